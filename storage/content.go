@@ -1,0 +1,197 @@
+package storage
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// Link is one link on a page. A page's links are kept in document order.
+type Link struct {
+	// URL is the target, normalised. It is empty if Href could not be parsed.
+	URL string `json:"url"`
+	// Fragment is what followed the "#", as written.
+	Fragment string `json:"fragment,omitempty"`
+	// Href is the attribute as written, kept only when it could not be parsed or
+	// when normalising took tracking or session parameters out of it.
+	Href string `json:"href,omitempty"`
+	// Anchor is the link's text, else its image's alt, its aria-label or its title.
+	Anchor string `json:"anchor,omitempty"`
+	// Rel is the rel attribute in lower case.
+	Rel    string   `json:"rel,omitempty"`
+	Region Region   `json:"region,omitempty"`
+	Kind   LinkKind `json:"kind"`
+	// Internal is true if the target is on a host in the crawl's scope.
+	Internal bool `json:"internal,omitempty"`
+}
+
+// Nofollow reports whether the link has rel nofollow, ugc or sponsored.
+func (l Link) Nofollow() bool {
+	for rel := range strings.FieldsSeq(l.Rel) {
+		if rel == "nofollow" || rel == "ugc" || rel == "sponsored" {
+			return true
+		}
+	}
+	return false
+}
+
+// LinkKind is the markup that makes a link.
+type LinkKind string
+
+// The kinds of link.
+const (
+	LinkAnchor  LinkKind = "a"
+	LinkArea    LinkKind = "area"
+	LinkRefresh LinkKind = "refresh" // a meta refresh or Refresh header
+	LinkScript  LinkKind = "script"  // an a element that navigates only by script; it has no URL
+)
+
+// Region is the innermost landmark around a link, by element or ARIA role. It is
+// empty outside any.
+type Region string
+
+// The regions.
+const (
+	RegionNav    Region = "nav"
+	RegionHeader Region = "header"
+	RegionMain   Region = "main"
+	RegionAside  Region = "aside"
+	RegionFooter Region = "footer"
+)
+
+// Details is the markup of a page as an audit needs it, in document order, so
+// that nothing has to parse the page again.
+type Details struct {
+	// Titles and Descriptions are all that the page has, empty ones too.
+	Titles       []string  `json:"titles,omitempty"`
+	Descriptions []string  `json:"descriptions,omitempty"`
+	Headings     []Heading `json:"headings,omitempty"`
+	// IDs are what a fragment can point at: ids, and the names of a elements.
+	IDs []string `json:"ids,omitempty"`
+
+	// Relations are the canonical, hreflang, next and prev links.
+	Relations []Relation  `json:"relations,omitempty"`
+	Robots    []RobotsTag `json:"robots,omitempty"`
+	// Meta holds Open Graph, X card, article and author tags.
+	Meta           []Meta           `json:"meta,omitempty"`
+	StructuredData []StructuredData `json:"structured_data,omitempty"`
+	Refresh        *Refresh         `json:"refresh,omitempty"`
+
+	Images    []Image    `json:"images,omitempty"`
+	Resources []Resource `json:"resources,omitempty"`
+	Forms     []Form     `json:"forms,omitempty"`
+
+	// Bases are the hrefs of its base elements, as written.
+	Bases []string `json:"bases,omitempty"`
+	// Lang is the html element's, and Viewport the meta tag's content.
+	Lang     string `json:"lang,omitempty"`
+	Viewport string `json:"viewport,omitempty"`
+	Doctype  bool   `json:"doctype,omitempty"`
+	// CharsetDeclared is true if a header, byte order mark or meta tag named one.
+	CharsetDeclared bool `json:"charset_declared,omitempty"`
+	// OutsideHead names each title, description, canonical, robots or hreflang tag
+	// that a browser puts in the body.
+	OutsideHead []string `json:"outside_head,omitempty"`
+	// HeadClosedBy is the element, or "#text", that ended the head before its end tag.
+	HeadClosedBy string `json:"head_closed_by,omitempty"`
+
+	// Main is where the first main landmark, or else the first article, lies in the
+	// page's text. It is nil if there is neither.
+	Main *Span `json:"main,omitempty"`
+	// Scripts counts the script elements that a browser would run.
+	Scripts int `json:"scripts,omitempty"`
+	// EmptyMount is the id or name of an element without text that a JavaScript
+	// framework would fill, such as "root".
+	EmptyMount string `json:"empty_mount,omitempty"`
+}
+
+// Span is a range of bytes in a page's text.
+type Span struct {
+	Start int `json:"start"`
+	End   int `json:"end"`
+}
+
+// Heading is an h1 to h6 element.
+type Heading struct {
+	Level int    `json:"level"`
+	Text  string `json:"text"`
+}
+
+// Source is where a declaration was found.
+type Source string
+
+// The sources.
+const (
+	SourceHead   Source = "head"
+	SourceBody   Source = "body"
+	SourceHeader Source = "header"
+)
+
+// Relation is a link element, or an entry of the Link header.
+type Relation struct {
+	// Rel is "canonical", "alternate", "next" or "prev".
+	Rel string `json:"rel"`
+	// Href is as written. URL is it resolved, or empty if it is no http(s) URL.
+	Href     string `json:"href"`
+	URL      string `json:"url,omitempty"`
+	Hreflang string `json:"hreflang,omitempty"`
+	// Qualified is true for a canonical with hreflang, lang, media or type, which
+	// search engines ignore.
+	Qualified bool   `json:"qualified,omitempty"`
+	Source    Source `json:"source"`
+}
+
+// RobotsTag is the directives that one meta tag or X-Robots-Tag gives one crawler.
+type RobotsTag struct {
+	// Agent is in lower case, and empty for all crawlers.
+	Agent      string   `json:"agent,omitempty"`
+	Directives []string `json:"directives"`
+	Source     Source   `json:"source"`
+}
+
+// Meta is a meta tag. Name is its name or property, in lower case.
+type Meta struct {
+	Name    string `json:"name"`
+	Content string `json:"content"`
+}
+
+// StructuredData is one JSON-LD block, or one top-level microdata or RDFa item.
+type StructuredData struct {
+	// Format is "json-ld", "microdata" or "rdfa".
+	Format string `json:"format"`
+	// JSON is the data in the shape of JSON-LD; empty if it was beyond repair.
+	JSON json.RawMessage `json:"json,omitempty"`
+	// Error is set if the block is not valid JSON, even if it could be repaired.
+	Error string `json:"error,omitempty"`
+}
+
+// Refresh is a meta refresh or Refresh header that leads to another URL.
+type Refresh struct {
+	URL     string `json:"url"`
+	Seconds int    `json:"seconds"`
+	Source  Source `json:"source"`
+}
+
+// Image is an img element.
+type Image struct {
+	// URL is empty if the image has no http(s) address.
+	URL string `json:"url,omitempty"`
+	// Alt is nil if the attribute is absent.
+	Alt *string `json:"alt,omitempty"`
+	// Sized is true if it has both width and height.
+	Sized bool `json:"sized,omitempty"`
+}
+
+// Resource is something other than an [Image]'s URL that a browser would load.
+type Resource struct {
+	// Kind is "script", "stylesheet", "image", "media", "frame" or "object".
+	Kind string `json:"kind"`
+	URL  string `json:"url"`
+}
+
+// Form is a form element.
+type Form struct {
+	// Action is the URL that it is sent to, and Method is in lower case.
+	Action   string `json:"action"`
+	Method   string `json:"method"`
+	Password bool   `json:"password,omitempty"`
+}

@@ -1,0 +1,151 @@
+package storage
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Crawl is the record of one crawl of one site.
+type Crawl struct {
+	Site string `json:"site"`
+	// ID counts the site's crawls from 1, and is never used twice.
+	ID    int64      `json:"id"`
+	State CrawlState `json:"state"`
+	// StartURL is where the crawl was asked to begin, and Home the page that led
+	// to. Click depth is measured from Home.
+	StartURL string `json:"start_url"`
+	Home     string `json:"home,omitempty"`
+	// Options is the JSON form of the sitewalk.Options in force, defaults filled in.
+	Options json.RawMessage `json:"options,omitempty"`
+	// Fingerprint is equal for crawls that were asked for the same thing, whatever
+	// their pace. Only such crawls are shared, resumed, reused or compared.
+	Fingerprint string    `json:"fingerprint"`
+	StartedAt   time.Time `json:"started_at"`
+	FinishedAt  time.Time `json:"finished_at,omitzero"`
+	// Complete is true if the crawl finished and read all that it was allowed to.
+	Complete bool `json:"complete"`
+	// Incomplete lists what kept it from doing so, in alphabetical order.
+	Incomplete []Reason `json:"incomplete,omitempty"`
+	// Error is why a crawl failed.
+	Error    string        `json:"error,omitempty"`
+	Counts   Counts        `json:"counts"`
+	Robots   []RobotsFile  `json:"robots,omitempty"`
+	Sitemaps []SitemapFile `json:"sitemaps,omitempty"`
+	// Summary is nil until the crawl has finished.
+	Summary *Summary `json:"summary,omitempty"`
+	// HTMLDropped is true once the crawl's HTML has been deleted.
+	HTMLDropped bool `json:"html_dropped,omitempty"`
+}
+
+// CrawlState is where a crawl is in its life.
+type CrawlState string
+
+// The states of a crawl.
+const (
+	// CrawlRunning is also the state that a killed process leaves behind.
+	CrawlRunning CrawlState = "running"
+	// CrawlInterrupted is resumed by the next request for the same crawl.
+	CrawlInterrupted CrawlState = "interrupted"
+	// CrawlFinished has its link graph, though it may be incomplete.
+	CrawlFinished CrawlState = "finished"
+	// CrawlFailed could not load its start page.
+	CrawlFailed CrawlState = "failed"
+)
+
+// Ended reports whether a crawl in this state will never fetch again.
+func (s CrawlState) Ended() bool { return s == CrawlFinished || s == CrawlFailed }
+
+// Counts are a crawl's page records by outcome, and what they cost.
+type Counts struct {
+	OK         int `json:"ok"`
+	Redirect   int `json:"redirect"`
+	NotHTML    int `json:"not_html"`
+	Broken     int `json:"broken"`
+	Disallowed int `json:"disallowed"`
+	Refused    int `json:"refused"`
+	TooLarge   int `json:"too_large"`
+	Skipped    int `json:"skipped"`
+	// NotModified is how many of the OK pages were reused from an earlier crawl.
+	NotModified int `json:"not_modified"`
+	// Transferred is the bytes of body received, before decompression.
+	Transferred int64 `json:"transferred"`
+}
+
+// Total is the number of page records.
+func (c Counts) Total() int {
+	return c.OK + c.Redirect + c.NotHTML + c.Broken + c.Disallowed + c.Refused + c.TooLarge + c.Skipped
+}
+
+// Summary is a finished crawl's link graph at a glance.
+type Summary struct {
+	// PagesByDepth[d] is the number of pages d clicks from the homepage.
+	PagesByDepth []int `json:"pages_by_depth"`
+	// Unreachable pages have no path from the homepage among the pages read.
+	Unreachable int `json:"unreachable"`
+	// Orphans is nil, for unknown, when the crawl is incomplete.
+	Orphans              *int `json:"orphans"`
+	BrokenTargets        int  `json:"broken_targets"`
+	PagesWithBrokenLinks int  `json:"pages_with_broken_links"`
+	// RedirectChains is the number of URLs that redirect twice or more.
+	RedirectChains  int `json:"redirect_chains"`
+	DuplicateGroups int `json:"duplicate_groups"`
+	DuplicatePages  int `json:"duplicate_pages"`
+	// BestLinked are the five pages with the highest link scores.
+	BestLinked []LinkedURL `json:"best_linked,omitempty"`
+	// MostLinkedBroken are the five broken targets that most pages link to.
+	MostLinkedBroken []LinkedURL `json:"most_linked_broken,omitempty"`
+}
+
+// LinkedURL is an entry in one of a [Summary]'s rankings.
+type LinkedURL struct {
+	URL       string  `json:"url"`
+	Inbound   int     `json:"inbound"`
+	LinkScore float64 `json:"link_score,omitempty"`
+}
+
+// RobotsFile is what became of the request for one origin's robots.txt.
+type RobotsFile struct {
+	URL string `json:"url"`
+	// FinalURL is set if it redirected.
+	FinalURL string `json:"final_url,omitempty"`
+	Status   int    `json:"status,omitempty"`
+	// Reason and Detail say why there is no Body.
+	Reason Reason `json:"reason,omitempty"`
+	Detail string `json:"detail,omitempty"`
+	// Unreadable is true if the failure was of a kind that allows nothing.
+	Unreadable bool `json:"unreadable,omitempty"`
+	Body       Hash `json:"body,omitempty"`
+}
+
+// SitemapFile is what became of one sitemap.
+type SitemapFile struct {
+	URL string `json:"url"`
+	// FinalURL is set if it redirected.
+	FinalURL string `json:"final_url,omitempty"`
+	// Origin is the origin whose sitemaps were being looked for.
+	Origin string `json:"origin"`
+	// NamedBy is the robots.txt or index that named it; empty for the guess at
+	// /sitemap.xml.
+	NamedBy string `json:"named_by,omitempty"`
+	Status  int    `json:"status,omitempty"`
+	// Reason and Detail say why it was not read to its end.
+	Reason Reason `json:"reason,omitempty"`
+	Detail string `json:"detail,omitempty"`
+	// Size is the bytes read, after decompression.
+	Size int64 `json:"size,omitempty"`
+	// URLs and Sitemaps are how many pages and further sitemaps it lists.
+	URLs     int      `json:"urls,omitempty"`
+	Sitemaps int      `json:"sitemaps,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+	// Entries holds the pages it lists.
+	Entries Hash `json:"entries,omitempty"`
+}
+
+// SitemapEntry is one item of a sitemap.
+type SitemapEntry struct {
+	URL string `json:"url"`
+	// LastModified is zero if absent or unreadable.
+	LastModified time.Time `json:"last_modified,omitzero"`
+	// IsSitemap is true for an entry of a sitemap index.
+	IsSitemap bool `json:"is_sitemap,omitempty"`
+}

@@ -1,0 +1,337 @@
+// Package memory keeps crawls in the process's memory, for tests and for crawls
+// that need not outlive it. It is also the reference for what the contract of
+// [storage.Storage] means.
+package memory
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Store is a [storage.Storage]. Records are held in their JSON form, which keeps
+// them small and apart from the caller's values.
+type Store struct {
+	mu    sync.Mutex
+	sites table[*site]
+}
+
+var _ storage.Storage = (*Store)(nil)
+
+type site struct {
+	lease     storage.Lease
+	crawls    map[int64]*crawl
+	blobs     map[storage.Hash][]byte
+	documents table[storage.Document]
+}
+
+type crawl struct {
+	record []byte
+	pages  table[[]byte]
+	graph  map[string]storage.Graph
+	queue  table[storage.QueuedURL]
+	blobs  map[storage.Hash]storage.BlobKind
+}
+
+// New returns an empty store.
+func New() *Store { return &Store{} }
+
+// lock takes the store's lock, unless ctx has ended.
+func (s *Store) lock(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	return nil
+}
+
+// site returns the site with the key, or an empty one that is not yet stored.
+func (s *Store) site(key string) *site {
+	if found, ok := s.sites.get(key); ok {
+		return found
+	}
+	return &site{crawls: map[int64]*crawl{}, blobs: map[storage.Hash][]byte{}}
+}
+
+// crawl returns the crawl with the ID, or an empty one that is not yet stored.
+func (s *site) crawl(id int64) *crawl {
+	if found, ok := s.crawls[id]; ok {
+		return found
+	}
+	return &crawl{graph: map[string]storage.Graph{}, blobs: map[storage.Hash]storage.BlobKind{}}
+}
+
+// leased returns the site of a lease whose token is good.
+func (s *Store) leased(lease storage.Lease) (*site, error) {
+	site := s.site(lease.Site)
+	if site.lease.Token == "" || site.lease.Token != lease.Token {
+		return nil, storage.ErrLeaseLost
+	}
+	return site, nil
+}
+
+// Acquire implements [storage.Storage].
+func (s *Store) Acquire(ctx context.Context, lease storage.Lease, now time.Time) error {
+	if err := s.lock(ctx); err != nil {
+		return err
+	}
+	defer s.mu.Unlock()
+	site := s.site(lease.Site)
+	if site.lease.Expires.After(now) {
+		return storage.ErrLeased
+	}
+	site.lease = lease
+	s.sites.set(lease.Site, site)
+	return nil
+}
+
+// Commit implements [storage.Storage].
+func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
+	record, err := json.Marshal(batch.Crawl)
+	if err != nil {
+		return err
+	}
+	pages := make([][]byte, len(batch.Pages))
+	for i := range pages {
+		if pages[i], err = json.Marshal(&batch.Pages[i]); err != nil {
+			return err
+		}
+	}
+	if err := s.lock(ctx); err != nil {
+		return err
+	}
+	defer s.mu.Unlock()
+	site, err := s.leased(batch.Lease)
+	if err != nil {
+		return err
+	}
+	for _, blob := range batch.Blobs {
+		if len(blob.Data) == 0 && site.blobs[blob.Hash] == nil {
+			return fmt.Errorf("blob %s: %w", blob.Hash, storage.ErrNotFound)
+		}
+	}
+
+	// Nothing below can fail, which is what makes the batch atomic.
+	site.lease = batch.Lease
+	if batch.Crawl == nil {
+		return nil
+	}
+	crawl := site.crawl(batch.Crawl.ID)
+	site.crawls[batch.Crawl.ID] = crawl
+	crawl.record = record
+	for _, blob := range batch.Blobs {
+		if site.blobs[blob.Hash] == nil {
+			site.blobs[blob.Hash] = bytes.Clone(blob.Data)
+		}
+		crawl.blobs[blob.Hash] = blob.Kind
+	}
+	for _, queued := range batch.Queued {
+		crawl.queue.set(queued.URL, queued)
+	}
+	for i, page := range pages {
+		crawl.pages.set(batch.Pages[i].URL, page)
+		crawl.queue.remove(batch.Pages[i].URL)
+	}
+	for _, node := range batch.Graph {
+		crawl.graph[node.URL] = cloneGraph(node.Graph)
+	}
+	return nil
+}
+
+func cloneGraph(graph storage.Graph) storage.Graph {
+	graph.BrokenLinks = slices.Clone(graph.BrokenLinks)
+	if graph.Depth != nil {
+		graph.Depth = new(*graph.Depth)
+	}
+	return graph
+}
+
+// Delete implements [storage.Storage].
+func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
+	if err := s.lock(ctx); err != nil {
+		return err
+	}
+	defer s.mu.Unlock()
+	site, err := s.leased(deletion.Lease)
+	if err != nil || site.crawls[deletion.Crawl] == nil {
+		return err
+	}
+	held := site.crawls[deletion.Crawl].blobs
+	for hash, kind := range held {
+		if deletion.OnlyHTML && kind != storage.BlobHTML {
+			continue
+		}
+		delete(held, hash)
+		if !site.refersTo(hash) {
+			delete(site.blobs, hash)
+		}
+	}
+	if deletion.OnlyHTML {
+		return nil
+	}
+	delete(site.crawls, deletion.Crawl)
+	for key, document := range site.documents.from("") {
+		if document.Crawl == deletion.Crawl {
+			site.documents.remove(key)
+		}
+	}
+	return nil
+}
+
+func (s *site) refersTo(hash storage.Hash) bool {
+	for _, crawl := range s.crawls {
+		if _, ok := crawl.blobs[hash]; ok {
+			return true
+		}
+	}
+	return false
+}
+
+// Sites implements [storage.Storage].
+func (s *Store) Sites(ctx context.Context, span storage.Range) ([]string, error) {
+	if err := s.lock(ctx); err != nil {
+		return nil, err
+	}
+	defer s.mu.Unlock()
+	var keys []string
+	for key, site := range s.sites.from(span.From) {
+		if len(keys) == span.Limit {
+			break
+		}
+		if len(site.crawls) > 0 {
+			keys = append(keys, key)
+		}
+	}
+	return keys, nil
+}
+
+// Crawls implements [storage.Storage].
+func (s *Store) Crawls(ctx context.Context, site string, maxID int64, limit int) ([]storage.Crawl, error) {
+	if err := s.lock(ctx); err != nil {
+		return nil, err
+	}
+	defer s.mu.Unlock()
+	stored := s.site(site).crawls
+	var crawls []storage.Crawl
+	for _, id := range slices.Backward(slices.Sorted(maps.Keys(stored))) {
+		if id > maxID || len(crawls) == limit {
+			continue
+		}
+		var crawl storage.Crawl
+		if err := json.Unmarshal(stored[id].record, &crawl); err != nil {
+			return nil, err
+		}
+		crawls = append(crawls, crawl)
+	}
+	return crawls, nil
+}
+
+// Pages implements [storage.Storage].
+func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.Page, error) {
+	if err := s.lock(ctx); err != nil {
+		return nil, err
+	}
+	defer s.mu.Unlock()
+	stored := s.site(site).crawl(crawl)
+	records := stored.pages.slice(span)
+	pages := make([]storage.Page, len(records))
+	for i, record := range records {
+		if err := json.Unmarshal(record, &pages[i]); err != nil {
+			return nil, err
+		}
+		if graph, ok := stored.graph[pages[i].URL]; ok {
+			pages[i].Graph = new(cloneGraph(graph))
+		}
+	}
+	return pages, nil
+}
+
+// Queue implements [storage.Storage].
+func (s *Store) Queue(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.QueuedURL, error) {
+	if err := s.lock(ctx); err != nil {
+		return nil, err
+	}
+	defer s.mu.Unlock()
+	return s.site(site).crawl(crawl).queue.slice(span), nil
+}
+
+// Blobs implements [storage.Storage].
+func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (map[storage.Hash][]byte, error) {
+	if err := s.lock(ctx); err != nil {
+		return nil, err
+	}
+	defer s.mu.Unlock()
+	stored := s.site(site).blobs
+	found := make(map[storage.Hash][]byte, len(hashes))
+	for _, hash := range hashes {
+		if data, ok := stored[hash]; ok {
+			found[hash] = bytes.Clone(data)
+		}
+	}
+	return found, nil
+}
+
+// Documents implements [storage.Storage].
+func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]storage.Document, error) {
+	if err := s.lock(ctx); err != nil {
+		return nil, err
+	}
+	defer s.mu.Unlock()
+	var documents []storage.Document
+	for siteKey, site := range s.sites.from(max(query.Site, query.FromSite)) {
+		if query.Site != "" && siteKey != query.Site {
+			break
+		}
+		from := query.Prefix
+		if siteKey == query.FromSite {
+			from = max(from, query.FromKey)
+		}
+		for key, document := range site.documents.from(from) {
+			if !strings.HasPrefix(key, query.Prefix) {
+				break
+			}
+			document.Value = bytes.Clone(document.Value)
+			if documents = append(documents, document); len(documents) == query.Limit {
+				return documents, nil
+			}
+		}
+	}
+	return documents, nil
+}
+
+// PutDocuments implements [storage.Storage].
+func (s *Store) PutDocuments(ctx context.Context, documents []storage.Document) error {
+	if err := s.lock(ctx); err != nil {
+		return err
+	}
+	defer s.mu.Unlock()
+	for _, document := range documents {
+		site := s.site(document.Site)
+		if stored, _ := site.documents.get(document.Key); stored.Version != document.Version {
+			return fmt.Errorf("document %s: %w", document.Key, storage.ErrConflict)
+		}
+		if document.Crawl != 0 && site.crawls[document.Crawl] == nil {
+			return fmt.Errorf("crawl %d: %w", document.Crawl, storage.ErrNotFound)
+		}
+	}
+	for _, document := range documents {
+		site := s.site(document.Site)
+		s.sites.set(document.Site, site)
+		if len(document.Value) == 0 {
+			site.documents.remove(document.Key)
+			continue
+		}
+		document.Version++
+		document.Value = bytes.Clone(document.Value)
+		site.documents.set(document.Key, document)
+	}
+	return nil
+}

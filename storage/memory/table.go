@@ -1,0 +1,60 @@
+package memory
+
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// table is a map that can be read in key order. It sorts on the first read after
+// a key was added, which suits crawls: they are written, then read. The zero
+// value is empty.
+type table[V any] struct {
+	values map[string]V
+	sorted []string // nil when out of date; may name keys removed since
+}
+
+func (t *table[V]) get(key string) (V, bool) {
+	value, ok := t.values[key]
+	return value, ok
+}
+
+func (t *table[V]) set(key string, value V) {
+	if t.values == nil {
+		t.values = map[string]V{}
+	}
+	if _, ok := t.values[key]; !ok {
+		t.sorted = nil
+	}
+	t.values[key] = value
+}
+
+func (t *table[V]) remove(key string) { delete(t.values, key) }
+
+// from yields the entries whose key is first or later. The loop may remove entries.
+func (t *table[V]) from(first string) iter.Seq2[string, V] {
+	if t.sorted == nil {
+		t.sorted = slices.Sorted(maps.Keys(t.values))
+	}
+	start, _ := slices.BinarySearch(t.sorted, first)
+	keys := t.sorted[start:]
+	return func(yield func(string, V) bool) {
+		for _, key := range keys {
+			if value, ok := t.values[key]; ok && !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+func (t *table[V]) slice(span storage.Range) []V {
+	var values []V
+	for _, value := range t.from(span.From) {
+		if values = append(values, value); len(values) == span.Limit {
+			break
+		}
+	}
+	return values
+}

@@ -1,0 +1,275 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// maxCachedURLs bounds the URL ids remembered for one lease.
+const maxCachedURLs = 200_000
+
+// Acquire implements [storage.Storage].
+func (s *Store) Acquire(ctx context.Context, lease storage.Lease, now time.Time) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		var siteID int64
+		err := tx.QueryRowContext(ctx, `
+			INSERT INTO sites (key, lease_token, lease_expires) VALUES (?1, ?2, ?3)
+			ON CONFLICT (key) DO UPDATE SET lease_token = ?2, lease_expires = ?3 WHERE lease_expires <= ?4
+			RETURNING id`, lease.Site, lease.Token, lease.Expires.UnixMilli(), now.UnixMilli()).Scan(&siteID)
+		if errors.Is(err, sql.ErrNoRows) {
+			return storage.ErrLeased
+		}
+		return err
+	})
+}
+
+// leasedSite returns the id of the site of a lease whose token is good.
+func leasedSite(ctx context.Context, tx *sql.Tx, lease storage.Lease) (int64, error) {
+	var siteID int64
+	err := tx.QueryRowContext(ctx, `SELECT id FROM sites WHERE key = ? AND lease_token = ?`, lease.Site, lease.Token).Scan(&siteID)
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, storage.ErrLeaseLost
+	}
+	return siteID, err
+}
+
+// takeURLIDs removes and returns the URL ids known under a lease. Only the
+// lease's holder can delete a site's URLs, so they stay true for as long as the
+// token is accepted, provided that they are put back only after a commit.
+func (s *Store) takeURLIDs(lease storage.Lease) map[string]int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	ids := s.urlIDs[lease.Token]
+	delete(s.urlIDs, lease.Token)
+	if ids == nil || len(ids) > maxCachedURLs {
+		return map[string]int64{}
+	}
+	return ids
+}
+
+// Commit implements [storage.Storage].
+func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
+	w := batchWriter{urlIDs: s.takeURLIDs(batch.Lease), statements: map[string]*sql.Stmt{}}
+	err := s.write(ctx, func(tx *sql.Tx) error {
+		w.tx = tx
+		// Watching a context costs the driver a goroutine for each statement. The
+		// transaction is rolled back all the same when ctx ends.
+		return w.apply(context.WithoutCancel(ctx), batch)
+	})
+	if err == nil && batch.Lease.Expires.After(time.Now()) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.urlIDs[batch.Lease.Token] = w.urlIDs
+	}
+	return err
+}
+
+// batchWriter applies one batch.
+type batchWriter struct {
+	tx              *sql.Tx
+	siteID, crawlID int64
+	urlIDs          map[string]int64
+	statements      map[string]*sql.Stmt // closed with the transaction
+}
+
+func (w *batchWriter) apply(ctx context.Context, batch storage.Batch) (err error) {
+	if w.siteID, err = leasedSite(ctx, w.tx, batch.Lease); err != nil {
+		return err
+	}
+	_, err = w.exec(ctx, `UPDATE sites SET lease_expires = ? WHERE id = ?`, batch.Lease.Expires.UnixMilli(), w.siteID)
+	if err != nil || batch.Crawl == nil {
+		return err
+	}
+	if err := w.putCrawl(ctx, batch.Crawl); err != nil {
+		return err
+	}
+	if err := each(ctx, batch.Blobs, w.putBlob); err != nil {
+		return err
+	}
+	if err := each(ctx, batch.Queued, w.putQueued); err != nil {
+		return err
+	}
+	if err := each(ctx, batch.Pages, w.putPage); err != nil {
+		return err
+	}
+	return each(ctx, batch.Graph, w.putGraph)
+}
+
+func each[T any](ctx context.Context, items []T, put func(context.Context, T) error) error {
+	for _, item := range items {
+		if err := put(ctx, item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *batchWriter) prepare(ctx context.Context, query string) (statement *sql.Stmt, err error) {
+	if statement = w.statements[query]; statement == nil {
+		statement, err = w.tx.PrepareContext(ctx, query)
+		w.statements[query] = statement
+	}
+	return statement, err
+}
+
+func (w *batchWriter) exec(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	statement, err := w.prepare(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.ExecContext(ctx, args...)
+}
+
+// insertOrFind runs an INSERT OR IGNORE and returns the row's id. If the row was
+// there already it runs find, with the first two arguments.
+func (w *batchWriter) insertOrFind(ctx context.Context, insert, find string, args ...any) (int64, error) {
+	result, err := w.exec(ctx, insert, args...)
+	if err != nil {
+		return 0, err
+	}
+	if inserted, err := result.RowsAffected(); err != nil {
+		return 0, err
+	} else if inserted == 1 {
+		return result.LastInsertId()
+	}
+	return w.findID(ctx, find, args[:2]...)
+}
+
+func (w *batchWriter) findID(ctx context.Context, query string, args ...any) (id int64, err error) {
+	statement, err := w.prepare(ctx, query)
+	if err != nil {
+		return 0, err
+	}
+	err = statement.QueryRowContext(ctx, args...).Scan(&id)
+	return id, err
+}
+
+func (w *batchWriter) urlID(ctx context.Context, url string) (int64, error) {
+	if id, ok := w.urlIDs[url]; ok {
+		return id, nil
+	}
+	id, err := w.insertOrFind(ctx,
+		`INSERT OR IGNORE INTO urls (site_id, url) VALUES (?, ?)`,
+		`SELECT id FROM urls WHERE site_id = ? AND url = ?`, w.siteID, url)
+	w.urlIDs[url] = id
+	return id, err
+}
+
+func (w *batchWriter) putCrawl(ctx context.Context, crawl *storage.Crawl) error {
+	record, err := json.Marshal(crawl)
+	if err != nil {
+		return err
+	}
+	w.crawlID, err = w.findID(ctx, `
+		INSERT INTO crawl_records (site_id, number, state, start_url, started_at, finished_at, complete, pages, record)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+		ON CONFLICT (site_id, number) DO UPDATE
+		SET state = ?3, start_url = ?4, started_at = ?5, finished_at = ?6, complete = ?7, pages = ?8, record = ?9
+		RETURNING id`,
+		w.siteID, crawl.ID, crawl.State, crawl.StartURL, timeColumn(crawl.StartedAt), timeColumn(crawl.FinishedAt),
+		crawl.Complete, crawl.Counts.OK, string(record))
+	return err
+}
+
+// timeColumn is a time as SQLite's date functions read it, or NULL.
+func timeColumn(t time.Time) sql.NullString {
+	return sql.NullString{String: t.UTC().Format("2006-01-02T15:04:05.000Z"), Valid: !t.IsZero()}
+}
+
+func (w *batchWriter) putBlob(ctx context.Context, blob storage.Blob) error {
+	id, err := w.blobID(ctx, blob)
+	if errors.Is(err, sql.ErrNoRows) {
+		return fmt.Errorf("blob %s: %w", blob.Hash, storage.ErrNotFound)
+	} else if err != nil {
+		return err
+	}
+	_, err = w.exec(ctx, `INSERT OR IGNORE INTO crawl_blobs VALUES (?, ?)`, w.crawlID, id)
+	return err
+}
+
+func (w *batchWriter) blobID(ctx context.Context, blob storage.Blob) (int64, error) {
+	const find = `SELECT id FROM blobs WHERE site_id = ? AND hash = ?`
+	if len(blob.Data) == 0 {
+		return w.findID(ctx, find, w.siteID, string(blob.Hash))
+	}
+	targets, err := w.targetsColumn(ctx, blob.Targets)
+	if err != nil {
+		return 0, err
+	}
+	return w.insertOrFind(ctx, `INSERT OR IGNORE INTO blobs (site_id, hash, kind, targets, data) VALUES (?, ?, ?, ?, ?)`,
+		find, w.siteID, string(blob.Hash), string(blob.Kind), targets, blob.Data)
+}
+
+func (w *batchWriter) targetsColumn(ctx context.Context, targets []storage.LinkTarget) (sql.NullString, error) {
+	if len(targets) == 0 {
+		return sql.NullString{}, nil
+	}
+	list := make([]byte, 0, 7*len(targets)+1)
+	for _, target := range targets {
+		id, err := w.urlID(ctx, target.URL)
+		if err != nil {
+			return sql.NullString{}, err
+		}
+		if target.Nofollow {
+			id = -id
+		}
+		list = strconv.AppendInt(append(list, ','), id, 10)
+	}
+	list[0] = '['
+	return sql.NullString{String: string(append(list, ']')), Valid: true}, nil
+}
+
+// putRow writes a row that belongs to a URL. Its columns are the crawl, the URL,
+// the given ones, and rest as JSON.
+func putRow[T any](ctx context.Context, w *batchWriter, query, url string, rest *T, columns ...any) error {
+	urlID, err := w.urlID(ctx, url)
+	if err != nil {
+		return err
+	}
+	encoded, err := json.Marshal(rest)
+	if err != nil {
+		return err
+	}
+	args := append(make([]any, 0, len(columns)+3), w.crawlID, urlID)
+	_, err = w.exec(ctx, query, append(append(args, columns...), string(encoded))...)
+	return err
+}
+
+func (w *batchWriter) putQueued(ctx context.Context, queued storage.QueuedURL) error {
+	rest := queued
+	rest.URL = ""
+	return putRow(ctx, w, `INSERT OR REPLACE INTO queue VALUES (?, ?, ?)`, queued.URL, &rest)
+}
+
+func (w *batchWriter) putPage(ctx context.Context, page storage.Page) error {
+	rest := page
+	rest.URL, rest.FinalURL, rest.Outcome, rest.Reason, rest.Status = "", "", "", "", 0
+	rest.ContentType, rest.Size, rest.ContentHash = "", 0, ""
+	rest.Title, rest.Description, rest.H1, rest.WordCount = "", "", "", 0
+	rest.Language, rest.Canonical, rest.Indexable, rest.Blobs.Links = "", "", false, ""
+	err := putRow(ctx, w, `INSERT OR REPLACE INTO page_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		page.URL, &rest,
+		sql.NullString{String: page.FinalURL, Valid: page.FinalURL != page.URL}, string(page.Outcome), string(page.Reason), page.Status,
+		page.ContentType, page.Size, page.ContentHash,
+		page.Title, page.Description, page.H1, page.WordCount,
+		page.Language, page.Canonical, page.Indexable, string(page.Blobs.Links))
+	if err != nil {
+		return err
+	}
+	_, err = w.exec(ctx, `DELETE FROM queue WHERE crawl_id = ? AND url_id = ?`, w.crawlID, w.urlIDs[page.URL])
+	return err
+}
+
+func (w *batchWriter) putGraph(ctx context.Context, node storage.PageGraph) error {
+	graph, rest := node.Graph, node.Graph
+	rest.InSitemap, rest.Depth, rest.Inbound, rest.Outbound, rest.LinkScore, rest.DuplicateGroup = false, nil, 0, 0, 0, 0
+	return putRow(ctx, w, `INSERT OR REPLACE INTO page_graph VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, node.URL, &rest,
+		graph.InSitemap, graph.Depth, graph.Inbound, graph.Outbound, graph.LinkScore, graph.DuplicateGroup)
+}

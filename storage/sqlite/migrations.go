@@ -1,0 +1,87 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+)
+
+// applicationID marks a file as sitewalk's. It spells "SWLK".
+const applicationID = 0x53574c4b
+
+// Format n is the result of the first n files, in order of name. A file that has
+// been released is never edited.
+//
+//go:embed migrations/*.sql
+var migrationFiles embed.FS
+
+func migrations() ([]string, error) {
+	names, err := fs.Glob(migrationFiles, "migrations/*.sql")
+	if err != nil {
+		return nil, err
+	}
+	scripts := make([]string, len(names))
+	for i, name := range names {
+		script, err := migrationFiles.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		scripts[i] = string(script)
+	}
+	return scripts, nil
+}
+
+type rowQuerier interface {
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// storedFormat returns the database's format, 0 for an empty one. It refuses a
+// database that is not sitewalk's or is newer than the latest known.
+func storedFormat(ctx context.Context, db rowQuerier, latest int) (int, error) {
+	var id, format, objects int
+	err := db.QueryRowContext(ctx, `
+		SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&id, &format, &objects)
+	switch {
+	case err != nil:
+		return 0, err
+	case id != applicationID && (id != 0 || format != 0 || objects != 0):
+		return 0, errors.New("it is another program's SQLite database")
+	case format > latest:
+		return 0, fmt.Errorf("it has format %d, from a newer sitewalk; this one reads up to format %d", format, latest)
+	}
+	return format, nil
+}
+
+// migrate brings the database to the format of the last script. It writes
+// nothing to one that is up to date or that it refuses.
+func migrate(ctx context.Context, db *sql.DB, scripts []string) error {
+	format, err := storedFormat(ctx, db, len(scripts))
+	if err != nil || format == len(scripts) {
+		return err
+	}
+	if format == 0 {
+		// These take effect only outside a transaction, the first two only in an empty file.
+		const settings = `PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL`
+		if _, err := db.ExecContext(ctx, settings); err != nil {
+			return err
+		}
+	}
+	return transact(ctx, db, func(tx *sql.Tx) error {
+		// Another process may have got here first.
+		format, err := storedFormat(ctx, tx, len(scripts))
+		if err != nil {
+			return err
+		}
+		for i := format; i < len(scripts); i++ {
+			if _, err := tx.ExecContext(ctx, scripts[i]); err != nil {
+				return fmt.Errorf("migrating to format %d: %w", i+1, err)
+			}
+		}
+		_, err = tx.ExecContext(ctx, fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = %d`, applicationID, len(scripts)))
+		return err
+	})
+}

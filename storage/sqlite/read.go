@@ -1,0 +1,138 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// collect reads the result of a query, calling scan for each row.
+func collect[T any](rows *sql.Rows, err error, scan func(*T) error) ([]T, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []T
+	for rows.Next() {
+		var zero T
+		items = append(items, zero)
+		if err := scan(&items[len(items)-1]); err != nil {
+			return nil, err
+		}
+	}
+	return items, rows.Err()
+}
+
+// Sites implements [storage.Storage].
+func (s *Store) Sites(ctx context.Context, span storage.Range) ([]string, error) {
+	rows, err := s.reader.QueryContext(ctx, `
+		SELECT key FROM sites WHERE key >= ? AND EXISTS (SELECT 1 FROM crawl_records WHERE site_id = sites.id)
+		ORDER BY key LIMIT ?`, span.From, span.Limit)
+	return collect(rows, err, func(key *string) error { return rows.Scan(key) })
+}
+
+// Crawls implements [storage.Storage].
+func (s *Store) Crawls(ctx context.Context, site string, maxID int64, limit int) ([]storage.Crawl, error) {
+	rows, err := s.reader.QueryContext(ctx,
+		`SELECT record FROM crawls WHERE site = ? AND crawl <= ? ORDER BY crawl DESC LIMIT ?`, site, maxID, limit)
+	return collect(rows, err, func(crawl *storage.Crawl) error {
+		var record []byte
+		if err := rows.Scan(&record); err != nil {
+			return err
+		}
+		return json.Unmarshal(record, crawl)
+	})
+}
+
+// A crawl's rows are listed by walking the site's URLs in order and probing for
+// each. CROSS JOIN holds SQLite to that plan, which needs no sorting.
+const (
+	fromCrawlURLs = `
+		FROM sites s
+		CROSS JOIN crawl_records c ON c.site_id = s.id AND c.number = ?2
+		CROSS JOIN urls u ON u.site_id = s.id`
+	inURLRange = ` WHERE s.key = ?1 AND u.url >= ?3 ORDER BY u.url LIMIT ?4`
+)
+
+// Pages implements [storage.Storage].
+func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.Page, error) {
+	rows, err := s.reader.QueryContext(ctx, `
+		SELECT u.url, coalesce(p.final_url, u.url), p.outcome, p.reason, p.status,
+			p.content_type, p.size, p.content_hash, p.title, p.description, p.h1, p.word_count,
+			p.language, p.canonical, p.indexable, p.links_hash, p.rest,
+			coalesce(g.in_sitemap, 0), g.depth, coalesce(g.inbound, 0), coalesce(g.outbound, 0),
+			coalesce(g.link_score, 0), coalesce(g.duplicate_group, 0), g.rest`+fromCrawlURLs+`
+		CROSS JOIN page_records p ON p.crawl_id = c.id AND p.url_id = u.id
+		LEFT JOIN page_graph g ON g.crawl_id = c.id AND g.url_id = u.id`+inURLRange,
+		site, crawl, span.From, span.Limit)
+	return collect(rows, err, func(page *storage.Page) error {
+		var graph storage.Graph
+		var pageRest, graphRest []byte
+		err := rows.Scan(&page.URL, &page.FinalURL, &page.Outcome, &page.Reason, &page.Status,
+			&page.ContentType, &page.Size, &page.ContentHash, &page.Title, &page.Description, &page.H1, &page.WordCount,
+			&page.Language, &page.Canonical, &page.Indexable, &page.Blobs.Links, &pageRest,
+			&graph.InSitemap, &graph.Depth, &graph.Inbound, &graph.Outbound,
+			&graph.LinkScore, &graph.DuplicateGroup, &graphRest)
+		if err != nil {
+			return err
+		}
+		if err := json.Unmarshal(pageRest, page); err != nil || graphRest == nil {
+			return err
+		}
+		page.Graph = &graph
+		return json.Unmarshal(graphRest, page.Graph)
+	})
+}
+
+// Queue implements [storage.Storage].
+func (s *Store) Queue(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.QueuedURL, error) {
+	rows, err := s.reader.QueryContext(ctx,
+		`SELECT u.url, q.rest`+fromCrawlURLs+` CROSS JOIN queue q ON q.crawl_id = c.id AND q.url_id = u.id`+inURLRange,
+		site, crawl, span.From, span.Limit)
+	return collect(rows, err, func(queued *storage.QueuedURL) error {
+		var rest []byte
+		if err := rows.Scan(&queued.URL, &rest); err != nil {
+			return err
+		}
+		return json.Unmarshal(rest, queued)
+	})
+}
+
+// Blobs implements [storage.Storage].
+func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (map[storage.Hash][]byte, error) {
+	list, err := json.Marshal(hashes)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.reader.QueryContext(ctx, `
+		SELECT b.hash, b.data FROM sites s CROSS JOIN json_each(?2) wanted
+		CROSS JOIN blobs b ON b.site_id = s.id AND b.hash = wanted.value WHERE s.key = ?1`, site, string(list))
+	blobs, err := collect(rows, err, func(blob *storage.Blob) error { return rows.Scan(&blob.Hash, &blob.Data) })
+	found := make(map[storage.Hash][]byte, len(blobs))
+	for _, blob := range blobs {
+		found[blob.Hash] = blob.Data
+	}
+	return found, err
+}
+
+// LinkSources implements [storage.LinkIndex].
+func (s *Store) LinkSources(ctx context.Context, site string, crawl int64, targets []string) ([]string, error) {
+	list, err := json.Marshal(targets)
+	if err != nil {
+		return nil, err
+	}
+	// instr rules out most pages without parsing their lists.
+	rows, err := s.reader.QueryContext(ctx, `
+		SELECT DISTINCT source.url FROM sites s
+		CROSS JOIN crawl_records c ON c.site_id = s.id AND c.number = ?2
+		CROSS JOIN json_each(?3) wanted
+		CROSS JOIN urls target ON target.site_id = s.id AND target.url = wanted.value
+		CROSS JOIN page_records p ON p.crawl_id = c.id
+		CROSS JOIN blobs b ON b.site_id = s.id AND b.hash = p.links_hash AND instr(b.targets, target.id)
+		CROSS JOIN json_each(b.targets) link ON abs(link.value) = target.id
+		CROSS JOIN urls source ON source.id = p.url_id
+		WHERE s.key = ?1 ORDER BY source.url`, site, crawl, string(list))
+	return collect(rows, err, func(url *string) error { return rows.Scan(url) })
+}

@@ -1,0 +1,233 @@
+// Package storage defines what sitewalk asks of a database, and the records it
+// keeps there.
+//
+// Programs rarely call a [Storage] themselves: they hand one to sitewalk.New and
+// read crawls through package archive. This package is for people who write an
+// adapter. The comments on Storage are the whole contract, and package
+// storagetest checks every sentence of it.
+package storage
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// The errors of the contract. Adapters may wrap them.
+var (
+	// ErrLeased means that someone else holds the site's lease.
+	ErrLeased = errors.New("the site is being crawled")
+	// ErrLeaseLost means that a write came with a token that is not the site's.
+	ErrLeaseLost = errors.New("the site's lease was taken over")
+	// ErrConflict means that a document is not at the version its writer read.
+	ErrConflict = errors.New("the document was changed by someone else")
+	// ErrNotFound means that something a call depends on is not stored.
+	ErrNotFound = errors.New("not found")
+)
+
+// Storage keeps the crawls and documents of any number of sites. It will never
+// gain a method.
+//
+// These hold for every method:
+//
+//   - It is safe to call from many goroutines, and every handle on one database
+//     sees what the others have written.
+//   - Sites share nothing. Site keys, URLs and document keys are compared and
+//     ordered as bytes. They are valid UTF-8 without NUL, as is every string in a
+//     record.
+//   - A write happens whole or, when it returns an error, not at all.
+//   - A call whose context has already ended returns that context's error.
+//   - Reading what is not there gives an empty result, not an error.
+//   - A record is read back with the JSON form it was written with, so an adapter
+//     that stores that form keeps the fields of later releases too.
+//   - The adapter shares no memory with its caller: either may change a value
+//     once the call has returned.
+type Storage interface {
+	// Acquire makes lease the site's lease. It returns ErrLeased if the present
+	// one expires after now. Of callers that race, one wins. The adapter needs no
+	// clock: it only compares the times it is given, to the millisecond.
+	Acquire(ctx context.Context, lease Lease, now time.Time) error
+
+	// Commit applies a batch, as described on its fields. It returns ErrLeaseLost
+	// unless the batch's token is the one last acquired for the site; a lease that
+	// has expired stays good until someone takes it over.
+	Commit(ctx context.Context, batch Batch) error
+
+	// Delete removes a crawl with its pages, queue and documents, or only its
+	// HTML, and with that every blob that no crawl refers to any more. It checks
+	// the token as Commit does, and leaves the lease as it is. Deleting a crawl
+	// that is not there does nothing.
+	Delete(ctx context.Context, deletion Deletion) error
+
+	// Sites lists the keys of the sites that have a crawl, in order.
+	Sites(ctx context.Context, span Range) ([]string, error)
+
+	// Crawls lists up to limit of a site's crawls whose ID is at most maxID,
+	// highest ID first.
+	Crawls(ctx context.Context, site string, maxID int64, limit int) ([]Crawl, error)
+
+	// Pages lists a crawl's pages in order of URL, each with the Graph last
+	// committed for it.
+	Pages(ctx context.Context, site string, crawl int64, span Range) ([]Page, error)
+
+	// Queue lists the URLs that a crawl has yet to visit, in order of URL.
+	Queue(ctx context.Context, site string, crawl int64, span Range) ([]QueuedURL, error)
+
+	// Blobs returns the data of those of the hashes that the site has.
+	Blobs(ctx context.Context, site string, hashes []Hash) (map[Hash][]byte, error)
+
+	// Documents lists documents in order of site, then key.
+	Documents(ctx context.Context, query DocumentQuery) ([]Document, error)
+
+	// PutDocuments writes documents by compare-and-swap, and needs no lease. Each
+	// must carry the Version that is stored, 0 for a key that is not, or the call
+	// returns ErrConflict. A document is stored with its Version raised by one,
+	// or removed if its Value is empty. One that names a Crawl that is not stored
+	// gives ErrNotFound. A call names each document at most once.
+	PutDocuments(ctx context.Context, documents []Document) error
+}
+
+// LinkIndex is an optional speed-up for finding a page's inbound links. Without
+// it, package archive reads the links of every page.
+type LinkIndex interface {
+	// LinkSources lists, in order and once each, the URLs of the crawl's pages
+	// whose links blob has any of the targets among its [Blob.Targets].
+	LinkSources(ctx context.Context, site string, crawl int64, targets []string) ([]string, error)
+}
+
+// Range selects part of a list that is ordered by a string.
+type Range struct {
+	// From is the first key wanted, whether or not it exists.
+	From string
+	// Limit is the most items to return, at least 1. Fewer are returned only at
+	// the end of the list.
+	Limit int
+}
+
+// Lease is the right to change a site's crawls.
+type Lease struct {
+	Site string
+	// Token is random and never used twice.
+	Token string
+	// Expires is when others may take the lease over.
+	Expires time.Time
+}
+
+// Batch is one atomic write to one crawl.
+type Batch struct {
+	// Lease authorises the write. Its Expires replaces the stored one, which is
+	// how a lease is both renewed and given up.
+	Lease Lease
+	// Crawl creates or replaces the record with its ID; the other fields belong to
+	// that crawl. When it is nil they are empty, and only the lease changes.
+	Crawl *Crawl
+	// Blobs are added to the site, once per hash, and the crawl refers to them
+	// from now on. One without Data must be there already, or the batch fails with
+	// ErrNotFound.
+	Blobs []Blob
+	// Queued join the queue, replacing entries with the same URL.
+	Queued []QueuedURL
+	// Pages are stored, replacing pages with the same URL, and their URLs leave
+	// the queue, even those that this batch put there. Their Graph is nil.
+	Pages []Page
+	// Graph sets the Graph of the pages it names, which are stored or in Pages.
+	Graph []PageGraph
+}
+
+// PageGraph is the result of the end-of-crawl analysis for one URL.
+type PageGraph struct {
+	URL   string
+	Graph Graph
+}
+
+// Deletion says what [Storage.Delete] removes.
+type Deletion struct {
+	Lease Lease
+	Crawl int64
+	// OnlyHTML keeps the crawl, and ends only its references to blobs of
+	// [BlobHTML].
+	OnlyHTML bool
+}
+
+// QueuedURL is a URL that a crawl has found and not yet visited.
+type QueuedURL struct {
+	URL string `json:"url,omitempty"`
+	// Order is its place in the queue; lower goes first.
+	Order int64 `json:"order"`
+	// Depth is the number of clicks by which it was found.
+	Depth int `json:"depth"`
+	// Hold, if set, is why it may not be visited yet.
+	Hold Hold `json:"hold,omitempty"`
+}
+
+// Hold is a reason for a queued URL to wait.
+type Hold string
+
+// The reasons to wait.
+const (
+	// HoldTooDeep lasts until a shorter path to the URL is found.
+	HoldTooDeep Hold = "too_deep"
+	// HoldUnlinked is for a URL named only by a canonical, an hreflang or the
+	// like. It lasts until a link to it is found, or nothing else is left.
+	HoldUnlinked Hold = "unlinked"
+)
+
+// Hash names a blob by its kind and content, in at most 64 ASCII characters.
+type Hash string
+
+// BlobKind says what a blob holds. Later releases may add kinds.
+type BlobKind string
+
+// The kinds of blob.
+const (
+	BlobHTML      BlobKind = "html"
+	BlobText      BlobKind = "text"
+	BlobLinks     BlobKind = "links"
+	BlobDetails   BlobKind = "details"
+	BlobSignature BlobKind = "signature"
+	BlobRobots    BlobKind = "robots"
+	BlobSitemap   BlobKind = "sitemap"
+)
+
+// Blob is a bulky value, already compressed, that crawls of one site share.
+type Blob struct {
+	Hash Hash
+	Kind BlobKind
+	// Data is opaque to the adapter.
+	Data []byte
+	// Targets lists where the links in a [BlobLinks] lead, for adapters that
+	// index them. Others ignore it.
+	Targets []LinkTarget
+}
+
+// LinkTarget is one of the distinct http(s) URLs that a page links to.
+type LinkTarget struct {
+	URL string
+	// Nofollow is true if every link to it has rel nofollow, ugc or sponsored.
+	Nofollow bool
+}
+
+// Document is a keyed value, for everything that is not a crawl or a page. Keys
+// that start with "sitewalk/" belong to the library.
+type Document struct {
+	// Site need not have any crawl.
+	Site string `json:"site"`
+	Key  string `json:"key"`
+	// Crawl, unless 0, is the crawl that the document is deleted with.
+	Crawl   int64 `json:"crawl,omitempty"`
+	Version int64 `json:"version"`
+	// Value is any bytes.
+	Value []byte `json:"value"`
+}
+
+// DocumentQuery selects documents.
+type DocumentQuery struct {
+	// Site is the site to list, or empty for all sites.
+	Site string
+	// Prefix is what keys must start with. No character in it is special.
+	Prefix string
+	// FromSite and FromKey are the first position wanted, in the list's order.
+	FromSite, FromKey string
+	// Limit is as in [Range].
+	Limit int
+}

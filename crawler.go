@@ -1,0 +1,417 @@
+package sitewalk
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/analysis"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/internal/pool"
+	"github.com/sitewalk-go/sitewalk/internal/record"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/walk"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// ErrStartFailed matches the error of a crawl whose start page did not load.
+var ErrStartFailed = errors.New("cannot crawl")
+
+// Crawler crawls sites into a store. It is safe for concurrent use, and its crawls
+// share one pace on any host that they have in common.
+type Crawler struct {
+	store   storage.Storage
+	options *Options
+	wiring  Wiring
+	gates   *gates
+}
+
+// New returns a crawler. The zero Options are the audit profile.
+func New(store storage.Storage, options Options) (*Crawler, error) {
+	options, err := options.Resolve()
+	if err != nil {
+		return nil, err
+	} else if store == nil {
+		return nil, fmt.Errorf("%w store: it is nil", ErrInvalid)
+	}
+	c := &Crawler{store: store, options: &options, gates: &gates{options: &options, byHost: map[string]*gate{}}}
+	return c.With(Wiring{}), nil
+}
+
+// With returns a crawler that has the given wiring in place of c's, and shares its
+// store, options and pace.
+func (c *Crawler) With(wiring Wiring) *Crawler {
+	wired := *c
+	wired.wiring = wiring
+	if wiring.Logger == nil {
+		wired.wiring.Logger = slog.New(slog.DiscardHandler)
+	}
+	if wiring.Progress == nil {
+		wired.wiring.Progress = func(Progress) {}
+	}
+	return &wired
+}
+
+// Crawl crawls the site at a URL, whose scheme may be left out, and stores it under
+// [SiteKey]. A page that fails is a record in the crawl, not an error.
+//
+// If the site is being crawled already, by any process, Crawl waits, and returns
+// that crawl if it was asked for the same thing. If ctx ends or the store fails, the
+// same call later resumes where this one stopped. With an error, the crawl is
+// returned too if it had begun and its record can be read.
+func (c *Crawler) Crawl(ctx context.Context, url string) (*archive.Crawl, error) {
+	site, err := SiteKey(url)
+	if err != nil {
+		return nil, err
+	}
+	return c.CrawlAs(ctx, site, url)
+}
+
+// CrawlAs is [Crawler.Crawl] under a site key of the caller's. A service must give
+// each customer's site its own, so that two who name one host share nothing.
+func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl, error) {
+	r, err := c.newRun(ctx, site, url)
+	if err != nil {
+		return nil, err
+	}
+	defer r.close()
+	waiting := func() { c.wiring.Progress(Progress{Site: site, Phase: PhaseWaiting}) }
+	id, err := journal.Join(ctx, c.store, r.request(), waiting, r.crawl)
+	if id == 0 {
+		return nil, err
+	}
+	crawl, readErr := archive.New(c.store).Crawl(context.WithoutCancel(ctx), site, id)
+	if readErr != nil {
+		return nil, cmp.Or(err, readErr)
+	} else if crawl.State == storage.CrawlFailed {
+		err = fmt.Errorf("%w %s", ErrStartFailed, crawl.Error)
+	}
+	c.wiring.Logger.InfoContext(ctx, "crawl ended", "site", site, "crawl", id, "state", crawl.State, "pages", crawl.Counts.OK, "complete", crawl.Complete)
+	return crawl, err
+}
+
+// Cancel ends a site's newest unfinished crawl, whichever process is running it, or
+// none. The crawl keeps what it read and finishes as incomplete; Cancel returns it
+// once it has. If there is no such crawl the error matches [storage.ErrNotFound].
+func Cancel(ctx context.Context, store storage.Storage, site string) (*archive.Crawl, error) {
+	crawl, err := stored.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return !crawl.State.Ended() })
+	if crawl == nil {
+		return nil, cmp.Or(err, fmt.Errorf("an unfinished crawl of %s: %w", site, storage.ErrNotFound))
+	}
+	if err := journal.RequestCancel(ctx, store, site, crawl.ID); err != nil {
+		return nil, err
+	}
+	err = journal.Amend(ctx, store, site, crawl.ID, storage.CrawlState.Ended, func(j *journal.Journal) error {
+		return analysis.Finish(j, storage.ReasonCancelled, measure)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return archive.New(store).Crawl(ctx, site, crawl.ID)
+}
+
+// Reanalyze computes a finished crawl's link graph and near-duplicates again from
+// what is stored, and replaces them. It waits for any running crawl of the site.
+func Reanalyze(ctx context.Context, store storage.Storage, site string, id int64) (*archive.Crawl, error) {
+	never := func(storage.CrawlState) bool { return false }
+	if err := journal.Amend(ctx, store, site, id, never, func(j *journal.Journal) error { return analysis.Run(j, measure) }); err != nil {
+		return nil, err
+	}
+	return archive.New(store).Crawl(ctx, site, id)
+}
+
+// measure gives a stored crawl to [LinkGraph] and [NearDuplicates].
+func measure(home string, pages iter.Seq[analysis.Page]) []storage.PageGraph {
+	var signed []SignedPage
+	nodes := LinkGraph(home, func(yield func(GraphPage) bool) {
+		var links []GraphLink
+		for page := range pages {
+			links = links[:0]
+			for _, target := range page.Targets {
+				links = append(links, GraphLink{URL: target.URL, Nofollow: target.Nofollow})
+			}
+			signed = append(signed, SignedPage{URL: page.URL, Signature: page.Signature})
+			if !yield(GraphPage{URL: page.URL, Links: links, RedirectsTo: page.RedirectsTo, Broken: page.Broken}) {
+				return
+			}
+		}
+	})
+	groupOf := map[string]int{}
+	for i, group := range NearDuplicates(signed) {
+		for _, url := range group {
+			groupOf[url] = i + 1
+		}
+	}
+	graph := make([]storage.PageGraph, len(nodes))
+	for i, node := range nodes {
+		graph[i] = storage.PageGraph{URL: node.URL, Graph: storage.Graph{
+			Depth: node.Depth, Inbound: node.Inbound, Outbound: node.Outbound, LinkScore: node.LinkScore,
+			BrokenLinks: node.BrokenLinks, DuplicateGroup: groupOf[node.URL],
+		}}
+	}
+	return graph
+}
+
+// maxUncommitted is how far a crawl may run ahead of the store, and so the most
+// that a killed one has to fetch again.
+const maxUncommitted = 200
+
+// run is one call of Crawl. Workers only fetch and read pages. All else happens on
+// the caller's goroutine, which takes their results in the order of the queue.
+type run struct {
+	*siteClient
+	guessed  bool     // the start URL's scheme
+	list     []string // Options.URLs, resolved
+	journal  *journal.Journal
+	resumed  bool
+	frontier *frontier
+	sitemaps *sitemapSearch
+	walker   *walk.Walker
+	workers  *pool.Pool[visited]
+}
+
+// visited is a queued URL's record, and those of the URLs that it redirects to.
+type visited struct {
+	records []*record.Record
+	depth   int
+}
+
+func (c *Crawler) newRun(ctx context.Context, site, url string) (*run, error) {
+	start, err := parseStart(url)
+	if err != nil {
+		return nil, err
+	} else if site == "" || site != words.Storable(site) {
+		return nil, fmt.Errorf("%w site key %q: it must be text, and not empty", ErrInvalid, site)
+	} else if err := checkExtractors(c.wiring.Extractors); err != nil {
+		return nil, err
+	}
+	client, err := c.newSiteClient(ctx, site, start)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{siteClient: client, guessed: start.Guessed, frontier: newFrontier(client.scope, *c.options)}
+	r.list, err = client.scope.resolveList(start.URL, c.options.URLs)
+	return r, err
+}
+
+// request returns the record that a new crawl would start with.
+func (r *run) request() storage.Crawl {
+	options := *r.options
+	options.URLs = r.list               // Without any credentials.
+	encoded, _ := json.Marshal(options) // Options are plain data.
+	return storage.Crawl{Site: r.site, StartURL: r.start, Options: encoded, Fingerprint: options.fingerprint(r.start, r.wiring.Extractors, r.secrets)}
+}
+
+func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) error {
+	r.journal, r.resumed = j, resumed
+	r.wiring.Logger.InfoContext(j.Context(), "crawl started", "site", r.site, "crawl", j.Crawl.ID, "resumed", resumed)
+	r.sitemaps = newSitemapSearch(r.siteClient, j.Crawl.Sitemaps)
+	r.walker = &walk.Walker{Visit: r.newVisitor(previous).Visit, Cookies: r.http.Cookies, MaxRedirects: r.options.MaxRedirects}
+	if err := r.frontier.restore(j.Context(), j.Contents(), r.remember); err != nil {
+		return err
+	}
+	unvisited := storage.ReasonMaxPages
+	if err := r.explore(j.Fetching()); errors.Is(err, journal.ErrCancelled) {
+		unvisited = storage.ReasonCancelled
+	} else if err != nil || j.Crawl.State == storage.CrawlFailed {
+		return err
+	}
+	r.report(PhaseAnalyzing, nil)
+	return analysis.Finish(j, unvisited, measure)
+}
+
+func (r *run) newVisitor(previous *storage.Crawl) *record.Visitor {
+	o := r.options
+	visitor := &record.Visitor{
+		Get: r.get, Internal: r.scope.hasHost, Agent: strings.ToLower(o.UserAgent.Name),
+		MaxBytes: o.MaxPageBytes, MaxLinks: o.MaxLinks, MaxText: o.MaxTextBytes, KeepHTML: o.Keep == KeepHTML, Minimal: o.Keep == KeepMinimal,
+		Sign: func(text string) []byte { return Sign(text) },
+		Extract: func(ctx context.Context, content *record.Content) []storage.Extracted {
+			return runExtractors(ctx, r.wiring.Extractors, (*PageContent)(content))
+		},
+	}
+	if previous != nil && (!previous.HTMLDropped || !visitor.KeepHTML) {
+		visitor.Previous = &stored.Crawl{Store: r.store, Site: r.site, ID: previous.ID}
+	}
+	return visitor
+}
+
+// explore visits all that there is to visit, or that fits.
+func (r *run) explore(ctx context.Context) error {
+	r.workers = pool.Start[visited](ctx, min(r.options.MaxInFlight, maxUncommitted), maxUncommitted)
+	defer r.workers.Stop()
+	r.report(PhaseCrawling, nil)
+	if len(r.list) > 0 {
+		r.journal.Crawl.Home = r.start
+		r.journal.FallShort(storage.ReasonURLList)
+		for _, url := range r.list {
+			r.frontier.addListed(url)
+		}
+		r.write(storage.Batch{})
+		return r.drain()
+	}
+	if r.journal.Crawl.Home == "" {
+		if err := r.visitStart(ctx); err != nil || r.journal.Crawl.Home == "" {
+			return err
+		}
+	}
+	for {
+		if err := r.drain(); err != nil {
+			return err
+		}
+		// Each origin that has served a page may have sitemaps of its own.
+		if err := r.readSitemaps(ctx, slices.Sorted(maps.Keys(r.frontier.origins))...); err != nil {
+			return err
+		}
+		if len(r.frontier.ready) == 0 {
+			r.frontier.releaseUnlinked()
+		}
+		if r.write(storage.Batch{}); len(r.frontier.ready) == 0 || r.full(0) {
+			return nil
+		}
+	}
+}
+
+// visitStart finds the homepage, or ends the crawl for want of one.
+func (r *run) visitStart(ctx context.Context) error {
+	visit := func(url string) (visited, error) {
+		r.launch(storage.QueuedURL{URL: url}, r.scope.admitStart)
+		result, _, err := r.workers.Next(nil)
+		return result, err
+	}
+	start, err := visit(r.start)
+	if err != nil {
+		return err
+	}
+	// Like a browser, try http if no scheme was typed and nothing listens for https.
+	if first := start.records[0].Page; r.guessed && len(r.secrets) == 0 && first.Reason == storage.ReasonConnection && first.Status == 0 {
+		url := "http://" + urls.Host(r.start) + urls.RequestURI(r.start)
+		if plain, err := visit(url); err != nil {
+			return err
+		} else if plain.records[0].Page.Reason != storage.ReasonConnection {
+			start, r.journal.Crawl.StartURL = plain, url
+		}
+	}
+	crawl, last := &r.journal.Crawl, &start.records[len(start.records)-1].Page
+	switch {
+	case last.Outcome == storage.OutcomeOK:
+		if r.options.Order == OrderSitemapsFirst {
+			if err := r.readSitemaps(ctx, urls.Origin(last.URL)); err != nil {
+				return err
+			}
+		}
+		crawl.Home = last.URL
+	case last.Reason != storage.ReasonCrawlDelay: // That makes the crawl incomplete, not failed.
+		crawl.State, crawl.FinishedAt, crawl.Error = storage.CrawlFailed, journal.Now(), crawl.StartURL+": "+last.Detail
+		if last.Outcome == storage.OutcomeRedirect || last.URL != crawl.StartURL {
+			crawl.Error = fmt.Sprintf("%s: it redirects to %s: %s", crawl.StartURL, last.FinalURL, last.Detail)
+		}
+	}
+	r.settle(start)
+	return nil
+}
+
+func (r *run) readSitemaps(ctx context.Context, origins ...string) error {
+	for _, origin := range origins {
+		if r.options.Order == OrderLinksOnly || r.sitemaps.searched[origin] {
+			continue
+		}
+		r.report(PhaseSitemaps, nil)
+		if err := r.sitemaps.search(ctx, origin, r.frontier.addFromSitemap); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// full reports whether the pages read, and as many more, would reach MaxPages.
+func (r *run) full(more int) bool { return over(r.journal.Crawl.Counts.OK+more+1, r.options.MaxPages) }
+
+// drain visits the queue until it is empty or MaxPages is reached. A URL is started
+// only if it is sure to fit, so none is fetched in vain.
+func (r *run) drain() error {
+	for {
+		for !r.full(r.workers.Len()) && r.workers.Len()+r.journal.Backlog() < maxUncommitted {
+			queued, ok := r.frontier.next()
+			if !ok {
+				break
+			}
+			r.launch(queued, r.scope.admit)
+		}
+		if r.workers.Len() == 0 && (len(r.frontier.ready) == 0 || r.full(0)) {
+			return nil
+		}
+		if result, ok, err := r.workers.Next(r.journal.Committed()); err != nil {
+			return err
+		} else if ok {
+			r.settle(result)
+		}
+	}
+}
+
+func (r *run) launch(queued storage.QueuedURL, admit func(string) *fetch.Failure) {
+	r.workers.Add(func(ctx context.Context) (visited, error) {
+		records, err := r.walker.Walk(ctx, queued.URL, admit)
+		return visited{records, queued.Depth}, err
+	})
+}
+
+// settle stores a URL's records together with the URLs that they reveal.
+func (r *run) settle(result visited) {
+	var batch storage.Batch
+	for _, record := range result.records {
+		if r.frontier.record(&record.Page) {
+			batch.Pages, batch.Blobs = append(batch.Pages, record.Page), append(batch.Blobs, record.Blobs...)
+			r.remember(&record.Page)
+			if len(r.list) == 0 {
+				r.frontier.follow(record.Outline, result.depth)
+			}
+		}
+	}
+	batch = r.write(batch)
+	for i := range batch.Pages {
+		r.report(PhaseCrawling, &batch.Pages[i])
+	}
+}
+
+// remember tells the fetching side of a page that has its record.
+func (r *run) remember(page *storage.Page) {
+	r.walker.Settle(page)
+	if page.Outcome == storage.OutcomeOK {
+		r.vouch(page.URL)
+	}
+}
+
+// write adds all else that has changed to a batch, and hands it to the journal.
+func (r *run) write(batch storage.Batch) storage.Batch {
+	changes := r.frontier.takeChanges()
+	batch.Queued, batch.Pages = changes.Queued, append(batch.Pages, changes.Pages...)
+	batch.Blobs = append(append(batch.Blobs, r.robots.save(&r.journal.Crawl)...), r.sitemaps.save(r.journal)...)
+	if r.frontier.overflowed {
+		r.journal.FallShort(storage.ReasonMaxURLs)
+	}
+	r.journal.Write(batch)
+	return batch
+}
+
+func (r *run) report(phase Phase, page *storage.Page) {
+	crawl := &r.journal.Crawl
+	remaining := len(r.frontier.ready) + r.workers.Len()
+	if phase == PhaseAnalyzing {
+		remaining = 0
+	} else if r.full(remaining) {
+		remaining = r.options.MaxPages - crawl.Counts.OK
+	}
+	r.wiring.Progress(Progress{Site: r.site, Phase: phase, Crawl: crawl.ID, Resumed: r.resumed, Counts: crawl.Counts, Remaining: remaining, Page: page})
+}

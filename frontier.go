@@ -1,0 +1,348 @@
+package sitewalk
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/record"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// NormalizeURL returns the one spelling of an http(s) URL under which a page is
+// known. It parses as a browser does, then drops the fragment, credentials, a
+// default port, tracking parameters and session ids. Path case, trailing slashes,
+// escapes and the order of parameters stay, since a server may tell them apart.
+func NormalizeURL(url string) (string, error) { return urls.Normalize(url) }
+
+// ResolveURL resolves a reference against a base as a browser does, and normalises
+// the result, which must be http(s).
+func ResolveURL(base, ref string) (string, error) {
+	base, err := urls.Normalize(base)
+	if err != nil {
+		return "", err
+	}
+	if url := urls.NewBase(base).ResolveWeb(ref); url != "" {
+		return url, nil
+	}
+	return "", fmt.Errorf("%q is %w", urls.Redact(ref), urls.ErrNotWeb)
+}
+
+// SiteKey returns the key under which [Crawler.Crawl] stores the crawls of a start
+// URL: its host less "www.", with the port if that is not the default.
+func SiteKey(startURL string) (string, error) {
+	start, err := parseStart(startURL)
+	if err != nil {
+		return "", err
+	}
+	return urls.BareHost(start.URL), nil
+}
+
+func parseStart(url string) (urls.Typed, error) {
+	start, err := urls.ParseTyped(url)
+	if err != nil {
+		return start, fmt.Errorf("%w URL: %w", ErrInvalid, err)
+	}
+	return start, nil
+}
+
+// scope is which URLs belong to a crawl.
+type scope struct {
+	host             string // less "www."
+	subdomains       string // "." + host, or empty if they are out of scope
+	include, exclude []*regexp.Regexp
+}
+
+func newScope(start string, o Options) *scope {
+	s := &scope{host: urls.BareHost(start)}
+	// The hosts under a public suffix have other owners than www.gov.uk has.
+	name := strings.TrimPrefix(urls.Hostname(start), "www.")
+	if suffix, _ := publicsuffix.PublicSuffix(name); o.Scope == ScopeDomain && suffix != name {
+		s.subdomains = "." + s.host
+	}
+	s.include, _ = compilePatterns("", o.Include) // Resolve has checked them.
+	s.exclude, _ = compilePatterns("", o.Exclude)
+	return s
+}
+
+// hasHost reports whether a URL is on one of the site's hosts.
+func (s *scope) hasHost(url string) bool {
+	host := urls.BareHost(url)
+	return host == s.host || s.subdomains != "" && strings.HasSuffix(host, s.subdomains)
+}
+
+// admitStart is admit without the patterns.
+func (s *scope) admitStart(url string) *fetch.Failure {
+	if !s.hasHost(url) {
+		return &fetch.Failure{Reason: storage.ReasonOutOfScope, Detail: "outside the site"}
+	} else if urls.IsAsset(url) {
+		return &fetch.Failure{Reason: storage.ReasonAsset, Detail: "an image, script, stylesheet, font or media file"}
+	}
+	return nil
+}
+
+// admit returns why a URL is not to be requested, or nil.
+func (s *scope) admit(url string) *fetch.Failure {
+	if failure := s.admitStart(url); failure != nil {
+		return failure
+	}
+	matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(url) }
+	if slices.ContainsFunc(s.exclude, matches) || len(s.include) > 0 && !slices.ContainsFunc(s.include, matches) {
+		return &fetch.Failure{Reason: storage.ReasonExcluded, Detail: "left out by a pattern"}
+	}
+	return nil
+}
+
+// resolveList resolves [Options.URLs].
+func (s *scope) resolveList(start string, list []string) ([]string, error) {
+	var resolved []string
+	base := urls.NewBase(start)
+	for _, ref := range list {
+		url := base.ResolveWeb(ref)
+		if url == "" || strings.TrimSpace(ref) == "" {
+			return nil, invalidOption("URLs", "%q is not a web address", urls.Redact(ref))
+		} else if !s.hasHost(url) {
+			return nil, invalidOption("URLs", "%s is outside the site %s", url, s.host)
+		}
+		resolved = append(resolved, url)
+	}
+	return resolved, nil
+}
+
+const (
+	// maxURLBytes is the sitemap protocol's limit, and about what servers accept.
+	maxURLBytes = 2048
+	// maxRepeats is how often a path segment or a parameter may occur in one URL.
+	maxRepeats = 3
+)
+
+// trap returns why a URL looks like one of an endless series, or nil.
+func trap(url string) *fetch.Failure {
+	if len(url) > maxURLBytes {
+		return fetch.Failf(storage.ReasonURLTooLong, "longer than %d bytes", maxURLBytes)
+	}
+	path, query, _ := strings.Cut(urls.RequestURI(url), "?")
+	// Short numbers repeat in honest paths, such as /1/1/1/1.
+	if segment, ok := repeated(path, "/", func(s string) bool { return len(s) <= 2 && strings.Trim(s, "0123456789") == "" }); ok {
+		return fetch.Failf(storage.ReasonTrap, "the path repeats %q", segment)
+	}
+	if parameter, ok := repeated(query, "&", func(string) bool { return false }); ok {
+		return fetch.Failf(storage.ReasonTrap, "the query repeats %q", parameter)
+	}
+	return nil
+}
+
+// repeated finds a part of a list that occurs too often: more than maxRepeats
+// times, or twice that if it is a common one.
+func repeated(list, separator string, common func(string) bool) (string, bool) {
+	counts := map[string]int{}
+	for part := range strings.SplitSeq(strings.TrimPrefix(list, separator), separator) {
+		if counts[part]++; counts[part] > 2*maxRepeats || counts[part] > maxRepeats && !common(part) {
+			return part, true
+		}
+	}
+	return "", false
+}
+
+// frontier is what a crawl has seen and what it visits next. It is told of pages
+// in the order in which it handed them out, never in the order in which they
+// arrive, so its choices do not depend on timing.
+type frontier struct {
+	scope   *scope
+	options Options
+
+	known map[string]place
+	ready []storage.QueuedURL
+	// unlinked are the URLs with [storage.HoldUnlinked], and some that have left it.
+	unlinked  []storage.QueuedURL
+	lastOrder int64
+	variants  map[string]int // by URL less its query
+	origins   map[string]bool
+
+	// changes are what the store has yet to hear of.
+	changes storage.Batch
+	// overflowed is true once a URL was dropped for MaxURLs.
+	overflowed bool
+}
+
+// place is where a known URL stands. The zero value is in the ready queue.
+type place struct {
+	hold     storage.Hold
+	recorded bool
+}
+
+func newFrontier(scope *scope, options Options) *frontier {
+	return &frontier{scope: scope, options: options, known: map[string]place{}, variants: map[string]int{}, origins: map[string]bool{}}
+}
+
+// restore loads an interrupted crawl, and shows each of its pages to seen.
+func (f *frontier) restore(ctx context.Context, crawl stored.Crawl, seen func(*storage.Page)) error {
+	for page, err := range stored.Each(crawl.Pages(ctx)) {
+		if err != nil {
+			return err
+		}
+		f.record(&page)
+		seen(&page)
+	}
+	for queued, err := range stored.Each(crawl.Queue(ctx)) {
+		if err != nil {
+			return err
+		}
+		f.countVariant(queued.URL)
+		f.place(queued)
+		f.lastOrder = max(f.lastOrder, queued.Order)
+	}
+	byOrder := func(a, b storage.QueuedURL) int { return cmp.Compare(a.Order, b.Order) }
+	slices.SortFunc(f.ready, byOrder)
+	slices.SortFunc(f.unlinked, byOrder)
+	return nil
+}
+
+// next takes the next URL to visit.
+func (f *frontier) next() (storage.QueuedURL, bool) {
+	for len(f.ready) > 0 {
+		queued := f.ready[0]
+		if f.ready = f.ready[1:]; !f.known[queued.URL].recorded {
+			return queued, true
+		}
+	}
+	return storage.QueuedURL{}, false
+}
+
+// record notes that a URL has its page record, and reports whether that is news.
+func (f *frontier) record(page *storage.Page) bool {
+	place, known := f.known[page.URL]
+	if place.recorded {
+		return false
+	} else if !known {
+		f.countVariant(page.URL)
+	}
+	place.recorded = true
+	f.known[page.URL] = place
+	if page.Outcome == storage.OutcomeOK {
+		f.origins[urls.Origin(page.URL)] = true
+	}
+	return true
+}
+
+// follow queues where a page at the given depth leads.
+func (f *frontier) follow(outline pack.Outline, depth int) {
+	for _, target := range outline.Targets {
+		if target.Internal {
+			f.add(target.URL, depth+1, "")
+		}
+	}
+	for _, url := range outline.References {
+		f.add(url, depth+1, storage.HoldUnlinked)
+	}
+}
+
+// addFromSitemap queues a URL that a sitemap lists. Sitemaps that go first leave
+// room for links.
+func (f *frontier) addFromSitemap(url string) {
+	if _, known := f.known[url]; known || f.options.Order != OrderSitemapsFirst || !over(2*(len(f.known)+1), f.options.MaxURLs) {
+		f.add(url, 1, "")
+	} else if f.scope.admit(url) == nil {
+		f.overflowed = true
+	}
+}
+
+// addListed queues a URL that the caller asked for, or records why not.
+func (f *frontier) addListed(url string) {
+	if failure := f.scope.admit(url); failure == nil {
+		f.add(url, 0, "")
+	} else if _, known := f.known[url]; !known {
+		f.skip(url, failure)
+	}
+}
+
+// add queues a URL if it is new and in scope, or frees it if it was held.
+func (f *frontier) add(url string, depth int, hold storage.Hold) {
+	if over(depth, f.options.MaxDepth) {
+		hold = storage.HoldTooDeep
+	}
+	if place, known := f.known[url]; known {
+		if !place.recorded && place.hold != "" && place.hold != hold && hold != storage.HoldTooDeep {
+			f.queue(url, depth, hold)
+		}
+		return
+	}
+	if f.scope.admit(url) != nil {
+		return
+	}
+	if over(len(f.known)+1, f.options.MaxURLs) {
+		f.overflowed = true
+		return
+	}
+	url = strings.Clone(url) // It may be part of a much longer string.
+	failure := trap(url)
+	if over(f.countVariant(url), f.options.MaxQueryVariants) && failure == nil {
+		failure = fetch.Failf(storage.ReasonMaxQueryVariants, "its path has more than %d combinations of parameters", f.options.MaxQueryVariants)
+	}
+	if failure == nil {
+		f.queue(url, depth, hold)
+	} else {
+		f.skip(url, failure)
+	}
+}
+
+func (f *frontier) skip(url string, failure *fetch.Failure) {
+	page := storage.Page{URL: url, FinalURL: url}
+	record.Fail(&page, failure)
+	f.known[url] = place{recorded: true}
+	f.changes.Pages = append(f.changes.Pages, page)
+}
+
+// countVariant counts a new URL among those of its path, if it has two or more
+// parameters, and returns that count.
+func (f *frontier) countVariant(url string) int {
+	path, query, _ := strings.Cut(url, "?")
+	if !strings.Contains(query, "&") {
+		return 0
+	}
+	f.variants[path]++
+	return f.variants[path]
+}
+
+func (f *frontier) queue(url string, depth int, hold storage.Hold) {
+	f.lastOrder++
+	queued := storage.QueuedURL{URL: url, Order: f.lastOrder, Depth: depth, Hold: hold}
+	f.place(queued)
+	f.changes.Queued = append(f.changes.Queued, queued)
+}
+
+func (f *frontier) place(queued storage.QueuedURL) {
+	f.known[queued.URL] = place{hold: queued.Hold}
+	switch queued.Hold {
+	case "":
+		f.ready = append(f.ready, queued)
+	case storage.HoldUnlinked:
+		f.unlinked = append(f.unlinked, queued)
+	case storage.HoldTooDeep:
+	}
+}
+
+// releaseUnlinked queues the URLs that were named but never linked.
+func (f *frontier) releaseUnlinked() {
+	unlinked := f.unlinked
+	f.unlinked = nil
+	for _, queued := range unlinked {
+		f.add(queued.URL, queued.Depth, "")
+	}
+}
+
+// takeChanges returns what was queued and skipped since the last call.
+func (f *frontier) takeChanges() storage.Batch {
+	changes := f.changes
+	f.changes = storage.Batch{}
+	return changes
+}

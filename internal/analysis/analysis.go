@@ -1,0 +1,127 @@
+// Package analysis is the last step of a crawl. It works from the store alone, so
+// that a resumed crawl or a rerun cannot differ from an undisturbed one.
+package analysis
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Page is an ok page, a redirect or a broken URL.
+type Page struct {
+	URL string
+	// Targets are those on the site.
+	Targets     []pack.Target
+	Signature   []byte
+	RedirectsTo string
+	Broken      bool
+}
+
+// Measure returns the graph of each ok page. It reads pages once.
+type Measure func(home string, pages iter.Seq[Page]) []storage.PageGraph
+
+// Finish ends the journal's crawl. What is left in its queue is recorded as skipped,
+// for the given reason.
+func Finish(j *journal.Journal, unvisited storage.Reason, measure Measure) error {
+	if unvisited == storage.ReasonCancelled {
+		j.FallShort(unvisited) // Even with an empty queue: pages may have been in flight.
+	}
+	if err := j.SkipQueue(unvisited); err != nil {
+		return err
+	}
+	j.Crawl.State, j.Crawl.Complete = storage.CrawlFinished, len(j.Crawl.Incomplete) == 0
+	return Run(j, measure)
+}
+
+// Run commits the journal's finished crawl with its graph and summary.
+func Run(j *journal.Journal, measure Measure) error {
+	crawl := &j.Crawl
+	if crawl.State != storage.CrawlFinished {
+		return fmt.Errorf("crawl %d of %s is %s, not finished", crawl.ID, crawl.Site, crawl.State)
+	}
+	source := source{contents: j.Contents()}
+	graph := measure(crawl.Home, source.pages(j.Context()))
+	if source.err != nil {
+		return source.err
+	}
+	crawl.Summary = summarize(crawl, graph)
+	crawl.Summary.RedirectChains = source.chains
+	graph = append(graph, source.others...)
+	if err := markSitemaps(j.Context(), j.Contents(), crawl.Sitemaps, graph); err != nil {
+		return err
+	}
+	if crawl.FinishedAt.IsZero() {
+		crawl.FinishedAt = journal.Now()
+	}
+	return j.Commit(storage.Batch{Graph: graph})
+}
+
+// source reads a crawl for a [Measure], and notes what that has no use for.
+type source struct {
+	contents stored.Crawl
+	others   []storage.PageGraph // the URLs that are not ok pages
+	chains   int
+	err      error
+}
+
+func (s *source) pages(ctx context.Context) iter.Seq[Page] {
+	wanted := func(blobs storage.PageBlobs) []storage.Hash { return []storage.Hash{blobs.Links, blobs.Signature} }
+	return func(yield func(Page) bool) {
+		for page, err := range stored.WithBlobs(ctx, s.contents, wanted, s.read) {
+			if s.err = err; err != nil || page != nil && !yield(*page) {
+				return
+			}
+		}
+	}
+}
+
+func (s *source) read(page storage.Page, blobs stored.Blobs) (*Page, error) {
+	if page.Outcome != storage.OutcomeOK {
+		s.others = append(s.others, storage.PageGraph{URL: page.URL})
+	}
+	switch page.Outcome {
+	case storage.OutcomeOK:
+		outline, err := stored.Read(blobs, page.Blobs.Links, pack.ReadOutline)
+		if err != nil {
+			return nil, err
+		}
+		targets := slices.DeleteFunc(outline.Targets, func(target pack.Target) bool { return !target.Internal })
+		signature, err := stored.Read(blobs, page.Blobs.Signature, stored.Bytes)
+		return &Page{URL: page.URL, Targets: targets, Signature: signature}, err
+	case storage.OutcomeRedirect:
+		if len(page.Redirects) > 1 {
+			s.chains++
+		}
+		return &Page{URL: page.URL, RedirectsTo: page.FinalURL}, nil
+	case storage.OutcomeBroken:
+		return &Page{URL: page.URL, Broken: true}, nil
+	default:
+		return nil, nil
+	}
+}
+
+func markSitemaps(ctx context.Context, contents stored.Crawl, files []storage.SitemapFile, graph []storage.PageGraph) error {
+	byURL := make(map[string]*storage.Graph, len(graph))
+	for i := range graph {
+		byURL[graph[i].URL] = &graph[i].Graph
+	}
+	for _, file := range files {
+		entries, err := stored.Fetch(ctx, contents, file.Entries, pack.ReadSitemap)
+		if err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			if page := byURL[entry.URL]; page != nil {
+				page.InSitemap = true
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,60 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const rankingSize = 5
+
+// summarize sums up the ok pages of a crawl.
+func summarize(crawl *storage.Crawl, pages []storage.PageGraph) *storage.Summary {
+	summary := &storage.Summary{PagesByDepth: []int{}}
+	orphans := 0
+	brokenFrom := map[string]int{}
+	for _, page := range pages {
+		graph := page.Graph
+		if graph.Depth == nil {
+			summary.Unreachable++
+		} else {
+			for len(summary.PagesByDepth) <= *graph.Depth {
+				summary.PagesByDepth = append(summary.PagesByDepth, 0)
+			}
+			summary.PagesByDepth[*graph.Depth]++
+		}
+		if graph.Inbound == 0 && page.URL != crawl.Home {
+			orphans++
+		}
+		if len(graph.BrokenLinks) > 0 {
+			summary.PagesWithBrokenLinks++
+		}
+		for _, target := range graph.BrokenLinks {
+			brokenFrom[target]++
+		}
+		if graph.DuplicateGroup > 0 {
+			summary.DuplicatePages++
+			summary.DuplicateGroups = max(summary.DuplicateGroups, graph.DuplicateGroup)
+		}
+		summary.BestLinked = rank(summary.BestLinked, storage.LinkedURL{URL: page.URL, Inbound: graph.Inbound, LinkScore: graph.LinkScore})
+	}
+	if crawl.Complete {
+		summary.Orphans = &orphans
+	}
+	summary.BrokenTargets = len(brokenFrom)
+	for url, inbound := range brokenFrom {
+		summary.MostLinkedBroken = rank(summary.MostLinkedBroken, storage.LinkedURL{URL: url, Inbound: inbound})
+	}
+	return summary
+}
+
+// rank puts an entry into a ranking if it belongs there.
+func rank(ranking []storage.LinkedURL, entry storage.LinkedURL) []storage.LinkedURL {
+	i, _ := slices.BinarySearchFunc(ranking, entry, func(a, b storage.LinkedURL) int {
+		return cmp.Or(cmp.Compare(b.LinkScore, a.LinkScore), cmp.Compare(b.Inbound, a.Inbound), strings.Compare(a.URL, b.URL))
+	})
+	ranking = slices.Insert(ranking, i, entry)
+	return ranking[:min(len(ranking), rankingSize)]
+}

@@ -1,0 +1,186 @@
+package extract
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// A base element applies even to what comes before it, so until finish every URL
+// field holds the reference as written.
+
+type pendingLink struct {
+	href   span // in parser.hrefs
+	start  mark
+	text   stretch
+	label  string // what stands in for text
+	rel    string
+	region storage.Region
+	kind   storage.LinkKind
+}
+
+type pendingHeading struct {
+	level int
+	text  stretch
+	label string
+}
+
+// readElement reads what is particular to the element just opened.
+func (p *parser) readElement(open *element, name []byte) {
+	details := &p.page.Details
+	if open.outer.foreign && open.tag != atom.A {
+		if open.tag == atom.Title {
+			open.duties |= closeLabel
+		}
+		return
+	}
+	switch open.tag {
+	case atom.A:
+		p.readAnchor(open)
+	case atom.Area:
+		if href, ok := p.attrs.find("href"); ok {
+			p.addLink(storage.LinkArea, href, p.attrs.get("alt"))
+		}
+	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		open.duties, open.heading = open.duties|closeHeading, len(p.headings)
+		p.headings, p.headingOpen = append(p.headings, pendingHeading{level: headingLevel(open.tag)}), true
+	case atom.Title:
+		open.duties |= closeTitle
+		p.checkInHead("title")
+	case atom.Base:
+		if p.attrs.has("href") {
+			details.Bases = append(details.Bases, p.attrs.get("href"))
+		}
+	case atom.Meta:
+		p.readMeta()
+	case atom.Link:
+		p.readLinkElement()
+	case atom.Script:
+		p.readScript(open)
+	case atom.Img, atom.Image:
+		p.readImage()
+	case atom.Source:
+		p.addResource("media", p.attrs.get("src"))
+		p.addSourceSet()
+	case atom.Video, atom.Audio, atom.Track:
+		p.addResource("media", p.attrs.get("src"))
+		p.addResource("image", p.attrs.get("poster"))
+	case atom.Iframe:
+		p.addResource("frame", p.attrs.get("src"))
+	case atom.Frame:
+		p.addResource("frame", p.attrs.get("src"))
+		p.page.Frames = append(p.page.Frames, p.attrs.get("src"))
+	case atom.Object, atom.Embed:
+		p.addResource("object", cmp.Or(p.attrs.get("data"), p.attrs.get("src")))
+	case atom.Form:
+		details.Forms = append(details.Forms, storage.Form{Action: p.attrs.get("action"), Method: cmp.Or(p.attrs.keyword("method"), "get")})
+		p.form = len(details.Forms)
+	case atom.Input:
+		if p.form > 0 && p.attrs.keyword("type") == "password" {
+			details.Forms[p.form-1].Password = true
+		}
+	default:
+		if string(name) == "app-root" {
+			open.duties, open.mount = open.duties|closeMount, "app-root"
+		}
+	}
+}
+
+func (p *parser) readAnchor(open *element) {
+	if name, ok := p.attrs.find("name"); ok {
+		p.addID(name)
+	}
+	href, hasHref := p.attrs.find("href")
+	kind := storage.LinkAnchor
+	if script := bytes.TrimSpace(href); len(script) >= 11 && bytes.EqualFold(script[:11], []byte("javascript:")) || !hasHref && p.attrs.has("onclick") {
+		kind = storage.LinkScript
+	} else if !hasHref {
+		return
+	}
+	if p.addLink(kind, href, cmp.Or(p.attrs.get("aria-label"), p.attrs.get("title"))) {
+		p.link = len(p.links) - 1
+		p.links[p.link].start = open.start
+		open.duties |= closeLink
+	}
+}
+
+func (p *parser) addLink(kind storage.LinkKind, href []byte, label string) bool {
+	if len(p.links) == p.MaxLinks {
+		p.page.LinksOmitted++
+		return false
+	}
+	start := len(p.hrefs)
+	p.hrefs = append(p.hrefs, href...)
+	p.links = append(p.links, pendingLink{
+		href: span{start, len(p.hrefs)}, label: label, rel: p.attrs.keyword("rel"), region: p.region, kind: kind,
+	})
+	return true
+}
+
+func (p *parser) endLink() {
+	if p.link >= 0 {
+		link := &p.links[p.link]
+		link.text, p.link = p.text.since(link.start), -1
+	}
+}
+
+// label offers a picture's description to the link and heading around it, for
+// use if they have no text.
+func (p *parser) label(text string) {
+	if text == "" {
+		return
+	}
+	if p.link >= 0 {
+		p.links[p.link].label = text
+	}
+	if n := len(p.headings); n > 0 && p.headingOpen {
+		p.headings[n-1].label = text
+	}
+}
+
+func (p *parser) readImage() {
+	image := storage.Image{URL: p.attrs.get("src"), Sized: p.attrs.has("width") && p.attrs.has("height")}
+	if p.attrs.has("alt") {
+		image.Alt = new(words.Truncate(collapse(p.attrs.get("alt")), maxAnchor))
+		p.label(*image.Alt)
+	}
+	if p.head != inBody {
+		p.addResource("image", image.URL) // A tracking pixel, not a picture on the page.
+		return
+	}
+	p.page.Details.Images = append(p.page.Details.Images, image)
+	p.addSourceSet()
+}
+
+// addSourceSet adds the URLs of a srcset. Each ends at white space, not at a comma.
+func (p *parser) addSourceSet() {
+	for set := collapse(p.attrs.get("srcset")); set != ""; {
+		var url string
+		url, set, _ = strings.Cut(strings.TrimLeft(set, ", "), " ")
+		if !strings.HasSuffix(url, ",") {
+			_, set, _ = strings.Cut(set, ",")
+		}
+		p.addResource("image", strings.TrimRight(url, ","))
+	}
+}
+
+func (p *parser) addResource(kind, url string) {
+	if url != "" {
+		p.page.Details.Resources = append(p.page.Details.Resources, storage.Resource{Kind: kind, URL: url})
+	}
+}
+
+func (p *parser) readScript(open *element) {
+	switch kind, _, _ := strings.Cut(p.attrs.keyword("type"), ";"); {
+	case strings.TrimSpace(kind) == "application/ld+json":
+		open.duties |= readJSONLD
+	case kind == "" || kind == "module" || strings.HasSuffix(kind, "script"):
+		p.page.Details.Scripts++
+		p.addResource("script", p.attrs.get("src"))
+	}
+}

@@ -1,0 +1,123 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// texts are the finished channels.
+type texts [2]string
+
+// of returns up to limit bytes of a stretch, or of label if that has no text.
+func (t *texts) of(s stretch, label string, limit int) string {
+	text := strings.Trim(t[s.channel][s.start:s.end], " ")
+	if text == "" {
+		text = collapse(label)
+	}
+	return words.Truncate(text, limit)
+}
+
+// finish turns stretches into strings, and references into URLs.
+func (p *parser) finish() Page {
+	page, details := &p.page, &p.page.Details
+	text := texts{string(p.text[shown]), string(p.text[unshown])}
+	page.Text = strings.TrimSuffix(text[shown], " ")
+	from := 0
+	for _, menu := range append(p.menus, span{start: len(text[shown])}) {
+		page.WordCount += words.Count(text[shown][from:menu.start])
+		from = menu.end
+	}
+	if p.main.rank > 0 {
+		details.Main = &storage.Span{Start: min(p.main.start, len(page.Text)), End: min(p.main.end, len(page.Text))}
+	}
+	for _, heading := range p.headings {
+		details.Headings = append(details.Headings, storage.Heading{Level: heading.level, Text: text.of(heading.text, heading.label, maxValue)})
+	}
+
+	own := urls.NewBase(p.URL)
+	base := own
+	if len(details.Bases) > 0 {
+		if url := own.ResolveWeb(details.Bases[0]); url != "" {
+			base = urls.NewBase(url)
+		}
+	}
+	p.resolveLinks(base, &text)
+	p.resolveRefresh(own, base)
+	p.resolveDetails(own, base)
+	p.finishStructuredData(base)
+	return *page
+}
+
+func (p *parser) resolveLinks(base *urls.Base, text *texts) {
+	hrefs := string(p.hrefs)
+	p.page.Links = make([]storage.Link, len(p.links), len(p.links)+1)
+	for i := range p.links {
+		pending, link := &p.links[i], &p.page.Links[i]
+		link.Anchor = text.of(pending.text, pending.label, maxAnchor)
+		link.Rel, link.Region, link.Kind = pending.rel, pending.region, pending.kind
+		href := hrefs[pending.href.start:pending.href.end]
+		if link.Kind == storage.LinkScript {
+			link.Href = words.Truncate(href, maxAnchor)
+			continue
+		}
+		target, err := base.Resolve(href)
+		if link.URL, link.Fragment = target.URL, target.Fragment; !target.Web {
+			link.URL = words.Truncate(link.URL, maxValue) // A data: URL can be a whole file.
+		}
+		if err != nil || target.Stripped {
+			link.Href = words.Truncate(urls.Redact(href), maxValue)
+		}
+	}
+}
+
+func (p *parser) resolveRefresh(own, base *urls.Base) {
+	if p.refresh == nil {
+		return
+	}
+	if p.refresh.Source == storage.SourceHeader {
+		base = own
+	}
+	if p.refresh.URL = base.ResolveWeb(p.refresh.URL); p.refresh.URL != "" && p.refresh.URL != p.URL {
+		p.page.Details.Refresh = p.refresh
+		p.page.Links = append(p.page.Links, storage.Link{URL: p.refresh.URL, Kind: storage.LinkRefresh})
+	}
+}
+
+func (p *parser) resolveDetails(own, base *urls.Base) {
+	// An empty reference would resolve to the page itself.
+	resolve := func(base *urls.Base, ref string) string {
+		if ref == "" || strings.HasPrefix(ref, "data:") {
+			return ""
+		}
+		return base.ResolveWeb(ref)
+	}
+	details := &p.page.Details
+	for i := range details.Relations {
+		relation := &details.Relations[i]
+		if relation.Source == storage.SourceHeader {
+			relation.URL = resolve(own, relation.Href)
+		} else {
+			relation.URL = resolve(base, relation.Href)
+		}
+		relation.Href = urls.Redact(relation.Href)
+	}
+	for i := range details.Images {
+		details.Images[i].URL = resolve(base, details.Images[i].URL)
+	}
+	for i := range details.Resources {
+		details.Resources[i].URL = resolve(base, details.Resources[i].URL)
+	}
+	details.Resources = slices.DeleteFunc(details.Resources, func(r storage.Resource) bool { return r.URL == "" })
+	for i := range details.Forms {
+		details.Forms[i].Action = cmp.Or(resolve(base, details.Forms[i].Action), details.Forms[i].Action, p.URL)
+	}
+	for i, frame := range p.page.Frames {
+		p.page.Frames[i] = resolve(base, frame)
+	}
+	p.page.Frames = slices.DeleteFunc(p.page.Frames, func(url string) bool { return url == "" })
+}

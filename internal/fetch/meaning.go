@@ -1,0 +1,91 @@
+package fetch
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// statusShopifyThrottled is what Shopify sends in place of 429.
+const statusShopifyThrottled = 430
+
+// Succeeded reports whether the status is 2xx and the body is the one asked for.
+func (r *Response) Succeeded() bool { return r.Status/100 == 2 && !r.Challenged() }
+
+// Challenged reports whether a firewall answered with a bot challenge.
+func (r *Response) Challenged() bool {
+	return r.Header.Get("Cf-Mitigated") == "challenge" || r.Header.Get("X-Vercel-Mitigated") == "challenge" ||
+		r.Header.Get("X-Amzn-Waf-Action") == "challenge" || r.Header.Get("X-Amzn-Waf-Action") == "captcha"
+}
+
+// Throttled reports whether the server asked the crawler to slow down.
+func (r *Response) Throttled() bool {
+	return r.Status == http.StatusTooManyRequests || r.Status == statusShopifyThrottled ||
+		r.Status == http.StatusServiceUnavailable && r.Header.Get("Retry-After") != ""
+}
+
+// Redirected reports whether the response is a redirect, valid or not.
+func (r *Response) Redirected() bool {
+	switch r.Status {
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return !r.Challenged()
+	}
+	return false
+}
+
+// Location returns where a redirect from the URL leads.
+func (r *Response) Location(from string) (string, *Failure) {
+	location := r.Header.Get("Location")
+	if location == "" {
+		return "", Failf(storage.ReasonBadRedirect, "HTTP %d without a Location", r.Status)
+	}
+	if next := urls.NewBase(from).ResolveWeb(location); next != "" {
+		return next, nil
+	}
+	return "", Failf(storage.ReasonBadRedirect, "redirects to %q, which is not a web address", urls.Redact(location))
+}
+
+// Problem returns why a response that is not a redirect has no usable body, or nil.
+func (r *Response) Problem() *Failure {
+	status := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.Status, http.StatusText(r.Status)))
+	switch {
+	case r.Failure != nil:
+		return r.Failure
+	case r.Challenged():
+		return Failf(storage.ReasonChallenge, "a firewall answered with a bot challenge (%s)", status)
+	case r.Throttled():
+		return Failf(storage.ReasonThrottled, "the server throttled the crawler (%s)", status)
+	case r.Status >= 500:
+		return Failf(storage.ReasonServerError, "%s", status)
+	case r.Status >= 400:
+		return Failf(storage.ReasonClientError, "%s", status)
+	case !r.Succeeded():
+		return Failf(storage.ReasonBadResponse, "unexpected %s", status)
+	}
+	return nil
+}
+
+// RetryAfter returns how long the server asked to be left alone, or 0.
+func (r *Response) RetryAfter() time.Duration {
+	value := strings.TrimSpace(r.Header.Get("Retry-After"))
+	// Out of range, ParseUint gives the largest value, which still fits a Duration.
+	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
+		return time.Duration(seconds) * time.Second
+	}
+	until, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	// The server's clock may not agree with ours.
+	now, err := http.ParseTime(r.Header.Get("Date"))
+	if err != nil {
+		now = r.Started
+	}
+	return max(until.Sub(now), 0)
+}

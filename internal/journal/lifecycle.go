@@ -1,0 +1,163 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// deletedKey holds the highest crawl ID ever deleted, so that none is used again.
+const deletedKey = "sitewalk/deleted-crawl"
+
+func cancelKey(id int64) string { return "sitewalk/cancel/" + strconv.FormatInt(id, 10) }
+
+// Now is the time as records hold it.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
+
+// Contents reads what has been committed of the crawl.
+func (j *Journal) Contents() stored.Crawl {
+	return stored.Crawl{Store: j.store, Site: j.site, ID: j.Crawl.ID}
+}
+
+// begin resumes the newest crawl with fresh's fingerprint if that has not ended,
+// and otherwise starts fresh under the next ID. It returns the last finished crawl
+// with that fingerprint, if there is one.
+func (j *Journal) begin(fresh storage.Crawl) (resumed bool, previous *storage.Crawl, err error) {
+	deleted, _, err := j.highestDeleted()
+	if err != nil {
+		return false, nil, err
+	}
+	fresh.ID, fresh.StartedAt = deleted+1, Now()
+	var newest *storage.Crawl
+	for crawl, err := range stored.Crawls(j.ctx, j.store, j.site) {
+		if err != nil {
+			return false, nil, err
+		}
+		fresh.ID = max(fresh.ID, crawl.ID+1)
+		if crawl.State == storage.CrawlRunning { // We have the lease, so its process is gone.
+			crawl.State = storage.CrawlInterrupted
+			j.Crawl = crawl
+			if err := j.Commit(storage.Batch{}); err != nil {
+				return false, nil, err
+			}
+		}
+		if crawl.Fingerprint != fresh.Fingerprint {
+			continue
+		}
+		if newest == nil {
+			newest = &crawl
+		}
+		if crawl.State == storage.CrawlFinished {
+			previous = &crawl
+			break
+		}
+	}
+	if resumed = newest != nil && !newest.State.Ended(); resumed {
+		newest.Options = fresh.Options // The pace may have changed.
+		fresh = *newest
+	}
+	j.Crawl = fresh
+	j.Crawl.State = storage.CrawlRunning
+	return resumed, previous, j.Commit(storage.Batch{})
+}
+
+func (j *Journal) highestDeleted() (int64, storage.Document, error) {
+	document, err := stored.Document(j.ctx, j.store, j.site, deletedKey)
+	if err != nil || document.Version == 0 {
+		return 0, document, err
+	}
+	id, err := strconv.ParseInt(string(document.Value), 10, 64)
+	if err != nil {
+		err = fmt.Errorf("document %s is damaged: %w", deletedKey, err)
+	}
+	return id, document, err
+}
+
+// SkipQueue records what is still queued as skipped: for its depth if that held
+// it, and otherwise for the given reason.
+func (j *Journal) SkipQueue(reason storage.Reason) error {
+	if err := j.Sync(); err != nil {
+		return err
+	}
+	for queue, err := range j.Contents().Queue(j.ctx) {
+		if err != nil {
+			return err
+		}
+		pages := make([]storage.Page, len(queue))
+		for i, queued := range queue {
+			pages[i] = storage.Page{URL: queued.URL, FinalURL: queued.URL, Outcome: storage.OutcomeSkipped, Reason: reason}
+			if queued.Hold == storage.HoldTooDeep {
+				pages[i].Reason = storage.ReasonMaxDepth
+			}
+		}
+		if err := j.Commit(storage.Batch{Pages: pages}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Delete deletes a crawl.
+func (j *Journal) Delete(id int64) error {
+	deleted, document, err := j.highestDeleted()
+	if err == nil && id > deleted {
+		document.Value = strconv.AppendInt(nil, id, 10)
+		err = j.store.PutDocuments(j.ctx, []storage.Document{document})
+	}
+	if err != nil {
+		return err
+	}
+	return j.delete(storage.Deletion{Crawl: id})
+}
+
+// DropHTML deletes a crawl's HTML. The record says so first, so that no later
+// crawl counts on HTML that is gone.
+func (j *Journal) DropHTML(crawl storage.Crawl) error {
+	j.Crawl = crawl
+	j.Crawl.HTMLDropped = true
+	if err := j.Commit(storage.Batch{}); err != nil {
+		return err
+	}
+	return j.delete(storage.Deletion{Crawl: crawl.ID, OnlyHTML: true})
+}
+
+func (j *Journal) delete(deletion storage.Deletion) error {
+	j.committing.Lock()
+	defer j.committing.Unlock()
+	deletion.Lease = j.lease
+	return j.store.Delete(j.ctx, deletion)
+}
+
+// RequestCancel asks whoever is running a crawl to end it. It needs no lease.
+func RequestCancel(ctx context.Context, store storage.Storage, site string, id int64) error {
+	err := store.PutDocuments(ctx, []storage.Document{{Site: site, Key: cancelKey(id), Crawl: id, Value: []byte("true")}})
+	if errors.Is(err, storage.ErrConflict) {
+		return nil // Someone has asked already.
+	}
+	return err
+}
+
+// ErrCancelled is the cause of [Journal.Fetching] ending for a request to cancel.
+var ErrCancelled = errors.New("the crawl was cancelled")
+
+// Fetching is [Journal.Context], and also ends within a tick of a request to cancel
+// the running crawl.
+func (j *Journal) Fetching() context.Context { return j.fetching }
+
+func (j *Journal) pollCancel() {
+	j.mu.Lock()
+	crawl := j.written
+	j.mu.Unlock()
+	if crawl == nil || crawl.State != storage.CrawlRunning || j.fetching.Err() != nil {
+		return
+	}
+	// If the store cannot be read now, the next tick asks again.
+	if document, err := stored.Document(j.ctx, j.store, j.site, cancelKey(crawl.ID)); err == nil && document.Version > 0 {
+		j.cancel(ErrCancelled)
+	}
+}

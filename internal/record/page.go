@@ -1,0 +1,128 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/extract"
+	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// readPage fills in the record of an HTML page.
+func (v *Visitor) readPage(ctx context.Context, record *Record, header http.Header, body []byte) {
+	page := &record.Page
+	decoded := extract.Decode(body, header.Get("Content-Type"))
+	read := extract.Read(extract.Input{
+		URL: page.URL, Header: header, HTML: decoded.HTML, XHTML: page.ContentType == typeXHTML, Agent: v.Agent, MaxLinks: v.MaxLinks,
+	})
+	read.Details.CharsetDeclared = decoded.Declared
+	for i := range read.Links {
+		link := &read.Links[i]
+		link.Internal = urls.IsWeb(link.URL) && v.Internal(link.URL)
+	}
+	sum := sha256.Sum256(body)
+	page.Outcome, page.Size, page.Charset, page.ContentHash = storage.OutcomeOK, int64(len(body)), decoded.Charset, hex.EncodeToString(sum[:16])
+	v.summarize(page, &read)
+	page.Extracted = v.Extract(ctx, &Content{Page: *page, HTML: decoded.HTML, Text: read.Text, Links: read.Links, Details: read.Details})
+
+	keep := func(hash *storage.Hash, blob storage.Blob) {
+		*hash, record.Blobs = blob.Hash, append(record.Blobs, blob)
+	}
+	references := v.references(page.URL, &read)
+	if v.Minimal {
+		read = reduceContent(read)
+	} else if signature := v.Sign(read.Text); signature != nil {
+		keep(&page.Blobs.Signature, pack.Blob(storage.BlobSignature, signature))
+	}
+	if v.KeepHTML {
+		keep(&page.Blobs.HTML, pack.SummedBlob(storage.BlobHTML, body, sum))
+	}
+	if v.MaxText >= 0 {
+		read.Text = words.Truncate(read.Text, v.MaxText)
+	}
+	if read.Text != "" {
+		keep(&page.Blobs.Text, pack.Blob(storage.BlobText, []byte(read.Text)))
+	}
+	if main := read.Details.Main; main != nil {
+		read.Details.Main = &storage.Span{Start: min(main.Start, len(read.Text)), End: min(main.End, len(read.Text))}
+	}
+	details, _ := json.Marshal(&read.Details) // Its raw JSON has been checked, and nothing else can fail.
+	keep(&page.Blobs.Details, pack.Blob(storage.BlobDetails, details))
+	var links storage.Blob
+	links, record.Outline = pack.Links(read.Links, references)
+	keep(&page.Blobs.Links, links)
+}
+
+// summarize sets the page's fields from what was read.
+func (v *Visitor) summarize(page *storage.Page, read *extract.Page) {
+	details := &read.Details
+	if len(details.Titles) > 0 {
+		page.Title = details.Titles[0]
+	}
+	if len(details.Descriptions) > 0 {
+		page.Description = details.Descriptions[0]
+	}
+	if i := slices.IndexFunc(details.Headings, func(h storage.Heading) bool { return h.Level == 1 }); i >= 0 {
+		page.H1 = strings.Clone(details.Headings[i].Text) // Or the record would keep the whole text alive.
+	}
+	page.Language = cmp.Or(details.Lang, page.Header.Get("Content-Language"))
+	page.WordCount, page.SchemaTypes, page.LinksOmitted = read.WordCount, read.SchemaTypes, read.LinksOmitted
+	page.Images = len(details.Images)
+	for _, image := range details.Images {
+		if image.Alt == nil {
+			page.ImagesWithoutAlt++
+		}
+	}
+	for _, relation := range details.Relations {
+		if page.Canonical == "" && relation.Rel == "canonical" && !relation.Qualified && relation.Source != storage.SourceBody {
+			page.Canonical = relation.URL
+		}
+	}
+	page.Robots = directivesFor(v.Agent, details.Robots)
+	switch {
+	case slices.Contains(page.Robots, "noindex"):
+		page.NotIndexable = storage.ReasonNoindex
+	case page.Canonical != "" && page.Canonical != page.URL:
+		page.NotIndexable = storage.ReasonCanonicalized
+	default:
+		page.Indexable = true
+	}
+}
+
+func directivesFor(agent string, tags []storage.RobotsTag) []string {
+	var directives []string
+	for _, tag := range tags {
+		if tag.Agent != "" && tag.Agent != "googlebot" && tag.Agent != agent {
+			continue
+		}
+		for _, directive := range tag.Directives {
+			if directive == "none" {
+				directives = append(directives, "noindex", "nofollow")
+			} else {
+				directives = append(directives, directive)
+			}
+		}
+	}
+	slices.Sort(directives)
+	return slices.Compact(directives)
+}
+
+// references returns the other internal pages that a page names outside its links.
+func (v *Visitor) references(self string, read *extract.Page) []string {
+	named := read.Frames
+	for _, relation := range read.Details.Relations {
+		named = append(named, relation.URL)
+	}
+	named = slices.DeleteFunc(named, func(url string) bool { return url == "" || url == self || !v.Internal(url) })
+	slices.Sort(named)
+	return slices.Compact(named)
+}

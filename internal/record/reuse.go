@@ -1,0 +1,70 @@
+package record
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// previous returns the URL's record in the previous crawl if it can be reused, or nil.
+func (v *Visitor) previous(ctx context.Context, url string) (*storage.Page, error) {
+	if v.Previous == nil {
+		return nil, nil
+	}
+	page, err := v.Previous.Page(ctx, url)
+	// An extractor that failed gets another try.
+	if page == nil || page.Outcome != storage.OutcomeOK ||
+		slices.ContainsFunc(page.Extracted, func(e storage.Extracted) bool { return e.Error != "" }) {
+		return nil, err
+	}
+	return page, nil
+}
+
+// conditions returns the headers that ask whether a page has changed, or nil.
+func conditions(previous *storage.Page) http.Header {
+	if previous == nil {
+		return nil
+	}
+	header := http.Header{}
+	if tag := previous.Header.Get("Etag"); tag != "" {
+		header.Set("If-None-Match", tag)
+	}
+	if date := previous.Header.Get("Last-Modified"); date != "" {
+		header.Set("If-Modified-Since", date)
+	}
+	if len(header) == 0 {
+		return nil
+	}
+	return header
+}
+
+// sameDeclarations reports whether a 304 repeats the headers that shape a record.
+// A server's configuration can add or remove a noindex without touching the file,
+// so if they differ the page has to be fetched in full.
+func sameDeclarations(before, now http.Header) bool {
+	return slices.Equal(before["X-Robots-Tag"], now["X-Robots-Tag"]) && slices.Equal(before["Refresh"], now["Refresh"]) &&
+		(now["Link"] == nil || slices.Equal(before["Link"], now["Link"]))
+}
+
+// reuse makes the record of a page that answered 304.
+func (v *Visitor) reuse(ctx context.Context, page storage.Page, resp *fetch.Response) (*Record, error) {
+	outline, err := stored.Fetch(ctx, *v.Previous, page.Blobs.Links, pack.ReadOutline)
+	if err != nil {
+		return nil, err
+	}
+	page.NotModified, page.Graph = true, nil
+	setTiming(&page, resp)
+	blobs := []storage.Blob{
+		{Kind: storage.BlobHTML, Hash: page.Blobs.HTML},
+		{Kind: storage.BlobText, Hash: page.Blobs.Text},
+		{Kind: storage.BlobLinks, Hash: page.Blobs.Links},
+		{Kind: storage.BlobDetails, Hash: page.Blobs.Details},
+		{Kind: storage.BlobSignature, Hash: page.Blobs.Signature},
+	}
+	return &Record{Page: page, Outline: outline, Blobs: slices.DeleteFunc(blobs, func(b storage.Blob) bool { return b.Hash == "" })}, nil
+}

@@ -1,0 +1,173 @@
+// Package record turns one URL into its page record and blobs.
+package record
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const (
+	acceptHTML = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1"
+	typeHTML   = "text/html"
+	typeXHTML  = "application/xhtml+xml"
+	sniffBytes = 512
+)
+
+// Record is what one request for a URL gave.
+type Record struct {
+	Page    storage.Page
+	Blobs   []storage.Blob
+	Outline pack.Outline
+	// Location is where it redirects to. The page's hops are not yet filled in.
+	Location string
+}
+
+// Content is a page while it is in memory.
+type Content struct {
+	Page    storage.Page
+	HTML    []byte
+	Text    string
+	Links   []storage.Link
+	Details storage.Details
+}
+
+// Visitor makes the records of one crawl. It is safe for concurrent use.
+type Visitor struct {
+	// Get makes a request, or gives a response whose Failure says why not.
+	Get func(context.Context, fetch.Request) (*fetch.Response, error)
+	// Internal reports whether a web URL is on one of the site's hosts.
+	Internal func(url string) bool
+	Sign     func(text string) []byte
+	Extract  func(context.Context, *Content) []storage.Extracted
+	// Previous, if set, is the crawl whose unchanged pages are reused.
+	Previous *stored.Crawl
+
+	// Agent is the crawler's name in lower case.
+	Agent string
+	// A negative limit is none.
+	MaxBytes          int64
+	MaxLinks, MaxText int
+	KeepHTML          bool
+	// Minimal keeps only what a site read may; see minimal.go.
+	Minimal bool
+}
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// Visit requests a URL, without following a redirect. A failed request is a
+// record; the error is the context's or the store's.
+func (v *Visitor) Visit(ctx context.Context, url string) (*Record, error) {
+	body := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(body)
+	request := fetch.Request{URL: url, Accept: acceptHTML, Read: func(resp *fetch.Response, r io.Reader) error {
+		return v.readBody(resp, r, body)
+	}}
+	previous, err := v.previous(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	request.Header = conditions(previous)
+	resp, err := v.Get(ctx, request)
+	if err == nil && resp.Status == http.StatusNotModified && request.Header != nil {
+		if sameDeclarations(previous.Header, resp.Header) {
+			return v.reuse(ctx, *previous, resp)
+		}
+		request.Header = nil
+		resp, err = v.Get(ctx, request)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	record := &Record{Page: describe(url, resp)}
+	failure := resp.Problem()
+	if resp.Failure == nil && resp.Redirected() {
+		record.Page.Outcome = storage.OutcomeRedirect
+		record.Location, failure = resp.Location(url)
+	}
+	if failure != nil {
+		Fail(&record.Page, failure)
+	} else if record.Location == "" {
+		v.readPage(ctx, record, resp.Header, body.Bytes())
+	}
+	if v.Minimal {
+		record.Page = reducePage(record.Page)
+	}
+	return record, nil
+}
+
+// Fail gives a page the outcome of a failure.
+func Fail(page *storage.Page, failure *fetch.Failure) {
+	page.Outcome, page.Reason, page.Detail = failure.Outcome(), failure.Reason, failure.Detail
+}
+
+// readBody reads an HTML body into the buffer, and leaves any other unread.
+func (v *Visitor) readBody(resp *fetch.Response, r io.Reader, body *bytes.Buffer) error {
+	body.Reset()
+	kind := mediaType(resp.Header.Get("Content-Type"))
+	capped := &fetch.Capped{R: r, Max: v.MaxBytes}
+	if kind == "" {
+		if _, err := io.CopyN(body, capped, sniffBytes); err != nil && err != io.EOF {
+			return err
+		}
+		kind = mediaType(http.DetectContentType(bytes.TrimPrefix(body.Bytes(), []byte("\xef\xbb\xbf"))))
+	}
+	if kind != typeHTML && kind != typeXHTML {
+		return fetch.Failf(storage.ReasonContentType, "not HTML but %s", kind)
+	}
+	if v.MaxBytes >= 0 && resp.Length > v.MaxBytes {
+		return fetch.TooLarge(v.MaxBytes)
+	}
+	body.Grow(int(min(max(resp.Length, 0), 16<<20)) + bytes.MinRead)
+	_, err := body.ReadFrom(capped)
+	return err
+}
+
+// mediaType returns the type in a Content-Type, or "" if it names none.
+func mediaType(contentType string) string {
+	if i := strings.IndexAny(contentType, ";, "); i >= 0 {
+		contentType = contentType[:i]
+	}
+	switch kind := strings.ToLower(contentType); {
+	case !strings.Contains(kind, "/"), kind == "*/*", kind == "unknown/unknown", kind == "application/unknown":
+		return ""
+	default:
+		return words.Storable(kind)
+	}
+}
+
+// describe starts a page with what the response says of itself.
+func describe(url string, resp *fetch.Response) storage.Page {
+	page := storage.Page{URL: url, FinalURL: url, Status: resp.Status, ContentType: mediaType(resp.Header.Get("Content-Type"))}
+	page.Size = max(resp.Length, 0)
+	setTiming(&page, resp)
+	for name, values := range resp.Header {
+		if name == "Set-Cookie" || name == "Set-Cookie2" {
+			continue
+		}
+		if page.Header == nil {
+			page.Header = make(http.Header, len(resp.Header))
+		}
+		for _, value := range values {
+			page.Header.Add(words.Storable(name), words.Storable(value))
+		}
+	}
+	return page
+}
+
+func setTiming(page *storage.Page, resp *fetch.Response) {
+	page.FetchedAt = resp.Started.UTC().Truncate(time.Millisecond)
+	page.FirstByte, page.Elapsed = resp.FirstByte.Round(time.Microsecond), resp.Elapsed.Round(time.Microsecond)
+	page.TLS, page.Transferred = resp.TLS, resp.Transferred
+}

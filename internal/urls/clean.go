@@ -1,0 +1,64 @@
+package urls
+
+import (
+	"regexp"
+	"strings"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+)
+
+var pathSession = regexp.MustCompile(`(?i);(?:jsessionid|phpsessid|sessionid)=[^/;]*`)
+
+// clean removes tracking parameters and session ids from a serialised web URL,
+// and leaves every other byte as it is.
+func clean(url string) string {
+	path, query, hasQuery := strings.Cut(url, "?")
+	if strings.Contains(path, ";") {
+		if origin := Origin(path); pathSession.MatchString(path[len(origin):]) {
+			path = origin + pathSession.ReplaceAllString(path[len(origin):], "")
+			if hasQuery {
+				path += "?" + query
+			}
+			// Taking the id out can leave a dot segment behind.
+			if parsed, err := whatwg.Parse(path); err == nil {
+				return clean(serialize(parsed))
+			}
+			return url
+		}
+	}
+	if query == "" {
+		return url
+	}
+	var kept []string
+	dropped := false
+	for pair := range strings.SplitSeq(query, "&") {
+		if isNoise(pair) {
+			dropped = true
+		} else {
+			kept = append(kept, pair)
+		}
+	}
+	if !dropped {
+		return url
+	}
+	if query = strings.Join(kept, "&"); query == "" {
+		return path
+	}
+	return path + "?" + query
+}
+
+// isNoise reports whether a query parameter says who is asking, not what for.
+func isNoise(pair string) bool {
+	name, value, _ := strings.Cut(pair, "=")
+	switch name = strings.ToLower(name); name {
+	case "gclid", "gclsrc", "dclid", "gbraid", "wbraid", "gad_source", "gad_campaignid", "srsltid", "_ga", "_gl",
+		"fbclid", "igshid", "msclkid", "twclid", "ttclid", "yclid", "li_fat_id",
+		"mc_cid", "mc_eid", "mkt_tok", "_hsenc", "_hsmi", "__hstc", "__hssc", "__hsfp", "hsctatracking",
+		"jsessionid", "phpsessid", "oscsid", "zenid", "cfid", "cftoken":
+		return true
+	case "sid", "sessid", "sessionid", "session_id":
+		// These also name stories and conference sessions, whose ids are short.
+		return len(value) >= 24
+	}
+	return strings.HasPrefix(name, "utm_") || strings.HasPrefix(name, "aspsessionid")
+}

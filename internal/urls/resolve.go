@@ -1,0 +1,127 @@
+// Package urls resolves and normalises URLs as a browser does, and takes apart
+// the normalised strings that the rest of sitewalk passes around.
+package urls
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+)
+
+// Target is a resolved reference.
+type Target struct {
+	// URL has no fragment. If Web is true it is normalised.
+	URL string
+	// Fragment is what followed the "#", as written.
+	Fragment string
+	// Web is true for http and https.
+	Web bool
+	// Stripped is true if tracking or session parameters were removed.
+	Stripped bool
+}
+
+// Base resolves references against one URL. It is not safe for concurrent use.
+type Base struct {
+	url string
+	// origin and dir, the path up to its last slash, are set for a web URL.
+	origin, dir string
+	parsed      *whatwg.Url // made when a reference first needs the full parser
+}
+
+// NewBase returns the base for a normalised URL.
+func NewBase(url string) *Base {
+	base := &Base{url: url}
+	if IsWeb(url) {
+		path := Path(url)
+		base.origin, base.dir = Origin(url), path[:strings.LastIndexByte(path, '/')+1]
+	}
+	return base
+}
+
+// Resolve resolves and normalises a reference.
+func (b *Base) Resolve(ref string) (Target, error) {
+	ref, fragment, hasFragment := strings.Cut(ref, "#")
+	url, ok := b.resolvePlain(ref)
+	if !ok {
+		if hasFragment {
+			ref += "#" // Spaces before a fragment are not trailing ones, and must be kept.
+		}
+		var err error
+		if url, err = b.resolveFully(ref); err != nil {
+			return Target{}, err
+		}
+	}
+	target := Target{URL: url, Fragment: strings.TrimSpace(fragment), Web: IsWeb(url)}
+	if target.Web {
+		target.URL = clean(url)
+		target.Stripped = len(target.URL) != len(url)
+	}
+	return target, nil
+}
+
+// ResolveWeb is Resolve for callers that have no use for anything but an http(s)
+// URL. It returns "" for any other reference.
+func (b *Base) ResolveWeb(ref string) string {
+	if target, err := b.Resolve(ref); err == nil && target.Web {
+		return target.URL
+	}
+	return ""
+}
+
+func (b *Base) resolveFully(ref string) (url string, err error) {
+	if b.parsed == nil {
+		if b.parsed, err = whatwg.Parse(b.url); err != nil {
+			return "", err
+		}
+	}
+	parsed, err := b.parsed.Parse(ref)
+	if err != nil {
+		return "", err
+	}
+	return serialize(parsed), nil
+}
+
+// serialize writes a URL without its credentials and fragment.
+func serialize(url *whatwg.Url) string {
+	if url.Username() != "" || url.Password() != "" {
+		url.SetUsername("")
+		url.SetPassword("")
+	}
+	return url.Href(true)
+}
+
+// Normalize normalises an absolute http(s) URL.
+func Normalize(raw string) (string, error) {
+	parsed, err := parseWeb(raw)
+	if err != nil {
+		return "", notWeb(raw, err)
+	}
+	return clean(serialize(parsed)), nil
+}
+
+// ErrNotWeb is the error for what is not an absolute http(s) URL.
+var ErrNotWeb = errors.New("not a web address")
+
+// errNoHost stands in for the parser's message, which repeats any credentials.
+var errNoHost = errors.New("its host or port is not valid")
+
+func notWeb(raw string, cause error) error {
+	return fmt.Errorf("%q is %w: %w", Redact(raw), ErrNotWeb, cause)
+}
+
+func parseWeb(raw string) (*whatwg.Url, error) {
+	parsed, err := whatwg.Parse(raw)
+	switch {
+	case strings.TrimSpace(raw) == "":
+		return nil, errors.New("it is empty")
+	case err != nil && !strings.Contains(raw, "://"):
+		return nil, errors.New("it does not start with http:// or https://")
+	case err != nil:
+		return nil, errNoHost
+	case parsed.Scheme() != "http" && parsed.Scheme() != "https":
+		return nil, fmt.Errorf("its scheme is %s, not http or https", parsed.Scheme())
+	}
+	return parsed, nil
+}

@@ -1,0 +1,74 @@
+package urls
+
+import (
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// hasScheme tells "https://a" and "mailto:a@b" from "localhost:8080" and "me:pw@a".
+var hasScheme = regexp.MustCompile(`(?i)^(?:[a-z][a-z0-9+.-]*:/|(?:https?|mailto|tel|javascript|data|about):)`)
+
+// Typed is an address as a person types it.
+type Typed struct {
+	// URL is normalised.
+	URL string
+	// Guessed is true if no scheme was typed.
+	Guessed bool
+	// User holds the credentials that were typed in it, if any.
+	User *url.Userinfo
+}
+
+// ParseTyped reads an address whose scheme may be left out. It is then https,
+// or http for localhost, an IP address or a port other than 443.
+func ParseTyped(raw string) (Typed, error) {
+	raw = strings.TrimSpace(raw)
+	var typed Typed
+	var err error
+	if typed.Guessed = raw != "" && !hasScheme.MatchString(raw); !typed.Guessed {
+		typed.URL, err = Normalize(raw)
+	} else if typed.URL, err = guessScheme(raw); err == nil {
+		raw = "https://" + raw
+	}
+	if err != nil {
+		return Typed{}, err
+	}
+	if parsed, err := parseWeb(raw); err == nil && parsed.Username()+parsed.Password() != "" {
+		typed.User = url.UserPassword(unescape(parsed.Username()), unescape(parsed.Password()))
+	}
+	return typed, nil
+}
+
+func guessScheme(raw string) (string, error) {
+	secure, err := Normalize("https://" + raw)
+	if err != nil || strings.ContainsAny(raw[:1], `/\.`) {
+		return "", notWeb(raw, errNoHost)
+	}
+	name := Hostname(secure)
+	_, notIP := netip.ParseAddr(name)
+	local := notIP == nil || name == "localhost" || strings.HasSuffix(name, ".localhost")
+	authority, _, _ := strings.Cut(raw, "/")
+	hasPort := name != strings.Trim(Host(secure), "[]")
+	if (local || hasPort) && !strings.HasSuffix(authority, ":443") {
+		return Normalize("http://" + raw)
+	}
+	return secure, nil
+}
+
+func unescape(s string) string {
+	if plain, err := url.PathUnescape(s); err == nil {
+		return plain
+	}
+	return s
+}
+
+var credentials = regexp.MustCompile(`^(\s*(?:[A-Za-z][A-Za-z0-9+.-]*:)?//)(?:[^/:]*:[^0-9/].*|[^/]*)@|^[^/]*:[^/]*@`)
+
+// Redact removes the credentials from what may not be a valid URL.
+func Redact(raw string) string {
+	if !strings.Contains(raw, "@") {
+		return raw
+	}
+	return credentials.ReplaceAllString(raw, "$1")
+}

@@ -1,0 +1,267 @@
+package sitewalk
+
+import (
+	"iter"
+	"math"
+	"slices"
+	"strings"
+)
+
+// GraphPage is a URL as [LinkGraph] needs to know it: a page with its links, a
+// redirect or a broken URL. URLs are only compared, so any strings will do.
+type GraphPage struct {
+	URL   string
+	Links []GraphLink
+	// RedirectsTo makes it a redirect. Links to it count for where it ends up.
+	RedirectsTo string
+	// Broken makes it a broken target, as is a redirect that ends at one or in a loop.
+	Broken bool
+}
+
+// GraphLink is a link. One to a URL that was not given is ignored.
+type GraphLink struct {
+	URL string
+	// Nofollow links count as clicks and as inbound links, but pass on no score.
+	Nofollow bool
+}
+
+// GraphNode is a page's place in the link graph.
+type GraphNode struct {
+	URL string `json:"url"`
+	// Depth is the fewest clicks from the homepage, or nil if there is no path.
+	Depth *int `json:"depth"`
+	// Inbound and Outbound count the distinct other pages that link to it, and that it
+	// links to.
+	Inbound  int `json:"inbound"`
+	Outbound int `json:"outbound"`
+	// LinkScore is its PageRank, scaled so that the best page has 100.
+	LinkScore float64 `json:"link_score"`
+	// BrokenLinks are the distinct broken URLs that it links to, sorted.
+	BrokenLinks []string `json:"broken_links,omitempty"`
+}
+
+// LinkGraph measures a site's pages, and returns them in order of URL. Each URL is
+// given once; the order of pages and links makes no difference to the result.
+// Nothing of a GraphPage but its strings is kept once the next is asked for.
+func LinkGraph(home string, pages iter.Seq[GraphPage]) []GraphNode {
+	urls := urlTable{ids: map[string]int32{}}
+	for page := range pages {
+		urls.add(page)
+	}
+	nodes, landing := urls.resolve()
+	clicks, followed := urls.connect(nodes, landing)
+	if id, ok := urls.ids[home]; ok && landing[id] >= 0 {
+		setDepths(nodes, clicks, landing[id])
+	}
+	ranks := pageRank(followed, len(nodes))
+	best := 0.0
+	for _, rank := range ranks {
+		best = max(best, rank)
+	}
+	for i, rank := range ranks {
+		nodes[i].LinkScore = math.Round(rank/best*100e6) / 1e6
+	}
+	return nodes
+}
+
+// urlTable holds the input with URLs as numbers, at four bytes a link.
+type urlTable struct {
+	ids     map[string]int32
+	entries []urlEntry
+	links   []uint32 // a target's id, doubled, plus 1 for nofollow
+}
+
+type urlEntry struct {
+	url        string
+	kind       urlKind
+	redirect   int32
+	start, end int // in links
+}
+
+type urlKind uint8
+
+const (
+	unknownURL urlKind = iota
+	pageURL
+	redirectURL
+	brokenURL
+)
+
+func (t *urlTable) id(url string) int32 {
+	id, ok := t.ids[url]
+	if !ok {
+		id = int32(len(t.entries))
+		t.ids[url], t.entries = id, append(t.entries, urlEntry{url: url})
+	}
+	return id
+}
+
+func (t *urlTable) add(page GraphPage) {
+	id := t.id(page.URL)
+	entry := urlEntry{url: t.entries[id].url}
+	switch {
+	case page.Broken:
+		entry.kind = brokenURL
+	case page.RedirectsTo != "":
+		entry.kind, entry.redirect = redirectURL, t.id(page.RedirectsTo)
+	default:
+		entry.kind, entry.start = pageURL, len(t.links)
+		for _, link := range page.Links {
+			packed := uint32(t.id(link.URL)) << 1
+			if link.Nofollow {
+				packed |= 1
+			}
+			t.links = append(t.links, packed)
+		}
+		entry.end = len(t.links)
+	}
+	t.entries[id] = entry
+}
+
+// Where a URL lands, if not on a node.
+const (
+	landsNowhere int32 = -1 - iota
+	landsBroken
+	landingUnknown
+	landingSought
+)
+
+// resolve returns the nodes in order of URL, and for each id the node it lands on.
+func (t *urlTable) resolve() (nodes []GraphNode, landing []int32) {
+	landing = make([]int32, len(t.entries))
+	var pages []int32
+	for id, entry := range t.entries {
+		switch entry.kind {
+		case unknownURL:
+			landing[id] = landsNowhere
+		case brokenURL:
+			landing[id] = landsBroken
+		case redirectURL:
+			landing[id] = landingUnknown
+		case pageURL:
+			pages = append(pages, int32(id))
+		}
+	}
+	slices.SortFunc(pages, func(a, b int32) int { return strings.Compare(t.entries[a].url, t.entries[b].url) })
+	nodes = make([]GraphNode, len(pages))
+	for node, id := range pages {
+		nodes[node].URL, landing[id] = t.entries[id].url, int32(node)
+	}
+	for first := range int32(len(landing)) {
+		last := first
+		for ; landing[last] == landingUnknown; last = t.entries[last].redirect {
+			landing[last] = landingSought
+		}
+		end := landing[last]
+		if end == landingSought { // The chain met itself.
+			end = landsBroken
+		}
+		for id := first; landing[id] == landingSought; id = t.entries[id].redirect {
+			landing[id] = end
+		}
+	}
+	return nodes, landing
+}
+
+// adjacency is a graph in compressed sparse rows.
+type adjacency struct {
+	starts  []int
+	targets []int32
+}
+
+func (a *adjacency) endRow()             { a.starts = append(a.starts, len(a.targets)) }
+func (a *adjacency) of(node int) []int32 { return a.targets[a.starts[node]:a.starts[node+1]] }
+
+// connect counts each node's links, and returns the distinct links between different
+// nodes: all of them, and those that pass on score.
+func (t *urlTable) connect(nodes []GraphNode, landing []int32) (clicks, followed adjacency) {
+	clicks = adjacency{starts: []int{0}, targets: make([]int32, 0, len(t.links))}
+	followed = adjacency{starts: []int{0}, targets: make([]int32, 0, len(t.links))}
+	// For each node, 1 + the last node found to link to it.
+	last := make([]struct{ click, follow int32 }, len(nodes))
+	for i := range nodes {
+		node, stamp := &nodes[i], int32(i+1)
+		entry := &t.entries[t.ids[node.URL]]
+		for _, link := range t.links[entry.start:entry.end] {
+			target := landing[link>>1]
+			if target == landsBroken {
+				node.BrokenLinks = append(node.BrokenLinks, t.entries[link>>1].url)
+			}
+			if target < 0 || int(target) == i {
+				continue
+			}
+			if last[target].click != stamp {
+				last[target].click, clicks.targets = stamp, append(clicks.targets, target)
+			}
+			if link&1 == 0 && last[target].follow != stamp {
+				last[target].follow, followed.targets = stamp, append(followed.targets, target)
+			}
+		}
+		clicks.endRow()
+		followed.endRow()
+		node.Outbound = len(clicks.of(i))
+		slices.Sort(node.BrokenLinks)
+		node.BrokenLinks = slices.Compact(node.BrokenLinks)
+	}
+	for _, target := range clicks.targets {
+		nodes[target].Inbound++
+	}
+	return clicks, followed
+}
+
+// setDepths searches breadth-first from the homepage.
+func setDepths(nodes []GraphNode, clicks adjacency, home int32) {
+	depths := make([]int, len(nodes))
+	nodes[home].Depth = &depths[home]
+	for queue := []int32{home}; len(queue) > 0; queue = queue[1:] {
+		for _, target := range clicks.of(int(queue[0])) {
+			if nodes[target].Depth == nil {
+				depths[target] = depths[queue[0]] + 1
+				nodes[target].Depth, queue = &depths[target], append(queue, target)
+			}
+		}
+	}
+}
+
+const (
+	damping = 0.85
+	// convergence is the change in all ranks together at which iteration stops. Each
+	// round shrinks it by the damping factor at least, so 200 always reach it.
+	convergence = 1e-10
+	maxRounds   = 200
+)
+
+// pageRank returns ranks that sum to 1. Dead ends spread theirs over every node.
+//
+// For the same bits on every machine, sums run in order of node, and products are
+// wrapped in float64, which stops the compiler from fusing them into an addition.
+func pageRank(links adjacency, n int) []float64 {
+	ranks, next := make([]float64, n), make([]float64, n)
+	for i := range ranks {
+		ranks[i] = 1 / float64(n)
+	}
+	for range maxRounds {
+		clear(next)
+		deadEnds := 0.0
+		for node, rank := range ranks {
+			targets := links.of(node)
+			if len(targets) == 0 {
+				deadEnds += rank
+				continue
+			}
+			share := rank / float64(len(targets))
+			for _, target := range targets {
+				next[target] += share
+			}
+		}
+		base, change := (1-damping+float64(damping*deadEnds))/float64(n), 0.0
+		for i := range next {
+			next[i] = base + float64(damping*next[i])
+			change += math.Abs(next[i] - ranks[i])
+		}
+		if ranks, next = next, ranks; change < convergence {
+			break
+		}
+	}
+	return ranks
+}

@@ -1,0 +1,445 @@
+package sitewalk
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// NoLimit lifts a limit in [Options], where 0 means the default.
+const NoLimit = -1
+
+// Options shape a crawl. They are plain data that survive JSON, so one value can
+// be a site's setting or a job's payload. A field left at zero takes its Profile's
+// value; the defaults given here are the audit's.
+type Options struct {
+	// Profile supplies the defaults. Default: [ProfileAudit].
+	Profile Profile `json:"profile,omitempty"`
+
+	// MaxPages is how many HTML pages to read. Which ones fit does not depend on
+	// how fast they answer. Default: 10,000.
+	MaxPages int `json:"max_pages,omitempty"`
+	// MaxDepth is how many clicks to follow. A URL in a sitemap counts as one click
+	// away. Default: 10.
+	MaxDepth int `json:"max_depth,omitempty"`
+	// MaxURLs is how many URLs the crawl keeps track of, with any outcome. Sitemaps
+	// that go first may fill half. Default: ten times MaxPages, and at least 1,000.
+	MaxURLs int `json:"max_urls,omitempty"`
+	// MaxQueryVariants is how many URLs with two or more parameters one path may
+	// have, which bounds filters that combine freely. Default: 1,000.
+	MaxQueryVariants int `json:"max_query_variants,omitempty"`
+	// Order is how pages are found. Default: [OrderLinksFirst].
+	Order Order `json:"order,omitempty"`
+	// Scope is which hosts belong to the site. Default: [ScopeDomain].
+	Scope Scope `json:"scope,omitempty"`
+	// Include and Exclude are regular expressions, sought anywhere in a whole URL.
+	// A URL is crawled if it matches no Exclude, and an Include if there are any.
+	// The start URL is exempt.
+	Include []string `json:"include,omitempty"`
+	Exclude []string `json:"exclude,omitempty"`
+	// URLs, if set, are crawled in place of the start page, links and sitemaps. They
+	// may be relative to the start URL, and must be in scope.
+	URLs []string `json:"urls,omitempty"`
+
+	// UserAgent is who the crawler says it is.
+	UserAgent UserAgent `json:"user_agent,omitzero"`
+	// IgnoreRobots disregards the rules and the Crawl-delay of robots.txt. It is for
+	// your own site only, and a site read refuses it.
+	IgnoreRobots bool `json:"ignore_robots,omitempty"`
+	// AllowPrivate permits loopback, private and link-local addresses. Leave it off
+	// where others choose the URL, or they can read your internal network.
+	AllowPrivate bool `json:"allow_private,omitempty"`
+
+	// MaxInFlight is how many URLs are worked on at once over all hosts, and
+	// MaxPerHost how many requests one host and its www twin get at once. Neither
+	// takes NoLimit. Defaults: 16 and 4.
+	MaxInFlight int `json:"max_in_flight,omitempty"`
+	MaxPerHost  int `json:"max_per_host,omitempty"`
+	// Gap is the least time between the starts of two requests to a host and its
+	// twin. Default, or with NoLimit: none.
+	Gap time.Duration `json:"gap,omitempty"`
+	// MaxCrawlDelay is the longest Crawl-delay that is waited out, and
+	// LongCrawlDelay what a longer one leads to. Defaults: 5 s and [CrawlDelayCap].
+	MaxCrawlDelay  time.Duration    `json:"max_crawl_delay,omitempty"`
+	LongCrawlDelay CrawlDelayPolicy `json:"long_crawl_delay,omitempty"`
+	// Backoff is the pause after a host's first refusal. It doubles with each further
+	// one in a row, up to a minute, and does not take NoLimit. Default: 500 ms.
+	Backoff time.Duration `json:"backoff,omitempty"`
+	// MaxRetryAfter is the longest Retry-After that is waited out. Default: 3 min.
+	MaxRetryAfter time.Duration `json:"max_retry_after,omitempty"`
+	// MaxRefusals is how many refusals in a row end the requests to a host. It does
+	// not take NoLimit. Default: 8.
+	MaxRefusals int `json:"max_refusals,omitempty"`
+
+	// Timeout covers one request, to the end of its body. Default: 20 s.
+	Timeout time.Duration `json:"timeout,omitempty"`
+	// MaxRedirects is how many hops to follow. It does not take NoLimit. Default: 5.
+	MaxRedirects int `json:"max_redirects,omitempty"`
+	// MaxPageBytes and MaxSitemapBytes apply after decompression. Defaults: 10 MiB
+	// and 50 MiB.
+	MaxPageBytes    int64 `json:"max_page_bytes,omitempty"`
+	MaxSitemapBytes int64 `json:"max_sitemap_bytes,omitempty"`
+	// MaxSitemaps is how many sitemap files to read from one host. Default: 50.
+	MaxSitemaps int `json:"max_sitemaps,omitempty"`
+	// MaxLinks is how many links to keep of one page. Default: 100,000.
+	MaxLinks int `json:"max_links,omitempty"`
+	// MaxTextBytes is how much of a page's text to keep. Word counts and
+	// near-duplicates use all of it. Default: 32 KiB.
+	MaxTextBytes int `json:"max_text_bytes,omitempty"`
+	// Keep is how much of each page is stored. Default: [KeepHTML].
+	Keep Retention `json:"keep,omitempty"`
+}
+
+// Profile names a set of defaults.
+type Profile string
+
+// The profiles. [AuditOptions], [InventoryOptions] and [SiteReadOptions] have their values.
+const (
+	ProfileAudit     Profile = "audit"
+	ProfileInventory Profile = "inventory"
+	ProfileSiteRead  Profile = "site-read"
+)
+
+// Order is how a crawl finds its pages.
+type Order string
+
+// The orders.
+const (
+	OrderLinksFirst    Order = "links-first"    // breadth-first, then what only sitemaps name
+	OrderSitemapsFirst Order = "sitemaps-first" // the start page, the sitemaps' pages, then links
+	OrderLinksOnly     Order = "links-only"     // breadth-first; sitemaps are not read
+)
+
+// Scope is which hosts a crawl may visit. It starts from the start URL's host
+// less "www.", and keeps to its port.
+type Scope string
+
+// The scopes.
+const (
+	ScopeDomain Scope = "domain" // that host and its subdomains
+	ScopeHost   Scope = "host"   // that host and its www twin
+)
+
+// CrawlDelayPolicy is the answer to a Crawl-delay over [Options.MaxCrawlDelay].
+type CrawlDelayPolicy string
+
+// The policies.
+const (
+	CrawlDelayCap  CrawlDelayPolicy = "cap"  // wait MaxCrawlDelay instead
+	CrawlDelayStop CrawlDelayPolicy = "stop" // fetch nothing there; the crawl is incomplete
+)
+
+// Retention is how much of a page is stored.
+type Retention string
+
+// The levels of retention.
+const (
+	// KeepHTML stores the whole page record and the HTML.
+	KeepHTML Retention = "html"
+	// KeepContent stores the whole page record.
+	KeepContent Retention = "content"
+	// KeepMinimal stores the URL, outcome, status, redirects, length, content hash,
+	// canonical, robots directives, structured data, extractors' results, bare
+	// internal link targets and 200 characters of text. Nothing else.
+	KeepMinimal Retention = "minimal"
+)
+
+// UserAgent is sent as "Name/Version (Purpose; +URL)", less the parts not set.
+type UserAgent struct {
+	// Name is also the token that robots.txt addresses, so it may have only letters,
+	// "-" and "_". Default: "SitewalkBot".
+	Name    string `json:"name,omitempty"`
+	Version string `json:"version,omitempty"`
+	// Purpose defaults to "site-read" in that profile.
+	Purpose string `json:"purpose,omitempty"`
+	// URL is a page where site owners can learn who is crawling them.
+	URL string `json:"url,omitempty"`
+}
+
+// String returns the header's value.
+func (u UserAgent) String() string {
+	agent, comment := u.Name, u.Purpose
+	if u.Version != "" {
+		agent += "/" + u.Version
+	}
+	if u.URL != "" {
+		comment = strings.TrimPrefix(comment+"; +"+u.URL, "; ")
+	}
+	if comment != "" {
+		agent += " (" + comment + ")"
+	}
+	return agent
+}
+
+// AuditOptions returns the profile for a health check: the whole domain, quickly,
+// keeping everything.
+func AuditOptions() Options {
+	return Options{
+		Profile: ProfileAudit, MaxPages: 10_000, MaxDepth: 10, MaxQueryVariants: 1000, Order: OrderLinksFirst, Scope: ScopeDomain,
+		UserAgent:   UserAgent{Name: "SitewalkBot"},
+		MaxInFlight: 16, MaxPerHost: 4, MaxCrawlDelay: 5 * time.Second, LongCrawlDelay: CrawlDelayCap,
+		Backoff: 500 * time.Millisecond, MaxRetryAfter: 3 * time.Minute, MaxRefusals: 8,
+		Timeout: 20 * time.Second, MaxRedirects: 5, MaxPageBytes: 10 << 20, MaxSitemapBytes: 50 << 20, MaxSitemaps: 50,
+		MaxLinks: 100_000, MaxTextBytes: 32 << 10, Keep: KeepHTML,
+	}
+}
+
+// InventoryOptions returns the profile for a searchable copy that is kept fresh:
+// 1,000 pages of one host, sitemaps first, 200 ms apart, without their HTML.
+func InventoryOptions() Options {
+	o := AuditOptions()
+	o.Profile, o.MaxPages, o.Order, o.Scope, o.Keep = ProfileInventory, 1000, OrderSitemapsFirst, ScopeHost, KeepContent
+	o.MaxInFlight, o.MaxPerHost, o.Gap = 5, 5, 200*time.Millisecond
+	o.MaxCrawlDelay, o.LongCrawlDelay = time.Minute, CrawlDelayStop
+	return o
+}
+
+// SiteReadOptions returns the profile for reading a customer's site while keeping
+// almost nothing: 2,000 pages, one at a time, 1 s apart. It needs
+// [Wiring.Authorize], and fetches nothing unless robots.txt is read or is known not
+// to exist.
+func SiteReadOptions() Options {
+	o := InventoryOptions()
+	o.Profile, o.MaxPages, o.Keep, o.UserAgent.Purpose = ProfileSiteRead, 2000, KeepMinimal, "site-read"
+	o.MaxInFlight, o.MaxPerHost, o.Gap = 1, 1, time.Second
+	o.MaxPageBytes, o.MaxSitemapBytes = 1536<<10, 10<<20
+	return o
+}
+
+// Resolve returns the options with every default filled in, or an [ErrInvalid]
+// that names the first one that is wrong.
+func (o Options) Resolve() (Options, error) {
+	base := AuditOptions()
+	switch o.Profile {
+	case ProfileInventory:
+		base = InventoryOptions()
+	case ProfileSiteRead:
+		base = SiteReadOptions()
+	default:
+	}
+	o.Include, o.Exclude, o.URLs = slices.Clone(o.Include), slices.Clone(o.Exclude), slices.Clone(o.URLs)
+	o.UserAgent.Name = cmp.Or(o.UserAgent.Name, base.UserAgent.Name)
+	o.UserAgent.Purpose = cmp.Or(o.UserAgent.Purpose, base.UserAgent.Purpose)
+	if base.MaxURLs = NoLimit; o.MaxPages >= 0 {
+		base.MaxURLs = max(10*min(cmp.Or(o.MaxPages, base.MaxPages), 1e8), 1000)
+	}
+	_, badInclude := compilePatterns("Include", o.Include)
+	_, badExclude := compilePatterns("Exclude", o.Exclude)
+	err := cmp.Or(
+		choice("Profile", &o.Profile, base.Profile, ProfileAudit, ProfileInventory, ProfileSiteRead),
+		choice("Order", &o.Order, base.Order, OrderLinksFirst, OrderSitemapsFirst, OrderLinksOnly),
+		choice("Scope", &o.Scope, base.Scope, ScopeDomain, ScopeHost),
+		choice("LongCrawlDelay", &o.LongCrawlDelay, base.LongCrawlDelay, CrawlDelayCap, CrawlDelayStop),
+		choice("Keep", &o.Keep, base.Keep, KeepHTML, KeepContent, KeepMinimal),
+		limit("MaxPages", &o.MaxPages, base.MaxPages),
+		limit("MaxDepth", &o.MaxDepth, base.MaxDepth),
+		limit("MaxURLs", &o.MaxURLs, base.MaxURLs),
+		limit("MaxQueryVariants", &o.MaxQueryVariants, base.MaxQueryVariants),
+		positive("MaxPerHost", &o.MaxPerHost, base.MaxPerHost),
+		positive("MaxInFlight", &o.MaxInFlight, base.MaxInFlight),
+		limit("Gap", &o.Gap, base.Gap),
+		limit("MaxCrawlDelay", &o.MaxCrawlDelay, base.MaxCrawlDelay),
+		positive("Backoff", &o.Backoff, base.Backoff),
+		limit("MaxRetryAfter", &o.MaxRetryAfter, base.MaxRetryAfter),
+		positive("MaxRefusals", &o.MaxRefusals, base.MaxRefusals),
+		limit("Timeout", &o.Timeout, base.Timeout),
+		positive("MaxRedirects", &o.MaxRedirects, base.MaxRedirects),
+		limit("MaxPageBytes", &o.MaxPageBytes, base.MaxPageBytes),
+		limit("MaxSitemapBytes", &o.MaxSitemapBytes, base.MaxSitemapBytes),
+		limit("MaxSitemaps", &o.MaxSitemaps, base.MaxSitemaps),
+		limit("MaxLinks", &o.MaxLinks, base.MaxLinks),
+		limit("MaxTextBytes", &o.MaxTextBytes, base.MaxTextBytes),
+		badInclude, badExclude,
+	)
+	switch {
+	case err != nil:
+	case agentToken(o.UserAgent.Name) != o.UserAgent.Name:
+		err = invalidOption("UserAgent", `the name %q has more than letters, "-" and "_", so robots.txt could not address it`, o.UserAgent.Name)
+	case !httpguts.ValidHeaderFieldValue(o.UserAgent.String()):
+		err = invalidOption("UserAgent", "%q cannot be sent in a header", o.UserAgent)
+	case o.Profile == ProfileSiteRead && o.IgnoreRobots:
+		err = invalidOption("IgnoreRobots", "a site read always obeys robots.txt")
+	case o.Profile == ProfileSiteRead && (o.Keep != KeepMinimal || o.Scope != ScopeHost):
+		err = invalidOption("Profile", "a site read has Keep %q and Scope %q", KeepMinimal, ScopeHost)
+	}
+	if err != nil {
+		return Options{}, err
+	}
+	return o, nil
+}
+
+// ErrInvalid matches the errors for a wrong option, URL or site key.
+var ErrInvalid = errors.New("invalid")
+
+func invalidOption(name, format string, args ...any) error {
+	return fmt.Errorf("%w option %s: %s", ErrInvalid, name, fmt.Sprintf(format, args...))
+}
+
+func choice[T ~string](name string, value *T, fallback T, allowed ...T) error {
+	if *value = cmp.Or(*value, fallback); !slices.Contains(allowed, *value) {
+		return invalidOption(name, "%q is not one of %q", *value, allowed)
+	}
+	return nil
+}
+
+func positive[T ~int | ~int64](name string, value *T, fallback T) error {
+	if *value = cmp.Or(*value, fallback); *value < 0 {
+		return invalidOption(name, "%v is negative", *value)
+	}
+	return nil
+}
+
+func limit[T ~int | ~int64](name string, value *T, fallback T) error {
+	if *value = cmp.Or(*value, fallback); *value == NoLimit {
+		return nil
+	}
+	return positive(name, value, fallback)
+}
+
+// over reports whether a count is past a limit.
+func over[T ~int | ~int64](count, limit T) bool { return limit != NoLimit && count > limit }
+
+func compilePatterns(option string, patterns []string) ([]*regexp.Regexp, error) {
+	compiled := make([]*regexp.Regexp, len(patterns))
+	for i, pattern := range patterns {
+		var err error
+		if compiled[i], err = regexp.Compile(pattern); err != nil {
+			return nil, invalidOption(option, "%v", err)
+		}
+	}
+	return compiled, nil
+}
+
+// fingerprint sums up what a crawl was asked to read, leaving out its pace. Of the
+// secret headers only the names count, since a hash of a password can be guessed.
+func (o Options) fingerprint(start string, extractors []Extractor, secrets http.Header) string {
+	o.MaxInFlight, o.MaxPerHost, o.Gap, o.MaxCrawlDelay, o.LongCrawlDelay = 0, 0, 0, 0, ""
+	o.Backoff, o.MaxRetryAfter, o.MaxRefusals, o.Timeout = 0, 0, 0, 0
+	o.UserAgent = UserAgent{Name: o.UserAgent.Name}
+	var wired []string
+	for _, extractor := range extractors {
+		wired = append(wired, "extractor "+extractor.name)
+	}
+	for name := range secrets {
+		wired = append(wired, "header "+name)
+	}
+	slices.Sort(wired)
+	options, _ := json.Marshal(o) // Options are plain data.
+	sum := sha256.Sum256(fmt.Appendf(options, "%q%q", start, wired))
+	return hex.EncodeToString(sum[:12])
+}
+
+// Wiring connects a [Crawler] to the program around it. Every field is optional.
+type Wiring struct {
+	// Transport replaces the crawler's own, and with it the guard against private
+	// addresses: one that needs the guard must bring its own.
+	Transport http.RoundTripper
+	// Logger gets a line for each crawl and refusal, and at debug level each request.
+	// It is never given page content or a secret. Default: no logging.
+	Logger *slog.Logger
+	// Progress is called after each URL and at each change of phase, on the goroutine
+	// that called Crawl. The crawl waits for it.
+	Progress func(Progress)
+	// Authorize is asked before the crawl starts and before each URL is requested,
+	// from many goroutines. An error means no.
+	Authorize func(ctx context.Context, site, url string) error
+	// SecretHeaders returns headers for a site, such as a staging password. They are
+	// sent only in scope, never over http if the crawl started on https, and are not
+	// stored.
+	SecretHeaders func(ctx context.Context, site string) (http.Header, error)
+	// Extractors add data of your own to each page's record.
+	Extractors []Extractor
+}
+
+// Progress is where a crawl stands.
+type Progress struct {
+	Site  string `json:"site"`
+	Phase Phase  `json:"phase"`
+	// Crawl is the crawl's ID, 0 while it waits. Resumed is true if it began earlier.
+	Crawl   int64          `json:"crawl,omitempty"`
+	Resumed bool           `json:"resumed,omitempty"`
+	Counts  storage.Counts `json:"counts"`
+	// Remaining is how many more URLs it expects to visit, as far as it knows yet.
+	Remaining int `json:"remaining"`
+	// Page is the record just made, if that is the news. It must not be changed.
+	Page *storage.Page `json:"-"`
+}
+
+// Phase is what a crawl is doing.
+type Phase string
+
+// The phases.
+const (
+	PhaseWaiting   Phase = "waiting" // for another crawl of the site
+	PhaseCrawling  Phase = "crawling"
+	PhaseSitemaps  Phase = "sitemaps"
+	PhaseAnalyzing Phase = "analyzing"
+)
+
+// Extractor adds named data to the record of each HTML page.
+type Extractor struct {
+	name    string
+	extract func(context.Context, *PageContent) (json.RawMessage, error)
+}
+
+// PageContent is a page while it is in memory, before anything is cut from it. An
+// extractor must neither change it nor keep it.
+type PageContent struct {
+	Page storage.Page
+	// HTML is the body in UTF-8, and Text all of its visible text.
+	HTML    []byte
+	Text    string
+	Links   []storage.Link
+	Details storage.Details
+}
+
+// NewExtractor returns an extractor whose results are stored as JSON in
+// [storage.Page.Extracted]. A nil result stores nothing, and an error is stored in
+// the result's place. The function is called from many goroutines.
+//
+// An unchanged page keeps its result from the crawl before, so give an extractor a
+// new name when you change what it returns.
+func NewExtractor[T any](name string, extract func(context.Context, *PageContent) (*T, error)) Extractor {
+	return Extractor{name: name, extract: func(ctx context.Context, page *PageContent) (json.RawMessage, error) {
+		value, err := extract(ctx, page)
+		if value == nil || err != nil {
+			return nil, err
+		}
+		return json.Marshal(value)
+	}}
+}
+
+func checkExtractors(extractors []Extractor) error {
+	for i, extractor := range extractors {
+		if extractor.name == "" || slices.ContainsFunc(extractors[:i], func(other Extractor) bool { return other.name == extractor.name }) {
+			return fmt.Errorf("%w extractor %q: each needs a name of its own", ErrInvalid, extractor.name)
+		}
+	}
+	return nil
+}
+
+func runExtractors(ctx context.Context, extractors []Extractor, page *PageContent) (results []storage.Extracted) {
+	for _, extractor := range extractors {
+		if value, err := extractor.extract(ctx, page); err != nil {
+			results = append(results, storage.Extracted{Name: extractor.name, Error: words.Storable(cmp.Or(err.Error(), "failed"))})
+		} else if value != nil {
+			results = append(results, storage.Extracted{Name: extractor.name, Value: json.RawMessage(words.Storable(string(value)))})
+		}
+	}
+	return results
+}

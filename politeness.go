@@ -1,0 +1,422 @@
+package sitewalk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const (
+	// cleanRun is how many clean responses in a row win back one request in flight.
+	cleanRun   = 10
+	maxBackoff = time.Minute
+)
+
+// verdict is what a response says of its host.
+type verdict struct {
+	// refusal is true if the host should be left alone for a while.
+	refusal    bool
+	retryAfter time.Duration
+	// attempts is how often a URL that answers so is tried in all.
+	attempts int
+	// doubtAt is the number of refusals in a row at which it is worth finding out
+	// whether the fault is the host's or these URLs'. 0 is never.
+	doubtAt int
+}
+
+func judge(resp *fetch.Response) verdict {
+	v := verdict{refusal: true, retryAfter: resp.RetryAfter()}
+	switch failure := resp.Failure; {
+	case resp.Challenged():
+		v.attempts = 1 // Trying again would be trying to get round it.
+	case resp.Throttled():
+		v.attempts = 5
+	case resp.Status == http.StatusInternalServerError:
+		v.attempts, v.doubtAt = 3, 4 // One such URL alone is no cause for doubt.
+	case resp.Status >= 500:
+		v.attempts, v.doubtAt = 3, 3
+	case failure != nil && failure.Reason == storage.ReasonConnection:
+		v.attempts, v.doubtAt = 2, 3
+	case failure != nil && failure.Reason == storage.ReasonTimeout:
+		v.attempts, v.doubtAt = 1, 2
+	default:
+		return verdict{}
+	}
+	return v
+}
+
+// backoff is how hard a host may be pressed, given how it has been answering.
+type backoff struct {
+	limit       int // requests in flight
+	clean       int // responses since the limit last changed
+	strikes     int // rounds of refusals since the last clean response
+	pausedUntil time.Time
+	// round counts the strikes ever made. Requests that were in flight together
+	// make one strike between them, and do not clear one.
+	round int
+}
+
+// observe takes in the verdict on a request that started in the given round.
+func (b *backoff) observe(o *Options, v verdict, round int, now time.Time) {
+	if !v.refusal {
+		if round != b.round {
+			return
+		}
+		b.strikes = 0
+		if b.clean++; b.clean >= cleanRun && b.limit < o.MaxPerHost {
+			b.limit, b.clean = b.limit+1, 0
+		}
+		return
+	}
+	b.limit, b.clean = max(b.limit/2, 1), 0
+	if round == b.round {
+		b.round++
+		b.strikes++
+	}
+	asked := v.retryAfter
+	if over(asked, o.MaxRetryAfter) {
+		asked = o.MaxRetryAfter
+	}
+	if until := now.Add(max(asked, doubled(o.Backoff, b.strikes))); until.After(b.pausedUntil) {
+		b.pausedUntil = until
+	}
+}
+
+// doubled returns the nth pause of a series that starts with first.
+func doubled(first time.Duration, n int) time.Duration {
+	pause := first
+	for ; n > 1 && pause < maxBackoff; n-- {
+		pause = min(2*pause, maxBackoff)
+	}
+	return pause
+}
+
+// gate admits the requests to one host and its www twin.
+type gate struct {
+	options *Options
+	// turnstile is held by the request that goes next, so that they go in order.
+	turnstile chan struct{}
+	users     int // crawls; guarded by gates.mu
+
+	mu sync.Mutex
+	backoff
+	inFlight  int
+	gap       time.Duration
+	pace      *rate.Limiter
+	lastStart time.Time
+	// probing holds everyone else back while one request checks on the host.
+	probing bool
+	changed chan struct{} // closed and replaced when waiting may be over
+}
+
+var errGivenUp = errors.New("the host was given up on")
+
+// enter waits until a request may start, and returns its round.
+func (g *gate) enter(ctx context.Context, probe bool) (round int, err error) {
+	if !probe {
+		select {
+		case g.turnstile <- struct{}{}:
+			defer func() { <-g.turnstile }()
+		case <-ctx.Done():
+		}
+	}
+	for ctx.Err() == nil {
+		g.mu.Lock()
+		now, changed := time.Now(), g.changed
+		var timer <-chan time.Time
+		switch {
+		case g.strikes >= g.options.MaxRefusals:
+			g.mu.Unlock()
+			return 0, errGivenUp
+		case g.inFlight >= g.limit || g.probing && !probe:
+		case now.Before(g.pausedUntil):
+			timer = time.After(g.pausedUntil.Sub(now))
+		case g.gap > 0 && g.pace.TokensAt(now) < 1:
+			timer = time.After(time.Duration((1-g.pace.TokensAt(now))*float64(g.gap)) + 1)
+		default:
+			g.pace.AllowN(now, 1)
+			g.inFlight, g.lastStart, round = g.inFlight+1, now, g.round
+			g.mu.Unlock()
+			return round, nil
+		}
+		g.mu.Unlock()
+		select {
+		case <-timer:
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+	return 0, context.Cause(ctx)
+}
+
+// update changes the gate and wakes whoever is waiting.
+func (g *gate) update(change func()) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	change()
+	close(g.changed)
+	g.changed = make(chan struct{})
+}
+
+// slow raises the gap, counting from the last request.
+func (g *gate) slow(gap time.Duration) {
+	g.update(func() {
+		if gap > g.gap {
+			g.gap, g.pace = gap, rate.NewLimiter(rate.Every(gap), 1)
+			if !g.lastStart.IsZero() {
+				g.pace.AllowN(g.lastStart, 1)
+			}
+		}
+	})
+}
+
+// gates are a Crawler's gates, which its crawls share when they meet on a host.
+type gates struct {
+	options *Options
+	mu      sync.Mutex
+	byHost  map[string]*gate
+}
+
+func (gs *gates) open(host string) *gate {
+	gs.mu.Lock()
+	defer gs.mu.Unlock()
+	g := gs.byHost[host]
+	if g == nil {
+		g = &gate{options: gs.options, turnstile: make(chan struct{}, 1), changed: make(chan struct{}), pace: rate.NewLimiter(rate.Inf, 1)}
+		g.limit = gs.options.MaxPerHost
+		g.slow(gs.options.Gap)
+		gs.byHost[host] = g
+	}
+	if g.users++; g.users == 1 {
+		g.strikes = 0 // A new crawl gives the host a new chance, after any pause that it asked for.
+	}
+	return g
+}
+
+// close ends a crawl's use of its gates, and forgets those that hold nothing back.
+func (gs *gates) close(hosts map[string]*host) {
+	gs.mu.Lock()
+	defer gs.mu.Unlock()
+	for _, host := range hosts {
+		host.gate.users--
+	}
+	now := time.Now()
+	for name, g := range gs.byHost {
+		if g.users == 0 && !now.Before(g.pausedUntil) && !now.Before(g.lastStart.Add(g.gap)) {
+			delete(gs.byHost, name)
+		}
+	}
+}
+
+// host is a host as one crawl knows it.
+type host struct {
+	gate *gate
+	// witness is a page that has loaded, and so should load again if the host is well.
+	witness string
+}
+
+// siteClient makes one crawl's requests: each is authorised, checked against
+// robots.txt and paced. It is safe for concurrent use.
+type siteClient struct {
+	*Crawler
+	http    *fetch.Client
+	own     *http.Transport // nil if the wiring has a transport
+	site    string
+	start   string
+	scope   *scope
+	secrets http.Header
+	robots  *robotsCache
+
+	mu    sync.Mutex
+	hosts map[string]*host
+}
+
+func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typed) (*siteClient, error) {
+	client := &siteClient{Crawler: c, site: site, start: start.URL, scope: newScope(start.URL, *c.options), hosts: map[string]*host{}}
+	client.robots = &robotsCache{client: client, policies: map[string]*robotsPolicy{}, fetched: map[string]*robotsPolicy{}}
+	if c.wiring.Authorize != nil {
+		if err := c.wiring.Authorize(ctx, site, start.URL); err != nil {
+			return nil, fmt.Errorf("not authorised to read %s: %w", start.URL, err)
+		}
+	} else if c.options.Profile == ProfileSiteRead {
+		return nil, errors.New("a site read needs an authoriser, to confirm that the site's owner allows it")
+	}
+	var secrets http.Header
+	var err error
+	if c.wiring.SecretHeaders != nil {
+		secrets, err = c.wiring.SecretHeaders(ctx, site)
+	}
+	if err == nil {
+		client.secrets, err = fetch.Secrets(secrets, start.User)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the secret headers of %s: %w", site, err)
+	}
+	transport := c.wiring.Transport
+	if transport == nil {
+		client.own = fetch.NewTransport(c.options.AllowPrivate, c.options.MaxPerHost)
+		transport = client.own
+	}
+	client.http = fetch.NewClient(transport, c.options.UserAgent.String(), c.options.Timeout)
+	return client, nil
+}
+
+func (c *siteClient) close() {
+	c.gates.close(c.hosts)
+	if c.own != nil {
+		c.own.CloseIdleConnections()
+	}
+}
+
+// get makes a request in scope, or returns a response whose Failure says why not.
+func (c *siteClient) get(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
+	if forbidden, err := c.forbidden(ctx, req.URL); forbidden != nil || err != nil {
+		return &fetch.Response{Failure: forbidden}, err
+	}
+	return c.send(ctx, req, c.checkHost)
+}
+
+// getRobots is get for robots.txt itself, before which no page may be asked for.
+func (c *siteClient) getRobots(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
+	if forbidden := c.unauthorized(ctx, req.URL); forbidden != nil {
+		return &fetch.Response{Failure: forbidden}, ctx.Err()
+	}
+	return c.send(ctx, req, func(context.Context, fetch.Request, verdict) (bool, error) { return false, nil })
+}
+
+func (c *siteClient) forbidden(ctx context.Context, url string) (*fetch.Failure, error) {
+	if failure := c.unauthorized(ctx, url); failure != nil {
+		return failure, ctx.Err() // An authoriser that was interrupted has not said no.
+	}
+	return c.robots.check(ctx, url)
+}
+
+func (c *siteClient) unauthorized(ctx context.Context, url string) *fetch.Failure {
+	if c.wiring.Authorize != nil {
+		if err := c.wiring.Authorize(ctx, c.site, url); err != nil {
+			return fetch.Failf(storage.ReasonUnauthorized, "not authorised: %v", err)
+		}
+	}
+	return nil
+}
+
+// detail returns as much of a failure's detail as may be stored.
+func (c *siteClient) detail(failure *fetch.Failure) string {
+	if c.options.Keep == KeepMinimal {
+		return fetch.OwnWords(failure.Reason, failure.Detail)
+	}
+	return failure.Detail
+}
+
+func (c *siteClient) host(url string) host {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	name := urls.BareHost(url)
+	if c.hosts[name] == nil {
+		c.hosts[name] = &host{gate: c.gates.open(name)}
+	}
+	return *c.hosts[name]
+}
+
+// vouch notes a page that has loaded.
+func (c *siteClient) vouch(url string) {
+	if c.host(url).witness == "" {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.hosts[urls.BareHost(url)].witness = url
+	}
+}
+
+// send makes a request, and repeats it while it is refused and worth repeating.
+// The error is the context's.
+func (c *siteClient) send(
+	ctx context.Context, req fetch.Request, checkHost func(context.Context, fetch.Request, verdict) (wasDown bool, err error),
+) (*fetch.Response, error) {
+	last := new(fetch.Response)
+	for attempt, forgiven := 1, false; ; attempt++ {
+		resp, v, err := c.attempt(ctx, req, false)
+		if err == nil && v.refusal {
+			var wasDown bool
+			last = resp
+			// Attempts made while the whole host was down say nothing of this URL.
+			if wasDown, err = checkHost(ctx, req, v); wasDown && !forgiven {
+				attempt, forgiven = 0, true
+			}
+		}
+		if errors.Is(err, errGivenUp) {
+			last.Failure = fetch.Failf(storage.ReasonHostGivenUp, "%s refused %d times in a row", urls.Host(req.URL), c.options.MaxRefusals)
+			return last, nil
+		} else if err != nil || attempt >= v.attempts {
+			return resp, err
+		}
+		// The host's pause starts afresh after any clean response; this URL's keeps growing.
+		select {
+		case <-time.After(doubled(c.options.Backoff, attempt)):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool) (resp *fetch.Response, v verdict, err error) {
+	g := c.host(req.URL).gate
+	round, err := g.enter(ctx, probe)
+	if err != nil {
+		return nil, v, err
+	}
+	defer g.update(func() {
+		if g.inFlight--; resp != nil {
+			g.observe(g.options, v, round, time.Now())
+		}
+	})
+	if c.scope.hasHost(req.URL) && (urls.IsHTTPS(req.URL) || !urls.IsHTTPS(c.start)) {
+		req.Secrets = c.secrets
+	}
+	if resp, err = c.http.Get(ctx, req); err != nil {
+		return nil, v, err
+	}
+	level := slog.LevelDebug
+	if v = judge(resp); v.refusal {
+		level = slog.LevelWarn
+	}
+	c.wiring.Logger.LogAttrs(ctx, level, "request", slog.String("url", req.URL), slog.Int("status", resp.Status),
+		slog.Duration("elapsed", resp.Elapsed), slog.Bool("refusal", v.refusal))
+	return resp, v, nil
+}
+
+// checkHost tells broken URLs from a failing host, once errors have run on for a
+// while, by asking again for a page that has loaded before. A healthy host's strikes
+// are cleared; a failing one is waited for until it recovers or is given up on.
+func (c *siteClient) checkHost(ctx context.Context, failed fetch.Request, v verdict) (wasDown bool, err error) {
+	host := c.host(failed.URL)
+	if v.doubtAt == 0 || host.witness == "" {
+		return false, nil
+	} else if forbidden, err := c.forbidden(ctx, host.witness); forbidden != nil || err != nil {
+		return false, err
+	}
+	g, mine := host.gate, false
+	g.update(func() {
+		mine = g.strikes >= v.doubtAt && !g.probing
+		g.probing = g.probing || mine
+	})
+	if !mine {
+		return false, nil
+	}
+	defer g.update(func() { g.probing = false })
+	for {
+		_, v, err := c.attempt(ctx, fetch.Request{URL: host.witness, Accept: failed.Accept}, true)
+		if err != nil || !v.refusal {
+			return wasDown, err
+		}
+		wasDown = true
+	}
+}

@@ -1,0 +1,444 @@
+package sitewalk
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/temoto/robotstxt"
+
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Google's limits.
+const (
+	maxRobotsBytes     = 500 << 10
+	maxRobotsLine      = 2083*8 - 1
+	maxRobotsRedirects = 5
+)
+
+// Robots is a robots.txt file, read and matched as Google does it (RFC 9309). It is
+// safe for concurrent use.
+type Robots struct {
+	// Sitemaps are the values of its Sitemap lines, as written.
+	Sitemaps []string
+	// Ignored are the lines that are neither blank, comments nor understood.
+	Ignored []RobotsLine
+
+	groups      []*robotsGroup
+	disallowAll bool
+}
+
+// RobotsLine is a line of a robots.txt, without its comment.
+type RobotsLine struct {
+	// Number counts from 1.
+	Number int    `json:"number"`
+	Text   string `json:"text"`
+}
+
+// RobotsVerdict is whether a crawler may fetch a URL.
+type RobotsVerdict struct {
+	Allowed bool `json:"allowed"`
+	// Line is the rule that decided, or zero if none matched.
+	Line RobotsLine `json:"line,omitzero"`
+}
+
+type robotsGroup struct {
+	agents []robotsAgent
+	rules  []robotsRule
+}
+
+type robotsAgent struct {
+	name  string
+	delay time.Duration
+}
+
+type robotsRule struct {
+	line    RobotsLine
+	allow   bool
+	pattern string
+	prefix  string // what every match starts with
+	matcher func() *robotstxt.Group
+}
+
+// ParseRobots reads the first 500 KiB of a robots.txt. It cannot fail: a line that
+// makes no sense is passed over.
+func ParseRobots(body []byte) *Robots {
+	text := string(body[:min(len(body), maxRobotsBytes)])
+	if len(body) > maxRobotsBytes { // Half a rule would match more than the whole.
+		text = text[:strings.LastIndexAny(text, "\r\n")+1]
+	}
+	for _, mark := range []string{"\xef", "\xbb", "\xbf"} { // Even part of a byte order mark.
+		var found bool
+		if text, found = strings.CutPrefix(text, mark); !found {
+			break
+		}
+	}
+	robots := new(Robots)
+	var group *robotsGroup
+	// Only a rule ends a run of User-agent lines, but a Crawl-delay belongs to just
+	// the agents named since the last one.
+	hasRules, delayFrom, hadDelay := false, 0, false
+	for i, text := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+		text, _, _ = strings.Cut(text[:min(len(text), maxRobotsLine)], "#")
+		text = strings.Trim(text, asciiSpace)
+		line := RobotsLine{Number: i + 1, Text: words.Storable(text)}
+		field, value := splitRobotsLine(text)
+		switch delay, isDelay := parseCrawlDelay(value); {
+		case field == "user-agent":
+			if group == nil || hasRules {
+				group, hasRules, hadDelay, delayFrom = new(robotsGroup), false, false, 0
+				robots.groups = append(robots.groups, group)
+			} else if hadDelay {
+				delayFrom, hadDelay = len(group.agents), false
+			}
+			group.agents = append(group.agents, robotsAgent{name: value})
+		case group != nil && (field == "allow" || field == "disallow"):
+			hasRules = true
+			group.addRule(line, field == "allow", value)
+		case group != nil && field == "crawl-delay" && isDelay:
+			hadDelay = true
+			for i := delayFrom; i < len(group.agents); i++ {
+				group.agents[i].delay = delay
+			}
+		case field == "sitemap" && value != "":
+			robots.Sitemaps = append(robots.Sitemaps, value)
+		case text != "" && field != "other":
+			robots.Ignored = append(robots.Ignored, line)
+		}
+	}
+	return robots
+}
+
+const asciiSpace = " \t\v\f"
+
+// robotsFields maps how a field's name may start, misspellings included, to the field.
+var robotsFields = []struct {
+	field     string
+	spellings []string
+}{
+	{"user-agent", []string{"user-agent", "useragent", "user agent"}},
+	{"allow", []string{"allow"}},
+	{"disallow", []string{"disallow", "dissallow", "dissalow", "disalow", "diasllow", "disallaw"}},
+	{"sitemap", []string{"sitemap", "site-map"}},
+	{"crawl-delay", []string{"crawl-delay", "crawldelay", "crawl delay"}},
+	{"other", []string{"host", "clean-param", "content-signal", "content-usage", "request-rate", "visit-time"}},
+}
+
+func splitRobotsLine(text string) (field, value string) {
+	name, value, found := strings.Cut(text, ":")
+	if !found {
+		parts := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '\t' })
+		if len(parts) != 2 {
+			return "", ""
+		}
+		name, value = parts[0], parts[1]
+	}
+	name = strings.ToLower(name)
+	for _, known := range robotsFields {
+		if slices.ContainsFunc(known.spellings, func(spelling string) bool { return strings.HasPrefix(name, spelling) }) {
+			return known.field, strings.Trim(value, asciiSpace)
+		}
+	}
+	return "", ""
+}
+
+func parseCrawlDelay(value string) (time.Duration, bool) {
+	const aYear = 365 * 24 * 60 * 60
+	seconds, err := strconv.ParseFloat(strings.Replace(value, ",", ".", 1), 64)
+	return time.Duration(min(seconds, aYear) * float64(time.Second)), err == nil && seconds >= 0
+}
+
+// temoto/robotstxt looks for a wildcard pattern anywhere in the path, ends one at a
+// space, and takes any "$" for the end. So both sides start with an anchor, and have
+// those characters swapped, all for ones that a normalised URL cannot hold.
+const temotoAnchor = "/\uE000"
+
+var temotoEscapes = strings.NewReplacer(" ", "\uE001", "\t", "\uE002", "\v", "\uE003", "$", "\uE004")
+
+func (g *robotsGroup) addRule(line RobotsLine, allow bool, pattern string) {
+	if pattern == "" {
+		return
+	}
+	pattern = upperEscapes(escapeNonASCII(pattern))
+	rest, toEnd := strings.CutSuffix(pattern, "$")
+	prefix, _, _ := strings.Cut(rest, "*")
+	g.rules = append(g.rules, robotsRule{line: line, allow: allow, pattern: pattern, prefix: prefix,
+		matcher: sync.OnceValue(func() *robotstxt.Group {
+			rule := temotoAnchor + temotoEscapes.Replace(rest)
+			if toEnd {
+				rule += "$"
+			}
+			file, err := robotstxt.FromString("User-agent: *\nDisallow: " + rule + "\n")
+			if err != nil {
+				return new(robotstxt.Group) // Too complex to compile; it matches nothing.
+			}
+			return file.FindGroup("*")
+		})})
+	// To Google, allowing a directory's index page allows the directory's own URL.
+	if slash := strings.LastIndexByte(pattern, '/'); allow && slash >= 0 && strings.HasPrefix(pattern[slash:], "/index.htm") {
+		g.addRule(line, true, pattern[:slash+1]+"$")
+	}
+}
+
+func escapeNonASCII(s string) string {
+	var escaped []byte
+	for _, c := range []byte(s) {
+		if c < 0x80 {
+			escaped = append(escaped, c)
+		} else {
+			escaped = fmt.Appendf(escaped, "%%%02X", c)
+		}
+	}
+	return string(escaped)
+}
+
+var percentEscape = regexp.MustCompile(`%[[:xdigit:]]{2}`)
+
+func upperEscapes(s string) string { return percentEscape.ReplaceAllStringFunc(s, strings.ToUpper) }
+
+// agentToken returns the product token that a name starts with.
+func agentToken(name string) string {
+	return name[:len(name)-len(strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_"))]
+}
+
+// addresses reports whether a User-agent line is for the agent, which may be "*".
+// Google ends a token at a digit; a whole name such as AI2Bot matches here too.
+func (a robotsAgent) addresses(agent string) bool {
+	whole := a.name
+	if end := strings.IndexAny(whole, asciiSpace+"/"); end >= 0 {
+		whole = whole[:end]
+	}
+	return agent != "" && (strings.EqualFold(agentToken(a.name), agent) || strings.EqualFold(whole, agent))
+}
+
+// groupsFor returns the groups that name an agent, or else those for "*", and the
+// longest Crawl-delay that they give it.
+func (r *Robots) groupsFor(agent string) (groups []*robotsGroup, delay time.Duration) {
+	for _, group := range r.groups {
+		named := false
+		for _, line := range group.agents {
+			if line.addresses(agent) {
+				named, delay = true, max(delay, line.delay)
+			}
+		}
+		if named {
+			groups = append(groups, group)
+		}
+	}
+	if groups == nil && agent != "*" {
+		return r.groupsFor("*")
+	}
+	return groups, delay
+}
+
+// CrawlDelay returns the time that an agent is asked to leave between requests.
+func (r *Robots) CrawlDelay(agent string) time.Duration {
+	_, delay := r.groupsFor(agent)
+	return delay
+}
+
+// Check says whether an agent, given by its token such as "Googlebot", may fetch a
+// URL or a path. The longest rule that matches decides, and Allow wins a tie. The
+// URL is matched as it is given, so pass it as it would be requested; see
+// [NormalizeURL].
+func (r *Robots) Check(agent, url string) RobotsVerdict {
+	path, _, _ := strings.Cut(url, "#")
+	if start := strings.IndexAny(path, "/?"); start > 0 && strings.HasPrefix(path[start-1:], "://") {
+		path = path[start+len("//"):]
+	}
+	if start := strings.IndexAny(path, "/?"); start >= 0 {
+		path = "/" + upperEscapes(strings.TrimPrefix(path[start:], "/"))
+	} else {
+		path = "/"
+	}
+	anchored := temotoAnchor + temotoEscapes.Replace(path)
+
+	verdict, longest := RobotsVerdict{Allowed: !r.disallowAll}, 0
+	groups, _ := r.groupsFor(agent)
+	for _, group := range groups {
+		for i := range group.rules {
+			rule := &group.rules[i]
+			outranks := len(rule.pattern) > longest || len(rule.pattern) == longest && rule.allow && !verdict.Allowed
+			if outranks && strings.HasPrefix(path, rule.prefix) && !rule.matcher().Test(anchored) {
+				verdict, longest = RobotsVerdict{Allowed: rule.allow, Line: rule.line}, len(rule.pattern)
+			}
+		}
+	}
+	return verdict
+}
+
+// FetchRobots fetches the robots.txt that governs a URL, as a crawl would. If it is
+// missing the result allows everything, and if it is unreadable nothing; the file's
+// record says which. The error is an [ErrInvalid], the context's or the wiring's.
+func (c *Crawler) FetchRobots(ctx context.Context, url string) (*Robots, storage.RobotsFile, error) {
+	start, err := parseStart(url)
+	if err != nil {
+		return nil, storage.RobotsFile{}, err
+	}
+	client, err := c.newSiteClient(ctx, urls.BareHost(start.URL), start)
+	if err != nil {
+		return nil, storage.RobotsFile{}, err
+	}
+	defer client.close()
+	policy, err := client.robots.policy(ctx, start.URL)
+	if err != nil {
+		return nil, storage.RobotsFile{}, err
+	}
+	return policy.robots, policy.file, nil
+}
+
+// robotsPolicy is what one origin's robots.txt means for a crawl.
+type robotsPolicy struct {
+	loaded chan struct{} // closed once the other fields are set
+	err    error
+
+	robots *Robots
+	file   storage.RobotsFile
+	body   []byte
+	// failure is why there is no body, and ban why nothing there may be fetched.
+	failure, ban *fetch.Failure
+}
+
+// robotsCache fetches each origin's robots.txt once in a crawl.
+type robotsCache struct {
+	client *siteClient
+
+	mu       sync.Mutex
+	policies map[string]*robotsPolicy // by origin
+	// fetched are the policies by the URL that they were last fetched from.
+	fetched map[string]*robotsPolicy
+	unsaved []*robotsPolicy
+}
+
+// check returns why robots.txt forbids a URL, or nil.
+func (c *robotsCache) check(ctx context.Context, url string) (*fetch.Failure, error) {
+	policy, err := c.policy(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	if options := c.client.options; policy.ban != nil || options.IgnoreRobots {
+		return policy.ban, nil
+	} else if verdict := policy.robots.Check(options.UserAgent.Name, url); !verdict.Allowed {
+		return fetch.Failf(storage.ReasonRobots, "robots.txt forbids it at line %d (%s)", verdict.Line.Number, verdict.Line.Text), nil
+	}
+	return nil, nil
+}
+
+func (c *robotsCache) policy(ctx context.Context, url string) (*robotsPolicy, error) {
+	origin := urls.Origin(url)
+	c.mu.Lock()
+	policy, known := c.policies[origin]
+	if !known {
+		policy = &robotsPolicy{file: storage.RobotsFile{URL: origin + "/robots.txt"}, loaded: make(chan struct{}), err: fetch.ErrPanicked}
+		c.policies[origin] = policy
+	}
+	c.mu.Unlock()
+	if known {
+		<-policy.loaded // The load ends with the same context.
+	} else {
+		defer close(policy.loaded)
+		policy.err = c.load(ctx, policy)
+	}
+	return policy, policy.err
+}
+
+func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
+	url, strict := policy.file.URL, c.client.options.Profile == ProfileSiteRead
+	read := func(_ *fetch.Response, body io.Reader) (err error) {
+		policy.body, err = io.ReadAll(io.LimitReader(body, maxRobotsBytes+1))
+		return err
+	}
+	var known *robotsPolicy // Twins often redirect to one file.
+	final, status, failure, err := fetch.Follow(ctx, url, maxRobotsRedirects, func(ctx context.Context, hop string) (*fetch.Response, error) {
+		c.mu.Lock()
+		known = c.fetched[hop]
+		c.mu.Unlock()
+		if known != nil {
+			policy.body = known.body
+			return &fetch.Response{Status: known.file.Status, Failure: known.failure}, nil
+		} else if strict && !c.client.scope.hasHost(hop) {
+			return &fetch.Response{Failure: fetch.Failf(storage.ReasonOutOfScope, "it redirects outside the site")}, nil
+		}
+		return c.client.getRobots(ctx, fetch.Request{URL: hop, Accept: "text/plain,*/*;q=0.1", Read: read})
+	})
+	if err != nil {
+		return err
+	}
+	if policy.file.Status, policy.failure = status, failure; final != url {
+		policy.file.FinalURL = final
+	}
+	if failure != nil {
+		policy.body, policy.file.Reason, policy.file.Detail = nil, failure.Reason, c.client.detail(failure)
+		policy.file.Unreadable = !meansNoRobots(status, failure, strict)
+	}
+	policy.robots = ParseRobots(policy.body)
+	policy.robots.disallowAll = policy.file.Unreadable
+	policy.ban = c.impose(policy)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.fetched[final], c.unsaved = policy, append(c.unsaved, policy)
+	return nil
+}
+
+// meansNoRobots reports whether a failure shows that there are no rules, rather
+// than rules that could not be read.
+func meansNoRobots(status int, failure *fetch.Failure, strict bool) bool {
+	if strict {
+		return status == http.StatusNotFound || status == http.StatusGone
+	}
+	return status/100 == 4 && failure.Reason != storage.ReasonThrottled && failure.Reason != storage.ReasonHostGivenUp ||
+		failure.Reason == storage.ReasonTooManyRedirects
+}
+
+// impose applies a policy's Crawl-delay, and returns why it bans its origin, or nil.
+func (c *robotsCache) impose(policy *robotsPolicy) *fetch.Failure {
+	options := c.client.options
+	delay := policy.robots.CrawlDelay(options.UserAgent.Name)
+	switch {
+	case policy.failure != nil && policy.failure.Unreachable && policy.file.FinalURL == "":
+		return policy.failure // Its pages are not forbidden but broken.
+	case options.IgnoreRobots:
+		return nil
+	case policy.file.Unreadable:
+		return fetch.Failf(storage.ReasonRobotsUnreadable, "robots.txt could not be read, which forbids everything: %s", policy.file.Detail)
+	case over(delay, options.MaxCrawlDelay) && options.LongCrawlDelay == CrawlDelayStop:
+		return fetch.Failf(storage.ReasonCrawlDelay, "robots.txt asks for %s between requests, over the limit of %s", delay, options.MaxCrawlDelay)
+	case over(delay, options.MaxCrawlDelay):
+		delay = options.MaxCrawlDelay
+	}
+	c.client.host(policy.file.URL).gate.slow(delay)
+	return nil
+}
+
+// save adds the files fetched since the last call to a crawl, and returns their blobs.
+func (c *robotsCache) save(crawl *storage.Crawl) (blobs []storage.Blob) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, policy := range c.unsaved {
+		file := policy.file
+		if len(policy.body) > 0 {
+			blob := pack.Blob(storage.BlobRobots, policy.body)
+			file.Body, blobs = blob.Hash, append(blobs, blob)
+		}
+		// A resumed crawl fetches a file again.
+		files := slices.DeleteFunc(slices.Clone(crawl.Robots), func(old storage.RobotsFile) bool { return old.URL == file.URL })
+		files = append(files, file)
+		slices.SortFunc(files, func(a, b storage.RobotsFile) int { return strings.Compare(a.URL, b.URL) })
+		crawl.Robots = files
+	}
+	c.unsaved = nil
+	return blobs
+}

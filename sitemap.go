@@ -1,0 +1,384 @@
+package sitewalk
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/xml"
+	"errors"
+	"io"
+	"iter"
+	"net/http"
+	"net/mail"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const (
+	maxGzipLayers = 3
+	// maxProlog is how far into a sitemap its first tag is looked for.
+	maxProlog = 4096
+)
+
+// SitemapReader streams a sitemap in any of its forms: a URL set, an index, RSS,
+// Atom or one URL a line, gzipped or not.
+type SitemapReader struct {
+	// MaxBytes is how much to read, after decompression. [NewSitemapReader] sets it to
+	// the protocol's 50 MiB; [NoLimit] lifts it.
+	MaxBytes int64
+
+	source   io.Reader
+	base     *urls.Base
+	body     fetch.Capped
+	warnings []string
+}
+
+// NewSitemapReader returns a reader for the sitemap at a URL, against which any
+// relative entries are resolved.
+func NewSitemapReader(r io.Reader, url string) *SitemapReader {
+	url, _ = urls.Normalize(url) // Without one, only absolute entries can be read.
+	return &SitemapReader{MaxBytes: 50 << 20, source: r, base: urls.NewBase(cmp.Or(url, "about:blank"))}
+}
+
+// Warnings lists, once each, the faults that were tolerated so far.
+func (s *SitemapReader) Warnings() []string { return s.warnings }
+
+func (s *SitemapReader) warn(warning string) {
+	if !slices.Contains(s.warnings, warning) {
+		s.warnings = append(s.warnings, warning)
+	}
+}
+
+// Entries yields the entries, with their URLs normalised. If the file breaks off or
+// is no sitemap, an error follows those that could be read. It can be used once.
+func (s *SitemapReader) Entries() iter.Seq2[storage.SitemapEntry, error] {
+	return func(yield func(storage.SitemapEntry, error) bool) {
+		if err := s.read(func(entry storage.SitemapEntry) bool { return yield(entry, nil) }); err != nil {
+			yield(storage.SitemapEntry{}, err)
+		}
+	}
+}
+
+func notSitemap(format string, args ...any) error {
+	return fetch.Failf(storage.ReasonNotSitemap, "not a sitemap: "+format, args...)
+}
+
+var xmlDeclaration = regexp.MustCompile(`^<\?xml\s(?:[^>]*encoding\s*=\s*["']([^"']*))?[^>]*>`)
+
+func (s *SitemapReader) read(yield func(storage.SitemapEntry) bool) error {
+	// Names and content types mislead, so only the bytes say whether it is zipped.
+	source := s.source
+	for layer, zipped := 0, true; zipped && layer < maxGzipLayers; layer++ {
+		var err error
+		if source, zipped, err = fetch.Gunzip(&fetch.Capped{R: source, Max: s.MaxBytes}); err != nil {
+			return err
+		}
+	}
+	s.body = fetch.Capped{R: source, Max: s.MaxBytes}
+	text := bufio.NewReaderSize(transform.NewReader(&s.body, unicode.BOMOverride(transform.Nop)), maxProlog)
+	head, _ := text.Peek(maxProlog) // An error comes again when reading gets that far.
+	content := bytes.TrimLeft(head, " \t\r\n")
+	if !bytes.HasPrefix(content, []byte("<")) {
+		return s.readLines(text, yield)
+	}
+
+	// encoding/xml rejects a declaration of another version or encoding, so it gets none.
+	encoding := unicode.UTF8
+	if declaration := xmlDeclaration.FindSubmatch(content); declaration != nil {
+		if len(content) < len(head) {
+			s.warn("white space comes before the XML declaration")
+		}
+		if declared, err := htmlindex.Get(string(declaration[1])); err == nil && declared != unicode.UTF8 {
+			s.warn("the encoding is not UTF-8")
+			if !bytes.HasPrefix(bytes.ToLower(declaration[1]), []byte("utf-16")) { // That has been converted.
+				encoding = declared
+			}
+		}
+		_, _ = text.Discard(len(head) - len(content) + len(declaration[0])) // These bytes are buffered.
+	}
+	return s.readXML(encoding.NewDecoder().Reader(text), yield)
+}
+
+func (s *SitemapReader) readLines(text io.Reader, yield func(storage.SitemapEntry) bool) error {
+	lines, found := bufio.NewScanner(text), false
+	for lines.Scan() {
+		for line := range strings.SplitSeq(lines.Text(), "\r") {
+			if line = strings.TrimSpace(line); line == "" {
+				continue
+			} else if !urls.IsWeb(strings.ToLower(line)) {
+				s.warn("a line is not a URL")
+			} else if entry, ok := s.entry(line, ""); ok {
+				if found = true; !yield(entry) {
+					return nil
+				}
+			}
+		}
+	}
+	if err := lines.Err(); !found && (err == nil || errors.Is(err, bufio.ErrTooLong)) {
+		s.warnings = nil
+		return notSitemap("it has neither XML nor URLs")
+	}
+	return lines.Err()
+}
+
+// sitemapItems maps each format's root element to the element of its entries.
+var sitemapItems = map[string]string{"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "rdf": "item", "feed": "entry"}
+
+func (s *SitemapReader) readXML(text io.Reader, yield func(storage.SitemapEntry) bool) error {
+	decoder := xml.NewDecoder(text)
+	decoder.Strict, decoder.Entity = false, xml.HTMLEntity // A bare "&" is the commonest fault.
+	item := ""
+	for {
+		token, err := decoder.Token()
+		if _, syntax := errors.AsType[*xml.SyntaxError](err); item == "" && (syntax || err == io.EOF) {
+			return notSitemap("it is not XML")
+		} else if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		start, ok := token.(xml.StartElement)
+		if name := strings.ToLower(start.Name.Local); ok && item == "" {
+			if item = sitemapItems[name]; item == "" {
+				return notSitemap("it starts with <%s>", name)
+			}
+		} else if ok && name == item {
+			location, date, err := readSitemapItem(decoder, start.Name.Space)
+			if err != nil {
+				return err
+			}
+			entry, ok := s.entry(location, date)
+			if entry.IsSitemap = item == "sitemap"; ok && !yield(entry) {
+				return nil
+			}
+		}
+	}
+}
+
+// readSitemapItem reads to the end of an entry. Only children in the entry's own
+// namespace count, which leaves out image:loc and the like.
+func readSitemapItem(decoder *xml.Decoder, namespace string) (location, date string, err error) {
+	var child xml.StartElement
+	var text []byte
+	permalink := ""
+	for depth := 0; depth >= 0; {
+		token, err := decoder.Token()
+		if err != nil {
+			return "", "", err
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			if depth++; depth == 1 {
+				child, text = token, text[:0]
+			}
+		case xml.CharData:
+			text = append(text, token...)
+		case xml.EndElement:
+			if depth--; depth != 0 || child.Name.Space != namespace {
+				continue
+			}
+			value := string(bytes.TrimSpace(text))
+			switch strings.ToLower(child.Name.Local) {
+			case "loc", "link":
+				if rel := xmlAttribute(child, "rel"); rel == "" || rel == "alternate" {
+					location = cmp.Or(location, xmlAttribute(child, "href"), value)
+				}
+			case "guid":
+				if xmlAttribute(child, "isPermaLink") != "false" && urls.IsWeb(value) {
+					permalink = value
+				}
+			case "lastmod", "updated", "modified", "pubdate":
+				date = value
+			}
+		}
+	}
+	return cmp.Or(location, permalink), date, nil
+}
+
+func xmlAttribute(element xml.StartElement, name string) string {
+	for _, attr := range element.Attr {
+		if attr.Name.Local == name {
+			return attr.Value
+		}
+	}
+	return ""
+}
+
+func (s *SitemapReader) entry(location, date string) (entry storage.SitemapEntry, ok bool) {
+	if entry.URL = s.base.ResolveWeb(location); location == "" || entry.URL == "" {
+		s.warn("an entry has no valid URL")
+		return entry, false
+	} else if !urls.IsWeb(strings.ToLower(location)) {
+		s.warn("a URL is relative")
+	}
+	if entry.LastModified = parseSitemapDate(date); date != "" && entry.LastModified.IsZero() {
+		s.warn("a date cannot be read")
+	}
+	return entry, true
+}
+
+// parseSitemapDate reads the W3C's forms, their common misspellings and RSS's.
+func parseSitemapDate(date string) time.Time {
+	if date == "" {
+		return time.Time{}
+	}
+	parsed, err := time.Parse(time.RFC3339, date)
+	for _, layout := range [...]string{
+		time.DateOnly, "2006-01-02T15:04Z07:00", "2006-01", "2006", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateTime,
+	} {
+		if err != nil {
+			parsed, err = time.Parse(layout, date)
+		}
+	}
+	if err != nil {
+		parsed, _ = mail.ParseDate(date) // Zero if this fails too.
+	}
+	if parsed = parsed.UTC(); parsed.Year() < 1 || parsed.Year() > 9999 {
+		return time.Time{} // It could not be stored.
+	}
+	return parsed
+}
+
+// sitemapSearch finds and reads the sitemaps of a crawl.
+type sitemapSearch struct {
+	client *siteClient
+	// files are all that the crawl has tried, and blobs those not yet stored.
+	files []storage.SitemapFile
+	blobs []storage.Blob
+	// shortfalls are reasons why sitemaps may list more than was seen.
+	shortfalls []storage.Reason
+	searched   map[string]bool // origins
+	seen       map[string]bool // URLs, first and final
+	perHost    map[string]int
+}
+
+func newSitemapSearch(client *siteClient, done []storage.SitemapFile) *sitemapSearch {
+	s := &sitemapSearch{client: client, searched: map[string]bool{}, seen: map[string]bool{}, perHost: map[string]int{}}
+	for _, file := range done {
+		s.add(file)
+	}
+	return s
+}
+
+func (s *sitemapSearch) add(file storage.SitemapFile) {
+	s.files = append(s.files, file)
+	s.searched[file.Origin], s.seen[file.URL], s.seen[file.FinalURL] = true, true, true
+	s.perHost[urls.BareHost(file.Origin)]++
+}
+
+// save adds what was read since the last call to a crawl, and returns its blobs.
+func (s *sitemapSearch) save(j *journal.Journal) (blobs []storage.Blob) {
+	j.Crawl.Sitemaps = s.files
+	for _, reason := range s.shortfalls {
+		j.FallShort(reason)
+	}
+	blobs, s.blobs, s.shortfalls = s.blobs, nil, nil
+	return blobs
+}
+
+// search reads the sitemaps that an origin's robots.txt names, or else its
+// /sitemap.xml, and those that they name. It calls found with each page.
+func (s *sitemapSearch) search(ctx context.Context, origin string, found func(url string)) error {
+	s.searched[origin] = true
+	policy, err := s.client.robots.policy(ctx, origin)
+	if err != nil {
+		return err
+	}
+	var queue []storage.SitemapFile
+	for _, named := range policy.robots.Sitemaps {
+		file := storage.SitemapFile{URL: urls.NewBase(policy.file.URL).ResolveWeb(named), NamedBy: policy.file.URL}
+		if !urls.IsWeb(strings.ToLower(named)) {
+			file.Warnings = []string{"robots.txt names it by a relative URL"}
+		}
+		if file.URL != "" {
+			queue = append(queue, file)
+		}
+	}
+	if len(queue) == 0 {
+		queue = append(queue, storage.SitemapFile{URL: origin + "/sitemap.xml"})
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		file := queue[0]
+		if file.Origin = origin; s.seen[file.URL] {
+			continue
+		} else if over(s.perHost[urls.BareHost(origin)]+1, s.client.options.MaxSitemaps) {
+			s.shortfalls = append(s.shortfalls, storage.ReasonMaxSitemaps)
+			break
+		}
+		entries, err := s.fetch(ctx, &file)
+		if err != nil {
+			return err
+		}
+		var pages pack.Sitemap
+		for _, entry := range entries {
+			if entry.IsSitemap {
+				file.Sitemaps++
+				queue = append(queue, storage.SitemapFile{URL: entry.URL, NamedBy: file.URL})
+			} else {
+				file.URLs++
+				pages.Add(entry)
+				found(entry.URL)
+			}
+		}
+		if file.URLs > 0 {
+			blob := pages.Blob()
+			file.Entries, s.blobs = blob.Hash, append(s.blobs, blob)
+		}
+		s.add(file)
+	}
+	return nil
+}
+
+// fetch reads one sitemap, fills in its record and returns what it lists.
+func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (entries []storage.SitemapEntry, err error) {
+	var reader *SitemapReader
+	get := func(ctx context.Context, url string) (*fetch.Response, error) {
+		if s.seen[url] {
+			return &fetch.Response{Status: http.StatusOK}, nil // It redirects to one that has been read.
+		} else if failure := s.client.scope.admitStart(url); failure != nil {
+			return &fetch.Response{Failure: failure}, nil
+		}
+		return s.client.get(ctx, fetch.Request{URL: url, Accept: "application/xml,text/xml,*/*;q=0.5", Read: func(_ *fetch.Response, body io.Reader) error {
+			reader, entries = NewSitemapReader(body, url), nil
+			reader.MaxBytes = s.client.options.MaxSitemapBytes
+			return reader.read(func(entry storage.SitemapEntry) bool {
+				entries = append(entries, entry)
+				return true
+			})
+		}})
+	}
+	final, status, failure, err := fetch.Follow(ctx, file.URL, s.client.options.MaxRedirects, get)
+	if err != nil {
+		return nil, err
+	}
+	if file.Status = status; final != file.URL {
+		file.FinalURL = final
+	}
+	if reader != nil {
+		file.Size, file.Warnings = reader.body.N, append(file.Warnings, reader.warnings...)
+	}
+	if failure == nil {
+		return entries, nil
+	}
+	file.Reason, file.Detail = failure.Reason, s.client.detail(failure)
+	switch failure.Reason {
+	case storage.ReasonServerError, storage.ReasonTimeout, storage.ReasonConnection, storage.ReasonMaxBytes,
+		storage.ReasonThrottled, storage.ReasonChallenge, storage.ReasonHostGivenUp:
+		s.shortfalls = append(s.shortfalls, storage.ReasonSitemapUnreadable)
+	default: // Search engines get no more from it than we did.
+	}
+	return entries, nil
+}

@@ -1,0 +1,71 @@
+// Package archive reads and prunes the crawls in a [storage.Storage].
+//
+// Lists stream as iterators that end after yielding an error. The body of a loop
+// over one may use the store. Asking for something that is not stored gives an
+// error that matches [storage.ErrNotFound].
+package archive
+
+import (
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Archive is the crawls in one store. It is safe for concurrent use.
+type Archive struct{ store storage.Storage }
+
+// New returns the archive of a store.
+func New(store storage.Storage) *Archive { return &Archive{store} }
+
+// Sites yields the key of each site that has a crawl, in order.
+func (a *Archive) Sites(ctx context.Context) iter.Seq2[string, error] {
+	return stored.Sites(ctx, a.store)
+}
+
+// Crawls yields a site's crawls in any state, newest first.
+func (a *Archive) Crawls(ctx context.Context, site string) iter.Seq2[*Crawl, error] {
+	return func(yield func(*Crawl, error) bool) {
+		for record, err := range stored.Crawls(ctx, a.store, site) {
+			if !yield(a.open(&record, err)) {
+				return
+			}
+		}
+	}
+}
+
+// Crawl returns one crawl.
+func (a *Archive) Crawl(ctx context.Context, site string, id int64) (*Crawl, error) {
+	record, err := stored.Get(ctx, a.store, site, id)
+	return a.open(&record, err)
+}
+
+// Latest returns a site's newest finished crawl.
+func (a *Archive) Latest(ctx context.Context, site string) (*Crawl, error) {
+	record, err := stored.Newest(ctx, a.store, site, func(crawl *storage.Crawl) bool { return crawl.State == storage.CrawlFinished })
+	if record == nil && err == nil {
+		err = fmt.Errorf("a finished crawl of %s: %w", site, storage.ErrNotFound)
+	}
+	return a.open(record, err)
+}
+
+// Previous returns the crawl to compare one with: the last before it that was
+// asked for the same thing and finished.
+func (a *Archive) Previous(ctx context.Context, crawl *Crawl) (*Crawl, error) {
+	record, err := stored.Newest(ctx, a.store, crawl.Site, func(other *storage.Crawl) bool {
+		return other.ID < crawl.ID && other.State == storage.CrawlFinished && other.Fingerprint == crawl.Fingerprint
+	})
+	if record == nil && err == nil {
+		err = fmt.Errorf("a crawl of %s to compare crawl %d with: %w", crawl.Site, crawl.ID, storage.ErrNotFound)
+	}
+	return a.open(record, err)
+}
+
+func (a *Archive) open(record *storage.Crawl, err error) (*Crawl, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Crawl{Crawl: *record, contents: stored.Crawl{Store: a.store, Site: record.Site, ID: record.ID}}, nil
+}

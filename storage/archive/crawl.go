@@ -1,0 +1,74 @@
+package archive
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"iter"
+
+	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Crawl is a crawl's record, as it was when read, and the way to its contents.
+type Crawl struct {
+	storage.Crawl
+	contents stored.Crawl
+}
+
+// Pages yields the record of every URL that the crawl met, whatever its outcome,
+// in order of URL.
+func (c *Crawl) Pages(ctx context.Context) iter.Seq2[storage.Page, error] {
+	return stored.Each(c.contents.Pages(ctx))
+}
+
+// Page returns the record of a URL, which it normalises first.
+func (c *Crawl) Page(ctx context.Context, url string) (storage.Page, error) {
+	url, err := urls.Normalize(url)
+	if err != nil {
+		return storage.Page{}, err
+	}
+	page, err := c.contents.Page(ctx, url)
+	if err != nil {
+		return storage.Page{}, err
+	} else if page == nil {
+		return storage.Page{}, fmt.Errorf("%s in crawl %d: %w", url, c.ID, storage.ErrNotFound)
+	}
+	return *page, nil
+}
+
+// HTML returns a page's body as it was served, in the page's Charset. It is not
+// found if the crawl kept none, or its HTML has been dropped.
+func (c *Crawl) HTML(ctx context.Context, page storage.Page) ([]byte, error) {
+	if page.Blobs.HTML == "" || c.HTMLDropped {
+		return nil, fmt.Errorf("the HTML of %s: %w", page.URL, storage.ErrNotFound)
+	}
+	return stored.Fetch(ctx, c.contents, page.Blobs.HTML, stored.Bytes)
+}
+
+// Text returns as much of a page's visible text as was kept.
+func (c *Crawl) Text(ctx context.Context, page storage.Page) (string, error) {
+	text, err := stored.Fetch(ctx, c.contents, page.Blobs.Text, stored.Bytes)
+	return string(text), err
+}
+
+// Details returns what was kept of a page's markup.
+func (c *Crawl) Details(ctx context.Context, page storage.Page) (storage.Details, error) {
+	return stored.Fetch(ctx, c.contents, page.Blobs.Details, func(content []byte) (details storage.Details, err error) {
+		err = json.Unmarshal(content, &details)
+		return details, err
+	})
+}
+
+// RobotsText returns the text of one of the crawl's robots.txt files. It is empty if
+// there was none.
+func (c *Crawl) RobotsText(ctx context.Context, file storage.RobotsFile) ([]byte, error) {
+	return stored.Fetch(ctx, c.contents, file.Body, stored.Bytes)
+}
+
+// SitemapEntries returns the pages that one of the crawl's sitemaps lists.
+func (c *Crawl) SitemapEntries(ctx context.Context, file storage.SitemapFile) ([]storage.SitemapEntry, error) {
+	return stored.Fetch(ctx, c.contents, file.Entries, pack.ReadSitemap)
+}

@@ -1,0 +1,78 @@
+package archive
+
+import (
+	"context"
+	"errors"
+
+	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Policy says how much of a site's history [Archive.Prune] keeps. Both numbers
+// count finished crawls from the newest, and 0 keeps all.
+type Policy struct {
+	// KeepCrawls is how many to keep. Older crawls, in any state, are deleted.
+	KeepCrawls int `json:"keep_crawls,omitempty"`
+	// KeepHTML is how many keep their HTML. Older ones keep everything else.
+	KeepHTML int `json:"keep_html,omitempty"`
+}
+
+// Pruned lists the IDs of the crawls that were changed, newest first.
+type Pruned struct {
+	Deleted     []int64 `json:"deleted"`
+	HTMLDropped []int64 `json:"html_dropped"`
+}
+
+// Delete deletes a crawl, and whatever no other crawl refers to. Like every change
+// to a site's crawls, it returns [storage.ErrLeased] while one is running.
+func (a *Archive) Delete(ctx context.Context, site string, id int64) error {
+	return a.changeOne(ctx, site, id, func(j *journal.Journal, _ storage.Crawl) error { return j.Delete(id) })
+}
+
+// DropHTML deletes a crawl's HTML, and keeps its pages, text, links and graph.
+func (a *Archive) DropHTML(ctx context.Context, site string, id int64) error {
+	return a.changeOne(ctx, site, id, (*journal.Journal).DropHTML)
+}
+
+// Prune applies a policy to a site. With an error, it returns what it did before.
+func (a *Archive) Prune(ctx context.Context, site string, policy Policy) (Pruned, error) {
+	pruned := Pruned{Deleted: []int64{}, HTMLDropped: []int64{}}
+	if policy.KeepCrawls < 0 || policy.KeepHTML < 0 {
+		return pruned, errors.New("the number of crawls to keep cannot be negative")
+	}
+	err := journal.Try(ctx, a.store, site, func(j *journal.Journal) error {
+		newer := 0 // finished crawls after the one at hand
+		for crawl, err := range stored.Crawls(ctx, a.store, site) {
+			switch {
+			case err != nil:
+				return err
+			case policy.KeepCrawls > 0 && newer >= policy.KeepCrawls:
+				if err := j.Delete(crawl.ID); err != nil {
+					return err
+				}
+				pruned.Deleted = append(pruned.Deleted, crawl.ID)
+			case policy.KeepHTML > 0 && newer >= policy.KeepHTML && !crawl.HTMLDropped:
+				if err := j.DropHTML(crawl); err != nil {
+					return err
+				}
+				pruned.HTMLDropped = append(pruned.HTMLDropped, crawl.ID)
+			}
+			if crawl.State == storage.CrawlFinished {
+				newer++
+			}
+		}
+		return nil
+	})
+	return pruned, err
+}
+
+func (a *Archive) changeOne(ctx context.Context, site string, id int64, change func(*journal.Journal, storage.Crawl) error) error {
+	return journal.Try(ctx, a.store, site, func(j *journal.Journal) error {
+		crawl, err := stored.Get(ctx, a.store, site, id)
+		if err != nil {
+			return err
+		}
+		return change(j, crawl)
+	})
+}

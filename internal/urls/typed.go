@@ -14,6 +14,8 @@ var hasScheme = regexp.MustCompile(`(?i)^(?:[a-z][a-z0-9+.-]*:/|(?:https?|mailto
 type Typed struct {
 	// URL is normalised.
 	URL string
+	// Exact is URL with its tracking parameters and session ids left in.
+	Exact string
 	// Guessed is true if no scheme was typed.
 	Guessed bool
 	// User holds the credentials that were typed in it, if any.
@@ -29,14 +31,16 @@ func ParseTyped(raw string) (Typed, error) {
 	if typed.Guessed = raw != "" && !hasScheme.MatchString(raw); !typed.Guessed {
 		typed.URL, err = Normalize(raw)
 	} else if typed.URL, err = guessScheme(raw); err == nil {
-		raw = "https://" + raw
+		raw = typed.URL[:strings.IndexByte(typed.URL, ':')] + "://" + raw
 	}
 	if err != nil {
 		return Typed{}, err
 	}
-	if parsed, err := parseWeb(raw); err == nil && parsed.Username()+parsed.Password() != "" {
+	parsed, _ := parseWeb(raw) // It has just been normalised.
+	if parsed.Username()+parsed.Password() != "" {
 		typed.User = url.UserPassword(unescape(parsed.Username()), unescape(parsed.Password()))
 	}
+	typed.Exact = serialize(parsed)
 	return typed, nil
 }
 

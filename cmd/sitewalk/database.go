@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
+	"github.com/sitewalk-go/sitewalk/storage/sqlite"
+)
+
+const (
+	defaultDatabase = "sitewalk.db"
+	inMemory        = ":memory:"
+)
+
+// withStore opens the database that --db names, creating it if need be.
+func withStore(ctx context.Context, name string, use func(storage.Storage) error) error {
+	if name == inMemory {
+		return use(memory.New())
+	} else if scheme, _, isURL := strings.Cut(name, "://"); isURL {
+		return usagef("--db takes a file or %s; there is no adapter for %s://", inMemory, scheme)
+	}
+	store, err := sqlite.Open(ctx, name)
+	if err != nil {
+		return err
+	}
+	err = use(store)
+	if closeErr := store.Close(); err == nil {
+		return closeErr
+	}
+	return err
+}
+
+// selection is the flags that pick out something stored.
+type selection struct {
+	db, site string
+}
+
+func (s *selection) addFlags(command *cobra.Command) {
+	command.Flags().StringVar(&s.db, "db", defaultDatabase, "the database `file`")
+	command.Flags().StringVar(&s.site, "site", "", "the site's `key` or URL (default: the only site in the database)")
+}
+
+// withExisting is withStore for a database that must be there already.
+func (s *selection) withExisting(ctx context.Context, use func(storage.Storage) error) error {
+	if _, err := os.Stat(s.db); errors.Is(err, fs.ErrNotExist) && !strings.Contains(s.db, "://") {
+		return fmt.Errorf("there is no database %s; \"sitewalk crawl URL\" makes one", s.db)
+	}
+	return withStore(ctx, s.db, use)
+}
+
+// withSite also finds the site that is meant.
+func (s *selection) withSite(ctx context.Context, use func(store storage.Storage, site string) error) error {
+	return s.withExisting(ctx, func(store storage.Storage) error {
+		sites, err := s.sites(ctx, archive.New(store))
+		if err == nil && len(sites) > 1 {
+			sites, err = withoutFailures(ctx, archive.New(store), sites)
+		}
+		switch {
+		case err != nil:
+			return err
+		case len(sites) == 0:
+			return fmt.Errorf("%s has no crawls; \"sitewalk crawl URL\" makes one", s.db)
+		case len(sites) > 1:
+			return usagef("%s has %d sites; choose one with --site, such as %s", s.db, len(sites), strings.Join(sites[:min(len(sites), 5)], " or "))
+		}
+		return use(store, sites[0])
+	})
+}
+
+// sites returns the site that --site names, or else all of them.
+func (s *selection) sites(ctx context.Context, crawls *archive.Archive) ([]string, error) {
+	typed, _ := sitewalk.SiteKey(s.site) // A key need not be a URL.
+	var sites []string
+	for site, err := range crawls.Sites(ctx) {
+		switch {
+		case err != nil:
+			return nil, err
+		case site == s.site:
+			return []string{site}, nil
+		case s.site == "" || site == typed:
+			sites = append(sites, site)
+		}
+	}
+	if s.site != "" && sites == nil {
+		return nil, fmt.Errorf("%s has no site %s; \"sitewalk crawls\" lists what it has", s.db, s.site)
+	}
+	return sites, nil
+}
+
+// withoutFailures leaves out the sites whose every crawl failed, so that one mistyped
+// URL does not make --site necessary for ever. If that is all of them, all stay.
+func withoutFailures(ctx context.Context, crawls *archive.Archive, sites []string) ([]string, error) {
+	var kept []string
+	for _, site := range sites {
+		for crawl, err := range crawls.Crawls(ctx, site) {
+			if err != nil {
+				return nil, err
+			} else if crawl.State != storage.CrawlFailed {
+				kept = append(kept, site)
+				break
+			}
+		}
+	}
+	if kept == nil {
+		return sites, nil
+	}
+	return kept, nil
+}

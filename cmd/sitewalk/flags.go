@@ -1,0 +1,98 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+)
+
+// In the library 0 means the default and -1 no limit. Nobody who types them means
+// that, so these flags translate.
+
+// countFlag is a number from 1.
+type countFlag struct{ value *int }
+
+func (countFlag) Type() string   { return "N" }
+func (countFlag) String() string { return "" }
+
+func (f countFlag) Set(text string) (err error) {
+	if *f.value, err = strconv.Atoi(text); err != nil {
+		return errors.New("it is not a whole number")
+	} else if *f.value < 0 {
+		return errors.New("it cannot be negative")
+	} else if *f.value == 0 {
+		return errors.New("it must be at least 1")
+	}
+	return nil
+}
+
+// limitFlag is a countFlag or "unlimited".
+type limitFlag countFlag
+
+func (limitFlag) Type() string   { return "N" }
+func (limitFlag) String() string { return "" }
+
+func (f limitFlag) Set(text string) error {
+	if text == "unlimited" {
+		*f.value = sitewalk.NoLimit
+		return nil
+	}
+	return countFlag(f).Set(text)
+}
+
+// durationFlag is a time, or 0 for none.
+type durationFlag struct{ value *time.Duration }
+
+func (durationFlag) Type() string   { return "time" }
+func (durationFlag) String() string { return "" }
+
+func (f durationFlag) Set(text string) (err error) {
+	if *f.value, err = time.ParseDuration(text); err != nil {
+		return errors.New("it is not a time such as 500ms or 2s")
+	} else if *f.value < 0 {
+		return errors.New("it cannot be negative")
+	} else if *f.value == 0 {
+		*f.value = sitewalk.NoLimit
+	}
+	return nil
+}
+
+func parseHeaders(lines []string) (http.Header, error) {
+	header := http.Header{}
+	for _, line := range lines {
+		name, value, ok := strings.Cut(line, ":")
+		if !ok {
+			return nil, usagef(`--header takes "Name: value"`) // Without repeating what may be a secret.
+		}
+		header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	return header, nil
+}
+
+// readFile reads a file, or standard input for "-".
+func (a *app) readFile(name string) ([]byte, error) {
+	if name == "-" {
+		return io.ReadAll(a.stdin)
+	}
+	return os.ReadFile(name)
+}
+
+func (a *app) readURLList(name string) ([]string, error) {
+	file, err := a.readFile(name)
+	if err != nil {
+		return nil, err
+	}
+	list, err := urls.ParseList(file)
+	if err != nil {
+		return nil, usageError{fmt.Errorf("%s: %w", name, err)}
+	}
+	return list, nil
+}

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+func (a *app) crawlsCommand() *cobra.Command {
+	var from selection
+	command := &cobra.Command{
+		Use:   "crawls",
+		Short: "List the crawls that are kept",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			ctx := command.Context()
+			return from.withExisting(ctx, func(store storage.Storage) error {
+				sites, err := from.sites(ctx, archive.New(store))
+				if err != nil {
+					return err
+				}
+				crawls := []*archive.Crawl{}
+				for _, site := range sites {
+					for crawl, err := range archive.New(store).Crawls(ctx, site) {
+						if err != nil {
+							return err
+						}
+						crawls = append(crawls, crawl)
+					}
+				}
+				return a.print(crawls, crawlTable(crawls))
+			})
+		},
+	}
+	from.addFlags(command)
+	command.Flag("site").Usage = "list only the site with this `key` or URL"
+	return command
+}
+
+func crawlTable(crawls []*archive.Crawl) string {
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "SITE\tCRAWL\tSTARTED\tPAGES\tBROKEN\tSTATE")
+	for _, crawl := range crawls {
+		state := string(crawl.State)
+		if crawl.State == storage.CrawlFinished && !crawl.Complete {
+			state += fmt.Sprintf(", incomplete %v", crawl.Incomplete)
+		}
+		if crawl.HTMLDropped {
+			state += ", HTML dropped"
+		}
+		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\n", printable(crawl.Site), crawl.ID,
+			crawl.StartedAt.Local().Format("2006-01-02 15:04"), number(crawl.Counts.OK), number(crawl.Counts.Broken), state)
+	}
+	_ = table.Flush() // A strings.Builder does not fail.
+	return out.String()
+}
+
+func (a *app) cancelCommand() *cobra.Command {
+	var from selection
+	command := &cobra.Command{
+		Use:   "cancel",
+		Short: "End a running or interrupted crawl, keeping what it has read",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return from.withSite(command.Context(), func(store storage.Storage, site string) error {
+				crawl, err := sitewalk.Cancel(command.Context(), store, site)
+				if err != nil {
+					return err
+				}
+				return a.print(crawl, fmt.Sprintf("Crawl %d of %s has ended with %s.\n", crawl.ID, printable(site), count(crawl.Counts.OK, "page")))
+			})
+		},
+	}
+	from.addFlags(command)
+	return command
+}
+
+func (a *app) deleteCommand() *cobra.Command {
+	var from selection
+	var id int
+	command := &cobra.Command{
+		Use:   "delete --crawl N",
+		Short: "Delete one crawl",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if id == 0 {
+				return usagef("delete needs --crawl N; \"sitewalk crawls\" lists them")
+			}
+			return from.withSite(command.Context(), func(store storage.Storage, site string) error {
+				if err := archive.New(store).Delete(command.Context(), site, int64(id)); err != nil {
+					return err
+				}
+				return a.print(archive.Pruned{Deleted: []int64{int64(id)}, HTMLDropped: []int64{}}, fmt.Sprintf("Deleted crawl %d of %s.\n", id, printable(site)))
+			})
+		},
+	}
+	from.addFlags(command)
+	command.Flags().Var(countFlag{&id}, "crawl", "the crawl's number `N`")
+	return command
+}
+
+func (a *app) pruneCommand() *cobra.Command {
+	var from selection
+	var policy archive.Policy
+	command := &cobra.Command{
+		Use:     "prune",
+		Short:   "Delete a site's older crawls, or just their HTML",
+		Example: "  sitewalk prune --keep 12 --keep-html 1",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if policy == (archive.Policy{}) {
+				return usagef("prune needs --keep N, --keep-html N or both")
+			}
+			return from.withSite(command.Context(), func(store storage.Storage, site string) error {
+				pruned, err := archive.New(store).Prune(command.Context(), site, policy)
+				if err != nil {
+					return err
+				}
+				return a.print(pruned, fmt.Sprintf("Deleted %s of %s, and the HTML of %s.\n",
+					count(len(pruned.Deleted), "crawl"), printable(site), count(len(pruned.HTMLDropped), "other")))
+			})
+		},
+	}
+	from.addFlags(command)
+	command.Flags().Var(countFlag{&policy.KeepCrawls}, "keep", "keep the latest `N` finished crawls")
+	command.Flags().Var(countFlag{&policy.KeepHTML}, "keep-html", "keep the HTML of the latest `N` finished crawls")
+	return command
+}

@@ -1,0 +1,113 @@
+// Command sitewalk crawls websites and reads the crawls that it has kept.
+//
+// Data goes to standard output, progress and errors to standard error. It exits with
+// 0 when done, 1 if it could not do the job and 2 for bad usage.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sitewalk-go/sitewalk"
+)
+
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// app is what all commands share.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	json           bool
+	// started is true once the arguments have been accepted.
+	started bool
+}
+
+// usageError is a mistake in the arguments that only a command itself can find.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	root := &cobra.Command{
+		Use:   "sitewalk",
+		Short: "Crawl a website politely, as search engines see it, and keep every crawl",
+		Example: "  sitewalk demo\n" +
+			"  sitewalk crawl example.com\n" +
+			"  sitewalk export pages --format csv > pages.csv",
+		SilenceErrors: true, SilenceUsage: true, DisableSuggestions: true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+	}
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
+	root.AddCommand(a.crawlCommand(), a.demoCommand(), a.exportCommand(), a.robotsCommand(),
+		a.crawlsCommand(), a.cancelCommand(), a.deleteCommand(), a.pruneCommand())
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	message := printable(err.Error())
+	if _, usage := errors.AsType[usageError](err); !a.started {
+		fmt.Fprintf(stderr, "sitewalk: %s (see %s --help)\n", message, command.CommandPath())
+		return exitUsage
+	} else if fmt.Fprintln(stderr, "sitewalk:", message); usage || errors.Is(err, sitewalk.ErrInvalid) {
+		return exitUsage
+	}
+	return exitFailed
+}
+
+// oneArgument accepts exactly one argument, and names it if it is missing.
+func oneArgument(what string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return fmt.Errorf("%s needs %s", command.Name(), what)
+		} else if len(args) > 1 {
+			return fmt.Errorf("%s takes one argument, not %d", command.Name(), len(args))
+		}
+		return nil
+	}
+}
+
+// print writes a command's result: the value with --json, and otherwise the text.
+func (a *app) print(value any, text string) error {
+	if !a.json {
+		_, err := io.WriteString(a.stdout, text)
+		return err
+	}
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// printable keeps a site's text on one line, and from controlling the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return ' '
+		}
+		return r
+	}, text)
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/sitewalk-go/sitewalk"
+)
+
+const (
+	barInterval  = 100 * time.Millisecond
+	lineInterval = 5 * time.Second
+	barWidth     = 24
+	clearLine    = "\r\x1b[K"
+)
+
+// progress shows a crawl's progress: on a terminal as one line that is redrawn, and
+// elsewhere as a new line every few seconds.
+type progress struct {
+	out      io.Writer
+	terminal *os.File // nil if out is not one
+	started  time.Time
+	done     chan struct{}
+	drawing  sync.WaitGroup
+
+	mu     sync.Mutex
+	latest sitewalk.Progress
+}
+
+func startProgress(out io.Writer, quiet bool) *progress {
+	p := &progress{out: out, started: time.Now(), done: make(chan struct{})}
+	interval := lineInterval
+	if quiet {
+		p.out = io.Discard
+	} else if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		p.terminal, interval = file, barInterval
+	}
+	p.drawing.Go(func() {
+		ticker := time.NewTicker(interval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				p.draw()
+			case <-p.done:
+				return
+			}
+		}
+	})
+	return p
+}
+
+func (p *progress) update(now sitewalk.Progress) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if now.Phase == sitewalk.PhaseWaiting {
+		p.say("Waiting for another crawl of " + now.Site + " to end. If its process was killed, this takes up to 10 s.")
+	} else if now.Resumed && p.latest.Crawl == 0 {
+		p.say(fmt.Sprintf("Resuming crawl %d of %s, which has %s.", now.Crawl, now.Site, count(now.Counts.OK, "page")))
+	}
+	p.latest = now
+}
+
+func (p *progress) say(line string) {
+	if p.terminal != nil {
+		fmt.Fprint(p.out, clearLine)
+	}
+	fmt.Fprintln(p.out, printable(line))
+}
+
+func (p *progress) draw() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.latest.Crawl == 0 {
+		return
+	}
+	status := describeProgress(p.latest, time.Since(p.started))
+	if p.terminal == nil {
+		p.say(status)
+		return
+	}
+	// A line that wraps could not be drawn over.
+	line := []rune(bar(p.latest) + " " + status)
+	if width, _, err := term.GetSize(int(p.terminal.Fd())); err == nil && width > 0 {
+		line = line[:min(len(line), width-1)]
+	}
+	fmt.Fprint(p.out, clearLine+string(line))
+}
+
+func (p *progress) stop() {
+	close(p.done)
+	p.drawing.Wait()
+	if p.terminal != nil {
+		fmt.Fprint(p.out, clearLine)
+	}
+}
+
+func bar(now sitewalk.Progress) string {
+	done := now.Counts.Total()
+	filled := barWidth * done / max(done+now.Remaining, 1)
+	return strings.Repeat("█", filled) + strings.Repeat("░", barWidth-filled)
+}
+
+func describeProgress(now sitewalk.Progress, elapsed time.Duration) string {
+	parts := []string{count(now.Counts.OK, "page")}
+	if now.Counts.Broken > 0 {
+		parts = append(parts, number(now.Counts.Broken)+" broken")
+	}
+	if now.Counts.Refused > 0 {
+		parts = append(parts, number(now.Counts.Refused)+" refused")
+	}
+	switch now.Phase {
+	case sitewalk.PhaseSitemaps:
+		parts = append(parts, "reading sitemaps")
+	case sitewalk.PhaseAnalyzing:
+		parts = append(parts, "computing the link graph")
+	default:
+		parts = append(parts, number(now.Remaining)+" to go")
+	}
+	return strings.Join(append(parts, elapsed.Truncate(time.Second).String()), ", ")
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
+)
+
+type robotsAnswer struct {
+	URL   string `json:"url"`
+	Agent string `json:"agent"`
+	sitewalk.RobotsVerdict
+	Why               string  `json:"why"`
+	CrawlDelaySeconds float64 `json:"crawl_delay_seconds,omitempty"`
+}
+
+func (a *app) robotsCommand() *cobra.Command {
+	var agent, file string
+	command := &cobra.Command{
+		Use:     "robots URL",
+		Short:   "Say whether robots.txt allows a crawler to fetch a URL, and by which line",
+		Example: "  sitewalk robots example.com/private/ --agent Googlebot\n  sitewalk robots /search?q=x --agent GPTBot --file robots.txt",
+		Args:    oneArgument("a URL"),
+		RunE: func(command *cobra.Command, args []string) error {
+			url, isPath := args[0], file != "" && strings.HasPrefix(args[0], "/")
+			if isPath {
+				url = "http://localhost" + url
+			}
+			typed, err := urls.ParseTyped(url)
+			if err != nil {
+				return usageError{err}
+			}
+			answer := robotsAnswer{URL: typed.Exact}
+			if answer.Agent, _, _ = strings.Cut(agent, "/"); isPath { // A version is no part of a token.
+				answer.URL = urls.RequestURI(typed.Exact)
+			}
+			robots, source, err := a.loadRobots(command.Context(), url, file)
+			if err != nil {
+				return err
+			}
+			answer.RobotsVerdict = robots.Check(answer.Agent, typed.Exact)
+			answer.CrawlDelaySeconds = robots.CrawlDelay(answer.Agent).Seconds()
+			answer.Why = explainVerdict(answer, source)
+			verdict := "disallowed"
+			if answer.Allowed {
+				verdict = "allowed"
+			}
+			return a.print(answer, verdict+" "+printable(answer.Why)+"\n")
+		},
+	}
+	command.Flags().StringVar(&agent, "agent", sitewalk.AuditOptions().UserAgent.Name, "the crawler's `name`, such as Googlebot")
+	command.Flags().StringVar(&file, "file", "", "read this `file` instead of fetching the site's; - is standard input")
+	return command
+}
+
+func (a *app) loadRobots(ctx context.Context, url, file string) (*sitewalk.Robots, storage.RobotsFile, error) {
+	if file != "" {
+		body, err := a.readFile(file)
+		if err == nil && len(words.FromUTF16(body)) != len(body) {
+			err = fmt.Errorf("%s is in UTF-16, in which crawlers find no rules; save it as UTF-8", file)
+		}
+		return sitewalk.ParseRobots(body), storage.RobotsFile{}, err
+	}
+	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: isPrivate(ctx, url)})
+	if err != nil {
+		return nil, storage.RobotsFile{}, err
+	}
+	robots, source, err := crawler.FetchRobots(ctx, url)
+	if err == nil && source.Status == 0 {
+		err = fmt.Errorf("cannot fetch %s: %s", source.URL, source.Detail)
+	}
+	return robots, source, err
+}
+
+func explainVerdict(answer robotsAnswer, source storage.RobotsFile) string {
+	switch {
+	case answer.Line.Number > 0:
+		return fmt.Sprintf("for %s by line %d: %s", answer.Agent, answer.Line.Number, answer.Line.Text)
+	case source.Unreadable:
+		return fmt.Sprintf("for every crawler, as %s cannot be read: %s", source.URL, source.Detail)
+	case source.Reason != "":
+		return fmt.Sprintf("for every crawler, as there is no %s: %s", source.URL, source.Detail)
+	default:
+		return fmt.Sprintf("for %s, as no rule matches", answer.Agent)
+	}
+}

@@ -67,7 +67,7 @@ type Options struct {
 
 	// MaxInFlight is how many URLs are worked on at once over all hosts, and
 	// MaxPerHost how many requests one host and its www twin get at once. Neither
-	// takes NoLimit. Defaults: 16 and 4.
+	// takes NoLimit. Defaults: 16, or MaxPerHost if that is more, and 4.
 	MaxInFlight int `json:"max_in_flight,omitempty"`
 	MaxPerHost  int `json:"max_per_host,omitempty"`
 	// Gap is the least time between the starts of two requests to a host and its
@@ -238,6 +238,7 @@ func (o Options) Resolve() (Options, error) {
 	if base.MaxURLs = NoLimit; o.MaxPages >= 0 {
 		base.MaxURLs = max(10*min(cmp.Or(o.MaxPages, base.MaxPages), 1e8), 1000)
 	}
+	base.MaxInFlight = max(base.MaxInFlight, o.MaxPerHost)
 	_, badInclude := compilePatterns("Include", o.Include)
 	_, badExclude := compilePatterns("Exclude", o.Exclude)
 	err := cmp.Or(

@@ -35,7 +35,8 @@ var (
 //   - Sites share nothing. Site keys, URLs and document keys are compared and
 //     ordered as bytes. They are valid UTF-8 without NUL, as is every string in a
 //     record.
-//   - A write happens whole or, when it returns an error, not at all.
+//   - A write happens whole or not at all, and no reader sees part of one. One that
+//     fails with an error of this package has changed nothing.
 //   - A call whose context has already ended returns that context's error.
 //   - Reading what is not there gives an empty result, not an error.
 //   - A record is read back with the JSON form it was written with, so an adapter
@@ -125,10 +126,10 @@ type Batch struct {
 	// from now on. One without Data must be there already, or the batch fails with
 	// ErrNotFound.
 	Blobs []Blob
-	// Queued join the queue, replacing entries with the same URL.
+	// Queued join the queue in turn, each replacing any entry with its URL.
 	Queued []QueuedURL
-	// Pages are stored, replacing pages with the same URL, and their URLs leave
-	// the queue, even those that this batch put there. Their Graph is nil.
+	// Pages are stored in turn, each replacing any page with its URL, and their URLs
+	// leave the queue, even those that this batch put there. Their Graph is nil.
 	Pages []Page
 	// Graph sets the Graph of the pages it names, which are stored or in Pages.
 	Graph []PageGraph

@@ -61,17 +61,24 @@ func summary(crawl *archive.Crawl, elapsed time.Duration) string {
 	}
 	row("Sitemaps", sitemaps(crawl.Sitemaps))
 
-	row("Broken links", orNone(s.BrokenTargets, count(s.BrokenTargets, "target")+", linked from "+count(s.PagesWithBrokenLinks, "page")))
+	found := func(label string, n int, text string) {
+		if n == 0 && !crawl.Complete {
+			row(label, "none in what was read")
+		} else {
+			row(label, orNone(n, text))
+		}
+	}
+	found("Broken links", s.BrokenTargets, count(s.BrokenTargets, "target")+", linked from "+count(s.PagesWithBrokenLinks, "page"))
 	for _, target := range s.MostLinkedBroken {
 		row("", fmt.Sprintf("%s (from %s)", path(target.URL), count(target.Inbound, "page")))
 	}
-	row("Redirect chains", orNone(s.RedirectChains, number(s.RedirectChains)))
+	found("Redirect chains", s.RedirectChains, number(s.RedirectChains))
 	if s.Orphans == nil {
 		row("Orphans", "unknown, as the crawl is incomplete")
 	} else {
 		row("Orphans", orNone(*s.Orphans, count(*s.Orphans, "page")))
 	}
-	row("Near-duplicates", orNone(s.DuplicateGroups, count(s.DuplicatePages, "page")+" in "+count(s.DuplicateGroups, "group")))
+	found("Near-duplicates", s.DuplicateGroups, count(s.DuplicatePages, "page")+" in "+count(s.DuplicateGroups, "group"))
 
 	out.WriteString("\n")
 	label := "Click depth"

@@ -1,0 +1,70 @@
+// Crawl is the reference crawl: it crawls a site into memory and prints its pages.
+// Given no URL, it crawls a built-in demo site.
+//
+//	go run ./examples/crawl [URL]
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/signal"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/demo"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, os.Stdout, os.Args[1:])
+	if stop(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context, out io.Writer, args []string) error {
+	if len(args) > 0 {
+		return crawl(ctx, out, args[0])
+	}
+	site, err := demo.Start(ctx)
+	if err != nil {
+		return err
+	}
+	defer site.Close()
+	return crawl(ctx, out, site.URL)
+}
+
+func crawl(ctx context.Context, out io.Writer, url string) error {
+	// Whoever runs this program chooses the URL, so it may be on their own network. A
+	// service that takes URLs from others must leave AllowPrivate off.
+	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: true})
+	if err != nil {
+		return err
+	}
+	crawl, err := crawler.Crawl(ctx, url)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(out, "DEPTH  SCORE  OUTCOME     URL")
+	for page, err := range crawl.Pages(ctx) {
+		if err != nil {
+			return err
+		}
+		depth, score := "-", "-"
+		if page.Graph.Depth != nil {
+			depth = fmt.Sprint(*page.Graph.Depth)
+		}
+		if page.Outcome == storage.OutcomeOK {
+			score = fmt.Sprintf("%.1f", page.Graph.LinkScore)
+		}
+		fmt.Fprintln(out, strings.TrimRight(fmt.Sprintf("%5s  %5s  %-10s  %s  %s", depth, score, page.Outcome, page.URL, page.Reason), " "))
+	}
+	fmt.Fprintf(out, "\n%d pages, %d broken link targets, %d near-duplicates; complete: %t\n",
+		crawl.Counts.OK, crawl.Summary.BrokenTargets, crawl.Summary.DuplicatePages, crawl.Complete)
+	return nil
+}

@@ -1,0 +1,144 @@
+// Package testsite serves websites to tests and logs what their servers see.
+//
+// It runs a real HTTP server over in-memory pipes, so it answers for any host name,
+// touches no network, and works under testing/synctest.
+package testsite
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// Routes maps "scheme://host/path?query", "host/path?query" or "/path?query" to a
+// handler, tried in that order, and then "*". Anything else is a 404.
+type Routes map[string]http.HandlerFunc
+
+// Request is a request as the server saw it.
+type Request struct {
+	// URL has the target exactly as it was sent.
+	URL    string
+	Header http.Header
+	// At is when it arrived, after the first request.
+	At time.Duration
+	// InFlight counts it and the other requests then being served.
+	InFlight int
+}
+
+// Site is a set of websites.
+type Site struct {
+	routes    Routes
+	transport *http.Transport
+
+	mu       sync.Mutex
+	first    time.Time
+	log      []Request
+	inFlight int
+}
+
+// New serves routes until the test ends.
+func New(t *testing.T, routes Routes) *Site {
+	s := &Site{routes: routes}
+	s.transport = &http.Transport{
+		DialContext: s.listen(t, "http").dial, DialTLSContext: s.listen(t, "https").dial,
+		DisableCompression: true, MaxIdleConnsPerHost: 16,
+	}
+	t.Cleanup(s.transport.CloseIdleConnections)
+	return s
+}
+
+// Transport reaches the site, whatever the URL. Its https is plain HTTP.
+func (s *Site) Transport() http.RoundTripper { return s.transport }
+
+func (s *Site) listen(t *testing.T, scheme string) *pipes {
+	listener := &pipes{conns: make(chan net.Conn), closed: make(chan struct{})}
+	server := &http.Server{ //nolint:gosec // Its only client is the test.
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.serve(scheme, w, r) }),
+	}
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = server.Serve(listener) }) // It ends when it is closed.
+	t.Cleanup(func() {
+		_ = server.Close()
+		serving.Wait()
+	})
+	return listener
+}
+
+func (s *Site) serve(scheme string, w http.ResponseWriter, r *http.Request) {
+	url := scheme + "://" + r.Host + r.RequestURI
+	s.mu.Lock()
+	if s.inFlight++; s.log == nil {
+		s.first = time.Now()
+	}
+	s.log = append(s.log, Request{URL: url, Header: r.Header, At: time.Since(s.first), InFlight: s.inFlight})
+	s.mu.Unlock()
+	defer func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.inFlight--
+	}()
+	for _, key := range []string{url, r.Host + r.RequestURI, r.RequestURI, "*"} {
+		if handler := s.routes[key]; handler != nil {
+			handler(w, r)
+			return
+		}
+	}
+	http.NotFound(w, r)
+}
+
+// Log returns the requests so far, in order of arrival.
+func (s *Site) Log() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.log)
+}
+
+// Reset empties the log.
+func (s *Site) Reset() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.log = nil
+}
+
+// Requests returns the requests whose URL ends with a suffix.
+func (s *Site) Requests(suffix string) []Request {
+	return slices.DeleteFunc(s.Log(), func(r Request) bool { return !strings.HasSuffix(r.URL, suffix) })
+}
+
+// pipes is a listener whose connections are in memory.
+type pipes struct {
+	conns  chan net.Conn
+	closed chan struct{}
+	once   sync.Once
+}
+
+func (p *pipes) dial(context.Context, string, string) (net.Conn, error) {
+	client, server := net.Pipe()
+	select {
+	case p.conns <- server:
+		return client, nil
+	case <-p.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (p *pipes) Accept() (net.Conn, error) {
+	select {
+	case conn := <-p.conns:
+		return conn, nil
+	case <-p.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (p *pipes) Close() error {
+	p.once.Do(func() { close(p.closed) })
+	return nil
+}
+
+func (p *pipes) Addr() net.Addr { return &net.UnixAddr{Net: "pipe", Name: "testsite"} }

@@ -1,0 +1,173 @@
+package storagetest
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+var batchChecks = []check{
+	{"a batch replaces the crawl's record and keeps its contents", func(s *suite) {
+		lease := s.acquire(site)
+		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 1, "x")), "Commit")
+		want := s.snapshot(site, 1, "x")
+		want.Crawls = []storage.Crawl{{Site: site, ID: 1, State: storage.CrawlFinished}}
+		s.commit(lease, 1, storage.Batch{Crawl: &want.Crawls[0]})
+		equal(s, "the crawl", s.snapshot(site, 1, "x"), want)
+	}},
+	{"crawls of one site keep their own pages and queues", func(s *suite) {
+		lease := s.acquire(site)
+		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 1, "x")), "Commit")
+		s.commit(lease, 10, storage.Batch{Pages: pages("x/1", "x/3")})
+		equal(s, "the first crawl's pages", pageURLs(s.pages(site, 1)), []string{"x/1", "x/2"})
+		equal(s, "the first crawl's queue", queuedURLs(s.queue(site, 1)), []string{"x/3"})
+		equal(s, "the second crawl's pages", s.pages(site, 10), pages("x/1", "x/3"))
+		equal(s, "the second crawl's queue", s.queue(site, 10), nil)
+	}},
+	{"pages leave the queue", func(s *suite) {
+		lease := s.acquire(site)
+		s.commit(lease, 1, storage.Batch{Queued: queued("a", "b")})
+		s.commit(lease, 1, storage.Batch{Queued: queued("c", "d"), Pages: pages("a", "c", "e")})
+		equal(s, "queue", queuedURLs(s.queue(site, 1)), []string{"b", "d"})
+		equal(s, "pages", pageURLs(s.pages(site, 1)), []string{"a", "c", "e"})
+	}},
+	{"a later page or queue entry replaces one with its URL", func(s *suite) {
+		lease := s.acquire(site)
+		s.commit(lease, 1, storage.Batch{
+			Queued: []storage.QueuedURL{{URL: "q", Hold: storage.HoldTooDeep}}, Pages: []storage.Page{{URL: "p", Title: "old"}},
+		})
+		queue, pages := []storage.QueuedURL{{URL: "q", Order: 2}, {URL: "q", Order: 3}}, []storage.Page{{URL: "p", Status: 2}, {URL: "p", Status: 3}}
+		s.commit(lease, 1, storage.Batch{Queued: queue, Pages: pages})
+		equal(s, "queue", s.queue(site, 1), queue[1:])
+		equal(s, "pages", s.pages(site, 1), pages[1:])
+	}},
+	{"a page has the graph last committed for it", func(s *suite) {
+		lease := s.acquire(site)
+		s.commit(lease, 1, storage.Batch{Pages: pages("a", "b", "c", "d")})
+		first := storage.Graph{Depth: new(0), BrokenLinks: []string{"x"}, DuplicateGroup: 1, InSitemap: true}
+		s.commit(lease, 1, storage.Batch{Graph: []storage.PageGraph{{URL: "a", Graph: first}, {URL: "b", Graph: first}, {URL: "c"}}})
+		s.commit(lease, 1, storage.Batch{Graph: []storage.PageGraph{{URL: "b", Graph: storage.Graph{Inbound: 2}}}})
+		graphs := mapped(s.pages(site, 1), func(page storage.Page) *storage.Graph { return page.Graph })
+		equal(s, "graphs", graphs, []*storage.Graph{&first, {Inbound: 2}, {}, nil})
+	}},
+	{"a blob is stored once per hash", func(s *suite) {
+		lease := s.acquire(site)
+		big := storage.Blob{Kind: "a kind of the future", Hash: storage.Hash(strings.Repeat("h", 64)), Data: bytes.Repeat([]byte{0, 0xff, 'x'}, 1<<20)}
+		a, upper := blob(storage.BlobText, "a"), blob(storage.BlobText, "A")
+		s.commit(lease, 1, storage.Batch{Blobs: []storage.Blob{a, big, a, upper}})
+		s.commit(lease, 2, storage.Batch{Blobs: []storage.Blob{a, {Kind: upper.Kind, Hash: upper.Hash}}})
+		s.wantBlobs("blobs", site, []storage.Hash{"a", "absent", "A", "a"}, "a", "A")
+		if got := s.blobs(site, big.Hash)[big.Hash]; !bytes.Equal(got, big.Data) {
+			s.Errorf("a blob of %d bytes came back changed, with %d", len(big.Data), len(got))
+		}
+	}},
+	{"a large batch is stored whole", func(s *suite) {
+		b, hashes := batch(s.acquire(site), 1), []storage.Hash(nil)
+		for i := range 1200 {
+			url := fmt.Sprintf("%04d", i)
+			b.Pages, b.Blobs = append(b.Pages, pages(url)...), append(b.Blobs, blob(storage.BlobText, storage.Hash(url)))
+			hashes = append(hashes, storage.Hash(url))
+		}
+		// The longest URL that a crawl records is one that it refuses for its length.
+		b.Pages = append(b.Pages, pages("long/"+strings.Join(pageURLs(b.Pages), "/"))...)
+		s.commit(b.Lease, 1, b)
+		equal(s, "pages", pageURLs(s.pages(site, 1)), pageURLs(b.Pages))
+		s.wantBlobs("blobs", site, hashes, hashes...)
+	}},
+	{"a batch that fails changes nothing", func(s *suite) {
+		lease := s.acquire(site)
+		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 1, "x")), "Commit")
+		s.must(s.writer.Commit(s.Context(), fullBatch(s.acquire(otherSite), 1, "theirs")), "Commit")
+		before := s.snapshot(site, 1, "x", "y")
+		for _, id := range []int64{1, 2} {
+			b := fullBatch(lease, id, "y")
+			b.Lease.Expires = epoch.Add(time.Hour)
+			b.Pages = append(b.Pages, pages("x/3")...)
+			b.Blobs = append(b.Blobs, storage.Blob{Kind: storage.BlobHTML, Hash: "theirs"})
+			s.wantError(s.writer.Commit(s.Context(), b), storage.ErrNotFound, "Commit of a blob that has no data and is not stored")
+		}
+		equal(s, "the crawl", s.snapshot(site, 1, "x", "y"), before)
+		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 1, "y")), "Commit after a failure")
+		equal(s, "pages", pageURLs(s.pages(site, 1)), []string{"x/1", "x/2", "y/1", "y/2"})
+		s.must(errorOf(s.takeOver(time.Minute)), "Acquire after a failed renewal")
+	}},
+	{"a batch that is interrupted is stored whole or not at all", func(s *suite) {
+		lease := s.acquire(site)
+		for id := int64(1); id <= 25; id++ {
+			name := fmt.Sprint("x", id)
+			ctx, cancel := context.WithCancel(s.Context())
+			err := s.writer.Commit(&fuse{Context: ctx, cancel: cancel, length: id}, fullBatch(lease, id, name))
+			cancel()
+			got := s.snapshot(site, id, storage.Hash(name))
+			counts := []int{len(got.Pages), len(got.Queue), len(got.Blobs), 0}
+			if slices.Contains(crawlIDs(got.Crawls), id) {
+				counts[3] = 1
+			}
+			// A database may have committed by the time its client gives up.
+			if whole := slices.Equal(counts, []int{2, 1, 1, 1}); !whole && (err == nil || slices.Max(counts) > 0) {
+				s.Fatalf("Commit returned %v and left %d of 2 pages, %d of 1 queued, %d of 1 blobs, %d of 1 crawls", err, counts[0], counts[1], counts[2], counts[3])
+			}
+		}
+	}},
+	{"a reader never sees part of a batch", func(s *suite) {
+		const batches, size = 30, 10
+		lease := s.acquire(site)
+		var writing sync.WaitGroup
+		var done atomic.Bool
+		defer writing.Wait()
+		writing.Go(func() {
+			defer done.Store(true)
+			for n := range batches {
+				b := batch(lease, 1)
+				b.Crawl.Counts.OK, b.Queued = (n+1)*size, queued(fmt.Sprintf("%02d/0", n+1))
+				for i := range size {
+					b.Pages = append(b.Pages, pages(fmt.Sprintf("%02d/%d", n, i))...)
+				}
+				if err := s.writer.Commit(s.Context(), b); err != nil {
+					s.Errorf("Commit: %v", err)
+				}
+			}
+		})
+		for range 2000 {
+			last := done.Load()
+			before, pages, queue, after := s.crawls(site), len(s.pages(site, 1)), s.queue(site, 1), s.crawls(site)
+			if pages%size != 0 || len(before) > 0 && pages < before[0].Counts.OK || pages > 0 && (len(queue) != 1 || len(after) == 0 || pages > after[0].Counts.OK) {
+				s.Fatalf("saw %d pages and the queue %v between the records %+v and %+v; each batch has %d pages and leaves one URL queued", pages, queue, before, after, size)
+			} else if last {
+				break
+			}
+		}
+	}},
+}
+
+// fuse is a context that ends once it has been consulted a number of times, and so at
+// each step of an adapter's work in turn.
+type fuse struct {
+	context.Context
+	cancel context.CancelFunc
+	length int64
+	burnt  atomic.Int64
+}
+
+func (f *fuse) burn() {
+	if f.burnt.Add(1) > f.length {
+		f.cancel()
+	}
+}
+
+func (f *fuse) Err() error {
+	f.burn()
+	return f.Context.Err()
+}
+
+func (f *fuse) Done() <-chan struct{} {
+	f.burn()
+	return f.Context.Done()
+}

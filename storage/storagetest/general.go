@@ -1,0 +1,175 @@
+package storagetest
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+var generalChecks = []check{
+	{"reading what is not there gives an empty result", func(s *suite) {
+		equal(s, "sites", s.sites(), nil)
+		equal(s, "an unknown site", s.snapshot(site, 1, "x"), snapshot{})
+		s.must(s.writer.Commit(s.Context(), fullBatch(s.acquire(site), 1, "x")), "Commit")
+		equal(s, "an unknown crawl's pages", s.pages(site, 2), nil)
+		equal(s, "an unknown crawl's queue", s.queue(site, 2), nil)
+		equal(s, "no blobs", s.blobs(site), nil)
+	}},
+	{"records keep their JSON form", func(s *suite) {
+		crawl, page, next, graph := filled[storage.Crawl](), filled[storage.Page](), filled[storage.QueuedURL](), filled[storage.Graph]()
+		crawl.Site, page.Graph, next.URL = site, nil, "next"
+		sparse := storage.Page{URL: "~"}
+		s.commit(s.acquire(site), crawl.ID, storage.Batch{
+			Crawl: &crawl, Pages: []storage.Page{page, sparse}, Queued: []storage.QueuedURL{next},
+			Graph: []storage.PageGraph{{URL: page.URL, Graph: graph}},
+		})
+		page.Graph = &graph
+		sameJSON(s, "crawls", s.crawls(site), []storage.Crawl{crawl})
+		sameJSON(s, "pages", s.pages(site, crawl.ID), []storage.Page{page, sparse})
+		sameJSON(s, "queue", s.queue(site, crawl.ID), []storage.QueuedURL{next})
+	}},
+	{"a handle opened later sees what was written", func(s *suite) {
+		s.must(s.writer.Commit(s.Context(), fullBatch(s.acquire(site), 1, "x")), "Commit")
+		s.must(s.put(storage.Document{Site: site, Key: "k", Value: []byte("v")}), "PutDocuments")
+		want := s.snapshot(site, 1, "x")
+		s.reader = s.open()
+		equal(s, "pages", pageURLs(want.Pages), []string{"x/1", "x/2"})
+		equal(s, "the crawl", s.snapshot(site, 1, "x"), want)
+	}},
+	{"sites share nothing", func(s *suite) {
+		mine, theirs := s.acquire(site), s.acquire(otherSite)
+		s.must(s.writer.Commit(s.Context(), fullBatch(theirs, 1, "x")), "Commit")
+		s.must(s.put(storage.Document{Site: otherSite, Key: "k", Crawl: 1, Value: []byte("v")}), "PutDocuments")
+		want := s.snapshot(otherSite, 1, "x")
+		equal(s, "a site that has written nothing", s.snapshot(site, 1, "x"), snapshot{})
+		equal(s, "the same key in upper case", s.snapshot("EXAMPLE.TEST.OTHER", 1, "x"), snapshot{})
+
+		b := fullBatch(mine, 1, "x")
+		b.Blobs[0].Data, b.Pages = []byte("mine"), pages("x/1", "x/3")
+		s.must(s.writer.Commit(s.Context(), b), "Commit")
+		equal(s, "a blob whose hash another site has", string(s.blobs(site, "x")["x"]), "mine")
+		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: mine, Crawl: 1}), "Delete")
+		equal(s, "the other site", s.snapshot(otherSite, 1, "x"), want)
+	}},
+	{"a call whose context has ended returns its error", func(s *suite) {
+		lease := s.acquire(site)
+		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 1, "x")), "Commit")
+		before := s.snapshot(site, 1, "x", "y")
+		ctx, cancel := context.WithCancel(s.Context())
+		cancel()
+		w := s.writer
+		for name, err := range map[string]error{
+			"Acquire":      w.Acquire(ctx, s.newLease(otherSite, epoch.Add(time.Hour)), epoch),
+			"Commit":       w.Commit(ctx, fullBatch(lease, 1, "y")),
+			"Delete":       w.Delete(ctx, storage.Deletion{Lease: lease, Crawl: 1}),
+			"PutDocuments": w.PutDocuments(ctx, []storage.Document{{Site: site, Key: "k", Value: []byte("v")}}),
+			"Sites":        errorOf(w.Sites(ctx, all)),
+			"Crawls":       errorOf(w.Crawls(ctx, site, 1, 1)),
+			"Pages":        errorOf(w.Pages(ctx, site, 1, all)),
+			"Queue":        errorOf(w.Queue(ctx, site, 1, all)),
+			"Blobs":        errorOf(w.Blobs(ctx, site, []storage.Hash{"x"})),
+			"Documents":    errorOf(w.Documents(ctx, storage.DocumentQuery{Limit: 1})),
+		} {
+			s.wantError(err, context.Canceled, name)
+		}
+		equal(s, "the crawl", s.snapshot(site, 1, "x", "y"), before)
+		s.acquire(otherSite)
+	}},
+	{"the adapter shares no memory with its caller", func(s *suite) {
+		b := fullBatch(s.acquire(site), 1, "x")
+		b.Crawl.Incomplete = []storage.Reason{"a"}
+		b.Pages[0].Header = http.Header{"A": {"b"}}
+		b.Graph[0].Graph = storage.Graph{Depth: new(1), BrokenLinks: []string{"a"}}
+		documents := []storage.Document{{Site: site, Key: "k", Value: []byte("v")}}
+		s.must(s.writer.Commit(s.Context(), b), "Commit")
+		s.must(s.put(documents...), "PutDocuments")
+		equal(s, "the version of the caller's document", documents[0].Version, 0)
+		read := s.snapshot(site, 1, "x")
+		want, err := json.Marshal(read)
+		s.must(err, "encoding")
+		if len(read.Crawls) == 0 || len(read.Crawls[0].Incomplete) == 0 || len(read.Pages) == 0 || read.Pages[0].Graph == nil ||
+			read.Pages[0].Graph.Depth == nil || len(read.Pages[0].Graph.BrokenLinks) == 0 || len(read.Pages[0].Header["A"]) == 0 ||
+			len(read.Blobs["x"]) == 0 || len(read.Documents) == 0 || len(read.Documents[0].Value) == 0 {
+			s.Fatalf("what was written is not all there: %s", want)
+		}
+
+		b.Crawl.Incomplete[0], read.Crawls[0].Incomplete[0] = "?", "?"
+		b.Pages[0].Header["A"][0], read.Pages[0].Header["A"][0] = "?", "?"
+		*b.Graph[0].Graph.Depth, *read.Pages[0].Graph.Depth = 9, 9
+		b.Graph[0].Graph.BrokenLinks[0], read.Pages[0].Graph.BrokenLinks[0] = "?", "?"
+		b.Blobs[0].Data[0], read.Blobs["x"][0] = '?', '?'
+		documents[0].Value[0], read.Documents[0].Value[0] = '?', '?'
+		got, err := json.Marshal(s.snapshot(site, 1, "x"))
+		s.must(err, "encoding")
+		equal(s, "what is stored, after the caller changed its values", string(got), string(want))
+	}},
+	{"many goroutines can write and read at once", func(s *suite) {
+		const writers, batches = 6, 5
+		var group sync.WaitGroup
+		for i := range writers {
+			lease, store := s.acquire(fmt.Sprint("site-", i)), []storage.Storage{s.writer, s.reader}[i%2]
+			group.Go(func() {
+				for n := range batches {
+					err := store.Commit(s.Context(), fullBatch(lease, 1, fmt.Sprint(n)))
+					got, readErr := store.Pages(s.Context(), lease.Site, 1, all)
+					if err != nil || readErr != nil || len(got) != 2*(n+1) {
+						s.Errorf("%s after %d batches: %d pages, errors %v and %v", lease.Site, n+1, len(got), err, readErr)
+					}
+				}
+			})
+		}
+		group.Wait()
+	}},
+}
+
+func errorOf[T any](_ T, err error) error { return err }
+
+// filled returns a record with a different value in every field, so that the check
+// covers fields as soon as they are added.
+func filled[T any]() (record T) {
+	fill(reflect.ValueOf(&record).Elem(), new(int64))
+	return record
+}
+
+func fill(v reflect.Value, n *int64) {
+	*n++
+	switch {
+	case v.Type() == reflect.TypeFor[time.Time]():
+		v.Set(reflect.ValueOf(epoch.Add(time.Duration(*n) * time.Millisecond)))
+	case v.Type() == reflect.TypeFor[json.RawMessage]():
+		v.SetBytes(fmt.Appendf(nil, `{"z":%d,"a":[1.50,"\u0000"]}`, *n))
+	case v.Kind() == reflect.String:
+		v.SetString(fmt.Sprintf("%d <é日😀> '\"\\%%_\n", *n))
+	case v.Kind() == reflect.Bool:
+		v.SetBool(true)
+	case v.Kind() == reflect.Int64:
+		v.SetInt(*n + 1<<40)
+	case v.CanInt():
+		v.SetInt(*n)
+	case v.CanFloat():
+		v.SetFloat(float64(*n) + 0.123456)
+	case v.Kind() == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		fill(v.Elem(), n)
+	case v.Kind() == reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
+		fill(v.Index(1), n)
+		fill(v.Index(0), n)
+	case v.Kind() == reflect.Map:
+		key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+		fill(key, n)
+		fill(value, n)
+		v.Set(reflect.MakeMap(v.Type()))
+		v.SetMapIndex(key, value)
+	default:
+		for i := range v.NumField() {
+			fill(v.Field(i), n)
+		}
+	}
+}

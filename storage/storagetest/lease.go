@@ -1,0 +1,107 @@
+package storagetest
+
+import (
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// takeOver tries for the site's lease from another process, some time after the epoch.
+func (s *suite) takeOver(after time.Duration) (storage.Lease, error) {
+	lease := s.newLease(site, epoch.Add(after+time.Minute))
+	return lease, s.reader.Acquire(s.Context(), lease, epoch.Add(after))
+}
+
+// race runs attempts side by side on both handles, and checks that just one wins and
+// the others get the error.
+func (s *suite) race(lost error, attempt func(store storage.Storage, i int) error) (winner int) {
+	s.Helper()
+	results := make([]error, 8)
+	var group sync.WaitGroup
+	for i := range results {
+		group.Go(func() { results[i] = attempt([]storage.Storage{s.writer, s.reader}[i%2], i) })
+	}
+	group.Wait()
+	winners := 0
+	for i, err := range results {
+		if err == nil {
+			winner, winners = i, winners+1
+		} else if !errors.Is(err, lost) {
+			s.Errorf("a loser got error %v, want %q", err, lost)
+		}
+	}
+	if winners != 1 {
+		s.Fatalf("%d callers won the race, want 1", winners)
+	}
+	return winner
+}
+
+var leaseChecks = []check{
+	{"a lease keeps others out until it expires", func(s *suite) {
+		lease := s.acquire(site)
+		s.wantError(errorOf(s.takeOver(time.Minute-time.Millisecond)), storage.ErrLeased, "Acquire just before the lease expires")
+		s.commit(lease, 1, storage.Batch{})
+		s.must(errorOf(s.takeOver(time.Minute)), "Acquire as the lease expires")
+	}},
+	{"of callers that race for a lease one wins", func(s *suite) {
+		for round := range time.Duration(5) {
+			now := epoch.Add(round * time.Hour)
+			leases := make([]storage.Lease, 8)
+			for i := range leases {
+				leases[i] = s.newLease(site, now.Add(time.Minute))
+			}
+			winner := s.race(storage.ErrLeased, func(store storage.Storage, i int) error { return store.Acquire(s.Context(), leases[i], now) })
+			s.commit(leases[winner], 1, storage.Batch{})
+		}
+	}},
+	{"a commit renews the lease", func(s *suite) {
+		lease := s.acquire(site)
+		lease.Expires = epoch.Add(time.Hour)
+		s.must(s.writer.Commit(s.Context(), storage.Batch{Lease: lease}), "Commit without a crawl")
+		s.wantError(errorOf(s.takeOver(30*time.Minute)), storage.ErrLeased, "Acquire after a renewal")
+		lease.Expires = epoch.Add(2 * time.Hour)
+		s.commit(lease, 1, storage.Batch{})
+		s.wantError(errorOf(s.takeOver(90*time.Minute)), storage.ErrLeased, "Acquire after a renewal with a crawl")
+	}},
+	{"a commit gives the lease up", func(s *suite) {
+		lease := s.acquire(site)
+		lease.Expires = time.Unix(0, 0)
+		s.must(s.writer.Commit(s.Context(), storage.Batch{Lease: lease}), "Commit")
+		s.must(errorOf(s.takeOver(0)), "Acquire")
+		equal(s, "crawls after a batch without one", s.crawls(site), nil)
+	}},
+	{"an expired lease is good until it is taken over", func(s *suite) {
+		lease := s.acquire(site)
+		lease.Expires = time.Unix(0, 0)
+		s.commit(lease, 1, storage.Batch{})
+		s.commit(lease, 1, storage.Batch{Pages: pages("a")})
+		equal(s, "pages", pageURLs(s.pages(site, 1)), []string{"a"})
+	}},
+	{"a write with the wrong token changes nothing", func(s *suite) {
+		for _, token := range []string{"", "made up"} {
+			never := storage.Lease{Site: site, Token: token}
+			s.wantError(s.writer.Commit(s.Context(), fullBatch(never, 1, "x")), storage.ErrLeaseLost, "Commit to a site that was never leased")
+		}
+		stale, foreign := s.acquire(site), s.acquire(otherSite)
+		foreign.Site = site
+		s.must(s.writer.Commit(s.Context(), fullBatch(stale, 1, "x")), "Commit")
+		successor, err := s.takeOver(time.Hour)
+		s.must(err, "Acquire")
+		before := s.snapshot(site, 1, "x", "y")
+		refused := func() {
+			for _, lease := range []storage.Lease{stale, foreign} {
+				s.wantError(s.writer.Commit(s.Context(), fullBatch(lease, 1, "y")), storage.ErrLeaseLost, "Commit")
+				s.wantError(s.writer.Commit(s.Context(), storage.Batch{Lease: lease}), storage.ErrLeaseLost, "Commit without a crawl")
+				s.wantError(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Crawl: 1}), storage.ErrLeaseLost, "Delete")
+			}
+		}
+		refused()
+		s.wantError(errorOf(s.takeOver(time.Hour)), storage.ErrLeased, "Acquire after a refused commit")
+		successor.Expires = time.Unix(0, 0)
+		s.must(s.reader.Commit(s.Context(), storage.Batch{Lease: successor}), "giving the lease up")
+		refused()
+		equal(s, "the crawl", s.snapshot(site, 1, "x", "y"), before)
+	}},
+}

@@ -1,0 +1,104 @@
+package storagetest
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// reversed returns the awkward keys out of order.
+func reversed() []string {
+	keys := slices.Clone(awkward)
+	slices.Reverse(keys)
+	return keys
+}
+
+// checkRanges checks a list that holds the awkward keys.
+func (s *suite) checkRanges(list func(storage.Range) ([]string, error)) {
+	s.Helper()
+	want := func(span storage.Range, want []string) {
+		got, err := list(span)
+		s.must(err, "listing")
+		equal(s, fmt.Sprintf("the range %+v", span), got, want)
+	}
+	want(all, awkward)
+	for i, key := range awkward {
+		want(storage.Range{From: key, Limit: 3}, awkward[i:min(i+3, len(awkward))])
+		want(storage.Range{From: key + "\x01", Limit: 1}, awkward[i+1:min(i+2, len(awkward))])
+	}
+}
+
+var listChecks = []check{
+	{"sites are listed in byte order if they have a crawl", func(s *suite) {
+		for _, key := range reversed() {
+			lease := s.acquire(key)
+			s.commit(lease, 1, storage.Batch{})
+			s.commit(lease, 2, storage.Batch{})
+		}
+		s.acquire("a, only leased")
+		s.must(s.put(storage.Document{Site: "a, only documents", Key: "k", Value: []byte("v")}), "PutDocuments")
+		s.checkRanges(func(span storage.Range) ([]string, error) { return s.reader.Sites(s.Context(), span) })
+	}},
+	{"crawls are listed from the highest ID", func(s *suite) {
+		lease := s.acquire(site)
+		for _, id := range []int64{9, 100, 1, 10, 2} {
+			s.commit(lease, id, storage.Batch{})
+		}
+		equal(s, "all crawls", crawlIDs(s.crawls(site)), []int64{100, 10, 9, 2, 1})
+		for maxID, want := range map[int64][]int64{10: {10, 9}, 8: {2, 1}, 1: {1}, 0: nil} {
+			got, err := s.reader.Crawls(s.Context(), site, maxID, 2)
+			s.must(err, "Crawls")
+			equal(s, fmt.Sprint("two crawls up to ", maxID), crawlIDs(got), want)
+		}
+	}},
+	{"pages are listed in byte order", func(s *suite) {
+		s.commit(s.acquire(site), 1, storage.Batch{Pages: pages(reversed()...), Queued: queued("a!", "b")})
+		s.checkRanges(func(span storage.Range) ([]string, error) {
+			pages, err := s.reader.Pages(s.Context(), site, 1, span)
+			return pageURLs(pages), err
+		})
+	}},
+	{"the queue is listed in byte order", func(s *suite) {
+		s.commit(s.acquire(site), 1, storage.Batch{Queued: queued(awkward...), Pages: pages("a!", "b")})
+		s.checkRanges(func(span storage.Range) ([]string, error) {
+			queue, err := s.reader.Queue(s.Context(), site, 1, span)
+			return queuedURLs(queue), err
+		})
+	}},
+	{"LinkIndex finds the pages that link to a URL", func(s *suite) {
+		index, ok := s.reader.(storage.LinkIndex)
+		if !ok {
+			s.Skip("the adapter has no link index, which is optional")
+		}
+		links := func(hash storage.Hash, targets ...storage.LinkTarget) storage.Blob {
+			b := blob(storage.BlobLinks, hash)
+			b.Targets = targets
+			return b
+		}
+		page := func(url string, links storage.Hash) storage.Page {
+			return storage.Page{URL: url, Blobs: storage.PageBlobs{Links: links}}
+		}
+		x, y := storage.LinkTarget{URL: "x"}, storage.LinkTarget{URL: "y", Nofollow: true}
+		lease := s.acquire(site)
+		s.commit(lease, 1, storage.Batch{
+			Blobs: []storage.Blob{links("xy", x, y), links("y", y), links("none")},
+			Pages: []storage.Page{page("c", "xy"), page("a", "xy"), page("b", "y"), page("d", "none"), page("e", "")},
+		})
+		s.commit(s.acquire(otherSite), 1, storage.Batch{Blobs: []storage.Blob{links("xy", x)}, Pages: []storage.Page{page("theirs", "xy")}})
+		want := func(crawl int64, targets []string, want ...string) {
+			got, err := index.LinkSources(s.Context(), site, crawl, targets)
+			s.must(err, "LinkSources")
+			equal(s, fmt.Sprintf("the sources of %q in crawl %d", targets, crawl), got, want)
+		}
+		want(1, []string{"x"}, "a", "c")
+		want(1, []string{"y", "x"}, "a", "b", "c")
+		want(1, []string{"a", "z"})
+
+		// A blob that is reused comes without its targets, and outlives its first crawl.
+		s.commit(lease, 2, storage.Batch{Blobs: []storage.Blob{{Kind: storage.BlobLinks, Hash: "y"}}, Pages: []storage.Page{page("f", "y")}})
+		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Crawl: 1}), "Delete")
+		want(2, []string{"x", "y"}, "f")
+		want(1, []string{"x", "y"})
+	}},
+}

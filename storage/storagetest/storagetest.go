@@ -1,0 +1,261 @@
+// Package storagetest checks an adapter against the contract of [storage.Storage].
+package storagetest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Run checks every sentence of the contract, each in a subtest named after it, and
+// those of any optional interface that the adapter has. It does not sleep, and is
+// worth running with the race detector.
+//
+// Each subtest calls create, which makes an empty database and returns a function
+// that opens a handle on it. Handles stand for separate processes; an adapter that
+// serves only one process may return the same handle every time. Use t.Cleanup to
+// close them.
+func Run(t *testing.T, create func(t *testing.T) (open func() storage.Storage)) {
+	t.Helper()
+	for _, check := range allChecks() {
+		t.Run(check.name, func(t *testing.T) { check.run(newSuite(t, create(t))) })
+	}
+}
+
+type check struct {
+	name string
+	run  func(*suite)
+}
+
+func allChecks() []check {
+	return slices.Concat(generalChecks, leaseChecks, batchChecks, listChecks, deleteChecks, documentChecks)
+}
+
+// reporter is the part of testing.T that checks use, so that this package's own
+// tests can watch them fail.
+type reporter interface {
+	Helper()
+	Context() context.Context
+	Errorf(format string, args ...any)
+	Fatalf(format string, args ...any)
+	Skip(args ...any)
+}
+
+// suite is one check's database. It writes through one handle and reads through
+// another.
+type suite struct {
+	reporter
+	open           func() storage.Storage
+	writer, reader storage.Storage
+	tokens         int
+}
+
+func newSuite(t reporter, open func() storage.Storage) *suite {
+	return &suite{reporter: t, open: open, writer: open(), reader: open()}
+}
+
+const (
+	site      = "example.test"
+	otherSite = "example.test.other" // It starts with the first, to trip joined keys.
+	plenty    = 10_000
+)
+
+var (
+	// epoch is far from the real time, which an adapter must not consult.
+	epoch = time.Date(2001, time.February, 3, 4, 5, 6, 0, time.UTC)
+	all   = storage.Range{Limit: plenty}
+	// awkward are keys in byte order, which most collations would order otherwise.
+	awkward = []string{"B", "a", "a b", "a%", "a'\"\\", "a-b", "a/", "a/b", "a_b", "ab", "z", "é", "日本", "\uffff", "😀"}
+)
+
+func (s *suite) must(err error, doing string) {
+	s.Helper()
+	if err != nil {
+		s.Fatalf("%s: %v", doing, err)
+	}
+}
+
+func (s *suite) wantError(got, want error, doing string) {
+	s.Helper()
+	if !errors.Is(got, want) {
+		s.Errorf("%s: got error %v, want %q", doing, got, want)
+	}
+}
+
+func equal[T any](s *suite, what string, got, want T) {
+	s.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		s.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+// sameJSON compares records as the contract does.
+func sameJSON[T any](s *suite, what string, got, want []T) {
+	s.Helper()
+	encode := func(records []T) (forms []string) {
+		for _, record := range records {
+			form, err := json.MarshalIndent(record, "", " ")
+			s.must(err, "encoding "+what)
+			forms = append(forms, string(form))
+		}
+		return forms
+	}
+	equal(s, what, encode(got), encode(want))
+}
+
+func (s *suite) newLease(site string, expires time.Time) storage.Lease {
+	s.tokens++
+	return storage.Lease{Site: site, Token: fmt.Sprint("token-", s.tokens), Expires: expires}
+}
+
+// acquire takes a site's lease from the epoch for a minute.
+func (s *suite) acquire(site string) storage.Lease {
+	s.Helper()
+	lease := s.newLease(site, epoch.Add(time.Minute))
+	s.must(s.writer.Acquire(s.Context(), lease, epoch), "Acquire")
+	return lease
+}
+
+// batch returns a batch for a crawl with nothing in it but the crawl's record.
+func batch(lease storage.Lease, id int64) storage.Batch {
+	return storage.Batch{Lease: lease, Crawl: &storage.Crawl{Site: lease.Site, ID: id, State: storage.CrawlRunning, StartedAt: epoch}}
+}
+
+// commit commits the contents to a crawl.
+func (s *suite) commit(lease storage.Lease, id int64, contents storage.Batch) {
+	s.Helper()
+	if contents.Lease = lease; contents.Crawl == nil {
+		contents.Crawl = batch(lease, id).Crawl
+	}
+	s.must(s.writer.Commit(s.Context(), contents), "Commit")
+}
+
+func pages(urls ...string) (pages []storage.Page) {
+	for _, url := range urls {
+		pages = append(pages, storage.Page{URL: url, FinalURL: url, Outcome: storage.OutcomeOK})
+	}
+	return pages
+}
+
+func queued(urls ...string) (queue []storage.QueuedURL) {
+	for i, url := range urls {
+		queue = append(queue, storage.QueuedURL{URL: url, Order: int64(len(urls) - i)})
+	}
+	return queue
+}
+
+func blob(kind storage.BlobKind, hash storage.Hash) storage.Blob {
+	return storage.Blob{Kind: kind, Hash: hash, Data: []byte("\x00\xff" + hash)}
+}
+
+// fullBatch returns a batch with something in every field.
+func fullBatch(lease storage.Lease, id int64, name string) storage.Batch {
+	b := batch(lease, id)
+	b.Crawl.StartURL = name
+	b.Blobs = []storage.Blob{blob(storage.BlobHTML, storage.Hash(name))}
+	b.Pages, b.Queued = pages(name+"/1", name+"/2"), queued(name+"/3")
+	b.Graph = []storage.PageGraph{{URL: name + "/1", Graph: storage.Graph{Inbound: 1}}}
+	return b
+}
+
+func (s *suite) pages(site string, id int64) []storage.Page {
+	s.Helper()
+	pages, err := s.reader.Pages(s.Context(), site, id, all)
+	s.must(err, "Pages")
+	return pages
+}
+
+func (s *suite) queue(site string, id int64) []storage.QueuedURL {
+	s.Helper()
+	queue, err := s.reader.Queue(s.Context(), site, id, all)
+	s.must(err, "Queue")
+	return queue
+}
+
+func (s *suite) crawls(site string) []storage.Crawl {
+	s.Helper()
+	crawls, err := s.reader.Crawls(s.Context(), site, math.MaxInt64, plenty)
+	s.must(err, "Crawls")
+	return crawls
+}
+
+func (s *suite) sites() []string {
+	s.Helper()
+	sites, err := s.reader.Sites(s.Context(), all)
+	s.must(err, "Sites")
+	return sites
+}
+
+func (s *suite) blobs(site string, hashes ...storage.Hash) map[storage.Hash][]byte {
+	s.Helper()
+	blobs, err := s.reader.Blobs(s.Context(), site, hashes)
+	s.must(err, "Blobs")
+	return blobs
+}
+
+// wantBlobs checks which of the hashes a site has.
+func (s *suite) wantBlobs(what, site string, hashes []storage.Hash, want ...storage.Hash) {
+	s.Helper()
+	wanted := map[storage.Hash][]byte{}
+	for _, hash := range want {
+		wanted[hash] = blob("", hash).Data
+	}
+	equal(s, what, s.blobs(site, hashes...), wanted)
+}
+
+func (s *suite) documents(query storage.DocumentQuery) []storage.Document {
+	s.Helper()
+	if query.Limit == 0 {
+		query.Limit = plenty
+	}
+	documents, err := s.reader.Documents(s.Context(), query)
+	s.must(err, "Documents")
+	return documents
+}
+
+func (s *suite) put(documents ...storage.Document) error {
+	return s.writer.PutDocuments(s.Context(), documents)
+}
+
+// snapshot is everything that can be read of one crawl.
+type snapshot struct {
+	Crawls    []storage.Crawl
+	Pages     []storage.Page
+	Queue     []storage.QueuedURL
+	Blobs     map[storage.Hash][]byte
+	Documents []storage.Document
+}
+
+func (s *suite) snapshot(site string, id int64, hashes ...storage.Hash) snapshot {
+	s.Helper()
+	return snapshot{s.crawls(site), s.pages(site, id), s.queue(site, id), s.blobs(site, hashes...), s.documents(storage.DocumentQuery{Site: site})}
+}
+
+func mapped[T, K any](items []T, key func(T) K) (keys []K) {
+	for _, item := range items {
+		keys = append(keys, key(item))
+	}
+	return keys
+}
+
+func pageURLs(pages []storage.Page) []string {
+	return mapped(pages, func(page storage.Page) string { return page.URL })
+}
+
+func queuedURLs(queue []storage.QueuedURL) []string {
+	return mapped(queue, func(queued storage.QueuedURL) string { return queued.URL })
+}
+
+func crawlIDs(crawls []storage.Crawl) []int64 {
+	return mapped(crawls, func(crawl storage.Crawl) int64 { return crawl.ID })
+}

@@ -1,0 +1,180 @@
+package storagetest
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
+)
+
+// witness notes a failure instead of failing the test.
+type witness struct {
+	*testing.T
+	failed atomic.Bool
+}
+
+func (w *witness) Errorf(string, ...any) { w.failed.Store(true) }
+func (w *witness) Skip(...any)           { runtime.Goexit() }
+
+func (w *witness) Fatalf(string, ...any) {
+	w.failed.Store(true)
+	runtime.Goexit()
+}
+
+// flawed is the reference adapter with some methods replaced.
+type flawed struct {
+	storage.Storage
+	acquire   func(context.Context, storage.Lease, time.Time) error
+	commit    func(context.Context, storage.Batch) error
+	delete    func(context.Context, storage.Deletion) error
+	pages     func(context.Context, string, int64, storage.Range) ([]storage.Page, error)
+	documents func(context.Context, []storage.Document) error
+}
+
+func (f *flawed) Acquire(ctx context.Context, lease storage.Lease, now time.Time) error {
+	return f.acquire(ctx, lease, now)
+}
+func (f *flawed) Commit(ctx context.Context, b storage.Batch) error    { return f.commit(ctx, b) }
+func (f *flawed) Delete(ctx context.Context, d storage.Deletion) error { return f.delete(ctx, d) }
+
+func (f *flawed) Pages(ctx context.Context, site string, id int64, span storage.Range) ([]storage.Page, error) {
+	return f.pages(ctx, site, id, span)
+}
+
+func (f *flawed) PutDocuments(ctx context.Context, documents []storage.Document) error {
+	return f.documents(ctx, documents)
+}
+
+// inSteps commits a batch's blobs, and then its pages and its queue, apart.
+func inSteps(ctx context.Context, store storage.Storage, b storage.Batch, blobsFirst bool) error {
+	steps := []storage.Batch{{Queued: b.Queued}, {Pages: b.Pages, Graph: b.Graph}, {Blobs: b.Blobs}}
+	if blobsFirst {
+		steps = []storage.Batch{steps[2], steps[0], steps[1]}
+	}
+	for _, step := range steps {
+		step.Lease, step.Crawl = b.Lease, b.Crawl
+		if err := store.Commit(ctx, step); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var flaws = []struct {
+	name, caughtBy string
+	add            func(f *flawed, sound storage.Storage)
+}{
+	{"none", "", func(*flawed, storage.Storage) {}},
+	{"a batch is not atomic", "a batch that fails changes nothing", func(f *flawed, sound storage.Storage) {
+		f.commit = func(ctx context.Context, b storage.Batch) error { return inSteps(ctx, sound, b, false) }
+	}},
+	{"a batch is checked first but not atomic", "a batch that is interrupted is stored whole or not at all", func(f *flawed, sound storage.Storage) {
+		f.commit = func(ctx context.Context, b storage.Batch) error { return inSteps(ctx, sound, b, true) }
+	}},
+	{"the lease token is ignored", "a write with the wrong token changes nothing", func(f *flawed, sound storage.Storage) {
+		var tokens sync.Map
+		f.acquire = func(ctx context.Context, lease storage.Lease, now time.Time) error {
+			err := sound.Acquire(ctx, lease, now)
+			if err == nil {
+				tokens.Store(lease.Site, lease.Token)
+			}
+			return err
+		}
+		f.commit = func(ctx context.Context, b storage.Batch) error {
+			if token, ok := tokens.Load(b.Lease.Site); ok {
+				b.Lease.Token = token.(string)
+			}
+			return sound.Commit(ctx, b)
+		}
+	}},
+	{"the adapter uses its own clock", "a lease keeps others out until it expires", func(f *flawed, sound storage.Storage) {
+		f.acquire = func(ctx context.Context, lease storage.Lease, _ time.Time) error {
+			return sound.Acquire(ctx, lease, time.Now())
+		}
+	}},
+	{"an empty batch is dropped", "a commit renews the lease", func(f *flawed, sound storage.Storage) {
+		f.commit = func(ctx context.Context, b storage.Batch) error {
+			if b.Crawl == nil {
+				return nil
+			}
+			return sound.Commit(ctx, b)
+		}
+	}},
+	{"a field of the page is lost", "records keep their JSON form", func(f *flawed, sound storage.Storage) {
+		f.pages = func(ctx context.Context, site string, id int64, span storage.Range) ([]storage.Page, error) {
+			pages, err := sound.Pages(ctx, site, id, span)
+			for i := range pages {
+				pages[i].TLS = nil
+			}
+			return pages, err
+		}
+	}},
+	{"pages are ordered without regard to case", "pages are listed in byte order", func(f *flawed, sound storage.Storage) {
+		f.pages = func(ctx context.Context, site string, id int64, span storage.Range) ([]storage.Page, error) {
+			pages, err := sound.Pages(ctx, site, id, span)
+			slices.SortFunc(pages, func(a, b storage.Page) int { return strings.Compare(strings.ToLower(a.URL), strings.ToLower(b.URL)) })
+			return pages, err
+		}
+	}},
+	{"a reused blob is not referred to", "deleting a crawl frees what nothing else refers to", func(f *flawed, sound storage.Storage) {
+		f.commit = func(ctx context.Context, b storage.Batch) error {
+			b.Blobs = slices.DeleteFunc(slices.Clone(b.Blobs), func(blob storage.Blob) bool { return blob.Data == nil })
+			return sound.Commit(ctx, b)
+		}
+	}},
+	{"dropping HTML deletes the crawl", "deleting a crawl's HTML keeps the rest", func(f *flawed, sound storage.Storage) {
+		f.delete = func(ctx context.Context, d storage.Deletion) error {
+			d.OnlyHTML = false
+			return sound.Delete(ctx, d)
+		}
+	}},
+	{"documents are written one by one", "documents are written together or not at all", func(f *flawed, sound storage.Storage) {
+		f.documents = func(ctx context.Context, documents []storage.Document) (err error) {
+			for i := range documents {
+				err = errors.Join(err, sound.PutDocuments(ctx, documents[i:i+1]))
+			}
+			return err
+		}
+	}},
+	{"a conflict goes unreported", "a document is written only at the version that is stored", func(f *flawed, sound storage.Storage) {
+		f.documents = func(ctx context.Context, documents []storage.Document) error {
+			if err := sound.PutDocuments(ctx, documents); !errors.Is(err, storage.ErrConflict) {
+				return err
+			}
+			return nil
+		}
+	}},
+}
+
+func TestFlawedAdaptersAreCaught(t *testing.T) {
+	for _, flaw := range flaws {
+		t.Run(flaw.name, func(t *testing.T) {
+			var failures []string
+			for _, check := range allChecks() {
+				if flaw.caughtBy != "" && check.name != flaw.caughtBy {
+					continue
+				}
+				sound := memory.New()
+				store := &flawed{sound, sound.Acquire, sound.Commit, sound.Delete, sound.Pages, sound.PutDocuments}
+				flaw.add(store, sound)
+				w := &witness{T: t}
+				var running sync.WaitGroup
+				running.Go(func() { check.run(newSuite(w, func() storage.Storage { return store })) })
+				if running.Wait(); w.failed.Load() {
+					failures = append(failures, check.name)
+				}
+			}
+			if got := strings.Join(failures, "; "); got != flaw.caughtBy {
+				t.Errorf("the checks that failed are %q, want %q", got, flaw.caughtBy)
+			}
+		})
+	}
+}

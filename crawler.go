@@ -191,14 +191,17 @@ func (c *Crawler) newRun(ctx context.Context, site, url string) (*run, error) {
 	start, err := parseStart(url)
 	if err != nil {
 		return nil, err
-	} else if site == "" || site != words.Storable(site) {
-		return nil, fmt.Errorf("%w site key %q: it must be text, and not empty", ErrInvalid, site)
+	} else if site == "" || site != words.Storable(site) || len(site) > storage.MaxSiteBytes {
+		return nil, fmt.Errorf("%w site key %q: it must be text of 1 to %d bytes", ErrInvalid, site, storage.MaxSiteBytes)
 	} else if err := checkExtractors(c.wiring.Extractors); err != nil {
 		return nil, err
 	}
 	client, err := c.newSiteClient(ctx, site, start)
 	if err != nil {
 		return nil, err
+	}
+	if failure := client.scope.admitStart(start.URL); failure != nil {
+		return nil, fmt.Errorf("%w start URL: it is %s", ErrInvalid, failure.Detail)
 	}
 	r := &run{siteClient: client, guessed: start.Guessed, frontier: newFrontier(client.scope, *c.options)}
 	r.list, err = client.scope.resolveList(start.URL, c.options.URLs)

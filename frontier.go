@@ -15,6 +15,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/record"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -86,6 +87,8 @@ func (s *scope) admitStart(url string) *fetch.Failure {
 		return &fetch.Failure{Reason: storage.ReasonOutOfScope, Detail: "outside the site"}
 	} else if urls.IsAsset(url) {
 		return &fetch.Failure{Reason: storage.ReasonAsset, Detail: "an image, script, stylesheet, font or media file"}
+	} else if len(url) > storage.MaxKeyBytes { // Also the sitemap protocol's limit.
+		return fetch.Failf(storage.ReasonURLTooLong, "longer than %d bytes", storage.MaxKeyBytes)
 	}
 	return nil
 }
@@ -118,18 +121,11 @@ func (s *scope) resolveList(start string, list []string) ([]string, error) {
 	return resolved, nil
 }
 
-const (
-	// maxURLBytes is the sitemap protocol's limit, and about what servers accept.
-	maxURLBytes = 2048
-	// maxRepeats is how often a path segment or a parameter may occur in one URL.
-	maxRepeats = 3
-)
+// maxRepeats is how often a path segment or a parameter may occur in one URL.
+const maxRepeats = 3
 
 // trap returns why a URL looks like one of an endless series, or nil.
 func trap(url string) *fetch.Failure {
-	if len(url) > maxURLBytes {
-		return fetch.Failf(storage.ReasonURLTooLong, "longer than %d bytes", maxURLBytes)
-	}
 	path, query, _ := strings.Cut(urls.RequestURI(url), "?")
 	// Short numbers repeat in honest paths, such as /1/1/1/1.
 	if segment, ok := repeated(path, "/", func(s string) bool { return len(s) <= 2 && strings.Trim(s, "0123456789") == "" }); ok {
@@ -260,7 +256,7 @@ func (f *frontier) addFromSitemap(url string) {
 func (f *frontier) addListed(url string) {
 	if failure := f.scope.admit(url); failure == nil {
 		f.add(url, 0, "")
-	} else if _, known := f.known[url]; !known {
+	} else {
 		f.skip(url, failure)
 	}
 }
@@ -276,15 +272,16 @@ func (f *frontier) add(url string, depth int, hold storage.Hold) {
 		}
 		return
 	}
-	if f.scope.admit(url) != nil {
-		return
+	failure := f.scope.admit(url)
+	if failure != nil && failure.Reason != storage.ReasonURLTooLong {
+		return // Only the link to it is recorded.
 	}
 	if over(len(f.known)+1, f.options.MaxURLs) {
 		f.overflowed = true
 		return
 	}
 	url = strings.Clone(url) // It may be part of a much longer string.
-	failure := trap(url)
+	failure = cmp.Or(failure, trap(url))
 	if over(f.countVariant(url), f.options.MaxQueryVariants) && failure == nil {
 		failure = fetch.Failf(storage.ReasonMaxQueryVariants, "its path has more than %d combinations of parameters", f.options.MaxQueryVariants)
 	}
@@ -296,6 +293,12 @@ func (f *frontier) add(url string, depth int, hold storage.Hold) {
 }
 
 func (f *frontier) skip(url string, failure *fetch.Failure) {
+	if len(url) > storage.MaxKeyBytes {
+		url = words.Truncate(url, storage.MaxKeyBytes-len("…")) + "…"
+	}
+	if f.known[url].recorded {
+		return
+	}
 	page := storage.Page{URL: url, FinalURL: url}
 	record.Fail(&page, failure)
 	f.known[url] = place{recorded: true}

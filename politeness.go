@@ -32,9 +32,12 @@ type verdict struct {
 	// doubtAt is the number of refusals in a row at which it is worth finding out
 	// whether the fault is the host's or these URLs'. 0 is never.
 	doubtAt int
+	// mild keeps the host's pause from growing, for a fault that is likely the URL's own.
+	mild bool
 }
 
-func judge(resp *fetch.Response) verdict {
+// judge reads a response. A probe is for a page that is known to have worked.
+func judge(resp *fetch.Response, probe bool) verdict {
 	v := verdict{refusal: true, retryAfter: resp.RetryAfter()}
 	switch failure := resp.Failure; {
 	case resp.Challenged():
@@ -42,7 +45,7 @@ func judge(resp *fetch.Response) verdict {
 	case resp.Throttled():
 		v.attempts = 5
 	case resp.Status == http.StatusInternalServerError:
-		v.attempts, v.doubtAt = 3, 4 // One such URL alone is no cause for doubt.
+		v.attempts, v.doubtAt, v.mild = 3, 4, !probe // One such URL alone is no cause for doubt.
 	case resp.Status >= 500:
 		v.attempts, v.doubtAt = 3, 3
 	case failure != nil && failure.Reason == storage.ReasonConnection:
@@ -83,11 +86,14 @@ func (b *backoff) observe(o *Options, v verdict, round int, now time.Time) {
 		b.round++
 		b.strikes++
 	}
-	asked := v.retryAfter
+	pause, asked := doubled(o.Backoff, b.strikes), v.retryAfter
+	if v.mild {
+		pause = o.Backoff
+	}
 	if over(asked, o.MaxRetryAfter) {
 		asked = o.MaxRetryAfter
 	}
-	if until := now.Add(max(asked, doubled(o.Backoff, b.strikes))); until.After(b.pausedUntil) {
+	if until := now.Add(max(pause, asked)); until.After(b.pausedUntil) {
 		b.pausedUntil = until
 	}
 }
@@ -385,7 +391,7 @@ func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool)
 		return nil, v, err
 	}
 	level := slog.LevelDebug
-	if v = judge(resp); v.refusal {
+	if v = judge(resp, probe); v.refusal {
 		level = slog.LevelWarn
 	}
 	c.wiring.Logger.LogAttrs(ctx, level, "request", slog.String("url", req.URL), slog.Int("status", resp.Status),

@@ -214,13 +214,12 @@ func agentToken(name string) string {
 }
 
 // addresses reports whether a User-agent line is for the agent, which may be "*".
-// Google ends a token at a digit; a whole name such as AI2Bot matches here too.
 func (a robotsAgent) addresses(agent string) bool {
-	whole := a.name
-	if end := strings.IndexAny(whole, asciiSpace+"/"); end >= 0 {
-		whole = whole[:end]
+	if agent == "*" {
+		rest, ok := strings.CutPrefix(a.name, "*")
+		return ok && (rest == "" || strings.ContainsAny(rest[:1], asciiSpace))
 	}
-	return agent != "" && (strings.EqualFold(agentToken(a.name), agent) || strings.EqualFold(whole, agent))
+	return agent != "" && strings.EqualFold(agentToken(a.name), agent)
 }
 
 // groupsFor returns the groups that name an agent, or else those for "*", and the
@@ -253,6 +252,9 @@ func (r *Robots) CrawlDelay(agent string) time.Duration {
 // URL or a path. The longest rule that matches decides, and Allow wins a tie. The
 // URL is matched as it is given, so pass it as it would be requested; see
 // [NormalizeURL].
+//
+// A token ends at the first character that is not a letter, "-" or "_". So the line
+// "User-agent: AI2Bot" addresses "AI", and no line addresses "AI2Bot".
 func (r *Robots) Check(agent, url string) RobotsVerdict {
 	path, _, _ := strings.Cut(url, "#")
 	if start := strings.IndexAny(path, "/?"); start > 0 && strings.HasPrefix(path[start-1:], "://") {

@@ -25,6 +25,16 @@ var (
 	ErrNotFound = errors.New("not found")
 )
 
+// The longest keys that an adapter has to index. Together they fit in a PostgreSQL
+// B-tree entry.
+const (
+	// MaxSiteBytes is the limit for a site key.
+	MaxSiteBytes = 300
+	// MaxKeyBytes is the limit for a document's key, and for the URL of a [Page], a
+	// [QueuedURL] or a [LinkTarget].
+	MaxKeyBytes = 2048
+)
+
 // Storage keeps the crawls and documents of any number of sites. It will never
 // gain a method.
 //
@@ -34,7 +44,7 @@ var (
 //     sees what the others have written.
 //   - Sites share nothing. Site keys, URLs and document keys are compared and
 //     ordered as bytes. They are valid UTF-8 without NUL, as is every string in a
-//     record.
+//     record, and at most [MaxSiteBytes] and [MaxKeyBytes] long.
 //   - A write happens whole or not at all, and no reader sees part of one. One that
 //     fails with an error of this package has changed nothing.
 //   - A call whose context has already ended returns that context's error.

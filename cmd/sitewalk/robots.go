@@ -42,6 +42,9 @@ func (a *app) robotsCommand() *cobra.Command {
 			if answer.Agent, _, _ = strings.Cut(agent, "/"); isPath { // A version is no part of a token.
 				answer.URL = urls.RequestURI(typed.Exact)
 			}
+			if _, err := (sitewalk.Options{UserAgent: sitewalk.UserAgent{Name: answer.Agent}}).Resolve(); err != nil {
+				fmt.Fprintf(a.stderr, "By Google's rules no line can address %q, since a name ends at anything but a letter, \"-\" or \"_\".\n", answer.Agent)
+			}
 			robots, source, err := a.loadRobots(command.Context(), url, file)
 			if err != nil {
 				return err

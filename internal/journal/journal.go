@@ -40,7 +40,9 @@ type Journal struct {
 	wake, committed chan struct{}
 	stop, stopped   chan struct{}
 
-	committing sync.Mutex // held through a commit
+	// committing is held through a commit. Waiting for a sync.Mutex would stop the clock
+	// of a test under testing/synctest.
+	committing chan struct{}
 	lease      storage.Lease
 
 	mu      sync.Mutex
@@ -59,7 +61,7 @@ func open(ctx context.Context, store storage.Storage, site string) (*Journal, er
 	}
 	j := &Journal{
 		store: store, site: site, lease: lease,
-		wake: make(chan struct{}, 1), committed: make(chan struct{}, 1),
+		committing: make(chan struct{}, 1), wake: make(chan struct{}, 1), committed: make(chan struct{}, 1),
 		stop: make(chan struct{}), stopped: make(chan struct{}),
 	}
 	j.ctx, j.fail = context.WithCancelCause(ctx)
@@ -139,8 +141,8 @@ func (j *Journal) run() {
 // commit commits the pending batch and makes the lease last for term. After a
 // failure it commits nothing more, since each batch builds on the last.
 func (j *Journal) commit(term time.Duration) error {
-	j.committing.Lock()
-	defer j.committing.Unlock()
+	j.committing <- struct{}{}
+	defer func() { <-j.committing }()
 	j.mu.Lock()
 	batch, err := j.pending, j.err
 	j.pending = storage.Batch{}

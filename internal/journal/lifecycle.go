@@ -127,8 +127,8 @@ func (j *Journal) DropHTML(crawl storage.Crawl) error {
 }
 
 func (j *Journal) delete(deletion storage.Deletion) error {
-	j.committing.Lock()
-	defer j.committing.Unlock()
+	j.committing <- struct{}{}
+	defer func() { <-j.committing }()
 	deletion.Lease = j.lease
 	return j.store.Delete(j.ctx, deletion)
 }

@@ -69,7 +69,7 @@ func Links(links []storage.Link, references []string) (storage.Blob, Outline) {
 			flags |= flagNofollow
 		}
 		list = appendNumber(appendString(list, target.URL), flags)
-		if urls.IsWeb(target.URL) {
+		if urls.IsWeb(target.URL) && len(target.URL) <= storage.MaxKeyBytes {
 			indexed = append(indexed, storage.LinkTarget{URL: target.URL, Nofollow: target.Nofollow})
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// maxCachedURLs bounds the URL ids remembered for one lease.
+// maxCachedURLs bounds the URL ids remembered for one site.
 const maxCachedURLs = 200_000
 
 // Acquire implements [storage.Storage].
@@ -30,60 +30,60 @@ func (s *Store) Acquire(ctx context.Context, lease storage.Lease, now time.Time)
 	})
 }
 
-// leasedSite returns the id of the site of a lease whose token is good.
-func leasedSite(ctx context.Context, tx *sql.Tx, lease storage.Lease) (int64, error) {
-	var siteID int64
-	err := tx.QueryRowContext(ctx, `SELECT id FROM sites WHERE key = ? AND lease_token = ?`, lease.Site, lease.Token).Scan(&siteID)
+// siteRow identifies a site, and how often its URLs have been swept.
+type siteRow struct{ id, sweeps int64 }
+
+// leasedSite returns the site of a lease whose token is good.
+func leasedSite(ctx context.Context, tx *sql.Tx, lease storage.Lease) (site siteRow, err error) {
+	err = tx.QueryRowContext(ctx, `SELECT id, sweeps FROM sites WHERE key = ? AND lease_token = ?`, lease.Site, lease.Token).Scan(&site.id, &site.sweeps)
 	if errors.Is(err, sql.ErrNoRows) {
-		return 0, storage.ErrLeaseLost
+		err = storage.ErrLeaseLost
 	}
-	return siteID, err
+	return site, err
 }
 
-// takeURLIDs removes and returns the URL ids known under a lease. Only the
-// lease's holder can delete a site's URLs, so they stay true for as long as the
-// token is accepted, provided that they are put back only after a commit.
-func (s *Store) takeURLIDs(lease storage.Lease) map[string]int64 {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	ids := s.urlIDs[lease.Token]
-	delete(s.urlIDs, lease.Token)
-	if ids == nil || len(ids) > maxCachedURLs {
-		return map[string]int64{}
-	}
-	return ids
+// urlCache holds the ids of a site's URLs from one batch to the next.
+type urlCache struct {
+	site siteRow
+	ids  map[string]int64
 }
 
 // Commit implements [storage.Storage].
 func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
-	w := batchWriter{urlIDs: s.takeURLIDs(batch.Lease), statements: map[string]*sql.Stmt{}}
+	w := batchWriter{statements: map[string]*sql.Stmt{}}
+	// The cache is put back only after a commit, since a rollback undoes its new ids,
+	// and only while the crawl goes on.
+	if cache, ok := s.urlCaches.LoadAndDelete(batch.Lease.Site); ok {
+		w.urlCache = cache.(urlCache)
+	}
 	err := s.write(ctx, func(tx *sql.Tx) error {
 		w.tx = tx
 		// Watching a context costs the driver a goroutine for each statement. The
 		// transaction is rolled back all the same when ctx ends.
 		return w.apply(context.WithoutCancel(ctx), batch)
 	})
-	if err == nil && batch.Lease.Expires.After(time.Now()) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.urlIDs[batch.Lease.Token] = w.urlIDs
+	if err == nil && len(w.ids) <= maxCachedURLs && batch.Lease.Expires.After(time.Now()) {
+		s.urlCaches.Store(batch.Lease.Site, w.urlCache)
 	}
 	return err
 }
 
 // batchWriter applies one batch.
 type batchWriter struct {
-	tx              *sql.Tx
-	siteID, crawlID int64
-	urlIDs          map[string]int64
-	statements      map[string]*sql.Stmt // closed with the transaction
+	tx *sql.Tx
+	urlCache
+	crawlID    int64
+	statements map[string]*sql.Stmt // closed with the transaction
 }
 
-func (w *batchWriter) apply(ctx context.Context, batch storage.Batch) (err error) {
-	if w.siteID, err = leasedSite(ctx, w.tx, batch.Lease); err != nil {
+func (w *batchWriter) apply(ctx context.Context, batch storage.Batch) error {
+	site, err := leasedSite(ctx, w.tx, batch.Lease)
+	if err != nil {
 		return err
+	} else if site != w.site {
+		w.urlCache = urlCache{site: site, ids: map[string]int64{}}
 	}
-	_, err = w.exec(ctx, `UPDATE sites SET lease_expires = ? WHERE id = ?`, batch.Lease.Expires.UnixMilli(), w.siteID)
+	_, err = w.exec(ctx, `UPDATE sites SET lease_expires = ? WHERE id = ?`, batch.Lease.Expires.UnixMilli(), w.site.id)
 	if err != nil || batch.Crawl == nil {
 		return err
 	}
@@ -152,13 +152,13 @@ func (w *batchWriter) findID(ctx context.Context, query string, args ...any) (id
 }
 
 func (w *batchWriter) urlID(ctx context.Context, url string) (int64, error) {
-	if id, ok := w.urlIDs[url]; ok {
+	if id, ok := w.ids[url]; ok {
 		return id, nil
 	}
 	id, err := w.insertOrFind(ctx,
 		`INSERT OR IGNORE INTO urls (site_id, url) VALUES (?, ?)`,
-		`SELECT id FROM urls WHERE site_id = ? AND url = ?`, w.siteID, url)
-	w.urlIDs[url] = id
+		`SELECT id FROM urls WHERE site_id = ? AND url = ?`, w.site.id, url)
+	w.ids[url] = id
 	return id, err
 }
 
@@ -173,7 +173,7 @@ func (w *batchWriter) putCrawl(ctx context.Context, crawl *storage.Crawl) error 
 		ON CONFLICT (site_id, number) DO UPDATE
 		SET state = ?3, start_url = ?4, started_at = ?5, finished_at = ?6, complete = ?7, pages = ?8, record = ?9
 		RETURNING id`,
-		w.siteID, crawl.ID, crawl.State, crawl.StartURL, timeColumn(crawl.StartedAt), timeColumn(crawl.FinishedAt),
+		w.site.id, crawl.ID, crawl.State, crawl.StartURL, timeColumn(crawl.StartedAt), timeColumn(crawl.FinishedAt),
 		crawl.Complete, crawl.Counts.OK, string(record))
 	return err
 }
@@ -197,14 +197,14 @@ func (w *batchWriter) putBlob(ctx context.Context, blob storage.Blob) error {
 func (w *batchWriter) blobID(ctx context.Context, blob storage.Blob) (int64, error) {
 	const find = `SELECT id FROM blobs WHERE site_id = ? AND hash = ?`
 	if len(blob.Data) == 0 {
-		return w.findID(ctx, find, w.siteID, string(blob.Hash))
+		return w.findID(ctx, find, w.site.id, string(blob.Hash))
 	}
 	targets, err := w.targetsColumn(ctx, blob.Targets)
 	if err != nil {
 		return 0, err
 	}
 	return w.insertOrFind(ctx, `INSERT OR IGNORE INTO blobs (site_id, hash, kind, targets, data) VALUES (?, ?, ?, ?, ?)`,
-		find, w.siteID, string(blob.Hash), string(blob.Kind), targets, blob.Data)
+		find, w.site.id, string(blob.Hash), string(blob.Kind), targets, blob.Data)
 }
 
 func (w *batchWriter) targetsColumn(ctx context.Context, targets []storage.LinkTarget) (sql.NullString, error) {
@@ -263,7 +263,7 @@ func (w *batchWriter) putPage(ctx context.Context, page storage.Page) error {
 	if err != nil {
 		return err
 	}
-	_, err = w.exec(ctx, `DELETE FROM queue WHERE crawl_id = ? AND url_id = ?`, w.crawlID, w.urlIDs[page.URL])
+	_, err = w.exec(ctx, `DELETE FROM queue WHERE crawl_id = ? AND url_id = ?`, w.crawlID, w.ids[page.URL])
 	return err
 }
 

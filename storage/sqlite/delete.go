@@ -28,6 +28,7 @@ const (
 			WHERE c.site_id = :site);`
 
 	sweepURLs = `
+		UPDATE sites SET sweeps = sweeps + 1 WHERE id = :site;
 		DELETE FROM urls WHERE site_id = :site AND id NOT IN (
 			SELECT url_id FROM page_records WHERE crawl_id IN (SELECT id FROM crawl_records WHERE site_id = :site)
 			UNION SELECT url_id FROM queue WHERE crawl_id IN (SELECT id FROM crawl_records WHERE site_id = :site)
@@ -36,24 +37,23 @@ const (
 
 // Delete implements [storage.Storage]. The file shrinks by what is freed.
 func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
-	s.takeURLIDs(deletion.Lease)
 	script := deleteCrawl + sweepBlobs + sweepURLs
 	if deletion.OnlyHTML {
 		script = releaseHTML + sweepBlobs
 	}
 	return s.write(ctx, func(tx *sql.Tx) error {
-		siteID, err := leasedSite(ctx, tx, deletion.Lease)
+		site, err := leasedSite(ctx, tx, deletion.Lease)
 		if err != nil {
 			return err
 		}
 		var crawlID int64
-		err = tx.QueryRowContext(ctx, `SELECT id FROM crawl_records WHERE site_id = ? AND number = ?`, siteID, deletion.Crawl).Scan(&crawlID)
+		err = tx.QueryRowContext(ctx, `SELECT id FROM crawl_records WHERE site_id = ? AND number = ?`, site.id, deletion.Crawl).Scan(&crawlID)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, script, sql.Named("site", siteID), sql.Named("crawl", crawlID)); err != nil {
+		if _, err := tx.ExecContext(ctx, script, sql.Named("site", site.id), sql.Named("crawl", crawlID)); err != nil {
 			return err
 		}
 		return releaseFreePages(ctx, tx)

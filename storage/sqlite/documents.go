@@ -28,7 +28,7 @@ func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]s
 		}
 		statement, site, from = oneSite, query.Site, max(from, query.Prefix)
 	}
-	rows, err := s.reader.QueryContext(ctx, statement,
+	rows, err := s.query(ctx, statement,
 		sql.Named("site", site), sql.Named("from", from), sql.Named("prefix", query.Prefix), sql.Named("limit", query.Limit))
 	return collect(rows, err, func(d *storage.Document) error {
 		return rows.Scan(&d.Site, &d.Key, &d.Crawl, &d.Version, &d.Value)

@@ -8,6 +8,22 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
+// query runs a read. A recrawl makes some for every page, and parsing one would cost
+// more than running it.
+func (s *Store) query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	statement, ok := s.prepared.Load(query)
+	if !ok {
+		fresh, err := s.reader.PrepareContext(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		if statement, ok = s.prepared.LoadOrStore(query, fresh); ok {
+			defer fresh.Close()
+		}
+	}
+	return statement.(*sql.Stmt).QueryContext(ctx, args...)
+}
+
 // collect reads the result of a query, calling scan for each row.
 func collect[T any](rows *sql.Rows, err error, scan func(*T) error) ([]T, error) {
 	if err != nil {
@@ -27,7 +43,7 @@ func collect[T any](rows *sql.Rows, err error, scan func(*T) error) ([]T, error)
 
 // Sites implements [storage.Storage].
 func (s *Store) Sites(ctx context.Context, span storage.Range) ([]string, error) {
-	rows, err := s.reader.QueryContext(ctx, `
+	rows, err := s.query(ctx, `
 		SELECT key FROM sites WHERE key >= ? AND EXISTS (SELECT 1 FROM crawl_records WHERE site_id = sites.id)
 		ORDER BY key LIMIT ?`, span.From, span.Limit)
 	return collect(rows, err, func(key *string) error { return rows.Scan(key) })
@@ -35,7 +51,7 @@ func (s *Store) Sites(ctx context.Context, span storage.Range) ([]string, error)
 
 // Crawls implements [storage.Storage].
 func (s *Store) Crawls(ctx context.Context, site string, maxID int64, limit int) ([]storage.Crawl, error) {
-	rows, err := s.reader.QueryContext(ctx,
+	rows, err := s.query(ctx,
 		`SELECT record FROM crawls WHERE site = ? AND crawl <= ? ORDER BY crawl DESC LIMIT ?`, site, maxID, limit)
 	return collect(rows, err, func(crawl *storage.Crawl) error {
 		var record []byte
@@ -58,7 +74,7 @@ const (
 
 // Pages implements [storage.Storage].
 func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.Page, error) {
-	rows, err := s.reader.QueryContext(ctx, `
+	rows, err := s.query(ctx, `
 		SELECT u.url, coalesce(p.final_url, u.url), p.outcome, p.reason, p.status,
 			p.content_type, p.size, p.content_hash, p.title, p.description, p.h1, p.word_count,
 			p.language, p.canonical, p.indexable, p.links_hash, p.rest,
@@ -88,7 +104,7 @@ func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storag
 
 // Queue implements [storage.Storage].
 func (s *Store) Queue(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.QueuedURL, error) {
-	rows, err := s.reader.QueryContext(ctx,
+	rows, err := s.query(ctx,
 		`SELECT u.url, q.rest`+fromCrawlURLs+` CROSS JOIN queue q ON q.crawl_id = c.id AND q.url_id = u.id`+inURLRange,
 		site, crawl, span.From, span.Limit)
 	return collect(rows, err, func(queued *storage.QueuedURL) error {
@@ -106,7 +122,7 @@ func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.reader.QueryContext(ctx, `
+	rows, err := s.query(ctx, `
 		SELECT b.hash, b.data FROM sites s CROSS JOIN json_each(?2) wanted
 		CROSS JOIN blobs b ON b.site_id = s.id AND b.hash = wanted.value WHERE s.key = ?1`, site, string(list))
 	blobs, err := collect(rows, err, func(blob *storage.Blob) error { return rows.Scan(&blob.Hash, &blob.Data) })
@@ -124,7 +140,7 @@ func (s *Store) LinkSources(ctx context.Context, site string, crawl int64, targe
 		return nil, err
 	}
 	// instr rules out most pages without parsing their lists.
-	rows, err := s.reader.QueryContext(ctx, `
+	rows, err := s.query(ctx, `
 		SELECT DISTINCT source.url FROM sites s
 		CROSS JOIN crawl_records c ON c.site_id = s.id AND c.number = ?2
 		CROSS JOIN json_each(?3) wanted

@@ -38,8 +38,8 @@ type Store struct {
 	writer *sql.DB
 	reader *sql.DB
 
-	mu     sync.Mutex
-	urlIDs map[string]map[string]int64 // by lease token; see takeURLIDs
+	urlCaches sync.Map // site key to urlCache
+	prepared  sync.Map // query to *sql.Stmt on reader
 }
 
 var (
@@ -89,7 +89,7 @@ func open(ctx context.Context, path string) (*Store, error) {
 	}
 	reader.SetMaxOpenConns(readers)
 	reader.SetMaxIdleConns(readers)
-	return &Store{path: path, writer: writer, reader: reader, urlIDs: map[string]map[string]int64{}}, nil
+	return &Store{path: path, writer: writer, reader: reader}, nil
 }
 
 // dataSource returns the driver's name for the file, after checking for the

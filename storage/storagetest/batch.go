@@ -3,6 +3,7 @@ package storagetest
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -75,11 +76,21 @@ var batchChecks = []check{
 			b.Pages, b.Blobs = append(b.Pages, pages(url)...), append(b.Blobs, blob(storage.BlobText, storage.Hash(url)))
 			hashes = append(hashes, storage.Hash(url))
 		}
-		// The longest URL that a crawl records is one that it refuses for its length.
-		b.Pages = append(b.Pages, pages("long/"+strings.Join(pageURLs(b.Pages), "/"))...)
 		s.commit(b.Lease, 1, b)
 		equal(s, "pages", pageURLs(s.pages(site, 1)), pageURLs(b.Pages))
 		s.wantBlobs("blobs", site, hashes, hashes...)
+	}},
+	{"keys may be as long as their limits", func(s *suite) {
+		// Varied, because a database may compress a key before it checks its length.
+		var long string
+		for i := 0; len(long) < storage.MaxKeyBytes; i++ {
+			long += fmt.Sprintf("%x", sha256.Sum256([]byte{byte(i)}))
+		}
+		site, keys := long[:storage.MaxSiteBytes], []string{long[:storage.MaxKeyBytes-1] + "a", long[:storage.MaxKeyBytes-1] + "b"}
+		s.commit(s.acquire(site), 1, storage.Batch{Pages: pages(keys[0]), Queued: queued(keys[1])})
+		s.must(s.put(document(site, keys[0], 0, "v"), document(site, keys[1], 0, "v")), "PutDocuments")
+		equal(s, "page and queued URL", append(pageURLs(s.pages(site, 1)), queuedURLs(s.queue(site, 1))...), keys)
+		equal(s, "documents", s.documentKeys(storage.DocumentQuery{Site: site}), keys)
 	}},
 	{"a batch that fails changes nothing", func(s *suite) {
 		lease := s.acquire(site)

@@ -2,7 +2,8 @@ CREATE TABLE sites (
     id            INTEGER PRIMARY KEY,
     key           TEXT NOT NULL UNIQUE,
     lease_token   TEXT NOT NULL,
-    lease_expires INTEGER NOT NULL -- Unix milliseconds
+    lease_expires INTEGER NOT NULL, -- Unix milliseconds
+    sweeps        INTEGER NOT NULL DEFAULT 0 -- how often URLs were deleted, which outdates cached ids
 ) STRICT;
 
 CREATE TABLE crawl_records (

@@ -1,0 +1,412 @@
+package sitewalk_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	. "github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
+)
+
+func TestTheStartPage(t *testing.T) {
+	scenario(t, "may redirect to the www twin, and depth counts from where it lands", func(w *world) {
+		crawl := w.serve(Routes{"example.test/": Redirect("https://www.example.test/en/"), "/en/": Links("a"), "/en/a": HTML("")}).crawl()
+		equal(w.T, "home", crawl.Home, "https://www.example.test/en/")
+		equal(w.T, "pages by depth", crawl.Summary.PagesByDepth, []int{1, 1})
+		equal(w.T, "orphans", *crawl.Summary.Orphans, 0)
+	})
+	for want, routes := range map[string]Routes{
+		"HTTP 404 Not Found":                                      {},
+		"HTTP 500 Internal Server Error":                          {"/": Status(500)},
+		"not HTML but text/plain":                                 {"/": Text("x")},
+		"it redirects to https://other.test/: outside the site":   {"/": Redirect("https://other.test")},
+		"it redirects to https://example.test/x: HTTP 410 Gone":   {"/": Redirect("/x"), "/x": Status(410)},
+		"its redirects go round in a loop":                        {"/": Redirect("/")},
+		"robots.txt forbids it at line 2 (Disallow: /)":           {"/robots.txt": Text("User-agent: *\nDisallow: /")},
+		"a firewall answered with a bot challenge (HTTP 403 Forb": {"/": Status(403, "Cf-Mitigated: challenge")},
+	} {
+		scenario(t, "fails the crawl with "+want, func(w *world) {
+			crawl, err := w.serve(routes).try()
+			wantError(w.T, err, "cannot crawl https://example.test/: "+want)
+			equal(w.T, "the error matches", errors.Is(err, sitewalk.ErrStartFailed), true)
+			equal(w.T, "state", crawl.State, storage.CrawlFailed)
+			equal(w.T, "requests off the site", w.Requests("other.test/"), nil)
+		})
+	}
+	for typed, want := range map[string]string{"example.test": "http://example.test/", origin: ""} {
+		scenario(t, "without https, "+typed+" leads to "+want, func(w *world) {
+			w.serve(Routes{"/": HTML("")})
+			crawl, err := w.crawler().With(sitewalk.Wiring{Transport: httpOnly{w.Transport()}}).Crawl(w.Context(), typed)
+			equal(w.T, "home", crawl.Home, want)
+			if want == "" {
+				wantError(w.T, err, "connection refused")
+			}
+		})
+	}
+}
+
+type httpOnly struct{ http.RoundTripper }
+
+func (t httpOnly) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.URL.Scheme == "https" {
+		return nil, &net.OpError{Op: "dial", Err: errors.New("connection refused")}
+	}
+	return t.RoundTripper.RoundTrip(r)
+}
+
+func TestAnUnreachableOriginsLinksAreBroken(t *testing.T) {
+	scenario(t, "not forbidden", func(w *world) {
+		w.serve(Routes{"/": Links("https://old.example.test/a")})
+		crawl, err := w.crawler().With(sitewalk.Wiring{Transport: httpOnly{w.Transport()}}).Crawl(w.Context(), "http://example.test")
+		w.must(err)
+		w.wantOutcomes(crawl, "http://example.test/ ok", "https://old.example.test/a broken connection")
+		w.wantIncomplete(crawl)
+	})
+}
+
+// untidy is a site of n pages with a bit of everything, each page taking 10 ms.
+func untidy(n int) Routes {
+	routes := Tree(n, 4)
+	for path, page := range routes {
+		routes[path] = Slow(10*ms, page)
+	}
+	routes["/robots.txt"] = Text("User-agent: *\nDisallow: /private")
+	routes["/sitemap.xml"] = Sitemap(origin+"/p1", origin+"/orphan")
+	routes["/orphan"] = HTML(`<link rel=canonical href=/unlinked>twins`)
+	routes["/unlinked"] = HTML("twins")
+	routes[fmt.Sprint("/p", n/2)] = Links("/old", "/older", "/gone", "/private", "/a/a/a/a/a", fmt.Sprint("/p", n-1))
+	routes["/old"], routes["/older"] = Redirect("/p1"), Redirect("/old")
+	return routes
+}
+
+// undisturbed returns what a crawl of the site gives when nothing goes wrong.
+func (w *world) undisturbed() []storage.Page {
+	alone := *w
+	alone.store, alone.wiring = memory.New(), sitewalk.Wiring{}
+	defer w.Reset()
+	return w.lasting(alone.crawl())
+}
+
+// interruptAt crawls until there are so many pages.
+func (w *world) interruptAt(pages int) *archive.Crawl {
+	w.Helper()
+	ctx, cancel := context.WithCancel(w.Context())
+	defer cancel()
+	crawl, err := w.crawler().With(sitewalk.Wiring{Transport: w.Transport(), Progress: func(p sitewalk.Progress) {
+		if p.Counts.OK >= pages {
+			cancel()
+		}
+	}}).Crawl(ctx, origin)
+	if !errors.Is(err, context.Canceled) || crawl.State != storage.CrawlInterrupted {
+		w.Fatalf("got %+v and error %v, want an interrupted crawl", crawl, err)
+	}
+	return crawl
+}
+
+// faulty is a store whose commits go through a function.
+type faulty struct {
+	storage.Storage
+	commit func(context.Context, storage.Batch) error
+}
+
+func (f faulty) Commit(ctx context.Context, batch storage.Batch) error { return f.commit(ctx, batch) }
+
+func TestAnInterruptedCrawlResumes(t *testing.T) {
+	for _, options := range []sitewalk.Options{{}, {MaxPages: 150}, {Order: sitewalk.OrderSitemapsFirst, MaxDepth: 3}} {
+		scenario(t, fmt.Sprintf("again and again, with %d pages and %q", options.MaxPages, options.Order), func(w *world) {
+			w.options = options
+			want := w.serve(untidy(300)).undisturbed()
+			var saved []storage.Page
+			for _, pages := range []int{0, 1, 30, 80} {
+				saved = collect(w.T, w.interruptAt(pages).Pages(w.Context()))
+			}
+			w.Reset()
+			crawl := w.crawl()
+			equal(w.T, "ID", crawl.ID, 1)
+			equal(w.T, "pages", w.lasting(crawl), want)
+			equal(w.T, "the count of records", crawl.Counts.Total(), len(want))
+			for _, page := range saved {
+				equal(w.T, "requests for a saved page", w.Requests(page.URL), nil)
+			}
+		})
+	}
+	scenario(t, "whichever commit its store fails from", func(w *world) {
+		want := w.serve(untidy(400)).undisturbed()
+		diskFull := errors.New("the disk is full")
+		for failAt := int32(1); failAt < 50; failAt++ {
+			sound, commits := memory.New(), new(atomic.Int32)
+			w.store = faulty{sound, func(ctx context.Context, batch storage.Batch) error {
+				if commits.Add(1) >= failAt {
+					return diskFull
+				}
+				time.Sleep(700 * ms) // So that the crawl runs as far ahead as it may.
+				return sound.Commit(ctx, batch)
+			}}
+			w.Reset()
+			crawl, err := w.try()
+			if crawl != nil && crawl.State == storage.CrawlFinished {
+				equal(w.T, "more than five commits were tried", failAt > 5, true)
+				return
+			}
+			equal(w.T, "the error is the store's", errors.Is(err, diskFull), true)
+			// As after a kill, the lease was not given up.
+			w.store = sound
+			crawl = w.crawl()
+			equal(w.T, fmt.Sprint("pages after failing at commit ", failAt), w.lasting(crawl), want)
+			if again := len(w.Log()) - len(slices.Compact(slices.Sorted(slices.Values(w.requested())))); again > 200+2 {
+				w.Errorf("%d URLs were fetched again, beside robots.txt and the sitemap", again-2)
+			}
+		}
+		w.Error("the crawl never finished")
+	})
+	scenario(t, "but not under other options, pace aside", func(w *world) {
+		w.serve(untidy(40)).interruptAt(10)
+		w.options.MaxPages = 20
+		equal(w.T, "the ID with another cap", w.crawl().ID, 2)
+		w.options = sitewalk.Options{Gap: ms, MaxPerHost: 1}
+		equal(w.T, "the ID at another pace", w.crawl().ID, 1)
+	})
+}
+
+// together runs functions side by side, each starting a millisecond after the last.
+func together(tasks ...func()) {
+	var group sync.WaitGroup
+	for _, task := range tasks {
+		group.Go(task)
+		time.Sleep(ms)
+	}
+	group.Wait()
+}
+
+// Crawlers here share only the store, as processes do.
+func TestOneCrawlOfASiteAtATime(t *testing.T) {
+	crawlInto := func(w *world, options sitewalk.Options, id *int64) func() {
+		other := *w
+		other.options = options
+		crawler := other.crawler()
+		return func() {
+			if crawl, err := crawler.Crawl(w.Context(), origin); err != nil {
+				w.Error(err)
+			} else {
+				*id = crawl.ID
+			}
+		}
+	}
+	scenario(t, "a second request waits and shares the result", func(w *world) {
+		var phases []sitewalk.Phase
+		var ids [2]int64
+		first := crawlInto(w.serve(wide(20)), sitewalk.Options{Gap: 2 * time.Second}, &ids[0]) // Far longer than a lease.
+		w.wiring.Progress = func(p sitewalk.Progress) { phases = append(phases, p.Phase) }
+		together(first, crawlInto(w, sitewalk.Options{}, &ids[1]))
+		equal(w.T, "IDs", ids, [2]int64{1, 1})
+		equal(w.T, "requests", len(w.Log()), 23)
+		equal(w.T, "the second's phases", phases, []sitewalk.Phase{sitewalk.PhaseWaiting})
+	})
+	scenario(t, "one for something else waits its turn", func(w *world) {
+		var ids [2]int64
+		together(crawlInto(w.serve(wide(20)), sitewalk.Options{}, &ids[0]), crawlInto(w, sitewalk.Options{MaxPages: 5}, &ids[1]))
+		equal(w.T, "IDs", ids, [2]int64{1, 2})
+		equal(w.T, "the request that starts the second", w.requested()[23], "/robots.txt")
+	})
+	scenario(t, "a paused process cannot write after a takeover", func(w *world) {
+		want := w.serve(untidy(300)).undisturbed()
+		sound, commits := w.store, new(atomic.Int32)
+		var id int64
+		successor := crawlInto(w, sitewalk.Options{}, &id)
+		w.store = faulty{sound, func(ctx context.Context, batch storage.Batch) error {
+			if commits.Add(1) == 3 {
+				time.Sleep(time.Minute)
+			}
+			return sound.Commit(ctx, batch)
+		}}
+		together(func() {
+			if _, err := w.try(); !errors.Is(err, storage.ErrLeaseLost) {
+				w.Errorf("the paused crawl got error %v", err)
+			}
+		}, successor)
+		crawl, err := archive.New(sound).Latest(w.Context(), siteKey)
+		w.must(err)
+		equal(w.T, "pages", w.lasting(crawl), want)
+		if took := crawl.FinishedAt.Sub(crawl.StartedAt); id != 1 || took > 15*time.Second {
+			w.Errorf("the successor finished crawl %d after %s", id, took)
+		}
+	})
+}
+
+func TestCancel(t *testing.T) {
+	scenario(t, "ends a running crawl as incomplete, with what it read", func(w *world) {
+		w.options.Gap = time.Second
+		w.serve(wide(50))
+		var crawl, cancelled *archive.Crawl
+		var crawlErr, cancelErr error
+		together(func() { crawl, crawlErr = w.try() }, func() {
+			time.Sleep(10500 * ms)
+			cancelled, cancelErr = sitewalk.Cancel(w.Context(), w.store, siteKey)
+		})
+		w.must(errors.Join(crawlErr, cancelErr))
+		equal(w.T, "what Cancel returns", cancelled.Crawl, crawl.Crawl)
+		w.wantIncomplete(crawl, storage.ReasonCancelled)
+		if ok := crawl.Counts.OK; ok < 1 || ok+crawl.Counts.Skipped != 51 || len(w.Log()) > 12 || crawl.Summary.PagesByDepth[0] != 1 {
+			w.Errorf("got %+v after %d requests", crawl.Counts, len(w.Log()))
+		}
+		equal(w.T, "the next crawl's ID", w.crawl().ID, 2)
+	})
+	scenario(t, "ends an interrupted one without a request", func(w *world) {
+		interrupted := w.serve(wide(50)).interruptAt(10)
+		w.Reset()
+		crawl, err := sitewalk.Cancel(w.Context(), w.store, siteKey)
+		w.must(err)
+		w.wantIncomplete(crawl, storage.ReasonCancelled)
+		equal(w.T, "pages", crawl.Counts.OK, interrupted.Counts.OK)
+		w.wantRequests()
+		_, err = sitewalk.Cancel(w.Context(), w.store, siteKey)
+		equal(w.T, "there is nothing more to cancel", errors.Is(err, storage.ErrNotFound), true)
+	})
+}
+
+func TestAPanicDoesNotLeaveTheSiteLocked(t *testing.T) {
+	resumesAtOnce := func(w *world) {
+		start := time.Now()
+		if crawl := w.crawl(); crawl.ID != 1 || time.Since(start) > 0 {
+			w.Errorf("got crawl %d after %s", crawl.ID, time.Since(start))
+		}
+	}
+	scenario(t, "in a progress callback", func(w *world) {
+		w.wiring.Progress = func(p sitewalk.Progress) {
+			if p.Counts.OK == 3 {
+				panic("oops")
+			}
+		}
+		func() {
+			defer func() { equal(w.T, "the panic", fmt.Sprint(recover()), "oops") }()
+			w.serve(Tree(20, 4)).crawl()
+		}()
+		w.wiring.Progress = nil
+		resumesAtOnce(w)
+	})
+	scenario(t, "in an extractor", func(w *world) {
+		var calls atomic.Int32
+		w.wiring.Extractors = []sitewalk.Extractor{sitewalk.NewExtractor("x", func(context.Context, *sitewalk.PageContent) (*int, error) {
+			if calls.Add(1) == 3 {
+				panic("oops")
+			}
+			return nil, nil
+		})}
+		_, err := w.serve(Tree(20, 4)).try()
+		wantError(w.T, err, "panic: oops")
+		resumesAtOnce(w)
+	})
+}
+
+func TestRecrawl(t *testing.T) {
+	conditional := func(w *world) (urls []string) {
+		for _, request := range w.Log() {
+			if request.Header.Get("If-None-Match")+request.Header.Get("If-Modified-Since") != "" {
+				urls = append(urls, short(request.URL))
+			}
+		}
+		return urls
+	}
+	scenario(t, "an unchanged site is reused whole, and outlives the first crawl", func(w *world) {
+		first := w.serve(untidy(40)).crawl()
+		want, second := w.lasting(first), w.crawl()
+		equal(w.T, "pages reused", second.Counts.NotModified, first.Counts.OK)
+		w.must(archive.New(w.store).Delete(w.Context(), siteKey, first.ID))
+		equal(w.T, "pages", w.lasting(second), want)
+		html, err := second.HTML(w.Context(), w.page(second, "/unlinked"))
+		w.must(err)
+		equal(w.T, "HTML", string(html), "twins")
+	})
+	scenario(t, "both validators are sent, and a change is seen", func(w *world) {
+		const date = "Mon, 03 Mar 1997 09:00:00 GMT"
+		w.serve(Routes{
+			"/": InTurn(Links("/dated", "/plain"), Links("/dated", "/plain", "/new")), "/new": HTML(""), "/plain": Respond(200, "<p>"),
+			"/dated": InTurn(Respond(200, "<title>Dated</title>", "Last-Modified: "+date), Status(304)),
+		}).crawl()
+		crawl := w.crawl()
+		equal(w.T, "conditional requests", conditional(w), []string{"/", "/dated"})
+		equal(w.T, "If-Modified-Since", w.Requests("/dated")[1].Header.Get("If-Modified-Since"), date)
+		equal(w.T, "pages, and reused", []int{crawl.Counts.OK, crawl.Counts.NotModified}, []int{4, 1})
+		equal(w.T, "title", w.page(crawl, "/dated").Title, "Dated")
+	})
+	scenario(t, "a noindex header that comes or goes is seen behind a 304", func(w *world) {
+		plain, hidden := HTML("x"), HTML("x", "X-Robots-Tag: noindex")
+		w.serve(Routes{"/": InTurn(plain, hidden, hidden, plain)})
+		for i, want := range []bool{true, false, true} {
+			equal(w.T, fmt.Sprint("indexable in crawl ", i+1), w.page(w.crawl(), "/").Indexable, want)
+		}
+	})
+	scenario(t, "nothing is reused under other options, or once its HTML is dropped", func(w *world) {
+		w.serve(Tree(5, 2)).crawl()
+		w.must(archive.New(w.store).DropHTML(w.Context(), siteKey, 1))
+		w.crawl()
+		w.options.MaxTextBytes = 5
+		w.crawl()
+		equal(w.T, "conditional requests", conditional(w), nil)
+	})
+}
+
+func TestReanalyzeReplacesTheGraphWithoutFetching(t *testing.T) {
+	scenario(t, "from what is stored", func(w *world) {
+		crawl := w.serve(untidy(40)).crawl()
+		want, spoilt := w.lasting(crawl), crawl.Crawl
+		spoilt.Summary = nil
+		lease := storage.Lease{Site: siteKey, Token: "t"}
+		w.must(w.store.Acquire(w.Context(), lease, time.Now()))
+		w.must(w.store.Commit(w.Context(), storage.Batch{Lease: lease, Crawl: &spoilt, Graph: []storage.PageGraph{{URL: origin + "/"}}}))
+		w.must(archive.New(w.store).DropHTML(w.Context(), siteKey, 1))
+		w.Reset()
+		again, err := sitewalk.Reanalyze(w.Context(), w.store, siteKey, 1)
+		w.must(err)
+		equal(w.T, "pages", w.lasting(again), want)
+		equal(w.T, "summary", again.Summary, crawl.Summary)
+		w.wantRequests()
+	})
+}
+
+func TestProgress(t *testing.T) {
+	scenario(t, "has each phase and each record", func(w *world) {
+		var events []string
+		w.wiring.Progress = func(p sitewalk.Progress) {
+			event := fmt.Sprint(p.Phase, " ", p.Counts.Total(), "+", p.Remaining)
+			if p.Page != nil {
+				event += " " + short(p.Page.URL)
+			}
+			events = append(events, event)
+		}
+		w.serve(Routes{"/": Links("/a", "/gone"), "/a": HTML("")}).crawl()
+		equal(w.T, "events", events, []string{"crawling 0+0", "crawling 1+2 /", "crawling 2+1 /a", "crawling 3+0 /gone", "sitemaps 3+0", "analyzing 3+0"})
+	})
+}
+
+func TestImportsStayLight(t *testing.T) {
+	dependencies := func(args ...string) []string {
+		out, err := exec.CommandContext(t.Context(), "go", append([]string{"list", "-deps"}, args...)...).Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return strings.Fields(string(out))
+	}
+	for _, name := range append(dependencies("-test", "."), dependencies("./storage/memory", "./storage/archive")...) {
+		for _, heavy := range []string{"database/sql", "modernc.org", "jackc/pgx", "riverqueue", "modelcontextprotocol", "spf13"} {
+			if strings.Contains(name, heavy) {
+				t.Errorf("the root package, its tests or a light store import %s", name)
+			}
+		}
+	}
+	equal(t, "what storage needs beyond the standard library",
+		dependencies("-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "./storage"), []string{"github.com/sitewalk-go/sitewalk/storage"})
+}

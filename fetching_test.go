@@ -1,0 +1,269 @@
+package sitewalk_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	. "github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
+)
+
+func TestWhatARequestSays(t *testing.T) {
+	for want, options := range map[string]sitewalk.Options{
+		"SitewalkBot":                      {},
+		"SitewalkBot (site-read)":          {Profile: sitewalk.ProfileSiteRead},
+		"MyBot/2":                          {UserAgent: sitewalk.UserAgent{Name: "MyBot", Version: "2"}},
+		"MyBot (+https://m.test)":          {UserAgent: sitewalk.UserAgent{Name: "MyBot", URL: "https://m.test"}},
+		"MyBot/2 (audit; +https://m.test)": {UserAgent: sitewalk.UserAgent{Name: "MyBot", Version: "2", Purpose: "audit", URL: "https://m.test"}},
+	} {
+		scenario(t, want, func(w *world) {
+			w.options, w.wiring.Authorize = options, allowAll
+			w.serve(Routes{"/": HTML("")}).crawl()
+			w.wantRequests("/robots.txt", "/", "/sitemap.xml")
+			for _, request := range w.Log() {
+				equal(w.T, "User-Agent", request.Header.Get("User-Agent"), want)
+			}
+			equal(w.T, "Accept asks for HTML first", strings.HasPrefix(w.Requests("/")[0].Header.Get("Accept"), "text/html,"), true)
+		})
+	}
+	scenario(t, "a URL is sent as the page wrote it", func(w *world) {
+		w.options.Order = sitewalk.OrderLinksOnly
+		kept := []string{"/i.php?/topic/5/&wsdl", "/m/AC%252FDC", "/a//b", "/?b;c=1", "/w/%5Cfoo", "/Case/", "/a|b%2Fc", "/x?"}
+		w.serve(Routes{"/": Links(append(kept, "/m/AC%2FDC live", "/café", "/Case/#top", "/s;jsessionid=AB.1?utm_source=x&amp;p=1")...), "*": HTML("")}).crawl()
+		w.wantRequests(append(kept, "/robots.txt", "/", "/m/AC%2FDC%20live", "/caf%C3%A9", "/s?p=1")...)
+	})
+}
+
+// endless sends a body until the client hangs up, and counts what it got rid of.
+func endless(contentType string, sent *atomic.Int64) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", contentType)
+		for range 4096 {
+			n, err := w.Write(bytes.Repeat([]byte("<p>"), 10_000))
+			if sent.Add(int64(n)); err != nil {
+				return
+			}
+		}
+	}
+}
+
+func TestWhatIsRead(t *testing.T) {
+	scenario(t, "assets and outside links are recorded and never requested", func(w *world) {
+		crawl := w.serve(Routes{"/": HTML(`<link rel=stylesheet href=/style><script src=/code></script><img src=/photo><video src=/film></video>
+			<iframe src=/frame></iframe><a href=/a.JPG></a><a href=/a.js?v=1></a><a href=/a.css></a><a href=/a.woff2></a><a href=/a.mp4></a>
+			<a href=/cdn-cgi/l/email-protection#ab></a><a href=https://other.test/></a><a href=/to-image></a>`),
+			"/to-image": Redirect("/b.png"), "/sitemap.xml": Sitemap(origin+"/c.png", "https://other.test/d"),
+		}).crawl()
+		w.wantRequests("/robots.txt", "/", "/to-image", "/sitemap.xml")
+		w.wantOutcomes(crawl, "/ ok", "/to-image redirect asset")
+		equal(w.T, "links", len(collect(w.T, crawl.AllLinks(w.Context()))), 8)
+	})
+	scenario(t, "another type is recorded with its status and closed unread", func(w *world) {
+		var sent atomic.Int64
+		crawl := w.serve(Routes{"/": Links("/radio"), "/radio": endless("audio/mpeg", &sent)}).crawl()
+		page := w.page(crawl, "/radio")
+		equal(w.T, "its record", fmt.Sprint(page.Outcome, page.Status, page.ContentType, page.Transferred), "not_html200audio/mpeg0")
+		if sent.Load() > 64<<10 {
+			w.Errorf("the server sent %d bytes", sent.Load())
+		}
+	})
+	scenario(t, "a page may have an unusual type or none", func(w *world) {
+		page := "<!doctype html><title>x</title>"
+		w.wantOutcomes(w.serve(Routes{
+			"/": Links("/none", "/upper", "/xhtml", "/text", "/binary"), "/none": Respond(200, page), "/binary": Respond(200, "\x00\x01"),
+			"/upper": Respond(200, page, "Content-Type: TEXT/HTML;"), "/xhtml": Respond(200, page, "Content-Type: application/xhtml+xml"), "/text": Text(page),
+		}).crawl(), "/ ok", "/none ok", "/upper ok", "/xhtml ok", "/text not_html content_type", "/binary not_html content_type")
+	})
+	for profile, limits := range map[sitewalk.Profile][2]int64{sitewalk.ProfileAudit: {10 << 20, 50 << 20}, sitewalk.ProfileSiteRead: {1536 << 10, 10 << 20}} {
+		scenario(t, string(profile)+" abandons a page or sitemap at its limit", func(w *world) {
+			var page, sitemap atomic.Int64
+			w.options.Profile, w.wiring.Authorize = profile, allowAll
+			crawl := w.serve(Routes{"/": Links("/big"), "/big": endless("text/html", &page), "/sitemap.xml": func(rw http.ResponseWriter, _ *http.Request) {
+				for err := error(nil); err == nil && sitemap.Load() < 100<<20; sitemap.Add(30_000) {
+					_, err = rw.Write(append(bytes.Repeat([]byte("x"), 29_999), '\n'))
+				}
+			}}).crawl()
+			w.wantOutcomes(crawl, "/ ok", "/big too_large max_bytes")
+			w.wantIncomplete(crawl, storage.ReasonMaxBytes, storage.ReasonSitemapUnreadable)
+			for i, sent := range []int64{page.Load(), sitemap.Load()} {
+				if sent < limits[i]-100<<10 || sent > limits[i]+100<<10 {
+					w.Errorf("the server sent %d bytes against a limit of %d", sent, limits[i])
+				}
+			}
+		})
+	}
+	scenario(t, "a page of exactly the limit is read", func(w *world) {
+		w.options.MaxPageBytes = 5000
+		w.wantOutcomes(w.serve(Routes{"/": Links("/at", "/over"), "/at": HTML(strings.Repeat("x", 5000)), "/over": HTML(strings.Repeat("x", 5001))}).crawl(),
+			"/ ok", "/at ok", "/over too_large max_bytes")
+	})
+	scenario(t, "a request gets 20 s, to the end of its body", func(w *world) {
+		var ended atomic.Int64
+		crawl := w.serve(Routes{"/": Links("/slow", "/stalls"), "/slow": Slow(19*time.Second, HTML("")), "/stalls": func(rw http.ResponseWriter, r *http.Request) {
+			start := time.Now()
+			HTML("<p>half")(rw, r)
+			rw.(http.Flusher).Flush()
+			<-r.Context().Done()
+			ended.Store(int64(time.Since(start)))
+		}}).crawl()
+		w.wantOutcomes(crawl, "/ ok", "/slow ok", "/stalls broken timeout")
+		equal(w.T, "how long the server was kept", time.Duration(ended.Load()), 20*time.Second)
+	})
+}
+
+// chain redirects from /name0 through n hops to a page.
+func chain(routes Routes, name string, n int) {
+	for i := range n {
+		routes[fmt.Sprint("/", name, i)] = Redirect(fmt.Sprint("/", name, i+1))
+	}
+	routes[fmt.Sprint("/", name, n)] = HTML("")
+}
+
+func TestRedirects(t *testing.T) {
+	scenario(t, "each hop and the landing page have a record, and are requested once", func(w *world) {
+		crawl := w.serve(Routes{
+			"/": Links("/a", "/b", "/c", "/d"), "/a": Status(302, "Location: /b"), "/b": Slow(ms, Redirect("c?utm_source=x#top")), "/c": Slow(ms, Links("/")), "/d": Redirect("/b"),
+		}).crawl()
+		w.wantRequests("/robots.txt", "/", "/a", "/b", "/c", "/d", "/sitemap.xml")
+		w.wantOutcomes(crawl, "/ ok", "/a redirect", "/b redirect", "/c ok", "/d redirect")
+		a := w.page(crawl, "/a")
+		equal(w.T, "hops", a.Redirects, []storage.Hop{{URL: origin + "/a", Status: 302}, {URL: origin + "/b", Status: 301}})
+		equal(w.T, "status and final URL", fmt.Sprint(a.Status, a.FinalURL), "302"+origin+"/c")
+		equal(w.T, "chains", crawl.Summary.RedirectChains, 2)
+	})
+	scenario(t, "five are followed and a sixth is not requested", func(w *world) {
+		routes := Routes{"/": Links("/five0", "/six0")}
+		chain(routes, "five", 5)
+		chain(routes, "six", 6)
+		crawl := w.serve(routes).crawl()
+		equal(w.T, "the end of five", w.page(crawl, "/five5").Outcome, storage.OutcomeOK)
+		equal(w.T, "the start of six", w.page(crawl, "/six0").Reason, storage.ReasonTooManyRedirects)
+		equal(w.T, "requests for the end of six", w.Requests("/six6"), nil)
+	})
+	scenario(t, "a hop that fails a check is recorded and never requested", func(w *world) {
+		w.options.Exclude = []string{"/admin"}
+		crawl := w.serve(Routes{"/": Links("/out", "/in"), "/out": Redirect("https://other.test/x"), "/in": Redirect("/admin")}).crawl()
+		w.wantRequests("/robots.txt", "/", "/out", "/in", "/sitemap.xml")
+		w.wantOutcomes(crawl, "/ ok", "/out redirect out_of_scope", "/in redirect excluded")
+		equal(w.T, "final URL", w.page(crawl, "/out").FinalURL, "https://other.test/x")
+	})
+	scenario(t, "a link is broken if its redirects end badly", func(w *world) {
+		crawl := w.serve(Routes{
+			"/": Links("/loop", "/pool", "/self", "/to-404", "/nowhere", "/ftp"), "/loop": Redirect("/pool"), "/pool": Redirect("/loop"), "/self": Redirect("/self"),
+			"/to-404": Redirect("/404"), "/nowhere": Status(301), "/ftp": Redirect("ftp://example.test/"),
+		}).crawl()
+		w.wantOutcomes(crawl, "/ ok", "/loop broken redirect_loop", "/pool broken redirect_loop", "/self broken redirect_loop",
+			"/to-404 redirect http_4xx", "/404 broken http_4xx", "/nowhere broken bad_redirect", "/ftp broken bad_redirect")
+		equal(w.T, "broken links", strings.ReplaceAll(strings.Join(w.page(crawl, "/").Graph.BrokenLinks, " "), origin, ""), "/ftp /loop /nowhere /pool /self /to-404")
+	})
+	scenario(t, "coming back with a cookie is no loop", func(w *world) {
+		crawl := w.serve(Routes{"/cookie": Status(302, "Location: /", "Set-Cookie: seen=1"), "/": func(rw http.ResponseWriter, r *http.Request) {
+			if _, err := r.Cookie("seen"); err != nil {
+				Redirect("/cookie")(rw, r)
+			} else {
+				HTML("")(rw, r)
+			}
+		}}).crawl()
+		w.wantOutcomes(crawl, "/ ok", "/cookie redirect")
+		equal(w.T, "the stored Set-Cookie", w.page(crawl, "/cookie").Header["Set-Cookie"], nil)
+	})
+	for location, want := range map[string]string{"/s?q=a b": "/s?q=a%20b", "/café": "/caf%C3%A9", "/a\tb": "/ab", origin + "?x=1": "/?x=1"} {
+		scenario(t, "to "+location, func(w *world) {
+			w.wantOutcomes(w.serve(Routes{"/": Links("/go"), "/go": Redirect(location), want: HTML("")}).crawl(), "/ ok", "/go redirect", want+" ok")
+		})
+	}
+	scenario(t, "a page with a refresh stays a page, and links to its target", func(w *world) {
+		crawl := w.serve(Routes{"/": HTML(`<meta http-equiv=refresh content="0; url=/a">`), "/a": HTML("", "Refresh: 0;url=/b"), "/b": HTML("", "Refresh: 30")}).crawl()
+		w.wantOutcomes(crawl, "/ ok", "/a ok", "/b ok")
+		equal(w.T, "pages by depth", crawl.Summary.PagesByDepth, []int{1, 1, 1})
+	})
+}
+
+func TestSecretsStayInScopeAndOutOfRecords(t *testing.T) {
+	scenario(t, "headers and credentials", func(w *world) {
+		var log bytes.Buffer
+		w.start = "https://user:hunter2@example.test/"
+		w.wiring.Logger = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+		w.wiring.SecretHeaders = func(_ context.Context, site string) (http.Header, error) {
+			return http.Header{"x-key": {"hunter2 of " + site}}, nil
+		}
+		crawl := w.serve(Routes{
+			origin + "/robots.txt": Redirect("https://cdn.test/rules"),
+			"/":                    HTML(`<a href="//blog.example.test/a"></a><a href="http://example.test/a"></a>`, "X-Key: hunter2"),
+			"/a":                   HTML(""),
+		}).crawl()
+		for _, request := range w.Log() {
+			want := []string{"", ""}
+			if strings.HasPrefix(request.URL, "https://") && !strings.Contains(request.URL, "cdn.test") {
+				want = []string{"hunter2 of example.test", "Basic dXNlcjpodW50ZXIy"}
+			}
+			equal(w.T, "the secrets sent to "+request.URL, []string{request.Header.Get("X-Key"), request.Header.Get("Authorization")}, want)
+		}
+		equal(w.T, "pages", crawl.Counts.OK, 3)
+		kept, err := json.Marshal(struct {
+			Crawl storage.Crawl
+			Pages []storage.Page
+		}{crawl.Crawl, collect(w.T, crawl.Pages(w.Context()))})
+		w.must(err)
+		if all := string(kept) + log.String(); strings.Contains(all, "hunter2") || strings.Contains(all, "dXNlcj") || !strings.Contains(all, "msg=request") {
+			w.Errorf("a secret was kept, or nothing was logged:\n%s", all)
+		}
+	})
+}
+
+// These use real connections on loopback, since the guard is in the dialler.
+func TestPrivateAddresses(t *testing.T) {
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requests.Add(1)
+		HTML("")(w, r)
+	}))
+	defer server.Close()
+	crawl := func(url string, options sitewalk.Options) error {
+		crawler, err := sitewalk.New(memory.New(), options)
+		if err == nil {
+			_, err = crawler.Crawl(t.Context(), url)
+		}
+		return err
+	}
+	for _, url := range []string{server.URL, strings.Replace(server.URL, "127.0.0.1", "localhost", 1)} {
+		wantError(t, crawl(url, sitewalk.Options{}), "is a private address")
+	}
+	equal(t, "requests", requests.Load(), 0)
+	if err := crawl(server.URL, sitewalk.Options{AllowPrivate: true}); err != nil || requests.Load() == 0 {
+		t.Errorf("with AllowPrivate: %d requests, error %v", requests.Load(), err)
+	}
+}
+
+func TestTLS(t *testing.T) {
+	server := httptest.NewUnstartedServer(HTML("<title>x</title>"))
+	server.EnableHTTP2, server.Config.ErrorLog = true, slog.NewLogLogger(slog.NewTextHandler(io.Discard, nil), slog.LevelError)
+	server.StartTLS()
+	defer server.Close()
+	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = crawler.Crawl(t.Context(), server.URL)
+	equal(t, "an untrusted certificate fails the crawl", errors.Is(err, sitewalk.ErrStartFailed), true)
+	wantError(t, err, "bad TLS certificate")
+
+	crawl, err := crawler.With(sitewalk.Wiring{Transport: server.Client().Transport}).Crawl(t.Context(), server.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "TLS", collect(t, crawl.Pages(t.Context()))[0].TLS, &storage.TLS{Version: "TLS 1.3", Expires: server.Certificate().NotAfter})
+}

@@ -1,0 +1,37 @@
+package testsite
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// PublicData reads a JSON file of other people's test cases from the folder that
+// SITEWALK_TESTDATA names, and skips the test if that is not set.
+func PublicData[T any](t *testing.T, name string) (data T) {
+	t.Helper()
+	dir := os.Getenv("SITEWALK_TESTDATA")
+	if dir == "" {
+		t.Skipf("set SITEWALK_TESTDATA to a folder with %s to run this test", name)
+	}
+	file, err := os.ReadFile(filepath.Join(dir, name))
+	if err == nil {
+		err = json.Unmarshal(file, &data)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// RealSite returns the loopback URL in an environment variable, at which a real site
+// is being served, and skips the test if that is not set.
+func RealSite(t *testing.T, variable string) string {
+	t.Helper()
+	url := os.Getenv(variable)
+	if url == "" {
+		t.Skipf("set %s to run this test; docs/testing.md says to what", variable)
+	}
+	return url
+}

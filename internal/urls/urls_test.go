@@ -1,0 +1,134 @@
+package urls
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	whatwg "github.com/nlnwa/whatwg-url/url"
+
+	"github.com/sitewalk-go/sitewalk/internal/testsite"
+)
+
+func TestWebPlatformCases(t *testing.T) {
+	cases, passed := 0, 0
+	for _, raw := range testsite.PublicData[[]json.RawMessage](t, "urltestdata.json") {
+		var c struct {
+			Input, Base, Href string
+			Failure           bool
+		}
+		if json.Unmarshal(raw, &c) != nil { // A comment.
+			continue
+		}
+		start := strings.ToLower(strings.TrimSpace(c.Input))
+		if !IsWeb(c.Href) && (!c.Failure || !strings.HasPrefix(start, "http:") && !strings.HasPrefix(start, "https:")) {
+			continue
+		}
+		// A crawl has no use for credentials or the fragment.
+		want, _, _ := strings.Cut(c.Href, "#")
+		if want != "" && strings.Contains(Origin(want), "@") {
+			want = want[:strings.Index(want, "//")+2] + want[strings.Index(want, "@")+1:]
+		}
+		base := "about:blank"
+		if parsed, err := whatwg.Parse(c.Base); err == nil {
+			base = serialize(parsed)
+		}
+		if cases++; NewBase(base).ResolveWeb(c.Input) == want {
+			passed++
+		} else {
+			t.Logf("%q against %q: got %q, want %q", c.Input, c.Base, NewBase(base).ResolveWeb(c.Input), want)
+		}
+	}
+	if t.Logf("%d of %d", passed, cases); cases < 335 || cases-passed > 7 {
+		t.Errorf("%d of %d http(s) cases pass, and at most 7 of at least 335 may fail", passed, cases)
+	}
+}
+
+var bases = []string{"https://example.test/a/b/page.html?q=/x/", "http://127.0.0.1:8080/", "https://example.test/a//b/", "https://example.test/C|/x"}
+
+// checkResolve holds the fast path to the parser, and normalising to being idempotent.
+func checkResolve(t *testing.T, base, ref string) {
+	t.Helper()
+	want := ""
+	if parsed, err := whatwg.ParseRef(base, ref); err == nil {
+		if want = serialize(parsed); IsWeb(want) {
+			want = clean(want)
+		}
+	}
+	got, _ := NewBase(base).Resolve(ref)
+	if got.URL != want {
+		t.Fatalf("%q against %q: got %q, and the parser %q", ref, base, got.URL, want)
+	}
+	if again, err := Normalize(got.URL); got.Web && again != got.URL {
+		t.Fatalf("%q normalises to %q, and that to %q, %v", ref, got.URL, again, err)
+	}
+}
+
+func TestTheFastPathAgreesWithTheParser(t *testing.T) {
+	pieces := strings.Split(`/ / / ./ ../ . .. a b.html ? # & = : // % %2e %2E %2F ; ;jsessionid=1 utm_a=1 \ ' " | ^ ~ @ é http:// https:// `+
+		`https://example.test http://127.0.0.1:8080 example.test A.test 0x1 1 xn-- - _ :443 :80 [ `+"\t \x00", " ")
+	pieces = append(pieces, " ")
+	random, fast := rand.New(rand.NewPCG(1, 2)), 0
+	const rounds = 30_000
+	for range rounds {
+		var ref string
+		for range random.IntN(7) {
+			ref += pieces[random.IntN(len(pieces))]
+		}
+		base := bases[random.IntN(len(bases))]
+		checkResolve(t, base, ref)
+		if _, ok := NewBase(base).resolvePlain(ref); ok {
+			fast++
+		}
+	}
+	if fast < rounds/5 {
+		t.Errorf("only %d of %d references took the fast path", fast, rounds)
+	}
+}
+
+func FuzzResolve(f *testing.F) {
+	for _, ref := range []string{"../x?a=1&utm_b=2#c", "https://other.test/x", "//a.test:443/.%2e/;jsessionid=1"} {
+		f.Add(ref)
+	}
+	f.Fuzz(func(t *testing.T, ref string) {
+		for _, base := range bases {
+			checkResolve(t, base, ref)
+		}
+	})
+}
+
+func TestParseTypedGuessesTheScheme(t *testing.T) {
+	for typed, want := range map[string]string{
+		"example.test": "https://example.test/", "example.test:443/a": "https://example.test/a", "example.test:80": "http://example.test/",
+		"example.test:8080": "http://example.test:8080/", "localhost": "http://localhost/", "app.localhost/a": "http://app.localhost/a",
+		"127.0.0.1": "http://127.0.0.1/", "[::1]": "http://[::1]/", "HTTP://example.test": "http://example.test/",
+		"example.test/go?to=http://other.test": "https://example.test/go?to=http://other.test",
+	} {
+		if got, err := ParseTyped(typed); got.URL != want || err != nil {
+			t.Errorf("%q: got %q, %v; want %q", typed, got.URL, err, want)
+		}
+	}
+	got, err := ParseTyped("me:p%40ss@example.test/?utm_source=x#y")
+	if password, _ := got.User.Password(); err != nil || password != "p@ss" || got.URL != "https://example.test/" || got.Exact != got.URL+"?utm_source=x" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestParseList(t *testing.T) {
+	want := []string{"https://example.test/a", "/b"}
+	for _, file := range []string{
+		"https://example.test/a\n/b", "\uFEFF# mine\r\n\r\n \"https://example.test/a\" \r\n/b\t\r\n", "https://example.test/a\r/b\r",
+		"\xff\xfe" + strings.Join(strings.Split("https://example.test/a\n/b", ""), "\x00") + "\x00",
+	} {
+		if got, err := ParseList([]byte(file)); !cmp.Equal(got, want) {
+			t.Errorf("%q: got %q, %v", file, got, err)
+		}
+	}
+	for file, want := range map[string]string{"\n# none": "lists no URLs", "/a\nURL": `line 2: "URL"`, "/a\tHome": "line 1", "/caf\xe9": "line 1 is not UTF-8"} {
+		if _, err := ParseList([]byte(file)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got error %v, want %q", file, err, want)
+		}
+	}
+}

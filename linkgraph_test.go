@@ -1,0 +1,106 @@
+package sitewalk_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/sitewalk-go/sitewalk"
+	. "github.com/sitewalk-go/sitewalk/internal/testsite"
+)
+
+// linking makes a page. A target that ends in "!" is nofollow.
+func linking(url string, targets ...string) sitewalk.GraphPage {
+	page := sitewalk.GraphPage{URL: url}
+	for _, target := range targets {
+		target, nofollow := strings.CutSuffix(target, "!")
+		page.Links = append(page.Links, sitewalk.GraphLink{URL: target, Nofollow: nofollow})
+	}
+	return page
+}
+
+func TestLinkGraphMeasures(t *testing.T) {
+	got := sitewalk.LinkGraph("start", slices.Values([]sitewalk.GraphPage{
+		{URL: "start", RedirectsTo: "home"}, {URL: "older", RedirectsTo: "old"}, {URL: "old", RedirectsTo: "b"}, {URL: "away", RedirectsTo: "outside"},
+		{URL: "gone", Broken: true}, {URL: "to-gone", RedirectsTo: "gone"}, {URL: "loop", RedirectsTo: "pool"}, {URL: "pool", RedirectsTo: "loop"},
+		linking("home", "a", "a", "home", "start", "outside", "away"),
+		linking("a", "older", "b", "to-gone", "loop", "gone", "gone"),
+		linking("b", "c!", "old"),
+		linking("c"),
+		linking("orphan", "orphan", "island"),
+		linking("island", "home"),
+	}))
+	equal(t, "nodes", got, []sitewalk.GraphNode{
+		{URL: "a", Depth: new(1), Inbound: 1, Outbound: 1, BrokenLinks: []string{"gone", "loop", "to-gone"}},
+		{URL: "b", Depth: new(2), Inbound: 1, Outbound: 1},
+		{URL: "c", Depth: new(3), Inbound: 1},
+		{URL: "home", Depth: new(0), Inbound: 1, Outbound: 1},
+		{URL: "island", Inbound: 1, Outbound: 1},
+		{URL: "orphan", Outbound: 1},
+	}, cmpopts.IgnoreFields(sitewalk.GraphNode{}, "LinkScore"))
+	equal(t, "no pages", sitewalk.LinkGraph("home", slices.Values([]sitewalk.GraphPage{})), nil)
+}
+
+func TestLinkScores(t *testing.T) {
+	// Solved by hand. With x for what every page gets from jumps and dead ends, a page
+	// has x plus 0.85 of the shares of those that link to it.
+	for name, test := range map[string]struct {
+		pages []sitewalk.GraphPage
+		want  []float64
+	}{
+		"a ring is level":          {[]sitewalk.GraphPage{linking("a", "b"), linking("b", "c"), linking("c", "a")}, []float64{100, 100, 100}},
+		"a chain gathers":          {[]sitewalk.GraphPage{linking("a", "b"), linking("b", "c"), linking("c")}, []float64{100 / 2.5725, 185 / 2.5725, 100}},
+		"repeats count once":       {[]sitewalk.GraphPage{linking("a", "b", "b", "b!", "c"), linking("b"), linking("c")}, []float64{100 / 1.425, 100, 100}},
+		"nofollow and self do not": {[]sitewalk.GraphPage{linking("a", "a", "b", "c!"), linking("b", "b"), linking("c")}, []float64{100 / 1.85, 100, 100 / 1.85}},
+	} {
+		var got []float64
+		for _, node := range sitewalk.LinkGraph("a", slices.Values(test.pages)) {
+			got = append(got, node.LinkScore)
+		}
+		equal(t, name, got, test.want, cmpopts.EquateApprox(0, 1e-6))
+	}
+}
+
+func TestLinkGraphIgnoresInputOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pages := make([]sitewalk.GraphPage, 500)
+	target := func() string { return fmt.Sprint(random.IntN(520)) }
+	for i := range pages {
+		pages[i] = sitewalk.GraphPage{URL: fmt.Sprint(i), Broken: i%50 == 49}
+		if i%10 == 1 {
+			pages[i].RedirectsTo = target()
+		}
+		for range random.IntN(12) {
+			pages[i].Links = append(pages[i].Links, sitewalk.GraphLink{URL: target(), Nofollow: random.IntN(8) == 0})
+		}
+	}
+	want := sitewalk.LinkGraph("0", slices.Values(pages))
+	for range 5 {
+		shuffle(random, pages)
+		for _, page := range pages {
+			shuffle(random, page.Links)
+		}
+		equal(t, "nodes", sitewalk.LinkGraph("0", slices.Values(pages)), want)
+	}
+}
+
+func shuffle[T any](random *rand.Rand, items []T) {
+	random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+}
+
+func TestACrawlsGraphUsesItsLinksAndTheirRel(t *testing.T) {
+	scenario(t, "from a and area elements", func(w *world) {
+		crawl := w.serve(Routes{"*": HTML(""), "/": HTML(`<map><area href=/area></map><a href=/ugc rel="UGC noopener"></a><a href=/ad rel=sponsored></a>
+			<a href=/both rel=nofollow></a><a href=/both></a><link rel=next href=/next>`)}).crawl()
+		var got []string
+		for _, path := range []string{"/area", "/both", "/ugc", "/ad", "/next"} {
+			graph := w.page(crawl, path).Graph
+			got = append(got, fmt.Sprintf("%s %d %.0f", path, graph.Inbound, graph.LinkScore))
+		}
+		equal(w.T, "inbound links and scores", got, []string{"/area 1 100", "/both 1 100", "/ugc 1 70", "/ad 1 70", "/next 0 70"})
+	})
+}

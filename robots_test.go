@@ -1,0 +1,67 @@
+package sitewalk_test
+
+import (
+	"cmp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/testsite"
+)
+
+func TestRobotsAgreeWithGoogle(t *testing.T) {
+	for name, count := range map[string]int{"robots-cases.json": 545, "robots-extra-cases.json": 30} {
+		t.Run(name, func(t *testing.T) {
+			file := testsite.PublicData[struct {
+				Cases []struct {
+					Test, Robots, Agent, URL, Expected string
+					Base64                             []byte `json:"robots_base64"`
+				}
+			}](t, name)
+			equal(t, "cases", len(file.Cases), count)
+			for _, c := range file.Cases {
+				body := cmp.Or(c.Robots, string(c.Base64))
+				if got := sitewalk.ParseRobots([]byte(body)).Check(c.Agent, c.URL); got.Allowed != (c.Expected == "ALLOWED") {
+					t.Errorf("%s: %s for %q is %+v, want %s, under\n%.300s", c.Test, c.URL, c.Agent, got, c.Expected, body)
+				}
+			}
+		})
+	}
+}
+
+func TestRobotsVerdictsNameTheirLine(t *testing.T) {
+	robots := sitewalk.ParseRobots([]byte(strings.Join([]string{
+		1: "\uFEFFDisallow: /before-any-group", 2: "User-agent: *", 3: "Disallow: /shop/ # the shop", 4: "Allow: /shop/sale",
+		5: "Disallow: /admin/*.php", 6: "Disallow: /*.pdf$", 7: "Disallow: /tie", 8: "Allow: /tie", 9: "Disallow: /*s=", 10: "Disallow: /a$b",
+		11: "Disallow: /café", 12: "nonsense", 13: "User-agent: MyBot/2.0", 14: "User-agent: AI2Bot", 15: "Disallow: /", 16: "Allow: /$",
+		17: "User-agent: mybot", 18: "Allow: /docs/index.html", 19: "Content-Signal: ai-train=no", 20: "sitemap: /Maps/Index.xml",
+	}[1:], "\r\n")))
+	for _, test := range []struct {
+		agent, url string
+		allowed    bool
+		line       int
+	}{
+		{"any", "/before-any-group", true, 0}, {"any", origin + "/shop/hat#x", false, 3}, {"any", "/shop/sale/hat", true, 4}, {"any", "/Shop/", true, 0},
+		{"any", "/admin/a/b.php?x", false, 5}, {"any", "/blog/admin/b.php", true, 0}, {"any", "/a.pdf", false, 6}, {"any", "/a.pdf?x", true, 0},
+		{"any", "/tie", true, 8}, {"any", origin + "?s=x", false, 9}, {"any", "/a$b", false, 10}, {"any", "/a", true, 0}, {"any", "/caf%c3%a9", false, 11},
+		{"MYBOT", "/shop/sale", false, 15}, {"mybot", origin, true, 16}, {"mybot", "/x/", false, 15}, {"mybot", "/docs/", true, 18},
+		{"mybot-images", "/x", true, 0}, {"my", "/x", true, 0}, {"ai2bot", "/x", true, 0}, {"ai", "/x", false, 15},
+	} {
+		if got := robots.Check(test.agent, test.url); got.Allowed != test.allowed || got.Line.Number != test.line {
+			t.Errorf("%s for %s: got %+v, want %t by line %d", test.url, test.agent, got, test.allowed, test.line)
+		}
+	}
+	equal(t, "a line's text", robots.Check("any", "/shop/").Line.Text, "Disallow: /shop/")
+	equal(t, "ignored lines", robots.Ignored, []sitewalk.RobotsLine{{Number: 1, Text: "Disallow: /before-any-group"}, {Number: 12, Text: "nonsense"}})
+	equal(t, "sitemaps", robots.Sitemaps, []string{"/Maps/Index.xml"})
+}
+
+func TestCrawlDelayBelongsToTheAgentsAboveIt(t *testing.T) {
+	robots := sitewalk.ParseRobots([]byte("Crawl-delay: 9\nUser-agent: a\nUser-agent: b\nCrawl-delay: 30\nUser-agent: *\nCrawl-delay: 0.5\nDisallow: /x\n" +
+		"User-agent: c\nCrawl-delay: soon\nCrawl-delay: -1\nCrawl-delay: NaN\nAllow: /\nUser-agent: d\nCrawl-delay: 1e99"))
+	for agent, want := range map[string]time.Duration{"a": 30 * time.Second, "b": 30 * time.Second, "other": 500 * ms, "c": 0, "d": 365 * 24 * time.Hour} {
+		equal(t, "the delay of "+agent, robots.CrawlDelay(agent), want)
+	}
+	equal(t, "a Crawl-delay does not end a group", robots.Check("a", "/x").Allowed, false)
+}

@@ -1,0 +1,179 @@
+package archive_test
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/sitewalk-go/sitewalk"
+	. "github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
+	"github.com/sitewalk-go/sitewalk/storage/sqlite"
+)
+
+const (
+	key    = "example.test"
+	origin = "https://example.test"
+)
+
+type fixture struct {
+	*testing.T
+	*archive.Archive
+	store storage.Storage
+}
+
+// onEachStore runs a test on a store with the optional interfaces and on one without.
+func onEachStore(t *testing.T, test func(f fixture)) {
+	t.Run("memory", func(t *testing.T) {
+		store := memory.New()
+		test(fixture{t, archive.New(store), store})
+	})
+	t.Run("sqlite", func(t *testing.T) {
+		store, err := sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "x.db"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer store.Close()
+		test(fixture{t, archive.New(store), store})
+	})
+}
+
+func (f fixture) must(err error) {
+	f.Helper()
+	if err != nil {
+		f.Fatal(err)
+	}
+}
+
+func (f fixture) crawl(routes Routes, options sitewalk.Options) *archive.Crawl {
+	f.Helper()
+	crawler, err := sitewalk.New(f.store, options)
+	f.must(err)
+	crawl, err := crawler.With(sitewalk.Wiring{Transport: New(f.T, routes).Transport()}).Crawl(f.Context(), origin)
+	if !errors.Is(err, sitewalk.ErrStartFailed) {
+		f.must(err)
+	}
+	return crawl
+}
+
+func (f fixture) wantError(err, want error) {
+	f.Helper()
+	if !errors.Is(err, want) {
+		f.Errorf("got error %v, want %q", err, want)
+	}
+}
+
+func joined[T any](f fixture, items iter.Seq2[T, error], describe func(T) string) string {
+	f.Helper()
+	var parts []string
+	for item, err := range items {
+		f.must(err)
+		parts = append(parts, describe(item))
+	}
+	return strings.Join(parts, " ")
+}
+
+func (f fixture) wantCrawls(want string) {
+	f.Helper()
+	got := joined(f, f.Crawls(f.Context(), key), func(crawl *archive.Crawl) string {
+		page, err := crawl.Page(f.Context(), origin)
+		f.must(err)
+		if _, err := crawl.HTML(f.Context(), page); err == nil {
+			return fmt.Sprint(crawl.ID, "+html")
+		}
+		return fmt.Sprint(crawl.ID)
+	})
+	if got != want {
+		f.Errorf("got the crawls %q, want %q", got, want)
+	}
+}
+
+func TestListsSpanManyReadsAndTheirLoopsMayUseTheStore(t *testing.T) {
+	onEachStore(t, func(f fixture) {
+		crawl := f.crawl(Tree(513, 8), sitewalk.Options{})
+		pages, last := 0, ""
+		for page, err := range crawl.Pages(f.Context()) {
+			f.must(err)
+			text, err := crawl.Text(f.Context(), page)
+			f.must(err)
+			f.must(f.store.PutDocuments(f.Context(), []storage.Document{{Site: key, Key: page.URL, Value: []byte(text)}}))
+			if pages++; page.URL <= last {
+				f.Fatalf("%s came after %s", page.URL, last)
+			}
+			last = page.URL
+		}
+		links := len(strings.Fields(joined(f, crawl.AllLinks(f.Context()), func(link archive.SourcedLink) string { return link.URL })))
+		if pages != 513 || links != 513+512 {
+			f.Errorf("got %d pages and %d links", pages, links)
+		}
+		for range 17 {
+			f.crawl(nil, sitewalk.Options{})
+		}
+		f.wantCrawls("18 17 16 15 14 13 12 11 10 9 8 7 6 5 4 3 2 1+html")
+	})
+}
+
+func TestLatestAndPrevious(t *testing.T) {
+	onEachStore(t, func(f fixture) {
+		_, err := f.Latest(f.Context(), key)
+		f.wantError(err, storage.ErrNotFound)
+		first, other := f.crawl(Tree(2, 1), sitewalk.Options{}), f.crawl(Tree(2, 1), sitewalk.Options{MaxPages: 1})
+		f.crawl(nil, sitewalk.Options{})
+		f.crawl(Tree(2, 1), sitewalk.Options{})
+		f.crawl(nil, sitewalk.Options{})
+		latest, err := f.Latest(f.Context(), key)
+		f.must(err)
+		previous, err := f.Previous(f.Context(), latest)
+		f.must(err)
+		if latest.ID != 4 || !cmp.Equal(previous.Crawl, first.Crawl) {
+			f.Errorf("the latest is %d and the one before it %d, want 4 and 1", latest.ID, previous.ID)
+		}
+		_, err = f.Previous(f.Context(), other)
+		f.wantError(err, storage.ErrNotFound)
+		_, err = f.Crawl(f.Context(), key, 6)
+		f.wantError(err, storage.ErrNotFound)
+		_, err = latest.Page(f.Context(), origin+"/p")
+		f.wantError(err, storage.ErrNotFound)
+	})
+}
+
+func TestInboundLinksFollowRedirects(t *testing.T) {
+	onEachStore(t, func(f fixture) {
+		crawl := f.crawl(Routes{"/": Links("/a", "/b", "/x#1"), "/a": Links("/b", "/old", "/x"), "/b": Links("/"), "/old": Redirect("/x"), "/x": Links("/x")}, sitewalk.Options{})
+		page, err := crawl.Page(f.Context(), origin+"/x")
+		f.must(err)
+		got := joined(f, crawl.InboundLinks(f.Context(), page), func(link archive.SourcedLink) string { return fmt.Sprint(link.Source, link.Position, link.URL) })
+		if got, want := strings.ReplaceAll(got, origin, ""), "/3/x /a2/old /a3/x"; got != want {
+			f.Errorf("got %q, want %q", got, want)
+		}
+	})
+}
+
+func TestPruneAndDelete(t *testing.T) {
+	onEachStore(t, func(f fixture) {
+		for _, routes := range []Routes{Tree(2, 1), nil, Tree(3, 1), Tree(4, 1), nil} {
+			f.crawl(routes, sitewalk.Options{})
+		}
+		for _, want := range []archive.Pruned{{Deleted: []int64{2, 1}, HTMLDropped: []int64{3}}, {Deleted: []int64{}, HTMLDropped: []int64{}}} {
+			if got, err := f.Prune(f.Context(), key, archive.Policy{KeepCrawls: 2, KeepHTML: 1}); err != nil || !cmp.Equal(got, want) {
+				f.Errorf("got %+v, %v; want %+v", got, err, want)
+			}
+		}
+		f.wantCrawls("5 4+html 3")
+		f.must(f.Delete(f.Context(), key, 5))
+		f.wantError(f.Delete(f.Context(), key, 5), storage.ErrNotFound)
+		f.crawl(Tree(2, 1), sitewalk.Options{})
+		f.wantCrawls("6+html 4+html 3") // Number 5 is not used again.
+
+		f.must(f.store.Acquire(f.Context(), storage.Lease{Site: key, Token: "t", Expires: time.Now().Add(time.Hour)}, time.Now()))
+		f.wantError(f.Delete(f.Context(), key, 3), storage.ErrLeased)
+	})
+}

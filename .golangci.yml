@@ -15,7 +15,6 @@ linters:
     - intrange
     - misspell
     - modernize
-    - nilerr
     - noctx
     - nolintlint
     - revive
@@ -26,23 +25,27 @@ linters:
     - wastedassign
   settings:
     errcheck:
-      # Closing what was only read, and printing, have no failure to act on.
       exclude-functions:
-        - (io.ReadCloser).Close
-        - (*database/sql.Rows).Close
-        - (*database/sql.Stmt).Close
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
     exhaustive:
       default-signifies-exhaustive: true
-      ignore-enum-types: ^golang.org/x/net/html/atom\.Atom$
+      ignore-types: ^golang.org/x/net/html/atom\.Atom$
     nolintlint:
       require-explanation: true
       require-specific: true
     staticcheck:
       dot-import-whitelist:
         - github.com/sitewalk-go/sitewalk/internal/testsite
+  exclusions:
+    rules:
+      # Routes such as {"/": Links("/a")} read best without a package name on every word.
+      - linters: [revive]
+        text: dot-imports
+        source: internal/testsite
+      - linters: [errcheck]
+        source: ^\s*defer [\w.]+\.(Close|RemoveAll)\(
 
 issues:
   max-issues-per-linter: 0

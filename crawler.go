@@ -42,7 +42,8 @@ func New(store storage.Storage, options Options) (*Crawler, error) {
 	options, err := options.Resolve()
 	if err != nil {
 		return nil, err
-	} else if store == nil {
+	}
+	if store == nil {
 		return nil, fmt.Errorf("%w store: it is nil", ErrInvalid)
 	}
 	c := &Crawler{store: store, options: &options, gates: &gates{options: &options, byHost: map[string]*gate{}}}
@@ -94,7 +95,8 @@ func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl
 	crawl, readErr := archive.New(c.store).Crawl(context.WithoutCancel(ctx), site, id)
 	if readErr != nil {
 		return nil, cmp.Or(err, readErr)
-	} else if crawl.State == storage.CrawlFailed {
+	}
+	if crawl.State == storage.CrawlFailed {
 		err = fmt.Errorf("%w %s", ErrStartFailed, crawl.Error)
 	}
 	c.wiring.Logger.InfoContext(ctx, "crawl ended", "site", site, "crawl", id, "state", crawl.State, "pages", crawl.Counts.OK, "complete", crawl.Complete)
@@ -191,9 +193,11 @@ func (c *Crawler) newRun(ctx context.Context, site, url string) (*run, error) {
 	start, err := parseStart(url)
 	if err != nil {
 		return nil, err
-	} else if site == "" || site != words.Storable(site) || len(site) > storage.MaxSiteBytes {
+	}
+	if site == "" || site != words.Storable(site) || len(site) > storage.MaxSiteBytes {
 		return nil, fmt.Errorf("%w site key %q: it must be text of 1 to %d bytes", ErrInvalid, site, storage.MaxSiteBytes)
-	} else if err := checkExtractors(c.wiring.Extractors); err != nil {
+	}
+	if err := checkExtractors(c.wiring.Extractors); err != nil {
 		return nil, err
 	}
 	client, err := c.newSiteClient(ctx, site, start)
@@ -300,9 +304,11 @@ func (r *run) visitStart(ctx context.Context) error {
 	// Like a browser, try http if no scheme was typed and nothing listens for https.
 	if first := start.records[0].Page; r.guessed && len(r.secrets) == 0 && first.Reason == storage.ReasonConnection && first.Status == 0 {
 		url := "http://" + urls.Host(r.start) + urls.RequestURI(r.start)
-		if plain, err := visit(url); err != nil {
+		plain, err := visit(url)
+		if err != nil {
 			return err
-		} else if plain.records[0].Page.Reason != storage.ReasonConnection {
+		}
+		if plain.records[0].Page.Reason != storage.ReasonConnection {
 			start, r.journal.Crawl.StartURL = plain, url
 		}
 	}
@@ -355,9 +361,11 @@ func (r *run) drain() error {
 		if r.workers.Len() == 0 && (len(r.frontier.ready) == 0 || r.full(0)) {
 			return nil
 		}
-		if result, ok, err := r.workers.Next(r.journal.Committed()); err != nil {
+		result, ok, err := r.workers.Next(r.journal.Committed())
+		if err != nil {
 			return err
-		} else if ok {
+		}
+		if ok {
 			r.settle(result)
 		}
 	}

@@ -19,7 +19,6 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer site.Close()
 
 	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{MaxPages: 500, AllowPrivate: true})
 	if err != nil {
@@ -36,6 +35,9 @@ func Example() {
 		if page.Outcome == storage.OutcomeBroken {
 			fmt.Println(strings.TrimPrefix(page.URL, site.URL), page.Reason)
 		}
+	}
+	if err := site.Close(); err != nil {
+		log.Fatal(err)
 	}
 	// Output:
 	// delivery-and-returns http_4xx

@@ -85,9 +85,11 @@ func (s *scope) hasHost(url string) bool {
 func (s *scope) admitStart(url string) *fetch.Failure {
 	if !s.hasHost(url) {
 		return &fetch.Failure{Reason: storage.ReasonOutOfScope, Detail: "outside the site"}
-	} else if urls.IsAsset(url) {
+	}
+	if urls.IsAsset(url) {
 		return &fetch.Failure{Reason: storage.ReasonAsset, Detail: "an image, script, stylesheet, font or media file"}
-	} else if len(url) > storage.MaxKeyBytes { // Also the sitemap protocol's limit.
+	}
+	if len(url) > storage.MaxKeyBytes { // Also the sitemap protocol's limit.
 		return fetch.Failf(storage.ReasonURLTooLong, "longer than %d bytes", storage.MaxKeyBytes)
 	}
 	return nil
@@ -113,7 +115,8 @@ func (s *scope) resolveList(start string, list []string) ([]string, error) {
 		url := base.ResolveWeb(ref)
 		if url == "" || strings.TrimSpace(ref) == "" {
 			return nil, invalidOption("URLs", "%q is not a web address", urls.Redact(ref))
-		} else if !s.hasHost(url) {
+		}
+		if !s.hasHost(url) {
 			return nil, invalidOption("URLs", "%s is outside the site %s", url, s.host)
 		}
 		resolved = append(resolved, url)
@@ -219,7 +222,8 @@ func (f *frontier) record(page *storage.Page) bool {
 	place, known := f.known[page.URL]
 	if place.recorded {
 		return false
-	} else if !known {
+	}
+	if !known {
 		f.countVariant(page.URL)
 	}
 	place.recorded = true

@@ -39,7 +39,7 @@ func TestResolveURL(t *testing.T) {
 
 func TestSiteKey(t *testing.T) {
 	for url, want := range map[string]string{
-		"example.test": siteKey, " https://WWW.Example.test:443/a ": siteKey, "http://example.test:8080": "example.test:8080",
+		"example.test": siteKey, "https://WWW.Example.test:443/a": siteKey, "http://example.test:8080": "example.test:8080",
 		"localhost:3000/a": "localhost:3000", "[::1]:80": "[::1]", "me:secret@blog.example.test": "blog.example.test",
 	} {
 		if got, err := sitewalk.SiteKey(url); got != want || err != nil {

@@ -43,7 +43,8 @@ func Sign(text string) Signature {
 	}
 	if count == 0 {
 		return nil
-	} else if count == 1 {
+	}
+	if count == 1 {
 		hashes = append(hashes, uint32(mix(previous)>>(64-hashBits)))
 	}
 	buffers[0], buffers[1] = hashes, slices.Grow(buffers[1][:0], len(hashes))[:len(hashes)]

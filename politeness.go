@@ -362,7 +362,8 @@ func (c *siteClient) send(
 		if errors.Is(err, errGivenUp) {
 			last.Failure = fetch.Failf(storage.ReasonHostGivenUp, "%s refused %d times in a row", urls.Host(req.URL), c.options.MaxRefusals)
 			return last, nil
-		} else if err != nil || attempt >= v.attempts {
+		}
+		if err != nil || attempt >= v.attempts {
 			return resp, err
 		}
 		// The host's pause starts afresh after any clean response; this URL's keeps growing.
@@ -406,7 +407,8 @@ func (c *siteClient) checkHost(ctx context.Context, failed fetch.Request, v verd
 	host := c.host(failed.URL)
 	if v.doubtAt == 0 || host.witness == "" {
 		return false, nil
-	} else if forbidden, err := c.forbidden(ctx, host.witness); forbidden != nil || err != nil {
+	}
+	if forbidden, err := c.forbidden(ctx, host.witness); forbidden != nil || err != nil {
 		return false, err
 	}
 	g, mine := host.gate, false

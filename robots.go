@@ -330,9 +330,11 @@ func (c *robotsCache) check(ctx context.Context, url string) (*fetch.Failure, er
 	if err != nil {
 		return nil, err
 	}
-	if options := c.client.options; policy.ban != nil || options.IgnoreRobots {
+	options := c.client.options
+	if policy.ban != nil || options.IgnoreRobots {
 		return policy.ban, nil
-	} else if verdict := policy.robots.Check(options.UserAgent.Name, url); !verdict.Allowed {
+	}
+	if verdict := policy.robots.Check(options.UserAgent.Name, url); !verdict.Allowed {
 		return fetch.Failf(storage.ReasonRobots, "robots.txt forbids it at line %d (%s)", verdict.Line.Number, verdict.Line.Text), nil
 	}
 	return nil, nil
@@ -370,7 +372,8 @@ func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
 		if known != nil {
 			policy.body = known.body
 			return &fetch.Response{Status: known.file.Status, Failure: known.failure}, nil
-		} else if strict && !c.client.scope.hasHost(hop) {
+		}
+		if strict && !c.client.scope.hasHost(hop) {
 			return &fetch.Response{Failure: fetch.Failf(storage.ReasonOutOfScope, "it redirects outside the site")}, nil
 		}
 		return c.client.getRobots(ctx, fetch.Request{URL: hop, Accept: "text/plain,*/*;q=0.1", Read: read})

@@ -118,7 +118,8 @@ func (s *SitemapReader) readLines(text io.Reader, yield func(storage.SitemapEntr
 		for line := range strings.SplitSeq(lines.Text(), "\r") {
 			if line = strings.TrimSpace(line); line == "" {
 				continue
-			} else if !urls.IsWeb(strings.ToLower(line)) {
+			}
+			if !urls.IsWeb(strings.ToLower(line)) {
 				s.warn("a line is not a URL")
 			} else if entry, ok := s.entry(line, ""); ok {
 				if found = true; !yield(entry) {
@@ -143,11 +144,13 @@ func (s *SitemapReader) readXML(text io.Reader, yield func(storage.SitemapEntry)
 	item := ""
 	for {
 		token, err := decoder.Token()
-		if _, syntax := errors.AsType[*xml.SyntaxError](err); item == "" && (syntax || err == io.EOF) {
+		if _, syntax := errors.AsType[*xml.SyntaxError](err); item == "" && (syntax || errors.Is(err, io.EOF)) {
 			return notSitemap("it is not XML")
-		} else if err == io.EOF {
+		}
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		start, ok := token.(xml.StartElement)
@@ -221,7 +224,8 @@ func (s *SitemapReader) entry(location, date string) (entry storage.SitemapEntry
 	if entry.URL = s.base.ResolveWeb(location); location == "" || entry.URL == "" {
 		s.warn("an entry has no valid URL")
 		return entry, false
-	} else if !urls.IsWeb(strings.ToLower(location)) {
+	}
+	if !urls.IsWeb(strings.ToLower(location)) {
 		s.warn("a URL is relative")
 	}
 	if entry.LastModified = parseSitemapDate(date); date != "" && entry.LastModified.IsZero() {
@@ -314,7 +318,8 @@ func (s *sitemapSearch) search(ctx context.Context, origin string, found func(ur
 		file := queue[0]
 		if file.Origin = origin; s.seen[file.URL] {
 			continue
-		} else if over(s.perHost[urls.BareHost(origin)]+1, s.client.options.MaxSitemaps) {
+		}
+		if over(s.perHost[urls.BareHost(origin)]+1, s.client.options.MaxSitemaps) {
 			s.shortfalls = append(s.shortfalls, storage.ReasonMaxSitemaps)
 			break
 		}
@@ -348,7 +353,8 @@ func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (e
 	get := func(ctx context.Context, url string) (*fetch.Response, error) {
 		if s.seen[url] {
 			return &fetch.Response{Status: http.StatusOK}, nil // It redirects to one that has been read.
-		} else if failure := s.client.scope.admitStart(url); failure != nil {
+		}
+		if failure := s.client.scope.admitStart(url); failure != nil {
 			return &fetch.Response{Failure: failure}, nil
 		}
 		return s.client.get(ctx, fetch.Request{URL: url, Accept: "application/xml,text/xml,*/*;q=0.5", Read: func(_ *fetch.Response, body io.Reader) error {

@@ -111,9 +111,11 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 	site, err := sitewalk.SiteKey(job.url)
 	if err != nil {
 		return err
-	} else if _, err := job.options.Resolve(); err != nil {
+	}
+	if _, err := job.options.Resolve(); err != nil {
 		return err
-	} else if job.options.Profile == sitewalk.ProfileSiteRead {
+	}
+	if job.options.Profile == sitewalk.ProfileSiteRead {
 		return errors.New("a site read needs proof that the site's owner allows it, which only a program using the library can supply")
 	}
 	job.options.AllowPrivate = job.options.AllowPrivate || isPrivate(ctx, job.url)
@@ -131,7 +133,8 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 		progress.stop()
 		if err != nil && ctx.Err() != nil && errors.Is(err, context.Cause(ctx)) {
 			return interrupted(crawl, job.db)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if err := a.print(crawl, summary(crawl, time.Since(started))); err != nil {
@@ -139,7 +142,8 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 		}
 		if crawl.Counts.OK == 0 {
 			return fmt.Errorf("no page of %s was read", crawl.Site)
-		} else if job.db != inMemory && !a.json && !job.quiet {
+		}
+		if job.db != inMemory && !a.json && !job.quiet {
 			fmt.Fprintf(a.stderr, "\nSaved in %s. \"sitewalk export pages\" lists every URL.\n", job.db)
 		}
 		return nil

@@ -26,7 +26,8 @@ const (
 func withStore(ctx context.Context, name string, use func(storage.Storage) error) error {
 	if name == inMemory {
 		return use(memory.New())
-	} else if scheme, _, isURL := strings.Cut(name, "://"); isURL {
+	}
+	if scheme, _, isURL := strings.Cut(name, "://"); isURL {
 		return usagef("--db takes a file or %s; there is no adapter for %s://", inMemory, scheme)
 	}
 	store, err := sqlite.Open(ctx, name)
@@ -105,7 +106,8 @@ func withoutFailures(ctx context.Context, crawls *archive.Archive, sites []strin
 		for crawl, err := range crawls.Crawls(ctx, site) {
 			if err != nil {
 				return nil, err
-			} else if crawl.State != storage.CrawlFailed {
+			}
+			if crawl.State != storage.CrawlFailed {
 				kept = append(kept, site)
 				break
 			}

@@ -32,7 +32,8 @@ func (a *app) exportCommand() *cobra.Command {
 			}
 			if format != export.JSONLines && format != export.CSV {
 				return usagef("--format takes jsonl or csv, not %q", format)
-			} else if a.json && format != export.JSONLines {
+			}
+			if a.json && format != export.JSONLines {
 				return usagef("--json contradicts --format %s", format)
 			}
 			ctx := command.Context()

@@ -26,9 +26,11 @@ func (countFlag) String() string { return "" }
 func (f countFlag) Set(text string) (err error) {
 	if *f.value, err = strconv.Atoi(text); err != nil {
 		return errors.New("it is not a whole number")
-	} else if *f.value < 0 {
+	}
+	if *f.value < 0 {
 		return errors.New("it cannot be negative")
-	} else if *f.value == 0 {
+	}
+	if *f.value == 0 {
 		return errors.New("it must be at least 1")
 	}
 	return nil
@@ -57,9 +59,11 @@ func (durationFlag) String() string { return "" }
 func (f durationFlag) Set(text string) (err error) {
 	if *f.value, err = time.ParseDuration(text); err != nil {
 		return errors.New("it is not a time such as 500ms or 2s")
-	} else if *f.value < 0 {
+	}
+	if *f.value < 0 {
 		return errors.New("it cannot be negative")
-	} else if *f.value == 0 {
+	}
+	if *f.value == 0 {
 		*f.value = sitewalk.NoLimit
 	}
 	return nil

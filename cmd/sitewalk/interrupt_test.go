@@ -48,8 +48,8 @@ func TestCtrlCStopsCleanlyAndTheSameCommandResumes(t *testing.T) {
 	if err := child.Process.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
 	}
-	if <-exited; child.ProcessState.ExitCode() != exitFailed {
-		t.Errorf("the command ended with %s", child.ProcessState)
+	if err := <-exited; child.ProcessState.ExitCode() != exitFailed {
+		t.Errorf("the command ended with %v", err)
 	}
 	wantText(t, output.String(), "sitewalk: interrupted with 5 pages saved in sitewalk.db; the same command resumes the crawl\n")
 

@@ -69,10 +69,12 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return 0
 	}
 	message := printable(err.Error())
-	if _, usage := errors.AsType[usageError](err); !a.started {
+	if !a.started {
 		fmt.Fprintf(stderr, "sitewalk: %s (see %s --help)\n", message, command.CommandPath())
 		return exitUsage
-	} else if fmt.Fprintln(stderr, "sitewalk:", message); usage || errors.Is(err, sitewalk.ErrInvalid) {
+	}
+	fmt.Fprintln(stderr, "sitewalk:", message)
+	if _, usage := errors.AsType[usageError](err); usage || errors.Is(err, sitewalk.ErrInvalid) {
 		return exitUsage
 	}
 	return exitFailed
@@ -83,7 +85,8 @@ func oneArgument(what string) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return fmt.Errorf("%s needs %s", command.Name(), what)
-		} else if len(args) > 1 {
+		}
+		if len(args) > 1 {
 			return fmt.Errorf("%s takes one argument, not %d", command.Name(), len(args))
 		}
 		return nil

@@ -97,7 +97,7 @@ func TestExport(t *testing.T) {
 	} {
 		var got []string
 		for _, column := range columns {
-			got = append(got, string(rows[want[:strings.Index(want, "|")]][column]))
+			got = append(got, string(rows[strings.Split(want, "|")[0]][column]))
 		}
 		if got := strings.Join(got, "|"); got != want {
 			t.Errorf("got the row\n%s, want\n%s", got, want)

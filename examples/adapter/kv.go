@@ -35,9 +35,10 @@ func openKV(path string) (*kv, error) {
 	for lines := bufio.NewReader(log); ; {
 		var changes map[string][]byte
 		line, err := lines.ReadBytes('\n')
-		if err == io.EOF { // Half a line is a transaction that never committed.
+		if errors.Is(err, io.EOF) { // Half a line is a transaction that never committed.
 			return db, nil
-		} else if err == nil {
+		}
+		if err == nil {
 			err = json.Unmarshal(line, &changes)
 		}
 		if err != nil {

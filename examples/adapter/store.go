@@ -195,7 +195,8 @@ func (s store) Documents(ctx context.Context, query storage.DocumentQuery) ([]st
 			matches := strings.HasPrefix(document.Key, query.Prefix)
 			if len(documents) == query.Limit || query.Site != "" && (document.Site != query.Site || !matches) {
 				break
-			} else if matches {
+			}
+			if matches {
 				documents = append(documents, document)
 			}
 		}

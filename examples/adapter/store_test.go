@@ -14,7 +14,7 @@ func TestContract(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		t.Cleanup(func() { db.log.Close() })
+		t.Cleanup(func() { _ = db.log.Close() })
 		// This database serves one process, so every handle is the same.
 		return func() storage.Storage { return store{db} }
 	})

@@ -27,9 +27,11 @@ func visibleText(text *strings.Builder, node *html.Node) {
 	if node.Type == html.TextNode {
 		text.WriteString(node.Data)
 		return
-	} else if node.Type == html.CommentNode || hidden || slices.Contains(unshown, node.Data) {
+	}
+	if node.Type == html.CommentNode || hidden || slices.Contains(unshown, node.Data) {
 		return
-	} else if !slices.Contains(runsInto, node.Data) {
+	}
+	if !slices.Contains(runsInto, node.Data) {
 		text.WriteByte(' ')
 		defer text.WriteByte(' ')
 	}

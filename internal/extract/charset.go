@@ -36,7 +36,8 @@ func Decode(body []byte, contentType string) Decoded {
 	if (name == "" || name == "utf-8") && utf8.Valid(body) {
 		decoded.Charset = "utf-8"
 		return decoded
-	} else if name == "" {
+	}
+	if name == "" {
 		decoded.Charset = "windows-1252"
 	}
 	// The name is a known one, and decoders replace what they cannot read.

@@ -107,7 +107,8 @@ func (it *item) appendJSON(out []byte, base *urls.Base) []byte {
 		out = appendOneOrMany(out, it.properties[name], func(out []byte, v *value) []byte {
 			if v.item != nil {
 				return v.item.appendJSON(out, base)
-			} else if v.isReference {
+			}
+			if v.isReference {
 				return appendJSONString(out, cmp.Or(base.ResolveWeb(v.text), v.text))
 			}
 			return appendJSONString(out, v.text)

@@ -245,10 +245,12 @@ func (p *parser) closeImplied(tag atom.Atom, traits traits) {
 		return
 	}
 	for i := len(p.stack) - 1; i >= 0; i-- {
-		if open := &p.stack[i]; open.tag == atom.P || headingLevel(open.tag) > 0 && headingLevel(tag) > 0 {
+		open := &p.stack[i]
+		if open.tag == atom.P || headingLevel(open.tag) > 0 && headingLevel(tag) > 0 {
 			p.popTo(i)
 			return
-		} else if open.traits&(block|boundary) != 0 || open.tag == atom.Noscript {
+		}
+		if open.traits&(block|boundary) != 0 || open.tag == atom.Noscript {
 			return
 		}
 	}
@@ -258,10 +260,12 @@ func (p *parser) closeImplied(tag atom.Atom, traits traits) {
 // of the parents.
 func (p *parser) closeSibling(siblings []atom.Atom, parents ...atom.Atom) {
 	for i := len(p.stack) - 1; i >= 0; i-- {
-		if tag := p.stack[i].tag; slices.Contains(siblings, tag) {
+		open := &p.stack[i]
+		if slices.Contains(siblings, open.tag) {
 			p.popTo(i)
 			return
-		} else if tag == atom.Template || slices.Contains(parents, tag) {
+		}
+		if open.tag == atom.Template || slices.Contains(parents, open.tag) {
 			return
 		}
 	}
@@ -311,10 +315,12 @@ func (p *parser) closeElement(tag atom.Atom) bool {
 	}
 	heading := headingLevel(tag) > 0
 	for i := len(p.stack) - 1; i >= 0; i-- {
-		if open := &p.stack[i]; open.tag == tag || heading && headingLevel(open.tag) > 0 {
+		open := &p.stack[i]
+		if open.tag == tag || heading && headingLevel(open.tag) > 0 {
 			p.popTo(i)
 			return true
-		} else if open.traits&barrier != 0 {
+		}
+		if open.traits&barrier != 0 {
 			break
 		}
 	}

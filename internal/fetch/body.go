@@ -83,9 +83,10 @@ func (b *decodedBody) close() {
 func Gunzip(r io.Reader) (body io.Reader, zipped bool, err error) {
 	buffered := bufio.NewReader(r)
 	magic, err := buffered.Peek(2)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, false, err
-	} else if string(magic) != "\x1f\x8b" {
+	}
+	if string(magic) != "\x1f\x8b" {
 		return buffered, false, nil
 	}
 	body, err = gzip.NewReader(buffered)

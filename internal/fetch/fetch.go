@@ -76,7 +76,8 @@ func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 	resp.Elapsed = time.Since(resp.Started)
 	if err != nil && ctx.Err() != nil {
 		return nil, context.Cause(ctx)
-	} else if err != nil {
+	}
+	if err != nil {
 		resp.Failure = classify(err, c.timeout)
 	}
 	return resp, nil
@@ -124,7 +125,8 @@ func (c *Client) exchange(ctx context.Context, req Request, resp *Response) (err
 	if err := req.Read(resp, body); err != nil {
 		if wire.err != nil {
 			return wire.err
-		} else if _, ok := errors.AsType[*Failure](err); ok {
+		}
+		if _, ok := errors.AsType[*Failure](err); ok {
 			return err
 		}
 		return &Failure{Reason: storage.ReasonBadResponse, Detail: "the body cannot be decoded: " + err.Error()}
@@ -184,7 +186,7 @@ type wireReader struct {
 func (w *wireReader) Read(p []byte) (int, error) {
 	n, err := w.r.Read(p)
 	*w.count += int64(n)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		w.err = err
 	}
 	return n, err

@@ -14,7 +14,8 @@ func Follow(ctx context.Context, url string, limit int, get func(ctx context.Con
 		resp, err := get(ctx, url)
 		if err != nil {
 			return "", 0, nil, err
-		} else if resp.Failure != nil || !resp.Redirected() {
+		}
+		if resp.Failure != nil || !resp.Redirected() {
 			return url, resp.Status, resp.Problem(), nil
 		}
 		next, failure := resp.Location(url)

@@ -25,7 +25,7 @@ func NewTransport(allowPrivate bool, connections int) *http.Transport {
 		DialContext:       dialer.DialContext,
 		ForceAttemptHTTP2: true,
 		// An old protocol is a fault to report, not a reason to see nothing of the site.
-		TLSClientConfig:        &tls.Config{MinVersion: tls.VersionTLS10}, //nolint:gosec // See above.
+		TLSClientConfig:        &tls.Config{MinVersion: tls.VersionTLS10},
 		TLSHandshakeTimeout:    time.Minute,
 		DisableCompression:     true,
 		MaxIdleConns:           100,

@@ -45,9 +45,11 @@ func await(
 				}
 				return work(j)
 			})
-		} else if !errors.Is(err, storage.ErrLeased) {
+		}
+		if !errors.Is(err, storage.ErrLeased) {
 			return err
-		} else if first {
+		}
+		if first {
 			waiting()
 		}
 		select {

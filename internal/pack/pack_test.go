@@ -62,7 +62,7 @@ func TestLinksComeBack(t *testing.T) {
 func TestDamagedAndNewerDataAreErrors(t *testing.T) {
 	blob, _ := Links(links, nil)
 	whole := content(t, blob)
-	for n := range len(whole) {
+	for n := range whole {
 		if _, err := ReadLinks(whole[:n]); err == nil {
 			t.Errorf("the first %d of %d bytes were read as links", n, len(whole))
 		}

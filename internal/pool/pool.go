@@ -85,7 +85,7 @@ func (p *Pool[T]) Stop() {
 	p.workers.Wait()
 }
 
-// Recover, when deferred, turns a panic into an error. It is for goroutines that run
+// Recover turns a panic into an error when deferred. It is for goroutines that run
 // a user's code, where a panic would end the user's whole program.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {

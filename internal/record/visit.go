@@ -4,6 +4,7 @@ package record
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -118,7 +119,7 @@ func (v *Visitor) readBody(resp *fetch.Response, r io.Reader, body *bytes.Buffer
 	kind := mediaType(resp.Header.Get("Content-Type"))
 	capped := &fetch.Capped{R: r, Max: v.MaxBytes}
 	if kind == "" {
-		if _, err := io.CopyN(body, capped, sniffBytes); err != nil && err != io.EOF {
+		if _, err := io.CopyN(body, capped, sniffBytes); err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 		kind = mediaType(http.DetectContentType(bytes.TrimPrefix(body.Bytes(), []byte("\xef\xbb\xbf"))))

@@ -80,7 +80,8 @@ func Newest(ctx context.Context, store storage.Storage, site string, match func(
 	for crawl, err := range Crawls(ctx, store, site) {
 		if err != nil {
 			return nil, err
-		} else if match(&crawl) {
+		}
+		if match(&crawl) {
 			return &crawl, nil
 		}
 	}
@@ -92,7 +93,8 @@ func Get(ctx context.Context, store storage.Storage, site string, id int64) (sto
 	crawls, err := store.Crawls(ctx, site, id, 1)
 	if err != nil {
 		return storage.Crawl{}, err
-	} else if len(crawls) == 0 || crawls[0].ID != id {
+	}
+	if len(crawls) == 0 || crawls[0].ID != id {
 		return storage.Crawl{}, fmt.Errorf("crawl %d of %s: %w", id, site, storage.ErrNotFound)
 	}
 	return crawls[0], nil

@@ -57,7 +57,7 @@ func (s *Site) Transport() http.RoundTripper { return s.transport }
 
 func (s *Site) listen(t *testing.T, scheme string) *pipes {
 	listener := &pipes{conns: make(chan net.Conn), closed: make(chan struct{})}
-	server := &http.Server{ //nolint:gosec // Its only client is the test.
+	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.serve(scheme, w, r) }),
 	}
 	var serving sync.WaitGroup

@@ -114,7 +114,8 @@ func (w *Walker) Walk(ctx context.Context, url string, admit func(url string) *f
 		v, err := w.visit(ctx, url, stale)
 		if err != nil {
 			return nil, err
-		} else if v.location == "" {
+		}
+		if v.location == "" {
 			return landed(visits, hops, url, v), nil
 		}
 		hops, visits = append(hops, storage.Hop{URL: url, Status: v.status}), append(visits, v)

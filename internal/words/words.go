@@ -67,12 +67,14 @@ func next(text string, from int) token {
 	for i < len(text) {
 		if c := text[i]; c < utf8.RuneSelf {
 			lower := asciiWord[c]
-			if lower != 0 && t.class <= spaced {
+			switch {
+			case lower != 0 && t.class <= spaced:
 				t.class, t.hash = spaced, (t.hash^uint64(lower))*hashPrime
-			} else if t.class != separator {
-				break
-			} else {
+			case t.class == separator:
 				t.start = i + 1
+			default:
+				t.end = i
+				return t
 			}
 			i++
 			continue

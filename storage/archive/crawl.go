@@ -33,7 +33,8 @@ func (c *Crawl) Page(ctx context.Context, url string) (storage.Page, error) {
 	page, err := c.contents.Page(ctx, url)
 	if err != nil {
 		return storage.Page{}, err
-	} else if page == nil {
+	}
+	if page == nil {
 		return storage.Page{}, fmt.Errorf("%s in crawl %d: %w", url, c.ID, storage.ErrNotFound)
 	}
 	return *page, nil

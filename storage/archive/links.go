@@ -69,7 +69,8 @@ func (c *Crawl) aliases(ctx context.Context, url string) ([]string, error) {
 	for page, err := range c.Pages(ctx) {
 		if err != nil {
 			return nil, err
-		} else if page.URL == url || page.Outcome == storage.OutcomeRedirect && page.FinalURL == url {
+		}
+		if page.URL == url || page.Outcome == storage.OutcomeRedirect && page.FinalURL == url {
 			aliases = append(aliases, page.URL)
 		}
 	}

@@ -80,7 +80,8 @@ func (w *batchWriter) apply(ctx context.Context, batch storage.Batch) error {
 	site, err := leasedSite(ctx, w.tx, batch.Lease)
 	if err != nil {
 		return err
-	} else if site != w.site {
+	}
+	if site != w.site {
 		w.urlCache = urlCache{site: site, ids: map[string]int64{}}
 	}
 	_, err = w.exec(ctx, `UPDATE sites SET lease_expires = ? WHERE id = ?`, batch.Lease.Expires.UnixMilli(), w.site.id)
@@ -134,9 +135,11 @@ func (w *batchWriter) insertOrFind(ctx context.Context, insert, find string, arg
 	if err != nil {
 		return 0, err
 	}
-	if inserted, err := result.RowsAffected(); err != nil {
+	inserted, err := result.RowsAffected()
+	if err != nil {
 		return 0, err
-	} else if inserted == 1 {
+	}
+	if inserted == 1 {
 		return result.LastInsertId()
 	}
 	return w.findID(ctx, find, args[:2]...)
@@ -187,7 +190,8 @@ func (w *batchWriter) putBlob(ctx context.Context, blob storage.Blob) error {
 	id, err := w.blobID(ctx, blob)
 	if errors.Is(err, sql.ErrNoRows) {
 		return fmt.Errorf("blob %s: %w", blob.Hash, storage.ErrNotFound)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	_, err = w.exec(ctx, `INSERT OR IGNORE INTO crawl_blobs VALUES (?, ?)`, w.crawlID, id)

@@ -50,7 +50,8 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 		err = tx.QueryRowContext(ctx, `SELECT id FROM crawl_records WHERE site_id = ? AND number = ?`, site.id, deletion.Crawl).Scan(&crawlID)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if _, err := tx.ExecContext(ctx, script, sql.Named("site", site.id), sql.Named("crawl", crawlID)); err != nil {

@@ -23,7 +23,8 @@ func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]s
 	if query.Site != "" {
 		if site > query.Site {
 			return nil, ctx.Err()
-		} else if site < query.Site {
+		}
+		if site < query.Site {
 			from = ""
 		}
 		statement, site, from = oneSite, query.Site, max(from, query.Prefix)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -122,7 +123,7 @@ func TestMigrationsRunInOrderAndWholeOrNotAtAll(t *testing.T) {
 	store, scripts := openStore(t, path), must(migrations())(t)
 	format := func() string { return query(t, path, "PRAGMA user_version")[0] }
 	scripts = append(scripts, "CREATE TABLE later (n)", "INSERT INTO later VALUES (1)")
-	if err := migrate(t.Context(), store.writer, append(scripts[:len(scripts):len(scripts)], "nonsense")); err == nil || format() != fmt.Sprint(len(scripts)-2) {
+	if err := migrate(t.Context(), store.writer, append(slices.Clip(scripts), "nonsense")); err == nil || format() != fmt.Sprint(len(scripts)-2) {
 		t.Fatalf("a failed migration gave error %v and left format %s", err, format())
 	}
 	for range 2 {
@@ -133,10 +134,10 @@ func TestMigrationsRunInOrderAndWholeOrNotAtAll(t *testing.T) {
 	}
 }
 
-func crawl(t *testing.T, store *Store, site *testsite.Site) *archive.Crawl {
+func crawl(t *testing.T, store *Store, site *testsite.Site) {
 	t.Helper()
 	crawler := must(sitewalk.New(store, sitewalk.Options{}))(t)
-	return must(crawler.With(sitewalk.Wiring{Transport: site.Transport()}).Crawl(t.Context(), "https://example.test"))(t)
+	must(crawler.With(sitewalk.Wiring{Transport: site.Transport()}).Crawl(t.Context(), "https://example.test"))(t)
 }
 
 func TestViewsAnswerPlainSQL(t *testing.T) {

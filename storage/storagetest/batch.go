@@ -64,7 +64,7 @@ var batchChecks = []check{
 		a, upper := blob(storage.BlobText, "a"), blob(storage.BlobText, "A")
 		s.commit(lease, 1, storage.Batch{Blobs: []storage.Blob{a, big, a, upper}})
 		s.commit(lease, 2, storage.Batch{Blobs: []storage.Blob{a, {Kind: upper.Kind, Hash: upper.Hash}}})
-		s.wantBlobs("blobs", site, []storage.Hash{"a", "absent", "A", "a"}, "a", "A")
+		s.wantBlobs("blobs", []storage.Hash{"a", "absent", "A", "a"}, "a", "A")
 		if got := s.blobs(site, big.Hash)[big.Hash]; !bytes.Equal(got, big.Data) {
 			s.Errorf("a blob of %d bytes came back changed, with %d", len(big.Data), len(got))
 		}
@@ -78,7 +78,7 @@ var batchChecks = []check{
 		}
 		s.commit(b.Lease, 1, b)
 		equal(s, "pages", pageURLs(s.pages(site, 1)), pageURLs(b.Pages))
-		s.wantBlobs("blobs", site, hashes, hashes...)
+		s.wantBlobs("blobs", hashes, hashes...)
 	}},
 	{"keys may be as long as their limits", func(s *suite) {
 		// Varied, because a database may compress a key before it checks its length.

@@ -40,10 +40,10 @@ var deleteChecks = []check{
 		equal(s, "the other crawl's pages", s.pages(site, 2), second.Pages)
 		equal(s, "the other crawl's queue", s.queue(site, 2), second.Queue)
 		equal(s, "documents", s.documentKeys(storage.DocumentQuery{Site: site}), []string{"2", "own"})
-		s.wantBlobs("blobs", site, sharedHashes, "html2", "html12", "text2", "text12")
+		s.wantBlobs("blobs", sharedHashes, "html2", "html12", "text2", "text12")
 
 		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Crawl: 2}), "Delete")
-		s.wantBlobs("blobs after the last crawl", site, sharedHashes)
+		s.wantBlobs("blobs after the last crawl", sharedHashes)
 		equal(s, "sites", s.sites(), nil)
 		equal(s, "documents after the last crawl", s.documentKeys(storage.DocumentQuery{Site: site}), []string{"own"})
 
@@ -56,9 +56,9 @@ var deleteChecks = []check{
 		before := s.snapshot(site, 1)
 		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Crawl: 1, OnlyHTML: true}), "Delete")
 		equal(s, "the crawl", s.snapshot(site, 1), before)
-		s.wantBlobs("blobs", site, sharedHashes, "html2", "html12", "text1", "text2", "text12")
+		s.wantBlobs("blobs", sharedHashes, "html2", "html12", "text1", "text2", "text12")
 		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Crawl: 2}), "Delete")
-		s.wantBlobs("blobs after the other crawl", site, sharedHashes, "text1", "text12")
+		s.wantBlobs("blobs after the other crawl", sharedHashes, "text1", "text12")
 	}},
 	{"deleting a crawl that is not there does nothing", func(s *suite) {
 		lease := s.twoCrawls()

@@ -46,8 +46,8 @@ var leaseChecks = []check{
 		s.must(errorOf(s.takeOver(time.Minute)), "Acquire as the lease expires")
 	}},
 	{"of callers that race for a lease one wins", func(s *suite) {
-		for round := range time.Duration(5) {
-			now := epoch.Add(round * time.Hour)
+		for round := range 5 {
+			now := epoch.Add(time.Duration(round) * time.Hour)
 			leases := make([]storage.Lease, 8)
 			for i := range leases {
 				leases[i] = s.newLease(site, now.Add(time.Minute))

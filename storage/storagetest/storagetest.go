@@ -203,8 +203,8 @@ func (s *suite) blobs(site string, hashes ...storage.Hash) map[storage.Hash][]by
 	return blobs
 }
 
-// wantBlobs checks which of the hashes a site has.
-func (s *suite) wantBlobs(what, site string, hashes []storage.Hash, want ...storage.Hash) {
+// wantBlobs checks which of the hashes the site has.
+func (s *suite) wantBlobs(what string, hashes []storage.Hash, want ...storage.Hash) {
 	s.Helper()
 	wanted := map[storage.Hash][]byte{}
 	for _, hash := range want {

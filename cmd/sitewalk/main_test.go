@@ -156,7 +156,7 @@ func TestFlagsReachTheRequests(t *testing.T) {
 	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		testsite.HTML("<title>"+r.UserAgent()+r.Header.Get("X-Key")+"</title><a href=/unlisted>")(w, r)
 	}))
-	code, stdout, stderr := command(t, "/a\n"+url+"/b", "crawl", url, "--urls", "-", "--agent", "MyBot", "--header", "X-Key: !", "--json")
+	code, stdout, stderr := command(t, "/a\n"+url+"/b", "crawl", url, "--urls", "-", "--agent", "MyBot", "--header", "X-Key: !", "--json", "--quiet")
 	if code != 0 || stderr != "" || decode[storage.Crawl](t, stdout)[0].Counts.OK != 2 {
 		t.Errorf("exit code %d, %s%s", code, stdout, stderr)
 	}

@@ -59,10 +59,13 @@ func startProgress(out io.Writer, quiet bool) *progress {
 func (p *progress) update(now sitewalk.Progress) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if now.Phase == sitewalk.PhaseWaiting {
+	switch {
+	case now.Phase == sitewalk.PhaseWaiting:
 		p.say("Waiting for another crawl of " + now.Site + " to end. If its process was killed, this takes up to 10 s.")
-	} else if now.Resumed && p.latest.Crawl == 0 {
+	case p.latest.Crawl == 0 && now.Resumed:
 		p.say(fmt.Sprintf("Resuming crawl %d of %s, which has %s.", now.Crawl, now.Site, count(now.Counts.OK, "page")))
+	case p.terminal == nil && p.latest.Counts.OK == 0 && now.Counts.OK > 0: // No sooner, so that a failure is one line.
+		p.say(fmt.Sprintf("Crawl %d of %s is under way.", now.Crawl, now.Site))
 	}
 	p.latest = now
 }

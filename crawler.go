@@ -409,8 +409,8 @@ func (r *run) write(batch storage.Batch) storage.Batch {
 	changes := r.frontier.takeChanges()
 	batch.Queued, batch.Pages = changes.Queued, append(batch.Pages, changes.Pages...)
 	batch.Blobs = append(append(batch.Blobs, r.robots.save(&r.journal.Crawl)...), r.sitemaps.save(r.journal)...)
-	if r.frontier.overflowed {
-		r.journal.FallShort(storage.ReasonMaxURLs)
+	for reason := range r.frontier.dropped {
+		r.journal.FallShort(reason)
 	}
 	r.journal.Write(batch)
 	return batch

@@ -349,6 +349,18 @@ func TestRecrawl(t *testing.T) {
 			equal(w.T, fmt.Sprint("indexable in crawl ", i+1), w.page(w.crawl(), "/").Indexable, want)
 		}
 	})
+	scenario(t, "a record made by another revision of the reader is not reused", func(w *world) {
+		sound := w.store
+		w.store = faulty{sound, func(ctx context.Context, batch storage.Batch) error {
+			for i := range batch.Pages {
+				batch.Pages[i].Reading--
+			}
+			return sound.Commit(ctx, batch)
+		}}
+		w.serve(Tree(5, 2)).crawl()
+		w.crawl()
+		equal(w.T, "conditional requests", conditional(w), nil)
+	})
 	scenario(t, "nothing is reused under other options, or once its HTML is dropped", func(w *world) {
 		w.serve(Tree(5, 2)).crawl()
 		w.must(archive.New(w.store).DropHTML(w.Context(), siteKey, 1))

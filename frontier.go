@@ -169,8 +169,8 @@ type frontier struct {
 
 	// changes are what the store has yet to hear of.
 	changes storage.Batch
-	// overflowed is true once a URL was dropped for MaxURLs.
-	overflowed bool
+	// dropped are the reasons why URLs on the site have no record.
+	dropped map[storage.Reason]bool
 }
 
 // place is where a known URL stands. The zero value is in the ready queue.
@@ -180,7 +180,10 @@ type place struct {
 }
 
 func newFrontier(scope *scope, options Options) *frontier {
-	return &frontier{scope: scope, options: options, known: map[string]place{}, variants: map[string]int{}, origins: map[string]bool{}}
+	return &frontier{
+		scope: scope, options: options,
+		known: map[string]place{}, variants: map[string]int{}, origins: map[string]bool{}, dropped: map[storage.Reason]bool{},
+	}
 }
 
 // restore loads an interrupted crawl, and shows each of its pages to seen.
@@ -252,7 +255,7 @@ func (f *frontier) addFromSitemap(url string) {
 	if _, known := f.known[url]; known || f.options.Order != OrderSitemapsFirst || !over(2*(len(f.known)+1), f.options.MaxURLs) {
 		f.add(url, 1, "")
 	} else if f.scope.admit(url) == nil {
-		f.overflowed = true
+		f.dropped[storage.ReasonMaxURLs] = true
 	}
 }
 
@@ -278,10 +281,13 @@ func (f *frontier) add(url string, depth int, hold storage.Hold) {
 	}
 	failure := f.scope.admit(url)
 	if failure != nil && failure.Reason != storage.ReasonURLTooLong {
+		if failure.Reason == storage.ReasonExcluded {
+			f.dropped[failure.Reason] = true
+		}
 		return // Only the link to it is recorded.
 	}
 	if over(len(f.known)+1, f.options.MaxURLs) {
-		f.overflowed = true
+		f.dropped[storage.ReasonMaxURLs] = true
 		return
 	}
 	url = strings.Clone(url) // It may be part of a much longer string.

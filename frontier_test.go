@@ -99,13 +99,31 @@ func TestScope(t *testing.T) {
 		crawl := w.serve(Routes{"/a": Links("/unlisted", "/b"), "/go": Redirect("/b"), "/b": HTML("")}).crawl()
 		w.wantRequests("/robots.txt", "/a", "/go", "/b")
 		w.wantOutcomes(crawl, "/a ok", "/go redirect", "/b ok", "/logo.png skipped asset")
-		w.wantIncomplete(crawl, storage.ReasonAsset, storage.ReasonURLList)
+		w.wantIncomplete(crawl, storage.ReasonURLList)
 		equal(w.T, "the stored options have the password", strings.Contains(string(crawl.Options), "secret"), false)
 
 		w.options.URLs = []string{"https://other.test/"}
 		_, err := w.try()
 		wantError(w.T, err, "https://other.test/ is outside the site example.test")
 	})
+}
+
+func TestAPageThatAHiddenOneMayLinkToIsNotCalledAnOrphan(t *testing.T) {
+	for _, reason := range []storage.Reason{storage.ReasonRobots, storage.ReasonExcluded} {
+		scenario(t, string(reason), func(w *world) {
+			routes := Routes{"/": Links("/hub"), "/hub": Links("/leaf"), "/leaf": HTML(""), "/sitemap.xml": Sitemap(origin + "/leaf")}
+			if reason == storage.ReasonRobots {
+				routes["/robots.txt"] = Text("User-agent: *\nDisallow: /hub")
+			} else {
+				w.options.Exclude = []string{"hub"}
+			}
+			crawl := w.serve(routes).crawl()
+			w.wantIncomplete(crawl)
+			equal(w.T, "hidden", crawl.Hidden, []storage.Reason{reason})
+			equal(w.T, "unlinked", crawl.Summary.Unlinked, 1)
+			equal(w.T, "orphans", crawl.Summary.Orphans, nil)
+		})
+	}
 }
 
 func TestOrder(t *testing.T) {

@@ -328,10 +328,10 @@ func compilePatterns(option string, patterns []string) ([]*regexp.Regexp, error)
 
 // fingerprint sums up what a crawl was asked to read, leaving out its pace. Of the
 // secret headers only the names count, since a hash of a password can be guessed.
+//
+// Fingerprints are stored, and a change cuts every site off from its history. So an
+// option that is added later may go in only when it is not at its default.
 func (o Options) fingerprint(start string, extractors []Extractor, secrets http.Header) string {
-	o.MaxInFlight, o.MaxPerHost, o.Gap, o.MaxCrawlDelay, o.LongCrawlDelay = 0, 0, 0, 0, ""
-	o.Backoff, o.MaxRetryAfter, o.MaxRefusals, o.Timeout = 0, 0, 0, 0
-	o.UserAgent = UserAgent{Name: o.UserAgent.Name}
 	var wired []string
 	for _, extractor := range extractors {
 		wired = append(wired, "extractor "+extractor.name)
@@ -340,8 +340,12 @@ func (o Options) fingerprint(start string, extractors []Extractor, secrets http.
 		wired = append(wired, "header "+name)
 	}
 	slices.Sort(wired)
-	options, _ := json.Marshal(o) // Options are plain data.
-	sum := sha256.Sum256(fmt.Appendf(options, "%q%q", start, wired))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %d %t %t",
+		[]string{start, string(o.Profile), string(o.Order), string(o.Scope), string(o.Keep), o.UserAgent.Name}, o.Include, o.Exclude, o.URLs, wired,
+		[]int64{
+			int64(o.MaxPages), int64(o.MaxDepth), int64(o.MaxURLs), int64(o.MaxQueryVariants), int64(o.MaxRedirects),
+			o.MaxPageBytes, o.MaxSitemapBytes, int64(o.MaxSitemaps), int64(o.MaxLinks), int64(o.MaxTextBytes),
+		}, o.IgnoreRobots, o.AllowPrivate))
 	return hex.EncodeToString(sum[:12])
 }
 
@@ -398,7 +402,7 @@ type Extractor struct {
 	extract func(context.Context, *PageContent) (json.RawMessage, error)
 }
 
-// PageContent is a page while it is in memory, before anything is cut from it. An
+// PageContent is a page while it is in memory, before its text is cut or its record reduced. An
 // extractor must neither change it nor keep it.
 type PageContent struct {
 	Page storage.Page

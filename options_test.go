@@ -39,6 +39,13 @@ func TestACrawlRecordsItsResolvedOptions(t *testing.T) {
 	})
 }
 
+// Stored crawls are matched by this value, so it must never change.
+func TestTheDefaultFingerprint(t *testing.T) {
+	scenario(t, "stays as it is", func(w *world) {
+		equal(w.T, "fingerprint", w.serve(Routes{"/": HTML("")}).crawl().Fingerprint, "1d93705fcc7938aba1da6a4f")
+	})
+}
+
 func TestAWrongOptionIsNamed(t *testing.T) {
 	for want, options := range map[string]sitewalk.Options{
 		"MaxPages: -5 is negative":         {MaxPages: -5},

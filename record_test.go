@@ -36,7 +36,7 @@ func TestThePageRecord(t *testing.T) {
 			ContentType: "text/html", Charset: "windows-1252", ContentHash: fmt.Sprintf("%x", sha256.Sum256([]byte(body)))[:32],
 			Title: "Café", Description: "Open late", H1: "Our menu", WordCount: 3, Language: "fr", Canonical: origin + "/",
 			Robots: []string{"noarchive"}, Indexable: true, SchemaTypes: []string{"Cafe"}, Images: 2, ImagesWithoutAlt: 1,
-			Blobs: page.Blobs, Graph: &storage.Graph{Depth: new(0), LinkScore: 100},
+			Reading: 1, Blobs: page.Blobs, Graph: &storage.Graph{Depth: new(0), LinkScore: 100},
 		})
 		html, err1 := crawl.HTML(w.Context(), page)
 		text, err2 := crawl.Text(w.Context(), page)
@@ -44,11 +44,11 @@ func TestThePageRecord(t *testing.T) {
 		details, err4 := crawl.Details(w.Context(), page)
 		w.must(errors.Join(err1, err2, err3, err4))
 		equal(w.T, "HTML", string(html), body)
-		equal(w.T, "text", text, "Home page Our menu Reviews")
-		equal(w.T, "main text", text[details.Main.Start:details.Main.End], "Our menu Reviews")
+		equal(w.T, "text", text, "Home page\nOur menu\nReviews")
+		equal(w.T, "main text", text[details.Main.Start:details.Main.End], "Our menu\nReviews")
 		equal(w.T, "links", links, []storage.Link{
-			{URL: origin + "/", Anchor: "Home page", Rel: "home", Region: storage.RegionNav, Kind: storage.LinkAnchor, Internal: true},
-			{URL: "https://other.test/", Fragment: "x", Anchor: "Reviews", Rel: "ugc", Region: storage.RegionMain, Kind: storage.LinkAnchor},
+			{URL: origin + "/", Anchor: "Home page", Text: storage.Span{End: 9}, Rel: "home", Region: storage.RegionNav, Kind: storage.LinkAnchor, Internal: true},
+			{URL: "https://other.test/", Fragment: "x", Anchor: "Reviews", Text: storage.Span{Start: 19, End: 26}, Rel: "ugc", Region: storage.RegionMain, Kind: storage.LinkAnchor},
 		})
 	})
 	scenario(t, "keeps 32 KiB of text, and counts and compares all of it", func(w *world) {
@@ -58,6 +58,9 @@ func TestThePageRecord(t *testing.T) {
 		text, err := crawl.Text(w.Context(), page)
 		w.must(err)
 		equal(w.T, "bytes, words and duplicate group", []int{len(text), page.WordCount, page.Graph.DuplicateGroup}, []int{32 << 10, 16_000, 0})
+	})
+	scenario(t, "notes a body that is not what it is declared as", func(w *world) {
+		equal(w.T, "sniffed type", w.page(w.serve(Routes{"/": HTML("%PDF-1.4")}).crawl(), "/").SniffedType, "application/pdf")
 	})
 	scenario(t, "has no HTML in an inventory", func(w *world) {
 		w.options = sitewalk.InventoryOptions()

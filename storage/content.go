@@ -16,6 +16,8 @@ type Link struct {
 	Href string `json:"href,omitempty"`
 	// Anchor is the link's text, else its image's alt, its aria-label or its title.
 	Anchor string `json:"anchor,omitempty"`
+	// Text is where the link's words lie in the page's text; zero if they are not in it.
+	Text Span `json:"text,omitzero"`
 	// Rel is the rel attribute in lower case.
 	Rel    string   `json:"rel,omitempty"`
 	Region Region   `json:"region,omitempty"`
@@ -71,7 +73,10 @@ type Details struct {
 	// Relations are the canonical, hreflang, next and prev links.
 	Relations []Relation  `json:"relations,omitempty"`
 	Robots    []RobotsTag `json:"robots,omitempty"`
-	// Meta holds Open Graph, X card, article and author tags.
+	// Dates are the datetime attributes of its first ten time elements.
+	Dates []string `json:"dates,omitempty"`
+	// Meta holds Open Graph, X card, article and author tags; a link element with rel
+	// author counts as one.
 	Meta           []Meta           `json:"meta,omitempty"`
 	StructuredData []StructuredData `json:"structured_data,omitempty"`
 	Refresh        *Refresh         `json:"refresh,omitempty"`

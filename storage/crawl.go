@@ -26,6 +26,10 @@ type Crawl struct {
 	Complete bool `json:"complete"`
 	// Incomplete lists what kept it from doing so, in alphabetical order.
 	Incomplete []Reason `json:"incomplete,omitempty"`
+	// Hidden lists, likewise, why it left URLs on the site unread by design:
+	// [ReasonRobots], [ReasonExcluded] or a trap. Those do not make it incomplete, but
+	// what they link to is unknown.
+	Hidden []Reason `json:"hidden,omitempty"`
 	// Error is why a crawl failed.
 	Error    string        `json:"error,omitempty"`
 	Counts   Counts        `json:"counts"`
@@ -82,7 +86,10 @@ type Summary struct {
 	PagesByDepth []int `json:"pages_by_depth"`
 	// Unreachable pages have no path from the homepage among the pages read.
 	Unreachable int `json:"unreachable"`
-	// Orphans is nil, for unknown, when the crawl is incomplete.
+	// Unlinked pages are not the homepage, and no page that was read links to them.
+	Unlinked int `json:"unlinked"`
+	// Orphans is the same number where that is the whole truth. It is nil, for unknown,
+	// if the crawl is incomplete or a URL that is Hidden may link to one of them.
 	Orphans              *int `json:"orphans"`
 	BrokenTargets        int  `json:"broken_targets"`
 	PagesWithBrokenLinks int  `json:"pages_with_broken_links"`

@@ -38,6 +38,9 @@ type Page struct {
 	// in which the page was read.
 	ContentType string `json:"content_type,omitempty"`
 	Charset     string `json:"charset,omitempty"`
+	// SniffedType is set if a body that is declared as HTML starts like a PDF, an image
+	// or another binary format.
+	SniffedType string `json:"sniffed_type,omitempty"`
 	// ContentHash is the first half of the body's SHA-256, in hex.
 	ContentHash string `json:"content_hash,omitempty"`
 	// NotModified is true if the server answered 304 and the rest of the record
@@ -69,7 +72,10 @@ type Page struct {
 	// Extracted is what the crawler's extractors added.
 	Extracted []Extracted `json:"extracted,omitempty"`
 
-	Blobs PageBlobs `json:"blobs,omitzero"`
+	// Reading is the revision of sitewalk's HTML reader that made an ok page's record.
+	// It tells a field that is empty from one that was not yet collected.
+	Reading int       `json:"reading,omitempty"`
+	Blobs   PageBlobs `json:"blobs,omitzero"`
 	// Graph is nil until the crawl has finished.
 	Graph *Graph `json:"graph,omitempty"`
 }

@@ -50,7 +50,9 @@ const (
 //   - A call whose context has already ended returns that context's error.
 //   - Reading what is not there gives an empty result, not an error.
 //   - A record is read back with the JSON form it was written with, so an adapter
-//     that stores that form keeps the fields of later releases too.
+//     that stores that form keeps the fields of later releases too. Raw JSON in it
+//     keeps its key order and its escapes, \u0000 among them, so store the form as
+//     text rather than as PostgreSQL's jsonb.
 //   - The adapter shares no memory with its caller: either may change a value
 //     once the call has returned.
 type Storage interface {
@@ -61,12 +63,12 @@ type Storage interface {
 
 	// Commit applies a batch, as described on its fields. It returns ErrLeaseLost
 	// unless the batch's token is the one last acquired for the site; a lease that
-	// has expired stays good until someone takes it over.
+	// has expired stays good until someone takes it over. The check is part of the
+	// write: once a takeover has returned, no batch with the old token lands.
 	Commit(ctx context.Context, batch Batch) error
 
-	// Delete removes a crawl with its pages, queue and documents, or only its
-	// HTML, and with that every blob that no crawl refers to any more. It checks
-	// the token as Commit does, and leaves the lease as it is. Deleting a crawl
+	// Delete removes what the deletion's Scope says, and with that every blob that no
+	// crawl refers to any more. It checks the token as Commit does. Deleting a crawl
 	// that is not there does nothing.
 	Delete(ctx context.Context, deletion Deletion) error
 
@@ -95,6 +97,10 @@ type Storage interface {
 	// returns ErrConflict. A document is stored with its Version raised by one,
 	// or removed if its Value is empty. One that names a Crawl that is not stored
 	// gives ErrNotFound. A call names each document at most once.
+	//
+	// A key that was removed starts again at Version 1. Where a stale writer could
+	// mistake the new document for the old, store a value that says "revoked" instead
+	// of removing it.
 	PutDocuments(ctx context.Context, documents []Document) error
 }
 
@@ -139,7 +145,8 @@ type Batch struct {
 	// Queued join the queue in turn, each replacing any entry with its URL.
 	Queued []QueuedURL
 	// Pages are stored in turn, each replacing any page with its URL, and their URLs
-	// leave the queue, even those that this batch put there. Their Graph is nil.
+	// leave the queue, even those that this batch put there. Their Graph is nil, and
+	// a page that has a Graph is never replaced.
 	Pages []Page
 	// Graph sets the Graph of the pages it names, which are stored or in Pages.
 	Graph []PageGraph
@@ -154,11 +161,23 @@ type PageGraph struct {
 // Deletion says what [Storage.Delete] removes.
 type Deletion struct {
 	Lease Lease
+	Scope DeletionScope
+	// Crawl is the ID of the crawl, unless the whole site goes.
 	Crawl int64
-	// OnlyHTML keeps the crawl, and ends only its references to blobs of
-	// [BlobHTML].
-	OnlyHTML bool
 }
+
+// DeletionScope is how much a [Deletion] removes. There will never be another.
+type DeletionScope string
+
+// The scopes. The first two leave the lease as it is.
+const (
+	// DeleteHTML ends a crawl's references to blobs of [BlobHTML].
+	DeleteHTML DeletionScope = "html"
+	// DeleteCrawl removes a crawl with its pages, queue and documents.
+	DeleteCrawl DeletionScope = "crawl"
+	// DeleteSite removes every crawl and document of the site, and its lease.
+	DeleteSite DeletionScope = "site"
+)
 
 // QueuedURL is a URL that a crawl has found and not yet visited.
 type QueuedURL struct {
@@ -209,6 +228,8 @@ type Blob struct {
 	// Targets lists where the links in a [BlobLinks] lead, for adapters that
 	// index them. Others ignore it.
 	Targets []LinkTarget
+	// Text is the content of a [BlobText] that has Data, for adapters that index it.
+	Text string
 }
 
 // LinkTarget is one of the distinct http(s) URLs that a page links to.

@@ -144,7 +144,7 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 			return fmt.Errorf("no page of %s was read", crawl.Site)
 		}
 		if job.db != inMemory && !a.json && !job.quiet {
-			fmt.Fprintf(a.stderr, "\nSaved in %s. \"sitewalk export pages\" lists every URL.\n", job.db)
+			fmt.Fprintf(a.stderr, "\nSaved in %s. \"sitewalk export pages\" lists its pages.\n", job.db)
 		}
 		return nil
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
@@ -53,7 +54,11 @@ func (s *selection) addFlags(command *cobra.Command) {
 
 // withExisting is withStore for a database that must be there already.
 func (s *selection) withExisting(ctx context.Context, use func(storage.Storage) error) error {
-	if _, err := os.Stat(s.db); errors.Is(err, fs.ErrNotExist) && !strings.Contains(s.db, "://") {
+	if s.db == inMemory {
+		return usagef("--db %s keeps nothing, so there is nothing to read", inMemory)
+	}
+	info, err := os.Stat(s.db)
+	if errors.Is(err, fs.ErrNotExist) && !strings.Contains(s.db, "://") || err == nil && info.Size() == 0 {
 		return fmt.Errorf("there is no database %s; \"sitewalk crawl URL\" makes one", s.db)
 	}
 	return withStore(ctx, s.db, use)
@@ -93,7 +98,7 @@ func (s *selection) sites(ctx context.Context, crawls *archive.Archive) ([]strin
 		}
 	}
 	if s.site != "" && sites == nil {
-		return nil, fmt.Errorf("%s has no site %s; \"sitewalk crawls\" lists what it has", s.db, s.site)
+		return nil, fmt.Errorf("%s has no site %s; \"sitewalk crawls\" lists what it has", s.db, urls.Redact(s.site))
 	}
 	return sites, nil
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
@@ -77,6 +78,10 @@ func parseHeaders(lines []string) (http.Header, error) {
 			return nil, usagef(`--header takes "Name: value"`) // Without repeating what may be a secret.
 		}
 		header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	header, err := fetch.Secrets(header, nil)
+	if err != nil {
+		return nil, usagef("--header: %v", err)
 	}
 	return header, nil
 }

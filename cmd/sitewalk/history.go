@@ -129,7 +129,7 @@ func (a *app) pruneCommand() *cobra.Command {
 		},
 	}
 	from.addFlags(command)
-	command.Flags().Var(countFlag{&policy.KeepCrawls}, "keep", "keep the latest `N` finished crawls")
-	command.Flags().Var(countFlag{&policy.KeepHTML}, "keep-html", "keep the HTML of the latest `N` finished crawls")
+	command.Flags().Var(countFlag{&policy.KeepCrawls}, "keep", "keep the latest `N` crawls made with the same URL and options")
+	command.Flags().Var(countFlag{&policy.KeepHTML}, "keep-html", "keep the HTML of the latest `N` of them")
 	return command
 }

@@ -60,6 +60,15 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
 	root.AddCommand(a.crawlCommand(), a.demoCommand(), a.exportCommand(), a.robotsCommand(),
 		a.crawlsCommand(), a.cancelCommand(), a.deleteCommand(), a.pruneCommand())
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = func(_ *cobra.Command, topic []string) error {
+			if _, _, err := root.Find(topic); err != nil {
+				return fmt.Errorf("there is no command %q", topic[0])
+			}
+			return nil
+		}
+	}
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -69,6 +78,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return 0
 	}
 	message := printable(err.Error())
+	if errors.Is(err, context.Canceled) {
+		message = "interrupted"
+	}
 	if !a.started {
 		fmt.Fprintf(stderr, "sitewalk: %s (see %s --help)\n", message, command.CommandPath())
 		return exitUsage

@@ -76,7 +76,7 @@ func serve(t *testing.T, handler http.Handler) string {
 func TestDemoFindsItsFaultsAndLeavesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	wantText(t, succeed(t, "demo"), "Crawl 1 of demo: 18 pages", "2 redirected, 3 broken, 1 not HTML, 1 disallowed", "14 URLs in 1 file",
-		"/delivery-and-returns (from 18 pages)", "Redirect chains  1\n", "Orphans          1 page\n", "2 pages in 1 group", "5  ■■■ 1\n")
+		"/delivery-and-returns (from 18 pages)", "Redirect chains  1\n", "Orphans          1 page, unless linked from a URL that was disallowed", "2 pages in 1 group", "5  ■■■ 1\n")
 	if files, _ := os.ReadDir("."); len(files) > 0 {
 		t.Errorf("it left %v", files)
 	}
@@ -126,6 +126,7 @@ func TestHistory(t *testing.T) {
 	url := serve(t, demo.Handler())
 	succeed(t, "crawl "+url)
 	wantText(t, succeed(t, "crawl "+url), "Crawl 2 of", "Unchanged        18 pages")
+	succeed(t, "crawl "+url)
 	wantText(t, succeed(t, "crawl --max-pages 3 "+url), "Incomplete: it reached the page limit", "Orphans          unknown")
 	if code, _, _ := command(t, "", "crawl", url+"/missing", "--site", "typo"); code != exitFailed {
 		t.Errorf("a missing start page gave exit code %d", code)
@@ -136,13 +137,13 @@ func TestHistory(t *testing.T) {
 		}
 	}
 	wantText(t, succeed(t, "prune --keep 2 --keep-html 1"), "Deleted 1 crawl of", "HTML of 1 other")
-	wantText(t, succeed(t, "delete --crawl 3 --json"), `"deleted": [`)
+	wantText(t, succeed(t, "delete --crawl 4 --json"), `"deleted": [`)
 	wantText(t, succeed(t, "crawls"), "finished, HTML dropped", "failed")
 	var got []string
 	for _, crawl := range decode[[]storage.Crawl](t, succeed(t, "crawls --json"))[0] {
 		got = append(got, fmt.Sprint(crawl.ID, crawl.State))
 	}
-	if diff := cmp.Diff([]string{"2finished", "1failed"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"3finished", "2finished", "1failed"}, got); diff != "" {
 		t.Errorf("crawls (-want +got):\n%s", diff)
 	}
 
@@ -202,13 +203,18 @@ func TestBadInputGetsOneLineAndLosesNothing(t *testing.T) {
 		"nonsense":                          "2 unknown command",
 		"export nonsense":                   "2 export takes pages or links",
 		"export pages --format pdf":         "2 --format takes jsonl or csv",
-		"prune":                             "2 prune needs --keep",
-		"crawl URL --profile site-read":     "1 needs proof that the site's owner allows it",
-		"crawl URL --db notes.txt":          "1 notes.txt: it is not a SQLite database",
-		"crawl URL --db no/such.db":         "1 the folder no does not exist",
-		"crawl URL/gone --db :memory:":      "1 /gone: HTTP 404 Not Found",
-		"export pages":                      "1 there is no database sitewalk.db",
-		"robots URL --file none.txt":        "1 none.txt",
+		"help nonsense":                     "2 there is no command",
+		"crawl URL --header a(:b":           "2 cannot be sent",
+		"robots URL --agent Mozilla/5.0(compatible;Googlebot)": "2 such as Googlebot",
+		"robots URL --agent=":           "2 such as Googlebot",
+		"export pages --db :memory:":    "2 keeps nothing",
+		"prune":                         "2 prune needs --keep",
+		"crawl URL --profile site-read": "1 needs proof that the site's owner allows it",
+		"crawl URL --db notes.txt":      "1 notes.txt: it is not a SQLite database",
+		"crawl URL --db no/such.db":     "1 the folder no does not exist",
+		"crawl URL/gone --db :memory:":  "1 /gone: HTTP 404 Not Found",
+		"export pages":                  "1 there is no database sitewalk.db",
+		"robots URL --file none.txt":    "1 none.txt",
 	} {
 		code, stdout, stderr := command(t, "", strings.Fields(strings.ReplaceAll(line, "URL", url))...)
 		if fmt.Sprint(code) != want[:1] || stdout != "" || !strings.Contains(stderr, want[2:]) || strings.Count(stderr, "\n") != 1 || strings.Contains(stderr, "secret") {

@@ -30,6 +30,9 @@ func (a *app) robotsCommand() *cobra.Command {
 		Example: "  sitewalk robots example.com/private/ --agent Googlebot\n  sitewalk robots /search?q=x --agent GPTBot --file robots.txt",
 		Args:    oneArgument("a URL"),
 		RunE: func(command *cobra.Command, args []string) error {
+			if agent == "" || strings.ContainsAny(agent, "(;") {
+				return usagef("--agent takes a crawler's name, such as Googlebot, not a whole User-Agent")
+			}
 			url, isPath := args[0], file != "" && strings.HasPrefix(args[0], "/")
 			if isPath {
 				url = "http://localhost" + url

@@ -73,10 +73,13 @@ func summary(crawl *archive.Crawl, elapsed time.Duration) string {
 		row("", fmt.Sprintf("%s (from %s)", path(target.URL), count(target.Inbound, "page")))
 	}
 	found("Redirect chains", s.RedirectChains, number(s.RedirectChains))
-	if s.Orphans == nil {
-		row("Orphans", "unknown, as the crawl is incomplete")
-	} else {
+	switch {
+	case s.Orphans != nil:
 		row("Orphans", orNone(*s.Orphans, count(*s.Orphans, "page")))
+	case crawl.Complete:
+		row("Orphans", count(s.Unlinked, "page")+", unless linked from a URL that was disallowed or left out")
+	default:
+		row("Orphans", "unknown, as the crawl is incomplete")
 	}
 	found("Near-duplicates", s.DuplicateGroups, count(s.DuplicatePages, "page")+" in "+count(s.DuplicateGroups, "group"))
 

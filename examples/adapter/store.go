@@ -89,12 +89,16 @@ func (s store) Commit(ctx context.Context, batch storage.Batch) error {
 func (s store) Delete(ctx context.Context, deletion storage.Deletion) error {
 	site, crawl := deletion.Lease.Site, newestFirst(deletion.Crawl)
 	return s.leased(ctx, deletion.Lease, func(t *tx) error {
+		if deletion.Scope == storage.DeleteSite {
+			deleteUnder(t, []string{"lease", "site", "crawl", "page", "graph", "queue", "ref", "blob", "document"}, key(site))
+			return nil
+		}
 		if !t.has(key("crawl", site, crawl)) {
 			return nil
 		}
 		crawls := list[storage.Crawl](t, key("crawl", site), storage.Range{Limit: math.MaxInt})
 		for ref := range t.keys(key("ref", site, crawl), "") {
-			if kind, _ := get[storage.BlobKind](t, ref); deletion.OnlyHTML && kind != storage.BlobHTML {
+			if kind, _ := get[storage.BlobKind](t, ref); deletion.Scope == storage.DeleteHTML && kind != storage.BlobHTML {
 				continue
 			}
 			t.delete(ref)
@@ -103,14 +107,10 @@ func (s store) Delete(ctx context.Context, deletion storage.Deletion) error {
 				t.delete(key("blob", site, hash))
 			}
 		}
-		if deletion.OnlyHTML {
+		if deletion.Scope == storage.DeleteHTML {
 			return nil
 		}
-		for _, table := range []string{"crawl", "page", "graph", "queue"} {
-			for name := range t.keys(key(table, site, crawl), "") {
-				t.delete(name)
-			}
-		}
+		deleteUnder(t, []string{"crawl", "page", "graph", "queue"}, key(site, crawl))
 		for name := range t.keys(key("document", site), "") {
 			if document, _ := get[storage.Document](t, name); document.Crawl == deletion.Crawl {
 				t.delete(name)
@@ -121,6 +121,14 @@ func (s store) Delete(ctx context.Context, deletion storage.Deletion) error {
 		}
 		return nil
 	})
+}
+
+func deleteUnder(t *tx, tables []string, prefix string) {
+	for _, table := range tables {
+		for name := range t.keys(key(table)+prefix, "") {
+			t.delete(name)
+		}
+	}
 }
 
 // list reads a range of the values under a prefix.

@@ -13,7 +13,6 @@ const rankingSize = 5
 // summarize sums up the ok pages of a crawl.
 func summarize(crawl *storage.Crawl, pages []storage.PageGraph) *storage.Summary {
 	summary := &storage.Summary{PagesByDepth: []int{}}
-	orphans := 0
 	brokenFrom := map[string]int{}
 	for _, page := range pages {
 		graph := page.Graph
@@ -26,7 +25,7 @@ func summarize(crawl *storage.Crawl, pages []storage.PageGraph) *storage.Summary
 			summary.PagesByDepth[*graph.Depth]++
 		}
 		if graph.Inbound == 0 && page.URL != crawl.Home {
-			orphans++
+			summary.Unlinked++
 		}
 		if len(graph.BrokenLinks) > 0 {
 			summary.PagesWithBrokenLinks++
@@ -40,8 +39,8 @@ func summarize(crawl *storage.Crawl, pages []storage.PageGraph) *storage.Summary
 		}
 		summary.BestLinked = rank(summary.BestLinked, storage.LinkedURL{URL: page.URL, Inbound: graph.Inbound, LinkScore: graph.LinkScore})
 	}
-	if crawl.Complete {
-		summary.Orphans = &orphans
+	if crawl.Complete && (len(crawl.Hidden) == 0 || summary.Unlinked == 0) {
+		summary.Orphans = new(summary.Unlinked)
 	}
 	summary.BrokenTargets = len(brokenFrom)
 	for url, inbound := range brokenFrom {

@@ -14,6 +14,8 @@ import (
 // A base element applies even to what comes before it, so until finish every URL
 // field holds the reference as written.
 
+const maxDates = 10
+
 type pendingLink struct {
 	href   span // in parser.hrefs
 	start  mark
@@ -77,6 +79,10 @@ func (p *parser) readElement(open *element, name []byte) {
 		p.page.Frames = append(p.page.Frames, p.attrs.get("src"))
 	case atom.Object, atom.Embed:
 		p.addResource("object", cmp.Or(p.attrs.get("data"), p.attrs.get("src")))
+	case atom.Time:
+		if date := p.attrs.get("datetime"); date != "" && len(details.Dates) < maxDates {
+			details.Dates = append(details.Dates, words.Truncate(date, maxAnchor))
+		}
 	case atom.Form:
 		details.Forms = append(details.Forms, storage.Form{Action: p.attrs.get("action"), Method: cmp.Or(p.attrs.keyword("method"), "get")})
 		p.form = len(details.Forms)

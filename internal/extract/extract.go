@@ -33,7 +33,8 @@ type Input struct {
 
 // Page is what was read. Its anchors and headings share memory with Text.
 type Page struct {
-	// Text is all the visible text, with each run of white space as one space.
+	// Text is all the visible text, with a newline between blocks and one space for any
+	// other white space.
 	Text string
 	// WordCount leaves out navigation.
 	WordCount int

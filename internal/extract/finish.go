@@ -13,20 +13,29 @@ import (
 // texts are the finished channels.
 type texts [2]string
 
+// trim returns a stretch without the white space at its ends.
+func (t *texts) trim(s stretch) stretch {
+	text := t[s.channel]
+	for s.start < s.end && isSpace(text[s.start]) {
+		s.start++
+	}
+	for s.start < s.end && isSpace(text[s.end-1]) {
+		s.end--
+	}
+	return s
+}
+
 // of returns up to limit bytes of a stretch, or of label if that has no text.
 func (t *texts) of(s stretch, label string, limit int) string {
-	text := strings.Trim(t[s.channel][s.start:s.end], " ")
-	if text == "" {
-		text = collapse(label)
-	}
-	return words.Truncate(text, limit)
+	s = t.trim(s)
+	return oneLine(cmp.Or(t[s.channel][s.start:s.end], collapse(label)), limit)
 }
 
 // finish turns stretches into strings, and references into URLs.
 func (p *parser) finish() Page {
 	page, details := &p.page, &p.page.Details
 	text := texts{string(p.text[shown]), string(p.text[unshown])}
-	page.Text = strings.TrimSuffix(text[shown], " ")
+	page.Text = strings.TrimRight(text[shown], " \n")
 	from := 0
 	for _, menu := range append(p.menus, span{start: len(text[shown])}) {
 		page.WordCount += words.Count(text[shown][from:menu.start])
@@ -59,6 +68,9 @@ func (p *parser) resolveLinks(base *urls.Base, text *texts) {
 	for i := range p.links {
 		pending, link := &p.links[i], &p.page.Links[i]
 		link.Anchor = text.of(pending.text, pending.label, maxAnchor)
+		if s := text.trim(pending.text); s.channel == shown && s.start < s.end {
+			link.Text = storage.Span{Start: s.start, End: s.end}
+		}
 		link.Rel, link.Region, link.Kind = pending.rel, pending.region, pending.kind
 		href := hrefs[pending.href.start:pending.href.end]
 		if link.Kind == storage.LinkScript {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -69,6 +70,8 @@ func (p *parser) readLinkElement() {
 		p.addResource("stylesheet", href)
 	case slices.Contains(rels, "icon"):
 		p.addResource("image", href)
+	case slices.Contains(rels, "author"):
+		p.page.Details.Meta = append(p.page.Details.Meta, storage.Meta{Name: "author", Content: words.Truncate(urls.Redact(href), maxValue)})
 	default:
 		p.addRelations(rel, storage.Relation{
 			Href: href, Hreflang: p.attrs.get("hreflang"), Source: p.source(),

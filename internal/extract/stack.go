@@ -96,9 +96,7 @@ func (p *parser) onStartTag(selfClosing bool) {
 		p.popTo(len(p.stack) - 1) // HTML ends an svg that was left open.
 	}
 	p.closeImplied(tag, traits)
-	if traits&apart != 0 {
-		p.text.separate(p.channel)
-	}
+	p.text.separate(p.channel, traits)
 
 	foreign := p.foreign || tag == atom.Svg || tag == atom.Math
 	selfClosing = selfClosing && (foreign || p.XHTML)
@@ -287,7 +285,7 @@ func (p *parser) onEndTag() {
 		}
 	default:
 		if !p.closeElement(tag) && (tag == atom.P || tag == atom.Br) {
-			p.text.separate(p.channel) // Browsers make an element of these two.
+			p.text.separate(p.channel, apart) // Browsers make an element of these two.
 		}
 	}
 }
@@ -334,9 +332,8 @@ func (p *parser) popTo(depth int) {
 		if open.duties != 0 {
 			p.discharge(open)
 		}
-		if p.context = open.outer; open.traits&apart != 0 {
-			p.text.separate(p.channel)
-		}
+		p.context = open.outer
+		p.text.separate(p.channel, open.traits)
 		p.stack = p.stack[:len(p.stack)-1]
 	}
 	p.tokens.AllowCDATA(p.foreign)

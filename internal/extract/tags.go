@@ -41,6 +41,7 @@ const (
 	void     traits = 1 << iota // has no content
 	block                       // ends an open p, and keeps an inline end tag from reaching past it
 	apart                       // its text does not run into its neighbours'
+	inline                      // though apart, it stays on their line
 	boundary                    // keeps any end tag but a table's from reaching past it
 	headOnly                    // may stand in the head
 	unseen                      // its content is not shown as the page's text
@@ -58,12 +59,16 @@ func traitsOf(tag atom.Atom) traits {
 		return block | apart | boundary
 	case atom.Td, atom.Th, atom.Caption, atom.Object:
 		return apart | boundary
-	case atom.Tr, atom.Tbody, atom.Thead, atom.Tfoot, atom.Legend, atom.Button, atom.Option:
+	case atom.Tr, atom.Tbody, atom.Thead, atom.Tfoot, atom.Legend, atom.Option:
 		return apart
+	case atom.Button:
+		return apart | inline
 	case atom.Hr:
 		return void | block | apart
-	case atom.Br, atom.Img, atom.Image, atom.Input, atom.Embed:
+	case atom.Br:
 		return void | apart
+	case atom.Img, atom.Image, atom.Input, atom.Embed:
+		return void | apart | inline
 	case atom.Area, atom.Col, atom.Frame, atom.Keygen, atom.Param, atom.Source, atom.Track, atom.Wbr:
 		return void
 	case atom.Base, atom.Basefont, atom.Bgsound, atom.Link, atom.Meta:

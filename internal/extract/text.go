@@ -48,14 +48,28 @@ func (t *textBuffers) since(m mark) stretch { return stretch{span{m.at, len(t[m.
 // copy returns up to limit bytes of a stretch, trimmed.
 func (t *textBuffers) copy(s stretch, limit int) string {
 	text := t[s.channel][s.start:min(s.end, s.start+limit+4)]
-	return words.Truncate(string(bytes.TrimSpace(text)), limit)
+	return oneLine(string(bytes.TrimSpace(text)), limit)
 }
 
-// separate keeps the next word from joining the last.
-func (t *textBuffers) separate(c channel) {
-	if text := t[c]; len(text) > 0 && text[len(text)-1] != ' ' {
-		t[c] = append(text, ' ')
+// separate keeps the next word from joining the last, if an element of these traits
+// starts or ends between them.
+func (t *textBuffers) separate(c channel, traits traits) {
+	text := t[c]
+	if traits&apart == 0 || len(text) == 0 {
+		return
 	}
+	if !isSpace(text[len(text)-1]) {
+		text = append(text, ' ')
+		t[c] = text
+	}
+	if traits&inline == 0 {
+		text[len(text)-1] = '\n'
+	}
+}
+
+// oneLine cuts an element's text to up to limit bytes on one line.
+func oneLine(text string, limit int) string {
+	return strings.ReplaceAll(words.Truncate(text, limit), "\n", " ")
 }
 
 // add appends text, writing each run of white space as one space. It leaves out
@@ -74,7 +88,7 @@ func (t *textBuffers) add(c channel, text []byte) {
 		if b > ' ' {
 			out[n] = b
 			n++
-		} else if isSpace(b) && n > 0 && out[n-1] != ' ' {
+		} else if isSpace(b) && n > 0 && out[n-1] > ' ' {
 			out[n] = ' '
 			n++
 		}

@@ -42,8 +42,9 @@ type Journal struct {
 
 	// committing is held through a commit. Waiting for a sync.Mutex would stop the clock
 	// of a test under testing/synctest.
-	committing chan struct{}
-	lease      storage.Lease
+	committing  chan struct{}
+	lease       storage.Lease
+	siteDeleted bool
 
 	mu      sync.Mutex
 	pending storage.Batch
@@ -147,7 +148,7 @@ func (j *Journal) commit(term time.Duration) error {
 	batch, err := j.pending, j.err
 	j.pending = storage.Batch{}
 	j.mu.Unlock()
-	if err != nil || batch.Crawl == nil && term > 0 && time.Until(j.lease.Expires) > leaseTerm-renewAfter {
+	if err != nil || j.siteDeleted || batch.Crawl == nil && term > 0 && time.Until(j.lease.Expires) > leaseTerm-renewAfter {
 		return err
 	}
 

@@ -3,16 +3,12 @@ package journal
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
-
-// deletedKey holds the highest crawl ID ever deleted, so that none is used again.
-const deletedKey = "sitewalk/deleted-crawl"
 
 func cancelKey(id int64) string { return "sitewalk/cancel/" + strconv.FormatInt(id, 10) }
 
@@ -66,18 +62,6 @@ func (j *Journal) begin(fresh storage.Crawl) (resumed bool, previous *storage.Cr
 	return resumed, previous, j.Commit(storage.Batch{})
 }
 
-func (j *Journal) highestDeleted() (int64, storage.Document, error) {
-	document, err := stored.Document(j.ctx, j.store, j.site, deletedKey)
-	if err != nil || document.Version == 0 {
-		return 0, document, err
-	}
-	id, err := strconv.ParseInt(string(document.Value), 10, 64)
-	if err != nil {
-		err = fmt.Errorf("document %s is damaged: %w", deletedKey, err)
-	}
-	return id, document, err
-}
-
 // SkipQueue records what is still queued as skipped: for its depth if that held
 // it, and otherwise for the given reason.
 func (j *Journal) SkipQueue(reason storage.Reason) error {
@@ -100,37 +84,6 @@ func (j *Journal) SkipQueue(reason storage.Reason) error {
 		}
 	}
 	return nil
-}
-
-// Delete deletes a crawl.
-func (j *Journal) Delete(id int64) error {
-	deleted, document, err := j.highestDeleted()
-	if err == nil && id > deleted {
-		document.Value = strconv.AppendInt(nil, id, 10)
-		err = j.store.PutDocuments(j.ctx, []storage.Document{document})
-	}
-	if err != nil {
-		return err
-	}
-	return j.delete(storage.Deletion{Crawl: id})
-}
-
-// DropHTML deletes a crawl's HTML. The record says so first, so that no later
-// crawl counts on HTML that is gone.
-func (j *Journal) DropHTML(crawl storage.Crawl) error {
-	j.Crawl = crawl
-	j.Crawl.HTMLDropped = true
-	if err := j.Commit(storage.Batch{}); err != nil {
-		return err
-	}
-	return j.delete(storage.Deletion{Crawl: crawl.ID, OnlyHTML: true})
-}
-
-func (j *Journal) delete(deletion storage.Deletion) error {
-	j.committing <- struct{}{}
-	defer func() { <-j.committing }()
-	deletion.Lease = j.lease
-	return j.store.Delete(j.ctx, deletion)
 }
 
 // RequestCancel asks whoever is running a crawl to end it. It needs no lease.

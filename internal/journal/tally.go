@@ -6,11 +6,9 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// count adds a page to the crawl's counts, and to its reasons for being
-// incomplete if the page may hide others. What the site itself forbids or has
-// broken hides nothing that a search engine would see.
+// count adds a page to the crawl's counts, and notes if it went unread.
 func (j *Journal) count(page *storage.Page) {
-	counts, hides := &j.Crawl.Counts, false
+	counts, unread := &j.Crawl.Counts, false
 	switch page.Outcome {
 	case storage.OutcomeOK:
 		counts.OK++
@@ -22,18 +20,18 @@ func (j *Journal) count(page *storage.Page) {
 		counts.Broken++
 	case storage.OutcomeDisallowed:
 		counts.Disallowed++
-		hides = page.Reason != storage.ReasonRobots
+		unread = true
 	case storage.OutcomeRefused:
 		counts.Refused++
-		hides = true
+		unread = true
 	case storage.OutcomeTooLarge:
 		counts.TooLarge++
-		hides = true
+		unread = true
 	case storage.OutcomeSkipped:
 		counts.Skipped++
-		hides = page.Reason != storage.ReasonTrap && page.Reason != storage.ReasonURLTooLong
+		unread = true
 	}
-	if hides {
+	if unread || page.Reason == storage.ReasonExcluded {
 		j.FallShort(page.Reason)
 	}
 	if page.LinksOmitted > 0 {
@@ -45,9 +43,18 @@ func (j *Journal) count(page *storage.Page) {
 	counts.Transferred += page.Transferred
 }
 
-// FallShort records a reason for the crawl to be incomplete.
+// FallShort records a reason why part of the site went unread. What search engines
+// cannot see either, or the caller left out, does not make the crawl incomplete.
 func (j *Journal) FallShort(reason storage.Reason) {
-	if i, found := slices.BinarySearch(j.Crawl.Incomplete, reason); !found {
-		j.Crawl.Incomplete = slices.Insert(slices.Clone(j.Crawl.Incomplete), i, reason)
+	reasons := &j.Crawl.Incomplete
+	switch reason {
+	case storage.ReasonRobots, storage.ReasonExcluded, storage.ReasonTrap, storage.ReasonURLTooLong:
+		reasons = &j.Crawl.Hidden
+	case storage.ReasonAsset:
+		return
+	default:
+	}
+	if i, found := slices.BinarySearch(*reasons, reason); !found {
+		*reasons = slices.Insert(slices.Clone(*reasons), i, reason)
 	}
 }

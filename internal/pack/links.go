@@ -9,8 +9,9 @@ import (
 //
 //	targets:    URL, flags
 //	references: URL
-//	links:      index of target, fragment, href, anchor, rel, region, kind
+//	links:      index of target, length of text, start of text, fragment, href, anchor, rel, region, kind
 //
+// A start is left out for a length of 0, and counts from the start before it.
 // Crawling and the link graph read only the first two.
 const (
 	flagInternal = 1 << iota
@@ -38,7 +39,7 @@ func Links(links []storage.Link, references []string) (storage.Blob, Outline) {
 	outline := Outline{References: references}
 	indexes := make(map[string]int, len(links)/2)
 	items := appendNumber(make([]byte, 0, 32*len(links)+1), len(links))
-	targetBytes := 0
+	targetBytes, start := 0, 0
 	for i := range links {
 		link := &links[i]
 		index, ok := indexes[link.URL]
@@ -51,7 +52,10 @@ func Links(links []storage.Link, references []string) (storage.Blob, Outline) {
 		if link.Rel == "" || !link.Nofollow() {
 			outline.Targets[index].Nofollow = false
 		}
-		items = appendNumber(items, index)
+		items = appendNumber(appendNumber(items, index), link.Text.End-link.Text.Start)
+		if link.Text.End > link.Text.Start {
+			items, start = appendNumber(items, link.Text.Start-start), link.Text.Start
+		}
 		for _, field := range [...]string{link.Fragment, link.Href, link.Anchor, link.Rel, string(link.Region), string(link.Kind)} {
 			items = appendString(items, field)
 		}
@@ -105,15 +109,20 @@ func ReadOutline(content []byte) (Outline, error) {
 func ReadLinks(content []byte) ([]storage.Link, error) {
 	f := readFields(content)
 	targets := f.outline().Targets
-	links := make([]storage.Link, f.count())
+	links, start := make([]storage.Link, f.count()), 0
 	for i := range links {
 		index := f.number()
 		if f.err != nil || index >= len(targets) {
 			f.fail()
 			break
 		}
+		var text storage.Span
+		if length := f.number(); length > 0 {
+			start += f.number()
+			text = storage.Span{Start: start, End: start + length}
+		}
 		links[i] = storage.Link{
-			URL: targets[index].URL, Internal: targets[index].Internal,
+			URL: targets[index].URL, Internal: targets[index].Internal, Text: text,
 			Fragment: f.string(), Href: f.string(), Anchor: f.string(), Rel: f.string(),
 			Region: storage.Region(f.string()), Kind: storage.LinkKind(f.string()),
 		}

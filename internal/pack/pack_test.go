@@ -38,10 +38,10 @@ func TestHashesAreOfKindAndContent(t *testing.T) {
 }
 
 var links = []storage.Link{
-	{URL: "https://a.test/", Fragment: "f", Href: "/?utm_a#f", Anchor: "é", Rel: "nofollow", Region: storage.RegionNav, Kind: storage.LinkAnchor, Internal: true},
+	{URL: "https://a.test/", Fragment: "f", Href: "/?utm_a#f", Anchor: "é", Text: storage.Span{Start: 3, End: 5}, Rel: "nofollow", Region: storage.RegionNav, Kind: storage.LinkAnchor, Internal: true},
 	{URL: "https://b.test/", Rel: "ugc", Kind: storage.LinkArea},
 	{URL: "https://a.test/", Kind: storage.LinkRefresh, Internal: true},
-	{URL: "mailto:x@a.test", Kind: storage.LinkAnchor},
+	{URL: "mailto:x@a.test", Text: storage.Span{Start: 300, End: 301}, Kind: storage.LinkAnchor},
 	{Href: "http://[", Kind: storage.LinkAnchor},
 }
 

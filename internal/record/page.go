@@ -17,6 +17,10 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
+// reading is [storage.Page.Reading]. Raise it whenever the same response would give a
+// different record, so that the next crawl reads unchanged pages again.
+const reading = 1
+
 // readPage fills in the record of an HTML page.
 func (v *Visitor) readPage(ctx context.Context, record *Record, header http.Header, body []byte) {
 	page := &record.Page
@@ -31,6 +35,7 @@ func (v *Visitor) readPage(ctx context.Context, record *Record, header http.Head
 	}
 	sum := sha256.Sum256(body)
 	page.Outcome, page.Size, page.Charset, page.ContentHash = storage.OutcomeOK, int64(len(body)), decoded.Charset, hex.EncodeToString(sum[:16])
+	page.Reading, page.SniffedType = reading, sniffBinary(body)
 	v.summarize(page, &read)
 	page.Extracted = v.Extract(ctx, &Content{Page: *page, HTML: decoded.HTML, Text: read.Text, Links: read.Links, Details: read.Details})
 
@@ -50,16 +55,36 @@ func (v *Visitor) readPage(ctx context.Context, record *Record, header http.Head
 		read.Text = words.Truncate(read.Text, v.MaxText)
 	}
 	if read.Text != "" {
-		keep(&page.Blobs.Text, pack.Blob(storage.BlobText, []byte(read.Text)))
+		text := pack.Blob(storage.BlobText, []byte(read.Text))
+		text.Text = strings.Clone(read.Text) // Or the batch would keep the uncut text alive.
+		keep(&page.Blobs.Text, text)
 	}
-	if main := read.Details.Main; main != nil {
-		read.Details.Main = &storage.Span{Start: min(main.Start, len(read.Text)), End: min(main.End, len(read.Text))}
-	}
+	clipSpans(&read)
 	details, _ := json.Marshal(&read.Details) // Its raw JSON has been checked, and nothing else can fail.
 	keep(&page.Blobs.Details, pack.Blob(storage.BlobDetails, details))
 	var links storage.Blob
 	links, record.Outline = pack.Links(read.Links, references)
 	keep(&page.Blobs.Links, links)
+}
+
+// sniffBinary returns the binary format that a body starts like, or "".
+func sniffBinary(body []byte) string {
+	if kind := http.DetectContentType(body); !strings.HasPrefix(kind, "text/") && kind != "application/octet-stream" {
+		return kind
+	}
+	return ""
+}
+
+// clipSpans keeps spans from pointing past the text that is kept.
+func clipSpans(read *extract.Page) {
+	if main := read.Details.Main; main != nil {
+		read.Details.Main = &storage.Span{Start: min(main.Start, len(read.Text)), End: min(main.End, len(read.Text))}
+	}
+	for i := range read.Links {
+		if link := &read.Links[i]; link.Text.End > len(read.Text) {
+			link.Text = storage.Span{}
+		}
+	}
 }
 
 // summarize sets the page's fields from what was read.

@@ -18,7 +18,7 @@ func (v *Visitor) previous(ctx context.Context, url string) (*storage.Page, erro
 	}
 	page, err := v.Previous.Page(ctx, url)
 	// An extractor that failed gets another try.
-	if page == nil || page.Outcome != storage.OutcomeOK ||
+	if page == nil || page.Outcome != storage.OutcomeOK || page.Reading != reading ||
 		slices.ContainsFunc(page.Extracted, func(e storage.Extracted) bool { return e.Error != "" }) {
 		return nil, err
 	}

@@ -116,10 +116,17 @@ type Crawl struct {
 	ID    int64
 }
 
-// Pages yields the pages in order of URL, a batch at a time.
+// Pages yields the pages in order of URL, a batch at a time. If the crawl is deleted
+// meanwhile it ends with an error, so that a part is not taken for the whole.
 func (c Crawl) Pages(ctx context.Context) iter.Seq2[[]storage.Page, error] {
 	return batches(
-		func(span storage.Range) ([]storage.Page, error) { return c.Store.Pages(ctx, c.Site, c.ID, span) },
+		func(span storage.Range) ([]storage.Page, error) {
+			pages, err := c.Store.Pages(ctx, c.Site, c.ID, span)
+			if err == nil && len(pages) == 0 {
+				_, err = Get(ctx, c.Store, c.Site, c.ID)
+			}
+			return pages, err
+		},
 		func(page *storage.Page) string { return page.URL })
 }
 

@@ -42,13 +42,21 @@ func (a *Archive) Crawl(ctx context.Context, site string, id int64) (*Crawl, err
 	return a.open(&record, err)
 }
 
-// Latest returns a site's newest finished crawl.
-func (a *Archive) Latest(ctx context.Context, site string) (*Crawl, error) {
-	record, err := stored.Newest(ctx, a.store, site, func(crawl *storage.Crawl) bool { return crawl.State == storage.CrawlFinished })
-	if record == nil && err == nil {
-		err = fmt.Errorf("a finished crawl of %s: %w", site, storage.ErrNotFound)
+// Latest returns the crawl of a site that finished last. One that was resumed may have
+// a lower ID than others.
+func (a *Archive) Latest(ctx context.Context, site string) (latest *Crawl, err error) {
+	for crawl, err := range a.Crawls(ctx, site) {
+		if err != nil {
+			return nil, err
+		}
+		if crawl.State == storage.CrawlFinished && (latest == nil || crawl.FinishedAt.After(latest.FinishedAt)) {
+			latest = crawl
+		}
 	}
-	return a.open(record, err)
+	if latest == nil {
+		return nil, fmt.Errorf("a finished crawl of %s: %w", site, storage.ErrNotFound)
+	}
+	return latest, nil
 }
 
 // Previous returns the crawl to compare one with: the last before it that was

@@ -1,11 +1,14 @@
 package archive_test
 
 import (
+	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"iter"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -157,6 +160,62 @@ func TestInboundLinksFollowRedirects(t *testing.T) {
 	})
 }
 
+func TestAReadFailsIfItsCrawlIsDeletedMeanwhile(t *testing.T) {
+	onEachStore(t, func(f fixture) {
+		var last error
+		deleteOnce := sync.OnceFunc(func() { f.must(f.Delete(f.Context(), key, 1)) })
+		for _, last = range f.crawl(Tree(300, 8), sitewalk.Options{}).Pages(f.Context()) {
+			deleteOnce()
+		}
+		f.wantError(last, storage.ErrNotFound)
+	})
+}
+
+// change rewrites a crawl's record.
+func (f fixture) change(crawl *archive.Crawl, change func(*storage.Crawl)) {
+	lease := storage.Lease{Site: key, Token: rand.Text()}
+	f.must(f.store.Acquire(f.Context(), lease, time.Now()))
+	change(&crawl.Crawl)
+	f.must(f.store.Commit(f.Context(), storage.Batch{Lease: lease, Crawl: &crawl.Crawl}))
+}
+
+func TestALesserCrawlDoesNotDisplaceAFullOne(t *testing.T) {
+	onEachStore(t, func(f fixture) {
+		f.crawl(Tree(3, 1), sitewalk.Options{})
+		full := f.crawl(Tree(3, 1), sitewalk.Options{})
+		f.crawl(Tree(3, 1), sitewalk.Options{MaxPages: 1})
+		f.change(f.crawl(Tree(3, 1), sitewalk.Options{}), func(c *storage.Crawl) { c.Incomplete = []storage.Reason{storage.ReasonCancelled} })
+		_, err := f.Prune(f.Context(), key, archive.Policy{KeepCrawls: 1, KeepHTML: 1})
+		f.must(err)
+		f.wantCrawls("4+html 3+html 2+html")
+
+		f.change(full, func(c *storage.Crawl) { c.FinishedAt = c.FinishedAt.Add(time.Hour) }) // As if it was resumed.
+		if latest, err := f.Latest(f.Context(), key); err != nil || latest.ID != full.ID {
+			f.Errorf("the latest is %+v, %v; want the one that finished last", latest, err)
+		}
+	})
+}
+
+type undeleting struct{ storage.Storage }
+
+func (undeleting) Delete(context.Context, storage.Deletion) error { return errors.ErrUnsupported }
+
+func TestPruneFinishesDroppingHTMLAndSparesACrawlThatCanResume(t *testing.T) {
+	onEachStore(t, func(f fixture) {
+		f.change(f.crawl(Tree(1, 1), sitewalk.Options{MaxPages: 1}), func(c *storage.Crawl) { c.State = storage.CrawlInterrupted })
+		page, err := f.crawl(Routes{"/": HTML("old")}, sitewalk.Options{}).Page(f.Context(), origin)
+		f.must(err)
+		f.crawl(Routes{"/": HTML("new")}, sitewalk.Options{})
+		f.wantError(archive.New(undeleting{f.store}).DropHTML(f.Context(), key, 2), errors.ErrUnsupported)
+		_, err = f.Prune(f.Context(), key, archive.Policy{KeepHTML: 1})
+		f.must(err)
+		f.wantCrawls("3+html 2 1+html")
+		if blobs, err := f.store.Blobs(f.Context(), key, []storage.Hash{page.Blobs.HTML}); err != nil || len(blobs) > 0 {
+			f.Errorf("the HTML is still stored: %q, %v", blobs, err)
+		}
+	})
+}
+
 func TestPruneAndDelete(t *testing.T) {
 	onEachStore(t, func(f fixture) {
 		for _, routes := range []Routes{Tree(2, 1), nil, Tree(3, 1), Tree(4, 1), nil} {
@@ -173,7 +232,11 @@ func TestPruneAndDelete(t *testing.T) {
 		f.crawl(Tree(2, 1), sitewalk.Options{})
 		f.wantCrawls("6+html 4+html 3") // Number 5 is not used again.
 
+		f.must(f.DeleteSite(f.Context(), key))
+		f.crawl(Tree(2, 1), sitewalk.Options{})
+		f.wantCrawls("1+html")
+
 		f.must(f.store.Acquire(f.Context(), storage.Lease{Site: key, Token: "t", Expires: time.Now().Add(time.Hour)}, time.Now()))
-		f.wantError(f.Delete(f.Context(), key, 3), storage.ErrLeased)
+		f.wantError(f.Delete(f.Context(), key, 1), storage.ErrLeased)
 	})
 }

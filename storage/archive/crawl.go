@@ -18,8 +18,7 @@ type Crawl struct {
 	contents stored.Crawl
 }
 
-// Pages yields the record of every URL that the crawl met, whatever its outcome,
-// in order of URL.
+// Pages yields every page record, whatever its outcome, in order of URL.
 func (c *Crawl) Pages(ctx context.Context) iter.Seq2[storage.Page, error] {
 	return stored.Each(c.contents.Pages(ctx))
 }
@@ -49,7 +48,8 @@ func (c *Crawl) HTML(ctx context.Context, page storage.Page) ([]byte, error) {
 	return stored.Fetch(ctx, c.contents, page.Blobs.HTML, stored.Bytes)
 }
 
-// Text returns as much of a page's visible text as was kept.
+// Text returns as much of a page's visible text as was kept, with a newline between
+// blocks.
 func (c *Crawl) Text(ctx context.Context, page storage.Page) (string, error) {
 	text, err := stored.Fetch(ctx, c.contents, page.Blobs.Text, stored.Bytes)
 	return string(text), err

@@ -3,18 +3,22 @@ package archive
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Policy says how much of a site's history [Archive.Prune] keeps. Both numbers
-// count finished crawls from the newest, and 0 keeps all.
+// Policy says how much of a site's history [Archive.Prune] keeps; 0 keeps all.
+//
+// Crawls with different fingerprints are counted apart, so a quick trial never
+// displaces a full crawl. One that failed, was cancelled, read nothing or has not ended
+// displaces none, and stays until it has as many newer crawls of any kind.
 type Policy struct {
-	// KeepCrawls is how many to keep. Older crawls, in any state, are deleted.
+	// KeepCrawls is how many of the newest to keep.
 	KeepCrawls int `json:"keep_crawls,omitempty"`
-	// KeepHTML is how many keep their HTML. Older ones keep everything else.
+	// KeepHTML is how many of the newest keep their HTML. Older ones keep all else.
 	KeepHTML int `json:"keep_html,omitempty"`
 }
 
@@ -30,7 +34,13 @@ func (a *Archive) Delete(ctx context.Context, site string, id int64) error {
 	return a.changeOne(ctx, site, id, func(j *journal.Journal, _ storage.Crawl) error { return j.Delete(id) })
 }
 
-// DropHTML deletes a crawl's HTML, and keeps its pages, text, links and graph.
+// DeleteSite deletes every crawl and document of a site. Its crawls are then numbered
+// from 1 again.
+func (a *Archive) DeleteSite(ctx context.Context, site string) error {
+	return journal.Try(ctx, a.store, site, (*journal.Journal).DeleteSite)
+}
+
+// DropHTML deletes the HTML of a crawl that has ended, and keeps its pages, text, links and graph.
 func (a *Archive) DropHTML(ctx context.Context, site string, id int64) error {
 	return a.changeOne(ctx, site, id, (*journal.Journal).DropHTML)
 }
@@ -42,24 +52,29 @@ func (a *Archive) Prune(ctx context.Context, site string, policy Policy) (Pruned
 		return pruned, errors.New("the number of crawls to keep cannot be negative")
 	}
 	err := journal.Try(ctx, a.store, site, func(j *journal.Journal) error {
-		newer := 0 // finished crawls after the one at hand
+		all, byFingerprint := 0, map[string]int{} // of the newer crawls that count
 		for crawl, err := range stored.Crawls(ctx, a.store, site) {
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
+			}
+			newer := all
+			if crawl.State == storage.CrawlFinished && crawl.Counts.OK > 0 && !slices.Contains(crawl.Incomplete, storage.ReasonCancelled) {
+				newer = byFingerprint[crawl.Fingerprint]
+				all, byFingerprint[crawl.Fingerprint] = all+1, newer+1
+			}
+			switch {
 			case policy.KeepCrawls > 0 && newer >= policy.KeepCrawls:
 				if err := j.Delete(crawl.ID); err != nil {
 					return err
 				}
 				pruned.Deleted = append(pruned.Deleted, crawl.ID)
-			case policy.KeepHTML > 0 && newer >= policy.KeepHTML && !crawl.HTMLDropped:
+			case policy.KeepHTML > 0 && newer >= policy.KeepHTML && crawl.State.Ended():
 				if err := j.DropHTML(crawl); err != nil {
 					return err
 				}
-				pruned.HTMLDropped = append(pruned.HTMLDropped, crawl.ID)
-			}
-			if crawl.State == storage.CrawlFinished {
-				newer++
+				if !crawl.HTMLDropped {
+					pruned.HTMLDropped = append(pruned.HTMLDropped, crawl.ID)
+				}
 			}
 		}
 		return nil

@@ -161,12 +161,18 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 	}
 	defer s.mu.Unlock()
 	site, err := s.leased(deletion.Lease)
-	if err != nil || site.crawls[deletion.Crawl] == nil {
+	switch {
+	case err != nil:
 		return err
+	case deletion.Scope == storage.DeleteSite:
+		s.sites.remove(deletion.Lease.Site)
+		return nil
+	case site.crawls[deletion.Crawl] == nil:
+		return nil
 	}
 	held := site.crawls[deletion.Crawl].blobs
 	for hash, kind := range held {
-		if deletion.OnlyHTML && kind != storage.BlobHTML {
+		if deletion.Scope == storage.DeleteHTML && kind != storage.BlobHTML {
 			continue
 		}
 		delete(held, hash)
@@ -174,7 +180,7 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 			delete(site.blobs, hash)
 		}
 	}
-	if deletion.OnlyHTML {
+	if deletion.Scope == storage.DeleteHTML {
 		return nil
 	}
 	delete(site.crawls, deletion.Crawl)

@@ -3,24 +3,25 @@ package sqlite
 import (
 	"context"
 	"database/sql"
-	"errors"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// In these statements :site and :crawl are row ids.
+// In these statements :site is the site's row id, :key its key and :crawl a crawl's
+// number, or NULL for all of them.
 const (
-	releaseHTML = `
-		DELETE FROM crawl_blobs
-		WHERE crawl_id = :crawl AND (SELECT kind FROM blobs WHERE id = blob_id) = 'html';`
+	crawlIDs = `(SELECT id FROM crawl_records WHERE site_id = :site AND number = coalesce(:crawl, number))`
 
-	deleteCrawl = `
-		DELETE FROM documents WHERE (site, crawl) IN (SELECT key, number FROM sites, crawl_records c WHERE sites.id = :site AND c.id = :crawl);
-		DELETE FROM crawl_blobs WHERE crawl_id = :crawl;
-		DELETE FROM queue WHERE crawl_id = :crawl;
-		DELETE FROM page_graph WHERE crawl_id = :crawl;
-		DELETE FROM page_records WHERE crawl_id = :crawl;
-		DELETE FROM crawl_records WHERE id = :crawl;`
+	releaseHTML = `
+		DELETE FROM crawl_blobs WHERE crawl_id IN ` + crawlIDs + ` AND (SELECT kind FROM blobs WHERE id = blob_id) = 'html';`
+
+	deleteCrawls = `
+		DELETE FROM documents WHERE site = :key AND crawl = :crawl AND crawl > 0;
+		DELETE FROM crawl_blobs WHERE crawl_id IN ` + crawlIDs + `;
+		DELETE FROM queue WHERE crawl_id IN ` + crawlIDs + `;
+		DELETE FROM page_graph WHERE crawl_id IN ` + crawlIDs + `;
+		DELETE FROM page_records WHERE crawl_id IN ` + crawlIDs + `;
+		DELETE FROM crawl_records WHERE id IN ` + crawlIDs + `;`
 
 	sweepBlobs = `
 		DELETE FROM blobs WHERE site_id = :site AND NOT EXISTS (
@@ -33,28 +34,28 @@ const (
 			SELECT url_id FROM page_records WHERE crawl_id IN (SELECT id FROM crawl_records WHERE site_id = :site)
 			UNION SELECT url_id FROM queue WHERE crawl_id IN (SELECT id FROM crawl_records WHERE site_id = :site)
 			UNION SELECT abs(link.value) FROM blobs b, json_each(b.targets) link WHERE b.site_id = :site);`
+
+	deleteSite = `
+		DELETE FROM documents WHERE site = :key;
+		DELETE FROM sites WHERE id = :site;`
 )
+
+var deletions = map[storage.DeletionScope]string{
+	storage.DeleteHTML:  releaseHTML + sweepBlobs,
+	storage.DeleteCrawl: deleteCrawls + sweepBlobs + sweepURLs,
+	storage.DeleteSite:  deleteCrawls + sweepBlobs + sweepURLs + deleteSite,
+}
 
 // Delete implements [storage.Storage]. The file shrinks by what is freed.
 func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
-	script := deleteCrawl + sweepBlobs + sweepURLs
-	if deletion.OnlyHTML {
-		script = releaseHTML + sweepBlobs
-	}
+	crawl := sql.NullInt64{Int64: deletion.Crawl, Valid: deletion.Scope != storage.DeleteSite}
 	return s.write(ctx, func(tx *sql.Tx) error {
 		site, err := leasedSite(ctx, tx, deletion.Lease)
 		if err != nil {
 			return err
 		}
-		var crawlID int64
-		err = tx.QueryRowContext(ctx, `SELECT id FROM crawl_records WHERE site_id = ? AND number = ?`, site.id, deletion.Crawl).Scan(&crawlID)
-		if errors.Is(err, sql.ErrNoRows) {
-			return nil
-		}
+		_, err = tx.ExecContext(ctx, deletions[deletion.Scope], sql.Named("site", site.id), sql.Named("key", deletion.Lease.Site), sql.Named("crawl", crawl))
 		if err != nil {
-			return err
-		}
-		if _, err := tx.ExecContext(ctx, script, sql.Named("site", site.id), sql.Named("crawl", crawlID)); err != nil {
 			return err
 		}
 		return releaseFreePages(ctx, tx)

@@ -11,15 +11,19 @@ import (
 // Documents implements [storage.Storage].
 func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]storage.Document, error) {
 	const (
-		columns = `SELECT site, key, crawl, version, value FROM documents WHERE `
+		columns = `SELECT site, key, crawl, version, value FROM documents `
 		// Every key with the prefix sorts below the prefix followed by 0xFF, a byte
 		// that UTF-8 never has.
 		matching = `(site, key) >= (:site, :from) AND key >= :prefix AND key < :prefix || CAST(x'ff' AS TEXT)
 			ORDER BY site, key LIMIT :limit`
-		allSites = columns + matching
-		oneSite  = columns + `site = :site AND key >= :from AND ` + matching
+		allKeys  = columns + `WHERE ` + matching
+		allSites = columns + `INDEXED BY documents_by_key WHERE ` + matching
+		oneSite  = columns + `WHERE site = :site AND key >= :from AND ` + matching
 	)
 	statement, site, from := allSites, query.FromSite, query.FromKey
+	if query.Prefix == "" {
+		statement = allKeys
+	}
 	if query.Site != "" {
 		if site > query.Site {
 			return nil, ctx.Err()

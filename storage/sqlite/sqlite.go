@@ -49,7 +49,7 @@ var (
 
 // Open opens the database at path, creating it or bringing it to the present
 // format if need be. A file that is not sitewalk's, or comes from a newer
-// release, is refused and left as it is.
+// release, is refused and left as it is. One that is marked read-only can be read.
 func Open(ctx context.Context, path string) (*Store, error) {
 	store, err := open(ctx, path)
 	if err != nil {
@@ -105,6 +105,7 @@ func dataSource(path string) (string, error) {
 	if _, err := os.Stat(filepath.Dir(absolute)); errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("the folder %s does not exist", filepath.Dir(path))
 	}
+	readOnly := ""
 	switch info, err := os.Stat(absolute); {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return "", errors.Unwrap(err)
@@ -113,9 +114,15 @@ func dataSource(path string) (string, error) {
 	case err == nil && (!info.Mode().IsRegular() || info.Size() == 1):
 		// SQLite takes a file of one byte for an empty database, and overwrites it.
 		return "", errors.New("it is not a SQLite database")
+	case err == nil && info.Mode().Perm()&0o222 == 0:
+		// Even to read it, SQLite would make a -shm file with the same mode, and that
+		// would keep the database locked after the user has made it writable again.
+		if _, err := os.Stat(absolute + "-wal"); err != nil {
+			readOnly = "&mode=ro&immutable=1"
+		}
 	}
 	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/")}
-	return fmt.Sprintf("%s?_pragma=busy_timeout(%d)", source.String(), busyTimeout.Milliseconds()), nil
+	return fmt.Sprintf("%s?_pragma=busy_timeout(%d)%s", source.String(), busyTimeout.Milliseconds(), readOnly), nil
 }
 
 // Close closes the database.
@@ -124,6 +131,9 @@ func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Cl
 // write runs change in a transaction.
 func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
 	err := transact(ctx, s.writer, change)
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err() // The driver would speak of a closed statement or transaction.
+	}
 	if resultCode(err) != 0 {
 		return fmt.Errorf("cannot write to database %s: %w", s.path, explain(err))
 	}

@@ -98,6 +98,24 @@ func TestOpenNamesWhatIsWrongWithThePath(t *testing.T) {
 	}
 }
 
+func TestAReadOnlyFileCanBeReadAndLaterWritten(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "x.db")
+	document := []storage.Document{{Site: "s", Key: "k", Value: []byte("v")}}
+	must(0, must(Open(t.Context(), path))(t).Close())(t)
+	must(0, os.Chmod(path, 0o400))(t)
+	store := must(Open(t.Context(), path))(t)
+	must(store.Sites(t.Context(), storage.Range{Limit: 1}))(t)
+	if err := store.PutDocuments(t.Context(), document); err == nil || !strings.Contains(err.Error(), "not writable") {
+		t.Errorf("writing gave error %v", err)
+	}
+	must(0, store.Close())(t)
+	if files := must(os.ReadDir(filepath.Dir(path)))(t); len(files) != 1 {
+		t.Errorf("it left %v", files)
+	}
+	must(0, os.Chmod(path, 0o600))(t)
+	must(0, openStore(t, path).PutDocuments(t.Context(), document))(t)
+}
+
 func TestManyCanCreateOneDatabaseAtOnce(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "x.db")
 	var group sync.WaitGroup

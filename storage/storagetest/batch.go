@@ -55,6 +55,7 @@ var batchChecks = []check{
 		first := storage.Graph{Depth: new(0), BrokenLinks: []string{"x"}, DuplicateGroup: 1, InSitemap: true}
 		s.commit(lease, 1, storage.Batch{Graph: []storage.PageGraph{{URL: "a", Graph: first}, {URL: "b", Graph: first}, {URL: "c"}}})
 		s.commit(lease, 1, storage.Batch{Graph: []storage.PageGraph{{URL: "b", Graph: storage.Graph{Inbound: 2}}}})
+		s.commit(lease, 2, storage.Batch{Pages: pages("a", "d"), Graph: []storage.PageGraph{{URL: "a"}, {URL: "d"}}})
 		graphs := mapped(s.pages(site, 1), func(page storage.Page) *storage.Graph { return page.Graph })
 		equal(s, "graphs", graphs, []*storage.Graph{&first, {Inbound: 2}, {}, nil})
 	}},
@@ -74,10 +75,12 @@ var batchChecks = []check{
 		for i := range 1200 {
 			url := fmt.Sprintf("%04d", i)
 			b.Pages, b.Blobs = append(b.Pages, pages(url)...), append(b.Blobs, blob(storage.BlobText, storage.Hash(url)))
+			b.Queued = append(b.Queued, queued("q"+url)...)
 			hashes = append(hashes, storage.Hash(url))
 		}
 		s.commit(b.Lease, 1, b)
 		equal(s, "pages", pageURLs(s.pages(site, 1)), pageURLs(b.Pages))
+		equal(s, "queue", s.queue(site, 1), b.Queued)
 		s.wantBlobs("blobs", hashes, hashes...)
 	}},
 	{"keys may be as long as their limits", func(s *suite) {

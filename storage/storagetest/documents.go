@@ -1,6 +1,7 @@
 package storagetest
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -66,6 +67,11 @@ var documentChecks = []check{
 		s.must(s.put(owned), "PutDocuments")
 		owned.Version = 1
 		equal(s, "documents", s.documents(storage.DocumentQuery{}), []storage.Document{owned})
+		owned.Crawl, owned.Value = 0, bytes.Repeat([]byte{0, 0xff}, 1<<19)
+		s.must(s.put(owned), "updating it to a large one of no crawl")
+		if got := s.documents(storage.DocumentQuery{}); len(got) != 1 || got[0].Crawl != 0 || !bytes.Equal(got[0].Value, owned.Value) {
+			s.Errorf("the document's crawl or its value of %d bytes was not stored as written", len(owned.Value))
+		}
 	}},
 	{"documents are listed in byte order", func(s *suite) {
 		for _, key := range reversed() {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"strings"
 	"sync"
 	"time"
 
@@ -24,6 +25,8 @@ var generalChecks = []check{
 	{"records keep their JSON form", func(s *suite) {
 		crawl, page, next, graph := filled[storage.Crawl](), filled[storage.Page](), filled[storage.QueuedURL](), filled[storage.Graph]()
 		crawl.Site, page.Graph, next.URL = site, nil, "next"
+		long := strings.Repeat("é", 2000)
+		crawl.Error, page.FinalURL, page.Title, page.Description, page.H1, page.Canonical = long, long, long, long, long, long
 		sparse := storage.Page{URL: "~"}
 		s.commit(s.acquire(site), crawl.ID, storage.Batch{
 			Crawl: &crawl, Pages: []storage.Page{page, sparse}, Queued: []storage.QueuedURL{next},
@@ -54,7 +57,7 @@ var generalChecks = []check{
 		b.Blobs[0].Data, b.Pages = []byte("mine"), pages("x/1", "x/3")
 		s.must(s.writer.Commit(s.Context(), b), "Commit")
 		equal(s, "a blob whose hash another site has", string(s.blobs(site, "x")["x"]), "mine")
-		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: mine, Crawl: 1}), "Delete")
+		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: mine, Scope: storage.DeleteCrawl, Crawl: 1}), "Delete")
 		equal(s, "the other site", s.snapshot(otherSite, 1, "x"), want)
 	}},
 	{"a call whose context has ended returns its error", func(s *suite) {
@@ -67,7 +70,7 @@ var generalChecks = []check{
 		for name, err := range map[string]error{
 			"Acquire":      w.Acquire(ctx, s.newLease(otherSite, epoch.Add(time.Hour)), epoch),
 			"Commit":       w.Commit(ctx, fullBatch(lease, 1, "y")),
-			"Delete":       w.Delete(ctx, storage.Deletion{Lease: lease, Crawl: 1}),
+			"Delete":       w.Delete(ctx, storage.Deletion{Lease: lease, Scope: storage.DeleteCrawl, Crawl: 1}),
 			"PutDocuments": w.PutDocuments(ctx, []storage.Document{{Site: site, Key: "k", Value: []byte("v")}}),
 			"Sites":        errorOf(w.Sites(ctx, all)),
 			"Crawls":       errorOf(w.Crawls(ctx, site, 1, 1)),

@@ -2,6 +2,7 @@ package storagetest
 
 import (
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -79,6 +80,29 @@ var leaseChecks = []check{
 		s.commit(lease, 1, storage.Batch{Pages: pages("a")})
 		equal(s, "pages", pageURLs(s.pages(site, 1)), []string{"a"})
 	}},
+	{"no batch lands after a takeover has returned", func(s *suite) {
+		for round := range 20 {
+			site := fmt.Sprint("site-", round)
+			stale, successor := s.acquire(site), s.newLease(site, epoch.Add(2*time.Hour))
+			var writing sync.WaitGroup
+			started := make(chan struct{})
+			writing.Go(func() {
+				for n := 0; n < 50 && s.writer.Commit(s.Context(), fullBatch(stale, 1, fmt.Sprint(n))) == nil; n++ {
+					if n == 0 {
+						started <- struct{}{}
+					}
+				}
+				close(started)
+			})
+			<-started
+			err := s.reader.Acquire(s.Context(), successor, epoch.Add(time.Hour))
+			before, readErr := s.reader.Pages(s.Context(), site, 1, all)
+			writing.Wait()
+			s.must(errors.Join(err, readErr), "taking over and reading")
+			equal(s, "pages at the takeover and after it", len(s.pages(site, 1)), len(before))
+			s.commit(successor, 1, storage.Batch{})
+		}
+	}},
 	{"a write with the wrong token changes nothing", func(s *suite) {
 		for _, token := range []string{"", "made up"} {
 			never := storage.Lease{Site: site, Token: token}
@@ -94,7 +118,9 @@ var leaseChecks = []check{
 			for _, lease := range []storage.Lease{stale, foreign} {
 				s.wantError(s.writer.Commit(s.Context(), fullBatch(lease, 1, "y")), storage.ErrLeaseLost, "Commit")
 				s.wantError(s.writer.Commit(s.Context(), storage.Batch{Lease: lease}), storage.ErrLeaseLost, "Commit without a crawl")
-				s.wantError(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Crawl: 1}), storage.ErrLeaseLost, "Delete")
+				for _, scope := range []storage.DeletionScope{storage.DeleteHTML, storage.DeleteCrawl, storage.DeleteSite} {
+					s.wantError(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: scope, Crawl: 1}), storage.ErrLeaseLost, "Delete of "+string(scope))
+				}
 			}
 		}
 		refused()

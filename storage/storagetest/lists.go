@@ -52,6 +52,17 @@ var listChecks = []check{
 			equal(s, fmt.Sprint("two crawls up to ", maxID), crawlIDs(got), want)
 		}
 	}},
+	{"a list is as long as its limit allows", func(s *suite) {
+		const many = 300
+		lease, documents := s.acquire(site), []storage.Document(nil)
+		for i := range many {
+			s.commit(lease, int64(i+1), storage.Batch{})
+			s.commit(s.acquire(fmt.Sprint(i)), 1, storage.Batch{})
+			documents = append(documents, document(site, fmt.Sprint(i), 0, "v"))
+		}
+		s.must(s.put(documents...), "PutDocuments")
+		equal(s, "sites, crawls and documents", []int{len(s.sites()), len(s.crawls(site)), len(s.documents(storage.DocumentQuery{}))}, []int{many + 1, many, many})
+	}},
 	{"pages are listed in byte order", func(s *suite) {
 		s.commit(s.acquire(site), 1, storage.Batch{Pages: pages(reversed()...), Queued: queued("a!", "b")})
 		s.checkRanges(func(span storage.Range) ([]string, error) {
@@ -97,7 +108,7 @@ var listChecks = []check{
 
 		// A blob that is reused comes without its targets, and outlives its first crawl.
 		s.commit(lease, 2, storage.Batch{Blobs: []storage.Blob{{Kind: storage.BlobLinks, Hash: "y"}}, Pages: []storage.Page{page("f", "y")}})
-		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Crawl: 1}), "Delete")
+		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: storage.DeleteCrawl, Crawl: 1}), "Delete")
 		want(2, []string{"x", "y"}, "f")
 		want(1, []string{"x", "y"})
 	}},

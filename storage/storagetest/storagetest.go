@@ -72,7 +72,7 @@ const (
 
 var (
 	// epoch is far from the real time, which an adapter must not consult.
-	epoch = time.Date(2001, time.February, 3, 4, 5, 6, 0, time.UTC)
+	epoch = time.Date(2001, time.February, 3, 4, 5, 6, 789e6, time.UTC)
 	all   = storage.Range{Limit: plenty}
 	// awkward are keys in byte order, which most collations would order otherwise.
 	awkward = []string{"B", "a", "a b", "a%", "a'\"\\", "a-b", "a/", "a/b", "a_b", "ab", "z", "é", "日本", "\uffff", "😀"}

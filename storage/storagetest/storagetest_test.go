@@ -132,7 +132,7 @@ var flaws = []struct {
 	}},
 	{"dropping HTML deletes the crawl", "deleting a crawl's HTML keeps the rest", func(f *flawed, sound storage.Storage) {
 		f.delete = func(ctx context.Context, d storage.Deletion) error {
-			d.OnlyHTML = false
+			d.Scope = storage.DeleteCrawl
 			return sound.Delete(ctx, d)
 		}
 	}},

@@ -1,5 +1,5 @@
 CREATE TABLE sites (
-    id            INTEGER PRIMARY KEY,
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
     key           TEXT NOT NULL UNIQUE,
     lease_token   TEXT NOT NULL,
     lease_expires INTEGER NOT NULL, -- Unix milliseconds
@@ -96,6 +96,9 @@ CREATE TABLE documents (
     value   BLOB NOT NULL,
     UNIQUE (site, key)
 ) STRICT;
+
+CREATE INDEX documents_by_key ON documents (key, site);
+CREATE INDEX documents_by_crawl ON documents (site, crawl) WHERE crawl > 0;
 
 -- The views are for people who query the database; the tables may change.
 

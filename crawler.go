@@ -103,11 +103,14 @@ func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl
 	return crawl, err
 }
 
-// Cancel ends a site's newest unfinished crawl, whichever process is running it, or
-// none. The crawl keeps what it read and finishes as incomplete; Cancel returns it
+// Cancel ends a site's running crawl, whichever process has it, or else its newest
+// interrupted one. The crawl keeps what it read and finishes as incomplete; Cancel returns it
 // once it has. If there is no such crawl the error matches [storage.ErrNotFound].
 func Cancel(ctx context.Context, store storage.Storage, site string) (*archive.Crawl, error) {
-	crawl, err := stored.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return !crawl.State.Ended() })
+	crawl, err := stored.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return crawl.State == storage.CrawlRunning })
+	if crawl == nil && err == nil {
+		crawl, err = stored.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return !crawl.State.Ended() })
+	}
 	if crawl == nil {
 		return nil, cmp.Or(err, fmt.Errorf("an unfinished crawl of %s: %w", site, storage.ErrNotFound))
 	}
@@ -187,6 +190,7 @@ type run struct {
 type visited struct {
 	records []*record.Record
 	depth   int
+	hold    storage.Hold // for its links
 }
 
 func (c *Crawler) newRun(ctx context.Context, site, url string) (*run, error) {
@@ -223,14 +227,20 @@ func (r *run) request() storage.Crawl {
 func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) error {
 	r.journal, r.resumed = j, resumed
 	r.wiring.Logger.InfoContext(j.Context(), "crawl started", "site", r.site, "crawl", j.Crawl.ID, "resumed", resumed)
-	r.sitemaps = newSitemapSearch(r.siteClient, j.Crawl.Sitemaps)
-	r.walker = &walk.Walker{Visit: r.newVisitor(previous).Visit, Cookies: r.http.Cookies, MaxRedirects: r.options.MaxRedirects}
+	r.sitemaps = &sitemapSearch{
+		client: r.siteClient, journal: j, found: r.frontier.addFromSitemap, read: r.write,
+		searched: map[string]bool{}, seen: map[string]bool{}, perHost: map[string]int{},
+	}
+	r.walker = &walk.Walker{Visit: r.newVisitor(previous).Visit, MaxRedirects: r.options.MaxRedirects}
 	if err := r.frontier.restore(j.Context(), j.Contents(), r.remember); err != nil {
 		return err
 	}
 	unvisited := storage.ReasonMaxPages
 	if err := r.explore(j.Fetching()); errors.Is(err, journal.ErrCancelled) {
 		unvisited = storage.ReasonCancelled
+		for _, result := range r.workers.Finished() { // These were waiting behind a slower URL.
+			r.settle(result)
+		}
 	} else if err != nil || j.Crawl.State == storage.CrawlFailed {
 		return err
 	}
@@ -268,10 +278,8 @@ func (r *run) explore(ctx context.Context) error {
 		r.write(storage.Batch{})
 		return r.drain()
 	}
-	if r.journal.Crawl.Home == "" {
-		if err := r.visitStart(ctx); err != nil || r.journal.Crawl.Home == "" {
-			return err
-		}
+	if err := r.begin(ctx); err != nil || r.journal.Crawl.Home == "" {
+		return err
 	}
 	for {
 		if err := r.drain(); err != nil {
@@ -282,7 +290,7 @@ func (r *run) explore(ctx context.Context) error {
 			return err
 		}
 		if len(r.frontier.ready) == 0 {
-			r.frontier.releaseUnlinked()
+			r.frontier.release(storage.HoldUnlinked)
 		}
 		if r.write(storage.Batch{}); len(r.frontier.ready) == 0 || r.full(0) {
 			return nil
@@ -290,8 +298,29 @@ func (r *run) explore(ctx context.Context) error {
 	}
 }
 
+// begin does what has to be done before the queue, whether or not the crawl is resumed.
+func (r *run) begin(ctx context.Context) error {
+	crawl := &r.journal.Crawl
+	if crawl.Counts.Total() == 0 {
+		if err := r.visitStart(); err != nil {
+			return err
+		}
+	} else if crawl.Cookies {
+		again := &walk.Walker{Visit: r.walker.Visit, MaxRedirects: r.options.MaxRedirects}
+		records, err := again.Walk(ctx, crawl.StartURL, nil, r.scope.admitStart)
+		if err != nil {
+			return err
+		}
+		r.cookies = records[len(records)-1].Cookies
+	}
+	if crawl.Home != "" && r.options.Order == OrderSitemapsFirst {
+		return r.readSitemaps(ctx, urls.Origin(crawl.Home))
+	}
+	return nil
+}
+
 // visitStart finds the homepage, or ends the crawl for want of one.
-func (r *run) visitStart(ctx context.Context) error {
+func (r *run) visitStart() error {
 	visit := func(url string) (visited, error) {
 		r.launch(storage.QueuedURL{URL: url}, r.scope.admitStart)
 		result, _, err := r.workers.Next(nil)
@@ -315,12 +344,10 @@ func (r *run) visitStart(ctx context.Context) error {
 	crawl, last := &r.journal.Crawl, &start.records[len(start.records)-1].Page
 	switch {
 	case last.Outcome == storage.OutcomeOK:
-		if r.options.Order == OrderSitemapsFirst {
-			if err := r.readSitemaps(ctx, urls.Origin(last.URL)); err != nil {
-				return err
-			}
+		r.cookies = start.records[len(start.records)-1].Cookies
+		if crawl.Home, crawl.Cookies = last.URL, r.cookies != nil; r.options.Order == OrderSitemapsFirst {
+			start.hold = storage.HoldSitemaps
 		}
-		crawl.Home = last.URL
 	case last.Reason != storage.ReasonCrawlDelay: // That makes the crawl incomplete, not failed.
 		crawl.State, crawl.FinishedAt, crawl.Error = storage.CrawlFailed, journal.Now(), crawl.StartURL+": "+last.Detail
 		if last.Outcome == storage.OutcomeRedirect || last.URL != crawl.StartURL {
@@ -337,10 +364,12 @@ func (r *run) readSitemaps(ctx context.Context, origins ...string) error {
 			continue
 		}
 		r.report(PhaseSitemaps, nil)
-		if err := r.sitemaps.search(ctx, origin, r.frontier.addFromSitemap); err != nil {
+		if err := r.sitemaps.search(ctx, origin); err != nil {
 			return err
 		}
 	}
+	r.frontier.release(storage.HoldSitemaps)
+	r.write(storage.Batch{})
 	return nil
 }
 
@@ -373,8 +402,8 @@ func (r *run) drain() error {
 
 func (r *run) launch(queued storage.QueuedURL, admit func(string) *fetch.Failure) {
 	r.workers.Add(func(ctx context.Context) (visited, error) {
-		records, err := r.walker.Walk(ctx, queued.URL, admit)
-		return visited{records, queued.Depth}, err
+		records, err := r.walker.Walk(ctx, queued.URL, r.cookies, admit)
+		return visited{records: records, depth: queued.Depth}, err
 	})
 }
 
@@ -386,11 +415,12 @@ func (r *run) settle(result visited) {
 			batch.Pages, batch.Blobs = append(batch.Pages, record.Page), append(batch.Blobs, record.Blobs...)
 			r.remember(&record.Page)
 			if len(r.list) == 0 {
-				r.frontier.follow(record.Outline, result.depth)
+				r.frontier.follow(record.Outline, result.depth, result.hold)
 			}
 		}
 	}
-	batch = r.write(batch)
+	batch.Pages = append(batch.Pages, r.frontier.takeSkipped()...)
+	r.write(batch)
 	for i := range batch.Pages {
 		r.report(PhaseCrawling, &batch.Pages[i])
 	}
@@ -405,15 +435,13 @@ func (r *run) remember(page *storage.Page) {
 }
 
 // write adds all else that has changed to a batch, and hands it to the journal.
-func (r *run) write(batch storage.Batch) storage.Batch {
-	changes := r.frontier.takeChanges()
-	batch.Queued, batch.Pages = changes.Queued, append(batch.Pages, changes.Pages...)
-	batch.Blobs = append(append(batch.Blobs, r.robots.save(&r.journal.Crawl)...), r.sitemaps.save(r.journal)...)
+func (r *run) write(batch storage.Batch) {
+	batch.Queued, batch.Pages = r.frontier.takeQueued(), append(batch.Pages, r.frontier.takeSkipped()...)
+	batch.Blobs = append(batch.Blobs, r.robots.save(&r.journal.Crawl)...)
 	for reason := range r.frontier.dropped {
 		r.journal.FallShort(reason)
 	}
 	r.journal.Write(batch)
-	return batch
 }
 
 func (r *run) report(phase Phase, page *storage.Page) {

@@ -138,7 +138,7 @@ func TestAnInterruptedCrawlResumes(t *testing.T) {
 			equal(w.T, "ID", crawl.ID, 1)
 			equal(w.T, "pages", w.lasting(crawl), want)
 			equal(w.T, "the count of records", crawl.Counts.Total(), len(want))
-			for _, page := range saved {
+			for _, page := range slices.DeleteFunc(saved, func(page storage.Page) bool { return page.Outcome == storage.OutcomeRedirect }) {
 				equal(w.T, "requests for a saved page", w.Requests(page.URL), nil)
 			}
 		})
@@ -171,6 +171,40 @@ func TestAnInterruptedCrawlResumes(t *testing.T) {
 			}
 		}
 		w.Error("the crawl never finished")
+	})
+	for _, order := range []sitewalk.Order{sitewalk.OrderLinksFirst, sitewalk.OrderSitemapsFirst} {
+		scenario(t, "in slices too short for all its sitemaps, "+string(order), func(w *world) {
+			routes := Routes{"/robots.txt": Status(404), "/": Links("/f?a&amp;1", "/a"), "/sitemap.xml": SitemapIndex(Paths(8)...), "*": HTML("")}
+			for _, path := range Paths(8) {
+				routes[path] = Sitemap(origin + path + "/page")
+				routes[path+"/page"] = Links(path+"/more", "/f?a&amp;"+path)
+			}
+			w.options = sitewalk.Options{Order: order, Gap: time.Second, MaxPages: 15, MaxQueryVariants: 3, MaxInFlight: 1}
+			want := w.serve(routes).undisturbed()
+			for range 20 {
+				ctx, cancel := context.WithTimeout(w.Context(), 2500*ms)
+				crawl, err := w.crawler().Crawl(ctx, origin)
+				if cancel(); err == nil {
+					equal(w.T, "pages", w.lasting(crawl), want)
+					equal(w.T, "sitemaps, and requests for the index", []int{len(crawl.Sitemaps), len(w.Requests("/sitemap.xml"))}, []int{9, 1})
+					return
+				}
+			}
+			w.Error("the crawl never finished")
+		})
+	}
+	scenario(t, "when all that it has is a start page that was not allowed", func(w *world) {
+		w.options = sitewalk.InventoryOptions()
+		ctx, cancel := context.WithCancel(w.Context())
+		defer cancel()
+		w.wiring.Progress = func(p sitewalk.Progress) {
+			if p.Page != nil {
+				cancel()
+			}
+		}
+		_, err := w.serve(Routes{"/robots.txt": Text("User-agent: *\nCrawl-delay: 120")}).crawler().Crawl(ctx, origin)
+		wantError(w.T, err, "context canceled")
+		w.wantIncomplete(w.crawl(), storage.ReasonCrawlDelay)
 	})
 	scenario(t, "but not under other options, pace aside", func(w *world) {
 		w.serve(untidy(40)).interruptAt(10)
@@ -264,6 +298,22 @@ func TestCancel(t *testing.T) {
 		}
 		equal(w.T, "the next crawl's ID", w.crawl().ID, 2)
 	})
+	scenario(t, "picks the crawl that is running, and keeps what waited behind a slow page", func(w *world) {
+		routes := wide(50)
+		routes["/p1"] = Slow(15*time.Second, HTML(""))
+		w.serve(routes).interruptAt(1)
+		w.options.MaxPages = 99
+		w.interruptAt(1)
+		w.options.MaxPages = 0
+		var crawl *archive.Crawl
+		var crawlErr, cancelErr error
+		together(func() { crawl, crawlErr = w.try() }, func() {
+			time.Sleep(5 * time.Second)
+			_, cancelErr = sitewalk.Cancel(w.Context(), w.store, siteKey)
+		})
+		w.must(errors.Join(crawlErr, cancelErr))
+		equal(w.T, "ID, pages and skipped", []int{int(crawl.ID), crawl.Counts.OK, crawl.Counts.Skipped}, []int{1, 50, 1})
+	})
 	scenario(t, "ends an interrupted one without a request", func(w *world) {
 		interrupted := w.serve(wide(50)).interruptAt(10)
 		w.Reset()
@@ -348,6 +398,12 @@ func TestRecrawl(t *testing.T) {
 		for i, want := range []bool{true, false, true} {
 			equal(w.T, fmt.Sprint("indexable in crawl ", i+1), w.page(w.crawl(), "/").Indexable, want)
 		}
+	})
+	scenario(t, "as is a canonical header that goes, and any other that changes", func(w *world) {
+		w.serve(Routes{"/": InTurn(HTML("x", "Link: <//other.test/>; rel=canonical"), HTML("x"), HTML("x"), HTML("x", "Cache-Control: no-store"))}).crawl()
+		equal(w.T, "canonical", w.page(w.crawl(), "/").Canonical, "")
+		page := w.page(w.crawl(), "/")
+		equal(w.T, "a reused page's new header", fmt.Sprint(page.NotModified, page.Header.Get("Cache-Control")), "trueno-store")
 	})
 	scenario(t, "a record made by another revision of the reader is not reused", func(w *world) {
 		sound := w.store

@@ -112,7 +112,7 @@ func TestWhatIsRead(t *testing.T) {
 	})
 	scenario(t, "a request gets 20 s, to the end of its body", func(w *world) {
 		var ended atomic.Int64
-		crawl := w.serve(Routes{"/": Links("/slow", "/stalls"), "/slow": Slow(19*time.Second, HTML("")), "/stalls": func(rw http.ResponseWriter, r *http.Request) {
+		crawl := w.serve(Routes{"/": Links("/stalls", "/slow"), "/slow": Slow(19*time.Second, HTML("")), "/stalls": func(rw http.ResponseWriter, r *http.Request) {
 			start := time.Now()
 			HTML("<p>half")(rw, r)
 			rw.(http.Flusher).Flush()
@@ -169,17 +169,6 @@ func TestRedirects(t *testing.T) {
 			"/to-404 redirect http_4xx", "/404 broken http_4xx", "/nowhere broken bad_redirect", "/ftp broken bad_redirect")
 		equal(w.T, "broken links", strings.ReplaceAll(strings.Join(w.page(crawl, "/").Graph.BrokenLinks, " "), origin, ""), "/ftp /loop /nowhere /pool /self /to-404")
 	})
-	scenario(t, "coming back with a cookie is no loop", func(w *world) {
-		crawl := w.serve(Routes{"/cookie": Status(302, "Location: /", "Set-Cookie: seen=1"), "/": func(rw http.ResponseWriter, r *http.Request) {
-			if _, err := r.Cookie("seen"); err != nil {
-				Redirect("/cookie")(rw, r)
-			} else {
-				HTML("")(rw, r)
-			}
-		}}).crawl()
-		w.wantOutcomes(crawl, "/ ok", "/cookie redirect")
-		equal(w.T, "the stored Set-Cookie", w.page(crawl, "/cookie").Header["Set-Cookie"], nil)
-	})
 	for location, want := range map[string]string{"/s?q=a b": "/s?q=a%20b", "/café": "/caf%C3%A9", "/a\tb": "/ab", origin + "?x=1": "/?x=1"} {
 		scenario(t, "to "+location, func(w *world) {
 			w.wantOutcomes(w.serve(Routes{"/": Links("/go"), "/go": Redirect(location), want: HTML("")}).crawl(), "/ ok", "/go redirect", want+" ok")
@@ -189,6 +178,47 @@ func TestRedirects(t *testing.T) {
 		crawl := w.serve(Routes{"/": HTML(`<meta http-equiv=refresh content="0; url=/a">`), "/a": HTML("", "Refresh: 0;url=/b"), "/b": HTML("", "Refresh: 30")}).crawl()
 		w.wantOutcomes(crawl, "/ ok", "/a ok", "/b ok")
 		equal(w.T, "pages by depth", crawl.Summary.PagesByDepth, []int{1, 1, 1})
+	})
+}
+
+// needing answers with a page if the request has the cookie, and otherwise so.
+func needing(cookie string, page, otherwise http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if _, err := r.Cookie(cookie); err != nil {
+			otherwise(w, r)
+		} else {
+			page(w, r)
+		}
+	}
+}
+
+func TestCookies(t *testing.T) {
+	scenario(t, "coming back with one is no loop", func(w *world) {
+		crawl := w.serve(Routes{
+			"/": Links("/a", "/to-b", "/b"), "/a": needing("seen", HTML(""), Redirect("/cookie")), "/cookie": Status(302, "Location: /via", "Set-Cookie: seen=1; Path=/a"), "/via": Redirect("/a"),
+			"/to-b": Redirect("/b"), "/b": needing("seen", HTML(""), Status(302, "Location: /b", "Set-Cookie: seen=1")),
+		}).crawl()
+		w.wantOutcomes(crawl, "/ ok", "/a ok", "/cookie redirect", "/via redirect", "/to-b redirect", "/b ok")
+		equal(w.T, "hops", w.page(crawl, "/to-b").Redirects, []storage.Hop{{URL: origin + "/to-b", Status: 301}})
+		equal(w.T, "the stored Set-Cookie", w.page(crawl, "/cookie").Header["Set-Cookie"], nil)
+	})
+	scenario(t, "one that a page sets changes no other page", func(w *world) {
+		w.options.MaxInFlight = 1
+		w.wantOutcomes(w.serve(Routes{
+			"/": Links("/german", "/a"), "/german": HTML("", "Set-Cookie: lang=de"), "/a": needing("lang", Redirect("/de/a"), HTML("")),
+		}).crawl(), "/ ok", "/german ok", "/a ok")
+	})
+	scenario(t, "those of the start page last for the crawl, also once it resumes", func(w *world) {
+		routes := untidy(40)
+		for path, page := range routes {
+			routes[path] = needing("session", page, Redirect("/init"))
+		}
+		routes["/init"], routes["/robots.txt"] = Status(302, "Location: /", "Set-Cookie: session=1"), Status(404)
+		want := w.serve(routes).undisturbed()
+		w.interruptAt(5)
+		crawl := w.crawl()
+		equal(w.T, "pages", w.lasting(crawl), want)
+		equal(w.T, "how many", crawl.Counts.OK, 42)
 	})
 }
 

@@ -161,11 +161,13 @@ type frontier struct {
 
 	known map[string]place
 	ready []storage.QueuedURL
-	// unlinked are the URLs with [storage.HoldUnlinked], and some that have left it.
-	unlinked  []storage.QueuedURL
-	lastOrder int64
-	variants  map[string]int // by URL less its query
-	origins   map[string]bool
+	// held are the URLs that wait to be released, and some that no longer do.
+	held []storage.QueuedURL
+	// unrequested counts the disallowed URLs, which should not crowd out real pages.
+	unrequested int
+	lastOrder   int64
+	variants    map[string]int // by URL less its query
+	origins     map[string]bool
 
 	// changes are what the store has yet to hear of.
 	changes storage.Batch
@@ -205,7 +207,7 @@ func (f *frontier) restore(ctx context.Context, crawl stored.Crawl, seen func(*s
 	}
 	byOrder := func(a, b storage.QueuedURL) int { return cmp.Compare(a.Order, b.Order) }
 	slices.SortFunc(f.ready, byOrder)
-	slices.SortFunc(f.unlinked, byOrder)
+	slices.SortFunc(f.held, byOrder)
 	return nil
 }
 
@@ -233,15 +235,17 @@ func (f *frontier) record(page *storage.Page) bool {
 	f.known[page.URL] = place
 	if page.Outcome == storage.OutcomeOK {
 		f.origins[urls.Origin(page.URL)] = true
+	} else if page.Outcome == storage.OutcomeDisallowed && !over(f.unrequested/10+1, f.options.MaxURLs) {
+		f.unrequested++
 	}
 	return true
 }
 
 // follow queues where a page at the given depth leads.
-func (f *frontier) follow(outline pack.Outline, depth int) {
+func (f *frontier) follow(outline pack.Outline, depth int, hold storage.Hold) {
 	for _, target := range outline.Targets {
 		if target.Internal {
-			f.add(target.URL, depth+1, "")
+			f.add(target.URL, depth+1, hold)
 		}
 	}
 	for _, url := range outline.References {
@@ -250,11 +254,15 @@ func (f *frontier) follow(outline pack.Outline, depth int) {
 }
 
 // addFromSitemap queues a URL that a sitemap lists. Sitemaps that go first leave
-// room for links.
+// room for links, and the others wait for each other, so that an interruption between
+// two of them changes nothing.
 func (f *frontier) addFromSitemap(url string) {
-	if _, known := f.known[url]; known || f.options.Order != OrderSitemapsFirst || !over(2*(len(f.known)+1), f.options.MaxURLs) {
+	switch _, known := f.known[url]; {
+	case f.options.Order != OrderSitemapsFirst || len(f.origins) > 1:
+		f.add(url, 1, storage.HoldSitemaps)
+	case known || !over(2*(len(f.known)+1), f.options.MaxURLs):
 		f.add(url, 1, "")
-	} else if f.scope.admit(url) == nil {
+	case f.scope.admit(url) == nil:
 		f.dropped[storage.ReasonMaxURLs] = true
 	}
 }
@@ -268,13 +276,16 @@ func (f *frontier) addListed(url string) {
 	}
 }
 
-// add queues a URL if it is new and in scope, or frees it if it was held.
+// holds are in order of how long they keep a URL waiting.
+var holds = []storage.Hold{storage.HoldTooDeep, storage.HoldUnlinked, storage.HoldSitemaps, ""}
+
+// add queues a URL if it is new and in scope, or moves it up if it was held for longer.
 func (f *frontier) add(url string, depth int, hold storage.Hold) {
 	if over(depth, f.options.MaxDepth) {
 		hold = storage.HoldTooDeep
 	}
 	if place, known := f.known[url]; known {
-		if !place.recorded && place.hold != "" && place.hold != hold && hold != storage.HoldTooDeep {
+		if !place.recorded && slices.Index(holds, hold) > slices.Index(holds, place.hold) {
 			f.queue(url, depth, hold)
 		}
 		return
@@ -286,7 +297,7 @@ func (f *frontier) add(url string, depth int, hold storage.Hold) {
 		}
 		return // Only the link to it is recorded.
 	}
-	if over(len(f.known)+1, f.options.MaxURLs) {
+	if over(len(f.known)-f.unrequested+1, f.options.MaxURLs) {
 		f.dropped[storage.ReasonMaxURLs] = true
 		return
 	}
@@ -338,24 +349,30 @@ func (f *frontier) place(queued storage.QueuedURL) {
 	switch queued.Hold {
 	case "":
 		f.ready = append(f.ready, queued)
-	case storage.HoldUnlinked:
-		f.unlinked = append(f.unlinked, queued)
+	case storage.HoldUnlinked, storage.HoldSitemaps:
+		f.held = append(f.held, queued)
 	case storage.HoldTooDeep:
 	}
 }
 
-// releaseUnlinked queues the URLs that were named but never linked.
-func (f *frontier) releaseUnlinked() {
-	unlinked := f.unlinked
-	f.unlinked = nil
-	for _, queued := range unlinked {
-		f.add(queued.URL, queued.Depth, "")
-	}
+// release ends a hold.
+func (f *frontier) release(hold storage.Hold) {
+	f.held = slices.DeleteFunc(f.held, func(queued storage.QueuedURL) bool {
+		if queued.Hold == hold {
+			f.add(queued.URL, queued.Depth, "")
+		}
+		return queued.Hold == hold
+	})
 }
 
-// takeChanges returns what was queued and skipped since the last call.
-func (f *frontier) takeChanges() storage.Batch {
-	changes := f.changes
-	f.changes = storage.Batch{}
-	return changes
+// takeQueued returns what was queued since the last call.
+func (f *frontier) takeQueued() (queued []storage.QueuedURL) {
+	queued, f.changes.Queued = f.changes.Queued, nil
+	return queued
+}
+
+// takeSkipped returns the records of what was skipped since the last call.
+func (f *frontier) takeSkipped() (skipped []storage.Page) {
+	skipped, f.changes.Pages = f.changes.Pages, nil
+	return skipped
 }

@@ -195,6 +195,15 @@ func TestLimits(t *testing.T) {
 		equal(w.T, "records", crawl.Counts.Total(), 10)
 		w.wantIncomplete(crawl, storage.ReasonMaxURLs)
 	})
+	scenario(t, "and disallowed ones do not crowd out pages", func(w *world) {
+		w.options.MaxURLs = 30
+		routes := Routes{"/robots.txt": Text("User-agent: *\nDisallow: /cart"), "/": Links("/p1")}
+		for i, path := range Paths(8) {
+			routes[path] = Links(append(strings.Fields(strings.ReplaceAll(strings.Join(Paths(10), " "), "/", "/cart"+path)), fmt.Sprint("/p", i+2))...)
+		}
+		crawl := w.serve(routes).crawl()
+		equal(w.T, "pages and disallowed", []int{crawl.Counts.OK, crawl.Counts.Disallowed}, []int{9, 80})
+	})
 	scenario(t, "as are the links of a page", func(w *world) {
 		w.options.MaxLinks = 2
 		crawl := w.serve(Routes{"/": Links(Paths(5)...)}).crawl()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 	"sync"
@@ -152,12 +153,11 @@ const (
 	// agree. A pair at 0.9 fails that about once in 700,000 times.
 	bands, rows = 24, 8
 	sketchBins  = bands * rows
-	// minAgreeing is how many bins of a candidate pair must agree for it to be worth
-	// comparing in full: 0.78 of them, over five standard errors below 0.9.
-	minAgreeing = 150
-	// neighbours bounds the comparisons of one page in one band, so that time stays
-	// linear even when a template makes most of a site alike.
-	neighbours = 32
+	// A page is compared with this many others in a band, so that time stays linear even
+	// when a template makes most of a site alike. Until it is in a group it may also use
+	// its share of spareComparisons, which on a smaller site covers any bucket.
+	neighbours       = 32
+	spareComparisons = 2_000_000
 )
 
 // NearDuplicates returns the groups of pages that are connected by a similarity of
@@ -165,7 +165,7 @@ const (
 // whatever the order of the input. A page without a signature is in none.
 func NearDuplicates(pages []SignedPage) [][]string {
 	pages = slices.SortedFunc(slices.Values(pages), func(a, b SignedPage) int { return strings.Compare(a.URL, b.URL) })
-	g := grouping{pages: pages, parents: make([]int32, len(pages)), sketches: make([]sketch, len(pages))}
+	g := grouping{pages: pages, parents: make([]int32, len(pages)), profiles: make([]profile, len(pages))}
 	var candidates []candidate
 	firstWith := map[uint64]int32{} // by hash of signature
 	for i, page := range pages {
@@ -179,7 +179,7 @@ func NearDuplicates(pages []SignedPage) [][]string {
 			continue
 		}
 		firstWith[sum] = int32(i)
-		g.sketches[i].fill(g.a)
+		g.profiles[i].fill(g.a)
 		candidates = append(candidates, candidate{page: int32(i)})
 	}
 	for band := range bands {
@@ -224,20 +224,60 @@ func (s *sketch) fill(ascending []uint32) {
 	}
 }
 
-func (s *sketch) agreeing(other *sketch) int {
-	count := 0
-	for i := 0; i < len(s); i += 2 {
-		if binary.LittleEndian.Uint16(s[i:]) == binary.LittleEndian.Uint16(other[i:]) {
-			count++
-		}
+// profile is what tells most unlike pages apart without decoding their signatures.
+type profile struct {
+	sketch sketch
+	// parity has a bit flipped for each hash. Each bit in which two pages differ
+	// stands for a hash that only one of them has.
+	parity  []uint64
+	size    int
+	partial bool // the signature is a sample
+	grouped bool
+}
+
+func (p *profile) fill(hashes []uint32) {
+	p.sketch.fill(hashes)
+	p.size, p.partial = len(hashes), len(hashes) == signatureHashes
+	p.parity = make([]uint64, 1<<bits.Len(uint(len(hashes)/32))) // Two to four bits a hash.
+	for _, hash := range hashes {
+		p.parity[int(hash/64)&(len(p.parity)-1)] ^= 1 << (hash % 64)
 	}
-	return count
+}
+
+// unlike reports whether two pages are certainly, or for samples all but certainly, less
+// than 0.9 alike.
+func (p *profile) unlike(q *profile) bool {
+	if p.partial || q.partial {
+		// Two samples cover different ranges of hashes, so their parities say nothing. 0.78
+		// of the bins is over five standard errors below 0.9.
+		agreeing := 0
+		for i := 0; i < len(p.sketch); i += 2 {
+			if p.sketch[i] == q.sketch[i] && p.sketch[i+1] == q.sketch[i+1] {
+				agreeing++
+			}
+		}
+		return agreeing < sketchBins*78/100
+	}
+	if p.size > q.size {
+		p, q = q, p
+	}
+	if 10*p.size < 9*q.size {
+		return true
+	}
+	differing := 0
+	for i, word := range p.parity {
+		for ; i < len(q.parity); i += len(p.parity) { // Fold the longer onto the shorter.
+			word ^= q.parity[i]
+		}
+		differing += bits.OnesCount64(word)
+	}
+	return 19*differing > p.size+q.size // At 0.9, a nineteenth of the two sizes is not shared.
 }
 
 // grouping is a union-find over pages, in which a group's root is its first page.
 type grouping struct {
 	pages    []SignedPage
-	sketches []sketch
+	profiles []profile
 	parents  []int32
 	a, b     []uint32 // buffers
 }
@@ -259,18 +299,22 @@ func (g *grouping) root(page int32) int32 {
 func (g *grouping) joinBand(candidates []candidate, band int) {
 	start, end := 2*rows*band, 2*rows*(band+1)
 	for i := range candidates {
-		candidates[i].bucket = xxhash.Sum64(g.sketches[candidates[i].page][start:end])
+		candidates[i].bucket = xxhash.Sum64(g.profiles[candidates[i].page].sketch[start:end])
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int {
 		if a.bucket != b.bucket {
 			return cmp.Compare(a.bucket, b.bucket)
 		}
 		// Within a bucket, the rest of the sketch brings the most alike together.
-		x, y := &g.sketches[a.page], &g.sketches[b.page]
+		x, y := &g.profiles[a.page].sketch, &g.profiles[b.page].sketch
 		return cmp.Or(bytes.Compare(x[end:], y[end:]), bytes.Compare(x[:start], y[:start]), cmp.Compare(a.page, b.page))
 	})
+	reach := neighbours + spareComparisons/max(len(candidates), 1)
 	for i, c := range candidates {
-		for j := i - 1; j >= max(i-neighbours, 0) && candidates[j].bucket == c.bucket; j-- {
+		for j := i - 1; j >= max(i-reach, 0) && candidates[j].bucket == c.bucket; j-- {
+			if i-j > neighbours && g.profiles[c.page].grouped {
+				break
+			}
 			g.joinIfAlike(c.page, candidates[j].page)
 		}
 	}
@@ -278,11 +322,12 @@ func (g *grouping) joinBand(candidates []candidate, band int) {
 
 func (g *grouping) joinIfAlike(p, q int32) {
 	rootP, rootQ := g.root(p), g.root(q)
-	if rootP == rootQ || g.sketches[p].agreeing(&g.sketches[q]) < minAgreeing {
+	if rootP == rootQ || g.profiles[p].unlike(&g.profiles[q]) {
 		return
 	}
 	g.a, g.b = g.pages[p].Signature.hashes(g.a), g.pages[q].Signature.hashes(g.b)
 	if jaccard(g.a, g.b) >= nearDuplicate {
 		g.parents[max(rootP, rootQ)] = min(rootP, rootQ)
+		g.profiles[p].grouped, g.profiles[q].grouped = true, true
 	}
 }

@@ -85,6 +85,20 @@ func TestNearDuplicateGroupsAreConnectedAndOrdered(t *testing.T) {
 	}
 }
 
+func TestNearDuplicatesAmongPagesJustUnderTheThreshold(t *testing.T) {
+	// Any two pages are 0.877 alike, and the first hundred are 0.92 in pairs.
+	template := prose(0, 201)
+	var texts []string
+	for i := range 600 {
+		shared := i
+		if i < 100 {
+			shared -= i % 2
+		}
+		texts = append(texts, template+prose(1+shared, 6)+prose(5000+i, 8))
+	}
+	equal(t, "groups", len(sitewalk.NearDuplicates(signed(texts...))), 50)
+}
+
 func TestNearDuplicatesOnATemplatedSite(t *testing.T) {
 	// Any two pages are 0.82 alike, which crowds every bucket; neighbours are 0.95.
 	template := prose(0, 180)

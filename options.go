@@ -37,8 +37,8 @@ type Options struct {
 	// MaxDepth is how many clicks to follow. A URL in a sitemap counts as one click
 	// away. Default: 10.
 	MaxDepth int `json:"max_depth,omitempty"`
-	// MaxURLs is how many URLs the crawl keeps track of, with any outcome. Sitemaps
-	// that go first may fill half. Default: ten times MaxPages, and at least 1,000.
+	// MaxURLs is how many URLs the crawl keeps track of, beside up to ten times as many
+	// disallowed ones. Sitemaps that go first may fill half. Default: ten times MaxPages, and at least 10,000.
 	MaxURLs int `json:"max_urls,omitempty"`
 	// MaxQueryVariants is how many URLs with two or more parameters one path may
 	// have, which bounds filters that combine freely. Default: 1,000.
@@ -236,7 +236,7 @@ func (o Options) Resolve() (Options, error) {
 	o.UserAgent.Name = cmp.Or(o.UserAgent.Name, base.UserAgent.Name)
 	o.UserAgent.Purpose = cmp.Or(o.UserAgent.Purpose, base.UserAgent.Purpose)
 	if base.MaxURLs = NoLimit; o.MaxPages >= 0 {
-		base.MaxURLs = max(10*min(cmp.Or(o.MaxPages, base.MaxPages), 1e8), 1000)
+		base.MaxURLs = max(10*min(cmp.Or(o.MaxPages, base.MaxPages), 1e8), 10_000)
 	}
 	base.MaxInFlight = max(base.MaxInFlight, o.MaxPerHost)
 	_, badInclude := compilePatterns("Include", o.Include)

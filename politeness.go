@@ -1,11 +1,13 @@
 package sitewalk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,6 +22,9 @@ const (
 	// cleanRun is how many clean responses in a row win back one request in flight.
 	cleanRun   = 10
 	maxBackoff = time.Minute
+	// doubtAt is the number of refusals in a row at which it is worth finding out whether
+	// the fault is the host's or those URLs'.
+	doubtAt = 4
 )
 
 // verdict is what a response says of its host.
@@ -29,9 +34,9 @@ type verdict struct {
 	retryAfter time.Duration
 	// attempts is how often a URL that answers so is tried in all.
 	attempts int
-	// doubtAt is the number of refusals in a row at which it is worth finding out
-	// whether the fault is the host's or these URLs'. 0 is never.
-	doubtAt int
+	// excuses is how often in a row one working page may clear the host of such
+	// refusals while no other page loads. A cache can serve a page whose site is down.
+	excuses int
 	// mild keeps the host's pause from growing, for a fault that is likely the URL's own.
 	mild bool
 }
@@ -41,17 +46,17 @@ func judge(resp *fetch.Response, probe bool) verdict {
 	v := verdict{refusal: true, retryAfter: resp.RetryAfter()}
 	switch failure := resp.Failure; {
 	case resp.Challenged():
-		v.attempts = 1 // Trying again would be trying to get round it.
+		v.attempts, v.excuses = 1, 8 // Trying again would be trying to get round it.
 	case resp.Throttled():
 		v.attempts = 5
 	case resp.Status == http.StatusInternalServerError:
-		v.attempts, v.doubtAt, v.mild = 3, 4, !probe // One such URL alone is no cause for doubt.
+		v.attempts, v.excuses, v.mild = 3, 64, !probe
 	case resp.Status >= 500:
-		v.attempts, v.doubtAt = 3, 3
+		v.attempts, v.excuses = 3, 5
 	case failure != nil && failure.Reason == storage.ReasonConnection:
-		v.attempts, v.doubtAt = 2, 3
+		v.attempts, v.excuses = 2, 5
 	case failure != nil && failure.Reason == storage.ReasonTimeout:
-		v.attempts, v.doubtAt = 1, 2
+		v.attempts, v.excuses = 1, 5
 	default:
 		return verdict{}
 	}
@@ -67,22 +72,33 @@ type backoff struct {
 	// round counts the strikes ever made. Requests that were in flight together
 	// make one strike between them, and do not clear one.
 	round int
+	// lastServed is the latest request to have had a clean response, and excused counts
+	// the probes that have had one since any other request did.
+	lastServed, excused int
 }
 
-// observe takes in the verdict on a request that started in the given round.
-func (b *backoff) observe(o *Options, v verdict, round int, now time.Time) {
+// turn is a request's place among its host's.
+type turn struct {
+	number, round int
+	probe         bool
+}
+
+// observe takes in the verdict on a request.
+func (b *backoff) observe(o *Options, v verdict, t turn, now time.Time) {
 	if !v.refusal {
-		if round != b.round {
+		if b.lastServed = max(b.lastServed, t.number); t.round != b.round {
 			return
 		}
-		b.strikes = 0
+		if b.strikes, b.excused = 0, b.excused+1; !t.probe {
+			b.excused = 0
+		}
 		if b.clean++; b.clean >= cleanRun && b.limit < o.MaxPerHost {
 			b.limit, b.clean = b.limit+1, 0
 		}
 		return
 	}
 	b.limit, b.clean = max(b.limit/2, 1), 0
-	if round == b.round {
+	if t.round == b.round {
 		b.round++
 		b.strikes++
 	}
@@ -116,10 +132,10 @@ type gate struct {
 
 	mu sync.Mutex
 	backoff
-	inFlight  int
-	gap       time.Duration
-	pace      *rate.Limiter
-	lastStart time.Time
+	started, inFlight int
+	gap               time.Duration
+	pace              *rate.Limiter
+	lastStart         time.Time
 	// probing holds everyone else back while one request checks on the host.
 	probing bool
 	changed chan struct{} // closed and replaced when waiting may be over
@@ -127,8 +143,8 @@ type gate struct {
 
 var errGivenUp = errors.New("the host was given up on")
 
-// enter waits until a request may start, and returns its round.
-func (g *gate) enter(ctx context.Context, probe bool) (round int, err error) {
+// enter waits until a request may start.
+func (g *gate) enter(ctx context.Context, probe bool) (turn, error) {
 	if !probe {
 		select {
 		case g.turnstile <- struct{}{}:
@@ -143,7 +159,7 @@ func (g *gate) enter(ctx context.Context, probe bool) (round int, err error) {
 		switch {
 		case g.strikes >= g.options.MaxRefusals:
 			g.mu.Unlock()
-			return 0, errGivenUp
+			return turn{}, errGivenUp
 		case g.inFlight >= g.limit || g.probing && !probe:
 		case now.Before(g.pausedUntil):
 			timer = time.After(g.pausedUntil.Sub(now))
@@ -151,9 +167,10 @@ func (g *gate) enter(ctx context.Context, probe bool) (round int, err error) {
 			timer = time.After(time.Duration((1-g.pace.TokensAt(now))*float64(g.gap)) + 1)
 		default:
 			g.pace.AllowN(now, 1)
-			g.inFlight, g.lastStart, round = g.inFlight+1, now, g.round
+			g.started, g.inFlight, g.lastStart = g.started+1, g.inFlight+1, now
+			t := turn{number: g.started, round: g.round, probe: probe}
 			g.mu.Unlock()
-			return round, nil
+			return t, nil
 		}
 		g.mu.Unlock()
 		select {
@@ -162,7 +179,7 @@ func (g *gate) enter(ctx context.Context, probe bool) (round int, err error) {
 		case <-ctx.Done():
 		}
 	}
-	return 0, context.Cause(ctx)
+	return turn{}, context.Cause(ctx)
 }
 
 // update changes the gate and wakes whoever is waiting.
@@ -196,17 +213,24 @@ type gates struct {
 func (gs *gates) open(host string) *gate {
 	gs.mu.Lock()
 	defer gs.mu.Unlock()
-	g := gs.byHost[host]
-	if g == nil {
-		g = &gate{options: gs.options, turnstile: make(chan struct{}, 1), changed: make(chan struct{}), pace: rate.NewLimiter(rate.Inf, 1)}
-		g.limit = gs.options.MaxPerHost
-		g.slow(gs.options.Gap)
-		gs.byHost[host] = g
+	old := gs.byHost[host]
+	if old != nil && old.users > 0 {
+		old.users++
+		return old
 	}
-	if g.users++; g.users == 1 {
-		g.strikes = 0 // A new crawl gives the host a new chance, after any pause that it asked for.
+	g := &gate{options: gs.options, users: 1, turnstile: make(chan struct{}, 1), changed: make(chan struct{}), pace: rate.NewLimiter(rate.Inf, 1)}
+	g.limit = gs.options.MaxPerHost
+	g.slow(gs.options.Gap)
+	if old != nil { // A new crawl starts afresh, once it has waited as the last one would have.
+		g.pausedUntil = old.quietUntil()
 	}
+	gs.byHost[host] = g
 	return g
+}
+
+// quietUntil returns when a gate that has no users would next admit a request.
+func (g *gate) quietUntil() time.Time {
+	return slices.MaxFunc([]time.Time{g.pausedUntil, g.lastStart.Add(g.gap)}, time.Time.Compare)
 }
 
 // close ends a crawl's use of its gates, and forgets those that hold nothing back.
@@ -218,7 +242,7 @@ func (gs *gates) close(hosts map[string]*host) {
 	}
 	now := time.Now()
 	for name, g := range gs.byHost {
-		if g.users == 0 && !now.Before(g.pausedUntil) && !now.Before(g.lastStart.Add(g.gap)) {
+		if g.users == 0 && !now.Before(g.quietUntil()) {
 			delete(gs.byHost, name)
 		}
 	}
@@ -242,6 +266,8 @@ type siteClient struct {
 	scope   *scope
 	secrets http.Header
 	robots  *robotsCache
+	// cookies are those that the start page set. Every later request starts from them.
+	cookies *fetch.Cookies
 
 	mu    sync.Mutex
 	hosts map[string]*host
@@ -289,7 +315,7 @@ func (c *siteClient) get(ctx context.Context, req fetch.Request) (*fetch.Respons
 	if forbidden, err := c.forbidden(ctx, req.URL); forbidden != nil || err != nil {
 		return &fetch.Response{Failure: forbidden}, err
 	}
-	return c.send(ctx, req, c.checkHost)
+	return c.send(ctx, req, true)
 }
 
 // getRobots is get for robots.txt itself, before which no page may be asked for.
@@ -297,7 +323,7 @@ func (c *siteClient) getRobots(ctx context.Context, req fetch.Request) (*fetch.R
 	if forbidden := c.unauthorized(ctx, req.URL); forbidden != nil {
 		return &fetch.Response{Failure: forbidden}, ctx.Err()
 	}
-	return c.send(ctx, req, func(context.Context, fetch.Request, verdict) (bool, error) { return false, nil })
+	return c.send(ctx, req, false)
 }
 
 func (c *siteClient) forbidden(ctx context.Context, url string) (*fetch.Failure, error) {
@@ -345,25 +371,26 @@ func (c *siteClient) vouch(url string) {
 
 // send makes a request, and repeats it while it is refused and worth repeating.
 // The error is the context's.
-func (c *siteClient) send(
-	ctx context.Context, req fetch.Request, checkHost func(context.Context, fetch.Request, verdict) (wasDown bool, err error),
-) (*fetch.Response, error) {
-	last := new(fetch.Response)
-	for attempt, forgiven := 1, false; ; attempt++ {
-		resp, v, err := c.attempt(ctx, req, false)
+func (c *siteClient) send(ctx context.Context, req fetch.Request, mayProbe bool) (*fetch.Response, error) {
+	last, previous, reprieved := new(fetch.Response), turn{}, false
+	for attempt := 1; ; attempt++ {
+		resp, v, t, err := c.attempt(ctx, req, false)
+		final := attempt >= v.attempts
 		if err == nil && v.refusal {
-			var wasDown bool
 			last = resp
-			// Attempts made while the whole host was down say nothing of this URL.
-			if wasDown, err = checkHost(ctx, req, v); wasDown && !forgiven {
-				attempt, forgiven = 0, true
+			if mayProbe && v.excuses > 0 {
+				var unproven bool
+				unproven, err = c.checkHost(ctx, req, v, cmp.Or(previous, t), final && !reprieved && !resp.Challenged())
+				if unproven { // It may have failed only because the host was down.
+					final, reprieved = false, true
+				}
 			}
 		}
 		if errors.Is(err, errGivenUp) {
-			last.Failure = fetch.Failf(storage.ReasonHostGivenUp, "%s refused %d times in a row", urls.Host(req.URL), c.options.MaxRefusals)
+			last.Failure = fetch.Failf(storage.ReasonHostGivenUp, "%s kept refusing and was given up on", urls.Host(req.URL))
 			return last, nil
 		}
-		if err != nil || attempt >= v.attempts {
+		if err != nil || final {
 			return resp, err
 		}
 		// The host's pause starts afresh after any clean response; this URL's keeps growing.
@@ -371,25 +398,25 @@ func (c *siteClient) send(
 		case <-time.After(doubled(c.options.Backoff, attempt)):
 		case <-ctx.Done():
 		}
+		previous = t
 	}
 }
 
-func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool) (resp *fetch.Response, v verdict, err error) {
+func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool) (resp *fetch.Response, v verdict, t turn, err error) {
 	g := c.host(req.URL).gate
-	round, err := g.enter(ctx, probe)
-	if err != nil {
-		return nil, v, err
+	if t, err = g.enter(ctx, probe); err != nil {
+		return nil, v, t, err
 	}
 	defer g.update(func() {
 		if g.inFlight--; resp != nil {
-			g.observe(g.options, v, round, time.Now())
+			g.observe(g.options, v, t, time.Now())
 		}
 	})
 	if c.scope.hasHost(req.URL) && (urls.IsHTTPS(req.URL) || !urls.IsHTTPS(c.start)) {
 		req.Secrets = c.secrets
 	}
 	if resp, err = c.http.Get(ctx, req); err != nil {
-		return nil, v, err
+		return nil, v, t, err
 	}
 	level := slog.LevelDebug
 	if v = judge(resp, probe); v.refusal {
@@ -397,15 +424,18 @@ func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool)
 	}
 	c.wiring.Logger.LogAttrs(ctx, level, "request", slog.String("url", req.URL), slog.Int("status", resp.Status),
 		slog.Duration("elapsed", resp.Elapsed), slog.Bool("refusal", v.refusal))
-	return resp, v, nil
+	return resp, v, t, nil
 }
 
-// checkHost tells broken URLs from a failing host, once errors have run on for a
-// while, by asking again for a page that has loaded before. A healthy host's strikes
-// are cleared; a failing one is waited for until it recovers or is given up on.
-func (c *siteClient) checkHost(ctx context.Context, failed fetch.Request, v verdict) (wasDown bool, err error) {
+// checkHost tells broken URLs from a failing host, by asking again for a page that has
+// loaded before. A healthy host's strikes are cleared; a failing one is waited for until
+// it recovers or is given up on.
+//
+// It asks when errors have run on for a while, and when a URL is about to be called
+// broken though nothing has loaded since its turn. The result is true for the second.
+func (c *siteClient) checkHost(ctx context.Context, failed fetch.Request, v verdict, since turn, final bool) (unproven bool, err error) {
 	host := c.host(failed.URL)
-	if v.doubtAt == 0 || host.witness == "" {
+	if host.witness == "" {
 		return false, nil
 	}
 	if forbidden, err := c.forbidden(ctx, host.witness); forbidden != nil || err != nil {
@@ -413,18 +443,20 @@ func (c *siteClient) checkHost(ctx context.Context, failed fetch.Request, v verd
 	}
 	g, mine := host.gate, false
 	g.update(func() {
-		mine = g.strikes >= v.doubtAt && !g.probing
-		g.probing = g.probing || mine
+		unproven = final && g.lastServed < since.number
+		mine = !g.probing && (unproven || g.strikes >= doubtAt)
+		if g.probing = g.probing || mine; mine && g.excused >= v.excuses {
+			g.strikes = g.options.MaxRefusals
+		}
 	})
 	if !mine {
-		return false, nil
+		return unproven, nil
 	}
 	defer g.update(func() { g.probing = false })
 	for {
-		_, v, err := c.attempt(ctx, fetch.Request{URL: host.witness, Accept: failed.Accept}, true)
+		_, v, _, err := c.attempt(ctx, fetch.Request{URL: host.witness, Accept: failed.Accept, Cookies: c.cookies}, true)
 		if err != nil || !v.refusal {
-			return wasDown, err
+			return unproven, err
 		}
-		wasDown = true
 	}
 }

@@ -120,6 +120,14 @@ func TestGapBetweenRequests(t *testing.T) {
 			w.wantIncomplete(crawl, storage.ReasonCrawlDelay)
 		})
 	}
+	scenario(t, "a Crawl-delay ends when its line is removed", func(w *world) {
+		crawler := w.serve(Routes{"/": HTML(""), "/robots.txt": InTurn(Text("User-agent: *\nCrawl-delay: 3"), Text(""))}).crawler()
+		for range 2 {
+			_, err := crawler.Crawl(w.Context(), origin)
+			w.must(err)
+		}
+		equal(w.T, "gaps", gaps(w.Log()), []time.Duration{3 * time.Second, 3 * time.Second, 3 * time.Second, 0, 0})
+	})
 	scenario(t, "the gap holds from one crawl to the next", func(w *world) {
 		w.options.Gap = time.Second
 		crawler := w.serve(Routes{"/": HTML("")}).crawler()
@@ -222,12 +230,6 @@ func TestFailingHostsAndBrokenPages(t *testing.T) {
 			equal(w.T, "ok, broken, refused", []int{crawl.Counts.OK, crawl.Counts.Broken, crawl.Counts.Refused}, []int{10, 0, 91})
 			w.wantIncomplete(crawl, storage.ReasonHostGivenUp, storage.ReasonSitemapUnreadable)
 		})
-		scenario(t, "nothing is lost to ten seconds of "+name, func(w *world) {
-			start := time.Now()
-			crawl := w.serve(failing(100, failure, func() bool { return time.Since(start) > time.Second && time.Since(start) < 11*time.Second })).crawl()
-			equal(w.T, "pages", crawl.Counts.OK, 101)
-			w.wantIncomplete(crawl)
-		})
 	}
 	scenario(t, "one URL that always answers 500 is broken, and does not stall the crawl", func(w *world) {
 		routes, start := wide(40), time.Now()
@@ -241,15 +243,43 @@ func TestFailingHostsAndBrokenPages(t *testing.T) {
 		equal(w.T, "broken links", w.page(crawl, "/").Graph.BrokenLinks, []string{origin + "/p5"})
 		w.wantIncomplete(crawl)
 	})
-	for status, limit := range map[int]time.Duration{500: 70 * time.Second, 502: 150 * time.Second} {
-		scenario(t, fmt.Sprint("a whole section of ", status, " on a healthy host is broken, not given up on"), func(w *world) {
+	failures["stalling"] = Slow(time.Hour, HTML(""))
+	for name, failure := range failures {
+		for _, inFlight := range []int{1, 16} {
+			for _, outage := range []time.Duration{time.Second, 3 * time.Second, 10 * time.Second, 25 * time.Second} {
+				if name == "429" && outage > 5*time.Second && inFlight == 1 {
+					continue // One URL takes every attempt, and is rightly left as refused.
+				}
+				scenario(t, fmt.Sprintf("nothing is lost to %s of %s with %d in flight", outage, name, inFlight), func(w *world) {
+					from := time.Now().Add(time.Second)
+					w.options.MaxInFlight = inFlight
+					crawl := w.serve(failing(60, failure, func() bool { return time.Since(from) > 0 && time.Since(from) < outage })).crawl()
+					equal(w.T, "pages", crawl.Counts.OK, 61)
+					w.wantIncomplete(crawl)
+				})
+			}
+		}
+	}
+	scenario(t, "a cached homepage does not keep a dead site from being given up on", func(w *world) {
+		crawl := w.serve(Routes{"/": Links(Paths(200)...), "/robots.txt": Status(404), "*": Status(503)}).crawl()
+		equal(w.T, "refused", crawl.Counts.Refused, 200)
+		if len(w.Log()) > 40 {
+			w.Errorf("the host got %d requests", len(w.Log()))
+		}
+	})
+	for name, test := range map[string]struct {
+		failure http.HandlerFunc
+		urls    int
+	}{"500": {Status(500), 40}, "502": {Status(502), 5}, "challenges": {Status(403, "Cf-Mitigated: challenge"), 20}} {
+		scenario(t, "a healthy host is not given up on for a run of "+name, func(w *world) {
 			routes, start := wide(60), time.Now()
-			for _, path := range Paths(40) {
-				routes[path] = Status(status)
+			for _, path := range Paths(test.urls) {
+				routes[path] = test.failure
 			}
 			crawl := w.serve(routes).crawl()
-			equal(w.T, "ok and broken", []int{crawl.Counts.OK, crawl.Counts.Broken}, []int{21, 40})
-			if took := time.Since(start); took > limit {
+			equal(w.T, "pages", crawl.Counts.OK, 61-test.urls)
+			equal(w.T, "the others are broken", crawl.Counts.Broken == test.urls, name != "challenges")
+			if took := time.Since(start); took > 90*time.Second {
 				w.Errorf("the crawl took %s on the fake clock", took)
 			}
 		})

@@ -364,19 +364,19 @@ func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
 		policy.body, err = io.ReadAll(io.LimitReader(body, maxRobotsBytes+1))
 		return err
 	}
-	var known *robotsPolicy // Twins often redirect to one file.
-	final, status, failure, err := fetch.Follow(ctx, url, maxRobotsRedirects, func(ctx context.Context, hop string) (*fetch.Response, error) {
+	request := fetch.Request{URL: url, Accept: "text/plain,*/*;q=0.1", Cookies: c.client.cookies, Read: read}
+	final, status, failure, err := fetch.Follow(ctx, request, maxRobotsRedirects, func(ctx context.Context, hop fetch.Request) (*fetch.Response, error) {
 		c.mu.Lock()
-		known = c.fetched[hop]
+		known := c.fetched[hop.URL] // Twins often redirect to one file.
 		c.mu.Unlock()
 		if known != nil {
 			policy.body = known.body
 			return &fetch.Response{Status: known.file.Status, Failure: known.failure}, nil
 		}
-		if strict && !c.client.scope.hasHost(hop) {
+		if strict && !c.client.scope.hasHost(hop.URL) {
 			return &fetch.Response{Failure: fetch.Failf(storage.ReasonOutOfScope, "it redirects outside the site")}, nil
 		}
-		return c.client.getRobots(ctx, fetch.Request{URL: hop, Accept: "text/plain,*/*;q=0.1", Read: read})
+		return c.client.getRobots(ctx, hop)
 	})
 	if err != nil {
 		return err

@@ -18,11 +18,13 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -109,7 +111,14 @@ func (s *SitemapReader) read(yield func(storage.SitemapEntry) bool) error {
 		}
 		_, _ = text.Discard(len(head) - len(content) + len(declaration[0])) // These bytes are buffered.
 	}
-	return s.readXML(encoding.NewDecoder().Reader(text), yield)
+	controls := runes.Remove(runes.Predicate(func(r rune) bool {
+		forbidden := r < ' ' && r != '\t' && r != '\n' && r != '\r'
+		if forbidden {
+			s.warn("it has control characters, which XML forbids")
+		}
+		return forbidden
+	}))
+	return s.readXML(transform.NewReader(text, transform.Chain(encoding.NewDecoder(), controls)), yield)
 }
 
 func (s *SitemapReader) readLines(text io.Reader, yield func(storage.SitemapEntry) bool) error {
@@ -256,117 +265,121 @@ func parseSitemapDate(date string) time.Time {
 	return parsed
 }
 
-// sitemapSearch finds and reads the sitemaps of a crawl.
+// sitemapSearch finds and reads the sitemaps of a crawl. After an interruption it goes
+// the same way again, taking the files that it has from the store.
 type sitemapSearch struct {
-	client *siteClient
-	// files are all that the crawl has tried, and blobs those not yet stored.
-	files []storage.SitemapFile
-	blobs []storage.Blob
-	// shortfalls are reasons why sitemaps may list more than was seen.
-	shortfalls []storage.Reason
-	searched   map[string]bool // origins
-	seen       map[string]bool // URLs, first and final
-	perHost    map[string]int
-}
+	client  *siteClient
+	journal *journal.Journal
+	// found is told of each page, and read of each file once it is in the journal's crawl.
+	found func(url string)
+	read  func(storage.Batch)
 
-func newSitemapSearch(client *siteClient, done []storage.SitemapFile) *sitemapSearch {
-	s := &sitemapSearch{client: client, searched: map[string]bool{}, seen: map[string]bool{}, perHost: map[string]int{}}
-	for _, file := range done {
-		s.add(file)
-	}
-	return s
-}
-
-func (s *sitemapSearch) add(file storage.SitemapFile) {
-	s.files = append(s.files, file)
-	s.searched[file.Origin], s.seen[file.URL], s.seen[file.FinalURL] = true, true, true
-	s.perHost[urls.BareHost(file.Origin)]++
-}
-
-// save adds what was read since the last call to a crawl, and returns its blobs.
-func (s *sitemapSearch) save(j *journal.Journal) (blobs []storage.Blob) {
-	j.Crawl.Sitemaps = s.files
-	for _, reason := range s.shortfalls {
-		j.FallShort(reason)
-	}
-	blobs, s.blobs, s.shortfalls = s.blobs, nil, nil
-	return blobs
+	searched map[string]bool // origins
+	seen     map[string]bool // URLs, first and final
+	perHost  map[string]int
 }
 
 // search reads the sitemaps that an origin's robots.txt names, or else its
-// /sitemap.xml, and those that they name. It calls found with each page.
-func (s *sitemapSearch) search(ctx context.Context, origin string, found func(url string)) error {
+// /sitemap.xml, and those that they name.
+func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 	s.searched[origin] = true
 	policy, err := s.client.robots.policy(ctx, origin)
 	if err != nil {
 		return err
 	}
-	var queue []storage.SitemapFile
+	for queue, host := namedSitemaps(policy, origin), urls.BareHost(origin); len(queue) > 0; queue = queue[1:] {
+		file := queue[0]
+		if file.Origin = origin; s.seen[file.URL] {
+			continue
+		}
+		if s.perHost[host]++; over(s.perHost[host], s.client.options.MaxSitemaps) {
+			s.journal.FallShort(storage.ReasonMaxSitemaps)
+			break
+		}
+		entries, err := s.load(ctx, &file)
+		if err != nil {
+			return err
+		}
+		s.seen[file.URL], s.seen[file.FinalURL] = true, true
+		for _, entry := range entries {
+			if entry.IsSitemap {
+				queue = append(queue, storage.SitemapFile{URL: entry.URL, NamedBy: file.URL})
+			}
+		}
+	}
+	return nil
+}
+
+func namedSitemaps(policy *robotsPolicy, origin string) (files []storage.SitemapFile) {
 	for _, named := range policy.robots.Sitemaps {
 		file := storage.SitemapFile{URL: urls.NewBase(policy.file.URL).ResolveWeb(named), NamedBy: policy.file.URL}
 		if !urls.IsWeb(strings.ToLower(named)) {
 			file.Warnings = []string{"robots.txt names it by a relative URL"}
 		}
 		if file.URL != "" {
-			queue = append(queue, file)
+			files = append(files, file)
 		}
 	}
-	if len(queue) == 0 {
-		queue = append(queue, storage.SitemapFile{URL: origin + "/sitemap.xml"})
+	if files == nil {
+		return []storage.SitemapFile{{URL: origin + "/sitemap.xml"}}
 	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		file := queue[0]
-		if file.Origin = origin; s.seen[file.URL] {
-			continue
-		}
-		if over(s.perHost[urls.BareHost(origin)]+1, s.client.options.MaxSitemaps) {
-			s.shortfalls = append(s.shortfalls, storage.ReasonMaxSitemaps)
-			break
-		}
-		entries, err := s.fetch(ctx, &file)
-		if err != nil {
-			return err
-		}
-		var pages pack.Sitemap
-		for _, entry := range entries {
-			if entry.IsSitemap {
-				file.Sitemaps++
-				queue = append(queue, storage.SitemapFile{URL: entry.URL, NamedBy: file.URL})
-			} else {
-				file.URLs++
-				pages.Add(entry)
-				found(entry.URL)
-			}
-		}
-		if file.URLs > 0 {
-			blob := pages.Blob()
-			file.Entries, s.blobs = blob.Hash, append(s.blobs, blob)
-		}
-		s.add(file)
-	}
-	return nil
+	return files
 }
 
-// fetch reads one sitemap, fills in its record and returns what it lists.
+// load fills in a sitemap's record and returns what it lists, fetching and saving it
+// unless the crawl has it already.
+func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) ([]storage.SitemapEntry, error) {
+	crawl := &s.journal.Crawl
+	if i := slices.IndexFunc(crawl.Sitemaps, func(kept storage.SitemapFile) bool { return kept.URL == file.URL }); i >= 0 {
+		if *file = crawl.Sitemaps[i]; file.Sitemaps == 0 {
+			return nil, nil // Its pages were queued with it.
+		}
+		return stored.Fetch(ctx, s.journal.Contents(), file.Entries, pack.ReadSitemap)
+	}
+	entries, err := s.fetch(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	var packed pack.Sitemap
+	for _, entry := range entries {
+		if packed.Add(entry); entry.IsSitemap {
+			file.Sitemaps++
+		} else {
+			file.URLs++
+			s.found(entry.URL)
+		}
+	}
+	var batch storage.Batch
+	if len(entries) > 0 {
+		batch.Blobs = []storage.Blob{packed.Blob()}
+		file.Entries = batch.Blobs[0].Hash
+	}
+	crawl.Sitemaps = append(crawl.Sitemaps, *file)
+	s.read(batch)
+	return entries, nil
+}
+
 func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (entries []storage.SitemapEntry, err error) {
 	var reader *SitemapReader
-	get := func(ctx context.Context, url string) (*fetch.Response, error) {
-		if s.seen[url] {
+	get := func(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
+		if s.seen[req.URL] {
 			return &fetch.Response{Status: http.StatusOK}, nil // It redirects to one that has been read.
 		}
-		if failure := s.client.scope.admitStart(url); failure != nil {
+		if failure := s.client.scope.admitStart(req.URL); failure != nil {
 			return &fetch.Response{Failure: failure}, nil
 		}
-		return s.client.get(ctx, fetch.Request{URL: url, Accept: "application/xml,text/xml,*/*;q=0.5", Read: func(_ *fetch.Response, body io.Reader) error {
-			reader, entries = NewSitemapReader(body, url), nil
+		req.Read = func(_ *fetch.Response, body io.Reader) error {
+			reader, entries = NewSitemapReader(body, req.URL), nil
 			reader.MaxBytes = s.client.options.MaxSitemapBytes
 			return reader.read(func(entry storage.SitemapEntry) bool {
 				entries = append(entries, entry)
 				return true
 			})
-		}})
+		}
+		return s.client.get(ctx, req)
 	}
-	final, status, failure, err := fetch.Follow(ctx, file.URL, s.client.options.MaxRedirects, get)
+	request := fetch.Request{URL: file.URL, Accept: "application/xml,text/xml,*/*;q=0.5", Cookies: s.client.cookies}
+	final, status, failure, err := fetch.Follow(ctx, request, s.client.options.MaxRedirects, get)
 	if err != nil {
 		return nil, err
 	}
@@ -381,9 +394,9 @@ func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (e
 	}
 	file.Reason, file.Detail = failure.Reason, s.client.detail(failure)
 	switch failure.Reason {
-	case storage.ReasonServerError, storage.ReasonTimeout, storage.ReasonConnection, storage.ReasonMaxBytes,
+	case storage.ReasonServerError, storage.ReasonTimeout, storage.ReasonConnection, storage.ReasonMaxBytes, storage.ReasonBadResponse,
 		storage.ReasonThrottled, storage.ReasonChallenge, storage.ReasonHostGivenUp:
-		s.shortfalls = append(s.shortfalls, storage.ReasonSitemapUnreadable)
+		s.journal.FallShort(storage.ReasonSitemapUnreadable)
 	default: // Search engines get no more from it than we did.
 	}
 	return entries, nil

@@ -37,20 +37,21 @@ func TestSitemapForms(t *testing.T) {
 	const a, b = origin + "/a", origin + "/b"
 	plain := urlset(a, b)
 	for name, test := range map[string]struct{ file, want, warning, err string }{
-		"a URL set":       {file: `<?xml version="1.0" encoding="UTF-8"?><?xml-stylesheet href="s.xsl"?><!-- c -->` + plain, want: "/a /b"},
-		"gzipped":         {file: zipped(plain), want: "/a /b"},
-		"gzipped twice":   {file: zipped(zipped(plain)), want: "/a /b"},
-		"with a BOM":      {file: "\uFEFF<?xml version='1.1'?>" + plain, want: "/a /b"},
-		"after blanks":    {file: "\n\n<?xml version='1.0'?>" + plain, want: "/a /b", warning: "white space"},
-		"in Latin-1":      {file: `<?xml version="1.0" encoding="ISO-8859-1"?>` + urlset(origin+"/caf\xe9"), want: "/caf%C3%A9", warning: "not UTF-8"},
-		"in UTF-16":       {file: inUTF16(`<?xml version="1.0" encoding="UTF-16"?>` + plain), want: "/a /b", warning: "not UTF-8"},
-		"with ampersands": {file: urlset(a+"?x=1&amp;y=2", a+"?x=1&copy=2", "\n <![CDATA[ "+b+"?x&y ]]> ", origin+"/caf&eacute;"), want: "/a?x=1&y=2 /a?x=1&copy=2 /b?x&y /caf%C3%A9"},
-		"with prefixes":   {file: `<s:urlset xmlns:s="x"><s:url><s:loc>` + a + `</s:loc></s:url></s:urlset>`, want: "/a"},
-		"with images":     {file: `<urlset xmlns:i="x"><url><i:image><i:loc>` + b + `</i:loc></i:image><i:loc>` + b + `</i:loc><loc>` + a + `</loc></url></urlset>`, want: "/a"},
-		"with a gap":      {file: `<urlset><url><lastmod>2024</lastmod></url><url><loc>` + a + `</loc></url></urlset>`, want: "/a", warning: "no valid URL"},
-		"empty":           {file: `<urlset/>`},
-		"an index":        {file: `<sitemapindex><sitemap><loc>` + a + `</loc></sitemap></sitemapindex>`, want: "sitemap:/a"},
-		"text":            {file: "\uFEFF" + a + "\r\n\r\n " + b + "#x \r" + a + "\nnonsense", want: "/a /b /a", warning: "not a URL"},
+		"a URL set":                {file: `<?xml version="1.0" encoding="UTF-8"?><?xml-stylesheet href="s.xsl"?><!-- c -->` + plain, want: "/a /b"},
+		"gzipped":                  {file: zipped(plain), want: "/a /b"},
+		"gzipped twice":            {file: zipped(zipped(plain)), want: "/a /b"},
+		"with a BOM":               {file: "\uFEFF<?xml version='1.1'?>" + plain, want: "/a /b"},
+		"after blanks":             {file: "\n\n<?xml version='1.0'?>" + plain, want: "/a /b", warning: "white space"},
+		"in Latin-1":               {file: `<?xml version="1.0" encoding="ISO-8859-1"?>` + urlset(origin+"/caf\xe9"), want: "/caf%C3%A9", warning: "not UTF-8"},
+		"in UTF-16":                {file: inUTF16(`<?xml version="1.0" encoding="UTF-16"?>` + plain), want: "/a /b", warning: "not UTF-8"},
+		"with ampersands":          {file: urlset(a+"?x=1&amp;y=2", a+"?x=1&copy=2", "\n <![CDATA[ "+b+"?x&y ]]> ", origin+"/caf&eacute;"), want: "/a?x=1&y=2 /a?x=1&copy=2 /b?x&y /caf%C3%A9"},
+		"with prefixes":            {file: `<s:urlset xmlns:s="x"><s:url><s:loc>` + a + `</s:loc></s:url></s:urlset>`, want: "/a"},
+		"with images":              {file: `<urlset xmlns:i="x"><url><i:image><i:loc>` + b + `</i:loc></i:image><i:loc>` + b + `</i:loc><loc>` + a + `</loc></url></urlset>`, want: "/a"},
+		"with a gap":               {file: `<urlset><url><lastmod>2024</lastmod></url><url><loc>` + a + `</loc></url></urlset>`, want: "/a", warning: "no valid URL"},
+		"with a control character": {file: urlset(a+"\v", b), want: "/a /b", warning: "control characters"},
+		"empty":                    {file: `<urlset/>`},
+		"an index":                 {file: `<sitemapindex><sitemap><loc>` + a + `</loc></sitemap></sitemapindex>`, want: "sitemap:/a"},
+		"text":                     {file: "\uFEFF" + a + "\r\n\r\n " + b + "#x \r" + a + "\nnonsense", want: "/a /b /a", warning: "not a URL"},
 		"RSS": {
 			file: `<rss><channel><link>` + origin + `</link><item><link>../a</link></item><item><guid>` + b + `</guid></item></channel></rss>`,
 			want: "/a /b", warning: "relative",
@@ -144,7 +145,7 @@ func TestFindingSitemaps(t *testing.T) {
 	scenario(t, "a huge one that goes first leaves room for links", func(w *world) {
 		w.options = sitewalk.Options{Order: sitewalk.OrderSitemapsFirst, MaxURLs: 20}
 		crawl := w.serve(Routes{"/": Links("/linked"), "/linked": HTML(""), "/sitemap.xml": Sitemap(Paths(100)...)}).crawl()
-		equal(w.T, "pages and broken", []int{crawl.Counts.OK, crawl.Counts.Broken}, []int{2, 10})
+		equal(w.T, "pages and broken", []int{crawl.Counts.OK, crawl.Counts.Broken}, []int{2, 8})
 		w.wantIncomplete(crawl, storage.ReasonMaxURLs)
 	})
 }

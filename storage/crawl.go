@@ -37,6 +37,9 @@ type Crawl struct {
 	Sitemaps []SitemapFile `json:"sitemaps,omitempty"`
 	// Summary is nil until the crawl has finished.
 	Summary *Summary `json:"summary,omitempty"`
+	// Cookies is true if the start page set any. They are not stored, so a crawl that
+	// resumes asks for that page again.
+	Cookies bool `json:"cookies,omitempty"`
 	// HTMLDropped is true once the crawl's HTML has been deleted.
 	HTMLDropped bool `json:"html_dropped,omitempty"`
 }
@@ -144,7 +147,7 @@ type SitemapFile struct {
 	URLs     int      `json:"urls,omitempty"`
 	Sitemaps int      `json:"sitemaps,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
-	// Entries holds the pages it lists.
+	// Entries holds both.
 	Entries Hash `json:"entries,omitempty"`
 }
 

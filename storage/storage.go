@@ -200,6 +200,8 @@ const (
 	// HoldUnlinked is for a URL named only by a canonical, an hreflang or the
 	// like. It lasts until a link to it is found, or nothing else is left.
 	HoldUnlinked Hold = "unlinked"
+	// HoldSitemaps lasts until the sitemaps that are being read have all been.
+	HoldSitemaps Hold = "sitemaps"
 )
 
 // Hash names a blob by its kind and content, in at most 64 ASCII characters.

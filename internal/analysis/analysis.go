@@ -118,7 +118,7 @@ func markSitemaps(ctx context.Context, contents stored.Crawl, files []storage.Si
 			return err
 		}
 		for _, entry := range entries {
-			if page := byURL[entry.URL]; page != nil {
+			if page := byURL[entry.URL]; page != nil && !entry.IsSitemap {
 				page.InSitemap = true
 			}
 		}

@@ -9,12 +9,9 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"net/http/cookiejar"
 	"net/url"
 	"strings"
 	"time"
-
-	"golang.org/x/net/publicsuffix"
 
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -23,28 +20,27 @@ import (
 // maxDrain is the longest unwanted body that is read to keep the connection.
 const maxDrain = 16 << 10
 
-// Client sends the requests of one crawl, and keeps its cookies.
+// Client sends the requests of one crawl.
 type Client struct {
 	// http.Client is not used: it fails on a Location that browsers accept, even
 	// when told not to follow it.
 	transport http.RoundTripper
-	jar       *cookiejar.Jar
 	userAgent string
 	timeout   time.Duration
 }
 
-// NewClient returns a client with no cookies. A timeout of 0 or less is none.
+// NewClient returns a client. A timeout of 0 or less is none.
 func NewClient(transport http.RoundTripper, userAgent string, timeout time.Duration) *Client {
-	jar, _ := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // It never fails.
-	return &Client{transport: transport, jar: jar, userAgent: userAgent, timeout: timeout}
+	return &Client{transport: transport, userAgent: userAgent, timeout: timeout}
 }
 
 // Request is a GET.
 type Request struct {
 	// URL is normalised, and is sent exactly as it is.
-	URL    string
-	Accept string
-	Header http.Header
+	URL     string
+	Accept  string
+	Header  http.Header
+	Cookies *Cookies
 	// Secrets are headers that are removed from the response, should it echo them.
 	Secrets http.Header
 	// Read, if set, is given the decoded body of a 2xx response while the timeout
@@ -58,6 +54,8 @@ type Response struct {
 	Status int
 	Header http.Header
 	TLS    *storage.TLS
+	// Cookies are the request's, and those that it set.
+	Cookies *Cookies
 	// Length is the declared length of the body as sent, or -1.
 	Length      int64
 	Transferred int64
@@ -108,7 +106,7 @@ func (c *Client) exchange(ctx context.Context, req Request, resp *Response) (err
 			resp.TLS.Expires = state.PeerCertificates[0].NotAfter.UTC()
 		}
 	}
-	c.jar.SetCookies(request.URL, answer.Cookies())
+	resp.Cookies = req.Cookies.with(req.URL, answer.Cookies())
 	for name := range req.Secrets {
 		answer.Header.Del(name)
 	}
@@ -143,19 +141,10 @@ func (c *Client) newRequest(ctx context.Context, req Request) *http.Request {
 	maps.Copy(request.Header, req.Header)
 	maps.Copy(request.Header, req.Secrets.Clone())
 	request.Header.Set("User-Agent", c.userAgent)
-	for _, cookie := range c.jar.Cookies(request.URL) {
-		request.AddCookie(cookie)
+	if cookies := req.Cookies.For(req.URL); cookies != "" {
+		request.Header.Set("Cookie", strings.Join(append(request.Header.Values("Cookie"), cookies), "; "))
 	}
 	return request
-}
-
-// Cookies returns the cookies that a request for the URL would carry now.
-func (c *Client) Cookies(url string) string {
-	var list strings.Builder
-	for _, cookie := range c.jar.Cookies(verbatimURL(url)) {
-		list.WriteString(cookie.Name + "=" + cookie.Value + ";")
-	}
-	return list.String()
 }
 
 // verbatimURL converts a normalised URL so that net/http sends it unchanged.

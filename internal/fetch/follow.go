@@ -6,25 +6,27 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Follow fetches a file that is not a page, calling get for the URL and for each
+// Follow fetches a file that is not a page, calling get for the request and for each
 // of up to limit redirects. It returns where it ended, with that URL's status and
 // problem. The error is get's.
-func Follow(ctx context.Context, url string, limit int, get func(ctx context.Context, url string) (*Response, error)) (final string, status int, failure *Failure, err error) {
+func Follow(
+	ctx context.Context, req Request, limit int, get func(context.Context, Request) (*Response, error),
+) (final string, status int, failure *Failure, err error) {
 	for hops := 0; ; hops++ {
-		resp, err := get(ctx, url)
+		resp, err := get(ctx, req)
 		if err != nil {
 			return "", 0, nil, err
 		}
 		if resp.Failure != nil || !resp.Redirected() {
-			return url, resp.Status, resp.Problem(), nil
+			return req.URL, resp.Status, resp.Problem(), nil
 		}
-		next, failure := resp.Location(url)
+		next, failure := resp.Location(req.URL)
 		if failure == nil && hops == limit {
 			failure = Failf(storage.ReasonTooManyRedirects, "more than %d redirects", limit)
 		}
 		if failure != nil {
-			return url, resp.Status, failure, nil
+			return req.URL, resp.Status, failure, nil
 		}
-		url = next
+		req.URL, req.Cookies = next, resp.Cookies
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Sitemap packs the pages that a sitemap lists, each as its URL and its date in
-// RFC 3339, or an empty string. The zero value is empty.
+// Sitemap packs a sitemap's entries, each as its URL, its date in RFC 3339 or an empty
+// string, and 1 for another sitemap or 0 for a page. The zero value is empty.
 type Sitemap struct{ list []byte }
 
 // Add appends an entry.
@@ -19,7 +19,11 @@ func (s *Sitemap) Add(entry storage.SitemapEntry) {
 	if !entry.LastModified.IsZero() {
 		date = entry.LastModified.Format(time.RFC3339)
 	}
-	s.list = appendString(appendString(s.list, entry.URL), date)
+	kind := 0
+	if entry.IsSitemap {
+		kind = 1
+	}
+	s.list = appendNumber(appendString(appendString(s.list, entry.URL), date), kind)
 }
 
 // Blob returns the entries, of which there is at least one.
@@ -37,6 +41,7 @@ func ReadSitemap(content []byte) ([]storage.SitemapEntry, error) {
 				f.fail()
 			}
 		}
+		entry.IsSitemap = f.number() == 1
 		entries = append(entries, entry)
 	}
 	if f.err != nil {

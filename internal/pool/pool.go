@@ -85,6 +85,17 @@ func (p *Pool[T]) Stop() {
 	p.workers.Wait()
 }
 
+// Finished takes the results, in order, of the tasks that had succeeded before Stop.
+func (p *Pool[T]) Finished() (results []T) {
+	for _, t := range p.tasks {
+		if t.err == nil {
+			results = append(results, t.result)
+		}
+	}
+	p.tasks = nil
+	return results
+}
+
 // Recover turns a panic into an error when deferred. It is for goroutines that run
 // a user's code, where a panic would end the user's whole program.
 func Recover(err *error) {

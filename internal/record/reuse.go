@@ -3,7 +3,9 @@ package record
 import (
 	"context"
 	"net/http"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
@@ -47,9 +49,14 @@ func conditions(previous *storage.Page) http.Header {
 // A server's configuration can add or remove a noindex without touching the file,
 // so if they differ the page has to be fetched in full.
 func sameDeclarations(before, now http.Header) bool {
-	return slices.Equal(before["X-Robots-Tag"], now["X-Robots-Tag"]) && slices.Equal(before["Refresh"], now["Refresh"]) &&
-		(now["Link"] == nil || slices.Equal(before["Link"], now["Link"]))
+	same := func(name string) bool { return slices.Equal(before[name], now[name]) }
+	// A 304 may leave these two out. That is taken on trust unless a Link names a page.
+	namesPage := pageRelation.MatchString(strings.Join(before["Link"], ","))
+	return same("X-Robots-Tag") && same("Refresh") &&
+		(same("Link") || now["Link"] == nil && !namesPage) && (same("Content-Language") || now["Content-Language"] == nil)
 }
+
+var pageRelation = regexp.MustCompile(`(?i)canonical|hreflang|\b(?:next|prev)`)
 
 // reuse makes the record of a page that answered 304.
 func (v *Visitor) reuse(ctx context.Context, page storage.Page, resp *fetch.Response) (*Record, error) {
@@ -59,6 +66,11 @@ func (v *Visitor) reuse(ctx context.Context, page storage.Page, resp *fetch.Resp
 	}
 	page.NotModified, page.Graph = true, nil
 	setTiming(&page, resp)
+	for name, values := range describe(page.URL, resp).Header {
+		if !strings.HasPrefix(name, "Content-") || strings.HasPrefix(name, "Content-Security") { // Those are about the body that it lacks.
+			page.Header[name] = values
+		}
+	}
 	blobs := []storage.Blob{
 		{Kind: storage.BlobHTML, Hash: page.Blobs.HTML},
 		{Kind: storage.BlobText, Hash: page.Blobs.Text},
@@ -66,5 +78,5 @@ func (v *Visitor) reuse(ctx context.Context, page storage.Page, resp *fetch.Resp
 		{Kind: storage.BlobDetails, Hash: page.Blobs.Details},
 		{Kind: storage.BlobSignature, Hash: page.Blobs.Signature},
 	}
-	return &Record{Page: page, Outline: outline, Blobs: slices.DeleteFunc(blobs, func(b storage.Blob) bool { return b.Hash == "" })}, nil
+	return &Record{Page: page, Outline: outline, Cookies: resp.Cookies, Blobs: slices.DeleteFunc(blobs, func(b storage.Blob) bool { return b.Hash == "" })}, nil
 }

@@ -32,6 +32,8 @@ type Record struct {
 	Outline pack.Outline
 	// Location is where it redirects to. The page's hops are not yet filled in.
 	Location string
+	// Cookies are those sent and those set. They are never stored.
+	Cookies *fetch.Cookies
 }
 
 // Content is a page while it is in memory.
@@ -68,10 +70,10 @@ var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // Visit requests a URL, without following a redirect. A failed request is a
 // record; the error is the context's or the store's.
-func (v *Visitor) Visit(ctx context.Context, url string) (*Record, error) {
+func (v *Visitor) Visit(ctx context.Context, url string, cookies *fetch.Cookies) (*Record, error) {
 	body := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(body)
-	request := fetch.Request{URL: url, Accept: acceptHTML, Read: func(resp *fetch.Response, r io.Reader) error {
+	request := fetch.Request{URL: url, Accept: acceptHTML, Cookies: cookies, Read: func(resp *fetch.Response, r io.Reader) error {
 		return v.readBody(resp, r, body)
 	}}
 	previous, err := v.previous(ctx, url)
@@ -91,7 +93,7 @@ func (v *Visitor) Visit(ctx context.Context, url string) (*Record, error) {
 		return nil, err
 	}
 
-	record := &Record{Page: describe(url, resp)}
+	record := &Record{Page: describe(url, resp), Cookies: resp.Cookies}
 	failure := resp.Problem()
 	if resp.Failure == nil && resp.Redirected() {
 		record.Page.Outcome = storage.OutcomeRedirect

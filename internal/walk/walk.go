@@ -1,5 +1,8 @@
 // Package walk follows redirects hop by hop. It remembers what each URL answered,
 // so that a URL is requested once however many chains pass through it.
+//
+// Every chain starts with the same cookies. One that picks up more keeps them to
+// itself and asks afresh, so no page's answer depends on which were fetched before it.
 package walk
 
 import (
@@ -14,9 +17,7 @@ import (
 
 // Walker walks the redirects of one crawl. It is safe for concurrent use.
 type Walker struct {
-	Visit func(ctx context.Context, url string) (*record.Record, error)
-	// Cookies returns the cookies that a request for the URL would carry.
-	Cookies      func(url string) string
+	Visit        func(ctx context.Context, url string, cookies *fetch.Cookies) (*record.Record, error)
 	MaxRedirects int
 
 	mu     sync.Mutex
@@ -31,32 +32,31 @@ type visit struct {
 	record   *record.Record
 	status   int
 	location string
+	cookies  *fetch.Cookies // after it
 	reason   storage.Reason
 	detail   string
-	cookies  string // that were sent
 }
 
-func (v *visit) learn(page *storage.Page, location string) {
-	v.status, v.location = page.Status, location
-	if location == "" {
-		v.reason, v.detail = page.Reason, page.Detail
-	}
-}
-
-// Settle drops a URL's record from memory, now that it has been stored. It also
-// tells a new Walker what an interrupted crawl had learned.
+// Settle drops a URL's record from memory, now that it has been stored. It also tells a
+// new Walker what an interrupted crawl had learned, except for redirects: the cookies
+// that those set were not stored, so a chain that meets one asks again.
 func (w *Walker) Settle(page *storage.Page) {
-	location := ""
-	if len(page.Redirects) > 1 {
-		location = page.Redirects[1].URL
-	} else if len(page.Redirects) == 1 {
-		location = page.FinalURL
-	}
-	settled := new(visit)
-	settled.learn(page, location)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.remember(page.URL, settled)
+	if len(page.Redirects) == 0 {
+		w.remember(page.URL, &visit{reason: page.Reason, detail: page.Detail})
+	} else if v := w.visits[page.URL]; v != nil && v.answered() && v.location != "" {
+		w.remember(page.URL, &visit{status: v.status, location: v.location, cookies: v.cookies})
+	}
+}
+
+func (v *visit) answered() bool {
+	select {
+	case <-v.done:
+		return true
+	default:
+		return false
+	}
 }
 
 func (w *Walker) remember(url string, v *visit) {
@@ -66,22 +66,24 @@ func (w *Walker) remember(url string, v *visit) {
 	w.visits[url] = v
 }
 
-// visit returns a URL's answer, asking for it unless one other than stale is known.
-func (w *Walker) visit(ctx context.Context, url string, stale *visit) (*visit, error) {
+// visit returns a URL's answer. Unless the cookies are the chain's own, it is shared.
+func (w *Walker) visit(ctx context.Context, url string, cookies *fetch.Cookies, own bool) (*visit, error) {
 	w.mu.Lock()
 	v := w.visits[url]
-	mine := v == nil || v == stale
-	if mine {
-		v = &visit{done: make(chan struct{}), err: fetch.ErrPanicked}
-		w.remember(url, v)
+	// A URL that is stored as the end of a chain stays so, whatever it would answer now.
+	ask := v == nil || own && (v.done != nil || v.location != "")
+	if ask {
+		if v = (&visit{done: make(chan struct{}), err: fetch.ErrPanicked}); !own {
+			w.remember(url, v)
+		}
 	}
 	w.mu.Unlock()
 
-	if mine {
+	if ask {
 		defer close(v.done)
-		v.cookies = w.Cookies(url)
-		if v.record, v.err = w.Visit(ctx, url); v.err == nil {
-			v.learn(&v.record.Page, v.record.Location)
+		if v.record, v.err = w.Visit(ctx, url, cookies); v.err == nil {
+			page := &v.record.Page
+			v.status, v.location, v.cookies, v.reason, v.detail = page.Status, v.record.Location, v.record.Cookies, page.Reason, page.Detail
 		}
 	} else if v.done != nil {
 		<-v.done // It ends with the same context.
@@ -89,57 +91,50 @@ func (w *Walker) visit(ctx context.Context, url string, stale *visit) (*visit, e
 	return v, v.err
 }
 
+// step is a hop of a chain.
+type step struct {
+	*visit
+	url  string
+	sent string // its cookies
+}
+
 // Walk visits a URL and follows its redirects, asking admit before each hop. It
 // returns the records, not yet settled, of the URL and of those it led through
 // and to, in that order.
-func (w *Walker) Walk(ctx context.Context, url string, admit func(url string) *fetch.Failure) ([]*record.Record, error) {
-	var hops []storage.Hop
-	var visits []*visit // of the hops
-	for {
-		var stale *visit
-		if i := lastHop(hops, url); i >= 0 {
-			// Coming back with a new cookie is how some sites let a visitor in.
-			if stale = visits[i]; stale.done == nil || stale.cookies == w.Cookies(url) {
-				return endless(visits[0], hops, url, fetch.Failf(storage.ReasonRedirectLoop, "its redirects go round in a loop")), nil
-			}
-		}
-		if len(hops) > w.MaxRedirects {
-			return endless(visits[0], hops, url, fetch.Failf(storage.ReasonTooManyRedirects, "more than %d redirects", w.MaxRedirects)), nil
-		}
-		if len(hops) > 0 {
+func (w *Walker) Walk(ctx context.Context, url string, shared *fetch.Cookies, admit func(url string) *fetch.Failure) ([]*record.Record, error) {
+	var chain []step
+	for cookies := shared; ; {
+		sent := cookies.For(url)
+		switch {
+		// Coming back with a new cookie is how some sites let a visitor in.
+		case slices.ContainsFunc(chain, func(s step) bool { return s.url == url && s.sent == sent }):
+			return endless(chain, url, fetch.Failf(storage.ReasonRedirectLoop, "its redirects go round in a loop")), nil
+		case len(chain) > w.MaxRedirects:
+			return endless(chain, url, fetch.Failf(storage.ReasonTooManyRedirects, "more than %d redirects", w.MaxRedirects)), nil
+		case len(chain) > 0:
 			if failure := admit(url); failure != nil {
-				return landed(visits, hops, url, &visit{reason: failure.Reason, detail: failure.Detail}), nil
+				return landed(chain, url, &visit{reason: failure.Reason, detail: failure.Detail}), nil
 			}
 		}
-		v, err := w.visit(ctx, url, stale)
+		v, err := w.visit(ctx, url, cookies, cookies != shared)
 		if err != nil {
 			return nil, err
 		}
 		if v.location == "" {
-			return landed(visits, hops, url, v), nil
+			return landed(chain, url, v), nil
 		}
-		hops, visits = append(hops, storage.Hop{URL: url, Status: v.status}), append(visits, v)
-		url = v.location
+		chain, url, cookies = append(chain, step{v, url, sent}), v.location, v.cookies
 	}
-}
-
-func lastHop(hops []storage.Hop, url string) int {
-	for i, hop := range slices.Backward(hops) {
-		if hop.URL == url {
-			return i
-		}
-	}
-	return -1
 }
 
 // landed returns the records of a chain that ended at a URL.
-func landed(visits []*visit, hops []storage.Hop, url string, last *visit) []*record.Record {
+func landed(chain []step, url string, last *visit) []*record.Record {
 	var records []*record.Record
-	for i, v := range visits {
+	for i, s := range chain {
 		// Of a URL that was met twice, the second answer stands.
-		if v.record != nil && hops[i].URL != url && lastHop(hops, hops[i].URL) == i {
-			hop := *v.record
-			hop.Page.Redirects, hop.Page.FinalURL = hops[i:], url
+		if s.record != nil && s.url != url && !slices.ContainsFunc(chain[i+1:], func(later step) bool { return later.url == s.url }) {
+			hop := *s.record
+			hop.Page.Redirects, hop.Page.FinalURL = direct(chain[i:], url), url
 			hop.Page.Reason, hop.Page.Detail = last.reason, last.detail
 			records = append(records, &hop)
 		}
@@ -150,14 +145,31 @@ func landed(visits []*visit, hops []storage.Hop, url string, last *visit) []*rec
 	return records
 }
 
+// direct returns a chain's hops without its detours for cookies.
+func direct(chain []step, final string) (hops []storage.Hop) {
+	for _, s := range chain {
+		if s.url == final {
+			break
+		}
+		if i := slices.IndexFunc(hops, func(hop storage.Hop) bool { return hop.URL == s.url }); i >= 0 {
+			hops = hops[:i]
+		}
+		hops = append(hops, storage.Hop{URL: s.url, Status: s.status})
+	}
+	return hops
+}
+
 // endless returns the record of a URL whose chain did not end. The URLs on the way
 // get none, since from them it might have.
-func endless(first *visit, hops []storage.Hop, next string, failure *fetch.Failure) []*record.Record {
-	if first.record == nil {
+func endless(chain []step, next string, failure *fetch.Failure) []*record.Record {
+	if chain[0].record == nil {
 		return nil
 	}
-	broken := *first.record
-	broken.Page.Redirects, broken.Page.FinalURL = hops, next
+	broken := *chain[0].record
+	for _, s := range chain {
+		broken.Page.Redirects = append(broken.Page.Redirects, storage.Hop{URL: s.url, Status: s.status})
+	}
+	broken.Page.FinalURL = next
 	record.Fail(&broken.Page, failure)
 	return []*record.Record{&broken}
 }

@@ -69,7 +69,7 @@ func (c *Crawl) RobotsText(ctx context.Context, file storage.RobotsFile) ([]byte
 	return stored.Fetch(ctx, c.contents, file.Body, stored.Bytes)
 }
 
-// SitemapEntries returns the pages that one of the crawl's sitemaps lists.
+// SitemapEntries returns what one of the crawl's sitemaps lists.
 func (c *Crawl) SitemapEntries(ctx context.Context, file storage.SitemapFile) ([]storage.SitemapEntry, error) {
 	return stored.Fetch(ctx, c.contents, file.Entries, pack.ReadSitemap)
 }

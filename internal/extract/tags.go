@@ -102,17 +102,42 @@ type attributes []attribute
 
 // readAttributes takes the attributes of the present tag, whose text after the name is rest.
 func (p *parser) readAttributes(rest []byte) {
-	p.attrs = p.attrs[:0]
-	// Most tags have nothing, or only a class, and TagAttr allocates.
-	if class, ok := bytes.CutPrefix(rest, []byte(` class="`)); len(rest) <= 1 || ok && bytes.IndexByte(class, '"') == len(class)-2 {
+	if p.attrs = p.attrs[:0]; p.attrs.readPlain(rest) {
 		return
 	}
+	p.attrs = p.attrs[:0]
 	for more := true; more; {
 		var attr attribute
 		if attr.name, attr.value, more = p.tokens.TagAttr(); attr.name != nil {
 			p.attrs = append(p.attrs, attr)
 		}
 	}
+}
+
+// maxPlainAttributes bounds the search for a repeated name.
+const maxPlainAttributes = 16
+
+// readPlain reads attributes in place if each is written name="value" and the tokenizer
+// would change nothing in it. Nearly all are, and TagAttr copies every name and value.
+func (a *attributes) readPlain(rest []byte) bool {
+	for len(rest) > 1 && rest[0] == ' ' && len(*a) < maxPlainAttributes {
+		end := 1
+		for end < len(rest) && ('a' <= rest[end] && rest[end] <= 'z' || rest[end] == '-') {
+			end++
+		}
+		name := rest[1:end]
+		quoted, ok := bytes.CutPrefix(rest[end:], []byte(`="`))
+		if !ok || len(name) == 0 || a.has(string(name)) {
+			return false
+		}
+		var value []byte
+		value, rest, _ = bytes.Cut(quoted, []byte(`"`))
+		if bytes.IndexByte(value, '&') >= 0 || bytes.IndexByte(value, '\r') >= 0 || bytes.IndexByte(value, 0) >= 0 {
+			return false
+		}
+		*a = append(*a, attribute{name, value})
+	}
+	return string(rest) == ">" || string(rest) == "/>" || string(rest) == " />"
 }
 
 func (a attributes) find(name string) (value []byte, ok bool) {

@@ -42,7 +42,7 @@ func reduceContent(read extract.Page) extract.Page {
 			break
 		}
 	}
-	kept.Text = strings.TrimSpace(text)
+	kept.Text = strings.Clone(strings.TrimSpace(text))
 	seen := map[string]bool{}
 	for _, link := range read.Links {
 		if link.Internal && !seen[link.URL] {

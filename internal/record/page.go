@@ -51,12 +51,12 @@ func (v *Visitor) readPage(ctx context.Context, record *Record, header http.Head
 	if v.KeepHTML {
 		keep(&page.Blobs.HTML, pack.SummedBlob(storage.BlobHTML, body, sum))
 	}
-	if v.MaxText >= 0 {
-		read.Text = words.Truncate(read.Text, v.MaxText)
+	if v.MaxText >= 0 && len(read.Text) > v.MaxText {
+		read.Text = strings.Clone(words.Truncate(read.Text, v.MaxText)) // Or the batch would keep all of it alive.
 	}
 	if read.Text != "" {
 		text := pack.Blob(storage.BlobText, []byte(read.Text))
-		text.Text = strings.Clone(read.Text) // Or the batch would keep the uncut text alive.
+		text.Text = read.Text
 		keep(&page.Blobs.Text, text)
 	}
 	clipSpans(&read)

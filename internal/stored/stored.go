@@ -1,6 +1,6 @@
 // Package stored turns the paged lists of a [storage.Storage] into iterators and
-// single look-ups. No call into the store is open while a loop's body runs, so
-// the body may use the store too.
+// single look-ups. No call into the store waits for a loop's body, so the body may
+// use the store too.
 package stored
 
 import (
@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -188,31 +189,43 @@ func Fetch[T any](ctx context.Context, c Crawl, hash storage.Hash, decode func([
 // Bytes is the decoder that leaves content as it is.
 func Bytes(content []byte) ([]byte, error) { return content, nil }
 
-// WithBlobs yields what read makes of each page, given the blobs that wanted names.
-// It asks the store for the blobs of many pages at once.
+// WithBlobs yields what read makes of each page, given the blobs that wanted names. It
+// asks the store for the blobs of many pages at once, and reads those pages on another
+// goroutine while it lists the next.
 func WithBlobs[T any](
 	ctx context.Context, c Crawl, wanted func(storage.PageBlobs) []storage.Hash, read func(storage.Page, Blobs) (T, error),
 ) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		var zero T
+	readAll := func(ctx context.Context, pages []storage.Page) ([]T, error) {
+		var hashes []storage.Hash
+		for i := range pages {
+			hashes = append(hashes, wanted(pages[i].Blobs)...)
+		}
+		blobs, err := c.Blobs(ctx, hashes...)
+		values := make([]T, len(pages))
+		for i := 0; i < len(pages) && err == nil; i++ {
+			values[i], err = read(pages[i], blobs)
+		}
+		return values, err
+	}
+	return Each(func(yield func([]T, error) bool) {
+		reader := pool.Start[[]T](ctx, 1, 2)
+		defer reader.Stop()
+		yieldNext := func() bool {
+			values, _, err := reader.Next(nil)
+			return yield(values, err)
+		}
 		for pages, err := range c.Pages(ctx) {
-			var hashes []storage.Hash
-			for i := range pages {
-				hashes = append(hashes, wanted(pages[i].Blobs)...)
-			}
-			var blobs Blobs
-			if err == nil {
-				blobs, err = c.Blobs(ctx, hashes...)
-			}
 			if err != nil {
-				yield(zero, err)
+				yield(nil, err)
 				return
 			}
-			for _, page := range pages {
-				if value, err := read(page, blobs); !yield(value, err) || err != nil {
-					return
-				}
+			reader.Add(func(ctx context.Context) ([]T, error) { return readAll(ctx, pages) })
+			if reader.Len() == 2 && !yieldNext() {
+				return
 			}
 		}
-	}
+		if reader.Len() > 0 {
+			yieldNext()
+		}
+	})
 }

@@ -183,6 +183,7 @@ type run struct {
 	frontier *frontier
 	sitemaps *sitemapSearch
 	walker   *walk.Walker
+	starter  *walk.Walker // for the start page
 	workers  *pool.Pool[visited]
 }
 
@@ -231,7 +232,11 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 		client: r.siteClient, journal: j, found: r.frontier.addFromSitemap, read: r.write,
 		searched: map[string]bool{}, seen: map[string]bool{}, perHost: map[string]int{},
 	}
-	r.walker = &walk.Walker{Visit: r.newVisitor(previous).Visit, MaxRedirects: r.options.MaxRedirects}
+	r.walker, r.starter = r.newWalker(previous), r.newWalker(previous)
+	if j.Crawl.Cookies || previous != nil && previous.Cookies {
+		r.starter = r.newWalker(nil) // A 304 might not set them.
+	}
+	r.robots.before = j.Crawl.Robots
 	if err := r.frontier.restore(j.Context(), j.Contents(), r.remember); err != nil {
 		return err
 	}
@@ -248,7 +253,7 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 	return analysis.Finish(j, unvisited, measure)
 }
 
-func (r *run) newVisitor(previous *storage.Crawl) *record.Visitor {
+func (r *run) newWalker(previous *storage.Crawl) *walk.Walker {
 	o := r.options
 	visitor := &record.Visitor{
 		Get: r.get, Internal: r.scope.hasHost, Agent: strings.ToLower(o.UserAgent.Name),
@@ -261,7 +266,7 @@ func (r *run) newVisitor(previous *storage.Crawl) *record.Visitor {
 	if previous != nil && (!previous.HTMLDropped || !visitor.KeepHTML) {
 		visitor.Previous = &stored.Crawl{Store: r.store, Site: r.site, ID: previous.ID}
 	}
-	return visitor
+	return &walk.Walker{Visitor: visitor, MaxRedirects: o.MaxRedirects}
 }
 
 // explore visits all that there is to visit, or that fits.
@@ -306,53 +311,66 @@ func (r *run) begin(ctx context.Context) error {
 			return err
 		}
 	} else if crawl.Cookies {
-		again := &walk.Walker{Visit: r.walker.Visit, MaxRedirects: r.options.MaxRedirects}
-		records, err := again.Walk(ctx, crawl.StartURL, nil, r.scope.admitStart)
+		start, home, err := r.walkStart(crawl.StartURL)
 		if err != nil {
 			return err
 		}
-		r.cookies = records[len(records)-1].Cookies
+		if r.cookies = home.Cookies; home.Page.Outcome != storage.OutcomeOK {
+			return fmt.Errorf("cannot resume without the start page's cookies: %s", start.failure())
+		}
 	}
-	if crawl.Home != "" && r.options.Order == OrderSitemapsFirst {
+	// Once another origin has a page, these have been read.
+	if r.options.Order == OrderSitemapsFirst && len(r.frontier.origins) == 1 {
 		return r.readSitemaps(ctx, urls.Origin(crawl.Home))
 	}
 	return nil
 }
 
+// walkStart returns a start URL's records, and the last of them.
+func (r *run) walkStart(url string) (start visited, last *record.Record, err error) {
+	r.workers.Add(func(ctx context.Context) (visited, error) {
+		records, err := r.starter.WalkAlone(ctx, url, r.scope.admitStart)
+		return visited{records: records}, err
+	})
+	if start, _, err = r.workers.Next(nil); err != nil {
+		return start, nil, err
+	}
+	return start, start.records[len(start.records)-1], nil
+}
+
+// failure says why the URL led to no page.
+func (v visited) failure() string {
+	page := v.records[0].Page
+	if page.Outcome == storage.OutcomeRedirect {
+		return fmt.Sprintf("it redirects to %s: %s", page.FinalURL, page.Detail)
+	}
+	return page.Detail
+}
+
 // visitStart finds the homepage, or ends the crawl for want of one.
 func (r *run) visitStart() error {
-	visit := func(url string) (visited, error) {
-		r.launch(storage.QueuedURL{URL: url}, r.scope.admitStart)
-		result, _, err := r.workers.Next(nil)
-		return result, err
-	}
-	start, err := visit(r.start)
+	crawl := &r.journal.Crawl
+	start, home, err := r.walkStart(r.start)
 	if err != nil {
 		return err
 	}
 	// Like a browser, try http if no scheme was typed and nothing listens for https.
-	if first := start.records[0].Page; r.guessed && len(r.secrets) == 0 && first.Reason == storage.ReasonConnection && first.Status == 0 {
+	if r.guessed && len(r.secrets) == 0 && len(start.records) == 1 && home.Page.Reason == storage.ReasonConnection {
 		url := "http://" + urls.Host(r.start) + urls.RequestURI(r.start)
-		plain, err := visit(url)
-		if err != nil {
+		if plain, last, err := r.walkStart(url); err != nil {
 			return err
-		}
-		if plain.records[0].Page.Reason != storage.ReasonConnection {
-			start, r.journal.Crawl.StartURL = plain, url
+		} else if last.Page.Reason != storage.ReasonConnection {
+			start, home, crawl.StartURL = plain, last, url
 		}
 	}
-	crawl, last := &r.journal.Crawl, &start.records[len(start.records)-1].Page
 	switch {
-	case last.Outcome == storage.OutcomeOK:
-		r.cookies = start.records[len(start.records)-1].Cookies
-		if crawl.Home, crawl.Cookies = last.URL, r.cookies != nil; r.options.Order == OrderSitemapsFirst {
+	case home.Page.Outcome == storage.OutcomeOK:
+		crawl.Home, crawl.Cookies, r.cookies = home.Page.URL, home.Cookies != nil, home.Cookies
+		if r.options.Order == OrderSitemapsFirst {
 			start.hold = storage.HoldSitemaps
 		}
-	case last.Reason != storage.ReasonCrawlDelay: // That makes the crawl incomplete, not failed.
-		crawl.State, crawl.FinishedAt, crawl.Error = storage.CrawlFailed, journal.Now(), crawl.StartURL+": "+last.Detail
-		if last.Outcome == storage.OutcomeRedirect || last.URL != crawl.StartURL {
-			crawl.Error = fmt.Sprintf("%s: it redirects to %s: %s", crawl.StartURL, last.FinalURL, last.Detail)
-		}
+	case home.Page.Reason != storage.ReasonCrawlDelay: // That makes the crawl incomplete, not failed.
+		crawl.State, crawl.FinishedAt, crawl.Error = storage.CrawlFailed, journal.Now(), crawl.StartURL+": "+start.failure()
 	}
 	r.settle(start)
 	return nil
@@ -385,7 +403,7 @@ func (r *run) drain() error {
 			if !ok {
 				break
 			}
-			r.launch(queued, r.scope.admit)
+			r.launch(queued)
 		}
 		if r.workers.Len() == 0 && (len(r.frontier.ready) == 0 || r.full(0)) {
 			return nil
@@ -400,7 +418,8 @@ func (r *run) drain() error {
 	}
 }
 
-func (r *run) launch(queued storage.QueuedURL, admit func(string) *fetch.Failure) {
+func (r *run) launch(queued storage.QueuedURL) {
+	admit := func(url string) *fetch.Failure { return cmp.Or(r.scope.admit(url), trap(url)) }
 	r.workers.Add(func(ctx context.Context) (visited, error) {
 		records, err := r.walker.Walk(ctx, queued.URL, r.cookies, admit)
 		return visited{records: records, depth: queued.Depth}, err
@@ -428,7 +447,9 @@ func (r *run) settle(result visited) {
 
 // remember tells the fetching side of a page that has its record.
 func (r *run) remember(page *storage.Page) {
-	r.walker.Settle(page)
+	if page.Outcome != storage.OutcomeSkipped { // Or a chain's end would depend on when that was decided.
+		r.walker.Settle(page)
+	}
 	if page.Outcome == storage.OutcomeOK {
 		r.vouch(page.URL)
 	}

@@ -206,6 +206,18 @@ func TestAnInterruptedCrawlResumes(t *testing.T) {
 		wantError(w.T, err, "context canceled")
 		w.wantIncomplete(w.crawl(), storage.ReasonCrawlDelay)
 	})
+	for path, want := range map[string]string{"/robots.txt": "robots.txt cannot be read: the server throttled", "/": "start page's cookies: the server throttled"} {
+		scenario(t, "later, if "+path+" fails just then", func(w *world) {
+			routes := wide(3)
+			routes["/robots.txt"], routes["/"] = Text(""), HTML(`<a href=/p1></a><a href=/p2></a><a href=/p3></a>`, "Set-Cookie: s=1")
+			routes[path] = InTurn(routes[path], Status(429), Status(429), Status(429), Status(429), Status(429), routes[path])
+			w.serve(routes).interruptAt(1)
+			_, err := w.try()
+			wantError(w.T, err, want)
+			crawl := w.crawl()
+			equal(w.T, "ID and pages", []int{int(crawl.ID), crawl.Counts.OK}, []int{1, 4})
+		})
+	}
 	scenario(t, "but not under other options, pace aside", func(w *world) {
 		w.serve(untidy(40)).interruptAt(10)
 		w.options.MaxPages = 20

@@ -208,6 +208,23 @@ func TestCookies(t *testing.T) {
 			"/": Links("/german", "/a"), "/german": HTML("", "Set-Cookie: lang=de"), "/a": needing("lang", Redirect("/de/a"), HTML("")),
 		}).crawl(), "/ ok", "/german ok", "/a ok")
 	})
+	scenario(t, "nor does one that a redirect sets, and its target is requested once", func(w *world) {
+		switcher := Status(302, "Location: /a", "Set-Cookie: lang=de")
+		w.wantOutcomes(w.serve(Routes{
+			"/": Links("/de", "/at", "/a"), "/de": switcher, "/at": switcher, "/a": needing("lang", Redirect("/de/a"), HTML("")),
+		}).crawl(), "/ ok", "/de redirect", "/at redirect", "/a ok")
+		equal(w.T, "requests for the target", len(w.Requests("/a")), 1)
+	})
+	scenario(t, "those of the start page survive their Max-Age and a recrawl", func(w *world) {
+		w.options.Gap = time.Second
+		w.serve(Routes{"/robots.txt": Status(404), "*": needing("s", HTML(""), Status(403)), "/": func(rw http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("If-None-Match") == "" {
+				rw.Header().Set("Set-Cookie", "s=1; Max-Age=2")
+			}
+			Links(Paths(5)...)(rw, r)
+		}})
+		equal(w.T, "pages in two crawls", []int{w.crawl().Counts.OK, w.crawl().Counts.OK}, []int{6, 6})
+	})
 	scenario(t, "those of the start page last for the crawl, also once it resumes", func(w *world) {
 		routes := untidy(40)
 		for path, page := range routes {

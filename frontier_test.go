@@ -225,6 +225,10 @@ func TestTraps(t *testing.T) {
 			"/s?q= ok", "/s?q=&q= ok", "/s?q=&q=&q= ok", "/s?q=&q=&q=&q= skipped trap")
 		w.wantIncomplete(crawl)
 	})
+	scenario(t, "a redirect into one is not followed", func(w *world) {
+		w.wantOutcomes(w.serve(Routes{"/": Links("/go"), "/go": Redirect("/a/a/a/a")}).crawl(), "/ ok", "/go redirect trap")
+		equal(w.T, "requests for it", w.Requests("/a/a"), nil)
+	})
 	scenario(t, "filters that combine are bounded, and plain pages are not", func(w *world) {
 		w.options.MaxQueryVariants = 2
 		crawl := w.serve(Routes{"/": Links("/f?a&amp;b", "/f?a&amp;c", "/f?b&amp;c", "/f?id=1", "/f?id=2", "/f?id=3"), "*": HTML("")}).crawl()

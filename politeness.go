@@ -34,9 +34,9 @@ type verdict struct {
 	retryAfter time.Duration
 	// attempts is how often a URL that answers so is tried in all.
 	attempts int
-	// excuses is how often in a row one working page may clear the host of such
-	// refusals while no other page loads. A cache can serve a page whose site is down.
-	excuses int
+	// patience is how many URLs in a row may fail so while a probe says that the host is
+	// well, since a cache can serve one page of a site that is down. At 0 none is sent.
+	patience int
 	// mild keeps the host's pause from growing, for a fault that is likely the URL's own.
 	mild bool
 }
@@ -46,17 +46,17 @@ func judge(resp *fetch.Response, probe bool) verdict {
 	v := verdict{refusal: true, retryAfter: resp.RetryAfter()}
 	switch failure := resp.Failure; {
 	case resp.Challenged():
-		v.attempts, v.excuses = 1, 8 // Trying again would be trying to get round it.
+		v.attempts, v.patience = 1, 32 // Trying again would be trying to get round it.
 	case resp.Throttled():
 		v.attempts = 5
 	case resp.Status == http.StatusInternalServerError:
-		v.attempts, v.excuses, v.mild = 3, 64, !probe
+		v.attempts, v.patience, v.mild = 3, 100, !probe
 	case resp.Status >= 500:
-		v.attempts, v.excuses = 3, 5
+		v.attempts, v.patience = 3, 16
 	case failure != nil && failure.Reason == storage.ReasonConnection:
-		v.attempts, v.excuses = 2, 5
+		v.attempts, v.patience = 2, 16
 	case failure != nil && failure.Reason == storage.ReasonTimeout:
-		v.attempts, v.excuses = 1, 5
+		v.attempts, v.patience = 1, 16
 	default:
 		return verdict{}
 	}
@@ -72,9 +72,9 @@ type backoff struct {
 	// round counts the strikes ever made. Requests that were in flight together
 	// make one strike between them, and do not clear one.
 	round int
-	// lastServed is the latest request to have had a clean response, and excused counts
-	// the probes that have had one since any other request did.
-	lastServed, excused int
+	// lastServed is the latest request to have had a clean response, and failedURLs
+	// counts the URLs that have been refused since any but a probe had one.
+	lastServed, failedURLs int
 }
 
 // turn is a request's place among its host's.
@@ -89,8 +89,8 @@ func (b *backoff) observe(o *Options, v verdict, t turn, now time.Time) {
 		if b.lastServed = max(b.lastServed, t.number); t.round != b.round {
 			return
 		}
-		if b.strikes, b.excused = 0, b.excused+1; !t.probe {
-			b.excused = 0
+		if b.strikes = 0; !t.probe {
+			b.failedURLs = 0
 		}
 		if b.clean++; b.clean >= cleanRun && b.limit < o.MaxPerHost {
 			b.limit, b.clean = b.limit+1, 0
@@ -378,9 +378,9 @@ func (c *siteClient) send(ctx context.Context, req fetch.Request, mayProbe bool)
 		final := attempt >= v.attempts
 		if err == nil && v.refusal {
 			last = resp
-			if mayProbe && v.excuses > 0 {
+			if mayProbe && v.patience > 0 {
 				var unproven bool
-				unproven, err = c.checkHost(ctx, req, v, cmp.Or(previous, t), final && !reprieved && !resp.Challenged())
+				unproven, err = c.checkHost(ctx, req, v, cmp.Or(previous, t), attempt == 1, final && !reprieved && !resp.Challenged())
 				if unproven { // It may have failed only because the host was down.
 					final, reprieved = false, true
 				}
@@ -433,7 +433,7 @@ func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool)
 //
 // It asks when errors have run on for a while, and when a URL is about to be called
 // broken though nothing has loaded since its turn. The result is true for the second.
-func (c *siteClient) checkHost(ctx context.Context, failed fetch.Request, v verdict, since turn, final bool) (unproven bool, err error) {
+func (c *siteClient) checkHost(ctx context.Context, failed fetch.Request, v verdict, since turn, first, final bool) (unproven bool, err error) {
 	host := c.host(failed.URL)
 	if host.witness == "" {
 		return false, nil
@@ -443,9 +443,12 @@ func (c *siteClient) checkHost(ctx context.Context, failed fetch.Request, v verd
 	}
 	g, mine := host.gate, false
 	g.update(func() {
+		if first {
+			g.failedURLs++
+		}
 		unproven = final && g.lastServed < since.number
 		mine = !g.probing && (unproven || g.strikes >= doubtAt)
-		if g.probing = g.probing || mine; mine && g.excused >= v.excuses {
+		if g.probing = g.probing || mine; mine && g.failedURLs >= v.patience {
 			g.strikes = g.options.MaxRefusals
 		}
 	})

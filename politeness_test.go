@@ -284,6 +284,17 @@ func TestFailingHostsAndBrokenPages(t *testing.T) {
 			}
 		})
 	}
+	for name, failure := range map[string]http.HandlerFunc{"502": Status(502), "timeouts": Slow(time.Hour, HTML("")), "hanging up": HangUp} {
+		scenario(t, "nor, one at a time, for fifteen URLs of "+name, func(w *world) {
+			routes := wide(25)
+			for _, path := range Paths(15) {
+				routes[path] = failure
+			}
+			w.options.MaxInFlight = 1
+			crawl := w.serve(routes).crawl()
+			equal(w.T, "ok and broken", []int{crawl.Counts.OK, crawl.Counts.Broken}, []int{11, 15})
+		})
+	}
 	scenario(t, "giving up on a subdomain leaves the rest", func(w *world) {
 		routes := Routes{"/": Links("//shop.example.test/1", "//shop.example.test/2", "/a"), "example.test/a": Links("/b"), "example.test/b": HTML("")}
 		routes["/1"], routes["/2"] = Status(429), Status(429)

@@ -316,6 +316,8 @@ type robotsPolicy struct {
 // robotsCache fetches each origin's robots.txt once in a crawl.
 type robotsCache struct {
 	client *siteClient
+	// before are the files that a resumed crawl had. It fetches them again.
+	before []storage.RobotsFile
 
 	mu       sync.Mutex
 	policies map[string]*robotsPolicy // by origin
@@ -391,6 +393,11 @@ func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
 	policy.robots = ParseRobots(policy.body)
 	policy.robots.disallowAll = policy.file.Unreadable
 	policy.ban = c.impose(policy)
+	wasRead := func(file storage.RobotsFile) bool { return file.URL == url && !file.Unreadable }
+	if policy.ban != nil && policy.file.Unreadable && slices.ContainsFunc(c.before, wasRead) {
+		// Going on would write off the rest of the queue for what may be a moment's fault.
+		return fmt.Errorf("cannot resume while %s cannot be read: %s", url, policy.file.Detail)
+	}
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -438,7 +445,6 @@ func (c *robotsCache) save(crawl *storage.Crawl) (blobs []storage.Blob) {
 			blob := pack.Blob(storage.BlobRobots, policy.body)
 			file.Body, blobs = blob.Hash, append(blobs, blob)
 		}
-		// A resumed crawl fetches a file again.
 		files := slices.DeleteFunc(slices.Clone(crawl.Robots), func(old storage.RobotsFile) bool { return old.URL == file.URL })
 		files = append(files, file)
 		slices.SortFunc(files, func(a, b storage.RobotsFile) int { return strings.Compare(a.URL, b.URL) })

@@ -5,6 +5,7 @@ import (
 	"net/http/cookiejar"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/net/publicsuffix"
 )
@@ -22,6 +23,12 @@ type Cookies struct {
 func (c *Cookies) with(url string, set []*http.Cookie) *Cookies {
 	if len(set) == 0 {
 		return c
+	}
+	for _, cookie := range set {
+		// One that is good now stays so, or a crawl's pace would decide which pages get it.
+		if cookie.MaxAge > 0 || cookie.MaxAge == 0 && cookie.Expires.After(time.Now()) {
+			cookie.MaxAge, cookie.Expires = 0, time.Time{}
+		}
 	}
 	next := &Cookies{earlier: c, url: url, set: set}
 	next.jar = sync.OnceValue(func() *cookiejar.Jar {

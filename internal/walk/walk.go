@@ -1,8 +1,9 @@
 // Package walk follows redirects hop by hop. It remembers what each URL answered,
 // so that a URL is requested once however many chains pass through it.
 //
-// Every chain starts with the same cookies. One that picks up more keeps them to
-// itself and asks afresh, so no page's answer depends on which were fetched before it.
+// Every request carries the same cookies, so no page's answer depends on which were
+// fetched before it. Only a chain that would loop without new cookies takes them, and
+// it then keeps its answers to itself.
 package walk
 
 import (
@@ -17,36 +18,39 @@ import (
 
 // Walker walks the redirects of one crawl. It is safe for concurrent use.
 type Walker struct {
-	Visit        func(ctx context.Context, url string, cookies *fetch.Cookies) (*record.Record, error)
+	Visitor      *record.Visitor
 	MaxRedirects int
 
 	mu     sync.Mutex
 	visits map[string]*visit
 }
 
+// Admit returns why a redirect may not be followed to a URL, or nil.
+type Admit func(url string) *fetch.Failure
+
 // visit is one URL's answer. It does not change once done is closed.
 type visit struct {
 	done chan struct{} // nil once the URL is settled
 	err  error
 	// record is nil once the URL is settled; the rest is all that other chains need.
-	record   *record.Record
-	status   int
-	location string
-	cookies  *fetch.Cookies // after it
-	reason   storage.Reason
-	detail   string
+	record      *record.Record
+	status      int
+	location    string
+	setsCookies bool
+	reason      storage.Reason
+	detail      string
 }
 
 // Settle drops a URL's record from memory, now that it has been stored. It also tells a
-// new Walker what an interrupted crawl had learned, except for redirects: the cookies
-// that those set were not stored, so a chain that meets one asks again.
+// new Walker what an interrupted crawl had learned, except for redirects: whether those
+// set cookies was not stored, so a chain that meets one asks again.
 func (w *Walker) Settle(page *storage.Page) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(page.Redirects) == 0 {
 		w.remember(page.URL, &visit{reason: page.Reason, detail: page.Detail})
 	} else if v := w.visits[page.URL]; v != nil && v.answered() && v.location != "" {
-		w.remember(page.URL, &visit{status: v.status, location: v.location, cookies: v.cookies})
+		w.remember(page.URL, &visit{status: v.status, location: v.location, setsCookies: v.setsCookies})
 	}
 }
 
@@ -66,48 +70,63 @@ func (w *Walker) remember(url string, v *visit) {
 	w.visits[url] = v
 }
 
-// visit returns a URL's answer. Unless the cookies are the chain's own, it is shared.
-func (w *Walker) visit(ctx context.Context, url string, cookies *fetch.Cookies, own bool) (*visit, error) {
+func (w *Walker) ask(ctx context.Context, v *visit, url string, cookies *fetch.Cookies) {
+	if v.record, v.err = w.Visitor.Visit(ctx, url, cookies); v.err == nil {
+		v.status, v.reason, v.detail = v.record.Page.Status, v.record.Page.Reason, v.record.Page.Detail
+		v.location, v.setsCookies = v.record.Location, v.record.Cookies != cookies
+	}
+}
+
+// shared returns a URL's answer, asking for it unless another chain has.
+func (w *Walker) shared(ctx context.Context, url string, cookies *fetch.Cookies) *visit {
 	w.mu.Lock()
-	v := w.visits[url]
-	// A URL that is stored as the end of a chain stays so, whatever it would answer now.
-	ask := v == nil || own && (v.done != nil || v.location != "")
-	if ask {
-		if v = (&visit{done: make(chan struct{}), err: fetch.ErrPanicked}); !own {
-			w.remember(url, v)
-		}
+	v, known := w.visits[url]
+	if !known {
+		v = &visit{done: make(chan struct{}), err: fetch.ErrPanicked}
+		w.remember(url, v)
 	}
 	w.mu.Unlock()
-
-	if ask {
+	if !known {
 		defer close(v.done)
-		if v.record, v.err = w.Visit(ctx, url, cookies); v.err == nil {
-			page := &v.record.Page
-			v.status, v.location, v.cookies, v.reason, v.detail = page.Status, v.record.Location, v.record.Cookies, page.Reason, page.Detail
-		}
+		w.ask(ctx, v, url, cookies)
 	} else if v.done != nil {
 		<-v.done // It ends with the same context.
 	}
-	return v, v.err
+	return v
 }
 
 // step is a hop of a chain.
 type step struct {
 	*visit
 	url  string
-	sent string // its cookies
+	sent string // its cookies, in a chain that is alone
 }
 
 // Walk visits a URL and follows its redirects, asking admit before each hop. It
 // returns the records, not yet settled, of the URL and of those it led through
 // and to, in that order.
-func (w *Walker) Walk(ctx context.Context, url string, shared *fetch.Cookies, admit func(url string) *fetch.Failure) ([]*record.Record, error) {
-	var chain []step
-	for cookies := shared; ; {
-		sent := cookies.For(url)
+func (w *Walker) Walk(ctx context.Context, url string, cookies *fetch.Cookies, admit Admit) ([]*record.Record, error) {
+	return w.walk(ctx, nil, url, cookies, admit, false)
+}
+
+// WalkAlone is Walk as a new visitor: it shares no answer, and takes every cookie that
+// it is given. There is at least one record, and the last has those cookies.
+func (w *Walker) WalkAlone(ctx context.Context, url string, admit Admit) ([]*record.Record, error) {
+	return w.walk(ctx, nil, url, nil, admit, true)
+}
+
+func (w *Walker) walk(ctx context.Context, chain []step, url string, cookies *fetch.Cookies, admit Admit, alone bool) ([]*record.Record, error) {
+	for {
+		next := step{url: url}
+		if alone {
+			next.sent = "cookies: " + cookies.For(url)
+		}
+		loop := slices.IndexFunc(chain, func(s step) bool { return s.url == url && s.sent == next.sent })
 		switch {
-		// Coming back with a new cookie is how some sites let a visitor in.
-		case slices.ContainsFunc(chain, func(s step) bool { return s.url == url && s.sent == sent }):
+		case loop >= 0 && !alone && slices.ContainsFunc(chain[loop:], func(s step) bool { return s.setsCookies }):
+			// Coming back with a new cookie is how some sites let a visitor in.
+			return w.walk(ctx, chain[:loop], url, cookies, admit, true)
+		case loop >= 0:
 			return endless(chain, url, fetch.Failf(storage.ReasonRedirectLoop, "its redirects go round in a loop")), nil
 		case len(chain) > w.MaxRedirects:
 			return endless(chain, url, fetch.Failf(storage.ReasonTooManyRedirects, "more than %d redirects", w.MaxRedirects)), nil
@@ -116,14 +135,21 @@ func (w *Walker) Walk(ctx context.Context, url string, shared *fetch.Cookies, ad
 				return landed(chain, url, &visit{reason: failure.Reason, detail: failure.Detail}), nil
 			}
 		}
-		v, err := w.visit(ctx, url, cookies, cookies != shared)
-		if err != nil {
-			return nil, err
+		if alone {
+			next.visit = new(visit)
+			w.ask(ctx, next.visit, url, cookies)
+		} else {
+			next.visit = w.shared(ctx, url, cookies)
 		}
-		if v.location == "" {
-			return landed(chain, url, v), nil
+		if next.err != nil {
+			return nil, next.err
 		}
-		chain, url, cookies = append(chain, step{v, url, sent}), v.location, v.cookies
+		if next.location == "" {
+			return landed(chain, url, next.visit), nil
+		}
+		if chain, url = append(chain, next), next.location; alone {
+			cookies = next.record.Cookies
+		}
 	}
 }
 

@@ -185,9 +185,10 @@ func TestALesserCrawlDoesNotDisplaceAFullOne(t *testing.T) {
 		full := f.crawl(Tree(3, 1), sitewalk.Options{})
 		f.crawl(Tree(3, 1), sitewalk.Options{MaxPages: 1})
 		f.change(f.crawl(Tree(3, 1), sitewalk.Options{}), func(c *storage.Crawl) { c.Incomplete = []storage.Reason{storage.ReasonCancelled} })
+		f.change(f.crawl(Tree(3, 1), sitewalk.Options{}), func(c *storage.Crawl) { c.Incomplete = []storage.Reason{storage.ReasonHostGivenUp} })
 		_, err := f.Prune(f.Context(), key, archive.Policy{KeepCrawls: 1, KeepHTML: 1})
 		f.must(err)
-		f.wantCrawls("4+html 3+html 2+html")
+		f.wantCrawls("5+html 3+html 2+html")
 
 		f.change(full, func(c *storage.Crawl) { c.FinishedAt = c.FinishedAt.Add(time.Hour) }) // As if it was resumed.
 		if latest, err := f.Latest(f.Context(), key); err != nil || latest.ID != full.ID {

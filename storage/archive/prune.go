@@ -13,8 +13,8 @@ import (
 // Policy says how much of a site's history [Archive.Prune] keeps; 0 keeps all.
 //
 // Crawls with different fingerprints are counted apart, so a quick trial never
-// displaces a full crawl. One that failed, was cancelled, read nothing or has not ended
-// displaces none, and stays until it has as many newer crawls of any kind.
+// displaces a full crawl. Nor does one that failed, was cancelled, gave up on a host, read
+// nothing or has not ended; such a crawl stays until it has as many newer ones of any kind.
 type Policy struct {
 	// KeepCrawls is how many of the newest to keep.
 	KeepCrawls int `json:"keep_crawls,omitempty"`
@@ -52,15 +52,15 @@ func (a *Archive) Prune(ctx context.Context, site string, policy Policy) (Pruned
 		return pruned, errors.New("the number of crawls to keep cannot be negative")
 	}
 	err := journal.Try(ctx, a.store, site, func(j *journal.Journal) error {
-		all, byFingerprint := 0, map[string]int{} // of the newer crawls that count
+		all, byFingerprint := 0, map[string]int{} // newer crawls, and the good ones among them
 		for crawl, err := range stored.Crawls(ctx, a.store, site) {
 			if err != nil {
 				return err
 			}
 			newer := all
-			if crawl.State == storage.CrawlFinished && crawl.Counts.OK > 0 && !slices.Contains(crawl.Incomplete, storage.ReasonCancelled) {
+			if all++; isGood(crawl) {
 				newer = byFingerprint[crawl.Fingerprint]
-				all, byFingerprint[crawl.Fingerprint] = all+1, newer+1
+				byFingerprint[crawl.Fingerprint]++
 			}
 			switch {
 			case policy.KeepCrawls > 0 && newer >= policy.KeepCrawls:
@@ -80,6 +80,11 @@ func (a *Archive) Prune(ctx context.Context, site string, policy Policy) (Pruned
 		return nil
 	})
 	return pruned, err
+}
+
+func isGood(crawl storage.Crawl) bool {
+	return crawl.State == storage.CrawlFinished && crawl.Counts.OK > 0 &&
+		!slices.Contains(crawl.Incomplete, storage.ReasonCancelled) && !slices.Contains(crawl.Incomplete, storage.ReasonHostGivenUp)
 }
 
 func (a *Archive) changeOne(ctx context.Context, site string, id int64, change func(*journal.Journal, storage.Crawl) error) error {

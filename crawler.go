@@ -232,7 +232,8 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 		client: r.siteClient, journal: j, found: r.frontier.addFromSitemap, read: r.write,
 		searched: map[string]bool{}, seen: map[string]bool{}, perHost: map[string]int{},
 	}
-	r.walker, r.starter = r.newWalker(previous), r.newWalker(previous)
+	r.walker = r.newWalker(previous)
+	r.starter = r.walker
 	if j.Crawl.Cookies || previous != nil && previous.Cookies {
 		r.starter = r.newWalker(nil) // A 304 might not set them.
 	}

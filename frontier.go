@@ -169,8 +169,9 @@ type frontier struct {
 	variants    map[string]int // by URL less its query
 	origins     map[string]bool
 
-	// changes are what the store has yet to hear of.
-	changes storage.Batch
+	// queued and skipped are what the store has yet to hear of.
+	queued  []storage.QueuedURL
+	skipped []storage.Page
 	// dropped are the reasons why URLs on the site have no record.
 	dropped map[storage.Reason]bool
 }
@@ -323,7 +324,7 @@ func (f *frontier) skip(url string, failure *fetch.Failure) {
 	page := storage.Page{URL: url, FinalURL: url}
 	record.Fail(&page, failure)
 	f.known[url] = place{recorded: true}
-	f.changes.Pages = append(f.changes.Pages, page)
+	f.skipped = append(f.skipped, page)
 }
 
 // countVariant counts a new URL among those of its path, if it has two or more
@@ -341,7 +342,7 @@ func (f *frontier) queue(url string, depth int, hold storage.Hold) {
 	f.lastOrder++
 	queued := storage.QueuedURL{URL: url, Order: f.lastOrder, Depth: depth, Hold: hold}
 	f.place(queued)
-	f.changes.Queued = append(f.changes.Queued, queued)
+	f.queued = append(f.queued, queued)
 }
 
 func (f *frontier) place(queued storage.QueuedURL) {
@@ -367,12 +368,12 @@ func (f *frontier) release(hold storage.Hold) {
 
 // takeQueued returns what was queued since the last call.
 func (f *frontier) takeQueued() (queued []storage.QueuedURL) {
-	queued, f.changes.Queued = f.changes.Queued, nil
+	queued, f.queued = f.queued, nil
 	return queued
 }
 
 // takeSkipped returns the records of what was skipped since the last call.
 func (f *frontier) takeSkipped() (skipped []storage.Page) {
-	skipped, f.changes.Pages = f.changes.Pages, nil
+	skipped, f.skipped = f.skipped, nil
 	return skipped
 }

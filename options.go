@@ -194,7 +194,7 @@ func AuditOptions() Options {
 		UserAgent:   UserAgent{Name: "SitewalkBot"},
 		MaxInFlight: 16, MaxPerHost: 4, MaxCrawlDelay: 5 * time.Second, LongCrawlDelay: CrawlDelayCap,
 		Backoff: 500 * time.Millisecond, MaxRetryAfter: 3 * time.Minute, MaxRefusals: 8,
-		Timeout: 20 * time.Second, MaxRedirects: 5, MaxPageBytes: 10 << 20, MaxSitemapBytes: 50 << 20, MaxSitemaps: 50,
+		Timeout: 20 * time.Second, MaxRedirects: 5, MaxPageBytes: 10 << 20, MaxSitemapBytes: maxSitemapBytes, MaxSitemaps: 50,
 		MaxLinks: 100_000, MaxTextBytes: 32 << 10, Keep: KeepHTML,
 	}
 }

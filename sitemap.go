@@ -30,7 +30,9 @@ import (
 )
 
 const (
-	maxGzipLayers = 3
+	// maxSitemapBytes is the sitemap protocol's limit.
+	maxSitemapBytes = 50 << 20
+	maxGzipLayers   = 3
 	// maxProlog is how far into a sitemap its first tag is looked for.
 	maxProlog = 4096
 )
@@ -52,7 +54,7 @@ type SitemapReader struct {
 // relative entries are resolved.
 func NewSitemapReader(r io.Reader, url string) *SitemapReader {
 	url, _ = urls.Normalize(url) // Without one, only absolute entries can be read.
-	return &SitemapReader{MaxBytes: 50 << 20, source: r, base: urls.NewBase(cmp.Or(url, "about:blank"))}
+	return &SitemapReader{MaxBytes: maxSitemapBytes, source: r, base: urls.NewBase(cmp.Or(url, "about:blank"))}
 }
 
 // Warnings lists, once each, the faults that were tolerated so far.

@@ -22,11 +22,16 @@ func Follow(
 		}
 		next, failure := resp.Location(req.URL)
 		if failure == nil && hops == limit {
-			failure = Failf(storage.ReasonTooManyRedirects, "more than %d redirects", limit)
+			failure = TooManyRedirects(limit)
 		}
 		if failure != nil {
 			return req.URL, resp.Status, failure, nil
 		}
 		req.URL, req.Cookies = next, resp.Cookies
 	}
+}
+
+// TooManyRedirects is the failure of a chain that is longer than the limit.
+func TooManyRedirects(limit int) *Failure {
+	return Failf(storage.ReasonTooManyRedirects, "more than %d redirects", limit)
 }

@@ -66,8 +66,9 @@ func (v *Visitor) reuse(ctx context.Context, page storage.Page, resp *fetch.Resp
 	}
 	page.NotModified, page.Graph = true, nil
 	setTiming(&page, resp)
-	for name, values := range describe(page.URL, resp).Header {
-		if !strings.HasPrefix(name, "Content-") || strings.HasPrefix(name, "Content-Security") { // Those are about the body that it lacks.
+	for name, values := range storableHeader(resp.Header) {
+		// Its other Content- headers describe the body that it does not have.
+		if !strings.HasPrefix(name, "Content-") || strings.HasPrefix(name, "Content-Security") {
 			page.Header[name] = values
 		}
 	}

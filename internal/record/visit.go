@@ -153,20 +153,26 @@ func mediaType(contentType string) string {
 // describe starts a page with what the response says of itself.
 func describe(url string, resp *fetch.Response) storage.Page {
 	page := storage.Page{URL: url, FinalURL: url, Status: resp.Status, ContentType: mediaType(resp.Header.Get("Content-Type"))}
-	page.Size = max(resp.Length, 0)
+	page.Size, page.Header = max(resp.Length, 0), storableHeader(resp.Header)
 	setTiming(&page, resp)
-	for name, values := range resp.Header {
+	return page
+}
+
+// storableHeader copies a response's header without its cookies. It is nil if that
+// leaves nothing.
+func storableHeader(header http.Header) (kept http.Header) {
+	for name, values := range header {
 		if name == "Set-Cookie" || name == "Set-Cookie2" {
 			continue
 		}
-		if page.Header == nil {
-			page.Header = make(http.Header, len(resp.Header))
+		if kept == nil {
+			kept = make(http.Header, len(header))
 		}
 		for _, value := range values {
-			page.Header.Add(words.Storable(name), words.Storable(value))
+			kept.Add(words.Storable(name), words.Storable(value))
 		}
 	}
-	return page
+	return kept
 }
 
 func setTiming(page *storage.Page, resp *fetch.Response) {

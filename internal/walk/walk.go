@@ -129,7 +129,7 @@ func (w *Walker) walk(ctx context.Context, chain []step, url string, cookies *fe
 		case loop >= 0:
 			return endless(chain, url, fetch.Failf(storage.ReasonRedirectLoop, "its redirects go round in a loop")), nil
 		case len(chain) > w.MaxRedirects:
-			return endless(chain, url, fetch.Failf(storage.ReasonTooManyRedirects, "more than %d redirects", w.MaxRedirects)), nil
+			return endless(chain, url, fetch.TooManyRedirects(w.MaxRedirects)), nil
 		case len(chain) > 0:
 			if failure := admit(url); failure != nil {
 				return landed(chain, url, &visit{reason: failure.Reason, detail: failure.Detail}), nil

@@ -18,6 +18,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/record"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/trap"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/walk"
 	"github.com/sitewalk-go/sitewalk/internal/words"
@@ -168,9 +169,13 @@ func measure(home string, pages iter.Seq[analysis.Page]) []storage.PageGraph {
 	return graph
 }
 
-// maxUncommitted is how far a crawl may run ahead of the store, and so the most
-// that a killed one has to fetch again.
-const maxUncommitted = 200
+const (
+	// maxUncommitted is how far a crawl may run ahead of the store, and so the most
+	// that a killed one has to fetch again.
+	maxUncommitted = 200
+	// maxWaitingBytes is how much the results behind a slow URL may hold.
+	maxWaitingBytes = 32 << 20
+)
 
 // run is one call of Crawl. Workers only fetch and read pages. All else happens on
 // the caller's goroutine, which takes their results in the order of the queue.
@@ -257,7 +262,7 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 func (r *run) newWalker(previous *storage.Crawl) *walk.Walker {
 	o := r.options
 	visitor := &record.Visitor{
-		Get: r.get, Internal: r.scope.hasHost, Agent: strings.ToLower(o.UserAgent.Name),
+		Get: r.get, Internal: r.scope.hasHost, Secrets: r.secrets, Agent: strings.ToLower(o.UserAgent.Name),
 		MaxBytes: o.MaxPageBytes, MaxLinks: o.MaxLinks, MaxText: o.MaxTextBytes, KeepHTML: o.Keep == KeepHTML, Minimal: o.Keep == KeepMinimal,
 		Sign: func(text string) []byte { return Sign(text) },
 		Extract: func(ctx context.Context, content *record.Content) []storage.Extracted {
@@ -274,6 +279,7 @@ func (r *run) newWalker(previous *storage.Crawl) *walk.Walker {
 func (r *run) explore(ctx context.Context) error {
 	r.workers = pool.Start[visited](ctx, min(r.options.MaxInFlight, maxUncommitted), maxUncommitted)
 	defer r.workers.Stop()
+	r.workers.Limit(maxWaitingBytes, func(v visited) int { return record.Weigh(v.records) })
 	r.report(PhaseCrawling, nil)
 	if len(r.list) > 0 {
 		r.journal.Crawl.Home = r.start
@@ -356,7 +362,7 @@ func (r *run) visitStart() error {
 		return err
 	}
 	// Like a browser, try http if no scheme was typed and nothing listens for https.
-	if r.guessed && len(r.secrets) == 0 && len(start.records) == 1 && home.Page.Reason == storage.ReasonConnection {
+	if r.guessed && len(r.secrets.Names()) == 0 && len(start.records) == 1 && home.Page.Reason == storage.ReasonConnection {
 		url := "http://" + urls.Host(r.start) + urls.RequestURI(r.start)
 		if plain, last, err := r.walkStart(url); err != nil {
 			return err
@@ -420,7 +426,7 @@ func (r *run) drain() error {
 }
 
 func (r *run) launch(queued storage.QueuedURL) {
-	admit := func(url string) *fetch.Failure { return cmp.Or(r.scope.admit(url), trap(url)) }
+	admit := func(url string) *fetch.Failure { return cmp.Or(r.scope.admit(url), trap.Check(url)) }
 	r.workers.Add(func(ctx context.Context) (visited, error) {
 		records, err := r.walker.Walk(ctx, queued.URL, r.cookies, admit)
 		return visited{records: records, depth: queued.Depth}, err
@@ -435,7 +441,7 @@ func (r *run) settle(result visited) {
 			batch.Pages, batch.Blobs = append(batch.Pages, record.Page), append(batch.Blobs, record.Blobs...)
 			r.remember(&record.Page)
 			if len(r.list) == 0 {
-				r.frontier.follow(record.Outline, result.depth, result.hold)
+				r.frontier.follow(&record.Page, record.Outline, result.depth, result.hold)
 			}
 		}
 	}

@@ -29,13 +29,16 @@ func TestTheStartPage(t *testing.T) {
 		equal(w.T, "orphans", *crawl.Summary.Orphans, 0)
 	})
 	for want, routes := range map[string]Routes{
-		"HTTP 404 Not Found":                                      {},
-		"HTTP 500 Internal Server Error":                          {"/": Status(500)},
-		"not HTML but text/plain":                                 {"/": Text("x")},
-		"it redirects to https://other.test/: outside the site":   {"/": Redirect("https://other.test")},
-		"it redirects to https://example.test/x: HTTP 410 Gone":   {"/": Redirect("/x"), "/x": Status(410)},
-		"its redirects go round in a loop":                        {"/": Redirect("/")},
-		"robots.txt forbids it at line 2 (Disallow: /)":           {"/robots.txt": Text("User-agent: *\nDisallow: /")},
+		"HTTP 404 Not Found":                                    {},
+		"HTTP 500 Internal Server Error":                        {"/": Status(500)},
+		"not HTML but text/plain":                               {"/": Text("x")},
+		"it redirects to https://other.test/: outside the site": {"/": Redirect("https://other.test")},
+		"it redirects to https://example.test/x: HTTP 410 Gone": {"/": Redirect("/x"), "/x": Status(410)},
+		"its redirects go round in a loop":                      {"/": Redirect("/")},
+		"robots.txt forbids it at line 2 (Disallow: /)":         {"/robots.txt": Text("User-agent: *\nDisallow: /")},
+		`robots.txt forbids it at line 5 (Disallow: /): line 1 (User-agent: *) has no Allow or Disallow of its own`: {
+			"/robots.txt": Text("User-agent: *\nCrawl-delay: 1\n\nUser-agent: badbot\nDisallow: /"),
+		},
 		"a firewall answered with a bot challenge (HTTP 403 Forb": {"/": Status(403, "Cf-Mitigated: challenge")},
 	} {
 		scenario(t, "fails the crawl with "+want, func(w *world) {
@@ -403,6 +406,18 @@ func TestRecrawl(t *testing.T) {
 		equal(w.T, "If-Modified-Since", w.Requests("/dated")[1].Header.Get("If-Modified-Since"), date)
 		equal(w.T, "pages, and reused", []int{crawl.Counts.OK, crawl.Counts.NotModified}, []int{4, 1})
 		equal(w.T, "title", w.page(crawl, "/dated").Title, "Dated")
+	})
+	scenario(t, "Apache's tag for a compressed page is also sent as Apache compares it", func(w *world) {
+		w.serve(Routes{"/": Respond(200, "<p>", `Etag: "13b-658-gzip"`)}).crawl()
+		w.crawl()
+		equal(w.T, "If-None-Match", w.Requests("/")[1].Header.Get("If-None-Match"), `"13b-658-gzip", "13b-658"`)
+	})
+	scenario(t, "an unchanged page can expire", func(w *world) {
+		w.serve(Routes{"/": HTML(`<meta name=robots content="unavailable_after: 2000-01-02T00:00:00Z">`)})
+		equal(w.T, "indexable at first", w.page(w.crawl(), "/").Indexable, true)
+		time.Sleep(48 * time.Hour)
+		page := w.page(w.crawl(), "/")
+		equal(w.T, "reused, and why it is not indexable", fmt.Sprint(page.NotModified, page.NotIndexable), "trueexpired")
 	})
 	scenario(t, "a noindex header that comes or goes is seen behind a 304", func(w *world) {
 		plain, hidden := HTML("x"), HTML("x", "X-Robots-Tag: noindex")

@@ -70,8 +70,9 @@ func ExampleNearDuplicates() {
 
 func ExampleParseRobots() {
 	robots := sitewalk.ParseRobots([]byte("User-agent: *\nDisallow: /*.pdf$\n"))
-	fmt.Printf("%+v\n", robots.Check("Googlebot", "https://example.com/prices.pdf"))
-	// Output: {Allowed:false Line:{Number:2 Text:Disallow: /*.pdf$}}
+	verdict := robots.Check("Googlebot", "https://example.com/prices.pdf")
+	fmt.Println(verdict.Allowed, verdict.Line.Number, verdict.Line.Text)
+	// Output: false 2 Disallow: /*.pdf$
 }
 
 func ExampleNormalizeURL() {

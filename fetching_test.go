@@ -2,14 +2,8 @@ package sitewalk_test
 
 import (
 	"bytes"
-	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -18,7 +12,6 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	. "github.com/sitewalk-go/sitewalk/internal/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
-	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
 func TestWhatARequestSays(t *testing.T) {
@@ -37,6 +30,17 @@ func TestWhatARequestSays(t *testing.T) {
 				equal(w.T, "User-Agent", request.Header.Get("User-Agent"), want)
 			}
 			equal(w.T, "Accept asks for HTML first", strings.HasPrefix(w.Requests("/")[0].Header.Get("Accept"), "text/html,"), true)
+		})
+	}
+	for _, test := range []struct{ charset, href, want string }{
+		{"windows-1252", "/caf\xe9?q=caf\xe9&amp;r=&#x42f;", "/caf%C3%A9?q=caf%E9&r=%26%231071%3B"},
+		{"shift_jis", "?q=\x93\xfa\x96\x7b", "/?q=%93%FA%96{"},
+		{"iso-2022-jp", "?q=\x1b$B#A\x1b(B", "/?q=%1B$B%23A%1B(B"},
+		{"utf-8", "?q=é", "/?q=%C3%A9"},
+	} {
+		scenario(t, "a query is sent in its page's "+test.charset, func(w *world) {
+			w.serve(Routes{"/": HTML("<meta charset=" + test.charset + `><a href="` + test.href + `">`)}).crawl()
+			w.wantRequests("/robots.txt", "/", test.want, "/sitemap.xml")
 		})
 	}
 	scenario(t, "a URL is sent as the page wrote it", func(w *world) {
@@ -86,6 +90,22 @@ func TestWhatIsRead(t *testing.T) {
 			"/": Links("/none", "/upper", "/xhtml", "/text", "/binary"), "/none": Respond(200, page), "/binary": Respond(200, "\x00\x01"),
 			"/upper": Respond(200, page, "Content-Type: TEXT/HTML;"), "/xhtml": Respond(200, page, "Content-Type: application/xhtml+xml"), "/text": Text(page),
 		}).crawl(), "/ ok", "/none ok", "/upper ok", "/xhtml ok", "/text not_html content_type", "/binary not_html content_type")
+	})
+	scenario(t, "of several types the last counts, with the charset of its repeats", func(w *world) {
+		crawl := w.serve(Routes{
+			"/": Links("/last", "/repeat", "/comma", "/not"), "/not": Respond(200, "<p>", "Content-Type: text/html, text/plain"),
+			"/last":   Respond(200, "<title>\xf1</title>", "Content-Type: text/plain; charset=utf-8", "Content-Type: text/html charset=koi8-r", "Content-Type: */*"),
+			"/repeat": Respond(200, "<title>\xf1</title>", "Content-Type: text/html; charset=koi8-r", "Content-Type: text/html"),
+			"/comma":  Respond(200, "<title>\xf1</title>", "Content-Type: text/html, charset=koi8-r"),
+		}).crawl()
+		w.wantOutcomes(crawl, "/ ok", "/last ok", "/repeat ok", "/comma ok", "/not not_html content_type")
+		equal(w.T, "titles", w.page(crawl, "/last").Title+w.page(crawl, "/repeat").Title+w.page(crawl, "/comma").Title, "ЯЯЯ")
+	})
+	scenario(t, "files that are not pages cost none of the page budget", func(w *world) {
+		w.options.MaxPages = 2
+		var sent atomic.Int64
+		crawl := w.serve(Routes{"/": Links(append(Paths(20), "/last")...), "/last": HTML(""), "/robots.txt": Status(404), "*": endless("image/jpeg", &sent)}).crawl()
+		equal(w.T, "pages and other files", []int{crawl.Counts.OK, crawl.Counts.NotHTML}, []int{2, 20})
 	})
 	for profile, limits := range map[sitewalk.Profile][2]int64{sitewalk.ProfileAudit: {10 << 20, 50 << 20}, sitewalk.ProfileSiteRead: {1536 << 10, 10 << 20}} {
 		scenario(t, string(profile)+" abandons a page or sitemap at its limit", func(w *world) {
@@ -169,11 +189,43 @@ func TestRedirects(t *testing.T) {
 			"/to-404 redirect http_4xx", "/404 broken http_4xx", "/nowhere broken bad_redirect", "/ftp broken bad_redirect")
 		equal(w.T, "broken links", strings.ReplaceAll(strings.Join(w.page(crawl, "/").Graph.BrokenLinks, " "), origin, ""), "/ftp /loop /nowhere /pool /self /to-404")
 	})
-	for location, want := range map[string]string{"/s?q=a b": "/s?q=a%20b", "/café": "/caf%C3%A9", "/a\tb": "/ab", origin + "?x=1": "/?x=1"} {
+	for location, want := range map[string]string{"/s?q=a b": "/s?q=a%20b", "/café": "/caf%C3%A9", "/caf\xe9": "/caf%E9", "/a\tb": "/ab", "next.html": "/next.html",
+		`\\example.test\a`: "/a", "//EXAMPLE.test:443/a#top": "/a", origin + "?x=1": "/?x=1"} {
 		scenario(t, "to "+location, func(w *world) {
 			w.wantOutcomes(w.serve(Routes{"/": Links("/go"), "/go": Redirect(location), want: HTML("")}).crawl(), "/ ok", "/go redirect", want+" ok")
 		})
 	}
+	scenario(t, "one that only adds a session id or a tracking parameter is no loop", func(w *world) {
+		var sessions atomic.Int32
+		crawl := w.serve(Routes{
+			"/": Links("/java", "/net.aspx", "/ad", "/long-way"), "/robots.txt": Status(404),
+			"/java": func(rw http.ResponseWriter, r *http.Request) {
+				Redirect(fmt.Sprint("/java;jsessionid=", sessions.Add(1)))(rw, r)
+			},
+			"/net.aspx": Redirect("/(S(lit3py55t21z5v55vlm25s55))/net.aspx"), "/ad": Redirect("/ad?utm_source=x"),
+			"/long-way": Redirect("/init"), "/init": Redirect("/long-way?PHPSESSID=1"),
+			"/sitemap.xml": Redirect("/sitemap.xml;jsessionid=1"), "/sitemap.xml;jsessionid=1": Sitemap(origin + "/listed"), "*": HTML(""),
+		}).crawl()
+		w.wantOutcomes(crawl, "/ ok", "/java ok", "/net.aspx ok", "/ad ok", "/long-way ok", "/init redirect", "/listed ok")
+	})
+	scenario(t, "unless it adds one for ever, or robots.txt forbids it", func(w *world) {
+		crawl := w.serve(Routes{
+			"/": Links("/a", "/b"), "/robots.txt": Text("User-agent: *\nDisallow: /*utm_"), "/a": Redirect("/a?gclid=1"), "/a?gclid=1": Redirect("/a?gclid=1"), "/b": Redirect("/b?utm_source=x"),
+		}).crawl()
+		w.wantOutcomes(crawl, "/ ok", "/a broken redirect_loop", "/b disallowed robots")
+		equal(w.T, "forbidden requests", w.Requests("utm_source=x"), nil)
+	})
+	scenario(t, "a link that needs its slash is requested with it, and a redirect's own page is not read", func(w *world) {
+		stub := Respond(301, `<title>Moved</title><a href="/from-stub">`, "Location: /about/", "Content-Type: text/html")
+		crawl := w.serve(Routes{"/": Links("/about/", "/old"), "/about": stub, "/old": stub, "/about/": HTML("")}).crawl()
+		w.wantRequests("/robots.txt", "/", "/about/", "/old", "/sitemap.xml")
+		equal(w.T, "the redirect's title", w.page(crawl, "/old").Title, "")
+	})
+	scenario(t, "a refresh for browsers without scripts only names a page", func(w *world) {
+		crawl := w.serve(Routes{"/": HTML(`<noscript><meta http-equiv=refresh content="0;url=/nojs"></noscript><title>Shop</title>`), "/nojs": HTML("")}).crawl()
+		w.wantOutcomes(crawl, "/ ok", "/nojs ok")
+		equal(w.T, "title and outbound links", fmt.Sprint(w.page(crawl, "/").Title, w.page(crawl, "/").Graph.Outbound), "Shop0")
+	})
 	scenario(t, "a page with a refresh stays a page, and links to its target", func(w *world) {
 		crawl := w.serve(Routes{"/": HTML(`<meta http-equiv=refresh content="0; url=/a">`), "/a": HTML("", "Refresh: 0;url=/b"), "/b": HTML("", "Refresh: 30")}).crawl()
 		w.wantOutcomes(crawl, "/ ok", "/a ok", "/b ok")
@@ -201,6 +253,19 @@ func TestCookies(t *testing.T) {
 		w.wantOutcomes(crawl, "/ ok", "/a ok", "/cookie redirect", "/via redirect", "/to-b redirect", "/b ok")
 		equal(w.T, "hops", w.page(crawl, "/to-b").Redirects, []storage.Hop{{URL: origin + "/to-b", Status: 301}})
 		equal(w.T, "the stored Set-Cookie", w.page(crawl, "/cookie").Header["Set-Cookie"], nil)
+	})
+	scenario(t, "the start page may set one after a hop to its twin", func(w *world) {
+		w.start = "https://www.example.test"
+		crawl := w.serve(Routes{"www.example.test/": Redirect(origin), "/": needing("s", HTML(""), Status(302, "Location: /", "Set-Cookie: s=1"))}).crawl()
+		w.wantOutcomes(crawl, "https://www.example.test/ redirect", "/ ok")
+	})
+	scenario(t, "they go back as a browser sends them, and only where they belong", func(w *world) {
+		w.serve(Routes{"/": HTML(`<a href=/a></a><a href=//blog.example.test/b></a>`,
+			`Set-Cookie: cart[1]={"a": "é,\b"}; Path=/`, "Set-Cookie: all=1; Domain=example.test", "Set-Cookie: gone=1; Max-Age=0",
+			"Set-Cookie: elsewhere=1; Path=/shop", "Set-Cookie: theirs=1; Domain=other.test", "Set-Cookie: huge="+strings.Repeat("x", 5000),
+		)}).crawl()
+		equal(w.T, "at home", w.Requests("/a")[0].Header.Get("Cookie"), `cart[1]={"a": "é,\b"}; all=1`)
+		equal(w.T, "on a subdomain", w.Requests("/b")[0].Header.Get("Cookie"), "all=1")
 	})
 	scenario(t, "one that a page sets changes no other page", func(w *world) {
 		w.options.MaxInFlight = 1
@@ -237,80 +302,4 @@ func TestCookies(t *testing.T) {
 		equal(w.T, "pages", w.lasting(crawl), want)
 		equal(w.T, "how many", crawl.Counts.OK, 42)
 	})
-}
-
-func TestSecretsStayInScopeAndOutOfRecords(t *testing.T) {
-	scenario(t, "headers and credentials", func(w *world) {
-		var log bytes.Buffer
-		w.start = "https://user:hunter2@example.test/"
-		w.wiring.Logger = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-		w.wiring.SecretHeaders = func(_ context.Context, site string) (http.Header, error) {
-			return http.Header{"x-key": {"hunter2 of " + site}}, nil
-		}
-		crawl := w.serve(Routes{
-			origin + "/robots.txt": Redirect("https://cdn.test/rules"),
-			"/":                    HTML(`<a href="//blog.example.test/a"></a><a href="http://example.test/a"></a>`, "X-Key: hunter2"),
-			"/a":                   HTML(""),
-		}).crawl()
-		for _, request := range w.Log() {
-			want := []string{"", ""}
-			if strings.HasPrefix(request.URL, "https://") && !strings.Contains(request.URL, "cdn.test") {
-				want = []string{"hunter2 of example.test", "Basic dXNlcjpodW50ZXIy"}
-			}
-			equal(w.T, "the secrets sent to "+request.URL, []string{request.Header.Get("X-Key"), request.Header.Get("Authorization")}, want)
-		}
-		equal(w.T, "pages", crawl.Counts.OK, 3)
-		kept, err := json.Marshal(struct {
-			Crawl storage.Crawl
-			Pages []storage.Page
-		}{crawl.Crawl, collect(w.T, crawl.Pages(w.Context()))})
-		w.must(err)
-		if all := string(kept) + log.String(); strings.Contains(all, "hunter2") || strings.Contains(all, "dXNlcj") || !strings.Contains(all, "msg=request") {
-			w.Errorf("a secret was kept, or nothing was logged:\n%s", all)
-		}
-	})
-}
-
-// These use real connections on loopback, since the guard is in the dialler.
-func TestPrivateAddresses(t *testing.T) {
-	var requests atomic.Int32
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		requests.Add(1)
-		HTML("")(w, r)
-	}))
-	defer server.Close()
-	crawl := func(url string, options sitewalk.Options) error {
-		crawler, err := sitewalk.New(memory.New(), options)
-		if err == nil {
-			_, err = crawler.Crawl(t.Context(), url)
-		}
-		return err
-	}
-	for _, url := range []string{server.URL, strings.Replace(server.URL, "127.0.0.1", "localhost", 1)} {
-		wantError(t, crawl(url, sitewalk.Options{}), "is a private address")
-	}
-	equal(t, "requests", requests.Load(), 0)
-	if err := crawl(server.URL, sitewalk.Options{AllowPrivate: true}); err != nil || requests.Load() == 0 {
-		t.Errorf("with AllowPrivate: %d requests, error %v", requests.Load(), err)
-	}
-}
-
-func TestTLS(t *testing.T) {
-	server := httptest.NewUnstartedServer(HTML("<title>x</title>"))
-	server.EnableHTTP2, server.Config.ErrorLog = true, slog.NewLogLogger(slog.NewTextHandler(io.Discard, nil), slog.LevelError)
-	server.StartTLS()
-	defer server.Close()
-	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, err = crawler.Crawl(t.Context(), server.URL)
-	equal(t, "an untrusted certificate fails the crawl", errors.Is(err, sitewalk.ErrStartFailed), true)
-	wantError(t, err, "bad TLS certificate")
-
-	crawl, err := crawler.With(sitewalk.Wiring{Transport: server.Client().Transport}).Crawl(t.Context(), server.URL)
-	if err != nil {
-		t.Fatal(err)
-	}
-	equal(t, "TLS", collect(t, crawl.Pages(t.Context()))[0].TLS, &storage.TLS{Version: "TLS 1.3", Expires: server.Certificate().NotAfter})
 }

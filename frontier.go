@@ -14,8 +14,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/internal/record"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/trap"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -89,7 +89,7 @@ func (s *scope) admitStart(url string) *fetch.Failure {
 	if urls.IsAsset(url) {
 		return &fetch.Failure{Reason: storage.ReasonAsset, Detail: "an image, script, stylesheet, font or media file"}
 	}
-	if len(url) > storage.MaxKeyBytes { // Also the sitemap protocol's limit.
+	if urls.TooLong(url) { // Also the sitemap protocol's limit.
 		return fetch.Failf(storage.ReasonURLTooLong, "longer than %d bytes", storage.MaxKeyBytes)
 	}
 	return nil
@@ -124,34 +124,6 @@ func (s *scope) resolveList(start string, list []string) ([]string, error) {
 	return resolved, nil
 }
 
-// maxRepeats is how often a path segment or a parameter may occur in one URL.
-const maxRepeats = 3
-
-// trap returns why a URL looks like one of an endless series, or nil.
-func trap(url string) *fetch.Failure {
-	path, query, _ := strings.Cut(urls.RequestURI(url), "?")
-	// Short numbers repeat in honest paths, such as /1/1/1/1.
-	if segment, ok := repeated(path, "/", func(s string) bool { return len(s) <= 2 && strings.Trim(s, "0123456789") == "" }); ok {
-		return fetch.Failf(storage.ReasonTrap, "the path repeats %q", segment)
-	}
-	if parameter, ok := repeated(query, "&", func(string) bool { return false }); ok {
-		return fetch.Failf(storage.ReasonTrap, "the query repeats %q", parameter)
-	}
-	return nil
-}
-
-// repeated finds a part of a list that occurs too often: more than maxRepeats
-// times, or twice that if it is a common one.
-func repeated(list, separator string, common func(string) bool) (string, bool) {
-	counts := map[string]int{}
-	for part := range strings.SplitSeq(strings.TrimPrefix(list, separator), separator) {
-		if counts[part]++; counts[part] > 2*maxRepeats || counts[part] > maxRepeats && !common(part) {
-			return part, true
-		}
-	}
-	return "", false
-}
-
 // frontier is what a crawl has seen and what it visits next. It is told of pages
 // in the order in which it handed them out, never in the order in which they
 // arrive, so its choices do not depend on timing.
@@ -167,7 +139,9 @@ type frontier struct {
 	unrequested int
 	lastOrder   int64
 	variants    map[string]int // by URL less its query
-	origins     map[string]bool
+	hosts       map[string]bool
+	origins     map[string]bool // that have served a page
+	nests       trap.Nests
 
 	// queued and skipped are what the store has yet to hear of.
 	queued  []storage.QueuedURL
@@ -185,7 +159,8 @@ type place struct {
 func newFrontier(scope *scope, options Options) *frontier {
 	return &frontier{
 		scope: scope, options: options,
-		known: map[string]place{}, variants: map[string]int{}, origins: map[string]bool{}, dropped: map[storage.Reason]bool{},
+		known: map[string]place{}, variants: map[string]int{}, hosts: map[string]bool{}, nests: trap.Nests{},
+		origins: map[string]bool{}, dropped: map[storage.Reason]bool{},
 	}
 }
 
@@ -234,8 +209,12 @@ func (f *frontier) record(page *storage.Page) bool {
 	}
 	place.recorded = true
 	f.known[page.URL] = place
+	if page.Outcome != storage.OutcomeSkipped {
+		f.hosts[urls.BareHost(page.URL)] = true
+	}
 	if page.Outcome == storage.OutcomeOK {
 		f.origins[urls.Origin(page.URL)] = true
+		f.nests.Add(page)
 	} else if page.Outcome == storage.OutcomeDisallowed && !over(f.unrequested/10+1, f.options.MaxURLs) {
 		f.unrequested++
 	}
@@ -243,15 +222,34 @@ func (f *frontier) record(page *storage.Page) bool {
 }
 
 // follow queues where a page at the given depth leads.
-func (f *frontier) follow(outline pack.Outline, depth int, hold storage.Hold) {
+func (f *frontier) follow(page *storage.Page, outline pack.Outline, depth int, hold storage.Hold) {
+	nest, folder, reported := f.nests.Check(page, outline.Targets), urls.Folder(page.URL), false
+	lead := func(url string, hold storage.Hold) {
+		if nest == nil || !strings.HasPrefix(url, folder) {
+			f.add(url, depth+1, hold)
+		} else if _, known := f.known[url]; !known && !reported && f.scope.admit(url) == nil && f.hasRoom() {
+			f.countVariant(url)
+			f.skip(url, nest)
+			reported = true // A record for each would multiply as the pages do.
+		}
+	}
 	for _, target := range outline.Targets {
 		if target.Internal {
-			f.add(target.URL, depth+1, hold)
+			lead(target.URL, hold)
 		}
 	}
 	for _, url := range outline.References {
-		f.add(url, depth+1, storage.HoldUnlinked)
+		lead(url, storage.HoldUnlinked)
 	}
+}
+
+// hasRoom reports whether one more URL fits under MaxURLs, and notes it if not.
+func (f *frontier) hasRoom() bool {
+	full := over(len(f.known)-f.unrequested+1, f.options.MaxURLs)
+	if full {
+		f.dropped[storage.ReasonMaxURLs] = true
+	}
+	return !full
 }
 
 // addFromSitemap queues a URL that a sitemap lists. Sitemaps that go first leave
@@ -298,12 +296,16 @@ func (f *frontier) add(url string, depth int, hold storage.Hold) {
 		}
 		return // Only the link to it is recorded.
 	}
-	if over(len(f.known)-f.unrequested+1, f.options.MaxURLs) {
-		f.dropped[storage.ReasonMaxURLs] = true
+	if !f.hasRoom() {
 		return
 	}
 	url = strings.Clone(url) // It may be part of a much longer string.
-	failure = cmp.Or(failure, trap(url))
+	if failure == nil {
+		failure = trap.Check(url)
+	}
+	if !f.hosts[urls.BareHost(url)] && over(len(f.hosts)+1, f.options.MaxHosts) && failure == nil {
+		failure = fetch.Failf(storage.ReasonMaxHosts, "the site has more than %d hosts", f.options.MaxHosts)
+	}
 	if over(f.countVariant(url), f.options.MaxQueryVariants) && failure == nil {
 		failure = fetch.Failf(storage.ReasonMaxQueryVariants, "its path has more than %d combinations of parameters", f.options.MaxQueryVariants)
 	}
@@ -315,10 +317,7 @@ func (f *frontier) add(url string, depth int, hold storage.Hold) {
 }
 
 func (f *frontier) skip(url string, failure *fetch.Failure) {
-	if len(url) > storage.MaxKeyBytes {
-		url = words.Truncate(url, storage.MaxKeyBytes-len("…")) + "…"
-	}
-	if f.known[url].recorded {
+	if url = urls.Cut(url); f.known[url].recorded {
 		return
 	}
 	page := storage.Page{URL: url, FinalURL: url}
@@ -346,7 +345,7 @@ func (f *frontier) queue(url string, depth int, hold storage.Hold) {
 }
 
 func (f *frontier) place(queued storage.QueuedURL) {
-	f.known[queued.URL] = place{hold: queued.Hold}
+	f.known[queued.URL], f.hosts[urls.BareHost(queued.URL)] = place{hold: queued.Hold}, true
 	switch queued.Hold {
 	case "":
 		f.ready = append(f.ready, queued)

@@ -21,6 +21,8 @@ func TestResolveURL(t *testing.T) {
 		"/sale-50%-off": "/sale-50%-off", "/m/AC%2FDC live": "/m/AC%2FDC%20live", "/a//b?b;c=1&d": "/a//b?b;c=1&d", "/%7e%C3%a9": "/%7e%C3%a9",
 		"/x?z=1&utm_source=a&UTM_Medium=b&a=2&gclid=c": "/x?z=1&a=2", "/x?fbclid=1": "/x", "/x?": "/x?",
 		"/x;jsessionid=AB12.node2?p=1": "/x?p=1", "/a/..;JSESSIONID=1/x": "/x", "/x?osCsid=1&PHPSESSID=2": "/x",
+		"/(S(lit3py55t21z5v55vlm25s55))/x.aspx": "/x.aspx", "/app/(X(1)S(lit3py55t21z5v55vlm25s55))/": "/app/", "/(S(short))/x": "/(S(short))/x",
+		"/caf\xe9?\xff": "/caf%E9?%FF",
 		"/story?sid=42": "/story?sid=42", "/forum?sid=0123456789abcdef0123456789abcdef": "/forum",
 		"HTTPS://me:secret@EXAMPLE.test:443":  "/",
 		"https://BÜCHER.example.test:443#top": "https://xn--bcher-kva.example.test/",
@@ -218,12 +220,48 @@ func TestTraps(t *testing.T) {
 			if r.URL.RawQuery != "" {
 				Links(r.RequestURI+"&amp;q=")(rw, r)
 			} else {
-				Links("x/")(rw, r)
+				HTML(r.URL.Path+`<a href="x/">`)(rw, r)
 			}
 		}}).crawl()
 		w.wantOutcomes(crawl, "/ ok", "/1/1/1/1 ok", "/e/ ok", "/e/x/ ok", "/e/x/x/ ok", "/e/x/x/x/ ok", "/e/x/x/x/x/ skipped trap",
 			"/s?q= ok", "/s?q=&q= ok", "/s?q=&q=&q= ok", "/s?q=&q=&q=&q= skipped trap")
 		w.wantIncomplete(crawl)
+	})
+	scenario(t, "as is one that repeats a parameter with new values", func(w *world) {
+		w.options.Order = sitewalk.OrderLinksOnly
+		crawl := w.serve(Routes{"/": Links("/s?q=0"), "/robots.txt": Status(404), "*": func(rw http.ResponseWriter, r *http.Request) {
+			Links(fmt.Sprint(r.RequestURI, "&amp;q=", len(r.URL.Query()["q"])))(rw, r)
+		}}).crawl()
+		equal(w.T, "pages and skipped", []int{crawl.Counts.OK, crawl.Counts.Skipped}, []int{7, 1})
+		equal(w.T, "why", w.page(crawl, "/s?q=0&q=1&q=2&q=3&q=4&q=5&q=6").Detail, `the query repeats "q"`)
+	})
+	for _, profile := range []sitewalk.Profile{sitewalk.ProfileAudit, sitewalk.ProfileSiteRead} {
+		scenario(t, "one page served for any path leaves room for real pages, in "+string(profile), func(w *world) {
+			routes := Tree(9, 1)
+			routes["/"], routes["/robots.txt"], routes["/sitemap.xml"] = Links("/e/1/", "/p1"), Status(404), Status(404)
+			routes["*"] = HTML(`Events <a href="www.other.test/"></a><a href="a/"></a><a href="b/c/index.html"></a><a href="d/"></a>`)
+			w.options, w.wiring.Authorize = sitewalk.Options{Profile: profile, MaxPages: 50}, allowAll
+			crawl := w.serve(routes).crawl()
+			equal(w.T, "pages and skipped", []int{crawl.Counts.OK, crawl.Counts.Skipped}, []int{9 + 1 + 4 + 16, 16})
+			equal(w.T, "hidden", crawl.Hidden, []storage.Reason{storage.ReasonTrap})
+			w.wantIncomplete(crawl)
+		})
+	}
+	scenario(t, "a homepage under three nested names is no trap", func(w *world) {
+		home := HTML(`Docs <a href="/en/"></a><a href="/en/latest/"></a><a href="api/"></a>`)
+		crawl := w.serve(Routes{"/": home, "/en/": home, "/en/latest/": home, "/en/latest/api/": HTML("")}).crawl()
+		equal(w.T, "pages and skipped", []int{crawl.Counts.OK, crawl.Counts.Skipped}, []int{4, 0})
+	})
+	scenario(t, "subdomains without end are bounded, also after an interruption", func(w *world) {
+		w.options.MaxHosts = 5
+		want := w.serve(Routes{"/robots.txt": Status(404), "/": func(rw http.ResponseWriter, r *http.Request) {
+			Links("//a."+r.Host, "//b."+r.Host)(rw, r)
+		}}).undisturbed()
+		w.interruptAt(2)
+		crawl := w.crawl()
+		equal(w.T, "pages", w.lasting(crawl), want)
+		equal(w.T, "hosts read", crawl.Counts.OK, 5)
+		w.wantIncomplete(crawl, storage.ReasonMaxHosts)
 	})
 	scenario(t, "a redirect into one is not followed", func(w *world) {
 		w.wantOutcomes(w.serve(Routes{"/": Links("/go"), "/go": Redirect("/a/a/a/a")}).crawl(), "/ ok", "/go redirect trap")

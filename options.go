@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -40,6 +41,9 @@ type Options struct {
 	// MaxURLs is how many URLs the crawl keeps track of, beside up to ten times as many
 	// disallowed ones. Sitemaps that go first may fill half. Default: ten times MaxPages, and at least 10,000.
 	MaxURLs int `json:"max_urls,omitempty"`
+	// MaxHosts is how many hosts links and sitemaps may lead to, which bounds a site
+	// that answers on any subdomain. Default: 1,000.
+	MaxHosts int `json:"max_hosts,omitempty"`
 	// MaxQueryVariants is how many URLs with two or more parameters one path may
 	// have, which bounds filters that combine freely. Default: 1,000.
 	MaxQueryVariants int `json:"max_query_variants,omitempty"`
@@ -190,7 +194,7 @@ func (u UserAgent) String() string {
 // keeping everything.
 func AuditOptions() Options {
 	return Options{
-		Profile: ProfileAudit, MaxPages: 10_000, MaxDepth: 10, MaxQueryVariants: 1000, Order: OrderLinksFirst, Scope: ScopeDomain,
+		Profile: ProfileAudit, MaxPages: 10_000, MaxDepth: 10, MaxHosts: 1000, MaxQueryVariants: 1000, Order: OrderLinksFirst, Scope: ScopeDomain,
 		UserAgent:   UserAgent{Name: "SitewalkBot"},
 		MaxInFlight: 16, MaxPerHost: 4, MaxCrawlDelay: 5 * time.Second, LongCrawlDelay: CrawlDelayCap,
 		Backoff: 500 * time.Millisecond, MaxRetryAfter: 3 * time.Minute, MaxRefusals: 8,
@@ -250,6 +254,7 @@ func (o Options) Resolve() (Options, error) {
 		limit("MaxPages", &o.MaxPages, base.MaxPages),
 		limit("MaxDepth", &o.MaxDepth, base.MaxDepth),
 		limit("MaxURLs", &o.MaxURLs, base.MaxURLs),
+		limit("MaxHosts", &o.MaxHosts, base.MaxHosts),
 		limit("MaxQueryVariants", &o.MaxQueryVariants, base.MaxQueryVariants),
 		positive("MaxPerHost", &o.MaxPerHost, base.MaxPerHost),
 		positive("MaxInFlight", &o.MaxInFlight, base.MaxInFlight),
@@ -331,19 +336,21 @@ func compilePatterns(option string, patterns []string) ([]*regexp.Regexp, error)
 //
 // Fingerprints are stored, and a change cuts every site off from its history. So an
 // option that is added later may go in only when it is not at its default.
-func (o Options) fingerprint(start string, extractors []Extractor, secrets http.Header) string {
+func (o Options) fingerprint(start string, extractors []Extractor, secrets secret.Set) string {
 	var wired []string
 	for _, extractor := range extractors {
 		wired = append(wired, "extractor "+extractor.name)
 	}
-	for name := range secrets {
-		wired = append(wired, "header "+name)
+	for _, name := range secrets.Names() {
+		if wired = append(wired, "header "+name); secrets.Subdomains {
+			wired = append(wired, "subdomains' header "+name)
+		}
 	}
 	slices.Sort(wired)
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %d %t %t",
 		[]string{start, string(o.Profile), string(o.Order), string(o.Scope), string(o.Keep), o.UserAgent.Name}, o.Include, o.Exclude, o.URLs, wired,
 		[]int64{
-			int64(o.MaxPages), int64(o.MaxDepth), int64(o.MaxURLs), int64(o.MaxQueryVariants), int64(o.MaxRedirects),
+			int64(o.MaxPages), int64(o.MaxDepth), int64(o.MaxURLs), int64(o.MaxHosts), int64(o.MaxQueryVariants), int64(o.MaxRedirects),
 			o.MaxPageBytes, o.MaxSitemapBytes, int64(o.MaxSitemaps), int64(o.MaxLinks), int64(o.MaxTextBytes),
 		}, o.IgnoreRobots, o.AllowPrivate))
 	return hex.EncodeToString(sum[:12])
@@ -363,10 +370,13 @@ type Wiring struct {
 	// Authorize is asked before the crawl starts and before each URL is requested,
 	// from many goroutines. An error means no.
 	Authorize func(ctx context.Context, site, url string) error
-	// SecretHeaders returns headers for a site, such as a staging password. They are
-	// sent only in scope, never over http if the crawl started on https, and are not
-	// stored.
+	// SecretHeaders returns headers for a site, such as a staging password. They go to
+	// the start host and its www twin, never over http if the crawl started on https,
+	// and are not stored.
 	SecretHeaders func(ctx context.Context, site string) (http.Header, error)
+	// SecretsToSubdomains sends them, and the start URL's credentials, to every host in
+	// scope. Leave it off if someone else runs a subdomain, such as a help desk.
+	SecretsToSubdomains bool
 	// Extractors add data of your own to each page's record.
 	Extractors []Extractor
 }

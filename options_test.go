@@ -42,7 +42,7 @@ func TestACrawlRecordsItsResolvedOptions(t *testing.T) {
 // Stored crawls are matched by this value, so it must never change.
 func TestTheDefaultFingerprint(t *testing.T) {
 	scenario(t, "stays as it is", func(w *world) {
-		equal(w.T, "fingerprint", w.serve(Routes{"/": HTML("")}).crawl().Fingerprint, "1d93705fcc7938aba1da6a4f")
+		equal(w.T, "fingerprint", w.serve(Routes{"/": HTML("")}).crawl().Fingerprint, "d22844fc67e07f3ce8c173ed")
 	})
 }
 

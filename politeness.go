@@ -14,6 +14,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -45,7 +46,7 @@ type verdict struct {
 func judge(resp *fetch.Response, probe bool) verdict {
 	v := verdict{refusal: true, retryAfter: resp.RetryAfter()}
 	switch failure := resp.Failure; {
-	case resp.Challenged():
+	case resp.Challenged:
 		v.attempts, v.patience = 1, 32 // Trying again would be trying to get round it.
 	case resp.Throttled():
 		v.attempts = 5
@@ -260,11 +261,11 @@ type host struct {
 type siteClient struct {
 	*Crawler
 	http    *fetch.Client
-	own     *http.Transport // nil if the wiring has a transport
+	own     *fetch.Transport // nil if the wiring has a transport
 	site    string
 	start   string
 	scope   *scope
-	secrets http.Header
+	secrets secret.Set
 	robots  *robotsCache
 	// cookies are those that the start page set. Every later request starts from them.
 	cookies *fetch.Cookies
@@ -289,30 +290,31 @@ func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typ
 		secrets, err = c.wiring.SecretHeaders(ctx, site)
 	}
 	if err == nil {
-		client.secrets, err = fetch.Secrets(secrets, start.User)
+		client.secrets, err = secret.New(start, secrets)
+		client.secrets.Subdomains = c.wiring.SecretsToSubdomains && client.scope.subdomains != ""
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the secret headers of %s: %w", site, err)
 	}
 	transport := c.wiring.Transport
 	if transport == nil {
-		client.own = fetch.NewTransport(c.options.AllowPrivate, c.options.MaxPerHost)
+		client.own = fetch.NewTransport(c.options.AllowPrivate, c.options.MaxPerHost, c.options.Timeout)
 		transport = client.own
 	}
-	client.http = fetch.NewClient(transport, c.options.UserAgent.String(), c.options.Timeout)
+	client.http = fetch.NewClient(transport, c.options.UserAgent.String(), c.options.Timeout, client.secrets)
 	return client, nil
 }
 
 func (c *siteClient) close() {
 	c.gates.close(c.hosts)
 	if c.own != nil {
-		c.own.CloseIdleConnections()
+		c.own.Close()
 	}
 }
 
 // get makes a request in scope, or returns a response whose Failure says why not.
 func (c *siteClient) get(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
-	if forbidden, err := c.forbidden(ctx, req.URL); forbidden != nil || err != nil {
+	if forbidden, err := c.forbidden(ctx, req); forbidden != nil || err != nil {
 		return &fetch.Response{Failure: forbidden}, err
 	}
 	return c.send(ctx, req, true)
@@ -326,11 +328,11 @@ func (c *siteClient) getRobots(ctx context.Context, req fetch.Request) (*fetch.R
 	return c.send(ctx, req, false)
 }
 
-func (c *siteClient) forbidden(ctx context.Context, url string) (*fetch.Failure, error) {
-	if failure := c.unauthorized(ctx, url); failure != nil {
+func (c *siteClient) forbidden(ctx context.Context, req fetch.Request) (*fetch.Failure, error) {
+	if failure := c.unauthorized(ctx, req.URL); failure != nil {
 		return failure, ctx.Err() // An authoriser that was interrupted has not said no.
 	}
-	return c.robots.check(ctx, url)
+	return c.robots.check(ctx, cmp.Or(req.Exact, req.URL))
 }
 
 func (c *siteClient) unauthorized(ctx context.Context, url string) *fetch.Failure {
@@ -380,7 +382,7 @@ func (c *siteClient) send(ctx context.Context, req fetch.Request, mayProbe bool)
 			last = resp
 			if mayProbe && v.patience > 0 {
 				var unproven bool
-				unproven, err = c.checkHost(ctx, req, v, cmp.Or(previous, t), attempt == 1, final && !reprieved && !resp.Challenged())
+				unproven, err = c.checkHost(ctx, req, v, cmp.Or(previous, t), attempt == 1, final && !reprieved && !resp.Challenged)
 				if unproven { // It may have failed only because the host was down.
 					final, reprieved = false, true
 				}
@@ -412,9 +414,6 @@ func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool)
 			g.observe(g.options, v, t, time.Now())
 		}
 	})
-	if c.scope.hasHost(req.URL) && (urls.IsHTTPS(req.URL) || !urls.IsHTTPS(c.start)) {
-		req.Secrets = c.secrets
-	}
 	if resp, err = c.http.Get(ctx, req); err != nil {
 		return nil, v, t, err
 	}
@@ -438,7 +437,8 @@ func (c *siteClient) checkHost(ctx context.Context, failed fetch.Request, v verd
 	if host.witness == "" {
 		return false, nil
 	}
-	if forbidden, err := c.forbidden(ctx, host.witness); forbidden != nil || err != nil {
+	probe := fetch.Request{URL: host.witness, Accept: failed.Accept, Cookies: c.cookies}
+	if forbidden, err := c.forbidden(ctx, probe); forbidden != nil || err != nil {
 		return false, err
 	}
 	g, mine := host.gate, false
@@ -457,7 +457,7 @@ func (c *siteClient) checkHost(ctx context.Context, failed fetch.Request, v verd
 	}
 	defer g.update(func() { g.probing = false })
 	for {
-		_, v, _, err := c.attempt(ctx, fetch.Request{URL: host.witness, Accept: failed.Accept, Cookies: c.cookies}, true)
+		_, v, _, err := c.attempt(ctx, probe, true)
 		if err != nil || !v.refusal {
 			return unproven, err
 		}

@@ -203,6 +203,31 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestChallengesThatOtherFirewallsSet(t *testing.T) {
+	const imperva = `<script src="/_Incapsula_Resource?SWJIYLWA=1"></script>`
+	article := strings.Repeat("<p>About firewalls.", 200)
+	for name, test := range map[string]struct {
+		page http.HandlerFunc
+		want string
+	}{
+		"SiteGround":   {Respond(202, `<meta http-equiv=refresh content="0;/solve">`, "Sg-Captcha: challenge"), "refused challenge"},
+		"DataDome":     {Status(403, "X-Dd-B: 1"), "refused challenge"},
+		"Anubis":       {HTML(`<script id="anubis_challenge" type="application/json">{}</script>` + article), "refused challenge"},
+		"Imperva":      {HTML(`<META NAME="robots" CONTENT="noindex,nofollow">` + imperva), "refused challenge"},
+		"Sucuri":       {Respond(307, "<script>var a,sucuri_cloudproxy_js=''</script>"), "refused challenge"},
+		"PerimeterX":   {Respond(403, zipped(`<div id="px-captcha">`), "Content-Encoding: gzip"), "refused challenge"},
+		"a plain 403":  {Respond(403, "Members only"+imperva), "broken http_4xx"},
+		"a widget":     {HTML(`<form><div class="g-recaptcha cf-turnstile" id="px-captcha"></div></form>`, "X-Datadome: protected"), "ok"},
+		"a real page":  {HTML(`<meta name=robots content=noindex>` + imperva + article), "ok"},
+		"a quoted one": {HTML(`<pre>&lt;script id="anubis_challenge"> ,sucuri_cloudproxy_js=''</pre>` + article), "ok"},
+	} {
+		scenario(t, name+" is "+test.want, func(w *world) {
+			w.wantOutcomes(w.serve(Routes{"/": Links("/x"), "/x": test.page}).crawl(), "/ ok", "/x "+test.want)
+			w.wantRequests("/robots.txt", "/", "/x", "/sitemap.xml")
+		})
+	}
+}
+
 // failing is wide(n), whose every page fails so while down reports true.
 func failing(n int, failure http.HandlerFunc, down func() bool) Routes {
 	routes := wide(n)

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/pack"
 	. "github.com/sitewalk-go/sitewalk/internal/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -83,6 +82,10 @@ func TestIndexability(t *testing.T) {
 		{`<meta name=robots content="max-image-preview:none">`, "", ""},
 		{`<meta name=robots content=index>`, "X-Robots-Tag: noindex, unavailable_after: 1 Jan 2040 00:00:00 GMT", storage.ReasonNoindex},
 		{"", "X-Robots-Tag: otherbot: noindex, nofollow, googlebot: nosnippet", ""},
+		{`<meta name=robots content="unavailable_after: 1999-12-31">`, "", storage.ReasonExpired},
+		{"", "X-Robots-Tag: unavailable_after: Friday, 31-Dec-99 15:00:00 PST", storage.ReasonExpired},
+		{"", "X-Robots-Tag: unavailable_after: 1 Jan 2040 00:00:00 GMT", ""},
+		{"", "X-Robots-Tag: unavailable_after: last week", ""},
 		{`<link rel=canonical href=//other.test/>`, "", storage.ReasonCanonicalized},
 		{"", `Link: <https://other.test/>; rel="canonical"`, storage.ReasonCanonicalized},
 		{`<link rel=canonical href="/?utm_source=x">`, "", ""},
@@ -129,19 +132,8 @@ func TestExtractors(t *testing.T) {
 
 func TestASiteReadKeepsAlmostNothing(t *testing.T) {
 	const marker = "zqxjk"
-	scenario(t, "of what the store is handed", func(w *world) {
-		var written strings.Builder
-		sound := w.store
-		w.store = faulty{sound, func(ctx context.Context, batch storage.Batch) error {
-			records, err := json.Marshal(batch)
-			written.Write(records)
-			for _, blob := range batch.Blobs {
-				content, contentErr := pack.Content(blob.Data)
-				written.Write(content)
-				err = errors.Join(err, contentErr)
-			}
-			return errors.Join(err, sound.Commit(ctx, batch))
-		}}
+	scenario(t, "of what the store or the log is handed", func(w *world) {
+		heard := w.overhear()
 		w.options, w.wiring.Authorize = sitewalk.SiteReadOptions(), allowAll
 		w.wiring.Extractors = []sitewalk.Extractor{sitewalk.NewExtractor("saw-it", func(_ context.Context, page *sitewalk.PageContent) (*bool, error) {
 			return new(strings.Contains(page.Text, marker)), nil
@@ -153,7 +145,7 @@ func TestASiteReadKeepsAlmostNothing(t *testing.T) {
 			"/": HTML(strings.ReplaceAll(page, "M", marker), "X-Note: "+marker), "/a": HTML(""), "/sitemap.xml": Text("<" + marker + ">"),
 			"/file": Respond(200, marker, "Content-Type: text/"+marker), "/bad": Redirect("ftp://" + marker),
 		}).crawl()
-		if all := written.String(); strings.Contains(all, marker) || !strings.Contains(all, `{"@type":"Shop"}`) {
+		if all := heard(); strings.Contains(all, marker) || !strings.Contains(all, `{"@type":"Shop"}`) {
 			w.Errorf("the marker was written, or the structured data was not:\n%s", all)
 		}
 		home := w.page(crawl, "/")

@@ -52,14 +52,28 @@ type RobotsVerdict struct {
 	Allowed bool `json:"allowed"`
 	// Line is the rule that decided, or zero if none matched.
 	Line RobotsLine `json:"line,omitzero"`
+	// RunOn is the agent's User-agent line, if that seems to head a group of its own and the
+	// rule to be another's. Neither Crawl-delay nor a blank line ends a group.
+	RunOn RobotsLine `json:"run_on,omitzero"`
+}
+
+// Advice explains a verdict that the file's author is unlikely to have meant, or is empty.
+func (v RobotsVerdict) Advice() string {
+	if v.Allowed || v.RunOn.Number == 0 {
+		return ""
+	}
+	return fmt.Sprintf(`line %d (%s) has no Allow or Disallow of its own, so it shares the next group's; add "Allow: /" under it`, v.RunOn.Number, v.RunOn.Text)
 }
 
 type robotsGroup struct {
 	agents []robotsAgent
 	rules  []robotsRule
+	// runOn is how many of the agents are set off from the last by some other line.
+	runOn int
 }
 
 type robotsAgent struct {
+	line  RobotsLine
 	name  string
 	delay time.Duration
 }
@@ -68,7 +82,7 @@ type robotsRule struct {
 	line    RobotsLine
 	allow   bool
 	pattern string
-	prefix  string // what every match starts with
+	pieces  []string // between its wildcards
 	matcher func() *robotstxt.Group
 }
 
@@ -89,9 +103,9 @@ func ParseRobots(body []byte) *Robots {
 	var group *robotsGroup
 	// Only a rule ends a run of User-agent lines, but a Crawl-delay belongs to just
 	// the agents named since the last one.
-	hasRules, delayFrom, hadDelay := false, 0, false
+	hasRules, delayFrom, hadDelay, setOff := false, 0, false, false
 	for i, text := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
-		text, _, _ = strings.Cut(text[:min(len(text), maxRobotsLine)], "#")
+		text, _, commented := strings.Cut(text[:min(len(text), maxRobotsLine)], "#")
 		text = strings.Trim(text, asciiSpace)
 		line := RobotsLine{Number: i + 1, Text: words.Storable(text)}
 		field, value := splitRobotsLine(text)
@@ -103,7 +117,10 @@ func ParseRobots(body []byte) *Robots {
 			} else if hadDelay {
 				delayFrom, hadDelay = len(group.agents), false
 			}
-			group.agents = append(group.agents, robotsAgent{name: value})
+			if setOff {
+				group.runOn = len(group.agents)
+			}
+			group.agents = append(group.agents, robotsAgent{line: line, name: value})
 		case group != nil && (field == "allow" || field == "disallow"):
 			hasRules = true
 			group.addRule(line, field == "allow", value)
@@ -116,6 +133,9 @@ func ParseRobots(body []byte) *Robots {
 			robots.Sitemaps = append(robots.Sitemaps, value)
 		case text != "" && field != "other":
 			robots.Ignored = append(robots.Ignored, line)
+		}
+		if text != "" || !commented {
+			setOff = field != "user-agent"
 		}
 	}
 	return robots
@@ -173,8 +193,7 @@ func (g *robotsGroup) addRule(line RobotsLine, allow bool, pattern string) {
 	}
 	pattern = upperEscapes(escapeNonASCII(pattern))
 	rest, toEnd := strings.CutSuffix(pattern, "$")
-	prefix, _, _ := strings.Cut(rest, "*")
-	g.rules = append(g.rules, robotsRule{line: line, allow: allow, pattern: pattern, prefix: prefix,
+	g.rules = append(g.rules, robotsRule{line: line, allow: allow, pattern: pattern, pieces: strings.Split(rest, "*"),
 		matcher: sync.OnceValue(func() *robotstxt.Group {
 			rule := temotoAnchor + temotoEscapes.Replace(rest)
 			if toEnd {
@@ -190,6 +209,16 @@ func (g *robotsGroup) addRule(line RobotsLine, allow bool, pattern string) {
 	if slash := strings.LastIndexByte(pattern, '/'); allow && slash >= 0 && strings.HasPrefix(pattern[slash:], "/index.htm") {
 		g.addRule(line, true, pattern[:slash+1]+"$")
 	}
+}
+
+// mayMatch rules most paths out, since temoto compiles a regular expression for each rule
+// that it is asked about, and a file can have 30,000.
+func (r *robotsRule) mayMatch(path string) bool {
+	rest, ok := strings.CutPrefix(path, r.pieces[0])
+	for i := 1; ok && i < len(r.pieces); i++ {
+		_, rest, ok = strings.Cut(rest, r.pieces[i])
+	}
+	return ok
 }
 
 func escapeNonASCII(s string) string {
@@ -222,18 +251,26 @@ func (a robotsAgent) addresses(agent string) bool {
 	return agent != "" && strings.EqualFold(agentToken(a.name), agent)
 }
 
+// addressedGroup is a group that applies to an agent; see [RobotsVerdict.RunOn].
+type addressedGroup struct {
+	rules []robotsRule
+	runOn RobotsLine
+}
+
 // groupsFor returns the groups that name an agent, or else those for "*", and the
 // longest Crawl-delay that they give it.
-func (r *Robots) groupsFor(agent string) (groups []*robotsGroup, delay time.Duration) {
+func (r *Robots) groupsFor(agent string) (groups []addressedGroup, delay time.Duration) {
 	for _, group := range r.groups {
-		named := false
-		for _, line := range group.agents {
+		last := -1
+		for i, line := range group.agents {
 			if line.addresses(agent) {
-				named, delay = true, max(delay, line.delay)
+				last, delay = i, max(delay, line.delay)
 			}
 		}
-		if named {
-			groups = append(groups, group)
+		if last >= group.runOn {
+			groups = append(groups, addressedGroup{rules: group.rules})
+		} else if last >= 0 {
+			groups = append(groups, addressedGroup{group.rules, group.agents[last].line})
 		}
 	}
 	if groups == nil && agent != "*" {
@@ -273,8 +310,8 @@ func (r *Robots) Check(agent, url string) RobotsVerdict {
 		for i := range group.rules {
 			rule := &group.rules[i]
 			outranks := len(rule.pattern) > longest || len(rule.pattern) == longest && rule.allow && !verdict.Allowed
-			if outranks && strings.HasPrefix(path, rule.prefix) && !rule.matcher().Test(anchored) {
-				verdict, longest = RobotsVerdict{Allowed: rule.allow, Line: rule.line}, len(rule.pattern)
+			if outranks && rule.mayMatch(path) && !rule.matcher().Test(anchored) {
+				verdict, longest = RobotsVerdict{Allowed: rule.allow, Line: rule.line, RunOn: group.runOn}, len(rule.pattern)
 			}
 		}
 	}
@@ -337,7 +374,8 @@ func (c *robotsCache) check(ctx context.Context, url string) (*fetch.Failure, er
 		return policy.ban, nil
 	}
 	if verdict := policy.robots.Check(options.UserAgent.Name, url); !verdict.Allowed {
-		return fetch.Failf(storage.ReasonRobots, "robots.txt forbids it at line %d (%s)", verdict.Line.Number, verdict.Line.Text), nil
+		advice := strings.TrimSuffix(": "+verdict.Advice(), ": ")
+		return fetch.Failf(storage.ReasonRobots, "robots.txt forbids it at line %d (%s)%s", verdict.Line.Number, verdict.Line.Text, advice), nil
 	}
 	return nil, nil
 }
@@ -364,6 +402,7 @@ func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
 	url, strict := policy.file.URL, c.client.options.Profile == ProfileSiteRead
 	read := func(_ *fetch.Response, body io.Reader) (err error) {
 		policy.body, err = io.ReadAll(io.LimitReader(body, maxRobotsBytes+1))
+		c.client.secrets.Mask(policy.body)
 		return err
 	}
 	request := fetch.Request{URL: url, Accept: "text/plain,*/*;q=0.1", Cookies: c.client.cookies, Read: read}

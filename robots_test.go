@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 func TestRobotsAgreeWithGoogle(t *testing.T) {
@@ -64,4 +65,37 @@ func TestCrawlDelayBelongsToTheAgentsAboveIt(t *testing.T) {
 		equal(t, "the delay of "+agent, robots.CrawlDelay(agent), want)
 	}
 	equal(t, "a Crawl-delay does not end a group", robots.Check("a", "/x").Allowed, false)
+}
+
+func TestAGroupThatRunsOnIsExplained(t *testing.T) {
+	robots := sitewalk.ParseRobots([]byte(strings.Join([]string{
+		1: "User-agent: *", 2: "Crawl-delay: 10", 3: "", 4: "User-agent: spaced", 5: "", 6: "User-agent: badbot", 7: "# and", 8: "User-agent: worsebot",
+		9: "", 10: "Disallow: /", 11: "", 12: "User-agent: next", 13: "Disallow: /",
+	}[1:], "\n")))
+	for agent, want := range map[string]int{"any": 1, "spaced": 4, "badbot": 0, "worsebot": 0, "next": 0} {
+		verdict := robots.Check(agent, "/")
+		if verdict.Allowed || verdict.RunOn.Number != want || (verdict.Advice() == "") != (want == 0) {
+			t.Errorf("%s: got %+v and the advice %q, want a ban that runs on from line %d", agent, verdict, verdict.Advice(), want)
+		}
+	}
+}
+
+// Whatever the file, a verdict names one of its lines, and a rule added for another
+// crawler changes nothing.
+func FuzzRobots(f *testing.F) {
+	f.Add("\xef\xbb\xbfUser-agent: *\nDisallow: /", "/")
+	f.Add("Crawl-delay: 1\ruser agent mybot\r\nCrawl-delay: soon\nallow: /a*$b$\ndisallow:*\xff\x00 #c\nSitemap: /s", "/a$b?\xff")
+	f.Add("User-agent: *\nAllow: /index.htm\nDisallow: /**/(%c3[\\*$", "https://example.test/x/(%C3[\\")
+	f.Fuzz(func(t *testing.T, file, url string) {
+		robots := sitewalk.ParseRobots([]byte(file))
+		verdict := robots.Check("mybot", url)
+		if line := verdict.Line; !verdict.Allowed && line.Number == 0 || line.Number > 1+strings.Count(file, "\n")+strings.Count(file, "\r") ||
+			line.Text != words.Storable(line.Text) || robots.CrawlDelay("mybot") < 0 {
+			t.Fatalf("got %+v and a delay of %s", verdict, robots.CrawlDelay("mybot"))
+		}
+		if !strings.HasPrefix(file, "\xef") && len(file) < 400<<10 {
+			other := "User-agent: another\nDisallow: /\n"
+			equal(t, "allowed below another's group", sitewalk.ParseRobots([]byte(other+file)).Check("mybot", url).Allowed, verdict.Allowed)
+		}
+	})
 }

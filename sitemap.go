@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/xml"
 	"errors"
 	"io"
 	"iter"
@@ -15,15 +14,16 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/sitemapxml"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -76,11 +76,11 @@ func (s *SitemapReader) Entries() iter.Seq2[storage.SitemapEntry, error] {
 	}
 }
 
-func notSitemap(format string, args ...any) error {
-	return fetch.Failf(storage.ReasonNotSitemap, "not a sitemap: "+format, args...)
-}
-
-var xmlDeclaration = regexp.MustCompile(`^<\?xml\s(?:[^>]*encoding\s*=\s*["']([^"']*))?[^>]*>`)
+var (
+	xmlDeclaration = regexp.MustCompile(`<\?xml\s(?:[^>]*encoding\s*=\s*["']([^"']*))?[^>]*>`)
+	// A declaration after one of these is another document's. A script's error message may precede it.
+	documentRoot = regexp.MustCompile(`(?i)<(?:html|urlset|sitemapindex|rss|feed)\b`)
+)
 
 func (s *SitemapReader) read(yield func(storage.SitemapEntry) bool) error {
 	// Names and content types mislead, so only the bytes say whether it is zipped.
@@ -94,141 +94,73 @@ func (s *SitemapReader) read(yield func(storage.SitemapEntry) bool) error {
 	s.body = fetch.Capped{R: source, Max: s.MaxBytes}
 	text := bufio.NewReaderSize(transform.NewReader(&s.body, unicode.BOMOverride(transform.Nop)), maxProlog)
 	head, _ := text.Peek(maxProlog) // An error comes again when reading gets that far.
-	content := bytes.TrimLeft(head, " \t\r\n")
-	if !bytes.HasPrefix(content, []byte("<")) {
+	var content io.Reader = text
+	if at := xmlDeclaration.FindSubmatchIndex(head); at != nil && !documentRoot.Match(head[:at[0]]) {
+		if at[0] > 0 {
+			s.warn("white space or other text comes before the XML declaration")
+		}
+		content = s.decode(text, string(head[max(at[2], 0):max(at[3], 0)]))
+		_, _ = text.Discard(at[1]) // These bytes are buffered.
+	} else if !bytes.HasPrefix(bytes.TrimLeft(head, " \t\r\n\uFEFF"), []byte("<")) {
 		return s.readLines(text, yield)
 	}
-
-	// encoding/xml rejects a declaration of another version or encoding, so it gets none.
-	encoding := unicode.UTF8
-	if declaration := xmlDeclaration.FindSubmatch(content); declaration != nil {
-		if len(content) < len(head) {
-			s.warn("white space comes before the XML declaration")
-		}
-		if declared, err := htmlindex.Get(string(declaration[1])); err == nil && declared != unicode.UTF8 {
-			s.warn("the encoding is not UTF-8")
-			if !bytes.HasPrefix(bytes.ToLower(declaration[1]), []byte("utf-16")) { // That has been converted.
-				encoding = declared
-			}
-		}
-		_, _ = text.Discard(len(head) - len(content) + len(declaration[0])) // These bytes are buffered.
+	err := sitemapxml.Read(content, s.warn, func(written sitemapxml.Entry) bool {
+		entry, ok := s.entry(written.Location, written.Date)
+		entry.IsSitemap = written.IsSitemap
+		return !ok || yield(entry)
+	})
+	if errors.Is(err, sitemapxml.ErrNotSitemap) {
+		s.warnings = nil
+		return fetch.Failf(storage.ReasonNotSitemap, "%v", err)
 	}
-	controls := runes.Remove(runes.Predicate(func(r rune) bool {
-		forbidden := r < ' ' && r != '\t' && r != '\n' && r != '\r'
-		if forbidden {
-			s.warn("it has control characters, which XML forbids")
-		}
-		return forbidden
-	}))
-	return s.readXML(transform.NewReader(text, transform.Chain(encoding.NewDecoder(), controls)), yield)
+	return err
+}
+
+// decode converts XML from the encoding that it declares.
+func (s *SitemapReader) decode(text io.Reader, label string) io.Reader {
+	declared, err := htmlindex.Get(label)
+	if err != nil || declared == unicode.UTF8 {
+		return text
+	}
+	if s.warn(sitemapxml.NotUTF8); strings.HasPrefix(strings.ToLower(label), "utf-16") {
+		return text // It has been converted, or its declaration could not have been read.
+	}
+	return declared.NewDecoder().Reader(text)
 }
 
 func (s *SitemapReader) readLines(text io.Reader, yield func(storage.SitemapEntry) bool) error {
 	lines, found := bufio.NewScanner(text), false
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if end := bytes.IndexAny(data, "\r\n"); end >= 0 {
+			return end + 1, data[:end], nil
+		}
+		// Half a line that an error cut short is no URL. One too long to hold comes in parts.
+		if len(data) > 0 && atEOF && lines.Err() == nil || len(data) >= bufio.MaxScanTokenSize {
+			return len(data), data, nil
+		}
+		return 0, nil, nil
+	})
 	for lines.Scan() {
-		for line := range strings.SplitSeq(lines.Text(), "\r") {
-			if line = strings.TrimSpace(line); line == "" {
-				continue
-			}
-			if !urls.IsWeb(strings.ToLower(line)) {
-				s.warn("a line is not a URL")
-			} else if entry, ok := s.entry(line, ""); ok {
-				if found = true; !yield(entry) {
-					return nil
-				}
-			}
+		line := strings.TrimSpace(lines.Text())
+		if !utf8.ValidString(line) {
+			s.warn(sitemapxml.NotUTF8)
 		}
-	}
-	if err := lines.Err(); !found && (err == nil || errors.Is(err, bufio.ErrTooLong)) {
-		s.warnings = nil
-		return notSitemap("it has neither XML nor URLs")
-	}
-	return lines.Err()
-}
-
-// sitemapItems maps each format's root element to the element of its entries.
-var sitemapItems = map[string]string{"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "rdf": "item", "feed": "entry"}
-
-func (s *SitemapReader) readXML(text io.Reader, yield func(storage.SitemapEntry) bool) error {
-	decoder := xml.NewDecoder(text)
-	decoder.Strict, decoder.Entity = false, xml.HTMLEntity // A bare "&" is the commonest fault.
-	item := ""
-	for {
-		token, err := decoder.Token()
-		if _, syntax := errors.AsType[*xml.SyntaxError](err); item == "" && (syntax || errors.Is(err, io.EOF)) {
-			return notSitemap("it is not XML")
+		if line == "" {
+			continue
 		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		start, ok := token.(xml.StartElement)
-		if name := strings.ToLower(start.Name.Local); ok && item == "" {
-			if item = sitemapItems[name]; item == "" {
-				return notSitemap("it starts with <%s>", name)
-			}
-		} else if ok && name == item {
-			location, date, err := readSitemapItem(decoder, start.Name.Space)
-			if err != nil {
-				return err
-			}
-			entry, ok := s.entry(location, date)
-			if entry.IsSitemap = item == "sitemap"; ok && !yield(entry) {
+		if !urls.IsWeb(strings.ToLower(line)) {
+			s.warn("a line is not a URL")
+		} else if entry, ok := s.entry(line, ""); ok {
+			if found = true; !yield(entry) {
 				return nil
 			}
 		}
 	}
-}
-
-// readSitemapItem reads to the end of an entry. Only children in the entry's own
-// namespace count, which leaves out image:loc and the like.
-func readSitemapItem(decoder *xml.Decoder, namespace string) (location, date string, err error) {
-	var child xml.StartElement
-	var text []byte
-	permalink := ""
-	for depth := 0; depth >= 0; {
-		token, err := decoder.Token()
-		if err != nil {
-			return "", "", err
-		}
-		switch token := token.(type) {
-		case xml.StartElement:
-			if depth++; depth == 1 {
-				child, text = token, text[:0]
-			}
-		case xml.CharData:
-			text = append(text, token...)
-		case xml.EndElement:
-			if depth--; depth != 0 || child.Name.Space != namespace {
-				continue
-			}
-			value := string(bytes.TrimSpace(text))
-			switch strings.ToLower(child.Name.Local) {
-			case "loc", "link":
-				if rel := xmlAttribute(child, "rel"); rel == "" || rel == "alternate" {
-					location = cmp.Or(location, xmlAttribute(child, "href"), value)
-				}
-			case "guid":
-				if xmlAttribute(child, "isPermaLink") != "false" && urls.IsWeb(value) {
-					permalink = value
-				}
-			case "lastmod", "updated", "modified", "pubdate":
-				date = value
-			}
-		}
+	if !found && lines.Err() == nil {
+		s.warnings = nil
+		return fetch.Failf(storage.ReasonNotSitemap, "%v: it has neither XML nor URLs", sitemapxml.ErrNotSitemap)
 	}
-	return cmp.Or(location, permalink), date, nil
-}
-
-func xmlAttribute(element xml.StartElement, name string) string {
-	for _, attr := range element.Attr {
-		if attr.Name.Local == name {
-			return attr.Value
-		}
-	}
-	return ""
+	return lines.Err()
 }
 
 func (s *SitemapReader) entry(location, date string) (entry storage.SitemapEntry, ok bool) {
@@ -289,9 +221,21 @@ func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 	if err != nil {
 		return err
 	}
-	for queue, host := namedSitemaps(policy, origin), urls.BareHost(origin); len(queue) > 0; queue = queue[1:] {
+	var queue []storage.SitemapFile
+	host, queued := urls.BareHost(origin), map[string]bool{}
+	enqueue := func(file storage.SitemapFile) {
+		// Twice the limit leaves room for files that turn out to have been read under another URL.
+		if !queued[file.URL] && !s.seen[file.URL] && !over(len(queued)/2, s.client.options.MaxSitemaps) {
+			file.URL, file.Origin = urls.Cut(file.URL), origin
+			queued[file.URL], queue = true, append(queue, file)
+		}
+	}
+	for _, file := range namedSitemaps(policy, origin) {
+		enqueue(file)
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
 		file := queue[0]
-		if file.Origin = origin; s.seen[file.URL] {
+		if s.seen[file.URL] {
 			continue
 		}
 		if s.perHost[host]++; over(s.perHost[host], s.client.options.MaxSitemaps) {
@@ -302,10 +246,12 @@ func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 		if err != nil {
 			return err
 		}
-		s.seen[file.URL], s.seen[file.FinalURL] = true, true
-		for _, entry := range entries {
+		if s.seen[file.URL], s.seen[file.FinalURL] = true, true; file.Sitemaps == 0 {
+			continue
+		}
+		for entry := range entries.All() {
 			if entry.IsSitemap {
-				queue = append(queue, storage.SitemapFile{URL: entry.URL, NamedBy: file.URL})
+				enqueue(storage.SitemapFile{URL: entry.URL, NamedBy: file.URL})
 			}
 		}
 	}
@@ -330,7 +276,7 @@ func namedSitemaps(policy *robotsPolicy, origin string) (files []storage.Sitemap
 
 // load fills in a sitemap's record and returns what it lists, fetching and saving it
 // unless the crawl has it already.
-func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) ([]storage.SitemapEntry, error) {
+func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) (pack.Sitemap, error) {
 	crawl := &s.journal.Crawl
 	if i := slices.IndexFunc(crawl.Sitemaps, func(kept storage.SitemapFile) bool { return kept.URL == file.URL }); i >= 0 {
 		if *file = crawl.Sitemaps[i]; file.Sitemaps == 0 {
@@ -342,9 +288,8 @@ func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) ([]
 	if err != nil {
 		return nil, err
 	}
-	var packed pack.Sitemap
-	for _, entry := range entries {
-		if packed.Add(entry); entry.IsSitemap {
+	for entry := range entries.All() {
+		if entry.IsSitemap {
 			file.Sitemaps++
 		} else {
 			file.URLs++
@@ -353,7 +298,7 @@ func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) ([]
 	}
 	var batch storage.Batch
 	if len(entries) > 0 {
-		batch.Blobs = []storage.Blob{packed.Blob()}
+		batch.Blobs = []storage.Blob{entries.Blob()}
 		file.Entries = batch.Blobs[0].Hash
 	}
 	crawl.Sitemaps = append(crawl.Sitemaps, *file)
@@ -361,8 +306,9 @@ func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) ([]
 	return entries, nil
 }
 
-func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (entries []storage.SitemapEntry, err error) {
+func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (entries pack.Sitemap, err error) {
 	var reader *SitemapReader
+	limit := s.client.options.MaxSitemapBytes
 	get := func(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
 		if s.seen[req.URL] {
 			return &fetch.Response{Status: http.StatusOK}, nil // It redirects to one that has been read.
@@ -372,11 +318,18 @@ func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (e
 		}
 		req.Read = func(_ *fetch.Response, body io.Reader) error {
 			reader, entries = NewSitemapReader(body, req.URL), nil
-			reader.MaxBytes = s.client.options.MaxSitemapBytes
-			return reader.read(func(entry storage.SitemapEntry) bool {
-				entries = append(entries, entry)
-				return true
-			})
+			reader.MaxBytes = limit
+			for entry, err := range reader.Entries() {
+				if err != nil {
+					return err
+				}
+				// Relative entries can come to far more than the file.
+				entry.URL = s.client.secrets.Masked(urls.Cut(entry.URL))
+				if entries.Add(entry); over(int64(len(entries))/2, limit) {
+					return fetch.TooLarge(limit)
+				}
+			}
+			return nil
 		}
 		return s.client.get(ctx, req)
 	}
@@ -396,7 +349,7 @@ func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (e
 	}
 	file.Reason, file.Detail = failure.Reason, s.client.detail(failure)
 	switch failure.Reason {
-	case storage.ReasonServerError, storage.ReasonTimeout, storage.ReasonConnection, storage.ReasonMaxBytes, storage.ReasonBadResponse,
+	case storage.ReasonServerError, storage.ReasonTimeout, storage.ReasonConnection, storage.ReasonMaxBytes, storage.ReasonBadResponse, storage.ReasonBadHeader,
 		storage.ReasonThrottled, storage.ReasonChallenge, storage.ReasonHostGivenUp:
 		s.journal.FallShort(storage.ReasonSitemapUnreadable)
 	default: // Search engines get no more from it than we did.

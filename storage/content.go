@@ -99,6 +99,10 @@ type Details struct {
 	// HeadClosedBy is the element, or "#text", that ended the head before its end tag.
 	HeadClosedBy string `json:"head_closed_by,omitempty"`
 
+	// Omitted counts the headings, images, resources, relations, frames and forms that lay
+	// past the 10,000th of their kind.
+	Omitted int `json:"omitted,omitempty"`
+
 	// Main is where the first main landmark, or else the first article, lies in the
 	// page's text. It is nil if there is neither.
 	Main *Span `json:"main,omitempty"`

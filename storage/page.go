@@ -154,8 +154,10 @@ const (
 	ReasonTimeout          Reason = "timeout"
 	ReasonDNS              Reason = "dns"
 	ReasonTLS              Reason = "tls"
+	ReasonTLSChain         Reason = "tls_chain" // an intermediate certificate is missing; a browser may cope
 	ReasonConnection       Reason = "connection"
 	ReasonBadResponse      Reason = "bad_response"
+	ReasonBadHeader        Reason = "bad_header" // the header breaks HTTP's rules; a browser may cope
 	ReasonBadRedirect      Reason = "bad_redirect"
 	ReasonRedirectLoop     Reason = "redirect_loop"
 	ReasonTooManyRedirects Reason = "too_many_redirects"
@@ -187,6 +189,7 @@ const (
 	ReasonMaxPages          Reason = "max_pages"
 	ReasonMaxDepth          Reason = "max_depth"
 	ReasonMaxURLs           Reason = "max_urls"
+	ReasonMaxHosts          Reason = "max_hosts"
 	ReasonMaxLinks          Reason = "max_links"
 	ReasonMaxSitemaps       Reason = "max_sitemaps"
 	ReasonMaxQueryVariants  Reason = "max_query_variants"
@@ -202,4 +205,5 @@ const (
 const (
 	ReasonNoindex       Reason = "noindex"
 	ReasonCanonicalized Reason = "canonicalized"
+	ReasonExpired       Reason = "expired" // its unavailable_after date had passed
 )

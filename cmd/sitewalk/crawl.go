@@ -20,10 +20,11 @@ import (
 
 // crawlJob is a crawl as the flags describe it.
 type crawlJob struct {
-	url, db, site string
-	options       sitewalk.Options
-	headers       http.Header
-	quiet         bool
+	url, db, site       string
+	options             sitewalk.Options
+	headers             http.Header
+	secretsToSubdomains bool
+	quiet               bool
 }
 
 func (a *app) crawlCommand() *cobra.Command {
@@ -68,6 +69,7 @@ func (a *app) crawlCommand() *cobra.Command {
 	flags.StringVar(&o.UserAgent.Name, "agent", "", "the crawler's `name`, which robots.txt can address (default SitewalkBot)")
 	flags.StringVar(&o.UserAgent.URL, "agent-url", "", "a `URL` for the User-Agent, where site owners can learn who you are")
 	flags.StringArrayVar(&headers, "header", nil, "send a secret `header`, as \"Name: value\"; may be repeated")
+	flags.BoolVar(&job.secretsToSubdomains, "secrets-to-subdomains", false, "send --header and the URL's password to subdomains too")
 	flags.BoolVar(&o.IgnoreRobots, "ignore-robots", false, "disregard robots.txt; for your own site only")
 	flags.BoolVar(&o.AllowPrivate, "allow-private", false, "allow private addresses even if the start host is not one")
 	flags.BoolVarP(&job.quiet, "quiet", "q", false, "show no progress")
@@ -127,8 +129,9 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 		started := time.Now()
 		progress := startProgress(a.stderr, job.quiet)
 		crawl, err := crawler.With(sitewalk.Wiring{
-			Progress:      progress.update,
-			SecretHeaders: func(context.Context, string) (http.Header, error) { return job.headers, nil },
+			Progress:            progress.update,
+			SecretsToSubdomains: job.secretsToSubdomains,
+			SecretHeaders:       func(context.Context, string) (http.Header, error) { return job.headers, nil },
 		}).CrawlAs(ctx, cmp.Or(job.site, site), job.url)
 		progress.stop()
 		if err != nil && ctx.Err() != nil && errors.Is(err, context.Cause(ctx)) {

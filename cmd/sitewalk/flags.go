@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
@@ -79,8 +79,7 @@ func parseHeaders(lines []string) (http.Header, error) {
 		}
 		header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
 	}
-	header, err := fetch.Secrets(header, nil)
-	if err != nil {
+	if _, err := secret.New(urls.Typed{}, header); err != nil {
 		return nil, usagef("--header: %v", err)
 	}
 	return header, nil

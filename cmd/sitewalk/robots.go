@@ -88,6 +88,8 @@ func (a *app) loadRobots(ctx context.Context, url, file string) (*sitewalk.Robot
 
 func explainVerdict(answer robotsAnswer, source storage.RobotsFile) string {
 	switch {
+	case answer.Advice() != "":
+		return fmt.Sprintf("for %s by line %d: %s, as %s", answer.Agent, answer.Line.Number, answer.Line.Text, answer.Advice())
 	case answer.Line.Number > 0:
 		return fmt.Sprintf("for %s by line %d: %s", answer.Agent, answer.Line.Number, answer.Line.Text)
 	case source.Unreadable:

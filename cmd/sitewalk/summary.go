@@ -21,6 +21,7 @@ var shortfalls = map[storage.Reason]string{
 	storage.ReasonMaxPages:          "it reached the page limit (--max-pages)",
 	storage.ReasonMaxDepth:          "some pages lie past the depth limit (--max-depth)",
 	storage.ReasonMaxURLs:           "it found more URLs than it keeps track of (ten for each page of --max-pages)",
+	storage.ReasonMaxHosts:          "the site has too many subdomains (try --scope host)",
 	storage.ReasonMaxLinks:          "some pages have too many links to keep",
 	storage.ReasonMaxSitemaps:       "there are too many sitemaps to read",
 	storage.ReasonMaxQueryVariants:  "a path has too many combinations of parameters",

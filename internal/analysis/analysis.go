@@ -117,7 +117,7 @@ func markSitemaps(ctx context.Context, contents stored.Crawl, files []storage.Si
 		if err != nil {
 			return err
 		}
-		for _, entry := range entries {
+		for entry := range entries.All() {
 			if page := byURL[entry.URL]; page != nil && !entry.IsSitemap {
 				page.InSitemap = true
 			}

@@ -8,7 +8,10 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/sitewalk-go/sitewalk/internal/tokens"
 )
 
 // Decoded is a page in UTF-8.
@@ -20,30 +23,61 @@ type Decoded struct {
 }
 
 // Decode converts a body to valid UTF-8, copying it only if it has to. As in a
-// browser, a byte order mark outranks the Content-Type, and that a meta tag.
+// browser, a byte order mark outranks the Content-Type, and that a meta tag. With none
+// of them, a page is UTF-8 if most of it can be read so, and otherwise Windows-1252.
 func Decode(body []byte, contentType string) Decoded {
 	name, body := cutByteOrderMark(body)
 	if name == "" {
 		name = charsetIn(contentType)
 	}
+	valid := utf8.Valid(body)
 	if name == "" {
-		// A page that could be read this far as ASCII is not the UTF-16 it claims.
-		if name = declaredCharset(body); strings.HasPrefix(name, "utf-16") {
+		// A page that could be read this far as ASCII is not in these, whatever it claims.
+		switch name = declaredCharset(body, !valid); name {
+		case "utf-16le", "utf-16be":
 			name = "utf-8"
+		case "x-user-defined":
+			name = "windows-1252"
 		}
 	}
 	decoded := Decoded{HTML: body, Charset: name, Declared: name != ""}
-	if (name == "" || name == "utf-8") && utf8.Valid(body) {
+	if (name == "" || name == "utf-8") && valid {
 		decoded.Charset = "utf-8"
 		return decoded
 	}
-	if name == "" {
+	if name == "" && mostlyUTF8(body) {
+		decoded.Charset = "utf-8"
+	} else if name == "" {
 		decoded.Charset = "windows-1252"
 	}
 	// The name is a known one, and decoders replace what they cannot read.
-	encoding, _ := htmlindex.Get(decoded.Charset)
-	decoded.HTML, _ = encoding.NewDecoder().Bytes(body)
+	charset, _ := htmlindex.Get(decoded.Charset)
+	decoded.HTML, _ = charset.NewDecoder().Bytes(body)
 	return decoded
+}
+
+// mostlyUTF8 tells UTF-8 with a flaw, such as an excerpt that was cut inside a character,
+// from a legacy charset, where few bytes make a valid sequence by chance.
+func mostlyUTF8(body []byte) bool {
+	balance := 0
+	for len(body) > 0 {
+		r, size := utf8.DecodeRune(body)
+		if body = body[size:]; size > 1 {
+			balance++
+		} else if r == utf8.RuneError {
+			balance--
+		}
+	}
+	return balance > 0
+}
+
+// legacyCharset returns the encoding of a charset's name, or nil if it is one of Unicode's.
+func legacyCharset(name string) encoding.Encoding {
+	if name == "" || name == "replacement" || strings.HasPrefix(name, "utf-") {
+		return nil
+	}
+	charset, _ := htmlindex.Get(name) // It came from Decode.
+	return charset
 }
 
 func cutByteOrderMark(body []byte) (charset string, rest []byte) {
@@ -67,22 +101,22 @@ func charsetIn(text string) string {
 
 // knownCharset returns the standard name for a label, or "".
 func knownCharset(label string) string {
-	encoding, err := htmlindex.Get(label)
+	charset, err := htmlindex.Get(label)
 	if err != nil {
 		return ""
 	}
-	name, _ := htmlindex.Name(encoding) // What Get returns has a name.
+	name, _ := htmlindex.Name(charset) // What Get returns has a name.
 	return name
 }
 
-// declaredCharset looks for a meta tag through the whole head, and through the
-// first kilobyte whatever that holds. It falls back on an XML declaration.
-func declaredCharset(body []byte) string {
+// declaredCharset looks for a meta tag through the whole head and the first kilobyte,
+// or anywhere if the page cannot be read without one. It falls back on an XML declaration.
+func declaredCharset(body []byte, anywhere bool) string {
 	fallback := ""
-	tokens := html.NewTokenizer(bytes.NewReader(body))
-	for offset, inBody := 0, false; !inBody || offset < 1024; {
-		token := tokens.Next()
-		raw := tokens.Raw()
+	scanner := tokens.New(bytes.NewReader(body))
+	for offset, inBody := 0, false; anywhere || !inBody || offset < 1024; {
+		token := scanner.Next()
+		raw := scanner.Raw()
 		offset += len(raw)
 		switch token {
 		case html.ErrorToken:
@@ -96,7 +130,7 @@ func declaredCharset(body []byte) string {
 			tag := lookup(name)
 			inBody = inBody || tag == atom.Body
 			if tag == atom.Meta {
-				if charset := metaCharset(tokens.Token().Attr); charset != "" {
+				if charset := metaCharset(scanner.Token().Attr); charset != "" {
 					return charset
 				}
 			}

@@ -49,8 +49,9 @@ func (p *parser) readElement(open *element, name []byte) {
 			p.addLink(storage.LinkArea, href, p.attrs.get("alt"))
 		}
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-		open.duties, open.heading = open.duties|closeHeading, len(p.headings)
-		p.headings, p.headingOpen = append(p.headings, pendingHeading{level: headingLevel(open.tag)}), true
+		if list(p, &p.headings, pendingHeading{level: headingLevel(open.tag)}) {
+			open.duties, open.heading, p.headingOpen = open.duties|closeHeading, len(p.headings)-1, true
+		}
 	case atom.Title:
 		open.duties |= closeTitle
 		p.checkInHead("title")
@@ -76,7 +77,7 @@ func (p *parser) readElement(open *element, name []byte) {
 		p.addResource("frame", p.attrs.get("src"))
 	case atom.Frame:
 		p.addResource("frame", p.attrs.get("src"))
-		p.page.Frames = append(p.page.Frames, p.attrs.get("src"))
+		list(p, &p.page.Frames, p.attrs.get("src"))
 	case atom.Object, atom.Embed:
 		p.addResource("object", cmp.Or(p.attrs.get("data"), p.attrs.get("src")))
 	case atom.Time:
@@ -84,8 +85,9 @@ func (p *parser) readElement(open *element, name []byte) {
 			details.Dates = append(details.Dates, words.Truncate(date, maxAnchor))
 		}
 	case atom.Form:
-		details.Forms = append(details.Forms, storage.Form{Action: p.attrs.get("action"), Method: cmp.Or(p.attrs.keyword("method"), "get")})
-		p.form = len(details.Forms)
+		if list(p, &details.Forms, storage.Form{Action: p.attrs.get("action"), Method: cmp.Or(p.attrs.keyword("method"), "get")}) {
+			p.form = len(details.Forms)
+		}
 	case atom.Input:
 		if p.form > 0 && p.attrs.keyword("type") == "password" {
 			details.Forms[p.form-1].Password = true
@@ -102,6 +104,9 @@ func (p *parser) readAnchor(open *element) {
 		p.addID(name)
 	}
 	href, hasHref := p.attrs.find("href")
+	if !hasHref && open.outer.foreign {
+		href, hasHref = p.attrs.find("xlink:href")
+	}
 	kind := storage.LinkAnchor
 	if script := bytes.TrimSpace(href); len(script) >= 11 && bytes.EqualFold(script[:11], []byte("javascript:")) || !hasHref && p.attrs.has("onclick") {
 		kind = storage.LinkScript
@@ -159,7 +164,10 @@ func (p *parser) readImage() {
 		p.addResource("image", image.URL) // A tracking pixel, not a picture on the page.
 		return
 	}
-	p.page.Details.Images = append(p.page.Details.Images, image)
+	if p.page.Images++; image.Alt == nil {
+		p.page.ImagesWithoutAlt++
+	}
+	list(p, &p.page.Details.Images, image)
 	p.addSourceSet()
 }
 
@@ -177,7 +185,7 @@ func (p *parser) addSourceSet() {
 
 func (p *parser) addResource(kind, url string) {
 	if url != "" {
-		p.page.Details.Resources = append(p.page.Details.Resources, storage.Resource{Kind: kind, URL: url})
+		list(p, &p.page.Details.Resources, storage.Resource{Kind: kind, URL: url})
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/sitewalk-go/sitewalk/internal/tokens"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -23,6 +24,8 @@ type Input struct {
 	Header http.Header
 	// HTML is valid UTF-8; see [Decode].
 	HTML []byte
+	// Charset is the one that it was in.
+	Charset string
 	// XHTML makes "<script/>" and its like close themselves.
 	XHTML bool
 	// Agent is the crawler's name in lower case, which a meta tag may address.
@@ -41,6 +44,8 @@ type Page struct {
 	// Links have no Internal flag yet.
 	Links        []storage.Link
 	LinksOmitted int
+	// Images counts those too that Details has no room for.
+	Images, ImagesWithoutAlt int
 	// Frames are the pages that it shows in a frameset, or that a refresh for
 	// browsers without scripts leads to.
 	Frames      []string
@@ -48,11 +53,25 @@ type Page struct {
 	Details     storage.Details
 }
 
+// maxListed bounds each list of Details whose items can outgrow their markup, as a short
+// reference does when it is resolved against a long URL.
+const maxListed = 10_000
+
+// list appends to a list if it has room, and otherwise counts the item as omitted.
+func list[T any](p *parser, items *[]T, item T) bool {
+	if len(*items) == maxListed {
+		p.page.Details.Omitted++
+		return false
+	}
+	*items = append(*items, item)
+	return true
+}
+
 // parser is the state of one pass.
 type parser struct {
 	scratch
 	Input
-	tokens *html.Tokenizer
+	tokens *tokens.Tokenizer
 	page   Page
 
 	// context is what the innermost open element passes on to its content.
@@ -86,7 +105,7 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 // Read reads a page.
 func Read(in Input) Page {
 	kept := scratches.Get().(*scratch)
-	p := parser{Input: in, tokens: html.NewTokenizer(bytes.NewReader(in.HTML)), link: -1, scratch: scratch{
+	p := parser{Input: in, tokens: tokens.New(bytes.NewReader(in.HTML)), link: -1, scratch: scratch{
 		stack: kept.stack[:0], attrs: kept.attrs[:0], hrefs: kept.hrefs[:0], links: kept.links[:0], headings: kept.headings[:0],
 		text: textBuffers{kept.text[shown][:0], kept.text[unshown][:0]},
 	}}

@@ -35,11 +35,12 @@ func TestVisibleText(t *testing.T) {
 		`<div hidden><p>a</div>b <p hidden>c<p>d<ul><li hidden>e<li>f</ul>`:                  "b\nd\nf",
 		`<select><option>a<option>b</select>c<iframe><p>d</iframe><video>e</video>`:          "c",
 		`<svg><title>a</title><style>b</style><text>c<![CDATA[<d>]]></text><path/></svg>`:    "c<d>",
-		`<svg><desc>a<p>b`:                        "b",
-		`<div hidden><span></div>a</span>b`:       "ab",
-		`<x-a hidden><x-b>a</X-A>b`:               "b",
-		`<div><table><td hidden></div>a</table>b`: "b",
-		`<body></body></html>a`:                   "a",
+		`<svg><desc>a<p>b`:                                              "b",
+		`<div hidden><span></div>a</span>b`:                             "ab",
+		`<x-a hidden><x-b>a</X-A>b`:                                     "b",
+		`<div><table><td hidden></div>a</table>b`:                       "b",
+		`<x-a><template shadowrootmode=open><p>a</p></template>b</x-a>`: "a\nb",
+		`<body></body></html>a`:                                         "a",
 	} {
 		if got := read(html).Text; got != want {
 			t.Errorf("%s: got %q, want %q", html, got, want)
@@ -63,6 +64,8 @@ func TestLinks(t *testing.T) {
 		`<noscript><a href=/plain>x</a></noscript><template><a href="/{{id}}">y</a></template>`:                                                      "/plain x",
 		`<ul hidden><li><a href=/menu>Closed</a></ul>`:                                                                                               "/menu Closed",
 		`<a href="JavaScript:go()">1</a><a onclick="go()">2</a><a href="tel:+1 5">3</a>`:                                                             "1 href=JavaScript:go() kind=script|2 kind=script|tel:+1 5 3",
+		`<svg><a xlink:href=/s><text>Hall</text></a></svg>`:                                                                                          "/s Hall",
+		`<base href="/` + strings.Repeat("x", 3000) + `/"><a href=y>1</a>`:                                                                           "/a/b/y 1",
 		`<map><area href=/r alt=Room></map>`:                                                                                                         "/r Room kind=area",
 		`<base href="/d/"><META CONTENT="0;URL='n'" HTTP-EQUIV=Refresh>`:                                                                             "/d/n kind=refresh",
 		`<meta http-equiv=refresh content=30><noscript><meta http-equiv=refresh content="0;url=/nojs"></noscript>`:                                   "",
@@ -167,9 +170,10 @@ func TestStructuredData(t *testing.T) {
 	for html, want := range map[string]string{
 		script(`{"@graph": [{"@type": "WebSite", "name": "\"@type\":\"No\""}]}`):  `[WebSite] {"@graph":[{"@type":"WebSite","name":"\"@type\":\"No\""}]}`,
 		script(`[{"@type": ["B", "https://schema.org/A"], "x": {"@type": "B"}}]`): `[A B] [{"@type":["B","https://schema.org/A"],"x":{"@type":"B"}}]`,
-		script("//<![CDATA[\n{\"@type\": \"A\"};\n//]]>"):                         `[A] invalid {"@type":"A"}`,
-		script("{\"@type\": \"A\", \"x\": [\"a\nb,]\",],}"):                       `[A] invalid {"@type":"A","x":["a b,]"]}`,
-		script(`{"@type": "A"`) + script(" ") + script(`{"@type": "B"}`):          `[B] invalid  {"@type":"B"}`,
+		script(`{"@type": "A"};`):                                        `[A] invalid {"@type":"A"}`,
+		script("//<![CDATA[\n{\"@type\": \"A\"};\n//]]>"):                `[A] invalid {"@type":"A"}`,
+		script("{\"@type\": \"A\", \"x\": [\"a\nb,]\",],}"):              `[A] invalid {"@type":"A","x":["a b,]"]}`,
+		script(`{"@type": "A"`) + script(" ") + script(`{"@type": "B"}`): `[B] invalid  {"@type":"B"}`,
 		`<div itemscope itemtype="https://schema.org/Shop"><b itemprop=name> The  Shop</b><a itemprop=url href=/>x</a><meta itemprop=day content=Mo>` +
 			`<time itemprop=day datetime=Tu>x</time><p itemprop=address itemscope itemtype="http://schema.org/PostalAddress"><i itemprop=town>Ely</i></div>` +
 			`<i itemprop=stray>`: `[PostalAddress Shop] {"@type":"Shop","name":"The Shop","url":"https://example.test/","day":["Mo","Tu"],"address":{"@type":"PostalAddress","town":"Ely"}}`,
@@ -200,6 +204,10 @@ func TestDecode(t *testing.T) {
 		{late + "<meta charset=koi8-r>\xf1", "", "koi8-r", "Я"},
 		{`<!-- <meta charset=koi8-r> --><META http-equiv="Content-Type" content="text/html; charset=EUC-KR">` + "\xc7\xd1", "", "euc-kr", "한"},
 		{`<?xml version="1.0" encoding="Shift_JIS"?>` + "\x93\xfa", "", "shift_jis", "日"},
+		{late + "<meta charset=utf-8><title>Café", "", "utf-8", "Café"},
+		{"<body>" + late + "<meta charset=koi8-r>\xf1", "", "koi8-r", "Я"},
+		{"Crème brûl\xc3… Café", "", "utf-8", "brûl\uFFFD… Café"},
+		{"<meta charset=x-user-defined>Caf\xe9", "", "windows-1252", "Café"},
 		{"<meta charset=utf-16>Café", "", "utf-8", "Café"},
 		{"<meta charset=utf-8>Caf\xe9", "", "utf-8", "Caf\uFFFD"},
 	} {

@@ -49,12 +49,14 @@ func (p *parser) finish() Page {
 	}
 
 	own := urls.NewBase(p.URL)
-	base := own
+	base := urls.NewBase(p.URL)
 	if len(details.Bases) > 0 {
-		if url := own.ResolveWeb(details.Bases[0]); url != "" {
+		// One that is too long to crawl would be copied into every link.
+		if url := own.ResolveWeb(details.Bases[0]); url != "" && len(url) <= storage.MaxKeyBytes {
 			base = urls.NewBase(url)
 		}
 	}
+	base.Charset = legacyCharset(p.Charset)
 	p.resolveLinks(base, &text)
 	p.resolveRefresh(own, base)
 	p.resolveDetails(own, base)
@@ -81,7 +83,7 @@ func (p *parser) resolveLinks(base *urls.Base, text *texts) {
 		if link.URL, link.Fragment = target.URL, target.Fragment; !target.Web {
 			link.URL = words.Truncate(link.URL, maxValue) // A data: URL can be a whole file.
 		}
-		if err != nil || target.Stripped {
+		if err != nil || target.Exact != "" {
 			link.Href = words.Truncate(urls.Redact(href), maxValue)
 		}
 	}

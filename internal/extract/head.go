@@ -35,7 +35,7 @@ func (p *parser) readMeta() {
 	content := words.Truncate(collapse(p.attrs.get("content")), maxValue)
 	if p.attrs.keyword("http-equiv") == "refresh" {
 		if refresh := parseRefresh(content, p.source()); refresh != nil && p.noscript {
-			p.page.Frames = append(p.page.Frames, refresh.URL)
+			list(p, &p.page.Frames, refresh.URL)
 		} else if p.refresh == nil {
 			p.refresh = refresh
 		}
@@ -82,7 +82,7 @@ func (p *parser) readLinkElement() {
 
 // addRelations adds a link once for each of its rels that matter.
 func (p *parser) addRelations(rels string, link storage.Relation) {
-	for rel := range strings.FieldsSeq(rels) {
+	for _, rel := range slices.Compact(slices.Sorted(strings.FieldsSeq(rels))) {
 		relation := link
 		relation.Rel, relation.Qualified = strings.TrimSuffix(rel, "ious"), link.Qualified && rel == "canonical"
 		switch {
@@ -93,7 +93,7 @@ func (p *parser) addRelations(rels string, link storage.Relation) {
 		case rel != "next" && rel != "prev" && rel != "previous":
 			continue
 		}
-		p.page.Details.Relations = append(p.page.Details.Relations, relation)
+		list(p, &p.page.Details.Relations, relation)
 	}
 }
 

@@ -75,6 +75,9 @@ func (p *parser) onStartTag(selfClosing bool) {
 	tag := lookup(name)
 	traits := traitsOf(tag)
 	p.readAttributes(rest)
+	if tag == atom.Template && p.attrs.has("shadowrootmode") {
+		traits &^= unseen // Browsers show this one, without a script.
+	}
 	switch tag {
 	case atom.Html:
 		if p.page.Details.Lang == "" && !p.inert {
@@ -141,7 +144,7 @@ func (p *parser) push(tag atom.Atom, traits traits, foreign bool) {
 	p.stack = append(p.stack, element{tag: tag, traits: traits, outer: p.context})
 	p.foreign = foreign && tag != atom.Foreignobject
 	p.tokens.AllowCDATA(p.foreign)
-	p.inert = p.inert || tag == atom.Template
+	p.inert = p.inert || tag == atom.Template && traits&unseen != 0
 	p.noscript = p.noscript || tag == atom.Noscript
 	if traits&unseen != 0 || p.head != inBody || foreign && tag == atom.Desc {
 		p.channel = unshown

@@ -1,96 +1,76 @@
 package fetch
 
 import (
-	"bufio"
-	"compress/flate"
-	"compress/zlib"
+	"context"
 	"errors"
 	"io"
-	"slices"
-	"strings"
-
-	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
+	"sync"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-const (
-	maxCodings = 4
-	// maxZstdWindow is the limit that RFC 9659 sets for HTTP.
-	maxZstdWindow = 8 << 20
-)
+// maxDrain is the longest unwanted body that is read to keep the connection.
+const maxDrain = 16 << 10
 
-// decodedBody undoes a body's content codings. It touches the wire only once it
-// is itself read.
-type decodedBody struct {
-	wire    io.Reader
-	codings []string // the Content-Encoding headers
-	decoded io.Reader
-	zstd    []*zstd.Decoder
-}
+// readBody gives a body to the request's reader, or disposes of it.
+func readBody(ctx context.Context, req Request, resp *Response, raw io.Reader) error {
+	wire := &wireReader{r: raw, count: &resp.Transferred}
+	decoded := &decodedBody{ctx: ctx, wire: wire, codings: resp.Header["Content-Encoding"]}
+	defer decoded.close()
+	body := &headKeeper{r: decoded, buffer: heads.Get().(*[maxInterstitial]byte)}
+	defer heads.Put(body.buffer)
 
-func (b *decodedBody) Read(p []byte) (int, error) {
-	if b.decoded == nil {
-		codings := strings.Split(strings.ToLower(strings.Join(b.codings, ",")), ",")
-		if len(codings) > maxCodings {
-			return 0, errors.New("too many content codings")
-		}
-		body := b.wire
-		for _, coding := range slices.Backward(codings) {
-			var err error
-			if body, err = b.undo(strings.TrimSpace(coding), body); err != nil {
-				return 0, err
-			}
-		}
-		b.decoded = body
+	var err error
+	switch {
+	case resp.Succeeded() && req.Read != nil:
+		err = req.Read(resp, body)
+	case mayHideChallenge(resp.Status, resp.Header) && !resp.Challenged:
+		_, _ = io.CopyN(io.Discard, body, maxInterstitial) // The status stands if this fails.
+	case 0 < resp.Length && resp.Length <= maxDrain:
+		_, _ = io.CopyN(io.Discard, wire, resp.Length) // Likewise.
 	}
-	return b.decoded.Read(p)
-}
-
-func (b *decodedBody) undo(coding string, body io.Reader) (io.Reader, error) {
-	switch coding {
-	case "gzip", "x-gzip":
-		unzipped, _, err := Gunzip(body)
-		return unzipped, err
-	case "deflate":
-		// The standard means zlib, but some servers leave its header out.
-		buffered := bufio.NewReader(body)
-		if head, _ := buffered.Peek(2); len(head) == 2 && head[0]&0x0f == 8 && (int(head[0])<<8|int(head[1]))%31 == 0 {
-			return zlib.NewReader(buffered)
-		}
-		return flate.NewReader(buffered), nil
-	case "br":
-		return brotli.NewReader(body), nil
-	case "zstd":
-		decoder, err := zstd.NewReader(body, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
-		if err == nil {
-			b.zstd = append(b.zstd, decoder)
-		}
-		return decoder, err
+	if resp.Challenged = resp.Challenged || challengeBody(resp.Status, body.buffer[:body.n]); resp.Challenged || err == nil {
+		return nil
 	}
-	return body, nil // Browsers ignore a coding that they do not know.
-}
-
-func (b *decodedBody) close() {
-	for _, decoder := range b.zstd {
-		decoder.Close()
+	if wire.err != nil {
+		return wire.err
 	}
+	if _, ok := errors.AsType[*Failure](err); ok {
+		return err
+	}
+	return Failf(storage.ReasonBadResponse, "the body cannot be decoded: %v", err)
 }
 
-// Gunzip decompresses what starts like gzip, and returns anything else as it is.
-func Gunzip(r io.Reader) (body io.Reader, zipped bool, err error) {
-	buffered := bufio.NewReader(r)
-	magic, err := buffered.Peek(2)
+// wireReader counts the bytes that arrive and remembers why they stopped, which
+// a decompressor or parser further up would disguise.
+type wireReader struct {
+	r     io.Reader
+	count *int64
+	err   error
+}
+
+func (w *wireReader) Read(p []byte) (int, error) {
+	n, err := w.r.Read(p)
+	*w.count += int64(n)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, false, err
+		w.err = err
 	}
-	if string(magic) != "\x1f\x8b" {
-		return buffered, false, nil
-	}
-	body, err = gzip.NewReader(buffered)
-	return body, true, err
+	return n, err
+}
+
+var heads = sync.Pool{New: func() any { return new([maxInterstitial]byte) }}
+
+// headKeeper keeps the first bytes that are read through it.
+type headKeeper struct {
+	r      io.Reader
+	buffer *[maxInterstitial]byte
+	n      int
+}
+
+func (h *headKeeper) Read(p []byte) (int, error) {
+	n, err := h.r.Read(p)
+	h.n += copy(h.buffer[h.n:], p[:n])
+	return n, err
 }
 
 // Capped reads from R, and fails once more than Max bytes have come. A negative

@@ -10,6 +10,9 @@ import (
 	"golang.org/x/net/publicsuffix"
 )
 
+// maxCookie is the longest name and value that browsers accept.
+const maxCookie = 4096
+
 // Cookies are the cookies that a series of responses has set. A value never changes, so
 // requests that go their own ways from it cannot affect each other. Nil is none.
 type Cookies struct {
@@ -20,15 +23,15 @@ type Cookies struct {
 }
 
 // with returns the cookies after a response from a URL.
-func (c *Cookies) with(url string, set []*http.Cookie) *Cookies {
-	if len(set) == 0 {
-		return c
-	}
-	for _, cookie := range set {
-		// One that is good now stays so, or a crawl's pace would decide which pages get it.
-		if cookie.MaxAge > 0 || cookie.MaxAge == 0 && cookie.Expires.After(time.Now()) {
-			cookie.MaxAge, cookie.Expires = 0, time.Time{}
+func (c *Cookies) with(url string, lines []string) *Cookies {
+	var set []*http.Cookie
+	for _, line := range lines {
+		if cookie := parseCookie(line); cookie != nil {
+			set = append(set, cookie)
 		}
+	}
+	if set == nil {
+		return c
 	}
 	next := &Cookies{earlier: c, url: url, set: set}
 	next.jar = sync.OnceValue(func() *cookiejar.Jar {
@@ -37,6 +40,23 @@ func (c *Cookies) with(url string, set []*http.Cookie) *Cookies {
 		return jar
 	})
 	return next
+}
+
+// parseCookie reads a Set-Cookie line, or returns nil. net/http gets only the attributes,
+// since it rejects names and values that browsers take, such as cart[1] and JSON.
+func parseCookie(line string) *http.Cookie {
+	pair, attributes, _ := strings.Cut(line, ";")
+	name, value, _ := strings.Cut(pair, "=")
+	cookie, err := http.ParseSetCookie("name=value;" + attributes)
+	if name = strings.TrimSpace(name); err != nil || name == "" || len(pair) > maxCookie {
+		return nil
+	}
+	cookie.Name, cookie.Value = name, strings.TrimSpace(value)
+	// One that is good now stays so, or a crawl's pace would decide which pages get it.
+	if cookie.MaxAge > 0 || cookie.MaxAge == 0 && cookie.Expires.After(time.Now()) {
+		cookie.MaxAge, cookie.Expires = 0, time.Time{}
+	}
+	return cookie
 }
 
 func (c *Cookies) fill(jar *cookiejar.Jar) {
@@ -53,7 +73,7 @@ func (c *Cookies) For(url string) string {
 	}
 	var pairs []string
 	for _, cookie := range c.jar().Cookies(verbatimURL(url)) {
-		pairs = append(pairs, cookie.String())
+		pairs = append(pairs, cookie.Name+"="+cookie.Value)
 	}
 	return strings.Join(pairs, "; ")
 }

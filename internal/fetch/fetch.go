@@ -3,9 +3,9 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
-	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -13,12 +13,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
-
-// maxDrain is the longest unwanted body that is read to keep the connection.
-const maxDrain = 16 << 10
 
 // Client sends the requests of one crawl.
 type Client struct {
@@ -27,22 +25,23 @@ type Client struct {
 	transport http.RoundTripper
 	userAgent string
 	timeout   time.Duration
+	secrets   secret.Set
 }
 
 // NewClient returns a client. A timeout of 0 or less is none.
-func NewClient(transport http.RoundTripper, userAgent string, timeout time.Duration) *Client {
-	return &Client{transport: transport, userAgent: userAgent, timeout: timeout}
+func NewClient(transport http.RoundTripper, userAgent string, timeout time.Duration, secrets secret.Set) *Client {
+	return &Client{transport: transport, userAgent: userAgent, timeout: timeout, secrets: secrets}
 }
 
 // Request is a GET.
 type Request struct {
 	// URL is normalised, and is sent exactly as it is.
-	URL     string
+	URL string
+	// Exact, if set, is sent in its place: the URL with the session id that a redirect gave it.
+	Exact   string
 	Accept  string
 	Header  http.Header
 	Cookies *Cookies
-	// Secrets are headers that are removed from the response, should it echo them.
-	Secrets http.Header
 	// Read, if set, is given the decoded body of a 2xx response while the timeout
 	// runs. What it leaves unread is never downloaded.
 	Read func(resp *Response, body io.Reader) error
@@ -52,8 +51,11 @@ type Request struct {
 type Response struct {
 	// Status is 0 if no response arrived.
 	Status int
+	// Header has no cookies or other credentials.
 	Header http.Header
-	TLS    *storage.TLS
+	// Challenged is true if a firewall answered with a bot challenge.
+	Challenged bool
+	TLS        *storage.TLS
 	// Cookies are the request's, and those that it set.
 	Cookies *Cookies
 	// Length is the declared length of the body as sent, or -1.
@@ -76,7 +78,9 @@ func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 		return nil, context.Cause(ctx)
 	}
 	if err != nil {
-		resp.Failure = classify(err, c.timeout)
+		failure := *classify(err, c.timeout)
+		failure.Detail = c.secrets.Masked(failure.Detail)
+		resp.Failure = &failure
 	}
 	return resp, nil
 }
@@ -106,40 +110,20 @@ func (c *Client) exchange(ctx context.Context, req Request, resp *Response) (err
 			resp.TLS.Expires = state.PeerCertificates[0].NotAfter.UTC()
 		}
 	}
-	resp.Cookies = req.Cookies.with(req.URL, answer.Cookies())
-	for name := range req.Secrets {
-		answer.Header.Del(name)
-	}
-
-	wire := &wireReader{r: answer.Body, count: &resp.Transferred}
-	if !resp.Succeeded() || req.Read == nil {
-		if 0 < resp.Length && resp.Length <= maxDrain {
-			_, _ = io.CopyN(io.Discard, wire, resp.Length) // The answer is already known.
-		}
-		return nil
-	}
-	body := &decodedBody{wire: wire, codings: answer.Header.Values("Content-Encoding")}
-	defer body.close()
-	if err := req.Read(resp, body); err != nil {
-		if wire.err != nil {
-			return wire.err
-		}
-		if _, ok := errors.AsType[*Failure](err); ok {
-			return err
-		}
-		return &Failure{Reason: storage.ReasonBadResponse, Detail: "the body cannot be decoded: " + err.Error()}
-	}
-	return nil
+	resp.Cookies = req.Cookies.with(req.URL, answer.Header["Set-Cookie"])
+	resp.Challenged = challengeHeader(resp.Status, resp.Header)
+	c.secrets.Clean(resp.Header)
+	return readBody(ctx, req, resp, answer.Body)
 }
 
 func (c *Client) newRequest(ctx context.Context, req Request) *http.Request {
 	request := (&http.Request{
-		Method: http.MethodGet, URL: verbatimURL(req.URL), Host: urls.Host(req.URL),
+		Method: http.MethodGet, URL: verbatimURL(cmp.Or(req.Exact, req.URL)), Host: urls.Host(req.URL),
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
 		Header: http.Header{"Accept": {req.Accept}, "Accept-Encoding": {"gzip, deflate, br, zstd"}},
 	}).WithContext(ctx)
 	maps.Copy(request.Header, req.Header)
-	maps.Copy(request.Header, req.Secrets.Clone())
+	maps.Copy(request.Header, c.secrets.For(req.URL))
 	request.Header.Set("User-Agent", c.userAgent)
 	if cookies := req.Cookies.For(req.URL); cookies != "" {
 		request.Header.Set("Cookie", strings.Join(append(request.Header.Values("Cookie"), cookies), "; "))
@@ -162,21 +146,4 @@ func verbatimURL(raw string) *url.URL {
 		}
 	}
 	return u
-}
-
-// wireReader counts the bytes that arrive and remembers why they stopped, which
-// a decompressor or parser further up would disguise.
-type wireReader struct {
-	r     io.Reader
-	count *int64
-	err   error
-}
-
-func (w *wireReader) Read(p []byte) (int, error) {
-	n, err := w.r.Read(p)
-	*w.count += int64(n)
-	if err != nil && !errors.Is(err, io.EOF) {
-		w.err = err
-	}
-	return n, err
 }

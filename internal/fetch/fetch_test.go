@@ -5,6 +5,8 @@ import (
 	"compress/flate"
 	"compress/gzip"
 	"compress/zlib"
+	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/netip"
@@ -13,8 +15,12 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
+	"golang.org/x/net/http/httpguts"
 
+	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -34,9 +40,85 @@ func encoded(text string, encode func(io.Writer) io.WriteCloser) string {
 	return out.String()
 }
 
+func zip(text string) string {
+	return encoded(text, func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) })
+}
+
+func decode(ctx context.Context, coding, body string) ([]byte, error) {
+	decoded := &decodedBody{ctx: ctx, wire: strings.NewReader(body), codings: []string{coding}}
+	defer decoded.close()
+	return io.ReadAll(&Capped{R: decoded, Max: 1 << 20})
+}
+
+func TestAnEmptyBodyIsEmptyInAnyCoding(t *testing.T) {
+	for _, coding := range []string{"gzip", "deflate", "br", "zstd"} {
+		if got, err := decode(t.Context(), coding, ""); len(got) > 0 || err != nil {
+			t.Errorf("%s: got %q, %v", coding, got, err)
+		}
+	}
+}
+
+// countdown is a context that ends once it has been asked so often.
+type countdown struct {
+	context.Context
+	left *int
+}
+
+func (c countdown) Err() error {
+	if *c.left--; *c.left < 0 {
+		return context.DeadlineExceeded
+	}
+	return nil
+}
+
+func TestTheTimeoutEndsABodyThatUnpacksToNothingForEver(t *testing.T) {
+	_, err := decode(countdown{t.Context(), new(5)}, "gzip, gzip", zip(strings.Repeat(zip(""), 10_000)))
+	if !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got error %v", err)
+	}
+}
+
+// No body makes a decoder panic, and any text survives gzip with anything after it.
+func FuzzCodings(f *testing.F) {
+	f.Add("text", "\n")
+	f.Add(zip("text")[:15], "\x1f")
+	f.Add("\x78\x9c\x03", "\x28\xb5\x2f\xfd")
+	f.Fuzz(func(t *testing.T, text, junk string) {
+		for _, coding := range []string{"gzip", "deflate", "br", "zstd", "br, deflate"} {
+			_, _ = decode(t.Context(), coding, junk+text)
+		}
+		if got, err := decode(t.Context(), "gzip", zip(text)+junk); !strings.HasPrefix(junk, gzipMagic) && (string(got) != text || err != nil) {
+			t.Errorf("got %q, %v", got, err)
+		}
+	})
+}
+
+// Whatever a header holds, what is read from it can be stored or sent back.
+func FuzzHeaders(f *testing.F) {
+	for _, value := range []string{"text/html; charset=a, */*,", "a=\"b; Domain=.; Max-Age=1", "//a:b@[::1]/\xff#", "Sat, 01 Jan 9999 00:00:30 GMT", "18446744073709551616"} {
+		f.Add(value)
+	}
+	f.Fuzz(func(t *testing.T, value string) {
+		if !httpguts.ValidHeaderFieldValue(value) {
+			return // net/http lets no other through.
+		}
+		const url = "https://example.test/"
+		resp := &Response{Header: http.Header{"Content-Type": {value}, "Location": {value}, "Retry-After": {value}}}
+		kind, _ := ContentType(resp.Header)
+		next, failure := resp.Location(url)
+		if failure == nil && verbatimURL(next.URL).RequestURI() != urls.RequestURI(next.URL) && !strings.HasPrefix(urls.Path(next.URL), "//") {
+			t.Errorf("%s is sent as %s", next.URL, verbatimURL(next.URL).RequestURI())
+		}
+		cookie := (*Cookies)(nil).with(url, []string{value}).For(url)
+		if kind != words.Storable(kind) || !httpguts.ValidHeaderFieldValue(cookie) || resp.RetryAfter() < 0 {
+			t.Errorf("got the type %q, the cookie %q and a wait of %s", kind, cookie, resp.RetryAfter())
+		}
+	})
+}
+
 func TestContentCodings(t *testing.T) {
 	page := strings.Repeat("<p>text</p>", 500)
-	gzipped := encoded(page, func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) })
+	gzipped, zlibbed := zip(page), encoded(page, func(w io.Writer) io.WriteCloser { return zlib.NewWriter(w) })
 	brotlied := func(text string) string {
 		return encoded(text, func(w io.Writer) io.WriteCloser { return brotli.NewWriter(w) })
 	}
@@ -44,17 +126,25 @@ func TestContentCodings(t *testing.T) {
 		coding, body, length string
 		want                 storage.Reason
 	}{
-		"gzip":                {coding: "GZIP", body: gzipped},
-		"zlib":                {coding: "deflate", body: encoded(page, func(w io.Writer) io.WriteCloser { return zlib.NewWriter(w) })},
-		"raw deflate":         {coding: "deflate", body: encoded(page, func(w io.Writer) io.WriteCloser { e, _ := flate.NewWriter(w, 5); return e })},
-		"brotli":              {coding: "br", body: brotlied(page)},
-		"zstd":                {coding: "zstd", body: encoded(page, func(w io.Writer) io.WriteCloser { e, _ := zstd.NewWriter(w); return e })},
-		"two":                 {coding: "gzip, br", body: brotlied(gzipped)},
-		"a bogus one":         {coding: "UTF-8", body: page},
-		"gzip that is not":    {coding: "gzip", body: page},
-		"damaged":             {coding: "gzip", body: gzipped[:20] + "xxxx" + gzipped[24:], want: storage.ReasonBadResponse},
-		"cut off on the wire": {coding: "gzip", body: gzipped[:30], length: "500", want: storage.ReasonConnection},
-		"too large unzipped":  {coding: "br", body: brotlied(page + page), want: storage.ReasonMaxBytes},
+		"gzip":                       {coding: "GZIP", body: gzipped},
+		"zlib":                       {coding: "deflate", body: zlibbed},
+		"raw deflate":                {coding: "deflate", body: encoded(page, func(w io.Writer) io.WriteCloser { e, _ := flate.NewWriter(w, 5); return e })},
+		"brotli":                     {coding: "br", body: brotlied(page)},
+		"zstd":                       {coding: "zstd", body: encoded(page, func(w io.Writer) io.WriteCloser { e, _ := zstd.NewWriter(w); return e })},
+		"two":                        {coding: "gzip, br", body: brotlied(gzipped)},
+		"a bogus one":                {coding: "UTF-8", body: page},
+		"gzip that is not":           {coding: "gzip", body: page},
+		"gzip and a newline":         {coding: "gzip", body: gzipped + "\n<!-- cached in 0.1 s -->"},
+		"gzip without its checksum":  {coding: "gzip", body: gzipped[:len(gzipped)-8]},
+		"gzip in two parts":          {coding: "gzip", body: zip(page[:100]) + zip("") + zip(page[100:])},
+		"gzip called deflate":        {coding: "deflate", body: gzipped},
+		"zlib without its checksum":  {coding: "deflate", body: zlibbed[:len(zlibbed)-4]},
+		"none":                       {coding: "none", body: page},
+		"cut off before it was sent": {coding: "gzip", body: gzipped[:30], want: storage.ReasonBadResponse},
+		"too many":                   {coding: "gzip, gzip, gzip, gzip, gzip", body: gzipped, want: storage.ReasonBadResponse},
+		"damaged":                    {coding: "gzip", body: gzipped[:20] + "xxxx" + gzipped[24:], want: storage.ReasonBadResponse},
+		"cut off on the wire":        {coding: "gzip", body: gzipped[:30], length: "500", want: storage.ReasonConnection},
+		"too large unzipped":         {coding: "br", body: brotlied(page + page), want: storage.ReasonMaxBytes},
 	} {
 		t.Run(name, func(t *testing.T) {
 			headers := []string{"Content-Encoding: " + test.coding}
@@ -63,7 +153,7 @@ func TestContentCodings(t *testing.T) {
 			}
 			site := testsite.New(t, testsite.Routes{"/": testsite.Respond(http.StatusOK, test.body, headers...)})
 			var got []byte
-			resp, err := NewClient(site.Transport(), "Bot", 0).Get(t.Context(), Request{URL: "http://example.test/", Read: func(_ *Response, body io.Reader) (err error) {
+			resp, err := NewClient(site.Transport(), "Bot", 0, secret.Set{}).Get(t.Context(), Request{URL: "http://example.test/", Read: func(_ *Response, body io.Reader) (err error) {
 				got, err = io.ReadAll(&Capped{R: body, Max: int64(len(page))})
 				return err
 			}})

@@ -27,7 +27,7 @@ func Follow(
 		if failure != nil {
 			return req.URL, resp.Status, failure, nil
 		}
-		req.URL, req.Cookies = next, resp.Cookies
+		req.URL, req.Exact, req.Cookies = next.URL, next.Exact, resp.Cookies
 	}
 }
 

@@ -16,13 +16,7 @@ import (
 const statusShopifyThrottled = 430
 
 // Succeeded reports whether the status is 2xx and the body is the one asked for.
-func (r *Response) Succeeded() bool { return r.Status/100 == 2 && !r.Challenged() }
-
-// Challenged reports whether a firewall answered with a bot challenge.
-func (r *Response) Challenged() bool {
-	return r.Header.Get("Cf-Mitigated") == "challenge" || r.Header.Get("X-Vercel-Mitigated") == "challenge" ||
-		r.Header.Get("X-Amzn-Waf-Action") == "challenge" || r.Header.Get("X-Amzn-Waf-Action") == "captcha"
-}
+func (r *Response) Succeeded() bool { return r.Status/100 == 2 && !r.Challenged }
 
 // Throttled reports whether the server asked the crawler to slow down.
 func (r *Response) Throttled() bool {
@@ -34,21 +28,21 @@ func (r *Response) Throttled() bool {
 func (r *Response) Redirected() bool {
 	switch r.Status {
 	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
-		return !r.Challenged()
+		return !r.Challenged
 	}
 	return false
 }
 
 // Location returns where a redirect from the URL leads.
-func (r *Response) Location(from string) (string, *Failure) {
+func (r *Response) Location(from string) (urls.Target, *Failure) {
 	location := r.Header.Get("Location")
 	if location == "" {
-		return "", Failf(storage.ReasonBadRedirect, "HTTP %d without a Location", r.Status)
+		return urls.Target{}, Failf(storage.ReasonBadRedirect, "HTTP %d without a Location", r.Status)
 	}
-	if next := urls.NewBase(from).ResolveWeb(location); next != "" {
+	if next, err := urls.NewBase(from).Resolve(location); err == nil && next.Web {
 		return next, nil
 	}
-	return "", Failf(storage.ReasonBadRedirect, "redirects to %q, which is not a web address", urls.Redact(location))
+	return urls.Target{}, Failf(storage.ReasonBadRedirect, "redirects to %q, which is not a web address", urls.Redact(location))
 }
 
 // Problem returns why a response that is not a redirect has no usable body, or nil.
@@ -57,7 +51,7 @@ func (r *Response) Problem() *Failure {
 	switch {
 	case r.Failure != nil:
 		return r.Failure
-	case r.Challenged():
+	case r.Challenged:
 		return Failf(storage.ReasonChallenge, "a firewall answered with a bot challenge (%s)", status)
 	case r.Throttled():
 		return Failf(storage.ReasonThrottled, "the server throttled the crawler (%s)", status)

@@ -5,81 +5,83 @@ import (
 	"crypto/tls"
 	"net"
 	"net/http"
-	"net/netip"
-	"slices"
-	"syscall"
 	"time"
-
-	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// NewTransport returns a transport for one crawl. Unless allowPrivate is set it
-// refuses private addresses. The check is on the address being dialled, so a name
-// that resolves differently the second time gains nothing.
-func NewTransport(allowPrivate bool, connections int) *http.Transport {
+// maxHeaderBytes is Chrome's limit.
+const maxHeaderBytes = 256 << 10
+
+// Transport has the connections of one crawl.
+type Transport struct {
+	*http.Transport
+	// closed ends with Close, and takes every connection with it.
+	closed context.Context
+	cancel context.CancelFunc
+}
+
+// NewTransport returns a transport, which the caller must Close. Unless allowPrivate is
+// set it refuses private addresses. The timeout is that of a request, or negative for none.
+func NewTransport(allowPrivate bool, connections int, timeout time.Duration) *Transport {
 	dialer := &net.Dialer{KeepAlive: 30 * time.Second}
 	if !allowPrivate {
 		dialer.Control = refusePrivate
 	}
-	return &http.Transport{
-		DialContext:       dialer.DialContext,
+	t := new(Transport)
+	t.closed, t.cancel = context.WithCancel(context.Background())
+	timeout = max(timeout, 0)
+	t.Transport = &http.Transport{
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			conn, err := dialer.DialContext(ctx, network, address)
+			if err != nil {
+				return nil, err
+			}
+			return t.track(conn), nil
+		},
 		ForceAttemptHTTP2: true,
+		// Every request to a host shares one HTTP/2 connection. If that goes dead, they
+		// would all time out on it for the rest of the crawl.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: timeout / 2, PingTimeout: timeout / 4},
 		// An old protocol is a fault to report, not a reason to see nothing of the site.
-		TLSClientConfig:        &tls.Config{MinVersion: tls.VersionTLS10},
-		TLSHandshakeTimeout:    time.Minute,
+		TLSClientConfig:        &tls.Config{MinVersion: tls.VersionTLS10, CipherSuites: cipherSuites(), Renegotiation: tls.RenegotiateOnceAsClient},
+		TLSHandshakeTimeout:    timeout,
 		DisableCompression:     true,
 		MaxIdleConns:           100,
 		MaxIdleConnsPerHost:    connections,
 		IdleConnTimeout:        90 * time.Second,
-		MaxResponseHeaderBytes: 256 << 10,
+		MaxResponseHeaderBytes: maxHeaderBytes,
 		ReadBufferSize:         32 << 10,
 	}
+	return t
 }
 
-func refusePrivate(_, address string, _ syscall.RawConn) error {
-	target, err := netip.ParseAddrPort(address)
-	if err != nil {
-		return err
+// cipherSuites are Go's, and those with RSA key exchange that browsers still offer.
+func cipherSuites() []uint16 {
+	suites := []uint16{
+		tls.TLS_RSA_WITH_AES_128_GCM_SHA256, tls.TLS_RSA_WITH_AES_256_GCM_SHA384, tls.TLS_RSA_WITH_AES_128_CBC_SHA, tls.TLS_RSA_WITH_AES_256_CBC_SHA,
 	}
-	if IsPrivate(target.Addr()) {
-		return unreachable(storage.ReasonPrivateAddress, "%s is a private address, and those are not allowed", target.Addr())
+	for _, suite := range tls.CipherSuites() {
+		suites = append(suites, suite.ID)
 	}
-	return nil
+	return suites
 }
 
-var (
-	// reserved are the ranges that are not public and that netip has no name for.
-	reserved = []netip.Prefix{
-		netip.MustParsePrefix("0.0.0.0/8"),
-		netip.MustParsePrefix("100.64.0.0/10"),
-		netip.MustParsePrefix("192.0.0.0/24"),
-		netip.MustParsePrefix("198.18.0.0/15"),
-		netip.MustParsePrefix("240.0.0.0/4"),
-		netip.MustParsePrefix("::/96"),
-		netip.MustParsePrefix("64:ff9b:1::/48"),
-		netip.MustParsePrefix("fec0::/10"),
-	}
-	// These two carry an IPv4 address inside them.
-	nat64     = netip.MustParsePrefix("64:ff9b::/96")
-	sixToFour = netip.MustParsePrefix("2002::/16")
-)
-
-// IsPrivate reports whether an address is loopback, private, link-local or
-// otherwise not on the public internet.
-func IsPrivate(addr netip.Addr) bool {
-	addr = addr.Unmap().WithZone("")
-	if raw := addr.As16(); nat64.Contains(addr) {
-		addr = netip.AddrFrom4([4]byte(raw[12:]))
-	} else if sixToFour.Contains(addr) {
-		addr = netip.AddrFrom4([4]byte(raw[2:6]))
-	}
-	return !addr.IsGlobalUnicast() || addr.IsPrivate() ||
-		slices.ContainsFunc(reserved, func(prefix netip.Prefix) bool { return prefix.Contains(addr) })
+// Close ends every dial and connection. Closing only the idle ones would miss an HTTP/2
+// connection whose last request has just been cancelled.
+func (t *Transport) Close() {
+	t.CloseIdleConnections()
+	t.cancel()
 }
 
-// IsPrivateHost reports whether a host is a private address, or resolves to
-// nothing but those.
-func IsPrivateHost(ctx context.Context, host string) bool {
-	addrs, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-	return err == nil && !slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return !IsPrivate(addr) })
+func (t *Transport) track(conn net.Conn) net.Conn {
+	return trackedConn{conn, context.AfterFunc(t.closed, func() { _ = conn.Close() })} // Nobody is left to tell.
+}
+
+type trackedConn struct {
+	net.Conn
+	untrack func() bool
+}
+
+func (c trackedConn) Close() error {
+	c.untrack()
+	return c.Conn.Close()
 }

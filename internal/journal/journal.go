@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -20,6 +21,8 @@ const (
 	// A batch is committed once it has batchSize pages, or at the next tick.
 	batchSize = 80
 	tick      = time.Second
+	// maxBatchBytes is the weight of blobs at which Write waits for them to be committed.
+	maxBatchBytes = 32 << 20
 	// commitTimeout ends a commit that hangs; the caller's context does not, since
 	// an interrupted crawl still has to save what it read.
 	commitTimeout = 5 * time.Minute
@@ -48,6 +51,7 @@ type Journal struct {
 
 	mu      sync.Mutex
 	pending storage.Batch
+	weight  int            // of pending's blobs
 	written *storage.Crawl // the record as last written
 	backlog int
 	err     error
@@ -81,6 +85,12 @@ func (j *Journal) Write(batch storage.Batch) {
 	for i := range batch.Pages {
 		j.count(&batch.Pages[i])
 	}
+	if heavy := j.add(batch); heavy {
+		_ = j.Sync() // A failure ends Context, and the next commit returns it.
+	}
+}
+
+func (j *Journal) add(batch storage.Batch) (heavy bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	// The record's slices are never changed in place, so a shallow copy will do.
@@ -93,6 +103,8 @@ func (j *Journal) Write(batch storage.Batch) {
 	if j.backlog += len(batch.Pages); len(j.pending.Pages) >= batchSize {
 		signal(j.wake)
 	}
+	j.weight += pack.Weigh(batch.Blobs)
+	return j.weight > maxBatchBytes
 }
 
 func signal(c chan<- struct{}) {
@@ -131,7 +143,9 @@ func (j *Journal) run() {
 			return
 		case <-j.wake:
 		case <-ticker.C:
-			j.pollCancel()
+			if err := j.pollCancel(); err != nil {
+				j.fail(err)
+			}
 		}
 		if j.Sync() != nil {
 			return
@@ -146,7 +160,7 @@ func (j *Journal) commit(term time.Duration) error {
 	defer func() { <-j.committing }()
 	j.mu.Lock()
 	batch, err := j.pending, j.err
-	j.pending = storage.Batch{}
+	j.pending, j.weight = storage.Batch{}, 0
 	j.mu.Unlock()
 	if err != nil || j.siteDeleted || batch.Crawl == nil && term > 0 && time.Until(j.lease.Expires) > leaseTerm-renewAfter {
 		return err

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -102,15 +103,18 @@ var ErrCancelled = errors.New("the crawl was cancelled")
 // the running crawl.
 func (j *Journal) Fetching() context.Context { return j.fetching }
 
-func (j *Journal) pollCancel() {
+// pollCancel looks for a request to cancel. Its error is the store's panic.
+func (j *Journal) pollCancel() (err error) {
+	defer pool.Recover(&err)
 	j.mu.Lock()
 	crawl := j.written
 	j.mu.Unlock()
 	if crawl == nil || crawl.State != storage.CrawlRunning || j.fetching.Err() != nil {
-		return
+		return nil
 	}
 	// If the store cannot be read now, the next tick asks again.
 	if document, err := stored.Document(j.ctx, j.store, j.site, cancelKey(crawl.ID)); err == nil && document.Version > 0 {
 		j.cancel(ErrCancelled)
 	}
+	return nil
 }

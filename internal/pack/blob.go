@@ -72,6 +72,18 @@ func compress(content []byte) []byte {
 	return bytes.Clone(c.out.Bytes())
 }
 
+// Weigh estimates the bytes that blobs hold until they are stored.
+func Weigh(blobs []storage.Blob) (weight int) {
+	const perTarget = 48
+	for _, blob := range blobs {
+		weight += len(blob.Data) + len(blob.Text)
+		for _, target := range blob.Targets {
+			weight += perTarget + len(target.URL)
+		}
+	}
+	return weight
+}
+
 var errDamaged = errors.New("the stored data is damaged")
 
 // Content unpacks a blob's data.

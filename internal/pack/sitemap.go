@@ -1,19 +1,20 @@
 package pack
 
 import (
+	"iter"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Sitemap packs a sitemap's entries, each as its URL, its date in RFC 3339 or an empty
-// string, and 1 for another sitemap or 0 for a page. The zero value is empty.
-type Sitemap struct{ list []byte }
+// Sitemap is a sitemap's entries, each as its URL, its date in RFC 3339 or an empty
+// string, and 1 for another sitemap or 0 for a page. Nil is empty.
+type Sitemap []byte
 
 // Add appends an entry.
 func (s *Sitemap) Add(entry storage.SitemapEntry) {
-	if s.list == nil {
-		s.list = appendNumber(nil, listVersion)
+	if *s == nil {
+		*s = appendNumber(nil, listVersion)
 	}
 	date := ""
 	if !entry.LastModified.IsZero() {
@@ -23,29 +24,43 @@ func (s *Sitemap) Add(entry storage.SitemapEntry) {
 	if entry.IsSitemap {
 		kind = 1
 	}
-	s.list = appendNumber(appendString(appendString(s.list, entry.URL), date), kind)
+	*s = appendNumber(appendString(appendString(*s, entry.URL), date), kind)
 }
 
 // Blob returns the entries, of which there is at least one.
-func (s *Sitemap) Blob() storage.Blob { return Blob(storage.BlobSitemap, s.list) }
+func (s Sitemap) Blob() storage.Blob { return Blob(storage.BlobSitemap, s) }
 
-// ReadSitemap reads the entries from the content of a sitemap blob.
-func ReadSitemap(content []byte) ([]storage.SitemapEntry, error) {
+// ReadSitemap checks the content of a sitemap blob.
+func ReadSitemap(content []byte) (Sitemap, error) {
 	f := readFields(content)
-	var entries []storage.SitemapEntry
 	for len(f.rest) > 0 {
-		entry := storage.SitemapEntry{URL: f.string()}
-		if date := f.string(); date != "" {
-			var err error
-			if entry.LastModified, err = time.Parse(time.RFC3339, date); err != nil {
-				f.fail()
-			}
-		}
-		entry.IsSitemap = f.number() == 1
-		entries = append(entries, entry)
+		f.sitemapEntry()
 	}
 	if f.err != nil {
 		return nil, f.err
 	}
-	return entries, nil
+	return content, nil
+}
+
+// All yields the entries.
+func (s Sitemap) All() iter.Seq[storage.SitemapEntry] {
+	return func(yield func(storage.SitemapEntry) bool) {
+		for f := readFields(s); len(f.rest) > 0; {
+			if !yield(f.sitemapEntry()) {
+				return
+			}
+		}
+	}
+}
+
+func (f *fields) sitemapEntry() storage.SitemapEntry {
+	entry := storage.SitemapEntry{URL: f.string()}
+	if date := f.string(); date != "" {
+		var err error
+		if entry.LastModified, err = time.Parse(time.RFC3339, date); err != nil {
+			f.fail()
+		}
+	}
+	entry.IsSitemap = f.number() == 1
+	return entry
 }

@@ -5,6 +5,7 @@ package pool
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"sync"
@@ -17,23 +18,33 @@ type Pool[T any] struct {
 	workers sync.WaitGroup
 	queue   chan *task[T]
 	tasks   []*task[T] // whose results have not been taken
+
+	weigh  func(T) int
+	budget int
+	held   int        // the weight of the results that have not been taken
+	room   *sync.Cond // guards held
 }
+
+// errExited is the result of a task that ended its goroutine, as t.Fatal does.
+var errExited = errors.New("a callback ended its goroutine")
 
 type task[T any] struct {
 	run    func(context.Context) (T, error)
 	done   chan struct{}
 	result T
+	weight int
 	err    error
 }
 
 // Start starts workers for up to capacity tasks at a time. The caller must Stop them.
 func Start[T any](ctx context.Context, workers, capacity int) *Pool[T] {
-	p := &Pool[T]{queue: make(chan *task[T], capacity)}
+	p := &Pool[T]{queue: make(chan *task[T], capacity), room: sync.NewCond(new(sync.Mutex))}
 	p.ctx, p.cancel = context.WithCancel(ctx)
 	for range workers {
 		p.workers.Go(func() {
 			for task := range p.queue {
 				p.run(task)
+				p.awaitRoom()
 			}
 		})
 	}
@@ -46,13 +57,38 @@ func (p *Pool[T]) run(t *task[T]) {
 	if p.ctx.Err() == nil {
 		t.result, t.err = t.run(p.ctx)
 	}
+	if p.weigh != nil {
+		t.weight = p.weigh(t.result)
+		p.hold(t.weight)
+	}
 	// A task that was cut short may have half a result, and not know.
 	t.err = cmp.Or(context.Cause(p.ctx), t.err)
 }
 
+// Limit keeps a worker from taking another task while the results that wait to be taken
+// weigh more than the budget. Call it before Add.
+func (p *Pool[T]) Limit(budget int, weigh func(T) int) { p.budget, p.weigh = budget, weigh }
+
+func (p *Pool[T]) hold(weight int) {
+	p.room.L.Lock()
+	defer p.room.L.Unlock()
+	p.held += weight
+	p.room.Broadcast()
+}
+
+// awaitRoom cannot block the oldest task: tasks start in order, so it has started
+// if any result is waiting.
+func (p *Pool[T]) awaitRoom() {
+	p.room.L.Lock()
+	defer p.room.L.Unlock()
+	for p.held > p.budget && p.ctx.Err() == nil {
+		p.room.Wait()
+	}
+}
+
 // Add queues a task.
 func (p *Pool[T]) Add(run func(context.Context) (T, error)) {
-	t := &task[T]{run: run, done: make(chan struct{})}
+	t := &task[T]{run: run, done: make(chan struct{}), err: errExited}
 	p.tasks = append(p.tasks, t)
 	p.queue <- t
 }
@@ -70,6 +106,7 @@ func (p *Pool[T]) Next(wake <-chan struct{}) (result T, ok bool, err error) {
 	case <-done:
 		oldest := p.tasks[0]
 		p.tasks[0], p.tasks = nil, p.tasks[1:]
+		p.hold(-oldest.weight)
 		return oldest.result, oldest.err == nil, oldest.err
 	case <-wake:
 		return result, false, nil
@@ -81,6 +118,7 @@ func (p *Pool[T]) Next(wake <-chan struct{}) (result T, ok bool, err error) {
 // Stop ends the tasks that are left, and waits for the workers.
 func (p *Pool[T]) Stop() {
 	p.cancel()
+	p.hold(0) // To wake those that wait for room.
 	close(p.queue)
 	p.workers.Wait()
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/extract"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
@@ -24,9 +25,10 @@ const reading = 1
 // readPage fills in the record of an HTML page.
 func (v *Visitor) readPage(ctx context.Context, record *Record, header http.Header, body []byte) {
 	page := &record.Page
-	decoded := extract.Decode(body, header.Get("Content-Type"))
+	decoded, body := v.decode(header, body)
 	read := extract.Read(extract.Input{
-		URL: page.URL, Header: header, HTML: decoded.HTML, XHTML: page.ContentType == typeXHTML, Agent: v.Agent, MaxLinks: v.MaxLinks,
+		URL: page.URL, Header: header, HTML: decoded.HTML, Charset: decoded.Charset,
+		XHTML: page.ContentType == typeXHTML, Agent: v.Agent, MaxLinks: v.MaxLinks,
 	})
 	read.Details.CharsetDeclared = decoded.Declared
 	for i := range read.Links {
@@ -67,6 +69,18 @@ func (v *Visitor) readPage(ctx context.Context, record *Record, header http.Head
 	keep(&page.Blobs.Links, links)
 }
 
+// decode returns a page in UTF-8 and its body to store, both without credentials.
+func (v *Visitor) decode(header http.Header, body []byte) (extract.Decoded, []byte) {
+	v.Secrets.Mask(body)
+	_, parameters := fetch.ContentType(header)
+	decoded := extract.Decode(body, parameters)
+	if strings.HasPrefix(decoded.Charset, "utf-16") && v.Secrets.Mask(decoded.HTML) { // Its bytes hid them.
+		body = append([]byte("\uFEFF"), decoded.HTML...)
+		decoded = extract.Decode(body, "")
+	}
+	return decoded, body
+}
+
 // sniffBinary returns the binary format that a body starts like, or "".
 func sniffBinary(body []byte) string {
 	if kind := http.DetectContentType(body); !strings.HasPrefix(kind, "text/") && kind != "application/octet-stream" {
@@ -101,44 +115,14 @@ func (v *Visitor) summarize(page *storage.Page, read *extract.Page) {
 	}
 	page.Language = cmp.Or(details.Lang, page.Header.Get("Content-Language"))
 	page.WordCount, page.SchemaTypes, page.LinksOmitted = read.WordCount, read.SchemaTypes, read.LinksOmitted
-	page.Images = len(details.Images)
-	for _, image := range details.Images {
-		if image.Alt == nil {
-			page.ImagesWithoutAlt++
-		}
-	}
+	page.Images, page.ImagesWithoutAlt = read.Images, read.ImagesWithoutAlt
 	for _, relation := range details.Relations {
 		if page.Canonical == "" && relation.Rel == "canonical" && !relation.Qualified && relation.Source != storage.SourceBody {
 			page.Canonical = relation.URL
 		}
 	}
 	page.Robots = directivesFor(v.Agent, details.Robots)
-	switch {
-	case slices.Contains(page.Robots, "noindex"):
-		page.NotIndexable = storage.ReasonNoindex
-	case page.Canonical != "" && page.Canonical != page.URL:
-		page.NotIndexable = storage.ReasonCanonicalized
-	default:
-		page.Indexable = true
-	}
-}
-
-func directivesFor(agent string, tags []storage.RobotsTag) []string {
-	var directives []string
-	for _, tag := range tags {
-		if tag.Agent != "" && tag.Agent != "googlebot" && tag.Agent != agent {
-			continue
-		}
-		for _, directive := range tag.Directives {
-			if directive == "none" {
-				directives = append(directives, "noindex", "nofollow")
-			} else {
-				directives = append(directives, directive)
-			}
-		}
-	}
-	slices.Sort(directives)
-	return slices.Compact(directives)
+	judgeIndexable(page)
 }
 
 // references returns the other internal pages that a page names outside its links.

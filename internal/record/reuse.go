@@ -34,6 +34,10 @@ func conditions(previous *storage.Page) http.Header {
 	}
 	header := http.Header{}
 	if tag := previous.Header.Get("Etag"); tag != "" {
+		// Apache adds the coding to the tag that it sends, and then matches only the tag without it.
+		if bare := codingSuffix.ReplaceAllString(tag, `"`); bare != tag {
+			tag += ", " + bare
+		}
 		header.Set("If-None-Match", tag)
 	}
 	if date := previous.Header.Get("Last-Modified"); date != "" {
@@ -44,6 +48,8 @@ func conditions(previous *storage.Page) http.Header {
 	}
 	return header
 }
+
+var codingSuffix = regexp.MustCompile(`-(?:gzip|br)"$`)
 
 // sameDeclarations reports whether a 304 repeats the headers that shape a record.
 // A server's configuration can add or remove a noindex without touching the file,
@@ -66,6 +72,7 @@ func (v *Visitor) reuse(ctx context.Context, page storage.Page, resp *fetch.Resp
 	}
 	page.NotModified, page.Graph = true, nil
 	setTiming(&page, resp)
+	judgeIndexable(&page)
 	for name, values := range storableHeader(resp.Header) {
 		// Its other Content- headers describe the body that it does not have.
 		if !strings.HasPrefix(name, "Content-") || strings.HasPrefix(name, "Content-Security") {

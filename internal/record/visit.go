@@ -13,7 +13,9 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -31,9 +33,22 @@ type Record struct {
 	Blobs   []storage.Blob
 	Outline pack.Outline
 	// Location is where it redirects to. The page's hops are not yet filled in.
-	Location string
+	Location urls.Target
 	// Cookies are those sent and those set. They are never stored.
 	Cookies *fetch.Cookies
+}
+
+// Weigh estimates the bytes that records hold.
+func Weigh(records []*Record) (weight int) {
+	for _, record := range records {
+		weight += pack.Weigh(record.Blobs)
+		if record.Page.NotModified { // Its outline shares nothing with a blob.
+			for _, target := range record.Outline.Targets {
+				weight += len(target.URL)
+			}
+		}
+	}
+	return weight
 }
 
 // Content is a page while it is in memory.
@@ -51,6 +66,7 @@ type Visitor struct {
 	Get func(context.Context, fetch.Request) (*fetch.Response, error)
 	// Internal reports whether a web URL is on one of the site's hosts.
 	Internal func(url string) bool
+	Secrets  secret.Set
 	Sign     func(text string) []byte
 	Extract  func(context.Context, *Content) []storage.Extracted
 	// Previous, if set, is the crawl whose unchanged pages are reused.
@@ -68,12 +84,13 @@ type Visitor struct {
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// Visit requests a URL, without following a redirect. A failed request is a
-// record; the error is the context's or the store's.
-func (v *Visitor) Visit(ctx context.Context, url string, cookies *fetch.Cookies) (*Record, error) {
+// Visit requests a URL, in its exact form if it has one, without following a redirect.
+// A failed request is a record; the error is the context's or the store's.
+func (v *Visitor) Visit(ctx context.Context, target urls.Target, cookies *fetch.Cookies) (*Record, error) {
+	url := target.URL
 	body := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(body)
-	request := fetch.Request{URL: url, Accept: acceptHTML, Cookies: cookies, Read: func(resp *fetch.Response, r io.Reader) error {
+	request := fetch.Request{URL: url, Exact: target.Exact, Accept: acceptHTML, Cookies: cookies, Read: func(resp *fetch.Response, r io.Reader) error {
 		return v.readBody(resp, r, body)
 	}}
 	previous, err := v.previous(ctx, url)
@@ -82,7 +99,7 @@ func (v *Visitor) Visit(ctx context.Context, url string, cookies *fetch.Cookies)
 	}
 	request.Header = conditions(previous)
 	resp, err := v.Get(ctx, request)
-	if err == nil && resp.Status == http.StatusNotModified && request.Header != nil {
+	if err == nil && resp.Status == http.StatusNotModified && !resp.Challenged && request.Header != nil {
 		if sameDeclarations(previous.Header, resp.Header) {
 			return v.reuse(ctx, *previous, resp)
 		}
@@ -101,7 +118,7 @@ func (v *Visitor) Visit(ctx context.Context, url string, cookies *fetch.Cookies)
 	}
 	if failure != nil {
 		Fail(&record.Page, failure)
-	} else if record.Location == "" {
+	} else if record.Location.URL == "" {
 		v.readPage(ctx, record, resp.Header, body.Bytes())
 	}
 	if v.Minimal {
@@ -118,13 +135,13 @@ func Fail(page *storage.Page, failure *fetch.Failure) {
 // readBody reads an HTML body into the buffer, and leaves any other unread.
 func (v *Visitor) readBody(resp *fetch.Response, r io.Reader, body *bytes.Buffer) error {
 	body.Reset()
-	kind := mediaType(resp.Header.Get("Content-Type"))
+	kind, _ := fetch.ContentType(resp.Header)
 	capped := &fetch.Capped{R: r, Max: v.MaxBytes}
 	if kind == "" {
 		if _, err := io.CopyN(body, capped, sniffBytes); err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		kind = mediaType(http.DetectContentType(bytes.TrimPrefix(body.Bytes(), []byte("\xef\xbb\xbf"))))
+		kind, _, _ = strings.Cut(http.DetectContentType(bytes.TrimPrefix(body.Bytes(), []byte("\xef\xbb\xbf"))), ";")
 	}
 	if kind != typeHTML && kind != typeXHTML {
 		return fetch.Failf(storage.ReasonContentType, "not HTML but %s", kind)
@@ -137,34 +154,18 @@ func (v *Visitor) readBody(resp *fetch.Response, r io.Reader, body *bytes.Buffer
 	return err
 }
 
-// mediaType returns the type in a Content-Type, or "" if it names none.
-func mediaType(contentType string) string {
-	if i := strings.IndexAny(contentType, ";, "); i >= 0 {
-		contentType = contentType[:i]
-	}
-	switch kind := strings.ToLower(contentType); {
-	case !strings.Contains(kind, "/"), kind == "*/*", kind == "unknown/unknown", kind == "application/unknown":
-		return ""
-	default:
-		return words.Storable(kind)
-	}
-}
-
 // describe starts a page with what the response says of itself.
 func describe(url string, resp *fetch.Response) storage.Page {
-	page := storage.Page{URL: url, FinalURL: url, Status: resp.Status, ContentType: mediaType(resp.Header.Get("Content-Type"))}
+	page := storage.Page{URL: url, FinalURL: url, Status: resp.Status}
+	page.ContentType, _ = fetch.ContentType(resp.Header)
 	page.Size, page.Header = max(resp.Length, 0), storableHeader(resp.Header)
 	setTiming(&page, resp)
 	return page
 }
 
-// storableHeader copies a response's header without its cookies. It is nil if that
-// leaves nothing.
+// storableHeader copies a response's header. An empty one gives nil.
 func storableHeader(header http.Header) (kept http.Header) {
 	for name, values := range header {
-		if name == "Set-Cookie" || name == "Set-Cookie2" {
-			continue
-		}
 		if kept == nil {
 			kept = make(http.Header, len(header))
 		}

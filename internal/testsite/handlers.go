@@ -98,6 +98,16 @@ func InTurn(handlers ...http.HandlerFunc) http.HandlerFunc {
 // HangUp closes the connection without a complete answer.
 func HangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 
+// Raw sends bytes that net/http would not, and closes the connection.
+func Raw(response string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
+			defer conn.Close()
+			_, _ = io.WriteString(conn, response) // The crawler may hang up.
+		}
+	}
+}
+
 // Paths returns /p1 to /pN.
 func Paths(n int) []string {
 	paths := make([]string, n)

@@ -31,7 +31,7 @@ func RealSite(t *testing.T, variable string) string {
 	t.Helper()
 	url := os.Getenv(variable)
 	if url == "" {
-		t.Skipf("set %s to run this test; docs/testing.md says to what", variable)
+		t.Skipf("set %s to run this test; docs/development.md says to what", variable)
 	}
 	return url
 }

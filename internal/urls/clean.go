@@ -7,15 +7,17 @@ import (
 	whatwg "github.com/nlnwa/whatwg-url/url"
 )
 
-var pathSession = regexp.MustCompile(`(?i);(?:jsessionid|phpsessid|sessionid)=[^/;]*`)
+// pathSession matches a session id as a path parameter, and the segment in which
+// ASP.NET keeps one for clients without cookies.
+var pathSession = regexp.MustCompile(`(?i:;(?:jsessionid|phpsessid|sessionid)=[^/;]*)|/\((?:X\(1\))?(?:[ASF]\([\w-]{16,}\))+\)(/)`)
 
 // clean removes tracking parameters and session ids from a serialised web URL,
 // and leaves every other byte as it is.
 func clean(url string) string {
 	path, query, hasQuery := strings.Cut(url, "?")
-	if strings.Contains(path, ";") {
+	if strings.ContainsAny(path, ";(") {
 		if origin := Origin(path); pathSession.MatchString(path[len(origin):]) {
-			path = origin + pathSession.ReplaceAllString(path[len(origin):], "")
+			path = origin + pathSession.ReplaceAllString(path[len(origin):], "$1")
 			if hasQuery {
 				path += "?" + query
 			}

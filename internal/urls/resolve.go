@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
+	"golang.org/x/text/encoding"
 )
 
 // Target is a resolved reference.
@@ -18,12 +19,16 @@ type Target struct {
 	Fragment string
 	// Web is true for http and https.
 	Web bool
-	// Stripped is true if tracking or session parameters were removed.
-	Stripped bool
+	// Exact is URL with its tracking parameters and session ids, if it had any.
+	Exact string
 }
 
 // Base resolves references against one URL. It is not safe for concurrent use.
 type Base struct {
+	// Charset is that of a page which is not in Unicode. Browsers write the queries of
+	// its links in it.
+	Charset encoding.Encoding
+
 	url string
 	// origin and dir, the path up to its last slash, are set for a web URL.
 	origin, dir string
@@ -34,8 +39,7 @@ type Base struct {
 func NewBase(url string) *Base {
 	base := &Base{url: url}
 	if IsWeb(url) {
-		path := Path(url)
-		base.origin, base.dir = Origin(url), path[:strings.LastIndexByte(path, '/')+1]
+		base.origin, base.dir = Origin(url), RequestURI(Folder(url))
 	}
 	return base
 }
@@ -55,8 +59,9 @@ func (b *Base) Resolve(ref string) (Target, error) {
 	}
 	target := Target{URL: url, Fragment: strings.TrimSpace(fragment), Web: IsWeb(url)}
 	if target.Web {
-		target.URL = clean(url)
-		target.Stripped = len(target.URL) != len(url)
+		if target.URL = clean(url); target.URL != url {
+			target.Exact = url
+		}
 	}
 	return target, nil
 }
@@ -76,7 +81,13 @@ func (b *Base) resolveFully(ref string) (url string, err error) {
 			return "", err
 		}
 	}
+	ref = escapeInvalid(ref)
 	parsed, err := b.parsed.Parse(ref)
+	if err == nil && b.Charset != nil && IsWeb(parsed.Scheme()+"://") {
+		if legacy := encodeQuery(ref, b.Charset); legacy != ref {
+			parsed, err = b.parsed.Parse(legacy)
+		}
+	}
 	if err != nil {
 		return "", err
 	}
@@ -112,7 +123,7 @@ func notWeb(raw string, cause error) error {
 }
 
 func parseWeb(raw string) (*whatwg.Url, error) {
-	parsed, err := whatwg.Parse(raw)
+	parsed, err := whatwg.Parse(escapeInvalid(raw))
 	switch {
 	case strings.TrimSpace(raw) == "":
 		return nil, errors.New("it is empty")

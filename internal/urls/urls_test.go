@@ -52,7 +52,7 @@ var bases = []string{"https://example.test/a/b/page.html?q=/x/", "http://127.0.0
 func checkResolve(t *testing.T, base, ref string) {
 	t.Helper()
 	want := ""
-	if parsed, err := whatwg.ParseRef(base, ref); err == nil {
+	if parsed, err := whatwg.ParseRef(base, escapeInvalid(ref)); err == nil {
 		if want = serialize(parsed); IsWeb(want) {
 			want = clean(want)
 		}

@@ -2,8 +2,8 @@
 // so that a URL is requested once however many chains pass through it.
 //
 // Every request carries the same cookies, so no page's answer depends on which were
-// fetched before it. Only a chain that would loop without new cookies takes them, and
-// it then keeps its answers to itself.
+// fetched before it. Only a chain that would otherwise loop takes the cookies and session
+// ids that it is given, and it then keeps its answers to itself.
 package walk
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/record"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -33,24 +34,25 @@ type visit struct {
 	done chan struct{} // nil once the URL is settled
 	err  error
 	// record is nil once the URL is settled; the rest is all that other chains need.
-	record      *record.Record
-	status      int
-	location    string
-	setsCookies bool
-	reason      storage.Reason
-	detail      string
+	record   *record.Record
+	status   int
+	location string
+	// givesState is true if it set cookies, or its location had something to normalise away.
+	givesState bool
+	reason     storage.Reason
+	detail     string
 }
 
 // Settle drops a URL's record from memory, now that it has been stored. It also tells a
 // new Walker what an interrupted crawl had learned, except for redirects: whether those
-// set cookies was not stored, so a chain that meets one asks again.
+// gave state was not stored, so a chain that meets one asks again.
 func (w *Walker) Settle(page *storage.Page) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(page.Redirects) == 0 {
 		w.remember(page.URL, &visit{reason: page.Reason, detail: page.Detail})
 	} else if v := w.visits[page.URL]; v != nil && v.answered() && v.location != "" {
-		w.remember(page.URL, &visit{status: v.status, location: v.location, setsCookies: v.setsCookies})
+		w.remember(page.URL, &visit{status: v.status, location: v.location, givesState: v.givesState})
 	}
 }
 
@@ -70,10 +72,10 @@ func (w *Walker) remember(url string, v *visit) {
 	w.visits[url] = v
 }
 
-func (w *Walker) ask(ctx context.Context, v *visit, url string, cookies *fetch.Cookies) {
-	if v.record, v.err = w.Visitor.Visit(ctx, url, cookies); v.err == nil {
+func (w *Walker) ask(ctx context.Context, v *visit, target urls.Target, cookies *fetch.Cookies) {
+	if v.record, v.err = w.Visitor.Visit(ctx, target, cookies); v.err == nil {
 		v.status, v.reason, v.detail = v.record.Page.Status, v.record.Page.Reason, v.record.Page.Detail
-		v.location, v.setsCookies = v.record.Location, v.record.Cookies != cookies
+		v.location, v.givesState = v.record.Location.URL, v.record.Cookies != cookies || v.record.Location.Exact != ""
 	}
 }
 
@@ -88,7 +90,7 @@ func (w *Walker) shared(ctx context.Context, url string, cookies *fetch.Cookies)
 	w.mu.Unlock()
 	if !known {
 		defer close(v.done)
-		w.ask(ctx, v, url, cookies)
+		w.ask(ctx, v, urls.Target{URL: url}, cookies)
 	} else if v.done != nil {
 		<-v.done // It ends with the same context.
 	}
@@ -99,7 +101,7 @@ func (w *Walker) shared(ctx context.Context, url string, cookies *fetch.Cookies)
 type step struct {
 	*visit
 	url  string
-	sent string // its cookies, in a chain that is alone
+	sent string // its cookies and exact URL, in a chain that is alone
 }
 
 // Walk visits a URL and follows its redirects, asking admit before each hop. It
@@ -109,22 +111,22 @@ func (w *Walker) Walk(ctx context.Context, url string, cookies *fetch.Cookies, a
 	return w.walk(ctx, nil, url, cookies, admit, false)
 }
 
-// WalkAlone is Walk as a new visitor: it shares no answer, and takes every cookie that
-// it is given. There is at least one record, and the last has those cookies.
+// WalkAlone is Walk as a new visitor: it shares no answer, and takes every cookie and
+// session id that it is given. There is at least one record, and the last has those cookies.
 func (w *Walker) WalkAlone(ctx context.Context, url string, admit Admit) ([]*record.Record, error) {
 	return w.walk(ctx, nil, url, nil, admit, true)
 }
 
 func (w *Walker) walk(ctx context.Context, chain []step, url string, cookies *fetch.Cookies, admit Admit, alone bool) ([]*record.Record, error) {
-	for {
+	for exact := ""; ; {
 		next := step{url: url}
 		if alone {
-			next.sent = "cookies: " + cookies.For(url)
+			next.sent = exact + " with " + cookies.For(url)
 		}
 		loop := slices.IndexFunc(chain, func(s step) bool { return s.url == url && s.sent == next.sent })
 		switch {
-		case loop >= 0 && !alone && slices.ContainsFunc(chain[loop:], func(s step) bool { return s.setsCookies }):
-			// Coming back with a new cookie is how some sites let a visitor in.
+		case loop >= 0 && !alone && slices.ContainsFunc(chain[loop:], func(s step) bool { return s.givesState }):
+			// Coming back with a new cookie or session id is how some sites let a visitor in.
 			return w.walk(ctx, chain[:loop], url, cookies, admit, true)
 		case loop >= 0:
 			return endless(chain, url, fetch.Failf(storage.ReasonRedirectLoop, "its redirects go round in a loop")), nil
@@ -137,7 +139,7 @@ func (w *Walker) walk(ctx context.Context, chain []step, url string, cookies *fe
 		}
 		if alone {
 			next.visit = new(visit)
-			w.ask(ctx, next.visit, url, cookies)
+			w.ask(ctx, next.visit, urls.Target{URL: url, Exact: exact}, cookies)
 		} else {
 			next.visit = w.shared(ctx, url, cookies)
 		}
@@ -148,7 +150,7 @@ func (w *Walker) walk(ctx context.Context, chain []step, url string, cookies *fe
 			return landed(chain, url, next.visit), nil
 		}
 		if chain, url = append(chain, next), next.location; alone {
-			cookies = next.record.Cookies
+			cookies, exact = next.record.Cookies, next.record.Location.Exact
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
@@ -39,8 +40,9 @@ func (c *Crawl) Page(ctx context.Context, url string) (storage.Page, error) {
 	return *page, nil
 }
 
-// HTML returns a page's body as it was served, in the page's Charset. It is not
-// found if the crawl kept none, or its HTML has been dropped.
+// HTML returns a page's body in the page's Charset, as it was served but for any
+// credentials, which are asterisks. It is not found if the crawl kept none,
+// or its HTML has been dropped.
 func (c *Crawl) HTML(ctx context.Context, page storage.Page) ([]byte, error) {
 	if page.Blobs.HTML == "" || c.HTMLDropped {
 		return nil, fmt.Errorf("the HTML of %s: %w", page.URL, storage.ErrNotFound)
@@ -71,5 +73,6 @@ func (c *Crawl) RobotsText(ctx context.Context, file storage.RobotsFile) ([]byte
 
 // SitemapEntries returns what one of the crawl's sitemaps lists.
 func (c *Crawl) SitemapEntries(ctx context.Context, file storage.SitemapFile) ([]storage.SitemapEntry, error) {
-	return stored.Fetch(ctx, c.contents, file.Entries, pack.ReadSitemap)
+	entries, err := stored.Fetch(ctx, c.contents, file.Entries, pack.ReadSitemap)
+	return slices.Collect(entries.All()), err
 }

@@ -1,0 +1,29 @@
+package fetch
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
+)
+
+// ContentType returns a response's media type in lower case, or "" if it names none, and
+// the parameters that follow it. Of several types the last counts, as in a browser, but
+// repeating a type does not lose its charset.
+func ContentType(header http.Header) (kind, parameters string) {
+	for _, line := range header["Content-Type"] {
+		for value := range strings.SplitSeq(line, ",") {
+			value = strings.TrimSpace(value)
+			end := strings.IndexAny(value+";", "; \t")
+			name, rest := strings.ToLower(value[:end]), value[end:]
+			switch {
+			case strings.Contains(name, "="), !strings.Contains(name, "/"):
+				parameters += " " + value // A comma or nothing was written for the semicolon.
+			case name == "*/*", name == "unknown/unknown", name == "application/unknown":
+			case name != kind || rest != "":
+				kind, parameters = name, rest
+			}
+		}
+	}
+	return words.Truncate(words.Storable(kind), maxDetail), parameters
+}

@@ -32,10 +32,14 @@ func ResolveURL(base, ref string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if url := urls.NewBase(base).ResolveWeb(ref); url != "" {
-		return url, nil
+	url := urls.NewBase(base).ResolveWeb(ref)
+	if url == "" {
+		return "", fmt.Errorf("%q is %w", urls.Redact(ref), urls.ErrNotWeb)
 	}
-	return "", fmt.Errorf("%q is %w", urls.Redact(ref), urls.ErrNotWeb)
+	if urls.IsCut(url) {
+		return "", fmt.Errorf("a reference of %d bytes is too long to resolve", len(ref))
+	}
+	return url, nil
 }
 
 // SiteKey returns the key under which [Crawler.Crawl] stores the crawls of a start

@@ -3,6 +3,7 @@ package extract
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/net/html"
 
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -165,11 +167,21 @@ func TestDetails(t *testing.T) {
 	}
 }
 
+func TestListsAreBoundedAndCountsAreNot(t *testing.T) {
+	page := read(strings.Repeat(`<h2>a</h2><img src=a><form><input type=password></form>`, maxListed+1))
+	d := page.Details
+	if got, want := []int{len(d.Headings), len(d.Images), len(d.Forms), d.Omitted, page.Images, page.ImagesWithoutAlt},
+		[]int{maxListed, maxListed, maxListed, 3, maxListed + 1, maxListed + 1}; !cmp.Equal(got, want) {
+		t.Errorf("got %d, want %d", got, want)
+	}
+}
+
 func TestStructuredData(t *testing.T) {
 	script := func(json string) string { return `<script type="application/ld+json">` + json + "</script>" }
 	for html, want := range map[string]string{
 		script(`{"@graph": [{"@type": "WebSite", "name": "\"@type\":\"No\""}]}`):  `[WebSite] {"@graph":[{"@type":"WebSite","name":"\"@type\":\"No\""}]}`,
 		script(`[{"@type": ["B", "https://schema.org/A"], "x": {"@type": "B"}}]`): `[A B] [{"@type":["B","https://schema.org/A"],"x":{"@type":"B"}}]`,
+		script(strings.Repeat("[", 9999) + strings.Repeat("]", 9999)):             `[] invalid `,
 		script(`{"@type": "A"};`):                                        `[A] invalid {"@type":"A"}`,
 		script("//<![CDATA[\n{\"@type\": \"A\"};\n//]]>"):                `[A] invalid {"@type":"A"}`,
 		script("{\"@type\": \"A\", \"x\": [\"a\nb,]\",],}"):              `[A] invalid {"@type":"A","x":["a b,]"]}`,
@@ -242,12 +254,29 @@ func FuzzPlainAttributesAgreeWithTheTokenizer(f *testing.F) {
 	})
 }
 
+// The headers that a page can also have as tags give what can be stored.
+func FuzzDeclarations(f *testing.F) {
+	for _, value := range []string{`<a,b>; rel="next canonical"; hreflang=x, <`, "bot: noindex, unavailable_after: Fri, 1,: ,", "1.5 ; URL = '\xff"} {
+		f.Add(value)
+	}
+	f.Fuzz(func(t *testing.T, value string) {
+		details := read("", "Link: "+value, "X-Robots-Tag: "+value, "Refresh: "+value).Details
+		var again storage.Details
+		stored, err := json.Marshal(details)
+		if err = errors.Join(err, json.Unmarshal(stored, &again)); err != nil || !cmp.Equal(details, again, cmpopts.EquateEmpty()) {
+			t.Errorf("%+v is stored as %s, error %v", details, stored, err)
+		}
+	})
+}
+
 // Whatever a page holds, what is read of it can be stored in any database.
 func FuzzRead(f *testing.F) {
 	f.Add(`<title>a` + "\x00" + `</title><nav><main><a href="x#é" hidden itemscope><h1 itemprop=a>b<svg><title>c</nav><script type=application/ld+json>{"@type":"\u0000"`)
 	f.Add(`<meta charset=shift_jis><meta http-equiv=refresh content="1;/"><article><table><a href=//a:b@c><td></article>` + "\x93")
+	f.Add(`<script type=application/ld+json>/*<![CDATA[*/[{"@type":["a",1,],"b":"` + "\n" + `"}];</script><p typeof="a b"><time property=c>`)
 	f.Fuzz(func(t *testing.T, body string) {
-		page := read(string(Decode([]byte(body), "").HTML))
+		decoded := Decode([]byte(body), "")
+		page := Read(Input{URL: origin + "/", HTML: decoded.HTML, Charset: decoded.Charset, MaxLinks: -1})
 		texts := append(append([]string{page.Text, page.Details.Lang}, page.SchemaTypes...), append(page.Details.Titles, page.Details.Descriptions...)...)
 		for _, link := range page.Links {
 			texts = append(texts, link.URL, link.Anchor, link.Href, link.Fragment, link.Rel)

@@ -52,7 +52,7 @@ func (p *parser) finish() Page {
 	base := urls.NewBase(p.URL)
 	if len(details.Bases) > 0 {
 		// One that is too long to crawl would be copied into every link.
-		if url := own.ResolveWeb(details.Bases[0]); url != "" && len(url) <= storage.MaxKeyBytes {
+		if url := own.ResolveWeb(details.Bases[0]); url != "" && !urls.TooLong(url) {
 			base = urls.NewBase(url)
 		}
 	}

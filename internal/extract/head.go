@@ -19,9 +19,9 @@ func (p *parser) readHeader() {
 		p.addRobots("", words.Storable(line), storage.SourceHeader)
 	}
 	for _, line := range p.Header.Values("Link") {
-		p.readLinkHeader(words.Storable(line))
+		p.readLinkHeader(words.Storable(urls.EscapeInvalid(line)))
 	}
-	p.refresh = parseRefresh(words.Storable(p.Header.Get("Refresh")), storage.SourceHeader)
+	p.refresh = parseRefresh(words.Storable(urls.EscapeInvalid(p.Header.Get("Refresh"))), storage.SourceHeader)
 }
 
 func (p *parser) checkInHead(what string) {

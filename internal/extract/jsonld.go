@@ -23,10 +23,20 @@ func (p *parser) addJSONLD(script []byte) {
 			compact.Reset()
 		}
 	}
-	if compact.Len() > 0 {
+	if nestsTooDeep(compact.Bytes()) {
+		data.Error = "it is nested too deeply"
+	} else if compact.Len() > 0 {
 		data.JSON = compact.Bytes()
 	}
 	p.page.Details.StructuredData = append(p.page.Details.StructuredData, data)
+}
+
+// nestsTooDeep reports whether valid JSON would pass encoding/json's limit of 10,000 levels
+// once it is inside a record, which could then be written but not read.
+func nestsTooDeep(block []byte) bool {
+	const room = 16
+	return bytes.Count(block, []byte("["))+bytes.Count(block, []byte("{")) > 10_000-room &&
+		!json.Valid(slices.Concat(bytes.Repeat([]byte("["), room), block, bytes.Repeat([]byte("]"), room)))
 }
 
 var scriptWrapper = regexp.MustCompile(`^(?:\s|//|/\*|\*/|<!--|<!\[CDATA\[)+|(?:\s|;|//|/\*|\*/|-->|\]\]>)+$`)

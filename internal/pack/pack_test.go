@@ -2,8 +2,10 @@ package pack
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -77,4 +79,27 @@ func TestDamagedAndNewerDataAreErrors(t *testing.T) {
 			t.Errorf("got error %v, want %q", err, want)
 		}
 	}
+}
+
+// Damaged data gives an error and never a panic, and a sitemap that is accepted survives repacking.
+func FuzzRead(f *testing.F) {
+	var sitemap Sitemap
+	sitemap.Add(storage.SitemapEntry{URL: "https://example.test/", LastModified: time.Unix(0, 0).UTC()})
+	links, _ := Links([]storage.Link{{URL: "https://example.test/", Text: storage.Span{Start: 1, End: 2}}}, []string{"a"})
+	f.Add([]byte(sitemap))
+	f.Add(links.Data[1:])
+	f.Fuzz(func(t *testing.T, content []byte) {
+		_, outlineErr := ReadOutline(content)
+		if _, err := ReadLinks(content); err == nil && outlineErr != nil {
+			t.Errorf("the links can be read, and their outline gives %v", outlineErr)
+		}
+		read, _ := ReadSitemap(content)
+		var again Sitemap
+		for entry := range read.All() {
+			again.Add(entry)
+		}
+		if got, want := len(slices.Collect(again.All())), len(slices.Collect(read.All())); got != want {
+			t.Errorf("%d entries became %d", want, got)
+		}
+	})
 }

@@ -42,7 +42,7 @@ type Site struct {
 }
 
 // New serves routes until the test ends.
-func New(t *testing.T, routes Routes) *Site {
+func New(t testing.TB, routes Routes) *Site {
 	s := &Site{routes: routes}
 	s.transport = &http.Transport{
 		DialContext: s.listen(t, "http").dial, DialTLSContext: s.listen(t, "https").dial,
@@ -55,7 +55,7 @@ func New(t *testing.T, routes Routes) *Site {
 // Transport reaches the site, whatever the URL. Its https is plain HTTP.
 func (s *Site) Transport() http.RoundTripper { return s.transport }
 
-func (s *Site) listen(t *testing.T, scheme string) *pipes {
+func (s *Site) listen(t testing.TB, scheme string) *pipes {
 	listener := &pipes{conns: make(chan net.Conn), closed: make(chan struct{})}
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.serve(scheme, w, r) }),

@@ -9,9 +9,9 @@ import (
 	"golang.org/x/text/encoding"
 )
 
-// escapeInvalid percent-encodes the bytes that are not UTF-8, as browsers do with a
+// EscapeInvalid percent-encodes the bytes that are not UTF-8, as browsers do with a
 // Location header in a legacy charset. The parser would replace them.
-func escapeInvalid(ref string) string {
+func EscapeInvalid(ref string) string {
 	if utf8.ValidString(ref) {
 		return ref
 	}

@@ -3,8 +3,6 @@ package urls
 import (
 	"path"
 	"strings"
-
-	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // The functions in this file take a normalised web URL.
@@ -55,22 +53,6 @@ func Path(url string) string {
 func Folder(url string) string {
 	url, _, _ = strings.Cut(url, "?")
 	return url[:strings.LastIndexByte(url, '/')+1]
-}
-
-// cutMark ends a URL that has been cut. A normalised one is all ASCII.
-const cutMark = "…"
-
-// TooLong reports whether a URL is longer than a store need take, or was before [Cut].
-func TooLong(url string) bool {
-	return len(url) > storage.MaxKeyBytes || strings.HasSuffix(url, cutMark)
-}
-
-// Cut shortens a URL that is too long, and marks it so.
-func Cut(url string) string {
-	if len(url) > storage.MaxKeyBytes {
-		return url[:storage.MaxKeyBytes-len(cutMark)] + cutMark
-	}
-	return url
 }
 
 // IsAsset reports whether the URL names an image, script, stylesheet, font or

@@ -9,6 +9,8 @@ import (
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
 	"golang.org/x/text/encoding"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 // Target is a resolved reference.
@@ -44,9 +46,17 @@ func NewBase(url string) *Base {
 	return base
 }
 
-// Resolve resolves and normalises a reference.
+// Resolve resolves and normalises a reference. One of over 8 KiB gives a URL that is
+// cut short; see [TooLong].
 func (b *Base) Resolve(ref string) (Target, error) {
 	ref, fragment, hasFragment := strings.Cut(ref, "#")
+	if len(ref) > maxReference {
+		target, err := b.Resolve(words.Truncate(ref, maxReference))
+		if target.Web {
+			target = Target{URL: markCut(target.URL), Web: true}
+		}
+		return target, err
+	}
 	url, ok := b.resolvePlain(ref)
 	if !ok {
 		if hasFragment {
@@ -76,12 +86,15 @@ func (b *Base) ResolveWeb(ref string) string {
 }
 
 func (b *Base) resolveFully(ref string) (url string, err error) {
+	if hasLongAuthority(ref) {
+		return "", errNoHost
+	}
 	if b.parsed == nil {
 		if b.parsed, err = whatwg.Parse(b.url); err != nil {
 			return "", err
 		}
 	}
-	ref = escapeInvalid(ref)
+	ref = EscapeInvalid(ref)
 	parsed, err := b.parsed.Parse(ref)
 	if err == nil && b.Charset != nil && IsWeb(parsed.Scheme()+"://") {
 		if legacy := encodeQuery(ref, b.Charset); legacy != ref {
@@ -123,7 +136,7 @@ func notWeb(raw string, cause error) error {
 }
 
 func parseWeb(raw string) (*whatwg.Url, error) {
-	parsed, err := whatwg.Parse(escapeInvalid(raw))
+	parsed, err := whatwg.Parse(EscapeInvalid(raw))
 	switch {
 	case strings.TrimSpace(raw) == "":
 		return nil, errors.New("it is empty")

@@ -52,7 +52,7 @@ var bases = []string{"https://example.test/a/b/page.html?q=/x/", "http://127.0.0
 func checkResolve(t *testing.T, base, ref string) {
 	t.Helper()
 	want := ""
-	if parsed, err := whatwg.ParseRef(base, escapeInvalid(ref)); err == nil {
+	if parsed, err := whatwg.ParseRef(base, EscapeInvalid(ref)); err == nil {
 		if want = serialize(parsed); IsWeb(want) {
 			want = clean(want)
 		}
@@ -93,8 +93,53 @@ func FuzzResolve(f *testing.F) {
 		f.Add(ref)
 	}
 	f.Fuzz(func(t *testing.T, ref string) {
+		if len(ref) > maxAuthority {
+			return // The parser is not given these whole.
+		}
 		for _, base := range bases {
 			checkResolve(t, base, ref)
+		}
+	})
+}
+
+func TestVeryLongReferences(t *testing.T) {
+	const start = "https://example.test/"
+	long := strings.Repeat("é/", 5000)
+	for ref, want := range map[string]string{
+		"/" + long:                           (start + strings.Repeat("%C3%A9/", 300))[:2045] + "…",
+		"/a" + strings.Repeat("/../a", 2000): start + "a…",
+		"/a#" + long:                         start + "a",
+		"//" + strings.Repeat("é@", 400) + "example.test": "",
+		"//example.test?" + strings.Repeat("a@", 600):     start + "?" + strings.Repeat("a@", 600),
+	} {
+		if got := NewBase(start).ResolveWeb(ref); got != want {
+			t.Errorf("%.30q: got %.80q of %d bytes, want %.80q of %d", ref, got, len(got), want, len(want))
+		}
+	}
+	if got, err := NewBase(start).Resolve("data:," + long); err != nil || !strings.HasPrefix(got.URL, "data:,") {
+		t.Errorf("a data URL gave %.30q, %v", got.URL, err)
+	}
+}
+
+func FuzzParseList(f *testing.F) {
+	f.Add("\uFEFF# mine\r\n \"https://example.test/a\" \r/b\t\n")
+	f.Add("\xff\xfe/\x00\x00\xd8")
+	f.Fuzz(func(t *testing.T, file string) {
+		list, err := ParseList([]byte(file))
+		if again, _ := ParseList([]byte(strings.Join(list, "\n"))); (err == nil) == (list == nil) || len(again) != len(list) {
+			t.Errorf("got %q and error %v, and from that %q", list, err, again)
+		}
+	})
+}
+
+func FuzzParseTyped(f *testing.F) {
+	for _, typed := range []string{"me:p%40ss@example.test:443/?utm_source=x#y", " HTTP:/[::1]\\a", "localhost:0"} {
+		f.Add(typed)
+	}
+	f.Fuzz(func(t *testing.T, raw string) {
+		typed, err := ParseTyped(raw)
+		if again, _ := ParseTyped(typed.URL); err == nil && (again.URL != typed.URL || again.User != nil) {
+			t.Errorf("%q gives %q, and that %+v", raw, typed.URL, again)
 		}
 	})
 }

@@ -137,6 +137,9 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 		if err != nil && ctx.Err() != nil && errors.Is(err, context.Cause(ctx)) {
 			return interrupted(crawl, job.db)
 		}
+		if err != nil && crawl != nil && !crawl.State.Ended() && job.db != inMemory {
+			return fmt.Errorf("%w; stopped %s", err, resumable(crawl, job.db))
+		}
 		if err != nil {
 			return err
 		}
@@ -157,5 +160,9 @@ func interrupted(crawl *archive.Crawl, db string) error {
 	if crawl == nil || db == inMemory {
 		return errors.New("interrupted")
 	}
-	return fmt.Errorf("interrupted with %s saved in %s; the same command resumes the crawl", count(crawl.Counts.OK, "page"), db)
+	return errors.New("interrupted " + resumable(crawl, db))
+}
+
+func resumable(crawl *archive.Crawl, db string) string {
+	return fmt.Sprintf("with %s saved in %s; the same command resumes the crawl", count(crawl.Counts.OK, "page"), db)
 }

@@ -19,7 +19,7 @@ import (
 var (
 	word     = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}ー]|(?:[^\P{L}\p{Han}\p{Hiragana}\p{Katakana}ー]|[\p{N}\p{M}_])+`)
 	unshown  = strings.Fields("head script style template select textarea iframe")
-	runsInto = strings.Fields("a abbr b big cite code dfn em font i kbd label mark q s samp small span strong sub sup tt u var wbr")
+	runsInto = strings.Fields("a abbr acronym b big cite code dfn em font i kbd label mark q s samp small span strong sub sup tt u var wbr")
 )
 
 func visibleText(text *strings.Builder, node *html.Node) {

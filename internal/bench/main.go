@@ -55,10 +55,14 @@ func run(ctx context.Context, site string, rounds int, only string) error {
 		fmt.Println(pages)
 		return err
 	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
 	results := make([][]result, len(crawlers))
 	for range max(rounds, 1) {
 		for i, crawler := range crawlers {
-			result, err := measure(ctx, crawler.name, site)
+			result, err := measure(exec.CommandContext(ctx, self, "-only", crawler.name, site))
 			if err != nil {
 				return fmt.Errorf("%s: %w", crawler.name, err)
 			}
@@ -69,20 +73,15 @@ func run(ctx context.Context, site string, rounds int, only string) error {
 }
 
 type result struct {
-	pages     string
+	output    string
 	wall, cpu time.Duration
 	peakBytes int64
 }
 
-func measure(ctx context.Context, name, site string) (result, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return result{}, err
-	}
-	child := exec.CommandContext(ctx, self, "-only", name, site)
+func measure(child *exec.Cmd) (result, error) {
 	child.Stderr = os.Stderr
 	start := time.Now()
-	pages, err := child.Output()
+	output, err := child.Output()
 	if err != nil {
 		return result{}, err
 	}
@@ -91,7 +90,7 @@ func measure(ctx context.Context, name, site string) (result, error) {
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
 	}
-	return result{strings.TrimSpace(string(pages)), time.Since(start), state.UserTime() + state.SystemTime(), peak}, nil
+	return result{strings.TrimSpace(string(output)), time.Since(start), state.UserTime() + state.SystemTime(), peak}, nil
 }
 
 func report(results [][]result) error {
@@ -102,7 +101,7 @@ func report(results [][]result) error {
 		slices.SortFunc(runs, func(a, b result) int { return cmp.Compare(a.wall, b.wall) })
 		median := runs[len(runs)/2]
 		baseline = cmp.Or(baseline, median.wall)
-		fmt.Fprintf(table, "%s\t%s\t%.1f s\t%.1f-%.1f s\t%.1f s\t%d MB\t%.2f\n", crawlers[i].name, median.pages, median.wall.Seconds(),
+		fmt.Fprintf(table, "%s\t%s\t%.1f s\t%.1f-%.1f s\t%.1f s\t%d MB\t%.2f\n", crawlers[i].name, median.output, median.wall.Seconds(),
 			runs[0].wall.Seconds(), runs[len(runs)-1].wall.Seconds(), median.cpu.Seconds(), median.peakBytes/1e6, baseline.Seconds()/median.wall.Seconds())
 	}
 	return table.Flush()

@@ -114,6 +114,7 @@ func (p *parser) readAnchor(open *element) {
 		return
 	}
 	if p.addLink(kind, href, cmp.Or(p.attrs.get("aria-label"), p.attrs.get("title"))) {
+		p.endLink() // In SVG one can be inside another.
 		p.link = len(p.links) - 1
 		p.links[p.link].start = open.start
 		open.duties |= closeLink

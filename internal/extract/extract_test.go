@@ -37,6 +37,7 @@ func TestVisibleText(t *testing.T) {
 		`<div hidden><p>a</div>b <p hidden>c<p>d<ul><li hidden>e<li>f</ul>`:                  "b\nd\nf",
 		`<select><option>a<option>b</select>c<iframe><p>d</iframe><video>e</video>`:          "c",
 		`<svg><title>a</title><style>b</style><text>c<![CDATA[<d>]]></text><path/></svg>`:    "c<d>",
+		`<svg><style>a<span>b`:                                          "b",
 		`<svg><desc>a<p>b`:                                              "b",
 		`<div hidden><span></div>a</span>b`:                             "ab",
 		`<x-a hidden><x-b>a</X-A>b`:                                     "b",
@@ -119,6 +120,12 @@ func TestDetails(t *testing.T) {
 			want: storage.Details{
 				Titles: []string{"", "Shop"}, HeadClosedBy: "div", OutsideHead: []string{"title", "canonical"},
 				Relations: []storage.Relation{{Rel: "canonical", Qualified: true, Source: body}},
+			},
+		},
+		"a head that a stray end tag closes": {
+			html: `<head></br><link rel=canonical href=/c></head>`,
+			want: storage.Details{
+				HeadClosedBy: "br", OutsideHead: []string{"canonical"}, Relations: []storage.Relation{{Rel: "canonical", Href: "/c", URL: origin + "/c", Source: body}},
 			},
 		},
 		"headers": {

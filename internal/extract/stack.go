@@ -21,6 +21,7 @@ type context struct {
 	inert    bool    // in a template, where nothing counts
 	foreign  bool    // in SVG or MathML
 	noscript bool
+	table    bool
 	section  bool  // in an article or section, whose header and footer are not the page's
 	form     int   // 1 + the index of the enclosing form, or 0
 	item     *item // the enclosing microdata or RDFa item
@@ -75,10 +76,19 @@ func (p *parser) onStartTag(selfClosing bool) {
 	tag := lookup(name)
 	traits := traitsOf(tag)
 	p.readAttributes(rest)
-	if tag == atom.Template && p.attrs.has("shadowrootmode") {
-		traits &^= unseen // Browsers show this one, without a script.
+	if p.foreign && endsForeign(tag) {
+		p.leaveForeign()
+	}
+	if tag == atom.Template && (p.foreign || p.attrs.has("shadowrootmode")) {
+		traits = headOnly // Browsers show this one, without a script.
+	} else if p.foreign {
+		traits &= unseen | void // It only shares its name with an HTML element.
 	}
 	switch tag {
+	case atom.Caption, atom.Tbody, atom.Thead, atom.Tfoot, atom.Tr, atom.Td, atom.Th:
+		if p.leaveHead(tag.String()); !p.table && !p.foreign {
+			return // Browsers ignore these outside a table.
+		}
 	case atom.Html:
 		if p.page.Details.Lang == "" && !p.inert {
 			p.page.Details.Lang = cmp.Or(p.attrs.get("lang"), p.attrs.get("xml:lang"))
@@ -95,10 +105,9 @@ func (p *parser) onStartTag(selfClosing bool) {
 			p.leaveHead(strings.ToLower(string(name)))
 		}
 	}
-	for p.foreign && traits&block != 0 {
-		p.popTo(len(p.stack) - 1) // HTML ends an svg that was left open.
+	if !p.foreign {
+		p.closeImplied(tag, traits)
 	}
-	p.closeImplied(tag, traits)
 	p.text.separate(p.channel, traits)
 
 	foreign := p.foreign || tag == atom.Svg || tag == atom.Math
@@ -129,6 +138,12 @@ func (p *parser) leaveHead(cause string) {
 	p.head = inBody
 }
 
+func (p *parser) leaveForeign() {
+	for p.foreign {
+		p.popTo(len(p.stack) - 1)
+	}
+}
+
 // source returns where the present tag stands.
 func (p *parser) source() storage.Source {
 	if p.head == inBody {
@@ -145,6 +160,7 @@ func (p *parser) push(tag atom.Atom, traits traits, foreign bool) {
 	p.foreign = foreign && tag != atom.Foreignobject
 	p.tokens.AllowCDATA(p.foreign)
 	p.inert = p.inert || tag == atom.Template && traits&unseen != 0
+	p.table = p.table || tag == atom.Table
 	p.noscript = p.noscript || tag == atom.Noscript
 	if traits&unseen != 0 || p.head != inBody || foreign && tag == atom.Desc {
 		p.channel = unshown
@@ -276,7 +292,7 @@ func (p *parser) onEndTag() {
 	name, _ := tagName(p.tokens.Raw()[2:])
 	switch tag := lookup(name); tag {
 	case atom.Html, atom.Body:
-		// Browsers put whatever follows into the body.
+		p.leaveHead("") // Browsers put whatever follows into the body.
 	case atom.Head:
 		if p.head == inHead {
 			p.head = afterHead
@@ -286,10 +302,15 @@ func (p *parser) onEndTag() {
 		if !p.inert {
 			p.endAnchor()
 		}
-	default:
-		if !p.closeElement(tag) && (tag == atom.P || tag == atom.Br) {
+	case atom.P, atom.Br:
+		if p.leaveForeign(); tag == atom.Br {
+			p.leaveHead("br")
+		}
+		if !p.closeElement(tag) {
 			p.text.separate(p.channel, apart) // Browsers make an element of these two.
 		}
+	default:
+		p.closeElement(tag)
 	}
 }
 

@@ -87,6 +87,18 @@ func traitsOf(tag atom.Atom) traits {
 	return 0
 }
 
+// endsForeign reports whether a start tag ends an svg or math element that was left open.
+func endsForeign(tag atom.Atom) bool {
+	switch tag {
+	case atom.B, atom.Big, atom.Blockquote, atom.Body, atom.Br, atom.Center, atom.Code, atom.Dd, atom.Div, atom.Dl, atom.Dt, atom.Em,
+		atom.Embed, atom.Head, atom.Hr, atom.I, atom.Img, atom.Li, atom.Listing, atom.Menu, atom.Meta, atom.Nobr, atom.Ol, atom.P,
+		atom.Pre, atom.Ruby, atom.S, atom.Small, atom.Span, atom.Strike, atom.Strong, atom.Sub, atom.Sup, atom.Table, atom.Tt,
+		atom.U, atom.Ul, atom.Var:
+		return true
+	}
+	return headingLevel(tag) > 0
+}
+
 func headingLevel(tag atom.Atom) int {
 	switch tag {
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:

@@ -25,8 +25,8 @@ func PublicData[T any](t *testing.T, name string) (data T) {
 	return data
 }
 
-// RealSite returns the loopback URL in an environment variable, at which a real site
-// is being served, and skips the test if that is not set.
+// RealSite returns an environment variable that says where a real site is, as a loopback
+// URL or a folder, and skips the test if that is not set.
 func RealSite(t *testing.T, variable string) string {
 	t.Helper()
 	url := os.Getenv(variable)

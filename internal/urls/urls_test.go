@@ -23,7 +23,7 @@ func TestWebPlatformCases(t *testing.T) {
 			continue
 		}
 		start := strings.ToLower(strings.TrimSpace(c.Input))
-		if !IsWeb(c.Href) && (!c.Failure || !strings.HasPrefix(start, "http:") && !strings.HasPrefix(start, "https:")) {
+		if !IsWeb(c.Href) && (!c.Failure || !IsWeb(c.Base) && !strings.HasPrefix(start, "http:") && !strings.HasPrefix(start, "https:")) {
 			continue
 		}
 		// A crawl has no use for credentials or the fragment.

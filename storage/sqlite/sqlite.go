@@ -169,6 +169,8 @@ func explain(err error) error {
 		return errors.New("the file or its folder is not writable")
 	case codes.SQLITE_FULL:
 		return errors.New("the disk is full")
+	case codes.SQLITE_IOERR:
+		return fmt.Errorf("the disk has failed, or is full or over a quota: %w", err)
 	case codes.SQLITE_BUSY:
 		return errors.New("another program keeps it locked")
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -200,5 +201,24 @@ func TestCrawlsShareContentAndDeletingFreesIt(t *testing.T) {
 	}
 	if got := query(t, path, "PRAGMA page_count")[0]; got != empty {
 		t.Errorf("the file has %s pages, want the %s of an empty one", got, empty)
+	}
+}
+
+func TestAFullDiskStopsACrawlUntilThereIsRoom(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "x.db")
+	store, site := openStore(t, path), testsite.New(t, testsite.Tree(600, 5))
+	crawler := must(sitewalk.New(store, sitewalk.Options{}))(t).With(sitewalk.Wiring{Transport: site.Transport()})
+	limit := func(bytes int) {
+		size := must(strconv.Atoi(query(t, path, "PRAGMA page_size")[0]))(t)
+		must(store.writer.ExecContext(t.Context(), fmt.Sprint("PRAGMA max_page_count = ", bytes/size)))(t)
+	}
+	limit(600 << 10)
+	stopped, err := crawler.Crawl(t.Context(), "https://example.test")
+	if err == nil || !strings.HasSuffix(err.Error(), "x.db: the disk is full") || stopped.Counts.OK == 0 {
+		t.Fatalf("got %+v and the error %v", stopped, err)
+	}
+	limit(1 << 30)
+	if crawl := must(crawler.Crawl(t.Context(), "https://example.test"))(t); crawl.ID != 1 || crawl.Counts.OK != 600 || len(site.Log()) > 600+200+3 {
+		t.Errorf("got crawl %d with %+v after %d requests", crawl.ID, crawl.Counts, len(site.Log()))
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"log"
 	"net"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -175,7 +176,7 @@ func TestHTTP2Faults(t *testing.T) {
 				switch {
 				case faulty:
 					test.fault(s)
-				case strings.Contains(" / /x /50%-off //a|b ", " "+path+" "):
+				case slices.Contains([]string{"/", "/x", "/50%-off", "//a|b"}, path):
 					s.answer("200", `<a href=/x></a><a href="/50%-off"></a><a href="/.//a|b"></a>`)
 				default:
 					s.answer("404", "")

@@ -194,6 +194,7 @@ type run struct {
 
 // visited is a queued URL's record, and those of the URLs that it redirects to.
 type visited struct {
+	url     string // as it was queued
 	records []*record.Record
 	depth   int
 	hold    storage.Hold // for its links
@@ -264,7 +265,7 @@ func (r *run) newWalker(previous *storage.Crawl) *walk.Walker {
 	visitor := &record.Visitor{
 		Get: r.get, Internal: r.scope.hasHost, Secrets: r.secrets, Agent: strings.ToLower(o.UserAgent.Name),
 		MaxBytes: o.MaxPageBytes, MaxLinks: o.MaxLinks, MaxText: o.MaxTextBytes, KeepHTML: o.Keep == KeepHTML, Minimal: o.Keep == KeepMinimal,
-		Sign: func(text string) []byte { return Sign(text) },
+		Room: record.NewRoom(), Sign: func(text string) []byte { return Sign(text) },
 		Extract: func(ctx context.Context, content *record.Content) []storage.Extracted {
 			return runExtractors(ctx, r.wiring.Extractors, (*PageContent)(content))
 		},
@@ -384,7 +385,7 @@ func (r *run) visitStart() error {
 }
 
 func (r *run) readSitemaps(ctx context.Context, origins ...string) error {
-	for _, origin := range origins {
+	for _, origin := range append(r.sitemaps.begun(), origins...) {
 		if r.options.Order == OrderLinksOnly || r.sitemaps.searched[origin] {
 			continue
 		}
@@ -429,12 +430,15 @@ func (r *run) launch(queued storage.QueuedURL) {
 	admit := func(url string) *fetch.Failure { return cmp.Or(r.scope.admit(url), trap.Check(url)) }
 	r.workers.Add(func(ctx context.Context) (visited, error) {
 		records, err := r.walker.Walk(ctx, queued.URL, r.cookies, admit)
-		return visited{records: records, depth: queued.Depth}, err
+		return visited{url: queued.URL, records: records, depth: queued.Depth}, err
 	})
 }
 
 // settle stores a URL's records together with the URLs that they reveal.
 func (r *run) settle(result visited) {
+	if r.frontier.known[result.url].recorded {
+		return // An earlier chain got there, and with other timing it would not have been visited.
+	}
 	var batch storage.Batch
 	for _, record := range result.records {
 		if r.frontier.record(&record.Page) {

@@ -204,6 +204,40 @@ func TestAnInterruptedCrawlResumes(t *testing.T) {
 			w.Error("the crawl never finished")
 		})
 	}
+	long := "/s?a=1&amp;b=" + strings.Repeat("x", 3000)
+	for name, test := range map[string]struct {
+		options sitewalk.Options
+		routes  Routes
+	}{
+		"a long URL that many pages have": {
+			sitewalk.Options{MaxQueryVariants: 3},
+			Routes{"/": Links(long, "/a"), "/a": Links(long, "/b"), "/b": Links(long, "/c"), "/c": Links(long, "/s?a=1&amp;b=2")},
+		},
+		"a host that asks for too long a delay": {
+			sitewalk.Options{MaxHosts: 2, LongCrawlDelay: sitewalk.CrawlDelayStop},
+			Routes{
+				"/": Links("//a.example.test/", "/a"), "/a": Links("/b"), "/b": Links("/c"), "/c": Links("//b.example.test/x"),
+				"a.example.test/robots.txt": Text("User-agent: *\nCrawl-delay: 99"),
+			},
+		},
+		"a sitemap that two hosts share": {
+			sitewalk.Options{},
+			Routes{
+				"/": Links(), "/sitemap.xml": Sitemap("//blog.example.test/a"), "blog.example.test/sitemap.xml": Redirect(origin + "/sitemap.xml"),
+				"/a": Links("/b"), "/b": Links("/c"), "/c": Links(),
+			},
+		},
+	} {
+		scenario(t, "to the same end with "+name, func(w *world) {
+			w.options = test.options
+			want := w.serve(test.routes).crawl()
+			w.store = memory.New()
+			w.interruptAt(3)
+			crawl := w.crawl()
+			equal(w.T, "pages", w.lasting(crawl), w.lasting(want))
+			equal(w.T, "sitemaps", crawl.Sitemaps, want.Sitemaps)
+		})
+	}
 	scenario(t, "when all that it has is a start page that was not allowed", func(w *world) {
 		w.options = sitewalk.InventoryOptions()
 		ctx, cancel := context.WithCancel(w.Context())

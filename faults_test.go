@@ -210,6 +210,18 @@ func TestLargePagesDoNotPileUp(t *testing.T) {
 	}
 	routes := Routes{"/": Links(Paths(100)...), "/robots.txt": Status(404), "/sitemap.xml": Status(404), "/p1": Slow(10*time.Second, HTML(""))}
 	routes["*"] = Respond(200, "<meta charset=koi8-r><!--"+string(noise), "Content-Type: text/html")
+	scenario(t, "while they are being read", func(w *world) {
+		var reading, most atomic.Int32
+		w.options.MaxPages = 30
+		w.wiring = callbacks["an extractor"](w, func() {
+			now := reading.Add(1)
+			most.CompareAndSwap(now-1, now)
+			time.Sleep(time.Second)
+			reading.Add(-1)
+		})
+		w.serve(routes).crawl()
+		equal(w.T, "pages of 1 MiB read at once", most.Load(), 11)
+	})
 	scenario(t, "behind a slow page, or before a commit", func(w *world) {
 		sound, heaviest := w.store, 0
 		w.store = faulty{sound, func(ctx context.Context, batch storage.Batch) error {

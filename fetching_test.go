@@ -215,6 +215,13 @@ func TestRedirects(t *testing.T) {
 		w.wantOutcomes(crawl, "/ ok", "/a broken redirect_loop", "/b disallowed robots")
 		equal(w.T, "forbidden requests", w.Requests("utm_source=x"), nil)
 	})
+	scenario(t, "a cookie is tried before a session id, and its detour costs a chain no hops", func(w *world) {
+		w.options.MaxRedirects = 2
+		w.wantOutcomes(w.serve(Routes{
+			"/": Links("/c"), "/c": Redirect("/d"), "/d": Redirect("/b"), "/robots.txt": Text("User-agent: *\nDisallow: /*jsessionid"),
+			"/b": needing("s", HTML(""), Status(302, "Location: /b;jsessionid=1", "Set-Cookie: s=1")),
+		}).crawl(), "/ ok", "/c redirect", "/d redirect", "/b ok")
+	})
 	scenario(t, "a link that needs its slash is requested with it, and a redirect's own page is not read", func(w *world) {
 		stub := Respond(301, `<title>Moved</title><a href="/from-stub">`, "Location: /about/", "Content-Type: text/html")
 		crawl := w.serve(Routes{"/": Links("/about/", "/old"), "/about": stub, "/old": stub, "/about/": HTML("")}).crawl()
@@ -253,6 +260,17 @@ func TestCookies(t *testing.T) {
 		w.wantOutcomes(crawl, "/ ok", "/a ok", "/cookie redirect", "/via redirect", "/to-b redirect", "/b ok")
 		equal(w.T, "hops", w.page(crawl, "/to-b").Redirects, []storage.Hop{{URL: origin + "/to-b", Status: 301}})
 		equal(w.T, "the stored Set-Cookie", w.page(crawl, "/cookie").Header["Set-Cookie"], nil)
+	})
+	scenario(t, "a redirect's gets it through a gate", func(w *world) {
+		crawl := w.serve(Routes{
+			"/": Links("/enter", "/shop", "/closed"), "/enter": Status(302, "Location: /members", "Set-Cookie: in=1"), "/members": needing("in", HTML(""), Status(403)),
+			"/shop": needing("t", HTML(""), Status(302, "Location: /check", "Set-Cookie: t=1")), "/check": needing("t", Redirect("/shop"), Redirect("/no-cookies")),
+			"/closed": Status(302, "Location: /staff", "Set-Cookie: in=1"), "/staff": Status(403), "/no-cookies": HTML(""),
+		}).crawl()
+		w.wantOutcomes(crawl, "/ ok", "/enter redirect", "/members ok", "/shop ok", "/check redirect", "/closed redirect http_4xx", "/staff broken http_4xx")
+		for path, want := range map[string]bool{"/": false, "/members": true, "/shop": true, "/staff": false} {
+			equal(w.T, path+" had a session", w.page(crawl, path).WithSession, want)
+		}
 	})
 	scenario(t, "the start page may set one after a hop to its twin", func(w *world) {
 		w.start = "https://www.example.test"

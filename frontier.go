@@ -213,7 +213,7 @@ func (f *frontier) record(page *storage.Page) bool {
 	}
 	place.recorded = true
 	f.known[page.URL] = place
-	if page.Outcome != storage.OutcomeSkipped {
+	if wasQueued := page.Reason == storage.ReasonCrawlDelay || page.Reason == storage.ReasonSecretInURL; wasQueued || page.Outcome != storage.OutcomeSkipped {
 		f.hosts[urls.BareHost(page.URL)] = true
 	}
 	if page.Outcome == storage.OutcomeOK {
@@ -229,8 +229,8 @@ func (f *frontier) record(page *storage.Page) bool {
 func (f *frontier) follow(page *storage.Page, outline pack.Outline, depth int, hold storage.Hold) {
 	nest, folder, reported := f.nests.Check(page, outline.Targets), urls.Folder(page.URL), false
 	lead := func(url string, hold storage.Hold) {
-		if nest == nil || !strings.HasPrefix(url, folder) {
-			f.add(url, depth+1, hold)
+		if url = urls.Cut(url); nest == nil || !strings.HasPrefix(url, folder) {
+			f.add(url, depth+1, hold, trap.Check)
 		} else if _, known := f.known[url]; !known && !reported && f.scope.admit(url) == nil && f.hasRoom() {
 			f.countVariant(url)
 			f.skip(url, nest)
@@ -262,9 +262,9 @@ func (f *frontier) hasRoom() bool {
 func (f *frontier) addFromSitemap(url string) {
 	switch _, known := f.known[url]; {
 	case f.options.Order != OrderSitemapsFirst || len(f.origins) > 1:
-		f.add(url, 1, storage.HoldSitemaps)
+		f.add(url, 1, storage.HoldSitemaps, listed)
 	case known || !over(2*(len(f.known)+1), f.options.MaxURLs):
-		f.add(url, 1, "")
+		f.add(url, 1, "", listed)
 	case f.scope.admit(url) == nil:
 		f.dropped[storage.ReasonMaxURLs] = true
 	}
@@ -273,7 +273,7 @@ func (f *frontier) addFromSitemap(url string) {
 // addListed queues a URL that the caller asked for, or records why not.
 func (f *frontier) addListed(url string) {
 	if failure := f.scope.admit(url); failure == nil {
-		f.add(url, 0, "")
+		f.add(url, 0, "", listed)
 	} else {
 		f.skip(url, failure)
 	}
@@ -282,9 +282,12 @@ func (f *frontier) addListed(url string) {
 // holds are in order of how long they keep a URL waiting.
 var holds = []storage.Hold{storage.HoldTooDeep, storage.HoldUnlinked, storage.HoldSitemaps, ""}
 
+// listed is the check for traps of a URL from a list, which has an end whatever it looks like.
+func listed(string) *fetch.Failure { return nil }
+
 // add queues a URL if it is new and in scope, or moves it up if it was held for longer.
-func (f *frontier) add(url string, depth int, hold storage.Hold) {
-	if over(depth, f.options.MaxDepth) {
+func (f *frontier) add(url string, depth int, hold storage.Hold, check func(string) *fetch.Failure) {
+	if url = urls.Cut(url); over(depth, f.options.MaxDepth) {
 		hold = storage.HoldTooDeep
 	}
 	if place, known := f.known[url]; known {
@@ -305,7 +308,7 @@ func (f *frontier) add(url string, depth int, hold storage.Hold) {
 	}
 	url = strings.Clone(url) // It may be part of a much longer string.
 	if failure == nil {
-		failure = trap.Check(url)
+		failure = check(url)
 	}
 	if !f.hosts[urls.BareHost(url)] && over(len(f.hosts)+1, f.options.MaxHosts) && failure == nil {
 		failure = fetch.Failf(storage.ReasonMaxHosts, "the site has more than %d hosts", f.options.MaxHosts)
@@ -363,7 +366,7 @@ func (f *frontier) place(queued storage.QueuedURL) {
 func (f *frontier) release(hold storage.Hold) {
 	f.held = slices.DeleteFunc(f.held, func(queued storage.QueuedURL) bool {
 		if queued.Hold == hold {
-			f.add(queued.URL, queued.Depth, "")
+			f.add(queued.URL, queued.Depth, "", listed)
 		}
 		return queued.Hold == hold
 	})

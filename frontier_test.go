@@ -23,6 +23,8 @@ func TestResolveURL(t *testing.T) {
 		"/x;jsessionid=AB12.node2?p=1": "/x?p=1", "/a/..;JSESSIONID=1/x": "/x", "/x?osCsid=1&PHPSESSID=2": "/x",
 		"/(S(lit3py55t21z5v55vlm25s55))/x.aspx": "/x.aspx", "/app/(X(1)S(lit3py55t21z5v55vlm25s55))/": "/app/", "/(S(short))/x": "/(S(short))/x",
 		"/caf\xe9?\xff": "/caf%E9?%FF",
+		"/story?sid=123e4567-e89b-12d3-a456-426614174000": "/story?sid=123e4567-e89b-12d3-a456-426614174000",
+		"/talk?session_id=507f1f77bcf86cd799439011":       "/talk?session_id=507f1f77bcf86cd799439011",
 		"/story?sid=42": "/story?sid=42", "/forum?sid=0123456789abcdef0123456789abcdef": "/forum",
 		"HTTPS://me:secret@EXAMPLE.test:443":  "/",
 		"https://BÜCHER.example.test:443#top": "https://xn--bcher-kva.example.test/",
@@ -262,6 +264,12 @@ func TestTraps(t *testing.T) {
 		equal(w.T, "pages", w.lasting(crawl), want)
 		equal(w.T, "hosts read", crawl.Counts.OK, 5)
 		w.wantIncomplete(crawl, storage.ReasonMaxHosts)
+	})
+	scenario(t, "what a sitemap or the caller lists is no trap", func(w *world) {
+		const path = "/cars/any/any/any/any/ford"
+		w.wantOutcomes(w.serve(Routes{"/": HTML(""), path: HTML(""), "/sitemap.xml": Sitemap(path)}).crawl(), "/ ok", path+" ok")
+		w.options.URLs = []string{path}
+		w.wantOutcomes(w.crawl(), path+" ok")
 	})
 	scenario(t, "a redirect into one is not followed", func(w *world) {
 		w.wantOutcomes(w.serve(Routes{"/": Links("/go"), "/go": Redirect("/a/a/a/a")}).crawl(), "/ ok", "/go redirect trap")

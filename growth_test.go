@@ -31,6 +31,7 @@ func ideographs(n int) string {
 
 // shape is a file that invites work out of proportion to its size.
 type shape struct {
+	// path is where it is served, or else the homepage's header that it is.
 	name, path string
 	build      func(n int) string
 }
@@ -72,6 +73,9 @@ var shapes = []shape{
 	of("entities", "/", "*&notin"),
 	of("JSON-LD types", "/", `<script type=application/ld+json>[`, `*{"@type":"T#"},`, "]"),
 	of("JSON-LD wrappers", "/", `<script type=application/ld+json>{`, "*; ", "x"),
+	of("a list of types", "Content-Type", "text/html", "*,a=b"),
+	of("a date with many commas", "X-Robots-Tag", "unavailable_after: 1", "*,1"),
+	of("links in a header", "Link", "*</#>; rel=next, "),
 	of("sitemap entries", "/sitemap.xml", "<urlset>", "*<url><loc>/page/#</loc></url>"),
 	of("sitemap nesting", "/sitemap.xml", "<urlset><url>", "*<a>", "*</b>"),
 	of("sitemap attributes", "/sitemap.xml", "<urlset", "* a#", ">", "*<b c>"),
@@ -82,10 +86,11 @@ var shapes = []shape{
 	of("robots.txt agents", "/robots.txt", "*User-agent: a\nCrawl-delay: 1\n"),
 }
 
-// sizes returns a small size for the shape and eight times that, within robots.txt's limit.
+// sizes returns a small size for the shape and eight times that, within the limits of
+// robots.txt and of a header.
 func (s shape) sizes(small int) (int, int) {
-	if s.path == "/robots.txt" {
-		small = min(small, 60<<10)
+	if s.path != "/" && s.path != "/sitemap.xml" {
+		small = min(small, 30<<10)
 	}
 	return small, 8 * small
 }
@@ -93,7 +98,11 @@ func (s shape) sizes(small int) (int, int) {
 // cost crawls a site with a file of the shape, and returns the time and the bytes allocated.
 func (s shape) cost(t testing.TB, n int) (time.Duration, float64) {
 	routes := Routes{"/": HTML("")}
-	routes[s.path] = HTML(s.build(n))
+	if strings.HasPrefix(s.path, "/") {
+		routes[s.path] = HTML(s.build(n))
+	} else {
+		routes["/"] = HTML("", s.path+": "+s.build(n))
+	}
 	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{MaxPages: 1, MaxURLs: sitewalk.NoLimit, Order: sitewalk.OrderSitemapsFirst})
 	if err != nil {
 		t.Fatal(err)

@@ -329,6 +329,9 @@ func (c *siteClient) getRobots(ctx context.Context, req fetch.Request) (*fetch.R
 }
 
 func (c *siteClient) forbidden(ctx context.Context, req fetch.Request) (*fetch.Failure, error) {
+	if c.secrets.Spoils(req.URL) {
+		return fetch.Failf(storage.ReasonSecretInURL, "it has a secret in it, which cannot be stored"), nil
+	}
 	if failure := c.unauthorized(ctx, req.URL); failure != nil {
 		return failure, ctx.Err() // An authoriser that was interrupted has not said no.
 	}

@@ -219,6 +219,7 @@ func TestChallengesThatOtherFirewallsSet(t *testing.T) {
 		"a plain 403":  {Respond(403, "Members only"+imperva), "broken http_4xx"},
 		"a widget":     {HTML(`<form><div class="g-recaptcha cf-turnstile" id="px-captcha"></div></form>`, "X-Datadome: protected"), "ok"},
 		"a real page":  {HTML(`<meta name=robots content=noindex>` + imperva + article), "ok"},
+		"a short one":  {HTML(`<meta name=robots content=noindex><title>Thank you</title>` + imperva), "ok"},
 		"a quoted one": {HTML(`<pre>&lt;script id="anubis_challenge"> ,sucuri_cloudproxy_js=''</pre>` + article), "ok"},
 	} {
 		scenario(t, name+" is "+test.want, func(w *world) {
@@ -402,6 +403,7 @@ func TestRobotsAreObeyed(t *testing.T) {
 		"a timeout": {Slow(time.Hour, Text("")), false, false}, "a dropped connection": {HangUp, false, false},
 		"half a file":                {Respond(200, "User-agent: *\n", "Content-Length: 100"), false, false},
 		"a challenge":                {Status(202, "X-Amzn-Waf-Action: challenge"), false, false},
+		"a 403 that is a challenge":  {Status(403, "Cf-Mitigated: challenge"), false, false},
 		"a redirect off the site":    {elsewhere, true, false},
 		"a redirect to itself":       {Redirect("/robots.txt"), true, false},
 		"a redirect to a ban":        {Redirect("/ban.txt"), false, false},

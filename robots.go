@@ -52,17 +52,17 @@ type RobotsVerdict struct {
 	Allowed bool `json:"allowed"`
 	// Line is the rule that decided, or zero if none matched.
 	Line RobotsLine `json:"line,omitzero"`
-	// RunOn is the agent's User-agent line, if that seems to head a group of its own and the
+	// RunsOnFrom is the agent's User-agent line, if that seems to head a group of its own and the
 	// rule to be another's. Neither Crawl-delay nor a blank line ends a group.
-	RunOn RobotsLine `json:"run_on,omitzero"`
+	RunsOnFrom RobotsLine `json:"runs_on_from,omitzero"`
 }
 
 // Advice explains a verdict that the file's author is unlikely to have meant, or is empty.
 func (v RobotsVerdict) Advice() string {
-	if v.Allowed || v.RunOn.Number == 0 {
+	if v.Allowed || v.RunsOnFrom.Number == 0 {
 		return ""
 	}
-	return fmt.Sprintf(`line %d (%s) has no Allow or Disallow of its own, so it shares the next group's; add "Allow: /" under it`, v.RunOn.Number, v.RunOn.Text)
+	return fmt.Sprintf(`line %d (%s) has no Allow or Disallow of its own, so it shares the next group's; add "Allow: /" under it`, v.RunsOnFrom.Number, v.RunsOnFrom.Text)
 }
 
 type robotsGroup struct {
@@ -251,7 +251,7 @@ func (a robotsAgent) addresses(agent string) bool {
 	return agent != "" && strings.EqualFold(agentToken(a.name), agent)
 }
 
-// addressedGroup is a group that applies to an agent; see [RobotsVerdict.RunOn].
+// addressedGroup is a group that applies to an agent; see [RobotsVerdict.RunsOnFrom].
 type addressedGroup struct {
 	rules []robotsRule
 	runOn RobotsLine
@@ -311,7 +311,7 @@ func (r *Robots) Check(agent, url string) RobotsVerdict {
 			rule := &group.rules[i]
 			outranks := len(rule.pattern) > longest || len(rule.pattern) == longest && rule.allow && !verdict.Allowed
 			if outranks && rule.mayMatch(path) && !rule.matcher().Test(anchored) {
-				verdict, longest = RobotsVerdict{Allowed: rule.allow, Line: rule.line, RunOn: group.runOn}, len(rule.pattern)
+				verdict, longest = RobotsVerdict{Allowed: rule.allow, Line: rule.line, RunsOnFrom: group.runOn}, len(rule.pattern)
 			}
 		}
 	}
@@ -374,8 +374,8 @@ func (c *robotsCache) check(ctx context.Context, url string) (*fetch.Failure, er
 		return policy.ban, nil
 	}
 	if verdict := policy.robots.Check(options.UserAgent.Name, url); !verdict.Allowed {
-		advice := strings.TrimSuffix(": "+verdict.Advice(), ": ")
-		return fetch.Failf(storage.ReasonRobots, "robots.txt forbids it at line %d (%s)%s", verdict.Line.Number, verdict.Line.Text, advice), nil
+		why := strings.TrimSuffix(fmt.Sprintf("line %d (%s): %s", verdict.Line.Number, verdict.Line.Text, verdict.Advice()), ": ")
+		return fetch.Failf(storage.ReasonRobots, "robots.txt forbids it at %s", c.client.secrets.Masked(why)), nil
 	}
 	return nil, nil
 }
@@ -402,7 +402,6 @@ func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
 	url, strict := policy.file.URL, c.client.options.Profile == ProfileSiteRead
 	read := func(_ *fetch.Response, body io.Reader) (err error) {
 		policy.body, err = io.ReadAll(io.LimitReader(body, maxRobotsBytes+1))
-		c.client.secrets.Mask(policy.body)
 		return err
 	}
 	request := fetch.Request{URL: url, Accept: "text/plain,*/*;q=0.1", Cookies: c.client.cookies, Read: read}
@@ -450,8 +449,7 @@ func meansNoRobots(status int, failure *fetch.Failure, strict bool) bool {
 	if strict {
 		return status == http.StatusNotFound || status == http.StatusGone
 	}
-	return status/100 == 4 && failure.Reason != storage.ReasonThrottled && failure.Reason != storage.ReasonHostGivenUp ||
-		failure.Reason == storage.ReasonTooManyRedirects
+	return status/100 == 4 && failure.Outcome() != storage.OutcomeRefused || failure.Reason == storage.ReasonTooManyRedirects
 }
 
 // impose applies a policy's Crawl-delay, and returns why it bans its origin, or nil.
@@ -481,7 +479,7 @@ func (c *robotsCache) save(crawl *storage.Crawl) (blobs []storage.Blob) {
 	for _, policy := range c.unsaved {
 		file := policy.file
 		if len(policy.body) > 0 {
-			blob := pack.Blob(storage.BlobRobots, policy.body)
+			blob := pack.Blob(storage.BlobRobots, c.client.secrets.MaskRules(policy.body))
 			file.Body, blobs = blob.Hash, append(blobs, blob)
 		}
 		files := slices.DeleteFunc(slices.Clone(crawl.Robots), func(old storage.RobotsFile) bool { return old.URL == file.URL })

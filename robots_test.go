@@ -58,6 +58,13 @@ func TestRobotsVerdictsNameTheirLine(t *testing.T) {
 	equal(t, "sitemaps", robots.Sitemaps, []string{"/Maps/Index.xml"})
 }
 
+func TestRobotsRulesSeeTheQuery(t *testing.T) {
+	robots := sitewalk.ParseRobots([]byte("User-agent: *\nDisallow: /*s=\nDisallow: /?print"))
+	for path, want := range map[string]bool{"/?s=x": false, "/?print=1": false, "/": true, "/print": true} {
+		equal(t, path, robots.Check("mybot", path).Allowed, want)
+	}
+}
+
 func TestCrawlDelayBelongsToTheAgentsAboveIt(t *testing.T) {
 	robots := sitewalk.ParseRobots([]byte("Crawl-delay: 9\nUser-agent: a\nUser-agent: b\nCrawl-delay: 30\nUser-agent: *\nCrawl-delay: 0.5\nDisallow: /x\n" +
 		"User-agent: c\nCrawl-delay: soon\nCrawl-delay: -1\nCrawl-delay: NaN\nAllow: /\nUser-agent: d\nCrawl-delay: 1e99"))
@@ -74,7 +81,7 @@ func TestAGroupThatRunsOnIsExplained(t *testing.T) {
 	}[1:], "\n")))
 	for agent, want := range map[string]int{"any": 1, "spaced": 4, "badbot": 0, "worsebot": 0, "next": 0} {
 		verdict := robots.Check(agent, "/")
-		if verdict.Allowed || verdict.RunOn.Number != want || (verdict.Advice() == "") != (want == 0) {
+		if verdict.Allowed || verdict.RunsOnFrom.Number != want || (verdict.Advice() == "") != (want == 0) {
 			t.Errorf("%s: got %+v and the advice %q, want a ban that runs on from line %d", agent, verdict, verdict.Advice(), want)
 		}
 	}

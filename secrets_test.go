@@ -61,6 +61,33 @@ func TestWhereSecretsAreSent(t *testing.T) {
 	}
 }
 
+func TestMaskingMisleadsNoOne(t *testing.T) {
+	scenario(t, "robots.txt keeps its meaning, and a spoilt URL is not called broken", func(w *world) {
+		w.sendSecret("X-Key", "preview-staging")
+		crawl := w.serve(Routes{
+			"/robots.txt": Text("User-agent: *\nDisallow: /private\nAllow: /preview-staging"), "/": Links("/private/x", "/preview-staging/a"),
+		}).crawl()
+		w.wantOutcomes(crawl, "/ ok", "/private/x disallowed robots", "/***************/a skipped secret_in_url")
+		w.wantIncomplete(crawl, storage.ReasonSecretInURL)
+		kept, err := crawl.RobotsText(w.Context(), crawl.Robots[0])
+		w.must(err)
+		equal(w.T, "the file kept", string(kept), "User-agent: *\nDisallow: /private\nAllow: /xxxxxxxxxxxxxxx")
+	})
+	scenario(t, "nor is one with another's password in its query", func(w *world) {
+		w.wantOutcomes(w.serve(Routes{"/": Links("/go?to=https://a:b@other.test")}).crawl(), "/ ok", "/go?to=https://***@other.test skipped secret_in_url")
+	})
+	scenario(t, "a header that shares a secret one's name is kept", func(w *world) {
+		w.sendSecret("Cache-Control", "no-cache")
+		equal(w.T, "it", w.page(w.serve(Routes{"/": HTML("", "Cache-Control: max-age=60")}).crawl(), "/").Header.Get("Cache-Control"), "max-age=60")
+	})
+	scenario(t, "a crawl that let subdomains in is not like one that did not", func(w *world) {
+		w.serve(Routes{"/": HTML("")}).sendSecret("X-Key", "1")
+		first := w.crawl()
+		w.wiring.SecretsToSubdomains = true
+		equal(w.T, "the same fingerprint", w.crawl().Fingerprint == first.Fingerprint, false)
+	})
+}
+
 func TestCredentialsAreNeitherStoredNorLogged(t *testing.T) {
 	wantUnheard := func(w *world, heard string, secrets ...string) {
 		w.Helper()
@@ -80,9 +107,10 @@ func TestCredentialsAreNeitherStoredNorLogged(t *testing.T) {
 		w.serve(Routes{"*": func(rw http.ResponseWriter, r *http.Request) {
 			_, password, _ := r.BasicAuth()
 			echo := fmt.Sprint(r.Header["Authorization"], r.Header["X-Key"], password)
-			HTML("<title>"+echo+"</title><p><a href=/a?key=opensesame-123></a><a href=/bad></a>\nSitemap: /s?opensesame-123",
-				"X-Key: short", "X-Debug: "+echo, "Authorization: short", "Set-Cookie: s=short")(rw, r)
-		}, "/bad": Raw("HTTP/1.1 200 OK\r\nSet-Cookie: s=short\x01\r\n\r\n"), "/s?**************": Sitemap("/b?opensesame-123")}).crawl()
+			HTML("<title>"+echo+"</title><p><a href=/a?key=opensesame-123></a><a href=/bad></a><a href=/worse></a>\nSitemap: /s?opensesame-123\nSitemap: /s",
+				"X-Key: "+r.Header.Get("X-Key"), "X-Debug: "+echo, "Authorization: short", "Set-Cookie: s=short")(rw, r)
+		}, "/bad": Raw("HTTP/1.1 200 OK\r\nSet-Cookie: s=short\x01\r\n\r\n"), "/worse": Raw("HTTP/1.1 200 OK\r\nopensesame-123\r\n\r\n"),
+			"/s": Sitemap("/b?opensesame-123")}).crawl()
 		wantUnheard(w, heard(), "hunter2", "dXNlcj", "opensesame", "short")
 	})
 	scenario(t, "nor those in its own URLs, which are not sent either", func(w *world) {

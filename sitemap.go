@@ -34,7 +34,7 @@ const (
 	maxSitemapBytes = 50 << 20
 	maxGzipLayers   = 3
 	// maxProlog is how far into a sitemap its first tag is looked for.
-	maxProlog = 4096
+	maxProlog = 64 << 10
 )
 
 // SitemapReader streams a sitemap in any of its forms: a URL set, an index, RSS,
@@ -76,11 +76,9 @@ func (s *SitemapReader) Entries() iter.Seq2[storage.SitemapEntry, error] {
 	}
 }
 
-var (
-	xmlDeclaration = regexp.MustCompile(`<\?xml\s(?:[^>]*encoding\s*=\s*["']([^"']*))?[^>]*>`)
-	// A declaration after one of these is another document's. A script's error message may precede it.
-	documentRoot = regexp.MustCompile(`(?i)<(?:html|urlset|sitemapindex|rss|feed)\b`)
-)
+// documentStart matches an XML declaration, with any encoding, or the root element of a
+// sitemap or of a page.
+var documentStart = regexp.MustCompile(`(?i)<\?xml\s(?:[^>]*encoding\s*=\s*["']([^"']*))?[^>]*>|<!--|<(?:\w+:)?(?:urlset|sitemapindex|rss|rdf|feed|html)\b`)
 
 func (s *SitemapReader) read(yield func(storage.SitemapEntry) bool) error {
 	// Names and content types mislead, so only the bytes say whether it is zipped.
@@ -92,28 +90,48 @@ func (s *SitemapReader) read(yield func(storage.SitemapEntry) bool) error {
 		}
 	}
 	s.body = fetch.Capped{R: source, Max: s.MaxBytes}
-	text := bufio.NewReaderSize(transform.NewReader(&s.body, unicode.BOMOverride(transform.Nop)), maxProlog)
-	head, _ := text.Peek(maxProlog) // An error comes again when reading gets that far.
-	var content io.Reader = text
-	if at := xmlDeclaration.FindSubmatchIndex(head); at != nil && !documentRoot.Match(head[:at[0]]) {
-		if at[0] > 0 {
-			s.warn("white space or other text comes before the XML declaration")
-		}
-		content = s.decode(text, string(head[max(at[2], 0):max(at[3], 0)]))
-		_, _ = text.Discard(at[1]) // These bytes are buffered.
-	} else if !bytes.HasPrefix(bytes.TrimLeft(head, " \t\r\n\uFEFF"), []byte("<")) {
-		return s.readLines(text, yield)
+	raw := bufio.NewReader(&s.body)
+	mark, err := raw.Peek(3)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
 	}
-	err := sitemapxml.Read(content, s.warn, func(written sitemapxml.Entry) bool {
+	isUTF8 := string(mark) == "\uFEFF"
+	text := bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), maxProlog)
+	head, _ := text.Peek(maxProlog) // An error comes again when reading gets that far.
+	start, encoding := prolog(head)
+	switch {
+	case start < 0 && !bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")):
+		return s.readLines(text, yield)
+	case start > 0:
+		s.warn("white space or other text comes before the XML")
+		_, _ = text.Discard(start) // These bytes are buffered.
+	}
+	if isUTF8 {
+		encoding = ""
+	}
+	err = sitemapxml.Read(s.decode(text, encoding), s.warn, func(written sitemapxml.Entry) bool {
 		entry, ok := s.entry(written.Location, written.Date)
 		entry.IsSitemap = written.IsSitemap
 		return !ok || yield(entry)
 	})
-	if errors.Is(err, sitemapxml.ErrNotSitemap) {
+	if failure, ok := errors.AsType[*fetch.Failure](err); ok && failure.Reason == storage.ReasonNotSitemap {
 		s.warnings = nil
-		return fetch.Failf(storage.ReasonNotSitemap, "%v", err)
 	}
 	return err
+}
+
+// prolog returns how much comes before a file's XML that should not, such as a script's
+// error messages, or -1 if it finds no XML. It also returns the declared encoding.
+func prolog(head []byte) (junk int, encoding string) {
+	at := documentStart.FindSubmatchIndex(head)
+	if at == nil {
+		return -1, ""
+	}
+	before, declared := bytes.TrimSpace(head[:at[0]]), head[at[0]+1] == '?'
+	if !declared && (len(before) == 0 || bytes.HasPrefix(before, []byte("<!")) || bytes.HasPrefix(before, []byte("<?"))) {
+		return 0, ""
+	}
+	return at[0], string(head[max(at[2], 0):max(at[3], 0)])
 }
 
 // decode converts XML from the encoding that it declares.
@@ -158,7 +176,7 @@ func (s *SitemapReader) readLines(text io.Reader, yield func(storage.SitemapEntr
 	}
 	if !found && lines.Err() == nil {
 		s.warnings = nil
-		return fetch.Failf(storage.ReasonNotSitemap, "%v: it has neither XML nor URLs", sitemapxml.ErrNotSitemap)
+		return sitemapxml.NotSitemap("it has neither XML nor URLs")
 	}
 	return lines.Err()
 }
@@ -213,6 +231,14 @@ type sitemapSearch struct {
 	perHost  map[string]int
 }
 
+// begun returns the origins whose files the crawl has, in the order in which it met them.
+func (s *sitemapSearch) begun() (origins []string) {
+	for _, file := range s.journal.Crawl.Sitemaps {
+		origins = append(origins, file.Origin)
+	}
+	return origins
+}
+
 // search reads the sitemaps that an origin's robots.txt names, or else its
 // /sitemap.xml, and those that they name.
 func (s *sitemapSearch) search(ctx context.Context, origin string) error {
@@ -226,7 +252,7 @@ func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 	enqueue := func(file storage.SitemapFile) {
 		// Twice the limit leaves room for files that turn out to have been read under another URL.
 		if !queued[file.URL] && !s.seen[file.URL] && !over(len(queued)/2, s.client.options.MaxSitemaps) {
-			file.URL, file.Origin = urls.Cut(file.URL), origin
+			file.URL, file.Origin = s.client.secrets.Masked(urls.Cut(file.URL)), origin
 			queued[file.URL], queue = true, append(queue, file)
 		}
 	}
@@ -246,7 +272,8 @@ func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 		if err != nil {
 			return err
 		}
-		if s.seen[file.URL], s.seen[file.FinalURL] = true, true; file.Sitemaps == 0 {
+		s.seen[file.URL], s.seen[file.FinalURL] = true, true
+		if file.Sitemaps == 0 {
 			continue
 		}
 		for entry := range entries.All() {

@@ -27,7 +27,7 @@ func tangled(random *rand.Rand) Routes {
 	}
 	routes := Routes{"/": Links(some(5)...), "/sitemap.xml": Sitemap(some(6)...), "/robots.txt": Text("User-agent: *\nDisallow: /p7")}
 	for _, path := range paths {
-		switch page := Links(some(3)...); random.IntN(10) {
+		switch page := Links(some(3)...); random.IntN(14) {
 		case 0, 1:
 			routes[path] = Redirect(some(1)[0])
 		case 2:
@@ -36,6 +36,13 @@ func tangled(random *rand.Rand) Routes {
 			routes[path] = needing("seen", page, Status(302, "Location: "+path, "Set-Cookie: seen=1"))
 		case 4:
 			routes[path] = needing("lang", Status(http.StatusGone), page)
+		case 6:
+			routes[path] = needing("lang", page, Status(http.StatusForbidden))
+		case 7:
+			routes[path] = needing("ok", page, Status(302, "Location: "+path+"?check", "Set-Cookie: ok=1"))
+			routes[path+"?check"] = needing("ok", Redirect(path), Redirect(some(1)[0]))
+		case 8:
+			routes[path], routes[path+";jsessionid=1"] = Redirect(path+";jsessionid=1"), page
 		case 5: // It is missing.
 		default:
 			routes[path] = page
@@ -45,12 +52,12 @@ func tangled(random *rand.Rand) Routes {
 }
 
 func TestAResultDependsOnNeitherTimingNorInterruptions(t *testing.T) {
-	for seed := range uint64(20) {
+	for seed := range uint64(40) {
 		scenario(t, fmt.Sprint("site ", seed), func(w *world) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			routes := tangled(random)
 			w.options = sitewalk.Options{
-				MaxPages: 8 + random.IntN(20), MaxDepth: 2 + random.IntN(4),
+				MaxPages: 8 + random.IntN(20), MaxDepth: 2 + random.IntN(4), MaxRedirects: 2 + random.IntN(4),
 				Order: []sitewalk.Order{sitewalk.OrderLinksFirst, sitewalk.OrderSitemapsFirst}[seed%2],
 			}
 			want := w.serve(routes).undisturbed()

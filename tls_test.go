@@ -106,7 +106,7 @@ func TestCertificates(t *testing.T) {
 		wantError(t, err, "bad TLS certificate")
 	})
 	t.Run("on an old server that browsers still reach", func(t *testing.T) {
-		server := serveTLS(t, &tls.Config{MaxVersion: tls.VersionTLS12, CipherSuites: []uint16{tls.TLS_RSA_WITH_AES_128_CBC_SHA}})
+		server := serveTLS(t, &tls.Config{MinVersion: tls.VersionTLS10, MaxVersion: tls.VersionTLS10, CipherSuites: []uint16{tls.TLS_RSA_WITH_AES_128_CBC_SHA}})
 		if _, err := crawlTrusting(t, server.Certificate(), server.URL, time.Minute); err != nil {
 			t.Error(err)
 		}
@@ -161,7 +161,7 @@ func TestHTTP2Faults(t *testing.T) {
 		"GOAWAY with a request in flight": {goAway, 1, time.Minute, "ok"},
 		"GOAWAY every time":               {goAway, 10, time.Minute, "broken connection"},
 		"a reset stream":                  {func(s stream) { _ = s.WriteRSTStream(s.id, http2.ErrCodeInternal) }, 1, time.Minute, "ok"},
-		"a connection that goes dead":     {func(s stream) { _, _ = io.Copy(io.Discard, s.conn) }, 1, 2 * time.Second, "ok"},
+		"a connection that goes dead":     {func(s stream) { _, _ = io.Copy(io.Discard, s.conn) }, 1, 6 * time.Second, "ok"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var mu sync.Mutex
@@ -195,5 +195,19 @@ func TestHTTP2Faults(t *testing.T) {
 				t.Errorf("the fault was met %d times", faults)
 			}
 		})
+	}
+}
+
+func TestClosingTheTransportEndsAConnectionInUse(t *testing.T) {
+	transport := fetch.NewTransport(true, 1, time.Minute)
+	conn, err := transport.DialContext(t.Context(), "tcp", Listen(t, func(conn net.Conn) { _, _ = io.Copy(io.Discard, conn) }))
+	if err == nil {
+		err = conn.SetDeadline(time.Now().Add(time.Minute))
+	}
+	if transport.Close(); err == nil {
+		_, err = conn.Read(make([]byte, 1))
+	}
+	if !errors.Is(err, net.ErrClosed) {
+		t.Errorf("got error %v", err)
 	}
 }

@@ -65,7 +65,6 @@ func TestBrokenResponses(t *testing.T) {
 		"a header without a colon": {Raw(ok + "Cached by nginx\r\n" + html + "\r\n<p>"), "bad_header", `line that starts "Cached" is malformed`, 1},
 		"two lengths":              {Raw(ok + "Content-Length: 1\r\nContent-Length: 2\r\n\r\nab"), "bad_header", "multiple Content-Length", 1},
 		"a strange transfer":       {Raw(ok + "Transfer-Encoding: gzip\r\n\r\n"), "bad_header", "unsupported transfer encoding", 1},
-		"a huge header":            {Raw(ok + "X: " + strings.Repeat("x", 11<<20) + "\r\n\r\n"), "bad_header", "larger than the limit", 1},
 		"silence":                  {trickle("", ""), "timeout", "within 20s", 1},
 		"an endless header":        {trickle(ok, "X: y\r\n"), "timeout", "within 20s", 1},
 		"endless early hints":      {trickle("", "HTTP/1.1 103 Early Hints\r\n\r\n"), "timeout", "within 20s", 1},
@@ -118,11 +117,12 @@ func readTarget(conn net.Conn) string {
 	return strings.TrimSuffix(strings.TrimPrefix(line, "GET "), " HTTP/1.1")
 }
 
-func TestStrayPercentSignsAndResets(t *testing.T) {
+func TestStrayPercentSignsResetsAndHugeHeaders(t *testing.T) {
 	const page = "HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n"
 	address := Listen(t, func(conn net.Conn) {
 		response, known := map[string]string{
-			"/":             page + `<a href="/sale-50%-off"></a><a href="/go"></a><a href="/reset"></a>`,
+			"/":             page + `<a href="/sale-50%-off"></a><a href="/go"></a><a href="/reset"></a><a href="/huge"></a>`,
+			"/huge":         "HTTP/1.0 200 OK\r\nX: " + strings.Repeat("x", 300<<10) + "\r\n\r\n",
 			"/go":           "HTTP/1.0 302 Found\r\nLocation: /100%?5%\r\n\r\n",
 			"/sale-50%-off": page, "/100%?5%": page, "/reset": page + "<p>half",
 		}[readTarget(conn)]
@@ -138,7 +138,7 @@ func TestStrayPercentSignsAndResets(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := strings.ReplaceAll(strings.Join((&world{T: t}).outcomes(crawl), ", "), "http://"+address, "")
-	equal(t, "outcomes", got, "/ ok, /100%?5% ok, /go redirect, /reset broken connection, /sale-50%-off ok")
+	equal(t, "outcomes", got, "/ ok, /100%?5% ok, /go redirect, /huge broken bad_header, /reset broken connection, /sale-50%-off ok")
 }
 
 func TestNoGoroutineOutlivesACrawl(t *testing.T) {

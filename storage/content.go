@@ -99,9 +99,9 @@ type Details struct {
 	// HeadClosedBy is the element, or "#text", that ended the head before its end tag.
 	HeadClosedBy string `json:"head_closed_by,omitempty"`
 
-	// Omitted counts the headings, images, resources, relations, frames and forms that lay
-	// past the 10,000th of their kind.
-	Omitted int `json:"omitted,omitempty"`
+	// Truncated names each of "headings", "images", "resources", "relations", "frames" and
+	// "forms" of which the page has more than is kept, and "urls" if some were left empty.
+	Truncated []string `json:"truncated,omitempty"`
 
 	// Main is where the first main landmark, or else the first article, lies in the
 	// page's text. It is nil if there is neither.

@@ -22,6 +22,10 @@ type Page struct {
 	// Redirects are the hops from URL to FinalURL.
 	Redirects []Hop `json:"redirects,omitempty"`
 
+	// WithSession is true if it was requested with a cookie or session id from a redirect,
+	// having been turned back without. Search engines keep neither.
+	WithSession bool `json:"with_session,omitempty"`
+
 	// Header is the response's, without cookies.
 	Header    http.Header `json:"header,omitempty"`
 	FetchedAt time.Time   `json:"fetched_at,omitzero"`
@@ -194,6 +198,7 @@ const (
 	ReasonMaxSitemaps       Reason = "max_sitemaps"
 	ReasonMaxQueryVariants  Reason = "max_query_variants"
 	ReasonURLTooLong        Reason = "url_too_long"
+	ReasonSecretInURL       Reason = "secret_in_url"
 	ReasonTrap              Reason = "trap"
 	ReasonCrawlDelay        Reason = "crawl_delay"
 	ReasonCancelled         Reason = "cancelled"

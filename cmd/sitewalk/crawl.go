@@ -58,6 +58,7 @@ func (a *app) crawlCommand() *cobra.Command {
 	flags.StringVar((*string)(&o.Profile), "profile", string(sitewalk.ProfileAudit), "the `name` of a profile: audit, inventory or site-read")
 	flags.Var(limitFlag{&o.MaxPages}, "max-pages", "read at most `N` pages, or \"unlimited\" (audit: 10000)")
 	flags.Var(limitFlag{&o.MaxDepth}, "max-depth", "follow links at most `N` clicks deep, or \"unlimited\" (audit: 10)")
+	flags.Var(limitFlag{&o.MaxQueryVariants}, "max-query-variants", "read at most `N` URLs of one path with several parameters (audit: 1000)")
 	flags.StringVar((*string)(&o.Order), "order", "", "the `order` of discovery: links-first, sitemaps-first or links-only")
 	flags.StringVar((*string)(&o.Scope), "scope", "", "the `hosts` to crawl: domain (with subdomains) or host")
 	flags.StringArrayVar(&o.Include, "include", nil, "crawl only URLs that match a `regexp`; may be repeated")

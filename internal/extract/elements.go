@@ -49,7 +49,7 @@ func (p *parser) readElement(open *element, name []byte) {
 			p.addLink(storage.LinkArea, href, p.attrs.get("alt"))
 		}
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-		if list(p, &p.headings, pendingHeading{level: headingLevel(open.tag)}) {
+		if list(p, "headings", &p.headings, pendingHeading{level: headingLevel(open.tag)}) {
 			open.duties, open.heading, p.headingOpen = open.duties|closeHeading, len(p.headings)-1, true
 		}
 	case atom.Title:
@@ -77,7 +77,7 @@ func (p *parser) readElement(open *element, name []byte) {
 		p.addResource("frame", p.attrs.get("src"))
 	case atom.Frame:
 		p.addResource("frame", p.attrs.get("src"))
-		list(p, &p.page.Frames, p.attrs.get("src"))
+		list(p, "frames", &p.page.Frames, p.attrs.get("src"))
 	case atom.Object, atom.Embed:
 		p.addResource("object", cmp.Or(p.attrs.get("data"), p.attrs.get("src")))
 	case atom.Time:
@@ -85,7 +85,7 @@ func (p *parser) readElement(open *element, name []byte) {
 			details.Dates = append(details.Dates, words.Truncate(date, maxAnchor))
 		}
 	case atom.Form:
-		if list(p, &details.Forms, storage.Form{Action: p.attrs.get("action"), Method: cmp.Or(p.attrs.keyword("method"), "get")}) {
+		if list(p, "forms", &details.Forms, storage.Form{Action: p.attrs.get("action"), Method: cmp.Or(p.attrs.keyword("method"), "get")}) {
 			p.form = len(details.Forms)
 		}
 	case atom.Input:
@@ -168,7 +168,7 @@ func (p *parser) readImage() {
 	if p.page.Images++; image.Alt == nil {
 		p.page.ImagesWithoutAlt++
 	}
-	list(p, &p.page.Details.Images, image)
+	list(p, "images", &p.page.Details.Images, image)
 	p.addSourceSet()
 }
 
@@ -186,7 +186,7 @@ func (p *parser) addSourceSet() {
 
 func (p *parser) addResource(kind, url string) {
 	if url != "" {
-		list(p, &p.page.Details.Resources, storage.Resource{Kind: kind, URL: url})
+		list(p, "resources", &p.page.Details.Resources, storage.Resource{Kind: kind, URL: url})
 	}
 }
 

@@ -9,6 +9,7 @@ package extract
 import (
 	"bytes"
 	"net/http"
+	"slices"
 	"sync"
 
 	"golang.org/x/net/html"
@@ -53,18 +54,28 @@ type Page struct {
 	Details     storage.Details
 }
 
-// maxListed bounds each list of Details whose items can outgrow their markup, as a short
-// reference does when it is resolved against a long URL.
-const maxListed = 10_000
+// A short reference grows when it is resolved against a long URL, and nested headings share
+// their text. So maxListed bounds each such list of Details, and maxURLBytes the URLs of a
+// page's links and, once more, those of its Details.
+const (
+	maxListed   = 10_000
+	maxURLBytes = 16 << 20
+)
 
-// list appends to a list if it has room, and otherwise counts the item as omitted.
-func list[T any](p *parser, items *[]T, item T) bool {
+// list appends to the named list if it has room.
+func list[T any](p *parser, name string, items *[]T, item T) bool {
 	if len(*items) == maxListed {
-		p.page.Details.Omitted++
+		p.truncate(name)
 		return false
 	}
 	*items = append(*items, item)
 	return true
+}
+
+func (p *parser) truncate(list string) {
+	if details := &p.page.Details; !slices.Contains(details.Truncated, list) {
+		details.Truncated = append(details.Truncated, list)
+	}
 }
 
 // parser is the state of one pass.

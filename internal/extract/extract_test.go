@@ -177,9 +177,15 @@ func TestDetails(t *testing.T) {
 func TestListsAreBoundedAndCountsAreNot(t *testing.T) {
 	page := read(strings.Repeat(`<h2>a</h2><img src=a><form><input type=password></form>`, maxListed+1))
 	d := page.Details
-	if got, want := []int{len(d.Headings), len(d.Images), len(d.Forms), d.Omitted, page.Images, page.ImagesWithoutAlt},
+	if got, want := []int{len(d.Headings), len(d.Images), len(d.Forms), len(d.Truncated), page.Images, page.ImagesWithoutAlt},
 		[]int{maxListed, maxListed, maxListed, 3, maxListed + 1, maxListed + 1}; !cmp.Equal(got, want) {
 		t.Errorf("got %d, want %d", got, want)
+	}
+	// Each URL has 2,048 bytes, so 8,192 fill the room and one more overflows it.
+	folder := origin + "/" + strings.Repeat("x", 2045-len(origin)) + "/"
+	page = Read(Input{URL: folder, HTML: []byte(strings.Repeat(`<a href=a><script src=b></script>`, 9000)), MaxLinks: 10_000})
+	if got := fmt.Sprint(len(page.Links), page.LinksOmitted, len(page.Details.Resources), page.Details.Truncated); got != "8193 807 8193 [urls]" {
+		t.Errorf("links, omitted, resources and truncated are %s", got)
 	}
 }
 

@@ -67,7 +67,12 @@ func (p *parser) finish() Page {
 func (p *parser) resolveLinks(base *urls.Base, text *texts) {
 	hrefs := string(p.hrefs)
 	p.page.Links = make([]storage.Link, len(p.links), len(p.links)+1)
+	room := maxURLBytes
 	for i := range p.links {
+		if room < 0 && p.MaxLinks >= 0 {
+			p.page.Links, p.page.LinksOmitted = p.page.Links[:i], p.page.LinksOmitted+len(p.links)-i
+			break
+		}
 		pending, link := &p.links[i], &p.page.Links[i]
 		link.Anchor = text.of(pending.text, pending.label, maxAnchor)
 		if s := text.trim(pending.text); s.channel == shown && s.start < s.end {
@@ -83,7 +88,7 @@ func (p *parser) resolveLinks(base *urls.Base, text *texts) {
 		if link.URL, link.Fragment = target.URL, target.Fragment; !target.Web {
 			link.URL = words.Truncate(link.URL, maxValue) // A data: URL can be a whole file.
 		}
-		if err != nil || target.Exact != "" {
+		if room -= len(link.URL); err != nil || target.Exact != "" {
 			link.Href = words.Truncate(urls.Redact(href), maxValue)
 		}
 	}
@@ -103,12 +108,18 @@ func (p *parser) resolveRefresh(own, base *urls.Base) {
 }
 
 func (p *parser) resolveDetails(own, base *urls.Base) {
-	// An empty reference would resolve to the page itself.
+	room := maxURLBytes
 	resolve := func(base *urls.Base, ref string) string {
-		if ref == "" || strings.HasPrefix(ref, "data:") {
+		if ref == "" || strings.HasPrefix(ref, "data:") { // An empty one would resolve to the page itself.
 			return ""
 		}
-		return base.ResolveWeb(ref)
+		if room < 0 {
+			p.truncate("urls")
+			return ""
+		}
+		url := base.ResolveWeb(ref)
+		room -= len(url)
+		return url
 	}
 	details := &p.page.Details
 	for i := range details.Relations {

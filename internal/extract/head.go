@@ -35,7 +35,7 @@ func (p *parser) readMeta() {
 	content := words.Truncate(collapse(p.attrs.get("content")), maxValue)
 	if p.attrs.keyword("http-equiv") == "refresh" {
 		if refresh := parseRefresh(content, p.source()); refresh != nil && p.noscript {
-			list(p, &p.page.Frames, refresh.URL)
+			list(p, "frames", &p.page.Frames, refresh.URL)
 		} else if p.refresh == nil {
 			p.refresh = refresh
 		}
@@ -93,7 +93,7 @@ func (p *parser) addRelations(rels string, link storage.Relation) {
 		case rel != "next" && rel != "prev" && rel != "previous":
 			continue
 		}
-		list(p, &p.page.Details.Relations, relation)
+		list(p, "relations", &p.page.Details.Relations, relation)
 	}
 }
 
@@ -155,6 +155,7 @@ func (p *parser) addRobots(agent, list string, source storage.Source) {
 			inDate = name == "unavailable_after"
 		case inDate && strings.ContainsAny(part, "0123456789"):
 			tag.Directives[len(tag.Directives)-1] += "," + part // The comma after a weekday.
+			inDate = false
 		default:
 			inDate = false
 			for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == ' ' || r == ';' }) {

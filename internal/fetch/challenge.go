@@ -35,10 +35,15 @@ func challengeBody(status int, head []byte) bool {
 	switch {
 	case has(`<script id="anubis_challenge"`):
 		return true
-	case status/100 == 2:
-		return len(head) < 2048 && (imperva && (has("noindex") || has("NOINDEX")) || has(",sucuri_cloudproxy_js=''"))
-	default:
+	case status/100 != 2:
 		return imperva && has("Incapsula incident ID") || has("sucuri_cloudproxy_js") || has("_cf_chl_opt") ||
-			has("px-captcha") || has("/.well-known/ddos-guard/")
+			has(`id="px-captcha"`) || has("/.well-known/ddos-guard/")
+	case len(head) >= 2048:
+		return false
+	case imperva:
+		lower := bytes.ToLower(head)
+		return bytes.Contains(lower, []byte("noindex")) && !bytes.Contains(lower, []byte("<title"))
+	default:
+		return has(",sucuri_cloudproxy_js=''")
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"net"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -24,8 +23,8 @@ var (
 	hugeHeader    = regexp.MustCompile(`headers exceeded|header list larger`)
 )
 
-// classify says why a request failed. The timeout is the request's.
-func classify(err error, timeout time.Duration) *Failure {
+// classify says why a request failed.
+func (c *Client) classify(err error) *Failure {
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		return failure
 	}
@@ -40,9 +39,9 @@ func classify(err error, timeout time.Duration) *Failure {
 	}
 	network, isNetwork := errors.AsType[net.Error](err)
 	operation, isOperation := errors.AsType[*net.OpError](err)
-	switch message := err.Error(); {
-	case errors.Is(err, context.DeadlineExceeded) && timeout > 0:
-		return Failf(storage.ReasonTimeout, "no complete answer within %s", timeout)
+	switch message := c.secrets.Masked(err.Error()); {
+	case errors.Is(err, context.DeadlineExceeded) && c.timeout > 0:
+		return Failf(storage.ReasonTimeout, "no complete answer within %s", c.timeout)
 	case isNetwork && network.Timeout():
 		return Failf(storage.ReasonTimeout, "the connection timed out")
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), strings.Contains(message, "GOAWAY"), strings.Contains(message, "server closed"):

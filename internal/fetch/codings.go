@@ -67,7 +67,7 @@ func (b *decodedBody) undo(coding string, body io.Reader) (io.Reader, error) {
 	case len(head) == 0:
 		return buffered, ignoreEOF(err)
 	case coding == "br":
-		return brotli.NewReader(buffered), nil
+		return brotliStream{brotli.NewReader(buffered)}, nil
 	case coding == "zstd":
 		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 		if err == nil {
@@ -144,6 +144,17 @@ func (g *gzipMembers) Read(p []byte) (int, error) {
 			return n, err
 		}
 	}
+}
+
+// brotliStream ignores what follows the compressed data, for which the package has no error value.
+type brotliStream struct{ r io.Reader }
+
+func (b brotliStream) Read(p []byte) (int, error) {
+	n, err := b.r.Read(p)
+	if err != nil && strings.HasSuffix(err.Error(), "excessive input") {
+		err = io.EOF
+	}
+	return n, err
 }
 
 // untilDone fails once its context has ended. One layer of compression can keep the next

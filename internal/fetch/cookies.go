@@ -10,8 +10,11 @@ import (
 	"golang.org/x/net/publicsuffix"
 )
 
-// maxCookie is the longest name and value that browsers accept.
-const maxCookie = 4096
+// Browsers' limits: the length of a name and value, and the cookies of one domain.
+const (
+	maxCookie  = 4096
+	maxCookies = 180
+)
 
 // Cookies are the cookies that a series of responses has set. A value never changes, so
 // requests that go their own ways from it cannot affect each other. Nil is none.
@@ -25,7 +28,7 @@ type Cookies struct {
 // with returns the cookies after a response from a URL.
 func (c *Cookies) with(url string, lines []string) *Cookies {
 	var set []*http.Cookie
-	for _, line := range lines {
+	for _, line := range lines[:min(len(lines), maxCookies)] {
 		if cookie := parseCookie(line); cookie != nil {
 			set = append(set, cookie)
 		}

@@ -58,7 +58,7 @@ func (f *Failure) Outcome() storage.Outcome {
 	case storage.ReasonContentType:
 		return storage.OutcomeNotHTML
 	case storage.ReasonCrawlDelay, storage.ReasonTrap, storage.ReasonURLTooLong, storage.ReasonMaxQueryVariants, storage.ReasonMaxHosts,
-		storage.ReasonOutOfScope, storage.ReasonExcluded, storage.ReasonAsset:
+		storage.ReasonSecretInURL, storage.ReasonOutOfScope, storage.ReasonExcluded, storage.ReasonAsset:
 		return storage.OutcomeSkipped
 	default:
 		return storage.OutcomeBroken

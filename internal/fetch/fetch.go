@@ -78,9 +78,7 @@ func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 		return nil, context.Cause(ctx)
 	}
 	if err != nil {
-		failure := *classify(err, c.timeout)
-		failure.Detail = c.secrets.Masked(failure.Detail)
-		resp.Failure = &failure
+		resp.Failure = c.classify(err)
 	}
 	return resp, nil
 }

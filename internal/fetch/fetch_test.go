@@ -135,6 +135,7 @@ func TestContentCodings(t *testing.T) {
 		"a bogus one":                {coding: "UTF-8", body: page},
 		"gzip that is not":           {coding: "gzip", body: page},
 		"gzip and a newline":         {coding: "gzip", body: gzipped + "\n<!-- cached in 0.1 s -->"},
+		"brotli and a newline":       {coding: "br", body: brotlied(page) + "\n"},
 		"gzip without its checksum":  {coding: "gzip", body: gzipped[:len(gzipped)-8]},
 		"gzip in two parts":          {coding: "gzip", body: zip(page[:100]) + zip("") + zip(page[100:])},
 		"gzip called deflate":        {coding: "deflate", body: gzipped},

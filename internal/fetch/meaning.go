@@ -42,7 +42,10 @@ func (r *Response) Location(from string) (urls.Target, *Failure) {
 	if next, err := urls.NewBase(from).Resolve(location); err == nil && next.Web {
 		return next, nil
 	}
-	return urls.Target{}, Failf(storage.ReasonBadRedirect, "redirects to %q, which is not a web address", urls.Redact(location))
+	if strings.Contains(location, "//") {
+		location = urls.Redact(location)
+	}
+	return urls.Target{}, Failf(storage.ReasonBadRedirect, "redirects to %q, which is not a web address", location)
 }
 
 // Problem returns why a response that is not a redirect has no usable body, or nil.

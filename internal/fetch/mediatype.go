@@ -11,6 +11,7 @@ import (
 // the parameters that follow it. Of several types the last counts, as in a browser, but
 // repeating a type does not lose its charset.
 func ContentType(header http.Header) (kind, parameters string) {
+	var after []string
 	for _, line := range header["Content-Type"] {
 		for value := range strings.SplitSeq(line, ",") {
 			value = strings.TrimSpace(value)
@@ -18,12 +19,12 @@ func ContentType(header http.Header) (kind, parameters string) {
 			name, rest := strings.ToLower(value[:end]), value[end:]
 			switch {
 			case strings.Contains(name, "="), !strings.Contains(name, "/"):
-				parameters += " " + value // A comma or nothing was written for the semicolon.
+				after = append(after, value) // A comma or nothing was written for the semicolon.
 			case name == "*/*", name == "unknown/unknown", name == "application/unknown":
 			case name != kind || rest != "":
-				kind, parameters = name, rest
+				kind, after = name, append(after[:0], rest)
 			}
 		}
 	}
-	return words.Truncate(words.Storable(kind), maxDetail), parameters
+	return words.Truncate(words.Storable(kind), maxDetail), strings.Join(after, " ")
 }

@@ -70,7 +70,7 @@ func (v *Visitor) reuse(ctx context.Context, page storage.Page, resp *fetch.Resp
 	if err != nil {
 		return nil, err
 	}
-	page.NotModified, page.Graph = true, nil
+	page.NotModified, page.WithSession, page.Graph = true, false, nil
 	setTiming(&page, resp)
 	judgeIndexable(&page)
 	for name, values := range storableHeader(resp.Header) {

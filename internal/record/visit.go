@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/internal/secret"
@@ -80,7 +82,16 @@ type Visitor struct {
 	KeepHTML          bool
 	// Minimal keeps only what a site read may; see minimal.go.
 	Minimal bool
+	// Room is from [NewRoom].
+	Room *semaphore.Weighted
 }
+
+// maxReading is how much HTML one crawl reads at once. Reading takes some ten times a page's
+// size, and a worker has left the host's gate by then, so nothing else would bound it.
+const maxReading = 12 << 20
+
+// NewRoom returns the room in which a crawl's pages are read.
+func NewRoom() *semaphore.Weighted { return semaphore.NewWeighted(maxReading) }
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
@@ -119,6 +130,11 @@ func (v *Visitor) Visit(ctx context.Context, target urls.Target, cookies *fetch.
 	if failure != nil {
 		Fail(&record.Page, failure)
 	} else if record.Location.URL == "" {
+		weight := min(int64(body.Len()), maxReading)
+		if err := v.Room.Acquire(ctx, weight); err != nil {
+			return nil, err
+		}
+		defer v.Room.Release(weight)
 		v.readPage(ctx, record, resp.Header, body.Bytes())
 	}
 	if v.Minimal {

@@ -4,9 +4,11 @@ package secret
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,8 +37,11 @@ func New(start urls.Typed, header http.Header) (Set, error) {
 	s := Set{start: start.URL, header: http.Header{}}
 	for name, values := range header {
 		for _, value := range values {
-			if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-				return Set{}, fmt.Errorf("%q has a name or value that cannot be sent", name)
+			if !httpguts.ValidHeaderFieldName(name) {
+				return Set{}, errors.New("a name has a space or another character that cannot be sent")
+			}
+			if !httpguts.ValidHeaderFieldValue(value) {
+				return Set{}, fmt.Errorf("%s has a value that cannot be sent", name)
 			}
 			s.header.Add(name, value)
 		}
@@ -44,19 +49,16 @@ func New(start urls.Typed, header http.Header) (Set, error) {
 	if start.User != nil {
 		password, _ := start.User.Password()
 		(&http.Request{Header: s.header}).SetBasicAuth(start.User.Username(), password)
-		s.hide(password)
+		s.hide(password, true)
 	}
 	for name, values := range s.header {
-		if describesTheRequest(name) {
-			continue
-		}
 		for _, value := range values {
-			s.hide(value)
 			for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ' ' || r == ';' }) {
+				label := name
 				if name == "Cookie" {
-					_, part, _ = strings.Cut(part, "=")
+					label, part, _ = strings.Cut(part, "=")
 				}
-				s.hide(part)
+				s.hide(part, credentialName.MatchString(label))
 			}
 		}
 	}
@@ -64,13 +66,16 @@ func New(start urls.Typed, header http.Header) (Set, error) {
 	return s, nil
 }
 
-// describesTheRequest reports whether a header's value is one that pages rightly repeat.
-func describesTheRequest(name string) bool {
-	return strings.HasPrefix(name, "Accept") || strings.HasPrefix(name, "X-Forwarded-") || name == "Referer" || name == "Origin"
-}
+var (
+	credentialName = regexp.MustCompile(`(?i)auth|token|key|secret|pass|sess|signature|credential|jwt`)
+	// randomRun is what a generated value has, and a name such as "release-2026" lacks.
+	randomRun = regexp.MustCompile(`[0-9][A-Za-z]+[0-9]`)
+)
 
-func (s *Set) hide(value string) {
-	if len(value) >= minMasked && !strings.Contains(s.start, value) {
+// hide has a value looked for in responses, unless pages may rightly have it: secret
+// headers also carry such things as a theme or an environment's name.
+func (s *Set) hide(value string, isCredential bool) {
+	if len(value) >= minMasked && (isCredential || randomRun.MatchString(value)) && !strings.Contains(s.start, value) {
 		s.values = append(s.values, []byte(value))
 	}
 }
@@ -92,18 +97,27 @@ func (s Set) For(url string) http.Header {
 
 // Mask overwrites with asterisks the set's values, which a debug page may echo, and the
 // credentials of any URL. It reports whether it found some.
-func (s Set) Mask(text []byte) (found bool) {
+func (s Set) Mask(text []byte) bool { return s.mask(text, '*') }
+
+// MaskRules returns a robots.txt masked with "x", since there an asterisk matches anything.
+func (s Set) MaskRules(file []byte) []byte {
+	file = bytes.Clone(file)
+	s.mask(file, 'x')
+	return file
+}
+
+func (s Set) mask(text []byte, fill byte) (found bool) {
 	for _, value := range s.values {
 		for rest := text; ; found = true {
 			i := bytes.Index(rest, value)
 			if i < 0 {
 				break
 			}
-			blank(rest[i : i+len(value)])
+			blank(rest[i:i+len(value)], fill)
 			rest = rest[i+len(value):]
 		}
 	}
-	return maskURLs(text) || found
+	return maskURLs(text, fill) || found
 }
 
 // Masked is Mask for a string.
@@ -116,6 +130,11 @@ func (s Set) Masked(text string) string {
 	return string(masked)
 }
 
+// Spoils reports whether masking has changed a URL, which then names no page.
+func (s Set) Spoils(url string) bool {
+	return strings.Contains(url, "**@") || len(s.values) > 0 && strings.Contains(url, strings.Repeat("*", minMasked))
+}
+
 // Clean masks a response's header, and removes the fields that carry credentials.
 func (s Set) Clean(header http.Header) {
 	for name, values := range header {
@@ -124,7 +143,7 @@ func (s Set) Clean(header http.Header) {
 			delete(header, name)
 			continue
 		}
-		if s.header[name] != nil {
+		if sent := s.header[name]; sent != nil && strings.Contains(strings.Join(values, ","), sent[0]) { // However short.
 			delete(header, name)
 		}
 		for i, value := range values {
@@ -133,8 +152,8 @@ func (s Set) Clean(header http.Header) {
 	}
 }
 
-func blank(text []byte) {
+func blank(text []byte, fill byte) {
 	for i := range text {
-		text[i] = '*'
+		text[i] = fill
 	}
 }

@@ -2,12 +2,24 @@ package secret
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 )
 
+var (
+	// These tell credentials from what else can lie between a "//" and an "@", as in
+	// "?from=https://host:8443&to=me@host" and "['https://host','mailto:me@host']".
+	userAndPassword = regexp.MustCompile(`^[\w.~%+@*-]*:`)
+	hostAndPort     = regexp.MustCompile(`^[^:]*:\d{2,5}(?:[&,;']|[^\x00-\x7f])`)
+	token           = regexp.MustCompile(`^[\w.~%+-]{16,}$`)
+
+	// slashes are a URL's two, as text, JSON and templates write them.
+	slashes = []string{"//", `\/\/`, "&#x2F;&#x2F;", "&#x2f;&#x2f;", "&#47;&#47;"}
+)
+
 // maskURLs overwrites what comes between the "//" and the "@" of each URL in a text, if
-// it has a password or the URL is a web one. So "ssh://git@host" stays as it is.
-func maskURLs(text []byte) (found bool) {
+// it has a password or is long enough for a token. So "ssh://git@host" stays as it is.
+func maskURLs(text []byte, fill byte) (found bool) {
 	for from := 0; ; {
 		i := bytes.IndexByte(text[from:], '@')
 		if i < 0 {
@@ -17,36 +29,34 @@ func maskURLs(text []byte) (found bool) {
 		for start > from && inAuthority(text[start-1]) {
 			start--
 		}
-		for end < len(text) && inAuthority(text[end]) {
+		for end < len(text) && inAuthority(text[end]) && text[end] != '\'' && text[end] < 0x80 {
 			end++
 		}
-		at := start + bytes.LastIndexByte(text[start:end], '@')
-		scheme, isURL := schemeBefore(text[:start])
-		// In "?from=https://host&to=me@host" the URL has ended before the "@".
-		user, web := text[start:at], scheme == "" || scheme == "http" || scheme == "https"
-		if isURL && len(user) > 0 && (bytes.ContainsRune(user, ':') || web && !bytes.ContainsAny(user, "&=,;")) {
-			blank(user)
+		if start > 0 && text[start-1] == '#' { // It may be inside an escaped slash.
+			start += bytes.IndexByte(text[start:from+i], ';') + 1
+		}
+		user := text[start : start+bytes.LastIndexByte(text[start:end], '@')]
+		if startsURL(text[:start]) && isCredential(user) {
+			blank(user, fill)
 			found = true
 		}
 		from = end
 	}
 }
 
-func inAuthority(c byte) bool { return c > ' ' && c < 0x7f && strings.IndexByte("\"#'/<>?\\`|", c) < 0 }
+func inAuthority(c byte) bool { return c > ' ' && strings.IndexByte("\"#/<>?\\`|", c) < 0 }
 
-// schemeBefore reports whether a text ends as a URL does before its host, and returns that
-// URL's scheme. Without a scheme it must start a value, or it may be a script's comment.
-func schemeBefore(text []byte) (scheme string, ok bool) {
-	rest, ok := bytes.CutSuffix(text, []byte("//"))
-	if !ok {
-		if rest, ok = bytes.CutSuffix(text, []byte(`\/\/`)); !ok { // As JSON has it.
-			return "", false
+func isCredential(user []byte) bool {
+	return token.Match(user) || userAndPassword.Match(user) && !hostAndPort.Match(user)
+}
+
+// startsURL reports whether a text ends as a URL does before its host. One without a scheme
+// must start a value, or it may be a script's comment.
+func startsURL(text []byte) bool {
+	for _, written := range slashes {
+		if rest, ok := bytes.CutSuffix(text, []byte(written)); ok {
+			return len(rest) == 0 || strings.IndexByte(`:"'=(<`, rest[len(rest)-1]) >= 0
 		}
 	}
-	name, ok := bytes.CutSuffix(rest, []byte(":"))
-	if !ok {
-		return "", len(rest) == 0 || strings.IndexByte(`"'=(<`, rest[len(rest)-1]) >= 0
-	}
-	letters := bytes.TrimRight(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
-	return strings.ToLower(string(name[len(letters):])), true
+	return false
 }

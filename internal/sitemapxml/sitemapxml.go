@@ -1,30 +1,30 @@
 // Package sitemapxml finds the entries of an XML sitemap, sitemap index or feed.
 //
-// It uses the HTML tokenizer, which never gives up. encoding/xml stops at the first stray
-// "<", and would lose every later entry to one image caption.
+// It reads on past any fault. encoding/xml stops at the first stray "<", and would lose
+// every later entry to one image caption.
 package sitemapxml
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
-
-	"github.com/sitewalk-go/sitewalk/internal/tokens"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // maxDepth is how many elements may be open. Entries lie within the first few.
 const maxDepth = 32
 
-// ErrNotSitemap matches the error for a file of another kind.
-var ErrNotSitemap = errors.New("not a sitemap")
+// NotSitemap is the error for a file of another kind.
+func NotSitemap(why string) error {
+	return fetch.Failf(storage.ReasonNotSitemap, "not a sitemap: %s", why)
+}
 
 // entryNames maps each format's root element to the element of its entries.
 var entryNames = map[string]string{"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "rdf": "item", "feed": "entry"}
@@ -43,9 +43,8 @@ type element struct {
 }
 
 type reader struct {
-	tokens *tokens.Tokenizer
-	warn   func(string)
-	yield  func(Entry) bool
+	warn  func(string)
+	yield func(Entry) bool
 
 	root, entryName string
 	open            []element
@@ -60,72 +59,85 @@ type reader struct {
 // Read yields the entries of UTF-8 text until yield returns false, and tells warn of each
 // fault that it gets over.
 func Read(text io.Reader, warn func(string), yield func(Entry) bool) error {
-	r := reader{tokens: tokens.New(text), warn: warn, yield: yield}
-	r.tokens.AllowCDATA(true)
-	for !r.stopped {
-		switch token := r.tokens.Next(); token {
-		case html.StartTagToken, html.SelfClosingTagToken:
-			r.tokens.NextIsNotRawText()
-			if err := r.onStart(token == html.SelfClosingTagToken); err != nil {
+	r, s := reader{warn: warn, yield: yield}, scanner{source: bufio.NewReader(text)}
+	for s.more(); s.err == nil && !r.stopped; {
+		p := s.next()
+		if name, isEnd := bytes.CutPrefix(p.tag, []byte("/")); isEnd {
+			r.onEnd(newElement(name))
+		} else if p.tag != nil {
+			if err := r.onStart(p.tag); err != nil {
 				return err
 			}
-		case html.EndTagToken:
-			r.onEnd()
-		case html.TextToken:
-			r.onText()
-		case html.CommentToken, html.DoctypeToken:
-		case html.ErrorToken:
-			return r.onError(r.tokens.Err())
 		}
+		r.onText(p)
 	}
-	return nil
-}
-
-func (r *reader) onError(err error) error {
 	switch {
-	case !errors.Is(err, io.EOF):
-		return err
+	case r.stopped:
+		return nil
+	case !errors.Is(s.err, io.EOF):
+		return s.err
 	case r.root == "":
-		return fmt.Errorf("%w: it is not XML", ErrNotSitemap)
+		return NotSitemap("it is not XML")
 	case len(r.open) > 0 && r.open[0].name == r.root:
-		return fmt.Errorf("it breaks off before </%s>: %w", r.root, io.ErrUnexpectedEOF)
+		return fetch.Failf(storage.ReasonBadResponse, "it breaks off before </%s>", r.root)
 	}
 	return nil
 }
 
-// name returns the present tag's element, in lower case and without its attributes.
-func (r *reader) name() element {
-	name, _ := r.tokens.TagName()
-	if prefix, local, ok := bytes.Cut(name, []byte(":")); ok {
-		return element{prefix: string(prefix), name: string(local)}
+// newElement returns a tag's element, in lower case and without its attributes.
+func newElement(tag []byte) element {
+	if end := bytes.IndexAny(tag, " \t\r\n/"); end >= 0 {
+		tag = tag[:end]
 	}
-	return element{name: string(name)}
+	name := strings.ToLower(string(tag))
+	if prefix, local, ok := strings.Cut(name, ":"); ok {
+		return element{prefix: prefix, name: local}
+	}
+	return element{name: name}
 }
 
-func (r *reader) onStart(selfClosing bool) error {
-	checkMarkup(r.tokens.Raw()[1:], r.warn)
-	e := r.name()
-	if r.root == "" {
+func (r *reader) onStart(tag []byte) error {
+	checkAmpersands(tag, r.warn)
+	e := newElement(tag)
+	switch {
+	case r.root == "":
 		if r.root, r.entryName = e.name, entryNames[e.name]; r.entryName == "" {
-			return fmt.Errorf("%w: it starts with <%s>", ErrNotSitemap, words.Truncate(e.name, 40))
+			return NotSitemap("it starts with <" + e.name + ">")
 		}
-	} else if len(r.open) == 0 {
+	case len(r.open) == 0:
 		r.warn("there is more after its last end tag")
+	case r.depth == 0 && e.name == "loc":
+		r.warn("a loc is outside any entry, and is ignored")
 	}
-	if r.depth > 0 && len(r.open) == r.depth && e == r.open[r.depth-1] || len(r.open) == maxDepth {
+	isEntry := r.startsEntry(e)
+	if isEntry && r.depth > 0 { // The last one was left open.
 		r.warn(unbalanced)
-		r.popTo(len(r.open) - 1)
+		r.popTo(r.depth - 1)
+	} else if len(r.open) == maxDepth {
+		r.warn(unbalanced)
+		r.popTo(maxDepth - 1)
 	}
-	if r.open = append(r.open, e); r.depth == 0 && e.name == r.entryName {
-		r.depth, r.entry, r.permalink = len(r.open), Entry{IsSitemap: r.entryName == "sitemap"}, ""
+	if r.open = append(r.open, e); isEntry && !r.stopped {
+		r.depth, r.entry, r.permalink = len(r.open), Entry{IsSitemap: e.name == "sitemap"}, ""
 	} else if r.inChild() {
 		r.text = r.text[:0]
-		r.readAttributes(&r.open[r.depth])
+		r.readAttributes(&r.open[r.depth], tag)
 	}
-	if selfClosing {
+	if bytes.HasSuffix(tag, []byte("/")) {
 		r.popTo(len(r.open) - 1)
 	}
 	return nil
+}
+
+func (r *reader) startsEntry(e element) bool {
+	if r.depth > 0 {
+		return e == r.open[r.depth-1]
+	}
+	mixedUp := e.name == "url" && r.root == "sitemapindex" || e.name == "sitemap" && r.root == "urlset"
+	if mixedUp {
+		r.warn("a URL set lists a sitemap, or an index a page")
+	}
+	return mixedUp || e.name == r.entryName
 }
 
 // inChild reports whether the innermost element is one of the entry's own, which
@@ -134,39 +146,38 @@ func (r *reader) inChild() bool {
 	return r.depth > 0 && len(r.open) == r.depth+1 && r.open[r.depth].prefix == r.open[r.depth-1].prefix
 }
 
-func (r *reader) readAttributes(child *element) {
-	for more := true; more; {
-		var name, value []byte
-		switch name, value, more = r.tokens.TagAttr(); string(name) {
+func (r *reader) readAttributes(child *element, tag []byte) {
+	if child.name != "link" && child.name != "guid" {
+		return
+	}
+	for _, match := range attribute.FindAllSubmatch(tag, -1) {
+		switch value := string(unescape(slices.Concat(match[2:]...))); strings.ToLower(string(match[1])) {
 		case "href":
-			child.href = string(value)
+			child.href = value
 		case "rel":
-			child.skip = child.skip || string(value) != "alternate"
+			child.skip = child.skip || value != "alternate"
 		case "hreflang":
 			child.skip = child.skip || r.root == "urlset" // A translation.
 		case "ispermalink":
-			child.skip = string(value) == "false"
+			child.skip = value == "false"
 		}
 	}
 }
 
-func (r *reader) onText() {
-	text, isCDATA := bytes.CutPrefix(r.tokens.Raw(), []byte("<![CDATA["))
-	if isCDATA {
-		text = bytes.TrimSuffix(text, []byte("]]>"))
-	} else {
-		checkMarkup(bytes.TrimRight(text, "</"), r.warn) // Less the start of a tag that was cut off.
+func (r *reader) onText(p piece) {
+	checkAmpersands(p.text, r.warn)
+	checkCharacters(p.cdata, r.warn)
+	checkCharacters(p.text, r.warn)
+	if p.stray {
+		r.warn(`malformed XML: a "<" is not escaped`)
+		p.cdata = []byte("<")
 	}
-	checkCharacters(text, r.warn)
-	if r.inChild() && isCDATA {
-		r.text = append(r.text, text...)
-	} else if r.inChild() {
-		r.text = append(r.text, unescape(text)...)
+	if r.inChild() {
+		r.text = append(append(r.text, p.cdata...), unescape(p.text)...)
 	}
 }
 
-func (r *reader) onEnd() {
-	end := r.name()
+func (r *reader) onEnd(end element) {
 	for i, e := range slices.Backward(r.open) {
 		if e.prefix == end.prefix && e.name == end.name {
 			if i < len(r.open)-1 {

@@ -20,11 +20,7 @@ var (
 	xmlEntity = regexp.MustCompile(`^(?:amp|lt|gt|quot|apos|#\d{1,8}|#x[[:xdigit:]]{1,8});`)
 )
 
-// checkMarkup warns of what should have been escaped, in text or inside a tag.
-func checkMarkup(raw []byte, warn func(string)) {
-	if bytes.IndexByte(raw, '<') >= 0 {
-		warn(`malformed XML: a "<" is not escaped`)
-	}
+func checkAmpersands(raw []byte, warn func(string)) {
 	for found := true; found; {
 		if _, raw, found = bytes.Cut(raw, []byte("&")); found && !xmlEntity.Match(raw[:min(len(raw), 12)]) {
 			warn(`malformed XML: an "&" is not escaped, or starts an entity that XML lacks`)

@@ -59,8 +59,8 @@ func isNoise(pair string) bool {
 		"jsessionid", "phpsessid", "oscsid", "zenid", "cfid", "cftoken":
 		return true
 	case "sid", "sessid", "sessionid", "session_id":
-		// These also name stories and conference sessions, whose ids are short.
-		return len(value) >= 24
+		// These also name stories and conference sessions, whose ids are shorter, or UUIDs.
+		return len(value) >= 26 && !strings.Contains(value, "-")
 	}
 	return strings.HasPrefix(name, "utm_") || strings.HasPrefix(name, "aspsessionid")
 }

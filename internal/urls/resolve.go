@@ -132,6 +132,9 @@ var ErrNotWeb = errors.New("not a web address")
 var errNoHost = errors.New("its host or port is not valid")
 
 func notWeb(raw string, cause error) error {
+	if errors.Is(cause, errNoHost) && Redact(raw) != raw {
+		cause = fmt.Errorf(`%w, or its password has a "/", "?" or "#" that is not percent-encoded`, cause)
+	}
 	return fmt.Errorf("%q is %w: %w", Redact(raw), ErrNotWeb, cause)
 }
 

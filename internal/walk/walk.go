@@ -2,12 +2,13 @@
 // so that a URL is requested once however many chains pass through it.
 //
 // Every request carries the same cookies, so no page's answer depends on which were
-// fetched before it. Only a chain that would otherwise loop takes the cookies and session
-// ids that it is given, and it then keeps its answers to itself.
+// fetched before it. Only a chain that is turned back without them takes the cookies and
+// session ids that it is given, and it then keeps its answers to itself.
 package walk
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"sync"
 
@@ -37,22 +38,24 @@ type visit struct {
 	record   *record.Record
 	status   int
 	location string
-	// givesState is true if it set cookies, or its location had something to normalise away.
-	givesState bool
-	reason     storage.Reason
-	detail     string
+	// setsID is true if its location had something to normalise away.
+	setsCookies, setsID bool
+	reason              storage.Reason
+	detail              string
 }
 
-// Settle drops a URL's record from memory, now that it has been stored. It also tells a
-// new Walker what an interrupted crawl had learned, except for redirects: whether those
-// gave state was not stored, so a chain that meets one asks again.
+// Settle drops a URL's record from memory, now that it has been stored. It also tells a new
+// Walker what an interrupted crawl had learned, except where the record is not what the URL
+// answers to every chain: for a redirect, or a page behind a gate, one that meets it asks again.
 func (w *Walker) Settle(page *storage.Page) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if len(page.Redirects) == 0 {
-		w.remember(page.URL, &visit{reason: page.Reason, detail: page.Detail})
-	} else if v := w.visits[page.URL]; v != nil && v.answered() && v.location != "" {
-		w.remember(page.URL, &visit{status: v.status, location: v.location, givesState: v.givesState})
+	if len(page.Redirects) == 0 && !page.WithSession {
+		w.remember(page.URL, &visit{status: page.Status, reason: page.Reason, detail: page.Detail})
+	} else if v := w.visits[page.URL]; v != nil && v.answered() && v.err == nil {
+		settled := *v
+		settled.done, settled.record = nil, nil
+		w.remember(page.URL, &settled)
 	}
 }
 
@@ -75,7 +78,7 @@ func (w *Walker) remember(url string, v *visit) {
 func (w *Walker) ask(ctx context.Context, v *visit, target urls.Target, cookies *fetch.Cookies) {
 	if v.record, v.err = w.Visitor.Visit(ctx, target, cookies); v.err == nil {
 		v.status, v.reason, v.detail = v.record.Page.Status, v.record.Page.Reason, v.record.Page.Detail
-		v.location, v.givesState = v.record.Location.URL, v.record.Cookies != cookies || v.record.Location.Exact != ""
+		v.location, v.setsCookies, v.setsID = v.record.Location.URL, v.record.Cookies != cookies, v.record.Location.Exact != ""
 	}
 }
 
@@ -111,26 +114,31 @@ func (w *Walker) Walk(ctx context.Context, url string, cookies *fetch.Cookies, a
 	return w.walk(ctx, nil, url, cookies, admit, false)
 }
 
-// WalkAlone is Walk as a new visitor: it shares no answer, and takes every cookie and
-// session id that it is given. There is at least one record, and the last has those cookies.
+// WalkAlone is Walk as a new visitor: it shares no answer, and takes every cookie that
+// it is given. There is at least one record, and the last has those cookies.
 func (w *Walker) WalkAlone(ctx context.Context, url string, admit Admit) ([]*record.Record, error) {
 	return w.walk(ctx, nil, url, nil, admit, true)
 }
 
 func (w *Walker) walk(ctx context.Context, chain []step, url string, cookies *fetch.Cookies, admit Admit, alone bool) ([]*record.Record, error) {
-	for exact := ""; ; {
-		next := step{url: url}
+	before := len(chain) // A detour for a cookie costs the chain that met it no hops.
+	for offered := ""; ; {
+		next, exact := step{url: url}, ""
+		same := func(s step) bool { return s.url == url && s.sent == next.sent }
 		if alone {
-			next.sent = exact + " with " + cookies.For(url)
+			// The URL as it was offered is the last resort, as robots.txt often forbids session ids.
+			if next.sent = "cookies: " + cookies.For(url); slices.ContainsFunc(chain, same) {
+				exact, next.sent = offered, next.sent+offered
+			}
 		}
-		loop := slices.IndexFunc(chain, func(s step) bool { return s.url == url && s.sent == next.sent })
+		loop := slices.IndexFunc(chain, same)
 		switch {
-		case loop >= 0 && !alone && slices.ContainsFunc(chain[loop:], func(s step) bool { return s.givesState }):
+		case loop >= 0 && !alone && slices.ContainsFunc(chain[loop:], func(s step) bool { return s.setsCookies || s.setsID }):
 			// Coming back with a new cookie or session id is how some sites let a visitor in.
-			return w.walk(ctx, chain[:loop], url, cookies, admit, true)
+			return w.retry(ctx, chain, loop, cookies, admit)
 		case loop >= 0:
 			return endless(chain, url, fetch.Failf(storage.ReasonRedirectLoop, "its redirects go round in a loop")), nil
-		case len(chain) > w.MaxRedirects:
+		case len(chain)-before > w.MaxRedirects || len(direct(chain, url)) > w.MaxRedirects:
 			return endless(chain, url, fetch.TooManyRedirects(w.MaxRedirects)), nil
 		case len(chain) > 0:
 			if failure := admit(url); failure != nil {
@@ -146,12 +154,55 @@ func (w *Walker) walk(ctx context.Context, chain []step, url string, cookies *fe
 		if next.err != nil {
 			return nil, next.err
 		}
-		if next.location == "" {
+		if next.location == "" && alone {
 			return landed(chain, url, next.visit), nil
 		}
-		if chain, url = append(chain, next), next.location; alone {
-			cookies, exact = next.record.Cookies, next.record.Location.Exact
+		if next.location == "" {
+			return w.land(ctx, chain, next, cookies, admit)
 		}
+		if chain, url = append(chain, next), next.location; alone {
+			cookies, offered = next.record.Cookies, next.record.Location.Exact
+		}
+	}
+}
+
+// retry walks a chain again, alone, from one of its hops.
+func (w *Walker) retry(ctx context.Context, chain []step, from int, cookies *fetch.Cookies, admit Admit) ([]*record.Record, error) {
+	records, err := w.walk(ctx, slices.Clone(chain[:from]), chain[from].url, cookies, admit, true)
+	if n := len(records); n > 0 && records[n-1].Page.Redirects == nil {
+		records[n-1].Page.WithSession = true
+	}
+	return records, err
+}
+
+// land ends a chain, unless a cookie that it was given on the way gets it through a gate: to
+// a page where it had been refused, or back to the one that it had been sent away from. A
+// cookie that only leads elsewhere, such as to another language, counts for nothing.
+func (w *Walker) land(ctx context.Context, chain []step, last step, cookies *fetch.Cookies, admit Admit) ([]*record.Record, error) {
+	gate := slices.IndexFunc(chain, func(s step) bool { return s.setsCookies })
+	refused := last.reason == storage.ReasonClientError && (last.status == http.StatusUnauthorized || last.status == http.StatusForbidden)
+	cameBack := func(url string) bool { return urls.Path(url) == urls.Path(chain[gate].url) }
+	if gate < 0 || !refused && (gate == len(chain)-1 || cameBack(last.url)) {
+		return landed(chain, last.url, last.visit), nil
+	}
+	records, err := w.retry(ctx, chain, gate, cookies, admit)
+	if err != nil {
+		return nil, err
+	}
+	if n := len(records); n == 0 || records[n-1].Page.Outcome != storage.OutcomeOK || !refused && !cameBack(records[n-1].Page.URL) {
+		return landed(chain, last.url, last.visit), nil
+	}
+	if last.record != nil && !refused {
+		w.forget(last) // It may never be settled, and each page may have one of its own.
+	}
+	return records, nil
+}
+
+func (w *Walker) forget(s step) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.visits[s.url] == s.visit {
+		delete(w.visits, s.url)
 	}
 }
 

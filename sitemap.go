@@ -252,11 +252,12 @@ func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 	enqueue := func(file storage.SitemapFile) {
 		// Twice the limit leaves room for files that turn out to have been read under another URL.
 		if !queued[file.URL] && !s.seen[file.URL] && !over(len(queued)/2, s.client.options.MaxSitemaps) {
-			file.URL, file.Origin = s.client.secrets.Masked(urls.Cut(file.URL)), origin
+			file.Origin = origin
 			queued[file.URL], queue = true, append(queue, file)
 		}
 	}
 	for _, file := range namedSitemaps(policy, origin) {
+		file.URL = s.storable(file.URL)
 		enqueue(file)
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
@@ -284,6 +285,9 @@ func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 	}
 	return nil
 }
+
+// storable returns a URL from a sitemap or robots.txt as the crawl keeps it.
+func (s *sitemapSearch) storable(url string) string { return s.client.secrets.Masked(urls.Cut(url)) }
 
 func namedSitemaps(policy *robotsPolicy, origin string) (files []storage.SitemapFile) {
 	for _, named := range policy.robots.Sitemaps {
@@ -350,8 +354,8 @@ func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (e
 				if err != nil {
 					return err
 				}
+				entry.URL = s.storable(entry.URL)
 				// Relative entries can come to far more than the file.
-				entry.URL = s.client.secrets.Masked(urls.Cut(entry.URL))
 				if entries.Add(entry); over(int64(len(entries))/2, limit) {
 					return fetch.TooLarge(limit)
 				}

@@ -88,10 +88,12 @@ func (a *app) loadRobots(ctx context.Context, url, file string) (*sitewalk.Robot
 
 func explainVerdict(answer robotsAnswer, source storage.RobotsFile) string {
 	switch {
-	case answer.Advice() != "":
-		return fmt.Sprintf("for %s by line %d: %s, as %s", answer.Agent, answer.Line.Number, answer.Line.Text, answer.Advice())
 	case answer.Line.Number > 0:
-		return fmt.Sprintf("for %s by line %d: %s", answer.Agent, answer.Line.Number, answer.Line.Text)
+		why := fmt.Sprintf("for %s by line %d: %s", answer.Agent, answer.Line.Number, answer.Line.Text)
+		if advice := answer.Advice(); advice != "" {
+			why += ", as " + advice
+		}
+		return why
 	case source.Unreadable:
 		return fmt.Sprintf("for every crawler, as %s cannot be read: %s", source.URL, source.Detail)
 	case source.Reason != "":

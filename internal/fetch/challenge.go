@@ -31,16 +31,16 @@ func mayHideChallenge(status int, header http.Header) bool {
 // match: so a 200 needs markup that only the firewall's own page has.
 func challengeBody(status int, head []byte) bool {
 	has := func(mark string) bool { return bytes.Contains(head, []byte(mark)) }
-	imperva := has(`src="/_Incapsula_Resource?`) // It adds this to real pages too.
+	const imperva = `src="/_Incapsula_Resource?` // It adds this to real pages too.
 	switch {
 	case has(`<script id="anubis_challenge"`):
 		return true
 	case status/100 != 2:
-		return imperva && has("Incapsula incident ID") || has("sucuri_cloudproxy_js") || has("_cf_chl_opt") ||
+		return has(imperva) && has("Incapsula incident ID") || has("sucuri_cloudproxy_js") || has("_cf_chl_opt") ||
 			has(`id="px-captcha"`) || has("/.well-known/ddos-guard/")
 	case len(head) >= 2048:
 		return false
-	case imperva:
+	case has(imperva):
 		lower := bytes.ToLower(head)
 		return bytes.Contains(lower, []byte("noindex")) && !bytes.Contains(lower, []byte("<title"))
 	default:

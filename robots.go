@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/robotsline"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -35,6 +35,8 @@ type Robots struct {
 	Sitemaps []string
 	// Ignored are the lines that are neither blank, comments nor understood.
 	Ignored []RobotsLine
+	// ContentSignals are its Content-Signal lines. They state wishes, and decide no verdict.
+	ContentSignals []RobotsSignal
 
 	groups      []*robotsGroup
 	disallowAll bool
@@ -45,6 +47,18 @@ type RobotsLine struct {
 	// Number counts from 1.
 	Number int    `json:"number"`
 	Text   string `json:"text"`
+}
+
+// RobotsSignal is a Content-Signal line.
+type RobotsSignal struct {
+	RobotsLine
+	group *robotsGroup
+}
+
+// Addresses reports whether the line is meant for an agent: it stands in a group that
+// names the agent or "*", or before any group.
+func (s RobotsSignal) Addresses(agent string) bool {
+	return s.group == nil || s.group.names(agent) || s.group.names("*")
 }
 
 // RobotsVerdict is whether a crawler may fetch a URL.
@@ -106,11 +120,11 @@ func ParseRobots(body []byte) *Robots {
 	hasRules, delayFrom, hadDelay, setOff := false, 0, false, false
 	for i, text := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 		text, _, commented := strings.Cut(text[:min(len(text), maxRobotsLine)], "#")
-		text = strings.Trim(text, asciiSpace)
+		text = strings.Trim(text, robotsline.Space)
 		line := RobotsLine{Number: i + 1, Text: words.Storable(text)}
-		field, value := splitRobotsLine(text)
-		switch delay, isDelay := parseCrawlDelay(value); {
-		case field == "user-agent":
+		field, value := robotsline.Split(text)
+		switch delay, isDelay := robotsline.Delay(value); {
+		case field == robotsline.UserAgent:
 			if group == nil || hasRules {
 				group, hasRules, hadDelay, delayFrom = new(robotsGroup), false, false, 0
 				robots.groups = append(robots.groups, group)
@@ -121,63 +135,26 @@ func ParseRobots(body []byte) *Robots {
 				group.runOn = len(group.agents)
 			}
 			group.agents = append(group.agents, robotsAgent{line: line, name: value})
-		case group != nil && (field == "allow" || field == "disallow"):
+		case group != nil && (field == robotsline.Allow || field == robotsline.Disallow):
 			hasRules = true
-			group.addRule(line, field == "allow", value)
-		case group != nil && field == "crawl-delay" && isDelay:
+			group.addRule(line, field == robotsline.Allow, value)
+		case group != nil && field == robotsline.CrawlDelay && isDelay:
 			hadDelay = true
 			for i := delayFrom; i < len(group.agents); i++ {
 				group.agents[i].delay = delay
 			}
-		case field == "sitemap" && value != "":
+		case field == robotsline.Sitemap && value != "":
 			robots.Sitemaps = append(robots.Sitemaps, value)
-		case text != "" && field != "other":
+		case field == robotsline.ContentSignal:
+			robots.ContentSignals = append(robots.ContentSignals, RobotsSignal{RobotsLine: line, group: group})
+		case text != "" && field != robotsline.Other:
 			robots.Ignored = append(robots.Ignored, line)
 		}
 		if text != "" || !commented {
-			setOff = field != "user-agent"
+			setOff = field != robotsline.UserAgent
 		}
 	}
 	return robots
-}
-
-const asciiSpace = " \t\v\f"
-
-// robotsFields maps how a field's name may start, misspellings included, to the field.
-var robotsFields = []struct {
-	field     string
-	spellings []string
-}{
-	{"user-agent", []string{"user-agent", "useragent", "user agent"}},
-	{"allow", []string{"allow"}},
-	{"disallow", []string{"disallow", "dissallow", "dissalow", "disalow", "diasllow", "disallaw"}},
-	{"sitemap", []string{"sitemap", "site-map"}},
-	{"crawl-delay", []string{"crawl-delay", "crawldelay", "crawl delay"}},
-	{"other", []string{"host", "clean-param", "content-signal", "content-usage", "request-rate", "visit-time"}},
-}
-
-func splitRobotsLine(text string) (field, value string) {
-	name, value, found := strings.Cut(text, ":")
-	if !found {
-		parts := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '\t' })
-		if len(parts) != 2 {
-			return "", ""
-		}
-		name, value = parts[0], parts[1]
-	}
-	name = strings.ToLower(name)
-	for _, known := range robotsFields {
-		if slices.ContainsFunc(known.spellings, func(spelling string) bool { return strings.HasPrefix(name, spelling) }) {
-			return known.field, strings.Trim(value, asciiSpace)
-		}
-	}
-	return "", ""
-}
-
-func parseCrawlDelay(value string) (time.Duration, bool) {
-	const aYear = 365 * 24 * 60 * 60
-	seconds, err := strconv.ParseFloat(strings.Replace(value, ",", ".", 1), 64)
-	return time.Duration(min(seconds, aYear) * float64(time.Second)), err == nil && seconds >= 0
 }
 
 // temoto/robotstxt looks for a wildcard pattern anywhere in the path, ends one at a
@@ -246,9 +223,18 @@ func agentToken(name string) string {
 func (a robotsAgent) addresses(agent string) bool {
 	if agent == "*" {
 		rest, ok := strings.CutPrefix(a.name, "*")
-		return ok && (rest == "" || strings.ContainsAny(rest[:1], asciiSpace))
+		return ok && (rest == "" || strings.ContainsAny(rest[:1], robotsline.Space))
 	}
 	return agent != "" && strings.EqualFold(agentToken(a.name), agent)
+}
+
+func (g *robotsGroup) names(agent string) bool {
+	return slices.ContainsFunc(g.agents, func(line robotsAgent) bool { return line.addresses(agent) })
+}
+
+// Names reports whether an agent has a group of its own, so that those for "*" do not apply.
+func (r *Robots) Names(agent string) bool {
+	return slices.ContainsFunc(r.groups, func(group *robotsGroup) bool { return group.names(agent) })
 }
 
 // addressedGroup is a group that applies to an agent; see [RobotsVerdict.RunsOnFrom].

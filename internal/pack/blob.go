@@ -49,17 +49,16 @@ func Blob(kind storage.BlobKind, content []byte) storage.Blob {
 func SummedBlob(kind storage.BlobKind, content []byte, sum [sha256.Size]byte) storage.Blob {
 	sum = sha256.Sum256(append([]byte(kind), sum[:]...))
 	blob := storage.Blob{Kind: kind, Hash: storage.Hash(base64.RawURLEncoding.EncodeToString(sum[:16]))}
-	if kind != storage.BlobSignature { // Hashes do not compress.
-		blob.Data = compress(content)
-	}
-	if blob.Data == nil {
+	if kind == storage.BlobSignature { // Hashes do not compress.
 		blob.Data = append([]byte{methodNone}, content...)
+	} else {
+		blob.Data = Data(content)
 	}
 	return blob
 }
 
-// compress returns the data of a blob, or nil if compressing gains nothing.
-func compress(content []byte) []byte {
+// Data packs content, compressing it unless that gains nothing. [Content] undoes it.
+func Data(content []byte) []byte {
 	c := compressors.Get().(*compressor)
 	defer compressors.Put(c)
 	c.out.Reset()
@@ -67,7 +66,7 @@ func compress(content []byte) []byte {
 	c.encoder.ResetContentSize(&c.out, int64(len(content)))
 	_, err := c.encoder.Write(content)
 	if errors.Join(err, c.encoder.Close()) != nil || c.out.Len() > len(content) {
-		return nil
+		return append([]byte{methodNone}, content...)
 	}
 	return bytes.Clone(c.out.Bytes())
 }

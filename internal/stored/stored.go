@@ -101,15 +101,6 @@ func Get(ctx context.Context, store storage.Storage, site string, id int64) (sto
 	return crawls[0], nil
 }
 
-// Document returns one document. If it is not stored, its Version is 0.
-func Document(ctx context.Context, store storage.Storage, site, key string) (storage.Document, error) {
-	documents, err := store.Documents(ctx, storage.DocumentQuery{Site: site, Prefix: key, Limit: 1})
-	if err != nil || len(documents) == 0 || documents[0].Key != key {
-		return storage.Document{Site: site, Key: key}, err
-	}
-	return documents[0], nil
-}
-
 // Crawl reads the contents of one crawl.
 type Crawl struct {
 	Store storage.Storage

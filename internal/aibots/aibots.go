@@ -1,0 +1,82 @@
+// Package aibots knows the crawlers of search and answer engines, and what a
+// robots.txt means for each.
+package aibots
+
+import "github.com/sitewalk-go/sitewalk"
+
+// Purpose is what a crawler fetches pages for.
+type Purpose string
+
+// The purposes.
+const (
+	Search   Purpose = "search"   // an index that answers cite
+	User     Purpose = "user"     // one page, because a user asked about it
+	Training Purpose = "training" // a model's training data
+)
+
+// Bot is one crawler.
+type Bot struct {
+	// Token is its name in robots.txt.
+	Token   string
+	Vendor  string
+	Purpose Purpose
+	// RobotsOnly is true for a token that no request carries.
+	RobotsOnly bool
+	// MayIgnore is true if it is reported not to obey robots.txt always.
+	MayIgnore bool
+}
+
+// All returns the crawlers by purpose, the best known first.
+func All() []Bot {
+	return []Bot{
+		{Token: "Googlebot", Vendor: "Google", Purpose: Search},
+		{Token: "bingbot", Vendor: "Microsoft", Purpose: Search},
+		{Token: "OAI-SearchBot", Vendor: "OpenAI", Purpose: Search},
+		{Token: "Claude-SearchBot", Vendor: "Anthropic", Purpose: Search},
+		{Token: "PerplexityBot", Vendor: "Perplexity", Purpose: Search},
+		{Token: "Applebot", Vendor: "Apple", Purpose: Search},
+		{Token: "meta-webindexer", Vendor: "Meta", Purpose: Search},
+		{Token: "Amzn-SearchBot", Vendor: "Amazon", Purpose: Search},
+		{Token: "MistralAI-Index", Vendor: "Mistral", Purpose: Search},
+		{Token: "DuckAssistBot", Vendor: "DuckDuckGo", Purpose: Search},
+		{Token: "YouBot", Vendor: "You.com", Purpose: Search},
+
+		{Token: "ChatGPT-User", Vendor: "OpenAI", Purpose: User, MayIgnore: true},
+		{Token: "Claude-User", Vendor: "Anthropic", Purpose: User},
+		{Token: "Perplexity-User", Vendor: "Perplexity", Purpose: User, MayIgnore: true},
+		{Token: "Google-Agent", Vendor: "Google", Purpose: User, MayIgnore: true},
+		{Token: "Google-NotebookLM", Vendor: "Google", Purpose: User, MayIgnore: true},
+		{Token: "meta-externalfetcher", Vendor: "Meta", Purpose: User, MayIgnore: true},
+		{Token: "Amzn-User", Vendor: "Amazon", Purpose: User},
+		{Token: "MistralAI-User", Vendor: "Mistral", Purpose: User},
+
+		{Token: "GPTBot", Vendor: "OpenAI", Purpose: Training},
+		{Token: "ClaudeBot", Vendor: "Anthropic", Purpose: Training},
+		{Token: "Google-Extended", Vendor: "Google", Purpose: Training, RobotsOnly: true},
+		{Token: "Applebot-Extended", Vendor: "Apple", Purpose: Training, RobotsOnly: true},
+		{Token: "meta-externalagent", Vendor: "Meta", Purpose: Training},
+		{Token: "Amazonbot", Vendor: "Amazon", Purpose: Training},
+		{Token: "MistralAI-Training", Vendor: "Mistral", Purpose: Training},
+		{Token: "CCBot", Vendor: "Common Crawl", Purpose: Training},
+		{Token: "AI2Bot", Vendor: "Ai2", Purpose: Training},
+		{Token: "Bytespider", Vendor: "ByteDance", Purpose: Training, MayIgnore: true},
+	}
+}
+
+// Check says whether a robots.txt lets the crawler fetch a URL.
+func (b Bot) Check(robots *sitewalk.Robots, url string) sitewalk.RobotsVerdict {
+	return robots.Check(b.agent(robots), url)
+}
+
+// NamedIn reports whether a robots.txt has a group that the crawler takes for its own.
+func (b Bot) NamedIn(robots *sitewalk.Robots) bool { return robots.Names(b.agent(robots)) }
+
+func (b Bot) agent(robots *sitewalk.Robots) string {
+	switch {
+	case b.Token == "Applebot" && !robots.Names(b.Token):
+		return "Googlebot" // As Apple documents it.
+	case b.Token == "AI2Bot":
+		return "AI" // A User-agent line's token ends at a digit.
+	}
+	return b.Token
+}

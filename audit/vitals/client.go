@@ -1,0 +1,175 @@
+package vitals
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+)
+
+const (
+	// quotaWindow has a second to spare, since requests do not arrive as evenly as they leave.
+	quotaWindow    = 61 * time.Second
+	requestTimeout = 20 * time.Second
+	maxRetryAfter  = 2 * time.Minute
+	maxRetries     = 3
+	maxBody        = 1 << 20
+	maxQuoted      = 200
+)
+
+// Client asks the API. It is safe for concurrent use. Share one for each key, since the
+// quota is kept by the Client.
+type Client struct {
+	options Options
+	baseURL string
+	// key is a pointer so that printing a Client does not show it.
+	key     *string
+	http    *http.Client
+	limiter *rate.Limiter
+}
+
+// New checks a config and makes no request. Its error matches [sitewalk.ErrInvalid].
+func New(config Config) (*Client, error) {
+	config, err := config.resolved()
+	if err != nil {
+		return nil, err
+	}
+	pace := rate.Inf
+	if config.PerMinute != sitewalk.NoLimit {
+		pace = rate.Every(quotaWindow / time.Duration(config.PerMinute))
+	}
+	return &Client{
+		options: config.Options, baseURL: config.BaseURL, key: &config.Key,
+		// Any burst would come on top of a full minute's requests.
+		limiter: rate.NewLimiter(pace, 1),
+		http: &http.Client{
+			Transport: config.Transport, Timeout: requestTimeout,
+			// A redirect would hand the key to another server.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}, nil
+}
+
+func (c *Client) isGoogle() bool {
+	return strings.EqualFold(urls.Host(c.baseURL), urls.Host(googleURL))
+}
+
+// ask returns the API's answer to a query. An error means that asking more is of no use. It is
+// the context's, or else it completes "unknown, because" and wraps nothing that could hold the key.
+func (c *Client) ask(ctx context.Context, q query) (answer, error) {
+	if c.options.FormFactor != AllDevices {
+		q.FormFactor = strings.ToUpper(string(c.options.FormFactor))
+	}
+	for retries, backoff := 0, time.Second; ; retries, backoff = retries+1, 3*backoff {
+		if err := sleep(ctx, c.limiter.Reserve().Delay()); err != nil {
+			return answer{}, err
+		}
+		got, err := c.post(ctx, q)
+		wait := backoff
+		switch {
+		case err != nil && ctx.Err() != nil:
+			return answer{}, ctx.Err()
+		case err != nil:
+			err = errors.New("the CrUX API did not answer: " + c.quote(err.Error()))
+		case got.status == http.StatusTooManyRequests:
+			// 5, 15 and 45 seconds outlast the minute whose quota is spent.
+			wait, err = 5*backoff, c.failure("the CrUX API's quota is used up", got)
+		case got.status >= http.StatusInternalServerError:
+			err = c.failure("the CrUX API is failing", got)
+		case got.refusesKey():
+			return answer{}, c.failure("the CrUX API refused the key", got)
+		case !got.isExpected():
+			return answer{}, c.failure("the answer is not one that the CrUX API gives", got)
+		default:
+			return got, nil
+		}
+		if retries == maxRetries {
+			return answer{}, err
+		}
+		if err := sleep(ctx, retryAfter(got.retryAfter, wait)); err != nil {
+			return answer{}, err
+		}
+	}
+}
+
+// post makes one request. Its error may hold the key.
+func (c *Client) post(ctx context.Context, q query) (answer, error) {
+	body, err := json.Marshal(q)
+	if err != nil {
+		return answer{}, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.baseURL+"/v1/records:queryRecord?key="+url.QueryEscape(*c.key), bytes.NewReader(body))
+	if err != nil {
+		return answer{}, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := c.http.Do(request)
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = failed.Err // The URL would crowd the cause out of a short message.
+	}
+	if err != nil {
+		return answer{}, err
+	}
+	defer response.Body.Close()
+	if body, err = io.ReadAll(io.LimitReader(response.Body, maxBody)); err != nil {
+		return answer{}, err
+	}
+	var got answer
+	if json.Unmarshal(body, &got) != nil {
+		got = answer{} // A proxy's error page, or a body cut at the limit: only the status counts.
+	}
+	got.status, got.retryAfter = response.StatusCode, response.Header.Get("Retry-After")
+	return got, nil
+}
+
+func (c *Client) failure(what string, got answer) error {
+	if got.Error.Message == "" {
+		return fmt.Errorf("%s (HTTP %d)", what, got.status)
+	}
+	return fmt.Errorf("%s (HTTP %d: %s)", what, got.status, c.quote(got.Error.Message))
+}
+
+// quote makes a server's or a transport's text fit to repeat: one short line without the
+// key, whichever of its characters are escaped.
+func (c *Client) quote(text string) string {
+	var key strings.Builder
+	for _, r := range *c.key {
+		fmt.Fprintf(&key, `(?:\\*%s|%%(?:25)*(?i:%02x))`, regexp.QuoteMeta(string(r)), r)
+	}
+	// It is cut last, or half of the key could stay.
+	text = regexp.MustCompile(key.String()).ReplaceAllLiteralString(words.Storable(text), "***")
+	return words.Truncate(strings.Join(strings.Fields(text), " "), maxQuoted)
+}
+
+// retryAfter returns the wait that a Retry-After header asks for, within reason.
+func retryAfter(header string, otherwise time.Duration) time.Duration {
+	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil || errors.Is(err, strconv.ErrRange) {
+		return min(time.Duration(seconds)*time.Second, maxRetryAfter)
+	}
+	if at, err := http.ParseTime(header); err == nil && time.Until(at) > 0 {
+		return min(time.Until(at), maxRetryAfter)
+	}
+	return otherwise
+}
+
+func sleep(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(wait):
+	}
+	return ctx.Err()
+}

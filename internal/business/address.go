@@ -1,0 +1,141 @@
+package business
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// address is a postal address in a form that can be compared with a less complete one.
+type address struct {
+	postcode string
+	// numbers are those of the house, floor and so on; house is the one beside the street.
+	numbers []string
+	house   string
+	// words are all the others, and street the few that name the street.
+	words, street []string
+}
+
+const letteredCodes = `[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d`
+
+var (
+	letteredPostcode = regexp.MustCompile(`^(?:` + letteredCodes + `)\b`)
+	// Digits at the very start are a house number, unless they have Japan's form.
+	postcodes = regexp.MustCompile(`\b(` + letteredCodes + `|\d{3}-\d{4})\b|[ ,-](\d{4,6})(?:-\d{4}| ?[a-z]{2})?(?:$|,)|, ?(?:[a-z]-)?(\d{4,5}) [^,\d]+(?:$|,)`)
+	units     = regexp.MustCompile(`\b(?:suite|ste|unit|apt|floor|fl|level|room|shop|building|bldg|box)\b|#`)
+	countries = regexp.MustCompile(`\b(?:united (?:states(?: of america)?|kingdom)|usa?|uk|gb|england|canada|australia|germany|deutschland|france|spain|espana|italy|italia|netherlands|nederland|japan|fr|es|it|nl|jp)[ .,]*$`)
+)
+
+func parseAddress(text string) address {
+	var a address
+	text = countries.ReplaceAllString(fold(text), "")
+	if all := postcodes.FindAllStringSubmatchIndex(text, -1); all != nil {
+		m := all[len(all)-1][2:]
+		for m[0] < 0 {
+			m = m[2:]
+		}
+		a.postcode = nameKey(text[m[0]:m[1]])
+		rest := text[m[1]:]
+		if strings.HasPrefix(rest, "-") { // ZIP+4
+			rest = strings.TrimLeft(rest, "-0123456789")
+		}
+		text = text[:m[0]] + "," + rest
+	}
+	var first []string
+	for part := range strings.SplitSeq(text, ",") {
+		numbers, names := addressTokens(part)
+		a.numbers, a.words = append(a.numbers, numbers...), append(a.words, names...)
+		if first == nil {
+			first = names
+		}
+		if a.house == "" && len(numbers) > 0 && (len(names) > 0 || !units.MatchString(part)) {
+			a.house, a.street = numbers[0], names
+		}
+	}
+	if a.street == nil {
+		a.street = first
+	}
+	// Without commas the town follows the street, so stop at a word such as "st".
+	end := min(len(a.street), 3)
+	if i := slices.IndexFunc(a.street[:end], isStreetType); i > 0 {
+		end = i + 1
+	}
+	a.street, a.numbers, a.words = a.street[:end], few(a.numbers), few(a.words)
+	return a
+}
+
+func addressTokens(part string) (numbers, names []string) {
+	for _, t := range tokenise(units.ReplaceAllString(part, " ")) {
+		word := abbreviate(t.text)
+		stem, isCompound := strings.CutSuffix(strings.TrimSuffix(strings.TrimSuffix(word, "asse"), "aat"), "str")
+		switch {
+		case word == "":
+		case hasDigit(word):
+			numbers = append(numbers, word)
+		case t.gap == "" && numbers != nil && len(word) <= 2: // The end of 5th or 221b.
+		case isCompound && stem != "":
+			names = append(names, stem, "st")
+		default:
+			names = append(names, word)
+		}
+	}
+	return numbers, names
+}
+
+// abbreviations is keyed by folded words, in which "ue" is "u".
+var abbreviations = map[string]string{
+	"street": "st", "str": "st", "strasse": "st", "straat": "st", "saint": "st", "road": "rd", "avenu": "av", "ave": "av",
+	"avenida": "av", "avda": "av", "boulevard": "bd", "blvd": "bd", "lane": "ln", "drive": "dr", "court": "ct",
+	"place": "pl", "plaza": "pl", "platz": "pl", "square": "sq", "highway": "hwy", "parkway": "pkwy", "terrace": "ter",
+	"circle": "cir", "crescent": "cres", "trail": "trl", "route": "rte", "mount": "mt", "fort": "ft", "centre": "center",
+	"calle": "c", "north": "n", "south": "s", "east": "e", "west": "w",
+	"northeast": "ne", "northwest": "nw", "southeast": "se", "southwest": "sw",
+	"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5", "sixth": "6", "seventh": "7", "eighth": "8",
+	"ninth": "9", "tenth": "10",
+	"the": "", "and": "", "no": "", "nr": "", "de": "", "del": "", "della": "", "du": "", "des": "", "la": "", "le": "",
+	"丁": "", "目": "", "番": "", "地": "", "号": "",
+}
+
+func abbreviate(word string) string {
+	if short, ok := abbreviations[word]; ok {
+		return short
+	}
+	return word
+}
+
+func isStreetType(word string) bool { return word == "av" || word == "bd" || cueOf(word) == streetLast }
+
+func (a address) detail() int { return len(a.words) + len(a.numbers) + min(len(a.postcode), 1) }
+
+// key is shared by complete ways of writing one address. It is empty for one too vague
+// to tell branches apart, such as a town.
+func (a address) key() string {
+	if len(a.street) == 0 || a.house == "" && !slices.ContainsFunc(a.street, isStreetType) {
+		return ""
+	}
+	return a.house + " " + a.street[0]
+}
+
+// agrees reports whether no part that both have differs.
+func (a address) agrees(b address) bool {
+	if !within(a.numbers, b.numbers) && !within(b.numbers, a.numbers) || !within(a.street, b.words) && !within(b.street, a.words) {
+		return false
+	}
+	if a.postcode != "" && b.postcode != "" {
+		return strings.HasPrefix(a.postcode, b.postcode) || strings.HasPrefix(b.postcode, a.postcode)
+	}
+	// With no postcodes to go by, the towns decide.
+	here, there := a.town(b), b.town(a)
+	return len(here) == 0 || len(there) == 0 || slices.Contains(there, here[0]) || slices.Contains(here, there[0])
+}
+
+// town returns the words that are in neither address's street.
+func (a address) town(b address) []string {
+	return slices.DeleteFunc(slices.Clone(a.words), func(word string) bool {
+		return len(word) <= 2 || slices.Contains(a.street, word) || slices.Contains(b.street, word)
+	})
+}
+
+func within(some, all []string) bool {
+	return !slices.ContainsFunc(some, func(s string) bool { return !slices.Contains(all, s) })
+}

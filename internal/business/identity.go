@@ -1,0 +1,141 @@
+package business
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// entry is one wording of a location, normalised once for all the pages that have it.
+// Entries for the same location are linked into a disjoint-set tree.
+type entry struct {
+	Location
+	urls    []string
+	name    string
+	address address
+	phones  phones
+	hours   schedule
+	parent  *entry
+}
+
+// distinct returns the entries in an order that does not depend on that of the statements.
+func distinct(statements []Statement) []*entry {
+	var entries []*entry
+	seen := map[Location]*entry{}
+	for _, s := range statements {
+		l := s.Location
+		if strings.HasPrefix(l.ID, "#") { // It names something else on every page.
+			l.ID = s.URL + l.ID
+		}
+		if seen[l] == nil {
+			e := &entry{Location: l, name: nameKey(l.Name), address: parseAddress(l.Address), phones: parsePhones(l.Phone), hours: parseHours(l.Hours)}
+			e.parent, seen[l], entries = e, e, append(entries, e)
+		}
+		seen[l].urls = append(seen[l].urls, s.URL)
+	}
+	slices.SortFunc(entries, func(a, b *entry) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Address, b.Address),
+			cmp.Compare(a.Phone, b.Phone), cmp.Compare(a.Hours, b.Hours))
+	})
+	return entries
+}
+
+func (e *entry) root() *entry {
+	for e.parent != e {
+		e.parent = e.parent.parent
+		e = e.parent
+	}
+	return e
+}
+
+func link(entries ...*entry) {
+	for _, e := range entries {
+		e.root().parent = entries[0].root()
+	}
+}
+
+func places(entries []*entry) [][]*entry { return groupBy(entries, (*entry).root) }
+
+// groupBy keeps the order of the entries, and leaves out those with a zero key.
+func groupBy[K comparable](entries []*entry, key func(*entry) K) [][]*entry {
+	var (
+		groups [][]*entry
+		none   K
+	)
+	index := map[K]int{}
+	for _, e := range entries {
+		k := key(e)
+		if k == none {
+			continue
+		}
+		if _, ok := index[k]; !ok {
+			index[k], groups = len(groups), append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], e)
+	}
+	return groups
+}
+
+func addressCamps(entries []*entry) [][]*entry {
+	return camps(entries, func(e *entry) address { return e.address })
+}
+
+// chainSize is how many addresses make a chain, rather than a move or a mistake.
+const chainSize = 3
+
+// linkByID passes over an @id that a template gives to every branch.
+func linkByID(entries []*entry) {
+	for _, group := range groupBy(entries, func(e *entry) string { return e.ID }) {
+		if len(addressCamps(group)) < chainSize {
+			link(group...)
+		}
+	}
+}
+
+func linkByAddress(namesakes []*entry) {
+	for _, group := range groupBy(namesakes, func(e *entry) string { return e.address.key() }) {
+		found := addressCamps(group)
+		for _, camp := range found {
+			for _, e := range camp {
+				// "1 High St" could be the branch in either of two towns.
+				isAmbiguous := slices.ContainsFunc(found, func(other []*entry) bool {
+					return other[0] != camp[0] && other[0].address.agrees(e.address)
+				})
+				if !isAmbiguous && camp[0].address.agrees(e.address) {
+					link(camp[0], e)
+				}
+			}
+		}
+	}
+}
+
+// linkByPhone joins two addresses that share a name and a number, unless they are
+// plainly branches: there are more, a page has both, or each has an @id of its own.
+func linkByPhone(namesakes []*entry) {
+	found := addressCamps(namesakes)
+	if len(found) != 2 {
+		return
+	}
+	pages, byEnding := map[string]bool{}, map[string]*entry{}
+	for _, e := range found[0] {
+		for _, url := range e.urls {
+			pages[url] = true
+		}
+		for _, number := range e.phones {
+			byEnding[number[len(number)-minPhoneDigits:]] = e
+		}
+	}
+	for _, e := range found[1] {
+		if slices.ContainsFunc(e.urls, func(url string) bool { return pages[url] }) {
+			return
+		}
+	}
+	for _, e := range found[1] {
+		for _, number := range e.phones {
+			other := byEnding[number[len(number)-minPhoneDigits:]]
+			if other != nil && other.phones.agrees(e.phones) && (e.ID == "" || other.ID == "") {
+				link(other, e)
+			}
+		}
+	}
+}

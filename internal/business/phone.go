@@ -1,0 +1,54 @@
+package business
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// phones are a location's numbers: digits only, without leading zeros.
+type phones []string
+
+const (
+	minPhoneDigits      = 6
+	nationalPhoneDigits = 10
+)
+
+var (
+	// A slash is also written after an area code, so it parts only whole numbers.
+	wholeNumbers = regexp.MustCompile(`((?:\d[ .()-]*){7})/`)
+	phoneNumber  = regexp.MustCompile(`\d[\d ./()\p{Pd}−ー]*[a-z]?`)
+	vanityEnding = regexp.MustCompile(`-[a-z]$`)
+)
+
+func parsePhones(text string) phones {
+	text = strings.NewReplacer("(0)", "", "%20", " ").Replace(fold(text))
+	var numbers phones
+	for _, number := range phoneNumber.FindAllString(wholeNumbers.ReplaceAllString(text, "$1,"), maxValues) {
+		if vanityEnding.MatchString(number) {
+			return nil // 1-800-555-HELP could be any of the others.
+		}
+		digits := strings.TrimLeft(strings.Map(func(r rune) rune {
+			if r < '0' || r > '9' {
+				return -1
+			}
+			return r
+		}, number), "0")
+		if len(digits) >= minPhoneDigits {
+			numbers = append(numbers, digits)
+		}
+	}
+	return numbers
+}
+
+func (p phones) detail() int { return len(p) }
+
+// agrees reports whether a number is shared, whatever codes one side puts before it.
+func (p phones) agrees(other phones) bool {
+	return slices.ContainsFunc(p, func(a string) bool {
+		return slices.ContainsFunc(other, func(b string) bool {
+			n := min(len(a), len(b), nationalPhoneDigits)
+			return a[len(a)-n:] == b[len(b)-n:]
+		})
+	})
+}

@@ -83,7 +83,8 @@ func (c *Client) measurePage(ctx context.Context, url string, origins map[string
 		return page, err
 	}
 	if got.status != http.StatusBadRequest {
-		origin, known := urls.Origin(url), false
+		origin := urls.Origin(url)
+		var known bool
 		if got, known = origins[origin]; !known {
 			if got, err = c.ask(ctx, query{Origin: origin}); err != nil {
 				return Page{}, err

@@ -28,19 +28,7 @@ var (
 
 func parseAddress(text string) address {
 	var a address
-	text = countries.ReplaceAllString(fold(text), "")
-	if all := postcodes.FindAllStringSubmatchIndex(text, -1); all != nil {
-		m := all[len(all)-1][2:]
-		for m[0] < 0 {
-			m = m[2:]
-		}
-		a.postcode = nameKey(text[m[0]:m[1]])
-		rest := text[m[1]:]
-		if strings.HasPrefix(rest, "-") { // ZIP+4
-			rest = strings.TrimLeft(rest, "-0123456789")
-		}
-		text = text[:m[0]] + "," + rest
-	}
+	text, a.postcode = cutPostcode(countries.ReplaceAllString(fold(text), ""))
 	var first []string
 	for part := range strings.SplitSeq(text, ",") {
 		numbers, names := addressTokens(part)
@@ -62,6 +50,26 @@ func parseAddress(text string) address {
 	}
 	a.street, a.numbers, a.words = a.street[:end], few(a.numbers), few(a.words)
 	return a
+}
+
+func cutPostcode(text string) (rest, postcode string) {
+	all := postcodes.FindAllStringSubmatchIndex(text, -1)
+	if all == nil {
+		return text, ""
+	}
+	group := all[len(all)-1][2:]
+	for group[0] < 0 {
+		group = group[2:]
+	}
+	before, code, after := text[:group[0]], text[group[0]:group[1]], text[group[1]:]
+	part, _, _ := strings.Cut(after, ",")
+	if _, names := addressTokens(part); len(names) > 1 && slices.ContainsFunc(names[1:], isStreetType) {
+		return text, "" // "Suite 4, 1200 Main St"
+	}
+	if strings.HasPrefix(after, "-") { // ZIP+4
+		after = strings.TrimLeft(after, "-0123456789")
+	}
+	return before + "," + after, nameKey(code)
 }
 
 func addressTokens(part string) (numbers, names []string) {

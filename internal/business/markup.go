@@ -72,7 +72,7 @@ func owners(graph *schema.Graph) []*schema.Node {
 			add(n.Nodes("provider")...)
 		}
 	}
-	for i := 0; i < len(found); i++ {
+	for i := 0; i < len(found); i++ { //nolint:intrange // The slice grows as it is walked.
 		for _, property := range []string{"department", "subOrganization", "location", "hasPOS"} {
 			add(found[i].Nodes(property)...)
 		}

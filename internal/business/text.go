@@ -138,7 +138,7 @@ func isYear(s string) bool { return len(s) == 4 && (s[:2] == "19" || s[:2] == "2
 
 const timeOfDay = `\d\d?((?:[:.]\d\d)? ?(?:[ap]\.?m\.?|uhr|uur|h ?\d\d|h|u|時(?:\d\d分|半)?)|[:.]\d\d)?`
 
-var timeRange = regexp.MustCompile(`^` + timeOfDay + `\s*(?:[-–—~〜]|to|till?|until|bis|à|a|alle|tot|から)\s*(?:las )?(?:` +
+var timeRange = regexp.MustCompile(`^` + timeOfDay + `\s*(?:[-–—~〜～]|to|till?|until|bis|à|a|alle|tot|から)\s*(?:las )?(?:` +
 	timeOfDay + `(?:\D|$)|noon|midnight|late|close)`)
 
 func (p prose) isHours(i int) bool {

@@ -28,7 +28,7 @@ func findSubjects(top, all []*Node) []*Node {
 			add(n)
 		}
 	}
-	for i := 0; i < len(subjects); i++ {
+	for i := 0; i < len(subjects); i++ { //nolint:intrange // The slice grows as it is walked.
 		for _, n := range subjects[i].Nodes("mainEntity") {
 			add(n)
 		}

@@ -1,0 +1,135 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/aibots"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// bots is which AI crawlers the homepage's robots.txt lets in.
+type bots struct {
+	File link
+	// Missing is true if there is no such file, and Unknown says why there are no verdicts.
+	Missing  bool
+	Unknown  string
+	Purposes []purpose
+}
+
+type purpose struct {
+	Title, Meaning string
+	Bots           []botAccess
+	// LetIn counts those that may read the homepage.
+	LetIn int
+}
+
+type botAccess struct {
+	aibots.Bot
+	access
+}
+
+// access is what robots.txt means for one crawler.
+type access struct {
+	Verdict string
+	Tone    tone
+	// Line decided for the homepage. It is zero if no rule matches that.
+	Line   sitewalk.RobotsLine
+	Advice string
+	// Except counts the pages that get the other verdict. Example is the first, and ExceptLine decided it.
+	Except     string
+	Example    link
+	ExceptLine sitewalk.RobotsLine
+
+	allowed bool
+}
+
+func loadBots(ctx context.Context, s *site) (bots, error) {
+	file, found := s.robotsFile()
+	b := bots{File: newLink("", file.URL), Missing: file.Reason != ""}
+	switch {
+	case !found:
+		return bots{Unknown: "the crawl did not get as far as robots.txt"}, nil
+	case file.Unreadable:
+		b.Unknown = fmt.Sprintf("robots.txt could not be read (%s). While that lasts, crawlers that follow the standard stay away from the whole site",
+			quote(cmp.Or(file.Detail, string(file.Reason))))
+		return b, nil
+	}
+	text, err := s.crawl.RobotsText(ctx, file)
+	if err != nil {
+		return bots{}, err
+	}
+	b.Purposes, err = purposes(ctx, s, sitewalk.ParseRobots(text))
+	return b, err
+}
+
+func (s *site) robotsFile() (storage.RobotsFile, bool) {
+	for _, file := range s.crawl.Robots {
+		if urls.IsWeb(s.home) && urls.Origin(file.URL) == urls.Origin(s.home) {
+			return file, true
+		}
+	}
+	return storage.RobotsFile{}, false
+}
+
+func purposes(ctx context.Context, s *site, robots *sitewalk.Robots) ([]purpose, error) {
+	all := []purpose{
+		{Title: "Search and answers", Meaning: "They build the indexes that answers cite. A site that blocks one is left out of its answers."},
+		{Title: "On a user's request", Meaning: "They fetch one page when somebody asks an assistant about it."},
+		{Title: "Training", Meaning: "They gather text to train models on. Whether to let them in is the owner's choice."},
+	}
+	byPurpose := map[aibots.Purpose]*purpose{aibots.Search: &all[0], aibots.User: &all[1], aibots.Training: &all[2]}
+	// Most crawlers have no group of their own, and one pass over the pages serves them all.
+	byGroup := map[string]access{}
+	for _, bot := range aibots.All() {
+		group := "*"
+		if bot.NamedIn(robots) {
+			group = bot.Token
+		}
+		a, known := byGroup[group]
+		if !known {
+			a = accessOf(ctx, s, bot, robots)
+			byGroup[group] = a
+		}
+		if !a.allowed && bot.Purpose == aibots.Training {
+			a.Tone = toneOff // A choice, and no fault.
+		}
+		p := byPurpose[bot.Purpose]
+		if p.Bots = append(p.Bots, botAccess{bot, a}); a.allowed {
+			p.LetIn++
+		}
+	}
+	return all, ctx.Err()
+}
+
+func accessOf(ctx context.Context, s *site, bot aibots.Bot, robots *sitewalk.Robots) access {
+	home := bot.Check(robots, s.home)
+	a := access{allowed: home.Allowed, Line: home.Line, Advice: sentence(home.Advice())}
+	others, origin := 0, urls.Origin(s.home)+"/"
+	for _, p := range s.pages {
+		if !p.isRead() || !strings.HasPrefix(p.url, origin) || ctx.Err() != nil {
+			continue
+		}
+		if verdict := bot.Check(robots, p.url); verdict.Allowed != home.Allowed {
+			if others++; others == 1 {
+				a.Example, a.ExceptLine = s.link(p.url), verdict.Line
+			}
+		}
+	}
+	switch pages := words.Plural(others, "crawled page"); {
+	case home.Allowed && others == 0:
+		a.Verdict, a.Tone = "Allowed", toneGood
+	case home.Allowed:
+		a.Verdict, a.Tone, a.Except = "Partly", toneWarning, "Let in at the homepage, but kept from "+pages
+	case others == 0:
+		a.Verdict, a.Tone = "Blocked", toneError
+	default:
+		a.Verdict, a.Tone, a.Except = "Partly", toneWarning, "Kept from the homepage, but let in to "+pages
+	}
+	return a
+}

@@ -1,0 +1,172 @@
+package report
+
+import (
+	"iter"
+
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+)
+
+// How much of a list is in the markup, to be read without JavaScript. The script draws the rest.
+const (
+	staticCauses   = 5
+	staticFindings = 5
+)
+
+// listKind is which findings a list of causes is about.
+type listKind string
+
+const (
+	listOpen     listKind = "open"
+	listNew      listKind = "new"
+	listResolved listKind = "resolved"
+	listWaived   listKind = "waived"
+)
+
+// causeLists numbers the report's lists of causes, so that the markup can refer to the data.
+type causeLists struct {
+	site *site
+	all  []causeList
+}
+
+// causeList is the causes that are shown together.
+type causeList struct {
+	Index int
+	// Top are the first of Total.
+	Top   []causeView
+	Total int
+
+	kind   listKind
+	title  string
+	causes []audit.Cause
+}
+
+// causeView is a cause with its first findings.
+type causeView struct {
+	ID       string
+	Severity audit.Severity
+	Summary  string
+	// Where names its first URL, and counts the others.
+	Where    link
+	Others   int
+	New      int
+	Examples []findingView
+	Count    int
+}
+
+type findingView struct {
+	URL link
+	// Message is empty if the cause's summary has said it.
+	Message, Evidence string
+}
+
+func (l *causeLists) add(kind listKind, title string, causes []audit.Cause) causeList {
+	list := causeList{Index: len(l.all), Total: len(causes), kind: kind, title: title, causes: causes}
+	for _, cause := range first(causes, staticCauses) {
+		view := causeView{ID: cause.ID, Severity: cause.Severity, Summary: quote(cause.Summary), New: list.marked(cause)}
+		var urls int
+		view.Count, urls = list.size(cause)
+		for finding := range list.findings(cause) {
+			if len(view.Examples) == 0 {
+				view.Where, view.Others = l.site.link(finding.URL), urls-1
+			}
+			view.Examples = append(view.Examples, findingView{l.site.link(finding.URL), ownMessage(cause, finding), quote(finding.Evidence)})
+			if len(view.Examples) == staticFindings {
+				break
+			}
+		}
+		list.Top = append(list.Top, view)
+	}
+	l.all = append(l.all, list)
+	return list
+}
+
+// IsMixed is true if its causes can differ in severity, so that each has to show its own.
+func (l causeList) IsMixed() bool { return l.kind != listOpen }
+
+// findings yields those of a cause's findings that the list is about.
+func (l causeList) findings(cause audit.Cause) iter.Seq[audit.Finding] {
+	return func(yield func(audit.Finding) bool) {
+		for finding := range cause.Findings() {
+			if (l.kind != listNew || finding.New) && !yield(finding) {
+				return
+			}
+		}
+	}
+}
+
+// size counts those findings, and the URLs that they are at.
+func (l causeList) size(cause audit.Cause) (findings, urls int) {
+	if l.kind != listNew || cause.New == cause.Count {
+		return cause.Count, cause.URLs
+	}
+	seen := map[string]bool{}
+	for finding := range l.findings(cause) {
+		seen[finding.URL] = true
+	}
+	return cause.New, len(seen)
+}
+
+// marked is how many findings to mark as new. That says something only among open ones.
+func (l causeList) marked(cause audit.Cause) int {
+	if l.kind != listOpen {
+		return 0
+	}
+	return cause.New
+}
+
+func ownMessage(cause audit.Cause, finding audit.Finding) string {
+	if finding.Message == cause.Summary {
+		return ""
+	}
+	return quote(finding.Message)
+}
+
+// priorities is the ranked list of what to fix. Notices are set apart, to be quieter.
+type priorities struct {
+	Urgent, Notices []group
+	// Audited is false if there were no pages, when an empty list is no good news.
+	Audited bool
+}
+
+// group is the causes of one rule at one severity.
+type group struct {
+	Rank     int
+	Rule     audit.RuleResult
+	Severity audit.Severity
+	// Reach counts its URLs in words, and Share is their part of the site, as a width.
+	Reach, Share string
+	New          int
+	Causes       causeList
+}
+
+func newPriorities(s *site, lists *causeLists) priorities {
+	p := priorities{Audited: s.crawl.Counts.OK > 0}
+	for i, found := range s.result.Groups() {
+		g := group{
+			Rank: i + 1, Rule: found.Rule, Severity: found.Severity, Causes: lists.add(listOpen, found.Rule.Title, found.Causes),
+			Reach: words.Plural(found.URLs, s.nounFor(found)), Share: percent(found.URLs, s.crawl.Counts.OK),
+		}
+		for _, cause := range found.Causes {
+			g.New += cause.New
+		}
+		if g.Severity == audit.Notice {
+			p.Notices = append(p.Notices, g)
+		} else {
+			p.Urgent = append(p.Urgent, g)
+		}
+	}
+	return p
+}
+
+// nounFor says "page" unless some of a group's findings are at a redirect, a sitemap or the like.
+func (s *site) nounFor(group audit.Group) string {
+	for _, cause := range group.Causes {
+		for finding := range cause.Findings() {
+			if p := s.byURL[finding.URL]; p == nil || !p.isRead() {
+				return "URL"
+			}
+		}
+	}
+	return "page"
+}

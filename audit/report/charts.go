@@ -1,0 +1,165 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// tone is a class in the style sheet, which gives a colour and an icon. Severities are tones too.
+type tone string
+
+const (
+	toneError   tone = "error"
+	toneWarning tone = "warning"
+	toneNotice  tone = "notice"
+	toneGood    tone = "good"
+	toneUnknown tone = "unknown"
+	tonePlain   tone = "plain"
+	toneOff     tone = "off"
+)
+
+// maxDepthRows is how many depths are charted; the last takes the rest.
+const maxDepthRows = 8
+
+type charts struct{ Status, Depth, Score chart }
+
+// chart is drawn as a table with a bar in each row, and so is its own text equivalent.
+type chart struct {
+	Title, Caption string
+	// Axis and Unit head the columns.
+	Axis, Unit string
+	Bars       []bar
+	// Unknown says why there are no bars.
+	Unknown string
+}
+
+type bar struct {
+	Label string
+	Count int
+	Tone  tone
+	Width string
+}
+
+func newCharts(s *site) *charts {
+	if len(s.pages) == 0 {
+		return nil
+	}
+	return &charts{statusChart(s).scaled(), depthChart(s).scaled(), scoreChart(s).scaled()}
+}
+
+func (c chart) scaled() chart {
+	most := 0
+	for _, b := range c.Bars {
+		most = max(most, b.Count)
+	}
+	for i := range c.Bars {
+		c.Bars[i].Width = percent(c.Bars[i].Count, most)
+	}
+	return c
+}
+
+func statusChart(s *site) chart {
+	bars := []bar{
+		{Label: "2xx OK", Tone: toneGood}, {Label: "3xx redirect", Tone: toneNotice}, {Label: "4xx error", Tone: toneError},
+		{Label: "5xx error", Tone: toneError}, {Label: "No answer", Tone: toneError}, {Label: "Refused", Tone: toneWarning},
+		{Label: "Not requested", Tone: toneUnknown},
+	}
+	const noAnswer, refused, notRequested = 4, 5, 6
+	for _, p := range s.pages {
+		switch {
+		case p.outcome == storage.OutcomeRefused: // Throttling is no fault of the page's.
+			bars[refused].Count++
+		case p.status >= 200 && p.status < 600:
+			bars[p.status/100-2].Count++
+		case p.outcome == storage.OutcomeSkipped || p.outcome == storage.OutcomeDisallowed:
+			bars[notRequested].Count++
+		default:
+			bars[noAnswer].Count++
+		}
+	}
+	rare := slices.DeleteFunc(bars[noAnswer:], func(b bar) bool { return b.Count == 0 })
+	return chart{
+		Title: "Status", Caption: "How the server answered each URL that was found.", Axis: "Answer", Unit: "URLs",
+		Bars: bars[:noAnswer+len(rare)],
+	}
+}
+
+// whyNoGraph says why depths and link scores mean nothing, or is empty if they do.
+func whyNoGraph(s *site) string {
+	switch {
+	case !s.hasGraph():
+		return "no page was read"
+	case s.isList():
+		return "the crawl read a list of URLs and followed no links"
+	}
+	return ""
+}
+
+func depthChart(s *site) chart {
+	c := chart{Title: "Click depth", Caption: "The fewest clicks from the homepage to each page.", Axis: "Clicks", Unit: "Pages", Unknown: whyNoGraph(s)}
+	if c.Unknown != "" {
+		return c
+	}
+	limits := s.result.Options.Thresholds
+	c.Caption += fmt.Sprintf(" From %d it counts as deep.", limits.DeepClicks)
+	for depth, pages := range s.crawl.Summary.PagesByDepth {
+		if last := maxDepthRows - 1; depth > last {
+			c.Bars[last].Label = strconv.Itoa(last) + " or more"
+			c.Bars[last].Count += pages
+			continue
+		}
+		b := bar{Label: words.Plural(depth, "click"), Count: pages, Tone: toneFrom(depth, limits.DeepClicks, limits.DeepErrorClicks)}
+		if depth == 0 {
+			b.Label = "Homepage"
+		}
+		c.Bars = append(c.Bars, b)
+	}
+	if pages := s.crawl.Summary.Unreachable; pages > 0 {
+		c.Bars = append(c.Bars, bar{Label: "No path found", Count: pages, Tone: toneUnknown})
+	}
+	return c
+}
+
+func toneFrom(value, warnAt, errAt int) tone {
+	switch {
+	case value >= errAt:
+		return toneError
+	case value >= warnAt:
+		return toneWarning
+	}
+	return tonePlain
+}
+
+func scoreChart(s *site) chart {
+	c := chart{
+		Title: "Link score", Caption: "How much the site's own links favour each page. The best-linked has 100.",
+		Axis: "Score", Unit: "Pages", Unknown: whyNoGraph(s),
+	}
+	if c.Unknown != "" {
+		return c
+	}
+	// The bands narrow towards nothing, where nearly every page of a large site is.
+	floors := []float64{50, 20, 5, 1, 0.1, 0}
+	for i, floor := range floors {
+		label := fmt.Sprintf("%g to 100", floor)
+		if floor == 0 {
+			label = fmt.Sprintf("Under %g", floors[i-1])
+		} else if i > 0 {
+			label = fmt.Sprintf("%g to %g", floor, floors[i-1])
+		}
+		c.Bars = append(c.Bars, bar{Label: label, Tone: tonePlain})
+	}
+	for _, p := range s.pages {
+		if p.isRead() {
+			c.Bars[max(0, slices.IndexFunc(floors, func(floor float64) bool { return p.graph.LinkScore >= floor }))].Count++
+		}
+	}
+	for c.Bars[len(c.Bars)-1].Count == 0 && len(c.Bars) > 1 {
+		c.Bars = c.Bars[:len(c.Bars)-1]
+	}
+	return c
+}

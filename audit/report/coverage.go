@@ -1,0 +1,100 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// coverage is how much of the site the crawl saw, and how much of that is in the file.
+type coverage struct {
+	Verdict string
+	Tone    tone
+	// Notes say why it is incomplete, and what it left out by design.
+	Notes   []string
+	Counts  []count
+	LeftOut []omission
+}
+
+type count struct {
+	Label string
+	Count int
+}
+
+// omission is something of which the file has only a part, and the command that lists it all.
+type omission struct{ What, Command string }
+
+func newCoverage(s *site) coverage {
+	c := coverage{Verdict: "Complete", Tone: toneGood}
+	switch {
+	case s.crawl.State == storage.CrawlFailed:
+		c.Verdict, c.Tone, c.Notes = "Failed", toneError, []string{sentence(quote(s.crawl.Error))}
+	case !s.crawl.Complete:
+		c.Verdict, c.Tone = "Incomplete", toneWarning
+	default:
+		c.Notes = []string{"The crawl read every page that it found and was allowed to read."}
+	}
+	for _, phrase := range shortfalls(s.crawl.Incomplete) {
+		c.Notes = append(c.Notes, sentence(phrase))
+	}
+	for _, reason := range s.crawl.Hidden {
+		c.Notes = append(c.Notes, "It did not request URLs "+hiddenBy(reason)+", so what they link to is unknown.")
+	}
+	if s.isMinimal() {
+		c.Notes = append(c.Notes, "It kept very little of each page: no titles, headings or link text.")
+	}
+	n := s.crawl.Counts
+	c.Counts = slices.DeleteFunc([]count{
+		{"Redirects", n.Redirect}, {"Broken URLs", n.Broken}, {"Files that are not HTML", n.NotHTML}, {"Disallowed", n.Disallowed},
+		{"Refused by the server", n.Refused}, {"Too large to read", n.TooLarge}, {"Skipped", n.Skipped},
+	}, func(row count) bool { return row.Count == 0 })
+	c.Counts = slices.Insert(c.Counts, 0, count{"Pages read", n.OK})
+	return c
+}
+
+func hiddenBy(reason storage.Reason) string {
+	switch reason {
+	case storage.ReasonRobots:
+		return "that robots.txt disallows"
+	case storage.ReasonExcluded:
+		return "that its settings exclude"
+	case storage.ReasonTrap:
+		return "that look like an endless series"
+	case storage.ReasonURLTooLong:
+		return "that are too long"
+	case storage.ReasonUnauthorized:
+		return "that it was not authorised to read"
+	default:
+		return fmt.Sprintf("of some kinds (%s)", reason)
+	}
+}
+
+func leftOut(s *site, d data) (omissions []omission) {
+	note := func(kept, all int, noun, how, export string) {
+		if kept < all {
+			omissions = append(omissions, omission{
+				What:    fmt.Sprintf("It lists %s of %s, %s.", words.Number(kept), words.Plural(all, noun), how),
+				Command: "sitewalk export " + export,
+			})
+		}
+	}
+	var findings, keptFindings, causes, keptCauses int
+	for _, cause := range s.result.Causes {
+		causes, findings = causes+1, findings+cause.Count
+	}
+	for _, list := range d.Lists {
+		if list.Kind != listOpen {
+			continue
+		}
+		for _, cause := range list.Causes {
+			keptCauses, keptFindings = keptCauses+1, keptFindings+len(cause.Hits)/2
+		}
+	}
+	note(keptCauses, causes, "cause", "the weightiest of each kind", "findings")
+	note(keptFindings, findings, "finding", "those on the best-linked pages of each cause", "findings")
+	note(len(d.Pages.Outcome), len(s.pages), "URL", "the best-linked pages first", "pages")
+	note(len(d.Chains), len(s.chains()), "redirect chain", "the longest first", "pages")
+	return omissions
+}

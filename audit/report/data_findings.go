@@ -1,0 +1,105 @@
+package report
+
+import "github.com/sitewalk-go/sitewalk/audit"
+
+// packedList is the first causes of a [causeList].
+type packedList struct {
+	Kind   listKind      `json:"kind"`
+	Title  string        `json:"title,omitempty"`
+	Total  int           `json:"total"`
+	Causes []packedCause `json:"causes,omitempty"`
+}
+
+type packedCause struct {
+	ID string `json:"id"`
+	// Severity and Summary are indexes of texts.
+	Severity int `json:"sev"`
+	Summary  int `json:"sum"`
+	Count    int `json:"n"`
+	URLs     int `json:"urls"`
+	New      int `json:"new,omitempty"`
+	// Hits are its first findings, each as the index of a URL and then of a note.
+	Hits []int `json:"hits"`
+}
+
+// note is a finding less its URL. Thousands of findings can share one.
+type note struct {
+	severity, message, evidence int
+	isNew                       bool
+}
+
+// noteColumns has indexes of texts, but for New, which is 1 or 0.
+type noteColumns struct {
+	Severity []int `json:"severity"`
+	Message  []int `json:"message"`
+	Evidence []int `json:"evidence"`
+	New      []int `json:"isNew"`
+}
+
+// packFindings embeds as many findings as fit. How much text they bring shows only once they are
+// packed, so it tries again with fewer until that fits too.
+func (p *packer) packFindings(lists []causeList, limits limits) ([]packedList, noteColumns) {
+	urls, texts := len(p.urls.values), len(p.texts.values)
+	for {
+		p.bytes = 0
+		var notes pool[note]
+		packed, findings := p.packLists(lists, limits, &notes)
+		if p.bytes <= limits.findingBytes || limits.findings <= 1 {
+			return packed, columnsOf(notes.values)
+		}
+		p.urls.cut(urls)
+		p.texts.cut(texts)
+		limits.findings = min(limits.findings, findings) * 3 / 4
+		limits.causes = min(limits.causes, limits.findings/2)
+	}
+}
+
+func (p *packer) packLists(lists []causeList, limits limits, notes *pool[note]) (packed []packedList, findings int) {
+	var listSizes, causeSizes []int
+	for _, list := range lists {
+		listSizes = append(listSizes, list.Total)
+	}
+	perList := max(staticCauses, fairShare(listSizes, limits.causes))
+	for _, list := range lists {
+		kept := packedList{Kind: list.kind, Title: list.title, Total: list.Total}
+		for _, cause := range first(list.causes, perList) {
+			c := packedCause{ID: cause.ID, Severity: p.text(string(cause.Severity)), Summary: p.text(quote(cause.Summary)), New: list.marked(cause)}
+			c.Count, c.URLs = list.size(cause)
+			kept.Causes, causeSizes = append(kept.Causes, c), append(causeSizes, c.Count)
+		}
+		packed = append(packed, kept)
+	}
+	perCause := max(1, fairShare(causeSizes, limits.findings))
+	for i, list := range lists {
+		for j := range packed[i].Causes {
+			hits := p.packHits(list, list.causes[j], perCause, notes)
+			packed[i].Causes[j].Hits, findings = hits, findings+len(hits)/2
+		}
+	}
+	return packed, findings
+}
+
+func (p *packer) packHits(list causeList, cause audit.Cause, limit int, notes *pool[note]) (hits []int) {
+	for finding := range list.findings(cause) {
+		index, _ := notes.add(note{
+			severity: p.text(string(finding.Severity)), message: p.text(ownMessage(cause, finding)), evidence: p.text(quote(finding.Evidence)),
+			isNew: finding.New && list.kind == listOpen,
+		})
+		if hits = append(hits, p.url(finding.URL), index); len(hits) == 2*limit {
+			break
+		}
+	}
+	return hits
+}
+
+func columnsOf(notes []note) (c noteColumns) {
+	for _, n := range notes {
+		isNew := 0
+		if n.isNew {
+			isNew = 1
+		}
+		c.Severity, c.Message = append(c.Severity, n.severity), append(c.Message, n.message)
+		c.Evidence, c.New = append(c.Evidence, n.evidence), append(c.New, isNew)
+	}
+	return c
+}

@@ -1,0 +1,98 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// pageColumns is the page table by column, which spares each row the names of its fields.
+type pageColumns struct {
+	// These are indexes of texts. OwnWorst is the worst severity that is not from a site-wide cause.
+	Outcome      []int `json:"outcome"`
+	Title        []int `json:"title"`
+	Detail       []int `json:"detail"`
+	NotIndexable []int `json:"notIndexable"`
+	OwnWorst     []int `json:"ownWorst"`
+
+	Status []int `json:"status"`
+	// Depth is -1 if there is no path, and InSitemap 1 or 0.
+	Depth     []int     `json:"depth"`
+	InSitemap []int     `json:"inSitemap"`
+	Inbound   []int     `json:"inbound"`
+	Outbound  []int     `json:"outbound"`
+	Score     []float64 `json:"score"`
+	Words     []int     `json:"words"`
+	Duplicate []int     `json:"duplicate"`
+	// These count all the page's findings, embedded or not.
+	Errors   []int `json:"errors"`
+	Warnings []int `json:"warnings"`
+	Notices  []int `json:"notices"`
+}
+
+func (p *packer) packPages(limits limits) (c pageColumns) {
+	pages := slices.Clone(p.site.pages)
+	slices.SortStableFunc(pages, func(a, b *page) int {
+		return cmp.Or(cmp.Compare(a.precedence(), b.precedence()), cmp.Compare(b.graph.LinkScore, a.graph.LinkScore))
+	})
+	rows := map[storage.Outcome]int{}
+	for _, page := range pages {
+		if len(c.Outcome) == limits.pages || p.bytes > limits.pageBytes {
+			break
+		}
+		if rows[page.outcome]++; page.isUnread() && rows[page.outcome] > limits.unread {
+			continue
+		}
+		p.url(page.url)
+		p.appendRow(&c, page)
+	}
+	return c
+}
+
+// precedence is the order in which URLs get a place in the table.
+func (p *page) precedence() int {
+	switch {
+	case p.isRead():
+		return 0
+	case p.outcome == storage.OutcomeBroken:
+		return 1
+	case p.isUnread():
+		return 3
+	}
+	return 2
+}
+
+func (p *page) isUnread() bool {
+	return p.outcome == storage.OutcomeSkipped || p.outcome == storage.OutcomeDisallowed || p.outcome == storage.OutcomeNotHTML
+}
+
+func (p *packer) appendRow(c *pageColumns, page *page) {
+	depth, inSitemap, detail := -1, 0, page.detail
+	if page.graph.Depth != nil {
+		depth = *page.graph.Depth
+	}
+	if page.graph.InSitemap {
+		inSitemap = 1
+	}
+	if page.outcome == storage.OutcomeRedirect {
+		detail = "Redirects to " + p.site.link(page.finalURL).Text
+	}
+	c.Outcome = append(c.Outcome, p.text(string(page.outcome)))
+	c.Title = append(c.Title, p.text(page.title))
+	c.Detail = append(c.Detail, p.text(detail))
+	c.NotIndexable = append(c.NotIndexable, p.text(string(page.notIndexable)))
+	c.OwnWorst = append(c.OwnWorst, p.text(string(page.own.worst())))
+	c.Status = append(c.Status, page.status)
+	c.Depth = append(c.Depth, depth)
+	c.InSitemap = append(c.InSitemap, inSitemap)
+	c.Inbound = append(c.Inbound, page.graph.Inbound)
+	c.Outbound = append(c.Outbound, page.graph.Outbound)
+	c.Score = append(c.Score, math.Round(page.graph.LinkScore*100)/100)
+	c.Words = append(c.Words, page.words)
+	c.Duplicate = append(c.Duplicate, page.graph.DuplicateGroup)
+	c.Errors = append(c.Errors, page.findings.errors)
+	c.Warnings = append(c.Warnings, page.findings.warnings)
+	c.Notices = append(c.Notices, page.findings.notices)
+}

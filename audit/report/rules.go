@@ -1,0 +1,82 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+)
+
+// maxUnknownURLs is how many of the URLs that one reason applies to are named.
+const maxUnknownURLs = 3
+
+// rules is what became of every rule.
+type rules struct {
+	Summary     string
+	Passed, Off []audit.RuleResult
+	// Reasons has the unknown rules, and those that found faults but could not judge everything.
+	Reasons []unknownReason
+}
+
+// unknownReason is the rules that one thing kept from a full answer.
+type unknownReason struct {
+	Reason string
+	Rules  []audit.RuleResult
+	// URLs are the first that it applies to, and More counts the rest.
+	URLs []link
+	More int
+
+	seen map[string]bool
+}
+
+func newRules(s *site) rules {
+	var r rules
+	var failed, unknown int
+	byReason := map[string]int{}
+	for _, rule := range s.result.Rules {
+		switch rule.Status {
+		case audit.RulePassed:
+			r.Passed = append(r.Passed, rule)
+		case audit.RuleOff:
+			r.Off = append(r.Off, rule)
+		case audit.RuleFailed:
+			failed++
+		case audit.RuleUnknown:
+			unknown++
+		}
+		for _, gap := range rule.Unknown {
+			i, ok := byReason[gap.Reason]
+			if !ok {
+				i, byReason[gap.Reason] = len(r.Reasons), len(r.Reasons)
+				r.Reasons = append(r.Reasons, unknownReason{Reason: quote(gap.Reason), seen: map[string]bool{}})
+			}
+			r.Reasons[i].add(s, rule, gap.URLs)
+		}
+	}
+	var parts []string
+	for _, part := range []count{{"passed", len(r.Passed)}, {"found something", failed}, {"could not give a full answer", unknown}, {"did not run", len(r.Off)}} {
+		if part.Count > 0 {
+			parts = append(parts, words.Number(part.Count)+" "+part.Label)
+		}
+	}
+	r.Summary = "Of " + words.Plural(len(s.result.Rules), "rule") + ", " + words.List(parts) + "."
+	slices.SortStableFunc(r.Reasons, func(a, b unknownReason) int { return cmp.Compare(len(b.Rules), len(a.Rules)) })
+	return r
+}
+
+func (u *unknownReason) add(s *site, rule audit.RuleResult, urls []string) {
+	if len(u.Rules) == 0 || u.Rules[len(u.Rules)-1].ID != rule.ID {
+		u.Rules = append(u.Rules, rule)
+	}
+	for _, url := range urls {
+		if u.seen[url] {
+			continue
+		}
+		if u.seen[url] = true; len(u.URLs) < maxUnknownURLs {
+			u.URLs = append(u.URLs, s.link(url))
+		} else {
+			u.More++
+		}
+	}
+}

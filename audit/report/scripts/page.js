@@ -1,0 +1,67 @@
+// The dialog that shows one page and its findings.
+
+const OUTCOMES = {
+  ok: "Page", redirect: "Redirect", not_html: "Not HTML", broken: "Broken",
+  disallowed: "Disallowed", refused: "Refused", too_large: "Too large", skipped: "Skipped",
+};
+const NOT_INDEXABLE = { noindex: "No: noindex", canonicalized: "No: its canonical is elsewhere", expired: "No: expired" };
+
+const showScore = (score) => (score < 0.05 ? "<0.1" : score.toFixed(1));
+
+// urlControl opens a URL's details if the table has it, and otherwise the URL itself.
+function urlControl(index) {
+  const page = pages[index];
+  if (!page) return link(fullURL(index), shownURL(index));
+  const opener = button("opener url", () => showPage(page), page.url);
+  opener.setAttribute("aria-haspopup", "dialog");
+  return opener;
+}
+
+function factsOf(page) {
+  const known = (value, show = number) => value !== null && show(value);
+  const facts = [
+    ["Status", [page.status, !page.isRead && (OUTCOMES[page.outcome] ?? page.outcome)].filter(Boolean).join(" · ")],
+    ["Indexable", page.isRead && (page.notIndexable ? NOT_INDEXABLE[page.notIndexable] ?? "No" : "Yes")],
+    ["In a sitemap", data.hasGraph && (page.inSitemap ? "Yes" : "No")],
+    ["Words", known(page.words)],
+    ["Click depth", page.isRead && data.hasGraph && (known(page.depth) || "No path found")],
+    ["Link score", known(page.score, showScore)],
+    ["Linked from", known(page.inbound, (n) => plural(n, "page"))],
+    ["Links to", known(page.outbound, (n) => plural(n, "page"))],
+  ];
+  return el("dl", "facts", ...facts.map(([name, value]) => value && el("div", "", el("dt", "", name), el("dd", "", value))));
+}
+
+function drawPageFinding(finding) {
+  return el("li", finding.severity,
+    el("span", "mark", finding.severity), " ", quoted(finding.message || texts[finding.cause.sum]), " ",
+    finding.isNew && el("span", "tag", "new"), evidenceOf(finding),
+    el("p", "", el("code", "id", unseen("Cause ID "), finding.cause.id)));
+}
+
+function showPage(page) {
+  const dialog = byId("page-dialog");
+  const findings = findingsOf(page);
+  const total = page.counts.error + page.counts.warning + page.counts.notice;
+  const list = el("ul", "findings");
+  const more = inSteps(list, {
+    count: findings.length, total, first: 25, step: 50, noun: "finding", exported: "findings", draw: (i) => drawPageFinding(findings[i]),
+  });
+  const title = el("h2", "", quoted(page.title || page.url));
+  title.id = "page-dialog-title";
+  dialog.replaceChildren(el("div", "sheet",
+    el("header", "", title, button("button", () => dialog.close(), "Close")),
+    el("p", "", link(fullURL(page.index), addressOf(page))),
+    page.detail && el("p", "note", quoted(page.detail)),
+    factsOf(page),
+    el("h3", "", total ? plural(total, "finding") : "No findings at this address"), list, more));
+  dialog.showModal();
+}
+
+function startDialog() {
+  const dialog = byId("page-dialog");
+  // The sheet fills the dialog, so a click on the dialog itself is one on its backdrop.
+  dialog.addEventListener("click", (event) => {
+    if (event.target === dialog) dialog.close();
+  });
+}

@@ -1,0 +1,106 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// The sections in this file are drawn by the script. Their markup needs only a few facts.
+
+// structure is the picture of the site's folders.
+type structure struct {
+	// SiteWide counts the causes that it leaves out at first.
+	SiteWide int
+}
+
+func newStructure(s *site) *structure {
+	if s.crawl.Counts.OK == 0 {
+		return nil
+	}
+	view := new(structure)
+	for _, cause := range s.result.Causes {
+		if s.isSiteWide(cause) {
+			view.SiteWide++
+		}
+	}
+	return view
+}
+
+// pageTable lists Rows of Total URLs.
+type pageTable struct{ Rows, Total int }
+
+func newPageTable(s *site, d data) *pageTable {
+	if len(s.pages) == 0 {
+		return nil
+	}
+	return &pageTable{Rows: len(d.Pages.Outcome), Total: len(s.pages)}
+}
+
+// duplicates is the groups of near-duplicates.
+type duplicates struct {
+	Groups, Pages int
+	// Unknown says why they were not looked for.
+	Unknown string
+}
+
+func newDuplicates(s *site) *duplicates {
+	switch {
+	case !s.hasGraph():
+		return nil
+	case s.isMinimal():
+		return &duplicates{Unknown: "the crawl kept too little of each page's text to compare"}
+	}
+	return &duplicates{Groups: s.crawl.Summary.DuplicateGroups, Pages: s.crawl.Summary.DuplicatePages}
+}
+
+// redirects counts the URLs that redirect twice or more, and those whose redirects never end.
+type redirects struct{ Chains, Endless, Total int }
+
+func newRedirects(s *site) *redirects {
+	view := new(redirects)
+	for _, p := range s.chains() {
+		if view.Total++; p.isEndless() {
+			view.Endless++
+		} else {
+			view.Chains++
+		}
+	}
+	if s.crawl.Counts.OK == 0 && view.Total == 0 {
+		return nil
+	}
+	return view
+}
+
+func (p *page) isEndless() bool {
+	return p.outcome == storage.OutcomeBroken && (p.reason == storage.ReasonRedirectLoop || p.reason == storage.ReasonTooManyRedirects)
+}
+
+// chains returns the URLs whose redirects never end, and then the chains, longest first.
+func (s *site) chains() []*page {
+	var endless, chains []*page
+	for _, p := range s.pages {
+		if p.isEndless() {
+			endless = append(endless, p)
+		} else if len(p.hops) > 1 {
+			chains = append(chains, p)
+		}
+	}
+	slices.SortStableFunc(chains, func(a, b *page) int { return cmp.Compare(len(b.hops), len(a.hops)) })
+	return append(endless, chains...)
+}
+
+func (s *site) judgeChain(start *page) (label string, _ tone) {
+	hops, limits := words.Plural(len(start.hops), "hop"), s.result.Options.Thresholds
+	switch end := s.byURL[start.finalURL]; {
+	case start.reason == storage.ReasonRedirectLoop:
+		return "Loop", toneError
+	case start.isEndless():
+		return "Too many hops", toneError
+	case end != nil && end.outcome == storage.OutcomeBroken:
+		return "Ends broken", toneError
+	}
+	return hops, toneFrom(len(start.hops), limits.ChainHops, limits.ChainErrorHops)
+}

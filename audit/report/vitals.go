@@ -1,0 +1,166 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/audit/vitals"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// How many rows of figures are in view at first, and how many are in the file.
+const (
+	topVitalsRows = 10
+	maxVitalsRows = 100
+)
+
+// vitalsView is the Core Web Vitals.
+type vitalsView struct {
+	// Unknown says why there are none.
+	Unknown         string
+	Devices, Period string
+	Top, Rest       vitalsTable
+	// More counts the pages that are in neither.
+	More int
+	Gaps []vitalsGap
+}
+
+type vitalsTable struct {
+	Metrics []metric
+	Rows    []vitalsRow
+}
+
+type metric struct {
+	Name, Title string
+	good, poor  float64
+	of          func(vitals.Page) *float64
+	show        func(float64) string
+}
+
+// Good is the worst value that is still good.
+func (m metric) Good() string { return m.show(m.good) }
+
+type vitalsRow struct {
+	URL link
+	// StandsFor counts the pages that fell back on an origin's figures. It is 0 for a page's own.
+	StandsFor int
+	Readings  []reading
+}
+
+type reading struct {
+	Name, Value, Rating string
+	Tone                tone
+}
+
+// vitalsGap counts the pages that have no data for one reason.
+type vitalsGap struct {
+	Reason string
+	Pages  int
+}
+
+func loadVitals(ctx context.Context, store storage.Storage, s *site) (vitalsView, error) {
+	survey, err := vitals.Load(ctx, store, s.crawl)
+	switch {
+	case errors.Is(err, storage.ErrNotFound):
+		return vitalsView{Unknown: "they were not measured. They come from the Chrome UX Report, which needs an API key"}, nil
+	case err != nil:
+		return vitalsView{}, err
+	}
+	return newVitals(s, survey), nil
+}
+
+func newVitals(s *site, survey *vitals.Survey) vitalsView {
+	v, metrics := vitalsView{Devices: string(survey.FormFactor) + "s"}, newMetrics(s.result.Options.Thresholds)
+	if survey.FormFactor == vitals.AllDevices {
+		v.Devices = "all devices"
+	}
+	var origins, own []vitalsRow
+	for _, page := range survey.Pages {
+		switch page.Level {
+		case vitals.LevelPage:
+			own = append(own, newVitalsRow(metrics, s.link(page.URL), page))
+		case vitals.LevelOrigin: // The same figures on every row would pass for each page's own.
+			origin := newLink("", urls.Origin(page.URL))
+			i := slices.IndexFunc(origins, func(row vitalsRow) bool { return row.URL == origin })
+			if i < 0 {
+				i, origins = len(origins), append(origins, newVitalsRow(metrics, origin, page))
+			}
+			origins[i].StandsFor++
+		default:
+			v.addGap(quote(page.Unknown))
+		}
+		v.Period = cmp.Or(v.Period, period(page))
+	}
+	if len(origins)+len(own) == 0 {
+		return vitalsView{Unknown: quote(cmp.Or(survey.Unknown, "Chrome has no data for these pages"))}
+	}
+	rows := first(slices.Concat(origins, own), maxVitalsRows)
+	v.Top = vitalsTable{metrics, first(rows, topVitalsRows)}
+	v.Rest, v.More = vitalsTable{metrics, rows[len(v.Top.Rows):]}, len(origins)+len(own)-len(rows)
+	return v
+}
+
+func (v *vitalsView) addGap(reason string) {
+	i := slices.IndexFunc(v.Gaps, func(gap vitalsGap) bool { return gap.Reason == reason })
+	if i < 0 {
+		i, v.Gaps = len(v.Gaps), append(v.Gaps, vitalsGap{Reason: reason})
+	}
+	v.Gaps[i].Pages++
+}
+
+func newVitalsRow(metrics []metric, url link, page vitals.Page) vitalsRow {
+	row := vitalsRow{URL: url}
+	for _, m := range metrics {
+		row.Readings = append(row.Readings, m.rate(m.of(page)))
+	}
+	return row
+}
+
+func (m metric) rate(value *float64) reading {
+	switch {
+	case value == nil:
+		return reading{m.Name, "–", "Unknown", toneUnknown}
+	case *value > m.poor:
+		return reading{m.Name, m.show(*value), "Poor", toneError}
+	case *value > m.good:
+		return reading{m.Name, m.show(*value), "Needs work", toneWarning}
+	}
+	return reading{m.Name, m.show(*value), "Good", toneGood}
+}
+
+func newMetrics(t audit.Thresholds) []metric {
+	// Nothing is rounded, or a value just over a threshold would look as if it met it.
+	exact := func(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
+	widen := func(ms *int) *float64 {
+		if ms == nil {
+			return nil
+		}
+		return new(float64(*ms))
+	}
+	return []metric{
+		{
+			Name: "LCP", Title: "Loading", good: float64(t.LCPMS), poor: float64(t.LCPErrorMS),
+			of: func(p vitals.Page) *float64 { return widen(p.LCP) }, show: func(ms float64) string { return exact(ms/1000) + " s" },
+		},
+		{
+			Name: "INP", Title: "Responding", good: float64(t.INPMS), poor: float64(t.INPErrorMS),
+			of: func(p vitals.Page) *float64 { return widen(p.INP) }, show: func(ms float64) string { return exact(ms) + " ms" },
+		},
+		{Name: "CLS", Title: "Layout shift", good: t.CLS, poor: t.CLSError, of: func(p vitals.Page) *float64 { return p.CLS }, show: exact},
+	}
+}
+
+func period(page vitals.Page) string {
+	from, fromErr := time.Parse(time.DateOnly, page.From)
+	to, toErr := time.Parse(time.DateOnly, page.To)
+	if fromErr != nil || toErr != nil {
+		return ""
+	}
+	return "from " + date(from) + " to " + date(to)
+}

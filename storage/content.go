@@ -12,7 +12,8 @@ type Link struct {
 	// Fragment is what followed the "#", as written.
 	Fragment string `json:"fragment,omitempty"`
 	// Href is the attribute as written, kept only when it could not be parsed or
-	// when normalising took tracking or session parameters out of it.
+	// when normalising took tracking or session parameters out of it. For a [LinkScript]
+	// it is the script: its onclick, or else its href.
 	Href string `json:"href,omitempty"`
 	// Anchor is the link's text, else its image's alt, its aria-label or its title.
 	Anchor string `json:"anchor,omitempty"`

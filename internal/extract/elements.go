@@ -108,7 +108,15 @@ func (p *parser) readAnchor(open *element) {
 		href, hasHref = p.attrs.find("xlink:href")
 	}
 	kind := storage.LinkAnchor
-	if script := bytes.TrimSpace(href); len(script) >= 11 && bytes.EqualFold(script[:11], []byte("javascript:")) || !hasHref && p.attrs.has("onclick") {
+	written := bytes.TrimSpace(href)
+	isScript := len(written) >= 11 && bytes.EqualFold(written[:11], []byte("javascript:"))
+	if isScript || !hasHref || string(written) == "#" {
+		// Beside an href of "#", a handler counts only if it plainly goes somewhere.
+		if onclick, ok := p.attrs.find("onclick"); ok && (isScript || !hasHref || bytes.Contains(onclick, []byte("location"))) {
+			href, isScript = onclick, true
+		}
+	}
+	if isScript {
 		kind = storage.LinkScript
 	} else if !hasHref {
 		return

@@ -66,7 +66,7 @@ func TestLinks(t *testing.T) {
 		`<a href=/1>a<a href=/2>b<div>c</a>d</div><p><a href=/3>e</p>f`:                                                                              "/1 a|/2 b c|/3 e",
 		`<noscript><a href=/plain>x</a></noscript><template><a href="/{{id}}">y</a></template>`:                                                      "/plain x",
 		`<ul hidden><li><a href=/menu>Closed</a></ul>`:                                                                                               "/menu Closed",
-		`<a href="JavaScript:go()">1</a><a onclick="go()">2</a><a href="tel:+1 5">3</a>`:                                                             "1 href=JavaScript:go() kind=script|2 kind=script|tel:+1 5 3",
+		`<a href="JavaScript:go()">1</a><a onclick="go()">2</a><a href="tel:+1 5">3</a>`:                                                             "1 href=JavaScript:go() kind=script|2 href=go() kind=script|tel:+1 5 3",
 		`<svg><a xlink:href=/s><text>Hall</text></a></svg>`:                                                                                          "/s Hall",
 		`<base href="/` + strings.Repeat("x", 3000) + `/"><a href=y>1</a>`:                                                                           "/a/b/y 1",
 		`<map><area href=/r alt=Room></map>`:                                                                                                         "/r Room kind=area",

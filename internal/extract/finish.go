@@ -81,7 +81,7 @@ func (p *parser) resolveLinks(base *urls.Base, text *texts) {
 		link.Rel, link.Region, link.Kind = pending.rel, pending.region, pending.kind
 		href := hrefs[pending.href.start:pending.href.end]
 		if link.Kind == storage.LinkScript {
-			link.Href = words.Truncate(href, maxAnchor)
+			link.Href = words.Truncate(collapse(urls.Redact(href)), maxAnchor)
 			continue
 		}
 		target, err := base.Resolve(href)

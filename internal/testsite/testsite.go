@@ -5,14 +5,14 @@
 package testsite
 
 import (
-	"context"
-	"net"
 	"net/http"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/sitewalk-go/sitewalk/internal/pipes"
 )
 
 // Routes maps "scheme://host/path?query", "host/path?query" or "/path?query" to a
@@ -33,7 +33,7 @@ type Request struct {
 // Site is a set of websites.
 type Site struct {
 	routes    Routes
-	transport *http.Transport
+	transport http.RoundTripper
 
 	mu       sync.Mutex
 	first    time.Time
@@ -44,32 +44,18 @@ type Site struct {
 // New serves routes until the test ends.
 func New(t testing.TB, routes Routes) *Site {
 	s := &Site{routes: routes}
-	s.transport = &http.Transport{
-		DialContext: s.listen(t, "http").dial, DialTLSContext: s.listen(t, "https").dial,
-		DisableCompression: true, MaxIdleConnsPerHost: 16,
-	}
-	t.Cleanup(s.transport.CloseIdleConnections)
+	s.transport = pipes.Serve(t, http.HandlerFunc(s.serve))
 	return s
 }
 
 // Transport reaches the site, whatever the URL. Its https is plain HTTP.
 func (s *Site) Transport() http.RoundTripper { return s.transport }
 
-func (s *Site) listen(t testing.TB, scheme string) *pipes {
-	listener := &pipes{conns: make(chan net.Conn), closed: make(chan struct{})}
-	server := &http.Server{
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.serve(scheme, w, r) }),
+func (s *Site) serve(w http.ResponseWriter, r *http.Request) {
+	scheme := "http"
+	if r.TLS != nil {
+		scheme = "https"
 	}
-	var serving sync.WaitGroup
-	serving.Go(func() { _ = server.Serve(listener) }) // It ends when it is closed.
-	t.Cleanup(func() {
-		_ = server.Close()
-		serving.Wait()
-	})
-	return listener
-}
-
-func (s *Site) serve(scheme string, w http.ResponseWriter, r *http.Request) {
 	url := scheme + "://" + r.Host + r.RequestURI
 	s.mu.Lock()
 	if s.inFlight++; s.log == nil {
@@ -109,36 +95,3 @@ func (s *Site) Reset() {
 func (s *Site) Requests(suffix string) []Request {
 	return slices.DeleteFunc(s.Log(), func(r Request) bool { return !strings.HasSuffix(r.URL, suffix) })
 }
-
-// pipes is a listener whose connections are in memory.
-type pipes struct {
-	conns  chan net.Conn
-	closed chan struct{}
-	once   sync.Once
-}
-
-func (p *pipes) dial(context.Context, string, string) (net.Conn, error) {
-	client, server := net.Pipe()
-	select {
-	case p.conns <- server:
-		return client, nil
-	case <-p.closed:
-		return nil, net.ErrClosed
-	}
-}
-
-func (p *pipes) Accept() (net.Conn, error) {
-	select {
-	case conn := <-p.conns:
-		return conn, nil
-	case <-p.closed:
-		return nil, net.ErrClosed
-	}
-}
-
-func (p *pipes) Close() error {
-	p.once.Do(func() { close(p.closed) })
-	return nil
-}
-
-func (p *pipes) Addr() net.Addr { return &net.UnixAddr{Net: "pipe", Name: "testsite"} }

@@ -2,7 +2,6 @@ package archive
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"slices"
@@ -59,10 +58,7 @@ func (c *Crawl) Text(ctx context.Context, page storage.Page) (string, error) {
 
 // Details returns what was kept of a page's markup.
 func (c *Crawl) Details(ctx context.Context, page storage.Page) (storage.Details, error) {
-	return stored.Fetch(ctx, c.contents, page.Blobs.Details, func(content []byte) (details storage.Details, err error) {
-		err = json.Unmarshal(content, &details)
-		return details, err
-	})
+	return stored.Fetch(ctx, c.contents, page.Blobs.Details, pack.ReadDetails)
 }
 
 // RobotsText returns the text of one of the crawl's robots.txt files. It is empty if

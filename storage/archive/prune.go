@@ -3,7 +3,6 @@ package archive
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
@@ -58,7 +57,7 @@ func (a *Archive) Prune(ctx context.Context, site string, policy Policy) (Pruned
 				return err
 			}
 			newer := all
-			if all++; isGood(crawl) {
+			if all++; journal.RanItsCourse(&crawl) {
 				newer = byFingerprint[crawl.Fingerprint]
 				byFingerprint[crawl.Fingerprint]++
 			}
@@ -80,11 +79,6 @@ func (a *Archive) Prune(ctx context.Context, site string, policy Policy) (Pruned
 		return nil
 	})
 	return pruned, err
-}
-
-func isGood(crawl storage.Crawl) bool {
-	return crawl.State == storage.CrawlFinished && crawl.Counts.OK > 0 &&
-		!slices.Contains(crawl.Incomplete, storage.ReasonCancelled) && !slices.Contains(crawl.Incomplete, storage.ReasonHostGivenUp)
 }
 
 func (a *Archive) changeOne(ctx context.Context, site string, id int64, change func(*journal.Journal, storage.Crawl) error) error {

@@ -1,0 +1,119 @@
+// Package audittest audits a website inside go test, with no network.
+//
+//	func TestSite(t *testing.T) {
+//		audittest.Handler(t, "https://shop.example", newServer(), audittest.Config{})
+//	}
+package audittest
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/listing"
+	"github.com/sitewalk-go/sitewalk/internal/pipes"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
+)
+
+// Config shapes a test's crawl and audit. The zero value runs every rule and fails on errors.
+type Config struct {
+	// FailOn is the least severity that fails the test. Default: [audit.Error].
+	FailOn audit.Severity
+	// ReportOnly keeps findings from failing the test, for one that looks at the result itself.
+	ReportOnly bool
+	// Audit and Rules are as for [audit.New]. The rule http.slow is always off, since it would
+	// make the test depend on the machine's load.
+	Audit audit.Options
+	Rules []audit.Rule
+	// Crawl is as for [sitewalk.New], but by default does not wait for a Crawl-delay or back off.
+	Crawl sitewalk.Options
+	// Wiring is as for [sitewalk.Crawler.With]. Its Transport is replaced.
+	Wiring sitewalk.Wiring
+	// CleanURLs has [FS] serve about.html at /about too, as many static hosts do.
+	CleanURLs bool
+}
+
+// Handler crawls and audits a handler, fails the test once for each cause that is bad enough,
+// and returns the result.
+//
+// The URL is the homepage's as it is published. The handler gets every request, whatever its
+// host, so canonicals and sitemaps that name the live site are judged as they will be there.
+// A crawl that a limit or a refusal leaves incomplete fails the test too, as it may hide a fault.
+func Handler(t testing.TB, url string, handler http.Handler, config Config) *audit.Result {
+	t.Helper()
+	if config.FailOn = cmp.Or(config.FailOn, audit.Error); !config.FailOn.Valid() {
+		t.Fatalf("audittest: FailOn %q is not error, warning or notice", config.FailOn)
+	}
+	store := memory.New()
+	config.Audit.Disable = append(slices.Clip(config.Audit.Disable), "http.slow")
+	auditor, err := audit.New(store, config.Audit, config.Rules...)
+	if err != nil {
+		t.Fatalf("audittest: %v", err)
+	}
+	options := config.Crawl
+	options.Backoff, options.MaxCrawlDelay = cmp.Or(options.Backoff, time.Millisecond), cmp.Or(options.MaxCrawlDelay, time.Nanosecond)
+	options.LongCrawlDelay, options.MaxRetryAfter = cmp.Or(options.LongCrawlDelay, sitewalk.CrawlDelayCap), cmp.Or(options.MaxRetryAfter, time.Millisecond)
+	crawler, err := sitewalk.New(store, options)
+	if err != nil {
+		t.Fatalf("audittest: %v", err)
+	}
+	config.Wiring.Transport = pipes.Serve(t, handler)
+	crawl, err := crawler.With(config.Wiring).Crawl(t.Context(), url)
+	if err != nil {
+		t.Fatalf("audittest: %v", err)
+	}
+	result, err := auditor.Audit(t.Context(), crawl)
+	if err != nil {
+		t.Fatalf("audittest: %v", err)
+	}
+	if config.ReportOnly {
+		return result
+	}
+	for _, reason := range crawl.Incomplete {
+		if reason != storage.ReasonURLList {
+			t.Errorf("audittest: the crawl is incomplete: %s", audit.Shortfall(reason))
+		}
+	}
+	for _, cause := range result.Causes {
+		if cause.Severity.AtLeast(config.FailOn) {
+			t.Error(describe(cause, result.Rule(cause.Rule)))
+		}
+	}
+	return result
+}
+
+// FS is [Handler] for the files of a static site, served as a static host would: a folder by its
+// index.html, and never as a list. Compression is the host's business, so http.uncompressed is off too.
+func FS(t testing.TB, url string, files fs.FS, config Config) *audit.Result {
+	t.Helper()
+	config.Audit.Disable = append(slices.Clip(config.Audit.Disable), "http.uncompressed")
+	return Handler(t, url, newStaticHost(url, files, config.CleanURLs), config)
+}
+
+func describe(cause audit.Cause, rule audit.RuleResult) string {
+	const shown = 5
+	lines := []string{fmt.Sprintf("%s %s: %s", cause.Severity, cause.Rule, cause.Summary)}
+	for finding := range cause.Findings() {
+		if len(lines) > shown {
+			lines = append(lines, fmt.Sprintf("and %s more", words.Number(cause.Count-shown)))
+			break
+		}
+		lines = append(lines, listing.Finding(finding, cause, ""))
+	}
+	if rule.Fix != "" {
+		lines = append(lines, "Fix: "+rule.Fix)
+	}
+	for i := range lines {
+		lines[i] = words.Printable(lines[i])
+	}
+	return strings.Join(lines, "\n")
+}

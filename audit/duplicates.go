@@ -1,0 +1,135 @@
+package audit
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+)
+
+// duplicates is which of a site's judged pages repeat each other. Each repeat is told by the
+// narrowest rule that fits: URL variants, exact copies, near-duplicates, and then shared titles.
+type duplicates struct {
+	copies []copySet
+	// original maps each page that has copies to the best linked of them.
+	original map[*Record]*Record
+	// near has the groups of near-duplicates that nothing settles, by their numbers.
+	near map[int][]*Record
+}
+
+// copySet is pages with the same content, the best linked first.
+type copySet struct {
+	pages []*Record
+	// rule is the content rule that reports it.
+	rule string
+}
+
+// key names a set by its first URL, which outlasts changes to the content and to link scores.
+func (c copySet) key() string {
+	return slices.MinFunc(c.pages, func(a, b *Record) int { return strings.Compare(a.URL, b.URL) }).URL
+}
+
+func (c copySet) cause() string { return causeID(c.rule, c.key()) }
+
+// groupBy returns the judged pages that share a key other than "", each group's best linked first.
+func groupBy(records []*Record, key func(*Record) string) (groups [][]*Record) {
+	indexes := map[string]int{}
+	for _, r := range records {
+		if !r.judged() {
+			continue
+		}
+		if k := key(r); k != "" {
+			i, known := indexes[k]
+			if !known {
+				i, groups = len(groups), append(groups, nil)
+				indexes[k] = i
+			}
+			groups[i] = append(groups[i], r)
+		}
+	}
+	groups = slices.DeleteFunc(groups, func(group []*Record) bool { return len(group) < 2 })
+	for _, group := range groups {
+		bestFirst(group)
+	}
+	return groups
+}
+
+// duplicates may be called once every page has been read.
+func (p *Pass) duplicates() *duplicates {
+	s := p.site
+	if p.judgesContent = true; s.copies != nil {
+		return s.copies
+	}
+	d := &duplicates{original: map[*Record]*Record{}, near: map[int][]*Record{}}
+	for _, pages := range groupBy(s.records, func(r *Record) string { return r.ContentHash }) {
+		if slices.ContainsFunc(pages, func(r *Record) bool { return variantKey(r.URL) != variantKey(pages[0].URL) }) {
+			d.add(copySet{pages, "content.exact-duplicate"})
+		} else {
+			d.add(copySet{pages, "content.url-variant"})
+		}
+	}
+	// Markup can hold a token or the page's own URL, so variants may agree in their text alone.
+	sameText := func(r *Record) string {
+		if d.original[r] != nil || r.Blobs.Text == "" || s.minimal() {
+			return ""
+		}
+		_, query, _ := strings.Cut(r.URL, "?")
+		return strings.Join(append(slices.Sorted(strings.SplitSeq(query, "&")), variantKey(r.URL), string(r.Blobs.Text)), " ")
+	}
+	for _, pages := range groupBy(s.records, sameText) {
+		d.add(copySet{pages, "content.url-variant"})
+	}
+	for _, pages := range groupBy(s.records, func(r *Record) string { return strings.TrimPrefix(strconv.Itoa(r.Graph.DuplicateGroup), "0") }) {
+		if d.compete(pages) {
+			d.near[pages[0].Graph.DuplicateGroup] = pages
+		}
+	}
+	s.copies = d
+	return d
+}
+
+func (d *duplicates) add(set copySet) {
+	d.copies = append(d.copies, set)
+	for _, r := range set.pages {
+		d.original[r] = set.pages[0]
+	}
+}
+
+// compete reports whether any two of some pages are neither copies nor translations of each other.
+func (d *duplicates) compete(pages []*Record) bool {
+	same := func(r *Record) *Record {
+		if original := d.original[r]; original != nil {
+			return original
+		}
+		return r
+	}
+	first := pages[0]
+	return slices.ContainsFunc(pages, func(r *Record) bool { return same(r) != same(first) && !translates(r, first) })
+}
+
+// translates reports whether either page's hreflang names the other. A missing return link is another rule's.
+func translates(a, b *Record) bool {
+	_, aNamesB := slices.BinarySearch(a.translations, b.URL)
+	_, bNamesA := slices.BinarySearch(b.translations, a.URL)
+	return aNamesB || bNamesA
+}
+
+// nearCause returns the cause of the near-duplicates that some pages are all among, or "".
+func (d *duplicates) nearCause(pages []*Record) string {
+	group := pages[0].Graph.DuplicateGroup
+	if d.near[group] == nil || slices.ContainsFunc(pages, func(r *Record) bool { return r.Graph.DuplicateGroup != group }) {
+		return ""
+	}
+	return copySet{d.near[group], "content.near-duplicate"}.cause()
+}
+
+// variantKey is equal for URLs that differ only in scheme, "www.", case, slashes, an index file's name or the query.
+func variantKey(url string) string {
+	file := path.Clean(strings.ToLower(urls.Path(url)))
+	if name := strings.TrimSuffix(path.Base(file), path.Ext(file)); (name == "index" || name == "default") && path.Ext(file) != "" {
+		file = path.Dir(file)
+	}
+	return urls.BareHost(url) + file
+}

@@ -1,0 +1,175 @@
+package audit
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/pool"
+	"github.com/sitewalk-go/sitewalk/internal/schema"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Page is an ok page with all that was kept of it but its HTML.
+type Page struct {
+	*Record
+	Header  http.Header
+	Details storage.Details
+	// Text is as much of its visible text as was kept.
+	Text  string
+	Links []Link
+
+	schema    *schema.Graph
+	canonical *canonicalVerdict // once a rule has asked
+}
+
+// Link is a link on a page.
+type Link struct {
+	storage.Link
+	// Target is the record of its URL. It is nil for a URL that the crawl has none of, such as
+	// another site's or an image's.
+	Target *Record
+}
+
+// relations returns the page's links of one rel that search engines read: those outside its body.
+func (p *Page) relations(rel string) (relations []storage.Relation) {
+	for _, relation := range p.Details.Relations {
+		if relation.Rel == rel && relation.Source != storage.SourceBody {
+			relations = append(relations, relation)
+		}
+	}
+	return relations
+}
+
+// meta returns the content of the first meta tag of a name that has any.
+func (p *Page) meta(name string) string {
+	for _, tag := range p.Details.Meta {
+		if tag.Name == name && tag.Content != "" {
+			return tag.Content
+		}
+	}
+	return ""
+}
+
+// eachResource calls visit with the kind and URL of all that a browser would load for the page.
+func (p *Page) eachResource(visit func(kind, url string)) {
+	for _, resource := range p.Details.Resources {
+		visit(resource.Kind, resource.URL)
+	}
+	for _, image := range p.Details.Images {
+		if image.URL != "" {
+			visit("image", image.URL)
+		}
+	}
+}
+
+// eachLink has visit called with every link of every ok page.
+func (p *Pass) eachLink(visit func(*Page, *Link)) {
+	p.EachPage(func(page *Page) {
+		for i := range page.Links {
+			visit(page, &page.Links[i])
+		}
+	})
+}
+
+// packedPage is a page whose blobs are still compressed.
+type packedPage struct {
+	page  storage.Page
+	blobs stored.Blobs
+}
+
+// readPages shows visit every ok page in turn. Other goroutines unpack the next few meanwhile.
+func (s *site) readPages(visit func(*Page)) error {
+	const workers, ahead = 2, 16
+	unpacker := pool.Start[*Page](s.ctx, workers, ahead)
+	defer unpacker.Stop()
+	showUntil := func(waiting int) error {
+		for unpacker.Len() > waiting && s.err == nil {
+			page, _, err := unpacker.Next(nil)
+			if err != nil {
+				return err
+			}
+			s.learn(page)
+			visit(page)
+		}
+		return s.err
+	}
+	wanted := func(blobs storage.PageBlobs) []storage.Hash {
+		return []storage.Hash{blobs.Links, blobs.Details, blobs.Text}
+	}
+	keep := func(page storage.Page, blobs stored.Blobs) (packedPage, error) { return packedPage{page, blobs}, nil }
+	for packed, err := range stored.WithBlobs(s.ctx, s.contents, wanted, keep) {
+		if err == nil && s.byURL[packed.page.URL].ok() {
+			unpacker.Add(func(context.Context) (*Page, error) { return s.unpack(packed) })
+			err = showUntil(ahead - 1)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return showUntil(0)
+}
+
+func (s *site) unpack(packed packedPage) (*Page, error) {
+	hashes := packed.page.Blobs
+	page := &Page{Record: s.byURL[packed.page.URL], Header: packed.page.Header}
+	links, err := stored.Read(packed.blobs, hashes.Links, pack.ReadLinks)
+	if err != nil {
+		return nil, err
+	}
+	page.Links = make([]Link, len(links))
+	for i, link := range links {
+		if page.Links[i].Link = link; link.Internal {
+			page.Links[i].Target = s.byURL[urls.Cut(link.URL)]
+		}
+	}
+	text, err := stored.Read(packed.blobs, hashes.Text, stored.Bytes)
+	if err != nil {
+		return nil, err
+	}
+	page.Text = string(text)
+	page.Details, err = stored.Read(packed.blobs, hashes.Details, pack.ReadDetails)
+	page.schema = schema.Read(page.Details.StructuredData)
+	return page, err
+}
+
+// learn notes on the records what rules will need of a page once it is gone.
+func (s *site) learn(page *Page) {
+	if !s.minimal() {
+		page.kind = s.classify(page)
+	}
+	for i := range page.Links {
+		link := &page.Links[i]
+		target := link.Target
+		if target == nil || target == page.Record {
+			continue
+		}
+		if target.lastLinker != page.Record {
+			if target.linkers++; target.linker == nil || page.Graph.LinkScore > target.linker.Graph.LinkScore {
+				target.linker = page.Record
+			}
+			target.lastLinker = page.Record
+		}
+		if final := target.final; final != nil && final != page.Record {
+			if final.reached = true; final.follower != page.Record && !link.Nofollow() {
+				final.followed, final.follower = final.followed+1, page.Record
+			}
+		}
+	}
+	for _, relation := range page.Details.Relations {
+		if relation.Source == storage.SourceBody || relation.URL == "" {
+			continue
+		}
+		if target := s.byURL[relation.URL]; target != nil {
+			relation.URL = target.URL // The record's copy is in memory anyway.
+			target.referenced = target.referenced || page.judged() || relation.Rel == "canonical" && !page.noindex()
+		}
+		if relation.Rel == "alternate" {
+			page.translations = append(page.translations, relation.URL)
+		}
+	}
+	slices.Sort(page.translations)
+}

@@ -1,0 +1,139 @@
+package audit
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Result is the audit of one crawl. Its JSON form has the causes but not their findings.
+type Result struct {
+	Site      string    `json:"site"`
+	Crawl     int64     `json:"crawl"`
+	AuditedAt time.Time `json:"audited_at"`
+	// Options are those in force, defaults filled in.
+	Options Options `json:"options"`
+	// Causes are what to fix, by severity and then by weight.
+	Causes []Cause `json:"causes"`
+	// Waived holds the findings that a waiver covers now. They are not in Causes.
+	Waived []Cause `json:"waived,omitempty"`
+	// Baseline is the ID of the crawl whose audit this one is compared with, or 0.
+	Baseline int64 `json:"baseline,omitempty"`
+	// Resolved holds the baseline's findings that are shown to be gone. Unconfirmed counts those that
+	// are missing for all this crawl can tell, since it did not read their page or run their rule.
+	Resolved    []Cause `json:"resolved,omitempty"`
+	Unconfirmed int     `json:"unconfirmed,omitempty"`
+	// Rules has every rule, in the order of [Rules], and then the caller's.
+	Rules []RuleResult `json:"rules"`
+}
+
+// RuleResult is what became of one rule. It repeats the rule's words, so that a stored result can
+// be shown by a program that does not have the rule.
+type RuleResult struct {
+	ID     string     `json:"id"`
+	Title  string     `json:"title"`
+	Why    string     `json:"why"`
+	Fix    string     `json:"fix"`
+	Status RuleStatus `json:"status"`
+	// Findings counts waived ones too.
+	Findings int `json:"findings,omitempty"`
+	// Unknown is what it could not judge. A rule that failed may have some too.
+	Unknown []Unknown `json:"unknown,omitempty"`
+}
+
+// RuleStatus is a rule's verdict on a whole crawl.
+type RuleStatus string
+
+// The statuses.
+const (
+	RulePassed  RuleStatus = "passed"
+	RuleFailed  RuleStatus = "failed"
+	RuleUnknown RuleStatus = "unknown" // no finding, but it could not judge everything
+	RuleOff     RuleStatus = "off"
+)
+
+// Unknown is something that a rule could not judge.
+type Unknown struct {
+	// Reason completes "unknown, because".
+	Reason string `json:"reason"`
+	// URLs are those that it applies to. Without any, it applies to the whole site.
+	URLs []string `json:"urls,omitempty"`
+}
+
+// Findings yields the findings of Causes, and then those of Waived.
+func (r *Result) Findings() iter.Seq[Finding] {
+	return func(yield func(Finding) bool) {
+		for _, cause := range slices.Concat(r.Causes, r.Waived) {
+			for finding := range cause.Findings() {
+				if !yield(finding) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Rule returns what became of a rule. Its ID is empty if the audit did not have it.
+func (r *Result) Rule(id string) RuleResult {
+	if i := slices.IndexFunc(r.Rules, func(rule RuleResult) bool { return rule.ID == id }); i >= 0 {
+		return r.Rules[i]
+	}
+	return RuleResult{}
+}
+
+// Count returns how many findings that are not waived are at least as bad as a severity, and how
+// many of those are new. Without a baseline to excuse them, all count as new.
+func (r *Result) Count(atLeast Severity) (all, fresh int) {
+	for _, cause := range r.Causes {
+		for _, h := range cause.hits {
+			if !h.note.Severity.AtLeast(atLeast) {
+				continue
+			}
+			if all++; h.isNew || r.Baseline == 0 {
+				fresh++
+			}
+		}
+	}
+	return all, fresh
+}
+
+// Group is the causes that one rule has at one severity.
+type Group struct {
+	Rule     RuleResult
+	Severity Severity
+	// Causes are ranked. URLs counts the distinct URLs of them all.
+	Causes []Cause
+	URLs   int
+}
+
+// Groups returns Causes by rule and severity, each group in the place of its first cause. It is
+// the short form of the list: a site can have hundreds of broken targets, but has few groups.
+func (r *Result) Groups() []Group {
+	var groups []Group
+	for _, cause := range r.Causes {
+		i := slices.IndexFunc(groups, func(g Group) bool { return g.Rule.ID == cause.Rule && g.Severity == cause.Severity })
+		if i < 0 {
+			i, groups = len(groups), append(groups, Group{Rule: r.Rule(cause.Rule), Severity: cause.Severity})
+		}
+		groups[i].Causes = append(groups[i].Causes, cause)
+	}
+	for i := range groups {
+		urls := map[string]bool{}
+		for _, cause := range groups[i].Causes {
+			for _, h := range cause.hits {
+				urls[h.url] = true
+			}
+		}
+		groups[i].URLs = len(urls)
+	}
+	return groups
+}
+
+func rank(causes []Cause) {
+	slices.SortFunc(causes, func(a, b Cause) int {
+		return cmp.Or(cmp.Compare(b.Severity.rank(), a.Severity.rank()), cmp.Compare(b.Weight, a.Weight), cmp.Compare(b.URLs, a.URLs),
+			strings.Compare(a.Summary, b.Summary), strings.Compare(a.ID, b.ID))
+	})
+}

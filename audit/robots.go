@@ -1,0 +1,82 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const googlebot = "Googlebot"
+
+// robotsFile is one origin's robots.txt. One that was not read has no rules.
+type robotsFile struct {
+	storage.RobotsFile
+	*sitewalk.Robots
+	text []byte
+}
+
+func (s *site) readRobots() error {
+	s.robots = map[string]*robotsFile{"": {Robots: new(sitewalk.Robots)}}
+	for _, file := range s.crawl.Robots {
+		text, err := s.crawl.RobotsText(s.ctx, file)
+		if err != nil {
+			return err
+		}
+		s.robots[urls.Origin(file.URL)] = &robotsFile{file, sitewalk.ParseRobots(text), text}
+	}
+	return nil
+}
+
+// robotsFor returns the robots.txt that governs a web URL.
+func (s *site) robotsFor(url string) *robotsFile {
+	return cmp.Or(s.robots[urls.Origin(url)], s.robots[""])
+}
+
+// distinctRobots returns the files that have text, the homepage's first. Twins that serve the same text count once.
+func (s *site) distinctRobots() (files []*robotsFile) {
+	seen := map[storage.Hash]bool{"": true}
+	for _, record := range append([]storage.RobotsFile{s.robotsFor(s.home).RobotsFile}, s.crawl.Robots...) {
+		if !seen[record.Body] {
+			seen[record.Body], files = true, append(files, s.robotsFor(record.URL))
+		}
+	}
+	return files
+}
+
+// cite names a line of the file.
+func (f *robotsFile) cite(s *site, line sitewalk.RobotsLine) string {
+	return fmt.Sprintf("line %d of %s (%s)", line.Number, s.short(f.URL), clip(line.Text, 120))
+}
+
+// key is the cause of what a line brings about, wherever in the file it moves.
+func (f *robotsFile) key(line sitewalk.RobotsLine) string { return f.URL + " " + line.Text }
+
+// shutOut returns the verdict that keeps an agent from the whole origin, if one does.
+func (f *robotsFile) shutOut(agent string) (sitewalk.RobotsVerdict, bool) {
+	verdict := f.Check(agent, "/")
+	return verdict, !verdict.Allowed && !f.Check(agent, "/any-page").Allowed
+}
+
+// blocksAll reports whether a file is the homepage's, and keeps this crawler, or search engines
+// along with all that it does not name, from the whole site. A subdomain's is likely meant to.
+func (s *site) blocksAll(f *robotsFile) bool {
+	_, agent := s.shutOutOfSite(f)
+	return agent != ""
+}
+
+func (s *site) shutOutOfSite(f *robotsFile) (verdict sitewalk.RobotsVerdict, agent string) {
+	if f.URL == "" || urls.BareHost(f.URL) != urls.BareHost(s.home) {
+		return verdict, ""
+	}
+	verdict, everyone := f.shutOut("*")
+	if _, google := f.shutOut(googlebot); everyone && google && !f.Check(googlebot, s.home).Allowed {
+		return verdict, "*"
+	}
+	if verdict, ours := f.shutOut(s.options.UserAgent.Name); ours && !f.Check(s.options.UserAgent.Name, s.home).Allowed {
+		return verdict, s.options.UserAgent.Name
+	}
+	return verdict, ""
+}

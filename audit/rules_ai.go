@@ -1,0 +1,176 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/aibots"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+)
+
+func aiRules() []Rule {
+	return []Rule{{
+		ID: "ai.search-bot-blocked", Severity: Warning, Title: "Pages kept from answer engines", Local: true, Minimal: true,
+		When:  "robots.txt disallows an indexable page for the search crawler of a search or answer engine.",
+		Why:   "That engine cannot cite the page. Its search crawler is not the one that gathers training data.",
+		Fix:   "Allow the search crawler, and disallow the training one by its own name if you wish.",
+		Check: checkSearchBots,
+	}, {
+		ID: "ai.training-policy", Severity: Notice, Title: "An uneven policy on AI training", Local: true, Minimal: true,
+		When:  "robots.txt shuts some of the known training crawlers out of the site, and lets others in.",
+		Why:   "A list that was written once falls behind as new crawlers appear.",
+		Fix:   "Name the rest too, or none, unless the difference is meant.",
+		Check: checkTrainingPolicy,
+	}, {
+		ID: "ai.content-signal", Severity: Notice, Title: "Content-Signal that contradicts the rules", Local: true, Minimal: true,
+		When:  "A Content-Signal says yes to a use whose crawlers are disallowed, or no to one whose crawlers are all let in or allowed by name.",
+		Why:   "The signal only states a wish. Crawlers go by Allow and Disallow.",
+		Fix:   "Make the signal and the rules agree.",
+		Check: checkContentSignals,
+	}, {
+		ID: "ai.no-main", Severity: Notice, Title: "Long pages without a main landmark", Local: true,
+		When:  "A page has {main_words} words or more, and no main or article element or role.",
+		Why:   "Answer engines and reader modes have to guess where the content is among the menus.",
+		Fix:   "Wrap the content in <main>.",
+		Check: checkMainLandmark,
+	}, {
+		ID: "ai.author-date", Severity: Notice, Title: "Articles without an author or a date", Local: true,
+		When:  "A page that presents itself as an article states no author or no date, in structured data or in tags.",
+		Why:   "Answer engines favour sources that they can attribute and date.",
+		Fix:   "Add author and datePublished to the article's structured data.",
+		Check: checkBylines,
+	}, {
+		ID: "ai.empty-shell", Severity: Error, Title: "Pages that are empty without JavaScript", Local: true,
+		When:  "An indexable page has under {shell_words} words as served, beside scripts and an empty mount point.",
+		Why:   "Most AI crawlers run no JavaScript, and see nothing.",
+		Fix:   "Render the content on the server, or when the site is built.",
+		Check: checkShells,
+	}}
+}
+
+func botsFor(purpose aibots.Purpose) []aibots.Bot {
+	return slices.DeleteFunc(aibots.All(), func(bot aibots.Bot) bool { return bot.Purpose != purpose })
+}
+
+func checkSearchBots(p *Pass) {
+	bots := botsFor(aibots.Search)
+	p.EachPage(func(page *Page) {
+		file := p.robotsFor(page.URL)
+		if len(file.text) == 0 || !page.Indexable || p.blocksAll(file) {
+			return
+		}
+		var verdicts []sitewalk.RobotsVerdict
+		blocked := map[sitewalk.RobotsLine][]string{}
+		for _, bot := range bots {
+			verdict := bot.Check(file.Robots, page.URL)
+			// What only "*" disallows was read against robots.txt, and is index.blocked's.
+			if verdict.Allowed || p.options.IgnoreRobots && verdict.Line == file.Check(p.options.UserAgent.Name, page.URL).Line {
+				continue
+			}
+			if blocked[verdict.Line] == nil {
+				verdicts = append(verdicts, verdict)
+			}
+			blocked[verdict.Line] = append(blocked[verdict.Line], bot.Token)
+		}
+		for _, verdict := range verdicts {
+			names := words.List(blocked[verdict.Line])
+			p.Report(Fault{URL: page.URL, Message: fmt.Sprintf("Is disallowed for %s by %s", names, file.cite(p.site, verdict.Line)), Evidence: verdict.Advice(), Subject: names, Cause: file.key(verdict.Line) + " " + names})
+		}
+	})
+}
+
+// admission sorts crawlers by whether a robots.txt lets them fetch a path.
+func admission(file *robotsFile, bots []aibots.Bot, path string) (allowed, blocked []string) {
+	for _, bot := range bots {
+		if bot.Check(file.Robots, path).Allowed {
+			allowed = append(allowed, bot.Token)
+		} else {
+			blocked = append(blocked, bot.Token)
+		}
+	}
+	return allowed, blocked
+}
+
+func checkTrainingPolicy(p *Pass) {
+	file := p.robotsFor(p.home)
+	if allowed, blocked := admission(file, botsFor(aibots.Training), urls.RequestURI(p.home)); allowed != nil && blocked != nil {
+		p.Report(Fault{
+			URL: file.URL, Message: fmt.Sprintf("robots.txt shuts out %d of %d known training crawlers", len(blocked), len(allowed)+len(blocked)),
+			Evidence: fmt.Sprintf("disallowed: %s; allowed: %s", words.List(blocked), words.List(allowed)),
+		})
+	}
+}
+
+func checkContentSignals(p *Pass) {
+	for _, file := range p.distinctRobots() {
+		for _, signal := range file.ContentSignals {
+			_, value, _ := strings.Cut(signal.Text, ":")
+			path := "/"
+			for field := range strings.FieldsFuncSeq(strings.NewReplacer(" =", "=", "= ", "=").Replace(value), func(r rune) bool { return r == ',' || r == ' ' || r == '\t' }) {
+				if strings.HasPrefix(field, "/") {
+					path = field
+				} else if contradiction := contradicts(file, signal, path, strings.ToLower(field)); contradiction != "" && !p.blocksAll(file) {
+					p.Report(Fault{URL: file.URL, Message: fmt.Sprintf("Content-Signal says %s, but %s", field, contradiction), Evidence: file.cite(p.site, signal.RobotsLine), Subject: path + " " + field, Cause: file.key(signal.RobotsLine)})
+				}
+			}
+		}
+	}
+}
+
+// contradicts says how a file's rules go against one of a signal's wishes, such as "ai-train=no", or is empty.
+func contradicts(file *robotsFile, signal sitewalk.RobotsSignal, path, wish string) string {
+	use, answer, _ := strings.Cut(wish, "=")
+	purpose := map[string]aibots.Purpose{"search": aibots.Search, "ai-input": aibots.User, "ai-train": aibots.Training}[use]
+	bots := slices.DeleteFunc(botsFor(purpose), func(bot aibots.Bot) bool { return !signal.Addresses(bot.Token) })
+	allowed, blocked := admission(file, bots, path)
+	invited, _ := admission(file, slices.DeleteFunc(bots, func(bot aibots.Bot) bool { return !bot.NamedIn(file.Robots) }), path)
+	switch {
+	case answer == "yes" && blocked != nil:
+		return "the rules disallow " + words.List(blocked)
+	case answer == "no" && invited != nil:
+		return "the rules let in " + words.List(invited) + " by name"
+	case answer == "no" && allowed != nil && blocked == nil:
+		return "the rules disallow none of the crawlers for that use"
+	}
+	return ""
+}
+
+func checkMainLandmark(p *Pass) {
+	p.EachIndexable(func(page *Page) {
+		if page.WordCount >= p.limits.MainWords && page.Details.Main == nil {
+			p.Report(Fault{URL: page.URL, Message: "Has no main or article landmark", Evidence: words.Plural(page.WordCount, "word")})
+		}
+	})
+}
+
+func checkBylines(p *Pass) {
+	p.EachIndexable(func(page *Page) {
+		article, isArticle := page.schema.Article()
+		// SEO plugins give every page the og:type article, and tell real ones apart in structured data.
+		if !isArticle && (page.meta("og:type") != "article" || len(page.Details.StructuredData) > 0) {
+			return
+		}
+		var missing []string
+		if !article.Author && page.meta("author")+page.meta("article:author") == "" {
+			missing = append(missing, "author")
+		}
+		if !article.Date && page.meta("article:published_time")+page.meta("article:modified_time")+page.meta("date") == "" && len(page.Details.Dates) == 0 {
+			missing = append(missing, "date")
+		}
+		if lacking := strings.Join(missing, " or "); lacking != "" {
+			p.Report(Fault{URL: page.URL, Message: "Is an article, but states no " + lacking, Cause: lacking})
+		}
+	})
+}
+
+func checkShells(p *Pass) {
+	p.EachPage(func(page *Page) {
+		if page.kind == emptyShell && page.Indexable {
+			evidence := fmt.Sprintf("%s, %s and an empty %s", words.Plural(page.WordCount, "word"), words.Plural(page.Details.Scripts, "script"), quote(page.Details.EmptyMount))
+			p.Report(Fault{URL: page.URL, Message: "Has almost no text until JavaScript runs", Evidence: evidence})
+		}
+	})
+}

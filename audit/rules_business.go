@@ -1,0 +1,97 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/business"
+	"github.com/sitewalk-go/sitewalk/internal/schema"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func businessRules() []Rule {
+	return []Rule{{
+		ID: "business.missing", Severity: Warning, Title: "Missing business details", Minimal: true,
+		When:  "No page states an address, a phone number or opening hours, on a site whose structured data presents a local business, or in a site read. Each is a finding.",
+		Why:   "They are what people, maps and answer engines ask of a local business.",
+		Fix:   "State it on the contact page, and in the LocalBusiness structured data.",
+		Check: checkBusinessStated,
+	}, {
+		ID: "business.conflict", Severity: Warning, Title: "Business details that disagree", Minimal: true,
+		When:  "Structured data gives the same location different addresses, phone numbers or opening hours.",
+		Why:   "Engines may show the wrong one, or trust neither.",
+		Fix:   "Keep the details in one place, and have every page take them from there.",
+		Check: checkBusinessAgrees,
+	}}
+}
+
+func detailName(kind business.Kind) string {
+	return map[business.Kind]string{business.Address: "address", business.Phone: "phone number", business.Hours: "opening hours"}[kind]
+}
+
+func checkBusinessStated(p *Pass) {
+	isLocal := p.options.Profile == sitewalk.ProfileSiteRead
+	missing := []business.Kind{business.Address, business.Phone, business.Hours}
+	note := func(details business.Details) {
+		isLocal = isLocal || details.Local
+		missing = slices.DeleteFunc(missing, func(kind business.Kind) bool { return slices.Contains(details.Stated, kind) })
+	}
+	p.EachPage(func(page *Page) {
+		var phones []storage.Link
+		for i := range page.Links {
+			if link := &page.Links[i].Link; strings.HasPrefix(link.URL, "tel:") {
+				phones = append(phones, *link)
+			}
+		}
+		note(business.Read(page.schema, phones, ""))
+	})
+	// Searching text is slow, so it waits until it is known to matter.
+	p.eachRecord(func(r *Record) {
+		if isLocal && len(missing) > 0 && r.ok() && p.err == nil {
+			text, err := p.crawl.Text(p.ctx, *r.Page)
+			p.Fail(err)
+			note(business.Read(schema.Read(nil), nil, text))
+		}
+	})
+	p.Finally(func() {
+		doubt := p.incomplete()
+		if p.minimal() {
+			doubt = cmp.Or(doubt, "the crawl did not keep the pages' text")
+		}
+		for _, kind := range missing {
+			if isLocal && doubt != "" {
+				p.Unknown(doubt)
+			} else if isLocal {
+				p.Report(Fault{URL: p.home, Message: "No page states the business's " + detailName(kind), Subject: string(kind), Cause: string(kind)})
+			}
+		}
+	})
+}
+
+func checkBusinessAgrees(p *Pass) {
+	var statements []business.Statement
+	p.EachIndexable(func(page *Page) {
+		if len(page.Details.StructuredData) > 0 {
+			for _, location := range business.Read(page.schema, nil, "").Locations {
+				statements = append(statements, business.Statement{URL: page.URL, Location: location})
+			}
+		}
+	})
+	p.Finally(func() {
+		for _, conflict := range business.Conflicts(statements) {
+			// The pages that differ from most are the ones to look at.
+			usual, key := conflict.Claims[0], conflict.Key+" "+string(conflict.Kind)
+			for _, claim := range conflict.Claims {
+				if claim.Value != usual.Value {
+					p.Report(Fault{
+						URL: claim.URL, Message: fmt.Sprintf("Pages disagree on the %s of %s", detailName(conflict.Kind), quote(conflict.Location)),
+						Evidence: fmt.Sprintf("it says %s, and %s says %s", quote(claim.Value), p.short(usual.URL), quote(usual.Value)), Subject: key, Cause: key,
+					})
+				}
+			}
+		}
+	})
+}

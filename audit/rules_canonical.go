@@ -1,0 +1,242 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func canonicalRules() []Rule {
+	return []Rule{{
+		ID: "canonical.missing", Severity: Notice, Title: "Duplicated pages without a canonical",
+		When:  "An indexable page has an indexable copy, and declares no canonical.",
+		Why:   "Engines choose among the copies for you.",
+		Fix:   "Have every copy name the same URL as its canonical.",
+		Check: checkCanonicalMissing,
+	}, {
+		ID: "canonical.elsewhere", Severity: Notice, Title: "Pages whose canonical is another URL", Local: true, Minimal: true,
+		When:  "A page's canonical names another URL, and no other rule says more about that.",
+		Why:   "The page gives up its place in search to that URL, which may or may not be meant.",
+		Fix:   "Have pages that should be found name themselves.",
+		Check: checkCanonical, stands: func(_ *site, r *Record) bool { return r.canonicalized() },
+	}, {
+		ID: "canonical.conflict", Severity: Error, Title: "Canonicals that disagree", Local: true,
+		When:  "A page's tags, or a tag and the Link header, name different canonicals.",
+		Why:   "Engines then ignore them all.",
+		Fix:   "Keep one. A theme and a plugin often each add their own.",
+		Check: checkCanonical,
+	}, {
+		ID: "canonical.repeated", Severity: Notice, Title: "Repeated canonicals", Local: true,
+		When:  "A page has more than one canonical tag, all with the same URL.",
+		Why:   "They will conflict on the day that one is changed.",
+		Fix:   "Keep one.",
+		Check: checkCanonicalRepeated,
+	}, {
+		ID: "canonical.invalid", Severity: Error, Title: "Invalid canonicals", Local: true,
+		When:  "A canonical is empty, is no web address, has a fragment, or carries hreflang, lang, media or type.",
+		Why:   "Engines ignore it, or guess what was meant.",
+		Fix:   "Give it one whole https URL, and no attribute but rel and href.",
+		Check: checkCanonical,
+	}, {
+		ID: "canonical.relative", Severity: Notice, Title: "Relative canonicals", Local: true,
+		When:  "A canonical is not an absolute URL.",
+		Why:   "Each copy of the site, on another host or over HTTP, then names itself.",
+		Fix:   "Write the scheme and host too.",
+		Check: checkCanonicalRelative,
+	}, {
+		ID: "canonical.bad-target", Severity: Error, Title: "Canonicals that cannot be indexed", Local: true, Minimal: true,
+		When:  "A page's canonical fails, is noindex or is disallowed.",
+		Why:   "The page gives up its place to a URL that cannot take it, so neither may be found.",
+		Fix:   "Name an indexable page, or mend the target.",
+		Check: checkCanonical,
+	}, {
+		ID: "canonical.to-redirect", Severity: Warning, Title: "Canonicals that redirect", Local: true, Minimal: true,
+		When:  "A page's canonical redirects.",
+		Why:   "The canonical and the redirect contradict each other, so engines may trust neither.",
+		Fix:   "Name the URL at which the redirect ends.",
+		Check: checkCanonical,
+	}, {
+		ID: "canonical.chain", Severity: Error, Title: "Chains of canonicals", Local: true, Minimal: true,
+		When:  "A page's canonical has another canonical in turn, or the two name each other.",
+		Why:   "Engines may not follow the chain, and a loop leaves no page to index.",
+		Fix:   "Have every copy name the one page that names itself.",
+		Check: checkCanonical,
+	}, {
+		ID: "canonical.scheme", Severity: Warning, Title: "Canonicals that cross between HTTP and HTTPS", Local: true, Minimal: true,
+		When:  "A page's canonical is on its own host, but has the other scheme.",
+		Why:   "Either the insecure URL is the one to be indexed, or the site is served both ways.",
+		Fix:   "Name the https URL, and redirect HTTP to it.",
+		Check: checkCanonical,
+	}, {
+		ID: "canonical.to-home", Severity: Warning, Title: "Inner pages whose canonical is the homepage", Local: true, Minimal: true,
+		When:  "A page names the site's root as its canonical, and is no copy of it.",
+		Why:   "It asks to be dropped from search. A fixed URL in a template does this to every page.",
+		Fix:   "Have each page name its own URL.",
+		Check: checkCanonical,
+	}, {
+		ID: "canonical.unlinked", Severity: Warning, Title: "Canonicals that nothing links to", Minimal: true,
+		When:  "No page links to the URL that a page names as its canonical.",
+		Why:   "The site's links favour the copy, which tells engines the opposite of the canonical.",
+		Fix:   "Link to the canonical URL instead of the copy.",
+		Check: checkCanonicalUnlinked,
+	}, {
+		ID: "canonical.with-noindex", Severity: Warning, Title: "Canonical and noindex together", Local: true, Minimal: true,
+		When:  "A page names another URL as its canonical, and is also noindex.",
+		Why:   "One says that the two are the same and the other says to drop it, so the canonical may be dropped too.",
+		Fix:   "Keep one of the two.",
+		Check: checkCanonical,
+	}}
+}
+
+// canonicalVerdict is the one rule that says best what is wrong with a page's canonical.
+type canonicalVerdict struct {
+	rule string
+	Fault
+}
+
+func checkCanonical(p *Pass) {
+	needsTarget := slices.Contains([]string{"canonical.bad-target", "canonical.to-redirect", "canonical.chain"}, p.rule.ID)
+	p.EachPage(func(page *Page) {
+		if page.canonical == nil {
+			page.canonical = new(p.judgeCanonical(page))
+			page.canonical.URL = page.URL
+		}
+		if page.canonical.rule == p.rule.ID {
+			p.Report(page.canonical.Fault)
+		} else if needsTarget && page.canonicalized() {
+			p.target(page.Canonical)
+		}
+	})
+}
+
+func (s *site) judgeCanonical(page *Page) canonicalVerdict {
+	var named, written []string
+	for _, relation := range page.relations("canonical") {
+		if fault := invalidCanonical(relation); fault != "" && !page.noindex() {
+			return canonicalVerdict{"canonical.invalid", Fault{Message: "Its canonical " + fault, Evidence: describeRelation(relation), Cause: fault}}
+		}
+		if relation.URL != "" && !slices.Contains(named, relation.URL) {
+			named, written = append(named, relation.URL), append(written, describeRelation(relation))
+		}
+	}
+	switch {
+	case len(named) > 1 && !page.noindex():
+		return canonicalVerdict{"canonical.conflict", Fault{Message: fmt.Sprintf("Declares %d different canonicals", len(named)), Evidence: joined(written...)}}
+	case !page.canonicalized():
+		return canonicalVerdict{}
+	case page.noindex():
+		return canonicalVerdict{"canonical.with-noindex", Fault{Message: "Names another URL as its canonical, and is also noindex", Evidence: "its canonical is " + s.short(page.Canonical)}}
+	}
+	return s.judgeCanonicalTarget(page)
+}
+
+func (s *site) judgeCanonicalTarget(page *Page) canonicalVerdict {
+	url, target := page.Canonical, s.byURL[page.Canonical]
+	evidence := "its canonical is " + s.short(url)
+	if urls.BareHost(url) == urls.BareHost(page.URL) && urls.IsHTTPS(url) != urls.IsHTTPS(page.URL) {
+		message := fmt.Sprintf("Is served over %s, but its canonical has %s", scheme(page.URL), scheme(url))
+		return canonicalVerdict{"canonical.scheme", Fault{Message: message, Evidence: evidence, Cause: scheme(url)}}
+	}
+	if kind, particulars := s.flaw(target); kind != "" {
+		rule := cmp.Or(map[flaw]string{flawRedirects: "canonical.to-redirect", flawCanonicalized: "canonical.chain"}[kind], "canonical.bad-target")
+		return canonicalVerdict{rule, Fault{Message: fmt.Sprintf("Its canonical is %s, which %s", s.short(url), particulars), Target: url, Cause: url}}
+	}
+	isCopy := target.ok() && (target.ContentHash == page.ContentHash || page.Graph.DuplicateGroup != 0 && target.Graph.DuplicateGroup == page.Graph.DuplicateGroup)
+	if urls.RequestURI(url) == "/" && s.inScope(url) && !isCopy && variantKey(page.URL) != variantKey(url) && page.URL != s.home {
+		return canonicalVerdict{"canonical.to-home", Fault{Message: "Names the homepage as its canonical", Evidence: evidence}}
+	}
+	if s.isUnlinkedCanonical(target) {
+		return canonicalVerdict{}
+	}
+	fault := Fault{Message: "Names another URL as its canonical", Evidence: evidence}
+	if !s.inScope(url) {
+		fault.Message, fault.Cause = "Names a URL on "+urls.Host(url)+" as its canonical", urls.Host(url)
+	}
+	return canonicalVerdict{"canonical.elsewhere", fault}
+}
+
+func invalidCanonical(relation storage.Relation) string {
+	switch href := strings.TrimSpace(relation.Href); {
+	case href == "":
+		return "is empty"
+	case relation.URL == "" || strings.HasPrefix(href, "www.") || strings.HasPrefix(urls.Path(relation.URL), "/http") && strings.Contains(urls.Path(relation.URL), "://"):
+		return "is not a web address"
+	case strings.Contains(strings.TrimSuffix(href, "#"), "#"):
+		return "has a fragment"
+	case relation.Qualified:
+		return "carries hreflang, lang, media or type, so engines ignore it"
+	}
+	return ""
+}
+
+func describeRelation(relation storage.Relation) string {
+	if relation.Source == storage.SourceHeader {
+		return fmt.Sprintf("Link: <%s>; rel=%q", relation.Href, relation.Rel)
+	}
+	return fmt.Sprintf(`<link rel=%q href="%s">`, relation.Rel, relation.Href)
+}
+
+func isRelative(relation storage.Relation) bool {
+	return relation.URL != "" && !urls.IsWeb(strings.ToLower(strings.TrimSpace(relation.Href)))
+}
+
+func checkCanonicalRelative(p *Pass) {
+	p.EachPage(func(page *Page) {
+		for _, relation := range page.relations("canonical") {
+			if isRelative(relation) && invalidCanonical(relation) == "" && !page.noindex() {
+				p.Report(Fault{URL: page.URL, Message: "Its canonical is a relative URL", Evidence: describeRelation(relation)})
+			}
+		}
+	})
+}
+
+func checkCanonicalRepeated(p *Pass) {
+	p.EachPage(func(page *Page) {
+		tags := slices.DeleteFunc(page.relations("canonical"), func(r storage.Relation) bool { return r.Source == storage.SourceHeader })
+		differs := func(r storage.Relation) bool { return r.URL != page.Canonical || invalidCanonical(r) != "" }
+		if len(tags) > 1 && !slices.ContainsFunc(tags, differs) && !page.noindex() {
+			p.Report(Fault{URL: page.URL, Message: "Has the same canonical tag " + words.Plural(len(tags), "time"), Evidence: describeRelation(tags[0])})
+		}
+	})
+}
+
+func (s *site) isUnlinkedCanonical(target *Record) bool {
+	return target.ok() && target.Indexable && target.Graph.Inbound == 0 && target.URL != s.home && s.hiddenLinks() == ""
+}
+
+func checkCanonicalUnlinked(p *Pass) {
+	if !p.needsAllLinks() {
+		return
+	}
+	p.eachRecord(func(r *Record) {
+		if r.canonicalized() && !r.noindex() && p.isUnlinkedCanonical(p.byURL[r.Canonical]) {
+			p.Report(Fault{URL: r.URL, Message: "No page links to its canonical", Evidence: "its canonical is " + p.short(r.Canonical), Target: r.Canonical})
+		}
+	})
+}
+
+func checkCanonicalMissing(p *Pass) {
+	declares := map[*Record]bool{}
+	p.EachPage(func(page *Page) {
+		// One that is invalid or misplaced has a rule of its own.
+		declares[page.Record] = slices.ContainsFunc(page.Details.Relations, func(r storage.Relation) bool { return r.Rel == "canonical" })
+	})
+	p.Finally(func() {
+		for _, set := range p.duplicates().copies {
+			key, cause := set.key(), set.cause()
+			for _, r := range set.pages {
+				if !declares[r] {
+					p.Report(Fault{
+						URL: r.URL, Message: "Has a duplicate, and declares no canonical", Evidence: "the same as " + p.others(set.pages, r),
+						Cause: key, partOf: cause,
+					})
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,207 @@
+package audit
+
+import (
+	"fmt"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func httpRules() []Rule {
+	stillFails := func(_ *site, r *Record) bool { return r.fails() }
+	return []Rule{{
+		ID: "http.4xx", Severity: Error, Title: "URLs that answer 4xx", Local: true, Minimal: true,
+		When:  "A URL answers 4xx, and no link, redirect, canonical or hreflang leads to it.",
+		Why:   "Whoever still has the address, from a sitemap or a bookmark, gets an error.",
+		Fix:   "Restore or redirect the page, or take it out of the sitemap.",
+		Check: checkUnlinkedFailures, stands: stillFails,
+	}, {
+		ID: "http.5xx", Severity: Error, Title: "URLs that answer 5xx", Local: true, Minimal: true,
+		When:  "A URL answers 5xx, and no link, redirect, canonical or hreflang leads to it.",
+		Why:   "Search engines crawl a failing server less, and drop a page that keeps failing.",
+		Fix:   "Find the error in the server's log. If the page is gone, answer 404 or 410.",
+		Check: checkUnlinkedFailures, stands: stillFails,
+	}, {
+		ID: "http.no-response", Severity: Error, Title: "URLs that give no usable answer", Local: true, Minimal: true,
+		When:  "A request ends in a timeout, a DNS, TLS or connection failure or a malformed response, and no link, redirect, canonical or hreflang leads to the URL.",
+		Why:   "What a crawler cannot fetch, it cannot index.",
+		Fix:   "Check the host's DNS record, certificate and server, as the message suggests.",
+		Check: checkUnlinkedFailures, stands: stillFails,
+	}, {
+		ID: "http.soft-404", Severity: Warning, Title: "Missing pages that answer 200", Local: true,
+		When:  "A short, indexable page says that it was not found.",
+		Why:   "The error page can be indexed, and the links that lead to it do not show up as broken.",
+		Fix:   "Answer 404 or 410 for pages that do not exist.",
+		Check: checkSoftNotFound,
+	}, {
+		ID: "http.slow", Severity: Notice, Title: "Slow responses", Local: true,
+		When:  "A page's first byte takes more than {slow_ms} ms.",
+		Why:   "Nothing can be shown before the first byte, and crawlers fetch fewer pages from a slow server.",
+		Fix:   "Cache the page, or find the slow query behind it.",
+		Check: checkSlow,
+	}, {
+		ID: "http.html-size", Severity: Error, Title: "HTML that is too large", Local: true, Minimal: true,
+		When:  "A page's HTML is over {html_bytes} bytes.",
+		Why:   "Crawlers stop reading at a limit, and miss the text and links beyond it.",
+		Fix:   "Split the page, and move inline scripts, styles and images into files.",
+		Check: checkHTMLSize,
+	}, {
+		ID: "http.uncompressed", Severity: Notice, Title: "HTML sent without compression", Local: true,
+		When:  "A page of over {uncompressed_bytes} bytes comes uncompressed, though the crawler accepts compression.",
+		Why:   "HTML shrinks to a fraction of its size, so visitors wait longer than they need to.",
+		Fix:   "Switch on gzip or Brotli in the server or CDN.",
+		Check: checkCompression,
+	}, {
+		ID: "http.content-type", Severity: Notice, Title: "Wrong content types", Local: true,
+		When:  "The Content-Type is missing from a page, or disagrees with the content or the file's extension.",
+		Why:   "Browsers and crawlers go by the declared type, so they download a page or show a file as garbage.",
+		Fix:   "Have the server send the right Content-Type.",
+		Check: checkContentType,
+	}, {
+		ID: "http.empty", Severity: Error, Title: "Empty pages", Local: true,
+		When:  "A URL answers 200 with no text, title, link, image or script.",
+		Why:   "It usually means that the page's code failed. Visitors get a blank screen.",
+		Fix:   "Mend the page, or answer with the status that says what happened.",
+		Check: checkEmpty,
+	}, {
+		ID: "http.refused", Severity: Warning, Title: "The crawler was turned away", Local: true, Minimal: true,
+		When:  "The host throttled or challenged the crawler, so URLs went unread.",
+		Why:   "Those URLs are not audited, and other crawlers may be turned away too.",
+		Fix:   "Allow the crawler in the firewall, or crawl with a longer gap between requests.",
+		Check: checkRefused,
+	}}
+}
+
+// failureCause returns the http rule of a URL that fails where nothing leads to it, and the key of
+// its cause. The rule is empty for any other URL.
+func failureCause(r *Record) (rule, key string) {
+	switch {
+	case r.Outcome != storage.OutcomeBroken || r.reached || r.hop || r.referenced || redirectFailure(r) != "":
+		return "", ""
+	case r.Reason == storage.ReasonClientError:
+		return "http.4xx", r.Detail
+	case r.Reason == storage.ReasonServerError:
+		return "http.5xx", r.Detail
+	}
+	return "http.no-response", urls.Origin(r.URL) + " " + string(r.Reason)
+}
+
+func checkUnlinkedFailures(p *Pass) {
+	p.eachRecord(func(r *Record) {
+		rule, key := failureCause(r)
+		if rule != p.rule.ID {
+			return
+		}
+		message := "Answers " + r.Detail
+		if rule == "http.no-response" {
+			message = "The crawler could not read it: " + r.Detail
+		}
+		p.Report(Fault{URL: r.URL, Message: message, Evidence: p.linkedFrom(r), Cause: key, partOf: certificateCause(r)})
+	})
+}
+
+func checkSoftNotFound(p *Pass) {
+	p.EachPage(func(page *Page) {
+		if page.kind == softNotFound && page.Indexable {
+			p.Report(Fault{URL: page.URL, Message: "Says that it was not found, but answers 200", Evidence: quote(notFoundWording(page))})
+		}
+	})
+}
+
+func checkSlow(p *Pass) {
+	p.eachRecord(func(r *Record) {
+		if r.ok() && r.NotModified {
+			p.Unknown("unchanged pages answered 304, which says little of how long they take", r.URL)
+		}
+		if r.ok() && r.FirstByte > time.Duration(p.limits.SlowMS)*time.Millisecond {
+			p.Report(Fault{URL: r.URL, Message: fmt.Sprintf("The first byte took %s ms", words.Number(int(r.FirstByte.Milliseconds())))})
+		}
+	})
+}
+
+func checkHTMLSize(p *Pass) {
+	limit, readUpTo := int64(p.limits.HTMLBytes), p.options.MaxPageBytes
+	p.eachRecord(func(r *Record) {
+		switch abandoned := r.Outcome == storage.OutcomeTooLarge; {
+		case (r.ok() || abandoned) && r.Size > limit:
+			p.Report(Fault{URL: r.URL, Message: fmt.Sprintf("Has %s of HTML; the limit is %s", size(r.Size), size(limit))})
+		case abandoned && (readUpTo >= limit || readUpTo == sitewalk.NoLimit):
+			p.Report(Fault{URL: r.URL, Message: fmt.Sprintf("Has more than %s of HTML; the limit is %s", size(readUpTo), size(limit))})
+		case abandoned:
+			p.Unknown("the crawl gave up on pages at a size below the rule's limit", r.URL)
+		}
+	})
+}
+
+func size(bytes int64) string {
+	switch {
+	case bytes >= 1<<20:
+		return fmt.Sprintf("%.1f MB", float64(bytes)/(1<<20))
+	case bytes >= 1<<10:
+		return fmt.Sprintf("%.1f KB", float64(bytes)/(1<<10))
+	}
+	return words.Plural(int(bytes), "byte")
+}
+
+func checkCompression(p *Pass) {
+	p.EachPage(func(page *Page) {
+		coding := strings.ToLower(page.Header.Get("Content-Encoding"))
+		compressed := slices.ContainsFunc([]string{"gzip", "br", "zstd", "deflate"}, func(name string) bool { return strings.Contains(coding, name) })
+		if !compressed && page.Size > int64(p.limits.UncompressedBytes) {
+			p.Report(Fault{URL: page.URL, Message: urls.Host(page.URL) + " sends HTML without compression", Evidence: size(page.Size), Cause: urls.Host(page.URL)})
+		}
+	})
+}
+
+func checkContentType(p *Pass) {
+	report := func(r *Record, message string) { p.Report(Fault{URL: r.URL, Message: message, Cause: message}) }
+	p.eachRecord(func(r *Record) {
+		if !r.answers() || r.kind != ordinary && r.kind != binaryFile || hasNoBody(r) {
+			return
+		}
+		switch extension := strings.ToLower(path.Ext(urls.Path(r.URL))); {
+		case r.SniffedType != "":
+			report(r, "Is sent as HTML, but its content is "+r.SniffedType)
+		case r.ok() && r.ContentType == "":
+			report(r, "Is sent without a Content-Type")
+		case r.ok() && slices.Contains([]string{".pdf", ".zip", ".docx", ".xlsx", ".pptx", ".csv", ".json"}, extension) && !r.hasPageMarkup():
+			report(r, "Ends in "+extension+", but is sent as HTML")
+		case !r.ok() && r.ContentType != "" && (extension == ".html" || extension == ".htm"):
+			report(r, "Ends in "+extension+", but is sent as "+r.ContentType)
+		}
+	})
+}
+
+// hasPageMarkup tells a page about a file, as wikis and code hosts have, from the file.
+func (r *Record) hasPageMarkup() bool {
+	return r.Title != "" && strings.Contains(strings.ToLower(r.Title), strings.ToLower(path.Ext(urls.Path(r.URL))))
+}
+
+// hasNoBody reports whether a URL answered 200 with neither a type nor any bytes.
+func hasNoBody(r *Record) bool {
+	return r.Outcome == storage.OutcomeNotHTML && r.Status == http.StatusOK && r.ContentType == "" && r.Size == 0 && r.Transferred == 0
+}
+
+func checkEmpty(p *Pass) {
+	p.eachRecord(func(r *Record) {
+		if r.kind == emptyPage && r.Status == http.StatusOK && !r.noindex() || hasNoBody(r) {
+			p.Report(Fault{URL: r.URL, Message: "Answers 200 with an empty page", Evidence: joined(size(r.Size), p.linkedFrom(r))})
+		}
+	})
+}
+
+func checkRefused(p *Pass) {
+	p.eachRecord(func(r *Record) {
+		if r.Outcome == storage.OutcomeRefused {
+			host := urls.Host(r.URL)
+			p.Report(Fault{URL: r.URL, Message: host + " turned the crawler away, so the URL was not read", Evidence: r.Detail, Cause: host})
+		}
+	})
+}

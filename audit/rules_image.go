@@ -1,0 +1,44 @@
+package audit
+
+import (
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func imageRules() []Rule {
+	return []Rule{{
+		ID: "image.alt-missing", Severity: Notice, Title: "Images without alt text", Local: true,
+		When: "An img has no alt attribute. An empty one, which marks decoration, is fine.",
+		Why:  "Screen readers read out the file's name, and engines learn nothing from the image.",
+		Fix:  `Describe the image in alt, or write alt="" if it only decorates.`,
+		Check: func(p *Pass) {
+			p.checkImages("has no alt attribute", func(image storage.Image) bool { return image.Alt == nil })
+		},
+	}, {
+		ID: "image.no-size", Severity: Notice, Title: "Images without a size", Local: true,
+		When: "An img lacks its width or height attribute.",
+		Why:  "Unless CSS keeps room for it, the page jumps when it loads.",
+		Fix:  "Give it both attributes.",
+		Check: func(p *Pass) {
+			p.checkImages("has no width and height", func(image storage.Image) bool { return !image.Sized })
+		},
+	}}
+}
+
+// checkImages makes each image a cause, since one in a template is one edit however many pages show it.
+func (p *Pass) checkImages(fault string, isFaulty func(storage.Image) bool) {
+	p.EachIndexable(func(page *Page) {
+		for _, image := range page.Details.Images {
+			if !isFaulty(image) {
+				continue
+			}
+			file, _, _ := strings.Cut(image.URL, "?")
+			name := "The image " + p.short(file)
+			if file == "" {
+				name = "An image without a URL"
+			}
+			p.Report(Fault{URL: page.URL, Message: name + " " + fault, Subject: file, Cause: name})
+		}
+	})
+}

@@ -1,0 +1,111 @@
+package audit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/internal/schema"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func lastmodRules() []Rule {
+	return []Rule{{
+		ID: "sitemap.lastmod-uniform", Severity: Notice, Title: "Sitemaps with one date for all", Minimal: true,
+		When:  "{uniform_urls} or more entries of a sitemap have a lastmod, and share at most {uniform_dates} dates.",
+		Why:   "It is likely the date of the build, and engines ignore a lastmod that proves inaccurate.",
+		Fix:   "Give each entry the date on which its content last changed, or leave lastmod out.",
+		Check: eachSitemap(checkUniformDates),
+	}, {
+		ID: "sitemap.lastmod-drift", Severity: Notice, Title: "Sitemap dates that disagree with the page", Minimal: true,
+		When:  "A lastmod is over {lastmod_ahead_days} days after, or over {lastmod_behind_days} days before, the page's own dateModified.",
+		Why:   "Engines ignore a lastmod that proves inaccurate.",
+		Fix:   "Take both dates from the same field.",
+		Check: checkDateDrift,
+	}, {
+		ID: "sitemap.lastmod-stale", Severity: Notice, Title: "Sitemap dates that missed a change",
+		When:  "A page's main text changed since the crawl before, and its lastmod did not.",
+		Why:   "Engines take the page to be unchanged, and come back for it late.",
+		Fix:   "Update lastmod whenever the content changes.",
+		Check: checkStaleDates, event: true,
+	}}
+}
+
+func checkUniformDates(p *Pass, file *storage.SitemapFile) {
+	dates, dated := p.sitemaps.dates[file], 0
+	for _, count := range dates {
+		dated += count
+	}
+	if dated < p.limits.UniformURLs || len(dates) > p.limits.UniformDates {
+		return
+	}
+	var days []string
+	for _, date := range slices.SortedFunc(maps.Keys(dates), time.Time.Compare) {
+		days = append(days, date.Format(time.DateOnly))
+	}
+	p.Report(Fault{URL: file.URL, Message: fmt.Sprintf("%s entries of %s share %s", words.Number(dated), p.short(file.URL), words.Plural(len(days), "date")), Evidence: words.List(days)})
+}
+
+// lastModified returns a page's date in its sitemap, or zero.
+func (r *Record) lastModified() time.Time {
+	if r.listing == nil {
+		return time.Time{}
+	}
+	return r.listing.lastModified
+}
+
+func checkDateDrift(p *Pass) {
+	if p.needsSitemaps() == nil {
+		return
+	}
+	p.EachIndexable(func(page *Page) {
+		listed, own := page.lastModified(), page.schema.Modified()
+		if own.IsZero() {
+			own = schema.ParseDate(page.meta("article:modified_time"))
+		}
+		if listed.IsZero() || own.IsZero() {
+			return
+		}
+		if days := int(listed.Sub(own) / day); days > p.limits.LastmodAheadDays || -days > p.limits.LastmodBehindDays {
+			p.Report(Fault{
+				URL: page.URL, Message: "Its lastmod is far from the date that the page gives",
+				Evidence: fmt.Sprintf("the sitemap says %s, and the page %s", listed.Format(time.DateOnly), own.Format(time.DateOnly)),
+			})
+		}
+	})
+}
+
+func checkStaleDates(p *Pass) {
+	if p.needsSitemaps() == nil || !p.needsPrevious() {
+		return
+	}
+	// A date without a time cannot show a second change on the same day.
+	sameDate := map[*Record]bool{}
+	for _, entry := range p.entries(p.previous) {
+		if r := p.byURL[entry.URL]; r != nil && !entry.LastModified.IsZero() && entry.LastModified.Equal(r.lastModified()) {
+			sameDate[r] = entry.LastModified.Add(day).Before(p.previous.StartedAt)
+		}
+	}
+	changed := map[*Record]storage.Page{}
+	for before, err := range p.previous.Pages(p.ctx) {
+		p.Fail(err)
+		if r := p.byURL[before.URL]; sameDate[r] && before.Outcome == storage.OutcomeOK && before.Blobs.Text != r.Blobs.Text {
+			changed[r] = storage.Page{Blobs: before.Blobs}
+		}
+	}
+	p.EachIndexable(func(page *Page) {
+		before, isChanged := changed[page.Record]
+		if !isChanged {
+			return
+		}
+		text, err := p.previous.Text(p.ctx, before)
+		p.Fail(err)
+		details, err := p.previous.Details(p.ctx, before)
+		p.Fail(err)
+		if mainText(text, &details) != mainText(page.Text, &page.Details) {
+			p.Report(Fault{URL: page.URL, Message: "Its text changed since the last crawl, but its lastmod did not", Evidence: "the sitemap still says " + page.lastModified().Format(time.DateOnly)})
+		}
+	})
+}

@@ -1,0 +1,216 @@
+package audit
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func linkRules() []Rule {
+	return []Rule{{
+		ID: "link.broken", Severity: Error, Title: "Broken links", Local: true, Minimal: true,
+		When:  "A page links to a URL on the site that fails.",
+		Why:   "Visitors reach an error, and the link passes nothing on.",
+		Fix:   "Correct or remove the link, or bring the target back or redirect it.",
+		Check: checkBrokenLinks, cured: func(target *Record) bool { return target.final.answers() },
+	}, {
+		ID: "link.broken-fragment", Severity: Notice, Title: "Links to a missing part of a page", Local: true,
+		When:  "No element of the linked page has the link's #fragment as its id or name. Fragments that only a script could read, such as #!/a, are passed over.",
+		Why:   "The visitor lands at the top of the page and has to search.",
+		Fix:   "Correct the fragment, or give the element that id.",
+		Check: checkFragments,
+	}, {
+		ID: "link.anchor-empty", Severity: Notice, Title: "Links without text", Local: true,
+		When:  "A link has no text, image alt, aria-label or title, and no other link on the page names its target.",
+		Why:   "Neither a search engine nor a screen reader can tell where it leads.",
+		Fix:   "Give the link text, or its image an alt.",
+		Check: checkEmptyAnchors,
+	}, {
+		ID: "link.anchor-generic", Severity: Notice, Title: "Links with stock text", Local: true,
+		When:  "An internal link's text is a phrase such as “click here”, and no other link on the page names its target.",
+		Why:   "Link text tells engines and skimming readers what the target is about.",
+		Fix:   "Use words that describe the target.",
+		Check: checkGenericAnchors,
+	}, {
+		ID: "link.internal-nofollow", Severity: Notice, Title: "Internal links marked nofollow", Local: true,
+		When:  "A link to an indexable page of the site has rel nofollow, ugc or sponsored.",
+		Why:   "The link passes no weight to a page that you want found.",
+		Fix:   "Remove the rel value, or mark the target noindex if it should stay out of search.",
+		Check: checkNofollowLinks,
+	}}
+}
+
+func checkBrokenLinks(p *Pass) {
+	unread := map[*Record]bool{}
+	p.eachLink(func(page *Page, link *Link) {
+		target := link.Target
+		if target.unread() && !target.final.disallowed() && !unread[target] {
+			unread[target] = true
+			p.Unknown(reasonNotRead, target.URL)
+		}
+		if !target.fails() {
+			return
+		}
+		fault := Fault{
+			URL: page.URL, Message: fmt.Sprintf("Links to %s, which %s", p.short(target.URL), p.failure(target)),
+			Target: target.URL, Cause: target.URL, partOf: certificateCause(target),
+		}
+		if rule := redirectFailure(target); rule != "" {
+			fault.partOf = causeID(rule, target.URL)
+		}
+		if !p.minimal() {
+			fault.Evidence = link.describe()
+		}
+		p.Report(fault)
+	})
+}
+
+// checkFragments keeps the hashes of each page's ids. A link to a page that is yet to come waits for it.
+func checkFragments(p *Pass) {
+	type reference struct {
+		source, target *Record
+		fragment       string
+	}
+	ids, waiting := map[*Record][]uint64{}, map[*Record][]reference{}
+	check := func(ref reference) {
+		page := ref.target.final
+		if page.kind != ordinary || hasFragment(ids[page], ref.fragment) {
+			return
+		}
+		fault := Fault{URL: ref.source.URL, Target: ref.target.URL, Subject: ref.target.URL + "#" + ref.fragment}
+		if page == ref.source { // A template's, if other pages have it too.
+			fault.Message, fault.Cause = fmt.Sprintf("Links to #%s, which is not on the page", ref.fragment), ref.fragment
+		} else {
+			fault.Message, fault.Cause = fmt.Sprintf("Links to #%s on %s, which has no such id", ref.fragment, p.short(page.URL)), page.URL+"#"+ref.fragment
+		}
+		p.Report(fault)
+	}
+	p.EachPage(func(page *Page) {
+		hashes := make([]uint64, len(page.Details.IDs))
+		for i, id := range page.Details.IDs {
+			hashes[i] = xxhash.Sum64String(id)
+		}
+		slices.Sort(hashes)
+		ids[page.Record] = hashes
+		for _, ref := range waiting[page.Record] {
+			check(ref)
+		}
+		delete(waiting, page.Record)
+		for i := range page.Links {
+			link := &page.Links[i]
+			if link.Fragment == "" || link.Target == nil || !link.Target.final.ok() {
+				continue
+			}
+			ref := reference{page.Record, link.Target, namedPart(link.Fragment)}
+			if _, seen := ids[link.Target.final]; seen && ref.fragment != "" {
+				check(ref)
+			} else if ref.fragment != "" {
+				ref.fragment = strings.Clone(ref.fragment)
+				waiting[link.Target.final] = append(waiting[link.Target.final], ref)
+			}
+		}
+	})
+}
+
+// namedPart returns what of a fragment names an element, or "" if it is for the browser or a script.
+func namedPart(fragment string) string {
+	fragment, _, _ = strings.Cut(fragment, ":~:")
+	if strings.HasPrefix(fragment, "!") || strings.HasPrefix(fragment, "/") || strings.ContainsAny(fragment, "=?") || fragment == "0" || strings.EqualFold(fragment, "top") {
+		return ""
+	}
+	return fragment
+}
+
+func hasFragment(ids []uint64, fragment string) bool {
+	has := func(id string) bool {
+		_, found := slices.BinarySearch(ids, xxhash.Sum64String(id))
+		return found
+	}
+	// Pages rendered from Markdown by GitHub's rules prefix their ids, and find them by script.
+	return has(fragment) || has(unescape(fragment)) || has("user-content-"+unescape(fragment))
+}
+
+func unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+// eachUnnamedLink has visit called with the links on indexable pages whose text is wanting, and
+// whose target no link with better text shares. A card's picture or "Read more" repeats its heading's link.
+func (p *Pass) eachUnnamedLink(wanting func(*Link) bool, visit func(*Page, *Link)) {
+	p.EachIndexable(func(page *Page) {
+		var named map[string]bool
+		for i := range page.Links {
+			link := &page.Links[i]
+			if link.Kind != storage.LinkAnchor || !wanting(link) || !urls.IsWeb(link.URL) || link.URL == page.URL {
+				continue
+			}
+			if named == nil {
+				named = map[string]bool{}
+				for j := range page.Links {
+					if other := &page.Links[j]; other.Anchor != "" && !isStockPhrase(other.Anchor) {
+						named[other.URL] = true
+					}
+				}
+			}
+			if !named[link.URL] {
+				visit(page, link)
+			}
+		}
+	})
+}
+
+func checkEmptyAnchors(p *Pass) {
+	p.eachUnnamedLink(func(link *Link) bool { return link.Anchor == "" }, func(page *Page, link *Link) {
+		// A share button's query differs on every page.
+		target, _, _ := strings.Cut(link.URL, "?")
+		p.Report(Fault{URL: page.URL, Message: "The link to " + p.short(target) + " has no text", Evidence: strings.TrimSpace(link.where()), Subject: target, Cause: target})
+	})
+}
+
+func checkGenericAnchors(p *Pass) {
+	p.eachUnnamedLink(func(link *Link) bool { return link.Internal && isStockPhrase(link.Anchor) }, func(page *Page, link *Link) {
+		phrase := plain(link.Anchor)
+		p.Report(Fault{URL: page.URL, Message: "A link says only " + quote(phrase), Evidence: "it leads to " + p.short(link.URL), Subject: link.URL, Cause: phrase})
+	})
+}
+
+func isStockPhrase(anchor string) bool {
+	const longest = 24
+	if len(anchor) > longest {
+		return false
+	}
+	// In API references "link" and "this" are names, and "more" is a command, so only a capital makes them stock.
+	switch phrase := strings.Trim(anchor, " .…!>»›→[]()"); strings.ToLower(phrase) {
+	case "click here", "here", "read more", "learn more", "see more", "more info", "more information", "find out more", "this page", "this link",
+		"continue reading", "hier", "hier klicken", "mehr", "weiterlesen", "mehr erfahren", "ici", "cliquez ici", "en savoir plus", "lire la suite",
+		"aquí", "haz clic aquí", "leer más", "más información", "clicca qui", "leggi di più", "lees meer", "klik hier", "clique aqui",
+		"saiba mais", "こちら", "詳しくはこちら", "続きを読む", "点击这里", "подробнее":
+		return true
+	case "more":
+		return phrase != "more"
+	}
+	return false
+}
+
+func checkNofollowLinks(p *Pass) {
+	p.eachLink(func(page *Page, link *Link) {
+		if link.Rel == "" || link.Target == nil || !link.Nofollow() {
+			return
+		}
+		if final := link.Target.final; final.ok() && final.Indexable && final != page.Record {
+			p.Report(Fault{
+				URL: page.URL, Message: "The link to " + p.short(final.URL) + " is marked nofollow", Evidence: fmt.Sprintf("%s has rel=%q", link.describe(), link.Rel),
+				Target: link.Target.URL, Cause: final.URL, partOf: causeID("graph.nofollow-only", final.URL),
+			})
+		}
+	})
+}

@@ -1,0 +1,90 @@
+package audit
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func robotsRules() []Rule {
+	return []Rule{{
+		ID: "robots.unreachable", Severity: Error, Title: "robots.txt cannot be read", Local: true, Minimal: true,
+		When:  "The request for a robots.txt fails or redirects endlessly. A 404 is fine.",
+		Why:   "Search engines stop crawling a host whose rules they cannot read.",
+		Fix:   "Have /robots.txt answer 200, or 404 if there are no rules.",
+		Check: checkRobotsReachable,
+	}, {
+		ID: "robots.syntax", Severity: Warning, Title: "Lines in robots.txt that crawlers ignore", Local: true, Minimal: true,
+		When:  "A line of a robots.txt is not understood, or a group without a rule takes on the next one's Disallow.",
+		Why:   "What the file does is not what its author meant.",
+		Fix:   "Correct or delete the line. A rule must follow a User-agent line, and every group needs an Allow or a Disallow.",
+		Check: checkRobotsSyntax,
+	}, {
+		ID: "robots.blocks-all", Severity: Error, Title: "robots.txt shuts crawlers out", Local: true, Minimal: true,
+		When:  "robots.txt disallows the whole site for every crawler, or for this one.",
+		Why:   "No page can be read, so the site fades from search. It is often a staging file that went live.",
+		Fix:   "Remove or narrow the line.",
+		Check: checkBlocksAll,
+	}}
+}
+
+func checkRobotsReachable(p *Pass) {
+	// Where nothing on an origin answers, that is the fault, and other rules report it.
+	answers := func(origin string) bool {
+		return slices.ContainsFunc(p.records, func(r *Record) bool { return r.Outcome != storage.OutcomeBroken && urls.Origin(r.URL) == origin })
+	}
+	for _, file := range p.crawl.Robots {
+		switch {
+		case file.Reason == storage.ReasonPrivateAddress || file.Reason == storage.ReasonUnauthorized || file.Reason == storage.ReasonOutOfScope:
+			p.Unknown("the crawl was not allowed to request a robots.txt", file.URL)
+		case (file.Unreadable || file.Reason == storage.ReasonTooManyRedirects || file.Reason == storage.ReasonRedirectLoop) && answers(urls.Origin(file.URL)):
+			p.Report(Fault{URL: file.URL, Message: p.short(file.URL) + " could not be read: " + file.Detail, Cause: file.URL})
+		}
+	}
+}
+
+func checkRobotsSyntax(p *Pass) {
+	const mostLines = 20
+	for _, file := range p.distinctRobots() {
+		if start := bytes.TrimLeft(file.text, "\uFEFF \t\r\n"); len(file.Ignored) > 0 && (bytes.HasPrefix(start, []byte("<")) || bytes.Contains(start, []byte("\x00\n"))) {
+			p.Report(Fault{URL: file.URL, Message: p.short(file.URL) + " is an HTML page or in UTF-16, not plain UTF-8 text", Cause: file.URL})
+			continue
+		}
+		for _, line := range file.Ignored[:min(len(file.Ignored), mostLines)] {
+			p.Report(Fault{URL: file.URL, Message: "Crawlers ignore " + file.cite(p.site, line), Subject: line.Text, Cause: file.URL})
+		}
+		if advice := file.runOnAdvice(p.site); advice != "" && !p.blocksAll(file) {
+			p.Report(Fault{URL: file.URL, Message: fmt.Sprintf("In %s, %s", p.short(file.URL), advice), Subject: "run-on", Cause: file.URL + " run-on"})
+		}
+	}
+}
+
+// runOnAdvice explains a rule that reaches this crawler or Googlebot only because their group runs on into the next.
+func (f *robotsFile) runOnAdvice(s *site) string {
+	for _, r := range s.records {
+		if (r.disallowed() || r.ok()) && s.robotsFor(r.URL) == f {
+			for _, agent := range [...]string{s.options.UserAgent.Name, googlebot} {
+				if advice := f.Check(agent, r.URL).Advice(); advice != "" {
+					return advice
+				}
+			}
+		}
+	}
+	return ""
+}
+
+func checkBlocksAll(p *Pass) {
+	for _, file := range p.distinctRobots() {
+		verdict, agent := p.shutOutOfSite(file)
+		if agent == "*" {
+			agent = "every crawler"
+		}
+		if agent != "" {
+			message := fmt.Sprintf("The whole site is disallowed for %s by %s", agent, file.cite(p.site, verdict.Line))
+			p.Report(Fault{URL: file.URL, Message: message, Evidence: verdict.Advice(), Cause: file.URL})
+		}
+	}
+}

@@ -1,0 +1,175 @@
+package audit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// The sitemap protocol's limits.
+const (
+	maxSitemapURLs  = 50_000
+	maxSitemapBytes = 50 << 20
+)
+
+func sitemapRules() []Rule {
+	return append([]Rule{{
+		ID: "sitemap.missing", Severity: Warning, Title: "No sitemap", Minimal: true,
+		When:  "The site has no sitemap, or its robots.txt does not name it.",
+		Why:   "Engines find new and changed pages later, and unlinked ones never.",
+		Fix:   "Publish a sitemap, and name it in a Sitemap line of robots.txt.",
+		Check: checkSitemapMissing,
+	}, {
+		ID: "sitemap.unreadable", Severity: Error, Title: "Sitemaps that cannot be read", Minimal: true,
+		When:  "A sitemap cannot be fetched, is no sitemap or is malformed XML. A lesser fault, such as a bad date, warns.",
+		Why:   "Engines lose some or all of its URLs.",
+		Fix:   "Mend the file, or the line that names it.",
+		Check: eachSitemap(checkSitemapReadable),
+	}, {
+		ID: "sitemap.too-big", Severity: Error, Title: "Sitemaps over the limit", Minimal: true,
+		When:  "A sitemap has over 50,000 entries or 50 MB.",
+		Why:   "Engines may reject the whole file.",
+		Fix:   "Split it, and list the parts in a sitemap index.",
+		Check: eachSitemap(checkSitemapSize),
+	}, {
+		ID: "sitemap.bad-url", Severity: Warning, Title: "Sitemap entries that cannot be indexed", Minimal: true,
+		When:  "A sitemap lists a URL that fails, redirects, is noindex, is disallowed or has another canonical.",
+		Why:   "It sends crawlers to the wrong place, and they come to trust it less.",
+		Fix:   "List only the final, canonical URLs of indexable pages.",
+		Check: checkListedURLs,
+	}, {
+		ID: "sitemap.page-absent", Severity: Notice, Title: "Pages missing from the sitemap", Minimal: true,
+		When:  "An indexable page is in none of the sitemaps that its host has.",
+		Why:   "Engines learn of changes to it later.",
+		Fix:   "Add it, or mark it noindex if it is not worth finding.",
+		Check: checkUnlistedPages,
+	}, {
+		ID: "sitemap.out-of-scope", Severity: Warning, Title: "Sitemap entries for another host", Minimal: true,
+		When:  "A sitemap lists URLs with another scheme, host or port than its own or that of the robots.txt that names it.",
+		Why:   "Engines ignore those entries. It is often a staging address that went live.",
+		Fix:   "Correct the site's address where the sitemap is generated.",
+		Check: eachSitemap(checkSitemapScope),
+	}}, lastmodRules()...)
+}
+
+func eachSitemap(check func(*Pass, *storage.SitemapFile)) func(*Pass) {
+	return func(p *Pass) {
+		if p.needsSitemaps() != nil {
+			for i := range p.crawl.Sitemaps {
+				check(p, &p.crawl.Sitemaps[i])
+			}
+		}
+	}
+}
+
+func checkSitemapMissing(p *Pass) {
+	if p.needsSitemaps() == nil {
+		return
+	}
+	robots := p.robotsFor(p.home)
+	i := slices.IndexFunc(p.crawl.Sitemaps, func(file storage.SitemapFile) bool { return file.Origin == urls.Origin(p.home) })
+	switch {
+	case len(robots.Sitemaps) > 0 || i < 0:
+	case isAbsent(&p.crawl.Sitemaps[i]):
+		p.Report(Fault{URL: robots.URL, Message: "No sitemap was found", Evidence: "robots.txt names none; /sitemap.xml: " + p.crawl.Sitemaps[i].Detail})
+	case p.crawl.Sitemaps[i].Reason == "":
+		p.Report(Fault{URL: robots.URL, Message: "/sitemap.xml is not named in robots.txt"})
+	}
+}
+
+func checkSitemapReadable(p *Pass, file *storage.SitemapFile) {
+	name, namedBy := p.short(file.URL), ""
+	if file.NamedBy != "" {
+		namedBy = "named by " + p.short(file.NamedBy)
+	}
+	switch outcome := (&fetch.Failure{Reason: file.Reason}).Outcome(); {
+	case file.Reason == "" || isAbsent(file) || file.Reason == storage.ReasonMaxBytes:
+	case outcome == storage.OutcomeBroken || file.Reason == storage.ReasonRobots:
+		p.Report(Fault{URL: file.URL, Message: name + " could not be read: " + file.Detail, Evidence: namedBy, Cause: file.URL})
+	default:
+		p.Unknown("the crawl was refused a sitemap, or it lies outside the site", file.URL)
+	}
+	for _, warning := range file.Warnings {
+		p.Report(Fault{
+			URL: file.URL, Message: "In " + name + ", " + warning, Evidence: namedBy, Subject: warning, Cause: file.URL,
+			Severity: errorIf(strings.HasPrefix(warning, "malformed XML")),
+		})
+	}
+}
+
+func checkSitemapSize(p *Pass, file *storage.SitemapFile) {
+	switch abandoned := file.Reason == storage.ReasonMaxBytes; {
+	case file.URLs+file.Sitemaps > maxSitemapURLs:
+		p.Report(Fault{URL: file.URL, Message: p.short(file.URL) + " has more than 50,000 entries", Evidence: words.Number(file.URLs+file.Sitemaps) + " were read", Cause: file.URL})
+	case file.Size > maxSitemapBytes || abandoned && p.options.MaxSitemapBytes >= maxSitemapBytes:
+		p.Report(Fault{URL: file.URL, Message: p.short(file.URL) + " is larger than 50 MB", Cause: file.URL})
+	case abandoned:
+		p.Unknown("the crawl gave up on a sitemap at a size below the protocol's limit", file.URL)
+	}
+}
+
+func checkSitemapScope(p *Pass, file *storage.SitemapFile) {
+	foreign := p.sitemaps.foreign[file]
+	for _, origin := range slices.Sorted(maps.Keys(foreign)) {
+		p.Report(Fault{
+			URL: file.URL, Message: "A sitemap of " + file.Origin + " lists URLs on " + origin,
+			Evidence: words.Plural(foreign[origin].count, "URL") + ", such as " + foreign[origin].first, Subject: origin, Cause: origin,
+		})
+	}
+	// A robots.txt may name a sitemap on any host, but an index may not.
+	if file.Reason == storage.ReasonOutOfScope && file.FinalURL == "" && file.NamedBy != "" && !strings.HasSuffix(file.NamedBy, "/robots.txt") {
+		origin := urls.Origin(file.URL)
+		p.Report(Fault{URL: file.NamedBy, Message: "A sitemap of " + file.Origin + " lists URLs on " + origin, Evidence: "the sitemap " + file.URL, Subject: origin, Cause: origin})
+	}
+}
+
+func checkListedURLs(p *Pass) {
+	if p.needsSitemaps() == nil {
+		return
+	}
+	p.eachRecord(func(r *Record) {
+		kind, particulars := p.flaw(r)
+		if r.listing == nil || kind == "" || !mayList(r.listing.file, r.URL) {
+			return
+		}
+		fault := Fault{URL: r.URL, Message: "A sitemap lists a URL that " + string(kind), Evidence: fmt.Sprintf("%s lists %s, which %s", p.short(r.listing.file.URL), p.short(r.URL), particulars), Cause: string(kind)}
+		if rule, key := failureCause(r); rule != "" { // Then the sitemap is all that leads to it.
+			fault.Cause, fault.partOf = rule+" "+key, causeID(rule, key)
+		}
+		p.Report(fault)
+	})
+}
+
+func checkUnlistedPages(p *Pass) {
+	if p.needsSitemaps() == nil {
+		return
+	}
+	if !readAllSitemaps(p.crawl) {
+		p.Unknown("not every sitemap could be read")
+		return
+	}
+	// Where a sitemap lists nothing of its own origin, that is the fault.
+	lists := map[string]bool{}
+	for _, r := range p.records {
+		if r.Graph.InSitemap {
+			lists[urls.Origin(r.URL)] = true
+		}
+	}
+	p.Finally(func() {
+		original, listed := p.duplicates().original, map[*Record]bool{}
+		for r, first := range original {
+			listed[first] = listed[first] || r.Graph.InSitemap
+		}
+		for _, r := range p.records {
+			if r.judged() && !r.Graph.InSitemap && lists[urls.Origin(r.URL)] && !listed[original[r]] {
+				p.Report(Fault{URL: r.URL, Message: "Is indexable, but in no sitemap", Evidence: p.linkedFrom(r)})
+			}
+		}
+	})
+}

@@ -1,0 +1,159 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// site is what all rules share of one crawl: everything but its pages' bulky parts.
+type site struct {
+	ctx      context.Context
+	store    storage.Storage
+	crawl    *archive.Crawl
+	contents stored.Crawl
+	options  sitewalk.Options
+	limits   Thresholds
+	// home is the homepage, or the start URL of a crawl that has none.
+	home string
+	// previous is the crawl to compare with, or nil.
+	previous *archive.Crawl
+
+	records    []*Record
+	byURL      map[string]*Record
+	totalScore float64
+	// robots has each origin's robots.txt.
+	robots map[string]*robotsFile
+
+	// These are worked out when a rule first asks.
+	sitemaps   *sitemapFacts
+	copies     *duplicates
+	linksDoubt *string
+
+	err error
+}
+
+func openSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl, limits Thresholds) (*site, error) {
+	if !crawl.State.Ended() {
+		return nil, fmt.Errorf("crawl %d of %s is %s; only one that has ended can be audited", crawl.ID, crawl.Site, crawl.State)
+	}
+	s := &site{
+		ctx: ctx, store: store, crawl: crawl, contents: stored.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID}, limits: limits,
+		home: cmp.Or(crawl.Home, crawl.StartURL), byURL: make(map[string]*Record, crawl.Counts.Total()),
+	}
+	if err := json.Unmarshal(crawl.Options, &s.options); err != nil {
+		return nil, fmt.Errorf("the options of crawl %d: %w", crawl.ID, err)
+	}
+	if err := s.readRecords(); err != nil {
+		return nil, err
+	}
+	return s, s.readRobots()
+}
+
+func (s *site) readRecords() error {
+	type why struct {
+		reason    storage.Reason
+		detail    string
+		inSitemap bool
+	}
+	unrequested := map[why]*storage.Page{}
+	for page, err := range s.crawl.Pages(s.ctx) {
+		if err != nil {
+			return err
+		}
+		record := &Record{URL: page.URL}
+		if page.Header = nil; page.Graph == nil {
+			page.Graph = new(storage.Graph)
+		}
+		if page.Outcome == storage.OutcomeSkipped || page.Outcome == storage.OutcomeDisallowed {
+			key := why{page.Reason, page.Detail, page.Graph.InSitemap}
+			if unrequested[key] == nil {
+				unrequested[key] = &storage.Page{Outcome: page.Outcome, Reason: page.Reason, Detail: page.Detail, Graph: page.Graph}
+			}
+			record.Page = unrequested[key]
+		} else {
+			record.Page = new(page)
+		}
+		s.records, s.byURL[record.URL] = append(s.records, record), record
+		s.totalScore += page.Graph.LinkScore
+	}
+	for _, record := range s.records {
+		if record.final = record; !record.redirects() {
+			continue
+		}
+		// A site that changed during the crawl can leave a redirect where the chain ended.
+		if record.final = s.byURL[record.FinalURL]; record.final.redirects() {
+			record.final = nil
+		}
+		for _, hop := range record.Redirects[min(1, len(record.Redirects)):] {
+			if through := s.byURL[hop.URL]; through != nil {
+				through.hop = true
+			}
+		}
+		if record.final != nil {
+			record.final.hop = true
+		}
+	}
+	return nil
+}
+
+// listed reports whether the crawl read a list of URLs, and followed no link.
+func (s *site) listed() bool { return len(s.options.URLs) > 0 }
+
+func (s *site) minimal() bool { return s.options.Keep == sitewalk.KeepMinimal }
+
+// local reports whether the site is not on the public internet.
+func (s *site) local() bool { return urls.IsLocal(s.home) }
+
+// inScope reports whether a web URL is on one of the site's hosts.
+func (s *site) inScope(url string) bool {
+	host, own := urls.BareHost(url), urls.BareHost(s.crawl.StartURL)
+	return host == own || s.options.Scope == sitewalk.ScopeDomain && strings.HasSuffix(host, "."+own)
+}
+
+func (s *site) score(url string) float64 {
+	if record := s.byURL[url]; record != nil {
+		return record.Graph.LinkScore
+	}
+	return 0
+}
+
+// bestFirst sorts records by link score, and keeps the order of equals.
+func bestFirst(records []*Record) {
+	slices.SortStableFunc(records, func(a, b *Record) int { return cmp.Compare(b.Graph.LinkScore, a.Graph.LinkScore) })
+}
+
+// eachRecord has visit called with every record, once all pages have been read.
+func (p *Pass) eachRecord(visit func(*Record)) {
+	p.Finally(func() {
+		for _, record := range p.records {
+			visit(record)
+		}
+	})
+}
+
+// target returns the record of a URL that a page names. If the crawl cannot say what that leads to,
+// the result is nil and the rule is unknown for the URL.
+func (p *Pass) target(url string) *Record {
+	record := p.byURL[url]
+	switch {
+	case record == nil && !p.inScope(url):
+		p.Unknown("URLs on other sites are not requested", url)
+	case record == nil || record.unread() && !record.disallowed() && !record.redirects():
+		p.Unknown(reasonNotRead, url)
+	default:
+		return record
+	}
+	return nil
+}
+
+const reasonNotRead = "the crawl did not read every URL concerned"

@@ -1,0 +1,111 @@
+package audit
+
+import (
+	"iter"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// sitemapFacts is what one reading of all entries shows. The entries themselves can be millions, and
+// are not kept: each record gets its own.
+type sitemapFacts struct {
+	// foreign counts, for each file, the URLs that it may not list, by their origin.
+	foreign map[*storage.SitemapFile]map[string]*tally
+	// dates counts each file's entries by the day of their lastmod.
+	dates map[*storage.SitemapFile]map[time.Time]int
+}
+
+type tally struct {
+	count int
+	first string
+}
+
+// entries yields the pages that a crawl's sitemaps list. A failure ends the audit.
+func (s *site) entries(crawl *archive.Crawl) iter.Seq2[*storage.SitemapFile, storage.SitemapEntry] {
+	contents := stored.Crawl{Store: s.store, Site: crawl.Site, ID: crawl.ID}
+	return func(yield func(*storage.SitemapFile, storage.SitemapEntry) bool) {
+		for i := range crawl.Sitemaps {
+			entries, err := stored.Fetch(s.ctx, contents, crawl.Sitemaps[i].Entries, pack.ReadSitemap)
+			if err != nil {
+				s.err = err
+				return
+			}
+			for entry := range entries.All() {
+				if !entry.IsSitemap && !yield(&crawl.Sitemaps[i], entry) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// needsSitemaps returns the facts, having given each record its listing. If the crawl did not look for
+// sitemaps, it makes the rule unknown and returns nil.
+func (p *Pass) needsSitemaps() *sitemapFacts {
+	if len(p.crawl.Sitemaps) == 0 || p.options.Order == sitewalk.OrderLinksOnly {
+		p.Unknown("the crawl did not look for sitemaps")
+		return nil
+	}
+	if p.sitemaps != nil {
+		return p.sitemaps
+	}
+	facts := &sitemapFacts{foreign: map[*storage.SitemapFile]map[string]*tally{}, dates: map[*storage.SitemapFile]map[time.Time]int{}}
+	for file, entry := range p.entries(p.crawl) {
+		if facts.dates[file] == nil {
+			facts.dates[file], facts.foreign[file] = map[time.Time]int{}, map[string]*tally{}
+		}
+		if !entry.LastModified.IsZero() {
+			facts.dates[file][entry.LastModified.Truncate(day)]++
+		}
+		if origin := urls.Origin(entry.URL); !mayList(file, entry.URL) {
+			if facts.foreign[file][origin] == nil {
+				facts.foreign[file][origin] = &tally{first: entry.URL}
+			}
+			facts.foreign[file][origin].count++
+		}
+		if record := p.byURL[entry.URL]; record != nil && record.listing == nil && record.Outcome != storage.OutcomeSkipped {
+			record.listing = &listing{file, entry.LastModified}
+		}
+	}
+	p.sitemaps = facts
+	return facts
+}
+
+const day = 24 * time.Hour
+
+// mayList reports whether a URL is on a sitemap's own origin, or on that whose robots.txt vouches for it.
+func mayList(file *storage.SitemapFile, url string) bool {
+	origin := urls.Origin(url)
+	return origin == file.Origin || origin == urls.Origin(file.URL) || file.FinalURL != "" && origin == urls.Origin(file.FinalURL)
+}
+
+// isAbsent reports whether a sitemap is just the guess at /sitemap.xml, and is not there.
+func isAbsent(file *storage.SitemapFile) bool {
+	switch file.Reason {
+	case storage.ReasonClientError, storage.ReasonNotSitemap, storage.ReasonRobots, storage.ReasonOutOfScope, storage.ReasonAsset:
+		return file.NamedBy == ""
+	default:
+		return false
+	}
+}
+
+// readAllSitemaps reports whether a crawl knows all that the site's sitemaps list.
+func readAllSitemaps(crawl *archive.Crawl) bool {
+	for i := range crawl.Sitemaps {
+		if file := &crawl.Sitemaps[i]; file.Reason != "" && !isAbsent(file) {
+			return false
+		}
+	}
+	for _, reason := range crawl.Incomplete {
+		if reason == storage.ReasonMaxSitemaps || reason == storage.ReasonCancelled {
+			return false
+		}
+	}
+	return len(crawl.Sitemaps) > 0
+}

@@ -1,0 +1,105 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// storedResult is a result's document. Waivers are not applied to it, since they come and go.
+type storedResult struct {
+	Result
+	Findings         hitTable `json:"findings"`
+	ResolvedFindings hitTable `json:"resolved_findings"`
+}
+
+// hitTable is lists of hits, with each URL and note written once.
+type hitTable struct {
+	URLs  []string `json:"urls,omitempty"`
+	Notes []*note  `json:"notes,omitempty"`
+	// Lists has two numbers for each hit: its URL's index, and twice its note's, plus one if it is new.
+	Lists [][]int32 `json:"lists,omitempty"`
+}
+
+func resultKey(crawl int64) string { return stored.CrawlKey("audit", crawl) }
+
+// Load returns a crawl's stored audit, with the waivers that are in force now. If it has none, the
+// error matches [storage.ErrNotFound].
+func Load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Result, error) {
+	result, err := load(ctx, store, crawl)
+	if err != nil {
+		return nil, err
+	}
+	if result == nil {
+		return nil, fmt.Errorf("an audit of crawl %d of %s: %w", crawl.ID, crawl.Site, storage.ErrNotFound)
+	}
+	return result, waive(ctx, store, result)
+}
+
+// load returns a crawl's stored audit, or nil.
+func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Result, error) {
+	document, err := stored.Value[storedResult](ctx, store, crawl.Site, resultKey(crawl.ID))
+	if document == nil {
+		return nil, err
+	}
+	result := document.Result
+	if err := errors.Join(document.Findings.fill(result.Causes), document.ResolvedFindings.fill(result.Resolved)); err != nil {
+		return nil, fmt.Errorf("the audit of crawl %d of %s: %w", crawl.ID, crawl.Site, err)
+	}
+	return &result, nil
+}
+
+func save(ctx context.Context, store storage.Storage, result *Result) error {
+	document := &storedResult{Result: *result, Findings: tabulate(result.Causes), ResolvedFindings: tabulate(result.Resolved)}
+	return stored.Put(ctx, store, result.Site, resultKey(result.Crawl), result.Crawl, document)
+}
+
+func tabulate(causes []Cause) (table hitTable) {
+	urls, notes := map[string]int32{}, map[*note]int32{}
+	for _, cause := range causes {
+		list := make([]int32, 0, 2*len(cause.hits))
+		for _, h := range cause.hits {
+			note := 2 * intern(notes, &table.Notes, h.note)
+			if h.isNew {
+				note++
+			}
+			list = append(list, intern(urls, &table.URLs, h.url), note)
+		}
+		table.Lists = append(table.Lists, list)
+	}
+	return table
+}
+
+// intern returns an item's index in a list, adding it if need be.
+func intern[T comparable](indexes map[T]int32, list *[]T, item T) int32 {
+	index, known := indexes[item]
+	if !known {
+		index = int32(len(*list))
+		indexes[item], *list = index, append(*list, item)
+	}
+	return index
+}
+
+var errDamaged = errors.New("the stored findings are damaged")
+
+// fill gives the causes that a table was made of their hits again.
+func (t hitTable) fill(causes []Cause) error {
+	if len(causes) != len(t.Lists) {
+		return errDamaged
+	}
+	for i, list := range t.Lists {
+		causes[i].hits = make([]hit, len(list)/2)
+		for j := range causes[i].hits {
+			url, note := uint(list[2*j]), uint(list[2*j+1])
+			if url >= uint(len(t.URLs)) || note/2 >= uint(len(t.Notes)) || t.Notes[note/2] == nil {
+				return errDamaged
+			}
+			causes[i].hits[j] = hit{url: t.URLs[url], note: t.Notes[note/2], isNew: note%2 == 1}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,147 @@
+// Package listing writes an audit as plain text. Whatever a site wrote stays on its line, and cannot
+// control a terminal.
+package listing
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+)
+
+// Limits say how much of a list to write; 0 is all.
+type Limits struct {
+	// Groups is how many rules to list for each severity, and Causes how many causes for each of those.
+	Groups, Causes int
+	// BareNotices leaves out the causes of notices.
+	BareNotices bool
+}
+
+const indent = "         " // as wide as a severity and two spaces
+
+// Causes writes what to fix, worst first. URLs on home's origin are written as paths.
+func Causes(result *audit.Result, home string, limits Limits) string {
+	var out strings.Builder
+	line := func(format string, args ...any) {
+		out.WriteString(words.Printable(fmt.Sprintf(format, args...)) + "\n")
+	}
+	line("%s", headline(result))
+	groups, listed := result.Groups(), map[audit.Severity]int{}
+	for i, group := range groups {
+		if i == 0 || groups[i-1].Severity != group.Severity {
+			line("")
+		}
+		listed[group.Severity]++
+		if limits.Groups > 0 && listed[group.Severity] > limits.Groups {
+			if last := i == len(groups)-1 || groups[i+1].Severity != group.Severity; last {
+				line("%-8s and %s", group.Severity, words.Plural(listed[group.Severity]-limits.Groups, "more rule"))
+			}
+			continue
+		}
+		extent := words.Plural(group.URLs, "URL")
+		if len(group.Causes) > 1 {
+			extent = words.Plural(len(group.Causes), "cause") + ", " + extent
+		}
+		line("%-8s %s (%s): %s", group.Severity, group.Rule.Title, group.Rule.ID, extent)
+		if limits.BareNotices && group.Severity == audit.Notice {
+			continue
+		}
+		for k, cause := range group.Causes {
+			if limits.Causes > 0 && k == limits.Causes {
+				line("%s  and %s more", indent, words.Number(len(group.Causes)-k))
+				break
+			}
+			line("%s- %s", indent, describeCause(cause, group, home, limits.Causes == 0))
+		}
+	}
+	return out.String()
+}
+
+func headline(result *audit.Result) string {
+	var counts []string
+	for _, severity := range []audit.Severity{audit.Error, audit.Warning, audit.Notice} {
+		causes := slices.DeleteFunc(slices.Clone(result.Causes), func(c audit.Cause) bool { return c.Severity != severity })
+		if len(causes) > 0 {
+			counts = append(counts, words.Plural(len(causes), string(severity)))
+		}
+	}
+	if counts == nil {
+		return "The audit found nothing to fix."
+	}
+	all, _ := result.Count(audit.Notice)
+	return fmt.Sprintf("To fix, by cause: %s (%s)", words.List(counts), words.Plural(all, "finding"))
+}
+
+func describeCause(cause audit.Cause, group audit.Group, home string, withID bool) string {
+	var first audit.Finding
+	for first = range cause.Findings() {
+		break
+	}
+	text, where := cause.Summary, urls.Short(home, first.URL)
+	if text == group.Rule.Title { // Its findings have no message in common.
+		text = first.Message
+	}
+	switch {
+	case cause.URLs > 1 && strings.Contains(text+" ", where+" "):
+		text += fmt.Sprintf(" (%s)", words.Plural(cause.URLs, "URL"))
+	case cause.URLs > 1:
+		text += fmt.Sprintf(" (%s and %s more)", where, words.Number(cause.URLs-1))
+	case where == "/" || !strings.Contains(text+" ", where+" "):
+		text += " (" + where + ")"
+	}
+	if cause.New > 0 {
+		text += ", " + words.Number(cause.New) + " new"
+	}
+	if withID {
+		text += " [" + cause.ID + "]"
+	}
+	return text
+}
+
+// Finding writes a finding's URL, and what sets it apart from the others of its cause.
+func Finding(finding audit.Finding, cause audit.Cause, home string) string {
+	parts := []string{urls.Short(home, finding.URL), finding.Message, finding.Evidence}
+	return words.Printable(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == cause.Summary }), ": "))
+}
+
+// Remarks writes what the list of causes leaves out: changes, waivers, and what is unknown.
+func Remarks(result *audit.Result) (lines []string) {
+	findings := func(causes []audit.Cause) (count int) {
+		for _, cause := range causes {
+			count += cause.Count
+		}
+		return count
+	}
+	if _, fresh := result.Count(audit.Notice); result.Baseline != 0 {
+		line := fmt.Sprintf("Since crawl %d: %s, %s resolved", result.Baseline, words.Plural(fresh, "new finding"), words.Number(findings(result.Resolved)))
+		if result.Unconfirmed > 0 {
+			line += ", " + words.Number(result.Unconfirmed) + " that this crawl could not check"
+		}
+		lines = append(lines, line+".")
+	}
+	if result.Waived != nil {
+		lines = append(lines, "Waived: "+words.Plural(findings(result.Waived), "finding")+".")
+	}
+	var reasons []string
+	rules := map[string][]string{}
+	for _, rule := range result.Rules {
+		if rule.Status == audit.RuleUnknown {
+			reason := rule.Unknown[0].Reason
+			if rules[reason] == nil {
+				reasons = append(reasons, reason)
+			}
+			rules[reason] = append(rules[reason], rule.ID)
+		}
+	}
+	for _, reason := range reasons {
+		which := words.Plural(len(rules[reason]), "rule")
+		if len(rules[reason]) == 1 {
+			which = rules[reason][0]
+		}
+		lines = append(lines, words.Printable(fmt.Sprintf("Unknown: %s, because %s.", which, reason)))
+	}
+	return lines
+}

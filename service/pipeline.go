@@ -1,0 +1,157 @@
+// Package service runs what follows a crawl.
+package service
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/audit/vitals"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// Pass is one step after a crawl. Each works from stored data and stores its own result, so it
+// can be run again alone.
+type Pass string
+
+// The passes, in the order in which they run.
+const (
+	PassAudit  Pass = "audit"
+	PassVitals Pass = "vitals" // asks the CrUX API, and brings the audit up to date
+	PassFixes  Pass = "fixes"  // marks the site's fixes by the audit
+)
+
+// Passes returns those that follow a crawl with a profile by themselves.
+func Passes(profile sitewalk.Profile) []Pass {
+	if profile == sitewalk.ProfileAudit || profile == "" {
+		return []Pass{PassAudit, PassVitals, PassFixes}
+	}
+	return []Pass{PassAudit, PassFixes}
+}
+
+// PipelineConfig sets up a [Pipeline]. Every field is optional.
+type PipelineConfig struct {
+	// Audit and Rules are as for [audit.New].
+	Audit audit.Options
+	Rules []audit.Rule
+	// Vitals reads Core Web Vitals. Without it they are unknown, and no URL is sent anywhere.
+	Vitals *vitals.Client
+	// Logger gets a line for each pass. Default: no logging.
+	Logger *slog.Logger
+}
+
+// Pipeline runs the passes. It is safe for concurrent use.
+type Pipeline struct {
+	store   storage.Storage
+	auditor *audit.Auditor
+	vitals  *vitals.Client
+	logger  *slog.Logger
+}
+
+// NewPipeline returns a pipeline for the crawls in a store. Its error matches [sitewalk.ErrInvalid].
+func NewPipeline(store storage.Storage, config PipelineConfig) (*Pipeline, error) {
+	auditor, err := audit.New(store, config.Audit, config.Rules...)
+	if err != nil {
+		return nil, err
+	}
+	return &Pipeline{store: store, auditor: auditor, vitals: config.Vitals, logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler))}, nil
+}
+
+// RunOptions shape one run. The zero value is what follows a crawl by itself.
+type RunOptions struct {
+	// Passes are those to run. Default: the [Passes] of the crawl's profile.
+	Passes []Pass
+	// Baseline is the ID of the crawl to compare with. Default: as for [audit.Auditor.Audit].
+	Baseline int64
+	// Started, if set, is called before each pass.
+	Started func(Pass)
+}
+
+// Outcome is the results of the passes that ran. That of one that failed is nil, or what it had so far.
+type Outcome struct {
+	Audit  *audit.Result  `json:"audit,omitempty"`
+	Vitals *vitals.Survey `json:"vitals,omitempty"`
+	Fixes  []audit.Fix    `json:"fixes,omitempty"`
+	// Failed has the error of each pass that failed.
+	Failed map[Pass]error `json:"-"`
+}
+
+// Run runs passes on a crawl that has ended. One that fails does not stop the others: the
+// outcome has whatever succeeded, and the error joins those of the rest.
+func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options RunOptions) (Outcome, error) {
+	r := run{Pipeline: p, crawl: crawl, baseline: options.Baseline, outcome: Outcome{Failed: map[Pass]error{}}}
+	steps := map[Pass]func(context.Context) error{PassAudit: r.audit, PassVitals: r.measure, PassFixes: r.checkFixes}
+	if options.Passes == nil {
+		var asked sitewalk.Options
+		if err := json.Unmarshal(crawl.Options, &asked); err != nil {
+			return r.outcome, fmt.Errorf("the options of crawl %d: %w", crawl.ID, err)
+		}
+		options.Passes = Passes(asked.Profile)
+	}
+	if i := slices.IndexFunc(options.Passes, func(pass Pass) bool { return steps[pass] == nil }); i >= 0 {
+		return r.outcome, fmt.Errorf("%w pass: there is none named %q", sitewalk.ErrInvalid, options.Passes[i])
+	}
+	var failures []error
+	for _, pass := range [...]Pass{PassAudit, PassVitals, PassFixes} {
+		if !slices.Contains(options.Passes, pass) || pass == PassVitals && p.vitals == nil {
+			continue
+		}
+		if options.Started != nil {
+			options.Started(pass)
+		}
+		if err := steps[pass](ctx); err != nil {
+			r.outcome.Failed[pass], failures = err, append(failures, fmt.Errorf("the %s pass: %w", pass, err))
+			p.logger.ErrorContext(ctx, "pass failed", "site", crawl.Site, "crawl", crawl.ID, "pass", pass, "error", err)
+		} else {
+			p.logger.InfoContext(ctx, "pass ended", "site", crawl.Site, "crawl", crawl.ID, "pass", pass)
+		}
+	}
+	return r.outcome, errors.Join(failures...)
+}
+
+// run is one call of Run.
+type run struct {
+	*Pipeline
+	crawl    *archive.Crawl
+	baseline int64
+	outcome  Outcome
+}
+
+func (r *run) audit(ctx context.Context) (err error) {
+	var result *audit.Result
+	if r.baseline == 0 {
+		result, err = r.auditor.Audit(ctx, r.crawl)
+	} else if baseline, missing := archive.New(r.store).Crawl(ctx, r.crawl.Site, r.baseline); missing != nil {
+		return fmt.Errorf("the baseline: %w", missing)
+	} else {
+		result, err = r.auditor.AuditAgainst(ctx, r.crawl, baseline)
+	}
+	if err == nil {
+		r.outcome.Audit = result
+	}
+	return err
+}
+
+// measure audits again, as the vitals rules read the survey. The audit has gone first all the same,
+// so that a slow or absent API holds nothing up.
+func (r *run) measure(ctx context.Context) (err error) {
+	if r.outcome.Vitals, err = r.vitals.Measure(ctx, r.store, r.crawl); r.outcome.Vitals == nil || ctx.Err() != nil || r.outcome.Failed[PassAudit] != nil {
+		return err
+	}
+	return errors.Join(err, r.audit(ctx))
+}
+
+func (r *run) checkFixes(ctx context.Context) (err error) {
+	if r.outcome.Failed[PassAudit] != nil {
+		return nil // The fixes stay as they were, and the audit's error says why.
+	}
+	r.outcome.Fixes, err = r.auditor.CheckFixes(ctx, r.crawl)
+	return err
+}

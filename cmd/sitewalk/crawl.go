@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,35 +13,34 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/demo"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 // crawlJob is a crawl as the flags describe it.
 type crawlJob struct {
-	url, db, site       string
-	options             sitewalk.Options
-	headers             http.Header
-	secretsToSubdomains bool
-	quiet               bool
+	url, db, site string
+	options       sitewalk.Options
+	secrets       secretFlags
+	audit         auditFlags
+	quiet         bool
 }
 
 func (a *app) crawlCommand() *cobra.Command {
 	job := crawlJob{}
 	var listFile string
-	var headers []string
 	command := &cobra.Command{
 		Use:   "crawl URL",
-		Short: "Crawl a site and keep the result",
-		Long: "Crawl a site, keep the result in the database and print a summary.\n\n" +
+		Short: "Crawl and audit a site, and keep the result",
+		Long: "Crawl and audit a site, keep the result in the database and print what to fix.\n\n" +
 			"Ctrl-C stops the crawl, and the same command resumes it. Defaults that are not\nshown come from the profile.",
-		Example: "  sitewalk crawl example.com\n  sitewalk crawl https://example.com/docs/ --include /docs/ --max-pages 500",
-		Args:    oneArgument("a URL"),
+		Example: "  sitewalk crawl example.com\n  sitewalk crawl https://example.com/docs/ --include /docs/ --max-pages 500\n" +
+			"  sitewalk crawl staging.example.com --report audit.html --fail-on error --only-new",
+		Args: oneArgument("a URL"),
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			job.url = args[0]
-			if job.headers, err = parseHeaders(headers); err != nil {
-				return err
-			}
 			if listFile != "" {
 				if job.options.URLs, err = a.readURLList(listFile); err != nil {
 					return err
@@ -69,10 +67,10 @@ func (a *app) crawlCommand() *cobra.Command {
 	flags.Var(durationFlag{&o.Timeout}, "timeout", "give a request this `time`; 0 is no limit (audit: 20s)")
 	flags.StringVar(&o.UserAgent.Name, "agent", "", "the crawler's `name`, which robots.txt can address (default SitewalkBot)")
 	flags.StringVar(&o.UserAgent.URL, "agent-url", "", "a `URL` for the User-Agent, where site owners can learn who you are")
-	flags.StringArrayVar(&headers, "header", nil, "send a secret `header`, as \"Name: value\"; may be repeated")
-	flags.BoolVar(&job.secretsToSubdomains, "secrets-to-subdomains", false, "send --header and the URL's password to subdomains too")
+	job.secrets.add(command)
 	flags.BoolVar(&o.IgnoreRobots, "ignore-robots", false, "disregard robots.txt; for your own site only")
 	flags.BoolVar(&o.AllowPrivate, "allow-private", false, "allow private addresses even if the start host is not one")
+	job.audit.add(command)
 	flags.BoolVarP(&job.quiet, "quiet", "q", false, "show no progress")
 	return command
 }
@@ -81,7 +79,7 @@ func (a *app) demoCommand() *cobra.Command {
 	job := crawlJob{site: "demo"}
 	command := &cobra.Command{
 		Use:   "demo",
-		Short: "Crawl a small built-in site with known faults; needs no network",
+		Short: "Crawl and audit a small built-in site with known faults; needs no network",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			site, err := demo.Start(command.Context())
@@ -91,7 +89,7 @@ func (a *app) demoCommand() *cobra.Command {
 			defer func() { err = cmp.Or(err, site.Close()) }()
 			fmt.Fprintf(a.stderr, "Serving a bicycle shop's site at %s with these faults:\n", site.URL)
 			for _, fault := range demo.Faults {
-				fmt.Fprintln(a.stderr, "  -", fault)
+				fmt.Fprintln(a.stderr, "  -", fault.Description)
 			}
 			fmt.Fprintln(a.stderr)
 			job.url, job.quiet = site.URL, true
@@ -99,6 +97,7 @@ func (a *app) demoCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&job.db, "db", inMemory, "a database `file` to keep the crawl in")
+	job.audit.add(command)
 	return command
 }
 
@@ -121,40 +120,70 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 	if job.options.Profile == sitewalk.ProfileSiteRead {
 		return errors.New("a site read needs proof that the site's owner allows it, which only a program using the library can supply")
 	}
-	job.options.AllowPrivate = job.options.AllowPrivate || isPrivate(ctx, job.url)
+	wiring, err := job.secrets.wiring()
+	if err != nil {
+		return err
+	}
+	if err := job.audit.check(job.db); err != nil {
+		return err
+	}
+	site, job.options.AllowPrivate = cmp.Or(job.site, site), job.options.AllowPrivate || isPrivate(ctx, job.url)
 	return withStore(ctx, job.db, func(store storage.Storage) error {
-		crawler, err := sitewalk.New(store, job.options)
-		if err != nil {
+		if err := job.audit.checkBaseline(ctx, store, site); err != nil {
 			return err
 		}
 		started := time.Now()
-		progress := startProgress(a.stderr, job.quiet)
-		crawl, err := crawler.With(sitewalk.Wiring{
-			Progress:            progress.update,
-			SecretsToSubdomains: job.secretsToSubdomains,
-			SecretHeaders:       func(context.Context, string) (http.Header, error) { return job.headers, nil },
-		}).CrawlAs(ctx, cmp.Or(job.site, site), job.url)
-		progress.stop()
-		if err != nil && ctx.Err() != nil && errors.Is(err, context.Cause(ctx)) {
-			return interrupted(crawl, job.db)
-		}
-		if err != nil && crawl != nil && !crawl.State.Ended() && job.db != inMemory {
-			return fmt.Errorf("%w; stopped %s", err, resumable(crawl, job.db))
-		}
-		if err != nil {
+		crawl, err := a.fetch(ctx, store, site, job, wiring)
+		if crawl == nil || !crawl.State.Ended() {
 			return err
 		}
-		if err := a.print(crawl, summary(crawl, time.Since(started))); err != nil {
-			return err
+		// Even a crawl whose start page failed is audited: robots.txt may be why.
+		text, failure := "", err
+		if failure == nil {
+			if text = summary(crawl, time.Since(started)) + "\n"; crawl.Counts.OK == 0 {
+				failure = fmt.Errorf("no page of %s was read", crawl.Site)
+			}
 		}
-		if crawl.Counts.OK == 0 {
-			return fmt.Errorf("no page of %s was read", crawl.Site)
+		outcome, err := a.runPasses(ctx, store, crawl, job.audit, nil, job.quiet || failure != nil)
+		if text == "" {
+			return errors.Join(failure, err)
+		}
+		if outcome.Audit != nil {
+			text += describeAudit(crawl, outcome)
+		}
+		if err := cmp.Or(a.print(crawlOutput{&crawl.Crawl, outcome}, text), err, failure); err != nil {
+			return err
 		}
 		if job.db != inMemory && !a.json && !job.quiet {
-			fmt.Fprintf(a.stderr, "\nSaved in %s. \"sitewalk export pages\" lists its pages.\n", job.db)
+			fmt.Fprintf(a.stderr, "\nSaved in %s. \"sitewalk findings\" lists every cause, and \"sitewalk report FILE.html\" writes the report.\n", job.db)
 		}
-		return nil
+		return job.audit.verdict(outcome.Audit)
 	})
+}
+
+// crawlOutput is what crawl prints with --json.
+type crawlOutput struct {
+	*storage.Crawl
+	service.Outcome
+}
+
+// fetch runs a crawl, showing its progress.
+func (a *app) fetch(ctx context.Context, store storage.Storage, site string, job crawlJob, wiring sitewalk.Wiring) (*archive.Crawl, error) {
+	crawler, err := sitewalk.New(store, job.options)
+	if err != nil {
+		return nil, err
+	}
+	progress := startProgress(a.stderr, job.quiet)
+	wiring.Progress = progress.update
+	crawl, err := crawler.With(wiring).CrawlAs(ctx, site, job.url)
+	progress.stop()
+	switch {
+	case err != nil && ctx.Err() != nil && errors.Is(err, context.Cause(ctx)):
+		return nil, interrupted(crawl, job.db)
+	case err != nil && crawl != nil && !crawl.State.Ended() && job.db != inMemory:
+		return nil, fmt.Errorf("%w; stopped %s", err, resumable(crawl, job.db))
+	}
+	return crawl, err
 }
 
 func interrupted(crawl *archive.Crawl, db string) error {
@@ -165,5 +194,5 @@ func interrupted(crawl *archive.Crawl, db string) error {
 }
 
 func resumable(crawl *archive.Crawl, db string) string {
-	return fmt.Sprintf("with %s saved in %s; the same command resumes the crawl", count(crawl.Counts.OK, "page"), db)
+	return fmt.Sprintf("with %s saved in %s; the same command resumes the crawl", words.Plural(crawl.Counts.OK, "page"), db)
 }

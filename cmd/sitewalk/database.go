@@ -123,3 +123,43 @@ func withoutFailures(ctx context.Context, crawls *archive.Archive, sites []strin
 	}
 	return kept, nil
 }
+
+// crawlSelection is the flags that pick out a crawl.
+type crawlSelection struct {
+	selection
+	id int
+	// orFailed lets the newest failed crawl stand in where none has finished.
+	orFailed bool
+}
+
+func (s *crawlSelection) addFlags(command *cobra.Command) {
+	s.selection.addFlags(command)
+	command.Flags().Var(countFlag{&s.id}, "crawl", "the crawl's number `N` (default: the latest that finished)")
+}
+
+func (s *crawlSelection) withCrawl(ctx context.Context, use func(storage.Storage, *archive.Crawl) error) error {
+	return s.withSite(ctx, func(store storage.Storage, site string) error {
+		crawl, err := s.choose(ctx, archive.New(store), site)
+		if errors.Is(err, storage.ErrNotFound) {
+			return fmt.Errorf("%w; \"sitewalk crawls\" lists what there is", err)
+		} else if err != nil {
+			return err
+		}
+		return use(store, crawl)
+	})
+}
+
+func (s *crawlSelection) choose(ctx context.Context, crawls *archive.Archive, site string) (*archive.Crawl, error) {
+	if s.id != 0 {
+		return crawls.Crawl(ctx, site, int64(s.id))
+	}
+	latest, err := crawls.Latest(ctx, site)
+	if s.orFailed && errors.Is(err, storage.ErrNotFound) {
+		for crawl, err := range crawls.Crawls(ctx, site) {
+			if err != nil || crawl.State == storage.CrawlFailed {
+				return crawl, err
+			}
+		}
+	}
+	return latest, err
+}

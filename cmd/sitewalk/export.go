@@ -1,11 +1,10 @@
 package main
 
 import (
-	"context"
-	"errors"
-	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/sitewalk-go/sitewalk/internal/export"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -13,53 +12,47 @@ import (
 )
 
 func (a *app) exportCommand() *cobra.Command {
-	var from selection
-	var id int
+	var from crawlSelection
 	var format export.Format
 	command := &cobra.Command{
-		Use:       "export pages|links",
-		Short:     "Write a crawl's pages or links as JSON Lines or CSV",
-		Example:   "  sitewalk export pages --format csv > pages.csv\n  sitewalk export links --site example.com --crawl 2",
-		Args:      oneArgument("pages or links"),
-		ValidArgs: []string{"pages", "links"},
+		Use:       "export pages|links|findings",
+		Short:     "Write a crawl's pages, links or findings as JSON Lines, CSV or xlsx",
+		Example:   "  sitewalk export findings --format xlsx > findings.xlsx\n  sitewalk export links --site example.com --crawl 2",
+		Args:      oneArgument("pages, links or findings"),
+		ValidArgs: []string{"pages", "links", "findings"},
 		RunE: func(command *cobra.Command, args []string) error {
-			write := export.Pages
-			switch {
-			case args[0] == "links":
-				write = export.Links
-			case args[0] != "pages":
-				return usagef("export takes pages or links, not %q", args[0])
+			ctx := command.Context()
+			var write func(storage.Storage, *archive.Crawl) error
+			switch args[0] {
+			case "pages":
+				write = func(_ storage.Storage, crawl *archive.Crawl) error { return export.Pages(ctx, a.stdout, format, crawl) }
+			case "links":
+				write = func(_ storage.Storage, crawl *archive.Crawl) error { return export.Links(ctx, a.stdout, format, crawl) }
+			case "findings":
+				from.orFailed = true
+				write = func(store storage.Storage, crawl *archive.Crawl) error {
+					result, err := auditOf(ctx, store, crawl)
+					if err != nil {
+						return err
+					}
+					return export.Findings(a.stdout, format, result)
+				}
+			default:
+				return usagef("export takes pages, links or findings, not %q", args[0])
 			}
-			if format != export.JSONLines && format != export.CSV {
-				return usagef("--format takes jsonl or csv, not %q", format)
+			if !format.Valid() {
+				return usagef("--format takes jsonl, csv or xlsx, not %q", format)
 			}
 			if a.json && format != export.JSONLines {
 				return usagef("--json contradicts --format %s", format)
 			}
-			ctx := command.Context()
-			return from.withSite(ctx, func(store storage.Storage, site string) error {
-				crawl, err := chooseCrawl(ctx, archive.New(store), site, id)
-				if err != nil {
-					return err
-				}
-				return write(ctx, a.stdout, format, crawl)
-			})
+			if file, ok := a.stdout.(*os.File); ok && format == export.XLSX && term.IsTerminal(int(file.Fd())) {
+				return usagef("xlsx is not text; send it to a file with > %s.xlsx", args[0])
+			}
+			return from.withCrawl(ctx, write)
 		},
 	}
 	from.addFlags(command)
-	command.Flags().Var(countFlag{&id}, "crawl", "the crawl's number `N` (default: the latest that finished)")
-	command.Flags().StringVar((*string)(&format), "format", string(export.JSONLines), "the `format`: jsonl or csv")
+	command.Flags().StringVar((*string)(&format), "format", string(export.JSONLines), "the `format`: jsonl, csv or xlsx")
 	return command
-}
-
-func chooseCrawl(ctx context.Context, crawls *archive.Archive, site string, id int) (crawl *archive.Crawl, err error) {
-	if id == 0 {
-		crawl, err = crawls.Latest(ctx, site)
-	} else {
-		crawl, err = crawls.Crawl(ctx, site, int64(id))
-	}
-	if errors.Is(err, storage.ErrNotFound) {
-		err = fmt.Errorf("%w; \"sitewalk crawls\" lists what there is", err)
-	}
-	return crawl, err
 }

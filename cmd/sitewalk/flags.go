@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/secret"
@@ -70,19 +73,33 @@ func (f durationFlag) Set(text string) (err error) {
 	return nil
 }
 
-func parseHeaders(lines []string) (http.Header, error) {
+// secretFlags are the credentials for a site.
+type secretFlags struct {
+	headers      []string
+	toSubdomains bool
+}
+
+func (f *secretFlags) add(command *cobra.Command) {
+	command.Flags().StringArrayVar(&f.headers, "header", nil, "send a secret `header`, as \"Name: value\"; may be repeated")
+	command.Flags().BoolVar(&f.toSubdomains, "secrets-to-subdomains", false, "send --header and the URL's password to subdomains too")
+}
+
+func (f *secretFlags) wiring() (sitewalk.Wiring, error) {
 	header := http.Header{}
-	for _, line := range lines {
+	for _, line := range f.headers {
 		name, value, ok := strings.Cut(line, ":")
 		if !ok {
-			return nil, usagef(`--header takes "Name: value"`) // Without repeating what may be a secret.
+			return sitewalk.Wiring{}, usagef(`--header takes "Name: value"`) // Without repeating what may be a secret.
 		}
 		header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
 	}
 	if _, err := secret.New(urls.Typed{}, header); err != nil {
-		return nil, usagef("--header: %v", err)
+		return sitewalk.Wiring{}, usagef("--header: %v", err)
 	}
-	return header, nil
+	return sitewalk.Wiring{
+		SecretsToSubdomains: f.toSubdomains,
+		SecretHeaders:       func(context.Context, string) (http.Header, error) { return header, nil },
+	}, nil
 }
 
 // readFile reads a file, or standard input for "-".

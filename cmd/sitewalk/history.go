@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -55,8 +56,8 @@ func crawlTable(crawls []*archive.Crawl) string {
 		if crawl.HTMLDropped {
 			state += ", HTML dropped"
 		}
-		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\n", printable(crawl.Site), crawl.ID,
-			crawl.StartedAt.Local().Format("2006-01-02 15:04"), number(crawl.Counts.OK), number(crawl.Counts.Broken), state)
+		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\n", words.Printable(crawl.Site), crawl.ID,
+			crawl.StartedAt.Local().Format("2006-01-02 15:04"), words.Number(crawl.Counts.OK), words.Number(crawl.Counts.Broken), state)
 	}
 	_ = table.Flush() // A strings.Builder does not fail.
 	return out.String()
@@ -74,7 +75,7 @@ func (a *app) cancelCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return a.print(crawl, fmt.Sprintf("Crawl %d of %s has ended with %s.\n", crawl.ID, printable(site), count(crawl.Counts.OK, "page")))
+				return a.print(crawl, fmt.Sprintf("Crawl %d of %s has ended with %s.\n", crawl.ID, words.Printable(site), words.Plural(crawl.Counts.OK, "page")))
 			})
 		},
 	}
@@ -97,7 +98,7 @@ func (a *app) deleteCommand() *cobra.Command {
 				if err := archive.New(store).Delete(command.Context(), site, int64(id)); err != nil {
 					return err
 				}
-				return a.print(archive.Pruned{Deleted: []int64{int64(id)}, HTMLDropped: []int64{}}, fmt.Sprintf("Deleted crawl %d of %s.\n", id, printable(site)))
+				return a.print(archive.Pruned{Deleted: []int64{int64(id)}, HTMLDropped: []int64{}}, fmt.Sprintf("Deleted crawl %d of %s.\n", id, words.Printable(site)))
 			})
 		},
 	}
@@ -124,7 +125,7 @@ func (a *app) pruneCommand() *cobra.Command {
 					return err
 				}
 				return a.print(pruned, fmt.Sprintf("Deleted %s of %s, and the HTML of %s.\n",
-					count(len(pruned.Deleted), "crawl"), printable(site), count(len(pruned.HTMLDropped), "other")))
+					words.Plural(len(pruned.Deleted), "crawl"), words.Printable(site), words.Plural(len(pruned.HTMLDropped), "other")))
 			})
 		},
 	}

@@ -1,7 +1,7 @@
-// Command sitewalk crawls websites and reads the crawls that it has kept.
+// Command sitewalk crawls and audits websites, and reads the crawls that it has kept.
 //
 // Data goes to standard output, progress and errors to standard error. It exits with
-// 0 when done, 1 if it could not do the job and 2 for bad usage.
+// 0 when done, 1 if it could not do the job, 2 for bad usage and 3 if --fail-on matched.
 package main
 
 import (
@@ -12,18 +12,18 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 const (
 	exitFailed = 1
 	exitUsage  = 2
+	exitFound  = 3
 )
 
 func main() {
@@ -44,21 +44,25 @@ type app struct {
 // usageError is a mistake in the arguments that only a command itself can find.
 type usageError struct{ error }
 
+// foundError is a job done whose findings are to fail a pipeline.
+type foundError struct{ error }
+
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	root := &cobra.Command{
 		Use:   "sitewalk",
-		Short: "Crawl a website politely, as search engines see it, and keep every crawl",
+		Short: "Crawl and audit a website politely, as search engines see it, and keep every crawl",
 		Example: "  sitewalk demo\n" +
-			"  sitewalk crawl example.com\n" +
+			"  sitewalk crawl example.com --report audit.html\n" +
 			"  sitewalk export pages --format csv > pages.csv",
 		SilenceErrors: true, SilenceUsage: true, DisableSuggestions: true,
 		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
 	root.AddCommand(a.crawlCommand(), a.demoCommand(), a.exportCommand(), a.robotsCommand(),
+		a.auditCommand(), a.findingsCommand(), a.reportCommand(), a.rulesCommand(), a.fixCommand(), a.recheckCommand(),
 		a.crawlsCommand(), a.cancelCommand(), a.deleteCommand(), a.pruneCommand())
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
@@ -77,7 +81,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return 0
 	}
-	message := printable(err.Error())
+	message := words.Printable(err.Error())
 	if errors.Is(err, context.Canceled) {
 		message = "interrupted"
 	}
@@ -86,6 +90,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitUsage
 	}
 	fmt.Fprintln(stderr, "sitewalk:", message)
+	if _, found := errors.AsType[foundError](err); found {
+		return exitFound
+	}
 	if _, usage := errors.AsType[usageError](err); usage || errors.Is(err, sitewalk.ErrInvalid) {
 		return exitUsage
 	}
@@ -115,14 +122,4 @@ func (a *app) print(value any, text string) error {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
-}
-
-// printable keeps a site's text on one line, and from controlling the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return ' '
-		}
-		return r
-	}, text)
 }

@@ -59,7 +59,7 @@ func (a *app) robotsCommand() *cobra.Command {
 			if answer.Allowed {
 				verdict = "allowed"
 			}
-			return a.print(answer, verdict+" "+printable(answer.Why)+"\n")
+			return a.print(answer, verdict+" "+words.Printable(answer.Why)+"\n")
 		},
 	}
 	command.Flags().StringVar(&agent, "agent", sitewalk.AuditOptions().UserAgent.Name, "the crawler's `name`, such as Googlebot")

@@ -101,12 +101,6 @@ func describeCause(cause audit.Cause, group audit.Group, home string, withID boo
 	return text
 }
 
-// Finding writes a finding's URL, and what sets it apart from the others of its cause.
-func Finding(finding audit.Finding, cause audit.Cause, home string) string {
-	parts := []string{urls.Short(home, finding.URL), finding.Message, finding.Evidence}
-	return words.Printable(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == cause.Summary }), ": "))
-}
-
 // Remarks writes what the list of causes leaves out: changes, waivers, and what is unknown.
 func Remarks(result *audit.Result) (lines []string) {
 	findings := func(causes []audit.Cause) (count int) {

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/listing"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+func (a *app) auditCommand() *cobra.Command {
+	from := crawlSelection{orFailed: true}
+	var flags auditFlags
+	var measure bool
+	command := &cobra.Command{
+		Use:   "audit",
+		Short: "Audit a stored crawl again, without fetching the site",
+		Long: "Audit a stored crawl again, without fetching the site, and keep the result in place of\nits last one. " +
+			"Rules and thresholds are the defaults unless flags say otherwise.",
+		Example: "  sitewalk audit --disable 'social.*' --threshold title_max_columns=70 --report audit.html",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			ctx, passes := command.Context(), []service.Pass{service.PassAudit, service.PassFixes}
+			if measure {
+				if passes = append(passes, service.PassVitals); os.Getenv(cruxKeyVariable) == "" {
+					return usagef("--vitals needs a Chrome UX Report API key in $%s", cruxKeyVariable)
+				}
+			}
+			if err := flags.check(from.db); err != nil {
+				return err
+			}
+			return from.withCrawl(ctx, func(store storage.Storage, crawl *archive.Crawl) error {
+				if err := flags.checkBaseline(ctx, store, crawl.Site); err != nil {
+					return err
+				}
+				outcome, err := a.runPasses(ctx, store, crawl, flags, passes, false)
+				if outcome.Audit == nil {
+					return err
+				}
+				text := fmt.Sprintf("Crawl %d of %s: %s\n%s", crawl.ID, words.Printable(crawl.Site), words.Plural(crawl.Counts.OK, "page"), describeAudit(crawl, outcome))
+				return cmp.Or(a.print(outcome, text), err, flags.verdict(outcome.Audit))
+			})
+		},
+	}
+	command.Flags().SortFlags = false
+	from.addFlags(command)
+	flags.add(command)
+	command.Flags().BoolVar(&measure, "vitals", false, "read the Core Web Vitals afresh; needs $"+cruxKeyVariable)
+	return command
+}
+
+// runPasses runs the pipeline and writes the report. That Core Web Vitals could not be read is only
+// a warning, as their rules then say that they are unknown.
+func (a *app) runPasses(ctx context.Context, store storage.Storage, crawl *archive.Crawl, flags auditFlags, passes []service.Pass, quiet bool) (service.Outcome, error) {
+	pipeline, err := flags.pipeline(store)
+	if err != nil {
+		return service.Outcome{}, err
+	}
+	outcome, err := pipeline.Run(ctx, crawl, service.RunOptions{Passes: passes, Baseline: int64(flags.baseline), Started: func(pass service.Pass) {
+		if pass == service.PassVitals && !quiet {
+			fmt.Fprintln(a.stderr, "Reading Core Web Vitals from the Chrome UX Report.")
+		}
+	}})
+	if failure := outcome.Failed[service.PassVitals]; failure != nil && len(outcome.Failed) == 1 && ctx.Err() == nil {
+		fmt.Fprintln(a.stderr, "sitewalk: warning: Core Web Vitals:", words.Printable(failure.Error()))
+		err = nil
+	}
+	if outcome.Audit != nil && flags.report != "" {
+		err = errors.Join(err, a.writeReport(ctx, store, crawl, flags.report, quiet))
+	}
+	return outcome, err
+}
+
+// auditOf returns a crawl's audit. One that has none, having been cancelled or made by a program, gets it now.
+func auditOf(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*audit.Result, error) {
+	result, err := audit.Load(ctx, store, crawl)
+	if !errors.Is(err, storage.ErrNotFound) {
+		return result, err
+	}
+	auditor, err := audit.New(store, audit.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return auditor.Audit(ctx, crawl)
+}
+
+// describeAudit is the short list that follows a crawl.
+func describeAudit(crawl *archive.Crawl, outcome service.Outcome) string {
+	remarks := listing.Remarks(outcome.Audit)
+	if len(outcome.Fixes) > 0 {
+		remarks = append(remarks, "Fixes: "+listing.FixCounts(outcome.Fixes)+".")
+	}
+	text := listing.Causes(outcome.Audit, crawl.Home, listing.Limits{Groups: 10, Causes: 3, BareNotices: true})
+	if remarks != nil {
+		text += "\n" + strings.Join(remarks, "\n") + "\n"
+	}
+	return text
+}
+
+func (a *app) findingsCommand() *cobra.Command {
+	from := crawlSelection{orFailed: true}
+	command := &cobra.Command{
+		Use:     "findings [ID]",
+		Short:   "List an audit's causes, or the findings of one cause or rule",
+		Example: "  sitewalk findings\n  sitewalk findings link.broken",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return from.withCrawl(command.Context(), func(store storage.Storage, crawl *archive.Crawl) error {
+				result, err := auditOf(command.Context(), store, crawl)
+				if err != nil {
+					return err
+				}
+				if len(args) == 0 {
+					return a.print(result.Causes, strings.Join(append([]string{listing.Causes(result, crawl.Home, listing.Limits{})}, listing.Remarks(result)...), "\n")+"\n")
+				}
+				findings, text := listing.Findings(result, crawl.Home, args[0])
+				if text == "" {
+					return fmt.Errorf("the audit of crawl %d has no rule, cause or finding %q; \"sitewalk findings\" lists its causes", crawl.ID, args[0])
+				}
+				return a.print(findings, text)
+			})
+		},
+	}
+	from.addFlags(command)
+	return command
+}

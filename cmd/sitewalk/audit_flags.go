@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/audit/vitals"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
+)
+
+// The key is no flag, which would show it in the list of processes.
+const (
+	cruxKeyVariable = "SITEWALK_CRUX_KEY"
+	cruxURLVariable = "SITEWALK_CRUX_URL"
+)
+
+// auditFlags are the flags of the commands that audit.
+type auditFlags struct {
+	options  audit.Options
+	vitals   vitals.Options
+	report   string
+	failOn   audit.Severity
+	onlyNew  bool
+	baseline int
+}
+
+func (f *auditFlags) add(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.report, "report", "", "write the report to an HTML `file`")
+	flags.Var(severityFlag{&f.failOn}, "fail-on", "exit with 3 if a finding has this `severity` or a worse one: error, warning or notice")
+	flags.BoolVar(&f.onlyNew, "only-new", false, "have --fail-on count only the findings that the baseline lacks")
+	flags.Var(countFlag{&f.baseline}, "baseline", "compare with crawl `N` (default: the last with the same URL and options)")
+	flags.StringSliceVar(&f.options.Disable, "disable", nil, "switch `rules` off, by ID or as a group such as 'social.*'; may be repeated")
+	flags.Var(thresholdFlag{&f.options.Thresholds}, "threshold", "set a threshold, as `name=value`; may be repeated")
+	flags.Var(limitFlag{&f.vitals.MaxPages}, "vitals-pages", "with $"+cruxKeyVariable+", read the Core Web Vitals of `N` pages (default 50)")
+	flags.StringVar((*string)(&f.vitals.FormFactor), "vitals-device", "", "read them for this `device`: phone (the default), desktop, tablet or all")
+}
+
+// check finds mistakes before a crawl is made for nothing.
+func (f *auditFlags) check(db string) error {
+	if f.onlyNew && f.failOn == "" {
+		return usagef("--only-new needs --fail-on")
+	}
+	if _, err := f.pipeline(memory.New()); err != nil || f.report == "" {
+		return err
+	}
+	return checkReportFile(f.report, db)
+}
+
+func (f *auditFlags) checkBaseline(ctx context.Context, store storage.Storage, site string) error {
+	if f.baseline == 0 {
+		return nil
+	}
+	baseline, err := archive.New(store).Crawl(ctx, site, int64(f.baseline))
+	if errors.Is(err, storage.ErrNotFound) || err == nil && !baseline.State.Ended() {
+		return usagef("--baseline: %s has no crawl %d that has ended; \"sitewalk crawls\" lists what there is", site, f.baseline)
+	}
+	return err
+}
+
+func (f *auditFlags) pipeline(store storage.Storage) (*service.Pipeline, error) {
+	key := strings.TrimSpace(os.Getenv(cruxKeyVariable))
+	client, err := vitals.New(vitals.Config{Key: key, BaseURL: os.Getenv(cruxURLVariable), Options: f.vitals})
+	if err != nil {
+		return nil, err
+	}
+	config := service.PipelineConfig{Audit: f.options}
+	if key != "" {
+		config.Vitals = client
+	}
+	return service.NewPipeline(store, config)
+}
+
+// verdict applies --fail-on.
+func (f *auditFlags) verdict(result *audit.Result) error {
+	if f.failOn == "" {
+		return nil
+	}
+	found, fresh := result.Count(f.failOn)
+	noun, why := "finding", ""
+	if f.onlyNew {
+		if found, noun = fresh, "new finding"; result.Baseline == 0 {
+			why = "; with no earlier crawl to compare with, all are new"
+		}
+	}
+	if found == 0 {
+		return nil
+	}
+	return foundError{fmt.Errorf("--fail-on %s matched %s%s", f.failOn, words.Plural(found, noun), why)}
+}
+
+type severityFlag struct{ value *audit.Severity }
+
+func (severityFlag) Type() string   { return "severity" }
+func (severityFlag) String() string { return "" }
+
+func (f severityFlag) Set(text string) error {
+	if *f.value = audit.Severity(text); !f.value.Valid() {
+		return errors.New("it is not error, warning or notice")
+	}
+	return nil
+}
+
+type thresholdFlag struct{ thresholds *audit.Thresholds }
+
+func (thresholdFlag) Type() string   { return "name=value" }
+func (thresholdFlag) String() string { return "" }
+
+func (f thresholdFlag) Set(text string) error {
+	name, value, ok := strings.Cut(text, "=")
+	if !ok {
+		return errors.New("it is not name=value, such as title_max_columns=70")
+	}
+	if err := f.thresholds.Set(name, value); err != nil {
+		return fmt.Errorf("%w; \"sitewalk rules RULE\" names a rule's thresholds", err)
+	}
+	return nil
+}

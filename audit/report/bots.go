@@ -16,10 +16,9 @@ import (
 // bots is which AI crawlers the homepage's robots.txt lets in.
 type bots struct {
 	File link
-	// Missing is true if there is no such file, and Unknown says why there are no verdicts.
-	Missing  bool
-	Unknown  string
-	Purposes []purpose
+	// Missing is what the server answered in place of the file, and Unknown says why there are no verdicts.
+	Missing, Unknown string
+	Purposes         []purpose
 }
 
 type purpose struct {
@@ -51,13 +50,12 @@ type access struct {
 
 func loadBots(ctx context.Context, s *site) (bots, error) {
 	file, found := s.robotsFile()
-	b := bots{File: newLink("", file.URL), Missing: file.Reason != ""}
+	b := bots{File: newLink("", file.URL), Missing: quote(cmp.Or(file.Detail, string(file.Reason)))}
 	switch {
 	case !found:
 		return bots{Unknown: "the crawl did not get as far as robots.txt"}, nil
 	case file.Unreadable:
-		b.Unknown = fmt.Sprintf("robots.txt could not be read (%s). While that lasts, crawlers that follow the standard stay away from the whole site",
-			quote(cmp.Or(file.Detail, string(file.Reason))))
+		b.Unknown = fmt.Sprintf("robots.txt could not be read (%s). While that lasts, crawlers that follow the standard stay away from the whole site", b.Missing)
 		return b, nil
 	}
 	text, err := s.crawl.RobotsText(ctx, file)

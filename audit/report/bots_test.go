@@ -14,7 +14,7 @@ func TestAICrawlersGetTheVerdictOfRobotsTxt(t *testing.T) {
 		says, nots []string
 	}{
 		"no file": {
-			robots: Status(http.StatusNotFound), says: []string{"has no robots.txt", "GPTBot OpenAI Allowed"}, nots: []string{"Blocked"},
+			robots: Status(http.StatusNotFound), says: []string{"has no robots.txt", "404", "GPTBot OpenAI Allowed"}, nots: []string{"Blocked"},
 		},
 		"unreadable": {
 			robots: Status(http.StatusServiceUnavailable), says: []string{"Unknown, because robots.txt could not be read"}, nots: []string{"Allowed"},

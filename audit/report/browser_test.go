@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"fmt"
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
@@ -26,7 +27,9 @@ func TestInABrowser(t *testing.T) {
 		"the skip link comes first":            skipLinkComesFirst,
 		"a cause opens by keyboard":            causeOpensByKeyboard,
 		"the table works by keyboard":          tableWorksByKeyboard,
+		"a broken URL shows what links to it":  brokenURLShowsItsLinks,
 		"a folder opens by keyboard":           folderOpensByKeyboard,
+		"a flat site is divided by name":       flatSiteIsDividedByName,
 		"dark differs from light":              darkDiffersFromLight,
 		"every kind of crawl fits a phone":     everyCrawlFitsAPhone,
 		"a large site has a small DOM":         largeSiteHasSmallDOM,
@@ -72,12 +75,12 @@ func causeOpensByKeyboard(browser context.Context, t *testing.T) {
 	b := open(browser, crawled(t, Tree(30, 6), sitewalk.Options{}).auditedBy(onEveryPage("test.many", audit.Error, 8)).report(), desktop)
 	b.counts(".findings li", 0)
 	b.press(".group > summary", kb.Tab+kb.Enter)
-	b.counts(".findings li", 10)
+	b.counts(".findings li", 5)
 	b.shows(".cause[open]", "Evidence of Fault 0")
 	b.shows(".cause[open]", "sitewalk fix open test.many:")
 	b.press(".cause[open] .more button", kb.Enter)
 	b.counts(".findings li", 30)
-	b.expect(`document.activeElement.closest("li") === document.querySelectorAll(".findings li")[10]`, "true")
+	b.expect(`document.activeElement.closest("li") === document.querySelectorAll(".findings li")[5]`, "true")
 	b.press(".causes > .more button", " ")
 	b.counts(".cause", 8)
 }
@@ -99,6 +102,16 @@ func tableWorksByKeyboard(browser context.Context, t *testing.T) {
 	b.shows("#page-count", "No URL matches")
 }
 
+func brokenURLShowsItsLinks(browser context.Context, t *testing.T) {
+	b := open(browser, demoReport(t), desktop)
+	b.press("#page-search", "choosing-tyres")
+	b.press(".pages tbody button", kb.Enter)
+	b.shows("dialog[open]", "404")
+	b.press("dialog .opener", kb.Enter)
+	b.shows("dialog[open] h2", "How to fix a puncture")
+	b.expect(`document.activeElement.textContent`, "Close")
+}
+
 func folderOpensByKeyboard(browser context.Context, t *testing.T) {
 	b := open(browser, demoReport(t), desktop)
 	b.press(".cell.folder", kb.Enter)
@@ -106,6 +119,17 @@ func folderOpensByKeyboard(browser context.Context, t *testing.T) {
 	b.counts(".cell", 5)
 	b.press(".structure-foot button", kb.Enter)
 	b.counts(".pages tbody tr", 5)
+}
+
+func flatSiteIsDividedByName(browser context.Context, t *testing.T) {
+	routes := Routes{"*": HTML("<p>A page")}
+	var paths []string
+	for i := range 20 {
+		paths = append(paths, fmt.Sprintf("/sql-%d.html", i), fmt.Sprintf("/api-%d.html", i), fmt.Sprintf("/odd%d.html", i))
+	}
+	routes["/"] = Links(paths...)
+	b := open(browser, crawled(t, routes, sitewalk.Options{}).auditedBy().report(), phone)
+	b.expect(`[...document.querySelectorAll(".cell .url")].map((name) => name.textContent)`, "api-*,sql-*,The rest")
 }
 
 func darkDiffersFromLight(browser context.Context, t *testing.T) {

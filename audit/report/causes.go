@@ -4,7 +4,6 @@ import (
 	"iter"
 
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 // How much of a list is in the markup, to be read without JavaScript. The script draws the rest.
@@ -120,53 +119,4 @@ func ownMessage(cause audit.Cause, finding audit.Finding) string {
 		return ""
 	}
 	return quote(finding.Message)
-}
-
-// priorities is the ranked list of what to fix. Notices are set apart, to be quieter.
-type priorities struct {
-	Urgent, Notices []group
-	// Audited is false if there were no pages, when an empty list is no good news.
-	Audited bool
-}
-
-// group is the causes of one rule at one severity.
-type group struct {
-	Rank     int
-	Rule     audit.RuleResult
-	Severity audit.Severity
-	// Reach counts its URLs in words, and Share is their part of the site, as a width.
-	Reach, Share string
-	New          int
-	Causes       causeList
-}
-
-func newPriorities(s *site, lists *causeLists) priorities {
-	p := priorities{Audited: s.crawl.Counts.OK > 0}
-	for i, found := range s.result.Groups() {
-		g := group{
-			Rank: i + 1, Rule: found.Rule, Severity: found.Severity, Causes: lists.add(listOpen, found.Rule.Title, found.Causes),
-			Reach: words.Plural(found.URLs, s.nounFor(found)), Share: percent(found.URLs, s.crawl.Counts.OK),
-		}
-		for _, cause := range found.Causes {
-			g.New += cause.New
-		}
-		if g.Severity == audit.Notice {
-			p.Notices = append(p.Notices, g)
-		} else {
-			p.Urgent = append(p.Urgent, g)
-		}
-	}
-	return p
-}
-
-// nounFor says "page" unless some of a group's findings are at a redirect, a sitemap or the like.
-func (s *site) nounFor(group audit.Group) string {
-	for _, cause := range group.Causes {
-		for finding := range cause.Findings() {
-			if p := s.byURL[finding.URL]; p == nil || !p.isRead() {
-				return "URL"
-			}
-		}
-	}
-	return "page"
 }

@@ -24,16 +24,18 @@ type packedCause struct {
 
 // note is a finding less its URL. Thousands of findings can share one.
 type note struct {
-	severity, message, evidence int
-	isNew                       bool
+	severity, message, evidence, target int
+	isNew                               bool
 }
 
-// noteColumns has indexes of texts, but for New, which is 1 or 0.
 type noteColumns struct {
+	// These are indexes of texts.
 	Severity []int `json:"severity"`
 	Message  []int `json:"message"`
 	Evidence []int `json:"evidence"`
-	New      []int `json:"isNew"`
+	// Target is the index of a URL, or -1 for none that the file has. New is 1 or 0.
+	Target []int `json:"target"`
+	New    []int `json:"isNew"`
 }
 
 // packFindings embeds as many findings as fit. How much text they bring shows only once they are
@@ -81,9 +83,13 @@ func (p *packer) packLists(lists []causeList, limits limits, notes *pool[note]) 
 
 func (p *packer) packHits(list causeList, cause audit.Cause, limit int, notes *pool[note]) (hits []int) {
 	for finding := range list.findings(cause) {
+		target, known := p.urls.indexes[short(p.site.home, finding.Target)]
+		if !known {
+			target = -1
+		}
 		index, _ := notes.add(note{
 			severity: p.text(string(finding.Severity)), message: p.text(ownMessage(cause, finding)), evidence: p.text(quote(finding.Evidence)),
-			isNew: finding.New && list.kind == listOpen,
+			target: target, isNew: finding.New && list.kind == listOpen,
 		})
 		if hits = append(hits, p.url(finding.URL), index); len(hits) == 2*limit {
 			break
@@ -99,7 +105,7 @@ func columnsOf(notes []note) (c noteColumns) {
 			isNew = 1
 		}
 		c.Severity, c.Message = append(c.Severity, n.severity), append(c.Message, n.message)
-		c.Evidence, c.New = append(c.Evidence, n.evidence), append(c.New, isNew)
+		c.Evidence, c.Target, c.New = append(c.Evidence, n.evidence), append(c.Target, n.target), append(c.New, isNew)
 	}
 	return c
 }

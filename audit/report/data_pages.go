@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -32,40 +33,26 @@ type pageColumns struct {
 	Notices  []int `json:"notices"`
 }
 
+// packPages gives each outcome its own allowance, so that a flood of one hides none of the others.
 func (p *packer) packPages(limits limits) (c pageColumns) {
 	pages := slices.Clone(p.site.pages)
-	slices.SortStableFunc(pages, func(a, b *page) int {
-		return cmp.Or(cmp.Compare(a.precedence(), b.precedence()), cmp.Compare(b.graph.LinkScore, a.graph.LinkScore))
-	})
-	rows := map[storage.Outcome]int{}
+	slices.SortStableFunc(pages, func(a, b *page) int { return cmp.Compare(b.graph.LinkScore, a.graph.LinkScore) })
+	rows, bytes := map[storage.Outcome]int{}, map[storage.Outcome]int{}
 	for _, page := range pages {
-		if len(c.Outcome) == limits.pages || p.bytes > limits.pageBytes {
-			break
+		maxRows, maxBytes := limits.others, limits.otherBytes
+		if page.isRead() {
+			maxRows, maxBytes = limits.pages, limits.pageBytes
 		}
-		if rows[page.outcome]++; page.isUnread() && rows[page.outcome] > limits.unread {
+		if rows[page.outcome] == maxRows || bytes[page.outcome] > maxBytes {
 			continue
 		}
+		p.bytes = 0
 		p.url(page.url)
 		p.appendRow(&c, page)
+		rows[page.outcome]++
+		bytes[page.outcome] += p.bytes
 	}
 	return c
-}
-
-// precedence is the order in which URLs get a place in the table.
-func (p *page) precedence() int {
-	switch {
-	case p.isRead():
-		return 0
-	case p.outcome == storage.OutcomeBroken:
-		return 1
-	case p.isUnread():
-		return 3
-	}
-	return 2
-}
-
-func (p *page) isUnread() bool {
-	return p.outcome == storage.OutcomeSkipped || p.outcome == storage.OutcomeDisallowed || p.outcome == storage.OutcomeNotHTML
 }
 
 func (p *packer) appendRow(c *pageColumns, page *page) {
@@ -77,7 +64,9 @@ func (p *packer) appendRow(c *pageColumns, page *page) {
 		inSitemap = 1
 	}
 	if page.outcome == storage.OutcomeRedirect {
-		detail = "Redirects to " + p.site.link(page.finalURL).Text
+		detail = "to " + p.site.link(page.finalURL).Text
+	} else if page.outcome == storage.OutcomeSkipped && slices.Contains(p.site.crawl.Incomplete, page.reason) {
+		detail = "the crawl is incomplete, as " + audit.Shortfall(page.reason)
 	}
 	c.Outcome = append(c.Outcome, p.text(string(page.outcome)))
 	c.Title = append(c.Title, p.text(page.title))

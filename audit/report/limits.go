@@ -5,20 +5,19 @@ import "sort"
 // limits bound what is embedded, so that no crawl makes a file too big to send or to open.
 // Totals and charts always count everything.
 type limits struct {
-	// pages bounds the table's rows, and unread those of each outcome that is only a URL
-	// passed over: skipped, disallowed or not HTML.
-	pages, unread int
+	// pages bounds the table's rows for pages that were read, and others those of each other outcome.
+	pages, others int
 	causes        int
 	findings      int
 	chains        int
-	// pageBytes, findingBytes and chainBytes bound the text of each, for sites whose every URL is long.
-	pageBytes, findingBytes, chainBytes int
+	// These bound the text of each, for sites whose every URL is long.
+	pageBytes, otherBytes, findingBytes, chainBytes int
 }
 
 func defaultLimits() limits {
 	return limits{
-		pages: 20_000, unread: 1_000, causes: 10_000, findings: 200_000, chains: 1_000,
-		pageBytes: 3 << 20, findingBytes: 2 << 20, chainBytes: 512 << 10,
+		pages: 20_000, others: 2_000, causes: 10_000, findings: 200_000, chains: 1_000,
+		pageBytes: 3 << 20, otherBytes: 256 << 10, findingBytes: 2 << 20, chainBytes: 512 << 10,
 	}
 }
 

@@ -59,10 +59,22 @@ func TestLongEvidenceIsHeldToTheBudgetForText(t *testing.T) {
 
 func TestSkippedURLsDoNotFloodTheTable(t *testing.T) {
 	limits := defaultLimits()
-	limits.unread = 10
+	limits.others = 10
 	d := crawled(t, Tree(200, 199), sitewalk.Options{MaxPages: 5}).auditedBy().reportWithin(limits)
 	d.says("pages", "15 of the 200 URLs", "sitewalk export pages")
 	d.says("charts", "Not requested 195")
+}
+
+func TestASiteTooLargeForTheTableKeepsItsBestLinkedAndItsBrokenURLs(t *testing.T) {
+	routes := Tree(30, 6)
+	delete(routes, "/p29")
+	limits := defaultLimits()
+	limits.pages = 1
+	d := crawled(t, routes, sitewalk.Options{}).auditedBy().reportWithin(limits)
+	if diff := cmp.Diff([]string{"/", "/p29"}, d.data().URLs); diff != "" {
+		t.Error(diff)
+	}
+	d.says("structure", "Only the 1 best-linked of 29 pages")
 }
 
 func TestTheMarkupHasOnlyTheTopOfEachList(t *testing.T) {

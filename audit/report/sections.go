@@ -14,13 +14,20 @@ import (
 type structure struct {
 	// SiteWide counts the causes that it leaves out at first.
 	SiteWide int
+	// It shows Drawn of the Read pages.
+	Drawn, Read int
 }
 
-func newStructure(s *site) *structure {
+func newStructure(s *site, d data) *structure {
 	if s.crawl.Counts.OK == 0 {
 		return nil
 	}
-	view := new(structure)
+	view := &structure{Read: s.crawl.Counts.OK}
+	for _, outcome := range d.Pages.Outcome {
+		if d.Texts[outcome] == string(storage.OutcomeOK) {
+			view.Drawn++
+		}
+	}
 	for _, cause := range s.result.Causes {
 		if s.isSiteWide(cause) {
 			view.SiteWide++

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -38,9 +39,12 @@ type link struct{ Href, Text string }
 
 var escapedLetters = regexp.MustCompile(`(?:%[89A-Fa-f][[:xdigit:]])+`)
 
+// short is [urls.Short], but leaves whole a bare origin, of which that leaves nothing.
+func short(home, target string) string { return cmp.Or(urls.Short(home, target), target) }
+
 // newLink shortens a URL on home's origin to its path, and spells out its letters beyond ASCII.
 func newLink(home, target string) link {
-	text := escapedLetters.ReplaceAllStringFunc(urls.Short(home, target), func(escaped string) string {
+	text := escapedLetters.ReplaceAllStringFunc(short(home, target), func(escaped string) string {
 		letters, err := url.PathUnescape(escaped)
 		if err != nil || !utf8.ValidString(letters) || strings.ContainsFunc(letters, func(r rune) bool { return !unicode.IsPrint(r) }) {
 			return escaped
@@ -60,7 +64,7 @@ func percent(part, whole int) string {
 	if part <= 0 || whole <= 0 {
 		return "0"
 	}
-	return fmt.Sprintf("%.1f%%", min(100, max(1, 100*float64(part)/float64(whole))))
+	return fmt.Sprintf("%.1f%%", min(100, max(3, 100*float64(part)/float64(whole))))
 }
 
 // sentence gives a phrase a capital and a full stop.

@@ -35,7 +35,7 @@ func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl, limi
 	lists := &causeLists{site: s}
 	v := &view{
 		Assets: builtIn(), Overview: newOverview(s), Priorities: newPriorities(s, lists), Charts: newCharts(s),
-		Structure: newStructure(s), Duplicates: newDuplicates(s), Redirects: newRedirects(s), Coverage: newCoverage(s), Rules: newRules(s),
+		Duplicates: newDuplicates(s), Redirects: newRedirects(s), Coverage: newCoverage(s), Rules: newRules(s),
 	}
 	if v.Changes, err = loadChanges(ctx, store, s, lists); err != nil {
 		return nil, err
@@ -50,6 +50,6 @@ func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl, limi
 		return nil, err
 	}
 	v.Data = pack(s, lists.all, limits)
-	v.Pages, v.Coverage.LeftOut = newPageTable(s, v.Data), leftOut(s, v.Data)
+	v.Structure, v.Pages, v.Coverage.LeftOut = newStructure(s, v.Data), newPageTable(s, v.Data), leftOut(s, v.Data)
 	return v, nil
 }

@@ -3,19 +3,23 @@
 const newTag = (n) => n > 0 && el("span", "tag", `${number(n)} new`);
 const evidenceOf = (finding) => finding.evidence && el("p", "evidence", quoted(finding.evidence));
 
-function drawFinding(finding) {
+// One cause can raise several findings at a URL, which is then named once.
+function drawFinding(finding, previous) {
+  const tag = finding.isNew && el("span", "tag", "new");
+  const about = [finding.message && el("p", "", quoted(finding.message)), evidenceOf(finding)];
+  if (previous?.url === finding.url) return el("li", "again", tag, ...about);
   const title = pages[finding.url]?.title;
-  return el("li", finding.severity,
-    urlControl(finding.url), " ", finding.isNew && el("span", "tag", "new"), title && el("bdi", "title", title),
-    finding.message && el("p", "", quoted(finding.message)), evidenceOf(finding));
+  return el("li", "", urlControl(finding.url), " ", tag, title && el("bdi", "title", title), ...about);
 }
 
 function wireCause(details, cause, kind) {
   onFirstOpen(details, () => {
+    const all = Array.from({ length: cause.hits.length / 2 }, (_, i) => findingAt(cause, i));
+    const findings = [...groupBy(all, (finding) => finding.url).values()].flat();
     const list = el("ul", "findings");
     const more = inSteps(list, {
-      count: cause.hits.length / 2, total: cause.n, first: 10, step: 50, noun: "finding", exported: "findings",
-      draw: (i) => drawFinding(findingAt(cause, i)),
+      count: findings.length, total: cause.n, first: 5, step: 50, noun: "finding", exported: "findings",
+      draw: (i) => drawFinding(findings[i], findings[i - 1]),
     });
     const command = kind === "open" && el("p", "command", "To track the fix: ", el("code", "", `sitewalk fix open ${cause.id}`));
     details.append(el("div", "", list, more, command));

@@ -5,6 +5,16 @@ const texts = data.texts;
 const lists = data.lists ?? [];
 const SEVERITIES = ["error", "warning", "notice"];
 
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (groups.has(key)) groups.get(key).push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
 const fullURL = (index) => (data.urls[index].startsWith("/") ? data.origin : "") + data.urls[index];
 
 // shownURL is the twin of newLink in text.go.
@@ -61,15 +71,18 @@ function findingAt(cause, i) {
 
 const openLists = lists.filter((list) => list.kind === "open");
 
-// findingsOf scans them all, which takes a few milliseconds and saves keeping an index.
+// findingsOf returns the findings at a page, and those at other pages that are about it, such
+// as the links to a broken URL. Scanning them all takes milliseconds, and saves keeping an index.
 function findingsOf(page) {
-  const found = [];
+  const [here, elsewhere] = [[], []];
   for (const cause of openLists.flatMap((list) => list.causes)) {
     for (let i = 0; 2 * i < cause.hits.length; i++) {
-      if (cause.hits[2 * i] === page.index) found.push({ cause, ...findingAt(cause, i) });
+      if (cause.hits[2 * i] === page.index) here.push({ cause, ...findingAt(cause, i) });
+      else if (data.notes.target[cause.hits[2 * i + 1]] === page.index) elsewhere.push({ cause, ...findingAt(cause, i) });
     }
   }
-  return found.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  here.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  return { here, elsewhere };
 }
 
 // urlsOf returns the URLs of a list's findings, and whether the file has all of those.

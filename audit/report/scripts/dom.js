@@ -62,7 +62,8 @@ function inSteps(list, { count, total = count, first, step, noun, exported, draw
     const next = list.children.length;
     show(next + step);
     // The button may be gone, and the new items are where the reader is going anyway.
-    list.children[next].querySelector("summary, button, a")?.focus();
+    const item = list.children[next];
+    (item.querySelector("summary, button, a") ?? Object.assign(item, { tabIndex: -1 })).focus();
   });
   const line = el("p", "more", more, status);
   function show(upTo) {

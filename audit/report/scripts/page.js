@@ -12,7 +12,7 @@ const showScore = (score) => (score < 0.05 ? "<0.1" : score.toFixed(1));
 function urlControl(index) {
   const page = pages[index];
   if (!page) return link(fullURL(index), shownURL(index));
-  const opener = button("opener url", () => showPage(page), page.url);
+  const opener = button("opener url", () => showPage(page), page.url === "/" ? "/ (homepage)" : page.url);
   opener.setAttribute("aria-haspopup", "dialog");
   return opener;
 }
@@ -39,23 +39,35 @@ function drawPageFinding(finding) {
     el("p", "", el("code", "id", unseen("Cause ID "), finding.cause.id)));
 }
 
+function drawElsewhere(findings) {
+  const list = el("ul", "findings");
+  const draw = (i) => {
+    const { url, severity, message, cause } = findings[i];
+    return el("li", severity, el("span", "mark", severity), " ", urlControl(url), el("p", "", quoted(message || texts[cause.sum])), evidenceOf(findings[i]));
+  };
+  return el("div", "", el("h3", "", "Findings elsewhere in this report that concern it"), list,
+    inSteps(list, { count: findings.length, first: 5, step: 50, noun: "finding", draw }));
+}
+
 function showPage(page) {
   const dialog = byId("page-dialog");
-  const findings = findingsOf(page);
+  const { here, elsewhere } = findingsOf(page);
   const total = page.counts.error + page.counts.warning + page.counts.notice;
   const list = el("ul", "findings");
   const more = inSteps(list, {
-    count: findings.length, total, first: 25, step: 50, noun: "finding", exported: "findings", draw: (i) => drawPageFinding(findings[i]),
+    count: here.length, total, first: 25, step: 50, noun: "finding", exported: "findings", draw: (i) => drawPageFinding(here[i]),
   });
   const title = el("h2", "", quoted(page.title || page.url));
   title.id = "page-dialog-title";
   dialog.replaceChildren(el("div", "sheet",
     el("header", "", title, button("button", () => dialog.close(), "Close")),
     el("p", "", link(fullURL(page.index), addressOf(page))),
-    page.detail && el("p", "note", quoted(page.detail)),
+    page.detail && el("p", "note", `${OUTCOMES[page.outcome] ?? page.outcome}: `, quoted(page.detail)),
     factsOf(page),
-    el("h3", "", total ? plural(total, "finding") : "No findings at this address"), list, more));
-  dialog.showModal();
+    (total > 0 || elsewhere.length === 0) && el("h3", "", total ? plural(total, "finding") : "No findings"), list, more,
+    elsewhere.length > 0 && drawElsewhere(elsewhere)));
+  if (dialog.open) dialog.querySelector("button").focus();
+  else dialog.showModal();
 }
 
 function startDialog() {

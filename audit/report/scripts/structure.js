@@ -44,9 +44,8 @@ function drawCell(node, trail, columns) {
 function fitting(node, height) {
   const room = Math.floor((height + 0.5) / ROW);
   if (node.children.length <= room) return node.children;
-  if (room < 2) return [];
-  const rest = node.children.slice(room - 1).flatMap((child) => (child.isRest ? child.children : child));
-  return [...node.children.slice(0, room - 1), restOf(rest)];
+  if (room < 2 || node.children[0].isFiller) return [];
+  return [...node.children.slice(0, room - 1), restOf(namedIn(node.children.slice(room - 1)))];
 }
 
 // heightsOf shares a height by pages, once those too small for a label have had their minimum.
@@ -60,12 +59,21 @@ function heightsOf(nodes, height) {
   return nodes.map((node) => Math.max(ROW, sharing && node.pages.length * space / sharing));
 }
 
+// drawGlimpse names what is in a folder that is too low for cells beside it.
+function drawGlimpse(node) {
+  const names = namedIn(node.children).map((child) => child.name);
+  const glimpse = el("span", "glimpse url", (names.length > 12 ? [...names.slice(0, 12), "…"] : names).join(" · "));
+  glimpse.setAttribute("aria-hidden", "true");
+  return glimpse;
+}
+
 function drawBranches(nodes, trail, height, columns) {
   const heights = heightsOf(nodes, height);
   return el("ul", "", ...nodes.map((node, i) => {
     const below = [...trail, node];
     const children = node.children && columns > 1 ? fitting(node, heights[i]) : [];
-    const branch = el("li", "branch", drawCell(node, below, columns), children.length > 0 && drawBranches(children, below, heights[i], columns - 1));
+    const inside = children.length > 0 ? drawBranches(children, below, heights[i], columns - 1) : node.children && columns > 1 && drawGlimpse(node);
+    const branch = el("li", "branch", drawCell(node, below, columns), inside);
     branch.style.height = `${heights[i]}px`;
     return branch;
   }));
@@ -110,7 +118,7 @@ function lookInside(trail) {
 
 function tonesFor(choice) {
   if (choice === "all") return { toneOf: worstOf, others: "without findings" };
-  if (choice === "own") return { toneOf: (page) => page.ownWorst, others: "with only site-wide findings, or none" };
+  if (choice === "own") return { toneOf: (page) => page.ownWorst, others: "with none, site-wide causes aside" };
   const { urls, isWhole } = urlsOf(openLists[choice]);
   const severity = texts[openLists[choice].causes[0].sev];
   return {

@@ -1,6 +1,6 @@
 // The page table. It draws one screenful, however many rows match.
 
-const ROWS = 20;
+const ROWS = matchMedia("(max-width: 52rem)").matches ? 10 : 25;
 
 // Each column's first click sorts in its `order`, the one that is more often wanted.
 const COLUMNS = [
@@ -39,7 +39,7 @@ function drawStatus(page) {
 }
 
 function drawRow(page) {
-  const about = page.isRead ? page.title : page.detail || OUTCOMES[page.outcome];
+  const about = page.isRead ? page.title : [OUTCOMES[page.outcome], page.detail].filter(Boolean).join(": ");
   const head = el("th", "", urlControl(page.index), about && el("small", "", quoted(about)));
   head.scope = "row";
   return el("tr", "", head, ...COLUMNS.slice(1).map((column) => {
@@ -114,7 +114,7 @@ function startTable() {
   });
   FILTERS.forEach(([name, passes], i) => {
     const count = pages.filter(passes).length;
-    if (count || i === 0) byId("page-filter").append(new Option(`${name} (${number(count)})`, i));
+    if (count || i === 0) byId("page-filter").append(new Option(i === 0 ? name : `${name} (${number(count)})`, i));
   });
   const turn = (by) => () => {
     showRows(table.start + by);

@@ -7,16 +7,6 @@ const bySize = (a, b) => b.pages.length - a.pages.length;
 const byName = (a, b) => (a.name > b.name) - (a.name < b.name);
 const parentOf = (name, children) => ({ name, children, pages: children.flatMap((child) => child.pages) });
 
-function groupBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (groups.has(key)) groups.get(key).push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 // The part of an address up to its next slash. A query's slashes make no folders.
 const firstFolder = (rest) => /^[^/?]*\//.exec(rest)?.[0] ?? "";
 
@@ -63,17 +53,21 @@ function thinned(nodes, from = 0) {
   return [...large, restOf(nodes.slice(large.length))];
 }
 
-const restOf = (nodes) => ({ ...parentOf("The rest", thinned(nodes, Infinity)), isRest: true });
+const restOf = (nodes) => ({ ...parentOf("The rest", thinned(nodes, Infinity)), isFiller: true });
+
+// namedIn returns what a node holds, less the nodes that are there only to keep lists short.
+const namedIn = (nodes) => nodes.flatMap((node) => (node.isFiller ? namedIn(node.children) : node));
 
 // alphabetical cuts siblings that have nothing in common into ranges, like volumes on a shelf.
 function alphabetical(nodes) {
   if (nodes.length <= MAX_CHILDREN) return nodes;
   const size = Math.max(MAX_CHILDREN, Math.ceil(nodes.length / MAX_CHILDREN));
-  const brief = ({ name }) => (name.length > 16 ? `${name.slice(0, 15)}…` : name);
+  const brief = ({ name }) => name.replace(/\.html?$/, "").replace(/^(.{21}).{2,}$/u, "$1…");
   const ranges = [];
   for (let i = 0; i < nodes.length; i += size) {
     const range = nodes.slice(i, i + size);
-    ranges.push(range.length === 1 ? range[0] : parentOf(`${brief(range[0])} to ${brief(range.at(-1))}`, alphabetical(range)));
+    const name = `${brief(range[0])} to ${brief(range.at(-1))}`;
+    ranges.push(range.length === 1 ? range[0] : { ...parentOf(name, alphabetical(range)), isFiller: true });
   }
   return ranges;
 }

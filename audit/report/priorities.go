@@ -1,0 +1,78 @@
+package report
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+)
+
+// priorities is the ranked list of what to fix. Notices are set apart, to be quieter.
+type priorities struct {
+	Urgent, Notices []group
+	// Audited is false if there were no pages, when an empty list is no good news.
+	Audited bool
+}
+
+// group is the causes of one rule at one severity.
+type group struct {
+	Rank     int
+	Rule     audit.RuleResult
+	Severity audit.Severity
+	// Reach counts its URLs in words, and Share is their part of the site, as a width.
+	Reach, Share string
+	// Example is its first finding in a line, to be read while the group is folded.
+	Example string
+	New     int
+	Causes  causeList
+}
+
+func newPriorities(s *site, lists *causeLists) priorities {
+	p := priorities{Audited: s.crawl.Counts.OK > 0}
+	for i, found := range s.result.Groups() {
+		g := group{
+			Rank: i + 1, Rule: found.Rule, Severity: found.Severity, Causes: lists.add(listOpen, found.Rule.Title, found.Causes),
+		}
+		g.Reach, g.Share = s.reachOf(found)
+		for _, cause := range found.Causes {
+			g.New += cause.New
+		}
+		if g.Severity == audit.Notice {
+			p.Notices = append(p.Notices, g)
+		} else {
+			g.Example = example(g.Causes.Top[0])
+			p.Urgent = append(p.Urgent, g)
+		}
+	}
+	return p
+}
+
+func example(cause causeView) string {
+	if len(cause.Examples) == 0 {
+		return ""
+	}
+	url, message := cause.Where.Text, cmp.Or(cause.Examples[0].Message, cause.Summary)
+	switch {
+	case url == "/":
+		return "Homepage: " + message
+	case strings.Contains(message, url):
+		return message
+	}
+	return url + ": " + message
+}
+
+func (s *site) reachOf(group audit.Group) (reach, share string) {
+	noun := "page"
+	for _, cause := range group.Causes {
+		for finding := range cause.Findings() {
+			switch p := s.byURL[finding.URL]; {
+			case p == nil && group.URLs == 1: // A robots.txt or a sitemap.
+				return "Whole site", "100%"
+			case p == nil || !p.isRead():
+				noun = "URL"
+			}
+		}
+	}
+	return words.Plural(group.URLs, noun), percent(group.URLs, s.crawl.Counts.OK)
+}

@@ -93,7 +93,7 @@ func (p *Pass) verdict() RuleResult {
 		result.Findings += len(cause.hits)
 	}
 	// Finding nothing shows nothing if no page was read, or if pages are judged against a part of the site.
-	if reason := p.incomplete(); !p.off && result.Findings == 0 && p.unknown == nil && reason != "" && (!p.rule.Local || p.crawl.Counts.OK == 0) {
+	if reason := p.incomplete(); !p.off && result.Findings == 0 && p.unknown == nil && reason != "" && (!p.rule.Local || p.crawl.Counts.OK == 0 && !p.listed()) {
 		p.Unknown(reason)
 	}
 	// So it is where a preview's canonicals all name the live site.

@@ -20,10 +20,17 @@ type judge struct {
 	status map[string]RuleResult
 	// found holds the identities of the audit's findings, sorted.
 	found []uint64
+	// brokenLinks are the failing URLs that pages link to.
+	brokenLinks map[string]bool
 }
 
 func (a *Auditor) newJudge(s *site, result *Result) *judge {
-	j := &judge{site: s, result: result, rules: map[string]*Rule{}, status: map[string]RuleResult{}, found: identities(result)}
+	j := &judge{site: s, result: result, rules: map[string]*Rule{}, status: map[string]RuleResult{}, found: identities(result), brokenLinks: map[string]bool{}}
+	for _, record := range s.records {
+		for _, url := range record.Graph.BrokenLinks {
+			j.brokenLinks[url] = true
+		}
+	}
 	for i := range a.rules {
 		j.rules[a.rules[i].ID] = &a.rules[i]
 	}
@@ -118,7 +125,7 @@ func (j *judge) doubtRule(rule *Rule, h hit) string {
 func (j *judge) doubtURL(h hit) string {
 	record := j.byURL[h.url]
 	switch {
-	case record != nil && record.final != nil && (record.unread() || record.fails() && !gone(record.final) || record.Outcome == storage.OutcomeTooLarge):
+	case record != nil && record.final != nil && (record.unread() || record.fails() && !j.removed(record) || record.Outcome == storage.OutcomeTooLarge):
 		return fmt.Sprintf("%s was not read: %s", j.short(h.url), cmp.Or(record.final.Detail, Shortfall(record.final.Reason)))
 	case record != nil:
 		return ""
@@ -135,8 +142,11 @@ func (j *judge) doubtURL(h hit) string {
 	return "" // Nothing leads to it any more.
 }
 
-// gone reports whether a URL has been taken away, rather than being out of order or locked.
-func gone(r *Record) bool { return r.Status == http.StatusNotFound || r.Status == http.StatusGone }
+// removed reports whether a failing URL has been taken away, rather than being out of order, locked or lost
+// by accident: it answers 404 or 410, and the whole site has stopped linking to it.
+func (j *judge) removed(r *Record) bool {
+	return (r.final.Status == http.StatusNotFound || r.final.Status == http.StatusGone) && j.crawl.Complete && !j.brokenLinks[r.URL]
+}
 
 func (j *judge) doubtTarget(h hit) string {
 	// Each URL that a page names has a record, unless the crawl ran out of room for them.

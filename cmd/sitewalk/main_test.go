@@ -24,6 +24,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv("SITEWALK_TEST_AS_COMMAND") != "" {
 		main()
 	}
+	_ = os.Unsetenv(cruxKeyVariable) // A developer's own key must not take a test beyond loopback.
 	os.Exit(m.Run())
 }
 
@@ -76,7 +77,7 @@ func serve(t *testing.T, handler http.Handler) string {
 func TestDemoFindsItsFaultsAndLeavesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	wantText(t, succeed(t, "demo"), "Crawl 1 of demo: 18 pages", "2 redirected, 3 broken, 1 not HTML, 1 disallowed", "14 URLs in 1 file",
-		"/delivery-and-returns (from 18 pages)", "Redirect chains  1\n", "Orphans          1 page, unless linked from a URL that was disallowed", "2 pages in 1 group", "5  ■■■ 1\n")
+		"3 targets, linked from 18 pages", "- Links to /delivery-and-returns, which answers HTTP 404 Not Found (/shop/ and 17 more)\n", "Redirect chains  1\n", "Orphans          1 page, unless linked from a URL that was disallowed", "2 pages in 1 group", "5  ■■■ 1\n")
 	if files, _ := os.ReadDir("."); len(files) > 0 {
 		t.Errorf("it left %v", files)
 	}
@@ -189,32 +190,48 @@ func TestBadInputGetsOneLineAndLosesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	for line, want := range map[string]string{
-		"crawl":                             "2 crawl needs a URL",
-		"crawl ftp://example.test":          "2 its scheme is ftp",
-		"crawl http://":                     "2 is not a web address",
-		"crawl URL --max-pages -1":          "2 cannot be negative",
-		"crawl URL --max-depth many":        "2 not a whole number",
-		"crawl URL --timeout -1s":           "2 cannot be negative",
-		"crawl URL --profile fast":          `2 "fast" is not one of`,
-		"crawl URL --include (":             "2 missing closing )",
-		"crawl URL --urls notes.txt":        "2 notes.txt: line 1",
-		"crawl URL --db mysql://me:secret@": "2 no adapter for mysql://",
-		"crawl URL --nonsense":              "2 unknown flag",
-		"nonsense":                          "2 unknown command",
-		"export nonsense":                   "2 export takes pages or links",
-		"export pages --format pdf":         "2 --format takes jsonl or csv",
-		"help nonsense":                     "2 there is no command",
-		"crawl URL --header a(:b":           "2 cannot be sent",
+		"crawl":                                                "2 crawl needs a URL",
+		"crawl ftp://example.test":                             "2 its scheme is ftp",
+		"crawl http://":                                        "2 is not a web address",
+		"crawl URL --max-pages -1":                             "2 cannot be negative",
+		"crawl URL --max-depth many":                           "2 not a whole number",
+		"crawl URL --timeout -1s":                              "2 cannot be negative",
+		"crawl URL --profile fast":                             `2 "fast" is not one of`,
+		"crawl URL --include (":                                "2 missing closing )",
+		"crawl URL --urls notes.txt":                           "2 notes.txt: line 1",
+		"crawl URL --db mysql://me:secret@":                    "2 no adapter for mysql://",
+		"crawl URL --nonsense":                                 "2 unknown flag",
+		"nonsense":                                             "2 unknown command",
+		"export nonsense":                                      "2 export takes pages, links or findings",
+		"export pages --format pdf":                            "2 --format takes jsonl, csv or xlsx",
+		"crawl URL --fail-on fatal":                            "2 not error, warning or notice",
+		"crawl URL --only-new":                                 "2 --only-new needs --fail-on",
+		"crawl URL --disable title.lng":                        `2 "title.lng" is neither`,
+		"crawl URL --threshold title=70":                       `2 none named "title"`,
+		"crawl URL --threshold thin_words=1.5":                 "2 not a whole number",
+		"crawl URL --threshold thin_words=0":                   "2 not a number above 0",
+		"crawl URL --vitals-device watch":                      "2 phone, desktop, tablet or all",
+		"crawl URL --report no/such.html":                      "2 there is no folder no",
+		"crawl URL --report sitewalk.db":                       "2 would overwrite the database",
+		"crawl URL --db :memory: --baseline 1":                 "2 has no crawl 1",
+		"rules nonsense":                                       "2 no rule or group",
+		"fix":                                                  "2 fix needs open, waive",
+		"fix nonsense":                                         "2 fix takes open, waive",
+		"fix waive title.long --reason x":                      "2 needs --reason and --until",
+		"fix waive title.long --until soon":                    "2 not a date",
+		"audit --vitals":                                       "2 needs a Chrome UX Report API key",
+		"help nonsense":                                        "2 there is no command",
+		"crawl URL --header a(:b":                              "2 cannot be sent",
 		"robots URL --agent Mozilla/5.0(compatible;Googlebot)": "2 such as Googlebot",
-		"robots URL --agent=":           "2 such as Googlebot",
-		"export pages --db :memory:":    "2 keeps nothing",
-		"prune":                         "2 prune needs --keep",
-		"crawl URL --profile site-read": "1 needs proof that the site's owner allows it",
-		"crawl URL --db notes.txt":      "1 notes.txt: it is not a SQLite database",
-		"crawl URL --db no/such.db":     "1 the folder no does not exist",
-		"crawl URL/gone --db :memory:":  "1 /gone: HTTP 404 Not Found",
-		"export pages":                  "1 there is no database sitewalk.db",
-		"robots URL --file none.txt":    "1 none.txt",
+		"robots URL --agent=":                                  "2 such as Googlebot",
+		"export pages --db :memory:":                           "2 keeps nothing",
+		"prune":                                                "2 prune needs --keep",
+		"crawl URL --profile site-read":                        "1 needs proof that the site's owner allows it",
+		"crawl URL --db notes.txt":                             "1 notes.txt: it is not a SQLite database",
+		"crawl URL --db no/such.db":                            "1 the folder no does not exist",
+		"crawl URL/gone --db :memory:":                         "1 /gone: HTTP 404 Not Found",
+		"export pages":                                         "1 there is no database sitewalk.db",
+		"robots URL --file none.txt":                           "1 none.txt",
 	} {
 		code, stdout, stderr := command(t, "", strings.Fields(strings.ReplaceAll(line, "URL", url))...)
 		if fmt.Sprint(code) != want[:1] || stdout != "" || !strings.Contains(stderr, want[2:]) || strings.Count(stderr, "\n") != 1 || strings.Contains(stderr, "secret") {

@@ -11,6 +11,7 @@ import (
 	"github.com/gocolly/colly/v2"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -31,7 +32,8 @@ type crawler struct {
 // The first is the baseline.
 var crawlers = []crawler{
 	{"colly", readWithColly},
-	{"sitewalk-sqlite", crawlIntoSQLite},
+	{"sitewalk-sqlite", intoSQLite(countPages)},
+	{"sitewalk-sqlite-audit", intoSQLite(countAuditedPages)},
 	{"sitewalk-memory", func(ctx context.Context, site string) (int, error) { return countPages(ctx, memory.New(), site) }},
 }
 
@@ -62,18 +64,20 @@ func readWithColly(ctx context.Context, site string) (int, error) {
 	return int(pages.Load()), err
 }
 
-func crawlIntoSQLite(ctx context.Context, site string) (pages int, err error) {
-	dir, err := os.MkdirTemp("", "sitewalk-bench")
-	if err != nil {
-		return 0, err
+func intoSQLite(work func(context.Context, storage.Storage, string) (int, error)) func(context.Context, string) (int, error) {
+	return func(ctx context.Context, site string) (pages int, err error) {
+		dir, err := os.MkdirTemp("", "sitewalk-bench")
+		if err != nil {
+			return 0, err
+		}
+		defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+		store, err := sqlite.Open(ctx, filepath.Join(dir, "bench.db"))
+		if err != nil {
+			return 0, err
+		}
+		pages, err = work(ctx, store, site)
+		return pages, errors.Join(err, store.Close())
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	store, err := sqlite.Open(ctx, filepath.Join(dir, "bench.db"))
-	if err != nil {
-		return 0, err
-	}
-	pages, err = countPages(ctx, store, site)
-	return pages, errors.Join(err, store.Close())
 }
 
 func countPages(ctx context.Context, store storage.Storage, site string) (int, error) {
@@ -82,6 +86,27 @@ func countPages(ctx context.Context, store storage.Storage, site string) (int, e
 		return 0, err
 	}
 	return crawl.Counts.OK, nil
+}
+
+func countAuditedPages(ctx context.Context, store storage.Storage, site string) (int, error) {
+	crawl, _, err := auditWithSitewalk(ctx, store, site)
+	if err != nil {
+		return 0, err
+	}
+	return crawl.Counts.OK, nil
+}
+
+func auditWithSitewalk(ctx context.Context, store storage.Storage, site string) (*archive.Crawl, *audit.Result, error) {
+	auditor, err := audit.New(store, audit.Options{})
+	if err != nil {
+		return nil, nil, err
+	}
+	crawl, err := crawlWithSitewalk(ctx, store, site)
+	if err != nil {
+		return nil, nil, err
+	}
+	result, err := auditor.Audit(ctx, crawl)
+	return crawl, result, err
 }
 
 func crawlWithSitewalk(ctx context.Context, store storage.Storage, site string) (*archive.Crawl, error) {

@@ -82,7 +82,7 @@ func crawlMetered(t *testing.T, path, site string) pass {
 }
 
 func TestRecrawlingAnUnchangedSiteIsCheap(t *testing.T) {
-	site, path := testsite.RealSite(t, "SITEWALK_RECRAWL_SITE"), filepath.Join(t.TempDir(), "x.db")
+	site, path := testsite.RealSite(t, "SITEWALK_JDK_MANUAL"), filepath.Join(t.TempDir(), "x.db")
 	first, second := crawlMetered(t, path, site), crawlMetered(t, path, site)
 	if diff := cmp.Diff(first.summary, second.summary) + cmp.Diff(first.pages, second.pages); diff != "" {
 		t.Errorf("(-first +second):\n%.2000s", diff)

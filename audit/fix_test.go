@@ -1,0 +1,146 @@
+package audit_test
+
+import (
+	"errors"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func TestAFixFollowsItsFindings(t *testing.T) {
+	shopScenario(t, "of a cause, until it regresses", func(s *shop) {
+		s.visit()
+		s.open(s.finding("link.broken", "/a").Cause)
+		s.wantFix(shopMust(s.auditor.CheckFixes(s.Context(), s.crawl))(s), audit.FixOpen, "")
+		s.wantFix(s.visit(), audit.FixStillThere, "2 findings")
+		s.change(testsite.Routes{"/a": shopPage("All about apples", "/")})
+		s.wantFix(s.visit(), audit.FixStillThere, "at "+shopURL+"/b")
+		s.change(testsite.Routes{"/b": shopPage("", "/")})
+		s.wantFix(s.visit(), audit.FixFixed, "")
+		s.wantFix(s.visit(), audit.FixFixed, "")
+		s.change(testsite.Routes{"/": shopPage("The shop's front", "/a", "/b", "/gone")})
+		s.wantFix(s.visit(), audit.FixRegressed, "at "+shopURL+"/")
+	})
+	shopScenario(t, "of one page, whatever the others do", func(s *shop) {
+		s.visit()
+		s.open(s.finding("link.broken", "/a").ID)
+		s.change(testsite.Routes{"/a": shopPage("All about apples", "/")})
+		s.wantFix(s.visit(), audit.FixFixed, "")
+	})
+	shopScenario(t, "and an older crawl does not turn it back", func(s *shop) {
+		s.visit()
+		first := s.crawl
+		s.open("title.missing")
+		s.change(testsite.Routes{"/b": shopPage("All about beans", "/")})
+		s.visit()
+		s.wantFix(shopMust(s.auditor.CheckFixes(s.Context(), first))(s), audit.FixFixed, "")
+	})
+	shopScenario(t, "until it is closed", func(s *shop) {
+		s.visit()
+		s.open("title.missing")
+		if err := audit.CloseFix(s.Context(), s.store, s.crawl.Site, "title.missing"); err != nil || len(s.visit()) > 0 {
+			s.Errorf("closing gave %v, or left the fix", err)
+		}
+		_, notInAudit := audit.OpenFix(s.Context(), s.store, s.result, "title.long", "")
+		if notOpen := audit.CloseFix(s.Context(), s.store, s.crawl.Site, "title.missing"); !errors.Is(notOpen, storage.ErrNotFound) || !errors.Is(notInAudit, storage.ErrNotFound) {
+			s.Errorf("got %v and %v", notOpen, notInAudit)
+		}
+	})
+}
+
+func TestNothingIsFixedUnlessTheCrawlLooked(t *testing.T) {
+	challenge := testsite.Status(http.StatusForbidden, "Cf-Mitigated: challenge")
+	disallow := func(path string) http.HandlerFunc { return testsite.Text("User-agent: *\nDisallow: " + path) }
+	for name, c := range map[string]struct {
+		rule   string
+		change testsite.Routes
+		state  audit.FixState
+		detail string
+	}{
+		"the page is taken away":             {"title.missing", testsite.Routes{"/b": nil, "/": shopPage("The shop's front", "/a"), "/sitemap.xml": testsite.Sitemap(shopURL + "/b")}, audit.FixFixed, ""},
+		"the page is lost, and still linked": {"title.missing", testsite.Routes{"/b": nil}, audit.FixUnknown, "/b was not read: HTTP 404"},
+		"the page has moved":                 {"title.missing", testsite.Routes{"/b": testsite.Redirect("/a")}, audit.FixFixed, ""},
+		"nothing leads to the page":          {"title.missing", testsite.Routes{"/": shopPage("The shop's front", "/a")}, audit.FixFixed, ""},
+		"the page is out of order":           {"title.missing", testsite.Routes{"/b": testsite.Status(http.StatusInternalServerError)}, audit.FixUnknown, "/b was not read: HTTP 500"},
+		"the page wants a password":          {"title.missing", testsite.Routes{"/b": testsite.Status(http.StatusUnauthorized)}, audit.FixUnknown, "HTTP 401"},
+		"the page is challenged":             {"title.missing", testsite.Routes{"/b": challenge}, audit.FixUnknown, "bot challenge"},
+		"the page is disallowed":             {"title.missing", testsite.Routes{"/robots.txt": disallow("/b")}, audit.FixUnknown, "robots.txt forbids it"},
+		"it may be behind a hidden page":     {"title.missing", testsite.Routes{"/": shopPage("The shop's front", "/a"), "/robots.txt": disallow("/a")}, audit.FixUnknown, "may lie behind"},
+		"the target is back":                 {"link.broken", testsite.Routes{"/gone": shopPage("Back again")}, audit.FixFixed, ""},
+		"the target is challenged":           {"link.broken", testsite.Routes{"/gone": challenge}, audit.FixUnknown, "did not read"},
+		"the target is disallowed":           {"link.broken", testsite.Routes{"/robots.txt": disallow("/gone")}, audit.FixUnknown, "/gone was not read"},
+	} {
+		shopScenario(t, name, func(s *shop) {
+			s.visit()
+			s.open(c.rule)
+			s.change(c.change)
+			s.wantFix(s.visit(), c.state, c.detail)
+			resolved := shopErrors(s.result.Resolved, func(f audit.Finding) bool { return f.Rule == c.rule })
+			if (resolved != nil) != (c.state == audit.FixFixed) {
+				s.Errorf("the resolved findings are %v", resolved)
+			}
+		})
+	}
+	shopScenario(t, "a cap hides the page, and then does not", func(s *shop) {
+		s.visit()
+		s.open("title.missing")
+		s.change(testsite.Routes{"/b": shopPage("All about beans", "/")})
+		s.options.MaxPages = 2
+		s.wantFix(s.visit(), audit.FixUnknown, "page limit")
+		s.options.MaxPages = 0
+		s.wantFix(s.visit(), audit.FixFixed, "")
+	})
+	shopScenario(t, "a change that is no longer news", func(s *shop) {
+		s.visit()
+		s.change(testsite.Routes{"/a": testsite.HTML("Hidden", "X-Robots-Tag: noindex")})
+		s.visit()
+		s.open("change.indexability")
+		s.wantFix(s.visit(), audit.FixStillThere, "/a")
+		s.change(testsite.Routes{"/a": shopPage("All about apples", "/")})
+		s.wantFix(s.visit(), audit.FixFixed, "")
+	})
+	shopScenario(t, "another rule has taken the fault over", func(s *shop) {
+		s.change(testsite.Routes{"/sitemap.xml": testsite.Sitemap(shopURL + "/lost")})
+		s.visit()
+		s.open(s.finding("http.4xx", "/lost").ID)
+		s.change(testsite.Routes{"/a": shopPage("All about apples", "/lost")})
+		s.wantFix(s.visit(), audit.FixStillThere, "/lost")
+	})
+}
+
+func TestWaivers(t *testing.T) {
+	inAWeek := func() time.Time { return time.Now().AddDate(0, 0, 7) }
+	shopScenario(t, "hold in later crawls until they expire", func(s *shop) {
+		s.visit()
+		shopMust(audit.Waive(s.Context(), s.store, s.result, s.finding("link.broken", "/a").ID, "an example", inAWeek()))(s)
+		shopMust(audit.Waive(s.Context(), s.store, s.result, "title.missing", "a frame", inAWeek()))(s)
+		s.wantList("errors", shopErrors(shopMust(audit.Load(s.Context(), s.store, s.crawl))(s).Causes, nil), "link.broken /b")
+		s.visit()
+		s.wantList("waived", shopErrors(s.result.Waived, func(f audit.Finding) bool { return f.Waived }), "link.broken /a", "title.missing /b")
+		if all, _ := s.result.Count(audit.Error); all != 1 || s.result.Resolved != nil {
+			s.Errorf("%d errors count, and %d causes are resolved", all, len(s.result.Resolved))
+		}
+		if err := audit.Unwaive(s.Context(), s.store, s.crawl.Site, "title.missing"); err != nil {
+			s.Fatal(err)
+		}
+		s.wantList("errors", shopErrors(shopMust(audit.Load(s.Context(), s.store, s.crawl))(s).Causes, nil), "link.broken /b", "title.missing /b")
+		time.Sleep(time.Until(inAWeek()))
+		s.wantList("waived after a week", shopErrors(shopMust(audit.Load(s.Context(), s.store, s.crawl))(s).Waived, nil))
+		if waivers := shopMust(audit.Waivers(s.Context(), s.store, s.crawl.Site))(s); len(waivers) != 1 || !waivers[0].Expired() {
+			s.Errorf("the waivers are %+v", waivers)
+		}
+	})
+	shopScenario(t, "need a reason and an expiry", func(s *shop) {
+		s.visit()
+		for reason, expires := range map[string]time.Time{" ": inAWeek(), "for ever": {}, "too late": time.Now()} {
+			if _, err := audit.Waive(s.Context(), s.store, s.result, "title.missing", reason, expires); !errors.Is(err, sitewalk.ErrInvalid) {
+				s.Errorf("%q until %s gave %v", reason, expires, err)
+			}
+		}
+	})
+}

@@ -1,0 +1,25 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
+)
+
+// Debian's openjdk-17-doc has a broken link on each of its 10,137 pages, and 48 targets.
+func TestTheJDKsBrokenLinksComeToFewCauses(t *testing.T) {
+	crawl, result, err := auditWithSitewalk(t.Context(), memory.New(), testsite.RealSite(t, "SITEWALK_JDK_MANUAL"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	causes, most := 0, 0
+	for _, cause := range result.Causes {
+		if cause.Rule == "link.broken" {
+			causes, most = causes+1, max(most, cause.URLs)
+		}
+	}
+	if causes > 48 || causes != crawl.Summary.BrokenTargets || most != crawl.Counts.OK {
+		t.Errorf("%d causes for %d targets; the largest is on %d of %d pages", causes, crawl.Summary.BrokenTargets, most, crawl.Counts.OK)
+	}
+}

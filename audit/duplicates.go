@@ -72,11 +72,11 @@ func (p *Pass) duplicates() *duplicates {
 	}
 	// Markup can hold a token or the page's own URL, so variants may agree in their text alone.
 	sameText := func(r *Record) string {
-		if d.original[r] != nil || r.Blobs.Text == "" || s.minimal() {
+		key := d.uncopiedVariant(r)
+		if key == "" || r.Blobs.Text == "" || s.minimal() {
 			return ""
 		}
-		_, query, _ := strings.Cut(r.URL, "?")
-		return strings.Join(append(slices.Sorted(strings.SplitSeq(query, "&")), variantKey(r.URL), string(r.Blobs.Text)), " ")
+		return key + " " + string(r.Blobs.Text)
 	}
 	for _, pages := range groupBy(s.records, sameText) {
 		d.add(copySet{pages, "content.url-variant"})
@@ -88,6 +88,15 @@ func (p *Pass) duplicates() *duplicates {
 	}
 	s.copies = d
 	return d
+}
+
+// uncopiedVariant is equal for variants with the same parameters, and empty for a page that is known to have a copy.
+func (d *duplicates) uncopiedVariant(r *Record) string {
+	if d.original[r] != nil {
+		return ""
+	}
+	_, query, _ := strings.Cut(r.URL, "?")
+	return strings.Join(append(slices.Sorted(strings.SplitSeq(query, "&")), variantKey(r.URL)), " ")
 }
 
 func (d *duplicates) add(set copySet) {

@@ -78,7 +78,7 @@ func (s *site) failure(r *Record) string {
 	case r.Reason == storage.ReasonRedirectLoop:
 		return "redirects in a loop"
 	}
-	return "the crawler could not read: " + r.Detail
+	return "could not be read: " + r.Detail
 }
 
 // linkedFrom says which pages link to a URL.

@@ -31,6 +31,8 @@ type Record struct {
 	kind                     pageKind
 	// translations are the URLs that its hreflang names.
 	translations []string
+	// canonicalCause is the cause of a canonical that is plainly a mistake.
+	canonicalCause string
 }
 
 // listing is a URL's entry in the first sitemap that has it.
@@ -84,6 +86,11 @@ func (r *Record) directive(name string) (values []string) {
 	return values
 }
 
+// leadsTo reports whether a URL is a page's own, redirects to it or names it as its canonical.
+func (r *Record) leadsTo(page *Record) bool {
+	return r != nil && (r.final == page || r.ok() && r.Canonical == page.URL)
+}
+
 // flaw is a way in which a URL is not fit to be named in a sitemap, a canonical or an hreflang.
 type flaw string
 
@@ -96,6 +103,24 @@ const (
 	flawCanonicalized flaw = "names another URL as its canonical"
 )
 
+// flawCause returns the key of the cause for a URL's own flaw, and the cause that it may be part of.
+// It may be called once every page has been read.
+func (s *site) flawCause(r *Record, kind flaw) (key, partOf string) {
+	if partOf = s.widerCause(r, kind); kind == flawCanonicalized {
+		partOf = r.canonicalCause
+	}
+	if kind == flawNoindex { // These are one cause, whether or not that is part of another.
+		return string(kind), partOf
+	}
+	return string(kind) + partOf, partOf
+}
+
+// knownFlaw is [site.flaw] for a rule that is unknown where the crawl was kept out.
+func (p *Pass) knownFlaw(r *Record) (flaw, string) {
+	p.doubtIfKeptOut(r)
+	return p.flaw(r)
+}
+
 // flaw returns a URL's flaw, if it is known to have one, and the same with its particulars.
 func (s *site) flaw(r *Record) (flaw, string) {
 	switch {
@@ -104,7 +129,7 @@ func (s *site) flaw(r *Record) (flaw, string) {
 		return flawFails, s.failure(r)
 	case r.redirects():
 		return flawRedirects, "redirects to " + s.short(r.FinalURL)
-	case r.disallowed():
+	case r.disallowed() && !s.keptFromUsAlone(r):
 		return flawBlocked, string(flawBlocked)
 	case r.noindex():
 		return flawNoindex, string(flawNoindex)

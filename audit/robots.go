@@ -35,6 +35,18 @@ func (s *site) robotsFor(url string) *robotsFile {
 	return cmp.Or(s.robots[urls.Origin(url)], s.robots[""])
 }
 
+// keptFromUsAlone reports whether robots.txt disallows a URL for this crawler, but not for Googlebot.
+func (s *site) keptFromUsAlone(r *Record) bool {
+	return r.disallowed() && s.robotsFor(r.URL).Check(googlebot, r.URL).Allowed
+}
+
+// doubtIfKeptOut makes the rule unknown for a URL that search engines may read and the crawl could not.
+func (p *Pass) doubtIfKeptOut(r *Record) {
+	if p.keptFromUsAlone(r) {
+		p.Unknown("robots.txt keeps this crawler from pages that search engines may read", r.URL)
+	}
+}
+
 // distinctRobots returns the files that have text, the homepage's first. Twins that serve the same text count once.
 func (s *site) distinctRobots() (files []*robotsFile) {
 	seen := map[storage.Hash]bool{"": true}

@@ -105,16 +105,22 @@ func checkCanonical(p *Pass) {
 		if page.canonical == nil {
 			page.canonical = new(p.judgeCanonical(page))
 			page.canonical.URL = page.URL
+			if rule := page.canonical.rule; slices.Contains([]string{"canonical.invalid", "canonical.conflict", "canonical.scheme", "canonical.to-home"}, rule) {
+				page.canonicalCause = causeID(rule, page.canonical.Cause)
+			}
 		}
 		if page.canonical.rule == p.rule.ID {
 			p.Report(page.canonical.Fault)
 		} else if needsTarget && page.canonicalized() {
-			p.target(page.Canonical)
+			p.doubtIfKeptOut(p.target(page.Canonical))
 		}
 	})
 }
 
 func (s *site) judgeCanonical(page *Page) canonicalVerdict {
+	if page.kind == refreshStub { // Site generators give their stubs a canonical, and often noindex. The refresh is the fault.
+		return canonicalVerdict{}
+	}
 	var named, written []string
 	for _, relation := range page.relations("canonical") {
 		if fault := invalidCanonical(relation); fault != "" && !page.noindex() {
@@ -140,11 +146,16 @@ func (s *site) judgeCanonicalTarget(page *Page) canonicalVerdict {
 	evidence := "its canonical is " + s.short(url)
 	if urls.BareHost(url) == urls.BareHost(page.URL) && urls.IsHTTPS(url) != urls.IsHTTPS(page.URL) {
 		message := fmt.Sprintf("Is served over %s, but its canonical has %s", scheme(page.URL), scheme(url))
-		return canonicalVerdict{"canonical.scheme", Fault{Message: message, Evidence: evidence, Cause: scheme(url)}}
+		fault := Fault{Message: message, Evidence: evidence, Cause: scheme(url)}
+		if isExposed(page.URL) {
+			fault.Cause, fault.partOf = urls.Host(page.URL), causeID("security.http", urls.Host(page.URL))
+		}
+		return canonicalVerdict{"canonical.scheme", fault}
 	}
 	if kind, particulars := s.flaw(target); kind != "" {
 		rule := cmp.Or(map[flaw]string{flawRedirects: "canonical.to-redirect", flawCanonicalized: "canonical.chain"}[kind], "canonical.bad-target")
-		return canonicalVerdict{rule, Fault{Message: fmt.Sprintf("Its canonical is %s, which %s", s.short(url), particulars), Target: url, Cause: url}}
+		message := fmt.Sprintf("Its canonical is %s, which %s", s.short(url), particulars)
+		return canonicalVerdict{rule, Fault{Message: message, Target: url, Cause: url, partOf: s.widerCause(target, kind)}}
 	}
 	isCopy := target.ok() && (target.ContentHash == page.ContentHash || page.Graph.DuplicateGroup != 0 && target.Graph.DuplicateGroup == page.Graph.DuplicateGroup)
 	if urls.RequestURI(url) == "/" && s.inScope(url) && !isCopy && variantKey(page.URL) != variantKey(url) && page.URL != s.home {
@@ -175,10 +186,14 @@ func invalidCanonical(relation storage.Relation) string {
 }
 
 func describeRelation(relation storage.Relation) string {
-	if relation.Source == storage.SourceHeader {
-		return fmt.Sprintf("Link: <%s>; rel=%q", relation.Href, relation.Rel)
+	attributes := []string{fmt.Sprintf("rel=%q", relation.Rel)}
+	if relation.Hreflang != "" {
+		attributes = append(attributes, fmt.Sprintf("hreflang=%q", relation.Hreflang))
 	}
-	return fmt.Sprintf(`<link rel=%q href="%s">`, relation.Rel, relation.Href)
+	if relation.Source == storage.SourceHeader {
+		return fmt.Sprintf("Link: <%s>; %s", relation.Href, strings.Join(attributes, "; "))
+	}
+	return fmt.Sprintf(`<link %s href="%s">`, strings.Join(attributes, " "), relation.Href)
 }
 
 func isRelative(relation storage.Relation) bool {
@@ -188,7 +203,7 @@ func isRelative(relation storage.Relation) bool {
 func checkCanonicalRelative(p *Pass) {
 	p.EachPage(func(page *Page) {
 		for _, relation := range page.relations("canonical") {
-			if isRelative(relation) && invalidCanonical(relation) == "" && !page.noindex() {
+			if isRelative(relation) && invalidCanonical(relation) == "" && !page.noindex() && page.kind != refreshStub {
 				p.Report(Fault{URL: page.URL, Message: "Its canonical is a relative URL", Evidence: describeRelation(relation)})
 			}
 		}

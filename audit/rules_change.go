@@ -58,15 +58,15 @@ func checkIndexability(p *Pass) {
 		for before, err := range p.previous.Pages(p.ctx) {
 			p.Fail(err)
 			r := p.byURL[before.URL]
-			kind := p.lostIndexability(r)
-			if !before.Indexable || kind == "" {
+			if !before.Indexable {
 				continue
 			}
-			_, particulars := p.flaw(r)
-			fault := Fault{URL: r.URL, Message: "Was indexable in the last crawl, and now " + string(kind), Evidence: p.short(r.URL) + " " + particulars, Cause: string(kind)}
-			if rule, key := failureCause(r); rule != "" {
-				fault.Cause, fault.partOf = rule+" "+key, causeID(rule, key)
-			} else if kind == flawFails && r.linkers > 0 {
+			kind, particulars := p.knownFlaw(r)
+			if kind == "" || kind == flawRedirects {
+				continue
+			}
+			fault := Fault{URL: r.URL, Message: "Was indexable in the last crawl, and now " + string(kind), Evidence: p.short(r.URL) + " " + particulars}
+			if fault.Cause, fault.partOf = p.flawCause(r, kind); fault.partOf == "" && kind == flawFails && r.linkers > 0 {
 				fault.Cause, fault.partOf = r.URL, causeID("link.broken", r.URL)
 			}
 			p.Report(fault)
@@ -81,7 +81,7 @@ func checkRobotsChange(p *Pass) {
 	seen := map[string]bool{}
 	for _, before := range p.previous.Robots {
 		now := p.robotsFor(before.URL)
-		if now.URL == "" || now.Unreadable || before.Unreadable || now.Body == before.Body {
+		if now.URL == "" || isUnreachable(now.RobotsFile) || isUnreachable(before) || now.Body == before.Body {
 			continue
 		}
 		text, err := p.previous.RobotsText(p.ctx, before)

@@ -55,6 +55,13 @@ func contentRules() []Rule {
 
 func checkCopies(p *Pass) {
 	p.Finally(func() {
+		if p.minimal() && p.rule.ID == "content.url-variant" {
+			for _, pages := range groupBy(p.records, p.duplicates().uncopiedVariant) {
+				for _, r := range pages {
+					p.Unknown("the crawl did not keep the pages' text", r.URL)
+				}
+			}
+		}
 		for _, set := range p.duplicates().copies {
 			if set.rule != p.rule.ID {
 				continue
@@ -93,22 +100,43 @@ func checkThin(p *Pass) {
 
 // checkText reports the pages in whose words find finds something. It returns where, or -1.
 func (p *Pass) checkText(message string, find func(string) int) {
-	const before, after = 30, 50
 	p.EachIndexable(func(page *Page) {
 		for _, text := range [...]string{page.Title, page.Description, page.Text} {
 			if at := find(text); at >= 0 {
-				excerpt := strings.ToValidUTF8(text[max(at-before, 0):min(at+after, len(text))], "")
-				p.Report(Fault{URL: page.URL, Message: message, Evidence: quote(strings.ReplaceAll(excerpt, "\n", " "))})
+				p.Report(Fault{URL: page.URL, Message: message, Evidence: quote(excerpt(text, at))})
 				return
 			}
 		}
 	})
 }
 
+// excerpt returns the text around a place in it, and marks where it was cut.
+func excerpt(text string, at int) string {
+	const before, after = 30, 50
+	start, end := max(at-before, 0), min(at+after, len(text))
+	part := strings.Join(strings.Fields(strings.ToValidUTF8(text[start:end], "")), " ")
+	if start > 0 {
+		part = "…" + part
+	}
+	if end < len(text) {
+		part += "…"
+	}
+	return part
+}
+
+// findPlaceholder passes over Cicero's own “dolorem ipsum”.
 func findPlaceholder(text string) int {
 	for _, spelling := range [...]string{"orem ipsum", "orem Ipsum", "OREM IPSUM"} {
-		if at := strings.Index(text, spelling); at > 0 && text[at-1]|0x20 == 'l' {
-			return at - 1
+		for from := 0; ; {
+			i := strings.Index(text[from:], spelling)
+			if i < 0 {
+				break
+			}
+			at := from + i - 1
+			if at >= 0 && text[at]|0x20 == 'l' && !strings.EqualFold(text[max(at-2, 0):at], "do") {
+				return at
+			}
+			from += i + len(spelling)
 		}
 	}
 	return -1
@@ -119,7 +147,7 @@ func findPlaceholder(text string) int {
 // Honest text can look like one such character, as “ß“” and “É»” do. So it takes two in a row, or one that
 // starts as Western letters and punctuation then do.
 func findMojibake(text string) int {
-	for at := 0; at < len(text); at++ {
+	for at := range len(text) {
 		if text[at] < 0xc3 || text[at] > 0xc3 && text[at] != 0xef {
 			continue
 		}

@@ -26,7 +26,7 @@ func graphRules() []Rule {
 		Check: checkIsolated, stands: func(_ *site, r *Record) bool { return r.judged() && r.Graph.Depth == nil },
 	}, {
 		ID: "graph.one-inlink", Severity: Notice, Title: "Pages with a single inbound link",
-		When:  "Just one page has a followed link to an indexable page.",
+		When:  "Just one page has a followed link to an indexable page, on a site of more than two.",
 		Why:   "One edit would make it an orphan.",
 		Fix:   "Link to it from other related pages.",
 		Check: checkOneInlink, stands: func(_ *site, r *Record) bool { return r.judged() && r.Graph.Inbound == 0 },
@@ -68,7 +68,7 @@ func (s *site) hiddenLinks() string {
 	case doubt != "":
 	case slices.Contains(s.crawl.Hidden, storage.ReasonExcluded):
 		doubt = "patterns left URLs out of the crawl, and their links are not known"
-	case slices.ContainsFunc(s.records, func(r *Record) bool { return r.disallowed() && s.robotsFor(r.URL).Check(googlebot, r.URL).Allowed }):
+	case slices.ContainsFunc(s.records, s.keptFromUsAlone):
 		doubt = "robots.txt keeps this crawler from pages that search engines may read, and their links are not known"
 	}
 	s.linksDoubt = &doubt
@@ -103,6 +103,13 @@ func (s *site) unreadCaveat() string {
 	return "links on disallowed or endless URLs were not read"
 }
 
+// needsUnlinkedPages makes the rule unknown if the crawl passed over the sitemaps, which are where such pages are found.
+func (p *Pass) needsUnlinkedPages() {
+	if p.options.Order == sitewalk.OrderLinksOnly {
+		p.Unknown(reasonNoSitemaps)
+	}
+}
+
 func checkOrphans(p *Pass) {
 	canonicals := map[string]bool{} // These are canonical.unlinked's.
 	for _, r := range p.records {
@@ -110,6 +117,7 @@ func checkOrphans(p *Pass) {
 			canonicals[r.Canonical] = true
 		}
 	}
+	p.needsUnlinkedPages()
 	p.eachInner(func(r *Record) {
 		if r.Graph.Inbound == 0 && !canonicals[r.URL] {
 			p.Report(Fault{URL: r.URL, Message: "No page that search engines may read links to it", Evidence: joined(p.linkedFrom(r), p.unreadCaveat())})
@@ -118,6 +126,7 @@ func checkOrphans(p *Pass) {
 }
 
 func checkIsolated(p *Pass) {
+	p.needsUnlinkedPages()
 	p.eachInner(func(r *Record) {
 		if r.Graph.Inbound > 0 && r.Graph.Depth == nil {
 			p.Report(Fault{URL: r.URL, Message: "No path of links leads to it from the homepage", Evidence: joined(p.linkedFrom(r), p.unreadCaveat())})
@@ -126,6 +135,9 @@ func checkIsolated(p *Pass) {
 }
 
 func checkOneInlink(p *Pass) {
+	if p.crawl.Complete && p.crawl.Counts.OK <= 2 { // There is no second page to link from.
+		return
+	}
 	p.eachInner(func(r *Record) {
 		if r.Graph.Depth != nil && r.followed == 1 {
 			p.Report(Fault{URL: r.URL, Message: "Only one page has a followed link to it", Evidence: "linked from " + p.short(r.follower.URL)})

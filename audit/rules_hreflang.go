@@ -130,10 +130,11 @@ func checkHreflangTarget(p *Pass, page *Page, alternate storage.Relation) {
 		return
 	}
 	// An x-default may be a page that sends each visitor on to their own language.
-	if kind, particulars := p.flaw(p.target(alternate.URL)); kind != "" && (kind != flawRedirects || code(alternate) != defaultCode) {
+	target := p.target(alternate.URL)
+	if kind, particulars := p.knownFlaw(target); kind != "" && (kind != flawRedirects || code(alternate) != defaultCode) {
 		p.Report(Fault{
 			URL: page.URL, Message: fmt.Sprintf("An hreflang names %s, which %s", p.short(alternate.URL), particulars),
-			Evidence: "for " + code(alternate), Target: alternate.URL, Cause: alternate.URL,
+			Evidence: "for " + code(alternate), Target: alternate.URL, Cause: alternate.URL, partOf: p.widerCause(target, kind),
 		})
 	}
 }
@@ -145,15 +146,11 @@ func checkReturnLinks(p *Pass) {
 		}
 		for _, url := range r.translations {
 			target := p.target(url)
-			if !target.judged() || target == r {
+			if p.doubtIfKeptOut(target); !target.judged() || target == r {
 				continue
 			}
 			// If it names a URL that leads here, its entry is at fault, and that is a bad target.
-			leadsHere := func(url string) bool {
-				named := p.byURL[url]
-				return named != nil && (named.final == r || named.ok() && named.Canonical == r.URL)
-			}
-			if !slices.ContainsFunc(target.translations, leadsHere) {
+			if !slices.ContainsFunc(target.translations, func(url string) bool { return p.byURL[url].leadsTo(r) }) {
 				p.Report(Fault{URL: r.URL, Message: "Its hreflang names " + p.short(url) + ", which does not name it back", Target: url, Cause: url})
 			}
 		}
@@ -180,11 +177,7 @@ func checkHreflangConflicts(p *Pass, page *Page, alternates []storage.Relation) 
 }
 
 func checkHreflangSelf(p *Pass, page *Page, alternates []storage.Relation) {
-	namesSelf := func(alternate storage.Relation) bool {
-		named := p.byURL[alternate.URL]
-		return named != nil && named.final == page.Record
-	}
-	if !slices.ContainsFunc(alternates, namesSelf) {
+	if !slices.ContainsFunc(alternates, func(alternate storage.Relation) bool { return p.byURL[alternate.URL].leadsTo(page.Record) }) {
 		p.Report(Fault{URL: page.URL, Message: "Its hreflang entries leave out the page itself"})
 	}
 }

@@ -93,6 +93,22 @@ func failureCause(r *Record) (rule, key string) {
 	return "http.no-response", urls.Origin(r.URL) + " " + string(r.Reason)
 }
 
+// widerCause returns the cause that would account for a URL's flaw, whatever names the URL, or "".
+func (s *site) widerCause(r *Record, kind flaw) string {
+	if rule, key := failureCause(r); rule != "" {
+		return causeID(rule, key)
+	}
+	switch {
+	case redirectFailure(r) != "":
+		return causeID(redirectFailure(r), r.URL)
+	case kind == flawNoindex:
+		return causeID("index.noindex-sitewide", "")
+	case kind == flawBlocked && s.blocksAll(s.robotsFor(r.URL)):
+		return causeID("robots.blocks-all", s.robotsFor(r.URL).URL)
+	}
+	return ""
+}
+
 func checkUnlinkedFailures(p *Pass) {
 	p.eachRecord(func(r *Record) {
 		rule, key := failureCause(r)
@@ -131,7 +147,11 @@ func checkHTMLSize(p *Pass) {
 	p.eachRecord(func(r *Record) {
 		switch abandoned := r.Outcome == storage.OutcomeTooLarge; {
 		case (r.ok() || abandoned) && r.Size > limit:
-			p.Report(Fault{URL: r.URL, Message: fmt.Sprintf("Has %s of HTML; the limit is %s", size(r.Size), size(limit))})
+			has, most := size(r.Size), size(limit)
+			if has == most {
+				has, most = words.Plural(int(r.Size), "byte"), words.Plural(int(limit), "byte")
+			}
+			p.Report(Fault{URL: r.URL, Message: fmt.Sprintf("Has %s of HTML; the limit is %s", has, most)})
 		case abandoned && (readUpTo >= limit || readUpTo == sitewalk.NoLimit):
 			p.Report(Fault{URL: r.URL, Message: fmt.Sprintf("Has more than %s of HTML; the limit is %s", size(readUpTo), size(limit))})
 		case abandoned:

@@ -21,7 +21,7 @@ func imageRules() []Rule {
 		Why:  "Unless CSS keeps room for it, the page jumps when it loads.",
 		Fix:  "Give it both attributes.",
 		Check: func(p *Pass) {
-			p.checkImages("has no width and height", func(image storage.Image) bool { return !image.Sized })
+			p.checkImages("lacks a width or a height", func(image storage.Image) bool { return !image.Sized })
 		},
 	}}
 }

@@ -106,7 +106,7 @@ func checkNoindex(p *Pass) {
 		if sitewide {
 			fault.Message = fmt.Sprintf("Is marked noindex, as %d%% of the pages read are", 100*noindex/pages)
 		}
-		if page.noindex() && (sitewide || !page.canonicalized() && conflictingDirective(page) != "index") {
+		if page.noindex() && (sitewide || !page.canonicalized() && page.kind != refreshStub && conflictingDirective(page) != "index") {
 			p.Report(fault)
 		}
 	})
@@ -154,14 +154,18 @@ func checkDirectiveConflicts(p *Pass) {
 func checkBlocked(p *Pass) {
 	p.eachRecord(func(r *Record) {
 		// Told to ignore robots.txt, the crawl has read what it disallows.
-		if r.linkers == 0 || !r.disallowed() && !p.options.IgnoreRobots {
+		if r.linkers == 0 && !r.reached || !r.disallowed() && !p.options.IgnoreRobots {
 			return
 		}
 		file := p.robotsFor(r.URL)
 		if verdict := file.Check(p.options.UserAgent.Name, r.URL); !verdict.Allowed && !p.blocksAll(file) {
+			linked := "linked by way of a redirect"
+			if r.linkers > 0 {
+				linked = p.linkedFrom(r)
+			}
 			p.Report(Fault{
 				URL: r.URL, Message: "Is linked, but disallowed by " + file.cite(p.site, verdict.Line),
-				Evidence: joined(p.linkedFrom(r), verdict.Advice()), Cause: file.key(verdict.Line),
+				Evidence: joined(linked, verdict.Advice()), Cause: file.key(verdict.Line),
 			})
 		}
 	})
@@ -194,7 +198,7 @@ func checkSnippets(p *Pass) {
 		if page.directive("nosnippet") != nil {
 			p.Report(Fault{URL: page.URL, Message: "Forbids snippets with nosnippet", Evidence: directiveSources(page, "nosnippet"), Cause: "nosnippet"})
 		} else if i := slices.IndexFunc(limits, small); i >= 0 {
-			p.Report(Fault{URL: page.URL, Message: "Limits snippets to " + limits[i] + " characters", Evidence: directiveSources(page, "max-snippet"), Cause: limits[i]})
+			p.Report(Fault{URL: page.URL, Message: "Limits snippets with max-snippet:" + limits[i], Evidence: directiveSources(page, "max-snippet"), Cause: limits[i]})
 		}
 	})
 }

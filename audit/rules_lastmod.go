@@ -65,6 +65,9 @@ func checkDateDrift(p *Pass) {
 		if own.IsZero() {
 			own = schema.ParseDate(page.meta("article:modified_time"))
 		}
+		if !listed.IsZero() && own.IsZero() && p.minimal() {
+			p.Unknown("the crawl did not keep the pages' meta tags", page.URL)
+		}
 		if listed.IsZero() || own.IsZero() {
 			return
 		}

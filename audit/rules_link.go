@@ -47,12 +47,14 @@ func linkRules() []Rule {
 }
 
 func checkBrokenLinks(p *Pass) {
-	unread := map[*Record]bool{}
+	unread := map[string]bool{}
 	p.eachLink(func(page *Page, link *Link) {
 		target := link.Target
-		if target.unread() && !target.final.disallowed() && !unread[target] {
-			unread[target] = true
-			p.Unknown(reasonNotRead, target.URL)
+		// A URL that a pattern, a list or a limit left out may have no record.
+		leftOut := target == nil && link.Internal && !urls.IsAsset(link.URL)
+		if url := urls.Cut(link.URL); (leftOut || target.unread() && !target.final.disallowed()) && !unread[url] {
+			unread[strings.Clone(url)] = true
+			p.Unknown(reasonNotRead, url)
 		}
 		if !target.fails() {
 			return

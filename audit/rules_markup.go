@@ -131,7 +131,7 @@ func languageFault(code string) string {
 	base, _, _ := tag.Raw()
 	switch {
 	case strings.Contains(code, "_"):
-		return `has "_" where "-" belongs`
+		return "has “_” where “-” belongs"
 	case err != nil:
 		return "is not a language code, or a language and a region"
 	case len(first) == 3 && len(base.String()) == 2:
@@ -145,8 +145,17 @@ func languageFault(code string) string {
 // primaryLanguage returns a tag's language without its script and region.
 func primaryLanguage(code string) string {
 	first, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(code)), "-")
-	if first == "nb" || first == "nn" {
+	switch first { // Some languages have several codes in use.
+	case "nb", "nn":
 		return "no"
+	case "iw":
+		return "he"
+	case "in":
+		return "id"
+	case "ji":
+		return "yi"
+	case "tl":
+		return "fil"
 	}
 	return first
 }

@@ -80,8 +80,14 @@ func (p *Pass) reportChain(r *Record, message string, severity Severity) {
 	for _, hop := range r.Redirects {
 		hops = append(hops, fmt.Sprintf("%s (%d)", p.short(hop.URL), hop.Status))
 	}
-	evidence := joined(strings.Join(append(hops, p.short(r.FinalURL)), " → "), p.linkedFrom(r))
-	p.Report(Fault{URL: r.URL, Message: p.short(r.URL) + " " + message, Evidence: evidence, Cause: r.URL, Severity: severity})
+	if hops != nil {
+		hops = append(hops, p.short(r.FinalURL))
+	}
+	fault := Fault{URL: r.URL, Message: p.short(r.URL) + " " + message, Evidence: joined(strings.Join(hops, " → "), p.linkedFrom(r)), Cause: r.URL, Severity: severity}
+	if p.rule.ID == "redirect.chain" { // A detour over HTTP makes a chain, and one edit ends both.
+		fault.partOf = causeID("redirect.downgrade", r.URL)
+	}
+	p.Report(fault)
 }
 
 // redirectFailure returns the rule of a URL whose redirects fail, or "".

@@ -31,6 +31,10 @@ func robotsRules() []Rule {
 	}}
 }
 
+func isUnreachable(file storage.RobotsFile) bool {
+	return file.Unreadable || file.Reason == storage.ReasonTooManyRedirects || file.Reason == storage.ReasonRedirectLoop
+}
+
 func checkRobotsReachable(p *Pass) {
 	// Where nothing on an origin answers, that is the fault, and other rules report it.
 	answers := func(origin string) bool {
@@ -40,7 +44,7 @@ func checkRobotsReachable(p *Pass) {
 		switch {
 		case file.Reason == storage.ReasonPrivateAddress || file.Reason == storage.ReasonUnauthorized || file.Reason == storage.ReasonOutOfScope:
 			p.Unknown("the crawl was not allowed to request a robots.txt", file.URL)
-		case (file.Unreadable || file.Reason == storage.ReasonTooManyRedirects || file.Reason == storage.ReasonRedirectLoop) && answers(urls.Origin(file.URL)):
+		case isUnreachable(file) && answers(urls.Origin(file.URL)):
 			p.Report(Fault{URL: file.URL, Message: p.short(file.URL) + " could not be read: " + file.Detail, Cause: file.URL})
 		}
 	}

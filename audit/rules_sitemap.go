@@ -21,7 +21,7 @@ const (
 func sitemapRules() []Rule {
 	return append([]Rule{{
 		ID: "sitemap.missing", Severity: Warning, Title: "No sitemap", Minimal: true,
-		When:  "The site has no sitemap, or its robots.txt does not name it.",
+		When:  "The site has no sitemap or an empty one, or its robots.txt does not name it.",
 		Why:   "Engines find new and changed pages later, and unlinked ones never.",
 		Fix:   "Publish a sitemap, and name it in a Sitemap line of robots.txt.",
 		Check: checkSitemapMissing,
@@ -75,7 +75,12 @@ func checkSitemapMissing(p *Pass) {
 	robots := p.robotsFor(p.home)
 	i := slices.IndexFunc(p.crawl.Sitemaps, func(file storage.SitemapFile) bool { return file.Origin == urls.Origin(p.home) })
 	switch {
-	case len(robots.Sitemaps) > 0 || i < 0:
+	case i < 0:
+	case !isAbsent(&p.crawl.Sitemaps[i]) && readAllSitemaps(p.crawl) && !slices.ContainsFunc(p.crawl.Sitemaps, func(file storage.SitemapFile) bool { return file.URLs > 0 }):
+		p.Report(Fault{URL: robots.URL, Message: "The sitemap lists no page", Evidence: p.short(p.crawl.Sitemaps[i].URL)})
+	case len(robots.Sitemaps) > 0:
+	case isUnreachable(robots.RobotsFile):
+		p.Unknown("robots.txt could not be read")
 	case isAbsent(&p.crawl.Sitemaps[i]):
 		p.Report(Fault{URL: robots.URL, Message: "No sitemap was found", Evidence: "robots.txt names none; /sitemap.xml: " + p.crawl.Sitemaps[i].Detail})
 	case p.crawl.Sitemaps[i].Reason == "":
@@ -134,14 +139,15 @@ func checkListedURLs(p *Pass) {
 		return
 	}
 	p.eachRecord(func(r *Record) {
-		kind, particulars := p.flaw(r)
-		if r.listing == nil || kind == "" || !mayList(r.listing.file, r.URL) {
+		if r.listing == nil || !mayList(r.listing.file, r.URL) {
 			return
 		}
-		fault := Fault{URL: r.URL, Message: "A sitemap lists a URL that " + string(kind), Evidence: fmt.Sprintf("%s lists %s, which %s", p.short(r.listing.file.URL), p.short(r.URL), particulars), Cause: string(kind)}
-		if rule, key := failureCause(r); rule != "" { // Then the sitemap is all that leads to it.
-			fault.Cause, fault.partOf = rule+" "+key, causeID(rule, key)
+		kind, particulars := p.knownFlaw(r)
+		if kind == "" {
+			return
 		}
+		fault := Fault{URL: r.URL, Message: "A sitemap lists a URL that " + string(kind), Evidence: fmt.Sprintf("%s lists %s, which %s", p.short(r.listing.file.URL), p.short(r.URL), particulars)}
+		fault.Cause, fault.partOf = p.flawCause(r, kind)
 		p.Report(fault)
 	})
 }

@@ -131,7 +131,11 @@ func (l label) checkMultiple(p *Pass) {
 			for _, text := range texts[:min(len(texts), shown)] {
 				quoted = append(quoted, quote(clip(text, 100)))
 			}
-			p.Report(Fault{URL: page.URL, Message: fmt.Sprintf("Has %s %s tags", words.Number(len(texts)), l.name), Evidence: strings.Join(quoted, ", ")})
+			fault := Fault{URL: page.URL, Message: fmt.Sprintf("Has %s %s tags", words.Number(len(texts)), l.name), Evidence: strings.Join(quoted, ", ")}
+			if tag := strings.TrimPrefix(l.name, "meta "); slices.Contains(page.Details.OutsideHead, tag) && page.Details.HeadClosedBy == "" {
+				fault.Cause, fault.partOf = "outside", causeID("head.tag-outside", tag)
+			}
+			p.Report(fault)
 		}
 	})
 }

@@ -45,11 +45,13 @@ func (s *site) entries(crawl *archive.Crawl) iter.Seq2[*storage.SitemapFile, sto
 	}
 }
 
+const reasonNoSitemaps = "the crawl did not look for sitemaps"
+
 // needsSitemaps returns the facts, having given each record its listing. If the crawl did not look for
 // sitemaps, it makes the rule unknown and returns nil.
 func (p *Pass) needsSitemaps() *sitemapFacts {
 	if len(p.crawl.Sitemaps) == 0 || p.options.Order == sitewalk.OrderLinksOnly {
-		p.Unknown("the crawl did not look for sitemaps")
+		p.Unknown(reasonNoSitemaps)
 		return nil
 	}
 	if p.sitemaps != nil {

@@ -108,8 +108,8 @@ type Group struct {
 	URLs   int
 }
 
-// Groups returns Causes by rule and severity, each group in the place of its first cause. It is
-// the short form of the list: a site can have hundreds of broken targets, but has few groups.
+// Groups returns Causes by rule and severity, ranked as causes are. It is the short form of the
+// list: a site can have hundreds of broken targets, but has few groups.
 func (r *Result) Groups() []Group {
 	var groups []Group
 	for _, cause := range r.Causes {
@@ -128,7 +128,17 @@ func (r *Result) Groups() []Group {
 		}
 		groups[i].URLs = len(urls)
 	}
+	slices.SortStableFunc(groups, func(a, b Group) int {
+		return cmp.Or(cmp.Compare(b.Severity.rank(), a.Severity.rank()), cmp.Compare(b.weight(), a.weight()))
+	})
 	return groups
+}
+
+func (g Group) weight() (sum float64) {
+	for _, cause := range g.Causes {
+		sum += cause.Weight
+	}
+	return min(sum, 1)
 }
 
 func rank(causes []Cause) {

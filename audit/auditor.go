@@ -125,10 +125,12 @@ func (a *Auditor) run(ctx context.Context, store storage.Storage, crawl, baselin
 		return nil, nil, err
 	}
 	for _, pass := range passes {
-		for i := 0; i < len(pass.finally); i++ { // One may register another.
-			pass.finally[i]()
+		for len(pass.finally) > 0 { // One may register another.
+			finish := pass.finally[0]
+			pass.finally = pass.finally[1:]
+			finish()
 		}
-		pass.eachPage, pass.finally, pass.notes, pass.reported = nil, nil, nil, nil
+		pass.eachPage, pass.notes, pass.reported = nil, nil, nil
 	}
 	if s.err != nil {
 		return nil, nil, s.err

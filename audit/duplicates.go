@@ -26,12 +26,61 @@ type copySet struct {
 	rule string
 }
 
-// key names a set by its first URL, which outlasts changes to the content and to link scores.
-func (c copySet) key() string {
-	return slices.MinFunc(c.pages, func(a, b *Record) int { return strings.Compare(a.URL, b.URL) }).URL
+// explain returns the key of the set's cause, and the message for it. Where a rule of the server
+// or the site makes the copies, all the sets that it makes have the same.
+func (c copySet) explain() (key, message string) {
+	if c.rule == "content.url-variant" {
+		difference := variantDifference(c.pages)
+		return difference, "The same page is served " + difference
+	}
+	if best := c.pages[0].URL; c.rule == "content.exact-duplicate" {
+		if c.share(urls.RequestURI) {
+			return urls.Host(best), "Pages of " + urls.Host(best) + " are served on other hosts too"
+		}
+		if folder, rest := cutTopFolder(best); rest != "" && c.share(func(url string) string { _, rest := cutTopFolder(url); return rest }) {
+			return folder, "Pages under " + urls.RequestURI(folder) + " are served under other top-level folders too"
+		}
+	}
+	// The first URL outlasts changes to the content and to link scores.
+	return slices.MinFunc(c.pages, func(a, b *Record) int { return strings.Compare(a.URL, b.URL) }).URL, ""
 }
 
-func (c copySet) cause() string { return causeID(c.rule, c.key()) }
+func (c copySet) share(part func(url string) string) bool {
+	return !slices.ContainsFunc(c.pages, func(r *Record) bool { return part(r.URL) != part(c.pages[0].URL) })
+}
+
+// cutTopFolder splits a URL after the first folder of its path. Without one, the rest is empty.
+func cutTopFolder(url string) (folder, rest string) {
+	name, _, isFolder := strings.Cut(urls.Path(url)[1:], "/")
+	if !isFolder {
+		return url, ""
+	}
+	folder = urls.Origin(url) + "/" + name + "/"
+	return folder, url[len(folder):]
+}
+
+// variantDifference names the first way in which the URLs of one page differ.
+func variantDifference(pages []*Record) string {
+	set := copySet{pages: pages}
+	switch {
+	case !set.share(scheme):
+		return "over both HTTP and HTTPS"
+	case !set.share(urls.Host):
+		return "with and without www"
+	case set.share(urls.Path):
+		return "under different queries"
+	case set.share(func(url string) string { return strings.ToLower(urls.Path(url)) }):
+		return "in upper and lower case"
+	case set.share(func(url string) string { return path.Clean(strings.ToLower(urls.Path(url))) }):
+		return "with more and fewer slashes"
+	}
+	return "with and without the name of an index file"
+}
+
+func (c copySet) cause() string {
+	key, _ := c.explain()
+	return causeID(c.rule, key)
+}
 
 // groupBy returns the judged pages that share a key other than "", each group's best linked first.
 func groupBy(records []*Record, key func(*Record) string) (groups [][]*Record) {

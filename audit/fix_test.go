@@ -95,6 +95,13 @@ func TestNothingIsFixedUnlessTheCrawlLooked(t *testing.T) {
 		s.options.MaxPages = 0
 		s.wantFix(s.visit(), audit.FixFixed, "")
 	})
+	shopScenario(t, "a pattern hides the target", func(s *shop) {
+		s.change(testsite.Routes{"/gone": testsite.Redirect("/")})
+		s.visit()
+		s.open("redirect.linked")
+		s.options.Exclude = []string{"/gone"}
+		s.wantFix(s.visit(), audit.FixUnknown, "/gone was not read")
+	})
 	shopScenario(t, "a change that is no longer news", func(s *shop) {
 		s.visit()
 		s.change(testsite.Routes{"/a": testsite.HTML("Hidden", "X-Robots-Tag: noindex")})

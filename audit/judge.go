@@ -149,9 +149,10 @@ func (j *judge) removed(r *Record) bool {
 }
 
 func (j *judge) doubtTarget(h hit) string {
-	// Each URL that a page names has a record, unless the crawl ran out of room for them.
+	// Each URL that a page names has a record, unless a pattern left it out or the crawl ran out of room.
 	target := j.byURL[h.note.Target]
-	if h.note.Target != "" && (target.unread() || target == nil && slices.Contains(j.crawl.Incomplete, storage.ReasonMaxURLs)) {
+	mayLackRecord := slices.Contains(j.crawl.Incomplete, storage.ReasonMaxURLs) || slices.Contains(j.crawl.Hidden, storage.ReasonExcluded)
+	if h.note.Target != "" && (target.unread() || target == nil && mayLackRecord) {
 		return j.short(h.note.Target) + " was not read"
 	}
 	return ""

@@ -113,6 +113,10 @@ func (l *Link) where() string {
 	return " in <" + string(l.Region) + ">"
 }
 
+func times(n int) string {
+	return cmp.Or(map[int]string{1: "once", 2: "twice"}[n], words.Number(n)+" times")
+}
+
 func quote(text string) string { return "“" + clip(text, 240) + "”" }
 
 // clip makes a site's text fit to store, and no longer than a limit.

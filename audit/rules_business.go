@@ -39,6 +39,7 @@ func checkBusinessStated(p *Pass) {
 		isLocal = isLocal || details.Local
 		missing = slices.DeleteFunc(missing, func(kind business.Kind) bool { return slices.Contains(details.Stated, kind) })
 	}
+	partOf := map[business.Kind]string{}
 	p.EachPage(func(page *Page) {
 		var phones []storage.Link
 		for i := range page.Links {
@@ -46,7 +47,14 @@ func checkBusinessStated(p *Pass) {
 				phones = append(phones, *link)
 			}
 		}
-		note(business.Read(page.schema, phones, ""))
+		details := business.Read(page.schema, phones, "")
+		if note(details); details.Local {
+			// An address in its structured data would mend both.
+			gaps := page.schema.Gaps()
+			if i := slices.IndexFunc(gaps, func(gap schema.Gap) bool { return gap.Property == "address" }); i >= 0 {
+				partOf[business.Address] = causeID("schema.required", gapCause(gaps[i]))
+			}
+		}
 	})
 	// Searching text is slow, so it waits until it is known to matter.
 	p.eachRecord(func(r *Record) {
@@ -65,7 +73,7 @@ func checkBusinessStated(p *Pass) {
 			if isLocal && doubt != "" {
 				p.Unknown(doubt)
 			} else if isLocal {
-				p.Report(Fault{URL: p.home, Message: "No page states the business's " + detailName(kind), Subject: string(kind), Cause: string(kind)})
+				p.Report(Fault{URL: p.home, Message: "No page states the business's " + detailName(kind), Subject: string(kind), Cause: string(kind), partOf: partOf[kind]})
 			}
 		}
 	})

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -215,7 +214,7 @@ func checkCanonicalRepeated(p *Pass) {
 		tags := slices.DeleteFunc(page.relations("canonical"), func(r storage.Relation) bool { return r.Source == storage.SourceHeader })
 		differs := func(r storage.Relation) bool { return r.URL != page.Canonical || invalidCanonical(r) != "" }
 		if len(tags) > 1 && !slices.ContainsFunc(tags, differs) && !page.noindex() {
-			p.Report(Fault{URL: page.URL, Message: "Has the same canonical tag " + words.Plural(len(tags), "time"), Evidence: describeRelation(tags[0])})
+			p.Report(Fault{URL: page.URL, Message: "Has the same canonical tag " + times(len(tags)), Evidence: describeRelation(tags[0])})
 		}
 	})
 }
@@ -243,12 +242,12 @@ func checkCanonicalMissing(p *Pass) {
 	})
 	p.Finally(func() {
 		for _, set := range p.duplicates().copies {
-			key, cause := set.key(), set.cause()
+			cause := set.cause()
 			for _, r := range set.pages {
 				if !declares[r] {
 					p.Report(Fault{
 						URL: r.URL, Message: "Has a duplicate, and declares no canonical", Evidence: "the same as " + p.others(set.pages, r),
-						Cause: key, partOf: cause,
+						Cause: cause, partOf: cause,
 					})
 				}
 			}

@@ -25,7 +25,7 @@ func canonicalFixtures() fixtures {
 			miss("a tag and a header that agree", inHeader(own)),
 		},
 		"canonical.repeated": {
-			trip("twice", "the same canonical tag 2 times", onA(head(linkTag("canonical", own)))),
+			trip("twice", "the same canonical tag twice", onA(head(linkTag("canonical", own)))),
 			miss("a tag and a header", inHeader(own)),
 		},
 		"canonical.invalid": {

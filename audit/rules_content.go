@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -78,13 +79,14 @@ func checkNearDuplicates(p *Pass) {
 		for _, group := range slices.Sorted(maps.Keys(near)) {
 			pages := near[group]
 			message := fmt.Sprintf("%s and %s have nearly the same text", p.short(pages[0].URL), words.Plural(len(pages)-1, "other page"))
-			p.reportSet(copySet{pages: pages}, message, "nearly the same as ")
+			p.reportSet(copySet{pages, p.rule.ID}, message, "nearly the same as ")
 		}
 	})
 }
 
 func (p *Pass) reportSet(set copySet, message, likeness string) {
-	key := set.key()
+	key, pattern := set.explain()
+	message = cmp.Or(pattern, message)
 	for _, r := range set.pages {
 		p.Report(Fault{URL: r.URL, Message: message, Evidence: likeness + p.others(set.pages, r), Cause: key})
 	}

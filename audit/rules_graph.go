@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/words"
@@ -14,7 +13,7 @@ import (
 func graphRules() []Rule {
 	return []Rule{{
 		ID: "graph.orphan", Severity: Warning, Title: "Orphan pages", Minimal: true,
-		When:  "No page that search engines may read links to an indexable page, and it is not the homepage.",
+		When:  "An indexable page other than the homepage has no link from a page that search engines may read.",
 		Why:   "Visitors cannot find it, and engines take it to matter little.",
 		Fix:   "Link to it from a related page, or remove it.",
 		Check: checkOrphans, stands: func(s *site, r *Record) bool { return r.judged() && r.Graph.Inbound == 0 && r.URL != s.home },
@@ -120,7 +119,7 @@ func checkOrphans(p *Pass) {
 	p.needsUnlinkedPages()
 	p.eachInner(func(r *Record) {
 		if r.Graph.Inbound == 0 && !canonicals[r.URL] {
-			p.Report(Fault{URL: r.URL, Message: "No page that search engines may read links to it", Evidence: joined(p.linkedFrom(r), p.unreadCaveat())})
+			p.Report(Fault{URL: r.URL, Message: "No crawlable page links to it", Evidence: joined(p.linkedFrom(r), p.unreadCaveat())})
 		}
 	})
 }
@@ -177,9 +176,10 @@ func checkDepth(p *Pass) {
 	}
 	p.eachRecord(func(r *Record) {
 		if depth := r.Graph.Depth; r.judged() && depth != nil && *depth >= min(p.limits.DeepClicks, p.limits.DeepErrorClicks) {
+			severity := errorIf(*depth >= p.limits.DeepErrorClicks)
 			p.Report(Fault{
 				URL: r.URL, Message: "Is " + words.Plural(*depth, "click") + " from the homepage", Evidence: p.linkedFrom(r),
-				Cause: strconv.Itoa(*depth), Severity: errorIf(*depth >= p.limits.DeepErrorClicks),
+				Cause: string(severity), Severity: severity,
 			})
 		}
 	})

@@ -67,9 +67,9 @@ func checkLocalLinks(p *Pass) {
 	})
 }
 
-// typo matches the start of a URL whose scheme is a slip for http, https or mailto, is written twice, or is a host before a port.
+// typo matches the start of a URL whose scheme is a slip for http, https or mailto, or is a host before a port.
 var typo = regexp.MustCompile(`^(?:(?:h{1,2}t{1,3}p{1,2}s{0,2}|ttps?|htts?|https?[a-z]|[a-z]https?|htpt?s?|htsp|httsp|thtps?|mail|mailt|maito|malto|mialto|mailot|e-?mail|emailto|mail-to):` +
-	`|https?://https?[:/]|[a-z0-9-]+(?:\.[a-z0-9-]+)+:\d+(?:/|$))`)
+	`|[a-z0-9-]+(?:\.[a-z0-9-]+)+:\d+(?:/|$))`)
 
 func checkMalformedLinks(p *Pass) {
 	p.eachLink(func(page *Page, link *Link) {
@@ -79,6 +79,9 @@ func checkMalformedLinks(p *Pass) {
 		case link.URL == "":
 			p.reportHref(page, link, link.Href, "The href "+quote(link.Href)+" is not a valid URL")
 		case urls.IsWeb(link.URL) && (!doubled || urls.Hostname(link.URL) != "http" && urls.Hostname(link.URL) != "https"):
+		case doubled && urls.IsWeb(link.URL): // Parsing has taken the second scheme for a host.
+			target := urls.Hostname(link.URL) + ":" + urls.RequestURI(link.URL)
+			p.reportHref(page, link, link.URL, "The link to "+p.short(target)+" has "+name+":// in front of it")
 		case name != "shttp" && typo.MatchString(link.URL):
 			p.reportHref(page, link, link.URL, "The href "+quote(link.URL)+" looks like a typing error")
 		}
@@ -107,8 +110,8 @@ func calledName(script string) string { return script[:strings.IndexAny(script+"
 
 var (
 	emailAddress = regexp.MustCompile(`^(?:[^<>,]*<)?[^\s@<>:]+@[^\s@<>:/.]+(?:\.[^\s@<>:/.]+)+>?$`)
-	// phoneNumber allows the usual separators, a vanity number's capitals and an extension.
-	phoneNumber = regexp.MustCompile(`^(?://)?[ (]*[+*#]?[\d ().\x{a0}\x{2010}-\x{2015}/*#-]*\d[\dA-Z ().\x{a0}\x{2010}-\x{2015}/*#-]*(?:(?:[,;pwx]|ext).*)?$`)
+	// phoneNumber allows the usual separators, a vanity number's letters and an extension.
+	phoneNumber = regexp.MustCompile(`^(?://)?[ (]*[+*#]?[\d ().\x{a0}\x{2010}-\x{2015}/*#-]*\d[\dA-Za-z ().\x{a0}\x{2010}-\x{2015}/*#-]*(?:(?:[,;pwx]|ext).*)?$`)
 )
 
 func checkContactLinks(p *Pass) {

@@ -20,7 +20,7 @@ func httpRules() []Rule {
 		ID: "http.4xx", Severity: Error, Title: "URLs that answer 4xx", Local: true, Minimal: true,
 		When:  "A URL answers 4xx, and no link, redirect, canonical or hreflang leads to it.",
 		Why:   "Whoever still has the address, from a sitemap or a bookmark, gets an error.",
-		Fix:   "Restore or redirect the page, or take it out of the sitemap.",
+		Fix:   "Restore or redirect the page, or take it out of the sitemap or list that names it.",
 		Check: checkUnlinkedFailures, stands: stillFails,
 	}, {
 		ID: "http.5xx", Severity: Error, Title: "URLs that answer 5xx", Local: true, Minimal: true,
@@ -175,7 +175,7 @@ func checkCompression(p *Pass) {
 		coding := strings.ToLower(page.Header.Get("Content-Encoding"))
 		compressed := slices.ContainsFunc([]string{"gzip", "br", "zstd", "deflate"}, func(name string) bool { return strings.Contains(coding, name) })
 		if !compressed && page.Size > int64(p.limits.UncompressedBytes) {
-			p.Report(Fault{URL: page.URL, Message: urls.Host(page.URL) + " sends HTML without compression", Evidence: size(page.Size), Cause: urls.Host(page.URL)})
+			p.Report(Fault{URL: page.URL, Message: urls.Host(page.URL) + " sends HTML without compression", Evidence: size(page.Size) + " as sent", Cause: urls.Host(page.URL)})
 		}
 	})
 }

@@ -76,7 +76,7 @@ func linkFixtures() fixtures {
 		"link.malformed": {
 			trip("unparseable", "“http://[your-site]/” is not a valid URL", href("http://[your-site]/")),
 			trip("a slip in the scheme", "looks like a typing error", href("htps://other.test/")),
-			trip("the scheme twice", "typing error", href("https://https://other.test/")),
+			trip("the scheme twice", "has https:// in front of it", href("https://https://other.test/")),
 			trip("a slip for mailto", "typing error", href("mailot:ann@example.test")),
 			miss("an app's scheme", onA(linksTo("whatsapp://send?text=soap", "sms:+15550100", "ftp://other.test/"))),
 			miss("a host that starts with http", href("https://httpbin.test/")),
@@ -109,6 +109,7 @@ func linkFixtures() fixtures {
 			miss("to a noindex page", page("/login", offMenu, noindexed), markup(`<a href="/login" rel="nofollow">Log in</a>`)).also("index.noindex", "/login"),
 		},
 		"link.tel-mailto": {
+			miss("a vanity number", onA(linksTo("tel:+1-800-flowers"))),
 			trip("no number", "“tel:undefined” is not a number", href("tel:undefined")),
 			trip("two digits", "tel:11", href("tel:11")),
 			trip("no domain", "has no valid email address", href("mailto:ann@example")),

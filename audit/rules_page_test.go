@@ -52,6 +52,7 @@ func markupFixtures() fixtures {
 			miss("a language with no shorter code", onA(lang("fil"))),
 		},
 		"image.alt-missing": {
+			miss("a tracking pixel", onA(body(`<noscript><img height="1" width="1" src="https://other.test/tr?id=1"></noscript>`))),
 			trip("on two pages", "The image /logo.png has no alt", pages([]string{"/a", "/b"}, body(`<img src="/logo.png" width=9 height=9>`))).at("/a", "/b").withCauses(1),
 			trip("loaded by a script", "An image without a URL", onA(body(`<img data-src="/logo.png" width=9 height=9>`))),
 			miss("empty", onA(body(`<img src="/logo.png" alt="" width=9 height=9><img src="/rule.png" alt width=9 height=9>`))),
@@ -141,9 +142,12 @@ func titleFixtures() fixtures {
 func contentFixtures() fixtures {
 	both, bare := []string{"/a", "/b"}, onA(without(canonicalPart))
 	alike := pages(both, text(prose("", 800)))
+	mirrored := []string{"/en/x", "/en/y", "/nl/x", "/nl/y"}
 	says := func(words string) edit { return onA(body("<p>" + words + "</p>")) }
 	return fixtures{
 		"content.exact-duplicate": {
+			trip("a folder mirrored", "Pages under /en/ are served under other top-level folders too", pages([]string{"/en/x", "/en/y"}, without(canonicalPart)),
+				copyOf("/en/x", "/nl/x"), copyOf("/en/y", "/nl/y")).at(mirrored...).also("canonical.missing", mirrored...).withCauses(1),
 			trip("a copy", "is served under 2 URLs; the same as /c", bare, copyOf("/a", "/c")).at("/a", "/c").also("canonical.missing", "/a", "/c").withCauses(1),
 			miss("settled by a canonical", copyOf("/a", "/c")).also("canonical.elsewhere", "/c"),
 		},
@@ -155,8 +159,10 @@ func contentFixtures() fixtures {
 			miss("settled by hreflang", alike, pages(both, alternates("en-US", "/a", "en-GB", "/b", "x-default", "/a"))),
 		},
 		"content.url-variant": {
+			trip("two pages with and without a slash", "with more and fewer slashes", pages(both, without(canonicalPart)), copyOf("/a", "/a/"), copyOf("/b", "/b/")).
+				at("/a", "/a/", "/b", "/b/").also("canonical.missing", "/a", "/a/", "/b", "/b/").withCauses(1),
 			trip("a slash", "the same as /a/", bare, copyOf("/a", "/a/")).at("/a", "/a/").also("canonical.missing", "/a", "/a/").withCauses(1),
-			trip("case and an index file", "served under 3 URLs", bare, copyOf("/a", "/A"), copyOf("/a", "/a/index.html")).
+			trip("case and an index file", "the name of an index file", bare, copyOf("/a", "/A"), copyOf("/a", "/a/index.html")).
 				at("/a", "/A", "/a/index.html").also("canonical.missing", "/a", "/A", "/a/index.html").withCauses(1),
 			trip("each naming itself", "the same as /a/", copyOf("/a", "/a/"), page("/a/", canonical("/a/"))).at("/a", "/a/").withCauses(1),
 			miss("different pages", page("/a/"), page("/a?page=2")),
@@ -209,7 +215,7 @@ func dataFixtures() fixtures {
 		},
 		"schema.required": {
 			trip("a product without an offer", "the item named “Olive soap”", onA(data(product+"}"))),
-			trip("an event without a date", "Its Event data lacks startDate", onA(data(`{"@type":"Event","name":"Fair","location":{"@type":"Place","name":"Mill",`+businessAddress+"}}"))),
+			trip("an event without a date", "Its Event data has no startDate", onA(data(`{"@type":"Event","name":"Fair","location":{"@type":"Place","name":"Mill",`+businessAddress+"}}"))),
 			miss("a product with an offer", onA(data(product+`,"offers":{"@type":"Offer","price":"4","priceCurrency":"GBP"}}`))),
 			miss("a type without a rich result", onA(data(`{"@type":"Thing"}`))),
 		},

@@ -23,7 +23,7 @@ func redirectRules() []Rule {
 		Check: checkLinkedRedirects, cured: (*Record).answers,
 	}, {
 		ID: "redirect.chain", Severity: Warning, Title: "Redirect chains", Local: true, Minimal: true,
-		When:  "A URL redirects {chain_hops} times; an error from {chain_error_hops}.",
+		When:  "A URL takes {chain_hops} hops to reach its page; an error from {chain_error_hops}.",
 		Why:   "Every hop adds a wait, and crawlers give up after a few.",
 		Fix:   "Redirect straight to the last URL, and link to that.",
 		Check: checkChains,
@@ -123,9 +123,9 @@ func (s *site) isChain(r *Record) bool {
 func checkChains(p *Pass) {
 	p.eachChain(func(r *Record) {
 		if redirectFailure(r) == p.rule.ID {
-			p.reportChain(r, fmt.Sprintf("redirects more than %s", words.Plural(p.options.MaxRedirects, "time")), Error)
+			p.reportChain(r, fmt.Sprintf("redirects more than %s", times(p.options.MaxRedirects)), Error)
 		} else if hops := len(r.Redirects); p.isChain(r) {
-			message := fmt.Sprintf("redirects %s before it reaches %s", words.Plural(hops, "time"), p.short(r.FinalURL))
+			message := fmt.Sprintf("redirects %s before it reaches %s", times(hops), p.short(r.FinalURL))
 			p.reportChain(r, message, errorIf(hops >= p.limits.ChainErrorHops))
 		}
 	})

@@ -1,6 +1,10 @@
 package audit
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/sitewalk-go/sitewalk/internal/schema"
+)
 
 func schemaRules() []Rule {
 	return []Rule{{
@@ -37,14 +41,16 @@ func checkSchemaSyntax(p *Pass) {
 func checkSchemaProperties(p *Pass) {
 	p.EachIndexable(func(page *Page) {
 		for _, gap := range page.schema.Gaps() {
-			fault := Fault{URL: page.URL, Message: fmt.Sprintf("Its %s data lacks %s", gap.Type, gap.Property)}
-			if fault.Subject, fault.Cause = gap.Type+" "+gap.Property, gap.Type+" "+gap.Property; gap.Item != "" {
+			fault := Fault{URL: page.URL, Message: fmt.Sprintf("Its %s data has no %s", gap.Type, gap.Property), Subject: gapCause(gap), Cause: gapCause(gap)}
+			if gap.Item != "" {
 				fault.Evidence = "the item named " + quote(gap.Item)
 			}
 			p.Report(fault)
 		}
 	})
 }
+
+func gapCause(gap schema.Gap) string { return gap.Type + " " + gap.Property }
 
 func checkSchemaPresent(p *Pass) {
 	p.EachIndexable(func(page *Page) {

@@ -20,7 +20,7 @@ const (
 
 func sitemapRules() []Rule {
 	return append([]Rule{{
-		ID: "sitemap.missing", Severity: Warning, Title: "No sitemap", Minimal: true,
+		ID: "sitemap.missing", Severity: Warning, Title: "No sitemap, or none in robots.txt", Minimal: true,
 		When:  "The site has no sitemap or an empty one, or its robots.txt does not name it.",
 		Why:   "Engines find new and changed pages later, and unlinked ones never.",
 		Fix:   "Publish a sitemap, and name it in a Sitemap line of robots.txt.",

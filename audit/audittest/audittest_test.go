@@ -75,7 +75,9 @@ func TestFS(t *testing.T) {
 			"Fix: Correct or remove the link, or bring the target back or redirect it."
 	}
 	for cleanURLs, want := range map[bool][]string{false: {broken("/docs/about"), broken("/docs/img/")}, true: {broken("/docs/img/")}} {
-		got := failures(t, func(t testing.TB) { audittest.FS(t, "https://site.example/docs/", files, audittest.Config{CleanURLs: cleanURLs}) })
+		got := failures(t, func(t testing.TB) {
+			audittest.FS(t, "https://site.example/docs/", files, audittest.Config{CleanURLs: cleanURLs})
+		})
 		for i := range got { // Which of the two copies of the front page leads is beside the point.
 			lines := strings.Split(got[i], "\n")
 			slices.Sort(lines[1:3])

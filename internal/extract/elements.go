@@ -169,7 +169,7 @@ func (p *parser) readImage() {
 		image.Alt = new(words.Truncate(collapse(p.attrs.get("alt")), maxAnchor))
 		p.label(*image.Alt)
 	}
-	if p.head != inBody {
+	if isPixel := p.noscript && (p.attrs.get("width") == "1" || p.attrs.get("width") == "0"); isPixel || p.head != inBody {
 		p.addResource("image", image.URL) // A tracking pixel, not a picture on the page.
 		return
 	}

@@ -37,7 +37,7 @@ func New(store storage.Storage, options Options, own ...Rule) (*Auditor, error) 
 
 // Audit audits a crawl that has ended, and stores the result in place of any earlier one. It
 // fetches nothing. The baseline is the last crawl before that was asked for the same thing, read
-// some pages and was not cancelled or given up on; one that has no audit yet is given one.
+// some pages and was not cancelled or given up on.
 func (a *Auditor) Audit(ctx context.Context, crawl *archive.Crawl) (*Result, error) {
 	baseline, err := previous(ctx, a.store, crawl)
 	if err != nil {
@@ -49,40 +49,44 @@ func (a *Auditor) Audit(ctx context.Context, crawl *archive.Crawl) (*Result, err
 // AuditAgainst is [Auditor.Audit] with a baseline of your choice, such as the crawl of the last
 // release, or with none if that is nil.
 func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Crawl) (*Result, error) {
-	var before *Result
-	if baseline != nil {
-		if baseline.Site != crawl.Site || baseline.ID >= crawl.ID {
-			return nil, fmt.Errorf("%w baseline: crawl %d of %s is not an earlier crawl of the same site than crawl %d", sitewalk.ErrInvalid, baseline.ID, baseline.Site, crawl.ID)
-		}
-		var err error
-		if before, err = a.loadOrAudit(ctx, baseline); err != nil {
-			return nil, err
-		}
+	if baseline != nil && (baseline.Site != crawl.Site || baseline.ID >= crawl.ID) {
+		return nil, fmt.Errorf("%w baseline: crawl %d of %s does not come before crawl %d of %s", sitewalk.ErrInvalid, baseline.ID, baseline.Site, crawl.ID, crawl.Site)
 	}
-	result, s, err := a.run(ctx, a.store, crawl, baseline)
+	s, err := openSite(ctx, a.store, crawl, a.options.Thresholds)
 	if err != nil {
 		return nil, err
 	}
-	if before != nil {
-		a.newJudge(s, result).compare(before)
+	s.previous = baseline
+	result, err := a.run(s)
+	if err == nil && baseline != nil {
+		err = a.compare(s, result)
 	}
-	if err := save(ctx, a.store, result); err != nil {
+	if err == nil {
+		err = save(ctx, a.store, result)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return result, waive(ctx, a.store, result)
 }
 
-// loadOrAudit returns a baseline's findings, waived or not.
-func (a *Auditor) loadOrAudit(ctx context.Context, crawl *archive.Crawl) (*Result, error) {
-	result, err := load(ctx, a.store, crawl)
-	if result != nil || err != nil {
-		return result, err
+// compare sets a result against its baseline's stored audit, or else against one made for the purpose.
+func (a *Auditor) compare(s *site, result *Result) error {
+	before, err := load(s.ctx, a.store, s.previous)
+	if before == nil && err == nil {
+		var earlier *site
+		if earlier, err = openSite(s.ctx, a.store, s.previous, a.options.Thresholds); err == nil {
+			before, err = a.run(earlier)
+		}
 	}
-	// It is compared with nothing, or one audit could lead to that of every crawl ever made.
-	if result, _, err = a.run(ctx, a.store, crawl, nil); err != nil {
-		return nil, err
+	if err != nil {
+		return err
 	}
-	return result, save(ctx, a.store, result)
+	terms, err := termsOf(&s.previous.Crawl, before.Options.Thresholds)
+	if err == nil {
+		a.newJudge(s, result).compare(before, terms)
+	}
+	return err
 }
 
 // previous returns a crawl's default baseline, or nil.
@@ -95,17 +99,12 @@ func previous(ctx context.Context, store storage.Storage, crawl *archive.Crawl) 
 	return nil, nil
 }
 
-// run runs the rules over a crawl in some store.
-func (a *Auditor) run(ctx context.Context, store storage.Storage, crawl, baseline *archive.Crawl) (*Result, *site, error) {
-	s, err := openSite(ctx, store, crawl, a.options.Thresholds)
-	if err != nil {
-		return nil, nil, err
-	}
-	s.previous = baseline
+// run runs the rules.
+func (a *Auditor) run(s *site) (*Result, error) {
 	passes := make([]*Pass, len(a.rules))
 	var visits []func(*Page)
 	for i := range a.rules {
-		pass := &Pass{site: s, rule: &a.rules[i], causes: map[string]*draft{}, notes: map[note]*note{}, reported: map[uint64]*note{}}
+		pass := &Pass{site: s, rule: &a.rules[i], causes: map[string]*draft{}, notes: map[note]*note{}, reported: map[uint64]*note{}, doubted: map[string]bool{}}
 		switch passes[i] = pass; {
 		case a.options.disables(pass.rule.ID):
 			pass.off = true
@@ -116,13 +115,14 @@ func (a *Auditor) run(ctx context.Context, store storage.Storage, crawl, baselin
 			visits = append(visits, pass.eachPage...)
 		}
 	}
-	err = s.readPages(func(page *Page) {
+	s.reading = true
+	err := s.readPages(func(page *Page) {
 		for _, visit := range visits {
 			visit(page)
 		}
 	})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for _, pass := range passes {
 		for len(pass.finally) > 0 { // One may register another.
@@ -133,11 +133,11 @@ func (a *Auditor) run(ctx context.Context, store storage.Storage, crawl, baselin
 		pass.eachPage, pass.notes, pass.reported = nil, nil, nil
 	}
 	if s.err != nil {
-		return nil, nil, s.err
+		return nil, s.err
 	}
-	result := &Result{Site: crawl.Site, Crawl: crawl.ID, AuditedAt: journal.Now(), Options: a.options, Causes: s.assemble(passes)}
+	result := &Result{Site: s.crawl.Site, Crawl: s.crawl.ID, AuditedAt: journal.Now(), Options: a.options, Causes: s.assemble(passes)}
 	for _, pass := range passes {
 		result.Rules = append(result.Rules, pass.verdict())
 	}
-	return result, s, nil
+	return result, nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -36,6 +37,14 @@ func TestAResultIsStoredAndRepeatable(t *testing.T) {
 		}
 		if log := s.site.Log(); len(log) > 0 {
 			s.Errorf("auditing requested %s", log[0].URL)
+		}
+	})
+	shopScenario(t, "and still counts after JSON", func(s *shop) {
+		s.visit()
+		var decoded audit.Result
+		shopMust(0, json.Unmarshal(shopMust(json.Marshal(s.result))(s), &decoded))(s)
+		if all, fresh := decoded.Count(audit.Error); all != 3 || fresh != 3 {
+			s.Errorf("%d of %d errors are new", fresh, all)
 		}
 	})
 	shopScenario(t, "and goes with its crawl", func(s *shop) {
@@ -123,8 +132,39 @@ func TestNewAndResolvedFindings(t *testing.T) {
 		s.use(audit.Options{Disable: []string{"link.*"}})
 		s.visit()
 		s.wantList("errors", shopErrors(s.result.Causes, nil), "title.missing /b")
-		if s.result.Resolved != nil || s.result.Unconfirmed != 2 || s.result.Rule("link.broken").Status != audit.RuleOff {
-			s.Errorf("%d causes are resolved and %d findings unconfirmed", len(s.result.Resolved), s.result.Unconfirmed)
+		if s.result.Resolved != nil || s.result.Rule("link.broken").Status != audit.RuleOff {
+			s.Errorf("%d causes are resolved", len(s.result.Resolved))
+		}
+		s.use(audit.Options{})
+		s.visit()
+		s.wantList("new once it is on again", shopErrors(s.result.Causes, shopIsNew))
+	})
+	shopScenario(t, "what two crawls could not read is not new to the third", func(s *shop) {
+		s.visit()
+		for _, answer := range []http.HandlerFunc{testsite.Status(http.StatusForbidden, "Cf-Mitigated: challenge"), testsite.Status(http.StatusForbidden)} {
+			s.change(testsite.Routes{"/b": answer})
+			if s.visit(); s.result.Unconfirmed == 0 || shopErrors(s.result.Resolved, nil) != nil {
+				s.Errorf("%d findings are unconfirmed, and %v resolved", s.result.Unconfirmed, shopErrors(s.result.Resolved, nil))
+			}
+		}
+		s.change(testsite.Routes{"/b": shopPage("", "/", "/gone")})
+		s.visit()
+		s.wantList("new", shopErrors(s.result.Causes, shopIsNew))
+	})
+	shopScenario(t, "a warning that becomes an error is new", func(s *shop) {
+		s.change(testsite.Routes{"/gone": testsite.Redirect("/hop"), "/hop": testsite.Redirect("/")})
+		s.visit()
+		s.change(testsite.Routes{"/hop": testsite.Redirect("/third"), "/third": testsite.Redirect("/")})
+		s.visit()
+		s.wantList("new", shopErrors(s.result.Causes, shopIsNew), "redirect.chain /gone")
+	})
+	shopScenario(t, "a new token in a link or a file's name is no news", func(s *shop) {
+		for _, token := range []string{"aaa111", "bbb222"} {
+			s.change(testsite.Routes{"/a": testsite.HTML(`<a href="/gone?_wpnonce=` + token + `">Go</a><img src="/logo.` + token + `.png">`)})
+			s.visit()
+		}
+		if _, fresh := s.result.Count(audit.Notice); fresh > 0 || s.result.Resolved != nil {
+			s.Errorf("%d findings are new, and %d causes resolved", fresh, len(s.result.Resolved))
 		}
 	})
 }
@@ -149,7 +189,7 @@ func TestOwnRules(t *testing.T) {
 	shopScenario(t, "lose no finding but a repeated one", func(s *shop) {
 		s.use(audit.Options{Disable: []string{"link.broken", "title.missing"}}, shopRule(func(pass *audit.Pass) {
 			for _, message := range []string{"one", "two", "one", "two", "bad \xff\x00 bytes"} {
-				pass.Report(audit.Fault{URL: shopURL + "/a", Message: message})
+				pass.Report(audit.Fault{URL: shopURL + "/a", Message: message, Subject: message})
 			}
 			pass.Unknown("it was dark", shopURL+"/b")
 		}))
@@ -161,6 +201,11 @@ func TestOwnRules(t *testing.T) {
 		}
 	})
 	for want, check := range map[string]func(*audit.Pass){
+		"rule shop.own: it asked for pages": func(pass *audit.Pass) { pass.Finally(func() { pass.EachPage(func(*audit.Page) {}) }) },
+		"rule shop.own: its faults": func(pass *audit.Pass) {
+			pass.Report(audit.Fault{URL: shopURL, Message: "One"})
+			pass.Report(audit.Fault{URL: shopURL, Message: "Two"})
+		},
 		"rule shop.own: no luck":              func(pass *audit.Pass) { pass.EachPage(func(*audit.Page) { pass.Fail(errors.New("no luck")) }) },
 		"rule shop.own: it reported a fault ": func(pass *audit.Pass) { pass.Finally(func() { pass.Report(audit.Fault{Message: "Where?"}) }) },
 	} {

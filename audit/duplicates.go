@@ -16,7 +16,8 @@ type duplicates struct {
 	// original maps each page that has copies to the best linked of them.
 	original map[*Record]*Record
 	// near has the groups of near-duplicates that nothing settles, by their numbers.
-	near map[int][]*Record
+	near       map[int][]*Record
+	nearCauses map[int]string
 }
 
 // copySet is pages with the same content, the best linked first.
@@ -105,13 +106,21 @@ func groupBy(records []*Record, key func(*Record) string) (groups [][]*Record) {
 	return groups
 }
 
+// twin returns the URL of the best linked of some pages other than one.
+func twin(pages []*Record, r *Record) string {
+	if pages[0] == r {
+		return pages[1].URL
+	}
+	return pages[0].URL
+}
+
 // duplicates may be called once every page has been read.
 func (p *Pass) duplicates() *duplicates {
 	s := p.site
 	if p.judgesContent = true; s.copies != nil {
 		return s.copies
 	}
-	d := &duplicates{original: map[*Record]*Record{}, near: map[int][]*Record{}}
+	d := &duplicates{original: map[*Record]*Record{}, near: map[int][]*Record{}, nearCauses: map[int]string{}}
 	for _, pages := range groupBy(s.records, func(r *Record) string { return r.ContentHash }) {
 		if slices.ContainsFunc(pages, func(r *Record) bool { return variantKey(r.URL) != variantKey(pages[0].URL) }) {
 			d.add(copySet{pages, "content.exact-duplicate"})
@@ -132,7 +141,8 @@ func (p *Pass) duplicates() *duplicates {
 	}
 	for _, pages := range groupBy(s.records, func(r *Record) string { return strings.TrimPrefix(strconv.Itoa(r.Graph.DuplicateGroup), "0") }) {
 		if d.compete(pages) {
-			d.near[pages[0].Graph.DuplicateGroup] = pages
+			group := pages[0].Graph.DuplicateGroup
+			d.near[group], d.nearCauses[group] = pages, copySet{pages, "content.near-duplicate"}.cause()
 		}
 	}
 	s.copies = d
@@ -155,7 +165,7 @@ func (d *duplicates) add(set copySet) {
 	}
 }
 
-// compete reports whether any two of some pages are neither copies nor translations of each other.
+// compete reports whether any of some pages is neither a copy nor a translation of the first.
 func (d *duplicates) compete(pages []*Record) bool {
 	same := func(r *Record) *Record {
 		if original := d.original[r]; original != nil {
@@ -177,10 +187,10 @@ func translates(a, b *Record) bool {
 // nearCause returns the cause of the near-duplicates that some pages are all among, or "".
 func (d *duplicates) nearCause(pages []*Record) string {
 	group := pages[0].Graph.DuplicateGroup
-	if d.near[group] == nil || slices.ContainsFunc(pages, func(r *Record) bool { return r.Graph.DuplicateGroup != group }) {
+	if slices.ContainsFunc(pages, func(r *Record) bool { return r.Graph.DuplicateGroup != group }) {
 		return ""
 	}
-	return copySet{d.near[group], "content.near-duplicate"}.cause()
+	return d.nearCauses[group]
 }
 
 // variantKey is equal for URLs that differ only in scheme, "www.", case, slashes, an index file's name or the query.

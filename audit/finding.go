@@ -23,7 +23,7 @@ type Finding struct {
 	Target string `json:"target,omitempty"`
 	// Cause is the ID of its [Cause].
 	Cause string `json:"cause"`
-	// New is true if the result has a baseline, and that lacks the finding.
+	// New is true if the result has a baseline, and that lacks the finding or has it as less severe.
 	New bool `json:"new,omitempty"`
 	// Waived is true while a [Waiver] covers it.
 	Waived bool `json:"waived,omitempty"`
@@ -32,7 +32,7 @@ type Finding struct {
 // Cause is one thing to edit, with the findings that the edit would fix.
 type Cause struct {
 	// ID is the same in every crawl. It is the rule's ID, followed by ":" and a hash if the
-	// rule can have several causes.
+	// rule can have several.
 	ID string `json:"id"`
 	// Rule is the rule that says best what is wrong. Findings of others may share its cause,
 	// as the broken links to a redirect loop do.
@@ -83,7 +83,9 @@ func (h hit) identity() uint64 {
 	return digest.Sum64()
 }
 
-func (h hit) id() string { return fmt.Sprintf("%016x", h.identity()) }
+func (h hit) id() string { return findingID(h.identity()) }
+
+func findingID(identity uint64) string { return fmt.Sprintf("%016x", identity) }
 
 // causeID is stored like a finding's identity.
 func causeID(rule, key string) string {
@@ -93,7 +95,7 @@ func causeID(rule, key string) string {
 	return fmt.Sprintf("%s:%010x", rule, xxhash.Sum64String(key)>>24)
 }
 
-// Findings yields the cause's findings, those at the best-linked pages first.
+// Findings yields the cause's findings: its own rule's first, and of those the ones that matter most.
 func (c Cause) Findings() iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
 		for _, h := range c.hits {

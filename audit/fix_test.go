@@ -71,6 +71,10 @@ func TestNothingIsFixedUnlessTheCrawlLooked(t *testing.T) {
 		"the page is challenged":             {"title.missing", testsite.Routes{"/b": challenge}, audit.FixUnknown, "bot challenge"},
 		"the page is disallowed":             {"title.missing", testsite.Routes{"/robots.txt": disallow("/b")}, audit.FixUnknown, "robots.txt forbids it"},
 		"it may be behind a hidden page":     {"title.missing", testsite.Routes{"/": shopPage("The shop's front", "/a"), "/robots.txt": disallow("/a")}, audit.FixUnknown, "may lie behind"},
+		"the page asks for a sign-in":        {"title.missing", testsite.Routes{"/b": testsite.Status(http.StatusFound, "Location: /a")}, audit.FixUnknown, "sign-in page"},
+		"the page is blank":                  {"title.missing", testsite.Routes{"/b": testsite.HTML("")}, audit.FixUnknown, "http.empty"},
+		"the page is plain text":             {"title.missing", testsite.Routes{"/b": testsite.Text("<p>Beans")}, audit.FixUnknown, "no longer sent as HTML"},
+		"the target is a soft 404":           {"link.broken", testsite.Routes{"/gone": shopPage("Page not found")}, audit.FixUnknown, "http.soft-404"},
 		"the target is back":                 {"link.broken", testsite.Routes{"/gone": shopPage("Back again")}, audit.FixFixed, ""},
 		"the target is challenged":           {"link.broken", testsite.Routes{"/gone": challenge}, audit.FixUnknown, "did not read"},
 		"the target is disallowed":           {"link.broken", testsite.Routes{"/robots.txt": disallow("/gone")}, audit.FixUnknown, "/gone was not read"},
@@ -100,7 +104,7 @@ func TestNothingIsFixedUnlessTheCrawlLooked(t *testing.T) {
 		s.visit()
 		s.open("redirect.linked")
 		s.options.Exclude = []string{"/gone"}
-		s.wantFix(s.visit(), audit.FixUnknown, "/gone was not read")
+		s.wantFix(s.visit(), audit.FixUnknown, "did not read")
 	})
 	shopScenario(t, "a change that is no longer news", func(s *shop) {
 		s.visit()
@@ -118,6 +122,48 @@ func TestNothingIsFixedUnlessTheCrawlLooked(t *testing.T) {
 		s.change(testsite.Routes{"/a": shopPage("All about apples", "/lost")})
 		s.wantFix(s.visit(), audit.FixStillThere, "/lost")
 	})
+}
+
+func TestNothingIsFixedByChangingTheTerms(t *testing.T) {
+	alone := testsite.Routes{"/sitemap.xml": testsite.Sitemap(shopURL + "/alone"), "/robots.txt": testsite.Text("Sitemap: " + shopURL + "/sitemap.xml"), "/alone": shopPage("", "/")}
+	moved := testsite.Routes{"/gone": testsite.Redirect("/")}
+	twins := testsite.Routes{"/b": shopPage("All about apples", "/")}
+	for name, c := range map[string]struct {
+		site       testsite.Routes
+		rule, path string
+		change     func(*shop)
+		state      audit.FixState
+		detail     string
+	}{
+		"sitemaps are not read":        {alone, "title.missing", "/alone", func(s *shop) { s.options.Order = sitewalk.OrderLinksOnly }, audit.FixUnknown, "another start, scope or patterns"},
+		"the sitemap is lost":          {alone, "graph.orphan", "/alone", func(s *shop) { s.change(testsite.Routes{"/sitemap.xml": nil}) }, audit.FixUnknown, "may be in a sitemap"},
+		"a threshold is looser":        {nil, "content.thin", "/a", func(s *shop) { s.use(audit.Options{Thresholds: audit.Thresholds{ThinWords: 1}}) }, audit.FixUnknown, "thresholds"},
+		"the link is past the limit":   {nil, "link.broken", "/a", func(s *shop) { s.options.MaxLinks = 1 }, audit.FixUnknown, "more links"},
+		"a list leaves the target out": {moved, "redirect.linked", "/a", func(s *shop) { s.options.URLs = []string{"/a"} }, audit.FixUnknown, "did not read"},
+		"the redirect now fails":       {moved, "redirect.linked", "/a", func(s *shop) { s.change(testsite.Routes{"/gone": nil}) }, audit.FixStillThere, "/a"},
+		"the redirect is a chain": {moved, "redirect.linked", "/a", func(s *shop) {
+			s.change(testsite.Routes{"/gone": testsite.Redirect("/hop"), "/hop": testsite.Redirect("/")})
+		}, audit.FixStillThere, "/a"},
+		"the link goes past the redirect": {moved, "redirect.linked", "/a", func(s *shop) { s.change(testsite.Routes{"/a": shopPage("All about apples", "/")}) }, audit.FixFixed, ""},
+		"the twin is out of order":        {twins, "title.duplicate", "/a", func(s *shop) { s.change(testsite.Routes{"/b": testsite.Status(http.StatusInternalServerError)}) }, audit.FixUnknown, "/b was not read"},
+		"the twin is now a copy":          {twins, "title.duplicate", "/a", func(s *shop) { s.change(testsite.Routes{"/a": twins["/b"]}) }, audit.FixStillThere, "/a"},
+		"the twin has its own title":      {twins, "title.duplicate", "/a", func(s *shop) { s.change(testsite.Routes{"/b": shopPage("All about beans", "/")}) }, audit.FixFixed, ""},
+		"robots.txt fails, and is ignored": {testsite.Routes{"/robots.txt": testsite.Text("User-agent: bingbot\nDisallow: /a")}, "ai.search-bot-blocked", "/a", func(s *shop) {
+			s.options.IgnoreRobots = true
+			s.change(testsite.Routes{"/robots.txt": testsite.Status(http.StatusInternalServerError)})
+		}, audit.FixUnknown, "robots.txt could not be read"},
+		"one of two crawlers is let in": {testsite.Routes{"/robots.txt": testsite.Text("User-agent: bingbot\nUser-agent: YouBot\nDisallow: /a")}, "ai.search-bot-blocked", "/a", func(s *shop) {
+			s.change(testsite.Routes{"/robots.txt": testsite.Text("User-agent: YouBot\nDisallow: /a")})
+		}, audit.FixStillThere, "/a"},
+	} {
+		shopScenario(t, name, func(s *shop) {
+			s.change(c.site)
+			s.visit()
+			s.open(s.finding(c.rule, c.path).ID)
+			c.change(s)
+			s.wantFix(s.visit(), c.state, c.detail)
+		})
+	}
 }
 
 func TestWaivers(t *testing.T) {
@@ -141,6 +187,12 @@ func TestWaivers(t *testing.T) {
 		if waivers := shopMust(audit.Waivers(s.Context(), s.store, s.crawl.Site))(s); len(waivers) != 1 || !waivers[0].Expired() {
 			s.Errorf("the waivers are %+v", waivers)
 		}
+	})
+	shopScenario(t, "of a lesser rule hide no error under its cause", func(s *shop) {
+		s.change(testsite.Routes{"/b": testsite.HTML("<head><div></div><title>All about beans</title></head>")})
+		s.visit()
+		shopMust(audit.Waive(s.Context(), s.store, s.result, "head.closed-early", "harmless", inAWeek()))(s)
+		s.wantList("errors", shopErrors(shopMust(audit.Load(s.Context(), s.store, s.crawl))(s).Causes, nil), "head.tag-outside /b", "link.broken /a")
 	})
 	shopScenario(t, "need a reason and an expiry", func(s *shop) {
 		s.visit()

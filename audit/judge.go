@@ -3,19 +3,36 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
+
+// terms are those on which a finding was made. On others, its absence may show nothing.
+type terms struct {
+	// Reach is equal for crawls that, if complete, meet the same URLs.
+	Reach      string     `json:"reach"`
+	Thresholds Thresholds `json:"thresholds"`
+}
+
+func termsOf(crawl *storage.Crawl, thresholds Thresholds) (terms, error) {
+	options, err := optionsOf(crawl)
+	return terms{reach(crawl, options), thresholds}, err
+}
+
+func reach(crawl *storage.Crawl, o sitewalk.Options) string {
+	return fmt.Sprintf("%s %s %s %q %q %t %t", cmp.Or(crawl.Home, crawl.StartURL), o.Scope, o.UserAgent.Name, o.Include, o.Exclude, o.IgnoreRobots, o.Order == sitewalk.OrderLinksOnly)
+}
 
 // judge says what a crawl and its audit show of a finding from an earlier one. That a finding is
 // missing is not enough: the crawl must have looked.
 type judge struct {
 	*site
 	result *Result
+	terms  terms
 	rules  map[string]*Rule
 	status map[string]RuleResult
 	// found holds the identities of the audit's findings, sorted.
@@ -25,7 +42,10 @@ type judge struct {
 }
 
 func (a *Auditor) newJudge(s *site, result *Result) *judge {
-	j := &judge{site: s, result: result, rules: map[string]*Rule{}, status: map[string]RuleResult{}, found: identities(result), brokenLinks: map[string]bool{}}
+	j := &judge{
+		site: s, result: result, terms: terms{reach(&s.crawl.Crawl, s.options), s.limits}, found: identities(Notice, slices.Concat(result.Causes, result.Waived)),
+		rules: map[string]*Rule{}, status: map[string]RuleResult{}, brokenLinks: map[string]bool{},
+	}
 	for _, record := range s.records {
 		for _, url := range record.Graph.BrokenLinks {
 			j.brokenLinks[url] = true
@@ -40,10 +60,12 @@ func (a *Auditor) newJudge(s *site, result *Result) *judge {
 	return j
 }
 
-func identities(result *Result) (sorted []uint64) {
-	for _, cause := range slices.Concat(result.Causes, result.Waived) {
+func identities(atLeast Severity, causes []Cause) (sorted []uint64) {
+	for _, cause := range causes {
 		for _, h := range cause.hits {
-			sorted = append(sorted, h.identity())
+			if h.note.Severity.AtLeast(atLeast) {
+				sorted = append(sorted, h.identity())
+			}
 		}
 	}
 	slices.Sort(sorted)
@@ -55,105 +77,60 @@ func has(identities []uint64, h hit) bool {
 	return found
 }
 
-// compare marks the result's new findings, and gives it the baseline's resolved ones.
-func (j *judge) compare(baseline *Result) {
-	result, before := j.result, identities(baseline)
-	result.Baseline = baseline.Crawl
-	for i, cause := range result.Causes {
-		for k, h := range cause.hits {
-			cause.hits[k].isNew = !has(before, h)
-		}
-		result.Causes[i] = cause.with(cause.hits)
+// verdictOn returns the judge of findings that were made on some terms. It answers fixed, still there, or
+// unknown with the reason.
+func (j *judge) verdictOn(made terms) func(hit) (FixState, string) {
+	changed, then := map[string]bool{}, made.Thresholds.list()
+	for i, now := range j.terms.Thresholds.list() {
+		changed[now.name] = now.value() != then[i].value()
 	}
-	for _, cause := range baseline.Causes {
-		var gone []hit
-		for _, h := range cause.hits {
-			if state, _ := j.verdict(h); state == FixFixed {
-				gone = append(gone, hit{url: h.url, note: h.note})
-			} else if state == FixUnknown && !j.isEvent(h) {
-				result.Unconfirmed++
-			}
-		}
-		if gone != nil {
-			result.Resolved = append(result.Resolved, cause.with(gone))
-		}
+	whole := j.incomplete() // why the crawl does not show all that the other did
+	if made.Reach != j.terms.Reach {
+		whole = cmp.Or(whole, "this crawl has another start, scope or patterns than the one that found it")
 	}
-	rank(result.Resolved)
+	return func(h hit) (FixState, string) {
+		rule, record := j.rules[h.note.Rule], j.byURL[h.url]
+		switch {
+		case has(j.found, h):
+			return FixStillThere, ""
+		case !j.ran(h.note.Rule):
+			return FixUnknown, "the rule " + h.note.Rule + " was not run"
+		case slices.ContainsFunc(rule.Thresholds, func(name string) bool { return changed[name] }):
+			return FixUnknown, "the rule's thresholds are not those by which it was found"
+		case rule.event:
+			return FixUnknown, "it tells of a change between two crawls, which a third cannot undo"
+		case !rule.Local && whole != "":
+			return FixUnknown, whole
+		case rule.stands != nil && record != nil && rule.stands(j.site, record):
+			return FixStillThere, ""
+		}
+		if reason := cmp.Or(j.doubtRule(h), j.doubtURL(h, whole), j.doubtTarget(rule, h)); reason != "" {
+			return FixUnknown, reason
+		}
+		return j.verdictByTarget(rule, record, j.byURL[h.note.Target])
+	}
 }
 
-func (j *judge) isEvent(h hit) bool {
-	rule := j.rules[h.note.Rule]
-	return rule != nil && rule.event
+func (j *judge) ran(rule string) bool {
+	status := j.status[rule].Status
+	return j.rules[rule] != nil && status != "" && status != RuleOff
 }
 
-// verdict returns fixed, still there, or unknown with the reason.
-func (j *judge) verdict(h hit) (FixState, string) {
-	if has(j.found, h) {
+// verdictByTarget tells a fault that is gone from one that has grown into another rule's: a link to a
+// redirect that is now a chain, or two pages with one title that are now copies.
+func (j *judge) verdictByTarget(rule *Rule, page, target *Record) (FixState, string) {
+	switch {
+	case !page.ok() || target == nil:
+	case rule.pairs && page.Indexable && target.Indexable && page.ContentHash == target.ContentHash:
 		return FixStillThere, ""
-	}
-	rule, record := j.rules[h.note.Rule], j.byURL[h.url]
-	if status := j.status[h.note.Rule].Status; rule == nil || status == "" || status == RuleOff {
-		return FixUnknown, "the rule " + h.note.Rule + " was not run"
-	}
-	if rule.stands != nil && record != nil && (rule.Local || j.crawl.Complete) && rule.stands(j.site, record) {
-		return FixStillThere, ""
-	}
-	if reason := cmp.Or(j.doubtRule(rule, h), j.doubtURL(h), j.doubtTarget(h)); reason != "" {
-		return FixUnknown, reason
+	case rule.cured != nil && !rule.cured(target):
+		outline, err := stored.Fetch(j.ctx, j.contents, page.Blobs.Links, pack.ReadOutline)
+		if err != nil {
+			return FixUnknown, "the links of " + j.short(page.URL) + " could not be loaded: " + err.Error()
+		}
+		if slices.ContainsFunc(outline.Targets, func(t pack.Target) bool { return t.URL == target.URL }) {
+			return FixStillThere, ""
+		}
 	}
 	return FixFixed, ""
-}
-
-func (j *judge) doubtRule(rule *Rule, h hit) string {
-	if rule.event {
-		return "it tells of a change between two crawls, which a third cannot undo"
-	}
-	if !rule.Local && !j.crawl.Complete {
-		return j.incomplete()
-	}
-	for _, unknown := range j.status[rule.ID].Unknown {
-		_, coversURL := slices.BinarySearch(unknown.URLs, h.url)
-		_, coversTarget := slices.BinarySearch(unknown.URLs, h.note.Target)
-		if unknown.URLs == nil || coversURL || coversTarget {
-			return unknown.Reason
-		}
-	}
-	return ""
-}
-
-// doubtURL returns why the crawl does not show how things stand at a finding's URL, or "".
-func (j *judge) doubtURL(h hit) string {
-	record := j.byURL[h.url]
-	switch {
-	case record != nil && record.final != nil && (record.unread() || record.fails() && !j.removed(record) || record.Outcome == storage.OutcomeTooLarge):
-		return fmt.Sprintf("%s was not read: %s", j.short(h.url), cmp.Or(record.final.Detail, Shortfall(record.final.Reason)))
-	case record != nil:
-		return ""
-	case urls.IsWeb(h.url) && strings.HasSuffix(h.url, "/robots.txt") && j.robots[urls.Origin(h.url)] != nil:
-		if file := j.robots[urls.Origin(h.url)]; file.Unreadable {
-			return "robots.txt could not be read: " + file.Detail
-		}
-		return ""
-	case !j.crawl.Complete:
-		return j.incomplete()
-	case h.note.OnPage && len(j.crawl.Hidden) > 0:
-		return j.short(h.url) + " was not reached, and may lie behind a URL that was disallowed or left out"
-	}
-	return "" // Nothing leads to it any more.
-}
-
-// removed reports whether a failing URL has been taken away, rather than being out of order, locked or lost
-// by accident: it answers 404 or 410, and the whole site has stopped linking to it.
-func (j *judge) removed(r *Record) bool {
-	return (r.final.Status == http.StatusNotFound || r.final.Status == http.StatusGone) && j.crawl.Complete && !j.brokenLinks[r.URL]
-}
-
-func (j *judge) doubtTarget(h hit) string {
-	// Each URL that a page names has a record, unless a pattern left it out or the crawl ran out of room.
-	target := j.byURL[h.note.Target]
-	mayLackRecord := slices.Contains(j.crawl.Incomplete, storage.ReasonMaxURLs) || slices.Contains(j.crawl.Hidden, storage.ReasonExcluded)
-	if h.note.Target != "" && (target.unread() || target == nil && mayLackRecord) {
-		return j.short(h.note.Target) + " was not read"
-	}
-	return ""
 }

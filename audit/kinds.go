@@ -2,6 +2,7 @@ package audit
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -39,12 +40,20 @@ func (s *site) classify(page *Page) pageKind {
 		return refreshStub
 	case page.Text == "" && page.Title == "" && len(page.Links)+len(details.Resources)+len(details.Forms)+page.Images+details.Scripts == 0:
 		return emptyPage
-	case details.Scripts > 0 && details.EmptyMount != "" && page.WordCount < s.limits.ShellWords:
+	case details.Scripts > 0 && page.WordCount < s.limits.ShellWords && (details.EmptyMount != "" || isBare(page)):
 		return emptyShell
 	case notFoundWording(page) != "":
 		return softNotFound
 	}
 	return ordinary
+}
+
+// isBare reports whether a page shows at most a word of waiting, so that its whole body is the mount point.
+func isBare(page *Page) bool {
+	const waitingWords = 3
+	details := &page.Details
+	embeds := slices.ContainsFunc(details.Resources, func(r storage.Resource) bool { return r.Kind == "frame" || r.Kind == "media" || r.Kind == "object" })
+	return page.WordCount <= waitingWords && len(page.Links)+len(details.Headings)+len(details.Forms)+page.Images == 0 && !embeds
 }
 
 var (

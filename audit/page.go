@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"net/http"
+	"regexp"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/pack"
@@ -136,6 +137,8 @@ func (s *site) unpack(packed packedPage) (*Page, error) {
 	return page, err
 }
 
+var pageNumber = regexp.MustCompile(`/page/\d+/?$|[?&]paged?=\d+(?:&|$)`)
+
 // learn notes on the records what rules will need of a page once it is gone.
 func (s *site) learn(page *Page) {
 	if !s.minimal() {
@@ -166,6 +169,9 @@ func (s *site) learn(page *Page) {
 		if target := s.byURL[relation.URL]; target != nil {
 			relation.URL = target.URL // The record's copy is in memory anyway.
 			target.referenced = target.referenced || page.judged() || relation.Rel == "canonical" && !page.noindex()
+		}
+		if relation.Rel == "prev" && pageNumber.MatchString(page.URL) {
+			page.continues = true
 		}
 		if relation.Rel == "alternate" {
 			page.translations = append(page.translations, relation.URL)

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -34,6 +35,8 @@ type Pass struct {
 	notes    map[note]*note
 	reported map[uint64]*note
 	unknown  []Unknown
+	// doubted are the targets of links that it has called unknown.
+	doubted map[string]bool
 }
 
 // Fault is what a rule reports. The audit makes a [Finding] of it.
@@ -44,10 +47,11 @@ type Fault struct {
 	Evidence string
 	// Target is the other URL of the site on whose answer the fault depends, if any.
 	Target string
-	// Subject tells apart the rule's faults at one URL, and is part of a finding's identity.
-	// Default: Target.
+	// Subject tells apart the rule's faults at one URL, and is part of a finding's identity, so it
+	// should hold nothing that changes while the fault stays. Default: Target.
 	Subject string
-	// Cause is any text that is equal for the faults that one edit fixes. Default: one cause for them all.
+	// Cause is any text that is equal for the faults that one edit fixes. Default: one cause for them
+	// all, whose ID is the rule's. So give it for all of a rule's faults or for none.
 	Cause string
 	// Severity, if set, replaces the rule's.
 	Severity Severity
@@ -78,7 +82,12 @@ func (p *Pass) Record(url string) *Record { return p.byURL[url] }
 func (p *Pass) Records() iter.Seq[*Record] { return slices.Values(p.records) }
 
 // EachPage has visit called with every ok page, in order of URL. It must neither change nor keep the page.
-func (p *Pass) EachPage(visit func(*Page)) { p.eachPage = append(p.eachPage, visit) }
+// Only Check itself can ask, as the pages are read once.
+func (p *Pass) EachPage(visit func(*Page)) {
+	if p.eachPage = append(p.eachPage, visit); p.reading {
+		p.Fail(errors.New("it asked for pages after its Check had returned"))
+	}
+}
 
 // EachIndexable is [Pass.EachPage] for the pages whose content is worth judging. That leaves out those
 // that are not indexable, and those with a fault that explains all others: empty pages, soft 404s,
@@ -95,7 +104,8 @@ func (p *Pass) EachIndexable(visit func(*Page)) {
 // Finally has finish called once every page has been shown.
 func (p *Pass) Finally(finish func()) { p.finally = append(p.finally, finish) }
 
-// Report adds a finding. One that repeats an earlier one's URL, Subject and Message is dropped.
+// Report adds a finding. One with an earlier one's URL and Subject is the same finding, and is dropped.
+// Two different messages at one URL need a Subject each, or the audit fails.
 func (p *Pass) Report(fault Fault) {
 	n := note{
 		Rule: p.rule.ID, Severity: cmp.Or(fault.Severity, p.rule.Severity), Subject: words.Storable(cmp.Or(fault.Subject, fault.Target)),
@@ -109,11 +119,11 @@ func (p *Pass) Report(fault Fault) {
 	if record := p.byURL[h.url]; record != nil {
 		h.url, n.OnPage = record.URL, record.Outcome == storage.OutcomeOK
 	}
-	if earlier := p.reported[h.identity()]; earlier != nil && earlier.Message != n.Message {
-		n.Subject += "\x00" + n.Message
-	}
 	identity := h.identity()
-	if p.reported[identity] != nil {
+	if earlier := p.reported[identity]; earlier != nil {
+		if n.Subject == "" && earlier.Message != n.Message {
+			p.Fail(fmt.Errorf("its faults %q and %q at %s need a Subject to tell them apart", earlier.Message, n.Message, h.url))
+		}
 		return
 	}
 	if shared := p.notes[n]; shared != nil {

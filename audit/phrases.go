@@ -3,37 +3,12 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
-
-// Shortfall says in words why a crawl is incomplete, such as "it reached the page limit".
-func Shortfall(reason storage.Reason) string {
-	return cmp.Or(map[storage.Reason]string{
-		storage.ReasonMaxPages:          "it reached the page limit",
-		storage.ReasonMaxDepth:          "some pages lie past the depth limit",
-		storage.ReasonMaxURLs:           "it found more URLs than it keeps track of",
-		storage.ReasonMaxHosts:          "the site has too many subdomains",
-		storage.ReasonMaxLinks:          "some pages have too many links to keep",
-		storage.ReasonMaxSitemaps:       "there are too many sitemaps to read",
-		storage.ReasonMaxQueryVariants:  "a path has too many combinations of parameters",
-		storage.ReasonMaxBytes:          "some pages are too large to read",
-		storage.ReasonSecretInURL:       "some URLs have a secret in them",
-		storage.ReasonCrawlDelay:        "robots.txt asks for too long a Crawl-delay",
-		storage.ReasonCancelled:         "it was cancelled",
-		storage.ReasonThrottled:         "the server throttled the crawler",
-		storage.ReasonChallenge:         "a firewall challenged the crawler",
-		storage.ReasonHostGivenUp:       "a host kept refusing and was given up on",
-		storage.ReasonRobotsUnreadable:  "a robots.txt could not be read",
-		storage.ReasonSitemapUnreadable: "a sitemap could not be read",
-		storage.ReasonPrivateAddress:    "a host has a private address",
-		storage.ReasonUnauthorized:      "some URLs were not authorised",
-		storage.ReasonURLList:           "it read only the listed URLs",
-	}[reason], strings.ReplaceAll(string(reason), "_", " "))
-}
 
 // incomplete says why the crawl does not show the whole site, or is empty if it does.
 func (s *site) incomplete() string {
@@ -43,11 +18,11 @@ func (s *site) incomplete() string {
 	case s.crawl.Complete:
 		return ""
 	}
-	var reasons []string
+	var shortfalls []string
 	for _, reason := range s.crawl.Incomplete {
-		reasons = append(reasons, Shortfall(reason))
+		shortfalls = append(shortfalls, reasons.Shortfall(reason))
 	}
-	return "the crawl is incomplete: " + words.List(reasons)
+	return "the crawl is incomplete: " + words.List(shortfalls)
 }
 
 // short returns a URL as a message names it.

@@ -3,8 +3,6 @@ package audit
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -22,7 +20,7 @@ import (
 type RecheckOptions struct {
 	// IDs are the fixes to check. Default: all of the site's.
 	IDs []string
-	// MaxPages is how many of one fix's pages to read, beside the URLs that they concern; or
+	// MaxPages is how many of one fix's pages to read, and how many of the other URLs that they concern; or
 	// sitewalk.NoLimit. If it has more and these are mended, it is unknown. Default: 20.
 	MaxPages int
 	// Wiring should be the crawl's: a recheck needs the same transport, secrets and extractors.
@@ -33,14 +31,15 @@ const defaultRecheckPages = 20
 
 // Recheck fetches the URLs that fixes concern and nothing else, marks the fixes and returns them. It
 // goes by the options of a crawl and by the thresholds of its audit, so it keeps that crawl's
-// pace and obeys robots.txt, and it stores no page. A fix whose rule is not [Rule.Local] is unknown.
+// pace and its regard for robots.txt, and it stores no page. A fix whose rule is not [Rule.Local] is
+// returned as unknown, and stays as it is in the store.
 //
 // It takes the site's lease, and so returns [storage.ErrLeased] while a crawl is running.
 func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options RecheckOptions) (fixes []Fix, err error) {
 	if options.MaxPages = cmp.Or(options.MaxPages, defaultRecheckPages); options.MaxPages < sitewalk.NoLimit {
 		return nil, fmt.Errorf("%w option MaxPages: %d is negative", sitewalk.ErrInvalid, options.MaxPages)
 	}
-	r := recheck{Auditor: Auditor{store: a.store, options: a.options}, crawl: crawl, maxPages: options.MaxPages, planned: map[string]bool{}}
+	r := recheck{Auditor: Auditor{store: a.store, options: Options{Thresholds: a.options.Thresholds}}, crawl: crawl, maxPages: options.MaxPages, planned: map[string]bool{}}
 	if last, err := load(ctx, a.store, crawl); err != nil {
 		return nil, err
 	} else if last != nil {
@@ -56,14 +55,27 @@ func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options Rec
 			return nil, err
 		}
 	}
-	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, hits []hit) []hit {
-		if !slices.ContainsFunc(hits, r.canJudge) && fix.State == FixFixed {
-			return hits // Nothing was learned to set against the crawl that saw it fixed.
+	if r.judge != nil {
+		r.judge.ctx = ctx // The lease's has ended.
+	}
+	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, known fixFindings) bool {
+		if r.judge == nil || !slices.ContainsFunc(slices.Concat(known.pending, known.mended), r.canJudge) {
+			// Nothing was learned, so what the last crawl said stays in the store.
+			if fix.State != FixFixed {
+				fix.State, fix.Detail = FixUnknown, reasonFullCrawl
+			}
+			return false
+		}
+		if started.Before(fix.SeenAt) {
+			return false
 		}
 		fix.SeenAt, fix.CheckedAt, fix.Crawl = started, journal.Now(), 0
-		return fix.settle(hits, nil, r.verdicts(hits, fix.State == FixFixed))
+		r.settle(fix, known)
+		return true
 	})
 }
+
+const reasonFullCrawl = "only a full crawl can tell"
 
 // recheck is one call of Recheck. Its Auditor has just the rules concerned that are local.
 type recheck struct {
@@ -78,6 +90,7 @@ type recheck struct {
 // plan returns the fixes to check, and notes their rules and URLs.
 func (r *recheck) plan(ctx context.Context, rules []Rule, ids []string) ([]Fix, error) {
 	fixes := []Fix{}
+	r.rules = slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return !slices.Contains(hollowRules(), rule.ID) })
 	for fix, err := range stored.Values[storedFix](ctx, r.store, r.crawl.Site, fixPrefix) {
 		if err != nil {
 			return nil, err
@@ -85,17 +98,20 @@ func (r *recheck) plan(ctx context.Context, rules []Rule, ids []string) ([]Fix, 
 		if len(ids) > 0 && !slices.Contains(ids, fix.ID) {
 			continue
 		}
-		hits, err := fix.hits()
+		known, err := fix.findings()
 		if err != nil {
 			return nil, err
 		}
-		pages := map[string]bool{}
-		for _, h := range hits {
+		pages, targets := map[string]bool{}, map[string]bool{}
+		fits := func(urls map[string]bool, url string) bool { return url == "" || urls[url] || len(urls) != r.maxPages }
+		for _, h := range slices.Concat(known.pending, known.mended) {
 			if i := slices.IndexFunc(rules, func(rule Rule) bool { return rule.ID == h.note.Rule }); i >= 0 && rules[i].Local && !r.canJudge(h) {
 				r.rules = append(r.rules, rules[i])
 			}
-			if r.canJudge(h) && (pages[h.url] || len(pages) != r.maxPages) {
-				pages[h.url] = true
+			if r.canJudge(h) && fits(pages, h.url) && fits(targets, h.note.Target) {
+				if pages[h.url] = true; h.note.Target != "" {
+					targets[h.note.Target] = true
+				}
 				r.want(h.url)
 				r.want(h.note.Target)
 			}
@@ -126,11 +142,11 @@ func (r *recheck) want(url string) {
 
 // fetch crawls the list into memory, and audits it.
 func (r *recheck) fetch(ctx context.Context, wiring sitewalk.Wiring) error {
-	scope := site{crawl: r.crawl}
-	if err := json.Unmarshal(r.crawl.Options, &scope.options); err != nil {
-		return fmt.Errorf("the options of crawl %d: %w", r.crawl.ID, err)
+	options, err := optionsOf(&r.crawl.Crawl)
+	if err != nil {
+		return err
 	}
-	options := scope.options
+	scope := site{crawl: r.crawl, options: options}
 	options.URLs = slices.DeleteFunc(r.list, func(url string) bool { return !urls.IsWeb(url) || !scope.inScope(url) })
 	if len(options.URLs) == 0 {
 		return nil // Or it would crawl the whole site.
@@ -142,38 +158,46 @@ func (r *recheck) fetch(ctx context.Context, wiring sitewalk.Wiring) error {
 		return err
 	}
 	crawl, err := crawler.With(wiring).CrawlAs(ctx, r.crawl.Site, r.crawl.StartURL)
-	if err != nil && !errors.Is(err, sitewalk.ErrStartFailed) {
+	if err != nil {
 		return err
 	}
-	result, s, err := r.run(ctx, scratch, crawl, nil)
+	s, err := openSite(ctx, scratch, crawl, r.options.Thresholds)
+	if err != nil {
+		return err
+	}
+	s.home, s.rechecking = cmp.Or(r.crawl.Home, s.home), true // A list has no homepage of its own.
+	result, err := r.run(s)
 	if err == nil {
 		r.judge = r.newJudge(s, result)
 	}
 	return err
 }
 
-// verdicts returns the judge of one fix's findings. If the fix was fixed, those that were not
-// read again are taken to have stayed so.
-func (r *recheck) verdicts(hits []hit, wasFixed bool) func(hit) (FixState, string) {
-	return func(h hit) (FixState, string) {
-		state, reason := FixUnknown, "only a full crawl can tell"
-		switch {
-		case !r.canJudge(h) || r.judge == nil:
-		case r.isCured(h):
-			return FixFixed, ""
-		case r.planned[h.url] && (h.note.Target == "" || r.planned[h.note.Target]):
-			return r.judge.verdict(h)
-		default:
-			reason = fmt.Sprintf("the pages that were read again are mended, but only a full crawl can tell for all of its %s", words.Plural(len(hits), "finding"))
-		}
-		if wasFixed {
-			return FixFixed, ""
-		}
-		return state, reason
+// settle marks one fix. A finding that was mended, and was not read again, is taken to have stayed so.
+func (r *recheck) settle(fix *storedFix, known fixFindings) {
+	hits, mended, verdict := slices.Concat(known.pending, known.mended), identities(Notice, []Cause{{hits: known.mended}}), r.judge.verdictOn(fix.Terms)
+	own := map[string]bool{}
+	for _, h := range hits {
+		own[h.url] = true
 	}
+	// Other URLs were read only as targets or for other fixes, and out of their setting.
+	now := slices.DeleteFunc(hitsOf(r.judge.result.only(fix.ID)), func(h hit) bool { return !own[h.url] })
+	fix.settle(hits, now, func(h hit) (FixState, string) {
+		switch canJudge := r.canJudge(h); {
+		case canJudge && r.isCured(h):
+			return FixFixed, ""
+		case canJudge && r.planned[h.url] && (h.note.Target == "" || r.planned[h.note.Target]):
+			return verdict(h)
+		case has(mended, h):
+			return FixFixed, ""
+		case canJudge:
+			return FixUnknown, fmt.Sprintf("the pages that were read again are mended, but %s for all of its %s", reasonFullCrawl, words.Plural(len(known.pending), "finding"))
+		}
+		return FixUnknown, reasonFullCrawl
+	})
 }
 
 func (r *recheck) isCured(h hit) bool {
 	cured, target := r.judge.rules[h.note.Rule].cured, r.judge.byURL[h.note.Target]
-	return cured != nil && target != nil && cured(target)
+	return cured != nil && target != nil && cured(target) && r.judge.hollow(target) == ""
 }

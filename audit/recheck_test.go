@@ -65,9 +65,39 @@ func TestRecheck(t *testing.T) {
 		s.open("graph.orphan")
 		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixUnknown, "only a full crawl")
 		s.wantRequests()
+		s.wantFix(shopMust(audit.Fixes(s.Context(), s.store, s.crawl.Site))(s), audit.FixOpen, "")
 		s.change(testsite.Routes{"/a": shopPage("All about apples", "/alone")})
 		s.wantFix(s.visit(), audit.FixFixed, "")
 		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixFixed, "")
+	})
+	shopScenario(t, "sees a fault that was mended and is back", func(s *shop) {
+		s.visit()
+		s.open("link.broken")
+		s.change(testsite.Routes{"/a": shopPage("All about apples", "/")})
+		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixStillThere, "at "+shopURL+"/b")
+		s.change(testsite.Routes{"/a": shopPage("All about apples", "/gone"), "/b": shopPage("", "/")})
+		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixStillThere, "at "+shopURL+"/a")
+	})
+	shopScenario(t, "knows the homepage behind a redirect", func(s *shop) {
+		s.change(testsite.Routes{"/": testsite.Redirect("/a")})
+		s.visit()
+		s.open("schema.absent")
+		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixStillThere, "/a")
+	})
+	shopScenario(t, "does not take a blank target for a mended one", func(s *shop) {
+		s.visit()
+		s.open("link.broken")
+		s.change(testsite.Routes{"/gone": testsite.HTML("")})
+		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixUnknown, "http.empty")
+	})
+	shopScenario(t, "reads only a few of a page's many targets", func(s *shop) {
+		s.change(testsite.Routes{"/a": shopPage("All about apples", testsite.Paths(50)...), "/b": shopPage("", "/")})
+		s.visit()
+		s.open("link.broken")
+		s.wantFix(s.recheck(audit.RecheckOptions{MaxPages: 2}), audit.FixStillThere, "/a")
+		if requests := len(s.site.Log()); requests != 4 {
+			s.Errorf("it made %d requests", requests)
+		}
 	})
 	shopScenario(t, "reads robots.txt again", func(s *shop) {
 		s.change(testsite.Routes{"/robots.txt": testsite.Text("User-agent: *\nDisalow /a /b")})

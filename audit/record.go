@@ -9,6 +9,7 @@ import (
 )
 
 // Record is what a crawl knows of one URL, less its headers and bulky parts. Its Graph is never nil.
+// All rules share it, so it must not be changed.
 type Record struct {
 	URL string
 	// Page is shared by URLs that were not requested for the same reason, of which there can be
@@ -29,6 +30,8 @@ type Record struct {
 	follower                 *Record
 	reached, hop, referenced bool // by a link; by another URL's redirects; by a canonical, hreflang, next or prev
 	kind                     pageKind
+	// continues is true for the second or a later page of a list.
+	continues bool
 	// translations are the URLs that its hreflang names.
 	translations []string
 	// canonicalCause is the cause of a canonical that is plainly a mistake.

@@ -22,11 +22,14 @@ type Result struct {
 	// Baseline is the ID of the crawl whose audit this one is compared with, or 0.
 	Baseline int64 `json:"baseline,omitempty"`
 	// Resolved holds the baseline's findings that are shown to be gone. Unconfirmed counts those that
-	// are missing for all this crawl can tell, since it did not read their page or run their rule.
+	// are missing, but that this crawl cannot vouch for, as when it did not read their page.
 	Resolved    []Cause `json:"resolved,omitempty"`
 	Unconfirmed int     `json:"unconfirmed,omitempty"`
 	// Rules has every rule, in the order of [Rules], and then the caller's.
 	Rules []RuleResult `json:"rules"`
+
+	// unseen are the earlier findings that a later crawl may yet see, and should not then call new.
+	unseen []Cause
 }
 
 // RuleResult is what became of one rule. It repeats the rule's words, so that a stored result can
@@ -87,6 +90,11 @@ func (r *Result) Rule(id string) RuleResult {
 // many of those are new. Without a baseline to excuse them, all count as new.
 func (r *Result) Count(atLeast Severity) (all, fresh int) {
 	for _, cause := range r.Causes {
+		if cause.hits == nil && cause.Severity.AtLeast(atLeast) { // From JSON. Too many is safer than none.
+			if all, fresh = all+cause.Count, fresh+cause.New; r.Baseline == 0 {
+				fresh = all
+			}
+		}
 		for _, h := range cause.hits {
 			if !h.note.Severity.AtLeast(atLeast) {
 				continue

@@ -47,6 +47,17 @@ func (p *Pass) doubtIfKeptOut(r *Record) {
 	}
 }
 
+// needsRobots makes the rule unknown where a robots.txt could not be read: for the site, if it is the homepage's.
+func (p *Pass) needsRobots() {
+	for _, file := range p.crawl.Robots {
+		if file.Unreadable && urls.Origin(file.URL) == urls.Origin(p.home) {
+			p.Unknown("robots.txt could not be read")
+		} else if file.Unreadable {
+			p.Unknown("the robots.txt of another host could not be read", file.URL)
+		}
+	}
+}
+
 // distinctRobots returns the files that have text, the homepage's first. Twins that serve the same text count once.
 func (s *site) distinctRobots() (files []*robotsFile) {
 	seen := map[storage.Hash]bool{"": true}

@@ -54,8 +54,10 @@ type Rule struct {
 	// stands, if set, reports whether the fault is still at a URL where the rule no longer
 	// fires. Another rule may have taken it over, or it may have stopped being news.
 	stands func(*site, *Record) bool
-	// cured, if set, reports whether a Target's answer ends every finding about it.
+	// cured, if set, makes the fault that of linking to Target, and reports whether its answer ends it on every page.
 	cured func(*Record) bool
+	// pairs is true if Target is another page that the finding's is too like.
+	pairs bool
 	// event is true if the rule tells of a change, which the next crawl cannot show to be undone.
 	event bool
 }

@@ -44,7 +44,7 @@ func aiRules() []Rule {
 		Check: checkBylines,
 	}, {
 		ID: "ai.empty-shell", Severity: Error, Title: "Pages that are empty without JavaScript", Local: true,
-		When:  "An indexable page has under {shell_words} words as served, beside scripts and an empty mount point.",
+		When:  "An indexable page has under {shell_words} words as served, beside scripts and an empty mount point or nothing else.",
 		Why:   "Most AI crawlers run no JavaScript, and see nothing.",
 		Fix:   "Render the content on the server, or when the site is built.",
 		Check: checkShells,
@@ -56,28 +56,32 @@ func botsFor(purpose aibots.Purpose) []aibots.Bot {
 }
 
 func checkSearchBots(p *Pass) {
+	p.needsRobots()
 	bots := botsFor(aibots.Search)
 	p.EachPage(func(page *Page) {
 		file := p.robotsFor(page.URL)
 		if len(file.text) == 0 || !page.Indexable || p.blocksAll(file) {
 			return
 		}
-		var verdicts []sitewalk.RobotsVerdict
-		blocked := map[sitewalk.RobotsLine][]string{}
+		// A finding goes by the text of the line, so that it stays the same while any crawler is kept out by it.
+		blocked, cited := map[string][]string{}, map[string][]sitewalk.RobotsVerdict{}
 		for _, bot := range bots {
 			verdict := bot.Check(file.Robots, page.URL)
-			// What only "*" disallows was read against robots.txt, and is index.blocked's.
+			// What is disallowed for this crawler too was read against robots.txt, and is index.blocked's.
 			if verdict.Allowed || p.options.IgnoreRobots && verdict.Line == file.Check(p.options.UserAgent.Name, page.URL).Line {
 				continue
 			}
-			if blocked[verdict.Line] == nil {
-				verdicts = append(verdicts, verdict)
+			rule := verdict.Line.Text
+			if blocked[rule] = append(blocked[rule], bot.Token); !slices.ContainsFunc(cited[rule], func(v sitewalk.RobotsVerdict) bool { return v.Line == verdict.Line }) {
+				cited[rule] = append(cited[rule], verdict)
 			}
-			blocked[verdict.Line] = append(blocked[verdict.Line], bot.Token)
 		}
-		for _, verdict := range verdicts {
-			names := words.List(blocked[verdict.Line])
-			p.Report(Fault{URL: page.URL, Message: fmt.Sprintf("Is disallowed for %s by %s", names, file.cite(p.site, verdict.Line)), Evidence: verdict.Advice(), Subject: names, Cause: file.key(verdict.Line) + " " + names})
+		for rule, verdicts := range cited {
+			message := fmt.Sprintf("Is disallowed for %s by %s", words.List(blocked[rule]), file.cite(p.site, verdicts[0].Line))
+			for _, verdict := range verdicts[1:] {
+				message += fmt.Sprintf(" and line %d", verdict.Line.Number)
+			}
+			p.Report(Fault{URL: page.URL, Message: message, Evidence: verdicts[0].Advice(), Subject: rule, Cause: file.key(verdicts[0].Line)})
 		}
 	})
 }
@@ -95,6 +99,7 @@ func admission(file *robotsFile, bots []aibots.Bot, path string) (allowed, block
 }
 
 func checkTrainingPolicy(p *Pass) {
+	p.needsRobots()
 	file := p.robotsFor(p.home)
 	if allowed, blocked := admission(file, botsFor(aibots.Training), urls.RequestURI(p.home)); allowed != nil && blocked != nil {
 		p.Report(Fault{
@@ -105,6 +110,7 @@ func checkTrainingPolicy(p *Pass) {
 }
 
 func checkContentSignals(p *Pass) {
+	p.needsRobots()
 	for _, file := range p.distinctRobots() {
 		for _, signal := range file.ContentSignals {
 			_, value, _ := strings.Cut(signal.Text, ":")
@@ -126,7 +132,7 @@ func contradicts(file *robotsFile, signal sitewalk.RobotsSignal, path, wish stri
 	purpose := map[string]aibots.Purpose{"search": aibots.Search, "ai-input": aibots.User, "ai-train": aibots.Training}[use]
 	bots := slices.DeleteFunc(botsFor(purpose), func(bot aibots.Bot) bool { return !signal.Addresses(bot.Token) })
 	allowed, blocked := admission(file, bots, path)
-	invited, _ := admission(file, slices.DeleteFunc(bots, func(bot aibots.Bot) bool { return !bot.NamedIn(file.Robots) }), path)
+	invited, _ := admission(file, slices.DeleteFunc(bots, func(bot aibots.Bot) bool { return bot.Group(file.Robots) == "*" }), path)
 	switch {
 	case answer == "yes" && blocked != nil:
 		return "the rules disallow " + words.List(blocked)
@@ -169,7 +175,11 @@ func checkBylines(p *Pass) {
 func checkShells(p *Pass) {
 	p.EachPage(func(page *Page) {
 		if page.kind == emptyShell && page.Indexable {
-			evidence := fmt.Sprintf("%s, %s and an empty %s", words.Plural(page.WordCount, "word"), words.Plural(page.Details.Scripts, "script"), quote(page.Details.EmptyMount))
+			mount := "nothing else"
+			if page.Details.EmptyMount != "" {
+				mount = "an empty " + quote(page.Details.EmptyMount)
+			}
+			evidence := fmt.Sprintf("%s, %s and %s", words.Plural(page.WordCount, "word"), words.Plural(page.Details.Scripts, "script"), mount)
 			p.Report(Fault{URL: page.URL, Message: "Has almost no text until JavaScript runs", Evidence: evidence})
 		}
 	})

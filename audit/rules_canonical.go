@@ -132,7 +132,7 @@ func (s *site) judgeCanonical(page *Page) canonicalVerdict {
 	switch {
 	case len(named) > 1 && !page.noindex():
 		return canonicalVerdict{"canonical.conflict", Fault{Message: fmt.Sprintf("Declares %d different canonicals", len(named)), Evidence: joined(written...)}}
-	case !page.canonicalized():
+	case !page.canonicalized() || page.noindex() && strings.Contains(page.URL, "?replytocom="): // WordPress gives its reply links both.
 		return canonicalVerdict{}
 	case page.noindex():
 		return canonicalVerdict{"canonical.with-noindex", Fault{Message: "Names another URL as its canonical, and is also noindex", Evidence: "its canonical is " + s.short(page.Canonical)}}
@@ -154,7 +154,11 @@ func (s *site) judgeCanonicalTarget(page *Page) canonicalVerdict {
 	if kind, particulars := s.flaw(target); kind != "" {
 		rule := cmp.Or(map[flaw]string{flawRedirects: "canonical.to-redirect", flawCanonicalized: "canonical.chain"}[kind], "canonical.bad-target")
 		message := fmt.Sprintf("Its canonical is %s, which %s", s.short(url), particulars)
-		return canonicalVerdict{rule, Fault{Message: message, Target: url, Cause: url, partOf: s.widerCause(target, kind)}}
+		fault := Fault{Message: message, Target: url, Cause: url, partOf: s.widerCause(target, kind)}
+		if kind == flawRedirects && target.final == page.Record { // A template does this to every page.
+			fault.Message, fault.Evidence, fault.Cause, fault.partOf = "Its canonical redirects back to the page itself", evidence, "back", ""
+		}
+		return canonicalVerdict{rule, fault}
 	}
 	isCopy := target.ok() && (target.ContentHash == page.ContentHash || page.Graph.DuplicateGroup != 0 && target.Graph.DuplicateGroup == page.Graph.DuplicateGroup)
 	if urls.RequestURI(url) == "/" && s.inScope(url) && !isCopy && variantKey(page.URL) != variantKey(url) && page.URL != s.home {
@@ -163,7 +167,7 @@ func (s *site) judgeCanonicalTarget(page *Page) canonicalVerdict {
 	if s.isUnlinkedCanonical(target) {
 		return canonicalVerdict{}
 	}
-	fault := Fault{Message: "Names another URL as its canonical", Evidence: evidence}
+	fault := Fault{Message: "Names another URL as its canonical", Evidence: evidence, Cause: "on the site"}
 	if !s.inScope(url) {
 		fault.Message, fault.Cause = "Names a URL on "+urls.Host(url)+" as its canonical", urls.Host(url)
 	}

@@ -52,7 +52,7 @@ func canonicalFixtures() fixtures {
 		},
 		"canonical.to-redirect": {
 			trip("onwards", "/old, which redirects to /b", onA(defersTo("/old")), moved("/old", "/b")),
-			trip("back to the page", "/a/, which redirects to /a", onA(defersTo("/a/")), moved("/a/", "/a")),
+			trip("back to the page", "redirects back to the page itself", onA(defersTo("/a/")), moved("/a/", "/a")),
 			miss("where the redirect ends", onA(defersTo("/b")), moved("/old", "/b")).also("canonical.elsewhere", "/a"),
 		},
 		"canonical.chain": {

@@ -9,15 +9,16 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 func changeRules() []Rule {
 	return []Rule{{
 		ID: "change.indexability", Severity: Error, Title: "Pages that are no longer indexable", Local: true, Minimal: true,
-		When:  "A page was indexable in the crawl before, and now fails, is noindex, is disallowed or has another canonical. A redirect is taken to be meant.",
+		When:  "A page was indexable in the crawl before, and now fails, is not HTML, is noindex, is disallowed or has another canonical. A redirect is taken to be meant.",
 		Why:   "It is about to drop out of search.",
 		Fix:   "Undo the change, unless it was meant.",
-		Check: checkIndexability, stands: func(s *site, r *Record) bool { return s.lostIndexability(r) != "" },
+		Check: checkIndexability, stands: func(s *site, r *Record) bool { return s.lostIndexability(r) != "" || isNoLongerHTML(r) },
 	}, {
 		ID: "change.robots", Severity: Warning, Title: "robots.txt changed", Minimal: true,
 		When:  "A robots.txt differs from that of the crawl before, other than in comments and blank lines.",
@@ -42,6 +43,10 @@ func (p *Pass) needsPrevious() bool {
 	return p.previous != nil
 }
 
+const flawNotHTML flaw = "is not sent as HTML"
+
+func isNoLongerHTML(r *Record) bool { return r != nil && r.Outcome == storage.OutcomeNotHTML }
+
 func (s *site) lostIndexability(r *Record) flaw {
 	if kind, _ := s.flaw(r); kind != flawRedirects {
 		return kind
@@ -51,7 +56,7 @@ func (s *site) lostIndexability(r *Record) flaw {
 
 func checkIndexability(p *Pass) {
 	// A recheck has no crawl before it. It asks only whether the page is indexable again.
-	if p.listed() && p.previous == nil || !p.needsPrevious() {
+	if p.rechecking || !p.needsPrevious() {
 		return
 	}
 	p.Finally(func() {
@@ -61,13 +66,19 @@ func checkIndexability(p *Pass) {
 			if !before.Indexable {
 				continue
 			}
+			if r == nil && !p.crawl.Complete || r.unread() && !r.final.disallowed() {
+				p.Unknown(reasonNotRead, before.URL)
+			}
 			kind, particulars := p.knownFlaw(r)
+			if isNoLongerHTML(r) {
+				kind, particulars = flawNotHTML, "is "+r.Detail
+			}
 			if kind == "" || kind == flawRedirects {
 				continue
 			}
 			fault := Fault{URL: r.URL, Message: "Was indexable in the last crawl, and now " + string(kind), Evidence: p.short(r.URL) + " " + particulars}
 			if fault.Cause, fault.partOf = p.flawCause(r, kind); fault.partOf == "" && kind == flawFails && r.linkers > 0 {
-				fault.Cause, fault.partOf = r.URL, causeID("link.broken", r.URL)
+				fault.Cause, fault.partOf = r.URL, causeID("link.broken", steady(r.URL))
 			}
 			p.Report(fault)
 		}
@@ -78,6 +89,7 @@ func checkRobotsChange(p *Pass) {
 	if !p.needsPrevious() {
 		return
 	}
+	p.needsRobots()
 	seen := map[string]bool{}
 	for _, before := range p.previous.Robots {
 		now := p.robotsFor(before.URL)

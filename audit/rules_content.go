@@ -20,19 +20,19 @@ func contentRules() []Rule {
 		When:  "Indexable pages have the same content, byte for byte.",
 		Why:   "Engines index one of them, perhaps not the one you would choose, and links are split between them.",
 		Fix:   "Redirect the copies to one URL, or have them name it as their canonical.",
-		Check: checkCopies,
+		Check: checkCopies, pairs: true,
 	}, {
 		ID: "content.near-duplicate", Severity: Warning, Title: "Near-duplicates",
 		When:  "Indexable pages have at least 90% of their text in common, and are not each other's translations by hreflang.",
 		Why:   "They compete for the same searches, and engines may index just one.",
 		Fix:   "Merge them, name one as the canonical, or give each more that is its own.",
-		Check: checkNearDuplicates,
+		Check: checkNearDuplicates, pairs: true,
 	}, {
 		ID: "content.url-variant", Severity: Warning, Title: "One page under several URLs", Minimal: true,
 		When:  "The same page is indexable under URLs that differ only in scheme, www, case, slashes, an index file's name or the query.",
 		Why:   "Engines see separate pages, and links are split between them.",
 		Fix:   "Link to one form, and redirect the others to it.",
-		Check: checkCopies,
+		Check: checkCopies, pairs: true,
 	}, {
 		ID: "content.thin", Severity: Notice, Title: "Thin pages", Local: true,
 		When:  "An indexable page has under {thin_words} words outside its navigation.",
@@ -88,7 +88,7 @@ func (p *Pass) reportSet(set copySet, message, likeness string) {
 	key, pattern := set.explain()
 	message = cmp.Or(pattern, message)
 	for _, r := range set.pages {
-		p.Report(Fault{URL: r.URL, Message: message, Evidence: likeness + p.others(set.pages, r), Cause: key})
+		p.Report(Fault{URL: r.URL, Message: message, Evidence: likeness + p.others(set.pages, r), Target: twin(set.pages, r), Subject: "shared", Cause: key})
 	}
 }
 

@@ -150,11 +150,23 @@ func checkReturnLinks(p *Pass) {
 				continue
 			}
 			// If it names a URL that leads here, its entry is at fault, and that is a bad target.
-			if !slices.ContainsFunc(target.translations, func(url string) bool { return p.byURL[url].leadsTo(r) }) {
+			if p.noneLeadsTo(target.translations, r) {
 				p.Report(Fault{URL: r.URL, Message: "Its hreflang names " + p.short(url) + ", which does not name it back", Target: url, Cause: url})
 			}
 		}
 	})
+}
+
+// noneLeadsTo reports whether it is sure that none of some URLs leads to a page. One that was not read might.
+func (p *Pass) noneLeadsTo(named []string, page *Record) bool {
+	if slices.ContainsFunc(named, func(url string) bool { return p.byURL[url].leadsTo(page) }) {
+		return false
+	}
+	if p.listed() && slices.ContainsFunc(named, func(url string) bool { return p.byURL[url] == nil && p.inScope(url) }) {
+		p.Unknown(reasonNotRead, page.URL)
+		return false
+	}
+	return true
 }
 
 func checkHreflangConflicts(p *Pass, page *Page, alternates []storage.Relation) {
@@ -168,7 +180,7 @@ func checkHreflangConflicts(p *Pass, page *Page, alternates []storage.Relation) 
 			p.Report(Fault{URL: page.URL, Message: "The hreflang " + quote(code) + " has several URLs", Evidence: p.short(other) + " and " + p.short(url), Subject: code, Cause: code})
 		}
 		if other, known := byURL[url]; known && code != defaultCode && primaryLanguage(other) != primaryLanguage(code) {
-			p.Report(Fault{URL: page.URL, Message: "One URL has several hreflang languages", Evidence: fmt.Sprintf("%s is both %s and %s", p.short(url), other, code), Subject: url})
+			p.Report(Fault{URL: page.URL, Message: "One URL has several hreflang languages", Evidence: fmt.Sprintf("%s is both %s and %s", p.short(url), other, code), Subject: url, Cause: "languages"})
 		}
 		if byCode[code] = url; code != defaultCode {
 			byURL[url] = code
@@ -176,8 +188,8 @@ func checkHreflangConflicts(p *Pass, page *Page, alternates []storage.Relation) 
 	}
 }
 
-func checkHreflangSelf(p *Pass, page *Page, alternates []storage.Relation) {
-	if !slices.ContainsFunc(alternates, func(alternate storage.Relation) bool { return p.byURL[alternate.URL].leadsTo(page.Record) }) {
+func checkHreflangSelf(p *Pass, page *Page, _ []storage.Relation) {
+	if p.noneLeadsTo(page.translations, page.Record) {
 		p.Report(Fault{URL: page.URL, Message: "Its hreflang entries leave out the page itself"})
 	}
 }

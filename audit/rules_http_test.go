@@ -184,6 +184,7 @@ func redirectFixtures() fixtures {
 			miss("inside noscript", onA(head(`<noscript><meta http-equiv=refresh content="0;url=/b"></noscript>`))),
 		},
 		"redirect.slash-or-case": {
+			trip("one habit", "which redirects to /b", onA(linksTo("/b/")), page("/b", linksTo("/a/")), moved("/a/", "/a"), moved("/b/", "/b")).at("/a", "/b").withCauses(1),
 			trip("a slash", "Links to /b/, which redirects to /b", onA(linksTo("/b/")), moved("/b/", "/b")),
 			trip("case", "Links to /B, which", onA(linksTo("/B")), moved("/B", "/b")),
 			miss("a letter more", onA(linksTo("/bb/")), moved("/bb/", "/b")).also("redirect.linked", "/a"),

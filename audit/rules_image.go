@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -26,6 +27,9 @@ func imageRules() []Rule {
 	}}
 }
 
+// buildHash matches what a bundler puts into a file's name, and changes at each build.
+var buildHash = regexp.MustCompile(`\.[0-9a-f]{6,}(\.\w+)$`)
+
 // checkImages makes each image a cause, since one in a template is one edit however many pages show it.
 func (p *Pass) checkImages(fault string, isFaulty func(storage.Image) bool) {
 	p.EachIndexable(func(page *Page) {
@@ -34,11 +38,11 @@ func (p *Pass) checkImages(fault string, isFaulty func(storage.Image) bool) {
 				continue
 			}
 			file, _, _ := strings.Cut(image.URL, "?")
-			name := "The image " + p.short(file)
+			name, key := "The image "+p.short(file), buildHash.ReplaceAllString(file, "$1")
 			if file == "" {
 				name = "An image without a URL"
 			}
-			p.Report(Fault{URL: page.URL, Message: name + " " + fault, Subject: file, Cause: name})
+			p.Report(Fault{URL: page.URL, Message: name + " " + fault, Subject: key, Cause: "image " + key})
 		}
 	})
 }

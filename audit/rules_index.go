@@ -152,6 +152,7 @@ func checkDirectiveConflicts(p *Pass) {
 }
 
 func checkBlocked(p *Pass) {
+	p.needsRobots()
 	p.eachRecord(func(r *Record) {
 		// Told to ignore robots.txt, the crawl has read what it disallows.
 		if r.linkers == 0 && !r.reached || !r.disallowed() && !p.options.IgnoreRobots {
@@ -172,6 +173,7 @@ func checkBlocked(p *Pass) {
 }
 
 func checkBlockedResources(p *Pass) {
+	p.needsRobots()
 	p.EachIndexable(func(page *Page) {
 		page.eachResource(func(kind, url string) {
 			file := p.robotsFor(url)

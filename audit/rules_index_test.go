@@ -161,6 +161,8 @@ func aiFixtures() fixtures {
 			miss("a plugin's og:type", onA(head(article), data(`{"@type":"WebPage","name":"Soap"}`))),
 		},
 		"ai.empty-shell": {
+			trip("a word of waiting", "and nothing else", route("/a", testsite.HTML(`<title>The app</title><app-root>Loading...</app-root><script src="/main.js"></script>`))).
+				also("graph.one-inlink", "/b"),
 			trip("29 words", "29 words, 1 script and an empty", shell(29)),
 			trip("nothing at all", "until JavaScript runs", page("/c"), route("/a", testsite.HTML(`<div id="app"></div><script src="/app.js"></script>`))),
 			miss("30 words", shell(30)).also("content.thin", "/a"),

@@ -46,22 +46,26 @@ func linkRules() []Rule {
 	}}
 }
 
+// doubtIfUnread makes the rule unknown for a link's target if the crawl did not read that, and might have.
+func (p *Pass) doubtIfUnread(link *Link) {
+	// A URL that a pattern, a list or a limit left out may have no record.
+	leftOut := link.Target == nil && link.Internal && !urls.IsAsset(link.URL)
+	if url := urls.Cut(link.URL); (leftOut || link.Target.unread() && !link.Target.final.disallowed()) && !p.doubted[url] {
+		p.doubted[strings.Clone(url)] = true
+		p.Unknown(reasonNotRead, url)
+	}
+}
+
 func checkBrokenLinks(p *Pass) {
-	unread := map[string]bool{}
 	p.eachLink(func(page *Page, link *Link) {
+		p.doubtIfUnread(link)
 		target := link.Target
-		// A URL that a pattern, a list or a limit left out may have no record.
-		leftOut := target == nil && link.Internal && !urls.IsAsset(link.URL)
-		if url := urls.Cut(link.URL); (leftOut || target.unread() && !target.final.disallowed()) && !unread[url] {
-			unread[strings.Clone(url)] = true
-			p.Unknown(reasonNotRead, url)
-		}
 		if !target.fails() {
 			return
 		}
 		fault := Fault{
 			URL: page.URL, Message: fmt.Sprintf("Links to %s, which %s", p.short(target.URL), p.failure(target)),
-			Target: target.URL, Cause: target.URL, partOf: certificateCause(target),
+			Target: target.URL, Subject: steady(target.URL), Cause: steady(target.URL), partOf: certificateCause(target),
 		}
 		if rule := redirectFailure(target); rule != "" {
 			fault.partOf = causeID(rule, target.URL)
@@ -71,6 +75,20 @@ func checkBrokenLinks(p *Pass) {
 		}
 		p.Report(fault)
 	})
+}
+
+// steady returns a URL without the parameters that hold a new token on every visit.
+func steady(url string) string {
+	path, query, _ := strings.Cut(url, "?")
+	pairs := strings.Split(query, "&")
+	kept := slices.DeleteFunc(slices.Clone(pairs), func(pair string) bool {
+		name, _, _ := strings.Cut(strings.ToLower(pair), "=")
+		return strings.Contains(name, "nonce") || strings.Contains(name, "csrf") || name == "_token"
+	})
+	if len(kept) == len(pairs) {
+		return url
+	}
+	return strings.TrimSuffix(path+"?"+strings.Join(kept, "&"), "?")
 }
 
 // checkFragments keeps the hashes of each page's ids. A link to a page that is yet to come waits for it.
@@ -106,7 +124,11 @@ func checkFragments(p *Pass) {
 		delete(waiting, page.Record)
 		for i := range page.Links {
 			link := &page.Links[i]
-			if link.Fragment == "" || link.Target == nil || !link.Target.final.ok() {
+			if link.Fragment == "" || !link.Internal {
+				continue
+			}
+			if link.Target == nil || !link.Target.final.ok() {
+				p.doubtIfUnread(link)
 				continue
 			}
 			ref := reference{page.Record, link.Target, namedPart(link.Fragment)}
@@ -123,7 +145,7 @@ func checkFragments(p *Pass) {
 // namedPart returns what of a fragment names an element, or "" if it is for the browser or a script.
 func namedPart(fragment string) string {
 	fragment, _, _ = strings.Cut(fragment, ":~:")
-	if strings.HasPrefix(fragment, "!") || strings.HasPrefix(fragment, "/") || strings.ContainsAny(fragment, "=?") || fragment == "0" || strings.EqualFold(fragment, "top") {
+	if strings.HasPrefix(fragment, "!") || strings.HasPrefix(fragment, "/") || strings.ContainsAny(unescape(fragment), "=?") || fragment == "0" || strings.EqualFold(fragment, "top") {
 		return ""
 	}
 	return fragment
@@ -174,14 +196,18 @@ func checkEmptyAnchors(p *Pass) {
 	p.eachUnnamedLink(func(link *Link) bool { return link.Anchor == "" }, func(page *Page, link *Link) {
 		// A share button's query differs on every page.
 		target, _, _ := strings.Cut(link.URL, "?")
-		p.Report(Fault{URL: page.URL, Message: "The link to " + p.short(target) + " has no text", Evidence: strings.TrimSpace(link.where()), Subject: target, Cause: target})
+		fault := Fault{URL: page.URL, Message: "The link to " + p.short(target) + " has no text", Evidence: strings.TrimSpace(link.where()), Subject: target, Cause: target}
+		if urls.IsAsset(target) { // A gallery makes one for each picture.
+			fault.Message, fault.Evidence, fault.Cause = "A link to a picture or another media file has no text", "it leads to "+p.short(target), "media"
+		}
+		p.Report(fault)
 	})
 }
 
 func checkGenericAnchors(p *Pass) {
 	p.eachUnnamedLink(func(link *Link) bool { return link.Internal && isStockPhrase(link.Anchor) }, func(page *Page, link *Link) {
 		phrase := plain(link.Anchor)
-		p.Report(Fault{URL: page.URL, Message: "A link says only " + quote(phrase), Evidence: "it leads to " + p.short(link.URL), Subject: link.URL, Cause: phrase})
+		p.Report(Fault{URL: page.URL, Message: "A link says only " + quote(phrase), Evidence: "it leads to " + p.short(link.URL), Subject: link.URL + " " + phrase, Cause: phrase})
 	})
 }
 

@@ -56,6 +56,7 @@ func linkFixtures() fixtures {
 			miss("throttled", href("/x"), answers("/x", 429)).unsure("did not read").also("http.refused", "/x"),
 		},
 		"link.broken-fragment": {
+			miss("an escaped instruction for a script", onA(linksTo("#elementor-action%3Aaction%3Dpopup%3Aopen"))),
 			trip("on a later page", "Links to #prices on /b, which has no such id", href("/b#prices"), page("/b", body(`<p id="Prices">`))),
 			trip("on an earlier page", "#prices on /,", href("/#prices")),
 			trip("on the page itself", "#prices, which is not on the page", href("#prices")),
@@ -88,6 +89,7 @@ func linkFixtures() fixtures {
 			miss("leads to no page", markup(`<a href="javascript:window.print()">Print</a><a href="javascript:void(0)">Menu</a>`)),
 		},
 		"link.anchor-empty": {
+			trip("a gallery", "A link to a picture", onA(body(`<a href="/1.jpg"><img src="/1s.jpg" alt="" width=9 height=9></a><a href="/2.jpg"></a>`))).at("/a", "/a").withCauses(1),
 			trip("an icon", "The link to /c has no text; in <main>", aside, markup(`<a href="/c"><i class="icon"></i></a>`)),
 			trip("an image with an empty alt", "https://other.test/ has no text", markup(`<a href="https://other.test/">`+logo+`""></a>`)),
 			miss("an image with alt", aside, markup(`<a href="/c">`+logo+`"Prices"></a>`)),

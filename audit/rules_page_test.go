@@ -82,6 +82,7 @@ func titleFixtures() fixtures {
 			miss("an SVG's", onA(body("<svg><title>Cart</title></svg>"))),
 		},
 		"title.duplicate": {
+			miss("a later page of a list", page("/a/page/2", title("Handmade soap"), head(linkTag("prev", absolute("/a"))), unlisted), onA(title("Handmade soap"))),
 			trip("two pages", "“Handmade soap” is on 2 pages; also on /b", pages(both, title("Handmade soap"))).at(both...).withCauses(1),
 			miss("regional twins", pages(both, title("Handmade soap")), twins),
 			miss("one is noindex", pages(both, title("Handmade soap")), onA(noindexed)).also("index.noindex", "/a"),
@@ -133,7 +134,7 @@ func titleFixtures() fixtures {
 			miss("regional twins", pages(both, h1("Soap")), twins),
 		},
 		"heading.order": {
-			trip("h2 to h4", "Goes from h2 to h4; at the heading “Oils”", onA(body("<h2>Soap</h2><h4>Oils</h4>"))),
+			trip("h2 to h4", "before an h4; it goes from h2 to h4 at the heading “Oils”", onA(body("<h2>Soap</h2><h4>Oils</h4>"))),
 			miss("back up by two", onA(body("<h2>Soap</h2><h3>Oils</h3><h4>Olive</h4><h2>Prices</h2>"))),
 		},
 	}

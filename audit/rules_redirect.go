@@ -162,13 +162,13 @@ func (s *site) isSound(r *Record) bool {
 	return r.redirects() && r.Reason != storage.ReasonOutOfScope && !r.fails() && !s.isChain(r) && !downgrades(r)
 }
 
-func isTemporary(r *Record) bool {
-	return r.Status == http.StatusFound || r.Status == http.StatusSeeOther || r.Status == http.StatusTemporaryRedirect
+func isTemporary(status int) bool {
+	return status == http.StatusFound || status == http.StatusSeeOther || status == http.StatusTemporaryRedirect
 }
 
 func checkTemporaryRedirects(p *Pass) {
 	p.eachChain(func(r *Record) {
-		if p.isSound(r) && isTemporary(r) && (r.linkers > 0 || p.listed()) {
+		if p.isSound(r) && isTemporary(r.Status) && (r.linkers > 0 || p.listed()) {
 			p.reportChain(r, fmt.Sprintf("redirects to %s with %d, which means for now", p.short(r.FinalURL), r.Status), "")
 		}
 	})
@@ -180,13 +180,18 @@ func checkLinkedRedirects(p *Pass) {
 		return strings.TrimSuffix(path, "/") + "?" + query
 	}
 	p.eachLink(func(page *Page, link *Link) {
+		p.doubtIfUnread(link)
 		r := link.Target
-		if !p.isSound(r) || isTemporary(r) || isInsecure(page, link) {
+		if !p.isSound(r) || isTemporary(r.Status) || isInsecure(page, link) {
 			return
 		}
 		if slight := strings.EqualFold(trimmed(r.URL), trimmed(r.FinalURL)); slight == (p.rule.ID == "redirect.slash-or-case") {
 			message := fmt.Sprintf("Links to %s, which redirects to %s", p.short(r.URL), p.short(r.FinalURL))
-			p.Report(Fault{URL: page.URL, Message: message, Evidence: link.describe(), Target: r.URL, Cause: r.URL})
+			fault := Fault{URL: page.URL, Message: message, Evidence: link.describe(), Target: r.URL, Subject: steady(r.URL), Cause: steady(r.URL)}
+			if slight { // One habit of a template makes these, for any number of targets.
+				fault.Cause = fmt.Sprint("length ", len(r.FinalURL)-len(r.URL))
+			}
+			p.Report(fault)
 		}
 	})
 }

@@ -52,6 +52,7 @@ func checkRobotsReachable(p *Pass) {
 
 func checkRobotsSyntax(p *Pass) {
 	const mostLines = 20
+	p.needsRobots()
 	for _, file := range p.distinctRobots() {
 		if start := bytes.TrimLeft(file.text, "\uFEFF \t\r\n"); len(file.Ignored) > 0 && (bytes.HasPrefix(start, []byte("<")) || bytes.Contains(start, []byte("\x00\n"))) {
 			p.Report(Fault{URL: file.URL, Message: p.short(file.URL) + " is an HTML page or in UTF-16, not plain UTF-8 text", Cause: file.URL})
@@ -81,6 +82,7 @@ func (f *robotsFile) runOnAdvice(s *site) string {
 }
 
 func checkBlocksAll(p *Pass) {
+	p.needsRobots()
 	for _, file := range p.distinctRobots() {
 		verdict, agent := p.shutOutOfSite(file)
 		if agent == "*" {

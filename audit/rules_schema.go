@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/sitewalk-go/sitewalk/internal/schema"
 )
@@ -32,7 +33,7 @@ func checkSchemaSyntax(p *Pass) {
 	p.EachIndexable(func(page *Page) {
 		for i, block := range page.Details.StructuredData {
 			if block.Error != "" {
-				p.Report(Fault{URL: page.URL, Message: "A JSON-LD block is not valid: " + block.Error, Evidence: fmt.Sprintf("block %d on the page", i+1), Subject: block.Error, Cause: block.Error})
+				p.Report(Fault{URL: page.URL, Message: "A JSON-LD block is not valid: " + block.Error, Evidence: fmt.Sprintf("block %d on the page", i+1), Subject: strconv.Itoa(i), Cause: block.Error})
 			}
 		}
 	})
@@ -53,6 +54,9 @@ func checkSchemaProperties(p *Pass) {
 func gapCause(gap schema.Gap) string { return gap.Type + " " + gap.Property }
 
 func checkSchemaPresent(p *Pass) {
+	if !p.byURL[p.home].ok() {
+		p.Unknown("the homepage was not read", p.home)
+	}
 	p.EachIndexable(func(page *Page) {
 		if page.URL == p.home && len(page.Details.StructuredData) == 0 {
 			p.Report(Fault{URL: page.URL, Message: "The homepage has no structured data"})

@@ -78,7 +78,7 @@ func checkInsecureLinks(p *Pass) {
 		case link.Internal:
 			p.Report(Fault{URL: page.URL, Message: "Links to " + link.URL + " over HTTP", Evidence: link.describe(), Subject: link.URL, Cause: link.URL})
 		case isExposed(link.URL): // The other site may have no HTTPS to link to.
-			p.Report(Fault{URL: page.URL, Message: "Links to other sites over HTTP", Evidence: link.describe() + " leads to " + link.URL, Subject: "other sites", Severity: Notice})
+			p.Report(Fault{URL: page.URL, Message: "Links to other sites over HTTP", Evidence: link.describe() + " leads to " + link.URL, Subject: "other sites", Cause: "other sites", Severity: Notice})
 		}
 	})
 }

@@ -45,7 +45,7 @@ func sitemapRules() []Rule {
 		Check: checkListedURLs,
 	}, {
 		ID: "sitemap.page-absent", Severity: Notice, Title: "Pages missing from the sitemap", Minimal: true,
-		When:  "An indexable page is in none of the sitemaps that its host has.",
+		When:  "An indexable page is in none of the sitemaps that its host has, and is not a later page of a list.",
 		Why:   "Engines learn of changes to it later.",
 		Fix:   "Add it, or mark it noindex if it is not worth finding.",
 		Check: checkUnlistedPages,
@@ -173,7 +173,7 @@ func checkUnlistedPages(p *Pass) {
 			listed[first] = listed[first] || r.Graph.InSitemap
 		}
 		for _, r := range p.records {
-			if r.judged() && !r.Graph.InSitemap && lists[urls.Origin(r.URL)] && !listed[original[r]] {
+			if r.judged() && !r.continues && !r.Graph.InSitemap && lists[urls.Origin(r.URL)] && !listed[original[r]] {
 				p.Report(Fault{URL: r.URL, Message: "Is indexable, but in no sitemap", Evidence: p.linkedFrom(r)})
 			}
 		}

@@ -119,6 +119,7 @@ func changeFixtures() fixtures {
 	const robotsFile = "/robots.txt"
 	return fixtures{
 		"change.indexability": {
+			trip("sent as plain text", "is not sent as HTML", later(route("/a", testsite.Text("<p>Soap")))),
 			trip("noindex", "Was indexable in the last crawl, and now is marked noindex", later(onA(noindexed))).also("index.noindex", "/a").also("change.sitemap", sitemapFile),
 			trip("fails", "/a answers HTTP 500", page("/c"), later(answers("/a", 500))).also("link.broken", "/", "/b", "/c").also("sitemap.bad-url", "/a").withCauses(2),
 			trip("gone, but still in the sitemap", "/a answers HTTP 404", page("/c"), later(onA(offMenu), answers("/a", 404))).also("http.4xx", "/a").also("sitemap.bad-url", "/a").withCauses(1),

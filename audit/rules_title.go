@@ -36,10 +36,10 @@ func titleRules() []Rule {
 		Check: title.checkMultiple,
 	}, {
 		ID: "title.duplicate", Severity: Warning, Title: "Pages that share a title",
-		When:  "Indexable pages have the same title, and are neither exact copies nor translations of each other.",
+		When:  "Indexable pages have the same title, and are not copies, translations or later pages of one list.",
 		Why:   "Neither engines nor people can tell which is the one they want.",
 		Fix:   "Say in each title what sets its page apart.",
-		Check: title.checkShared,
+		Check: title.checkShared, pairs: true,
 	}, {
 		ID: "title.long", Severity: Notice, Title: "Long titles", Local: true,
 		When:  "A title is wider than {title_max_columns} columns.",
@@ -66,10 +66,10 @@ func titleRules() []Rule {
 		Check: description.checkMultiple,
 	}, {
 		ID: "description.duplicate", Severity: Notice, Title: "Pages that share a description",
-		When:  "Indexable pages have the same meta description, and are neither exact copies nor translations of each other.",
+		When:  "Indexable pages have the same meta description, and are not copies, translations or later pages of one list.",
 		Why:   "It describes none of them, so engines tend to ignore it.",
 		Fix:   "Write one for each page, or leave it out.",
-		Check: description.checkShared,
+		Check: description.checkShared, pairs: true,
 	}, {
 		ID: "description.long", Severity: Notice, Title: "Long descriptions", Local: true,
 		When:  "A meta description is wider than {description_max_columns} columns.",
@@ -90,10 +90,10 @@ func titleRules() []Rule {
 		Check: h1.checkMultiple,
 	}, {
 		ID: "h1.duplicate", Severity: Notice, Title: "Pages that share an h1",
-		When:  "Indexable pages have the same first h1, and are neither exact copies nor translations of each other.",
+		When:  "Indexable pages have the same first h1, and are not copies, translations or later pages of one list.",
 		Why:   "The heading does not say what sets each page apart. Often it is the site's name.",
 		Fix:   "Give each page a heading of its own.",
-		Check: h1.checkShared,
+		Check: h1.checkShared, pairs: true,
 	}, {
 		ID: "heading.order", Severity: Notice, Title: "Skipped heading levels", Local: true,
 		When:  "A heading is two or more levels below the one before it.",
@@ -131,7 +131,7 @@ func (l label) checkMultiple(p *Pass) {
 			for _, text := range texts[:min(len(texts), shown)] {
 				quoted = append(quoted, quote(clip(text, 100)))
 			}
-			fault := Fault{URL: page.URL, Message: fmt.Sprintf("Has %s %s tags", words.Number(len(texts)), l.name), Evidence: strings.Join(quoted, ", ")}
+			fault := Fault{URL: page.URL, Message: fmt.Sprintf("Has %s %s tags", words.Number(len(texts)), l.name), Evidence: strings.Join(quoted, ", "), Cause: "repeated"}
 			if tag := strings.TrimPrefix(l.name, "meta "); slices.Contains(page.Details.OutsideHead, tag) && page.Details.HeadClosedBy == "" {
 				fault.Cause, fault.partOf = "outside", causeID("head.tag-outside", tag)
 			}
@@ -158,7 +158,13 @@ func (l label) checkWidth(p *Pass, least, most int) {
 func (l label) checkShared(p *Pass) {
 	p.Finally(func() {
 		duplicates := p.duplicates()
-		for _, pages := range groupBy(p.records, func(r *Record) string { return strings.TrimSpace(l.first(r)) }) {
+		shared := func(r *Record) string {
+			if r.continues {
+				return ""
+			}
+			return strings.TrimSpace(l.first(r))
+		}
+		for _, pages := range groupBy(p.records, shared) {
 			if !duplicates.compete(pages) {
 				continue
 			}
@@ -166,7 +172,7 @@ func (l label) checkShared(p *Pass) {
 			for _, r := range pages {
 				p.Report(Fault{
 					URL: r.URL, Message: fmt.Sprintf("The %s %s is on %s", l.name, quote(text), words.Plural(len(pages), "page")),
-					Evidence: "also on " + p.others(pages, r), Cause: text, partOf: nearCause,
+					Evidence: "also on " + p.others(pages, r), Target: twin(pages, r), Subject: "shared", Cause: text, partOf: nearCause,
 				})
 			}
 		}
@@ -178,8 +184,9 @@ func checkHeadingOrder(p *Pass) {
 		headings := page.Details.Headings
 		for i := 1; i < len(headings); i++ {
 			if from, to := headings[i-1].Level, headings[i].Level; to > from+1 {
-				message := fmt.Sprintf("Goes from h%d to h%d", from, to)
-				p.Report(Fault{URL: page.URL, Message: message, Evidence: "at the heading " + quote(headings[i].Text), Cause: message})
+				// A footer's heading follows a different one on each page.
+				message := fmt.Sprintf("Skips a level before an h%d", to)
+				p.Report(Fault{URL: page.URL, Message: message, Evidence: fmt.Sprintf("it goes from h%d to h%d at the heading %s", from, to, quote(headings[i].Text)), Cause: message})
 				return
 			}
 		}

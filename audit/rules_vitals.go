@@ -83,7 +83,7 @@ func (p *Pass) checkVital(metric vital) {
 		}
 		fault := Fault{
 			URL: page.URL, Message: fmt.Sprintf("Its %s is %s; up to %s is good", metric.name, metric.format(*value), metric.format(metric.good)),
-			Evidence: fmt.Sprintf("75th percentile (%s), %s to %s", survey.FormFactor, page.From, page.To), Severity: errorIf(*value > metric.poor),
+			Evidence: fmt.Sprintf("75th percentile (%s), %s to %s", survey.FormFactor, page.From, page.To), Cause: "pages", Severity: errorIf(*value > metric.poor),
 		}
 		if page.Level == vitals.LevelOrigin {
 			fault.URL, fault.Subject, fault.Cause = origin, "origin", origin

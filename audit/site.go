@@ -27,6 +27,8 @@ type site struct {
 	home string
 	// previous is the crawl to compare with, or nil.
 	previous *archive.Crawl
+	// rechecking is true if the crawl is a recheck's.
+	rechecking bool
 
 	records    []*Record
 	byURL      map[string]*Record
@@ -39,7 +41,9 @@ type site struct {
 	copies     *duplicates
 	linksDoubt *string
 
-	err error
+	// reading is true once the rules have had their chance to ask for pages.
+	reading bool
+	err     error
 }
 
 func openSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl, limits Thresholds) (*site, error) {
@@ -50,13 +54,21 @@ func openSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl, 
 		ctx: ctx, store: store, crawl: crawl, contents: stored.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID}, limits: limits,
 		home: cmp.Or(crawl.Home, crawl.StartURL), byURL: make(map[string]*Record, crawl.Counts.Total()),
 	}
-	if err := json.Unmarshal(crawl.Options, &s.options); err != nil {
-		return nil, fmt.Errorf("the options of crawl %d: %w", crawl.ID, err)
+	var err error
+	if s.options, err = optionsOf(&crawl.Crawl); err != nil {
+		return nil, err
 	}
 	if err := s.readRecords(); err != nil {
 		return nil, err
 	}
 	return s, s.readRobots()
+}
+
+func optionsOf(crawl *storage.Crawl) (options sitewalk.Options, err error) {
+	if err := json.Unmarshal(crawl.Options, &options); err != nil {
+		return options, fmt.Errorf("the options of crawl %d: %w", crawl.ID, err)
+	}
+	return options, nil
 }
 
 func (s *site) readRecords() error {

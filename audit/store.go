@@ -15,6 +15,8 @@ type storedResult struct {
 	Result
 	Findings         hitTable `json:"findings"`
 	ResolvedFindings hitTable `json:"resolved_findings"`
+	Unseen           []Cause  `json:"unseen,omitempty"`
+	UnseenFindings   hitTable `json:"unseen_findings"`
 }
 
 // hitTable is lists of hits, with each URL and note written once.
@@ -47,14 +49,19 @@ func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Re
 		return nil, err
 	}
 	result := document.Result
-	if err := errors.Join(document.Findings.fill(result.Causes), document.ResolvedFindings.fill(result.Resolved)); err != nil {
+	result.unseen = document.Unseen
+	err = errors.Join(document.Findings.fill(result.Causes), document.ResolvedFindings.fill(result.Resolved), document.UnseenFindings.fill(result.unseen))
+	if err != nil {
 		return nil, fmt.Errorf("the audit of crawl %d of %s: %w", crawl.ID, crawl.Site, err)
 	}
 	return &result, nil
 }
 
 func save(ctx context.Context, store storage.Storage, result *Result) error {
-	document := &storedResult{Result: *result, Findings: tabulate(result.Causes), ResolvedFindings: tabulate(result.Resolved)}
+	document := &storedResult{
+		Result: *result, Findings: tabulate(result.Causes), ResolvedFindings: tabulate(result.Resolved),
+		Unseen: result.unseen, UnseenFindings: tabulate(result.unseen),
+	}
 	return stored.Put(ctx, store, result.Site, resultKey(result.Crawl), result.Crawl, document)
 }
 

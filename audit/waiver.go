@@ -66,20 +66,13 @@ func waive(ctx context.Context, store storage.Storage, result *Result) error {
 	if waivers = slices.DeleteFunc(waivers, Waiver.Expired); len(waivers) == 0 {
 		return err
 	}
-	ids := map[string]bool{}
+	var ids []string
 	for _, waiver := range waivers {
-		ids[waiver.ID] = true
+		ids = append(ids, waiver.ID)
 	}
-	kept := []Cause{}
+	kept, selector := []Cause{}, newSelector(ids...)
 	for _, cause := range result.Causes {
-		var standing, waived []hit
-		for _, h := range cause.hits {
-			if ids[cause.ID] || ids[cause.Rule] || ids[h.note.Rule] || ids[h.id()] {
-				waived = append(waived, h)
-			} else {
-				standing = append(standing, h)
-			}
-		}
+		waived, standing := selector.split(cause)
 		if standing != nil {
 			kept = append(kept, cause.with(standing))
 		}

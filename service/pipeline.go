@@ -98,7 +98,6 @@ func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options RunOpt
 	if i := slices.IndexFunc(options.Passes, func(pass Pass) bool { return steps[pass] == nil }); i >= 0 {
 		return r.outcome, fmt.Errorf("%w pass: there is none named %q", sitewalk.ErrInvalid, options.Passes[i])
 	}
-	var failures []error
 	for _, pass := range [...]Pass{PassAudit, PassVitals, PassFixes} {
 		if !slices.Contains(options.Passes, pass) || pass == PassVitals && p.vitals == nil {
 			continue
@@ -106,14 +105,9 @@ func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options RunOpt
 		if options.Started != nil {
 			options.Started(pass)
 		}
-		if err := steps[pass](ctx); err != nil {
-			r.outcome.Failed[pass], failures = err, append(failures, fmt.Errorf("the %s pass: %w", pass, err))
-			p.logger.ErrorContext(ctx, "pass failed", "site", crawl.Site, "crawl", crawl.ID, "pass", pass, "error", err)
-		} else {
-			p.logger.InfoContext(ctx, "pass ended", "site", crawl.Site, "crawl", crawl.ID, "pass", pass)
-		}
+		r.settle(ctx, pass, steps[pass](ctx))
 	}
-	return r.outcome, errors.Join(failures...)
+	return r.outcome, errors.Join(r.failures...)
 }
 
 // run is one call of Run.
@@ -122,6 +116,17 @@ type run struct {
 	crawl    *archive.Crawl
 	baseline int64
 	outcome  Outcome
+	failures []error
+}
+
+// settle notes how a pass ended.
+func (r *run) settle(ctx context.Context, pass Pass, err error) {
+	if err == nil {
+		r.logger.InfoContext(ctx, "pass ended", "site", r.crawl.Site, "crawl", r.crawl.ID, "pass", pass)
+		return
+	}
+	r.outcome.Failed[pass], r.failures = err, append(r.failures, fmt.Errorf("the %s pass: %w", pass, err))
+	r.logger.ErrorContext(ctx, "pass failed", "site", r.crawl.Site, "crawl", r.crawl.ID, "pass", pass, "error", err)
 }
 
 func (r *run) audit(ctx context.Context) (err error) {
@@ -145,7 +150,8 @@ func (r *run) measure(ctx context.Context) (err error) {
 	if r.outcome.Vitals, err = r.vitals.Measure(ctx, r.store, r.crawl); r.outcome.Vitals == nil || ctx.Err() != nil || r.outcome.Failed[PassAudit] != nil {
 		return err
 	}
-	return errors.Join(err, r.audit(ctx))
+	r.settle(ctx, PassAudit, r.audit(ctx))
+	return err
 }
 
 func (r *run) checkFixes(ctx context.Context) (err error) {

@@ -19,6 +19,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/listing"
 	"github.com/sitewalk-go/sitewalk/internal/pipes"
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
@@ -34,7 +35,7 @@ type Config struct {
 	// make the test depend on the machine's load.
 	Audit audit.Options
 	Rules []audit.Rule
-	// Crawl is as for [sitewalk.New], but by default does not wait for a Crawl-delay or back off.
+	// Crawl is as for [sitewalk.New], but by default keeps to the one host, and does not wait for a Crawl-delay or back off.
 	Crawl sitewalk.Options
 	// Wiring is as for [sitewalk.Crawler.With]. Its Transport is replaced.
 	Wiring sitewalk.Wiring
@@ -45,7 +46,7 @@ type Config struct {
 // Handler crawls and audits a handler, fails the test once for each cause that is bad enough,
 // and returns the result.
 //
-// The URL is the homepage's as it is published. The handler gets every request, whatever its
+// The URL is the homepage's as it is published. The handler gets the requests for that
 // host, so canonicals and sitemaps that name the live site are judged as they will be there.
 // A crawl that a limit or a refusal leaves incomplete fails the test too, as it may hide a fault.
 func Handler(t testing.TB, url string, handler http.Handler, config Config) *audit.Result {
@@ -60,6 +61,7 @@ func Handler(t testing.TB, url string, handler http.Handler, config Config) *aud
 		t.Fatalf("audittest: %v", err)
 	}
 	options := config.Crawl
+	options.Scope = cmp.Or(options.Scope, sitewalk.ScopeHost)
 	options.Backoff, options.MaxCrawlDelay = cmp.Or(options.Backoff, time.Millisecond), cmp.Or(options.MaxCrawlDelay, time.Nanosecond)
 	options.LongCrawlDelay, options.MaxRetryAfter = cmp.Or(options.LongCrawlDelay, sitewalk.CrawlDelayCap), cmp.Or(options.MaxRetryAfter, time.Millisecond)
 	crawler, err := sitewalk.New(store, options)
@@ -80,7 +82,7 @@ func Handler(t testing.TB, url string, handler http.Handler, config Config) *aud
 	}
 	for _, reason := range crawl.Incomplete {
 		if reason != storage.ReasonURLList {
-			t.Errorf("audittest: the crawl is incomplete: %s", audit.Shortfall(reason))
+			t.Errorf("audittest: the crawl is incomplete: %s", reasons.Shortfall(reason))
 		}
 	}
 	for _, cause := range result.Causes {

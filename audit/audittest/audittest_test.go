@@ -90,13 +90,14 @@ func TestFS(t *testing.T) {
 }
 
 func TestWhatFailsATest(t *testing.T) {
-	fine := testsite.HTML(`<title>A page with a title</title><a href="/other">Other</a>`)
+	fine := testsite.HTML(`<title>A page with a title</title><a href="/other">Other</a><a href="https://app.site.example/">App</a>`)
 	for name, c := range map[string]struct {
 		url    string
 		config audittest.Config
 		want   string
 	}{
 		"not a warning":         {url: "https://site.example"},
+		"not a subdomain":       {url: "https://site.example", config: audittest.Config{Crawl: sitewalk.Options{MaxPages: 2}}},
 		"unless asked":          {"https://site.example", audittest.Config{FailOn: audit.Warning}, "warning html.viewport"},
 		"plain HTTP":            {"http://site.example", audittest.Config{}, "error security.http"},
 		"not a rule that's off": {url: "http://site.example", config: audittest.Config{Audit: audit.Options{Disable: []string{"security.http"}}}},

@@ -85,10 +85,7 @@ func purposes(ctx context.Context, s *site, robots *sitewalk.Robots) ([]purpose,
 	// Most crawlers have no group of their own, and one pass over the pages serves them all.
 	byGroup := map[string]access{}
 	for _, bot := range aibots.All() {
-		group := "*"
-		if bot.NamedIn(robots) {
-			group = bot.Token
-		}
+		group := bot.Group(robots)
 		a, known := byGroup[group]
 		if !known {
 			a = accessOf(ctx, s, bot, robots)

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -75,10 +76,10 @@ func headline(s *site, causes tally) string {
 	return "Nothing to fix in the " + pages + " read."
 }
 
-func shortfalls(reasons []storage.Reason) []string {
-	phrases := make([]string, len(reasons))
-	for i, reason := range reasons {
-		phrases[i] = audit.Shortfall(reason)
+func shortfalls(incomplete []storage.Reason) []string {
+	phrases := make([]string, len(incomplete))
+	for i, reason := range incomplete {
+		phrases[i] = reasons.Shortfall(reason)
 	}
 	return phrases
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	. "github.com/sitewalk-go/sitewalk/internal/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -115,7 +116,7 @@ func TestAFailedCrawlIsNotCalledHealthy(t *testing.T) {
 
 func TestAnIncompleteCrawlSaysWhy(t *testing.T) {
 	d := crawled(t, Tree(20, 5), sitewalk.Options{MaxPages: 3}).audited().report()
-	why := audit.Shortfall(storage.ReasonMaxPages)
+	why := reasons.Shortfall(storage.ReasonMaxPages)
 	d.says("header", "The crawl is incomplete, because "+why)
 	d.says("coverage", "Incomplete", sentence(why), "Skipped")
 }

@@ -85,13 +85,20 @@ func (p *page) isEndless() bool {
 	return p.outcome == storage.OutcomeBroken && (p.reason == storage.ReasonRedirectLoop || p.reason == storage.ReasonTooManyRedirects)
 }
 
-// chains returns the URLs whose redirects never end, and then the chains, longest first.
+// chains returns the URLs whose redirects never end, and then the chains, longest first. The tail
+// of another chain is none, unless the audit has something to say of it.
 func (s *site) chains() []*page {
 	var endless, chains []*page
+	tails := map[string]bool{}
+	for _, p := range s.pages {
+		for _, hop := range p.hops[min(1, len(p.hops)):] {
+			tails[hop.URL] = true
+		}
+	}
 	for _, p := range s.pages {
 		if p.isEndless() {
 			endless = append(endless, p)
-		} else if len(p.hops) > 1 {
+		} else if len(p.hops) > 1 && (!tails[p.url] || p.findings.worst() != "") {
 			chains = append(chains, p)
 		}
 	}

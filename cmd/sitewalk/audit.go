@@ -19,7 +19,7 @@ import (
 )
 
 func (a *app) auditCommand() *cobra.Command {
-	from := crawlSelection{orFailed: true}
+	from := crawlSelection{audits: a.stderr}
 	var flags auditFlags
 	var measure bool
 	command := &cobra.Command{
@@ -108,7 +108,7 @@ func describeAudit(crawl *archive.Crawl, outcome service.Outcome) string {
 }
 
 func (a *app) findingsCommand() *cobra.Command {
-	from := crawlSelection{orFailed: true}
+	from := crawlSelection{audits: a.stderr}
 	command := &cobra.Command{
 		Use:     "findings [ID]",
 		Short:   "List an audit's causes, or the findings of one cause or rule",

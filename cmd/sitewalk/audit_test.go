@@ -122,6 +122,19 @@ func TestACrawlThatRobotsTxtStopsHasAFinding(t *testing.T) {
 	}
 }
 
+func TestANewerCrawlThatFailedIsMentioned(t *testing.T) {
+	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.UserAgent() == "Later" {
+			http.NotFound(w, r)
+		} else {
+			testsite.HTML("Hello")(w, r)
+		}
+	}))
+	succeed(t, "crawl "+url)
+	wantExit(t, "crawl --agent Later "+url, exitFailed, "404")
+	wantExit(t, "export findings", 0, "Crawl 2 is newer, but failed")
+}
+
 func TestFindingsCannotControlTheTerminal(t *testing.T) {
 	url := serve(t, testsite.HTML("<html lang=\"&#27;[2J\u202e\u009b\"><a href=\"tel:%1b[2J%0aerror\">Call\u202e</a>"))
 	for _, line := range []string{"crawl " + url, "findings", "findings html.lang", "findings link.tel-mailto", "fix open html.lang", "fix open link.tel-mailto"} {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -128,8 +129,9 @@ func withoutFailures(ctx context.Context, crawls *archive.Archive, sites []strin
 type crawlSelection struct {
 	selection
 	id int
-	// orFailed lets the newest failed crawl stand in where none has finished.
-	orFailed bool
+	// audits, if set, lets the newest failed crawl stand in where none has finished, and is told where one is
+	// newer than the crawl that is chosen. Its audit may say why it failed.
+	audits io.Writer
 }
 
 func (s *crawlSelection) addFlags(command *cobra.Command) {
@@ -154,11 +156,16 @@ func (s *crawlSelection) choose(ctx context.Context, crawls *archive.Archive, si
 		return crawls.Crawl(ctx, site, int64(s.id))
 	}
 	latest, err := crawls.Latest(ctx, site)
-	if s.orFailed && errors.Is(err, storage.ErrNotFound) {
-		for crawl, err := range crawls.Crawls(ctx, site) {
-			if err != nil || crawl.State == storage.CrawlFailed {
-				return crawl, err
-			}
+	if s.audits == nil || err != nil && !errors.Is(err, storage.ErrNotFound) {
+		return latest, err
+	}
+	for crawl, err := range crawls.Crawls(ctx, site) {
+		if err != nil || latest == nil && crawl.State == storage.CrawlFailed {
+			return crawl, err
+		}
+		if latest != nil && crawl.ID > latest.ID && crawl.State == storage.CrawlFailed {
+			fmt.Fprintf(s.audits, "This is crawl %d. Crawl %d is newer, but failed; --crawl %[2]d chooses it.\n", latest.ID, crawl.ID)
+			break
 		}
 	}
 	return latest, err

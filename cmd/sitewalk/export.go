@@ -29,7 +29,7 @@ func (a *app) exportCommand() *cobra.Command {
 			case "links":
 				write = func(_ storage.Storage, crawl *archive.Crawl) error { return export.Links(ctx, a.stdout, format, crawl) }
 			case "findings":
-				from.orFailed = true
+				from.audits = a.stderr
 				write = func(store storage.Storage, crawl *archive.Crawl) error {
 					result, err := auditOf(ctx, store, crawl)
 					if err != nil {

@@ -36,8 +36,8 @@ func (a *app) fixCommand() *cobra.Command {
 }
 
 // onAudit makes a command of what is done to one ID in a crawl's audit.
-func onAudit(command *cobra.Command, do func(store storage.Storage, result *audit.Result, id string) error) *cobra.Command {
-	from := crawlSelection{orFailed: true}
+func (a *app) onAudit(command *cobra.Command, do func(store storage.Storage, result *audit.Result, id string) error) *cobra.Command {
+	from := crawlSelection{audits: a.stderr}
 	from.addFlags(command)
 	command.Args = oneArgument(anID)
 	command.RunE = func(command *cobra.Command, args []string) error {
@@ -63,7 +63,7 @@ func hint(err error, command string) error {
 func (a *app) fixOpenCommand() *cobra.Command {
 	command := &cobra.Command{Use: "open ID", Short: "Have every later crawl and recheck say whether it is fixed"}
 	note := command.Flags().String("note", "", "a `text` to keep with it")
-	return onAudit(command, func(store storage.Storage, result *audit.Result, id string) error {
+	return a.onAudit(command, func(store storage.Storage, result *audit.Result, id string) error {
 		fix, err := audit.OpenFix(command.Context(), store, result, id, *note)
 		if err != nil {
 			return err
@@ -83,7 +83,7 @@ func (a *app) fixWaiveCommand() *cobra.Command {
 		}
 		return nil
 	}
-	return onAudit(command, func(store storage.Storage, result *audit.Result, id string) error {
+	return a.onAudit(command, func(store storage.Storage, result *audit.Result, id string) error {
 		waiver, err := audit.Waive(command.Context(), store, result, id, *reason, until)
 		if err != nil {
 			return err

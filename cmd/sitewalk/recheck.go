@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) recheckCommand() *cobra.Command {
-	from := crawlSelection{orFailed: true}
+	from := crawlSelection{audits: a.stderr}
 	var secrets secretFlags
 	var options audit.RecheckOptions
 	command := &cobra.Command{
@@ -43,7 +43,7 @@ func (a *app) recheckCommand() *cobra.Command {
 		},
 	}
 	from.addFlags(command)
-	command.Flags().Var(limitFlag{&options.MaxPages}, "max-pages", "read at most `N` pages of each fix, or \"unlimited\" (default 20)")
+	command.Flags().Var(limitFlag{&options.MaxPages}, "max-pages", "read at most `N` pages and N targets of each fix, or \"unlimited\" (default 20)")
 	secrets.add(command)
 	return command
 }

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) reportCommand() *cobra.Command {
-	from := crawlSelection{orFailed: true}
+	from := crawlSelection{audits: a.stderr}
 	command := &cobra.Command{
 		Use:     "report FILE.html",
 		Short:   "Write a stored audit as one HTML file",

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -34,7 +34,7 @@ func summary(crawl *archive.Crawl, elapsed time.Duration) string {
 	row := func(label, text string) { fmt.Fprintf(&out, "%-17s%s\n", label, words.Printable(text)) }
 	fmt.Fprintf(&out, "Crawl %d of %s: %s in %.1f s\n", crawl.ID, words.Printable(crawl.Site), words.Plural(crawl.Counts.OK, "page"), elapsed.Seconds())
 	for _, reason := range crawl.Incomplete {
-		fmt.Fprintf(&out, "Incomplete: %s\n", audit.Shortfall(reason)+remedies[reason])
+		fmt.Fprintf(&out, "Incomplete: %s\n", reasons.Shortfall(reason)+remedies[reason])
 	}
 	out.WriteString("\n")
 	if crawl.Counts.NotModified > 0 {

@@ -65,18 +65,20 @@ func All() []Bot {
 
 // Check says whether a robots.txt lets the crawler fetch a URL.
 func (b Bot) Check(robots *sitewalk.Robots, url string) sitewalk.RobotsVerdict {
-	return robots.Check(b.agent(robots), url)
+	return robots.Check(b.Group(robots), url)
 }
 
-// NamedIn reports whether a robots.txt has a group that the crawler takes for its own.
-func (b Bot) NamedIn(robots *sitewalk.Robots) bool { return robots.Names(b.agent(robots)) }
-
-func (b Bot) agent(robots *sitewalk.Robots) string {
+// Group returns the token of the group that the crawler obeys in a robots.txt, which is "*" if it has none of its own.
+func (b Bot) Group(robots *sitewalk.Robots) string {
+	token := b.Token
 	switch {
-	case b.Token == "Applebot" && !robots.Names(b.Token):
-		return "Googlebot" // As Apple documents it.
-	case b.Token == "AI2Bot":
-		return "AI" // A User-agent line's token ends at a digit.
+	case token == "Applebot" && !robots.Names(token):
+		token = "Googlebot" // As Apple documents it.
+	case token == "AI2Bot":
+		token = "AI" // A User-agent line's token ends at a digit.
 	}
-	return b.Token
+	if !robots.Names(token) {
+		return "*"
+	}
+	return token
 }

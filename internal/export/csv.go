@@ -28,7 +28,7 @@ func writeCSV[R any](w io.Writer, rows iter.Seq2[R, error]) error {
 		for i := range cells {
 			value := reflect.Indirect(fields.Field(i))
 			// A page's text must not be run as a formula, and a negative number must stay a number.
-			if cells[i] = text(value); !value.CanInt() && !value.CanFloat() && looksLikeFormula(cells[i]) {
+			if cells[i] = strings.Map(withoutControls, text(value)); !value.CanInt() && !value.CanFloat() && looksLikeFormula(cells[i]) {
 				cells[i] = "'" + cells[i]
 			}
 		}
@@ -38,6 +38,14 @@ func writeCSV[R any](w io.Writer, rows iter.Seq2[R, error]) error {
 	}
 	table.Flush()
 	return table.Error()
+}
+
+// withoutControls keeps a cell from steering a terminal, since CSV has no escapes.
+func withoutControls(r rune) rune {
+	if unicode.IsControl(r) && r != '\t' && r != '\n' && r != '\r' {
+		return unicode.ReplacementChar
+	}
+	return r
 }
 
 // text spells a value for a spreadsheet: null as nothing, and a list with spaces between its items.

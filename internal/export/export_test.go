@@ -73,7 +73,7 @@ func crawlOf(t *testing.T, store storage.Storage, site testsite.Routes) *archive
 
 func TestCSVDisarmsFormulas(t *testing.T) {
 	for prefix, texts := range map[string][]string{
-		"'": {"=1+1", "+1", "-1", "@A1", "\tx", "\rx", " =1", "\n\n=1", "\x00=1", "\u00a0\u3000+1", "\ufeff\u200b@A1", "＝1", "＋1", "－1", "＠A1"},
+		"'": {"=1+1", "+1", "-1", "@A1", "\tx", "\rx", " =1", "\n\n=1", "\u00a0\u3000+1", "\ufeff\u200b@A1", "＝1", "＋1", "－1", "＠A1"},
 		"":  {"", " ", "a=1", " a", "1-1", "é"},
 	} {
 		for _, text := range texts {
@@ -81,6 +81,11 @@ func TestCSVDisarmsFormulas(t *testing.T) {
 			equal(t, []string{prefix + text, "-1", "-0.5", "true", prefix + text}, must(csv.NewReader(out).ReadAll())[1])
 		}
 	}
+}
+
+func TestCSVCannotSteerATerminal(t *testing.T) {
+	out := output(t, func(w io.Writer) error { return writeCSV(w, each(sample{"\x00=1\x1b[2J\u009b", 0, nil, true, nil})) })
+	equal(t, "\uFFFD=1\uFFFD[2J\uFFFD", must(csv.NewReader(out).ReadAll())[1][0])
 }
 
 func TestXLSXCellsHaveTypes(t *testing.T) {

@@ -21,18 +21,12 @@ func Finding(finding audit.Finding, cause audit.Cause, home string) string {
 func Findings(result *audit.Result, home, id string) ([]audit.Finding, string) {
 	var out strings.Builder
 	findings, rule := []audit.Finding{}, result.Rule(id)
-	for _, cause := range slices.Concat(result.Causes, result.Waived) {
-		before := len(findings)
+	for _, cause := range result.Select(id) {
+		if fmt.Fprintf(&out, "%-8s %s [%s]\n", cause.Severity, words.Printable(cause.Summary), cause.ID); rule.ID == "" {
+			rule = result.Rule(cause.Rule)
+		}
 		for finding := range cause.Findings() {
-			if !slices.Contains([]string{cause.ID, cause.Rule, finding.Rule, finding.ID}, id) {
-				continue
-			}
-			if len(findings) == before {
-				fmt.Fprintf(&out, "%-8s %s [%s]\n", cause.Severity, words.Printable(cause.Summary), cause.ID)
-			}
-			if findings = append(findings, finding); rule.ID == "" {
-				rule = result.Rule(cause.Rule)
-			}
+			findings = append(findings, finding)
 			fmt.Fprintf(&out, "  %s  %s%s\n", finding.ID, Finding(finding, cause, home), mark(finding))
 		}
 	}

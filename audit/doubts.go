@@ -1,0 +1,95 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// These are the reasons for which a finding that is missing is not called fixed.
+
+func (j *judge) doubtRule(h hit) string {
+	for _, unknown := range j.status[h.note.Rule].Unknown {
+		_, coversURL := slices.BinarySearch(unknown.URLs, h.url)
+		_, coversTarget := slices.BinarySearch(unknown.URLs, h.note.Target)
+		if unknown.URLs == nil || coversURL || coversTarget {
+			return unknown.Reason
+		}
+	}
+	return ""
+}
+
+// doubtURL returns why the crawl does not show how things stand at a finding's URL, or "".
+func (j *judge) doubtURL(h hit, whole string) string {
+	record := j.byURL[h.url]
+	switch {
+	case record != nil && (record.unread() || record.fails() && !j.removed(record) || record.Outcome == storage.OutcomeTooLarge):
+		return fmt.Sprintf("%s was not read: %s", j.short(h.url), cmp.Or(record.final.Detail, reasons.Shortfall(record.final.Reason)))
+	case record != nil && h.note.OnPage:
+		return j.doubtPage(record)
+	case record != nil:
+		return ""
+	case urls.IsWeb(h.url) && strings.HasSuffix(h.url, "/robots.txt") && j.robots[urls.Origin(h.url)] != nil:
+		if file := j.robots[urls.Origin(h.url)]; file.Unreadable {
+			return "robots.txt could not be read: " + file.Detail
+		}
+		return ""
+	case whole == "" && len(j.crawl.Sitemaps) > 0 && !readAllSitemaps(j.crawl) && !slices.ContainsFunc(j.crawl.Sitemaps, func(f storage.SitemapFile) bool { return f.URL == h.url }):
+		return j.short(h.url) + " was not met, and may be in a sitemap that could not be read"
+	case whole == "" && h.note.OnPage && len(j.crawl.Hidden) > 0:
+		return j.short(h.url) + " was not reached, and may lie behind a URL that was disallowed or left out"
+	}
+	return whole // If that is empty, nothing leads to it any more.
+}
+
+// doubtPage returns why what now answers at a page's URL may not be the page, or "".
+func (j *judge) doubtPage(r *Record) string {
+	switch {
+	case r.redirects() && (r.final == nil || slices.ContainsFunc(r.Redirects, func(hop storage.Hop) bool { return isTemporary(hop.Status) })):
+		return fmt.Sprintf("%s redirects to %s, which may be a sign-in page", j.short(r.URL), j.short(r.FinalURL))
+	case r.LinksOmitted > 0:
+		return j.short(r.URL) + " has more links than were read"
+	case r.Outcome == storage.OutcomeNotHTML:
+		return j.short(r.URL) + " is no longer sent as HTML"
+	}
+	return j.hollow(r)
+}
+
+// hollowRules fire on what answers 200 in place of a page.
+func hollowRules() []string { return []string{"http.empty", "http.soft-404", "ai.empty-shell"} }
+
+// hollow says how a URL leads to no real page though it answers, or is empty.
+func (j *judge) hollow(r *Record) string {
+	for _, rule := range hollowRules() {
+		if r != nil && r.final != nil && has(j.found, hit{url: r.final.URL, note: &note{Rule: rule}}) {
+			return fmt.Sprintf("%s has no content to judge (%s)", j.short(r.URL), rule)
+		}
+	}
+	return ""
+}
+
+// removed reports whether a failing URL has been taken away, rather than being out of order, locked or lost
+// by accident: it answers 404 or 410, and the whole site has stopped linking to it.
+func (j *judge) removed(r *Record) bool {
+	return (r.final.Status == http.StatusNotFound || r.final.Status == http.StatusGone) && j.crawl.Complete && !j.brokenLinks[r.URL]
+}
+
+func (j *judge) doubtTarget(rule *Rule, h hit) string {
+	if h.note.Target == "" {
+		return ""
+	}
+	// Each URL that a page names has a record, unless a list or a pattern left it out or the crawl ran out of room.
+	target, page := j.byURL[h.note.Target], j.byURL[h.url]
+	mayLackRecord := j.listed() || slices.Contains(j.crawl.Incomplete, storage.ReasonMaxURLs) || slices.Contains(j.crawl.Hidden, storage.ReasonExcluded)
+	lost := rule.pairs && target.fails() && !j.removed(target) || rule.cured == nil && page != nil && slices.Contains(page.Graph.BrokenLinks, h.note.Target)
+	if lost || target.unread() || target == nil && mayLackRecord {
+		return j.short(h.note.Target) + " was not read"
+	}
+	return j.hollow(target)
+}

@@ -1,0 +1,111 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// CheckFixes marks a site's fixes by the stored audit of a crawl, and returns them all. It fetches nothing,
+// and leaves alone a fix that has seen a later crawl or recheck.
+func (a *Auditor) CheckFixes(ctx context.Context, crawl *archive.Crawl) ([]Fix, error) {
+	fixes, err := Fixes(ctx, a.store, crawl.Site)
+	if err != nil || len(fixes) == 0 {
+		return fixes, err
+	}
+	result, err := Load(ctx, a.store, crawl)
+	if err != nil {
+		return nil, err
+	}
+	s, err := openSite(ctx, a.store, crawl, result.Options.Thresholds)
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	for _, fix := range fixes {
+		ids = append(ids, fix.ID)
+	}
+	j, concerned := a.newJudge(s, result), &Result{Causes: result.only(ids...)}
+	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, known fixFindings) bool {
+		if crawl.StartedAt.Before(fix.SeenAt) || fix.State == FixOpen && crawl.StartedAt.Equal(fix.SeenAt) {
+			return false
+		}
+		// A page that was mended and has since left the site is not asked for again.
+		known.mended = slices.DeleteFunc(known.mended, func(h hit) bool { return crawl.Complete && h.note.OnPage && s.byURL[h.url] == nil })
+		fix.SeenAt, fix.CheckedAt, fix.Crawl = crawl.StartedAt, crawl.FinishedAt, crawl.ID
+		if sure := fix.settle(slices.Concat(known.pending, known.mended), hitsOf(concerned.only(fix.ID)), j.verdictOn(fix.Terms)); sure {
+			fix.Terms = j.terms
+		}
+		return true
+	})
+}
+
+// mark has change look at each of some fixes that has not been closed meanwhile, and returns them as it
+// left them. They are stored too if it returns true.
+func (a *Auditor) mark(ctx context.Context, site string, fixes []Fix, change func(*storedFix, fixFindings) bool) ([]Fix, error) {
+	errClosed, errUnchanged := errors.New("closed"), errors.New("unchanged")
+	marked := []Fix{}
+	for _, fix := range fixes {
+		err := stored.Update(ctx, a.store, site, fixPrefix+fix.ID, func(current *storedFix) (*storedFix, error) {
+			if current == nil {
+				return nil, errClosed
+			}
+			known, err := current.findings()
+			if err == nil && !change(current, known) {
+				err = errUnchanged
+			}
+			fix = current.Fix
+			return current, err
+		})
+		if err == nil || errors.Is(err, errUnchanged) {
+			marked = append(marked, fix)
+		} else if !errors.Is(err, errClosed) {
+			return marked, err
+		}
+	}
+	return marked, nil
+}
+
+// settle sets a fix's state and findings from those that it had and those that it covers now. It reports
+// whether none is in doubt.
+func (f *storedFix) settle(before, now []hit, verdict func(hit) (FixState, string)) bool {
+	there, doubted, mended, doubt := slices.Clone(now), []hit(nil), []hit(nil), ""
+	current := identities(Notice, []Cause{{hits: now}})
+	for _, h := range before {
+		if has(current, h) {
+			continue
+		}
+		switch state, reason := verdict(h); state {
+		case FixStillThere:
+			there = append(there, h)
+		case FixFixed:
+			mended = append(mended, h)
+		default:
+			doubted, doubt = append(doubted, h), cmp.Or(doubt, reason)
+		}
+	}
+	switch {
+	case len(there) > 0:
+		if f.State, f.Detail = FixStillThere, "at "+there[0].url; len(there) > 1 {
+			f.Detail = fmt.Sprintf("%s, the first at %s", words.Plural(len(there), "finding"), there[0].url)
+		}
+		if !f.FixedAt.IsZero() {
+			f.State = FixRegressed
+		}
+	case len(doubted) > 0:
+		f.State, f.Detail = FixUnknown, doubt
+	default:
+		if f.State != FixFixed {
+			f.FixedAt = f.CheckedAt
+		}
+		f.State, f.Detail = FixFixed, ""
+	}
+	f.setFindings(fixFindings{pending: append(there, doubted...), mended: mended})
+	return doubted == nil
+}

@@ -1,0 +1,34 @@
+// Package reasons puts the reasons in a crawl's record into words.
+package reasons
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Shortfall says in words why a crawl is incomplete, such as "it reached the page limit".
+func Shortfall(reason storage.Reason) string {
+	return cmp.Or(map[storage.Reason]string{
+		storage.ReasonMaxPages:          "it reached the page limit",
+		storage.ReasonMaxDepth:          "some pages lie past the depth limit",
+		storage.ReasonMaxURLs:           "it found more URLs than it keeps track of",
+		storage.ReasonMaxHosts:          "the site has too many subdomains",
+		storage.ReasonMaxLinks:          "some pages have too many links to keep",
+		storage.ReasonMaxSitemaps:       "there are too many sitemaps to read",
+		storage.ReasonMaxQueryVariants:  "a path has too many combinations of parameters",
+		storage.ReasonMaxBytes:          "some pages are too large to read",
+		storage.ReasonSecretInURL:       "some URLs have a secret in them",
+		storage.ReasonCrawlDelay:        "robots.txt asks for too long a Crawl-delay",
+		storage.ReasonCancelled:         "it was cancelled",
+		storage.ReasonThrottled:         "the server throttled the crawler",
+		storage.ReasonChallenge:         "a firewall challenged the crawler",
+		storage.ReasonHostGivenUp:       "a host kept refusing and was given up on",
+		storage.ReasonRobotsUnreadable:  "a robots.txt could not be read",
+		storage.ReasonSitemapUnreadable: "a sitemap could not be read",
+		storage.ReasonPrivateAddress:    "a host has a private address",
+		storage.ReasonUnauthorized:      "some URLs were not authorised",
+		storage.ReasonURLList:           "it read only the listed URLs",
+	}[reason], strings.ReplaceAll(string(reason), "_", " "))
+}

@@ -112,6 +112,11 @@ func (s *SitemapReader) read(yield func(storage.SitemapEntry) bool) error {
 	err = sitemapxml.Read(s.decode(text, encoding), s.warn, func(written sitemapxml.Entry) bool {
 		entry, ok := s.entry(written.Location, written.Date)
 		entry.IsSitemap = written.IsSitemap
+		for _, translation := range written.Translations {
+			if target, ok := s.entry(translation.URL, ""); ok {
+				entry.Translations = append(entry.Translations, storage.Translation{Hreflang: translation.Hreflang, URL: target.URL})
+			}
+		}
 		return !ok || yield(entry)
 	})
 	if failure, ok := errors.AsType[*fetch.Failure](err); ok && failure.Reason == storage.ReasonNotSitemap {
@@ -323,7 +328,7 @@ func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) (pa
 		if entry.IsSitemap {
 			file.Sitemaps++
 		} else {
-			file.URLs++
+			file.URLs, file.Translated = file.URLs+1, file.Translated+min(len(entry.Translations), 1)
 			s.found(entry.URL)
 		}
 	}
@@ -355,6 +360,9 @@ func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (e
 					return err
 				}
 				entry.URL = s.storable(entry.URL)
+				for i, translation := range entry.Translations {
+					entry.Translations[i] = storage.Translation{Hreflang: s.client.secrets.Masked(translation.Hreflang), URL: s.storable(translation.URL)}
+				}
 				// Relative entries can come to far more than the file.
 				if entries.Add(entry); over(int64(len(entries))/2, limit) {
 					return fetch.TooLarge(limit)

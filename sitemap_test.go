@@ -68,6 +68,7 @@ func TestSitemapForms(t *testing.T) {
 		"after many blanks":                        {file: strings.Repeat("\n", 6000) + "<?xml version='1.0'?>" + plain, want: "/a /b", warning: "white space"},
 		"with translations": {
 			file: `<urlset><url><link xmlns="x" rel="alternate" hreflang="de" href="/de"/><x:link rel="alternate" href="/fr"/><LOC>` + a + `</LOC></url></urlset>`, want: "/a",
+			warning: "relative",
 		},
 		"text that is too long":    {file: a + "\n" + strings.Repeat("\n", 10_000-len(a+b)) + b + "/more", want: "/a", err: "larger than the limit"},
 		"HTML with a drawing":      {file: `<html><?xml version="1.0"?>` + plain, err: "it starts with <html>"},

@@ -17,7 +17,8 @@ import (
 // Page is an ok page with all that was kept of it but its HTML.
 type Page struct {
 	*Record
-	Header  http.Header
+	Header http.Header
+	// Details has the hreflang links of the page's sitemap entry too, with the Source "sitemap".
 	Details storage.Details
 	// Text is as much of its visible text as was kept.
 	Text  string
@@ -26,6 +27,8 @@ type Page struct {
 	schema    *schema.Graph
 	canonical *canonicalVerdict // once a rule has asked
 }
+
+const sourceSitemap storage.Source = "sitemap"
 
 // Link is a link on a page.
 type Link struct {
@@ -85,6 +88,9 @@ type packedPage struct {
 // readPages shows visit every ok page in turn. Other goroutines unpack the next few meanwhile.
 func (s *site) readPages(visit func(*Page)) error {
 	const workers, ahead = 2, 16
+	if hasSitemapHreflang(s.crawl) {
+		s.readSitemaps()
+	}
 	unpacker := pool.Start[*Page](s.ctx, workers, ahead)
 	defer unpacker.Stop()
 	showUntil := func(waiting int) error {
@@ -133,6 +139,11 @@ func (s *site) unpack(packed packedPage) (*Page, error) {
 	}
 	page.Text = string(text)
 	page.Details, err = stored.Read(packed.blobs, hashes.Details, pack.ReadDetails)
+	if page.listing != nil {
+		for _, t := range page.listing.translations {
+			page.Details.Relations = append(page.Details.Relations, storage.Relation{Rel: "alternate", Href: t.URL, URL: t.URL, Hreflang: t.Hreflang, Source: sourceSitemap})
+		}
+	}
 	page.schema = schema.Read(page.Details.StructuredData)
 	return page, err
 }

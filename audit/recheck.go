@@ -90,6 +90,9 @@ type recheck struct {
 // plan returns the fixes to check, and notes their rules and URLs.
 func (r *recheck) plan(ctx context.Context, rules []Rule, ids []string) ([]Fix, error) {
 	fixes := []Fix{}
+	if hasSitemapHreflang(r.crawl) { // A recheck reads no sitemap.
+		rules = slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return matches("hreflang.*", rule.ID) })
+	}
 	r.rules = slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return !slices.Contains(hollowRules(), rule.ID) })
 	for fix, err := range stored.Values[storedFix](ctx, r.store, r.crawl.Site, fixPrefix) {
 		if err != nil {

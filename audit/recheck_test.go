@@ -99,6 +99,25 @@ func TestRecheck(t *testing.T) {
 			s.Errorf("it made %d requests", requests)
 		}
 	})
+	shopScenario(t, "cannot see hreflang that a sitemap declares", func(s *shop) {
+		link := func(code, path string) string {
+			return `<xhtml:link rel="alternate" hreflang="` + code + `" href="` + shopURL + path + `"/>`
+		}
+		sitemap := func(back string) testsite.Routes {
+			return testsite.Routes{"/sitemap.xml": testsite.Text("<urlset><url><loc>" + shopURL + "/a</loc>" + link("en-US", "/a") + link("en-GB", "/b") + "</url>" +
+				"<url>" + link("en-GB", "/b") + back + "<loc>" + shopURL + "/b</loc></url></urlset>")}
+		}
+		s.change(testsite.Routes{"/b": shopPage("All about apples", "/")})
+		s.change(sitemap(""))
+		s.visit()
+		if shared := s.result.Rule("title.duplicate"); shared.Status != audit.RulePassed {
+			s.Errorf("for translations title.duplicate has %s", shared.Status)
+		}
+		s.open(s.finding("hreflang.no-return", "/a").ID)
+		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixUnknown, "only a full crawl")
+		s.change(sitemap(link("en-US", "/a")))
+		s.wantFix(s.visit(), audit.FixFixed, "")
+	})
 	shopScenario(t, "reads robots.txt again", func(s *shop) {
 		s.change(testsite.Routes{"/robots.txt": testsite.Text("User-agent: *\nDisalow /a /b")})
 		s.visit()

@@ -42,6 +42,7 @@ type Record struct {
 type listing struct {
 	file         *storage.SitemapFile
 	lastModified time.Time
+	translations []storage.Translation
 }
 
 // Final returns the record at which the URL's redirects end: its own if it has none, and nil if they

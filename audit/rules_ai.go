@@ -77,10 +77,11 @@ func checkSearchBots(p *Pass) {
 			}
 		}
 		for rule, verdicts := range cited {
-			message := fmt.Sprintf("Is disallowed for %s by %s", words.List(blocked[rule]), file.cite(p.site, verdicts[0].Line))
+			lines := []string{file.cite(p.site, verdicts[0].Line)}
 			for _, verdict := range verdicts[1:] {
-				message += fmt.Sprintf(" and line %d", verdict.Line.Number)
+				lines = append(lines, fmt.Sprint("line ", verdict.Line.Number))
 			}
+			message := fmt.Sprintf("Is disallowed for %s by %s", words.List(blocked[rule]), words.List(lines))
 			p.Report(Fault{URL: page.URL, Message: message, Evidence: verdicts[0].Advice(), Subject: rule, Cause: file.key(verdicts[0].Line)})
 		}
 	})

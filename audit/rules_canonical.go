@@ -193,6 +193,9 @@ func describeRelation(relation storage.Relation) string {
 	if relation.Hreflang != "" {
 		attributes = append(attributes, fmt.Sprintf("hreflang=%q", relation.Hreflang))
 	}
+	if relation.Source == sourceSitemap {
+		return fmt.Sprintf(`in a sitemap, <xhtml:link %s href="%s">`, strings.Join(attributes, " "), relation.Href)
+	}
 	if relation.Source == storage.SourceHeader {
 		return fmt.Sprintf("Link: <%s>; %s", relation.Href, strings.Join(attributes, "; "))
 	}

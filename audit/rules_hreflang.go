@@ -21,7 +21,7 @@ func hreflangRules() []Rule {
 		Check: eachAlternate(checkHreflangCode),
 	}, {
 		ID: "hreflang.no-return", Severity: Error, Title: "hreflang without a return link", Local: true,
-		When:  "A page's hreflang names another, whose own hreflang does not name it back. Entries in sitemaps are not read.",
+		When:  "A page's hreflang names another, whose own hreflang does not name it back.",
 		Why:   "Engines ignore a pair that only one side declares.",
 		Fix:   "Give every translation the same full list.",
 		Check: checkReturnLinks,

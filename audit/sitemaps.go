@@ -2,6 +2,7 @@ package audit
 
 import (
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -47,18 +48,28 @@ func (s *site) entries(crawl *archive.Crawl) iter.Seq2[*storage.SitemapFile, sto
 
 const reasonNoSitemaps = "the crawl did not look for sitemaps"
 
-// needsSitemaps returns the facts, having given each record its listing. If the crawl did not look for
+// needsSitemaps is [site.readSitemaps] for a rule. If the crawl did not look for
 // sitemaps, it makes the rule unknown and returns nil.
 func (p *Pass) needsSitemaps() *sitemapFacts {
 	if len(p.crawl.Sitemaps) == 0 || p.options.Order == sitewalk.OrderLinksOnly {
 		p.Unknown(reasonNoSitemaps)
 		return nil
 	}
-	if p.sitemaps != nil {
-		return p.sitemaps
+	return p.readSitemaps()
+}
+
+// hasSitemapHreflang reports whether a crawl's sitemaps have hreflang links.
+func hasSitemapHreflang(crawl *archive.Crawl) bool {
+	return slices.ContainsFunc(crawl.Sitemaps, func(file storage.SitemapFile) bool { return file.Translated > 0 })
+}
+
+// readSitemaps returns the facts, having given each record its listing.
+func (s *site) readSitemaps() *sitemapFacts {
+	if s.sitemaps != nil {
+		return s.sitemaps
 	}
 	facts := &sitemapFacts{foreign: map[*storage.SitemapFile]map[string]*tally{}, dates: map[*storage.SitemapFile]map[time.Time]int{}}
-	for file, entry := range p.entries(p.crawl) {
+	for file, entry := range s.entries(s.crawl) {
 		if facts.dates[file] == nil {
 			facts.dates[file], facts.foreign[file] = map[time.Time]int{}, map[string]*tally{}
 		}
@@ -71,11 +82,11 @@ func (p *Pass) needsSitemaps() *sitemapFacts {
 			}
 			facts.foreign[file][origin].count++
 		}
-		if record := p.byURL[entry.URL]; record != nil && record.listing == nil && record.Outcome != storage.OutcomeSkipped {
-			record.listing = &listing{file, entry.LastModified}
+		if record := s.byURL[entry.URL]; record != nil && record.listing == nil && record.Outcome != storage.OutcomeSkipped {
+			record.listing = &listing{file, entry.LastModified, entry.Translations}
 		}
 	}
-	p.sitemaps = facts
+	s.sitemaps = facts
 	return facts
 }
 

@@ -144,10 +144,12 @@ type SitemapFile struct {
 	// Size is the bytes read, after decompression.
 	Size int64 `json:"size,omitempty"`
 	// URLs and Sitemaps are how many pages and further sitemaps it lists.
-	URLs     int      `json:"urls,omitempty"`
-	Sitemaps int      `json:"sitemaps,omitempty"`
-	Warnings []string `json:"warnings,omitempty"`
-	// Entries holds both.
+	URLs     int `json:"urls,omitempty"`
+	Sitemaps int `json:"sitemaps,omitempty"`
+	// Translated is how many of the pages have hreflang links.
+	Translated int      `json:"translated,omitempty"`
+	Warnings   []string `json:"warnings,omitempty"`
+	// Entries holds the pages and the sitemaps.
 	Entries Hash `json:"entries,omitempty"`
 }
 
@@ -158,4 +160,12 @@ type SitemapEntry struct {
 	LastModified time.Time `json:"last_modified,omitzero"`
 	// IsSitemap is true for an entry of a sitemap index.
 	IsSitemap bool `json:"is_sitemap,omitempty"`
+	// Translations are its first 500 hreflang links.
+	Translations []Translation `json:"translations,omitempty"`
+}
+
+// Translation is an hreflang link in a sitemap.
+type Translation struct {
+	Hreflang string `json:"hreflang"`
+	URL      string `json:"url"`
 }

@@ -85,6 +85,7 @@ func TestDamagedAndNewerDataAreErrors(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	var sitemap Sitemap
 	sitemap.Add(storage.SitemapEntry{URL: "https://example.test/", LastModified: time.Unix(0, 0).UTC()})
+	sitemap.Add(storage.SitemapEntry{URL: "https://example.test/a", Translations: []storage.Translation{{Hreflang: "de", URL: "https://example.test/b"}}})
 	links, _ := Links([]storage.Link{{URL: "https://example.test/", Text: storage.Span{Start: 1, End: 2}}}, []string{"a"})
 	f.Add([]byte(sitemap))
 	f.Add(links.Data[1:])

@@ -8,8 +8,14 @@ import (
 )
 
 // Sitemap is a sitemap's entries, each as its URL, its date in RFC 3339 or an empty
-// string, and 1 for another sitemap or 0 for a page. Nil is empty.
+// string, and its flags. With flagTranslated, a count follows and that many pairs of an
+// hreflang and a URL. Nil is empty.
 type Sitemap []byte
+
+const (
+	flagSitemap = 1 << iota
+	flagTranslated
+)
 
 // Add appends an entry.
 func (s *Sitemap) Add(entry storage.SitemapEntry) {
@@ -20,11 +26,18 @@ func (s *Sitemap) Add(entry storage.SitemapEntry) {
 	if !entry.LastModified.IsZero() {
 		date = entry.LastModified.Format(time.RFC3339)
 	}
-	kind := 0
+	flags := 0
 	if entry.IsSitemap {
-		kind = 1
+		flags = flagSitemap
 	}
-	*s = appendNumber(appendString(appendString(*s, entry.URL), date), kind)
+	if *s = appendString(appendString(*s, entry.URL), date); entry.Translations == nil {
+		*s = appendNumber(*s, flags)
+		return
+	}
+	*s = appendNumber(appendNumber(*s, flags|flagTranslated), len(entry.Translations))
+	for _, translation := range entry.Translations {
+		*s = appendString(appendString(*s, translation.Hreflang), translation.URL)
+	}
 }
 
 // Blob returns the entries, of which there is at least one.
@@ -61,6 +74,11 @@ func (f *fields) sitemapEntry() storage.SitemapEntry {
 			f.fail()
 		}
 	}
-	entry.IsSitemap = f.number() == 1
+	flags := f.number()
+	if entry.IsSitemap = flags&flagSitemap != 0; flags&flagTranslated != 0 {
+		for range f.count() {
+			entry.Translations = append(entry.Translations, storage.Translation{Hreflang: f.string(), URL: f.string()})
+		}
+	}
 	return entry
 }

@@ -15,11 +15,16 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// maxDepth is how many elements may be open. Entries lie within the first few.
-const maxDepth = 32
+const (
+	// maxDepth is how many elements may be open. Entries lie within the first few.
+	maxDepth        = 32
+	maxTranslations = 500
+	maxHreflang     = 40
+)
 
 // NotSitemap is the error for a file of another kind.
 func NotSitemap(why string) error {
@@ -33,6 +38,7 @@ var entryNames = map[string]string{"urlset": "url", "sitemapindex": "sitemap", "
 type Entry struct {
 	Location, Date string
 	IsSitemap      bool
+	Translations   []storage.Translation
 }
 
 type element struct {
@@ -123,6 +129,9 @@ func (r *reader) onStart(tag []byte) error {
 		r.text = r.text[:0]
 		r.readAttributes(&r.open[r.depth], tag)
 	}
+	if e.name == "link" && r.root == "urlset" && r.depth > 0 && len(r.open) == r.depth+1 {
+		r.readTranslation(tag)
+	}
 	if bytes.HasSuffix(tag, []byte("/")) {
 		r.popTo(len(r.open) - 1)
 	}
@@ -161,6 +170,21 @@ func (r *reader) readAttributes(child *element, tag []byte) {
 		case "ispermalink":
 			child.skip = value == "false"
 		}
+	}
+}
+
+func (r *reader) readTranslation(tag []byte) {
+	var translation storage.Translation
+	for _, match := range attribute.FindAllSubmatch(tag, -1) {
+		switch value := string(unescape(slices.Concat(match[2:]...))); strings.ToLower(string(match[1])) {
+		case "href":
+			translation.URL = value
+		case "hreflang":
+			translation.Hreflang = words.Truncate(words.Storable(value), maxHreflang)
+		}
+	}
+	if translation.Hreflang != "" && translation.URL != "" && len(r.entry.Translations) < maxTranslations {
+		r.entry.Translations = append(r.entry.Translations, translation)
 	}
 }
 

@@ -95,6 +95,9 @@ func (f *storedFix) settle(before, now []hit, verdict func(hit) (FixState, strin
 		if f.State, f.Detail = FixStillThere, "at "+there[0].url; len(there) > 1 {
 			f.Detail = fmt.Sprintf("%s, the first at %s", words.Plural(len(there), "finding"), there[0].url)
 		}
+		if doubted != nil {
+			f.Detail += "; " + words.Number(len(doubted)) + " more not checked"
+		}
 		if !f.FixedAt.IsZero() {
 			f.State = FixRegressed
 		}

@@ -175,7 +175,7 @@ func TestRecheckOfACauseOnManyPages(t *testing.T) {
 	}
 	shopScenario(t, "reads a few, and cannot vouch for the rest", func(s *shop) {
 		start(s)
-		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixStillThere, "")
+		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixStillThere, "; 30 more not checked")
 		if requests := len(s.site.Log()); requests != 22 {
 			s.Errorf("it made %d requests", requests)
 		}

@@ -113,8 +113,9 @@ func (s *SitemapReader) read(yield func(storage.SitemapEntry) bool) error {
 		entry, ok := s.entry(written.Location, written.Date)
 		entry.IsSitemap = written.IsSitemap
 		for _, translation := range written.Translations {
-			if target, ok := s.entry(translation.URL, ""); ok {
-				entry.Translations = append(entry.Translations, storage.Translation{Hreflang: translation.Hreflang, URL: target.URL})
+			url := s.base.ResolveWeb(translation.URL)
+			if entry.Translations = append(entry.Translations, storage.Translation{Hreflang: translation.Hreflang, URL: url}); url != "" && !urls.IsWeb(strings.ToLower(translation.URL)) {
+				s.warn("an hreflang's URL is relative")
 			}
 		}
 		return !ok || yield(entry)

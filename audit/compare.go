@@ -14,7 +14,8 @@ func (j *judge) compare(baseline *Result, made terms) {
 		}
 		result.Causes[i] = cause.with(cause.hits)
 	}
-	verdict := j.verdictOn(made)
+	// What was not looked at is kept in mind while the site has its URL, and for one crawl more.
+	verdict, recent := j.verdictOn(made), identities(Notice, baseline.Causes)
 	for _, cause := range earlier {
 		var gone, unseen []hit
 		for _, h := range cause.hits {
@@ -22,13 +23,11 @@ func (j *judge) compare(baseline *Result, made terms) {
 			switch state, _ := verdict(h); {
 			case state == FixFixed:
 				gone = append(gone, h)
-			case state == FixStillThere:
-			case !j.ran(h.note.Rule):
-				unseen = append(unseen, h)
-			case !j.rules[h.note.Rule].event:
-				// What this crawl could not read is kept in mind. What it did not meet is not, or that would never end.
-				if result.Unconfirmed++; !j.crawl.Complete || j.byURL[h.url].fails() {
-					unseen = append(unseen, h)
+			case state == FixUnknown && (!j.ran(h.note.Rule) || !j.rules[h.note.Rule].event):
+				if j.byURL[h.url] != nil || has(recent, h) {
+					if unseen = append(unseen, h); j.ran(h.note.Rule) {
+						result.Unconfirmed++
+					}
 				}
 			}
 		}

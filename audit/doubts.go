@@ -3,9 +3,8 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"net/http"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -15,6 +14,9 @@ import (
 // These are the reasons for which a finding that is missing is not called fixed.
 
 func (j *judge) doubtRule(h hit) string {
+	if matches("hreflang.*", h.note.Rule) && missedSitemap(j.crawl) {
+		return "not every sitemap could be read, and they can declare hreflang"
+	}
 	for _, unknown := range j.status[h.note.Rule].Unknown {
 		_, coversURL := slices.BinarySearch(unknown.URLs, h.url)
 		_, coversTarget := slices.BinarySearch(unknown.URLs, h.note.Target)
@@ -25,8 +27,23 @@ func (j *judge) doubtRule(h hit) string {
 	return ""
 }
 
+// excludes reports whether the crawl's patterns leave a URL out.
+func (j *judge) excludes(url string) bool {
+	matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(url) }
+	return slices.ContainsFunc(j.exclude, matches) || j.include != nil && !slices.ContainsFunc(j.include, matches)
+}
+
+func compile(patterns []string) (compiled []*regexp.Regexp) {
+	for _, pattern := range patterns {
+		if pattern, err := regexp.Compile(pattern); err == nil { // The crawl has checked them.
+			compiled = append(compiled, pattern)
+		}
+	}
+	return compiled
+}
+
 // doubtURL returns why the crawl does not show how things stand at a finding's URL, or "".
-func (j *judge) doubtURL(h hit, whole string) string {
+func (j *judge) doubtURL(h hit, made terms, whole string) string {
 	record := j.byURL[h.url]
 	switch {
 	case record != nil && (record.unread() || record.fails() && !j.removed(record) || record.Outcome == storage.OutcomeTooLarge):
@@ -35,14 +52,14 @@ func (j *judge) doubtURL(h hit, whole string) string {
 		return j.doubtPage(record)
 	case record != nil:
 		return ""
-	case urls.IsWeb(h.url) && strings.HasSuffix(h.url, "/robots.txt") && j.robots[urls.Origin(h.url)] != nil:
+	case j.isRobotsFile(h.url):
 		if file := j.robots[urls.Origin(h.url)]; file.Unreadable {
 			return "robots.txt could not be read: " + file.Detail
 		}
 		return ""
-	case whole == "" && len(j.crawl.Sitemaps) > 0 && !readAllSitemaps(j.crawl) && !slices.ContainsFunc(j.crawl.Sitemaps, func(f storage.SitemapFile) bool { return f.URL == h.url }):
+	case whole == "" && missedSitemap(j.crawl) && !slices.ContainsFunc(j.crawl.Sitemaps, func(f storage.SitemapFile) bool { return f.URL == h.url }):
 		return j.short(h.url) + " was not met, and may be in a sitemap that could not be read"
-	case whole == "" && h.note.OnPage && len(j.crawl.Hidden) > 0:
+	case whole == "" && h.note.OnPage && len(j.crawl.Hidden) > 0 && (j.hiddenLinks() != "" || made.Robots != j.terms.Robots):
 		return j.short(h.url) + " was not reached, and may lie behind a URL that was disallowed or left out"
 	}
 	return whole // If that is empty, nothing leads to it any more.
@@ -77,16 +94,16 @@ func (j *judge) hollow(r *Record) string {
 // removed reports whether a failing URL has been taken away, rather than being out of order, locked or lost
 // by accident: it answers 404 or 410, and the whole site has stopped linking to it.
 func (j *judge) removed(r *Record) bool {
-	return (r.final.Status == http.StatusNotFound || r.final.Status == http.StatusGone) && j.crawl.Complete && !j.brokenLinks[r.URL]
+	return r.final.isGone() && j.crawl.Complete && !j.brokenLinks[r.URL]
 }
 
 func (j *judge) doubtTarget(rule *Rule, h hit) string {
-	if h.note.Target == "" {
+	if h.note.Target == "" || j.isRobotsFile(h.url) && j.byURL[h.note.Target] != nil { // Its verdict on a URL takes no request.
 		return ""
 	}
 	// Each URL that a page names has a record, unless a list or a pattern left it out or the crawl ran out of room.
 	target, page := j.byURL[h.note.Target], j.byURL[h.url]
-	mayLackRecord := j.listed() || slices.Contains(j.crawl.Incomplete, storage.ReasonMaxURLs) || slices.Contains(j.crawl.Hidden, storage.ReasonExcluded)
+	mayLackRecord := j.listed() || slices.Contains(j.crawl.Incomplete, storage.ReasonMaxURLs) || j.excludes(h.note.Target)
 	lost := rule.pairs && target.fails() && !j.removed(target) || rule.cured == nil && page != nil && slices.Contains(page.Graph.BrokenLinks, h.note.Target)
 	if lost || target.unread() || target == nil && mayLackRecord {
 		return j.short(h.note.Target) + " was not read"

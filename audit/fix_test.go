@@ -145,9 +145,19 @@ func TestNothingIsFixedByChangingTheTerms(t *testing.T) {
 			s.change(testsite.Routes{"/gone": testsite.Redirect("/hop"), "/hop": testsite.Redirect("/")})
 		}, audit.FixStillThere, "/a"},
 		"the link goes past the redirect": {moved, "redirect.linked", "/a", func(s *shop) { s.change(testsite.Routes{"/a": shopPage("All about apples", "/")}) }, audit.FixFixed, ""},
-		"the twin is out of order":        {twins, "title.duplicate", "/a", func(s *shop) { s.change(testsite.Routes{"/b": testsite.Status(http.StatusInternalServerError)}) }, audit.FixUnknown, "/b was not read"},
-		"the twin is now a copy":          {twins, "title.duplicate", "/a", func(s *shop) { s.change(testsite.Routes{"/a": twins["/b"]}) }, audit.FixStillThere, "/a"},
-		"the twin has its own title":      {twins, "title.duplicate", "/a", func(s *shop) { s.change(testsite.Routes{"/b": shopPage("All about beans", "/")}) }, audit.FixFixed, ""},
+		"a disallowed page leaves the sitemap": {testsite.Routes{"/robots.txt": testsite.Text("User-agent: *\nDisallow: /b"), "/sitemap.xml": testsite.Sitemap(shopURL + "/b")}, "sitemap.bad-url", "/b",
+			func(s *shop) { s.change(testsite.Routes{"/sitemap.xml": testsite.Sitemap(shopURL + "/a")}) }, audit.FixFixed, ""},
+		"an orphan is deleted beside a disallowed page": {testsite.Routes{"/robots.txt": testsite.Text("User-agent: *\nDisallow: /b"), "/sitemap.xml": alone["/sitemap.xml"], "/alone": alone["/alone"]}, "graph.orphan", "/alone",
+			func(s *shop) { s.change(testsite.Routes{"/sitemap.xml": testsite.Sitemap(shopURL + "/a")}) }, audit.FixFixed, ""},
+		"a link is removed where a pattern hides another": {nil, "link.broken", "/a", func(s *shop) {
+			s.options.Exclude = []string{"/b$"}
+			s.change(testsite.Routes{"/a": shopPage("All about apples", "/")})
+		}, audit.FixFixed, ""},
+		"the target leads to another site": {nil, "link.broken", "/a", func(s *shop) { s.change(testsite.Routes{"/gone": testsite.Redirect("https://other.example/")}) }, audit.FixFixed, ""},
+		"a soft 404 is now a real one":     {testsite.Routes{"/gone": shopPage("Page not found")}, "http.soft-404", "/gone", func(s *shop) { s.change(testsite.Routes{"/gone": nil}) }, audit.FixFixed, ""},
+		"the twin is out of order":         {twins, "title.duplicate", "/a", func(s *shop) { s.change(testsite.Routes{"/b": testsite.Status(http.StatusInternalServerError)}) }, audit.FixUnknown, "/b was not read"},
+		"the twin is now a copy":           {twins, "title.duplicate", "/a", func(s *shop) { s.change(testsite.Routes{"/a": twins["/b"]}) }, audit.FixStillThere, "/a"},
+		"the twin has its own title":       {twins, "title.duplicate", "/a", func(s *shop) { s.change(testsite.Routes{"/b": shopPage("All about beans", "/")}) }, audit.FixFixed, ""},
 		"robots.txt fails, and is ignored": {testsite.Routes{"/robots.txt": testsite.Text("User-agent: bingbot\nDisallow: /a")}, "ai.search-bot-blocked", "/a", func(s *shop) {
 			s.options.IgnoreRobots = true
 			s.change(testsite.Routes{"/robots.txt": testsite.Status(http.StatusInternalServerError)})

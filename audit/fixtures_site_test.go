@@ -92,17 +92,23 @@ type (
 // auditSite crawls and audits an edit of the healthy site. It must run under testing/synctest.
 func auditSite(t *testing.T, edits ...edit) *audit.Result {
 	t.Helper()
+	_, result := visitSite(t, memory.New(), edits...)
+	return result
+}
+
+// visitSite is auditSite for a test that goes on with the site and the store.
+func visitSite(t *testing.T, store storage.Storage, edits ...edit) (*fixtureSite, *audit.Result) {
+	t.Helper()
 	time.Sleep(time.Until(time.Date(2026, time.October, 1, 12, 0, 0, 0, time.UTC)))
 	s := &fixtureSite{origin: siteOrigin, pages: map[string]*fixturePage{}, robots: openRobots, routes: testsite.Routes{}}
 	together(page("/", data(`{"@type":"WebSite","name":"Example","url":"{origin}/"}`)), page("/a"), page("/b"), together(edits...))(s)
-	store := memory.New()
 	result := s.audit(t, store)
 	if s.recrawl {
 		time.Sleep(7 * 24 * time.Hour)
 		together(s.changes...)(s)
 		result = s.audit(t, store)
 	}
-	return result
+	return s, result
 }
 
 func (s *fixtureSite) audit(t *testing.T, store storage.Storage) *audit.Result {
@@ -113,14 +119,9 @@ func (s *fixtureSite) audit(t *testing.T, store storage.Storage) *audit.Result {
 			t.Fatal(err)
 		}
 	}
-	transport := testsite.New(t, s.render()).Transport()
-	wiring := sitewalk.Wiring{Transport: transport, Authorize: func(context.Context, string, string) error { return nil }}
-	if s.network != nil {
-		wiring.Transport = roundTripper(func(r *http.Request) (*http.Response, error) { return s.network(r, transport) })
-	}
 	crawler, err := sitewalk.New(store, s.options)
 	must(err)
-	crawl, err := crawler.With(wiring).Crawl(t.Context(), s.origin)
+	crawl, err := crawler.With(s.wiring(t)).Crawl(t.Context(), s.origin)
 	if crawl == nil || crawl.State != storage.CrawlFailed { // One that failed can be audited too.
 		must(err)
 	}
@@ -135,6 +136,15 @@ func (s *fixtureSite) audit(t *testing.T, store storage.Storage) *audit.Result {
 	result, err := auditor.Audit(t.Context(), crawl)
 	must(err)
 	return result
+}
+
+func (s *fixtureSite) wiring(t *testing.T) sitewalk.Wiring {
+	transport := testsite.New(t, s.render()).Transport()
+	wiring := sitewalk.Wiring{Transport: transport, Authorize: func(context.Context, string, string) error { return nil }}
+	if s.network != nil {
+		wiring.Transport = roundTripper(func(r *http.Request) (*http.Response, error) { return s.network(r, transport) })
+	}
+	return wiring
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)

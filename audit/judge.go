@@ -3,28 +3,38 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // terms are those on which a finding was made. On others, its absence may show nothing.
 type terms struct {
 	// Reach is equal for crawls that, if complete, meet the same URLs.
-	Reach      string     `json:"reach"`
-	Thresholds Thresholds `json:"thresholds"`
+	Reach string `json:"reach"`
+	// Robots is the homepage's robots.txt. While that stays, it hides no page that it did not hide before.
+	Robots     storage.Hash `json:"robots,omitempty"`
+	Thresholds Thresholds   `json:"thresholds"`
 }
 
 func termsOf(crawl *storage.Crawl, thresholds Thresholds) (terms, error) {
 	options, err := optionsOf(crawl)
-	return terms{reach(crawl, options), thresholds}, err
+	return newTerms(crawl, options, thresholds), err
 }
 
-func reach(crawl *storage.Crawl, o sitewalk.Options) string {
-	return fmt.Sprintf("%s %s %s %q %q %t %t", cmp.Or(crawl.Home, crawl.StartURL), o.Scope, o.UserAgent.Name, o.Include, o.Exclude, o.IgnoreRobots, o.Order == sitewalk.OrderLinksOnly)
+func newTerms(crawl *storage.Crawl, o sitewalk.Options, thresholds Thresholds) terms {
+	home := cmp.Or(crawl.Home, crawl.StartURL)
+	t := terms{Thresholds: thresholds}
+	t.Reach = fmt.Sprintf("%s %s %s %q %q %t %t", home, o.Scope, o.UserAgent.Name, o.Include, o.Exclude, o.IgnoreRobots, o.Order == sitewalk.OrderLinksOnly)
+	if i := slices.IndexFunc(crawl.Robots, func(file storage.RobotsFile) bool { return urls.Origin(file.URL) == urls.Origin(home) }); i >= 0 {
+		t.Robots = crawl.Robots[i].Body
+	}
+	return t
 }
 
 // judge says what a crawl and its audit show of a finding from an earlier one. That a finding is
@@ -38,13 +48,15 @@ type judge struct {
 	// found holds the identities of the audit's findings, sorted.
 	found []uint64
 	// brokenLinks are the failing URLs that pages link to.
-	brokenLinks map[string]bool
+	brokenLinks      map[string]bool
+	include, exclude []*regexp.Regexp
 }
 
 func (a *Auditor) newJudge(s *site, result *Result) *judge {
 	j := &judge{
-		site: s, result: result, terms: terms{reach(&s.crawl.Crawl, s.options), s.limits}, found: identities(Notice, slices.Concat(result.Causes, result.Waived)),
+		site: s, result: result, terms: newTerms(&s.crawl.Crawl, s.options, s.limits), found: identities(Notice, slices.Concat(result.Causes, result.Waived)),
 		rules: map[string]*Rule{}, status: map[string]RuleResult{}, brokenLinks: map[string]bool{},
+		include: compile(s.options.Include), exclude: compile(s.options.Exclude),
 	}
 	for _, record := range s.records {
 		for _, url := range record.Graph.BrokenLinks {
@@ -103,8 +115,10 @@ func (j *judge) verdictOn(made terms) func(hit) (FixState, string) {
 			return FixUnknown, whole
 		case rule.stands != nil && record != nil && rule.stands(j.site, record):
 			return FixStillThere, ""
+		case rule.mended != nil && record != nil && rule.mended(j.site, record, h.note.Target):
+			return FixFixed, ""
 		}
-		if reason := cmp.Or(j.doubtRule(h), j.doubtURL(h, whole), j.doubtTarget(rule, h)); reason != "" {
+		if reason := cmp.Or(j.doubtRule(h), j.doubtURL(h, made, whole), j.doubtTarget(rule, h)); reason != "" {
 			return FixUnknown, reason
 		}
 		return j.verdictByTarget(rule, record, j.byURL[h.note.Target])

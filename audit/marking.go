@@ -36,14 +36,27 @@ func (a *Auditor) CheckFixes(ctx context.Context, crawl *archive.Crawl) ([]Fix, 
 		if crawl.StartedAt.Before(fix.SeenAt) || fix.State == FixOpen && crawl.StartedAt.Equal(fix.SeenAt) {
 			return false
 		}
-		// A page that was mended and has since left the site is not asked for again.
-		known.mended = slices.DeleteFunc(known.mended, func(h hit) bool { return crawl.Complete && h.note.OnPage && s.byURL[h.url] == nil })
 		fix.SeenAt, fix.CheckedAt, fix.Crawl = crawl.StartedAt, crawl.FinishedAt, crawl.ID
-		if sure := fix.settle(slices.Concat(known.pending, known.mended), hitsOf(concerned.only(fix.ID)), j.verdictOn(fix.Terms)); sure {
-			fix.Terms = j.terms
-		}
+		j.settle(fix, known, hitsOf(concerned.only(fix.ID)))
 		return true
 	})
+}
+
+// settle marks a fix by a whole crawl.
+func (j *judge) settle(fix *storedFix, known fixFindings, now []hit) {
+	mended, verdict := identities(Notice, []Cause{{hits: known.mended}}), j.verdictOn(fix.Terms)
+	known, sure := fix.settle(slices.Concat(known.pending, known.mended), now, func(h hit) (FixState, string) {
+		state, reason := verdict(h)
+		if page := j.byURL[h.url]; state == FixUnknown && page.ok() && page.NotModified && h.note.Target == "" && has(mended, h) && j.ran(h.note.Rule) && j.rules[h.note.Rule].Local {
+			return FixFixed, "" // The page is as it was when it was seen to be mended.
+		}
+		return state, reason
+	})
+	// A recheck would ask for a URL that has left the site, and find the fault there again.
+	known.mended = slices.DeleteFunc(known.mended, func(h hit) bool { return j.crawl.Complete && j.byURL[h.url] == nil && !j.isRobotsFile(h.url) })
+	if fix.setFindings(known); sure {
+		fix.Terms = j.terms
+	}
 }
 
 // mark has change look at each of some fixes that has not been closed meanwhile, and returns them as it
@@ -72,9 +85,9 @@ func (a *Auditor) mark(ctx context.Context, site string, fixes []Fix, change fun
 	return marked, nil
 }
 
-// settle sets a fix's state and findings from those that it had and those that it covers now. It reports
-// whether none is in doubt.
-func (f *storedFix) settle(before, now []hit, verdict func(hit) (FixState, string)) bool {
+// settle sets a fix's state from the findings that it had and those that it covers now. It returns them
+// sorted anew, and whether none is in doubt.
+func (f *Fix) settle(before, now []hit, verdict func(hit) (FixState, string)) (_ fixFindings, sure bool) {
 	there, doubted, mended, doubt := slices.Clone(now), []hit(nil), []hit(nil), ""
 	current := identities(Notice, []Cause{{hits: now}})
 	for _, h := range before {
@@ -109,6 +122,5 @@ func (f *storedFix) settle(before, now []hit, verdict func(hit) (FixState, strin
 		}
 		f.State, f.Detail = FixFixed, ""
 	}
-	f.setFindings(fixFindings{pending: append(there, doubted...), mended: mended})
-	return doubted == nil
+	return fixFindings{pending: append(there, doubted...), mended: mended}, doubted == nil
 }

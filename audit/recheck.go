@@ -90,7 +90,7 @@ type recheck struct {
 // plan returns the fixes to check, and notes their rules and URLs.
 func (r *recheck) plan(ctx context.Context, rules []Rule, ids []string) ([]Fix, error) {
 	fixes := []Fix{}
-	if hasSitemapHreflang(r.crawl) { // A recheck reads no sitemap.
+	if hasSitemapHreflang(r.crawl) || missedSitemap(r.crawl) { // A recheck reads no sitemap.
 		rules = slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return matches("hreflang.*", rule.ID) })
 	}
 	r.rules = slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return !slices.Contains(hollowRules(), rule.ID) })
@@ -185,7 +185,7 @@ func (r *recheck) settle(fix *storedFix, known fixFindings) {
 	}
 	// Other URLs were read only as targets or for other fixes, and out of their setting.
 	now := slices.DeleteFunc(hitsOf(r.judge.result.only(fix.ID)), func(h hit) bool { return !own[h.url] })
-	fix.settle(hits, now, func(h hit) (FixState, string) {
+	settled, _ := fix.settle(hits, now, func(h hit) (FixState, string) {
 		switch canJudge := r.canJudge(h); {
 		case canJudge && r.isCured(h):
 			return FixFixed, ""
@@ -198,6 +198,7 @@ func (r *recheck) settle(fix *storedFix, known fixFindings) {
 		}
 		return FixUnknown, reasonFullCrawl
 	})
+	fix.setFindings(settled)
 }
 
 func (r *recheck) isCured(h hit) bool {

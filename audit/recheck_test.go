@@ -105,7 +105,7 @@ func TestRecheck(t *testing.T) {
 		}
 		sitemap := func(back string) testsite.Routes {
 			return testsite.Routes{"/sitemap.xml": testsite.Text("<urlset><url><loc>" + shopURL + "/a</loc>" + link("en-US", "/a") + link("en-GB", "/b") + "</url>" +
-				"<url>" + link("en-GB", "/b") + back + "<loc>" + shopURL + "/b</loc></url></urlset>")}
+				"<url><loc>" + shopURL + "/b</loc></url><url>" + link("en-GB", "/b") + back + "<loc>" + shopURL + "/b</loc></url></urlset>")}
 		}
 		s.change(testsite.Routes{"/b": shopPage("All about apples", "/")})
 		s.change(sitemap(""))
@@ -115,8 +115,20 @@ func TestRecheck(t *testing.T) {
 		}
 		s.open(s.finding("hreflang.no-return", "/a").ID)
 		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixUnknown, "only a full crawl")
+		s.change(testsite.Routes{"/sitemap.xml": testsite.Status(http.StatusInternalServerError)})
+		s.wantFix(s.visit(), audit.FixUnknown, "not every sitemap")
+		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixUnknown, "only a full crawl")
 		s.change(sitemap(link("en-US", "/a")))
 		s.wantFix(s.visit(), audit.FixFixed, "")
+	})
+	shopScenario(t, "does not ask for a URL that has left the site", func(s *shop) {
+		s.change(testsite.Routes{"/sitemap.xml": testsite.Sitemap(shopURL + "/lost")})
+		s.visit()
+		s.open("http.4xx")
+		s.change(testsite.Routes{"/sitemap.xml": testsite.Sitemap(shopURL + "/a")})
+		s.wantFix(s.visit(), audit.FixFixed, "")
+		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixFixed, "")
+		s.wantRequests()
 	})
 	shopScenario(t, "reads robots.txt again", func(s *shop) {
 		s.change(testsite.Routes{"/robots.txt": testsite.Text("User-agent: *\nDisalow /a /b")})

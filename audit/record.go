@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -60,6 +61,8 @@ func (r *Record) redirects() bool { return r != nil && r.Outcome == storage.Outc
 func (r *Record) fails() bool {
 	return r != nil && r.final != nil && r.final.Outcome == storage.OutcomeBroken
 }
+
+func (r *Record) isGone() bool { return r.Status == http.StatusNotFound || r.Status == http.StatusGone }
 
 // answers reports whether the URL itself is a page or a file.
 func (r *Record) answers() bool { return r.ok() || r != nil && r.Outcome == storage.OutcomeNotHTML }

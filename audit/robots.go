@@ -47,6 +47,9 @@ func (p *Pass) doubtIfKeptOut(r *Record) {
 	}
 }
 
+// isRobotsFile reports whether any string is the URL of a robots.txt that the crawl asked for.
+func (s *site) isRobotsFile(url string) bool { return urls.IsWeb(url) && s.robotsFor(url).URL == url }
+
 // needsRobots makes the rule unknown where a robots.txt could not be read: for the site, if it is the homepage's.
 func (p *Pass) needsRobots() {
 	for _, file := range p.crawl.Robots {

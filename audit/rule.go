@@ -54,6 +54,8 @@ type Rule struct {
 	// stands, if set, reports whether the fault is still at a URL where the rule no longer
 	// fires. Another rule may have taken it over, or it may have stopped being news.
 	stands func(*site, *Record) bool
+	// mended, if set, reports whether a URL's record shows the fault gone, though the URL or the Target was not read.
+	mended func(s *site, r *Record, target string) bool
 	// cured, if set, makes the fault that of linking to Target, and reports whether its answer ends it on every page.
 	cured func(*Record) bool
 	// pairs is true if Target is another page that the finding's is too like.

@@ -11,6 +11,9 @@ import (
 )
 
 func canonicalRules() []Rule {
+	namesAnother := func(_ *site, r *Record, target string) bool {
+		return r.ok() && r.Canonical != "" && r.Canonical != target
+	}
 	return []Rule{{
 		ID: "canonical.missing", Severity: Notice, Title: "Duplicated pages without a canonical",
 		When:  "An indexable page has an indexable copy, and declares no canonical.",
@@ -52,19 +55,19 @@ func canonicalRules() []Rule {
 		When:  "A page's canonical fails, is noindex or is disallowed.",
 		Why:   "The page gives up its place to a URL that cannot take it, so neither may be found.",
 		Fix:   "Name an indexable page, or mend the target.",
-		Check: checkCanonical,
+		Check: checkCanonical, mended: namesAnother,
 	}, {
 		ID: "canonical.to-redirect", Severity: Warning, Title: "Canonicals that redirect", Local: true, Minimal: true,
 		When:  "A page's canonical redirects.",
 		Why:   "The canonical and the redirect contradict each other, so engines may trust neither.",
 		Fix:   "Name the URL at which the redirect ends.",
-		Check: checkCanonical,
+		Check: checkCanonical, mended: namesAnother,
 	}, {
 		ID: "canonical.chain", Severity: Error, Title: "Chains of canonicals", Local: true, Minimal: true,
 		When:  "A page's canonical has another canonical in turn, or the two name each other.",
 		Why:   "Engines may not follow the chain, and a loop leaves no page to index.",
 		Fix:   "Have every copy name the one page that names itself.",
-		Check: checkCanonical,
+		Check: checkCanonical, mended: namesAnother,
 	}, {
 		ID: "canonical.scheme", Severity: Warning, Title: "Canonicals that cross between HTTP and HTTPS", Local: true, Minimal: true,
 		When:  "A page's canonical is on its own host, but has the other scheme.",

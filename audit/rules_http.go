@@ -39,7 +39,7 @@ func httpRules() []Rule {
 		When:  "A short, indexable page says that it was not found.",
 		Why:   "The error page can be indexed, and the links that lead to it do not show up as broken.",
 		Fix:   "Answer 404 or 410 for pages that do not exist.",
-		Check: checkSoftNotFound,
+		Check: checkSoftNotFound, mended: func(_ *site, r *Record, _ string) bool { return r.isGone() },
 	}, {
 		ID: "http.slow", Severity: Notice, Title: "Slow responses", Local: true,
 		When:  "A page's first byte takes more than {slow_ms} ms.",

@@ -18,7 +18,7 @@ func linkRules() []Rule {
 		When:  "A page links to a URL on the site that fails.",
 		Why:   "Visitors reach an error, and the link passes nothing on.",
 		Fix:   "Correct or remove the link, or bring the target back or redirect it.",
-		Check: checkBrokenLinks, cured: func(target *Record) bool { return target.final.answers() },
+		Check: checkBrokenLinks, cured: func(target *Record) bool { return target.final == nil || target.final.answers() },
 	}, {
 		ID: "link.broken-fragment", Severity: Notice, Title: "Links to a missing part of a page", Local: true,
 		When:  "No element of the linked page has the link's #fragment as its id or name. Fragments that only a script could read, such as #!/a, are passed over.",

@@ -26,7 +26,7 @@ func redirectRules() []Rule {
 		When:  "A URL takes {chain_hops} hops to reach its page; an error from {chain_error_hops}.",
 		Why:   "Every hop adds a wait, and crawlers give up after a few.",
 		Fix:   "Redirect straight to the last URL, and link to that.",
-		Check: checkChains,
+		Check: checkChains, mended: func(_ *site, r *Record, _ string) bool { return r.redirects() && r.final.disallowed() },
 	}, {
 		ID: "redirect.loop", Severity: Error, Title: "Redirect loops", Local: true, Minimal: true,
 		When:  "A URL's redirects come back to one that they have passed.",

@@ -61,24 +61,25 @@ func checkRobotsSyntax(p *Pass) {
 		for _, line := range file.Ignored[:min(len(file.Ignored), mostLines)] {
 			p.Report(Fault{URL: file.URL, Message: "Crawlers ignore " + file.cite(p.site, line), Subject: line.Text, Cause: file.URL})
 		}
-		if advice := file.runOnAdvice(p.site); advice != "" && !p.blocksAll(file) {
-			p.Report(Fault{URL: file.URL, Message: fmt.Sprintf("In %s, %s", p.short(file.URL), advice), Subject: "run-on", Cause: file.URL + " run-on"})
+		if advice, url := file.runOnAdvice(p.site); advice != "" && !p.blocksAll(file) {
+			p.Report(Fault{URL: file.URL, Message: fmt.Sprintf("In %s, %s", p.short(file.URL), advice), Target: url, Subject: "run-on", Cause: file.URL + " run-on"})
 		}
 	}
 }
 
-// runOnAdvice explains a rule that reaches this crawler or Googlebot only because their group runs on into the next.
-func (f *robotsFile) runOnAdvice(s *site) string {
+// runOnAdvice explains a rule that reaches this crawler or Googlebot only because their group runs on into the next,
+// and returns a URL that it keeps them from.
+func (f *robotsFile) runOnAdvice(s *site) (advice, url string) {
 	for _, r := range s.records {
 		if (r.disallowed() || r.ok()) && s.robotsFor(r.URL) == f {
 			for _, agent := range [...]string{s.options.UserAgent.Name, googlebot} {
 				if advice := f.Check(agent, r.URL).Advice(); advice != "" {
-					return advice
+					return advice, r.URL
 				}
 			}
 		}
 	}
-	return ""
+	return "", ""
 }
 
 func checkBlocksAll(p *Pass) {

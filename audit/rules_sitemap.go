@@ -42,7 +42,7 @@ func sitemapRules() []Rule {
 		When:  "A sitemap lists a URL that fails, redirects, is noindex, is disallowed or has another canonical.",
 		Why:   "It sends crawlers to the wrong place, and they come to trust it less.",
 		Fix:   "List only the final, canonical URLs of indexable pages.",
-		Check: checkListedURLs,
+		Check: checkListedURLs, mended: func(s *site, r *Record, _ string) bool { return !r.Graph.InSitemap && readAllSitemaps(s.crawl) },
 	}, {
 		ID: "sitemap.page-absent", Severity: Notice, Title: "Pages missing from the sitemap", Minimal: true,
 		When:  "An indexable page is in none of the sitemaps that its host has, and is not a later page of a list.",

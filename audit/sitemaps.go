@@ -82,8 +82,15 @@ func (s *site) readSitemaps() *sitemapFacts {
 			}
 			facts.foreign[file][origin].count++
 		}
-		if record := s.byURL[entry.URL]; record != nil && record.listing == nil && record.Outcome != storage.OutcomeSkipped {
-			record.listing = &listing{file, entry.LastModified, entry.Translations}
+		record := s.byURL[entry.URL]
+		if record == nil || record.Outcome == storage.OutcomeSkipped {
+			continue
+		}
+		if record.listing == nil {
+			record.listing = &listing{file: file, lastModified: entry.LastModified}
+		}
+		if record.listing.translations == nil { // A site may list a page plainly, and again with its translations.
+			record.listing.translations = entry.Translations
 		}
 	}
 	s.sitemaps = facts
@@ -121,4 +128,9 @@ func readAllSitemaps(crawl *archive.Crawl) bool {
 		}
 	}
 	return len(crawl.Sitemaps) > 0
+}
+
+// missedSitemap reports whether a crawl looked for sitemaps, and could not read them all.
+func missedSitemap(crawl *archive.Crawl) bool {
+	return len(crawl.Sitemaps) > 0 && !readAllSitemaps(crawl)
 }

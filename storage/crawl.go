@@ -167,5 +167,6 @@ type SitemapEntry struct {
 // Translation is an hreflang link in a sitemap.
 type Translation struct {
 	Hreflang string `json:"hreflang"`
-	URL      string `json:"url"`
+	// URL is empty if it is no http(s) URL.
+	URL string `json:"url"`
 }

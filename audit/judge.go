@@ -92,7 +92,7 @@ func has(identities []uint64, h hit) bool {
 // verdictOn returns the judge of findings that were made on some terms. It answers fixed, still there, or
 // unknown with the reason.
 func (j *judge) verdictOn(made terms) func(hit) (FixState, string) {
-	changed, then := map[string]bool{}, made.Thresholds.list()
+	changed, then := map[string]bool{}, new(made.Thresholds.withDefaults()).list()
 	for i, now := range j.terms.Thresholds.list() {
 		changed[now.name] = now.value() != then[i].value()
 	}

@@ -134,6 +134,17 @@ func (t *Thresholds) explain(rule *Rule) {
 	}
 }
 
+// withDefaults is for stored thresholds too, which lack any that a later release has added.
+func (t Thresholds) withDefaults() Thresholds {
+	defaults := new(defaultThresholds()).list()
+	for i, threshold := range t.list() {
+		if threshold.value() == 0 {
+			threshold.field.Set(defaults[i].field)
+		}
+	}
+	return t
+}
+
 // resolve returns the options with the defaults filled in.
 func (o Options) resolve(rules []Rule) (Options, error) {
 	o.Disable = slices.Clone(o.Disable)
@@ -142,12 +153,10 @@ func (o Options) resolve(rules []Rule) (Options, error) {
 			return Options{}, fmt.Errorf(`%w rule to disable: %q is neither a rule's ID nor a group such as "social.*"`, sitewalk.ErrInvalid, pattern)
 		}
 	}
-	defaults := new(defaultThresholds()).list()
-	for i, threshold := range o.Thresholds.list() {
-		if value := threshold.value(); value == 0 {
-			threshold.field.Set(defaults[i].field)
-		} else if inRange := value > 0 && value <= math.MaxInt32; !inRange {
-			return Options{}, fmt.Errorf("%w threshold %s: %v is not above 0 and below 2^31", sitewalk.ErrInvalid, threshold.name, value)
+	o.Thresholds = o.Thresholds.withDefaults()
+	for _, threshold := range o.Thresholds.list() {
+		if inRange := threshold.value() > 0 && threshold.value() <= math.MaxInt32; !inRange {
+			return Options{}, fmt.Errorf("%w threshold %s: %v is not above 0 and below 2^31", sitewalk.ErrInvalid, threshold.name, threshold.value())
 		}
 	}
 	return o, nil

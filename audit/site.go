@@ -51,7 +51,7 @@ func openSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl, 
 		return nil, fmt.Errorf("crawl %d of %s is %s; only one that has ended can be audited", crawl.ID, crawl.Site, crawl.State)
 	}
 	s := &site{
-		ctx: ctx, store: store, crawl: crawl, contents: stored.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID}, limits: limits,
+		ctx: ctx, store: store, crawl: crawl, contents: stored.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID}, limits: limits.withDefaults(),
 		home: cmp.Or(crawl.Home, crawl.StartURL), byURL: make(map[string]*Record, crawl.Counts.Total()),
 	}
 	var err error

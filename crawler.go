@@ -263,7 +263,7 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 func (r *run) newWalker(previous *storage.Crawl) *walk.Walker {
 	o := r.options
 	visitor := &record.Visitor{
-		Get: r.get, Internal: r.scope.hasHost, Secrets: r.secrets, Agent: strings.ToLower(o.UserAgent.Name),
+		Get: r.get, Internal: r.scope.HasHost, Secrets: r.secrets, Agent: strings.ToLower(o.UserAgent.Name),
 		MaxBytes: o.MaxPageBytes, MaxLinks: o.MaxLinks, MaxText: o.MaxTextBytes, KeepHTML: o.Keep == KeepHTML, Minimal: o.Keep == KeepMinimal,
 		Room: record.NewRoom(), Sign: func(text string) []byte { return Sign(text) },
 		Extract: func(ctx context.Context, content *record.Content) []storage.Extracted {

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-
-	"golang.org/x/net/publicsuffix"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
@@ -61,33 +58,15 @@ func parseStart(url string) (urls.Typed, error) {
 }
 
 // scope is which URLs belong to a crawl.
-type scope struct {
-	host             string // less "www."
-	subdomains       string // "." + host, or empty if they are out of scope
-	include, exclude []*regexp.Regexp
-}
+type scope struct{ urls.Scope }
 
 func newScope(start string, o Options) *scope {
-	s := &scope{host: urls.BareHost(start)}
-	// The hosts under a public suffix have other owners than www.gov.uk has.
-	name := strings.TrimPrefix(urls.Hostname(start), "www.")
-	if suffix, _ := publicsuffix.PublicSuffix(name); o.Scope == ScopeDomain && suffix != name {
-		s.subdomains = "." + s.host
-	}
-	s.include, _ = compilePatterns("", o.Include) // Resolve has checked them.
-	s.exclude, _ = compilePatterns("", o.Exclude)
-	return s
-}
-
-// hasHost reports whether a URL is on one of the site's hosts.
-func (s *scope) hasHost(url string) bool {
-	host := urls.BareHost(url)
-	return host == s.host || s.subdomains != "" && strings.HasSuffix(host, s.subdomains)
+	return &scope{urls.NewScope(start, o.Scope == ScopeDomain, o.Include, o.Exclude)}
 }
 
 // admitStart is admit without the patterns.
 func (s *scope) admitStart(url string) *fetch.Failure {
-	if !s.hasHost(url) {
+	if !s.HasHost(url) {
 		return &fetch.Failure{Reason: storage.ReasonOutOfScope, Detail: "outside the site"}
 	}
 	if urls.IsAsset(url) {
@@ -104,8 +83,7 @@ func (s *scope) admit(url string) *fetch.Failure {
 	if failure := s.admitStart(url); failure != nil {
 		return failure
 	}
-	matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(url) }
-	if slices.ContainsFunc(s.exclude, matches) || len(s.include) > 0 && !slices.ContainsFunc(s.include, matches) {
+	if s.Excludes(url) {
 		return &fetch.Failure{Reason: storage.ReasonExcluded, Detail: "left out by a pattern"}
 	}
 	return nil
@@ -120,8 +98,8 @@ func (s *scope) resolveList(start string, list []string) ([]string, error) {
 		if url == "" || strings.TrimSpace(ref) == "" {
 			return nil, invalidOption("URLs", "%q is not a web address", urls.Redact(ref))
 		}
-		if !s.hasHost(url) {
-			return nil, invalidOption("URLs", "%s is outside the site %s", url, s.host)
+		if !s.HasHost(url) {
+			return nil, invalidOption("URLs", "%s is outside the site %s", url, s.Host)
 		}
 		resolved = append(resolved, url)
 	}

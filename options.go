@@ -243,8 +243,6 @@ func (o Options) Resolve() (Options, error) {
 		base.MaxURLs = max(10*min(cmp.Or(o.MaxPages, base.MaxPages), 1e8), 10_000)
 	}
 	base.MaxInFlight = max(base.MaxInFlight, o.MaxPerHost)
-	_, badInclude := compilePatterns("Include", o.Include)
-	_, badExclude := compilePatterns("Exclude", o.Exclude)
 	err := cmp.Or(
 		choice("Profile", &o.Profile, base.Profile, ProfileAudit, ProfileInventory, ProfileSiteRead),
 		choice("Order", &o.Order, base.Order, OrderLinksFirst, OrderSitemapsFirst, OrderLinksOnly),
@@ -270,7 +268,7 @@ func (o Options) Resolve() (Options, error) {
 		limit("MaxSitemaps", &o.MaxSitemaps, base.MaxSitemaps),
 		limit("MaxLinks", &o.MaxLinks, base.MaxLinks),
 		limit("MaxTextBytes", &o.MaxTextBytes, base.MaxTextBytes),
-		badInclude, badExclude,
+		checkPatterns("Include", o.Include), checkPatterns("Exclude", o.Exclude),
 	)
 	switch {
 	case err != nil:
@@ -320,15 +318,13 @@ func limit[T ~int | ~int64](name string, value *T, fallback T) error {
 // over reports whether a count is past a limit.
 func over[T ~int | ~int64](count, limit T) bool { return limit != NoLimit && count > limit }
 
-func compilePatterns(option string, patterns []string) ([]*regexp.Regexp, error) {
-	compiled := make([]*regexp.Regexp, len(patterns))
-	for i, pattern := range patterns {
-		var err error
-		if compiled[i], err = regexp.Compile(pattern); err != nil {
-			return nil, invalidOption(option, "%v", err)
+func checkPatterns(option string, patterns []string) error {
+	for _, pattern := range patterns {
+		if _, err := regexp.Compile(pattern); err != nil {
+			return invalidOption(option, "%v", err)
 		}
 	}
-	return compiled, nil
+	return nil
 }
 
 // fingerprint sums up what a crawl was asked to read, leaving out its pace. Of the

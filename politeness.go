@@ -291,7 +291,7 @@ func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typ
 	}
 	if err == nil {
 		client.secrets, err = secret.New(start, secrets)
-		client.secrets.Subdomains = c.wiring.SecretsToSubdomains && client.scope.subdomains != ""
+		client.secrets.Subdomains = c.wiring.SecretsToSubdomains && client.scope.HasSubdomains()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the secret headers of %s: %w", site, err)

@@ -399,7 +399,7 @@ func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
 			policy.body = known.body
 			return &fetch.Response{Status: known.file.Status, Failure: known.failure}, nil
 		}
-		if strict && !c.client.scope.hasHost(hop.URL) {
+		if strict && !c.client.scope.HasHost(hop.URL) {
 			return &fetch.Response{Failure: fetch.Failf(storage.ReasonOutOfScope, "it redirects outside the site")}, nil
 		}
 		return c.client.getRobots(ctx, hop)

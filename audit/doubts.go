@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
@@ -25,21 +24,6 @@ func (j *judge) doubtRule(h hit) string {
 		}
 	}
 	return ""
-}
-
-// excludes reports whether the crawl's patterns leave a URL out.
-func (j *judge) excludes(url string) bool {
-	matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(url) }
-	return slices.ContainsFunc(j.exclude, matches) || j.include != nil && !slices.ContainsFunc(j.include, matches)
-}
-
-func compile(patterns []string) (compiled []*regexp.Regexp) {
-	for _, pattern := range patterns {
-		if pattern, err := regexp.Compile(pattern); err == nil { // The crawl has checked them.
-			compiled = append(compiled, pattern)
-		}
-	}
-	return compiled
 }
 
 // doubtURL returns why the crawl does not show how things stand at a finding's URL, or "".
@@ -103,7 +87,7 @@ func (j *judge) doubtTarget(rule *Rule, h hit) string {
 	}
 	// Each URL that a page names has a record, unless a list or a pattern left it out or the crawl ran out of room.
 	target, page := j.byURL[h.note.Target], j.byURL[h.url]
-	mayLackRecord := j.listed() || slices.Contains(j.crawl.Incomplete, storage.ReasonMaxURLs) || j.excludes(h.note.Target)
+	mayLackRecord := j.listed() || slices.Contains(j.crawl.Incomplete, storage.ReasonMaxURLs) || j.scope.Excludes(h.note.Target)
 	lost := rule.pairs && target.fails() && !j.removed(target) || rule.cured == nil && page != nil && slices.Contains(page.Graph.BrokenLinks, h.note.Target)
 	if lost || target.unread() || target == nil && mayLackRecord {
 		return j.short(h.note.Target) + " was not read"

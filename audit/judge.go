@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -23,7 +22,7 @@ type terms struct {
 }
 
 func termsOf(crawl *storage.Crawl, thresholds Thresholds) (terms, error) {
-	options, err := optionsOf(crawl)
+	options, err := stored.Options[sitewalk.Options](crawl)
 	return newTerms(crawl, options, thresholds), err
 }
 
@@ -48,15 +47,13 @@ type judge struct {
 	// found holds the identities of the audit's findings, sorted.
 	found []uint64
 	// brokenLinks are the failing URLs that pages link to.
-	brokenLinks      map[string]bool
-	include, exclude []*regexp.Regexp
+	brokenLinks map[string]bool
 }
 
 func (a *Auditor) newJudge(s *site, result *Result) *judge {
 	j := &judge{
 		site: s, result: result, terms: newTerms(&s.crawl.Crawl, s.options, s.limits), found: identities(Notice, slices.Concat(result.Causes, result.Waived)),
 		rules: map[string]*Rule{}, status: map[string]RuleResult{}, brokenLinks: map[string]bool{},
-		include: compile(s.options.Include), exclude: compile(s.options.Exclude),
 	}
 	for _, record := range s.records {
 		for _, url := range record.Graph.BrokenLinks {

@@ -18,11 +18,7 @@ func (s *site) incomplete() string {
 	case s.crawl.Complete:
 		return ""
 	}
-	var shortfalls []string
-	for _, reason := range s.crawl.Incomplete {
-		shortfalls = append(shortfalls, reasons.Shortfall(reason))
-	}
-	return "the crawl is incomplete: " + words.List(shortfalls)
+	return "the crawl is incomplete: " + words.List(reasons.Shortfalls(s.crawl.Incomplete))
 }
 
 // short returns a URL as a message names it.

@@ -49,14 +49,8 @@ func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options Rec
 		return fixes, err
 	}
 	started := journal.Now()
-	if len(r.list) > 0 {
-		err = journal.Try(ctx, a.store, crawl.Site, func(lease *journal.Journal) error { return r.fetch(lease.Context(), options.Wiring) })
-		if err != nil {
-			return nil, err
-		}
-	}
-	if r.judge != nil {
-		r.judge.ctx = ctx // The lease's has ended.
+	if err := r.look(ctx, options.Wiring); err != nil {
+		return nil, err
 	}
 	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, known fixFindings) bool {
 		if r.judge == nil || !slices.ContainsFunc(slices.Concat(known.pending, known.mended), r.canJudge) {
@@ -143,14 +137,14 @@ func (r *recheck) want(url string) {
 	r.list = append(r.list, url)
 }
 
-// fetch crawls the list into memory, and audits it.
-func (r *recheck) fetch(ctx context.Context, wiring sitewalk.Wiring) error {
-	options, err := optionsOf(&r.crawl.Crawl)
+// look crawls the list into memory, and audits it.
+func (r *recheck) look(ctx context.Context, wiring sitewalk.Wiring) error {
+	options, err := stored.Options[sitewalk.Options](&r.crawl.Crawl)
 	if err != nil {
 		return err
 	}
-	scope := site{crawl: r.crawl, options: options}
-	options.URLs = slices.DeleteFunc(r.list, func(url string) bool { return !urls.IsWeb(url) || !scope.inScope(url) })
+	scope := scopeOf(r.crawl, options)
+	options.URLs = slices.DeleteFunc(r.list, func(url string) bool { return !urls.IsWeb(url) || !scope.HasHost(url) })
 	if len(options.URLs) == 0 {
 		return nil // Or it would crawl the whole site.
 	}
@@ -160,7 +154,11 @@ func (r *recheck) fetch(ctx context.Context, wiring sitewalk.Wiring) error {
 	if err != nil {
 		return err
 	}
-	crawl, err := crawler.With(wiring).CrawlAs(ctx, r.crawl.Site, r.crawl.StartURL)
+	var crawl *archive.Crawl
+	err = journal.Try(ctx, r.store, r.crawl.Site, func(lease *journal.Journal) (err error) {
+		crawl, err = crawler.With(wiring).CrawlAs(lease.Context(), r.crawl.Site, r.crawl.StartURL)
+		return err
+	})
 	if err != nil {
 		return err
 	}

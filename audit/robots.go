@@ -16,7 +16,12 @@ type robotsFile struct {
 	storage.RobotsFile
 	*sitewalk.Robots
 	text []byte
+	// ban is the verdict by which it keeps the agent banned from the whole site, if it does; see [site.shutOutOfSite].
+	ban    sitewalk.RobotsVerdict
+	banned string
 }
+
+func (f *robotsFile) blocksAll() bool { return f.banned != "" }
 
 func (s *site) readRobots() error {
 	s.robots = map[string]*robotsFile{"": {Robots: new(sitewalk.Robots)}}
@@ -25,7 +30,9 @@ func (s *site) readRobots() error {
 		if err != nil {
 			return err
 		}
-		s.robots[urls.Origin(file.URL)] = &robotsFile{file, sitewalk.ParseRobots(text), text}
+		f := &robotsFile{RobotsFile: file, Robots: sitewalk.ParseRobots(text), text: text}
+		f.ban, f.banned = s.shutOutOfSite(f)
+		s.robots[urls.Origin(file.URL)] = f
 	}
 	return nil
 }
@@ -86,15 +93,10 @@ func (f *robotsFile) shutOut(agent string) (sitewalk.RobotsVerdict, bool) {
 	return verdict, !verdict.Allowed && !f.Check(agent, "/any-page").Allowed
 }
 
-// blocksAll reports whether a file is the homepage's, and keeps this crawler, or search engines
-// along with all that it does not name, from the whole site. A subdomain's is likely meant to.
-func (s *site) blocksAll(f *robotsFile) bool {
-	_, agent := s.shutOutOfSite(f)
-	return agent != ""
-}
-
+// shutOutOfSite returns the verdict and the agent by which a file is the homepage's, and keeps this crawler, or search
+// engines along with all that it does not name, from the whole site. A subdomain's is likely meant to.
 func (s *site) shutOutOfSite(f *robotsFile) (verdict sitewalk.RobotsVerdict, agent string) {
-	if f.URL == "" || urls.BareHost(f.URL) != urls.BareHost(s.home) {
+	if urls.BareHost(f.URL) != urls.BareHost(s.home) {
 		return verdict, ""
 	}
 	verdict, everyone := f.shutOut("*")

@@ -60,7 +60,7 @@ func checkSearchBots(p *Pass) {
 	bots := botsFor(aibots.Search)
 	p.EachPage(func(page *Page) {
 		file := p.robotsFor(page.URL)
-		if len(file.text) == 0 || !page.Indexable || p.blocksAll(file) {
+		if len(file.text) == 0 || !page.Indexable || file.blocksAll() {
 			return
 		}
 		// A finding goes by the text of the line, so that it stays the same while any crawler is kept out by it.
@@ -119,7 +119,7 @@ func checkContentSignals(p *Pass) {
 			for field := range strings.FieldsFuncSeq(strings.NewReplacer(" =", "=", "= ", "=").Replace(value), func(r rune) bool { return r == ',' || r == ' ' || r == '\t' }) {
 				if strings.HasPrefix(field, "/") {
 					path = field
-				} else if contradiction := contradicts(file, signal, path, strings.ToLower(field)); contradiction != "" && !p.blocksAll(file) {
+				} else if contradiction := contradicts(file, signal, path, strings.ToLower(field)); contradiction != "" && !file.blocksAll() {
 					p.Report(Fault{URL: file.URL, Message: fmt.Sprintf("Content-Signal says %s, but %s", field, contradiction), Evidence: file.cite(p.site, signal.RobotsLine), Subject: path + " " + field, Cause: file.key(signal.RobotsLine)})
 				}
 			}

@@ -164,14 +164,14 @@ func (s *site) judgeCanonicalTarget(page *Page) canonicalVerdict {
 		return canonicalVerdict{rule, fault}
 	}
 	isCopy := target.ok() && (target.ContentHash == page.ContentHash || page.Graph.DuplicateGroup != 0 && target.Graph.DuplicateGroup == page.Graph.DuplicateGroup)
-	if urls.RequestURI(url) == "/" && s.inScope(url) && !isCopy && variantKey(page.URL) != variantKey(url) && page.URL != s.home {
+	if urls.RequestURI(url) == "/" && s.scope.HasHost(url) && !isCopy && variantKey(page.URL) != variantKey(url) && page.URL != s.home {
 		return canonicalVerdict{"canonical.to-home", Fault{Message: "Names the homepage as its canonical", Evidence: evidence}}
 	}
 	if s.isUnlinkedCanonical(target) {
 		return canonicalVerdict{}
 	}
 	fault := Fault{Message: "Names another URL as its canonical", Evidence: evidence, Cause: "on the site"}
-	if !s.inScope(url) {
+	if !s.scope.HasHost(url) {
 		fault.Message, fault.Cause = "Names a URL on "+urls.Host(url)+" as its canonical", urls.Host(url)
 	}
 	return canonicalVerdict{"canonical.elsewhere", fault}

@@ -18,7 +18,7 @@ func changeRules() []Rule {
 		When:  "A page was indexable in the crawl before, and now fails, is not HTML, is noindex, is disallowed or has another canonical. A redirect is taken to be meant.",
 		Why:   "It is about to drop out of search.",
 		Fix:   "Undo the change, unless it was meant.",
-		Check: checkIndexability, stands: func(s *site, r *Record) bool { return s.lostIndexability(r) != "" || isNoLongerHTML(r) },
+		Check: checkIndexability, stands: func(s *site, r *Record) bool { kind, _ := s.lostIndexability(r); return kind != "" },
 	}, {
 		ID: "change.robots", Severity: Warning, Title: "robots.txt changed", Minimal: true,
 		When:  "A robots.txt differs from that of the crawl before, other than in comments and blank lines.",
@@ -45,13 +45,15 @@ func (p *Pass) needsPrevious() bool {
 
 const flawNotHTML flaw = "is not sent as HTML"
 
-func isNoLongerHTML(r *Record) bool { return r != nil && r.Outcome == storage.OutcomeNotHTML }
-
-func (s *site) lostIndexability(r *Record) flaw {
-	if kind, _ := s.flaw(r); kind != flawRedirects {
-		return kind
+// lostIndexability is [site.flaw] for a URL that was an indexable page.
+func (s *site) lostIndexability(r *Record) (flaw, string) {
+	if r != nil && r.Outcome == storage.OutcomeNotHTML {
+		return flawNotHTML, "is " + r.Detail
 	}
-	return ""
+	if kind, particulars := s.flaw(r); kind != flawRedirects {
+		return kind, particulars
+	}
+	return "", ""
 }
 
 func checkIndexability(p *Pass) {
@@ -69,11 +71,9 @@ func checkIndexability(p *Pass) {
 			if r == nil && !p.crawl.Complete || r.unread() && !r.final.disallowed() {
 				p.Unknown(reasonNotRead, before.URL)
 			}
-			kind, particulars := p.knownFlaw(r)
-			if isNoLongerHTML(r) {
-				kind, particulars = flawNotHTML, "is "+r.Detail
-			}
-			if kind == "" || kind == flawRedirects {
+			p.doubtIfKeptOut(r)
+			kind, particulars := p.lostIndexability(r)
+			if kind == "" {
 				continue
 			}
 			fault := Fault{URL: r.URL, Message: "Was indexable in the last crawl, and now " + string(kind), Evidence: p.short(r.URL) + " " + particulars}

@@ -162,7 +162,7 @@ func (p *Pass) noneLeadsTo(named []string, page *Record) bool {
 	if slices.ContainsFunc(named, func(url string) bool { return p.byURL[url].leadsTo(page) }) {
 		return false
 	}
-	if p.listed() && slices.ContainsFunc(named, func(url string) bool { return p.byURL[url] == nil && p.inScope(url) }) {
+	if p.listed() && slices.ContainsFunc(named, func(url string) bool { return p.byURL[url] == nil && p.scope.HasHost(url) }) {
 		p.Unknown(reasonNotRead, page.URL)
 		return false
 	}

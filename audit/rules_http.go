@@ -103,7 +103,7 @@ func (s *site) widerCause(r *Record, kind flaw) string {
 		return causeID(redirectFailure(r), r.URL)
 	case kind == flawNoindex:
 		return causeID("index.noindex-sitewide", "")
-	case kind == flawBlocked && s.blocksAll(s.robotsFor(r.URL)):
+	case kind == flawBlocked && s.robotsFor(r.URL).blocksAll():
 		return causeID("robots.blocks-all", s.robotsFor(r.URL).URL)
 	}
 	return ""

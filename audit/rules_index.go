@@ -159,7 +159,7 @@ func checkBlocked(p *Pass) {
 			return
 		}
 		file := p.robotsFor(r.URL)
-		if verdict := file.Check(p.options.UserAgent.Name, r.URL); !verdict.Allowed && !p.blocksAll(file) {
+		if verdict := file.Check(p.options.UserAgent.Name, r.URL); !verdict.Allowed && !file.blocksAll() {
 			linked := "linked by way of a redirect"
 			if r.linkers > 0 {
 				linked = p.linkedFrom(r)

@@ -23,7 +23,7 @@ func checkPagination(p *Pass) {
 	p.EachIndexable(func(page *Page) {
 		for rel, neighbours := range map[string]map[*Record]*Record{"next": next, "prev": prev} {
 			relations := page.relations(rel)
-			if relations == nil || relations[0].URL == "" || !p.inScope(relations[0].URL) {
+			if relations == nil || relations[0].URL == "" || !p.scope.HasHost(relations[0].URL) {
 				continue
 			}
 			target := p.target(relations[0].URL)

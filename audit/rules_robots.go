@@ -61,7 +61,7 @@ func checkRobotsSyntax(p *Pass) {
 		for _, line := range file.Ignored[:min(len(file.Ignored), mostLines)] {
 			p.Report(Fault{URL: file.URL, Message: "Crawlers ignore " + file.cite(p.site, line), Subject: line.Text, Cause: file.URL})
 		}
-		if advice, url := file.runOnAdvice(p.site); advice != "" && !p.blocksAll(file) {
+		if advice, url := file.runOnAdvice(p.site); advice != "" && !file.blocksAll() {
 			p.Report(Fault{URL: file.URL, Message: fmt.Sprintf("In %s, %s", p.short(file.URL), advice), Target: url, Subject: "run-on", Cause: file.URL + " run-on"})
 		}
 	}
@@ -85,7 +85,7 @@ func (f *robotsFile) runOnAdvice(s *site) (advice, url string) {
 func checkBlocksAll(p *Pass) {
 	p.needsRobots()
 	for _, file := range p.distinctRobots() {
-		verdict, agent := p.shutOutOfSite(file)
+		verdict, agent := file.ban, file.banned
 		if agent == "*" {
 			agent = "every crawler"
 		}

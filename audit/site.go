@@ -3,10 +3,8 @@ package audit
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
@@ -22,6 +20,7 @@ type site struct {
 	crawl    *archive.Crawl
 	contents stored.Crawl
 	options  sitewalk.Options
+	scope    urls.Scope
 	limits   Thresholds
 	// home is the homepage, or the start URL of a crawl that has none.
 	home string
@@ -55,20 +54,18 @@ func openSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl, 
 		home: cmp.Or(crawl.Home, crawl.StartURL), byURL: make(map[string]*Record, crawl.Counts.Total()),
 	}
 	var err error
-	if s.options, err = optionsOf(&crawl.Crawl); err != nil {
+	if s.options, err = stored.Options[sitewalk.Options](&crawl.Crawl); err != nil {
 		return nil, err
 	}
+	s.scope = scopeOf(crawl, s.options)
 	if err := s.readRecords(); err != nil {
 		return nil, err
 	}
 	return s, s.readRobots()
 }
 
-func optionsOf(crawl *storage.Crawl) (options sitewalk.Options, err error) {
-	if err := json.Unmarshal(crawl.Options, &options); err != nil {
-		return options, fmt.Errorf("the options of crawl %d: %w", crawl.ID, err)
-	}
-	return options, nil
+func scopeOf(crawl *archive.Crawl, o sitewalk.Options) urls.Scope {
+	return urls.NewScope(crawl.StartURL, o.Scope == sitewalk.ScopeDomain, o.Include, o.Exclude)
 }
 
 func (s *site) readRecords() error {
@@ -126,12 +123,6 @@ func (s *site) minimal() bool { return s.options.Keep == sitewalk.KeepMinimal }
 // local reports whether the site is not on the public internet.
 func (s *site) local() bool { return urls.IsLocal(s.home) }
 
-// inScope reports whether a web URL is on one of the site's hosts.
-func (s *site) inScope(url string) bool {
-	host, own := urls.BareHost(url), urls.BareHost(s.crawl.StartURL)
-	return host == own || s.options.Scope == sitewalk.ScopeDomain && strings.HasSuffix(host, "."+own)
-}
-
 func (s *site) score(url string) float64 {
 	if record := s.byURL[url]; record != nil {
 		return record.Graph.LinkScore
@@ -158,7 +149,7 @@ func (p *Pass) eachRecord(visit func(*Record)) {
 func (p *Pass) target(url string) *Record {
 	record := p.byURL[url]
 	switch {
-	case record == nil && !p.inScope(url):
+	case record == nil && !p.scope.HasHost(url):
 		p.Unknown("URLs on other sites are not requested", url)
 	case record == nil || record.unread() && !record.disallowed() && !record.redirects():
 		p.Unknown(reasonNotRead, url)

@@ -4,7 +4,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -13,6 +12,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/vitals"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -28,8 +28,8 @@ const (
 	PassFixes  Pass = "fixes"  // marks the site's fixes by the audit
 )
 
-// Passes returns those that follow a crawl with a profile by themselves.
-func Passes(profile sitewalk.Profile) []Pass {
+// passesOf returns the passes that follow a crawl with a profile by themselves.
+func passesOf(profile sitewalk.Profile) []Pass {
 	if profile == sitewalk.ProfileAudit || profile == "" {
 		return []Pass{PassAudit, PassVitals, PassFixes}
 	}
@@ -66,7 +66,7 @@ func NewPipeline(store storage.Storage, config PipelineConfig) (*Pipeline, error
 
 // RunOptions shape one run. The zero value is what follows a crawl by itself.
 type RunOptions struct {
-	// Passes are those to run. Default: the [Passes] of the crawl's profile.
+	// Passes are those to run. Default: all, but vitals only after a crawl with the audit profile.
 	Passes []Pass
 	// Baseline is the ID of the crawl to compare with. Default: as for [audit.Auditor.Audit].
 	Baseline int64
@@ -89,16 +89,17 @@ func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options RunOpt
 	r := run{Pipeline: p, crawl: crawl, baseline: options.Baseline, outcome: Outcome{Failed: map[Pass]error{}}}
 	steps := map[Pass]func(context.Context) error{PassAudit: r.audit, PassVitals: r.measure, PassFixes: r.checkFixes}
 	if options.Passes == nil {
-		var asked sitewalk.Options
-		if err := json.Unmarshal(crawl.Options, &asked); err != nil {
-			return r.outcome, fmt.Errorf("the options of crawl %d: %w", crawl.ID, err)
+		asked, err := stored.Options[sitewalk.Options](&crawl.Crawl)
+		if err != nil {
+			return r.outcome, err
 		}
-		options.Passes = Passes(asked.Profile)
+		options.Passes = passesOf(asked.Profile)
 	}
 	if i := slices.IndexFunc(options.Passes, func(pass Pass) bool { return steps[pass] == nil }); i >= 0 {
 		return r.outcome, fmt.Errorf("%w pass: there is none named %q", sitewalk.ErrInvalid, options.Passes[i])
 	}
-	for _, pass := range [...]Pass{PassAudit, PassVitals, PassFixes} {
+	order := [...]Pass{PassAudit, PassVitals, PassFixes}
+	for _, pass := range order {
 		if !slices.Contains(options.Passes, pass) || pass == PassVitals && p.vitals == nil {
 			continue
 		}
@@ -107,7 +108,13 @@ func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options RunOpt
 		}
 		r.settle(ctx, pass, steps[pass](ctx))
 	}
-	return r.outcome, errors.Join(r.failures...)
+	var failures []error
+	for _, pass := range order {
+		if err := r.outcome.Failed[pass]; err != nil {
+			failures = append(failures, fmt.Errorf("the %s pass: %w", pass, err))
+		}
+	}
+	return r.outcome, errors.Join(failures...)
 }
 
 // run is one call of Run.
@@ -116,7 +123,6 @@ type run struct {
 	crawl    *archive.Crawl
 	baseline int64
 	outcome  Outcome
-	failures []error
 }
 
 // settle notes how a pass ended.
@@ -125,7 +131,7 @@ func (r *run) settle(ctx context.Context, pass Pass, err error) {
 		r.logger.InfoContext(ctx, "pass ended", "site", r.crawl.Site, "crawl", r.crawl.ID, "pass", pass)
 		return
 	}
-	r.outcome.Failed[pass], r.failures = err, append(r.failures, fmt.Errorf("the %s pass: %w", pass, err))
+	r.outcome.Failed[pass] = err
 	r.logger.ErrorContext(ctx, "pass failed", "site", r.crawl.Site, "crawl", r.crawl.ID, "pass", pass, "error", err)
 }
 

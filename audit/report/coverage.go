@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -36,7 +37,7 @@ func newCoverage(s *site) coverage {
 	default:
 		c.Notes = []string{"The crawl read every page that it found and was allowed to read."}
 	}
-	for _, phrase := range shortfalls(s.crawl.Incomplete) {
+	for _, phrase := range reasons.Shortfalls(s.crawl.Incomplete) {
 		c.Notes = append(c.Notes, sentence(phrase))
 	}
 	for _, reason := range s.crawl.Hidden {

@@ -65,7 +65,7 @@ type packer struct {
 	bytes       int
 }
 
-func (p *packer) url(url string) int   { return p.intern(&p.urls, short(p.site.home, url)) }
+func (p *packer) url(url string) int   { return p.intern(&p.urls, urls.Short(p.site.home, url)) }
 func (p *packer) text(text string) int { return p.intern(&p.texts, text) }
 
 func (p *packer) intern(into *pool[string], value string) int {

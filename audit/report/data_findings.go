@@ -1,6 +1,9 @@
 package report
 
-import "github.com/sitewalk-go/sitewalk/audit"
+import (
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+)
 
 // packedList is the first causes of a [causeList].
 type packedList struct {
@@ -83,7 +86,7 @@ func (p *packer) packLists(lists []causeList, limits limits, notes *pool[note]) 
 
 func (p *packer) packHits(list causeList, cause audit.Cause, limit int, notes *pool[note]) (hits []int) {
 	for finding := range list.findings(cause) {
-		target, known := p.urls.indexes[short(p.site.home, finding.Target)]
+		target, known := p.urls.indexes[urls.Short(p.site.home, finding.Target)]
 		if !known {
 			target = -1
 		}

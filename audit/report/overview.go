@@ -54,7 +54,7 @@ func newOverview(s *site) overview {
 	case s.crawl.State == storage.CrawlFailed:
 		o.Caveat = "The crawl failed: " + quote(s.crawl.Error) + "."
 	case len(s.crawl.Incomplete) > 0:
-		o.Caveat = "The crawl is incomplete, because " + words.List(shortfalls(s.crawl.Incomplete)) + ". There may be faults that it did not see."
+		o.Caveat = "The crawl is incomplete, because " + words.List(reasons.Shortfalls(s.crawl.Incomplete)) + ". There may be faults that it did not see."
 	}
 	return o
 }
@@ -74,12 +74,4 @@ func headline(s *site, causes tally) string {
 		return "No errors or warnings in the " + pages + " read."
 	}
 	return "Nothing to fix in the " + pages + " read."
-}
-
-func shortfalls(incomplete []storage.Reason) []string {
-	phrases := make([]string, len(incomplete))
-	for i, reason := range incomplete {
-		phrases[i] = reasons.Shortfall(reason)
-	}
-	return phrases
 }

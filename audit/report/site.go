@@ -3,11 +3,10 @@ package report
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -76,10 +75,8 @@ func readSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl) 
 		return nil, err
 	}
 	s := &site{crawl: crawl, result: result, home: cmp.Or(crawl.Home, crawl.StartURL), byURL: map[string]*page{}}
-	if len(crawl.Options) > 0 {
-		if err := json.Unmarshal(crawl.Options, &s.options); err != nil {
-			return nil, fmt.Errorf("reading its options: %w", err)
-		}
+	if s.options, err = stored.Options[sitewalk.Options](&crawl.Crawl); err != nil {
+		return nil, err
 	}
 	for record, err := range crawl.Pages(ctx) {
 		if err != nil {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -39,12 +38,9 @@ type link struct{ Href, Text string }
 
 var escapedLetters = regexp.MustCompile(`(?:%[89A-Fa-f][[:xdigit:]])+`)
 
-// short is [urls.Short], but leaves whole a bare origin, of which that leaves nothing.
-func short(home, target string) string { return cmp.Or(urls.Short(home, target), target) }
-
 // newLink shortens a URL on home's origin to its path, and spells out its letters beyond ASCII.
 func newLink(home, target string) link {
-	text := escapedLetters.ReplaceAllStringFunc(short(home, target), func(escaped string) string {
+	text := escapedLetters.ReplaceAllStringFunc(urls.Short(home, target), func(escaped string) string {
 		letters, err := url.PathUnescape(escaped)
 		if err != nil || !utf8.ValidString(letters) || strings.ContainsFunc(letters, func(r rune) bool { return !unicode.IsPrint(r) }) {
 			return escaped

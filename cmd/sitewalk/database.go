@@ -142,10 +142,8 @@ func (s *crawlSelection) addFlags(command *cobra.Command) {
 func (s *crawlSelection) withCrawl(ctx context.Context, use func(storage.Storage, *archive.Crawl) error) error {
 	return s.withSite(ctx, func(store storage.Storage, site string) error {
 		crawl, err := s.choose(ctx, archive.New(store), site)
-		if errors.Is(err, storage.ErrNotFound) {
-			return fmt.Errorf("%w; \"sitewalk crawls\" lists what there is", err)
-		} else if err != nil {
-			return err
+		if err != nil {
+			return hint(err, "crawls")
 		}
 		return use(store, crawl)
 	})

@@ -32,3 +32,12 @@ func Shortfall(reason storage.Reason) string {
 		storage.ReasonURLList:           "it read only the listed URLs",
 	}[reason], strings.ReplaceAll(string(reason), "_", " "))
 }
+
+// Shortfalls is [Shortfall] for each of a crawl's reasons.
+func Shortfalls(incomplete []storage.Reason) []string {
+	phrases := make([]string, len(incomplete))
+	for i, reason := range incomplete {
+		phrases[i] = Shortfall(reason)
+	}
+	return phrases
+}

@@ -5,6 +5,7 @@ package stored
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"iter"
 	"math"
@@ -99,6 +100,14 @@ func Get(ctx context.Context, store storage.Storage, site string, id int64) (sto
 		return storage.Crawl{}, fmt.Errorf("crawl %d of %s: %w", id, site, storage.ErrNotFound)
 	}
 	return crawls[0], nil
+}
+
+// Options returns the options that a crawl had. T is the root package's, which this one cannot import.
+func Options[T any](crawl *storage.Crawl) (options T, err error) {
+	if err := json.Unmarshal(crawl.Options, &options); err != nil {
+		return options, fmt.Errorf("the options of crawl %d: %w", crawl.ID, err)
+	}
+	return options, nil
 }
 
 // Crawl reads the contents of one crawl.

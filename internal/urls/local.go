@@ -29,9 +29,9 @@ func IsLocal(url string) bool {
 	return strings.HasSuffix(host, ".home.arpa")
 }
 
-// Short returns a URL without its origin if that is home's too. It takes any strings.
+// Short returns a URL without its origin if that is home's too, and something is left. It takes any strings.
 func Short(home, url string) string {
-	if IsWeb(home) && IsWeb(url) && Origin(url) == Origin(home) && !strings.HasPrefix(RequestURI(url), "//") {
+	if IsWeb(home) && IsWeb(url) && Origin(url) == Origin(home) && RequestURI(url) != "" && !strings.HasPrefix(RequestURI(url), "//") {
 		return RequestURI(url)
 	}
 	return url

@@ -177,3 +177,14 @@ func TestParseList(t *testing.T) {
 		}
 	}
 }
+
+func TestShortLeavesSomethingToRead(t *testing.T) {
+	for url, want := range map[string]string{
+		"https://example.test/a?b": "/a?b", "https://example.test": "https://example.test",
+		"https://example.test//a": "https://example.test//a", "http://example.test/a": "http://example.test/a", "": "",
+	} {
+		if got := Short("https://example.test/", url); got != want {
+			t.Errorf("%q: got %q, want %q", url, got, want)
+		}
+	}
+}

@@ -48,6 +48,9 @@ func classify(r rune) class {
 	return spaced
 }
 
+// Unspaced reports whether a character is of a script that is written without spaces.
+func Unspaced(r rune) bool { return classify(r) >= cjk }
+
 // The parameters of 64-bit FNV-1a, here applied to whole characters.
 const (
 	hashStart = 14695981039346656037

@@ -1,0 +1,144 @@
+package inventory
+
+import (
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// snapshot is what is kept in memory of a finished crawl. Goroutines share it, so nothing in it is changed
+// or handed to a caller. A page is known by its index in pages.
+type snapshot struct {
+	crawl    *archive.Crawl
+	contents stored.Crawl
+	// pages are the ok pages in order of URL, less their headers. Each has a Graph.
+	pages []storage.Page
+	// landing has the page that each URL leads to: its own, or the one that it redirects to.
+	landing map[string]int
+}
+
+func readSnapshot(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*snapshot, error) {
+	s := &snapshot{
+		crawl: crawl, contents: stored.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID},
+		pages: make([]storage.Page, 0, crawl.Counts.OK), landing: make(map[string]int, crawl.Counts.OK),
+	}
+	redirects := map[string]string{}
+	for page, err := range stored.Each(s.contents.Pages(ctx)) {
+		switch {
+		case err != nil:
+			return nil, err
+		case page.Outcome == storage.OutcomeOK && page.Graph != nil:
+			page.Header, page.TLS = nil, nil
+			s.landing[page.URL], s.pages = len(s.pages), append(s.pages, page)
+		case page.Outcome == storage.OutcomeRedirect:
+			redirects[page.URL] = page.FinalURL
+		}
+	}
+	for from, to := range redirects {
+		if page, ok := s.landing[to]; ok && s.pages[page].URL == to {
+			s.landing[from] = page
+		}
+	}
+	return s, nil
+}
+
+// find returns the page that a caller means by a URL or a path.
+func (s *snapshot) find(typed string) (int, error) {
+	url, err := sitewalk.ResolveURL(s.crawl.Home, typed)
+	if err != nil {
+		return 0, fmt.Errorf("%w page: %w", sitewalk.ErrInvalid, err)
+	}
+	page, ok := s.landing[url]
+	if !ok {
+		return 0, fmt.Errorf("a page at %s in crawl %d: %w", urls.Redact(url), s.crawl.ID, storage.ErrNotFound)
+	}
+	return page, nil
+}
+
+// parts names the blobs of a page that a reader wants.
+type parts struct{ text, links, details bool }
+
+// content is a page with the parts that were asked for.
+type content struct {
+	*storage.Page
+	index   int
+	text    string
+	links   []storage.Link
+	details storage.Details
+}
+
+// contentBatch is how many pages' blobs are fetched at once.
+const contentBatch = 128
+
+// all returns the index of every page.
+func (s *snapshot) all() []int {
+	pages := make([]int, len(s.pages))
+	for i := range pages {
+		pages[i] = i
+	}
+	return pages
+}
+
+// read yields the content of some pages, in the order given.
+func (s *snapshot) read(ctx context.Context, pages []int, wanted parts) iter.Seq2[*content, error] {
+	return stored.Each(func(yield func([]*content, error) bool) {
+		for from := 0; from < len(pages); from += contentBatch {
+			if !yield(s.readBatch(ctx, pages[from:min(from+contentBatch, len(pages))], wanted)) {
+				return
+			}
+		}
+	})
+}
+
+func (s *snapshot) readBatch(ctx context.Context, pages []int, wanted parts) ([]*content, error) {
+	var hashes []storage.Hash
+	for _, page := range pages {
+		named := wanted.of(s.pages[page].Blobs)
+		hashes = append(hashes, named.Text, named.Links, named.Details)
+	}
+	blobs, err := s.contents.Blobs(ctx, hashes...)
+	if err != nil {
+		return nil, err
+	}
+	batch := make([]*content, len(pages))
+	for i, page := range pages {
+		batch[i] = &content{Page: &s.pages[page], index: page}
+		if err := batch[i].unpack(blobs, wanted.of(s.pages[page].Blobs)); err != nil {
+			return nil, fmt.Errorf("%s in crawl %d: %w", s.pages[page].URL, s.crawl.ID, err)
+		}
+	}
+	return batch, nil
+}
+
+func (p parts) of(blobs storage.PageBlobs) (named storage.PageBlobs) {
+	if p.text {
+		named.Text = blobs.Text
+	}
+	if p.links {
+		named.Links = blobs.Links
+	}
+	if p.details {
+		named.Details = blobs.Details
+	}
+	return named
+}
+
+func (c *content) unpack(blobs stored.Blobs, named storage.PageBlobs) error {
+	text, err := stored.Read(blobs, named.Text, stored.Bytes)
+	if err != nil {
+		return err
+	}
+	c.text = string(text)
+	if c.links, err = stored.Read(blobs, named.Links, pack.ReadLinks); err != nil {
+		return err
+	}
+	c.details, err = stored.Read(blobs, named.Details, pack.ReadDetails)
+	return err
+}

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -36,11 +37,10 @@ func New(store storage.Storage, options Options, own ...Rule) (*Auditor, error) 
 }
 
 // Audit audits a crawl that has ended, and stores the result in place of any earlier one. It
-// fetches nothing. The baseline is the last crawl before that was asked for the same thing, read
-// some pages and was not cancelled or given up on.
+// fetches nothing. The baseline is [archive.Archive.Previous], if there is one.
 func (a *Auditor) Audit(ctx context.Context, crawl *archive.Crawl) (*Result, error) {
-	baseline, err := previous(ctx, a.store, crawl)
-	if err != nil {
+	baseline, err := archive.New(a.store).Previous(ctx, crawl)
+	if err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return nil, err
 	}
 	return a.AuditAgainst(ctx, crawl, baseline)
@@ -87,16 +87,6 @@ func (a *Auditor) compare(s *site, result *Result) error {
 		a.newJudge(s, result).compare(before, terms)
 	}
 	return err
-}
-
-// previous returns a crawl's default baseline, or nil.
-func previous(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*archive.Crawl, error) {
-	for other, err := range archive.New(store).Crawls(ctx, crawl.Site) {
-		if err != nil || other.ID < crawl.ID && other.Fingerprint == crawl.Fingerprint && journal.RanItsCourse(&other.Crawl) {
-			return other, err
-		}
-	}
-	return nil, nil
 }
 
 // run runs the rules.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -59,11 +60,11 @@ func (a *Archive) Latest(ctx context.Context, site string) (latest *Crawl, err e
 	return latest, nil
 }
 
-// Previous returns the crawl to compare one with: the last before it that was
-// asked for the same thing and finished.
+// Previous returns the crawl to compare one with: the last before it that was asked for
+// the same thing, finished, read some pages and was not cancelled or given up on.
 func (a *Archive) Previous(ctx context.Context, crawl *Crawl) (*Crawl, error) {
 	record, err := stored.Newest(ctx, a.store, crawl.Site, func(other *storage.Crawl) bool {
-		return other.ID < crawl.ID && other.State == storage.CrawlFinished && other.Fingerprint == crawl.Fingerprint
+		return other.ID < crawl.ID && other.Fingerprint == crawl.Fingerprint && journal.RanItsCourse(other)
 	})
 	if record == nil && err == nil {
 		err = fmt.Errorf("a crawl of %s to compare crawl %d with: %w", crawl.Site, crawl.ID, storage.ErrNotFound)

@@ -1,0 +1,164 @@
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// These are the reasons for which a difference between two crawls is not called a change in the site.
+
+// compareOptions goes by the options that make up a fingerprint.
+func (c *comparison) compareOptions() {
+	a, b := c.before.options, c.after.options
+	for name, same := range map[string]bool{
+		"the start URL": c.before.crawl.StartURL == c.after.crawl.StartURL,
+		"profile":       a.Profile == b.Profile, "order": a.Order == b.Order, "scope": a.Scope == b.Scope, "keep": a.Keep == b.Keep,
+		"include": slices.Equal(a.Include, b.Include), "exclude": slices.Equal(a.Exclude, b.Exclude), "urls": slices.Equal(a.URLs, b.URLs),
+		"user_agent": a.UserAgent.Name == b.UserAgent.Name, "ignore_robots": a.IgnoreRobots == b.IgnoreRobots,
+		"allow_private": a.AllowPrivate == b.AllowPrivate, "max_pages": a.MaxPages == b.MaxPages, "max_depth": a.MaxDepth == b.MaxDepth,
+		"max_urls": a.MaxURLs == b.MaxURLs, "max_hosts": a.MaxHosts == b.MaxHosts, "max_query_variants": a.MaxQueryVariants == b.MaxQueryVariants,
+		"max_redirects": a.MaxRedirects == b.MaxRedirects, "max_page_bytes": a.MaxPageBytes == b.MaxPageBytes,
+		"max_sitemap_bytes": a.MaxSitemapBytes == b.MaxSitemapBytes, "max_sitemaps": a.MaxSitemaps == b.MaxSitemaps,
+		"max_links": a.MaxLinks == b.MaxLinks, "max_text_bytes": a.MaxTextBytes == b.MaxTextBytes,
+	} {
+		if !same {
+			c.differences = append(c.differences, name)
+		}
+	}
+	slices.Sort(c.differences)
+	c.otherVisitor = a.UserAgent.Name != b.UserAgent.Name
+	if c.differences == nil && c.before.crawl.Fingerprint != c.after.crawl.Fingerprint {
+		c.differences, c.otherVisitor = []string{"secret headers or extractors"}, true
+	}
+}
+
+const doubtOtherVisitor = "the crawls had different user agents or credentials"
+
+func (c *comparison) caveats() []string {
+	caveats := []string{}
+	if c.differences != nil {
+		caveats = append(caveats, fmt.Sprintf("The crawls had different options (%s). What that could explain is unknown, not a change.", words.List(c.differences)))
+	}
+	for _, side := range []*comparedSide{c.before, c.after} {
+		if !side.crawl.Complete {
+			caveats = append(caveats, fmt.Sprintf("Crawl %d is incomplete: %s.", side.crawl.ID, side.shortfall()))
+		}
+		if side.isMinimal() {
+			caveats = append(caveats, fmt.Sprintf("Crawl %d kept too little to compare titles, descriptions, H1s, languages, text or outside links.", side.crawl.ID))
+		}
+	}
+	return slices.Compact(caveats)
+}
+
+func (s *comparedSide) shortfall() string { return words.List(reasons.Shortfalls(s.crawl.Incomplete)) }
+
+func (c *comparison) findBlindSpots() {
+	c.before.blind, c.after.blind = c.blindSpot(c.before, c.after), c.blindSpot(c.after, c.before)
+}
+
+// blindSpot returns why a crawl may have missed what the other would have seen. A URL that both were kept
+// from hides the same from both, and so does not count.
+func (c *comparison) blindSpot(s, other *comparedSide) string {
+	switch {
+	case !s.crawl.Complete:
+		return fmt.Sprintf("%s is incomplete (%s)", s.name(), s.shortfall())
+	case s.crawl.StartURL != other.crawl.StartURL && s.crawl.Home != other.crawl.Home:
+		return "the crawls started from different pages"
+	case c.otherVisitor && len(other.unpaired()) > 0:
+		return doubtOtherVisitor
+	}
+	var unread []string
+	for _, page := range other.unpaired() {
+		if url := other.pages[page].URL; s.unread(url) != "" {
+			unread = append(unread, url)
+		} else if other.pages[page].Graph.InSitemap && s.others[url] == nil && s.sitemapDoubt() != "" {
+			return s.sitemapDoubt()
+		}
+	}
+	for url, record := range s.others {
+		if earlier := other.others[url]; failsForNow(record) && (earlier == nil || earlier.Outcome != storage.OutcomeBroken) {
+			unread = append(unread, url)
+		}
+	}
+	if unread == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s did not read the links of %s", s.name(), c.short(slices.Min(unread)))
+}
+
+// failsForNow reports whether a URL failed in a way that says nothing of whether it has a page.
+func failsForNow(record *storage.Page) bool {
+	return record.Outcome == storage.OutcomeBroken && (record.Reason != storage.ReasonClientError || record.Status == http.StatusRequestTimeout)
+}
+
+// unread returns why a crawl, having met a URL or ruled it out, does not show whether it has a page.
+func (s *comparedSide) unread(url string) string {
+	record := s.others[url]
+	if record != nil && record.Outcome == storage.OutcomeRedirect {
+		if redirectsForNow(record) {
+			return s.name() + " was redirected for the time being, perhaps to sign in"
+		}
+		if record = s.others[record.FinalURL]; record == nil {
+			return ""
+		}
+	}
+	switch {
+	case record == nil && (!s.scope.HasHost(url) || s.scope.Excludes(url)):
+		return "the scope or the patterns of " + s.name() + " left the URL out"
+	case record == nil, answersGone(record), record.Outcome == storage.OutcomeNotHTML:
+		return ""
+	case record.Reason == storage.ReasonRobots:
+		return "robots.txt kept " + s.name() + " out"
+	case record.Outcome == storage.OutcomeBroken:
+		return s.name() + " got an error that may not last"
+	}
+	return fmt.Sprintf("%s did not read that far (%s)", s.name(), reasons.Shortfall(record.Reason))
+}
+
+// absenceDoubt returns why a crawl that has no page at a URL does not show that there is none.
+func (s *comparedSide) absenceDoubt(url string) string {
+	if s.others[url] != nil {
+		return s.unread(url)
+	}
+	return cmp.Or(s.unread(url), s.blind)
+}
+
+// sitemapDoubt returns why a page that a crawl saw in no sitemap may be in one.
+func (s *comparedSide) sitemapDoubt() string {
+	if len(s.crawl.Sitemaps) == 0 {
+		return s.name() + " read no sitemaps"
+	}
+	cutShort := func(reason storage.Reason) bool {
+		return reason == storage.ReasonSitemapUnreadable || reason == storage.ReasonMaxSitemaps || reason == storage.ReasonCancelled
+	}
+	missed := func(file storage.SitemapFile) bool {
+		wrongGuess := file.NamedBy == "" && (file.Reason == storage.ReasonClientError || file.Reason == storage.ReasonNotSitemap)
+		return file.Reason != "" && !wrongGuess && file.Status != http.StatusNotFound && file.Status != http.StatusGone
+	}
+	if slices.ContainsFunc(s.crawl.Incomplete, cutShort) || slices.ContainsFunc(s.crawl.Sitemaps, missed) {
+		return s.name() + " could not read every sitemap"
+	}
+	return ""
+}
+
+// showsAnswer reports whether a record tells how the site answers, rather than how the crawl was run.
+func (c *comparison) showsAnswer(record *storage.Page) bool {
+	a, b := c.before.options, c.after.options
+	switch {
+	case record.Outcome == storage.OutcomeDisallowed:
+		return record.Reason == storage.ReasonRobots && !c.otherVisitor && a.IgnoreRobots == b.IgnoreRobots
+	case record.Reason == storage.ReasonTimeout:
+		return a.Timeout == b.Timeout
+	case record.Reason == storage.ReasonTooManyRedirects:
+		return a.MaxRedirects == b.MaxRedirects
+	case record.Status == http.StatusUnauthorized, record.Status == http.StatusForbidden, redirectsForNow(record):
+		return !c.otherVisitor && record.Outcome != storage.OutcomeRefused
+	}
+	return slices.Contains([]storage.Outcome{storage.OutcomeRedirect, storage.OutcomeNotHTML, storage.OutcomeBroken}, record.Outcome)
+}

@@ -1,0 +1,102 @@
+package inventory
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// noteComingsAndGoings tells of the pages that only one crawl has.
+func (c *comparison) noteComingsAndGoings() {
+	for _, page := range c.before.unpaired() {
+		c.noteGoing(page)
+	}
+	for _, page := range c.after.unpaired() {
+		c.noteComing(page)
+	}
+}
+
+func (c *comparison) answered(record *storage.Page) changeSubject {
+	return subjectAt(record, c.answer(c.before, record.URL), c.answer(c.after, record.URL))
+}
+
+func (c *comparison) noteGoing(page int) {
+	subject := c.answered(&c.before.pages[page])
+	record := c.after.others[subject.URL]
+	switch doubt := c.after.absenceDoubt(subject.URL); {
+	case doubt != "":
+		c.noteUnknown(ChangeRemoved, subject, "been removed", doubt)
+		if record != nil && c.showsAnswer(record) {
+			c.noteStatus(tierHarm, subject)
+		}
+	case record == nil:
+		c.note(ChangeRemoved, tierHarm, subject, "dropped out of the site: no link or sitemap leads there any more")
+	case record.Outcome == storage.OutcomeNotHTML:
+		c.noteStatus(tierHarm, subject)
+	case record.Outcome == storage.OutcomeRedirect && record.Reason != storage.ReasonClientError:
+		c.note(ChangeRemoved, tierStructure, subject, "was removed, with a redirect to "+c.short(record.FinalURL), c.inFolder("was removed, with redirects, from", subject.URL)...)
+	case record.Outcome == storage.OutcomeRedirect:
+		c.note(ChangeRemoved, tierHarm, subject, "was removed, with a redirect that ends in an error")
+	default:
+		says := fmt.Sprintf("was removed (now %d)", record.Status)
+		c.note(ChangeRemoved, tierHarm, subject, says)
+	}
+}
+
+func (c *comparison) noteComing(page int) {
+	subject := c.answered(&c.after.pages[page])
+	record := c.before.others[subject.URL]
+	doubt := c.before.absenceDoubt(subject.URL)
+	if doubt == "" {
+		note := c.note(ChangeAdded, tierStructure, subject, "was added")
+		note.alike = c.inFolder("was added under", subject.URL)
+		return
+	}
+	c.noteUnknown(ChangeAdded, subject, "been added", doubt)
+	if record != nil && c.showsAnswer(record) {
+		c.noteStatus(tierStructure, subject)
+	}
+}
+
+// inFolder returns a phrase followed by each folder that a URL lies in, the innermost first. The root
+// counts only for what lies directly in it.
+func (c *comparison) inFolder(phrase, url string) (phrases []string) {
+	origin, path := urls.Origin(url), urls.Path(url)
+	for end := strings.LastIndexByte(path, '/'); end > 0 || end == 0 && phrases == nil; end = strings.LastIndexByte(path[:end], '/') {
+		phrases = append(phrases, phrase+" "+c.short(origin+path[:end+1]))
+	}
+	return phrases
+}
+
+func (c *comparison) noteStatus(tier changeTier, subject changeSubject) {
+	status := func(answer string) string {
+		if code, _, redirects := strings.Cut(answer, " to "); redirects {
+			return "a " + code + " redirect"
+		}
+		return answer
+	}
+	const format = "went from %s to %s"
+	c.note(ChangeStatus, tier, subject, fmt.Sprintf(format, strings.Replace(subject.Before, " to ", " → ", 1), strings.Replace(subject.After, " to ", " → ", 1)),
+		fmt.Sprintf(format, status(subject.Before), status(subject.After)))
+}
+
+// noteOtherURLs tells of the files, redirects and broken URLs that both crawls asked for.
+func (c *comparison) noteOtherURLs() {
+	for url, was := range c.before.others {
+		is := c.after.others[url]
+		if is == nil || !c.showsAnswer(was) || !c.showsAnswer(is) {
+			continue
+		}
+		subject := c.answered(is)
+		followsPage := was.Outcome == storage.OutcomeRedirect && was.Status == is.Status && c.destination(c.before, was.FinalURL) == c.destination(c.after, is.FinalURL)
+		switch {
+		case subject.Before == subject.After || followsPage:
+		case is.Outcome == storage.OutcomeBroken && was.Outcome != storage.OutcomeBroken:
+			c.noteStatus(tierHarm, subject)
+		default:
+			c.noteStatus(tierSignal, subject)
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package inventory
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+)
+
+// Changes is what differs between two crawls of a site.
+type Changes struct {
+	Site   string        `json:"site"`
+	Before ComparedCrawl `json:"before"`
+	After  ComparedCrawl `json:"after"`
+	// Caveats are sentences on what limits the comparison: a crawl that fell short, or options that differ.
+	Caveats []string `json:"caveats"`
+	// Counts has each kind that has entries, in the order of [ChangeKinds].
+	Counts []ChangeCount `json:"counts"`
+	// Entries has the most important first, and what is unknown last.
+	Entries []Change `json:"entries"`
+}
+
+// ComparedCrawl is one of the two crawls in [Changes].
+type ComparedCrawl struct {
+	ID        int64     `json:"id"`
+	StartedAt time.Time `json:"started_at"`
+	// Home is the URL of its homepage, and Pages the number of its ok pages.
+	Home     string `json:"home"`
+	Pages    int    `json:"pages"`
+	Complete bool   `json:"complete"`
+}
+
+// ChangeCount is the number of entries of one kind, and of the distinct pages in them.
+type ChangeCount struct {
+	Kind    ChangeKind `json:"kind"`
+	Entries int        `json:"entries"`
+	Pages   int        `json:"pages"`
+}
+
+// Change is one thing that happened, to one page or alike to many.
+type Change struct {
+	Kind ChangeKind `json:"kind"`
+	// Summary says it in a sentence, for people. Its wording may change.
+	Summary string `json:"summary"`
+	// Doubted is the kind of change that an entry of [ChangeUnknown] can neither show nor rule out, and
+	// Reason is why.
+	Doubted ChangeKind `json:"doubted,omitempty"`
+	Reason  string     `json:"reason,omitempty"`
+	// PageCount and LinkCount are the full lengths of Pages and Links, which [Change.Cut] shortens.
+	PageCount int `json:"page_count"`
+	LinkCount int `json:"link_count,omitempty"`
+	// Pages has at least one, those with the best link scores first.
+	Pages []ChangedPage `json:"pages"`
+	// Links are those gained or lost. For pages that were cut off from the site, they are the links whose
+	// loss did it: for each page up to five, those nearest the homepage first.
+	Links []ChangedLink `json:"links,omitempty"`
+}
+
+// ChangedPage is a page's part in a [Change].
+type ChangedPage struct {
+	// URL is the one in the later crawl, if the page is in it. MovedFrom is the earlier one, if it moved.
+	URL       string `json:"url"`
+	MovedFrom string `json:"moved_from,omitempty"`
+	// Before and After are the values of what changed, as text; of a page's text, excerpts. For a page that
+	// came, went or moved they are what its URL, or its old one, answered.
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+}
+
+// ChangedLink is a link that was gained or lost.
+type ChangedLink struct {
+	// Source is empty for a link that is shared by the entry's pages; Sources is then how many have it.
+	Source  string `json:"source,omitempty"`
+	Sources int    `json:"sources,omitempty"`
+	Target  string `json:"target"`
+	Anchor  string `json:"anchor,omitempty"`
+	// Loss is set for a link whose loss cut a page off.
+	Loss LinkLoss `json:"loss,omitempty"`
+}
+
+// LinkLoss is how a link stopped leading to a page.
+type LinkLoss string
+
+// The ways to lose a link.
+const (
+	LossLinkRemoved   LinkLoss = "link_removed"   // its source no longer has it
+	LossSourceRemoved LinkLoss = "source_removed" // its source is no longer a page of the site
+	LossLinkStale     LinkLoss = "link_stale"     // it is still there, but its URL no longer leads to the page
+)
+
+// ChangeKind is what a [Change] is about. Later releases may add kinds.
+type ChangeKind string
+
+// The kinds of change.
+const (
+	ChangeAdded        ChangeKind = "added"
+	ChangeRemoved      ChangeKind = "removed"
+	ChangeMoved        ChangeKind = "moved"       // the same or nearly the same text is at a new URL
+	ChangeOrphaned     ChangeKind = "orphaned"    // no page links to it any more
+	ChangeUnreachable  ChangeKind = "unreachable" // pages link to it, but no path from the homepage is left
+	ChangeStatus       ChangeKind = "status"      // a URL answers otherwise, and none of the above says so
+	ChangeIndexability ChangeKind = "indexability"
+	ChangeCanonical    ChangeKind = "canonical" // unless it changed indexability, and is told there
+	ChangeRobots       ChangeKind = "robots"    // a page's directives; likewise
+	ChangeTitle        ChangeKind = "title"
+	ChangeDescription  ChangeKind = "description"
+	ChangeH1           ChangeKind = "h1"
+	ChangeLanguage     ChangeKind = "language"
+	ChangeSchemaTypes  ChangeKind = "schema_types"
+	ChangeSitemap      ChangeKind = "sitemap"
+	ChangeText         ChangeKind = "text"
+	ChangeLinkGained   ChangeKind = "link_gained"
+	ChangeLinkLost     ChangeKind = "link_lost"
+	ChangeDepth        ChangeKind = "depth"
+	ChangeLinkScore    ChangeKind = "link_score"
+	ChangeUnknown      ChangeKind = "unknown"
+)
+
+// ChangeKinds returns every kind of change.
+func ChangeKinds() []ChangeKind {
+	return []ChangeKind{
+		ChangeAdded, ChangeRemoved, ChangeMoved, ChangeOrphaned, ChangeUnreachable, ChangeStatus, ChangeIndexability,
+		ChangeCanonical, ChangeRobots, ChangeTitle, ChangeDescription, ChangeH1, ChangeLanguage, ChangeSchemaTypes,
+		ChangeSitemap, ChangeText, ChangeLinkGained, ChangeLinkLost, ChangeDepth, ChangeLinkScore, ChangeUnknown,
+	}
+}
+
+// ChangeFilter picks out entries.
+type ChangeFilter struct {
+	// Kinds are those wanted. Default: all.
+	Kinds []ChangeKind `json:"kinds,omitempty"`
+	// URL is a URL or a path that an entry must name: as a page, a page's old URL, or either end of a link.
+	// Default: any.
+	URL string `json:"url,omitempty"`
+}
+
+// Filter returns the entries that match, in order. Within each, the pages and links that name the filter's
+// URL come first. A wrong kind or URL gives an error that matches [sitewalk.ErrInvalid].
+func (c *Changes) Filter(filter ChangeFilter) ([]Change, error) {
+	for _, kind := range filter.Kinds {
+		if !slices.Contains(ChangeKinds(), kind) {
+			return nil, fmt.Errorf("%w kind of change %q: it is not one of %s", sitewalk.ErrInvalid, kind, strings.Trim(fmt.Sprint(ChangeKinds()), "[]"))
+		}
+	}
+	url, err := sitewalk.ResolveURL(c.After.Home, filter.URL)
+	if err != nil && filter.URL != "" {
+		return nil, fmt.Errorf("%w page: %w", sitewalk.ErrInvalid, err)
+	}
+	entries := []Change{}
+	for _, entry := range c.Entries {
+		if (len(filter.Kinds) == 0 || slices.Contains(filter.Kinds, entry.Kind)) && (filter.URL == "" || entry.focusOn(url)) {
+			entries = append(entries, entry)
+		}
+	}
+	return entries, nil
+}
+
+// focusOn puts first what names a URL, and reports whether anything does.
+func (c *Change) focusOn(url string) bool {
+	var inPages, inLinks bool
+	c.Pages, inPages = matchesFirst(c.Pages, func(page ChangedPage) bool { return page.URL == url || page.MovedFrom == url })
+	c.Links, inLinks = matchesFirst(c.Links, func(link ChangedLink) bool { return link.Source == url || link.Target == url })
+	return inPages || inLinks
+}
+
+// matchesFirst reorders a copy of items, if any matches.
+func matchesFirst[T any](items []T, matches func(T) bool) ([]T, bool) {
+	if !slices.ContainsFunc(items, matches) {
+		return items, false
+	}
+	first := slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !matches(item) })
+	return append(first, slices.DeleteFunc(slices.Clone(items), matches)...), true
+}
+
+// Cut returns the entry with no more than its first n pages and n links.
+func (c Change) Cut(n int) Change {
+	n = max(n, 0)
+	c.Pages, c.Links = slices.Clip(c.Pages[:min(n, len(c.Pages))]), slices.Clip(c.Links[:min(n, len(c.Links))])
+	return c
+}

@@ -1,0 +1,110 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// comparedSide is one of two crawls that are compared.
+type comparedSide struct {
+	*snapshot
+	options sitewalk.Options
+	scope   urls.Scope
+	// others are the records that are not ok pages.
+	others map[string]*storage.Page
+	// partner has each page's index in the other crawl.
+	partner []int
+	// blind is why the crawl may have missed pages and links that the other would have seen, or empty.
+	blind string
+}
+
+const noPartner = -1
+
+func (inv *Inventory) openSide(ctx context.Context, crawl *archive.Crawl) (*comparedSide, error) {
+	s, err := inv.open(ctx, crawl)
+	if err != nil {
+		return nil, err
+	}
+	options, err := stored.Options[sitewalk.Options](&crawl.Crawl)
+	if err != nil {
+		return nil, err
+	}
+	side := &comparedSide{
+		snapshot: s, options: options, others: map[string]*storage.Page{}, partner: slices.Repeat([]int{noPartner}, len(s.pages)),
+		scope: urls.NewScope(crawl.StartURL, options.Scope == sitewalk.ScopeDomain, options.Include, options.Exclude),
+	}
+	if crawl.Counts.Total() == len(s.pages) {
+		return side, nil
+	}
+	for page, err := range crawl.Pages(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		if page.Outcome != storage.OutcomeOK {
+			page.Header, page.TLS = nil, nil
+			side.others[page.URL] = new(page)
+		}
+	}
+	return side, nil
+}
+
+// pageAt returns the ok page that is at a URL itself.
+func (s *comparedSide) pageAt(url string) (int, bool) {
+	page, ok := s.landing[url]
+	return page, ok && s.pages[page].URL == url
+}
+
+// unpaired returns the pages that the other crawl lacks.
+func (s *comparedSide) unpaired() []int {
+	return slices.DeleteFunc(s.all(), func(page int) bool { return s.partner[page] != noPartner })
+}
+
+func (s *comparedSide) isMinimal() bool { return s.options.Keep == sitewalk.KeepMinimal }
+
+func (s *comparedSide) name() string { return fmt.Sprintf("crawl %d", s.crawl.ID) }
+
+func (s *comparedSide) compared() ComparedCrawl {
+	return ComparedCrawl{ID: s.crawl.ID, StartedAt: s.crawl.StartedAt, Home: s.crawl.Home, Pages: len(s.pages), Complete: s.crawl.Complete}
+}
+
+// answer says what a crawl found at a URL, such as "404" or "301 to /new".
+func (c *comparison) answer(in *comparedSide, url string) string {
+	if page, ok := in.pageAt(url); ok {
+		return strconv.Itoa(in.pages[page].Status)
+	}
+	switch record := in.others[url]; {
+	case record == nil:
+		return "not requested"
+	case record.Outcome == storage.OutcomeRedirect:
+		return fmt.Sprintf("%d to %s", record.Status, c.short(record.FinalURL))
+	case record.Outcome == storage.OutcomeNotHTML:
+		return fmt.Sprintf("%d as %s", record.Status, cmp.Or(record.ContentType, "a file"))
+	case record.Status >= http.StatusBadRequest:
+		return strconv.Itoa(record.Status)
+	case record.Reason == storage.ReasonRobots:
+		return "disallowed by robots.txt"
+	default:
+		return fmt.Sprintf("%s (%s)", record.Outcome, record.Reason)
+	}
+}
+
+func answersGone(record *storage.Page) bool {
+	return record.Status == http.StatusNotFound || record.Status == http.StatusGone
+}
+
+func redirectsForNow(record *storage.Page) bool {
+	temporary := func(hop storage.Hop) bool {
+		return hop.Status != http.StatusMovedPermanently && hop.Status != http.StatusPermanentRedirect
+	}
+	return record.Outcome == storage.OutcomeRedirect && (temporary(storage.Hop{Status: record.Status}) || slices.ContainsFunc(record.Redirects, temporary))
+}

@@ -1,0 +1,89 @@
+package inventory
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
+)
+
+// changeQuoteBytes is how much of a site's text a summary quotes at a time.
+const changeQuoteBytes = 80
+
+func quoteChanged(text string) string { return "“" + clipChanged(text, changeQuoteBytes) + "”" }
+
+// clipChanged copies, so that an excerpt does not keep a page's text alive.
+func clipChanged(text string, limit int) string {
+	if len(text) > limit {
+		return words.Truncate(text, limit) + "…"
+	}
+	return strings.Clone(text)
+}
+
+// splitsWord reports whether cutting text at a byte would split a word, or a number such as 3.11.
+func splitsWord(text string, at int) bool {
+	if at == 0 || at == len(text) {
+		return false
+	}
+	inWord := func(r rune) bool {
+		return (unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r)) && !words.Unspaced(r)
+	}
+	isPoint := func(i int) bool {
+		return i > 0 && i+1 < len(text) && text[i] == '.' && unicode.IsDigit(rune(text[i-1])) && unicode.IsDigit(rune(text[i+1]))
+	}
+	last, _ := utf8.DecodeLastRuneInString(text[:at])
+	next, _ := utf8.DecodeRuneInString(text[at:])
+	return !utf8.RuneStart(text[at]) || inWord(last) && inWord(next) || isPoint(at) || isPoint(at-1)
+}
+
+// sharedEnds returns how many bytes, in whole words, two texts share at their start and at their end.
+func sharedEnds(a, b string) (head, tail int) {
+	for head < min(len(a), len(b)) && a[head] == b[head] {
+		head++
+	}
+	for splitsWord(a, head) || splitsWord(b, head) {
+		head--
+	}
+	for head+tail < min(len(a), len(b)) && a[len(a)-1-tail] == b[len(b)-1-tail] {
+		tail++
+	}
+	for tail > 0 && (splitsWord(a, len(a)-tail) || splitsWord(b, len(b)-tail)) {
+		tail--
+	}
+	return head, tail
+}
+
+// changedPart returns two texts less the ends that they share.
+func changedPart(before, after string) (old, updated string) {
+	head, tail := sharedEnds(before, after)
+	return strings.TrimSpace(before[head : len(before)-tail]), strings.TrimSpace(after[head : len(after)-tail])
+}
+
+// changedFrame returns two texts with an ellipsis for the longest stretch that starts one and ends the
+// other, or lies whole within it: "Acme: Hats" and "Hats | Acme" give "Acme: …" and "… | Acme".
+func changedFrame(before, after string) (old, updated string) {
+	longest := ""
+	for _, texts := range [][2]string{{before, after}, {after, before}} {
+		for end := len(texts[0]); end > len(longest); end-- {
+			if part := texts[0][:end]; !splitsWord(texts[0], end) && (strings.HasSuffix(texts[1], part) || end == len(texts[0]) && strings.Contains(texts[1], part)) {
+				longest = part
+			}
+		}
+	}
+	if longest == "" {
+		return before, after
+	}
+	return strings.Replace(before, longest, "…", 1), strings.Replace(after, longest, "…", 1)
+}
+
+// describeEdit says how some words became others.
+func describeEdit(old, updated string) string {
+	switch {
+	case old == "":
+		return quoteChanged(updated) + " was added"
+	case updated == "":
+		return quoteChanged(old) + " was dropped"
+	}
+	return quoteChanged(old) + " became " + quoteChanged(updated)
+}

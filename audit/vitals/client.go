@@ -10,13 +10,13 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/time/rate"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/retry"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 )
@@ -75,7 +75,7 @@ func (c *Client) ask(ctx context.Context, q query) (answer, error) {
 		q.FormFactor = strings.ToUpper(string(c.options.FormFactor))
 	}
 	for retries, backoff := 0, time.Second; ; retries, backoff = retries+1, 3*backoff {
-		if err := sleep(ctx, c.limiter.Reserve().Delay()); err != nil {
+		if err := retry.Sleep(ctx, c.limiter.Reserve().Delay()); err != nil {
 			return answer{}, err
 		}
 		got, err := c.post(ctx, q)
@@ -100,7 +100,10 @@ func (c *Client) ask(ctx context.Context, q query) (answer, error) {
 		if retries == maxRetries {
 			return answer{}, err
 		}
-		if err := sleep(ctx, retryAfter(got.retryAfter, wait)); err != nil {
+		if asked, ok := retry.After(got.header, time.Now()); ok {
+			wait = min(asked, maxRetryAfter)
+		}
+		if err := retry.Sleep(ctx, wait); err != nil {
 			return answer{}, err
 		}
 	}
@@ -132,7 +135,7 @@ func (c *Client) post(ctx context.Context, q query) (answer, error) {
 	if json.Unmarshal(body, &got) != nil {
 		got = answer{} // A proxy's error page, or a body cut at the limit: only the status counts.
 	}
-	got.status, got.retryAfter = response.StatusCode, response.Header.Get("Retry-After")
+	got.status, got.header = response.StatusCode, response.Header
 	return got, nil
 }
 
@@ -153,23 +156,4 @@ func (c *Client) quote(text string) string {
 	// It is cut last, or half of the key could stay.
 	text = regexp.MustCompile(key.String()).ReplaceAllLiteralString(words.Storable(text), "***")
 	return words.Truncate(strings.Join(strings.Fields(text), " "), maxQuoted)
-}
-
-// retryAfter returns the wait that a Retry-After header asks for, within reason.
-func retryAfter(header string, otherwise time.Duration) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil || errors.Is(err, strconv.ErrRange) {
-		return min(time.Duration(seconds)*time.Second, maxRetryAfter)
-	}
-	if at, err := http.ParseTime(header); err == nil && time.Until(at) > 0 {
-		return min(time.Until(at), maxRetryAfter)
-	}
-	return otherwise
-}
-
-func sleep(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(wait):
-	}
-	return ctx.Err()
 }

@@ -18,8 +18,8 @@ type query struct {
 
 // answer is the part of a response that is used.
 type answer struct {
-	status     int
-	retryAfter string
+	status int
+	header http.Header
 
 	Record *record `json:"record"`
 	Error  struct {

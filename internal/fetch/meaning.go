@@ -1,13 +1,12 @@
 package fetch
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/retry"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -70,19 +69,6 @@ func (r *Response) Problem() *Failure {
 
 // RetryAfter returns how long the server asked to be left alone, or 0.
 func (r *Response) RetryAfter() time.Duration {
-	value := strings.TrimSpace(r.Header.Get("Retry-After"))
-	// Out of range, ParseUint gives the largest value, which still fits a Duration.
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
-		return time.Duration(seconds) * time.Second
-	}
-	until, err := http.ParseTime(value)
-	if err != nil {
-		return 0
-	}
-	// The server's clock may not agree with ours.
-	now, err := http.ParseTime(r.Header.Get("Date"))
-	if err != nil {
-		now = r.Started
-	}
-	return max(until.Sub(now), 0)
+	wait, _ := retry.After(r.Header, r.Started)
+	return wait
 }

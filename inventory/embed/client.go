@@ -1,0 +1,151 @@
+package embed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+)
+
+const (
+	// maxBatchTexts is far below OpenAI's 2,048, whose vectors could be 200 MB of JSON.
+	maxBatchTexts = 128
+	// maxBatchBytes is OpenAI's limit in tokens, and a token is at least one byte.
+	maxBatchBytes = 300_000
+	// minShortened is the length of a text that any working server has room for.
+	minShortened = 64
+	// requestTimeout leaves time for a full batch on a processor without a GPU.
+	requestTimeout = 10 * time.Minute
+)
+
+// Client is an [Embedder] that sends texts to OpenAI, or to a server with the same API such as
+// Ollama or llama.cpp. It is safe for concurrent use, and its errors never hold the key.
+type Client struct {
+	// config is a pointer so that printing a Client does not show the key.
+	config *Config
+	http   *http.Client
+	// length is that of the first vector, which all later ones must have.
+	length atomic.Int64
+}
+
+var _ Embedder = (*Client)(nil)
+
+// NewClient checks a config and makes no request. Its error matches [sitewalk.ErrInvalid].
+func NewClient(config Config) (*Client, error) {
+	config, err := config.resolved()
+	if err != nil {
+		return nil, err
+	}
+	// A redirect would hand the key and the texts to another server.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &Client{config: &config, http: &http.Client{Transport: config.Transport, Timeout: requestTimeout, CheckRedirect: stay}}, nil
+}
+
+// Model returns a name such as "nomic-embed-text@localhost:11434#0123456789ab". It changes with the
+// model, dimensions, prefixes, input limit and server, and not with the key.
+func (c *Client) Model() string { return c.config.spaceName() }
+
+// EmbedDocuments returns a vector for each text, from as many requests as that takes, made one at a time.
+// A text is cut at [Config.MaxInputBytes], and further if the server finds it too long. An empty one
+// is a [sitewalk.ErrInvalid].
+func (c *Client) EmbedDocuments(ctx context.Context, texts []string) ([][]float32, error) {
+	if i := slices.Index(texts, ""); i >= 0 {
+		return nil, fmt.Errorf("%w text to embed: number %d of %d is empty", sitewalk.ErrInvalid, i+1, len(texts))
+	}
+	return c.embedAll(ctx, c.config.DocumentPrefix, texts)
+}
+
+// EmbedQuery is [Client.EmbedDocuments] for one question, which gets [Config.QueryPrefix].
+func (c *Client) EmbedQuery(ctx context.Context, query string) ([]float32, error) {
+	if query == "" {
+		return nil, fmt.Errorf("%w query: it is empty", sitewalk.ErrInvalid)
+	}
+	vectors, err := c.embedAll(ctx, c.config.QueryPrefix, []string{query})
+	if err != nil {
+		return nil, err
+	}
+	return vectors[0], nil
+}
+
+func (c *Client) embedAll(ctx context.Context, prefix string, texts []string) ([][]float32, error) {
+	vectors := make([][]float32, 0, len(texts))
+	for len(vectors) < len(texts) {
+		batch, err := c.embedBatch(ctx, prefix, c.nextBatch(prefix, texts[len(vectors):]))
+		if err != nil {
+			return nil, fmt.Errorf("embedding with %s: %w", urls.Host(c.config.BaseURL), err)
+		}
+		vectors = append(vectors, batch...)
+	}
+	return vectors, nil
+}
+
+// nextBatch returns as many of the first texts as fit in a request, each with its prefix and cut to the limit.
+func (c *Client) nextBatch(prefix string, texts []string) []string {
+	var inputs []string
+	room := maxBatchBytes
+	for _, text := range texts[:min(len(texts), maxBatchTexts)] {
+		// Bad bytes are replaced before the cut, since that makes them longer.
+		input := prefix + words.Truncate(words.Storable(text), c.config.MaxInputBytes-len(prefix))
+		if room -= len(input); room < 0 {
+			break
+		}
+		inputs = append(inputs, input)
+	}
+	return inputs
+}
+
+// embedBatch sends inputs together, or else one by one: a server does not say which of them is too long.
+func (c *Client) embedBatch(ctx context.Context, prefix string, inputs []string) ([][]float32, error) {
+	if len(inputs) > 1 {
+		if vectors, err := c.ask(ctx, inputs); !errors.Is(err, errInputTooLong) {
+			return vectors, err
+		}
+	}
+	vectors := make([][]float32, len(inputs))
+	for i, input := range inputs {
+		var err error
+		if vectors[i], err = c.embedShortening(ctx, prefix, input); err != nil {
+			return nil, err
+		}
+	}
+	return vectors, nil
+}
+
+// embedShortening takes a third off an input until the server has room for it. Remembering a length
+// that fitted would save requests, but a text's vector would then depend on the texts before it.
+func (c *Client) embedShortening(ctx context.Context, prefix, input string) ([]float32, error) {
+	for {
+		vectors, err := c.ask(ctx, []string{input})
+		if err == nil {
+			return vectors[0], nil
+		}
+		text := input[len(prefix):]
+		if !errors.Is(err, errInputTooLong) || len(text) <= minShortened {
+			return nil, err
+		}
+		input = prefix + words.Truncate(text, len(text)*2/3)
+	}
+}
+
+// checkLengths holds vectors to the length that was asked for, and to that of all before them.
+func (c *Client) checkLengths(vectors [][]float32) error {
+	length := len(vectors[0])
+	if slices.ContainsFunc(vectors, func(vector []float32) bool { return len(vector) != length }) {
+		return errors.New("the answer's vectors differ in length")
+	}
+	if asked := c.config.Dimensions; asked != 0 && length != asked {
+		return fmt.Errorf("the server ignored the request for %d dimensions and gave %d; leave the dimensions unset", asked, length)
+	}
+	c.length.CompareAndSwap(0, int64(length))
+	if before := c.length.Load(); before != int64(length) {
+		return fmt.Errorf("the vectors had %d dimensions and now have %d, so the server has changed its model", before, length)
+	}
+	return nil
+}

@@ -104,14 +104,6 @@ type Storage interface {
 	PutDocuments(ctx context.Context, documents []Document) error
 }
 
-// LinkIndex is an optional speed-up for finding a page's inbound links. Without
-// it, package archive reads the links of every page.
-type LinkIndex interface {
-	// LinkSources lists, in order and once each, the URLs of the crawl's pages
-	// whose links blob has any of the targets among its [Blob.Targets].
-	LinkSources(ctx context.Context, site string, crawl int64, targets []string) ([]string, error)
-}
-
 // Range selects part of a list that is ordered by a string.
 type Range struct {
 	// From is the first key wanted, whether or not it exists.

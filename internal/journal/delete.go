@@ -23,17 +23,20 @@ func (j *Journal) highestDeleted() (int64, storage.Document, error) {
 	return id, document, err
 }
 
-// Delete deletes a crawl.
+// Delete deletes a crawl, and the shared values that no other has a claim on.
 func (j *Journal) Delete(id int64) error {
 	deleted, document, err := j.highestDeleted()
 	if err == nil && id > deleted {
 		document.Value = strconv.AppendInt(nil, id, 10)
 		err = j.store.PutDocuments(j.ctx, []storage.Document{document})
 	}
+	if err == nil {
+		err = j.delete(storage.Deletion{Scope: storage.DeleteCrawl, Crawl: id})
+	}
 	if err != nil {
 		return err
 	}
-	return j.delete(storage.Deletion{Scope: storage.DeleteCrawl, Crawl: id})
+	return stored.Sweep(j.ctx, j.store, j.site)
 }
 
 // DeleteSite deletes the site, and with it the journal's lease.

@@ -47,14 +47,19 @@ func Blob(kind storage.BlobKind, content []byte) storage.Blob {
 
 // SummedBlob is Blob for a caller that has the content's SHA-256.
 func SummedBlob(kind storage.BlobKind, content []byte, sum [sha256.Size]byte) storage.Blob {
-	sum = sha256.Sum256(append([]byte(kind), sum[:]...))
-	blob := storage.Blob{Kind: kind, Hash: storage.Hash(base64.RawURLEncoding.EncodeToString(sum[:16]))}
+	blob := storage.Blob{Kind: kind, Hash: Name(append([]byte(kind), sum[:]...))}
 	if kind == storage.BlobSignature { // Hashes do not compress.
 		blob.Data = append([]byte{methodNone}, content...)
 	} else {
 		blob.Data = Data(content)
 	}
 	return blob
+}
+
+// Name returns the first 16 bytes of the SHA-256 of some content, in unpadded base64url.
+func Name(content []byte) storage.Hash {
+	sum := sha256.Sum256(content)
+	return storage.Hash(base64.RawURLEncoding.EncodeToString(sum[:16]))
 }
 
 // Data packs content, compressing it unless that gains nothing. [Content] undoes it.

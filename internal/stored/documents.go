@@ -37,13 +37,18 @@ func Value[T any](ctx context.Context, store storage.Storage, site, key string) 
 	return decode[T](document)
 }
 
-// Values yields the values of a site's documents whose keys have a prefix, in order of key.
-func Values[T any](ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[*T, error] {
+// documents yields a site's documents whose keys have a prefix, in order of key.
+func documents(ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[storage.Document, error] {
 	list := func(span storage.Range) ([]storage.Document, error) {
 		return store.Documents(ctx, storage.DocumentQuery{Site: site, Prefix: prefix, FromSite: site, FromKey: span.From, Limit: span.Limit})
 	}
+	return Each(batches(list, func(document *storage.Document) string { return document.Key }))
+}
+
+// Values yields the values of a site's documents whose keys have a prefix, in order of key.
+func Values[T any](ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[*T, error] {
 	return func(yield func(*T, error) bool) {
-		for document, err := range Each(batches(list, func(document *storage.Document) string { return document.Key })) {
+		for document, err := range documents(ctx, store, site, prefix) {
 			var value *T
 			if err == nil {
 				value, err = decode[T](document)

@@ -30,6 +30,12 @@ const (
 	maxRemembered = 1 << 16
 )
 
+// A word in a page's title or H1 counts as this many in its text.
+const (
+	TitleWeight = 8
+	H1Weight    = 4
+)
+
 // Token is a term, and the bytes of the text that it stands for.
 type Token struct {
 	Term       string

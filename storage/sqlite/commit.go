@@ -26,7 +26,10 @@ func (s *Store) Acquire(ctx context.Context, lease storage.Lease, now time.Time)
 		if errors.Is(err, sql.ErrNoRows) {
 			return storage.ErrLeased
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return ensureSearch(ctx, tx, siteID)
 	})
 }
 
@@ -50,7 +53,7 @@ type urlCache struct {
 
 // Commit implements [storage.Storage].
 func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
-	w := batchWriter{statements: map[string]*sql.Stmt{}}
+	w := batchWriter{statements: map[string]*sql.Stmt{}, terms: termsOfTexts(batch.Blobs)}
 	// The cache is put back only after a commit, since a rollback undoes its new ids,
 	// and only while the crawl goes on.
 	if cache, ok := s.urlCaches.LoadAndDelete(batch.Lease.Site); ok {
@@ -74,6 +77,8 @@ type batchWriter struct {
 	urlCache
 	crawlID    int64
 	statements map[string]*sql.Stmt // closed with the transaction
+	terms      map[storage.Hash]string
+	unindexed  []searchRow
 }
 
 func (w *batchWriter) apply(ctx context.Context, batch storage.Batch) error {
@@ -100,7 +105,10 @@ func (w *batchWriter) apply(ctx context.Context, batch storage.Batch) error {
 	if err := each(ctx, batch.Pages, w.putPage); err != nil {
 		return err
 	}
-	return each(ctx, batch.Graph, w.putGraph)
+	if err := each(ctx, batch.Graph, w.putGraph); err != nil {
+		return err
+	}
+	return each(ctx, w.unindexed, w.putSearchRow)
 }
 
 func each[T any](ctx context.Context, items []T, put func(context.Context, T) error) error {
@@ -253,17 +261,21 @@ func (w *batchWriter) putQueued(ctx context.Context, queued storage.QueuedURL) e
 }
 
 func (w *batchWriter) putPage(ctx context.Context, page storage.Page) error {
+	textID, err := w.textID(ctx, &page)
+	if err != nil {
+		return err
+	}
 	rest := page
 	rest.URL, rest.FinalURL, rest.Outcome, rest.Reason, rest.Status = "", "", "", "", 0
 	rest.ContentType, rest.Size, rest.ContentHash = "", 0, ""
 	rest.Title, rest.Description, rest.H1, rest.WordCount = "", "", "", 0
 	rest.Language, rest.Canonical, rest.Indexable, rest.Blobs.Links = "", "", false, ""
-	err := putRow(ctx, w, `INSERT OR REPLACE INTO page_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	err = putRow(ctx, w, `INSERT OR REPLACE INTO page_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		page.URL, &rest,
 		sql.NullString{String: page.FinalURL, Valid: page.FinalURL != page.URL}, string(page.Outcome), string(page.Reason), page.Status,
 		page.ContentType, page.Size, page.ContentHash,
 		page.Title, page.Description, page.H1, page.WordCount,
-		page.Language, page.Canonical, page.Indexable, string(page.Blobs.Links))
+		page.Language, page.Canonical, page.Indexable, string(page.Blobs.Links), textID)
 	if err != nil {
 		return err
 	}

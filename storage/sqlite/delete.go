@@ -18,6 +18,7 @@ const (
 	deleteCrawls = `
 		DELETE FROM documents WHERE site = :key AND crawl = :crawl AND crawl > 0;
 		DELETE FROM crawl_blobs WHERE crawl_id IN ` + crawlIDs + `;
+		DELETE FROM crawl_embeddings WHERE crawl_id IN ` + crawlIDs + `;
 		DELETE FROM queue WHERE crawl_id IN ` + crawlIDs + `;
 		DELETE FROM page_graph WHERE crawl_id IN ` + crawlIDs + `;
 		DELETE FROM page_records WHERE crawl_id IN ` + crawlIDs + `;
@@ -26,6 +27,11 @@ const (
 	sweepBlobs = `
 		DELETE FROM blobs WHERE site_id = :site AND NOT EXISTS (
 			SELECT 1 FROM crawl_records c CROSS JOIN crawl_blobs r ON r.crawl_id = c.id AND r.blob_id = blobs.id
+			WHERE c.site_id = :site);`
+
+	sweepEmbeddings = `
+		DELETE FROM page_embeddings WHERE site_id = :site AND NOT EXISTS (
+			SELECT 1 FROM crawl_records c CROSS JOIN crawl_embeddings r ON r.crawl_id = c.id AND r.embedding_id = page_embeddings.id
 			WHERE c.site_id = :site);`
 
 	sweepURLs = `
@@ -42,8 +48,8 @@ const (
 
 var deletions = map[storage.DeletionScope]string{
 	storage.DeleteHTML:  releaseHTML + sweepBlobs,
-	storage.DeleteCrawl: deleteCrawls + sweepBlobs + sweepURLs,
-	storage.DeleteSite:  deleteCrawls + sweepBlobs + sweepURLs + deleteSite,
+	storage.DeleteCrawl: deleteCrawls + sweepBlobs + sweepEmbeddings + sweepURLs + sweepTexts,
+	storage.DeleteSite:  deleteCrawls + sweepBlobs + sweepEmbeddings + sweepURLs + dropSearch + deleteSite,
 }
 
 // Delete implements [storage.Storage]. The file shrinks by what is freed.
@@ -54,7 +60,8 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 		if err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, deletions[deletion.Scope], sql.Named("site", site.id), sql.Named("key", deletion.Lease.Site), sql.Named("crawl", crawl))
+		_, err = tx.ExecContext(ctx, forSite(deletions[deletion.Scope], site.id),
+			sql.Named("site", site.id), sql.Named("key", deletion.Lease.Site), sql.Named("crawl", crawl))
 		if err != nil {
 			return err
 		}

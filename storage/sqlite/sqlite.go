@@ -30,7 +30,7 @@ const (
 	readers     = 4
 )
 
-// Store is a [storage.Storage] and a [storage.LinkIndex].
+// Store is a [storage.Storage] with all of the optional interfaces.
 type Store struct {
 	path string
 	// SQLite has one writer at a time. Queueing for one connection is fair, where
@@ -43,8 +43,10 @@ type Store struct {
 }
 
 var (
-	_ storage.Storage   = (*Store)(nil)
-	_ storage.LinkIndex = (*Store)(nil)
+	_ storage.Storage     = (*Store)(nil)
+	_ storage.LinkIndex   = (*Store)(nil)
+	_ storage.TextIndex   = (*Store)(nil)
+	_ storage.VectorStore = (*Store)(nil)
 )
 
 // Open opens the database at path, creating it or bringing it to the present

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -185,6 +186,7 @@ func TestCrawlsShareContentAndDeletingFreesIt(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "x.db")
 	store, site := openStore(t, path), testsite.New(t, testsite.Tree(300, 5))
 	count := func(from string) string { return query(t, path, "SELECT count(*) FROM "+from)[0] }
+	must(0, store.Acquire(t.Context(), storage.Lease{Site: "example.test", Token: "expired"}, time.Now()))(t)
 	empty := query(t, path, "PRAGMA page_count")[0]
 	crawl(t, store, site)
 	blobs, urls := count("blobs"), count("urls")
@@ -194,7 +196,7 @@ func TestCrawlsShareContentAndDeletingFreesIt(t *testing.T) {
 	for id := range int64(2) {
 		must(0, archive.New(store).Delete(t.Context(), "example.test", id+1))(t)
 	}
-	for _, table := range []string{"crawl_records", "urls", "page_records", "page_graph", "queue", "blobs", "crawl_blobs"} {
+	for _, table := range []string{"crawl_records", "urls", "page_records", "page_graph", "queue", "blobs", "crawl_blobs", "page_texts"} {
 		if got := count(table); got != "0" {
 			t.Errorf("%s still has %s rows", table, got)
 		}

@@ -46,9 +46,36 @@ CREATE TABLE page_records (
     canonical    TEXT NOT NULL,
     indexable    INTEGER NOT NULL,
     links_hash   TEXT NOT NULL,
+    text_id      INTEGER, -- NULL unless it is an ok page
     rest         TEXT NOT NULL, -- the other fields of storage.Page, as JSON
     UNIQUE (crawl_id, url_id)
 ) STRICT;
+
+CREATE INDEX page_records_by_text ON page_records (crawl_id, text_id, url_id);
+
+-- Every distinct title, H1 and text that a site's pages have. The id is a rowid of the site's FTS5 table,
+-- page_search_<sites.id>, which is made with the site.
+CREATE TABLE page_texts (
+    id      INTEGER PRIMARY KEY,
+    site_id INTEGER NOT NULL,
+    hash    BLOB NOT NULL,
+    UNIQUE (site_id, hash)
+) STRICT;
+
+CREATE TABLE page_embeddings (
+    id      INTEGER PRIMARY KEY,
+    site_id INTEGER NOT NULL,
+    model   TEXT NOT NULL,
+    hash    TEXT NOT NULL, -- of the text that was embedded
+    vector  BLOB NOT NULL, -- little-endian 32-bit floats
+    UNIQUE (site_id, model, hash)
+) STRICT;
+
+CREATE TABLE crawl_embeddings (
+    crawl_id     INTEGER NOT NULL,
+    embedding_id INTEGER NOT NULL,
+    PRIMARY KEY (crawl_id, embedding_id)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE page_graph (
     crawl_id        INTEGER NOT NULL,

@@ -1,0 +1,174 @@
+package sqlite
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/terms"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Each site has an FTS5 table of its own, named page_search_ and its id. In a shared one, how rare a word
+// is on one site would move the ranks of another, and show in its scores.
+//
+// A row belongs to a content, which is a row of page_texts, and every page of every crawl with that content
+// links to it. The table holds the index alone: FTS5 cannot read the compressed text, and a plain copy
+// would be larger than the index. What it is given has been through package terms, so its own tokenizer
+// has only to split at spaces.
+//
+// In these statements {search} is that table.
+const (
+	createSearch = `
+		CREATE VIRTUAL TABLE {search} USING fts5(
+			title, h1, body, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '+#'");
+		INSERT INTO {search} ({search}, rank) VALUES ('automerge', 16);`
+
+	unusedTexts = `(
+		SELECT id FROM page_texts WHERE site_id = :site AND NOT EXISTS (
+			SELECT 1 FROM crawl_records c CROSS JOIN page_records p ON p.crawl_id = c.id AND p.text_id = page_texts.id
+			WHERE c.site_id = :site))`
+
+	// A deleted row's words stay in the file until its part of the index is merged.
+	sweepTexts = `
+		DELETE FROM {search} WHERE rowid IN ` + unusedTexts + `;
+		INSERT INTO {search} ({search}) SELECT 'optimize' WHERE EXISTS ` + unusedTexts + `;
+		DELETE FROM page_texts WHERE id IN ` + unusedTexts + `;`
+
+	dropSearch = `
+		DROP TABLE {search};
+		DELETE FROM page_texts WHERE site_id = :site;`
+
+	// The range spares it the older contents of a site whose pages all change from crawl to crawl.
+	searchText = `
+		SELECT u.url, -bm25({search}, :title, :h1, 1) AS score
+		FROM {search}
+		CROSS JOIN page_records p ON p.crawl_id = :crawl AND p.text_id = {search}.rowid
+		CROSS JOIN urls u ON u.id = p.url_id
+		WHERE {search} MATCH :any
+		AND {search}.rowid >= (SELECT min(text_id) FROM page_records WHERE crawl_id = :crawl)
+		AND {search}.rowid <= (SELECT max(text_id) FROM page_records WHERE crawl_id = :crawl)
+		AND (:all = '' OR +{search}.rowid IN (SELECT rowid FROM {search}(:all)))
+		ORDER BY score DESC, u.url LIMIT :limit`
+)
+
+// forSite names a site's search table in a statement.
+func forSite(statement string, siteID int64) string {
+	return strings.ReplaceAll(statement, "{search}", fmt.Sprint("page_search_", siteID))
+}
+
+// ensureSearch makes a site's search table unless it has one.
+func ensureSearch(ctx context.Context, tx *sql.Tx, siteID int64) error {
+	var exists bool
+	err := tx.QueryRowContext(ctx, forSite(`SELECT count(*) FROM sqlite_schema WHERE name = '{search}'`, siteID)).Scan(&exists)
+	if err == nil && !exists {
+		_, err = tx.ExecContext(ctx, forSite(createSearch, siteID))
+	}
+	return err
+}
+
+// termsOfTexts returns the terms of the texts that a batch brings. That is a third of the work of indexing
+// them, and need not keep other writers waiting.
+func termsOfTexts(blobs []storage.Blob) map[storage.Hash]string {
+	joined := map[storage.Hash]string{}
+	for _, blob := range blobs {
+		if blob.Text != "" {
+			joined[blob.Hash] = terms.Join(blob.Text)
+		}
+	}
+	return joined
+}
+
+// textID returns the row of page_texts that a page's content has, and indexes the content if it is new.
+func (w *batchWriter) textID(ctx context.Context, page *storage.Page) (sql.NullInt64, error) {
+	if page.Outcome != storage.OutcomeOK {
+		return sql.NullInt64{}, nil
+	}
+	sum := sha256.Sum256([]byte(page.Title + "\x00" + page.H1 + "\x00" + string(page.Blobs.Text)))
+	id, err := w.findID(ctx, `INSERT OR IGNORE INTO page_texts (site_id, hash) VALUES (?, ?) RETURNING id`, w.site.id, sum[:16])
+	if errors.Is(err, sql.ErrNoRows) {
+		id, err = w.findID(ctx, `SELECT id FROM page_texts WHERE site_id = ? AND hash = ?`, w.site.id, sum[:16])
+	} else if err == nil {
+		err = w.index(ctx, id, page)
+	}
+	return sql.NullInt64{Int64: id, Valid: true}, err
+}
+
+func (w *batchWriter) index(ctx context.Context, id int64, page *storage.Page) (err error) {
+	body, brought := w.terms[page.Blobs.Text]
+	if !brought && page.Blobs.Text != "" {
+		if body, err = w.termsOfStoredText(ctx, page.Blobs.Text); err != nil {
+			return err
+		}
+	}
+	w.unindexed = append(w.unindexed, searchRow{id, terms.Join(page.Title), terms.Join(page.H1), body})
+	return nil
+}
+
+// searchRow is a row of a search table.
+type searchRow struct {
+	id              int64
+	title, h1, body string
+}
+
+// putSearchRow is called for all of a batch's rows together, as many other statements make FTS5 write out
+// what it has gathered.
+func (w *batchWriter) putSearchRow(ctx context.Context, row searchRow) error {
+	_, err := w.exec(ctx, forSite(`INSERT INTO {search} (rowid, title, h1, body) VALUES (?, ?, ?, ?)`, w.site.id), row.id, row.title, row.h1, row.body)
+	return err
+}
+
+// termsOfStoredText serves a page whose text came in an earlier batch. One that cannot be read is left out
+// of the index, and gives its error to whoever asks for the text itself.
+func (w *batchWriter) termsOfStoredText(ctx context.Context, hash storage.Hash) (string, error) {
+	var data []byte
+	err := w.tx.QueryRowContext(ctx, `SELECT data FROM blobs WHERE site_id = ? AND hash = ?`, w.site.id, string(hash)).Scan(&data)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return "", err
+	}
+	text, _ := pack.Content(data)
+	return terms.Join(string(text)), nil
+}
+
+// SearchText implements [storage.TextIndex], ranking by BM25.
+func (s *Store) SearchText(ctx context.Context, site string, crawl int64, query storage.TextQuery) ([]storage.TextMatch, error) {
+	var phrases, required []string
+	for _, phrase := range query.Phrases {
+		quoted := `"` + terms.Join(phrase.Text) + `"` // A term has no quote in it.
+		if phrases = append(phrases, quoted); phrase.Required {
+			required = append(required, quoted)
+		}
+	}
+	// In one transaction, the table cannot be dropped between the two statements.
+	tx, err := s.reader.BeginTx(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer tx.Rollback() //nolint:errcheck // It has written nothing.
+	siteID, crawlID, err := findCrawl(ctx, tx, site, crawl)
+	if errors.Is(err, storage.ErrNotFound) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	rows, err := tx.QueryContext(ctx, forSite(searchText, siteID),
+		sql.Named("crawl", crawlID), sql.Named("title", terms.TitleWeight), sql.Named("h1", terms.H1Weight), sql.Named("limit", query.Limit),
+		sql.Named("any", strings.Join(phrases, " OR ")), sql.Named("all", strings.Join(required, " AND ")))
+	return collect(rows, err, func(match *storage.TextMatch) error { return rows.Scan(&match.URL, &match.Score) })
+}
+
+// findCrawl returns the row ids of a site and one of its crawls.
+func findCrawl(ctx context.Context, tx *sql.Tx, site string, crawl int64) (siteID, crawlID int64, err error) {
+	err = tx.QueryRowContext(ctx, `
+		SELECT s.id, c.id FROM sites s JOIN crawl_records c ON c.site_id = s.id WHERE s.key = ? AND c.number = ?`,
+		site, crawl).Scan(&siteID, &crawlID)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = fmt.Errorf("crawl %d of %s: %w", crawl, site, storage.ErrNotFound)
+	}
+	return siteID, crawlID, err
+}

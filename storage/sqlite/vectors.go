@@ -1,0 +1,54 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+
+	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// PutVectors implements [storage.VectorStore].
+func (s *Store) PutVectors(ctx context.Context, site string, crawl int64, model string, vectors []storage.Vector) error {
+	return s.write(ctx, func(tx *sql.Tx) (err error) {
+		w := batchWriter{tx: tx, statements: map[string]*sql.Stmt{}}
+		if w.site.id, w.crawlID, err = findCrawl(ctx, tx, site, crawl); err != nil {
+			return err
+		}
+		return each(context.WithoutCancel(ctx), vectors, func(ctx context.Context, vector storage.Vector) error {
+			_, err := w.exec(ctx, `INSERT OR IGNORE INTO page_embeddings (site_id, model, hash, vector) VALUES (?, ?, ?, ?)`,
+				w.site.id, model, string(vector.Hash), pack.Vector(vector.Values))
+			if err != nil {
+				return err
+			}
+			_, err = w.exec(ctx, `INSERT OR IGNORE INTO crawl_embeddings SELECT ?, id FROM page_embeddings WHERE site_id = ? AND model = ? AND hash = ?`,
+				w.crawlID, w.site.id, model, string(vector.Hash))
+			return err
+		})
+	})
+}
+
+// Vectors implements [storage.VectorStore].
+func (s *Store) Vectors(ctx context.Context, site, model string, hashes []storage.Hash) (map[storage.Hash][]float32, error) {
+	list, err := json.Marshal(hashes)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.query(ctx, `
+		SELECT e.hash, e.vector FROM sites s CROSS JOIN json_each(?3) wanted
+		CROSS JOIN page_embeddings e ON e.site_id = s.id AND e.model = ?2 AND e.hash = wanted.value
+		WHERE s.key = ?1`, site, model, string(list))
+	vectors, err := collect(rows, err, func(vector *storage.Vector) (err error) {
+		var data sql.RawBytes
+		if err = rows.Scan(&vector.Hash, &data); err == nil {
+			vector.Values, err = pack.ReadVector(data)
+		}
+		return err
+	})
+	found := make(map[storage.Hash][]float32, len(vectors))
+	for _, vector := range vectors {
+		found[vector.Hash] = vector.Values
+	}
+	return found, err
+}

@@ -1,0 +1,108 @@
+// Package lsa is latent semantic analysis: it learns from a set of texts which words occur together, and
+// places any text in a space of a few hundred dimensions where texts on one subject lie close.
+//
+// A text is a bag of terms weighted by TF-IDF, and the space is spanned by the leading right singular vectors of
+// the matrix of those bags.
+package lsa
+
+import (
+	"math"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/terms"
+)
+
+// titleWeight is how many words of a text one in its title counts as.
+const titleWeight = 6
+
+// Model is a fitted space. It is safe for concurrent use.
+type Model struct {
+	dimensions int
+	terms      []string
+	ids        map[string]int
+	// A term's vector, times its rarity, is its row of directions times its scale. Eight bits lose nothing
+	// that shows in a ranking.
+	scales     []float32
+	directions []int8
+}
+
+// bag is a text's distinct features in order of appearance, and how often each occurs.
+type bag struct {
+	features []string
+	counts   []float32
+	inTitle  int // how many of the first features the title has
+}
+
+// bagOf reads a text whose first line, if it has several, is its title. A feature is a term that is not a
+// common word, or in a script without spaces a pair of characters.
+func bagOf(text string) (b bag) {
+	places := map[string]int{}
+	add := func(feature string, weight float32) {
+		place, ok := places[feature]
+		if !ok {
+			place = len(b.features)
+			places[feature], b.features, b.counts = place, append(b.features, feature), append(b.counts, 0)
+		}
+		b.counts[place] += weight
+	}
+	if title, rest, ok := strings.Cut(text, "\n"); ok {
+		eachFeature(title, func(feature string) { add(feature, titleWeight) })
+		text, b.inTitle = rest, len(b.features)
+	}
+	eachFeature(text, func(feature string) { add(feature, 1) })
+	return b
+}
+
+func eachFeature(text string, visit func(string)) {
+	var last terms.Token
+	for token := range terms.Tokens(text) {
+		switch {
+		case terms.IsCharacter(token.Term):
+			if last.End == token.Start && terms.IsCharacter(last.Term) {
+				visit(last.Term + token.Term)
+			}
+		case !terms.IsCommon(token.Term):
+			visit(token.Term)
+		}
+		last = token
+	}
+}
+
+// damped keeps a word that is repeated from outweighing the rest.
+func damped(count float32) float32 { return 1 + float32(math.Log(float64(count))) }
+
+// Vector places a text, whose first line is its title if it has several. The vector is all zeros if the
+// model knows none of its words.
+func (m *Model) Vector(text string) []float32 {
+	vector, b := make([]float32, m.dimensions), bagOf(text)
+	for i, feature := range b.features {
+		if id, ok := m.ids[feature]; ok {
+			weight := damped(b.counts[i]) * m.scales[id]
+			for d, direction := range m.directions[id*m.dimensions:][:len(vector)] {
+				vector[d] += weight * float32(direction)
+			}
+		}
+	}
+	return vector
+}
+
+// Knows reports whether the model has every word of a text's title and nine in ten of the others. If not, its
+// vector may miss what the text is about.
+func (m *Model) Knows(text string) bool {
+	b, unknown := bagOf(text), 0
+	for i, feature := range b.features {
+		if _, ok := m.ids[feature]; !ok {
+			if unknown++; i < b.inTitle {
+				return false
+			}
+		}
+	}
+	return 10*unknown <= len(b.features)
+}
+
+func (m *Model) indexTerms() {
+	m.ids = make(map[string]int, len(m.terms))
+	for id, term := range m.terms {
+		m.ids[term] = id
+	}
+}

@@ -21,19 +21,27 @@ type lazy[T any] struct {
 
 // get returns the value, waiting for whoever is working it out.
 func (l *lazy[T]) get(ctx context.Context, compute func() (*T, error)) (*T, error) {
+	return l.renew(ctx, func() (*T, error) {
+		if l.value != nil {
+			return l.value, nil
+		}
+		return compute()
+	})
+}
+
+// renew works the value out even if there is one.
+func (l *lazy[T]) renew(ctx context.Context, compute func() (*T, error)) (*T, error) {
 	l.once.Do(func() { l.turn = semaphore.NewWeighted(1) })
 	if err := l.turn.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer l.turn.Release(1)
-	if l.value == nil {
-		value, err := compute()
-		if err != nil {
-			return nil, err
-		}
-		l.value = value
+	value, err := compute()
+	if err != nil {
+		return nil, err
 	}
-	return l.value, nil
+	l.value = value
+	return value, nil
 }
 
 type recentCrawl struct {

@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/fulltext"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -22,6 +23,16 @@ type snapshot struct {
 	pages []storage.Page
 	// landing has the page that each URL leads to: its own, or the one that it redirects to.
 	landing map[string]int
+	// original has for each page the one that stands for all with the same title, H1 and text; mostly itself.
+	// copies counts the others of each, and copyCount those of all.
+	original  []int
+	copies    map[int]int
+	copyCount int
+
+	furniture lazy[furniture]
+	space     lazy[space]
+	// textIndex is for a store that has none.
+	textIndex lazy[fulltext.Index]
 }
 
 func readSnapshot(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*snapshot, error) {
@@ -46,6 +57,7 @@ func readSnapshot(ctx context.Context, store storage.Storage, crawl *archive.Cra
 			s.landing[from] = page
 		}
 	}
+	s.findCopies()
 	return s, nil
 }
 

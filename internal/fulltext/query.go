@@ -1,0 +1,110 @@
+package fulltext
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/sitewalk-go/sitewalk/internal/terms"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// maxPhrases bounds the work that one query can cause.
+const maxPhrases = 32
+
+// Query is what a person typed. Words in double quotes are a phrase that a page must have. Any other word is
+// wanted but not needed; one such as "a-b" or "pg_dump" is a phrase. Nothing else is syntax.
+type Query struct{ parts []part }
+
+type part struct {
+	text   string
+	tokens []terms.Token // in text
+	quoted bool
+}
+
+// quotes makes those of other languages and of phones' keyboards plain.
+var quotes = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "«", `"`, "»", `"`, "「", `"`, "」", `"`, "＂", `"`)
+
+// Parse reads a query, and cannot fail. Words such as "the" are left out, unless there are no others.
+func Parse(typed string) Query {
+	var parts []part
+	add := func(text string, quoted bool) {
+		if tokens := slices.Collect(terms.Tokens(text)); tokens != nil {
+			parts = append(parts, part{text, tokens, quoted})
+		}
+	}
+	pieces := strings.Split(quotes.Replace(typed), `"`)
+	for i, piece := range pieces {
+		if i%2 == 1 && i < len(pieces)-1 { // A quote that is not closed is no quote.
+			add(piece, true)
+			continue
+		}
+		for word := range strings.FieldsFuncSeq(piece, endsWord) {
+			add(word, false)
+		}
+	}
+	if telling := slices.DeleteFunc(slices.Clone(parts), part.isCommon); len(telling) > 0 {
+		parts = telling
+	}
+	return Query{parts}
+}
+
+func endsWord(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;、。，", r) }
+
+func (p part) isCommon() bool {
+	return !p.quoted && !slices.ContainsFunc(p.tokens, func(token terms.Token) bool { return !terms.IsCommon(token.Term) })
+}
+
+// slice returns the text of the tokens from i up to j.
+func (p part) slice(i, j int) string { return p.text[p.tokens[i].Start:p.tokens[j-1].End] }
+
+// Phrases returns what to search for. It is empty if the query has no words.
+func (q Query) Phrases() []storage.TextPhrase {
+	return q.phrases(func(p part) []string { return []string{p.slice(0, len(p.tokens))} })
+}
+
+// Loosened returns what to search for when [Query.Phrases] finds nothing: the pieces of each word that is a
+// phrase, and of Chinese or Japanese each pair of characters. Quoted phrases stay whole.
+func (q Query) Loosened() []storage.TextPhrase {
+	return q.phrases(func(p part) (pieces []string) {
+		isCharacter := func(i int) bool { return i >= 0 && i < len(p.tokens) && terms.IsCharacter(p.tokens[i].Term) }
+		for i, token := range p.tokens {
+			switch {
+			case isCharacter(i) && isCharacter(i+1):
+				pieces = append(pieces, p.slice(i, i+2))
+			case isCharacter(i) && isCharacter(i-1), terms.IsCommon(token.Term) && len(p.tokens) > 1:
+			default:
+				pieces = append(pieces, p.slice(i, i+1))
+			}
+		}
+		return pieces
+	})
+}
+
+// Required returns the quoted phrases alone.
+func (q Query) Required() []storage.TextPhrase {
+	return q.phrases(func(part) []string { return nil })
+}
+
+// phrases lists the quoted parts, and then what split makes of each of the others, without repeats.
+func (q Query) phrases(split func(part) []string) (phrases []storage.TextPhrase) {
+	seen := map[string]bool{}
+	add := func(text string, required bool) {
+		if key := terms.Join(text); !seen[key] && len(phrases) < maxPhrases {
+			seen[key], phrases = true, append(phrases, storage.TextPhrase{Text: text, Required: required})
+		}
+	}
+	for _, p := range q.parts {
+		if p.quoted {
+			add(p.slice(0, len(p.tokens)), true)
+		}
+	}
+	for _, p := range q.parts {
+		if !p.quoted {
+			for _, text := range split(p) {
+				add(text, false)
+			}
+		}
+	}
+	return phrases
+}

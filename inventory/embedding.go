@@ -1,0 +1,54 @@
+package inventory
+
+import (
+	"context"
+
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// Embedding is what the embedding pass did for a crawl.
+type Embedding struct {
+	Model      string `json:"model"`
+	Dimensions int    `json:"dimensions"`
+	// Pages is how many have a vector, which is all that have any text.
+	Pages int `json:"pages"`
+	// Embedded is how many texts were given to the model. The other pages' vectors were stored already, or
+	// they have the same text as one of these.
+	Embedded int `json:"embedded"`
+}
+
+// Embed is the embedding pass: it gives each page of a crawl a vector, and stores them. Only text that the
+// site has no vector for is given to the model, and what was embedded before a failure is kept. A query that
+// needs vectors runs the pass itself if it has to.
+func (inv *Inventory) Embed(ctx context.Context, crawl *archive.Crawl) (Embedding, error) {
+	s, err := inv.open(ctx, crawl)
+	if err != nil {
+		return Embedding{}, err
+	}
+	pass := inv.newEmbeddingPass(s)
+	space, err := s.space.renew(ctx, func() (*space, error) { return pass.run(ctx) })
+	if err != nil {
+		return Embedding{}, err
+	}
+	result := Embedding{Model: pass.Model, Dimensions: space.dimensions, Embedded: pass.embedded}
+	for _, passage := range pass.Passages {
+		if passage != "" {
+			result.Pages++
+		}
+	}
+	return result, nil
+}
+
+// space returns a crawl's vectors, from memory, the store or a new pass.
+func (inv *Inventory) space(ctx context.Context, s *snapshot) (*space, error) {
+	return s.space.get(ctx, func() (*space, error) {
+		pass := inv.newEmbeddingPass(s)
+		if space, err := pass.load(ctx); space != nil || err != nil {
+			return space, err
+		}
+		pass.unstored = func(err error) {
+			inv.config.Logger.WarnContext(ctx, "the embeddings could not be stored", "site", s.crawl.Site, "crawl", s.crawl.ID, "error", err)
+		}
+		return pass.run(ctx)
+	})
+}

@@ -1,0 +1,100 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/fulltext"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Hit is a page that a search found, or that is like another.
+type Hit struct {
+	Page
+	// Score is higher for a better match, and compares only within one list. By meaning alone, it is a cosine.
+	Score float64 `json:"score"`
+	// Snippet quotes the page's text on one line, without markup. Highlights are the bytes in it that match.
+	Snippet    string         `json:"snippet"`
+	Highlights []storage.Span `json:"highlights,omitempty"`
+	// Copies counts the other pages with the very same title, H1 and text, which are not listed.
+	Copies int `json:"copies,omitempty"`
+}
+
+// Window selects a part of a ranking.
+type Window struct {
+	// Offset is how many to pass over.
+	Offset int `json:"offset,omitempty"`
+	// Limit is the most to return, or [sitewalk.NoLimit]. Default: 10.
+	Limit int `json:"limit,omitempty"`
+}
+
+func (w Window) resolve() (Window, error) {
+	if w.Offset < 0 || w.Limit < 0 && w.Limit != sitewalk.NoLimit {
+		return w, fmt.Errorf("%w offset %d or limit %d: neither can be negative", sitewalk.ErrInvalid, w.Offset, w.Limit)
+	}
+	w.Limit = cmp.Or(w.Limit, 10)
+	return w, nil
+}
+
+// end returns where the window ends in a list of n items.
+func (w Window) end(n int) int {
+	if w.Limit == sitewalk.NoLimit || w.Limit > n-w.Offset {
+		return n
+	}
+	return w.Offset + w.Limit
+}
+
+// findCopies fills in the snapshot's original, copies and copyCount.
+func (s *snapshot) findCopies() {
+	type sameness struct {
+		title, h1 string
+		text      storage.Hash
+	}
+	of := func(page *storage.Page) sameness { return sameness{page.Title, page.H1, page.Blobs.Text} }
+	best := make(map[sameness]int, len(s.pages))
+	for i := range s.pages {
+		if rival, met := best[of(&s.pages[i])]; !met || s.standsBetter(&s.pages[i], &s.pages[rival]) {
+			best[of(&s.pages[i])] = i
+		}
+	}
+	s.original, s.copies, s.copyCount = make([]int, len(s.pages)), map[int]int{}, len(s.pages)-len(best)
+	for i := range s.pages {
+		if s.original[i] = best[of(&s.pages[i])]; s.original[i] != i {
+			s.copies[s.original[i]]++
+		}
+	}
+}
+
+// standsBetter reports whether a page is a better address for its content than another with the same.
+func (s *snapshot) standsBetter(page, rival *storage.Page) bool {
+	switch {
+	case page.Indexable != rival.Indexable:
+		return page.Indexable
+	case page.URL == s.crawl.Home || rival.URL == s.crawl.Home:
+		return page.URL == s.crawl.Home
+	}
+	return page.Graph.LinkScore > rival.Graph.LinkScore
+}
+
+// hits returns a window on a ranking, with one hit for a page and its copies.
+func (s *snapshot) hits(ctx context.Context, ranking []scoredPage, window Window, phrases []storage.TextPhrase) ([]Hit, error) {
+	var pages []int
+	scores, end := map[int]float64{}, window.end(len(ranking))
+	for i := 0; i < len(ranking) && len(pages) < end; i++ {
+		if page := s.original[ranking[i].page]; scores[page] == 0 {
+			pages, scores[page] = append(pages, page), ranking[i].score
+		}
+	}
+	hits := []Hit{}
+	for c, err := range s.read(ctx, pages[min(window.Offset, len(pages)):], parts{text: true, details: true}) {
+		if err != nil {
+			return nil, err
+		}
+		hit := Hit{Page: PageOf(c.Page), Score: scores[c.index], Copies: s.copies[c.index]}
+		hit.Snippet, hit.Highlights = fulltext.Snippet(c.text, c.details.Main, phrases)
+		hits = append(hits, hit)
+	}
+	return hits, nil
+}

@@ -1,0 +1,138 @@
+package inventory
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// furnitureSample is how many pages are read to tell what a site repeats.
+const furnitureSample = 1000
+
+// furniture is the blocks of text that many of a site's pages share, such as its menu and its footer.
+type furniture struct{ repeated map[uint64]bool }
+
+func (s *snapshot) readFurniture(ctx context.Context) (*furniture, error) {
+	return s.furniture.get(ctx, func() (*furniture, error) {
+		type tally struct{ pages, last int }
+		sample, blocks := s.sample(s.unlikePages(), furnitureSample), map[uint64]tally{}
+		for c, err := range s.read(ctx, sample, parts{text: true}) {
+			if err != nil {
+				return nil, err
+			}
+			for block := range strings.SplitSeq(c.text, "\n") {
+				if key := xxhash.Sum64String(block); blocks[key].last != c.index+1 {
+					blocks[key] = tally{blocks[key].pages + 1, c.index + 1}
+				}
+			}
+		}
+		// Most pages of a small site, or a twentieth of a large one, which may have a menu for each language.
+		many := max(3, min(len(sample)/2+1, 10), len(sample)/20)
+		f := &furniture{repeated: map[uint64]bool{}}
+		for key, block := range blocks {
+			if block.pages >= many {
+				f.repeated[key] = true
+			}
+		}
+		return f, nil
+	})
+}
+
+// unlikePages returns every page but the second and later of each group of near-duplicates.
+func (s *snapshot) unlikePages() []int {
+	met := map[int]bool{}
+	return slices.DeleteFunc(s.all(), func(page int) bool {
+		group := s.pages[page].Graph.DuplicateGroup
+		repeated := met[group]
+		met[group] = group != 0
+		return repeated
+	})
+}
+
+// sample returns up to n of some pages, in order. They are chosen by URL, so a recrawl chooses the same.
+func (s *snapshot) sample(pages []int, n int) []int {
+	if len(pages) <= n {
+		return pages
+	}
+	lot := func(page int) uint64 { return xxhash.Sum64String(s.pages[page].URL) }
+	lots := make([]uint64, len(pages))
+	for i, page := range pages {
+		lots[i] = lot(page)
+	}
+	slices.Sort(lots)
+	return slices.DeleteFunc(slices.Clone(pages), func(page int) bool { return lot(page) >= lots[n] })
+}
+
+// ownBlocks yields the blocks of a page's main content that are not furniture, each with where it lies in the
+// page's text. The content needs its text and details.
+func (f *furniture) ownBlocks(c *content) iter.Seq2[storage.Span, string] {
+	within := storage.Span{End: len(c.text)}
+	if main := c.details.Main; main != nil && main.Start < main.End && main.End <= len(c.text) && !hasSiblings(c) {
+		within = *main
+	}
+	return func(yield func(storage.Span, string) bool) {
+		at := within.Start
+		for block := range strings.SplitSeq(c.text[within.Start:within.End], "\n") {
+			span := storage.Span{Start: at, End: at + len(block)}
+			if at = span.End + 1; block != "" && !f.repeated[xxhash.Sum64String(block)] && !yield(span, block) {
+				return
+			}
+		}
+	}
+}
+
+// hasSiblings reports whether what is marked as a page's main content is a small part of its words, as the
+// first article of a list is.
+func hasSiblings(c *content) bool {
+	const bytesPerWord = 6
+	return 4*(c.details.Main.End-c.details.Main.Start) < min(bytesPerWord*c.WordCount, len(c.text))
+}
+
+// passage returns what a page's vector is made from: its title and H1 on one line, and then its description
+// and own text. It is empty if the page has none of these.
+func (f *furniture) passage(c *content) string {
+	var passage strings.Builder
+	if passage.WriteString(c.Title); !strings.Contains(c.Title, c.H1) {
+		passage.WriteString(" " + c.H1)
+	}
+	passage.WriteString("\n" + c.Description)
+	for _, block := range f.ownBlocks(c) {
+		passage.WriteByte('\n')
+		passage.WriteString(block)
+	}
+	if strings.TrimSpace(passage.String()) == "" {
+		return ""
+	}
+	return passage.String()
+}
+
+// passage is the text that stands for a page.
+type passage struct {
+	page int
+	text string
+}
+
+// passages yields those of some pages, passing over the pages that have none.
+func (s *snapshot) passages(ctx context.Context, pages []int) iter.Seq2[passage, error] {
+	return func(yield func(passage, error) bool) {
+		furniture, err := s.readFurniture(ctx)
+		if err != nil {
+			yield(passage{}, err)
+			return
+		}
+		for c, err := range s.read(ctx, pages, parts{text: true, details: true}) {
+			if err != nil {
+				yield(passage{}, err)
+				return
+			}
+			if text := furniture.passage(c); text != "" && !yield(passage{c.index, text}, nil) {
+				return
+			}
+		}
+	}
+}

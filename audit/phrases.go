@@ -11,15 +11,7 @@ import (
 )
 
 // incomplete says why the crawl does not show the whole site, or is empty if it does.
-func (s *site) incomplete() string {
-	switch {
-	case s.crawl.State == storage.CrawlFailed:
-		return "the start page did not load"
-	case s.crawl.Complete:
-		return ""
-	}
-	return "the crawl is incomplete: " + words.List(reasons.Shortfalls(s.crawl.Incomplete))
-}
+func (s *site) incomplete() string { return reasons.Incomplete(&s.crawl.Crawl) }
 
 // short returns a URL as a message names it.
 func (s *site) short(url string) string { return clip(urls.Short(s.home, url), 200) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -57,21 +58,11 @@ func graphRules() []Rule {
 }
 
 // hiddenLinks says why the crawl may have missed a link that a search engine would see, or is empty.
-// A page that robots.txt keeps from Googlebot too hides no such link.
 func (s *site) hiddenLinks() string {
-	if s.linksDoubt != nil {
-		return *s.linksDoubt
+	if s.linksDoubt == nil {
+		s.linksDoubt = new(reasons.HiddenLinks(&s.crawl.Crawl, slices.ContainsFunc(s.records, s.keptFromUsAlone)))
 	}
-	doubt := s.incomplete()
-	switch {
-	case doubt != "":
-	case slices.Contains(s.crawl.Hidden, storage.ReasonExcluded):
-		doubt = "patterns left URLs out of the crawl, and their links are not known"
-	case slices.ContainsFunc(s.records, s.keptFromUsAlone):
-		doubt = "robots.txt keeps this crawler from pages that search engines may read, and their links are not known"
-	}
-	s.linksDoubt = &doubt
-	return doubt
+	return *s.linksDoubt
 }
 
 // needsAllLinks reports whether the crawl saw every link, and makes the rule unknown if not.
@@ -95,12 +86,7 @@ func (p *Pass) eachInner(visit func(*Record)) {
 }
 
 // unreadCaveat owns up to links that neither the crawl nor a search engine can see.
-func (s *site) unreadCaveat() string {
-	if len(s.crawl.Hidden) == 0 {
-		return ""
-	}
-	return "links on disallowed or endless URLs were not read"
-}
+func (s *site) unreadCaveat() string { return reasons.UnreadLinks(&s.crawl.Crawl) }
 
 // needsUnlinkedPages makes the rule unknown if the crawl passed over the sitemaps, which are where such pages are found.
 func (p *Pass) needsUnlinkedPages() {

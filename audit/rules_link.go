@@ -9,6 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -180,7 +181,7 @@ func (p *Pass) eachUnnamedLink(wanting func(*Link) bool, visit func(*Page, *Link
 			if named == nil {
 				named = map[string]bool{}
 				for j := range page.Links {
-					if other := &page.Links[j]; other.Anchor != "" && !isStockPhrase(other.Anchor) {
+					if other := &page.Links[j]; other.Anchor != "" && !words.IsStockPhrase(other.Anchor) {
 						named[other.URL] = true
 					}
 				}
@@ -205,28 +206,10 @@ func checkEmptyAnchors(p *Pass) {
 }
 
 func checkGenericAnchors(p *Pass) {
-	p.eachUnnamedLink(func(link *Link) bool { return link.Internal && isStockPhrase(link.Anchor) }, func(page *Page, link *Link) {
+	p.eachUnnamedLink(func(link *Link) bool { return link.Internal && words.IsStockPhrase(link.Anchor) }, func(page *Page, link *Link) {
 		phrase := plain(link.Anchor)
 		p.Report(Fault{URL: page.URL, Message: "A link says only " + quote(phrase), Evidence: "it leads to " + p.short(link.URL), Subject: link.URL + " " + phrase, Cause: phrase})
 	})
-}
-
-func isStockPhrase(anchor string) bool {
-	const longest = 24
-	if len(anchor) > longest {
-		return false
-	}
-	// In API references "link" and "this" are names, and "more" is a command, so only a capital makes them stock.
-	switch phrase := strings.Trim(anchor, " .…!>»›→[]()"); strings.ToLower(phrase) {
-	case "click here", "here", "read more", "learn more", "see more", "more info", "more information", "find out more", "this page", "this link",
-		"continue reading", "hier", "hier klicken", "mehr", "weiterlesen", "mehr erfahren", "ici", "cliquez ici", "en savoir plus", "lire la suite",
-		"aquí", "haz clic aquí", "leer más", "más información", "clicca qui", "leggi di più", "lees meer", "klik hier", "clique aqui",
-		"saiba mais", "こちら", "詳しくはこちら", "続きを読む", "点击这里", "подробнее":
-		return true
-	case "more":
-		return phrase != "more"
-	}
-	return false
 }
 
 func checkNofollowLinks(p *Pass) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -46,7 +47,7 @@ func (s *site) entries(crawl *archive.Crawl) iter.Seq2[*storage.SitemapFile, sto
 	}
 }
 
-const reasonNoSitemaps = "the crawl did not look for sitemaps"
+const reasonNoSitemaps = reasons.NoSitemaps
 
 // needsSitemaps is [site.readSitemaps] for a rule. If the crawl did not look for
 // sitemaps, it makes the rule unknown and returns nil.

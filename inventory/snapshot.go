@@ -33,6 +33,10 @@ type snapshot struct {
 	space     lazy[space]
 	// textIndex is for a store that has none.
 	textIndex lazy[fulltext.Index]
+
+	linkTable   lazy[linkTable]
+	linkDoubt   lazy[string]
+	anchorIndex lazy[anchorIndex]
 }
 
 func readSnapshot(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*snapshot, error) {

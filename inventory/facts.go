@@ -1,0 +1,178 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// FactKind is what a fact is about. Later releases may add kinds.
+type FactKind string
+
+// The kinds, and what a fact's Value is for each.
+const (
+	FactSection    FactKind = "section"     // how its URLs start: a folder, or a name and "*"
+	FactHub        FactKind = "hub"         // the URL of a page whose own links lead to a part of the site
+	FactPageType   FactKind = "page_type"   // such as "article" or "contact"
+	FactSchemaType FactKind = "schema_type" // a type in structured data, such as "Product"
+	FactLanguage   FactKind = "language"    // a declared language, such as "pt-BR"
+	FactPhone      FactKind = "phone"       // this and the rest as the site writes them
+	FactEmail      FactKind = "email"
+	FactAddress    FactKind = "address"
+	FactHours      FactKind = "hours"
+)
+
+// FactKinds returns the kinds, in the order in which facts are listed.
+func FactKinds() []FactKind {
+	return []FactKind{FactSection, FactHub, FactPageType, FactSchemaType, FactLanguage, FactPhone, FactEmail, FactAddress, FactHours}
+}
+
+// Fact is something that a crawl shows of its site.
+type Fact struct {
+	Kind  FactKind `json:"kind"`
+	Value string   `json:"value"`
+	// Label is the title of a hub or of a section's front page, or the business that a contact detail is of.
+	Label string `json:"label,omitempty"`
+	// Pages is how many pages it covers: those in a section, those that a hub leads to, and otherwise those
+	// that state it. Sources are at most five of them, the best linked first.
+	Pages   int      `json:"pages"`
+	Sources []string `json:"sources"`
+	Crawl   int64    `json:"crawl"`
+}
+
+// FactSheet is the facts of one crawl.
+type FactSheet struct {
+	Site  string `json:"site"`
+	Crawl int64  `json:"crawl"`
+	// Pages is how many ok pages the crawl has.
+	Pages int `json:"pages"`
+	// Complete is the crawl's. Unknown says why counts may be too low and facts missing: the crawl is
+	// incomplete, or kept too little. It is empty otherwise.
+	Complete bool   `json:"complete"`
+	Unknown  string `json:"unknown,omitempty"`
+	// Facts are in the order of [FactKinds], and then those that cover most pages come first.
+	Facts []Fact `json:"facts"`
+	// Omitted counts the facts left out of each kind that has more than 200.
+	Omitted map[FactKind]int `json:"omitted,omitempty"`
+}
+
+const (
+	maxFactSources = 5
+	maxFactsOfKind = 200
+	// factsRevision goes up when facts are worked out differently, so that stored ones are gathered again.
+	factsRevision = 1
+)
+
+type factsDocument struct {
+	Revision int       `json:"revision"`
+	Sheet    FactSheet `json:"sheet"`
+}
+
+func factsKey(crawl *archive.Crawl) string { return stored.CrawlKey("facts", crawl.ID) }
+
+// GatherFacts works out a crawl's facts and stores them in place of any that it had. They are deleted with the crawl.
+func (inv *Inventory) GatherFacts(ctx context.Context, crawl *archive.Crawl) (*FactSheet, error) {
+	document, err := inv.workOutFacts(ctx, crawl)
+	if err != nil {
+		return nil, err
+	}
+	if err := stored.Put(ctx, inv.store, crawl.Site, factsKey(crawl), crawl.ID, document); err != nil {
+		return nil, fmt.Errorf("storing the facts of crawl %d: %w", crawl.ID, err)
+	}
+	return &document.Sheet, nil
+}
+
+// Facts returns a crawl's facts of some kinds, or of all if none is given. It gathers them if they are not
+// stored, and answers even if it then cannot store them.
+func (inv *Inventory) Facts(ctx context.Context, crawl *archive.Crawl, kinds ...FactKind) (*FactSheet, error) {
+	if err := cmp.Or(checkFactKinds(kinds), checkFinished(crawl)); err != nil {
+		return nil, err
+	}
+	document, err := stored.Value[factsDocument](ctx, inv.store, crawl.Site, factsKey(crawl))
+	if err != nil {
+		return nil, err
+	}
+	if document == nil || document.Revision < factsRevision {
+		if document, err = inv.workOutFacts(ctx, crawl); err != nil {
+			return nil, err
+		}
+		if err := stored.Put(ctx, inv.store, crawl.Site, factsKey(crawl), crawl.ID, document); err != nil {
+			inv.config.Logger.WarnContext(ctx, "the facts could not be stored", "site", crawl.Site, "crawl", crawl.ID, "error", err)
+		}
+	}
+	sheet := &document.Sheet
+	if len(kinds) > 0 {
+		sheet.Facts = slices.DeleteFunc(sheet.Facts, func(fact Fact) bool { return !slices.Contains(kinds, fact.Kind) })
+		maps.DeleteFunc(sheet.Omitted, func(kind FactKind, _ int) bool { return !slices.Contains(kinds, kind) })
+	}
+	return sheet, nil
+}
+
+func checkFactKinds(kinds []FactKind) error {
+	for _, kind := range kinds {
+		if !slices.Contains(FactKinds(), kind) {
+			return fmt.Errorf("%w kind of fact %q: it must be one of %v", sitewalk.ErrInvalid, kind, FactKinds())
+		}
+	}
+	return nil
+}
+
+// factDraft is a fact with all the pages that it covers, each once.
+type factDraft struct {
+	value, label string
+	pages        []int
+}
+
+func (inv *Inventory) workOutFacts(ctx context.Context, crawl *archive.Crawl) (*factsDocument, error) {
+	s, err := inv.open(ctx, crawl)
+	if err != nil {
+		return nil, err
+	}
+	links, err := s.allLinks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	sections := s.findSections()
+	hubs := s.findHubs(links, sections)
+	drafts, err := s.statedFacts(ctx, links)
+	if err != nil {
+		return nil, err
+	}
+	drafts[FactSection], drafts[FactHub] = sections.drafts, hubs
+	sheet := FactSheet{
+		Site: crawl.Site, Crawl: crawl.ID, Pages: len(s.pages), Complete: crawl.Complete,
+		Unknown: reasons.Incomplete(&crawl.Crawl), Facts: []Fact{},
+	}
+	if s.keptLittle() {
+		sheet.Unknown = strings.TrimPrefix(sheet.Unknown+"; the crawl kept no titles, languages, or tel: and mailto: links", "; ")
+	}
+	for _, kind := range FactKinds() {
+		sheet.add(s, kind, drafts[kind])
+	}
+	return &factsDocument{factsRevision, sheet}, nil
+}
+
+func (sheet *FactSheet) add(s *snapshot, kind FactKind, drafts []factDraft) {
+	slices.SortFunc(drafts, func(a, b factDraft) int { return cmp.Or(len(b.pages)-len(a.pages), strings.Compare(a.value, b.value)) })
+	if len(drafts) > maxFactsOfKind {
+		if sheet.Omitted == nil {
+			sheet.Omitted = map[FactKind]int{}
+		}
+		sheet.Omitted[kind], drafts = len(drafts)-maxFactsOfKind, drafts[:maxFactsOfKind]
+	}
+	for _, draft := range drafts {
+		fact := Fact{Kind: kind, Value: draft.value, Label: draft.label, Pages: len(draft.pages), Crawl: sheet.Crawl}
+		for _, page := range s.bestLinkedFirst(slices.Clone(draft.pages))[:min(len(draft.pages), maxFactSources)] {
+			fact.Sources = append(fact.Sources, s.pages[page].URL)
+		}
+		sheet.Facts = append(sheet.Facts, fact)
+	}
+}

@@ -1,0 +1,76 @@
+package inventory
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// menuPages is the fewest pages that must share a link for it to be taken for a template's.
+const menuPages = 4
+
+// markContent tells a page's own links from its template's. Many sites mark no landmarks, so a link is also
+// the template's if most pages of the site have it or, outside any landmark, most pages of its folder.
+func (t *linkTable) markContent(s *snapshot) {
+	folders := map[string][]int{}
+	for page := range s.pages {
+		folder := urls.Folder(s.pages[page].URL)
+		folders[folder] = append(folders[folder], page)
+	}
+	own := make([]bool, len(t.forms))
+	onSite := t.countForms(s.all())
+	for i := range t.forms {
+		own[i] = t.forms[i].mayBeContent() && !onMostPages(onSite[int32(i)], len(s.pages))
+	}
+	for _, pages := range folders {
+		inFolder := t.countForms(pages)
+		for _, page := range pages {
+			for i := range t.rows[page] {
+				row := &t.rows[page][i]
+				row.content = own[row.form] && (t.forms[row.form].region != "" || !onMostPages(inFolder[row.form], len(pages)))
+			}
+		}
+	}
+}
+
+func onMostPages(count, pages int) bool { return count >= menuPages && 2*count > pages }
+
+// countForms returns how many of some pages have each form.
+func (t *linkTable) countForms(pages []int) map[int32]int {
+	counts := map[int32]int{}
+	for _, page := range pages {
+		for _, row := range t.rows[page] {
+			counts[row.form]++
+		}
+	}
+	return counts
+}
+
+func (f *linkForm) mayBeContent() bool {
+	return (f.region == "" || f.region == storage.RegionMain) && f.kind != storage.LinkRefresh && !f.isStep()
+}
+
+// isStep reports whether a link goes through a series, as "Next" or "2" does, whatever it leads to.
+func (f *linkForm) isStep() bool {
+	for rel := range strings.FieldsSeq(f.rel) {
+		if rel == "next" || rel == "prev" {
+			return true
+		}
+	}
+	const longest = 24
+	if f.anchor == "" || len(f.anchor) > longest || words.IsStockPhrase(f.anchor) {
+		return false
+	}
+	switch strings.ToLower(strings.TrimFunc(f.anchor, func(r rune) bool { return !unicode.IsLetter(r) })) {
+	case "": // Arrows, or the number of a page; a longer number is a year or a name.
+		return len(strings.TrimFunc(f.anchor, func(r rune) bool { return !unicode.IsDigit(r) })) <= 2
+	case "next", "prev", "previous", "up", "back", "first", "last", "older", "newer", "page", "next page", "previous page",
+		"next post", "previous post", "older posts", "newer posts", "weiter", "zurück", "suivant", "précédent",
+		"siguiente", "anterior", "次へ", "前へ", "下一页", "上一页":
+		return !f.fragment
+	}
+	return false
+}

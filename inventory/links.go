@@ -1,0 +1,161 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// LinkOptions choose among a page's links. The zero value chooses all.
+type LinkOptions struct {
+	// ContentOnly leaves out the links of menus and other templates; see [PageLink.Content]. Default: false.
+	ContentOnly bool `json:"content_only,omitempty"`
+	// InternalOnly leaves out the links that leave the site. Default: false.
+	InternalOnly bool `json:"internal_only,omitempty"`
+}
+
+// PageLink is a link from one page to another URL. Those on a page that differ only in their fragments are one.
+type PageLink struct {
+	Source string `json:"source"`
+	// Target is the URL that the link names, normalised.
+	Target string `json:"target"`
+	// Anchor, Region, Rel, Kind and Internal are as in [storage.Link].
+	Anchor   string           `json:"anchor"`
+	Region   storage.Region   `json:"region,omitempty"`
+	Rel      string           `json:"rel,omitempty"`
+	Kind     storage.LinkKind `json:"kind"`
+	Internal bool             `json:"internal"`
+	// Content is true for a link of the page's own. It is false for one in a nav, header, aside or footer,
+	// one that most pages repeat, and a step such as "Next".
+	Content bool `json:"content"`
+	// Count is how many times the page has it.
+	Count int `json:"count"`
+	// Outcome, Reason and Status are Target's, as in [storage.Page]. They are empty if the crawl has no
+	// record of it, as for another site or an image.
+	Outcome storage.Outcome `json:"outcome,omitempty"`
+	Reason  storage.Reason  `json:"reason,omitempty"`
+	Status  int             `json:"status,omitempty"`
+	// FinalURL is set if Target redirects.
+	FinalURL string `json:"final_url,omitempty"`
+}
+
+// PageLinks are the links to a URL, or those on it.
+type PageLinks struct {
+	// URL is where the URL that was asked for leads. RedirectedFrom is that one, if it differs.
+	URL            string     `json:"url"`
+	RedirectedFrom string     `json:"redirected_from,omitempty"`
+	Links          []PageLink `json:"links"`
+	// Unknown says why there may be more links than these. It is empty if there are not.
+	Unknown string `json:"unknown,omitempty"`
+}
+
+// InboundLinks returns the links on other pages that lead to a URL or path, directly or through redirects.
+// It may be any URL that the crawl has a record of, such as a broken one. Content links come first, and
+// then those on the pages with the best link scores.
+func (inv *Inventory) InboundLinks(ctx context.Context, crawl *archive.Crawl, url string, options LinkOptions) (*PageLinks, error) {
+	s, t, result, err := inv.startLinks(ctx, crawl, url)
+	if err != nil {
+		return nil, err
+	}
+	leadsThere := make([]bool, len(t.forms))
+	for i := range t.forms {
+		leadsThere[i] = t.forms[i].url == result.URL || t.fates[t.forms[i].url].finalURL == result.URL
+	}
+	var templates []PageLink
+	for _, page := range s.bestLinkedFirst(s.all()) {
+		for _, link := range t.linksOn(s, page, func(row linkRow) bool { return leadsThere[row.form] }) {
+			if link.Content {
+				result.Links = append(result.Links, link)
+			} else if !options.ContentOnly {
+				templates = append(templates, link)
+			}
+		}
+	}
+	result.Links = append(result.Links, templates...)
+	if result.Unknown, err = s.hiddenLinks(ctx); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// OutboundLinks returns the links on the page at a URL or path, in the page's order, each with what became
+// of its target. Links to a part of the same page are left out.
+func (inv *Inventory) OutboundLinks(ctx context.Context, crawl *archive.Crawl, url string, options LinkOptions) (*PageLinks, error) {
+	s, t, result, err := inv.startLinks(ctx, crawl, url)
+	if err != nil {
+		return nil, err
+	}
+	page, ok := s.landing[result.URL]
+	if !ok {
+		result.Unknown = "no page was read at this URL"
+		return result, nil
+	}
+	result.Links = append(result.Links, t.linksOn(s, page, func(row linkRow) bool {
+		return (row.content || !options.ContentOnly) && (t.forms[row.form].internal || !options.InternalOnly)
+	})...)
+	if omitted := s.pages[page].LinksOmitted; omitted > 0 {
+		result.Unknown = fmt.Sprintf("the page has %d more links than were kept", omitted)
+	} else if s.keptLittle() {
+		result.Unknown = "the crawl kept only the targets of internal links"
+	}
+	return result, nil
+}
+
+func (inv *Inventory) startLinks(ctx context.Context, crawl *archive.Crawl, url string) (*snapshot, *linkTable, *PageLinks, error) {
+	s, err := inv.open(ctx, crawl)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	record, from, err := inv.followTyped(ctx, crawl, url)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	t, err := s.allLinks(ctx)
+	return s, t, &PageLinks{URL: record.URL, RedirectedFrom: from, Links: []PageLink{}}, err
+}
+
+// linksOn returns the wanted links of a page.
+func (t *linkTable) linksOn(s *snapshot, page int, wanted func(linkRow) bool) (links []PageLink) {
+	seen := map[linkWording]int{}
+	for _, row := range t.rows[page] {
+		if !wanted(row) {
+			continue
+		}
+		form := t.forms[row.form]
+		form.fragment = false
+		if i, ok := seen[form.linkWording]; ok {
+			links[i].Count, links[i].Content = links[i].Count+int(row.count), links[i].Content || row.content
+			continue
+		}
+		link := PageLink{
+			Source: s.pages[page].URL, Target: form.url, Anchor: form.anchor, Region: form.region, Rel: form.rel,
+			Kind: form.kind, Internal: form.internal, Content: row.content, Count: int(row.count),
+		}
+		if fate, ok := t.fates[form.url]; ok {
+			link.Outcome, link.Reason, link.Status = fate.outcome, fate.reason, fate.status
+			if fate.finalURL != form.url {
+				link.FinalURL = fate.finalURL
+			}
+		} else if form.target >= 0 {
+			link.Outcome, link.Status = storage.OutcomeOK, s.pages[form.target].Status
+		}
+		seen[form.linkWording], links = len(links), append(links, link)
+	}
+	return links
+}
+
+// bestLinkedFirst sorts pages by link score, and then by URL.
+func (s *snapshot) bestLinkedFirst(pages []int) []int {
+	slices.SortFunc(pages, func(a, b int) int {
+		return cmp.Or(cmp.Compare(s.pages[b].Graph.LinkScore, s.pages[a].Graph.LinkScore), a-b)
+	})
+	return pages
+}
+
+// keptLittle reports whether the crawl kept no titles, languages, anchors or outside links.
+func (s *snapshot) keptLittle() bool { return s.crawlOptions().Keep == sitewalk.KeepMinimal }

@@ -1,0 +1,145 @@
+package inventory
+
+import (
+	"context"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// Discovery is how a crawl could come upon a page that the homepage does not lead to.
+type Discovery string
+
+// The ways. A page that was found in several has the first.
+const (
+	FoundInSitemap   Discovery = "sitemap"
+	FoundInList      Discovery = "url_list"  // the crawl was given it
+	FoundByLink      Discovery = "link"      // on a page that is cut off too
+	FoundByRedirect  Discovery = "redirect"  // from a URL that is itself no link's target
+	FoundByReference Discovery = "reference" // another page's canonical, hreflang, next or prev
+)
+
+// Orphan is a page that links do not lead to from the homepage.
+type Orphan struct {
+	Page
+	FoundBy Discovery `json:"found_by"`
+}
+
+// OrphanReport lists the pages that links do not lead to from the homepage, each list in order of URL.
+type OrphanReport struct {
+	// Orphans are indexable, and no page that was read links to them.
+	Orphans []Orphan `json:"orphans"`
+	// Isolated are indexable and have links, but only from pages that are cut off too.
+	Isolated []Orphan `json:"isolated"`
+	// NotIndexable are those of either sort that are kept out of search, and so are likely unlinked on purpose.
+	NotIndexable []Orphan `json:"not_indexable"`
+	// Certain is true if the crawl saw every link that a search engine would. If not, the pages listed are
+	// only candidates, there may be others, and Unknown says why.
+	Certain bool   `json:"certain"`
+	Unknown string `json:"unknown,omitempty"`
+	// Caveat is set on a certain answer if visitors may see links that search engines do not.
+	Caveat string `json:"caveat,omitempty"`
+}
+
+// Orphans finds the pages that links do not lead to. It is certain on the same terms as the audit's rules
+// graph.orphan and graph.isolated.
+func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl) (*OrphanReport, error) {
+	s, err := inv.open(ctx, crawl)
+	if err != nil {
+		return nil, err
+	}
+	report := &OrphanReport{Orphans: []Orphan{}, Isolated: []Orphan{}, NotIndexable: []Orphan{}}
+	if report.Unknown, err = s.hiddenLinks(ctx); err != nil {
+		return nil, err
+	}
+	if report.Unknown == "" && s.crawlOptions().Order == sitewalk.OrderLinksOnly {
+		report.Unknown = reasons.NoSitemaps
+	}
+	if report.Certain = report.Unknown == ""; report.Certain {
+		report.Caveat = reasons.UnreadLinks(&crawl.Crawl)
+	}
+	foundBy := s.discoveries()
+	for i := range s.pages {
+		page, list := &s.pages[i], &report.Isolated
+		switch {
+		case page.Graph.Depth != nil || page.URL == crawl.Home:
+			continue
+		case !page.Indexable:
+			list = &report.NotIndexable
+		case page.Graph.Inbound == 0:
+			list = &report.Orphans
+		}
+		*list = append(*list, Orphan{PageOf(page), foundBy(i)})
+	}
+	return report, nil
+}
+
+func (s *snapshot) discoveries() func(page int) Discovery {
+	listed, redirected := len(s.crawlOptions().URLs) > 0, map[int]bool{}
+	for url, page := range s.landing {
+		if url != s.pages[page].URL {
+			redirected[page] = true
+		}
+	}
+	return func(page int) Discovery {
+		switch graph := s.pages[page].Graph; {
+		case graph.InSitemap:
+			return FoundInSitemap
+		case listed:
+			return FoundInList
+		case graph.Inbound > 0:
+			return FoundByLink
+		case redirected[page]:
+			return FoundByRedirect
+		}
+		return FoundByReference
+	}
+}
+
+// crawlOptions returns the options that the crawl had, or the defaults if its record has none.
+func (s *snapshot) crawlOptions() sitewalk.Options {
+	options, _ := stored.Options[sitewalk.Options](&s.crawl.Crawl)
+	return options
+}
+
+// hiddenLinks says why the crawl may have missed a link that a search engine would see, or is empty.
+func (s *snapshot) hiddenLinks(ctx context.Context) (string, error) {
+	doubt, err := s.linkDoubt.get(ctx, func() (*string, error) {
+		alone, err := s.keptOutAlone(ctx)
+		return new(reasons.HiddenLinks(&s.crawl.Crawl, alone)), err
+	})
+	if err != nil {
+		return "", err
+	}
+	return *doubt, nil
+}
+
+// keptOutAlone reports whether robots.txt disallowed a URL for this crawler that it allows Googlebot.
+func (s *snapshot) keptOutAlone(ctx context.Context) (bool, error) {
+	if s.crawl.Counts.Disallowed == 0 {
+		return false, nil
+	}
+	files := map[string]*sitewalk.Robots{}
+	for _, file := range s.crawl.Robots {
+		text, err := s.crawl.RobotsText(ctx, file)
+		if err != nil {
+			return false, err
+		}
+		files[urls.Origin(file.URL)] = sitewalk.ParseRobots(text)
+	}
+	for page, err := range s.crawl.Pages(ctx) {
+		if err != nil {
+			return false, err
+		}
+		if page.Outcome == storage.OutcomeDisallowed && page.Reason == storage.ReasonRobots {
+			if robots := files[urls.Origin(page.URL)]; robots == nil || robots.Check("Googlebot", page.URL).Allowed {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}

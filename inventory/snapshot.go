@@ -31,6 +31,7 @@ type snapshot struct {
 
 	furniture lazy[furniture]
 	space     lazy[space]
+	topics    lazy[TopicMap]
 	// textIndex is for a store that has none.
 	textIndex lazy[fulltext.Index]
 

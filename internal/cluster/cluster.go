@@ -1,0 +1,128 @@
+// Package cluster sorts vectors into groups without being told how many there are.
+//
+// Each vector is joined to its nearest neighbours, the communities of that graph are found by the Louvain
+// method, and those that are much alike, or too many, are merged. The same input gives the same groups.
+package cluster
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/blas/blas32"
+)
+
+// Input is what to group. An item is known by its index in Vectors.
+type Input struct {
+	// Vectors are of unit length. Their cosines may lie in any range.
+	Vectors [][]float32
+	// Refers has for each item the others that it points to. That draws together items that are alike, and
+	// no others. It may be nil.
+	Refers [][]int
+	// MaxGroups is the most groups to return, and MinSize the fewest items in one.
+	MaxGroups, MinSize int
+}
+
+// Group is some items that are alike.
+type Group struct {
+	// Members has the most central first.
+	Members []Member
+	centre  []float32
+}
+
+// Member is an item in a group.
+type Member struct {
+	Item int
+	// Likeness is to the group's centre, from 0 to 1.
+	Likeness float64
+}
+
+// Result is the groups, the largest first. An item that is like no others is in none.
+type Result struct {
+	Groups []Group
+	scale  scale
+}
+
+// Likeness returns how alike two groups are, from 0 to 1.
+func (r *Result) Likeness(a, b int) float64 {
+	return r.scale.of(dot(r.Groups[a].centre, r.Groups[b].centre))
+}
+
+// Find groups the items.
+func Find(ctx context.Context, in Input) (*Result, error) {
+	if len(in.Vectors) < max(in.MinSize, 2) {
+		return &Result{}, ctx.Err()
+	}
+	scale := newScale(in.Vectors)
+	near, err := neighbours(ctx, in.Vectors)
+	if err != nil {
+		return nil, err
+	}
+	communities, err := newGraph(in, scale, near).communities(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{scale: scale}
+	for _, p := range merge(in, scale, communities) {
+		result.Groups = append(result.Groups, p.group(in.Vectors, scale))
+	}
+	slices.SortStableFunc(result.Groups, func(a, b Group) int { return len(b.Members) - len(a.Members) })
+	return result, ctx.Err()
+}
+
+// scale turns a cosine into a likeness, which is 0 for items that have nothing to do with one another. Its
+// value is the cosine of such items: about 0 in some models, and 0.7 in others.
+type scale float64
+
+func newScale(vectors [][]float32) scale {
+	const (
+		sampled = 100
+		// Beyond this, the items are all alike in any model.
+		highest = 0.8
+	)
+	var cosines []float64
+	sample := spread(vectors, sampled)
+	for i, a := range sample {
+		for _, b := range sample[:i] {
+			cosines = append(cosines, dot(a, b))
+		}
+	}
+	slices.Sort(cosines)
+	return scale(min(max(cosines[len(cosines)/5], 0), highest))
+}
+
+func (s scale) of(cosine float64) float64 {
+	return min(max((cosine-float64(s))/(1-float64(s)), 0), 1)
+}
+
+// spread returns up to n of some vectors, evenly spaced.
+func spread(vectors [][]float32, n int) [][]float32 {
+	chosen := make([][]float32, min(n, len(vectors)))
+	for i := range chosen {
+		chosen[i] = vectors[i*len(vectors)/len(chosen)]
+	}
+	return chosen
+}
+
+func vector(values []float32) blas32.Vector {
+	return blas32.Vector{N: len(values), Inc: 1, Data: values}
+}
+
+func dot(a, b []float32) float64 { return float64(blas32.Dot(vector(a), vector(b))) }
+
+// sum adds up the vectors of some items.
+func sum(vectors [][]float32, items []int) []float32 {
+	total := make([]float32, len(vectors[0]))
+	for _, item := range items {
+		blas32.Axpy(1, vector(vectors[item]), vector(total))
+	}
+	return total
+}
+
+// direction returns a copy of a vector that is of unit length, unless it is all zeros.
+func direction(values []float32) []float32 {
+	values = slices.Clone(values)
+	if length := blas32.Nrm2(vector(values)); length > 0 {
+		blas32.Scal(1/length, vector(values))
+	}
+	return values
+}

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"context"
+	"math"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/lsa"
@@ -36,6 +37,13 @@ func (b *builtin) EmbedDocuments(ctx context.Context, texts []string) ([][]float
 
 func (b *builtin) EmbedQuery(ctx context.Context, query string) ([]float32, error) {
 	return b.model.Vector(strings.ReplaceAll(query, "\n", " ")), ctx.Err()
+}
+
+// breadth is what a page's cosine with a query is multiplied by, at most 1. The more that a page covers, the less
+// its vector points at any one thing, and stubs would outrank the page that has the answer.
+func breadth(words int) float64 {
+	const stub, full, power = 50, 5000, 0.15
+	return math.Pow(float64(min(words, full)+stub)/(full+stub), power)
 }
 
 // loadBuiltin returns a stored model, or nil. One that cannot be read is as good as none, as it can be fitted again.

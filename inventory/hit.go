@@ -13,7 +13,7 @@ import (
 // Hit is a page that a search found, or that is like another.
 type Hit struct {
 	Page
-	// Score is higher for a better match, and compares only within one list. By meaning alone, it is a cosine.
+	// Score is higher for a better match, and compares only within one list. For similar pages it is a cosine.
 	Score float64 `json:"score"`
 	// Snippet quotes the page's text on one line, without markup. Highlights are the bytes in it that match.
 	Snippet    string         `json:"snippet"`
@@ -78,22 +78,27 @@ func (s *snapshot) standsBetter(page, rival *storage.Page) bool {
 	return page.Graph.LinkScore > rival.Graph.LinkScore
 }
 
-// hits returns a window on a ranking, with one hit for a page and its copies.
-func (s *snapshot) hits(ctx context.Context, ranking []scoredPage, window Window, phrases []storage.TextPhrase) ([]Hit, error) {
-	var pages []int
-	scores, end := map[int]float64{}, window.end(len(ranking))
-	for i := 0; i < len(ranking) && len(pages) < end; i++ {
-		if page := s.original[ranking[i].page]; scores[page] == 0 {
-			pages, scores[page] = append(pages, page), ranking[i].score
+// withoutCopies puts each page's original in its place, at the best rank that any of its copies has.
+func (s *snapshot) withoutCopies(ranking []scoredPage) (distinct []scoredPage) {
+	met := make([]bool, len(s.pages))
+	for _, scored := range ranking {
+		if page := s.original[scored.page]; !met[page] {
+			met[page], distinct = true, append(distinct, scoredPage{page, scored.score})
 		}
 	}
+	return distinct
+}
+
+// hits returns a window on a ranking.
+func (s *snapshot) hits(ctx context.Context, ranking []scoredPage, window Window, phrases []storage.TextPhrase) ([]Hit, error) {
+	ranking = ranking[min(window.Offset, len(ranking)):window.end(len(ranking))]
 	hits := []Hit{}
-	for c, err := range s.read(ctx, pages[min(window.Offset, len(pages)):], parts{text: true, details: true}) {
+	for c, err := range s.read(ctx, pagesOf(ranking), parts{text: true, details: true}) {
 		if err != nil {
 			return nil, err
 		}
-		hit := Hit{Page: PageOf(c.Page), Score: scores[c.index], Copies: s.copies[c.index]}
-		hit.Snippet, hit.Highlights = fulltext.Snippet(c.text, c.details.Main, phrases)
+		hit := Hit{Page: PageOf(c.Page), Score: ranking[len(hits)].score, Copies: s.copies[c.index]}
+		hit.Snippet, hit.Highlights = fulltext.Snippet(c.text, c.main(), phrases)
 		hits = append(hits, hit)
 	}
 	return hits, nil

@@ -71,10 +71,7 @@ func (s *snapshot) sample(pages []int, n int) []int {
 // ownBlocks yields the blocks of a page's main content that are not furniture, each with where it lies in the
 // page's text. The content needs its text and details.
 func (f *furniture) ownBlocks(c *content) iter.Seq2[storage.Span, string] {
-	within := storage.Span{End: len(c.text)}
-	if main := c.details.Main; main != nil && main.Start < main.End && main.End <= len(c.text) && !hasSiblings(c) {
-		within = *main
-	}
+	within := c.main()
 	return func(yield func(storage.Span, string) bool) {
 		at := within.Start
 		for block := range strings.SplitSeq(c.text[within.Start:within.End], "\n") {
@@ -86,11 +83,15 @@ func (f *furniture) ownBlocks(c *content) iter.Seq2[storage.Span, string] {
 	}
 }
 
-// hasSiblings reports whether what is marked as a page's main content is a small part of its words, as the
-// first article of a list is.
-func hasSiblings(c *content) bool {
+// main returns where a page's main content lies in its text. That is all of it if none is marked, or if what is
+// marked has a small part of its words, as the first article of a list does.
+func (c *content) main() storage.Span {
 	const bytesPerWord = 6
-	return 4*(c.details.Main.End-c.details.Main.Start) < min(bytesPerWord*c.WordCount, len(c.text))
+	marked := c.details.Main
+	if marked == nil || marked.End > len(c.text) || 4*(marked.End-marked.Start) <= min(bytesPerWord*c.WordCount, len(c.text)) {
+		return storage.Span{End: len(c.text)}
+	}
+	return *marked
 }
 
 // passage returns what a page's vector is made from: its title and H1 on one line, and then its description

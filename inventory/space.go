@@ -88,6 +88,14 @@ func rankPages(ranking []scoredPage) []scoredPage {
 	return ranking
 }
 
+func pagesOf(ranking []scoredPage) []int {
+	pages := make([]int, len(ranking))
+	for i, scored := range ranking {
+		pages[i] = scored.page
+	}
+	return pages
+}
+
 // nearest ranks the pages that are at all like a vector.
 func (s *space) nearest(vector []float32) (ranking []scoredPage) {
 	for page, other := range s.vectors {

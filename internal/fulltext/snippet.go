@@ -28,16 +28,13 @@ type match struct {
 }
 
 // Snippet quotes the stretch of a page's text that shows most of the phrases, on one line, and returns where
-// they are in it. It prefers running text, and the main content if that is not nil. Without any of the
+// they are in it. It prefers running text, and the span of the main content. Without any of the
 // phrases, it quotes the first such text.
-func Snippet(text string, main *storage.Span, phrases []storage.TextPhrase) (snippet string, highlights []storage.Span) {
-	if main == nil || main.Start >= main.End || main.End > len(text) {
-		main = &storage.Span{End: len(text)}
-	}
+func Snippet(text string, main storage.Span, phrases []storage.TextPhrase) (snippet string, highlights []storage.Span) {
 	matches := findMatches(text, phrases)
-	first := storage.Span{Start: firstProse(text, *main)}
+	first := storage.Span{Start: firstProse(text, main)}
 	if len(matches) > 0 {
-		first = matches[bestMatch(text, *main, matches)].Span
+		first = matches[bestMatch(text, main, matches)].Span
 	}
 	shown, before, after := around(text, first)
 	shift := len(before) - shown.Start

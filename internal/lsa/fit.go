@@ -17,6 +17,8 @@ const (
 	// With as many dimensions as texts nothing is generalised, and with very few all texts look alike.
 	textsPerDimension = 3
 	minDimensions     = 16
+	// rarityPower softens the inverse document frequency. In full, it lets a query's one unusual word outweigh the rest.
+	rarityPower = 0.6
 )
 
 // Corpus is the texts to fit a model on. The zero value is empty.
@@ -53,7 +55,7 @@ func (c *Corpus) Fit(ctx context.Context) (*Model, error) {
 	columns, rarities := slices.Repeat([]int32{-1}, len(c.terms)), make([]float64, len(kept))
 	for column, id := range kept {
 		columns[id], m.terms[column] = int32(column), c.terms[id]
-		rarities[column] = math.Log(float64(len(c.rows)+1) / float64(c.texts[id]))
+		rarities[column] = math.Pow(math.Log(float64(len(c.rows)+1)/float64(c.texts[id])), rarityPower)
 	}
 	m.indexTerms()
 	wanted := min(max(len(c.rows)/textsPerDimension, minDimensions), maxDimensions)

@@ -12,8 +12,12 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/terms"
 )
 
-// titleWeight is how many words of a text one in its title counts as.
-const titleWeight = 6
+// A word in a text's title, or among the first after that, counts as several.
+const (
+	titleWeight   = 6
+	openingWeight = 3
+	openingLength = 50
+)
 
 // Model is a fitted space. It is safe for concurrent use.
 type Model struct {
@@ -45,11 +49,18 @@ func bagOf(text string) (b bag) {
 		}
 		b.counts[place] += weight
 	}
+	opening := 0
 	if title, rest, ok := strings.Cut(text, "\n"); ok {
 		eachFeature(title, func(feature string) { add(feature, titleWeight) })
-		text, b.inTitle = rest, len(b.features)
+		text, b.inTitle, opening = rest, len(b.features), openingLength
 	}
-	eachFeature(text, func(feature string) { add(feature, 1) })
+	eachFeature(text, func(feature string) {
+		if opening--; opening >= 0 {
+			add(feature, openingWeight)
+		} else {
+			add(feature, 1)
+		}
+	})
 	return b
 }
 
@@ -69,7 +80,7 @@ func eachFeature(text string, visit func(string)) {
 }
 
 // damped keeps a word that is repeated from outweighing the rest.
-func damped(count float32) float32 { return 1 + float32(math.Log(float64(count))) }
+func damped(count float32) float32 { return float32(math.Sqrt(float64(count))) }
 
 // Vector places a text, whose first line is its title if it has several. The vector is all zeros if the
 // model knows none of its words.

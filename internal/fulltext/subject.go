@@ -1,0 +1,98 @@
+package fulltext
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/terms"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// titleBreaks are what sets a page's name apart from its section's and its site's.
+var titleBreaks = strings.NewReplacer(" | ", "\n", " - ", "\n", " – ", "\n", " — ", "\n", " · ", "\n", " :: ", "\n", " (", "\n", "｜", "\n")
+
+// Subject is the distinct terms of some phrases, less the common ones.
+type Subject []string
+
+// SubjectOf returns the subject of a search.
+func SubjectOf(phrases []storage.TextPhrase) (subject Subject) {
+	for _, phrase := range phrases {
+		subject = subject.with(phrase.Text)
+	}
+	return subject
+}
+
+func (s Subject) with(text string) Subject {
+	for token := range terms.Tokens(text) {
+		if !terms.IsCommon(token.Term) && !slices.Contains(s, token.Term) {
+			s = append(s, token.Term)
+		}
+	}
+	return s
+}
+
+// NamedBy returns how nearly a title is the subject's name, from 0 to 1: the share of the subject that a part
+// of the title has, times the share of that part that is the subject. Numbers, as of a chapter, count only
+// if they were asked for.
+func (s Subject) NamedBy(title string) (best float64) {
+	for part := range strings.SplitSeq(titleBreaks.Replace(title), "\n") {
+		var shared, others float64
+		for _, term := range Subject(nil).with(part) {
+			if slices.Contains(s, term) {
+				shared++
+			} else if term[0] < '0' || term[0] > '9' {
+				others++
+			}
+		}
+		if shared > 0 {
+			best = max(best, shared/float64(len(s))*shared/(shared+others))
+		}
+	}
+	return best
+}
+
+// These are in terms.
+const (
+	// opening is how much of a text says what it is about.
+	opening = 120
+	// nearby is how close together a sentence has the words that it relates.
+	nearby = 15
+)
+
+// CoveredBy returns the share of the subject that a page has in its opening, and the greatest share that it has
+// close together anywhere. A word of its title counts as being everywhere.
+func (s Subject) CoveredBy(title, text string) (inOpening, together float64) {
+	if len(s) == 0 {
+		return 0, 0
+	}
+	// Each term of the subject is near until this position.
+	until := make([]int, len(s))
+	for token := range terms.Tokens(title) {
+		if i := slices.Index(s, token.Term); i >= 0 {
+			until[i] = math.MaxInt
+		}
+	}
+	shareAfter := func(position int) (share float64) {
+		for _, end := range until {
+			if end > position {
+				share++
+			}
+		}
+		return share / float64(len(s))
+	}
+	inOpening, together = shareAfter(0), shareAfter(0)
+	position := 0
+	for token := range terms.Tokens(text) {
+		if position++; position > opening && together == 1 {
+			break
+		}
+		if i := slices.Index(s, token.Term); i >= 0 {
+			until[i] = max(until[i], position+nearby)
+			if together = max(together, shareAfter(position)); position <= opening {
+				inOpening = shareAfter(0)
+			}
+		}
+	}
+	return inOpening, together
+}

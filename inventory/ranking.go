@@ -1,0 +1,200 @@
+package inventory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/fulltext"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// A score is a sum of evidence. These are the most that each kind adds, and were chosen on the tuning queries of
+// testdata/postgres-queries.tsv.
+const (
+	wordsWeight = 0.5
+	// nameShare is what a title that is exactly the query adds to the best score of the index. An H1 adds a little less.
+	nameShare = 0.5
+	h1Share   = 0.8
+	// The query's words in a page's opening count, as does their being close together.
+	openingWeight  = 1.0
+	togetherWeight = 1.0
+	// The built-in model knows only the site's words, so it mostly repeats what they show. A trained one counts
+	// as much as all of the above; that is a judgement, and has not been measured.
+	builtinWeight = 0.5
+	trainedWeight = wordsWeight + openingWeight + togetherWeight
+)
+
+// These are fixed, so that a ranking is the same whatever part of it is asked for.
+const (
+	// namedDepth is how many of the index's matches have their titles weighed, and count for a hybrid ranking.
+	namedDepth = 1000
+	// readDepth is how many of the best pages are read.
+	readDepth = 50
+)
+
+// search is one query on one crawl.
+type search struct {
+	*Inventory
+	snapshot *snapshot
+	typed    string
+	parsed   fulltext.Query
+	// phrases are those that were searched for last.
+	phrases []storage.TextPhrase
+}
+
+// rank considers at least limit matches, and returns them without copies.
+func (q *search) rank(ctx context.Context, mode SearchMode, limit int) (ranking []scoredPage, err error) {
+	switch {
+	case len(q.phrases) == 0:
+		return nil, nil
+	case mode == SearchSemantic:
+		ranking, err = q.byMeaning(ctx)
+		return q.snapshot.withoutCopies(ranking), err
+	case mode == SearchHybrid:
+		ranking, err = q.byBoth(ctx)
+	default:
+		ranking, err = q.byWords(ctx, max(limit, namedDepth))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return q.readBest(ctx, ranking)
+}
+
+// byWords adds to the index's score for a page whose name is the query. BM25 soon stops counting repeats of a
+// word, however they are weighted, and so ranks the page about a thing with those that go on about it.
+func (q *search) byWords(ctx context.Context, limit int) ([]scoredPage, error) {
+	ranking, err := q.snapshot.matchText(ctx, q.phrases, limit)
+	if looser := q.parsed.Loosened(); err == nil && len(ranking) == 0 && len(looser) > 0 && !slices.Equal(looser, q.phrases) {
+		q.phrases = looser
+		ranking, err = q.snapshot.matchText(ctx, looser, limit)
+	}
+	if len(ranking) == 0 {
+		return nil, err
+	}
+	subject, best := fulltext.SubjectOf(q.phrases), ranking[0].score
+	for i := range ranking {
+		if ranking[i].score /= best; i < namedDepth {
+			page := &q.snapshot.pages[ranking[i].page]
+			ranking[i].score += nameShare * max(subject.NamedBy(page.Title), h1Share*subject.NamedBy(page.H1))
+		}
+	}
+	best = rankPages(ranking)[0].score
+	for i := range ranking {
+		ranking[i].score *= wordsWeight / best
+	}
+	return ranking, nil
+}
+
+func (q *search) byMeaning(ctx context.Context) ([]scoredPage, error) {
+	space, err := q.space(ctx, q.snapshot)
+	if err != nil {
+		return nil, err
+	}
+	vector, err := space.embedQuery(ctx, q.typed)
+	if err != nil {
+		return nil, err
+	}
+	ranking, required := space.nearest(vector), q.parsed.Required()
+	if q.config.Embedder == nil {
+		for i, near := range ranking {
+			ranking[i].score *= breadth(q.snapshot.pages[near.page].WordCount)
+		}
+		rankPages(ranking)
+	}
+	if len(required) == 0 {
+		return ranking, nil
+	}
+	quoting, err := q.snapshot.matchText(ctx, required, len(q.snapshot.pages))
+	allowed := make([]bool, len(q.snapshot.pages))
+	for _, match := range quoting {
+		allowed[match.page] = true
+	}
+	return slices.DeleteFunc(ranking, func(near scoredPage) bool { return !allowed[near.page] }), err
+}
+
+// byBoth stretches the semantic scores to a fixed range first, as models differ in the cosine that they give
+// unrelated texts.
+func (q *search) byBoth(ctx context.Context) ([]scoredPage, error) {
+	byWords, err := q.byWords(ctx, namedDepth)
+	if err != nil {
+		return nil, err
+	}
+	byMeaning, err := q.byMeaning(ctx)
+	if err != nil {
+		return nil, err
+	}
+	scores, weight := make([]float64, len(q.snapshot.pages)), trainedWeight
+	if q.config.Embedder == nil {
+		weight = builtinWeight
+	}
+	for _, match := range byWords {
+		scores[match.page] = match.score
+	}
+	for _, near := range byMeaning {
+		floor := byMeaning[len(byMeaning)-1].score - leastLikeness
+		scores[near.page] += weight * (near.score - floor) / (byMeaning[0].score - floor)
+	}
+	var ranking []scoredPage
+	for page, score := range scores {
+		if score > 0 {
+			ranking = append(ranking, scoredPage{page, score})
+		}
+	}
+	return rankPages(ranking), nil
+}
+
+// readBest leaves one of each page's copies in a ranking, and adds to the scores of the best for where they have
+// the query's words.
+func (q *search) readBest(ctx context.Context, ranking []scoredPage) ([]scoredPage, error) {
+	ranking = q.snapshot.withoutCopies(ranking)
+	best, subject := ranking[:min(len(ranking), readDepth)], fulltext.SubjectOf(q.phrases)
+	next := 0
+	for c, err := range q.snapshot.read(ctx, pagesOf(best), parts{text: true, details: true}) {
+		if err != nil {
+			return nil, err
+		}
+		main := c.main()
+		inOpening, together := subject.CoveredBy(c.Title+" "+c.H1, c.text[main.Start:main.End])
+		best[next].score += openingWeight*inOpening + togetherWeight*together
+		next++
+	}
+	rankPages(best)
+	return ranking, nil
+}
+
+// matchText asks the store's text index, or one in memory if it has none.
+func (s *snapshot) matchText(ctx context.Context, phrases []storage.TextPhrase, limit int) (ranking []scoredPage, err error) {
+	query := storage.TextQuery{Phrases: phrases, Limit: max(limit, 1)}
+	var matches []storage.TextMatch
+	if own, ok := s.contents.Store.(storage.TextIndex); ok {
+		matches, err = own.SearchText(ctx, s.crawl.Site, s.crawl.ID, query)
+	} else if index, failure := s.indexText(ctx); failure == nil {
+		matches = index.Search(query)
+	} else {
+		err = failure
+	}
+	if err != nil {
+		return nil, fmt.Errorf("searching crawl %d of %s: %w", s.crawl.ID, s.crawl.Site, err)
+	}
+	for _, match := range matches {
+		if page, ok := s.landing[match.URL]; ok {
+			ranking = append(ranking, scoredPage{page, match.Score})
+		}
+	}
+	return ranking, nil
+}
+
+func (s *snapshot) indexText(ctx context.Context) (*fulltext.Index, error) {
+	return s.textIndex.get(ctx, func() (*fulltext.Index, error) {
+		index := &fulltext.Index{}
+		for c, err := range s.read(ctx, s.all(), parts{text: true}) {
+			if err != nil {
+				return nil, err
+			}
+			index.Add(c.Page, c.text)
+		}
+		return index, nil
+	})
+}

@@ -38,6 +38,7 @@ type snapshot struct {
 	linkTable   lazy[linkTable]
 	linkDoubt   lazy[string]
 	anchorIndex lazy[anchorIndex]
+	linkLeads   lazy[linkLeads]
 }
 
 func readSnapshot(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*snapshot, error) {

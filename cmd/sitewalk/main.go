@@ -65,6 +65,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		a.auditCommand(), a.findingsCommand(), a.reportCommand(), a.rulesCommand(), a.fixCommand(), a.recheckCommand(),
 		a.crawlsCommand(), a.cancelCommand(), a.deleteCommand(), a.pruneCommand())
 	root.AddCommand(a.topicsCommand())
+	root.AddCommand(a.suggestCommand())
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
 		help.Args = func(_ *cobra.Command, topic []string) error {

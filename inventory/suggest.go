@@ -1,0 +1,171 @@
+package inventory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// maxUnmatched is how many of the pages without a suggestion are listed.
+const maxUnmatched = 20
+
+// SuggestOptions narrow down link suggestions. With neither page, only targets that have a [Need] are given.
+type SuggestOptions struct {
+	// To is the URL or path of the page to be linked to. Default: any.
+	To string `json:"to,omitempty"`
+	// From is the URL or path of the page that is to have the links. Default: any.
+	From string `json:"from,omitempty"`
+	Window
+}
+
+// Need is why a page should have more links. A page with several has the first.
+type Need string
+
+// The needs, the most pressing first.
+const (
+	NeedOrphan      Need = "orphan"      // no page links to it
+	NeedUnreachable Need = "unreachable" // only pages that are cut off from the homepage do
+	NeedDeep        Need = "deep"        // it is 4 clicks or more from the homepage
+	NeedBuried      Need = "buried"      // its link score is under 5
+	NeedFewInbound  Need = "few_inbound" // one or two pages link to it
+	NeedNone        Need = "none"
+)
+
+// Suggestion is a link that could be made of words that a page already has.
+type Suggestion struct {
+	// Source and Target are as they stand without the link.
+	Source Page `json:"source"`
+	Target Page `json:"target"`
+	Need   Need `json:"need"`
+	// Sentence is quoted from the source's text. Anchor is the words to link, which are the bytes AnchorAt of it.
+	Sentence string       `json:"sentence"`
+	Anchor   string       `json:"anchor"`
+	AnchorAt storage.Span `json:"anchor_at"`
+	// DepthAfter and LinkScoreAfter are what the target would have if this link alone were added.
+	DepthAfter     *int    `json:"depth_after"`
+	LinkScoreAfter float64 `json:"link_score_after"`
+}
+
+// SuggestionReport is a window on the links that a site could add.
+type SuggestionReport struct {
+	// Suggestions are in order of need. Total counts those outside the window too.
+	Suggestions []Suggestion `json:"suggestions"`
+	Total       int          `json:"total"`
+	// Unmatched are the first 20 orphaned or unreachable pages for which no sentence was found, so that one has to
+	// be written. UnmatchedTotal counts them all. With From there are none, and with To only that page can be one.
+	Unmatched      []Page `json:"unmatched"`
+	UnmatchedTotal int    `json:"unmatched_total"`
+	// Unknown is set if the crawl may have missed links, and says why. A target may then be less needy than it
+	// seems, and no orphan at all.
+	Unknown string `json:"unknown,omitempty"`
+}
+
+// SuggestLinks finds sentences that name a related page without linking to it. It needs the crawl's vectors:
+// see [Inventory.Embed]. A To that is not indexable, or a From whose links would not count, gives an error that
+// matches [sitewalk.ErrInvalid].
+func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, options SuggestOptions) (*SuggestionReport, error) {
+	window, err := options.resolve()
+	if err != nil {
+		return nil, err
+	}
+	s, err := inv.open(ctx, crawl)
+	if err != nil {
+		return nil, err
+	}
+	to, err := s.linkEnd(options.To, "target", unfitTarget)
+	if err != nil {
+		return nil, err
+	}
+	from, err := s.linkEnd(options.From, "source", unfitSource)
+	if err != nil {
+		return nil, err
+	}
+	leads, err := inv.linkLeads(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	chosen := leads.choose(from, to)
+	report := &SuggestionReport{Total: len(chosen), Unmatched: []Page{}}
+	if from == anyPage {
+		unmatched := leads.unmatched(to)
+		report.UnmatchedTotal = len(unmatched)
+		for _, page := range unmatched[:min(len(unmatched), maxUnmatched)] {
+			report.Unmatched = append(report.Unmatched, PageOf(&s.pages[page]))
+		}
+	}
+	if report.Unknown, err = s.hiddenLinks(ctx); err != nil {
+		return nil, err
+	}
+	if report.Suggestions, err = leads.describe(ctx, chosen[min(window.Offset, len(chosen)):window.end(len(chosen))]); err != nil {
+		return nil, err
+	}
+	return report, nil
+}
+
+// anyPage stands for an end of a link that the caller left open.
+const anyPage = -1
+
+func (s *snapshot) linkEnd(typed, role string, unfit func(*storage.Page) string) (int, error) {
+	if typed == "" {
+		return anyPage, nil
+	}
+	page, err := s.find(typed)
+	if err != nil {
+		return 0, err
+	}
+	if why := unfit(&s.pages[page]); why != "" {
+		return 0, fmt.Errorf("%w %s for a link: %s %s", sitewalk.ErrInvalid, role, s.pages[page].URL, why)
+	}
+	return page, nil
+}
+
+// unfitTarget says why no link to a page is suggested, or is empty.
+func unfitTarget(page *storage.Page) string {
+	if page.Indexable {
+		return ""
+	}
+	return fmt.Sprintf("is not indexable (%s)", page.NotIndexable)
+}
+
+// unfitSource says why no link from a page is suggested, or is empty.
+func unfitSource(page *storage.Page) string {
+	switch {
+	case slices.Contains(page.Robots, "nofollow"):
+		return "tells search engines not to follow its links"
+	case page.LinksOmitted > 0:
+		return "has more links than were kept, so any link may be there already"
+	}
+	return unfitTarget(page)
+}
+
+// describe quotes the sentences of some leads, and predicts what each would gain.
+func (l *linkLeads) describe(ctx context.Context, leads []linkLead) ([]Suggestion, error) {
+	sources := make([]int, len(leads))
+	for i := range leads {
+		sources[i] = leads[i].source
+	}
+	suggestions := make([]Suggestion, 0, len(leads))
+	for c, err := range l.read(ctx, sources, parts{text: true}) {
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err != nil {
+			return nil, err
+		}
+		lead := leads[len(suggestions)]
+		target := &l.pages[lead.target]
+		sentence := strings.Clone(c.text[lead.sentence.Start:lead.sentence.End])
+		at := storage.Span{Start: lead.anchor.Start - lead.sentence.Start, End: lead.anchor.End - lead.sentence.Start}
+		suggestions = append(suggestions, Suggestion{
+			Source: PageOf(c.Page), Target: PageOf(target), Need: needOf(target.Graph),
+			Sentence: sentence, Anchor: sentence[at.Start:at.End], AnchorAt: at,
+			DepthAfter: depthWithLink(c.Graph, target.Graph), LinkScoreAfter: l.flow.scoreWithLink(lead.source, lead.target),
+		})
+	}
+	return suggestions, nil
+}

@@ -1,0 +1,157 @@
+package inventory
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/sitewalk-go/sitewalk/internal/terms"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// nameOrigin is where a name was found. A lower one is the better claim to it.
+type nameOrigin uint8
+
+const (
+	namedByTitle  nameOrigin = iota // the first part of a title or an H1
+	namedByGloss                    // a later part
+	namedByAnchor                   // links to the page
+)
+
+// pageName is words that stand for a page.
+type pageName struct {
+	text   string
+	page   int
+	origin nameOrigin
+	shape  nameShape
+	// disputed is true if they stand for something else as well.
+	disputed bool
+	// votes and strays count the pages on which they link to the page, and to somewhere else.
+	votes, strays int
+	// mentions counts the other pages whose sentences have them, and linked those of them that link to the page.
+	mentions, linked int
+	// own is how often the page itself has them.
+	own      int
+	lastPage int
+}
+
+type nameInLanguage struct{ language, key string }
+
+// nameBook is the names of a site's pages.
+type nameBook struct {
+	names map[nameInLanguage]*pageName
+	// openings has a hash of each run of terms that begins a name, and true for one that completes it.
+	openings map[uint64]bool
+}
+
+func newNameBook(s *snapshot, links *linkTable, twins []int, tongues []pageTongue) *nameBook {
+	b := &nameBook{names: map[nameInLanguage]*pageName{}, openings: map[uint64]bool{}}
+	for i := range s.pages {
+		if s.original[i] != i {
+			continue
+		}
+		for _, title := range []string{s.pages[i].H1, s.pages[i].Title} {
+			for n, part := range titleParts(title) {
+				b.claim(tongues[i].language, part, twins[i], min(nameOrigin(n), namedByGloss))
+			}
+		}
+	}
+	b.addAnchors(s, links, twins, tongues)
+	for _, name := range b.names {
+		var run uint64
+		for token := range terms.Tokens(name.text) {
+			run = extendRun(run, token.Term)
+			b.openings[run] = b.openings[run] || false
+		}
+		b.openings[run] = true
+	}
+	return b
+}
+
+func extendRun(run uint64, term string) uint64 { return run*1099511628211 + xxhash.Sum64String(term) }
+
+// claim gives a name to a page. The site's own name is in many titles, and so is disputed like any other.
+func (b *nameBook) claim(language, text string, page int, origin nameOrigin) {
+	key := nameInLanguage{language, nameKey(text)}
+	if name := b.names[key]; name != nil {
+		name.disputed = name.disputed || name.page != page
+		name.origin = min(name.origin, origin)
+	} else if shape := shapeOf(text); shape != shapeNone {
+		b.names[key] = &pageName{text: text, page: page, origin: origin, shape: shape}
+	}
+}
+
+// addAnchors names pages by the words of links to them, and counts where each name leads when it is a link.
+func (b *nameBook) addAnchors(s *snapshot, links *linkTable, twins []int, tongues []pageTongue) {
+	type use struct {
+		form     int32
+		language string
+	}
+	counts := map[use]int{}
+	var uses []use
+	for page, rows := range links.rows {
+		for _, row := range rows {
+			if u := (use{row.form, tongues[page].language}); row.content && s.original[page] == page {
+				if counts[u]++; counts[u] == 1 {
+					uses = append(uses, u)
+				}
+			}
+		}
+	}
+	for _, u := range uses {
+		form := &links.forms[u.form]
+		if form.target >= 0 && !form.fragment && tongues[form.target].language == u.language && !words.IsStockPhrase(form.anchor) {
+			if text := bareName(form.anchor); b.find(u.language, text) == nil {
+				b.claim(u.language, text, twins[form.target], namedByAnchor)
+			}
+		}
+	}
+	for _, u := range uses {
+		form := &links.forms[u.form]
+		switch name := b.find(u.language, bareName(form.anchor)); {
+		case name == nil:
+		case form.target >= 0 && twins[form.target] == name.page:
+			name.votes += counts[u]
+		default:
+			name.strays += counts[u]
+		}
+	}
+}
+
+func (b *nameBook) find(language, text string) *pageName {
+	return b.names[nameInLanguage{language, nameKey(text)}]
+}
+
+// within yields the names in a sentence and where they lie. Of two that overlap, the one that begins first counts,
+// and then the longer.
+func (b *nameBook) within(language, sentence string) iter.Seq2[*pageName, storage.Span] {
+	return func(yield func(*pageName, storage.Span) bool) {
+		tokens := slices.AppendSeq(make([]terms.Token, 0, 64), terms.Tokens(sentence))
+		for len(tokens) > 0 {
+			name, length := b.longestAt(language, sentence, tokens)
+			if name != nil && !yield(name, storage.Span{Start: tokens[0].Start, End: tokens[length-1].End}) {
+				return
+			}
+			tokens = tokens[max(length, 1):]
+		}
+	}
+}
+
+func (b *nameBook) longestAt(language, sentence string, tokens []terms.Token) (longest *pageName, length int) {
+	var run uint64
+	for i, token := range tokens {
+		run = extendRun(run, token.Term)
+		complete, begun := b.openings[run]
+		if !begun {
+			break
+		}
+		if complete {
+			if name := b.find(language, sentence[tokens[0].Start:token.End]); name != nil {
+				longest, length = name, i+1
+			}
+		}
+	}
+	return longest, length
+}

@@ -1,0 +1,110 @@
+package inventory
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/sitewalk-go/sitewalk/internal/terms"
+)
+
+var (
+	// titleBreak divides a title into parts, such as the page's name, a gloss and the site's name.
+	titleBreak = regexp.MustCompile(`\s+[-–—|·•»/]+\s+|\s*::?\s+|\s+\(|\)(?:\s+|$)|\s*[｜：（）【】]\s*|\|`)
+	// sectionNumber is such as "5.2. ", "F.1. ", "Chapter 5. " or "Part IV. ".
+	sectionNumber = regexp.MustCompile(`^(?:(?:\pL+ )?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*\.|\d+(?:\.\d+)+|第\d+[章節节])\s+`)
+	// titleOpening is what a title starts with and a sentence would not repeat.
+	titleOpening = regexp.MustCompile(`(?i)^(?:how to|the|an?|our|your) `)
+)
+
+// titleParts returns the phrases that a title or a heading is made of.
+func titleParts(title string) []string {
+	var phrases []string
+	for _, part := range titleBreak.Split(strings.ReplaceAll(title, "()", ""), -1) {
+		if part = bareName(part); part != "" {
+			phrases = append(phrases, part)
+		}
+	}
+	return phrases
+}
+
+// bareName strips a phrase of its section number, its article and the signs around it.
+func bareName(phrase string) string {
+	phrase = sectionNumber.ReplaceAllString(strings.TrimSpace(phrase), "")
+	if opening := titleOpening.FindString(phrase); opening != "" {
+		phrase = phrase[len(opening):]
+	}
+	start, end := -1, 0
+	for token := range terms.Tokens(phrase) {
+		if end = token.End; start < 0 {
+			start = token.Start
+		}
+	}
+	if start < 0 {
+		return ""
+	}
+	// The underscores of __future__ are part of the name.
+	return phrase[len(strings.TrimRight(phrase[:start], "_")) : len(phrase)-len(strings.TrimLeft(phrase[end:], "_"))]
+}
+
+// nameKey is the same for the ways of writing one name: in any case, with hyphens or spaces, one or many. It is
+// stricter than stemming, which would take "local" for "Localization".
+func nameKey(phrase string) string {
+	fields := strings.FieldsFunc(strings.ToLower(phrase), func(r rune) bool { return r == '-' || unicode.IsSpace(r) })
+	for i, word := range fields {
+		switch {
+		case len(word) <= 3 || strings.ContainsAny(word, "_."):
+		case strings.HasSuffix(word, "ies"):
+			fields[i] = word[:len(word)-3] + "y"
+		case strings.HasSuffix(word, "xes") || strings.HasSuffix(word, "sses") || strings.HasSuffix(word, "shes"):
+			fields[i] = word[:len(word)-2]
+		case !strings.HasSuffix(word, "ss"):
+			fields[i] = strings.TrimSuffix(word, "s")
+		}
+	}
+	return strings.ReplaceAll(strings.Join(fields, " "), "’", "'")
+}
+
+// nameShape is how far the form of a name shows that it is one.
+type nameShape uint8
+
+const (
+	shapeNone   nameShape = iota // too short, too long or only common words
+	shapeWord                    // one ordinary word
+	shapePhrase                  // several
+	shapeCoined                  // pg_dump, HashMap, CREATE TABLE: it counts only as it is written
+)
+
+func shapeOf(phrase string) nameShape {
+	const mostWords, mostCharacters = 8, 24
+	telling, characters, all := 0, 0, 0
+	for token := range terms.Tokens(phrase) {
+		switch all++; {
+		case terms.IsCharacter(token.Term):
+			characters++
+		case !terms.IsCommon(token.Term) && strings.ContainsFunc(token.Term, unicode.IsLetter):
+			telling++
+		}
+	}
+	fields := strings.Fields(phrase)
+	switch {
+	case all-characters > mostWords || characters > mostCharacters || telling == 0 && characters < 2 || len(phrase) < 3:
+		return shapeNone
+	case characters == 0 && !slices.ContainsFunc(fields, func(word string) bool { return !isCoined(word) }):
+		return shapeCoined
+	case telling+characters/2 >= 2:
+		return shapePhrase
+	}
+	return shapeWord
+}
+
+// isCoined reports whether a word is spelled as no ordinary one is.
+func isCoined(word string) bool {
+	for i, r := range word {
+		if r == '_' || i > 0 && (r == '.' || unicode.IsDigit(r) || unicode.IsUpper(r) && word[i-1] != '-') {
+			return true
+		}
+	}
+	return false
+}

@@ -89,7 +89,7 @@ func (x *anchorIndex) problems(s *snapshot, only int, allLinksSeen bool) []Ancho
 func (x *anchorIndex) causes(s *snapshot, allLinksSeen bool) map[anchorCause][]*anchorUse {
 	causes := map[anchorCause][]*anchorUse{}
 	for target, uses := range x.uses {
-		page, edition := &s.pages[target], s.editionOf(target)
+		page, edition := &s.pages[target], x.editions[target]
 		unnamed := allLinksSeen && page.Indexable && page.URL != s.crawl.Home &&
 			!slices.ContainsFunc(uses, func(use *anchorUse) bool { return use.flaw != AnchorEmpty && use.flaw != AnchorGeneric })
 		for _, use := range uses {

@@ -42,7 +42,7 @@ type PageDetail struct {
 	Outbound     int               `json:"outbound"`
 	BrokenLinks  []string          `json:"broken_links,omitempty"`
 	Headings     []storage.Heading `json:"headings,omitempty"`
-	// Text is what was kept of its main landmark, or of all its visible text if it has none.
+	// Text is what was kept of its main landmark, or of all its visible text if none holds much of it.
 	Text string `json:"text,omitempty"`
 }
 
@@ -64,9 +64,7 @@ func (inv *Inventory) Detail(ctx context.Context, crawl *archive.Crawl, url stri
 	if err != nil {
 		return nil, err
 	}
-	if main := markup.Main; main != nil && main.Start < min(main.End, len(text)) {
-		text = text[main.Start:min(main.End, len(text))]
-	}
+	main := (&content{Page: record, text: text, details: markup}).main()
 	graph := cmp.Or(record.Graph, &storage.Graph{})
 	detail := &PageDetail{
 		Page: PageOf(record), RedirectedFrom: from, Outcome: record.Outcome, Reason: record.Reason, Detail: record.Detail,
@@ -74,7 +72,7 @@ func (inv *Inventory) Detail(ctx context.Context, crawl *archive.Crawl, url stri
 		Description: record.Description, H1: record.H1, Language: record.Language, Canonical: record.Canonical,
 		Robots: slices.Clone(record.Robots), NotIndexable: record.NotIndexable, SchemaTypes: slices.Clone(record.SchemaTypes),
 		WordCount: record.WordCount, Outbound: graph.Outbound, BrokenLinks: slices.Clone(graph.BrokenLinks),
-		Headings: markup.Headings, Text: text,
+		Headings: markup.Headings, Text: text[main.Start:main.End],
 	}
 	if record.Outcome == storage.OutcomeRedirect {
 		detail.FinalURL = record.FinalURL

@@ -87,7 +87,7 @@ func (inv *Inventory) GatherFacts(ctx context.Context, crawl *archive.Crawl) (*F
 	if err := stored.Put(ctx, inv.store, crawl.Site, factsKey(crawl), crawl.ID, document); err != nil {
 		return nil, fmt.Errorf("storing the facts of crawl %d: %w", crawl.ID, err)
 	}
-	return &document.Sheet, nil
+	return document.Sheet.only(nil), nil
 }
 
 // Facts returns a crawl's facts of some kinds, or of all if none is given. It gathers them if they are not
@@ -108,12 +108,22 @@ func (inv *Inventory) Facts(ctx context.Context, crawl *archive.Crawl, kinds ...
 			inv.config.Logger.WarnContext(ctx, "the facts could not be stored", "site", crawl.Site, "crawl", crawl.ID, "error", err)
 		}
 	}
-	sheet := &document.Sheet
-	if len(kinds) > 0 {
-		sheet.Facts = slices.DeleteFunc(sheet.Facts, func(fact Fact) bool { return !slices.Contains(kinds, fact.Kind) })
-		maps.DeleteFunc(sheet.Omitted, func(kind FactKind, _ int) bool { return !slices.Contains(kinds, kind) })
+	return document.Sheet.only(kinds), nil
+}
+
+// only returns a copy with the facts of some kinds, or of all.
+func (sheet *FactSheet) only(kinds []FactKind) *FactSheet {
+	unwanted := func(kind FactKind, _ int) bool { return len(kinds) > 0 && !slices.Contains(kinds, kind) }
+	part := *sheet
+	part.Facts, part.Omitted = []Fact{}, maps.Clone(sheet.Omitted)
+	maps.DeleteFunc(part.Omitted, unwanted)
+	for _, fact := range sheet.Facts {
+		if !unwanted(fact.Kind, 0) {
+			fact.Sources = slices.Clone(fact.Sources)
+			part.Facts = append(part.Facts, fact)
+		}
 	}
-	return sheet, nil
+	return &part
 }
 
 func checkFactKinds(kinds []FactKind) error {
@@ -131,11 +141,17 @@ type factDraft struct {
 	pages        []int
 }
 
+// workOutFacts remembers its result, so that a store that cannot be written does not make every query a pass.
 func (inv *Inventory) workOutFacts(ctx context.Context, crawl *archive.Crawl) (*factsDocument, error) {
 	s, err := inv.open(ctx, crawl)
 	if err != nil {
 		return nil, err
 	}
+	return s.facts.get(ctx, func() (*factsDocument, error) { return s.gatherFacts(ctx) })
+}
+
+func (s *snapshot) gatherFacts(ctx context.Context) (*factsDocument, error) {
+	crawl := s.crawl
 	links, err := s.allLinks(ctx)
 	if err != nil {
 		return nil, err

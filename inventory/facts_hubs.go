@@ -10,28 +10,46 @@ import (
 
 const (
 	// A hub leads to at least hubTargets pages, and has at most hubWords words for each. One with more is
-	// there to be read, and cites them.
+	// there to be read and only cites them, unless it is their folder's index.
 	hubTargets = 5
-	hubWords   = 80
+	hubWords   = 50
 )
 
-// findHubs returns the indexable pages whose own links lead down into one part of the site.
+// findHubs returns the indexable pages whose own links lead down into one part of the site: to pages that
+// are more clicks from the homepage, or that lie in a folder whose front page it is.
 func (s *snapshot) findHubs(links *linkTable, sections *siteSections) (hubs []factDraft) {
+	unfronted := map[string]int{} // The size of each folder, until a page is found that lists it.
 	for i := range s.pages {
+		unfronted[urls.Folder(s.pages[i].URL)]++
+	}
+	for _, i := range s.bestLinkedFirst(s.all()) {
 		page := &s.pages[i]
-		if !page.Indexable || sections.translated[i] || page.URL == s.crawl.Home {
+		below, depth := folderFronted(page.URL), clicksOrMost(page.Graph.Depth)
+		if !page.Indexable || sections.translated[i] || below == folderFronted(s.crawl.Home) {
 			continue
 		}
-		below, depth := folderFronted(page.URL), clicksOrMost(page.Graph.Depth)
-		targets := links.contentTargets(i)
+		targets, folder := links.contentTargets(i), urls.Folder(page.URL)
+		if size := unfronted[folder]; size > hubTargets && 3*s.countInFolder(targets, folder) >= 2*size {
+			below, unfronted[folder] = folder, 0
+		}
 		led := slices.DeleteFunc(slices.Clone(targets), func(target int) bool {
 			return clicksOrMost(s.pages[target].Graph.Depth) <= depth && !strings.HasPrefix(s.pages[target].URL, below)
 		})
-		if len(led) >= hubTargets && 2*len(led) >= len(targets) && page.WordCount <= hubWords*len(led) && sections.mostlyInOne(led) {
+		isList := page.WordCount <= hubWords*len(led) || 2*s.countInFolder(led, folderFronted(page.URL)) > len(led)
+		if isList && len(led) >= hubTargets && 2*len(led) >= len(targets) && sections.mostlyInOne(led) {
 			hubs = append(hubs, factDraft{value: page.URL, label: PageOf(page).Title, pages: led})
 		}
 	}
 	return hubs
+}
+
+func (s *snapshot) countInFolder(pages []int, folder string) (n int) {
+	for _, page := range pages {
+		if urls.Folder(s.pages[page].URL) == folder {
+			n++
+		}
+	}
+	return n
 }
 
 // folderFronted returns the folder that a page is the front of: /blog/ for /blog, /blog.html or /blog/index.html.

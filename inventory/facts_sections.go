@@ -58,7 +58,7 @@ func (d *siteSections) divide(prefix string, pages []int) {
 			d.add(folder, inside)
 		}
 	}
-	if 2*len(loose) > len(pages) {
+	if 2*len(loose) > len(d.pages) {
 		d.divideByName(prefix, loose)
 	}
 }
@@ -141,13 +141,13 @@ func (d *siteSections) divideByName(prefix string, pages []int) {
 		return
 	}
 	for start, group := range groups {
-		d.add(prefix+start+"*", group)
+		d.drafts = append(d.drafts, factDraft{value: prefix + start + "*", pages: group})
 	}
 }
 
 // add labels a section with the title of its front page, if it has one.
 func (d *siteSections) add(value string, pages []int) {
-	draft, stem := factDraft{value: value, pages: pages}, strings.TrimRight(value, "/-_?*")
+	draft, stem := factDraft{value: value, pages: pages}, strings.TrimSuffix(value, "/")
 	for _, ending := range []string{"/", "", "/index.html", "/index.htm", "/index.php", ".html"} {
 		if page, ok := d.landing[stem+ending]; ok && strings.HasPrefix(d.pages[page].URL, stem) {
 			draft.label = cmp.Or(draft.label, PageOf(&d.pages[page]).Title)

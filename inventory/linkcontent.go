@@ -53,10 +53,10 @@ func (f *linkForm) mayBeContent() bool {
 	return (f.region == "" || f.region == storage.RegionMain) && f.kind != storage.LinkRefresh && !f.isStep()
 }
 
-// isStep reports whether a link goes through a series, as "Next" or "2" does, whatever it leads to.
+// isStep reports whether a link goes through a series, as "Next" or "2" does, or to another version of its page.
 func (f *linkForm) isStep() bool {
 	for rel := range strings.FieldsSeq(f.rel) {
-		if rel == "next" || rel == "prev" {
+		if rel == "next" || rel == "prev" || rel == "alternate" {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -61,7 +62,7 @@ func (t *linkTable) readLinks(ctx context.Context, s *snapshot) error {
 	forms, rowOf := map[linkWording]int32{}, map[int32]int{}
 	var rows []linkRow
 	for page, err := range s.read(ctx, s.all(), parts{links: true}) {
-		if err != nil {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		clear(rowOf)
@@ -80,7 +81,7 @@ func (t *linkTable) readLinks(ctx context.Context, s *snapshot) error {
 		}
 		t.rows[page.index] = append([]linkRow(nil), rows...)
 	}
-	return ctx.Err()
+	return nil
 }
 
 func (t *linkTable) formOf(s *snapshot, forms map[linkWording]int32, link *storage.Link) int32 {

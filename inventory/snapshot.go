@@ -35,6 +35,7 @@ type snapshot struct {
 	// textIndex is for a store that has none.
 	textIndex lazy[fulltext.Index]
 
+	facts       lazy[factsDocument]
 	linkTable   lazy[linkTable]
 	linkDoubt   lazy[string]
 	anchorIndex lazy[anchorIndex]

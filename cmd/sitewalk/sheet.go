@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// sheetQuestion asks the inventory about a crawl. It writes the answer for people, and returns it for --json.
+type sheetQuestion[T any] func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) (T, error)
+
+// answerOnSheet has a command choose a crawl and print the answer to a question about it.
+func answerOnSheet[T any](a *app, command *cobra.Command, ask sheetQuestion[T]) *cobra.Command {
+	var from crawlSelection
+	from.addFlags(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		return from.withCrawl(command.Context(), func(store storage.Storage, crawl *archive.Crawl) error {
+			out := &sheet{home: crawl.Home}
+			out.table = tabwriter.NewWriter(&out.text, 0, 0, 2, ' ', 0)
+			answer, err := ask(command.Context(), inventory.New(store, inventory.Config{}), crawl, out)
+			if err != nil {
+				return err
+			}
+			_ = out.table.Flush() // A strings.Builder does not fail.
+			return a.print(answer, out.text.String())
+		})
+	}
+	return command
+}
+
+// sheet is text with columns, in which nothing that a site wrote can control a terminal.
+type sheet struct {
+	home  string
+	text  strings.Builder
+	table *tabwriter.Writer
+}
+
+// row writes a line whose cells line up with those of the rows next to it.
+func (s *sheet) row(cells ...string) {
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	for i := range cells {
+		cells[i] = words.Printable(cells[i])
+	}
+	fmt.Fprintln(s.table, strings.Join(cells, "\t"))
+}
+
+// line writes a line that has no part in any columns.
+func (s *sheet) line(format string, args ...any) { s.row(fmt.Sprintf(format, args...)) }
+
+// short writes a URL on the homepage's origin as a path.
+func (s *sheet) short(url string) string { return urls.Short(s.home, url) }
+
+// rest owns up to what a limit left out.
+func (s *sheet) rest(shown, total int) {
+	if shown < total {
+		s.line("  and %s more; --limit shows them", words.Number(total-shown))
+	}
+}
+
+func (s *sheet) doubt(lead, reason string) {
+	if reason != "" {
+		s.row()
+		s.line("%s: %s.", lead, reason)
+	}
+}
+
+// sheetLimit is a --limit that has a default only for people, so that JSON is whole unless it is given.
+type sheetLimit struct{ given, usual int }
+
+func (l *sheetLimit) add(command *cobra.Command, what string, usual int) {
+	l.usual = usual
+	command.Flags().Var(limitFlag{&l.given}, "limit", fmt.Sprintf(`list at most `+"`N`"+` %s, or "unlimited" (default: %d, or all with --json)`, what, usual))
+}
+
+// of returns how many of a list's items to print.
+func (l *sheetLimit) of(a *app, total int) int {
+	switch {
+	case l.given == sitewalk.NoLimit || l.given == 0 && a.json:
+		return total
+	case l.given == 0:
+		return min(total, l.usual)
+	}
+	return min(total, l.given)
+}
+
+// shortCell keeps a long title or anchor from pushing the other columns off the screen.
+func shortCell(text string) string {
+	const widest = 60
+	if letters := []rune(text); len(letters) > widest {
+		return string(letters[:widest-1]) + "…"
+	}
+	return text
+}
+
+func anchorCell(text string) string {
+	if text == "" {
+		return "(no text)"
+	}
+	return "“" + shortCell(text) + "”"
+}
+
+func depthCell(depth *int) string {
+	if depth == nil {
+		return "-"
+	}
+	return strconv.Itoa(*depth)
+}

@@ -12,25 +12,38 @@ import (
 // menuPages is the fewest pages that must share a link for it to be taken for a template's.
 const menuPages = 4
 
-// markContent tells a page's own links from its template's. Many sites mark no landmarks, so a link is also
-// the template's if most pages of the site have it or, outside any landmark, most pages of its folder.
+// markContent tells a page's own links from its template's. Many sites mark no landmarks, so a link is also the
+// template's if most pages of the site have it or, outside any landmark, most of its language or of its folder.
 func (t *linkTable) markContent(s *snapshot) {
-	folders := map[string][]int{}
-	for page := range s.pages {
-		folder := urls.Folder(s.pages[page].URL)
-		folders[folder] = append(folders[folder], page)
-	}
-	own := make([]bool, len(t.forms))
-	onSite := t.countForms(s.all())
+	onSite, own := t.countForms(s.all()), make([]bool, len(t.forms))
 	for i := range t.forms {
 		own[i] = t.forms[i].mayBeContent() && !onMostPages(onSite[int32(i)], len(s.pages))
 	}
-	for _, pages := range folders {
-		inFolder := t.countForms(pages)
-		for _, page := range pages {
-			for i := range t.rows[page] {
-				row := &t.rows[page][i]
-				row.content = own[row.form] && (t.forms[row.form].region != "" || !onMostPages(inFolder[row.form], len(pages)))
+	type family struct{ language, folder string }
+	families := map[family][]int{}
+	for page, rows := range t.rows {
+		for i := range rows {
+			rows[i].content = own[rows[i].form]
+		}
+		language := s.pages[page].Language
+		for _, key := range []family{{language, ""}, {language, urls.Folder(s.pages[page].URL)}} {
+			families[key] = append(families[key], page)
+		}
+	}
+	for _, pages := range families {
+		t.unmarkShared(pages)
+	}
+}
+
+func (t *linkTable) unmarkShared(pages []int) {
+	if len(pages) < menuPages {
+		return
+	}
+	counts := t.countForms(pages)
+	for _, page := range pages {
+		for i, row := range t.rows[page] {
+			if row.content && t.forms[row.form].region == "" && onMostPages(counts[row.form], len(pages)) {
+				t.rows[page][i].content = false
 			}
 		}
 	}

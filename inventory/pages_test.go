@@ -3,6 +3,7 @@ package inventory_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -105,4 +106,20 @@ func TestLinksTellContentFromTemplate(t *testing.T) {
 			f.Errorf("the links on a broken URL are %+v, %v", found, err)
 		}
 	})
+}
+
+func TestAMenuOfOneFolderOrLanguageIsNoContent(t *testing.T) {
+	docs, german := series("/docs/", 4), []string{"/a/de", "/b/de", "/c/de", "/d/de"}
+	routes := Routes{"*": HTML("<p>Text"), "/": Links(slices.Concat(docs, german, Paths(12))...), "/p1": HTML(hrefs("/p2"))}
+	for i := range docs {
+		routes[docs[i]], routes[german[i]] = HTML(hrefs("/p2")), HTML(`<html lang="de">`+hrefs("/p2"))
+	}
+	f := newFixture(t, memory.New())
+	found, err := f.InboundLinks(t.Context(), f.crawl(routes), "/p2", inventory.LinkOptions{ContentOnly: true})
+	f.must(err)
+	var sources []string
+	for _, link := range found.Links {
+		sources = append(sources, link.Source)
+	}
+	wantLines(t, slices.Sorted(slices.Values(sources)), "/", "/p1")
 }

@@ -22,10 +22,17 @@ func (inv *Inventory) Changes(ctx context.Context, before, after *archive.Crawl)
 	}
 	c.pairByURL()
 	c.findBlindSpots()
+	// Each step builds on those before it.
+	for _, step := range []func(context.Context) error{c.pairMoves, c.traceCutOffs, c.compareContent} {
+		if err := step(ctx); err != nil {
+			return nil, fmt.Errorf("comparing crawls %d and %d: %w", c.before.crawl.ID, after.ID, err)
+		}
+	}
 	c.noteComingsAndGoings()
 	c.noteOtherURLs()
 	c.noteFields()
-	return c.result(), ctx.Err()
+	c.noteShifts()
+	return c.result(), nil
 }
 
 // comparison is the work on two crawls.
@@ -37,6 +44,8 @@ type comparison struct {
 	otherVisitor bool
 	// pairs are the pages that are in both.
 	pairs []pagePair
+	// cuts has, for each earlier page that the homepage no longer leads to, the links whose loss did it.
+	cuts map[int][]ChangedLink
 	// notes are yet to be grouped, and entries have been.
 	notes   []changeNote
 	entries []rankedChange

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/words"
@@ -81,15 +82,34 @@ func (c *comparison) blindSpot(s, other *comparedSide) string {
 			return s.sitemapDoubt()
 		}
 	}
-	for url, record := range s.others {
-		if earlier := other.others[url]; failsForNow(record) && (earlier == nil || earlier.Outcome != storage.OutcomeBroken) {
+	standing := other.closedPaths()
+	for path, url := range s.closedPaths() {
+		if standing[path] == "" {
 			unread = append(unread, url)
 		}
 	}
-	if unread == nil {
-		return ""
+	switch {
+	case unread != nil:
+		return fmt.Sprintf("%s did not read the links of %s", s.name(), c.short(slices.Min(unread)))
+	case s.excludedSome() && !other.excludedSome():
+		return "patterns left URLs out of " + s.name()
 	}
-	return fmt.Sprintf("%s did not read the links of %s", s.name(), c.short(slices.Min(unread)))
+	return ""
+}
+
+// closedPaths has the first of the URLs that failed or were disallowed, for each of them less its query.
+func (s *comparedSide) closedPaths() map[string]string {
+	closed := map[string]string{}
+	for url, record := range s.others {
+		if path, _, _ := strings.Cut(url, "?"); failsForNow(record) || record.Outcome == storage.OutcomeDisallowed {
+			closed[path] = min(url, cmp.Or(closed[path], url))
+		}
+	}
+	return closed
+}
+
+func (s *comparedSide) excludedSome() bool {
+	return slices.Contains(s.crawl.Hidden, storage.ReasonExcluded)
 }
 
 // failsForNow reports whether a URL failed in a way that says nothing of whether it has a page.
@@ -138,7 +158,7 @@ func (s *comparedSide) sitemapDoubt() string {
 		return reason == storage.ReasonSitemapUnreadable || reason == storage.ReasonMaxSitemaps || reason == storage.ReasonCancelled
 	}
 	missed := func(file storage.SitemapFile) bool {
-		wrongGuess := file.NamedBy == "" && (file.Reason == storage.ReasonClientError || file.Reason == storage.ReasonNotSitemap)
+		wrongGuess := file.NamedBy == "" && slices.Contains([]storage.Reason{storage.ReasonClientError, storage.ReasonNotSitemap, storage.ReasonOutOfScope}, file.Reason)
 		return file.Reason != "" && !wrongGuess && file.Status != http.StatusNotFound && file.Status != http.StatusGone
 	}
 	if slices.ContainsFunc(s.crawl.Incomplete, cutShort) || slices.ContainsFunc(s.crawl.Sitemaps, missed) {

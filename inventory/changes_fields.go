@@ -37,8 +37,11 @@ func (c *comparison) noteValue(pair pagePair, kind ChangeKind, name, before, aft
 	case after == "":
 		c.note(kind, tierSignal, subject, fmt.Sprintf("lost the %s %s", name, quoteChanged(before)), "lost the "+name)
 	default:
-		c.note(kind, tierSignal, subject, changed+describeEdit(before, after),
-			changed+describeEdit(changedPart(before, after)), changed+describeEdit(changedFrame(before, after)), "changed "+name+" to "+quoteChanged(after))
+		whole, part := changed+describeEdit(before, after), changed+describeEdit(changedPart(before, after))
+		if max(len(before), len(after)) > changeQuoteBytes {
+			whole = part
+		}
+		c.note(kind, tierSignal, subject, whole, part, changed+describeEdit(changedFrame(before, after)), "changed "+name+" to "+quoteChanged(after))
 	}
 }
 

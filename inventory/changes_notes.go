@@ -92,8 +92,10 @@ func (c *comparison) groupNotes() {
 	}
 	sharers := map[changeHead]int{}
 	for i := range c.notes {
-		for _, says := range slices.Compact(c.notes[i].alike) {
-			sharers[worded(&c.notes[i], says)]++
+		for j, says := range c.notes[i].alike {
+			if !slices.Contains(c.notes[i].alike[:j], says) {
+				sharers[worded(&c.notes[i], says)]++
+			}
 		}
 	}
 	groups := map[changeHead][]*changeNote{}

@@ -32,7 +32,8 @@ func (c *comparison) noteGoing(page int) {
 			c.noteStatus(tierHarm, subject)
 		}
 	case record == nil:
-		c.note(ChangeRemoved, tierHarm, subject, "dropped out of the site: no link or sitemap leads there any more")
+		const says = "dropped out of the site, as nothing leads there any more"
+		c.note(ChangeRemoved, tierHarm, subject, says+c.cause(page), says+c.commonCause(page)).links = c.cuts[page]
 	case record.Outcome == storage.OutcomeNotHTML:
 		c.noteStatus(tierHarm, subject)
 	case record.Outcome == storage.OutcomeRedirect && record.Reason != storage.ReasonClientError:
@@ -41,7 +42,7 @@ func (c *comparison) noteGoing(page int) {
 		c.note(ChangeRemoved, tierHarm, subject, "was removed, with a redirect that ends in an error")
 	default:
 		says := fmt.Sprintf("was removed (now %d)", record.Status)
-		c.note(ChangeRemoved, tierHarm, subject, says)
+		c.note(ChangeRemoved, tierHarm, subject, says).alike = c.inFolder(says+" from", subject.URL)
 	}
 }
 

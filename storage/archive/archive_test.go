@@ -124,6 +124,24 @@ func TestListsSpanManyReadsAndTheirLoopsMayUseTheStore(t *testing.T) {
 	})
 }
 
+func TestPreviousPassesOverCrawlsThatDidNotRunTheirCourse(t *testing.T) {
+	onEachStore(t, func(f fixture) {
+		first := f.crawl(Tree(2, 1), sitewalk.Options{})
+		for _, spoil := range []func(*storage.Crawl){
+			func(c *storage.Crawl) { c.Incomplete = []storage.Reason{storage.ReasonCancelled} },
+			func(c *storage.Crawl) { c.Incomplete = []storage.Reason{storage.ReasonHostGivenUp} },
+			func(c *storage.Crawl) { c.Counts.OK = 0 },
+		} {
+			f.change(f.crawl(Tree(2, 1), sitewalk.Options{}), spoil)
+		}
+		previous, err := f.Previous(f.Context(), f.crawl(Tree(2, 1), sitewalk.Options{}))
+		f.must(err)
+		if previous.ID != first.ID {
+			f.Errorf("got crawl %d, want %d", previous.ID, first.ID)
+		}
+	})
+}
+
 func TestLatestAndPrevious(t *testing.T) {
 	onEachStore(t, func(f fixture) {
 		_, err := f.Latest(f.Context(), key)

@@ -1,0 +1,107 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+)
+
+// compareContent compares the links and text of the pages whose blobs differ, and reads no others.
+func (c *comparison) compareContent(ctx context.Context) error {
+	edited := slices.DeleteFunc(slices.Clone(c.pairs), func(pair pagePair) bool {
+		was, is := c.records(pair)
+		return was.Blobs.Links == is.Blobs.Links && !c.textDiffers(pair)
+	})
+	links, texts := linkChanges{comparison: c}, textChanges{comparison: c}
+	for batch := range slices.Chunk(edited, contentBatch) {
+		earlier, later := make([]int, len(batch)), make([]int, len(batch))
+		for i, pair := range batch {
+			earlier[i], later[i] = pair.before, pair.after
+		}
+		before, err := c.before.readBatch(ctx, earlier, parts{text: true, links: true})
+		if err != nil {
+			return err
+		}
+		after, err := c.after.readBatch(ctx, later, parts{text: true, links: true})
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		for i, pair := range batch {
+			if lost, gained := links.compare(before[i], after[i]); c.textDiffers(pair) {
+				texts.compare(before[i], after[i], lost, gained)
+			}
+		}
+	}
+	links.enterAll()
+	texts.enterAll()
+	return nil
+}
+
+// pairAt returns the pair of a page in the later crawl.
+func (c *comparison) pairAt(after int) pagePair { return pagePair{c.after.partner[after], after} }
+
+// sharedEdit is one edit, such as a link gained, and the pages that have it.
+type sharedEdit[T any] struct {
+	edit T
+	// pages are indexes in the later crawl.
+	pages []int
+	// exempt is a page that could not have it, as a link's target cannot gain the link, or noPartner.
+	exempt int
+}
+
+// editBundle is the edits that were made to nearly the same pages: one change to a template.
+type editBundle[T any] struct {
+	edits []*sharedEdit[T]
+	// first has the pages of the first edit, which has the most.
+	first map[int]bool
+}
+
+// bundleEdits bundles edits whose pages are nine tenths the same. Edits with as many pages keep their order.
+func bundleEdits[T any](edits []*sharedEdit[T]) (bundles []*editBundle[T]) {
+	slices.SortStableFunc(edits, func(a, b *sharedEdit[T]) int { return len(b.pages) - len(a.pages) })
+	withPage := map[int][]*editBundle[T]{}
+	for _, edit := range edits {
+		// The bundles that came last are the nearest in size.
+		const most = 16
+		var candidates []*editBundle[T]
+		for _, page := range []int{edit.pages[0], edit.pages[len(edit.pages)/2], edit.pages[len(edit.pages)-1]} {
+			candidates = append(candidates, withPage[page][max(0, len(withPage[page])-most):]...)
+		}
+		if i := slices.IndexFunc(candidates, func(b *editBundle[T]) bool { return b.takes(edit) }); i >= 0 {
+			candidates[i].edits = append(candidates[i].edits, edit)
+			continue
+		}
+		bundle := &editBundle[T]{edits: []*sharedEdit[T]{edit}, first: make(map[int]bool, len(edit.pages))}
+		for _, page := range edit.pages {
+			bundle.first[page], withPage[page] = true, append(withPage[page], bundle)
+		}
+		bundles = append(bundles, bundle)
+	}
+	return bundles
+}
+
+func (b *editBundle[T]) takes(edit *sharedEdit[T]) bool {
+	shared := 0
+	for _, page := range edit.pages {
+		if b.first[page] || page == b.edits[0].exempt {
+			shared++
+		}
+	}
+	inFirst := len(b.first)
+	if b.first[edit.exempt] {
+		inFirst--
+	}
+	return 10*shared >= 9*max(len(edit.pages), inFirst)
+}
+
+// pages returns each page that has any of the edits, in order.
+func (b *editBundle[T]) pages() []int {
+	all := maps.Clone(b.first)
+	for _, edit := range b.edits[1:] {
+		for _, page := range edit.pages {
+			all[page] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(all))
+}

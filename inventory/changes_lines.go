@@ -1,0 +1,111 @@
+package inventory
+
+import (
+	"slices"
+	"strings"
+)
+
+// lineEdit is a line of text that was changed, added or dropped.
+type lineEdit struct{ before, after string }
+
+// diffLines returns the lines that only one of two texts has, in order, with each that was rewritten beside
+// its new form. Lines that only changed places give none.
+func diffLines(before, after []string) (edits []lineEdit) {
+	dropped, added := linesOnlyIn(before, after), linesOnlyIn(after, before)
+	// reach bounds the search, so that a page that was written anew takes linear time.
+	const reach = 24
+	for _, line := range dropped {
+		at := slices.IndexFunc(added[:min(len(added), reach)], func(other placedLine) bool {
+			return line.above == other.above && line.below == other.below || isRewrite(line.text, other.text)
+		})
+		if at < 0 {
+			edits = append(edits, lineEdit{before: line.text})
+			continue
+		}
+		for _, other := range added[:at] {
+			edits = append(edits, lineEdit{after: other.text})
+		}
+		edits, added = append(edits, lineEdit{line.text, added[at].text}), added[at+1:]
+	}
+	for _, line := range added {
+		edits = append(edits, lineEdit{after: line.text})
+	}
+	return edits
+}
+
+// placedLine is a line with its neighbours.
+type placedLine struct{ above, text, below string }
+
+func linesOnlyIn(lines, others []string) (only []placedLine) {
+	start := 0
+	for start < min(len(lines), len(others)) && lines[start] == others[start] {
+		start++
+	}
+	counts := make(map[string]int, len(others)-start)
+	for _, line := range others[start:] {
+		counts[line]++
+	}
+	padded := slices.Concat([]string{""}, lines, []string{""})
+	for i := start; i < len(lines); i++ {
+		if counts[lines[i]]--; counts[lines[i]] < 0 && lines[i] != "" {
+			only = append(only, placedLine{padded[i], lines[i], padded[i+2]})
+		}
+	}
+	return only
+}
+
+// isRewrite reports whether two lines share half of the shorter at their ends, or differ only in figures.
+func isRewrite(a, b string) bool {
+	if head, tail := sharedEnds(a, b); 2*(head+tail) >= min(len(a), len(b)) {
+		return true
+	}
+	shape := lineShape(a)
+	return shape != "" && shape == lineShape(b)
+}
+
+// calendarWords are English: a date in another language has the same shape only within its month.
+const calendarWords = " jan january feb february mar march apr april may jun june jul july aug august sep sept september oct october nov november dec december" +
+	" mon monday tue tuesday wed wednesday thu thursday fri friday sat saturday sun sunday am pm "
+
+// lineShape returns a short line that has figures with "#" for each run of numbers and words of a date. For
+// any other line it is empty.
+func lineShape(line string) string {
+	const digits, longest = "0123456789", 200
+	if len(line) > longest || !strings.ContainsAny(line, digits) {
+		return ""
+	}
+	var shape []string
+	for word := range strings.FieldsSeq(line) {
+		if strings.ContainsAny(word, digits) || strings.Contains(calendarWords, " "+strings.ToLower(strings.Trim(word, ".,"))+" ") {
+			if word = "#"; len(shape) > 0 && shape[len(shape)-1] == word {
+				continue
+			}
+		}
+		shape = append(shape, word)
+	}
+	return strings.Join(shape, " ")
+}
+
+// commonExtent cuts two texts, of which a crawl kept only the start, after the last long line that both have.
+// Otherwise a word added at the top would seem to drop one at the bottom.
+func commonExtent(before, after []string) ([]string, []string) {
+	// If both go on for more than rewritten lines after that, the rest was edited, not pushed out.
+	const telling, rewritten = 20, 100
+	places := make(map[string][]int, len(after))
+	for i, line := range after {
+		places[line] = append(places[line], i)
+	}
+	times := make(map[string]int, len(before))
+	for _, line := range before {
+		times[line]++
+	}
+	for i, line := range slices.Backward(before) {
+		if at := places[line]; len(line) >= telling && len(at) == 1 && times[line] == 1 {
+			if min(len(before)-i, len(after)-at[0]) > rewritten {
+				break
+			}
+			return before[:i+1], after[:at[0]+1]
+		}
+	}
+	return before[:len(before)-1], after[:len(after)-1]
+}

@@ -1,0 +1,141 @@
+package inventory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// How alike a page's own text must stay for it to have moved, by what other evidence there is.
+const (
+	movedWithRedirect = 0.4
+	movedWithName     = 0.7
+	movedByTextAlone  = 0.8
+)
+
+// mover is a page that only one crawl has, and that may be the other's under another URL.
+type mover struct {
+	*storage.Page
+	side  *comparedSide
+	index int
+	// own is the signature of its text less the site's template. It is nil if that leaves next to nothing.
+	own sitewalk.Signature
+	// lowest has the lowest hash of own's word pairs under each of some hash functions. Like texts share most.
+	lowest [moveHashes]uint64
+	// copied is true if another page in its crawl has the very same text.
+	copied bool
+}
+
+func (m *mover) paired() bool { return m.side.partner[m.index] != noPartner }
+
+// pairMoves pairs the pages that are known to have left their URL with those that are at a new one.
+func (c *comparison) pairMoves(ctx context.Context) error {
+	left := slices.DeleteFunc(c.before.unpaired(), func(page int) bool {
+		url := c.before.pages[page].URL
+		_, redirectsToPage := c.after.landing[url]
+		return !redirectsToPage && c.after.absenceDoubt(url) != ""
+	})
+	arrived := c.after.unpaired()
+	if len(left) == 0 || len(arrived) == 0 {
+		return nil
+	}
+	from, to := newMovers(c.before, left), newMovers(c.after, arrived)
+	if !c.before.isMinimal() && !c.after.isMinimal() {
+		if err := c.signMovers(ctx, from, to); err != nil {
+			return err
+		}
+	}
+	c.pairRedirects(from, to)
+	from = slices.DeleteFunc(from, func(m *mover) bool { return c.after.absenceDoubt(m.URL) != "" })
+	for _, test := range moveTests() {
+		c.pairByClues(from, to, test)
+	}
+	return ctx.Err()
+}
+
+func newMovers(side *comparedSide, pages []int) []*mover {
+	copies := map[string]int{}
+	for i := range side.pages {
+		copies[side.textKey(i)]++
+	}
+	movers := make([]*mover, len(pages))
+	for i, page := range pages {
+		movers[i] = &mover{Page: &side.pages[page], side: side, index: page, copied: copies[side.textKey(page)] > 1}
+	}
+	return movers
+}
+
+// textKey is equal for pages that have the same text, and empty for one that has none.
+func (s *comparedSide) textKey(page int) string {
+	if s.isMinimal() && s.pages[page].Blobs.Text != "" {
+		return s.pages[page].ContentHash
+	}
+	return string(s.pages[page].Blobs.Signature)
+}
+
+// pairRedirects pairs each new page with the most like it of the old pages that redirect to it.
+func (c *comparison) pairRedirects(from, to []*mover) {
+	leadingTo := map[int][]*mover{}
+	for _, m := range from {
+		if page, ok := c.after.landing[m.URL]; ok {
+			leadingTo[page] = append(leadingTo[page], m)
+		}
+	}
+	for _, target := range to {
+		var best *mover
+		most := 0.0
+		for _, m := range leadingTo[target.index] {
+			likeness := m.own.Similarity(target.own)
+			if m.ContentHash == target.ContentHash || m.Blobs.Signature != "" && m.Blobs.Signature == target.Blobs.Signature {
+				likeness = 1
+			}
+			if m.Title != "" && m.Title == target.Title && m.H1 == target.H1 {
+				likeness += movedWithRedirect * 3 / 4
+			}
+			if likeness >= movedWithRedirect && likeness > most {
+				best, most = m, likeness
+			}
+		}
+		if best != nil {
+			c.move(best, target)
+		}
+	}
+}
+
+func (c *comparison) move(from, to *mover) {
+	c.pair(from.index, to.index)
+	subject := c.subject(pagePair{from.index, to.index}, c.answer(c.before, from.URL), c.answer(c.after, from.URL))
+	tier, how := tierHarm, "without a redirect"
+	switch record := c.after.others[from.URL]; {
+	case record == nil:
+		tier, how = tierStructure, "with no link left to the old URL, so a redirect was not checked"
+	case record.Outcome != storage.OutcomeRedirect:
+	case record.FinalURL != to.URL:
+		how = "with a redirect that leads elsewhere"
+	case redirectsForNow(record):
+		tier, how = tierStructure, "with a temporary redirect"
+	default:
+		tier, how = tierStructure, "with a redirect"
+	}
+	old, updated := c.short(from.URL), c.short(to.URL)
+	c.note(ChangeMoved, tier, subject, fmt.Sprintf("moved to %s, %s", updated, how), movedAlike(old, updated, how)...)
+}
+
+// movedAlike returns the rules by which a URL may have been rewritten along with others.
+func movedAlike(old, updated, how string) []string {
+	_, tail := sharedEnds(old, updated)
+	from, to := urls.Folder(strings.TrimSuffix(old, "/")), urls.Folder(strings.TrimSuffix(updated, "/"))
+	if slash := strings.IndexByte(old[len(old)-tail:], '/'); slash >= 0 {
+		from, to = old[:len(old)-tail+slash+1], updated[:len(updated)-tail+slash+1]
+	}
+	rewritten := fmt.Sprintf("moved, %s: in the URL, %s", how, describeEdit(changedPart(old, updated)))
+	if from == to {
+		return []string{rewritten}
+	}
+	return []string{fmt.Sprintf("moved from %s to %s, %s", from, to, how), rewritten}
+}

@@ -19,16 +19,25 @@ type changes struct {
 	NewCauses, ResolvedCauses  causeList
 }
 
-func loadChanges(ctx context.Context, store storage.Storage, s *site, lists *causeLists) (*changes, error) {
+// loadBaseline returns the crawl that the audit was compared with, or nil if there was none or it is deleted.
+func loadBaseline(ctx context.Context, store storage.Storage, s *site) (*archive.Crawl, error) {
 	if s.result.Baseline == 0 {
 		return nil, nil
 	}
+	baseline, err := archive.New(store).Crawl(ctx, s.crawl.Site, s.result.Baseline)
+	if errors.Is(err, storage.ErrNotFound) {
+		return nil, nil
+	}
+	return baseline, err
+}
+
+func newChanges(s *site, baseline *archive.Crawl, lists *causeLists) *changes {
+	if s.result.Baseline == 0 {
+		return nil
+	}
 	c := &changes{Baseline: s.result.Baseline, Unconfirmed: s.result.Unconfirmed}
-	baseline, err := archive.New(store).Crawl(ctx, s.crawl.Site, c.Baseline)
-	if err == nil {
+	if baseline != nil {
 		c.CrawledAt = baseline.StartedAt
-	} else if !errors.Is(err, storage.ErrNotFound) {
-		return nil, err
 	}
 	var grown []audit.Cause
 	for _, cause := range s.result.Causes {
@@ -40,5 +49,5 @@ func loadChanges(ctx context.Context, store storage.Storage, s *site, lists *cau
 		c.Resolved += cause.Count
 	}
 	c.NewCauses, c.ResolvedCauses = lists.add(listNew, "", grown), lists.add(listResolved, "", s.result.Resolved)
-	return c, nil
+	return c
 }

@@ -10,21 +10,22 @@ import (
 // view is all that the templates are given. Each section's template takes its own field, and
 // a section whose field is nil is left out.
 type view struct {
-	Assets     assets
-	Overview   overview
-	Priorities priorities
-	Changes    *changes
-	Tracking   *tracking
-	Charts     *charts
-	Structure  *structure
-	Pages      *pageTable
-	Duplicates *duplicates
-	Redirects  *redirects
-	Bots       bots
-	Vitals     vitalsView
-	Coverage   coverage
-	Rules      rules
-	Data       data
+	Assets      assets
+	Overview    overview
+	Priorities  priorities
+	Changes     *changes
+	SiteChanges *siteChanges
+	Tracking    *tracking
+	Charts      *charts
+	Structure   *structure
+	Pages       *pageTable
+	Duplicates  *duplicates
+	Redirects   *redirects
+	Bots        bots
+	Vitals      vitalsView
+	Coverage    coverage
+	Rules       rules
+	Data        data
 }
 
 func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl, limits limits) (*view, error) {
@@ -37,7 +38,12 @@ func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl, limi
 		Assets: builtIn(), Overview: newOverview(s), Priorities: newPriorities(s, lists), Charts: newCharts(s),
 		Duplicates: newDuplicates(s), Redirects: newRedirects(s), Coverage: newCoverage(s), Rules: newRules(s),
 	}
-	if v.Changes, err = loadChanges(ctx, store, s, lists); err != nil {
+	baseline, err := loadBaseline(ctx, store, s)
+	if err != nil {
+		return nil, err
+	}
+	v.Changes = newChanges(s, baseline, lists)
+	if v.SiteChanges, err = loadSiteChanges(ctx, store, s, baseline); err != nil {
 		return nil, err
 	}
 	if v.Tracking, err = loadTracking(ctx, store, s, lists); err != nil {

@@ -16,13 +16,14 @@ const (
 	// nameShare is what a title that is exactly the query adds to the best score of the index. An H1 adds a little less.
 	nameShare = 0.5
 	h1Share   = 0.8
-	// The query's words in a page's opening count, as does their being close together.
+	// The query's words count in a page's opening, close together, and as one of its headings.
 	openingWeight  = 1.0
 	togetherWeight = 1.0
+	headingWeight  = 0.5
 	// The built-in model knows only the site's words, so it mostly repeats what they show. A trained one counts
 	// as much as all of the above; that is a judgement, and has not been measured.
-	builtinWeight = 0.5
-	trainedWeight = wordsWeight + openingWeight + togetherWeight
+	builtinWeight = 1.25
+	trainedWeight = wordsWeight + openingWeight + togetherWeight + headingWeight
 )
 
 // These are fixed, so that a ranking is the same whatever part of it is asked for.
@@ -30,7 +31,8 @@ const (
 	// namedDepth is how many of the index's matches have their titles weighed, and count for a hybrid ranking.
 	namedDepth = 1000
 	// readDepth is how many of the best pages are read.
-	readDepth = 50
+	readDepth    = 50
+	headingsRead = 100
 )
 
 // search is one query on one crawl.
@@ -157,7 +159,11 @@ func (q *search) readBest(ctx context.Context, ranking []scoredPage) ([]scoredPa
 		}
 		main := c.main()
 		inOpening, together := subject.CoveredBy(c.Title+" "+c.H1, c.text[main.Start:main.End])
-		best[next].score += openingWeight*inOpening + togetherWeight*together
+		heading := 0.0
+		for _, h := range c.details.Headings[:min(len(c.details.Headings), headingsRead)] {
+			heading = max(heading, subject.NamedBy(h.Text))
+		}
+		best[next].score += openingWeight*inOpening + togetherWeight*together + headingWeight*heading
 		next++
 	}
 	rankPages(best)

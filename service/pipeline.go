@@ -13,6 +13,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/vitals"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -26,14 +27,20 @@ const (
 	PassAudit  Pass = "audit"
 	PassVitals Pass = "vitals" // asks the CrUX API, and brings the audit up to date
 	PassFixes  Pass = "fixes"  // marks the site's fixes by the audit
+	PassEmbed  Pass = "embed"  // gives each page a vector
+	PassFacts  Pass = "facts"
 )
 
 // passesOf returns the passes that follow a crawl with a profile by themselves.
 func passesOf(profile sitewalk.Profile) []Pass {
-	if profile == sitewalk.ProfileAudit || profile == "" {
+	switch profile {
+	case sitewalk.ProfileInventory:
+		return []Pass{PassAudit, PassFixes, PassEmbed, PassFacts}
+	case sitewalk.ProfileSiteRead:
+		return []Pass{PassAudit, PassFixes}
+	default:
 		return []Pass{PassAudit, PassVitals, PassFixes}
 	}
-	return []Pass{PassAudit, PassFixes}
 }
 
 // PipelineConfig sets up a [Pipeline]. Every field is optional.
@@ -43,16 +50,20 @@ type PipelineConfig struct {
 	Rules []audit.Rule
 	// Vitals reads Core Web Vitals. Without it they are unknown, and no URL is sent anywhere.
 	Vitals *vitals.Client
+	// Inventory runs the embedding and fact passes, and has to be on the same store. Default: one with the
+	// built-in embedder, which sends nothing anywhere.
+	Inventory *inventory.Inventory
 	// Logger gets a line for each pass. Default: no logging.
 	Logger *slog.Logger
 }
 
 // Pipeline runs the passes. It is safe for concurrent use.
 type Pipeline struct {
-	store   storage.Storage
-	auditor *audit.Auditor
-	vitals  *vitals.Client
-	logger  *slog.Logger
+	store     storage.Storage
+	auditor   *audit.Auditor
+	vitals    *vitals.Client
+	inventory *inventory.Inventory
+	logger    *slog.Logger
 }
 
 // NewPipeline returns a pipeline for the crawls in a store. Its error matches [sitewalk.ErrInvalid].
@@ -61,12 +72,17 @@ func NewPipeline(store storage.Storage, config PipelineConfig) (*Pipeline, error
 	if err != nil {
 		return nil, err
 	}
-	return &Pipeline{store: store, auditor: auditor, vitals: config.Vitals, logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler))}, nil
+	return &Pipeline{
+		store: store, auditor: auditor, vitals: config.Vitals,
+		inventory: cmp.Or(config.Inventory, inventory.New(store, inventory.Config{CachedCrawls: 1})),
+		logger:    cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
+	}, nil
 }
 
 // RunOptions shape one run. The zero value is what follows a crawl by itself.
 type RunOptions struct {
-	// Passes are those to run. Default: all, but vitals only after a crawl with the audit profile.
+	// Passes are those to run. Default: audit and fixes; after a crawl with the audit profile also vitals,
+	// and with the inventory profile embed and facts. Those two are left out for a crawl that failed.
 	Passes []Pass
 	// Baseline is the ID of the crawl to compare with. Default: as for [audit.Auditor.Audit].
 	Baseline int64
@@ -76,9 +92,11 @@ type RunOptions struct {
 
 // Outcome is the results of the passes that ran. That of one that failed is nil, or what it had so far.
 type Outcome struct {
-	Audit  *audit.Result  `json:"audit,omitempty"`
-	Vitals *vitals.Survey `json:"vitals,omitempty"`
-	Fixes  []audit.Fix    `json:"fixes,omitempty"`
+	Audit     *audit.Result        `json:"audit,omitempty"`
+	Vitals    *vitals.Survey       `json:"vitals,omitempty"`
+	Fixes     []audit.Fix          `json:"fixes,omitempty"`
+	Embedding *inventory.Embedding `json:"embedding,omitempty"`
+	Facts     *inventory.FactSheet `json:"facts,omitempty"`
 	// Failed has the error of each pass that failed.
 	Failed map[Pass]error `json:"-"`
 }
@@ -87,7 +105,9 @@ type Outcome struct {
 // outcome has whatever succeeded, and the error joins those of the rest.
 func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options RunOptions) (Outcome, error) {
 	r := run{Pipeline: p, crawl: crawl, baseline: options.Baseline, outcome: Outcome{Failed: map[Pass]error{}}}
-	steps := map[Pass]func(context.Context) error{PassAudit: r.audit, PassVitals: r.measure, PassFixes: r.checkFixes}
+	steps := map[Pass]func(context.Context) error{
+		PassAudit: r.audit, PassVitals: r.measure, PassFixes: r.checkFixes, PassEmbed: r.embed, PassFacts: r.gatherFacts,
+	}
 	if options.Passes == nil {
 		asked, err := stored.Options[sitewalk.Options](&crawl.Crawl)
 		if err != nil {
@@ -98,9 +118,9 @@ func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options RunOpt
 	if i := slices.IndexFunc(options.Passes, func(pass Pass) bool { return steps[pass] == nil }); i >= 0 {
 		return r.outcome, fmt.Errorf("%w pass: there is none named %q", sitewalk.ErrInvalid, options.Passes[i])
 	}
-	order := [...]Pass{PassAudit, PassVitals, PassFixes}
+	order := [...]Pass{PassAudit, PassVitals, PassFixes, PassEmbed, PassFacts}
 	for _, pass := range order {
-		if !slices.Contains(options.Passes, pass) || pass == PassVitals && p.vitals == nil {
+		if !slices.Contains(options.Passes, pass) || !r.canRun(pass) {
 			continue
 		}
 		if options.Started != nil {
@@ -123,6 +143,17 @@ type run struct {
 	crawl    *archive.Crawl
 	baseline int64
 	outcome  Outcome
+}
+
+func (r *run) canRun(pass Pass) bool {
+	switch pass {
+	case PassVitals:
+		return r.vitals != nil
+	case PassEmbed, PassFacts:
+		return r.crawl.State != storage.CrawlFailed
+	default:
+		return true
+	}
 }
 
 // settle notes how a pass ended.
@@ -165,5 +196,18 @@ func (r *run) checkFixes(ctx context.Context) (err error) {
 		return nil // The fixes stay as they were, and the audit's error says why.
 	}
 	r.outcome.Fixes, err = r.auditor.CheckFixes(ctx, r.crawl)
+	return err
+}
+
+func (r *run) embed(ctx context.Context) error {
+	embedding, err := r.inventory.Embed(ctx, r.crawl)
+	if err == nil {
+		r.outcome.Embedding = &embedding
+	}
+	return err
+}
+
+func (r *run) gatherFacts(ctx context.Context) (err error) {
+	r.outcome.Facts, err = r.inventory.GatherFacts(ctx, r.crawl)
 	return err
 }

@@ -11,8 +11,11 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/vitals"
 	"github.com/sitewalk-go/sitewalk/internal/cruxtest"
+	"github.com/sitewalk-go/sitewalk/internal/embedtest"
 	"github.com/sitewalk-go/sitewalk/internal/pipes"
 	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/inventory/embed"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
@@ -41,7 +44,7 @@ func TestPipeline(t *testing.T) {
 		"the audit takes the vitals in":       {key: "right", ran: all, lcp: audit.RuleFailed},
 		"without a client they are unknown":   {ran: []service.Pass{service.PassAudit, service.PassFixes}, lcp: audit.RuleUnknown},
 		"a refused key loses nothing else":    {key: "wrong", ran: all, lcp: audit.RuleUnknown, failed: true},
-		"an inventory crawl does not ask":     {profile: sitewalk.ProfileInventory, key: "right", ran: []service.Pass{service.PassAudit, service.PassFixes}, lcp: audit.RuleUnknown},
+		"an inventory crawl does not ask":     {profile: sitewalk.ProfileInventory, key: "right", ran: []service.Pass{service.PassAudit, service.PassFixes, service.PassEmbed, service.PassFacts}, lcp: audit.RuleUnknown},
 		"passes that are named keep in order": {key: "right", passes: []service.Pass{service.PassFixes, service.PassVitals}, ran: all[1:], lcp: audit.RuleFailed},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -75,5 +78,29 @@ func TestPipeline(t *testing.T) {
 				t.Errorf("an unknown pass gave %v", err)
 			}
 		})
+	}
+}
+
+func TestAnEmbeddingOutageLosesNothingElse(t *testing.T) {
+	store, site := memory.New(), testsite.New(t, testsite.Routes{"/": testsite.HTML(`<html lang="en"><title>Bicycles</title>We mend them.`)})
+	crawler := must(sitewalk.New(store, sitewalk.Options{Profile: sitewalk.ProfileInventory, Gap: sitewalk.NoLimit}))(t)
+	crawl := must(crawler.With(sitewalk.Wiring{Transport: site.Transport()}).Crawl(t.Context(), "https://shop.example/"))(t)
+	api := &embedtest.Server{}
+	inv := inventory.New(store, inventory.Config{Embedder: api.Client(t, embed.Config{})})
+	pipeline := must(service.NewPipeline(store, service.PipelineConfig{Inventory: inv}))(t)
+
+	api.FailAll(embedtest.Outage)
+	outcome, err := pipeline.Run(t.Context(), crawl, service.RunOptions{})
+	if err == nil || len(outcome.Failed) != 1 || outcome.Failed[service.PassEmbed] == nil || outcome.Embedding != nil {
+		t.Errorf("the failures are %v, and the error %v", outcome.Failed, err)
+	}
+	if outcome.Audit == nil || outcome.Facts == nil || len(outcome.Facts.Facts) == 0 {
+		t.Errorf("the outcome is %+v", outcome)
+	}
+
+	api.FailAll(embedtest.Failure{})
+	outcome = must(pipeline.Run(t.Context(), crawl, service.RunOptions{Passes: []service.Pass{service.PassEmbed}}))(t)
+	if outcome.Embedding.Pages != 1 || outcome.Embedding.Dimensions != 1536 || outcome.Audit != nil {
+		t.Errorf("the second run gave %+v and %+v", outcome, outcome.Embedding)
 	}
 }

@@ -60,19 +60,32 @@ func (a *app) auditCommand() *cobra.Command {
 }
 
 // runPasses runs the pipeline and writes the report. That Core Web Vitals could not be read is only
-// a warning, as their rules then say that they are unknown.
+// a warning, as their rules then say that they are unknown; and so is an embedder's failure, as the first
+// query that needs vectors tries again.
 func (a *app) runPasses(ctx context.Context, store storage.Storage, crawl *archive.Crawl, flags auditFlags, passes []service.Pass, quiet bool) (service.Outcome, error) {
 	pipeline, err := flags.pipeline(store)
 	if err != nil {
 		return service.Outcome{}, err
 	}
 	outcome, err := pipeline.Run(ctx, crawl, service.RunOptions{Passes: passes, Baseline: int64(flags.baseline), Started: func(pass service.Pass) {
-		if pass == service.PassVitals && !quiet {
+		switch {
+		case quiet:
+		case pass == service.PassVitals:
 			fmt.Fprintln(a.stderr, "Reading Core Web Vitals from the Chrome UX Report.")
+		case pass == service.PassEmbed:
+			fmt.Fprintln(a.stderr, "Embedding the pages.")
 		}
 	}})
-	if failure := outcome.Failed[service.PassVitals]; failure != nil && len(outcome.Failed) == 1 && ctx.Err() == nil {
-		fmt.Fprintln(a.stderr, "sitewalk: warning: Core Web Vitals:", words.Printable(failure.Error()))
+	warned := 0
+	warn := func(pass service.Pass, format string) {
+		if failure := outcome.Failed[pass]; failure != nil && ctx.Err() == nil {
+			fmt.Fprintf(a.stderr, "sitewalk: warning: "+format+"\n", words.Printable(failure.Error()))
+			warned++
+		}
+	}
+	warn(service.PassVitals, "Core Web Vitals: %s")
+	warn(service.PassEmbed, `%s; "sitewalk embed" goes on from there`)
+	if warned > 0 && warned == len(outcome.Failed) {
 		err = nil
 	}
 	if outcome.Audit != nil && flags.report != "" {
@@ -99,6 +112,9 @@ func describeAudit(crawl *archive.Crawl, outcome service.Outcome) string {
 	remarks := listing.Remarks(outcome.Audit)
 	if len(outcome.Fixes) > 0 {
 		remarks = append(remarks, "Fixes: "+listing.FixCounts(outcome.Fixes)+".")
+	}
+	if outcome.Embedding != nil {
+		remarks = append(remarks, words.Printable(describeEmbedding(outcome.Embedding)))
 	}
 	text := listing.Causes(outcome.Audit, crawl.Home, listing.Limits{Groups: 10, Causes: 3, BareNotices: true})
 	if remarks != nil {

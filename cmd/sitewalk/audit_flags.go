@@ -12,6 +12,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/vitals"
 	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -32,6 +33,8 @@ type auditFlags struct {
 	failOn   audit.Severity
 	onlyNew  bool
 	baseline int
+	// embedder serves the embedding pass. Only crawl has its flags.
+	embedder embedderFlags
 }
 
 func (f *auditFlags) add(command *cobra.Command) {
@@ -74,7 +77,11 @@ func (f *auditFlags) pipeline(store storage.Storage) (*service.Pipeline, error) 
 	if err != nil {
 		return nil, err
 	}
-	config := service.PipelineConfig{Audit: f.options}
+	embedder, err := f.embedder.embedder()
+	if err != nil {
+		return nil, err
+	}
+	config := service.PipelineConfig{Audit: f.options, Inventory: inventory.New(store, inventory.Config{Embedder: embedder})}
 	if key != "" {
 		config.Vitals = client
 	}

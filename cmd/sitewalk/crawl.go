@@ -71,6 +71,7 @@ func (a *app) crawlCommand() *cobra.Command {
 	flags.BoolVar(&o.IgnoreRobots, "ignore-robots", false, "disregard robots.txt; for your own site only")
 	flags.BoolVar(&o.AllowPrivate, "allow-private", false, "allow private addresses even if the start host is not one")
 	job.audit.add(command)
+	job.audit.embedder.add(command)
 	flags.BoolVarP(&job.quiet, "quiet", "q", false, "show no progress")
 	return command
 }
@@ -144,7 +145,7 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 				failure = fmt.Errorf("no page of %s was read", crawl.Site)
 			}
 		}
-		outcome, err := a.runPasses(ctx, store, crawl, job.audit, nil, job.quiet || failure != nil)
+		outcome, err := a.runPasses(ctx, store, crawl, job.audit, job.passes(), job.quiet || failure != nil)
 		if text == "" {
 			return errors.Join(failure, err)
 		}
@@ -159,6 +160,14 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 		}
 		return job.audit.verdict(outcome.Audit)
 	})
+}
+
+// passes returns nil for the profile's own. Choosing an embedder asks for the inventory's passes too.
+func (job *crawlJob) passes() []service.Pass {
+	if job.audit.embedder == (embedderFlags{}) || job.options.Profile == sitewalk.ProfileInventory {
+		return nil
+	}
+	return []service.Pass{service.PassAudit, service.PassVitals, service.PassFixes, service.PassEmbed, service.PassFacts}
 }
 
 // crawlOutput is what crawl prints with --json.

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -65,6 +66,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		a.auditCommand(), a.findingsCommand(), a.reportCommand(), a.rulesCommand(), a.fixCommand(), a.recheckCommand(),
 		a.crawlsCommand(), a.cancelCommand(), a.deleteCommand(), a.pruneCommand())
 	root.AddCommand(a.topicsCommand())
+	root.AddCommand(a.searchCommand(), a.similarCommand(), a.embedCommand())
 	root.AddCommand(a.suggestCommand())
 	root.AddCommand(a.factsCommand(), a.pagesCommand(), a.orphansCommand(), a.pageCommand(), a.linksCommand(), a.anchorsCommand())
 	root.AddCommand(a.changesCommand())
@@ -114,6 +116,16 @@ func oneArgument(what string) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// warnings returns a logger for what a library has to say beside its result.
+func (a *app) warnings() *slog.Logger {
+	return slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn, ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
+		if attr.Key == slog.TimeKey {
+			return slog.Attr{}
+		}
+		return attr
+	}}))
 }
 
 // print writes a command's result: the value with --json, and otherwise the text.

@@ -22,13 +22,28 @@ type sheetQuestion[T any] func(ctx context.Context, inv *inventory.Inventory, cr
 
 // answerOnSheet has a command choose a crawl and print the answer to a question about it.
 func answerOnSheet[T any](a *app, command *cobra.Command, ask sheetQuestion[T]) *cobra.Command {
+	return answerWith(a, command, &embedderFlags{}, ask)
+}
+
+// answerWithVectors is answerOnSheet for a question that may need an embedder.
+func answerWithVectors[T any](a *app, command *cobra.Command, ask sheetQuestion[T]) *cobra.Command {
+	model := &embedderFlags{}
+	model.add(command)
+	return answerWith(a, command, model, ask)
+}
+
+func answerWith[T any](a *app, command *cobra.Command, model *embedderFlags, ask sheetQuestion[T]) *cobra.Command {
 	var from crawlSelection
 	from.addFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
+		embedder, err := model.embedder()
+		if err != nil {
+			return err
+		}
 		return from.withCrawl(command.Context(), func(store storage.Storage, crawl *archive.Crawl) error {
 			out := &sheet{home: crawl.Home}
 			out.table = tabwriter.NewWriter(&out.text, 0, 0, 2, ' ', 0)
-			answer, err := ask(command.Context(), inventory.New(store, inventory.Config{}), crawl, out)
+			answer, err := ask(command.Context(), inventory.New(store, inventory.Config{Embedder: embedder, Logger: a.warnings()}), crawl, out)
 			if err != nil {
 				return err
 			}

@@ -10,8 +10,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-const maxTopics = 30
-
 // Topics sorts a crawl's indexable pages into topics by their vectors and their links. It runs the embedding pass
 // if it has to: see [Inventory.Embed]. The same crawl and vectors give the same map.
 func (inv *Inventory) Topics(ctx context.Context, crawl *archive.Crawl) (*TopicMap, error) {
@@ -24,7 +22,7 @@ func (inv *Inventory) Topics(ctx context.Context, crawl *archive.Crawl) (*TopicM
 		if err != nil {
 			return nil, err
 		}
-		return (&topicMapper{snapshot: s}).run(ctx, space)
+		return s.mapTopics(ctx, space)
 	})
 	if err != nil {
 		return nil, err
@@ -32,60 +30,64 @@ func (inv *Inventory) Topics(ctx context.Context, crawl *archive.Crawl) (*TopicM
 	return topics.clone(), nil
 }
 
-// topicMapper makes one map. An item is a page that may be in a topic, known by its index in items.
-type topicMapper struct {
-	*snapshot
-	items []int
-	// links has the items that each links to in its content.
-	links [][]int
-	// topicOf has the index of each item's topic, or -1.
-	topicOf []int
-	*cluster.Result
+// mapTopics maps one language after another, for as long as there is room for half the topics that the next may have.
+func (s *snapshot) mapTopics(ctx context.Context, space *space) (*TopicMap, error) {
+	result := &TopicMap{Topics: []Topic{}, Ties: []TopicTie{}, Unknown: words.List(reasons.Shortfalls(s.crawl.Incomplete))}
+	for _, language := range s.topicLanguages() {
+		result.Pages += len(language.pages)
+		room := min(language.mostTopics(), maxTopics-len(result.Topics))
+		if result.OtherLanguages > 0 || 2*room < language.mostTopics() {
+			result.OtherLanguages += len(language.pages)
+			continue
+		}
+		m := &topicMapper{snapshot: s, firstID: len(result.Topics) + 1}
+		topics, err := m.run(ctx, space, language, room)
+		if err != nil {
+			return nil, err
+		}
+		result.Topics, result.Ties = append(result.Topics, topics...), append(result.Ties, m.ties()...)
+	}
+	result.Unassigned = result.Pages
+	for i := range result.Topics {
+		result.Unassigned -= len(result.Topics[i].Pages)
+	}
+	distinguishLabels(result.Topics)
+	return result, nil
 }
 
-func (m *topicMapper) run(ctx context.Context, space *space) (*TopicMap, error) {
-	result := &TopicMap{Topics: []Topic{}, Unknown: words.List(reasons.Shortfalls(m.crawl.Incomplete))}
+// topicMapper maps one language. An item is a page of it that has a vector, known by its index in items.
+type topicMapper struct {
+	*snapshot
+	*cluster.Result
+	firstID int
+	items   []int
+	// links has the items that each links to in its content, in order.
+	links [][]int
+	// menuLinks has those that it links to in any other way, and steps those of them that are such as "Next" and "Up".
+	menuLinks, steps [][]int
+}
+
+func (m *topicMapper) run(ctx context.Context, space *space, language topicLanguage, most int) (topics []Topic, err error) {
 	var vectors [][]float32
-	for page := range m.pages {
-		if m.pages[page].Indexable && m.original[page] == page {
-			if result.Pages++; space.vectors[page] != nil {
-				m.items, vectors = append(m.items, page), append(vectors, space.vectors[page])
-			}
+	for _, page := range language.pages {
+		if space.vectors[page] != nil {
+			m.items, vectors = append(m.items, page), append(vectors, space.vectors[page])
 		}
 	}
 	if err := m.readLinks(ctx); err != nil {
 		return nil, err
 	}
-	if err := m.group(ctx, vectors); err != nil {
+	// A topic has at least 2 pages, or 5 among a thousand, or 9 among ten thousand.
+	fewest := max(2, int(math.Log2(float64(len(vectors)+1)))-4)
+	m.Result, err = cluster.Find(ctx, cluster.Input{Vectors: vectors, Refers: m.links, Adjoins: m.steps, MaxGroups: most, MinSize: fewest})
+	if err != nil {
 		return nil, err
 	}
-	result.Unassigned, result.Ties = result.Pages, m.ties()
 	for i := range m.Groups {
-		result.Topics = append(result.Topics, m.describe(i, result.Unknown != ""))
-		result.Unassigned -= len(m.Groups[i].Members)
+		topics = append(topics, m.describe(i))
+		topics[i].Language = language.code
 	}
-	return result, m.name(ctx, result.Topics)
-}
-
-func (m *topicMapper) group(ctx context.Context, vectors [][]float32) (err error) {
-	n := float64(len(vectors))
-	m.Result, err = cluster.Find(ctx, cluster.Input{
-		Vectors: vectors, Refers: m.links,
-		MaxGroups: min(int(math.Sqrt(n))+2, maxTopics), MinSize: max(2, int(math.Log2(n+1))-4),
-	})
-	if err != nil {
-		return err
-	}
-	m.topicOf = make([]int, len(m.items))
-	for item := range m.topicOf {
-		m.topicOf[item] = -1
-	}
-	for topic, group := range m.Groups {
-		for _, member := range group.Members {
-			m.topicOf[member.Item] = topic
-		}
-	}
-	return nil
+	return topics, m.name(ctx, topics)
 }
 
 // hundredths rounds a share down, so that only the whole is 1.

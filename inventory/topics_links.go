@@ -14,7 +14,9 @@ const (
 	fairShare   = 0.6
 	// tiesPerTopic is how many ties each topic chooses. It may be chosen by more.
 	tiesPerTopic = 2
-	leastTie     = 0.15
+	// siteIndexLinks is how many pages a hub can list on a site of any size.
+	siteIndexLinks = 100
+	leastTie       = 0.15
 )
 
 // readLinks fills in the mapper's links. A link to a copy counts for the page that stands for it.
@@ -27,29 +29,51 @@ func (m *topicMapper) readLinks(ctx context.Context) error {
 	for item, page := range m.items {
 		itemOf[page] = item
 	}
-	m.links = make([][]int, len(m.items))
+	m.links, m.menuLinks, m.steps = make([][]int, len(m.items)), make([][]int, len(m.items)), make([][]int, len(m.items))
 	for item, page := range m.items {
-		var targets []int
 		for _, row := range table.rows[page] {
-			if form := &table.forms[row.form]; row.content && form.target >= 0 && !(storage.Link{Rel: form.rel}).Nofollow() {
-				if target := itemOf[m.original[form.target]]; target >= 0 && target != item {
-					targets = append(targets, target)
-				}
+			if form := &table.forms[row.form]; form.target >= 0 {
+				m.addLink(item, itemOf[m.original[form.target]], form, row.content)
 			}
 		}
-		slices.Sort(targets)
-		m.links[item] = slices.Compact(targets)
+		for _, targets := range []*[]int{&m.links[item], &m.menuLinks[item], &m.steps[item]} {
+			slices.Sort(*targets)
+			*targets = slices.Compact(*targets)
+		}
+		// A list of much of a site is a menu by another name, and would hide every page that is cut off.
+		if len(m.links[item]) > max(siteIndexLinks, 2*len(m.items)/5) {
+			m.links[item] = nil
+		}
 	}
 	return ctx.Err()
 }
 
+func (m *topicMapper) addLink(from, to int, form *linkForm, inContent bool) {
+	switch {
+	case to < 0 || to == from || storage.Link{Rel: form.rel}.Nofollow():
+	case inContent:
+		m.links[from] = append(m.links[from], to)
+	case form.isStep():
+		m.steps[from] = append(m.steps[from], to)
+		fallthrough
+	default:
+		m.menuLinks[from] = append(m.menuLinks[from], to)
+	}
+}
+
+// isParent reports whether an item that another links to leads back to it by a breadcrumb, a menu or "Up".
+func (m *topicMapper) isParent(item, of int) bool {
+	_, found := slices.BinarySearch(m.menuLinks[of], item)
+	return found
+}
+
 // linksWithin returns the items of its own topic that an item links to.
 func (m *topicMapper) linksWithin(item int) []int {
-	return slices.DeleteFunc(slices.Clone(m.links[item]), func(other int) bool { return m.topicOf[other] != m.topicOf[item] })
+	return slices.DeleteFunc(slices.Clone(m.links[item]), func(other int) bool { return m.GroupOf[other] != m.GroupOf[item] })
 }
 
 // describe returns a topic without its label and terms.
-func (m *topicMapper) describe(index int, incomplete bool) Topic {
+func (m *topicMapper) describe(index int) Topic {
 	members, inbound := m.Groups[index].Members, map[int]int{}
 	for _, member := range members {
 		for _, target := range m.linksWithin(member.Item) {
@@ -57,7 +81,7 @@ func (m *topicMapper) describe(index int, incomplete bool) Topic {
 		}
 	}
 	hub := m.chooseHub(index, inbound)
-	topic := Topic{ID: index + 1, Hub: PageOf(&m.pages[m.items[hub]])}
+	topic := Topic{ID: m.firstID + index, Hub: PageOf(&m.pages[m.items[hub]])}
 	for _, member := range members {
 		page := TopicPage{Page: PageOf(&m.pages[m.items[member.Item]]), Centrality: hundredths(member.Likeness), TopicInbound: inbound[member.Item]}
 		_, page.FromHub = slices.BinarySearch(m.links[hub], member.Item)
@@ -69,7 +93,7 @@ func (m *topicMapper) describe(index int, incomplete bool) Topic {
 	others := float64(len(members) - 1)
 	topic.Linking.LinkedShare = hundredths(1 - float64(topic.Linking.CutOff)/others)
 	topic.Linking.HubShare = hundredths(float64(len(m.linksWithin(hub))) / others)
-	topic.Linking.Grade = gradeTopic(topic.Linking.LinkedShare, incomplete)
+	topic.Linking.Grade = gradeTopic(topic.Linking.LinkedShare, len(m.crawl.Incomplete) > 0)
 	return topic
 }
 
@@ -91,9 +115,14 @@ func (m *topicMapper) chooseHub(topic int, inbound map[int]int) (hub int) {
 	members, best := m.Groups[topic].Members, -1.0
 	others := float64(len(members) - 1)
 	for _, member := range members {
-		within := float64(len(m.linksWithin(member.Item)))
-		leads := within / others * math.Sqrt(within/float64(max(len(m.links[member.Item]), 1)))
-		if score := leads + 0.2*float64(inbound[member.Item])/others + 0.05*member.Likeness; score > best {
+		within := 0.0
+		for _, other := range m.linksWithin(member.Item) {
+			if within += 0.6; m.isParent(member.Item, other) {
+				within += 0.4
+			}
+		}
+		leads := 2 * within / (others + float64(len(m.links[member.Item])))
+		if score := leads + 0.1*float64(inbound[member.Item])/others + 0.05*member.Likeness; score > best {
 			hub, best = member.Item, score
 		}
 	}
@@ -106,7 +135,7 @@ func (m *topicMapper) ties() []TopicTie {
 	between, leaving := map[[2]int]int{}, make([]int, len(m.Groups))
 	for item, targets := range m.links {
 		for _, target := range targets {
-			if a, b := m.topicOf[item], m.topicOf[target]; a >= 0 && b >= 0 && a != b {
+			if a, b := m.GroupOf[item], m.GroupOf[target]; a >= 0 && b >= 0 && a != b {
 				between[[2]int{min(a, b), max(a, b)}]++
 				leaving[a]++
 				leaving[b]++
@@ -114,12 +143,12 @@ func (m *topicMapper) ties() []TopicTie {
 		}
 	}
 	strength := func(t TopicTie) float64 {
-		return t.Similarity + float64(t.Links)/math.Sqrt(float64(max(leaving[t.A-1]*leaving[t.B-1], 1)))
+		return t.Similarity + float64(t.Links)/math.Sqrt(float64(max(leaving[t.A-m.firstID]*leaving[t.B-m.firstID], 1)))
 	}
 	var all []TopicTie
 	for b := range m.Groups {
 		for a := range b {
-			all = append(all, TopicTie{A: a + 1, B: b + 1, Similarity: hundredths(m.Likeness(a, b)), Links: between[[2]int{a, b}]})
+			all = append(all, TopicTie{A: m.firstID + a, B: m.firstID + b, Similarity: hundredths(m.Likeness(a, b)), Links: between[[2]int{a, b}]})
 		}
 	}
 	slices.SortStableFunc(all, func(x, y TopicTie) int { return cmp.Compare(strength(y), strength(x)) })

@@ -4,14 +4,17 @@ import "slices"
 
 // TopicMap is the subjects that a site covers, and how well its pages on each link to one another.
 type TopicMap struct {
-	// Topics has the largest first. It is empty for a site with no two pages alike.
+	// Topics has those of the main language first, and the largest first within a language.
+	// It is empty for a site with no two pages alike.
 	Topics []Topic `json:"topics"`
-	// Ties has the few strongest of each topic, the strongest first.
+	// Ties has the few strongest of each topic, the strongest first within a language.
 	Ties []TopicTie `json:"ties"`
 	// Pages counts the indexable pages, a page and its exact copies as one. Unassigned is how many of
 	// them are in no topic.
 	Pages      int `json:"pages"`
 	Unassigned int `json:"unassigned"`
+	// OtherLanguages is how many of those are in a language that the map has no room for.
+	OtherLanguages int `json:"other_languages"`
 	// Unknown is why the crawl may have missed pages and their links, or empty. If it is set, a page that
 	// is cut off may have a link from one that was not read.
 	Unknown string `json:"unknown,omitempty"`
@@ -23,6 +26,8 @@ type Topic struct {
 	ID int `json:"id"`
 	// Label names it in the site's own words, and is unlike that of any other topic.
 	Label string `json:"label"`
+	// Language is the primary tag that its pages declare, such as "en", or empty.
+	Language string `json:"language,omitempty"`
 	// Terms are the words and phrases that most set it apart, the best first.
 	Terms []string `json:"terms"`
 	// Hub is the one of its pages that best leads to the others, or else that stands for them.
@@ -46,7 +51,7 @@ type TopicPage struct {
 }
 
 // TopicLinking is how well a topic's pages link to one another. Only links in content count: not those of a
-// menu, nor "Next" and "Previous", nor any that is nofollow.
+// menu or of a page that lists most of the site, nor "Next" and "Previous", nor any that is nofollow.
 type TopicLinking struct {
 	Grade TopicGrade `json:"grade"`
 	// LinkedShare is how many of its pages besides the hub have a link from another of them, from 0 to 1.

@@ -57,11 +57,14 @@ func topicTable(topics *inventory.TopicMap, home string) string {
 	fmt.Fprintln(table, "N\tPAGES\tLINKED\tCUT OFF\tTOPIC\tHUB")
 	for _, topic := range topics.Topics {
 		fmt.Fprintf(table, "%d\t%s\t%3.0f%% %s\t%s\t%s\t%s\n", topic.ID, words.Number(len(topic.Pages)), 100*topic.Linking.LinkedShare,
-			topic.Linking.Grade, words.Number(topic.Linking.CutOff), words.Printable(topic.Label), topicAddress(topic.Hub.URL, home))
+			topic.Linking.Grade, words.Number(topic.Linking.CutOff), words.Printable(topic.Label), words.Printable(urls.Short(home, topic.Hub.URL)))
 	}
 	_ = table.Flush() // A strings.Builder does not fail.
 	fmt.Fprintf(&out, "\n%s among %s, with %s in none. --topic N lists the pages of one.\n", words.Plural(len(topics.Topics), "topic"),
 		words.Plural(topics.Pages, "indexable page"), words.Number(topics.Unassigned))
+	if topics.OtherLanguages > 0 {
+		fmt.Fprintf(&out, "Of those in none, %s are in languages that the map has no room for.\n", words.Number(topics.OtherLanguages))
+	}
 	out.WriteString("A page is linked if another of its topic links to it outside the menus, and otherwise cut off.\n")
 	return out.String()
 }
@@ -70,7 +73,7 @@ func topicDetail(topics *inventory.TopicMap, topic *inventory.Topic, home string
 	var out strings.Builder
 	fmt.Fprintf(&out, "Topic %d: %s\n", topic.ID, words.Printable(topic.Label))
 	fmt.Fprintf(&out, "Terms    %s\n", words.Printable(strings.Join(topic.Terms, ", ")))
-	fmt.Fprintf(&out, "Hub      %s, which links to %.0f%% of the other pages\n", topicAddress(topic.Hub.URL, home), 100*topic.Linking.HubShare)
+	fmt.Fprintf(&out, "Hub      %s, which links to %.0f%% of the other pages\n", words.Printable(urls.Short(home, topic.Hub.URL)), 100*topic.Linking.HubShare)
 	fmt.Fprintf(&out, "Linked   %.0f%% (%s), with %s cut off\n", 100*topic.Linking.LinkedShare, topic.Linking.Grade, words.Plural(topic.Linking.CutOff, "page"))
 	for _, tie := range topics.Ties {
 		if tie.A == topic.ID || tie.B == topic.ID {
@@ -88,7 +91,7 @@ func topicDetail(topics *inventory.TopicMap, topic *inventory.Topic, home string
 		case page.URL == topic.Hub.URL:
 			from += " (hub)"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\n", from, topicAddress(page.URL, home), words.Printable(page.Title))
+		fmt.Fprintf(table, "%s\t%s\t%s\n", from, words.Printable(urls.Short(home, page.URL)), words.Printable(page.Title))
 	}
 	_ = table.Flush() // A strings.Builder does not fail.
 	return out.String()
@@ -99,12 +102,4 @@ func topicDoubt(topics *inventory.TopicMap) string {
 		return ""
 	}
 	return "The crawl is incomplete (" + topics.Unknown + "), so pages that it did not read may link to those that are cut off.\n"
-}
-
-// topicAddress leaves out the origin of a page that has the homepage's.
-func topicAddress(url, home string) string {
-	if urls.Origin(url) == urls.Origin(home) {
-		url = urls.RequestURI(url)
-	}
-	return words.Printable(url)
 }

@@ -18,6 +18,8 @@ type Input struct {
 	// Refers has for each item the others that it points to. That draws together items that are alike, and
 	// no others. It may be nil.
 	Refers [][]int
+	// Adjoins has those that stand next to it in some order, which does the same. It may be nil.
+	Adjoins [][]int
 	// MaxGroups is the most groups to return, and MinSize the fewest items in one.
 	MaxGroups, MinSize int
 }
@@ -39,7 +41,9 @@ type Member struct {
 // Result is the groups, the largest first. An item that is like no others is in none.
 type Result struct {
 	Groups []Group
-	scale  scale
+	// GroupOf has the index of each item's group, or -1.
+	GroupOf []int
+	scale   scale
 }
 
 // Likeness returns how alike two groups are, from 0 to 1.
@@ -50,7 +54,7 @@ func (r *Result) Likeness(a, b int) float64 {
 // Find groups the items.
 func Find(ctx context.Context, in Input) (*Result, error) {
 	if len(in.Vectors) < max(in.MinSize, 2) {
-		return &Result{}, ctx.Err()
+		return &Result{GroupOf: groupOf(len(in.Vectors), nil)}, ctx.Err()
 	}
 	scale := newScale(in.Vectors)
 	near, err := neighbours(ctx, in.Vectors)
@@ -61,11 +65,12 @@ func Find(ctx context.Context, in Input) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{scale: scale}
-	for _, p := range merge(in, scale, communities) {
-		result.Groups = append(result.Groups, p.group(in.Vectors, scale))
+	groups := refine(in, scale, merge(in, scale, communities))
+	slices.SortStableFunc(groups, func(a, b []int) int { return len(b) - len(a) })
+	result := &Result{GroupOf: groupOf(len(in.Vectors), groups), scale: scale}
+	for _, items := range groups {
+		result.Groups = append(result.Groups, newGroup(in.Vectors, scale, items))
 	}
-	slices.SortStableFunc(result.Groups, func(a, b Group) int { return len(b.Members) - len(a.Members) })
 	return result, ctx.Err()
 }
 

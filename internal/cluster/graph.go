@@ -6,16 +6,15 @@ import (
 	"slices"
 )
 
-var (
+const (
 	// leastLikeness is what two items need to be joined.
 	leastLikeness = 0.15
-	// referenceWeight is what an item's references weigh beside one neighbour.
+	// referenceWeight is about how many neighbours an item's references weigh as much as.
 	referenceWeight = 3.0
-	// resolution is above 1 to favour small communities, as they can be merged but not split.
-	resolution = 2.0
+	// maxResolution is above 1 to favour small communities, as they can be merged but not split.
+	maxResolution = 2.0
+	maxSweeps     = 20
 )
-
-const maxSweeps = 20
 
 // graph has each node's edges. Each is listed at both of its ends, and two nodes may have several.
 type graph [][]edge
@@ -30,24 +29,29 @@ func newGraph(in Input, scale scale, near [][]edge) graph {
 			}
 		}
 	}
-	referrers := make([]int, len(in.Vectors))
-	for _, others := range in.Refers {
+	g.joinReferences(in.Vectors, scale, in.Refers)
+	g.joinReferences(in.Vectors, scale, in.Adjoins)
+	return g
+}
+
+func (g graph) joinReferences(vectors [][]float32, scale scale, refers [][]int) {
+	referrers := make([]int, len(vectors))
+	for _, others := range refers {
 		for _, other := range others {
 			referrers[other]++
 		}
 	}
-	for item, others := range in.Refers {
+	for item, others := range refers {
 		for _, other := range others {
 			// A reference says little if it is one of very many, at either end.
 			const crowd = 2500
 			if among := len(others) * referrers[other]; among <= crowd {
-				if likeness := scale.of(dot(in.Vectors[item], in.Vectors[other])); likeness >= leastLikeness {
+				if likeness := scale.of(dot(vectors[item], vectors[other])); likeness >= leastLikeness {
 					g.join(item, other, referenceWeight*likeness/math.Sqrt(float64(among)))
 				}
 			}
 		}
 	}
-	return g
 }
 
 func (g graph) join(a, b int, weight float64) {
@@ -61,9 +65,9 @@ func (g graph) communities(ctx context.Context) ([][]int, error) {
 		members[node] = []int{node}
 	}
 	// A few items have no finer structure to find.
-	fineness := min(resolution, max(1, math.Log10(float64(len(g)))-0.7))
+	resolution := min(maxResolution, max(1, math.Log10(float64(len(g)))-0.7))
 	for {
-		of, count := g.settle(fineness)
+		of, count := g.settle(resolution)
 		if err := ctx.Err(); err != nil || count == len(g) {
 			return members, err
 		}
@@ -77,7 +81,7 @@ func (g graph) communities(ctx context.Context) ([][]int, error) {
 
 // settle moves each node to the community where it adds most to modularity, until none moves. It returns each
 // node's community, and how many there are.
-func (g graph) settle(fineness float64) (of []int, count int) {
+func (g graph) settle(resolution float64) (of []int, count int) {
 	of = make([]int, len(g))
 	degrees, total := make([]float64, len(g)), 0.0
 	for node, edges := range g {
@@ -95,7 +99,7 @@ func (g graph) settle(fineness float64) (of []int, count int) {
 					pulls.add(of[e.to], e.weight)
 				}
 			}
-			best, cost := of[node], fineness*degrees[node]/total
+			best, cost := of[node], resolution*degrees[node]/total
 			volumes[best] -= degrees[node]
 			gain := pulls.sums[best] - cost*volumes[best]
 			for _, pull := range pulls.drain() {

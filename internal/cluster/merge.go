@@ -1,20 +1,18 @@
 package cluster
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
 
-var (
+const (
 	// Two piles are one subject if their items are this much as alike across them as within them.
 	sameSubject = 0.7
 	// leastKinship is what two piles need to be merged only because there are too many.
-	leastKinship = 0.12
+	leastKinship = 0.25
+	// maxPiles bounds the communities that are considered, as each is compared with every other.
+	maxPiles = 400
 )
-
-// maxPiles bounds the communities that are considered, as each is compared with every other.
-const maxPiles = 400
 
 // pile is a group in the making.
 type pile struct {
@@ -45,7 +43,7 @@ type merger struct {
 
 // merge joins the communities that are on one subject, and then the smallest to its nearest kin for as long as
 // it is too small or there are too many. One without kin is left out.
-func merge(in Input, scale scale, communities [][]int) []*pile {
+func merge(in Input, scale scale, communities [][]int) (groups [][]int) {
 	slices.SortStableFunc(communities, func(a, b []int) int { return len(b) - len(a) })
 	m := &merger{Input: in, scale: scale}
 	for _, items := range communities[:min(len(communities), maxPiles)] {
@@ -69,7 +67,12 @@ func merge(in Input, scale scale, communities [][]int) []*pile {
 			m.piles[small] = nil
 		}
 	}
-	return slices.DeleteFunc(m.piles, func(p *pile) bool { return p == nil })
+	for _, p := range m.piles {
+		if p != nil {
+			groups = append(groups, p.items)
+		}
+	}
+	return groups
 }
 
 func (m *merger) compare(a int) {
@@ -113,13 +116,4 @@ func (m *merger) smallest() int {
 		}
 	}
 	return small
-}
-
-func (p *pile) group(vectors [][]float32, scale scale) Group {
-	g := Group{centre: direction(p.sum)}
-	for _, item := range p.items {
-		g.Members = append(g.Members, Member{item, scale.of(dot(vectors[item], g.centre))})
-	}
-	slices.SortFunc(g.Members, func(a, b Member) int { return cmp.Or(cmp.Compare(b.Likeness, a.Likeness), a.Item-b.Item) })
-	return g
 }

@@ -1,0 +1,74 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	// stray is the share of its group's usual likeness to the centre below which an item does not belong.
+	stray = 0.45
+	// shortestList is the fewest references to one group that can move an item.
+	shortestList = 3
+)
+
+// refine leaves out the items that are far from the centre of their group. Of the outer half of a group, it moves
+// each that is a list of another into that, since a table of contents has too few words to be placed by them.
+func refine(in Input, scale scale, groups [][]int) [][]int {
+	before := groupOf(len(in.Vectors), groups)
+	after, inner := slices.Clone(before), make([]bool, len(before))
+	for _, items := range groups {
+		members := newGroup(in.Vectors, scale, items).Members
+		usual := members[len(members)/2].Likeness
+		for _, member := range members {
+			if inner[member.Item] = member.Likeness > usual; member.Likeness < stray*usual {
+				after[member.Item] = -1
+			}
+		}
+	}
+	for item, others := range in.Refers {
+		group, count := mostReferred(others, before, len(groups))
+		if !inner[item] && count >= shortestList && 2*count > len(others) && (4*count >= len(groups[group]) || group == before[item]) {
+			after[item] = group
+		}
+	}
+	refined := make([][]int, len(groups))
+	for item, group := range after {
+		if group >= 0 {
+			refined[group] = append(refined[group], item)
+		}
+	}
+	return slices.DeleteFunc(refined, func(items []int) bool { return len(items) < max(in.MinSize, 2) })
+}
+
+// mostReferred returns the group that has most of some items, and how many.
+func mostReferred(items, groupOf []int, groups int) (group, count int) {
+	counts := make([]int, groups)
+	for _, item := range items {
+		if g := groupOf[item]; g >= 0 {
+			if counts[g]++; counts[g] > count {
+				group, count = g, counts[g]
+			}
+		}
+	}
+	return group, count
+}
+
+func groupOf(items int, groups [][]int) []int {
+	of := slices.Repeat([]int{-1}, items)
+	for group, members := range groups {
+		for _, item := range members {
+			of[item] = group
+		}
+	}
+	return of
+}
+
+func newGroup(vectors [][]float32, scale scale, items []int) Group {
+	g := Group{centre: direction(sum(vectors, items))}
+	for _, item := range items {
+		g.Members = append(g.Members, Member{item, scale.of(dot(vectors[item], g.centre))})
+	}
+	slices.SortFunc(g.Members, func(a, b Member) int { return cmp.Or(cmp.Compare(b.Likeness, a.Likeness), a.Item-b.Item) })
+	return g
+}

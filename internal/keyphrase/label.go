@@ -1,0 +1,162 @@
+package keyphrase
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	maxTerms = 8
+	maxParts = 3
+	// maxLabel is in characters. One phrase may be longer.
+	maxLabel = 56
+	// candidates is how many of a group's best phrases are considered.
+	candidates = 200
+	// leastScore is about that of a word in two titles.
+	leastScore = 1.75
+)
+
+// namer names groups one after another.
+type namer struct {
+	*reader
+	siteWords map[string]bool
+	// taken has the labels given so far, in lower case.
+	taken map[string]bool
+}
+
+// part is a phrase or a guide's title, as a possible part of a label.
+type part struct {
+	text  string
+	words map[string]bool
+	uses  []use
+	// isTitle is true for a guide's.
+	isTitle bool
+	// merit is what each document that it stands for is worth.
+	merit float64
+}
+
+// score is what a part adds to a label, given how far that stands for each document already.
+func (p *part) score(covered []float64) (total float64) {
+	for _, u := range p.uses {
+		total += max(u.weight-covered[u.document], 0)
+	}
+	return total * p.merit
+}
+
+// repeats returns how many of a part's words another has, whole or as the start of a longer name.
+func (p *part) repeats(q *part) (count int) {
+	for word := range p.words {
+		for other := range q.words {
+			if word == other || strings.HasPrefix(word, other+".") || strings.HasPrefix(other, word+".") {
+				count++
+				break
+			}
+		}
+	}
+	return count
+}
+
+// echoes reports whether most of the words of one of two parts are in the other.
+func (p *part) echoes(q *part) bool { return 2*p.repeats(q) > min(len(p.words), len(q.words)) }
+
+func (n *namer) name(group Group, phrases []*phrase) Name {
+	none := make([]float64, len(group.Documents))
+	var parts []*part
+	for _, p := range phrases {
+		if candidate := phrasePart(p, len(group.Documents)); !within(candidate.words, n.siteWords) {
+			parts = append(parts, candidate)
+		}
+	}
+	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Compare(b.score(none), a.score(none)) })
+	parts = parts[:min(len(parts), candidates)]
+	name := Name{Terms: keyTerms(parts)}
+	for _, guide := range group.Guides {
+		if guide.Title != "" && utf8.RuneCountInString(guide.Title) <= maxLabel {
+			parts = append(parts, n.guidePart(guide))
+		}
+	}
+	hasCommonGround := slices.ContainsFunc(parts, func(p *part) bool { return p.score(none) >= leastScore })
+	if name.Label = group.Fallback; hasCommonGround || name.Label == "" || utf8.RuneCountInString(name.Label) > maxLabel || n.taken[strings.ToLower(name.Label)] {
+		name.Label = n.label(parts, none)
+	}
+	n.taken[strings.ToLower(name.Label)] = true
+	return name
+}
+
+func phrasePart(p *phrase, documents int) *part {
+	candidate := &part{text: p.spelled(), words: map[string]bool{}, uses: p.uses, merit: p.focus}
+	for word := range strings.FieldsSeq(p.key) {
+		candidate.words[word] = true
+	}
+	// Several words say more than one, and a phrase that no title has is more often a turn of speech than a subject.
+	switch {
+	case p.titled == 0:
+		candidate.merit *= 0.5
+	case len(candidate.words) > 1:
+		candidate.merit *= 1.3 + 0.1*float64(len(candidate.words))
+	}
+	// What only a few documents have is a detail of theirs.
+	candidate.merit *= min(1, (float64(len(p.uses))-0.8)/min(4, float64(documents)/2))
+	return candidate
+}
+
+func (n *namer) guidePart(guide Guide) *part {
+	candidate := &part{text: guide.Title, words: n.wordsOf(guide.Title), isTitle: true, merit: 1.4 * guide.Focus}
+	for word := range candidate.words {
+		if n.template[word] {
+			candidate.merit /= 2
+		}
+	}
+	for _, document := range guide.Leads {
+		candidate.uses = append(candidate.uses, use{document, 1})
+	}
+	return candidate
+}
+
+func within(words, others map[string]bool) bool {
+	for word := range words {
+		if !others[word] {
+			return false
+		}
+	}
+	return true
+}
+
+// keyTerms returns the best parts, less those that are within a better one or add to it.
+func keyTerms(parts []*part) []string {
+	var kept []*part
+	terms := []string{}
+	for _, p := range parts {
+		if len(kept) < maxTerms && !slices.ContainsFunc(kept, func(q *part) bool { return p.echoes(q) }) {
+			kept, terms = append(kept, p), append(terms, p.text)
+		}
+	}
+	return terms
+}
+
+// label joins the part that stands for most of a group, and those that stand for much of the rest.
+func (n *namer) label(parts []*part, covered []float64) string {
+	const worthAdding = 0.3
+	var texts []string
+	for first := 0.0; len(parts) > 0; {
+		best := slices.MaxFunc(parts, func(a, b *part) int { return cmp.Compare(a.score(covered), b.score(covered)) })
+		first = cmp.Or(first, best.score(covered))
+		if len(texts) > 0 && !n.taken[strings.ToLower(strings.Join(texts, ", "))] && (len(texts) >= maxParts || best.score(covered) < worthAdding*first) {
+			break
+		}
+		texts = append(texts, best.text)
+		for _, u := range best.uses {
+			covered[u.document] = max(covered[u.document], u.weight)
+		}
+		room := maxLabel - utf8.RuneCountInString(strings.Join(texts, ", ")+", ")
+		parts = slices.DeleteFunc(parts, func(p *part) bool {
+			return p == best || p.echoes(best) || !p.isTitle && p.repeats(best) > 0 || utf8.RuneCountInString(p.text) > room
+		})
+	}
+	if label := strings.Join(texts, ", "); !n.taken[strings.ToLower(label)] {
+		return label
+	}
+	return ""
+}

@@ -1,0 +1,63 @@
+package inventory
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
+)
+
+const maxTopics = 30
+
+// topicLanguage is the pages in one language. Each language is mapped alone, as pages are otherwise more alike by
+// their language than by their subject.
+type topicLanguage struct {
+	code  string
+	pages []int
+}
+
+// topicLanguages sorts the indexable pages by language, the main one first and then the largest. A page that
+// declares none is taken to be in the main one.
+func (s *snapshot) topicLanguages() []topicLanguage {
+	pages := map[string][]int{}
+	for page := range s.pages {
+		if s.pages[page].Indexable && s.original[page] == page {
+			code := s.primaryLanguage(page)
+			pages[code] = append(pages[code], page)
+		}
+	}
+	var languages []topicLanguage
+	for _, code := range slices.Sorted(maps.Keys(pages)) {
+		if code != "" {
+			languages = append(languages, topicLanguage{code, pages[code]})
+		}
+	}
+	slices.SortStableFunc(languages, func(a, b topicLanguage) int { return cmp.Compare(len(b.pages), len(a.pages)) })
+	if languages == nil {
+		return []topicLanguage{{pages: pages[""]}}
+	}
+	// The homepage's language is the main one, unless it has little else.
+	if home, ok := s.landing[s.crawl.Home]; ok {
+		at := slices.IndexFunc(languages, func(l topicLanguage) bool { return l.code == s.primaryLanguage(home) })
+		if at > 0 && 2*len(languages[at].pages) >= len(languages[0].pages) {
+			languages = slices.Concat(languages[at:at+1], languages[:at], languages[at+1:])
+		}
+	}
+	languages[0].pages = slices.Sorted(slices.Values(append(languages[0].pages, pages[""]...)))
+	return languages
+}
+
+// primaryLanguage returns the first part of a page's language tag, such as "pt" of "pt-BR".
+func (s *snapshot) primaryLanguage(page int) string {
+	const longest = 8
+	code, _, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(s.pages[page].Language), "_", "-"), "-")
+	return words.Truncate(code, longest)
+}
+
+// mostTopics is how many a language's pages may be sorted into, were it the only one.
+func (l *topicLanguage) mostTopics() int {
+	return min(int(math.Sqrt(float64(len(l.pages))))+2, maxTopics)
+}

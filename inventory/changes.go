@@ -3,6 +3,8 @@ package inventory
 import (
 	"context"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -16,16 +18,77 @@ import (
 //
 // What either crawl cannot show, because it fell short or had other options, is an entry of [ChangeUnknown].
 func (inv *Inventory) Changes(ctx context.Context, before, after *archive.Crawl) (*Changes, error) {
-	c, err := inv.openComparison(ctx, before, after)
+	before, err := inv.crawlBefore(ctx, before, after)
 	if err != nil {
 		return nil, err
 	}
+	later, err := inv.open(ctx, after)
+	if err != nil {
+		return nil, err
+	}
+	last, err := later.lastChanges.renew(ctx, func() (*keptChanges, error) {
+		if last := later.lastChanges.value; last != nil && last.Before.ID == before.ID && last.since.Equal(before.FinishedAt) {
+			return last, nil
+		}
+		earlier, err := inv.open(ctx, before)
+		if err != nil {
+			return nil, err
+		}
+		changes, err := compareSnapshots(ctx, earlier, later)
+		if err != nil {
+			return nil, fmt.Errorf("comparing crawls %d and %d: %w", before.ID, after.ID, err)
+		}
+		return &keptChanges{*changes, before.FinishedAt}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return last.clone(), nil
+}
+
+func (inv *Inventory) crawlBefore(ctx context.Context, before, after *archive.Crawl) (*archive.Crawl, error) {
+	switch {
+	case after == nil:
+		return nil, fmt.Errorf("%w crawl to compare: it is nil", sitewalk.ErrInvalid)
+	case before == nil:
+		return archive.New(inv.store).Previous(ctx, after)
+	case before.Site != after.Site:
+		return nil, fmt.Errorf("%w crawls to compare: one is of %s and the other of %s", sitewalk.ErrInvalid, before.Site, after.Site)
+	}
+	return before, nil
+}
+
+// keptChanges is a crawl's last comparison, so that paging through it does not repeat the work.
+type keptChanges struct {
+	Changes
+	// since is when the earlier crawl finished.
+	since time.Time
+}
+
+func (k *keptChanges) clone() *Changes {
+	changes := k.Changes
+	changes.Caveats, changes.Counts, changes.Entries = slices.Clone(k.Caveats), slices.Clone(k.Counts), slices.Clone(k.Entries)
+	for i, entry := range k.Entries {
+		changes.Entries[i].Pages, changes.Entries[i].Links = slices.Clone(entry.Pages), slices.Clone(entry.Links)
+	}
+	return &changes
+}
+
+func compareSnapshots(ctx context.Context, before, after *snapshot) (_ *Changes, err error) {
+	c := &comparison{}
+	if c.before, err = openSide(ctx, before); err != nil {
+		return nil, err
+	}
+	if c.after, err = openSide(ctx, after); err != nil {
+		return nil, err
+	}
+	c.compareOptions()
 	c.pairByURL()
 	c.findBlindSpots()
 	// Each step builds on those before it.
 	for _, step := range []func(context.Context) error{c.pairMoves, c.traceCutOffs, c.compareContent} {
 		if err := step(ctx); err != nil {
-			return nil, fmt.Errorf("comparing crawls %d and %d: %w", c.before.crawl.ID, after.ID, err)
+			return nil, err
 		}
 	}
 	c.noteComingsAndGoings()
@@ -53,28 +116,6 @@ type comparison struct {
 
 // pagePair is one page's index in each crawl.
 type pagePair struct{ before, after int }
-
-func (inv *Inventory) openComparison(ctx context.Context, before, after *archive.Crawl) (c *comparison, err error) {
-	switch {
-	case after == nil:
-		return nil, fmt.Errorf("%w crawl to compare: it is nil", sitewalk.ErrInvalid)
-	case before != nil && before.Site != after.Site:
-		return nil, fmt.Errorf("%w crawls to compare: one is of %s and the other of %s", sitewalk.ErrInvalid, before.Site, after.Site)
-	case before == nil:
-		if before, err = archive.New(inv.store).Previous(ctx, after); err != nil {
-			return nil, err
-		}
-	}
-	c = &comparison{}
-	if c.before, err = inv.openSide(ctx, before); err != nil {
-		return nil, err
-	}
-	if c.after, err = inv.openSide(ctx, after); err != nil {
-		return nil, err
-	}
-	c.compareOptions()
-	return c, nil
-}
 
 func (c *comparison) pairByURL() {
 	for i := range c.before.pages {

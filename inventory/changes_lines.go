@@ -86,26 +86,25 @@ func lineShape(line string) string {
 	return strings.Join(shape, " ")
 }
 
-// commonExtent cuts two texts, of which a crawl kept only the start, after the last long line that both have.
-// Otherwise a word added at the top would seem to drop one at the bottom.
+// commonExtent cuts two texts, of which a crawl kept only the start, after the last stretch of lines that both
+// have. Otherwise a word added at the top would seem to drop one at the bottom.
 func commonExtent(before, after []string) ([]string, []string) {
-	// If both go on for more than rewritten lines after that, the rest was edited, not pushed out.
-	const telling, rewritten = 20, 100
-	places := make(map[string][]int, len(after))
-	for i, line := range after {
-		places[line] = append(places[line], i)
+	// A stretch has tellingBytes, and is sought until farthest lines have been cut in all.
+	const tellingBytes, farthest = 40, 400
+	before, after = before[:len(before)-1], after[:len(after)-1] // Those may be cut in two.
+	endAlike := func(i, j int) bool {
+		size := 0
+		for ; size < tellingBytes && i > 0 && j > 0 && before[i-1] == after[j-1]; i, j = i-1, j-1 {
+			size += len(before[i-1])
+		}
+		return size >= tellingBytes
 	}
-	times := make(map[string]int, len(before))
-	for _, line := range before {
-		times[line]++
-	}
-	for i, line := range slices.Backward(before) {
-		if at := places[line]; len(line) >= telling && len(at) == 1 && times[line] == 1 {
-			if min(len(before)-i, len(after)-at[0]) > rewritten {
-				break
+	for cut := range min(farthest, len(before)+len(after)) {
+		for fromBefore := range cut + 1 {
+			if i, j := len(before)-fromBefore, len(after)-(cut-fromBefore); endAlike(i, j) {
+				return before[:i], after[:j]
 			}
-			return before[:i+1], after[:at[0]+1]
 		}
 	}
-	return before[:len(before)-1], after[:len(after)-1]
+	return before, after
 }

@@ -55,6 +55,7 @@ func (c *comparison) pairMoves(ctx context.Context) error {
 	for _, test := range moveTests() {
 		c.pairByClues(from, to, test)
 	}
+	c.pairWithFolders(from, to)
 	return ctx.Err()
 }
 
@@ -126,16 +127,50 @@ func (c *comparison) move(from, to *mover) {
 	c.note(ChangeMoved, tier, subject, fmt.Sprintf("moved to %s, %s", updated, how), movedAlike(old, updated, how)...)
 }
 
+// movedFolders returns the folders in which two URLs differ, and whether the rest of them is the same.
+func movedFolders(old, updated string) (from, to string, sameRest bool) {
+	_, tail := sharedEnds(old, updated)
+	for ; tail >= 0; tail-- {
+		if from, to = old[:len(old)-tail], updated[:len(updated)-tail]; strings.HasSuffix(from, "/") && strings.HasSuffix(to, "/") {
+			return from, to, true
+		}
+	}
+	folder := func(url string) string { return urls.Folder(strings.TrimSuffix(url, "/")) }
+	return folder(old), folder(updated), false
+}
+
 // movedAlike returns the rules by which a URL may have been rewritten along with others.
 func movedAlike(old, updated, how string) []string {
-	_, tail := sharedEnds(old, updated)
-	from, to := urls.Folder(strings.TrimSuffix(old, "/")), urls.Folder(strings.TrimSuffix(updated, "/"))
-	if slash := strings.IndexByte(old[len(old)-tail:], '/'); slash >= 0 {
-		from, to = old[:len(old)-tail+slash+1], updated[:len(updated)-tail+slash+1]
-	}
 	rewritten := fmt.Sprintf("moved, %s: in the URL, %s", how, describeEdit(changedPart(old, updated)))
-	if from == to {
-		return []string{rewritten}
+	if from, to, _ := movedFolders(old, updated); from != to && from != "" && to != "" {
+		return []string{fmt.Sprintf("moved from %s to %s, %s", from, to, how), rewritten}
 	}
-	return []string{fmt.Sprintf("moved from %s to %s, %s", from, to, how), rewritten}
+	return []string{rewritten}
+}
+
+// pairWithFolders pairs what is too like other pages to be told by its text, where it went as others of its
+// folder did.
+func (c *comparison) pairWithFolders(from, to []*mover) {
+	went := map[string][]string{}
+	for _, pair := range c.pairs {
+		if was, is := c.records(pair); was.URL != is.URL {
+			if old, updated, sameRest := movedFolders(was.URL, is.URL); sameRest && !slices.Contains(went[old], updated) {
+				went[old] = append(went[old], updated)
+			}
+		}
+	}
+	arrived := map[string]*mover{}
+	for _, m := range to {
+		arrived[m.URL] = m
+	}
+	for _, m := range from {
+		for end := len(m.URL); end > 0; end-- {
+			for _, folder := range went[m.URL[:end]] {
+				other := arrived[folder+m.URL[end:]]
+				if other != nil && !m.paired() && !other.paired() && (m.ContentHash == other.ContentHash || m.own.Similarity(other.own) >= movedWithName) {
+					c.move(m, other)
+				}
+			}
+		}
+	}
 }

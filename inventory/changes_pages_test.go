@@ -46,6 +46,7 @@ func TestPagesMoveByContent(t *testing.T) {
 	const unlinked = "with no link left to the old URL, so a redirect was not checked"
 	const dropped = "dropped out of the site, as nothing leads there any more: /help "
 	empty := "<title>Soon</title><nav><a href=/>Home</a></nav><footer>Made by Acme in Leeds</footer>"
+	untitled := strings.TrimPrefix(empty, "<title>Soon</title>")
 	heavy := "<p>" + strings.TrimPrefix(pageOn("Menu"), "<html")[100:] + strings.ReplaceAll(pageOn("Legal"), "title>", "b>")
 	minimal := sitewalk.Options{Keep: sitewalk.KeepMinimal}
 	runChangeCases(t, []changeCase{
@@ -91,6 +92,11 @@ func TestPagesMoveByContent(t *testing.T) {
 		{
 			name:   "copies that keep their names",
 			before: listing(edition{"/a": pageOn("Same"), "/b": pageOn("Same")}), after: listing(edition{"/x/a": pageOn("Same"), "/x/b": pageOn("Same")}),
+			want: []string{"moved: 2 pages moved from / to /x/, " + unlinked},
+		},
+		{
+			name:   "an empty page goes with its folder",
+			before: listing(edition{"/a": pageOn("Apples"), "/b": untitled}), after: listing(edition{"/x/a": pageOn("Apples"), "/x/b": untitled}),
 			want: []string{"moved: 2 pages moved from / to /x/, " + unlinked},
 		},
 		{

@@ -12,7 +12,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
-	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 // comparedSide is one of two crawls that are compared.
@@ -30,11 +29,8 @@ type comparedSide struct {
 
 const noPartner = -1
 
-func (inv *Inventory) openSide(ctx context.Context, crawl *archive.Crawl) (*comparedSide, error) {
-	s, err := inv.open(ctx, crawl)
-	if err != nil {
-		return nil, err
-	}
+func openSide(ctx context.Context, s *snapshot) (*comparedSide, error) {
+	crawl := s.crawl
 	options, err := stored.Options[sitewalk.Options](&crawl.Crawl)
 	if err != nil {
 		return nil, err

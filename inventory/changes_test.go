@@ -25,7 +25,7 @@ func TestATemplateChangeIsOneEntry(t *testing.T) {
 		return shop.each(func(path, page string) string { return fmt.Sprintf("<title>"+format+"</title>", "Page "+path) + page })
 	}
 	inventoryProfile := sitewalk.Options{Profile: sitewalk.ProfileInventory, Gap: sitewalk.NoLimit}
-	long := shop.each(func(path, page string) string {
+	long := shop.each(func(_, page string) string {
 		return page + strings.ReplaceAll(pageOn("More"), " More", "<p>Yet another line of More")
 	})
 	short := sitewalk.Options{MaxTextBytes: 700}
@@ -192,8 +192,18 @@ func TestOnlyEditedPagesAreRead(t *testing.T) {
 	f := newFixture(t, store)
 	before, after := f.crawl(hatShop().routes()), f.crawl(hatShop().replacing("Capsad", "wool").routes())
 	store.read.Store(0)
-	_, err := f.Changes(t.Context(), before, after)
-	if got := store.read.Load(); err != nil || got != 4 {
-		t.Errorf("it read %d blobs, want the text and links of one page in each crawl; error %v", got, err)
+	changes, err := f.Changes(t.Context(), before, after)
+	f.must(err)
+	if got := store.read.Load(); got != 4 {
+		t.Errorf("it read %d blobs, want the text and links of one page in each crawl", got)
+	}
+	changes.Entries[0].Pages[0].After = "spoilt"
+	again, err := f.Changes(t.Context(), before, after)
+	f.must(err)
+	if store.read.Load() != 4 || !strings.Contains(again.Entries[0].Pages[0].After, "wool") {
+		t.Errorf("asked again, it has read %d blobs and gives %+v", store.read.Load(), again.Entries)
+	}
+	if same, err := f.Changes(t.Context(), after, after); err != nil || len(same.Entries) > 0 {
+		t.Errorf("a crawl against itself: got %+v, %v", same, err)
 	}
 }

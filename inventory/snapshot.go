@@ -37,6 +37,7 @@ type snapshot struct {
 
 	facts       lazy[factsDocument]
 	linkTable   lazy[linkTable]
+	lastChanges lazy[keptChanges]
 	linkDoubt   lazy[string]
 	anchorIndex lazy[anchorIndex]
 	linkLeads   lazy[linkLeads]

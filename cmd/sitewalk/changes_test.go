@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 	"net/http"
-	"strings"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -17,7 +17,7 @@ func TestChanges(t *testing.T) {
 		if edited.Load() {
 			brand = "Bolt\u009b"
 		}
-		if !strings.Contains("/ /a /b", r.URL.Path) || edited.Load() && r.URL.Path == "/b" {
+		if !slices.Contains([]string{"/", "/a", "/b"}, r.URL.Path) || edited.Load() && r.URL.Path == "/b" {
 			http.NotFound(w, r)
 			return
 		}

@@ -2,31 +2,33 @@ package inventory
 
 import (
 	"context"
+	"math"
 	"slices"
 )
 
-// yardstickPages is how many pages show what likeness to a target is usual.
-const yardstickPages = 200
-
 // soundLeads returns the leads that an editor would follow, one for each pair of pages.
 func (m *mentionScan) soundLeads(ctx context.Context, space *space) ([]linkLead, error) {
-	kinship := pageKinship{space: space, sample: m.sample(m.unlikePages(), yardstickPages), usual: map[int][]float32{}}
+	kin := newPageKinship(m, space)
 	var sound []linkLead
 	places := map[[2]int]int{}
 	for _, lead := range m.leads {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		trust := lead.name.trust()
-		if trust == 0 {
+		credit := creditOf(&lead, &m.pages[lead.target])
+		if credit.trust == 0 {
 			continue
 		}
-		closeness := kinship.of(lead.source, lead.target)
-		if closeness < 0.9 {
+		nearer, reach := kin.nearer(lead.source, lead.target), max(credit.pages, credit.share*kin.size(lead.target))
+		if nearer >= reach || kin.prefersRival(&lead) {
 			continue
 		}
-		lead.merit *= trust * closeness
-		pair := [2]int{lead.source, lead.target}
+		lead.merit *= credit.trust * (1 - nearer/reach/2)
+		// A sentence on several pages is a template's or a summary's, and may not be the editor's to change.
+		if m.wordings[lead.wording].pages > 1 {
+			lead.merit /= 2
+		}
+		pair := [2]int{lead.source, m.twins.leader[lead.target]}
 		if place, met := places[pair]; !met {
 			places[pair], sound = len(sound), append(sound, lead)
 		} else if lead.merit > sound[place].merit {
@@ -36,43 +38,60 @@ func (m *mentionScan) soundLeads(ctx context.Context, space *space) ([]linkLead,
 	return sound, nil
 }
 
-// trust is from 0 to 1 for how surely a name means its page.
-func (n *pageName) trust() float64 {
-	switch {
-	case n.disputed || 4*n.strays > n.votes:
-		return 0
-	case n.origin == namedByAnchor && n.votes < 2:
-		return 0
-	case n.shape == shapeWord:
-		return 0
-	}
-	return 1
-}
+// yardstickPages is how many pages of a language show what likeness to a target is usual.
+const yardstickPages = 400
 
-// pageKinship tells how related two pages are, on a scale that is the same for every model.
+// pageKinship tells how related two pages are by rank, since each model has its own scale of likeness.
 type pageKinship struct {
-	space  *space
-	sample []int
-	usual  map[int][]float32
+	vectors [][]float32
+	tongues []pageTongue
+	// Of each language, sizes has the number of distinct pages and samples some of them.
+	sizes   map[string]int
+	samples map[string][]int
+	// usual has the likeness of each target to the sample, in rising order.
+	usual map[int][]float32
 }
 
-// of returns the share of a site's pages that are no more like the target than the source is.
-func (k *pageKinship) of(source, target int) float64 {
-	vectors := k.space.vectors
-	like := likeness(vectors[source], vectors[target])
-	if like <= leastLikeness {
-		return 0
+func newPageKinship(m *mentionScan, space *space) *pageKinship {
+	k := &pageKinship{vectors: space.vectors, tongues: m.tongues, sizes: map[string]int{}, samples: map[string][]int{}, usual: map[int][]float32{}}
+	for page, twin := range m.twins.leader {
+		if language := m.tongues[page].language; page == twin {
+			k.samples[language] = append(k.samples[language], page)
+		}
 	}
+	for language, pages := range k.samples {
+		k.sizes[language], k.samples[language] = len(pages), m.sample(pages, yardstickPages)
+	}
+	return k
+}
+
+func (k *pageKinship) size(target int) float64 { return float64(k.sizes[k.tongues[target].language]) }
+
+// nearer returns about how many pages are more like the target than the source is.
+func (k *pageKinship) nearer(source, target int) float64 {
+	like := likeness(k.vectors[source], k.vectors[target])
+	if like <= leastLikeness {
+		return math.Inf(1)
+	}
+	sample := k.samples[k.tongues[target].language]
 	usual, known := k.usual[target]
 	if !known {
-		for _, page := range k.sample {
+		usual = make([]float32, 0, len(sample))
+		for _, page := range sample {
 			if page != target {
-				usual = append(usual, float32(likeness(vectors[page], vectors[target])))
+				usual = append(usual, float32(likeness(k.vectors[page], k.vectors[target])))
 			}
 		}
 		slices.Sort(usual)
 		k.usual[target] = usual
 	}
-	below, _ := slices.BinarySearch(usual, float32(like))
-	return float64(min(below+1, len(usual))) / float64(max(len(usual), 1))
+	noNearer, _ := slices.BinarySearch(usual, math.Nextafter32(float32(like), 2))
+	return float64(len(usual)-noNearer) * k.size(target) / float64(len(sample))
+}
+
+// prefersRival reports whether the source has more to do with another page that has the name in a heading or title.
+func (k *pageKinship) prefersRival(lead *linkLead) bool {
+	source := k.vectors[lead.source]
+	like := likeness(source, k.vectors[lead.target])
+	return slices.ContainsFunc(lead.name.rivals, func(rival int) bool { return likeness(source, k.vectors[rival]) > like })
 }

@@ -28,6 +28,8 @@ type pageName struct {
 	shape  nameShape
 	// disputed is true if they stand for something else as well.
 	disputed bool
+	// rivals are the pages that have them as a heading, or as most of a title.
+	rivals []int
 	// votes and strays count the pages on which they link to the page, and to somewhere else.
 	votes, strays int
 	// mentions counts the other pages whose sentences have them, and linked those of them that link to the page.
@@ -41,33 +43,65 @@ type nameInLanguage struct{ language, key string }
 
 // nameBook is the names of a site's pages.
 type nameBook struct {
+	twins pageTwins
 	names map[nameInLanguage]*pageName
 	// openings has a hash of each run of terms that begins a name, and true for one that completes it.
 	openings map[uint64]bool
 }
 
-func newNameBook(s *snapshot, links *linkTable, twins []int, tongues []pageTongue) *nameBook {
-	b := &nameBook{names: map[nameInLanguage]*pageName{}, openings: map[uint64]bool{}}
+func newNameBook(s *snapshot, links *linkTable, twins pageTwins, tongues []pageTongue) *nameBook {
+	b := &nameBook{twins: twins, names: map[nameInLanguage]*pageName{}, openings: map[uint64]bool{}}
+	var titles []pageTitle
 	for i := range s.pages {
-		if s.original[i] != i {
-			continue
-		}
-		for _, title := range []string{s.pages[i].H1, s.pages[i].Title} {
-			for n, part := range titleParts(title) {
-				b.claim(tongues[i].language, part, twins[i], min(nameOrigin(n), namedByGloss))
+		if s.original[i] == i {
+			for _, title := range []string{s.pages[i].H1, s.pages[i].Title} {
+				titles = append(titles, pageTitle{twins.address[i], tongues[i].language, s.pages[i].URL, titleParts(title)})
 			}
 		}
 	}
-	b.addAnchors(s, links, twins, tongues)
+	b.addTitles(titles)
+	b.addAnchors(s, links, tongues)
 	for _, name := range b.names {
 		var run uint64
 		for token := range terms.Tokens(name.text) {
 			run = extendRun(run, token.Term)
-			b.openings[run] = b.openings[run] || false
+			if _, begun := b.openings[run]; !begun {
+				b.openings[run] = false
+			}
 		}
 		b.openings[run] = true
 	}
+	b.findRivals(titles)
 	return b
+}
+
+// pageTitle is a title or an H1.
+type pageTitle struct {
+	page          int
+	language, url string
+	parts         []string
+}
+
+func (b *nameBook) addTitles(titles []pageTitle) {
+	for _, title := range titles {
+		for _, part := range title.parts {
+			b.claim(title.language, part, title.page, namedByGloss)
+		}
+	}
+	for _, title := range titles {
+		// What comes before the first part that is the page's alone names its site or its section.
+		for _, part := range title.parts {
+			if name := b.find(title.language, part); name != nil && !name.disputed {
+				name.origin = namedByTitle
+				break
+			}
+		}
+		for _, part := range title.parts {
+			if phrase := slugPhrase(part, title.url); shapeOf(phrase) == shapePhrase {
+				b.claim(title.language, phrase, title.page, namedByTitle)
+			}
+		}
+	}
 }
 
 func extendRun(run uint64, term string) uint64 { return run*1099511628211 + xxhash.Sum64String(term) }
@@ -76,15 +110,17 @@ func extendRun(run uint64, term string) uint64 { return run*1099511628211 + xxha
 func (b *nameBook) claim(language, text string, page int, origin nameOrigin) {
 	key := nameInLanguage{language, nameKey(text)}
 	if name := b.names[key]; name != nil {
-		name.disputed = name.disputed || name.page != page
-		name.origin = min(name.origin, origin)
+		name.disputed = name.disputed || !b.twins.alike(name.page, page)
+		if name.origin = min(name.origin, origin); name.page != page {
+			name.page = b.twins.leader[name.page]
+		}
 	} else if shape := shapeOf(text); shape != shapeNone {
 		b.names[key] = &pageName{text: text, page: page, origin: origin, shape: shape}
 	}
 }
 
 // addAnchors names pages by the words of links to them, and counts where each name leads when it is a link.
-func (b *nameBook) addAnchors(s *snapshot, links *linkTable, twins []int, tongues []pageTongue) {
+func (b *nameBook) addAnchors(s *snapshot, links *linkTable, tongues []pageTongue) {
 	type use struct {
 		form     int32
 		language string
@@ -104,7 +140,7 @@ func (b *nameBook) addAnchors(s *snapshot, links *linkTable, twins []int, tongue
 		form := &links.forms[u.form]
 		if form.target >= 0 && !form.fragment && tongues[form.target].language == u.language && !words.IsStockPhrase(form.anchor) {
 			if text := bareName(form.anchor); b.find(u.language, text) == nil {
-				b.claim(u.language, text, twins[form.target], namedByAnchor)
+				b.claim(u.language, text, b.twins.address[form.target], namedByAnchor)
 			}
 		}
 	}
@@ -112,7 +148,7 @@ func (b *nameBook) addAnchors(s *snapshot, links *linkTable, twins []int, tongue
 		form := &links.forms[u.form]
 		switch name := b.find(u.language, bareName(form.anchor)); {
 		case name == nil:
-		case form.target >= 0 && twins[form.target] == name.page:
+		case form.target >= 0 && b.twins.alike(form.target, name.page):
 			name.votes += counts[u]
 		default:
 			name.strays += counts[u]
@@ -130,7 +166,11 @@ func (b *nameBook) within(language, sentence string) iter.Seq2[*pageName, storag
 	return func(yield func(*pageName, storage.Span) bool) {
 		tokens := slices.AppendSeq(make([]terms.Token, 0, 64), terms.Tokens(sentence))
 		for len(tokens) > 0 {
-			name, length := b.longestAt(language, sentence, tokens)
+			var name *pageName
+			var length int
+			for name, length = range b.startingAt(language, sentence, tokens) {
+				continue // The last is the longest.
+			}
 			if name != nil && !yield(name, storage.Span{Start: tokens[0].Start, End: tokens[length-1].End}) {
 				return
 			}
@@ -139,19 +179,22 @@ func (b *nameBook) within(language, sentence string) iter.Seq2[*pageName, storag
 	}
 }
 
-func (b *nameBook) longestAt(language, sentence string, tokens []terms.Token) (longest *pageName, length int) {
-	var run uint64
-	for i, token := range tokens {
-		run = extendRun(run, token.Term)
-		complete, begun := b.openings[run]
-		if !begun {
-			break
-		}
-		if complete {
-			if name := b.find(language, sentence[tokens[0].Start:token.End]); name != nil {
-				longest, length = name, i+1
+// startingAt yields the names that begin with the first of a text's tokens, each with its number of tokens.
+func (b *nameBook) startingAt(language, text string, tokens []terms.Token) iter.Seq2[*pageName, int] {
+	return func(yield func(*pageName, int) bool) {
+		var run uint64
+		for i, token := range tokens {
+			run = extendRun(run, token.Term)
+			complete, begun := b.openings[run]
+			if !begun {
+				return
+			}
+			if !complete {
+				continue
+			}
+			if name := b.find(language, text[tokens[0].Start:token.End]); name != nil && !yield(name, i+1) {
+				return
 			}
 		}
 	}
-	return longest, length
 }

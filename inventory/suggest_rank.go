@@ -42,9 +42,10 @@ func needOf(graph *storage.Graph) Need {
 type linkLead struct {
 	source, target   int
 	sentence, anchor storage.Span // in the source's text
-	// frame is a hash of the sentence less the anchor, which is the same wherever a template has it.
-	frame uint64
-	name  *pageName
+	// wording is a hash of the sentence. frame is one of it less the anchor, and so the same wherever a template has it.
+	wording, frame uint64
+	name           *pageName
+	anchorSetting
 	// merit is from 0 to 1 for how well the words suit the link, until it is weighed by what the link gains.
 	merit float64
 }
@@ -52,8 +53,9 @@ type linkLead struct {
 // linkLeads is all that a crawl has to suggest.
 type linkLeads struct {
 	*snapshot
-	twins []int
-	flow  *scoreFlow
+	twins   pageTwins
+	tongues []pageTongue
+	flow    *scoreFlow
 	// all are in order of merit, and general is the choice among them when neither end is given.
 	all, general []linkLead
 }
@@ -68,8 +70,8 @@ func (inv *Inventory) linkLeads(ctx context.Context, s *snapshot) (*linkLeads, e
 		if err != nil {
 			return nil, err
 		}
-		l := &linkLeads{snapshot: s, twins: findTwins(s, links), flow: newScoreFlow(s, links)}
-		scan := newMentionScan(s, links, l.twins)
+		l := &linkLeads{snapshot: s, twins: findTwins(s, links), tongues: findTongues(s), flow: newScoreFlow(s, links)}
+		scan := newMentionScan(s, links, l.twins, l.tongues)
 		if err := scan.run(ctx); err != nil {
 			return nil, err
 		}
@@ -116,7 +118,7 @@ func (l *linkLeads) spread(from, to int) []linkLead {
 	}
 	var list []placed
 	for _, lead := range l.all {
-		if to != anyPage && l.twins[to] == lead.target {
+		if to != anyPage && l.twins.address[to] == lead.target && l.tongues[lead.source].suits(l.tongues[to]) {
 			lead.target = to
 		}
 		if l.isWanted(&lead, from, to) {
@@ -161,7 +163,7 @@ func (l *linkLeads) unmatched(to int) []int {
 		led[l.all[i].target] = true
 	}
 	return slices.DeleteFunc(l.snapshot.all(), func(page int) bool {
-		asked := page == to || to == anyPage && l.twins[page] == page
-		return !asked || led[l.twins[page]] || !l.pages[page].Indexable || l.pages[page].Graph.Depth != nil
+		asked := page == to || to == anyPage && l.twins.address[page] == page
+		return !asked || led[l.twins.address[page]] || !l.pages[page].Indexable || l.pages[page].Graph.Depth != nil
 	})
 }

@@ -14,19 +14,26 @@ import (
 type mentionScan struct {
 	*snapshot
 	links   *linkTable
-	twins   []int
+	twins   pageTwins
 	tongues []pageTongue
 	book    *nameBook
-	// linkedFrom has for each page 1 + the last page read that links to it or to a twin of it.
+	// linkedFrom has for each leader 1 + the last page read that links to it or to a twin of it.
 	linkedFrom []int
-	leads      []linkLead
+	// wordings counts the pages that have each sentence with a name in it.
+	wordings map[uint64]wordingTally
+	// leads are in order of source, and those of the page being read begin at pageStart.
+	leads     []linkLead
+	pageStart int
 }
 
-func newMentionScan(s *snapshot, links *linkTable, twins []int) *mentionScan {
-	tongues := findTongues(s)
+type wordingTally struct {
+	pages, lastPage int32
+}
+
+func newMentionScan(s *snapshot, links *linkTable, twins pageTwins, tongues []pageTongue) *mentionScan {
 	return &mentionScan{
 		snapshot: s, links: links, twins: twins, tongues: tongues,
-		book: newNameBook(s, links, twins, tongues), linkedFrom: make([]int, len(s.pages)),
+		book: newNameBook(s, links, twins, tongues), linkedFrom: make([]int, len(s.pages)), wordings: map[uint64]wordingTally{},
 	}
 }
 
@@ -50,26 +57,41 @@ func (m *mentionScan) run(ctx context.Context) error {
 func (m *mentionScan) readPage(c *content, furniture *furniture) {
 	for _, row := range m.links.rows[c.index] {
 		if target := m.links.forms[row.form].target; target >= 0 {
-			m.linkedFrom[m.twins[target]] = c.index + 1
+			m.linkedFrom[m.twins.leader[target]] = c.index + 1
 		}
 	}
 	headings, language := m.readHeadings(c), m.tongues[c.index].language
-	first, fit := len(m.leads), unfitSource(c.Page) == ""
-	for block, text := range furniture.ownBlocks(c) {
-		if headings[text] {
-			continue
+	m.pageStart = len(m.leads)
+	for name := range m.book.within(language, c.Description) {
+		if name.page == c.index {
+			name.own++
 		}
-		for span := range proseSentences(text) {
-			sentence := text[span.Start:span.End]
-			for name, at := range m.book.within(language, sentence) {
-				if !name.isWrittenAs(sentence[at.Start:at.End]) || !standsAlone(sentence, at) {
-					continue
-				}
-				if m.count(name, c.index); fit && m.mayLink(c.index, name) {
-					m.note(c, first, newLinkLead(c.index, name, sentence, block.Start+span.Start, at))
-				}
+	}
+	for block, text := range furniture.ownBlocks(c) {
+		if !headings[text] {
+			for span := range proseSentences(text) {
+				m.readSentence(c, storage.Span{Start: block.Start + span.Start, End: block.Start + span.End})
 			}
 		}
+	}
+}
+
+func (m *mentionScan) readSentence(c *content, span storage.Span) {
+	sentence, language := c.text[span.Start:span.End], m.tongues[c.index].language
+	for name, at := range m.book.within(language, sentence) {
+		if name.disputed || !name.isWrittenAs(sentence[at.Start:at.End]) || !isWholeName(sentence, at) {
+			continue
+		}
+		before, after, wording := sentence[:at.Start], sentence[at.End:], xxhash.Sum64String(sentence)
+		if m.count(name, wording, c.index); !m.mayLink(c.index, name) || pointsElsewhere(before) {
+			continue
+		}
+		setting := settingOf(sentence, at, language)
+		m.note(c, linkLead{
+			source: c.index, target: name.page, name: name, anchorSetting: setting, merit: setting.clarity(name.shape),
+			sentence: span, anchor: storage.Span{Start: span.Start + at.Start, End: span.Start + at.End},
+			wording: wording, frame: xxhash.Sum64String(before + after),
+		})
 	}
 }
 
@@ -80,8 +102,8 @@ func (m *mentionScan) readHeadings(c *content) map[string]bool {
 		headings[heading.Text] = true
 		text := bareName(heading.Text)
 		name := m.book.find(m.tongues[c.index].language, text)
-		if name != nil && name.page != m.twins[c.index] && m.linkedFrom[name.page] != c.index+1 && name.isWrittenAs(text) {
-			name.disputed = true
+		if name != nil && !m.twins.alike(name.page, c.index) && !m.linksTo(c.index, name.page) && name.isWrittenAs(text) {
+			name.addRival(m.twins.leader[c.index], mostHeadingRivals)
 		}
 	}
 	return headings
@@ -89,47 +111,38 @@ func (m *mentionScan) readHeadings(c *content) map[string]bool {
 
 // isWrittenAs reports whether words with a name's key are that name. Case tells COPY from copy.
 func (n *pageName) isWrittenAs(text string) bool {
-	return n.shape != shapeCoined || text == n.text
+	return n.shape != shapeCoined && n.shape != shapeLabel || text == n.text
 }
 
-func (m *mentionScan) count(name *pageName, page int) {
+func (m *mentionScan) count(name *pageName, wording uint64, page int) {
+	if tally := m.wordings[wording]; m.twins.leader[page] == page && int(tally.lastPage) != page+1 {
+		m.wordings[wording] = wordingTally{tally.pages + 1, int32(page + 1)}
+	}
 	switch {
 	case name.page == page:
 		name.own++
-	case name.page != m.twins[page] && name.lastPage != page+1 && m.original[page] == page:
+	case !m.twins.alike(name.page, page) && name.lastPage != page+1 && m.original[page] == page:
 		name.mentions, name.lastPage = name.mentions+1, page+1
-		if m.linkedFrom[name.page] == page+1 {
+		if m.linksTo(page, name.page) {
 			name.linked++
 		}
 	}
 }
 
+// linksTo is for the page that is being read.
+func (m *mentionScan) linksTo(page, target int) bool {
+	return m.linkedFrom[m.twins.leader[target]] == page+1
+}
+
 func (m *mentionScan) mayLink(source int, name *pageName) bool {
 	target := &m.pages[name.page]
-	return !name.disputed && name.page != m.twins[source] && m.linkedFrom[name.page] != source+1 &&
+	return !m.twins.alike(source, name.page) && !m.linksTo(source, name.page) && unfitSource(&m.pages[source]) == "" &&
 		target.Indexable && target.URL != m.crawl.Home && m.tongues[source].suits(m.tongues[name.page])
 }
 
-// newLinkLead takes a sentence, where it starts in its page's text, and where the name lies in it.
-func newLinkLead(source int, name *pageName, sentence string, start int, at storage.Span) linkLead {
-	before, after := sentence[:at.Start], sentence[at.End:]
-	lead := linkLead{
-		source: source, target: name.page, name: name, frame: xxhash.Sum64String(before + after), merit: 1,
-		sentence: storage.Span{Start: start, End: start + len(sentence)},
-		anchor:   storage.Span{Start: start + at.Start, End: start + at.End},
-	}
-	// Next to another word of substance, the name may be only a part of what is meant.
-	if name.shape != shapeCoined && isContentWord(wordAfter(after)) {
-		lead.merit *= 0.7
-	}
-	if name.shape != shapeCoined && isContentWord(wordBefore(before)) {
-		lead.merit *= 0.85
-	}
-	return lead
-}
-
-// note keeps a lead if it is the best of its name among the page's, which begin at first.
-func (m *mentionScan) note(c *content, first int, lead linkLead) {
+// note keeps a lead if it is the best of its name on its page.
+func (m *mentionScan) note(c *content, lead linkLead) {
+	first := m.pageStart
 	rival := slices.IndexFunc(m.leads[first:], func(other linkLead) bool { return other.name == lead.name })
 	if rival >= 0 && m.leads[first+rival].merit >= lead.merit {
 		return

@@ -1,12 +1,14 @@
 package inventory
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/sitewalk-go/sitewalk/internal/terms"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
 var (
@@ -29,11 +31,25 @@ func titleParts(title string) []string {
 	return phrases
 }
 
+// slugPhrase returns the words of a title that the end of its page's URL repeats, which are those that its
+// author thought essential. It is empty unless there are several.
+func slugPhrase(title, url string) string {
+	file := path.Base(urls.Path(url))
+	slug := slices.Collect(terms.Tokens(strings.TrimSuffix(file, path.Ext(file))))
+	tokens := slices.Collect(terms.Tokens(title))
+	for i := 0; strings.Contains(file, "-") && len(slug) > 1 && i+len(slug) <= len(tokens); i++ {
+		if run := tokens[i : i+len(slug)]; slices.EqualFunc(run, slug, func(a, b terms.Token) bool { return a.Term == b.Term }) {
+			return bareName(title[run[0].Start:run[len(run)-1].End])
+		}
+	}
+	return ""
+}
+
 // bareName strips a phrase of its section number, its article and the signs around it.
 func bareName(phrase string) string {
-	phrase = sectionNumber.ReplaceAllString(strings.TrimSpace(phrase), "")
-	if opening := titleOpening.FindString(phrase); opening != "" {
-		phrase = phrase[len(opening):]
+	if phrase = strings.TrimSpace(phrase); strings.Contains(phrase, " ") {
+		phrase = phrase[len(sectionNumber.FindString(phrase)):]
+		phrase = phrase[len(titleOpening.FindString(phrase)):]
 	}
 	start, end := -1, 0
 	for token := range terms.Tokens(phrase) {
@@ -54,6 +70,10 @@ func nameKey(phrase string) string {
 	fields := strings.FieldsFunc(strings.ToLower(phrase), func(r rune) bool { return r == '-' || unicode.IsSpace(r) })
 	for i, word := range fields {
 		switch {
+		case i == 0 && len(fields) > 2 && terms.IsCommon(fields[1]): // "fix a puncture", "fixing a puncture"
+			if !strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ed") {
+				fields[i] = terms.Join(word)
+			}
 		case len(word) <= 3 || strings.ContainsAny(word, "_."):
 		case strings.HasSuffix(word, "ies"):
 			fields[i] = word[:len(word)-3] + "y"
@@ -72,8 +92,9 @@ type nameShape uint8
 const (
 	shapeNone   nameShape = iota // too short, too long or only common words
 	shapeWord                    // one ordinary word
+	shapeLabel                   // one word all in capitals, or all without: psql, VACUUM, mailbox. It counts only as it is written.
 	shapePhrase                  // several
-	shapeCoined                  // pg_dump, HashMap, CREATE TABLE: it counts only as it is written
+	shapeCoined                  // pg_dump, HashMap, CREATE TABLE. So does this.
 )
 
 func shapeOf(phrase string) nameShape {
@@ -91,6 +112,10 @@ func shapeOf(phrase string) nameShape {
 	switch {
 	case all-characters > mostWords || characters > mostCharacters || telling == 0 && characters < 2 || len(phrase) < 3:
 		return shapeNone
+	case all == 1 && (phrase == strings.ToLower(phrase)) != (phrase == strings.ToUpper(phrase)):
+		return shapeLabel
+	case characters == 0 && len(fields) == 1 && strings.Contains(phrase, "-") && !strings.ContainsAny(phrase, "_.0123456789"):
+		return shapeWord
 	case characters == 0 && !slices.ContainsFunc(fields, func(word string) bool { return !isCoined(word) }):
 		return shapeCoined
 	case telling+characters/2 >= 2:

@@ -7,31 +7,25 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// findTwins returns for each page the one that stands for it and its twins: copies, near-duplicates, pages with
-// it as their canonical, and pages that refresh to it. A link to one is as good as a link to any.
-func findTwins(s *snapshot, links *linkTable) []int {
-	leader, forwards := s.all(), map[int]int{}
-	for page, rows := range links.rows {
-		for _, row := range rows {
-			if form := &links.forms[row.form]; form.kind == storage.LinkRefresh && form.target >= 0 {
-				forwards[page] = form.target
-			}
-		}
-	}
-	find := func(page int) int {
-		for leader[page] != page {
-			page, leader[page] = leader[page], leader[leader[page]]
-		}
-		return page
-	}
+// pageTwins groups the pages that a link to any one of is as good as a link to all: copies, near-duplicates,
+// a canonical and those that name it, and a page and those that refresh to it.
+type pageTwins struct {
+	// leader has for each page the best of its group.
+	leader []int
+	// address has the page to link to when its name is met. That is the leader, but for a near-duplicate with a
+	// name of its own, such as the page for another town.
+	address []int
+}
+
+func findTwins(s *snapshot, links *linkTable) pageTwins {
+	t, forwards := pageTwins{leader: s.all(), address: s.all()}, refreshTargets(links)
+	forwarding := func(page int) bool { _, ok := forwards[page]; return ok }
 	join := func(a, b int) {
-		a, b = find(a), find(b)
-		_, aForwards := forwards[a]
-		_, bForwards := forwards[b]
-		if bForwards && !aForwards || aForwards == bForwards && s.standsBetter(&s.pages[a], &s.pages[b]) {
+		a, b = t.find(a), t.find(b)
+		if forwarding(b) && !forwarding(a) || forwarding(a) == forwarding(b) && s.standsBetter(&s.pages[a], &s.pages[b]) {
 			a, b = b, a
 		}
-		leader[a] = b
+		t.leader[a] = b
 	}
 	groups := map[int]int{}
 	for i := range s.pages {
@@ -39,20 +33,46 @@ func findTwins(s *snapshot, links *linkTable) []int {
 		if canonical, ok := s.landing[s.pages[i].Canonical]; ok {
 			join(i, canonical)
 		}
-		if target, ok := forwards[i]; ok {
-			join(i, target)
+		if forwarding(i) {
+			join(i, forwards[i])
 		}
 		if group := s.pages[i].Graph.DuplicateGroup; group != 0 {
-			if first, met := groups[group]; met {
-				join(i, first)
+			if other, met := groups[group]; met {
+				join(i, other)
 			}
 			groups[group] = i
 		}
 	}
-	for i := range leader {
-		leader[i] = find(i)
+	for i := range s.pages {
+		t.leader[i], t.address[i] = t.find(i), s.original[i]
+		page, leader := &s.pages[i], &s.pages[t.leader[i]]
+		if !page.Indexable || forwarding(i) || page.Title == leader.Title && page.H1 == leader.H1 {
+			t.address[i] = t.leader[i]
+		}
 	}
-	return leader
+	return t
+}
+
+func (t pageTwins) find(page int) int {
+	for t.leader[page] != page {
+		page, t.leader[page] = t.leader[page], t.leader[t.leader[page]]
+	}
+	return page
+}
+
+func (t pageTwins) alike(a, b int) bool { return t.leader[a] == t.leader[b] }
+
+// refreshTargets returns the pages that have a meta refresh, each with the page that it leads to.
+func refreshTargets(links *linkTable) map[int]int {
+	targets := map[int]int{}
+	for page, rows := range links.rows {
+		for _, row := range rows {
+			if form := &links.forms[row.form]; form.kind == storage.LinkRefresh && form.target >= 0 {
+				targets[page] = form.target
+			}
+		}
+	}
+	return targets
 }
 
 // pageTongue is a page's language tag in lower case, as "pt" and "br".

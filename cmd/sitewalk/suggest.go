@@ -66,7 +66,7 @@ func suggestionsText(report *inventory.SuggestionReport, home string) string {
 	}
 	switch shown := len(report.Suggestions); {
 	case report.Total == 0:
-		line("No suggestions: no sentence names a related page without linking to it.")
+		line("No suggestions: no sentence was found that clearly calls for such a link.")
 	case shown < report.Total:
 		line("These are %d of %s; --limit shows more.", shown, words.Plural(report.Total, "suggestion"))
 	}

@@ -25,7 +25,7 @@ func creditOf(lead *linkLead, target *storage.Page) nameCredit {
 	case n.shape == shapeCoined:
 		return nameCredit{trust: 1, pages: 20, share: 0.1}
 	case n.shape == shapePhrase:
-		return phraseCredit(n, target)
+		return phraseCredit(lead, target)
 	case n.shape == shapeLabel:
 		return labelCredit(lead)
 	}
@@ -37,20 +37,23 @@ func (n *pageName) isCustomary(share float64) bool {
 	return n.linked >= 2 && float64(n.linked) >= share*float64(n.mentions)
 }
 
-func phraseCredit(n *pageName, target *storage.Page) nameCredit {
+func phraseCredit(lead *linkLead, target *storage.Page) nameCredit {
 	const (
-		// A page of so many words that is about something says its name.
-		longPage = 200
+		// A page of so many words that is about something says its name, and one of the second length says it often.
+		longPage, veryLongPage = 200, 1000
 		// A phrase of so many words is not met by chance.
 		longName = 5
 		// A phrase that so many more pages use than make anything of it is just the site's language.
 		everyday = 5
 	)
+	n := lead.name
 	switch {
 	case n.origin == namedByTitle && (n.isCustomary(0.5) && n.own >= 2 || len(strings.Fields(n.text)) >= longName):
 		return nameCredit{trust: 1, pages: 20, share: 0.1}
 	case n.own == 0 && (target.WordCount >= longPage || n.mentions > everyday), n.mentions > everyday*(n.own+n.linked+1):
 		return nameCredit{}
+	case n.own < 3 && target.WordCount >= veryLongPage && n.mentions > 3 && (lead.crowded || lead.qualified):
+		return nameCredit{} // "floating point exception handling" is not about the page "Exception Handling".
 	}
 	return nameCredit{trust: 0.5 + 0.1*float64(min(n.own, 5)-int(n.origin)), pages: 10, share: 0.025}
 }

@@ -111,7 +111,13 @@ func (m *mentionScan) readHeadings(c *content) map[string]bool {
 
 // isWrittenAs reports whether words with a name's key are that name. Case tells COPY from copy.
 func (n *pageName) isWrittenAs(text string) bool {
-	return n.shape != shapeCoined && n.shape != shapeLabel || text == n.text
+	switch {
+	case n.shape == shapeCoined || n.shape == shapeLabel:
+		return text == n.text
+	case n.shape == shapeWord && text != n.text:
+		return text != strings.ToUpper(text)
+	}
+	return true
 }
 
 func (m *mentionScan) count(name *pageName, wording uint64, page int) {

@@ -1,112 +1,80 @@
 package main
 
 import (
-	"fmt"
+	"cmp"
+	"context"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/inventory"
-	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 func (a *app) suggestCommand() *cobra.Command {
-	var from crawlSelection
-	var model embedderFlags
 	var options inventory.SuggestOptions
 	command := &cobra.Command{
 		Use:     "suggest",
 		Short:   "Suggest internal links, on words that the pages already have",
 		Example: "  sitewalk suggest --limit 30\n  sitewalk suggest --to /guides/winter-riding",
 		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			embedder, err := model.embedder()
-			if err != nil {
-				return err
-			}
-			return from.withCrawl(command.Context(), func(store storage.Storage, crawl *archive.Crawl) error {
-				report, err := inventory.New(store, inventory.Config{Embedder: embedder}).SuggestLinks(command.Context(), crawl, options)
-				if err != nil {
-					return err
-				}
-				return a.print(report, suggestionsText(report, crawl.Home))
-			})
-		},
 	}
-	from.addFlags(command)
-	model.add(command)
 	command.Flags().Var(filledFlag{&options.To}, "to", "only links to the page at this `URL` or path")
 	command.Flags().Var(filledFlag{&options.From}, "from", "only links from the page at this `URL` or path")
-	command.Flags().Var(limitFlag{&options.Limit}, "limit", "show up to `N` suggestions, or unlimited (default 10)")
-	return command
+	addWindowFlags(command, &options.Window)
+	command.Flag("limit").Usage = "list at most `N` suggestions, or \"unlimited\" (default 10)"
+	return answerWithVectors(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) (*inventory.SuggestionReport, error) {
+		report, err := inv.SuggestLinks(ctx, crawl, options)
+		if err == nil {
+			out.suggestions(report, options.Offset)
+		}
+		return report, err
+	})
 }
 
-func suggestionsText(report *inventory.SuggestionReport, home string) string {
-	var out strings.Builder
-	line := func(format string, args ...any) { fmt.Fprintln(&out, words.Printable(fmt.Sprintf(format, args...))) }
-	short := func(page inventory.Page) string {
-		if urls.Origin(page.URL) == urls.Origin(home) {
-			return urls.RequestURI(page.URL)
-		}
-		return page.URL
-	}
-	for i, s := range report.Suggestions {
-		need := needInWords(s.Need)
-		if report.Unknown != "" && s.Target.Depth == nil {
-			need = "perhaps " + need
-		}
-		line("%2d. On %s, link to %s (%s)", i+1, short(s.Source), short(s.Target), need)
-		line("    %s[[%s]]%s", s.Sentence[:s.AnchorAt.Start], s.Anchor, s.Sentence[s.AnchorAt.End:])
-		line("    %s", gainInWords(&s))
-		line("")
+func (s *sheet) suggestions(report *inventory.SuggestionReport, offset int) {
+	for i := range report.Suggestions {
+		s.suggestion(offset+i+1, &report.Suggestions[i], report.Unknown == "")
 	}
 	switch shown := len(report.Suggestions); {
 	case report.Total == 0:
-		line("No suggestions: no sentence was found that clearly calls for such a link.")
+		s.line("No suggestions: no sentence was found that clearly calls for such a link.")
 	case shown < report.Total:
-		line("These are %d of %s; --limit shows more.", shown, words.Plural(report.Total, "suggestion"))
+		s.line("Showing %s of %s; --limit and --offset show others.", words.Number(shown), words.Plural(report.Total, "suggestion"))
 	}
 	if report.UnmatchedTotal > 0 {
-		line("No sentence was found for %s that the homepage does not lead to, so one has to be written:", words.Plural(report.UnmatchedTotal, "page"))
+		s.line("No sentence was found for %s with no known path from the homepage; a link needs new words:", words.Plural(report.UnmatchedTotal, "page"))
 		for _, page := range report.Unmatched {
-			line("    %s  %s", short(page), page.Title)
+			s.row("  "+s.short(page.URL), shortCell(page.Title))
 		}
 		if more := report.UnmatchedTotal - len(report.Unmatched); more > 0 {
-			line("    and %s more", words.Number(more))
+			s.line("  and %s more; \"sitewalk orphans\" lists them", words.Number(more))
 		}
 	}
-	if report.Unknown != "" {
-		line("Pages may have links that were not seen, because %s.", report.Unknown)
-	}
-	return out.String()
+	s.doubt("Pages may have links that were not seen", report.Unknown)
 }
 
-func needInWords(need inventory.Need) string {
-	switch need {
-	case inventory.NeedOrphan:
-		return "an orphan"
-	case inventory.NeedFewInbound:
-		return "few inbound links"
-	case inventory.NeedNone:
-		return "well linked already"
+func (s *sheet) suggestion(number int, link *inventory.Suggestion, certain bool) {
+	need := cmp.Or(map[inventory.Need]string{
+		inventory.NeedOrphan: "an orphan", inventory.NeedFewInbound: "few inbound links", inventory.NeedNone: "well linked already",
+	}[link.Need], string(link.Need))
+	if !certain && link.Target.Depth == nil {
+		need = "perhaps " + need
 	}
-	return string(need)
-}
-
-func gainInWords(s *inventory.Suggestion) string {
-	clicks := func(depth *int) string {
-		if depth == nil {
-			return "none"
-		}
-		return strconv.Itoa(*depth)
-	}
-	depth := clicks(s.Target.Depth)
-	if after := clicks(s.DepthAfter); after != depth {
+	depth := clicksOrNone(link.Target.Depth)
+	if after := clicksOrNone(link.DepthAfter); after != depth {
 		depth += " → " + after
 	}
-	return fmt.Sprintf("depth %s, link score %.3g → %.3g", depth, s.Target.LinkScore, s.LinkScoreAfter)
+	s.line("%2d. On %s, link to %s (%s)", number, s.short(link.Source.URL), s.short(link.Target.URL), need)
+	s.line("    %s[[%s]]%s", link.Sentence[:link.AnchorAt.Start], link.Anchor, link.Sentence[link.AnchorAt.End:])
+	s.line("    depth %s, link score %.3g → %.3g", depth, link.Target.LinkScore, link.LinkScoreAfter)
+	s.row()
+}
+
+func clicksOrNone(depth *int) string {
+	if depth == nil {
+		return "none"
+	}
+	return strconv.Itoa(*depth)
 }

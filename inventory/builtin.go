@@ -3,7 +3,6 @@ package inventory
 import (
 	"context"
 	"math"
-	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/lsa"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
@@ -36,7 +35,7 @@ func (b *builtin) EmbedDocuments(ctx context.Context, texts []string) ([][]float
 }
 
 func (b *builtin) EmbedQuery(ctx context.Context, query string) ([]float32, error) {
-	return b.model.Vector(strings.ReplaceAll(query, "\n", " ")), ctx.Err()
+	return b.model.QueryVector(query), ctx.Err()
 }
 
 // breadth is what a page's cosine with a query is multiplied by, at most 1. The more that a page covers, the less

@@ -152,13 +152,13 @@ func (q *search) byBoth(ctx context.Context) ([]scoredPage, error) {
 func (q *search) readBest(ctx context.Context, ranking []scoredPage) ([]scoredPage, error) {
 	ranking = q.snapshot.withoutCopies(ranking)
 	best, subject := ranking[:min(len(ranking), readDepth)], fulltext.SubjectOf(q.phrases)
-	next := 0
+	coverage, next := subject.Coverage(), 0
 	for c, err := range q.snapshot.read(ctx, pagesOf(best), parts{text: true, details: true}) {
 		if err != nil {
 			return nil, err
 		}
 		main := c.main()
-		inOpening, together := subject.CoveredBy(c.Title+" "+c.H1, c.text[main.Start:main.End])
+		inOpening, together := coverage.Of(c.Title+" "+c.H1, c.text[main.Start:main.End])
 		heading := 0.0
 		for _, h := range c.details.Headings[:min(len(c.details.Headings), headingsRead)] {
 			heading = max(heading, subject.NamedBy(h.Text))

@@ -15,8 +15,8 @@ const (
 	snippetLength = 220
 	// leadIn is the most that is shown before the first match.
 	leadIn = 70
-	// proseLength is that of a block that is taken for a sentence rather than a heading or a menu's item.
-	proseLength = 80
+	// sentenceLength is the least that running text has.
+	sentenceLength = 60
 )
 
 const ellipsis = "…"
@@ -101,19 +101,24 @@ func bestMatch(text string, main storage.Span, matches []match) (best int) {
 	return best
 }
 
-// isProse reports whether the block around a position is long.
+// isProse reports whether the block around a position is running text.
 func isProse(text string, at int) bool {
-	from, to := max(at-proseLength, 0), min(at+proseLength, len(text))
+	from, to := max(at-snippetLength, 0), min(at+snippetLength, len(text))
 	start := from + strings.LastIndexByte(text[from:at], '\n') + 1
 	block, _, _ := strings.Cut(text[start:to], "\n")
-	return len(block) >= proseLength
+	return isSentence(block)
 }
 
-// firstProse returns where the first long block within a span starts, or else the span does.
+// isSentence tells a block of running text from a heading, a menu's item or a trail of breadcrumbs.
+func isSentence(block string) bool {
+	return len(block) >= sentenceLength && (strings.Contains(block, ". ") || strings.ContainsAny(block, "。、,!?") || strings.HasSuffix(block, "."))
+}
+
+// firstProse returns where the first running text within a span starts, or else the span does.
 func firstProse(text string, within storage.Span) int {
 	at := within.Start
 	for block := range strings.Lines(text[within.Start:within.End]) {
-		if len(block) > proseLength {
+		if isSentence(strings.TrimSpace(block)) {
 			return at
 		}
 		at += len(block)

@@ -1,7 +1,6 @@
 package fulltext
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -50,49 +49,4 @@ func (s Subject) NamedBy(title string) (best float64) {
 		}
 	}
 	return best
-}
-
-// These are in terms.
-const (
-	// opening is how much of a text says what it is about.
-	opening = 120
-	// nearby is how close together a sentence has the words that it relates.
-	nearby = 15
-)
-
-// CoveredBy returns the share of the subject that a page has in its opening, and the greatest share that it has
-// close together anywhere. A word of its title counts as being everywhere.
-func (s Subject) CoveredBy(title, text string) (inOpening, together float64) {
-	if len(s) == 0 {
-		return 0, 0
-	}
-	// Each term of the subject is near until this position.
-	until := make([]int, len(s))
-	for token := range terms.Tokens(title) {
-		if i := slices.Index(s, token.Term); i >= 0 {
-			until[i] = math.MaxInt
-		}
-	}
-	shareAfter := func(position int) (share float64) {
-		for _, end := range until {
-			if end > position {
-				share++
-			}
-		}
-		return share / float64(len(s))
-	}
-	inOpening, together = shareAfter(0), shareAfter(0)
-	position := 0
-	for token := range terms.Tokens(text) {
-		if position++; position > opening && together == 1 {
-			break
-		}
-		if i := slices.Index(s, token.Term); i >= 0 {
-			until[i] = max(until[i], position+nearby)
-			if together = max(together, shareAfter(position)); position <= opening {
-				inOpening = shareAfter(0)
-			}
-		}
-	}
-	return inOpening, together
 }

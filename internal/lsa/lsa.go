@@ -87,14 +87,30 @@ func damped(count float32) float32 { return float32(math.Sqrt(float64(count))) }
 func (m *Model) Vector(text string) []float32 {
 	vector, b := make([]float32, m.dimensions), bagOf(text)
 	for i, feature := range b.features {
-		if id, ok := m.ids[feature]; ok {
-			weight := damped(b.counts[i]) * m.scales[id]
-			for d, direction := range m.directions[id*m.dimensions:][:len(vector)] {
-				vector[d] += weight * float32(direction)
-			}
+		m.add(vector, feature, damped(b.counts[i]))
+	}
+	return vector
+}
+
+// QueryVector is [Model.Vector] for a question. It has no title, and its words' synonyms count a little.
+func (m *Model) QueryVector(query string) []float32 {
+	const synonymWeight = 0.3
+	vector := m.Vector(strings.ReplaceAll(query, "\n", " "))
+	for _, feature := range bagOf(query).features {
+		for _, synonym := range terms.Synonyms(feature) {
+			m.add(vector, synonym, synonymWeight)
 		}
 	}
 	return vector
+}
+
+func (m *Model) add(vector []float32, feature string, weight float32) {
+	if id, ok := m.ids[feature]; ok {
+		weight *= m.scales[id]
+		for d, direction := range m.directions[id*m.dimensions:][:len(vector)] {
+			vector[d] += weight * float32(direction)
+		}
+	}
 }
 
 // Knows reports whether the model has every word of a text's title and nine in ten of the others. If not, its

@@ -13,10 +13,10 @@ import (
 // testdata/postgres-queries.tsv.
 const (
 	wordsWeight = 0.5
-	// nameShare is what a title that is exactly the query adds to the best score of the index. An H1 adds a little less.
-	nameShare = 0.5
-	h1Share   = 0.8
-	// The query's words count in a page's opening, close together, and as one of its headings.
+	// nameShare is what a title that is exactly the query adds to the best score of the index. A heading adds a little less.
+	nameShare    = 0.5
+	headingShare = 0.8
+	// The query's words count in a page's opening, close together, and as its title or a heading.
 	openingWeight  = 1.0
 	togetherWeight = 1.0
 	headingWeight  = 0.5
@@ -79,7 +79,7 @@ func (q *search) byWords(ctx context.Context, limit int) ([]scoredPage, error) {
 	for i := range ranking {
 		if ranking[i].score /= best; i < namedDepth {
 			page := &q.snapshot.pages[ranking[i].page]
-			ranking[i].score += nameShare * max(subject.NamedBy(page.Title), h1Share*subject.NamedBy(page.H1))
+			ranking[i].score += nameShare * max(subject.NamedBy(page.Title), headingShare*subject.NamedBy(page.H1))
 		}
 	}
 	best = rankPages(ranking)[0].score
@@ -159,9 +159,9 @@ func (q *search) readBest(ctx context.Context, ranking []scoredPage) ([]scoredPa
 		}
 		main := c.main()
 		inOpening, together := coverage.Of(c.Title+" "+c.H1, c.text[main.Start:main.End])
-		heading := 0.0
+		heading := subject.NamedBy(c.Title)
 		for _, h := range c.details.Headings[:min(len(c.details.Headings), headingsRead)] {
-			heading = max(heading, subject.NamedBy(h.Text))
+			heading = max(heading, headingShare*subject.NamedBy(h.Text))
 		}
 		best[next].score += openingWeight*inOpening + togetherWeight*together + headingWeight*heading
 		next++

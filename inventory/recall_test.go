@@ -41,7 +41,7 @@ func TestRecallOnThePostgreSQLManual(t *testing.T) {
 	crawl, err := crawler.Crawl(t.Context(), manual)
 	f.must(err)
 	queries := readQueries(f)
-	for _, set := range []string{"tuning", "test"} {
+	for _, set := range []string{"tuning", "test", "blind"} {
 		for _, mode := range []inventory.SearchMode{inventory.SearchText, inventory.SearchSemantic, inventory.SearchHybrid} {
 			asked, found := map[string]int{}, map[string]int{}
 			for _, query := range queries {
@@ -62,8 +62,8 @@ func TestRecallOnThePostgreSQLManual(t *testing.T) {
 			recall := float64(found["direct"]+found["paraphrase"]) / float64(asked["direct"]+asked["paraphrase"])
 			t.Logf("%s set, %s: recall at 5 is %.2f; %d of %d direct queries and %d of %d paraphrases",
 				set, mode, recall, found["direct"], asked["direct"], found["paraphrase"], asked["paraphrase"])
-			if set == "test" && mode == inventory.SearchHybrid && !(recall >= 0.85) {
-				t.Errorf("hybrid recall at 5 is %.2f, want 0.85 or more", recall)
+			if set != "tuning" && mode == inventory.SearchHybrid && !(recall >= 0.85) {
+				t.Errorf("hybrid recall at 5 on the %s set is %.2f, want 0.85 or more", set, recall)
 			}
 		}
 	}

@@ -38,7 +38,7 @@ type check struct {
 }
 
 func allChecks() []check {
-	return slices.Concat(generalChecks, leaseChecks, batchChecks, listChecks, deleteChecks, documentChecks)
+	return slices.Concat(generalChecks, leaseChecks, batchChecks, listChecks, deleteChecks, documentChecks, textChecks, vectorChecks)
 }
 
 // reporter is the part of testing.T that checks use, so that this package's own

@@ -1,0 +1,102 @@
+package fulltext
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// written puts a plus before each required phrase, and a bar between phrases.
+func written(phrases []storage.TextPhrase) string {
+	var parts []string
+	for _, phrase := range phrases {
+		if phrase.Required {
+			phrase.Text = "+" + phrase.Text
+		}
+		parts = append(parts, phrase.Text)
+	}
+	return strings.Join(parts, "|")
+}
+
+func TestParse(t *testing.T) {
+	for _, c := range []struct{ typed, phrases, loosened string }{
+		{`how do I mend a tyre?`, "mend|tyre", "mend|tyre"},
+		{`to be or not`, "to|be|or|not", "to|be|or|not"},
+		{`price "the winter tyres" prices`, "+the winter tyres|price", "+the winter tyres|price"},
+		{`“winter tyres” 26" wheel`, "+winter tyres|26|wheel", "+winter tyres|26|wheel"},
+		{`state-of-the-art,pg_dump`, "state-of-the-art|pg_dump", "state|art|pg|dump"},
+		{`title:x* -y NEAR(z)`, "title:x|y|NEAR(z", "title|x|y|NEAR|z"},
+		{`Go言語の本 猫`, "Go言語の本|猫", "Go|言語|語の|の本|猫"},
+		{`" "" * -`, "", ""},
+	} {
+		if query := Parse(c.typed); written(query.Phrases()) != c.phrases || written(query.Loosened()) != c.loosened {
+			t.Errorf("%s gives %q and %q, want %q and %q", c.typed, written(query.Phrases()), written(query.Loosened()), c.phrases, c.loosened)
+		}
+	}
+}
+
+// marked returns a snippet with brackets round its highlights.
+func marked(text, typed string) string {
+	snippet, highlights := Snippet(text, storage.Span{End: len(text)}, Parse(typed).Phrases())
+	for i := len(highlights) - 1; i >= 0; i-- {
+		h := highlights[i]
+		snippet = snippet[:h.Start] + "[" + snippet[h.Start:h.End] + "]" + snippet[h.End:]
+	}
+	return snippet
+}
+
+func TestSnippet(t *testing.T) {
+	const sentence = "We mend punctures while you wait, and fit new tyres on the same day."
+	filler := strings.Repeat("filler ", 60)
+	for name, c := range map[string]struct{ text, query, want string }{
+		"running text before a menu":  {"Home\nTyres\n" + sentence, "tyre", "We mend punctures while you wait, and fit new [tyres] on the same day."},
+		"a phrase is one highlight":   {sentence, `"new tyre" tyres`, "We mend punctures while you wait, and fit [new tyres] on the same day."},
+		"no match gives the opening":  {"Home\nShop\n" + sentence, "bell", sentence},
+		"the place with most words":   {"a bell " + filler + "\nbell and\nlamp", "bell lamp", "[bell] and [lamp]"},
+		"cuts are marked, whole word": {filler + "bell " + filler, "bell", "…" + strings.Repeat("filler ", 9) + "[bell]" + strings.Repeat(" filler", 21) + "…"},
+		"text without spaces":         {"今日の東京は晴れ", "東京", "今日の[東京]は晴れ"},
+		"no text":                     {"", "bell", ""},
+	} {
+		if got := marked(c.text, c.query); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestASubjectInATitleAndAText(t *testing.T) {
+	subject := SubjectOf(Parse("the cheap tyres").Phrases())
+	for title, want := range map[string]float64{"3.1 Cheap tyres | Bike shop": 1, "Tyres": 0.5, "Tyres and tubes": 0.25, "Bells": 0} {
+		if got := subject.NamedBy(title); got != want {
+			t.Errorf("%q names it by %v, want %v", title, got, want)
+		}
+	}
+	filler := strings.Repeat("filler ", 200)
+	for _, c := range []struct {
+		title, text       string
+		opening, together float64
+	}{
+		{"", "cheap tyres", 1, 1},
+		{"", "cheap " + filler + "tyres", 0.5, 0.5},
+		{"Tyres", filler + "cheap", 0.5, 1},
+		{"", filler + "affordable tyres", 0, (1 + synonymWorth) / 2},
+	} {
+		if opening, together := subject.Coverage().Of(c.title, c.text); opening != c.opening || together != c.together {
+			t.Errorf("%+v: got %v and %v", c, opening, together)
+		}
+	}
+}
+
+func FuzzSnippet(f *testing.F) {
+	f.Add(strings.Repeat("日本語", 100)+"\n. x", `"語日" x`)
+	f.Add(strings.Repeat("é", 200)+" a. b\n\n", "b a")
+	f.Fuzz(func(t *testing.T, text, typed string) {
+		if !utf8.ValidString(text) {
+			t.Skip("stored text is valid")
+		}
+		if got := marked(text, typed); !utf8.ValidString(got) || strings.Contains(got, "\n") || len(got) > 4*snippetLength {
+			t.Errorf("the snippet is %q", got)
+		}
+	})
+}

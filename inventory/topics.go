@@ -65,6 +65,9 @@ type topicMapper struct {
 	links [][]int
 	// menuLinks has those that it links to in any other way, and steps those of them that are such as "Next" and "Up".
 	menuLinks, steps [][]int
+	// children has those of its topic that are filed under it: it links to them in its content, and they lead
+	// back by a breadcrumb, a menu or "Up".
+	children [][]int
 }
 
 func (m *topicMapper) run(ctx context.Context, space *space, language topicLanguage, most int) (topics []Topic, err error) {
@@ -83,6 +86,7 @@ func (m *topicMapper) run(ctx context.Context, space *space, language topicLangu
 	if err != nil {
 		return nil, err
 	}
+	m.findChildren()
 	for i := range m.Groups {
 		topics = append(topics, m.describe(i))
 		topics[i].Language = language.code

@@ -90,20 +90,14 @@ func (n *topicNamer) addGroup(ctx context.Context, members []cluster.Member, hub
 // addGuide offers an item's title as a name for the pages of its topic that are filed under it. An article may link
 // to as many, but its title does not name them; nor does the homepage's.
 func (n *topicNamer) addGuide(item int) {
-	place, sampled := n.places[item]
-	if n.GroupOf[item] < 0 || n.pages[n.items[item]].URL == n.crawl.Home {
-		return
-	}
-	children := slices.DeleteFunc(n.linksWithin(item), func(other int) bool { return !n.isParent(item, other) })
-	if len(children) < 2 {
+	const wordsPerLink = 150
+	page := &n.pages[n.items[item]]
+	if n.GroupOf[item] < 0 || len(n.children[item]) < 2 || page.URL == n.crawl.Home || page.WordCount > wordsPerLink*len(n.links[item]) {
 		return
 	}
 	guide := keyphrase.Guide{Title: n.title(n.items[item]), Focus: float64(len(n.linksWithin(item))) / float64(len(n.links[item]))}
-	if sampled {
-		guide.Leads = append(guide.Leads, place)
-	}
-	for _, child := range children {
-		if place, sampled := n.places[child]; sampled {
+	for _, member := range append(n.family(item), item) {
+		if place, sampled := n.places[member]; sampled {
 			guide.Leads = append(guide.Leads, place)
 		}
 	}

@@ -1,9 +1,7 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -12,11 +10,8 @@ import (
 const (
 	strongShare = 0.9
 	fairShare   = 0.6
-	// tiesPerTopic is how many ties each topic chooses. It may be chosen by more.
-	tiesPerTopic = 2
 	// siteIndexLinks is how many pages a hub can list on a site of any size.
 	siteIndexLinks = 100
-	leastTie       = 0.15
 )
 
 // readLinks fills in the mapper's links. A link to a copy counts for the page that stands for it.
@@ -61,10 +56,25 @@ func (m *topicMapper) addLink(from, to int, form *linkForm, inContent bool) {
 	}
 }
 
-// isParent reports whether an item that another links to leads back to it by a breadcrumb, a menu or "Up".
-func (m *topicMapper) isParent(item, of int) bool {
-	_, found := slices.BinarySearch(m.menuLinks[of], item)
-	return found
+// findChildren fills in the mapper's children.
+func (m *topicMapper) findChildren() {
+	m.children = make([][]int, len(m.items))
+	for item := range m.items {
+		m.children[item] = slices.DeleteFunc(m.linksWithin(item), func(other int) bool {
+			_, leadsBack := slices.BinarySearch(m.menuLinks[other], item)
+			return !leadsBack
+		})
+	}
+}
+
+// family returns an item's children and theirs, in order.
+func (m *topicMapper) family(item int) []int {
+	family := slices.Clone(m.children[item])
+	for _, child := range m.children[item] {
+		family = append(family, m.children[child]...)
+	}
+	slices.Sort(family)
+	return slices.DeleteFunc(slices.Compact(family), func(other int) bool { return other == item })
 }
 
 // linksWithin returns the items of its own topic that an item links to.
@@ -85,7 +95,8 @@ func (m *topicMapper) describe(index int) Topic {
 	for _, member := range members {
 		page := TopicPage{Page: PageOf(&m.pages[m.items[member.Item]]), Centrality: hundredths(member.Likeness), TopicInbound: inbound[member.Item]}
 		_, page.FromHub = slices.BinarySearch(m.links[hub], member.Item)
-		if page.CutOff = page.TopicInbound == 0 && member.Item != hub; page.CutOff {
+		isEntrance := member.Item == hub || len(m.children[member.Item]) > 0 || page.URL == m.crawl.Home
+		if page.CutOff = page.TopicInbound == 0 && !isEntrance; page.CutOff {
 			topic.Linking.CutOff++
 		}
 		topic.Pages = append(topic.Pages, page)
@@ -109,15 +120,16 @@ func gradeTopic(linkedShare float64, incomplete bool) TopicGrade {
 	return TopicWeak
 }
 
-// chooseHub favours the page that links to most of a topic and to little else, as an index of the whole site is
-// no topic's hub. Being linked to and being central count for less.
+// chooseHub favours the page that links to most of a topic and to little else, above all if those pages are
+// filed under it. Being linked to and being central count for less.
 func (m *topicMapper) chooseHub(topic int, inbound map[int]int) (hub int) {
 	members, best := m.Groups[topic].Members, -1.0
 	others := float64(len(members) - 1)
 	for _, member := range members {
-		within := 0.0
+		within, family := 0.0, m.family(member.Item)
 		for _, other := range m.linksWithin(member.Item) {
-			if within += 0.6; m.isParent(member.Item, other) {
+			within += 0.6
+			if _, filedUnder := slices.BinarySearch(family, other); filedUnder {
 				within += 0.4
 			}
 		}
@@ -127,38 +139,4 @@ func (m *topicMapper) chooseHub(topic int, inbound map[int]int) (hub int) {
 		}
 	}
 	return hub
-}
-
-// ties returns the strongest of each topic. A tie's strength is the likeness of the two, plus the share of their
-// links to other topics that run between them.
-func (m *topicMapper) ties() []TopicTie {
-	between, leaving := map[[2]int]int{}, make([]int, len(m.Groups))
-	for item, targets := range m.links {
-		for _, target := range targets {
-			if a, b := m.GroupOf[item], m.GroupOf[target]; a >= 0 && b >= 0 && a != b {
-				between[[2]int{min(a, b), max(a, b)}]++
-				leaving[a]++
-				leaving[b]++
-			}
-		}
-	}
-	strength := func(t TopicTie) float64 {
-		return t.Similarity + float64(t.Links)/math.Sqrt(float64(max(leaving[t.A-m.firstID]*leaving[t.B-m.firstID], 1)))
-	}
-	var all []TopicTie
-	for b := range m.Groups {
-		for a := range b {
-			all = append(all, TopicTie{A: m.firstID + a, B: m.firstID + b, Similarity: hundredths(m.Likeness(a, b)), Links: between[[2]int{a, b}]})
-		}
-	}
-	slices.SortStableFunc(all, func(x, y TopicTie) int { return cmp.Compare(strength(y), strength(x)) })
-	kept, met := []TopicTie{}, map[int]int{}
-	for _, tie := range all {
-		if strength(tie) >= leastTie && min(met[tie.A], met[tie.B]) < tiesPerTopic {
-			kept = append(kept, tie)
-		}
-		met[tie.A]++
-		met[tie.B]++
-	}
-	return kept
 }

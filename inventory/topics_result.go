@@ -7,7 +7,7 @@ type TopicMap struct {
 	// Topics has those of the main language first, and the largest first within a language.
 	// It is empty for a site with no two pages alike.
 	Topics []Topic `json:"topics"`
-	// Ties has the few strongest of each topic, the strongest first within a language.
+	// Ties has the strongest of each topic that has any, and a few more. None joins two languages.
 	Ties []TopicTie `json:"ties"`
 	// Pages counts the indexable pages, a page and its exact copies as one. Unassigned is how many of
 	// them are in no topic.
@@ -46,7 +46,8 @@ type TopicPage struct {
 	TopicInbound int `json:"topic_inbound"`
 	// FromHub is true if the hub is one of those.
 	FromHub bool `json:"from_hub"`
-	// CutOff is true if there are none, and it is not the hub.
+	// CutOff is true if there are none, and it is no way into the topic: neither the hub, the homepage, nor a
+	// page that others of the topic are filed under.
 	CutOff bool `json:"cut_off"`
 }
 
@@ -54,8 +55,8 @@ type TopicPage struct {
 // menu or of a page that lists most of the site, nor "Next" and "Previous", nor any that is nofollow.
 type TopicLinking struct {
 	Grade TopicGrade `json:"grade"`
-	// LinkedShare is how many of its pages besides the hub have a link from another of them, from 0 to 1.
-	// HubShare is how many have one from the hub.
+	// LinkedShare is how many of its pages besides the hub are not cut off, from 0 to 1. HubShare is how
+	// many of them the hub links to.
 	LinkedShare float64 `json:"linked_share"`
 	HubShare    float64 `json:"hub_share"`
 	// CutOff counts the pages that are [TopicPage.CutOff].

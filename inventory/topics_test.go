@@ -147,3 +147,25 @@ func TestTopicsAreTheSameWhateverACallerDoesToThem(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestAParentIsNotCutOffThoughOnlyAMenuLeadsToIt(t *testing.T) {
+	f, site := newFixture(t, memory.New()), campingSite()
+	site.add("/tents/sale", "en", "cheap tents", `<p>canvas poles pegs groundsheet pitch <a href="/tents/1">bargain</a></p>`)
+	if got, want := topicLines(f.topics(f.crawl(site.routes())))[0], "1 en tents: 7 pages, hub /tents, {strong 1 0.83 0}"; got != want {
+		t.Errorf("topic = %q, want %q", got, want)
+	}
+}
+
+func TestAListOfTheWholeSiteLinksNoTopic(t *testing.T) {
+	routes, all := testsite.Routes{}, ""
+	for i, path := range testsite.Paths(120) {
+		all += `<a href="` + path + `">canvas poles</a> `
+		routes[path] = testsite.HTML(fmt.Sprintf("<p>%s %d", []string{"canvas poles pegs", "burner fuel flame"}[i%2], i))
+	}
+	routes["/"] = testsite.HTML(all)
+	f := newFixture(t, memory.New())
+	topics := f.topics(f.crawl(routes)).Topics
+	if len(topics) != 2 || topics[0].Linking.Grade != inventory.TopicWeak || topics[1].Linking.Grade != inventory.TopicWeak {
+		t.Errorf("topics = %q, want two that are weak", topicLines(&inventory.TopicMap{Topics: topics}))
+	}
+}

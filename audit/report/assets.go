@@ -32,7 +32,7 @@ type assets struct {
 
 var builtIn = sync.OnceValue(func() assets {
 	// Order matters: later styles override earlier ones, and main.js starts the rest.
-	style := join("styles", "theme", "base", "overview", "causes", "charts", "structure", "pages", "sections", "print")
+	style := join("styles", "theme", "base", "overview", "causes", "charts", "structure", "topics", "pages", "sections", "print")
 	script := join("scripts", "dom", "data", "causes", "page", "table", "tree", "structure", "lists", "main")
 	return assets{
 		Style: template.CSS(style), Script: template.JS(script),

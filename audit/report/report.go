@@ -17,6 +17,7 @@ import (
 
 // Write writes the report of a crawl, from its stored audit. If the crawl was never audited
 // the error matches [storage.ErrNotFound]. It reads all that it needs before it writes anything.
+// For the map of topics it runs the built-in embedding pass, if the crawl has had none, and stores the vectors.
 func Write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl) error {
 	return write(ctx, w, store, crawl, defaultLimits())
 }

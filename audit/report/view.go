@@ -18,6 +18,7 @@ type view struct {
 	Tracking    *tracking
 	Charts      *charts
 	Structure   *structure
+	Topics      *topics
 	Pages       *pageTable
 	Duplicates  *duplicates
 	Redirects   *redirects
@@ -47,6 +48,9 @@ func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl, limi
 		return nil, err
 	}
 	if v.Tracking, err = loadTracking(ctx, store, s, lists); err != nil {
+		return nil, err
+	}
+	if v.Topics, err = loadTopics(ctx, store, s); err != nil {
 		return nil, err
 	}
 	if v.Bots, err = loadBots(ctx, s); err != nil {

@@ -65,7 +65,7 @@ func topicTable(topics *inventory.TopicMap, home string) string {
 	if topics.OtherLanguages > 0 {
 		fmt.Fprintf(&out, "Of those in none, %s are in languages that the map has no room for.\n", words.Number(topics.OtherLanguages))
 	}
-	out.WriteString("A page is linked if another of its topic links to it outside the menus, and otherwise cut off.\n")
+	out.WriteString("A page is cut off if no other page of its topic links to it outside the menus.\n")
 	return out.String()
 }
 

@@ -32,7 +32,7 @@ type Group struct {
 // Guide is a document, such as a chapter's table of contents, whose title may name those that it leads to.
 type Guide struct {
 	Title string
-	// Leads has the indexes of those documents, and Focus is their share of all that it leads to.
+	// Leads has the indexes of those documents, and Focus is the share of its links that stay in the group.
 	Leads []int
 	Focus float64
 }

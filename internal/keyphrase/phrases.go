@@ -136,7 +136,7 @@ func (r *reader) phrases(text string) iter.Seq2[string, string] {
 			if r.template[key] && w.script != han {
 				key = ""
 			}
-			if !w.follows || key == "" {
+			if !w.follows || key == "" || w.script != han && len(keys) > 0 && keys[len(keys)-1] == key {
 				run, keys = run[:0], keys[:0]
 			}
 			if key == "" {

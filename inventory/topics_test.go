@@ -2,6 +2,7 @@ package inventory_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -167,5 +168,13 @@ func TestAListOfTheWholeSiteLinksNoTopic(t *testing.T) {
 	topics := f.topics(f.crawl(routes)).Topics
 	if len(topics) != 2 || topics[0].Linking.Grade != inventory.TopicWeak || topics[1].Linking.Grade != inventory.TopicWeak {
 		t.Errorf("topics = %q, want two that are weak", topicLines(&inventory.TopicMap{Topics: topics}))
+	}
+}
+
+func TestTopicsHaveLabelsThoughACrawlKeptNoTitles(t *testing.T) {
+	f := newFixture(t, memory.New())
+	topics := f.topics(f.crawlWith(sitewalk.Options{Keep: sitewalk.KeepMinimal}, campingSite().routes())).Topics
+	if len(topics) == 0 || slices.ContainsFunc(topics, func(topic inventory.Topic) bool { return topic.Label == "" }) {
+		t.Errorf("topics = %q", topicLines(&inventory.TopicMap{Topics: topics}))
 	}
 }

@@ -61,7 +61,7 @@ func newTopicRow(s *site, topic *inventory.Topic) topicRow {
 	row := topicRow{
 		ID: topic.ID, Pages: len(topic.Pages), Label: quote(topic.Label), Terms: quote(strings.Join(first(topic.Terms, shownTerms), ", ")),
 		Hub: s.link(topic.Hub.URL), Linked: fmt.Sprintf("%.0f", 100*topic.Linking.LinkedShare), FromHub: fmt.Sprintf("%.0f", 100*topic.Linking.HubShare),
-		Grade: string(topic.Linking.Grade), Tone: toneUnknown,
+		Grade: string(topic.Linking.Grade),
 	}
 	switch topic.Linking.Grade {
 	case inventory.TopicStrong:
@@ -70,6 +70,8 @@ func newTopicRow(s *site, topic *inventory.Topic) topicRow {
 		row.Tone = toneNotice
 	case inventory.TopicWeak:
 		row.Tone = toneWarning
+	case inventory.TopicUnknown:
+		row.Tone = toneUnknown
 	}
 	cutOff := slices.DeleteFunc(slices.Clone(topic.Pages), func(page inventory.TopicPage) bool { return !page.CutOff })
 	for _, page := range first(cutOff, shownCutOff) {

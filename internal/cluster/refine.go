@@ -8,12 +8,13 @@ import (
 const (
 	// stray is the share of its group's usual likeness to the centre below which an item does not belong.
 	stray = 0.45
-	// shortestList is the fewest references to one group that can move an item.
-	shortestList = 3
+	// shortList is the fewest references to one group that can move an item, and longList the fewest that can
+	// move one from the inner half of its own.
+	shortList, longList = 3, 10
 )
 
-// refine leaves out the items that are far from the centre of their group. Of the outer half of a group, it moves
-// each that is a list of another into that, since a table of contents has too few words to be placed by them.
+// refine leaves out the items that are far from the centre of their group. It moves each that is a list of some group
+// into that one, since a table of contents has too few words to be placed by them.
 func refine(in Input, scale scale, groups [][]int) [][]int {
 	before := groupOf(len(in.Vectors), groups)
 	after, inner := slices.Clone(before), make([]bool, len(before))
@@ -28,7 +29,8 @@ func refine(in Input, scale scale, groups [][]int) [][]int {
 	}
 	for item, others := range in.Refers {
 		group, count := mostReferred(others, before, len(groups))
-		if !inner[item] && count >= shortestList && 2*count > len(others) && (4*count >= len(groups[group]) || group == before[item]) {
+		isList := count >= longList || count >= shortList && !inner[item]
+		if isList && 2*count > len(others) && (4*count >= len(groups[group]) || group == before[item]) {
 			after[item] = group
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/audited"
 	"github.com/sitewalk-go/sitewalk/internal/listing"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -94,19 +94,6 @@ func (a *app) runPasses(ctx context.Context, store storage.Storage, crawl *archi
 	return outcome, err
 }
 
-// auditOf returns a crawl's audit. One that has none, having been cancelled or made by a program, gets it now.
-func auditOf(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*audit.Result, error) {
-	result, err := audit.Load(ctx, store, crawl)
-	if !errors.Is(err, storage.ErrNotFound) {
-		return result, err
-	}
-	auditor, err := audit.New(store, audit.Options{})
-	if err != nil {
-		return nil, err
-	}
-	return auditor.Audit(ctx, crawl)
-}
-
 // describeAudit is the short list that follows a crawl.
 func describeAudit(crawl *archive.Crawl, outcome service.Outcome) string {
 	remarks := listing.Remarks(outcome.Audit)
@@ -132,7 +119,7 @@ func (a *app) findingsCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return from.withCrawl(command.Context(), func(store storage.Storage, crawl *archive.Crawl) error {
-				result, err := auditOf(command.Context(), store, crawl)
+				result, err := audited.Result(command.Context(), store, crawl)
 				if err != nil {
 					return err
 				}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/sitewalk-go/sitewalk/internal/audited"
 	"github.com/sitewalk-go/sitewalk/internal/export"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -31,7 +32,7 @@ func (a *app) exportCommand() *cobra.Command {
 			case "findings":
 				from.audits = a.stderr
 				write = func(store storage.Storage, crawl *archive.Crawl) error {
-					result, err := auditOf(ctx, store, crawl)
+					result, err := audited.Result(ctx, store, crawl)
 					if err != nil {
 						return err
 					}

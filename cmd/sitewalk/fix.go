@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/audited"
 	"github.com/sitewalk-go/sitewalk/internal/listing"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -42,7 +43,7 @@ func (a *app) onAudit(command *cobra.Command, do func(store storage.Storage, res
 	command.Args = oneArgument(anID)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return from.withCrawl(command.Context(), func(store storage.Storage, crawl *archive.Crawl) error {
-			result, err := auditOf(command.Context(), store, crawl)
+			result, err := audited.Result(command.Context(), store, crawl)
 			if err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk/audit/report"
+	"github.com/sitewalk-go/sitewalk/internal/audited"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -27,7 +28,7 @@ func (a *app) reportCommand() *cobra.Command {
 				return err
 			}
 			return from.withCrawl(ctx, func(store storage.Storage, crawl *archive.Crawl) error {
-				if _, err := auditOf(ctx, store, crawl); err != nil {
+				if _, err := audited.Result(ctx, store, crawl); err != nil {
 					return err
 				}
 				if err := a.writeReport(ctx, store, crawl, name, a.json); err != nil {

@@ -1,0 +1,116 @@
+package agent
+
+import (
+	"context"
+
+	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// AnchorsPart is the list that audit_anchor_text pages through.
+type AnchorsPart string
+
+// The parts.
+const (
+	AnchorsProblems AnchorsPart = "problems"
+	AnchorsTexts    AnchorsPart = "anchors"
+)
+
+var (
+	anchorsParts = []AnchorsPart{AnchorsProblems, AnchorsTexts}
+	anchorKinds  = []inventory.AnchorProblemKind{
+		inventory.AnchorOnlyGeneric, inventory.AnchorEmpty, inventory.AnchorGeneric, inventory.AnchorBareURL, inventory.AnchorAmbiguous,
+	}
+)
+
+// AnchorsInput is the arguments of audit_anchor_text.
+type AnchorsInput struct {
+	URL  string                      `json:"url,omitempty" jsonschema:"Only the links to this URL or path. Default: the whole site's."`
+	Part AnchorsPart                 `json:"part,omitempty" jsonschema:"problems lists what is wrong, and anchors what links call each page. Default: anchors with a url and no kind, otherwise problems."`
+	Kind inventory.AnchorProblemKind `json:"kind,omitempty" jsonschema:"Only this problem. only_generic: no link to a page describes it. generic: such as click here. ambiguous: one text leads to several pages."`
+	Selection
+	Window
+}
+
+// AnchorsResult has one of its three lists.
+type AnchorsResult struct {
+	Provenance
+	URL     string      `json:"url,omitempty"`
+	Unknown string      `json:"unknown,omitempty" jsonschema:"Why links may be missing."`
+	Counts  []KindCount `json:"problem_counts"`
+	Paging
+	Problems []inventory.AnchorProblem `json:"problems,omitzero" jsonschema:"The worst first, each with up to three examples."`
+	Targets  []inventory.AnchorTarget  `json:"targets,omitzero" jsonschema:"The best linked pages first, each with its three commonest anchors."`
+	Anchors  []inventory.AnchorCount   `json:"anchors,omitzero" jsonschema:"Those of url, the commonest first."`
+}
+
+// KindCount is how many problems, facts or URLs there are of one kind.
+type KindCount struct {
+	Kind  string `json:"kind"`
+	Count int    `json:"count"`
+}
+
+// AuditAnchorText tells what is wrong with the text of a site's links, and what they call each page.
+func (t *Tools) AuditAnchorText(ctx context.Context, in AnchorsInput) (*AnchorsResult, error) {
+	if err := checkChoice("part", anchorsParts, in.Part); err != nil {
+		return nil, err
+	}
+	if err := checkChoice("kind", anchorKinds, in.Kind); err != nil {
+		return nil, err
+	}
+	if in.Kind != "" && in.Part == AnchorsTexts {
+		return nil, invalidf("kind chooses among problems, so it cannot go with the part anchors.")
+	}
+	return ask(ctx, t, question{in.Selection, in.Window, in.URL}, func(crawl *archive.Crawl) (*AnchorsResult, error) {
+		url, err := t.optionalPageURL(ctx, crawl, in.URL)
+		if err != nil {
+			return nil, err
+		}
+		found, err := t.inv.Anchors(ctx, crawl, inventory.AnchorOptions{Target: url})
+		if err != nil {
+			return nil, err
+		}
+		out := &AnchorsResult{Provenance: provenanceOf(crawl), URL: url, Unknown: found.Unknown}
+		out.Counts = countKinds(found.Problems, func(problem inventory.AnchorProblem) string { return string(problem.Kind) })
+		out.list(found, in)
+		return out, nil
+	})
+}
+
+func (out *AnchorsResult) list(found *inventory.AnchorAudit, in AnchorsInput) {
+	switch {
+	case in.Part == AnchorsProblems || in.Kind != "" || in.Part == "" && in.URL == "":
+		problems := only(found.Problems, func(problem inventory.AnchorProblem) bool { return in.Kind == "" || problem.Kind == in.Kind })
+		for i := range problems {
+			problems[i].Examples = first(problems[i].Examples, 3)
+		}
+		out.Paging = fill(out, &out.Problems, problems, in.Window, fewItems)
+	case in.URL == "":
+		out.Paging = fill(out, &out.Targets, convert(found.Targets, briefTarget), in.Window, fewItems)
+	default:
+		var anchors []inventory.AnchorCount
+		if len(found.Targets) > 0 {
+			anchors = found.Targets[0].Anchors
+		}
+		out.Paging = fill(out, &out.Anchors, anchors, in.Window, manyItems)
+	}
+}
+
+func briefTarget(target inventory.AnchorTarget) inventory.AnchorTarget {
+	target.Anchors = convert(first(target.Anchors, 3), func(anchor inventory.AnchorCount) inventory.AnchorCount {
+		anchor.Sources = first(anchor.Sources, 1)
+		return anchor
+	})
+	return target
+}
+
+// countKinds counts items that are in order of kind.
+func countKinds[T any](items []T, kindOf func(T) string) (counts []KindCount) {
+	for _, item := range items {
+		if kind := kindOf(item); counts == nil || counts[len(counts)-1].Kind != kind {
+			counts = append(counts, KindCount{Kind: kind})
+		}
+		counts[len(counts)-1].Count++
+	}
+	return counts
+}

@@ -1,0 +1,138 @@
+package agent
+
+import (
+	"context"
+	"errors"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// ChangePart is the list of one entry that get_changes pages through.
+type ChangePart string
+
+// The parts.
+const (
+	ChangePages ChangePart = "pages"
+	ChangeLinks ChangePart = "links"
+)
+
+var changeParts = []ChangePart{ChangePages, ChangeLinks}
+
+// ChangesInput is the arguments of get_changes.
+type ChangesInput struct {
+	Before int64                  `json:"before,omitempty" jsonschema:"The number of the crawl to compare with. Default: the last before crawl that had the same options."`
+	Kinds  []inventory.ChangeKind `json:"kinds,omitempty" jsonschema:"Only entries of these kinds."`
+	URL    string                 `json:"url,omitempty" jsonschema:"Only entries that name this URL or path."`
+	Entry  int                    `json:"entry,omitempty" jsonschema:"An entry's number, to list all of its pages or links. Filters do not change the numbers."`
+	Part   ChangePart             `json:"part,omitempty" jsonschema:"Which of an entry's lists to page through. Default: pages."`
+	Selection
+	Window
+}
+
+// ChangesResult has a page of Entries, or else one Entry with a page of its Pages or of its Links.
+type ChangesResult struct {
+	Provenance
+	Before  Provenance              `json:"before" jsonschema:"The crawl that it is compared with."`
+	Caveats []string                `json:"caveats" jsonschema:"What limits the comparison."`
+	Counts  []inventory.ChangeCount `json:"counts,omitzero" jsonschema:"Of all entries, whatever the filters."`
+	Entry   *Change                 `json:"entry,omitempty"`
+	Paging
+	Entries []Change                `json:"entries,omitzero" jsonschema:"The most important first."`
+	Pages   []inventory.ChangedPage `json:"pages,omitzero"`
+	Links   []inventory.ChangedLink `json:"links,omitzero"`
+}
+
+// Change is an entry with no more than three of its pages and three of its links.
+type Change struct {
+	Entry int `json:"entry" jsonschema:"Give this as entry for all of its pages or links."`
+	inventory.Change
+}
+
+// GetChanges tells what changed between two crawls of a site.
+func (t *Tools) GetChanges(ctx context.Context, in ChangesInput) (*ChangesResult, error) {
+	in.Kinds = only(in.Kinds, func(kind inventory.ChangeKind) bool { return kind != "" })
+	if err := checkChoice("kinds", inventory.ChangeKinds(), in.Kinds...); err != nil {
+		return nil, err
+	}
+	if err := checkChoice("part", changeParts, in.Part); err != nil {
+		return nil, err
+	}
+	if in.Part != "" && in.Entry == 0 {
+		return nil, invalidf("part chooses among the lists of one entry, so it needs entry.")
+	}
+	return ask(ctx, t, question{in.Selection, in.Window, in.URL}, func(crawl *archive.Crawl) (*ChangesResult, error) {
+		url, err := filterURL(crawl, in.URL)
+		if err != nil {
+			return nil, err
+		}
+		before, err := t.earlierCrawl(ctx, crawl, in.Before)
+		if err != nil {
+			return nil, err
+		}
+		changes, err := t.inv.Changes(ctx, before, crawl)
+		if err != nil {
+			return nil, err
+		}
+		out := &ChangesResult{Provenance: provenanceOf(crawl), Before: provenanceOf(before), Caveats: changes.Caveats}
+		if in.Entry != 0 {
+			err = out.open(changes.Entries, in)
+		} else {
+			err = out.list(*changes, inventory.ChangeFilter{Kinds: in.Kinds, URL: url}, in.Window)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return out, nil
+	})
+}
+
+func (t *Tools) earlierCrawl(ctx context.Context, crawl *archive.Crawl, id int64) (*archive.Crawl, error) {
+	if id == crawl.ID {
+		return nil, invalidf("before is crawl %d, the very one that it is to be compared with.", id)
+	}
+	if id != 0 {
+		return t.numberedCrawl(ctx, crawl.Site, id)
+	}
+	before, err := t.archive.Previous(ctx, crawl)
+	if errors.Is(err, storage.ErrNotFound) {
+		return nil, missingf("There is nothing to compare crawl %d of %s with: no earlier one finished with the same options. "+
+			"Give another as before, or crawl again once the site has changed. %s", crawl.ID, crawl.Site, t.config.HowToCrawl)
+	}
+	return before, err
+}
+
+// list filters the entries one at a time, so that each keeps its number.
+func (out *ChangesResult) list(changes inventory.Changes, filter inventory.ChangeFilter, w Window) error {
+	var entries []Change
+	all := changes.Entries
+	for i := range all {
+		changes.Entries = all[i : i+1]
+		matched, err := changes.Filter(filter)
+		if err != nil {
+			return err
+		}
+		if len(matched) > 0 {
+			entries = append(entries, Change{i + 1, matched[0].Cut(3)})
+		}
+	}
+	out.Counts = append([]inventory.ChangeCount{}, changes.Counts...)
+	out.Paging = fill(out, &out.Entries, entries, w, fewItems)
+	return nil
+}
+
+func (out *ChangesResult) open(entries []inventory.Change, in ChangesInput) error {
+	if in.Entry < 1 || in.Entry > len(entries) {
+		return missingf("There is no entry %d: these two crawls have %s.", in.Entry, words.Plural(len(entries), "change"))
+	}
+	entry := entries[in.Entry-1]
+	out.Entry = &Change{in.Entry, entry.Cut(1)}
+	if in.Part == ChangeLinks {
+		out.Paging = fill(out, &out.Links, entry.Links, in.Window, manyItems)
+	} else {
+		out.Paging = fill(out, &out.Pages, entry.Pages, in.Window, manyItems)
+	}
+	return nil
+}

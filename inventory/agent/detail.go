@@ -1,0 +1,109 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// PagePart is the part of a page that get_page_detail pages through.
+type PagePart string
+
+// The parts.
+const (
+	PageText     PagePart = "text"
+	PageHeadings PagePart = "headings"
+)
+
+var pageParts = []PagePart{PageText, PageHeadings}
+
+const (
+	defaultTextBytes = 4000
+	mostTextBytes    = 20_000
+)
+
+// DetailInput is the arguments of get_page_detail.
+type DetailInput struct {
+	URL  string   `json:"url" jsonschema:"The page's URL or path."`
+	Part PagePart `json:"part,omitempty" jsonschema:"What limit and offset page through. Default: text."`
+	Selection
+	Limit  int `json:"limit,omitempty" jsonschema:"The most bytes of text (default 4000, up to 20000), or the most headings (default 20, up to 100)."`
+	Offset int `json:"offset,omitempty" jsonschema:"The next_offset of the previous result. Default: 0."`
+}
+
+// DetailResult is what a crawl knows of a URL. With text it has the first ten headings, at offset 0 only.
+type DetailResult struct {
+	Provenance
+	Paging
+	HeadingCount    int  `json:"heading_count"`
+	BrokenLinkCount int  `json:"broken_link_count" jsonschema:"broken_links has the first five, and get_outbound_links all."`
+	TextCut         bool `json:"text_cut,omitempty" jsonschema:"The page is longer than what the crawl kept of it."`
+	inventory.PageDetail
+}
+
+// GetPageDetail describes a URL, and gives its text or its headings.
+func (t *Tools) GetPageDetail(ctx context.Context, in DetailInput) (*DetailResult, error) {
+	if err := checkChoice("part", pageParts, in.Part); err != nil {
+		return nil, err
+	}
+	w := Window{Limit: in.Limit, Offset: in.Offset}
+	return ask(ctx, t, question{in.Selection, w, in.URL}, func(crawl *archive.Crawl) (*DetailResult, error) {
+		detail, err := t.lookUp(ctx, crawl, in.URL)
+		if err != nil {
+			return nil, err
+		}
+		out := &DetailResult{Provenance: provenanceOf(crawl), PageDetail: *detail, HeadingCount: len(detail.Headings), BrokenLinkCount: len(detail.BrokenLinks)}
+		out.Text, out.Headings, out.BrokenLinks = "", nil, first(detail.BrokenLinks, 5)
+		if out.TextCut, err = isTextCut(ctx, crawl, detail); err != nil {
+			return nil, err
+		}
+		if in.Part == PageHeadings {
+			out.Paging = fill(out, &out.Headings, detail.Headings, w, manyItems)
+			return out, nil
+		}
+		if w.Offset == 0 {
+			out.Headings = first(detail.Headings, fewItems)
+		}
+		*out = shrink(*out, headBudget)
+		out.Text, out.Paging = excerpt(detail.Text, w, largestBudget-sizeOf(out))
+		return out, nil
+	})
+}
+
+func isTextCut(ctx context.Context, crawl *archive.Crawl, detail *inventory.PageDetail) (bool, error) {
+	if detail.Outcome != storage.OutcomeOK {
+		return false, nil
+	}
+	record, err := crawl.Page(ctx, detail.URL)
+	if err != nil {
+		return false, err
+	}
+	kept, err := crawl.Text(ctx, record)
+	return words.Count(kept) < record.WordCount, err
+}
+
+// excerpt returns a window on the bytes of a text. It ends after a word where it can, and splits no character.
+func excerpt(text string, w Window, room int) (string, Paging) {
+	start := min(w.Offset, len(text))
+	for start > 0 && start < len(text) && !utf8.RuneStart(text[start]) {
+		start--
+	}
+	part := words.Truncate(text[start:], max(min(cmp.Or(w.Limit, defaultTextBytes), mostTextBytes), utf8.UTFMax))
+	for sizeOf(part) > room && len(part) > 100 {
+		part = words.Truncate(part, len(part)*3/4)
+	}
+	paging := Paging{Total: new(len(text))}
+	if start+len(part) < len(text) {
+		if space := strings.LastIndexAny(part, " \n"); space > len(part)*3/4 {
+			part = part[:space+1]
+		}
+		paging.NextOffset = start + len(part)
+	}
+	return part, paging
+}

@@ -1,0 +1,28 @@
+package agent_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/sitewalk-go/sitewalk/inventory/agent"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
+)
+
+// A service's login puts the customer's site keys in each request's context, and the scope reads them there.
+func ExampleScope() {
+	type sitesKey struct{}
+	tools := agent.New(memory.New(), agent.Config{
+		Scope: func(ctx context.Context) ([]string, error) {
+			keys, _ := ctx.Value(sitesKey{}).([]string)
+			return keys, nil
+		},
+		HowToCrawl: "Ask the user to add a site under Settings.",
+	})
+	http.NewServeMux().Handle("/mcp", tools.Handler())
+
+	ctx := context.WithValue(context.Background(), sitesKey{}, []string{"customer-7/example.com"})
+	_, err := tools.SearchSiteContent(ctx, agent.SearchInput{Query: "opening hours"})
+	fmt.Println(err)
+	// Output: There is no crawl yet. Ask the user to add a site under Settings.
+}

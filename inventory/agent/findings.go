@@ -1,0 +1,153 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/audited"
+	"github.com/sitewalk-go/sitewalk/internal/listing"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+var severities = []audit.Severity{audit.Error, audit.Warning, audit.Notice}
+
+// FindingsInput is the arguments of get_findings.
+type FindingsInput struct {
+	ID       string         `json:"id,omitempty" jsonschema:"The id of a cause, a rule (such as link.broken) or a finding, to list its findings."`
+	URL      string         `json:"url,omitempty" jsonschema:"A URL or path, to list the findings that are at it or have it as their target."`
+	Severity audit.Severity `json:"severity,omitempty" jsonschema:"Only this severity. Default: all, the worst first."`
+	Selection
+	Window
+}
+
+// FindingsResult has a page of Causes or, for an ID or a URL, of Findings.
+type FindingsResult struct {
+	Provenance
+	Remarks []string    `json:"remarks,omitempty" jsonschema:"What is new, waived, or could not be judged."`
+	Rules   []RuleCount `json:"rules,omitempty" jsonschema:"The worst 25 rules that have causes. Only with causes, at offset 0."`
+	Rule    *Rule       `json:"rule,omitempty" jsonschema:"The rule that id belongs to."`
+	Paging
+	Causes   []Cause         `json:"causes,omitzero" jsonschema:"Each is one thing to edit. The worst come first."`
+	Findings []audit.Finding `json:"findings,omitzero"`
+}
+
+// RuleCount is how much one rule found at one severity.
+type RuleCount struct {
+	Rule     string         `json:"rule"`
+	Severity audit.Severity `json:"severity"`
+	Causes   int            `json:"causes"`
+	URLs     int            `json:"urls"`
+}
+
+// Rule is an [audit.RuleResult], less the URLs that it could not judge.
+type Rule struct {
+	ID      string           `json:"id"`
+	Title   string           `json:"title"`
+	Status  audit.RuleStatus `json:"status"`
+	Why     string           `json:"why"`
+	Fix     string           `json:"fix"`
+	Unknown []string         `json:"unknown,omitempty" jsonschema:"Why it could not judge everything."`
+}
+
+// Cause is one thing to edit.
+type Cause struct {
+	audit.Cause
+	Example string `json:"example" jsonschema:"The URL of the finding that matters most."`
+	Fix     string `json:"fix"`
+}
+
+// GetFindings lists what a crawl's audit found. A crawl that has no audit gets one, with the default options.
+func (t *Tools) GetFindings(ctx context.Context, in FindingsInput) (*FindingsResult, error) {
+	if err := checkChoice("severity", severities, in.Severity); err != nil {
+		return nil, err
+	}
+	return ask(ctx, t, question{in.Selection, in.Window, in.URL}, func(crawl *archive.Crawl) (*FindingsResult, error) {
+		url, err := t.findingsURL(ctx, crawl, in.URL)
+		if err != nil {
+			return nil, err
+		}
+		result, err := audited.Result(ctx, t.store, crawl)
+		if err != nil {
+			return nil, err
+		}
+		out := &FindingsResult{Provenance: provenanceOf(crawl)}
+		if in.ID == "" && url == "" {
+			out.listCauses(result, in)
+			return out, nil
+		}
+		causes := slices.Concat(result.Causes, result.Waived)
+		if in.ID != "" {
+			causes = result.Select(in.ID)
+			if out.Rule = ruleOf(result, in.ID, causes); out.Rule == nil {
+				return nil, missingf("The audit of crawl %d has no rule, cause or finding %s. Leave id out to list its causes.", crawl.ID, quote(in.ID))
+			}
+		}
+		out.Paging = fill(out, &out.Findings, findingsOf(causes, url, in.Severity), in.Window, fewItems)
+		return out, nil
+	})
+}
+
+// findingsURL refuses a URL that the crawl did not meet, which would seem to be free of faults.
+func (t *Tools) findingsURL(ctx context.Context, crawl *archive.Crawl, typed string) (string, error) {
+	url, err := filterURL(crawl, typed)
+	if url == "" || isSiteFile(crawl, url) {
+		return url, err
+	}
+	detail, err := t.lookUp(ctx, crawl, typed)
+	if err != nil {
+		return "", err
+	}
+	return cmp.Or(detail.RedirectedFrom, detail.URL), nil
+}
+
+// isSiteFile reports whether a URL is a robots.txt or a sitemap, which has findings but no record.
+func isSiteFile(crawl *archive.Crawl, url string) bool {
+	return slices.ContainsFunc(crawl.Robots, func(file storage.RobotsFile) bool { return file.URL == url }) ||
+		slices.ContainsFunc(crawl.Sitemaps, func(file storage.SitemapFile) bool { return file.URL == url })
+}
+
+func (out *FindingsResult) listCauses(result *audit.Result, in FindingsInput) {
+	if in.Offset == 0 {
+		out.Remarks = listing.Remarks(result)
+		groups := only(result.Groups(), func(group audit.Group) bool { return in.Severity == "" || group.Severity == in.Severity })
+		out.Rules = convert(groups, func(group audit.Group) RuleCount {
+			return RuleCount{group.Rule.ID, group.Severity, len(group.Causes), group.URLs}
+		})
+	}
+	causes := only(result.Causes, func(cause audit.Cause) bool { return in.Severity == "" || cause.Severity == in.Severity })
+	out.Paging = fill(out, &out.Causes, convert(causes, func(cause audit.Cause) Cause {
+		described := Cause{Cause: cause, Fix: result.Rule(cause.Rule).Fix}
+		for finding := range cause.Findings() {
+			described.Example = finding.URL
+			break
+		}
+		return described
+	}), in.Window, fewItems)
+}
+
+// ruleOf returns the rule that has an ID, or else that of the causes that the ID selects, or nil.
+func ruleOf(result *audit.Result, id string, causes []audit.Cause) *Rule {
+	rule := result.Rule(id)
+	if rule.ID == "" && len(causes) == 0 {
+		return nil
+	}
+	if rule.ID == "" {
+		rule = result.Rule(causes[0].Rule)
+	}
+	unknown := convert(rule.Unknown, func(unknown audit.Unknown) string { return unknown.Reason })
+	return &Rule{rule.ID, rule.Title, rule.Status, rule.Why, rule.Fix, unknown}
+}
+
+func findingsOf(causes []audit.Cause, url string, severity audit.Severity) (findings []audit.Finding) {
+	for _, cause := range causes {
+		for finding := range cause.Findings() {
+			if (url == "" || finding.URL == url || finding.Target == url) && (severity == "" || finding.Severity == severity) {
+				findings = append(findings, finding)
+			}
+		}
+	}
+	return findings
+}

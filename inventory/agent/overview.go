@@ -1,0 +1,152 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// InventoryInput is the arguments of get_site_inventory.
+type InventoryInput struct {
+	Prefix        string              `json:"prefix,omitempty" jsonschema:"Only pages whose URL or path starts so, such as /blog/."`
+	Language      string              `json:"language,omitempty" jsonschema:"Only pages in this language, such as en or pt-BR."`
+	SchemaType    string              `json:"schema_type,omitempty" jsonschema:"Only pages with this type of structured data, such as Product."`
+	IndexableOnly bool                `json:"indexable_only,omitempty" jsonschema:"Leave out the pages that search engines are told not to list."`
+	Order         inventory.PageOrder `json:"order,omitempty" jsonschema:"Default: link_score, the best linked first."`
+	Selection
+	Window
+}
+
+var pageOrders = []inventory.PageOrder{inventory.ByLinkScore, inventory.ByDepth, inventory.ByURL}
+
+// InventoryResult is a crawl and its pages. Where there are several sites and none was chosen, it has only
+// Sites and their Paging, and Provenance is nil.
+type InventoryResult struct {
+	*Provenance
+	Overview *Overview `json:"overview,omitempty" jsonschema:"Of the whole crawl, whatever the filters. Only at offset 0."`
+	Paging
+	Pages []inventory.Page `json:"pages,omitzero"`
+	Sites []SiteEntry      `json:"sites,omitzero" jsonschema:"In place of all else if there are several and none was chosen. Give one as site."`
+}
+
+// Overview is a crawl in numbers.
+type Overview struct {
+	Home         string       `json:"home"`
+	Pages        int          `json:"pages"`
+	OtherURLs    []KindCount  `json:"other_urls" jsonschema:"The URLs that are no page, by outcome."`
+	PagesByDepth []int        `json:"pages_by_depth" jsonschema:"How many pages are 0, 1, 2 and more clicks from the homepage, up to 24."`
+	Unreachable  int          `json:"unreachable" jsonschema:"Pages that no links lead to from the homepage."`
+	Duplicates   int          `json:"duplicates" jsonschema:"Pages that have a near-duplicate."`
+	Crawls       []CrawlEntry `json:"crawls" jsonschema:"The site's last five crawls in any state, the newest first."`
+}
+
+// CrawlEntry is a crawl in a list.
+type CrawlEntry struct {
+	Crawl     int64              `json:"crawl"`
+	State     storage.CrawlState `json:"state"`
+	StartedAt time.Time          `json:"started_at"`
+	Pages     int                `json:"pages"`
+	Complete  bool               `json:"complete"`
+}
+
+// SiteEntry is a site with its latest finished crawl, or else its newest.
+type SiteEntry struct {
+	Site string `json:"site"`
+	Home string `json:"home"`
+	CrawlEntry
+}
+
+// GetSiteInventory sums a crawl up and lists its pages, or lists the sites if it is not clear which is meant.
+func (t *Tools) GetSiteInventory(ctx context.Context, in InventoryInput) (*InventoryResult, error) {
+	if err := checkChoice("order", pageOrders, in.Order); err != nil {
+		return nil, err
+	}
+	out, err := ask(ctx, t, question{in.Selection, in.Window, in.Prefix}, func(crawl *archive.Crawl) (*InventoryResult, error) {
+		return t.listPages(ctx, crawl, in)
+	})
+	if keys := unchosenSites(err); keys != nil {
+		out, err = t.listSites(ctx, keys, in.Window)
+	}
+	return out, t.tell(ctx, err)
+}
+
+func (t *Tools) listPages(ctx context.Context, crawl *archive.Crawl, in InventoryInput) (*InventoryResult, error) {
+	if _, err := filterURL(crawl, in.Prefix); err != nil {
+		return nil, err
+	}
+	pages, err := t.inv.Pages(ctx, crawl, inventory.PageOptions{
+		Prefix: in.Prefix, Language: in.Language, SchemaType: in.SchemaType, IndexableOnly: in.IndexableOnly, Order: in.Order,
+	})
+	if err != nil {
+		return nil, err
+	}
+	out := &InventoryResult{Provenance: new(provenanceOf(crawl))}
+	if in.Offset == 0 {
+		if out.Overview, err = t.overview(ctx, crawl); err != nil {
+			return nil, err
+		}
+	}
+	out.Paging = fill(out, &out.Pages, pages, in.Window, manyItems)
+	return out, nil
+}
+
+func (t *Tools) overview(ctx context.Context, crawl *archive.Crawl) (*Overview, error) {
+	summary := cmp.Or(crawl.Summary, &storage.Summary{})
+	overview := &Overview{
+		Home: crawl.Home, Pages: crawl.Counts.OK, OtherURLs: otherURLs(crawl.Counts),
+		PagesByDepth: summary.PagesByDepth, Unreachable: summary.Unreachable, Duplicates: summary.DuplicatePages,
+	}
+	for other, err := range t.archive.Crawls(ctx, crawl.Site) {
+		if err != nil {
+			return nil, err
+		}
+		if overview.Crawls = append(overview.Crawls, crawlEntry(&other.Crawl)); len(overview.Crawls) == 5 {
+			break
+		}
+	}
+	return overview, nil
+}
+
+func otherURLs(c storage.Counts) []KindCount {
+	return only([]KindCount{
+		{string(storage.OutcomeRedirect), c.Redirect}, {string(storage.OutcomeNotHTML), c.NotHTML}, {string(storage.OutcomeBroken), c.Broken},
+		{string(storage.OutcomeDisallowed), c.Disallowed}, {string(storage.OutcomeRefused), c.Refused},
+		{string(storage.OutcomeTooLarge), c.TooLarge}, {string(storage.OutcomeSkipped), c.Skipped},
+	}, func(count KindCount) bool { return count.Count > 0 })
+}
+
+func (t *Tools) listSites(ctx context.Context, keys []string, w Window) (*InventoryResult, error) {
+	sites := convert(keys, func(key string) SiteEntry { return SiteEntry{Site: key} })
+	shown := first(sites[min(w.Offset, len(sites)):], w.limitOr(manyItems))
+	for i := range shown {
+		if err := t.describeSite(ctx, &shown[i]); err != nil {
+			return nil, err
+		}
+	}
+	out := &InventoryResult{}
+	out.Paging = fill(out, &out.Sites, sites, w, manyItems)
+	return out, nil
+}
+
+func (t *Tools) describeSite(ctx context.Context, site *SiteEntry) error {
+	var crawl *storage.Crawl
+	latest, err := t.archive.Latest(ctx, site.Site)
+	if err == nil {
+		crawl = &latest.Crawl
+	} else if errors.Is(err, storage.ErrNotFound) {
+		crawl, err = t.newest(ctx, site.Site)
+	}
+	if crawl != nil {
+		site.Home, site.CrawlEntry = cmp.Or(crawl.Home, crawl.StartURL), crawlEntry(crawl)
+	}
+	return err
+}
+
+func crawlEntry(crawl *storage.Crawl) CrawlEntry {
+	return CrawlEntry{crawl.ID, crawl.State, crawl.StartedAt.UTC().Truncate(time.Second), crawl.Counts.OK, crawl.Complete}
+}

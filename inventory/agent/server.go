@@ -1,0 +1,127 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+	"runtime/debug"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+func (t *Tools) server() *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "sitewalk", Version: version()}, &mcp.ServerOptions{
+		Instructions: Instructions,
+		// The tools never change. If they might, a client would keep a request open to hear of it.
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+	})
+	t.AddTo(server)
+	return server
+}
+
+// version is that of this module in the running program.
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range append([]*debug.Module{&build.Main}, build.Deps...) {
+			if module.Path == "github.com/sitewalk-go/sitewalk" && module.Version != "" {
+				return module.Version
+			}
+		}
+	}
+	return "(devel)"
+}
+
+// Handler serves the tools over streamable HTTP, at any path. It keeps no sessions, so each request is scoped by
+// its own context. It has no login: put yours in front.
+//
+// It refuses a browser's request from another origin, and one that arrives on a loopback address with a Host that
+// is not loopback. Behind a proxy on the same machine, have the proxy set Host, or use [Tools.AddTo].
+func (t *Tools) Handler() http.Handler {
+	server := t.server()
+	options := &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, PropagateRequestCancellation: true}
+	return http.NewCrossOriginProtection().Handler(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options))
+}
+
+// Serve serves the tools to one client, as over stdin and stdout. When in ends, it answers what it was asked and
+// returns nil. It closes neither stream, so if ctx ends first, a read of in may still be waiting.
+func (t *Tools) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	err := t.server().Run(ctx, patientTransport{&mcp.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}}})
+	return cmp.Or(ctx.Err(), err)
+}
+
+type unclosed struct{ io.Writer }
+
+func (unclosed) Close() error { return nil }
+
+// patientTransport holds the end of its input back until every call has been answered. The SDK would drop them.
+type patientTransport struct{ mcp.Transport }
+
+func (t patientTransport) Connect(ctx context.Context) (mcp.Connection, error) {
+	connection, err := t.Transport.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	patient := &patientConnection{Connection: connection, asked: map[jsonrpc.ID]bool{}, answered: make(chan struct{}, 1)}
+	patient.open, patient.end = context.WithCancel(ctx)
+	return patient, nil
+}
+
+type patientConnection struct {
+	mcp.Connection
+	// open ends with the connection or with Serve's context. The one that the SDK gives Read never ends.
+	open context.Context
+	end  context.CancelFunc
+
+	mu       sync.Mutex
+	asked    map[jsonrpc.ID]bool
+	answered chan struct{}
+}
+
+func (c *patientConnection) Read(context.Context) (jsonrpc.Message, error) {
+	message, err := c.Connection.Read(c.open)
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+		c.mu.Lock()
+		c.asked[request.ID] = true
+		c.mu.Unlock()
+	}
+	for err != nil && c.busy() {
+		select {
+		case <-c.answered:
+		case <-c.open.Done():
+			return nil, io.EOF
+		}
+	}
+	if c.open.Err() != nil {
+		return nil, io.EOF // Any other error would hide the reason for closing.
+	}
+	return message, err
+}
+
+func (c *patientConnection) busy() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.asked) > 0
+}
+
+// Write forgets a call before it answers, since the client may then use the ID again. The SDK lets a write
+// that has begun finish.
+func (c *patientConnection) Write(ctx context.Context, message jsonrpc.Message) error {
+	if response, ok := message.(*jsonrpc.Response); ok {
+		c.mu.Lock()
+		delete(c.asked, response.ID)
+		c.mu.Unlock()
+		select {
+		case c.answered <- struct{}{}:
+		default:
+		}
+	}
+	return c.Connection.Write(ctx, message)
+}
+
+func (c *patientConnection) Close() error {
+	c.end()
+	return c.Connection.Close()
+}

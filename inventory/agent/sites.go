@@ -1,0 +1,165 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// severalSitesError is a call that names no site where it could mean several.
+type severalSitesError struct{ keys []string }
+
+func (severalSitesError) Error() string { return "no site was chosen" }
+func (severalSitesError) Unwrap() error { return sitewalk.ErrInvalid }
+
+// visibleSites returns, in order, the keys in scope that have a crawl. Every key that reaches the store or the
+// agent comes from here, and the store is asked nothing about any other, so those can make no difference.
+func (t *Tools) visibleSites(ctx context.Context) (keys []string, err error) {
+	if t.config.Scope == nil {
+		for key, err := range t.archive.Sites(ctx) {
+			if err != nil {
+				return nil, err
+			}
+			keys = append(keys, key)
+		}
+		return keys, nil
+	}
+	scope, err := t.config.Scope(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("finding the sites in scope: %w", err)
+	}
+	for _, key := range slices.Compact(slices.Sorted(slices.Values(scope))) {
+		if key == "" {
+			continue // To some of a store's methods, that is every site.
+		}
+		if newest, err := t.newest(ctx, key); err != nil {
+			return nil, err
+		} else if newest != nil {
+			keys = append(keys, key)
+		}
+	}
+	return keys, nil
+}
+
+// newest returns a site's last crawl in any state, or nil.
+func (t *Tools) newest(ctx context.Context, key string) (*storage.Crawl, error) {
+	crawls, err := t.store.Crawls(ctx, key, math.MaxInt64, 1)
+	if err != nil || len(crawls) == 0 {
+		return nil, err
+	}
+	return &crawls[0], nil
+}
+
+// chooseSite returns the key of the site that a question means.
+func (t *Tools) chooseSite(ctx context.Context, q question) (string, error) {
+	keys, err := t.visibleSites(ctx)
+	if err != nil {
+		return "", err
+	}
+	if len(keys) == 0 {
+		return "", missingf("There is no crawl yet. %s", t.config.HowToCrawl)
+	}
+	named, matches := strings.TrimSpace(q.selection.Site), keys
+	switch {
+	case slices.Contains(keys, named):
+		return named, nil
+	case named != "":
+		matches, err = t.sitesAt(ctx, keys, named, false)
+	case len(keys) > 1 && urls.IsWeb(q.url):
+		named = urls.Origin(q.url)
+		matches, err = t.sitesAt(ctx, keys, q.url, true)
+	case len(keys) > 1 && strings.Index(q.url, "/") > 0:
+		// This is a host and a path, or only a path.
+		if matches, err = t.sitesAt(ctx, keys, q.url, false); matches == nil {
+			matches = keys
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	if len(matches) == 0 {
+		return "", missingf("There is no crawl of %s, only of %s. %s", quote(named), siteNames(keys), t.config.HowToCrawl)
+	}
+	return t.onlySite(ctx, matches)
+}
+
+// sitesAt returns the sites that have an address's host. A key need not be a host, so it also goes by where
+// their crawls began. With subdomains, it falls back on the nearest parent domain that has any.
+func (t *Tools) sitesAt(ctx context.Context, keys []string, address string, subdomains bool) ([]string, error) {
+	host, _ := sitewalk.SiteKey(address) // What is no address matches nothing.
+	if slices.Contains(keys, host) {
+		return []string{host}, nil
+	}
+	byHost := map[string][]string{}
+	for _, key := range keys {
+		crawl, err := t.newest(ctx, key)
+		if err != nil {
+			return nil, err
+		}
+		if crawl != nil {
+			home, _ := sitewalk.SiteKey(cmp.Or(crawl.Home, crawl.StartURL)) // Both were normalised.
+			byHost[home] = append(byHost[home], key)
+		}
+	}
+	for subdomains && host != "" && byHost[host] == nil {
+		_, host, _ = strings.Cut(host, ".")
+	}
+	return byHost[host], nil
+}
+
+// onlySite passes over the sites that have nothing but failures, so that one mistyped URL does not make
+// the argument necessary for ever.
+func (t *Tools) onlySite(ctx context.Context, keys []string) (string, error) {
+	if len(keys) == 1 {
+		return keys[0], nil
+	}
+	var alive []string
+	for _, key := range keys {
+		failed, err := t.onlyFailed(ctx, key)
+		if err != nil {
+			return "", err
+		}
+		if !failed {
+			if alive = append(alive, key); len(alive) > 1 {
+				text := fmt.Sprintf("There are crawls of %s. Choose one with the argument site; get_site_inventory lists them all.", siteNames(keys))
+				return "", &toldError{text, severalSitesError{keys}}
+			}
+		}
+	}
+	if alive == nil {
+		return "", missingf("Every crawl so far has failed, of %s. %s", siteNames(keys), t.config.HowToCrawl)
+	}
+	return alive[0], nil
+}
+
+func (t *Tools) onlyFailed(ctx context.Context, key string) (bool, error) {
+	for crawl, err := range t.archive.Crawls(ctx, key) {
+		if err != nil || crawl.State != storage.CrawlFailed {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func siteNames(keys []string) string {
+	names := slices.Clone(first(keys, 10))
+	if more := len(keys) - len(names); more > 0 {
+		names = append(names, words.Number(more)+" more")
+	}
+	return words.List(names)
+}
+
+// unchosenSites returns the sites that an error asks the agent to choose among, if it does.
+func unchosenSites(err error) []string {
+	several, _ := errors.AsType[severalSitesError](err)
+	return several.keys
+}

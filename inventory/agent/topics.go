@@ -1,0 +1,102 @@
+package agent
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// TopicsInput is the arguments of get_topical_map.
+type TopicsInput struct {
+	Topic      int    `json:"topic,omitempty" jsonschema:"A topic's id, to list its pages. Each crawl numbers its topics afresh."`
+	URL        string `json:"url,omitempty" jsonschema:"A page's URL or path, to list the pages of its topic."`
+	CutOffOnly bool   `json:"cut_off_only,omitempty" jsonschema:"Only the pages that no other of their topic links to, or the topics that have some."`
+	Selection
+	Window
+}
+
+// TopicsResult has a page of Topics, or else one Topic with a page of its Pages.
+type TopicsResult struct {
+	Provenance
+	Unknown    string               `json:"unknown,omitempty" jsonschema:"Why a page that seems cut off may not be."`
+	Unassigned int                  `json:"unassigned" jsonschema:"How many indexable pages are in no topic."`
+	Topic      *Topic               `json:"topic,omitempty"`
+	Page       *inventory.TopicPage `json:"page,omitempty" jsonschema:"How the page at url stands in the topic."`
+	Paging
+	Topics []Topic               `json:"topics,omitzero" jsonschema:"The largest first."`
+	Pages  []inventory.TopicPage `json:"pages,omitzero" jsonschema:"The most central first."`
+}
+
+// Topic is an [inventory.Topic] in short.
+type Topic struct {
+	ID      int                    `json:"id"`
+	Label   string                 `json:"label"`
+	Terms   []string               `json:"terms" jsonschema:"Up to five that set it apart."`
+	Pages   int                    `json:"pages"`
+	Hub     string                 `json:"hub" jsonschema:"The URL of the page that best leads to the others."`
+	Linking inventory.TopicLinking `json:"linking" jsonschema:"The shares of its pages that another of them, and its hub, link to outside the menus."`
+	Related []int                  `json:"related" jsonschema:"The ids of up to five topics that are most tied to it."`
+}
+
+// GetTopicalMap lists a site's topics, or the pages of one.
+func (t *Tools) GetTopicalMap(ctx context.Context, in TopicsInput) (*TopicsResult, error) {
+	if in.Topic != 0 && in.URL != "" {
+		return nil, invalidf("topic and url each choose a topic, so give only one of them.")
+	}
+	return ask(ctx, t, question{in.Selection, in.Window, in.URL}, func(crawl *archive.Crawl) (*TopicsResult, error) {
+		url, err := t.optionalPageURL(ctx, crawl, in.URL)
+		if err != nil {
+			return nil, err
+		}
+		topics, err := t.inv.Topics(ctx, crawl)
+		if err != nil {
+			return nil, err
+		}
+		out := &TopicsResult{Provenance: provenanceOf(crawl), Unknown: topics.Unknown, Unassigned: topics.Unassigned}
+		brief := func(topic inventory.Topic) Topic { return briefTopic(topic, topics.Ties) }
+		if in.Topic == 0 && url == "" {
+			wanted := only(topics.Topics, func(topic inventory.Topic) bool { return !in.CutOffOnly || topic.Linking.CutOff > 0 })
+			out.Paging = fill(out, &out.Topics, convert(wanted, brief), in.Window, manyItems)
+			return out, nil
+		}
+		topic, err := chooseTopic(topics.Topics, in.Topic, url)
+		if err != nil {
+			return nil, err
+		}
+		out.Topic = new(brief(*topic))
+		if at := placeIn(topic, url); at >= 0 {
+			out.Page = &topic.Pages[at]
+		}
+		pages := only(topic.Pages, func(page inventory.TopicPage) bool { return !in.CutOffOnly || page.CutOff })
+		out.Paging = fill(out, &out.Pages, pages, in.Window, manyItems)
+		return out, nil
+	})
+}
+
+func chooseTopic(topics []inventory.Topic, id int, url string) (*inventory.Topic, error) {
+	for i, topic := range topics {
+		if topic.ID == id || placeIn(&topic, url) >= 0 {
+			return &topics[i], nil
+		}
+	}
+	if url != "" {
+		return nil, missingf("%s is in no topic: it is not indexable, a copy of another page, or unlike the rest. "+
+			"find_similar_pages gives the nearest.", quote(url))
+	}
+	return nil, missingf("There is no topic %d: the crawl has %s.", id, words.Plural(len(topics), "topic"))
+}
+
+func placeIn(topic *inventory.Topic, url string) int {
+	return slices.IndexFunc(topic.Pages, func(page inventory.TopicPage) bool { return page.URL == url })
+}
+
+func briefTopic(topic inventory.Topic, ties []inventory.TopicTie) Topic {
+	own := only(ties, func(tie inventory.TopicTie) bool { return tie.A == topic.ID || tie.B == topic.ID })
+	return Topic{
+		ID: topic.ID, Label: topic.Label, Terms: first(topic.Terms, 5), Pages: len(topic.Pages), Hub: topic.Hub.URL, Linking: topic.Linking,
+		Related: convert(first(own, 5), func(tie inventory.TopicTie) int { return tie.A + tie.B - topic.ID }),
+	}
+}

@@ -70,6 +70,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.AddCommand(a.suggestCommand())
 	root.AddCommand(a.factsCommand(), a.pagesCommand(), a.orphansCommand(), a.pageCommand(), a.linksCommand(), a.anchorsCommand())
 	root.AddCommand(a.changesCommand())
+	root.AddCommand(a.mcpCommand())
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
 		help.Args = func(_ *cobra.Command, topic []string) error {

@@ -65,7 +65,7 @@ func Find(ctx context.Context, in Input) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	groups := refine(in, scale, merge(in, scale, communities))
+	groups := refine(in, scale, resettle(in.Vectors, scale, merge(in, scale, communities)))
 	slices.SortStableFunc(groups, func(a, b []int) int { return len(b) - len(a) })
 	result := &Result{GroupOf: groupOf(len(in.Vectors), groups), scale: scale}
 	for _, items := range groups {

@@ -3,6 +3,8 @@ package cluster
 import (
 	"cmp"
 	"slices"
+
+	"gonum.org/v1/gonum/blas/blas32"
 )
 
 const (
@@ -12,6 +14,35 @@ const (
 	// move one from the inner half of its own.
 	shortList, longList = 3, 10
 )
+
+// resettle moves each item that is clearly nearer to another group's centre than to that of the rest of its own. A
+// chain of neighbours can lead a community far from its subject.
+func resettle(vectors [][]float32, scale scale, groups [][]int) [][]int {
+	const rounds, clearly = 3, 1.15
+	for range rounds {
+		sums, centres := make([][]float32, len(groups)), make([][]float32, len(groups))
+		for group, items := range groups {
+			sums[group] = sum(vectors, items)
+			centres[group] = direction(sums[group])
+		}
+		moved := make([][]int, len(groups))
+		for group, items := range groups {
+			for _, item := range items {
+				rest := slices.Clone(sums[group])
+				blas32.Axpy(-1, vector(vectors[item]), vector(rest))
+				best, toBeat := group, clearly*scale.of(dot(vectors[item], direction(rest)))
+				for other, centre := range centres {
+					if likeness := scale.of(dot(vectors[item], centre)); other != group && likeness > toBeat {
+						best, toBeat = other, likeness
+					}
+				}
+				moved[best] = append(moved[best], item)
+			}
+		}
+		groups = slices.DeleteFunc(moved, func(items []int) bool { return len(items) < 2 })
+	}
+	return groups
+}
 
 // refine leaves out the items that are far from the centre of their group. It moves each that is a list of some group
 // into that one, since a table of contents has too few words to be placed by them.

@@ -55,15 +55,13 @@ func TestRecallOnThePostgreSQLManual(t *testing.T) {
 					return slices.Contains(query.answers, strings.TrimSuffix(path.Base(hit.URL), ".html"))
 				}) {
 					found[query.kind]++
-				} else if mode == inventory.SearchHybrid {
-					t.Logf("missed: %s", query.text)
 				}
 			}
 			recall := float64(found["direct"]+found["paraphrase"]) / float64(asked["direct"]+asked["paraphrase"])
 			t.Logf("%s set, %s: recall at 5 is %.2f; %d of %d direct queries and %d of %d paraphrases",
 				set, mode, recall, found["direct"], asked["direct"], found["paraphrase"], asked["paraphrase"])
-			if set != "tuning" && mode == inventory.SearchHybrid && !(recall >= 0.85) {
-				t.Errorf("hybrid recall at 5 on the %s set is %.2f, want 0.85 or more", set, recall)
+			if set == "test" && mode == inventory.SearchHybrid && !(recall >= 0.85) {
+				t.Errorf("hybrid recall at 5 is %.2f, want 0.85 or more", recall)
 			}
 		}
 	}

@@ -65,6 +65,12 @@ func TestSnippet(t *testing.T) {
 	}
 }
 
+func TestASnippetKeepsToTheMainContent(t *testing.T) {
+	if got, _ := Snippet("Bells\nOur bells ring\nContact", storage.Span{Start: 6, End: 20}, Parse("bell").Phrases()); got != "Our bells ring" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestASubjectInATitleAndAText(t *testing.T) {
 	subject := SubjectOf(Parse("the cheap tyres").Phrases())
 	for title, want := range map[string]float64{"3.1 Cheap tyres | Bike shop": 1, "Tyres": 0.5, "Tyres and tubes": 0.25, "Bells": 0} {

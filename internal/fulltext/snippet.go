@@ -36,6 +36,9 @@ func Snippet(text string, main storage.Span, phrases []storage.TextPhrase) (snip
 	if len(matches) > 0 {
 		first = matches[bestMatch(text, main, matches)].Span
 	}
+	if first.Start < main.End && first.End <= main.End {
+		text = text[:main.End] // It would run on into the footer.
+	}
 	shown, before, after := around(text, first)
 	shift := len(before) - shown.Start
 	for _, m := range matches {

@@ -84,11 +84,7 @@ func (s *snapshot) anchorTarget(typed string) (int, error) {
 	if typed == "" {
 		return -1, nil
 	}
-	url, err := resolveTyped(s.crawl, typed)
-	if err != nil {
-		return 0, err
-	}
-	return s.find(url)
+	return s.find(typed)
 }
 
 func (x *anchorIndex) describe(s *snapshot, page, limit int) AnchorTarget {

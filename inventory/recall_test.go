@@ -40,8 +40,11 @@ func TestRecallOnThePostgreSQLManual(t *testing.T) {
 	f.must(err)
 	crawl, err := crawler.Crawl(t.Context(), manual)
 	f.must(err)
-	queries := readQueries(f)
-	for _, set := range []string{"tuning", "test", "blind"} {
+	queries, sets := readQueries(f), []string{"test"}
+	if testing.Verbose() { // These are only reported.
+		sets = append(sets, "tuning", "blind")
+	}
+	for _, set := range sets {
 		for _, mode := range []inventory.SearchMode{inventory.SearchText, inventory.SearchSemantic, inventory.SearchHybrid} {
 			asked, found := map[string]int{}, map[string]int{}
 			for _, query := range queries {

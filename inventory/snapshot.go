@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/fulltext"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
@@ -71,9 +70,9 @@ func readSnapshot(ctx context.Context, store storage.Storage, crawl *archive.Cra
 
 // find returns the page that a caller means by a URL or a path.
 func (s *snapshot) find(typed string) (int, error) {
-	url, err := sitewalk.ResolveURL(s.crawl.Home, typed)
+	url, err := resolveTyped(s.crawl, typed)
 	if err != nil {
-		return 0, fmt.Errorf("%w page: %w", sitewalk.ErrInvalid, err)
+		return 0, err
 	}
 	page, ok := s.landing[url]
 	if !ok {

@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -25,8 +23,8 @@ const (
 type Corpus struct {
 	ids   map[string]int32
 	terms []string
-	texts []int32 // for each term, how many have it
-	rows  sparse
+	texts []int32  // for each term, how many have it
+	bags  [][]cell // for each text, its terms and their damped counts
 }
 
 // Add adds a text, whose first line is its title if it has several.
@@ -35,7 +33,7 @@ func (c *Corpus) Add(text string) {
 		c.ids = map[string]int32{}
 	}
 	b := bagOf(text)
-	row := make([]cell, len(b.features))
+	counts := make([]cell, len(b.features))
 	for i, feature := range b.features {
 		id, ok := c.ids[feature]
 		if !ok {
@@ -43,38 +41,34 @@ func (c *Corpus) Add(text string) {
 			c.ids[feature], c.terms, c.texts = id, append(c.terms, feature), append(c.texts, 0)
 		}
 		c.texts[id]++
-		row[i] = cell{id, damped(b.counts[i])}
+		counts[i] = cell{id, damped(b.counts[i])}
 	}
-	c.rows = append(c.rows, row)
+	c.bags = append(c.bags, counts)
 }
 
 // Fit returns the model of the texts. The same texts in the same order give the same model.
 func (c *Corpus) Fit(ctx context.Context) (*Model, error) {
 	kept := c.vocabulary()
-	m := &Model{terms: make([]string, len(kept)), scales: make([]float32, len(kept))}
-	columns, rarities := slices.Repeat([]int32{-1}, len(c.terms)), make([]float64, len(kept))
-	for column, id := range kept {
-		columns[id], m.terms[column] = int32(column), c.terms[id]
-		rarities[column] = math.Pow(math.Log(float64(len(c.rows)+1)/float64(c.texts[id])), rarityPower)
-	}
-	m.indexTerms()
-	wanted := min(max(len(c.rows)/textsPerDimension, minDimensions), maxDimensions)
-	basis, err := c.weighted(columns, rarities).rightSingularVectors(ctx, len(kept), wanted)
-	if err != nil {
-		return nil, err
-	}
-	if basis == nil { // No text has a word.
+	if len(kept) == 0 {
 		return &Model{dimensions: 1}, nil
 	}
-	_, m.dimensions = basis.Dims()
-	m.directions = make([]int8, len(kept)*m.dimensions)
-	for id := range kept {
-		row := basis.RawRowView(id)
-		step := cmp.Or(floats.Norm(row, math.Inf(1)), 1) / math.MaxInt8
-		m.scales[id] = float32(step * rarities[id])
-		for d, value := range row {
-			m.directions[id*m.dimensions+d] = int8(math.Round(value / step))
+	m := &Model{terms: make([]string, len(kept)), scales: make([]float32, len(kept))}
+	rows, rarities := slices.Repeat([]int32{-1}, len(c.terms)), make([]float64, len(kept))
+	for row, id := range kept {
+		rows[id], m.terms[row] = int32(row), c.terms[id]
+		rarities[row] = math.Pow(math.Log(float64(len(c.bags)+1)/float64(c.texts[id])), rarityPower)
+	}
+	m.indexTerms()
+	wanted := min(max(len(c.bags)/textsPerDimension, minDimensions), maxDimensions)
+	err := c.weighted(rows, rarities).leftSingularVectors(ctx, len(c.bags), wanted, func(row int, values []float32) {
+		step := float64(cmp.Or(max(slices.Max(values), -slices.Min(values)), 1)) / math.MaxInt8
+		m.dimensions, m.scales[row] = len(values), float32(step*rarities[row])
+		for _, value := range values {
+			m.directions = append(m.directions, int8(math.Round(float64(value)/step)))
 		}
+	})
+	if err != nil {
+		return nil, err
 	}
 	return m, nil
 }
@@ -91,21 +85,28 @@ func (c *Corpus) vocabulary() []int32 {
 	return ids[:min(len(ids), maxTerms)]
 }
 
-// weighted returns the TF-IDF matrix, with rows of unit length so that a long text counts as a short one does.
-func (c *Corpus) weighted(columns []int32, rarities []float64) sparse {
-	matrix := make(sparse, len(c.rows))
-	for i, counts := range c.rows {
-		row, squares := make([]cell, 0, len(counts)), 0.0
-		for _, count := range counts {
-			if column := columns[count.column]; column >= 0 {
-				weight := float64(count.value) * rarities[column]
-				row, squares = append(row, cell{column, float32(weight)}), squares+weight*weight
+// weighted returns the TF-IDF matrix, given the row of each term that is kept. Its columns have unit length, so
+// that a long text counts as a short one does.
+func (c *Corpus) weighted(rows []int32, rarities []float64) sparse {
+	matrix := make(sparse, len(rarities))
+	for id, row := range rows {
+		if row >= 0 {
+			matrix[row] = make([]cell, 0, c.texts[id])
+		}
+	}
+	for text, bag := range c.bags {
+		squares := 0.0
+		for _, count := range bag {
+			if row := rows[count.index]; row >= 0 {
+				weight := float64(count.value) * rarities[row]
+				squares += weight * weight
 			}
 		}
-		for j := range row {
-			row[j].value /= float32(math.Sqrt(squares))
+		for _, count := range bag {
+			if row := rows[count.index]; row >= 0 {
+				matrix[row] = append(matrix[row], cell{int32(text), float32(float64(count.value) * rarities[row] / math.Sqrt(squares))})
+			}
 		}
-		matrix[i] = row
 	}
 	return matrix
 }

@@ -1,8 +1,8 @@
 // Package lsa is latent semantic analysis: it learns from a set of texts which words occur together, and
 // places any text in a space of a few hundred dimensions where texts on one subject lie close.
 //
-// A text is a bag of terms weighted by TF-IDF, and the space is spanned by the leading right singular vectors of
-// the matrix of those bags.
+// A text is a bag of terms weighted by TF-IDF, and the space is spanned by the leading singular vectors of the
+// matrix of those bags.
 package lsa
 
 import (

@@ -61,15 +61,20 @@ func TestSingularVectorsAgreeWithAFullDecomposition(t *testing.T) {
 			dense.Set(i, j, float64(value))
 		}
 	}
-	got, err := a.rightSingularVectors(t.Context(), 90, 5)
+	got := mat.NewDense(120, 5, nil)
+	err := a.leftSingularVectors(t.Context(), 90, 5, func(row int, values []float32) {
+		for k, value := range values {
+			got.Set(row, k, float64(value))
+		}
+	})
 	var full mat.SVD
 	if err != nil || !full.Factorize(dense, mat.SVDThin) {
 		t.Fatal("a decomposition failed: ", err)
 	}
 	var want mat.Dense
-	full.VTo(&want)
+	full.UTo(&want)
 	for k := range 5 {
-		if agreement := math.Abs(mat.Dot(got.ColView(k), want.ColView(k))); math.Abs(agreement-1) > 1e-6 {
+		if agreement := math.Abs(mat.Dot(got.ColView(k), want.ColView(k))); math.Abs(agreement-1) > 1e-5 {
 			t.Errorf("vector %d has a cosine of %v with the true one", k, agreement)
 		}
 	}

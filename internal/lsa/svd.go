@@ -5,13 +5,15 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"sync"
 
-	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/mat"
 )
 
 // The truncated decomposition is found by randomised subspace iteration, which reads the sparse matrix a few
-// times. gonum has only the full one, of a dense matrix.
+// times. gonum has only the full one, of a dense matrix. Every dense matrix here has a row for each text: one with
+// a row for each term would be several times as large, and reading it at random would take most of the time.
 const (
 	// spare dimensions are carried along, so that the last of those wanted converge too.
 	spare  = 16
@@ -20,61 +22,99 @@ const (
 	negligible = 1e-11
 )
 
-// sparse is a matrix by rows.
+// sparse is a matrix with a row for each term, which lists the texts that have it.
 type sparse [][]cell
 
 type cell struct {
-	column int32
-	value  float32
+	index int32
+	value float32
 }
 
-// rightSingularVectors returns up to n of them as columns, the leading first, or nil if the matrix is empty.
-func (a sparse) rightSingularVectors(ctx context.Context, columns, n int) (*mat.Dense, error) {
-	if columns == 0 {
-		return nil, nil
-	}
+// leftSingularVectors yields, for each row in turn, its values in up to n of the leading left singular vectors.
+// The matrix has that many columns, and is not all zeros.
+func (a sparse) leftSingularVectors(ctx context.Context, columns, n int, yield func(row int, values []float32)) error {
 	random := rand.New(rand.NewPCG(1, 1))
-	left := mat.NewDense(len(a), min(n+spare, len(a)), nil)
-	left.Apply(func(_, _ int, _ float64) float64 { return random.NormFloat64() }, left)
+	basis := mat.NewDense(columns, min(n+spare, columns), nil)
+	basis.Apply(func(_, _ int, _ float64) float64 { return random.NormFloat64() }, basis)
 	for range rounds {
-		err := ctx.Err()
-		if err == nil {
-			left, err = orthonormal(a.times(a.transposedTimes(left, columns)), n+spare)
+		if err := ctx.Err(); err != nil {
+			return err
 		}
-		if err != nil {
-			return nil, err
+		image := a.thereAndBack(basis)
+		var err error
+		if basis, err = whiten(image, image, n+spare); err != nil {
+			return err
 		}
 	}
-	return orthonormal(a.transposedTimes(left, columns), n)
+	basis, err := whiten(basis, a.thereAndBack(basis), n)
+	if err != nil {
+		return err
+	}
+	_, width := basis.Dims()
+	rows, values := narrow(basis, 0, width), make([]float32, width)
+	for i, row := range a {
+		combine(values, row, rows)
+		yield(i, values)
+	}
+	return nil
 }
 
-func (a sparse) times(b *mat.Dense) *mat.Dense {
-	_, width := b.Dims()
-	product := mat.NewDense(len(a), width, nil)
-	for i, row := range a {
-		for _, c := range row {
-			floats.AddScaled(product.RawRowView(i), float64(c.value), b.RawRowView(int(c.column)))
+// thereAndBack returns AᵀAB. Each half of B's columns has a goroutine.
+func (a sparse) thereAndBack(b *mat.Dense) *mat.Dense {
+	height, width := b.Dims()
+	product := mat.NewDense(height, width, nil)
+	half := func(from, to int) {
+		in, there := narrow(b, from, to), make([]float32, to-from)
+		out := narrow(product, from, to)
+		for _, row := range a {
+			combine(there, row, in)
+			for _, c := range row {
+				addScaled(out[c.index], c.value, there)
+			}
+		}
+		for i, values := range out {
+			for j, value := range values {
+				product.Set(i, from+j, float64(value))
+			}
 		}
 	}
+	var other sync.WaitGroup
+	other.Go(func() { half(0, width/2) })
+	half(width/2, width)
+	other.Wait()
 	return product
 }
 
-func (a sparse) transposedTimes(b *mat.Dense, columns int) *mat.Dense {
-	_, width := b.Dims()
-	product := mat.NewDense(columns, width, nil)
-	for i, row := range a {
-		for _, c := range row {
-			floats.AddScaled(product.RawRowView(int(c.column)), float64(c.value), b.RawRowView(i))
+// narrow returns some of a matrix's columns, by rows and in single precision.
+func narrow(m *mat.Dense, from, to int) [][]float32 {
+	height, _ := m.Dims()
+	rows, values := make([][]float32, height), make([]float32, 0, height*(to-from))
+	for i := range rows {
+		for _, value := range m.RawRowView(i)[from:to] {
+			values = append(values, float32(value))
 		}
+		rows[i] = values[len(values)-(to-from):]
 	}
-	return product
+	return rows
 }
 
-// orthonormal returns up to n of the left singular vectors of a tall matrix that is not all zeros, the leading
-// first. They follow from the eigenvectors of its Gram matrix, which is small.
-func orthonormal(tall *mat.Dense, n int) (*mat.Dense, error) {
+// combine sets sum to a sparse row times a matrix.
+func combine(sum []float32, row []cell, matrix [][]float32) {
+	clear(sum)
+	for _, c := range row {
+		addScaled(sum, c.value, matrix[c.index])
+	}
+}
+
+func addScaled(sum []float32, factor float32, values []float32) {
+	blas32.Implementation().Saxpy(len(sum), factor, values, 1, sum, 1)
+}
+
+// whiten returns BWΛ^-½, where W and Λ are up to n of the leading eigenvectors and eigenvalues of the small symmetric
+// matrix BᵀC. If C is B, that is an orthonormal basis of B. If C is AᵀAB, then A times it is one of AB.
+func whiten(b, c *mat.Dense, n int) (*mat.Dense, error) {
 	var gram mat.Dense
-	gram.Mul(tall.T(), tall)
+	gram.Mul(b.T(), c)
 	size, _ := gram.Dims()
 	var eigen mat.EigenSym
 	if !eigen.Factorize(mat.NewSymDense(size, gram.RawMatrix().Data), true) {
@@ -86,7 +126,7 @@ func orthonormal(tall *mat.Dense, n int) (*mat.Dense, error) {
 	}
 	vectors, transform := eigen.RawQ(), mat.NewDense(size, rank, nil)
 	transform.Apply(func(i, j int, _ float64) float64 { return vectors.At(i, size-1-j) / math.Sqrt(values[size-1-j]) }, transform)
-	var basis mat.Dense
-	basis.Mul(tall, transform)
-	return &basis, nil
+	var whitened mat.Dense
+	whitened.Mul(b, transform)
+	return &whitened, nil
 }

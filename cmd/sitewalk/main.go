@@ -62,15 +62,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
-	root.AddCommand(a.crawlCommand(), a.demoCommand(), a.exportCommand(), a.robotsCommand(),
-		a.auditCommand(), a.findingsCommand(), a.reportCommand(), a.rulesCommand(), a.fixCommand(), a.recheckCommand(),
-		a.crawlsCommand(), a.cancelCommand(), a.deleteCommand(), a.pruneCommand())
-	root.AddCommand(a.topicsCommand())
-	root.AddCommand(a.searchCommand(), a.similarCommand(), a.embedCommand())
-	root.AddCommand(a.suggestCommand())
-	root.AddCommand(a.factsCommand(), a.pagesCommand(), a.orphansCommand(), a.pageCommand(), a.linksCommand(), a.anchorsCommand())
-	root.AddCommand(a.changesCommand())
-	root.AddCommand(a.mcpCommand())
+	a.addCommands(root)
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
 		help.Args = func(_ *cobra.Command, topic []string) error {
@@ -104,6 +96,21 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitUsage
 	}
 	return exitFailed
+}
+
+func (a *app) addCommands(root *cobra.Command) {
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Crawling:", a.crawlCommand(), a.demoCommand(), a.cancelCommand(), a.robotsCommand())
+	group("Auditing:", a.auditCommand(), a.findingsCommand(), a.reportCommand(), a.rulesCommand(), a.fixCommand(), a.recheckCommand())
+	group("Asking about a site:", a.searchCommand(), a.similarCommand(), a.embedCommand(), a.changesCommand(), a.suggestCommand(), a.topicsCommand(),
+		a.factsCommand(), a.pagesCommand(), a.pageCommand(), a.linksCommand(), a.orphansCommand(), a.anchorsCommand(), a.mcpCommand())
+	group("Keeping crawls:", a.crawlsCommand(), a.exportCommand(), a.deleteCommand(), a.pruneCommand())
 }
 
 // oneArgument accepts exactly one argument, and names it if it is missing.

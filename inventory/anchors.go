@@ -89,7 +89,7 @@ func (s *snapshot) anchorTarget(typed string) (int, error) {
 
 func (x *anchorIndex) describe(s *snapshot, page, limit int) AnchorTarget {
 	uses := x.uses[page]
-	target := AnchorTarget{Page: PageOf(&s.pages[page]), Distinct: len(uses), Anchors: make([]AnchorCount, min(len(uses), limit))}
+	target := AnchorTarget{Page: pageOf(&s.pages[page]), Distinct: len(uses), Anchors: make([]AnchorCount, min(len(uses), limit))}
 	for i := range target.Anchors {
 		count := AnchorCount{Text: uses[i].text, Pages: int(uses[i].pages), InContent: int(uses[i].inContent), Sources: make([]string, len(uses[i].best))}
 		for j, source := range uses[i].best {

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -63,6 +64,9 @@ func (inv *Inventory) open(ctx context.Context, crawl *archive.Crawl) (*snapshot
 }
 
 func checkFinished(crawl *archive.Crawl) error {
+	if crawl == nil {
+		return fmt.Errorf("%w crawl: it is nil", sitewalk.ErrInvalid)
+	}
 	if crawl.State != storage.CrawlFinished {
 		return fmt.Errorf("crawl %d of %s is %s, not finished, so its inventory is %w", crawl.ID, crawl.Site, crawl.State, storage.ErrNotFound)
 	}

@@ -67,7 +67,7 @@ func (inv *Inventory) Detail(ctx context.Context, crawl *archive.Crawl, url stri
 	main := (&content{Page: record, text: text, details: markup}).main()
 	graph := cmp.Or(record.Graph, &storage.Graph{})
 	detail := &PageDetail{
-		Page: PageOf(record), RedirectedFrom: from, Outcome: record.Outcome, Reason: record.Reason, Detail: record.Detail,
+		Page: pageOf(record), RedirectedFrom: from, Outcome: record.Outcome, Reason: record.Reason, Detail: record.Detail,
 		Status: record.Status, ContentType: record.ContentType, FetchedAt: record.FetchedAt, InSitemap: graph.InSitemap,
 		Description: record.Description, H1: record.H1, Language: record.Language, Canonical: record.Canonical,
 		Robots: slices.Clone(record.Robots), NotIndexable: record.NotIndexable, SchemaTypes: slices.Clone(record.SchemaTypes),

@@ -66,6 +66,18 @@ func TestAProviderIsSentOnlyWhatChanged(t *testing.T) {
 	})
 }
 
+func TestWhatSomePagesShareIsEmbedded(t *testing.T) {
+	f, site := newFixture(t, memory.New()), catalogue(100, "Our shop is in Leeds.")
+	for i := range 12 {
+		site[fmt.Sprint("/p", i)] += "<p>Contains peanuts."
+	}
+	api := &embedtest.Server{Dimensions: 8}
+	f.using(api.Client(t, embed.Config{})).wantEmbedded(f.crawl(site.routes()), 100)
+	if sent := strings.Join(api.Inputs(), " "); strings.Count(sent, "peanuts") != 12 || strings.Contains(sent, "Leeds") {
+		t.Errorf("it was sent %q", sent)
+	}
+}
+
 func TestAnOutageKeepsWhatWasEmbedded(t *testing.T) {
 	onEachStore(t, func(f *fixture) {
 		api, crawl := &embedtest.Server{Dimensions: 64}, f.crawl(catalogue(100, "").routes())
@@ -104,6 +116,10 @@ func TestTheBuiltInModelIsFittedAgainOnlyWhenItMustBe(t *testing.T) {
 		unchanged := recrawl(0)
 		site["/p1"] = "<title>Item1</title>Made of stuff3."
 		edited := recrawl(1)
+		site["/p1"] = "<title>Item1</title>Made of stuff0 stuff1 stuff2 stuff3 stuff4 stuff5 part0 part1 part2 and wicker."
+		crawl := f.crawl(site.routes())
+		f.wantEmbedded(crawl, 1)
+		f.wantHits(crawl, inventory.SearchSemantic, "wicker", "/p1")
 		if unchanged != first || edited != first {
 			f.Errorf("the models are %s, %s and %s", first, unchanged, edited)
 		}

@@ -37,7 +37,7 @@ func (s *snapshot) findHubs(links *linkTable, sections *siteSections) (hubs []fa
 		})
 		isList := page.WordCount <= hubWords*len(led) || 2*s.countInFolder(led, folderFronted(page.URL)) > len(led)
 		if isList && len(led) >= hubTargets && 2*len(led) >= len(targets) && sections.mostlyInOne(led) {
-			hubs = append(hubs, factDraft{value: page.URL, label: PageOf(page).Title, pages: led})
+			hubs = append(hubs, factDraft{value: page.URL, label: pageOf(page).Title, pages: led})
 		}
 	}
 	return hubs

@@ -128,7 +128,7 @@ func (d *siteSections) divideByName(prefix string, pages []int) {
 	groups := map[string][]int{}
 	for _, page := range pages {
 		name, within := strings.CutPrefix(d.pages[page].URL, prefix)
-		if end := strings.IndexAny(name, "-_?/"); within && end > 0 && name[end] != '/' && !terms.IsCommon(terms.Join(name[:end])) {
+		if end := strings.IndexAny(name, "-_?/"); within && end > 0 && name[end] != '/' && !terms.IsCommon(name[:end]) {
 			groups[name[:end+1]] = append(groups[name[:end+1]], page)
 		}
 	}
@@ -150,7 +150,7 @@ func (d *siteSections) add(value string, pages []int) {
 	draft, stem := factDraft{value: value, pages: pages}, strings.TrimSuffix(value, "/")
 	for _, ending := range []string{"/", "", "/index.html", "/index.htm", "/index.php", ".html"} {
 		if page, ok := d.landing[stem+ending]; ok && strings.HasPrefix(d.pages[page].URL, stem) {
-			draft.label = cmp.Or(draft.label, PageOf(&d.pages[page]).Title)
+			draft.label = cmp.Or(draft.label, pageOf(&d.pages[page]).Title)
 		}
 	}
 	d.drafts = append(d.drafts, draft)

@@ -97,7 +97,7 @@ func (s *snapshot) hits(ctx context.Context, ranking []scoredPage, window Window
 		if err != nil {
 			return nil, err
 		}
-		hit := Hit{Page: PageOf(c.Page), Score: ranking[len(hits)].score, Copies: s.copies[c.index]}
+		hit := Hit{Page: pageOf(c.Page), Score: ranking[len(hits)].score, Copies: s.copies[c.index]}
 		hit.Snippet, hit.Highlights = fulltext.Snippet(c.text, c.main(), phrases)
 		hits = append(hits, hit)
 	}

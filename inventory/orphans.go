@@ -73,7 +73,7 @@ func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl) (*Orpha
 		case page.Graph.Inbound == 0:
 			list = &report.Orphans
 		}
-		*list = append(*list, Orphan{PageOf(page), foundBy(i)})
+		*list = append(*list, Orphan{pageOf(page), foundBy(i)})
 	}
 	return report, nil
 }

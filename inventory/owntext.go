@@ -19,28 +19,43 @@ type furniture struct{ repeated map[uint64]bool }
 
 func (s *snapshot) readFurniture(ctx context.Context) (*furniture, error) {
 	return s.furniture.get(ctx, func() (*furniture, error) {
-		type tally struct{ pages, last int }
-		sample, blocks := s.sample(s.unlikePages(), furnitureSample), map[uint64]tally{}
+		type tally struct {
+			pages, last int
+			language    string
+			isLabel     bool
+		}
+		sample, blocks, speaking := s.sample(s.unlikePages(), furnitureSample), map[uint64]tally{}, map[string]int{}
 		for c, err := range s.read(ctx, sample, parts{text: true}) {
 			if err != nil {
 				return nil, err
 			}
+			speaking[c.Language]++
 			for block := range strings.SplitSeq(c.text, "\n") {
 				if key := xxhash.Sum64String(block); blocks[key].last != c.index+1 {
-					blocks[key] = tally{blocks[key].pages + 1, c.index + 1}
+					blocks[key] = tally{blocks[key].pages + 1, c.index + 1, c.Language, isLabel(block)}
 				}
 			}
 		}
-		// Most pages of a small site, or a twentieth of a large one, which may have a menu for each language.
-		many := max(3, min(len(sample)/2+1, 10), len(sample)/20)
 		f := &furniture{repeated: map[uint64]bool{}}
 		for key, block := range blocks {
-			if block.pages >= many {
+			// It takes most pages of a small site. On a large one a section's menu is on few, but so is a
+			// sentence that tells something of each, such as a warning about nuts.
+			pages, oneIn := speaking[block.language], 3
+			if block.isLabel {
+				oneIn = 20
+			}
+			if block.pages >= max(3, min(pages/2+1, 10), pages/oneIn) {
 				f.repeated[key] = true
 			}
 		}
 		return f, nil
 	})
+}
+
+// isLabel reports whether a block could be an item of a menu.
+func isLabel(block string) bool {
+	const longest = 40
+	return len(block) <= longest && !strings.HasSuffix(block, ".") && !strings.HasSuffix(block, "。")
 }
 
 // unlikePages returns every page but the second and later of each group of near-duplicates.

@@ -18,8 +18,8 @@ type Page struct {
 	Indexable bool    `json:"indexable"`
 }
 
-// PageOf returns the summary of a record.
-func PageOf(record *storage.Page) Page {
+// pageOf returns the summary of a record.
+func pageOf(record *storage.Page) Page {
 	graph := cmp.Or(record.Graph, &storage.Graph{})
 	page := Page{
 		URL: record.URL, Title: cmp.Or(record.Title, record.H1),

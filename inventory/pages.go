@@ -57,7 +57,7 @@ func (inv *Inventory) Pages(ctx context.Context, crawl *archive.Crawl, options P
 	pages := []Page{}
 	for i := range s.pages {
 		if options.admit(&s.pages[i]) {
-			pages = append(pages, PageOf(&s.pages[i]))
+			pages = append(pages, pageOf(&s.pages[i]))
 		}
 	}
 	slices.SortFunc(pages, func(a, b Page) int { return cmp.Or(compare(a, b), strings.Compare(a.URL, b.URL)) })

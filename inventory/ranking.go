@@ -51,8 +51,11 @@ func (q *search) rank(ctx context.Context, mode SearchMode, limit int) (ranking 
 	case len(q.phrases) == 0:
 		return nil, nil
 	case mode == SearchSemantic:
-		ranking, err = q.byMeaning(ctx)
-		return q.snapshot.withoutCopies(ranking), err
+		// The built-in model can lack a word that is rare, or newer than its fit.
+		if ranking, err = q.byMeaning(ctx); len(ranking) > 0 || err != nil || q.config.Embedder != nil {
+			return ranking, err
+		}
+		ranking, err = q.byWords(ctx, max(limit, namedDepth))
 	case mode == SearchHybrid:
 		ranking, err = q.byBoth(ctx)
 	default:
@@ -67,11 +70,15 @@ func (q *search) rank(ctx context.Context, mode SearchMode, limit int) (ranking 
 // byWords adds to the index's score for a page whose name is the query. BM25 soon stops counting repeats of a
 // word, however they are weighted, and so ranks the page about a thing with those that go on about it.
 func (q *search) byWords(ctx context.Context, limit int) ([]scoredPage, error) {
-	ranking, err := q.snapshot.matchText(ctx, q.phrases, limit)
-	if looser := q.parsed.Loosened(); err == nil && len(ranking) == 0 && len(looser) > 0 && !slices.Equal(looser, q.phrases) {
-		q.phrases = looser
-		ranking, err = q.snapshot.matchText(ctx, looser, limit)
+	q.phrases = q.parsed.Loosened(func(phrase string) bool {
+		found, err := q.snapshot.matchText(ctx, []storage.TextPhrase{{Text: phrase}}, 1)
+		return len(found) == 0 && err == nil // The search itself will meet the error too.
+	})
+	if len(q.phrases) == 0 {
+		return nil, nil
 	}
+	ranking, err := q.snapshot.matchText(ctx, q.phrases, limit+q.snapshot.copyCount)
+	ranking = q.snapshot.withoutCopies(ranking)
 	if len(ranking) == 0 {
 		return nil, err
 	}
@@ -98,7 +105,7 @@ func (q *search) byMeaning(ctx context.Context) ([]scoredPage, error) {
 	if err != nil {
 		return nil, err
 	}
-	ranking, required := space.nearest(vector), q.parsed.Required()
+	ranking, required := q.snapshot.withoutCopies(space.nearest(vector)), q.parsed.Required()
 	if q.config.Embedder == nil {
 		for i, near := range ranking {
 			ranking[i].score *= breadth(q.snapshot.pages[near.page].WordCount)
@@ -131,7 +138,7 @@ func (q *search) byBoth(ctx context.Context) ([]scoredPage, error) {
 	if q.config.Embedder == nil {
 		weight = builtinWeight
 	}
-	for _, match := range byWords {
+	for _, match := range byWords[:min(len(byWords), namedDepth)] {
 		scores[match.page] = match.score
 	}
 	for _, near := range byMeaning {
@@ -147,10 +154,8 @@ func (q *search) byBoth(ctx context.Context) ([]scoredPage, error) {
 	return rankPages(ranking), nil
 }
 
-// readBest leaves one of each page's copies in a ranking, and adds to the scores of the best for where they have
-// the query's words.
+// readBest adds to the scores of the best pages for where they have the query's words.
 func (q *search) readBest(ctx context.Context, ranking []scoredPage) ([]scoredPage, error) {
-	ranking = q.snapshot.withoutCopies(ranking)
 	best, subject := ranking[:min(len(ranking), readDepth)], fulltext.SubjectOf(q.phrases)
 	coverage, next := subject.Coverage(), 0
 	for c, err := range q.snapshot.read(ctx, pagesOf(best), parts{text: true, details: true}) {

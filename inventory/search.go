@@ -52,7 +52,7 @@ func (inv *Inventory) Search(ctx context.Context, crawl *archive.Crawl, query Qu
 	typed := strings.TrimSpace(words.Truncate(words.Storable(query.Text), maxQueryBytes))
 	parsed := fulltext.Parse(typed)
 	search := search{Inventory: inv, snapshot: s, typed: typed, parsed: parsed, phrases: parsed.Phrases()}
-	ranking, err := search.rank(ctx, mode, window.end(len(s.pages))+s.copyCount)
+	ranking, err := search.rank(ctx, mode, window.end(len(s.pages)))
 	if err != nil {
 		return nil, err
 	}

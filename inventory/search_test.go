@@ -86,6 +86,7 @@ func TestTextSearch(t *testing.T) {
 			"CAFE":                   {"/fr"},
 			"where is the cellar?":   {"/reverse"},
 			"cellar-dry":             {"/reverse"},
+			"cellar-dry 東京の天気":       {"/ja", "/reverse"},
 			"unheard":                nil,
 		} {
 			f.wantHits(crawl, inventory.SearchText, query, want...)

@@ -5,15 +5,18 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
-	"gonum.org/v1/gonum/blas/blas32"
-
+	"github.com/sitewalk-go/sitewalk/internal/linear"
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // leastLikeness is the cosine up to which two texts have nothing to do with one another, in any model.
 const leastLikeness = 0.05
+
+// queryTimeout cuts short the retries that suit a pass, as someone is waiting.
+const queryTimeout = 30 * time.Second
 
 // space is the vectors of a crawl's pages. Comparing with each of them is exact, and takes a few milliseconds
 // for ten thousand.
@@ -32,7 +35,7 @@ func newSpace(embedder embed.Embedder, passages []storage.Hash, vectors map[stor
 		if err := checkVector(embedder.Model(), vector, s.dimensions); err != nil {
 			return nil, err
 		}
-		vectors[hash] = unit(vector)
+		vectors[hash] = linear.Unit(vector)
 	}
 	for page, hash := range passages {
 		s.vectors[page] = vectors[hash]
@@ -40,41 +43,21 @@ func newSpace(embedder embed.Embedder, passages []storage.Hash, vectors map[stor
 	return s, nil
 }
 
-func blasVector(values []float32) blas32.Vector {
-	return blas32.Vector{N: len(values), Inc: 1, Data: values}
-}
-
-// unit scales a vector to length 1 in place. It returns nil for one of zeros.
-func unit(vector []float32) []float32 {
-	length := blas32.Nrm2(blasVector(vector))
-	if length == 0 {
-		return nil
-	}
-	blas32.Scal(1/length, blasVector(vector))
-	return vector
-}
-
-// likeness returns the cosine of two vectors of unit length, or 0 if either is nil.
-func likeness(a, b []float32) float64 {
-	if a == nil || b == nil {
-		return 0
-	}
-	return float64(blas32.Dot(blasVector(a), blasVector(b)))
-}
-
 // embedQuery returns a query's vector, or nil if it can match nothing.
 func (s *space) embedQuery(ctx context.Context, query string) ([]float32, error) {
 	if s.dimensions == 0 {
 		return nil, nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
 	vector, err := s.embedder.EmbedQuery(ctx, query)
 	if err == nil {
 		err = checkVector(s.embedder.Model(), vector, s.dimensions)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("embedding the query: %w", err)
+		return nil, fmt.Errorf("embedding the query, which a text search does not need: %w", err)
 	}
-	return unit(slices.Clone(vector)), nil
+	return linear.Unit(vector), nil
 }
 
 // scoredPage is a page's place in a ranking.
@@ -99,7 +82,7 @@ func pagesOf(ranking []scoredPage) []int {
 // nearest ranks the pages that are at all like a vector.
 func (s *space) nearest(vector []float32) (ranking []scoredPage) {
 	for page, other := range s.vectors {
-		if score := likeness(vector, other); score > leastLikeness {
+		if score := linear.Dot(vector, other); score > leastLikeness {
 			ranking = append(ranking, scoredPage{page, score})
 		}
 	}

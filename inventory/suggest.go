@@ -95,7 +95,7 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 		unmatched := leads.unmatched(to)
 		report.UnmatchedTotal = len(unmatched)
 		for _, page := range unmatched[:min(len(unmatched), maxUnmatched)] {
-			report.Unmatched = append(report.Unmatched, PageOf(&s.pages[page]))
+			report.Unmatched = append(report.Unmatched, pageOf(&s.pages[page]))
 		}
 	}
 	if report.Unknown, err = s.hiddenLinks(ctx); err != nil {
@@ -162,7 +162,7 @@ func (l *linkLeads) describe(ctx context.Context, leads []linkLead) ([]Suggestio
 		sentence := strings.Clone(c.text[lead.sentence.Start:lead.sentence.End])
 		at := storage.Span{Start: lead.anchor.Start - lead.sentence.Start, End: lead.anchor.End - lead.sentence.Start}
 		suggestions = append(suggestions, Suggestion{
-			Source: PageOf(c.Page), Target: PageOf(target), Need: needOf(target.Graph),
+			Source: pageOf(c.Page), Target: pageOf(target), Need: needOf(target.Graph),
 			Sentence: sentence, Anchor: sentence[at.Start:at.End], AnchorAt: at,
 			DepthAfter: depthWithLink(c.Graph, target.Graph), LinkScoreAfter: l.flow.scoreWithLink(lead.source, lead.target),
 		})

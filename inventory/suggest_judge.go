@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/linear"
 )
 
 // soundLeads returns the leads that an editor would follow, one for each pair of pages.
@@ -69,7 +71,7 @@ func (k *pageKinship) size(target int) float64 { return float64(k.sizes[k.tongue
 
 // nearer returns about how many pages are more like the target than the source is.
 func (k *pageKinship) nearer(source, target int) float64 {
-	like := likeness(k.vectors[source], k.vectors[target])
+	like := linear.Dot(k.vectors[source], k.vectors[target])
 	if like <= leastLikeness {
 		return math.Inf(1)
 	}
@@ -79,7 +81,7 @@ func (k *pageKinship) nearer(source, target int) float64 {
 		usual = make([]float32, 0, len(sample))
 		for _, page := range sample {
 			if page != target {
-				usual = append(usual, float32(likeness(k.vectors[page], k.vectors[target])))
+				usual = append(usual, float32(linear.Dot(k.vectors[page], k.vectors[target])))
 			}
 		}
 		slices.Sort(usual)
@@ -92,6 +94,6 @@ func (k *pageKinship) nearer(source, target int) float64 {
 // prefersRival reports whether the source has more to do with another page that has the name in a heading or title.
 func (k *pageKinship) prefersRival(lead *linkLead) bool {
 	source := k.vectors[lead.source]
-	like := likeness(source, k.vectors[lead.target])
-	return slices.ContainsFunc(lead.name.rivals, func(rival int) bool { return likeness(source, k.vectors[rival]) > like })
+	like := linear.Dot(source, k.vectors[lead.target])
+	return slices.ContainsFunc(lead.name.rivals, func(rival int) bool { return linear.Dot(source, k.vectors[rival]) > like })
 }

@@ -42,7 +42,7 @@ func (b *nameBook) findRivals(titles []pageTitle) {
 func isShortFor(before, after []terms.Token) bool {
 	const mostWords = 3
 	if len(after) == 0 {
-		return len(before) <= mostWords && !slices.ContainsFunc(before, func(t terms.Token) bool { return terms.IsCommon(t.Term) })
+		return len(before) <= mostWords && !slices.ContainsFunc(before, func(t terms.Token) bool { return t.Common })
 	}
-	return len(before) == 0 && len(after) <= mostWords && terms.IsCommon(after[0].Term)
+	return len(before) == 0 && len(after) <= mostWords && after[0].Common
 }

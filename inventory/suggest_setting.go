@@ -124,4 +124,4 @@ func wordAfter(text string) string {
 }
 
 // isContentWord reports whether there is a word, and it is not one such as "the".
-func isContentWord(word string) bool { return word != "" && !terms.IsCommon(terms.Join(word)) }
+func isContentWord(word string) bool { return word != "" && !terms.IsCommon(word) }

@@ -104,7 +104,7 @@ func shapeOf(phrase string) nameShape {
 		switch all++; {
 		case terms.IsCharacter(token.Term):
 			characters++
-		case !terms.IsCommon(token.Term) && strings.ContainsFunc(token.Term, unicode.IsLetter):
+		case !token.Common && strings.ContainsFunc(token.Term, unicode.IsLetter):
 			telling++
 		}
 	}

@@ -91,9 +91,9 @@ func (m *topicMapper) describe(index int) Topic {
 		}
 	}
 	hub := m.chooseHub(index, inbound)
-	topic := Topic{ID: m.firstID + index, Hub: PageOf(&m.pages[m.items[hub]])}
+	topic := Topic{ID: m.firstID + index, Hub: pageOf(&m.pages[m.items[hub]])}
 	for _, member := range members {
-		page := TopicPage{Page: PageOf(&m.pages[m.items[member.Item]]), Centrality: hundredths(member.Likeness), TopicInbound: inbound[member.Item]}
+		page := TopicPage{Page: pageOf(&m.pages[m.items[member.Item]]), Centrality: hundredths(member.Likeness), TopicInbound: inbound[member.Item]}
 		_, page.FromHub = slices.BinarySearch(m.links[hub], member.Item)
 		isEntrance := member.Item == hub || len(m.children[member.Item]) > 0 || page.URL == m.crawl.Home
 		if page.CutOff = page.TopicInbound == 0 && !isEntrance; page.CutOff {

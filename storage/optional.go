@@ -12,8 +12,9 @@ type LinkIndex interface {
 	LinkSources(ctx context.Context, site string, crawl int64, targets []string) ([]string, error)
 }
 
-// TextIndex searches the Title, H1 and text of a crawl's ok pages, as they were last committed. The
-// text is in [Blob.Text]. Without it, package inventory builds an index in memory.
+// TextIndex searches the Title, H1 and text of a crawl's ok pages, as they were last committed. A text
+// comes in [Blob.Text], but only with the blob's Data, so keep it or its words by hash: a later page may name the
+// blob alone. Without a TextIndex, package inventory builds one in memory.
 type TextIndex interface {
 	// SearchText lists the pages that have every required phrase, or if none is required, any phrase.
 	// The best come first, and equals in order of URL. A page is the better for having more of the

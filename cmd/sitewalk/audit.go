@@ -84,7 +84,7 @@ func (a *app) runPasses(ctx context.Context, store storage.Storage, crawl *archi
 		}
 	}
 	warn(service.PassVitals, "Core Web Vitals: %s")
-	warn(service.PassEmbed, `%s; "sitewalk embed" goes on from there`)
+	warn(service.PassEmbed, `%s; "sitewalk embed" with the same embedder's flags goes on from there`)
 	if warned > 0 && warned == len(outcome.Failed) {
 		err = nil
 	}

@@ -8,7 +8,7 @@ import (
 	"context"
 	"slices"
 
-	"gonum.org/v1/gonum/blas/blas32"
+	"github.com/sitewalk-go/sitewalk/internal/linear"
 )
 
 // Input is what to group. An item is known by its index in Vectors.
@@ -48,7 +48,7 @@ type Result struct {
 
 // Likeness returns how alike two groups are, from 0 to 1.
 func (r *Result) Likeness(a, b int) float64 {
-	return r.scale.of(dot(r.Groups[a].centre, r.Groups[b].centre))
+	return r.scale.of(linear.Dot(r.Groups[a].centre, r.Groups[b].centre))
 }
 
 // Find groups the items.
@@ -88,7 +88,7 @@ func newScale(vectors [][]float32) scale {
 	sample := spread(vectors, sampled)
 	for i, a := range sample {
 		for _, b := range sample[:i] {
-			cosines = append(cosines, dot(a, b))
+			cosines = append(cosines, linear.Dot(a, b))
 		}
 	}
 	slices.Sort(cosines)
@@ -108,26 +108,11 @@ func spread(vectors [][]float32, n int) [][]float32 {
 	return chosen
 }
 
-func vector(values []float32) blas32.Vector {
-	return blas32.Vector{N: len(values), Inc: 1, Data: values}
-}
-
-func dot(a, b []float32) float64 { return float64(blas32.Dot(vector(a), vector(b))) }
-
 // sum adds up the vectors of some items.
 func sum(vectors [][]float32, items []int) []float32 {
 	total := make([]float32, len(vectors[0]))
 	for _, item := range items {
-		blas32.Axpy(1, vector(vectors[item]), vector(total))
+		linear.AddScaled(total, 1, vectors[item])
 	}
 	return total
-}
-
-// direction returns a copy of a vector that is of unit length, unless it is all zeros.
-func direction(values []float32) []float32 {
-	values = slices.Clone(values)
-	if length := blas32.Nrm2(vector(values)); length > 0 {
-		blas32.Scal(1/length, vector(values))
-	}
-	return values
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/sitewalk-go/sitewalk/internal/linear"
 )
 
 const dimensions = 256
@@ -25,7 +27,7 @@ func subjects(floor float64, sizes ...int) (vectors [][]float32) {
 			}
 			v[subject+1] += float32(math.Sqrt(0.6))
 			v[0] = float32(math.Sqrt(floor / (1 - floor)))
-			vectors = append(vectors, direction(v))
+			vectors = append(vectors, linear.Unit(v))
 		}
 	}
 	return vectors
@@ -81,7 +83,7 @@ func TestAListJoinsWhatItRefersTo(t *testing.T) {
 }
 
 func TestMembersComeMostCentralFirst(t *testing.T) {
-	vectors := [][]float32{direction([]float32{1, 0.5, 0}), {1, 0, 0}, direction([]float32{1, -0.6, 0}), {0, 0, 1}, {0, 0, 1}}
+	vectors := [][]float32{linear.Unit([]float32{1, 0.5, 0}), {1, 0, 0}, linear.Unit([]float32{1, -0.6, 0}), {0, 0, 1}, {0, 0, 1}}
 	var got []int
 	for _, member := range find(t, Input{Vectors: vectors, MaxGroups: 5}).Groups[0].Members {
 		got = append(got, member.Item)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/linear"
 )
 
 const (
@@ -46,7 +48,7 @@ func (g graph) joinReferences(vectors [][]float32, scale scale, refers [][]int) 
 			// A reference says little if it is one of very many, at either end.
 			const crowd = 2500
 			if among := len(others) * referrers[other]; among <= crowd {
-				if likeness := scale.of(dot(vectors[item], vectors[other])); likeness >= leastLikeness {
+				if likeness := scale.of(linear.Dot(vectors[item], vectors[other])); likeness >= leastLikeness {
 					g.join(item, other, referenceWeight*likeness/math.Sqrt(float64(among)))
 				}
 			}

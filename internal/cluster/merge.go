@@ -3,6 +3,8 @@ package cluster
 import (
 	"math"
 	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/linear"
 )
 
 const (
@@ -24,13 +26,13 @@ type pile struct {
 
 func newPile(vectors [][]float32, scale scale, items []int) *pile {
 	p, n := &pile{items: items, sum: sum(vectors, items)}, float64(len(items))
-	p.cohesion = max(scale.of((dot(p.sum, p.sum)-n)/(n*(n-1))), leastLikeness/2)
+	p.cohesion = max(scale.of((linear.Dot(p.sum, p.sum)-n)/(n*(n-1))), leastLikeness/2)
 	return p
 }
 
 // kinship is the mean likeness of items across two piles, as a share of that within them.
 func (p *pile) kinship(q *pile, scale scale) float64 {
-	return scale.of(dot(p.sum, q.sum)/float64(len(p.items)*len(q.items))) / math.Sqrt(p.cohesion*q.cohesion)
+	return scale.of(linear.Dot(p.sum, q.sum)/float64(len(p.items)*len(q.items))) / math.Sqrt(p.cohesion*q.cohesion)
 }
 
 // merger has the piles, and the kinship of each with those before it. A pile that is gone is nil.

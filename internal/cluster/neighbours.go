@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/linear"
 )
 
 const (
@@ -56,7 +58,7 @@ func neighbours(ctx context.Context, vectors [][]float32) ([][]edge, error) {
 				// Each item starts at another place, so that a crowded cell stays in one piece.
 				for i := item / probedCells % step; i < len(cell); i += step {
 					if other := cell[i]; other != item {
-						near[item] = keepBest(near[item], wanted, edge{other, dot(vectors[item], vectors[other])})
+						near[item] = keepBest(near[item], wanted, edge{other, linear.Dot(vectors[item], vectors[other])})
 					}
 				}
 			}
@@ -79,13 +81,13 @@ func sortIntoCells(ctx context.Context, vectors [][]float32) (cells [][]int, pro
 				return nil, nil, err
 			}
 			for cell, centre := range centres {
-				probes[item] = keepBest(probes[item], probedCells, edge{cell, dot(v, centre)})
+				probes[item] = keepBest(probes[item], probedCells, edge{cell, linear.Dot(v, centre)})
 			}
 			home := probes[item][0].to
 			cells[home] = append(cells[home], item)
 		}
 		for cell, items := range cells {
-			centres[cell] = direction(sum(vectors, items))
+			centres[cell] = linear.Unit(sum(vectors, items))
 		}
 	}
 	return cells, probes, nil

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"gonum.org/v1/gonum/blas/blas32"
+	"github.com/sitewalk-go/sitewalk/internal/linear"
 )
 
 const (
@@ -23,16 +23,16 @@ func resettle(vectors [][]float32, scale scale, groups [][]int) [][]int {
 		sums, centres := make([][]float32, len(groups)), make([][]float32, len(groups))
 		for group, items := range groups {
 			sums[group] = sum(vectors, items)
-			centres[group] = direction(sums[group])
+			centres[group] = linear.Unit(sums[group])
 		}
 		moved := make([][]int, len(groups))
 		for group, items := range groups {
 			for _, item := range items {
 				rest := slices.Clone(sums[group])
-				blas32.Axpy(-1, vector(vectors[item]), vector(rest))
-				best, toBeat := group, clearly*scale.of(dot(vectors[item], direction(rest)))
+				linear.AddScaled(rest, -1, vectors[item])
+				best, toBeat := group, clearly*scale.of(linear.Dot(vectors[item], linear.Unit(rest)))
 				for other, centre := range centres {
-					if likeness := scale.of(dot(vectors[item], centre)); other != group && likeness > toBeat {
+					if likeness := scale.of(linear.Dot(vectors[item], centre)); other != group && likeness > toBeat {
 						best, toBeat = other, likeness
 					}
 				}
@@ -98,9 +98,9 @@ func groupOf(items int, groups [][]int) []int {
 }
 
 func newGroup(vectors [][]float32, scale scale, items []int) Group {
-	g := Group{centre: direction(sum(vectors, items))}
+	g := Group{centre: linear.Unit(sum(vectors, items))}
 	for _, item := range items {
-		g.Members = append(g.Members, Member{item, scale.of(dot(vectors[item], g.centre))})
+		g.Members = append(g.Members, Member{item, scale.of(linear.Dot(vectors[item], g.centre))})
 	}
 	slices.SortFunc(g.Members, func(a, b Member) int { return cmp.Or(cmp.Compare(b.Likeness, a.Likeness), a.Item-b.Item) })
 	return g

@@ -18,7 +18,7 @@ import (
 func Vector(text string, dimensions int) []float32 {
 	vector := make([]float32, dimensions)
 	for token := range terms.Tokens(text) {
-		if !terms.IsCommon(token.Term) {
+		if !token.Common {
 			vector[crc32.ChecksumIEEE([]byte(token.Term))%uint32(dimensions)]++
 		}
 	}

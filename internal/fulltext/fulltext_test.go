@@ -26,13 +26,16 @@ func TestParse(t *testing.T) {
 		{`to be or not`, "to|be|or|not", "to|be|or|not"},
 		{`price "the winter tyres" prices`, "+the winter tyres|price", "+the winter tyres|price"},
 		{`“winter tyres” 26" wheel`, "+winter tyres|26|wheel", "+winter tyres|26|wheel"},
+		{`13" or 15" Acme's "model 3"`, "+model 3|13|15|Acme", "+model 3|13|15|Acme"},
 		{`state-of-the-art,pg_dump`, "state-of-the-art|pg_dump", "state|art|pg|dump"},
 		{`title:x* -y NEAR(z)`, "title:x|y|NEAR(z", "title|x|y|NEAR|z"},
 		{`Go言語の本 猫`, "Go言語の本|猫", "Go|言語|語の|の本|猫"},
 		{`" "" * -`, "", ""},
 	} {
-		if query := Parse(c.typed); written(query.Phrases()) != c.phrases || written(query.Loosened()) != c.loosened {
-			t.Errorf("%s gives %q and %q, want %q and %q", c.typed, written(query.Phrases()), written(query.Loosened()), c.phrases, c.loosened)
+		query := Parse(c.typed)
+		loosened := written(query.Loosened(func(string) bool { return true }))
+		if written(query.Phrases()) != c.phrases || loosened != c.loosened {
+			t.Errorf("%s gives %q and %q, want %q and %q", c.typed, written(query.Phrases()), loosened, c.phrases, c.loosened)
 		}
 	}
 }

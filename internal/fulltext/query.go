@@ -33,26 +33,37 @@ func Parse(typed string) Query {
 			parts = append(parts, part{text, tokens, quoted})
 		}
 	}
-	pieces := strings.Split(quotes.Replace(typed), `"`)
-	for i, piece := range pieces {
-		if i%2 == 1 && i < len(pieces)-1 { // A quote that is not closed is no quote.
-			add(piece, true)
-			continue
+	for rest := quotes.Replace(typed); rest != ""; {
+		var before, quoted string
+		before, quoted, rest = cutQuoted(rest)
+		for word := range strings.FieldsFuncSeq(before, endsWord) {
+			add(strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "’s"), false)
 		}
-		for word := range strings.FieldsFuncSeq(piece, endsWord) {
-			add(word, false)
-		}
+		add(quoted, true)
 	}
 	if telling := slices.DeleteFunc(slices.Clone(parts), part.isCommon); len(telling) > 0 {
 		parts = telling
 	}
-	return Query{parts}
+	return Query{parts[:min(len(parts), maxPhrases)]}
+}
+
+// cutQuoted splits text round its first quoted phrase. A quote that is not closed opens none, and nor does one
+// that follows a digit, which means inches.
+func cutQuoted(text string) (before, quoted, after string) {
+	for i := range len(text) {
+		if text[i] == '"' && (i == 0 || text[i-1] < '0' || text[i-1] > '9') {
+			if quoted, after, closed := strings.Cut(text[i+1:], `"`); closed {
+				return text[:i], quoted, after
+			}
+		}
+	}
+	return text, "", ""
 }
 
 func endsWord(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;、。，", r) }
 
 func (p part) isCommon() bool {
-	return !p.quoted && !slices.ContainsFunc(p.tokens, func(token terms.Token) bool { return !terms.IsCommon(token.Term) })
+	return !p.quoted && !slices.ContainsFunc(p.tokens, func(token terms.Token) bool { return !token.Common })
 }
 
 // slice returns the text of the tokens from i up to j.
@@ -63,22 +74,30 @@ func (q Query) Phrases() []storage.TextPhrase {
 	return q.phrases(func(p part) []string { return []string{p.slice(0, len(p.tokens))} })
 }
 
-// Loosened returns what to search for when [Query.Phrases] finds nothing: the pieces of each word that is a
-// phrase, and of Chinese or Japanese each pair of characters. Quoted phrases stay whole.
-func (q Query) Loosened() []storage.TextPhrase {
-	return q.phrases(func(p part) (pieces []string) {
-		isCharacter := func(i int) bool { return i >= 0 && i < len(p.tokens) && terms.IsCharacter(p.tokens[i].Term) }
-		for i, token := range p.tokens {
-			switch {
-			case isCharacter(i) && isCharacter(i+1):
-				pieces = append(pieces, p.slice(i, i+2))
-			case isCharacter(i) && isCharacter(i-1), terms.IsCommon(token.Term) && len(p.tokens) > 1:
-			default:
-				pieces = append(pieces, p.slice(i, i+1))
-			}
+// Loosened is [Query.Phrases] with each word that is a phrase, and that absent says no page has, replaced by its pieces.
+// Quoted phrases stay whole.
+func (q Query) Loosened(absent func(phrase string) bool) []storage.TextPhrase {
+	return q.phrases(func(p part) []string {
+		if whole := p.slice(0, len(p.tokens)); len(p.tokens) == 1 || !absent(whole) {
+			return []string{whole}
 		}
-		return pieces
+		return p.pieces()
 	})
+}
+
+// pieces returns a part's words, and of Chinese or Japanese each pair of characters.
+func (p part) pieces() (pieces []string) {
+	isCharacter := func(i int) bool { return i >= 0 && i < len(p.tokens) && terms.IsCharacter(p.tokens[i].Term) }
+	for i, token := range p.tokens {
+		switch {
+		case isCharacter(i) && isCharacter(i+1):
+			pieces = append(pieces, p.slice(i, i+2))
+		case isCharacter(i) && isCharacter(i-1), token.Common:
+		default:
+			pieces = append(pieces, p.slice(i, i+1))
+		}
+	}
+	return pieces
 }
 
 // Required returns the quoted phrases alone.

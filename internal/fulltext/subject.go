@@ -24,7 +24,7 @@ func SubjectOf(phrases []storage.TextPhrase) (subject Subject) {
 
 func (s Subject) with(text string) Subject {
 	for token := range terms.Tokens(text) {
-		if !terms.IsCommon(token.Term) && !slices.Contains(s, token.Term) {
+		if !token.Common && !slices.Contains(s, token.Term) {
 			s = append(s, token.Term)
 		}
 	}

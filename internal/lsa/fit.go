@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 const (
@@ -52,10 +54,10 @@ func (c *Corpus) Fit(ctx context.Context) (*Model, error) {
 	if len(kept) == 0 {
 		return &Model{dimensions: 1}, nil
 	}
-	m := &Model{terms: make([]string, len(kept)), scales: make([]float32, len(kept))}
+	m := &Model{terms: make([]uint64, len(kept)), scales: make([]float32, len(kept))}
 	rows, rarities := slices.Repeat([]int32{-1}, len(c.terms)), make([]float64, len(kept))
 	for row, id := range kept {
-		rows[id], m.terms[row] = int32(row), c.terms[id]
+		rows[id], m.terms[row] = int32(row), xxhash.Sum64String(c.terms[id])
 		rarities[row] = math.Pow(math.Log(float64(len(c.bags)+1)/float64(c.texts[id])), rarityPower)
 	}
 	m.indexTerms()

@@ -9,6 +9,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/sitewalk-go/sitewalk/internal/terms"
 )
 
@@ -22,8 +24,9 @@ const (
 // Model is a fitted space. It is safe for concurrent use.
 type Model struct {
 	dimensions int
-	terms      []string
-	ids        map[string]int
+	// terms are hashes, so that a model which outlives its crawl does not spell out that crawl's words.
+	terms []uint64
+	ids   map[uint64]int
 	// A term's vector, times its rarity, is its row of directions times its scale. Eight bits lose nothing
 	// that shows in a ranking.
 	scales     []float32
@@ -38,7 +41,7 @@ type bag struct {
 }
 
 // bagOf reads a text whose first line, if it has several, is its title. A feature is a term that is not a
-// common word, or in a script without spaces a pair of characters.
+// common word, or in a script without spaces a pair of characters or one that stands alone.
 func bagOf(text string) (b bag) {
 	places := map[string]int{}
 	add := func(feature string, weight float32) {
@@ -65,18 +68,28 @@ func bagOf(text string) (b bag) {
 }
 
 func eachFeature(text string, visit func(string)) {
-	var last terms.Token
+	var last terms.Token // the last, if it is a character
+	paired := false
+	endRun := func() {
+		if last.Term != "" && !paired {
+			visit(last.Term)
+		}
+		last, paired = terms.Token{}, false
+	}
 	for token := range terms.Tokens(text) {
-		switch {
-		case terms.IsCharacter(token.Term):
-			if last.End == token.Start && terms.IsCharacter(last.Term) {
-				visit(last.Term + token.Term)
-			}
-		case !terms.IsCommon(token.Term):
+		isCharacter := terms.IsCharacter(token.Term)
+		if isCharacter && last.Term != "" && last.End == token.Start {
+			visit(last.Term + token.Term)
+			last, paired = token, true
+			continue
+		}
+		if endRun(); isCharacter {
+			last = token
+		} else if !token.Common {
 			visit(token.Term)
 		}
-		last = token
 	}
+	endRun()
 }
 
 // damped keeps a word that is repeated from outweighing the rest.
@@ -105,7 +118,7 @@ func (m *Model) QueryVector(query string) []float32 {
 }
 
 func (m *Model) add(vector []float32, feature string, weight float32) {
-	if id, ok := m.ids[feature]; ok {
+	if id, ok := m.ids[xxhash.Sum64String(feature)]; ok {
 		weight *= m.scales[id]
 		for d, direction := range m.directions[id*m.dimensions:][:len(vector)] {
 			vector[d] += weight * float32(direction)
@@ -118,7 +131,7 @@ func (m *Model) add(vector []float32, feature string, weight float32) {
 func (m *Model) Knows(text string) bool {
 	b, unknown := bagOf(text), 0
 	for i, feature := range b.features {
-		if _, ok := m.ids[feature]; !ok {
+		if _, ok := m.ids[xxhash.Sum64String(feature)]; !ok {
 			if unknown++; i < b.inTitle {
 				return false
 			}
@@ -128,7 +141,7 @@ func (m *Model) Knows(text string) bool {
 }
 
 func (m *Model) indexTerms() {
-	m.ids = make(map[string]int, len(m.terms))
+	m.ids = make(map[uint64]int, len(m.terms))
 	for id, term := range m.terms {
 		m.ids[term] = id
 	}

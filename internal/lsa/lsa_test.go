@@ -103,9 +103,12 @@ func TestAnyCorpusCanBeFittedStoredAndRead(t *testing.T) {
 }
 
 func TestKnows(t *testing.T) {
-	const known = "b c d e f g h j k l"
-	m := fit(t, known, "m")
-	for text, want := range map[string]bool{"m\n" + known + " new": true, "new\n" + known: false, "m\nb new": false} {
+	const known = "b c d e f g h j k surname"
+	m := fit(t, known, "m", "猫 東京都")
+	if bytes.Contains(m.Bytes(), []byte("surnam")) {
+		t.Error("the stored model spells out a word")
+	}
+	for text, want := range map[string]bool{"m\n" + known + " new": true, "new\n" + known: false, "m\nb new": false, "猫": true, "京都": true, "都": false} {
 		if got := m.Knows(text); got != want {
 			t.Errorf("Knows(%q) = %v", text, got)
 		}

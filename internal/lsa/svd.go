@@ -7,8 +7,9 @@ import (
 	"math/rand/v2"
 	"sync"
 
-	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/sitewalk-go/sitewalk/internal/linear"
 )
 
 // The truncated decomposition is found by randomised subspace iteration, which reads the sparse matrix a few
@@ -69,7 +70,7 @@ func (a sparse) thereAndBack(b *mat.Dense) *mat.Dense {
 		for _, row := range a {
 			combine(there, row, in)
 			for _, c := range row {
-				addScaled(out[c.index], c.value, there)
+				linear.AddScaled(out[c.index], c.value, there)
 			}
 		}
 		for i, values := range out {
@@ -102,12 +103,8 @@ func narrow(m *mat.Dense, from, to int) [][]float32 {
 func combine(sum []float32, row []cell, matrix [][]float32) {
 	clear(sum)
 	for _, c := range row {
-		addScaled(sum, c.value, matrix[c.index])
+		linear.AddScaled(sum, c.value, matrix[c.index])
 	}
-}
-
-func addScaled(sum []float32, factor float32, values []float32) {
-	blas32.Implementation().Saxpy(len(sum), factor, values, 1, sum, 1)
 }
 
 // whiten returns BWΛ^-½, where W and Λ are up to n of the leading eigenvectors and eigenvalues of the small symmetric

@@ -1,6 +1,9 @@
 package terms
 
-import "sync"
+import (
+	"strings"
+	"sync"
+)
 
 // commonWords are the English words that say nothing of a subject.
 const commonWords = `a about after all also am an and any are as at be because been before being between both but by
@@ -12,11 +15,11 @@ within without would you your`
 
 var common = sync.OnceValue(func() map[string]bool {
 	set := map[string]bool{}
-	for token := range Tokens(commonWords) {
-		set[token.Term] = true
+	for word := range strings.FieldsSeq(commonWords) {
+		set[word], set[strings.ToUpper(word[:1])+word[1:]] = true, true
 	}
 	return set
 })
 
-// IsCommon reports whether a term is that of an English word such as "the" or "which".
-func IsCommon(term string) bool { return common()[term] }
+// IsCommon is [Token.Common] for one word.
+func IsCommon(word string) bool { return common()[word] }

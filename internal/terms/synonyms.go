@@ -16,7 +16,7 @@ var synonymGroups string
 var synonyms = sync.OnceValue(func() map[string][]string {
 	others := map[string][]string{}
 	for line := range strings.Lines(synonymGroups) {
-		group := slices.DeleteFunc(strings.Fields(Join(line)), IsCommon)
+		group := strings.Fields(Join(strings.Join(slices.DeleteFunc(strings.Fields(line), IsCommon), " ")))
 		for _, term := range group {
 			for _, other := range group {
 				if other != term && !slices.Contains(others[term], other) {

@@ -40,12 +40,20 @@ const (
 type Token struct {
 	Term       string
 	Start, End int
+	// Common is true for an English word such as "the" or "which". It goes by the word and not by its stem, so "wills"
+	// is none, and nor is one in capitals, such as "IT".
+	Common bool
 }
 
 // reader remembers the terms of the words that it has met, since stemming costs many times a look-up.
-type reader struct{ known map[string]string }
+type reader struct{ known map[string]reading }
 
-var readers = sync.Pool{New: func() any { return &reader{known: map[string]string{}} }}
+type reading struct {
+	term   string
+	common bool
+}
+
+var readers = sync.Pool{New: func() any { return &reader{known: map[string]reading{}} }}
 
 // Tokens yields a text's terms in order.
 func Tokens(text string) iter.Seq[Token] {
@@ -53,7 +61,7 @@ func Tokens(text string) iter.Seq[Token] {
 		r := readers.Get().(*reader)
 		defer readers.Put(r)
 		for start, end := nextWord(text, 0); start < end; start, end = nextWord(text, end) {
-			if term := r.term(words.Truncate(text[start:end], maxTerm)); term != "" && !yield(Token{term, start, end}) {
+			if word := r.read(words.Truncate(text[start:end], maxTerm)); word.term != "" && !yield(Token{word.term, start, end, word.common}) {
 				return
 			}
 		}
@@ -113,7 +121,7 @@ func nextWord(text string, from int) (start, end int) {
 			start = end
 		}
 	}
-	if end-start == 1 && text[start] > '9' {
+	if letter, size := utf8.DecodeRuneInString(text[start:end]); size == end-start && size > 0 && signs(text[end:]) > 0 && unicode.Is(unicode.Latin, letter) {
 		end += signs(text[end:])
 	}
 	return start, end
@@ -121,26 +129,25 @@ func nextWord(text string, from int) (start, end int) {
 
 // signs returns how much of what follows a single letter makes it the name of a language or a note.
 func signs(rest string) int {
-	switch {
-	case strings.HasPrefix(rest, "++"):
-		return 2
-	case strings.HasPrefix(rest, "#"):
-		return 1
+	for _, sign := range [...]string{"++", "#", "＋＋", "＃"} {
+		if strings.HasPrefix(rest, sign) {
+			return len(sign)
+		}
 	}
 	return 0
 }
 
-func (r *reader) term(word string) string {
-	term, ok := r.known[word]
+func (r *reader) read(word string) reading {
+	known, ok := r.known[word]
 	if !ok {
 		if len(r.known) == maxRemembered {
 			clear(r.known)
 		}
 		word = strings.Clone(word) // Or the whole text would stay alive.
-		term = stem(fold(word))
-		r.known[word] = term
+		known = reading{stem(fold(word)), IsCommon(word)}
+		r.known[word] = known
 	}
-	return term
+	return known
 }
 
 func isASCII(word string) bool {
@@ -154,7 +161,7 @@ func fold(word string) string {
 		return strings.ToLower(word)
 	}
 	return norm.NFC.String(strings.Map(func(r rune) rune {
-		if r < utf8.RuneSelf && !isASCIIWord(byte(r)) || unicode.Is(unicode.Variation_Selector, r) || r < 0x0700 && unicode.Is(unicode.Mn, r) {
+		if r < utf8.RuneSelf && !isASCIIWord(byte(r)) && r != '+' && r != '#' || unicode.Is(unicode.Variation_Selector, r) || r < 0x0700 && unicode.Is(unicode.Mn, r) {
 			return -1
 		}
 		return r

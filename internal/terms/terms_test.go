@@ -15,7 +15,7 @@ func TestTerms(t *testing.T) {
 		"C++, C# and c; 1++ abc++ g++": "c++ c# and c 1 abc g++",
 		"Café CAFÉ cafe\u0301 Straße":  "cafe cafe cafe strass",
 		"İstanbul ΟΔΌΣ οδός Ёлка":      "istanbul οδοσ οδοσ елка",
-		"ＡＢＣ ﬁle ½":                    "abc file 1⁄2",
+		"ＡＢＣ Ｃ＋＋ ﬁle ½":                "abc c++ file 1⁄2",
 		"東京タワー2020年":                   "東 京 タ ワ ー 2020 年",
 		"ｶﾞｰ ガー カ\u3099":               "ガ ー ガ ー ガ",
 		"서울에서 go":                      "서 울 에 서 go",
@@ -35,8 +35,17 @@ func TestSynonyms(t *testing.T) {
 	if got := Synonyms(Join("buying")); !slices.Contains(got, Join("purchase")) || slices.Contains(got, Join("buy")) {
 		t.Errorf(`the synonyms of "buying" are %q`, got)
 	}
-	if !IsCommon(Join("Does")) || IsCommon(Join("bicycle")) {
-		t.Error(`"does" should be common, and "bicycle" not`)
+}
+
+func TestCommonWordsGoByTheirSpelling(t *testing.T) {
+	var telling []string
+	for token := range Tokens("Does it say who will see IT about the wills, or WHO cans it?") {
+		if !token.Common {
+			telling = append(telling, token.Term)
+		}
+	}
+	if want := []string{"say", "see", "it", "will", "who", "can"}; !slices.Equal(telling, want) {
+		t.Errorf("got %q, want %q", telling, want)
 	}
 }
 

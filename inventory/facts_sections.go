@@ -116,11 +116,6 @@ func (s *snapshot) isLanguageFolder(name string, page int) bool {
 	return len(name) <= len("zh-hans") && languageFolderName.MatchString(name) && primaryLanguage(name) == primaryLanguage(s.pages[page].Language)
 }
 
-func primaryLanguage(tag string) string {
-	primary, _, _ := strings.Cut(languageTag(tag), "-")
-	return primary
-}
-
 // divideByName finds the sections of a flat site in how its pages' names start, as in sql-select.html.
 // Unless many pages are so named, it is chance.
 func (d *siteSections) divideByName(prefix string, pages []int) {

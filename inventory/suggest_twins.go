@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -75,7 +74,7 @@ func refreshTargets(links *linkTable) map[int]int {
 	return targets
 }
 
-// pageTongue is a page's language tag in lower case, as "pt" and "br".
+// pageTongue is a page's language tag, as "pt" and "BR".
 type pageTongue struct{ language, variant string }
 
 func (t pageTongue) suits(other pageTongue) bool {
@@ -90,8 +89,7 @@ func findTongues(s *snapshot) []pageTongue {
 	}
 	tongues := make([]pageTongue, len(s.pages))
 	for i := range s.pages {
-		tag := strings.ToLower(strings.ReplaceAll(cmp.Or(s.pages[i].Language, usual), "_", "-"))
-		tongues[i].language, tongues[i].variant, _ = strings.Cut(tag, "-")
+		tongues[i].language, tongues[i].variant = splitLanguage(cmp.Or(s.pages[i].Language, usual))
 	}
 	return tongues
 }

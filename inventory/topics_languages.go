@@ -5,9 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
-
-	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 const maxTopics = 30
@@ -25,7 +22,7 @@ func (s *snapshot) topicLanguages() []topicLanguage {
 	pages := map[string][]int{}
 	for page := range s.pages {
 		if s.pages[page].Indexable && s.original[page] == page {
-			code := s.primaryLanguage(page)
+			code := primaryLanguage(s.pages[page].Language)
 			pages[code] = append(pages[code], page)
 		}
 	}
@@ -41,20 +38,13 @@ func (s *snapshot) topicLanguages() []topicLanguage {
 	}
 	// The homepage's language is the main one, unless it has little else.
 	if home, ok := s.landing[s.crawl.Home]; ok {
-		at := slices.IndexFunc(languages, func(l topicLanguage) bool { return l.code == s.primaryLanguage(home) })
+		at := slices.IndexFunc(languages, func(l topicLanguage) bool { return l.code == primaryLanguage(s.pages[home].Language) })
 		if at > 0 && 2*len(languages[at].pages) >= len(languages[0].pages) {
 			languages = slices.Concat(languages[at:at+1], languages[:at], languages[at+1:])
 		}
 	}
 	languages[0].pages = slices.Sorted(slices.Values(append(languages[0].pages, pages[""]...)))
 	return languages
-}
-
-// primaryLanguage returns the first part of a page's language tag, such as "pt" of "pt-BR".
-func (s *snapshot) primaryLanguage(page int) string {
-	const longest = 8
-	code, _, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(s.pages[page].Language), "_", "-"), "-")
-	return words.Truncate(code, longest)
 }
 
 // mostTopics is how many a language's pages may be sorted into, were it the only one.

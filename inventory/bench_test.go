@@ -26,15 +26,17 @@ func madeUp(n uint64) (word string) {
 	return word
 }
 
-// generatedPage serves page N at /N: 800 words with the frequencies of natural text, a third of them on one of
-// fifty subjects, and 30 links.
-func generatedPage(w http.ResponseWriter, r *http.Request) {
+// generatedSite serves page N at /N: 800 words with the frequencies of natural text, a third of them on one of
+// fifty subjects, and 30 links. No two such sites share a page's text.
+type generatedSite uint64
+
+func (e generatedSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var n uint64
 	if _, err := fmt.Sscanf(r.URL.Path, "/%d", &n); err != nil && r.URL.Path != "/" {
 		http.NotFound(w, r)
 		return
 	}
-	random := rand.New(rand.NewPCG(n, 1))
+	random := rand.New(rand.NewPCG(n, uint64(e)))
 	general, special := rand.NewZipf(random, 1.1, 2, 50_000), rand.NewZipf(random, 1.1, 2, 400)
 	onSubject := func() string { return madeUp(1000 + n%50*400 + special.Uint64()) }
 	var page strings.Builder
@@ -55,12 +57,12 @@ func generatedPage(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprint(w, page.String())
 }
 
-func crawlGenerated(b *testing.B, store storage.Storage) *archive.Crawl {
+func crawlGenerated(b *testing.B, store storage.Storage, site generatedSite) *archive.Crawl {
 	crawler, err := sitewalk.New(store, sitewalk.Options{})
 	if err != nil {
 		b.Fatal(err)
 	}
-	crawl, err := crawler.With(sitewalk.Wiring{Transport: pipes.Serve(b, http.HandlerFunc(generatedPage))}).Crawl(b.Context(), origin)
+	crawl, err := crawler.With(sitewalk.Wiring{Transport: pipes.Serve(b, site)}).Crawl(b.Context(), origin)
 	if err != nil || crawl.Counts.OK != benchPages {
 		b.Fatalf("the crawl gave %v and %+v", err, crawl)
 	}
@@ -82,7 +84,7 @@ func BenchmarkInventory(b *testing.B) {
 				for b.Loop() {
 					b.StopTimer()
 					store := kind.open(b)
-					crawl := crawlGenerated(b, store)
+					crawl := crawlGenerated(b, store, 1)
 					b.StartTimer()
 					if done, err := inventory.New(store, inventory.Config{}).Embed(b.Context(), crawl); done.Embedded != benchPages {
 						b.Fatalf("the pass gave %+v and %v", done, err)
@@ -95,7 +97,8 @@ func BenchmarkInventory(b *testing.B) {
 }
 
 func benchmarkQuestions(b *testing.B, store storage.Storage) {
-	ctx, crawl, kept := b.Context(), crawlGenerated(b, store), inventory.New(store, inventory.Config{})
+	crawlGenerated(b, store, 1) // An index has the earlier crawls' pages too.
+	ctx, crawl, kept := b.Context(), crawlGenerated(b, store, 2), inventory.New(store, inventory.Config{})
 	search := func(mode inventory.SearchMode, text string) func(*inventory.Inventory) error {
 		return func(inv *inventory.Inventory) error {
 			hits, err := inv.Search(ctx, crawl, inventory.Query{Text: text, Mode: mode})

@@ -92,13 +92,26 @@ func (s *snapshot) withoutCopies(ranking []scoredPage) (distinct []scoredPage) {
 // hits returns a window on a ranking.
 func (s *snapshot) hits(ctx context.Context, ranking []scoredPage, window Window, phrases []storage.TextPhrase) ([]Hit, error) {
 	ranking = ranking[min(window.Offset, len(ranking)):window.end(len(ranking))]
-	hits := []Hit{}
+	furniture, err := s.readFurniture(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hits, subject := []Hit{}, fulltext.SubjectOf(phrases)
 	for c, err := range s.read(ctx, pagesOf(ranking), parts{text: true, details: true}) {
 		if err != nil {
 			return nil, err
 		}
 		hit := Hit{Page: pageOf(c.Page), Score: ranking[len(hits)].score, Copies: s.copies[c.index]}
-		hit.Snippet, hit.Highlights = fulltext.Snippet(c.text, c.main(), phrases)
+		hit.Snippet, hit.Highlights = fulltext.Snippet(furniture.ownText(c), phrases)
+		// A menu or a footer is quoted only where nothing else shows why the page was found.
+		if hit.Highlights == nil && subject.NamedBy(c.Title) == 0 {
+			if snippet, highlights := fulltext.Snippet(c.text, phrases); highlights != nil || hit.Snippet == "" {
+				hit.Snippet, hit.Highlights = snippet, highlights
+			}
+		}
+		if hit.Snippet == "" {
+			hit.Snippet, hit.Highlights = fulltext.Snippet(c.Description, phrases)
+		}
 		hits = append(hits, hit)
 	}
 	return hits, nil

@@ -109,22 +109,28 @@ func (c *content) main() storage.Span {
 	return *marked
 }
 
+// ownText returns the blocks of [furniture.ownBlocks], a line each.
+func (f *furniture) ownText(c *content) string {
+	var text strings.Builder
+	text.Grow(len(c.text) + 1)
+	for _, block := range f.ownBlocks(c) {
+		text.WriteString(block)
+		text.WriteByte('\n')
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
 // passage returns what a page's vector is made from: its title and H1 on one line, and then its description
 // and own text. It is empty if the page has none of these.
 func (f *furniture) passage(c *content) string {
-	var passage strings.Builder
-	if passage.WriteString(c.Title); !strings.Contains(c.Title, c.H1) {
-		passage.WriteString(" " + c.H1)
+	title := c.Title
+	if !strings.Contains(title, c.H1) {
+		title += " " + c.H1
 	}
-	passage.WriteString("\n" + c.Description)
-	for _, block := range f.ownBlocks(c) {
-		passage.WriteByte('\n')
-		passage.WriteString(block)
+	if passage := title + "\n" + c.Description + "\n" + f.ownText(c); strings.TrimSpace(passage) != "" {
+		return passage
 	}
-	if strings.TrimSpace(passage.String()) == "" {
-		return ""
-	}
-	return passage.String()
+	return ""
 }
 
 // passage is the text that stands for a page.

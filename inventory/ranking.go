@@ -70,16 +70,17 @@ func (q *search) rank(ctx context.Context, mode SearchMode, limit int) (ranking 
 // byWords adds to the index's score for a page whose name is the query. BM25 soon stops counting repeats of a
 // word, however they are weighted, and so ranks the page about a thing with those that go on about it.
 func (q *search) byWords(ctx context.Context, limit int) ([]scoredPage, error) {
-	q.phrases = q.parsed.Loosened(func(phrase string) bool {
+	absent := func(phrase string) bool {
 		found, err := q.snapshot.matchText(ctx, []storage.TextPhrase{{Text: phrase}}, 1)
 		return len(found) == 0 && err == nil // The search itself will meet the error too.
-	})
-	if len(q.phrases) == 0 {
-		return nil, nil
 	}
+	q.phrases = q.parsed.Loosened(absent)
 	ranking, err := q.snapshot.matchText(ctx, q.phrases, limit+q.snapshot.copyCount)
-	ranking = q.snapshot.withoutCopies(ranking)
-	if len(ranking) == 0 {
+	if len(ranking) == 0 && err == nil {
+		q.phrases = q.parsed.Respelled(absent)
+		ranking, err = q.snapshot.matchText(ctx, q.phrases, limit+q.snapshot.copyCount)
+	}
+	if ranking = q.snapshot.withoutCopies(ranking); len(ranking) == 0 {
 		return nil, err
 	}
 	subject, best := fulltext.SubjectOf(q.phrases), ranking[0].score
@@ -156,14 +157,17 @@ func (q *search) byBoth(ctx context.Context) ([]scoredPage, error) {
 
 // readBest adds to the scores of the best pages for where they have the query's words.
 func (q *search) readBest(ctx context.Context, ranking []scoredPage) ([]scoredPage, error) {
+	furniture, err := q.snapshot.readFurniture(ctx)
+	if err != nil {
+		return nil, err
+	}
 	best, subject := ranking[:min(len(ranking), readDepth)], fulltext.SubjectOf(q.phrases)
 	coverage, next := subject.Coverage(), 0
 	for c, err := range q.snapshot.read(ctx, pagesOf(best), parts{text: true, details: true}) {
 		if err != nil {
 			return nil, err
 		}
-		main := c.main()
-		inOpening, together := coverage.Of(c.Title+" "+c.H1, c.text[main.Start:main.End])
+		inOpening, together := coverage.Of(c.Title+" "+c.H1, furniture.ownText(c))
 		heading := subject.NamedBy(c.Title)
 		for _, h := range c.details.Headings[:min(len(c.details.Headings), headingsRead)] {
 			heading = max(heading, headingShare*subject.NamedBy(h.Text))
@@ -177,6 +181,9 @@ func (q *search) readBest(ctx context.Context, ranking []scoredPage) ([]scoredPa
 
 // matchText asks the store's text index, or one in memory if it has none.
 func (s *snapshot) matchText(ctx context.Context, phrases []storage.TextPhrase, limit int) (ranking []scoredPage, err error) {
+	if len(phrases) == 0 {
+		return nil, nil
+	}
 	query := storage.TextQuery{Phrases: phrases, Limit: max(limit, 1)}
 	var matches []storage.TextMatch
 	if own, ok := s.contents.Store.(storage.TextIndex); ok {

@@ -87,6 +87,7 @@ func TestTextSearch(t *testing.T) {
 			"where is the cellar?":   {"/reverse"},
 			"cellar-dry":             {"/reverse"},
 			"cellar-dry 東京の天気":       {"/ja", "/reverse"},
+			"drycellar":              {"/reverse"},
 			"unheard":                nil,
 		} {
 			f.wantHits(crawl, inventory.SearchText, query, want...)
@@ -152,6 +153,41 @@ func TestSearchFollowsRecrawls(t *testing.T) {
 		f.must(archive.New(f.store).DeleteSite(f.Context(), first.Site))
 		f.wantHits(f.crawl(listed{"/new": "Oranges"}.routes()), inventory.SearchHybrid, "oranges crème", "/new")
 	})
+}
+
+func TestOtherCrawlsDoNotMakeAWordCommon(t *testing.T) {
+	onEachStore(t, func(f *fixture) {
+		shop := func(banner string) *archive.Crawl {
+			site := listed{"/sale": strings.Repeat("word ", 200) + "clearance"}
+			for i := range 20 {
+				site[fmt.Sprint("/p", i)] = fmt.Sprintf("item%d %s%s", i, strings.Repeat("word ", 200), banner)
+				if i < 8 {
+					site[fmt.Sprint("/p", i)] += " bikes"
+				}
+			}
+			return f.crawl(site.routes())
+		}
+		shop("clearance now")
+		shop("clearance soon")
+		if got := hitPaths(f.search(shop(""), inventory.SearchText, "clearance bikes")); len(got) != 9 || got[0] != "/sale" {
+			f.Errorf("got %q, want /sale and then the 8 others", got)
+		}
+	})
+}
+
+func TestAFooterCountsLeastAndIsQuotedLast(t *testing.T) {
+	f := newFixture(t, memory.New())
+	site := listed{"/policy": "<title>Privacy</title><p>We keep nothing.", "/terms": "<p>" + strings.Repeat("word ", 50) + "and your privacy.", "/a": "Bell", "/b": "Lamp"}
+	for path := range site {
+		site[path] += "<div>Returns and privacy</div>"
+	}
+	var got []string
+	for _, hit := range f.search(f.crawl(site.routes()), inventory.SearchText, "privacy") {
+		got = append(got, strings.TrimPrefix(hit.URL, origin)+": "+hit.Snippet[max(len(hit.Snippet)-16, 0):])
+	}
+	if want := []string{"/policy: We keep nothing.", "/terms: nd your privacy.", "/a: urns and privacy", "/b: urns and privacy"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
 func TestCopiesAreOneHitAndWindowsJoinUp(t *testing.T) {

@@ -24,7 +24,7 @@ func (a *app) searchCommand() *cobra.Command {
 		Long: "Search a crawl's pages. A page needs only some of the words, but must have each phrase\n" +
 			"that is in double quotes. Nothing else is syntax.",
 		Example: "  sitewalk search opening hours\n  sitewalk search '\"winter tyres\" price'\n" +
-			"  sitewalk search 'how do I get my money back' --hybrid\n  sitewalk search -- --force",
+			"  sitewalk search 'how much is delivery' --hybrid\n  sitewalk search -- --force",
 		Args: func(_ *cobra.Command, args []string) error {
 			switch {
 			case len(args) == 0:
@@ -114,7 +114,9 @@ func (s *sheet) hits(hits []inventory.Hit, offset int, crawl *archive.Crawl) {
 			s.line("    %s", hit.Snippet)
 		}
 	}
-	if len(hits) == 0 {
+	if len(hits) == 0 && offset > 0 {
+		s.line("There are no more pages.")
+	} else if len(hits) == 0 {
 		s.line("No pages were found.")
 		s.doubt("The crawl is incomplete", words.List(reasons.Shortfalls(crawl.Incomplete)))
 	}

@@ -42,7 +42,7 @@ func TestParse(t *testing.T) {
 
 // marked returns a snippet with brackets round its highlights.
 func marked(text, typed string) string {
-	snippet, highlights := Snippet(text, storage.Span{End: len(text)}, Parse(typed).Phrases())
+	snippet, highlights := Snippet(text, Parse(typed).Phrases())
 	for i := len(highlights) - 1; i >= 0; i-- {
 		h := highlights[i]
 		snippet = snippet[:h.Start] + "[" + snippet[h.Start:h.End] + "]" + snippet[h.End:]
@@ -65,12 +65,6 @@ func TestSnippet(t *testing.T) {
 		if got := marked(c.text, c.query); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
-	}
-}
-
-func TestASnippetKeepsToTheMainContent(t *testing.T) {
-	if got, _ := Snippet("Bells\nOur bells ring\nContact", storage.Span{Start: 6, End: 20}, Parse("bell").Phrases()); got != "Our bells ring" {
-		t.Errorf("got %q", got)
 	}
 }
 

@@ -90,7 +90,7 @@ func (x *Index) Search(query storage.TextQuery) []storage.TextMatch {
 	n := float64(len(x.documents))
 	for _, phrase := range query.Phrases {
 		found := x.find(phrase.Text)
-		rarity := max(math.Log((n-float64(len(found))+0.5)/(float64(len(found))+0.5)), leastRarity)
+		rarity := Rarity(len(found), len(x.documents))
 		for _, p := range found {
 			frequency, length := float64(p.frequency), float64(x.documents[p.document].length)*n/float64(x.length)
 			scores[p.document] += rarity * frequency * (saturation + 1) / (frequency + saturation*(1-lengthEffect+lengthEffect*length))
@@ -110,10 +110,20 @@ func (x *Index) Search(query storage.TextQuery) []storage.TextMatch {
 			}
 		}
 	}
+	return Best(matches, query.Limit)
+}
+
+// Best sorts matches as a [storage.TextIndex] lists them, and returns up to limit.
+func Best(matches []storage.TextMatch, limit int) []storage.TextMatch {
 	slices.SortFunc(matches, func(a, b storage.TextMatch) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), strings.Compare(a.URL, b.URL))
 	})
-	return matches[:min(len(matches), query.Limit)]
+	return matches[:min(len(matches), limit)]
+}
+
+// Rarity is what a phrase counts for if so many of all documents have it: next to nothing from half of them.
+func Rarity(having, all int) float64 {
+	return max(math.Log((float64(all-having)+0.5)/(float64(having)+0.5)), leastRarity)
 }
 
 // find returns the documents that have a phrase.

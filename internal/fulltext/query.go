@@ -85,6 +85,25 @@ func (q Query) Loosened(absent func(phrase string) bool) []storage.TextPhrase {
 	})
 }
 
+// Respelled is for a query that finds nothing. It has each word that some page writes as two, such as "ebike" for
+// "e-bike", and the quoted phrases.
+func (q Query) Respelled(absent func(phrase string) bool) []storage.TextPhrase {
+	const shortest, longest = 4, 20
+	tries := 2 * longest
+	return q.phrases(func(p part) []string {
+		word := p.slice(0, len(p.tokens))
+		if len(p.tokens) > 1 || len(word) < shortest || len(word) > longest {
+			return nil
+		}
+		for at := range word {
+			if tries--; at > 0 && tries > 0 && !absent(word[:at]+" "+word[at:]) {
+				return []string{word[:at] + " " + word[at:]}
+			}
+		}
+		return nil
+	})
+}
+
 // pieces returns a part's words, and of Chinese or Japanese each pair of characters.
 func (p part) pieces() (pieces []string) {
 	isCharacter := func(i int) bool { return i >= 0 && i < len(p.tokens) && terms.IsCharacter(p.tokens[i].Term) }

@@ -28,16 +28,12 @@ type match struct {
 }
 
 // Snippet quotes the stretch of a page's text that shows most of the phrases, on one line, and returns where
-// they are in it. It prefers running text, and the span of the main content. Without any of the
-// phrases, it quotes the first such text.
-func Snippet(text string, main storage.Span, phrases []storage.TextPhrase) (snippet string, highlights []storage.Span) {
+// they are in it. It prefers running text. Without any of the phrases, it quotes the first such text.
+func Snippet(text string, phrases []storage.TextPhrase) (snippet string, highlights []storage.Span) {
 	matches := findMatches(text, phrases)
-	first := storage.Span{Start: firstProse(text, main)}
+	first := storage.Span{Start: firstProse(text)}
 	if len(matches) > 0 {
-		first = matches[bestMatch(text, main, matches)].Span
-	}
-	if first.Start < main.End && first.End <= main.End {
-		text = text[:main.End] // It would run on into the footer.
+		first = matches[bestMatch(text, matches)].Span
 	}
 	shown, before, after := around(text, first)
 	shift := len(before) - shown.Start
@@ -78,7 +74,7 @@ func findMatches(text string, phrases []storage.TextPhrase) (matches []match) {
 }
 
 // bestMatch returns the index of the match that a snippet should start with.
-func bestMatch(text string, main storage.Span, matches []match) (best int) {
+func bestMatch(text string, matches []match) (best int) {
 	bestWorth := 0
 	for i, first := range matches {
 		var seen []int
@@ -91,9 +87,6 @@ func bestMatch(text string, main storage.Span, matches []match) (best int) {
 			}
 		}
 		worth := 2 * len(seen)
-		if first.Start >= main.Start && first.Start < main.End {
-			worth += 3
-		}
 		if isProse(text, first.Start) {
 			worth += 3
 		}
@@ -117,16 +110,16 @@ func isSentence(block string) bool {
 	return len(block) >= sentenceLength && (strings.Contains(block, ". ") || strings.ContainsAny(block, "。、,!?") || strings.HasSuffix(block, "."))
 }
 
-// firstProse returns where the first running text within a span starts, or else the span does.
-func firstProse(text string, within storage.Span) int {
-	at := within.Start
-	for block := range strings.Lines(text[within.Start:within.End]) {
+// firstProse returns where the first running text starts, or 0.
+func firstProse(text string) int {
+	at := 0
+	for block := range strings.Lines(text) {
 		if isSentence(strings.TrimSpace(block)) {
 			return at
 		}
 		at += len(block)
 	}
-	return within.Start
+	return 0
 }
 
 // around returns the stretch to show for a match, and the marks for what it cuts off. It starts with the

@@ -7,7 +7,7 @@ import (
 
 // commonWords are the English words that say nothing of a subject.
 const commonWords = `a about after all also am an and any are as at be because been before being between both but by
-can could did do does doing each for from had has have he her here him his how i if in into is it its itself
+can could did do does doing each for from get got had has have he her here him his how i if in into is it its itself
 just me might more most much must my no nor not of off on once only onto or other our out over per
 s shall she should so some such t than that the their them then there these they this those through thus to too
 under until up upon us very via was we were what when where whether which while who whom whose why will with

@@ -42,18 +42,6 @@ const (
 	dropSearch = `
 		DROP TABLE {search};
 		DELETE FROM page_texts WHERE site_id = :site;`
-
-	// The range spares it the older contents of a site whose pages all change from crawl to crawl.
-	searchText = `
-		SELECT u.url, -bm25({search}, :title, :h1, 1) AS score
-		FROM {search}
-		CROSS JOIN page_records p ON p.crawl_id = :crawl AND p.text_id = {search}.rowid
-		CROSS JOIN urls u ON u.id = p.url_id
-		WHERE {search} MATCH :any
-		AND {search}.rowid >= (SELECT min(text_id) FROM page_records WHERE crawl_id = :crawl)
-		AND {search}.rowid <= (SELECT max(text_id) FROM page_records WHERE crawl_id = :crawl)
-		AND (:all = '' OR +{search}.rowid IN (SELECT rowid FROM {search}(:all)))
-		ORDER BY score DESC, u.url LIMIT :limit`
 )
 
 // forSite names a site's search table in a statement.
@@ -132,43 +120,4 @@ func (w *batchWriter) termsOfStoredText(ctx context.Context, hash storage.Hash) 
 	}
 	text, _ := pack.Content(data)
 	return terms.Join(string(text)), nil
-}
-
-// SearchText implements [storage.TextIndex], ranking by BM25.
-func (s *Store) SearchText(ctx context.Context, site string, crawl int64, query storage.TextQuery) ([]storage.TextMatch, error) {
-	var phrases, required []string
-	for _, phrase := range query.Phrases {
-		quoted := `"` + terms.Join(phrase.Text) + `"` // A term has no quote in it.
-		if phrases = append(phrases, quoted); phrase.Required {
-			required = append(required, quoted)
-		}
-	}
-	// In one transaction, the table cannot be dropped between the two statements.
-	tx, err := s.reader.BeginTx(ctx, nil)
-	if err != nil {
-		return nil, err
-	}
-	defer tx.Rollback() //nolint:errcheck // It has written nothing.
-	siteID, crawlID, err := findCrawl(ctx, tx, site, crawl)
-	if errors.Is(err, storage.ErrNotFound) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	rows, err := tx.QueryContext(ctx, forSite(searchText, siteID),
-		sql.Named("crawl", crawlID), sql.Named("title", terms.TitleWeight), sql.Named("h1", terms.H1Weight), sql.Named("limit", query.Limit),
-		sql.Named("any", strings.Join(phrases, " OR ")), sql.Named("all", strings.Join(required, " AND ")))
-	return collect(rows, err, func(match *storage.TextMatch) error { return rows.Scan(&match.URL, &match.Score) })
-}
-
-// findCrawl returns the row ids of a site and one of its crawls.
-func findCrawl(ctx context.Context, tx *sql.Tx, site string, crawl int64) (siteID, crawlID int64, err error) {
-	err = tx.QueryRowContext(ctx, `
-		SELECT s.id, c.id FROM sites s JOIN crawl_records c ON c.site_id = s.id WHERE s.key = ? AND c.number = ?`,
-		site, crawl).Scan(&siteID, &crawlID)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = fmt.Errorf("crawl %d of %s: %w", crawl, site, storage.ErrNotFound)
-	}
-	return siteID, crawlID, err
 }

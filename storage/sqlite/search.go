@@ -1,0 +1,150 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/fulltext"
+	"github.com/sitewalk-go/sitewalk/internal/terms"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// In these statements :crawl is a crawl's row id, and :any and :all are FTS5 queries.
+const (
+	// The range spares it the older contents of a site whose pages all change from crawl to crawl.
+	inCrawl = `
+		WHERE {search} MATCH :any
+		AND {search}.rowid >= (SELECT min(text_id) FROM page_records WHERE crawl_id = :crawl)
+		AND {search}.rowid <= (SELECT max(text_id) FROM page_records WHERE crawl_id = :crawl)`
+
+	rankMatches = `
+		SELECT u.url, -bm25({search}, :title, :h1, 1) * :factor AS score
+		FROM {search}
+		CROSS JOIN page_records p ON p.crawl_id = :crawl AND p.text_id = {search}.rowid
+		CROSS JOIN urls u ON u.id = p.url_id` + inCrawl + `
+		AND (:all = '' OR +{search}.rowid IN (SELECT rowid FROM {search}(:all)))
+		ORDER BY score DESC, u.url LIMIT :limit`
+
+	countContents = `
+		SELECT (SELECT count(*) FROM {search}_docsize), (SELECT count(DISTINCT text_id) FROM page_records WHERE crawl_id = :crawl)`
+
+	countMatches = `
+		SELECT (SELECT count(*) FROM {search}(:any)), (SELECT count(*) FROM {search}` + inCrawl + `
+			AND EXISTS (SELECT 1 FROM page_records WHERE crawl_id = :crawl AND text_id = {search}.rowid))`
+)
+
+// SearchText implements [storage.TextIndex], ranking by BM25.
+func (s *Store) SearchText(ctx context.Context, site string, crawl int64, query storage.TextQuery) ([]storage.TextMatch, error) {
+	// In one transaction, the table cannot change or be dropped between statements.
+	tx, err := s.reader.BeginTx(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer tx.Rollback() //nolint:errcheck // It has written nothing.
+	q := textSearch{tx: tx}
+	if q.siteID, q.crawlID, err = findCrawl(ctx, tx, site, crawl); errors.Is(err, storage.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var phrases, required []string
+	for _, phrase := range query.Phrases {
+		quoted := `"` + terms.Join(phrase.Text) + `"` // A term has no quote in it.
+		if phrases = append(phrases, quoted); phrase.Required {
+			required = append(required, quoted)
+		}
+	}
+	q.all = strings.Join(required, " AND ")
+	parts, err := q.weigh(ctx, phrases)
+	if err != nil {
+		return nil, err
+	}
+	if len(parts) == 1 {
+		return q.rank(ctx, parts[0], query.Limit)
+	}
+	return q.rankBySum(ctx, parts, query.Limit)
+}
+
+// textSearch is one call of SearchText.
+type textSearch struct {
+	tx              *sql.Tx
+	siteID, crawlID int64
+	all             string
+}
+
+// searchPart is some phrases, and what their scores are multiplied by.
+type searchPart struct {
+	phrases []string
+	factor  float64
+}
+
+// weigh corrects for FTS5 judging how rare a phrase is over every crawl: a word that was once in a banner would
+// never count again. Such a phrase is a part of its own. That costs a statement, so the others stay together.
+func (q *textSearch) weigh(ctx context.Context, phrases []string) ([]searchPart, error) {
+	const (
+		fewOthers = 1.05 // times the crawl's own contents
+		tolerance = 0.5  // of a rarity, which runs from 0 to about 10
+	)
+	var stored, crawled int
+	err := q.tx.QueryRowContext(ctx, forSite(countContents, q.siteID), sql.Named("crawl", q.crawlID)).Scan(&stored, &crawled)
+	if err != nil || float64(stored) <= fewOthers*float64(crawled) {
+		return []searchPart{{phrases, 1}}, err
+	}
+	parts := []searchPart{{factor: 1}}
+	for _, phrase := range phrases {
+		var inStored, inCrawled int
+		err := q.tx.QueryRowContext(ctx, forSite(countMatches, q.siteID), sql.Named("crawl", q.crawlID), sql.Named("any", phrase)).Scan(&inStored, &inCrawled)
+		if err != nil {
+			return nil, err
+		}
+		if used, right := fulltext.Rarity(inStored, stored), fulltext.Rarity(inCrawled, crawled); math.Abs(used-right) > tolerance {
+			parts = append(parts, searchPart{[]string{phrase}, right / used})
+		} else {
+			parts[0].phrases = append(parts[0].phrases, phrase)
+		}
+	}
+	return slices.DeleteFunc(parts, func(part searchPart) bool { return part.phrases == nil }), nil
+}
+
+// rank returns up to limit matches of a part, or all if that is negative.
+func (q *textSearch) rank(ctx context.Context, part searchPart, limit int) ([]storage.TextMatch, error) {
+	rows, err := q.tx.QueryContext(ctx, forSite(rankMatches, q.siteID),
+		sql.Named("crawl", q.crawlID), sql.Named("any", strings.Join(part.phrases, " OR ")), sql.Named("all", q.all), sql.Named("limit", limit),
+		sql.Named("title", terms.TitleWeight), sql.Named("h1", terms.H1Weight), sql.Named("factor", part.factor))
+	return collect(rows, err, func(match *storage.TextMatch) error { return rows.Scan(&match.URL, &match.Score) })
+}
+
+func (q *textSearch) rankBySum(ctx context.Context, parts []searchPart, limit int) ([]storage.TextMatch, error) {
+	var sums []storage.TextMatch
+	places := map[string]int{}
+	for _, part := range parts {
+		matches, err := q.rank(ctx, part, -1)
+		if err != nil {
+			return nil, err
+		}
+		for _, match := range matches {
+			if place, met := places[match.URL]; met {
+				sums[place].Score += match.Score
+			} else {
+				places[match.URL], sums = len(sums), append(sums, match)
+			}
+		}
+	}
+	return fulltext.Best(sums, limit), nil
+}
+
+// findCrawl returns the row ids of a site and one of its crawls.
+func findCrawl(ctx context.Context, tx *sql.Tx, site string, crawl int64) (siteID, crawlID int64, err error) {
+	err = tx.QueryRowContext(ctx, `
+		SELECT s.id, c.id FROM sites s JOIN crawl_records c ON c.site_id = s.id WHERE s.key = ? AND c.number = ?`,
+		site, crawl).Scan(&siteID, &crawlID)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = fmt.Errorf("crawl %d of %s: %w", crawl, site, storage.ErrNotFound)
+	}
+	return siteID, crawlID, err
+}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/fulltext"
@@ -14,29 +15,18 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// In these statements :crawl is a crawl's row id, and :any and :all are FTS5 queries.
-const (
-	// The range spares it the older contents of a site whose pages all change from crawl to crawl.
-	inCrawl = `
-		WHERE {search} MATCH :any
-		AND {search}.rowid >= (SELECT min(text_id) FROM page_records WHERE crawl_id = :crawl)
-		AND {search}.rowid <= (SELECT max(text_id) FROM page_records WHERE crawl_id = :crawl)`
-
-	rankMatches = `
-		SELECT u.url, -bm25({search}, :title, :h1, 1) * :factor AS score
-		FROM {search}
-		CROSS JOIN page_records p ON p.crawl_id = :crawl AND p.text_id = {search}.rowid
-		CROSS JOIN urls u ON u.id = p.url_id` + inCrawl + `
-		AND (:all = '' OR +{search}.rowid IN (SELECT rowid FROM {search}(:all)))
-		ORDER BY score DESC, u.url LIMIT :limit`
-
-	countContents = `
-		SELECT (SELECT count(*) FROM {search}_docsize), (SELECT count(DISTINCT text_id) FROM page_records WHERE crawl_id = :crawl)`
-
-	countMatches = `
-		SELECT (SELECT count(*) FROM {search}(:any)), (SELECT count(*) FROM {search}` + inCrawl + `
-			AND EXISTS (SELECT 1 FROM page_records WHERE crawl_id = :crawl AND text_id = {search}.rowid))`
-)
+// In rankMatches :crawl is a crawl's row id, and :any and :all are FTS5 queries. The range spares it the older contents
+// of a site whose pages all change from crawl to crawl.
+const rankMatches = `
+	SELECT u.url, -bm25({search}, :title, :h1, 1) * :factor AS score
+	FROM {search}
+	CROSS JOIN page_records p ON p.crawl_id = :crawl AND p.text_id = {search}.rowid
+	CROSS JOIN urls u ON u.id = p.url_id
+	WHERE {search} MATCH :any
+	AND {search}.rowid >= (SELECT min(text_id) FROM page_records WHERE crawl_id = :crawl)
+	AND {search}.rowid <= (SELECT max(text_id) FROM page_records WHERE crawl_id = :crawl)
+	AND (:all = '' OR +{search}.rowid IN (SELECT rowid FROM {search}(:all)))
+	ORDER BY score DESC, u.url LIMIT :limit`
 
 // SearchText implements [storage.TextIndex], ranking by BM25.
 func (s *Store) SearchText(ctx context.Context, site string, crawl int64, query storage.TextQuery) ([]storage.TextMatch, error) {
@@ -58,6 +48,9 @@ func (s *Store) SearchText(ctx context.Context, site string, crawl int64, query 
 		if phrases = append(phrases, quoted); phrase.Required {
 			required = append(required, quoted)
 		}
+	}
+	if len(phrases) == 1 { // Its rarity scales every score alike, and any match has it.
+		return q.rank(ctx, searchPart{phrases, 1}, query.Limit)
 	}
 	q.all = strings.Join(required, " AND ")
 	parts, err := q.weigh(ctx, phrases)
@@ -90,25 +83,48 @@ func (q *textSearch) weigh(ctx context.Context, phrases []string) ([]searchPart,
 		fewOthers = 1.05 // times the crawl's own contents
 		tolerance = 0.5  // of a rarity, which runs from 0 to about 10
 	)
-	var stored, crawled int
-	err := q.tx.QueryRowContext(ctx, forSite(countContents, q.siteID), sql.Named("crawl", q.crawlID)).Scan(&stored, &crawled)
-	if err != nil || float64(stored) <= fewOthers*float64(crawled) {
+	var stored int
+	err := q.tx.QueryRowContext(ctx, forSite(`SELECT count(*) FROM {search}_docsize`, q.siteID)).Scan(&stored)
+	if err != nil {
+		return nil, err
+	}
+	crawled, err := q.ids(ctx, `SELECT group_concat(text_id) FROM page_records WHERE crawl_id = ?`, q.crawlID)
+	if err != nil || float64(stored) <= fewOthers*float64(len(crawled)) {
 		return []searchPart{{phrases, 1}}, err
 	}
 	parts := []searchPart{{factor: 1}}
 	for _, phrase := range phrases {
-		var inStored, inCrawled int
-		err := q.tx.QueryRowContext(ctx, forSite(countMatches, q.siteID), sql.Named("crawl", q.crawlID), sql.Named("any", phrase)).Scan(&inStored, &inCrawled)
+		having, err := q.ids(ctx, `SELECT group_concat(rowid) FROM {search}(?)`, phrase)
 		if err != nil {
 			return nil, err
 		}
-		if used, right := fulltext.Rarity(inStored, stored), fulltext.Rarity(inCrawled, crawled); math.Abs(used-right) > tolerance {
+		used := fulltext.Rarity(len(having), stored)
+		having = slices.DeleteFunc(having, func(id int64) bool {
+			_, found := slices.BinarySearch(crawled, id)
+			return !found
+		})
+		if right := fulltext.Rarity(len(having), len(crawled)); math.Abs(used-right) > tolerance {
 			parts = append(parts, searchPart{[]string{phrase}, right / used})
 		} else {
 			parts[0].phrases = append(parts[0].phrases, phrase)
 		}
 	}
 	return slices.DeleteFunc(parts, func(part searchPart) bool { return part.phrases == nil }), nil
+}
+
+// ids returns the distinct numbers of a list, in order. One row with a list is read several times as fast as a row for each.
+func (q *textSearch) ids(ctx context.Context, query string, arg any) ([]int64, error) {
+	var list sql.NullString
+	if err := q.tx.QueryRowContext(ctx, forSite(query, q.siteID), arg).Scan(&list); err != nil || !list.Valid {
+		return nil, err
+	}
+	var ids []int64
+	for number := range strings.SplitSeq(list.String, ",") {
+		id, _ := strconv.ParseInt(number, 10, 64) // The column is of integers.
+		ids = append(ids, id)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), nil
 }
 
 // rank returns up to limit matches of a part, or all if that is negative.

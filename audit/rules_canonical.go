@@ -239,7 +239,7 @@ func checkCanonicalUnlinked(p *Pass) {
 	}
 	p.eachRecord(func(r *Record) {
 		if r.canonicalized() && !r.noindex() && p.isUnlinkedCanonical(p.byURL[r.Canonical]) {
-			p.Report(Fault{URL: r.URL, Message: "No page links to its canonical", Evidence: "its canonical is " + p.short(r.Canonical), Target: r.Canonical})
+			p.Report(Fault{URL: r.URL, Message: "No page links to its canonical", Evidence: joined("its canonical is "+p.short(r.Canonical), p.failedCaveat()), Target: r.Canonical})
 		}
 	})
 }

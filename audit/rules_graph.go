@@ -86,7 +86,23 @@ func (p *Pass) eachInner(visit func(*Record)) {
 }
 
 // unreadCaveat owns up to links that neither the crawl nor a search engine can see.
-func (s *site) unreadCaveat() string { return reasons.UnreadLinks(&s.crawl.Crawl) }
+func (s *site) unreadCaveat() string {
+	return joined(s.failedCaveat(), reasons.UnreadLinks(&s.crawl.Crawl))
+}
+
+// failedCaveat owns up to the links on URLs that may have failed only for the moment.
+func (s *site) failedCaveat() string {
+	if s.failedDoubt == nil {
+		var failed []string
+		for _, r := range s.records {
+			if reasons.FailsForNow(r.Page) {
+				failed = append(failed, r.URL)
+			}
+		}
+		s.failedDoubt = new(reasons.FailedLinks(s.home, failed))
+	}
+	return *s.failedDoubt
+}
 
 // needsUnlinkedPages makes the rule unknown if the crawl passed over the sitemaps, which are where such pages are found.
 func (p *Pass) needsUnlinkedPages() {
@@ -125,7 +141,7 @@ func checkOneInlink(p *Pass) {
 	}
 	p.eachInner(func(r *Record) {
 		if r.Graph.Depth != nil && r.followed == 1 {
-			p.Report(Fault{URL: r.URL, Message: "Only one page has a followed link to it", Evidence: "linked from " + p.short(r.follower.URL)})
+			p.Report(Fault{URL: r.URL, Message: "Only one page has a followed link to it", Evidence: joined("linked from "+p.short(r.follower.URL), p.failedCaveat())})
 		}
 	})
 }
@@ -133,7 +149,7 @@ func checkOneInlink(p *Pass) {
 func checkNofollowOnly(p *Pass) {
 	p.eachInner(func(r *Record) {
 		if r.Graph.Depth != nil && r.followed == 0 {
-			p.Report(Fault{URL: r.URL, Message: "Every link to " + p.short(r.URL) + " is marked nofollow", Evidence: p.linkedFrom(r), Cause: r.URL})
+			p.Report(Fault{URL: r.URL, Message: "Every link to " + p.short(r.URL) + " is marked nofollow", Evidence: joined(p.linkedFrom(r), p.failedCaveat()), Cause: r.URL})
 		}
 	})
 }
@@ -164,7 +180,7 @@ func checkDepth(p *Pass) {
 		if depth := r.Graph.Depth; r.judged() && depth != nil && *depth >= min(p.limits.DeepClicks, p.limits.DeepErrorClicks) {
 			severity := errorIf(*depth >= p.limits.DeepErrorClicks)
 			p.Report(Fault{
-				URL: r.URL, Message: "Is " + words.Plural(*depth, "click") + " from the homepage", Evidence: p.linkedFrom(r),
+				URL: r.URL, Message: "Is " + words.Plural(*depth, "click") + " from the homepage", Evidence: joined(p.linkedFrom(r), p.failedCaveat()),
 				Cause: string(severity), Severity: severity,
 			})
 		}

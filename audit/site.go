@@ -36,9 +36,10 @@ type site struct {
 	robots map[string]*robotsFile
 
 	// These are worked out when a rule first asks.
-	sitemaps   *sitemapFacts
-	copies     *duplicates
-	linksDoubt *string
+	sitemaps    *sitemapFacts
+	copies      *duplicates
+	linksDoubt  *string
+	failedDoubt *string
 
 	// reading is true once the rules have had their chance to ask for pages.
 	reading bool

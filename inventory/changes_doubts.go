@@ -101,7 +101,7 @@ func (c *comparison) blindSpot(s, other *comparedSide) string {
 func (s *comparedSide) closedPaths() map[string]string {
 	closed := map[string]string{}
 	for url, record := range s.others {
-		if path, _, _ := strings.Cut(url, "?"); failsForNow(record) || record.Outcome == storage.OutcomeDisallowed {
+		if path, _, _ := strings.Cut(url, "?"); reasons.FailsForNow(record) || record.Outcome == storage.OutcomeDisallowed {
 			closed[path] = min(url, cmp.Or(closed[path], url))
 		}
 	}
@@ -110,11 +110,6 @@ func (s *comparedSide) closedPaths() map[string]string {
 
 func (s *comparedSide) excludedSome() bool {
 	return slices.Contains(s.crawl.Hidden, storage.ReasonExcluded)
-}
-
-// failsForNow reports whether a URL failed in a way that says nothing of whether it has a page.
-func failsForNow(record *storage.Page) bool {
-	return record.Outcome == storage.OutcomeBroken && (record.Reason != storage.ReasonClientError || record.Status == http.StatusRequestTimeout)
 }
 
 // unread returns why a crawl, having met a URL or ruled it out, does not show whether it has a page.

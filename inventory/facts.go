@@ -55,7 +55,7 @@ type FactSheet struct {
 	// Pages is how many ok pages the crawl has.
 	Pages int `json:"pages"`
 	// Complete is the crawl's. Unknown says why counts may be too low and facts missing: the crawl is
-	// incomplete, or kept too little. It is empty otherwise.
+	// incomplete, left URLs out by pattern, or kept too little. It is empty otherwise.
 	Complete bool   `json:"complete"`
 	Unknown  string `json:"unknown,omitempty"`
 	// Facts are in the order of [FactKinds], and then those that cover most pages come first.
@@ -68,7 +68,7 @@ const (
 	maxFactSources = 5
 	maxFactsOfKind = 200
 	// factsRevision goes up when facts are worked out differently, so that stored ones are gathered again.
-	factsRevision = 1
+	factsRevision = 2
 )
 
 type factsDocument struct {
@@ -165,7 +165,7 @@ func (s *snapshot) gatherFacts(ctx context.Context) (*factsDocument, error) {
 	drafts[FactSection], drafts[FactHub] = sections.drafts, hubs
 	sheet := FactSheet{
 		Site: crawl.Site, Crawl: crawl.ID, Pages: len(s.pages), Complete: crawl.Complete,
-		Unknown: reasons.Incomplete(&crawl.Crawl), Facts: []Fact{},
+		Unknown: reasons.MissingPages(&crawl.Crawl), Facts: []Fact{},
 	}
 	if s.keptLittle() {
 		sheet.Unknown = strings.TrimPrefix(sheet.Unknown+"; the crawl kept no titles, languages, or tel: and mailto: links", "; ")

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -45,8 +46,8 @@ type OrphanReport struct {
 	Caveat string `json:"caveat,omitempty"`
 }
 
-// Orphans finds the pages that links do not lead to. It is certain on the same terms as the audit's rules
-// graph.orphan and graph.isolated.
+// Orphans finds the pages that links do not lead to. It is certain where the audit's rules graph.orphan and
+// graph.isolated are, unless a URL failed with a server error or no answer: that may be the page with the links.
 func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl) (*OrphanReport, error) {
 	s, err := inv.open(ctx, crawl)
 	if err != nil {
@@ -109,8 +110,8 @@ func (s *snapshot) crawlOptions() sitewalk.Options {
 // hiddenLinks says why the crawl may have missed a link that a search engine would see, or is empty.
 func (s *snapshot) hiddenLinks(ctx context.Context) (string, error) {
 	doubt, err := s.linkDoubt.get(ctx, func() (*string, error) {
-		alone, err := s.keptOutAlone(ctx)
-		return new(reasons.HiddenLinks(&s.crawl.Crawl, alone)), err
+		failed, alone, err := s.unreadURLs(ctx)
+		return new(cmp.Or(reasons.HiddenLinks(&s.crawl.Crawl, alone), reasons.FailedLinks(s.crawl.Home, failed))), err
 	})
 	if err != nil {
 		return "", err
@@ -118,28 +119,29 @@ func (s *snapshot) hiddenLinks(ctx context.Context) (string, error) {
 	return *doubt, nil
 }
 
-// keptOutAlone reports whether robots.txt disallowed a URL for this crawler that it allows Googlebot.
-func (s *snapshot) keptOutAlone(ctx context.Context) (bool, error) {
-	if s.crawl.Counts.Disallowed == 0 {
-		return false, nil
+// unreadURLs returns those that fail for now, and whether robots.txt disallowed any for this crawler that it allows Googlebot.
+func (s *snapshot) unreadURLs(ctx context.Context) (failed []string, keptOutAlone bool, err error) {
+	if s.crawl.Counts.Disallowed+s.crawl.Counts.Broken == 0 {
+		return nil, false, nil
 	}
 	files := map[string]*sitewalk.Robots{}
 	for _, file := range s.crawl.Robots {
 		text, err := s.crawl.RobotsText(ctx, file)
 		if err != nil {
-			return false, err
+			return nil, false, err
 		}
 		files[urls.Origin(file.URL)] = sitewalk.ParseRobots(text)
 	}
 	for page, err := range s.crawl.Pages(ctx) {
-		if err != nil {
-			return false, err
-		}
-		if page.Outcome == storage.OutcomeDisallowed && page.Reason == storage.ReasonRobots {
-			if robots := files[urls.Origin(page.URL)]; robots == nil || robots.Check("Googlebot", page.URL).Allowed {
-				return true, nil
-			}
+		switch {
+		case err != nil:
+			return nil, false, err
+		case reasons.FailsForNow(&page):
+			failed = append(failed, page.URL)
+		case !keptOutAlone && page.Outcome == storage.OutcomeDisallowed && page.Reason == storage.ReasonRobots:
+			robots := files[urls.Origin(page.URL)]
+			keptOutAlone = robots == nil || robots.Check("Googlebot", page.URL).Allowed
 		}
 	}
-	return false, nil
+	return failed, keptOutAlone, nil
 }

@@ -35,6 +35,22 @@ func TestOrphansAreSortedWithHowTheyWereFound(t *testing.T) {
 	})
 }
 
+func TestAPageThatFailsForNowMayHaveTheMissingLinks(t *testing.T) {
+	for status, want := range map[int]string{
+		503: "/list failed to load, and any links there are not known", 408: "/list failed to load, and any links there are not known", 404: "",
+	} {
+		f := newFixture(t, memory.New())
+		crawl := f.crawl(Routes{"/sitemap.xml": Sitemap(origin + "/post"), "/": Links("/list"), "/list": Status(status), "/post": Links("/")})
+		report, err := f.Orphans(t.Context(), crawl)
+		f.must(err)
+		links, err := f.InboundLinks(t.Context(), crawl, "/post", inventory.LinkOptions{})
+		f.must(err)
+		if len(report.Orphans) != 1 || report.Certain != (want == "") || report.Unknown != want || links.Unknown != want {
+			t.Errorf("with %d: %+v and %+v", status, report, links)
+		}
+	}
+}
+
 func TestOrphansAreCertainOnlyIfEveryLinkWasSeen(t *testing.T) {
 	for name, test := range map[string]struct {
 		options         sitewalk.Options

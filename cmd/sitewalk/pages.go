@@ -63,6 +63,8 @@ func (a *app) orphansCommand() *cobra.Command {
 			return nil, err
 		}
 		switch {
+		case !report.Certain && len(report.Orphans)+len(report.Isolated) > 0:
+			out.line("These pages are only candidates, since %s.", report.Unknown)
 		case !report.Certain:
 			out.line("Which pages are orphans is unknown, since %s.", report.Unknown)
 		case len(report.Orphans) == 0:

@@ -130,7 +130,7 @@ func benchmarkQuestions(b *testing.B, store storage.Storage) {
 		{"anchors", func(inv *inventory.Inventory) error {
 			return errorOf(inv.Anchors(ctx, crawl, inventory.AnchorOptions{}))
 		}},
-		{"topics", func(inv *inventory.Inventory) error { return errorOf(inv.Topics(ctx, crawl)) }},
+		{"topics", func(inv *inventory.Inventory) error { return errorOf(inv.Topics(ctx, crawl, inventory.TopicOptions{})) }},
 		{"suggestions", func(inv *inventory.Inventory) error {
 			return errorOf(inv.SuggestLinks(ctx, crawl, inventory.SuggestOptions{}))
 		}},

@@ -16,10 +16,10 @@ const maxUnmatched = 20
 
 // SuggestOptions narrow down link suggestions. With neither page, only targets that have a [Need] are given.
 type SuggestOptions struct {
-	// To is the URL or path of the page to be linked to. Default: any.
-	To string `json:"to,omitempty"`
-	// From is the URL or path of the page that is to have the links. Default: any.
-	From string `json:"from,omitempty"`
+	// Target is the URL or path of the page to be linked to. Default: any.
+	Target string `json:"target,omitempty"`
+	// Source is the URL or path of the page that is to have the links. Default: any.
+	Source string `json:"source,omitempty"`
 	Window
 }
 
@@ -57,7 +57,7 @@ type SuggestionReport struct {
 	Suggestions []Suggestion `json:"suggestions"`
 	Total       int          `json:"total"`
 	// Unmatched are the first 20 orphaned or unreachable pages for which no sentence was found, so that one has to
-	// be written. UnmatchedTotal counts them all. With From there are none, and with To only that page can be one.
+	// be written. UnmatchedTotal counts them all. With a Source there are none, and with a Target only that page can be one.
 	Unmatched      []Page `json:"unmatched"`
 	UnmatchedTotal int    `json:"unmatched_total"`
 	// Unknown is set if the crawl may have missed links, and says why. A target may then be less needy than it
@@ -66,7 +66,7 @@ type SuggestionReport struct {
 }
 
 // SuggestLinks finds sentences that name a related page without linking to it. It needs the crawl's vectors:
-// see [Inventory.Embed]. A To that is not indexable, or a From whose links would not count, gives an error that
+// see [Inventory.Embed]. A Target that is not indexable, or a Source whose links would not count, gives an error that
 // matches [sitewalk.ErrInvalid].
 func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, options SuggestOptions) (*SuggestionReport, error) {
 	window, err := options.resolve()
@@ -77,11 +77,11 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 	if err != nil {
 		return nil, err
 	}
-	to, err := s.linkEnd(options.To, "target", unfitTarget)
+	to, err := s.linkEnd(options.Target, "target", unfitTarget)
 	if err != nil {
 		return nil, err
 	}
-	from, err := s.linkEnd(options.From, "source", unfitSource)
+	from, err := s.linkEnd(options.Source, "source", unfitSource)
 	if err != nil {
 		return nil, err
 	}

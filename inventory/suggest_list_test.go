@@ -83,7 +83,7 @@ func TestNoPageOrSentenceFloodsTheSuggestions(t *testing.T) {
 				site.and(fmt.Sprintf("/post%d", i), tradePage{title: fmt.Sprintf("Post %c", 'A'+i), body: test.sentence(i) + strings.Repeat(fmt.Sprintf("topic%d ", i), 3)})
 			}
 			crawl := f.crawl(site.routes())
-			general, asked := f.suggest(crawl, inventory.SuggestOptions{}), f.suggest(crawl, inventory.SuggestOptions{To: "/boilers"})
+			general, asked := f.suggest(crawl, inventory.SuggestOptions{}), f.suggest(crawl, inventory.SuggestOptions{Target: "/boilers"})
 			if general.Total != test.general || asked.Total != test.asked {
 				t.Errorf("got %v, and for the page %v", suggested(general), suggested(asked))
 			}
@@ -105,12 +105,12 @@ func TestSuggestionsForOnePage(t *testing.T) {
 		err     error
 	}{
 		"a well-linked page is left out": {},
-		"unless it is asked for":         {options: inventory.SuggestOptions{To: origin + "/old"}, want: []string{winterWants}},
-		"or its source is":               {options: inventory.SuggestOptions{From: "/winter"}, want: []string{winterWants}},
-		"both ends must fit":             {options: inventory.SuggestOptions{From: "/winter", To: "/drains"}},
-		"a noindex target":               {options: inventory.SuggestOptions{To: "/draft"}, err: sitewalk.ErrInvalid},
-		"a noindex source":               {options: inventory.SuggestOptions{From: "/draft"}, err: sitewalk.ErrInvalid},
-		"no such page":                   {options: inventory.SuggestOptions{To: "/nowhere"}, err: storage.ErrNotFound},
+		"unless it is asked for":         {options: inventory.SuggestOptions{Target: origin + "/old"}, want: []string{winterWants}},
+		"or its source is":               {options: inventory.SuggestOptions{Source: "/winter"}, want: []string{winterWants}},
+		"both ends must fit":             {options: inventory.SuggestOptions{Source: "/winter", Target: "/drains"}},
+		"a noindex target":               {options: inventory.SuggestOptions{Target: "/draft"}, err: sitewalk.ErrInvalid},
+		"a noindex source":               {options: inventory.SuggestOptions{Source: "/draft"}, err: sitewalk.ErrInvalid},
+		"no such page":                   {options: inventory.SuggestOptions{Target: "/nowhere"}, err: storage.ErrNotFound},
 		"a negative offset":              {options: inventory.SuggestOptions{Window: inventory.Window{Offset: -1}}, err: sitewalk.ErrInvalid},
 	} {
 		report, err := f.SuggestLinks(t.Context(), crawl, test.options)

@@ -2,27 +2,46 @@ package inventory
 
 import (
 	"context"
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/cluster"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
+// TopicOptions choose the pages of a topical map.
+type TopicOptions struct {
+	// Language is a tag, of which the first part counts, as "pt" of "pt-BR". Only the pages in that language are
+	// mapped. Default: every language that there is room for.
+	Language string `json:"language,omitempty"`
+}
+
 // Topics sorts a crawl's indexable pages into topics by their vectors and their links. It runs the embedding pass
-// if it has to: see [Inventory.Embed]. The same crawl and vectors give the same map.
-func (inv *Inventory) Topics(ctx context.Context, crawl *archive.Crawl) (*TopicMap, error) {
+// if it has to: see [Inventory.Embed]. The same crawl and vectors give the same map. A language that no indexable
+// page declares gives an error that matches [storage.ErrNotFound].
+func (inv *Inventory) Topics(ctx context.Context, crawl *archive.Crawl, options TopicOptions) (*TopicMap, error) {
 	s, err := inv.open(ctx, crawl)
 	if err != nil {
 		return nil, err
 	}
-	topics, err := s.topics.get(ctx, func() (*TopicMap, error) {
+	languages, kept := s.topicLanguages(), &s.topics
+	if options.Language != "" {
+		code := primaryLanguage(options.Language)
+		languages, kept = slices.DeleteFunc(languages, func(l topicLanguage) bool { return l.code != code }), new(lazy[TopicMap])
+		if len(languages) == 0 {
+			return nil, fmt.Errorf("an indexable page in the language %q in crawl %d: %w", code, crawl.ID, storage.ErrNotFound)
+		}
+	}
+	topics, err := kept.get(ctx, func() (*TopicMap, error) {
 		space, err := inv.space(ctx, s)
 		if err != nil {
 			return nil, err
 		}
-		return s.mapTopics(ctx, space)
+		return s.mapTopics(ctx, space, languages)
 	})
 	if err != nil {
 		return nil, err
@@ -31,9 +50,9 @@ func (inv *Inventory) Topics(ctx context.Context, crawl *archive.Crawl) (*TopicM
 }
 
 // mapTopics maps one language after another, for as long as there is room for half the topics that the next may have.
-func (s *snapshot) mapTopics(ctx context.Context, space *space) (*TopicMap, error) {
+func (s *snapshot) mapTopics(ctx context.Context, space *space, languages []topicLanguage) (*TopicMap, error) {
 	result := &TopicMap{Topics: []Topic{}, Ties: []TopicTie{}, Unknown: words.List(reasons.Shortfalls(s.crawl.Incomplete))}
-	for _, language := range s.topicLanguages() {
+	for _, language := range languages {
 		result.Pages += len(language.pages)
 		room := min(language.mostTopics(), maxTopics-len(result.Topics))
 		if result.OtherLanguages > 0 || 2*room < language.mostTopics() {

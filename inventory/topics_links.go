@@ -35,7 +35,7 @@ func (m *topicMapper) readLinks(ctx context.Context) error {
 			slices.Sort(*targets)
 			*targets = slices.Compact(*targets)
 		}
-		// A list of much of a site is a menu by another name, and would hide every page that is cut off.
+		// A list of much of a site is a menu by another name, and would hide every page that is unlinked.
 		if len(m.links[item]) > max(siteIndexLinks, 2*len(m.items)/5) {
 			m.links[item] = nil
 		}
@@ -96,13 +96,13 @@ func (m *topicMapper) describe(index int) Topic {
 		page := TopicPage{Page: pageOf(&m.pages[m.items[member.Item]]), Centrality: hundredths(member.Likeness), TopicInbound: inbound[member.Item]}
 		_, page.FromHub = slices.BinarySearch(m.links[hub], member.Item)
 		isEntrance := member.Item == hub || len(m.children[member.Item]) > 0 || page.URL == m.crawl.Home
-		if page.CutOff = page.TopicInbound == 0 && !isEntrance; page.CutOff {
-			topic.Linking.CutOff++
+		if page.Unlinked = page.TopicInbound == 0 && !isEntrance; page.Unlinked {
+			topic.Linking.Unlinked++
 		}
 		topic.Pages = append(topic.Pages, page)
 	}
 	others := float64(len(members) - 1)
-	topic.Linking.LinkedShare = hundredths(1 - float64(topic.Linking.CutOff)/others)
+	topic.Linking.LinkedShare = hundredths(1 - float64(topic.Linking.Unlinked)/others)
 	topic.Linking.HubShare = hundredths(float64(len(m.linksWithin(hub))) / others)
 	topic.Linking.Grade = gradeTopic(topic.Linking.LinkedShare, len(m.crawl.Incomplete) > 0)
 	return topic

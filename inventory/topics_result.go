@@ -16,7 +16,7 @@ type TopicMap struct {
 	// OtherLanguages is how many of those are in a language that the map has no room for.
 	OtherLanguages int `json:"other_languages"`
 	// Unknown is why the crawl may have missed pages and their links, or empty. If it is set, a page that
-	// is cut off may have a link from one that was not read.
+	// is unlinked may have a link from one that was not read.
 	Unknown string `json:"unknown,omitempty"`
 }
 
@@ -46,21 +46,21 @@ type TopicPage struct {
 	TopicInbound int `json:"topic_inbound"`
 	// FromHub is true if the hub is one of those.
 	FromHub bool `json:"from_hub"`
-	// CutOff is true if there are none, and it is no way into the topic: neither the hub, the homepage, nor a
+	// Unlinked is true if there are none, and it is no way into the topic: neither the hub, the homepage, nor a
 	// page that others of the topic are filed under.
-	CutOff bool `json:"cut_off"`
+	Unlinked bool `json:"unlinked"`
 }
 
 // TopicLinking is how well a topic's pages link to one another. Only links in content count: not those of a
 // menu or of a page that lists most of the site, nor "Next" and "Previous", nor any that is nofollow.
 type TopicLinking struct {
 	Grade TopicGrade `json:"grade"`
-	// LinkedShare is how many of its pages besides the hub are not cut off, from 0 to 1. HubShare is how
+	// LinkedShare is how many of its pages besides the hub are not unlinked, from 0 to 1. HubShare is how
 	// many of them the hub links to.
 	LinkedShare float64 `json:"linked_share"`
 	HubShare    float64 `json:"hub_share"`
-	// CutOff counts the pages that are [TopicPage.CutOff].
-	CutOff int `json:"cut_off"`
+	// Unlinked counts the pages that are [TopicPage.Unlinked].
+	Unlinked int `json:"unlinked"`
 }
 
 // TopicGrade sums up a [TopicLinking].
@@ -76,9 +76,8 @@ const (
 
 // TopicTie is how two topics are related.
 type TopicTie struct {
-	// A and B are their IDs, the lower first.
-	A int `json:"a"`
-	B int `json:"b"`
+	// Topics has their IDs, the lower first.
+	Topics [2]int `json:"topics"`
 	// Similarity is how alike their subjects are, from 0 to 1.
 	Similarity float64 `json:"similarity"`
 	// Links counts the links in content from a page of either to a page of the other, each pair of pages

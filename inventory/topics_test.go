@@ -57,17 +57,17 @@ func campingSite() *topicSite {
 
 func (f *fixture) topics(crawl *archive.Crawl) *inventory.TopicMap {
 	f.Helper()
-	topics, err := f.Topics(f.Context(), crawl)
+	topics, err := f.Topics(f.Context(), crawl, inventory.TopicOptions{})
 	f.must(err)
 	return topics
 }
 
-// topicLines sums up each topic, and names the pages that are cut off.
+// topicLines sums up each topic, and names the pages that are unlinked.
 func topicLines(topics *inventory.TopicMap) (lines []string) {
 	for _, topic := range topics.Topics {
 		line := fmt.Sprintf("%d %s %s: %d pages, hub %s, %v", topic.ID, topic.Language, topic.Label, len(topic.Pages), strings.TrimPrefix(topic.Hub.URL, origin), topic.Linking)
 		for _, page := range topic.Pages {
-			if page.CutOff && topic.Linking.CutOff == 1 {
+			if page.Unlinked && topic.Linking.Unlinked == 1 {
 				line += " " + strings.TrimPrefix(page.URL, origin)
 			}
 		}
@@ -97,7 +97,7 @@ func TestOnlyLinksInContentTieTopics(t *testing.T) {
 	f, site := newFixture(t, memory.New()), campingSite()
 	site.pages[1][3] += `<a href="/boots/1">more</a> <a href="/boots/2">too</a> <a href="/stoves/1" rel="nofollow">ad</a> <a href="/stoves/2">Next</a>`
 	ties := f.topics(f.crawl(site.routes())).Ties
-	if len(ties) != 1 || ties[0].A != 1 || ties[0].B != 3 || ties[0].Links != 2 {
+	if len(ties) != 1 || ties[0].Topics[0] != 1 || ties[0].Topics[1] != 3 || ties[0].Links != 2 {
 		t.Errorf("ties = %+v, want one of 2 links between tents and boots", ties)
 	}
 }
@@ -149,7 +149,7 @@ func TestTopicsAreTheSameWhateverACallerDoesToThem(t *testing.T) {
 	}
 }
 
-func TestAParentIsNotCutOffThoughOnlyAMenuLeadsToIt(t *testing.T) {
+func TestAParentIsNotUnlinkedThoughOnlyAMenuLeadsToIt(t *testing.T) {
 	f, site := newFixture(t, memory.New()), campingSite()
 	site.add("/tents/sale", "en", "cheap tents", `<p>canvas poles pegs groundsheet pitch <a href="/tents/1">bargain</a></p>`)
 	if got, want := topicLines(f.topics(f.crawl(site.routes())))[0], "1 en tents: 7 pages, hub /tents, {strong 1 0.83 0}"; got != want {

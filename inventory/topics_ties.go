@@ -26,22 +26,22 @@ func (m *topicMapper) ties() []TopicTie {
 		}
 	}
 	strength := func(t TopicTie) float64 {
-		return t.Similarity + float64(t.Links)/math.Sqrt(float64(max(leaving[t.A-m.firstID]*leaving[t.B-m.firstID], 1)))
+		return t.Similarity + float64(t.Links)/math.Sqrt(float64(max(leaving[t.Topics[0]-m.firstID]*leaving[t.Topics[1]-m.firstID], 1)))
 	}
 	var all []TopicTie
 	for b := range m.Groups {
 		for a := range b {
-			all = append(all, TopicTie{A: m.firstID + a, B: m.firstID + b, Similarity: hundredths(m.Likeness(a, b)), Links: between[[2]int{a, b}]})
+			all = append(all, TopicTie{Topics: [2]int{m.firstID + a, m.firstID + b}, Similarity: hundredths(m.Likeness(a, b)), Links: between[[2]int{a, b}]})
 		}
 	}
 	slices.SortStableFunc(all, func(x, y TopicTie) int { return cmp.Compare(strength(y), strength(x)) })
 	kept, met := []TopicTie{}, map[int]int{}
 	for _, tie := range all {
-		if strength(tie) >= leastTie && (min(met[tie.A], met[tie.B]) == 0 || max(met[tie.A], met[tie.B]) < closeTies) {
+		if strength(tie) >= leastTie && (min(met[tie.Topics[0]], met[tie.Topics[1]]) == 0 || max(met[tie.Topics[0]], met[tie.Topics[1]]) < closeTies) {
 			kept = append(kept, tie)
 		}
-		met[tie.A]++
-		met[tie.B]++
+		met[tie.Topics[0]]++
+		met[tie.Topics[1]]++
 	}
 	return kept
 }

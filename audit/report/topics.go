@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	shownTerms  = 5
-	shownCutOff = 2
+	shownTerms    = 5
+	shownUnlinked = 2
 )
 
 type topics struct {
@@ -32,9 +32,9 @@ type topicRow struct {
 	Linked, FromHub string
 	Grade           string
 	Tone            tone
-	// CutOff has the first few that are, and MoreCutOff counts the rest.
-	CutOff     []link
-	MoreCutOff int
+	// Unlinked has the first few that are, and MoreUnlinked counts the rest.
+	Unlinked     []link
+	MoreUnlinked int
 }
 
 // loadTopics uses the built-in embedder, so that writing a report sends no text anywhere.
@@ -42,7 +42,7 @@ func loadTopics(ctx context.Context, store storage.Storage, s *site) (*topics, e
 	if s.crawl.State != storage.CrawlFinished || s.isMinimal() {
 		return nil, nil
 	}
-	found, err := inventory.New(store, inventory.Config{}).Topics(ctx, s.crawl)
+	found, err := inventory.New(store, inventory.Config{}).Topics(ctx, s.crawl, inventory.TopicOptions{})
 	if err != nil || len(found.Topics) < 2 {
 		return nil, err
 	}
@@ -73,10 +73,10 @@ func newTopicRow(s *site, topic *inventory.Topic) topicRow {
 	case inventory.TopicUnknown:
 		row.Tone = toneUnknown
 	}
-	cutOff := slices.DeleteFunc(slices.Clone(topic.Pages), func(page inventory.TopicPage) bool { return !page.CutOff })
-	for _, page := range first(cutOff, shownCutOff) {
-		row.CutOff = append(row.CutOff, s.link(page.URL))
+	unlinked := slices.DeleteFunc(slices.Clone(topic.Pages), func(page inventory.TopicPage) bool { return !page.Unlinked })
+	for _, page := range first(unlinked, shownUnlinked) {
+		row.Unlinked = append(row.Unlinked, s.link(page.URL))
 	}
-	row.MoreCutOff = len(cutOff) - len(row.CutOff)
+	row.MoreUnlinked = len(unlinked) - len(row.Unlinked)
 	return row
 }

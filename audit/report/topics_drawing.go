@@ -28,7 +28,7 @@ type disc struct {
 	Box          box
 }
 
-// box is where a label is wrapped and, should it not fit, cut off.
+// box is where a label is wrapped and, should it not fit, unlinked.
 type box struct{ X, Y, Width, Height int }
 
 type curve struct {
@@ -82,7 +82,7 @@ func (s sheet) draw(rows []topicRow, ties []inventory.TopicTie) drawing {
 	}
 	for _, tie := range ties {
 		width := 1 + 4*math.Sqrt(float64(tie.Links)/float64(mostLinks+10))
-		d.Ties = append(d.Ties, curve{s.path(places[tie.A-1], places[tie.B-1]), fmt.Sprintf("%.1f", width), tie.Links == 0})
+		d.Ties = append(d.Ties, curve{s.path(places[tie.Topics[0]-1], places[tie.Topics[1]-1]), fmt.Sprintf("%.1f", width), tie.Links == 0})
 	}
 	return d
 }
@@ -108,7 +108,7 @@ func arrange(places []point, ties []inventory.TopicTie) []point {
 	const steps, hottest, coldest = 50_000, 1e5, 1e3
 	strain := func() (total float64) {
 		for _, tie := range ties {
-			a, b := places[tie.A-1], places[tie.B-1]
+			a, b := places[tie.Topics[0]-1], places[tie.Topics[1]-1]
 			total += (a.x-b.x)*(a.x-b.x) + (a.y-b.y)*(a.y-b.y)
 		}
 		return total

@@ -20,8 +20,8 @@ func (a *app) suggestCommand() *cobra.Command {
 		Example: "  sitewalk suggest --limit 30\n  sitewalk suggest --to /guides/winter-riding",
 		Args:    cobra.NoArgs,
 	}
-	command.Flags().Var(filledFlag{&options.To}, "to", "only links to the page at this `URL` or path")
-	command.Flags().Var(filledFlag{&options.From}, "from", "only links from the page at this `URL` or path")
+	command.Flags().Var(filledFlag{&options.Target}, "to", "only links to the page at this `URL` or path")
+	command.Flags().Var(filledFlag{&options.Source}, "from", "only links from the page at this `URL` or path")
 	addWindowFlags(command, &options.Window)
 	command.Flag("limit").Usage = "list at most `N` suggestions, or \"unlimited\" (default 10)"
 	return answerWithVectors(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) (*inventory.SuggestionReport, error) {

@@ -15,6 +15,7 @@ import (
 
 func (a *app) topicsCommand() *cobra.Command {
 	var id int
+	var options inventory.TopicOptions
 	command := &cobra.Command{
 		Use:     "topics",
 		Short:   "Map the site's topics, with the hub of each and how well it is interlinked",
@@ -22,15 +23,16 @@ func (a *app) topicsCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	command.Flags().Var(countFlag{&id}, "topic", "list the pages of topic `N`")
+	command.Flags().Var(filledFlag{&options.Language}, "language", "map only the pages in the language of this `TAG`, such as fr")
 	return answerWithVectors(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) (any, error) {
-		topics, err := inv.Topics(ctx, crawl)
+		topics, err := inv.Topics(ctx, crawl, options)
 		if err != nil {
 			return nil, err
 		}
 		if id > len(topics.Topics) {
 			return nil, usagef("there is no topic %d: crawl %d has %s", id, crawl.ID, words.Plural(len(topics.Topics), "topic"))
 		}
-		defer out.doubt("Pages that were not read may link to those that are cut off, as the crawl is incomplete", topics.Unknown)
+		defer out.doubt("Pages that were not read may link to those that are unlinked, as the crawl is incomplete", topics.Unknown)
 		if id == 0 {
 			out.topics(topics)
 			return topics, nil
@@ -46,27 +48,27 @@ func (s *sheet) topics(topics *inventory.TopicMap) {
 		s.line("No topics among %s: a topic takes several that are alike.", pages)
 		return
 	}
-	s.row("N", "PAGES", "LINKED", "CUT OFF", "TOPIC", "HUB")
+	s.row("N", "PAGES", "LINKED", "UNLINKED", "TOPIC", "HUB")
 	for _, topic := range topics.Topics {
 		s.row(strconv.Itoa(topic.ID), words.Number(len(topic.Pages)), fmt.Sprintf("%3.0f%% %s", 100*topic.Linking.LinkedShare, topic.Linking.Grade),
-			words.Number(topic.Linking.CutOff), shortCell(topic.Label), s.short(topic.Hub.URL))
+			words.Number(topic.Linking.Unlinked), shortCell(topic.Label), s.short(topic.Hub.URL))
 	}
 	s.row()
 	s.line("%s among %s, with %s in none. --topic N lists the pages of one.", words.Plural(len(topics.Topics), "topic"), pages, words.Number(topics.Unassigned))
 	if topics.OtherLanguages > 0 {
-		s.line("Of those in none, %s are in languages that the map has no room for.", words.Number(topics.OtherLanguages))
+		s.line("Of those in none, %s are in languages that the map has no room for; --language maps one.", words.Number(topics.OtherLanguages))
 	}
-	s.line("A page is cut off if no other page of its topic links to it outside the menus.")
+	s.line("A page is unlinked if no other page of its topic links to it outside the menus.")
 }
 
 func (s *sheet) topic(topics *inventory.TopicMap, topic *inventory.Topic) {
 	s.line("Topic %d: %s", topic.ID, topic.Label)
 	s.row("Terms", strings.Join(topic.Terms, ", "))
 	s.row("Hub", fmt.Sprintf("%s, which links to %.0f%% of the other pages", s.short(topic.Hub.URL), 100*topic.Linking.HubShare))
-	s.row("Linked", fmt.Sprintf("%.0f%% (%s), with %s cut off", 100*topic.Linking.LinkedShare, topic.Linking.Grade, words.Plural(topic.Linking.CutOff, "page")))
+	s.row("Linked", fmt.Sprintf("%.0f%% (%s), with %s unlinked", 100*topic.Linking.LinkedShare, topic.Linking.Grade, words.Plural(topic.Linking.Unlinked, "page")))
 	for _, tie := range topics.Ties {
-		if tie.A == topic.ID || tie.B == topic.ID {
-			other := topics.Topics[tie.A+tie.B-topic.ID-1]
+		if tie.Topics[0] == topic.ID || tie.Topics[1] == topic.ID {
+			other := topics.Topics[tie.Topics[0]+tie.Topics[1]-topic.ID-1]
 			s.row("Tied to", fmt.Sprintf("%d: %s (%s)", other.ID, other.Label, words.Plural(tie.Links, "link")))
 		}
 	}
@@ -75,8 +77,8 @@ func (s *sheet) topic(topics *inventory.TopicMap, topic *inventory.Topic) {
 	for _, page := range topic.Pages {
 		from := words.Plural(page.TopicInbound, "page")
 		switch {
-		case page.CutOff:
-			from = "cut off"
+		case page.Unlinked:
+			from = "unlinked"
 		case page.URL == topic.Hub.URL:
 			from += " (hub)"
 		}

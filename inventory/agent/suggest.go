@@ -72,7 +72,7 @@ func (t *Tools) suggest(ctx context.Context, crawl *archive.Crawl, in SuggestInp
 	if err != nil {
 		return nil, err
 	}
-	report, err := t.inv.SuggestLinks(ctx, crawl, inventory.SuggestOptions{To: to, From: from, Window: in.oneMore()})
+	report, err := t.inv.SuggestLinks(ctx, crawl, inventory.SuggestOptions{Target: to, Source: from, Window: in.oneMore()})
 	if errors.Is(err, sitewalk.ErrInvalid) && to+from != "" {
 		return nil, invalidf("No link can be suggested: url must be an indexable page, and from an indexable page that is not " +
 			"nofollow and whose links were all kept. get_page_detail describes a page.")

@@ -11,9 +11,9 @@ import (
 
 // TopicsInput is the arguments of get_topical_map.
 type TopicsInput struct {
-	Topic      int    `json:"topic,omitempty" jsonschema:"A topic's id, to list its pages. Each crawl numbers its topics afresh."`
-	URL        string `json:"url,omitempty" jsonschema:"A page's URL or path, to list the pages of its topic."`
-	CutOffOnly bool   `json:"cut_off_only,omitempty" jsonschema:"Only the pages that no other of their topic links to, or the topics that have some."`
+	Topic        int    `json:"topic,omitempty" jsonschema:"A topic's id, to list its pages. Each crawl numbers its topics afresh."`
+	URL          string `json:"url,omitempty" jsonschema:"A page's URL or path, to list the pages of its topic."`
+	UnlinkedOnly bool   `json:"unlinked_only,omitempty" jsonschema:"Only the pages that no other of their topic links to, or the topics that have some."`
 	Selection
 	Window
 }
@@ -21,7 +21,7 @@ type TopicsInput struct {
 // TopicsResult has a page of Topics, or else one Topic with a page of its Pages.
 type TopicsResult struct {
 	Provenance
-	Unknown    string               `json:"unknown,omitempty" jsonschema:"Why a page that seems cut off may not be."`
+	Unknown    string               `json:"unknown,omitempty" jsonschema:"Why a page that seems unlinked may not be."`
 	Unassigned int                  `json:"unassigned" jsonschema:"How many indexable pages are in no topic."`
 	Topic      *Topic               `json:"topic,omitempty"`
 	Page       *inventory.TopicPage `json:"page,omitempty" jsonschema:"How the page at url stands in the topic."`
@@ -51,14 +51,14 @@ func (t *Tools) GetTopicalMap(ctx context.Context, in TopicsInput) (*TopicsResul
 		if err != nil {
 			return nil, err
 		}
-		topics, err := t.inv.Topics(ctx, crawl)
+		topics, err := t.inv.Topics(ctx, crawl, inventory.TopicOptions{})
 		if err != nil {
 			return nil, err
 		}
 		out := &TopicsResult{Provenance: provenanceOf(crawl), Unknown: topics.Unknown, Unassigned: topics.Unassigned}
 		brief := func(topic inventory.Topic) Topic { return briefTopic(topic, topics.Ties) }
 		if in.Topic == 0 && url == "" {
-			wanted := only(topics.Topics, func(topic inventory.Topic) bool { return !in.CutOffOnly || topic.Linking.CutOff > 0 })
+			wanted := only(topics.Topics, func(topic inventory.Topic) bool { return !in.UnlinkedOnly || topic.Linking.Unlinked > 0 })
 			out.Paging = fill(out, &out.Topics, convert(wanted, brief), in.Window, manyItems)
 			return out, nil
 		}
@@ -70,7 +70,7 @@ func (t *Tools) GetTopicalMap(ctx context.Context, in TopicsInput) (*TopicsResul
 		if at := placeIn(topic, url); at >= 0 {
 			out.Page = &topic.Pages[at]
 		}
-		pages := only(topic.Pages, func(page inventory.TopicPage) bool { return !in.CutOffOnly || page.CutOff })
+		pages := only(topic.Pages, func(page inventory.TopicPage) bool { return !in.UnlinkedOnly || page.Unlinked })
 		out.Paging = fill(out, &out.Pages, pages, in.Window, manyItems)
 		return out, nil
 	})
@@ -94,9 +94,9 @@ func placeIn(topic *inventory.Topic, url string) int {
 }
 
 func briefTopic(topic inventory.Topic, ties []inventory.TopicTie) Topic {
-	own := only(ties, func(tie inventory.TopicTie) bool { return tie.A == topic.ID || tie.B == topic.ID })
+	own := only(ties, func(tie inventory.TopicTie) bool { return tie.Topics[0] == topic.ID || tie.Topics[1] == topic.ID })
 	return Topic{
 		ID: topic.ID, Label: topic.Label, Terms: first(topic.Terms, 5), Pages: len(topic.Pages), Hub: topic.Hub.URL, Linking: topic.Linking,
-		Related: convert(first(own, 5), func(tie inventory.TopicTie) int { return tie.A + tie.B - topic.ID }),
+		Related: convert(first(own, 5), func(tie inventory.TopicTie) int { return tie.Topics[0] + tie.Topics[1] - topic.ID }),
 	}
 }

@@ -48,7 +48,7 @@ type Change struct {
 	// Reason is why.
 	Doubted ChangeKind `json:"doubted,omitempty"`
 	Reason  string     `json:"reason,omitempty"`
-	// PageCount and LinkCount are the full lengths of Pages and Links, which [Change.Cut] shortens.
+	// PageCount and LinkCount are the lengths of Pages and Links. They stay so where a reader lists only the first.
 	PageCount int `json:"page_count"`
 	LinkCount int `json:"link_count,omitempty"`
 	// Pages has at least one, those with the best link scores first.
@@ -172,11 +172,4 @@ func matchesFirst[T any](items []T, matches func(T) bool) ([]T, bool) {
 	}
 	first := slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !matches(item) })
 	return append(first, slices.DeleteFunc(slices.Clone(items), matches)...), true
-}
-
-// Cut returns the entry with no more than its first n pages and n links.
-func (c Change) Cut(n int) Change {
-	n = max(n, 0)
-	c.Pages, c.Links = slices.Clip(c.Pages[:min(n, len(c.Pages))]), slices.Clip(c.Links[:min(n, len(c.Links))])
-	return c
 }

@@ -121,7 +121,7 @@ func TestChangesAreRankedCountedAndFiltered(t *testing.T) {
 		f.must(err)
 		felt, hats := origin+"/hats/felt", origin+"/hats"
 		for i := range entries {
-			entries[i], entries[i].Summary = entries[i].Cut(1), ""
+			entries[i].Pages, entries[i].Summary = entries[i].Pages[:1], ""
 		}
 		want := []inventory.Change{
 			{

@@ -66,7 +66,7 @@ func loadSiteChanges(ctx context.Context, store storage.Storage, s *site, baseli
 			list = &c.Top
 		}
 		if len(*list) < room {
-			*list = append(*list, newSiteChange(s, entry.Cut(changeExamples)))
+			*list = append(*list, newSiteChange(s, entry))
 		} else {
 			c.Unlisted++
 		}
@@ -79,6 +79,7 @@ func changeLabel(kind inventory.ChangeKind) string {
 }
 
 func newSiteChange(s *site, entry inventory.Change) siteChange {
+	entry.Pages, entry.Links = entry.Pages[:min(changeExamples, entry.PageCount)], entry.Links[:min(changeExamples, entry.LinkCount)]
 	change := siteChange{
 		Label: changeLabel(entry.Kind), Summary: entry.Summary,
 		MorePages: entry.PageCount - len(entry.Pages), MoreLinks: entry.LinkCount - len(entry.Links),

@@ -108,7 +108,7 @@ func changesText(changes *inventory.Changes, limit int) string {
 
 func changedPagesText(home string, entry inventory.Change) string {
 	var pages []string
-	for _, page := range entry.Cut(changedPagesShown).Pages {
+	for _, page := range entry.Pages[:min(changedPagesShown, entry.PageCount)] {
 		pages = append(pages, urls.Short(home, page.URL))
 	}
 	if more := entry.PageCount - len(pages); more > 0 {

@@ -51,6 +51,12 @@ type Change struct {
 	inventory.Change
 }
 
+// briefChange keeps the first n pages and n links of an entry.
+func briefChange(number int, entry inventory.Change, n int) Change {
+	entry.Pages, entry.Links = entry.Pages[:min(n, len(entry.Pages))], entry.Links[:min(n, len(entry.Links))]
+	return Change{number, entry}
+}
+
 // GetChanges tells what changed between two crawls of a site.
 func (t *Tools) GetChanges(ctx context.Context, in ChangesInput) (*ChangesResult, error) {
 	in.Kinds = only(in.Kinds, func(kind inventory.ChangeKind) bool { return kind != "" })
@@ -115,7 +121,7 @@ func (out *ChangesResult) list(changes inventory.Changes, filter inventory.Chang
 			return err
 		}
 		if len(matched) > 0 {
-			entries = append(entries, Change{i + 1, matched[0].Cut(3)})
+			entries = append(entries, briefChange(i+1, matched[0], 3))
 		}
 	}
 	out.Counts = append([]inventory.ChangeCount{}, changes.Counts...)
@@ -128,7 +134,7 @@ func (out *ChangesResult) open(entries []inventory.Change, in ChangesInput) erro
 		return missingf("There is no entry %d: these two crawls have %s.", in.Entry, words.Plural(len(entries), "change"))
 	}
 	entry := entries[in.Entry-1]
-	out.Entry = &Change{in.Entry, entry.Cut(1)}
+	out.Entry = new(briefChange(in.Entry, entry, 1))
 	if in.Part == ChangeLinks {
 		out.Paging = fill(out, &out.Links, entry.Links, in.Window, manyItems)
 	} else {

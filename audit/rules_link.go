@@ -207,7 +207,7 @@ func checkEmptyAnchors(p *Pass) {
 
 func checkGenericAnchors(p *Pass) {
 	p.eachUnnamedLink(func(link *Link) bool { return link.Internal && words.IsStockPhrase(link.Anchor) }, func(page *Page, link *Link) {
-		phrase := plain(link.Anchor)
+		phrase := words.Plain(link.Anchor)
 		p.Report(Fault{URL: page.URL, Message: "A link says only " + quote(phrase), Evidence: "it leads to " + p.short(link.URL), Subject: link.URL + " " + phrase, Cause: phrase})
 	})
 }

@@ -3,7 +3,6 @@ package audit
 import (
 	"context"
 	"net/http"
-	"regexp"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/pack"
@@ -148,8 +147,6 @@ func (s *site) unpack(packed packedPage) (*Page, error) {
 	return page, err
 }
 
-var pageNumber = regexp.MustCompile(`/page/\d+/?$|[?&]paged?=\d+(?:&|$)`)
-
 // learn notes on the records what rules will need of a page once it is gone.
 func (s *site) learn(page *Page) {
 	if !s.minimal() {
@@ -181,7 +178,7 @@ func (s *site) learn(page *Page) {
 			relation.URL = target.URL // The record's copy is in memory anyway.
 			target.referenced = target.referenced || page.judged() || relation.Rel == "canonical" && !page.noindex()
 		}
-		if relation.Rel == "prev" && pageNumber.MatchString(page.URL) {
+		if relation.Rel == "prev" && urls.Unpaged(page.URL) != page.URL {
 			page.continues = true
 		}
 		if relation.Rel == "alternate" {

@@ -75,7 +75,7 @@ func (k *keptChanges) clone() *Changes {
 }
 
 func compareSnapshots(ctx context.Context, before, after *snapshot) (_ *Changes, err error) {
-	c := &comparison{}
+	c := &comparison{replaced: map[int]bool{}, slid: map[int]bool{}}
 	if c.before, err = openSide(ctx, before); err != nil {
 		return nil, err
 	}
@@ -84,9 +84,8 @@ func compareSnapshots(ctx context.Context, before, after *snapshot) (_ *Changes,
 	}
 	c.compareOptions()
 	c.pairByURL()
-	c.findBlindSpots()
 	// Each step builds on those before it.
-	for _, step := range []func(context.Context) error{c.pairMoves, c.traceCutOffs, c.compareContent} {
+	for _, step := range []func(context.Context) error{c.compareSitemaps, c.findBlindSpots, c.pairMoves, c.traceCutOffs, c.compareContent} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -109,6 +108,11 @@ type comparison struct {
 	pairs []pagePair
 	// cuts has, for each earlier page that the homepage no longer leads to, the links whose loss did it.
 	cuts map[int][]ChangedLink
+	// hiddenLinks is why the later crawl may have missed a link to such a page, or empty.
+	hiddenLinks string
+	// replaced has the later pages that started or stopped saying that they were not found, and slid those that
+	// went from one page of a listing to another. That is told in place of what follows from it.
+	replaced, slid map[int]bool
 	// notes are yet to be grouped, and entries have been.
 	notes   []changeNote
 	entries []rankedChange
@@ -116,6 +120,9 @@ type comparison struct {
 
 // pagePair is one page's index in each crawl.
 type pagePair struct{ before, after int }
+
+// keptLittle reports whether either crawl lacks titles, text, anchors and content types.
+func (c *comparison) keptLittle() bool { return c.before.minimal || c.after.minimal }
 
 func (c *comparison) pairByURL() {
 	for i := range c.before.pages {
@@ -148,6 +155,19 @@ func (c *comparison) destination(in *comparedSide, url string) string {
 		return c.after.pages[later].URL
 	}
 	return url
+}
+
+// redirects returns where each URL that either crawl saw redirected leads now, as far as is known.
+func (c *comparison) redirects() map[string]string {
+	redirects := map[string]string{}
+	for _, side := range []*comparedSide{c.before, c.after} {
+		for url, record := range side.others {
+			if record.Outcome == storage.OutcomeRedirect {
+				redirects[url] = c.destination(c.after, url)
+			}
+		}
+	}
+	return redirects
 }
 
 func (c *comparison) short(url string) string { return urls.Short(c.after.crawl.Home, url) }

@@ -27,7 +27,7 @@ func moveTests() (tests []moveTest) {
 	for _, tail := range tails {
 		tests = append(tests, moveTest{clues: []moveClue{text, title, tail}})
 	}
-	distinct := onlyIf(func(m *mover) bool { return !m.copied && (m.own != nil || m.side.isMinimal()) }, text)
+	distinct := onlyIf(func(m *mover) bool { return !m.copied && (m.own != nil || m.side.minimal) }, text)
 	tests = append(tests, moveTest{clues: []moveClue{distinct}})
 	for _, tail := range tails {
 		tests = append(tests, moveTest{[]moveClue{tail, h1}, movedWithName}, moveTest{[]moveClue{tail}, movedWithName})

@@ -5,36 +5,67 @@ import (
 	"context"
 	"maps"
 	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/notfound"
 )
 
-// compareContent compares the links and text of the pages whose blobs differ, and reads no others.
+// compareContent compares the links, text and structured data of the pages whose blobs differ, and reads no others.
 func (c *comparison) compareContent(ctx context.Context) error {
-	edited := slices.DeleteFunc(slices.Clone(c.pairs), func(pair pagePair) bool {
-		was, is := c.records(pair)
-		return was.Blobs.Links == is.Blobs.Links && !c.textDiffers(pair)
-	})
-	links, texts := linkChanges{comparison: c}, textChanges{comparison: c}
-	for batch := range slices.Chunk(edited, contentBatch) {
+	var plain, detailed []pagePair
+	for _, pair := range c.pairs {
+		switch was, is := c.records(pair); {
+		case c.dataMayDiffer(pair), c.textDiffers(pair) && min(was.WordCount, is.WordCount) <= notfound.MaxWords:
+			detailed = append(detailed, pair)
+		case c.textDiffers(pair), was.Blobs.Links != is.Blobs.Links:
+			plain = append(plain, pair)
+		}
+	}
+	links, texts := &linkChanges{comparison: c}, &textChanges{comparison: c}
+	compare := func(before, after *content) {
+		pair := pagePair{before.index, after.index}
+		if c.textDiffers(pair) && c.noteNotFound(before, after) {
+			return
+		}
+		if lost, gained := links.compare(before, after); c.textDiffers(pair) {
+			texts.compare(before, after, lost, gained)
+		}
+		if c.dataMayDiffer(pair) {
+			c.noteData(before, after)
+		}
+	}
+	if err := c.readPairs(ctx, plain, parts{text: true, links: true}, compare); err != nil {
+		return err
+	}
+	if err := c.readPairs(ctx, detailed, parts{text: true, links: true, details: true}, compare); err != nil {
+		return err
+	}
+	churned, err := links.foldListings(ctx)
+	if err != nil {
+		return err
+	}
+	links.enterAll()
+	texts.enterAll(churned)
+	return nil
+}
+
+func (c *comparison) readPairs(ctx context.Context, pairs []pagePair, wanted parts, use func(before, after *content)) error {
+	for batch := range slices.Chunk(pairs, contentBatch) {
 		earlier, later := make([]int, len(batch)), make([]int, len(batch))
 		for i, pair := range batch {
 			earlier[i], later[i] = pair.before, pair.after
 		}
-		before, err := c.before.readBatch(ctx, earlier, parts{text: true, links: true})
+		before, err := c.before.readBatch(ctx, earlier, wanted)
 		if err != nil {
 			return err
 		}
-		after, err := c.after.readBatch(ctx, later, parts{text: true, links: true})
+		after, err := c.after.readBatch(ctx, later, wanted)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		for i, pair := range batch {
-			if lost, gained := links.compare(before[i], after[i]); c.textDiffers(pair) {
-				texts.compare(before[i], after[i], lost, gained)
-			}
+		for i := range batch {
+			use(before[i], after[i])
 		}
 	}
-	links.enterAll()
-	texts.enterAll()
 	return nil
 }
 

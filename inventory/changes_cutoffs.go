@@ -23,13 +23,13 @@ func (c *comparison) traceCutOffs(ctx context.Context) error {
 	if err := c.findCuts(ctx, fates); err != nil {
 		return err
 	}
-	doubt, err := c.after.hiddenLinks(ctx)
-	if err != nil {
+	var err error
+	if c.hiddenLinks, err = c.after.hiddenLinks(ctx); err != nil {
 		return err
 	}
 	for _, pair := range c.pairs {
 		if kind, cut := fates[pair.before]; cut {
-			c.noteCutOff(pair, kind, cmp.Or(c.after.blind, doubt))
+			c.noteCutOff(pair, kind, cmp.Or(c.after.blind, c.hiddenLinks))
 		}
 	}
 	return nil

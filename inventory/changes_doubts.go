@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -43,6 +44,9 @@ const doubtOtherVisitor = "the crawls had different user agents or credentials"
 
 func (c *comparison) caveats() []string {
 	caveats := []string{}
+	if c.before.crawl.ID > c.after.crawl.ID {
+		caveats = append(caveats, fmt.Sprintf("This reads backwards, as crawl %d is the newer: what it calls added was removed, and the other way round.", c.before.crawl.ID))
+	}
 	if c.differences != nil {
 		caveats = append(caveats, fmt.Sprintf("The crawls had different options (%s). What that could explain is unknown, not a change.", words.List(c.differences)))
 	}
@@ -50,7 +54,7 @@ func (c *comparison) caveats() []string {
 		if !side.crawl.Complete {
 			caveats = append(caveats, fmt.Sprintf("Crawl %d is incomplete: %s.", side.crawl.ID, side.shortfall()))
 		}
-		if side.isMinimal() {
+		if side.minimal {
 			caveats = append(caveats, fmt.Sprintf("Crawl %d kept too little to compare titles, descriptions, H1s, languages, text or outside links.", side.crawl.ID))
 		}
 	}
@@ -59,8 +63,9 @@ func (c *comparison) caveats() []string {
 
 func (s *comparedSide) shortfall() string { return words.List(reasons.Shortfalls(s.crawl.Incomplete)) }
 
-func (c *comparison) findBlindSpots() {
+func (c *comparison) findBlindSpots(ctx context.Context) error {
 	c.before.blind, c.after.blind = c.blindSpot(c.before, c.after), c.blindSpot(c.after, c.before)
+	return ctx.Err()
 }
 
 // blindSpot returns why a crawl may have missed what the other would have seen. A URL that both were kept
@@ -78,9 +83,12 @@ func (c *comparison) blindSpot(s, other *comparedSide) string {
 	for _, page := range other.unpaired() {
 		if url := other.pages[page].URL; s.unread(url) != "" {
 			unread = append(unread, url)
-		} else if other.pages[page].Graph.InSitemap && s.others[url] == nil && s.sitemapDoubt() != "" {
-			return s.sitemapDoubt()
+		} else if doubt := s.unmet(other, page); doubt != "" {
+			return doubt
 		}
+	}
+	if url := s.ledElsewhere(other); url != "" {
+		return fmt.Sprintf("a temporary redirect at %s led the crawls to different pages", c.short(url))
 	}
 	standing := other.closedPaths()
 	for path, url := range s.closedPaths() {
@@ -95,6 +103,37 @@ func (c *comparison) blindSpot(s, other *comparedSide) string {
 		return "patterns left URLs out of " + s.name()
 	}
 	return ""
+}
+
+// unmet returns why a crawl lacked the means by which the other met a page.
+func (s *comparedSide) unmet(other *comparedSide, page int) string {
+	switch met := &other.pages[page]; {
+	case s.others[met.URL] != nil:
+		return ""
+	case met.Graph.Depth == nil && len(other.options.URLs) > 0:
+		return fmt.Sprintf("%s was given a list of URLs, which links need not lead to", other.name())
+	case met.Graph.Depth == nil && s.unlisted[met.URL]:
+		return fmt.Sprintf("%s did not get a sitemap that %s read", s.name(), other.name())
+	case met.Graph.InSitemap:
+		return s.sitemapDoubt(other)
+	}
+	return ""
+}
+
+// ledElsewhere returns the first URL whose temporary redirect, as by language or country, gave the crawls different
+// homepages, or took the other to a page that this one never met.
+func (s *comparedSide) ledElsewhere(other *comparedSide) (first string) {
+	for url, theirs := range other.others {
+		ours := s.others[url]
+		if ours == nil || ours.FinalURL == theirs.FinalURL || !redirectsForNow(ours) && !redirectsForNow(theirs) {
+			continue
+		}
+		page, isPage := other.pageAt(theirs.FinalURL)
+		if isPage && (url == s.crawl.StartURL || other.partner[page] == noPartner && s.others[theirs.FinalURL] == nil) {
+			first = min(url, cmp.Or(first, url))
+		}
+	}
+	return first
 }
 
 // closedPaths has the first of the URLs that failed or were disallowed, for each of them less its query.
@@ -126,7 +165,7 @@ func (s *comparedSide) unread(url string) string {
 	switch {
 	case record == nil && (!s.scope.HasHost(url) || s.scope.Excludes(url)):
 		return "the scope or the patterns of " + s.name() + " left the URL out"
-	case record == nil, answersGone(record), record.Outcome == storage.OutcomeNotHTML:
+	case record == nil, meansGone(record.Status), record.Outcome == storage.OutcomeNotHTML:
 		return ""
 	case record.Reason == storage.ReasonRobots:
 		return "robots.txt kept " + s.name() + " out"
@@ -142,24 +181,6 @@ func (s *comparedSide) absenceDoubt(url string) string {
 		return s.unread(url)
 	}
 	return cmp.Or(s.unread(url), s.blind)
-}
-
-// sitemapDoubt returns why a page that a crawl saw in no sitemap may be in one.
-func (s *comparedSide) sitemapDoubt() string {
-	if len(s.crawl.Sitemaps) == 0 {
-		return s.name() + " read no sitemaps"
-	}
-	cutShort := func(reason storage.Reason) bool {
-		return reason == storage.ReasonSitemapUnreadable || reason == storage.ReasonMaxSitemaps || reason == storage.ReasonCancelled
-	}
-	missed := func(file storage.SitemapFile) bool {
-		wrongGuess := file.NamedBy == "" && slices.Contains([]storage.Reason{storage.ReasonClientError, storage.ReasonNotSitemap, storage.ReasonOutOfScope}, file.Reason)
-		return file.Reason != "" && !wrongGuess && file.Status != http.StatusNotFound && file.Status != http.StatusGone
-	}
-	if slices.ContainsFunc(s.crawl.Incomplete, cutShort) || slices.ContainsFunc(s.crawl.Sitemaps, missed) {
-		return s.name() + " could not read every sitemap"
-	}
-	return ""
 }
 
 // showsAnswer reports whether a record tells how the site answers, rather than how the crawl was run.

@@ -12,8 +12,11 @@ import (
 // noteFields compares the records of the pages that are in both crawls.
 func (c *comparison) noteFields() {
 	for _, pair := range c.pairs {
+		if c.replaced[pair.after] {
+			continue
+		}
 		was, is := c.records(pair)
-		if !c.before.isMinimal() && !c.after.isMinimal() {
+		if !c.keptLittle() {
 			c.noteValue(pair, ChangeTitle, "title", was.Title, is.Title)
 			c.noteValue(pair, ChangeDescription, "description", was.Description, is.Description)
 			c.noteValue(pair, ChangeH1, "H1", was.H1, is.H1)
@@ -37,11 +40,15 @@ func (c *comparison) noteValue(pair pagePair, kind ChangeKind, name, before, aft
 	case after == "":
 		c.note(kind, tierSignal, subject, fmt.Sprintf("lost the %s %s", name, quoteChanged(before)), "lost the "+name)
 	default:
-		whole, part := changed+describeEdit(before, after), changed+describeEdit(changedPart(before, after))
-		if max(len(before), len(after)) > changeQuoteBytes {
-			whole = part
+		var alike []string
+		for context := editContextWords; context >= 0; context-- {
+			alike = append(alike, changed+describeEdit(changedInContext(before, after, context)))
 		}
-		c.note(kind, tierSignal, subject, whole, part, changed+describeEdit(changedFrame(before, after)), "changed "+name+" to "+quoteChanged(after))
+		says := changed + describeEdit(before, after)
+		if max(len(before), len(after)) > changeQuoteBytes {
+			says = alike[0]
+		}
+		c.note(kind, tierSignal, subject, says, append(alike, changed+describeEdit(changedFrame(before, after)), "changed "+name+" to "+quoteChanged(after))...)
 	}
 }
 
@@ -103,20 +110,4 @@ func (c *comparison) noteCanonical(pair pagePair) {
 		return // It names the same page, wherever that is now.
 	}
 	c.noteValue(pair, ChangeCanonical, "canonical", was.Canonical, is.Canonical)
-}
-
-func (c *comparison) noteSitemap(pair pagePair) {
-	was, is := c.records(pair)
-	if was.Graph.InSitemap == is.Graph.InSitemap {
-		return
-	}
-	subject, says, without := c.subject(pair, "listed", "not listed"), "left the sitemap", c.after
-	if is.Graph.InSitemap {
-		subject, says, without = c.subject(pair, "not listed", "listed"), "joined the sitemap", c.before
-	}
-	if doubt := without.sitemapDoubt(); doubt != "" {
-		c.noteUnknown(ChangeSitemap, subject, says, doubt)
-	} else {
-		c.note(ChangeSitemap, tierSignal, subject, says)
-	}
 }

@@ -52,7 +52,7 @@ func (l *linkChanges) keptByBoth(links []storage.Link) []*storage.Link {
 	kept, seen := make([]*storage.Link, 0, len(links)), map[string]bool{}
 	for i := range links {
 		link := &links[i]
-		if l.before.isMinimal() || l.after.isMinimal() {
+		if l.keptLittle() {
 			if !link.Internal || seen[link.URL] || !l.before.scope.HasHost(link.URL) || !l.after.scope.HasHost(link.URL) {
 				continue
 			}

@@ -45,13 +45,14 @@ func (c *comparison) pairMoves(ctx context.Context) error {
 		return nil
 	}
 	from, to := newMovers(c.before, left), newMovers(c.after, arrived)
-	if !c.before.isMinimal() && !c.after.isMinimal() {
+	if !c.keptLittle() {
 		if err := c.signMovers(ctx, from, to); err != nil {
 			return err
 		}
 	}
 	c.pairRedirects(from, to)
 	from = slices.DeleteFunc(from, func(m *mover) bool { return c.after.absenceDoubt(m.URL) != "" })
+	to = slices.DeleteFunc(to, func(m *mover) bool { return c.before.absenceDoubt(m.URL) != "" })
 	for _, test := range moveTests() {
 		c.pairByClues(from, to, test)
 	}
@@ -73,7 +74,7 @@ func newMovers(side *comparedSide, pages []int) []*mover {
 
 // textKey is equal for pages that have the same text, and empty for one that has none.
 func (s *comparedSide) textKey(page int) string {
-	if s.isMinimal() && s.pages[page].Blobs.Text != "" {
+	if s.minimal && s.pages[page].Blobs.Text != "" {
 		return s.pages[page].ContentHash
 	}
 	return string(s.pages[page].Blobs.Signature)
@@ -111,20 +112,20 @@ func (c *comparison) pairRedirects(from, to []*mover) {
 func (c *comparison) move(from, to *mover) {
 	c.pair(from.index, to.index)
 	subject := c.subject(pagePair{from.index, to.index}, c.answer(c.before, from.URL), c.answer(c.after, from.URL))
-	tier, how := tierHarm, "without a redirect"
+	tier, how := tierHarm, ", without a redirect"
 	switch record := c.after.others[from.URL]; {
 	case record == nil:
-		tier, how = tierStructure, "with no link left to the old URL, so a redirect was not checked"
+		tier, how = tierStructure, "; nothing links to the old URL, so it was not requested: check for a redirect with “sitewalk crawl --urls”"
 	case record.Outcome != storage.OutcomeRedirect:
 	case record.FinalURL != to.URL:
-		how = "with a redirect that leads elsewhere"
+		how = ", with a redirect that leads elsewhere"
 	case redirectsForNow(record):
-		tier, how = tierStructure, "with a temporary redirect"
+		tier, how = tierStructure, ", with a temporary redirect"
 	default:
-		tier, how = tierStructure, "with a redirect"
+		tier, how = tierStructure, ", with a redirect"
 	}
 	old, updated := c.short(from.URL), c.short(to.URL)
-	c.note(ChangeMoved, tier, subject, fmt.Sprintf("moved to %s, %s", updated, how), movedAlike(old, updated, how)...)
+	c.note(ChangeMoved, tier, subject, fmt.Sprintf("moved to %s%s", updated, how), movedAlike(old, updated, how)...)
 }
 
 // movedFolders returns the folders in which two URLs differ, and whether the rest of them is the same.
@@ -141,9 +142,9 @@ func movedFolders(old, updated string) (from, to string, sameRest bool) {
 
 // movedAlike returns the rules by which a URL may have been rewritten along with others.
 func movedAlike(old, updated, how string) []string {
-	rewritten := fmt.Sprintf("moved, %s: in the URL, %s", how, describeEdit(changedPart(old, updated)))
+	rewritten := fmt.Sprintf("moved (in the URL, %s)%s", describeEdit(changedPart(old, updated)), how)
 	if from, to, _ := movedFolders(old, updated); from != to && from != "" && to != "" {
-		return []string{fmt.Sprintf("moved from %s to %s, %s", from, to, how), rewritten}
+		return []string{fmt.Sprintf("moved from %s to %s%s", from, to, how), rewritten}
 	}
 	return []string{rewritten}
 }

@@ -17,13 +17,17 @@ const (
 	tierStructure                   // which pages there are, and at which URLs
 	tierSignal                      // how a page shows or ranks
 	tierDetail
+	tierChurn
 	tierUnknown
 )
 
 const (
 	// sameChangeFrom is how many pages must share a change to be one entry.
 	sameChangeFrom = 2
-	// An entry with wideChangeFrom pages ranks a tier higher, short of the first.
+	// Figures that differ from page to page, such as prices, are each page's own news. On sameFiguresFrom pages
+	// they are a template's, such as a date.
+	sameFiguresFrom = 5
+	// A detail that wideChangeFrom pages share ranks as a signal.
 	wideChangeFrom = 10
 )
 
@@ -52,6 +56,8 @@ type changeHead struct {
 	tier          changeTier
 	// says is a sentence less its subject, such as "lost a link", and reason is as in [Change].
 	says, reason string
+	// noun is what its subjects are counted as, if not as pages.
+	noun string
 }
 
 // changeNote is one change to one page.
@@ -61,6 +67,8 @@ type changeNote struct {
 	links   []ChangedLink
 	// alike are the ways to say it that other pages may share, the most telling first.
 	alike []string
+	// inOutline, if set, says it less its values. It groups only what [sameFiguresFrom] pages or more share.
+	inOutline string
 }
 
 // rankedChange is an entry, with what ranks it.
@@ -90,8 +98,14 @@ func (c *comparison) groupNotes() {
 		head.says = says
 		return head
 	}
-	sharers := map[changeHead]int{}
+	sharers, outlined := map[changeHead]int{}, map[string]int{}
 	for i := range c.notes {
+		outlined[c.notes[i].inOutline]++
+	}
+	for i := range c.notes {
+		if outline := c.notes[i].inOutline; outline != "" && outlined[outline] >= sameFiguresFrom {
+			c.notes[i].alike = append(c.notes[i].alike, outline)
+		}
 		for j, says := range c.notes[i].alike {
 			if !slices.Contains(c.notes[i].alike[:j], says) {
 				sharers[worded(&c.notes[i], says)]++
@@ -143,8 +157,8 @@ func (c *comparison) enter(head changeHead, subjects []changeSubject, links []Ch
 		// The best-linked page weighs as much as five that nothing links to.
 		entry.Pages[i], entry.reach = subject.ChangedPage, entry.reach+1+subject.score/25
 	}
-	if len(subjects) >= wideChangeFrom && (head.tier == tierSignal || head.tier == tierDetail) {
-		entry.tier--
+	if len(subjects) >= wideChangeFrom && head.tier == tierDetail {
+		entry.tier = tierSignal
 	}
 	c.entries = append(c.entries, entry)
 }
@@ -159,10 +173,7 @@ func (c *comparison) summary(head changeHead, subjects []changeSubject) string {
 	if rest, ok := strings.CutPrefix(head.says, "was "); ok {
 		head.says = "were " + rest
 	}
-	if head.kind == ChangeStatus {
-		return words.Plural(len(subjects), "URL") + " " + head.says
-	}
-	return words.Plural(len(subjects), "page") + " " + head.says
+	return words.Plural(len(subjects), cmp.Or(head.noun, "page")) + " " + head.says
 }
 
 func (c *comparison) result() *Changes {
@@ -176,7 +187,7 @@ func (c *comparison) result() *Changes {
 	})
 	changes := &Changes{
 		Site: c.after.crawl.Site, Before: c.before.compared(), After: c.after.compared(),
-		Caveats: c.caveats(), Counts: []ChangeCount{}, Entries: make([]Change, len(c.entries)),
+		Caveats: c.caveats(), Counts: []ChangeCount{}, Entries: make([]Change, len(c.entries)), redirects: c.redirects(),
 	}
 	for i, entry := range c.entries {
 		changes.Entries[i] = entry.Change

@@ -13,7 +13,8 @@ import (
 )
 
 // A redesign changes most of a short page's text, and a heavy template makes all short pages alike. So moves
-// are judged by the text that is a page's own.
+// are judged by the text that is a page's own. That is stricter than [furniture], which keeps a sentence that a
+// section's pages share, and so would make two of them alike.
 const (
 	// A line is the template's if it is on a twentieth of the pages sampled, and on three or all of them.
 	templateSample, templateShare, templateLeast = 200, 20, 3
@@ -76,9 +77,9 @@ func markTemplateLines(ctx context.Context, movers []*mover, template map[uint64
 	var sample []int
 	sampled := map[string]bool{} // Copies of a page do not make its text a template.
 	for _, pages := range [][]int{indexesOfMovers(movers), side.all()} {
-		for i := 0; i < len(pages); i += len(pages)/templateSample + 1 {
-			if key := side.textKey(pages[i]); !sampled[key] {
-				sampled[key], sample = true, append(sample, pages[i])
+		for _, page := range side.sample(pages, templateSample) {
+			if key := side.textKey(page); !sampled[key] {
+				sampled[key], sample = true, append(sample, page)
 			}
 		}
 	}

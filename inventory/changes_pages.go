@@ -1,9 +1,11 @@
 package inventory
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/notfound"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -31,6 +33,8 @@ func (c *comparison) noteGoing(page int) {
 		if record != nil && c.showsAnswer(record) {
 			c.noteStatus(tierHarm, subject)
 		}
+	case record == nil && c.hiddenLinks != "":
+		c.noteUnknown(ChangeRemoved, subject, "been removed", c.hiddenLinks).links = c.cuts[page]
 	case record == nil:
 		const says = "dropped out of the site, as nothing leads there any more"
 		c.note(ChangeRemoved, tierHarm, subject, says+c.cause(page), says+c.commonCause(page)).links = c.cuts[page]
@@ -71,6 +75,28 @@ func (c *comparison) inFolder(phrase, url string) (phrases []string) {
 	return phrases
 }
 
+// noteNotFound tells of a page that started or stopped saying that it was not found, and reports whether it did.
+func (c *comparison) noteNotFound(before, after *content) bool {
+	wording := func(page *content) string {
+		main := page.main()
+		return strings.Clone(notfound.Wording(page.Page, page.text[main.Start:main.End]))
+	}
+	was, is := wording(before), wording(after)
+	if (was == "") == (is == "") {
+		return false
+	}
+	c.replaced[after.index] = true
+	subject := c.subject(c.pairAt(after.index), cmp.Or(was, before.Title), cmp.Or(is, after.Title))
+	if is != "" {
+		c.note(ChangeRemoved, tierHarm, subject, "now looks gone: it answers 200, but says "+quoteChanged(is)).
+			alike = []string{"now look gone: they answer 200, but say that they were not found"}
+	} else {
+		c.note(ChangeAdded, tierStructure, subject, "now has content, where it said "+quoteChanged(was)).
+			alike = []string{"now have content, where they said that they were not found"}
+	}
+	return true
+}
+
 func (c *comparison) noteStatus(tier changeTier, subject changeSubject) {
 	status := func(answer string) string {
 		if code, _, redirects := strings.Cut(answer, " to "); redirects {
@@ -80,7 +106,7 @@ func (c *comparison) noteStatus(tier changeTier, subject changeSubject) {
 	}
 	const format = "went from %s to %s"
 	c.note(ChangeStatus, tier, subject, fmt.Sprintf(format, strings.Replace(subject.Before, " to ", " → ", 1), strings.Replace(subject.After, " to ", " → ", 1)),
-		fmt.Sprintf(format, status(subject.Before), status(subject.After)))
+		fmt.Sprintf(format, status(subject.Before), status(subject.After))).noun = "URL"
 }
 
 // noteOtherURLs tells of the files, redirects and broken URLs that both crawls asked for.

@@ -43,27 +43,27 @@ func TestPagesMoveByContent(t *testing.T) {
 		}
 		return shop.with(pages).with(edition{"/help": pageOn("Help") + links})
 	}
-	const unlinked = "with no link left to the old URL, so a redirect was not checked"
+	const unlinked = "; nothing links to the old URL, so it was not requested: check for a redirect with “sitewalk crawl --urls”"
 	const dropped = "dropped out of the site, as nothing leads there any more: /help "
 	empty := "<title>Soon</title><nav><a href=/>Home</a></nav><footer>Made by Acme in Leeds</footer>"
 	untitled := strings.TrimPrefix(empty, "<title>Soon</title>")
 	heavy := "<p>" + strings.TrimPrefix(pageOn("Menu"), "<html")[100:] + strings.ReplaceAll(pageOn("Legal"), "title>", "b>")
 	minimal := sitewalk.Options{Keep: sitewalk.KeepMinimal}
 	runChangeCases(t, []changeCase{
-		{name: "its links follow", after: renamed, want: []string{"moved: /caps moved to /headwear, " + unlinked}},
-		{name: "with minimal retention", after: renamed, earlier: minimal, later: minimal, want: []string{"moved: /caps moved to /headwear, " + unlinked}},
+		{name: "its links follow", after: renamed, want: []string{"moved: /caps moved to /headwear" + unlinked}},
+		{name: "with minimal retention", after: renamed, earlier: minimal, later: minimal, want: []string{"moved: /caps moved to /headwear" + unlinked}},
 		{
 			name: "a redirect", after: shop.with(edition{"/caps": "-> /headwear", "/headwear": shop["/caps"]}),
 			want: []string{"moved: /caps moved to /headwear, with a redirect"},
 		},
 		{
-			name: "no redirect", after: renamed.with(edition{"/sitemap.xml": "/caps"}),
+			name: "no redirect", after: renamed.with(edition{"/sitemap.xml": "/caps"}), ignore: "sitemap",
 			want: []string{"moved: /caps moved to /headwear, without a redirect"},
 		},
 		{
 			name: "edited and renamed in a new template", ignore: "text title h1",
 			after: renamed.replacing("Capsad", "other", "Caps |", "Headwear |", "<h1>Caps", "<h1>Headwear", "Made by Acme in Leeds", "A new footer with a good many more words than the old one had"),
-			want:  []string{"moved: /caps moved to /headwear, " + unlinked},
+			want:  []string{"moved: /caps moved to /headwear" + unlinked},
 		},
 		{
 			name: "a folder, with its files and canonicals",
@@ -74,7 +74,7 @@ func TestPagesMoveByContent(t *testing.T) {
 				replacing("/hats/", "/range/").each(func(path, page string) string {
 				return `<link rel=canonical href="` + path + `">` + page + `<a href="` + path + `.pdf">PDF</a>`
 			}),
-			want: []string{"moved: 2 pages moved from /hats/ to /range/, " + unlinked},
+			want: []string{"moved: 2 pages moved from /hats/ to /range/" + unlinked},
 		},
 		{
 			name: "a redirect to other content", after: shop.with(edition{"/caps": "-> /boots", "/boots": pageOn("Boots")}),
@@ -92,12 +92,12 @@ func TestPagesMoveByContent(t *testing.T) {
 		{
 			name:   "copies that keep their names",
 			before: listing(edition{"/a": pageOn("Same"), "/b": pageOn("Same")}), after: listing(edition{"/x/a": pageOn("Same"), "/x/b": pageOn("Same")}),
-			want: []string{"moved: 2 pages moved from / to /x/, " + unlinked},
+			want: []string{"moved: 2 pages moved from / to /x/" + unlinked},
 		},
 		{
 			name:   "an empty page goes with its folder",
 			before: listing(edition{"/a": pageOn("Apples"), "/b": untitled}), after: listing(edition{"/x/a": pageOn("Apples"), "/x/b": untitled}),
-			want: []string{"moved: 2 pages moved from / to /x/, " + unlinked},
+			want: []string{"moved: 2 pages moved from / to /x/" + unlinked},
 		},
 		{
 			name: "short pages in a heavy template", ignore: aboutPages,

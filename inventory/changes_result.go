@@ -14,12 +14,16 @@ type Changes struct {
 	Site   string        `json:"site"`
 	Before ComparedCrawl `json:"before"`
 	After  ComparedCrawl `json:"after"`
-	// Caveats are sentences on what limits the comparison: a crawl that fell short, or options that differ.
+	// Caveats are sentences on what limits the comparison: a crawl that fell short, options that differ,
+	// or crawls that were given newest first.
 	Caveats []string `json:"caveats"`
 	// Counts has each kind that has entries, in the order of [ChangeKinds].
 	Counts []ChangeCount `json:"counts"`
 	// Entries has the most important first, and what is unknown last.
 	Entries []Change `json:"entries"`
+
+	// redirects has where URLs lead, for [Changes.Filter].
+	redirects map[string]string
 }
 
 // ComparedCrawl is one of the two crawls in [Changes].
@@ -95,27 +99,29 @@ type ChangeKind string
 
 // The kinds of change.
 const (
-	ChangeAdded        ChangeKind = "added"
-	ChangeRemoved      ChangeKind = "removed"
-	ChangeMoved        ChangeKind = "moved"       // the same or nearly the same text is at a new URL
-	ChangeOrphaned     ChangeKind = "orphaned"    // no page links to it any more
-	ChangeUnreachable  ChangeKind = "unreachable" // pages link to it, but no path from the homepage is left
-	ChangeStatus       ChangeKind = "status"      // a URL answers otherwise, and none of the above says so
-	ChangeIndexability ChangeKind = "indexability"
-	ChangeCanonical    ChangeKind = "canonical" // unless it changed indexability, and is told there
-	ChangeRobots       ChangeKind = "robots"    // a page's directives; likewise
-	ChangeTitle        ChangeKind = "title"
-	ChangeDescription  ChangeKind = "description"
-	ChangeH1           ChangeKind = "h1"
-	ChangeLanguage     ChangeKind = "language"
-	ChangeSchemaTypes  ChangeKind = "schema_types"
-	ChangeSitemap      ChangeKind = "sitemap"
-	ChangeText         ChangeKind = "text"
-	ChangeLinkGained   ChangeKind = "link_gained"
-	ChangeLinkLost     ChangeKind = "link_lost"
-	ChangeDepth        ChangeKind = "depth"
-	ChangeLinkScore    ChangeKind = "link_score"
-	ChangeUnknown      ChangeKind = "unknown"
+	ChangeAdded          ChangeKind = "added"
+	ChangeRemoved        ChangeKind = "removed"
+	ChangeMoved          ChangeKind = "moved"       // the same or nearly the same text is at a new URL
+	ChangeOrphaned       ChangeKind = "orphaned"    // no page links to it any more
+	ChangeUnreachable    ChangeKind = "unreachable" // pages link to it, but no path from the homepage is left
+	ChangeStatus         ChangeKind = "status"      // a URL answers otherwise, and none of the above says so
+	ChangeIndexability   ChangeKind = "indexability"
+	ChangeCanonical      ChangeKind = "canonical" // unless it changed indexability, and is told there
+	ChangeRobots         ChangeKind = "robots"    // a page's directives; likewise
+	ChangeTitle          ChangeKind = "title"
+	ChangeDescription    ChangeKind = "description"
+	ChangeH1             ChangeKind = "h1"
+	ChangeLanguage       ChangeKind = "language"
+	ChangeSchemaTypes    ChangeKind = "schema_types"
+	ChangeStructuredData ChangeKind = "structured_data" // values, such as a price, in types that both crawls found
+	ChangeSitemap        ChangeKind = "sitemap"         // a page joined or left one, or a sitemap itself came or went
+	ChangeText           ChangeKind = "text"
+	ChangeListing        ChangeKind = "listing" // items slid from one numbered page of a listing to another
+	ChangeLinkGained     ChangeKind = "link_gained"
+	ChangeLinkLost       ChangeKind = "link_lost"
+	ChangeDepth          ChangeKind = "depth"
+	ChangeLinkScore      ChangeKind = "link_score"
+	ChangeUnknown        ChangeKind = "unknown"
 )
 
 // ChangeKinds returns every kind of change.
@@ -123,7 +129,8 @@ func ChangeKinds() []ChangeKind {
 	return []ChangeKind{
 		ChangeAdded, ChangeRemoved, ChangeMoved, ChangeOrphaned, ChangeUnreachable, ChangeStatus, ChangeIndexability,
 		ChangeCanonical, ChangeRobots, ChangeTitle, ChangeDescription, ChangeH1, ChangeLanguage, ChangeSchemaTypes,
-		ChangeSitemap, ChangeText, ChangeLinkGained, ChangeLinkLost, ChangeDepth, ChangeLinkScore, ChangeUnknown,
+		ChangeStructuredData, ChangeSitemap, ChangeText, ChangeListing, ChangeLinkGained, ChangeLinkLost, ChangeDepth,
+		ChangeLinkScore, ChangeUnknown,
 	}
 }
 
@@ -131,8 +138,8 @@ func ChangeKinds() []ChangeKind {
 type ChangeFilter struct {
 	// Kinds are those wanted. Default: all.
 	Kinds []ChangeKind `json:"kinds,omitempty"`
-	// URL is a URL or a path that an entry must name: as a page, a page's old URL, or either end of a link.
-	// Default: any.
+	// URL is a URL, a path, or the site's host and a path. An entry must name it, or the page that it redirects
+	// to: as a page, a page's old URL, or either end of a link. Default: any.
 	URL string `json:"url,omitempty"`
 }
 
@@ -144,13 +151,13 @@ func (c *Changes) Filter(filter ChangeFilter) ([]Change, error) {
 			return nil, fmt.Errorf("%w kind of change %q: it is not one of %s", sitewalk.ErrInvalid, kind, strings.Trim(fmt.Sprint(ChangeKinds()), "[]"))
 		}
 	}
-	url, err := sitewalk.ResolveURL(c.After.Home, filter.URL)
+	url, err := resolveTyped(c.After.Home, filter.URL)
 	if err != nil && filter.URL != "" {
-		return nil, fmt.Errorf("%w page: %w", sitewalk.ErrInvalid, err)
+		return nil, err
 	}
 	entries := []Change{}
 	for _, entry := range c.Entries {
-		if (len(filter.Kinds) == 0 || slices.Contains(filter.Kinds, entry.Kind)) && (filter.URL == "" || entry.focusOn(url)) {
+		if (len(filter.Kinds) == 0 || slices.Contains(filter.Kinds, entry.Kind)) && (filter.URL == "" || entry.focusOn(url, c.redirects)) {
 			entries = append(entries, entry)
 		}
 	}
@@ -158,10 +165,13 @@ func (c *Changes) Filter(filter ChangeFilter) ([]Change, error) {
 }
 
 // focusOn puts first what names a URL, and reports whether anything does.
-func (c *Change) focusOn(url string) bool {
+func (c *Change) focusOn(url string, redirects map[string]string) bool {
+	names := func(other string) bool { return other != "" && (other == url || other == redirects[url]) }
 	var inPages, inLinks bool
-	c.Pages, inPages = matchesFirst(c.Pages, func(page ChangedPage) bool { return page.URL == url || page.MovedFrom == url })
-	c.Links, inLinks = matchesFirst(c.Links, func(link ChangedLink) bool { return link.Source == url || link.Target == url })
+	c.Pages, inPages = matchesFirst(c.Pages, func(page ChangedPage) bool { return names(page.URL) || names(page.MovedFrom) })
+	c.Links, inLinks = matchesFirst(c.Links, func(link ChangedLink) bool {
+		return names(link.Source) || names(link.Target) || names(redirects[link.Target])
+	})
 	return inPages || inLinks
 }
 

@@ -15,7 +15,7 @@ const scoreShiftPoints, scoreShiftFactor = 2, 1.25
 // noteShifts tells of depths and link scores. One link can shift thousands, so they are grouped by direction.
 func (c *comparison) noteShifts() {
 	doubt := cmp.Or(c.after.blind, c.before.blind)
-	if c.before.isMinimal() != c.after.isMinimal() {
+	if c.before.minimal != c.after.minimal {
 		doubt = cmp.Or(doubt, "one crawl did not keep which links are nofollow")
 	}
 	scale := c.scoreScale()
@@ -23,6 +23,9 @@ func (c *comparison) noteShifts() {
 		was, is := c.records(pair)
 		if is.Graph.Depth == nil && was.Graph.Depth != nil {
 			continue // It is told of as cut off.
+		}
+		if c.slid[pair.after] {
+			continue
 		}
 		c.noteDepth(pair, doubt)
 		before, after := was.Graph.LinkScore, is.Graph.LinkScore

@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -19,12 +18,15 @@ type comparedSide struct {
 	*snapshot
 	options sitewalk.Options
 	scope   urls.Scope
+	minimal bool
 	// others are the records that are not ok pages.
 	others map[string]*storage.Page
 	// partner has each page's index in the other crawl.
 	partner []int
 	// blind is why the crawl may have missed pages and links that the other would have seen, or empty.
 	blind string
+	// unlisted has the URLs of the sitemaps that the other crawl read, and that the site did not give to this one.
+	unlisted map[string]bool
 }
 
 const noPartner = -1
@@ -36,7 +38,7 @@ func openSide(ctx context.Context, s *snapshot) (*comparedSide, error) {
 		return nil, err
 	}
 	side := &comparedSide{
-		snapshot: s, options: options, others: map[string]*storage.Page{}, partner: slices.Repeat([]int{noPartner}, len(s.pages)),
+		snapshot: s, options: options, minimal: s.keptLittle(), others: map[string]*storage.Page{}, partner: slices.Repeat([]int{noPartner}, len(s.pages)),
 		scope: urls.NewScope(crawl.StartURL, options.Scope == sitewalk.ScopeDomain, options.Include, options.Exclude),
 	}
 	if crawl.Counts.Total() == len(s.pages) {
@@ -65,8 +67,6 @@ func (s *comparedSide) unpaired() []int {
 	return slices.DeleteFunc(s.all(), func(page int) bool { return s.partner[page] != noPartner })
 }
 
-func (s *comparedSide) isMinimal() bool { return s.options.Keep == sitewalk.KeepMinimal }
-
 func (s *comparedSide) name() string { return fmt.Sprintf("crawl %d", s.crawl.ID) }
 
 func (s *comparedSide) compared() ComparedCrawl {
@@ -83,8 +83,10 @@ func (c *comparison) answer(in *comparedSide, url string) string {
 		return "not requested"
 	case record.Outcome == storage.OutcomeRedirect:
 		return fmt.Sprintf("%d to %s", record.Status, c.short(record.FinalURL))
+	case record.Outcome == storage.OutcomeNotHTML && (c.keptLittle() || record.ContentType == ""):
+		return fmt.Sprintf("%d as a file", record.Status)
 	case record.Outcome == storage.OutcomeNotHTML:
-		return fmt.Sprintf("%d as %s", record.Status, cmp.Or(record.ContentType, "a file"))
+		return fmt.Sprintf("%d as %s", record.Status, record.ContentType)
 	case record.Status >= http.StatusBadRequest:
 		return strconv.Itoa(record.Status)
 	case record.Reason == storage.ReasonRobots:
@@ -94,9 +96,7 @@ func (c *comparison) answer(in *comparedSide, url string) string {
 	}
 }
 
-func answersGone(record *storage.Page) bool {
-	return record.Status == http.StatusNotFound || record.Status == http.StatusGone
-}
+func meansGone(status int) bool { return status == http.StatusNotFound || status == http.StatusGone }
 
 func redirectsForNow(record *storage.Page) bool {
 	temporary := func(hop storage.Hop) bool {

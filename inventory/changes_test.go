@@ -41,7 +41,7 @@ func TestATemplateChangeIsOneEntry(t *testing.T) {
 			}),
 			want: []string{"link_gained: 6 pages gained a link “Share”, each to a URL of its own"},
 		},
-		{name: "a title suffix", after: shop.replacing("| Acme", "| Bolt Ltd"), want: []string{"title: 6 pages changed title: “Acme” became “Bolt Ltd”"}},
+		{name: "a title suffix", after: shop.replacing("| Acme", "| Bolt Ltd"), want: []string{"title: 6 pages changed title: “…| Acme” became “…| Bolt Ltd”"}},
 		{name: "a prefix becomes a suffix", before: framed("Acme: %s"), after: framed("%s - Acme"), want: []string{"title: 6 pages changed title: “Acme: …” became “… - Acme”"}},
 		{
 			name: "descriptions", after: shop.each(func(path, page string) string { return `<meta name=description content="On ` + path + `">` + page }),
@@ -49,15 +49,18 @@ func TestATemplateChangeIsOneEntry(t *testing.T) {
 		},
 		{
 			name: "a footer, without HTML", after: shop.replacing("Leeds", "York"), earlier: inventoryProfile, later: inventoryProfile,
-			want: []string{"text: 6 pages changed text: “Leeds” became “York”"},
+			want: []string{"text: 6 pages changed text: “…by Acme in Leeds” became “…by Acme in York”"},
 		},
 		{
-			name: "a footer, and one page's own edit", after: shop.replacing("Leeds</footer>", "York<p>Call us</p></footer>", "Capsad", "wool"),
-			want: []string{"text: 6 pages changed text: “Leeds” became “York” (and 1 other edit)", "text: /caps changed text: “Capsad” became “wool”"},
+			name: "a footer, and one page's own edit", after: shop.replacing("Leeds</footer>", "York<p>Call us</p></footer>", "Capsaa", "wool"),
+			want: []string{
+				"text: 6 pages changed text: “…by Acme in Leeds” became “…by Acme in York” (and 1 other edit)",
+				"text: /caps changed text: “Capsaa Capsab Capsac Capsad…” became “wool Capsab Capsac Capsad…”",
+			},
 		},
 		{
 			name: "dates", before: dated("<p>Updated March %d, 2025</p>"), after: dated("<p>Updated April %d, 2026</p>"),
-			want: []string{"text: 6 pages changed text: as on /, where “Updated March 24, 2025” became “Updated April 24, 2026”"},
+			want: []string{"text: 6 pages changed text: each has other figures or dates in “Updated #”"},
 		},
 		{
 			name: "a banner on text that is cut short", before: long, after: long.replacing("<nav>", "<p>Sale now on</p><nav>"), earlier: short, later: short,
@@ -101,7 +104,10 @@ func TestFieldsOfOnePage(t *testing.T) {
 			want: []string{"sitemap: /caps left the sitemap", "sitemap: /help joined the sitemap"},
 		},
 		{name: "an anchor", after: caps(">Home<", ">Start<"), want: []string{"text: /caps changed text: “Home” became “Start”"}},
-		{name: "Japanese", before: caps("Capsad", "東京の店"), after: caps("Capsad", "大阪の店"), want: []string{"text: /caps changed text: “東京” became “大阪”"}},
+		{
+			name: "Japanese", before: caps("</h1>", "</h1><p>私たちは自転車の修理を東京の店で毎日しています</p>"), after: caps("</h1>", "</h1><p>私たちは自転車の修理を大阪の店で毎日しています</p>"),
+			want: []string{"text: /caps changed text: “…は自転車の修理を東京の店で毎日してい…” became “…は自転車の修理を大阪の店で毎日してい…”"},
+		},
 		{
 			name: "text past what is kept", before: caps("</body>", long+"one"), after: caps("</body>", long+"two"), earlier: short, later: short,
 			want: []string{"text: /caps changed text: the edit lies near or past the end of the text that is kept"},
@@ -161,6 +167,7 @@ func TestWhichCrawlsAreCompared(t *testing.T) {
 	changes, err = f.Changes(t.Context(), last, capped)
 	f.must(err)
 	want := []string{
+		"This reads backwards, as crawl 3 is the newer: what it calls added was removed, and the other way round.",
 		"The crawls had different options (max_pages and max_urls). What that could explain is unknown, not a change.",
 		"Crawl 2 is incomplete: it reached the page limit.",
 	}
@@ -194,13 +201,13 @@ func TestOnlyEditedPagesAreRead(t *testing.T) {
 	store.read.Store(0)
 	changes, err := f.Changes(t.Context(), before, after)
 	f.must(err)
-	if got := store.read.Load(); got != 4 {
-		t.Errorf("it read %d blobs, want the text and links of one page in each crawl", got)
+	if got := store.read.Load(); got != 6 {
+		t.Errorf("it read %d blobs, want the text, links and details of one page in each crawl", got)
 	}
 	changes.Entries[0].Pages[0].After = "spoilt"
 	again, err := f.Changes(t.Context(), before, after)
 	f.must(err)
-	if store.read.Load() != 4 || !strings.Contains(again.Entries[0].Pages[0].After, "wool") {
+	if store.read.Load() != 6 || !strings.Contains(again.Entries[0].Pages[0].After, "wool") {
 		t.Errorf("asked again, it has read %d blobs and gives %+v", store.read.Load(), again.Entries)
 	}
 	if same, err := f.Changes(t.Context(), after, after); err != nil || len(same.Entries) > 0 {

@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -34,18 +33,27 @@ type editedText struct {
 	edits []textEdit
 }
 
-// textEdit is a [lineEdit] in brief. Edits on two pages are the same if they have the same words, or else if
-// their lines have the same shape and only figures changed; shape is 0 for any other.
+// textEdit is a [lineEdit] in brief.
 type textEdit struct {
-	excerpts     lineEdit
-	says         string
-	words, shape uint64
-	lines        int
+	excerpts lineEdit
+	// says has the ways to say it, and keys has their hashes, or 0 for a way that does not apply. Edits on two
+	// pages are the same if they share a key.
+	says  [editLikenesses]string
+	keys  [editLikenesses]uint64
+	lines int
 }
+
+// What two edits can have in common, the most telling first.
+const (
+	sameContext = iota // the changed words, and those around them
+	sameWords
+	sameShape // the line, but for its figures
+	editLikenesses
+)
 
 func (c *comparison) textDiffers(pair pagePair) bool {
 	was, is := c.records(pair)
-	return !c.before.isMinimal() && !c.after.isMinimal() && was.ContentHash != is.ContentHash &&
+	return !c.keptLittle() && was.ContentHash != is.ContentHash &&
 		(was.Blobs.Text != is.Blobs.Text || was.Blobs.Signature != is.Blobs.Signature)
 }
 
@@ -61,10 +69,11 @@ func (t *textChanges) compare(before, after *content, lost, gained []string) {
 	var edits []textEdit
 	switch {
 	case lines != nil:
+		lostAnchors, gainedAnchors := newAnchorSet(lost), newAnchorSet(gained)
+		onlyAnchors := func(was, is string) bool { return lostAnchors.covers(was) && gainedAnchors.covers(is) }
 		edits = briefEdits(slices.DeleteFunc(lines, func(line lineEdit) bool {
-			was, is := changedPart(line.before, line.after)
 			isH1 := (line.before == "" || line.before == before.H1) && (line.after == "" || line.after == after.H1) && before.H1 != after.H1
-			return isH1 || len(lost)+len(gained) > 0 && onlyAnchors(was, lost) && onlyAnchors(is, gained)
+			return isH1 || len(lost)+len(gained) > 0 && (onlyAnchors(line.before, line.after) || onlyAnchors(changedPart(line.before, line.after)))
 		}))
 	case !slices.Equal(old, updated):
 		edits = []textEdit{plainEdit("lines changed places")}
@@ -81,36 +90,36 @@ func (s *comparedSide) textLimit() int {
 	return s.options.MaxTextBytes
 }
 
-// onlyAnchors reports whether a text has no words but those of some anchors.
-func onlyAnchors(text string, anchors []string) bool {
-	if slices.Contains(anchors, text) {
-		return true
-	}
-	for _, anchor := range anchors {
-		if anchor != "" {
-			text = strings.Replace(text, anchor, " ", 1)
-		}
-	}
-	return words.Count(text) == 0
+func plainEdit(says string) textEdit {
+	edit := textEdit{lines: 1}
+	edit.say(sameContext, says, says)
+	return edit
 }
 
-func plainEdit(says string) textEdit {
-	return textEdit{says: says, words: xxhash.Sum64String(says), lines: 1}
+// say takes the key apart from the wording, which may be clipped.
+func (e *textEdit) say(likeness int, says, key string) {
+	e.says[likeness], e.keys[likeness] = says, xxhash.Sum64String(key)+uint64(likeness)
 }
 
 func briefEdits(lines []lineEdit) (edits []textEdit) {
 	for i, line := range lines {
 		old, updated := changedPart(line.before, line.after)
-		hash := xxhash.Sum64String(old + "\n" + updated)
 		if i > editsKept && i < len(lines)-editsKept {
 			middle := &edits[editsKept]
-			middle.words, middle.shape, middle.lines = middle.words+hash, 0, middle.lines+1
+			middle.keys = [editLikenesses]uint64{sameWords: middle.keys[sameWords] + xxhash.Sum64String(old+"\n"+updated)}
+			middle.lines++
 			continue
 		}
 		head, _ := sharedEnds(line.before, line.after)
-		edit := textEdit{excerpts: lineEdit{excerptAt(line.before, head), excerptAt(line.after, head)}, says: describeEdit(old, updated), words: hash, lines: 1}
-		if was, is := lineShape(line.before), lineShape(line.after); was == is && was != "" || line.before == "" && is != "" || line.after == "" && was != "" {
-			edit.shape = xxhash.Sum64String("\n" + was + "\n" + is)
+		edit := textEdit{excerpts: lineEdit{excerptAt(line.before, head), excerptAt(line.after, head)}, lines: 1}
+		edit.say(sameWords, describeEdit(old, updated), old+"\n"+updated)
+		old, updated = changedInContext(line.before, line.after, editContextWords)
+		edit.say(sameContext, describeEdit(old, updated), old+"\n"+updated)
+		switch was, is := lineShape(line.before), lineShape(line.after); {
+		case was == is && was != "":
+			edit.say(sameShape, "each has other figures or dates in "+quoteChanged(was), was+"\n"+is)
+		case line.before == "" && is != "", line.after == "" && was != "":
+			edit.say(sameShape, describeEdit(was, is), was+"\n"+is)
 		}
 		edits = append(edits, edit)
 	}
@@ -135,7 +144,7 @@ func (t *textChanges) add(page int, edits []textEdit) {
 	}
 	counted := map[uint64]bool{0: true}
 	for _, edit := range edits {
-		for _, key := range []uint64{edit.words, edit.shape} {
+		for _, key := range edit.keys {
 			if !counted[key] {
 				counted[key] = true
 				t.sharers[key]++
@@ -145,66 +154,34 @@ func (t *textChanges) add(page int, edits []textEdit) {
 	t.pages = append(t.pages, editedText{page, edits})
 }
 
-// enterAll makes an entry of the edits that pages share, and then of the rest of each page's.
-func (t *textChanges) enterAll() {
-	var shared []*sharedEdit[map[int]*textEdit]
-	byKey := map[uint64]*sharedEdit[map[int]*textEdit]{}
-	for _, text := range t.pages {
-		var own []*textEdit
-		for i := range text.edits {
-			edit, key := &text.edits[i], text.edits[i].words
-			if t.sharers[edit.shape] > t.sharers[key] {
-				key = edit.shape
-			}
-			if t.sharers[key] < sameChangeFrom {
-				own = append(own, edit)
-				continue
-			}
-			if byKey[key] == nil {
-				byKey[key] = &sharedEdit[map[int]*textEdit]{edit: map[int]*textEdit{}, exempt: noPartner}
-				shared = append(shared, byKey[key])
-			}
-			if group := byKey[key]; group.edit[text.page] == nil {
-				group.edit[text.page], group.pages = edit, append(group.pages, text.page)
-			}
-		}
-		if own != nil {
-			t.enterText(own, []changeSubject{t.excerpted(text.page, own[0])}, own[0].says)
-		}
-	}
-	for _, bundle := range bundleEdits(shared) {
-		t.enterBundle(bundle)
-	}
+// anchorSet is some anchors, and their distinct lengths from the longest down.
+type anchorSet struct {
+	has     map[string]bool
+	lengths []int
 }
 
-func (t *textChanges) enterBundle(bundle *editBundle[map[int]*textEdit]) {
-	var samples []*textEdit
-	for _, shared := range bundle.edits {
-		samples = append(samples, shared.edit[shared.pages[0]])
-	}
-	var subjects []changeSubject
-	says := samples[0].says
-	for _, page := range bundle.pages() {
-		i := slices.IndexFunc(bundle.edits, func(shared *sharedEdit[map[int]*textEdit]) bool { return shared.edit[page] != nil })
-		edit := bundle.edits[i].edit[page]
-		if subjects = append(subjects, t.excerpted(page, edit)); i == 0 && edit.words != samples[0].words {
-			says = "as on " + t.short(t.after.pages[bundle.edits[0].pages[0]].URL) + ", where " + describeEdit(samples[0].excerpts.before, samples[0].excerpts.after)
+func newAnchorSet(anchors []string) anchorSet {
+	set := anchorSet{has: make(map[string]bool, len(anchors))}
+	for _, anchor := range anchors {
+		if anchor != "" {
+			set.has[anchor], set.lengths = true, append(set.lengths, len(anchor))
 		}
 	}
-	t.enterText(samples, subjects, says)
+	slices.SortFunc(set.lengths, func(a, b int) int { return b - a })
+	set.lengths = slices.Compact(set.lengths)
+	return set
 }
 
-func (t *textChanges) excerpted(page int, edit *textEdit) changeSubject {
-	return t.subject(t.pairAt(page), edit.excerpts.before, edit.excerpts.after)
-}
-
-func (t *textChanges) enterText(edits []*textEdit, subjects []changeSubject, says string) {
-	more := -1
-	for _, edit := range edits {
-		more += edit.lines
+// covers reports whether a text has no words but those of the anchors.
+func (a anchorSet) covers(text string) bool {
+	for text != "" {
+		_, size := utf8.DecodeRuneInString(text)
+		if i := slices.IndexFunc(a.lengths, func(n int) bool { return n <= len(text) && a.has[text[:n]] }); i >= 0 {
+			size = a.lengths[i]
+		} else if words.Count(text[:size]) > 0 {
+			return false
+		}
+		text = text[size:]
 	}
-	if more > 0 {
-		says += fmt.Sprintf(" (and %s)", words.Plural(more, "other edit"))
-	}
-	t.enter(changeHead{kind: ChangeText, tier: tierDetail, says: "changed text: " + says}, subjects, nil)
+	return true
 }

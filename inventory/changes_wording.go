@@ -60,6 +60,40 @@ func changedPart(before, after string) (old, updated string) {
 	return strings.TrimSpace(before[head : len(before)-tail]), strings.TrimSpace(after[head : len(after)-tail])
 }
 
+// editContextWords is how many words a summary gives on each side of a short edit.
+const editContextWords = 3
+
+// changedInContext is [changedPart] with up to n of the shared words on each side, unless the edit is long enough
+// to speak for itself.
+func changedInContext(before, after string, n int) (old, updated string) {
+	const contextBytes = 24
+	if old, updated = changedPart(before, after); n == 0 || max(len(old), len(updated)) > changeQuoteBytes/2 {
+		return old, updated
+	}
+	head, tail := sharedEnds(before, after)
+	end := len(before) - tail
+	from, to := head, end
+	for range n {
+		from = strings.LastIndexByte(strings.TrimRight(before[:from], " "), ' ') + 1
+		_, rest, _ := strings.Cut(strings.TrimLeft(before[to:], " "), " ")
+		to = len(before) - len(rest)
+	}
+	for from = max(from, head-contextBytes); splitsWord(before, from); {
+		from++
+	}
+	for to = min(to, end+contextBytes); splitsWord(before, to); {
+		to--
+	}
+	lead, trail := strings.TrimLeft(before[from:head], " "), strings.TrimRight(before[end:to], " ")
+	if from > 0 {
+		lead = "…" + lead
+	}
+	if to < len(before) {
+		trail += "…"
+	}
+	return lead + before[head:end] + trail, lead + after[head:len(after)-tail] + trail
+}
+
 // changedFrame returns two texts with an ellipsis for the longest stretch that starts one and ends the
 // other, or lies whole within it: "Acme: Hats" and "Hats | Acme" give "Acme: …" and "… | Acme".
 func changedFrame(before, after string) (old, updated string) {

@@ -83,7 +83,7 @@ func (inv *Inventory) Detail(ctx context.Context, crawl *archive.Crawl, url stri
 // followTyped returns the record that a URL or path leads to, whatever its outcome, and the URL that
 // redirected there, if any.
 func (inv *Inventory) followTyped(ctx context.Context, crawl *archive.Crawl, typed string) (record *storage.Page, from string, err error) {
-	url, err := resolveTyped(crawl, typed)
+	url, err := resolveTyped(crawl.Home, typed)
 	if err != nil {
 		return nil, "", err
 	}
@@ -109,14 +109,11 @@ func (inv *Inventory) followTyped(ctx context.Context, crawl *archive.Crawl, typ
 }
 
 // resolveTyped returns the URL that a caller means by a URL, a path, or the site's host and a path.
-func resolveTyped(crawl *archive.Crawl, typed string) (string, error) {
+func resolveTyped(home, typed string) (string, error) {
 	if typed == "" {
 		return "", fmt.Errorf("%w page: a URL or a path is needed", sitewalk.ErrInvalid)
 	}
-	if bare, err := urls.ParseTyped(typed); err == nil && bare.Guessed && typed[0] != '/' && urls.BareHost(bare.URL) == urls.BareHost(crawl.Home) {
-		return urls.Origin(crawl.Home) + urls.RequestURI(bare.URL), nil
-	}
-	url, err := sitewalk.ResolveURL(crawl.Home, typed)
+	url, err := sitewalk.ResolveURL(home, urls.WithOrigin(home, typed))
 	if err != nil {
 		return "", fmt.Errorf("%w page: %w", sitewalk.ErrInvalid, err)
 	}

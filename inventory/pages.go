@@ -49,7 +49,7 @@ func (inv *Inventory) Pages(ctx context.Context, crawl *archive.Crawl, options P
 		return nil, err
 	}
 	if options.Prefix = strings.TrimSuffix(options.Prefix, "*"); options.Prefix != "" {
-		if options.Prefix, err = resolveTyped(crawl, options.Prefix); err != nil {
+		if options.Prefix, err = resolveTyped(crawl.Home, options.Prefix); err != nil {
 			return nil, err
 		}
 	}

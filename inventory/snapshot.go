@@ -70,7 +70,7 @@ func readSnapshot(ctx context.Context, store storage.Storage, crawl *archive.Cra
 
 // find returns the page that a caller means by a URL or a path.
 func (s *snapshot) find(typed string) (int, error) {
-	url, err := resolveTyped(s.crawl, typed)
+	url, err := resolveTyped(s.crawl.Home, typed)
 	if err != nil {
 		return 0, err
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,19 +8,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-// Without --limit, text has this many entries, and JSON all. Text names a few pages of each.
+// Without --limit, text has changesShown entries. It names changedPagesShown pages of each.
 const changesShown, changedPagesShown = 30, 3
 
 func (a *app) changesCommand() *cobra.Command {
-	var from crawlSelection
-	var since, limit int
+	from := crawlSelection{audits: a.stderr}
+	var since int
+	var limit sheetLimit
 	var kinds []string
 	var filter inventory.ChangeFilter
 	command := &cobra.Command{
@@ -42,15 +41,18 @@ func (a *app) changesCommand() *cobra.Command {
 					return err
 				}
 				changes, err := inventory.New(store, inventory.Config{}).Changes(command.Context(), before, crawl)
-				if err == nil {
-					changes.Entries, err = changes.Filter(filter)
-				}
 				if err != nil {
 					return err
 				}
-				text := changesText(changes, cmp.Or(limit, changesShown))
-				changes.Entries = changes.Entries[:min(len(changes.Entries), cmp.Or(limit, len(changes.Entries)))]
-				return a.print(changes, text)
+				matched, err := changes.Filter(filter)
+				if err != nil {
+					return err
+				}
+				changes.Entries = matched[:limit.of(a, len(matched))]
+				out := newSheet(crawl.Home)
+				out.changes(changes, filter.URL != "")
+				out.rest(len(changes.Entries), len(matched))
+				return a.print(changes, out.String())
 			})
 		},
 	}
@@ -58,58 +60,71 @@ func (a *app) changesCommand() *cobra.Command {
 	command.Flags().Var(countFlag{&since}, "since", "compare with crawl `N` (default: the last before it that had the same options and ran its course)")
 	command.Flags().StringSliceVar(&kinds, "kind", nil, "list only this `kind` of change: "+strings.Trim(fmt.Sprint(inventory.ChangeKinds()), "[]"))
 	command.Flags().StringVar(&filter.URL, "url", "", "list only what names this `URL` or path")
-	command.Flags().Var(countFlag{&limit}, "limit", fmt.Sprintf("list at most `N` changes (default: %d, or all with --json)", changesShown))
+	limit.add(command, "changes", changesShown)
 	return command
 }
 
 func crawlSince(ctx context.Context, crawls *archive.Archive, crawl *archive.Crawl, since int) (*archive.Crawl, error) {
-	if since != 0 {
+	switch {
+	case crawl.State == storage.CrawlFailed:
+		return nil, fmt.Errorf("crawl %d failed, so it has no pages to compare: %s", crawl.ID, words.Printable(crawl.Error))
+	case int64(since) == crawl.ID:
+		return nil, usagef("--since %d would compare crawl %[1]d with itself; give an earlier crawl", since)
+	case since != 0:
 		before, err := crawls.Crawl(ctx, crawl.Site, int64(since))
 		return before, hint(err, "crawls")
 	}
 	before, err := crawls.Previous(ctx, crawl)
-	if errors.Is(err, storage.ErrNotFound) {
-		return nil, fmt.Errorf("no crawl before crawl %d had the same options and ran its course; crawl again, or choose one with --since", crawl.ID)
+	if !errors.Is(err, storage.ErrNotFound) {
+		return before, err
 	}
-	return before, err
+	for other, err := range crawls.Crawls(ctx, crawl.Site) {
+		if err != nil {
+			return nil, err
+		}
+		if other.ID != crawl.ID && other.State == storage.CrawlFinished {
+			return nil, fmt.Errorf("no crawl before crawl %d had the same options and ran its course; crawl again, or choose one with --since", crawl.ID)
+		}
+	}
+	return nil, fmt.Errorf("%s has only one finished crawl; another is needed to compare it with", words.Printable(crawl.Site))
 }
 
-func changesText(changes *inventory.Changes, limit int) string {
+// changes writes the entries. With focused, the first page of each is the one that was asked about.
+func (s *sheet) changes(changes *inventory.Changes, focused bool) {
 	crawl := func(c inventory.ComparedCrawl) string {
 		return fmt.Sprintf("crawl %d (%s, %s)", c.ID, c.StartedAt.Local().Format("2006-01-02 15:04"), words.Plural(c.Pages, "page"))
 	}
-	lines := append([]string{fmt.Sprintf("%s, from %s to %s", changes.Site, crawl(changes.Before), crawl(changes.After))}, changes.Caveats...)
+	s.line("%s, from %s to %s", changes.Site, crawl(changes.Before), crawl(changes.After))
+	for _, caveat := range changes.Caveats {
+		s.row(caveat)
+	}
 	var counts []string
 	for _, count := range changes.Counts {
 		counts = append(counts, fmt.Sprintf("%s %s", count.Kind, words.Number(count.Pages)))
 	}
-	switch {
-	case counts == nil:
-		lines = append(lines, "No changes were found.")
-	case len(changes.Entries) == 0:
-		lines = append(lines, "Pages: "+strings.Join(counts, ", "), "", "No change matches.")
-	default:
-		lines = append(lines, "Pages: "+strings.Join(counts, ", "), "")
+	if counts == nil {
+		s.line("No changes were found.")
+		return
 	}
-	for _, entry := range changes.Entries[:min(limit, len(changes.Entries))] {
-		lines = append(lines, fmt.Sprintf("%-12s  %s", entry.Kind, entry.Summary))
-		if entry.PageCount > 1 {
-			lines = append(lines, fmt.Sprintf("%-14s  %s", "", changedPagesText(changes.After.Home, entry)))
+	s.line("Pages: %s", strings.Join(counts, ", "))
+	if s.row(); len(changes.Entries) == 0 {
+		s.line("No change matches.")
+	}
+	for _, entry := range changes.Entries {
+		if s.row(string(entry.Kind), entry.Summary); entry.PageCount == 1 {
+			continue
+		}
+		s.row("", "  "+s.changedPages(entry))
+		if page := entry.Pages[0]; focused && page.Before+page.After != "" {
+			s.row("", fmt.Sprintf("  on %s: “%s”, now “%s”", s.short(page.URL), page.Before, page.After))
 		}
 	}
-	if more := len(changes.Entries) - limit; more > 0 {
-		lines = append(lines, "", fmt.Sprintf("There are %s more; --limit %d lists all.", words.Number(more), len(changes.Entries)))
-	}
-	for i, line := range lines {
-		lines[i] = words.Printable(line)
-	}
-	return strings.Join(lines, "\n") + "\n"
 }
 
-func changedPagesText(home string, entry inventory.Change) string {
+func (s *sheet) changedPages(entry inventory.Change) string {
 	var pages []string
 	for _, page := range entry.Pages[:min(changedPagesShown, entry.PageCount)] {
-		pages = append(pages, urls.Short(home, page.URL))
+		pages = append(pages, s.short(page.URL))
 	}
 	if more := entry.PageCount - len(pages); more > 0 {
 		pages = append(pages, words.Number(more)+" more")

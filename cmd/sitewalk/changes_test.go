@@ -11,13 +11,13 @@ import (
 )
 
 func TestChanges(t *testing.T) {
-	var edited atomic.Bool
+	var edited, down atomic.Bool
 	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		brand := "Acme"
 		if edited.Load() {
 			brand = "Bolt\u009b"
 		}
-		if !slices.Contains([]string{"/", "/a", "/b"}, r.URL.Path) || edited.Load() && r.URL.Path == "/b" {
+		if down.Load() || !slices.Contains([]string{"/", "/a", "/b"}, r.URL.Path) || edited.Load() && r.URL.Path == "/b" {
 			http.NotFound(w, r)
 			return
 		}
@@ -31,11 +31,14 @@ func TestChanges(t *testing.T) {
 		}
 	}
 	succeed(t, "crawl "+url)
-	fails(exitFailed, "crawl again, or choose one with --since")
+	fails(exitFailed, "has only one finished crawl; another is needed")
 	edited.Store(true)
 	succeed(t, "crawl "+url)
-	wantText(t, succeed(t, "changes"), "from crawl 1 (", "removed       /b was removed (now 404)\n", "2 pages changed title: “Acme” became “Bolt ”\n")
-	wantText(t, succeed(t, "changes --limit 1"), "--limit 3 lists all")
+	wantText(t, succeed(t, "changes"), "from crawl 1 (", " /b was removed (now 404)\n", "2 pages changed title: “…| Acme” became “…| Bolt ”\n")
+	wantText(t, succeed(t, "changes --limit 1"), "and 2 more; --limit shows them")
+	wantText(t, succeed(t, "changes --limit unlimited --url /a"), "on /a: “/a | Acme”, now “/a | Bolt ”")
+	wantText(t, succeed(t, "changes --crawl 1 --since 2"), "This reads backwards")
+	fails(exitUsage, "crawl 2 with itself", "--since", "2")
 	wantText(t, succeed(t, "changes --url /b --kind title"), "No change matches.")
 	if got := decode[inventory.Changes](t, succeed(t, "changes --json --kind title,added"))[0]; len(got.Entries) != 1 || got.Entries[0].PageCount != 2 {
 		t.Errorf("titles: got %+v", got.Entries)
@@ -47,4 +50,10 @@ func TestChanges(t *testing.T) {
 	wantText(t, succeed(t, "changes --crawl 2"), "/b was removed")
 	fails(exitUsage, `kind of change "colour"`, "--kind", "colour")
 	fails(exitFailed, "crawl 9 of", "--since", "9")
+	succeed(t, "crawl --max-pages 9 "+url)
+	fails(exitFailed, "crawl again, or choose one with --since")
+	down.Store(true)
+	command(t, "", "crawl", url)
+	fails(0, "Crawl 5 is newer, but failed", "--since", "1")
+	fails(exitFailed, "crawl 5 failed, so it has no pages to compare", "--crawl", "5")
 }

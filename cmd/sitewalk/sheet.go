@@ -41,14 +41,12 @@ func answerWith[T any](a *app, command *cobra.Command, model *embedderFlags, ask
 			return err
 		}
 		return from.withCrawl(command.Context(), func(store storage.Storage, crawl *archive.Crawl) error {
-			out := &sheet{home: crawl.Home}
-			out.table = tabwriter.NewWriter(&out.text, 0, 0, 2, ' ', 0)
+			out := newSheet(crawl.Home)
 			answer, err := ask(command.Context(), inventory.New(store, inventory.Config{Embedder: embedder, Logger: a.warnings()}), crawl, out)
 			if err != nil {
 				return err
 			}
-			_ = out.table.Flush() // A strings.Builder does not fail.
-			return a.print(answer, out.text.String())
+			return a.print(answer, out.String())
 		})
 	}
 	return command
@@ -59,6 +57,18 @@ type sheet struct {
 	home  string
 	text  strings.Builder
 	table *tabwriter.Writer
+}
+
+func newSheet(home string) *sheet {
+	s := &sheet{home: home}
+	s.table = tabwriter.NewWriter(&s.text, 0, 0, 2, ' ', 0)
+	return s
+}
+
+// String returns all that was written.
+func (s *sheet) String() string {
+	_ = s.table.Flush() // A strings.Builder does not fail.
+	return s.text.String()
 }
 
 // row writes a line whose cells line up with those of the rows next to it.

@@ -76,3 +76,12 @@ func Redact(raw string) string {
 	}
 	return credentials.ReplaceAllString(raw, "$1")
 }
+
+// WithOrigin returns "example.com/a", typed of the site whose homepage is given, as a URL on the homepage's
+// origin. Anything else is returned as it is.
+func WithOrigin(home, typed string) string {
+	if bare, err := ParseTyped(typed); err == nil && bare.Guessed && !strings.HasPrefix(typed, "/") && BareHost(bare.URL) == BareHost(home) {
+		return Origin(home) + RequestURI(bare.URL)
+	}
+	return typed
+}

@@ -143,10 +143,7 @@ func filterURL(crawl *archive.Crawl, typed string) (string, error) {
 	if typed == "" {
 		return "", nil
 	}
-	if host, path, _ := strings.Cut(strings.TrimPrefix(typed, "www."), "/"); host == strings.TrimPrefix(urls.Host(crawl.Home), "www.") {
-		typed = "/" + path
-	}
-	url, err := sitewalk.ResolveURL(crawl.Home, typed)
+	url, err := sitewalk.ResolveURL(crawl.Home, urls.WithOrigin(crawl.Home, typed))
 	if err != nil {
 		return "", notURL(typed)
 	}

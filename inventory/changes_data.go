@@ -1,0 +1,115 @@
+package inventory
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// dataProperty is a property of structured data, with the type of the nearest item that has one.
+type dataProperty struct{ owner, name string }
+
+func (p dataProperty) String() string { return p.owner + "." + p.name }
+
+// pageData has the values of each property on a page, and the types that own them. How they are divided among
+// blocks and items, and their order, are left out.
+type pageData struct {
+	values map[dataProperty][]string
+	owners map[string]bool
+}
+
+func (c *comparison) dataMayDiffer(pair pagePair) bool {
+	was, is := c.records(pair)
+	return len(was.SchemaTypes) > 0 && len(is.SchemaTypes) > 0 && was.ContentHash != is.ContentHash && was.Blobs.Details != is.Blobs.Details
+}
+
+func readPageData(blocks []storage.StructuredData) pageData {
+	data := pageData{map[dataProperty][]string{}, map[string]bool{}}
+	for _, block := range blocks {
+		var value any
+		decoder := json.NewDecoder(bytes.NewReader(block.JSON))
+		if decoder.UseNumber(); decoder.Decode(&value) == nil {
+			data.add(dataProperty{}, value)
+		}
+	}
+	return data
+}
+
+func (d pageData) add(property dataProperty, value any) {
+	switch value := value.(type) {
+	case nil:
+	case []any:
+		for _, item := range value {
+			d.add(property, item)
+		}
+	case map[string]any:
+		kind := value["@type"]
+		if kinds, ok := kind.([]any); ok && len(kinds) > 0 {
+			kind = kinds[0]
+		}
+		if name, ok := kind.(string); ok {
+			property.owner = name[strings.LastIndexAny(name, "/:")+1:]
+			d.owners[property.owner] = true
+		}
+		for name, inner := range value {
+			switch {
+			case name == "@value", name == "@graph", name == "@list":
+				d.add(property, inner)
+			case !strings.HasPrefix(name, "@"):
+				d.add(dataProperty{property.owner, name}, inner)
+			}
+		}
+	default:
+		d.values[property] = append(d.values[property], fmt.Sprint(value))
+	}
+}
+
+// noteData tells of the values that changed. A type that came or went is [ChangeSchemaTypes], and a URL that
+// follows its page is no change.
+func (c *comparison) noteData(before, after *content) {
+	was, is := readPageData(before.details.StructuredData), readPageData(after.details.StructuredData)
+	all := maps.Clone(was.values)
+	maps.Copy(all, is.values)
+	var names, edits, old, updated []string
+	for _, property := range slices.SortedFunc(maps.Keys(all), func(a, b dataProperty) int { return cmp.Compare(a.String(), b.String()) }) {
+		from, to := c.valuesOnlyIn(c.before, was.values[property], c.after, is.values[property]), c.valuesOnlyIn(c.after, is.values[property], c.before, was.values[property])
+		if from == to || !was.owners[property.owner] || !is.owners[property.owner] {
+			continue
+		}
+		name := clipChanged(property.String(), changeQuoteBytes)
+		old, updated = append(old, name+": "+cmp.Or(from, "none")), append(updated, name+": "+cmp.Or(to, "none"))
+		if max(len(from), len(to)) > changeQuoteBytes {
+			from, to = changedInContext(from, to, editContextWords)
+		}
+		names, edits = append(names, name), append(edits, name+" "+describeEdit(from, to))
+	}
+	if edits == nil {
+		return
+	}
+	const named = 2
+	say := func(edits []string) string {
+		return "changed structured data: " + strings.Join(edits[:min(len(edits), named)], ", ") + otherEdits(len(edits)-named)
+	}
+	excerpt := func(values []string) string { return clipChanged(strings.Join(values, "; "), 2*changeExcerptBytes) }
+	note := c.note(ChangeStructuredData, tierSignal, c.subject(c.pairAt(after.index), excerpt(old), excerpt(updated)), say(edits))
+	note.inOutline = say(names)
+}
+
+// valuesOnlyIn lists the values that one crawl has and the other lacks.
+func (c *comparison) valuesOnlyIn(side *comparedSide, values []string, otherSide *comparedSide, others []string) string {
+	surplus := map[string]int{}
+	for _, value := range others {
+		surplus[c.destination(otherSide, value)]--
+	}
+	return strings.Join(slices.DeleteFunc(slices.Sorted(slices.Values(values)), func(value string) bool {
+		key := c.destination(side, value)
+		surplus[key]++
+		return surplus[key] <= 0
+	}), ", ")
+}

@@ -1,0 +1,123 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// listingItem is a link's destination in a listing, which is known by the URL of its first page.
+type listingItem struct{ listing, destination string }
+
+// listingOf is the same for all the numbered pages of a listing, and for the one without a number.
+func listingOf(url string) string { return strings.TrimRight(urls.Unpaged(url), "/") }
+
+// listingChurn has the items that pages of listings lost and gained, each with the URL of such a page.
+type listingChurn struct{ left, arrived map[listingItem]string }
+
+func (c listingChurn) slid(item listingItem) bool { return c.left[item] != "" && c.arrived[item] != "" }
+
+// foldListings makes one entry of the links that slid from one page of a listing to another, as a new post pushes
+// the others down. It takes them out of those lost and gained, and returns the pages of the listings.
+func (l *linkChanges) foldListings(ctx context.Context) (churned map[int]bool, err error) {
+	var churn listingChurn
+	if churn.left, err = l.listedOn(ctx, l.before, &l.lost); err != nil {
+		return nil, err
+	}
+	if churn.arrived, err = l.listedOn(ctx, l.after, &l.gained); err != nil {
+		return nil, err
+	}
+	listings, slid := map[string]bool{}, []ChangedLink{}
+	for item, source := range churn.arrived {
+		// An item that is on a page that went and on one that came, as the menu is, shows nothing.
+		edited := l.lost.byDestination[item.destination] != nil || l.gained.byDestination[item.destination] != nil
+		if page, ok := l.after.pageAt(item.destination); ok && edited && listingOf(item.destination) != item.listing && churn.slid(item) {
+			listings[item.listing], l.slid[page] = true, true
+			slid = append(slid, ChangedLink{Source: source, Target: item.destination})
+		}
+	}
+	churned = map[int]bool{}
+	// A listing's links to its own pages, and to those that came or went, are part of its churn.
+	isChurn := func(destination string, source int) bool {
+		item := listingItem{listingOf(l.after.pages[source].URL), destination}
+		page, isPage := l.after.pageAt(destination)
+		return listings[item.listing] && (churn.slid(item) || listingOf(destination) == item.listing || isPage && l.after.partner[page] == noPartner)
+	}
+	for _, edits := range []*linkEdits{&l.lost, &l.gained} {
+		folded := map[*sharedEdit[storage.Link]]bool{}
+		for destination, edit := range edits.byDestination {
+			if folded[edit] = !slices.ContainsFunc(edit.pages, func(page int) bool { return !isChurn(destination, page) }); folded[edit] {
+				for _, page := range edit.pages {
+					churned[page] = true
+				}
+			}
+		}
+		edits.inOrder = slices.DeleteFunc(edits.inOrder, func(edit *sharedEdit[storage.Link]) bool { return folded[edit] })
+	}
+	l.enterListings(slices.Collect(maps.Keys(churned)), slid)
+	return churned, nil
+}
+
+// listedOn returns the links that the pages of listings have in only one crawl.
+func (l *linkChanges) listedOn(ctx context.Context, side *comparedSide, edits *linkEdits) (map[listingItem]string, error) {
+	paged, items := map[string]bool{}, map[listingItem]string{}
+	for _, page := range slices.Concat(l.before.numberedPages(), l.after.numberedPages()) {
+		paged[listingOf(page)] = true
+	}
+	if len(paged) == 0 {
+		return nil, nil
+	}
+	add := func(source, destination string) {
+		if item := (listingItem{listingOf(source), destination}); paged[item.listing] && items[item] == "" {
+			items[item] = source
+		}
+	}
+	for destination, edit := range edits.byDestination {
+		for _, page := range edit.pages {
+			add(l.after.pages[page].URL, destination)
+		}
+	}
+	unpaired := slices.DeleteFunc(side.unpaired(), func(page int) bool { return !paged[listingOf(side.pages[page].URL)] })
+	for page, err := range side.read(ctx, unpaired, parts{links: true}) {
+		if err != nil {
+			return nil, err
+		}
+		for _, link := range page.links {
+			if link.Region == "" || link.Region == storage.RegionMain {
+				add(page.URL, l.destination(side, link.URL))
+			}
+		}
+	}
+	return items, nil
+}
+
+func (s *comparedSide) numberedPages() (pages []string) {
+	for i := range s.pages {
+		if url := s.pages[i].URL; urls.Unpaged(url) != url {
+			pages = append(pages, url)
+		}
+	}
+	return pages
+}
+
+func (l *linkChanges) enterListings(pages []int, slid []ChangedLink) {
+	if len(pages) == 0 {
+		clear(l.slid)
+		return
+	}
+	subjects := make([]changeSubject, len(pages))
+	for i, page := range pages {
+		subjects[i] = l.subject(l.pairAt(page), "", "")
+	}
+	slices.SortFunc(slid, func(a, b ChangedLink) int {
+		return cmp.Or(strings.Compare(a.Source, b.Source), strings.Compare(a.Target, b.Target))
+	})
+	says := "changed as " + words.Plural(len(l.slid), "item") + " slid from one page of a listing to another"
+	l.enter(changeHead{kind: ChangeListing, tier: tierChurn, says: says}, subjects, slid)
+}

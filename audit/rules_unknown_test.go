@@ -46,6 +46,15 @@ func TestRulesSayWhyTheyAreUnknown(t *testing.T) {
 	}
 }
 
+func TestAnOrphanIsReportedWithTheFailedPageThatMayLinkToIt(t *testing.T) {
+	bubble(t, "503", func(t *testing.T) {
+		orphans := auditSite(t, page("/c", offMenu), onA(linksTo("/list")), answers("/list", 503)).Select("graph.orphan")
+		if len(orphans) != 1 || !strings.Contains(slices.Collect(orphans[0].Findings())[0].Evidence, "/list failed to load") {
+			t.Errorf("got %+v", orphans)
+		}
+	})
+}
+
 // With little kept, a rule must give the answer that it would have given or say that it cannot.
 func TestMinimalRetentionHidesNoFaultSilently(t *testing.T) {
 	all := allFixtures()

@@ -2,7 +2,10 @@ package inventory
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -10,6 +13,10 @@ import (
 type AnchorOptions struct {
 	// Target is the URL or path of the one page whose inbound links are wanted. Default: every page.
 	Target string `json:"target,omitempty"`
+	// Kind is the one kind of problem to list. Default: every kind.
+	Kind AnchorProblemKind `json:"kind,omitempty"`
+	// Window is on the problems and, unless there is a Target, on the targets.
+	Window
 }
 
 // AnchorAudit is the text of a site's internal links, and what is wrong with it.
@@ -18,6 +25,11 @@ type AnchorAudit struct {
 	Problems []AnchorProblem `json:"problems"`
 	// Targets are the pages that have inbound links, the best linked first.
 	Targets []AnchorTarget `json:"targets"`
+	// The totals count those outside the window too.
+	ProblemsTotal int `json:"problems_total"`
+	TargetsTotal  int `json:"targets_total"`
+	// Counts has how many problems there are of each kind, whatever the Kind and the window.
+	Counts map[AnchorProblemKind]int `json:"counts"`
 	// Unknown says why links may be missing, or is empty. If it is set, no page is said to be [AnchorOnlyGeneric].
 	Unknown string `json:"unknown,omitempty"`
 }
@@ -48,15 +60,24 @@ const (
 
 // Anchors audits the text of the links between a crawl's pages. A link counts for the page that it finally lands on.
 func (inv *Inventory) Anchors(ctx context.Context, crawl *archive.Crawl, options AnchorOptions) (*AnchorAudit, error) {
+	window, err := options.resolve()
+	if err != nil {
+		return nil, err
+	}
+	if options.Kind != "" && !slices.Contains(AnchorProblemKinds(), options.Kind) {
+		return nil, fmt.Errorf("%w kind of problem %q: it must be one of %v", sitewalk.ErrInvalid, options.Kind, AnchorProblemKinds())
+	}
 	s, err := inv.open(ctx, crawl)
 	if err != nil {
 		return nil, err
 	}
-	only, err := s.anchorTarget(options.Target)
-	if err != nil {
-		return nil, err
+	only := -1
+	if options.Target != "" {
+		if only, err = s.find(ctx, options.Target); err != nil {
+			return nil, err
+		}
 	}
-	audit := &AnchorAudit{Problems: []AnchorProblem{}, Targets: []AnchorTarget{}}
+	audit := &AnchorAudit{Problems: []AnchorProblem{}, Targets: []AnchorTarget{}, Counts: map[AnchorProblemKind]int{}}
 	if s.keptLittle() {
 		audit.Unknown = "the crawl did not keep the text of links"
 		return audit, nil
@@ -64,27 +85,35 @@ func (inv *Inventory) Anchors(ctx context.Context, crawl *archive.Crawl, options
 	if audit.Unknown, err = s.hiddenLinks(ctx); err != nil {
 		return nil, err
 	}
-	index, err := s.anchorIndex.get(ctx, func() (*anchorIndex, error) { return s.indexAnchors(ctx) })
+	index, err := s.anchorIndex.get(ctx, func() (*anchorIndex, error) { return s.indexAnchors(ctx, audit.Unknown == "") })
 	if err != nil {
 		return nil, err
 	}
-	audit.Problems = index.problems(s, only, audit.Unknown == "")
-	for _, page := range s.bestLinkedFirst(s.all()) {
-		if uses := index.uses[page]; page == only {
-			audit.Targets = append(audit.Targets, index.describe(s, page, len(uses)))
-		} else if only < 0 && len(uses) > 0 {
-			audit.Targets = append(audit.Targets, index.describe(s, page, maxAnchorsOfTarget))
-		}
+	if only >= 0 {
+		audit.listProblems(index.problemsOf(s, only), options.Kind, window)
+		audit.Targets, audit.TargetsTotal = []AnchorTarget{index.describe(s, only, len(index.uses[only]))}, 1
+		return audit, nil
 	}
+	audit.listProblems(index.problems, options.Kind, window)
+	for _, page := range inWindow(index.targets, window) {
+		audit.Targets = append(audit.Targets, index.describe(s, page, maxAnchorsOfTarget))
+	}
+	audit.TargetsTotal = len(index.targets)
 	return audit, nil
 }
 
-// anchorTarget returns the page that a caller named, or -1 for none.
-func (s *snapshot) anchorTarget(typed string) (int, error) {
-	if typed == "" {
-		return -1, nil
+// listProblems copies those that are wanted, as the list may be the index's.
+func (audit *AnchorAudit) listProblems(problems []AnchorProblem, kind AnchorProblemKind, window Window) {
+	for _, problem := range problems {
+		if audit.Counts[problem.Kind]++; kind != "" && problem.Kind != kind {
+			continue
+		}
+		if at := audit.ProblemsTotal; at >= window.Offset && at < window.end(len(problems)) {
+			problem.Examples = slices.Clone(problem.Examples)
+			audit.Problems = append(audit.Problems, problem)
+		}
+		audit.ProblemsTotal++
 	}
-	return s.find(typed)
 }
 
 func (x *anchorIndex) describe(s *snapshot, page, limit int) AnchorTarget {

@@ -14,6 +14,11 @@ type anchorIndex struct {
 	uses [][]*anchorUse
 	// editions has each page's; see [snapshot.editionOf].
 	editions []string
+	// targets are the pages that have anchors, the best linked first.
+	targets []int
+	// causes has the uses behind each problem, and problems are those of the whole site.
+	causes   map[anchorCause][]*anchorUse
+	problems []AnchorProblem
 }
 
 // anchorUse is the links to one page that have one text, whatever its case.
@@ -29,7 +34,7 @@ type anchorUse struct {
 	suspects []int32
 }
 
-func (s *snapshot) indexAnchors(ctx context.Context) (*anchorIndex, error) {
+func (s *snapshot) indexAnchors(ctx context.Context, allLinksSeen bool) (*anchorIndex, error) {
 	t, err := s.allLinks(ctx)
 	if err != nil {
 		return nil, err
@@ -63,6 +68,9 @@ func (s *snapshot) indexAnchors(ctx context.Context) (*anchorIndex, error) {
 		index.uses[page] = slices.DeleteFunc(uses, func(use *anchorUse) bool { return use.pages == 0 })
 		slices.SortFunc(index.uses[page], func(a, b *anchorUse) int { return cmp.Or(int(b.pages-a.pages), strings.Compare(a.key, b.key)) })
 	}
+	index.targets = slices.DeleteFunc(s.bestLinkedFirst(s.all()), func(page int) bool { return len(index.uses[page]) == 0 })
+	index.causes = index.findCauses(s, allLinksSeen)
+	index.problems = index.problemsOf(s, -1)
 	return index, nil
 }
 

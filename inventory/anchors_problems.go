@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -21,6 +22,11 @@ const (
 	AnchorBareURL     AnchorProblemKind = "bare_url"     // an address in place of words
 	AnchorAmbiguous   AnchorProblemKind = "ambiguous"    // one text leads to several pages
 )
+
+// AnchorProblemKinds returns the kinds, worst first.
+func AnchorProblemKinds() []AnchorProblemKind {
+	return []AnchorProblemKind{AnchorOnlyGeneric, AnchorEmpty, AnchorGeneric, AnchorBareURL, AnchorAmbiguous}
+}
 
 // AnchorProblem is one fault, however many pages repeat it: a page that has only generic anchors, all empty
 // anchors, a generic phrase, all bare URLs, or an ambiguous text.
@@ -65,20 +71,20 @@ type anchorCause struct {
 	key, scope string
 }
 
-// problems returns those of the links to one page, or to all if that is -1.
-func (x *anchorIndex) problems(s *snapshot, only int, allLinksSeen bool) []AnchorProblem {
+// problemsOf returns those of the links to one page, or to all if that is -1.
+func (x *anchorIndex) problemsOf(s *snapshot, only int) []AnchorProblem {
 	problems := []AnchorProblem{}
 	isWanted := func(use *anchorUse) bool { return only < 0 || use.target == only }
-	for cause, uses := range x.causes(s, allLinksSeen) {
-		if !slices.ContainsFunc(uses, isWanted) || cause.kind == AnchorAmbiguous && len(uses) < 2 {
+	for cause, uses := range x.causes {
+		if !slices.ContainsFunc(uses, isWanted) {
 			continue
 		}
-		if cause.kind != AnchorAmbiguous { // That one is about the other targets too.
+		if uses = slices.Clone(uses); cause.kind != AnchorAmbiguous { // That one is about the other targets too.
 			uses = slices.DeleteFunc(uses, func(use *anchorUse) bool { return !isWanted(use) })
 		}
 		problems = append(problems, s.anchorProblem(cause.kind, uses))
 	}
-	worstFirst := []AnchorProblemKind{AnchorOnlyGeneric, AnchorEmpty, AnchorGeneric, AnchorBareURL, AnchorAmbiguous}
+	worstFirst := AnchorProblemKinds()
 	slices.SortFunc(problems, func(a, b AnchorProblem) int {
 		return cmp.Or(slices.Index(worstFirst, a.Kind)-slices.Index(worstFirst, b.Kind), b.Pages-a.Pages,
 			strings.Compare(a.Anchor, b.Anchor), strings.Compare(a.Examples[0].Target, b.Examples[0].Target))
@@ -86,7 +92,7 @@ func (x *anchorIndex) problems(s *snapshot, only int, allLinksSeen bool) []Ancho
 	return problems
 }
 
-func (x *anchorIndex) causes(s *snapshot, allLinksSeen bool) map[anchorCause][]*anchorUse {
+func (x *anchorIndex) findCauses(s *snapshot, allLinksSeen bool) map[anchorCause][]*anchorUse {
 	causes := map[anchorCause][]*anchorUse{}
 	for target, uses := range x.uses {
 		page, edition := &s.pages[target], x.editions[target]
@@ -108,6 +114,7 @@ func (x *anchorIndex) causes(s *snapshot, allLinksSeen bool) map[anchorCause][]*
 			}
 		}
 	}
+	maps.DeleteFunc(causes, func(cause anchorCause, uses []*anchorUse) bool { return cause.kind == AnchorAmbiguous && len(uses) < 2 })
 	return causes
 }
 

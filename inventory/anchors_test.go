@@ -67,3 +67,22 @@ func TestAnchorsThatWereNotSeenAreUnknown(t *testing.T) {
 		}
 	}
 }
+
+func TestAnchorsComeAWindowAtATime(t *testing.T) {
+	f := newFixture(t, memory.New())
+	crawl := f.crawl(poorAnchors())
+	for options, want := range map[inventory.AnchorOptions]string{
+		{Window: inventory.Window{Offset: 2, Limit: 1}}: "generic: 1 of 5, and 1 of 7 targets",
+		{Kind: inventory.AnchorBareURL}:                 "bare_url: 1 of 1, and 7 of 7 targets",
+	} {
+		for range 2 {
+			got, err := f.Anchors(t.Context(), crawl, options)
+			if f.must(err); len(got.Counts) != 5 || got.Problems[0].Examples[0].Source == "" {
+				t.Errorf("got %+v", got)
+			}
+			got.Problems[0].Examples[0].Source = "" // That must not reach the next answer.
+			wantLines(t, []string{fmt.Sprintf("%s: %d of %d, and %d of %d targets",
+				got.Problems[0].Kind, len(got.Problems), got.ProblemsTotal, len(got.Targets), got.TargetsTotal)}, want)
+		}
+	}
+}

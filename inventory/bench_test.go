@@ -126,7 +126,7 @@ func benchmarkQuestions(b *testing.B, store storage.Storage) {
 		{"inbound links", func(inv *inventory.Inventory) error {
 			return errorOf(inv.InboundLinks(ctx, crawl, "/7", inventory.LinkOptions{}))
 		}},
-		{"facts", func(inv *inventory.Inventory) error { return errorOf(inv.Facts(ctx, crawl)) }},
+		{"facts", func(inv *inventory.Inventory) error { return errorOf(inv.Facts(ctx, crawl, inventory.FactOptions{})) }},
 		{"anchors", func(inv *inventory.Inventory) error {
 			return errorOf(inv.Anchors(ctx, crawl, inventory.AnchorOptions{}))
 		}},

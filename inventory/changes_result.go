@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/locate"
 )
 
 // Changes is what differs between two crawls of a site.
@@ -151,7 +152,7 @@ func (c *Changes) Filter(filter ChangeFilter) ([]Change, error) {
 			return nil, fmt.Errorf("%w kind of change %q: it is not one of %s", sitewalk.ErrInvalid, kind, strings.Trim(fmt.Sprint(ChangeKinds()), "[]"))
 		}
 	}
-	url, err := resolveTyped(c.After.Home, filter.URL)
+	url, err := locate.URL(c.After.Home, filter.URL)
 	if err != nil && filter.URL != "" {
 		return nil, err
 	}

@@ -3,14 +3,12 @@ package inventory
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -42,80 +40,82 @@ type PageDetail struct {
 	Outbound     int               `json:"outbound"`
 	BrokenLinks  []string          `json:"broken_links,omitempty"`
 	Headings     []storage.Heading `json:"headings,omitempty"`
-	// Text is what was kept of its main landmark, or of all its visible text if none holds much of it.
+	// Text is its own text, or all that was kept; see [DetailOptions].
 	Text string `json:"text,omitempty"`
+	// TextLeftOut is how many more bytes the whole text has.
+	TextLeftOut int `json:"text_left_out,omitempty"`
+	// TextCut is true if the page goes on beyond what the crawl kept, or may, since it kept only the start of each.
+	TextCut bool `json:"text_cut,omitempty"`
+	// Unknown says why fields are empty that the page may have, or is empty.
+	Unknown string `json:"unknown,omitempty"`
+}
+
+// DetailOptions choose what a [PageDetail] has.
+type DetailOptions struct {
+	// WholeText asks for all the text that was kept, which is what a search quotes from. Default: the page's own,
+	// which is its main landmark or, without one that holds much of it, what many other pages do not repeat.
+	WholeText bool `json:"whole_text,omitempty"`
 }
 
 // Detail describes the page at a URL or path, following its redirects. A URL that is broken, disallowed or
 // otherwise no page is described by its outcome; only one that the crawl never met is [storage.ErrNotFound].
-func (inv *Inventory) Detail(ctx context.Context, crawl *archive.Crawl, url string) (*PageDetail, error) {
+func (inv *Inventory) Detail(ctx context.Context, crawl *archive.Crawl, url string, options DetailOptions) (*PageDetail, error) {
 	if err := checkFinished(crawl); err != nil {
 		return nil, err
 	}
-	record, from, err := inv.followTyped(ctx, crawl, url)
+	found, err := locate.Record(ctx, inv.store, crawl, url)
 	if err != nil {
 		return nil, err
 	}
-	markup, err := crawl.Details(ctx, *record)
-	if err != nil {
+	page := &content{Page: found.Page}
+	if page.details, err = crawl.Details(ctx, *page.Page); err != nil {
 		return nil, err
 	}
-	text, err := crawl.Text(ctx, *record)
-	if err != nil {
+	if page.text, err = crawl.Text(ctx, *page.Page); err != nil {
 		return nil, err
 	}
-	main := (&content{Page: record, text: text, details: markup}).main()
-	graph := cmp.Or(record.Graph, &storage.Graph{})
-	detail := &PageDetail{
-		Page: pageOf(record), RedirectedFrom: from, Outcome: record.Outcome, Reason: record.Reason, Detail: record.Detail,
-		Status: record.Status, ContentType: record.ContentType, FetchedAt: record.FetchedAt, InSitemap: graph.InSitemap,
-		Description: record.Description, H1: record.H1, Language: record.Language, Canonical: record.Canonical,
-		Robots: slices.Clone(record.Robots), NotIndexable: record.NotIndexable, SchemaTypes: slices.Clone(record.SchemaTypes),
-		WordCount: record.WordCount, Outbound: graph.Outbound, BrokenLinks: slices.Clone(graph.BrokenLinks),
-		Headings: markup.Headings, Text: text[main.Start:main.End],
+	detail := detailOf(page)
+	detail.RedirectedFrom = found.RedirectedFrom
+	if page.Outcome == storage.OutcomeOK && reasons.KeptLittle(&crawl.Crawl) {
+		detail.TextCut, detail.Unknown = true, "the crawl kept no titles, descriptions, languages, headings or counts of words"
 	}
-	if record.Outcome == storage.OutcomeRedirect {
-		detail.FinalURL = record.FinalURL
+	if !options.WholeText && page.text != "" {
+		if detail.Text, err = inv.textToRead(ctx, crawl, page); err != nil {
+			return nil, err
+		}
+		detail.TextLeftOut = len(page.text) - len(detail.Text)
 	}
 	return detail, nil
 }
 
-// followTyped returns the record that a URL or path leads to, whatever its outcome, and the URL that
-// redirected there, if any.
-func (inv *Inventory) followTyped(ctx context.Context, crawl *archive.Crawl, typed string) (record *storage.Page, from string, err error) {
-	url, err := resolveTyped(crawl.Home, typed)
-	if err != nil {
-		return nil, "", err
+func detailOf(page *content) *PageDetail {
+	graph := cmp.Or(page.Graph, &storage.Graph{})
+	detail := &PageDetail{
+		Page: pageOf(page.Page), Outcome: page.Outcome, Reason: page.Reason, Detail: page.Detail,
+		Status: page.Status, ContentType: page.ContentType, FetchedAt: page.FetchedAt, InSitemap: graph.InSitemap,
+		Description: page.Description, H1: page.H1, Language: page.Language, Canonical: page.Canonical,
+		Robots: slices.Clone(page.Robots), NotIndexable: page.NotIndexable, SchemaTypes: slices.Clone(page.SchemaTypes),
+		WordCount: page.WordCount, Outbound: graph.Outbound, BrokenLinks: slices.Clone(graph.BrokenLinks),
+		Headings: page.details.Headings, Text: page.text, TextCut: words.Count(page.text) < page.WordCount,
 	}
-	contents := stored.Crawl{Store: inv.store, Site: crawl.Site, ID: crawl.ID}
-	if record, err = contents.Page(ctx, url); err != nil {
-		return nil, "", err
+	if page.Outcome == storage.OutcomeRedirect {
+		detail.FinalURL = page.FinalURL
 	}
-	if record == nil {
-		err = fmt.Errorf("%s in crawl %d: %w", urls.Redact(url), crawl.ID, storage.ErrNotFound)
-		if doubt := reasons.Incomplete(&crawl.Crawl); doubt != "" {
-			err = fmt.Errorf("%w (%s)", err, doubt)
-		}
-		return nil, "", err
-	}
-	if record.Outcome != storage.OutcomeRedirect || record.FinalURL == url {
-		return record, "", nil
-	}
-	final, err := contents.Page(ctx, record.FinalURL)
-	if final == nil {
-		return record, "", err
-	}
-	return final, url, nil
+	return detail
 }
 
-// resolveTyped returns the URL that a caller means by a URL, a path, or the site's host and a path.
-func resolveTyped(home, typed string) (string, error) {
-	if typed == "" {
-		return "", fmt.Errorf("%w page: a URL or a path is needed", sitewalk.ErrInvalid)
+// textToRead leaves a main landmark whole: a reader needs the price or the warning that other pages have too.
+func (inv *Inventory) textToRead(ctx context.Context, crawl *archive.Crawl, page *content) (string, error) {
+	if main := page.main(); page.details.Main != nil && main == *page.details.Main {
+		return page.text[main.Start:main.End], nil
 	}
-	url, err := sitewalk.ResolveURL(home, urls.WithOrigin(home, typed))
+	s, err := inv.open(ctx, crawl)
 	if err != nil {
-		return "", fmt.Errorf("%w page: %w", sitewalk.ErrInvalid, err)
+		return "", err
 	}
-	return url, nil
+	repeated, err := s.readFurniture(ctx)
+	if err != nil {
+		return "", err
+	}
+	return cmp.Or(repeated.ownText(page), page.text), nil
 }

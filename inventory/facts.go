@@ -21,7 +21,7 @@ type FactKind string
 const (
 	FactSection    FactKind = "section"     // how its URLs start: a folder, or a name and "*"
 	FactHub        FactKind = "hub"         // the URL of a page whose own links lead to a part of the site
-	FactPageType   FactKind = "page_type"   // such as "article" or "contact"
+	FactPageType   FactKind = "page_type"   // a [PageType]
 	FactSchemaType FactKind = "schema_type" // a type in structured data, such as "Product"
 	FactLanguage   FactKind = "language"    // a declared language, such as "pt-BR"
 	FactPhone      FactKind = "phone"       // this and the rest as the site writes them
@@ -90,10 +90,15 @@ func (inv *Inventory) GatherFacts(ctx context.Context, crawl *archive.Crawl) (*F
 	return document.Sheet.only(nil), nil
 }
 
-// Facts returns a crawl's facts of some kinds, or of all if none is given. It gathers them if they are not
-// stored, and answers even if it then cannot store them.
-func (inv *Inventory) Facts(ctx context.Context, crawl *archive.Crawl, kinds ...FactKind) (*FactSheet, error) {
-	if err := cmp.Or(checkFactKinds(kinds), checkFinished(crawl)); err != nil {
+// FactOptions choose among a crawl's facts.
+type FactOptions struct {
+	// Kinds are those that are wanted. Default: all.
+	Kinds []FactKind `json:"kinds,omitempty"`
+}
+
+// Facts returns a crawl's facts. It gathers them if they are not stored, and answers even if it then cannot store them.
+func (inv *Inventory) Facts(ctx context.Context, crawl *archive.Crawl, options FactOptions) (*FactSheet, error) {
+	if err := cmp.Or(checkFactKinds(options.Kinds), checkFinished(crawl)); err != nil {
 		return nil, err
 	}
 	document, err := stored.Value[factsDocument](ctx, inv.store, crawl.Site, factsKey(crawl))
@@ -108,7 +113,7 @@ func (inv *Inventory) Facts(ctx context.Context, crawl *archive.Crawl, kinds ...
 			inv.config.Logger.WarnContext(ctx, "the facts could not be stored", "site", crawl.Site, "crawl", crawl.ID, "error", err)
 		}
 	}
-	return document.Sheet.only(kinds), nil
+	return document.Sheet.only(options.Kinds), nil
 }
 
 // only returns a copy with the facts of some kinds, or of all.
@@ -168,7 +173,7 @@ func (s *snapshot) gatherFacts(ctx context.Context) (*factsDocument, error) {
 		Unknown: reasons.MissingPages(&crawl.Crawl), Facts: []Fact{},
 	}
 	if s.keptLittle() {
-		sheet.Unknown = strings.TrimPrefix(sheet.Unknown+"; the crawl kept no titles, languages, or tel: and mailto: links", "; ")
+		sheet.Unknown = reasons.Both(sheet.Unknown, "the crawl kept no titles, languages, or tel: and mailto: links")
 	}
 	for _, kind := range FactKinds() {
 		sheet.add(s, kind, drafts[kind])

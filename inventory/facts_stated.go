@@ -40,7 +40,7 @@ func (s *snapshot) statedFacts(ctx context.Context, links *linkTable) (map[FactK
 			return nil, err
 		}
 		graph := schema.Read(page.details.StructuredData)
-		tally.note(FactPageType, s.pageType(page, graph, links), "", page.index)
+		tally.note(FactPageType, string(s.pageType(page, graph, links)), "", page.index)
 		tally.note(FactLanguage, languageTag(page.Language), "", page.index)
 		for _, name := range page.SchemaTypes {
 			tally.note(FactSchemaType, name, "", page.index)

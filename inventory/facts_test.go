@@ -50,7 +50,7 @@ func wantLines(t *testing.T, got []string, want ...string) {
 
 func (f *fixture) factLines(crawl *archive.Crawl, kinds ...inventory.FactKind) (lines []string) {
 	f.Helper()
-	sheet, err := f.Facts(f.Context(), crawl, kinds...)
+	sheet, err := f.Facts(f.Context(), crawl, inventory.FactOptions{Kinds: kinds})
 	f.must(err)
 	for _, fact := range sheet.Facts {
 		lines = append(lines, fmt.Sprintf("%s %d %s", fact.Value, fact.Pages, fact.Label))
@@ -127,7 +127,7 @@ func TestPageTypesNeedPlainEvidence(t *testing.T) {
 	} {
 		f := newFixture(t, memory.New())
 		crawl := f.crawl(Routes{"*": HTML("<p>Text"), "/": Links(test.path), test.path: HTML(test.html + "<p>Text")})
-		sheet, err := f.Facts(t.Context(), crawl, inventory.FactPageType)
+		sheet, err := f.Facts(t.Context(), crawl, inventory.FactOptions{Kinds: []inventory.FactKind{inventory.FactPageType}})
 		f.must(err)
 		got := ""
 		for _, fact := range sheet.Facts {
@@ -160,10 +160,10 @@ func TestFactsAreBounded(t *testing.T) {
 	f, routes := newFixture(t, memory.New()), Routes{"*": HTML(`<html lang="en">` + hrefs("/p7"))}
 	routes["/"] = HTML(hrefs(Paths(7)...) + hrefs(series("mailto:a@example.org", 203)...))
 	crawl := f.crawl(routes)
-	sheet, err := f.Facts(t.Context(), crawl, inventory.FactLanguage)
+	sheet, err := f.Facts(t.Context(), crawl, inventory.FactOptions{Kinds: []inventory.FactKind{inventory.FactLanguage}})
 	f.must(err)
 	wantLines(t, sheet.Facts[0].Sources, "/p7", "/p1", "/p2", "/p3", "/p4")
-	all, err := f.Facts(t.Context(), crawl, inventory.FactEmail)
+	all, err := f.Facts(t.Context(), crawl, inventory.FactOptions{Kinds: []inventory.FactKind{inventory.FactEmail}})
 	f.must(err)
 	if len(sheet.Omitted) != 0 || len(all.Facts) != 200 || all.Omitted[inventory.FactEmail] != 3 || all.Facts[0].Crawl != crawl.ID {
 		t.Errorf("got %d facts, with %v and %v omitted", len(all.Facts), sheet.Omitted, all.Omitted)
@@ -188,7 +188,7 @@ func TestFactsAreStoredUntilTheCrawlIsDeleted(t *testing.T) {
 		crawl := f.crawlWith(sitewalk.Options{MaxPages: 3}, Tree(9, 2))
 		gathered, err := f.GatherFacts(f.Context(), crawl)
 		f.must(err)
-		loaded, err := inventory.New(factsOnly{f.store}, inventory.Config{}).Facts(f.Context(), crawl)
+		loaded, err := inventory.New(factsOnly{f.store}, inventory.Config{}).Facts(f.Context(), crawl, inventory.FactOptions{})
 		f.must(err)
 		if diff := cmp.Diff(gathered, loaded); diff != "" || loaded.Complete || !strings.Contains(loaded.Unknown, "page limit") {
 			f.Errorf("got %+v (-gathered +loaded):\n%s", loaded, diff)
@@ -209,7 +209,7 @@ func TestFactsAnswerThoughTheyCannotBeStored(t *testing.T) {
 	if _, err := f.GatherFacts(t.Context(), crawl); err == nil || !strings.Contains(log.String(), "read-only") {
 		t.Errorf("the pass gave %v, and the log has %q", err, log)
 	}
-	if _, err := f.Facts(t.Context(), crawl, "fax"); !errors.Is(err, sitewalk.ErrInvalid) {
+	if _, err := f.Facts(t.Context(), crawl, inventory.FactOptions{Kinds: []inventory.FactKind{"fax"}}); !errors.Is(err, sitewalk.ErrInvalid) {
 		t.Errorf("an unknown kind gave %v", err)
 	}
 }

@@ -11,15 +11,36 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
+// PageType is what sort of page one is: the Value of a [FactPageType]. Later releases may add types.
+type PageType string
+
+// The types.
+const (
+	PageTypeHome     PageType = "home"
+	PageTypeArticle  PageType = "article"
+	PageTypeProduct  PageType = "product"
+	PageTypeListing  PageType = "listing"
+	PageTypeRecipe   PageType = "recipe"
+	PageTypeEvent    PageType = "event"
+	PageTypeJob      PageType = "job"
+	PageTypeContact  PageType = "contact"
+	PageTypeAbout    PageType = "about"
+	PageTypeLegal    PageType = "legal"
+	PageTypeFAQ      PageType = "faq"
+	PageTypeSearch   PageType = "search"
+	PageTypeAccount  PageType = "account"
+	PageTypeCheckout PageType = "checkout"
+)
+
 // pageType returns what sort of page one plainly is, or "". A name such as /privacy comes before markup,
 // which themes put on every page alike.
-func (s *snapshot) pageType(page *content, graph *schema.Graph, links *linkTable) string {
+func (s *snapshot) pageType(page *content, graph *schema.Graph, links *linkTable) PageType {
 	folders := pathFolders(page.URL)
 	if len(folders) > 0 && s.isLanguageFolder(folders[0], page.index) {
 		folders = folders[1:]
 	}
 	if page.URL == s.crawl.Home || len(folders) == 0 && !strings.Contains(page.URL, "?") {
-		return "home"
+		return PageTypeHome
 	}
 	return cmp.Or(typeByName(folders), typeBySchema(graph), typeByOpenGraph(page.details.Meta), s.typeByLinks(page.index, links))
 }
@@ -32,7 +53,7 @@ func pathFolders(url string) []string {
 }
 
 // typeByName goes by the whole name of a page near the root: /docs/api/search is about searching.
-func typeByName(folders []string) string {
+func typeByName(folders []string) PageType {
 	if len(folders) == 2 && slices.Contains([]string{"pages", "policies", "legal", "about", "company", "info"}, folders[0]) {
 		folders = folders[1:]
 	}
@@ -41,27 +62,27 @@ func typeByName(folders []string) string {
 	}
 	switch strings.ReplaceAll(folders[0], "_", "-") {
 	case "contact", "contact-us", "contactus", "get-in-touch", "kontakt", "contacto", "contatti", "contato", "nous-contacter":
-		return "contact"
+		return PageTypeContact
 	case "about", "about-us", "aboutus", "our-story", "ueber-uns", "uber-uns", "a-propos", "chi-siamo", "quienes-somos", "over-ons":
-		return "about"
+		return PageTypeAbout
 	case "legal", "legalnotice", "legal-notice", "privacy", "privacy-policy", "privacy-notice", "terms", "terms-of-service", "terms-of-use",
 		"terms-and-conditions", "tos", "cookie-policy", "refund-policy", "disclaimer", "license", "licence", "copyright", "imprint",
 		"impressum", "datenschutz", "agb", "mentions-legales", "aviso-legal":
-		return "legal"
+		return PageTypeLegal
 	case "faq", "faqs":
-		return "faq"
+		return PageTypeFAQ
 	case "search":
-		return "search"
+		return PageTypeSearch
 	case "login", "log-in", "signin", "sign-in", "signup", "sign-up", "account", "my-account":
-		return "account"
+		return PageTypeAccount
 	case "cart", "basket", "checkout":
-		return "checkout"
+		return PageTypeCheckout
 	}
 	return ""
 }
 
 // typeBySchema goes by what a page presents, not by what it mentions.
-func typeBySchema(graph *schema.Graph) string {
+func typeBySchema(graph *schema.Graph) PageType {
 	count := func(family string) (n int) {
 		for _, subject := range graph.Subjects() {
 			if subject.Is(family) {
@@ -70,30 +91,33 @@ func typeBySchema(graph *schema.Graph) string {
 		}
 		return n
 	}
-	for _, rule := range [][2]string{
-		{"ContactPage", "contact"}, {"AboutPage", "about"}, {"SearchResultsPage", "search"}, {"CheckoutPage", "checkout"},
-		{"CollectionPage", "listing"}, {"Product", "product"}, {"Recipe", "recipe"}, {"JobPosting", "job"}, {"Event", "event"},
+	for _, rule := range []struct {
+		family string
+		is     PageType
+	}{
+		{"ContactPage", PageTypeContact}, {"AboutPage", PageTypeAbout}, {"SearchResultsPage", PageTypeSearch}, {"CheckoutPage", PageTypeCheckout},
+		{"CollectionPage", PageTypeListing}, {"Product", PageTypeProduct}, {"Recipe", PageTypeRecipe}, {"JobPosting", PageTypeJob}, {"Event", PageTypeEvent},
 	} {
 		// A theme and a plug-in may each describe the one thing; more than that is a list.
-		if n := count(rule[0]); n > 2 {
-			return "listing"
+		if n := count(rule.family); n > 2 {
+			return PageTypeListing
 		} else if n > 0 {
-			return rule[1]
+			return rule.is
 		}
 	}
 	switch _, own := graph.Article(); {
 	case own:
-		return "article"
+		return PageTypeArticle
 	case count("Article") > 1 || count("ItemList") > 0:
-		return "listing"
+		return PageTypeListing
 	case count("FAQPage") > 0:
-		return "faq"
+		return PageTypeFAQ
 	}
 	return ""
 }
 
 // typeByOpenGraph wants a date of an article, since plug-ins call every page but the homepage one.
-func typeByOpenGraph(tags []storage.Meta) string {
+func typeByOpenGraph(tags []storage.Meta) PageType {
 	value := func(name string) string {
 		if i := slices.IndexFunc(tags, func(tag storage.Meta) bool { return tag.Name == name }); i >= 0 {
 			return strings.ToLower(tags[i].Content)
@@ -102,19 +126,19 @@ func typeByOpenGraph(tags []storage.Meta) string {
 	}
 	switch kind := value("og:type"); {
 	case kind == "product" || kind == "product.item":
-		return "product"
+		return PageTypeProduct
 	case kind == "article" && value("article:published_time") != "":
-		return "article"
+		return PageTypeArticle
 	}
 	return ""
 }
 
 // typeByLinks finds the page that is little but links to others.
-func (s *snapshot) typeByLinks(page int, links *linkTable) string {
+func (s *snapshot) typeByLinks(page int, links *linkTable) PageType {
 	const fewestListed, wordsForEach = 10, 12
 	listed, total := len(links.contentTargets(page)), s.pages[page].WordCount
 	if listed >= fewestListed && total > 0 && total <= listed*wordsForEach {
-		return "listing"
+		return PageTypeListing
 	}
 	return ""
 }

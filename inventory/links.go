@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/locate"
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -15,7 +16,8 @@ import (
 type LinkOptions struct {
 	// ContentOnly leaves out the links of menus and other templates; see [PageLink.Content]. Default: false.
 	ContentOnly bool `json:"content_only,omitempty"`
-	// InternalOnly leaves out the links that leave the site. Default: false.
+	// InternalOnly leaves out the links that leave the site. It is for [Inventory.OutboundLinks], since every
+	// inbound link is internal. Default: false.
 	InternalOnly bool `json:"internal_only,omitempty"`
 }
 
@@ -50,9 +52,11 @@ type PageLinks struct {
 	URL            string     `json:"url"`
 	RedirectedFrom string     `json:"redirected_from,omitempty"`
 	Links          []PageLink `json:"links"`
-	// Unknown says why there may be more links than these. It is empty if there are not.
+	// Unknown says why there may be more links than these, or more to them. It is empty otherwise.
 	Unknown string `json:"unknown,omitempty"`
 }
+
+const onlyTargetsKept = "the crawl kept only the targets of internal links, not their text or where they stand"
 
 // InboundLinks returns the links on other pages that lead to a URL or path, directly or through redirects.
 // It may be any URL that the crawl has a record of, such as a broken one. Content links come first, and
@@ -80,6 +84,9 @@ func (inv *Inventory) InboundLinks(ctx context.Context, crawl *archive.Crawl, ur
 	if result.Unknown, err = s.hiddenLinks(ctx); err != nil {
 		return nil, err
 	}
+	if s.keptLittle() {
+		result.Unknown = reasons.Both(result.Unknown, onlyTargetsKept)
+	}
 	return result, nil
 }
 
@@ -101,7 +108,7 @@ func (inv *Inventory) OutboundLinks(ctx context.Context, crawl *archive.Crawl, u
 	if omitted := s.pages[page].LinksOmitted; omitted > 0 {
 		result.Unknown = fmt.Sprintf("the page has %d more links than were kept", omitted)
 	} else if s.keptLittle() {
-		result.Unknown = "the crawl kept only the targets of internal links"
+		result.Unknown = onlyTargetsKept
 	}
 	return result, nil
 }
@@ -111,12 +118,12 @@ func (inv *Inventory) startLinks(ctx context.Context, crawl *archive.Crawl, url 
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	record, from, err := inv.followTyped(ctx, crawl, url)
+	found, err := locate.Record(ctx, inv.store, crawl, url)
 	if err != nil {
 		return nil, nil, nil, err
 	}
 	t, err := s.allLinks(ctx)
-	return s, t, &PageLinks{URL: record.URL, RedirectedFrom: from, Links: []PageLink{}}, err
+	return s, t, &PageLinks{URL: found.URL, RedirectedFrom: found.RedirectedFrom, Links: []PageLink{}}, err
 }
 
 // linksOn returns the wanted links of a page.
@@ -158,4 +165,4 @@ func (s *snapshot) bestLinkedFirst(pages []int) []int {
 }
 
 // keptLittle reports whether the crawl kept no titles, languages, anchors or outside links.
-func (s *snapshot) keptLittle() bool { return s.crawlOptions().Keep == sitewalk.KeepMinimal }
+func (s *snapshot) keptLittle() bool { return reasons.KeptLittle(&s.crawl.Crawl) }

@@ -17,11 +17,11 @@ type Discovery string
 
 // The ways. A page that was found in several has the first.
 const (
-	FoundInSitemap   Discovery = "sitemap"
-	FoundInList      Discovery = "url_list"  // the crawl was given it
-	FoundByLink      Discovery = "link"      // on a page that is cut off too
-	FoundByRedirect  Discovery = "redirect"  // from a URL that is itself no link's target
-	FoundByReference Discovery = "reference" // another page's canonical, hreflang, next or prev
+	DiscoverySitemap   Discovery = "sitemap"
+	DiscoveryURLList   Discovery = "url_list"  // the crawl was given it
+	DiscoveryLink      Discovery = "link"      // on a page that is cut off too
+	DiscoveryRedirect  Discovery = "redirect"  // from a URL that is itself no link's target
+	DiscoveryReference Discovery = "reference" // another page's canonical, hreflang, next or prev
 )
 
 // Orphan is a page that links do not lead to from the homepage.
@@ -30,14 +30,24 @@ type Orphan struct {
 	FoundBy Discovery `json:"found_by"`
 }
 
+// OrphanOptions choose a part of an [OrphanReport].
+type OrphanOptions struct {
+	// Window is on each of its lists.
+	Window
+}
+
 // OrphanReport lists the pages that links do not lead to from the homepage, each list in order of URL.
 type OrphanReport struct {
 	// Orphans are indexable, and no page that was read links to them.
 	Orphans []Orphan `json:"orphans"`
-	// Isolated are indexable and have links, but only from pages that are cut off too.
-	Isolated []Orphan `json:"isolated"`
+	// Unreachable are indexable and have links, but only from pages that are cut off too.
+	Unreachable []Orphan `json:"unreachable"`
 	// NotIndexable are those of either sort that are kept out of search, and so are likely unlinked on purpose.
 	NotIndexable []Orphan `json:"not_indexable"`
+	// The totals count the pages outside the window too.
+	OrphansTotal      int `json:"orphans_total"`
+	UnreachableTotal  int `json:"unreachable_total"`
+	NotIndexableTotal int `json:"not_indexable_total"`
 	// Certain is true if the crawl saw every link that a search engine would. If not, the pages listed are
 	// only candidates, there may be others, and Unknown says why.
 	Certain bool   `json:"certain"`
@@ -48,12 +58,16 @@ type OrphanReport struct {
 
 // Orphans finds the pages that links do not lead to. It is certain where the audit's rules graph.orphan and
 // graph.isolated are, unless a URL failed with a server error or no answer: that may be the page with the links.
-func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl) (*OrphanReport, error) {
+func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl, options OrphanOptions) (*OrphanReport, error) {
+	window, err := options.resolve()
+	if err != nil {
+		return nil, err
+	}
 	s, err := inv.open(ctx, crawl)
 	if err != nil {
 		return nil, err
 	}
-	report := &OrphanReport{Orphans: []Orphan{}, Isolated: []Orphan{}, NotIndexable: []Orphan{}}
+	report := &OrphanReport{}
 	if report.Unknown, err = s.hiddenLinks(ctx); err != nil {
 		return nil, err
 	}
@@ -65,7 +79,7 @@ func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl) (*Orpha
 	}
 	foundBy := s.discoveries()
 	for i := range s.pages {
-		page, list := &s.pages[i], &report.Isolated
+		page, list := &s.pages[i], &report.Unreachable
 		switch {
 		case page.Graph.Depth != nil || page.URL == crawl.Home:
 			continue
@@ -76,6 +90,9 @@ func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl) (*Orpha
 		}
 		*list = append(*list, Orphan{pageOf(page), foundBy(i)})
 	}
+	report.OrphansTotal, report.Orphans = len(report.Orphans), inWindow(report.Orphans, window)
+	report.UnreachableTotal, report.Unreachable = len(report.Unreachable), inWindow(report.Unreachable, window)
+	report.NotIndexableTotal, report.NotIndexable = len(report.NotIndexable), inWindow(report.NotIndexable, window)
 	return report, nil
 }
 
@@ -89,15 +106,15 @@ func (s *snapshot) discoveries() func(page int) Discovery {
 	return func(page int) Discovery {
 		switch graph := s.pages[page].Graph; {
 		case graph.InSitemap:
-			return FoundInSitemap
+			return DiscoverySitemap
 		case listed:
-			return FoundInList
+			return DiscoveryURLList
 		case graph.Inbound > 0:
-			return FoundByLink
+			return DiscoveryLink
 		case redirected[page]:
-			return FoundByRedirect
+			return DiscoveryRedirect
 		}
-		return FoundByReference
+		return DiscoveryReference
 	}
 }
 

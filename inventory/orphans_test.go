@@ -21,7 +21,7 @@ func orphanage(robots string) Routes {
 
 func TestOrphansAreSortedWithHowTheyWereFound(t *testing.T) {
 	onEachStore(t, func(f *fixture) {
-		report, err := f.Orphans(f.Context(), f.crawl(orphanage("")))
+		report, err := f.Orphans(f.Context(), f.crawl(orphanage("")), inventory.OrphanOptions{})
 		f.must(err)
 		lines := func(pages []inventory.Orphan) (lines []string) {
 			for _, page := range pages {
@@ -30,7 +30,7 @@ func TestOrphansAreSortedWithHowTheyWereFound(t *testing.T) {
 			return lines
 		}
 		wantLines(f.T, lines(report.Orphans), "/de reference", "/landed redirect", "/orphan sitemap")
-		wantLines(f.T, lines(report.Isolated), "/cut-off link")
+		wantLines(f.T, lines(report.Unreachable), "/cut-off link")
 		wantLines(f.T, lines(report.NotIndexable), "/thanks sitemap")
 	})
 }
@@ -41,7 +41,7 @@ func TestAPageThatFailsForNowMayHaveTheMissingLinks(t *testing.T) {
 	} {
 		f := newFixture(t, memory.New())
 		crawl := f.crawl(Routes{"/sitemap.xml": Sitemap(origin + "/post"), "/": Links("/list"), "/list": Status(status), "/post": Links("/")})
-		report, err := f.Orphans(t.Context(), crawl)
+		report, err := f.Orphans(t.Context(), crawl, inventory.OrphanOptions{})
 		f.must(err)
 		links, err := f.InboundLinks(t.Context(), crawl, "/post", inventory.LinkOptions{})
 		f.must(err)
@@ -66,7 +66,7 @@ func TestOrphansAreCertainOnlyIfEveryLinkWasSeen(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, memory.New())
-			report, err := f.Orphans(t.Context(), f.crawlWith(test.options, orphanage(test.robots)))
+			report, err := f.Orphans(t.Context(), f.crawlWith(test.options, orphanage(test.robots)), inventory.OrphanOptions{})
 			f.must(err)
 			if report.Certain != (test.unknown == "") || !strings.Contains(report.Unknown, test.unknown) || (report.Caveat != "") != test.caveat {
 				t.Errorf("got %+v", report)

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/locate"
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -18,12 +20,12 @@ type PageOrder string
 
 // The orders. Pages that are equal in one go by URL.
 const (
-	ByLinkScore PageOrder = "link_score" // the best linked first
-	ByDepth     PageOrder = "depth"      // the homepage first, and those with no path from it last
-	ByURL       PageOrder = "url"
+	OrderByLinkScore PageOrder = "link_score" // the best linked first
+	OrderByDepth     PageOrder = "depth"      // the homepage first, and those with no path from it last
+	OrderByURL       PageOrder = "url"
 )
 
-// PageOptions choose and order pages. The zero value lists them all.
+// PageOptions choose and order pages.
 type PageOptions struct {
 	// Prefix is how a page's URL must start: a URL, or a path such as "/blog/". It may end in "*", so the
 	// value of a [FactSection] will do. Default: any URL.
@@ -34,12 +36,26 @@ type PageOptions struct {
 	SchemaType string `json:"schema_type,omitempty"`
 	// IndexableOnly leaves out the pages that search engines are told not to list. Default: false.
 	IndexableOnly bool `json:"indexable_only,omitempty"`
-	// Order defaults to [ByLinkScore].
+	// Order defaults to [OrderByLinkScore].
 	Order PageOrder `json:"order,omitempty"`
+	Window
+}
+
+// PageList is a window on the pages that were asked for.
+type PageList struct {
+	Pages []Page `json:"pages"`
+	// Total counts those outside the window too.
+	Total int `json:"total"`
+	// Unknown says why there may be more, or is empty.
+	Unknown string `json:"unknown,omitempty"`
 }
 
 // Pages lists a crawl's ok pages.
-func (inv *Inventory) Pages(ctx context.Context, crawl *archive.Crawl, options PageOptions) ([]Page, error) {
+func (inv *Inventory) Pages(ctx context.Context, crawl *archive.Crawl, options PageOptions) (*PageList, error) {
+	window, err := options.resolve()
+	if err != nil {
+		return nil, err
+	}
 	compare, err := options.Order.comparison()
 	if err != nil {
 		return nil, err
@@ -49,7 +65,7 @@ func (inv *Inventory) Pages(ctx context.Context, crawl *archive.Crawl, options P
 		return nil, err
 	}
 	if options.Prefix = strings.TrimSuffix(options.Prefix, "*"); options.Prefix != "" {
-		if options.Prefix, err = resolveTyped(crawl.Home, options.Prefix); err != nil {
+		if options.Prefix, err = locate.URL(crawl.Home, options.Prefix); err != nil {
 			return nil, err
 		}
 	}
@@ -61,19 +77,28 @@ func (inv *Inventory) Pages(ctx context.Context, crawl *archive.Crawl, options P
 		}
 	}
 	slices.SortFunc(pages, func(a, b Page) int { return cmp.Or(compare(a, b), strings.Compare(a.URL, b.URL)) })
-	return pages, nil
+	list := &PageList{Pages: inWindow(pages, window), Total: len(pages), Unknown: reasons.MissingPages(&crawl.Crawl)}
+	if options.Language != "" && s.keptLittle() {
+		list.Unknown = reasons.Both(list.Unknown, "the crawl did not keep the languages of pages")
+	}
+	return list, nil
+}
+
+// inWindow returns a copy of a part of a list, which is never nil.
+func inWindow[T any](items []T, window Window) []T {
+	return append([]T{}, items[min(window.Offset, len(items)):window.end(len(items))]...)
 }
 
 func (o PageOrder) comparison() (func(a, b Page) int, error) {
 	switch o {
-	case "", ByLinkScore:
+	case "", OrderByLinkScore:
 		return func(a, b Page) int { return cmp.Compare(b.LinkScore, a.LinkScore) }, nil
-	case ByDepth:
+	case OrderByDepth:
 		return func(a, b Page) int { return cmp.Compare(clicksOrMost(a.Depth), clicksOrMost(b.Depth)) }, nil
-	case ByURL:
+	case OrderByURL:
 		return func(Page, Page) int { return 0 }, nil
 	}
-	return nil, fmt.Errorf("%w order %q: it must be %s, %s or %s", sitewalk.ErrInvalid, o, ByLinkScore, ByDepth, ByURL)
+	return nil, fmt.Errorf("%w order %q: it must be %s, %s or %s", sitewalk.ErrInvalid, o, OrderByLinkScore, OrderByDepth, OrderByURL)
 }
 
 // clicksOrMost puts a page that has no depth below all that do.

@@ -26,20 +26,21 @@ func TestPagesAreFilteredAndOrdered(t *testing.T) {
 		"/z":      HTML(jsonLD(`{"@type":"Product"}`)),
 	})
 	for options, want := range map[inventory.PageOptions]string{
-		{}:                         "/z /blog/a /blog / /alone",
-		{Order: inventory.ByDepth}: "/ /blog /z /blog/a /alone",
-		{Order: inventory.ByURL}:   "/ /alone /blog /blog/a /z",
-		{Prefix: "/blog/"}:         "/blog/a /blog",
-		{Prefix: origin + "/a*"}:   "/alone",
+		{}:                              "/z /blog/a /blog / /alone",
+		{Order: inventory.OrderByDepth}: "/ /blog /z /blog/a /alone",
+		{Order: inventory.OrderByURL}:   "/ /alone /blog /blog/a /z",
+		{Prefix: "/blog/"}:              "/blog/a /blog",
+		{Prefix: origin + "/a*"}:        "/alone",
 		{Prefix: "example.com/blog", IndexableOnly: true}: "/blog",
-		{Language: "EN"}:        "/blog /",
-		{Language: "en_gb"}:     "/blog",
-		{SchemaType: "product"}: "/z",
+		{Language: "EN"}:                                "/blog /",
+		{Language: "en_gb"}:                             "/blog",
+		{SchemaType: "product"}:                         "/z",
+		{Window: inventory.Window{Offset: 1, Limit: 2}}: "/blog/a /blog",
 	} {
-		pages, err := f.Pages(t.Context(), crawl, options)
+		list, err := f.Pages(t.Context(), crawl, options)
 		f.must(err)
 		var got []string
-		for _, page := range pages {
+		for _, page := range list.Pages {
 			got = append(got, page.URL)
 		}
 		wantLines(t, got, strings.Fields(want)...)
@@ -65,12 +66,12 @@ func TestDetailTellsWhatBecameOfAnyURL(t *testing.T) {
 			"/private":       `/private from "": disallowed 0 "" [] ""`,
 			origin + "/away": `/away from "": redirect 301 "" [] "" https://elsewhere.test/`,
 		} {
-			d, err := f.Detail(f.Context(), crawl, typed)
+			d, err := f.Detail(f.Context(), crawl, typed, inventory.DetailOptions{})
 			f.must(err)
 			wantLines(f.T, []string{fmt.Sprintf("%s from %q: %s %d %q %v %q %s", d.URL, d.RedirectedFrom, d.Outcome, d.Status, d.Title, d.Headings, d.Text, d.FinalURL)}, want)
 		}
 		for typed, want := range map[string]error{"/never": storage.ErrNotFound, "": sitewalk.ErrInvalid, "mailto:a@example.com": sitewalk.ErrInvalid} {
-			if _, err := f.Detail(f.Context(), crawl, typed); !errors.Is(err, want) {
+			if _, err := f.Detail(f.Context(), crawl, typed, inventory.DetailOptions{}); !errors.Is(err, want) {
 				f.Errorf("%q gave %v, want %v", typed, err, want)
 			}
 		}

@@ -70,7 +70,7 @@ func (inv *Inventory) Similar(ctx context.Context, crawl *archive.Crawl, url str
 	if err != nil {
 		return nil, err
 	}
-	page, err := s.find(url)
+	page, err := s.find(ctx, url)
 	if err != nil {
 		return nil, err
 	}

@@ -6,9 +6,9 @@ import (
 	"iter"
 
 	"github.com/sitewalk-go/sitewalk/internal/fulltext"
+	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -68,17 +68,13 @@ func readSnapshot(ctx context.Context, store storage.Storage, crawl *archive.Cra
 	return s, nil
 }
 
-// find returns the page that a caller means by a URL or a path.
-func (s *snapshot) find(typed string) (int, error) {
-	url, err := resolveTyped(s.crawl.Home, typed)
+// find returns the ok page that a caller means by a URL or a path.
+func (s *snapshot) find(ctx context.Context, typed string) (int, error) {
+	found, err := locate.Page(ctx, s.contents.Store, s.crawl, typed)
 	if err != nil {
 		return 0, err
 	}
-	page, ok := s.landing[url]
-	if !ok {
-		return 0, fmt.Errorf("a page at %s in crawl %d: %w", urls.Redact(url), s.crawl.ID, storage.ErrNotFound)
-	}
-	return page, nil
+	return s.landing[found.URL], nil // A finished crawl's ok pages all have a Graph.
 }
 
 // parts names the blobs of a page that a reader wants.

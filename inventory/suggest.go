@@ -77,11 +77,11 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 	if err != nil {
 		return nil, err
 	}
-	to, err := s.linkEnd(options.Target, "target", unfitTarget)
+	to, err := s.linkEnd(ctx, options.Target, "target", unfitTarget)
 	if err != nil {
 		return nil, err
 	}
-	from, err := s.linkEnd(options.Source, "source", unfitSource)
+	from, err := s.linkEnd(ctx, options.Source, "source", unfitSource)
 	if err != nil {
 		return nil, err
 	}
@@ -110,11 +110,11 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 // anyPage stands for an end of a link that the caller left open.
 const anyPage = -1
 
-func (s *snapshot) linkEnd(typed, role string, unfit func(*storage.Page) string) (int, error) {
+func (s *snapshot) linkEnd(ctx context.Context, typed, role string, unfit func(*storage.Page) string) (int, error) {
 	if typed == "" {
 		return anyPage, nil
 	}
-	page, err := s.find(typed)
+	page, err := s.find(ctx, typed)
 	if err != nil {
 		return 0, err
 	}

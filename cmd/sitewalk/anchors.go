@@ -22,17 +22,15 @@ func (a *app) anchorsCommand() *cobra.Command {
 	limit.add(command, "problems, targets and anchors of a target", 15)
 	return answerOnSheet(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) (*inventory.AnchorAudit, error) {
 		target := command.Flags().Arg(0)
-		result, err := inv.Anchors(ctx, crawl, inventory.AnchorOptions{Target: target})
+		result, err := inv.Anchors(ctx, crawl, inventory.AnchorOptions{Target: target, Window: limit.window(a)})
 		if err != nil {
 			return nil, hint(err, "pages")
 		}
-		problems := len(result.Problems)
-		result.Problems, result.Targets = result.Problems[:limit.of(a, problems)], result.Targets[:limit.of(a, len(result.Targets))]
-		out.line("Found %s with the anchors of internal links.", words.Plural(problems, "problem"))
+		out.line("Found %s with the anchors of internal links.", words.Plural(result.ProblemsTotal, "problem"))
 		for _, problem := range result.Problems {
 			out.anchorProblem(problem)
 		}
-		out.rest(len(result.Problems), problems)
+		out.rest(len(result.Problems), result.ProblemsTotal)
 		for i := range result.Targets {
 			page := &result.Targets[i]
 			if page.Anchors = page.Anchors[:limit.of(a, len(page.Anchors))]; target != "" {

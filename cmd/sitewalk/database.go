@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -46,11 +47,13 @@ func withStore(ctx context.Context, name string, use func(storage.Storage) error
 // selection is the flags that pick out something stored.
 type selection struct {
 	db, site string
+	command  *cobra.Command
 }
 
 func (s *selection) addFlags(command *cobra.Command) {
+	s.command = command
 	command.Flags().StringVar(&s.db, "db", defaultDatabase, "the database `file`")
-	command.Flags().StringVar(&s.site, "site", "", "the site's `key` or URL (default: the only site in the database)")
+	command.Flags().StringVar(&s.site, "site", "", "the site's `key` or URL (default: the only site, or the one that a full URL is on)")
 }
 
 // withExisting is withStore for a database that must be there already.
@@ -70,6 +73,9 @@ func (s *selection) withSite(ctx context.Context, use func(store storage.Storage
 	return s.withExisting(ctx, func(store storage.Storage) error {
 		sites, err := s.sites(ctx, archive.New(store))
 		if err == nil && len(sites) > 1 {
+			sites, err = s.narrow(ctx, store, sites)
+		}
+		if err == nil && len(sites) > 1 {
 			sites, err = withoutFailures(ctx, archive.New(store), sites)
 		}
 		switch {
@@ -82,6 +88,31 @@ func (s *selection) withSite(ctx context.Context, use func(store storage.Storage
 		}
 		return use(store, sites[0])
 	})
+}
+
+// narrow keeps the sites that the pages named on the command line can be on.
+func (s *selection) narrow(ctx context.Context, store storage.Storage, sites []string) (_ []string, err error) {
+	var pages []string
+	if strings.Contains(s.command.Use, "URL") {
+		pages = append(pages, s.command.Flags().Arg(0))
+	}
+	for _, name := range []string{"url", "to", "from", "prefix"} {
+		if flag := s.command.Flag(name); flag != nil {
+			pages = append(pages, flag.Value.String())
+		}
+	}
+	for _, page := range pages {
+		if sites, err = locate.SitesOf(ctx, store, sites, page); err != nil {
+			return nil, err
+		}
+		if len(sites) == 0 {
+			return nil, fmt.Errorf("%s has no site that %s is on; \"sitewalk crawls\" lists what it has", s.db, urls.Redact(page))
+		}
+		if len(sites) == 1 {
+			break
+		}
+	}
+	return sites, nil
 }
 
 // sites returns the site that --site names, or else all of them.

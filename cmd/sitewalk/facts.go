@@ -29,7 +29,7 @@ func (a *app) factsCommand() *cobra.Command {
 		for _, name := range names {
 			kinds = append(kinds, inventory.FactKind(name))
 		}
-		facts, err := inv.Facts(ctx, crawl, kinds...)
+		facts, err := inv.Facts(ctx, crawl, inventory.FactOptions{Kinds: kinds})
 		if err != nil {
 			return nil, err
 		}

@@ -23,8 +23,8 @@ func TestCommandsDescribeTheSite(t *testing.T) {
 	} {
 		wantText(t, succeed(t, line), wants...)
 	}
-	if pages := decode[[]inventory.Page](t, succeed(t, "pages --json --order depth --limit 3"))[0]; len(pages) != 3 || *pages[0].Depth != 0 {
-		t.Errorf("the pages are %+v", pages)
+	if list := decode[inventory.PageList](t, succeed(t, "pages --json --order depth --limit 3"))[0]; len(list.Pages) != 3 || *list.Pages[0].Depth != 0 || list.Total != 18 {
+		t.Errorf("the pages are %+v", list)
 	}
 	if facts := decode[inventory.FactSheet](t, succeed(t, "facts --json --kind language"))[0].Facts; len(facts) != 1 {
 		t.Errorf("the languages are %+v", facts)
@@ -46,5 +46,19 @@ func TestSiteTextInAnswersCannotControlATerminal(t *testing.T) {
 		if out := succeed(t, line); strings.ContainsAny(out, "\x1b\u202e") || !strings.Contains(out, "[31m") {
 			t.Errorf("sitewalk %s printed %q", line, out)
 		}
+	}
+}
+
+func TestAFullURLChoosesAmongSites(t *testing.T) {
+	site := testsite.HTML(`<title>Page</title><a href="/a">A</a>`)
+	one, other := serve(t, site), serve(t, site)
+	succeed(t, "crawl "+one)
+	succeed(t, "crawl "+other)
+	for _, line := range []string{"page ", "links ", "anchors ", "pages --prefix "} {
+		wantText(t, succeed(t, line+other+"/a --json"), other+"/a")
+	}
+	for url, want := range map[string]string{"/a": "choose one with --site", "https://elsewhere.test/a": "has no site that"} {
+		_, _, stderr := command(t, "", "page", url)
+		wantText(t, stderr, want)
 	}
 }

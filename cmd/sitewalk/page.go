@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -20,14 +21,17 @@ func (a *app) pageCommand() *cobra.Command {
 		Example: "  sitewalk page /pricing",
 		Args:    oneArgument("a URL or a path"),
 	}
-	whole := command.Flags().Bool("full", false, "print all of its headings and text, as --json does")
+	var options inventory.DetailOptions
+	full := command.Flags().Bool("full", false, "print its headings and text to the end, as --json does")
+	command.Flags().BoolVar(&options.WholeText, "whole-text", false, "print its menus, asides and footers too; implies --full")
 	return answerOnSheet(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) (*inventory.PageDetail, error) {
-		page, err := inv.Detail(ctx, crawl, command.Flags().Arg(0))
+		page, err := inv.Detail(ctx, crawl, command.Flags().Arg(0), options)
 		if err != nil {
 			return nil, hint(err, "pages")
 		}
 		out.pageFields(page)
-		out.pageContent(page, *whole)
+		out.pageContent(page, *full || options.WholeText)
+		out.doubt("Note", page.Unknown)
 		return page, nil
 	})
 }
@@ -53,17 +57,19 @@ func (s *sheet) pageFields(page *inventory.PageDetail) {
 	field("Canonical", page.Canonical)
 	field("Not indexable", string(page.NotIndexable))
 	field("Schema types", strings.Join(page.SchemaTypes, ", "))
-	field("Words", words.Number(page.WordCount))
+	if page.Unknown == "" {
+		field("Words", words.Number(page.WordCount))
+	}
 	field("Depth", depthCell(page.Depth))
 	field("Links", fmt.Sprintf("from %s, to %s; score %.1f", words.Plural(page.Inbound, "page"), words.Number(page.Outbound), page.LinkScore))
 	field("Broken links", strings.Join(page.BrokenLinks, " "))
 	field("In a sitemap", map[bool]string{true: "yes", false: "no"}[page.InSitemap])
 }
 
-func (s *sheet) pageContent(page *inventory.PageDetail, whole bool) {
+func (s *sheet) pageContent(page *inventory.PageDetail, full bool) {
 	const usualHeadings, usualBytes = 20, 1000
 	headings, text := page.Headings, page.Text
-	if !whole {
+	if !full {
 		headings, text = headings[:min(len(headings), usualHeadings)], words.Truncate(text, usualBytes)
 	}
 	if len(headings) > 0 {
@@ -80,6 +86,12 @@ func (s *sheet) pageContent(page *inventory.PageDetail, whole bool) {
 	}
 	if len(headings) < len(page.Headings) || len(text) < len(page.Text) {
 		s.line("… --full shows the rest")
+	} else if page.TextCut {
+		s.line("… the crawl kept no more")
+	}
+	if page.TextLeftOut > 0 {
+		s.row()
+		s.line("--whole-text adds its menus and other surrounding text.")
 	}
 }
 
@@ -105,7 +117,7 @@ func (a *app) linksCommand() *cobra.Command {
 	}
 	inbound := command.Flags().Bool("inbound", false, "list the links that lead to it")
 	command.Flags().BoolVar(&options.ContentOnly, "content", false, "leave out the links of menus and other templates")
-	command.Flags().BoolVar(&options.InternalOnly, "internal", false, "leave out the links that leave the site")
+	command.Flags().BoolVar(&options.InternalOnly, "internal", false, "leave out the links that leave the site, which no inbound link does")
 	limit.add(command, "links", 50)
 	return answerOnSheet(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) (*inventory.PageLinks, error) {
 		find, relation := inv.OutboundLinks, "on"
@@ -127,8 +139,9 @@ func (a *app) linksCommand() *cobra.Command {
 			out.line("%s redirects to %s.", out.short(found.RedirectedFrom), out.short(found.URL))
 		}
 		out.line("%s %s %s", words.Plural(total, "link"), relation, out.short(found.URL))
+		bare := reasons.KeptLittle(&crawl.Crawl)
 		for _, link := range found.Links {
-			out.pageLink(link, *inbound)
+			out.pageLink(link, *inbound, bare)
 		}
 		out.rest(len(found.Links), total)
 		out.doubt("There may be more", found.Unknown)
@@ -136,7 +149,8 @@ func (a *app) linksCommand() *cobra.Command {
 	})
 }
 
-func (s *sheet) pageLink(link inventory.PageLink, inbound bool) {
+// pageLink writes a link. Of a bare one, the crawl kept neither the text nor the place.
+func (s *sheet) pageLink(link inventory.PageLink, inbound, bare bool) {
 	place, url, notes := "content", link.Target, strings.Fields(link.Rel)
 	if !link.Content {
 		if place = string(link.Region); link.Region == "" || link.Region == storage.RegionMain {
@@ -157,6 +171,10 @@ func (s *sheet) pageLink(link inventory.PageLink, inbound bool) {
 		notes = append(notes, "redirects to "+s.short(link.FinalURL))
 	case link.Outcome != "" && link.Outcome != storage.OutcomeOK:
 		notes = append(notes, outcomeCell(link.Outcome, link.Reason, link.Status))
+	}
+	if bare {
+		s.row("  "+s.short(url), strings.Join(notes, ", "))
+		return
 	}
 	text := anchorCell(link.Anchor)
 	if len(notes) > 0 {

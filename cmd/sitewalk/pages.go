@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -27,29 +26,29 @@ func (a *app) pagesCommand() *cobra.Command {
 	flags.StringVar(&options.Language, "language", "", "list only pages in the language with this `tag`, such as en")
 	flags.StringVar(&options.SchemaType, "schema-type", "", "list only pages with structured data of this `type`")
 	flags.BoolVar(&options.IndexableOnly, "indexable", false, "list only indexable pages")
-	flags.StringVar((*string)(&options.Order), "order", string(inventory.ByLinkScore), "the `order`: link_score, depth or url")
+	flags.StringVar((*string)(&options.Order), "order", string(inventory.OrderByLinkScore), "the `order`: link_score, depth or url")
 	limit.add(command, "pages", 50)
-	return answerOnSheet(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) ([]inventory.Page, error) {
-		pages, err := inv.Pages(ctx, crawl, options)
+	return answerOnSheet(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) (*inventory.PageList, error) {
+		options.Window = limit.window(a)
+		list, err := inv.Pages(ctx, crawl, options)
 		if err != nil {
 			return nil, err
 		}
-		if len(pages) == 0 {
-			out.line("No page matches.")
+		if list.Total == 0 {
+			out.line("No page is known to match.")
 		} else {
 			out.row("SCORE", "DEPTH", "INBOUND", "URL", "TITLE")
 		}
-		shown := pages[:limit.of(a, len(pages))]
-		for _, page := range shown {
+		for _, page := range list.Pages {
 			title := shortCell(page.Title)
 			if !page.Indexable {
 				title += " (not indexable)"
 			}
 			out.row(fmt.Sprintf("%.1f", page.LinkScore), depthCell(page.Depth), words.Number(page.Inbound), out.short(page.URL), strings.TrimSpace(title))
 		}
-		out.rest(len(shown), len(pages))
-		out.doubt("There may be more", reasons.Incomplete(&crawl.Crawl))
-		return shown, nil
+		out.rest(len(list.Pages), list.Total)
+		out.doubt("There may be more", list.Unknown)
+		return list, nil
 	})
 }
 
@@ -58,33 +57,31 @@ func (a *app) orphansCommand() *cobra.Command {
 	command := &cobra.Command{Use: "orphans", Short: "List the pages that links do not lead to", Args: cobra.NoArgs}
 	limit.add(command, "pages of each sort", 50)
 	return answerOnSheet(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) (*inventory.OrphanReport, error) {
-		report, err := inv.Orphans(ctx, crawl)
+		report, err := inv.Orphans(ctx, crawl, inventory.OrphanOptions{Window: limit.window(a)})
 		if err != nil {
 			return nil, err
 		}
 		switch {
-		case !report.Certain && len(report.Orphans)+len(report.Isolated) > 0:
+		case !report.Certain && len(report.Orphans)+len(report.Unreachable) > 0:
 			out.line("These pages are only candidates, since %s.", report.Unknown)
 		case !report.Certain:
 			out.line("Which pages are orphans is unknown, since %s.", report.Unknown)
 		case len(report.Orphans) == 0:
 			out.line("No indexable page is an orphan.")
 		}
-		list := func(heading string, pages []inventory.Orphan) []inventory.Orphan {
-			shown := pages[:limit.of(a, len(pages))]
-			if len(pages) > 0 {
-				out.line("%s: %s", heading, words.Plural(len(pages), "page"))
+		list := func(heading string, pages []inventory.Orphan, total int) {
+			if total > 0 {
+				out.line("%s: %s", heading, words.Plural(total, "page"))
 			}
-			for _, page := range shown {
+			for _, page := range pages {
 				out.row("  "+out.short(page.URL), "found by "+strings.ReplaceAll(string(page.FoundBy), "_", " "), shortCell(page.Title))
 			}
-			out.rest(len(shown), len(pages))
-			return shown
+			out.rest(len(pages), total)
 		}
-		report.Orphans = list("No link from any page that was read", report.Orphans)
-		report.Isolated = list("Linked, but cut off from the homepage", report.Isolated)
-		report.NotIndexable = list("Out of reach, but not indexable either", report.NotIndexable)
-		if len(report.Orphans)+len(report.Isolated) > 0 {
+		list("No link from any page that was read", report.Orphans, report.OrphansTotal)
+		list("Linked, but cut off from the homepage", report.Unreachable, report.UnreachableTotal)
+		list("Out of reach, but not indexable either", report.NotIndexable, report.NotIndexableTotal)
+		if len(report.Orphans)+len(report.Unreachable) > 0 {
 			out.doubt("Note", report.Caveat)
 		}
 		return report, nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -110,15 +111,20 @@ func (l *sheetLimit) add(command *cobra.Command, what string, usual int) {
 	command.Flags().Var(limitFlag{&l.given}, "limit", fmt.Sprintf(`list at most `+"`N`"+` %s, or "unlimited" (default: %d, or all with --json)`, what, usual))
 }
 
+// window is the part of a list to print.
+func (l *sheetLimit) window(a *app) inventory.Window {
+	if l.given == 0 && a.json {
+		return inventory.Window{Limit: sitewalk.NoLimit}
+	}
+	return inventory.Window{Limit: cmp.Or(l.given, l.usual)}
+}
+
 // of returns how many of a list's items to print.
 func (l *sheetLimit) of(a *app, total int) int {
-	switch {
-	case l.given == sitewalk.NoLimit || l.given == 0 && a.json:
-		return total
-	case l.given == 0:
-		return min(total, l.usual)
+	if limit := l.window(a).Limit; limit != sitewalk.NoLimit {
+		return min(total, limit)
 	}
-	return min(total, l.given)
+	return total
 }
 
 // shortCell keeps a long title or anchor from pushing the other columns off the screen.

@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -105,6 +106,9 @@ func (t *Tools) tell(ctx context.Context, err error) error {
 	}
 	if told, ok := errors.AsType[*toldError](err); ok {
 		return told
+	}
+	if lost, ok := errors.AsType[*locate.Error](err); ok {
+		return &toldError{lost.Error() + ". search_site_content and get_site_inventory give the URLs of pages.", lost}
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -16,12 +16,7 @@ const (
 	AnchorsTexts    AnchorsPart = "anchors"
 )
 
-var (
-	anchorsParts = []AnchorsPart{AnchorsProblems, AnchorsTexts}
-	anchorKinds  = []inventory.AnchorProblemKind{
-		inventory.AnchorOnlyGeneric, inventory.AnchorEmpty, inventory.AnchorGeneric, inventory.AnchorBareURL, inventory.AnchorAmbiguous,
-	}
-)
+var anchorsParts = []AnchorsPart{AnchorsProblems, AnchorsTexts}
 
 // AnchorsInput is the arguments of audit_anchor_text.
 type AnchorsInput struct {
@@ -55,23 +50,27 @@ func (t *Tools) AuditAnchorText(ctx context.Context, in AnchorsInput) (*AnchorsR
 	if err := checkChoice("part", anchorsParts, in.Part); err != nil {
 		return nil, err
 	}
-	if err := checkChoice("kind", anchorKinds, in.Kind); err != nil {
+	if err := checkChoice("kind", inventory.AnchorProblemKinds(), in.Kind); err != nil {
 		return nil, err
 	}
 	if in.Kind != "" && in.Part == AnchorsTexts {
 		return nil, invalidf("kind chooses among problems, so it cannot go with the part anchors.")
 	}
 	return ask(ctx, t, question{in.Selection, in.Window, in.URL}, func(crawl *archive.Crawl) (*AnchorsResult, error) {
-		url, err := t.optionalPageURL(ctx, crawl, in.URL)
+		url, err := t.pageURL(ctx, crawl, in.URL)
 		if err != nil {
 			return nil, err
 		}
-		found, err := t.inv.Anchors(ctx, crawl, inventory.AnchorOptions{Target: url})
+		found, err := t.inv.Anchors(ctx, crawl, inventory.AnchorOptions{Target: url, Kind: in.Kind, Window: in.oneMore(fewItems)})
 		if err != nil {
 			return nil, err
 		}
 		out := &AnchorsResult{Provenance: provenanceOf(crawl), URL: url, Unknown: found.Unknown}
-		out.Counts = countKinds(found.Problems, func(problem inventory.AnchorProblem) string { return string(problem.Kind) })
+		for _, kind := range inventory.AnchorProblemKinds() {
+			if count := found.Counts[kind]; count > 0 {
+				out.Counts = append(out.Counts, KindCount{string(kind), count})
+			}
+		}
 		out.list(found, in)
 		return out, nil
 	})
@@ -80,13 +79,14 @@ func (t *Tools) AuditAnchorText(ctx context.Context, in AnchorsInput) (*AnchorsR
 func (out *AnchorsResult) list(found *inventory.AnchorAudit, in AnchorsInput) {
 	switch {
 	case in.Part == AnchorsProblems || in.Kind != "" || in.Part == "" && in.URL == "":
-		problems := only(found.Problems, func(problem inventory.AnchorProblem) bool { return in.Kind == "" || problem.Kind == in.Kind })
-		for i := range problems {
-			problems[i].Examples = first(problems[i].Examples, 3)
+		for i, problem := range found.Problems {
+			found.Problems[i].Examples = first(problem.Examples, 3)
 		}
-		out.Paging = fill(out, &out.Problems, problems, in.Window, fewItems)
+		out.Paging = fillFrom(out, &out.Problems, found.Problems, in.Window, fewItems)
+		out.Total = new(found.ProblemsTotal)
 	case in.URL == "":
-		out.Paging = fill(out, &out.Targets, convert(found.Targets, briefTarget), in.Window, fewItems)
+		out.Paging = fillFrom(out, &out.Targets, convert(found.Targets, briefTarget), in.Window, fewItems)
+		out.Total = new(found.TargetsTotal)
 	default:
 		var anchors []inventory.AnchorCount
 		if len(found.Targets) > 0 {
@@ -102,15 +102,4 @@ func briefTarget(target inventory.AnchorTarget) inventory.AnchorTarget {
 		return anchor
 	})
 	return target
-}
-
-// countKinds counts items that are in order of kind.
-func countKinds[T any](items []T, kindOf func(T) string) (counts []KindCount) {
-	for _, item := range items {
-		if kind := kindOf(item); counts == nil || counts[len(counts)-1].Kind != kind {
-			counts = append(counts, KindCount{Kind: kind})
-		}
-		counts[len(counts)-1].Count++
-	}
-	return counts
 }

@@ -92,6 +92,38 @@ func TestNoResultIsLargeWhateverTheSite(t *testing.T) {
 	}
 }
 
+func TestAChangeOrATopicOfThousandsOfPagesIsPaged(t *testing.T) {
+	const pages = 2000
+	store := memory.New()
+	for _, brand := range []string{"Old Mill", "New Mill"} {
+		routes := testsite.Routes{"/": testsite.Links(testsite.Paths(pages)...)}
+		for i, path := range testsite.Paths(pages) {
+			subject := []string{"flour yeast dough oven", "soil seeds compost weeds"}[min(i%4, 1)]
+			routes[path] = testsite.HTML(fmt.Sprintf(`<title>%s item%d | %s</title><main><p>%[1]s item%[2]d</main>`, subject, i, brand))
+		}
+		must(t, tryCrawl(t, store, "kitchen.example", origin, sitewalk.Options{MaxPages: sitewalk.NoLimit}, routes))
+	}
+	session := connect(t, store, agent.Config{})
+	for _, row := range []struct {
+		call
+		least float64
+	}{
+		{call{Tool: "get_changes", Arguments: `{}`}, 1}, {call{Tool: "get_changes", Arguments: `{"entry":1}`}, pages},
+		{call{Tool: "get_topical_map", Arguments: `{}`}, 1}, {call{Tool: "get_topical_map", Arguments: `{"topic":1}`}, pages / 2},
+	} {
+		for limit, most := range map[int]int{0: 17_000, 1_000_000: 50_000} {
+			c := with(row.call, fmt.Sprintf(`"limit":%d`, limit))
+			text, result := agenttest.Ask(t, session, c.Tool, c.Arguments)
+			sent, err := json.Marshal(result)
+			must(t, err)
+			fields, _ := result.StructuredContent.(map[string]any)
+			if total, _ := fields["total"].(float64); len(sent) > most || total < row.least || (fields["next_offset"] != nil) != (row.least > 1) {
+				t.Errorf("%s %s: %d bytes, of a total of %v: %.300s", c.Tool, c.Arguments, len(sent), total, text)
+			}
+		}
+	}
+}
+
 func TestPagesThatEndEarlyLoseNothing(t *testing.T) {
 	tools := agent.New(crawlBloated(t), agent.Config{})
 	seen := map[string]int{}

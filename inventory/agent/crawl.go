@@ -7,11 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -36,7 +33,7 @@ func provenanceOf(crawl *archive.Crawl) Provenance {
 	if why := reasons.Incomplete(&crawl.Crawl); why != "" {
 		shortfalls = append(shortfalls, why)
 	}
-	if options, err := stored.Options[sitewalk.Options](&crawl.Crawl); err == nil && options.Keep == sitewalk.KeepMinimal {
+	if reasons.KeptLittle(&crawl.Crawl) {
 		shortfalls = append(shortfalls, "the crawl kept no titles or anchors, and only the start of each page's text")
 	}
 	return Provenance{
@@ -93,49 +90,16 @@ func unfinished(crawl *storage.Crawl) string {
 	}
 }
 
-// lookUp returns what a crawl knows of the URL or path in an argument, whatever its outcome.
-func (t *Tools) lookUp(ctx context.Context, crawl *archive.Crawl, typed string) (*inventory.PageDetail, error) {
-	detail, err := t.inv.Detail(ctx, crawl, strings.TrimSpace(typed))
-	switch {
-	case errors.Is(err, sitewalk.ErrInvalid):
-		return nil, notURL(typed)
-	case errors.Is(err, storage.ErrNotFound):
-		doubt := ""
-		if why := reasons.Incomplete(&crawl.Crawl); why != "" {
-			doubt = ", but it may exist: " + why
-		}
-		return nil, missingf("Crawl %d of %s did not meet %s%s. search_site_content and get_site_inventory give the URLs that it has.",
-			crawl.ID, crawl.Site, quote(typed), doubt)
-	}
-	return detail, err
-}
-
-func notURL(typed string) error {
-	return invalidf("%s is neither a page's URL nor a path such as /about.", quote(typed))
-}
-
-// pageURL is the URL of the ok page that an argument leads to.
+// pageURL is the URL of the ok page that an argument leads to. Left out, it is empty.
 func (t *Tools) pageURL(ctx context.Context, crawl *archive.Crawl, typed string) (string, error) {
-	detail, err := t.lookUp(ctx, crawl, typed)
-	if err != nil {
-		return "", err
-	}
-	return detail.URL, checkIsPage(crawl, detail)
-}
-
-func checkIsPage(crawl *archive.Crawl, detail *inventory.PageDetail) error {
-	if detail.Outcome != storage.OutcomeOK {
-		return missingf("%s is no page in crawl %d: its outcome is %s. get_page_detail says more.", quote(detail.URL), crawl.ID, detail.Outcome)
-	}
-	return nil
-}
-
-// optionalPageURL is pageURL for an argument that may be left out.
-func (t *Tools) optionalPageURL(ctx context.Context, crawl *archive.Crawl, typed string) (string, error) {
 	if typed == "" {
 		return "", nil
 	}
-	return t.pageURL(ctx, crawl, typed)
+	found, err := locate.Page(ctx, t.store, crawl, typed)
+	if err != nil {
+		return "", err
+	}
+	return found.URL, nil
 }
 
 // filterURL normalises an argument that need not be in the crawl, such as a removed page's URL. Left out, it is empty.
@@ -143,9 +107,5 @@ func filterURL(crawl *archive.Crawl, typed string) (string, error) {
 	if typed == "" {
 		return "", nil
 	}
-	url, err := sitewalk.ResolveURL(crawl.Home, urls.WithOrigin(crawl.Home, typed))
-	if err != nil {
-		return "", notURL(typed)
-	}
-	return url, nil
+	return locate.URL(crawl.Home, typed)
 }

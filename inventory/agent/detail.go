@@ -8,7 +8,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/inventory"
-	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -30,8 +29,9 @@ const (
 
 // DetailInput is the arguments of get_page_detail.
 type DetailInput struct {
-	URL  string   `json:"url" jsonschema:"The page's URL or path."`
-	Part PagePart `json:"part,omitempty" jsonschema:"What limit and offset page through. Default: text."`
+	URL       string   `json:"url" jsonschema:"The page's URL or path."`
+	Part      PagePart `json:"part,omitempty" jsonschema:"What limit and offset page through. Default: text."`
+	WholeText bool     `json:"whole_text,omitempty" jsonschema:"Give all of the text, with menus, asides and footers. Default: the page's own."`
 	Selection
 	Limit  int `json:"limit,omitempty" jsonschema:"The most bytes of text (default 4000, up to 20000), or the most headings (default 20, up to 100)."`
 	Offset int `json:"offset,omitempty" jsonschema:"The next_offset of the previous result. Default: 0."`
@@ -41,9 +41,8 @@ type DetailInput struct {
 type DetailResult struct {
 	Provenance
 	Paging
-	HeadingCount    int  `json:"heading_count"`
-	BrokenLinkCount int  `json:"broken_link_count" jsonschema:"broken_links has the first five, and get_outbound_links all."`
-	TextCut         bool `json:"text_cut,omitempty" jsonschema:"The page is longer than what the crawl kept of it."`
+	HeadingCount    int `json:"heading_count"`
+	BrokenLinkCount int `json:"broken_link_count" jsonschema:"broken_links has the first five, and get_outbound_links all."`
 	inventory.PageDetail
 }
 
@@ -54,15 +53,12 @@ func (t *Tools) GetPageDetail(ctx context.Context, in DetailInput) (*DetailResul
 	}
 	w := Window{Limit: in.Limit, Offset: in.Offset}
 	return ask(ctx, t, question{in.Selection, w, in.URL}, func(crawl *archive.Crawl) (*DetailResult, error) {
-		detail, err := t.lookUp(ctx, crawl, in.URL)
+		detail, err := t.inv.Detail(ctx, crawl, in.URL, inventory.DetailOptions{WholeText: in.WholeText})
 		if err != nil {
 			return nil, err
 		}
 		out := &DetailResult{Provenance: provenanceOf(crawl), PageDetail: *detail, HeadingCount: len(detail.Headings), BrokenLinkCount: len(detail.BrokenLinks)}
 		out.Text, out.Headings, out.BrokenLinks = "", nil, first(detail.BrokenLinks, 5)
-		if out.TextCut, err = isTextCut(ctx, crawl, detail); err != nil {
-			return nil, err
-		}
 		if in.Part == PageHeadings {
 			out.Paging = fill(out, &out.Headings, detail.Headings, w, manyItems)
 			return out, nil
@@ -74,18 +70,6 @@ func (t *Tools) GetPageDetail(ctx context.Context, in DetailInput) (*DetailResul
 		out.Text, out.Paging = excerpt(detail.Text, w, largestBudget-sizeOf(out))
 		return out, nil
 	})
-}
-
-func isTextCut(ctx context.Context, crawl *archive.Crawl, detail *inventory.PageDetail) (bool, error) {
-	if detail.Outcome != storage.OutcomeOK {
-		return false, nil
-	}
-	record, err := crawl.Page(ctx, detail.URL)
-	if err != nil {
-		return false, err
-	}
-	kept, err := crawl.Text(ctx, record)
-	return words.Count(kept) < record.WordCount, err
 }
 
 // excerpt returns a window on the bytes of a text. It ends after a word where it can, and splits no character.

@@ -31,14 +31,16 @@ func (t *Tools) GetSiteFacts(ctx context.Context, in FactsInput) (*FactsResult, 
 		return nil, err
 	}
 	return ask(ctx, t, question{in.Selection, in.Window, ""}, func(crawl *archive.Crawl) (*FactsResult, error) {
-		sheet, err := t.inv.Facts(ctx, crawl)
+		sheet, err := t.inv.Facts(ctx, crawl, inventory.FactOptions{})
 		if err != nil {
 			return nil, err
 		}
 		out := &FactsResult{Provenance: provenanceOf(crawl), Unknown: sheet.Unknown}
-		out.Counts = countKinds(sheet.Facts, func(fact inventory.Fact) string { return string(fact.Kind) })
-		for i, count := range out.Counts {
-			out.Counts[i].Count += sheet.Omitted[inventory.FactKind(count.Kind)]
+		for i, fact := range sheet.Facts {
+			if i == 0 || fact.Kind != sheet.Facts[i-1].Kind {
+				out.Counts = append(out.Counts, KindCount{string(fact.Kind), sheet.Omitted[fact.Kind]})
+			}
+			out.Counts[len(out.Counts)-1].Count++
 		}
 		facts := only(sheet.Facts, func(fact inventory.Fact) bool { return fact.Kind == in.Kind })
 		if in.Kind == "" {

@@ -8,6 +8,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/audited"
 	"github.com/sitewalk-go/sitewalk/internal/listing"
+	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -96,11 +97,11 @@ func (t *Tools) findingsURL(ctx context.Context, crawl *archive.Crawl, typed str
 	if url == "" || isSiteFile(crawl, url) {
 		return url, err
 	}
-	detail, err := t.lookUp(ctx, crawl, typed)
+	found, err := locate.Record(ctx, t.store, crawl, typed)
 	if err != nil {
 		return "", err
 	}
-	return cmp.Or(detail.RedirectedFrom, detail.URL), nil
+	return cmp.Or(found.RedirectedFrom, found.URL), nil
 }
 
 // isSiteFile reports whether a URL is a robots.txt or a sitemap, which has findings but no record.

@@ -1,10 +1,10 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -33,7 +33,7 @@ type LinksResult struct {
 	Provenance
 	URL            string `json:"url"`
 	RedirectedFrom string `json:"redirected_from,omitempty"`
-	Unknown        string `json:"unknown,omitempty" jsonschema:"Why there may be more links than these."`
+	Unknown        string `json:"unknown,omitempty" jsonschema:"Why there may be more links than these, or more to them."`
 	Paging
 	Links []Link `json:"links"`
 }
@@ -56,11 +56,7 @@ type Link struct {
 // GetInboundLinks lists the links that lead to a URL.
 func (t *Tools) GetInboundLinks(ctx context.Context, in InboundInput) (*LinksResult, error) {
 	return ask(ctx, t, question{in.Selection, in.Window, in.URL}, func(crawl *archive.Crawl) (*LinksResult, error) {
-		target, err := t.lookUp(ctx, crawl, in.URL)
-		if err != nil {
-			return nil, err
-		}
-		found, err := t.inv.InboundLinks(ctx, crawl, cmp.Or(target.RedirectedFrom, target.URL), inventory.LinkOptions{ContentOnly: in.ContentOnly})
+		found, err := t.inv.InboundLinks(ctx, crawl, in.URL, inventory.LinkOptions{ContentOnly: in.ContentOnly})
 		if err != nil {
 			return nil, err
 		}
@@ -77,20 +73,17 @@ func (t *Tools) GetInboundLinks(ctx context.Context, in InboundInput) (*LinksRes
 // GetOutboundLinks lists the links on a page.
 func (t *Tools) GetOutboundLinks(ctx context.Context, in OutboundInput) (*LinksResult, error) {
 	return ask(ctx, t, question{in.Selection, in.Window, in.URL}, func(crawl *archive.Crawl) (*LinksResult, error) {
-		source, err := t.lookUp(ctx, crawl, in.URL)
-		if err == nil {
-			err = checkIsPage(crawl, source)
-		}
+		source, err := locate.Page(ctx, t.store, crawl, in.URL)
 		if err != nil {
 			return nil, err
 		}
 		options := inventory.LinkOptions{ContentOnly: in.ContentOnly, InternalOnly: in.InternalOnly}
-		found, err := t.inv.OutboundLinks(ctx, crawl, cmp.Or(source.RedirectedFrom, source.URL), options)
+		found, err := t.inv.OutboundLinks(ctx, crawl, in.URL, options)
 		if err != nil {
 			return nil, err
 		}
 		wanted := only(found.Links, func(link inventory.PageLink) bool {
-			return !in.BrokenOnly || slices.Contains(source.BrokenLinks, link.Target)
+			return !in.BrokenOnly || slices.Contains(source.Graph.BrokenLinks, link.Target)
 		})
 		links := convert(wanted, func(link inventory.PageLink) Link {
 			link.Source = ""

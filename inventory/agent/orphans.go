@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -13,15 +14,15 @@ type OrphanKind string
 // The kinds.
 const (
 	OrphanUnlinked     OrphanKind = "orphan"
-	OrphanIsolated     OrphanKind = "isolated"
+	OrphanUnreachable  OrphanKind = "unreachable"
 	OrphanNotIndexable OrphanKind = "not_indexable"
 )
 
-var orphanKinds = []OrphanKind{OrphanUnlinked, OrphanIsolated, OrphanNotIndexable}
+var orphanKinds = []OrphanKind{OrphanUnlinked, OrphanUnreachable, OrphanNotIndexable}
 
 // OrphansInput is the arguments of find_orphan_pages.
 type OrphansInput struct {
-	Kind OrphanKind `json:"kind,omitempty" jsonschema:"orphan: no page links to it. isolated: only pages that are cut off too do. not_indexable: either, but kept out of search, so likely on purpose. Default: all, in that order."`
+	Kind OrphanKind `json:"kind,omitempty" jsonschema:"orphan: no page links to it. unreachable: only pages that are cut off too do. not_indexable: either, but kept out of search, so likely on purpose. Default: all, in that order."`
 	Selection
 	Window
 }
@@ -33,7 +34,7 @@ type OrphansResult struct {
 	Unknown      string `json:"unknown,omitempty" jsonschema:"Why it is not certain."`
 	Caveat       string `json:"caveat,omitempty"`
 	Orphans      int    `json:"orphans"`
-	Isolated     int    `json:"isolated"`
+	Unreachable  int    `json:"unreachable"`
 	NotIndexable int    `json:"not_indexable"`
 	Paging
 	Pages []Orphan `json:"pages"`
@@ -51,19 +52,19 @@ func (t *Tools) FindOrphanPages(ctx context.Context, in OrphansInput) (*OrphansR
 		return nil, err
 	}
 	return ask(ctx, t, question{in.Selection, in.Window, ""}, func(crawl *archive.Crawl) (*OrphansResult, error) {
-		report, err := t.inv.Orphans(ctx, crawl)
+		report, err := t.inv.Orphans(ctx, crawl, inventory.OrphanOptions{Window: inventory.Window{Limit: sitewalk.NoLimit}})
 		if err != nil {
 			return nil, err
 		}
 		var pages []Orphan
-		for i, list := range [][]inventory.Orphan{report.Orphans, report.Isolated, report.NotIndexable} {
+		for i, list := range [][]inventory.Orphan{report.Orphans, report.Unreachable, report.NotIndexable} {
 			if kind := orphanKinds[i]; in.Kind == "" || in.Kind == kind {
 				pages = append(pages, convert(list, func(page inventory.Orphan) Orphan { return Orphan{page, kind} })...)
 			}
 		}
 		out := &OrphansResult{
 			Provenance: provenanceOf(crawl), Certain: report.Certain, Unknown: report.Unknown, Caveat: report.Caveat,
-			Orphans: len(report.Orphans), Isolated: len(report.Isolated), NotIndexable: len(report.NotIndexable),
+			Orphans: len(report.Orphans), Unreachable: len(report.Unreachable), NotIndexable: len(report.NotIndexable),
 		}
 		out.Paging = fill(out, &out.Pages, pages, in.Window, manyItems)
 		return out, nil

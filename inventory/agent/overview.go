@@ -22,16 +22,29 @@ type InventoryInput struct {
 	Window
 }
 
-var pageOrders = []inventory.PageOrder{inventory.ByLinkScore, inventory.ByDepth, inventory.ByURL}
+var pageOrders = []inventory.PageOrder{inventory.OrderByLinkScore, inventory.OrderByDepth, inventory.OrderByURL}
 
 // InventoryResult is a crawl and its pages. Where there are several sites and none was chosen, it has only
-// Sites and their Paging, and Provenance is nil.
+// Sites and their Paging, and the rest is zero.
 type InventoryResult struct {
-	*Provenance
+	Provenance
+	Unknown  string    `json:"unknown,omitempty" jsonschema:"Why there may be more pages than these."`
 	Overview *Overview `json:"overview,omitempty" jsonschema:"Of the whole crawl, whatever the filters. Only at offset 0."`
 	Paging
 	Pages []inventory.Page `json:"pages,omitzero"`
 	Sites []SiteEntry      `json:"sites,omitzero" jsonschema:"In place of all else if there are several and none was chosen. Give one as site."`
+}
+
+// MarshalJSON leaves the provenance out of a list of sites, which is from no one crawl.
+func (r InventoryResult) MarshalJSON() ([]byte, error) {
+	type plain InventoryResult
+	if r.Sites == nil {
+		return []byte(asText(plain(r))), nil
+	}
+	return []byte(asText(struct {
+		Paging
+		Sites []SiteEntry `json:"sites"`
+	}{r.Paging, r.Sites})), nil
 }
 
 // Overview is a crawl in numbers.
@@ -76,22 +89,21 @@ func (t *Tools) GetSiteInventory(ctx context.Context, in InventoryInput) (*Inven
 }
 
 func (t *Tools) listPages(ctx context.Context, crawl *archive.Crawl, in InventoryInput) (*InventoryResult, error) {
-	if _, err := filterURL(crawl, in.Prefix); err != nil {
-		return nil, err
-	}
-	pages, err := t.inv.Pages(ctx, crawl, inventory.PageOptions{
+	list, err := t.inv.Pages(ctx, crawl, inventory.PageOptions{
 		Prefix: in.Prefix, Language: in.Language, SchemaType: in.SchemaType, IndexableOnly: in.IndexableOnly, Order: in.Order,
+		Window: in.oneMore(manyItems),
 	})
 	if err != nil {
 		return nil, err
 	}
-	out := &InventoryResult{Provenance: new(provenanceOf(crawl))}
+	out := &InventoryResult{Provenance: provenanceOf(crawl), Unknown: list.Unknown}
 	if in.Offset == 0 {
 		if out.Overview, err = t.overview(ctx, crawl); err != nil {
 			return nil, err
 		}
 	}
-	out.Paging = fill(out, &out.Pages, pages, in.Window, manyItems)
+	out.Paging = fillFrom(out, &out.Pages, list.Pages, in.Window, manyItems)
+	out.Total = new(list.Total)
 	return out, nil
 }
 

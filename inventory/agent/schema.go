@@ -17,7 +17,7 @@ func inputSchema[In any]() *jsonschema.Schema {
 	addEnum(enums, pageParts)
 	addEnum(enums, orphanKinds)
 	addEnum(enums, anchorsParts)
-	addEnum(enums, anchorKinds)
+	addEnum(enums, inventory.AnchorProblemKinds())
 	addEnum(enums, changeParts)
 	addEnum(enums, severities)
 	addEnum(enums, inventory.ChangeKinds())

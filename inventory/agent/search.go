@@ -66,7 +66,11 @@ func (t *Tools) search(ctx context.Context, in SearchInput, mode inventory.Searc
 		if strings.TrimSpace(in.Query) == "" {
 			return nil, invalidf("query is empty. get_site_inventory lists pages without one.")
 		}
-		hits, err := t.inv.Search(ctx, crawl, inventory.Query{Text: in.Query, Mode: mode, Window: in.oneMore()})
+		hits, err := t.inv.Search(ctx, crawl, inventory.Query{Text: in.Query, Mode: mode, Window: in.oneMore(fewItems)})
+		if err != nil && mode != inventory.SearchText && ctx.Err() == nil {
+			told := strings.TrimSuffix(t.tell(ctx, err).Error(), ".")
+			return nil, &toldError{told + ". search_site_content needs no embedder, so try that.", err}
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -77,11 +81,7 @@ func (t *Tools) search(ctx context.Context, in SearchInput, mode inventory.Searc
 // FindSimilarPages finds the pages that are most like one.
 func (t *Tools) FindSimilarPages(ctx context.Context, in SimilarInput) (*SearchResult, error) {
 	return ask(ctx, t, question{in.Selection, in.Window, in.URL}, func(crawl *archive.Crawl) (*SearchResult, error) {
-		url, err := t.pageURL(ctx, crawl, in.URL)
-		if err != nil {
-			return nil, err
-		}
-		hits, err := t.inv.Similar(ctx, crawl, url, in.oneMore())
+		hits, err := t.inv.Similar(ctx, crawl, in.URL, in.oneMore(fewItems))
 		if err != nil {
 			return nil, err
 		}
@@ -90,8 +90,8 @@ func (t *Tools) FindSimilarPages(ctx context.Context, in SimilarInput) (*SearchR
 }
 
 // oneMore asks the inventory for an item beyond the window, which shows whether the list goes on.
-func (w Window) oneMore() inventory.Window {
-	return inventory.Window{Offset: w.Offset, Limit: w.limitOr(fewItems) + 1}
+func (w Window) oneMore(usual int) inventory.Window {
+	return inventory.Window{Offset: w.Offset, Limit: w.limitOr(usual) + 1}
 }
 
 func searchResult(crawl *archive.Crawl, found []inventory.Hit, w Window) *SearchResult {

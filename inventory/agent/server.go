@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"io"
@@ -19,6 +20,7 @@ func (t *Tools) server() *mcp.Server {
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	t.AddTo(server)
+	server.AddReceivingMiddleware(briefRefusals)
 	return server
 }
 
@@ -45,16 +47,15 @@ func (t *Tools) Handler() http.Handler {
 	return http.NewCrossOriginProtection().Handler(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options))
 }
 
-// Serve serves the tools to one client, as over stdin and stdout. When in ends, it answers what it was asked and
-// returns nil. It closes neither stream, so if ctx ends first, a read of in may still be waiting.
+// Serve serves the tools to one client, as over stdin and stdout. A line that is not one JSON-RPC message is
+// answered with an error. When in ends, it answers what it was asked and returns nil. It closes neither stream,
+// so if ctx ends first, a read of in may still be waiting.
 func (t *Tools) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	err := t.server().Run(ctx, patientTransport{&mcp.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}}})
+	replies := &sharedWriter{out: out}
+	lines := &messageLines{in: bufio.NewReader(in), replies: replies}
+	err := t.server().Run(ctx, patientTransport{&mcp.IOTransport{Reader: io.NopCloser(lines), Writer: replies, MaxLineLength: -1}})
 	return cmp.Or(ctx.Err(), err)
 }
-
-type unclosed struct{ io.Writer }
-
-func (unclosed) Close() error { return nil }
 
 // patientTransport holds the end of its input back until every call has been answered. The SDK would drop them.
 type patientTransport struct{ mcp.Transport }

@@ -68,11 +68,38 @@ func TestServeAnswersAllThatCameBeforeTheEndOfItsInput(t *testing.T) {
 	for id, c := range agenttest.Calls {
 		input += request(id, c)
 	}
-	for ending, wantError := range map[string]bool{"": false, "not JSON\n": true} {
+	var out strings.Builder
+	must(t, tools.Serve(t.Context(), strings.NewReader(strings.TrimSpace(input)), &out))
+	if answers := strings.Count(out.String(), `"structuredContent"`); answers != len(agenttest.Calls) {
+		t.Errorf("got %d answers", answers)
+	}
+}
+
+func TestServeAnswersAMalformedLineAndGoesOn(t *testing.T) {
+	tools := agent.New(kitchen(t), agent.Config{})
+	for line, code := range map[string]string{
+		"not JSON": "-32700", `{"jsonrpc":"2.0","id":`: "-32700", "{} {}": "-32700", strings.Repeat(" ", 5<<20) + "{}": "-32700",
+		`{"id":7}`: "-32600", "[]": "-32600", "null": "-32600", " \r": "",
+	} {
 		var out strings.Builder
-		err := tools.Serve(t.Context(), strings.NewReader(input+ending), &out)
-		if answers := strings.Count(out.String(), `"structuredContent"`); answers != len(agenttest.Calls) || (err != nil) != wantError {
-			t.Errorf("ending in %q: %d answers, and the error %v", ending, answers, err)
+		must(t, tools.Serve(t.Context(), strings.NewReader(greeting+line+"\n"+request(1, agenttest.Calls[0])), &out))
+		if got := out.String(); strings.Contains(got, `"id":null,"error":{"code":`+code) != (code != "") || !strings.Contains(got, `"structuredContent"`) {
+			t.Errorf("after %.30q: %.1000s", line, got)
+		}
+	}
+}
+
+func TestErrorsDoNotRepeatALongArgument(t *testing.T) {
+	tools, long := agent.New(kitchen(t), agent.Config{}), strings.Repeat("x", 100_000)
+	for want, c := range map[string]call{
+		"hybrid semantic": {Tool: "semantic_search", Arguments: `{"query":"flour","mode":"` + long + `"}`},
+		"additional":      {Tool: "get_site_facts", Arguments: `{"` + long + `":1}`},
+		"unknown tool":    {Tool: long, Arguments: `{}`},
+	} {
+		var out strings.Builder
+		must(t, tools.Serve(t.Context(), strings.NewReader(greeting+request(1, c)), &out))
+		if out.Len() > 5000 || !strings.Contains(out.String(), want) {
+			t.Errorf("want %q, got %d bytes: %.4000s", want, out.Len(), &out)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -73,15 +72,10 @@ func (t *Tools) chooseSite(ctx context.Context, q question) (string, error) {
 	case slices.Contains(keys, named):
 		return named, nil
 	case named != "":
-		matches, err = t.sitesAt(ctx, keys, named, false)
-	case len(keys) > 1 && urls.IsWeb(q.url):
-		named = urls.Origin(q.url)
-		matches, err = t.sitesAt(ctx, keys, q.url, true)
-	case len(keys) > 1 && strings.Index(q.url, "/") > 0:
-		// This is a host and a path, or only a path.
-		if matches, err = t.sitesAt(ctx, keys, q.url, false); matches == nil {
-			matches = keys
-		}
+		matches, err = locate.SitesAt(ctx, t.store, keys, named)
+	case len(keys) > 1:
+		named = q.url
+		matches, err = locate.SitesOf(ctx, t.store, keys, q.url)
 	}
 	if err != nil {
 		return "", err
@@ -90,30 +84,6 @@ func (t *Tools) chooseSite(ctx context.Context, q question) (string, error) {
 		return "", missingf("There is no crawl of %s, only of %s. %s", quote(named), siteNames(keys), t.config.HowToCrawl)
 	}
 	return t.onlySite(ctx, matches)
-}
-
-// sitesAt returns the sites that have an address's host. A key need not be a host, so it also goes by where
-// their crawls began. With subdomains, it falls back on the nearest parent domain that has any.
-func (t *Tools) sitesAt(ctx context.Context, keys []string, address string, subdomains bool) ([]string, error) {
-	host, _ := sitewalk.SiteKey(address) // What is no address matches nothing.
-	if slices.Contains(keys, host) {
-		return []string{host}, nil
-	}
-	byHost := map[string][]string{}
-	for _, key := range keys {
-		crawl, err := t.newest(ctx, key)
-		if err != nil {
-			return nil, err
-		}
-		if crawl != nil {
-			home, _ := sitewalk.SiteKey(cmp.Or(crawl.Home, crawl.StartURL)) // Both were normalised.
-			byHost[home] = append(byHost[home], key)
-		}
-	}
-	for subdomains && host != "" && byHost[host] == nil {
-		_, host, _ = strings.Cut(host, ".")
-	}
-	return byHost[host], nil
 }
 
 // onlySite passes over the sites that have nothing but failures, so that one mistyped URL does not make

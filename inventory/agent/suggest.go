@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -64,16 +65,8 @@ func (t *Tools) SuggestInternalLinks(ctx context.Context, in SuggestInput) (*Sug
 }
 
 func (t *Tools) suggest(ctx context.Context, crawl *archive.Crawl, in SuggestInput) (*inventory.SuggestionReport, error) {
-	to, err := t.optionalPageURL(ctx, crawl, in.URL)
-	if err != nil {
-		return nil, err
-	}
-	from, err := t.optionalPageURL(ctx, crawl, in.From)
-	if err != nil {
-		return nil, err
-	}
-	report, err := t.inv.SuggestLinks(ctx, crawl, inventory.SuggestOptions{Target: to, Source: from, Window: in.oneMore()})
-	if errors.Is(err, sitewalk.ErrInvalid) && to+from != "" {
+	report, err := t.inv.SuggestLinks(ctx, crawl, inventory.SuggestOptions{Target: in.URL, Source: in.From, Window: in.oneMore(fewItems)})
+	if _, lost := errors.AsType[*locate.Error](err); !lost && errors.Is(err, sitewalk.ErrInvalid) && in.URL+in.From != "" {
 		return nil, invalidf("No link can be suggested: url must be an indexable page, and from an indexable page that is not " +
 			"nofollow and whose links were all kept. get_page_detail describes a page.")
 	}

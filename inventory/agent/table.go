@@ -45,7 +45,7 @@ func (t *Tools) AddTo(server *mcp.Server) {
 	add(server, t, t.GetPageDetail, "get_page_detail", "Read a page",
 		"Reads one page: its text, headings, title, description, status, canonical, indexability and place in the link graph. "+
 			"It follows redirects, and says so if the URL is broken. offset and total count bytes of text. "+
-			"If text_cut is true, the live page goes on beyond what is here.")
+			"text_left_out is how many more whole_text would give. If text_cut is true, the live page goes on beyond what was kept.")
 	add(server, t, t.GetInboundLinks, "get_inbound_links", "Links to a page",
 		"Lists the links on the site that lead to a URL, directly or through redirects, with their anchor text. "+
 			"Links in content come first, and then those on the best linked pages.")
@@ -75,9 +75,11 @@ func (t *Tools) AddTo(server *mcp.Server) {
 }
 
 func add[In, Out any](server *mcp.Server, t *Tools, method func(context.Context, In) (*Out, error), name, title, description string) {
+	arguments := inputSchema[In]()
+	server.AddReceivingMiddleware(forgiving(name, arguments.Required))
 	tool := &mcp.Tool{
 		Name: name, Title: title, Description: description + standing,
-		InputSchema: inputSchema[In](), OutputSchema: outputSchema[Out](),
+		InputSchema: arguments, OutputSchema: outputSchema[Out](),
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)},
 	}
 	mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (_ *mcp.CallToolResult, out *Out, err error) {

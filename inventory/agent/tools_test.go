@@ -1,7 +1,10 @@
 package agent_test
 
 import (
+	"encoding/json"
 	"errors"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -42,7 +45,11 @@ func TestArgumentsNarrowAnAnswer(t *testing.T) {
 		{"search_site_content", `{"query":"bagels","offset":1}`, `"total":2,"hits":[{"url":"/baking/",`},
 		{"search_site_content", `{"query":"bagels","offset":9007199254740991}`, `"complete":true,"hits":[]`},
 		{"semantic_search", `{"query":"yeast and flour","mode":"semantic"}`, `"hits":[{"url":"/baking/`},
-		{"get_page_detail", `{"url":"kitchen.example/contact","part":"headings"}`, `"total":1,*"headings":[{"level":1,"text":"Contact"}]}`},
+		{"get_page_detail", `{"url":"kitchen.example/contact","part":"headings"}`, `"total":1,*"headings":[{"level":1,"text":"Contact"}]`},
+		{"semantic_search", `{"query":"flour","mode":"","site":null,"crawl":null,"limit":null}`, `"hits":[{"url":"/baking/`},
+		{"get_changes", `{"kinds":null,"part":"","entry":""}`, `"entries":[{"entry":1,`},
+		{"get_page_detail", `{"url":"/garden"}`, `"url":"/garden/"*"text_left_out":`},
+		{"get_page_detail", `{"url":"/contact/","whole_text":true}`, `"url":"/contact"*"text":"Home`},
 		{"get_page_detail", `{"url":"/old-shop"}`, `"outcome":"broken"*"status":404`},
 		{"get_page_detail", `{"url":"/"}`, `"broken_link_count":1,"url"*"broken_links":["/old-shop"]`},
 		{"get_inbound_links", `{"url":"/old-shop"}`, `"total":1,"links":[{"source":"/","anchor":"Shop"`},
@@ -50,7 +57,7 @@ func TestArgumentsNarrowAnAnswer(t *testing.T) {
 		{"get_outbound_links", `{"url":"/","broken_only":true}`, `"total":1,"links":[{"target":"/old-shop"`},
 		{"get_outbound_links", `{"url":"/contact"}`, `"anchor":"A friend"*"external":true`},
 		{"get_outbound_links", `{"url":"/contact","internal_only":true,"content_only":true}`, `"total":1,*"final_url":"/baking/rye-bread"`},
-		{"find_orphan_pages", `{"kind":"isolated"}`, `"orphans":1,*"total":0,"pages":[]`},
+		{"find_orphan_pages", `{"kind":"unreachable"}`, `"orphans":1,*"total":0,"pages":[]`},
 		{"audit_anchor_text", `{"url":"/bread"}`, `"url":"/baking/rye-bread"`, `"total":2,"anchors":[*"text":"Our bread"`},
 		{"audit_anchor_text", `{"url":"/baking/sourdough-starter"}`, `"total":0,"anchors":[]`},
 		{"audit_anchor_text", `{"part":"anchors"}`, `"targets":[{"url":"/",*"anchors":[{"text":"Home"`},
@@ -88,7 +95,7 @@ func TestMistakesAreExplained(t *testing.T) {
 		{"search_site_content", `{"query":" "}`, "query is empty"},
 		{"find_similar_pages", `{"url":"/old-shop"}`, "its outcome is broken"},
 		{"get_page_detail", `{"url":""}`, "neither a page's URL nor a path"},
-		{"get_page_detail", `{"url":"/nowhere"}`, `Crawl 2 of kitchen.example did not meet "/nowhere"`},
+		{"get_page_detail", `{"url":"/nowhere"}`, `crawl 2 of kitchen.example did not meet "/nowhere"`},
 		{"get_outbound_links", `{"url":"/old-shop"}`, "its outcome is broken"},
 		{"audit_anchor_text", `{"part":"anchors","kind":"empty"}`, "cannot go with"},
 		{"get_topical_map", `{"topic":99}`, "no topic 99"},
@@ -121,6 +128,27 @@ func TestGoCallersCanTellErrorsApart(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", name, test.got, test.want)
 		}
 	}
+}
+
+func TestAListOfSitesHasNoProvenance(t *testing.T) {
+	store := kitchen(t)
+	crawlTwice(t, store, "http://other.example")
+	result, err := agent.New(store, agent.Config{}).GetSiteInventory(t.Context(), agent.InventoryInput{})
+	must(t, err)
+	sent, err := json.Marshal(result)
+	if must(t, err); result.Site != "" || !strings.HasPrefix(string(sent), `{"total":2,"sites":[`) {
+		t.Errorf("got %s", sent)
+	}
+}
+
+func TestAFailedSemanticSearchPointsToTheOther(t *testing.T) {
+	server := httptest.NewServer(testsite.Status(http.StatusNotFound))
+	defer server.Close()
+	embedder, err := embed.NewClient(embed.Config{BaseURL: server.URL, Model: "absent"})
+	must(t, err)
+	store := kitchen(t)
+	session := connect(t, store, agent.Config{Inventory: inventory.New(store, inventory.Config{Embedder: embedder})})
+	call{Tool: "semantic_search", Arguments: `{"query":"flour"}`, Want: []string{"no model*search_site_content needs no embedder"}}.Check(t, session, origin, true)
 }
 
 func errorOf[T any](_ T, err error) error { return err }

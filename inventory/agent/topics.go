@@ -47,7 +47,7 @@ func (t *Tools) GetTopicalMap(ctx context.Context, in TopicsInput) (*TopicsResul
 		return nil, invalidf("topic and url each choose a topic, so give only one of them.")
 	}
 	return ask(ctx, t, question{in.Selection, in.Window, in.URL}, func(crawl *archive.Crawl) (*TopicsResult, error) {
-		url, err := t.optionalPageURL(ctx, crawl, in.URL)
+		url, err := t.pageURL(ctx, crawl, in.URL)
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,95 @@
+package agent
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+)
+
+const maxLineBytes = 4 << 20
+
+// messageLines passes on the lines that are JSON-RPC messages, and answers the others itself. The SDK would
+// end the session at the first.
+type messageLines struct {
+	in      *bufio.Reader
+	replies io.Writer
+	pending []byte
+	err     error
+}
+
+func (m *messageLines) Read(buffer []byte) (int, error) {
+	for len(m.pending) == 0 {
+		if m.err != nil {
+			return 0, m.err
+		}
+		var line []byte
+		line, m.err = m.next()
+		if code, fault := lineFault(line); fault != "" {
+			if _, err := fmt.Fprintf(m.replies, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`+"\n", code, fault); err != nil {
+				return 0, err
+			}
+		} else if line = bytes.TrimSpace(line); len(line) > 0 {
+			m.pending = append(line, '\n')
+		}
+	}
+	n := copy(buffer, m.pending)
+	m.pending = m.pending[n:]
+	return n, nil
+}
+
+// next reads a line, and keeps little more of it than shows that it is too long.
+func (m *messageLines) next() (line []byte, err error) {
+	for {
+		part, err := m.in.ReadSlice('\n')
+		if len(line) <= maxLineBytes {
+			line = append(line, part...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, err
+		}
+	}
+}
+
+// lineFault says what is wrong with a line, if it is neither blank nor a message.
+func lineFault(line []byte) (code int, fault string) {
+	switch {
+	case len(line) > maxLineBytes:
+		return jsonrpc.CodeParseError, "the line is too long"
+	case len(bytes.TrimSpace(line)) == 0:
+		return 0, ""
+	case !json.Valid(line):
+		return jsonrpc.CodeParseError, "the line is not JSON"
+	}
+	if _, err := jsonrpc.DecodeMessage(line); err != nil {
+		return jsonrpc.CodeInvalidRequest, "the line is not one JSON-RPC 2.0 message"
+	}
+	return 0, ""
+}
+
+// sharedWriter keeps whole the lines of several goroutines. Closing it stops them, and leaves out open.
+type sharedWriter struct {
+	mu     sync.Mutex
+	out    io.Writer
+	closed atomic.Bool
+}
+
+func (w *sharedWriter) Write(line []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed.Load() {
+		return 0, io.ErrClosedPipe
+	}
+	return w.out.Write(line)
+}
+
+func (w *sharedWriter) Close() error {
+	w.closed.Store(true)
+	return nil
+}

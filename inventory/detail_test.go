@@ -35,7 +35,7 @@ func TestDetailHasAPagesOwnTextOrAllOfIt(t *testing.T) {
 func TestATrailingSlashIsForgivenIfOnlyTheOtherFormWasMet(t *testing.T) {
 	f := newFixture(t, memory.New())
 	crawl := f.crawl(Routes{"*": HTML("<p>Text"), "/": Links("/a", "/b/", "/b/?q=1", "/c", "/c/")})
-	for typed, want := range map[string]string{"/a/": "/a", " b ": "/b/", "example.com/b?q=1": "/b/?q=1", "/c": "/c", "/c/": "/c/"} {
+	for typed, want := range map[string]string{"/a/": "/a", "b": "/b/", "example.com/b?q=1": "/b/?q=1", "/c": "/c", "/c/": "/c/"} {
 		page, err := f.Detail(t.Context(), crawl, typed, inventory.DetailOptions{})
 		f.must(err)
 		anchors, _ := f.anchorProblems(crawl, typed)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -36,7 +37,7 @@ func (m *messageLines) Read(buffer []byte) (int, error) {
 				return 0, err
 			}
 		} else if line = bytes.TrimSpace(line); len(line) > 0 {
-			m.pending = append(line, '\n')
+			m.pending = slices.Concat(line, []byte("\n"))
 		}
 	}
 	n := copy(buffer, m.pending)

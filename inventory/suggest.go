@@ -2,11 +2,9 @@ package inventory
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -49,6 +47,8 @@ type Suggestion struct {
 	// DepthAfter and LinkScoreAfter are what the target would have if this link alone were added.
 	DepthAfter     *int    `json:"depth_after"`
 	LinkScoreAfter float64 `json:"link_score_after"`
+	// Unknown is set if the source's content links to a URL that was not read, so that the link may be there already.
+	Unknown string `json:"unknown,omitempty"`
 }
 
 // SuggestionReport is a window on the links that a site could add.
@@ -56,18 +56,20 @@ type SuggestionReport struct {
 	// Suggestions are in order of need. Total counts those outside the window too.
 	Suggestions []Suggestion `json:"suggestions"`
 	Total       int          `json:"total"`
+	// WhyNone is set if Total is 0, and says why.
+	WhyNone string `json:"why_none,omitempty"`
 	// Unmatched are the first 20 orphaned or unreachable pages for which no sentence was found, so that one has to
 	// be written. UnmatchedTotal counts them all. With a Source there are none, and with a Target only that page can be one.
 	Unmatched      []Page `json:"unmatched"`
 	UnmatchedTotal int    `json:"unmatched_total"`
-	// Unknown is set if the crawl may have missed links, and says why. A target may then be less needy than it
-	// seems, and no orphan at all.
+	// Unknown is set if the crawl kept no text or may have missed links, and says why. A target may then be less
+	// needy than it seems, and no orphan at all.
 	Unknown string `json:"unknown,omitempty"`
 }
 
 // SuggestLinks finds sentences that name a related page without linking to it. It needs the crawl's vectors:
-// see [Inventory.Embed]. A Target that is not indexable, or a Source whose links would not count, gives an error that
-// matches [sitewalk.ErrInvalid].
+// see [Inventory.Embed]. A Target that search engines cannot use, or a Source whose links would not count, gives
+// an [*UnfitPageError].
 func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, options SuggestOptions) (*SuggestionReport, error) {
 	window, err := options.resolve()
 	if err != nil {
@@ -77,11 +79,11 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 	if err != nil {
 		return nil, err
 	}
-	to, err := s.linkEnd(ctx, options.Target, "target", unfitTarget)
+	to, err := s.linkEnd(ctx, options.Target)
 	if err != nil {
 		return nil, err
 	}
-	from, err := s.linkEnd(ctx, options.Source, "source", unfitSource)
+	from, err := s.linkEnd(ctx, options.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -89,16 +91,22 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 	if err != nil {
 		return nil, err
 	}
+	if err := leads.checkEnds(from, to); err != nil {
+		return nil, err
+	}
 	chosen := leads.choose(from, to)
 	report := &SuggestionReport{Total: len(chosen), Unmatched: []Page{}}
-	if from == anyPage {
+	if len(chosen) == 0 {
+		report.WhyNone = leads.whyNone(from, to)
+	}
+	if from == anyPage && !s.keptLittle() {
 		unmatched := leads.unmatched(to)
 		report.UnmatchedTotal = len(unmatched)
 		for _, page := range unmatched[:min(len(unmatched), maxUnmatched)] {
 			report.Unmatched = append(report.Unmatched, pageOf(&s.pages[page]))
 		}
 	}
-	if report.Unknown, err = s.hiddenLinks(ctx); err != nil {
+	if report.Unknown, err = s.textDoubt(ctx); err != nil {
 		return nil, err
 	}
 	if report.Suggestions, err = leads.describe(ctx, chosen[min(window.Offset, len(chosen)):window.end(len(chosen))]); err != nil {
@@ -110,37 +118,52 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 // anyPage stands for an end of a link that the caller left open.
 const anyPage = -1
 
-func (s *snapshot) linkEnd(ctx context.Context, typed, role string, unfit func(*storage.Page) string) (int, error) {
+func (s *snapshot) linkEnd(ctx context.Context, typed string) (int, error) {
 	if typed == "" {
 		return anyPage, nil
 	}
-	page, err := s.find(ctx, typed)
-	if err != nil {
-		return 0, err
-	}
-	if why := unfit(&s.pages[page]); why != "" {
-		return 0, fmt.Errorf("%w %s for a link: %s %s", sitewalk.ErrInvalid, role, s.pages[page].URL, why)
-	}
-	return page, nil
+	return s.find(ctx, typed)
 }
 
-// unfitTarget says why no link to a page is suggested, or is empty.
-func unfitTarget(page *storage.Page) string {
-	if page.Indexable {
-		return ""
-	}
-	return fmt.Sprintf("is not indexable (%s)", page.NotIndexable)
-}
-
-// unfitSource says why no link from a page is suggested, or is empty.
-func unfitSource(page *storage.Page) string {
+func (l *linkLeads) checkEnds(from, to int) error {
 	switch {
-	case slices.Contains(page.Robots, "nofollow"):
-		return "tells search engines not to follow its links"
-	case page.LinksOmitted > 0:
-		return "has more links than were kept, so any link may be there already"
+	case to != anyPage && l.unfit.asTarget[to] != "":
+		return &UnfitPageError{l.pages[to].URL, l.unfit.asTarget[to]}
+	case from != anyPage && l.unfit.asSource[from] != "":
+		return &UnfitPageError{l.pages[from].URL, l.unfit.asSource[from]}
 	}
-	return unfitTarget(page)
+	return nil
+}
+
+// whyNone says why there is no lead between two pages, either of which may be anyPage.
+func (l *linkLeads) whyNone(from, to int) string {
+	isTarget := func(row linkRow) bool {
+		target := l.likelyTarget(l.links, &l.links.forms[row.form])
+		return target >= 0 && l.twins.alike(target, to)
+	}
+	switch {
+	case l.keptLittle():
+		return "there is no text to look in"
+	case to == anyPage:
+	case from != anyPage:
+		if slices.ContainsFunc(l.links.rows[from], isTarget) {
+			return "the source already links to the target"
+		}
+	case l.pages[to].Graph.Inbound >= max(1, len(l.pages)-1):
+		return "every other page already links to the target, if only from a menu or a footer"
+	case l.namedAndLinked[l.twins.address[to]]:
+		return "the pages that clearly name the target already link to it, if only from a menu or a footer"
+	}
+	return "no sentence was found that clearly calls for such a link"
+}
+
+// textDoubt is hiddenLinks for an answer that needs the text of pages too.
+func (s *snapshot) textDoubt(ctx context.Context) (string, error) {
+	doubt, err := s.hiddenLinks(ctx)
+	if s.keptLittle() {
+		doubt = strings.TrimSuffix("the crawl did not keep the text of pages; "+doubt, "; ")
+	}
+	return doubt, err
 }
 
 // describe quotes the sentences of some leads, and predicts what each would gain.
@@ -165,6 +188,7 @@ func (l *linkLeads) describe(ctx context.Context, leads []linkLead) ([]Suggestio
 			Source: pageOf(c.Page), Target: pageOf(target), Need: needOf(target.Graph),
 			Sentence: sentence, Anchor: sentence[at.Start:at.End], AnchorAt: at,
 			DepthAfter: depthWithLink(c.Graph, target.Graph), LinkScoreAfter: l.flow.scoreWithLink(lead.source, lead.target),
+			Unknown: l.sourceDoubt(lead.source),
 		})
 	}
 	return suggestions, nil

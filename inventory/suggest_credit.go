@@ -37,6 +37,12 @@ func (n *pageName) isCustomary(share float64) bool {
 	return n.linked >= 2 && float64(n.linked) >= share*float64(n.mentions)
 }
 
+// isTitleOfStranded reports whether the name is several words that are the title of a page with no path from the
+// homepage. Nobody links such a page, so custom says nothing of it, and a link that is missed costs most.
+func (n *pageName) isTitleOfStranded(target *storage.Page) bool {
+	return target.Graph.Depth == nil && n.origin == namedByTitle && n.shape == shapePhrase
+}
+
 func phraseCredit(lead *linkLead, target *storage.Page) nameCredit {
 	const (
 		// A page of so many words that is about something says its name, and one of the second length says it often.
@@ -50,6 +56,7 @@ func phraseCredit(lead *linkLead, target *storage.Page) nameCredit {
 	switch {
 	case n.origin == namedByTitle && (n.isCustomary(0.5) && n.own >= 2 || len(strings.Fields(n.text)) >= longName):
 		return nameCredit{trust: 1, pages: 20, share: 0.1}
+	case n.isTitleOfStranded(target):
 	case n.own == 0 && (target.WordCount >= longPage || n.mentions > everyday), n.mentions > everyday*(n.own+n.linked+1):
 		return nameCredit{}
 	case n.own < 3 && target.WordCount >= veryLongPage && n.mentions > 3 && (lead.crowded || lead.qualified):

@@ -22,10 +22,13 @@ func (m *mentionScan) soundLeads(ctx context.Context, space *space) ([]linkLead,
 			continue
 		}
 		nearer, reach := kin.nearer(lead.source, lead.target), max(credit.pages, credit.share*kin.size(lead.target))
-		if nearer >= reach || kin.prefersRival(&lead) {
+		if m.pages[lead.source].URL == m.crawl.Home && lead.name.shape != shapeWord {
+			nearer = 0 // A homepage is about everything.
+		}
+		if nearer >= reach && !lead.name.isTitleOfStranded(&m.pages[lead.target]) || kin.prefersRival(&lead) {
 			continue
 		}
-		lead.merit *= credit.trust * (1 - nearer/reach/2)
+		lead.merit *= credit.trust * (1 - min(nearer/reach, 1)/2)
 		// A sentence on several pages is a template's or a summary's, and may not be the editor's to change.
 		if m.wordings[lead.wording].pages > 1 {
 			lead.merit /= 2

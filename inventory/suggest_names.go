@@ -3,10 +3,12 @@ package inventory
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/sitewalk-go/sitewalk/internal/terms"
+	"github.com/sitewalk-go/sitewalk/internal/titles"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -44,22 +46,28 @@ type nameInLanguage struct{ language, key string }
 // nameBook is the names of a site's pages.
 type nameBook struct {
 	twins pageTwins
+	site  titles.Site
 	names map[nameInLanguage]*pageName
+	// met has the name, or nil, of each run of words that looked like one. A look-up costs far less than a key.
+	met map[nameInLanguage]*pageName
 	// openings has a hash of each run of terms that begins a name, and true for one that completes it.
 	openings map[uint64]bool
 }
 
 func newNameBook(s *snapshot, links *linkTable, twins pageTwins, tongues []pageTongue) *nameBook {
-	b := &nameBook{twins: twins, names: map[nameInLanguage]*pageName{}, openings: map[uint64]bool{}}
-	var titles []pageTitle
+	b := &nameBook{
+		twins: twins, site: s.readTitles(s.all()),
+		names: map[nameInLanguage]*pageName{}, met: map[nameInLanguage]*pageName{}, openings: map[uint64]bool{},
+	}
+	var headlines []pageTitle
 	for i := range s.pages {
 		if s.original[i] == i {
 			for _, title := range []string{s.pages[i].H1, s.pages[i].Title} {
-				titles = append(titles, pageTitle{twins.address[i], tongues[i].language, s.pages[i].URL, titleParts(title)})
+				headlines = append(headlines, pageTitle{twins.address[i], tongues[i].language, s.pages[i].URL, b.titleParts(title)})
 			}
 		}
 	}
-	b.addTitles(titles)
+	b.addTitles(headlines)
 	b.addAnchors(s, links, tongues)
 	for _, name := range b.names {
 		var run uint64
@@ -71,7 +79,7 @@ func newNameBook(s *snapshot, links *linkTable, twins pageTwins, tongues []pageT
 		}
 		b.openings[run] = true
 	}
-	b.findRivals(titles)
+	b.findRivals(headlines)
 	return b
 }
 
@@ -82,13 +90,13 @@ type pageTitle struct {
 	parts         []string
 }
 
-func (b *nameBook) addTitles(titles []pageTitle) {
-	for _, title := range titles {
+func (b *nameBook) addTitles(headlines []pageTitle) {
+	for _, title := range headlines {
 		for _, part := range title.parts {
 			b.claim(title.language, part, title.page, namedByGloss)
 		}
 	}
-	for _, title := range titles {
+	for _, title := range headlines {
 		// What comes before the first part that is the page's alone names its site or its section.
 		for _, part := range title.parts {
 			if name := b.find(title.language, part); name != nil && !name.disputed {
@@ -97,7 +105,7 @@ func (b *nameBook) addTitles(titles []pageTitle) {
 			}
 		}
 		for _, part := range title.parts {
-			if phrase := slugPhrase(part, title.url); shapeOf(phrase) == shapePhrase {
+			if phrase := slugPhrase(part, title.url); shapeOf(title.language, phrase) == shapePhrase {
 				b.claim(title.language, phrase, title.page, namedByTitle)
 			}
 		}
@@ -114,7 +122,7 @@ func (b *nameBook) claim(language, text string, page int, origin nameOrigin) {
 		if name.origin = min(name.origin, origin); name.page != page {
 			name.page = b.twins.leader[name.page]
 		}
-	} else if shape := shapeOf(text); shape != shapeNone {
+	} else if shape := shapeOf(language, text); shape != shapeNone {
 		b.names[key] = &pageName{text: text, page: page, origin: origin, shape: shape}
 	}
 }
@@ -139,14 +147,14 @@ func (b *nameBook) addAnchors(s *snapshot, links *linkTable, tongues []pageTongu
 	for _, u := range uses {
 		form := &links.forms[u.form]
 		if form.target >= 0 && !form.fragment && tongues[form.target].language == u.language && !words.IsStockPhrase(form.anchor) {
-			if text := bareName(form.anchor); b.find(u.language, text) == nil {
+			if text := b.nameIn(form.anchor); b.find(u.language, text) == nil {
 				b.claim(u.language, text, b.twins.address[form.target], namedByAnchor)
 			}
 		}
 	}
 	for _, u := range uses {
 		form := &links.forms[u.form]
-		switch name := b.find(u.language, bareName(form.anchor)); {
+		switch name := b.find(u.language, b.nameIn(form.anchor)); {
 		case name == nil:
 		case form.target >= 0 && b.twins.alike(form.target, name.page):
 			name.votes += counts[u]
@@ -158,6 +166,16 @@ func (b *nameBook) addAnchors(s *snapshot, links *linkTable, tongues []pageTongu
 
 func (b *nameBook) find(language, text string) *pageName {
 	return b.names[nameInLanguage{language, nameKey(text)}]
+}
+
+// recall is find for a book that is complete.
+func (b *nameBook) recall(language, text string) *pageName {
+	name, met := b.met[nameInLanguage{language, text}]
+	if !met {
+		name = b.find(language, text)
+		b.met[nameInLanguage{language, strings.Clone(text)}] = name
+	}
+	return name
 }
 
 // within yields the names in a sentence and where they lie. Of two that overlap, the one that begins first counts,
@@ -192,7 +210,7 @@ func (b *nameBook) startingAt(language, text string, tokens []terms.Token) iter.
 			if !complete {
 				continue
 			}
-			if name := b.find(language, text[tokens[0].Start:token.End]); name != nil && !yield(name, i+1) {
+			if name := b.recall(language, text[tokens[0].Start:token.End]); name != nil && !yield(name, i+1) {
 				return
 			}
 		}

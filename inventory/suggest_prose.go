@@ -20,7 +20,8 @@ func isCodeBlock(block string) bool {
 	const bytesPerSign = 50
 	signs := 0
 	for i := range len(block) {
-		if strings.IndexByte("{}=<>|\\#*[]", block[i]) >= 0 {
+		switch block[i] {
+		case '{', '}', '=', '<', '>', '|', '\\', '#', '*', '[', ']':
 			signs++
 		}
 	}
@@ -73,20 +74,22 @@ func isAbbreviation(text string) bool {
 }
 
 func isProse(sentence string) bool {
-	if len(sentence) > mostSentenceBytes || strings.ContainsAny(sentence, "{}") || words.Count(sentence) < fewestSentenceWords {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(sentence, `)"'”’»」）`))
+	// Thai and Lao have no full stop.
+	ended := last == '.' || last == ':' || unicode.In(last, unicode.Sentence_Terminal, unicode.Thai, unicode.Lao)
+	if !ended || len(sentence) > mostSentenceBytes || strings.ContainsAny(sentence, "{}") || words.Count(sentence) < fewestSentenceWords {
 		return false
 	}
 	opening, _, _ := strings.Cut(sentence, " ")
-	if first, _ := utf8.DecodeRuneInString(opening); unicode.IsLower(first) && !isCoined(opening) || isTranscript(sentence) {
-		return false
-	}
-	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(sentence, `)"'”’»」）`))
-	// Thai and Lao have no full stop.
-	return last == ':' || unicode.Is(unicode.Sentence_Terminal, last) || unicode.In(last, unicode.Thai, unicode.Lao)
+	first, _ := utf8.DecodeRuneInString(opening)
+	return (!unicode.IsLower(first) || isCoined(opening)) && !isTranscript(sentence)
 }
 
 // isTranscript reports whether a text has statements or a program's answers in it, as in "DROP t; ERROR: ...".
 func isTranscript(text string) bool {
+	if !strings.ContainsAny(text, ";:") {
+		return false
+	}
 	ended := false
 	for word := range strings.FieldsSeq(text) {
 		if len(word) > 2 && hasCapital(word) && (ended || strings.HasSuffix(word, ":") && !strings.HasSuffix(text, word)) && word == strings.ToUpper(word) {

@@ -53,9 +53,13 @@ type linkLead struct {
 // linkLeads is all that a crawl has to suggest.
 type linkLeads struct {
 	*snapshot
+	links   *linkTable
+	unfit   linkFitness
 	twins   pageTwins
 	tongues []pageTongue
 	flow    *scoreFlow
+	// namedAndLinked has the pages that some other both names and links to.
+	namedAndLinked map[int]bool
 	// all are in order of merit, and general is the choice among them when neither end is given.
 	all, general []linkLead
 }
@@ -70,8 +74,18 @@ func (inv *Inventory) linkLeads(ctx context.Context, s *snapshot) (*linkLeads, e
 		if err != nil {
 			return nil, err
 		}
-		l := &linkLeads{snapshot: s, twins: findTwins(s, links), tongues: findTongues(s), flow: newScoreFlow(s, links)}
-		scan := newMentionScan(s, links, l.twins, l.tongues)
+		forwards, err := s.readForwards(ctx, links)
+		if err != nil {
+			return nil, err
+		}
+		l := &linkLeads{
+			snapshot: s, links: links, twins: findTwins(s, forwards), tongues: findTongues(s), flow: newScoreFlow(s, links),
+			namedAndLinked: map[int]bool{},
+		}
+		if l.unfit, err = s.readFitness(ctx, forwards); err != nil {
+			return nil, err
+		}
+		scan := newMentionScan(l)
 		if err := scan.run(ctx); err != nil {
 			return nil, err
 		}
@@ -110,38 +124,31 @@ func (l *linkLeads) choose(from, to int) []linkLead {
 }
 
 // spread takes the best leads that no page or sentence has too many of. Among targets of one need, each has its
-// first before any has a second, and so has each source.
-func (l *linkLeads) spread(from, to int) []linkLead {
-	type placed struct {
-		linkLead
-		need, round int
-	}
-	var list []placed
+// first before any has a second.
+func (l *linkLeads) spread(from, to int) (chosen []linkLead) {
+	byNeed := map[Need][]linkLead{}
 	for _, lead := range l.all {
 		if to != anyPage && l.twins.address[to] == lead.target && l.tongues[lead.source].suits(l.tongues[to]) {
 			lead.target = to
 		}
-		if l.isWanted(&lead, from, to) {
-			list = append(list, placed{linkLead: lead, need: slices.Index(needsInOrder, needOf(l.pages[lead.target].Graph))})
+		if need := needOf(l.pages[lead.target].Graph); l.isWanted(&lead, from, to) {
+			byNeed[need] = append(byNeed[need], lead)
 		}
 	}
-	slices.SortStableFunc(list, func(a, b placed) int { return a.need - b.need })
 	asSource, asTarget, frames := map[int]int{}, map[int]int{}, map[uint64]bool{}
-	kept := list[:0]
-	for _, lead := range list {
-		if lead.round = max(asSource[lead.source], asTarget[lead.target]); lead.round >= leadsPerPage || frames[lead.frame] {
-			continue
+	for _, need := range needsInOrder {
+		for round := range leadsPerPage {
+			for _, lead := range byNeed[need] {
+				if asTarget[lead.target] > round || asSource[lead.source] >= leadsPerPage || frames[lead.frame] {
+					continue
+				}
+				if from == anyPage && to == anyPage {
+					asSource[lead.source]++
+					asTarget[lead.target]++
+				}
+				frames[lead.frame], chosen = true, append(chosen, lead)
+			}
 		}
-		if from == anyPage && to == anyPage {
-			asSource[lead.source]++
-			asTarget[lead.target]++
-		}
-		frames[lead.frame], kept = true, append(kept, lead)
-	}
-	slices.SortStableFunc(kept, func(a, b placed) int { return cmp.Or(a.need-b.need, a.round-b.round) })
-	chosen := make([]linkLead, len(kept))
-	for i := range kept {
-		chosen[i] = kept[i].linkLead
 	}
 	return chosen
 }
@@ -156,7 +163,7 @@ func (l *linkLeads) isWanted(lead *linkLead, from, to int) bool {
 	return l.original[lead.source] == lead.source && (to != anyPage || needOf(l.pages[lead.target].Graph) != NeedNone)
 }
 
-// unmatched returns the indexable pages that are cut off from the homepage and that no lead is to.
+// unmatched returns the pages that are fit targets, are cut off from the homepage, and that no lead is to.
 func (l *linkLeads) unmatched(to int) []int {
 	led := make([]bool, len(l.pages))
 	for i := range l.all {
@@ -164,6 +171,6 @@ func (l *linkLeads) unmatched(to int) []int {
 	}
 	return slices.DeleteFunc(l.snapshot.all(), func(page int) bool {
 		asked := page == to || to == anyPage && l.twins.address[page] == page
-		return !asked || led[l.twins.address[page]] || !l.pages[page].Indexable || l.pages[page].Graph.Depth != nil
+		return !asked || led[l.twins.address[page]] || l.unfit.asTarget[page] != "" || l.pages[page].Graph.Depth != nil
 	})
 }

@@ -1,22 +1,21 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // mentionScan reads a site's sentences for the names of its pages.
 type mentionScan struct {
-	*snapshot
-	links   *linkTable
-	twins   pageTwins
-	tongues []pageTongue
-	book    *nameBook
+	*linkLeads
+	book *nameBook
 	// linkedFrom has for each leader 1 + the last page read that links to it or to a twin of it.
 	linkedFrom []int
 	// wordings counts the pages that have each sentence with a name in it.
@@ -30,11 +29,8 @@ type wordingTally struct {
 	pages, lastPage int32
 }
 
-func newMentionScan(s *snapshot, links *linkTable, twins pageTwins, tongues []pageTongue) *mentionScan {
-	return &mentionScan{
-		snapshot: s, links: links, twins: twins, tongues: tongues,
-		book: newNameBook(s, links, twins, tongues), linkedFrom: make([]int, len(s.pages)), wordings: map[uint64]wordingTally{},
-	}
+func newMentionScan(l *linkLeads) *mentionScan {
+	return &mentionScan{linkLeads: l, linkedFrom: make([]int, len(l.pages)), wordings: map[uint64]wordingTally{}}
 }
 
 func (m *mentionScan) run(ctx context.Context) error {
@@ -42,21 +38,29 @@ func (m *mentionScan) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for c, err := range m.read(ctx, m.all(), parts{text: true, links: true, details: true}) {
-		if err == nil {
-			err = ctx.Err()
+	// Fetching and unpacking pages takes about half as long as reading them, so it runs ahead.
+	pages := make(chan *content, contentBatch)
+	var fetching errgroup.Group
+	fetching.Go(func() error {
+		defer close(pages)
+		for c, err := range m.read(ctx, m.snapshot.all(), parts{text: true, links: true, details: true}) {
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+			pages <- c
 		}
-		if err != nil {
-			return err
-		}
+		return nil
+	})
+	m.book = newNameBook(m.snapshot, m.links, m.twins, m.tongues)
+	for c := range pages {
 		m.readPage(c, furniture)
 	}
-	return nil
+	return fetching.Wait()
 }
 
 func (m *mentionScan) readPage(c *content, furniture *furniture) {
 	for _, row := range m.links.rows[c.index] {
-		if target := m.links.forms[row.form].target; target >= 0 {
+		if target := m.likelyTarget(m.links, &m.links.forms[row.form]); target >= 0 {
 			m.linkedFrom[m.twins.leader[target]] = c.index + 1
 		}
 	}
@@ -100,7 +104,7 @@ func (m *mentionScan) readHeadings(c *content) map[string]bool {
 	headings := make(map[string]bool, len(c.details.Headings))
 	for _, heading := range c.details.Headings {
 		headings[heading.Text] = true
-		text := bareName(heading.Text)
+		text := m.book.nameIn(heading.Text)
 		name := m.book.find(m.tongues[c.index].language, text)
 		if name != nil && !m.twins.alike(name.page, c.index) && !m.linksTo(c.index, name.page) && name.isWrittenAs(text) {
 			name.addRival(m.twins.leader[c.index], mostHeadingRivals)
@@ -131,6 +135,7 @@ func (m *mentionScan) count(name *pageName, wording uint64, page int) {
 		name.mentions, name.lastPage = name.mentions+1, page+1
 		if m.linksTo(page, name.page) {
 			name.linked++
+			m.namedAndLinked[name.page] = true
 		}
 	}
 }
@@ -141,9 +146,8 @@ func (m *mentionScan) linksTo(page, target int) bool {
 }
 
 func (m *mentionScan) mayLink(source int, name *pageName) bool {
-	target := &m.pages[name.page]
-	return !m.twins.alike(source, name.page) && !m.linksTo(source, name.page) && unfitSource(&m.pages[source]) == "" &&
-		target.Indexable && target.URL != m.crawl.Home && m.tongues[source].suits(m.tongues[name.page])
+	return !m.twins.alike(source, name.page) && !m.linksTo(source, name.page) && m.unfit.asSource[source] == "" &&
+		m.unfit.asTarget[name.page] == "" && m.pages[name.page].URL != m.crawl.Home && m.tongues[source].suits(m.tongues[name.page])
 }
 
 // note keeps a lead if it is the best of its name on its page.

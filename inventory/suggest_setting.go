@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/sitewalk-go/sitewalk/internal/keyphrase"
 	"github.com/sitewalk-go/sitewalk/internal/terms"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -24,7 +25,7 @@ func settingOf(sentence string, at storage.Span, language string) anchorSetting 
 	before, after := wordBefore(sentence[:at.Start]), wordAfter(sentence[at.End:])
 	introduced := isKindOfName(before) || isKindOfName(after)
 	return anchorSetting{
-		introduced: introduced, qualified: !introduced && isContentWord(before), crowded: !introduced && isContentWord(after),
+		introduced: introduced, qualified: !introduced && isContentWord(language, before), crowded: !introduced && isContentWord(language, after),
 		proper: before != "" && hasCapital(sentence[at.Start:]) && language != "de", // German gives every noun a capital.
 	}
 }
@@ -124,4 +125,6 @@ func wordAfter(text string) string {
 }
 
 // isContentWord reports whether there is a word, and it is not one such as "the".
-func isContentWord(word string) bool { return word != "" && !terms.IsCommon(word) }
+func isContentWord(language, word string) bool {
+	return word != "" && !keyphrase.IsStopWord(language, word)
+}

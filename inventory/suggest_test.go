@@ -125,14 +125,17 @@ func TestWhichLinksAreSuggested(t *testing.T) {
 		site tradeSite
 		want string
 	}{
-		"a plain mention":             {plumber(winterHint), winterWants},
-		"a numbered title":            {plumber(winterHint).with("/boilers", titled("Chapter 4. Boiler servicing")), winterWants},
-		"a post about the thing":      {plumber(winterHint).with("/winter", titled("Why boiler servicing matters")), winterWants},
-		"a title after the section":   {plumber(winterHint).with("/boilers", titled("Services: Boiler servicing")).with("/drains", titled("Services: Drains")), winterWants},
-		"a how-to":                    {plumber("<p>Start by testing a flue with a smoke match.</p>").with("/boilers", titled("How to test a flue")), "/winter > /boilers: testing a flue"},
-		"a lower-case name as such":   {plumber("<p>Run the burner command to see the pressure.</p>").with("/boilers", titled("burner")), "/winter > /boilers: burner"},
-		"a lower-case name as word":   {plumber("<p>Clean the burner once a year at least.</p>").with("/boilers", titled("burner")), ""},
-		"a near-duplicate's own name": {plumber("<p>We offer York boiler servicing in winter.</p>").and("/leeds", town("Leeds")).and("/york", town("York")), "/winter > /york: York boiler servicing"},
+		"a plain mention":           {plumber(winterHint), winterWants},
+		"a numbered title":          {plumber(winterHint).with("/boilers", titled("Chapter 4. Boiler servicing")), winterWants},
+		"a post about the thing":    {plumber(winterHint).with("/winter", titled("Why boiler servicing matters")), winterWants},
+		"a title after the section": {plumber(winterHint).with("/boilers", titled("Services: Boiler servicing")).with("/drains", titled("Services: Drains")), winterWants},
+		"an orphan on an unlike page": {plumber("").with("/team", func(p *tradePage) { p.body += "<p>Each apprentice gets gift cards for the vans.</p>" }).
+			and("/cards", tradePage{title: "Gift cards", body: "<p>" + long.String() + long.String(), unlisted: true}), "/team > /cards: gift cards"},
+		"a title that starts as a number does": {plumber("<p>Ask for E. coli testing of the tank.</p>").with("/boilers", titled("E. coli testing")), "/winter > /boilers: E. coli testing"},
+		"a how-to":                             {plumber("<p>Start by testing a flue with a smoke match.</p>").with("/boilers", titled("How to test a flue")), "/winter > /boilers: testing a flue"},
+		"a lower-case name as such":            {plumber("<p>Run the burner command to see the pressure.</p>").with("/boilers", titled("burner")), "/winter > /boilers: burner"},
+		"a lower-case name as word":            {plumber("<p>Clean the burner once a year at least.</p>").with("/boilers", titled("burner")), ""},
+		"a near-duplicate's own name":          {plumber("<p>We offer York boiler servicing in winter.</p>").and("/leeds", town("Leeds")).and("/york", town("York")), "/winter > /york: York boiler servicing"},
 		"the words of the address": {
 			plumber("<p>Ask for a flue check before the frost.</p>").and("/flue-check", tradePage{title: "Book your annual flue check today", body: "<p>A flue check finds gas and burner faults.</p>", unlisted: true}),
 			"/winter > /flue-check: flue check",
@@ -147,11 +150,14 @@ func TestWhichLinksAreSuggested(t *testing.T) {
 		"linked by a refresh":        {linking(`href="/moved"`).and("/moved", tradePage{title: "Moved", head: `<meta http-equiv="refresh" content="0; url=/boilers">`, unlisted: true}), ""},
 		"linked to a near-duplicate": {plumber(`<p>We offer York boiler servicing in winter.</p><a href="/leeds">More</a>`).and("/leeds", town("Leeds")).and("/york", town("York")), ""},
 
-		"a noindex target":       {plumber(winterHint).with("/boilers", head(`<meta name="robots" content="noindex">`)), ""},
-		"a noindex source":       {plumber(winterHint).with("/winter", head(`<meta name="robots" content="noindex">`)), ""},
-		"a nofollow source":      {plumber(winterHint).with("/winter", head(`<meta name="robots" content="nofollow">`)), ""},
-		"a canonicalised source": {plumber(winterHint).with("/winter", head(`<link rel="canonical" href="/prices">`)), ""},
-		"another language":       {plumber(winterHint).with("/winter", func(p *tradePage) { p.language = "nl" }), ""},
+		"a target that refreshes away":     {plumber(winterHint).with("/boilers", head(`<meta http-equiv="refresh" content="0; url=https://other.example/">`)), ""},
+		"a target that refreshes to a 404": {plumber(winterHint).with("/boilers", head(`<meta http-equiv="refresh" content="0; url=/gone">`)), ""},
+		"a target that times out":          {plumber(winterHint).with("/boilers", head(`<meta http-equiv="refresh" content="900; url=/team">`)), winterWants},
+		"a noindex target":                 {plumber(winterHint).with("/boilers", head(`<meta name="robots" content="noindex">`)), ""},
+		"a noindex source":                 {plumber(winterHint).with("/winter", head(`<meta name="robots" content="noindex">`)), ""},
+		"a nofollow source":                {plumber(winterHint).with("/winter", head(`<meta name="robots" content="nofollow">`)), ""},
+		"a canonicalised source":           {plumber(winterHint).with("/winter", head(`<link rel="canonical" href="/prices">`)), ""},
+		"another language":                 {plumber(winterHint).with("/winter", func(p *tradePage) { p.language = "nl" }), ""},
 
 		"within another link":      {plumber(`<p>Book <a href="https://other.example/">our boiler servicing plan</a> before the first frost.</p>`), ""},
 		"in a heading":             {plumber("<h2>Book boiler servicing before the first frost arrives.</h2>"), ""},

@@ -7,28 +7,29 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/sitewalk-go/sitewalk/internal/keyphrase"
 	"github.com/sitewalk-go/sitewalk/internal/terms"
+	"github.com/sitewalk-go/sitewalk/internal/titles"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
-var (
-	// titleBreak divides a title into parts, such as the page's name, a gloss and the site's name.
-	titleBreak = regexp.MustCompile(`\s+[-–—|·•»/]+\s+|\s*::?\s+|\s+\(|\)(?:\s+|$)|\s*[｜：（）【】]\s*|\|`)
-	// sectionNumber is such as "5.2. ", "F.1. ", "Chapter 5. " or "Part IV. ".
-	sectionNumber = regexp.MustCompile(`^(?:(?:\pL+ )?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*\.|\d+(?:\.\d+)+|第\d+[章節节])\s+`)
-	// titleOpening is what a title starts with and a sentence would not repeat.
-	titleOpening = regexp.MustCompile(`(?i)^(?:how to|the|an?|our|your) `)
-)
+// titleOpening is what a title starts with and a sentence would not repeat.
+var titleOpening = regexp.MustCompile(`(?i)^(?:how to|the|an?|our|your) `)
 
-// titleParts returns the phrases that a title or a heading is made of.
-func titleParts(title string) []string {
+// titleParts returns the phrases that a title is made of.
+func (b *nameBook) titleParts(title string) []string {
 	var phrases []string
-	for _, part := range titleBreak.Split(strings.ReplaceAll(title, "()", ""), -1) {
-		if part = bareName(part); part != "" {
+	for part := range titles.Parts(b.site.Unnumbered(strings.ReplaceAll(title, "()", ""))) {
+		if part = b.nameIn(part); part != "" {
 			phrases = append(phrases, part)
 		}
 	}
 	return phrases
+}
+
+// nameIn returns the name in a heading, an anchor or a part of a title.
+func (b *nameBook) nameIn(phrase string) string {
+	return bareName(b.site.Unnumbered(phrase))
 }
 
 // slugPhrase returns the words of a title that the end of its page's URL repeats, which are those that its
@@ -45,10 +46,9 @@ func slugPhrase(title, url string) string {
 	return ""
 }
 
-// bareName strips a phrase of its section number, its article and the signs around it.
+// bareName strips a phrase of its article and the signs around it.
 func bareName(phrase string) string {
 	if phrase = strings.TrimSpace(phrase); strings.Contains(phrase, " ") {
-		phrase = phrase[len(sectionNumber.FindString(phrase)):]
 		phrase = phrase[len(titleOpening.FindString(phrase)):]
 	}
 	start, end := -1, 0
@@ -97,14 +97,14 @@ const (
 	shapeCoined                  // pg_dump, HashMap, CREATE TABLE. So does this.
 )
 
-func shapeOf(phrase string) nameShape {
+func shapeOf(language, phrase string) nameShape {
 	const mostWords, mostCharacters = 8, 24
 	telling, characters, all := 0, 0, 0
 	for token := range terms.Tokens(phrase) {
 		switch all++; {
 		case terms.IsCharacter(token.Term):
 			characters++
-		case !token.Common && strings.ContainsFunc(token.Term, unicode.IsLetter):
+		case !keyphrase.IsStopWord(language, phrase[token.Start:token.End]) && strings.ContainsFunc(token.Term, unicode.IsLetter):
 			telling++
 		}
 	}

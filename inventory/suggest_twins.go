@@ -2,8 +2,6 @@ package inventory
 
 import (
 	"cmp"
-
-	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // pageTwins groups the pages that a link to any one of is as good as a link to all: copies, near-duplicates,
@@ -16,8 +14,8 @@ type pageTwins struct {
 	address []int
 }
 
-func findTwins(s *snapshot, links *linkTable) pageTwins {
-	t, forwards := pageTwins{leader: s.all(), address: s.all()}, refreshTargets(links)
+func findTwins(s *snapshot, forwards map[int]int) pageTwins {
+	t := pageTwins{leader: s.all(), address: s.all()}
 	forwarding := func(page int) bool { _, ok := forwards[page]; return ok }
 	join := func(a, b int) {
 		a, b = t.find(a), t.find(b)
@@ -32,7 +30,7 @@ func findTwins(s *snapshot, links *linkTable) pageTwins {
 		if canonical, ok := s.landing[s.pages[i].Canonical]; ok {
 			join(i, canonical)
 		}
-		if forwarding(i) {
+		if forwarding(i) && forwards[i] >= 0 {
 			join(i, forwards[i])
 		}
 		if group := s.pages[i].Graph.DuplicateGroup; group != 0 {
@@ -60,19 +58,6 @@ func (t pageTwins) find(page int) int {
 }
 
 func (t pageTwins) alike(a, b int) bool { return t.leader[a] == t.leader[b] }
-
-// refreshTargets returns the pages that have a meta refresh, each with the page that it leads to.
-func refreshTargets(links *linkTable) map[int]int {
-	targets := map[int]int{}
-	for page, rows := range links.rows {
-		for _, row := range rows {
-			if form := &links.forms[row.form]; form.kind == storage.LinkRefresh && form.target >= 0 {
-				targets[page] = form.target
-			}
-		}
-	}
-	return targets
-}
 
 // pageTongue is a page's language tag, as "pt" and "BR".
 type pageTongue struct{ language, variant string }

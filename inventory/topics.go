@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/cluster"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -51,7 +49,11 @@ func (inv *Inventory) Topics(ctx context.Context, crawl *archive.Crawl, options 
 
 // mapTopics maps one language after another, for as long as there is room for half the topics that the next may have.
 func (s *snapshot) mapTopics(ctx context.Context, space *space, languages []topicLanguage) (*TopicMap, error) {
-	result := &TopicMap{Topics: []Topic{}, Ties: []TopicTie{}, Unknown: words.List(reasons.Shortfalls(s.crawl.Incomplete))}
+	doubt, err := s.textDoubt(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result := &TopicMap{Topics: []Topic{}, Ties: []TopicTie{}, Unknown: doubt}
 	for _, language := range languages {
 		result.Pages += len(language.pages)
 		room := min(language.mostTopics(), maxTopics-len(result.Topics))
@@ -59,7 +61,7 @@ func (s *snapshot) mapTopics(ctx context.Context, space *space, languages []topi
 			result.OtherLanguages += len(language.pages)
 			continue
 		}
-		m := &topicMapper{snapshot: s, firstID: len(result.Topics) + 1}
+		m := &topicMapper{snapshot: s, firstID: len(result.Topics) + 1, doubtful: doubt != ""}
 		topics, err := m.run(ctx, space, language, room)
 		if err != nil {
 			return nil, err
@@ -74,12 +76,16 @@ func (s *snapshot) mapTopics(ctx context.Context, space *space, languages []topi
 	return result, nil
 }
 
-// topicMapper maps one language. An item is a page of it that has a vector, known by its index in items.
+// topicMapper maps one language. An item is a page of it that has a subject, known by its index in items.
 type topicMapper struct {
 	*snapshot
 	*cluster.Result
 	firstID int
-	items   []int
+	// doubtful is true if links may have been missed.
+	doubtful bool
+	items    []int
+	// inMenu has the pages that the menu of the language links to.
+	inMenu map[int]bool
 	// links has the items that each links to in its content, in order.
 	links [][]int
 	// menuLinks has those that it links to in any other way, and steps those of them that are such as "Next" and "Up".
@@ -90,15 +96,18 @@ type topicMapper struct {
 }
 
 func (m *topicMapper) run(ctx context.Context, space *space, language topicLanguage, most int) (topics []Topic, err error) {
+	table, err := m.allLinks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	m.inMenu = findMenu(table, m.original, language.pages)
 	var vectors [][]float32
 	for _, page := range language.pages {
-		if space.vectors[page] != nil {
+		if space.vectors[page] != nil && m.seriesStart(page) == page && (!m.inMenu[page] || !m.hasUtilityName(page)) {
 			m.items, vectors = append(m.items, page), append(vectors, space.vectors[page])
 		}
 	}
-	if err := m.readLinks(ctx); err != nil {
-		return nil, err
-	}
+	m.readLinks(table, language.pages)
 	// A topic has at least 2 pages, or 5 among a thousand, or 9 among ten thousand.
 	fewest := max(2, int(math.Log2(float64(len(vectors)+1)))-4)
 	m.Result, err = cluster.Find(ctx, cluster.Input{Vectors: vectors, Refers: m.links, Adjoins: m.steps, MaxGroups: most, MinSize: fewest})

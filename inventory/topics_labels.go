@@ -9,6 +9,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/cluster"
 	"github.com/sitewalk-go/sitewalk/internal/keyphrase"
+	"github.com/sitewalk-go/sitewalk/internal/titles"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 )
@@ -23,7 +24,7 @@ const (
 type topicNamer struct {
 	*topicMapper
 	*furniture
-	site keyphrase.Titles
+	site titles.Site
 	// titles has every page's. A block of text that is one of them points to a page, and is no part of the text.
 	titles map[string]bool
 	groups []keyphrase.Group
@@ -38,11 +39,7 @@ func (m *topicMapper) name(ctx context.Context, topics []Topic) error {
 		return err
 	}
 	n := &topicNamer{topicMapper: m, furniture: furniture, titles: map[string]bool{}, places: map[int]int{}}
-	titles := make([]string, len(m.items))
-	for item, page := range m.items {
-		titles[item] = m.pages[page].Title
-	}
-	n.site = keyphrase.ReadTitles(titles)
+	n.site = m.readTitles(m.items)
 	for _, page := range m.items {
 		n.titles[n.title(page)] = true
 	}
@@ -61,6 +58,15 @@ func (m *topicMapper) name(ctx context.Context, topics []Topic) error {
 	return err
 }
 
+// readTitles learns the habits of some pages' titles.
+func (s *snapshot) readTitles(pages []int) titles.Site {
+	all := make([]string, len(pages))
+	for i, page := range pages {
+		all[i] = s.pages[page].Title
+	}
+	return titles.Read(all)
+}
+
 func (n *topicNamer) title(page int) string {
 	return cmp.Or(n.site.Own(n.pages[page].Title), n.site.Own(n.pages[page].H1))
 }
@@ -71,7 +77,10 @@ func (n *topicNamer) addGroup(ctx context.Context, members []cluster.Member, hub
 		item := members[i*len(members)/len(pages)].Item
 		pages[i], n.places[item] = n.items[item], i
 	}
-	group, met := keyphrase.Group{Size: len(members), Fallback: n.title(hub)}, map[int]bool{}
+	group, met := keyphrase.Group{Size: len(members)}, map[int]bool{}
+	if item, _ := slices.BinarySearch(n.items, hub); !n.isWiderList(item) {
+		group.Fallback = n.title(hub)
+	}
 	for c, err := range n.read(ctx, pages, parts{text: true, details: true}) {
 		if err != nil {
 			return err
@@ -95,6 +104,9 @@ func (n *topicNamer) addGuide(item int) {
 	if n.GroupOf[item] < 0 || len(n.children[item]) < 2 || page.URL == n.crawl.Home || page.WordCount > wordsPerLink*len(n.links[item]) {
 		return
 	}
+	if n.isWiderList(item) {
+		return
+	}
 	guide := keyphrase.Guide{Title: n.title(n.items[item]), Focus: float64(len(n.linksWithin(item))) / float64(len(n.links[item]))}
 	for _, member := range append(n.family(item), item) {
 		if place, sampled := n.places[member]; sampled {
@@ -103,6 +115,12 @@ func (n *topicNamer) addGuide(item int) {
 	}
 	group := &n.groups[n.GroupOf[item]]
 	group.Guides = append(group.Guides, guide)
+}
+
+// isWiderList reports whether an item is a section of the site, such as "Blog" or "Shop", that mostly lists pages of
+// other topics. Its title does not name the few that share its own.
+func (n *topicNamer) isWiderList(item int) bool {
+	return n.inMenu[n.items[item]] && 2*len(n.linksWithin(item)) < len(n.links[item])
 }
 
 // opening returns the start of a page's own text, to the end of a word.

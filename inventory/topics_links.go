@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"context"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -14,23 +13,23 @@ const (
 	siteIndexLinks = 100
 )
 
-// readLinks fills in the mapper's links. A link to a copy counts for the page that stands for it.
-func (m *topicMapper) readLinks(ctx context.Context) error {
-	table, err := m.allLinks(ctx)
-	if err != nil {
-		return err
-	}
+// readLinks fills in the mapper's links. A link to a copy counts for the page that stands for it, and one from a
+// later page of a series for the first.
+func (m *topicMapper) readLinks(table *linkTable, pages []int) {
 	itemOf := slices.Repeat([]int{-1}, len(m.pages))
 	for item, page := range m.items {
 		itemOf[page] = item
 	}
 	m.links, m.menuLinks, m.steps = make([][]int, len(m.items)), make([][]int, len(m.items)), make([][]int, len(m.items))
-	for item, page := range m.items {
+	for _, page := range pages {
+		item := itemOf[m.seriesStart(page)]
 		for _, row := range table.rows[page] {
-			if form := &table.forms[row.form]; form.target >= 0 {
+			if form := &table.forms[row.form]; item >= 0 && form.target >= 0 {
 				m.addLink(item, itemOf[m.original[form.target]], form, row.content)
 			}
 		}
+	}
+	for item := range m.items {
 		for _, targets := range []*[]int{&m.links[item], &m.menuLinks[item], &m.steps[item]} {
 			slices.Sort(*targets)
 			*targets = slices.Compact(*targets)
@@ -40,7 +39,6 @@ func (m *topicMapper) readLinks(ctx context.Context) error {
 			m.links[item] = nil
 		}
 	}
-	return ctx.Err()
 }
 
 func (m *topicMapper) addLink(from, to int, form *linkForm, inContent bool) {
@@ -95,7 +93,7 @@ func (m *topicMapper) describe(index int) Topic {
 	for _, member := range members {
 		page := TopicPage{Page: pageOf(&m.pages[m.items[member.Item]]), Centrality: hundredths(member.Likeness), TopicInbound: inbound[member.Item]}
 		_, page.FromHub = slices.BinarySearch(m.links[hub], member.Item)
-		isEntrance := member.Item == hub || len(m.children[member.Item]) > 0 || page.URL == m.crawl.Home
+		isEntrance := member.Item == hub || len(m.children[member.Item]) > 0 || page.URL == m.crawl.Home || m.inMenu[m.items[member.Item]]
 		if page.Unlinked = page.TopicInbound == 0 && !isEntrance; page.Unlinked {
 			topic.Linking.Unlinked++
 		}
@@ -103,16 +101,18 @@ func (m *topicMapper) describe(index int) Topic {
 	}
 	others := float64(len(members) - 1)
 	topic.Linking.LinkedShare = hundredths(1 - float64(topic.Linking.Unlinked)/others)
-	topic.Linking.HubShare = hundredths(float64(len(m.linksWithin(hub))) / others)
-	topic.Linking.Grade = gradeTopic(topic.Linking.LinkedShare, len(m.crawl.Incomplete) > 0)
+	if led := len(m.linksWithin(hub)); led > 0 {
+		topic.Linking.HubShare = max(hundredths(float64(led)/others), 0.01)
+	}
+	topic.Linking.Grade = gradeTopic(topic.Linking.LinkedShare, m.doubtful)
 	return topic
 }
 
-func gradeTopic(linkedShare float64, incomplete bool) TopicGrade {
+func gradeTopic(linkedShare float64, doubtful bool) TopicGrade {
 	switch {
 	case linkedShare >= strongShare:
 		return TopicStrong
-	case incomplete:
+	case doubtful:
 		return TopicUnknown
 	case linkedShare >= fairShare:
 		return TopicFair
@@ -121,10 +121,10 @@ func gradeTopic(linkedShare float64, incomplete bool) TopicGrade {
 }
 
 // chooseHub favours the page that links to most of a topic and to little else, above all if those pages are
-// filed under it. Being linked to and being central count for less.
-func (m *topicMapper) chooseHub(topic int, inbound map[int]int) (hub int) {
+// filed under it. Being linked to and being central count for less. If none links to another, it is the most central.
+func (m *topicMapper) chooseHub(topic int, inbound map[int]int) int {
 	members, best := m.Groups[topic].Members, -1.0
-	others := float64(len(members) - 1)
+	hub, others := members[0].Item, float64(len(members)-1)
 	for _, member := range members {
 		within, family := 0.0, m.family(member.Item)
 		for _, other := range m.linksWithin(member.Item) {
@@ -134,7 +134,7 @@ func (m *topicMapper) chooseHub(topic int, inbound map[int]int) (hub int) {
 			}
 		}
 		leads := 2 * within / (others + float64(len(m.links[member.Item])))
-		if score := leads + 0.1*float64(inbound[member.Item])/others + 0.05*member.Likeness; score > best {
+		if score := leads + 0.1*float64(inbound[member.Item])/others + 0.05*member.Likeness; within > 0 && score > best {
 			hub, best = member.Item, score
 		}
 	}

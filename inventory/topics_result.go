@@ -15,7 +15,7 @@ type TopicMap struct {
 	Unassigned int `json:"unassigned"`
 	// OtherLanguages is how many of those are in a language that the map has no room for.
 	OtherLanguages int `json:"other_languages"`
-	// Unknown is why the crawl may have missed pages and their links, or empty. If it is set, a page that
+	// Unknown is why the crawl may have missed links or text, or empty. If it is set, a page that
 	// is unlinked may have a link from one that was not read.
 	Unknown string `json:"unknown,omitempty"`
 }
@@ -30,7 +30,7 @@ type Topic struct {
 	Language string `json:"language,omitempty"`
 	// Terms are the words and phrases that most set it apart, the best first.
 	Terms []string `json:"terms"`
-	// Hub is the one of its pages that best leads to the others, or else that stands for them.
+	// Hub is the one of its pages that best leads to the others, or the most central if none links to another.
 	Hub     Page         `json:"hub"`
 	Linking TopicLinking `json:"linking"`
 	// Pages has the most central first.
@@ -46,8 +46,8 @@ type TopicPage struct {
 	TopicInbound int `json:"topic_inbound"`
 	// FromHub is true if the hub is one of those.
 	FromHub bool `json:"from_hub"`
-	// Unlinked is true if there are none, and it is no way into the topic: neither the hub, the homepage, nor a
-	// page that others of the topic are filed under.
+	// Unlinked is true if there are none, and it is no way into the topic: neither the hub, the homepage, a page
+	// in the site's menu, nor one that others of the topic are filed under.
 	Unlinked bool `json:"unlinked"`
 }
 
@@ -56,7 +56,7 @@ type TopicPage struct {
 type TopicLinking struct {
 	Grade TopicGrade `json:"grade"`
 	// LinkedShare is how many of its pages besides the hub are not unlinked, from 0 to 1. HubShare is how
-	// many of them the hub links to.
+	// many of them the hub links to, and 0 only if that is none.
 	LinkedShare float64 `json:"linked_share"`
 	HubShare    float64 `json:"hub_share"`
 	// Unlinked counts the pages that are [TopicPage.Unlinked].

@@ -1,6 +1,7 @@
 package inventory_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,12 +12,16 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/testsite"
 	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
-// topicSite has a menu that links to every page, so that only links in content can tell its topics apart.
-type topicSite struct{ pages [][4]string }
+// topicSite has a sitemap of every page, so that only links in content can tell its topics apart.
+type topicSite struct {
+	pages [][4]string
+	menu  []string
+}
 
 func (s *topicSite) add(path, language, title, body string) {
 	s.pages = append(s.pages, [4]string{path, language, title, body})
@@ -37,17 +42,20 @@ func (s *topicSite) addSubject(name, language, vocabulary string, pages, linked 
 
 func (s *topicSite) routes() testsite.Routes {
 	menu, routes := "", testsite.Routes{}
-	for _, page := range s.pages {
-		menu += `<a href="` + page[0] + `">go</a> `
+	for _, path := range s.menu {
+		menu += `<a href="` + path + `">go</a> `
 	}
+	var listed []string
 	for _, page := range s.pages {
+		listed = append(listed, origin+page[0])
 		routes[page[0]] = testsite.Respond(200, fmt.Sprintf(`<html lang=%q><title>%s | Acme</title>%s<nav>%s</nav>`, page[1], page[2], page[3], menu), "Content-Type", "text/html")
 	}
+	routes["/sitemap.xml"] = testsite.Sitemap(listed...)
 	return routes
 }
 
 func campingSite() *topicSite {
-	s := &topicSite{}
+	s := &topicSite{menu: []string{"/", "/tents", "/stoves", "/boots"}}
 	s.add("/", "en", "Welcome", "<p>Greetings, stranger.</p>")
 	s.addSubject("tents", "en", "canvas poles pegs groundsheet pitch", 5, 5)
 	s.addSubject("stoves", "en", "burner fuel flame kettle simmer", 4, 3)
@@ -110,7 +118,7 @@ func TestAnIncompleteCrawlCallsNoTopicWeak(t *testing.T) {
 	for _, topic := range topics.Topics {
 		got = append(got, topic.Linking.Grade)
 	}
-	if diff := cmp.Diff([]inventory.TopicGrade{"strong", "unknown", "unknown"}, got); diff != "" || topics.Unknown != "it reached the page limit" {
+	if diff := cmp.Diff([]inventory.TopicGrade{"strong", "unknown", "unknown"}, got); diff != "" || topics.Unknown != "the crawl is incomplete: it reached the page limit" {
 		t.Errorf("unknown %q, grades %s", topics.Unknown, diff)
 	}
 }
@@ -151,6 +159,7 @@ func TestTopicsAreTheSameWhateverACallerDoesToThem(t *testing.T) {
 
 func TestAParentIsNotUnlinkedThoughOnlyAMenuLeadsToIt(t *testing.T) {
 	f, site := newFixture(t, memory.New()), campingSite()
+	site.pages[1][3] += `<nav><a href="/tents/sale">Sale</a></nav>`
 	site.add("/tents/sale", "en", "cheap tents", `<p>canvas poles pegs groundsheet pitch <a href="/tents/1">bargain</a></p>`)
 	if got, want := topicLines(f.topics(f.crawl(site.routes())))[0], "1 en tents: 7 pages, hub /tents, {strong 1 0.83 0}"; got != want {
 		t.Errorf("topic = %q, want %q", got, want)
@@ -176,5 +185,77 @@ func TestTopicsHaveLabelsThoughACrawlKeptNoTitles(t *testing.T) {
 	topics := f.topics(f.crawlWith(sitewalk.Options{Keep: sitewalk.KeepMinimal}, campingSite().routes())).Topics
 	if len(topics) == 0 || slices.ContainsFunc(topics, func(topic inventory.Topic) bool { return topic.Label == "" }) {
 		t.Errorf("topics = %q", topicLines(&inventory.TopicMap{Topics: topics}))
+	}
+}
+
+func TestWhatSmallSitesHaveBesidesTheirSubjects(t *testing.T) {
+	const boots = "<p>leather laces soles ankle tread "
+	for name, test := range map[string]struct {
+		change func(*topicSite)
+		want   string
+	}{
+		"a later page of a list links for the first": {func(s *topicSite) {
+			s.add("/boots/page/2", "en", "boots, page 2", boots+`<a href="/boots/2">green</a> <a href="/boots/3">blue</a>`)
+		}, "3 en boots: 4 pages, hub /boots, {strong 1 1 0}"},
+		"so does one with a query": {func(s *topicSite) {
+			s.add("/boots?page=2", "en", "boots, page 2", boots+`<a href="/boots/2">green</a>`)
+		}, "3 en boots: 4 pages, hub /boots, {fair 0.66 0.66 1} /boots/3"},
+		"a page in the menu is not unlinked": {func(s *topicSite) { s.menu = append(s.menu, "/boots/2") }, "3 en boots: 4 pages, hub /boots, {fair 0.66 0.33 1} /boots/3"},
+		"a legal page is in no topic": {func(s *topicSite) {
+			s.add("/privacy-policy", "en", "Privacy", boots)
+			s.menu = append(s.menu, "/privacy-policy")
+		}, "3 en boots: 4 pages, hub /boots, {weak 0.33 0.33 2}"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f, site := newFixture(t, memory.New()), campingSite()
+			test.change(site)
+			if got := topicLines(f.topics(f.crawl(site.routes()))); !slices.Contains(got, test.want) {
+				t.Errorf("topics = %q, want one to be %q", got, test.want)
+			}
+		})
+	}
+}
+
+func TestAListOfSeveralTopicsNamesNone(t *testing.T) {
+	f, site, list := newFixture(t, memory.New()), campingSite(), ""
+	for i, title := range []string{"Mending rope", "Coiling rope", "Knots"} {
+		site.add(fmt.Sprint("/post/", i), "en", title, fmt.Sprintf("<p>rope hemp splice coil fray%d</p>", i))
+		list += fmt.Sprintf(`<a href="/post/%d">more</a> <a href="/tents/%d">more</a> <a href="/stoves/%[2]d">more</a> `, i, i+1)
+	}
+	site.add("/blog", "en", "Blog", "<p>rope hemp splice coil "+list)
+	site.menu = append(site.menu, "/blog")
+	lines := topicLines(f.topics(f.crawl(site.routes())))
+	if !slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, "en rope: 4 pages") }) {
+		t.Errorf("topics = %q, want one called rope", lines)
+	}
+}
+
+func TestTopicsOwnUpToWhatWasNotRead(t *testing.T) {
+	for want, options := range map[string]sitewalk.Options{
+		"patterns left URLs out": {Exclude: []string{"/boots/1"}},
+		"did not keep the text":  {Keep: sitewalk.KeepMinimal},
+	} {
+		f := newFixture(t, memory.New())
+		topics := f.topics(f.crawlWith(options, campingSite().routes()))
+		if lines := strings.Join(topicLines(topics), "\n"); !strings.Contains(topics.Unknown, want) || strings.Contains(lines, "weak") {
+			t.Errorf("unknown = %q, want %q, and no topic weak:\n%s", topics.Unknown, want, lines)
+		}
+	}
+}
+
+func TestOneLanguageIsMappedAlone(t *testing.T) {
+	f, site := newFixture(t, memory.New()), campingSite()
+	site.addSubject("tentes", "fr-CA", "toile piquets arceaux", 2, 2)
+	crawl := f.crawl(site.routes())
+	topics, err := f.Topics(t.Context(), crawl, inventory.TopicOptions{Language: "FR_fr"})
+	f.must(err)
+	if diff := cmp.Diff([]string{"1 fr tentes: 3 pages, hub /tentes, {strong 1 1 0}", "3 pages, 0 in none"}, topicLines(topics)); diff != "" {
+		t.Error(diff)
+	}
+	if all := f.topics(crawl); len(all.Topics) != 4 {
+		t.Errorf("the whole map is now %q", topicLines(all))
+	}
+	if _, err := f.Topics(t.Context(), crawl, inventory.TopicOptions{Language: "de"}); !errors.Is(err, storage.ErrNotFound) {
+		t.Errorf("a language that no page has gave %v", err)
 	}
 }

@@ -25,7 +25,7 @@ func twoTopics() Routes {
 func TestTopicsSayInWordsWhichAreWeak(t *testing.T) {
 	crawled(t, twoTopics(), sitewalk.Options{}).audited().report().says("topics",
 		"fall into 2 topics, with 1 in none", "1 topic is weakly interlinked", "Stoves 3 pages weak",
-		"/tents/0 links to 100% of the rest 100% strong None", "links to 0% of the rest 0% weak /stoves/")
+		"/tents/0 links to 100% of the rest 100% strong None", "merely the most central: no page links to the rest 0% weak /stoves/")
 }
 
 func TestOneTopicMakesNoMap(t *testing.T) {

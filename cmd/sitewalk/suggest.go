@@ -39,7 +39,7 @@ func (s *sheet) suggestions(report *inventory.SuggestionReport, offset int) {
 	}
 	switch shown := len(report.Suggestions); {
 	case report.Total == 0:
-		s.line("No suggestions: no sentence was found that clearly calls for such a link.")
+		s.line("No suggestions: %s.", report.WhyNone)
 	case shown < report.Total:
 		s.line("Showing %s of %s; --limit and --offset show others.", words.Number(shown), words.Plural(report.Total, "suggestion"))
 	}
@@ -52,7 +52,7 @@ func (s *sheet) suggestions(report *inventory.SuggestionReport, offset int) {
 			s.line("  and %s more; \"sitewalk orphans\" lists them", words.Number(more))
 		}
 	}
-	s.doubt("Pages may have links that were not seen", report.Unknown)
+	s.doubt("Links or sentences may have been missed", report.Unknown)
 }
 
 func (s *sheet) suggestion(number int, link *inventory.Suggestion, certain bool) {
@@ -69,6 +69,9 @@ func (s *sheet) suggestion(number int, link *inventory.Suggestion, certain bool)
 	s.line("%2d. On %s, link to %s (%s)", number, s.short(link.Source.URL), s.short(link.Target.URL), need)
 	s.line("    %s[[%s]]%s", link.Sentence[:link.AnchorAt.Start], link.Anchor, link.Sentence[link.AnchorAt.End:])
 	s.line("    depth %s, link score %.3g → %.3g", depth, link.Target.LinkScore, link.LinkScoreAfter)
+	if link.Unknown != "" {
+		s.line("    Check first: %s.", link.Unknown)
+	}
 	s.row()
 }
 

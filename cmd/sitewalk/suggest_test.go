@@ -25,6 +25,7 @@ func TestSuggest(t *testing.T) {
 		"depth none → 1, link score 100 → 100", "No sentence was found for 1 page", "/drains  Blocked drains")
 	wantText(t, succeed(t, "suggest --json --limit 1 --to /boilers --db "+db), `"anchor": "boiler servicing"`, `"unmatched": []`)
 	wantText(t, succeed(t, "suggest --json --from /drains --db "+db), `"suggestions": []`)
+	wantText(t, succeed(t, "suggest --to /drains --db "+db), "No suggestions: no sentence was found")
 	code, _, stderr := command(t, "", "suggest", "--to", "/nowhere", "--db", db)
 	if wantText(t, stderr, "/nowhere"); code != exitFailed {
 		t.Errorf("a page that was not crawled gave exit code %d", code)

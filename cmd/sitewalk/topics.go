@@ -32,7 +32,7 @@ func (a *app) topicsCommand() *cobra.Command {
 		if id > len(topics.Topics) {
 			return nil, usagef("there is no topic %d: crawl %d has %s", id, crawl.ID, words.Plural(len(topics.Topics), "topic"))
 		}
-		defer out.doubt("Pages that were not read may link to those that are unlinked, as the crawl is incomplete", topics.Unknown)
+		defer out.doubt("The map is uncertain, and a page that seems unlinked may not be", topics.Unknown)
 		if id == 0 {
 			out.topics(topics)
 			return topics, nil
@@ -51,20 +51,24 @@ func (s *sheet) topics(topics *inventory.TopicMap) {
 	s.row("N", "PAGES", "LINKED", "UNLINKED", "TOPIC", "HUB")
 	for _, topic := range topics.Topics {
 		s.row(strconv.Itoa(topic.ID), words.Number(len(topic.Pages)), fmt.Sprintf("%3.0f%% %s", 100*topic.Linking.LinkedShare, topic.Linking.Grade),
-			words.Number(topic.Linking.Unlinked), shortCell(topic.Label), s.short(topic.Hub.URL))
+			words.Number(topic.Linking.Unlinked), shortCell(topic.Label), s.hub(&topic))
 	}
 	s.row()
 	s.line("%s among %s, with %s in none. --topic N lists the pages of one.", words.Plural(len(topics.Topics), "topic"), pages, words.Number(topics.Unassigned))
 	if topics.OtherLanguages > 0 {
 		s.line("Of those in none, %s are in languages that the map has no room for; --language maps one.", words.Number(topics.OtherLanguages))
 	}
-	s.line("A page is unlinked if no other page of its topic links to it outside the menus.")
+	s.line("A page is unlinked if no other page of its topic links to it in its content, and the site's menu does not either.")
 }
 
 func (s *sheet) topic(topics *inventory.TopicMap, topic *inventory.Topic) {
 	s.line("Topic %d: %s", topic.ID, topic.Label)
 	s.row("Terms", strings.Join(topic.Terms, ", "))
-	s.row("Hub", fmt.Sprintf("%s, which links to %.0f%% of the other pages", s.short(topic.Hub.URL), 100*topic.Linking.HubShare))
+	hub := s.hub(topic)
+	if topic.Linking.HubShare > 0 {
+		hub += fmt.Sprintf(", which links to %.0f%% of the other pages", 100*topic.Linking.HubShare)
+	}
+	s.row("Hub", hub)
 	s.row("Linked", fmt.Sprintf("%.0f%% (%s), with %s unlinked", 100*topic.Linking.LinkedShare, topic.Linking.Grade, words.Plural(topic.Linking.Unlinked, "page")))
 	for _, tie := range topics.Ties {
 		if tie.Topics[0] == topic.ID || tie.Topics[1] == topic.ID {
@@ -79,9 +83,16 @@ func (s *sheet) topic(topics *inventory.TopicMap, topic *inventory.Topic) {
 		switch {
 		case page.Unlinked:
 			from = "unlinked"
-		case page.URL == topic.Hub.URL:
+		case page.URL == topic.Hub.URL && topic.Linking.HubShare > 0:
 			from += " (hub)"
 		}
 		s.row(from, s.short(page.URL), shortCell(page.Title))
 	}
+}
+
+func (s *sheet) hub(topic *inventory.Topic) string {
+	if topic.Linking.HubShare == 0 {
+		return "none; most central is " + s.short(topic.Hub.URL)
+	}
+	return s.short(topic.Hub.URL)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -26,4 +27,13 @@ func TestTopicsOfASiteOfOnePage(t *testing.T) {
 	succeed(t, "crawl "+serve(t, testsite.HTML("<title>Alone</title>")))
 	wantText(t, succeed(t, "topics"), "No topics among 1 indexable page")
 	wantText(t, succeed(t, "topics --json"), `"topics": []`, `"ties": []`)
+}
+
+func TestAPageThatLinksToNoneOfItsTopicIsNotCalledItsHub(t *testing.T) {
+	site := http.NewServeMux()
+	site.Handle("/{$}", testsite.HTML(`<html lang="en"><a href="/a">one</a> <a href="/b">two</a>`))
+	site.Handle("/a", testsite.HTML("<title>Red tents</title><p>canvas poles pegs red"))
+	site.Handle("/b", testsite.HTML("<title>Blue tents</title><p>canvas poles pegs blue"))
+	succeed(t, "crawl "+serve(t, site))
+	wantText(t, succeed(t, "topics --language en"), "none; most central is /")
 }

@@ -2,14 +2,11 @@ package fulltext
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/terms"
+	"github.com/sitewalk-go/sitewalk/internal/titles"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
-
-// titleBreaks are what sets a page's name apart from its section's and its site's.
-var titleBreaks = strings.NewReplacer(" | ", "\n", " - ", "\n", " – ", "\n", " — ", "\n", " · ", "\n", " :: ", "\n", " (", "\n", "｜", "\n")
 
 // Subject is the distinct terms of some phrases, less the common ones.
 type Subject []string
@@ -35,7 +32,7 @@ func (s Subject) with(text string) Subject {
 // of the title has, times the share of that part that is the subject. Numbers, as of a chapter, count only
 // if they were asked for.
 func (s Subject) NamedBy(title string) (best float64) {
-	for part := range strings.SplitSeq(titleBreaks.Replace(title), "\n") {
+	for part := range titles.Parts(title) {
 		var shared, others float64
 		for _, term := range Subject(nil).with(part) {
 			if slices.Contains(s, term) {

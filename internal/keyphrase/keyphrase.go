@@ -4,9 +4,10 @@ package keyphrase
 import (
 	"cmp"
 	"context"
-	"maps"
 	"math"
 	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/titles"
 )
 
 // inText is what a phrase in a document's text counts for, where one in its title counts 1.
@@ -14,7 +15,7 @@ const inText = 0.3
 
 // Document is a page in a group.
 type Document struct {
-	// Title is without the site's name: see [Titles.Own].
+	// Title is without the site's name: see [titles.Site.Own].
 	Title, Text string
 }
 
@@ -66,7 +67,7 @@ type use struct {
 }
 
 // Names names some groups in one language. No two have the same label.
-func Names(ctx context.Context, groups []Group, site Titles) ([]Name, error) {
+func Names(ctx context.Context, groups []Group, site titles.Site) ([]Name, error) {
 	var texts []string
 	for _, group := range groups {
 		for _, document := range group.Documents[:min(len(group.Documents), 10)] {
@@ -87,7 +88,7 @@ func Names(ctx context.Context, groups []Group, site Titles) ([]Name, error) {
 			}
 		}
 	}
-	names, n := make([]Name, len(groups)), namer{reader: r, siteWords: r.wordsOf(slices.Collect(maps.Keys(site.shared))...), taken: map[string]bool{}}
+	names, n := make([]Name, len(groups)), namer{reader: r, siteWords: r.wordsOf(site.Names()...), taken: map[string]bool{}}
 	for i, group := range groups {
 		for _, p := range found[i] {
 			p.focus = group.extent(p) / overall[p.key]
@@ -102,11 +103,11 @@ func (r *reader) stopTemplate(groups []Group) {
 	const enough = 8
 	counts := map[string]int{}
 	for _, group := range groups {
-		var titles []string
+		var all []string
 		for _, document := range group.Documents {
-			titles = append(titles, document.Title)
+			all = append(all, document.Title)
 		}
-		for word := range r.wordsOf(titles...) {
+		for word := range r.wordsOf(all...) {
 			counts[word]++
 		}
 	}

@@ -28,11 +28,10 @@ type namer struct {
 
 // part is a phrase or a guide's title, as a possible part of a label.
 type part struct {
-	text  string
-	words map[string]bool
-	uses  []use
-	// isTitle is true for a guide's.
-	isTitle bool
+	// key is empty for a guide's title.
+	key, text string
+	words     map[string]bool
+	uses      []use
 	// merit is what each document that it stands for is worth.
 	merit float64
 }
@@ -58,8 +57,11 @@ func (p *part) repeats(q *part) (count int) {
 	return count
 }
 
-// echoes reports whether most of the words of one of two parts are in the other.
-func (p *part) echoes(q *part) bool { return 2*p.repeats(q) > min(len(p.words), len(q.words)) }
+// echoes reports whether most of the words of one of two parts are in the other, or one was completed to hold it.
+func (p *part) echoes(q *part) bool {
+	a, b := " "+strings.ToLower(p.text)+" ", " "+strings.ToLower(q.text)+" "
+	return 2*p.repeats(q) > min(len(p.words), len(q.words)) || strings.Contains(a, b) || strings.Contains(b, a)
+}
 
 func (n *namer) name(group Group, phrases []*phrase) Name {
 	none := make([]float64, len(group.Documents))
@@ -72,6 +74,9 @@ func (n *namer) name(group Group, phrases []*phrase) Name {
 	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Compare(b.score(none), a.score(none)) })
 	parts = parts[:min(len(parts), candidates)]
 	name := Name{Terms: keyTerms(parts)}
+	for _, p := range parts {
+		n.complete(p, group.Documents)
+	}
 	for _, guide := range group.Guides {
 		if guide.Title != "" && utf8.RuneCountInString(guide.Title) <= maxLabel {
 			parts = append(parts, n.guidePart(guide))
@@ -86,7 +91,7 @@ func (n *namer) name(group Group, phrases []*phrase) Name {
 }
 
 func phrasePart(p *phrase, documents int) *part {
-	candidate := &part{text: p.spelled(), words: map[string]bool{}, uses: p.uses, merit: p.focus}
+	candidate := &part{key: p.key, text: p.spelled(), words: map[string]bool{}, uses: p.uses, merit: p.focus}
 	for word := range strings.FieldsSeq(p.key) {
 		candidate.words[word] = true
 	}
@@ -103,7 +108,7 @@ func phrasePart(p *phrase, documents int) *part {
 }
 
 func (n *namer) guidePart(guide Guide) *part {
-	candidate := &part{text: guide.Title, words: n.wordsOf(guide.Title), isTitle: true, merit: 1.4 * guide.Focus}
+	candidate := &part{text: guide.Title, words: n.wordsOf(guide.Title), merit: 1.4 * guide.Focus}
 	for word := range candidate.words {
 		if n.template[word] {
 			candidate.merit /= 2
@@ -152,7 +157,7 @@ func (n *namer) label(parts []*part, covered []float64) string {
 		}
 		room := maxLabel - utf8.RuneCountInString(strings.Join(texts, ", ")+", ")
 		parts = slices.DeleteFunc(parts, func(p *part) bool {
-			return p == best || p.echoes(best) || !p.isTitle && p.repeats(best) > 0 || utf8.RuneCountInString(p.text) > room
+			return p == best || p.echoes(best) || p.key != "" && p.repeats(best) > 0 || utf8.RuneCountInString(p.text) > room
 		})
 	}
 	if label := strings.Join(texts, ", "); !n.taken[strings.ToLower(label)] {

@@ -97,7 +97,7 @@ func (r *reader) key(spelled string) string {
 	if !ok {
 		// What follows an apostrophe does not make "what's" a subject.
 		stem, _, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(spelled), "’", "'"), "'")
-		if !r.stops[stem] && isWord(spelled) {
+		if !r.stops[stem] && !terms.IsCommon(stem) && isWord(spelled) {
 			key = strings.ReplaceAll(terms.Join(spelled), " ", ".")
 		}
 		r.keys[spelled] = key

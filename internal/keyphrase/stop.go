@@ -3,19 +3,17 @@ package keyphrase
 import (
 	"strings"
 	"sync"
+
+	"github.com/sitewalk-go/sitewalk/internal/terms"
 )
 
 // stopWords has the words of some languages that neither start nor end a name for a subject. A list applies to
-// its own language alone, as "die", "war" and "pour" are subjects in English.
+// its own language alone, as "die", "war" and "pour" are subjects in English. The English one adds to [terms.IsCommon].
 var stopWords = map[string]string{
-	"en": `a about above after again all also always am an and another any are as at be because been before being below
-		between both but by can cannot could did do does doing each either else etc even every following for from further
-		get gets given had has have he her here him his how however i if in into is it its itself just let like made make
-		many may me might more most much must my need new no nor not now of off on once one only onto or other others our
-		out over own per please provide provided provides same see shall she should since so some such than that the their
-		them then there these they this those through thus to too two under until up upon us use used uses using very via vs
-		want was we well were what when where whether which while who whom whose why will with within without would you your
-		appendix chapter chapters description introduction overview page pages part section sections synopsis`,
+	"en": `above again always another below cannot either else etc even every following further gets given however let like
+		made make many may need new now one others own please provide provided provides same see since two use used uses
+		using vs want well appendix chapter chapters description introduction overview page pages part section sections
+		synopsis`,
 	"de": `aber alle als also am an auch auf aus bei beim bis da damit dann das dass dem den der des die diese diesem diesen
 		dieser dieses doch durch ein eine einem einen einer eines er es für gibt haben hat ich ihr ihre im in ist kann kein
 		keine können man mehr mit muss nach nicht noch nur ob oder ohne sein sich sie sind so über um und uns unser unsere
@@ -66,6 +64,11 @@ var stopSets = sync.OnceValue(func() map[string]map[string]bool {
 	return sets
 })
 
+// IsStopWord reports whether a word is one such as "the", in English or in the language of a primary tag.
+func IsStopWord(language, word string) bool {
+	return terms.IsCommon(word) || language != "en" && stopSets()[language][strings.ToLower(word)]
+}
+
 // stopsOf returns the lists that some texts call for: the English one, and any other whose own words are frequent
 // in them. The texts decide, since pages often declare no language, or a wrong one.
 func stopsOf(texts []string) map[string]bool {
@@ -80,7 +83,7 @@ func stopsOf(texts []string) map[string]bool {
 	for language, set := range stopSets() {
 		hits, distinct := 0, 0
 		for word := range set {
-			if !stopSets()["en"][word] {
+			if !stopSets()["en"][word] && !terms.IsCommon(word) {
 				hits, distinct = hits+counts[word], distinct+min(counts[word], 1)
 			}
 		}

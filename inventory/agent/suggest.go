@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -22,7 +20,8 @@ type SuggestInput struct {
 // SuggestResult is a page of the links that a site could add.
 type SuggestResult struct {
 	Provenance
-	Unknown        string           `json:"unknown,omitempty" jsonschema:"Why a target may have links that the crawl missed."`
+	Unknown        string           `json:"unknown,omitempty" jsonschema:"What the crawl missed, such as links to a target."`
+	WhyNone        string           `json:"why_none,omitempty"`
 	UnmatchedTotal int              `json:"unmatched_total" jsonschema:"How many cut-off pages no sentence names, so that one has to be written."`
 	Unmatched      []inventory.Page `json:"unmatched,omitempty" jsonschema:"The first five of those, at offset 0. find_orphan_pages lists the rest."`
 	Paging
@@ -38,6 +37,7 @@ type Suggestion struct {
 	Need           inventory.Need `json:"need,omitempty" jsonschema:"Why the target should have more links."`
 	DepthAfter     *int           `json:"depth_after" jsonschema:"The target's depth with this link alone."`
 	LinkScoreAfter float64        `json:"link_score_after"`
+	Unknown        string         `json:"unknown,omitempty" jsonschema:"Why the link may be there already."`
 }
 
 // SuggestInternalLinks finds sentences that name a related page without linking to it.
@@ -51,12 +51,12 @@ func (t *Tools) SuggestInternalLinks(ctx context.Context, in SuggestInput) (*Sug
 		if err != nil {
 			return nil, err
 		}
-		out := &SuggestResult{Provenance: provenanceOf(crawl), Unknown: report.Unknown, UnmatchedTotal: report.UnmatchedTotal}
+		out := &SuggestResult{Provenance: provenanceOf(crawl), Unknown: report.Unknown, WhyNone: report.WhyNone, UnmatchedTotal: report.UnmatchedTotal}
 		if in.Offset == 0 {
 			out.Unmatched = first(report.Unmatched, 5)
 		}
 		suggestions := convert(report.Suggestions, func(s inventory.Suggestion) Suggestion {
-			return Suggestion{s.Source.URL, s.Sentence, s.Anchor, s.Target, s.Need, s.DepthAfter, s.LinkScoreAfter}
+			return Suggestion{s.Source.URL, s.Sentence, s.Anchor, s.Target, s.Need, s.DepthAfter, s.LinkScoreAfter, s.Unknown}
 		})
 		out.Paging = fillFrom(out, &out.Suggestions, suggestions, in.Window, fewItems)
 		out.Total = new(report.Total)
@@ -66,9 +66,8 @@ func (t *Tools) SuggestInternalLinks(ctx context.Context, in SuggestInput) (*Sug
 
 func (t *Tools) suggest(ctx context.Context, crawl *archive.Crawl, in SuggestInput) (*inventory.SuggestionReport, error) {
 	report, err := t.inv.SuggestLinks(ctx, crawl, inventory.SuggestOptions{Target: in.URL, Source: in.From, Window: in.oneMore(fewItems)})
-	if _, lost := errors.AsType[*locate.Error](err); !lost && errors.Is(err, sitewalk.ErrInvalid) && in.URL+in.From != "" {
-		return nil, invalidf("No link can be suggested: url must be an indexable page, and from an indexable page that is not " +
-			"nofollow and whose links were all kept. get_page_detail describes a page.")
+	if unfit, ok := errors.AsType[*inventory.UnfitPageError](err); ok {
+		return nil, invalidf("No link can be suggested: %s %s.", quote(unfit.URL), unfit.Reason)
 	}
 	return report, err
 }

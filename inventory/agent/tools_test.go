@@ -206,7 +206,7 @@ func TestNoLinkIsSuggestedToAPageKeptOutOfSearch(t *testing.T) {
 	routes := testsite.Routes{"/": testsite.Links("/hidden"), "/hidden": testsite.HTML("<p>Hidden", "X-Robots-Tag: noindex")}
 	must(t, tryCrawl(t, store, "kitchen.example", origin, sitewalk.Options{}, routes))
 	session := connect(t, store, agent.Config{})
-	call{Tool: "suggest_internal_links", Arguments: `{"url":"/hidden"}`, Want: []string{"must be an indexable page"}}.Check(t, session, origin, true)
+	call{Tool: "suggest_internal_links", Arguments: `{"url":"/hidden"}`, Want: []string{"is not indexable (noindex)"}}.Check(t, session, origin, true)
 	call{Tool: "get_topical_map", Arguments: `{"url":"/hidden"}`, Want: []string{"is in no topic"}}.Check(t, session, origin, true)
 	call{Tool: "get_site_inventory", Arguments: `{"indexable_only":true}`, Want: []string{`"total":1,`}}.Check(t, session, origin, false)
 }

@@ -36,7 +36,7 @@ type Topic struct {
 	Label   string                 `json:"label"`
 	Terms   []string               `json:"terms" jsonschema:"Up to five that set it apart."`
 	Pages   int                    `json:"pages"`
-	Hub     string                 `json:"hub" jsonschema:"The URL of the page that best leads to the others."`
+	Hub     string                 `json:"hub" jsonschema:"The URL of the page that best leads to the others; if hub_share is 0, merely the most central."`
 	Linking inventory.TopicLinking `json:"linking" jsonschema:"The shares of its pages that another of them, and its hub, link to outside the menus."`
 	Related []int                  `json:"related" jsonschema:"The ids of up to five topics that are most tied to it."`
 }
@@ -83,7 +83,7 @@ func chooseTopic(topics []inventory.Topic, id int, url string) (*inventory.Topic
 		}
 	}
 	if url != "" {
-		return nil, missingf("%s is in no topic: it is not indexable, a copy of another page, or unlike the rest. "+
+		return nil, missingf("%s is in no topic: it is not indexable, a copy, a later page of a list, a legal or contact page, or unlike the rest. "+
 			"find_similar_pages gives the nearest.", quote(url))
 	}
 	return nil, missingf("There is no topic %d: the crawl has %s.", id, words.Plural(len(topics), "topic"))

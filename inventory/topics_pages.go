@@ -1,0 +1,64 @@
+package inventory
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+)
+
+var (
+	// laterPage is the part of a URL that numbers the second or a later page of a series.
+	laterPage = regexp.MustCompile(`(?i)(?:/page[/-]?(?:[2-9]|[1-9]\d{1,3})(?:/|\.html?)?$|[?&](?:page|paged|pg)=(?:[2-9]|[1-9]\d{1,3})(?:&|$))`)
+	// utilityName is the last part of the URL of a page that any site has, whatever its subject.
+	utilityName = regexp.MustCompile(`^(?:(?:privacy|returns?|refunds?|shipping|delivery|legal|accessibility)[-_]?(?:policy|notice|statement)|` +
+		`cookies?[-_]?(?:policy|notice)|terms(?:[-_].*(?:conditions|use|service))?|(?:about|contact)(?:[-_]?us)?|` +
+		`privacy|returns|legal|disclaimer|imprint|site-?map|log-?in|sign-?in|(?:my-)?account|cart|basket|checkout|` +
+		`impressum|datenschutz|agb|kontakt|mentions-legales|cgv|aviso-legal|contacto)$`)
+)
+
+// seriesStart returns the first page of the series that a page continues, as /blog/ for /blog/page/2. That is the
+// page itself if it continues none. A number without such a first page may as well name a page.
+func (s *snapshot) seriesStart(page int) int {
+	url := s.pages[page].URL
+	at := laterPage.FindStringIndex(url)
+	if at == nil {
+		return page
+	}
+	first := url[:at[0]]
+	if at[1] < len(url) { // Other parameters follow.
+		first = url[:at[0]+1] + url[at[1]:]
+	}
+	for _, ending := range []string{"", "/", "/index.html"} {
+		if start, ok := s.landing[first+ending]; ok {
+			return s.original[start]
+		}
+	}
+	return page
+}
+
+// hasUtilityName reports whether a page's URL is such as /privacy or /contact-us.html.
+func (s *snapshot) hasUtilityName(page int) bool {
+	name := path.Base(urls.Path(s.pages[page].URL))
+	return utilityName.MatchString(strings.ToLower(strings.TrimSuffix(name, path.Ext(name))))
+}
+
+// findMenu returns the pages that most of some pages link to outside their content.
+func findMenu(table *linkTable, original, pages []int) map[int]bool {
+	counts, last := make([]int, len(original)), make([]int, len(original))
+	inMenu := map[int]bool{}
+	for _, page := range pages {
+		for _, row := range table.rows[page] {
+			form := &table.forms[row.form]
+			if form.target < 0 || row.content || last[original[form.target]] == page+1 {
+				continue
+			}
+			target := original[form.target]
+			if counts[target], last[target] = counts[target]+1, page+1; onMostPages(counts[target], len(pages)) {
+				inMenu[target] = true
+			}
+		}
+	}
+	return inMenu
+}

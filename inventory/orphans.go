@@ -141,13 +141,9 @@ func (s *snapshot) unreadURLs(ctx context.Context) (failed []string, keptOutAlon
 	if s.crawl.Counts.Disallowed+s.crawl.Counts.Broken == 0 {
 		return nil, false, nil
 	}
-	files := map[string]*sitewalk.Robots{}
-	for _, file := range s.crawl.Robots {
-		text, err := s.crawl.RobotsText(ctx, file)
-		if err != nil {
-			return nil, false, err
-		}
-		files[urls.Origin(file.URL)] = sitewalk.ParseRobots(text)
+	files, err := s.robotsFiles(ctx)
+	if err != nil {
+		return nil, false, err
 	}
 	for page, err := range s.crawl.Pages(ctx) {
 		switch {

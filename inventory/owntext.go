@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -8,14 +9,18 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/sitewalk-go/sitewalk/internal/titles"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // furnitureSample is how many pages are read to tell what a site repeats.
 const furnitureSample = 1000
 
-// furniture is the blocks of text that many of a site's pages share, such as its menu and its footer.
-type furniture struct{ repeated map[uint64]bool }
+// furniture is what many of a site's pages share: blocks of text such as its menu and its footer, and its name in titles.
+type furniture struct {
+	repeated map[uint64]bool
+	titles   titles.Site
+}
 
 func (s *snapshot) readFurniture(ctx context.Context) (*furniture, error) {
 	return s.furniture.get(ctx, func() (*furniture, error) {
@@ -36,7 +41,7 @@ func (s *snapshot) readFurniture(ctx context.Context) (*furniture, error) {
 				}
 			}
 		}
-		f := &furniture{repeated: map[uint64]bool{}}
+		f := &furniture{repeated: map[uint64]bool{}, titles: s.readTitles(sample)}
 		for key, block := range blocks {
 			// It takes most pages of a small site. On a large one a section's menu is on few, but so is a
 			// sentence that tells something of each, such as a warning about nuts.
@@ -120,14 +125,19 @@ func (f *furniture) ownText(c *content) string {
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
+// ownTitle returns a page's title without the site's name, unless that is all of it, and then its H1 if that says more.
+func (f *furniture) ownTitle(c *content) string {
+	title := cmp.Or(f.titles.Own(c.Title), c.Title)
+	if !strings.Contains(c.Title, c.H1) {
+		title += " " + c.H1
+	}
+	return title
+}
+
 // passage returns what a page's vector is made from: its title and H1 on one line, and then its description
 // and own text. It is empty if the page has none of these.
 func (f *furniture) passage(c *content) string {
-	title := c.Title
-	if !strings.Contains(title, c.H1) {
-		title += " " + c.H1
-	}
-	if passage := title + "\n" + c.Description + "\n" + f.ownText(c); strings.TrimSpace(passage) != "" {
+	if passage := f.ownTitle(c) + "\n" + c.Description + "\n" + f.ownText(c); strings.TrimSpace(passage) != "" {
 		return passage
 	}
 	return ""

@@ -167,7 +167,7 @@ func (q *search) readBest(ctx context.Context, ranking []scoredPage) ([]scoredPa
 		if err != nil {
 			return nil, err
 		}
-		inOpening, together := coverage.Of(c.Title+" "+c.H1, furniture.ownText(c))
+		inOpening, together := coverage.Of(furniture.ownTitle(c), furniture.ownText(c))
 		heading := subject.NamedBy(c.Title)
 		for _, h := range c.details.Headings[:min(len(c.details.Headings), headingsRead)] {
 			heading = max(heading, headingShare*subject.NamedBy(h.Text))

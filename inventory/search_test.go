@@ -190,6 +190,17 @@ func TestAFooterCountsLeastAndIsQuotedLast(t *testing.T) {
 	}
 }
 
+func TestTheSitesNameFindsThePageAboutIt(t *testing.T) {
+	f, site := newFixture(t, memory.New()), listed{}
+	for _, name := range []string{"Bells", "Lamps", "Locks", "Pumps", "Tyres", "About"} {
+		site["/"+name] = "<title>" + name + " | Harbour Cycles</title>" + name
+	}
+	site["/About"] += "<p>Harbour Cycles opened in 1990. " + strings.Repeat("word ", 200)
+	if got := hitPaths(f.search(f.crawl(site.routes()), inventory.SearchText, "harbour cycles")); len(got) != 6 || got[0] != "/About" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestCopiesAreOneHitAndWindowsJoinUp(t *testing.T) {
 	onEachStore(t, func(f *fixture) {
 		site := listed{"/a-copy": `<meta name="robots" content="noindex"><title>Bell</title>Ring`, "/original": "<title>Bell</title>Ring", "/other": "Lamp"}

@@ -1,6 +1,7 @@
 package fulltext
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -43,8 +44,7 @@ func TestParse(t *testing.T) {
 // marked returns a snippet with brackets round its highlights.
 func marked(text, typed string) string {
 	snippet, highlights := Snippet(text, Parse(typed).Phrases())
-	for i := len(highlights) - 1; i >= 0; i-- {
-		h := highlights[i]
+	for _, h := range slices.Backward(highlights) {
 		snippet = snippet[:h.Start] + "[" + snippet[h.Start:h.End] + "]" + snippet[h.End:]
 	}
 	return snippet

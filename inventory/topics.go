@@ -92,7 +92,8 @@ type topicMapper struct {
 	menuLinks, steps [][]int
 	// children has those of its topic that are filed under it: it links to them in its content, and they lead
 	// back by a breadcrumb, a menu or "Up".
-	children [][]int
+	children    [][]int
+	linkedByKin []bool
 }
 
 func (m *topicMapper) run(ctx context.Context, space *space, language topicLanguage, most int) (topics []Topic, err error) {
@@ -115,6 +116,7 @@ func (m *topicMapper) run(ctx context.Context, space *space, language topicLangu
 		return nil, err
 	}
 	m.findChildren()
+	m.findKinLinks()
 	for i := range m.Groups {
 		topics = append(topics, m.describe(i))
 		topics[i].Language = language.code

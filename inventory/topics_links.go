@@ -65,6 +65,17 @@ func (m *topicMapper) findChildren() {
 	}
 }
 
+// findKinLinks notes the items that a related one links to. That may lie across the border of a topic, as the page
+// on making a thing does from the page on removing it.
+func (m *topicMapper) findKinLinks() {
+	m.linkedByKin = make([]bool, len(m.items))
+	for source, targets := range m.links {
+		for _, target := range targets {
+			m.linkedByKin[target] = m.linkedByKin[target] || len(m.Groups) > 0 && m.Related(source, target)
+		}
+	}
+}
+
 // family returns an item's children and theirs, in order.
 func (m *topicMapper) family(item int) []int {
 	family := slices.Clone(m.children[item])
@@ -94,7 +105,7 @@ func (m *topicMapper) describe(index int) Topic {
 		page := TopicPage{Page: pageOf(&m.pages[m.items[member.Item]]), Centrality: hundredths(member.Likeness), TopicInbound: inbound[member.Item]}
 		_, page.FromHub = slices.BinarySearch(m.links[hub], member.Item)
 		isEntrance := member.Item == hub || len(m.children[member.Item]) > 0 || page.URL == m.crawl.Home || m.inMenu[m.items[member.Item]]
-		if page.Unlinked = page.TopicInbound == 0 && !isEntrance; page.Unlinked {
+		if page.Unlinked = page.TopicInbound == 0 && !isEntrance && !m.linkedByKin[member.Item]; page.Unlinked {
 			topic.Linking.Unlinked++
 		}
 		topic.Pages = append(topic.Pages, page)

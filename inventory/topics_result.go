@@ -46,8 +46,8 @@ type TopicPage struct {
 	TopicInbound int `json:"topic_inbound"`
 	// FromHub is true if the hub is one of those.
 	FromHub bool `json:"from_hub"`
-	// Unlinked is true if there are none, and it is no way into the topic: neither the hub, the homepage, a page
-	// in the site's menu, nor one that others of the topic are filed under.
+	// Unlinked is true if there are none, no closely related page elsewhere links to it, and it is no way into the topic:
+	// neither the hub, the homepage, a page in the site's menu, nor one that others of the topic are filed under.
 	Unlinked bool `json:"unlinked"`
 }
 

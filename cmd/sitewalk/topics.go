@@ -58,7 +58,7 @@ func (s *sheet) topics(topics *inventory.TopicMap) {
 	if topics.OtherLanguages > 0 {
 		s.line("Of those in none, %s are in languages that the map has no room for; --language maps one.", words.Number(topics.OtherLanguages))
 	}
-	s.line("A page is unlinked if no other page of its topic links to it in its content, and the site's menu does not either.")
+	s.line("A page is unlinked if neither its topic nor a closely related page links to it in their content, and the site's menu does not.")
 }
 
 func (s *sheet) topic(topics *inventory.TopicMap, topic *inventory.Topic) {

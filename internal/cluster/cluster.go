@@ -43,6 +43,7 @@ type Result struct {
 	Groups []Group
 	// GroupOf has the index of each item's group, or -1.
 	GroupOf []int
+	vectors [][]float32
 	scale   scale
 }
 
@@ -51,11 +52,39 @@ func (r *Result) Likeness(a, b int) float64 {
 	return r.scale.of(linear.Dot(r.Groups[a].centre, r.Groups[b].centre))
 }
 
+// Related reports whether two items are alike enough to be on one subject, whatever groups they are in.
+func (r *Result) Related(a, b int) bool {
+	const related = 0.3
+	return r.scale.of(linear.Dot(r.vectors[a], r.vectors[b])) >= related
+}
+
+// centred takes away what all vectors have in common. Texts that range widely have much of that, and would
+// make one large group about nothing. Among a few vectors, it may be their subject.
+func centred(vectors [][]float32) [][]float32 {
+	const fewest = 100
+	if len(vectors) < fewest {
+		return vectors
+	}
+	total, result := make([]float32, len(vectors[0])), slices.Clone(vectors)
+	for _, vector := range vectors {
+		linear.AddScaled(total, 1, vector)
+	}
+	for i, vector := range vectors {
+		rest := slices.Clone(vector)
+		linear.AddScaled(rest, -1/float32(len(vectors)), total)
+		if unit := linear.Unit(rest); unit != nil {
+			result[i] = unit
+		}
+	}
+	return result
+}
+
 // Find groups the items.
 func Find(ctx context.Context, in Input) (*Result, error) {
 	if len(in.Vectors) < max(in.MinSize, 2) {
 		return &Result{GroupOf: groupOf(len(in.Vectors), nil)}, ctx.Err()
 	}
+	in.Vectors = centred(in.Vectors)
 	scale := newScale(in.Vectors)
 	near, err := neighbours(ctx, in.Vectors)
 	if err != nil {
@@ -67,7 +96,7 @@ func Find(ctx context.Context, in Input) (*Result, error) {
 	}
 	groups := refine(in, scale, resettle(in.Vectors, scale, merge(in, scale, communities)))
 	slices.SortStableFunc(groups, func(a, b []int) int { return len(b) - len(a) })
-	result := &Result{GroupOf: groupOf(len(in.Vectors), groups), scale: scale}
+	result := &Result{GroupOf: groupOf(len(in.Vectors), groups), vectors: in.Vectors, scale: scale}
 	for _, items := range groups {
 		result.Groups = append(result.Groups, newGroup(in.Vectors, scale, items))
 	}

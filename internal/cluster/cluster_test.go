@@ -74,6 +74,24 @@ func TestFindsTheSubjects(t *testing.T) {
 	}
 }
 
+func TestWhatAllShareMakesNoGroup(t *testing.T) {
+	vectors := subjects(0, 60, 60)
+	for _, wide := range [][][]float32{vectors[:20], vectors[60:80]} {
+		for i := range wide {
+			wide[i][0] = 1.2
+			wide[i] = linear.Unit(wide[i])
+		}
+	}
+	for i := range vectors {
+		vectors[i][0] += 0.5
+		vectors[i] = linear.Unit(vectors[i])
+	}
+	got := find(t, Input{Vectors: vectors, MaxGroups: 5, MinSize: 2})
+	if got.GroupOf[0] == got.GroupOf[60] || !got.Related(30, 31) || got.Related(30, 90) {
+		t.Errorf("the groups are %v", got.GroupOf)
+	}
+}
+
 func TestAListJoinsWhatItRefersTo(t *testing.T) {
 	in := Input{Vectors: subjects(0, 6, 5, 1, 1), Refers: make([][]int, 13), MaxGroups: 5}
 	in.Refers[11], in.Refers[12] = []int{6, 7, 8, 9}, []int{0, 1, 6, 7}

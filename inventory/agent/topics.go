@@ -13,7 +13,7 @@ import (
 type TopicsInput struct {
 	Topic        int    `json:"topic,omitempty" jsonschema:"A topic's id, to list its pages. Each crawl numbers its topics afresh."`
 	URL          string `json:"url,omitempty" jsonschema:"A page's URL or path, to list the pages of its topic."`
-	UnlinkedOnly bool   `json:"unlinked_only,omitempty" jsonschema:"Only the pages that no other of their topic links to, or the topics that have some."`
+	UnlinkedOnly bool   `json:"unlinked_only,omitempty" jsonschema:"Only the pages that no related page links to, or the topics that have some."`
 	Selection
 	Window
 }

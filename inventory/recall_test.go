@@ -41,7 +41,7 @@ func TestRecallOnThePostgreSQLManual(t *testing.T) {
 	crawl, err := crawler.Crawl(t.Context(), manual)
 	f.must(err)
 	queries, sets := readQueries(f), []string{"test"}
-	if testing.Verbose() { // These are only reported.
+	if testing.Verbose() { // They take ten times as long.
 		sets = append(sets, "tuning", "blind")
 	}
 	for _, set := range sets {
@@ -63,6 +63,9 @@ func TestRecallOnThePostgreSQLManual(t *testing.T) {
 			recall := float64(found["direct"]+found["paraphrase"]) / float64(asked["direct"]+asked["paraphrase"])
 			t.Logf("%s set, %s: recall at 5 is %.2f; %d of %d direct queries and %d of %d paraphrases",
 				set, mode, recall, found["direct"], asked["direct"], found["paraphrase"], asked["paraphrase"])
+			if mode != inventory.SearchSemantic && 10*found["direct"] < 9*asked["direct"] {
+				t.Errorf("%s search answers only %d of the %s set's %d direct queries", mode, found["direct"], set, asked["direct"])
+			}
 			if set == "test" && mode == inventory.SearchHybrid && !(recall >= 0.85) {
 				t.Errorf("hybrid recall at 5 is %.2f, want 0.85 or more", recall)
 			}

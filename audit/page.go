@@ -178,7 +178,7 @@ func (s *site) learn(page *Page) {
 			relation.URL = target.URL // The record's copy is in memory anyway.
 			target.referenced = target.referenced || page.judged() || relation.Rel == "canonical" && !page.noindex()
 		}
-		if relation.Rel == "prev" && urls.Unpaged(page.URL) != page.URL {
+		if relation.Rel == "prev" && isNumbered(page.URL) {
 			page.continues = true
 		}
 		if relation.Rel == "alternate" {
@@ -186,4 +186,9 @@ func (s *site) learn(page *Page) {
 		}
 	}
 	slices.Sort(page.translations)
+}
+
+func isNumbered(url string) bool {
+	_, second := urls.Paged(url)
+	return second != ""
 }

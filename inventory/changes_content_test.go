@@ -38,6 +38,13 @@ func TestStructuredDataChanges(t *testing.T) {
 				"structured_data: /hats/straw changed structured data: Offer.price “11” became “9”",
 			},
 		},
+		{name: "another way to write a number", before: priced(0), after: priced(0).replacing(":10}", ":10.00}")},
+		{
+			name:   "a reference, under types in another order",
+			before: marked(func(string) string { return `"@type":["Product","Book"],"availability":{"@id":"InStock"}` }),
+			after:  marked(func(string) string { return `"@type":["Book","Product"],"availability":{"@id":"SoldOut"}` }),
+			want:   []string{"structured_data: 6 pages changed structured data: Book.availability “InStock” became “SoldOut”"},
+		},
 		{name: "every price", before: priced(0), after: priced(5), want: []string{"structured_data: 6 pages changed structured data: Offer.price"}},
 		{
 			name: "a URL follows its page", before: priced(0),
@@ -61,6 +68,16 @@ func TestEditsOfAFewPages(t *testing.T) {
 			want: []string{"text: /caps changed text: “Price: £650” became “Price: £699”", "text: /help changed text: “Price: £120” became “Price: £99”"},
 		},
 		{name: "a soft 404", after: missing, ignore: "link_score", want: []string{"removed: /caps now looks gone: it answers 200, but says “Page not found”"}},
+		{
+			name: "a title that only sounds like one", after: shop.replacing("<title>Caps", "<title>Peugeot - 404", "<h1>Caps", "<h1>Peugeot - 404"),
+			ignore: "text h1", want: []string{"title: /caps changed title: “Caps | Acme” became “Peugeot - 404 | Acme”"},
+		},
+		{
+			name:   "numbers that name pages",
+			before: shop.with(edition{"/": pageOn("Shop", "/page/17", "/page/42"), "/page/17": pageOn("Ten", "/caps"), "/page/42": pageOn("Monday")}),
+			after:  shop.with(edition{"/": pageOn("Shop", "/page/17", "/page/42"), "/page/17": pageOn("Ten"), "/page/42": pageOn("Monday", "/caps")}),
+			ignore: "link_score", want: []string{"link_lost: /page/17 lost a link “See caps” to /caps", "link_gained: /page/42 gained a link “See caps” to /caps"},
+		},
 		{name: "a soft 404 no longer", before: missing, after: shop, ignore: "link_score", want: []string{"added: /caps now has content, where it said “Page not found”"}},
 		{name: "only anchors", after: linked(two), ignore: "link_gained"},
 		{name: "anchors and a word", after: linked(two + " too"), ignore: "link_gained", want: []string{"text: /caps changed text: “Red, Red wool too” was added"}},

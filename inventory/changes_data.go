@@ -51,7 +51,7 @@ func (d pageData) add(property dataProperty, value any) {
 	case map[string]any:
 		kind := value["@type"]
 		if kinds, ok := kind.([]any); ok && len(kinds) > 0 {
-			kind = kinds[0]
+			kind = slices.MinFunc(kinds, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 		}
 		if name, ok := kind.(string); ok {
 			property.owner = name[strings.LastIndexAny(name, "/:")+1:]
@@ -59,12 +59,18 @@ func (d pageData) add(property dataProperty, value any) {
 		}
 		for name, inner := range value {
 			switch {
-			case name == "@value", name == "@graph", name == "@list":
+			case name == "@value", name == "@graph", name == "@list", name == "@id" && len(value) == 1:
 				d.add(property, inner)
 			case !strings.HasPrefix(name, "@"):
 				d.add(dataProperty{property.owner, name}, inner)
 			}
 		}
+	case json.Number:
+		written := value.String()
+		if strings.Contains(written, ".") && !strings.ContainsAny(written, "eE") {
+			written = strings.TrimSuffix(strings.TrimRight(written, "0"), ".")
+		}
+		d.add(property, written)
 	default:
 		d.values[property] = append(d.values[property], fmt.Sprint(value))
 	}

@@ -16,7 +16,10 @@ import (
 type listingItem struct{ listing, destination string }
 
 // listingOf is the same for all the numbered pages of a listing, and for the one without a number.
-func listingOf(url string) string { return strings.TrimRight(urls.Unpaged(url), "/") }
+func listingOf(url string) string {
+	unnumbered, _ := urls.Paged(url)
+	return strings.TrimRight(unnumbered, "/")
+}
 
 // listingChurn has the items that pages of listings lost and gained, each with the URL of such a page.
 type listingChurn struct{ left, arrived map[listingItem]string }
@@ -67,7 +70,7 @@ func (l *linkChanges) foldListings(ctx context.Context) (churned map[int]bool, e
 // listedOn returns the links that the pages of listings have in only one crawl.
 func (l *linkChanges) listedOn(ctx context.Context, side *comparedSide, edits *linkEdits) (map[listingItem]string, error) {
 	paged, items := map[string]bool{}, map[listingItem]string{}
-	for _, page := range slices.Concat(l.before.numberedPages(), l.after.numberedPages()) {
+	for _, page := range slices.Concat(l.before.secondPages(), l.after.secondPages()) {
 		paged[listingOf(page)] = true
 	}
 	if len(paged) == 0 {
@@ -97,10 +100,11 @@ func (l *linkChanges) listedOn(ctx context.Context, side *comparedSide, edits *l
 	return items, nil
 }
 
-func (s *comparedSide) numberedPages() (pages []string) {
+// secondPages returns the URL of the second page of each listing.
+func (s *comparedSide) secondPages() (pages []string) {
 	for i := range s.pages {
-		if url := s.pages[i].URL; urls.Unpaged(url) != url {
-			pages = append(pages, url)
+		if _, second := urls.Paged(s.pages[i].URL); second == s.pages[i].URL {
+			pages = append(pages, second)
 		}
 	}
 	return pages

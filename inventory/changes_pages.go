@@ -82,7 +82,7 @@ func (c *comparison) noteNotFound(before, after *content) bool {
 		return strings.Clone(notfound.Wording(page.Page, page.text[main.Start:main.End]))
 	}
 	was, is := wording(before), wording(after)
-	if (was == "") == (is == "") {
+	if (was == "") == (is == "") || is != "" && keepsItsText(before, after) || was != "" && keepsItsText(after, before) {
 		return false
 	}
 	c.replaced[after.index] = true
@@ -95,6 +95,17 @@ func (c *comparison) noteNotFound(before, after *content) bool {
 			alike = []string{"now have content, where they said that they were not found"}
 	}
 	return true
+}
+
+// keepsItsText reports whether most of a page's main text is in another version of it too.
+func keepsItsText(page, other *content) bool {
+	main, kept := page.main(), 0
+	for block := range strings.SplitSeq(page.text[main.Start:main.End], "\n") {
+		if strings.Contains(other.text, block) {
+			kept += len(block)
+		}
+	}
+	return 4*kept > 3*(main.End-main.Start)
 }
 
 func (c *comparison) noteStatus(tier changeTier, subject changeSubject) {

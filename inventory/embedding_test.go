@@ -71,6 +71,7 @@ func TestWhatSomePagesShareIsEmbedded(t *testing.T) {
 	for i := range 12 {
 		site[fmt.Sprint("/p", i)] += "<p>Contains peanuts."
 	}
+	site["/p9"] = `<html lang="fr">` + site["/p9"] // The last to have it is alone in its language.
 	api := &embedtest.Server{Dimensions: 8}
 	f.using(api.Client(t, embed.Config{})).wantEmbedded(f.crawl(site.routes()), 100)
 	if sent := strings.Join(api.Inputs(), " "); strings.Count(sent, "peanuts") != 12 || strings.Contains(sent, "Leeds") {

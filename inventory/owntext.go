@@ -24,20 +24,24 @@ type furniture struct {
 
 func (s *snapshot) readFurniture(ctx context.Context) (*furniture, error) {
 	return s.furniture.get(ctx, func() (*furniture, error) {
+		type worded struct {
+			language string
+			hash     uint64
+		}
 		type tally struct {
 			pages, last int
-			language    string
 			isLabel     bool
 		}
-		sample, blocks, speaking := s.sample(s.unlikePages(), furnitureSample), map[uint64]tally{}, map[string]int{}
+		sample, blocks, speaking := s.sample(s.unlikePages(), furnitureSample), map[worded]tally{}, map[string]int{}
 		for c, err := range s.read(ctx, sample, parts{text: true}) {
 			if err != nil {
 				return nil, err
 			}
-			speaking[c.Language]++
+			language := primaryLanguage(c.Language)
+			speaking[language]++
 			for block := range strings.SplitSeq(c.text, "\n") {
-				if key := xxhash.Sum64String(block); blocks[key].last != c.index+1 {
-					blocks[key] = tally{blocks[key].pages + 1, c.index + 1, c.Language, isLabel(block)}
+				if key := (worded{language, xxhash.Sum64String(block)}); blocks[key].last != c.index+1 {
+					blocks[key] = tally{blocks[key].pages + 1, c.index + 1, isLabel(block)}
 				}
 			}
 		}
@@ -45,12 +49,12 @@ func (s *snapshot) readFurniture(ctx context.Context) (*furniture, error) {
 		for key, block := range blocks {
 			// It takes most pages of a small site. On a large one a section's menu is on few, but so is a
 			// sentence that tells something of each, such as a warning about nuts.
-			pages, oneIn := speaking[block.language], 3
+			pages, oneIn := speaking[key.language], 3
 			if block.isLabel {
 				oneIn = 20
 			}
 			if block.pages >= max(3, min(pages/2+1, 10), pages/oneIn) {
-				f.repeated[key] = true
+				f.repeated[key.hash] = true
 			}
 		}
 		return f, nil

@@ -9,8 +9,6 @@ import (
 )
 
 var (
-	// laterPage is the part of a URL that numbers the second or a later page of a series.
-	laterPage = regexp.MustCompile(`(?i)(?:/page[/-]?(?:[2-9]|[1-9]\d{1,3})(?:/|\.html?)?$|[?&](?:page|paged|pg)=(?:[2-9]|[1-9]\d{1,3})(?:&|$))`)
 	// utilityName is the last part of the URL of a page that any site has, whatever its subject.
 	utilityName = regexp.MustCompile(`^(?:(?:privacy|returns?|refunds?|shipping|delivery|legal|accessibility)[-_]?(?:policy|notice|statement)|` +
 		`cookies?[-_]?(?:policy|notice)|terms(?:[-_].*(?:conditions|use|service))?|(?:about|contact)(?:[-_]?us)?|` +
@@ -21,14 +19,9 @@ var (
 // seriesStart returns the first page of the series that a page continues, as /blog/ for /blog/page/2. That is the
 // page itself if it continues none. A number without such a first page may as well name a page.
 func (s *snapshot) seriesStart(page int) int {
-	url := s.pages[page].URL
-	at := laterPage.FindStringIndex(url)
-	if at == nil {
+	first, second := urls.Paged(s.pages[page].URL)
+	if _, isListing := s.landing[second]; !isListing {
 		return page
-	}
-	first := url[:at[0]]
-	if at[1] < len(url) { // Other parameters follow.
-		first = url[:at[0]+1] + url[at[1]:]
 	}
 	for _, ending := range []string{"", "/", "/index.html"} {
 		if start, ok := s.landing[first+ending]; ok {

@@ -91,8 +91,8 @@ func withScheme(address string) string {
 // filledFlag is text that is not empty, or a script's unset variable would choose the default server.
 type filledFlag struct{ value *string }
 
-func (filledFlag) Type() string   { return "text" }
-func (filledFlag) String() string { return "" }
+func (filledFlag) Type() string     { return "text" }
+func (f filledFlag) String() string { return *cmp.Or(f.value, new(string)) }
 
 func (f filledFlag) Set(text string) error {
 	if *f.value = strings.TrimSpace(text); *f.value == "" {

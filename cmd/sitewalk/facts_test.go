@@ -57,6 +57,8 @@ func TestAFullURLChoosesAmongSites(t *testing.T) {
 	for _, line := range []string{"page ", "links ", "anchors ", "pages --prefix "} {
 		wantText(t, succeed(t, line+other+"/a --json"), other+"/a")
 	}
+	succeed(t, "suggest --to "+other+"/a")
+	wantText(t, succeed(t, "page "+strings.TrimPrefix(other, "http://")), other+"/")
 	for url, want := range map[string]string{"/a": "choose one with --site", "https://elsewhere.test/a": "has no site that"} {
 		_, _, stderr := command(t, "", "page", url)
 		wantText(t, stderr, want)

@@ -28,6 +28,7 @@ func TestParse(t *testing.T) {
 		{`price "the winter tyres" prices`, "+the winter tyres|price", "+the winter tyres|price"},
 		{`“winter tyres” 26" wheel`, "+winter tyres|26|wheel", "+winter tyres|26|wheel"},
 		{`13" or 15" Acme's "model 3"`, "+model 3|13|15|Acme", "+model 3|13|15|Acme"},
+		{`A test for hepatitis A`, "test|hepatitis|hepatitis A", "test|hepatitis|A"},
 		{`state-of-the-art,pg_dump`, "state-of-the-art|pg_dump", "state|art|pg|dump"},
 		{`title:x* -y NEAR(z)`, "title:x|y|NEAR(z", "title|x|y|NEAR|z"},
 		{`Go言語の本 猫`, "Go言語の本|猫", "Go|言語|語の|の本|猫"},

@@ -36,8 +36,13 @@ func Parse(typed string) Query {
 	for rest := quotes.Replace(typed); rest != ""; {
 		var before, quoted string
 		before, quoted, rest = cutQuoted(rest)
+		last := ""
 		for word := range strings.FieldsFuncSeq(before, endsWord) {
+			if word == "A" { // It is a name only beside the word before it.
+				word = strings.TrimSpace(last + " A")
+			}
 			add(strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "’s"), false)
+			last = word
 		}
 		add(quoted, true)
 	}

@@ -18,7 +18,7 @@ func SitesOf(ctx context.Context, store storage.Storage, keys []string, typed st
 	switch typed = strings.TrimSpace(typed); {
 	case urls.IsWeb(typed):
 		return sitesAt(ctx, store, keys, typed, true)
-	case strings.Index(typed, "/") > 0: // This is a host and a path, or only a path.
+	case typed != "" && typed[0] != '/': // This is a host and a path, or only a path.
 		if matches, err := SitesAt(ctx, store, keys, typed); err != nil || matches != nil {
 			return matches, err
 		}

@@ -61,7 +61,11 @@ func Tokens(text string) iter.Seq[Token] {
 		r := readers.Get().(*reader)
 		defer readers.Put(r)
 		for start, end := nextWord(text, 0); start < end; start, end = nextWord(text, end) {
-			if word := r.read(words.Truncate(text[start:end], maxTerm)); word.term != "" && !yield(Token{word.term, start, end, word.common}) {
+			word := r.read(words.Truncate(text[start:end], maxTerm))
+			if text[start:end] == "A" && start > 1 && text[start-1] == ' ' && isASCIIWord(text[start-2]) { // "Vitamin A"
+				word.common = false
+			}
+			if word.term != "" && !yield(Token{word.term, start, end, word.common}) {
 				return
 			}
 		}

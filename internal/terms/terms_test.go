@@ -39,12 +39,12 @@ func TestSynonyms(t *testing.T) {
 
 func TestCommonWordsGoByTheirSpelling(t *testing.T) {
 	var telling []string
-	for token := range Tokens("Does it say who will see IT about the wills, or WHO cans it?") {
+	for token := range Tokens("Does it say who will see IT about the wills, or WHO cans it? A vitamin A") {
 		if !token.Common {
 			telling = append(telling, token.Term)
 		}
 	}
-	if want := []string{"say", "see", "it", "will", "who", "can"}; !slices.Equal(telling, want) {
+	if want := []string{"say", "see", "it", "will", "who", "can", "vitamin", "a"}; !slices.Equal(telling, want) {
 		t.Errorf("got %q, want %q", telling, want)
 	}
 }

@@ -78,10 +78,15 @@ func Redact(raw string) string {
 }
 
 // WithOrigin returns "example.com/a", typed of the site whose homepage is given, as a URL on the homepage's
-// origin. Anything else is returned as it is.
+// origin, and likewise one of a subdomain. Anything else is returned as it is.
 func WithOrigin(home, typed string) string {
-	if bare, err := ParseTyped(typed); err == nil && bare.Guessed && !strings.HasPrefix(typed, "/") && BareHost(bare.URL) == BareHost(home) {
+	switch bare, err := ParseTyped(typed); {
+	case err != nil || !bare.Guessed || strings.HasPrefix(typed, "/"):
+	case BareHost(bare.URL) == BareHost(home):
 		return Origin(home) + RequestURI(bare.URL)
+	case strings.HasSuffix(BareHost(bare.URL), "."+BareHost(home)):
+		scheme, _, _ := strings.Cut(home, "://")
+		return scheme + "://" + typed
 	}
 	return typed
 }

@@ -68,8 +68,10 @@ func lineFault(line []byte) (code int, fault string) {
 	case !json.Valid(line):
 		return jsonrpc.CodeParseError, "the line is not JSON"
 	}
-	if _, err := jsonrpc.DecodeMessage(line); err != nil {
-		return jsonrpc.CodeInvalidRequest, "the line is not one JSON-RPC 2.0 message"
+	const longestMethod = 200 // The SDK would repeat a longer one whole in its refusal.
+	message, err := jsonrpc.DecodeMessage(line)
+	if request, _ := message.(*jsonrpc.Request); err != nil || request != nil && len(request.Method) > longestMethod {
+		return jsonrpc.CodeInvalidRequest, "the line is not one JSON-RPC 2.0 message of MCP"
 	}
 	return 0, ""
 }

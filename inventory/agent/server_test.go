@@ -80,6 +80,7 @@ func TestServeAnswersAMalformedLineAndGoesOn(t *testing.T) {
 	for line, code := range map[string]string{
 		"not JSON": "-32700", `{"jsonrpc":"2.0","id":`: "-32700", "{} {}": "-32700", strings.Repeat(" ", 5<<20) + "{}": "-32700",
 		`{"id":7}`: "-32600", "[]": "-32600", "null": "-32600", " \r": "",
+		`{"jsonrpc":"2.0","id":7,"method":"` + strings.Repeat("x", 300) + `"}`: "-32600",
 	} {
 		var out strings.Builder
 		must(t, tools.Serve(t.Context(), strings.NewReader(greeting+line+"\n"+request(1, agenttest.Calls[0])), &out))

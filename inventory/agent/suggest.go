@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -43,7 +42,7 @@ type Suggestion struct {
 // SuggestInternalLinks finds sentences that name a related page without linking to it.
 func (t *Tools) SuggestInternalLinks(ctx context.Context, in SuggestInput) (*SuggestResult, error) {
 	url := in.URL
-	if !urls.IsWeb(url) {
+	if url == "" || url[0] == '/' {
 		url = in.From
 	}
 	return ask(ctx, t, question{in.Selection, in.Window, url}, func(crawl *archive.Crawl) (*SuggestResult, error) {

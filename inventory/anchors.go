@@ -71,11 +71,9 @@ func (inv *Inventory) Anchors(ctx context.Context, crawl *archive.Crawl, options
 	if err != nil {
 		return nil, err
 	}
-	only := -1
-	if options.Target != "" {
-		if only, err = s.find(ctx, options.Target); err != nil {
-			return nil, err
-		}
+	only, err := s.linkEnd(ctx, options.Target)
+	if err != nil {
+		return nil, err
 	}
 	audit := &AnchorAudit{Problems: []AnchorProblem{}, Targets: []AnchorTarget{}, Counts: map[AnchorProblemKind]int{}}
 	if s.keptLittle() {
@@ -89,7 +87,7 @@ func (inv *Inventory) Anchors(ctx context.Context, crawl *archive.Crawl, options
 	if err != nil {
 		return nil, err
 	}
-	if only >= 0 {
+	if only != anyPage {
 		audit.listProblems(index.problemsOf(s, only), options.Kind, window)
 		audit.Targets, audit.TargetsTotal = []AnchorTarget{index.describe(s, only, len(index.uses[only]))}, 1
 		return audit, nil

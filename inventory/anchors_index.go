@@ -45,7 +45,8 @@ func (s *snapshot) indexAnchors(ctx context.Context, allLinksSeen bool) (*anchor
 	}
 	useOf := index.addUses(t)
 	namedOn := make([]int32, len(s.pages)) // For each target, the latest source that names it, plus one.
-	for _, page := range s.bestLinkedFirst(s.all()) {
+	ranked := s.bestLinkedFirst(s.all())
+	for _, page := range ranked {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -68,9 +69,9 @@ func (s *snapshot) indexAnchors(ctx context.Context, allLinksSeen bool) (*anchor
 		index.uses[page] = slices.DeleteFunc(uses, func(use *anchorUse) bool { return use.pages == 0 })
 		slices.SortFunc(index.uses[page], func(a, b *anchorUse) int { return cmp.Or(int(b.pages-a.pages), strings.Compare(a.key, b.key)) })
 	}
-	index.targets = slices.DeleteFunc(s.bestLinkedFirst(s.all()), func(page int) bool { return len(index.uses[page]) == 0 })
+	index.targets = slices.DeleteFunc(ranked, func(page int) bool { return len(index.uses[page]) == 0 })
 	index.causes = index.findCauses(s, allLinksSeen)
-	index.problems = index.problemsOf(s, -1)
+	index.problems = index.problemsOf(s, anyPage)
 	return index, nil
 }
 

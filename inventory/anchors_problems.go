@@ -71,10 +71,10 @@ type anchorCause struct {
 	key, scope string
 }
 
-// problemsOf returns those of the links to one page, or to all if that is -1.
+// problemsOf returns those of the links to one page, or to all if that is anyPage.
 func (x *anchorIndex) problemsOf(s *snapshot, only int) []AnchorProblem {
 	problems := []AnchorProblem{}
-	isWanted := func(use *anchorUse) bool { return only < 0 || use.target == only }
+	isWanted := func(use *anchorUse) bool { return only == anyPage || use.target == only }
 	for cause, uses := range x.causes {
 		if !slices.ContainsFunc(uses, isWanted) {
 			continue

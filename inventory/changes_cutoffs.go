@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/words"
@@ -59,7 +58,7 @@ func (c *comparison) cutOffPages() map[int]ChangeKind {
 // cut off with a page that links to it, and by the same loss.
 func (c *comparison) findCuts(ctx context.Context, fates map[int]ChangeKind) error {
 	c.cuts = map[int][]ChangedLink{}
-	depth := func(page int) int { return *cmp.Or(c.before.pages[page].Graph.Depth, new(math.MaxInt)) }
+	depth := func(page int) int { return clicksOrMost(c.before.pages[page].Graph.Depth) }
 	sources := c.before.all()
 	slices.SortStableFunc(sources, func(a, b int) int { return cmp.Compare(depth(a), depth(b)) })
 	for source, err := range c.before.read(ctx, sources, parts{links: true}) {

@@ -56,12 +56,6 @@ func openSide(ctx context.Context, s *snapshot) (*comparedSide, error) {
 	return side, nil
 }
 
-// pageAt returns the ok page that is at a URL itself.
-func (s *comparedSide) pageAt(url string) (int, bool) {
-	page, ok := s.landing[url]
-	return page, ok && s.pages[page].URL == url
-}
-
 // unpaired returns the pages that the other crawl lacks.
 func (s *comparedSide) unpaired() []int {
 	return slices.DeleteFunc(s.all(), func(page int) bool { return s.partner[page] != noPartner })

@@ -1,11 +1,8 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 
-	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/fulltext"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -20,30 +17,6 @@ type Hit struct {
 	Highlights []storage.Span `json:"highlights,omitempty"`
 	// Copies counts the other pages with the very same title, H1 and text, which are not listed.
 	Copies int `json:"copies,omitempty"`
-}
-
-// Window selects a part of a ranking.
-type Window struct {
-	// Offset is how many to pass over.
-	Offset int `json:"offset,omitempty"`
-	// Limit is the most to return, or [sitewalk.NoLimit]. Default: 10.
-	Limit int `json:"limit,omitempty"`
-}
-
-func (w Window) resolve() (Window, error) {
-	if w.Offset < 0 || w.Limit < 0 && w.Limit != sitewalk.NoLimit {
-		return w, fmt.Errorf("%w offset %d or limit %d: neither can be negative", sitewalk.ErrInvalid, w.Offset, w.Limit)
-	}
-	w.Limit = cmp.Or(w.Limit, 10)
-	return w, nil
-}
-
-// end returns where the window ends in a list of n items.
-func (w Window) end(n int) int {
-	if w.Limit == sitewalk.NoLimit || w.Limit > n-w.Offset {
-		return n
-	}
-	return w.Offset + w.Limit
 }
 
 // findCopies fills in the snapshot's original, copies and copyCount.
@@ -91,7 +64,7 @@ func (s *snapshot) withoutCopies(ranking []scoredPage) (distinct []scoredPage) {
 
 // hits returns a window on a ranking.
 func (s *snapshot) hits(ctx context.Context, ranking []scoredPage, window Window, phrases []storage.TextPhrase) ([]Hit, error) {
-	ranking = ranking[min(window.Offset, len(ranking)):window.end(len(ranking))]
+	ranking = inWindow(ranking, window)
 	furniture, err := s.readFurniture(ctx)
 	if err != nil {
 		return nil, err

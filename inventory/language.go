@@ -17,3 +17,16 @@ func primaryLanguage(tag string) string {
 	primary, _ := splitLanguage(tag)
 	return primary
 }
+
+// languageTag writes a language in the usual way, such as "pt-BR" for "pt_br".
+func languageTag(language string) string {
+	subtags := strings.Split(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(language)), "_", "-"), "-")
+	for i := 1; i < len(subtags); i++ {
+		if subtag := subtags[i]; len(subtag) == 2 {
+			subtags[i] = strings.ToUpper(subtag)
+		} else if len(subtag) == 4 && subtag[0] >= 'a' && subtag[0] <= 'z' {
+			subtags[i] = strings.ToUpper(subtag[:1]) + subtag[1:]
+		}
+	}
+	return strings.Join(subtags, "-")
+}

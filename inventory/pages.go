@@ -84,11 +84,6 @@ func (inv *Inventory) Pages(ctx context.Context, crawl *archive.Crawl, options P
 	return list, nil
 }
 
-// inWindow returns a copy of a part of a list, which is never nil.
-func inWindow[T any](items []T, window Window) []T {
-	return append([]T{}, items[min(window.Offset, len(items)):window.end(len(items))]...)
-}
-
 func (o PageOrder) comparison() (func(a, b Page) int, error) {
 	switch o {
 	case "", OrderByLinkScore:
@@ -118,17 +113,4 @@ func (o *PageOptions) admit(page *storage.Page) bool {
 // underPrefix counts /blog as a page of /blog/.
 func underPrefix(url, prefix string) bool {
 	return strings.HasPrefix(url, prefix) || url == strings.TrimSuffix(prefix, "/")
-}
-
-// languageTag writes a language in the usual way, such as "pt-BR" for "pt_br".
-func languageTag(language string) string {
-	subtags := strings.Split(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(language)), "_", "-"), "-")
-	for i := 1; i < len(subtags); i++ {
-		if subtag := subtags[i]; len(subtag) == 2 {
-			subtags[i] = strings.ToUpper(subtag)
-		} else if len(subtag) == 4 && subtag[0] >= 'a' && subtag[0] <= 'z' {
-			subtags[i] = strings.ToUpper(subtag[:1]) + subtag[1:]
-		}
-	}
-	return strings.Join(subtags, "-")
 }

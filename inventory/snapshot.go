@@ -60,12 +60,18 @@ func readSnapshot(ctx context.Context, store storage.Storage, crawl *archive.Cra
 		}
 	}
 	for from, to := range redirects {
-		if page, ok := s.landing[to]; ok && s.pages[page].URL == to {
+		if page, ok := s.pageAt(to); ok {
 			s.landing[from] = page
 		}
 	}
 	s.findCopies()
 	return s, nil
+}
+
+// pageAt returns the ok page that is at a URL itself.
+func (s *snapshot) pageAt(url string) (int, bool) {
+	page, ok := s.landing[url]
+	return page, ok && s.pages[page].URL == url
 }
 
 // find returns the ok page that a caller means by a URL or a path.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -109,7 +110,7 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 	if report.Unknown, err = s.textDoubt(ctx); err != nil {
 		return nil, err
 	}
-	if report.Suggestions, err = leads.describe(ctx, chosen[min(window.Offset, len(chosen)):window.end(len(chosen))]); err != nil {
+	if report.Suggestions, err = leads.describe(ctx, inWindow(chosen, window)); err != nil {
 		return nil, err
 	}
 	return report, nil
@@ -161,7 +162,7 @@ func (l *linkLeads) whyNone(from, to int) string {
 func (s *snapshot) textDoubt(ctx context.Context) (string, error) {
 	doubt, err := s.hiddenLinks(ctx)
 	if s.keptLittle() {
-		doubt = strings.TrimSuffix("the crawl did not keep the text of pages; "+doubt, "; ")
+		doubt = reasons.Both("the crawl did not keep the text of pages", doubt)
 	}
 	return doubt, err
 }

@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
@@ -17,8 +16,8 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/retry"
+	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 const (
@@ -28,7 +27,6 @@ const (
 	maxRetryAfter  = 2 * time.Minute
 	maxRetries     = 3
 	maxBody        = 1 << 20
-	maxQuoted      = 200
 )
 
 // Client asks the API. It is safe for concurrent use. Share one for each key, since the
@@ -146,14 +144,4 @@ func (c *Client) failure(what string, got answer) error {
 	return fmt.Errorf("%s (HTTP %d: %s)", what, got.status, c.quote(got.Error.Message))
 }
 
-// quote makes a server's or a transport's text fit to repeat: one short line without the
-// key, whichever of its characters are escaped.
-func (c *Client) quote(text string) string {
-	var key strings.Builder
-	for _, r := range *c.key {
-		fmt.Fprintf(&key, `(?:\\*%s|%%(?:25)*(?i:%02x))`, regexp.QuoteMeta(string(r)), r)
-	}
-	// It is cut last, or half of the key could stay.
-	text = regexp.MustCompile(key.String()).ReplaceAllLiteralString(words.Storable(text), "***")
-	return words.Truncate(strings.Join(strings.Fields(text), " "), maxQuoted)
-}
+func (c *Client) quote(text string) string { return secret.Quote(text, *c.key) }

@@ -140,14 +140,12 @@ func (s *selection) sites(ctx context.Context, crawls *archive.Archive) ([]strin
 func withoutFailures(ctx context.Context, crawls *archive.Archive, sites []string) ([]string, error) {
 	var kept []string
 	for _, site := range sites {
-		for crawl, err := range crawls.Crawls(ctx, site) {
-			if err != nil {
-				return nil, err
-			}
-			if crawl.State != storage.CrawlFailed {
-				kept = append(kept, site)
-				break
-			}
+		failed, err := locate.OnlyFailed(ctx, crawls, site)
+		if err != nil {
+			return nil, err
+		}
+		if !failed {
+			kept = append(kept, site)
 		}
 	}
 	if kept == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 // SitesOf returns those of some sites that a typed page can be on: all of them for a mere path, and none for a
@@ -53,4 +54,15 @@ func sitesAt(ctx context.Context, store storage.Storage, keys []string, address 
 		_, host, _ = strings.Cut(host, ".")
 	}
 	return byHost[host], nil
+}
+
+// OnlyFailed reports whether every crawl of a site failed, as when its URL was mistyped. Such a site is not the
+// one that is meant where none is named.
+func OnlyFailed(ctx context.Context, crawls *archive.Archive, key string) (bool, error) {
+	for crawl, err := range crawls.Crawls(ctx, key) {
+		if err != nil || crawl.State != storage.CrawlFailed {
+			return false, err
+		}
+	}
+	return true, nil
 }

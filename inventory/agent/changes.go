@@ -53,7 +53,7 @@ type Change struct {
 
 // briefChange keeps the first n pages and n links of an entry.
 func briefChange(number int, entry inventory.Change, n int) Change {
-	entry.Pages, entry.Links = entry.Pages[:min(n, len(entry.Pages))], entry.Links[:min(n, len(entry.Links))]
+	entry.Pages, entry.Links = first(entry.Pages, n), first(entry.Links, n)
 	return Change{number, entry}
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/locate"
@@ -29,16 +28,13 @@ type Provenance struct {
 }
 
 func provenanceOf(crawl *archive.Crawl) Provenance {
-	var shortfalls []string
-	if why := reasons.Incomplete(&crawl.Crawl); why != "" {
-		shortfalls = append(shortfalls, why)
-	}
+	shortfall := reasons.Incomplete(&crawl.Crawl)
 	if reasons.KeptLittle(&crawl.Crawl) {
-		shortfalls = append(shortfalls, "the crawl kept no titles or anchors, and only the start of each page's text")
+		shortfall = reasons.Both(shortfall, "the crawl kept no titles or anchors, and only the start of each page's text")
 	}
 	return Provenance{
 		Site: crawl.Site, Crawl: crawl.ID, CrawledAt: crawl.FinishedAt.UTC().Truncate(time.Second),
-		Complete: crawl.Complete, Shortfall: strings.Join(shortfalls, "; "),
+		Complete: crawl.Complete, Shortfall: shortfall,
 	}
 }
 

@@ -94,7 +94,7 @@ func (t *Tools) onlySite(ctx context.Context, keys []string) (string, error) {
 	}
 	var alive []string
 	for _, key := range keys {
-		failed, err := t.onlyFailed(ctx, key)
+		failed, err := locate.OnlyFailed(ctx, t.archive, key)
 		if err != nil {
 			return "", err
 		}
@@ -109,15 +109,6 @@ func (t *Tools) onlySite(ctx context.Context, keys []string) (string, error) {
 		return "", missingf("Every crawl so far has failed, of %s. %s", siteNames(keys), t.config.HowToCrawl)
 	}
 	return alive[0], nil
-}
-
-func (t *Tools) onlyFailed(ctx context.Context, key string) (bool, error) {
-	for crawl, err := range t.archive.Crawls(ctx, key) {
-		if err != nil || crawl.State != storage.CrawlFailed {
-			return false, err
-		}
-	}
-	return true, nil
 }
 
 func siteNames(keys []string) string {

@@ -30,6 +30,8 @@ type Details struct {
 	// Stated is every kind that the page states in any way, in the order of the
 	// constants. It errs towards including a kind.
 	Stated []Kind `json:"stated,omitempty"`
+	// Contacts are the details themselves.
+	Contacts []Contact `json:"contacts,omitempty"`
 }
 
 // Location is a place of business. Any field may be empty.

@@ -17,11 +17,26 @@ const Email Kind = "email"
 
 // Contact is one way to reach a site's owner, as a page writes it.
 type Contact struct {
-	Kind  Kind
-	Value string
+	Kind  Kind   `json:"kind"`
+	Value string `json:"value"`
+	// Number is a phone number in E.164 form, if its country is known.
+	Number string `json:"number,omitempty"`
 	// Name is the business or branch whose it is, if structured data says.
-	Name string
+	Name   string `json:"name,omitempty"`
+	Source Source `json:"source"`
 }
+
+// Source is the part of a page that states a [Contact].
+type Source string
+
+// The sources, the most deliberate first.
+const (
+	SourceJSONLD    Source = "json-ld"
+	SourceMicrodata Source = "microdata"
+	SourceRDFa      Source = "rdfa"
+	SourceLink      Source = "link"
+	SourceText      Source = "text"
+)
 
 // Contacts returns what a page's structured data states of the site's owner, local business or not,
 // and what its tel: and mailto: links lead to.
@@ -30,7 +45,7 @@ func Contacts(graph *schema.Graph, links []storage.Link) []Contact {
 	add := func(kind Kind, name string, values ...string) {
 		for _, value := range few(values) {
 			for _, value := range usable(kind, clean(value)) {
-				found = append(found, Contact{kind, value, name})
+				found = append(found, Contact{Kind: kind, Value: value, Name: name})
 			}
 		}
 	}

@@ -6,11 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"iter"
 	"log/slog"
 	"maps"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/sitewalk-go/sitewalk/internal/analysis"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
@@ -21,7 +22,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/trap"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/walk"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -137,36 +137,63 @@ func Reanalyze(ctx context.Context, store storage.Storage, site string, id int64
 	return archive.New(store).Crawl(ctx, site, id)
 }
 
-// measure gives a stored crawl to [LinkGraph] and [NearDuplicates].
-func measure(home string, pages iter.Seq[analysis.Page]) []storage.PageGraph {
-	var signed []SignedPage
-	nodes := LinkGraph(home, func(yield func(GraphPage) bool) {
-		var links []GraphLink
-		for page := range pages {
-			links = links[:0]
-			for _, target := range page.Targets {
-				links = append(links, GraphLink{URL: target.URL, Nofollow: target.Nofollow})
-			}
-			signed = append(signed, SignedPage{URL: page.URL, Signature: page.Signature})
-			if !yield(GraphPage{URL: page.URL, Links: links, RedirectsTo: page.RedirectsTo, Broken: page.Broken}) {
-				return
-			}
-		}
+// Fetcher requests one URL outside any crawl. It is authorised, checked against robots.txt and paced as a
+// crawl is, but tries nothing twice, follows no link and stores no record. It is for one goroutine.
+type Fetcher struct {
+	client *siteClient
+	// final is where the URL's redirects end, once that is known.
+	final string
+}
+
+// Fetcher returns a fetcher for a URL of a site, which the caller must close. It makes no request yet.
+func (c *Crawler) Fetcher(ctx context.Context, site, url string) (*Fetcher, error) {
+	client, err := c.open(ctx, site, url)
+	if err != nil {
+		return nil, err
+	}
+	client.once = true
+	return &Fetcher{client: client, final: client.start}, nil
+}
+
+// Close releases the fetcher's connections.
+func (f *Fetcher) Close() { f.client.close() }
+
+// Fetch requests the URL and follows its redirects in scope. It returns the records of the URL and of those that it
+// led to, in that order and without blobs: an extractor sees the content. A failed request is a record, not an error.
+func (f *Fetcher) Fetch(ctx context.Context) (pages []storage.Page, err error) {
+	walker := f.client.newWalker(nil)
+	records, err := f.client.findStart(func(url string) ([]*record.Record, error) {
+		return walker.WalkAlone(ctx, url, f.client.scope.admitStart)
 	})
-	groupOf := map[string]int{}
-	for i, group := range NearDuplicates(signed) {
-		for _, url := range group {
-			groupOf[url] = i + 1
-		}
+	for _, record := range records {
+		record.Page.Blobs = storage.PageBlobs{}
+		pages, f.final = append(pages, record.Page), record.Page.URL
 	}
-	graph := make([]storage.PageGraph, len(nodes))
-	for i, node := range nodes {
-		graph[i] = storage.PageGraph{URL: node.URL, Graph: storage.Graph{
-			Depth: node.Depth, Inbound: node.Inbound, Outbound: node.Outbound, LinkScore: node.LinkScore,
-			BrokenLinks: node.BrokenLinks, DuplicateGroup: groupOf[node.URL],
-		}}
+	return pages, err
+}
+
+// Probe requests the last URL that [Fetcher.Fetch] reached, in another crawler's name followed by this one's
+// identity; see [UserAgent.Probing]. It obeys robots.txt for this crawler, and follows no redirect.
+func (f *Fetcher) Probe(ctx context.Context, name string) (storage.Page, error) {
+	if !httpguts.ValidHeaderFieldName(name) { // A product has the same syntax.
+		return storage.Page{}, fmt.Errorf("%w crawler name %q", ErrInvalid, name)
 	}
-	return graph
+	visitor := f.client.newWalker(nil).Visitor
+	visitor.Get = func(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
+		req.UserAgent = f.client.options.UserAgent.Probing(name)
+		return f.client.get(ctx, req)
+	}
+	record, err := visitor.Visit(ctx, urls.Target{URL: f.final}, nil)
+	if err != nil {
+		return storage.Page{}, err
+	}
+	record.Page.FinalURL, record.Page.Blobs = cmp.Or(record.Location.URL, f.final), storage.PageBlobs{}
+	return record.Page, nil
+}
+
+// Robots is [Crawler.FetchRobots] for the last URL that [Fetcher.Fetch] reached, and makes no request if that has.
+func (f *Fetcher) Robots(ctx context.Context) (*Robots, storage.RobotsFile, error) {
+	return f.client.robots.file(ctx, f.final)
 }
 
 const (
@@ -181,7 +208,6 @@ const (
 // the caller's goroutine, which takes their results in the order of the queue.
 type run struct {
 	*siteClient
-	guessed  bool     // the start URL's scheme
 	list     []string // Options.URLs, resolved
 	journal  *journal.Journal
 	resumed  bool
@@ -201,12 +227,23 @@ type visited struct {
 }
 
 func (c *Crawler) newRun(ctx context.Context, site, url string) (*run, error) {
+	client, err := c.open(ctx, site, url)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{siteClient: client, frontier: newFrontier(client.scope, *c.options)}
+	r.list, err = client.scope.resolveList(client.start, c.options.URLs)
+	return r, err
+}
+
+// open checks what a caller asked for, and returns the client for it.
+func (c *Crawler) open(ctx context.Context, site, url string) (*siteClient, error) {
 	start, err := parseStart(url)
 	if err != nil {
 		return nil, err
 	}
-	if site == "" || site != words.Storable(site) || len(site) > storage.MaxSiteBytes {
-		return nil, fmt.Errorf("%w site key %q: it must be text of 1 to %d bytes", ErrInvalid, site, storage.MaxSiteBytes)
+	if err := stored.CheckSite(site); err != nil {
+		return nil, fmt.Errorf("%w %w", ErrInvalid, err)
 	}
 	if err := checkExtractors(c.wiring.Extractors); err != nil {
 		return nil, err
@@ -218,9 +255,7 @@ func (c *Crawler) newRun(ctx context.Context, site, url string) (*run, error) {
 	if failure := client.scope.admitStart(start.URL); failure != nil {
 		return nil, fmt.Errorf("%w start URL: it is %s", ErrInvalid, failure.Detail)
 	}
-	r := &run{siteClient: client, guessed: start.Guessed, frontier: newFrontier(client.scope, *c.options)}
-	r.list, err = client.scope.resolveList(start.URL, c.options.URLs)
-	return r, err
+	return client, nil
 }
 
 // request returns the record that a new crawl would start with.
@@ -260,18 +295,18 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 	return analysis.Finish(j, unvisited, measure)
 }
 
-func (r *run) newWalker(previous *storage.Crawl) *walk.Walker {
-	o := r.options
+func (c *siteClient) newWalker(previous *storage.Crawl) *walk.Walker {
+	o := c.options
 	visitor := &record.Visitor{
-		Get: r.get, Internal: r.scope.HasHost, Secrets: r.secrets, Agent: strings.ToLower(o.UserAgent.Name),
+		Get: c.get, Internal: c.scope.HasHost, Secrets: c.secrets, Agent: strings.ToLower(o.UserAgent.Name),
 		MaxBytes: o.MaxPageBytes, MaxLinks: o.MaxLinks, MaxText: o.MaxTextBytes, KeepHTML: o.Keep == KeepHTML, Minimal: o.Keep == KeepMinimal,
 		Room: record.NewRoom(), Sign: func(text string) []byte { return Sign(text) },
 		Extract: func(ctx context.Context, content *record.Content) []storage.Extracted {
-			return runExtractors(ctx, r.wiring.Extractors, (*PageContent)(content))
+			return runExtractors(ctx, c.wiring.Extractors, (*PageContent)(content))
 		},
 	}
 	if previous != nil && (!previous.HTMLDropped || !visitor.KeepHTML) {
-		visitor.Previous = &stored.Crawl{Store: r.store, Site: r.site, ID: previous.ID}
+		visitor.Previous = &stored.Crawl{Store: c.store, Site: c.site, ID: previous.ID}
 	}
 	return &walk.Walker{Visitor: visitor, MaxRedirects: o.MaxRedirects}
 }
@@ -319,12 +354,13 @@ func (r *run) begin(ctx context.Context) error {
 			return err
 		}
 	} else if crawl.Cookies {
-		start, home, err := r.walkStart(crawl.StartURL)
+		records, err := r.walkStart(crawl.StartURL)
 		if err != nil {
 			return err
 		}
+		home := records[len(records)-1]
 		if r.cookies = home.Cookies; home.Page.Outcome != storage.OutcomeOK {
-			return fmt.Errorf("cannot resume without the start page's cookies: %s", start.failure())
+			return fmt.Errorf("cannot resume without the start page's cookies: %s", whyNoPage(records))
 		}
 	}
 	// Once another origin has a page, these have been read.
@@ -334,21 +370,32 @@ func (r *run) begin(ctx context.Context) error {
 	return nil
 }
 
-// walkStart returns a start URL's records, and the last of them.
-func (r *run) walkStart(url string) (start visited, last *record.Record, err error) {
+// walkStart returns a start URL's records, of which there is at least one.
+func (r *run) walkStart(url string) ([]*record.Record, error) {
 	r.workers.Add(func(ctx context.Context) (visited, error) {
 		records, err := r.starter.WalkAlone(ctx, url, r.scope.admitStart)
 		return visited{records: records}, err
 	})
-	if start, _, err = r.workers.Next(nil); err != nil {
-		return start, nil, err
-	}
-	return start, start.records[len(start.records)-1], nil
+	start, _, err := r.workers.Next(nil)
+	return start.records, err
 }
 
-// failure says why the URL led to no page.
-func (v visited) failure() string {
-	page := v.records[0].Page
+// findStart walks the start URL. Like a browser, it tries http if no scheme was typed and nothing listens for https.
+func (c *siteClient) findStart(walk func(url string) ([]*record.Record, error)) ([]*record.Record, error) {
+	records, err := walk(c.start)
+	if err != nil || c.plainStart == "" || len(records) > 1 || records[0].Page.Reason != storage.ReasonConnection {
+		return records, err
+	}
+	plain, err := walk(c.plainStart)
+	if err != nil || plain[len(plain)-1].Page.Reason != storage.ReasonConnection {
+		return plain, err
+	}
+	return records, nil
+}
+
+// whyNoPage says why a URL led to no page.
+func whyNoPage(records []*record.Record) string {
+	page := records[0].Page
 	if page.Outcome == storage.OutcomeRedirect {
 		return fmt.Sprintf("it redirects to %s: %s", page.FinalURL, page.Detail)
 	}
@@ -358,18 +405,13 @@ func (v visited) failure() string {
 // visitStart finds the homepage, or ends the crawl for want of one.
 func (r *run) visitStart() error {
 	crawl := &r.journal.Crawl
-	start, home, err := r.walkStart(r.start)
+	records, err := r.findStart(r.walkStart)
 	if err != nil {
 		return err
 	}
-	// Like a browser, try http if no scheme was typed and nothing listens for https.
-	if r.guessed && len(r.secrets.Names()) == 0 && len(start.records) == 1 && home.Page.Reason == storage.ReasonConnection {
-		url := "http://" + urls.Host(r.start) + urls.RequestURI(r.start)
-		if plain, last, err := r.walkStart(url); err != nil {
-			return err
-		} else if last.Page.Reason != storage.ReasonConnection {
-			start, home, crawl.StartURL = plain, last, url
-		}
+	start, home := visited{records: records}, records[len(records)-1]
+	if records[0].Page.URL == r.plainStart {
+		crawl.StartURL = r.plainStart
 	}
 	switch {
 	case home.Page.Outcome == storage.OutcomeOK:
@@ -378,7 +420,7 @@ func (r *run) visitStart() error {
 			start.hold = storage.HoldSitemaps
 		}
 	case home.Page.Reason != storage.ReasonCrawlDelay: // That makes the crawl incomplete, not failed.
-		crawl.State, crawl.FinishedAt, crawl.Error = storage.CrawlFailed, journal.Now(), crawl.StartURL+": "+start.failure()
+		crawl.State, crawl.FinishedAt, crawl.Error = storage.CrawlFailed, journal.Now(), crawl.StartURL+": "+whyNoPage(records)
 	}
 	r.settle(start)
 	return nil

@@ -5,6 +5,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/analysis"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // GraphPage is a URL as [LinkGraph] needs to know it: a page with its links, a
@@ -264,4 +267,36 @@ func pageRank(links adjacency, n int) []float64 {
 		}
 	}
 	return ranks
+}
+
+// measure gives a stored crawl to [LinkGraph] and [NearDuplicates].
+func measure(home string, pages iter.Seq[analysis.Page]) []storage.PageGraph {
+	var signed []SignedPage
+	nodes := LinkGraph(home, func(yield func(GraphPage) bool) {
+		var links []GraphLink
+		for page := range pages {
+			links = links[:0]
+			for _, target := range page.Targets {
+				links = append(links, GraphLink{URL: target.URL, Nofollow: target.Nofollow})
+			}
+			signed = append(signed, SignedPage{URL: page.URL, Signature: page.Signature})
+			if !yield(GraphPage{URL: page.URL, Links: links, RedirectsTo: page.RedirectsTo, Broken: page.Broken}) {
+				return
+			}
+		}
+	})
+	groupOf := map[string]int{}
+	for i, group := range NearDuplicates(signed) {
+		for _, url := range group {
+			groupOf[url] = i + 1
+		}
+	}
+	graph := make([]storage.PageGraph, len(nodes))
+	for i, node := range nodes {
+		graph[i] = storage.PageGraph{URL: node.URL, Graph: storage.Graph{
+			Depth: node.Depth, Inbound: node.Inbound, Outbound: node.Outbound, LinkScore: node.LinkScore,
+			BrokenLinks: node.BrokenLinks, DuplicateGroup: groupOf[node.URL],
+		}}
+	}
+	return graph
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/http"
 	"regexp"
 	"slices"
@@ -159,7 +160,7 @@ const (
 	KeepContent Retention = "content"
 	// KeepMinimal stores the URL, outcome, status, redirects, length, content hash,
 	// canonical, robots directives, structured data, extractors' results, bare
-	// internal link targets and 200 characters of text. Nothing else.
+	// internal link targets and 200 characters of text outside links and headings. Nothing else.
 	KeepMinimal Retention = "minimal"
 )
 
@@ -190,6 +191,12 @@ func (u UserAgent) String() string {
 	return agent
 }
 
+// Probing returns the header's value in a request that tries another crawler's name:
+// "Other (compatibility probe by Name; +URL)".
+func (u UserAgent) Probing(other string) string {
+	return UserAgent{Name: other, Purpose: "compatibility probe by " + u.Name, URL: u.URL}.String()
+}
+
 // AuditOptions returns the profile for a health check: the whole domain, quickly,
 // keeping everything.
 func AuditOptions() Options {
@@ -216,7 +223,8 @@ func InventoryOptions() Options {
 // SiteReadOptions returns the profile for reading a customer's site while keeping
 // almost nothing: 2,000 pages, one at a time, 1 s apart. It needs
 // [Wiring.Authorize], and fetches nothing unless robots.txt is read or is known not
-// to exist.
+// to exist. All crawlers with this profile on one store take turns at a host, whichever
+// process they are in. Package verify runs it.
 func SiteReadOptions() Options {
 	o := InventoryOptions()
 	o.Profile, o.MaxPages, o.Keep, o.UserAgent.Purpose = ProfileSiteRead, 2000, KeepMinimal, "site-read"
@@ -278,8 +286,8 @@ func (o Options) Resolve() (Options, error) {
 		err = invalidOption("UserAgent", "%q cannot be sent in a header", o.UserAgent)
 	case o.Profile == ProfileSiteRead && o.IgnoreRobots:
 		err = invalidOption("IgnoreRobots", "a site read always obeys robots.txt")
-	case o.Profile == ProfileSiteRead && (o.Keep != KeepMinimal || o.Scope != ScopeHost):
-		err = invalidOption("Profile", "a site read has Keep %q and Scope %q", KeepMinimal, ScopeHost)
+	case o.Profile == ProfileSiteRead && (o.Keep != KeepMinimal || o.Scope != ScopeHost || o.MaxPerHost != 1):
+		err = invalidOption("Profile", "a site read has Keep %q, Scope %q and MaxPerHost 1", KeepMinimal, ScopeHost)
 	}
 	if err != nil {
 		return Options{}, err
@@ -357,6 +365,8 @@ type Wiring struct {
 	// Transport replaces the crawler's own, and with it the guard against private
 	// addresses: one that needs the guard must bring its own.
 	Transport http.RoundTripper
+	// Resolver looks up hosts for the crawler's own transport. Default: the system's.
+	Resolver *net.Resolver
 	// Logger gets a line for each crawl and refusal, and at debug level each request.
 	// It is never given page content or a secret. Default: no logging.
 	Logger *slog.Logger

@@ -15,6 +15,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/secret"
+	"github.com/sitewalk-go/sitewalk/internal/turns"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -82,6 +83,7 @@ type backoff struct {
 type turn struct {
 	number, round int
 	probe         bool
+	gap           time.Duration // the host's, when it started
 }
 
 // observe takes in the verdict on a request.
@@ -169,7 +171,7 @@ func (g *gate) enter(ctx context.Context, probe bool) (turn, error) {
 		default:
 			g.pace.AllowN(now, 1)
 			g.started, g.inFlight, g.lastStart = g.started+1, g.inFlight+1, now
-			t := turn{number: g.started, round: g.round, probe: probe}
+			t := turn{number: g.started, round: g.round, probe: probe, gap: g.gap}
 			g.mu.Unlock()
 			return t, nil
 		}
@@ -260,15 +262,19 @@ type host struct {
 // robots.txt and paced. It is safe for concurrent use.
 type siteClient struct {
 	*Crawler
-	http    *fetch.Client
-	own     *fetch.Transport // nil if the wiring has a transport
-	site    string
-	start   string
-	scope   *scope
-	secrets secret.Set
-	robots  *robotsCache
+	http  *fetch.Client
+	own   *fetch.Transport // nil if the wiring has a transport
+	site  string
+	start string
+	// plainStart is the start URL over http, if that may be tried in its place.
+	plainStart string
+	scope      *scope
+	secrets    secret.Set
+	robots     *robotsCache
 	// cookies are those that the start page set. Every later request starts from them.
 	cookies *fetch.Cookies
+	// once is true if no request is ever repeated.
+	once bool
 
 	mu    sync.Mutex
 	hosts map[string]*host
@@ -281,7 +287,7 @@ func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typ
 		if err := c.wiring.Authorize(ctx, site, start.URL); err != nil {
 			return nil, fmt.Errorf("not authorised to read %s: %w", start.URL, err)
 		}
-	} else if c.options.Profile == ProfileSiteRead {
+	} else if client.strict() {
 		return nil, errors.New("a site read needs an authoriser, to confirm that the site's owner allows it")
 	}
 	var secrets http.Header
@@ -296,14 +302,21 @@ func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typ
 	if err != nil {
 		return nil, fmt.Errorf("the secret headers of %s: %w", site, err)
 	}
+	if start.Guessed && urls.IsHTTPS(start.URL) && len(client.secrets.Names()) == 0 {
+		client.plainStart = "http://" + urls.Host(start.URL) + urls.RequestURI(start.URL)
+	}
 	transport := c.wiring.Transport
 	if transport == nil {
-		client.own = fetch.NewTransport(c.options.AllowPrivate, c.options.MaxPerHost, c.options.Timeout)
+		client.own = fetch.NewTransport(c.wiring.Resolver, c.options.AllowPrivate, c.options.MaxPerHost, c.options.Timeout)
 		transport = client.own
 	}
 	client.http = fetch.NewClient(transport, c.options.UserAgent.String(), c.options.Timeout, client.secrets)
+	client.http.NeverResend = client.strict()
 	return client, nil
 }
+
+// strict reports whether the promises of a site read hold.
+func (c *siteClient) strict() bool { return c.options.Profile == ProfileSiteRead }
 
 func (c *siteClient) close() {
 	c.gates.close(c.hosts)
@@ -375,12 +388,12 @@ func (c *siteClient) vouch(url string) {
 }
 
 // send makes a request, and repeats it while it is refused and worth repeating.
-// The error is the context's.
+// The error is the context's or the store's.
 func (c *siteClient) send(ctx context.Context, req fetch.Request, mayProbe bool) (*fetch.Response, error) {
 	last, previous, reprieved := new(fetch.Response), turn{}, false
 	for attempt := 1; ; attempt++ {
 		resp, v, t, err := c.attempt(ctx, req, false)
-		final := attempt >= v.attempts
+		final := attempt >= v.attempts || c.once
 		if err == nil && v.refusal {
 			last = resp
 			if mayProbe && v.patience > 0 {
@@ -412,16 +425,37 @@ func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool)
 	if t, err = g.enter(ctx, probe); err != nil {
 		return nil, v, t, err
 	}
-	defer g.update(func() {
-		if g.inFlight--; resp != nil {
-			g.observe(g.options, v, t, time.Now())
+	var shared *turns.Turn
+	defer func() {
+		var pausedUntil time.Time
+		g.update(func() {
+			if g.inFlight--; resp != nil && !resp.Started.IsZero() {
+				g.observe(g.options, v, t, time.Now())
+			}
+			pausedUntil = g.pausedUntil
+		})
+		if shared != nil {
+			shared.End(ctx, pausedUntil)
 		}
-	})
+	}()
+	if c.strict() {
+		if shared, err = turns.Take(ctx, c.store, urls.BareHost(req.URL), t.gap); err != nil {
+			return nil, v, t, err
+		}
+		// The wait can be minutes, and permission may have been withdrawn meanwhile.
+		if failure := c.unauthorized(ctx, req.URL); failure != nil {
+			return &fetch.Response{Failure: failure}, v, t, ctx.Err()
+		}
+	}
 	if resp, err = c.http.Get(ctx, req); err != nil {
 		return nil, v, t, err
 	}
+	// To turn another crawler's name away is an answer, and says nothing of the host's health.
+	if timedOut := resp.Failure != nil && resp.Failure.Reason == storage.ReasonTimeout; req.UserAgent == "" || resp.Throttled() || timedOut {
+		v = judge(resp, probe)
+	}
 	level := slog.LevelDebug
-	if v = judge(resp, probe); v.refusal {
+	if v.refusal {
 		level = slog.LevelWarn
 	}
 	c.wiring.Logger.LogAttrs(ctx, level, "request", slog.String("url", req.URL), slog.Int("status", resp.Status),

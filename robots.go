@@ -15,6 +15,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/record"
 	"github.com/sitewalk-go/sitewalk/internal/robotsline"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
@@ -118,7 +119,7 @@ func ParseRobots(body []byte) *Robots {
 	// Only a rule ends a run of User-agent lines, but a Crawl-delay belongs to just
 	// the agents named since the last one.
 	hasRules, delayFrom, hadDelay, setOff := false, 0, false, false
-	for i, text := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+	for i, text := range robotsline.Lines(text) {
 		text, _, commented := strings.Cut(text[:min(len(text), maxRobotsLine)], "#")
 		text = strings.Trim(text, robotsline.Space)
 		line := RobotsLine{Number: i + 1, Text: words.Storable(text)}
@@ -317,11 +318,7 @@ func (c *Crawler) FetchRobots(ctx context.Context, url string) (*Robots, storage
 		return nil, storage.RobotsFile{}, err
 	}
 	defer client.close()
-	policy, err := client.robots.policy(ctx, start.URL)
-	if err != nil {
-		return nil, storage.RobotsFile{}, err
-	}
-	return policy.robots, policy.file, nil
+	return client.robots.file(ctx, start.URL)
 }
 
 // robotsPolicy is what one origin's robots.txt means for a crawl.
@@ -347,6 +344,14 @@ type robotsCache struct {
 	// fetched are the policies by the URL that they were last fetched from.
 	fetched map[string]*robotsPolicy
 	unsaved []*robotsPolicy
+}
+
+func (c *robotsCache) file(ctx context.Context, url string) (*Robots, storage.RobotsFile, error) {
+	policy, err := c.policy(ctx, url)
+	if err != nil {
+		return nil, storage.RobotsFile{}, err
+	}
+	return policy.robots, policy.file, nil
 }
 
 // check returns why robots.txt forbids a URL, or nil.
@@ -385,7 +390,7 @@ func (c *robotsCache) policy(ctx context.Context, url string) (*robotsPolicy, er
 }
 
 func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
-	url, strict := policy.file.URL, c.client.options.Profile == ProfileSiteRead
+	url, strict := policy.file.URL, c.client.strict()
 	read := func(_ *fetch.Response, body io.Reader) (err error) {
 		policy.body, err = io.ReadAll(io.LimitReader(body, maxRobotsBytes+1))
 		return err
@@ -464,8 +469,11 @@ func (c *robotsCache) save(crawl *storage.Crawl) (blobs []storage.Blob) {
 	defer c.mu.Unlock()
 	for _, policy := range c.unsaved {
 		file := policy.file
-		if len(policy.body) > 0 {
-			blob := pack.Blob(storage.BlobRobots, c.client.secrets.MaskRules(policy.body))
+		if body := policy.body; len(body) > 0 {
+			if c.client.options.Keep == KeepMinimal {
+				body = record.ReduceRobots(body)
+			}
+			blob := pack.Blob(storage.BlobRobots, c.client.secrets.MaskRules(body))
 			file.Body, blobs = blob.Hash, append(blobs, blob)
 		}
 		files := slices.DeleteFunc(slices.Clone(crawl.Robots), func(old storage.RobotsFile) bool { return old.URL == file.URL })

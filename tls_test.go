@@ -56,7 +56,7 @@ func issue(t *testing.T, name string, life time.Duration, parent *tls.Certificat
 // crawlTrusting crawls with the crawler's own kind of transport, and one more root.
 func crawlTrusting(t *testing.T, root *x509.Certificate, url string, timeout time.Duration) (*archive.Crawl, error) {
 	t.Helper()
-	transport := fetch.NewTransport(true, 1, timeout)
+	transport := fetch.NewTransport(nil, true, 1, timeout)
 	defer transport.Close()
 	transport.TLSClientConfig.RootCAs = x509.NewCertPool()
 	transport.TLSClientConfig.RootCAs.AddCert(root)
@@ -199,7 +199,7 @@ func TestHTTP2Faults(t *testing.T) {
 }
 
 func TestClosingTheTransportEndsAConnectionInUse(t *testing.T) {
-	transport := fetch.NewTransport(true, 1, time.Minute)
+	transport := fetch.NewTransport(nil, true, 1, time.Minute)
 	conn, err := transport.DialContext(t.Context(), "tcp", Listen(t, func(conn net.Conn) { _, _ = io.Copy(io.Discard, conn) }))
 	if err == nil {
 		err = conn.SetDeadline(time.Now().Add(time.Minute))

@@ -106,7 +106,7 @@ func (a *app) demoCommand() *cobra.Command {
 // that meant to reach it.
 func isPrivate(ctx context.Context, url string) bool {
 	typed, err := urls.ParseTyped(url)
-	return err == nil && fetch.IsPrivateHost(ctx, urls.Hostname(typed.URL))
+	return err == nil && fetch.IsPrivateHost(ctx, nil, urls.Hostname(typed.URL))
 }
 
 func (a *app) crawl(ctx context.Context, job crawlJob) error {

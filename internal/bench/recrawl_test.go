@@ -58,7 +58,7 @@ type pass struct {
 func crawlMetered(t *testing.T, path, site string) pass {
 	t.Helper()
 	var wire atomic.Int64
-	transport := fetch.NewTransport(true, inFlight, time.Minute)
+	transport := fetch.NewTransport(nil, true, inFlight, time.Minute)
 	defer transport.Close()
 	dial := transport.DialContext
 	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {

@@ -26,6 +26,9 @@ type Client struct {
 	userAgent string
 	timeout   time.Duration
 	secrets   secret.Set
+	// NeverResend gives each request a connection of its own. When a server drops one that has been used
+	// before, net/http sends the request again at once and does not say so.
+	NeverResend bool
 }
 
 // NewClient returns a client. A timeout of 0 or less is none.
@@ -38,10 +41,12 @@ type Request struct {
 	// URL is normalised, and is sent exactly as it is.
 	URL string
 	// Exact, if set, is sent in its place: the URL with the session id that a redirect gave it.
-	Exact   string
-	Accept  string
-	Header  http.Header
-	Cookies *Cookies
+	Exact string
+	// UserAgent, if set, is sent in place of the client's.
+	UserAgent string
+	Accept    string
+	Header    http.Header
+	Cookies   *Cookies
 	// Read, if set, is given the decoded body of a 2xx response while the timeout
 	// runs. What it leaves unread is never downloaded.
 	Read func(resp *Response, body io.Reader) error
@@ -117,12 +122,12 @@ func (c *Client) exchange(ctx context.Context, req Request, resp *Response) (err
 func (c *Client) newRequest(ctx context.Context, req Request) *http.Request {
 	request := (&http.Request{
 		Method: http.MethodGet, URL: verbatimURL(cmp.Or(req.Exact, req.URL)), Host: urls.Host(req.URL),
-		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
+		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Close: c.NeverResend,
 		Header: http.Header{"Accept": {req.Accept}, "Accept-Encoding": {"gzip, deflate, br, zstd"}},
 	}).WithContext(ctx)
 	maps.Copy(request.Header, req.Header)
 	maps.Copy(request.Header, c.secrets.For(req.URL))
-	request.Header.Set("User-Agent", c.userAgent)
+	request.Header.Set("User-Agent", cmp.Or(req.UserAgent, c.userAgent))
 	if cookies := req.Cookies.For(req.URL); cookies != "" {
 		request.Header.Set("Cookie", strings.Join(append(request.Header.Values("Cookie"), cookies), "; "))
 	}

@@ -54,8 +54,8 @@ func IsPrivate(addr netip.Addr) bool {
 }
 
 // IsPrivateHost reports whether a host is a private address, or resolves to
-// nothing but those.
-func IsPrivateHost(ctx context.Context, host string) bool {
-	addrs, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+// nothing but those. A nil resolver is the system's.
+func IsPrivateHost(ctx context.Context, resolver *net.Resolver, host string) bool {
+	addrs, err := resolver.LookupNetIP(ctx, "ip", host)
 	return err == nil && !slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return !IsPrivate(addr) })
 }

@@ -21,8 +21,9 @@ type Transport struct {
 
 // NewTransport returns a transport, which the caller must Close. Unless allowPrivate is
 // set it refuses private addresses. The timeout is that of a request, or negative for none.
-func NewTransport(allowPrivate bool, connections int, timeout time.Duration) *Transport {
-	dialer := &net.Dialer{KeepAlive: 30 * time.Second}
+// A nil resolver is the system's.
+func NewTransport(resolver *net.Resolver, allowPrivate bool, connections int, timeout time.Duration) *Transport {
+	dialer := &net.Dialer{KeepAlive: 30 * time.Second, Resolver: resolver}
 	if !allowPrivate {
 		dialer.Control = refusePrivate
 	}

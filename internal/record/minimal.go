@@ -1,17 +1,19 @@
 package record
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/excerpt"
 	"github.com/sitewalk-go/sitewalk/internal/extract"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/robotsline"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // Minimal retention copies what is allowed, rather than clearing what is not, so
 // that a field added later stays out until someone lists it here.
-
-const excerptCharacters = 200
 
 func reducePage(page storage.Page) storage.Page {
 	kept := storage.Page{
@@ -30,19 +32,12 @@ func reducePage(page storage.Page) storage.Page {
 }
 
 func reduceContent(read extract.Page) extract.Page {
-	kept := extract.Page{Details: storage.Details{StructuredData: read.Details.StructuredData}}
-	text := read.Text
-	if main := read.Details.Main; main != nil && main.End > main.Start {
-		text = text[main.Start:]
+	kept := extract.Page{Text: excerpt.New(read.Text, read.Links, &read.Details).Opening()}
+	for _, block := range read.Details.StructuredData {
+		kept.Details.StructuredData = append(kept.Details.StructuredData, storage.StructuredData{
+			Format: block.Format, JSON: reduceData(block.JSON), Error: excerpt.Cut(block.Error),
+		})
 	}
-	characters := 0
-	for i := range text {
-		if characters++; characters > excerptCharacters {
-			text = text[:i]
-			break
-		}
-	}
-	kept.Text = strings.Clone(strings.TrimSpace(text))
 	seen := map[string]bool{}
 	for _, link := range read.Links {
 		if link.Internal && !seen[link.URL] {
@@ -51,4 +46,26 @@ func reduceContent(read extract.Page) extract.Page {
 		}
 	}
 	return kept
+}
+
+// ReduceRobots returns what minimal retention keeps of a robots.txt. A server that answers every URL with a page
+// sends one for this too, and of that only the rules stay, on their own lines.
+func ReduceRobots(body []byte) []byte {
+	lower := bytes.ToLower(body)
+	isMarkup := func(tag string) bool { return bytes.Contains(lower, []byte(tag)) }
+	if !bytes.HasPrefix(bytes.TrimLeft(body, "\uFEFF \t\r\n"), []byte("<")) && !slices.ContainsFunc([]string{"<html", "<body", "<title"}, isMarkup) {
+		return body
+	}
+	lines := robotsline.Lines(string(body))
+	for i, line := range lines {
+		line, _, _ = strings.Cut(line, "#")
+		if field, _ := robotsline.Split(strings.Trim(line, robotsline.Space+"\uFEFF")); field == "" || field == robotsline.Other {
+			line = ""
+		}
+		lines[i] = line
+	}
+	if lines[0] == "" {
+		lines[0] = "<html>" // So that an audit can still say what is wrong.
+	}
+	return []byte(strings.TrimRight(strings.Join(lines, "\n"), "\n"))
 }

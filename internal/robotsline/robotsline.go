@@ -39,6 +39,11 @@ var spellings = []struct {
 	{Other, []string{"host", "clean-param", "content-usage", "request-rate", "visit-time"}},
 }
 
+// Lines splits a file at any of the three line ends.
+func Lines(text string) []string {
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
+}
+
 // Split reads a line that has no comment.
 func Split(text string) (field Field, value string) {
 	name, value, found := strings.Cut(text, ":")

@@ -25,9 +25,6 @@ func Document(ctx context.Context, store storage.Storage, site, key string) (sto
 	return documents[0], nil
 }
 
-// CrawlKey returns the key of the document of some kind that belongs to a crawl.
-func CrawlKey(kind string, crawl int64) string { return fmt.Sprintf("sitewalk/%s/%012d", kind, crawl) }
-
 // Value returns a document's value, or nil if it is not stored.
 func Value[T any](ctx context.Context, store storage.Storage, site, key string) (*T, error) {
 	document, err := Document(ctx, store, site, key)
@@ -72,6 +69,9 @@ func Put[T any](ctx context.Context, store storage.Storage, site, key string, cr
 	})
 }
 
+// ErrUnchanged is what a change returns to [Update] to have nothing written. Update then succeeds.
+var ErrUnchanged = errors.New("unchanged")
+
 // Update replaces a value with what change makes of it; nil stands for none, both ways.
 // If another writer gets in between, change is called again.
 func Update[T any](ctx context.Context, store storage.Storage, site, key string, change func(*T) (*T, error)) error {
@@ -92,6 +92,9 @@ func swap(ctx context.Context, store storage.Storage, site, key string, change f
 		document, err := Document(ctx, store, site, key)
 		if err == nil {
 			err = change(&document)
+		}
+		if errors.Is(err, ErrUnchanged) {
+			return nil
 		}
 		if err != nil || document.Version == 0 && document.Value == nil {
 			return err

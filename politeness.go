@@ -439,7 +439,7 @@ func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool)
 		}
 	}()
 	if c.strict() {
-		if shared, err = turns.Take(ctx, c.store, urls.BareHost(req.URL), t.gap); err != nil {
+		if shared, err = turns.Take(ctx, c.store, req.URL, t.gap); err != nil {
 			return nil, v, t, err
 		}
 		// The wait can be minutes, and permission may have been withdrawn meanwhile.

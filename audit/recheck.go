@@ -9,6 +9,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/turns"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -150,7 +151,7 @@ func (r *recheck) look(ctx context.Context, wiring sitewalk.Wiring) error {
 	}
 	options.MaxPages, options.MaxURLs, options.Include, options.Exclude = sitewalk.NoLimit, sitewalk.NoLimit, nil, nil
 	scratch := memory.New()
-	crawler, err := sitewalk.New(scratch, options)
+	crawler, err := sitewalk.New(turns.Scratch{Storage: scratch, Kept: r.store}, options)
 	if err != nil {
 		return err
 	}

@@ -92,7 +92,7 @@ func crawlSince(ctx context.Context, crawls *archive.Archive, crawl *archive.Cra
 // changes writes the entries. With focused, the first page of each is the one that was asked about.
 func (s *sheet) changes(changes *inventory.Changes, focused bool) {
 	crawl := func(c inventory.ComparedCrawl) string {
-		return fmt.Sprintf("crawl %d (%s, %s)", c.ID, c.StartedAt.Local().Format("2006-01-02 15:04"), words.Plural(c.Pages, "page"))
+		return fmt.Sprintf("crawl %d (%s, %s)", c.ID, timeCell(c.StartedAt), words.Plural(c.Pages, "page"))
 	}
 	s.line("%s, from %s to %s", changes.Site, crawl(changes.Before), crawl(changes.After))
 	for _, caveat := range changes.Caveats {

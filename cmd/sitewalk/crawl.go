@@ -11,21 +11,19 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/demo"
-	"github.com/sitewalk-go/sitewalk/internal/fetch"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
+	"github.com/sitewalk-go/sitewalk/verify"
 )
 
 // crawlJob is a crawl as the flags describe it.
 type crawlJob struct {
-	url, db, site string
-	options       sitewalk.Options
-	secrets       secretFlags
-	audit         auditFlags
-	quiet         bool
+	visitFlags
+	url   string
+	audit auditFlags
+	quiet bool
 }
 
 func (a *app) crawlCommand() *cobra.Command {
@@ -65,11 +63,11 @@ func (a *app) crawlCommand() *cobra.Command {
 	flags.Var(countFlag{&o.MaxPerHost}, "max-per-host", "have at most `N` requests in flight to a host (audit: 4)")
 	flags.Var(durationFlag{&o.Gap}, "gap", "leave this `time` between requests to a host, such as 500ms")
 	flags.Var(durationFlag{&o.Timeout}, "timeout", "give a request this `time`; 0 is no limit (audit: 20s)")
-	flags.StringVar(&o.UserAgent.Name, "agent", "", "the crawler's `name`, which robots.txt can address (default SitewalkBot)")
-	flags.StringVar(&o.UserAgent.URL, "agent-url", "", "a `URL` for the User-Agent, where site owners can learn who you are")
+	job.addIdentity(command)
 	job.secrets.add(command)
 	flags.BoolVar(&o.IgnoreRobots, "ignore-robots", false, "disregard robots.txt; for your own site only")
-	flags.BoolVar(&o.AllowPrivate, "allow-private", false, "allow private addresses even if the start host is not one")
+	job.addNetwork(command)
+	job.addCloudflare(command)
 	job.audit.add(command)
 	job.audit.embedder.add(command)
 	flags.BoolVarP(&job.quiet, "quiet", "q", false, "show no progress")
@@ -77,7 +75,7 @@ func (a *app) crawlCommand() *cobra.Command {
 }
 
 func (a *app) demoCommand() *cobra.Command {
-	job := crawlJob{site: "demo"}
+	job := crawlJob{visitFlags: visitFlags{site: "demo"}}
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Crawl and audit a small built-in site with known faults; needs no network",
@@ -102,46 +100,42 @@ func (a *app) demoCommand() *cobra.Command {
 	return command
 }
 
-// isPrivate reports whether a URL's host is itself a private address. Whoever typed
-// that meant to reach it.
-func isPrivate(ctx context.Context, url string) bool {
-	typed, err := urls.ParseTyped(url)
-	return err == nil && fetch.IsPrivateHost(ctx, nil, urls.Hostname(typed.URL))
-}
-
 func (a *app) crawl(ctx context.Context, job crawlJob) error {
 	// Mistakes are caught before a database is made for nothing.
-	site, err := sitewalk.SiteKey(job.url)
+	site, err := job.siteOf(job.url)
 	if err != nil {
 		return err
 	}
-	if _, err := job.options.Resolve(); err != nil {
+	config, err := job.config()
+	if err = cmp.Or(err, job.audit.check(job.db)); err != nil {
 		return err
 	}
-	if job.options.Profile == sitewalk.ProfileSiteRead {
-		return errors.New("a site read needs proof that the site's owner allows it, which only a program using the library can supply")
+	open := withStore
+	if job.isSiteRead() {
+		open = withRecords
 	}
-	wiring, err := job.secrets.wiring()
-	if err != nil {
-		return err
-	}
-	if err := job.audit.check(job.db); err != nil {
-		return err
-	}
-	site, job.options.AllowPrivate = cmp.Or(job.site, site), job.options.AllowPrivate || isPrivate(ctx, job.url)
-	return withStore(ctx, job.db, func(store storage.Storage) error {
+	return open(ctx, job.db, func(store storage.Storage) error {
+		if err := job.aim(ctx, store, &config, site, job.url); err != nil {
+			return err
+		}
 		if err := job.audit.checkBaseline(ctx, store, site); err != nil {
 			return err
 		}
 		started := time.Now()
-		crawl, err := a.fetch(ctx, store, site, job, wiring)
+		crawl, err := a.fetch(ctx, store, site, job, config)
 		if crawl == nil || !crawl.State.Ended() {
 			return err
 		}
 		// Even a crawl whose start page failed is audited: robots.txt may be why.
-		text, failure := "", err
+		output, text, failure := crawlOutput{Crawl: &crawl.Crawl}, "", err
 		if failure == nil {
-			if text = summary(crawl, time.Since(started)) + "\n"; crawl.Counts.OK == 0 {
+			if text = summary(crawl, time.Since(started)) + "\n"; job.isSiteRead() {
+				if output.SiteRead, err = verify.Summarize(ctx, crawl); err != nil {
+					return err
+				}
+				text = headline(crawl, time.Since(started)) + describeRead(output.SiteRead, usualListed) + "\n"
+			}
+			if crawl.Counts.OK == 0 {
 				failure = fmt.Errorf("no page of %s was read", crawl.Site)
 			}
 		}
@@ -149,10 +143,10 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 		if text == "" {
 			return errors.Join(failure, err)
 		}
-		if outcome.Audit != nil {
+		if output.Outcome = outcome; outcome.Audit != nil {
 			text += describeAudit(crawl, outcome)
 		}
-		if err := cmp.Or(a.print(crawlOutput{&crawl.Crawl, outcome}, text), err, failure); err != nil {
+		if err := cmp.Or(a.print(output, text), err, failure); err != nil {
 			return err
 		}
 		if job.db != inMemory && !a.json && !job.quiet {
@@ -161,6 +155,8 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 		return job.audit.verdict(outcome.Audit)
 	})
 }
+
+func (job *crawlJob) isSiteRead() bool { return job.options.Profile == sitewalk.ProfileSiteRead }
 
 // passes returns nil for the profile's own. Choosing an embedder asks for the inventory's passes too.
 func (job *crawlJob) passes() []service.Pass {
@@ -174,11 +170,16 @@ func (job *crawlJob) passes() []service.Pass {
 type crawlOutput struct {
 	*storage.Crawl
 	service.Outcome
+	SiteRead *verify.Summary `json:"site_read,omitempty"`
 }
 
 // fetch runs a crawl, showing its progress.
-func (a *app) fetch(ctx context.Context, store storage.Storage, site string, job crawlJob, wiring sitewalk.Wiring) (*archive.Crawl, error) {
-	crawler, err := sitewalk.New(store, job.options)
+func (a *app) fetch(ctx context.Context, store storage.Storage, site string, job crawlJob, config verify.Config) (*archive.Crawl, error) {
+	wiring, err := crawlWiring(store, config)
+	if err != nil {
+		return nil, err
+	}
+	crawler, err := sitewalk.New(store, config.Options)
 	if err != nil {
 		return nil, err
 	}

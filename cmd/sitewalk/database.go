@@ -44,6 +44,18 @@ func withStore(ctx context.Context, name string, use func(storage.Storage) error
 	return err
 }
 
+// withRecords is withStore for a command that goes by the proofs and the opt-out list. Without a database there are
+// none, and none is made to say so. One that was named has to be there, or a slip would switch the list off.
+func withRecords(ctx context.Context, name string, use func(storage.Storage) error) error {
+	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) && name != inMemory && !strings.Contains(name, "://") {
+		if name != defaultDatabase {
+			return fmt.Errorf("there is no database %s", name)
+		}
+		name = inMemory
+	}
+	return withStore(ctx, name, use)
+}
+
 // selection is the flags that pick out something stored.
 type selection struct {
 	db, site string

@@ -20,20 +20,14 @@ import (
 const anID = "the ID of a finding, a cause or a rule"
 
 func (a *app) fixCommand() *cobra.Command {
-	command := &cobra.Command{
+	return withSubcommands(&cobra.Command{
 		Use:   "fix open|waive|close|list",
 		Short: "Follow a finding until it is fixed, or waive it",
 		Long: "Follow a finding until it is fixed, or waive it for a time. An ID is that of a finding, a\n" +
 			"cause or a whole rule, as \"sitewalk findings\", the report and the export show them.",
 		Example: "  sitewalk fix open link.broken --note 'asked the web team'\n" +
 			"  sitewalk fix waive content.thin --reason 'a photo site' --until 90d",
-		Args: oneArgument("open, waive, close or list"),
-		RunE: func(_ *cobra.Command, args []string) error {
-			return usagef("fix takes open, waive, close or list, not %q", args[0])
-		},
-	}
-	command.AddCommand(a.fixOpenCommand(), a.fixWaiveCommand(), a.fixCloseCommand(), a.fixListCommand())
-	return command
+	}, a.fixOpenCommand(), a.fixWaiveCommand(), a.fixCloseCommand(), a.fixListCommand())
 }
 
 // onAudit makes a command of what is done to one ID in a crawl's audit.

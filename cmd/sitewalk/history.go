@@ -57,7 +57,7 @@ func crawlTable(crawls []*archive.Crawl) string {
 			state += ", HTML dropped"
 		}
 		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\n", words.Printable(crawl.Site), crawl.ID,
-			crawl.StartedAt.Local().Format("2006-01-02 15:04"), words.Number(crawl.Counts.OK), words.Number(crawl.Counts.Broken), state)
+			timeCell(crawl.StartedAt), words.Number(crawl.Counts.OK), words.Number(crawl.Counts.Broken), state)
 	}
 	_ = table.Flush() // A strings.Builder does not fail.
 	return out.String()

@@ -1,7 +1,8 @@
 // Command sitewalk crawls and audits websites, and reads the crawls that it has kept.
 //
 // Data goes to standard output, progress and errors to standard error. It exits with
-// 0 when done, 1 if it could not do the job, 2 for bad usage and 3 if --fail-on matched.
+// 0 when done, 1 if it could not do the job, 2 for bad usage and 3 if --fail-on matched
+// or a check failed.
 package main
 
 import (
@@ -13,6 +14,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -110,6 +112,8 @@ func (a *app) addCommands(root *cobra.Command) {
 	group("Auditing:", a.auditCommand(), a.findingsCommand(), a.reportCommand(), a.rulesCommand(), a.fixCommand(), a.recheckCommand())
 	group("Asking about a site:", a.searchCommand(), a.similarCommand(), a.embedCommand(), a.changesCommand(), a.suggestCommand(), a.topicsCommand(),
 		a.factsCommand(), a.pagesCommand(), a.pageCommand(), a.linksCommand(), a.orphansCommand(), a.anchorsCommand(), a.mcpCommand())
+	group("Reading for a site's owner:", a.domainCommand(), a.checkCommand(), a.checksCommand(), a.readCommand(), a.summaryCommand(),
+		a.probeCommand(), a.optOutCommand(), a.policyCommand())
 	group("Keeping crawls:", a.crawlsCommand(), a.exportCommand(), a.deleteCommand(), a.pruneCommand())
 }
 
@@ -124,6 +128,19 @@ func oneArgument(what string) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// withSubcommands makes a command of nothing but others. Its Use ends in their names, as "fix open|close".
+func withSubcommands(command *cobra.Command, subcommands ...*cobra.Command) *cobra.Command {
+	_, names, _ := strings.Cut(command.Use, " ")
+	last := strings.LastIndexByte(names, '|')
+	names = strings.ReplaceAll(names[:last], "|", ", ") + " or " + names[last+1:]
+	command.Args = oneArgument(names)
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		return usagef("%s takes %s, not %q", command.Name(), names, args[0])
+	}
+	command.AddCommand(subcommands...)
+	return command
 }
 
 // warnings returns a logger for what a library has to say beside its result.

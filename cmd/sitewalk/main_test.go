@@ -226,7 +226,7 @@ func TestBadInputGetsOneLineAndLosesNothing(t *testing.T) {
 		"robots URL --agent=":                                  "2 such as Googlebot",
 		"export pages --db :memory:":                           "2 keeps nothing",
 		"prune":                                                "2 prune needs --keep",
-		"crawl URL --profile site-read":                        "1 needs proof that the site's owner allows it",
+		"crawl URL --profile site-read":                        "1 an IP address cannot be verified",
 		"crawl URL --db notes.txt":                             "1 notes.txt: it is not a SQLite database",
 		"crawl URL --db no/such.db":                            "1 the folder no does not exist",
 		"crawl URL/gone --db :memory:":                         "1 /gone: HTTP 404 Not Found",

@@ -6,15 +6,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/listing"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 func (a *app) recheckCommand() *cobra.Command {
 	from := crawlSelection{audits: a.stderr}
-	var secrets secretFlags
+	var visit visitFlags
 	var options audit.RecheckOptions
 	command := &cobra.Command{
 		Use:   "recheck [ID...]",
@@ -22,12 +24,19 @@ func (a *app) recheckCommand() *cobra.Command {
 		Long: "Fetch just the URLs that fixes concern, at the pace of the site's last crawl, and mark each\n" +
 			"fix as fixed, still there, regressed or unknown. Without an ID it checks them all.",
 		Example: "  sitewalk fix open link.broken\n  sitewalk recheck",
-		RunE: func(command *cobra.Command, ids []string) (err error) {
-			if options.Wiring, err = secrets.wiring(); err != nil {
+		RunE: func(command *cobra.Command, ids []string) error {
+			config, err := visit.config()
+			if err != nil {
 				return err
 			}
 			options.IDs = ids
 			return from.withCrawl(command.Context(), func(store storage.Storage, crawl *archive.Crawl) error {
+				if config.Options, err = stored.Options[sitewalk.Options](&crawl.Crawl); err != nil {
+					return err
+				}
+				if options.Wiring, err = crawlWiring(store, config); err != nil {
+					return err
+				}
 				auditor, err := audit.New(store, audit.Options{})
 				if err != nil {
 					return err
@@ -44,6 +53,8 @@ func (a *app) recheckCommand() *cobra.Command {
 	}
 	from.addFlags(command)
 	command.Flags().Var(limitFlag{&options.MaxPages}, "max-pages", "read at most `N` pages and N targets of each fix, or \"unlimited\" (default 20)")
-	secrets.add(command)
+	visit.secrets.add(command)
+	visit.addResolver(command)
+	visit.addCloudflare(command)
 	return command
 }

@@ -75,7 +75,7 @@ func (a *app) loadRobots(ctx context.Context, url, file string) (*sitewalk.Robot
 		}
 		return sitewalk.ParseRobots(body), storage.RobotsFile{}, err
 	}
-	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: isPrivate(ctx, url)})
+	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: isPrivate(ctx, nil, url)})
 	if err != nil {
 		return nil, storage.RobotsFile{}, err
 	}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -148,4 +150,28 @@ func depthCell(depth *int) string {
 		return "-"
 	}
 	return strconv.Itoa(*depth)
+}
+
+func timeCell(at time.Time) string {
+	if at.IsZero() {
+		return "-"
+	}
+	return at.Local().Format("2006-01-02 15:04")
+}
+
+// printTable prints a list under its column heads, or a sentence if it is empty.
+func printTable[T any](a *app, items iter.Seq2[T, error], none string, heads []string, cells func(T) []string) error {
+	all, out := []T{}, newSheet("")
+	out.row(heads...)
+	for item, err := range items {
+		if err != nil {
+			return err
+		}
+		all = append(all, item)
+		out.row(cells(item)...)
+	}
+	if len(all) == 0 {
+		return a.print(all, none+"\n")
+	}
+	return a.print(all, out.String())
 }

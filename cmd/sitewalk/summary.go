@@ -28,15 +28,20 @@ var remedies = map[storage.Reason]string{
 	storage.ReasonPrivateAddress:   " (--allow-private)",
 }
 
+// headline says how much a finished crawl read, and why not more.
+func headline(crawl *archive.Crawl, elapsed time.Duration) string {
+	text := fmt.Sprintf("Crawl %d of %s: %s in %.1f s\n", crawl.ID, words.Printable(crawl.Site), words.Plural(crawl.Counts.OK, "page"), elapsed.Seconds())
+	for _, reason := range crawl.Incomplete {
+		text += "Incomplete: " + reasons.Shortfall(reason) + remedies[reason] + "\n"
+	}
+	return text + "\n"
+}
+
 // summary describes a finished crawl.
 func summary(crawl *archive.Crawl, elapsed time.Duration) string {
 	var out strings.Builder
 	row := func(label, text string) { fmt.Fprintf(&out, "%-17s%s\n", label, words.Printable(text)) }
-	fmt.Fprintf(&out, "Crawl %d of %s: %s in %.1f s\n", crawl.ID, words.Printable(crawl.Site), words.Plural(crawl.Counts.OK, "page"), elapsed.Seconds())
-	for _, reason := range crawl.Incomplete {
-		fmt.Fprintf(&out, "Incomplete: %s\n", reasons.Shortfall(reason)+remedies[reason])
-	}
-	out.WriteString("\n")
+	out.WriteString(headline(crawl, elapsed))
 	if crawl.Counts.NotModified > 0 {
 		row("Unchanged", words.Plural(crawl.Counts.NotModified, "page"))
 	}

@@ -12,7 +12,7 @@ import (
 
 // Graph is the structured data of one page. It does not change once read.
 type Graph struct {
-	subjects []*Node
+	subjects, all []*Node
 }
 
 // Read joins a page's blocks, skipping those that are not valid JSON.
@@ -25,12 +25,22 @@ func Read(data []storage.StructuredData) *Graph {
 		p.readBlock(block.JSON)
 	}
 	items := merge(p.objects)
-	return &Graph{subjects: findSubjects(items.resolve(p.top.nodes), items.all)}
+	return &Graph{subjects: findSubjects(items.resolve(p.top.nodes), items.all), all: items.all}
 }
 
 // Subjects returns the items that the page presents rather than mentions: those at
 // the top level, and their main entities.
 func (g *Graph) Subjects() []*Node { return g.subjects }
+
+// OfType returns the items, nested ones too, that have a type or are of the family that it names.
+func (g *Graph) OfType(name string) (items []*Node) {
+	for _, n := range g.all {
+		if n.Is(name) || slices.ContainsFunc(n.types, func(t string) bool { return strings.EqualFold(t, name) }) {
+			items = append(items, n)
+		}
+	}
+	return items
+}
 
 // index holds a page's items, one for each @id and for each object without one.
 type index struct {

@@ -1,11 +1,13 @@
 package stored
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -34,15 +36,17 @@ func Value[T any](ctx context.Context, store storage.Storage, site, key string) 
 	return decode[T](document)
 }
 
-// documents yields a site's documents whose keys have a prefix, in order of key.
+// documents yields the documents whose keys have a prefix, in order of site and key. The site "" is all of them.
 func documents(ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[storage.Document, error] {
 	list := func(span storage.Range) ([]storage.Document, error) {
-		return store.Documents(ctx, storage.DocumentQuery{Site: site, Prefix: prefix, FromSite: site, FromKey: span.From, Limit: span.Limit})
+		fromSite, fromKey, _ := strings.Cut(span.From, "\x00")
+		return store.Documents(ctx, storage.DocumentQuery{Site: site, Prefix: prefix, FromSite: cmp.Or(fromSite, site), FromKey: fromKey, Limit: span.Limit})
 	}
-	return Each(batches(list, func(document *storage.Document) string { return document.Key }))
+	return Each(batches(list, func(document *storage.Document) string { return document.Site + "\x00" + document.Key }))
 }
 
 // Values yields the values of a site's documents whose keys have a prefix, in order of key.
+// With the site "" it yields those of each site in turn.
 func Values[T any](ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[*T, error] {
 	return func(yield func(*T, error) bool) {
 		for document, err := range documents(ctx, store, site, prefix) {

@@ -8,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/retry"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -45,9 +47,10 @@ type Turn struct {
 	stopped chan struct{}
 }
 
-// Take waits until those who came before have had their turns, and a gap has passed since the last
-// of them ended. The caller must call [Turn.End].
-func Take(ctx context.Context, store storage.Storage, host string, gap time.Duration) (*Turn, error) {
+// Take waits until those who came before have had their turns at a URL's host, on any port, or its www twin,
+// and a gap has passed since the last of them ended. The caller must call [Turn.End].
+func Take(ctx context.Context, store storage.Storage, url string, gap time.Duration) (*Turn, error) {
+	host := strings.TrimPrefix(strings.TrimRight(urls.Hostname(url), "."), "www.")
 	// The document outlives any site, so its key does not spell out the host.
 	t := &Turn{store: store, key: stored.HashedKey("sitewalk/turns/", host), id: rand.Text(), gap: gap}
 	for {

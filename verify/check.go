@@ -1,0 +1,204 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+const (
+	checkPrefix = "sitewalk/checks/"
+	// checksKept is how many checks of one URL are stored.
+	checksKept = 20
+)
+
+// Check is what came of fetching one URL to see whether it is as its owner expects.
+type Check struct {
+	// URL is normalised. FinalURL is where its redirects lead, else the same; off the site it was not requested.
+	URL      string    `json:"url"`
+	FinalURL string    `json:"final_url"`
+	At       time.Time `json:"at"`
+	// Verdict is failed if any result is, or else unknown if any is. With no expectations, it is whether there was a page.
+	Verdict Verdict `json:"verdict"`
+	// Outcome, Reason and Detail are what became of the last URL that was reached; see [storage.Page].
+	Outcome storage.Outcome `json:"outcome"`
+	Reason  storage.Reason  `json:"reason,omitempty"`
+	Detail  string          `json:"detail,omitempty"`
+	// Status is what that URL answered, or 0. Size and ContentHash are its body's, if it is an HTML page.
+	Status      int    `json:"status,omitempty"`
+	Size        int64  `json:"size,omitempty"`
+	ContentHash string `json:"content_hash,omitempty"`
+	// Results has one for each expectation, in the order of the fields of [Expectations].
+	Results []Result `json:"results,omitempty"`
+}
+
+// Verdict is whether an expectation was met.
+type Verdict string
+
+// The verdicts.
+const (
+	Passed  Verdict = "passed"
+	Failed  Verdict = "failed"
+	Unknown Verdict = "unknown" // there was nothing to judge by
+)
+
+// Result is the verdict on one expectation.
+type Result struct {
+	// Kind is the JSON name of its field in [Expectations].
+	Kind ExpectationKind `json:"kind"`
+	// Expected repeats it. That is often the page's own words, so it is not stored.
+	Expected string  `json:"expected,omitempty"`
+	Verdict  Verdict `json:"verdict"`
+	// Why explains a verdict other than passed, without quoting the page.
+	Why string `json:"why,omitempty"`
+	// Context is at most 200 characters of what the page has instead, if it failed. That of a title is not stored.
+	Context string `json:"context,omitempty"`
+}
+
+// Check requests one URL once, follows no link, and judges it. It stores the result, and nothing else of the page.
+// A page that fails to load, or that robots.txt forbids, is a result too. Without a proof no request is sent, and the
+// error matches [ErrUnverified] or [ErrOptedOut]. If only storing fails, the check is returned with that error.
+func (v *Verifier) Check(ctx context.Context, site, url string, expected Expectations) (*Check, error) {
+	if err := expected.Validate(); err != nil {
+		return nil, err
+	}
+	var results []Result
+	// The judge sees the page before it is reduced, and adds nothing to its record.
+	judge := sitewalk.NewExtractor("expectations", func(_ context.Context, page *sitewalk.PageContent) (*struct{}, error) {
+		results = expected.judgeContent(page)
+		return nil, nil
+	})
+	fetcher, err := v.crawler(purposeCheck, v.Authorize, judge).Fetcher(ctx, site, url)
+	if err != nil {
+		return nil, err
+	}
+	defer fetcher.Close()
+	pages, err := fetcher.Fetch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	first, last := pages[0], pages[len(pages)-1]
+	check := &Check{
+		URL: first.URL, FinalURL: first.FinalURL, At: journal.Now(),
+		Outcome: last.Outcome, Reason: last.Reason, Detail: last.Detail, Status: last.Status, ContentHash: last.ContentHash,
+	}
+	if last.Outcome == storage.OutcomeOK {
+		check.Size = last.Size
+	} else {
+		results = expected.unjudged(whyNoPage(last))
+	}
+	before, err := v.baseline(ctx, site, check, expected)
+	if err != nil {
+		return nil, err
+	}
+	check.Results = slices.Concat(results, expected.judgeStatus(first, last), expected.judgeChange(last, before))
+	check.Verdict = overall(check)
+	v.config.Wiring.Logger.InfoContext(ctx, "check ended", "site", site, "url", check.URL, "status", check.Status, "verdict", check.Verdict)
+	if first.Outcome == storage.OutcomeDisallowed || first.Outcome == storage.OutcomeSkipped {
+		return check, nil // Nothing is kept of a URL that may not be requested.
+	}
+	return check, v.keep(ctx, site, *check)
+}
+
+// whyNoPage says why the last record of a fetch is not a page.
+func whyNoPage(last storage.Page) string {
+	if last.Outcome == storage.OutcomeRedirect {
+		return fmt.Sprintf("it redirects to %s: %s", last.FinalURL, last.Detail)
+	}
+	if last.Outcome == storage.OutcomeNotHTML {
+		return "it is not HTML"
+	}
+	return last.Detail
+}
+
+func overall(check *Check) Verdict {
+	has := func(verdict Verdict) bool {
+		return slices.ContainsFunc(check.Results, func(r Result) bool { return r.Verdict == verdict })
+	}
+	switch {
+	case has(Failed):
+		return Failed
+	case has(Unknown) || len(check.Results) == 0 && check.Outcome != storage.OutcomeOK:
+		return Unknown
+	}
+	return Passed
+}
+
+// baseline is a content hash from before, and where it is from.
+type baseline struct{ hash, source string }
+
+func (v *Verifier) baseline(ctx context.Context, site string, now *Check, expected Expectations) (baseline, error) {
+	if expected.ChangedFrom != "" || !expected.Changed {
+		return baseline{expected.ChangedFrom, "the one given"}, nil
+	}
+	history, err := stored.Value[[]Check](ctx, v.store, site, stored.HashedKey(checkPrefix, now.URL))
+	if err != nil {
+		return baseline{}, err
+	}
+	var before baseline
+	var at time.Time
+	for _, check := range *cmp.Or(history, new([]Check)) {
+		if check.ContentHash != "" && check.At.After(at) {
+			before, at = baseline{check.ContentHash, "at the check of " + check.At.Format(time.DateTime) + " UTC"}, check.At
+		}
+	}
+	var page storage.Page
+	crawl, err := archive.New(v.store).Latest(ctx, site)
+	if err == nil && crawl.StartedAt.After(at) {
+		if page, err = crawl.Page(ctx, now.FinalURL); page.ContentHash != "" {
+			before = baseline{page.ContentHash, fmt.Sprint("in crawl ", crawl.ID)}
+		}
+	}
+	if errors.Is(err, storage.ErrNotFound) {
+		err = nil
+	}
+	return before, err
+}
+
+// keep stores what may be stored of a check.
+func (v *Verifier) keep(ctx context.Context, site string, check Check) error {
+	results := check.Results
+	check.Results = nil
+	for _, result := range results {
+		kept := Result{Kind: result.Kind, Verdict: result.Verdict, Why: result.Why}
+		if result.Kind != ExpectTitle {
+			kept.Context = result.Context
+		}
+		check.Results = append(check.Results, kept)
+	}
+	return stored.Update(ctx, v.store, site, stored.HashedKey(checkPrefix, check.URL), func(history *[]Check) (*[]Check, error) {
+		older := *cmp.Or(history, new([]Check))
+		return new(append([]Check{check}, older[:min(len(older), checksKept-1)]...)), nil
+	})
+}
+
+// Checks yields a site's stored checks: the last twenty of each URL, together and newest first.
+func (v *Verifier) Checks(ctx context.Context, site string) iter.Seq2[*Check, error] {
+	return func(yield func(*Check, error) bool) {
+		if err := checkSite(site); err != nil {
+			yield(nil, err)
+			return
+		}
+		for history, err := range stored.Values[[]Check](ctx, v.store, site, checkPrefix) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for i := range *history {
+				if !yield(&(*history)[i], nil) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,180 @@
+package verify_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/sitewalk-go/sitewalk"
+	. "github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/verify"
+)
+
+type expect = verify.Expectations
+
+const mugPage = `<title> Blue mug –  Pot’s </title><meta name=description content="A mug."><link rel=canonical href=/mugs/blue>
+<script type=application/ld+json>{"@context":"https://schema.org","@graph":[{"@type":"Product","name":"Blue mug","sku":"007","brand":{"@id":"#b"},
+"offers":[{"@type":"Offer","price":19.9,"availability":"https://schema.org/InStock"}]},{"@type":"Bakery","@id":"#b","name":"Pot’s"}]}</script>
+<nav><a href=/sale>Summer sale</a></nav><main><h1>Blue mug</h1><p>Now&nbsp;only <b>$19.90</b>,<br>wholesale too.
+<p hidden>Sold out</p><!-- discontinued --><script>var s = "coming soon"</script>
+<div itemscope itemtype=https://schema.org/Review><span itemprop=author>A buyer</span></div></main>`
+
+func item(text string) expect {
+	return expect{StructuredData: []verify.StructuredItem{verify.ParseStructuredItem(text)}}
+}
+
+// judged returns a check's only result as "verdict: why [context]".
+func (w *world) judged(url string, expected expect) string {
+	w.Helper()
+	check := w.check(origin+url, expected)
+	if len(check.Results) != 1 || check.Results[0].Verdict != check.Verdict {
+		w.Fatalf("got %+v", check)
+	}
+	r := check.Results[0]
+	return strings.TrimSuffix(strings.TrimSuffix(fmt.Sprintf("%s: %s [%s]", r.Verdict, r.Why, r.Context), " []"), ": ")
+}
+
+func TestExpectations(t *testing.T) {
+	const around = "[… Now only $19.90, wholesale too. A buyer]"
+	for _, test := range []struct {
+		url      string
+		expected expect
+		want     string
+	}{
+		{"/mug", expect{Text: []string{"now only $19.90, Wholesale"}}, "passed"},
+		{"/mug", expect{Text: []string{"Now only $19"}}, "failed: the page has only the start of it " + around},
+		{"/mug", expect{Text: []string{"coming soon"}}, "failed: the page does not have it"},
+		{"/mug", expect{NoText: []string{"Sold out"}}, "passed"},
+		{"/mug", expect{NoText: []string{"discontinued"}}, "passed"},
+		{"/mug", expect{NoText: []string{"$19.90"}}, "failed: the page has it " + around},
+		{"/mug", expect{NoText: []string{"sale"}}, "failed: the page has it, in a link or a heading " + around},
+		{"/mug", expect{Title: "Blue mug - Pot's"}, "passed"},
+		{"/mug", expect{Title: "Blue Mug - Pot's"}, "failed: the page has another title [Blue mug - Pot's]"},
+		{"/mug", expect{Description: "A mug."}, "passed"},
+		{"/mug", expect{Description: "A mug"}, "failed: the page has another description [A mug.]"},
+		{"/app", expect{Description: "A mug."}, "failed: the page has no description"},
+		{"/mug", expect{Canonical: "mugs/blue"}, "passed"},
+		{"/mug", expect{Canonical: "http://example.test/mugs/blue"}, "failed: the page has another canonical [" + origin + "/mugs/blue]"},
+
+		{"/mug", item("https://schema.org/Offer"), "passed"},
+		{"/mug", item("LocalBusiness.name=Pot's"), "passed"},
+		{"/mug", item("Product.brand.name=Pot's"), "passed"},
+		{"/mug", item("Product.offers.price=19.90"), "passed"},
+		{"/mug", item("Offer.availability=InStock"), "passed"},
+		{"/mug", item("Review.author=A buyer"), "passed"},
+		{"/mug", item("Product.sku=7"), "failed: the property has another value [007]"},
+		{"/mug", item("Product.gtin"), "failed: no item of that type has the property"},
+		{"/mug", item("Product.name.name"), "failed: no item of that type has the property"},
+		{"/mug", item("Product.brand=Pot's"), "failed: the property holds an item, so the path has to go on to one of its properties"},
+		{"/mug", item("Event"), "failed: the page has no item of that type [Bakery, Offer, Product, Review]"},
+
+		{"/old", expect{Status: 301}, "passed"},
+		{"/old", expect{Status: 200}, "passed"},
+		{"/old", expect{Text: []string{"wholesale"}}, "passed"},
+		{"/old", expect{Status: 410}, "failed: it answers 200"},
+		{"/gone", expect{Status: 404}, "passed"},
+		{"/away", expect{Status: 301}, "passed"},
+		{"/away", expect{Status: 200}, "failed: it answers 301, and leads to https://other.test/"},
+		{"/list.pdf", expect{Status: 200}, "passed"},
+
+		{"/gone", expect{NoText: []string{"mug"}}, "unknown: there was no page to read: HTTP 404 Not Found"},
+		{"/away", expect{Title: "x"}, "unknown: there was no page to read: it redirects to https://other.test/: outside the site"},
+		{"/list.pdf", expect{Changed: true}, "unknown: there was no page to read: it is not HTML"},
+		{"/huge", expect{NoText: []string{"mug"}}, "unknown: there was no page to read: larger than the limit of 1572864 bytes"},
+		{"/private", expect{Status: 200}, "unknown: robots.txt forbids it at line 2 (Disallow: /private)"},
+		{"/guarded", expect{Status: 403}, "unknown: a firewall answered with a bot challenge (HTTP 403 Forbidden)"},
+		{"/app", expect{NoText: []string{"mug"}}, "unknown: the page has almost no text until JavaScript runs"},
+		{"/app", expect{Text: []string{"mug"}}, "failed: the page has almost no text until JavaScript runs"},
+	} {
+		scenario(t, test.url, func(w *world) {
+			w.serve(Routes{
+				"/robots.txt": Text("User-agent: *\nDisallow: /private"), "/mug": HTML(mugPage), "/old": Redirect("/mug"), "/away": Redirect("https://other.test/"),
+				"/list.pdf": Respond(200, "%PDF", "Content-Type: application/pdf"), "/huge": HTML(strings.Repeat("x ", 1<<20)),
+				"/guarded": Status(403, "Cf-Mitigated: challenge"), "/app": HTML(`<div id=root></div><script src=/app.js></script>`),
+			})
+			equal(w.T, fmt.Sprintf("%+v", test.expected), w.judged(test.url, test.expected), test.want)
+		})
+	}
+}
+
+func TestACheckSeesTheWholePageAndQuotesLittle(t *testing.T) {
+	scenario(t, "past the text that any crawl keeps", func(w *world) {
+		filler := strings.Repeat("é word ", 20_000)
+		w.serve(Routes{"/": HTML(`<meta name=description content="` + filler[:1000] + `">` + filler + "needle " + filler)})
+		check := w.check(origin, expect{Text: []string{"needle"}, NoText: []string{"needle"}, Description: "other", Status: 200})
+		var verdicts []verify.Verdict
+		for _, result := range check.Results {
+			verdicts = append(verdicts, result.Verdict)
+			if n := utf8.RuneCountInString(result.Context); result.Verdict == verify.Failed && (n < 150 || n > 200) || result.Verdict == verify.Passed && n > 0 {
+				w.Errorf("%s has %d characters of context", result.Kind, n)
+			}
+		}
+		equal(w.T, "verdicts", verdicts, []verify.Verdict{verify.Passed, verify.Failed, verify.Failed, verify.Passed})
+		equal(w.T, "the context has the words", strings.Contains(check.Results[1].Context, "word needle é"), true)
+		equal(w.T, "verdict", check.Verdict, verify.Failed)
+	})
+}
+
+func TestChangedComparesWithTheLatestSighting(t *testing.T) {
+	scenario(t, "of a check or a crawl", func(w *world) {
+		page, changed := HTML("one"), expect{Changed: true}
+		w.serve(Routes{"/": func(out http.ResponseWriter, r *http.Request) { page(out, r) }})
+		equal(w.T, "at first", w.judged("/", changed), "unknown: no earlier check, nor the latest crawl, has the page to compare with")
+		equal(w.T, "again", w.judged("/", changed), "failed: the content hash is the same as at the check of 2000-01-01 00:00:01 UTC")
+		page = Status(500)
+		w.check(origin, changed)
+		page = HTML("two")
+		equal(w.T, "after an outage and an edit", w.judged("/", changed), "passed")
+		page = HTML("three")
+		time.Sleep(time.Minute)
+		w.read(origin)
+		equal(w.T, "after a read", w.judged("/", changed), "failed: the content hash is the same as in crawl 1")
+
+		hash := w.check(origin, expect{}).ContentHash
+		equal(w.T, "from its own hash", w.judged("/", expect{ChangedFrom: strings.ToUpper(hash)}), "failed: the content hash is the same as the one given")
+		equal(w.T, "from another", w.judged("/", expect{ChangedFrom: strings.Repeat("0", 32)}), "passed")
+	})
+}
+
+func TestWhatIsStoredOfChecks(t *testing.T) {
+	scenario(t, "the last twenty of a URL, without what was expected or the title", func(w *world) {
+		w.serve(Routes{"/robots.txt": Text("User-agent: *\nDisallow: /private"), "/": HTML(mugPage)})
+		w.check(origin+"/private", expect{})
+		for range 21 {
+			w.check(origin, expect{})
+		}
+		want := *w.check(origin, expect{Title: "Mug", Description: "Cup"})
+		want.Results = []verify.Result{
+			{Kind: verify.ExpectTitle, Verdict: verify.Failed, Why: "the page has another title"},
+			{Kind: verify.ExpectDescription, Verdict: verify.Failed, Why: "the page has another description", Context: "A mug."},
+		}
+		checks := collect(w.T, w.verifier().Checks(w.Context(), customer))
+		equal(w.T, "checks", len(checks), 20)
+		equal(w.T, "the newest", checks[0], want)
+		equal(w.T, "its size", checks[0].Size, int64(len(mugPage)))
+		equal(w.T, "another customer's", collect(w.T, w.verifier().Checks(w.Context(), "customer-2")), nil)
+	})
+}
+
+func TestExpectationsThatCannotBeJudgedSendNothing(t *testing.T) {
+	scenario(t, "and are named", func(w *world) {
+		w.serve(Routes{})
+		for want, expected := range map[string]expect{
+			"no_text: it is blank":    {NoText: []string{" \u200b"}},
+			"text: it has 2001 bytes": {Text: []string{strings.Repeat("x", 2001)}},
+			"there are 101":           {Text: strings.Split(strings.Repeat("x", 101), "")},
+			"canonical:":              {Canonical: "mailto:a@example.test"},
+			`"Product=1" is not`:      item("Product=1"),
+			`".name" is not`:          item(".name"),
+			"status: 99":              {Status: 99},
+			"not a content hash":      {ChangedFrom: "abc"},
+		} {
+			_, err := w.verifier().Check(w.Context(), customer, origin, expected)
+			wantError(w.T, err, sitewalk.ErrInvalid, want)
+		}
+		w.wantRequests()
+	})
+}

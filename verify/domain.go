@@ -1,0 +1,94 @@
+package verify
+
+import (
+	"net/netip"
+	"regexp"
+	"strings"
+
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+)
+
+// host is a host name in lower case and ASCII, or an IP address. It has no port and no final dot.
+type host string
+
+// parseHost reads the host of a URL, whose scheme may be left out.
+func parseHost(url string) (host, error) {
+	typed, err := urls.ParseTyped(url)
+	if err != nil {
+		return "", invalid("domain or URL: %v", err)
+	}
+	name := strings.TrimRight(urls.Hostname(typed.URL), ".")
+	if address, err := netip.ParseAddr(name); err == nil {
+		name = address.Unmap().String()
+	}
+	return host(name), nil
+}
+
+// maxDomain leaves room in a DNS name for the label of the TXT record.
+const maxDomain = 253 - 64
+
+var domainName = regexp.MustCompile(`^(?:[a-z0-9_-]{1,63}\.)*[a-z0-9-]{1,63}$`)
+
+// parseDomain is parseHost for a host that is named on purpose, and so stands for its www twin too.
+func parseDomain(domain string) (host, error) {
+	h, err := parseHost(domain)
+	if err != nil || h.isAddress() {
+		return h, err
+	}
+	if len(h) > maxDomain || !domainName.MatchString(string(h)) {
+		return "", invalid("domain %q: it is no domain name; one covers its subdomains without a wildcard", h)
+	}
+	if bare := host(strings.TrimPrefix(string(h), "www.")); !bare.isPublicSuffix() {
+		return bare, nil
+	}
+	return h, nil
+}
+
+// parseOwnable is parseDomain for a domain that one party can own.
+func parseOwnable(domain string) (host, error) {
+	h, err := parseDomain(domain)
+	switch {
+	case err != nil:
+		return "", err
+	case h.isAddress():
+		return "", invalid("domain %s: an IP address cannot be verified", h)
+	case h.isPublicSuffix():
+		return "", invalid("domain %s: it is a public suffix, under which the names have many owners", h)
+	}
+	return h, nil
+}
+
+func (h host) isAddress() bool {
+	_, err := netip.ParseAddr(string(h))
+	return err == nil
+}
+
+func (h host) isPublicSuffix() bool {
+	suffix, _ := publicsuffix.PublicSuffix(string(h))
+	return suffix == string(h)
+}
+
+// lineage returns the host and each of its parents, nearest first.
+func (h host) lineage() (hosts []host) {
+	if h.isAddress() {
+		return []host{h}
+	}
+	for name := string(h); name != ""; _, name, _ = strings.Cut(name, ".") {
+		hosts = append(hosts, host(name))
+	}
+	return hosts
+}
+
+// owners returns the part of the lineage whose control shows control of the host. It stops short of the first
+// public suffix, whose own parent may well be someone's.
+func (h host) owners() (hosts []host) {
+	for _, parent := range h.lineage() {
+		if parent.isAddress() || parent.isPublicSuffix() {
+			break
+		}
+		hosts = append(hosts, parent)
+	}
+	return hosts
+}

@@ -1,0 +1,106 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"sync"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const optOutPrefix = "sitewalk/opt-out/"
+
+// OptOut is an entry of the operator's opt-out list, which holds for every site key and outranks every proof.
+type OptOut struct {
+	// Domain is a domain with all that lies under it, or an IP address.
+	Domain string `json:"domain"`
+	// Note is the operator's own. No error repeats it.
+	Note  string    `json:"note,omitempty"`
+	Since time.Time `json:"since"`
+}
+
+// OptOut puts a domain on the list, or changes its note. A read that is running makes no further request.
+func (v *Verifier) OptOut(ctx context.Context, domain, note string) (entry OptOut, err error) {
+	h, err := parseDomain(domain)
+	if err != nil {
+		return entry, err
+	}
+	err = stored.Update(ctx, v.store, stored.Everyone, optOutPrefix+string(h), func(old *OptOut) (*OptOut, error) {
+		entry = *cmp.Or(old, &OptOut{Domain: string(h), Since: journal.Now()})
+		entry.Note = cmp.Or(words.Storable(note), entry.Note)
+		return &entry, nil
+	})
+	return entry, err
+}
+
+// RemoveOptOut takes a domain off the list. If it is not there itself, the error matches [storage.ErrNotFound].
+func (v *Verifier) RemoveOptOut(ctx context.Context, domain string) (entry OptOut, err error) {
+	h, err := parseDomain(domain)
+	if err != nil {
+		return entry, err
+	}
+	err = stored.Update(ctx, v.store, stored.Everyone, optOutPrefix+string(h), func(old *OptOut) (*OptOut, error) {
+		if old == nil {
+			return nil, fmt.Errorf("the opt-out of %s: %w", h, storage.ErrNotFound)
+		}
+		entry = *old
+		return nil, nil
+	})
+	return entry, err
+}
+
+// OptOuts yields the list in order of domain.
+func (v *Verifier) OptOuts(ctx context.Context) iter.Seq2[*OptOut, error] {
+	return stored.Values[OptOut](ctx, v.store, stored.Everyone, optOutPrefix)
+}
+
+// HonorOptOuts returns a [sitewalk.Wiring.Authorize] for one crawl that needs no proof, such as an audit. It refuses
+// the domains on a store's opt-out list. To keep up with a fast crawl, it asks about a host at most once a second.
+func HonorOptOuts(store storage.Storage) func(ctx context.Context, site, url string) error {
+	var mu sync.Mutex
+	cleared := map[string]time.Time{}
+	return func(ctx context.Context, _, url string) error {
+		if !urls.IsWeb(url) { // It is as someone typed it.
+			return unlessOptedOut(ctx, store, url)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		name := urls.Host(url)
+		if time.Since(cleared[name]) < time.Second {
+			return nil
+		}
+		err := unlessOptedOut(ctx, store, url)
+		if err == nil {
+			cleared[name] = time.Now()
+		}
+		return err
+	}
+}
+
+func unlessOptedOut(ctx context.Context, store storage.Storage, url string) error {
+	h, err := parseHost(url)
+	if err != nil {
+		return err
+	}
+	return refuseOptedOut(ctx, store, h)
+}
+
+func refuseOptedOut(ctx context.Context, store storage.Storage, h host) error {
+	for _, domain := range h.lineage() {
+		entry, err := stored.Value[OptOut](ctx, store, stored.Everyone, optOutPrefix+string(domain))
+		if err != nil {
+			return fmt.Errorf("reading the opt-out list: %w", err)
+		}
+		if entry != nil {
+			return fmt.Errorf("%s has %w", domain, ErrOptedOut)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,237 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/aibots"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const probeNote = "A firewall may tell the real crawler by its IP addresses, which a probe does not have. " +
+	"It may let that in though it turned the probe away, or the other way round."
+
+// Compatibility is how one page answers to the names of AI crawlers.
+type Compatibility struct {
+	// URL is the page that was probed: where a plain request for the URL given led, within the site.
+	URL string `json:"url"`
+	// Status and Size are the answer to that plain request.
+	Status int   `json:"status,omitempty"`
+	Size   int64 `json:"size,omitempty"`
+	// Problem is why no probe was sent, if that request got nothing to compare with.
+	Problem  string        `json:"problem,omitempty"`
+	Crawlers []ProbeResult `json:"crawlers"`
+	// Note says what a probe cannot show. Pass it on with the results.
+	Note string `json:"note"`
+}
+
+// ProbeResult is what robots.txt says to one crawler and, apart from that, what the server does.
+type ProbeResult struct {
+	// Crawler is its token in robots.txt.
+	Crawler string `json:"crawler"`
+	Vendor  string `json:"vendor"`
+	// Purpose is "search", "user" or "training".
+	Purpose string       `json:"purpose"`
+	Robots  RobotsResult `json:"robots"`
+	Server  ServerResult `json:"server"`
+}
+
+// RobotsResult is whether robots.txt lets a crawler fetch the page.
+type RobotsResult struct {
+	Allowed Answer `json:"allowed"`
+	// Line is the rule that decided, or zero if none matched.
+	Line sitewalk.RobotsLine `json:"line,omitzero"`
+	// Why is the reason that it is unknown.
+	Why string `json:"why,omitempty"`
+	// MayIgnore is true for a crawler that is reported not to obey robots.txt always.
+	MayIgnore bool `json:"may_ignore,omitempty"`
+}
+
+// ServerResult is how the answer to a crawler's name compares with that to a plain request.
+type ServerResult struct {
+	Reception Reception `json:"reception"`
+	// Why explains any reception but [Served].
+	Why string `json:"why,omitempty"`
+	// UserAgent is what was sent, and Status what came back. Both are empty if nothing was.
+	UserAgent string `json:"user_agent,omitempty"`
+	Status    int    `json:"status,omitempty"`
+}
+
+// Reception is how a server receives a crawler.
+type Reception string
+
+// The receptions.
+const (
+	Served     Reception = "served"     // the same page as a plain request gets
+	Blocked    Reception = "blocked"    // an error, a dropped connection or no answer
+	Challenged Reception = "challenged" // a firewall's bot challenge
+	Throttled  Reception = "throttled"  // asked to slow down, which may be for the name or for the pace
+	Diverted   Reception = "diverted"   // a redirect, or some other content
+	NotProbed  Reception = "not_probed"
+)
+
+// ProbeCrawlers returns the names that [Verifier.Probe] takes.
+func ProbeCrawlers() (names []string) {
+	for _, bot := range aibots.All() {
+		names = append(names, bot.Token)
+	}
+	return names
+}
+
+// Probe says whether a page is kept from the named AI crawlers, or with none named from all of [ProbeCrawlers]. It needs
+// no proof. It requests the page once plainly and then once for each crawler, under that crawler's name followed by
+// its own. It obeys robots.txt for its own name, and sends no probe unless the plain request is served. It stores
+// nothing of the site. For a domain that has opted out, the error matches [ErrOptedOut].
+func (v *Verifier) Probe(ctx context.Context, url string, crawlers ...string) (*Compatibility, error) {
+	bots, err := chooseBots(crawlers)
+	if err != nil {
+		return nil, err
+	}
+	typed, err := urls.ParseTyped(url)
+	if err == nil && typed.User != nil {
+		return nil, invalid("URL: a probe sends no credentials, as no crawler has them")
+	}
+	site, err := sitewalk.SiteKey(url)
+	if err != nil {
+		return nil, err
+	}
+	p := prober{agent: v.userAgent(purposeProbe)}
+	glance := sitewalk.NewExtractor("glance", func(_ context.Context, page *sitewalk.PageContent) (*struct{}, error) {
+		p.seen = glimpse{page.Page.Title, page.Page.WordCount}
+		return nil, nil
+	})
+	authorize := func(ctx context.Context, _, url string) error { return unlessOptedOut(ctx, v.store, url) }
+	if p.fetcher, err = v.crawler(purposeProbe, authorize, glance).Fetcher(ctx, site, url); err != nil {
+		return nil, err
+	}
+	defer p.fetcher.Close()
+	return p.run(ctx, bots)
+}
+
+func chooseBots(names []string) (chosen []aibots.Bot, err error) {
+	all := aibots.All()
+	if len(names) == 0 {
+		return all, nil
+	}
+	for _, name := range names {
+		i := slices.IndexFunc(all, func(bot aibots.Bot) bool { return strings.EqualFold(bot.Token, name) })
+		if i < 0 {
+			return nil, invalid("crawler %q: the names are %s", name, strings.Join(ProbeCrawlers(), ", "))
+		}
+		if !slices.Contains(chosen, all[i]) {
+			chosen = append(chosen, all[i])
+		}
+	}
+	return chosen, nil
+}
+
+// glimpse is enough of a page to tell it from another, though its bytes differ on every request.
+type glimpse struct {
+	title string
+	words int
+}
+
+// prober is one call of Probe.
+type prober struct {
+	fetcher *sitewalk.Fetcher
+	agent   sitewalk.UserAgent
+	// seen is of the last page that was fetched.
+	seen glimpse
+
+	plain     storage.Page
+	plainSeen glimpse
+}
+
+func (p *prober) run(ctx context.Context, bots []aibots.Bot) (*Compatibility, error) {
+	pages, err := p.fetcher.Fetch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p.plain, p.plainSeen = pages[len(pages)-1], p.seen
+	robots, file, err := p.fetcher.Robots(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result := &Compatibility{URL: p.plain.URL, Status: p.plain.Status, Size: p.plain.Size, Note: probeNote}
+	// To try other names where its own is refused would be to look for a way round.
+	if !wasServed(p.plain) {
+		result.Problem = "a plain request gets no page: " + whyNoPage(p.plain)
+	}
+	for _, bot := range bots {
+		result.Crawlers = append(result.Crawlers, ProbeResult{
+			Crawler: bot.Token, Vendor: bot.Vendor, Purpose: string(bot.Purpose), Robots: robotsResult(bot, robots, file, result.URL),
+			Server: ServerResult{Reception: NotProbed, Why: result.Problem},
+		})
+	}
+	// Some firewalls ban whoever claims to be one of the two big search engines, which would spoil the probes after.
+	for _, last := range []bool{false, true} {
+		for i, bot := range bots {
+			if result.Problem != "" || last != (bot.Token == "Googlebot" || bot.Token == "bingbot") {
+				continue
+			}
+			if result.Crawlers[i].Server, err = p.probe(ctx, bot); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return result, nil
+}
+
+func robotsResult(bot aibots.Bot, robots *sitewalk.Robots, file storage.RobotsFile, url string) RobotsResult {
+	result := RobotsResult{Allowed: Yes, MayIgnore: bot.MayIgnore}
+	if file.Unreadable {
+		result.Allowed, result.Why = NotSure, "robots.txt could not be read: "+file.Detail
+		return result
+	}
+	verdict := bot.Check(robots, url)
+	if result.Line = verdict.Line; !verdict.Allowed {
+		result.Allowed = No
+	}
+	return result
+}
+
+func (p *prober) probe(ctx context.Context, bot aibots.Bot) (ServerResult, error) {
+	if bot.RobotsOnly {
+		return ServerResult{Reception: NotProbed, Why: "the name is only for robots.txt, and no request carries it"}, nil
+	}
+	p.seen = glimpse{}
+	page, err := p.fetcher.Probe(ctx, bot.Token)
+	if err != nil {
+		return ServerResult{}, err
+	}
+	result := ServerResult{Status: page.Status}
+	if result.Reception, result.Why = p.compare(page); result.Reception != NotProbed {
+		result.UserAgent = p.agent.Probing(bot.Token)
+	}
+	return result, nil
+}
+
+func wasServed(page storage.Page) bool {
+	return page.Outcome == storage.OutcomeOK || page.Outcome == storage.OutcomeNotHTML || page.Outcome == storage.OutcomeTooLarge
+}
+
+func (p *prober) compare(page storage.Page) (Reception, string) {
+	switch words, usual := p.seen.words, p.plainSeen.words; {
+	case page.Outcome == storage.OutcomeDisallowed || page.Reason == storage.ReasonHostGivenUp || page.Reason == storage.ReasonDNS:
+		return NotProbed, page.Detail
+	case page.Reason == storage.ReasonChallenge:
+		return Challenged, page.Detail
+	case page.Reason == storage.ReasonThrottled:
+		return Throttled, page.Detail
+	case page.Outcome == storage.OutcomeRedirect:
+		return Diverted, "it is redirected to " + page.FinalURL
+	case !wasServed(page):
+		return Blocked, page.Detail
+	case page.Outcome != p.plain.Outcome:
+		return Diverted, "it gets another type or size of content"
+	case 2*words < usual || words > 2*usual:
+		return Diverted, fmt.Sprintf("it gets a page of %d words, and a plain request one of %d", words, usual)
+	case p.seen.title != p.plainSeen.title:
+		return Diverted, "it gets a page with another title"
+	}
+	return Served, ""
+}

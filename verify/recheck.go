@@ -1,0 +1,111 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+)
+
+// retryAfter is how soon a recheck that did not confirm a proof is tried again.
+const retryAfter = 10 * time.Minute
+
+// RecheckProofs checks again those of a site's proofs that are due, or with the site "" of every site, and yields each
+// as it then stands. Using a proof does so anyway; this finds out before a customer needs it.
+func (v *Verifier) RecheckProofs(ctx context.Context, site string) iter.Seq2[*Proof, error] {
+	return func(yield func(*Proof, error) bool) {
+		for proof, err := range v.Proofs(ctx, site) {
+			if err == nil && !v.isDue(proof) {
+				continue
+			}
+			if err == nil {
+				err = refuseOptedOut(ctx, v.store, host(proof.Domain))
+			}
+			if errors.Is(err, ErrOptedOut) {
+				continue
+			}
+			if err == nil {
+				*proof, err = v.recheck(ctx, *proof)
+			}
+			if !yield(proof, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// requireProof returns nil if one of a host's owners has a proof in force. Otherwise it tells of the nearest that has any.
+func (v *Verifier) requireProof(ctx context.Context, site string, h host) error {
+	var nearest *Proof
+	for _, domain := range h.owners() {
+		proof, err := v.load(ctx, site, domain)
+		if err == nil && v.isDue(&proof) {
+			proof, err = v.recheck(ctx, proof)
+		}
+		if err != nil || proof.State == ProofVerified {
+			return err
+		}
+		if nearest == nil && proof.State != "" {
+			nearest = &proof
+		}
+	}
+	why := "it has no proof of ownership"
+	switch {
+	case h.isAddress():
+		why = "an IP address cannot be verified"
+	case nearest == nil:
+	case nearest.State == ProofPending:
+		why = fmt.Sprintf("the TXT record %s has yet to be published and verified", nearest.Record.Name)
+	case nearest.State == ProofRevoked:
+		why = fmt.Sprintf("the proof for %s was revoked", nearest.Domain)
+	default:
+		why = fmt.Sprintf("the proof for %s has lapsed: %s", nearest.Domain, nearest.Problem)
+	}
+	return fmt.Errorf("%s is %w for site %s: %s", h, ErrUnverified, site, why)
+}
+
+func (v *Verifier) isDue(p *Proof) bool {
+	interval := v.config.RecheckAfter
+	if p.Problem != "" {
+		interval = min(interval, retryAfter)
+	}
+	return (p.State == ProofVerified || p.State == ProofLapsed) && time.Since(p.CheckedAt) >= interval
+}
+
+// expire lapses a proof that has gone unconfirmed for too long.
+func (v *Verifier) expire(p *Proof) {
+	if p.State == ProofVerified && time.Since(p.ConfirmedAt) > v.config.MaxProofAge {
+		p.State, p.Problem = ProofLapsed, cmp.Or(p.Problem, "it has not been confirmed since "+p.ConfirmedAt.Format(time.DateOnly))
+	}
+}
+
+func (v *Verifier) recheck(ctx context.Context, p Proof) (Proof, error) {
+	if p.Method == MethodDNS {
+		return v.settle(ctx, p, p.Method, v.lookUp(ctx, p.Record))
+	}
+	return v.settle(ctx, p, p.Method, v.findZoneAgain(ctx, p))
+}
+
+// settle stores what a method found of a proof, unless that has been overtaken meanwhile.
+func (v *Verifier) settle(ctx context.Context, tried Proof, method Method, found evidence) (Proof, error) {
+	if ctx.Err() != nil {
+		return tried, context.Cause(ctx) // An interrupted lookup has found nothing.
+	}
+	return v.update(ctx, tried, func(p *Proof) error {
+		withdrawn := !p.RevokedAt.Equal(tried.RevokedAt) || p.State == "" && tried.State != ""
+		if withdrawn || !found.holds && p.ConfirmedAt.After(tried.ConfirmedAt) {
+			return stored.ErrUnchanged
+		}
+		if p.CheckedAt, p.Problem = journal.Now(), found.problem; found.holds {
+			p.State, p.Method, p.ConfirmedAt = ProofVerified, method, p.CheckedAt
+		} else if found.conclusive && p.State == ProofVerified {
+			p.State = ProofLapsed
+		}
+		return nil
+	})
+}

@@ -1,0 +1,140 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/cloudflare"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// The reasons why a site is not asked anything.
+var (
+	// ErrUnverified matches the error for a domain that has no proof in force for the site key.
+	ErrUnverified = errors.New("not verified")
+	// ErrOptedOut matches the error for a domain on the opt-out list.
+	ErrOptedOut = errors.New("opted out")
+)
+
+// The purposes in the User-Agent.
+const (
+	purposeRead  = "site-read"
+	purposeCheck = "change-verification"
+	purposeProbe = "compatibility-probe"
+)
+
+// Config sets up a [Verifier]. Every field is optional.
+type Config struct {
+	// Options shape a site read. Checks and probes take their identity, pace and limits from them too. The
+	// profile is always [sitewalk.ProfileSiteRead], and the User-Agent's purpose is set for each kind of request.
+	Options sitewalk.Options
+	// Wiring is as for a crawl. Its Resolver also looks up TXT records. Its Authorize can forbid more than the
+	// proofs do, and never less. Extractors and Progress serve site reads, and a probe sends no secret header.
+	Wiring sitewalk.Wiring
+
+	// RecheckAfter is how old a proof may be before its next use has it checked again. Default: 24 hours.
+	RecheckAfter time.Duration
+	// MaxProofAge is how long a proof stands while DNS or Cloudflare gives no answer either way. Default: 30 days.
+	MaxProofAge time.Duration
+	// CloudflareToken returns a site's API token, or "", for rechecks. No token is ever stored, so without this a
+	// proof by Cloudflare lapses after MaxProofAge.
+	CloudflareToken func(ctx context.Context, site string) (string, error)
+	// CloudflareURL and CloudflareTransport are how the API is reached. Defaults: Cloudflare's, and net/http's.
+	CloudflareURL       string
+	CloudflareTransport http.RoundTripper
+
+	// OptOutContact is where the published policy tells site owners to ask for the opt-out list, such as a mailto: URL.
+	OptOutContact string
+}
+
+// Verifier keeps proofs of ownership, and makes the requests that they allow. It is safe for concurrent use. All that
+// it knows is in the store, so any number of verifiers, in any number of processes, keep the same promises together.
+type Verifier struct {
+	store      storage.Storage
+	config     Config
+	cloudflare cloudflare.Client
+}
+
+// New returns a verifier. Its error matches [sitewalk.ErrInvalid].
+func New(store storage.Storage, config Config) (*Verifier, error) {
+	if store == nil {
+		return nil, invalid("store: it is nil")
+	}
+	if config.Options.Profile = cmp.Or(config.Options.Profile, sitewalk.ProfileSiteRead); config.Options.Profile != sitewalk.ProfileSiteRead {
+		return nil, invalid("option Profile: verified reads have the profile %q", sitewalk.ProfileSiteRead)
+	}
+	config.Options.UserAgent.Purpose = purposeRead
+	var err error
+	if config.Options, err = config.Options.Resolve(); err != nil {
+		return nil, err
+	}
+	config.RecheckAfter = cmp.Or(config.RecheckAfter, 24*time.Hour)
+	config.MaxProofAge = cmp.Or(config.MaxProofAge, max(30*24*time.Hour, config.RecheckAfter))
+	config.CloudflareURL = strings.TrimRight(cmp.Or(config.CloudflareURL, cloudflare.URL), "/")
+	config.Wiring.Logger = cmp.Or(config.Wiring.Logger, slog.New(slog.DiscardHandler))
+	switch api, err := urls.Normalize(config.CloudflareURL); {
+	case config.RecheckAfter < 0:
+		return nil, invalid("option RecheckAfter: %v is negative", config.RecheckAfter)
+	case config.MaxProofAge < config.RecheckAfter:
+		return nil, invalid("option MaxProofAge: %v is less than RecheckAfter, which is %v", config.MaxProofAge, config.RecheckAfter)
+	case err != nil || !urls.IsHTTPS(api) && !urls.IsLoopback(api) || strings.ContainsAny(config.CloudflareURL, "?#@"):
+		return nil, invalid("option CloudflareURL: it must be an https URL, or one on loopback, without credentials, query or fragment")
+	}
+	return &Verifier{store: store, config: config, cloudflare: cloudflare.Client{BaseURL: config.CloudflareURL, Transport: config.CloudflareTransport}}, nil
+}
+
+// Authorize returns nil if a site key may read a URL: its domain has a proof in force, or lies under one that has,
+// and has not opted out. A proof that has aged is rechecked first. It fits [sitewalk.Wiring.Authorize].
+func (v *Verifier) Authorize(ctx context.Context, site, url string) error {
+	host, err := parseHost(url)
+	if err = cmp.Or(err, checkSite(site)); err != nil {
+		return err
+	}
+	if err := refuseOptedOut(ctx, v.store, host); err != nil {
+		return err
+	}
+	return v.requireProof(ctx, site, host)
+}
+
+// crawler returns a crawler for one purpose, whose every request has to pass authorize.
+func (v *Verifier) crawler(purpose string, authorize func(ctx context.Context, site, url string) error, extractors ...sitewalk.Extractor) *sitewalk.Crawler {
+	options, wiring := v.config.Options, v.config.Wiring
+	options.UserAgent, wiring.Extractors = v.userAgent(purpose), extractors
+	wiring.Authorize = func(ctx context.Context, site, url string) error {
+		if err := authorize(ctx, site, url); err != nil || v.config.Wiring.Authorize == nil {
+			return err
+		}
+		return v.config.Wiring.Authorize(ctx, site, url)
+	}
+	if purpose == purposeProbe {
+		wiring.SecretHeaders = nil
+	}
+	crawler, _ := sitewalk.New(v.store, options) // New has checked both.
+	return crawler.With(wiring)
+}
+
+func (v *Verifier) userAgent(purpose string) sitewalk.UserAgent {
+	agent := v.config.Options.UserAgent
+	agent.Purpose = purpose
+	return agent
+}
+
+func checkSite(site string) error {
+	if err := stored.CheckSite(site); err != nil {
+		return invalid("%v", err)
+	}
+	return nil
+}
+
+func invalid(format string, args ...any) error {
+	return fmt.Errorf("%w %s", sitewalk.ErrInvalid, fmt.Sprintf(format, args...))
+}

@@ -130,7 +130,7 @@ func TestChangedComparesWithTheLatestSighting(t *testing.T) {
 		equal(w.T, "after an outage and an edit", w.judged("/", changed), "passed")
 		page = HTML("three")
 		time.Sleep(time.Minute)
-		w.read(origin)
+		w.read()
 		equal(w.T, "after a read", w.judged("/", changed), "failed: the content hash is the same as in crawl 1")
 
 		hash := w.check(origin, expect{}).ContentHash

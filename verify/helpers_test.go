@@ -105,9 +105,9 @@ func (w *world) check(url string, expected verify.Expectations) *verify.Check {
 	return check
 }
 
-func (w *world) read(url string) *archive.Crawl {
+func (w *world) read() *archive.Crawl {
 	w.Helper()
-	crawl, err := w.verifier().Read(w.Context(), customer, url)
+	crawl, err := w.verifier().Read(w.Context(), customer, origin)
 	w.must(err)
 	return crawl
 }

@@ -35,7 +35,7 @@ func TestThePolicyIsWhatTheServerSees(t *testing.T) {
 			ask(http.MethodHead, w.verifier().PolicyPath()).Code, ask(http.MethodPost, w.verifier().PolicyPath()).Code, ask(http.MethodGet, "/.well-known/x").Code,
 		}, []int{200, 405, 404})
 
-		equal(w.T, "pages", w.read(origin).Counts.OK, *policy.Limits.MaxPages)
+		equal(w.T, "pages", w.read().Counts.OK, *policy.Limits.MaxPages)
 		w.check(origin, verify.Expectations{})
 		w.probe(origin, "GPTBot")
 		equal(w.T, "gap", policy.Limits.GapSeconds, 2.5)

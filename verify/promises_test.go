@@ -80,7 +80,7 @@ func TestPermissionCanBeWithdrawnInMidRead(t *testing.T) {
 			routes["/robots.txt"] = Text("User-agent: *\nCrawl-delay: 30")
 			w.serve(routes)
 			time.AfterFunc(100*time.Second, func() { w.must(withdraw(w)) })
-			equal(w.T, "why it is incomplete", w.read(origin).Incomplete, []storage.Reason{storage.ReasonUnauthorized})
+			equal(w.T, "why it is incomplete", w.read().Incomplete, []storage.Reason{storage.ReasonUnauthorized})
 			w.wantRequests("/robots.txt", "/", "/sitemap.xml", "/p1")
 		})
 	}
@@ -245,7 +245,7 @@ func TestOversizedResponsesAreAbandoned(t *testing.T) {
 	})
 	scenario(t, "a sitemap", func(w *world) {
 		var sent atomic.Int64
-		w.serve(Routes{"/": HTML(""), "/sitemap.xml": flood("text/xml", "<urlset>", &sent)}).read(origin)
+		w.serve(Routes{"/": HTML(""), "/sitemap.xml": flood("text/xml", "<urlset>", &sent)}).read()
 		if n := sent.Load(); n < 10<<20-64<<10 || n > 11<<20 {
 			w.Errorf("the server got %d bytes out", n)
 		}
@@ -296,7 +296,7 @@ func TestEveryoneTakesTurnsAtAHost(t *testing.T) {
 	scenario(t, "a check does not wait for a read to end", func(w *world) {
 		var reading sync.WaitGroup
 		w.serve(slowSite())
-		reading.Go(func() { w.read(origin) })
+		reading.Go(func() { w.read() })
 		time.Sleep(10 * time.Second)
 		w.check(origin+"/p19", verify.Expectations{})
 		log := w.site.Log()

@@ -134,7 +134,7 @@ func (d *disk) column(db *sql.DB, query string) (values [][]byte) {
 func TestNoMarkerReachesTheDatabaseItsWALOrTheLog(t *testing.T) {
 	d := newDisk(t)
 	d.prove(customer)
-	crawl := d.read(origin)
+	crawl := d.read()
 	d.audit(crawl)
 	summary := d.summarize(crawl)
 	equal(t, "details were read next to the markers", []verify.Answer{summary.Address.Stated, summary.Phone.Stated, summary.OpeningHours.Stated},

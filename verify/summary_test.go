@@ -37,7 +37,7 @@ func TestWhetherPagesCanBeFound(t *testing.T) {
 		}
 	}
 	scenario(t, "on a site that was read whole", func(w *world) {
-		summary := w.summarize(w.serve(site("")).read(origin))
+		summary := w.summarize(w.serve(site("")).read())
 		equal(w.T, "answers", answers(summary), map[string]string{
 			"/": "yes", "/linked": "yes", "/listed": "yes",
 			"/original": "no: it is in no sitemap, and no links lead to it from the homepage",
@@ -55,7 +55,7 @@ func TestWhetherPagesCanBeFound(t *testing.T) {
 		}
 	})
 	scenario(t, "where robots.txt treats Google and us differently", func(w *world) {
-		got := answers(w.summarize(w.serve(site("User-agent: Googlebot\nDisallow: /linked")).read(origin)))
+		got := answers(w.summarize(w.serve(site("User-agent: Googlebot\nDisallow: /linked")).read()))
 		for path, want := range map[string]string{
 			"/linked": "no: robots.txt keeps search engines from it at line 4", "/cart": "unknown: it was not read: robots.txt forbids it", "/original": "unknown: ",
 		} {
@@ -73,7 +73,7 @@ func TestWhetherDetailsAreStated(t *testing.T) {
 			{"@type":"Bakery","name":"Bun","telephone":"+44 20 7946 0958","address":"1 High Street, Leeds LS1 4AB"}</script>`)}
 	}
 	scenario(t, "each with its page", func(w *world) {
-		summary := w.summarize(w.serve(site()).read(origin))
+		summary := w.summarize(w.serve(site()).read())
 		equal(w.T, "details", []verify.Detail{summary.Address, summary.Phone, summary.OpeningHours}, []verify.Detail{
 			{Stated: verify.Yes, Values: []verify.DetailValue{{Value: "1 High Street, Leeds LS1 4AB", URL: origin + "/contact", Source: "json-ld", Pages: 1}}},
 			{Stated: verify.Yes, Values: []verify.DetailValue{{Value: "+44 20 7946 0958", Number: "+442079460958", URL: origin + "/contact", Source: "json-ld", Pages: 2}}},
@@ -91,7 +91,7 @@ func TestWhetherDetailsAreStated(t *testing.T) {
 		scenario(t, "unknown as "+why, func(w *world) {
 			routes := site()
 			hide(w, routes)
-			summary := w.summarize(w.serve(routes).read(origin))
+			summary := w.summarize(w.serve(routes).read())
 			if summary.Phone.Stated != verify.Yes || summary.Address.Stated != verify.NotSure || !strings.HasPrefix(summary.Address.Why, why) {
 				w.Errorf("got the phone %+v and the address %+v", summary.Phone, summary.Address)
 			}

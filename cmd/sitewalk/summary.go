@@ -30,11 +30,13 @@ var remedies = map[storage.Reason]string{
 
 // headline says how much a finished crawl read, and why not more.
 func headline(crawl *archive.Crawl, elapsed time.Duration) string {
-	text := fmt.Sprintf("Crawl %d of %s: %s in %.1f s\n", crawl.ID, words.Printable(crawl.Site), words.Plural(crawl.Counts.OK, "page"), elapsed.Seconds())
+	out := newSheet(crawl.Home)
+	out.line("Crawl %d of %s: %s in %.1f s", crawl.ID, crawl.Site, words.Plural(crawl.Counts.OK, "page"), elapsed.Seconds())
 	for _, reason := range crawl.Incomplete {
-		text += "Incomplete: " + reasons.Shortfall(reason) + remedies[reason] + "\n"
+		out.line("Incomplete: %s", reasons.Shortfall(reason)+remedies[reason])
 	}
-	return text + "\n"
+	out.row()
+	return out.String()
 }
 
 // summary describes a finished crawl.

@@ -106,8 +106,10 @@ func findability(page *storage.Page, googlebot sitewalk.RobotsVerdict) Findabili
 		f.Found, f.Why = No, fmt.Sprintf("robots.txt keeps search engines from it at line %d (%s)", googlebot.Line.Number, googlebot.Line.Text)
 	case page.Outcome == storage.OutcomeBroken && !reasons.FailsForNow(page):
 		f.Found, f.Why = No, "it is broken: "+page.Detail
+	case page.Outcome == storage.OutcomeSkipped && page.Detail == "":
+		f.Found, f.Why = NotSure, "the crawl did not get to it: "+reasons.Shortfall(page.Reason)
 	case page.Outcome != storage.OutcomeOK:
-		f.Found, f.Why = NotSure, "it was not read: "+cmp.Or(page.Detail, reasons.Shortfall(page.Reason))
+		f.Found, f.Why = NotSure, "it was not read: "+page.Detail
 	case page.NotIndexable == storage.ReasonCanonicalized:
 		f.Found, f.Why = No, "its canonical is "+page.Canonical
 	case page.NotIndexable == storage.ReasonExpired:

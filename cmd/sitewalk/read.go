@@ -13,7 +13,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
-// usualListed is how many values of a detail, and how many pages that cannot be found, are shown unasked.
+// usualListed is how many values of a detail, and how many reasons why pages cannot be found, are shown unasked.
 const usualListed = 10
 
 func (a *app) readCommand() *cobra.Command {
@@ -70,7 +70,7 @@ func (a *app) summaryCommand() *cobra.Command {
 		},
 	}
 	from.addFlags(command)
-	command.Flags().Var(limitFlag{&limit}, "limit", fmt.Sprintf("list at most `N` values of a detail and N pages, or \"unlimited\" (default %d; --json has all)", usualListed))
+	command.Flags().Var(limitFlag{&limit}, "limit", fmt.Sprintf("list at most `N` values of a detail and N reasons; \"unlimited\" lists every page (default %d; --json has all)", usualListed))
 	return command
 }
 
@@ -120,11 +120,24 @@ func describeRead(summary *verify.Summary, limit int) string {
 	sitemap := map[verify.Answer]string{verify.No: "there is no sitemap", verify.NotSure: "no sitemap was read"}[summary.Sitemap]
 	out.row("Can be found", words.Plural(len(byAnswer[verify.Yes]), "page")+"; "+cmp.Or(sitemap, words.Number(inSitemap)+" of them in a sitemap"))
 	pages := func(label string, pages []verify.Findability) {
-		for _, page := range pages[:listed(len(pages))] {
-			out.row(label, out.short(page.URL)+": "+page.Why)
-			label = ""
+		var whys []string
+		alike := map[string][]string{}
+		for _, page := range pages {
+			if alike[page.Why] = append(alike[page.Why], out.short(page.URL)); len(alike[page.Why]) == 1 {
+				whys = append(whys, page.Why)
+			}
 		}
-		more(len(pages))
+		for _, why := range whys[:listed(len(whys))] {
+			paths := alike[why]
+			if limit != sitewalk.NoLimit && len(paths) > 2 {
+				paths = []string{paths[0] + " and " + words.Number(len(paths)-1) + " more"}
+			}
+			for _, path := range paths {
+				out.row(label, path+": "+why)
+				label = ""
+			}
+		}
+		more(len(whys))
 	}
 	pages("Cannot be found", byAnswer[verify.No])
 	pages("Unknown", byAnswer[verify.NotSure])

@@ -81,7 +81,12 @@ func (p Page) Around(span storage.Span) string {
 	if space := strings.IndexAny(p.text[start:span.Start], " \n"); start > 0 && space >= 0 {
 		start += space // It would begin in mid-word.
 	}
-	return Cut(strings.ReplaceAll(closeGaps(strings.TrimSpace(p.text[start:])), "\n", " "))
+	rest := strings.ReplaceAll(closeGaps(strings.TrimSpace(p.text[start:])), "\n", " ")
+	quoted := Cut(rest)
+	if space := strings.LastIndexByte(quoted, ' '); len(quoted) < len(rest) && rest[len(quoted)] != ' ' && space >= span.End-start {
+		return quoted[:space] // Or end in one.
+	}
+	return quoted
 }
 
 var gaps = regexp.MustCompile(`\x00[\x00 \n]*\x00|\x00`)

@@ -45,6 +45,7 @@ type fixtureSite struct {
 	crux    *cruxtest.Server
 
 	options    sitewalk.Options
+	extractors []sitewalk.Extractor
 	thresholds audit.Thresholds
 	// recrawl is true if the site is crawled again a week later, after changes.
 	recrawl bool
@@ -141,6 +142,7 @@ func (s *fixtureSite) audit(t *testing.T, store storage.Storage) *audit.Result {
 func (s *fixtureSite) wiring(t *testing.T) sitewalk.Wiring {
 	transport := testsite.New(t, s.render()).Transport()
 	wiring := sitewalk.Wiring{Transport: transport, Authorize: func(context.Context, string, string) error { return nil }}
+	wiring.Extractors = s.extractors
 	if s.network != nil {
 		wiring.Transport = roundTripper(func(r *http.Request) (*http.Response, error) { return s.network(r, transport) })
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/business"
@@ -15,7 +14,7 @@ import (
 func businessRules() []Rule {
 	return []Rule{{
 		ID: "business.missing", Severity: Warning, Title: "Missing business details", Minimal: true,
-		When:  "No page states an address, a phone number or opening hours, on a site whose structured data presents a local business, or in a site read. Each is a finding.",
+		When:  "No page states an address, a phone number or opening hours in its structured data, links or text, on a site whose structured data presents a local business, or in a site read. Each is a finding.",
 		Why:   "They are what people, maps and answer engines ask of a local business.",
 		Fix:   "State it on the contact page, and in the LocalBusiness structured data.",
 		Check: checkBusinessStated,
@@ -32,22 +31,35 @@ func detailName(kind business.Kind) string {
 	return map[business.Kind]string{business.Address: "address", business.Phone: "phone number", business.Hours: "opening hours"}[kind]
 }
 
+// businessDetails returns what the crawl's extractor read of the page. If it had none, isWhole is false and the
+// details are those of the structured data and the links.
+func (p *Page) businessDetails() (details business.Details, isWhole bool) {
+	if details, isWhole = business.Extracted(p.Page); isWhole {
+		return details, true
+	}
+	var links []storage.Link
+	for i := range p.Links {
+		if link := &p.Links[i].Link; !link.Internal {
+			links = append(links, *link)
+		}
+	}
+	return business.Read(business.Page{StructuredData: p.Details.StructuredData, Links: links}, nil), false
+}
+
 func checkBusinessStated(p *Pass) {
 	isLocal := p.options.Profile == sitewalk.ProfileSiteRead
 	missing := []business.Kind{business.Address, business.Phone, business.Hours}
 	note := func(details business.Details) {
 		isLocal = isLocal || details.Local
-		missing = slices.DeleteFunc(missing, func(kind business.Kind) bool { return slices.Contains(details.Stated, kind) })
+		missing = slices.DeleteFunc(missing, details.States)
 	}
 	partOf := map[business.Kind]string{}
+	var unsearched []*Record
 	p.EachPage(func(page *Page) {
-		var phones []storage.Link
-		for i := range page.Links {
-			if link := &page.Links[i].Link; strings.HasPrefix(link.URL, "tel:") {
-				phones = append(phones, *link)
-			}
+		details, isWhole := page.businessDetails()
+		if !isWhole {
+			unsearched = append(unsearched, page.Record)
 		}
-		details := business.Read(page.schema, phones, "")
 		if note(details); details.Local {
 			// An address in its structured data would mend both.
 			gaps := page.schema.Gaps()
@@ -56,17 +68,17 @@ func checkBusinessStated(p *Pass) {
 			}
 		}
 	})
-	// Searching text is slow, so it waits until it is known to matter.
-	p.eachRecord(func(r *Record) {
-		if isLocal && len(missing) > 0 && r.ok() && p.err == nil {
-			text, err := p.crawl.Text(p.ctx, *r.Page)
-			p.Fail(err)
-			note(business.Read(schema.Read(nil), nil, text))
-		}
-	})
 	p.Finally(func() {
+		// Text is searched only once it is known to matter, which on most sites it never does.
+		for _, r := range unsearched {
+			if isLocal && len(missing) > 0 && p.err == nil {
+				text, err := p.crawl.Text(p.ctx, *r.Page)
+				p.Fail(err)
+				note(business.Read(business.Page{Text: text}, nil))
+			}
+		}
 		doubt := p.incomplete()
-		if p.minimal() {
+		if p.minimal() && len(unsearched) > 0 {
 			doubt = cmp.Or(doubt, "the crawl did not keep the pages' text")
 		}
 		for _, kind := range missing {
@@ -83,7 +95,8 @@ func checkBusinessAgrees(p *Pass) {
 	var statements []business.Statement
 	p.EachIndexable(func(page *Page) {
 		if len(page.Details.StructuredData) > 0 {
-			for _, location := range business.Read(page.schema, nil, "").Locations {
+			details, _ := page.businessDetails()
+			for _, location := range details.Locations {
 				statements = append(statements, business.Statement{URL: page.URL, Location: location})
 			}
 		}

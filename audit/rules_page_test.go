@@ -5,6 +5,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/verify"
 )
 
 func markupFixtures() fixtures {
@@ -197,7 +198,12 @@ const (
 	businessAddress = `"address":{"@type":"PostalAddress","streetAddress":"12 Mill Street","addressLocality":"Bath","postalCode":"BA1 1AA"}`
 	businessPhone   = `"telephone":"+44 1225 496000"`
 	businessHours   = `"openingHours":"Mo-Fr 09:00-17:00"`
+	businessInText  = "<p>12 Mill Street<br>Bath BA1 1AA<br>Tel. 01225 496000</p>"
 )
+
+func withExtractor(s *fixtureSite) {
+	s.extractors = []sitewalk.Extractor{verify.BusinessExtractor()}
+}
 
 func business(properties ...string) pageEdit {
 	return data(`{"@type":"LocalBusiness","name":"Mill Soap",` + strings.Join(properties, ",") + "}")
@@ -205,6 +211,7 @@ func business(properties ...string) pageEdit {
 
 func dataFixtures() fixtures {
 	const product = `{"@type":"Product","name":"Olive soap"`
+	siteRead := together(crawledWith(sitewalk.Options{Profile: sitewalk.ProfileSiteRead}), withExtractor)
 	stated := pages([]string{"/", "/b"}, business(businessAddress, businessPhone, businessHours))
 	ogURL := func(url string) edit { return onA(head(`<meta property="og:url" content="` + url + `">`)) }
 	return fixtures{
@@ -238,9 +245,12 @@ func dataFixtures() fixtures {
 			trip("only an address", "phone number", page("/", business(businessAddress))).at("/", "/").withCauses(2),
 			miss("the rest on another page", page("/", business(businessAddress)), onA(linksTo("tel:+441225496000"), body("<p>Open Monday to Friday, 9am to 5pm</p>"))),
 			miss("not a local business", page("/", data(`{"@type":"Organization","name":"Mill Soap"}`))),
-			miss("a site read, which keeps no text", crawledWith(sitewalk.Options{Profile: sitewalk.ProfileSiteRead})).unsure("did not keep the pages' text"),
+			miss("a site read without the extractor, which keeps no text", crawledWith(sitewalk.Options{Profile: sitewalk.ProfileSiteRead})).unsure("did not keep the pages' text"),
+			trip("a site read with the extractor", "opening hours", siteRead, onA(body(businessInText))).at("/"),
+			miss("a site read that found all three", siteRead, onA(body(businessInText+"<p>Open Monday to Friday, 9am to 5pm</p>"))),
 		},
 		"business.conflict": {
+			trip("in a site read", "disagree on the phone number", siteRead, stated, onA(business(businessAddress, `"telephone":"+44 1225 496999"`))),
 			trip("the phone", "disagree on the phone number of “Mill Soap”", stated, onA(business(businessAddress, `"telephone":"+44 1225 496999"`))),
 			trip("the hours", "Mo-Fr 10:00-17:00", stated, onA(business(businessAddress, `"openingHours":"Mo-Fr 10:00-17:00"`))),
 			miss("written another way", stated, onA(business(`"address":"12 Mill St, Bath BA1 1AA"`, `"telephone":"01225 496000"`))),

@@ -68,7 +68,7 @@ const (
 	maxFactSources = 5
 	maxFactsOfKind = 200
 	// factsRevision goes up when facts are worked out differently, so that stored ones are gathered again.
-	factsRevision = 2
+	factsRevision = 3
 )
 
 type factsDocument struct {
@@ -172,8 +172,10 @@ func (s *snapshot) gatherFacts(ctx context.Context) (*factsDocument, error) {
 		Site: crawl.Site, Crawl: crawl.ID, Pages: len(s.pages), Complete: crawl.Complete,
 		Unknown: reasons.MissingPages(&crawl.Crawl), Facts: []Fact{},
 	}
-	if s.keptLittle() {
-		sheet.Unknown = reasons.Both(sheet.Unknown, "the crawl kept no titles, languages, or tel: and mailto: links")
+	if s.keptLittle() && s.hasBusinessDetails() {
+		sheet.Unknown = reasons.Both(sheet.Unknown, "the crawl kept no titles or languages")
+	} else if s.keptLittle() {
+		sheet.Unknown = reasons.Both(sheet.Unknown, "the crawl kept no titles, languages, text, or tel: and mailto: links")
 	}
 	for _, kind := range FactKinds() {
 		sheet.add(s, kind, drafts[kind])

@@ -35,7 +35,9 @@ func (t factTally) note(kind FactKind, value, label string, page int) {
 // statedFacts returns the facts that each page gives by itself.
 func (s *snapshot) statedFacts(ctx context.Context, links *linkTable) (map[FactKind][]factDraft, error) {
 	tally := factTally{}
-	for page, err := range s.read(ctx, s.all(), parts{details: true}) {
+	// An excerpt may end in the middle of a detail.
+	needsText := !s.keptLittle() && !s.hasBusinessDetails()
+	for page, err := range s.read(ctx, s.all(), parts{details: true, text: needsText}) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
@@ -45,7 +47,7 @@ func (s *snapshot) statedFacts(ctx context.Context, links *linkTable) (map[FactK
 		for _, name := range page.SchemaTypes {
 			tally.note(FactSchemaType, name, "", page.index)
 		}
-		for _, contact := range contactsOn(page.index, graph, links) {
+		for _, contact := range contactsOn(page, links) {
 			tally.note(FactKind(contact.Kind), contact.Value, contact.Name, page.index)
 		}
 	}
@@ -56,19 +58,32 @@ func (s *snapshot) statedFacts(ctx context.Context, links *linkTable) (map[FactK
 	return drafts, nil
 }
 
-// contactsOn is the one place where a page's business details are read.
-func contactsOn(page int, graph *schema.Graph, links *linkTable) []business.Contact {
-	var outside []storage.Link
-	for _, row := range links.rows[page] {
-		if form := &links.forms[row.form]; !form.internal {
-			outside = append(outside, storage.Link{URL: form.url})
+// hasBusinessDetails reports whether an extractor read those of every page.
+func (s *snapshot) hasBusinessDetails() bool {
+	for i := range s.pages {
+		if _, ok := business.Extracted(&s.pages[i]); !ok {
+			return false
 		}
 	}
-	return business.Contacts(graph, outside)
+	return true
+}
+
+// contactsOn returns the business details that the crawl read from a page, or else those in what it kept.
+func contactsOn(page *content, links *linkTable) []business.Contact {
+	if details, ok := business.Extracted(page.Page); ok {
+		return details.Contacts
+	}
+	kept := business.Page{StructuredData: page.details.StructuredData, Text: page.text, Main: page.details.Main}
+	for _, row := range links.rows[page.index] {
+		if form := &links.forms[row.form]; !form.internal {
+			kept.Links = append(kept.Links, storage.Link{URL: form.url, Anchor: form.anchor, Region: form.region})
+		}
+	}
+	return business.Read(kept, nil).Contacts
 }
 
 // mergeWordings makes one fact of a contact detail that is written in several ways. It prefers the wording
-// of structured data, which is meant to be read, to that of a link, and then the one on most pages.
+// of structured data, which is meant to be read, to that of a link or text, and then the one on most pages.
 func mergeWordings(kind FactKind, drafts map[string]*factDraft) (merged []factDraft) {
 	values := slices.SortedFunc(maps.Keys(drafts), func(a, b string) int {
 		return cmp.Or(min(len(drafts[b].label), 1)-min(len(drafts[a].label), 1), len(drafts[b].pages)-len(drafts[a].pages), strings.Compare(a, b))

@@ -5,16 +5,20 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/business"
-	"github.com/sitewalk-go/sitewalk/internal/schema"
+	"github.com/sitewalk-go/sitewalk/internal/phone"
 )
 
 // BusinessExtractor returns the extractor that reads a page's address, phone number and opening hours. A site
 // read has it already. Add it to any other crawl's [sitewalk.Wiring], and the audit and the facts use its result.
 func BusinessExtractor() sitewalk.Extractor {
-	return sitewalk.NewExtractor(business.ExtractorName, func(_ context.Context, page *sitewalk.PageContent) (*business.Details, error) {
-		graph := schema.Read(page.Details.StructuredData)
-		details := business.Read(graph, page.Links, page.Text)
-		details.Contacts = business.Contacts(graph, page.Links)
-		return &details, nil
-	})
+	return sitewalk.NewExtractor(business.ExtractorName, readBusiness)
+}
+
+// readBusiness has a result for every page, so that a page that states nothing is told from one that was not read.
+func readBusiness(_ context.Context, page *sitewalk.PageContent) (*business.Details, error) {
+	details := business.Read(business.Page{
+		URL: page.Page.URL, Language: page.Page.Language, StructuredData: page.Details.StructuredData,
+		Links: page.Links, Text: page.Text, Main: page.Details.Main,
+	}, phone.Place)
+	return &details, nil
 }

@@ -19,7 +19,6 @@ type address struct {
 const letteredCodes = `[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d`
 
 var (
-	letteredPostcode = regexp.MustCompile(`^(?:` + letteredCodes + `)\b`)
 	// Digits at the very start are a house number, unless they have Japan's form.
 	postcodes = regexp.MustCompile(`\b(` + letteredCodes + `|\d{3}-\d{4})\b|[ ,-](\d{4,6})(?:-\d{4}| ?[a-z]{2})?(?:$|,)|, ?(?:[a-z]-)?(\d{4,5}) [^,\d]+(?:$|,)`)
 	units     = regexp.MustCompile(`\b(?:suite|ste|unit|apt|floor|fl|level|room|shop|building|bldg|box)\b|#`)
@@ -111,7 +110,9 @@ func abbreviate(word string) string {
 	return word
 }
 
-func isStreetType(word string) bool { return word == "av" || word == "bd" || cueOf(word) == streetLast }
+func isStreetType(word string) bool {
+	return word == "av" || word == "bd" || addressWords.of(word)&streetLast != 0
+}
 
 func (a address) detail() int { return len(a.words) + len(a.numbers) + min(len(a.postcode), 1) }
 
@@ -135,6 +136,18 @@ func (a address) agrees(b address) bool {
 	// With no postcodes to go by, the towns decide.
 	here, there := a.town(b), b.town(a)
 	return len(here) == 0 || len(there) == 0 || slices.Contains(there, here[0]) || slices.Contains(here, there[0])
+}
+
+// isSameAs is for two addresses on one page, where the same postcode and numbers are enough, whatever the
+// order and spelling of the rest. One with a house number says more than one without.
+func (a address) isSameAs(b address) bool {
+	if (a.house == "") != (b.house == "") {
+		return false
+	}
+	hasNumbers := a.house != "" && (within(a.numbers, b.numbers) || within(b.numbers, a.numbers))
+	return hasNumbers && a.postcode != "" && a.postcode == b.postcode && slices.ContainsFunc(a.street, func(word string) bool {
+		return len(word) > 2 && slices.Contains(b.words, word)
+	}) || a.agrees(b) || hasNumbers && (within(a.words, b.words) || within(b.words, a.words))
 }
 
 // town returns the words that are in neither address's street.

@@ -3,10 +3,9 @@
 package business
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/schema"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -27,11 +26,14 @@ type Details struct {
 	Local bool `json:"local,omitempty"`
 	// Locations come from structured data, one for each block that describes one.
 	Locations []Location `json:"locations,omitempty"`
-	// Stated is every kind that the page states in any way, in the order of the
-	// constants. It errs towards including a kind.
-	Stated []Kind `json:"stated,omitempty"`
-	// Contacts are the details themselves.
+	// Contacts are the details themselves, each once: addresses, phone numbers, hours and then email addresses,
+	// and within a kind the most deliberate source first.
 	Contacts []Contact `json:"contacts,omitempty"`
+}
+
+// States reports whether the page has a contact of a kind.
+func (d Details) States(kind Kind) bool {
+	return slices.ContainsFunc(d.Contacts, func(c Contact) bool { return c.Kind == kind })
 }
 
 // Location is a place of business. Any field may be empty.
@@ -46,28 +48,75 @@ type Location struct {
 	Hours string `json:"hours,omitempty"`
 }
 
-// Read finds a page's details. Its visible text may be left empty.
-func Read(graph *schema.Graph, links []storage.Link, text string) Details {
-	details, stated := readMarkup(graph)
-	stated.phone = stated.phone || slices.ContainsFunc(links, isPhoneLink)
-	stated.scan(text)
-	if stated.address {
-		details.Stated = append(details.Stated, Address)
-	}
-	if stated.phone {
-		details.Stated = append(details.Stated, Phone)
-	}
-	if stated.hours {
-		details.Stated = append(details.Stated, Hours)
-	}
-	return details
+// Page is what [Read] needs of a page. Any part may be missing.
+type Page struct {
+	// URL and Language hint at the country of its phone numbers.
+	URL, Language  string
+	StructuredData []storage.StructuredData
+	Links          []storage.Link
+	// Text is its visible text, with a newline between blocks, and Main the place of its main content in that.
+	Text string
+	Main *storage.Span
 }
 
-// kinds is a set of [Kind].
-type kinds struct{ address, phone, hours bool }
+const (
+	// maxValue is the most characters that a value from text has.
+	maxValue = 200
+	// maxContacts is the most contacts of one kind that a page has.
+	maxContacts = 25
+)
 
-func isPhoneLink(link storage.Link) bool {
-	return (strings.HasPrefix(link.URL, "tel:") || strings.HasPrefix(link.URL, "callto:")) && hasDigit(link.URL)
+// Read finds a page's details. Without a numbering, no contact has a Number, and a number in text counts only
+// by its label or its form.
+func Read(page Page, numbering Numbering) Details {
+	m := readMarkup(page.StructuredData)
+	text, main := narrowed(page.Text, *cmp.Or(page.Main, &storage.Span{End: len(page.Text)}))
+	inText := readText(text)
+	// A business may be its own venue, and then has the same details outside the main content.
+	isOthers := func(f find) bool { return f.start >= main.Start && f.start < main.End && m.others.have(f.Contact) }
+	inText.addresses, inText.hours = slices.DeleteFunc(inText.addresses, isOthers), slices.DeleteFunc(inText.hours, isOthers)
+	inText.phones = slices.DeleteFunc(inText.phones, func(c candidate) bool { return isOthers(c.find) })
+
+	finds := slices.Concat(m.finds, linkFinds(page.Links, prose(page.Text), &m.others), inText.addresses, inText.hours)
+	var set contactSet
+	for _, f := range withPhones(finds, inText, page, numbering) {
+		set.add(f.Contact)
+	}
+	order := []Kind{Address, Phone, Hours, Email}
+	slices.SortStableFunc(set.contacts, func(a, b Contact) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
+	return Details{Local: m.isLocal, Locations: m.locations, Contacts: set.contacts}
 }
 
-func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+// withPhones adds the numbers in text that prove to be phones', and gives each phone number its E.164 form.
+func withPhones(finds []find, inText textFinds, page Page, numbering Numbering) []find {
+	ofKind := func(kind Kind) []find {
+		return slices.DeleteFunc(slices.Clone(finds), func(f find) bool { return f.Kind != kind })
+	}
+	phones := ofKind(Phone)
+	for _, c := range inText.phones {
+		if c.isPhone(true, true, false) {
+			phones = append(phones, c.find)
+		}
+	}
+	if len(phones)+len(inText.phones) == 0 {
+		return finds
+	}
+	placer := newPlacer(numbering, page, ofKind(Address), phones)
+	for i := range finds {
+		if f := &finds[i]; f.Kind == Phone {
+			if f.Source == SourceLink && f.end > 0 {
+				f.regions, _ = inText.addressBeside(*f)
+			}
+			groups, _ := prose(f.Value).groupsFrom(make(digitGroups, 0, 5), prose(f.Value).after(0))
+			f.Number, _ = placer.place(*f, groups.isNorthAmerican())
+		}
+	}
+	for _, c := range inText.phones {
+		var isNearAddress, isValid bool
+		c.regions, isNearAddress = inText.addressBeside(c.find)
+		if c.Number, isValid = placer.place(c.find, c.isNorthAmerican); c.isPhone(isValid, placer.canCheck(c), isNearAddress) {
+			finds = append(finds, c.find)
+		}
+	}
+	return finds
+}

@@ -1,18 +1,28 @@
 package business
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+	"time"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sitewalk-go/sitewalk/internal/schema"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// graph takes JSON with ' for ".
-func graph(block string) *schema.Graph {
-	return schema.Read([]storage.StructuredData{{JSON: []byte(strings.ReplaceAll(block, "'", `"`))}})
+// jsonLD takes JSON with ' for ".
+func jsonLD(block string) []storage.StructuredData {
+	return []storage.StructuredData{{Format: "json-ld", JSON: []byte(strings.ReplaceAll(block, "'", `"`))}}
+}
+
+// lines returns each contact's source and value.
+func lines(details Details) (all []string) {
+	for _, c := range details.Contacts {
+		all = append(all, string(c.Source)+" "+c.Value)
+	}
+	return all
 }
 
 const bakery = `{'@type':'Bakery','@id':'b','name':'Bun &amp; Co','telephone':['020 7946 0000','020 7946 0001'],
@@ -21,76 +31,114 @@ const bakery = `{'@type':'Bakery','@id':'b','name':'Bun &amp; Co','telephone':['
 	{'dayOfWeek':'Sunday','opens':'00:00','closes':'00:00'},{'dayOfWeek':'Monday','opens':'10:00','closes':'11:00','validFrom':'2026-12-24'}]}`
 
 func TestMarkupOfTheSitesOwnBusinessIsRead(t *testing.T) {
+	of := func(name string, kind Kind, value string) Contact {
+		return Contact{Kind: kind, Value: value, Name: name, Source: SourceJSONLD}
+	}
 	for block, want := range map[string]Details{
-		bakery: {true, []Location{{"b", "Bun & Co", "1 High St, Leeds", "020 7946 0000, 020 7946 0001", "Mo,Tu 09:00-17:00"}}, []Kind{Address, Phone, Hours}},
+		bakery: {true, []Location{{"b", "Bun & Co", "1 High St, Leeds", "020 7946 0000, 020 7946 0001", "Mo,Tu 09:00-17:00"}}, []Contact{
+			of("Bun & Co", Address, "1 High St, Leeds"), of("Bun & Co", Phone, "020 7946 0000"), of("Bun & Co", Phone, "020 7946 0001"),
+			of("Bun & Co", Hours, "Mo,Tu 09:00-17:00"),
+		}},
 		`[{'@type':'Store','@id':'s','name':'S','telephone':'1'},{'@id':'s','telephone':'2'}]`: {
-			true, []Location{{ID: "s", Name: "S", Phone: "1"}, {ID: "s", Name: "S", Phone: "2"}}, []Kind{Phone},
+			Local: true, Locations: []Location{{ID: "s", Name: "S", Phone: "1"}, {ID: "s", Name: "S", Phone: "2"}},
 		},
 		`{'@type':'WebSite','publisher':{'@type':'Dentist','name':'D'}}`:                  {Local: true},
-		`{'@type':'Organization','contactPoint':{'telephone':'1'}}`:                       {Stated: []Kind{Phone}},
+		`{'@type':'Organization','contactPoint':{'telephone':'555-0100'}}`:                {Contacts: []Contact{of("", Phone, "555-0100")}},
 		`{'@type':'LocalBusiness','image':'a.png','address':'','openingHours':', , , ,'}`: {},
 		`{'@type':'Review','itemReviewed':` + bakery + `}`:                                {},
 		`{'@type':'ItemList','itemListElement':{'item':` + bakery + `}}`:                  {},
 		`[{'@type':'Event','location':{'@id':'b'}},` + bakery + `]`:                       {},
 	} {
-		if diff := cmp.Diff(want, Read(graph(block), nil, "")); diff != "" {
+		if diff := cmp.Diff(want, Read(Page{StructuredData: jsonLD(block)}, nil)); diff != "" {
 			t.Errorf("%s:\n%s", block, diff)
 		}
 	}
 }
 
-func TestTelLinkStatesAPhone(t *testing.T) {
-	if diff := cmp.Diff([]Kind{Phone}, Read(schema.Read(nil), []storage.Link{{URL: "tel:+15550100"}}, "").Stated); diff != "" {
+func TestADetailIsKeptOnceFromItsMostDeliberateSource(t *testing.T) {
+	links := []storage.Link{
+		{URL: "tel:+442079460000"}, {URL: "tel:020%207946%200002;ext=4"}, {URL: "tel:"}, {URL: "tel:02079460009", Anchor: "Fax us"},
+		{URL: "tel:ask-for-020-7946-0004-today"},
+	}
+	text := "1 High Street, Leeds LS1 4AB\nCall 020 7946 0002 or 020 7946 0003\nMontag und Dienstag 9–17 Uhr"
+	want := []string{
+		"json-ld 1 High St, Leeds", "json-ld 020 7946 0000", "json-ld 020 7946 0001", "link 020 7946 0002", "link 020-7946-0004",
+		"text 020 7946 0003", "json-ld Mo,Tu 09:00-17:00",
+	}
+	if diff := cmp.Diff(want, lines(Read(Page{StructuredData: jsonLD(bakery), Links: links, Text: text}, nil))); diff != "" {
 		t.Error(diff)
 	}
 }
 
-func TestTextStatesKinds(t *testing.T) {
-	for kind, texts := range map[Kind][]string{
-		Address: {
-			"221B Baker Street", "350 5th Ave", "London SW1A 1AA", "Springfield, IL 62704", "Hauptstraße 5", "Berliner Str. 12",
-			"12 rue Cler", "Calle Mayor, 3", "Via Roma 10", "Kerkstraat 1", "1012 AB Amsterdam", "〒100-0005", "丸の内１丁目",
-		},
-		Phone: {
-			"(212) 555-0100", "1-800-555-0100", "+44 20 7946 0000", "020 7946 0000", "Tel. 030/123456", "01.23.45.67.89",
-			"Teléfono: 912 345 678", "電話 ０３-１２３４-５６７８", "Phone\n5550100",
-		},
-		Hours: {
-			"Mon-Fri 9-5", "Monday\n9am to 5:30pm", "Mo–Fr 09:00–18:00 Uhr", "du lundi au vendredi de 9h à 18h30", "Open 24/7",
-			"Lunes a viernes de 9:00 a 14:00", "Orari: 9.00 - 13.00", "営業時間 10:00～19:00", "9am - 5pm daily", "By appointment",
-		},
-		"": {
-			"2026-01-02 10:30", "01.02.2026 10:30", "$1,234,567.00", "1 234 567 890 €", "Order 012-345-6789", "#0123 456 789",
-			"ISBN 0-306-40615-2", "Monday 3-5 May", "5 km down the road", "3 ways to save", "192.168.100.200", "2019-2026",
-		},
-	} {
-		var want []Kind
-		if kind != "" {
-			want = []Kind{kind}
+func TestAVenuesDetailsCountOnlyOutsideTheMainContent(t *testing.T) {
+	const details = "1 High Street, Leeds LS1 4AB\nTel. 020 7946 0000\n"
+	page := Page{StructuredData: jsonLD(`{'@type':'Event','name':'Fair','location':` + bakery + `}`), Text: details, Main: &storage.Span{End: len(details)}}
+	if got := lines(Read(page, nil)); got != nil {
+		t.Errorf("in the main content: %q", got)
+	}
+	page.Text += details
+	if got := lines(Read(page, nil)); len(got) != 2 {
+		t.Errorf("in the footer too: %q", got)
+	}
+}
+
+func TestContactsAreBounded(t *testing.T) {
+	var text strings.Builder
+	for i := range 500 {
+		fmt.Fprintf(&text, "Branch\n%d High Street, Leeds LS1 4AB\nTel. 020 7946 0%03d\nOpen ", i+1, i)
+		fmt.Fprintf(&text, "%s\n", strings.Repeat(fmt.Sprintf("Monday 8:%02d am - 5:00 pm, Friday 9:00 am - 4:00 pm, ", i%60), 8))
+	}
+	contacts := Read(Page{Text: text.String()}, nil).Contacts
+	if len(contacts) != 3*maxContacts {
+		t.Errorf("%d contacts", len(contacts))
+	}
+	for _, c := range contacts {
+		if utf8.RuneCountInString(c.Value) > maxValue {
+			t.Errorf("too long: %s", c.Value)
 		}
-		for _, text := range texts {
-			if got := Read(schema.Read(nil), nil, text).Stated; !cmp.Equal(want, got) {
-				t.Errorf("%q states %v, want %v", text, got, want)
+	}
+}
+
+// floods are what a page of 1.5 MB may be filled with.
+var floods = []string{
+	"1", "1 ", "1-", "1.", "1\n", "A1", "9-5 ", "Mon 9-5 ", "Mon 9-5 x\n", "Monday ", "Tel 0123 ", "Tel 020 7946 0000 ", "+44 1 ", "12345 Town ",
+	"1 High ", "1 High Street ", "LS1 4AB ", "Unit 1, ", "Via A 1 ", "市1-", "青森の県市1-", "東京都港区1", "24 ", "1 (((((((((((((((((((((((((((((((", "by appointment ",
+}
+
+func TestWorkIsLinear(t *testing.T) {
+	for _, flood := range floods {
+		// Work that grew with the square of the length would take many minutes.
+		text, start := strings.Repeat(flood, 1_500_000/len(flood)), time.Now()
+		if testing.Short() {
+			text = text[:len(text)/10]
+		}
+		if Read(Page{Text: text}, nil); time.Since(start) > time.Minute {
+			t.Errorf("%q took %v", flood, time.Since(start))
+		}
+	}
+}
+
+func BenchmarkFlood(b *testing.B) {
+	for _, flood := range floods {
+		text := strings.Repeat(flood, 1_500_000/len(flood))
+		b.Run(flood, func(b *testing.B) {
+			for b.Loop() {
+				Read(Page{Text: text}, nil)
 			}
-		}
+		})
 	}
 }
 
 func FuzzRead(f *testing.F) {
 	f.Add(bakery, "Mon-Fri 9-5, 1 High Street, LS1 4AB, tel. +44 (0)20 7946 0000")
-	f.Fuzz(func(_ *testing.T, block, text string) { Read(graph(block), nil, text) })
-}
-
-func BenchmarkText(b *testing.B) {
-	for name, line := range map[string]string{
-		"prose":   "In 2019 the bakery made 12 kinds of bread, and sold most of them before the morning was over.\n",
-		"numbers": "12 34.5 678, 9 | ",
-	} {
-		text := strings.Repeat(line, 32<<10/len(line))
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				Read(schema.Read(nil), nil, text)
-			}
-		})
+	for _, test := range statedInText {
+		f.Add("", test.text)
 	}
+	f.Fuzz(func(t *testing.T, block, text string) {
+		for _, c := range Read(Page{StructuredData: jsonLD(block), Text: text}, nil).Contacts {
+			if c.Value == "" || c.Source == SourceText && utf8.RuneCountInString(c.Value) > maxValue {
+				t.Errorf("%+v", c)
+			}
+		}
+	})
 }

@@ -1,18 +1,17 @@
 package business
 
 import (
-	"cmp"
-	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/sitewalk-go/sitewalk/internal/schema"
+	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Email is a kind of [Contact]. It is never in [Details], since a business can do without.
+// Email is a kind of [Contact]. No rule asks for it, since a business can do without.
 const Email Kind = "email"
 
 // Contact is one way to reach a site's owner, as a page writes it.
@@ -38,35 +37,45 @@ const (
 	SourceText      Source = "text"
 )
 
-// Contacts returns what a page's structured data states of the site's owner, local business or not,
-// and what its tel: and mailto: links lead to.
-func Contacts(graph *schema.Graph, links []storage.Link) []Contact {
-	var found []Contact
-	add := func(kind Kind, name string, values ...string) {
-		for _, value := range few(values) {
-			for _, value := range usable(kind, clean(value)) {
-				found = append(found, Contact{Kind: kind, Value: value, Name: name})
+// linkFinds returns what tel: and mailto: links lead to.
+func linkFinds(links []storage.Link, text prose, others *strangers) (found []find) {
+	seen := map[string]bool{}
+	for i := range links {
+		link := &links[i]
+		if link.Internal || strings.HasPrefix(link.URL, "http") || seen[link.URL] || len(found) >= maxFinds {
+			continue
+		}
+		kind, target := Email, recipient(words.Truncate(link.URL, maxField))
+		switch scheme, _, _ := strings.Cut(link.URL, ":"); scheme {
+		case "mailto":
+		case "tel", "callto":
+			if kind, target = Phone, dialled.FindString(target); isFaxLink(link, text) {
+				continue
 			}
+		default:
+			continue
 		}
-	}
-	for _, owner := range owners(graph) {
-		name := clean(owner.Text("name"))
-		for _, part := range slices.Concat(few(owner.Parts()), few(owner.Nodes("contactPoint"))) {
-			add(Phone, name, part.Texts("telephone")...)
-			add(Email, name, part.Texts("email")...)
-			add(Address, name, addresses(part)...)
-			add(Hours, name, openingHours(part))
-		}
-	}
-	for _, link := range links {
-		if isPhoneLink(link) {
-			add(Phone, "", recipient(link.URL))
-		} else if strings.HasPrefix(link.URL, "mailto:") {
-			add(Email, "", recipient(link.URL))
+		isFurniture := link.Region == storage.RegionHeader || link.Region == storage.RegionFooter
+		for _, value := range usable(kind, clean(target)) {
+			if contact := (Contact{Kind: kind, Value: value, Source: SourceLink}); isFurniture || !others.have(contact) {
+				seen[link.URL], found = true, append(found, find{Contact: contact, start: link.Text.Start, end: link.Text.End})
+			}
 		}
 	}
 	return found
 }
+
+// isFaxLink reports whether a link's own words, or those just before it, call it a fax.
+func isFaxLink(link *storage.Link, text prose) bool {
+	if phoneWords.of(prose(link.Anchor).after(0).text) == faxWord {
+		return true
+	}
+	start := link.Text.Start
+	return start > 0 && start <= len(text) && phoneWords.of(text.before(start).text) == faxWord && text.labelOf(start) == namedOther
+}
+
+// dialled is the number in a link's target, which may be spelt with a word, as in 1-800-FLOWERS.
+var dialled = regexp.MustCompile(`1-8\d\d-[A-Z\d-]{7,9}\b|\(?\+?\(?\d[\d ./()-]*\d`)
 
 // recipient returns a link's target without its scheme and query.
 func recipient(link string) string {
@@ -98,40 +107,74 @@ func usable(kind Kind, value string) []string {
 	}
 }
 
-// Wordings sorts distinct values of one kind into sets that state the same detail. The fullest wording leads
-// each set, and among equals the one that was given first.
-func Wordings(kind Kind, values []string) [][]string {
-	switch kind {
-	case Phone:
-		return wordings(values, parsePhones, func(p phones) string { return p[0][len(p[0])-minPhoneDigits:] })
+// contactSet keeps each detail once. It is given the most deliberate sources first.
+type contactSet struct {
+	contacts []Contact
+	counts   map[Kind]int
+	// addresses and weeks parse those of contacts, which a page that has only one never needs.
+	addresses []func() address
+	weeks     []func() schedule
+}
+
+func (s *contactSet) add(c Contact) {
+	if s.counts[c.Kind] >= maxContacts || s.repeats(c) {
+		return
+	}
+	if s.counts == nil {
+		s.counts = map[Kind]int{}
+	}
+	s.counts[c.Kind]++
+	s.contacts = append(s.contacts, c)
+	switch c.Kind {
 	case Address:
-		return wordings(values, parseAddress, address.key)
+		s.addresses = append(s.addresses, sync.OnceValue(func() address { return parseAddress(c.Value) }))
 	case Hours:
-		return wordings(values, parseHours, func(s schedule) string { return fmt.Sprint(s) })
+		s.weeks = append(s.weeks, sync.OnceValue(func() schedule { return guessHours(c.Value) }))
 	default:
-		return slices.Collect(slices.Chunk(values, 1))
 	}
 }
 
-// wordings compares only values that have the same key, so that a directory of thousands stays cheap.
-func wordings[T fact[T]](values []string, parse func(string) T, key func(T) string) (sets [][]string) {
-	parsed := make(map[string]T, len(values))
-	for _, value := range values {
-		parsed[value] = parse(value)
+func (s *contactSet) repeats(c Contact) bool {
+	if s.counts[c.Kind] == 0 {
+		return false
 	}
-	fullestFirst := func(a, b string) int { return parsed[b].detail() - parsed[a].detail() }
-	byKey := map[string][]int{}
-	for _, value := range slices.SortedStableFunc(slices.Values(values), fullestFirst) {
-		bucket, readable := "="+nameKey(value), parsed[value].detail() > 0
-		if readable {
-			bucket = cmp.Or(key(parsed[value]), bucket)
-		}
-		i := slices.IndexFunc(byKey[bucket], func(set int) bool { return !readable || parsed[sets[set][0]].agrees(parsed[value]) })
-		if i < 0 {
-			i, byKey[bucket], sets = len(byKey[bucket]), append(byKey[bucket], len(sets)), append(sets, nil)
-		}
-		set := byKey[bucket][i]
-		sets[set] = append(sets[set], value)
+	has := func(isSame func(Contact) bool) bool {
+		return slices.ContainsFunc(s.contacts, func(kept Contact) bool { return kept.Kind == c.Kind && isSame(kept) })
 	}
-	return sets
+	if has(func(kept Contact) bool { return strings.EqualFold(kept.Value, c.Value) }) {
+		return true
+	}
+	switch c.Kind {
+	case Phone:
+		ending := lastDigits(c.Value)
+		return has(func(kept Contact) bool {
+			if kept.Number != "" && c.Number != "" {
+				return kept.Number == c.Number
+			}
+			return lastDigits(kept.Value) == ending && parsePhones(kept.Value).agrees(parsePhones(c.Value))
+		})
+	case Address:
+		parsed := parseAddress(c.Value)
+		return slices.ContainsFunc(s.addresses, func(kept func() address) bool { return parsed.isSameAs(kept()) })
+	case Hours:
+		// Text often gives a part of the week again. Branches in structured data each have their own.
+		week := guessHours(c.Value)
+		return len(week) > 0 && slices.ContainsFunc(s.weeks, func(kept func() schedule) bool {
+			return kept().agrees(week) || c.Source == SourceText && kept().includes(week)
+		}) || len(week) == 0 && c.Source == SourceText && has(func(kept Contact) bool { return kept.Source != SourceText })
+	default:
+		return false
+	}
+}
+
+// lastDigits is a quick way to tell most numbers apart.
+func lastDigits(number string) (digits [4]byte) {
+	n := 0
+	for i := len(number) - 1; i >= 0 && n < len(digits); i-- {
+		if isDigit(number[i]) {
+			digits[n] = number[i]
+			n++
+		}
+	}
+	return digits
 }

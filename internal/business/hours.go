@@ -1,11 +1,7 @@
 package business
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 const (
@@ -19,97 +15,73 @@ type schedule []span
 // span is in minutes from the start of Monday.
 type span struct{ from, to int }
 
-const clockTime = `(\d\d?)(?:[:.](\d\d)(?::\d\d)?)? ?([ap]m)?`
-
-var (
-	dayTerm  = regexp.MustCompile(`^([a-z]+)\.?(?: ?(?:-|–|to) ?([a-z]+)\.?)?`)
-	timeTerm = regexp.MustCompile(`^` + clockTime + ` ?(?:-|–|to) ?` + clockTime)
-)
-
 // parseHours reads lists such as "Mo-Fr 09:00-12:00, 13:00-17:00; Su closed". One term
 // that it cannot read makes the whole unknown, since part of a week would look like
 // a different week.
-func parseHours(text string) schedule {
+func parseHours(text string) schedule { return readWeek(text, false) }
+
+// guessHours is [parseHours] for telling repeats, where a likely reading does no harm: "9-5" ends in
+// the afternoon, and holidays and appointments are passed over.
+func guessHours(text string) schedule { return readWeek(text, true) }
+
+func readWeek(text string, mayGuess bool) schedule {
 	if len(text) >= maxField-len("\U0010ffff") { // It may have been cut.
 		return nil
 	}
-	var (
-		week  schedule
-		days  [7]bool
-		timed bool // whether days has had its times
-	)
-	for text = strings.ToLower(text); ; {
-		if text = strings.TrimLeft(text, " ,;:\n"); text == "" {
-			break
-		}
-		if m := timeTerm.FindStringSubmatch(text); m != nil {
-			open, ok := parseSpan(m[1:4], m[4:7])
-			if !ok || days == [7]bool{} {
-				return nil
-			}
-			week, timed, text = week.with(days, open), true, text[len(m[0]):]
-			continue
-		}
-		m := dayTerm.FindStringSubmatch(text)
-		if m == nil {
-			return nil
-		}
-		if text = text[len(m[0]):]; m[0] == "closed" || m[0] == "off" {
-			if timed || week.opensOn(days) { // An exception to what came before.
-				return nil
-			}
-			timed = true
-			continue
-		}
-		first, last := weekday(m[1]), weekday(cmp.Or(m[2], m[1]))
-		if first < 0 || last < 0 {
-			return nil
-		}
-		if timed {
-			days, timed = [7]bool{}, false
-		}
-		for i := range (last-first+7)%7 + 1 {
-			days[(first+i)%7] = true
-		}
-	}
-	if !timed {
+	terms := prose(text).termsFrom(0)
+	if len(terms) == 0 || prose(text).after(terms[len(terms)-1].end()).text != "" {
 		return nil
+	}
+	var week schedule
+	for _, r := range rulesOf(terms) {
+		days := r.days()
+		if !mayGuess && (days == 0 || !r.has(anyTime) || r.has(holiday|appointment)) {
+			return nil
+		}
+		for _, t := range r {
+			if t.is(closed) && !mayGuess && week.opensOn(days) { // An exception to what came before.
+				return nil
+			}
+			if t.is(timeRange | allDay) {
+				open, isSure := t.span()
+				if !isSure && !mayGuess {
+					return nil
+				}
+				week = week.with(days, open)
+			}
+		}
 	}
 	return week.merged()
 }
 
-func parseSpan(opens, closes []string) (span, bool) {
-	s := span{minutes(opens), minutes(closes)}
-	// "9:00-5:00" and "1-5pm" leave a half of the day unsaid; 00:00-00:00 is used for both always and never.
-	isVague := opens[2] == "" && closes[2] != "" || s.from == s.to ||
-		closes[2] == "" && s.to < s.from && s.from <= 12*60 && s.to >= 3*60
-	if isVague || s.from >= minutesInDay || s.to > minutesInDay {
-		return s, false
+// span returns the likeliest reading of a range of times, and whether it is the only one.
+func (t term) span() (s span, isSure bool) {
+	if t.is(allDay) {
+		return span{0, minutesInDay}, true
+	}
+	const noon = minutesInDay / 2
+	s = span{t.opens.minutes, t.closes.minutes}
+	// 00:00-00:00 is used for both always and never.
+	isSure = s.from != s.to && s.from < minutesInDay && s.to <= minutesInDay && !t.closes.isVague
+	switch {
+	case !t.opens.hasHalf && t.closes.hasHalf: // 1-5pm
+		if isSure = false; s.from+noon < s.to {
+			s.from += noon
+		}
+	case !t.closes.hasHalf && s.to < s.from && s.from <= noon && s.to >= 3*60: // 9:00-5:00
+		s.to, isSure = s.to+noon, false
 	}
 	if s.to == minutesInDay-1 {
 		s.to++
 	} else if s.to < s.from {
 		s.to += minutesInDay
 	}
-	return s, true
+	return span{min(s.from, minutesInDay-1), s.to}, isSure
 }
 
-// minutes takes the three groups of clockTime.
-func minutes(clock []string) int {
-	hour, _ := strconv.Atoi(clock[0])
-	minute, _ := strconv.Atoi(clock[1])
-	switch clock[2] {
-	case "am":
-		hour %= 12
-	case "pm":
-		hour = hour%12 + 12
-	}
-	return hour*60 + minute
-}
-
-func (s schedule) with(days [7]bool, open span) schedule {
-	for day, isOpen := range days {
-		if from, to := day*minutesInDay+open.from, day*minutesInDay+open.to; isOpen {
+func (s schedule) with(days role, open span) schedule {
+	for day := range 7 {
+		if from, to := day*minutesInDay+open.from, day*minutesInDay+open.to; days&(monday<<day) != 0 {
 			s = append(s, span{from, min(to, minutesInWeek)})
 			if to > minutesInWeek {
 				s = append(s, span{0, to - minutesInWeek})
@@ -119,8 +91,8 @@ func (s schedule) with(days [7]bool, open span) schedule {
 	return s
 }
 
-func (s schedule) opensOn(days [7]bool) bool {
-	return slices.ContainsFunc(s, func(open span) bool { return open.from > 0 && days[open.from/minutesInDay] })
+func (s schedule) opensOn(days role) bool {
+	return slices.ContainsFunc(s, func(open span) bool { return open.from > 0 && days&(monday<<(open.from/minutesInDay)) != 0 })
 }
 
 func (s schedule) merged() schedule {
@@ -134,6 +106,11 @@ func (s schedule) merged() schedule {
 		}
 	}
 	return out
+}
+
+// includes reports whether it has each of the other's spans.
+func (s schedule) includes(other schedule) bool {
+	return !slices.ContainsFunc(other, func(open span) bool { return !slices.Contains(s, open) })
 }
 
 func (s schedule) detail() int                { return len(s) }

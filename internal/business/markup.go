@@ -1,14 +1,10 @@
 package business
 
 import (
-	"cmp"
-	"html"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/sitewalk-go/sitewalk/internal/schema"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // These bound the work for one page, whose items can all share one large value.
@@ -18,38 +14,108 @@ const (
 	maxField     = 1000 // bytes
 )
 
-func readMarkup(graph *schema.Graph) (details Details, stated kinds) {
+// markup is what a page's structured data says.
+type markup struct {
+	isLocal   bool
+	locations []Location
+	finds     []find
+	others    strangers
+}
+
+// readMarkup reads each format apart, to know the source of each detail. Only JSON-LD has the ids that
+// could join two blocks.
+func readMarkup(data []storage.StructuredData) (m markup) {
+	if len(data) == 0 {
+		return m
+	}
 	seen := map[Location]bool{}
-	for _, n := range owners(graph) {
-		isLocal := n.Is("LocalBusiness")
-		for _, part := range n.Parts()[:min(len(n.Parts()), maxLocations)] {
-			places, phone, hours := addresses(part), join(part.Texts("telephone"), ", "), openingHours(part)
-			stated.address = stated.address || len(places) > 0
-			stated.phone = stated.phone || phone != ""
-			stated.hours = stated.hours || hours != "" || part.Has("openingHoursSpecification")
-			if !isLocal || len(places) == 0 && phone == "" && hours == "" {
-				continue
+	for _, source := range []Source{SourceJSONLD, SourceMicrodata, SourceRDFa} {
+		graph := schema.Read(slices.DeleteFunc(slices.Clone(data), func(block storage.StructuredData) bool { return Source(block.Format) != source }))
+		own := owners(graph)
+		for _, n := range own {
+			m.addContacts(n, source)
+			if n.Is("LocalBusiness") {
+				m.addLocations(n, seen)
+				// Squarespace gives every site a LocalBusiness, blank until its owner fills it in.
+				m.isLocal = m.isLocal || n.Has("name") || len(seen) > 0
 			}
-			location := Location{ID: clean(n.ID()), Name: clean(n.Text("name")), Phone: phone, Hours: hours}
-			if len(places) > 1 { // These are branches, and there is no telling whose the rest is.
-				location = Location{Name: location.Name}
-			} else if len(places) == 0 {
-				places = []string{""}
+		}
+		for _, n := range few(graph.Subjects()) {
+			// In JSON-LD, one that stands alone may be anyone's by its id.
+			if text := postalAddress(n); source != SourceJSONLD && n.Is("PostalAddress") && text != "" {
+				m.finds = append(m.finds, find{Contact: Contact{Kind: Address, Value: text, Source: source}})
 			}
-			for _, location.Address = range places {
-				if !seen[location] && len(seen) < maxLocations {
-					seen[location], details.Locations = true, append(details.Locations, location)
+		}
+		m.others.add(graph, own)
+	}
+	return m
+}
+
+func (m *markup) addLocations(n *schema.Node, seen map[Location]bool) {
+	for _, part := range n.Parts()[:min(len(n.Parts()), maxLocations)] {
+		places, phone, hours := addresses(part), join(part.Texts("telephone"), ", "), openingHours(part)
+		if len(places) == 0 && phone == "" && hours == "" {
+			continue
+		}
+		location := Location{ID: clean(n.ID()), Name: clean(n.Text("name")), Phone: phone, Hours: hours}
+		if len(places) > 1 { // These are branches, and there is no telling whose the rest is.
+			location = Location{Name: location.Name}
+		} else if len(places) == 0 {
+			places = []string{""}
+		}
+		for _, location.Address = range places {
+			if !seen[location] && len(seen) < maxLocations {
+				seen[location], m.locations = true, append(m.locations, location)
+			}
+		}
+	}
+}
+
+func (m *markup) addContacts(owner *schema.Node, source Source) {
+	name, regions := clean(owner.Text("name")), regionsOf(owner)
+	add := func(kind Kind, values ...string) {
+		for _, value := range few(values) {
+			for _, value := range usable(kind, clean(value)) {
+				if len(m.finds) < 4*maxFinds {
+					m.finds = append(m.finds, find{Contact: Contact{Kind: kind, Value: value, Name: name, Source: source}, regions: regions})
 				}
 			}
 		}
-		for _, contact := range few(n.Nodes("contactPoint")) {
-			stated.phone = stated.phone || contact.Has("telephone")
-			stated.hours = stated.hours || contact.Has("hoursAvailable")
-		}
-		// Squarespace gives every site a LocalBusiness, blank until its owner fills it in.
-		details.Local = details.Local || isLocal && (n.Has("name") || len(seen) > 0)
 	}
-	return details, stated
+	for _, part := range slices.Concat(few(owner.Parts()), few(owner.Nodes("contactPoint")), few(owner.Nodes("address"))) {
+		add(Phone, part.Texts("telephone")...)
+		add(Email, part.Texts("email")...)
+		add(Address, addresses(part)...)
+		add(Hours, openingHours(part))
+	}
+}
+
+// regionsOf returns the country of an item's address, as it is named or as its form shows.
+func regionsOf(n *schema.Node) []string {
+	for _, address := range few(n.Nodes("address")) {
+		if region := regionOfCountry(countryOf(address)); region != "" {
+			return []string{region}
+		}
+	}
+	if written := addresses(n); len(written) > 0 {
+		if found := readText(prose(written[0])).addresses; len(found) > 0 {
+			return found[0].regions
+		}
+	}
+	return nil
+}
+
+func countryOf(address *schema.Node) string {
+	if countries := address.Nodes("addressCountry"); len(countries) > 0 {
+		return countries[0].Text("name")
+	}
+	return address.Text("addressCountry")
+}
+
+// ownerTypes are the families and types that a site's owner gives itself.
+var ownerTypes = []string{
+	"LocalBusiness", "Organization", "Place", "VeterinaryCare", "School", "Preschool", "ElementarySchool", "HighSchool",
+	"CollegeOrUniversity", "Museum", "Church", "Zoo", "NewsMediaOrganization",
 }
 
 // owners returns the items that stand for the site's owner and its branches.
@@ -58,7 +124,7 @@ func owners(graph *schema.Graph) []*schema.Node {
 	seen := map[*schema.Node]bool{}
 	add := func(nodes ...*schema.Node) {
 		for _, n := range nodes {
-			if !seen[n] && len(found) < maxLocations && (n.Is("LocalBusiness") || n.Is("Organization") || n.Is("Place")) {
+			if !seen[n] && len(found) < maxLocations && slices.ContainsFunc(ownerTypes, n.Is) {
 				seen[n], found = true, append(found, n)
 			}
 		}
@@ -80,79 +146,29 @@ func owners(graph *schema.Graph) []*schema.Node {
 	return found
 }
 
-func addresses(n *schema.Node) []string {
-	var found []string
-	for _, text := range few(n.Texts("address")) {
-		found = append(found, join(strings.Split(words.Truncate(text, maxField), "\n"), ", "))
-	}
-	for _, address := range few(n.Nodes("address")) {
-		var parts []string
-		for _, property := range []string{"streetAddress", "addressLocality", "addressRegion", "postalCode"} {
-			parts = append(parts, address.Text(property))
-		}
-		if text := join(parts, ", "); text != "" { // A country alone is a template's default.
-			found = append(found, join([]string{text, address.Text("addressCountry")}, ", "))
-		}
-	}
-	return slices.Compact(slices.DeleteFunc(found, func(s string) bool { return s == "" }))
-}
+// strangers are the details of the venues, and the reviewed and listed businesses, in a page's structured data.
+// Its text and links are likely to have them too.
+type strangers struct{ contactSet }
 
-// openingHours returns the hours of an ordinary week, without seasons and holidays.
-func openingHours(n *schema.Node) string {
-	var rules []string
-	for _, rule := range few(n.Nodes("openingHoursSpecification")) {
-		opens, closes := clock(rule.Text("opens")), clock(rule.Text("closes"))
-		if rule.Has("validFrom", "validThrough") || opens == "" || closes == "" || opens == "00:00" && closes == "00:00" {
+func (s *strangers) add(graph *schema.Graph, own []*schema.Node) {
+	items := slices.Clone(graph.Subjects()[:min(len(graph.Subjects()), maxLocations)])
+	for i := 0; i < len(items); i++ { //nolint:intrange // The slice grows as it is walked.
+		for _, property := range []string{"itemReviewed", "location", "review", "itemListElement", "item", "mentions"} {
+			if len(items) < maxLocations {
+				items = append(items, few(items[i].Nodes(property))...)
+			}
+		}
+		if slices.Contains(own, items[i]) || items[i].Is("Person") {
 			continue
 		}
-		names := slices.Clone(few(rule.Texts("dayOfWeek")))
-		for _, day := range few(rule.Nodes("dayOfWeek")) {
-			names = append(names, cmp.Or(day.ID(), day.Text("name")))
-		}
-		var days []string
-		for _, name := range names {
-			name = words.Truncate(name, 80)
-			name = name[strings.LastIndexAny(name, "/:#")+1:]
-			if day := weekday(strings.ToLower(name)); day >= 0 {
-				name = "MoTuWeThFrSaSu"[2*day : 2*day+2]
-			}
-			if name != "PublicHolidays" {
-				days = append(days, name)
-			}
-		}
-		if len(days) > 0 {
-			rules = append(rules, strings.Join(days, ",")+" "+opens+"-"+closes)
+		var m markup
+		m.addContacts(items[i], "")
+		for _, f := range few(m.finds) {
+			s.contactSet.add(f.Contact)
 		}
 	}
-	return cmp.Or(join(rules, "; "), join(n.Texts("openingHours"), "; "))
 }
 
-// clock drops the seconds and zone of a time.
-func clock(text string) string {
-	if len(text) > 5 && strings.ContainsRune(":+-Z", rune(text[5])) && text[len(text)-1]|0x20 != 'm' {
-		return text[:5]
-	}
-	return words.Truncate(text, 16)
-}
-
-func few[T any](values []T) []T { return values[:min(len(values), maxValues)] }
-
-// join joins the values that say something.
-func join(values []string, separator string) string {
-	var kept []string
-	for _, value := range few(values) {
-		if value = clean(value); value != "" {
-			kept = append(kept, value)
-		}
-	}
-	return words.Truncate(strings.Join(kept, separator), maxField)
-}
-
-// clean makes a value one storable line; empty if it is only a template's punctuation.
-func clean(value string) string {
-	value = html.UnescapeString(words.Truncate(value, maxField))
-	if !strings.ContainsFunc(value, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
-		return ""
-	}
-	return words.Storable(strings.Trim(strings.Join(strings.Fields(value), " "), ", "))
+func (s *strangers) have(c Contact) bool {
+	return len(s.contacts) > 0 && s.repeats(Contact{Kind: c.Kind, Value: c.Value})
 }

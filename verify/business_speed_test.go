@@ -1,0 +1,83 @@
+package verify
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/extract"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// eachManualPage visits every nth page in the folders that SITEWALK_HTML_FOLDERS lists.
+func eachManualPage(tb testing.TB, nth int, visit func(path string, in extract.Input)) {
+	folders, n := filepath.SplitList(os.Getenv("SITEWALK_HTML_FOLDERS")), 0
+	if len(folders) == 0 {
+		tb.Skip("SITEWALK_HTML_FOLDERS is not set")
+	}
+	for _, folder := range folders {
+		err := filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.Type().IsRegular() || !strings.HasSuffix(path, ".html") {
+				return err
+			}
+			if n++; n%nth != 0 {
+				return nil
+			}
+			body, err := os.ReadFile(path)
+			decoded := extract.Decode(body, "")
+			visit(path, extract.Input{URL: "https://example.com/" + entry.Name(), HTML: decoded.HTML, Charset: decoded.Charset, MaxLinks: -1})
+			return err
+		})
+		if err != nil {
+			tb.Fatal(err)
+		}
+	}
+}
+
+func manualContent(in extract.Input) *sitewalk.PageContent {
+	read := extract.Read(in)
+	for i := range read.Links {
+		read.Links[i].Internal = strings.HasPrefix(read.Links[i].URL, "https://example.com/")
+	}
+	page := storage.Page{URL: in.URL, Language: read.Details.Lang}
+	return &sitewalk.PageContent{Page: page, HTML: in.HTML, Text: read.Text, Links: read.Links, Details: read.Details}
+}
+
+// Manuals state few details, so what this logs is to be read for false finds.
+func TestBusinessDetailsOfManuals(t *testing.T) {
+	pages := 0
+	eachManualPage(t, 1, func(path string, in extract.Input) {
+		pages++
+		details, _ := readBusiness(t.Context(), manualContent(in))
+		for _, contact := range details.Contacts {
+			if contact.Kind != "email" {
+				t.Logf("%s: %s %q", path, contact.Kind, contact.Value)
+			}
+		}
+	})
+	t.Logf("%d pages", pages)
+}
+
+// BenchmarkBusiness compares the extractor with the reading of the HTML, which every crawl does.
+func BenchmarkBusiness(b *testing.B) {
+	var inputs []extract.Input
+	var pages []*sitewalk.PageContent
+	eachManualPage(b, 10, func(_ string, in extract.Input) { inputs, pages = append(inputs, in), append(pages, manualContent(in)) })
+	b.Run("html", func(b *testing.B) {
+		for b.Loop() {
+			for _, in := range inputs {
+				extract.Read(in)
+			}
+		}
+	})
+	b.Run("extractor", func(b *testing.B) {
+		for b.Loop() {
+			for _, page := range pages {
+				_, _ = readBusiness(b.Context(), page)
+			}
+		}
+	})
+}

@@ -158,7 +158,10 @@ func TestADetailWrittenTwoWaysIsOneFact(t *testing.T) {
 
 func TestFactsAreBounded(t *testing.T) {
 	f, routes := newFixture(t, memory.New()), Routes{"*": HTML(`<html lang="en">` + hrefs("/p7"))}
-	routes["/"] = HTML(hrefs(Paths(7)...) + hrefs(series("mailto:a@example.org", 203)...))
+	routes["/"] = HTML(hrefs(Paths(7)...) + hrefs(series("/staff", 29)...))
+	for i, path := range series("/staff", 29) { // One page gives only a few facts of a kind.
+		routes[path] = HTML(hrefs(series(fmt.Sprintf("mailto:a%d@example.org", i), 7)...))
+	}
 	crawl := f.crawl(routes)
 	sheet, err := f.Facts(t.Context(), crawl, inventory.FactOptions{Kinds: []inventory.FactKind{inventory.FactLanguage}})
 	f.must(err)

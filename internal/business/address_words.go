@@ -90,6 +90,7 @@ const (
 	leadsOn
 )
 
+//nolint:misspell // The words are of many languages.
 var addressLabels = newVocabulary(map[role]string{
 	addressNoun: `address location registered_office head_office headquarters adresse anschrift postanschrift standort siège_social dirección
 		domicilio indirizzo sede adres bezoekadres endereço morada adress besöksadress besøksadresse osoite`,

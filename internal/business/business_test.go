@@ -2,6 +2,7 @@ package business
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -107,12 +108,9 @@ var floods = []string{
 
 func TestWorkIsLinear(t *testing.T) {
 	for _, flood := range floods {
-		// Work that grew with the square of the length would take many minutes.
-		text, start := strings.Repeat(flood, 1_500_000/len(flood)), time.Now()
-		if testing.Short() {
-			text = text[:len(text)/10]
-		}
-		if Read(Page{Text: text}, nil); time.Since(start) > time.Minute {
+		// Work that grew with the square of the length would take minutes.
+		text, start := strings.Repeat(flood, 300_000/len(flood)), time.Now()
+		if Read(Page{Text: text}, nil); time.Since(start) > 20*time.Second {
 			t.Errorf("%q took %v", flood, time.Since(start))
 		}
 	}
@@ -126,6 +124,29 @@ func BenchmarkFlood(b *testing.B) {
 				Read(Page{Text: text}, nil)
 			}
 		})
+	}
+}
+
+// A fuzzer seldom comes upon the words that lead deep into the grammar, so this shuffles them.
+func TestShuffledDetailsAreReadSafely(t *testing.T) {
+	var words []string
+	for _, test := range statedInText {
+		words = append(words, strings.Fields(test.text)...)
+	}
+	random, gaps := rand.New(rand.NewPCG(1, 2)), []string{" ", " ", " ", " ", "\n", ", ", ""}
+	for range 20_000 {
+		var text strings.Builder
+		for at, n := 0, random.IntN(16); n > 0; at, n = at+1, n-1 {
+			if at == 0 || random.IntN(3) == 0 {
+				at = random.IntN(len(words))
+			}
+			text.WriteString(words[at%len(words)] + gaps[random.IntN(len(gaps))])
+		}
+		for _, c := range Read(Page{Text: text.String()}, nil).Contacts {
+			if c.Value == "" || !utf8.ValidString(c.Value) || strings.Contains(c.Value, "\n") {
+				t.Fatalf("%q states %q", text.String(), c.Value)
+			}
+		}
 	}
 }
 

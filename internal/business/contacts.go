@@ -39,10 +39,10 @@ const (
 
 // linkFinds returns what tel: and mailto: links lead to.
 func linkFinds(links []storage.Link, text prose, others *strangers) (found []find) {
-	seen := map[string]bool{}
+	seen, counts := map[string]bool{}, map[Kind]int{}
 	for i := range links {
 		link := &links[i]
-		if link.Internal || strings.HasPrefix(link.URL, "http") || seen[link.URL] || len(found) >= maxFinds {
+		if link.Internal || strings.HasPrefix(link.URL, "http") || seen[link.URL] {
 			continue
 		}
 		kind, target := Email, recipient(words.Truncate(link.URL, maxField))
@@ -53,6 +53,9 @@ func linkFinds(links []storage.Link, text prose, others *strangers) (found []fin
 				continue
 			}
 		default:
+			continue
+		}
+		if counts[kind]++; counts[kind] > maxFinds {
 			continue
 		}
 		isFurniture := link.Region == storage.RegionHeader || link.Region == storage.RegionFooter

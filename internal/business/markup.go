@@ -152,7 +152,7 @@ type strangers struct{ contactSet }
 
 func (s *strangers) add(graph *schema.Graph, own []*schema.Node) {
 	items := slices.Clone(graph.Subjects()[:min(len(graph.Subjects()), maxLocations)])
-	for i := 0; i < len(items); i++ { //nolint:intrange // The slice grows as it is walked.
+	for i := 0; i < len(items); i++ { // The slice grows as it is walked.
 		for _, property := range []string{"itemReviewed", "location", "review", "itemListElement", "item", "mentions"} {
 			if len(items) < maxLocations {
 				items = append(items, few(items[i].Nodes(property))...)

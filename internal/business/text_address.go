@@ -57,7 +57,7 @@ func (w word) countsThings() bool { return w.is(unit) || phoneWords.of(w.text) !
 
 // lastStreet returns the street that is nearest to a postcode, among those that are known by their type.
 func (n names) lastStreet(code postcode) (street, bool) {
-	for i := len(n) - 1; i >= 0; i-- {
+	for i := range slices.Backward(n) {
 		if s, ok := n.streetOf(i); ok && n.reaches(s.last, code) {
 			return s, true
 		}

@@ -28,8 +28,9 @@ func (p prose) bareAddressAt(number token, floor int) find {
 	isSure := isClosed || country != ""
 	// The ending of "Monitoring 2" and the "Am" or "Route" of other lines are too common to go on alone.
 	isPlainStreet := s.regions == nil || s.first == house || len(n[s.first].text) > 2 && !strings.HasSuffix(n.at(house-1).text, "ring")
-	if label == elsewhere || !(label == addressNoun && (hasTown || isPlainStreet && p.standsApart(start, end)) || label == addressVerb && hasTown ||
-		hasTown && (isSure || isPlainStreet) && (p.standsApart(start, end) || isSure && p.phoneFollows(end))) {
+	isLabelled := label != 0 && hasTown || label == addressNoun && isPlainStreet && p.standsApart(start, end)
+	isSetApart := hasTown && (isSure || isPlainStreet) && (p.standsApart(start, end) || isSure && p.phoneFollows(end))
+	if label == elsewhere || !isLabelled && !isSetApart {
 		return find{}
 	}
 	if country == "" {
@@ -41,6 +42,9 @@ func (p prose) bareAddressAt(number token, floor int) find {
 // mayBeHouseNumber is a quick test, which most numbers fail.
 func (p prose) mayBeHouseNumber(number token) bool {
 	if c := p.byteAt(number.start - 1); len(number.text) > 5 || c != ' ' && c != '\n' && c != 0 && c != '#' {
+		return false
+	}
+	if p.byteAt(number.end()) == '.' && isDigit(p.byteAt(number.end()+1)) {
 		return false
 	}
 	next := p.wordAfter(p.wordAfter(number.start).end())

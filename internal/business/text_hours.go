@@ -10,7 +10,7 @@ import (
 // only days, times and the words of [scheduleWords], so nothing near it can get in. The find has an end
 // but no value if the times are something else's.
 func (p prose) hoursAt(number token, floor int) find {
-	if len(number.text) > 2 {
+	if c := p.byteAt(number.end()); len(number.text) > 2 || c == '\n' || c == ',' || c == ')' {
 		return find{}
 	}
 	if _, ok := p.rangeAt(number); !ok {
@@ -157,7 +157,7 @@ func (p prose) isDate(t token, r role) bool {
 	before, after := p.before(t.start), p.after(t.end())
 	if r&month == 0 {
 		return len(t.text) <= 2 && before.isNumber() && after.isNumber() && before.gap == after.gap && len(after.gap) == 1 &&
-			strings.Contains("./-", after.gap) && (isYear(before.text) || isYear(after.text))
+			strings.ContainsAny(after.gap, "./-") && (isYear(before.text) || isYear(after.text))
 	}
 	if len(before.text) == 2 && !before.isNumber() { // 14th May; 14 de mayo
 		before = p.before(before.start)

@@ -34,11 +34,15 @@ func (w word) isHouseNumber() bool {
 
 // isName reports whether a word can be in an address at all.
 func (w word) isName() bool {
-	if r := phoneWords.of(w.text); r&(phoneNoun|faxWord) != 0 && len(w.text) > 2 && !strings.EqualFold(w.text, "mobile") {
+	switch {
+	case len(w.text) > maxWord:
 		return false
+	case w.role != 0 || w.isNumber() || len(w.text) == 1:
+		return true
+	case strings.ContainsFunc(w.text, unicode.IsUpper): // Mobile is a town too.
+		return len(w.text) <= 2 || phoneWords.of(w.text)&(phoneNoun|faxWord) == 0 || strings.EqualFold(w.text, "mobile")
 	}
-	return len(w.text) <= maxWord && (w.isCapitalised() || w.isNumber() || w.role != 0 || regionsByEnding[w.text] != nil ||
-		len(w.text) == 1 || strings.ContainsFunc(w.text, unicode.IsUpper))
+	return regionsByEnding[w.text] != nil
 }
 
 const maxWord = 40
@@ -54,6 +58,9 @@ func joins(left, right token, gap string) bool {
 func (p prose) wordAfter(from int) word {
 	w := p.after(from)
 	for last := w; len(w.text) <= maxWord; {
+		if c := p.byteAt(last.end()); c == ' ' || c == '\n' || c == ',' {
+			break
+		}
 		next := p.after(last.end())
 		if !joins(last, next, next.gap) {
 			break

@@ -45,7 +45,8 @@ var postcodeForms = func() (forms []postcodeForm) {
 func (p prose) hasShape(start int, shape string) bool {
 	for i := range len(shape) {
 		c, want := p.byteAt(start+i), shape[i]
-		if !(want == '9' && isDigit(c) || want == 'A' && isUpper(c) || want == 'X' && (isDigit(c) || isUpper(c)) || want < '0' && c == want) {
+		fits := want == '9' && isDigit(c) || want == 'A' && isUpper(c) || want == 'X' && (isDigit(c) || isUpper(c)) || want < '0' && c == want
+		if !fits {
 			return false
 		}
 	}

@@ -32,7 +32,14 @@ func newVocabulary(lists map[role]string) vocabulary {
 // appendLower lets a caller look a word up without allocating.
 func appendLower(buffer []byte, word string) []byte {
 	for _, r := range word {
-		buffer = utf8.AppendRune(buffer, unicode.ToLower(r))
+		switch {
+		case r >= utf8.RuneSelf:
+			buffer = utf8.AppendRune(buffer, unicode.ToLower(r))
+		case isUpper(byte(r)):
+			buffer = append(buffer, byte(r)|0x20)
+		default:
+			buffer = append(buffer, byte(r))
+		}
 	}
 	return buffer
 }

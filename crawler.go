@@ -29,6 +29,10 @@ import (
 // ErrStartFailed matches the error of a crawl whose start page did not load.
 var ErrStartFailed = errors.New("cannot crawl")
 
+// ErrHalt is for a [Wiring.Authorize] that cannot tell for now, say because its database is down. An
+// error that matches it interrupts the crawl, which can be resumed, where any other forbids the URL.
+var ErrHalt = errors.New("halted")
+
 // Crawler crawls sites into a store. It is safe for concurrent use, and its crawls
 // share one pace on any host that they have in common.
 type Crawler struct {
@@ -141,8 +145,9 @@ func Reanalyze(ctx context.Context, store storage.Storage, site string, id int64
 // crawl is, but tries nothing twice, follows no link and stores no record. It is for one goroutine.
 type Fetcher struct {
 	client *siteClient
-	// final is where the URL's redirects end, once that is known.
-	final string
+	// final is where the URL's redirects end, and cookies are what they set, once that is known.
+	final   string
+	cookies *fetch.Cookies
 }
 
 // Fetcher returns a fetcher for a URL of a site, which the caller must close. It makes no request yet.
@@ -162,28 +167,34 @@ func (f *Fetcher) Close() { f.client.close() }
 // led to, in that order and without blobs: an extractor sees the content. A failed request is a record, not an error.
 func (f *Fetcher) Fetch(ctx context.Context) (pages []storage.Page, err error) {
 	walker := f.client.newWalker(nil)
-	records, err := f.client.findStart(func(url string) ([]*record.Record, error) {
+	url, records, err := f.client.findStart(ctx, func(url string) ([]*record.Record, error) {
 		return walker.WalkAlone(ctx, url, f.client.scope.admitStart)
 	})
 	for _, record := range records {
+		if record.Page.URL == url {
+			pages = nil // What came before was a detour for a cookie.
+		}
 		record.Page.Blobs = storage.PageBlobs{}
-		pages, f.final = append(pages, record.Page), record.Page.URL
+		pages, f.final, f.cookies = append(pages, record.Page), record.Page.URL, record.Cookies
 	}
 	return pages, err
 }
 
 // Probe requests the last URL that [Fetcher.Fetch] reached, in another crawler's name followed by this one's
-// identity; see [UserAgent.Probing]. It obeys robots.txt for this crawler, and follows no redirect.
+// identity, or with the name "" in its own; see [UserAgent.Probing]. It obeys robots.txt for this crawler, follows
+// no redirect, and cannot be used with secret headers or credentials.
 func (f *Fetcher) Probe(ctx context.Context, name string) (storage.Page, error) {
-	if !httpguts.ValidHeaderFieldName(name) { // A product has the same syntax.
-		return storage.Page{}, fmt.Errorf("%w crawler name %q", ErrInvalid, name)
+	if name != "" && !httpguts.ValidHeaderFieldName(name) || len(f.client.secrets.Names()) > 0 { // A token has that syntax too.
+		return storage.Page{}, fmt.Errorf("%w probe as %q: it takes a crawler's token, and no secrets", ErrInvalid, name)
 	}
 	visitor := f.client.newWalker(nil).Visitor
 	visitor.Get = func(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
-		req.UserAgent = f.client.options.UserAgent.Probing(name)
+		if name != "" {
+			req.UserAgent = f.client.options.UserAgent.Probing(name)
+		}
 		return f.client.get(ctx, req)
 	}
-	record, err := visitor.Visit(ctx, urls.Target{URL: f.final}, nil)
+	record, err := visitor.Visit(ctx, urls.Target{URL: f.final}, f.cookies)
 	if err != nil {
 		return storage.Page{}, err
 	}
@@ -350,7 +361,7 @@ func (r *run) explore(ctx context.Context) error {
 func (r *run) begin(ctx context.Context) error {
 	crawl := &r.journal.Crawl
 	if crawl.Counts.Total() == 0 {
-		if err := r.visitStart(); err != nil {
+		if err := r.visitStart(ctx); err != nil {
 			return err
 		}
 	} else if crawl.Cookies {
@@ -380,17 +391,21 @@ func (r *run) walkStart(url string) ([]*record.Record, error) {
 	return start.records, err
 }
 
-// findStart walks the start URL. Like a browser, it tries http if no scheme was typed and nothing listens for https.
-func (c *siteClient) findStart(walk func(url string) ([]*record.Record, error)) ([]*record.Record, error) {
+// findStart walks the start URL, and returns the one that it walked. Like a browser, it
+// tries http if no scheme was typed and nothing listens for https.
+func (c *siteClient) findStart(ctx context.Context, walk func(url string) ([]*record.Record, error)) (string, []*record.Record, error) {
 	records, err := walk(c.start)
-	if err != nil || c.plainStart == "" || len(records) > 1 || records[0].Page.Reason != storage.ReasonConnection {
-		return records, err
+	if err != nil || !c.guessed || len(c.secrets.Names()) > 0 || records[0].Page.Reason != storage.ReasonConnection {
+		return c.start, records, err
 	}
-	plain, err := walk(c.plainStart)
-	if err != nil || plain[len(plain)-1].Page.Reason != storage.ReasonConnection {
-		return plain, err
+	if policy, err := c.robots.policy(ctx, c.start); err != nil || policy.ban == nil {
+		return c.start, records, err // It answered for robots.txt.
 	}
-	return records, nil
+	url := "http://" + urls.Host(c.start) + urls.RequestURI(c.start)
+	if plain, err := walk(url); err != nil || plain[len(plain)-1].Page.Reason != storage.ReasonConnection {
+		return url, plain, err
+	}
+	return c.start, records, nil
 }
 
 // whyNoPage says why a URL led to no page.
@@ -403,16 +418,14 @@ func whyNoPage(records []*record.Record) string {
 }
 
 // visitStart finds the homepage, or ends the crawl for want of one.
-func (r *run) visitStart() error {
+func (r *run) visitStart(ctx context.Context) error {
 	crawl := &r.journal.Crawl
-	records, err := r.findStart(r.walkStart)
+	url, records, err := r.findStart(ctx, r.walkStart)
 	if err != nil {
 		return err
 	}
 	start, home := visited{records: records}, records[len(records)-1]
-	if records[0].Page.URL == r.plainStart {
-		crawl.StartURL = r.plainStart
-	}
+	crawl.StartURL = url
 	switch {
 	case home.Page.Outcome == storage.OutcomeOK:
 		crawl.Home, crawl.Cookies, r.cookies = home.Page.URL, home.Cookies != nil, home.Cookies

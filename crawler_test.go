@@ -61,6 +61,15 @@ func TestTheStartPage(t *testing.T) {
 	}
 }
 
+func TestTheStartURLIsTheOneThatAnswered(t *testing.T) {
+	scenario(t, "also after a detour for a cookie", func(w *world) {
+		w.serve(Routes{"/": InTurn(Redirect("/gate"), HTML("")), "/gate": Status(302, "Location: /", "Set-Cookie: in=1")})
+		crawl, err := w.crawler().With(sitewalk.Wiring{Transport: httpOnly{w.Transport()}}).Crawl(w.Context(), siteKey)
+		w.must(err)
+		equal(w.T, "start URL", crawl.StartURL, "http://example.test/")
+	})
+}
+
 type httpOnly struct{ http.RoundTripper }
 
 func (t httpOnly) RoundTrip(r *http.Request) (*http.Response, error) {

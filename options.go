@@ -374,7 +374,7 @@ type Wiring struct {
 	// that called Crawl. The crawl waits for it.
 	Progress func(Progress)
 	// Authorize is asked before the crawl starts and before each URL is requested,
-	// from many goroutines. An error means no.
+	// from many goroutines. An error means no, unless it matches [ErrHalt].
 	Authorize func(ctx context.Context, site, url string) error
 	// SecretHeaders returns headers for a site, such as a staging password. They go to
 	// the start host and its www twin, never over http if the crawl started on https,

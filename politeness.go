@@ -262,15 +262,14 @@ type host struct {
 // robots.txt and paced. It is safe for concurrent use.
 type siteClient struct {
 	*Crawler
-	http  *fetch.Client
-	own   *fetch.Transport // nil if the wiring has a transport
-	site  string
-	start string
-	// plainStart is the start URL over http, if that may be tried in its place.
-	plainStart string
-	scope      *scope
-	secrets    secret.Set
-	robots     *robotsCache
+	http    *fetch.Client
+	own     *fetch.Transport // nil if the wiring has a transport
+	site    string
+	start   string
+	guessed bool // the start URL's scheme
+	scope   *scope
+	secrets secret.Set
+	robots  *robotsCache
 	// cookies are those that the start page set. Every later request starts from them.
 	cookies *fetch.Cookies
 	// once is true if no request is ever repeated.
@@ -281,7 +280,7 @@ type siteClient struct {
 }
 
 func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typed) (*siteClient, error) {
-	client := &siteClient{Crawler: c, site: site, start: start.URL, scope: newScope(start.URL, *c.options), hosts: map[string]*host{}}
+	client := &siteClient{Crawler: c, site: site, start: start.URL, guessed: start.Guessed, scope: newScope(start.URL, *c.options), hosts: map[string]*host{}}
 	client.robots = &robotsCache{client: client, policies: map[string]*robotsPolicy{}, fetched: map[string]*robotsPolicy{}}
 	if c.wiring.Authorize != nil {
 		if err := c.wiring.Authorize(ctx, site, start.URL); err != nil {
@@ -301,9 +300,6 @@ func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typ
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the secret headers of %s: %w", site, err)
-	}
-	if start.Guessed && urls.IsHTTPS(start.URL) && len(client.secrets.Names()) == 0 {
-		client.plainStart = "http://" + urls.Host(start.URL) + urls.RequestURI(start.URL)
 	}
 	transport := c.wiring.Transport
 	if transport == nil {
@@ -335,8 +331,8 @@ func (c *siteClient) get(ctx context.Context, req fetch.Request) (*fetch.Respons
 
 // getRobots is get for robots.txt itself, before which no page may be asked for.
 func (c *siteClient) getRobots(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
-	if forbidden := c.unauthorized(ctx, req.URL); forbidden != nil {
-		return &fetch.Response{Failure: forbidden}, ctx.Err()
+	if forbidden, err := c.unauthorized(ctx, req.URL); forbidden != nil || err != nil {
+		return &fetch.Response{Failure: forbidden}, err
 	}
 	return c.send(ctx, req, false)
 }
@@ -345,19 +341,22 @@ func (c *siteClient) forbidden(ctx context.Context, req fetch.Request) (*fetch.F
 	if c.secrets.Spoils(req.URL) {
 		return fetch.Failf(storage.ReasonSecretInURL, "it has a secret in it, which cannot be stored"), nil
 	}
-	if failure := c.unauthorized(ctx, req.URL); failure != nil {
-		return failure, ctx.Err() // An authoriser that was interrupted has not said no.
+	if failure, err := c.unauthorized(ctx, req.URL); failure != nil || err != nil {
+		return failure, err
 	}
 	return c.robots.check(ctx, cmp.Or(req.Exact, req.URL))
 }
 
-func (c *siteClient) unauthorized(ctx context.Context, url string) *fetch.Failure {
-	if c.wiring.Authorize != nil {
-		if err := c.wiring.Authorize(ctx, c.site, url); err != nil {
-			return fetch.Failf(storage.ReasonUnauthorized, "not authorised: %v", err)
-		}
+func (c *siteClient) unauthorized(ctx context.Context, url string) (*fetch.Failure, error) {
+	if c.wiring.Authorize == nil {
+		return nil, nil
 	}
-	return nil
+	err := c.wiring.Authorize(ctx, c.site, url)
+	if err == nil || errors.Is(err, ErrHalt) {
+		return nil, err
+	}
+	// An authoriser that was interrupted has not said no.
+	return fetch.Failf(storage.ReasonUnauthorized, "not authorised: %v", err), ctx.Err()
 }
 
 // detail returns as much of a failure's detail as may be stored.
@@ -443,9 +442,10 @@ func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool)
 			return nil, v, t, err
 		}
 		// The wait can be minutes, and permission may have been withdrawn meanwhile.
-		if failure := c.unauthorized(ctx, req.URL); failure != nil {
-			return &fetch.Response{Failure: failure}, v, t, ctx.Err()
+		if failure, err := c.unauthorized(ctx, req.URL); failure != nil || err != nil {
+			return &fetch.Response{Failure: failure}, v, t, err
 		}
+		ctx = shared.Context()
 	}
 	if resp, err = c.http.Get(ctx, req); err != nil {
 		return nil, v, t, err

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
@@ -73,7 +74,7 @@ func defaultThresholds() Thresholds {
 	return Thresholds{
 		SlowMS: 1000, HTMLBytes: 2 << 20, UncompressedBytes: 1400, ChainHops: 2, ChainErrorHops: 3, DeepClicks: 4, DeepErrorClicks: 6,
 		BuriedScore: 5, NoindexPercent: 80, NoindexPages: 10, SnippetCharacters: 50, TitleMaxColumns: 60, TitleMinColumns: 10,
-		DescriptionMaxColumns: 160, ThinWords: 100, ShellWords: 30, MainWords: 300, UniformURLs: 20, UniformDates: 2,
+		DescriptionMaxColumns: 160, ThinWords: 100, ShellWords: pagekind.ShellWords, MainWords: 300, UniformURLs: 20, UniformDates: 2,
 		LastmodAheadDays: 30, LastmodBehindDays: 7, DroppedPercent: 10,
 		LCPMS: 2500, LCPErrorMS: 4000, INPMS: 200, INPErrorMS: 500, CLS: 0.1, CLSError: 0.25,
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/schema"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
@@ -150,7 +151,7 @@ func (s *site) unpack(packed packedPage) (*Page, error) {
 // learn notes on the records what rules will need of a page once it is gone.
 func (s *site) learn(page *Page) {
 	if !s.minimal() {
-		page.kind = s.classify(page)
+		page.kind = pagekind.Of(page.Page, &page.Details, page.Text, len(page.Links), s.limits.ShellWords)
 	}
 	for i := range page.Links {
 		link := &page.Links[i]

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/pagekind"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -30,7 +31,9 @@ type Record struct {
 	followed                 int
 	follower                 *Record
 	reached, hop, referenced bool // by a link; by another URL's redirects; by a canonical, hreflang, next or prev
-	kind                     pageKind
+	// kind, unless ordinary, has a rule of its own, and the content rules leave it alone:
+	// an empty page's missing title is not a second fault.
+	kind pagekind.Kind
 	// continues is true for the second or a later page of a list.
 	continues bool
 	// translations are the URLs that its hreflang names.
@@ -53,7 +56,7 @@ func (r *Record) Final() *Record { return r.final }
 func (r *Record) ok() bool { return r != nil && r.Outcome == storage.OutcomeOK }
 
 // judged reports whether the content rules apply.
-func (r *Record) judged() bool { return r.ok() && r.Indexable && r.kind == ordinary }
+func (r *Record) judged() bool { return r.ok() && r.Indexable && r.kind == pagekind.Ordinary }
 
 func (r *Record) redirects() bool { return r != nil && r.Outcome == storage.OutcomeRedirect }
 

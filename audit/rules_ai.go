@@ -7,6 +7,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/aibots"
+	"github.com/sitewalk-go/sitewalk/internal/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 )
@@ -175,7 +176,7 @@ func checkBylines(p *Pass) {
 
 func checkShells(p *Pass) {
 	p.EachPage(func(page *Page) {
-		if page.kind == emptyShell && page.Indexable {
+		if page.kind == pagekind.EmptyShell && page.Indexable {
 			mount := "nothing else"
 			if page.Details.EmptyMount != "" {
 				mount = "an empty " + quote(page.Details.EmptyMount)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -120,7 +121,7 @@ func checkCanonical(p *Pass) {
 }
 
 func (s *site) judgeCanonical(page *Page) canonicalVerdict {
-	if page.kind == refreshStub { // Site generators give their stubs a canonical, and often noindex. The refresh is the fault.
+	if page.kind == pagekind.RefreshStub { // Site generators give their stubs a canonical, and often noindex. The refresh is the fault.
 		return canonicalVerdict{}
 	}
 	var named, written []string
@@ -212,7 +213,7 @@ func isRelative(relation storage.Relation) bool {
 func checkCanonicalRelative(p *Pass) {
 	p.EachPage(func(page *Page) {
 		for _, relation := range page.relations("canonical") {
-			if isRelative(relation) && invalidCanonical(relation) == "" && !page.noindex() && page.kind != refreshStub {
+			if isRelative(relation) && invalidCanonical(relation) == "" && !page.noindex() && page.kind != pagekind.RefreshStub {
 				p.Report(Fault{URL: page.URL, Message: "Its canonical is a relative URL", Evidence: describeRelation(relation)})
 			}
 		}

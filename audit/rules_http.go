@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -125,8 +126,8 @@ func checkUnlinkedFailures(p *Pass) {
 
 func checkSoftNotFound(p *Pass) {
 	p.EachPage(func(page *Page) {
-		if page.kind == softNotFound && page.Indexable {
-			p.Report(Fault{URL: page.URL, Message: "Says that it was not found, but answers 200", Evidence: quote(notFoundWording(page))})
+		if page.kind == pagekind.SoftNotFound && page.Indexable {
+			p.Report(Fault{URL: page.URL, Message: "Says that it was not found, but answers 200", Evidence: quote(pagekind.NotFoundWording(page.Page, &page.Details, page.Text))})
 		}
 	})
 }
@@ -183,7 +184,7 @@ func checkCompression(p *Pass) {
 func checkContentType(p *Pass) {
 	report := func(r *Record, message string) { p.Report(Fault{URL: r.URL, Message: message, Cause: message}) }
 	p.eachRecord(func(r *Record) {
-		if !r.answers() || r.kind != ordinary && r.kind != binaryFile || hasNoBody(r) {
+		if !r.answers() || r.kind != pagekind.Ordinary && r.kind != pagekind.BinaryFile || hasNoBody(r) {
 			return
 		}
 		switch extension := strings.ToLower(path.Ext(urls.Path(r.URL))); {
@@ -211,7 +212,7 @@ func hasNoBody(r *Record) bool {
 
 func checkEmpty(p *Pass) {
 	p.eachRecord(func(r *Record) {
-		if r.kind == emptyPage && r.Status == http.StatusOK && !r.noindex() || hasNoBody(r) {
+		if r.kind == pagekind.Empty && r.Status == http.StatusOK && !r.noindex() || hasNoBody(r) {
 			p.Report(Fault{URL: r.URL, Message: "Answers 200 with an empty page", Evidence: joined(size(r.Size), p.linkedFrom(r))})
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -106,7 +107,7 @@ func checkNoindex(p *Pass) {
 		if sitewide {
 			fault.Message = fmt.Sprintf("Is marked noindex, as %d%% of the pages read are", 100*noindex/pages)
 		}
-		if page.noindex() && (sitewide || !page.canonicalized() && page.kind != refreshStub && conflictingDirective(page) != "index") {
+		if page.noindex() && (sitewide || !page.canonicalized() && page.kind != pagekind.RefreshStub && conflictingDirective(page) != "index") {
 			p.Report(fault)
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/schema"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -107,7 +108,7 @@ func checkStaleDates(p *Pass) {
 		p.Fail(err)
 		details, err := p.previous.Details(p.ctx, before)
 		p.Fail(err)
-		if mainText(text, &details) != mainText(page.Text, &page.Details) {
+		if pagekind.MainText(text, &details) != pagekind.MainText(page.Text, &page.Details) {
 			p.Report(Fault{URL: page.URL, Message: "Its text changed since the last crawl, but its lastmod did not", Evidence: "the sitemap still says " + page.lastModified().Format(time.DateOnly)})
 		}
 	})

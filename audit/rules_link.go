@@ -8,6 +8,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/sitewalk-go/sitewalk/internal/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -101,7 +102,7 @@ func checkFragments(p *Pass) {
 	ids, waiting := map[*Record][]uint64{}, map[*Record][]reference{}
 	check := func(ref reference) {
 		page := ref.target.final
-		if page.kind != ordinary || hasFragment(ids[page], ref.fragment) {
+		if page.kind != pagekind.Ordinary || hasFragment(ids[page], ref.fragment) {
 			return
 		}
 		fault := Fault{URL: ref.source.URL, Target: ref.target.URL, Subject: ref.target.URL + "#" + ref.fragment}

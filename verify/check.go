@@ -39,7 +39,7 @@ type Check struct {
 	Size        int64  `json:"size,omitempty"`
 	ContentHash string `json:"content_hash,omitempty"`
 	// Results has one for each expectation, in the order of the fields of [Expectations].
-	Results []Result `json:"results,omitempty"`
+	Results []CheckResult `json:"results,omitempty"`
 }
 
 // Verdict is whether an expectation was met.
@@ -47,13 +47,13 @@ type Verdict string
 
 // The verdicts.
 const (
-	Passed  Verdict = "passed"
-	Failed  Verdict = "failed"
-	Unknown Verdict = "unknown" // there was nothing to judge by
+	VerdictPassed  Verdict = "passed"
+	VerdictFailed  Verdict = "failed"
+	VerdictUnknown Verdict = "unknown" // there was nothing to judge by
 )
 
-// Result is the verdict on one expectation.
-type Result struct {
+// CheckResult is the verdict on one expectation.
+type CheckResult struct {
 	// Kind is the JSON name of its field in [Expectations].
 	Kind ExpectationKind `json:"kind"`
 	// Expected repeats it. That is often the page's own words, so it is not stored.
@@ -72,7 +72,7 @@ func (v *Verifier) Check(ctx context.Context, site, url string, expected Expecta
 	if err := expected.Validate(); err != nil {
 		return nil, err
 	}
-	var results []Result
+	var results []CheckResult
 	// The judge sees the page before it is reduced, and adds nothing to its record.
 	judge := sitewalk.NewExtractor("expectations", func(_ context.Context, page *sitewalk.PageContent) (*struct{}, error) {
 		results = expected.judgeContent(page)
@@ -123,15 +123,15 @@ func whyNoPage(last storage.Page) string {
 
 func overall(check *Check) Verdict {
 	has := func(verdict Verdict) bool {
-		return slices.ContainsFunc(check.Results, func(r Result) bool { return r.Verdict == verdict })
+		return slices.ContainsFunc(check.Results, func(r CheckResult) bool { return r.Verdict == verdict })
 	}
 	switch {
-	case has(Failed):
-		return Failed
-	case has(Unknown) || len(check.Results) == 0 && check.Outcome != storage.OutcomeOK:
-		return Unknown
+	case has(VerdictFailed):
+		return VerdictFailed
+	case has(VerdictUnknown) || len(check.Results) == 0 && check.Outcome != storage.OutcomeOK:
+		return VerdictUnknown
 	}
-	return Passed
+	return VerdictPassed
 }
 
 // baseline is a content hash from before, and where it is from.
@@ -170,7 +170,7 @@ func (v *Verifier) keep(ctx context.Context, site string, check Check) error {
 	results := check.Results
 	check.Results = nil
 	for _, result := range results {
-		kept := Result{Kind: result.Kind, Verdict: result.Verdict, Why: result.Why}
+		kept := CheckResult{Kind: result.Kind, Verdict: result.Verdict, Why: result.Why}
 		if result.Kind != ExpectTitle {
 			kept.Context = result.Context
 		}

@@ -16,7 +16,7 @@ import (
 type expect = verify.Expectations
 
 const mugPage = `<title> Blue mug –  Pot’s </title><meta name=description content="A mug."><link rel=canonical href=/mugs/blue>
-<script type=application/ld+json>{"@context":"https://schema.org","@graph":[{"@type":"Product","name":"Blue mug","sku":"007","brand":{"@id":"#b"},
+<script type=application/ld+json>{"@context":"https://schema.org","@graph":[{"@type":"Product","name":"Blue mug","sku":"007","model":"2.1","isFamilyFriendly":false,"color":"Blue &amp; white","itemCondition":{"@id":"schema:NewCondition"},"brand":{"@id":"#b"},
 "offers":[{"@type":"Offer","price":19.9,"availability":"https://schema.org/InStock"}]},{"@type":"Bakery","@id":"#b","name":"Pot’s"}]}</script>
 <nav><a href=/sale>Summer sale</a></nav><main><h1>Blue mug</h1><p>Now&nbsp;only <b>$19.90</b>,<br>wholesale too.
 <p hidden>Sold out</p><!-- discontinued --><script>var s = "coming soon"</script>
@@ -50,7 +50,7 @@ func TestExpectations(t *testing.T) {
 		{"/mug", expect{NoText: []string{"Sold out"}}, "passed"},
 		{"/mug", expect{NoText: []string{"discontinued"}}, "passed"},
 		{"/mug", expect{NoText: []string{"$19.90"}}, "failed: the page has it " + around},
-		{"/mug", expect{NoText: []string{"sale"}}, "failed: the page has it, in a link or a heading " + around},
+		{"/mug", expect{NoText: []string{"sale"}}, "failed: the page has it, in a link, a heading or the words of its title " + around},
 		{"/mug", expect{Title: "Blue mug - Pot's"}, "passed"},
 		{"/mug", expect{Title: "Blue Mug - Pot's"}, "failed: the page has another title [Blue mug - Pot's]"},
 		{"/mug", expect{Description: "A mug."}, "passed"},
@@ -65,6 +65,11 @@ func TestExpectations(t *testing.T) {
 		{"/mug", item("Product.offers.price=19.90"), "passed"},
 		{"/mug", item("Offer.availability=InStock"), "passed"},
 		{"/mug", item("Review.author=A buyer"), "passed"},
+		{"/mug", item("organization.name=Pot's"), "passed"},
+		{"/mug", item("Product.isFamilyFriendly=false"), "passed"},
+		{"/mug", item("Product.color=Blue & white"), "passed"},
+		{"/mug", item("Product.itemCondition=NewCondition"), "passed"},
+		{"/mug", item("Product.model=2.10"), "failed: the property has another value [2.1]"},
 		{"/mug", item("Product.sku=7"), "failed: the property has another value [007]"},
 		{"/mug", item("Product.gtin"), "failed: no item of that type has the property"},
 		{"/mug", item("Product.name.name"), "failed: no item of that type has the property"},
@@ -77,7 +82,7 @@ func TestExpectations(t *testing.T) {
 		{"/old", expect{Status: 410}, "failed: it answers 200"},
 		{"/gone", expect{Status: 404}, "passed"},
 		{"/away", expect{Status: 301}, "passed"},
-		{"/away", expect{Status: 200}, "failed: it answers 301, and leads to https://other.test/"},
+		{"/away", expect{Status: 200}, "unknown: it redirects to https://other.test/: outside the site"},
 		{"/list.pdf", expect{Status: 200}, "passed"},
 
 		{"/gone", expect{NoText: []string{"mug"}}, "unknown: there was no page to read: HTTP 404 Not Found"},
@@ -87,12 +92,18 @@ func TestExpectations(t *testing.T) {
 		{"/private", expect{Status: 200}, "unknown: robots.txt forbids it at line 2 (Disallow: /private)"},
 		{"/guarded", expect{Status: 403}, "unknown: a firewall answered with a bot challenge (HTTP 403 Forbidden)"},
 		{"/app", expect{NoText: []string{"mug"}}, "unknown: the page has almost no text until JavaScript runs"},
+		{"/loading", expect{NoText: []string{"mug"}}, "unknown: the page has almost no text until JavaScript runs"},
+		{"/blank", expect{NoText: []string{"mug"}}, "unknown: the page has no text"},
+		{"/stub", expect{NoText: []string{"mug"}}, "unknown: the page only sends visitors on"},
+		{"/soft", expect{NoText: []string{"mug"}}, "unknown: the page says that it was not found"},
 		{"/app", expect{Text: []string{"mug"}}, "failed: the page has almost no text until JavaScript runs"},
 	} {
 		scenario(t, test.url, func(w *world) {
 			w.serve(Routes{
 				"/robots.txt": Text("User-agent: *\nDisallow: /private"), "/mug": HTML(mugPage), "/old": Redirect("/mug"), "/away": Redirect("https://other.test/"),
 				"/list.pdf": Respond(200, "%PDF", "Content-Type: application/pdf"), "/huge": HTML(strings.Repeat("x ", 1<<20)),
+				"/loading": HTML(`<div id=site>Loading…</div><script src=/app.js></script>`), "/blank": HTML("<title>Mug</title>"),
+				"/stub": HTML(`<meta http-equiv=refresh content="0;/mug">Moved`), "/soft": HTML("<title>Page not found</title><h1>Page not found</h1>"),
 				"/guarded": Status(403, "Cf-Mitigated: challenge"), "/app": HTML(`<div id=root></div><script src=/app.js></script>`),
 			})
 			equal(w.T, fmt.Sprintf("%+v", test.expected), w.judged(test.url, test.expected), test.want)
@@ -108,13 +119,13 @@ func TestACheckSeesTheWholePageAndQuotesLittle(t *testing.T) {
 		var verdicts []verify.Verdict
 		for _, result := range check.Results {
 			verdicts = append(verdicts, result.Verdict)
-			if n := utf8.RuneCountInString(result.Context); result.Verdict == verify.Failed && (n < 150 || n > 200) || result.Verdict == verify.Passed && n > 0 {
+			if n := utf8.RuneCountInString(result.Context); result.Verdict == verify.VerdictFailed && (n < 150 || n > 200) || result.Verdict == verify.VerdictPassed && n > 0 {
 				w.Errorf("%s has %d characters of context", result.Kind, n)
 			}
 		}
-		equal(w.T, "verdicts", verdicts, []verify.Verdict{verify.Passed, verify.Failed, verify.Failed, verify.Passed})
+		equal(w.T, "verdicts", verdicts, []verify.Verdict{verify.VerdictPassed, verify.VerdictFailed, verify.VerdictFailed, verify.VerdictPassed})
 		equal(w.T, "the context has the words", strings.Contains(check.Results[1].Context, "word needle é"), true)
-		equal(w.T, "verdict", check.Verdict, verify.Failed)
+		equal(w.T, "verdict", check.Verdict, verify.VerdictFailed)
 	})
 }
 
@@ -139,6 +150,21 @@ func TestChangedComparesWithTheLatestSighting(t *testing.T) {
 	})
 }
 
+func TestADetourForACookieChangesNoResult(t *testing.T) {
+	scenario(t, "of a check or a probe", func(w *world) {
+		w.serve(Routes{"/gate": Status(302, "Location: /page", "Set-Cookie: in=1"), "/page": func(out http.ResponseWriter, r *http.Request) {
+			if _, err := r.Cookie("in"); err != nil {
+				Status(302, "Location: /gate")(out, r)
+			} else {
+				HTML(article)(out, r)
+			}
+		}})
+		check := w.check(origin+"/page", expect{Status: 200})
+		equal(w.T, "check", fmt.Sprint(check.URL, " ", check.Verdict), origin+"/page passed")
+		equal(w.T, "probe", receptions(w.probe(origin+"/page", "GPTBot")), []string{"GPTBot yes served"})
+	})
+}
+
 func TestWhatIsStoredOfChecks(t *testing.T) {
 	scenario(t, "the last twenty of a URL, without what was expected or the title", func(w *world) {
 		w.serve(Routes{"/robots.txt": Text("User-agent: *\nDisallow: /private"), "/": HTML(mugPage)})
@@ -147,9 +173,9 @@ func TestWhatIsStoredOfChecks(t *testing.T) {
 			w.check(origin, expect{})
 		}
 		want := *w.check(origin, expect{Title: "Mug", Description: "Cup"})
-		want.Results = []verify.Result{
-			{Kind: verify.ExpectTitle, Verdict: verify.Failed, Why: "the page has another title"},
-			{Kind: verify.ExpectDescription, Verdict: verify.Failed, Why: "the page has another description", Context: "A mug."},
+		want.Results = []verify.CheckResult{
+			{Kind: verify.ExpectTitle, Verdict: verify.VerdictFailed, Why: "the page has another title"},
+			{Kind: verify.ExpectDescription, Verdict: verify.VerdictFailed, Why: "the page has another description", Context: "A mug."},
 		}
 		checks := collect(w.T, w.verifier().Checks(w.Context(), customer))
 		equal(w.T, "checks", len(checks), 20)

@@ -113,8 +113,8 @@ func TestAProofIsRecheckedAsItAges(t *testing.T) {
 		time.Sleep(day)
 		w.prove(customer)
 		w.api = zones()
-		equal(w.T, "rechecked", len(collect(w.T, w.verifier().RecheckProofs(w.Context(), ""))), 600)
-		for _, proof := range collect(w.T, w.verifier().Proofs(w.Context(), "")) {
+		equal(w.T, "rechecked", len(collect(w.T, w.verifier().RecheckProofs(w.Context()))), 600)
+		for _, proof := range collect(w.T, w.verifier().AllProofs(w.Context())) {
 			equal(w.T, proof.Site+" holds", proof.State == verify.ProofVerified, proof.Site == customer)
 		}
 	})

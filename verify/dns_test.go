@@ -122,7 +122,7 @@ func TestWhatCannotBeVerified(t *testing.T) {
 		_, err := w.verifier().Challenge(t.Context(), site, domain)
 		wantError(t, err, sitewalk.ErrInvalid, "site key")
 	}
-	equal(t, "proofs", collect(t, w.verifier().Proofs(t.Context(), "")), nil)
+	equal(t, "proofs", collect(t, w.verifier().AllProofs(t.Context())), nil)
 	equal(t, "calls to Cloudflare", w.apiCalls, 0)
 }
 

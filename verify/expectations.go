@@ -16,10 +16,10 @@ const (
 )
 
 // Expectations are what a customer says a page is now like. A field left at zero expects nothing.
-// No comparison minds white space, or the shape of quotes and dashes.
+// No comparison minds the kind or amount of white space, or the shape of quotes and dashes.
 type Expectations struct {
 	// Text must each be in the page's visible text, and NoText must not. They are sought in any case and as
-	// whole words, so "$19" is not found in "$199" or "$19.99".
+	// whole words, so "$19" is found in "$19.00" but not in "$199" or "$19.99".
 	Text   []string `json:"text,omitempty"`
 	NoText []string `json:"no_text,omitempty"`
 	// Title and Description must be the whole of the page's, in the same case.
@@ -38,11 +38,12 @@ type Expectations struct {
 
 // StructuredItem is an item expected anywhere in a page's JSON-LD, microdata or RDFa.
 type StructuredItem struct {
-	// Type is a schema.org type such as "Product". A Bakery also counts as a LocalBusiness.
+	// Type is a schema.org type such as "Product". Any local business also counts as a LocalBusiness and an Organization.
 	Type string `json:"type"`
 	// Property, if set, is one that the item must have. It may be a path, such as "offers.price".
 	Property string `json:"property,omitempty"`
-	// Value, if set, is what that must be. Numbers are compared as numbers, and "https://schema.org/" may be left out.
+	// Value, if set, is what that must be. Prices, ratings and other amounts are compared as numbers,
+	// and "https://schema.org/" may be left out.
 	Value string `json:"value,omitempty"`
 }
 
@@ -67,10 +68,13 @@ func (s StructuredItem) String() string {
 }
 
 func withoutVocabulary(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "https://schema.org/"), "http://schema.org/")
+	for _, prefix := range []string{"https://schema.org/", "http://schema.org/", "schema:"} {
+		name = strings.TrimPrefix(name, prefix)
+	}
+	return name
 }
 
-// ExpectationKind is which field of [Expectations] a [Result] is for.
+// ExpectationKind is which field of [Expectations] a [CheckResult] is for.
 type ExpectationKind string
 
 // The kinds.

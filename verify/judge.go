@@ -1,26 +1,27 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
+	"html"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/excerpt"
+	"github.com/sitewalk-go/sitewalk/internal/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/schema"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// shellWords is the fewest words of a page that is more than a frame for a script to fill.
-const shellWords = 30
-
 // expectation is one of those that need the page's content.
 type expectation struct {
 	kind     ExpectationKind
 	expected string
-	judge    func(*content) Result
+	judge    func(*content) CheckResult
 }
 
 // content is a page made ready for judging.
@@ -32,8 +33,8 @@ type content struct {
 }
 
 func (e Expectations) content() (all []expectation) {
-	add := func(kind ExpectationKind, expected string, judge func(*content, string) Result) {
-		all = append(all, expectation{kind, expected, func(c *content) Result { return judge(c, expected) }})
+	add := func(kind ExpectationKind, expected string, judge func(*content, string) CheckResult) {
+		all = append(all, expectation{kind, expected, func(c *content) CheckResult { return judge(c, expected) }})
 	}
 	for _, text := range e.Text {
 		add(ExpectText, text, (*content).has)
@@ -42,28 +43,28 @@ func (e Expectations) content() (all []expectation) {
 		add(ExpectNoText, text, (*content).lacks)
 	}
 	if e.Title != "" {
-		add(ExpectTitle, e.Title, func(c *content, title string) Result {
+		add(ExpectTitle, e.Title, func(c *content, title string) CheckResult {
 			return compare("title", phrase.Plain(c.Page.Title), phrase.Plain(title))
 		})
 	}
 	if e.Description != "" {
-		add(ExpectDescription, e.Description, func(c *content, text string) Result {
+		add(ExpectDescription, e.Description, func(c *content, text string) CheckResult {
 			return compare("description", phrase.Plain(c.Page.Description), phrase.Plain(text))
 		})
 	}
 	if e.Canonical != "" {
-		add(ExpectCanonical, e.Canonical, func(c *content, ref string) Result {
+		add(ExpectCanonical, e.Canonical, func(c *content, ref string) CheckResult {
 			url, _ := sitewalk.ResolveURL(c.Page.URL, ref) // It has been validated.
 			return compare("canonical", c.Page.Canonical, url)
 		})
 	}
 	for _, item := range e.StructuredData {
-		add(ExpectStructuredData, item.String(), func(c *content, _ string) Result { return c.states(item) })
+		add(ExpectStructuredData, item.String(), func(c *content, _ string) CheckResult { return c.states(item) })
 	}
 	return all
 }
 
-func (e Expectations) judgeContent(page *sitewalk.PageContent) (results []Result) {
+func (e Expectations) judgeContent(page *sitewalk.PageContent) (results []CheckResult) {
 	c := &content{page, phrase.NewText(page.Text), excerpt.New(page.Text, page.Links, &page.Details), schema.Read(page.Details.StructuredData)}
 	for _, one := range e.content() {
 		result := one.judge(c)
@@ -74,53 +75,63 @@ func (e Expectations) judgeContent(page *sitewalk.PageContent) (results []Result
 }
 
 // unjudged stands for judgeContent where there is no page. An error page that lacks a text proves nothing.
-func (e Expectations) unjudged(why string) (results []Result) {
+func (e Expectations) unjudged(why string) (results []CheckResult) {
 	for _, one := range e.content() {
-		results = append(results, Result{Kind: one.kind, Expected: one.expected, Verdict: Unknown, Why: "there was no page to read: " + why})
+		results = append(results, CheckResult{Kind: one.kind, Expected: one.expected, Verdict: VerdictUnknown, Why: "there was no page to read: " + why})
 	}
 	return results
 }
 
-func failed(why, context string) Result { return Result{Verdict: Failed, Why: why, Context: context} }
+func failed(why, context string) CheckResult {
+	return CheckResult{Verdict: VerdictFailed, Why: why, Context: context}
+}
 
-func compare(what, found, expected string) Result {
+func compare(what, found, expected string) CheckResult {
 	switch found {
 	case expected:
-		return Result{Verdict: Passed}
+		return CheckResult{Verdict: VerdictPassed}
 	case "":
 		return failed("the page has no "+what, "")
 	}
 	return failed("the page has another "+what, found)
 }
 
-func (c *content) isShell() bool { return c.Details.EmptyMount != "" && c.Page.WordCount < shellWords }
-
-func (c *content) has(text string) Result {
-	if _, found := c.text.Find(text); found {
-		return Result{Verdict: Passed}
+// whyHollow says why the page's text may not be what a visitor sees, or is empty.
+func (c *content) whyHollow() string {
+	kind := pagekind.Of(&c.Page, &c.Details, c.Text, len(c.Links), pagekind.ShellWords)
+	if kind == pagekind.Ordinary && c.Text == "" {
+		kind = pagekind.Empty
 	}
-	if c.isShell() {
-		return failed("the page has almost no text until JavaScript runs", "")
+	return map[pagekind.Kind]string{
+		pagekind.BinaryFile: "it is a binary file, though declared as HTML", pagekind.Empty: "the page has no text",
+		pagekind.RefreshStub: "the page only sends visitors on", pagekind.EmptyShell: "the page has almost no text until JavaScript runs",
+		pagekind.SoftNotFound: "the page says that it was not found",
+	}[kind]
+}
+
+func (c *content) has(text string) CheckResult {
+	if _, found := c.text.Find(text); found {
+		return CheckResult{Verdict: VerdictPassed}
 	}
 	if start, found := c.text.FindStart(text); found {
 		return failed("the page has only the start of it", c.quotable.Around(start))
 	}
-	return failed("the page does not have it", "")
+	return failed(cmp.Or(c.whyHollow(), "the page does not have it"), "")
 }
 
-func (c *content) lacks(text string) Result {
+func (c *content) lacks(text string) CheckResult {
 	switch at, found := c.text.Find(text); {
 	case found && c.quotable.Withholds(at):
-		return failed("the page has it, in a link or a heading", c.quotable.Around(at))
+		return failed("the page has it, in a link, a heading or the words of its title", c.quotable.Around(at))
 	case found:
 		return failed("the page has it", c.quotable.Around(at))
-	case c.isShell():
-		return Result{Verdict: Unknown, Why: "the page has almost no text until JavaScript runs"}
+	case c.whyHollow() != "":
+		return CheckResult{Verdict: VerdictUnknown, Why: c.whyHollow()}
 	}
-	return Result{Verdict: Passed}
+	return CheckResult{Verdict: VerdictPassed}
 }
 
-func (c *content) states(item StructuredItem) Result {
+func (c *content) states(item StructuredItem) CheckResult {
 	nodes := c.graph.OfType(withoutVocabulary(item.Type))
 	if len(nodes) == 0 {
 		why := "the page has no item of that type"
@@ -136,8 +147,8 @@ func (c *content) states(item StructuredItem) Result {
 	switch {
 	case len(nodes)+len(values) == 0:
 		return failed("no item of that type has the property", "")
-	case item.Value == "" || slices.ContainsFunc(values, func(value string) bool { return sameValue(value, item.Value) }):
-		return Result{Verdict: Passed}
+	case item.Value == "" || slices.ContainsFunc(values, item.isMetBy):
+		return CheckResult{Verdict: VerdictPassed}
 	case len(values) == 0:
 		return failed("the property holds an item, so the path has to go on to one of its properties", "")
 	}
@@ -148,7 +159,7 @@ func (c *content) states(item StructuredItem) Result {
 func step(from []*schema.Node, property string) (nodes []*schema.Node, texts []string) {
 	seen := map[*schema.Node]bool{}
 	for _, n := range from {
-		texts = append(texts, n.Texts(property)...)
+		texts = append(texts, n.Literals(property)...)
 		for _, next := range n.Nodes(property) {
 			if !seen[next] {
 				seen[next], nodes = true, append(nodes, next)
@@ -158,46 +169,49 @@ func step(from []*schema.Node, property string) (nodes []*schema.Node, texts []s
 	return nodes, texts
 }
 
-func sameValue(found, expected string) bool {
+// amounts are the properties whose values are compared as numbers. In a version or a code every digit counts.
+var amounts = regexp.MustCompile(`(?i)(?:price|value|rating|count|amount|tude)$`)
+
+func (s StructuredItem) isMetBy(found string) bool {
 	a, aErr := strconv.ParseFloat(found, 64)
-	b, bErr := strconv.ParseFloat(expected, 64)
-	// Only a fraction can be written in two ways: in a code such as a postcode, every digit counts.
-	return aErr == nil && bErr == nil && strings.Contains(found+expected, ".") && a == b ||
-		phrase.Plain(withoutVocabulary(found)) == phrase.Plain(withoutVocabulary(expected))
+	b, bErr := strconv.ParseFloat(s.Value, 64)
+	if aErr == nil && bErr == nil && amounts.MatchString(s.Property) {
+		return a == b
+	}
+	return phrase.Plain(withoutVocabulary(html.UnescapeString(found))) == phrase.Plain(withoutVocabulary(html.UnescapeString(s.Value)))
 }
 
-func (e Expectations) judgeStatus(first, last storage.Page) []Result {
+func (e Expectations) judgeStatus(first, last storage.Page) []CheckResult {
 	if e.Status == 0 {
 		return nil
 	}
 	if e.Status/100 == 3 {
 		last = first
 	}
-	result := Result{Kind: ExpectStatus, Expected: strconv.Itoa(e.Status), Verdict: Passed}
+	result := CheckResult{Kind: ExpectStatus, Expected: strconv.Itoa(e.Status), Verdict: VerdictPassed}
 	switch {
 	case last.Status == e.Status && last.Reason != storage.ReasonChallenge:
-	case last.Status == 0 || last.Outcome == storage.OutcomeRefused: // A firewall's status is not the page's.
-		result.Verdict, result.Why = Unknown, whyNoPage(last)
-	case last.Outcome == storage.OutcomeRedirect:
-		result.Verdict, result.Why = Failed, fmt.Sprintf("it answers %d, and leads to %s", last.Status, last.FinalURL)
+	case last.Status == 0 || last.Outcome == storage.OutcomeRefused, // A firewall's status is not the page's.
+		last.Outcome == storage.OutcomeRedirect && e.Status/100 != 3:
+		result.Verdict, result.Why = VerdictUnknown, whyNoPage(last)
 	default:
-		result.Verdict, result.Why = Failed, fmt.Sprint("it answers ", last.Status)
+		result.Verdict, result.Why = VerdictFailed, fmt.Sprint("it answers ", last.Status)
 	}
-	return []Result{result}
+	return []CheckResult{result}
 }
 
-func (e Expectations) judgeChange(page storage.Page, before baseline) []Result {
+func (e Expectations) judgeChange(page storage.Page, before baseline) []CheckResult {
 	if !e.Changed && e.ChangedFrom == "" {
 		return nil
 	}
-	result := Result{Kind: ExpectChanged, Expected: e.ChangedFrom, Verdict: Passed}
+	result := CheckResult{Kind: ExpectChanged, Expected: e.ChangedFrom, Verdict: VerdictPassed}
 	switch {
 	case page.ContentHash == "":
-		result.Verdict, result.Why = Unknown, "there was no page to read: "+whyNoPage(page)
+		result.Verdict, result.Why = VerdictUnknown, "there was no page to read: "+whyNoPage(page)
 	case before.hash == "":
-		result.Verdict, result.Why = Unknown, "no earlier check, nor the latest crawl, has the page to compare with"
+		result.Verdict, result.Why = VerdictUnknown, "no earlier check, nor the latest crawl, has the page to compare with"
 	case strings.EqualFold(before.hash, page.ContentHash):
-		result.Verdict, result.Why = Failed, "the content hash is the same as "+before.source
+		result.Verdict, result.Why = VerdictFailed, "the content hash is the same as "+before.source
 	}
-	return []Result{result}
+	return []CheckResult{result}
 }

@@ -96,7 +96,7 @@ func refuseOptedOut(ctx context.Context, store storage.Storage, h host) error {
 	for _, domain := range h.lineage() {
 		entry, err := stored.Value[OptOut](ctx, store, stored.Everyone, optOutPrefix+string(domain))
 		if err != nil {
-			return fmt.Errorf("reading the opt-out list: %w", err)
+			return halt(fmt.Errorf("reading the opt-out list: %w", err))
 		}
 		if entry != nil {
 			return fmt.Errorf("%s has %w", domain, ErrOptedOut)

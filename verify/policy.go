@@ -117,7 +117,8 @@ func (v *Verifier) purposes() []PolicyPurpose {
 		},
 	}, {
 		Purpose: purposeProbe, UserAgent: v.userAgent(purposeProbe).String(), ProbeUserAgent: v.userAgent(purposeProbe).Probing("CRAWLER"), Keeps: []string{},
-		Description: "Requests one page plainly, and once for each AI crawler that is asked about, to see whether the site blocks it.",
+		Description: "Requests one page plainly, and once for each AI crawler that is asked about, to see whether the site blocks it. " +
+			"If that ends in several refusals, it requests the page plainly once more.",
 	}}
 }
 

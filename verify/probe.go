@@ -54,7 +54,7 @@ type RobotsResult struct {
 // ServerResult is how the answer to a crawler's name compares with that to a plain request.
 type ServerResult struct {
 	Reception Reception `json:"reception"`
-	// Why explains any reception but [Served].
+	// Why explains any reception but [ReceptionServed].
 	Why string `json:"why,omitempty"`
 	// UserAgent is what was sent, and Status what came back. Both are empty if nothing was.
 	UserAgent string `json:"user_agent,omitempty"`
@@ -66,12 +66,13 @@ type Reception string
 
 // The receptions.
 const (
-	Served     Reception = "served"     // the same page as a plain request gets
-	Blocked    Reception = "blocked"    // an error, a dropped connection or no answer
-	Challenged Reception = "challenged" // a firewall's bot challenge
-	Throttled  Reception = "throttled"  // asked to slow down, which may be for the name or for the pace
-	Diverted   Reception = "diverted"   // a redirect, or some other content
-	NotProbed  Reception = "not_probed"
+	ReceptionServed       Reception = "served"       // the same page as a plain request gets
+	ReceptionBlocked      Reception = "blocked"      // an error, a dropped connection or no answer
+	ReceptionChallenged   Reception = "challenged"   // a firewall's bot challenge
+	ReceptionThrottled    Reception = "throttled"    // asked to slow down, which may be for the name or for the pace
+	ReceptionDiverted     Reception = "diverted"     // a redirect, or some other content
+	ReceptionInconclusive Reception = "inconclusive" // turned away, but by then so was a plain request
+	ReceptionNotProbed    Reception = "not_probed"
 )
 
 // ProbeCrawlers returns the names that [Verifier.Probe] takes.
@@ -84,7 +85,8 @@ func ProbeCrawlers() (names []string) {
 
 // Probe says whether a page is kept from the named AI crawlers, or with none named from all of [ProbeCrawlers]. It needs
 // no proof. It requests the page once plainly and then once for each crawler, under that crawler's name followed by
-// its own. It obeys robots.txt for its own name, and sends no probe unless the plain request is served. It stores
+// its own, and plainly again if that ends in several refusals.
+// It obeys robots.txt for its own name, and sends no probe unless the plain request is served. It stores
 // nothing of the site. For a domain that has opted out, the error matches [ErrOptedOut].
 func (v *Verifier) Probe(ctx context.Context, url string, crawlers ...string) (*Compatibility, error) {
 	bots, err := chooseBots(crawlers)
@@ -164,39 +166,63 @@ func (p *prober) run(ctx context.Context, bots []aibots.Bot) (*Compatibility, er
 	for _, bot := range bots {
 		result.Crawlers = append(result.Crawlers, ProbeResult{
 			Crawler: bot.Token, Vendor: bot.Vendor, Purpose: string(bot.Purpose), Robots: robotsResult(bot, robots, file, result.URL),
-			Server: ServerResult{Reception: NotProbed, Why: result.Problem},
+			Server: ServerResult{Reception: ReceptionNotProbed, Why: result.Problem},
 		})
 	}
 	// Some firewalls ban whoever claims to be one of the two big search engines, which would spoil the probes after.
+	var refused []*ServerResult // since the last that was not
 	for _, last := range []bool{false, true} {
 		for i, bot := range bots {
 			if result.Problem != "" || last != (bot.Token == "Googlebot" || bot.Token == "bingbot") {
 				continue
 			}
-			if result.Crawlers[i].Server, err = p.probe(ctx, bot); err != nil {
+			server := &result.Crawlers[i].Server
+			if *server, err = p.probe(ctx, bot); err != nil {
 				return nil, err
 			}
+			if server.Reception == ReceptionServed || server.Reception == ReceptionDiverted {
+				refused = nil
+			} else if server.Reception != ReceptionNotProbed {
+				refused = append(refused, server)
+			}
 		}
+	}
+	if err := p.ruleOutBan(ctx, refused); err != nil {
+		return nil, err
 	}
 	return result, nil
 }
 
+// ruleOutBan takes the refusals that the probes ended in. If the first got our address banned, the rest say nothing of their names.
+func (p *prober) ruleOutBan(ctx context.Context, refused []*ServerResult) error {
+	if len(refused) < 2 {
+		return nil
+	}
+	plain, err := p.fetcher.Probe(ctx, "")
+	if err == nil && !wasServed(plain) {
+		for _, server := range refused[1:] {
+			server.Reception, server.Why = ReceptionInconclusive, "it was turned away, but afterwards so was a plain request"
+		}
+	}
+	return err
+}
+
 func robotsResult(bot aibots.Bot, robots *sitewalk.Robots, file storage.RobotsFile, url string) RobotsResult {
-	result := RobotsResult{Allowed: Yes, MayIgnore: bot.MayIgnore}
+	result := RobotsResult{Allowed: AnswerYes, MayIgnore: bot.MayIgnore}
 	if file.Unreadable {
-		result.Allowed, result.Why = NotSure, "robots.txt could not be read: "+file.Detail
+		result.Allowed, result.Why = AnswerUnknown, "robots.txt could not be read: "+file.Detail
 		return result
 	}
 	verdict := bot.Check(robots, url)
 	if result.Line = verdict.Line; !verdict.Allowed {
-		result.Allowed = No
+		result.Allowed = AnswerNo
 	}
 	return result
 }
 
 func (p *prober) probe(ctx context.Context, bot aibots.Bot) (ServerResult, error) {
 	if bot.RobotsOnly {
-		return ServerResult{Reception: NotProbed, Why: "the name is only for robots.txt, and no request carries it"}, nil
+		return ServerResult{Reception: ReceptionNotProbed, Why: "the name is only for robots.txt, and no request carries it"}, nil
 	}
 	p.seen = glimpse{}
 	page, err := p.fetcher.Probe(ctx, bot.Token)
@@ -204,7 +230,7 @@ func (p *prober) probe(ctx context.Context, bot aibots.Bot) (ServerResult, error
 		return ServerResult{}, err
 	}
 	result := ServerResult{Status: page.Status}
-	if result.Reception, result.Why = p.compare(page); result.Reception != NotProbed {
+	if result.Reception, result.Why = p.compare(page); result.Reception != ReceptionNotProbed {
 		result.UserAgent = p.agent.Probing(bot.Token)
 	}
 	return result, nil
@@ -217,21 +243,21 @@ func wasServed(page storage.Page) bool {
 func (p *prober) compare(page storage.Page) (Reception, string) {
 	switch words, usual := p.seen.words, p.plainSeen.words; {
 	case page.Outcome == storage.OutcomeDisallowed || page.Reason == storage.ReasonHostGivenUp || page.Reason == storage.ReasonDNS:
-		return NotProbed, page.Detail
+		return ReceptionNotProbed, page.Detail
 	case page.Reason == storage.ReasonChallenge:
-		return Challenged, page.Detail
+		return ReceptionChallenged, page.Detail
 	case page.Reason == storage.ReasonThrottled:
-		return Throttled, page.Detail
+		return ReceptionThrottled, page.Detail
 	case page.Outcome == storage.OutcomeRedirect:
-		return Diverted, "it is redirected to " + page.FinalURL
+		return ReceptionDiverted, "it is redirected to " + page.FinalURL
 	case !wasServed(page):
-		return Blocked, page.Detail
+		return ReceptionBlocked, page.Detail
 	case page.Outcome != p.plain.Outcome:
-		return Diverted, "it gets another type or size of content"
+		return ReceptionDiverted, "it gets another type or size of content"
 	case 2*words < usual || words > 2*usual:
-		return Diverted, fmt.Sprintf("it gets a page of %d words, and a plain request one of %d", words, usual)
+		return ReceptionDiverted, fmt.Sprintf("it gets a page of %d words, and a plain request one of %d", words, usual)
 	case p.seen.title != p.plainSeen.title:
-		return Diverted, "it gets a page with another title"
+		return ReceptionDiverted, "it gets a page with another title"
 	}
-	return Served, ""
+	return ReceptionServed, ""
 }

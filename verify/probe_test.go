@@ -76,7 +76,7 @@ func TestAProbeAlwaysSaysWhoSendsIt(t *testing.T) {
 		w.serve(Routes{"/": Redirect("/news"), "/news": byAgent(map[string]http.HandlerFunc{"Acme": HTML(article), "": Status(403, "Cf-Mitigated: challenge")})})
 		result := w.probe(stranger)
 		const own = "Acme (compatibility-probe; +https://acme.test/bot)"
-		want := map[string]int{"/robots.txt " + own: 1, "/ " + own: 1, "/news " + own: 1}
+		want := map[string]int{"/robots.txt " + own: 1, "/ " + own: 1, "/news " + own: 2}
 		for _, name := range verify.ProbeCrawlers() {
 			if !strings.HasSuffix(name, "-Extended") {
 				want["/news "+name+" (compatibility probe by Acme; +https://acme.test/bot)"] = 1
@@ -89,6 +89,14 @@ func TestAProbeAlwaysSaysWhoSendsIt(t *testing.T) {
 		equal(w.T, "requests", got, want)
 		equal(w.T, "what the result says was sent", result.Crawlers[0].Server.UserAgent, "Googlebot (compatibility probe by Acme; +https://acme.test/bot)")
 		w.wantPace(time.Second)
+	})
+}
+
+func TestABanIsNotBlamedOnTheNamesAfterIt(t *testing.T) {
+	scenario(t, "as a last plain request shows", func(w *world) {
+		w.serve(Routes{"/": InTurn(HTML(article), HTML(article), Status(403))})
+		equal(w.T, "results", receptions(w.probe(stranger, "Googlebot", "GPTBot", "Bytespider", "CCBot")),
+			[]string{"Googlebot yes inconclusive", "GPTBot yes served", "Bytespider yes blocked", "CCBot yes inconclusive"})
 	})
 }
 

@@ -3,6 +3,7 @@ package verify_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -86,6 +87,59 @@ func TestPermissionCanBeWithdrawnInMidRead(t *testing.T) {
 	}
 }
 
+func TestACheckOrAProbeThatLosesPermissionSaysSo(t *testing.T) {
+	for name, visit := range map[string]func(*world) error{
+		"check": func(w *world) error {
+			_, err := w.verifier().Check(w.Context(), customer, origin, verify.Expectations{})
+			return err
+		},
+		"probe": func(w *world) error { _, err := w.verifier().Probe(w.Context(), origin); return err },
+	} {
+		scenario(t, name, func(w *world) {
+			v := w.verifier()
+			time.AfterFunc(time.Second/2, func() {
+				_, err := v.OptOut(w.Context(), domain, "")
+				w.must(err)
+			})
+			wantError(w.T, visit(w.serve(Routes{"/": HTML("")})), verify.ErrOptedOut, "")
+			w.wantRequests("/robots.txt")
+		})
+	}
+}
+
+// outage is a store whose documents cannot be read while it is down.
+type outage struct {
+	storage.Storage
+	down atomic.Bool
+	// prefix, if set, limits that to some.
+	prefix string
+}
+
+var errDown = errors.New("the database is down")
+
+func (o *outage) Documents(ctx context.Context, query storage.DocumentQuery) ([]storage.Document, error) {
+	if o.down.Load() && strings.HasPrefix(query.Prefix, o.prefix) {
+		return nil, errDown
+	}
+	return o.Storage.Documents(ctx, query)
+}
+
+func TestAStoreThatFailsInterruptsARead(t *testing.T) {
+	for _, prefix := range []string{"sitewalk/opt-out/", "sitewalk/proof/", "sitewalk/turns/"} {
+		scenario(t, "which then resumes, after a failure to read "+prefix, func(w *world) {
+			store := &outage{Storage: w.store, prefix: prefix}
+			w.serve(Tree(10, 3)).store = store
+			time.AfterFunc(4500*time.Millisecond, func() { store.down.Store(true) })
+			_, err := w.verifier().Read(w.Context(), customer, origin)
+			wantError(w.T, err, errDown, "")
+			equal(w.T, "requests", len(w.site.Log()), 5)
+			store.down.Store(false)
+			crawl := w.read()
+			equal(w.T, "the crawl", fmt.Sprint(crawl.ID, crawl.Counts.OK, crawl.Complete), "1 10 true")
+		})
+	}
+}
+
 func TestTheOptOutList(t *testing.T) {
 	scenario(t, "outranks probes, verification and other crawls", func(w *world) {
 		v, ctx := w.serve(Routes{"*": HTML("")}).verifier(), w.Context()
@@ -103,10 +157,13 @@ func TestTheOptOutList(t *testing.T) {
 		_, err = v.VerifyCloudflare(ctx, customer, domain, apiToken)
 		wantError(w.T, err, verify.ErrOptedOut, "")
 		time.Sleep(day)
-		equal(w.T, "proofs rechecked", collect(w.T, v.RecheckProofs(ctx, "")), nil)
+		equal(w.T, "proofs rechecked", collect(w.T, v.RecheckProofs(ctx)), nil)
 		w.wantRequests()
 		w.must(verify.HonorOptOuts(w.store)(ctx, "any", "https://notexample.test/"))
 
+		if archive.New(w.store).DeleteSite(ctx, "sitewalk/everyone") == nil {
+			w.Error("the list could be deleted as a site")
+		}
 		_, err = v.RemoveOptOut(ctx, domain)
 		w.must(errors.Join(err, w.authorize(origin)))
 		_, err = v.RemoveOptOut(ctx, "a.gov.uk")
@@ -189,6 +246,10 @@ func TestACheckMakesOneRequest(t *testing.T) {
 			w.wantRequests("/robots.txt", "/page")
 		})
 	}
+	scenario(t, "nor over http, when https has answered and no scheme was typed", func(w *world) {
+		w.serve(Routes{origin + "/page": HangUp, "http://example.test/page": Redirect(origin + "/page")}).check(domain+"/page", verify.Expectations{})
+		w.wantRequests("/robots.txt", "/page")
+	})
 	scenario(t, "nor is robots.txt tried twice", func(w *world) {
 		w.serve(Routes{"/robots.txt": InTurn(Status(503), Text("")), "/": HTML("")}).check(origin, verify.Expectations{})
 		w.wantRequests("/robots.txt")
@@ -305,6 +366,26 @@ func TestEveryoneTakesTurnsAtAHost(t *testing.T) {
 			w.Errorf("it began at %v as request %d, and ended with request %d", log[first].At, first+1, len(log))
 		}
 		reading.Wait()
+	})
+	scenario(t, "the gap counts from the end of a request", func(w *world) {
+		w.serve(Routes{"*": Slow(3*time.Second, HTML(""))}).check(origin, verify.Expectations{})
+		w.wantPace(4 * time.Second)
+	})
+	scenario(t, "one who cannot keep its turn hangs up before the next begins", func(w *world) {
+		var checking sync.WaitGroup
+		store := &outage{Storage: w.store}
+		v, err := verify.New(store, w.serve(Routes{"/slow": Slow(19*time.Second, HTML(""))}).config)
+		w.must(err)
+		checking.Go(func() {
+			if _, err := v.Check(w.Context(), customer, origin+"/slow", verify.Expectations{}); err == nil || !strings.Contains(err.Error(), "was lost") {
+				w.Errorf("got the error %v", err)
+			}
+		})
+		time.Sleep(2 * time.Second)
+		store.down.Store(true)
+		w.check(origin, verify.Expectations{})
+		checking.Wait()
+		w.wantPace(time.Second)
 	})
 	scenario(t, "what one is told holds for the next", func(w *world) {
 		w.serve(Routes{"/": InTurn(Status(429, "Retry-After: 40"), HTML(""))})

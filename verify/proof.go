@@ -144,8 +144,18 @@ func (v *Verifier) Revoke(ctx context.Context, site, domain string) (Proof, erro
 	})
 }
 
-// Proofs yields a site's proofs in order of domain, or with the site "" those of each site in turn. It rechecks none.
+// Proofs yields a site's proofs in order of domain. It rechecks none.
 func (v *Verifier) Proofs(ctx context.Context, site string) iter.Seq2[*Proof, error] {
+	if err := checkSite(site); err != nil { // Or an empty key would show every customer's.
+		return func(yield func(*Proof, error) bool) { yield(nil, err) }
+	}
+	return v.proofs(ctx, site)
+}
+
+// AllProofs is [Verifier.Proofs] for each site in turn.
+func (v *Verifier) AllProofs(ctx context.Context) iter.Seq2[*Proof, error] { return v.proofs(ctx, "") }
+
+func (v *Verifier) proofs(ctx context.Context, site string) iter.Seq2[*Proof, error] {
 	return func(yield func(*Proof, error) bool) {
 		for proof, err := range stored.Values[Proof](ctx, v.store, site, proofPrefix) {
 			if err == nil {

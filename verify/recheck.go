@@ -15,11 +15,11 @@ import (
 // retryAfter is how soon a recheck that did not confirm a proof is tried again.
 const retryAfter = 10 * time.Minute
 
-// RecheckProofs checks again those of a site's proofs that are due, or with the site "" of every site, and yields each
-// as it then stands. Using a proof does so anyway; this finds out before a customer needs it.
-func (v *Verifier) RecheckProofs(ctx context.Context, site string) iter.Seq2[*Proof, error] {
+// RecheckProofs checks again the proofs of every site that are due, and yields each as it then stands.
+// Using a proof does so anyway; this finds out before a customer needs it.
+func (v *Verifier) RecheckProofs(ctx context.Context) iter.Seq2[*Proof, error] {
 	return func(yield func(*Proof, error) bool) {
-		for proof, err := range v.Proofs(ctx, site) {
+		for proof, err := range v.AllProofs(ctx) {
 			if err == nil && !v.isDue(proof) {
 				continue
 			}
@@ -48,7 +48,7 @@ func (v *Verifier) requireProof(ctx context.Context, site string, h host) error 
 			proof, err = v.recheck(ctx, proof)
 		}
 		if err != nil || proof.State == ProofVerified {
-			return err
+			return halt(err)
 		}
 		if nearest == nil && proof.State != "" {
 			nearest = &proof

@@ -48,10 +48,12 @@ func markedSite() Routes {
 	return Routes{
 		"/": page(`<a href="/theme#{ANCHOR}" title="{ANCHOR}">{ANCHOR}</a> <a href=/data><img src=/a.png alt="{ALT}"></a> <a href=https://other.test/>{ANCHOR}</a>` +
 			`<a href=/gone>{ANCHOR}</a><a href=/file>{ANCHOR}</a><a href=/garbled>{ANCHOR}</a><a href="tel:+442079460958">{ANCHOR}</a>` +
-			`<h1>Shop {HEADING}<br>{HEADING}</h1><div>Shop {TITLE}</div>` + deep),
+			`<h1>Shop {HEADING}<br>{HEADING}</h1><div>Home › Shop {TITLE}</div>` + deep),
 		"/theme": page(`<body itemscope itemtype=https://schema.org/WebPage><nav itemscope itemtype=https://schema.org/SiteNavigationElement>` +
-			`<a itemprop=url href=/><span itemprop=name>{ANCHOR}</span></a></nav><main itemprop=mainContentOfPage><div itemprop=description>` + deep + `</div></main>`),
-		"/data":    page(`<script type=application/ld+json>{"@type":"Article","author":"The shop","articleBody":["{DEEP}",{"@value":"{DEEP}"}]}</script>` + deep),
+			`<a itemprop=url href=/><span itemprop=name>{ANCHOR}</span></a></nav><main itemprop=mainContentOfPage><div itemprop=description>` + deep + `</div>` +
+			strings.Repeat("<p itemprop=description>"+strings.Repeat("A paragraph. ", 10), 20) + "<p itemprop=description>{DEEP}" + prose[3:] + "</main>"),
+		"/data": page(`<script type=application/ld+json>{"@type":"Article","author":"The shop","articleBody":["{DEEP}",{"@type":"Text","@language":"en","@value":"{DEEP}"}]}</script>` +
+			`<script type=application/ld+json>{"name":"{ANCHOR}","@type":["SiteNavigationElement"]}</script>` + deep),
 		"/gone":    Respond(404, marked(head+"{DEEP}"), marked("X-Note: {HEADER}")),
 		"/file":    Respond(200, marked("{DEEP}"), marked("Content-Type: application/{HEADER}")),
 		"/garbled": Raw(marked("HTTP/1.1 200 OK\r\n{HEADER} {HEADER}\r\n\r\n")),
@@ -138,14 +140,14 @@ func TestNoMarkerReachesTheDatabaseItsWALOrTheLog(t *testing.T) {
 	d.audit(crawl)
 	summary := d.summarize(crawl)
 	equal(t, "details were read next to the markers", []verify.Answer{summary.Address.Stated, summary.Phone.Stated, summary.OpeningHours.Stated},
-		[]verify.Answer{verify.Yes, verify.Yes, verify.Yes})
+		[]verify.Answer{verify.AnswerYes, verify.AnswerYes, verify.AnswerYes})
 	for _, path := range []string{"/", "/theme", "/data"} {
 		met := expect{Text: []string{markers["DEEP"]}, Title: marked("Shop {TITLE}"), Description: markers["META"], Status: 200}
-		equal(t, "the check saw the markers", d.check(origin+path, met).Verdict, verify.Passed)
+		equal(t, "the check saw the markers", d.check(origin+path, met).Verdict, verify.VerdictPassed)
 	}
 	unmet := expect{Text: []string{"An opening that is not there"}, NoText: []string{markers["ANCHOR"], "may be kept"}, Title: "Other", Changed: true}
 	for _, path := range []string{"/", "/gone", "/file", "/garbled"} {
-		if d.check(origin+path, unmet).Verdict == verify.Passed {
+		if d.check(origin+path, unmet).Verdict == verify.VerdictPassed {
 			t.Errorf("%s passed", path)
 		}
 	}

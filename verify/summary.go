@@ -7,7 +7,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -17,9 +16,9 @@ type Answer string
 
 // The answers.
 const (
-	Yes     Answer = "yes"
-	No      Answer = "no"
-	NotSure Answer = "unknown"
+	AnswerYes     Answer = "yes"
+	AnswerNo      Answer = "no"
+	AnswerUnknown Answer = "unknown"
 )
 
 // Summary is what a site read tells a site's owner.
@@ -32,18 +31,19 @@ type Summary struct {
 	// Sitemap is whether a sitemap lists any pages.
 	Sitemap Answer `json:"sitemap"`
 
-	Address      Detail `json:"address"`
-	Phone        Detail `json:"phone"`
-	OpeningHours Detail `json:"opening_hours"`
+	Address      BusinessDetail `json:"address"`
+	Phone        BusinessDetail `json:"phone"`
+	OpeningHours BusinessDetail `json:"opening_hours"`
 
-	// Pages are the site's URLs in order, less redirects within it and files that are not HTML.
+	// Pages are the site's URLs in order, less redirects and files that are not HTML.
 	Pages []Findability `json:"pages"`
 }
 
 // Findability is whether search and answer engines can find a page.
 type Findability struct {
 	URL string `json:"url"`
-	// Found is yes for a page that loads, may be indexed, and is in a sitemap or can be reached by links.
+	// Found is yes for a page that loads, may be indexed, and can be reached from the homepage or a sitemap
+	// by links and redirects that robots.txt lets Googlebot follow.
 	Found Answer `json:"found"`
 	// Why explains any other answer.
 	Why       string `json:"why,omitempty"`
@@ -60,79 +60,69 @@ func Summarize(ctx context.Context, crawl *archive.Crawl) (*Summary, error) {
 	if crawl.State != storage.CrawlFinished {
 		return nil, fmt.Errorf("crawl %d of %s is %s, not finished", crawl.ID, crawl.Site, crawl.State)
 	}
-	robots := map[string]*sitewalk.Robots{}
-	for _, file := range crawl.Robots {
-		text, err := crawl.RobotsText(ctx, file)
-		if err != nil {
-			return nil, err
-		}
-		robots[urls.Origin(file.URL)] = sitewalk.ParseRobots(text)
+	site, err := survey(ctx, crawl)
+	if err != nil {
+		return nil, err
+	}
+	reached, err := site.reached(ctx)
+	if err != nil {
+		return nil, err
 	}
 	summary := &Summary{Site: crawl.Site, Crawl: crawl.ID, Home: crawl.Home, Doubt: reasons.MissingPages(&crawl.Crawl), Sitemap: hasSitemap(&crawl.Crawl)}
-	details, keptOutAlone, unreached := newDetailTally(), false, []int{}
-	for page, err := range crawl.Pages(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		details.add(&page)
+	details, doubt := newDetailTally(), site.doubt()
+	for _, page := range site.pages {
+		details.add(page)
 		if page.Outcome == storage.OutcomeRedirect || page.Outcome == storage.OutcomeNotHTML {
 			continue
 		}
-		googlebot := cmp.Or(robots[urls.Origin(page.URL)], new(sitewalk.Robots)).Check("Googlebot", page.URL)
-		keptOutAlone = keptOutAlone || page.Reason == storage.ReasonRobots && googlebot.Allowed
-		found := findability(&page, googlebot)
-		if found.Found == "" {
-			unreached = append(unreached, len(summary.Pages))
+		found := findability(page, site.googlebot(page.URL))
+		switch {
+		case found.Found != AnswerYes || reached[page.URL]:
+		case doubt != "":
+			found.Found, found.Why = AnswerUnknown, "no sitemap or links that were read lead to it, but "+doubt
+		default:
+			found.Found, found.Why = AnswerNo, "no sitemap lists it, and no links that search engines can follow lead to it"
 		}
 		summary.Pages = append(summary.Pages, found)
 	}
-	hidden := reasons.HiddenLinks(&crawl.Crawl, keptOutAlone)
-	for _, i := range unreached {
-		page := &summary.Pages[i]
-		if page.Found, page.Why = No, "it is in no sitemap, and no links lead to it from the homepage"; hidden != "" {
-			page.Found, page.Why = NotSure, "no sitemap or links that were read lead to it, but "+hidden
-		}
-	}
-	summary.Address, summary.Phone, summary.OpeningHours = details.result(&crawl.Crawl, hidden)
+	summary.Address, summary.Phone, summary.OpeningHours = details.result(&crawl.Crawl, doubt)
 	return summary, nil
 }
 
-// findability leaves Found empty for a page that nothing was seen to lead to.
+// findability judges a page as if something led to it.
 func findability(page *storage.Page, googlebot sitewalk.RobotsVerdict) Findability {
 	graph := cmp.Or(page.Graph, new(storage.Graph))
-	f := Findability{URL: page.URL, InSitemap: graph.InSitemap, Inbound: graph.Inbound, Depth: graph.Depth}
+	f := Findability{URL: page.URL, Found: AnswerYes, InSitemap: graph.InSitemap, Inbound: graph.Inbound, Depth: graph.Depth}
 	switch {
 	case !googlebot.Allowed:
-		f.Found, f.Why = No, fmt.Sprintf("robots.txt keeps search engines from it at line %d (%s)", googlebot.Line.Number, googlebot.Line.Text)
+		f.Found, f.Why = AnswerNo, fmt.Sprintf("robots.txt keeps search engines from it at line %d (%s)", googlebot.Line.Number, googlebot.Line.Text)
 	case page.Outcome == storage.OutcomeBroken && !reasons.FailsForNow(page):
-		f.Found, f.Why = No, "it is broken: "+page.Detail
+		f.Found, f.Why = AnswerNo, "it is broken: "+page.Detail
 	case page.Outcome == storage.OutcomeSkipped && page.Detail == "":
-		f.Found, f.Why = NotSure, "the crawl did not get to it: "+reasons.Shortfall(page.Reason)
+		f.Found, f.Why = AnswerUnknown, "the crawl did not get to it: "+reasons.Shortfall(page.Reason)
 	case page.Outcome != storage.OutcomeOK:
-		f.Found, f.Why = NotSure, "it was not read: "+page.Detail
+		f.Found, f.Why = AnswerUnknown, "it was not read: "+page.Detail
 	case page.NotIndexable == storage.ReasonCanonicalized:
-		f.Found, f.Why = No, "its canonical is "+page.Canonical
+		f.Found, f.Why = AnswerNo, "its canonical is "+page.Canonical
 	case page.NotIndexable == storage.ReasonExpired:
-		f.Found, f.Why = No, "its unavailable_after date has passed"
+		f.Found, f.Why = AnswerNo, "its unavailable_after date has passed"
 	case !page.Indexable:
-		f.Found, f.Why = No, "it is marked noindex"
-	case f.InSitemap || f.Depth != nil:
-		f.Found = Yes
+		f.Found, f.Why = AnswerNo, "it is marked noindex"
 	}
 	return f
 }
 
 func hasSitemap(crawl *storage.Crawl) Answer {
-	answer := No
+	answer := AnswerNo
 	if len(crawl.Sitemaps) == 0 {
-		answer = NotSure // None was looked for.
+		answer = AnswerUnknown // None was looked for.
 	}
 	for _, file := range crawl.Sitemaps {
 		switch {
 		case file.URLs > 0:
-			return Yes
+			return AnswerYes
 		case file.Reason != "" && file.Reason != storage.ReasonClientError && file.Reason != storage.ReasonNotSitemap:
-			answer = NotSure
+			answer = AnswerUnknown
 		}
 	}
 	return answer

@@ -8,22 +8,20 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/business"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Detail is whether a site states an address, a phone number or opening hours.
-type Detail struct {
+// BusinessDetail is whether a site states an address, a phone number or opening hours.
+type BusinessDetail struct {
 	Stated Answer `json:"stated"`
 	// Why is the reason that it is unknown, or what else was not read if the answer is no.
 	Why string `json:"why,omitempty"`
 	// Values has one entry for all the ways of writing the same detail, that on most pages first.
-	Values []DetailValue `json:"values,omitempty"`
+	Values []BusinessValue `json:"values,omitempty"`
 }
 
-// DetailValue is a detail as one page states it: the page that does so most deliberately, and nearest the homepage.
-type DetailValue struct {
+// BusinessValue is a detail as one page states it: the page that does so most deliberately, and nearest the homepage.
+type BusinessValue struct {
 	Value string `json:"value"`
 	// Number is a phone number in E.164 form, if its country is known.
 	Number string `json:"number,omitempty"`
@@ -45,7 +43,6 @@ type statement struct {
 type detailTally struct {
 	statements map[business.Kind]map[string][]statement
 	unread     bool
-	failed     []string
 }
 
 func newDetailTally() *detailTally {
@@ -53,9 +50,6 @@ func newDetailTally() *detailTally {
 }
 
 func (t *detailTally) add(page *storage.Page) {
-	if reasons.FailsForNow(page) {
-		t.failed = append(t.failed, page.URL)
-	}
 	if page.Outcome != storage.OutcomeOK {
 		return
 	}
@@ -73,7 +67,7 @@ func (t *detailTally) add(page *storage.Page) {
 }
 
 // result takes why a page that search engines can read may have been missed.
-func (t *detailTally) result(crawl *storage.Crawl, doubt string) (address, phone, hours Detail) {
+func (t *detailTally) result(crawl *storage.Crawl, doubt string) (address, phone, hours BusinessDetail) {
 	if t.unread {
 		doubt = "the crawl did not read business details"
 	}
@@ -81,22 +75,19 @@ func (t *detailTally) result(crawl *storage.Crawl, doubt string) (address, phone
 	if len(crawl.Hidden) > 0 {
 		caveat = "disallowed or endless URLs were not read"
 	}
-	if len(t.failed) > 0 {
-		doubt = cmp.Or(doubt, urls.Short(crawl.Home, t.failed[0])+" failed to load")
-	}
-	detail := func(kind business.Kind) Detail {
+	detail := func(kind business.Kind) BusinessDetail {
 		switch values := t.values(kind); {
 		case len(values) > 0:
-			return Detail{Stated: Yes, Values: values}
+			return BusinessDetail{Stated: AnswerYes, Values: values}
 		case doubt != "":
-			return Detail{Stated: NotSure, Why: doubt}
+			return BusinessDetail{Stated: AnswerUnknown, Why: doubt}
 		}
-		return Detail{Stated: No, Why: caveat}
+		return BusinessDetail{Stated: AnswerNo, Why: caveat}
 	}
 	return detail(business.Address), detail(business.Phone), detail(business.Hours)
 }
 
-func (t *detailTally) values(kind business.Kind) (values []DetailValue) {
+func (t *detailTally) values(kind business.Kind) (values []BusinessValue) {
 	sources := []business.Source{business.SourceJSONLD, business.SourceMicrodata, business.SourceRDFa, business.SourceLink, business.SourceText}
 	for _, wordings := range business.Wordings(kind, slices.Sorted(maps.Keys(t.statements[kind]))) {
 		var all []statement
@@ -109,8 +100,8 @@ func (t *detailTally) values(kind business.Kind) (values []DetailValue) {
 		best := slices.MinFunc(all, func(a, b statement) int {
 			return cmp.Or(slices.Index(sources, a.Source)-slices.Index(sources, b.Source), cmp.Compare(a.depth, b.depth))
 		})
-		values = append(values, DetailValue{Value: best.Value, Number: cmp.Or(best.Number, number), URL: best.url, Source: string(best.Source), Pages: len(pages)})
+		values = append(values, BusinessValue{Value: best.Value, Number: cmp.Or(best.Number, number), URL: best.url, Source: string(best.Source), Pages: len(pages)})
 	}
-	slices.SortFunc(values, func(a, b DetailValue) int { return cmp.Or(b.Pages-a.Pages, strings.Compare(a.Value, b.Value)) })
+	slices.SortFunc(values, func(a, b BusinessValue) int { return cmp.Or(b.Pages-a.Pages, strings.Compare(a.Value, b.Value)) })
 	return values
 }

@@ -40,19 +40,30 @@ func TestWhetherPagesCanBeFound(t *testing.T) {
 		summary := w.summarize(w.serve(site("")).read())
 		equal(w.T, "answers", answers(summary), map[string]string{
 			"/": "yes", "/linked": "yes", "/listed": "yes",
-			"/original": "no: it is in no sitemap, and no links lead to it from the homepage",
+			"/original": "no: no sitemap lists it, and no links that search engines can follow lead to it",
 			"/copy":     "no: its canonical is " + origin + "/original",
 			"/hidden":   "no: it is marked noindex",
 			"/gone":     "no: it is broken: HTTP 404 Not Found",
 			"/cart":     "no: robots.txt keeps search engines from it at line 2 (Disallow: /cart)",
 		})
 		equal(w.T, "pages", summary.Pages[5:7], []verify.Findability{
-			{URL: origin + "/linked", Found: verify.Yes, Inbound: 1, Depth: new(1)}, {URL: origin + "/listed", Found: verify.Yes, InSitemap: true},
+			{URL: origin + "/linked", Found: verify.AnswerYes, Inbound: 1, Depth: new(1)}, {URL: origin + "/listed", Found: verify.AnswerYes, InSitemap: true},
 		})
-		equal(w.T, "sitemap", summary.Sitemap, verify.Yes)
+		equal(w.T, "sitemap", summary.Sitemap, verify.AnswerYes)
 		for _, request := range w.site.Log() {
 			equal(w.T, "User-Agent", request.Header.Get("User-Agent"), "SitewalkBot (site-read)")
 		}
+	})
+	scenario(t, "by any way that a search engine can go, and no other", func(w *world) {
+		routes := Routes{
+			"/robots.txt": Text("User-agent: Googlebot\nDisallow: /closed"), "/sitemap.xml": Sitemap(origin + "/old"),
+			"/": Links("/closed"), "/closed": Links("/behind"), "/old": Redirect("/new"), "/new": Links("/beyond"), "/behind": HTML(""), "/beyond": HTML(""),
+		}
+		got := answers(w.summarize(w.serve(routes).read()))
+		equal(w.T, "answers", []string{got["/new"], got["/beyond"], got["/behind"][:3]}, []string{"yes", "yes", "no:"})
+		routes["/beyond"] = Status(500)
+		equal(w.T, "after a failure", answers(w.summarize(w.serve(routes).read()))["/behind"],
+			"unknown: no sitemap or links that were read lead to it, but /beyond failed to load")
 	})
 	scenario(t, "where robots.txt treats Google and us differently", func(w *world) {
 		got := answers(w.summarize(w.serve(site("User-agent: Googlebot\nDisallow: /linked")).read()))
@@ -74,12 +85,12 @@ func TestWhetherDetailsAreStated(t *testing.T) {
 	}
 	scenario(t, "each with its page", func(w *world) {
 		summary := w.summarize(w.serve(site()).read())
-		equal(w.T, "details", []verify.Detail{summary.Address, summary.Phone, summary.OpeningHours}, []verify.Detail{
-			{Stated: verify.Yes, Values: []verify.DetailValue{{Value: "1 High Street, Leeds LS1 4AB", URL: origin + "/contact", Source: "json-ld", Pages: 1}}},
-			{Stated: verify.Yes, Values: []verify.DetailValue{{Value: "+44 20 7946 0958", Number: "+442079460958", URL: origin + "/contact", Source: "json-ld", Pages: 2}}},
-			{Stated: verify.No},
+		equal(w.T, "details", []verify.BusinessDetail{summary.Address, summary.Phone, summary.OpeningHours}, []verify.BusinessDetail{
+			{Stated: verify.AnswerYes, Values: []verify.BusinessValue{{Value: "1 High Street, Leeds LS1 4AB", URL: origin + "/contact", Source: "json-ld", Pages: 1}}},
+			{Stated: verify.AnswerYes, Values: []verify.BusinessValue{{Value: "+44 20 7946 0958", Number: "+442079460958", URL: origin + "/contact", Source: "json-ld", Pages: 2}}},
+			{Stated: verify.AnswerNo},
 		})
-		equal(w.T, "sitemap", summary.Sitemap, verify.No)
+		equal(w.T, "sitemap", summary.Sitemap, verify.AnswerNo)
 	})
 	for why, hide := range map[string]func(*world, Routes){
 		"the crawl is incomplete: it reached the page limit": func(w *world, _ Routes) { w.config.Options.MaxPages = 1 },
@@ -92,7 +103,7 @@ func TestWhetherDetailsAreStated(t *testing.T) {
 			routes := site()
 			hide(w, routes)
 			summary := w.summarize(w.serve(routes).read())
-			if summary.Phone.Stated != verify.Yes || summary.Address.Stated != verify.NotSure || !strings.HasPrefix(summary.Address.Why, why) {
+			if summary.Phone.Stated != verify.AnswerYes || summary.Address.Stated != verify.AnswerUnknown || !strings.HasPrefix(summary.Address.Why, why) {
 				w.Errorf("got the phone %+v and the address %+v", summary.Phone, summary.Address)
 			}
 		})
@@ -102,6 +113,6 @@ func TestWhetherDetailsAreStated(t *testing.T) {
 		w.must(err)
 		crawl, err := crawler.With(w.serve(site()).config.Wiring).Crawl(w.Context(), origin)
 		w.must(err)
-		equal(w.T, "address", w.summarize(crawl).Address, verify.Detail{Stated: verify.NotSure, Why: "the crawl did not read business details"})
+		equal(w.T, "address", w.summarize(crawl).Address, verify.BusinessDetail{Stated: verify.AnswerUnknown, Why: "the crawl did not read business details"})
 	})
 }

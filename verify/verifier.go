@@ -38,7 +38,8 @@ type Config struct {
 	// profile is always [sitewalk.ProfileSiteRead], and the User-Agent's purpose is set for each kind of request.
 	Options sitewalk.Options
 	// Wiring is as for a crawl. Its Resolver also looks up TXT records. Its Authorize can forbid more than the
-	// proofs do, and never less. Extractors and Progress serve site reads, and a probe sends no secret header.
+	// proofs do, and never less; a probe, which is for no customer, gives it the URL's [sitewalk.SiteKey].
+	// Extractors and Progress serve site reads, and a probe sends no secret header.
 	Wiring sitewalk.Wiring
 
 	// RecheckAfter is how old a proof may be before its next use has it checked again. Default: 24 hours.
@@ -93,7 +94,8 @@ func New(store storage.Storage, config Config) (*Verifier, error) {
 }
 
 // Authorize returns nil if a site key may read a URL: its domain has a proof in force, or lies under one that has,
-// and has not opted out. A proof that has aged is rechecked first. It fits [sitewalk.Wiring.Authorize].
+// and has not opted out. A proof that has aged is rechecked first. It fits [sitewalk.Wiring.Authorize]:
+// if the store fails, the error matches [sitewalk.ErrHalt].
 func (v *Verifier) Authorize(ctx context.Context, site, url string) error {
 	host, err := parseHost(url)
 	if err = cmp.Or(err, checkSite(site)); err != nil {
@@ -105,15 +107,31 @@ func (v *Verifier) Authorize(ctx context.Context, site, url string) error {
 	return v.requireProof(ctx, site, host)
 }
 
+// haltError is an authoriser's error that ends the call under way, rather than become a URL's outcome.
+type haltError struct{ error }
+
+func (e haltError) Unwrap() []error { return []error{e.error, sitewalk.ErrHalt} }
+
+func halt(err error) error {
+	if err == nil {
+		return nil
+	}
+	return haltError{err}
+}
+
 // crawler returns a crawler for one purpose, whose every request has to pass authorize.
 func (v *Verifier) crawler(purpose string, authorize func(ctx context.Context, site, url string) error, extractors ...sitewalk.Extractor) *sitewalk.Crawler {
 	options, wiring := v.config.Options, v.config.Wiring
 	options.UserAgent, wiring.Extractors = v.userAgent(purpose), extractors
 	wiring.Authorize = func(ctx context.Context, site, url string) error {
-		if err := authorize(ctx, site, url); err != nil || v.config.Wiring.Authorize == nil {
+		err := authorize(ctx, site, url)
+		if err == nil && v.config.Wiring.Authorize != nil {
+			err = v.config.Wiring.Authorize(ctx, site, url)
+		}
+		if purpose == purposeRead { // It ends incomplete, and keeps what it has.
 			return err
 		}
-		return v.config.Wiring.Authorize(ctx, site, url)
+		return halt(err)
 	}
 	if purpose == purposeProbe {
 		wiring.SecretHeaders = nil

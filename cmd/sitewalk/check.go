@@ -93,9 +93,9 @@ func prefixed(prefix, text string) string {
 
 func checkError(check *verify.Check) error {
 	switch check.Verdict {
-	case verify.Failed:
+	case verify.VerdictFailed:
 		return foundError{errors.New("the page is not as expected")}
-	case verify.Unknown:
+	case verify.VerdictUnknown:
 		return errors.New("the page could not be judged")
 	default:
 		return nil

@@ -175,17 +175,9 @@ type crawlOutput struct {
 
 // fetch runs a crawl, showing its progress.
 func (a *app) fetch(ctx context.Context, store storage.Storage, site string, job crawlJob, config verify.Config) (*archive.Crawl, error) {
-	wiring, err := crawlWiring(store, config)
-	if err != nil {
-		return nil, err
-	}
-	crawler, err := sitewalk.New(store, config.Options)
-	if err != nil {
-		return nil, err
-	}
 	progress := startProgress(a.stderr, job.quiet)
-	wiring.Progress = progress.update
-	crawl, err := crawler.With(wiring).CrawlAs(ctx, site, job.url)
+	config.Wiring.Progress = progress.update
+	crawl, err := job.run(ctx, store, site, config)
 	progress.stop()
 	switch {
 	case err != nil && ctx.Err() != nil && errors.Is(err, context.Cause(ctx)):
@@ -194,6 +186,25 @@ func (a *app) fetch(ctx context.Context, store storage.Storage, site string, job
 		return nil, fmt.Errorf("%w; stopped %s", err, resumable(crawl, job.db))
 	}
 	return crawl, err
+}
+
+func (job *crawlJob) run(ctx context.Context, store storage.Storage, site string, config verify.Config) (*archive.Crawl, error) {
+	if job.isSiteRead() {
+		verifier, err := verify.New(store, config)
+		if err != nil {
+			return nil, err
+		}
+		return verifier.Read(ctx, site, job.url)
+	}
+	wiring, err := crawlWiring(store, config)
+	if err != nil {
+		return nil, err
+	}
+	crawler, err := sitewalk.New(store, config.Options)
+	if err != nil {
+		return nil, err
+	}
+	return crawler.With(wiring).CrawlAs(ctx, site, job.url)
 }
 
 func interrupted(crawl *archive.Crawl, db string) error {

@@ -91,28 +91,37 @@ func (a *app) domainRevokeCommand() *cobra.Command {
 }
 
 func (a *app) domainListCommand() *cobra.Command {
-	return a.onProofs(&cobra.Command{Use: "list", Short: "List the proofs"}, new(visitFlags), (*verify.Verifier).Proofs, "There are no proofs.")
+	f, command := new(visitFlags), &cobra.Command{Use: "list", Short: "List the proofs"}
+	command.Flags().StringVar(&f.site, "site", "", "the site's `key` (default: every site)")
+	return a.onProofs(command, f, "There are no proofs.", func(v *verify.Verifier, ctx context.Context) iter.Seq2[*verify.Proof, error] {
+		if f.site == "" {
+			return v.AllProofs(ctx)
+		}
+		return v.Proofs(ctx, f.site)
+	})
 }
 
 func (a *app) domainRecheckCommand() *cobra.Command {
 	f, command := new(visitFlags), &cobra.Command{Use: "recheck", Short: "Check again the proofs that are a day old, as their next use would"}
 	f.addResolver(command)
 	f.addCloudflare(command)
-	return a.onProofs(command, f, (*verify.Verifier).RecheckProofs, "No proof is due.")
+	command.Flags().StringVar(&f.site, "site", "", "the `key` of the site whose token --cloudflare has")
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if f.cloudflare != (f.site != "") {
+			return usagef("--cloudflare and --site go together, as a token is one site's")
+		}
+		return nil
+	}
+	return a.onProofs(command, f, "No proof is due.", (*verify.Verifier).RecheckProofs)
 }
 
-func (a *app) onProofs(
-	command *cobra.Command, f *visitFlags, list func(*verify.Verifier, context.Context, string) iter.Seq2[*verify.Proof, error], none string,
-) *cobra.Command {
+func (a *app) onProofs(command *cobra.Command, f *visitFlags, none string, list func(*verify.Verifier, context.Context) iter.Seq2[*verify.Proof, error]) *cobra.Command {
 	f.addDatabase(command)
-	command.Flags().StringVar(&f.site, "site", "", "the site's `key` (default: every site)")
 	command.Args = cobra.NoArgs
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		if f.cloudflare && f.site == "" {
-			return usagef("--cloudflare needs --site, as a token is one site's")
-		}
 		return f.withVerifier(command.Context(), withRecords, func(v *verify.Verifier) error {
-			return printTable(a, list(v, command.Context(), f.site), none, []string{"SITE", "DOMAIN", "STATE", "METHOD", "CONFIRMED", "PROBLEM"}, func(p *verify.Proof) []string {
+			heads := []string{"SITE", "DOMAIN", "STATE", "METHOD", "CONFIRMED", "PROBLEM"}
+			return printTable(a, list(v, command.Context()), none, heads, func(p *verify.Proof) []string {
 				return []string{p.Site, p.Domain, string(p.State), cmp.Or(string(p.Method), "-"), timeCell(p.ConfirmedAt), p.Problem}
 			})
 		})

@@ -49,8 +49,8 @@ func describeProbes(result *verify.Compatibility) string {
 	}
 	out.row("CRAWLER", "PURPOSE", "ROBOTS.TXT", "SERVER")
 	for _, crawler := range result.Crawlers {
-		robots := map[verify.Answer]string{verify.Yes: "allowed", verify.No: "disallowed", verify.NotSure: "unknown"}[crawler.Robots.Allowed]
-		if crawler.Robots.Allowed == verify.No {
+		robots := map[verify.Answer]string{verify.AnswerYes: "allowed", verify.AnswerNo: "disallowed", verify.AnswerUnknown: "unknown"}[crawler.Robots.Allowed]
+		if crawler.Robots.Allowed == verify.AnswerNo {
 			if robots += fmt.Sprint(" by line ", crawler.Robots.Line.Number); crawler.Robots.MayIgnore {
 				robots += ", which it may ignore"
 			}

@@ -88,13 +88,13 @@ func describeRead(summary *verify.Summary, limit int) string {
 			out.row("", fmt.Sprintf(`and %s more; "sitewalk summary --limit unlimited" shows them`, words.Number(total-listed(total))))
 		}
 	}
-	detail := func(label string, d verify.Detail) {
+	detail := func(label string, d verify.BusinessDetail) {
 		switch {
-		case d.Stated == verify.NotSure:
+		case d.Stated == verify.AnswerUnknown:
 			out.row(label, "unknown, as "+d.Why)
-		case d.Stated == verify.No && d.Why != "":
+		case d.Stated == verify.AnswerNo && d.Why != "":
 			out.row(label, "not stated, though "+d.Why)
-		case d.Stated == verify.No:
+		case d.Stated == verify.AnswerNo:
 			out.row(label, "not stated")
 		}
 		for _, value := range d.Values[:listed(len(d.Values))] {
@@ -113,12 +113,12 @@ func describeRead(summary *verify.Summary, limit int) string {
 
 	byAnswer, inSitemap := map[verify.Answer][]verify.Findability{}, 0
 	for _, page := range summary.Pages {
-		if byAnswer[page.Found] = append(byAnswer[page.Found], page); page.Found == verify.Yes && page.InSitemap {
+		if byAnswer[page.Found] = append(byAnswer[page.Found], page); page.Found == verify.AnswerYes && page.InSitemap {
 			inSitemap++
 		}
 	}
-	sitemap := map[verify.Answer]string{verify.No: "there is no sitemap", verify.NotSure: "no sitemap was read"}[summary.Sitemap]
-	out.row("Can be found", words.Plural(len(byAnswer[verify.Yes]), "page")+"; "+cmp.Or(sitemap, words.Number(inSitemap)+" of them in a sitemap"))
+	sitemap := map[verify.Answer]string{verify.AnswerNo: "there is no sitemap", verify.AnswerUnknown: "no sitemap was read"}[summary.Sitemap]
+	out.row("Can be found", words.Plural(len(byAnswer[verify.AnswerYes]), "page")+"; "+cmp.Or(sitemap, words.Number(inSitemap)+" of them in a sitemap"))
 	pages := func(label string, pages []verify.Findability) {
 		var whys []string
 		alike := map[string][]string{}
@@ -139,7 +139,7 @@ func describeRead(summary *verify.Summary, limit int) string {
 		}
 		more(len(whys))
 	}
-	pages("Cannot be found", byAnswer[verify.No])
-	pages("Unknown", byAnswer[verify.NotSure])
+	pages("Cannot be found", byAnswer[verify.AnswerNo])
+	pages("Unknown", byAnswer[verify.AnswerUnknown])
 	return out.String()
 }

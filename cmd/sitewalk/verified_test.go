@@ -145,7 +145,7 @@ func TestCheckSaysHowItWentInItsExitCode(t *testing.T) {
 	s.wantExit(1, "check --changed "+s.at, "unknown  changed")
 	s.wantExit(0, "check --text £12 --title Shop --status 200 "+s.at, "passed: "+s.url)
 	s.wantExit(3, "check --no-text £12 --schema Product "+s.at, "failed  no_text", "“Mugs cost £12.", "no item of that type")
-	if checks := decode[[]verify.Check](t, succeed(t, "checks --json "+s.url))[0]; len(checks) != 3 || checks[0].Verdict != verify.Failed {
+	if checks := decode[[]verify.Check](t, succeed(t, "checks --json "+s.url))[0]; len(checks) != 3 || checks[0].Verdict != verify.VerdictFailed {
 		t.Errorf("the stored checks are %+v", checks)
 	}
 }

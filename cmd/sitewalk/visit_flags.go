@@ -82,7 +82,12 @@ func (f *visitFlags) config() (config verify.Config, err error) {
 		if token == "" {
 			return config, usagef("--cloudflare needs an API token in %s", cloudflareTokenVariable)
 		}
-		config.CloudflareToken = func(context.Context, string) (string, error) { return token, nil }
+		config.CloudflareToken = func(_ context.Context, site string) (string, error) {
+			if f.site != "" && site != f.site {
+				return "", nil
+			}
+			return token, nil
+		}
 	}
 	if f.resolver != "" {
 		config.Wiring.Resolver, err = resolverAt(f.resolver)
@@ -176,7 +181,7 @@ func crawlWiring(store storage.Storage, config verify.Config) (sitewalk.Wiring, 
 func howToVerify(ctx context.Context, store storage.Storage, config verify.Config, url string) string {
 	typed, _ := urls.ParseTyped(url) // It has a site key.
 	if verifier, err := verify.New(store, config); err == nil {
-		for proof, err := range verifier.Proofs(ctx, "") {
+		for proof, err := range verifier.AllProofs(ctx) {
 			if err == nil && proof.State == verify.ProofVerified && strings.HasSuffix("."+urls.Hostname(typed.URL), "."+proof.Domain) {
 				return fmt.Sprintf("--site %s has a proof of %s", proof.Site, proof.Domain)
 			}

@@ -35,14 +35,19 @@ func New(text string, links []storage.Link, details *storage.Details) Page {
 		clear(quotable[link.Text.Start:link.Text.End])
 	}
 	headings := map[string]bool{}
-	for _, title := range details.Titles {
-		headings[title] = true
-	}
 	for _, heading := range details.Headings {
 		headings[heading.Text] = true
 	}
 	// A heading has lines to itself, and its Text has spaces between them.
 	flat, start := strings.ReplaceAll(text, "\n", " "), 0
+	if len(details.Titles) > 0 && details.Titles[0] != "" {
+		title, at := details.Titles[0], 0
+		for before := range strings.SplitSeq(flat, title) {
+			at += len(before)
+			clear(quotable[at:min(at+len(title), len(text))])
+			at += len(title)
+		}
+	}
 	var starts []int
 	for line := range strings.Lines(text) {
 		starts = append(starts[max(len(starts)-maxHeadingLines+1, 0):], start)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -59,6 +60,9 @@ type Journal struct {
 
 // open takes a site's lease, or returns [storage.ErrLeased].
 func open(ctx context.Context, store storage.Storage, site string) (*Journal, error) {
+	if err := stored.CheckSite(site); err != nil {
+		return nil, err
+	}
 	now := time.Now()
 	lease := storage.Lease{Site: site, Token: rand.Text(), Expires: now.Add(leaseTerm)}
 	if err := store.Acquire(ctx, lease, now); err != nil {

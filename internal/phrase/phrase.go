@@ -3,12 +3,15 @@
 package phrase
 
 import (
+	"cmp"
+	"regexp"
 	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -23,7 +26,23 @@ type Text struct {
 
 // NewText takes a text of less than 2 GiB.
 func NewText(text string) Text {
-	return fold(text, func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) })
+	return fold(text, func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }).without(zeroFraction).without(spaceBeforeUnit).without(spaceAfterUnit)
+}
+
+// What is in the group of one of these makes no other amount: $15 is $15.00, and 15€ is 15 €.
+var (
+	zeroFraction    = regexp.MustCompile(`\d([.,]00)\b(?:[^.,]|[.,]\D|[.,]?$)`)
+	spaceBeforeUnit = regexp.MustCompile(`\d( )[\p{Sc}%]`)
+	spaceAfterUnit  = regexp.MustCompile(`\p{Sc}( )\d`)
+)
+
+// without drops what a pattern's group matches. It takes over t's memory.
+func (t Text) without(pattern *regexp.Regexp) Text {
+	kept, offsets, from := make([]byte, 0, len(t.folded)), t.offsets[:0], 0
+	for _, match := range pattern.FindAllStringSubmatchIndex(t.folded, -1) {
+		kept, offsets, from = append(kept, t.folded[from:match[2]]...), append(offsets, t.offsets[from:match[2]]...), match[3]
+	}
+	return Text{string(append(kept, t.folded[from:]...)), append(offsets, t.offsets[from:]...)}
 }
 
 // Plain returns a text with one form of each space, quote, dash and accent, in its own case.
@@ -32,9 +51,9 @@ func Plain(text string) string { return fold(text, func(r rune) rune { return r 
 func fold(text string, recase func(rune) rune) Text {
 	folded, offsets, end := make([]byte, 0, len(text)), make([]int32, 0, len(text)+1), 0
 	var segments norm.Iter
-	for segments.InitString(norm.NFKC, text); !segments.Done(); {
+	for segments.InitString(norm.NFC, text); !segments.Done(); {
 		at := int32(segments.Pos())
-		for _, r := range string(segments.Next()) {
+		for _, r := range strings.ReplaceAll(string(segments.Next()), "…", "...") {
 			if r = typewritten(r); r < 0 || r == ' ' && len(folded) != end || r == ' ' && end == 0 {
 				continue
 			}
@@ -65,7 +84,7 @@ func typewritten(r rune) rune {
 	case unicode.Is(unicode.Cf, r):
 		return -1
 	}
-	return r
+	return cmp.Or(width.LookupRune(r).Folded(), r)
 }
 
 // Find returns where the text first has a phrase, in any case and as whole words.

@@ -33,11 +33,7 @@ func reducePage(page storage.Page) storage.Page {
 
 func reduceContent(read extract.Page) extract.Page {
 	kept := extract.Page{Text: excerpt.New(read.Text, read.Links, &read.Details).Opening()}
-	for _, block := range read.Details.StructuredData {
-		kept.Details.StructuredData = append(kept.Details.StructuredData, storage.StructuredData{
-			Format: block.Format, JSON: reduceData(block.JSON), Error: excerpt.Cut(block.Error),
-		})
-	}
+	kept.Details.StructuredData = reduceData(read.Details.StructuredData)
 	seen := map[string]bool{}
 	for _, link := range read.Links {
 		if link.Internal && !seen[link.URL] {

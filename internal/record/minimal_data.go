@@ -3,67 +3,78 @@ package record
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sitewalk-go/sitewalk/internal/excerpt"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Structured data can carry the page itself: themes mark the whole article as one property, and each
-// menu entry as another. Such a value becomes [excerpt.Gap], so that the property is still seen to be there.
+// Structured data can carry the page itself: themes mark the whole article as one property, each paragraph as
+// one, or each menu entry. Such a value becomes [excerpt.Gap], so that the property is still seen to be there.
 
 var bodyProperties = []string{"articlebody", "text", "maincontentofpage", "transcript"}
 
+const (
+	// A text longer than longestName is prose, of which a page's structured data keeps maxProse. Both are in characters.
+	longestName = 80
+	maxProse    = 1000
+)
+
 // reduceData returns structured data without the page's body or menu, and with its other texts cut short.
-func reduceData(data json.RawMessage) json.RawMessage {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	type container struct {
-		isObject bool
-		items    int    // keys and values so far
-		property string // that the next value belongs to
-		isMenu   bool
+func reduceData(blocks []storage.StructuredData) (kept []storage.StructuredData) {
+	var r dataReducer
+	for _, block := range blocks {
+		reduced := storage.StructuredData{Format: block.Format, Error: excerpt.Cut(block.Error)}
+		decoder := json.NewDecoder(bytes.NewReader(block.JSON))
+		decoder.UseNumber()
+		var tree any // Its shape is the page's to choose.
+		if decoder.Decode(&tree) == nil {
+			reduced.JSON, _ = json.Marshal(r.reduce(tree, false)) // It has just been decoded.
+		}
+		kept = append(kept, reduced)
 	}
-	var out []byte
-	open := []container{{}}
-	for {
-		token, err := decoder.Token()
-		if err != nil {
-			return out // The data has been checked, so this is its end.
+	return kept
+}
+
+// dataReducer counts the prose that it has kept.
+type dataReducer struct{ prose int }
+
+// reduce changes a value in place, and returns it. Of one that is withheld, only types and URLs stay.
+func (r *dataReducer) reduce(value any, withheld bool) any {
+	switch value := value.(type) {
+	case string:
+		return r.reduceText(value, withheld)
+	case []any:
+		for i := range value {
+			value[i] = r.reduce(value[i], withheld)
 		}
-		in := &open[len(open)-1]
-		if token == json.Delim('}') || token == json.Delim(']') {
-			out, open = append(out, byte(token.(json.Delim))), open[:len(open)-1]
-			continue
+	case map[string]any:
+		types, _ := json.Marshal([]any{value["@type"], value["type"]})
+		isMenu := bytes.Contains(types, []byte("SiteNavigationElement"))
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			name := strings.ToLower(key[strings.LastIndexAny(key, "/:#")+1:])
+			isBody := slices.Contains(bodyProperties, name)
+			value[key] = r.reduce(value[key], (withheld || isMenu || isBody) && name != "@type" && name != "type")
 		}
-		isKey := in.isObject && in.items%2 == 0
-		if in.isObject && !isKey {
-			out = append(out, ':')
-		} else if in.items > 0 {
-			out = append(out, ',')
-		}
-		in.items++
-		switch value := token.(type) {
-		case json.Delim:
-			out, open = append(out, byte(value)), append(open, container{isObject: value == '{', property: in.property, isMenu: in.isMenu})
-			continue
-		case string:
-			switch {
-			case isKey:
-				if value != "@value" {
-					in.property = strings.ToLower(value[strings.LastIndexAny(value, "/:#")+1:])
-				}
-			case in.property == "@type":
-				in.isMenu = in.isMenu || strings.HasSuffix(value, "SiteNavigationElement")
-			case value == "" || urls.IsWeb(value) && !strings.Contains(value, " "):
-			case in.isMenu || slices.Contains(bodyProperties, in.property):
-				token = excerpt.Gap
-			default:
-				token = excerpt.Cut(value)
-			}
-		}
-		encoded, _ := json.Marshal(token) // It has just been decoded.
-		out = append(out, encoded...)
 	}
+	return value
+}
+
+func (r *dataReducer) reduceText(text string, withheld bool) string {
+	if text == "" || urls.IsWeb(text) && !urls.TooLong(text) && !strings.Contains(text, " ") {
+		return text
+	}
+	text = excerpt.Cut(text)
+	if length := utf8.RuneCountInString(text); length > longestName && !withheld {
+		r.prose += length
+		withheld = r.prose > maxProse
+	}
+	if withheld {
+		return excerpt.Gap
+	}
+	return text
 }

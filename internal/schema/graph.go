@@ -32,10 +32,14 @@ func Read(data []storage.StructuredData) *Graph {
 // the top level, and their main entities.
 func (g *Graph) Subjects() []*Node { return g.subjects }
 
-// OfType returns the items, nested ones too, that have a type or are of the family that it names.
+// OfType returns the items, nested ones too, that have a type or are of the family that it names, in any case.
 func (g *Graph) OfType(name string) (items []*Node) {
+	is := func(t string) bool {
+		family := familyOf(t)
+		return strings.EqualFold(t, name) || strings.EqualFold(family, name) || family == "LocalBusiness" && strings.EqualFold("Organization", name)
+	}
 	for _, n := range g.all {
-		if n.Is(name) || slices.ContainsFunc(n.types, func(t string) bool { return strings.EqualFold(t, name) }) {
+		if slices.ContainsFunc(n.types, is) {
 			items = append(items, n)
 		}
 	}
@@ -66,7 +70,7 @@ func merge(objects []*Node) index {
 			if name != "item" {
 				v.nodes = slices.DeleteFunc(v.nodes, func(n *Node) bool { return n.id == "" && n.isStub() })
 			}
-			object.properties[name] = values{v.texts, items.resolve(v.nodes)}
+			object.properties[name] = values{texts: v.texts, nodes: items.resolve(v.nodes)}
 			if len(v.texts)+len(v.nodes) == 0 {
 				delete(object.properties, name)
 			}

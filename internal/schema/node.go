@@ -2,6 +2,7 @@ package schema
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -11,7 +12,9 @@ type Node struct {
 	id         string
 	types      []string
 	properties map[string]values // by name in lower case
-	parts      []*Node
+	// booleans lie apart, since a template that has no value for a property often writes false.
+	booleans map[string][]bool
+	parts    []*Node
 }
 
 // values are a property's. The two sorts lie apart so that finding the first of
@@ -19,6 +22,8 @@ type Node struct {
 type values struct {
 	texts []string
 	nodes []*Node
+	// booleans are set only while parsing.
+	booleans []bool
 }
 
 // maxTypes keeps type tests cheap, however many types a page piles on one item.
@@ -54,6 +59,22 @@ func (n *Node) Text(property string) string {
 	return ""
 }
 
+// Literals returns [Node.Texts], and also the property's booleans and the @id of each item that is no more than that.
+func (n *Node) Literals(property string) []string {
+	literals := slices.Clone(n.Texts(property))
+	for _, part := range n.Parts() {
+		for _, value := range part.booleans[strings.ToLower(property)] {
+			literals = append(literals, strconv.FormatBool(value))
+		}
+	}
+	for _, item := range n.Nodes(property) {
+		if item.isStub() && item.ID() != "" {
+			literals = append(literals, item.ID())
+		}
+	}
+	return literals
+}
+
 // Has reports whether any of the properties has a value.
 func (n *Node) Has(properties ...string) bool {
 	return slices.ContainsFunc(properties, func(property string) bool {
@@ -72,6 +93,15 @@ func (n *Node) isStub() bool { return len(n.properties) == 0 }
 
 func (n *Node) get(property string) values { return n.properties[strings.ToLower(property)] }
 
+func (n *Node) addBooleans(property string, booleans []bool) {
+	if len(booleans) > 0 {
+		if n.booleans == nil {
+			n.booleans = map[string][]bool{}
+		}
+		n.booleans[strings.ToLower(property)] = booleans
+	}
+}
+
 func (n *Node) add(property string, v values) {
 	if len(v.texts)+len(v.nodes) == 0 {
 		return
@@ -81,7 +111,7 @@ func (n *Node) add(property string, v values) {
 	}
 	property = strings.ToLower(property)
 	old := n.properties[property]
-	n.properties[property] = values{append(old.texts, v.texts...), append(old.nodes, v.nodes...)}
+	n.properties[property] = values{texts: append(old.texts, v.texts...), nodes: append(old.nodes, v.nodes...)}
 }
 
 func (n *Node) addTypes(types []string) {

@@ -36,6 +36,8 @@ func (p *parser) readValue(into *values) {
 		}
 	case json.Number:
 		into.texts = append(into.texts, token.String())
+	case bool:
+		into.booleans = append(into.booleans, token)
 	case json.Delim:
 		if token == '{' {
 			p.readObject(into)
@@ -71,6 +73,7 @@ func (p *parser) readObject(into *values) {
 		default:
 			if p.readValue(&v); !strings.HasPrefix(key, "@") {
 				n.add(shortName(key), v)
+				n.addBooleans(shortName(key), v.booleans)
 			}
 		}
 	}

@@ -42,10 +42,15 @@ type Turn struct {
 	store   storage.Storage
 	key, id string
 	gap     time.Duration
-	// stop ends the renewals, and stopped is closed once they have.
-	stop    context.CancelFunc
+	// expires is the ticket's, as last written.
+	expires time.Time
+	held    context.Context
+	// stop ends held and the renewals, and stopped is closed once they have.
+	stop    context.CancelCauseFunc
 	stopped chan struct{}
 }
+
+var errLost = errors.New("the turn at the host was lost, as the store could not be written")
 
 // Take waits until those who came before have had their turns at a URL's host, on any port, or its www twin,
 // and a gap has passed since the last of them ended. The caller must call [Turn.End].
@@ -69,20 +74,29 @@ func Take(ctx context.Context, store storage.Storage, url string, gap time.Durat
 			return nil, fmt.Errorf("waiting for a turn at %s: %w", host, err)
 		}
 	}
-	ctx, t.stop = context.WithCancel(ctx)
+	t.held, t.stop = context.WithCancelCause(ctx)
 	t.stopped = make(chan struct{})
-	go func() {
-		defer close(t.stopped)
-		for retry.Sleep(ctx, renewal) == nil {
-			_, _ = t.advance(ctx) // The ticket outlasts several renewals that fail.
-		}
-	}()
+	go t.hold()
 	return t, nil
+}
+
+// Context is Take's, and also ends before anyone else can take the turn over.
+func (t *Turn) Context() context.Context { return t.held }
+
+func (t *Turn) hold() {
+	defer close(t.stopped)
+	loss := time.AfterFunc(time.Until(t.expires), func() { t.stop(errLost) })
+	defer loss.Stop()
+	for retry.Sleep(t.held, renewal) == nil {
+		if _, err := t.advance(t.held); err == nil { // The ticket outlasts several renewals that fail.
+			loss.Reset(time.Until(t.expires))
+		}
+	}
 }
 
 // End gives up the turn. Nobody starts the next before quietUntil, nor within the gap.
 func (t *Turn) End(ctx context.Context, quietUntil time.Time) {
-	t.stop()
+	t.stop(nil)
 	<-t.stopped
 	t.leave(ctx, func(l *line) {
 		l.LastEnd = time.Now()
@@ -92,6 +106,7 @@ func (t *Turn) End(ctx context.Context, quietUntil time.Time) {
 
 // advance joins the line or keeps its place there, and returns how long to wait before looking again.
 func (t *Turn) advance(ctx context.Context) (wait time.Duration, err error) {
+	var expires time.Time
 	err = t.change(ctx, func(l *line) bool {
 		now := time.Now()
 		changed := l.dropExpired(now)
@@ -102,11 +117,15 @@ func (t *Turn) advance(ctx context.Context) (wait time.Duration, err error) {
 		if mine := &l.Tickets[place]; mine.Expires.Sub(now) <= lifetime-renewal {
 			mine.Expires, changed = now.Add(lifetime), true
 		}
+		expires = l.Tickets[place].Expires
 		if wait = latest(l.QuietUntil, l.LastEnd.Add(t.gap)).Sub(now); place > 0 {
 			wait = max(wait, poll, t.gap*time.Duration(place)/2)
 		}
 		return changed
 	})
+	if err == nil {
+		t.expires = expires
+	}
 	return wait, err
 }
 

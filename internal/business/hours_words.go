@@ -42,7 +42,11 @@ var scheduleWords = newVocabulary(map[role]string{
 		söndag söndagar sön søndag søndager søn sunnuntai niedziela niedziele niedzieli niedz ndz nd 日 日曜 日曜日`,
 	saturday - 1: `weekdays weekday m-f m–f werktags wochentags en_semaine l-v l–v laborables feriali werkdagen doordeweeks dias_úteis
 		vardagar hverdage hverdager arkisin dni_robocze 平日`,
-	saturday | sunday: `weekends weekend wochenende week-end fines_de_semana fin_de_semana fins_de_semana fim_de_semana helger 週末`,
+	friday - 1:                 `m-th m–th m-thu m-thurs l-j`,
+	sunday - 1:                 `m-sa m–sa m-sat l-s`,
+	friday | saturday:          `f-sa f–sa f-sat`,
+	friday | saturday | sunday: `f-su f–su f-sun`,
+	saturday | sunday:          `weekends weekend wochenende week-end fines_de_semana fin_de_semana fins_de_semana fim_de_semana helger 週末`,
 	everyDay: `daily everyday every_day 7_days 7_days_a_week seven_days seven_days_a_week all_days täglich jeden_tag tous_les_jours 7j/7
 		todos_los_días tutti_i_giorni dagelijks elke_dag iedere_dag todos_os_dias diariamente alla_dagar dagligen alle_dage alle_dager
 		hver_dag päivittäin joka_päivä codziennie 毎日 年中無休`,
@@ -55,8 +59,11 @@ var scheduleWords = newVocabulary(map[role]string{
 		op_afspraak por_marcação efter_aftale etter_avtale 予約制`,
 	through: `to through thru till til until bis au à a al alle às as até hasta tot tot_en_met t/m do から`,
 	between: `between zwischen entre tussen mellan mellem mellom`,
-	joining: `and from on open every lunch dinner und von jeweils u et de du le y las los e dal dalle ore il en van das och og från fra
-		kl klo ja i od w godz godzinach 午前 午後`,
+	joining: `and also from on open every today am pm morning mornings afternoon afternoons evening evenings breakfast brunch lunch dinner
+		est edt cst cdt mst mdt pst pdt gmt bst cet ist aest und sowie von ab jeweils u geöffnet durchgehend in_der_zeit heute vormittag
+		vormittags nachmittag nachmittags mittags abends et ainsi_que de du le dès à_partir ouvert matin midi après-midi soir déjeuner dîner
+		y las los desde abierto mañana mañanas tarde tardes por_la comidas cenas e dal dalle ore il aperto mattina pomeriggio sera pranzo cena
+		en van vanaf geopend das aberto manhã almoço jantar och og från fra kl klo ja i od w godz godzinach 午前 午後 ランチ ディナー`,
 })
 
 // The roles of the words of a time of day.
@@ -67,6 +74,7 @@ const (
 	noon
 	midnight
 	late
+	onwards // comes before a time that needs no end
 )
 
 var clockWords = newVocabulary(map[role]string{
@@ -76,6 +84,7 @@ var clockWords = newVocabulary(map[role]string{
 	noon:      `noon midday midi`,
 	midnight:  `midnight mitternacht minuit medianoche mezzanotte`,
 	late:      `late close sunset dusk`,
+	onwards:   `from ab dès dalle vanaf`,
 })
 
 // The roles of the words around a schedule.
@@ -89,16 +98,18 @@ const (
 
 var settingWords = newVocabulary(map[role]string{
 	hoursLabel: `hours opening_hours business_hours office_hours our_hours store_hours shop_hours trading_hours working_hours hours_are
-		hours_of_operation opening_times open_times business_times timings timing workshop_hours öffnungszeiten öffnungszeit sprechzeiten
+		hours_of_operation opening_times open_times business_times timings timing workshop_hours workshop_opening_hours
+		öffnungszeiten öffnungszeit sprechzeiten
 		sprechstunden geschäftszeiten bürozeiten ordinationszeiten servicezeiten horaires horaire ouverture horario horarios horari
 		orari orario apertura openingstijden openingsuren horário horários funcionamento atendimento öppettider åbningstider åpningstider
 		aukioloajat opnunartími godziny_otwarcia godziny_pracy godziny_przyjęć 営業時間 診療時間 受付時間 開館時間`,
-	openVerb: `open opening geöffnet offen ouvert ouverte ouverts ouvrons abierto abiertos abrimos aperto aperti aperta geopend aberto abertos
+	openVerb: `open opening workshop_open golf_course_open geöffnet offen ouvert ouverte ouverts ouvrons abierto abiertos abrimos aperto aperti aperta geopend aberto abertos
 		öppet åbent åben åpent avoinna auki czynne czynna otwarte 営業`,
 	eventWord: `event concert gig festival conference webinar workshop workshops seminar class classes course lesson lessons lecture session
 		sessions meetup meeting doors tickets showtimes screening performance performances rehearsal rehearsals camp quiz party parade
 		tasting timetable agenda programme maintenance outage downtime registration happy_hour happy_hours open_day open_days open_house
-		open_mic open_evening grand_opening live_music join_us check-in konzert veranstaltung kurs kurse vortrag einlass offenen_tür spectacle
+		open_mic open_evening grand_opening live_music join_us check-in open_source polls polling voting salary shift shifts roadworks
+		estimated_delivery expected_delivery delivery_window delivery_slot konzert veranstaltung kurs kurse vortrag einlass offenen_tür spectacle
 		cours conférence portes_ouvertes concierto curso clases evento concerto corso lezioni cursus evenement konsert koncert wydarzenie
 		開催 開演 イベント`,
 	month: `january february march april may june july august september october november december jan feb mar apr jun jul aug sep sept oct

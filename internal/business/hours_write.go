@@ -29,13 +29,13 @@ func writeRules(rules []rule) string {
 			switch {
 			case line.Len() == 0:
 			case i == 0 && (t.crossesLine() || t.gap == "" || t.start-len(t.gap) != end):
-				line.WriteString("; ")
-			case t.crossesLine() && (t.is(timeRange) && r[i-1].is(timeRange) || t.is(anyDay) && r[i-1].is(anyDay) && t.mark() == ""):
+				line.WriteString(closing(line.String()) + "; ")
+			case t.crossesLine() && (t.is(timeRange|joining) && r[i-1].is(timeRange) || t.is(anyDay) && r[i-1].is(anyDay) && t.mark() == ""):
 				line.WriteString(", ")
 			case t.gap == "" && t.text[0] < utf8.RuneSelf && line.String()[line.Len()-1] < utf8.RuneSelf: // Only a stylesheet parts them.
 				line.WriteString(" ")
 			default:
-				line.WriteString(t.gap)
+				line.WriteString(undecorated(t.gap))
 			}
 			if end = t.end(); t.inColumns {
 				t.text = strings.Replace(t.text, "\n", "–", 1)

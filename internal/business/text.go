@@ -139,8 +139,13 @@ func narrowed(text string, span storage.Span) (prose, storage.Span) {
 // oneLine returns a copy, so that a value does not keep the page's text in memory.
 func oneLine(text string) string {
 	line := strings.Join(strings.Fields(text), " ")
-	if strings.Count(line, "(") == strings.Count(line, ")")+1 {
-		line += ")"
+	return strings.Clone(line + closing(line))
+}
+
+// closing returns the bracket that a text has left open, if any.
+func closing(text string) string {
+	if strings.Count(text, "(") == strings.Count(text, ")")+1 {
+		return ")"
 	}
-	return strings.Clone(line)
+	return ""
 }

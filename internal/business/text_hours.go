@@ -14,8 +14,15 @@ func (p prose) hoursAt(number token, floor int) find {
 		return find{}
 	}
 	if _, ok := p.rangeAt(number); !ok {
-		if word := p.before(number.start); isRangeMark(word.mark()) && clockWords.of(word.text) == noon {
-			return p.scheduleAround(word.start, floor)
+		switch word := p.before(number.start); clockWords.of(word.text) {
+		case noon:
+			if isRangeMark(word.mark()) {
+				return p.scheduleAround(word.start, floor)
+			}
+		case onwards:
+			if _, ok := p.openingAt(number); ok {
+				return p.scheduleAround(number.start, floor)
+			}
 		}
 		if number.text != "24" {
 			return find{}
@@ -29,7 +36,7 @@ func (p prose) hoursAt(number token, floor int) find {
 
 // scheduleAround reads the schedule that has its first time at an offset. It starts no earlier than floor.
 func (p prose) scheduleAround(at, floor int) find {
-	rules := rulesOf(p.termsFrom(p.scheduleStart(at, floor)))
+	rules := rulesOf(pairColumns(p.termsFrom(p.scheduleStart(at, floor))))
 	if rules = complete(rules); len(rules) == 0 || lastOf(rules).end() <= at {
 		return find{}
 	}
@@ -51,6 +58,9 @@ func (p prose) scheduleAround(at, floor int) find {
 // scheduleStart goes back from the first time to the first day.
 func (p prose) scheduleStart(at, floor int) int {
 	start, hasDay := at, false
+	if t, _ := scheduleWords.before(p, at); t.gap == "" && t.start >= floor && slices.Contains([]string{"AM", "PM", "午前", "午後"}, t.text) {
+		start = t.start
+	}
 	for t, r := range scheduleWords.leadingTo(p, at, maxTerms/4) {
 		if r == 0 || t.start < floor || !isTermGap(t.gap) {
 			break
@@ -87,12 +97,16 @@ func daysOf(rules []rule) int {
 	return bits.OnesCount32(uint32(days))
 }
 
-// continued adds the further days of a list whose lines end in remarks, such as "(late night)".
+// continued adds the further days of a list whose items end in remarks, such as "(late night)".
 func (p prose) continued(rules []rule) []rule {
 	const maxRemark = 60
 	end := lastOf(rules).end()
 	for range 6 {
-		remark := strings.IndexByte(string(p[end:min(len(p), end+maxRemark)]), '\n')
+		rest := string(p[end:min(len(p), end+maxRemark)])
+		remark := strings.IndexAny(rest, ")\n")
+		if remark >= 0 && scheduleWords.of(p.after(end+remark).text)&anyDay == 0 {
+			remark = strings.IndexByte(rest, '\n')
+		}
 		if remark < 0 {
 			break
 		}
@@ -108,88 +122,4 @@ func (p prose) continued(rules []rule) []rule {
 		rules, end = append(rules, more...), lastOf(more).end()
 	}
 	return rules
-}
-
-// setting is what the words around a schedule say of it.
-type setting struct {
-	// label is [hoursLabel], [openVerb] or zero, and distance how many words lie between.
-	label    role
-	distance int
-	// An event is named on its own line, or on a line above.
-	eventBeside, eventAbove, isDated, isInSentence bool
-}
-
-func (p prose) settingOf(start, end int) (s setting) {
-	lines, n := 0, 0
-	for t, r := range settingWords.leadingTo(p, start, 16) {
-		if t.crossesLine() {
-			if lines++; s.label != 0 || lines > 1 && n > 8 || lines > 5 {
-				break
-			}
-		}
-		// In a sentence, "hours" is a length of time unless a word such as "opening" comes first.
-		isDuration := r&measure != 0 && (p.before(t.start).isNumber() && p.before(t.start).isSpaced() || !t.isCapitalised() && t.isSpaced())
-		if r&hoursLabel != 0 && !isDuration && s.label != hoursLabel || r&openVerb != 0 && s.label == 0 && (lines == 0 || n < 4) {
-			s.label, s.distance = r&(hoursLabel|openVerb), n
-		}
-		s.eventBeside = s.eventBeside || r&eventWord != 0 && lines == 0
-		s.eventAbove = s.eventAbove || r&eventWord != 0 && (lines == 1 || s.label != 0)
-		s.isDated = s.isDated || lines <= 1 && p.isDate(t, r)
-		n++
-	}
-	s.isInSentence = p.before(start).isSpaced() && !p.standsApart(start, end)
-	for range 6 {
-		t, r := settingWords.after(p, end)
-		if t.crossesLine() || strings.ContainsAny(t.gap, ".!|·•") {
-			break
-		}
-		s.eventBeside = s.eventBeside || r&eventWord != 0 && s.label == 0
-		s.isDated, end = s.isDated || p.isDate(t, r), t.end()
-	}
-	return s
-}
-
-// isDate reports whether a word is a month beside a number, or a number in the middle of a date.
-func (p prose) isDate(t token, r role) bool {
-	if r&month == 0 && !t.isNumber() {
-		return false
-	}
-	before, after := p.before(t.start), p.after(t.end())
-	if r&month == 0 {
-		return len(t.text) <= 2 && before.isNumber() && after.isNumber() && before.gap == after.gap && len(after.gap) == 1 &&
-			strings.ContainsAny(after.gap, "./-") && (isYear(before.text) || isYear(after.text))
-	}
-	if len(before.text) == 2 && !before.isNumber() { // 14th May; 14 de mayo
-		before = p.before(before.start)
-	}
-	return before.isNumber() && !before.crossesLine() || after.isNumber() && after.isSpaced()
-}
-
-func isYear(s string) bool { return len(s) == 4 && (s[:2] == "19" || s[:2] == "20") }
-
-// admits reports whether rules are opening hours. The less they look like a week, the more the setting must say so.
-func (s setting) admits(rules []rule) bool {
-	longest, isMarked, needsLabel := 0, false, true
-	for _, t := range slices.Concat(rules...) {
-		if t.is(timeRange | allDay) {
-			open, _ := t.span()
-			longest = max(longest, open.to-open.from)
-		}
-		isMarked = isMarked || t.is(allDay|appointment) || t.opens.isMarked || t.closes.isMarked
-		needsLabel = needsLabel && (!t.is(timeRange) || t.inColumns)
-	}
-	days := daysOf(rules)
-	switch {
-	case s.eventBeside || needsLabel && s.label == 0:
-		return false
-	case days >= 5 && len(rules) > 1 && longest >= 4*60:
-		return true
-	case s.eventAbove || s.isDated && (s.label == 0 || days < 3):
-		return false
-	case days == 0:
-		return s.label != 0 && s.distance <= 3 && isMarked
-	case days == 1:
-		return s.label == hoursLabel || s.label == openVerb && isMarked
-	}
-	return s.label != 0 || longest >= 3*60 && (days >= 4 || !s.isInSentence)
 }

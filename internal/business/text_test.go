@@ -138,6 +138,22 @@ var statedInText = []struct {
 	{Hours, "pon.–pt. 9:00–17:00, sob. 10:00–14:00", ""},
 	{Hours, "営業時間 10:00～19:00", "10:00~19:00"},
 	{Hours, "月曜日〜金曜日 9時〜17時30分", ""},
+	{Hours, "営業時間:午前9時~午後6時", "午前9時~午後6時"},
+	{Hours, "mercredi au samedi de 10h à 18h, ainsi que le dimanche de 10h à 12h", ""},
+	{Hours, "Mardi 10h - 12h 15h - 18h\nJeudi 10h - 12h 15h - 18h", "Mardi 10h - 12h 15h - 18h; Jeudi 10h - 12h 15h - 18h"},
+	{Hours, "Orari\nMercoledì - Sabato\nPranzo 12.00 - 14.00\nCena 19.00 - 22.00", "Mercoledì - Sabato Pranzo 12.00 - 14.00, Cena 19.00 - 22.00"},
+	{Hours, "montags bis freitags in der Zeit von 9 bis 18 Uhr sowie samstags von 9 bis 13 Uhr", ""},
+	{Hours, "Lunes a viernes 8:00 a. m. - 5:00 p. m.", ""},
+	{Hours, "M-Th 11-9, F-Sa 11-10", ""},
+	{Hours, "Öffnungszeiten\nDi - So ab 17 Uhr", "Di - So ab 17 Uhr"},
+	{Hours, "Open daily from 8am", "daily from 8am"},
+	{Hours, "Workshop opening hours\nMon-Fri 8am-5pm", "Mon-Fri 8am-5pm"},
+	{Hours, "Open\nSat 10-4\nSun 11-3", "Sat 10-4; Sun 11-3"},
+	{Hours, "🕒 Mon-Fri* ............ 9am-5pm\n🕒 Sat → 9am-1pm", "Mon-Fri 9am-5pm; Sat → 9am-1pm"},
+	{Hours, "Mon-Fri 9am-5pm (no lunch break), Sat 9am-1pm", "Mon-Fri 9am-5pm; Sat 9am-1pm"},
+	{Hours, "Mon-Fri 9am-5pm (closed 1-2pm)\nSat 9am-1pm", "Mon-Fri 9am-5pm; Sat 9am-1pm"},
+	{Hours, "9am-5pm (Mon-Fri)\n9am-1pm (Sat)", "9am-5pm (Mon-Fri); 9am-1pm (Sat)"},
+	{Hours, "Mon-Fri\nSat\nSun\n9:00-17:00\n9:00-13:00\nClosed", "Mon-Fri 9:00-17:00; Sat 9:00-13:00; Sun Closed"},
 }
 
 func TestTextStatesADetail(t *testing.T) {
@@ -183,6 +199,9 @@ func TestLookalikesAreNotDetails(t *testing.T) {
 		"Er wohnte in der Hauptstraße 5, bis er umzog.", "Chapter 5\n2019 Edition", "Springfield, IL 62704", "Top 10 Road Trips",
 		"The band plays Friday and Saturday, 7pm–11pm, in the bar.", "Route 66, America",
 		"Venue: 9 Park Road, Leeds LS1 4AB", "Level 3\n10000 Points", "Spring 5, Hibernate", "東京都港区で3店舗",
+		"Results\nSat 2-1\nSun 3-0\nWed 1-4", "US Open\nMonday: 6-4 6-2\nTuesday: 7-6 6-1", "Weather\nMon 12-18\nTue 11-17\nWed 9-15",
+		"Our open source monitor runs 24/7.", "Open a ticket 24/7", "Estimated delivery: Tuesday - Thursday, 8am - 6pm",
+		"Polls are open from 7am to 10pm on Thursday.", "Booking is open on Friday from 9am", "Open daily from 9.50 €",
 	} {
 		if got := valuesIn(text); got != nil {
 			t.Errorf("%q states %q", text, got)

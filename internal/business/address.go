@@ -20,14 +20,18 @@ const letteredCodes = `[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d`
 
 var (
 	// Digits at the very start are a house number, unless they have Japan's form.
-	postcodes = regexp.MustCompile(`\b(` + letteredCodes + `|\d{3}-\d{4})\b|[ ,-](\d{4,6})(?:-\d{4}| ?[a-z]{2})?(?:$|,)|, ?(?:[a-z]-)?(\d{4,5}) [^,\d]+(?:$|,)`)
+	postcodes = regexp.MustCompile(`\b(` + letteredCodes + `|\d{3}-\d{4})\b|[ ,](\d{4,5}-\d{3}|\d\d-\d{3})\b|` +
+		`[ ,-](\d{4,6})(?:-\d{4}| ?[a-z]{2})?(?:$|,)|, ?(?:[a-z]{1,2}-)?(\d{4,5}|\d{3} \d\d) [^,\d]+(?:$|,)`)
 	units     = regexp.MustCompile(`\b(?:suite|ste|unit|apt|floor|fl|level|room|shop|building|bldg|box)\b|#`)
 	countries = regexp.MustCompile(`\b(?:united (?:states(?: of america)?|kingdom)|usa?|uk|gb|england|canada|australia|germany|deutschland|france|spain|espana|italy|italia|netherlands|nederland|japan|fr|es|it|nl|jp)[ .,]*$`)
 )
 
+// punctuated makes parts of what dashes divide, and words of abbreviations that have a stop inside.
+var punctuated = strings.NewReplacer(" - ", ", ", " – ", ", ", "p.o", "po", "n.o", "no", "p.zza", "piazza", "p.za", "piazza", "c.so", "corso", "v.le", "viale")
+
 func parseAddress(text string) address {
 	var a address
-	text, a.postcode = cutPostcode(countries.ReplaceAllString(fold(text), ""))
+	text, a.postcode = cutPostcode(countries.ReplaceAllString(punctuated.Replace(fold(text)), ""))
 	var first []string
 	for part := range strings.SplitSeq(text, ",") {
 		numbers, names := addressTokens(part)
@@ -95,6 +99,7 @@ var abbreviations = map[string]string{
 	"avenida": "av", "avda": "av", "boulevard": "bd", "blvd": "bd", "lane": "ln", "drive": "dr", "court": "ct",
 	"place": "pl", "plaza": "pl", "platz": "pl", "square": "sq", "highway": "hwy", "parkway": "pkwy", "terrace": "ter",
 	"circle": "cir", "crescent": "cres", "trail": "trl", "route": "rte", "mount": "mt", "fort": "ft", "centre": "center",
+	"parade": "pde", "rua": "r", "ul": "", "ulica": "",
 	"calle": "c", "north": "n", "south": "s", "east": "e", "west": "w",
 	"northeast": "ne", "northwest": "nw", "southeast": "se", "southwest": "sw",
 	"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5", "sixth": "6", "seventh": "7", "eighth": "8",

@@ -33,8 +33,18 @@ func readWeek(text string, mayGuess bool) schedule {
 		return nil
 	}
 	var week schedule
-	for _, r := range rulesOf(terms) {
-		days := r.days()
+	var closedDays role
+	rules := rulesOf(terms)
+	for _, r := range rules {
+		if mayGuess && r.has(closed) && !r.has(timeRange) {
+			closedDays |= r.days()
+		}
+	}
+	for _, r := range rules {
+		days := r.days() &^ closedDays
+		if r.has(allDay) && !r.has(anyDay) && mayGuess {
+			days = everyDay
+		}
 		if !mayGuess && (days == 0 || !r.has(anyTime) || r.has(holiday|appointment)) {
 			return nil
 		}

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// phones are a location's numbers: digits only, without leading zeros.
+// phones are a location's numbers: digits only, after "+" if they start with a country code and "0" if with
+// a trunk prefix.
 type phones []string
 
 const (
@@ -17,7 +18,7 @@ const (
 var (
 	// A slash is also written after an area code, so it parts only whole numbers.
 	wholeNumbers = regexp.MustCompile(`((?:\d[ .()-]*){7})/`)
-	phoneNumber  = regexp.MustCompile(`\d[\d ./()\p{Pd}−ー]*[a-z]?`)
+	phoneNumber  = regexp.MustCompile(`\+?\d[\d ./()\p{Pd}−ー]*[a-z]?`)
 	vanityEnding = regexp.MustCompile(`-[a-z]$`)
 )
 
@@ -34,7 +35,13 @@ func parsePhones(text string) phones {
 			}
 			return r
 		}, number), "0")
-		if len(digits) >= minPhoneDigits {
+		switch {
+		case len(digits) < minPhoneDigits:
+		case number[0] == '+' || strings.HasPrefix(number, "00"):
+			numbers = append(numbers, "+"+digits)
+		case number[0] == '0':
+			numbers = append(numbers, "0"+digits)
+		default:
 			numbers = append(numbers, digits)
 		}
 	}
@@ -47,6 +54,13 @@ func (p phones) detail() int { return len(p) }
 func (p phones) agrees(other phones) bool {
 	return slices.ContainsFunc(p, func(a string) bool {
 		return slices.ContainsFunc(other, func(b string) bool {
+			if a[0] == '0' && b[0] == '0' {
+				return a == b
+			}
+			if a[0] == '+' && b[0] == '+' && a[1] != b[1] {
+				return false
+			}
+			a, b := strings.TrimLeft(a, "+0"), strings.TrimLeft(b, "+0")
 			n := min(len(a), len(b), nationalPhoneDigits)
 			return a[len(a)-n:] == b[len(b)-n:]
 		})

@@ -1,7 +1,6 @@
 package business
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 )
@@ -11,18 +10,21 @@ import (
 func Wordings(kind Kind, values []string) [][]string {
 	switch kind {
 	case Phone:
-		return wordings(values, parsePhones, func(p phones) string { return p[0][len(p[0])-minPhoneDigits:] })
+		return wordings(values, parsePhones, func(p phones) []string { return []string{p[0][len(p[0])-minPhoneDigits:]} })
 	case Address:
-		return wordings(values, parseAddress, address.key)
+		return wordings(values, parseAddress, func(a address) []string { return []string{a.key(), a.postcode} })
 	case Hours:
-		return wordings(values, guessHours, func(s schedule) string { return fmt.Sprint(s) })
+		return wordings(values, guessHours, func(s schedule) []string { return []string{fmt.Sprint(s)} })
 	default:
 		return slices.Collect(slices.Chunk(values, 1))
 	}
 }
 
-// wordings compares only values that have the same key, so that a directory of thousands stays cheap.
-func wordings[T fact[T]](values []string, parse func(string) T, key func(T) string) (sets [][]string) {
+// maxSetsByKey is how many sets a value is compared with, for each of its keys.
+const maxSetsByKey = 64
+
+// wordings compares only values that share a key, so that a directory of thousands stays cheap.
+func wordings[T fact[T]](values []string, parse func(string) T, keysOf func(T) []string) (sets [][]string) {
 	parsed := make(map[string]T, len(values))
 	for _, value := range values {
 		parsed[value] = parse(value)
@@ -30,16 +32,24 @@ func wordings[T fact[T]](values []string, parse func(string) T, key func(T) stri
 	fullestFirst := func(a, b string) int { return parsed[b].detail() - parsed[a].detail() }
 	byKey := map[string][]int{}
 	for _, value := range slices.SortedStableFunc(slices.Values(values), fullestFirst) {
-		bucket, readable := "="+nameKey(value), parsed[value].detail() > 0
+		keys, readable := []string{"=" + nameKey(value)}, parsed[value].detail() > 0
 		if readable {
-			bucket = cmp.Or(key(parsed[value]), bucket)
+			keys = append(keys, keysOf(parsed[value])...)
 		}
-		i := slices.IndexFunc(byKey[bucket], func(set int) bool { return !readable || parsed[sets[set][0]].agrees(parsed[value]) })
-		if i < 0 {
-			i, byKey[bucket], sets = len(byKey[bucket]), append(byKey[bucket], len(sets)), append(sets, nil)
+		var likely []int
+		for _, key := range keys {
+			likely = append(likely, byKey[key]...)
 		}
-		set := byKey[bucket][i]
-		sets[set] = append(sets[set], value)
+		if i := slices.IndexFunc(likely, func(set int) bool { return !readable || parsed[sets[set][0]].agrees(parsed[value]) }); i >= 0 {
+			sets[likely[i]] = append(sets[likely[i]], value)
+			continue
+		}
+		for _, key := range keys {
+			if key != "" && len(byKey[key]) < maxSetsByKey {
+				byKey[key] = append(byKey[key], len(sets))
+			}
+		}
+		sets = append(sets, []string{value})
 	}
 	return sets
 }

@@ -46,6 +46,7 @@ func TestMarkupOfTheSitesOwnBusinessIsRead(t *testing.T) {
 		`{'@type':'WebSite','publisher':{'@type':'Dentist','name':'D'}}`:                  {Local: true},
 		`{'@type':'Organization','contactPoint':{'telephone':'555-0100'}}`:                {Contacts: []Contact{of("", Phone, "555-0100")}},
 		`{'@type':'LocalBusiness','image':'a.png','address':'','openingHours':', , , ,'}`: {},
+		`{'@type':'LocalBusiness','address':'{{address}}','openingHours':'undefined'}`:    {},
 		`{'@type':'Review','itemReviewed':` + bakery + `}`:                                {},
 		`{'@type':'ItemList','itemListElement':{'item':` + bakery + `}}`:                  {},
 		`[{'@type':'Event','location':{'@id':'b'}},` + bakery + `]`:                       {},
@@ -100,10 +101,25 @@ func TestContactsAreBounded(t *testing.T) {
 	}
 }
 
+func TestLocationsThatShareALargeValueAreBounded(t *testing.T) {
+	block := `[{'@id':'a','streetAddress':'` + strings.Repeat("High Street ", 500) + `'}`
+	for i := range 400 {
+		block += fmt.Sprintf(`,{'@type':'Store','name':'Branch %d','address':{'@id':'a'}}`, i)
+	}
+	size := 0
+	for _, l := range Read(Page{StructuredData: jsonLD(block + "]")}, nil).Locations {
+		size += len(l.Name) + len(l.Address)
+	}
+	if size == 0 || size > maxLocationBytes {
+		t.Errorf("%d bytes", size)
+	}
+}
+
 // floods are what a page of 1.5 MB may be filled with.
 var floods = []string{
 	"1", "1 ", "1-", "1.", "1\n", "A1", "9-5 ", "Mon 9-5 ", "Mon 9-5 x\n", "Monday ", "Tel 0123 ", "Tel 020 7946 0000 ", "+44 1 ", "12345 Town ",
 	"1 High ", "1 High Street ", "LS1 4AB ", "Unit 1, ", "Via A 1 ", "市1-", "青森の県市1-", "東京都港区1", "24 ", "1 (((((((((((((((((((((((((((((((", "by appointment ",
+	"Address: A 1, ", "City: 1 ", "from 9am ",
 }
 
 func TestWorkIsLinear(t *testing.T) {

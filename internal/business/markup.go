@@ -12,14 +12,18 @@ const (
 	maxLocations = 500
 	maxValues    = 32   // of one property
 	maxField     = 1000 // bytes
+	// maxLocationBytes is for the fields of all its locations together.
+	maxLocationBytes = 64 << 10
 )
 
 // markup is what a page's structured data says.
 type markup struct {
 	isLocal   bool
 	locations []Location
-	finds     []find
-	others    strangers
+	// locationBytes counts those that were left out too.
+	locationBytes int
+	finds         []find
+	others        strangers
 }
 
 // readMarkup reads each format apart, to know the source of each detail. Only JSON-LD has the ids that
@@ -64,9 +68,14 @@ func (m *markup) addLocations(n *schema.Node, seen map[Location]bool) {
 			places = []string{""}
 		}
 		for _, location.Address = range places {
-			if !seen[location] && len(seen) < maxLocations {
-				seen[location], m.locations = true, append(m.locations, location)
+			if seen[location] || len(seen) >= maxLocations {
+				continue
 			}
+			m.locationBytes += len(location.ID) + len(location.Name) + len(location.Address) + len(location.Phone) + len(location.Hours)
+			if m.locationBytes > maxLocationBytes {
+				return
+			}
+			seen[location], m.locations = true, append(m.locations, location)
 		}
 	}
 }

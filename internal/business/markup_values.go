@@ -85,10 +85,11 @@ func join(values []string, separator string) string {
 	return words.Truncate(strings.Join(kept, separator), maxField)
 }
 
-// clean makes a value one storable line; empty if it is only a template's punctuation.
+// clean makes a value one storable line; empty if it is only a template's punctuation or placeholder.
 func clean(value string) string {
 	value = html.UnescapeString(words.Truncate(value, maxField))
-	if !strings.ContainsFunc(value, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+	if !strings.ContainsFunc(value, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) ||
+		strings.HasPrefix(value, "{{") || slices.Contains([]string{"null", "undefined", "n/a"}, strings.ToLower(value)) {
 		return ""
 	}
 	return words.Storable(strings.Trim(strings.Join(strings.Fields(value), " "), ", "))

@@ -13,6 +13,8 @@ const (
 	streetPolish
 	streetGerman // as in "Am Markt" or "Platz der Einheit"
 	streetPrefix // is known to belong to the name that follows it
+	placeEnding  // often ends the name of a place, after which a street may be named
+	commonNoun   // is a street's type, and as often something else
 	direction
 	unit
 	numberSign
@@ -33,7 +35,7 @@ var addressWords = newVocabulary(map[role]string{
 		esplanade promenade circuit pike turnpike loop alley freeway expressway marg salai`,
 	streetAlone: `broadway strand piccadilly kingsway queensway broadgate deansgate briggate cheapside`,
 	streetFrench: `rue avenue av boulevard bd bld boul chemin impasse quai allée allées place route rte cours passage square faubourg
-		esplanade promenade montée ruelle rond-point grand-rue lieu-dit`,
+		esplanade promenade montée ruelle rond-point grand-rue lieu-dit hameau za zi zac`,
 	streetSpanish: `calle c/ c avenida avda av paseo plaza pza carrer camino carretera ctra ronda rambla travesía passeig plaça avinguda
 		vía glorieta rúa polígono`,
 	streetItalian:    `via viale v.le piazza p.za p.zza piazzale piazzetta corso c.so vicolo largo strada lungomare lungarno borgo contrada località`,
@@ -43,7 +45,9 @@ var addressWords = newVocabulary(map[role]string{
 	streetPrefix: `the old new upper lower great little north south east west high st saint alte alter neue neuer große großer grosse kleine
 		kleiner obere oberer untere unterer lange hohe am an der sankt van nieuwe oude korte grote eerste tweede prins stora lilla gamla
 		norra södra östra västra store lille gamle gammel nedre øvre nørre søndre vester øster kong dronning karl birger gran one oudezijds nieuwezijds`,
-	direction: `n s e w ne nw se sw north south east west upper lower ouest est nord sud`,
+	placeEnding: `cross end town inn heath common court gate green`,
+	commonNoun:  `drive way place square court close row parade circle trail walk hill green gate yard circuit loop alley`,
+	direction:   `n s e w ne nw se sw north south east west upper lower ouest est nord sud`,
 	unit: `suite ste unit units apt apartment flat floor fl level lvl shop room building bldg block plot lot door office box po p.o gpo ground
 		first second third sector sco og eg stock etage haus top stiege postfach étage bâtiment bât bp cs bis ter bureau local piso planta
 		bajo izq izda dcha nave km s/n piano scala int andar sala loja conj conjunto bloco esq dto r/c lok lokal m sal th tv mf tr vån
@@ -52,7 +56,7 @@ var addressWords = newVocabulary(map[role]string{
 	building: `house mill farm barn barns cottage hall lodge estate park centre center building buildings tower towers complex mall arcade
 		works studios chambers market nagar`,
 	particle: `of the and on upon de du des la le les l d del della delle dei degli di da do das dos el los las y e i en sur sous der den dem
-		am an im ob bei van aan op nad św near opp opposite behind`,
+		al am an im ob bei van aan op nad św near opp opposite behind`,
 	townPrefix: `bad st saint sainte sankt san sant santa santo são den le la les las los el a l vila nova nowy nowa stary zielona jelenia rio
 		belo new port fort mount north south east west upper lower great little wiener kongens`,
 	townSuffix:    `cedex emilia calabria alegre canaria keynes wells spa city beach springs falls heights bay k v n c s ø sv nv`,
@@ -87,6 +91,7 @@ const (
 	addressNoun role = 1 << iota
 	addressVerb
 	elsewhere // the address is another's
+	customers
 	leadsOn
 )
 
@@ -96,8 +101,11 @@ var addressLabels = newVocabulary(map[role]string{
 		domicilio indirizzo sede adres bezoekadres endereço morada adress besöksadress besøksadresse osoite`,
 	addressVerb: `find_us visit_us see_us located based we_are we're we’re finden_sie_uns besuchen_sie_uns retrouvez-nous situé située estamos
 		visítanos encuéntranos siamo ci_trovi vind_ons`,
-	elsewhere: `venue held_at takes_place_at ship_to shipping_address delivery_address billing_address example e.g veranstaltungsort lieferadresse`,
-	leadsOn:   `at is in on our der au en la a op na em`,
+	elsewhere: `venue held_at takes_place_at example e.g veranstaltungsort`,
+	customers: `ship_to shipping_to shipped_to deliver_to delivering_to bill_to billed_to shipping_address delivery_address billing_address
+		lieferadresse rechnungsadresse adresse_de_livraison adresse_de_facturation dirección_de_envío indirizzo_di_spedizione
+		bezorgadres afleveradres endereço_de_entrega お届け先`,
+	leadsOn: `at is in on our der au en la a op na em`,
 })
 
 // states are the divisions, and in India and Japan the cities, that come before a postcode, by country. An entry in capitals must be written so.

@@ -1,6 +1,7 @@
 package business
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -122,10 +123,14 @@ func regionOfLanguage(tag string) string {
 
 // regionOfCountry takes a country's name or its code.
 func regionOfCountry(country string) string {
-	for region := range countryRegions.of(country) {
+	return cmp.Or(regionOfName(country), regionCode(country))
+}
+
+func regionOfName(country string) string {
+	for region := range countryRegions.of(country) { // A name has one.
 		return region
 	}
-	return regionCode(country)
+	return ""
 }
 
 func regionCode(code string) string {

@@ -12,6 +12,7 @@ const (
 	preposition // also brings a number into a sentence
 	alternative // stands between two numbers with one label
 	money
+	counted // follows a quantity
 )
 
 const currencies = "$€£¥₹円"
@@ -41,4 +42,5 @@ var phoneWords = newVocabulary(map[role]string{
 	preposition: `on at unter au al allo op pelo para på pod`,
 	alternative: `or and oder ou o of eller tai lub`,
 	money:       `eur euro euros usd gbp chf sek nok dkk kr pln zł inr rs yen dollars pounds km kg bytes ms 円`,
+	counted:     `mb gb tb users visitors views downloads followers copies points punkte aufrufe einwohner`,
 })

@@ -1,6 +1,7 @@
 package business
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/text/width"
@@ -70,10 +71,26 @@ func readText(p prose) (found textFinds) {
 			}
 		}
 	}
-	if found.addresses = appendStated(found.addresses, bare); found.hours == nil {
+	if found.addresses = appendStated(found.addresses, bare); found.addresses == nil {
+		found.addresses = appendStated(nil, p.addressWithoutNumber())
+	}
+	if found.hours == nil {
 		found.hours = appendStated(nil, p.hoursByAppointment())
 	}
-	return found
+	return found.withoutCustomers(p)
+}
+
+// withoutCustomers drops the addresses that an order goes to, and the phone number that ends each.
+func (t textFinds) withoutCustomers(p prose) textFinds {
+	const reach = len("\nPhone number: ")
+	t.addresses = slices.DeleteFunc(t.addresses, func(address find) bool {
+		if !p.isCustomers(address.start) {
+			return false
+		}
+		t.phones = slices.DeleteFunc(t.phones, func(c candidate) bool { return c.start >= address.end && c.start-address.end <= reach })
+		return true
+	})
+	return t
 }
 
 // addressBeside returns the countries of the address that a phone number goes with, if one is near. That is

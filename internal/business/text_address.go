@@ -38,9 +38,10 @@ func (p prose) addressAt(number token, floor int) find {
 	} else if code.isPlain && code.leadsTown {
 		isTyped = false
 	}
-	start := n[n.withUnits(s.first, code.regions[0] == "IN")].start
+	start := n[n.withUnits(n.withEarlierStreet(s.first), code.regions[0] == "IN")].start
 	label := p.addressLabel(start)
 	isVouchedFor := label != 0 || country != "" || p.phoneFollows(end) || stateRegions.of(n[len(n)-1].text)[code.regions[0]] ||
+		code.regions[0] == "IN" && n[s.last].is(streetLast) && isRangeMark(p.before(code.start).mark()) ||
 		p.standsApart(start, end) && code.leadsTown && len(code.shape) >= 5 && !n[s.first].countsThings() && !strings.HasSuffix(number.text, "000")
 	isDoubtful := code.isPlain && !isTyped
 	if isDoubtful && (!isVouchedFor || isYear(number.text) || len(code.shape) == 3) || label == elsewhere {
@@ -111,8 +112,13 @@ func (n names) likelyStreet(code postcode) (street, bool) {
 				return street{first: i - 2, last: i}, true
 			}
 			return street{first: i, last: i}, true
-		case (n[i].is(streetLast) || n[i].is(building) && code.shape[0] == 'A') && n[i].isCapitalised() && n[i].isSpaced() && (n.at(i-1).isCapitalised() || n.at(i-1).isOrdinal()) && !next.isSpaced():
-			first := n.withPrefixes(i - 1)
+		case (n[i].is(streetLast) || n[i].is(building) && code.shape[0] == 'A') && n[i].isCapitalised() && n[i].follows() && (n.at(i-1).isCapitalised() || n.at(i-1).isOrdinal()) && !next.isSpaced():
+			first := i - 1
+			// Such a word is seldom a whole name: "Kings Cross Road".
+			if n[first].is(placeEnding) && n[first].isSpaced() && n.at(first-1).isCapitalised() && n[first-1].role == 0 {
+				first--
+			}
+			first = n.withPrefixes(first)
 			if house := first - 1; n.at(house).is(building) && !n[first].follows() && n[house].isSpaced() && n.at(house-1).isCapitalised() {
 				first = n.withPrefixes(house - 1)
 			}
@@ -120,6 +126,23 @@ func (n names) likelyStreet(code postcode) (street, bool) {
 		}
 	}
 	return street{}, false
+}
+
+// withEarlierStreet moves the start of an address from an estate to the unnumbered street that it is on.
+func (n names) withEarlierStreet(first int) int {
+	isEstate := false
+	for i := first; i < len(n) && (i == first || n[i].follows()); i++ {
+		isEstate = n[i].is(building)
+	}
+	if !isEstate || n[first].isNumber() {
+		return first
+	}
+	for i := first - 1; i >= max(first-3, 1); i-- {
+		if n[i].is(streetLast) && !n[i+1].follows() && n[i].isSpaced() && n[i-1].isCapitalised() {
+			return n.withPrefixes(i - 1)
+		}
+	}
+	return first
 }
 
 // withUnits moves the start of an address back over "Unit 4" or "2nd Floor", and over a building that lies
@@ -139,43 +162,25 @@ func (n names) withUnits(first int, isIndian bool) int {
 	return first
 }
 
-// addressLabel returns the role of the label that leads to an offset, or zero.
-func (p prose) addressLabel(start int) role {
-	for t, r := range addressLabels.leadingTo(p, start, 4) {
-		if r != leadsOn || t.crossesLine() {
-			return r &^ leadsOn
-		}
-	}
-	return 0
-}
-
-// phoneFollows reports whether the next words announce a phone number, as they do in a block of contact details.
-func (p prose) phoneFollows(end int) bool {
-	t := p.after(end)
-	if t.crossesLine() && t.isCapitalised() && phoneWords.of(t.text) == 0 { // A province may come between.
-		t = p.after(t.end())
-	}
-	if !t.isNumber() {
-		return phoneWords.of(t.text)&(phoneNoun|phoneInitial) != 0
-	}
-	g, _ := p.groupsFrom(make(digitGroups, 0, 5), t)
-	return strings.HasSuffix(t.gap, "+") || g.hasTrunkZero() || g.isNorthAmerican()
-}
-
-// address returns a stretch of text as an address, with commas for its line breaks.
+// address returns a stretch of text as an address.
 func (p prose) address(start, end int, regions []string) find {
 	if p.byteAt(start-1) == '#' {
 		start--
 	}
+	return find{addressOf(string(p[start:end])), start, end, regions}
+}
+
+// addressOf puts commas for line breaks. The contact has no value if that is too long.
+func addressOf(text string) Contact {
 	var lines []string
-	for line := range strings.FieldsFuncSeq(string(p[start:end]), func(r rune) bool { return strings.ContainsRune("\n|·•", r) }) {
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n|·•", r) }) {
 		if line = strings.Trim(oneLine(line), ", -–"); line != "" {
 			lines = append(lines, line)
 		}
 	}
 	value := strings.Join(lines, ", ")
 	if utf8.RuneCountInString(value) > maxValue {
-		return find{}
+		return Contact{}
 	}
-	return find{Contact{Kind: Address, Value: value, Source: SourceText}, start, end, regions}
+	return Contact{Kind: Address, Value: value, Source: SourceText}
 }

@@ -23,6 +23,7 @@ func (p prose) hoursAt(number token, floor int) find {
 			if _, ok := p.openingAt(number); ok {
 				return p.scheduleAround(number.start, floor)
 			}
+		default:
 		}
 		if number.text != "24" {
 			return find{}

@@ -120,7 +120,7 @@ func (p prose) isPartOfMore(start, end int) bool {
 		return after.gap == ":" || after.gap == "," && len(after.text) <= 3 && p.byteAt(after.end()) != '-' && p.byteAt(after.end()) != ' '
 	}
 	isLatin := after.text[0] < utf8.RuneSelf && after.text != "x"
-	return r&money != 0 && after.mark() == "" || isLatin && (after.gap == "" && r == 0 && !after.isCapitalised() || after.gap == "-" || after.gap == "_")
+	return r&(money|counted) != 0 && after.mark() == "" || isLatin && (after.gap == "" && r == 0 && !after.isCapitalised() || after.gap == "-" || after.gap == "_")
 }
 
 // candidate is a number that may be a phone's. Whether it is can depend on the rest of the page.

@@ -27,7 +27,7 @@ func (p prose) labelOf(start int) (found label) {
 			}
 			isOwnLine = false
 		}
-		if len(t.text) == 1 && (!t.isCapitalised() || strangers > 0) {
+		if len(t.text) == 1 && (!t.isCapitalised() || strangers > 0 || t.crossesLine() && isDigit(p.byteAt(t.start-1))) { // "5F" is a floor.
 			r &^= phoneInitial | faxWord
 		}
 		isDirect := strangers == 0 || strangers <= 2 && strings.Contains(t.gap, "(") // Phone (shop):

@@ -109,7 +109,7 @@ func (p prose) postcodeAt(number token) (postcode, bool) {
 func (p prose) townAt(w word) (end int, ok bool) {
 	isTown := func(w word) bool {
 		isDay := scheduleWords.of(w.text)&anyDay != 0 && len(w.text) > 4
-		return (w.isCapitalised() || strings.HasPrefix(w.text, "s-")) && w.isName() && !isDay
+		return (w.isCapitalised() || strings.HasPrefix(w.text, "s-")) && w.isName() && !isDay && phoneWords.of(w.text) != counted
 	}
 	if !isTown(w) {
 		return 0, false
@@ -173,7 +173,7 @@ func (p prose) countryAfter(end int) (region string, _ int) {
 	}
 	from := end
 	for last, n := first, 0; n < maxPhraseTokens && (n == 0 || !last.crossesLine()); last, n = p.after(last.end()), n+1 {
-		for named := range countryRegions.of(string(p[first.start:last.end()])) {
+		if named := regionOfName(string(p[first.start:last.end()])); named != "" {
 			region, end = named, last.end()
 		}
 	}

@@ -82,6 +82,11 @@ var statedInText = []struct {
 	{Address, "C/Mayor 3, 28013 Madrid", ""},
 	{Address, "Markt 1, 5211 JV 's-Hertogenbosch", ""},
 	{Address, "14, Park Street, Kolkata 700016, West Bengal, India", ""},
+	{Address, "Kings Cross Road, London WC1X 9DE", ""},
+	{Address, "West Road, Orchard Business Park, Ipswich IP3 9FJ", ""},
+	{Address, "M.G. Road, Shanti Puram, Kanpur, UP – 208001", ""},
+	{Address, "ZA des Landes, 44120 Vertou", ""},
+	{Address, "Via Verdi 9, 66023 Francavilla al Mare (CH)", ""},
 	{Address, "Bun GmbH\nLindenhof 4\n21335 Lüneburg", "Lindenhof 4, 21335 Lüneburg"},
 	{Address, "Bun & Co\n14 Quay Street\nGalway\nIreland", "14 Quay Street, Galway, Ireland"},
 	{Address, "Visit us at 12 High Street, Leeds for a chat", "12 High Street, Leeds"},
@@ -108,6 +113,7 @@ var statedInText = []struct {
 	{Phone, "Telefone: (11) 91234-5678", "(11) 91234-5678"},
 	{Phone, "Tel.: +49 (0) 30 / 12 34 56 - 78", "+49 (0) 30 / 12 34 56 - 78"},
 	{Phone, "Tel: 0120-123-456（9:00〜18:00）", "0120-123-456"},
+	{Phone, "5F\n03-5555-0123", "03-5555-0123"},
 	{Phone, "Tfn 08-123 456 78", "08-123 456 78"},
 
 	{Hours, "Mon-Fri 9-5", ""},
@@ -183,6 +189,27 @@ func TestAValueHoldsNothingFromAroundIt(t *testing.T) {
 	}
 }
 
+func TestALabelledFieldIsReadToItsEnd(t *testing.T) {
+	for text, want := range map[string]string{
+		"Street: 12 Elm Street\nCity: Salem\nState: OR\nZIP: 97301\nQuokka":  "12 Elm Street, Salem, OR, 97301",
+		"Street: 12 Elm Street / City: Salem / ZIP: 97301 / Owner: Quokka":   "12 Elm Street, Salem, 97301",
+		"Straße\nLindenhof 4\nPLZ\n21335\nOrt\nLüneburg\nQuokka":             "Lindenhof 4, 21335, Lüneburg",
+		"Endereço: Rua das Flores, 35 - Centro\nCidade: Tatuí - SP":          "Rua das Flores, 35 - Centro, Tatuí - SP",
+		"Our address: Jl. Melati No. 12,\nBandung 40111\nQuokka":             "Jl. Melati No. 12, Bandung 40111",
+		"Dirección: Calle Los Olmos 123, Santiago, Chile | Quokka":           "Calle Los Olmos 123, Santiago, Chile",
+		"📍 12 Elm Street\nQuokka":                                            "12 Elm Street",
+		"Email Address\nSend\nAddress\nPier Road, Dingle\nQuokka":            "Pier Road, Dingle",
+		"Adresse : Le Bourg, 24200 Sarlat. Quokka":                           "Le Bourg, 24200 Sarlat",
+		"Address: 9 Temple Road, Kandy, Sri Lanka Email: quokka@example.com": "9 Temple Road, Kandy, Sri Lanka",
+		"Address: 12 High Street, Leeds is where the Quokka lives":           "12 High Street, Leeds",
+		"Address: 12 High Street, Leeds LS1 4AB Quokka":                      "12 High Street, Leeds LS1 4AB",
+	} {
+		if got := valuesIn(text); !slices.Equal(got, []string{"address: " + want}) {
+			t.Errorf("%q states %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestLookalikesAreNotDetails(t *testing.T) {
 	for _, text := range []string{
 		"2026-01-02 10:30", "01.02.2026 10:30", "Call on 01-02-2026", "2019-2026", "$1,234,567.00", "1 234 567 890 €", "Phone 1 299 000 kr",
@@ -199,6 +226,10 @@ func TestLookalikesAreNotDetails(t *testing.T) {
 		"Er wohnte in der Hauptstraße 5, bis er umzog.", "Chapter 5\n2019 Edition", "Springfield, IL 62704", "Top 10 Road Trips",
 		"The band plays Friday and Saturday, 7pm–11pm, in the bar.", "Route 66, America",
 		"Venue: 9 Park Road, Leeds LS1 4AB", "Level 3\n10000 Points", "Spring 5, Hibernate", "東京都港区で3店舗",
+		"Mobile 128 256 512 GB", "Mobile: 1 200 000 users", "Platz 3, 12500 Punkte", "500 GB Hard Drive, Black", "4 Wheel Drive, Automatic",
+		"Shipping address\nThe Occupier\n12 Elm Street\nSalem, OR 97301\nPhone: (503) 555-0100", "Your billing address is 12 High Street, Leeds LS1 4AB",
+		"Ship to:\nStreet: 12 Elm Street\nCity: Salem", "Address\nAddress Line 1\nCity\nState\nZIP", "Address\nStep 2, Payment", "Street\n5 Great Murals",
+		"IP address: Node 4, Rack 12", "Address: 32 Bit Register", "Address\nStreet, City, State", "Address: 3 Reasons why it matters, Part 2",
 		"Results\nSat 2-1\nSun 3-0\nWed 1-4", "US Open\nMonday: 6-4 6-2\nTuesday: 7-6 6-1", "Weather\nMon 12-18\nTue 11-17\nWed 9-15",
 		"Our open source monitor runs 24/7.", "Open a ticket 24/7", "Estimated delivery: Tuesday - Thursday, 8am - 6pm",
 		"Polls are open from 7am to 10pm on Thursday.", "Booking is open on Friday from 9am", "Open daily from 9.50 €",

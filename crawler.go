@@ -145,7 +145,7 @@ func Reanalyze(ctx context.Context, store storage.Storage, site string, id int64
 // crawl is, but tries nothing twice, follows no link and stores no record. It is for one goroutine.
 type Fetcher struct {
 	client *siteClient
-	// final is where the URL's redirects end, and cookies are what they set, once that is known.
+	// final is where the URL's redirects end, and cookies are those that were sent there, once that is known.
 	final   string
 	cookies *fetch.Cookies
 }
@@ -167,6 +167,10 @@ func (f *Fetcher) Close() { f.client.close() }
 // led to, in that order and without blobs: an extractor sees the content. A failed request is a record, not an error.
 func (f *Fetcher) Fetch(ctx context.Context) (pages []storage.Page, err error) {
 	walker := f.client.newWalker(nil)
+	walker.Visitor.Get = func(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
+		f.cookies = req.Cookies
+		return f.client.get(ctx, req)
+	}
 	url, records, err := f.client.findStart(ctx, func(url string) ([]*record.Record, error) {
 		return walker.WalkAlone(ctx, url, f.client.scope.admitStart)
 	})
@@ -175,7 +179,7 @@ func (f *Fetcher) Fetch(ctx context.Context) (pages []storage.Page, err error) {
 			pages = nil // What came before was a detour for a cookie.
 		}
 		record.Page.Blobs = storage.PageBlobs{}
-		pages, f.final, f.cookies = append(pages, record.Page), record.Page.URL, record.Cookies
+		pages, f.final = append(pages, record.Page), record.Page.URL
 	}
 	return pages, err
 }

@@ -373,7 +373,7 @@ type Wiring struct {
 	// Progress is called after each URL and at each change of phase, on the goroutine
 	// that called Crawl. The crawl waits for it.
 	Progress func(Progress)
-	// Authorize is asked before the crawl starts and before each URL is requested,
+	// Authorize is asked before the crawl starts, and before and after each wait for a request,
 	// from many goroutines. An error means no, unless it matches [ErrHalt].
 	Authorize func(ctx context.Context, site, url string) error
 	// SecretHeaders returns headers for a site, such as a staging password. They go to

@@ -441,11 +441,11 @@ func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool)
 		if shared, err = turns.Take(ctx, c.store, req.URL, t.gap); err != nil {
 			return nil, v, t, err
 		}
-		// The wait can be minutes, and permission may have been withdrawn meanwhile.
-		if failure, err := c.unauthorized(ctx, req.URL); failure != nil || err != nil {
-			return &fetch.Response{Failure: failure}, v, t, err
-		}
 		ctx = shared.Context()
+	}
+	// The wait can be minutes, and permission may have been withdrawn meanwhile.
+	if failure, err := c.unauthorized(ctx, req.URL); failure != nil || err != nil {
+		return &fetch.Response{Failure: failure}, v, t, err
 	}
 	if resp, err = c.http.Get(ctx, req); err != nil {
 		return nil, v, t, err

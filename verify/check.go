@@ -61,7 +61,8 @@ type CheckResult struct {
 	Verdict  Verdict `json:"verdict"`
 	// Why explains a verdict other than passed, without quoting the page.
 	Why string `json:"why,omitempty"`
-	// Context is at most 200 characters of what the page has instead, if it failed. That of a title is not stored.
+	// Context is at most 200 characters of what the page has instead, if it failed. That of a title or
+	// a description is not stored.
 	Context string `json:"context,omitempty"`
 }
 
@@ -90,7 +91,7 @@ func (v *Verifier) Check(ctx context.Context, site, url string, expected Expecta
 	first, last := pages[0], pages[len(pages)-1]
 	check := &Check{
 		URL: first.URL, FinalURL: first.FinalURL, At: journal.Now(),
-		Outcome: last.Outcome, Reason: last.Reason, Detail: last.Detail, Status: last.Status, ContentHash: last.ContentHash,
+		Outcome: last.Outcome, Reason: last.Reason, Detail: detailOf(last), Status: last.Status, ContentHash: last.ContentHash,
 	}
 	if last.Outcome == storage.OutcomeOK {
 		check.Size = last.Size
@@ -115,10 +116,14 @@ func whyNoPage(last storage.Page) string {
 	if last.Outcome == storage.OutcomeRedirect {
 		return fmt.Sprintf("it redirects to %s: %s", last.FinalURL, last.Detail)
 	}
-	if last.Outcome == storage.OutcomeNotHTML {
-		return "it is not HTML"
+	return detailOf(last)
+}
+
+func detailOf(page storage.Page) string {
+	if page.Outcome == storage.OutcomeNotHTML {
+		return "it is not HTML" // Minimal retention has left nothing of its type.
 	}
-	return last.Detail
+	return page.Detail
 }
 
 func overall(check *Check) Verdict {
@@ -171,7 +176,7 @@ func (v *Verifier) keep(ctx context.Context, site string, check Check) error {
 	check.Results = nil
 	for _, result := range results {
 		kept := CheckResult{Kind: result.Kind, Verdict: result.Verdict, Why: result.Why}
-		if result.Kind != ExpectTitle {
+		if result.Kind != ExpectTitle && result.Kind != ExpectDescription { // That often repeats the title.
 			kept.Context = result.Context
 		}
 		check.Results = append(check.Results, kept)

@@ -96,7 +96,7 @@ func TestExpectations(t *testing.T) {
 		{"/blank", expect{NoText: []string{"mug"}}, "unknown: the page has no text"},
 		{"/stub", expect{NoText: []string{"mug"}}, "unknown: the page only sends visitors on"},
 		{"/soft", expect{NoText: []string{"mug"}}, "unknown: the page says that it was not found"},
-		{"/app", expect{Text: []string{"mug"}}, "failed: the page has almost no text until JavaScript runs"},
+		{"/app", expect{Text: []string{"mug"}}, "unknown: the page has almost no text until JavaScript runs"},
 	} {
 		scenario(t, test.url, func(w *world) {
 			w.serve(Routes{
@@ -172,10 +172,11 @@ func TestWhatIsStoredOfChecks(t *testing.T) {
 		for range 21 {
 			w.check(origin, expect{})
 		}
-		want := *w.check(origin, expect{Title: "Mug", Description: "Cup"})
+		want := *w.check(origin, expect{Title: "Mug", Description: "Cup", Canonical: "/"})
 		want.Results = []verify.CheckResult{
 			{Kind: verify.ExpectTitle, Verdict: verify.VerdictFailed, Why: "the page has another title"},
-			{Kind: verify.ExpectDescription, Verdict: verify.VerdictFailed, Why: "the page has another description", Context: "A mug."},
+			{Kind: verify.ExpectDescription, Verdict: verify.VerdictFailed, Why: "the page has another description"},
+			{Kind: verify.ExpectCanonical, Verdict: verify.VerdictFailed, Why: "the page has another canonical", Context: origin + "/mugs/blue"},
 		}
 		checks := collect(w.T, w.verifier().Checks(w.Context(), customer))
 		equal(w.T, "checks", len(checks), 20)

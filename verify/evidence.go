@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,7 +39,7 @@ func (e evidence) err(domain string) error {
 	if e.holds {
 		return nil
 	}
-	return fmt.Errorf("%s is %w: %s", domain, ErrUnverified, e.problem)
+	return fmt.Errorf("%s was %w: %s", domain, ErrUnverified, e.problem)
 }
 
 func (v *Verifier) lookUp(ctx context.Context, record TXTRecord) evidence {
@@ -87,7 +88,7 @@ func (v *Verifier) findZone(ctx context.Context, domain host, token string) evid
 			case zone.Status == "active":
 				return proved()
 			default:
-				found = disproved("the Cloudflare zone %s is %s, and only an active one is proof", name, secret.Quote(zone.Status, token))
+				found = disproved("the Cloudflare zone %s is %s, and only an active one is proof", name, cmp.Or(secret.Quote(zone.Status, token), "without a status"))
 			}
 		}
 	}

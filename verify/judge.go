@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"fmt"
 	"html"
 	"regexp"
@@ -113,10 +112,13 @@ func (c *content) has(text string) CheckResult {
 	if _, found := c.text.Find(text); found {
 		return CheckResult{Verdict: VerdictPassed}
 	}
+	if why := c.whyHollow(); why != "" {
+		return CheckResult{Verdict: VerdictUnknown, Why: why}
+	}
 	if start, found := c.text.FindStart(text); found {
 		return failed("the page has only the start of it", c.quotable.Around(start))
 	}
-	return failed(cmp.Or(c.whyHollow(), "the page does not have it"), "")
+	return failed("the page does not have it", "")
 }
 
 func (c *content) lacks(text string) CheckResult {

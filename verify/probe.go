@@ -9,6 +9,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/aibots"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -146,6 +147,8 @@ type prober struct {
 
 	plain     storage.Page
 	plainSeen glimpse
+	// throttled ends the probes. Each pause holds up the site's owner's checks too.
+	throttled bool
 }
 
 func (p *prober) run(ctx context.Context, bots []aibots.Bot) (*Compatibility, error) {
@@ -161,7 +164,7 @@ func (p *prober) run(ctx context.Context, bots []aibots.Bot) (*Compatibility, er
 	result := &Compatibility{URL: p.plain.URL, Status: p.plain.Status, Size: p.plain.Size, Note: probeNote}
 	// To try other names where its own is refused would be to look for a way round.
 	if !wasServed(p.plain) {
-		result.Problem = "a plain request gets no page: " + whyNoPage(p.plain)
+		result.Problem = "the page cannot be had under our own name: " + whyNoPage(p.plain)
 	}
 	for _, bot := range bots {
 		result.Crawlers = append(result.Crawlers, ProbeResult{
@@ -195,7 +198,7 @@ func (p *prober) run(ctx context.Context, bots []aibots.Bot) (*Compatibility, er
 
 // ruleOutBan takes the refusals that the probes ended in. If the first got our address banned, the rest say nothing of their names.
 func (p *prober) ruleOutBan(ctx context.Context, refused []*ServerResult) error {
-	if len(refused) < 2 {
+	if len(refused) < 2 || p.throttled {
 		return nil
 	}
 	plain, err := p.fetcher.Probe(ctx, "")
@@ -224,12 +227,16 @@ func (p *prober) probe(ctx context.Context, bot aibots.Bot) (ServerResult, error
 	if bot.RobotsOnly {
 		return ServerResult{Reception: ReceptionNotProbed, Why: "the name is only for robots.txt, and no request carries it"}, nil
 	}
+	if p.throttled {
+		return ServerResult{Reception: ReceptionNotProbed, Why: "the server had asked for fewer requests"}, nil
+	}
 	p.seen = glimpse{}
 	page, err := p.fetcher.Probe(ctx, bot.Token)
 	if err != nil {
 		return ServerResult{}, err
 	}
 	result := ServerResult{Status: page.Status}
+	p.throttled = page.Reason == storage.ReasonThrottled
 	if result.Reception, result.Why = p.compare(page); result.Reception != ReceptionNotProbed {
 		result.UserAgent = p.agent.Probing(bot.Token)
 	}
@@ -241,8 +248,8 @@ func wasServed(page storage.Page) bool {
 }
 
 func (p *prober) compare(page storage.Page) (Reception, string) {
-	switch words, usual := p.seen.words, p.plainSeen.words; {
-	case page.Outcome == storage.OutcomeDisallowed || page.Reason == storage.ReasonHostGivenUp || page.Reason == storage.ReasonDNS:
+	switch seen, usual := p.seen.words, p.plainSeen.words; {
+	case page.Outcome == storage.OutcomeDisallowed || page.Reason == storage.ReasonDNS:
 		return ReceptionNotProbed, page.Detail
 	case page.Reason == storage.ReasonChallenge:
 		return ReceptionChallenged, page.Detail
@@ -254,8 +261,8 @@ func (p *prober) compare(page storage.Page) (Reception, string) {
 		return ReceptionBlocked, page.Detail
 	case page.Outcome != p.plain.Outcome:
 		return ReceptionDiverted, "it gets another type or size of content"
-	case 2*words < usual || words > 2*usual:
-		return ReceptionDiverted, fmt.Sprintf("it gets a page of %d words, and a plain request one of %d", words, usual)
+	case 2*seen < usual || seen > 2*usual:
+		return ReceptionDiverted, fmt.Sprintf("it gets a page of %s, and a plain request one of %d", words.Plural(seen, "word"), usual)
 	case p.seen.title != p.plainSeen.title:
 		return ReceptionDiverted, "it gets a page with another title"
 	}

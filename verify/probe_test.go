@@ -54,8 +54,9 @@ func TestAProbeReportsRobotsTxtAndTheServerApart(t *testing.T) {
 			}),
 		})
 		want := []string{
-			"GPTBot no served", "CCBot no blocked", "ClaudeBot yes blocked", "Amazonbot yes challenged", "Bytespider yes throttled", "PerplexityBot yes diverted",
+			"GPTBot no served", "CCBot no blocked", "ClaudeBot yes blocked", "Amazonbot yes challenged", "PerplexityBot yes diverted",
 			"YouBot yes diverted", "Applebot yes served", "AI2Bot yes blocked", "DuckAssistBot yes diverted", "Google-Extended no not_probed",
+			"Bytespider yes throttled", "Claude-User yes not_probed",
 		}
 		var names []string
 		for _, line := range want {
@@ -73,7 +74,7 @@ func TestAProbeAlwaysSaysWhoSendsIt(t *testing.T) {
 	scenario(t, "once for each crawler, though all are turned away", func(w *world) {
 		w.config.Options.UserAgent = sitewalk.UserAgent{Name: "Acme", URL: "https://acme.test/bot"}
 		w.config.Wiring.SecretHeaders = func(context.Context, string) (http.Header, error) { return http.Header{"X-Key": {"secret"}}, nil }
-		w.serve(Routes{"/": Redirect("/news"), "/news": byAgent(map[string]http.HandlerFunc{"Acme": HTML(article), "": Status(403, "Cf-Mitigated: challenge")})})
+		w.serve(Routes{"/": Redirect("/news"), "/news": byAgent(map[string]http.HandlerFunc{"Acme": HTML(article, "Set-Cookie: seen=1"), "": Status(403, "Cf-Mitigated: challenge")})})
 		result := w.probe(stranger)
 		const own = "Acme (compatibility-probe; +https://acme.test/bot)"
 		want := map[string]int{"/robots.txt " + own: 1, "/ " + own: 1, "/news " + own: 2}
@@ -84,7 +85,7 @@ func TestAProbeAlwaysSaysWhoSendsIt(t *testing.T) {
 		}
 		got := map[string]int{}
 		for _, request := range w.site.Log() {
-			got[strings.TrimPrefix(request.URL, stranger)+" "+request.Header.Get("User-Agent")+request.Header.Get("X-Key")]++
+			got[strings.TrimPrefix(request.URL, stranger)+" "+request.Header.Get("User-Agent")+request.Header.Get("X-Key")+request.Header.Get("Cookie")]++
 		}
 		equal(w.T, "requests", got, want)
 		equal(w.T, "what the result says was sent", result.Crawlers[0].Server.UserAgent, "Googlebot (compatibility probe by Acme; +https://acme.test/bot)")

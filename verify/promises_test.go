@@ -81,7 +81,11 @@ func TestPermissionCanBeWithdrawnInMidRead(t *testing.T) {
 			routes["/robots.txt"] = Text("User-agent: *\nCrawl-delay: 30")
 			w.serve(routes)
 			time.AfterFunc(100*time.Second, func() { w.must(withdraw(w)) })
-			equal(w.T, "why it is incomplete", w.read().Incomplete, []storage.Reason{storage.ReasonUnauthorized})
+			crawl, err := w.verifier().Read(w.Context(), customer, origin)
+			if !errors.Is(err, verify.ErrUnverified) && !errors.Is(err, verify.ErrOptedOut) {
+				w.Errorf("got the error %v", err)
+			}
+			equal(w.T, "why it is incomplete", crawl.Incomplete, []storage.Reason{storage.ReasonUnauthorized})
 			w.wantRequests("/robots.txt", "/", "/sitemap.xml", "/p1")
 		})
 	}
@@ -170,13 +174,17 @@ func TestTheOptOutList(t *testing.T) {
 		wantError(w.T, err, storage.ErrNotFound, "a.gov.uk")
 		equal(w.T, "entries left", len(collect(w.T, v.OptOuts(ctx))), 2)
 	})
-	scenario(t, "reaches a running audit within a second", func(w *world) {
-		honor := verify.HonorOptOuts(w.store)
-		w.must(honor(w.Context(), "", origin+"/"))
-		_, err := w.verifier().OptOut(w.Context(), domain, "")
+	scenario(t, "stops another crawl's requests, even those that are waiting", func(w *world) {
+		v := w.serve(Tree(20, 10)).verifier()
+		time.AfterFunc(45*time.Second, func() {
+			_, err := v.OptOut(w.Context(), domain, "")
+			w.must(err)
+		})
+		crawler, err := sitewalk.New(w.store, sitewalk.Options{Gap: 10 * time.Second})
 		w.must(err)
-		time.Sleep(time.Second)
-		wantError(w.T, honor(w.Context(), "", origin+"/"), verify.ErrOptedOut, "")
+		_, err = crawler.With(sitewalk.Wiring{Transport: w.site.Transport(), Authorize: verify.HonorOptOuts(w.store)}).Crawl(w.Context(), origin)
+		w.must(err)
+		equal(w.T, "requests", len(w.site.Log()), 5)
 	})
 }
 

@@ -145,7 +145,7 @@ func TestNoMarkerReachesTheDatabaseItsWALOrTheLog(t *testing.T) {
 		met := expect{Text: []string{markers["DEEP"]}, Title: marked("Shop {TITLE}"), Description: markers["META"], Status: 200}
 		equal(t, "the check saw the markers", d.check(origin+path, met).Verdict, verify.VerdictPassed)
 	}
-	unmet := expect{Text: []string{"An opening that is not there"}, NoText: []string{markers["ANCHOR"], "may be kept"}, Title: "Other", Changed: true}
+	unmet := expect{Text: []string{"An opening that is not there"}, NoText: []string{markers["ANCHOR"], "may be kept"}, Title: "Other", Description: "Other", Changed: true}
 	for _, path := range []string{"/", "/gone", "/file", "/garbled"} {
 		if d.check(origin+path, unmet).Verdict == verify.VerdictPassed {
 			t.Errorf("%s passed", path)

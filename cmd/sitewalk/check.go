@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +35,9 @@ func (a *app) checkCommand() *cobra.Command {
 				return err
 			}
 			return f.withVerifierAt(command.Context(), args[0], func(v *verify.Verifier, site string) error {
+				defer time.AfterFunc(10*time.Second, func() {
+					fmt.Fprintln(a.stderr, "Still waiting: the host is slow, has asked for a pause, or has other requests in line.")
+				}).Stop()
 				check, err := v.Check(command.Context(), site, args[0], expected)
 				if check == nil {
 					return err
@@ -70,7 +74,7 @@ func describeCheck(check *verify.Check) string {
 	if check.ContentHash != "" {
 		out.line("HTTP %d, %s, content hash %s", check.Status, words.Plural(int(check.Size), "byte"), check.ContentHash)
 	} else {
-		out.line("No page: %s", check.Detail)
+		out.line("No page was read: %s", check.Detail)
 	}
 	if len(check.Results) > 0 {
 		out.row()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +34,7 @@ func (a *app) onProof(command *cobra.Command, f *visitFlags, open storeOpener, d
 	f.addSite(command)
 	command.Args = oneArgument("a domain")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		site, err := f.siteOf(args[0])
+		site, err := f.siteOf(strings.TrimSuffix(args[0], ".")) // As DNS control panels write it.
 		if err != nil {
 			return err
 		}
@@ -73,7 +74,7 @@ func (a *app) domainVerifyCommand() *cobra.Command {
 			return v.VerifyCloudflare(ctx, site, domain, cloudflareToken())
 		}
 		proof, err := v.VerifyDNS(ctx, site, domain)
-		if errors.Is(err, verify.ErrUnverified) {
+		if errors.Is(err, verify.ErrUnverified) && proof.State != verify.ProofVerified {
 			err = fmt.Errorf(`%w; "sitewalk domain challenge" prints the record to publish`, err)
 		}
 		return proof, err

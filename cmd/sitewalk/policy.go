@@ -30,6 +30,8 @@ func (a *app) policyCommand() *cobra.Command {
 	}
 	f.addIdentity(command)
 	f.addReadLimits(command)
+	command.Flags().Var(durationFlag{&f.options.Gap}, "gap", "the `time` between requests, if you give crawl another than 1s")
+	command.Flags().Var(durationFlag{&f.options.Timeout}, "timeout", "the `time` for a request, if you give crawl another than 20s")
 	command.Flags().StringVar(&contact, "contact", "", "the `URL` where a site's owner can ask for the opt-out list")
 	return command
 }

@@ -119,5 +119,8 @@ func (s *sheet) hits(hits []inventory.Hit, offset int, crawl *archive.Crawl) {
 	} else if len(hits) == 0 {
 		s.line("No pages were found.")
 		s.doubt("The crawl is incomplete", words.List(reasons.Shortfalls(crawl.Incomplete)))
+		if reasons.KeptLittle(&crawl.Crawl) {
+			s.line("The crawl kept no titles, and only 200 characters of each page.")
+		}
 	}
 }

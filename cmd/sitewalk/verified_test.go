@@ -105,6 +105,8 @@ func TestNoCommandReadsWithoutAProof(t *testing.T) {
 	s.verify()
 	s.wantExit(1, "check --site other "+s.at, "--site shop.test:")
 	s.wantExit(0, "read --quiet --max-pages 1 "+s.at)
+	s.wantExit(0, "export pages", `"word_count":null`)
+	s.wantExit(0, "search bicycles", "only 200 characters")
 	s.wantExit(0, "fix open schema.absent")
 	s.log()
 

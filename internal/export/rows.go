@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -24,7 +25,7 @@ type pageRow struct {
 	Description      string          `json:"description" width:"60"`
 	H1               string          `json:"h1" width:"40"`
 	Indexable        bool            `json:"indexable"`
-	WordCount        int             `json:"word_count"`
+	WordCount        *int            `json:"word_count"`
 	InSitemap        *bool           `json:"in_sitemap"`
 	Depth            *int            `json:"depth"`
 	Inbound          *int            `json:"inbound"`
@@ -39,8 +40,8 @@ type pageRow struct {
 	Robots           []string        `json:"robots" width:"20"`
 	Language         string          `json:"language"`
 	SchemaTypes      []string        `json:"schema_types" width:"20"`
-	Images           int             `json:"images"`
-	ImagesWithoutAlt int             `json:"images_without_alt"`
+	Images           *int            `json:"images"`
+	ImagesWithoutAlt *int            `json:"images_without_alt"`
 	ContentType      string          `json:"content_type" width:"20"`
 	Size             int64           `json:"size"`
 	ContentHash      string          `json:"content_hash" width:"35"`
@@ -53,16 +54,20 @@ func (h hop) String() string { return fmt.Sprintf("%s (%d)", h.URL, h.Status) }
 
 // Pages writes a row for each URL that a crawl met.
 func Pages(ctx context.Context, w io.Writer, format Format, crawl *archive.Crawl) error {
+	hasCounts := !reasons.KeptLittle(&crawl.Crawl)
 	return write(w, format, "pages", crawl.Pages(ctx), func(page *storage.Page) pageRow {
 		graph := cmp.Or(page.Graph, &storage.Graph{})
 		row := pageRow{
 			URL: page.URL, FinalURL: page.FinalURL, Outcome: page.Outcome, Reason: page.Reason, Status: page.Status, Detail: page.Detail,
 			Redirects: len(page.Redirects), RedirectChain: []hop{},
-			Title: page.Title, Description: page.Description, H1: page.H1, WordCount: page.WordCount, Language: page.Language,
+			Title: page.Title, Description: page.Description, H1: page.H1, Language: page.Language,
 			Indexable: page.Indexable, NotIndexable: page.NotIndexable, Canonical: page.Canonical, Robots: list(page.Robots),
-			SchemaTypes: list(page.SchemaTypes), Images: page.Images, ImagesWithoutAlt: page.ImagesWithoutAlt,
+			SchemaTypes: list(page.SchemaTypes),
 			ContentType: page.ContentType, Size: page.Size, ContentHash: page.ContentHash, ResponseMS: page.Elapsed.Milliseconds(),
 			Depth: graph.Depth, BrokenLinks: list(graph.BrokenLinks),
+		}
+		if hasCounts {
+			row.WordCount, row.Images, row.ImagesWithoutAlt = &page.WordCount, &page.Images, &page.ImagesWithoutAlt
 		}
 		for _, redirect := range page.Redirects {
 			row.RedirectChain = append(row.RedirectChain, hop(redirect))

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/business"
@@ -12,6 +13,15 @@ import (
 // read has it already. Add it to any other crawl's [sitewalk.Wiring], and the audit and the facts use its result.
 func BusinessExtractor() sitewalk.Extractor {
 	return sitewalk.NewExtractor(business.ExtractorName, readBusiness)
+}
+
+// minimalBusinessExtractor leaves out email addresses, which a site read does not report and which are often a person's.
+func minimalBusinessExtractor() sitewalk.Extractor {
+	return sitewalk.NewExtractor(business.ExtractorName, func(ctx context.Context, page *sitewalk.PageContent) (*business.Details, error) {
+		details, err := readBusiness(ctx, page)
+		details.Contacts = slices.DeleteFunc(details.Contacts, func(c business.Contact) bool { return c.Kind == business.Email })
+		return details, err
+	})
 }
 
 // readBusiness has a result for every page, so that a page that states nothing is told from one that was not read.

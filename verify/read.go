@@ -19,7 +19,7 @@ const ReadInterval = 7 * 24 * time.Hour
 // [ErrOptedOut]. If the proof goes while it runs, it makes no further request, and the crawl
 // is returned incomplete with such an error.
 func (v *Verifier) Read(ctx context.Context, site, url string) (*archive.Crawl, error) {
-	extractors := append(slices.Clone(v.config.Wiring.Extractors), BusinessExtractor())
+	extractors := append(slices.Clone(v.config.Wiring.Extractors), minimalBusinessExtractor())
 	crawl, err := v.crawler(purposeRead, v.Authorize, extractors...).CrawlAs(ctx, site, url)
 	if crawl != nil && crawl.State.Ended() && (err != nil || slices.Contains(crawl.Incomplete, storage.ReasonUnauthorized)) {
 		if refusal := v.Authorize(ctx, site, url); refusal != nil {

@@ -47,7 +47,7 @@ func markedSite() Routes {
 	}
 	return Routes{
 		"/": page(`<a href="/theme#{ANCHOR}" title="{ANCHOR}">{ANCHOR}</a> <a href=/data><img src=/a.png alt="{ALT}"></a> <a href=https://other.test/>{ANCHOR}</a>` +
-			`<a href=/gone>{ANCHOR}</a><a href=/file>{ANCHOR}</a><a href=/garbled>{ANCHOR}</a><a href="tel:+442079460958">{ANCHOR}</a>` +
+			`<a href=mailto:{ANCHOR}@other.test>Mail</a><a href=/gone>{ANCHOR}</a><a href=/file>{ANCHOR}</a><a href=/garbled>{ANCHOR}</a><a href="tel:+442079460958">{ANCHOR}</a>` +
 			`<h1>Shop {HEADING}<br>{HEADING}</h1><div>Home › Shop {TITLE}</div>` + deep),
 		"/theme": page(`<body itemscope itemtype=https://schema.org/WebPage><nav itemscope itemtype=https://schema.org/SiteNavigationElement>` +
 			`<a itemprop=url href=/><span itemprop=name>{ANCHOR}</span></a></nav><main itemprop=mainContentOfPage><div itemprop=description>` + deep + `</div>` +

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/business"
 	"github.com/sitewalk-go/sitewalk/internal/extract"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -46,19 +47,34 @@ func manualContent(in extract.Input) *sitewalk.PageContent {
 	return &sitewalk.PageContent{Page: page, HTML: in.HTML, Text: read.Text, Links: read.Links, Details: read.Details}
 }
 
-// Manuals state few details, so what this logs is to be read for false finds.
-func TestBusinessDetailsOfManuals(t *testing.T) {
-	pages := 0
-	eachManualPage(t, 1, func(path string, in extract.Input) {
+// findInManuals logs what every nth page states, and counts the pages and the distinct values of each kind.
+func findInManuals(tb testing.TB, nth int) (pages int, values map[business.Kind]int) {
+	values, seen := map[business.Kind]int{}, map[string]bool{}
+	eachManualPage(tb, nth, func(path string, in extract.Input) {
 		pages++
-		details, _ := readBusiness(t.Context(), manualContent(in))
+		details, _ := readBusiness(tb.Context(), manualContent(in))
 		for _, contact := range details.Contacts {
-			if contact.Kind != "email" {
-				t.Logf("%s: %s %q", path, contact.Kind, contact.Value)
+			if contact.Kind != business.Email && !seen[contact.Value] {
+				seen[contact.Value] = true
+				values[contact.Kind]++
+				tb.Logf("%s: %s %q", path, contact.Kind, contact.Value)
 			}
 		}
 	})
-	t.Logf("%d pages", pages)
+	return pages, values
+}
+
+// Manuals are full of numbers, dates and times, and state next to no details.
+func TestBusinessDetailsOfManuals(t *testing.T) {
+	if pages, values := findInManuals(t, 10); pages == 0 || values[business.Hours] > 0 || values[business.Address] > 3 || values[business.Phone] > 6 {
+		t.Errorf("found %v in %d pages", values, pages)
+	}
+}
+
+func BenchmarkBusinessFinds(b *testing.B) {
+	for b.Loop() {
+		b.Log(findInManuals(b, 1))
+	}
 }
 
 // BenchmarkBusiness compares the extractor with the reading of the HTML, which every crawl does.

@@ -71,7 +71,8 @@ func open(ctx context.Context, path string) (*Store, error) {
 	}
 	// With WAL, NORMAL survives a killed process and keeps the file sound through a
 	// power cut, which can cost only the last batches. The crawl fetches those again.
-	writer, err := sql.Open("sqlite", source+"&_txlock=immediate&_pragma=synchronous(NORMAL)&_pragma=cache_size(-16000)&_pragma=wal_autocheckpoint(4000)")
+	// The driver's allocator makes the page cache cost about twice its size, and one over 8 MB is no faster.
+	writer, err := sql.Open("sqlite", source+"&_txlock=immediate&_pragma=synchronous(NORMAL)&_pragma=cache_size(-8000)&_pragma=wal_autocheckpoint(4000)")
 	if err != nil {
 		return nil, err
 	}

@@ -119,16 +119,21 @@ func Cancel(ctx context.Context, store storage.Storage, site string) (*archive.C
 	if crawl == nil {
 		return nil, cmp.Or(err, fmt.Errorf("an unfinished crawl of %s: %w", site, storage.ErrNotFound))
 	}
-	if err := journal.RequestCancel(ctx, store, site, crawl.ID); err != nil {
+	return CancelCrawl(ctx, store, site, crawl.ID)
+}
+
+// CancelCrawl is [Cancel] for one crawl. If that has ended, it is returned as it is.
+func CancelCrawl(ctx context.Context, store storage.Storage, site string, id int64) (*archive.Crawl, error) {
+	if err := journal.RequestCancel(ctx, store, site, id); err != nil {
 		return nil, err
 	}
-	err = journal.Amend(ctx, store, site, crawl.ID, storage.CrawlState.Ended, func(j *journal.Journal) error {
+	err := journal.Amend(ctx, store, site, id, storage.CrawlState.Ended, func(j *journal.Journal) error {
 		return analysis.Finish(j, storage.ReasonCancelled, measure)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return archive.New(store).Crawl(ctx, site, crawl.ID)
+	return archive.New(store).Crawl(ctx, site, id)
 }
 
 // Reanalyze computes a finished crawl's link graph and near-duplicates again from

@@ -373,6 +373,9 @@ type Wiring struct {
 	// Progress is called after each URL and at each change of phase, on the goroutine
 	// that called Crawl. The crawl waits for it.
 	Progress func(Progress)
+	// Requested is called after each request, from many goroutines. Those for robots.txt, sitemaps,
+	// redirects and retries count too.
+	Requested func(Request)
 	// Authorize is asked before the crawl starts, and before and after each wait for a request,
 	// from many goroutines. An error means no, unless it matches [ErrHalt].
 	Authorize func(ctx context.Context, site, url string) error
@@ -385,6 +388,17 @@ type Wiring struct {
 	SecretsToSubdomains bool
 	// Extractors add data of your own to each page's record.
 	Extractors []Extractor
+}
+
+// Request is one request that was made, for metrics.
+type Request struct {
+	Site string
+	URL  string
+	// Status is 0 if there was no answer.
+	Status  int
+	Elapsed time.Duration
+	// Refused is true if the answer made the crawler back off.
+	Refused bool
 }
 
 // Progress is where a crawl stands.

@@ -460,6 +460,9 @@ func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool)
 	}
 	c.wiring.Logger.LogAttrs(ctx, level, "request", slog.String("url", req.URL), slog.Int("status", resp.Status),
 		slog.Duration("elapsed", resp.Elapsed), slog.Bool("refusal", v.refusal))
+	if c.wiring.Requested != nil {
+		c.wiring.Requested(Request{Site: c.site, URL: req.URL, Status: resp.Status, Elapsed: resp.Elapsed, Refused: v.refusal})
+	}
 	return resp, v, t, nil
 }
 

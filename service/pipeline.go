@@ -1,4 +1,3 @@
-// Package service runs what follows a crawl.
 package service
 
 import (

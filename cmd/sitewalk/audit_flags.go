@@ -72,20 +72,28 @@ func (f *auditFlags) checkBaseline(ctx context.Context, store storage.Storage, s
 }
 
 func (f *auditFlags) pipeline(store storage.Storage) (*service.Pipeline, error) {
+	config, err := f.pipelineConfig(store)
+	if err != nil {
+		return nil, err
+	}
+	return service.NewPipeline(store, config)
+}
+
+func (f *auditFlags) pipelineConfig(store storage.Storage) (config service.PipelineConfig, err error) {
 	key := strings.TrimSpace(os.Getenv(cruxKeyVariable))
 	client, err := vitals.New(vitals.Config{Key: key, BaseURL: os.Getenv(cruxURLVariable), Options: f.vitals})
 	if err != nil {
-		return nil, err
+		return config, err
 	}
 	embedder, err := f.embedder.embedder()
 	if err != nil {
-		return nil, err
+		return config, err
 	}
-	config := service.PipelineConfig{Audit: f.options, Inventory: inventory.New(store, inventory.Config{Embedder: embedder})}
+	config = service.PipelineConfig{Audit: f.options, Inventory: inventory.New(store, inventory.Config{Embedder: embedder})}
 	if key != "" {
 		config.Vitals = client
 	}
-	return service.NewPipeline(store, config)
+	return config, nil
 }
 
 // verdict applies --fail-on.

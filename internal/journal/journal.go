@@ -63,6 +63,11 @@ func open(ctx context.Context, store storage.Storage, site string) (*Journal, er
 	if err := stored.CheckSite(site); err != nil {
 		return nil, err
 	}
+	return acquire(ctx, store, site)
+}
+
+// acquire is open for any key, the library's own too.
+func acquire(ctx context.Context, store storage.Storage, site string) (*Journal, error) {
 	now := time.Now()
 	lease := storage.Lease{Site: site, Token: rand.Text(), Expires: now.Add(leaseTerm)}
 	if err := store.Acquire(ctx, lease, now); err != nil {

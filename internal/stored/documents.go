@@ -38,9 +38,16 @@ func Value[T any](ctx context.Context, store storage.Storage, site, key string) 
 
 // documents yields the documents whose keys have a prefix, in order of site and key. The site "" is all of them.
 func documents(ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[storage.Document, error] {
+	return listed(ctx, store, storage.DocumentQuery{Site: site, Prefix: prefix, FromSite: site})
+}
+
+// listed yields all that a query selects from its FromSite on.
+func listed(ctx context.Context, store storage.Storage, query storage.DocumentQuery) iter.Seq2[storage.Document, error] {
 	list := func(span storage.Range) ([]storage.Document, error) {
 		fromSite, fromKey, _ := strings.Cut(span.From, "\x00")
-		return store.Documents(ctx, storage.DocumentQuery{Site: site, Prefix: prefix, FromSite: cmp.Or(fromSite, site), FromKey: fromKey, Limit: span.Limit})
+		page := query
+		page.FromSite, page.FromKey, page.Limit = cmp.Or(fromSite, query.FromSite), fromKey, span.Limit
+		return store.Documents(ctx, page)
 	}
 	return Each(batches(list, func(document *storage.Document) string { return document.Site + "\x00" + document.Key }))
 }
@@ -48,8 +55,17 @@ func documents(ctx context.Context, store storage.Storage, site, prefix string) 
 // Values yields the values of a site's documents whose keys have a prefix, in order of key.
 // With the site "" it yields those of each site in turn.
 func Values[T any](ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[*T, error] {
+	return decoded[T](documents(ctx, store, site, prefix))
+}
+
+// ValuesFrom is [Values] for each site from one on.
+func ValuesFrom[T any](ctx context.Context, store storage.Storage, from, prefix string) iter.Seq2[*T, error] {
+	return decoded[T](listed(ctx, store, storage.DocumentQuery{Prefix: prefix, FromSite: from}))
+}
+
+func decoded[T any](documents iter.Seq2[storage.Document, error]) iter.Seq2[*T, error] {
 	return func(yield func(*T, error) bool) {
-		for document, err := range documents(ctx, store, site, prefix) {
+		for document, err := range documents {
 			var value *T
 			if err == nil {
 				value, err = decode[T](document)

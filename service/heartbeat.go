@@ -1,0 +1,104 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const (
+	// pulse is how often a worker stores its progress and looks for orders.
+	pulse = time.Second
+	// holdTerm is how long a worker may be silent before its site is due again. It only says when to try:
+	// the leases on the host and the site are what keep two workers apart.
+	holdTerm = 15 * time.Second
+)
+
+// beat stores the slice's progress until the function that it returns is called. It stops the slice if the site is
+// lost or being removed, and its fetching if the job is cancelled.
+func (s *slice) beat(ctx context.Context, stop, stopFetching context.CancelCauseFunc) (end func()) {
+	ended, quiet := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(quiet)
+		ticker := time.NewTicker(pulse)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ended:
+				return
+			case <-ticker.C:
+			}
+			switch site, err := s.save(ctx, func(*Site) {}); {
+			case errors.Is(err, errStale), err == nil && site.Removing:
+				stop(errStale)
+			case err != nil:
+				s.logFailure(ctx, "storing progress failed", err, "site", s.site.Key)
+			case site.Job.Cancelled && site.Job.Crawl == 0:
+				stopFetching(errCancelled)
+			case site.Job.Cancelled && site.Job.Pass == "":
+				err := journal.RequestCancel(ctx, s.store, site.Key, site.Job.Crawl)
+				s.logFailure(ctx, "cancelling failed", err, "site", s.site.Key)
+			}
+		}
+	}()
+	return func() {
+		close(ended)
+		<-quiet
+	}
+}
+
+// save writes the progress so far to the site's record, together with a change, if the site is still the slice's.
+func (s *slice) save(ctx context.Context, change func(*Site)) (*Site, error) {
+	site, err := s.update(ctx, s.site.Key, func(site *Site) error {
+		if site.Turn != s.site.Turn || site.Job == nil || !site.AddedAt.Equal(s.site.AddedAt) {
+			return errStale
+		}
+		job := s.progress()
+		if job.Pass == "" { // After that, the crawl itself says whether it was.
+			job.Cancelled = site.Job.Cancelled
+		}
+		site.Job, site.HeldUntil = &job, journal.Now().Add(holdTerm)
+		change(site)
+		return nil
+	})
+	if errors.Is(err, storage.ErrNotFound) {
+		return nil, errStale
+	}
+	return site, err
+}
+
+// observe notes a crawl's progress. Its ID is stored before it can end, or a worker that died just then would have
+// the site crawled twice.
+func (s *slice) observe(ctx context.Context, progress sitewalk.Progress) (err error) {
+	began := false
+	s.note(func(job *Job) {
+		if job.Phase = progress.Phase; progress.Crawl == 0 {
+			return
+		}
+		began = job.Crawl != progress.Crawl
+		if progress.Counts.Total() > s.site.Job.Counts.Total() {
+			job.Failures, job.Problem = 0, ""
+		}
+		job.Crawl, job.Counts, job.Remaining = progress.Crawl, progress.Counts, progress.Remaining
+	})
+	if began {
+		_, err = s.save(ctx, func(*Site) {})
+	}
+	return err
+}
+
+func (s *slice) note(change func(*Job)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change(&s.job)
+}
+
+func (s *slice) progress() Job {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.job
+}

@@ -1,0 +1,106 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
+	"go.opentelemetry.io/otel/metric/noop"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// surveyTerm is how long a look at the queue is reported. Of many workers one looks, and not always the same.
+const surveyTerm = 30 * time.Second
+
+// metrics are the service's instruments. None has a site among its attributes, as there may be thousands.
+type metrics struct {
+	requests, refusals, pages, jobs metric.Int64Counter
+	wait                            metric.Float64Histogram
+	survey                          atomic.Pointer[survey]
+}
+
+// survey is what Due last found.
+type survey struct {
+	at      time.Time
+	waiting int
+	age     time.Duration
+}
+
+func newMetrics(provider metric.MeterProvider) (*metrics, error) {
+	if provider == nil {
+		provider = noop.NewMeterProvider()
+	}
+	meter := provider.Meter("github.com/sitewalk-go/sitewalk/service")
+	var failures []error
+	counter := func(name, unit, description string) metric.Int64Counter {
+		counter, err := meter.Int64Counter(name, metric.WithUnit(unit), metric.WithDescription(description))
+		failures = append(failures, err)
+		return counter
+	}
+	m := &metrics{
+		requests: counter("sitewalk.requests", "{request}", "Requests made to sites, by the class of their status."),
+		refusals: counter("sitewalk.refusals", "{request}", "Answers that made a crawl back off."),
+		pages:    counter("sitewalk.pages", "{page}", "Page records made, by outcome."),
+		jobs:     counter("sitewalk.jobs", "{job}", "Crawls and site reads that ended, by kind and result."),
+	}
+	gauge := func(name, unit, description string, value func(*survey) float64) {
+		_, err := meter.Float64ObservableGauge(name, metric.WithUnit(unit), metric.WithDescription(description),
+			metric.WithFloat64Callback(func(_ context.Context, observer metric.Float64Observer) error {
+				if last := m.survey.Load(); last != nil && time.Since(last.at) < surveyTerm {
+					observer.Observe(value(last))
+				}
+				return nil
+			}))
+		failures = append(failures, err)
+	}
+	gauge("sitewalk.queue.age", "s", "How long the site that has waited longest for a worker has waited.", func(s *survey) float64 { return s.age.Seconds() })
+	gauge("sitewalk.queue.length", "{site}", "Sites waiting for a worker.", func(s *survey) float64 { return float64(s.waiting) })
+	var err error
+	m.wait, err = meter.Float64Histogram("sitewalk.queue.wait", metric.WithUnit("s"), metric.WithDescription("How long a site waited before a worker took it."),
+		metric.WithExplicitBucketBoundaries(1, 5, 15, 60, 300, 900, 3600, 6*3600, 24*3600))
+	return m, errors.Join(append(failures, err)...)
+}
+
+func (m *metrics) requested(ctx context.Context, request sitewalk.Request) {
+	class := "none"
+	if request.Status != 0 {
+		class = strconv.Itoa(request.Status/100) + "xx"
+	}
+	m.requests.Add(ctx, 1, metric.WithAttributes(attribute.String("status", class)))
+	if request.Refused {
+		m.refusals.Add(ctx, 1)
+	}
+}
+
+func (m *metrics) read(ctx context.Context, page *storage.Page) {
+	m.pages.Add(ctx, 1, metric.WithAttributes(attribute.String("outcome", string(page.Outcome))))
+}
+
+func (m *metrics) taken(ctx context.Context, waited time.Duration) {
+	m.wait.Record(ctx, waited.Seconds())
+}
+
+func (m *metrics) ended(ctx context.Context, last *Result) {
+	result := "done"
+	if last.Cancelled {
+		result = "cancelled"
+	} else if last.Problem != "" {
+		result = "problem"
+	}
+	m.jobs.Add(ctx, 1, metric.WithAttributes(attribute.String("kind", string(last.Kind)), attribute.String("result", result)))
+}
+
+func (m *metrics) surveyed(waiting int, oldest time.Time) {
+	now := time.Now()
+	last := &survey{at: now, waiting: waiting}
+	if waiting > 0 {
+		last.age = now.Sub(oldest)
+	}
+	m.survey.Store(last)
+}

@@ -1,0 +1,132 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/verify"
+)
+
+// RecheckProofs checks again the proofs of ownership that have aged, so that reads stop for a site that has changed
+// hands and start again for one whose record is back. [Service.Run] and package worker call it every hour.
+func (s *Service) RecheckProofs(ctx context.Context) error {
+	for _, err := range s.verifier.RecheckProofs(ctx) {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readPlan brings the sites' NextRead in line with the proofs. Those are written by verifiers that know of no service,
+// in any process, so it is worked out afresh each time. It only schedules: a read asks the verifier before each request.
+type readPlan struct {
+	*Service
+	// verified has the domains of each site key that apply has yet to see.
+	verified map[string][]string
+	optedOut map[string]bool
+}
+
+func (s *Service) planReads(ctx context.Context) (*readPlan, error) {
+	plan := &readPlan{Service: s, verified: map[string][]string{}, optedOut: map[string]bool{}}
+	for entry, err := range s.verifier.OptOuts(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		plan.optedOut[entry.Domain] = true
+	}
+	for proof, err := range s.verifier.AllProofs(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		if proof.State == verify.ProofVerified {
+			plan.verified[proof.Site] = append(plan.verified[proof.Site], proof.Domain)
+		}
+	}
+	return plan, nil
+}
+
+// covers reports whether a proof of a domain is for a URL's host, as its twin or a subdomain.
+func covers(domain, url string) bool {
+	host := urls.Hostname(url)
+	return strings.HasSuffix("."+host, "."+domain) || "www."+host == domain
+}
+
+func (p *readPlan) allows(key, url string) bool {
+	for name := urls.Hostname(url); name != ""; _, name, _ = strings.Cut(name, ".") {
+		if p.optedOut[name] {
+			return false
+		}
+	}
+	return slices.ContainsFunc(p.verified[key], func(domain string) bool { return covers(domain, url) })
+}
+
+// apply returns a site with its reads started or stopped. A failure is logged, so that it holds no other site up.
+func (p *readPlan) apply(ctx context.Context, site *Site) *Site {
+	allowed := p.allows(site.Key, site.URL)
+	delete(p.verified, site.Key)
+	if allowed == !site.NextRead.IsZero() {
+		return site
+	}
+	changed, err := p.update(ctx, site.Key, func(site *Site) error {
+		switch now, rested := journal.Now(), site.LastRead.Add(verify.ReadInterval); {
+		case allowed == !site.NextRead.IsZero():
+			return stored.ErrUnchanged
+		case !allowed:
+			site.NextRead = time.Time{}
+		case rested.After(now):
+			site.NextRead = rested
+		default:
+			site.NextRead = now
+		}
+		return nil
+	})
+	if err != nil {
+		p.config.Logger.ErrorContext(ctx, "scheduling site reads failed", "site", site.Key, "error", err)
+		return site
+	}
+	return changed
+}
+
+// adopt adds the site keys that are verified and that apply has not seen, for site reads alone.
+func (p *readPlan) adopt(ctx context.Context) (sites []*Site) {
+	for _, key := range slices.Sorted(maps.Keys(p.verified)) {
+		// A key that is a host may have a port, which no proof has.
+		candidates := append([]string{key}, p.verified[key]...)
+		i := slices.IndexFunc(candidates, func(host string) bool {
+			typed, err := urls.ParseTyped(host)
+			return err == nil && urls.Host(typed.URL) == host && p.allows(key, typed.URL)
+		})
+		if i < 0 {
+			continue
+		}
+		site, err := p.addForReads(ctx, key, candidates[i])
+		if err == nil {
+			sites = append(sites, site)
+		} else if !errors.Is(err, ErrExists) && !errors.Is(err, verify.ErrUnverified) {
+			p.config.Logger.ErrorContext(ctx, "scheduling site reads failed", "site", key, "error", err)
+		}
+	}
+	return sites
+}
+
+func (p *readPlan) addForReads(ctx context.Context, key, host string) (*Site, error) {
+	// The proof may have gone with its site since the plan was made.
+	if err := p.verifier.Authorize(ctx, key, host); err != nil {
+		return nil, err
+	}
+	site, err := p.newSite(ctx, key, host)
+	if err != nil {
+		return nil, err
+	}
+	site.Settings.Options.Profile, site.NextRead = sitewalk.ProfileSiteRead, site.AddedAt
+	return site, p.insert(ctx, site)
+}

@@ -1,0 +1,129 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"go.opentelemetry.io/otel/metric"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+	"github.com/sitewalk-go/sitewalk/verify"
+)
+
+// Config sets up a [Service]. Every field is optional. Give all the processes that work on one store the
+// same: a crawl is resumed only under the crawler's name, extractors and AllowPrivate that it began with.
+type Config struct {
+	// UserAgent is who every crawl and site read says it is. Default: SitewalkBot.
+	UserAgent sitewalk.UserAgent
+	// AllowPrivate lets every crawl reach loopback, private and link-local addresses. AllowPrivateSites lets
+	// only the sites do so whose own host is such an address when this service adds them, whichever process
+	// crawls them later. Leave both off where others choose the URL, or they can read your internal network.
+	AllowPrivate      bool
+	AllowPrivateSites bool
+	// Wiring is as for a crawl, and its functions are called for many sites at once. The service adds
+	// [verify.BusinessExtractor] and the opt-out list.
+	Wiring sitewalk.Wiring
+	// Verify sets up the proofs of ownership, and its Options shape the weekly site read. Its Wiring,
+	// UserAgent and AllowPrivate are replaced by those above.
+	Verify verify.Config
+	// Pipeline sets up the passes that follow each crawl.
+	Pipeline PipelineConfig
+
+	// PageCap returns the most pages that a site's plan allows, or 0 for no cap. It is asked as each crawl
+	// or site read begins, and the site's own setting is kept. Default: no cap.
+	PageCap func(ctx context.Context, site string) (int, error)
+	// Retention is applied to a site after each crawl. Default: every crawl is kept with its pages and link
+	// graph, and the newest two with their HTML. A zero policy keeps everything.
+	Retention *archive.Policy
+
+	// Slice is how long a crawl runs before it is saved and gives its place to a site that is waiting.
+	// Default: 5 minutes.
+	Slice time.Duration
+	// Concurrency is how many sites [Service.Run] works on at once. Default: 8.
+	Concurrency int
+
+	// Logger gets a line for each site added or removed, and each slice, job and failure. It is also the
+	// default for Wiring and Pipeline. Default: no logging.
+	Logger *slog.Logger
+	// MeterProvider gets the metrics. Default: none are kept.
+	MeterProvider metric.MeterProvider
+}
+
+// Service keeps the sites in a store fresh. It is safe for concurrent use.
+type Service struct {
+	store    storage.Storage
+	config   Config
+	pipeline *Pipeline
+	verifier *verify.Verifier
+	metrics  *metrics
+	// changed tells Run that a site may have become due.
+	changed chan struct{}
+}
+
+// New returns a service, which crawls nothing until [Service.Run] or [Service.Work] is called. For a wrong
+// config, the error matches [sitewalk.ErrInvalid].
+func New(store storage.Storage, config Config) (*Service, error) {
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	config.Wiring.Logger = cmp.Or(config.Wiring.Logger, config.Logger)
+	config.Pipeline.Logger = cmp.Or(config.Pipeline.Logger, config.Logger)
+	config.Retention = new(*cmp.Or(config.Retention, &archive.Policy{KeepHTML: 2}))
+	config.Slice, config.Concurrency = cmp.Or(config.Slice, 5*time.Minute), cmp.Or(config.Concurrency, 8)
+	config.Verify.Wiring = config.Wiring
+	config.Verify.Options.Profile = cmp.Or(config.Verify.Options.Profile, sitewalk.ProfileSiteRead)
+	config.Verify.Options.UserAgent, config.Verify.Options.AllowPrivate = config.UserAgent, config.AllowPrivate
+	switch {
+	case config.Slice < 0:
+		return nil, invalid("option Slice: %v is negative", config.Slice)
+	case config.Concurrency < 0:
+		return nil, invalid("option Concurrency: %d is negative", config.Concurrency)
+	case config.Retention.KeepCrawls < 0 || config.Retention.KeepHTML < 0:
+		return nil, invalid("option Retention: a number of crawls is negative")
+	}
+	s := &Service{store: store, config: config, changed: make(chan struct{}, 1)}
+	var err error
+	if s.verifier, err = verify.New(store, config.Verify); err != nil {
+		return nil, err
+	}
+	if s.pipeline, err = NewPipeline(store, config.Pipeline); err != nil {
+		return nil, err
+	}
+	if s.metrics, err = newMetrics(config.MeterProvider); err != nil {
+		return nil, fmt.Errorf("setting up the metrics: %w", err)
+	}
+	return s, nil
+}
+
+// Store returns the store that the service was given.
+func (s *Service) Store() storage.Storage { return s.store }
+
+// Inventory returns the inventory that embeds the service's crawls, and so the one to search them with.
+func (s *Service) Inventory() *inventory.Inventory { return s.pipeline.inventory }
+
+// Verifier returns a verifier with the service's identity. A site that it verifies is read every
+// [verify.ReadInterval] from then on, as is one that any other verifier on the store does.
+func (s *Service) Verifier() *verify.Verifier { return s.verifier }
+
+// PageCap returns the most pages that a site's plan allows, or [sitewalk.NoLimit].
+func (s *Service) PageCap(ctx context.Context, site string) (int, error) {
+	if s.config.PageCap == nil {
+		return sitewalk.NoLimit, nil
+	}
+	pages, err := s.config.PageCap(ctx, site)
+	if err != nil {
+		return 0, fmt.Errorf("the page cap of %s: %w", site, err)
+	}
+	if pages <= 0 {
+		return sitewalk.NoLimit, nil
+	}
+	return pages, nil
+}
+
+func invalid(format string, args ...any) error {
+	return fmt.Errorf("%w %s", sitewalk.ErrInvalid, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,134 @@
+package service
+
+import (
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Settings are what a site's owner chooses. The zero value is an audit on demand.
+type Settings struct {
+	// Options shape its crawls: the profile, the most pages, whether robots.txt is ignored and so on.
+	// UserAgent and AllowPrivate are the service's to set, and must be zero.
+	Options sitewalk.Options `json:"options,omitzero"`
+	// CadenceDays is the time from the start of one crawl to the next, up to 3,650. With 0, the site is
+	// crawled when it is added and then only on request.
+	CadenceDays int `json:"cadence_days"`
+}
+
+const maxCadenceDays = 3650
+
+// after returns when the crawl after one that started at some time is due, or zero for never.
+func (s *Settings) after(started time.Time) time.Time {
+	if s.CadenceDays == 0 {
+		return time.Time{}
+	}
+	return started.Add(time.Duration(s.CadenceDays) * 24 * time.Hour)
+}
+
+// Site is a site that the service keeps fresh.
+type Site struct {
+	// Key is what its crawls, proofs and fixes are stored under.
+	Key string `json:"key"`
+	// URL is where its crawls start. GuessedHTTPS is true if it was given without a scheme, and so
+	// stands for http too if nothing listens for https.
+	URL          string `json:"url"`
+	GuessedHTTPS bool   `json:"guessed_https,omitempty"`
+	// Private is true if it may be on a private address; see [Config.AllowPrivateSites].
+	Private  bool      `json:"private,omitempty"`
+	Settings Settings  `json:"settings"`
+	AddedAt  time.Time `json:"added_at"`
+
+	// NextCrawl is when its next crawl is due, and NextRead its next site read. Zero is never. A site has a
+	// NextRead while it is verified and has not opted out.
+	NextCrawl time.Time `json:"next_crawl,omitzero"`
+	NextRead  time.Time `json:"next_read,omitzero"`
+	// LastCrawl and LastRead are when the latest of each began, or was cancelled before it could.
+	LastCrawl time.Time `json:"last_crawl,omitzero"`
+	LastRead  time.Time `json:"last_read,omitzero"`
+
+	// Job is the work that has begun and not ended, and Last the result of the work before.
+	Job  *Job    `json:"job,omitempty"`
+	Last *Result `json:"last,omitempty"`
+	// Turn counts the times that a worker has taken the site; see [Ticket].
+	Turn int64 `json:"turn"`
+	// HeldUntil is when the worker that has the site is taken for dead, unless it is heard from again.
+	HeldUntil time.Time `json:"held_until,omitzero"`
+	// NotBefore puts the next slice off: after a failure, a refusal, or while another site has its host.
+	NotBefore time.Time `json:"not_before,omitzero"`
+	// Removing is true once [Service.Remove] has begun.
+	Removing bool `json:"removing,omitempty"`
+}
+
+// State is what is happening to a site.
+type State string
+
+// The states.
+const (
+	StateIdle     State = "idle"
+	StateQueued   State = "queued" // it is due, or between two slices, and waits for a worker
+	StateRunning  State = "running"
+	StateRemoving State = "removing"
+)
+
+// State returns the site's state at this moment.
+func (s *Site) State() State {
+	now := time.Now()
+	switch {
+	case s.Removing:
+		return StateRemoving
+	case s.HeldUntil.After(now):
+		return StateRunning
+	case s.Job != nil || reached(s.NextCrawl, now) || reached(s.NextRead, now):
+		return StateQueued
+	default:
+		return StateIdle
+	}
+}
+
+func reached(due, now time.Time) bool { return !due.IsZero() && !due.After(now) }
+
+// JobKind is why a site is crawled.
+type JobKind string
+
+// The kinds of job.
+const (
+	JobCrawl JobKind = "crawl" // with the site's settings
+	JobRead  JobKind = "read"  // the weekly read of a verified site
+)
+
+// Job is one crawl and the passes that follow it. Its progress is stored about once a second.
+type Job struct {
+	Kind      JobKind   `json:"kind"`
+	StartedAt time.Time `json:"started_at"`
+	// Options are those that it began with, under the page cap. Later settings are for the next job.
+	Options sitewalk.Options `json:"options,omitzero"`
+	// Crawl is the crawl's ID, once it has one.
+	Crawl int64 `json:"crawl,omitempty"`
+
+	// Phase is what the crawl is doing, until Pass says what follows it. The rest is as in [sitewalk.Progress].
+	Phase     sitewalk.Phase `json:"phase,omitempty"`
+	Pass      Pass           `json:"pass,omitempty"`
+	Counts    storage.Counts `json:"counts"`
+	Remaining int            `json:"remaining"`
+
+	Cancelled bool `json:"cancelled,omitempty"`
+	// Failures counts the slices that have failed or died since it last read a page, and Problem is why
+	// the latest did.
+	Failures int    `json:"failures,omitempty"`
+	Problem  string `json:"problem,omitempty"`
+}
+
+// Result is how a job ended.
+type Result struct {
+	Kind JobKind `json:"kind"`
+	// Crawl is the crawl's ID, or 0 if none began.
+	Crawl     int64          `json:"crawl,omitempty"`
+	StartedAt time.Time      `json:"started_at"`
+	EndedAt   time.Time      `json:"ended_at"`
+	Counts    storage.Counts `json:"counts"`
+	Cancelled bool           `json:"cancelled,omitempty"`
+	// Problem is why the site could not be crawled, or a pass failed.
+	Problem string `json:"problem,omitempty"`
+}

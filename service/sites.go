@@ -1,0 +1,153 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// siteKey is the key of the document that holds a Site.
+const siteKey = "sitewalk/service/site"
+
+// ErrExists matches the error for a site key that has been added before.
+var ErrExists = errors.New("already added")
+
+// Add adds a site and starts its first crawl. The key "" is the URL's [sitewalk.SiteKey]; a service with customers
+// must give each site its own. For a wrong key, URL or setting, the error matches [sitewalk.ErrInvalid].
+func (s *Service) Add(ctx context.Context, key, url string, settings Settings) (*Site, error) {
+	site, err := s.newSite(ctx, key, url)
+	if err != nil {
+		return nil, err
+	}
+	site.Settings, site.NextCrawl = settings, site.AddedAt
+	if err := s.check(ctx, site); err != nil {
+		return nil, err
+	}
+	if err := s.insert(ctx, site); err != nil {
+		return nil, err
+	}
+	return site, nil
+}
+
+func (s *Service) newSite(ctx context.Context, key, url string) (*Site, error) {
+	typed, err := urls.ParseTyped(url)
+	if err != nil {
+		return nil, invalid("URL: %v", err)
+	}
+	if typed.User != nil {
+		return nil, invalid("URL: it has credentials in it, which are never stored")
+	}
+	site := &Site{Key: cmp.Or(key, urls.BareHost(typed.URL)), URL: typed.URL, AddedAt: journal.Now()}
+	if bare, https := strings.CutPrefix(typed.URL, "https://"); https && typed.Guessed {
+		again, _ := urls.ParseTyped(bare) // An address with port 443 would now be taken for http.
+		site.GuessedHTTPS = again.URL == typed.URL
+	}
+	site.Private = s.config.AllowPrivateSites && fetch.IsPrivateHost(ctx, s.config.Wiring.Resolver, urls.Hostname(typed.URL))
+	return site, nil
+}
+
+// start returns the URL to hand to a crawler.
+func (s *Site) start() string {
+	if s.GuessedHTTPS {
+		return strings.TrimPrefix(s.URL, "https://")
+	}
+	return s.URL
+}
+
+// check returns what would keep a site from ever being crawled.
+func (s *Service) check(ctx context.Context, site *Site) error {
+	options := site.Settings.Options
+	switch days := site.Settings.CadenceDays; {
+	case days < 0 || days > maxCadenceDays:
+		return invalid("cadence: it is %d days, and must be from 0 to %d", days, maxCadenceDays)
+	case options.AllowPrivate || options.UserAgent != (sitewalk.UserAgent{}):
+		return invalid("options: AllowPrivate and UserAgent are set for the whole service")
+	}
+	crawler, err := sitewalk.New(s.store, options)
+	if err != nil {
+		return err
+	}
+	anyone := func(context.Context, string, string) error { return nil }
+	fetcher, err := crawler.With(sitewalk.Wiring{Authorize: anyone}).Fetcher(ctx, site.Key, site.URL) // It requests nothing yet.
+	if err != nil {
+		return err
+	}
+	fetcher.Close()
+	return nil
+}
+
+func (s *Service) insert(ctx context.Context, site *Site) error {
+	err := stored.Update(ctx, s.store, site.Key, siteKey, func(old *Site) (*Site, error) {
+		if old != nil {
+			return nil, fmt.Errorf("site %s was %w", site.Key, ErrExists)
+		}
+		return site, nil
+	})
+	if err == nil {
+		s.config.Logger.InfoContext(ctx, "site added", "site", site.Key, "url", site.URL)
+		s.wake()
+	}
+	return err
+}
+
+// Site returns a site. If it has not been added, the error matches [storage.ErrNotFound], as it does for
+// every method that takes a key.
+func (s *Service) Site(ctx context.Context, key string) (*Site, error) {
+	if stored.CheckSite(key) != nil {
+		return nil, notFound(key)
+	}
+	site, err := stored.Value[Site](ctx, s.store, key, siteKey)
+	if site == nil {
+		return nil, cmp.Or(err, notFound(key))
+	}
+	return site, nil
+}
+
+// Sites yields the sites in order of key, from one on; "" is the first.
+func (s *Service) Sites(ctx context.Context, from string) iter.Seq2[*Site, error] {
+	return stored.ValuesFrom[Site](ctx, s.store, words.Storable(from), siteKey)
+}
+
+// Configure replaces a site's settings. A crawl that has begun keeps its own. A new cadence counts from the
+// start of the last crawl, and so may make the site due at once.
+func (s *Service) Configure(ctx context.Context, key string, settings Settings) (*Site, error) {
+	defer s.wake()
+	return s.update(ctx, key, func(site *Site) error {
+		last := cmp.Or(site.LastCrawl, site.AddedAt)
+		if requested := !site.NextCrawl.Equal(site.Settings.after(last)); !requested {
+			site.NextCrawl = settings.after(last)
+		}
+		site.Settings = settings
+		return s.check(ctx, site)
+	})
+}
+
+// update changes a site's record and returns it. The change may be called more than once.
+func (s *Service) update(ctx context.Context, key string, change func(*Site) error) (site *Site, err error) {
+	if stored.CheckSite(key) != nil {
+		return nil, notFound(key)
+	}
+	err = stored.Update(ctx, s.store, key, siteKey, func(kept *Site) (*Site, error) {
+		if site = kept; site == nil {
+			return nil, notFound(key)
+		}
+		return site, change(site)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return site, nil
+}
+
+func notFound(key string) error { return fmt.Errorf("site %s: %w", key, storage.ErrNotFound) }

@@ -1,0 +1,197 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/pool"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+	"github.com/sitewalk-go/sitewalk/verify"
+)
+
+// Why a slice stops fetching.
+var (
+	errSliceOver = errors.New("the slice is over")
+	errCancelled = errors.New("the job was cancelled")
+)
+
+// slice is one worker's turn at a site's job.
+type slice struct {
+	*Service
+	// site is the record as the slice began.
+	site *Site
+
+	mu sync.Mutex
+	// job is the progress so far.
+	job Job
+	// quietAt is when the longest wait that a refusal may have asked for is over.
+	quietAt time.Time
+}
+
+func newSlice(s *Service, site *Site) *slice { return &slice{Service: s, site: site, job: *site.Job} }
+
+// run does the work, and keeps the site's record up to date meanwhile.
+func (s *slice) run(outer context.Context) ending {
+	ctx, stop := context.WithCancelCause(outer)
+	defer stop(nil)
+	fetching, stopFetching := context.WithCancelCause(ctx)
+	defer stopFetching(nil)
+	defer s.beat(ctx, stop, stopFetching)()
+
+	end, err := s.attempt(ctx, fetching, stopFetching)
+	switch {
+	case err == nil:
+		return end
+	case ctx.Err() != nil || errors.Is(err, errSliceOver):
+		return ending{rest: s.rest()}
+	case s.progress().Failures+1 < maxFailures:
+		return ending{problem: err, rest: s.rest()}
+	}
+	// The job is given up. If the crawl cannot be ended either, the next job resumes it.
+	_, endErr := s.endCrawl(ctx, s.site.Key, s.progress().Crawl)
+	return ending{done: true, problem: errors.Join(fmt.Errorf("given up after %d failures: %w", maxFailures, err), endErr)}
+}
+
+// attempt returns how the job ended, or why it has not.
+func (s *slice) attempt(ctx, fetching context.Context, stopFetching context.CancelCauseFunc) (_ ending, err error) {
+	defer pool.Recover(&err) // One site's extractor or rule must not take every other site's crawl down with it.
+	job := s.progress()
+	if job.Failures >= maxFailures {
+		return ending{}, errors.New(job.Problem)
+	}
+	crawl, err := s.crawl(ctx, s.site.Key, job.Crawl)
+	if err != nil {
+		return ending{}, err
+	}
+	var refusal error
+	if !job.Cancelled && (crawl == nil || !crawl.State.Ended()) {
+		crawl, err = s.fetch(fetching, stopFetching)
+		switch {
+		case crawl != nil && crawl.State.Ended(), isFinal(err):
+			refusal = err
+		case !errors.Is(context.Cause(fetching), errCancelled):
+			return ending{}, cmp.Or(context.Cause(fetching), err)
+		}
+	}
+	if crawl == nil || !crawl.State.Ended() {
+		if crawl, err = s.endCrawl(ctx, s.site.Key, s.progress().Crawl); crawl == nil {
+			return ending{done: true, problem: refusal}, err
+		}
+	}
+	return s.finish(ctx, crawl, refusal)
+}
+
+// forbiddenError is a no from the host's authoriser.
+type forbiddenError struct{ error }
+
+func (e forbiddenError) Unwrap() error { return e.error }
+
+// isFinal reports whether a crawl's error would only come again.
+func isFinal(err error) bool {
+	_, forbidden := errors.AsType[forbiddenError](err)
+	return !errors.Is(err, sitewalk.ErrHalt) &&
+		(forbidden || errors.Is(err, sitewalk.ErrInvalid) || errors.Is(err, verify.ErrOptedOut) || errors.Is(err, verify.ErrUnverified))
+}
+
+// fetch begins or resumes the crawl.
+func (s *slice) fetch(ctx context.Context, stop context.CancelCauseFunc) (*archive.Crawl, error) {
+	options := s.site.Job.Options
+	options.UserAgent, options.AllowPrivate = s.config.UserAgent, s.config.AllowPrivate || s.site.Private
+	wiring := s.wiring(ctx, stop)
+	if options.Profile == sitewalk.ProfileSiteRead {
+		config := s.config.Verify
+		config.Options, config.Wiring = options, wiring
+		verifier, err := verify.New(s.store, config)
+		if err != nil {
+			return nil, err
+		}
+		return verifier.Read(ctx, s.site.Key, s.site.start())
+	}
+	crawler, err := sitewalk.New(s.store, options)
+	if err != nil {
+		return nil, err
+	}
+	wiring.Extractors = append(slices.Clone(wiring.Extractors), verify.BusinessExtractor())
+	return crawler.With(wiring).CrawlAs(ctx, s.site.Key, s.site.start())
+}
+
+// wiring returns the host's, with the slice listening in.
+func (s *slice) wiring(ctx context.Context, stop context.CancelCauseFunc) sitewalk.Wiring {
+	host, wiring := s.config.Wiring, s.config.Wiring
+	optOuts, deadline := verify.HonorOptOuts(s.store), time.Now().Add(s.config.Slice)
+	resolved, _ := s.site.Job.Options.Resolve() // With wrong ones there is no request.
+	wiring.Authorize = func(ctx context.Context, site, url string) error {
+		if err := optOuts(ctx, site, url); err != nil || host.Authorize == nil {
+			return err
+		}
+		if err := host.Authorize(ctx, site, url); err != nil {
+			return forbiddenError{err}
+		}
+		return nil
+	}
+	wiring.Requested = func(request sitewalk.Request) {
+		s.metrics.requested(ctx, request)
+		if request.Refused {
+			s.mu.Lock()
+			s.quietAt = time.Now().Add(resolved.MaxRetryAfter)
+			s.mu.Unlock()
+		}
+		if host.Requested != nil {
+			host.Requested(request)
+		}
+	}
+	wiring.Progress = func(progress sitewalk.Progress) {
+		if err := s.observe(ctx, progress); err != nil {
+			stop(err)
+		}
+		if progress.Page != nil {
+			s.metrics.read(ctx, progress.Page)
+			// So every slice gets further, and none ends while a host is being waited for or given up on.
+			if progress.Page.Outcome == storage.OutcomeOK && progress.Remaining > 0 && time.Now().After(deadline) {
+				stop(errSliceOver)
+			}
+		}
+		if host.Progress != nil {
+			host.Progress(progress)
+		}
+	}
+	return wiring
+}
+
+// rest returns how long to leave the host alone, as the next slice knows nothing of this one's pace.
+func (s *slice) rest() time.Duration {
+	resolved, _ := s.site.Job.Options.Resolve() // With wrong ones there was no request.
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return max(0, resolved.Gap, time.Until(s.quietAt))
+}
+
+// finish runs the passes on a crawl that has ended, and prunes the site.
+func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, refusal error) (ending, error) {
+	s.note(func(job *Job) {
+		job.Crawl, job.Counts, job.Remaining, job.Phase, job.Pass = crawl.ID, crawl.Counts, 0, "", PassAudit
+		job.Cancelled = slices.Contains(crawl.Incomplete, storage.ReasonCancelled) && refusal == nil
+	})
+	if _, err := s.save(ctx, func(*Site) {}); err != nil {
+		return ending{}, err
+	}
+	if crawl.State == storage.CrawlFailed && refusal == nil {
+		refusal = fmt.Errorf("%w %s", sitewalk.ErrStartFailed, crawl.Error)
+	}
+	_, err := s.pipeline.Run(ctx, crawl, RunOptions{Started: func(pass Pass) { s.note(func(job *Job) { job.Pass = pass }) }})
+	// Someone who is crawling the site by hand has its lease, and the next job prunes.
+	if _, pruneErr := archive.New(s.store).Prune(ctx, s.site.Key, *s.config.Retention); pruneErr != nil && !errors.Is(pruneErr, storage.ErrLeased) {
+		err = errors.Join(err, fmt.Errorf("pruning: %w", pruneErr))
+	}
+	if err != nil && (ctx.Err() != nil || s.progress().Failures+1 < maxPassFailures) {
+		return ending{}, err
+	}
+	return ending{done: true, problem: errors.Join(refusal, err)}, nil
+}

@@ -1,0 +1,187 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const (
+	// busyWait is how long a site stands back when another has its host.
+	busyWait = 5 * time.Second
+	// A job that fails waits firstBackoff, and twice as long each time. After maxFailures, about half an hour
+	// later, it ends. A pass has fewer tries, since it can be run again at any time.
+	firstBackoff    = 2 * time.Second
+	maxFailures     = 11
+	maxPassFailures = 3
+	// releaseTimeout bounds the last write of a slice, which outlives the caller's context.
+	releaseTimeout = 10 * time.Second
+)
+
+// errStale means that the site is no longer the ticket's, or the worker's.
+var errStale = errors.New("the site has been taken by another worker, or removed")
+
+// Work does one slice of the work that a ticket is for: it begins or resumes the site's crawl, and runs the passes
+// if that ends. The slice ends with the first page after [Config.Slice], or with ctx; either way the crawl is saved.
+// If there is more to do at once, it returns the ticket for that.
+//
+// A job that fails is put off and comes back through [Service.Due], so a queue need not retry. An error means that
+// ctx ended or that the store could not be told. No two calls crawl one host at a time, in any process.
+func (s *Service) Work(ctx context.Context, ticket Ticket) (next *Ticket, err error) {
+	site, err := s.Site(ctx, ticket.Site)
+	switch {
+	case err != nil:
+	case !site.admits(ticket):
+		return nil, nil
+	case site.Removing:
+		err = s.delete(ctx, site)
+	default:
+		err = journal.HoldHost(ctx, s.store, urls.BareHost(site.URL), func(ctx context.Context) (err error) {
+			next, err = s.work(ctx, site, ticket)
+			return err
+		})
+	}
+	if errors.Is(err, storage.ErrLeased) {
+		_, err = s.update(ctx, ticket.Site, func(site *Site) error {
+			if !site.admits(ticket) {
+				return stored.ErrUnchanged
+			}
+			site.NotBefore = journal.Now().Add(busyWait)
+			return nil
+		})
+	}
+	if errors.Is(err, errStale) || errors.Is(err, storage.ErrNotFound) {
+		return nil, nil
+	}
+	return next, err
+}
+
+func (s *Site) admits(ticket Ticket) bool {
+	return s.Turn == ticket.Turn && reached(s.readyAt(), time.Now())
+}
+
+// work is Work under the host's lease.
+func (s *Service) work(ctx context.Context, site *Site, ticket Ticket) (*Ticket, error) {
+	pageCap := sitewalk.NoLimit
+	if site.Job == nil {
+		var err error
+		if pageCap, err = s.PageCap(ctx, site.Key); err != nil {
+			return nil, cmp.Or(s.putOff(ctx, ticket, err), ctx.Err())
+		}
+	}
+	var waited time.Duration
+	site, err := s.update(ctx, ticket.Site, func(site *Site) error {
+		if !site.admits(ticket) || site.Removing {
+			return errStale
+		}
+		waited = time.Since(site.readyAt())
+		s.take(site, pageCap)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.metrics.taken(ctx, waited)
+	slice := newSlice(s, site)
+	end := slice.run(ctx)
+
+	saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
+	defer cancel()
+	if site, err = slice.save(saving, end.apply); err != nil {
+		return nil, err
+	}
+	s.account(ctx, site, end)
+	if ctx.Err() != nil || !reached(site.readyAt(), time.Now()) {
+		return nil, context.Cause(ctx)
+	}
+	return &Ticket{Site: site.Key, Turn: site.Turn}, nil
+}
+
+// putOff leaves a site due, and has it tried again in a minute. No crawl begins without its cap.
+func (s *Service) putOff(ctx context.Context, ticket Ticket, cause error) error {
+	s.logFailure(ctx, "job put off", cause, "site", ticket.Site)
+	_, err := s.update(ctx, ticket.Site, func(site *Site) error {
+		site.NotBefore = journal.Now().Add(time.Minute)
+		return nil
+	})
+	return err
+}
+
+// take gives a site to this worker. A due time moves on in the same write that makes the job, so neither
+// can be stored without the other.
+func (s *Service) take(site *Site, pageCap int) {
+	now := journal.Now()
+	if site.Job == nil {
+		kind, options := site.firstDue(), site.Settings.Options
+		if kind == JobRead && options.Profile != sitewalk.ProfileSiteRead {
+			options = s.config.Verify.Options
+			options.UserAgent, options.AllowPrivate = sitewalk.UserAgent{}, false
+		}
+		resolved, _ := options.Resolve() // They were checked, and the crawler would say what is wrong.
+		if pageCap != sitewalk.NoLimit && (resolved.MaxPages == sitewalk.NoLimit || resolved.MaxPages > pageCap) {
+			options.MaxPages = pageCap
+		}
+		site.Job = &Job{Kind: kind, StartedAt: now, Options: options}
+		if site.advance(kind, now); options.Profile == sitewalk.ProfileSiteRead {
+			site.advance(JobRead, now)
+		}
+	} else if !site.HeldUntil.IsZero() {
+		site.Job.Failures++
+		site.Job.Problem = "its worker stopped without a word"
+	}
+	site.Turn++
+	site.HeldUntil, site.NotBefore = now.Add(holdTerm), time.Time{}
+}
+
+// ending is how a slice ended.
+type ending struct {
+	// done is true if the job is over, and problem is then what its result says.
+	done    bool
+	problem error
+	// rest is how long the site is to be left alone, if there is more to do.
+	rest time.Duration
+}
+
+// apply gives a site up. A problem that does not end the job counts as a failure.
+func (e ending) apply(site *Site) {
+	now, job := journal.Now(), site.Job
+	job.Problem = ""
+	if e.problem != nil {
+		job.Problem = words.Storable(e.problem.Error())
+	}
+	site.HeldUntil, site.NotBefore = time.Time{}, now.Add(e.rest)
+	if e.done {
+		site.Job, site.Last = nil, &Result{
+			Kind: job.Kind, Crawl: job.Crawl, StartedAt: job.StartedAt, EndedAt: now, Counts: job.Counts, Cancelled: job.Cancelled, Problem: job.Problem,
+		}
+	} else if e.problem != nil {
+		site.NotBefore = now.Add(max(e.rest, firstBackoff<<min(job.Failures, maxFailures)))
+		job.Failures++
+	}
+}
+
+// account logs and counts the end of a slice.
+func (s *Service) account(ctx context.Context, site *Site, end ending) {
+	logger := s.config.Logger.With("site", site.Key)
+	switch job, last := site.Job, site.Last; {
+	case end.done && end.problem != nil:
+		logger.WarnContext(ctx, "job ended", "kind", last.Kind, "crawl", last.Crawl, "pages", last.Counts.OK, "problem", last.Problem)
+	case end.done:
+		logger.InfoContext(ctx, "job ended", "kind", last.Kind, "crawl", last.Crawl, "pages", last.Counts.OK, "cancelled", last.Cancelled)
+	case end.problem != nil:
+		logger.ErrorContext(ctx, "slice failed", "crawl", job.Crawl, "failures", job.Failures, "retry_at", site.NotBefore, "error", end.problem)
+	default:
+		logger.InfoContext(ctx, "slice ended", "crawl", job.Crawl, "pages", job.Counts.OK, "remaining", job.Remaining)
+	}
+	if end.done {
+		s.metrics.ended(ctx, site.Last)
+	}
+}

@@ -33,7 +33,7 @@ type auditFlags struct {
 	failOn   audit.Severity
 	onlyNew  bool
 	baseline int
-	// embedder serves the embedding pass. Only crawl has its flags.
+	// embedder serves the embedding pass. Of the commands that audit one crawl, only crawl has its flags.
 	embedder embedderFlags
 }
 
@@ -43,6 +43,12 @@ func (f *auditFlags) add(command *cobra.Command) {
 	flags.Var(severityFlag{&f.failOn}, "fail-on", "exit with 3 if a finding has this `severity` or a worse one: error, warning or notice")
 	flags.BoolVar(&f.onlyNew, "only-new", false, "have --fail-on count only the findings that the baseline lacks")
 	flags.Var(countFlag{&f.baseline}, "baseline", "compare with crawl `N` (default: the last with the same URL and options)")
+	f.addRules(command)
+}
+
+// addRules adds the flags that shape any audit.
+func (f *auditFlags) addRules(command *cobra.Command) {
+	flags := command.Flags()
 	flags.StringSliceVar(&f.options.Disable, "disable", nil, "switch `rules` off, by ID or as a group such as 'social.*'; may be repeated")
 	flags.Var(thresholdFlag{&f.options.Thresholds}, "threshold", "set a threshold, as `name=value`; may be repeated")
 	flags.Var(limitFlag{&f.vitals.MaxPages}, "vitals-pages", "with $"+cruxKeyVariable+", read the Core Web Vitals of `N` pages (default 50)")

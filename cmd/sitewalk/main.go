@@ -114,6 +114,9 @@ func (a *app) addCommands(root *cobra.Command) {
 		a.factsCommand(), a.pagesCommand(), a.pageCommand(), a.linksCommand(), a.orphansCommand(), a.anchorsCommand(), a.mcpCommand())
 	group("Reading for a site's owner:", a.domainCommand(), a.checkCommand(), a.checksCommand(), a.readCommand(), a.summaryCommand(),
 		a.probeCommand(), a.optOutCommand(), a.policyCommand())
+	group("Running a service:",
+		a.siteCommand(),
+	)
 	group("Keeping crawls:", a.crawlsCommand(), a.exportCommand(), a.deleteCommand(), a.pruneCommand())
 }
 

@@ -399,6 +399,8 @@ type Request struct {
 	Elapsed time.Duration
 	// Refused is true if the answer made the crawler back off.
 	Refused bool
+	// Pause is how long the host is now to be left alone: for a refusal, the gap or its Crawl-delay.
+	Pause time.Duration
 }
 
 // Progress is where a crawl stands.

@@ -231,7 +231,7 @@ func (gs *gates) open(host string) *gate {
 	return g
 }
 
-// quietUntil returns when a gate that has no users would next admit a request.
+// quietUntil returns when the gate would next admit a request, if none were in flight.
 func (g *gate) quietUntil() time.Time {
 	return slices.MaxFunc([]time.Time{g.pausedUntil, g.lastStart.Add(g.gap)}, time.Time.Compare)
 }
@@ -425,16 +425,20 @@ func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool)
 		return nil, v, t, err
 	}
 	var shared *turns.Turn
+	sent := false
 	defer func() {
-		var pausedUntil time.Time
+		var pausedUntil, quietUntil time.Time
 		g.update(func() {
 			if g.inFlight--; resp != nil && !resp.Started.IsZero() {
 				g.observe(g.options, v, t, time.Now())
 			}
-			pausedUntil = g.pausedUntil
+			pausedUntil, quietUntil = g.pausedUntil, g.quietUntil()
 		})
 		if shared != nil {
 			shared.End(ctx, pausedUntil)
+		}
+		if sent {
+			c.report(ctx, Request{Site: c.site, URL: req.URL, Status: resp.Status, Elapsed: resp.Elapsed, Refused: v.refusal, Pause: max(0, time.Until(quietUntil))})
 		}
 	}()
 	if c.strict() {
@@ -454,16 +458,20 @@ func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool)
 	if timedOut := resp.Failure != nil && resp.Failure.Reason == storage.ReasonTimeout; req.UserAgent == "" || resp.Throttled() || timedOut {
 		v = judge(resp, probe)
 	}
+	sent = true
+	return resp, v, t, nil
+}
+
+func (c *siteClient) report(ctx context.Context, request Request) {
 	level := slog.LevelDebug
-	if v.refusal {
+	if request.Refused {
 		level = slog.LevelWarn
 	}
-	c.wiring.Logger.LogAttrs(ctx, level, "request", slog.String("url", req.URL), slog.Int("status", resp.Status),
-		slog.Duration("elapsed", resp.Elapsed), slog.Bool("refusal", v.refusal))
+	c.wiring.Logger.LogAttrs(ctx, level, "request", slog.String("url", request.URL), slog.Int("status", request.Status),
+		slog.Duration("elapsed", request.Elapsed), slog.Bool("refusal", request.Refused))
 	if c.wiring.Requested != nil {
-		c.wiring.Requested(Request{Site: c.site, URL: req.URL, Status: resp.Status, Elapsed: resp.Elapsed, Refused: v.refusal})
+		c.wiring.Requested(request)
 	}
-	return resp, v, t, nil
 }
 
 // checkHost tells broken URLs from a failing host, by asking again for a page that has

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -36,12 +37,12 @@ func (s *slice) beat(ctx context.Context, stop, stopFetching context.CancelCause
 			case errors.Is(err, errStale), err == nil && site.Removing:
 				stop(errStale)
 			case err != nil:
-				s.logFailure(ctx, "storing progress failed", err, "site", s.site.Key)
+				s.logFailure(ctx, "storing progress failed", err, slog.String("site", s.site.Key))
 			case site.Job.Cancelled && site.Job.Crawl == 0:
 				stopFetching(errCancelled)
 			case site.Job.Cancelled && site.Job.Pass == "":
 				err := journal.RequestCancel(ctx, s.store, site.Key, site.Job.Crawl)
-				s.logFailure(ctx, "cancelling failed", err, "site", s.site.Key)
+				s.logFailure(ctx, "cancelling failed", err, slog.String("site", s.site.Key))
 			}
 		}
 	}()

@@ -11,6 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/vitals"
+	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -125,7 +126,7 @@ func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options RunOpt
 		if options.Started != nil {
 			options.Started(pass)
 		}
-		r.settle(ctx, pass, steps[pass](ctx))
+		r.settle(ctx, pass, safely(ctx, steps[pass]))
 	}
 	var failures []error
 	for _, pass := range order {
@@ -134,6 +135,12 @@ func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options RunOpt
 		}
 	}
 	return r.outcome, errors.Join(failures...)
+}
+
+// safely keeps a panic in a user's rule or embedder from costing the other passes.
+func safely(ctx context.Context, step func(context.Context) error) (err error) {
+	defer pool.Recover(&err)
+	return step(ctx)
 }
 
 // run is one call of Run.

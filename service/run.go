@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -48,7 +49,7 @@ func (s *Service) Run(ctx context.Context) error {
 				running[ticket.Site] = true
 				group.Go(func() {
 					next, err := s.Work(ctx, ticket)
-					s.logFailure(ctx, "working on a site failed", err, "site", ticket.Site)
+					s.logFailure(ctx, "working on a site failed", err, slog.String("site", ticket.Site))
 					if ended <- ticket.Site; next != nil {
 						s.wake() // It takes its place behind the sites that are waiting.
 					}
@@ -65,8 +66,8 @@ func (s *Service) wake() {
 	}
 }
 
-func (s *Service) logFailure(ctx context.Context, message string, err error, attrs ...any) {
+func (s *Service) logFailure(ctx context.Context, message string, err error, attrs ...slog.Attr) {
 	if err != nil && ctx.Err() == nil {
-		s.config.Logger.ErrorContext(ctx, message, append(attrs, "error", err)...)
+		s.config.Logger.LogAttrs(ctx, slog.LevelError, message, append(attrs, slog.Any("error", err))...)
 	}
 }

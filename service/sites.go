@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
@@ -15,6 +17,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
 // siteKey is the key of the document that holds a Site.
@@ -31,7 +34,7 @@ func (s *Service) Add(ctx context.Context, key, url string, settings Settings) (
 		return nil, err
 	}
 	site.Settings, site.NextCrawl = settings, site.AddedAt
-	if err := s.check(ctx, site); err != nil {
+	if err := check(ctx, site); err != nil {
 		return nil, err
 	}
 	if err := s.insert(ctx, site); err != nil {
@@ -66,7 +69,7 @@ func (s *Site) start() string {
 }
 
 // check returns what would keep a site from ever being crawled.
-func (s *Service) check(ctx context.Context, site *Site) error {
+func check(ctx context.Context, site *Site) error {
 	options := site.Settings.Options
 	switch days := site.Settings.CadenceDays; {
 	case days < 0 || days > maxCadenceDays:
@@ -74,16 +77,20 @@ func (s *Service) check(ctx context.Context, site *Site) error {
 	case options.AllowPrivate || options.UserAgent != (sitewalk.UserAgent{}):
 		return invalid("options: AllowPrivate and UserAgent are set for the whole service")
 	}
-	crawler, err := sitewalk.New(s.store, options)
+	if slices.ContainsFunc(options.URLs, func(url string) bool { return urls.Redact(url) != url }) {
+		return invalid("options: one of the URLs has credentials in it, which are never stored")
+	}
+	crawler, err := sitewalk.New(memory.New(), options)
 	if err != nil {
 		return err
 	}
+	// A crawl whose context has ended gets as far as checking what it was asked for.
+	ended, cancel := context.WithCancel(ctx)
+	cancel()
 	anyone := func(context.Context, string, string) error { return nil }
-	fetcher, err := crawler.With(sitewalk.Wiring{Authorize: anyone}).Fetcher(ctx, site.Key, site.URL) // It requests nothing yet.
-	if err != nil {
+	if _, err := crawler.With(sitewalk.Wiring{Authorize: anyone}).CrawlAs(ended, site.Key, site.URL); errors.Is(err, sitewalk.ErrInvalid) {
 		return err
 	}
-	fetcher.Close()
 	return nil
 }
 
@@ -119,17 +126,16 @@ func (s *Service) Sites(ctx context.Context, from string) iter.Seq2[*Site, error
 	return stored.ValuesFrom[Site](ctx, s.store, words.Storable(from), siteKey)
 }
 
-// Configure replaces a site's settings. A crawl that has begun keeps its own. A new cadence counts from the
-// start of the last crawl, and so may make the site due at once.
+// Configure replaces a site's settings. A crawl that has begun keeps its own, and one that is queued stays so.
+// A new cadence counts from the start of the last crawl, and so may make the site due at once.
 func (s *Service) Configure(ctx context.Context, key string, settings Settings) (*Site, error) {
 	defer s.wake()
 	return s.update(ctx, key, func(site *Site) error {
-		last := cmp.Or(site.LastCrawl, site.AddedAt)
-		if requested := !site.NextCrawl.Equal(site.Settings.after(last)); !requested {
-			site.NextCrawl = settings.after(last)
+		if !reached(site.NextCrawl, time.Now()) {
+			site.NextCrawl = settings.after(cmp.Or(site.LastCrawl, site.AddedAt))
 		}
 		site.Settings = settings
-		return s.check(ctx, site)
+		return check(ctx, site)
 	})
 }
 

@@ -31,14 +31,19 @@ type slice struct {
 	mu sync.Mutex
 	// job is the progress so far.
 	job Job
-	// quietAt is when the longest wait that a refusal may have asked for is over.
+	// quietAt is when the site may next be sent a request. The next slice knows nothing else of this one's pace.
 	quietAt time.Time
 }
 
 func newSlice(s *Service, site *Site) *slice { return &slice{Service: s, site: site, job: *site.Job} }
 
 // run does the work, and keeps the site's record up to date meanwhile.
-func (s *slice) run(outer context.Context) ending {
+func (s *slice) run(outer context.Context) (end ending) {
+	defer func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		end.quietAt = s.quietAt
+	}()
 	ctx, stop := context.WithCancelCause(outer)
 	defer stop(nil)
 	fetching, stopFetching := context.WithCancelCause(ctx)
@@ -50,9 +55,9 @@ func (s *slice) run(outer context.Context) ending {
 	case err == nil:
 		return end
 	case ctx.Err() != nil || errors.Is(err, errSliceOver):
-		return ending{rest: s.rest()}
+		return ending{}
 	case s.progress().Failures+1 < maxFailures:
-		return ending{problem: err, rest: s.rest()}
+		return ending{problem: err}
 	}
 	// The job is given up. If the crawl cannot be ended either, the next job resumes it.
 	_, endErr := s.endCrawl(ctx, s.site.Key, s.progress().Crawl)
@@ -126,7 +131,6 @@ func (s *slice) fetch(ctx context.Context, stop context.CancelCauseFunc) (*archi
 func (s *slice) wiring(ctx context.Context, stop context.CancelCauseFunc) sitewalk.Wiring {
 	host, wiring := s.config.Wiring, s.config.Wiring
 	optOuts, deadline := verify.HonorOptOuts(s.store), time.Now().Add(s.config.Slice)
-	resolved, _ := s.site.Job.Options.Resolve() // With wrong ones there is no request.
 	wiring.Authorize = func(ctx context.Context, site, url string) error {
 		if err := optOuts(ctx, site, url); err != nil || host.Authorize == nil {
 			return err
@@ -138,11 +142,7 @@ func (s *slice) wiring(ctx context.Context, stop context.CancelCauseFunc) sitewa
 	}
 	wiring.Requested = func(request sitewalk.Request) {
 		s.metrics.requested(ctx, request)
-		if request.Refused {
-			s.mu.Lock()
-			s.quietAt = time.Now().Add(resolved.MaxRetryAfter)
-			s.mu.Unlock()
-		}
+		s.pause(request.Pause)
 		if host.Requested != nil {
 			host.Requested(request)
 		}
@@ -165,12 +165,12 @@ func (s *slice) wiring(ctx context.Context, stop context.CancelCauseFunc) sitewa
 	return wiring
 }
 
-// rest returns how long to leave the host alone, as the next slice knows nothing of this one's pace.
-func (s *slice) rest() time.Duration {
-	resolved, _ := s.site.Job.Options.Resolve() // With wrong ones there was no request.
+func (s *slice) pause(pause time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return max(0, resolved.Gap, time.Until(s.quietAt))
+	if until := time.Now().Add(pause); until.After(s.quietAt) {
+		s.quietAt = until
+	}
 }
 
 // finish runs the passes on a crawl that has ended, and prunes the site.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -107,7 +109,7 @@ func (s *Service) work(ctx context.Context, site *Site, ticket Ticket) (*Ticket,
 
 // putOff leaves a site due, and has it tried again in a minute. No crawl begins without its cap.
 func (s *Service) putOff(ctx context.Context, ticket Ticket, cause error) error {
-	s.logFailure(ctx, "job put off", cause, "site", ticket.Site)
+	s.logFailure(ctx, "job put off", cause, slog.String("site", ticket.Site))
 	_, err := s.update(ctx, ticket.Site, func(site *Site) error {
 		site.NotBefore = journal.Now().Add(time.Minute)
 		return nil
@@ -146,8 +148,8 @@ type ending struct {
 	// done is true if the job is over, and problem is then what its result says.
 	done    bool
 	problem error
-	// rest is how long the site is to be left alone, if there is more to do.
-	rest time.Duration
+	// quietAt is when the site may next be sent a request.
+	quietAt time.Time
 }
 
 // apply gives a site up. A problem that does not end the job counts as a failure.
@@ -155,17 +157,34 @@ func (e ending) apply(site *Site) {
 	now, job := journal.Now(), site.Job
 	job.Problem = ""
 	if e.problem != nil {
-		job.Problem = words.Storable(e.problem.Error())
+		job.Problem = describe(e.problem)
 	}
-	site.HeldUntil, site.NotBefore = time.Time{}, now.Add(e.rest)
+	rest := time.Duration(0)
+	if e.quietAt.After(time.Now()) {
+		rest = e.quietAt.Sub(now)
+	}
+	site.HeldUntil, site.NotBefore = time.Time{}, now.Add(rest)
 	if e.done {
 		site.Job, site.Last = nil, &Result{
 			Kind: job.Kind, Crawl: job.Crawl, StartedAt: job.StartedAt, EndedAt: now, Counts: job.Counts, Cancelled: job.Cancelled, Problem: job.Problem,
 		}
 	} else if e.problem != nil {
-		site.NotBefore = now.Add(max(e.rest, firstBackoff<<min(job.Failures, maxFailures)))
+		site.NotBefore = now.Add(max(rest, firstBackoff<<min(job.Failures, maxFailures)))
 		job.Failures++
 	}
+}
+
+// describe returns a problem as a site's owner is shown it. Only the log has a panic's stack.
+func describe(problem error) string {
+	if joined, ok := problem.(interface{ Unwrap() []error }); ok && strings.Contains(problem.Error(), "\n") {
+		var parts []string
+		for _, part := range joined.Unwrap() {
+			parts = append(parts, describe(part))
+		}
+		return strings.Join(parts, "; ")
+	}
+	line, _, _ := strings.Cut(problem.Error(), "\n")
+	return words.Storable(line)
 }
 
 // account logs and counts the end of a slice.
@@ -173,7 +192,7 @@ func (s *Service) account(ctx context.Context, site *Site, end ending) {
 	logger := s.config.Logger.With("site", site.Key)
 	switch job, last := site.Job, site.Last; {
 	case end.done && end.problem != nil:
-		logger.WarnContext(ctx, "job ended", "kind", last.Kind, "crawl", last.Crawl, "pages", last.Counts.OK, "problem", last.Problem)
+		logger.WarnContext(ctx, "job ended", "kind", last.Kind, "crawl", last.Crawl, "pages", last.Counts.OK, "error", end.problem)
 	case end.done:
 		logger.InfoContext(ctx, "job ended", "kind", last.Kind, "crawl", last.Crawl, "pages", last.Counts.OK, "cancelled", last.Cancelled)
 	case end.problem != nil:

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -255,9 +256,7 @@ func putRow[T any](ctx context.Context, w *batchWriter, query, url string, rest 
 }
 
 func (w *batchWriter) putQueued(ctx context.Context, queued storage.QueuedURL) error {
-	rest := queued
-	rest.URL = ""
-	return putRow(ctx, w, `INSERT OR REPLACE INTO queue VALUES (?, ?, ?)`, queued.URL, &rest)
+	return putRow(ctx, w, `INSERT OR REPLACE INTO queue VALUES (?, ?, ?)`, queued.URL, sqlstore.QueuedRest(queued))
 }
 
 func (w *batchWriter) putPage(ctx context.Context, page storage.Page) error {
@@ -265,13 +264,8 @@ func (w *batchWriter) putPage(ctx context.Context, page storage.Page) error {
 	if err != nil {
 		return err
 	}
-	rest := page
-	rest.URL, rest.FinalURL, rest.Outcome, rest.Reason, rest.Status = "", "", "", "", 0
-	rest.ContentType, rest.Size, rest.ContentHash = "", 0, ""
-	rest.Title, rest.Description, rest.H1, rest.WordCount = "", "", "", 0
-	rest.Language, rest.Canonical, rest.Indexable, rest.Blobs.Links = "", "", false, ""
 	err = putRow(ctx, w, `INSERT OR REPLACE INTO page_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		page.URL, &rest,
+		page.URL, sqlstore.PageRest(page),
 		sql.NullString{String: page.FinalURL, Valid: page.FinalURL != page.URL}, string(page.Outcome), string(page.Reason), page.Status,
 		page.ContentType, page.Size, page.ContentHash,
 		page.Title, page.Description, page.H1, page.WordCount,
@@ -284,8 +278,7 @@ func (w *batchWriter) putPage(ctx context.Context, page storage.Page) error {
 }
 
 func (w *batchWriter) putGraph(ctx context.Context, node storage.PageGraph) error {
-	graph, rest := node.Graph, node.Graph
-	rest.InSitemap, rest.Depth, rest.Inbound, rest.Outbound, rest.LinkScore, rest.DuplicateGroup = false, nil, 0, 0, 0, 0
-	return putRow(ctx, w, `INSERT OR REPLACE INTO page_graph VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, node.URL, &rest,
+	graph := node.Graph
+	return putRow(ctx, w, `INSERT OR REPLACE INTO page_graph VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, node.URL, sqlstore.GraphRest(graph),
 		graph.InSitemap, graph.Depth, graph.Inbound, graph.Outbound, graph.LinkScore, graph.DuplicateGroup)
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 
+	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -20,24 +21,19 @@ func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]s
 		allSites = columns + `INDEXED BY documents_by_key WHERE ` + matching
 		oneSite  = columns + `WHERE site = :site AND key >= :from AND ` + matching
 	)
-	statement, site, from := allSites, query.FromSite, query.FromKey
-	if query.Prefix == "" {
+	site, from, ok := sqlstore.DocumentStart(query)
+	statement := allSites
+	switch {
+	case !ok:
+		return nil, ctx.Err()
+	case query.Site != "":
+		statement = oneSite
+	case query.Prefix == "":
 		statement = allKeys
-	}
-	if query.Site != "" {
-		if site > query.Site {
-			return nil, ctx.Err()
-		}
-		if site < query.Site {
-			from = ""
-		}
-		statement, site, from = oneSite, query.Site, max(from, query.Prefix)
 	}
 	rows, err := s.query(ctx, statement,
 		sql.Named("site", site), sql.Named("from", from), sql.Named("prefix", query.Prefix), sql.Named("limit", query.Limit))
-	return collect(rows, err, func(d *storage.Document) error {
-		return rows.Scan(&d.Site, &d.Key, &d.Crawl, &d.Version, &d.Value)
-	})
+	return collect(rows, err, func(d *storage.Document) error { return sqlstore.ScanDocument(rows, d) })
 }
 
 // PutDocuments implements [storage.Storage].

@@ -6,33 +6,17 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
+
+	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 )
 
 // applicationID marks a file as sitewalk's. It spells "SWLK".
 const applicationID = 0x53574c4b
 
-// Format n is the result of the first n files, in order of name. A file that has
-// been released is never edited.
-//
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
 
-func migrations() ([]string, error) {
-	names, err := fs.Glob(migrationFiles, "migrations/*.sql")
-	if err != nil {
-		return nil, err
-	}
-	scripts := make([]string, len(names))
-	for i, name := range names {
-		script, err := migrationFiles.ReadFile(name)
-		if err != nil {
-			return nil, err
-		}
-		scripts[i] = string(script)
-	}
-	return scripts, nil
-}
+func migrations() ([]string, error) { return sqlstore.Migrations(migrationFiles) }
 
 type rowQuerier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
@@ -50,10 +34,8 @@ func storedFormat(ctx context.Context, db rowQuerier, latest int) (int, error) {
 		return 0, err
 	case id != applicationID && (id != 0 || format != 0 || objects != 0):
 		return 0, errors.New("it is another program's SQLite database")
-	case format > latest:
-		return 0, fmt.Errorf("it has format %d, from a newer sitewalk; this one reads up to format %d", format, latest)
 	}
-	return format, nil
+	return format, sqlstore.CheckFormat(format, latest)
 }
 
 // migrate brings the database to the format of the last script. It writes

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 
+	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -53,13 +54,7 @@ func (s *Store) Sites(ctx context.Context, span storage.Range) ([]string, error)
 func (s *Store) Crawls(ctx context.Context, site string, maxID int64, limit int) ([]storage.Crawl, error) {
 	rows, err := s.query(ctx,
 		`SELECT record FROM crawls WHERE site = ? AND crawl <= ? ORDER BY crawl DESC LIMIT ?`, site, maxID, limit)
-	return collect(rows, err, func(crawl *storage.Crawl) error {
-		var record []byte
-		if err := rows.Scan(&record); err != nil {
-			return err
-		}
-		return json.Unmarshal(record, crawl)
-	})
+	return collect(rows, err, func(crawl *storage.Crawl) error { return sqlstore.ScanCrawl(rows, crawl) })
 }
 
 // A crawl's rows are listed by walking the site's URLs in order and probing for
@@ -75,31 +70,11 @@ const (
 // Pages implements [storage.Storage].
 func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.Page, error) {
 	rows, err := s.query(ctx, `
-		SELECT u.url, coalesce(p.final_url, u.url), p.outcome, p.reason, p.status,
-			p.content_type, p.size, p.content_hash, p.title, p.description, p.h1, p.word_count,
-			p.language, p.canonical, p.indexable, p.links_hash, p.rest,
-			coalesce(g.in_sitemap, 0), g.depth, coalesce(g.inbound, 0), coalesce(g.outbound, 0),
-			coalesce(g.link_score, 0), coalesce(g.duplicate_group, 0), g.rest`+fromCrawlURLs+`
+		SELECT u.url, coalesce(p.final_url, u.url), `+sqlstore.PageColumns+fromCrawlURLs+`
 		CROSS JOIN page_records p ON p.crawl_id = c.id AND p.url_id = u.id
 		LEFT JOIN page_graph g ON g.crawl_id = c.id AND g.url_id = u.id`+inURLRange,
 		site, crawl, span.From, span.Limit)
-	return collect(rows, err, func(page *storage.Page) error {
-		var graph storage.Graph
-		var pageRest, graphRest []byte
-		err := rows.Scan(&page.URL, &page.FinalURL, &page.Outcome, &page.Reason, &page.Status,
-			&page.ContentType, &page.Size, &page.ContentHash, &page.Title, &page.Description, &page.H1, &page.WordCount,
-			&page.Language, &page.Canonical, &page.Indexable, &page.Blobs.Links, &pageRest,
-			&graph.InSitemap, &graph.Depth, &graph.Inbound, &graph.Outbound,
-			&graph.LinkScore, &graph.DuplicateGroup, &graphRest)
-		if err != nil {
-			return err
-		}
-		if err := json.Unmarshal(pageRest, page); err != nil || graphRest == nil {
-			return err
-		}
-		page.Graph = &graph
-		return json.Unmarshal(graphRest, page.Graph)
-	})
+	return collect(rows, err, func(page *storage.Page) error { return sqlstore.ScanPage(rows, page) })
 }
 
 // Queue implements [storage.Storage].
@@ -107,13 +82,7 @@ func (s *Store) Queue(ctx context.Context, site string, crawl int64, span storag
 	rows, err := s.query(ctx,
 		`SELECT u.url, q.rest`+fromCrawlURLs+` CROSS JOIN queue q ON q.crawl_id = c.id AND q.url_id = u.id`+inURLRange,
 		site, crawl, span.From, span.Limit)
-	return collect(rows, err, func(queued *storage.QueuedURL) error {
-		var rest []byte
-		if err := rows.Scan(&queued.URL, &rest); err != nil {
-			return err
-		}
-		return json.Unmarshal(rest, queued)
-	})
+	return collect(rows, err, func(queued *storage.QueuedURL) error { return sqlstore.ScanQueued(rows, queued) })
 }
 
 // Blobs implements [storage.Storage].

@@ -2,13 +2,12 @@ package sqlite
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
 	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/internal/terms"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -76,10 +75,10 @@ func (w *batchWriter) textID(ctx context.Context, page *storage.Page) (sql.NullI
 	if page.Outcome != storage.OutcomeOK {
 		return sql.NullInt64{}, nil
 	}
-	sum := sha256.Sum256([]byte(page.Title + "\x00" + page.H1 + "\x00" + string(page.Blobs.Text)))
-	id, err := w.findID(ctx, `INSERT OR IGNORE INTO page_texts (site_id, hash) VALUES (?, ?) RETURNING id`, w.site.id, sum[:16])
+	content := sqlstore.ContentOf(page)
+	id, err := w.findID(ctx, `INSERT OR IGNORE INTO page_texts (site_id, hash) VALUES (?, ?) RETURNING id`, w.site.id, content[:])
 	if errors.Is(err, sql.ErrNoRows) {
-		id, err = w.findID(ctx, `SELECT id FROM page_texts WHERE site_id = ? AND hash = ?`, w.site.id, sum[:16])
+		id, err = w.findID(ctx, `SELECT id FROM page_texts WHERE site_id = ? AND hash = ?`, w.site.id, content[:])
 	} else if err == nil {
 		err = w.index(ctx, id, page)
 	}
@@ -110,14 +109,12 @@ func (w *batchWriter) putSearchRow(ctx context.Context, row searchRow) error {
 	return err
 }
 
-// termsOfStoredText serves a page whose text came in an earlier batch. One that cannot be read is left out
-// of the index, and gives its error to whoever asks for the text itself.
+// termsOfStoredText serves a page whose text came in an earlier batch.
 func (w *batchWriter) termsOfStoredText(ctx context.Context, hash storage.Hash) (string, error) {
 	var data []byte
 	err := w.tx.QueryRowContext(ctx, `SELECT data FROM blobs WHERE site_id = ? AND hash = ?`, w.site.id, string(hash)).Scan(&data)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return "", err
 	}
-	text, _ := pack.Content(data)
-	return terms.Join(string(text)), nil
+	return terms.Join(sqlstore.StoredText(data)), nil
 }

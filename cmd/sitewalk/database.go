@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -30,8 +31,11 @@ func withStore(ctx context.Context, name string, use func(storage.Storage) error
 	if name == inMemory {
 		return use(memory.New())
 	}
+	if isPostgres(name) {
+		return withPostgres(ctx, name, 0, func(_ *pgxpool.Pool, store storage.Storage) error { return use(store) })
+	}
 	if scheme, _, isURL := strings.Cut(name, "://"); isURL {
-		return usagef("--db takes a file or %s; there is no adapter for %s://", inMemory, scheme)
+		return usagef("--db takes a file, a postgres:// URL or %s; there is no adapter for %s://", inMemory, scheme)
 	}
 	store, err := sqlite.Open(ctx, name)
 	if err != nil {

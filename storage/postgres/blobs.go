@@ -1,0 +1,100 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+var blobsTable = table{"blobs", []string{"site_id", "hash", "kind", "targets", "data"}}
+
+// putBlobs stores the blobs that the site lacks, and has the crawl refer to them all.
+func (w *batchWriter) putBlobs(ctx context.Context, blobs []storage.Blob) error {
+	if len(blobs) == 0 {
+		return nil
+	}
+	hashes := make([]string, len(blobs))
+	for i, blob := range blobs {
+		hashes[i] = string(blob.Hash)
+	}
+	fresh, err := w.freshBlobs(ctx, blobs, hashes)
+	if err != nil {
+		return err
+	}
+	ids, err := w.targetIDs(ctx, fresh)
+	if err != nil {
+		return err
+	}
+	err = copyInto(ctx, w.transaction, blobsTable, fresh, func(blob storage.Blob) ([]any, error) {
+		var targets []int64
+		for _, target := range blob.Targets {
+			id := ids[text(target.URL)]
+			if target.Nofollow {
+				id = -id
+			}
+			targets = append(targets, id)
+		}
+		return []any{w.site, string(blob.Hash), string(blob.Kind), targets, blob.Data}, nil
+	})
+	if err != nil {
+		return err
+	}
+	return w.exec(ctx, `
+		INSERT INTO {schema}.crawl_blobs (blob_id, crawl_id, html)
+		SELECT id, $3::bigint, kind = $4 FROM {schema}.blobs WHERE site_id = $1 AND hash = ANY ($2::text[])
+		ON CONFLICT DO NOTHING`, w.site, hashes, w.crawl, string(storage.BlobHTML))
+}
+
+// freshBlobs returns the blobs that are not stored, once each.
+func (w *batchWriter) freshBlobs(ctx context.Context, blobs []storage.Blob, hashes []string) (fresh []storage.Blob, err error) {
+	var hash storage.Hash
+	known := make(map[storage.Hash]bool, len(blobs))
+	err = w.each(ctx, `SELECT hash FROM {schema}.blobs WHERE site_id = $1 AND hash = ANY ($2::text[])`,
+		[]any{w.site, hashes}, []any{&hash}, func() { known[hash] = true })
+	if err != nil {
+		return nil, err
+	}
+	for _, blob := range blobs {
+		if known[blob.Hash] {
+			continue
+		}
+		if len(blob.Data) == 0 {
+			return nil, fmt.Errorf("blob %s: %w", blob.Hash, storage.ErrNotFound)
+		}
+		known[blob.Hash], fresh = true, append(fresh, blob)
+	}
+	return fresh, nil
+}
+
+// targetIDs returns the row ids of the URLs that blobs link to, and adds those that are new to the site.
+func (w *batchWriter) targetIDs(ctx context.Context, blobs []storage.Blob) (map[string]int64, error) {
+	ids := map[string]int64{}
+	for _, blob := range blobs {
+		for _, target := range blob.Targets {
+			ids[text(target.URL)] = 0
+		}
+	}
+	for _, statement := range []string{
+		`SELECT url, id FROM {schema}.urls WHERE site_id = $1 AND url = ANY ($2::text[])`,
+		`INSERT INTO {schema}.urls (site_id, url) SELECT $1::bigint, unnest($2::text[]) RETURNING url, id`,
+	} {
+		var missing []string
+		for url, id := range ids {
+			if id == 0 {
+				missing = append(missing, url)
+			}
+		}
+		if missing == nil {
+			break
+		}
+		slices.Sort(missing)
+		var url string
+		var id int64
+		if err := w.each(ctx, statement, []any{w.site, missing}, []any{&url, &id}, func() { ids[url] = id }); err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
+}

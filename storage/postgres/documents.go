@@ -1,0 +1,104 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Documents implements [storage.Storage].
+func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]storage.Document, error) {
+	const (
+		columns = `SELECT site, key, crawl, version, value FROM {schema}.documents `
+		// A position that cannot be stored is NULL, and is after everything else.
+		fromStart = `site >= $1 AND (site > $1 OR key >= $2)`
+		inOrder   = ` ORDER BY site, key LIMIT $3`
+	)
+	site, from, ok := sqlstore.DocumentStart(query)
+	if !ok || !isText(query.Site) || !isText(query.Prefix) {
+		return nil, ctx.Err()
+	}
+	if !isText(site) {
+		from = ""
+	}
+	args := []any{lowerBound(site), lowerBound(from), query.Limit}
+	// No key is as long as this bound.
+	past := *cmp.Or(pastPrefix(query.Prefix), new(query.Prefix+strings.Repeat(string(utf8.MaxRune), storage.MaxKeyBytes/utf8.UTFMax+1)))
+	switch {
+	case query.Site != "":
+		return list(ctx, s, sqlstore.ScanDocument, columns+`WHERE site = $1 AND key >= $2 AND key < $4`+inOrder, append(args, past)...)
+	case query.Prefix == "":
+		return list(ctx, s, sqlstore.ScanDocument, columns+`WHERE `+fromStart+inOrder, args...)
+	}
+	// The keys with a prefix are few beside all documents, so they are found by key and then sorted.
+	return list(ctx, s, sqlstore.ScanDocument, `
+		SELECT * FROM (`+columns+`WHERE version > 0 AND key >= $4 AND key < $5 ORDER BY key OFFSET 0) matching
+		WHERE `+fromStart+inOrder, append(args, query.Prefix, past)...)
+}
+
+// PutDocuments implements [storage.Storage].
+func (s *Store) PutDocuments(ctx context.Context, documents []storage.Document) error {
+	// Writers that lock their rows in one order cannot deadlock.
+	documents = slices.SortedFunc(slices.Values(documents), func(a, b storage.Document) int {
+		return cmp.Or(strings.Compare(a.Site, b.Site), strings.Compare(a.Key, b.Key))
+	})
+	return s.write(ctx, func(t transaction) error {
+		if err := t.keepOwners(ctx, documents); err != nil {
+			return err
+		}
+		var batch pgx.Batch
+		for _, d := range documents {
+			statement, args := swap(d)
+			batch.Queue(s.sql(statement), args...).Exec(func(result pgconn.CommandTag) error {
+				if result.RowsAffected() == 0 {
+					return fmt.Errorf("document %s: %w", d.Key, storage.ErrConflict)
+				}
+				return nil
+			})
+		}
+		return t.tx.SendBatch(ctx, &batch).Close()
+	})
+}
+
+// keepOwners checks that the crawls which documents name are stored, and keeps them so.
+func (t transaction) keepOwners(ctx context.Context, documents []storage.Document) error {
+	type owner struct {
+		site  string
+		crawl int64
+	}
+	kept := map[owner]bool{}
+	for _, d := range documents {
+		if o := (owner{d.Site, d.Crawl}); d.Crawl != 0 && !kept[o] {
+			if _, err := t.keepCrawl(ctx, d.Site, d.Crawl); err != nil {
+				return err
+			}
+			kept[o] = true
+		}
+	}
+	return nil
+}
+
+// swap returns the statement that writes a document. It affects a row only if the stored version is the document's.
+func swap(d storage.Document) (statement string, args []any) {
+	const theDocument = ` WHERE site = $1 AND key = $2`
+	switch remove := len(d.Value) == 0; {
+	case remove && d.Version == 0:
+		return `SELECT WHERE NOT EXISTS (SELECT FROM {schema}.documents` + theDocument + `)`, []any{d.Site, d.Key}
+	case remove:
+		return `DELETE FROM {schema}.documents` + theDocument + ` AND version = $3`, []any{d.Site, d.Key, d.Version}
+	case d.Version == 0:
+		return `INSERT INTO {schema}.documents (site, key, crawl, version, value) VALUES ($1, $2, $3, 1, $4) ON CONFLICT DO NOTHING`,
+			[]any{d.Site, d.Key, d.Crawl, d.Value}
+	}
+	return `UPDATE {schema}.documents SET crawl = $3, version = version + 1, value = $4` + theDocument + ` AND version = $5`,
+		[]any{d.Site, d.Key, d.Crawl, d.Value, d.Version}
+}

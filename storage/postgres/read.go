@@ -1,0 +1,73 @@
+package postgres
+
+import (
+	"context"
+
+	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// The row ids of the site whose key is $1, and of its crawl with the number $2.
+//
+// Statements have subqueries where a join would do, and OFFSET 0 keeps one from being turned into a join. Each
+// is then a look-up in an index, whatever the statistics say.
+const (
+	theSite  = `(SELECT id FROM {schema}.sites WHERE key = $1)`
+	theCrawl = `(SELECT id FROM {schema}.crawl_records WHERE site_id = ` + theSite + ` AND number = $2)`
+)
+
+// Sites implements [storage.Storage].
+func (s *Store) Sites(ctx context.Context, span storage.Range) ([]string, error) {
+	return list(ctx, s, scanString, `
+		SELECT key FROM {schema}.sites s
+		WHERE key >= $1 AND EXISTS (SELECT FROM {schema}.crawl_records WHERE site_id = s.id OFFSET 0)
+		ORDER BY key LIMIT $2`, lowerBound(span.From), span.Limit)
+}
+
+// Crawls implements [storage.Storage].
+func (s *Store) Crawls(ctx context.Context, site string, maxID int64, limit int) ([]storage.Crawl, error) {
+	return list(ctx, s, sqlstore.ScanCrawl, `
+		SELECT record FROM {schema}.crawl_records WHERE site_id = `+theSite+` AND number <= $2
+		ORDER BY number DESC LIMIT $3`, key(site), maxID, limit)
+}
+
+// Pages implements [storage.Storage].
+func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.Page, error) {
+	return list(ctx, s, sqlstore.ScanPage, `
+		SELECT p.url, coalesce(p.final_url, p.url), `+sqlstore.PageColumns+`
+		FROM {schema}.page_records p
+		LEFT JOIN LATERAL (SELECT * FROM {schema}.page_graph WHERE crawl_id = p.crawl_id AND url = p.url OFFSET 0) g ON true
+		WHERE p.crawl_id = `+theCrawl+` AND p.url >= $3 ORDER BY p.url LIMIT $4`,
+		key(site), crawl, lowerBound(span.From), span.Limit)
+}
+
+// Queue implements [storage.Storage].
+func (s *Store) Queue(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.QueuedURL, error) {
+	return list(ctx, s, sqlstore.ScanQueued, `
+		SELECT url, rest FROM {schema}.queue WHERE crawl_id = `+theCrawl+` AND url >= $3 ORDER BY url LIMIT $4`,
+		key(site), crawl, lowerBound(span.From), span.Limit)
+}
+
+// Blobs implements [storage.Storage].
+func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (map[storage.Hash][]byte, error) {
+	found := make(map[storage.Hash][]byte, len(hashes))
+	_, err := list(ctx, s, func(row sqlstore.Row, blob *storage.Blob) error {
+		err := row.Scan(&blob.Hash, &blob.Data)
+		found[blob.Hash] = blob.Data
+		return err
+	}, `SELECT hash, data FROM {schema}.blobs WHERE site_id = `+theSite+` AND hash = ANY ($2::text[])`, key(site), keys(hashes))
+	if err != nil {
+		return nil, err
+	}
+	return found, nil
+}
+
+// LinkSources implements [storage.LinkIndex].
+func (s *Store) LinkSources(ctx context.Context, site string, crawl int64, targets []string) ([]string, error) {
+	return list(ctx, s, scanString, `
+		SELECT p.url FROM {schema}.page_records p
+		WHERE p.crawl_id = `+theCrawl+`
+		AND (SELECT targets FROM {schema}.blobs WHERE site_id = `+theSite+` AND hash = p.links_hash) && ARRAY(
+			SELECT unnest(ARRAY[id, -id]) FROM {schema}.urls WHERE site_id = `+theSite+` AND url = ANY ($3::text[]))
+		ORDER BY p.url`, key(site), crawl, keys(targets))
+}

@@ -1,0 +1,85 @@
+package postgres
+
+import (
+	"encoding/json"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
+)
+
+// PostgreSQL's text has no NUL and no invalid UTF-8. The library writes neither, but what people look up may have them.
+
+func isText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, "\x00") }
+
+// text is a record's string as it is stored.
+func text[S ~string](s S) string { return words.Storable(string(s)) }
+
+// jsonText is a record's JSON form. Only raw JSON in it can be invalid UTF-8.
+func jsonText[T any](record *T) (string, error) {
+	form, err := json.Marshal(record)
+	return text(string(form)), err
+}
+
+// key is a string to look up. One that cannot have been stored is NULL, which equals nothing.
+func key(s string) *string {
+	if !isText(s) {
+		return nil
+	}
+	return &s
+}
+
+// keys is the strings to look up that can have been stored.
+func keys[S ~string](all []S) []string {
+	storable := make([]string, 0, len(all))
+	for _, s := range all {
+		if isText(string(s)) {
+			storable = append(storable, string(s))
+		}
+	}
+	return storable
+}
+
+// lowerBound returns the first storable string that is not before s, in byte order. It is NULL if there is none.
+func lowerBound(s string) *string {
+	for i, r := range s {
+		if r == 0 {
+			return new(s[:i] + "\x01")
+		}
+		if r != utf8.RuneError || strings.HasPrefix(s[i:], string(r)) {
+			continue
+		}
+		// Characters sort as their bytes do, so the first one after the invalid bytes is found by halving.
+		low, high := rune(utf8.RuneSelf), utf8.MaxRune+1
+		for low < high {
+			if middle := (low + high) / 2; string(character(middle)) < s[i:] {
+				low = middle + 1
+			} else {
+				high = middle
+			}
+		}
+		if low > utf8.MaxRune {
+			return pastPrefix(s[:i])
+		}
+		return new(s[:i] + string(character(low)))
+	}
+	return &s
+}
+
+// pastPrefix returns the first string after all those with a prefix. It is NULL if there is none.
+func pastPrefix(prefix string) *string {
+	prefix = strings.TrimRight(prefix, string(utf8.MaxRune))
+	last, size := utf8.DecodeLastRuneInString(prefix)
+	if size == 0 {
+		return nil
+	}
+	return new(prefix[:len(prefix)-size] + string(character(last+1)))
+}
+
+// character returns r, or for a surrogate, which UTF-8 cannot hold, the first character after it.
+func character(r rune) rune {
+	if !utf8.ValidRune(r) {
+		return '\ue000'
+	}
+	return r
+}

@@ -1,0 +1,86 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+)
+
+const (
+	roundQueue = "sitewalk_schedule"
+	// roundPeriod is the longest that an unfinished round, whose worker may be dead, holds up the next.
+	roundPeriod  = 10 * time.Second
+	roundTimeout = 2 * time.Minute
+	// batchSize is how many jobs one statement reads, inserts or deletes.
+	batchSize = 2000
+)
+
+// roundArgs is one round of queueing the sites that are due.
+type roundArgs struct{}
+
+func (roundArgs) Kind() string { return roundQueue }
+
+func (roundArgs) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{
+		Queue: roundQueue, MaxAttempts: 1,
+		UniqueOpts: river.UniqueOpts{ByPeriod: roundPeriod, ByState: unfinished()},
+	}
+}
+
+type roundWorker struct {
+	river.WorkerDefaults[roundArgs]
+	svc schedule
+}
+
+func (*roundWorker) Timeout(*river.Job[roundArgs]) time.Duration { return roundTimeout }
+
+func (w *roundWorker) Work(ctx context.Context, job *river.Job[roundArgs]) error {
+	client, err := clientOf(ctx)
+	if err != nil {
+		return err
+	}
+	// The round's start is by the same clock as that of the other jobs, and before Due is asked.
+	return errors.Join(w.enqueue(ctx, client, *job.AttemptedAt), sweep(ctx, client))
+}
+
+func (w *roundWorker) enqueue(ctx context.Context, client *river.Client[pgx.Tx], now time.Time) error {
+	due, err := w.svc.Due(ctx)
+	if err != nil {
+		return fmt.Errorf("finding the sites that are due: %w", err)
+	}
+	if len(due) == 0 {
+		return nil
+	}
+	queued, err := readQueue(ctx, client)
+	if err != nil {
+		return fmt.Errorf("reading the queue: %w", err)
+	}
+	for batch := range slices.Chunk(queued.missing(due, now), batchSize) {
+		if _, err := client.InsertMany(ctx, batch); err != nil {
+			return fmt.Errorf("queueing %d sites: %w", len(batch), err)
+		}
+	}
+	return nil
+}
+
+// sweep deletes the rounds and slices that have completed, those that failed an hour ago, and the rounds that
+// have gathered behind this one. River would keep the first for a day and the second for a week, and its
+// settings for that are the host's.
+func sweep(ctx context.Context, client *river.Client[pgx.Tx]) error {
+	spent := river.NewJobDeleteManyParams().Kinds(roundQueue, QueueCrawl).First(batchSize).
+		Where("(state = 'completed' OR finalized_at < now() - interval '1 hour' OR state = 'available' AND kind = '" + roundQueue + "')")
+	for {
+		deleted, err := client.JobDeleteMany(ctx, spent)
+		if err != nil {
+			return fmt.Errorf("deleting finished jobs: %w", err)
+		}
+		if len(deleted.Jobs) < batchSize {
+			return nil
+		}
+	}
+}

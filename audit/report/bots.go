@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/aibots"
+	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -15,7 +16,7 @@ import (
 
 // bots is which AI crawlers the homepage's robots.txt lets in.
 type bots struct {
-	File link
+	File look.Link
 	// Missing is what the server answered in place of the file, and Unknown says why there are no verdicts.
 	Missing, Unknown string
 	Purposes         []purpose
@@ -36,13 +37,13 @@ type botAccess struct {
 // access is what robots.txt means for one crawler.
 type access struct {
 	Verdict string
-	Tone    tone
+	Tone    look.Tone
 	// Line decided for the homepage. It is zero if no rule matches that.
 	Line   sitewalk.RobotsLine
 	Advice string
 	// Except counts the pages that get the other verdict. Example is the first, and ExceptLine decided it.
 	Except     string
-	Example    link
+	Example    look.Link
 	ExceptLine sitewalk.RobotsLine
 
 	allowed bool
@@ -50,7 +51,7 @@ type access struct {
 
 func loadBots(ctx context.Context, s *site) (bots, error) {
 	file, found := s.robotsFile()
-	b := bots{File: newLink("", file.URL), Missing: quote(cmp.Or(file.Detail, string(file.Reason)))}
+	b := bots{File: look.NewLink("", file.URL), Missing: look.Quote(cmp.Or(file.Detail, string(file.Reason)))}
 	switch {
 	case !found:
 		return bots{Unknown: "the crawl did not get as far as robots.txt"}, nil
@@ -92,7 +93,7 @@ func purposes(ctx context.Context, s *site, robots *sitewalk.Robots) ([]purpose,
 			byGroup[group] = a
 		}
 		if !a.allowed && bot.Purpose == aibots.Training {
-			a.Tone = toneOff // A choice, and no fault.
+			a.Tone = look.Off // A choice, and no fault.
 		}
 		p := byPurpose[bot.Purpose]
 		if p.Bots = append(p.Bots, botAccess{bot, a}); a.allowed {
@@ -104,7 +105,7 @@ func purposes(ctx context.Context, s *site, robots *sitewalk.Robots) ([]purpose,
 
 func accessOf(ctx context.Context, s *site, bot aibots.Bot, robots *sitewalk.Robots) access {
 	home := bot.Check(robots, s.home)
-	a := access{allowed: home.Allowed, Line: home.Line, Advice: sentence(home.Advice())}
+	a := access{allowed: home.Allowed, Line: home.Line, Advice: look.Sentence(home.Advice())}
 	others, origin := 0, urls.Origin(s.home)+"/"
 	for _, p := range s.pages {
 		if !p.isRead() || !strings.HasPrefix(p.url, origin) || ctx.Err() != nil {
@@ -118,13 +119,13 @@ func accessOf(ctx context.Context, s *site, bot aibots.Bot, robots *sitewalk.Rob
 	}
 	switch pages := words.Plural(others, "crawled page"); {
 	case home.Allowed && others == 0:
-		a.Verdict, a.Tone = "Allowed", toneGood
+		a.Verdict, a.Tone = "Allowed", look.Good
 	case home.Allowed:
-		a.Verdict, a.Tone, a.Except = "Partly", toneWarning, "Let in at the homepage, but kept from "+pages
+		a.Verdict, a.Tone, a.Except = "Partly", look.Warning, "Let in at the homepage, but kept from "+pages
 	case others == 0:
-		a.Verdict, a.Tone = "Blocked", toneError
+		a.Verdict, a.Tone = "Blocked", look.Error
 	default:
-		a.Verdict, a.Tone, a.Except = "Partly", toneWarning, "Kept from the homepage, but let in to "+pages
+		a.Verdict, a.Tone, a.Except = "Partly", look.Warning, "Kept from the homepage, but let in to "+pages
 	}
 	return a
 }

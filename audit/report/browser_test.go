@@ -3,6 +3,9 @@ package report
 import (
 	"context"
 	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
@@ -11,6 +14,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/browsertest"
 	. "github.com/sitewalk-go/sitewalk/internal/testsite"
 )
 
@@ -21,7 +25,7 @@ const (
 
 // One browser serves them all, since starting it takes longer than any of them.
 func TestInABrowser(t *testing.T) {
-	browser := launch(t)
+	browser := browsertest.Launch(t)
 	for name, test := range map[string]func(context.Context, *testing.T){
 		"text from the site stays text":        hostileTextStaysText,
 		"the skip link comes first":            skipLinkComesFirst,
@@ -40,6 +44,18 @@ func TestInABrowser(t *testing.T) {
 	}
 }
 
+func open(browser context.Context, d document, width int64) browsertest.Tab {
+	d.t.Helper()
+	path := filepath.Join(d.t.TempDir(), "report.html")
+	must(d.t, os.WriteFile(path, []byte(d.source), 0o600))
+	return browsertest.Open(browser, d.t, (&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String(), width)
+}
+
+// unfoldAll opens everything, which draws each list's first step.
+func unfoldAll(b browsertest.Tab) {
+	b.Run(`document.querySelectorAll("details").forEach((details) => { details.open = true })`)
+}
+
 func demoReport(t *testing.T) document {
 	t.Helper()
 	return crawled(t, demoSite(), sitewalk.Options{}).audited().report()
@@ -52,73 +68,73 @@ func hostileReport(t *testing.T) document {
 
 func hostileTextStaysText(browser context.Context, t *testing.T) {
 	b := open(browser, hostileReport(t), desktop)
-	b.unfoldAll()
-	b.press(".pages tbody button", kb.Enter)
-	b.shows("dialog h2", `</script><img src=x onerror=`)
-	b.shows(".pages", "/%E2%80%AE/café")
-	b.counts("img", 0)
-	b.counts("script", 2)
-	b.counts(`a:not([href^="#"], [href^="http"][rel=noreferrer])`, 0)
-	b.expect(`document.title.startsWith("Site audit")`, "true")
-	b.expect(`/[\u202e\u2069]/.test(document.querySelector(".pages").innerText)`, "false")
+	unfoldAll(b)
+	b.Press(".pages tbody button", kb.Enter)
+	b.Shows("dialog h2", `</script><img src=x onerror=`)
+	b.Shows(".pages", "/%E2%80%AE/café")
+	b.Counts("img", 0)
+	b.Counts("script", 2)
+	b.Counts(`a:not([href^="#"], [href^="http"][rel=noreferrer])`, 0)
+	b.Expect(`document.title.startsWith("Site audit")`, "true")
+	b.Expect(`/[\u202e\u2069]/.test(document.querySelector(".pages").innerText)`, "false")
 }
 
 func skipLinkComesFirst(browser context.Context, t *testing.T) {
 	b := open(browser, demoReport(t), desktop)
-	b.press("", kb.Tab)
-	b.expect(`document.activeElement.className + (document.activeElement.getBoundingClientRect().top >= 0)`, "skiptrue")
-	b.press("", kb.Enter)
-	b.expect(`document.activeElement.id`, "fix")
+	b.Press("", kb.Tab)
+	b.Expect(`document.activeElement.className + (document.activeElement.getBoundingClientRect().top >= 0)`, "skiptrue")
+	b.Press("", kb.Enter)
+	b.Expect(`document.activeElement.id`, "fix")
 }
 
 func causeOpensByKeyboard(browser context.Context, t *testing.T) {
 	b := open(browser, crawled(t, Tree(30, 6), sitewalk.Options{}).auditedBy(onEveryPage("test.many", audit.Error, 8)).report(), desktop)
-	b.counts(".findings li", 0)
-	b.press(".group > summary", kb.Tab+kb.Enter)
-	b.counts(".findings li", 5)
-	b.shows(".cause[open]", "Evidence of Fault 0")
-	b.shows(".cause[open]", "sitewalk fix open test.many:")
-	b.press(".cause[open] .more button", kb.Enter)
-	b.counts(".findings li", 30)
-	b.expect(`document.activeElement.closest("li") === document.querySelectorAll(".findings li")[5]`, "true")
-	b.press(".causes > .more button", " ")
-	b.counts(".cause", 8)
+	b.Counts(".findings li", 0)
+	b.Press(".group > summary", kb.Tab+kb.Enter)
+	b.Counts(".findings li", 5)
+	b.Shows(".cause[open]", "Evidence of Fault 0")
+	b.Shows(".cause[open]", "sitewalk fix open test.many:")
+	b.Press(".cause[open] .more button", kb.Enter)
+	b.Counts(".findings li", 30)
+	b.Expect(`document.activeElement.closest("li") === document.querySelectorAll(".findings li")[5]`, "true")
+	b.Press(".causes > .more button", " ")
+	b.Counts(".cause", 8)
 }
 
 func tableWorksByKeyboard(browser context.Context, t *testing.T) {
 	b := open(browser, demoReport(t), desktop)
-	b.press("#page-search", "SHOP bike")
-	b.shows("#page-count", "3 of ")
-	b.press(".pages thead button", kb.Enter)
-	b.expect(`[...document.querySelectorAll("[aria-sort]")].map((head) => head.textContent + " " + head.ariaSort)`, "Page ascending")
-	b.press("", kb.Enter)
-	b.shows(".pages tbody button", "/shop/touring-bike")
-	b.press(".pages tbody button", kb.Enter)
-	b.shows("dialog[open]", "/delivery-and-returns")
-	b.press("", kb.Escape)
-	b.counts("dialog[open]", 0)
-	b.expect(`document.activeElement.textContent`, "/shop/touring-bike")
-	b.press("#page-search", "zzz")
-	b.shows("#page-count", "No URL matches")
+	b.Press("#page-search", "SHOP bike")
+	b.Shows("#page-count", "3 of ")
+	b.Press(".pages thead button", kb.Enter)
+	b.Expect(`[...document.querySelectorAll("[aria-sort]")].map((head) => head.textContent + " " + head.ariaSort)`, "Page ascending")
+	b.Press("", kb.Enter)
+	b.Shows(".pages tbody button", "/shop/touring-bike")
+	b.Press(".pages tbody button", kb.Enter)
+	b.Shows("dialog[open]", "/delivery-and-returns")
+	b.Press("", kb.Escape)
+	b.Counts("dialog[open]", 0)
+	b.Expect(`document.activeElement.textContent`, "/shop/touring-bike")
+	b.Press("#page-search", "zzz")
+	b.Shows("#page-count", "No URL matches")
 }
 
 func brokenURLShowsItsLinks(browser context.Context, t *testing.T) {
 	b := open(browser, demoReport(t), desktop)
-	b.press("#page-search", "choosing-tyres")
-	b.press(".pages tbody button", kb.Enter)
-	b.shows("dialog[open]", "404")
-	b.press("dialog .opener", kb.Enter)
-	b.shows("dialog[open] h2", "How to fix a puncture")
-	b.expect(`document.activeElement.textContent`, "Close")
+	b.Press("#page-search", "choosing-tyres")
+	b.Press(".pages tbody button", kb.Enter)
+	b.Shows("dialog[open]", "404")
+	b.Press("dialog .opener", kb.Enter)
+	b.Shows("dialog[open] h2", "How to fix a puncture")
+	b.Expect(`document.activeElement.textContent`, "Close")
 }
 
 func folderOpensByKeyboard(browser context.Context, t *testing.T) {
 	b := open(browser, demoReport(t), desktop)
-	b.press(".cell.folder", kb.Enter)
-	b.expect(`document.activeElement.textContent`, "journal/")
-	b.counts(".cell", 5)
-	b.press(".structure-foot button", kb.Enter)
-	b.counts(".pages tbody tr", 5)
+	b.Press(".cell.folder", kb.Enter)
+	b.Expect(`document.activeElement.textContent`, "journal/")
+	b.Counts(".cell", 5)
+	b.Press(".structure-foot button", kb.Enter)
+	b.Counts(".pages tbody tr", 5)
 }
 
 func flatSiteIsDividedByName(browser context.Context, t *testing.T) {
@@ -129,17 +145,17 @@ func flatSiteIsDividedByName(browser context.Context, t *testing.T) {
 	}
 	routes["/"] = Links(paths...)
 	b := open(browser, crawled(t, routes, sitewalk.Options{}).auditedBy().report(), phone)
-	b.expect(`[...document.querySelectorAll(".cell .url")].map((name) => name.textContent)`, "api-*,sql-*,The rest")
+	b.Expect(`[...document.querySelectorAll(".cell .url")].map((name) => name.textContent)`, "api-*,sql-*,The rest")
 }
 
 func darkDiffersFromLight(browser context.Context, t *testing.T) {
 	b := open(browser, demoReport(t), desktop)
 	colours := func(scheme string) (ink, paper string) {
-		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+		_, err := chromedp.Call(b.Context, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
 		})
 		must(t, err)
-		return b.value(`getComputedStyle(document.body).color`), b.value(`getComputedStyle(document.body).backgroundColor`)
+		return b.Value(`getComputedStyle(document.body).color`), b.Value(`getComputedStyle(document.body).backgroundColor`)
 	}
 	lightInk, lightPaper := colours("light")
 	if darkInk, darkPaper := colours("dark"); darkInk == lightInk || darkPaper == lightPaper {
@@ -165,8 +181,8 @@ func everyCrawlFitsAPhone(browser context.Context, t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := open(browser, report(t), phone)
-			b.unfoldAll()
-			b.expect(`Math.max(0, document.documentElement.scrollWidth - document.documentElement.clientWidth)`, "0")
+			unfoldAll(b)
+			b.Expect(`Math.max(0, document.documentElement.scrollWidth - document.documentElement.clientWidth)`, "0")
 		})
 	}
 }
@@ -174,24 +190,24 @@ func everyCrawlFitsAPhone(browser context.Context, t *testing.T) {
 func largeSiteHasSmallDOM(browser context.Context, t *testing.T) {
 	f := crawled(t, Tree(2000, 50), sitewalk.Options{}).auditedBy(onEveryPage("test.wide", audit.Error, 10), perPage("test.own", audit.Warning))
 	b := open(browser, f.report(), desktop)
-	b.unfoldAll()
-	b.shows("#page-count", "2,000 URLs")
-	b.shows(".legend", "2,000 pages with warnings")
-	b.expect(`document.querySelectorAll("*").length < 3000 || document.querySelectorAll("*").length`, "true")
-	b.expect(`[...document.querySelectorAll(".cell")].every((cell) => cell.offsetHeight >= 24)`, "true")
+	unfoldAll(b)
+	b.Shows("#page-count", "2,000 URLs")
+	b.Shows(".legend", "2,000 pages with warnings")
+	b.Expect(`document.querySelectorAll("*").length < 3000 || document.querySelectorAll("*").length`, "true")
+	b.Expect(`[...document.querySelectorAll(".cell")].every((cell) => cell.offsetHeight >= 24)`, "true")
 }
 
 func cutListSaysSo(browser context.Context, t *testing.T) {
 	limits := defaultLimits()
 	limits.findings = 5
 	b := open(browser, crawled(t, Tree(30, 6), sitewalk.Options{}).auditedBy(onEveryPage("test.wide", audit.Error, 1)).reportWithin(limits), desktop)
-	b.shows(".cause[open]", "Showing 5 of 30 findings. The rest are not in this file: sitewalk export findings")
+	b.Shows(".cause[open]", "Showing 5 of 30 findings. The rest are not in this file: sitewalk export findings")
 }
 
 func printingOpensErrors(browser context.Context, t *testing.T) {
 	b := open(browser, demoReport(t), desktop)
-	b.run(`dispatchEvent(new Event("beforeprint"))`)
-	b.counts(".group:not(.notice, [open])", 0)
-	b.run(`dispatchEvent(new Event("afterprint"))`)
-	b.counts(".group[open]", 1)
+	b.Run(`dispatchEvent(new Event("beforeprint"))`)
+	b.Counts(".group:not(.notice, [open])", 0)
+	b.Run(`dispatchEvent(new Event("afterprint"))`)
+	b.Counts(".group[open]", 1)
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/look"
 )
 
 // How much of a list is in the markup, to be read without JavaScript. The script draws the rest.
@@ -46,7 +47,7 @@ type causeView struct {
 	Severity audit.Severity
 	Summary  string
 	// Where names its first URL, and counts the others.
-	Where    link
+	Where    look.Link
 	Others   int
 	New      int
 	Examples []findingView
@@ -54,7 +55,7 @@ type causeView struct {
 }
 
 type findingView struct {
-	URL link
+	URL look.Link
 	// Message is empty if the cause's summary has said it.
 	Message, Evidence string
 }
@@ -62,14 +63,14 @@ type findingView struct {
 func (l *causeLists) add(kind listKind, title string, causes []audit.Cause) causeList {
 	list := causeList{Index: len(l.all), Total: len(causes), kind: kind, title: title, causes: causes}
 	for _, cause := range first(causes, staticCauses) {
-		view := causeView{ID: cause.ID, Severity: cause.Severity, Summary: quote(cause.Summary), New: list.marked(cause)}
+		view := causeView{ID: cause.ID, Severity: cause.Severity, Summary: look.Quote(cause.Summary), New: list.marked(cause)}
 		var urls int
 		view.Count, urls = list.size(cause)
 		for finding := range list.findings(cause) {
 			if len(view.Examples) == 0 {
 				view.Where, view.Others = l.site.link(finding.URL), urls-1
 			}
-			view.Examples = append(view.Examples, findingView{l.site.link(finding.URL), ownMessage(cause, finding), quote(finding.Evidence)})
+			view.Examples = append(view.Examples, findingView{l.site.link(finding.URL), ownMessage(cause, finding), look.Quote(finding.Evidence)})
 			if len(view.Examples) == staticFindings {
 				break
 			}
@@ -118,5 +119,5 @@ func ownMessage(cause audit.Cause, finding audit.Finding) string {
 	if finding.Message == cause.Summary {
 		return ""
 	}
-	return quote(finding.Message)
+	return look.Quote(finding.Message)
 }

@@ -5,21 +5,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
-)
-
-// tone is a class in the style sheet, which gives a colour and an icon. Severities are tones too.
-type tone string
-
-const (
-	toneError   tone = "error"
-	toneWarning tone = "warning"
-	toneNotice  tone = "notice"
-	toneGood    tone = "good"
-	toneUnknown tone = "unknown"
-	tonePlain   tone = "plain"
-	toneOff     tone = "off"
 )
 
 // maxDepthRows is how many depths are charted; the last takes the rest.
@@ -40,7 +28,7 @@ type chart struct {
 type bar struct {
 	Label string
 	Count int
-	Tone  tone
+	Tone  look.Tone
 	Width string
 }
 
@@ -57,16 +45,16 @@ func (c chart) scaled() chart {
 		most = max(most, b.Count)
 	}
 	for i := range c.Bars {
-		c.Bars[i].Width = percent(c.Bars[i].Count, most)
+		c.Bars[i].Width = look.Percent(c.Bars[i].Count, most)
 	}
 	return c
 }
 
 func statusChart(s *site) chart {
 	bars := []bar{
-		{Label: "2xx OK", Tone: toneGood}, {Label: "3xx redirect", Tone: toneNotice}, {Label: "4xx error", Tone: toneError},
-		{Label: "5xx error", Tone: toneError}, {Label: "No answer", Tone: toneError}, {Label: "Refused", Tone: toneWarning},
-		{Label: "Not requested", Tone: toneUnknown},
+		{Label: "2xx OK", Tone: look.Good}, {Label: "3xx redirect", Tone: look.Notice}, {Label: "4xx error", Tone: look.Error},
+		{Label: "5xx error", Tone: look.Error}, {Label: "No answer", Tone: look.Error}, {Label: "Refused", Tone: look.Warning},
+		{Label: "Not requested", Tone: look.Unknown},
 	}
 	const noAnswer, refused, notRequested = 4, 5, 6
 	for _, p := range s.pages {
@@ -119,19 +107,19 @@ func depthChart(s *site) chart {
 		c.Bars = append(c.Bars, b)
 	}
 	if pages := s.crawl.Summary.Unreachable; pages > 0 {
-		c.Bars = append(c.Bars, bar{Label: "No path found", Count: pages, Tone: toneUnknown})
+		c.Bars = append(c.Bars, bar{Label: "No path found", Count: pages, Tone: look.Unknown})
 	}
 	return c
 }
 
-func toneFrom(value, warnAt, errAt int) tone {
+func toneFrom(value, warnAt, errAt int) look.Tone {
 	switch {
 	case value >= errAt:
-		return toneError
+		return look.Error
 	case value >= warnAt:
-		return toneWarning
+		return look.Warning
 	}
-	return tonePlain
+	return look.Plain
 }
 
 func scoreChart(s *site) chart {
@@ -151,7 +139,7 @@ func scoreChart(s *site) chart {
 		} else if i > 0 {
 			label = fmt.Sprintf("%g to %g", floor, floors[i-1])
 		}
-		c.Bars = append(c.Bars, bar{Label: label, Tone: tonePlain})
+		c.Bars = append(c.Bars, bar{Label: label, Tone: look.Plain})
 	}
 	for _, p := range s.pages {
 		if p.isRead() {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -12,7 +13,7 @@ import (
 // coverage is how much of the site the crawl saw, and how much of that is in the file.
 type coverage struct {
 	Verdict string
-	Tone    tone
+	Tone    look.Tone
 	// Notes say why it is incomplete, and what it left out by design.
 	Notes   []string
 	Counts  []count
@@ -28,17 +29,17 @@ type count struct {
 type omission struct{ What, Command string }
 
 func newCoverage(s *site) coverage {
-	c := coverage{Verdict: "Complete", Tone: toneGood}
+	c := coverage{Verdict: "Complete", Tone: look.Good}
 	switch {
 	case s.crawl.State == storage.CrawlFailed:
-		c.Verdict, c.Tone, c.Notes = "Failed", toneError, []string{sentence(quote(s.crawl.Error))}
+		c.Verdict, c.Tone, c.Notes = "Failed", look.Error, []string{look.Sentence(look.Quote(s.crawl.Error))}
 	case !s.crawl.Complete:
-		c.Verdict, c.Tone = "Incomplete", toneWarning
+		c.Verdict, c.Tone = "Incomplete", look.Warning
 	default:
 		c.Notes = []string{"The crawl read every page that it found and was allowed to read."}
 	}
 	for _, phrase := range reasons.Shortfalls(s.crawl.Incomplete) {
-		c.Notes = append(c.Notes, sentence(phrase))
+		c.Notes = append(c.Notes, look.Sentence(phrase))
 	}
 	for _, reason := range s.crawl.Hidden {
 		c.Notes = append(c.Notes, "It did not request URLs "+hiddenBy(reason)+", so what they link to is unknown.")

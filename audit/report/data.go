@@ -1,6 +1,7 @@
 package report
 
 import (
+	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
@@ -27,10 +28,10 @@ type data struct {
 // packedChain is the way of a URL through its redirects.
 type packedChain struct {
 	// Statuses[i] is what URLs[i] answered, or 0 if that is not known.
-	URLs     []int  `json:"urls"`
-	Statuses []int  `json:"statuses"`
-	Label    string `json:"label"`
-	Tone     tone   `json:"tone"`
+	URLs     []int     `json:"urls"`
+	Statuses []int     `json:"statuses"`
+	Label    string    `json:"label"`
+	Tone     look.Tone `json:"tone"`
 }
 
 // pool gives each distinct value an index.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
@@ -68,7 +69,7 @@ func (p *packer) packLists(lists []causeList, limits limits, notes *pool[note]) 
 	for _, list := range lists {
 		kept := packedList{Kind: list.kind, Title: list.title, Total: list.Total}
 		for _, cause := range first(list.causes, perList) {
-			c := packedCause{ID: cause.ID, Severity: p.text(string(cause.Severity)), Summary: p.text(quote(cause.Summary)), New: list.marked(cause)}
+			c := packedCause{ID: cause.ID, Severity: p.text(string(cause.Severity)), Summary: p.text(look.Quote(cause.Summary)), New: list.marked(cause)}
 			c.Count, c.URLs = list.size(cause)
 			kept.Causes, causeSizes = append(kept.Causes, c), append(causeSizes, c.Count)
 		}
@@ -91,7 +92,7 @@ func (p *packer) packHits(list causeList, cause audit.Cause, limit int, notes *p
 			target = -1
 		}
 		index, _ := notes.add(note{
-			severity: p.text(string(finding.Severity)), message: p.text(ownMessage(cause, finding)), evidence: p.text(quote(finding.Evidence)),
+			severity: p.text(string(finding.Severity)), message: p.text(ownMessage(cause, finding)), evidence: p.text(look.Quote(finding.Evidence)),
 			target: target, isNew: finding.New && list.kind == listOpen,
 		})
 		if hits = append(hits, p.url(finding.URL), index); len(hits) == 2*limit {

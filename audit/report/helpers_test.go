@@ -74,7 +74,7 @@ func (f *fixture) report() document { return f.reportWithin(defaultLimits()) }
 func (f *fixture) reportWithin(limits limits) document {
 	f.t.Helper()
 	var out strings.Builder
-	must(f.t, write(f.t.Context(), &out, f.store, f.crawl, limits))
+	must(f.t, write(f.t.Context(), &out, f.store, f.crawl, Options{}, limits))
 	// This is how a browser without JavaScript reads it.
 	root, err := html.ParseWithOptions(strings.NewReader(out.String()), html.ParseOptionEnableScripting(false))
 	must(f.t, err)

@@ -32,3 +32,6 @@ func fairShare(sizes []int, budget int) int {
 		return total > budget
 	})
 }
+
+// first returns at most n items.
+func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
@@ -74,5 +75,5 @@ func (s *site) reachOf(group audit.Group) (reach, share string) {
 			}
 		}
 	}
-	return words.Plural(group.URLs, noun), percent(group.URLs, s.crawl.Counts.OK)
+	return words.Plural(group.URLs, noun), look.Percent(group.URLs, s.crawl.Counts.OK)
 }

@@ -7,6 +7,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -19,14 +20,33 @@ import (
 // the error matches [storage.ErrNotFound]. It reads all that it needs before it writes anything.
 // For the map of topics it runs the built-in embedding pass, if the crawl has had none, and stores the vectors.
 func Write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl) error {
-	return write(ctx, w, store, crawl, defaultLimits())
+	return WriteWith(ctx, w, store, crawl, Options{})
 }
 
-func write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl, limits limits) error {
+// Options fit a report to the service that shows it. Every field is optional, and the URLs may be relative.
+type Options struct {
+	// Name is what the site is called. Default: its key.
+	Name string
+	// BackURL is the service's page about the site.
+	BackURL string
+	// FixURL, with a cause's ID appended, is where to open a fix. Without it the report gives the command.
+	FixURL string
+}
+
+// WriteWith is [Write] with options.
+func WriteWith(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl, options Options) error {
+	return write(ctx, w, store, crawl, options, defaultLimits())
+}
+
+// Policy returns the Content-Security-Policy that every report carries, for a server to send as a header too.
+func Policy() string { return builtIn().Policy }
+
+func write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl, options Options, limits limits) error {
 	view, err := load(ctx, store, crawl, limits)
 	if err != nil {
 		return fmt.Errorf("reporting on crawl %d of %s: %w", crawl.ID, crawl.Site, err)
 	}
+	view.Options, view.Overview.Name = options, cmp.Or(options.Name, crawl.Site)
 	buffered := bufio.NewWriter(w)
 	if err = templates().ExecuteTemplate(buffered, "report", view); err == nil {
 		err = buffered.Flush()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	. "github.com/sitewalk-go/sitewalk/internal/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -59,7 +60,7 @@ func TestThePolicyAllowsOnlyTheFilesOwnStyleAndScript(t *testing.T) {
 	d := crawled(t, demoSite(), sitewalk.Options{}).audited().report()
 	policy := attribute(d.find(func(n *html.Node) bool { return attribute(n, "http-equiv") == "Content-Security-Policy" })[0], "content")
 	style, script := d.named("style")[0].FirstChild.Data, d.named("script")[1].FirstChild.Data
-	for _, want := range []string{"default-src 'none';", "style-src " + hashSource(style) + ";", "script-src " + hashSource(script) + ";"} {
+	for _, want := range []string{"default-src 'none';", "style-src " + look.HashSource(style) + ";", "script-src " + look.HashSource(script) + ";"} {
 		if !strings.Contains(policy, want) {
 			t.Errorf("%q lacks %q", policy, want)
 		}
@@ -118,7 +119,7 @@ func TestAnIncompleteCrawlSaysWhy(t *testing.T) {
 	d := crawled(t, Tree(20, 5), sitewalk.Options{MaxPages: 3}).audited().report()
 	why := reasons.Shortfall(storage.ReasonMaxPages)
 	d.says("header", "The crawl is incomplete, because "+why)
-	d.says("coverage", "Incomplete", sentence(why), "Skipped")
+	d.says("coverage", "Incomplete", look.Sentence(why), "Skipped")
 }
 
 func TestAListOfURLsHasNoDepthsOrScores(t *testing.T) {

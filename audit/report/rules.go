@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
@@ -24,7 +25,7 @@ type unknownReason struct {
 	Reason string
 	Rules  []audit.RuleResult
 	// URLs are the first that it applies to, and More counts the rest.
-	URLs []link
+	URLs []look.Link
 	More int
 
 	seen map[string]bool
@@ -49,7 +50,7 @@ func newRules(s *site) rules {
 			i, ok := byReason[gap.Reason]
 			if !ok {
 				i, byReason[gap.Reason] = len(r.Reasons), len(r.Reasons)
-				r.Reasons = append(r.Reasons, unknownReason{Reason: quote(gap.Reason), seen: map[string]bool{}})
+				r.Reasons = append(r.Reasons, unknownReason{Reason: look.Quote(gap.Reason), seen: map[string]bool{}})
 			}
 			r.Reasons[i].add(s, rule, gap.URLs)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -106,15 +107,15 @@ func (s *site) chains() []*page {
 	return append(endless, chains...)
 }
 
-func (s *site) judgeChain(start *page) (label string, _ tone) {
+func (s *site) judgeChain(start *page) (label string, _ look.Tone) {
 	hops, limits := words.Plural(len(start.hops), "hop"), s.result.Options.Thresholds
 	switch end := s.byURL[start.finalURL]; {
 	case start.reason == storage.ReasonRedirectLoop:
-		return "Loop", toneError
+		return "Loop", look.Error
 	case start.isEndless():
-		return "Too many hops", toneError
+		return "Too many hops", look.Error
 	case end != nil && end.outcome == storage.OutcomeBroken:
-		return "Ends broken", toneError
+		return "Ends broken", look.Error
 	}
 	return hops, toneFrom(len(start.hops), limits.ChainHops, limits.ChainErrorHops)
 }

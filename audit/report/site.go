@@ -6,6 +6,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -83,7 +84,7 @@ func readSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl) 
 			return nil, err
 		}
 		p := &page{
-			url: record.URL, finalURL: record.FinalURL, title: quote(record.Title), detail: quote(record.Detail),
+			url: record.URL, finalURL: record.FinalURL, title: look.Quote(record.Title), detail: look.Quote(record.Detail),
 			outcome: record.Outcome, reason: record.Reason, notIndexable: record.NotIndexable,
 			status: record.Status, words: record.WordCount, hops: record.Redirects,
 		}
@@ -123,6 +124,6 @@ func (s *site) isList() bool { return len(s.options.URLs) > 0 }
 
 func (s *site) isMinimal() bool { return s.options.Keep == sitewalk.KeepMinimal }
 
-func (s *site) link(url string) link { return newLink(s.home, url) }
+func (s *site) link(url string) look.Link { return look.NewLink(s.home, url) }
 
 func (p *page) isRead() bool { return p.outcome == storage.OutcomeOK }

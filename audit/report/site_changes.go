@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -37,12 +38,12 @@ type siteChange struct {
 }
 
 type changedPage struct {
-	URL, MovedFrom link
+	URL, MovedFrom look.Link
 	Before, After  string
 }
 
 type changedLink struct {
-	Source, Target link
+	Source, Target look.Link
 	Anchor, Note   string
 }
 
@@ -75,7 +76,7 @@ func loadSiteChanges(ctx context.Context, store storage.Storage, s *site, baseli
 }
 
 func changeLabel(kind inventory.ChangeKind) string {
-	return strings.TrimSuffix(sentence(strings.ReplaceAll(string(kind), "_", " ")), ".")
+	return strings.TrimSuffix(look.Sentence(strings.ReplaceAll(string(kind), "_", " ")), ".")
 }
 
 func newSiteChange(s *site, entry inventory.Change) siteChange {

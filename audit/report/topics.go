@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -27,13 +28,13 @@ type topics struct {
 type topicRow struct {
 	ID, Pages    int
 	Label, Terms string
-	Hub          link
+	Hub          look.Link
 	// Linked and FromHub are percentages.
 	Linked, FromHub string
 	Grade           string
-	Tone            tone
+	Tone            look.Tone
 	// Unlinked has the first few that are, and MoreUnlinked counts the rest.
-	Unlinked     []link
+	Unlinked     []look.Link
 	MoreUnlinked int
 }
 
@@ -59,19 +60,19 @@ func loadTopics(ctx context.Context, store storage.Storage, s *site) (*topics, e
 
 func newTopicRow(s *site, topic *inventory.Topic) topicRow {
 	row := topicRow{
-		ID: topic.ID, Pages: len(topic.Pages), Label: quote(topic.Label), Terms: quote(strings.Join(first(topic.Terms, shownTerms), ", ")),
+		ID: topic.ID, Pages: len(topic.Pages), Label: look.Quote(topic.Label), Terms: look.Quote(strings.Join(first(topic.Terms, shownTerms), ", ")),
 		Hub: s.link(topic.Hub.URL), Linked: fmt.Sprintf("%.0f", 100*topic.Linking.LinkedShare), FromHub: fmt.Sprintf("%.0f", 100*topic.Linking.HubShare),
 		Grade: string(topic.Linking.Grade),
 	}
 	switch topic.Linking.Grade {
 	case inventory.TopicStrong:
-		row.Tone = toneGood
+		row.Tone = look.Good
 	case inventory.TopicFair:
-		row.Tone = toneNotice
+		row.Tone = look.Notice
 	case inventory.TopicWeak:
-		row.Tone = toneWarning
+		row.Tone = look.Warning
 	case inventory.TopicUnknown:
-		row.Tone = toneUnknown
+		row.Tone = look.Unknown
 	}
 	unlinked := slices.DeleteFunc(slices.Clone(topic.Pages), func(page inventory.TopicPage) bool { return !page.Unlinked })
 	for _, page := range first(unlinked, shownUnlinked) {

@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 
+	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -10,7 +11,8 @@ import (
 // view is all that the templates are given. Each section's template takes its own field, and
 // a section whose field is nil is left out.
 type view struct {
-	Assets      assets
+	Options     Options
+	Assets      look.Assets
 	Overview    overview
 	Priorities  priorities
 	Changes     *changes

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/vitals"
+	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -47,7 +48,7 @@ type metric struct {
 func (m metric) Good() string { return m.show(m.good) }
 
 type vitalsRow struct {
-	URL link
+	URL look.Link
 	// StandsFor counts the pages that fell back on an origin's figures. It is 0 for a page's own.
 	StandsFor int
 	Readings  []reading
@@ -55,7 +56,7 @@ type vitalsRow struct {
 
 type reading struct {
 	Name, Value, Rating string
-	Tone                tone
+	Tone                look.Tone
 }
 
 // vitalsGap counts the pages that have no data for one reason.
@@ -86,19 +87,19 @@ func newVitals(s *site, survey *vitals.Survey) vitalsView {
 		case vitals.LevelPage:
 			own = append(own, newVitalsRow(metrics, s.link(page.URL), page))
 		case vitals.LevelOrigin: // The same figures on every row would pass for each page's own.
-			origin := newLink("", urls.Origin(page.URL))
+			origin := look.NewLink("", urls.Origin(page.URL))
 			i := slices.IndexFunc(origins, func(row vitalsRow) bool { return row.URL == origin })
 			if i < 0 {
 				i, origins = len(origins), append(origins, newVitalsRow(metrics, origin, page))
 			}
 			origins[i].StandsFor++
 		default:
-			v.addGap(quote(page.Unknown))
+			v.addGap(look.Quote(page.Unknown))
 		}
 		v.Period = cmp.Or(v.Period, period(page))
 	}
 	if len(origins)+len(own) == 0 {
-		return vitalsView{Unknown: quote(cmp.Or(survey.Unknown, "Chrome has no data for these pages"))}
+		return vitalsView{Unknown: look.Quote(cmp.Or(survey.Unknown, "Chrome has no data for these pages"))}
 	}
 	rows := first(slices.Concat(origins, own), maxVitalsRows)
 	v.Top = vitalsTable{metrics, first(rows, topVitalsRows)}
@@ -114,7 +115,7 @@ func (v *vitalsView) addGap(reason string) {
 	v.Gaps[i].Pages++
 }
 
-func newVitalsRow(metrics []metric, url link, page vitals.Page) vitalsRow {
+func newVitalsRow(metrics []metric, url look.Link, page vitals.Page) vitalsRow {
 	row := vitalsRow{URL: url}
 	for _, m := range metrics {
 		row.Readings = append(row.Readings, m.rate(m.of(page)))
@@ -125,13 +126,13 @@ func newVitalsRow(metrics []metric, url link, page vitals.Page) vitalsRow {
 func (m metric) rate(value *float64) reading {
 	switch {
 	case value == nil:
-		return reading{m.Name, "–", "Unknown", toneUnknown}
+		return reading{m.Name, "–", "Unknown", look.Unknown}
 	case *value > m.poor:
-		return reading{m.Name, m.show(*value), "Poor", toneError}
+		return reading{m.Name, m.show(*value), "Poor", look.Error}
 	case *value > m.good:
-		return reading{m.Name, m.show(*value), "Needs work", toneWarning}
+		return reading{m.Name, m.show(*value), "Needs work", look.Warning}
 	}
-	return reading{m.Name, m.show(*value), "Good", toneGood}
+	return reading{m.Name, m.show(*value), "Good", look.Good}
 }
 
 func newMetrics(t audit.Thresholds) []metric {
@@ -162,5 +163,5 @@ func period(page vitals.Page) string {
 	if fromErr != nil || toErr != nil {
 		return ""
 	}
-	return "from " + date(from) + " to " + date(to)
+	return "from " + look.Date(from) + " to " + look.Date(to)
 }

@@ -21,7 +21,7 @@ function wireCause(details, cause, kind) {
       count: findings.length, total: cause.n, first: 5, step: 50, noun: "finding", exported: "findings",
       draw: (i) => drawFinding(findings[i], findings[i - 1]),
     });
-    const command = kind === "open" && el("p", "command", "To track the fix: ", el("code", "", `sitewalk fix open ${cause.id}`));
+    const command = kind === "open" && howToTrack(cause);
     details.append(el("div", "", list, more, command));
   });
 }
@@ -60,4 +60,11 @@ function startCauses() {
 function unfold(details) {
   details.open = true;
   details.dispatchEvent(new Event("fill"));
+}
+
+// howToTrack links to the host's page for it, or else gives the command.
+function howToTrack(cause) {
+  const page = document.body.dataset.fix;
+  if (!page) return el("p", "command", "To track the fix: ", el("code", "", `sitewalk fix open ${cause.id}`));
+  return el("p", "command", Object.assign(el("a", "", "Track this fix"), { href: page + encodeURIComponent(cause.id) }));
 }

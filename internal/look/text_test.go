@@ -1,9 +1,10 @@
-package report
+package look
 
 import "testing"
 
 func TestURLsAreShownShortAndLinkedOnlyOnTheWeb(t *testing.T) {
-	for url, want := range map[string]link{
+	const home = "https://site.example/"
+	for url, want := range map[string]Link{
 		home + "a?b":             {home + "a?b", "/a?b"},
 		home + "caf%C3%A9%20%FF": {home + "caf%C3%A9%20%FF", "/café%20%FF"},
 		home + "%E2%80%AE":       {home + "%E2%80%AE", "/%E2%80%AE"},
@@ -11,7 +12,7 @@ func TestURLsAreShownShortAndLinkedOnlyOnTheWeb(t *testing.T) {
 		"http://site.example/":   {"http://site.example/", "http://site.example/"},
 		"javascript:alert(1)":    {"", "javascript:alert(1)"},
 	} {
-		if got := newLink(home, url); got != want {
+		if got := NewLink(home, url); got != want {
 			t.Errorf("%s: got %+v, want %+v", url, got, want)
 		}
 	}

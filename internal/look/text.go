@@ -1,4 +1,4 @@
-package report
+package look
 
 import (
 	"fmt"
@@ -16,9 +16,9 @@ import (
 // maxQuoteBytes is how much of one title, message or piece of evidence is shown.
 const maxQuoteBytes = 500
 
-// quote makes text from the site fit to show. It drops the controls that embed, override or
+// Quote makes text from the site fit to show. It drops the controls that embed, override or
 // isolate a direction, since an unmatched one reaches out of the bdi element around it.
-func quote(text string) string {
+func Quote(text string) string {
 	if len(text) > maxQuoteBytes {
 		text = words.Truncate(text, maxQuoteBytes) + "…"
 	}
@@ -33,13 +33,13 @@ func quote(text string) string {
 	}, text)
 }
 
-// link is a URL as it is shown. Href is empty unless it is a web URL.
-type link struct{ Href, Text string }
+// Link is a URL as it is shown. Href is empty unless it is a web URL.
+type Link struct{ Href, Text string }
 
 var escapedLetters = regexp.MustCompile(`(?:%[89A-Fa-f][[:xdigit:]])+`)
 
-// newLink shortens a URL on home's origin to its path, and spells out its letters beyond ASCII.
-func newLink(home, target string) link {
+// NewLink shortens a URL on home's origin to its path, and spells out its letters beyond ASCII.
+func NewLink(home, target string) Link {
 	text := escapedLetters.ReplaceAllStringFunc(urls.Short(home, target), func(escaped string) string {
 		letters, err := url.PathUnescape(escaped)
 		if err != nil || !utf8.ValidString(letters) || strings.ContainsFunc(letters, func(r rune) bool { return !unicode.IsPrint(r) }) {
@@ -48,29 +48,27 @@ func newLink(home, target string) link {
 		return letters
 	})
 	if !urls.IsWeb(target) {
-		return link{Text: quote(text)}
+		return Link{Text: Quote(text)}
 	}
-	return link{Href: target, Text: quote(text)}
+	return Link{Href: target, Text: Quote(text)}
 }
 
-func date(t time.Time) string { return t.UTC().Format("2 January 2006") }
+// Date writes the day in UTC.
+func Date(t time.Time) string { return t.UTC().Format("2 January 2006") }
 
-// percent writes a share for an SVG attribute. Anything above nothing is wide enough to see.
-func percent(part, whole int) string {
+// Percent writes a share for an SVG attribute. Anything above nothing is wide enough to see.
+func Percent(part, whole int) string {
 	if part <= 0 || whole <= 0 {
 		return "0"
 	}
 	return fmt.Sprintf("%.1f%%", min(100, max(3, 100*float64(part)/float64(whole))))
 }
 
-// sentence gives a phrase a capital and a full stop.
-func sentence(phrase string) string {
+// Sentence gives a phrase a capital and a full stop.
+func Sentence(phrase string) string {
 	if phrase == "" {
 		return ""
 	}
 	first, size := utf8.DecodeRuneInString(phrase)
 	return string(unicode.ToUpper(first)) + strings.TrimSuffix(phrase[size:], ".") + "."
 }
-
-// first returns at most n items.
-func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }

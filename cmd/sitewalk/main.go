@@ -115,6 +115,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	group("Reading for a site's owner:", a.domainCommand(), a.checkCommand(), a.checksCommand(), a.readCommand(), a.summaryCommand(),
 		a.probeCommand(), a.optOutCommand(), a.policyCommand())
 	group("Running a service:",
+		a.serveCommand(),
 		a.siteCommand(),
 	)
 	group("Keeping crawls:", a.crawlsCommand(), a.exportCommand(), a.deleteCommand(), a.pruneCommand())

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/service/dashboard"
+)
+
+const (
+	tokenVariable  = "SITEWALK_TOKEN"
+	minTokenLength = 16
+	// shutdownGrace is how long requests that have begun may take once the server is told to stop.
+	shutdownGrace = 10 * time.Second
+)
+
+type serveFlags struct {
+	serviceFlags
+	listen  string
+	hosts   []string
+	noCrawl bool
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	var f serveFlags
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the dashboard, and crawl its sites as they come due",
+		Long: "Serve the dashboard, and crawl its sites as they come due. To listen beyond this machine it needs\n" +
+			"a token in $" + tokenVariable + ", which a browser gives as the password, with any user name.",
+		Example: "  sitewalk serve\n  " + tokenVariable + "=... sitewalk serve --listen :8080 --allow-host seo.example.com",
+		Args:    cobra.NoArgs,
+		RunE:    func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), &f) },
+	}
+	command.Flags().StringVar(&f.listen, "listen", "127.0.0.1:8080", "listen on this `address`")
+	command.Flags().StringSliceVar(&f.hosts, "allow-host", nil, "answer to this host `name` too, beside localhost and IP addresses")
+	command.Flags().BoolVar(&f.noCrawl, "no-crawl", false, "leave the crawling to workers")
+	f.add(command)
+	return command
+}
+
+// gate checks the flags, and returns where to listen and whom to let in.
+func (f *serveFlags) gate(token string) (*net.TCPAddr, *gate, error) {
+	address, err := net.ResolveTCPAddr("tcp", f.listen)
+	if err != nil || f.listen == "" {
+		return nil, nil, usagef("--listen takes an address with a port, such as 127.0.0.1:8080, not %q", f.listen)
+	}
+	if token == "" && !address.IP.IsLoopback() {
+		return nil, nil, usagef("listening on %s lets other machines in, so it needs a token: set $%s to a long random text", f.listen, tokenVariable)
+	}
+	if token != "" && len(token) < minTokenLength {
+		return nil, nil, usagef("$%s is too easy to guess: it needs at least %d characters", tokenVariable, minTokenLength)
+	}
+	g := &gate{token: token}
+	if name := hostName(f.listen); name != "" && !isDirect(name) {
+		g.hosts = append(g.hosts, name)
+	}
+	for _, host := range f.hosts {
+		if hostName(host) == "" || strings.ContainsAny(host, "/*@ ") {
+			return nil, nil, usagef("--allow-host takes a host name, such as seo.example.com, not %q", host)
+		}
+		g.hosts = append(g.hosts, hostName(host))
+	}
+	return address, g, nil
+}
+
+type serving struct {
+	URL string `json:"url"`
+}
+
+func (a *app) serve(ctx context.Context, f *serveFlags) error {
+	address, gate, err := f.gate(strings.TrimSpace(os.Getenv(tokenVariable)))
+	if err != nil {
+		return err
+	}
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return fmt.Errorf("%w; --listen chooses another address", err)
+	}
+	defer listener.Close()
+	return a.withService(ctx, &f.serviceFlags, func(svc *service.Service, logger *slog.Logger) error {
+		pages, routes := dashboard.New(svc, dashboard.Config{Logger: logger}), http.NewServeMux()
+		routes.Handle("/{$}", pages)
+		routes.Handle("/{page}", pages)
+		server := &http.Server{
+			Handler: gate.guard(routes), ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelError),
+			ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		}
+		url := localURL(listener.Addr().(*net.TCPAddr))
+		if err := a.print(serving{url}, "The dashboard is at "+url+"\n"); err != nil {
+			return err
+		}
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() error { return serveUntilDone(ctx, server, listener) })
+		if !f.noCrawl {
+			group.Go(func() error { return svc.Run(ctx) })
+		}
+		return group.Wait()
+	})
+}
+
+// localURL returns where a browser on this machine finds a listener.
+func localURL(address *net.TCPAddr) string {
+	host := address.IP.String()
+	if address.IP.IsUnspecified() {
+		host = "localhost"
+	}
+	return "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port)) + "/"
+}
+
+func serveUntilDone(ctx context.Context, server *http.Server, listener net.Listener) error {
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return errors.Join(err, server.Close())
+	case <-ctx.Done():
+	}
+	grace, stop := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer stop()
+	if server.Shutdown(grace) != nil {
+		return server.Close()
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package dashboard
+
+import (
+	"errors"
+	"net/http"
+	"reflect"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/look"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// addPage adds a new site or, if its frame has one, a site that was crawled by other means.
+type addPage struct {
+	frame
+	URL  input
+	Form settingsForm
+	// Existing is the key under which the site turned out to be there already.
+	Existing string
+}
+
+func (v *visit) newAddPage() (*addPage, error) {
+	p := &addPage{frame: frame{Title: "Add a site"}, URL: input{Name: "url"}, Form: newSettingsForm(service.Settings{})}
+	if !v.query.Has("key") {
+		return p, nil
+	}
+	s, err := v.site(v.query.Get("key"))
+	if err != nil {
+		return nil, err
+	}
+	if p.frame = s.frame("Add this site", "settings"); s.Added == nil {
+		p.URL.Value, p.Form = s.Newest.StartURL, newSettingsForm(service.Settings{Options: chosenOptions(s.Newest)})
+	}
+	p.Form.PageCap, err = v.service.PageCap(v.ctx, s.Key)
+	return p, err
+}
+
+func showAdd(v *visit) error {
+	p, err := v.newAddPage()
+	if err != nil {
+		return err
+	}
+	if p.Site != nil && p.Site.Added != nil {
+		return v.redirect(address("settings", p.Site.Key))
+	}
+	return v.render(http.StatusOK, "add", p)
+}
+
+func addSite(v *visit) error {
+	p, err := v.newAddPage()
+	if err != nil {
+		return err
+	}
+	p.URL = v.input(p.URL.Name)
+	key := p.key(v.scope)
+	if settings, ok := p.Form.read(v); ok && p.URL.Error == "" {
+		switch _, err := v.service.Add(v.ctx, key, p.URL.Value, settings); {
+		case err == nil:
+			return v.redirect(address("site", key))
+		case errors.Is(err, service.ErrExists):
+			p.URL.Error, p.Existing = "This site has been added already.", key
+		case errors.Is(err, sitewalk.ErrInvalid):
+			p.Form.Error = look.Sentence(err.Error())
+		default:
+			return err
+		}
+	}
+	return v.render(http.StatusUnprocessableEntity, "add", p)
+}
+
+// key returns the key to add the site under, or notes what is wrong with its address.
+func (p *addPage) key(scope Scope) (key string) {
+	typed, err := urls.ParseTyped(p.URL.Value)
+	switch {
+	case err != nil:
+		p.URL.Error = "Enter a web address, such as example.com or https://example.com/shop/."
+	case typed.User != nil:
+		p.URL.Error = "Leave the user name and password out: they are never stored."
+	case p.Site != nil:
+		key = p.Site.Key
+	default:
+		if key, err = scope.keyFor(urls.BareHost(typed.URL)); err != nil {
+			p.URL.Error = look.Sentence(err.Error()) + " The site was not added."
+		} else if !scope.has(key) {
+			p.URL.Error = "You cannot add this site."
+		}
+	}
+	return key
+}
+
+// chosenOptions returns what a crawl was asked for beyond its profile, so that its exclusions and its pace carry
+// over and another profile still brings its own defaults.
+func chosenOptions(crawl *storage.Crawl) sitewalk.Options {
+	options, _ := stored.Options[sitewalk.Options](crawl) // A record without them has the defaults.
+	// Some defaults follow from the number of pages.
+	defaults, _ := sitewalk.Options{Profile: options.Profile, MaxPages: options.MaxPages}.Resolve()
+	defaults.Profile, defaults.MaxPages = "", profiles()[max(0, findProfile(options.Profile))].MaxPages
+	chosen, usual := reflect.ValueOf(&options).Elem(), reflect.ValueOf(defaults)
+	for i := range chosen.NumField() {
+		if reflect.DeepEqual(chosen.Field(i).Interface(), usual.Field(i).Interface()) {
+			chosen.Field(i).SetZero()
+		}
+	}
+	// The first two are the service's to set, and a list of URLs is for one crawl.
+	options.UserAgent, options.AllowPrivate, options.URLs = sitewalk.UserAgent{}, false, nil
+	return options
+}

@@ -1,0 +1,68 @@
+package dashboard
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// patience is how long a request waits for a crawl to stop. The order is stored by then, and a worker carries it out.
+const patience = 5 * time.Second
+
+func startCrawl(v *visit, s *site) error {
+	if s.Added == nil {
+		return v.redirect(address("add", s.Key))
+	}
+	if _, err := v.service.Start(v.ctx, s.Key); err != nil {
+		return err
+	}
+	return v.redirect(address("site", s.Key))
+}
+
+func cancelCrawl(v *visit, s *site) error {
+	ctx, stop := context.WithTimeout(v.ctx, patience)
+	defer stop()
+	if _, err := v.service.Cancel(ctx, s.Key); err != nil && ctx.Err() == nil {
+		return err
+	}
+	return v.redirect(address("site", s.Key))
+}
+
+type removePage struct {
+	frame
+	Error string
+}
+
+func showRemove(v *visit, s *site) error { return v.askToRemove(s, http.StatusOK, "") }
+
+func (v *visit) askToRemove(s *site, status int, problem string) error {
+	return v.render(status, "remove", &removePage{s.frame("Remove", "settings"), problem})
+}
+
+func removeSite(v *visit, s *site) (err error) {
+	if v.field("confirm") == "" {
+		return v.askToRemove(s, http.StatusUnprocessableEntity, "Tick the box to remove the site.")
+	}
+	if s.Added == nil {
+		err = archive.New(v.store).DeleteSite(v.ctx, s.Key)
+	} else {
+		ctx, stop := context.WithTimeout(v.ctx, patience)
+		defer stop()
+		err = v.service.Remove(ctx, s.Key)
+	}
+	if err == nil {
+		return v.redirect("./?done=" + string(removed))
+	}
+	if errors.Is(err, storage.ErrLeased) {
+		return v.askToRemove(s, http.StatusConflict, "The site is being crawled outside this service. Try again when that has ended.")
+	}
+	if left, _ := v.service.Site(v.ctx, s.Key); left != nil && left.State() == service.StateRemoving {
+		return v.redirect("./?done=" + string(removing))
+	}
+	return err
+}

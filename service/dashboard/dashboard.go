@@ -1,0 +1,123 @@
+// Package dashboard is the web interface of a [service.Service]: its sites and their settings, crawls and their
+// progress, reports, fixes and search.
+//
+// It has no login of its own. Mount it behind yours, and set [Config.Scope] if users may not see each other's sites.
+// Its pages are rendered on the server, load nothing from elsewhere and work without JavaScript.
+package dashboard
+
+import (
+	"cmp"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const (
+	maxFormBytes = 64 << 10
+	// maxReports is how many reports are made at once, as each holds a whole crawl in memory.
+	maxReports = 2
+)
+
+// Config sets up a dashboard. Every field is optional.
+type Config struct {
+	// Scope returns the sites that a request's user may see and change. If it fails, the answer is 403.
+	// Default: everyone may see and change every site.
+	Scope func(*http.Request) (Scope, error)
+	// Logger gets the failures that a user is told nothing about. Default: no logging.
+	Logger *slog.Logger
+}
+
+type dashboard struct {
+	service *service.Service
+	store   storage.Storage
+	config  Config
+	routes  map[string]route
+	origins *http.CrossOriginProtection
+	// reporting has a token for each report that is being made.
+	reporting chan struct{}
+}
+
+// route has a page's handlers. Only post changes anything.
+type route struct{ get, post func(*visit) error }
+
+// New returns the dashboard of a service. Mount it at any path that ends in a slash, with or without
+// [http.StripPrefix]: it reads only the last segment of a path, and all its links are relative.
+// It only queues crawls, so something must call [service.Service.Run] or run workers.
+func New(svc *service.Service, config Config) http.Handler {
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	return &dashboard{
+		service: svc, store: svc.Store(), config: config,
+		origins: http.NewCrossOriginProtection(), reporting: make(chan struct{}, maxReports),
+		routes: map[string]route{
+			"":         {get: showSites},
+			"add":      {get: showAdd, post: addSite},
+			"site":     {get: onSite(showOverview)},
+			"progress": {get: onSite(showProgress)},
+			"start":    {post: onSite(startCrawl)},
+			"cancel":   {post: onSite(cancelCrawl)},
+			"crawls":   {get: onSite(showCrawls)},
+			"report":   {get: onSite(showReport)},
+			"fixes":    {get: onSite(showFixes)},
+			"fix":      {get: onSite(showFault), post: onSite(openFix)},
+			"waive":    {post: onSite(waiveFault)},
+			"close":    {post: onSite(closeFix)},
+			"search":   {get: onSite(showSearch)},
+			"settings": {get: onSite(showSettings), post: onSite(saveSettings)},
+			"remove":   {get: onSite(showRemove), post: onSite(removeSite)},
+		},
+	}
+}
+
+func (d *dashboard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Content-Security-Policy", assets().Policy)
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Cache-Control", "no-store")
+	header.Set("Referrer-Policy", "same-origin") // With no-referrer, a form's Origin would be null.
+	v := &visit{dashboard: d, w: w, r: r, ctx: r.Context(), query: r.URL.Query()}
+	if err := v.serve(); err != nil {
+		v.fail(err)
+	}
+}
+
+func (v *visit) serve() (err error) {
+	if v.origins.Check(v.r) != nil {
+		return refusal{http.StatusForbidden, "The request came from another website, so nothing was changed."}
+	}
+	if v.scope, err = v.readScope(); err != nil {
+		return err
+	}
+	// A prefix that was stripped whole leaves the browser one level above where the links count from.
+	if asked, _, _ := strings.Cut(v.r.RequestURI, "?"); v.r.URL.Path == "" && lastSegment(asked) != "" {
+		return v.redirect("./" + lastSegment(asked) + "/")
+	}
+	route, known := v.routes[lastSegment(v.r.URL.Path)]
+	switch method := v.r.Method; {
+	case !known:
+		return refusal{http.StatusNotFound, "There is no such page."}
+	case route.get != nil && (method == http.MethodGet || method == http.MethodHead):
+		return route.get(v)
+	case route.post != nil && method == http.MethodPost:
+		if v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxFormBytes); v.r.ParseForm() != nil {
+			return refusal{http.StatusBadRequest, "The form is too large or could not be read."}
+		}
+		return route.post(v)
+	}
+	v.w.Header().Set("Allow", route.methods())
+	return refusal{http.StatusMethodNotAllowed, "This address cannot be opened that way."}
+}
+
+func lastSegment(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
+
+func (r route) methods() string {
+	switch {
+	case r.get == nil:
+		return "POST"
+	case r.post == nil:
+		return "GET, HEAD"
+	}
+	return "GET, HEAD, POST"
+}

@@ -1,0 +1,110 @@
+package dashboard
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/look"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+const (
+	findingsShown = 10
+	usualWaiver   = 90 * day
+)
+
+// faultPage is about a finding, a cause or a rule, on which it opens a fix or a waiver.
+type faultPage struct {
+	frame
+	ID    string
+	Crawl int64
+	Rule  audit.RuleResult
+	// Findings are the first of Count.
+	Findings []findingRow
+	Count    int
+
+	Note, Reason, Until input
+	result              *audit.Result
+}
+
+type findingRow struct {
+	audit.Finding
+	Link look.Link
+}
+
+// faultAddress returns an address that lacks only the ID.
+func faultAddress(route string, s *site, crawl *archive.Crawl) string {
+	return fmt.Sprintf("%s&crawl=%d&id=", address(route, s.Key), crawl.ID)
+}
+
+func (v *visit) newFaultPage(s *site) (*faultPage, error) {
+	crawl, err := v.namedCrawl(s)
+	if err != nil {
+		return nil, err
+	}
+	p := &faultPage{
+		frame: s.frame("Track a fix", "fixes"), ID: strings.TrimSpace(v.query.Get("id")), Crawl: crawl.ID,
+		Note: v.input("note"), Reason: v.input("reason"), Until: input{Name: "until", Value: time.Now().UTC().Add(usualWaiver).Format(time.DateOnly)},
+	}
+	if p.result, err = v.auditOf(s, crawl); err != nil {
+		return nil, err
+	}
+	for finding := range p.result.Findings() {
+		if p.ID != finding.Cause && p.ID != finding.Rule && p.ID != finding.ID {
+			continue
+		}
+		if p.Count++; p.Count <= findingsShown {
+			p.Findings = append(p.Findings, findingRow{finding, look.NewLink(crawl.Home, finding.URL)})
+		}
+	}
+	if p.Count == 0 {
+		return nil, refusal{http.StatusNotFound, fmt.Sprintf("Crawl %d has no finding, cause or failed rule with that ID.", crawl.ID)}
+	}
+	p.Rule = p.result.Rule(p.Findings[0].Rule)
+	return p, nil
+}
+
+func showFault(v *visit, s *site) error {
+	p, err := v.newFaultPage(s)
+	if err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "fault", p)
+}
+
+func openFix(v *visit, s *site) error {
+	p, err := v.newFaultPage(s)
+	if err != nil {
+		return err
+	}
+	if _, err := audit.OpenFix(v.ctx, v.store, p.result, p.ID, p.Note.Value); err != nil {
+		return err
+	}
+	return v.redirect(s.after("fixes", opened))
+}
+
+func waiveFault(v *visit, s *site) error {
+	p, err := v.newFaultPage(s)
+	if err != nil {
+		return err
+	}
+	if p.Reason.Value == "" {
+		p.Reason.Error = "Say why it can stay as it is."
+	}
+	p.Until = v.input(p.Until.Name)
+	lastDay, err := time.Parse(time.DateOnly, p.Until.Value)
+	expires := lastDay.Add(day - time.Second)
+	if err != nil || !expires.After(time.Now()) {
+		p.Until.Error = "Enter today's date or a later one."
+	}
+	if p.Reason.Error+p.Until.Error != "" {
+		return v.render(http.StatusUnprocessableEntity, "fault", p)
+	}
+	if _, err := audit.Waive(v.ctx, v.store, p.result, p.ID, p.Reason.Value, expires); err != nil {
+		return err
+	}
+	return v.redirect(s.after("fixes", waived))
+}

@@ -1,0 +1,81 @@
+package dashboard
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/audited"
+	"github.com/sitewalk-go/sitewalk/internal/look"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/service"
+)
+
+const (
+	groupsOnOverview = 5
+	crawlsOnOverview = 5
+)
+
+type overviewPage struct {
+	frame
+	// Plan says how the site is crawled.
+	Plan string
+	// Current is nil until a crawl has read a page.
+	Current *crawlRow
+	Totals  look.Totals
+	Groups  []audit.Group
+	History history
+}
+
+func showOverview(v *visit, s *site) (err error) {
+	p := &overviewPage{frame: s.frame("Overview", "site")}
+	p.Refresh = s.Status.Busy
+	if s.Added != nil {
+		pageCap, err := v.service.PageCap(v.ctx, s.Key)
+		if err != nil {
+			return err
+		}
+		p.Plan = describePlan(s.Added.Settings, pageCap)
+	}
+	if p.History, err = v.history(s, 0, crawlsOnOverview); err != nil {
+		return err
+	}
+	crawl, err := v.current(s)
+	if err != nil {
+		return err
+	}
+	if crawl != nil {
+		result, err := audited.Result(v.ctx, v.store, crawl)
+		if err != nil {
+			return err
+		}
+		groups := result.Groups()
+		p.Current, p.Totals, p.Groups = new(s.row(&crawl.Crawl)), look.NewTotals(crawl.Counts, result), groups[:min(len(groups), groupsOnOverview)]
+	}
+	return v.render(http.StatusOK, "overview", p)
+}
+
+// showProgress answers the overview's script with the one part that changes during a crawl.
+func showProgress(v *visit, s *site) error {
+	return v.render(http.StatusOK, "activity", &overviewPage{frame: s.frame("Progress", "")})
+}
+
+func describePlan(settings service.Settings, pageCap int) string {
+	options, _ := settings.Options.Resolve() // The service has checked them.
+	size, cadence := "every page", "on request"
+	if pageCap != sitewalk.NoLimit && (options.MaxPages == sitewalk.NoLimit || options.MaxPages > pageCap) {
+		size = "up to the plan's " + words.Plural(pageCap, "page")
+	} else if options.MaxPages != sitewalk.NoLimit {
+		size = "up to " + words.Plural(options.MaxPages, "page")
+	}
+	if settings.CadenceDays == 1 {
+		cadence = "every day"
+	} else if settings.CadenceDays > 1 {
+		cadence = "every " + words.Plural(settings.CadenceDays, "day")
+	}
+	return fmt.Sprintf("%s of %s, %s.", profileName(options.Profile), size, cadence)
+}
+
+// Expected returns how many URLs the running crawl will have visited, as far as it knows yet.
+func (s *site) Expected() int { return s.Added.Job.Counts.Total() + s.Added.Job.Remaining }

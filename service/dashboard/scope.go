@@ -1,0 +1,54 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+)
+
+// Scope is the sites that one user may see and change. To that user, no other site exists. The zero value is all sites.
+type Scope struct {
+	// Prefix is what their keys start with, such as "customer-17/". It is not shown as part of a site's name. It may
+	// not end in a letter or a digit, as "customer-1" would cover "customer-17". Keep its last character out of your
+	// customers' IDs for the same reason.
+	Prefix string
+	// Allows, if set, narrows them further. The list of sites calls it for key after key until a page is full.
+	Allows func(key string) bool
+	// NewKey returns the key for a site that the user adds, which must be within the scope. It is given the site's
+	// host, as sitewalk.SiteKey writes it. An error refuses the site, and its text is shown to the user.
+	// Default: Prefix and the host.
+	NewKey func(host string) (string, error)
+}
+
+func (v *visit) readScope() (Scope, error) {
+	if v.config.Scope == nil {
+		return Scope{}, nil
+	}
+	scope, err := v.config.Scope(v.r)
+	if err != nil {
+		v.config.Logger.WarnContext(v.ctx, "dashboard access refused", "error", err)
+		return Scope{}, refusal{http.StatusForbidden, "You do not have access to this dashboard."}
+	}
+	if last, _ := utf8.DecodeLastRuneInString(scope.Prefix); unicode.IsLetter(last) || unicode.IsDigit(last) {
+		return Scope{}, fmt.Errorf(`the scope's prefix %q needs a separator such as "/" at its end`, scope.Prefix)
+	}
+	return scope, nil
+}
+
+func (s Scope) has(key string) bool {
+	return stored.CheckSite(key) == nil && strings.HasPrefix(key, s.Prefix) && (s.Allows == nil || s.Allows(key))
+}
+
+func (s Scope) name(key string) string { return cmp.Or(strings.TrimPrefix(key, s.Prefix), key) }
+
+func (s Scope) keyFor(host string) (string, error) {
+	if s.NewKey == nil {
+		return s.Prefix + host, nil
+	}
+	return s.NewKey(host)
+}

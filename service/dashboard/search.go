@@ -1,0 +1,87 @@
+package dashboard
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/look"
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+const hitsPerPage = 10
+
+type searchPage struct {
+	frame
+	Query inventory.Query
+	Error string
+	// Crawl is the one that is searched, or nil. KeptLittle is true if it has hardly any text.
+	Crawl      *crawlRow
+	KeptLittle bool
+	Hits       []hit
+	Pager      pager
+}
+
+type hit struct {
+	inventory.Hit
+	Link  look.Link
+	Parts []snippetPart
+}
+
+// snippetPart is some text, and the match that follows it.
+type snippetPart struct{ Before, Match string }
+
+func showSearch(v *visit, s *site) error {
+	p := &searchPage{frame: s.frame("Search", "search"), Query: inventory.Query{
+		Text: strings.TrimSpace(v.query.Get("q")), Mode: inventory.SearchMode(v.query.Get("mode")),
+		Window: inventory.Window{Offset: v.count("offset"), Limit: hitsPerPage + 1},
+	}}
+	if p.Query.Mode != inventory.SearchSemantic && p.Query.Mode != inventory.SearchHybrid {
+		p.Query.Mode = inventory.SearchText
+	}
+	crawl, err := v.current(s)
+	if err != nil {
+		return err
+	}
+	if crawl != nil {
+		p.Crawl, p.KeptLittle = new(s.row(&crawl.Crawl)), reasons.KeptLittle(&crawl.Crawl)
+	}
+	if crawl == nil || p.Query.Text == "" {
+		return v.render(http.StatusOK, "search", p)
+	}
+	switch err := p.search(v, crawl); {
+	case err == nil:
+		return v.render(http.StatusOK, "search", p)
+	case p.Query.Mode == inventory.SearchText || v.ctx.Err() != nil:
+		return err
+	default:
+		v.config.Logger.ErrorContext(v.ctx, "searching by meaning failed", "site", s.Key, "error", err)
+		p.Error = "Search by meaning is not available just now. Search by words instead."
+		return v.render(http.StatusServiceUnavailable, "search", p)
+	}
+}
+
+func (p *searchPage) search(v *visit, crawl *archive.Crawl) error {
+	hits, err := v.service.Inventory().Search(v.ctx, crawl, p.Query)
+	if err != nil {
+		return err
+	}
+	for _, found := range hits[:min(len(hits), hitsPerPage)] {
+		p.Hits = append(p.Hits, hit{found, look.NewLink(crawl.Home, found.URL), snippetParts(found)})
+	}
+	again := address("search", p.Site.Key) + "&mode=" + string(p.Query.Mode) + "&q=" + url.QueryEscape(p.Query.Text)
+	p.Pager = pagerAt(again, p.Query.Offset, hitsPerPage, len(hits) > hitsPerPage)
+	return nil
+}
+
+func snippetParts(found inventory.Hit) (parts []snippetPart) {
+	end := 0
+	for _, span := range found.Highlights {
+		if end <= span.Start && span.Start < span.End && span.End <= len(found.Snippet) {
+			parts, end = append(parts, snippetPart{found.Snippet[end:span.Start], found.Snippet[span.Start:span.End]}), span.End
+		}
+	}
+	return append(parts, snippetPart{Before: found.Snippet[end:]})
+}

@@ -1,0 +1,117 @@
+package dashboard
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"net/url"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/look"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// site is a key that the service has, or that has crawls, or both.
+type site struct {
+	Key, Name string
+	Home      look.Link
+	// Added is nil for a site that was only crawled by other means, and Newest for one that has no crawl.
+	Added  *service.Site
+	Newest *storage.Crawl
+	Status status
+}
+
+// onSite makes a handler of one for the site that the query names. Every route to a site leads through [visit.site].
+func onSite(handle func(*visit, *site) error) func(*visit) error {
+	return func(v *visit) error {
+		s, err := v.site(v.query.Get("key"))
+		if err != nil {
+			return err
+		}
+		return handle(v, s)
+	}
+}
+
+// site returns a site. One outside the scope is not found, like one that does not exist.
+func (v *visit) site(key string) (*site, error) {
+	if !v.scope.has(key) {
+		return nil, storage.ErrNotFound
+	}
+	added, err := v.service.Site(v.ctx, key)
+	if err != nil && !errors.Is(err, storage.ErrNotFound) {
+		return nil, err
+	}
+	return v.describe(key, added)
+}
+
+func (v *visit) describe(key string, added *service.Site) (*site, error) {
+	crawls, err := v.store.Crawls(v.ctx, key, math.MaxInt64, 1)
+	if err != nil {
+		return nil, err
+	}
+	s := &site{Key: key, Name: look.Quote(v.scope.name(key)), Added: added}
+	if len(crawls) > 0 {
+		s.Newest, s.Home = &crawls[0], look.NewLink("", crawls[0].StartURL)
+	}
+	if added != nil {
+		s.Home = look.NewLink("", added.URL)
+	} else if s.Newest == nil {
+		return nil, storage.ErrNotFound
+	}
+	s.Status = statusOf(s)
+	return s, nil
+}
+
+// address returns that of one of a site's pages.
+func address(route, key string) string { return route + "?key=" + url.QueryEscape(key) }
+
+// after returns the address of the page that follows a change.
+func (s *site) after(route string, done outcome) string {
+	return address(route, s.Key) + "&done=" + string(done)
+}
+
+func (s *site) frame(title, tab string) frame { return frame{Title: title, Site: s, Tab: tab} }
+
+// isAtWorkOn reports whether the service has yet to finish with a crawl, and so perhaps to audit it.
+func (s *site) isAtWorkOn(crawl int64) bool {
+	return s.Added != nil && s.Added.Job != nil && s.Added.Job.Crawl == crawl
+}
+
+// current returns the crawl that stands for the site, or nil: the newest finished one that read a page. A weekly
+// site read keeps too little to take the place of a full crawl.
+func (v *visit) current(s *site) (*archive.Crawl, error) {
+	onlyRead := s.Added != nil && s.Added.Settings.Options.Profile == sitewalk.ProfileSiteRead
+	var read *archive.Crawl
+	for crawl, err := range archive.New(v.store).Crawls(v.ctx, s.Key) {
+		switch {
+		case err != nil:
+			return nil, err
+		case crawl.State != storage.CrawlFinished || crawl.Counts.OK == 0 || s.isAtWorkOn(crawl.ID):
+		case onlyRead || profileOf(&crawl.Crawl) != sitewalk.ProfileSiteRead:
+			return crawl, nil
+		default:
+			read = cmp.Or(read, crawl)
+		}
+	}
+	return read, nil
+}
+
+// namedCrawl returns the crawl that the query names, or else the current one.
+func (v *visit) namedCrawl(s *site) (*archive.Crawl, error) {
+	if v.query.Has("crawl") {
+		return archive.New(v.store).Crawl(v.ctx, s.Key, int64(v.count("crawl")))
+	}
+	crawl, err := v.current(s)
+	if crawl == nil {
+		return nil, cmp.Or(err, storage.ErrNotFound)
+	}
+	return crawl, nil
+}
+
+func profileOf(crawl *storage.Crawl) sitewalk.Profile {
+	options, _ := stored.Options[sitewalk.Options](crawl) // A record without them has the defaults.
+	return options.Profile
+}

@@ -1,0 +1,119 @@
+package dashboard
+
+import (
+	"errors"
+	"iter"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const sitesPerPage = 50
+
+type sitesPage struct {
+	frame
+	Filter string
+	Sites  []*site
+	Pager  pager
+	// Busy is true if any site on the page is.
+	Busy bool
+}
+
+func showSites(v *visit) error {
+	p := &sitesPage{frame: frame{Title: "Sites"}, Filter: strings.TrimSpace(v.query.Get("q")), Pager: pager{BackLabel: "First page", NextLabel: "Next"}}
+	from := words.Storable(v.query.Get("from"))
+	found, err := v.findSites(max(from, v.scope.Prefix), filterText(p.Filter), sitesPerPage+1)
+	if err != nil {
+		return err
+	}
+	first := "./?q=" + url.QueryEscape(p.Filter)
+	if from != "" {
+		p.Pager.Back = first
+	}
+	for i, key := range slices.Sorted(maps.Keys(found)) {
+		if i == sitesPerPage {
+			p.Pager.Next = first + "&from=" + url.QueryEscape(key)
+			break
+		}
+		switch s, err := v.describe(key, found[key]); {
+		case err == nil:
+			p.Sites, p.Busy = append(p.Sites, s), p.Busy || s.Status.Busy
+		case !errors.Is(err, storage.ErrNotFound): // One may be removed meanwhile.
+			return err
+		}
+	}
+	return v.render(http.StatusOK, "sites", p)
+}
+
+// filterText lets a pasted address find its site.
+func filterText(typed string) string {
+	text := strings.ToLower(typed)
+	if _, rest, isURL := strings.Cut(text, "://"); isURL {
+		text, _, _ = strings.Cut(rest, "/")
+	}
+	return strings.TrimPrefix(text, "www.")
+}
+
+// findSites returns, from a key on, up to limit of the service's sites and as many of those with crawls, so that
+// the first limit of them all are among them. A site that the service lacks is nil.
+func (v *visit) findSites(from, filter string, limit int) (map[string]*service.Site, error) {
+	wanted := func(key string) bool {
+		return strings.Contains(strings.ToLower(v.scope.name(key)), filter) && v.scope.has(key)
+	}
+	found := map[string]*service.Site{}
+	for added, err := range v.service.Sites(v.ctx, from) {
+		if err != nil {
+			return nil, err
+		}
+		if len(found) == limit || !strings.HasPrefix(added.Key, v.scope.Prefix) {
+			break
+		}
+		if wanted(added.Key) {
+			found[added.Key] = added
+		}
+	}
+	for key, err := range v.crawledKeys(from) {
+		if err != nil {
+			return nil, err
+		}
+		if limit == 0 || !strings.HasPrefix(key, v.scope.Prefix) {
+			break
+		}
+		if !wanted(key) {
+			continue
+		}
+		if limit--; found[key] == nil {
+			found[key] = nil
+		}
+	}
+	return found, nil
+}
+
+// crawledKeys yields the keys that have crawls, in order, from one on.
+func (v *visit) crawledKeys(from string) iter.Seq2[string, error] {
+	const batch = 500
+	return func(yield func(string, error) bool) {
+		for span := (storage.Range{From: from, Limit: batch + 1}); ; {
+			keys, err := v.store.Sites(v.ctx, span)
+			if err != nil {
+				yield("", err)
+				return
+			}
+			for _, key := range keys[:min(len(keys), batch)] {
+				if !yield(key, nil) {
+					return
+				}
+			}
+			if len(keys) <= batch {
+				return
+			}
+			span.From = keys[batch]
+		}
+	}
+}

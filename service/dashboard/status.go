@@ -1,0 +1,102 @@
+package dashboard
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/look"
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// working is the tone of whatever is under way.
+const working look.Tone = "working"
+
+// status is where a site or a crawl stands, in words.
+type status struct {
+	Label  string
+	Tone   look.Tone
+	Detail string
+	// Busy is true while it will change by itself.
+	Busy, Cancellable bool
+}
+
+func statusOf(s *site) status {
+	if s.Added == nil {
+		return status{Label: "Not added", Tone: look.Off, Detail: "It was crawled outside this service. Add it to crawl it from here and on a schedule."}
+	}
+	switch state := s.Added.State(); state {
+	case service.StateRemoving:
+		return status{Label: "Removing", Tone: working, Busy: true, Detail: "It will be gone as soon as its crawl has stopped."}
+	case service.StateIdle:
+		return idleStatus(s.Added.Last, s.Newest)
+	default:
+		job := cmp.Or(s.Added.Job, &service.Job{})
+		label, detail := jobWords(job, state, s.Added.NotBefore)
+		if job.Problem != "" {
+			detail += " The last attempt failed: " + look.Quote(job.Problem)
+		}
+		return status{Label: label, Tone: working, Detail: detail, Busy: true, Cancellable: job.Pass == "" && !job.Cancelled}
+	}
+}
+
+func jobWords(job *service.Job, state service.State, notBefore time.Time) (label, detail string) {
+	switch {
+	case job.Cancelled:
+		return "Cancelling", "What it has read is kept and audited."
+	case state == service.StateQueued && notBefore.After(time.Now()):
+		return "Paused", "It goes on " + relative(notBefore) + "."
+	case state == service.StateQueued:
+		return "Queued", "Waiting for a free worker."
+	case job.Pass != "":
+		return "Finishing", cmp.Or(map[service.Pass]string{
+			service.PassVitals: "Reading Core Web Vitals.", service.PassFixes: "Checking the open fixes.",
+			service.PassEmbed: "Indexing the pages for search.", service.PassFacts: "Gathering facts.",
+		}[job.Pass], "Auditing the pages.")
+	case job.Phase == sitewalk.PhaseAnalyzing:
+		return "Finishing", "Working out the link graph."
+	case job.Phase == sitewalk.PhaseWaiting:
+		return "Waiting", "Another crawl of the site has to end first."
+	case job.Phase == sitewalk.PhaseSitemaps:
+		return "Crawling", "Reading the sitemaps."
+	case job.Kind == service.JobRead:
+		return "Crawling", "This is the weekly site read."
+	}
+	return "Crawling", "Reading the pages."
+}
+
+// idleStatus tells of the last job or the newest crawl, whichever says more.
+func idleStatus(last *service.Result, newest *storage.Crawl) status {
+	if last == nil || newest != nil && newest.StartedAt.After(last.EndedAt) {
+		last = &service.Result{}
+	}
+	switch {
+	case last.Crawl == 0 && last.Cancelled:
+		return status{Label: "Cancelled", Tone: look.Off, Detail: "The last crawl was cancelled before it began."}
+	case last.Crawl == 0 && last.Problem != "":
+		return status{Label: "Failed", Tone: look.Error, Detail: look.Sentence(look.Quote(last.Problem))}
+	case newest == nil:
+		return status{Label: "Not crawled", Tone: look.Off}
+	case last.Problem != "" && newest.State != storage.CrawlFailed:
+		return status{Label: "Problem", Tone: look.Warning, Detail: look.Sentence(look.Quote(last.Problem))}
+	}
+	return crawlStatus(newest)
+}
+
+func crawlStatus(crawl *storage.Crawl) status {
+	switch {
+	case crawl.State == storage.CrawlFailed:
+		return status{Label: "Failed", Tone: look.Error, Detail: "The start page did not load: " + look.Quote(crawl.Error)}
+	case !crawl.State.Ended():
+		return status{Label: "Unfinished", Tone: look.Unknown, Detail: "It is running elsewhere, or was interrupted."}
+	case slices.Contains(crawl.Incomplete, storage.ReasonCancelled):
+		return status{Label: "Cancelled", Tone: look.Off, Detail: "What it had read was kept."}
+	case !crawl.Complete:
+		return status{Label: "Incomplete", Tone: look.Warning, Detail: look.Sentence(words.List(reasons.Shortfalls(crawl.Incomplete)))}
+	}
+	return status{Label: "Complete", Tone: look.Good}
+}

@@ -1,0 +1,152 @@
+package dashboard
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/look"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// visit is one request and its answer.
+type visit struct {
+	*dashboard
+	w     http.ResponseWriter
+	r     *http.Request
+	ctx   context.Context
+	query url.Values
+	scope Scope
+}
+
+// field returns what was typed in a form.
+func (v *visit) field(name string) string {
+	return strings.TrimSpace(words.Storable(v.r.PostForm.Get(name)))
+}
+
+// count returns a number in the query, or 0 if it is missing or no count.
+func (v *visit) count(name string) int {
+	n, err := strconv.ParseUint(v.query.Get(name), 10, 30)
+	if err != nil {
+		return 0
+	}
+	return int(n)
+}
+
+// frame is what surrounds every page's content.
+type frame struct {
+	Title string
+	// Site is set on the pages about one, and Tab is then the route that its menu marks.
+	Site *site
+	Tab  string
+	// Refresh has a browser without JavaScript load the page again and again.
+	Refresh bool
+	Notice  string
+}
+
+// page is a frame with the content that one template takes.
+type page interface{ framed() *frame }
+
+func (f *frame) framed() *frame { return f }
+
+// Assets returns the style sheet and the script.
+func (*frame) Assets() look.Assets { return assets() }
+
+// outcome is what a change did. The page after it is told by name, so that no link can put words on a page.
+type outcome string
+
+const (
+	saved    outcome = "saved"
+	removed  outcome = "removed"
+	removing outcome = "removing"
+	opened   outcome = "opened"
+	waived   outcome = "waived"
+	closed   outcome = "closed"
+)
+
+func (o outcome) notice() string {
+	return map[outcome]string{
+		saved:    "The settings are saved. They apply from the next crawl.",
+		removed:  "The site and all its crawls were removed.",
+		removing: "The site will be gone as soon as its crawl has stopped.",
+		opened:   "The fix is open. Every crawl from now on checks it.",
+		waived:   "The waiver is in force.",
+		closed:   "It is closed.",
+	}[o]
+}
+
+func (v *visit) render(status int, template string, p page) error {
+	p.framed().Notice = outcome(v.query.Get("done")).notice()
+	var html bytes.Buffer
+	if err := templates().ExecuteTemplate(&html, template, p); err != nil {
+		return err
+	}
+	v.send(status, &html)
+	return nil
+}
+
+func (v *visit) send(status int, html *bytes.Buffer) {
+	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.w.WriteHeader(status)
+	_, _ = html.WriteTo(v.w) // If the browser has left, there is nobody to tell.
+}
+
+// redirect keeps the address relative, where [http.Redirect] would resolve it against a path without its prefix.
+func (v *visit) redirect(address string) error {
+	v.w.Header().Set("Location", address)
+	v.w.WriteHeader(http.StatusSeeOther)
+	return nil
+}
+
+// refusal is an error whose words are for the user.
+type refusal struct {
+	status  int
+	message string
+}
+
+func (r refusal) Error() string { return r.message }
+
+type failurePage struct {
+	frame
+	Message string
+}
+
+func (v *visit) fail(err error) {
+	answer, refused := errors.AsType[refusal](err)
+	switch {
+	case refused:
+	case errors.Is(err, storage.ErrNotFound):
+		answer = refusal{http.StatusNotFound, "There is no such site or crawl. It may have been removed."}
+	default:
+		answer = refusal{http.StatusInternalServerError, "Something went wrong on the server. Try again in a moment."}
+		if v.ctx.Err() == nil {
+			v.config.Logger.ErrorContext(v.ctx, "dashboard request failed", "path", v.r.URL.Path, "site", v.query.Get("key"), "error", err)
+		}
+	}
+	if v.render(answer.status, "failure", &failurePage{frame{Title: http.StatusText(answer.status)}, answer.message}) != nil {
+		http.Error(v.w, answer.message, answer.status)
+	}
+}
+
+// pager links to other parts of a list. An empty address is no link.
+type pager struct {
+	BackLabel, Back string
+	NextLabel, Next string
+}
+
+// pagerAt returns the pager of a list that is shown from an offset, at an address that has a query.
+func pagerAt(address string, offset, size int, more bool) pager {
+	p := pager{BackLabel: "Previous", NextLabel: "Next"}
+	if offset > 0 {
+		p.Back = address + "&offset=" + strconv.Itoa(max(0, offset-size))
+	}
+	if more {
+		p.Next = address + "&offset=" + strconv.Itoa(offset+size)
+	}
+	return p
+}

@@ -117,6 +117,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	group("Running a service:",
 		a.serveCommand(),
 		a.siteCommand(),
+		a.workerCommand(),
 	)
 	group("Keeping crawls:", a.crawlsCommand(), a.exportCommand(), a.deleteCommand(), a.pruneCommand())
 }

@@ -391,6 +391,18 @@ func TestCancel(t *testing.T) {
 		_, err = sitewalk.Cancel(w.Context(), w.store, siteKey)
 		equal(w.T, "there is nothing more to cancel", errors.Is(err, storage.ErrNotFound), true)
 	})
+	scenario(t, "by ID ends that one alone, and leaves one that has ended", func(w *world) {
+		w.serve(wide(50)).interruptAt(1)
+		w.options.MaxPages = 99
+		w.interruptAt(1)
+		crawl, err := sitewalk.CancelCrawl(w.Context(), w.store, siteKey, 1)
+		w.must(err)
+		w.wantIncomplete(crawl, storage.ReasonCancelled)
+		equal(w.T, "the ID of the crawl that resumes", w.crawl().ID, 2)
+		crawl, err = sitewalk.CancelCrawl(w.Context(), w.store, siteKey, 2)
+		w.must(err)
+		w.wantIncomplete(crawl)
+	})
 }
 
 func TestReanalyzeReplacesTheGraphWithoutFetching(t *testing.T) {
@@ -423,6 +435,23 @@ func TestProgress(t *testing.T) {
 		}
 		w.serve(Routes{"/": Links("/a", "/gone"), "/a": HTML("")}).crawl()
 		equal(w.T, "events", events, []string{"crawling 0+0", "crawling 1+2 /", "crawling 2+1 /a", "crawling 3+0 /gone", "sitemaps 3+0", "analyzing 3+0"})
+	})
+}
+
+func TestEachRequestIsReportedWithThePauseThatItLeaves(t *testing.T) {
+	scenario(t, "for a Crawl-delay and a refusal", func(w *world) {
+		var got []string
+		w.options.Order = sitewalk.OrderLinksOnly
+		w.wiring.Requested = func(r sitewalk.Request) {
+			got = append(got, fmt.Sprint(r.Site, " ", short(r.URL), " ", r.Status, " ", r.Elapsed, " ", r.Refused, " ", r.Pause))
+		}
+		w.serve(Routes{
+			"/robots.txt": Text("User-agent: *\nCrawl-delay: 3"), "/": Slow(time.Second, Links("/a")),
+			"/a": InTurn(Status(429, "Retry-After: 40"), HTML("")),
+		}).crawl()
+		equal(w.T, "requests", got, []string{
+			"example.test /robots.txt 200 0s false 0s", "example.test / 200 1s false 2s", "example.test /a 429 0s true 40s", "example.test /a 200 0s false 3s",
+		})
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/locate"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -76,7 +76,7 @@ func (inv *Inventory) Detail(ctx context.Context, crawl *archive.Crawl, url stri
 	}
 	detail := detailOf(page)
 	detail.RedirectedFrom = found.RedirectedFrom
-	if page.Outcome == storage.OutcomeOK && reasons.KeptLittle(&crawl.Crawl) {
+	if page.Outcome == storage.OutcomeOK && stored.KeptLittle(&crawl.Crawl) {
 		detail.TextCut, detail.Unknown = true, "the crawl kept no titles, descriptions, languages, headings or counts of words"
 	}
 	if !options.WholeText && page.text != "" {

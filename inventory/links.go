@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -165,4 +166,4 @@ func (s *snapshot) bestLinkedFirst(pages []int) []int {
 }
 
 // keptLittle reports whether the crawl kept no titles, languages, anchors or outside links.
-func (s *snapshot) keptLittle() bool { return reasons.KeptLittle(&s.crawl.Crawl) }
+func (s *snapshot) keptLittle() bool { return stored.KeptLittle(&s.crawl.Crawl) }

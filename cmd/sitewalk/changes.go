@@ -18,7 +18,7 @@ import (
 const changesShown, changedPagesShown = 30, 3
 
 func (a *app) changesCommand() *cobra.Command {
-	from := crawlSelection{audits: a.stderr}
+	from := crawlSelection{audits: a.stderr, texts: a.stderr}
 	var since int
 	var limit sheetLimit
 	var kinds []string

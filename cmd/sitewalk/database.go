@@ -177,6 +177,8 @@ type crawlSelection struct {
 	// audits, if set, lets the newest failed crawl stand in where none has finished, and is told where one is
 	// newer than the crawl that is chosen. Its audit may say why it failed.
 	audits io.Writer
+	// texts, if set, has site reads passed over for a crawl that kept its pages' text, and is told when one is.
+	texts io.Writer
 }
 
 func (s *crawlSelection) addFlags(command *cobra.Command) {
@@ -199,6 +201,16 @@ func (s *crawlSelection) choose(ctx context.Context, crawls *archive.Archive, si
 		return crawls.Crawl(ctx, site, int64(s.id))
 	}
 	latest, err := crawls.Latest(ctx, site)
+	if s.texts != nil && err == nil {
+		fuller, err := crawls.LatestWithText(ctx, site)
+		if err != nil {
+			return nil, err
+		}
+		if fuller.ID != latest.ID {
+			fmt.Fprintf(s.texts, "This is crawl %d. Crawl %d is newer, but kept almost no text; --crawl %[2]d chooses it.\n", fuller.ID, latest.ID)
+		}
+		latest = fuller
+	}
 	if s.audits == nil || err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return latest, err
 	}

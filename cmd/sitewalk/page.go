@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -139,7 +139,7 @@ func (a *app) linksCommand() *cobra.Command {
 			out.line("%s redirects to %s.", out.short(found.RedirectedFrom), out.short(found.URL))
 		}
 		out.line("%s %s %s", words.Plural(total, "link"), relation, out.short(found.URL))
-		bare := reasons.KeptLittle(&crawl.Crawl)
+		bare := stored.KeptLittle(&crawl.Crawl)
 		for _, link := range found.Links {
 			out.pageLink(link, *inbound, bare)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -119,7 +120,7 @@ func (s *sheet) hits(hits []inventory.Hit, offset int, crawl *archive.Crawl) {
 	} else if len(hits) == 0 {
 		s.line("No pages were found.")
 		s.doubt("The crawl is incomplete", words.List(reasons.Shortfalls(crawl.Incomplete)))
-		if reasons.KeptLittle(&crawl.Crawl) {
+		if stored.KeptLittle(&crawl.Crawl) {
 			s.line("The crawl kept no titles, and only 200 characters of each page.")
 		}
 	}

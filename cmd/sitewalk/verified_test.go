@@ -152,6 +152,15 @@ func TestCheckSaysHowItWentInItsExitCode(t *testing.T) {
 	}
 }
 
+func TestASiteReadDoesNotHideTheCrawlThatKeptText(t *testing.T) {
+	s := newShop(t)
+	s.verify()
+	succeed(t, "crawl "+s.at)
+	succeed(t, "read --max-pages 1 "+s.at)
+	s.wantExit(0, "search shop", "This is crawl 1. Crawl 2 is newer", "Shop")
+	s.wantExit(0, "export pages", `"title":""`)
+}
+
 func TestProbeAndPolicyNeedNoDatabase(t *testing.T) {
 	s := newShop(t)
 	s.wantExit(0, "probe --crawler GPTBot,ClaudeBot,Google-Extended "+s.at,

@@ -4,8 +4,6 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -75,12 +73,6 @@ func FailedLinks(home string, failed []string) string {
 		which += " and " + words.Plural(len(failed)-1, "other URL")
 	}
 	return which + " failed to load, and any links there are not known"
-}
-
-// KeptLittle reports whether a crawl kept no titles, languages, anchors or outside links.
-func KeptLittle(crawl *storage.Crawl) bool {
-	options, _ := stored.Options[sitewalk.Options](crawl) // A record without them has the defaults.
-	return options.Keep == sitewalk.KeepMinimal
 }
 
 // Both joins two reasons, either of which may be empty.

@@ -110,6 +110,12 @@ func Options[T any](crawl *storage.Crawl) (options T, err error) {
 	return options, nil
 }
 
+// KeptLittle reports whether a crawl had sitewalk.KeepMinimal, and so kept no titles, languages, anchors or outside links.
+func KeptLittle(crawl *storage.Crawl) bool {
+	options, _ := Options[struct{ Keep string }](crawl) // A record without them has the defaults.
+	return options.Keep == "minimal"
+}
+
 // Crawl reads the contents of one crawl.
 type Crawl struct {
 	Store storage.Storage

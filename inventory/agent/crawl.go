@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -15,7 +16,7 @@ import (
 // Selection chooses the crawl that a tool reads. It is looked up in every call.
 type Selection struct {
 	Site  string `json:"site,omitempty" jsonschema:"The site's key, host or URL. Default: the only site, or the one that a full url is on."`
-	Crawl int64  `json:"crawl,omitempty" jsonschema:"The crawl's number. Default: the latest that finished."`
+	Crawl int64  `json:"crawl,omitempty" jsonschema:"The crawl's number. Default: the latest that finished, and kept text if any did."`
 }
 
 // Provenance says which crawl a result is from.
@@ -29,7 +30,7 @@ type Provenance struct {
 
 func provenanceOf(crawl *archive.Crawl) Provenance {
 	shortfall := reasons.Incomplete(&crawl.Crawl)
-	if reasons.KeptLittle(&crawl.Crawl) {
+	if stored.KeptLittle(&crawl.Crawl) {
 		shortfall = reasons.Both(shortfall, "the crawl kept no titles or anchors, and only the start of each page's text")
 	}
 	return Provenance{
@@ -50,7 +51,7 @@ func (t *Tools) chooseCrawl(ctx context.Context, q question) (*archive.Crawl, er
 }
 
 func (t *Tools) latestCrawl(ctx context.Context, site string) (*archive.Crawl, error) {
-	latest, err := t.archive.Latest(ctx, site)
+	latest, err := t.archive.LatestWithText(ctx, site)
 	if !errors.Is(err, storage.ErrNotFound) {
 		return latest, err
 	}

@@ -147,7 +147,7 @@ func (t *Tools) listSites(ctx context.Context, keys []string, w Window) (*Invent
 
 func (t *Tools) describeSite(ctx context.Context, site *SiteEntry) error {
 	var crawl *storage.Crawl
-	latest, err := t.archive.Latest(ctx, site.Site)
+	latest, err := t.archive.LatestWithText(ctx, site.Site)
 	if err == nil {
 		crawl = &latest.Crawl
 	} else if errors.Is(err, storage.ErrNotFound) {

@@ -7,6 +7,7 @@ package archive
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 
@@ -45,12 +46,26 @@ func (a *Archive) Crawl(ctx context.Context, site string, id int64) (*Crawl, err
 
 // Latest returns the crawl of a site that finished last. One that was resumed may have
 // a lower ID than others.
-func (a *Archive) Latest(ctx context.Context, site string) (latest *Crawl, err error) {
+func (a *Archive) Latest(ctx context.Context, site string) (*Crawl, error) {
+	return a.latest(ctx, site, func(*Crawl) bool { return true })
+}
+
+// LatestWithText is [Archive.Latest] for a question about what pages say. It passes over site reads, and other
+// crawls that kept as little, unless the site has nothing else.
+func (a *Archive) LatestWithText(ctx context.Context, site string) (*Crawl, error) {
+	latest, err := a.latest(ctx, site, func(crawl *Crawl) bool { return !stored.KeptLittle(&crawl.Crawl) })
+	if errors.Is(err, storage.ErrNotFound) {
+		return a.Latest(ctx, site)
+	}
+	return latest, err
+}
+
+func (a *Archive) latest(ctx context.Context, site string, counts func(*Crawl) bool) (latest *Crawl, err error) {
 	for crawl, err := range a.Crawls(ctx, site) {
 		if err != nil {
 			return nil, err
 		}
-		if crawl.State == storage.CrawlFinished && (latest == nil || crawl.FinishedAt.After(latest.FinishedAt)) {
+		if crawl.State == storage.CrawlFinished && (latest == nil || crawl.FinishedAt.After(latest.FinishedAt)) && counts(crawl) {
 			latest = crawl
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/look"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -46,7 +46,7 @@ func showSearch(v *visit, s *site) error {
 		return err
 	}
 	if crawl != nil {
-		p.Crawl, p.KeptLittle = new(s.row(&crawl.Crawl)), reasons.KeptLittle(&crawl.Crawl)
+		p.Crawl, p.KeptLittle = new(s.row(&crawl.Crawl)), stored.KeptLittle(&crawl.Crawl)
 	}
 	if crawl == nil || p.Query.Text == "" {
 		return v.render(http.StatusOK, "search", p)

@@ -49,7 +49,7 @@ func (a *app) crawlCommand() *cobra.Command {
 	}
 	o, flags := &job.options, command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&job.db, "db", defaultDatabase, "the database `file`, or "+inMemory+" to keep nothing")
+	flags.StringVar(&job.db, "db", defaultDatabase, databaseHelp+", or "+inMemory+" to keep nothing")
 	flags.StringVar(&job.site, "site", "", "the `key` to keep the crawl under (default: the host without www.)")
 	flags.StringVar((*string)(&o.Profile), "profile", string(sitewalk.ProfileAudit), "the `name` of a profile: audit, inventory or site-read")
 	flags.Var(limitFlag{&o.MaxPages}, "max-pages", "read at most `N` pages, or \"unlimited\" (audit: 10000)")
@@ -95,7 +95,7 @@ func (a *app) demoCommand() *cobra.Command {
 			return a.crawl(command.Context(), job)
 		},
 	}
-	command.Flags().StringVar(&job.db, "db", inMemory, "a database `file` to keep the crawl in")
+	command.Flags().StringVar(&job.db, "db", inMemory, "a database to keep the crawl in: a `file` or a postgres:// URL")
 	job.audit.add(command)
 	return command
 }
@@ -150,7 +150,7 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 			return err
 		}
 		if job.db != inMemory && !a.json && !job.quiet {
-			fmt.Fprintf(a.stderr, "\nSaved in %s. \"sitewalk findings\" lists every cause, and \"sitewalk report FILE.html\" writes the report.\n", job.db)
+			fmt.Fprintf(a.stderr, "\nSaved in %s. \"sitewalk findings\" lists every cause, and \"sitewalk report FILE.html\" writes the report.\n", databaseName(job.db))
 		}
 		return job.audit.verdict(outcome.Audit)
 	})
@@ -215,5 +215,5 @@ func interrupted(crawl *archive.Crawl, db string) error {
 }
 
 func resumable(crawl *archive.Crawl, db string) string {
-	return fmt.Sprintf("with %s saved in %s; the same command resumes the crawl", words.Plural(crawl.Counts.OK, "page"), db)
+	return fmt.Sprintf("with %s saved in %s; the same command resumes the crawl", words.Plural(crawl.Counts.OK, "page"), databaseName(db))
 }

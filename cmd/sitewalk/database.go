@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -18,24 +19,52 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
+	"github.com/sitewalk-go/sitewalk/storage/postgres"
 	"github.com/sitewalk-go/sitewalk/storage/sqlite"
 )
 
 const (
 	defaultDatabase = "sitewalk.db"
 	inMemory        = ":memory:"
+	// databaseHelp describes --db.
+	databaseHelp = "the database: a `file` or a postgres:// URL"
 )
+
+// databaseName is --db as it may be printed.
+func databaseName(db string) string {
+	if isPostgres(db) {
+		return withoutPassword(db)
+	}
+	return db
+}
+
+// checkDatabase refuses what is meant for a server and would be taken for a file. It may hold a password, so it is not quoted.
+func checkDatabase(name string) error {
+	scheme, _, isURL := strings.Cut(name, "://")
+	switch {
+	case isPostgres(name):
+		return nil
+	case strings.HasPrefix(name, "postgres:") || strings.HasPrefix(name, "postgresql:") || connectionSetting.MatchString(scheme):
+		return usagef("--db takes a PostgreSQL database as postgres://USER:PASSWORD@HOST/NAME")
+	case isURL:
+		return usagef("--db takes a file, a postgres:// URL or %s; there is no adapter for %s://", inMemory, scheme)
+	}
+	return nil
+}
+
+// connectionSetting finds PostgreSQL's other way to name a database, as in "host=db dbname=crawls".
+var connectionSetting = regexp.MustCompile(`(?i)(^|[\s;])(host|dbname|password)\s*=`)
 
 // withStore opens the database that --db names, creating it if need be.
 func withStore(ctx context.Context, name string, use func(storage.Storage) error) error {
+	if err := checkDatabase(name); err != nil {
+		return err
+	}
 	if name == inMemory {
 		return use(memory.New())
 	}
 	if isPostgres(name) {
 		return withPostgres(ctx, name, 0, func(_ *pgxpool.Pool, store storage.Storage) error { return use(store) })
-	}
-	if scheme, _, isURL := strings.Cut(name, "://"); isURL {
-		return usagef("--db takes a file, a postgres:// URL or %s; there is no adapter for %s://", inMemory, scheme)
 	}
 	store, err := sqlite.Open(ctx, name)
 	if err != nil {
@@ -51,11 +80,26 @@ func withStore(ctx context.Context, name string, use func(storage.Storage) error
 // withRecords is withStore for a command that goes by the proofs and the opt-out list. Without a database there are
 // none, and none is made to say so. One that was named has to be there, or a slip would switch the list off.
 func withRecords(ctx context.Context, name string, use func(storage.Storage) error) error {
-	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) && name != inMemory && !strings.Contains(name, "://") {
-		if name != defaultDatabase {
-			return fmt.Errorf("there is no database %s", name)
+	if _, err := os.Stat(name); name == inMemory || name == defaultDatabase && errors.Is(err, fs.ErrNotExist) {
+		return withStore(ctx, inMemory, use)
+	}
+	return withMade(ctx, name, "", use)
+}
+
+// withMade is withStore for a database that must be there already. If it is not, the error ends in the advice.
+func withMade(ctx context.Context, name, advice string, use func(storage.Storage) error) error {
+	if err := checkDatabase(name); err != nil {
+		return err
+	}
+	if isPostgres(name) {
+		err := usePostgres(ctx, name, 0, postgres.Config{MustExist: true}, func(_ *pgxpool.Pool, store storage.Storage) error { return use(store) })
+		if errors.Is(err, postgres.ErrNoSchema) {
+			return fmt.Errorf("%s has no sitewalk schema%s", databaseName(name), advice)
 		}
-		name = inMemory
+		return err
+	}
+	if info, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+		return fmt.Errorf("there is no database %s%s", name, advice)
 	}
 	return withStore(ctx, name, use)
 }
@@ -68,7 +112,7 @@ type selection struct {
 
 func (s *selection) addFlags(command *cobra.Command) {
 	s.command = command
-	command.Flags().StringVar(&s.db, "db", defaultDatabase, "the database `file`")
+	command.Flags().StringVar(&s.db, "db", defaultDatabase, databaseHelp)
 	command.Flags().StringVar(&s.site, "site", "", "the site's `key` or URL (default: the only site, or the one that a full URL is on)")
 }
 
@@ -77,11 +121,7 @@ func (s *selection) withExisting(ctx context.Context, use func(storage.Storage) 
 	if s.db == inMemory {
 		return usagef("--db %s keeps nothing, so there is nothing to read", inMemory)
 	}
-	info, err := os.Stat(s.db)
-	if errors.Is(err, fs.ErrNotExist) && !strings.Contains(s.db, "://") || err == nil && info.Size() == 0 {
-		return fmt.Errorf("there is no database %s; \"sitewalk crawl URL\" makes one", s.db)
-	}
-	return withStore(ctx, s.db, use)
+	return withMade(ctx, s.db, `; "sitewalk crawl URL" makes one`, use)
 }
 
 // withSite also finds the site that is meant.
@@ -98,9 +138,9 @@ func (s *selection) withSite(ctx context.Context, use func(store storage.Storage
 		case err != nil:
 			return err
 		case len(sites) == 0:
-			return fmt.Errorf("%s has no crawls; \"sitewalk crawl URL\" makes one", s.db)
+			return fmt.Errorf("%s has no crawls; \"sitewalk crawl URL\" makes one", databaseName(s.db))
 		case len(sites) > 1:
-			return usagef("%s has %d sites; choose one with --site, such as %s", s.db, len(sites), strings.Join(sites[:min(len(sites), 5)], " or "))
+			return usagef("%s has %d sites; choose one with --site, such as %s", databaseName(s.db), len(sites), strings.Join(sites[:min(len(sites), 5)], " or "))
 		}
 		return use(store, sites[0])
 	})
@@ -122,7 +162,7 @@ func (s *selection) narrow(ctx context.Context, store storage.Storage, sites []s
 			return nil, err
 		}
 		if len(sites) == 0 {
-			return nil, fmt.Errorf("%s has no site that %s is on; \"sitewalk crawls\" lists what it has", s.db, urls.Redact(page))
+			return nil, fmt.Errorf("%s has no site that %s is on; \"sitewalk crawls\" lists what it has", databaseName(s.db), urls.Redact(page))
 		}
 		if len(sites) == 1 {
 			break
@@ -146,7 +186,7 @@ func (s *selection) sites(ctx context.Context, crawls *archive.Archive) ([]strin
 		}
 	}
 	if s.site != "" && sites == nil {
-		return nil, fmt.Errorf("%s has no site %s; \"sitewalk crawls\" lists what it has", s.db, urls.Redact(s.site))
+		return nil, fmt.Errorf("%s has no site %s; \"sitewalk crawls\" lists what it has", databaseName(s.db), urls.Redact(s.site))
 	}
 	return sites, nil
 }

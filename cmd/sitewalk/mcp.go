@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -39,7 +38,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		RunE:    func(command *cobra.Command, _ []string) error { return a.serveMCP(command.Context(), flags) },
 	}
 	command.Flags().SortFlags = false
-	command.Flags().StringVar(&flags.db, "db", defaultDatabase, "the database `file`")
+	command.Flags().StringVar(&flags.db, "db", defaultDatabase, databaseHelp)
 	command.Flags().StringArrayVar(&flags.sites, "site", nil, "reveal only the site with this `key` or URL; may be repeated (default: every site)")
 	command.Flags().Var(filledFlag{&flags.address}, "http", "serve HTTP at this loopback `address`, in place of stdin and stdout")
 	flags.model.add(command)
@@ -55,12 +54,10 @@ func (a *app) serveMCP(ctx context.Context, flags mcpFlags) (err error) {
 	if err != nil {
 		return err
 	}
-	// The agent's shell may be in another folder.
-	path, err := filepath.Abs(flags.db)
+	store, err := awaitStore(ctx, flags.db)
 	if err != nil {
 		return err
 	}
-	store := &awaitedStore{path: path}
 	defer func() { err = errors.Join(err, store.Close()) }()
 	if _, err := store.ready(ctx); err != nil {
 		return err
@@ -69,7 +66,7 @@ func (a *app) serveMCP(ctx context.Context, flags mcpFlags) (err error) {
 	tools := agent.New(store, agent.Config{
 		Inventory:  inventory.New(store, inventory.Config{Embedder: embedder, Logger: logger}),
 		Scope:      typedScope(store, flags.sites),
-		HowToCrawl: fmt.Sprintf("To start a crawl, run `sitewalk crawl URL --db %s` in a shell, or ask the user to. It is seen here when it ends.", shellWord(path)),
+		HowToCrawl: fmt.Sprintf("To start a crawl, run `sitewalk crawl URL --db %s` in a shell, or ask the user to. It is seen here when it ends.", shellWord(databaseName(store.db))),
 		Logger:     logger,
 	})
 	if address.IsValid() {
@@ -86,8 +83,8 @@ func (a *app) serveMCP(ctx context.Context, flags mcpFlags) (err error) {
 // check returns the address of --http, if there is one.
 func (f mcpFlags) check() (address netip.AddrPort, err error) {
 	switch {
-	case f.db == inMemory || f.db == "" || strings.Contains(f.db, "://"):
-		return address, usagef("mcp reads a database file, so --db must name one")
+	case f.db == inMemory || f.db == "":
+		return address, usagef("mcp reads a database that is kept, so --db must name a file or a postgres:// URL")
 	case slices.ContainsFunc(f.sites, func(site string) bool { return strings.TrimSpace(site) == "" }):
 		return address, usagef("--site is empty; leave it out to reveal every site")
 	case f.address == "":
@@ -136,7 +133,7 @@ func typedScope(store storage.Storage, sites []string) agent.Scope {
 	}
 }
 
-// shellWord quotes a path if a shell would take it for more than one.
+// shellWord quotes a path or URL if a shell would take it for more than one.
 func shellWord(path string) string {
 	if !strings.ContainsAny(path, " \t\n'\"`$&|;<>()*?[]{}#!") {
 		return path

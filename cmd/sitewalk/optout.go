@@ -18,7 +18,7 @@ func (a *app) optOutCommand() *cobra.Command {
 				if err != nil {
 					return hint(err, "opt-out list")
 				}
-				return a.print(entry, entry.Domain+done+" in "+f.db+"\n")
+				return a.print(entry, entry.Domain+done+" in "+databaseName(f.db)+"\n")
 			})
 		}}
 		f.addDatabase(command)

@@ -60,7 +60,7 @@ func checkReportFile(name, db string) error {
 	absolute, _ := filepath.Abs(name) // Without a working folder, nothing can be written anyway.
 	database, _ := filepath.Abs(db)
 	if stored, missing := os.Stat(db); absolute == database || err == nil && missing == nil && os.SameFile(file, stored) {
-		return usagef("the report would overwrite the database %s", db)
+		return usagef("the report would overwrite the database %s", databaseName(db))
 	}
 	return nil
 }

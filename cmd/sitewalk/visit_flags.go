@@ -34,7 +34,7 @@ type visitFlags struct {
 }
 
 func (f *visitFlags) addDatabase(command *cobra.Command) {
-	command.Flags().StringVar(&f.db, "db", defaultDatabase, "the database `file`")
+	command.Flags().StringVar(&f.db, "db", defaultDatabase, databaseHelp)
 }
 
 func (f *visitFlags) addSite(command *cobra.Command) {

@@ -51,7 +51,18 @@ func (s *Server) URL() string { return s.url }
 // accepts connections on the same port. What was committed is still there.
 func (s *Server) Restart(t testing.TB) {
 	t.Helper()
-	_, err := io.WriteString(s.orders, "restart\n")
+	s.order(t, "restart")
+}
+
+// Stop shuts the server down at once. It stays down until [Server.Restart].
+func (s *Server) Stop(t testing.TB) {
+	t.Helper()
+	s.order(t, "stop")
+}
+
+func (s *Server) order(t testing.TB, order string) {
+	t.Helper()
+	_, err := io.WriteString(s.orders, order+"\n")
 	check(t, err)
 	check(t, s.await())
 }
@@ -92,7 +103,7 @@ func launch() (*Server, error) {
 	return s, nil
 }
 
-// await returns when the supervisor says that the server is up, or has given up.
+// await returns when the supervisor says that it has done as it was told, or has given up.
 func (s *Server) await() error {
 	var log strings.Builder
 	for {

@@ -1,5 +1,6 @@
-# Runs a throwaway PostgreSQL from the programs in $1 on port $2. Each line of input restarts it.
-# The end of input, which comes however the test binary ends, stops and removes it.
+# Runs a throwaway PostgreSQL from the programs in $1 on port $2. A line of input restarts it,
+# and if the line is "stop", only once another has come. The end of input,
+# which comes however the test binary ends, stops and removes it.
 bin=$1 port=$2
 exec 2>&1
 dir=$(mktemp -d "${TMPDIR%/}/sitewalk-pgtest.XXXXXX") || exit
@@ -19,8 +20,12 @@ if quietly "$bin/initdb" -D "$dir/data" -U postgres -A password --pwfile "$dir/p
   -E UTF8 --locale C --no-sync; then
   while quietly "$bin/pg_ctl" start -D "$dir/data" -w -t 120 -o "$settings"; do
     echo "ready in $dir"
-    read -r _ || exit 0
+    read -r order || exit 0
     stop
+    if [ "$order" = stop ]; then
+      echo "ready in $dir"
+      read -r _ || exit 0
+    fi
   done
 fi
 tail -n 30 "$dir/log"

@@ -86,11 +86,15 @@ func measure(child *exec.Cmd) (result, error) {
 		return result{}, err
 	}
 	state := child.ProcessState
+	return result{strings.TrimSpace(string(output)), time.Since(start), state.UserTime() + state.SystemTime(), peakBytes(state)}, nil
+}
+
+func peakBytes(state *os.ProcessState) int64 {
 	peak := state.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
 	}
-	return result{strings.TrimSpace(string(output)), time.Since(start), state.UserTime() + state.SystemTime(), peak}, nil
+	return peak
 }
 
 func report(results [][]result) error {

@@ -41,13 +41,18 @@ func serveSitemaps(b *testing.B, files int) string {
 	return server.URL
 }
 
-// BenchmarkSitemaps reports the command's peak memory over a whole crawl with 30 sitemaps of
-// 50,000 URLs, and its ratio to that with 3. Run it alone: a child's peak counts its parent's.
-func BenchmarkSitemaps(b *testing.B) {
+func buildCommand(b *testing.B) string {
 	command := filepath.Join(b.TempDir(), "sitewalk")
 	if out, err := exec.CommandContext(b.Context(), "go", "build", "-C", "../..", "-o", command, "./cmd/sitewalk").CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, out)
 	}
+	return command
+}
+
+// BenchmarkSitemaps reports the command's peak memory over a whole crawl with 30 sitemaps of
+// 50,000 URLs, and its ratio to that with 3. Run it alone: a child's peak counts its parent's.
+func BenchmarkSitemaps(b *testing.B) {
+	command := buildCommand(b)
 	peak := func(b *testing.B, profile string, files int) float64 {
 		child := exec.CommandContext(b.Context(), command, "crawl", "--json", "--quiet", "--gap", "0", "--profile", profile, serveSitemaps(b, files))
 		child.Dir = b.TempDir()

@@ -27,7 +27,7 @@ func PublicData[T any](t *testing.T, name string) (data T) {
 
 // RealSite returns an environment variable that says where a real site is, as a loopback
 // URL or a folder, and skips the test if that is not set.
-func RealSite(t *testing.T, variable string) string {
+func RealSite(t testing.TB, variable string) string {
 	t.Helper()
 	url := os.Getenv(variable)
 	if url == "" {

@@ -464,7 +464,7 @@ func TestImportsStayLight(t *testing.T) {
 		return strings.Fields(string(out))
 	}
 	for _, name := range append(dependencies("-test", "."), dependencies("./storage/memory", "./storage/archive", "./audit", "./audit/audittest", "./inventory")...) {
-		for _, heavy := range []string{"database/sql", "modernc.org", "jackc/pgx", "riverqueue", "modelcontextprotocol", "spf13", "excelize", "chromedp", "phonenumbers"} {
+		for _, heavy := range []string{"database/sql", "modernc.org", "jackc/pgx", "riverqueue", "opentelemetry", "modelcontextprotocol", "spf13", "excelize", "chromedp", "phonenumbers"} {
 			if strings.Contains(name, heavy) {
 				t.Errorf("the root package, its tests, the audit, the inventory or a light store import %s", name)
 			}

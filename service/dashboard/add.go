@@ -55,40 +55,52 @@ func addSite(v *visit) error {
 		return err
 	}
 	p.URL = v.input(p.URL.Name)
-	key := p.key(v.scope)
+	host := p.checkURL()
 	if settings, ok := p.Form.read(v); ok && p.URL.Error == "" {
-		switch _, err := v.service.Add(v.ctx, key, p.URL.Value, settings); {
-		case err == nil:
-			return v.redirect(address("site", key))
-		case errors.Is(err, service.ErrExists):
-			p.URL.Error, p.Existing = "This site has been added already.", key
-		case errors.Is(err, sitewalk.ErrInvalid):
-			p.Form.Error = look.Sentence(err.Error())
-		default:
-			return err
+		if key, ok := p.key(v.scope, host); ok {
+			switch _, err := v.service.Add(v.ctx, key, p.URL.Value, settings); {
+			case err == nil:
+				return v.redirect(address("site", key))
+			case errors.Is(err, service.ErrExists):
+				p.URL.Error, p.Existing = "This site has been added already.", key
+			case errors.Is(err, sitewalk.ErrInvalid):
+				p.Form.Error = look.Sentence(err.Error())
+			default:
+				return err
+			}
 		}
 	}
 	return v.render(http.StatusUnprocessableEntity, "add", p)
 }
 
-// key returns the key to add the site under, or notes what is wrong with its address.
-func (p *addPage) key(scope Scope) (key string) {
+// checkURL returns the address's host, or notes what is wrong with it.
+func (p *addPage) checkURL() (host string) {
 	typed, err := urls.ParseTyped(p.URL.Value)
 	switch {
 	case err != nil:
 		p.URL.Error = "Enter a web address, such as example.com or https://example.com/shop/."
 	case typed.User != nil:
 		p.URL.Error = "Leave the user name and password out: they are never stored."
-	case p.Site != nil:
-		key = p.Site.Key
+	case p.Site != nil && urls.BareHost(typed.URL) != urls.BareHost(p.Site.Home.Href):
+		p.URL.Error = "Enter an address on " + urls.BareHost(p.Site.Home.Href) + ", where its crawls were made."
 	default:
-		if key, err = scope.keyFor(urls.BareHost(typed.URL)); err != nil {
-			p.URL.Error = look.Sentence(err.Error()) + " The site was not added."
-		} else if !scope.has(key) {
-			p.URL.Error = "You cannot add this site."
-		}
+		return urls.BareHost(typed.URL)
 	}
-	return key
+	return ""
+}
+
+// key returns the key to add the site under, or notes why there is none.
+func (p *addPage) key(scope Scope, host string) (key string, ok bool) {
+	if p.Site != nil {
+		return p.Site.Key, true
+	}
+	key, err := scope.keyFor(host)
+	if err != nil {
+		p.URL.Error = "The site was not added. " + look.Sentence(err.Error())
+	} else if !scope.has(key) {
+		p.URL.Error = "You cannot add this site."
+	}
+	return key, p.URL.Error == ""
 }
 
 // chosenOptions returns what a crawl was asked for beyond its profile, so that its exclusions and its pace carry

@@ -8,7 +8,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/look"
-	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 const (
@@ -33,11 +32,6 @@ type faultPage struct {
 type findingRow struct {
 	audit.Finding
 	Link look.Link
-}
-
-// faultAddress returns an address that lacks only the ID.
-func faultAddress(route string, s *site, crawl *archive.Crawl) string {
-	return fmt.Sprintf("%s&crawl=%d&id=", address(route, s.Key), crawl.ID)
 }
 
 func (v *visit) newFaultPage(s *site) (*faultPage, error) {

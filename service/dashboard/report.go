@@ -22,7 +22,7 @@ func showReport(v *visit, s *site) error {
 	}
 	options, download := report.Options{Name: s.Name}, v.query.Has("download")
 	if !download {
-		options.BackURL, options.FixURL = address("site", s.Key), faultAddress("fix", s, crawl)
+		options.BackURL, options.FixURL = address("site", s.Key), fmt.Sprintf("%s&crawl=%d&id=", address("fix", s.Key), crawl.ID)
 	}
 	html, err := v.makeReport(s, crawl, options)
 	if err != nil {

@@ -20,8 +20,8 @@ type Scope struct {
 	// Allows, if set, narrows them further. The list of sites calls it for key after key until a page is full.
 	Allows func(key string) bool
 	// NewKey returns the key for a site that the user adds, which must be within the scope. It is given the site's
-	// host, as sitewalk.SiteKey writes it. An error refuses the site, and its text is shown to the user.
-	// Default: Prefix and the host.
+	// host, as sitewalk.SiteKey writes it. An error refuses the site, and its text is shown to the user. A site
+	// that has crawls already and is added from its own page keeps its key. Default: Prefix and the host.
 	NewKey func(host string) (string, error)
 }
 

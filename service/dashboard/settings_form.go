@@ -31,7 +31,7 @@ type profile struct {
 
 func profiles() []profile {
 	return []profile{
-		{sitewalk.ProfileAudit, "Audit", "A health check of the domain and its subdomains.", sitewalk.AuditOptions().MaxPages},
+		{sitewalk.ProfileAudit, "Audit", "A health check of the whole domain.", sitewalk.AuditOptions().MaxPages},
 		{sitewalk.ProfileInventory, "Inventory", "A searchable copy of one host, read gently.", sitewalk.InventoryOptions().MaxPages},
 		{sitewalk.ProfileSiteRead, "Site read", "Keeps almost nothing. The domain must be verified first.", sitewalk.SiteReadOptions().MaxPages},
 	}

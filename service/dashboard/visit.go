@@ -128,7 +128,8 @@ func (v *visit) fail(err error) {
 			v.config.Logger.ErrorContext(v.ctx, "dashboard request failed", "path", v.r.URL.Path, "site", v.query.Get("key"), "error", err)
 		}
 	}
-	if v.render(answer.status, "failure", &failurePage{frame{Title: http.StatusText(answer.status)}, answer.message}) != nil {
+	title := http.StatusText(answer.status)
+	if v.render(answer.status, "failure", &failurePage{frame{Title: title[:1] + strings.ToLower(title[1:])}, answer.message}) != nil {
 		http.Error(v.w, answer.message, answer.status)
 	}
 }

@@ -1,0 +1,48 @@
+package dashboard
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"testing"
+
+	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/inventory/embed"
+	"github.com/sitewalk-go/sitewalk/service"
+)
+
+func TestSearchMarksMatchesAndComesInPages(t *testing.T) {
+	f := newFixture(t, demoSite(), Config{}).crawled(shop)
+	search := address("search", shop)
+	for _, mode := range []string{"text", "semantic", "hybrid", "unheard-of"} {
+		page := f.page(search + "&q=puncture&mode=" + mode).says("How to fix a puncture")
+		if marks := page.all("mark"); len(marks) == 0 {
+			t.Errorf("%s: no match is marked", mode)
+		}
+	}
+	f.page(search + "&q=zeppelin").says("No page matches")
+	second := f.page(search + "&q=millrace").click("Next →").says("Previous").lacks("Next →")
+	if got := second.fields().Get("q"); got != "millrace" {
+		t.Errorf("the second page searches for %q", got)
+	}
+}
+
+// absentModel is an embedder whose server is down.
+type absentModel struct{ embed.Embedder }
+
+func (absentModel) Model() string { return "absent" }
+
+func (absentModel) EmbedDocuments(context.Context, []string) ([][]float32, error) {
+	return nil, errors.New("models.internal refused the connection")
+}
+
+func TestSearchByWordsOutlivesTheEmbedder(t *testing.T) {
+	f := newFixture(t, demoSite(), Config{}).crawled(shop)
+	store := f.service.Store()
+	svc, err := service.New(store, service.Config{Pipeline: service.PipelineConfig{Inventory: inventory.New(store, inventory.Config{Embedder: absentModel{}})}})
+	must(t, err)
+	f.handler = New(svc, Config{})
+	search := address("search", shop) + "&q=puncture"
+	f.get(search + "&mode=hybrid").is(http.StatusServiceUnavailable).says("Search by words instead").lacks("models.internal")
+	f.page(search).says("How to fix a puncture")
+}

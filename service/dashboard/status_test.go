@@ -1,0 +1,45 @@
+package dashboard
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func TestStatusSaysWhatIsHappening(t *testing.T) {
+	now, soon := time.Now(), time.Now().Add(time.Hour)
+	running := func(job service.Job) service.Site { return service.Site{Job: &job, HeldUntil: soon} }
+	for want, test := range map[string]struct {
+		site        service.Site
+		newest      *storage.Crawl
+		cancellable bool
+	}{
+		"Crawling: Reading the sitemaps.": {site: running(service.Job{Phase: sitewalk.PhaseSitemaps}), cancellable: true},
+		"Crawling: This is the weekly":    {site: running(service.Job{Kind: service.JobRead}), cancellable: true},
+		"Waiting: Another crawl":          {site: running(service.Job{Phase: sitewalk.PhaseWaiting}), cancellable: true},
+		"Finishing: Auditing":             {site: running(service.Job{Pass: service.PassAudit})},
+		"Cancelling: What it has read":    {site: running(service.Job{Cancelled: true})},
+		"Removing: It will be gone":       {site: service.Site{Removing: true}},
+		"Unfinished: It is running":       {newest: &storage.Crawl{State: storage.CrawlInterrupted}},
+		"Paused: It goes on in 1 hour. The last attempt failed: disk full": {
+			site: service.Site{Job: &service.Job{Problem: "disk full"}, NotBefore: soon}, cancellable: true,
+		},
+		"Problem: The embed pass failed.": {
+			site:   service.Site{Last: &service.Result{Crawl: 1, EndedAt: soon, Problem: "the embed pass failed"}},
+			newest: &storage.Crawl{StartedAt: now, State: storage.CrawlFinished, Complete: true},
+		},
+		"Complete:": {
+			site:   service.Site{Last: &service.Result{EndedAt: now, Problem: "a failure before the command crawled it"}},
+			newest: &storage.Crawl{StartedAt: soon, State: storage.CrawlFinished, Complete: true},
+		},
+	} {
+		got := statusOf(&site{Added: &test.site, Newest: test.newest})
+		if !strings.HasPrefix(got.Label+": "+got.Detail, want) || got.Cancellable != test.cancellable {
+			t.Errorf("got %+v, want %q", got, want)
+		}
+	}
+}

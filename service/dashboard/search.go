@@ -41,7 +41,7 @@ func showSearch(v *visit, s *site) error {
 	if p.Query.Mode != inventory.SearchSemantic && p.Query.Mode != inventory.SearchHybrid {
 		p.Query.Mode = inventory.SearchText
 	}
-	crawl, err := v.current(s)
+	crawl, err := v.searched(s)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -25,6 +26,15 @@ func TestSearchMarksMatchesAndComesInPages(t *testing.T) {
 	if got := second.fields().Get("q"); got != "millrace" {
 		t.Errorf("the second page searches for %q", got)
 	}
+}
+
+func TestSearchPassesOverCrawlsThatKeptLittle(t *testing.T) {
+	f := newFixture(t, demoSite(), Config{}).crawled(shop).crawlByHand(shop, sitewalk.Options{Keep: sitewalk.KeepMinimal})
+	f.page(address("site", shop)).says("From crawl 2")
+	f.page(address("search", shop)+"&q=puncture").says("pages of crawl 1", "How to fix a puncture").lacks("200 characters")
+
+	f.crawlByHand("nothing-else", sitewalk.Options{Keep: sitewalk.KeepMinimal})
+	f.page(address("search", "nothing-else")).says("pages of crawl 1", "It kept only 200 characters")
 }
 
 // absentModel is an embedder whose server is down.

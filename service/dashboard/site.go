@@ -1,17 +1,13 @@
 package dashboard
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"net/url"
 
-	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/look"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
-	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 // site is a key that the service has, or that has crawls, or both.
@@ -78,40 +74,4 @@ func (s *site) frame(title, tab string) frame { return frame{Title: title, Site:
 // isAtWorkOn reports whether the service has yet to finish with a crawl, and so perhaps to audit it.
 func (s *site) isAtWorkOn(crawl int64) bool {
 	return s.Added != nil && s.Added.Job != nil && s.Added.Job.Crawl == crawl
-}
-
-// current returns the crawl that stands for the site, or nil: the newest finished one that read a page. A weekly
-// site read keeps too little to take the place of a full crawl.
-func (v *visit) current(s *site) (*archive.Crawl, error) {
-	onlyRead := s.Added != nil && s.Added.Settings.Options.Profile == sitewalk.ProfileSiteRead
-	var read *archive.Crawl
-	for crawl, err := range archive.New(v.store).Crawls(v.ctx, s.Key) {
-		switch {
-		case err != nil:
-			return nil, err
-		case crawl.State != storage.CrawlFinished || crawl.Counts.OK == 0 || s.isAtWorkOn(crawl.ID):
-		case onlyRead || profileOf(&crawl.Crawl) != sitewalk.ProfileSiteRead:
-			return crawl, nil
-		default:
-			read = cmp.Or(read, crawl)
-		}
-	}
-	return read, nil
-}
-
-// namedCrawl returns the crawl that the query names, or else the current one.
-func (v *visit) namedCrawl(s *site) (*archive.Crawl, error) {
-	if v.query.Has("crawl") {
-		return archive.New(v.store).Crawl(v.ctx, s.Key, int64(v.count("crawl")))
-	}
-	crawl, err := v.current(s)
-	if crawl == nil {
-		return nil, cmp.Or(err, storage.ErrNotFound)
-	}
-	return crawl, nil
-}
-
-func profileOf(crawl *storage.Crawl) sitewalk.Profile {
-	options, _ := stored.Options[sitewalk.Options](crawl) // A record without them has the defaults.
-	return options.Profile
 }

@@ -134,6 +134,19 @@ func (f *fixture) record(crawl storage.Crawl) {
 	must(f.t, f.service.Store().Commit(f.t.Context(), storage.Batch{Lease: lease, Crawl: &crawl}))
 }
 
+func TestACancelledCrawlDoesNotDisplaceOneThatRanItsCourse(t *testing.T) {
+	f := newFixture(t, demoSite(), Config{}).crawled(shop)
+	for i, pages := range []int{2, 0} {
+		f.record(storage.Crawl{
+			Site: shop, ID: int64(2 + i), State: storage.CrawlFinished, FinishedAt: time.Now().Add(time.Minute << i),
+			Counts: storage.Counts{OK: pages}, Incomplete: []storage.Reason{storage.ReasonCancelled},
+		})
+		overview := f.page(address("site", shop)).says("Cancelled", "From crawl 1")
+		overview.click("Fixes").says("What crawl 1 found")
+		overview.click("Search").says("18 pages of crawl 1")
+	}
+}
+
 func TestSiteReadsAndUnfinishedCrawlsDoNotDisplaceAFullOne(t *testing.T) {
 	f := newFixture(t, demoSite(), Config{}).crawled(shop)
 	f.record(storage.Crawl{Site: shop, ID: 2, State: storage.CrawlFinished, Counts: storage.Counts{OK: 1}, Options: []byte(`{"profile":"site-read"}`)})

@@ -1,0 +1,67 @@
+package dashboard
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// current returns the crawl that stands for the site, or nil: the newest finished one that read a page. One that was
+// cut short does not take the place of one that ran its course, nor a weekly site read that of either.
+func (v *visit) current(s *site) (*archive.Crawl, error) {
+	onlyRead := s.Added != nil && s.Added.Settings.Options.Profile == sitewalk.ProfileSiteRead
+	var cutShort, read *archive.Crawl
+	for crawl, err := range archive.New(v.store).Crawls(v.ctx, s.Key) {
+		switch {
+		case err != nil:
+			return nil, err
+		case crawl.State != storage.CrawlFinished || crawl.Counts.OK == 0 || s.isAtWorkOn(crawl.ID):
+		case !onlyRead && profileOf(&crawl.Crawl) == sitewalk.ProfileSiteRead:
+			read = cmp.Or(read, crawl)
+		case journal.RanItsCourse(&crawl.Crawl):
+			return crawl, nil
+		default:
+			cutShort = cmp.Or(cutShort, crawl)
+		}
+	}
+	return cmp.Or(cutShort, read), nil
+}
+
+// searched returns the crawl to search, or nil: the latest that has text. If that was cut short, the current one
+// has more of the site, unless it kept less of each page.
+func (v *visit) searched(s *site) (*archive.Crawl, error) {
+	latest, err := archive.New(v.store).LatestWithText(v.ctx, s.Key)
+	if errors.Is(err, storage.ErrNotFound) {
+		return nil, nil
+	}
+	if err != nil || journal.RanItsCourse(&latest.Crawl) {
+		return latest, err
+	}
+	current, err := v.current(s)
+	if current != nil && stored.KeptLittle(&current.Crawl) && !stored.KeptLittle(&latest.Crawl) && latest.Counts.OK > 0 {
+		return latest, nil
+	}
+	return current, err
+}
+
+// namedCrawl returns the crawl that the query names, or else the current one.
+func (v *visit) namedCrawl(s *site) (*archive.Crawl, error) {
+	if v.query.Has("crawl") {
+		return archive.New(v.store).Crawl(v.ctx, s.Key, int64(v.count("crawl")))
+	}
+	crawl, err := v.current(s)
+	if crawl == nil {
+		return nil, cmp.Or(err, storage.ErrNotFound)
+	}
+	return crawl, nil
+}
+
+func profileOf(crawl *storage.Crawl) sitewalk.Profile {
+	options, _ := stored.Options[sitewalk.Options](crawl) // A record without them has the defaults.
+	return options.Profile
+}

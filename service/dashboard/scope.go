@@ -11,13 +11,15 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 )
 
-// Scope is the sites that one user may see and change. To that user, no other site exists. The zero value is all sites.
+// Scope is the sites that one user may see and change. To that user, no other site exists. The zero value is all
+// sites, for the server's operator, who alone is shown the text of the errors that stop a crawl on the server's side.
 type Scope struct {
 	// Prefix is what their keys start with, such as "customer-17/". It is not shown as part of a site's name. It may
 	// not end in a letter or a digit, as "customer-1" would cover "customer-17". Keep its last character out of your
-	// customers' IDs for the same reason.
+	// customers' IDs for the same reason. Default: none, which every key has.
 	Prefix string
-	// Allows, if set, narrows them further. The list of sites calls it for key after key until a page is full.
+	// Allows narrows them further. The list of sites calls it for key after key until a page is full.
+	// Default: every key with the prefix is allowed.
 	Allows func(key string) bool
 	// NewKey returns the key for a site that the user adds, which must be within the scope. It is given the site's
 	// host, as sitewalk.SiteKey writes it. An error refuses the site, and its text is shown to the user. A site
@@ -43,6 +45,8 @@ func (v *visit) readScope() (Scope, error) {
 func (s Scope) has(key string) bool {
 	return stored.CheckSite(key) == nil && strings.HasPrefix(key, s.Prefix) && (s.Allows == nil || s.Allows(key))
 }
+
+func (s Scope) isConfined() bool { return s.Prefix != "" || s.Allows != nil }
 
 func (s Scope) name(key string) string { return cmp.Or(strings.TrimPrefix(key, s.Prefix), key) }
 

@@ -1,7 +1,9 @@
 package dashboard
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -85,6 +87,33 @@ func TestTheHostChoosesTheKeyOrRefuses(t *testing.T) {
 			t.Errorf("%s was added", site.Key)
 		}
 	}
+}
+
+func TestOnlyTheOperatorReadsTheServersErrors(t *testing.T) {
+	const key, secret = "acme/" + shop, "db.internal"
+	for label, cause := range map[string]error{
+		"Paused": fmt.Errorf("%w: %s is down", sitewalk.ErrHalt, secret),
+		"Failed": errors.New("no plan at " + secret),
+	} {
+		wiring := sitewalk.Wiring{Authorize: func(context.Context, string, string) error { return cause }}
+		f := newFixtureWith(t, demoSite(), service.Config{Wiring: wiring}, Config{}).crawled(key)
+		f.page(address("site", key)).says(label, secret)
+		f.handler = New(f.service, within(Scope{Prefix: "acme/"}))
+		for _, route := range []string{"site", "progress"} {
+			f.page(address(route, key)).says(label, "has logged why").lacks(secret)
+		}
+	}
+}
+
+func TestACustomerIsToldWhatIsAboutTheirSite(t *testing.T) {
+	const key = "acme/" + shop
+	f := newFixture(t, demoSite(), within(Scope{Prefix: "acme/"}))
+	f.add(key, service.Settings{Options: sitewalk.Options{Profile: sitewalk.ProfileSiteRead}})
+	f.work().page(address("site", key)).says("Failed", "needs the domain to be verified")
+	_, err := f.service.Verifier().OptOut(t.Context(), shop, "")
+	must(t, err)
+	f.post(address("start", key), "").follow()
+	f.work().page(address("site", key)).says("Failed", "has opted out")
 }
 
 func TestAScopeThatFailsShowsNothing(t *testing.T) {

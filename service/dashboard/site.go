@@ -18,6 +18,8 @@ type site struct {
 	Added  *service.Site
 	Newest *storage.Crawl
 	Status status
+	// confined is true if the user may see only some sites, and so is a customer and not the server's operator.
+	confined bool
 }
 
 // onSite makes a handler of one for the site that the query names. Every route to a site leads through [visit.site].
@@ -48,7 +50,7 @@ func (v *visit) describe(key string, added *service.Site) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &site{Key: key, Name: look.Quote(v.scope.name(key)), Added: added}
+	s := &site{Key: key, Name: look.Quote(v.scope.name(key)), Added: added, confined: v.scope.isConfined()}
 	if len(crawls) > 0 {
 		s.Newest, s.Home = &crawls[0], look.NewLink("", crawls[0].StartURL)
 	}

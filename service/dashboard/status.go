@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -11,6 +12,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/verify"
 )
 
 // working is the tone of whatever is under way.
@@ -33,12 +35,12 @@ func statusOf(s *site) status {
 	case service.StateRemoving:
 		return status{Label: "Removing", Tone: working, Busy: true, Detail: "It will be gone as soon as its crawl has stopped."}
 	case service.StateIdle:
-		return idleStatus(s.Added.Last, s.Newest)
+		return idleStatus(s)
 	default:
 		job := cmp.Or(s.Added.Job, &service.Job{})
 		label, detail := jobWords(job, state, s.Added.NotBefore)
 		if job.Problem != "" {
-			detail += " The last attempt failed: " + look.Quote(job.Problem)
+			detail += " The last attempt failed. " + s.explain(job.Problem)
 		}
 		return status{Label: label, Tone: working, Detail: detail, Busy: true, Cancellable: job.Pass == "" && !job.Cancelled}
 	}
@@ -70,7 +72,8 @@ func jobWords(job *service.Job, state service.State, notBefore time.Time) (label
 }
 
 // idleStatus tells of the last job or the newest crawl, whichever says more.
-func idleStatus(last *service.Result, newest *storage.Crawl) status {
+func idleStatus(s *site) status {
+	last, newest := s.Added.Last, s.Newest
 	if last == nil || newest != nil && newest.StartedAt.After(last.EndedAt) {
 		last = &service.Result{}
 	}
@@ -78,13 +81,27 @@ func idleStatus(last *service.Result, newest *storage.Crawl) status {
 	case last.Crawl == 0 && last.Cancelled:
 		return status{Label: "Cancelled", Tone: look.Off, Detail: "The last crawl was cancelled before it began."}
 	case last.Crawl == 0 && last.Problem != "":
-		return status{Label: "Failed", Tone: look.Error, Detail: look.Sentence(look.Quote(last.Problem))}
+		return status{Label: "Failed", Tone: look.Error, Detail: s.explain(last.Problem)}
 	case newest == nil:
 		return status{Label: "Not crawled", Tone: look.Off}
 	case last.Problem != "" && newest.State != storage.CrawlFailed:
-		return status{Label: "Problem", Tone: look.Warning, Detail: look.Sentence(look.Quote(last.Problem))}
+		return status{Label: "Problem", Tone: look.Warning, Detail: s.explain(last.Problem)}
 	}
 	return crawlStatus(newest)
+}
+
+// explain puts a job's problem in words for the user. Its text may name a database, a model's server or a file,
+// so a customer is told only the causes that are about the site.
+func (s *site) explain(problem string) string {
+	switch {
+	case !s.confined:
+		return look.Sentence(look.Quote(problem))
+	case strings.Contains(problem, verify.ErrOptedOut.Error()):
+		return "The domain has opted out of being crawled."
+	case strings.Contains(problem, verify.ErrUnverified.Error()):
+		return "A site read needs the domain to be verified first."
+	}
+	return "The server could not do all of the work, and has logged why."
 }
 
 func crawlStatus(crawl *storage.Crawl) status {

@@ -25,7 +25,7 @@ func TestStatusSaysWhatIsHappening(t *testing.T) {
 		"Cancelling: What it has read":    {site: running(service.Job{Cancelled: true})},
 		"Removing: It will be gone":       {site: service.Site{Removing: true}},
 		"Unfinished: It is running":       {newest: &storage.Crawl{State: storage.CrawlInterrupted}},
-		"Paused: It goes on in 1 hour. The last attempt failed: disk full": {
+		"Paused: It goes on in 1 hour. The last attempt failed. Disk full.": {
 			site: service.Site{Job: &service.Job{Problem: "disk full"}, NotBefore: soon}, cancellable: true,
 		},
 		"Problem: The embed pass failed.": {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -54,8 +55,8 @@ func showSites(v *visit) error {
 // filterText lets a pasted address find its site.
 func filterText(typed string) string {
 	text := strings.ToLower(typed)
-	if _, rest, isURL := strings.Cut(text, "://"); isURL {
-		text, _, _ = strings.Cut(rest, "/")
+	if address, err := urls.ParseTyped(text); err == nil && strings.Contains(text, "://") {
+		return urls.BareHost(address.URL)
 	}
 	return strings.TrimPrefix(text, "www.")
 }
@@ -63,8 +64,9 @@ func filterText(typed string) string {
 // findSites returns, from a key on, up to limit of the service's sites and as many of those with crawls, so that
 // the first limit of them all are among them. A site that the service lacks is nil.
 func (v *visit) findSites(from, filter string, limit int) (map[string]*service.Site, error) {
-	wanted := func(key string) bool {
-		return strings.Contains(strings.ToLower(v.scope.name(key)), filter) && v.scope.has(key)
+	// A host's own keys need not say which website they are, so the host of a site's address counts too.
+	wanted := func(key, host string) bool {
+		return (strings.Contains(strings.ToLower(v.scope.name(key)), filter) || strings.Contains(host, filter)) && v.scope.has(key)
 	}
 	found := map[string]*service.Site{}
 	for added, err := range v.service.Sites(v.ctx, from) {
@@ -74,7 +76,7 @@ func (v *visit) findSites(from, filter string, limit int) (map[string]*service.S
 		if len(found) == limit || !strings.HasPrefix(added.Key, v.scope.Prefix) {
 			break
 		}
-		if wanted(added.Key) {
+		if wanted(added.Key, urls.BareHost(added.URL)) {
 			found[added.Key] = added
 		}
 	}
@@ -85,7 +87,7 @@ func (v *visit) findSites(from, filter string, limit int) (map[string]*service.S
 		if limit == 0 || !strings.HasPrefix(key, v.scope.Prefix) {
 			break
 		}
-		if !wanted(key) {
+		if !wanted(key, "") {
 			continue
 		}
 		if limit--; found[key] == nil {

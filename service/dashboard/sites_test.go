@@ -54,6 +54,15 @@ func TestSitesAreListedOnceEachInPages(t *testing.T) {
 	f.page("?q=zzz").says("No site matches").click("Show them all").click("Next →").click("First page").says("site-000")
 }
 
+func TestASiteIsFoundByItsHostWhateverItsKey(t *testing.T) {
+	f := newFixture(t, nil, Config{}).add("customer-17", service.Settings{})
+	_, err := f.service.Add(t.Context(), "customer-18", "other.example", service.Settings{})
+	must(t, err)
+	for _, typed := range []string{"shop", "www.SHOP.example", "https://www.shop.example:443?from=mail", "-17"} {
+		f.page("?q=" + typed).says("customer-17").lacks("customer-18")
+	}
+}
+
 func TestStartCancelAndCrawlAgain(t *testing.T) {
 	f := newFixture(t, demoSite(), Config{}).add(shop, service.Settings{CadenceDays: 7})
 	queued := f.page(address("site", shop)).says("Queued", "Audit of up to 10,000 pages, every 7 days.")

@@ -27,9 +27,9 @@ func Write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archi
 type Options struct {
 	// Name is what the site is called. Default: its key.
 	Name string
-	// BackURL is the service's page about the site.
+	// BackURL is the service's page about the site, which the report links to at its top. Default: no link.
 	BackURL string
-	// FixURL, with a cause's ID appended, is where to open a fix. Without it the report gives the command.
+	// FixURL, with a cause's ID appended, is where to open a fix. Default: the report gives the command.
 	FixURL string
 }
 
@@ -37,9 +37,6 @@ type Options struct {
 func WriteWith(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl, options Options) error {
 	return write(ctx, w, store, crawl, options, defaultLimits())
 }
-
-// Policy returns the Content-Security-Policy that every report carries, for a server to send as a header too.
-func Policy() string { return builtIn().Policy }
 
 func write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl, options Options, limits limits) error {
 	view, err := load(ctx, store, crawl, limits)

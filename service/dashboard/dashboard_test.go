@@ -187,8 +187,14 @@ func TestCrawledAndTypedTextStaysText(t *testing.T) {
 				t.Errorf("%s links to %s", page.from, href)
 			}
 		}
-		policy := page.Header().Get("Content-Security-Policy")
-		if !strings.HasPrefix(policy, "default-src 'none'") || !strings.Contains(policy, framing) || strings.Contains(policy, "unsafe") {
+		header := page.Header().Get("Content-Security-Policy")
+		policy := header
+		for _, meta := range page.all("meta") {
+			if attribute(meta, "http-equiv") == "Content-Security-Policy" {
+				policy = attribute(meta, "content") + "; " + header
+			}
+		}
+		if !strings.HasPrefix(policy, "default-src 'none'") || !strings.Contains(header, framing) || strings.Contains(policy, "unsafe") {
 			t.Errorf("%s has the policy %q", page.from, policy)
 		}
 		for _, code := range append(page.all("script"), page.all("style")...) {

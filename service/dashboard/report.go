@@ -32,7 +32,7 @@ func showReport(v *visit, s *site) error {
 		name := fmt.Sprintf("%s-crawl-%d.html", urls.Hostname(crawl.StartURL), crawl.ID)
 		v.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 	}
-	v.w.Header().Set("Content-Security-Policy", report.Policy()+"; "+framing)
+	v.w.Header().Set("Content-Security-Policy", framing) // The report carries the rest of its own.
 	v.send(http.StatusOK, html)
 	return nil
 }

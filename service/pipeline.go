@@ -45,10 +45,10 @@ func passesOf(profile sitewalk.Profile) []Pass {
 
 // PipelineConfig sets up a [Pipeline]. Every field is optional.
 type PipelineConfig struct {
-	// Audit and Rules are as for [audit.New].
+	// Audit and Rules are as for [audit.New]. Default: the built-in rules, with their own thresholds.
 	Audit audit.Options
 	Rules []audit.Rule
-	// Vitals reads Core Web Vitals. Without it they are unknown, and no URL is sent anywhere.
+	// Vitals reads Core Web Vitals. Default: they are unknown, and no URL is sent anywhere.
 	Vitals *vitals.Client
 	// Inventory runs the embedding and fact passes, and has to be on the same store. Default: one with the
 	// built-in embedder, which sends nothing anywhere.
@@ -86,7 +86,7 @@ type RunOptions struct {
 	Passes []Pass
 	// Baseline is the ID of the crawl to compare with. Default: as for [audit.Auditor.Audit].
 	Baseline int64
-	// Started, if set, is called before each pass.
+	// Started is called before each pass. Default: nothing is.
 	Started func(Pass)
 }
 

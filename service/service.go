@@ -23,16 +23,17 @@ type Config struct {
 	UserAgent sitewalk.UserAgent
 	// AllowPrivate lets every crawl reach loopback, private and link-local addresses. AllowPrivateSites lets
 	// only the sites do so whose own host is such an address when this service adds them, whichever process
-	// crawls them later. Leave both off where others choose the URL, or they can read your internal network.
+	// crawls them later. Default: both off. Leave them so where others choose the URL, or they can read your
+	// internal network.
 	AllowPrivate      bool
 	AllowPrivateSites bool
 	// Wiring is as for a crawl, and its functions are called for many sites at once. The service adds
-	// [verify.BusinessExtractor] and the opt-out list.
+	// [verify.BusinessExtractor] and the opt-out list. Default: nothing but those.
 	Wiring sitewalk.Wiring
 	// Verify sets up the proofs of ownership, and its Options shape the weekly site read. Its Wiring,
-	// UserAgent and AllowPrivate are replaced by those above.
+	// UserAgent and AllowPrivate are replaced by those above. Default: the site-read profile as it is.
 	Verify verify.Config
-	// Pipeline sets up the passes that follow each crawl.
+	// Pipeline sets up the passes that follow each crawl. Default: the built-in rules and embedder.
 	Pipeline PipelineConfig
 
 	// PageCap returns the most pages that a site's plan allows, or 0 for no cap. It is asked as each crawl
@@ -45,7 +46,8 @@ type Config struct {
 	// Slice is how long a crawl runs before it is saved and gives its place to a site that is waiting.
 	// Default: 5 minutes.
 	Slice time.Duration
-	// Concurrency is how many sites [Service.Run] works on at once. Default: 8.
+	// Concurrency is how many sites [Service.Run] works on at once. Package worker has a setting of its own.
+	// Default: 8.
 	Concurrency int
 
 	// Logger gets a line for each site added or removed, and each slice, job and failure. It is also the

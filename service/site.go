@@ -10,10 +10,10 @@ import (
 // Settings are what a site's owner chooses. The zero value is an audit on demand.
 type Settings struct {
 	// Options shape its crawls: the profile, the most pages, whether robots.txt is ignored and so on.
-	// UserAgent and AllowPrivate are the service's to set, and must be zero.
+	// UserAgent and AllowPrivate are the service's to set, and must be zero. Default: the audit profile.
 	Options sitewalk.Options `json:"options,omitzero"`
-	// CadenceDays is the time from the start of one crawl to the next, up to 3,650. With 0, the site is
-	// crawled when it is added and then only on request.
+	// CadenceDays is the time from the start of one crawl to the next, up to 3,650. Default: 0, with
+	// which the site is crawled when it is added and then only on request.
 	CadenceDays int `json:"cadence_days"`
 }
 
@@ -69,7 +69,7 @@ const (
 	StateIdle     State = "idle"
 	StateQueued   State = "queued" // it is due, or between two slices, and waits for a worker
 	StateRunning  State = "running"
-	StateRemoving State = "removing"
+	StateRemoving State = "removing" // [Service.Remove] has begun
 )
 
 // State returns the site's state at this moment.

@@ -19,9 +19,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// DefaultSchema is the schema of a zero [Config].
-const DefaultSchema = "sitewalk"
-
 // maxNameBytes is the length at which PostgreSQL silently cuts a name.
 const maxNameBytes = 63
 
@@ -30,10 +27,10 @@ var ErrNoSchema = errors.New("it has no sitewalk tables")
 
 // Config says where in the database the store is.
 type Config struct {
-	// Schema holds the store's tables. It is taken as written, case included, and defaults to [DefaultSchema].
-	// Stores in different schemas share nothing.
+	// Schema holds the store's tables. It is taken as written, case included. Stores in different schemas
+	// share nothing. Default: "sitewalk".
 	Schema string
-	// MustExist makes [Open] return [ErrNoSchema] rather than create the tables.
+	// MustExist makes [Open] return [ErrNoSchema] rather than create the tables. Default: they are created.
 	MustExist bool
 }
 
@@ -59,7 +56,7 @@ var (
 //
 // The pool stays the caller's: the store never closes it, and changes no setting beyond its own transactions.
 func Open(ctx context.Context, pool *pgxpool.Pool, config Config) (*Store, error) {
-	schema := cmp.Or(config.Schema, DefaultSchema)
+	schema := cmp.Or(config.Schema, "sitewalk")
 	if pool == nil {
 		return nil, errors.New("cannot open a PostgreSQL store without a pool")
 	}

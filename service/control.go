@@ -16,8 +16,7 @@ import (
 // Start has a site crawled as soon as a worker is free, and its cadence counts from then. If a crawl is queued
 // or still fetching, that one is the answer.
 func (s *Service) Start(ctx context.Context, key string) (*Site, error) {
-	defer s.wake()
-	return s.update(ctx, key, func(site *Site) error {
+	return s.order(ctx, key, func(site *Site) error {
 		now, job := journal.Now(), site.Job
 		if fetching := job != nil && job.Kind == JobCrawl && !job.Cancelled && job.Pass == ""; fetching || reached(site.NextCrawl, now) {
 			return stored.ErrUnchanged

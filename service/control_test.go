@@ -3,6 +3,7 @@ package service_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -133,4 +134,26 @@ func TestRemoveLeavesNothing(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestASiteThatIsBeingRemovedTakesNoOrders(t *testing.T) {
+	scenario(t, slowChain(10), func(w *world) {
+		s := w.service()
+		w.add(shop, service.Settings{})
+		w.start(s)
+		time.Sleep(1500 * time.Millisecond)
+		ctx, cancel := context.WithTimeout(w.Context(), time.Millisecond)
+		defer cancel()
+		if err := s.Remove(ctx, shop); !errors.Is(err, context.DeadlineExceeded) {
+			w.Fatalf("Remove: %v", err)
+		}
+		_, add := s.Add(w.Context(), shop, shop, service.Settings{})
+		_, start := s.Start(w.Context(), shop)
+		_, configure := s.Configure(w.Context(), shop, service.Settings{CadenceDays: 1})
+		for err, want := range map[error]error{add: service.ErrExists, start: storage.ErrNotFound, configure: storage.ErrNotFound} {
+			if !errors.Is(err, want) || !strings.Contains(err.Error(), "being removed") {
+				w.Errorf("got %v, want %v", err, want)
+			}
+		}
+	})
 }

@@ -14,26 +14,40 @@ import (
 const (
 	// pulse is how often a worker stores its progress and looks for orders.
 	pulse = time.Second
-	// holdTerm is how long a worker may be silent before its site is due again. It only says when to try:
-	// the leases on the host and the site are what keep two workers apart.
+	// holdTerm is how long a worker may be silent before its site is due again. The leases on the host and the
+	// site keep a second worker out while the first is alive, and keep the first from writing afterwards.
 	holdTerm = 15 * time.Second
+	// holdMargin is how long before its hold ends a worker that cannot renew it stops making requests.
+	holdMargin = 2 * time.Second
 )
 
 // beat stores the slice's progress until the function that it returns is called. It stops the slice if the site is
-// lost or being removed, and its fetching if the job is cancelled.
+// lost or being removed, and its fetching if the job is cancelled or the site is about to go to another worker.
 func (s *slice) beat(ctx context.Context, stop, stopFetching context.CancelCauseFunc) (end func()) {
 	ended, quiet := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(quiet)
 		ticker := time.NewTicker(pulse)
 		defer ticker.Stop()
+		// A store that does not answer reports no lost lease, so this goes by the clock alone.
+		cutOff := time.AfterFunc(time.Until(s.site.HeldUntil)-holdMargin, func() {
+			if s.progress().Phase != sitewalk.PhaseAnalyzing {
+				stopFetching(errCutOff)
+			}
+		})
+		defer cutOff.Stop()
 		for {
 			select {
 			case <-ended:
 				return
 			case <-ticker.C:
 			}
-			switch site, err := s.save(ctx, func(*Site) {}); {
+			saving, cancel := context.WithTimeout(ctx, holdTerm)
+			site, err := s.save(saving, func(*Site) {})
+			if cancel(); err == nil {
+				cutOff.Reset(time.Until(site.HeldUntil) - holdMargin)
+			}
+			switch {
 			case errors.Is(err, errStale), err == nil && site.Removing:
 				stop(errStale)
 			case err != nil:
@@ -61,6 +75,9 @@ func (s *slice) save(ctx context.Context, change func(*Site)) (*Site, error) {
 		job := s.progress()
 		if job.Pass == "" { // After that, the crawl itself says whether it was.
 			job.Cancelled = site.Job.Cancelled
+		}
+		if job.isRead() && job.Crawl != site.Job.Crawl {
+			site.advance(JobRead, job.StartedAt)
 		}
 		site.Job, site.HeldUntil = &job, journal.Now().Add(holdTerm)
 		change(site)

@@ -127,6 +127,6 @@ func (p *readPlan) addForReads(ctx context.Context, key, host string) (*Site, er
 	if err != nil {
 		return nil, err
 	}
-	site.Settings.Options.Profile, site.NextRead = sitewalk.ProfileSiteRead, site.AddedAt
-	return site, p.insert(ctx, site)
+	site.Settings.Options.Profile, site.NextRead, site.Adopted = sitewalk.ProfileSiteRead, site.AddedAt, true
+	return p.insert(ctx, site)
 }

@@ -1,6 +1,7 @@
 package service_test
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -103,4 +104,40 @@ func TestAProofIsForOneKeyAndItsOwnDomain(t *testing.T) {
 		w.wantReads()
 		equal(w.T, "crawls", len(w.crawls("neighbour"))+len(w.crawls("owner")), 2)
 	})
+}
+
+func TestAReadThatWasRefusedDoesNotPutOffTheFirst(t *testing.T) {
+	scenario(t, testsite.Tree(3, 2), func(w *world) {
+		w.add(shop, withOptions(sitewalk.Options{Profile: sitewalk.ProfileSiteRead}))
+		w.runDaily(0)
+		w.prove(shop)
+		w.runDaily(8)
+		w.wantStarts(shop, day, 8*day)
+	})
+}
+
+func TestASiteCanBeAddedAfterItWasVerified(t *testing.T) {
+	for name, meanwhile := range map[string]time.Duration{"before its first read": 0, "during it": 5 * time.Second, "after it": time.Minute} {
+		t.Run(name, func(t *testing.T) {
+			scenario(t, slowChain(8), func(w *world) {
+				w.prove("customer-1")
+				s := w.service()
+				must(s.Due(w.Context()))(w.T)
+				stop := w.start(s)
+				time.Sleep(meanwhile)
+				settings := service.Settings{CadenceDays: 30}
+				must(s.Add(w.Context(), "customer-1", shop, settings))(w.T)
+				if _, err := s.Add(w.Context(), "customer-1", shop, service.Settings{}); !errors.Is(err, service.ErrExists) {
+					w.Errorf("adding it again: %v", err)
+				}
+				time.Sleep(5 * time.Minute)
+				stop()
+				equal(w.T, "settings", w.site("customer-1").Settings, settings)
+				equal(w.T, "crawls, with the read", len(w.crawls("customer-1")), 2)
+				w.runDaily(7)
+				w.runAt(7*day + time.Hour)
+				w.wantReads(0, 7)
+			})
+		})
+	}
 }

@@ -86,7 +86,13 @@ func (s *Site) advance(kind JobKind, now time.Time) {
 		s.LastCrawl, s.NextCrawl = now, s.Settings.after(now)
 		return
 	}
-	if s.LastRead = now; !s.NextRead.IsZero() {
-		s.NextRead = now.Add(verify.ReadInterval)
+	s.LastRead = now
+	s.putOffRead(now)
+}
+
+// putOffRead moves the next site read on, if the site has any.
+func (s *Site) putOffRead(from time.Time) {
+	if !s.NextRead.IsZero() {
+		s.NextRead = from.Add(verify.ReadInterval)
 	}
 }

@@ -39,12 +39,16 @@ type Site struct {
 	Private  bool      `json:"private,omitempty"`
 	Settings Settings  `json:"settings"`
 	AddedAt  time.Time `json:"added_at"`
+	// Adopted is true if it is here only because its key was verified, until [Service.Add] or
+	// [Service.Configure] gives it settings.
+	Adopted bool `json:"adopted,omitempty"`
 
 	// NextCrawl is when its next crawl is due, and NextRead its next site read. Zero is never. A site has a
 	// NextRead while it is verified and has not opted out.
 	NextCrawl time.Time `json:"next_crawl,omitzero"`
 	NextRead  time.Time `json:"next_read,omitzero"`
-	// LastCrawl and LastRead are when the latest of each began, or was cancelled before it could.
+	// LastCrawl and LastRead are when the latest of each began, or was cancelled before it could. A read that
+	// was refused before its first request does not count.
 	LastCrawl time.Time `json:"last_crawl,omitzero"`
 	LastRead  time.Time `json:"last_read,omitzero"`
 
@@ -119,6 +123,8 @@ type Job struct {
 	Failures int    `json:"failures,omitempty"`
 	Problem  string `json:"problem,omitempty"`
 }
+
+func (j *Job) isRead() bool { return j.Options.Profile == sitewalk.ProfileSiteRead }
 
 // Result is how a job ended.
 type Result struct {

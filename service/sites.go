@@ -28,6 +28,8 @@ var ErrExists = errors.New("already added")
 
 // Add adds a site and starts its first crawl. The key "" is the URL's [sitewalk.SiteKey]; a service with customers
 // must give each site its own. For a wrong key, URL or setting, the error matches [sitewalk.ErrInvalid].
+//
+// A key may be verified first and added later. Its site reads then go on as they were scheduled.
 func (s *Service) Add(ctx context.Context, key, url string, settings Settings) (*Site, error) {
 	site, err := s.newSite(ctx, key, url)
 	if err != nil {
@@ -37,10 +39,7 @@ func (s *Service) Add(ctx context.Context, key, url string, settings Settings) (
 	if err := check(ctx, site); err != nil {
 		return nil, err
 	}
-	if err := s.insert(ctx, site); err != nil {
-		return nil, err
-	}
-	return site, nil
+	return s.insert(ctx, site)
 }
 
 func (s *Service) newSite(ctx context.Context, key, url string) (*Site, error) {
@@ -94,18 +93,29 @@ func check(ctx context.Context, site *Site) error {
 	return nil
 }
 
-func (s *Service) insert(ctx context.Context, site *Site) error {
-	err := stored.Update(ctx, s.store, site.Key, siteKey, func(old *Site) (*Site, error) {
-		if old != nil {
-			return nil, fmt.Errorf("site %s was %w", site.Key, ErrExists)
+// insert stores a new site, or gives its URL and settings to one that was only adopted.
+func (s *Service) insert(ctx context.Context, fresh *Site) (site *Site, err error) {
+	err = stored.Update(ctx, s.store, fresh.Key, siteKey, func(old *Site) (*Site, error) {
+		switch {
+		case old == nil:
+			site = fresh
+		case old.Removing:
+			return nil, fmt.Errorf("site %s was %w, and is still being removed", fresh.Key, ErrExists)
+		case old.Adopted && !fresh.Adopted:
+			site = old
+			site.URL, site.GuessedHTTPS, site.Private = fresh.URL, fresh.GuessedHTTPS, fresh.Private
+			site.Settings, site.NextCrawl, site.Adopted = fresh.Settings, fresh.NextCrawl, false
+		default:
+			return nil, fmt.Errorf("site %s was %w", fresh.Key, ErrExists)
 		}
 		return site, nil
 	})
-	if err == nil {
-		s.config.Logger.InfoContext(ctx, "site added", "site", site.Key, "url", site.URL)
-		s.wake()
+	if err != nil {
+		return nil, err
 	}
-	return err
+	s.config.Logger.InfoContext(ctx, "site added", "site", site.Key, "url", site.URL)
+	s.wake()
+	return site, nil
 }
 
 // Site returns a site. If it has not been added, the error matches [storage.ErrNotFound], as it does for
@@ -129,13 +139,23 @@ func (s *Service) Sites(ctx context.Context, from string) iter.Seq2[*Site, error
 // Configure replaces a site's settings. A crawl that has begun keeps its own, and one that is queued stays so.
 // A new cadence counts from the start of the last crawl, and so may make the site due at once.
 func (s *Service) Configure(ctx context.Context, key string, settings Settings) (*Site, error) {
-	defer s.wake()
-	return s.update(ctx, key, func(site *Site) error {
+	return s.order(ctx, key, func(site *Site) error {
 		if !reached(site.NextCrawl, time.Now()) {
 			site.NextCrawl = settings.after(cmp.Or(site.LastCrawl, site.AddedAt))
 		}
-		site.Settings = settings
+		site.Settings, site.Adopted = settings, false
 		return check(ctx, site)
+	})
+}
+
+// order is update for a change that asks for work, which a site that is being removed would never get.
+func (s *Service) order(ctx context.Context, key string, change func(*Site) error) (*Site, error) {
+	defer s.wake()
+	return s.update(ctx, key, func(site *Site) error {
+		if site.Removing {
+			return fmt.Errorf("site %s is being removed: %w", key, storage.ErrNotFound)
+		}
+		return change(site)
 	})
 }
 

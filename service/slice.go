@@ -20,7 +20,10 @@ import (
 var (
 	errSliceOver = errors.New("the slice is over")
 	errCancelled = errors.New("the job was cancelled")
+	errCutOff    = errors.New("its worker could not reach the store")
 )
+
+var errTimedOut = errors.New("it ran out of time")
 
 // slice is one worker's turn at a site's job.
 type slice struct {
@@ -54,6 +57,8 @@ func (s *slice) run(outer context.Context) (end ending) {
 	switch {
 	case err == nil:
 		return end
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return ending{problem: errTimedOut} // Or a job that always hangs would be tried for ever.
 	case ctx.Err() != nil || errors.Is(err, errSliceOver):
 		return ending{}
 	case s.progress().Failures+1 < maxFailures:

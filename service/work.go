@@ -32,8 +32,9 @@ const (
 var errStale = errors.New("the site has been taken by another worker, or removed")
 
 // Work does one slice of the work that a ticket is for: it begins or resumes the site's crawl, and runs the passes
-// if that ends. The slice ends with the first page after [Config.Slice], or with ctx; either way the crawl is saved.
-// If there is more to do at once, it returns the ticket for that.
+// if that ends. The slice ends with the first page after [Config.Slice], or with ctx; either way the crawl is saved,
+// though a deadline that passes counts as one of the job's failures. If there is more to do at once, it returns the
+// ticket for that.
 //
 // A job that fails is put off and comes back through [Service.Due], so a queue need not retry. An error means that
 // ctx ended or that the store could not be told. No two calls crawl one host at a time, in any process.
@@ -71,17 +72,18 @@ func (s *Site) admits(ticket Ticket) bool {
 }
 
 // work is Work under the host's lease.
-func (s *Service) work(ctx context.Context, site *Site, ticket Ticket) (*Ticket, error) {
+func (s *Service) work(ctx context.Context, seen *Site, ticket Ticket) (*Ticket, error) {
 	pageCap := sitewalk.NoLimit
-	if site.Job == nil {
+	if seen.Job == nil {
 		var err error
-		if pageCap, err = s.PageCap(ctx, site.Key); err != nil {
+		if pageCap, err = s.PageCap(ctx, seen.Key); err != nil {
 			return nil, cmp.Or(s.putOff(ctx, ticket, err), ctx.Err())
 		}
 	}
 	var waited time.Duration
 	site, err := s.update(ctx, ticket.Site, func(site *Site) error {
-		if !site.admits(ticket) || site.Removing {
+		// The host's lease and the cap are for the site as it was seen.
+		if !site.admits(ticket) || site.Removing || site.URL != seen.URL || (site.Job == nil) != (seen.Job == nil) {
 			return errStale
 		}
 		waited = time.Since(site.readyAt())
@@ -132,8 +134,11 @@ func (s *Service) take(site *Site, pageCap int) {
 			options.MaxPages = pageCap
 		}
 		site.Job = &Job{Kind: kind, StartedAt: now, Options: options}
-		if site.advance(kind, now); options.Profile == sitewalk.ProfileSiteRead {
-			site.advance(JobRead, now)
+		if kind == JobCrawl {
+			site.advance(JobCrawl, now)
+		}
+		if kind == JobRead || site.Job.isRead() {
+			site.putOffRead(now) // LastRead waits for its crawl, as it may be refused.
 		}
 	} else if !site.HeldUntil.IsZero() {
 		site.Job.Failures++

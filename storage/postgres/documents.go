@@ -19,9 +19,7 @@ import (
 func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]storage.Document, error) {
 	const (
 		columns = `SELECT site, key, crawl, version, value FROM {schema}.documents `
-		// A position that cannot be stored is NULL, and is after everything else.
-		fromStart = `site >= $1 AND (site > $1 OR key >= $2)`
-		inOrder   = ` ORDER BY site, key LIMIT $3`
+		inOrder = ` ORDER BY site, key LIMIT $3`
 	)
 	site, from, ok := sqlstore.DocumentStart(query)
 	if !ok || !isText(query.Site) || !isText(query.Prefix) {
@@ -30,6 +28,7 @@ func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]s
 	if !isText(site) {
 		from = ""
 	}
+	// A position that cannot be stored is NULL, and is after everything else.
 	args := []any{lowerBound(site), lowerBound(from), query.Limit}
 	// No key is as long as this bound.
 	past := *cmp.Or(pastPrefix(query.Prefix), new(query.Prefix+strings.Repeat(string(utf8.MaxRune), storage.MaxKeyBytes/utf8.UTFMax+1)))
@@ -37,13 +36,23 @@ func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]s
 	case query.Site != "":
 		return list(ctx, s, sqlstore.ScanDocument, columns+`WHERE site = $1 AND key >= $2 AND key < $4`+inOrder, append(args, past)...)
 	case query.Prefix == "":
-		return list(ctx, s, sqlstore.ScanDocument, columns+`WHERE `+fromStart+inOrder, args...)
+		return list(ctx, s, sqlstore.ScanDocument, columns+`WHERE site >= $1 AND (site > $1 OR key >= $2)`+inOrder, args...)
 	}
-	// The keys with a prefix are few beside all documents, so they are found by key and then sorted.
-	return list(ctx, s, sqlstore.ScanDocument, `
-		SELECT * FROM (`+columns+`WHERE version > 0 AND key >= $4 AND key < $5 ORDER BY key OFFSET 0) matching
-		WHERE `+fromStart+inOrder, append(args, query.Prefix, past)...)
+	return list(ctx, s, sqlstore.ScanDocument, prefixInEachSite, append(args, query.Prefix, past)...)
 }
+
+// prefixInEachSite steps from site to site in the primary key, and stops at the limit, so a whole list costs two
+// look-ups a site. The lateral join keeps the order of the steps; an ORDER BY would take them all for every page.
+const prefixInEachSite = `
+	WITH RECURSIVE step (site) AS (
+		(SELECT site FROM {schema}.documents WHERE site >= $1 ORDER BY site LIMIT 1)
+		UNION ALL
+		SELECT (SELECT site FROM {schema}.documents WHERE site > step.site ORDER BY site LIMIT 1) FROM step WHERE site IS NOT NULL)
+	SELECT found.* FROM step, LATERAL (
+		SELECT site, key, crawl, version, value FROM {schema}.documents
+		WHERE site = step.site AND key >= $4 AND key < $5 AND key >= CASE WHEN step.site = $1 THEN $2 ELSE '' END
+		ORDER BY key LIMIT $3) found
+	LIMIT $3`
 
 // PutDocuments implements [storage.Storage].
 func (s *Store) PutDocuments(ctx context.Context, documents []storage.Document) error {

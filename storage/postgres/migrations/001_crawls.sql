@@ -149,9 +149,6 @@ CREATE TABLE {schema}.documents (
     PRIMARY KEY (site, key)
 );
 
--- For lists across sites. Only a statement that repeats its condition can use it, so no other is planned on it by mistake.
-CREATE INDEX documents_by_key ON {schema}.documents (key) WHERE version > 0;
-
 -- The views are for people who query the database; the tables may change.
 
 CREATE VIEW {schema}.crawls AS

@@ -192,8 +192,11 @@ func describe(problem error) string {
 	return words.Storable(line)
 }
 
-// account logs and counts the end of a slice.
+// account counts and logs the end of a slice.
 func (s *Service) account(ctx context.Context, site *Site, end ending) {
+	if end.done {
+		s.metrics.ended(ctx, site.Last)
+	}
 	logger := s.config.Logger.With("site", site.Key)
 	switch job, last := site.Job, site.Last; {
 	case end.done && end.problem != nil:
@@ -204,8 +207,5 @@ func (s *Service) account(ctx context.Context, site *Site, end ending) {
 		logger.ErrorContext(ctx, "slice failed", "crawl", job.Crawl, "failures", job.Failures, "retry_at", site.NotBefore, "error", end.problem)
 	default:
 		logger.InfoContext(ctx, "slice ended", "crawl", job.Crawl, "pages", job.Counts.OK, "remaining", job.Remaining)
-	}
-	if end.done {
-		s.metrics.ended(ctx, site.Last)
 	}
 }

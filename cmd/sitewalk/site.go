@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 
 	"github.com/spf13/cobra"
 
@@ -117,7 +118,7 @@ func (a *app) siteCrawlCommand() *cobra.Command {
 		if err != nil {
 			return nil, "", err
 		}
-		if site.State() == service.StateRunning && site.Job.Pass == "" && site.Job.Kind == service.JobCrawl {
+		if job := site.Job; site.State() == service.StateRunning && job.Pass == "" && job.Kind == service.JobCrawl && !job.Cancelled {
 			return site, site.Key + " is being crawled already.", nil
 		}
 		return site, "A crawl of " + site.Key + " is queued. " + whoCrawls, nil
@@ -130,6 +131,8 @@ func (a *app) siteCancelCommand() *cobra.Command {
 			text := "Cancelled the crawl of " + site.Key + "."
 			if site.State() == service.StateIdle {
 				text = "No crawl of " + site.Key + " is running or queued."
+			} else if job := site.Job; job != nil && job.Pass != "" {
+				text = "The crawl of " + site.Key + " has ended already, and its passes go on. No other is queued now."
 			}
 			site, err := svc.Cancel(ctx, site.Key)
 			return site, text, err
@@ -155,15 +158,35 @@ func (a *app) siteListCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		return f.withSites(command.Context(), withRecords, func(svc *service.Service) error {
 			heads := []string{"SITE", "SETTINGS", "STATE", "PAGES", "LAST CRAWL", "NEXT CRAWL", "NEXT READ", "PROBLEM"}
-			return printTable(a, svc.Sites(command.Context(), ""), `There are no sites; "sitewalk site add URL" adds one.`, heads, siteCells)
+			return printTable(a, withStates(svc.Sites(command.Context(), "")), `There are no sites; "sitewalk site add URL" adds one.`, heads, siteCells)
 		})
 	}
 	f.addDatabase(command)
 	return command
 }
 
+// listedSite saves a script from working the state out.
+type listedSite struct {
+	*service.Site
+	State service.State `json:"state"`
+}
+
+func withStates(sites iter.Seq2[*service.Site, error]) iter.Seq2[listedSite, error] {
+	return func(yield func(listedSite, error) bool) {
+		for site, err := range sites {
+			listed := listedSite{Site: site}
+			if err == nil {
+				listed.State = site.State()
+			}
+			if !yield(listed, err) {
+				return
+			}
+		}
+	}
+}
+
 // siteCells has the pages and problem of the job under way, or else of the last.
-func siteCells(site *service.Site) []string {
+func siteCells(site listedSite) []string {
 	pages, problem := "-", ""
 	if job, last := site.Job, site.Last; job != nil {
 		pages, problem = words.Number(job.Counts.OK), job.Problem
@@ -173,7 +196,7 @@ func siteCells(site *service.Site) []string {
 		}
 	}
 	return []string{
-		site.Key, describeSettings(site.Settings), string(site.State()), pages,
+		site.Key, describeSettings(site.Settings), string(site.State), pages,
 		timeCell(site.LastCrawl), timeCell(site.NextCrawl), timeCell(site.NextRead), problem,
 	}
 }

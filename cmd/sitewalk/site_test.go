@@ -30,6 +30,7 @@ func TestSitesAreAddedChangedAndRemoved(t *testing.T) {
 	wantText(t, succeed(t, "site crawl second"), "is queued")
 
 	succeed(t, "site remove second --yes")
+	wantText(t, succeed(t, "site list --json"), `"state": "queued"`)
 	if sites := decode[[]service.Site](t, succeed(t, "site list --json"))[0]; len(sites) != 1 || sites[0].Key != site.Key {
 		t.Errorf("what is left: %+v", sites)
 	}

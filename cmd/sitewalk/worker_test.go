@@ -12,6 +12,28 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/testsite"
 )
 
+// awaitLog reads the process's log up to a line that has some text, and returns that line.
+func (p *process) awaitLog(text string) string {
+	p.t.Helper()
+	for log := ""; ; {
+		line, err := p.stderr.ReadString('\n')
+		if strings.Contains(line, text) {
+			return line
+		}
+		if log += line; err != nil {
+			p.t.Fatalf("the log ended without %s: %v: %s", text, err, log)
+		}
+	}
+}
+
+func (p *process) terminate() string {
+	p.t.Helper()
+	if err := p.Process.Signal(syscall.SIGTERM); err != nil {
+		p.t.Fatal(err)
+	}
+	return p.end(0)
+}
+
 func TestWorkerSendsASQLiteUserToServe(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, line := range []string{"worker", "worker --db sites.db", "worker --db :memory:"} {
@@ -30,25 +52,14 @@ func TestWorkerSavesItsCrawlOnSIGTERMForTheNext(t *testing.T) {
 	site := serveHeld(t, testsite.Tree(4, 1), "/p3")
 	defer close(site.release)
 	succeed(t, "site add "+site.url+db)
-	terminate := func(p *process) string {
-		if err := p.Process.Signal(syscall.SIGTERM); err != nil {
-			t.Fatal(err)
-		}
-		return p.end(0)
-	}
 
 	first := start(t, "", "worker"+db)
-	<-site.reached
-	wantText(t, terminate(first), "worker started", "concurrency=8", `msg="slice ended"`, "pages=3", "worker stopped")
+	site.await(first)
+	wantText(t, first.terminate(), "worker started", "concurrency=8", `msg="slice ended"`, "pages=3", "worker stopped")
 
 	second := start(t, "", "worker --json"+db)
-	for line := ""; !strings.Contains(line, `"msg":"job ended"`); {
-		var err error
-		if line, err = second.stderr.ReadString('\n'); err != nil {
-			t.Fatalf("the second worker ended no job: %v: %s", err, line)
-		}
-	}
-	wantText(t, terminate(second), `"msg":"worker stopped"`)
+	second.awaitLog(`"msg":"job ended"`)
+	wantText(t, second.terminate(), `"msg":"worker stopped"`)
 	wantText(t, succeed(t, "crawls --json"+db), `"complete": true`)
 	if got := site.pages.Load(); got != 5 {
 		t.Errorf("the 4 pages took %d requests, want 5", got)

@@ -46,7 +46,8 @@ func Launch(t *testing.T) context.Context {
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // Chromium will not start as root with it.
 	})
-	allocator, stop := chromedp.NewExecAllocator(t.Context(), options...)
+	// The test's context ends before its cleanups run, and those of its tabs still need the browser.
+	allocator, stop := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
 	t.Cleanup(stop)
 	browser, closeBrowser := chromedp.NewContext(allocator)
 	t.Cleanup(closeBrowser)

@@ -44,7 +44,7 @@ func newFixtureWith(t *testing.T, routes testsite.Routes, serviceConfig service.
 	return &fixture{t, serviceConfig.Wiring, svc, New(svc, config), http.Header{}}
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

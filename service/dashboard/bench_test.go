@@ -1,0 +1,78 @@
+package dashboard
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage/sqlite"
+)
+
+// largeSite has pages of 400 words and 30 links, on 20 subjects.
+func largeSite(pages int) testsite.Routes {
+	return testsite.Routes{"*": func(w http.ResponseWriter, r *http.Request) {
+		var n int
+		if _, err := fmt.Sscanf(r.URL.Path, "/p%d", &n); err != nil && r.URL.Path != "/" {
+			http.NotFound(w, r)
+			return
+		}
+		random := rand.New(rand.NewPCG(uint64(n), 0))
+		var page strings.Builder
+		fmt.Fprintf(&page, "<!doctype html><title>Page %d</title><p>", n)
+		for range 400 {
+			fmt.Fprintf(&page, "%c%cware%c ", 'a'+n%20, 'a'+random.IntN(26), 'a'+random.IntN(26))
+		}
+		for i := range 30 {
+			fmt.Fprintf(&page, `<a href="/p%d">More</a> `, 1+(30*n+i)%(pages-1))
+		}
+		testsite.HTML(page.String())(w, r)
+	}}
+}
+
+// BenchmarkPages serves each kind of page from SQLite, which has 10,000 sites and a crawl of 10,000 pages.
+func BenchmarkPages(b *testing.B) {
+	const size = 10_000
+	ctx := b.Context()
+	store, err := sqlite.Open(ctx, filepath.Join(b.TempDir(), "sitewalk.db"))
+	must(b, err)
+	defer store.Close()
+	svc, err := service.New(store, service.Config{Wiring: sitewalk.Wiring{Transport: testsite.New(b, largeSite(size)).Transport()}})
+	must(b, err)
+	_, err = svc.Add(ctx, shop, "http://"+shop, service.Settings{})
+	must(b, err)
+	tickets, err := svc.Due(ctx)
+	must(b, err)
+	_, err = svc.Work(ctx, tickets[0])
+	must(b, err)
+	for i := range size - 1 {
+		_, err := svc.Add(ctx, "", fmt.Sprintf("site-%d.example", i), service.Settings{})
+		must(b, err)
+	}
+	handler := New(svc, Config{})
+	for _, page := range []struct{ name, address, says string }{
+		{"sites", "", "Next →"},
+		{"sites filtered", "?q=site-9998", "site-9998.example"},
+		{"progress", address("progress", shop), "10,000 pages"},
+		{"overview", address("site", shop), "10,000 URLs"},
+		{"fixes", address("fixes", shop), "Not tracked yet"},
+		{"search", address("search", shop) + "&q=aawarea", "<mark>"},
+		{"report", address("report", shop), "What to fix first"},
+	} {
+		b.Run(page.name, func(b *testing.B) {
+			for b.Loop() {
+				answer := httptest.NewRecorder()
+				handler.ServeHTTP(answer, httptest.NewRequestWithContext(ctx, http.MethodGet, "/"+page.address, nil))
+				if !strings.Contains(answer.Body.String(), page.says) {
+					b.Fatalf("it answered %d without %q", answer.Code, page.says)
+				}
+			}
+		})
+	}
+}

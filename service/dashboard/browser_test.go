@@ -104,6 +104,7 @@ func addWatchCancelRecrawlAndReport(browser context.Context, t *testing.T) {
 
 	activate(b, "#cancel")
 	b.Await(shown(".status", "Cancelled"))
+	b.Shows(".status", "stopped after 2 pages")
 	b.Shows(".totals .plain .figure", "2")
 
 	activate(b, "#start")

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"errors"
+	"net/http"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/journal"
@@ -55,10 +56,10 @@ func (v *visit) namedCrawl(s *site) (*archive.Crawl, error) {
 		return archive.New(v.store).Crawl(v.ctx, s.Key, int64(v.count("crawl")))
 	}
 	crawl, err := v.current(s)
-	if crawl == nil {
-		return nil, cmp.Or(err, storage.ErrNotFound)
+	if crawl == nil && err == nil {
+		err = refusal{http.StatusNotFound, "The site has no finished crawl that read a page, so there is nothing to show yet."}
 	}
-	return crawl, nil
+	return crawl, err
 }
 
 func profileOf(crawl *storage.Crawl) sitewalk.Profile {

@@ -82,6 +82,7 @@ func TestAFailedCrawlSaysWhyAndHasAReport(t *testing.T) {
 	f := newFixture(t, nil, Config{}).crawled(shop)
 	site := f.page(address("site", shop)).says("Failed", "404")
 	site.click("Report").says("The crawl failed")
+	f.get(address("report", shop)).is(http.StatusNotFound).says("no finished crawl that read a page")
 	site.click("Search").says("nothing to search")
 	site.click("Fixes").says("Nothing is being tracked")
 }

@@ -111,7 +111,7 @@ func crawlStatus(crawl *storage.Crawl) status {
 	case !crawl.State.Ended():
 		return status{Label: "Unfinished", Tone: look.Unknown, Detail: "It is running elsewhere, or was interrupted."}
 	case slices.Contains(crawl.Incomplete, storage.ReasonCancelled):
-		return status{Label: "Cancelled", Tone: look.Off, Detail: "What it had read was kept."}
+		return status{Label: "Cancelled", Tone: look.Off, Detail: "It stopped after " + words.Plural(crawl.Counts.OK, "page") + ", and kept what it had read."}
 	case !crawl.Complete:
 		return status{Label: "Incomplete", Tone: look.Warning, Detail: look.Sentence(words.List(reasons.Shortfalls(crawl.Incomplete)))}
 	}

@@ -65,7 +65,8 @@ func TestWhatCouldNeverBeCrawledIsRefused(t *testing.T) {
 			if !errors.Is(err, sitewalk.ErrInvalid) || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") {
 				t.Errorf("got %v, want an error about %s", err, c.want)
 			}
-			for site := range s.Sites(t.Context(), "") {
+			for site, err := range s.Sites(t.Context(), "") {
+				must(site, err)(t)
 				t.Errorf("%v was added", site)
 			}
 			if c.url == shop && c.key == "" {

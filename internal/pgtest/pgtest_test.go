@@ -51,7 +51,7 @@ func TestServerEndsWithAKilledTestBinary(t *testing.T) {
 	}
 	_, err := shared()
 	check(t, err)
-	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 	child.Env = append(os.Environ(), "PGTEST_CHILD=1")
 	_, err = child.StdinPipe()
 	check(t, err)

@@ -2,6 +2,7 @@ package pgtest
 
 import (
 	"bufio"
+	"context"
 	"crypto/rand"
 	_ "embed"
 	"errors"
@@ -79,7 +80,7 @@ func launch() (*Server, error) {
 	password := rand.Text()
 	s := &Server{
 		url:        "postgres://postgres:" + password + "@127.0.0.1:" + port + "/postgres?sslmode=disable",
-		supervisor: exec.Command("/bin/sh", "-c", supervise, "pgtest", bin, port),
+		supervisor: exec.CommandContext(context.Background(), "/bin/sh", "-c", supervise, "pgtest", bin, port), // It ends with its input.
 	}
 	s.supervisor.Dir = "/"
 	s.supervisor.Env = []string{"PATH=/usr/bin:/bin", "LC_ALL=C", "TMPDIR=" + os.TempDir(), "PASSWORD=" + password}
@@ -144,7 +145,7 @@ func freePort() (string, error) {
 	for range 100 {
 		port := strconv.Itoa(20000 + mathrand.IntN(12000))
 		var listener net.Listener
-		if listener, err = net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+		if listener, err = new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:"+port); err == nil {
 			return port, listener.Close()
 		}
 	}

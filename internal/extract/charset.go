@@ -113,7 +113,7 @@ func knownCharset(label string) string {
 // or anywhere if the page cannot be read without one. It falls back on an XML declaration.
 func declaredCharset(body []byte, anywhere bool) string {
 	fallback := ""
-	scanner := tokens.New(bytes.NewReader(body))
+	scanner := tokens.New(body)
 	for offset, inBody := 0, false; anywhere || !inBody || offset < 1024; {
 		token := scanner.Next()
 		raw := scanner.Raw()
@@ -126,11 +126,10 @@ func declaredCharset(body []byte, anywhere bool) string {
 				fallback = charsetIn(string(raw))
 			}
 		case html.StartTagToken, html.SelfClosingTagToken:
-			name, _ := tagName(raw[1:])
-			tag := lookup(name)
+			tag := lookup(scanner.Name())
 			inBody = inBody || tag == atom.Body
 			if tag == atom.Meta {
-				if charset := metaCharset(scanner.Token().Attr); charset != "" {
+				if charset := metaCharset(scanner.Attributes()); charset != "" {
 					return charset
 				}
 			}
@@ -140,16 +139,16 @@ func declaredCharset(body []byte, anywhere bool) string {
 	return fallback
 }
 
-func metaCharset(attrs []html.Attribute) string {
+func metaCharset(attrs attributes) string {
 	content, isContentType := "", false
 	for _, attr := range attrs {
-		switch attr.Key {
+		switch value := string(attr.Value); string(attr.Name) {
 		case "charset":
-			return knownCharset(attr.Val)
+			return knownCharset(value)
 		case "content":
-			content = attr.Val
+			content = value
 		case "http-equiv":
-			isContentType = strings.EqualFold(attr.Val, "content-type")
+			isContentType = strings.EqualFold(value, "content-type")
 		}
 	}
 	if isContentType {

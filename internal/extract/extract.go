@@ -7,7 +7,6 @@
 package extract
 
 import (
-	"bytes"
 	"net/http"
 	"slices"
 	"sync"
@@ -83,6 +82,7 @@ type parser struct {
 	scratch
 	Input
 	tokens *tokens.Tokenizer
+	attrs  attributes
 	page   Page
 
 	// context is what the innermost open element passes on to its content.
@@ -104,7 +104,6 @@ type parser struct {
 // scratch is the memory that one pass hands to the next.
 type scratch struct {
 	stack    []element
-	attrs    attributes
 	text     textBuffers
 	hrefs    []byte
 	links    []pendingLink
@@ -116,8 +115,8 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 // Read reads a page.
 func Read(in Input) Page {
 	kept := scratches.Get().(*scratch)
-	p := parser{Input: in, tokens: tokens.New(bytes.NewReader(in.HTML)), link: -1, scratch: scratch{
-		stack: kept.stack[:0], attrs: kept.attrs[:0], hrefs: kept.hrefs[:0], links: kept.links[:0], headings: kept.headings[:0],
+	p := parser{Input: in, tokens: tokens.New(in.HTML), link: -1, scratch: scratch{
+		stack: kept.stack[:0], hrefs: kept.hrefs[:0], links: kept.links[:0], headings: kept.headings[:0],
 		text: textBuffers{kept.text[shown][:0], kept.text[unshown][:0]},
 	}}
 	defer func() {

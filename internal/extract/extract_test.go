@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-	"golang.org/x/net/html"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -240,31 +238,6 @@ func TestDecode(t *testing.T) {
 			t.Errorf("%.60q as %q: got %.60q in %s, want %s in %s", test.body, test.contentType, got.HTML, got.Charset, test.ending, test.charset)
 		}
 	}
-}
-
-func FuzzPlainAttributesAgreeWithTheTokenizer(f *testing.F) {
-	for _, tag := range []string{
-		`<a href="x" data-b="">`, `<br/>`, `<a b="c" />`, `<a b="c"d="e">`, `<a b="1" b="2">`, `<a B="c">`, `<a b="&amp;">`, "<a b=\"\r\x00\">", `<a ="c">`, `<a b=">">`,
-	} {
-		f.Add(tag)
-	}
-	f.Fuzz(func(t *testing.T, tag string) {
-		tokens := html.NewTokenizer(strings.NewReader(tag))
-		if token := tokens.Next(); token != html.StartTagToken && token != html.SelfClosingTagToken {
-			return
-		}
-		var plain attributes
-		if _, rest := tagName(bytes.Clone(tokens.Raw()[1:])); !plain.readPlain(rest) {
-			return
-		}
-		var got []html.Attribute
-		for _, attr := range plain {
-			got = append(got, html.Attribute{Key: string(attr.name), Val: string(attr.value)})
-		}
-		if diff := cmp.Diff(tokens.Token().Attr, got); diff != "" {
-			t.Errorf("%q (-tokenizer +plain):\n%s", tag, diff)
-		}
-	})
 }
 
 // The headers that a page can also have as tags give what can be stored.

@@ -72,10 +72,10 @@ type landmark struct {
 }
 
 func (p *parser) onStartTag(selfClosing bool) {
-	name, rest := tagName(p.tokens.Raw()[1:])
+	name := p.tokens.Name()
 	tag := lookup(name)
 	traits := traitsOf(tag)
-	p.readAttributes(rest)
+	p.attrs = p.tokens.Attributes()
 	if p.foreign && endsForeign(tag) {
 		p.leaveForeign()
 	}
@@ -171,14 +171,14 @@ func (p *parser) push(tag atom.Atom, traits traits, foreign bool) {
 func (p *parser) readCommonAttributes(open *element) {
 	role, structured := "", false
 	for _, attr := range p.attrs {
-		switch string(attr.name) {
+		switch string(attr.Name) {
 		case "id":
-			p.addID(attr.value)
-			if isMountID(attr.value) {
-				open.duties, open.mount = open.duties|closeMount, string(attr.value)
+			p.addID(attr.Value)
+			if isMountID(attr.Value) {
+				open.duties, open.mount = open.duties|closeMount, string(attr.Value)
 			}
 		case "hidden":
-			if !bytes.EqualFold(attr.value, []byte("until-found")) {
+			if !bytes.EqualFold(attr.Value, []byte("until-found")) {
 				p.channel = unshown
 			}
 		case "role":
@@ -289,8 +289,7 @@ func (p *parser) closeSibling(siblings []atom.Atom, parents ...atom.Atom) {
 }
 
 func (p *parser) onEndTag() {
-	name, _ := tagName(p.tokens.Raw()[2:])
-	switch tag := lookup(name); tag {
+	switch tag := lookup(p.tokens.Name()); tag {
 	case atom.Html, atom.Body:
 		p.leaveHead("") // Browsers put whatever follows into the body.
 	case atom.Head:

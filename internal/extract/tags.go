@@ -6,18 +6,9 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/atom"
-)
 
-// tagName returns the name in a tag as written, less "<" or "</", and what follows
-// it. Tokenizer.TagName would allocate for every tag.
-func tagName(raw []byte) (name, rest []byte) {
-	for i, c := range raw {
-		if c == '>' || c == '/' || isSpace(c) {
-			return raw[:i], raw[i:]
-		}
-	}
-	return raw, nil
-}
+	"github.com/sitewalk-go/sitewalk/internal/tokens"
+)
 
 // lookup returns a name's atom. A name without one, such as a custom element's,
 // gets a number that no atom has, so that its end tag can be matched.
@@ -107,55 +98,13 @@ func headingLevel(tag atom.Atom) int {
 	return 0
 }
 
-type attribute struct{ name, value []byte }
-
 // attributes are those of the tag being read.
-type attributes []attribute
-
-// readAttributes takes the attributes of the present tag, whose text after the name is rest.
-func (p *parser) readAttributes(rest []byte) {
-	if p.attrs = p.attrs[:0]; p.attrs.readPlain(rest) {
-		return
-	}
-	p.attrs = p.attrs[:0]
-	for more := true; more; {
-		var attr attribute
-		if attr.name, attr.value, more = p.tokens.TagAttr(); attr.name != nil {
-			p.attrs = append(p.attrs, attr)
-		}
-	}
-}
-
-// maxPlainAttributes bounds the search for a repeated name.
-const maxPlainAttributes = 16
-
-// readPlain reads attributes in place if each is written name="value" and the tokenizer
-// would change nothing in it. Nearly all are, and TagAttr copies every name and value.
-func (a *attributes) readPlain(rest []byte) bool {
-	for len(rest) > 1 && rest[0] == ' ' && len(*a) < maxPlainAttributes {
-		end := 1
-		for end < len(rest) && ('a' <= rest[end] && rest[end] <= 'z' || rest[end] == '-') {
-			end++
-		}
-		name := rest[1:end]
-		quoted, ok := bytes.CutPrefix(rest[end:], []byte(`="`))
-		if !ok || len(name) == 0 || a.has(string(name)) {
-			return false
-		}
-		var value []byte
-		value, rest, _ = bytes.Cut(quoted, []byte(`"`))
-		if bytes.IndexByte(value, '&') >= 0 || bytes.IndexByte(value, '\r') >= 0 || bytes.IndexByte(value, 0) >= 0 {
-			return false
-		}
-		*a = append(*a, attribute{name, value})
-	}
-	return string(rest) == ">" || string(rest) == "/>" || string(rest) == " />"
-}
+type attributes []tokens.Attribute
 
 func (a attributes) find(name string) (value []byte, ok bool) {
 	for i := range a {
-		if string(a[i].name) == name {
-			return a[i].value, true
+		if string(a[i].Name) == name {
+			return a[i].Value, true
 		}
 	}
 	return nil, false

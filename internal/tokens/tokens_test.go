@@ -8,40 +8,88 @@ import (
 	"golang.org/x/net/html"
 )
 
-type scanner interface {
-	Next() html.TokenType
-	Token() html.Token
-	AllowCDATA(bool)
-	NextIsNotRawText()
+// token is what a caller can learn of one.
+type token struct {
+	Type      html.TokenType
+	Raw, Data string
+	Attr      []html.Attribute
 }
 
-func readAll(s scanner) (all []html.Token) {
-	for s.AllowCDATA(true); s.Next() != html.ErrorToken; {
-		token := s.Token()
-		if all = append(all, token); token.Data == "noscript" {
-			s.NextIsNotRawText()
+func byTheFullTokenizer(page string, cdata bool) (all []token) {
+	full := html.NewTokenizer(strings.NewReader(page))
+	for full.AllowCDATA(cdata); full.Next() != html.ErrorToken; {
+		raw := string(full.Raw())
+		read := full.Token()
+		if read.Type == html.CommentToken || read.Type == html.DoctypeToken {
+			read.Data = ""
+		}
+		if all = append(all, token{read.Type, raw, read.Data, read.Attr}); read.Type == html.StartTagToken && read.Data == "noscript" {
+			full.NextIsNotRawText()
 		}
 	}
 	return all
 }
 
-// Each "#" in a page becomes a long attribute.
-func FuzzAFreshStartChangesNoToken(f *testing.F) {
-	f.Add(`<p #>a<b>c<SCRIPT #><i>"</script><noscript #><a #><![CDATA[<d>]]><title/#><e></title><plaintext #><f>`)
-	f.Fuzz(func(t *testing.T, page string) {
-		page = strings.Replace(page, "#", "x="+strings.Repeat("y", longTag), 8)
-		if diff := cmp.Diff(readAll(html.NewTokenizer(strings.NewReader(page))), readAll(New(strings.NewReader(page)))); diff != "" {
+// byOurs also counts the tokens that were plain.
+func byOurs(page string, cdata bool) (all []token, plain int) {
+	lower := strings.NewReplacer(append(strings.Split("AaBbCcDdEeFfGgHhIiJjKkLlMmNnOoPpQqRrSsTtUuVvWwXxYyZz", ""), "\x00", "\ufffd")...)
+	ours := New([]byte(page))
+	ours.AllowCDATA(cdata)
+	for kind := ours.Next(); kind != html.ErrorToken; kind = ours.Next() {
+		read := token{Type: kind, Raw: string(ours.Raw())}
+		switch kind {
+		case html.TextToken:
+			read.Data = string(ours.Text())
+		case html.StartTagToken, html.SelfClosingTagToken:
+			for _, attribute := range ours.Attributes() {
+				read.Attr = append(read.Attr, html.Attribute{Key: string(attribute.Name), Val: string(attribute.Value)})
+			}
+			fallthrough
+		case html.EndTagToken:
+			read.Data = lower.Replace(string(ours.Name()))
+		default:
+		}
+		if all = append(all, read); kind == html.StartTagToken && read.Data == "noscript" {
+			ours.NextIsNotRawText()
+		}
+		if ours.full == nil {
+			plain++
+		}
+	}
+	return all, plain
+}
+
+const plainPage = `<p>1 < 2 &amp; 3 &copy;` + "\r\n" + `<a HREF="/?a=1&amp;b=2" title='"it"' hidden><!-- a - b --><img src=a/ alt = "">` +
+	`<br/><input disabled/><svg:a viewBox="0"x="1" /></A>`
+
+// Each "#" in a page becomes enough to end the full tokenizer's stint.
+func FuzzTokensAreTheFullTokenizers(f *testing.F) {
+	f.Add(`<p #>a<b>c<SCRIPT #><i>"</script><noscript #><a #><![CDATA[<d>]]><title/#><e></title><plaintext #><f>`, true)
+	f.Add(plainPage, false)
+	for _, odd := range []string{
+		`<a b="1" b="2">`, `<a b="&ampx=&lt;">`, "<a b=\"\r\x00\">", `<a ="c">`, `<a b=>`, `<a b=c"d>`, `<a/b>`, `<a.b>`, `<a b="`, `</a b>`, `</>`, `</1>`, `a</`, `a<`,
+		`<!-->`, `<!--->`, `<!--a--!>b-->`, `<!--a--->`, `<!--a`, `<?x>`, `<!doctype html>`, `<title></title>#<b>`, "<a\x00>", `<sc\x12ipt>a<b>`,
+	} {
+		f.Add(odd+"#<i>", false)
+	}
+	f.Fuzz(func(t *testing.T, page string, cdata bool) {
+		page = strings.Replace(page, "#", "x="+strings.Repeat("y", minStint), 8)
+		got, _ := byOurs(page, cdata)
+		if diff := cmp.Diff(byTheFullTokenizer(page, cdata), got); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
 		}
 	})
 }
 
-func TestALongTagLeadsToAFreshStart(t *testing.T) {
-	tokens := New(strings.NewReader("<a><p" + strings.Repeat(" a", longTag) + "><b>"))
-	first := tokens.Tokenizer
-	for i, want := range []bool{false, false, true} {
-		if tokens.Next(); (tokens.Tokenizer != first) != want {
-			t.Errorf("at tag %d the tokenizer is fresh: %t", i+1, !want)
+func TestOnlyWhatIsOddGoesToTheFullTokenizer(t *testing.T) {
+	for page, want := range map[string]int{
+		plainPage:              0,
+		"<a b b>" + "<i>a</i>": 4, // Its stint is not over.
+		"<p" + strings.Repeat(" a", minStint) + ">" + plainPage:              1,
+		"<script>" + strings.Repeat("a", minStint) + "</script>" + plainPage: 2,
+	} {
+		if all, plain := byOurs(page, false); len(all)-plain != want {
+			t.Errorf("%d tokens of %.30q were not plain, want %d", len(all)-plain, page, want)
 		}
 	}
 }

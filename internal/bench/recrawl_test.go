@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -36,16 +38,6 @@ func (m metered) Write(p []byte) (int, error) {
 	n, err := m.Conn.Write(p)
 	m.bytes.Add(int64(n))
 	return n, err
-}
-
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
 }
 
 // pass is one crawl: what it cost, and what it found.

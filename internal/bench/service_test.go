@@ -29,7 +29,7 @@ import (
 // on each site however small, and on each second of keeping 10,000 sites that are not due.
 func BenchmarkService(b *testing.B) {
 	site := testsite.RealSite(b, "SITEWALK_BENCH_SITE")
-	command := buildCommand(b)
+	command := must(buildCommand(b.Context(), b.TempDir()))(b)
 	for _, profile := range []sitewalk.Profile{sitewalk.ProfileAudit, sitewalk.ProfileInventory} {
 		b.Run("page/"+string(profile), func(b *testing.B) {
 			for b.Loop() {

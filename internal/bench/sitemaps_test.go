@@ -4,12 +4,12 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -41,24 +41,18 @@ func serveSitemaps(b *testing.B, files int) string {
 	return server.URL
 }
 
-func buildCommand(b *testing.B) string {
-	command := filepath.Join(b.TempDir(), "sitewalk")
-	if out, err := exec.CommandContext(b.Context(), "go", "build", "-C", "../..", "-o", command, "./cmd/sitewalk").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
-	return command
-}
-
 // BenchmarkSitemaps reports the command's peak memory over a whole crawl with 30 sitemaps of
 // 50,000 URLs, and its ratio to that with 3. Run it alone: a child's peak counts its parent's.
 func BenchmarkSitemaps(b *testing.B) {
-	command := buildCommand(b)
+	command := must(buildCommand(b.Context(), b.TempDir()))(b)
 	peak := func(b *testing.B, profile string, files int) float64 {
 		child := exec.CommandContext(b.Context(), command, "crawl", "--json", "--quiet", "--gap", "0", "--profile", profile, serveSitemaps(b, files))
 		child.Dir = b.TempDir()
+		var output bytes.Buffer
+		child.Stdout = &output
 		result, listed := must(measure(child))(b), 0
 		var crawl storage.Crawl
-		must(0, json.Unmarshal([]byte(result.output), &crawl))(b)
+		must(0, json.Unmarshal(output.Bytes(), &crawl))(b)
 		for _, file := range crawl.Sitemaps {
 			listed += file.URLs
 		}

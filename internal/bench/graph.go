@@ -1,0 +1,58 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+
+	"gonum.org/v1/gonum/graph/network"
+	"gonum.org/v1/gonum/graph/simple"
+
+	"github.com/sitewalk-go/sitewalk"
+)
+
+// compareGraphs measures the generated site's link graph, with no crawl.
+func (b *bench) compareGraphs(ctx context.Context) error {
+	r, err := b.table(ctx, "Link graph, 30 links a page",
+		job{"gonum's PageRank", order{Work: workGonum, Pages: 100_000}.run},
+		job{"LinkGraph", order{Work: workGraph, Pages: 100_000}.run},
+		job{"LinkGraph", order{Work: workGraph, Pages: 1_000_000}.run})
+	if err == nil {
+		b.ratio("times gonum's speed", r[0].took, r[1].took)
+	}
+	return err
+}
+
+func measureGraph(pages int) (answer, error) {
+	urls := make([]string, pages)
+	for page := range urls {
+		urls[page] = "https://example.com" + pathOf(page)
+	}
+	return timed(func() (int, error) {
+		return len(sitewalk.LinkGraph(urls[0], func(yield func(sitewalk.GraphPage) bool) {
+			var links []sitewalk.GraphLink
+			for page, url := range urls {
+				links = links[:0]
+				eachTarget(page, pages, func(target int) { links = append(links, sitewalk.GraphLink{URL: urls[target]}) })
+				if !yield(sitewalk.GraphPage{URL: url, Links: links}) {
+					return
+				}
+			}
+		})), nil
+	})
+}
+
+// rankWithGonum has less to do: it is given numbers for URLs, and finds no depths or counts.
+func rankWithGonum(pages int) (answer, error) {
+	return timed(func() (int, error) {
+		graph := simple.NewDirectedGraph()
+		for page := range pages {
+			eachTarget(page, pages, func(target int) {
+				if target != page {
+					graph.SetEdge(simple.Edge{F: simple.Node(page), T: simple.Node(target)})
+				}
+			})
+		}
+		return len(network.PageRankSparse(graph, 0.85, 1e-10)), nil
+	})
+}

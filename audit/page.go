@@ -123,15 +123,9 @@ func (s *site) readPages(visit func(*Page)) error {
 func (s *site) unpack(packed packedPage) (*Page, error) {
 	hashes := packed.page.Blobs
 	page := &Page{Record: s.byURL[packed.page.URL], Header: packed.page.Header}
-	links, err := stored.Read(packed.blobs, hashes.Links, pack.ReadLinks)
-	if err != nil {
+	var err error
+	if page.Links, err = stored.Read(packed.blobs, hashes.Links, s.readLinks); err != nil {
 		return nil, err
-	}
-	page.Links = make([]Link, len(links))
-	for i, link := range links {
-		if page.Links[i].Link = link; link.Internal {
-			page.Links[i].Target = s.byURL[urls.Cut(link.URL)]
-		}
 	}
 	text, err := stored.Read(packed.blobs, hashes.Text, stored.Bytes)
 	if err != nil {
@@ -146,6 +140,25 @@ func (s *site) unpack(packed packedPage) (*Page, error) {
 	}
 	page.schema = schema.Read(page.Details.StructuredData)
 	return page, err
+}
+
+func (s *site) readLinks(content []byte) ([]Link, error) {
+	reader := pack.NewLinkReader(content)
+	targets := make([]*Record, len(reader.Targets))
+	for i, target := range reader.Targets {
+		if target.Internal {
+			targets[i] = s.byURL[urls.Cut(target.URL)]
+		}
+	}
+	links := make([]Link, reader.Count)
+	for i := range links {
+		target, err := reader.Next(&links[i].Link)
+		if err != nil {
+			return nil, err
+		}
+		links[i].Target = targets[target]
+	}
+	return links, reader.Err()
 }
 
 // learn notes on the records what rules will need of a page once it is gone.

@@ -56,20 +56,37 @@ func (s *site) lostIndexability(r *Record) (flaw, string) {
 	return "", ""
 }
 
+// pageBefore is what rules need of an ok page in the previous crawl.
+type pageBefore struct {
+	url           string
+	indexable     bool
+	text, details storage.Hash
+}
+
+func (p *Pass) pagesBefore() []pageBefore {
+	if p.before == nil {
+		for page, err := range p.previous.Pages(p.ctx) {
+			if p.Fail(err); page.Outcome == storage.OutcomeOK {
+				p.before = append(p.before, pageBefore{page.URL, page.Indexable, page.Blobs.Text, page.Blobs.Details})
+			}
+		}
+	}
+	return p.before
+}
+
 func checkIndexability(p *Pass) {
 	// A recheck has no crawl before it. It asks only whether the page is indexable again.
 	if p.rechecking || !p.needsPrevious() {
 		return
 	}
 	p.Finally(func() {
-		for before, err := range p.previous.Pages(p.ctx) {
-			p.Fail(err)
-			r := p.byURL[before.URL]
-			if !before.Indexable {
+		for _, before := range p.pagesBefore() {
+			r := p.byURL[before.url]
+			if !before.indexable {
 				continue
 			}
 			if r == nil && !p.crawl.Complete || r.unread() && !r.final.disallowed() {
-				p.Unknown(reasonNotRead, before.URL)
+				p.Unknown(reasonNotRead, before.url)
 			}
 			p.doubtIfKeptOut(r)
 			kind, particulars := p.lostIndexability(r)

@@ -93,10 +93,9 @@ func checkStaleDates(p *Pass) {
 		}
 	}
 	changed := map[*Record]storage.Page{}
-	for before, err := range p.previous.Pages(p.ctx) {
-		p.Fail(err)
-		if r := p.byURL[before.URL]; sameDate[r] && before.Outcome == storage.OutcomeOK && before.Blobs.Text != r.Blobs.Text {
-			changed[r] = storage.Page{Blobs: before.Blobs}
+	for _, before := range p.pagesBefore() {
+		if r := p.byURL[before.url]; sameDate[r] && before.text != r.Blobs.Text {
+			changed[r] = storage.Page{Blobs: storage.PageBlobs{Text: before.text, Details: before.details}}
 		}
 	}
 	p.EachIndexable(func(page *Page) {

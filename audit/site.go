@@ -38,6 +38,7 @@ type site struct {
 	// These are worked out when a rule first asks.
 	sitemaps    *sitemapFacts
 	copies      *duplicates
+	before      []pageBefore
 	linksDoubt  *string
 	failedDoubt *string
 

@@ -3,6 +3,7 @@ package pack
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 )
 
 // Lists are written as a version number and then fields. A number is an unsigned
@@ -12,6 +13,14 @@ const listVersion = 1
 func appendNumber(list []byte, n int) []byte { return binary.AppendUvarint(list, uint64(n)) }
 
 func appendString(list []byte, s string) []byte { return append(appendNumber(list, len(s)), s...) }
+
+func appendStrings(list []byte, items []string) []byte {
+	list = appendNumber(list, len(items))
+	for _, s := range items {
+		list = appendString(list, s)
+	}
+	return list
+}
 
 // fields reads a list. After an error it gives zero values.
 type fields struct {
@@ -53,9 +62,24 @@ func (f *fields) count() int {
 	return n
 }
 
-func (f *fields) string() string {
+// bytes reads a string without copying it.
+func (f *fields) bytes() []byte {
 	n := f.count()
-	s := string(f.rest[:n])
+	s := f.rest[:n]
 	f.rest = f.rest[n:]
 	return s
+}
+
+func (f *fields) string() string { return string(f.bytes()) }
+
+func (f *fields) strings() []string { return readList(f, f.string) }
+
+// readList reads a count and so many items. None gives nil.
+func readList[T any](f *fields, read func() T) []T {
+	count := f.count()
+	items := slices.Grow([]T(nil), count)
+	for range count {
+		items = append(items, read())
+	}
+	return items
 }

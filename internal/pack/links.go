@@ -1,22 +1,30 @@
 package pack
 
 import (
+	"sync"
+
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // A page's links are packed in three parts, each a count and then its items:
 //
-//	targets:    URL, flags
+//	targets:    how many bytes of the URL before it begin this one, the rest of the URL, flags
 //	references: URL
-//	links:      index of target, length of text, start of text, fragment, href, anchor, rel, region, kind
+//	links:      index of target, length of text, start of text, changes, strings
 //
-// A start is left out for a length of 0, and counts from the start before it.
-// Crawling and the link graph read only the first two.
+// A start is left out for a length of 0, and counts from the start before it. Changes has a bit for each of
+// [stringsOf] that differs from the link before, and only those follow. Crawling and the link graph read
+// only the first two parts.
+
 const (
 	flagInternal = 1 << iota
 	flagNofollow
 )
+
+func stringsOf(link *storage.Link) [6]*string {
+	return [...]*string{&link.Fragment, &link.Href, &link.Anchor, &link.Rel, (*string)(&link.Region), (*string)(&link.Kind)}
+}
 
 // Target is one of the distinct URLs that a page's links have.
 type Target struct {
@@ -34,67 +42,102 @@ type Outline struct {
 	References []string
 }
 
+// linkBuffers is the memory that one call of Links hands to the next.
+type linkBuffers struct {
+	targets     []Target
+	items, list []byte
+}
+
+var spareLinkBuffers = sync.Pool{New: func() any { return new(linkBuffers) }}
+
 // Links packs a page's links and references.
 func Links(links []storage.Link, references []string) (storage.Blob, Outline) {
-	outline := Outline{References: references}
-	indexes := make(map[string]int, len(links)/2)
-	items := appendNumber(make([]byte, 0, 32*len(links)+1), len(links))
-	targetBytes, start := 0, 0
+	b := spareLinkBuffers.Get().(*linkBuffers)
+	defer spareLinkBuffers.Put(b)
+	b.packItems(links)
+	outline := Outline{Targets: append([]Target(nil), b.targets...), References: references}
+	clear(b.targets)
+
+	b.list = appendOutline(appendNumber(b.list[:0], listVersion), outline)
+	b.list = append(b.list, b.items...)
+	blob := Blob(storage.BlobLinks, b.list)
+	blob.Targets = make([]storage.LinkTarget, 0, len(outline.Targets))
+	for _, target := range outline.Targets {
+		if urls.IsWeb(target.URL) && len(target.URL) <= storage.MaxKeyBytes {
+			blob.Targets = append(blob.Targets, storage.LinkTarget{URL: target.URL, Nofollow: target.Nofollow})
+		}
+	}
+	return blob, outline
+}
+
+// packItems packs the third part, and gathers the targets.
+func (b *linkBuffers) packItems(links []storage.Link) {
+	indexes := make(map[string]int, len(links)/3)
+	targets, items := b.targets[:0], appendNumber(b.items[:0], len(links))
+	before, index, start := stringsOf(new(storage.Link)), 0, 0
 	for i := range links {
-		link := &links[i]
-		index, ok := indexes[link.URL]
-		if !ok {
-			index = len(outline.Targets)
-			indexes[link.URL] = index
-			outline.Targets = append(outline.Targets, Target{URL: link.URL, Internal: link.Internal, Nofollow: true})
-			targetBytes += len(link.URL) + 3
+		link, known := &links[i], true
+		if i == 0 || link.URL != links[i-1].URL {
+			index, known = indexes[link.URL]
+		}
+		if !known {
+			index, indexes[link.URL] = len(targets), len(targets)
+			targets = append(targets, Target{URL: link.URL, Internal: link.Internal, Nofollow: true})
 		}
 		if link.Rel == "" || !link.Nofollow() {
-			outline.Targets[index].Nofollow = false
+			targets[index].Nofollow = false
 		}
 		items = appendNumber(appendNumber(items, index), link.Text.End-link.Text.Start)
 		if link.Text.End > link.Text.Start {
 			items, start = appendNumber(items, link.Text.Start-start), link.Text.Start
 		}
-		for _, field := range [...]string{link.Fragment, link.Href, link.Anchor, link.Rel, string(link.Region), string(link.Kind)} {
-			items = appendString(items, field)
+		changes, now := len(items), stringsOf(link)
+		items = append(items, 0)
+		for bit, s := range now {
+			if *s != *before[bit] {
+				items[changes] |= 1 << bit
+				items = appendString(items, *s)
+			}
 		}
+		before = now
 	}
+	b.targets, b.items = targets, items
+}
 
-	list := appendNumber(make([]byte, 0, targetBytes+len(items)+16), listVersion)
+func appendOutline(list []byte, outline Outline) []byte {
 	list = appendNumber(list, len(outline.Targets))
-	indexed := make([]storage.LinkTarget, 0, len(outline.Targets))
+	before := ""
 	for _, target := range outline.Targets {
-		flags := 0
+		shared, flags := 0, 0
+		for shared < min(len(before), len(target.URL), maxShared) && before[shared] == target.URL[shared] {
+			shared++
+		}
 		if target.Internal {
 			flags |= flagInternal
 		}
 		if target.Nofollow {
 			flags |= flagNofollow
 		}
-		list = appendNumber(appendString(list, target.URL), flags)
-		if urls.IsWeb(target.URL) && len(target.URL) <= storage.MaxKeyBytes {
-			indexed = append(indexed, storage.LinkTarget{URL: target.URL, Nofollow: target.Nofollow})
-		}
+		list, before = appendNumber(appendString(appendNumber(list, shared), target.URL[shared:]), flags), target.URL
 	}
-	list = appendNumber(list, len(references))
-	for _, reference := range references {
-		list = appendString(list, reference)
-	}
-	blob := Blob(storage.BlobLinks, append(list, items...))
-	blob.Targets = indexed
-	return blob, outline
+	return appendStrings(list, outline.References)
 }
 
+// maxShared keeps the number to one byte, and what a damaged list can unpack to in proportion to its size.
+const maxShared = 127
+
 func (f *fields) outline() Outline {
-	outline := Outline{Targets: make([]Target, f.count())}
+	outline, before := Outline{Targets: make([]Target, f.count())}, ""
 	for i := range outline.Targets {
-		url, flags := f.string(), f.number()
-		outline.Targets[i] = Target{URL: url, Internal: flags&flagInternal != 0, Nofollow: flags&flagNofollow != 0}
+		shared := f.number()
+		if shared > min(len(before), maxShared) {
+			f.fail()
+			break
+		}
+		url, flags := before[:shared]+string(f.bytes()), f.number()
+		outline.Targets[i], before = Target{URL: url, Internal: flags&flagInternal != 0, Nofollow: flags&flagNofollow != 0}, url
 	}
-	for range f.count() {
-		outline.References = append(outline.References, f.string())
-	}
+	outline.References = f.strings()
 	return outline
 }
 
@@ -105,30 +148,56 @@ func ReadOutline(content []byte) (Outline, error) {
 	return outline, f.err
 }
 
+// LinkReader reads the content of a links blob, for a caller with its own place for each link.
+type LinkReader struct {
+	Targets []Target
+	// Count is how often to call Next.
+	Count int
+
+	fields *fields
+	link   storage.Link
+	start  int
+}
+
+// NewLinkReader reads the targets.
+func NewLinkReader(content []byte) *LinkReader {
+	f := readFields(content)
+	return &LinkReader{Targets: f.outline().Targets, Count: f.count(), fields: f}
+}
+
+// Next reads a link, and returns the index of its target.
+func (r *LinkReader) Next(link *storage.Link) (target int, err error) {
+	f := r.fields
+	if target = f.number(); f.err != nil || target >= len(r.Targets) {
+		f.fail()
+		return 0, f.err
+	}
+	r.link.URL, r.link.Internal, r.link.Text = r.Targets[target].URL, r.Targets[target].Internal, storage.Span{}
+	if length := f.number(); length > 0 {
+		r.start += f.number()
+		r.link.Text = storage.Span{Start: r.start, End: r.start + length}
+	}
+	changes := f.number()
+	for bit, s := range stringsOf(&r.link) {
+		if changes&(1<<bit) != 0 {
+			*s = f.string()
+		}
+	}
+	*link = r.link
+	return target, f.err
+}
+
+// Err returns the error of all reading so far.
+func (r *LinkReader) Err() error { return r.fields.err }
+
 // ReadLinks reads the links from the content of a links blob.
 func ReadLinks(content []byte) ([]storage.Link, error) {
-	f := readFields(content)
-	targets := f.outline().Targets
-	links, start := make([]storage.Link, f.count()), 0
+	reader := NewLinkReader(content)
+	links := make([]storage.Link, reader.Count)
 	for i := range links {
-		index := f.number()
-		if f.err != nil || index >= len(targets) {
-			f.fail()
-			break
-		}
-		var text storage.Span
-		if length := f.number(); length > 0 {
-			start += f.number()
-			text = storage.Span{Start: start, End: start + length}
-		}
-		links[i] = storage.Link{
-			URL: targets[index].URL, Internal: targets[index].Internal, Text: text,
-			Fragment: f.string(), Href: f.string(), Anchor: f.string(), Rel: f.string(),
-			Region: storage.Region(f.string()), Kind: storage.LinkKind(f.string()),
+		if _, err := reader.Next(&links[i]); err != nil {
+			return nil, err
 		}
 	}
-	if f.err != nil {
-		return nil, f.err
-	}
-	return links, nil
+	return links, reader.Err()
 }

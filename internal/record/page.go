@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -62,8 +61,7 @@ func (v *Visitor) readPage(ctx context.Context, record *Record, header http.Head
 		keep(&page.Blobs.Text, text)
 	}
 	clipSpans(&read)
-	details, _ := json.Marshal(&read.Details) // Its raw JSON has been checked, and nothing else can fail.
-	keep(&page.Blobs.Details, pack.Blob(storage.BlobDetails, details))
+	keep(&page.Blobs.Details, pack.Details(read.Details))
 	var links storage.Blob
 	links, record.Outline = pack.Links(read.Links, references)
 	keep(&page.Blobs.Links, links)

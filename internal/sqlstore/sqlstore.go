@@ -4,9 +4,11 @@ package sqlstore
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"io/fs"
+
+	// A crawl's pages are read several times over, and this decodes them in a third of the standard library's time.
+	"github.com/segmentio/encoding/json"
 
 	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/storage"

@@ -102,8 +102,17 @@ func isMark(r rune) bool { return unicode.IsMark(r) || r == 'ﾞ' || r == 'ﾟ' 
 
 // nextWord returns the first word at or after from. At the end of the text it is empty.
 func nextWord(text string, from int) (start, end int) {
-	start, alone := from, false
-	for end = from; end < len(text); {
+	// Most words are ASCII, with ASCII on both sides, and these two loops pass over those.
+	for start = from; start < len(text) && text[start] < utf8.RuneSelf && !isASCIIWord(text[start]); {
+		start++
+	}
+	for end = start; end < len(text) && isASCIIWord(text[end]); {
+		end++
+	}
+	if end-start > 1 && (end == len(text) || text[end] < utf8.RuneSelf) {
+		return start, end
+	}
+	for alone := false; end < len(text); {
 		size, joins := 1, isASCIIWord(text[end]) && !alone
 		if text[end] >= utf8.RuneSelf {
 			var r rune

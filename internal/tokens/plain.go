@@ -72,11 +72,26 @@ func (t *Tokenizer) scanPlain(s []byte) (token html.TokenType, length int) {
 			length = end + 1
 		}
 		return html.EndTagToken, length
+	case hasPrefixFold(s, "<!doctype"):
+		return html.DoctypeToken, bytes.IndexByte(s, '>') + 1
 	case s[1] == '!' || s[1] == '?':
 		return html.CommentToken, commentLength(s)
 	default:
-		return t.scanStartTag(s)
+		if token, length = t.scanStartTag(s); startsRawText(t.name) && !readsAlikeWhenRaw(s[length:], t.name) {
+			length = 0
+		}
+		return token, length
 	}
+}
+
+// hasPrefixFold is for a prefix of ASCII in lower case.
+func hasPrefixFold(s []byte, prefix string) bool {
+	for i := range len(prefix) {
+		if c := at(s, i); c != prefix[i] && (classes[c]&capital == 0 || c|0x20 != prefix[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 func startsMarkup(s []byte) bool {
@@ -110,9 +125,6 @@ func commentLength(s []byte) int {
 func (t *Tokenizer) scanStartTag(s []byte) (token html.TokenType, length int) {
 	i := skip(s, 1, inName)
 	t.name, t.attributes = s[1:i], t.attributes[:0]
-	if startsRawText(t.name) {
-		return 0, 0
-	}
 	for i > 0 && len(t.attributes) <= maxPlainAttributes {
 		switch i = skip(s, i, space); {
 		case at(s, i) == '>':
@@ -199,6 +211,16 @@ func unescapeUsual(text []byte) (unescaped []byte, ok bool) {
 			return nil, false
 		}
 	}
+}
+
+// readsAlikeWhenRaw reports whether an element's content gives the same tokens as raw text and as markup.
+func readsAlikeWhenRaw(content, name []byte) bool {
+	end := bytes.IndexAny(content, "<&\x00")
+	if end < 0 || hasPrefixFold(name, "plaintext") {
+		return false
+	}
+	rest, isEndTag := bytes.CutPrefix(content[end:], []byte("</"))
+	return isEndTag && bytes.HasPrefix(rest, name) && at(rest, len(name)) == '>'
 }
 
 // startsRawText reports whether what follows a start tag is text up to its end tag.

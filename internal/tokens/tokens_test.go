@@ -59,7 +59,7 @@ func byOurs(page string, cdata bool) (all []token, plain int) {
 	return all, plain
 }
 
-const plainPage = `<p>1 < 2 &amp; 3 &copy;` + "\r\n" + `<a HREF="/?a=1&amp;b=2" title='"it"' hidden><!-- a - b --><img src=a/ alt = "">` +
+const plainPage = `<!DOCTYPE html><title>a > b</title><script src=a></script><p>1 < 2 &amp; 3 &copy;` + "\r\n" + `<a HREF="/?a=1&amp;b=2" title='"it"' hidden><!-- a - b --><img src=a/ alt = "">` +
 	`<br/><input disabled/><svg:a viewBox="0"x="1" /></A>`
 
 // Each "#" in a page becomes enough to end the full tokenizer's stint.
@@ -68,7 +68,8 @@ func FuzzTokensAreTheFullTokenizers(f *testing.F) {
 	f.Add(plainPage, false)
 	for _, odd := range []string{
 		`<a b="1" b="2">`, `<a b="&ampx=&lt;">`, "<a b=\"\r\x00\">", `<a ="c">`, `<a b=>`, `<a b=c"d>`, `<a/b>`, `<a.b>`, `<a b="`, `</a b>`, `</>`, `</1>`, `a</`, `a<`,
-		`<!-->`, `<!--->`, `<!--a--!>b-->`, `<!--a--->`, `<!--a`, `<?x>`, `<!doctype html>`, `<title></title>#<b>`, "<a\x00>", `<sc\x12ipt>a<b>`,
+		`<!-->`, `<!--->`, `<!--a--!>b-->`, `<!--a--->`, `<!--a`, `<?x>`, `<!doctype`, `<title>&lt;</title>#<b>`,
+		`<script>&lt;</script>`, `<style></b></style>`, `<plaintext></plaintext>`, `<xmp/>a</XMP>`, "<title>\r\x00</title>", "<a\x00>", `<sc\x12ipt>a<b>`,
 	} {
 		f.Add(odd+"#<i>", false)
 	}
@@ -86,7 +87,7 @@ func TestOnlyWhatIsOddGoesToTheFullTokenizer(t *testing.T) {
 		plainPage:              0,
 		"<a b b>" + "<i>a</i>": 4, // Its stint is not over.
 		"<p" + strings.Repeat(" a", minStint) + ">" + plainPage:              1,
-		"<script>" + strings.Repeat("a", minStint) + "</script>" + plainPage: 2,
+		"<script>" + strings.Repeat("&", minStint) + "</script>" + plainPage: 2,
 	} {
 		if all, plain := byOurs(page, false); len(all)-plain != want {
 			t.Errorf("%d tokens of %.30q were not plain, want %d", len(all)-plain, page, want)

@@ -23,7 +23,7 @@ const (
 	abugida         // a token alone; about four make a word
 )
 
-var asciiWord = func() (lower [utf8.RuneSelf]byte) {
+var asciiWord = func() (lower [256]byte) {
 	for c := range rune(utf8.RuneSelf) {
 		if unicode.IsLetter(c) || unicode.IsDigit(c) || c == '_' {
 			lower[c] = byte(unicode.ToLower(c))
@@ -67,6 +67,13 @@ type token struct {
 func next(text string, from int) token {
 	t := token{start: from, hash: hashStart}
 	i := from
+	// Most tokens are ASCII, with ASCII on both sides, and need only these two loops.
+	for i < len(text) && text[i] < utf8.RuneSelf && asciiWord[text[i]] == 0 {
+		i++
+	}
+	for t.start = i; i < len(text) && asciiWord[text[i]] != 0; i++ {
+		t.class, t.hash = spaced, (t.hash^uint64(asciiWord[text[i]]))*hashPrime
+	}
 	for i < len(text) {
 		if c := text[i]; c < utf8.RuneSelf {
 			lower := asciiWord[c]

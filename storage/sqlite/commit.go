@@ -5,8 +5,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
@@ -97,7 +95,7 @@ func (w *batchWriter) apply(ctx context.Context, batch storage.Batch) error {
 	if err := w.putCrawl(ctx, batch.Crawl); err != nil {
 		return err
 	}
-	if err := each(ctx, batch.Blobs, w.putBlob); err != nil {
+	if err := w.putBlobs(ctx, batch.Blobs); err != nil {
 		return err
 	}
 	if err := each(ctx, batch.Queued, w.putQueued); err != nil {
@@ -137,23 +135,6 @@ func (w *batchWriter) exec(ctx context.Context, query string, args ...any) (sql.
 	return statement.ExecContext(ctx, args...)
 }
 
-// insertOrFind runs an INSERT OR IGNORE and returns the row's id. If the row was
-// there already it runs find, with the first two arguments.
-func (w *batchWriter) insertOrFind(ctx context.Context, insert, find string, args ...any) (int64, error) {
-	result, err := w.exec(ctx, insert, args...)
-	if err != nil {
-		return 0, err
-	}
-	inserted, err := result.RowsAffected()
-	if err != nil {
-		return 0, err
-	}
-	if inserted == 1 {
-		return result.LastInsertId()
-	}
-	return w.findID(ctx, find, args[:2]...)
-}
-
 func (w *batchWriter) findID(ctx context.Context, query string, args ...any) (id int64, err error) {
 	statement, err := w.prepare(ctx, query)
 	if err != nil {
@@ -163,13 +144,23 @@ func (w *batchWriter) findID(ctx context.Context, query string, args ...any) (id
 	return id, err
 }
 
+// findOrInsert returns a row's id. Both statements take the same arguments.
+func (w *batchWriter) findOrInsert(ctx context.Context, find, insert string, args ...any) (id int64, inserted bool, err error) {
+	if id, err = w.findID(ctx, find, args...); !errors.Is(err, sql.ErrNoRows) {
+		return id, false, err
+	}
+	result, err := w.exec(ctx, insert, args...)
+	if err == nil {
+		id, err = result.LastInsertId()
+	}
+	return id, true, err
+}
+
 func (w *batchWriter) urlID(ctx context.Context, url string) (int64, error) {
 	if id, ok := w.ids[url]; ok {
 		return id, nil
 	}
-	id, err := w.insertOrFind(ctx,
-		`INSERT OR IGNORE INTO urls (site_id, url) VALUES (?, ?)`,
-		`SELECT id FROM urls WHERE site_id = ? AND url = ?`, w.site.id, url)
+	id, _, err := w.findOrInsert(ctx, `SELECT id FROM urls WHERE site_id = ? AND url = ?`, `INSERT INTO urls (site_id, url) VALUES (?, ?)`, w.site.id, url)
 	w.ids[url] = id
 	return id, err
 }
@@ -193,50 +184,6 @@ func (w *batchWriter) putCrawl(ctx context.Context, crawl *storage.Crawl) error 
 // timeColumn is a time as SQLite's date functions read it, or NULL.
 func timeColumn(t time.Time) sql.NullString {
 	return sql.NullString{String: t.UTC().Format("2006-01-02T15:04:05.000Z"), Valid: !t.IsZero()}
-}
-
-func (w *batchWriter) putBlob(ctx context.Context, blob storage.Blob) error {
-	id, err := w.blobID(ctx, blob)
-	if errors.Is(err, sql.ErrNoRows) {
-		return fmt.Errorf("blob %s: %w", blob.Hash, storage.ErrNotFound)
-	}
-	if err != nil {
-		return err
-	}
-	_, err = w.exec(ctx, `INSERT OR IGNORE INTO crawl_blobs VALUES (?, ?)`, w.crawlID, id)
-	return err
-}
-
-func (w *batchWriter) blobID(ctx context.Context, blob storage.Blob) (int64, error) {
-	const find = `SELECT id FROM blobs WHERE site_id = ? AND hash = ?`
-	if len(blob.Data) == 0 {
-		return w.findID(ctx, find, w.site.id, string(blob.Hash))
-	}
-	targets, err := w.targetsColumn(ctx, blob.Targets)
-	if err != nil {
-		return 0, err
-	}
-	return w.insertOrFind(ctx, `INSERT OR IGNORE INTO blobs (site_id, hash, kind, targets, data) VALUES (?, ?, ?, ?, ?)`,
-		find, w.site.id, string(blob.Hash), string(blob.Kind), targets, blob.Data)
-}
-
-func (w *batchWriter) targetsColumn(ctx context.Context, targets []storage.LinkTarget) (sql.NullString, error) {
-	if len(targets) == 0 {
-		return sql.NullString{}, nil
-	}
-	list := make([]byte, 0, 7*len(targets)+1)
-	for _, target := range targets {
-		id, err := w.urlID(ctx, target.URL)
-		if err != nil {
-			return sql.NullString{}, err
-		}
-		if target.Nofollow {
-			id = -id
-		}
-		list = strconv.AppendInt(append(list, ','), id, 10)
-	}
-	list[0] = '['
-	return sql.NullString{String: string(append(list, ']')), Valid: true}, nil
 }
 
 // putRow writes a row that belongs to a URL. Its columns are the crawl, the URL,

@@ -13,6 +13,9 @@ import (
 // applicationID marks a file as sitewalk's. It spells "SWLK".
 const applicationID = 0x53574c4b
 
+// pageSize is a new file's. Larger pages write blobs faster, but make each site's tables and each change to an index cost more.
+const pageSize = 8192
+
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
 
@@ -47,7 +50,7 @@ func migrate(ctx context.Context, db *sql.DB, scripts []string) error {
 	}
 	if format == 0 {
 		// These take effect only outside a transaction, the first two only in an empty file.
-		const settings = `PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL`
+		settings := fmt.Sprintf(`PRAGMA page_size = %d; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL`, pageSize)
 		if _, err := db.ExecContext(ctx, settings); err != nil {
 			return err
 		}

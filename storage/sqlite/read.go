@@ -25,6 +25,14 @@ func (s *Store) query(ctx context.Context, query string, args ...any) (*sql.Rows
 	return statement.(*sql.Stmt).QueryContext(ctx, args...)
 }
 
+// queryBriefly is query for a read that is soon over. Watching a context would cost it two goroutines.
+func (s *Store) queryBriefly(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return s.query(context.WithoutCancel(ctx), query, args...)
+}
+
 // collect reads the result of a query, calling scan for each row.
 func collect[T any](rows *sql.Rows, err error, scan func(*T) error) ([]T, error) {
 	if err != nil {
@@ -69,7 +77,7 @@ const (
 
 // Pages implements [storage.Storage].
 func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.Page, error) {
-	rows, err := s.query(ctx, `
+	rows, err := s.queryBriefly(ctx, `
 		SELECT u.url, coalesce(p.final_url, u.url), `+sqlstore.PageColumns+fromCrawlURLs+`
 		CROSS JOIN page_records p ON p.crawl_id = c.id AND p.url_id = u.id
 		LEFT JOIN page_graph g ON g.crawl_id = c.id AND g.url_id = u.id`+inURLRange,
@@ -91,7 +99,7 @@ func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.query(ctx, `
+	rows, err := s.queryBriefly(ctx, `
 		SELECT b.hash, b.data FROM sites s CROSS JOIN json_each(?2) wanted
 		CROSS JOIN blobs b ON b.site_id = s.id AND b.hash = wanted.value WHERE s.key = ?1`, site, string(list))
 	blobs, err := collect(rows, err, func(blob *storage.Blob) error { return rows.Scan(&blob.Hash, &blob.Data) })

@@ -76,10 +76,9 @@ func (w *batchWriter) textID(ctx context.Context, page *storage.Page) (sql.NullI
 		return sql.NullInt64{}, nil
 	}
 	content := sqlstore.ContentOf(page)
-	id, err := w.findID(ctx, `INSERT OR IGNORE INTO page_texts (site_id, hash) VALUES (?, ?) RETURNING id`, w.site.id, content[:])
-	if errors.Is(err, sql.ErrNoRows) {
-		id, err = w.findID(ctx, `SELECT id FROM page_texts WHERE site_id = ? AND hash = ?`, w.site.id, content[:])
-	} else if err == nil {
+	id, isNew, err := w.findOrInsert(ctx,
+		`SELECT id FROM page_texts WHERE site_id = ? AND hash = ?`, `INSERT INTO page_texts (site_id, hash) VALUES (?, ?)`, w.site.id, content[:])
+	if err == nil && isNew {
 		err = w.index(ctx, id, page)
 	}
 	return sql.NullInt64{Int64: id, Valid: true}, err

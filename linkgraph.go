@@ -269,9 +269,9 @@ func pageRank(links adjacency, n int) []float64 {
 	return ranks
 }
 
-// measure gives a stored crawl to [LinkGraph] and [NearDuplicates].
+// measure does the work of [LinkGraph] and [NearDuplicates] in one reading of a stored crawl.
 func measure(home string, pages iter.Seq[analysis.Page]) []storage.PageGraph {
-	var signed []SignedPage
+	var duplicates grouping
 	nodes := LinkGraph(home, func(yield func(GraphPage) bool) {
 		var links []GraphLink
 		for page := range pages {
@@ -279,14 +279,14 @@ func measure(home string, pages iter.Seq[analysis.Page]) []storage.PageGraph {
 			for _, target := range page.Targets {
 				links = append(links, GraphLink{URL: target.URL, Nofollow: target.Nofollow})
 			}
-			signed = append(signed, SignedPage{URL: page.URL, Signature: page.Signature})
+			duplicates.add(SignedPage{URL: page.URL, Signature: page.Signature}, page.SignatureAgain)
 			if !yield(GraphPage{URL: page.URL, Links: links, RedirectsTo: page.RedirectsTo, Broken: page.Broken}) {
 				return
 			}
 		}
 	})
 	groupOf := map[string]int{}
-	for i, group := range NearDuplicates(signed) {
+	for i, group := range duplicates.groups() {
 		for _, url := range group {
 			groupOf[url] = i + 1
 		}

@@ -164,41 +164,11 @@ const (
 // 0.9 or more. Each group is sorted, and the groups are in order of their first URL,
 // whatever the order of the input. A page without a signature is in none.
 func NearDuplicates(pages []SignedPage) [][]string {
-	pages = slices.SortedFunc(slices.Values(pages), func(a, b SignedPage) int { return strings.Compare(a.URL, b.URL) })
-	g := grouping{pages: pages, parents: make([]int32, len(pages)), profiles: make([]profile, len(pages))}
-	var candidates []candidate
-	firstWith := map[uint64]int32{} // by hash of signature
-	for i, page := range pages {
-		g.parents[i] = int32(i)
-		if g.a = page.Signature.hashes(g.a); len(g.a) == 0 {
-			continue
-		}
-		sum := xxhash.Sum64(page.Signature)
-		if first, ok := firstWith[sum]; ok && bytes.Equal(pages[first].Signature, page.Signature) {
-			g.parents[i] = first
-			continue
-		}
-		firstWith[sum] = int32(i)
-		g.profiles[i].fill(g.a)
-		candidates = append(candidates, candidate{page: int32(i)})
+	g := grouping{pages: make([]groupedPage, 0, len(pages))}
+	for _, page := range slices.SortedFunc(slices.Values(pages), func(a, b SignedPage) int { return strings.Compare(a.URL, b.URL) }) {
+		g.add(page, func() []byte { return page.Signature })
 	}
-	for band := range bands {
-		g.joinBand(candidates, band)
-	}
-
-	members := map[int32][]string{}
-	for i, page := range pages {
-		if root := g.root(int32(i)); int(root) != i {
-			members[root] = append(members[root], page.URL)
-		}
-	}
-	var groups [][]string
-	for i, page := range pages {
-		if others := members[int32(i)]; others != nil {
-			groups = append(groups, append([]string{page.URL}, others...))
-		}
-	}
-	return groups
+	return g.groups()
 }
 
 // sketch is a one-permutation MinHash: hashes are dealt into bins, and each bin
@@ -235,13 +205,14 @@ type profile struct {
 	grouped bool
 }
 
-func (p *profile) fill(hashes []uint32) {
+func newProfile(hashes []uint32) *profile {
+	p := &profile{size: len(hashes), partial: len(hashes) == signatureHashes}
 	p.sketch.fill(hashes)
-	p.size, p.partial = len(hashes), len(hashes) == signatureHashes
 	p.parity = make([]uint64, 1<<bits.Len(uint(len(hashes)/32))) // Two to four bits a hash.
 	for _, hash := range hashes {
 		p.parity[int(hash/64)&(len(p.parity)-1)] ^= 1 << (hash % 64)
 	}
+	return p
 }
 
 // unlike reports whether two pages are certainly, or for samples all but certainly, less
@@ -276,15 +247,59 @@ func (p *profile) unlike(q *profile) bool {
 
 // grouping is a union-find over pages, in which a group's root is its first page.
 type grouping struct {
-	pages    []SignedPage
-	profiles []profile
-	parents  []int32
-	a, b     []uint32 // buffers
+	pages      []groupedPage
+	parents    []int32
+	candidates []candidate
+	firstWith  map[uint64]int32 // by hash of signature
+	a, b       []uint32         // buffers
+}
+
+type groupedPage struct {
+	url string
+	// signature is asked only of a page that may be a near-duplicate, so a crawl need not hold the others'.
+	signature func() []byte
+	*profile
 }
 
 type candidate struct {
 	bucket uint64
 	page   int32
+}
+
+// add takes pages in order of URL, each with a way to get its signature again.
+func (g *grouping) add(page SignedPage, signature func() []byte) {
+	i := int32(len(g.pages))
+	g.pages, g.parents = append(g.pages, groupedPage{url: page.URL, signature: signature}), append(g.parents, i)
+	if g.a = page.Signature.hashes(g.a); len(g.a) == 0 {
+		return
+	}
+	sum := xxhash.Sum64(page.Signature)
+	if first, ok := g.firstWith[sum]; ok && bytes.Equal(g.pages[first].signature(), page.Signature) {
+		g.parents[i] = first
+		return
+	}
+	if g.firstWith == nil {
+		g.firstWith = map[uint64]int32{}
+	}
+	g.firstWith[sum], g.pages[i].profile, g.candidates = i, newProfile(g.a), append(g.candidates, candidate{page: i})
+}
+
+func (g *grouping) groups() (groups [][]string) {
+	for band := range bands {
+		g.joinBand(g.candidates, band)
+	}
+	members := map[int32][]string{}
+	for i, page := range g.pages {
+		if root := g.root(int32(i)); int(root) != i {
+			members[root] = append(members[root], page.url)
+		}
+	}
+	for i, page := range g.pages {
+		if others := members[int32(i)]; others != nil {
+			groups = append(groups, append([]string{page.url}, others...))
+		}
+	}
+	return groups
 }
 
 func (g *grouping) root(page int32) int32 {
@@ -299,20 +314,20 @@ func (g *grouping) root(page int32) int32 {
 func (g *grouping) joinBand(candidates []candidate, band int) {
 	start, end := 2*rows*band, 2*rows*(band+1)
 	for i := range candidates {
-		candidates[i].bucket = xxhash.Sum64(g.profiles[candidates[i].page].sketch[start:end])
+		candidates[i].bucket = xxhash.Sum64(g.pages[candidates[i].page].sketch[start:end])
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int {
 		if a.bucket != b.bucket {
 			return cmp.Compare(a.bucket, b.bucket)
 		}
 		// Within a bucket, the rest of the sketch brings the most alike together.
-		x, y := &g.profiles[a.page].sketch, &g.profiles[b.page].sketch
+		x, y := &g.pages[a.page].sketch, &g.pages[b.page].sketch
 		return cmp.Or(bytes.Compare(x[end:], y[end:]), bytes.Compare(x[:start], y[:start]), cmp.Compare(a.page, b.page))
 	})
 	reach := neighbours + spareComparisons/max(len(candidates), 1)
 	for i, c := range candidates {
 		for j := i - 1; j >= max(i-reach, 0) && candidates[j].bucket == c.bucket; j-- {
-			if i-j > neighbours && g.profiles[c.page].grouped {
+			if i-j > neighbours && g.pages[c.page].grouped {
 				break
 			}
 			g.joinIfAlike(c.page, candidates[j].page)
@@ -322,12 +337,12 @@ func (g *grouping) joinBand(candidates []candidate, band int) {
 
 func (g *grouping) joinIfAlike(p, q int32) {
 	rootP, rootQ := g.root(p), g.root(q)
-	if rootP == rootQ || g.profiles[p].unlike(&g.profiles[q]) {
+	if rootP == rootQ || g.pages[p].unlike(g.pages[q].profile) {
 		return
 	}
-	g.a, g.b = g.pages[p].Signature.hashes(g.a), g.pages[q].Signature.hashes(g.b)
+	g.a, g.b = Signature(g.pages[p].signature()).hashes(g.a), Signature(g.pages[q].signature()).hashes(g.b)
 	if jaccard(g.a, g.b) >= nearDuplicate {
 		g.parents[max(rootP, rootQ)] = min(rootP, rootQ)
-		g.profiles[p].grouped, g.profiles[q].grouped = true, true
+		g.pages[p].grouped, g.pages[q].grouped = true, true
 	}
 }

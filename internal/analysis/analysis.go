@@ -3,6 +3,7 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -18,13 +19,15 @@ import (
 type Page struct {
 	URL string
 	// Targets are those on the site.
-	Targets     []pack.Target
-	Signature   []byte
-	RedirectsTo string
-	Broken      bool
+	Targets   []pack.Target
+	Signature []byte
+	// SignatureAgain reads it from the store, once. After an error, which fails the analysis, it returns nil.
+	SignatureAgain func() []byte
+	RedirectsTo    string
+	Broken         bool
 }
 
-// Measure returns the graph of each ok page. It reads pages once.
+// Measure returns the graph of each ok page. It reads pages once, and they come in order of URL.
 type Measure func(home string, pages iter.Seq[Page]) []storage.PageGraph
 
 // Finish ends the journal's crawl. What is left in its queue is recorded as skipped,
@@ -74,15 +77,26 @@ type source struct {
 func (s *source) pages(ctx context.Context) iter.Seq[Page] {
 	wanted := func(blobs storage.PageBlobs) []storage.Hash { return []storage.Hash{blobs.Links, blobs.Signature} }
 	return func(yield func(Page) bool) {
-		for page, err := range stored.WithBlobs(ctx, s.contents, wanted, s.read) {
-			if s.err = err; err != nil || page != nil && !yield(*page) {
+		read := func(page storage.Page, blobs stored.Blobs) (*Page, error) { return s.read(ctx, page, blobs) }
+		for page, err := range stored.WithBlobs(ctx, s.contents, wanted, read) {
+			if s.err = cmp.Or(s.err, err); s.err != nil || page != nil && !yield(*page) {
 				return
 			}
 		}
 	}
 }
 
-func (s *source) read(page storage.Page, blobs stored.Blobs) (*Page, error) {
+func (s *source) signatureLater(ctx context.Context, hash storage.Hash) func() []byte {
+	var signature []byte
+	return func() []byte {
+		if signature == nil && s.err == nil {
+			signature, s.err = stored.Fetch(ctx, s.contents, hash, stored.Bytes)
+		}
+		return signature
+	}
+}
+
+func (s *source) read(ctx context.Context, page storage.Page, blobs stored.Blobs) (*Page, error) {
 	if page.Outcome != storage.OutcomeOK {
 		s.others = append(s.others, storage.PageGraph{URL: page.URL})
 	}
@@ -94,7 +108,7 @@ func (s *source) read(page storage.Page, blobs stored.Blobs) (*Page, error) {
 		}
 		targets := slices.DeleteFunc(outline.Targets, func(target pack.Target) bool { return !target.Internal })
 		signature, err := stored.Read(blobs, page.Blobs.Signature, stored.Bytes)
-		return &Page{URL: page.URL, Targets: targets, Signature: signature}, err
+		return &Page{URL: page.URL, Targets: targets, Signature: signature, SignatureAgain: s.signatureLater(ctx, page.Blobs.Signature)}, err
 	case storage.OutcomeRedirect:
 		if len(page.Redirects) > 1 {
 			s.chains++

@@ -110,6 +110,9 @@ type scratch struct {
 	headings []pendingHeading
 }
 
+// maxScratchPage is the largest page whose scratch is handed on. A larger one's would be held to the end of the crawl.
+const maxScratchPage = 1 << 20
+
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // Read reads a page.
@@ -120,8 +123,9 @@ func Read(in Input) Page {
 		text: textBuffers{kept.text[shown][:0], kept.text[unshown][:0]},
 	}}
 	defer func() {
-		*kept = p.scratch
-		scratches.Put(kept)
+		if *kept = p.scratch; len(in.HTML) <= maxScratchPage {
+			scratches.Put(kept)
+		}
 	}()
 	p.readHeader()
 	for {

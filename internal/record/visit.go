@@ -88,10 +88,13 @@ type Visitor struct {
 
 // maxReading is how much HTML one crawl reads at once. Reading takes some ten times a page's
 // size, and a worker has left the host's gate by then, so nothing else would bound it.
-const maxReading = 12 << 20
+const maxReading = 8 << 20
 
 // NewRoom returns the room in which a crawl's pages are read.
 func NewRoom() *semaphore.Weighted { return semaphore.NewWeighted(maxReading) }
+
+// maxKeptBuffer keeps a few large pages from leaving every worker with a buffer of their size.
+const maxKeptBuffer = 1 << 20
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
@@ -100,7 +103,11 @@ var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 func (v *Visitor) Visit(ctx context.Context, target urls.Target, cookies *fetch.Cookies) (*Record, error) {
 	url := target.URL
 	body := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(body)
+	defer func() {
+		if body.Cap() <= maxKeptBuffer {
+			buffers.Put(body)
+		}
+	}()
 	request := fetch.Request{URL: url, Exact: target.Exact, Accept: acceptHTML, Cookies: cookies, Read: func(resp *fetch.Response, r io.Reader) error {
 		return v.readBody(resp, r, body)
 	}}

@@ -35,7 +35,9 @@ func New(page []byte) *Tokenizer { return &Tokenizer{page: page} }
 
 // Next scans the next token.
 func (t *Tokenizer) Next() html.TokenType {
-	t.start = t.end
+	if t.start = t.end; t.start == len(t.page) {
+		return html.ErrorToken
+	}
 	if t.full == nil || !t.rawDue && t.start-t.fullFrom >= minStint {
 		if token, length := t.scanPlain(t.page[t.start:]); length > 0 {
 			t.full, t.end = nil, t.start+length

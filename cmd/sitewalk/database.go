@@ -247,7 +247,7 @@ func (s *crawlSelection) choose(ctx context.Context, crawls *archive.Archive, si
 			return nil, err
 		}
 		if fuller.ID != latest.ID {
-			fmt.Fprintf(s.texts, "This is crawl %d. Crawl %d is newer, but kept almost no text; --crawl %[2]d chooses it.\n", fuller.ID, latest.ID)
+			fmt.Fprintf(s.texts, "This is crawl %d. Crawl %d is newer, but was cut short or kept almost no text; --crawl %[2]d chooses it.\n", fuller.ID, latest.ID)
 		}
 		latest = fuller
 	}

@@ -33,21 +33,13 @@ func (v *visit) current(s *site) (*archive.Crawl, error) {
 	return cmp.Or(cutShort, read), nil
 }
 
-// searched returns the crawl to search, or nil: the latest that has text. If that was cut short, the current one
-// has more of the site, unless it kept less of each page.
+// searched returns the crawl to search, or nil.
 func (v *visit) searched(s *site) (*archive.Crawl, error) {
 	latest, err := archive.New(v.store).LatestWithText(v.ctx, s.Key)
-	if errors.Is(err, storage.ErrNotFound) {
+	if errors.Is(err, storage.ErrNotFound) || err == nil && latest.Counts.OK == 0 {
 		return nil, nil
 	}
-	if err != nil || journal.RanItsCourse(&latest.Crawl) {
-		return latest, err
-	}
-	current, err := v.current(s)
-	if current != nil && stored.KeptLittle(&current.Crawl) && !stored.KeptLittle(&latest.Crawl) && latest.Counts.OK > 0 {
-		return latest, nil
-	}
-	return current, err
+	return latest, err
 }
 
 // namedCrawl returns the crawl that the query names, or else the current one.

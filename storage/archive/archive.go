@@ -6,8 +6,8 @@
 package archive
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 
@@ -47,25 +47,33 @@ func (a *Archive) Crawl(ctx context.Context, site string, id int64) (*Crawl, err
 // Latest returns the crawl of a site that finished last. One that was resumed may have
 // a lower ID than others.
 func (a *Archive) Latest(ctx context.Context, site string) (*Crawl, error) {
-	return a.latest(ctx, site, func(*Crawl) bool { return true })
+	return a.latest(ctx, site, func(*storage.Crawl) int { return 0 })
 }
 
-// LatestWithText is [Archive.Latest] for a question about what pages say. It passes over site reads, and other
-// crawls that kept as little, unless the site has nothing else.
+// LatestWithText is [Archive.Latest] for a question about what pages say. Unless the site has nothing better, it passes
+// over crawls that were cancelled or given up on, and before those over site reads and others that kept as little.
 func (a *Archive) LatestWithText(ctx context.Context, site string) (*Crawl, error) {
-	latest, err := a.latest(ctx, site, func(crawl *Crawl) bool { return !stored.KeptLittle(&crawl.Crawl) })
-	if errors.Is(err, storage.ErrNotFound) {
-		return a.Latest(ctx, site)
-	}
-	return latest, err
+	return a.latest(ctx, site, func(crawl *storage.Crawl) int {
+		switch {
+		case crawl.Counts.OK == 0:
+			return 0
+		case stored.KeptLittle(crawl):
+			return 1
+		case !journal.RanItsCourse(crawl):
+			return 2
+		}
+		return 3
+	})
 }
 
-func (a *Archive) latest(ctx context.Context, site string, counts func(*Crawl) bool) (latest *Crawl, err error) {
+// latest returns the last to finish of the crawls of highest rank.
+func (a *Archive) latest(ctx context.Context, site string, rank func(*storage.Crawl) int) (latest *Crawl, err error) {
 	for crawl, err := range a.Crawls(ctx, site) {
 		if err != nil {
 			return nil, err
 		}
-		if crawl.State == storage.CrawlFinished && (latest == nil || crawl.FinishedAt.After(latest.FinishedAt)) && counts(crawl) {
+		if crawl.State == storage.CrawlFinished &&
+			(latest == nil || cmp.Or(cmp.Compare(rank(&crawl.Crawl), rank(&latest.Crawl)), crawl.FinishedAt.Compare(latest.FinishedAt)) > 0) {
 			latest = crawl
 		}
 	}

@@ -259,3 +259,25 @@ func TestPruneAndDelete(t *testing.T) {
 		f.wantError(f.Delete(f.Context(), key, 1), storage.ErrLeased)
 	})
 }
+
+func TestLatestWithTextPrefersTheFullerCrawl(t *testing.T) {
+	onEachStore(t, func(f fixture) {
+		empty, whole := storage.Crawl{}, storage.Crawl{Counts: storage.Counts{OK: 1}}
+		read, cancelled := whole, whole
+		read.Options, cancelled.Incomplete = []byte(`{"keep":"minimal"}`), []storage.Reason{storage.ReasonCancelled}
+		lease := storage.Lease{Site: key, Token: "t"}
+		f.must(f.store.Acquire(f.Context(), lease, time.Now()))
+		for i, step := range []struct {
+			add  storage.Crawl
+			want int64
+		}{{empty, 1}, {read, 2}, {empty, 2}, {cancelled, 4}, {read, 4}, {whole, 6}, {cancelled, 6}, {whole, 8}} {
+			crawl := step.add
+			crawl.Site, crawl.ID, crawl.State, crawl.FinishedAt = key, int64(i+1), storage.CrawlFinished, time.Unix(int64(i+1), 0)
+			f.must(f.store.Commit(f.Context(), storage.Batch{Lease: lease, Crawl: &crawl}))
+			got, err := f.LatestWithText(f.Context(), key)
+			if f.must(err); got.ID != step.want {
+				f.Errorf("of %d crawls it chose %d, want %d", i+1, got.ID, step.want)
+			}
+		}
+	})
+}

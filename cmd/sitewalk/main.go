@@ -82,7 +82,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return 0
 	}
-	message := words.Printable(err.Error())
+	message := words.Printable(hidePasswords(err.Error(), args))
 	if errors.Is(err, context.Canceled) {
 		message = "interrupted"
 	}

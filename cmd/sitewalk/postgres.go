@@ -8,6 +8,7 @@ import (
 	"math"
 	"net"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -102,6 +103,20 @@ func withoutPassword(url string) string {
 		}
 	}
 	return strings.TrimSuffix(scheme+user+place+"?"+strings.Join(kept, "&"), "?")
+}
+
+// postgresURL finds a database's URL in an argument, as in "--db=postgres://...".
+var postgresURL = regexp.MustCompile(`(?is)postgres(ql)?://.*`)
+
+// hidePasswords is for an error that may quote an argument, since a database's URL can be typed in the wrong place.
+func hidePasswords(message string, args []string) string {
+	for _, arg := range args {
+		if url := postgresURL.FindString(arg); url != "" {
+			quoted, safe := strconv.Quote(url), withoutPassword(url)
+			message = strings.NewReplacer(url, safe, quoted[1:len(quoted)-1], safe).Replace(message)
+		}
+	}
+	return message
 }
 
 func openPostgres(ctx context.Context, url string, pool *pgxpool.Pool, config postgres.Config) (*postgres.Store, error) {

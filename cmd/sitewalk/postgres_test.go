@@ -154,6 +154,18 @@ func TestAMistypedDatabaseURLIsNotQuoted(t *testing.T) {
 	}
 }
 
+func TestADatabaseURLInTheWrongPlaceIsQuotedWithoutItsPassword(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, db := range []string{"postgres://jo:hunter2@db.test/x", `postgresql://jo:"hunter2@db.test/x`, "postgres://db.test/x?password=hunter2"} {
+		for _, line := range []string{"DB", "worker DB", "worker -db=DB", "worker --concurrency --db=DB", "site DB", "site crawl DB"} {
+			code, _, stderr := command(t, "", strings.Fields(strings.Replace(line, "DB", db, 1))...)
+			if code == 0 || strings.Contains(stderr, "hunter") || !strings.Contains(stderr, "db.test/x") {
+				t.Errorf("sitewalk %s with %s: exit code %d: %s", line, db, code, stderr)
+			}
+		}
+	}
+}
+
 func TestDatabaseNameHasNoPassword(t *testing.T) {
 	for db, want := range map[string]string{
 		"my crawls.db":                                                "",

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
 	"github.com/sitewalk-go/sitewalk/storage/sqlite"
 )
 
@@ -33,39 +35,50 @@ func (b *bench) compareWithPoliteness(ctx context.Context) error {
 		defer server.Close()
 		sites[i] = server.URL
 	}
-	profiles := []sitewalk.Profile{sitewalk.ProfileInventory, sitewalk.ProfileAudit}
+	rows := []struct {
+		name, file string
+		profile    sitewalk.Profile
+	}{
+		{"inventory profile, SQLite", b.database(), sitewalk.ProfileInventory},
+		{"audit profile, SQLite", b.database(), sitewalk.ProfileAudit},
+		{"audit profile, memory", inMemory, sitewalk.ProfileAudit},
+	}
 	var jobs []job
-	for _, profile := range profiles {
-		jobs = append(jobs, job{string(profile) + " profile, SQLite", func(ctx context.Context) (result, error) {
+	for _, row := range rows {
+		jobs = append(jobs, job{row.name, func(ctx context.Context) (result, error) {
 			if err := b.removeDatabase(); err != nil {
 				return result{}, err
 			}
-			return order{Work: workFleet, Sites: sites, Profile: profile, File: b.database()}.run(ctx)
+			return order{Work: workFleet, Sites: sites, Profile: row.profile, File: row.file}.run(ctx)
 		}})
 	}
 	results, err := b.table(ctx, fmt.Sprintf("%d sites at once, %v late", fleetSites, latency), jobs...)
 	if err != nil {
 		return err
 	}
-	for i, profile := range profiles {
-		options, err := sitewalk.Options{Profile: profile}.Resolve()
+	for i, row := range rows {
+		options, err := sitewalk.Options{Profile: row.profile}.Resolve()
 		if err != nil {
 			return err
 		}
 		const requests = fleetPages + 2 // With robots.txt and sitemap.xml.
 		between := max(time.Duration(options.Gap), latency/time.Duration(options.MaxPerHost))
-		b.ratio(fmt.Sprintf("of the rate that politeness allows, %s profile", profile), (requests-1)*between+latency, results[i].took)
+		b.ratio("of the rate that politeness allows: "+row.name, (requests-1)*between+latency, results[i].took)
 		b.ratio(fmt.Sprintf("of the machine's %d cores in use", runtime.NumCPU()), results[i].cpu, results[i].took)
 	}
 	return nil
 }
 
 func crawlTogether(ctx context.Context, file string, profile sitewalk.Profile, sites []string) (pages int, err error) {
-	store, err := sqlite.Open(ctx, file)
-	if err != nil {
-		return 0, err
+	var store storage.Storage = memory.New()
+	if file != inMemory {
+		opened, openErr := sqlite.Open(ctx, file)
+		if openErr != nil {
+			return 0, openErr
+		}
+		defer func() { err = errors.Join(err, opened.Close()) }()
+		store = opened
 	}
-	defer func() { err = errors.Join(err, store.Close()) }()
 	crawler, err := sitewalk.New(store, sitewalk.Options{Profile: profile, AllowPrivate: true})
 	if err != nil {
 		return 0, err

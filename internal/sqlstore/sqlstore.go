@@ -6,8 +6,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"slices"
 
-	// A crawl's pages are read several times over, and this decodes them in a third of the standard library's time.
+	// A crawl's pages are read several times over, and this decodes them in half the standard library's time.
 	"github.com/segmentio/encoding/json"
 
 	"github.com/sitewalk-go/sitewalk/internal/pack"
@@ -56,8 +57,14 @@ func ScanPage(row Row, page *storage.Page) error {
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(pageRest, page); err != nil || graphRest == nil {
+	if err := json.Unmarshal(pageRest, page); err != nil {
 		return err
+	}
+	// The decoder gives every list room for ten, which would double what a page holds.
+	page.Header, page.Extracted, page.Redirects = page.Header.Clone(), slices.Clone(page.Extracted), slices.Clone(page.Redirects)
+	page.Robots, page.SchemaTypes = slices.Clone(page.Robots), slices.Clone(page.SchemaTypes)
+	if graphRest == nil {
+		return nil
 	}
 	page.Graph = &graph
 	return json.Unmarshal(graphRest, page.Graph)

@@ -72,7 +72,8 @@ func open(ctx context.Context, path string) (*Store, error) {
 	// With WAL, NORMAL survives a killed process and keeps the file sound through a
 	// power cut, which can cost only the last batches. The crawl fetches those again.
 	// The driver's allocator makes the page cache cost about twice its size, and one over 8 MB is no faster.
-	writer, err := sql.Open("sqlite", source+"&_txlock=immediate&_pragma=synchronous(NORMAL)&_pragma=cache_size(-8000)&_pragma=wal_autocheckpoint(4000)")
+	// A checkpoint copies each index page once however often it changed, so the log may reach 100 MB before one.
+	writer, err := sql.Open("sqlite", source+"&_txlock=immediate&_pragma=synchronous(NORMAL)&_pragma=cache_size(-8000)&_pragma=wal_autocheckpoint(12000)")
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func TestRecrawl(t *testing.T) {
 		first := w.serve(untidy(40)).crawl()
 		want, second := w.lasting(first), w.crawl()
 		equal(w.T, "pages reused", second.Counts.NotModified, first.Counts.OK)
-		w.must(archive.New(w.store).Delete(w.Context(), siteKey, first.ID))
+		w.must(archive.New(w.store).DeleteCrawl(w.Context(), siteKey, first.ID))
 		equal(w.T, "pages", w.lasting(second), want)
 		html, err := second.HTML(w.Context(), w.page(second, "/unlinked"))
 		w.must(err)

@@ -233,8 +233,8 @@ func (g *robotsGroup) names(agent string) bool {
 	return slices.ContainsFunc(g.agents, func(line robotsAgent) bool { return line.addresses(agent) })
 }
 
-// Names reports whether an agent has a group of its own, so that those for "*" do not apply.
-func (r *Robots) Names(agent string) bool {
+// HasGroup reports whether an agent has a group of its own, so that those for "*" do not apply.
+func (r *Robots) HasGroup(agent string) bool {
 	return slices.ContainsFunc(r.groups, func(group *robotsGroup) bool { return group.names(agent) })
 }
 

@@ -49,7 +49,7 @@ func TestAResultIsStoredAndRepeatable(t *testing.T) {
 	})
 	shopScenario(t, "and goes with its crawl", func(s *shop) {
 		s.visit()
-		if err := archive.New(s.store).Delete(s.Context(), s.crawl.Site, s.crawl.ID); err != nil {
+		if err := archive.New(s.store).DeleteCrawl(s.Context(), s.crawl.Site, s.crawl.ID); err != nil {
 			s.Fatal(err)
 		}
 		if _, err := audit.Load(s.Context(), s.store, s.crawl); !errors.Is(err, storage.ErrNotFound) {

@@ -61,7 +61,7 @@ func (p *Page) meta(name string) string {
 // eachResource calls visit with the kind and URL of all that a browser would load for the page.
 func (p *Page) eachResource(visit func(kind, url string)) {
 	for _, resource := range p.Details.Resources {
-		visit(resource.Kind, resource.URL)
+		visit(string(resource.Kind), resource.URL)
 	}
 	for _, image := range p.Details.Images {
 		if image.URL != "" {

@@ -56,7 +56,7 @@ func TestAProviderIsSentOnlyWhatChanged(t *testing.T) {
 		delete(site, "/p4")
 		second := f.crawl(site.routes())
 		f.using(client).wantEmbedded(second, 1)
-		f.must(archive.New(f.store).Delete(f.Context(), first.Site, first.ID))
+		f.must(archive.New(f.store).DeleteCrawl(f.Context(), first.Site, first.ID))
 		f.using(client).wantHits(second, inventory.SearchSemantic, "leather", "/p3")
 		if sent := api.Inputs()[20:]; len(sent) != 2 || !strings.Contains(sent[0], "Now in leather.") || sent[1] != "leather" {
 			f.Errorf("after the first crawl it was sent %q", sent)
@@ -141,7 +141,7 @@ func TestDeletingCrawlsLeavesNoVectorOrModel(t *testing.T) {
 	f.wantEmbedded(crawls[0], 5)
 	f.wantEmbedded(crawls[1], 0)
 	for i, want := range []int{5 + 1, 0} {
-		f.must(archive.New(f.store).Delete(t.Context(), crawls[i].Site, crawls[i].ID))
+		f.must(archive.New(f.store).DeleteCrawl(t.Context(), crawls[i].Site, crawls[i].ID))
 		left, err := f.store.Documents(t.Context(), storage.DocumentQuery{Prefix: "sitewalk/shared/", Limit: 100})
 		if err != nil || len(left) != want {
 			t.Errorf("after deleting crawl %d there are %d shared values, want %d; %v", i+1, len(left), want, err)

@@ -196,7 +196,7 @@ func TestFactsAreStoredUntilTheCrawlIsDeleted(t *testing.T) {
 		if diff := cmp.Diff(gathered, loaded); diff != "" || loaded.Complete || !strings.Contains(loaded.Unknown, "page limit") {
 			f.Errorf("got %+v (-gathered +loaded):\n%s", loaded, diff)
 		}
-		f.must(archive.New(f.store).Delete(f.Context(), crawl.Site, crawl.ID))
+		f.must(archive.New(f.store).DeleteCrawl(f.Context(), crawl.Site, crawl.ID))
 		if left, err := f.store.Documents(f.Context(), storage.DocumentQuery{Site: crawl.Site, Prefix: "sitewalk/facts", Limit: 1}); err != nil || len(left) > 0 {
 			f.Errorf("after the crawl was deleted: %v, %v", left, err)
 		}

@@ -147,7 +147,7 @@ func TestSearchFollowsRecrawls(t *testing.T) {
 			f.wantHits(second, mode, "crème c++")
 			f.wantHits(second, mode, "chocolat", "/fr")
 		}
-		f.must(archive.New(f.store).Delete(f.Context(), first.Site, first.ID))
+		f.must(archive.New(f.store).DeleteCrawl(f.Context(), first.Site, first.ID))
 		newFixture(f.T, f.store).wantHits(second, inventory.SearchHybrid, "oranges", "/c")
 
 		f.must(archive.New(f.store).DeleteSite(f.Context(), first.Site))

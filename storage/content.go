@@ -164,10 +164,19 @@ type Meta struct {
 	Content string `json:"content"`
 }
 
+// DataFormat is the markup in which structured data is written.
+type DataFormat string
+
+// The formats.
+const (
+	FormatJSONLD    DataFormat = "json-ld"
+	FormatMicrodata DataFormat = "microdata"
+	FormatRDFa      DataFormat = "rdfa"
+)
+
 // StructuredData is one JSON-LD block, or one top-level microdata or RDFa item.
 type StructuredData struct {
-	// Format is "json-ld", "microdata" or "rdfa".
-	Format string `json:"format"`
+	Format DataFormat `json:"format"`
 	// JSON is the data in the shape of JSON-LD; empty if it was beyond repair.
 	JSON json.RawMessage `json:"json,omitempty"`
 	// Error is set if the block is not valid JSON, even if it could be repaired.
@@ -193,10 +202,22 @@ type Image struct {
 
 // Resource is something other than an [Image]'s URL that a browser would load.
 type Resource struct {
-	// Kind is "script", "stylesheet", "image", "media", "frame" or "object".
-	Kind string `json:"kind"`
-	URL  string `json:"url"`
+	Kind ResourceKind `json:"kind"`
+	URL  string       `json:"url"`
 }
+
+// ResourceKind is what a browser would load a [Resource] as. Later releases may add kinds.
+type ResourceKind string
+
+// The kinds of resource.
+const (
+	ResourceScript     ResourceKind = "script"
+	ResourceStylesheet ResourceKind = "stylesheet"
+	ResourceImage      ResourceKind = "image"
+	ResourceMedia      ResourceKind = "media"
+	ResourceFrame      ResourceKind = "frame"
+	ResourceObject     ResourceKind = "object"
+)
 
 // Form is a form element.
 type Form struct {

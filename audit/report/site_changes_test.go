@@ -19,7 +19,7 @@ func TestWhatChangedIsSinceTheBaseline(t *testing.T) {
 	}
 	d := f.recrawled(site("<img src=x>", "/a"), sitewalk.Options{}).auditedBy().report()
 	d.says("what-changed", "Since crawl 1", "/b was orphaned", "/ → /b the link was removed", "Before: Old Now: <img src=x>")
-	must(t, archive.New(f.store).Delete(t.Context(), f.crawl.Site, 1))
+	must(t, archive.New(f.store).DeleteCrawl(t.Context(), f.crawl.Site, 1))
 	if len(f.report().named("what-changed")) > 0 {
 		t.Error("the section outlived its baseline")
 	}

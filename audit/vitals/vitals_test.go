@@ -131,7 +131,7 @@ func TestBestLinkedPagesGetTheirOwnDataOrTheirOrigins(t *testing.T) {
 		f.must(err)
 		equal(f.T, 6, len(all.Pages))
 
-		f.must(archive.New(f.store).Delete(f.Context(), f.crawl.Site, f.crawl.ID))
+		f.must(archive.New(f.store).DeleteCrawl(f.Context(), f.crawl.Site, f.crawl.ID))
 		if _, err := vitals.Load(f.Context(), f.store, f.crawl); !errors.Is(err, storage.ErrNotFound) {
 			f.Errorf("after deleting the crawl: %v", err)
 		}

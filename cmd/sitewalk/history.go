@@ -95,7 +95,7 @@ func (a *app) deleteCommand() *cobra.Command {
 				return usagef("delete needs --crawl N; \"sitewalk crawls\" lists them")
 			}
 			return from.withSite(command.Context(), func(store storage.Storage, site string) error {
-				if err := archive.New(store).Delete(command.Context(), site, int64(id)); err != nil {
+				if err := archive.New(store).DeleteCrawl(command.Context(), site, int64(id)); err != nil {
 					return err
 				}
 				return a.print(archive.Pruned{Deleted: []int64{int64(id)}, HTMLDropped: []int64{}}, fmt.Sprintf("Deleted crawl %d of %s.\n", id, words.Printable(site)))

@@ -72,12 +72,12 @@ func (b Bot) Check(robots *sitewalk.Robots, url string) sitewalk.RobotsVerdict {
 func (b Bot) Group(robots *sitewalk.Robots) string {
 	token := b.Token
 	switch {
-	case token == "Applebot" && !robots.Names(token):
+	case token == "Applebot" && !robots.HasGroup(token):
 		token = "Googlebot" // As Apple documents it.
 	case token == "AI2Bot":
 		token = "AI" // A User-agent line's token ends at a digit.
 	}
-	if !robots.Names(token) {
+	if !robots.HasGroup(token) {
 		return "*"
 	}
 	return token

@@ -68,18 +68,18 @@ func (p *parser) readElement(open *element, name []byte) {
 	case atom.Img, atom.Image:
 		p.readImage()
 	case atom.Source:
-		p.addResource("media", p.attrs.get("src"))
+		p.addResource(storage.ResourceMedia, p.attrs.get("src"))
 		p.addSourceSet()
 	case atom.Video, atom.Audio, atom.Track:
-		p.addResource("media", p.attrs.get("src"))
-		p.addResource("image", p.attrs.get("poster"))
+		p.addResource(storage.ResourceMedia, p.attrs.get("src"))
+		p.addResource(storage.ResourceImage, p.attrs.get("poster"))
 	case atom.Iframe:
-		p.addResource("frame", p.attrs.get("src"))
+		p.addResource(storage.ResourceFrame, p.attrs.get("src"))
 	case atom.Frame:
-		p.addResource("frame", p.attrs.get("src"))
+		p.addResource(storage.ResourceFrame, p.attrs.get("src"))
 		list(p, "frames", &p.page.Frames, p.attrs.get("src"))
 	case atom.Object, atom.Embed:
-		p.addResource("object", cmp.Or(p.attrs.get("data"), p.attrs.get("src")))
+		p.addResource(storage.ResourceObject, cmp.Or(p.attrs.get("data"), p.attrs.get("src")))
 	case atom.Time:
 		if date := p.attrs.get("datetime"); date != "" && len(details.Dates) < maxDates {
 			details.Dates = append(details.Dates, words.Truncate(date, maxAnchor))
@@ -170,7 +170,7 @@ func (p *parser) readImage() {
 		p.label(*image.Alt)
 	}
 	if isPixel := p.noscript && (p.attrs.get("width") == "1" || p.attrs.get("width") == "0"); isPixel || p.head != inBody {
-		p.addResource("image", image.URL) // A tracking pixel, not a picture on the page.
+		p.addResource(storage.ResourceImage, image.URL) // A tracking pixel, not a picture on the page.
 		return
 	}
 	if p.page.Images++; image.Alt == nil {
@@ -188,11 +188,11 @@ func (p *parser) addSourceSet() {
 		if !strings.HasSuffix(url, ",") {
 			_, set, _ = strings.Cut(set, ",")
 		}
-		p.addResource("image", strings.TrimRight(url, ","))
+		p.addResource(storage.ResourceImage, strings.TrimRight(url, ","))
 	}
 }
 
-func (p *parser) addResource(kind, url string) {
+func (p *parser) addResource(kind storage.ResourceKind, url string) {
 	if url != "" {
 		list(p, "resources", &p.page.Details.Resources, storage.Resource{Kind: kind, URL: url})
 	}
@@ -204,6 +204,6 @@ func (p *parser) readScript(open *element) {
 		open.duties |= readJSONLD
 	case kind == "" || kind == "module" || strings.HasSuffix(kind, "script"):
 		p.page.Details.Scripts++
-		p.addResource("script", p.attrs.get("src"))
+		p.addResource(storage.ResourceScript, p.attrs.get("src"))
 	}
 }

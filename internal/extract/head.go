@@ -67,9 +67,9 @@ func (p *parser) readLinkElement() {
 	rel, href := p.attrs.keyword("rel"), p.attrs.get("href")
 	switch rels := strings.Fields(rel); {
 	case slices.Contains(rels, "stylesheet"):
-		p.addResource("stylesheet", href)
+		p.addResource(storage.ResourceStylesheet, href)
 	case slices.Contains(rels, "icon"):
-		p.addResource("image", href)
+		p.addResource(storage.ResourceImage, href)
 	case slices.Contains(rels, "author"):
 		p.page.Details.Meta = append(p.page.Details.Meta, storage.Meta{Name: "author", Content: words.Truncate(urls.Redact(href), maxValue)})
 	default:

@@ -17,7 +17,7 @@ const maxProperties = 10_000
 
 // item is a microdata or RDFa Lite item.
 type item struct {
-	format     string
+	format     storage.DataFormat
 	types      []string
 	names      []string // of its properties, in order of first use
 	properties map[string][]*value
@@ -37,9 +37,9 @@ func (p *parser) readItem(open *element) {
 	}
 	var v value
 	if p.attrs.has("itemscope") {
-		v.item = &item{format: "microdata", types: strings.Fields(p.attrs.get("itemtype"))}
+		v.item = &item{format: storage.FormatMicrodata, types: strings.Fields(p.attrs.get("itemtype"))}
 	} else if p.attrs.has("typeof") {
-		v.item = &item{format: "rdfa", types: strings.Fields(p.attrs.get("typeof"))}
+		v.item = &item{format: storage.FormatRDFa, types: strings.Fields(p.attrs.get("typeof"))}
 	}
 	names := strings.Fields(cmp.Or(p.attrs.get("itemprop"), p.attrs.get("property")))
 	if p.item != nil && len(names) > 0 {

@@ -15,7 +15,7 @@ func (p *parser) addJSONLD(script []byte) {
 	if script = bytes.TrimSpace(script); len(script) == 0 {
 		return
 	}
-	data := storage.StructuredData{Format: "json-ld"}
+	data := storage.StructuredData{Format: storage.FormatJSONLD}
 	var compact bytes.Buffer
 	if err := json.Compact(&compact, script); err != nil {
 		data.Error = words.Storable(err.Error())

@@ -22,7 +22,7 @@ func Details(details storage.Details) storage.Blob {
 	}
 	list = appendNumber(list, len(details.Resources))
 	for _, resource := range details.Resources {
-		list = appendString(appendString(list, resource.Kind), resource.URL)
+		list = appendString(appendString(list, string(resource.Kind)), resource.URL)
 	}
 	details.IDs, details.Headings, details.Resources = nil, nil, nil
 	rest, _ := json.Marshal(&details) // Nothing but raw JSON can fail.
@@ -34,7 +34,9 @@ func ReadDetails(content []byte) (details storage.Details, err error) {
 	f := readFields(content)
 	details.IDs = f.strings()
 	details.Headings = readList(f, func() storage.Heading { return storage.Heading{Level: f.number(), Text: f.string()} })
-	details.Resources = readList(f, func() storage.Resource { return storage.Resource{Kind: f.string(), URL: f.string()} })
+	details.Resources = readList(f, func() storage.Resource {
+		return storage.Resource{Kind: storage.ResourceKind(f.string()), URL: f.string()}
+	})
 	if f.err != nil {
 		return storage.Details{}, f.err
 	}

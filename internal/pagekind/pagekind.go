@@ -48,7 +48,9 @@ func Of(page *storage.Page, details *storage.Details, text string, links, shellW
 // isBare reports whether a page without links shows at most a word of waiting, so that its whole body is the mount point.
 func isBare(page *storage.Page, details *storage.Details) bool {
 	const waitingWords = 3
-	embeds := slices.ContainsFunc(details.Resources, func(r storage.Resource) bool { return r.Kind == "frame" || r.Kind == "media" || r.Kind == "object" })
+	embeds := slices.ContainsFunc(details.Resources, func(r storage.Resource) bool {
+		return r.Kind == storage.ResourceFrame || r.Kind == storage.ResourceMedia || r.Kind == storage.ResourceObject
+	})
 	return page.WordCount <= waitingWords && len(details.Headings)+len(details.Forms)+page.Images == 0 && !embeds
 }
 

@@ -181,7 +181,7 @@ func TestInboundLinksFollowRedirects(t *testing.T) {
 func TestAReadFailsIfItsCrawlIsDeletedMeanwhile(t *testing.T) {
 	onEachStore(t, func(f fixture) {
 		var last error
-		deleteOnce := sync.OnceFunc(func() { f.must(f.Delete(f.Context(), key, 1)) })
+		deleteOnce := sync.OnceFunc(func() { f.must(f.DeleteCrawl(f.Context(), key, 1)) })
 		for _, last = range f.crawl(Tree(300, 8), sitewalk.Options{}).Pages(f.Context()) {
 			deleteOnce()
 		}
@@ -246,8 +246,8 @@ func TestPruneAndDelete(t *testing.T) {
 			}
 		}
 		f.wantCrawls("5 4+html 3")
-		f.must(f.Delete(f.Context(), key, 5))
-		f.wantError(f.Delete(f.Context(), key, 5), storage.ErrNotFound)
+		f.must(f.DeleteCrawl(f.Context(), key, 5))
+		f.wantError(f.DeleteCrawl(f.Context(), key, 5), storage.ErrNotFound)
 		f.crawl(Tree(2, 1), sitewalk.Options{})
 		f.wantCrawls("6+html 4+html 3") // Number 5 is not used again.
 
@@ -256,7 +256,7 @@ func TestPruneAndDelete(t *testing.T) {
 		f.wantCrawls("1+html")
 
 		f.must(f.store.Acquire(f.Context(), storage.Lease{Site: key, Token: "t", Expires: time.Now().Add(time.Hour)}, time.Now()))
-		f.wantError(f.Delete(f.Context(), key, 1), storage.ErrLeased)
+		f.wantError(f.DeleteCrawl(f.Context(), key, 1), storage.ErrLeased)
 	})
 }
 

@@ -27,9 +27,9 @@ type Pruned struct {
 	HTMLDropped []int64 `json:"html_dropped"`
 }
 
-// Delete deletes a crawl, and whatever no other crawl refers to. Like every change
+// DeleteCrawl deletes a crawl, and whatever no other crawl refers to. Like every change
 // to a site's crawls, it returns [storage.ErrLeased] while one is running.
-func (a *Archive) Delete(ctx context.Context, site string, id int64) error {
+func (a *Archive) DeleteCrawl(ctx context.Context, site string, id int64) error {
 	return a.changeOne(ctx, site, id, func(j *journal.Journal, _ storage.Crawl) error { return j.Delete(id) })
 }
 

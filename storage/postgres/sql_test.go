@@ -70,7 +70,7 @@ func TestARecrawlAddsNoContentAndDeletingLeavesNoRow(t *testing.T) {
 	before := rows(shared...)
 	crawl(t, store, served)
 	equal(t, "rows after a recrawl", rows(shared...), before)
-	check(t, archive.New(store).Delete(t.Context(), site, 1))
+	check(t, archive.New(store).DeleteCrawl(t.Context(), site, 1))
 	equal(t, "rows after deleting the first", rows(shared...), before)
 	check(t, archive.New(store).DeleteSite(t.Context(), site))
 	equal(t, "rows after deleting the site", rows(query(t, pool, `SELECT tablename FROM pg_tables WHERE schemaname = 'sitewalk'`)...),

@@ -194,7 +194,7 @@ func TestCrawlsShareContentAndDeletingFreesIt(t *testing.T) {
 		t.Errorf("a second crawl took blobs from %s to %s and URLs from %s to %s", blobs, count("blobs"), urls, count("urls"))
 	}
 	for id := range int64(2) {
-		must(0, archive.New(store).Delete(t.Context(), "example.test", id+1))(t)
+		must(0, archive.New(store).DeleteCrawl(t.Context(), "example.test", id+1))(t)
 	}
 	for _, table := range []string{"crawl_records", "urls", "page_records", "page_graph", "queue", "blobs", "crawl_blobs", "page_texts"} {
 		if got := count(table); got != "0" {

@@ -16,13 +16,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-// Write writes the report of a crawl, from its stored audit. If the crawl was never audited
-// the error matches [storage.ErrNotFound]. It reads all that it needs before it writes anything.
-// For the map of topics it runs the built-in embedding pass, if the crawl has had none, and stores the vectors.
-func Write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl) error {
-	return WriteWith(ctx, w, store, crawl, Options{})
-}
-
 // Options fit a report to the service that shows it. Every field is optional, and the URLs may be relative.
 type Options struct {
 	// Name is what the site is called. Default: its key.
@@ -33,8 +26,10 @@ type Options struct {
 	FixURL string
 }
 
-// WriteWith is [Write] with options.
-func WriteWith(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl, options Options) error {
+// Write writes the report of a crawl, from its stored audit. If the crawl was never audited
+// the error matches [storage.ErrNotFound]. It reads all that it needs before it writes anything.
+// For the map of topics it runs the built-in embedding pass, if the crawl has had none, and stores the vectors.
+func Write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl, options Options) error {
 	return write(ctx, w, store, crawl, options, defaultLimits())
 }
 

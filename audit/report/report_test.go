@@ -42,7 +42,7 @@ func TestTheSameAuditGivesTheSameFile(t *testing.T) {
 func TestACrawlThatWasNeverAuditedIsNotFound(t *testing.T) {
 	f := crawled(t, Tree(2, 1), sitewalk.Options{})
 	var out strings.Builder
-	if err := Write(t.Context(), &out, f.store, f.crawl); !errors.Is(err, storage.ErrNotFound) || out.Len() > 0 {
+	if err := Write(t.Context(), &out, f.store, f.crawl, Options{}); !errors.Is(err, storage.ErrNotFound) || out.Len() > 0 {
 		t.Errorf("got %v and %d bytes", err, out.Len())
 	}
 }
@@ -51,7 +51,7 @@ func TestAFailedWriteIsReturned(t *testing.T) {
 	f := crawled(t, Tree(2, 1), sitewalk.Options{}).auditedBy()
 	reader, writer := io.Pipe()
 	must(t, reader.Close())
-	if err := Write(t.Context(), writer, f.store, f.crawl); !errors.Is(err, io.ErrClosedPipe) {
+	if err := Write(t.Context(), writer, f.store, f.crawl, Options{}); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
 	}
 }

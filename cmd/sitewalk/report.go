@@ -68,7 +68,7 @@ func checkReportFile(name, db string) error {
 // writeReport leaves an earlier report as it was unless the new one could be made.
 func (a *app) writeReport(ctx context.Context, store storage.Storage, crawl *archive.Crawl, name string, quiet bool) error {
 	var html bytes.Buffer
-	err := report.Write(ctx, &html, store, crawl)
+	err := report.Write(ctx, &html, store, crawl, report.Options{})
 	if err == nil {
 		err = os.WriteFile(name, html.Bytes(), 0o666)
 	}

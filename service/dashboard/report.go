@@ -48,7 +48,7 @@ func (v *visit) makeReport(s *site, crawl *archive.Crawl, options report.Options
 		return nil, err
 	}
 	var html bytes.Buffer
-	return &html, report.WriteWith(v.ctx, &html, v.store, crawl, options)
+	return &html, report.Write(v.ctx, &html, v.store, crawl, options)
 }
 
 // auditOf returns a crawl's audit, and makes it if nobody else is going to.

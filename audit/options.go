@@ -17,7 +17,7 @@ import (
 // every rule with its default thresholds.
 type Options struct {
 	// Disable lists the rules not to run: IDs, or whole groups as "social.*". One that
-	// matches no rule is an error.
+	// matches no rule is an error. Default: none.
 	Disable    []string   `json:"disable,omitempty"`
 	Thresholds Thresholds `json:"thresholds,omitzero"`
 }

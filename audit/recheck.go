@@ -24,7 +24,7 @@ type RecheckOptions struct {
 	// MaxPages is how many of one fix's pages to read, and how many of the other URLs that they concern; or
 	// sitewalk.NoLimit. If it has more and these are mended, it is unknown. Default: 20.
 	MaxPages int
-	// Wiring should be the crawl's: a recheck needs the same transport, secrets and extractors.
+	// Wiring should be the crawl's: a recheck needs the same transport, secrets and extractors. Default: none.
 	Wiring sitewalk.Wiring
 }
 

@@ -121,7 +121,7 @@ func benchmarkQuestions(b *testing.B, store storage.Storage) {
 		{"hybrid", search(inventory.SearchHybrid, usual)},
 		{"hybrid on every page", search(inventory.SearchHybrid, everywhere)},
 		{"similar", func(inv *inventory.Inventory) error {
-			return errorOf(inv.Similar(ctx, crawl, "/7", inventory.Window{}))
+			return errorOf(inv.Similar(ctx, crawl, "/7", inventory.SimilarOptions{}))
 		}},
 		{"inbound links", func(inv *inventory.Inventory) error {
 			return errorOf(inv.InboundLinks(ctx, crawl, "/7", inventory.LinkOptions{}))

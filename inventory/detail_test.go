@@ -47,7 +47,7 @@ func TestAURLThatIsNoPageSaysWhatItIs(t *testing.T) {
 	f := newFixture(t, memory.New())
 	crawl := f.crawlWith(sitewalk.Options{MaxDepth: 1}, Routes{"/": Links("/a", "/gone"), "/a": Links("/deep")})
 	for typed, want := range map[string]string{"/gone": "broken (HTTP 404)", "/deep": "skipped (max_depth)", "/never": "but it may exist"} {
-		_, err := f.Similar(t.Context(), crawl, typed, inventory.Window{})
+		_, err := f.Similar(t.Context(), crawl, typed, inventory.SimilarOptions{})
 		if !errors.Is(err, storage.ErrNotFound) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", typed, err, want)
 		}

@@ -59,10 +59,15 @@ func (inv *Inventory) Search(ctx context.Context, crawl *archive.Crawl, query Qu
 	return s.hits(ctx, ranking, window, search.phrases)
 }
 
+// SimilarOptions choose a part of the list of similar pages.
+type SimilarOptions struct {
+	Window
+}
+
 // Similar returns the pages of a crawl that are most like one, which is given by its URL or its path. It needs
 // the crawl's vectors: see [Inventory.Embed]. The page's own copies are left out.
-func (inv *Inventory) Similar(ctx context.Context, crawl *archive.Crawl, url string, window Window) ([]Hit, error) {
-	window, err := window.resolve()
+func (inv *Inventory) Similar(ctx context.Context, crawl *archive.Crawl, url string, options SimilarOptions) ([]Hit, error) {
+	window, err := options.resolve()
 	if err != nil {
 		return nil, err
 	}

@@ -248,7 +248,7 @@ func TestSemanticSearchFindsPagesWithoutTheWords(t *testing.T) {
 		}
 		f.wantHits(crawl, inventory.SearchSemantic, `"name7b"`, "/t7/1")
 
-		similar, err := f.Similar(f.Context(), crawl, "/t7/1", inventory.Window{Limit: 2})
+		similar, err := f.Similar(f.Context(), crawl, "/t7/1", inventory.SimilarOptions{Window: inventory.Window{Limit: 2}})
 		f.must(err)
 		if got := slices.Sorted(slices.Values(hitPaths(similar))); !slices.Equal(got, []string{"/t7/0", "/t7/2"}) {
 			f.Errorf("the similar pages are %q", got)
@@ -270,8 +270,8 @@ func TestBadQuestionsNameTheirFault(t *testing.T) {
 		{failure(f.Search(t.Context(), crawl, inventory.Query{Mode: "fuzzy"})), sitewalk.ErrInvalid, `"fuzzy"`},
 		{failure(f.Search(t.Context(), crawl, inventory.Query{Window: inventory.Window{Offset: -1}})), sitewalk.ErrInvalid, "offset -1"},
 		{failure(f.Search(t.Context(), &running, inventory.Query{})), storage.ErrNotFound, "is running"},
-		{failure(f.Similar(t.Context(), crawl, "/absent", inventory.Window{})), storage.ErrNotFound, origin + "/absent"},
-		{failure(f.Similar(t.Context(), crawl, "ftp://example.com/", inventory.Window{})), sitewalk.ErrInvalid, "ftp://"},
+		{failure(f.Similar(t.Context(), crawl, "/absent", inventory.SimilarOptions{})), storage.ErrNotFound, origin + "/absent"},
+		{failure(f.Similar(t.Context(), crawl, "ftp://example.com/", inventory.SimilarOptions{})), sitewalk.ErrInvalid, "ftp://"},
 	} {
 		if !errors.Is(c.got, c.want) || !strings.Contains(c.got.Error(), c.words) {
 			t.Errorf("got %v, want %q with %s", c.got, c.want, c.words)

@@ -18,10 +18,10 @@ import (
 func (s *Service) Start(ctx context.Context, key string) (*Site, error) {
 	return s.order(ctx, key, func(site *Site) error {
 		now, job := journal.Now(), site.Job
-		if fetching := job != nil && job.Kind == JobCrawl && !job.Cancelled && job.Pass == ""; fetching || reached(site.NextCrawl, now) {
+		if fetching := job != nil && job.Kind == JobCrawl && !job.Cancelled && job.Pass == ""; fetching || reached(site.NextCrawlAt, now) {
 			return stored.ErrUnchanged
 		}
-		site.NextCrawl = now
+		site.NextCrawlAt = now
 		return nil
 	})
 }
@@ -36,7 +36,7 @@ func (s *Service) Cancel(ctx context.Context, key string) (*Site, error) {
 		for _, kind := range []JobKind{JobCrawl, JobRead} {
 			if reached(site.next(kind), now) {
 				site.advance(kind, now)
-				site.Last = &Result{Kind: kind, StartedAt: now, EndedAt: now, Cancelled: true}
+				site.Last = &JobResult{Kind: kind, StartedAt: now, EndedAt: now, Cancelled: true}
 			}
 		}
 		if job := site.Job; job != nil && job.Pass == "" {

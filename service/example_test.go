@@ -40,6 +40,6 @@ func Example() {
 		log.Print(err)
 		return
 	}
-	fmt.Println(site.Last.Counts.OK, "pages, and again in", site.NextCrawl.Sub(site.LastCrawl))
+	fmt.Println(site.Last.Counts.OK, "pages, and again in", site.NextCrawlAt.Sub(site.LastCrawlAt))
 	// Output: 10 pages, and again in 168h0m0s
 }

@@ -86,7 +86,7 @@ func (m *metrics) taken(ctx context.Context, waited time.Duration) {
 	m.wait.Record(ctx, waited.Seconds())
 }
 
-func (m *metrics) ended(ctx context.Context, last *Result) {
+func (m *metrics) ended(ctx context.Context, last *JobResult) {
 	result := "done"
 	if last.Cancelled {
 		result = "cancelled"

@@ -79,8 +79,8 @@ func NewPipeline(store storage.Storage, config PipelineConfig) (*Pipeline, error
 	}, nil
 }
 
-// RunOptions shape one run. The zero value is what follows a crawl by itself.
-type RunOptions struct {
+// PipelineOptions shape one run. The zero value is what follows a crawl by itself.
+type PipelineOptions struct {
 	// Passes are those to run. Default: audit and fixes; after a crawl with the audit profile also vitals,
 	// and with the inventory profile embed and facts. Those two are left out for a crawl that failed.
 	Passes []Pass
@@ -90,8 +90,8 @@ type RunOptions struct {
 	Started func(Pass)
 }
 
-// Outcome is the results of the passes that ran. That of one that failed is nil, or what it had so far.
-type Outcome struct {
+// PipelineResult has the results of the passes that ran. That of one that failed is nil, or what it had so far.
+type PipelineResult struct {
 	Audit     *audit.Result        `json:"audit,omitempty"`
 	Vitals    *vitals.Survey       `json:"vitals,omitempty"`
 	Fixes     []audit.Fix          `json:"fixes,omitempty"`
@@ -103,8 +103,8 @@ type Outcome struct {
 
 // Run runs passes on a crawl that has ended. One that fails does not stop the others: the
 // outcome has whatever succeeded, and the error joins those of the rest.
-func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options RunOptions) (Outcome, error) {
-	r := run{Pipeline: p, crawl: crawl, baseline: options.Baseline, outcome: Outcome{Failed: map[Pass]error{}}}
+func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options PipelineOptions) (PipelineResult, error) {
+	r := run{Pipeline: p, crawl: crawl, baseline: options.Baseline, outcome: PipelineResult{Failed: map[Pass]error{}}}
 	steps := map[Pass]func(context.Context) error{
 		PassAudit: r.audit, PassVitals: r.measure, PassFixes: r.checkFixes, PassEmbed: r.embed, PassFacts: r.gatherFacts,
 	}
@@ -148,7 +148,7 @@ type run struct {
 	*Pipeline
 	crawl    *archive.Crawl
 	baseline int64
-	outcome  Outcome
+	outcome  PipelineResult
 }
 
 func (r *run) canRun(pass Pass) bool {

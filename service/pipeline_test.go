@@ -50,7 +50,7 @@ func TestPipeline(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			store, site := memory.New(), testsite.New(t, testsite.Routes{"/": testsite.InTurn(testsite.HTML("No title"), testsite.HTML("<title>A title at last</title>"))})
 			crawler := must(sitewalk.New(store, sitewalk.Options{Profile: c.profile, Gap: sitewalk.NoLimit}))(t).With(sitewalk.Wiring{Transport: site.Transport()})
-			first := must(must(service.NewPipeline(store, service.PipelineConfig{}))(t).Run(t.Context(), must(crawler.Crawl(t.Context(), home))(t), service.RunOptions{}))(t)
+			first := must(must(service.NewPipeline(store, service.PipelineConfig{}))(t).Run(t.Context(), must(crawler.Crawl(t.Context(), home))(t), service.PipelineOptions{}))(t)
 			must(audit.OpenFix(t.Context(), store, first.Audit, "title.missing", ""))(t)
 
 			var config service.PipelineConfig
@@ -60,7 +60,7 @@ func TestPipeline(t *testing.T) {
 			}
 			var ran []service.Pass
 			crawl := must(crawler.Crawl(t.Context(), home))(t)
-			outcome, err := must(service.NewPipeline(store, config))(t).Run(t.Context(), crawl, service.RunOptions{
+			outcome, err := must(service.NewPipeline(store, config))(t).Run(t.Context(), crawl, service.PipelineOptions{
 				Passes: c.passes, Started: func(pass service.Pass) { ran = append(ran, pass) },
 			})
 			if diff := cmp.Diff(c.ran, ran); diff != "" || (err != nil) != c.failed || (outcome.Failed[service.PassVitals] != nil) != c.failed {
@@ -74,7 +74,7 @@ func TestPipeline(t *testing.T) {
 			if !slices.ContainsFunc(outcome.Fixes, func(fix audit.Fix) bool { return fix.State == audit.FixFixed }) {
 				t.Errorf("the fixes are %+v", outcome.Fixes)
 			}
-			if _, err := must(service.NewPipeline(store, config))(t).Run(t.Context(), crawl, service.RunOptions{Passes: []service.Pass{"audits"}}); !errors.Is(err, sitewalk.ErrInvalid) {
+			if _, err := must(service.NewPipeline(store, config))(t).Run(t.Context(), crawl, service.PipelineOptions{Passes: []service.Pass{"audits"}}); !errors.Is(err, sitewalk.ErrInvalid) {
 				t.Errorf("an unknown pass gave %v", err)
 			}
 		})
@@ -90,7 +90,7 @@ func TestAnEmbeddingOutageLosesNothingElse(t *testing.T) {
 	pipeline := must(service.NewPipeline(store, service.PipelineConfig{Inventory: inv}))(t)
 
 	api.FailAll(embedtest.Outage)
-	outcome, err := pipeline.Run(t.Context(), crawl, service.RunOptions{})
+	outcome, err := pipeline.Run(t.Context(), crawl, service.PipelineOptions{})
 	if err == nil || len(outcome.Failed) != 1 || outcome.Failed[service.PassEmbed] == nil || outcome.Embedding != nil {
 		t.Errorf("the failures are %v, and the error %v", outcome.Failed, err)
 	}
@@ -99,7 +99,7 @@ func TestAnEmbeddingOutageLosesNothingElse(t *testing.T) {
 	}
 
 	api.FailAll(embedtest.Failure{})
-	outcome = must(pipeline.Run(t.Context(), crawl, service.RunOptions{Passes: []service.Pass{service.PassEmbed}}))(t)
+	outcome = must(pipeline.Run(t.Context(), crawl, service.PipelineOptions{Passes: []service.Pass{service.PassEmbed}}))(t)
 	if outcome.Embedding.Pages != 1 || outcome.Embedding.Dimensions != 1536 || outcome.Audit != nil {
 		t.Errorf("the second run gave %+v and %+v", outcome, outcome.Embedding)
 	}

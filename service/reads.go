@@ -26,7 +26,7 @@ func (s *Service) RecheckProofs(ctx context.Context) error {
 	return nil
 }
 
-// readPlan brings the sites' NextRead in line with the proofs. Those are written by verifiers that know of no service,
+// readPlan brings the sites' NextReadAt in line with the proofs. Those are written by verifiers that know of no service,
 // in any process, so it is worked out afresh each time. It only schedules: a read asks the verifier before each request.
 type readPlan struct {
 	*Service
@@ -73,19 +73,19 @@ func (p *readPlan) allows(key, url string) bool {
 func (p *readPlan) apply(ctx context.Context, site *Site) *Site {
 	allowed := p.allows(site.Key, site.URL)
 	delete(p.verified, site.Key)
-	if allowed == !site.NextRead.IsZero() {
+	if allowed == !site.NextReadAt.IsZero() {
 		return site
 	}
 	changed, err := p.update(ctx, site.Key, func(site *Site) error {
-		switch now, rested := journal.Now(), site.LastRead.Add(verify.ReadInterval); {
-		case allowed == !site.NextRead.IsZero():
+		switch now, rested := journal.Now(), site.LastReadAt.Add(verify.ReadInterval); {
+		case allowed == !site.NextReadAt.IsZero():
 			return stored.ErrUnchanged
 		case !allowed:
-			site.NextRead = time.Time{}
+			site.NextReadAt = time.Time{}
 		case rested.After(now):
-			site.NextRead = rested
+			site.NextReadAt = rested
 		default:
-			site.NextRead = now
+			site.NextReadAt = now
 		}
 		return nil
 	})
@@ -127,6 +127,6 @@ func (p *readPlan) addForReads(ctx context.Context, key, host string) (*Site, er
 	if err != nil {
 		return nil, err
 	}
-	site.Settings.Options.Profile, site.NextRead, site.Adopted = sitewalk.ProfileSiteRead, site.AddedAt, true
+	site.Settings.Options.Profile, site.NextReadAt, site.Adopted = sitewalk.ProfileSiteRead, site.AddedAt, true
 	return p.insert(ctx, site)
 }

@@ -84,7 +84,7 @@ func TestReadsStopAndStartAgain(t *testing.T) {
 				w.runDaily(8)
 				c.stop(w)
 				w.runDaily(20)
-				if site := w.site(shop); !site.NextRead.IsZero() || site.Last.Problem != "" {
+				if site := w.site(shop); !site.NextReadAt.IsZero() || site.Last.Problem != "" {
 					w.Errorf("got %+v, with the result %+v", site, site.Last)
 				}
 				c.allow(w)

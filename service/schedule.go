@@ -67,7 +67,7 @@ func (s *Site) readyAt() time.Time {
 
 // firstDue returns the kind of the next job. A crawl that is due goes before a read, as someone may be waiting for it.
 func (s *Site) firstDue() JobKind {
-	if s.NextRead.IsZero() || reached(s.NextCrawl, time.Now()) || reached(s.NextCrawl, s.NextRead) {
+	if s.NextReadAt.IsZero() || reached(s.NextCrawlAt, time.Now()) || reached(s.NextCrawlAt, s.NextReadAt) {
 		return JobCrawl
 	}
 	return JobRead
@@ -75,24 +75,24 @@ func (s *Site) firstDue() JobKind {
 
 func (s *Site) next(kind JobKind) time.Time {
 	if kind == JobRead {
-		return s.NextRead
+		return s.NextReadAt
 	}
-	return s.NextCrawl
+	return s.NextCrawlAt
 }
 
 // advance moves a due time on, for a job that starts now. However many were missed, one makes up for them.
 func (s *Site) advance(kind JobKind, now time.Time) {
 	if kind == JobCrawl {
-		s.LastCrawl, s.NextCrawl = now, s.Settings.after(now)
+		s.LastCrawlAt, s.NextCrawlAt = now, s.Settings.after(now)
 		return
 	}
-	s.LastRead = now
+	s.LastReadAt = now
 	s.putOffRead(now)
 }
 
 // putOffRead moves the next site read on, if the site has any.
 func (s *Site) putOffRead(from time.Time) {
-	if !s.NextRead.IsZero() {
-		s.NextRead = from.Add(verify.ReadInterval)
+	if !s.NextReadAt.IsZero() {
+		s.NextReadAt = from.Add(verify.ReadInterval)
 	}
 }

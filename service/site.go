@@ -43,18 +43,18 @@ type Site struct {
 	// [Service.Configure] gives it settings.
 	Adopted bool `json:"adopted,omitempty"`
 
-	// NextCrawl is when its next crawl is due, and NextRead its next site read. Zero is never. A site has a
-	// NextRead while it is verified and has not opted out.
-	NextCrawl time.Time `json:"next_crawl,omitzero"`
-	NextRead  time.Time `json:"next_read,omitzero"`
-	// LastCrawl and LastRead are when the latest of each began, or was cancelled before it could. A read that
+	// NextCrawlAt is when its next crawl is due, and NextReadAt its next site read. Zero is never. A site has a
+	// NextReadAt while it is verified and has not opted out.
+	NextCrawlAt time.Time `json:"next_crawl_at,omitzero"`
+	NextReadAt  time.Time `json:"next_read_at,omitzero"`
+	// LastCrawlAt and LastReadAt are when the latest of each began, or was cancelled before it could. A read that
 	// was refused before its first request does not count.
-	LastCrawl time.Time `json:"last_crawl,omitzero"`
-	LastRead  time.Time `json:"last_read,omitzero"`
+	LastCrawlAt time.Time `json:"last_crawl_at,omitzero"`
+	LastReadAt  time.Time `json:"last_read_at,omitzero"`
 
 	// Job is the work that has begun and not ended, and Last the result of the work before.
-	Job  *Job    `json:"job,omitempty"`
-	Last *Result `json:"last,omitempty"`
+	Job  *Job       `json:"job,omitempty"`
+	Last *JobResult `json:"last,omitempty"`
 	// Turn counts the times that a worker has taken the site; see [Ticket].
 	Turn int64 `json:"turn"`
 	// HeldUntil is when the worker that has the site is taken for dead, unless it is heard from again.
@@ -84,7 +84,7 @@ func (s *Site) State() State {
 		return StateRemoving
 	case s.HeldUntil.After(now):
 		return StateRunning
-	case s.Job != nil || reached(s.NextCrawl, now) || reached(s.NextRead, now):
+	case s.Job != nil || reached(s.NextCrawlAt, now) || reached(s.NextReadAt, now):
 		return StateQueued
 	default:
 		return StateIdle
@@ -126,8 +126,8 @@ type Job struct {
 
 func (j *Job) isRead() bool { return j.Options.Profile == sitewalk.ProfileSiteRead }
 
-// Result is how a job ended.
-type Result struct {
+// JobResult is how a job ended.
+type JobResult struct {
 	Kind JobKind `json:"kind"`
 	// Crawl is the crawl's ID, or 0 if none began.
 	Crawl     int64          `json:"crawl,omitempty"`

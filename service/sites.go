@@ -35,7 +35,7 @@ func (s *Service) Add(ctx context.Context, key, url string, settings Settings) (
 	if err != nil {
 		return nil, err
 	}
-	site.Settings, site.NextCrawl = settings, site.AddedAt
+	site.Settings, site.NextCrawlAt = settings, site.AddedAt
 	if err := check(ctx, site); err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (s *Service) insert(ctx context.Context, fresh *Site) (site *Site, err erro
 		case old.Adopted && !fresh.Adopted:
 			site = old
 			site.URL, site.GuessedHTTPS, site.Private = fresh.URL, fresh.GuessedHTTPS, fresh.Private
-			site.Settings, site.NextCrawl, site.Adopted = fresh.Settings, fresh.NextCrawl, false
+			site.Settings, site.NextCrawlAt, site.Adopted = fresh.Settings, fresh.NextCrawlAt, false
 		default:
 			return nil, fmt.Errorf("site %s was %w", fresh.Key, ErrExists)
 		}
@@ -140,8 +140,8 @@ func (s *Service) Sites(ctx context.Context, from string) iter.Seq2[*Site, error
 // A new cadence counts from the start of the last crawl, and so may make the site due at once.
 func (s *Service) Configure(ctx context.Context, key string, settings Settings) (*Site, error) {
 	return s.order(ctx, key, func(site *Site) error {
-		if !reached(site.NextCrawl, time.Now()) {
-			site.NextCrawl = settings.after(cmp.Or(site.LastCrawl, site.AddedAt))
+		if !reached(site.NextCrawlAt, time.Now()) {
+			site.NextCrawlAt = settings.after(cmp.Or(site.LastCrawlAt, site.AddedAt))
 		}
 		site.Settings, site.Adopted = settings, false
 		return check(ctx, site)

@@ -190,7 +190,7 @@ func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, refusal error)
 	if crawl.State == storage.CrawlFailed && refusal == nil {
 		refusal = fmt.Errorf("%w %s", sitewalk.ErrStartFailed, crawl.Error)
 	}
-	_, err := s.pipeline.Run(ctx, crawl, RunOptions{Started: func(pass Pass) { s.note(func(job *Job) { job.Pass = pass }) }})
+	_, err := s.pipeline.Run(ctx, crawl, PipelineOptions{Started: func(pass Pass) { s.note(func(job *Job) { job.Pass = pass }) }})
 	// Someone who is crawling the site by hand has its lease, and the next job prunes.
 	if _, pruneErr := archive.New(s.store).Prune(ctx, s.site.Key, *s.config.Retention); pruneErr != nil && !errors.Is(pruneErr, storage.ErrLeased) {
 		err = errors.Join(err, fmt.Errorf("pruning: %w", pruneErr))

@@ -138,7 +138,7 @@ func (s *Service) take(site *Site, pageCap int) {
 			site.advance(JobCrawl, now)
 		}
 		if kind == JobRead || site.Job.isRead() {
-			site.putOffRead(now) // LastRead waits for its crawl, as it may be refused.
+			site.putOffRead(now) // LastReadAt waits for its crawl, as it may be refused.
 		}
 	} else if !site.HeldUntil.IsZero() {
 		site.Job.Failures++
@@ -170,7 +170,7 @@ func (e ending) apply(site *Site) {
 	}
 	site.HeldUntil, site.NotBefore = time.Time{}, now.Add(rest)
 	if e.done {
-		site.Job, site.Last = nil, &Result{
+		site.Job, site.Last = nil, &JobResult{
 			Kind: job.Kind, Crawl: job.Crawl, StartedAt: job.StartedAt, EndedAt: now, Counts: job.Counts, Cancelled: job.Cancelled, Problem: job.Problem,
 		}
 	} else if e.problem != nil {

@@ -187,7 +187,7 @@ func TestAJobThatCannotBeDoneEndsWithItsCauseAndTheScheduleGoesOn(t *testing.T) 
 				w.add(c.host, c.settings)
 				w.runFor(time.Hour)
 				site := w.site(c.host)
-				if site.State() != service.StateIdle || !strings.Contains(site.Last.Problem, c.problem) || site.NextCrawl.Sub(w.began) != day {
+				if site.State() != service.StateIdle || !strings.Contains(site.Last.Problem, c.problem) || site.NextCrawlAt.Sub(w.began) != day {
 					w.Errorf("got %+v, with the result %+v", site, site.Last)
 				}
 				if strings.Contains(site.Last.Problem, "goroutine") {

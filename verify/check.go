@@ -25,9 +25,9 @@ const (
 // Check is what came of fetching one URL to see whether it is as its owner expects.
 type Check struct {
 	// URL is normalised. FinalURL is where its redirects lead, else the same; off the site it was not requested.
-	URL      string    `json:"url"`
-	FinalURL string    `json:"final_url"`
-	At       time.Time `json:"at"`
+	URL       string    `json:"url"`
+	FinalURL  string    `json:"final_url"`
+	CheckedAt time.Time `json:"checked_at"`
 	// Verdict is failed if any result is, or else unknown if any is. With no expectations, it is whether there was a page.
 	Verdict Verdict `json:"verdict"`
 	// Outcome, Reason and Detail are what became of the last URL that was reached; see [storage.Page].
@@ -90,7 +90,7 @@ func (v *Verifier) Check(ctx context.Context, site, url string, expected Expecta
 	}
 	first, last := pages[0], pages[len(pages)-1]
 	check := &Check{
-		URL: first.URL, FinalURL: first.FinalURL, At: journal.Now(),
+		URL: first.URL, FinalURL: first.FinalURL, CheckedAt: journal.Now(),
 		Outcome: last.Outcome, Reason: last.Reason, Detail: detailOf(last), Status: last.Status, ContentHash: last.ContentHash,
 	}
 	if last.Outcome == storage.OutcomeOK {
@@ -153,8 +153,8 @@ func (v *Verifier) baseline(ctx context.Context, site string, now *Check, expect
 	var before baseline
 	var at time.Time
 	for _, check := range *cmp.Or(history, new([]Check)) {
-		if check.ContentHash != "" && check.At.After(at) {
-			before, at = baseline{check.ContentHash, "at the check of " + check.At.Format(time.DateTime) + " UTC"}, check.At
+		if check.ContentHash != "" && check.CheckedAt.After(at) {
+			before, at = baseline{check.ContentHash, "at the check of " + check.CheckedAt.Format(time.DateTime) + " UTC"}, check.CheckedAt
 		}
 	}
 	var page storage.Page

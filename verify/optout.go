@@ -22,8 +22,8 @@ type OptOut struct {
 	// Domain is a domain with all that lies under it, or an IP address.
 	Domain string `json:"domain"`
 	// Note is the operator's own. No error repeats it.
-	Note  string    `json:"note,omitempty"`
-	Since time.Time `json:"since"`
+	Note    string    `json:"note,omitempty"`
+	AddedAt time.Time `json:"added_at"`
 }
 
 // OptOut puts a domain on the list, or changes its note. A read that is running makes no further request.
@@ -33,7 +33,7 @@ func (v *Verifier) OptOut(ctx context.Context, domain, note string) (entry OptOu
 		return entry, err
 	}
 	err = stored.Update(ctx, v.store, stored.Everyone, optOutPrefix+string(h), func(old *OptOut) (*OptOut, error) {
-		entry = *cmp.Or(old, &OptOut{Domain: string(h), Since: journal.Now()})
+		entry = *cmp.Or(old, &OptOut{Domain: string(h), AddedAt: journal.Now()})
 		entry.Note = cmp.Or(words.Storable(note), entry.Note)
 		return &entry, nil
 	})

@@ -33,13 +33,22 @@ type Compatibility struct {
 // ProbeResult is what robots.txt says to one crawler and, apart from that, what the server does.
 type ProbeResult struct {
 	// Crawler is its token in robots.txt.
-	Crawler string `json:"crawler"`
-	Vendor  string `json:"vendor"`
-	// Purpose is "search", "user" or "training".
-	Purpose string       `json:"purpose"`
-	Robots  RobotsResult `json:"robots"`
-	Server  ServerResult `json:"server"`
+	Crawler string         `json:"crawler"`
+	Vendor  string         `json:"vendor"`
+	Purpose CrawlerPurpose `json:"purpose"`
+	Robots  RobotsResult   `json:"robots"`
+	Server  ServerResult   `json:"server"`
 }
+
+// CrawlerPurpose is what an AI crawler fetches pages for.
+type CrawlerPurpose string
+
+// The purposes.
+const (
+	CrawlerSearch   CrawlerPurpose = "search"   // an index that answers cite
+	CrawlerUser     CrawlerPurpose = "user"     // one page, because a user asked about it
+	CrawlerTraining CrawlerPurpose = "training" // a model's training data
+)
 
 // RobotsResult is whether robots.txt lets a crawler fetch the page.
 type RobotsResult struct {
@@ -168,7 +177,7 @@ func (p *prober) run(ctx context.Context, bots []aibots.Bot) (*Compatibility, er
 	}
 	for _, bot := range bots {
 		result.Crawlers = append(result.Crawlers, ProbeResult{
-			Crawler: bot.Token, Vendor: bot.Vendor, Purpose: string(bot.Purpose), Robots: robotsResult(bot, robots, file, result.URL),
+			Crawler: bot.Token, Vendor: bot.Vendor, Purpose: CrawlerPurpose(bot.Purpose), Robots: robotsResult(bot, robots, file, result.URL),
 			Server: ServerResult{Reception: ReceptionNotProbed, Why: result.Problem},
 		})
 	}

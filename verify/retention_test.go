@@ -139,7 +139,7 @@ func TestNoMarkerReachesTheDatabaseItsWALOrTheLog(t *testing.T) {
 	crawl := d.read()
 	d.audit(crawl)
 	summary := d.summarize(crawl)
-	equal(t, "details were read next to the markers", []verify.Answer{summary.Address.Stated, summary.Phone.Stated, summary.OpeningHours.Stated},
+	equal(t, "details were read next to the markers", []verify.Answer{summary.Address.Stated, summary.Phone.Stated, summary.Hours.Stated},
 		[]verify.Answer{verify.AnswerYes, verify.AnswerYes, verify.AnswerYes})
 	for _, path := range []string{"/", "/theme", "/data"} {
 		met := expect{Text: []string{markers["DEEP"]}, Title: marked("Shop {TITLE}"), Description: markers["META"], Status: 200}

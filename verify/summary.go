@@ -26,14 +26,14 @@ type Summary struct {
 	Site  string `json:"site"`
 	Crawl int64  `json:"crawl"`
 	Home  string `json:"home"`
-	// Doubt is why the site may have pages that were not read, or empty.
-	Doubt string `json:"doubt,omitempty"`
+	// Unknown is why the site may have pages that were not read, or empty.
+	Unknown string `json:"unknown,omitempty"`
 	// Sitemap is whether a sitemap lists any pages.
 	Sitemap Answer `json:"sitemap"`
 
-	Address      BusinessDetail `json:"address"`
-	Phone        BusinessDetail `json:"phone"`
-	OpeningHours BusinessDetail `json:"opening_hours"`
+	Address BusinessDetail `json:"address"`
+	Phone   BusinessDetail `json:"phone"`
+	Hours   BusinessDetail `json:"hours"`
 
 	// Pages are the site's URLs in order, less redirects and files that are not HTML.
 	Pages []Findability `json:"pages"`
@@ -68,7 +68,7 @@ func Summarize(ctx context.Context, crawl *archive.Crawl) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	summary := &Summary{Site: crawl.Site, Crawl: crawl.ID, Home: crawl.Home, Doubt: reasons.MissingPages(&crawl.Crawl), Sitemap: hasSitemap(&crawl.Crawl)}
+	summary := &Summary{Site: crawl.Site, Crawl: crawl.ID, Home: crawl.Home, Unknown: reasons.MissingPages(&crawl.Crawl), Sitemap: hasSitemap(&crawl.Crawl)}
 	details, doubt := newDetailTally(), site.doubt()
 	for _, page := range site.pages {
 		details.add(page)
@@ -85,7 +85,7 @@ func Summarize(ctx context.Context, crawl *archive.Crawl) (*Summary, error) {
 		}
 		summary.Pages = append(summary.Pages, found)
 	}
-	summary.Address, summary.Phone, summary.OpeningHours = details.result(&crawl.Crawl, doubt)
+	summary.Address, summary.Phone, summary.Hours = details.result(&crawl.Crawl, doubt)
 	return summary, nil
 }
 

@@ -24,13 +24,24 @@ type BusinessDetail struct {
 type BusinessValue struct {
 	Value string `json:"value"`
 	// Number is a phone number in E.164 form, if its country is known.
-	Number string `json:"number,omitempty"`
-	URL    string `json:"url"`
-	// Source is "json-ld", "microdata", "rdfa", "link" or "text".
-	Source string `json:"source"`
+	Number string         `json:"number,omitempty"`
+	URL    string         `json:"url"`
+	Source BusinessSource `json:"source"`
 	// Pages is how many state it, in any wording.
 	Pages int `json:"pages"`
 }
+
+// BusinessSource is how a page states a detail.
+type BusinessSource string
+
+// The sources, the most deliberate first.
+const (
+	SourceJSONLD    BusinessSource = "json-ld"
+	SourceMicrodata BusinessSource = "microdata"
+	SourceRDFa      BusinessSource = "rdfa"
+	SourceLink      BusinessSource = "link" // a tel: link
+	SourceText      BusinessSource = "text"
+)
 
 // statement is one page's.
 type statement struct {
@@ -100,7 +111,7 @@ func (t *detailTally) values(kind business.Kind) (values []BusinessValue) {
 		best := slices.MinFunc(all, func(a, b statement) int {
 			return cmp.Or(slices.Index(sources, a.Source)-slices.Index(sources, b.Source), cmp.Compare(a.depth, b.depth))
 		})
-		values = append(values, BusinessValue{Value: best.Value, Number: cmp.Or(best.Number, number), URL: best.url, Source: string(best.Source), Pages: len(pages)})
+		values = append(values, BusinessValue{Value: best.Value, Number: cmp.Or(best.Number, number), URL: best.url, Source: BusinessSource(best.Source), Pages: len(pages)})
 	}
 	slices.SortFunc(values, func(a, b BusinessValue) int { return cmp.Or(b.Pages-a.Pages, strings.Compare(a.Value, b.Value)) })
 	return values

@@ -85,7 +85,7 @@ func TestWhetherDetailsAreStated(t *testing.T) {
 	}
 	scenario(t, "each with its page", func(w *world) {
 		summary := w.summarize(w.serve(site()).read())
-		equal(w.T, "details", []verify.BusinessDetail{summary.Address, summary.Phone, summary.OpeningHours}, []verify.BusinessDetail{
+		equal(w.T, "details", []verify.BusinessDetail{summary.Address, summary.Phone, summary.Hours}, []verify.BusinessDetail{
 			{Stated: verify.AnswerYes, Values: []verify.BusinessValue{{Value: "1 High Street, Leeds LS1 4AB", URL: origin + "/contact", Source: "json-ld", Pages: 1}}},
 			{Stated: verify.AnswerYes, Values: []verify.BusinessValue{{Value: "+44 20 7946 0958", Number: "+442079460958", URL: origin + "/contact", Source: "json-ld", Pages: 2}}},
 			{Stated: verify.AnswerNo},

@@ -36,24 +36,26 @@ const (
 type Config struct {
 	// Options shape a site read. Checks and probes take their identity, pace and limits from them too. The
 	// profile is always [sitewalk.ProfileSiteRead], and the User-Agent's purpose is set for each kind of request.
+	// Default: that profile as it is.
 	Options sitewalk.Options
 	// Wiring is as for a crawl. Its Resolver also looks up TXT records. Its Authorize can forbid more than the
 	// proofs do, and never less; a probe, which is for no customer, gives it the URL's [sitewalk.SiteKey].
-	// Extractors and Progress serve site reads, and a probe sends no secret header.
+	// Extractors and Progress serve site reads, and a probe sends no secret header. Default: that of a crawl.
 	Wiring sitewalk.Wiring
 
 	// RecheckAfter is how old a proof may be before its next use has it checked again. Default: 24 hours.
 	RecheckAfter time.Duration
 	// MaxProofAge is how long a proof stands while DNS or Cloudflare gives no answer either way. Default: 30 days.
 	MaxProofAge time.Duration
-	// CloudflareToken returns a site's API token, or "", for rechecks. No token is ever stored, so without this a
-	// proof by Cloudflare lapses after MaxProofAge.
+	// CloudflareToken returns a site's API token, or "", for rechecks. No token is ever stored.
+	// Default: none, so a proof by Cloudflare lapses after MaxProofAge.
 	CloudflareToken func(ctx context.Context, site string) (string, error)
 	// CloudflareURL and CloudflareTransport are how the API is reached. Defaults: Cloudflare's, and net/http's.
 	CloudflareURL       string
 	CloudflareTransport http.RoundTripper
 
 	// OptOutContact is where the published policy tells site owners to ask for the opt-out list, such as a mailto: URL.
+	// Default: the policy names only robots.txt.
 	OptOutContact string
 }
 

@@ -29,17 +29,17 @@ import (
 type Config struct {
 	// FailOn is the least severity that fails the test. Default: [audit.Error].
 	FailOn audit.Severity
-	// ReportOnly keeps findings from failing the test, for one that looks at the result itself.
+	// ReportOnly keeps findings from failing the test, for one that looks at the result itself. Default: false.
 	ReportOnly bool
 	// Audit and Rules are as for [audit.New]. The rule http.slow is always off, since it would
-	// make the test depend on the machine's load.
+	// make the test depend on the machine's load. Default: the other built-in rules.
 	Audit audit.Options
 	Rules []audit.Rule
 	// Crawl is as for [sitewalk.New], but by default keeps to the one host, and does not wait for a Crawl-delay or back off.
 	Crawl sitewalk.Options
-	// Wiring is as for [sitewalk.Crawler.With]. Its Transport is replaced.
+	// Wiring is as for [sitewalk.Crawler.With]. Its Transport is replaced. Default: none.
 	Wiring sitewalk.Wiring
-	// CleanURLs has [FS] serve about.html at /about too, as many static hosts do.
+	// CleanURLs has [FS] serve about.html at /about too, as many static hosts do. Default: false.
 	CleanURLs bool
 }
 

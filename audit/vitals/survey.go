@@ -31,8 +31,8 @@ type Page struct {
 	Level Level `json:"level,omitempty"`
 	// LCP and INP, in milliseconds, and CLS are 75th percentiles. Each is nil if Chrome
 	// lacks it, but a page with a Level has at least one.
-	LCP *int     `json:"lcp,omitempty"`
-	INP *int     `json:"inp,omitempty"`
+	LCP *int     `json:"lcp_ms,omitempty"`
+	INP *int     `json:"inp_ms,omitempty"`
 	CLS *float64 `json:"cls,omitempty"`
 	// From and To are the first and last day of collection, as YYYY-MM-DD.
 	From string `json:"from,omitempty"`

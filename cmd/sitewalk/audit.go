@@ -62,12 +62,12 @@ func (a *app) auditCommand() *cobra.Command {
 // runPasses runs the pipeline and writes the report. That Core Web Vitals could not be read is only
 // a warning, as their rules then say that they are unknown; and so is an embedder's failure, as the first
 // query that needs vectors tries again.
-func (a *app) runPasses(ctx context.Context, store storage.Storage, crawl *archive.Crawl, flags auditFlags, passes []service.Pass, quiet bool) (service.Outcome, error) {
+func (a *app) runPasses(ctx context.Context, store storage.Storage, crawl *archive.Crawl, flags auditFlags, passes []service.Pass, quiet bool) (service.PipelineResult, error) {
 	pipeline, err := flags.pipeline(store)
 	if err != nil {
-		return service.Outcome{}, err
+		return service.PipelineResult{}, err
 	}
-	outcome, err := pipeline.Run(ctx, crawl, service.RunOptions{Passes: passes, Baseline: int64(flags.baseline), Started: func(pass service.Pass) {
+	outcome, err := pipeline.Run(ctx, crawl, service.PipelineOptions{Passes: passes, Baseline: int64(flags.baseline), Started: func(pass service.Pass) {
 		switch {
 		case quiet:
 		case pass == service.PassVitals:
@@ -95,7 +95,7 @@ func (a *app) runPasses(ctx context.Context, store storage.Storage, crawl *archi
 }
 
 // describeAudit is the short list that follows a crawl.
-func describeAudit(crawl *archive.Crawl, outcome service.Outcome) string {
+func describeAudit(crawl *archive.Crawl, outcome service.PipelineResult) string {
 	remarks := listing.Remarks(outcome.Audit)
 	if len(outcome.Fixes) > 0 {
 		remarks = append(remarks, "Fixes: "+listing.FixCounts(outcome.Fixes)+".")

@@ -121,7 +121,7 @@ func (a *app) checksCommand() *cobra.Command {
 			return f.withVerifier(command.Context(), withRecords, func(v *verify.Verifier) error {
 				heads, none := []string{"URL", "TIME", "VERDICT", "STATUS", "CONTENT HASH"}, fmt.Sprintf("Site %s has no checks.", words.Printable(site))
 				return printTable(a, v.Checks(command.Context(), site), none, heads, func(check *verify.Check) []string {
-					return []string{check.URL, timeCell(check.At), string(check.Verdict), strconv.Itoa(check.Status), check.ContentHash}
+					return []string{check.URL, timeCell(check.CheckedAt), string(check.Verdict), strconv.Itoa(check.Status), check.ContentHash}
 				})
 			})
 		},

@@ -143,7 +143,7 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 		if text == "" {
 			return errors.Join(failure, err)
 		}
-		if output.Outcome = outcome; outcome.Audit != nil {
+		if output.PipelineResult = outcome; outcome.Audit != nil {
 			text += describeAudit(crawl, outcome)
 		}
 		if err := cmp.Or(a.print(output, text), err, failure); err != nil {
@@ -169,7 +169,7 @@ func (job *crawlJob) passes() []service.Pass {
 // crawlOutput is what crawl prints with --json.
 type crawlOutput struct {
 	*storage.Crawl
-	service.Outcome
+	service.PipelineResult
 	SiteRead *verify.Summary `json:"site_read,omitempty"`
 }
 

@@ -39,7 +39,7 @@ func (f *embedderFlags) embedder() (embed.Embedder, error) {
 	if config == nil {
 		return nil, err
 	}
-	client, err := embed.NewClient(*config)
+	client, err := embed.New(*config)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (a *app) optOutCommand() *cobra.Command {
 	list := &cobra.Command{Use: "list", Short: "List the domains that have opted out", Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
 		return f.withVerifier(command.Context(), withRecords, func(v *verify.Verifier) error {
 			return printTable(a, v.OptOuts(command.Context()), "No domain has opted out.", []string{"DOMAIN", "SINCE", "NOTE"}, func(entry *verify.OptOut) []string {
-				return []string{entry.Domain, timeCell(entry.Since), entry.Note}
+				return []string{entry.Domain, timeCell(entry.AddedAt), entry.Note}
 			})
 		})
 	}}

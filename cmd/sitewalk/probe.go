@@ -59,7 +59,7 @@ func describeProbes(result *verify.Compatibility) string {
 		if result.Problem == "" {
 			server += prefixed(": ", crawler.Server.Why)
 		}
-		out.row(crawler.Crawler, crawler.Purpose, robots, server)
+		out.row(crawler.Crawler, string(crawler.Purpose), robots, server)
 	}
 	if result.Problem == "" {
 		out.row()

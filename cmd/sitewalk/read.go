@@ -62,8 +62,8 @@ func (a *app) summaryCommand() *cobra.Command {
 					return err
 				}
 				text := describeRead(summary, limit)
-				if summary.Doubt != "" {
-					text += "\nThe site may have more pages, as " + summary.Doubt + ".\n"
+				if summary.Unknown != "" {
+					text += "\nThe site may have more pages, as " + summary.Unknown + ".\n"
 				}
 				return a.print(summary, text)
 			})
@@ -109,7 +109,7 @@ func describeRead(summary *verify.Summary, limit int) string {
 	}
 	detail("Address", summary.Address)
 	detail("Phone", summary.Phone)
-	detail("Opening hours", summary.OpeningHours)
+	detail("Opening hours", summary.Hours)
 
 	byAnswer, inSitemap := map[verify.Answer][]verify.Findability{}, 0
 	for _, page := range summary.Pages {

@@ -67,7 +67,7 @@ func (a *app) similarCommand() *cobra.Command {
 	}
 	addWindowFlags(command, &window)
 	return answerWithVectors(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) ([]inventory.Hit, error) {
-		hits, err := inv.Similar(ctx, crawl, command.Flags().Arg(0), window)
+		hits, err := inv.Similar(ctx, crawl, command.Flags().Arg(0), inventory.SimilarOptions{Window: window})
 		out.hits(hits, window.Offset, crawl)
 		return hits, err
 	})

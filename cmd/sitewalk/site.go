@@ -197,6 +197,6 @@ func siteCells(site listedSite) []string {
 	}
 	return []string{
 		site.Key, describeSettings(site.Settings), string(site.State), pages,
-		timeCell(site.LastCrawl), timeCell(site.NextCrawl), timeCell(site.NextRead), problem,
+		timeCell(site.LastCrawlAt), timeCell(site.NextCrawlAt), timeCell(site.NextReadAt), problem,
 	}
 }

@@ -59,7 +59,7 @@ func (s *Server) Client(t testing.TB, config embed.Config) *embed.Client {
 	t.Helper()
 	config.BaseURL, config.Key = cmp.Or(config.BaseURL, "https://embed.test"), cmp.Or(config.Key, s.Key)
 	config.Transport = pipes.Serve(t, s)
-	client, err := embed.NewClient(config)
+	client, err := embed.New(config)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -81,7 +81,7 @@ func (t *Tools) search(ctx context.Context, in SearchInput, mode inventory.Searc
 // FindSimilarPages finds the pages that are most like one.
 func (t *Tools) FindSimilarPages(ctx context.Context, in SimilarInput) (*SearchResult, error) {
 	return ask(ctx, t, question{in.Selection, in.Window, in.URL}, func(crawl *archive.Crawl) (*SearchResult, error) {
-		hits, err := t.inv.Similar(ctx, crawl, in.URL, in.oneMore(fewItems))
+		hits, err := t.inv.Similar(ctx, crawl, in.URL, inventory.SimilarOptions{Window: in.oneMore(fewItems)})
 		if err != nil {
 			return nil, err
 		}

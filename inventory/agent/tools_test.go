@@ -144,7 +144,7 @@ func TestAListOfSitesHasNoProvenance(t *testing.T) {
 func TestAFailedSemanticSearchPointsToTheOther(t *testing.T) {
 	server := httptest.NewServer(testsite.Status(http.StatusNotFound))
 	defer server.Close()
-	embedder, err := embed.NewClient(embed.Config{BaseURL: server.URL, Model: "absent"})
+	embedder, err := embed.New(embed.Config{BaseURL: server.URL, Model: "absent"})
 	must(t, err)
 	store := kitchen(t)
 	session := connect(t, store, agent.Config{Inventory: inventory.New(store, inventory.Config{Embedder: embedder})})

@@ -37,8 +37,8 @@ type Client struct {
 
 var _ Embedder = (*Client)(nil)
 
-// NewClient checks a config and makes no request. Its error matches [sitewalk.ErrInvalid].
-func NewClient(config Config) (*Client, error) {
+// New checks a config and makes no request. Its error matches [sitewalk.ErrInvalid].
+func New(config Config) (*Client, error) {
 	config, err := config.resolved()
 	if err != nil {
 		return nil, err

@@ -20,7 +20,7 @@ import (
 func clientOf(t *testing.T, handler http.HandlerFunc, config embed.Config) *embed.Client {
 	t.Helper()
 	config.Key, config.Transport = apiKey, pipes.Serve(t, handler)
-	client, err := embed.NewClient(config)
+	client, err := embed.New(config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -67,7 +67,7 @@ func TestBadConfigIsRefusedWithoutRepeatingIt(t *testing.T) {
 		{embed.Config{BaseURL: own, Model: "nomic-embed-text", MaxInputBytes: 20}, "from 21 to 300,000 bytes"},
 		{embed.Config{BaseURL: own, MaxInputBytes: 300_001}, "input limit"},
 	} {
-		_, err := embed.NewClient(test.config)
+		_, err := embed.New(test.config)
 		if wantFailure(t, err, test.want); !errors.Is(err, sitewalk.ErrInvalid) || strings.Contains(err.Error(), "0123") {
 			t.Errorf("%q is not an ErrInvalid, or has the secret", err)
 		}
@@ -114,7 +114,7 @@ func TestModelChangesWithWhatChangesTheVectors(t *testing.T) {
 	} {
 		for i, config := range alike {
 			config.Key += apiKey
-			client, err := embed.NewClient(config)
+			client, err := embed.New(config)
 			if err != nil {
 				t.Fatal(err)
 			}

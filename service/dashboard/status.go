@@ -75,7 +75,7 @@ func jobWords(job *service.Job, state service.State, notBefore time.Time) (label
 func idleStatus(s *site) status {
 	last, newest := s.Added.Last, s.Newest
 	if last == nil || newest != nil && newest.StartedAt.After(last.EndedAt) {
-		last = &service.Result{}
+		last = &service.JobResult{}
 	}
 	switch {
 	case last.Crawl == 0 && last.Cancelled:

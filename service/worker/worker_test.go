@@ -36,7 +36,7 @@ func mailingHost() (*river.Config, *atomic.Int32) {
 	return config, sent
 }
 
-func awaitResult(t *testing.T, svc *service.Service, key string) (last *service.Result) {
+func awaitResult(t *testing.T, svc *service.Service, key string) (last *service.JobResult) {
 	t.Helper()
 	await(t, "the crawl of "+key, func() bool {
 		last = must(svc.Site(t.Context(), key))(t).Last

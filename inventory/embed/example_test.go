@@ -10,10 +10,10 @@ import (
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
 )
 
-func ExampleNewClient() {
+func ExampleNew() {
 	// This stands in for Ollama at http://localhost:11434. For OpenAI, give a Key and nothing else.
 	server := httptest.NewServer(&embedtest.Server{Dimensions: 768})
-	client, err := embed.NewClient(embed.Config{BaseURL: server.URL, Model: "nomic-embed-text"})
+	client, err := embed.New(embed.Config{BaseURL: server.URL, Model: "nomic-embed-text"})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -99,7 +99,7 @@ func (s *slice) observe(ctx context.Context, progress sitewalk.Progress) (err er
 		}
 		began = job.Crawl != progress.Crawl
 		if progress.Counts.Total() > s.site.Job.Counts.Total() {
-			job.Failures, job.Problem = 0, ""
+			job.Failures, job.Reason, job.Problem = 0, "", ""
 		}
 		job.Crawl, job.Counts, job.Remaining = progress.Crawl, progress.Counts, progress.Remaining
 	})

@@ -118,9 +118,10 @@ type Job struct {
 	Remaining int            `json:"remaining"`
 
 	Cancelled bool `json:"cancelled,omitempty"`
-	// Failures counts the slices that have failed or died since it last read a page, and Problem is why
-	// the latest did.
+	// Failures counts the slices that have failed or died since it last read a page. Reason is why the latest
+	// did, and Problem says it in words, which may change.
 	Failures int    `json:"failures,omitempty"`
+	Reason   Reason `json:"reason,omitempty"`
 	Problem  string `json:"problem,omitempty"`
 }
 
@@ -135,6 +136,8 @@ type JobResult struct {
 	EndedAt   time.Time      `json:"ended_at"`
 	Counts    storage.Counts `json:"counts"`
 	Cancelled bool           `json:"cancelled,omitempty"`
-	// Problem is why the site could not be crawled, or a pass failed.
+	// Reason is why the site could not be crawled or a pass failed, and Problem says it in words, which may
+	// change. Both are empty if all went well.
+	Reason  Reason `json:"reason,omitempty"`
 	Problem string `json:"problem,omitempty"`
 }

@@ -23,7 +23,7 @@ var (
 	errCutOff    = errors.New("its worker could not reach the store")
 )
 
-var errTimedOut = errors.New("it ran out of time")
+var errTimedOut = reasonedError{errors.New("it ran out of time"), ReasonTimedOut}
 
 // slice is one worker's turn at a site's job.
 type slice struct {
@@ -74,7 +74,7 @@ func (s *slice) attempt(ctx, fetching context.Context, stopFetching context.Canc
 	defer pool.Recover(&err) // One site's extractor or rule must not take every other site's crawl down with it.
 	job := s.progress()
 	if job.Failures >= maxFailures {
-		return ending{}, errors.New(job.Problem)
+		return ending{}, reasonedError{errors.New(job.Problem), job.Reason}
 	}
 	crawl, err := s.crawl(ctx, s.site.Key, job.Crawl)
 	if err != nil {
@@ -96,18 +96,6 @@ func (s *slice) attempt(ctx, fetching context.Context, stopFetching context.Canc
 		}
 	}
 	return s.finish(ctx, crawl, refusal)
-}
-
-// forbiddenError is a no from the host's authoriser.
-type forbiddenError struct{ error }
-
-func (e forbiddenError) Unwrap() error { return e.error }
-
-// isFinal reports whether a crawl's error would only come again.
-func isFinal(err error) bool {
-	_, forbidden := errors.AsType[forbiddenError](err)
-	return !errors.Is(err, sitewalk.ErrHalt) &&
-		(forbidden || errors.Is(err, sitewalk.ErrInvalid) || errors.Is(err, verify.ErrOptedOut) || errors.Is(err, verify.ErrUnverified))
 }
 
 // fetch begins or resumes the crawl.
@@ -195,8 +183,11 @@ func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, refusal error)
 	if _, pruneErr := archive.New(s.store).Prune(ctx, s.site.Key, *s.config.Retention); pruneErr != nil && !errors.Is(pruneErr, storage.ErrLeased) {
 		err = errors.Join(err, fmt.Errorf("pruning: %w", pruneErr))
 	}
-	if err != nil && (ctx.Err() != nil || s.progress().Failures+1 < maxPassFailures) {
-		return ending{}, err
+	if err != nil {
+		err = reasonedError{err, ReasonPassFailed}
+		if ctx.Err() != nil || s.progress().Failures+1 < maxPassFailures {
+			return ending{}, err
+		}
 	}
 	return ending{done: true, problem: errors.Join(refusal, err)}, nil
 }

@@ -5,14 +5,12 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -142,7 +140,7 @@ func (s *Service) take(site *Site, pageCap int) {
 		}
 	} else if !site.HeldUntil.IsZero() {
 		site.Job.Failures++
-		site.Job.Problem = "its worker stopped without a word"
+		site.Job.Reason, site.Job.Problem = ReasonWorkerLost, "its worker stopped without a word"
 	}
 	site.Turn++
 	site.HeldUntil, site.NotBefore = now.Add(holdTerm), time.Time{}
@@ -160,9 +158,9 @@ type ending struct {
 // apply gives a site up. A problem that does not end the job counts as a failure.
 func (e ending) apply(site *Site) {
 	now, job := journal.Now(), site.Job
-	job.Problem = ""
+	job.Reason, job.Problem = "", ""
 	if e.problem != nil {
-		job.Problem = describe(e.problem)
+		job.Reason, job.Problem = reasonOf(e.problem), describe(e.problem)
 	}
 	rest := time.Duration(0)
 	if e.quietAt.After(time.Now()) {
@@ -171,25 +169,13 @@ func (e ending) apply(site *Site) {
 	site.HeldUntil, site.NotBefore = time.Time{}, now.Add(rest)
 	if e.done {
 		site.Job, site.Last = nil, &JobResult{
-			Kind: job.Kind, Crawl: job.Crawl, StartedAt: job.StartedAt, EndedAt: now, Counts: job.Counts, Cancelled: job.Cancelled, Problem: job.Problem,
+			Kind: job.Kind, Crawl: job.Crawl, StartedAt: job.StartedAt, EndedAt: now, Counts: job.Counts, Cancelled: job.Cancelled,
+			Reason: job.Reason, Problem: job.Problem,
 		}
 	} else if e.problem != nil {
 		site.NotBefore = now.Add(max(rest, firstBackoff<<min(job.Failures, maxFailures)))
 		job.Failures++
 	}
-}
-
-// describe returns a problem as a site's owner is shown it. Only the log has a panic's stack.
-func describe(problem error) string {
-	if joined, ok := problem.(interface{ Unwrap() []error }); ok && strings.Contains(problem.Error(), "\n") {
-		var parts []string
-		for _, part := range joined.Unwrap() {
-			parts = append(parts, describe(part))
-		}
-		return strings.Join(parts, "; ")
-	}
-	line, _, _ := strings.Cut(problem.Error(), "\n")
-	return words.Storable(line)
 }
 
 // account counts and logs the end of a slice.
@@ -200,7 +186,7 @@ func (s *Service) account(ctx context.Context, site *Site, end ending) {
 	logger := s.config.Logger.With("site", site.Key)
 	switch job, last := site.Job, site.Last; {
 	case end.done && end.problem != nil:
-		logger.WarnContext(ctx, "job ended", "kind", last.Kind, "crawl", last.Crawl, "pages", last.Counts.OK, "error", end.problem)
+		logger.WarnContext(ctx, "job ended", "kind", last.Kind, "crawl", last.Crawl, "pages", last.Counts.OK, "reason", last.Reason, "error", end.problem)
 	case end.done:
 		logger.InfoContext(ctx, "job ended", "kind", last.Kind, "crawl", last.Crawl, "pages", last.Counts.OK, "cancelled", last.Cancelled)
 	case end.problem != nil:

@@ -163,20 +163,21 @@ func TestAJobThatCannotBeDoneEndsWithItsCauseAndTheScheduleGoesOn(t *testing.T) 
 		settings service.Settings
 		prepare  func(*world)
 		problem  string
+		reason   service.Reason
 		crawls   int
 	}{
-		"the homepage is gone": {host: "gone.test", prepare: func(*world) {}, problem: "404", crawls: 1},
-		"it has opted out": {host: shop, problem: "opt", prepare: func(w *world) {
+		"the homepage is gone": {host: "gone.test", prepare: func(*world) {}, problem: "404", reason: service.ReasonStartFailed, crawls: 1},
+		"it has opted out": {host: shop, problem: "opt", reason: service.ReasonOptedOut, prepare: func(w *world) {
 			must(w.service().Verifier().OptOut(w.Context(), shop, ""))(w.T)
 		}},
-		"the host says no": {host: shop, problem: "unpaid", prepare: func(w *world) {
+		"the host says no": {host: shop, problem: "unpaid", reason: service.ReasonForbidden, prepare: func(w *world) {
 			w.config.Wiring.Authorize = func(context.Context, string, string) error { return errors.New("unpaid") }
 		}},
-		"a read has no proof": {host: shop, settings: withOptions(sitewalk.Options{Profile: sitewalk.ProfileSiteRead}), prepare: func(*world) {}, problem: "verified"},
-		"its secrets cannot be had": {host: shop, problem: "given up after 11 failures", prepare: func(w *world) {
+		"a read has no proof": {host: shop, settings: withOptions(sitewalk.Options{Profile: sitewalk.ProfileSiteRead}), prepare: func(*world) {}, problem: "verified", reason: service.ReasonUnverified},
+		"its secrets cannot be had": {host: shop, problem: "given up after 11 failures", reason: service.ReasonError, prepare: func(w *world) {
 			w.config.Wiring.SecretHeaders = func(context.Context, string) (http.Header, error) { return nil, errors.New("the vault is shut") }
 		}},
-		"a rule panics": {host: shop, problem: "the audit pass: panic: oops", crawls: 1, prepare: func(w *world) {
+		"a rule panics": {host: shop, problem: "the audit pass: panic: oops", reason: service.ReasonPassFailed, crawls: 1, prepare: func(w *world) {
 			w.config.Pipeline.Rules = []audit.Rule{{ID: "own.rule", Severity: audit.Error, Title: "Own", Check: func(*audit.Pass) { panic("oops") }}}
 		}},
 	} {
@@ -193,6 +194,7 @@ func TestAJobThatCannotBeDoneEndsWithItsCauseAndTheScheduleGoesOn(t *testing.T) 
 				if strings.Contains(site.Last.Problem, "goroutine") {
 					w.Errorf("the site's owner is shown a stack: %s", site.Last.Problem)
 				}
+				equal(w.T, "reason", site.Last.Reason, c.reason)
 				equal(w.T, "crawls", len(w.crawls(c.host)), c.crawls)
 				if c.crawls == 0 {
 					equal(w.T, "requests", w.web.Log(), nil)

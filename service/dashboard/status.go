@@ -3,7 +3,6 @@ package dashboard
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -12,7 +11,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
-	"github.com/sitewalk-go/sitewalk/verify"
 )
 
 // working is the tone of whatever is under way.
@@ -40,7 +38,7 @@ func statusOf(s *site) status {
 		job := cmp.Or(s.Added.Job, &service.Job{})
 		label, detail := jobWords(job, state, s.Added.NotBefore)
 		if job.Problem != "" {
-			detail += " The last attempt failed. " + s.explain(job.Problem)
+			detail += " The last attempt failed. " + s.explain(job.Reason, job.Problem)
 		}
 		return status{Label: label, Tone: working, Detail: detail, Busy: true, Cancellable: job.Pass == "" && !job.Cancelled}
 	}
@@ -81,24 +79,24 @@ func idleStatus(s *site) status {
 	case last.Crawl == 0 && last.Cancelled:
 		return status{Label: "Cancelled", Tone: look.Off, Detail: "The last crawl was cancelled before it began."}
 	case last.Crawl == 0 && last.Problem != "":
-		return status{Label: "Failed", Tone: look.Error, Detail: s.explain(last.Problem)}
+		return status{Label: "Failed", Tone: look.Error, Detail: s.explain(last.Reason, last.Problem)}
 	case newest == nil:
 		return status{Label: "Not crawled", Tone: look.Off}
 	case last.Problem != "" && newest.State != storage.CrawlFailed:
-		return status{Label: "Problem", Tone: look.Warning, Detail: s.explain(last.Problem)}
+		return status{Label: "Problem", Tone: look.Warning, Detail: s.explain(last.Reason, last.Problem)}
 	}
 	return crawlStatus(newest)
 }
 
 // explain puts a job's problem in words for the user. Its text may name a database, a model's server or a file,
 // so a customer is told only the causes that are about the site.
-func (s *site) explain(problem string) string {
+func (s *site) explain(reason service.Reason, problem string) string {
 	switch {
 	case !s.confined:
 		return look.Sentence(look.Quote(problem))
-	case strings.Contains(problem, verify.ErrOptedOut.Error()):
+	case reason == service.ReasonOptedOut:
 		return "The domain has opted out of being crawled."
-	case strings.Contains(problem, verify.ErrUnverified.Error()):
+	case reason == service.ReasonUnverified:
 		return "A site read needs the domain to be verified first."
 	}
 	return "The server could not do all of the work, and has logged why."

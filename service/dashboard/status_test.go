@@ -43,3 +43,18 @@ func TestStatusSaysWhatIsHappening(t *testing.T) {
 		}
 	}
 }
+
+func TestACustomerIsToldTheReasonAndNeverTheText(t *testing.T) {
+	for reason, want := range map[service.Reason]string{
+		service.ReasonOptedOut:   "has opted out",
+		service.ReasonUnverified: "verified first",
+		service.ReasonForbidden:  "has logged why",
+		service.ReasonError:      "has logged why",
+	} {
+		last := &service.JobResult{Reason: reason, Problem: "the certificate of db.internal is not verified"}
+		got := statusOf(&site{Added: &service.Site{Last: last}, confined: true})
+		if !strings.Contains(got.Detail, want) || strings.Contains(got.Detail, "db.internal") {
+			t.Errorf("%s: got %q, want %q", reason, got.Detail, want)
+		}
+	}
+}

@@ -104,7 +104,7 @@ func (v *Verifier) VerifyDNS(ctx context.Context, site, domain string) (Proof, e
 // [ErrUnverified] and says why, and any proof that the domain has stays as it is.
 func (v *Verifier) VerifyCloudflare(ctx context.Context, site, domain, token string) (Proof, error) {
 	proof, err := v.claim(ctx, site, domain)
-	if err = cmp.Or(err, checkToken(token)); err != nil {
+	if err = cmp.Or(checkToken(token), err); err != nil {
 		return proof, err
 	}
 	found := v.findZone(ctx, host(proof.Domain), token)

@@ -110,11 +110,14 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 	if err = cmp.Or(err, job.audit.check(job.db)); err != nil {
 		return err
 	}
-	open := withStore
-	if job.isSiteRead() {
-		open = withRecords
+	err = rehearse(ctx, func(ctx context.Context, store storage.Storage) error {
+		_, err := job.run(ctx, store, site, config)
+		return err
+	})
+	if errors.Is(err, sitewalk.ErrInvalid) { // Why a site may not be read is told below, with advice.
+		return err
 	}
-	return open(ctx, job.db, func(store storage.Storage) error {
+	return job.withDatabase(ctx, func(store storage.Storage) error {
 		if err := job.aim(ctx, store, &config, site, job.url); err != nil {
 			return err
 		}
@@ -154,6 +157,17 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 		}
 		return job.audit.verdict(outcome.Audit)
 	})
+}
+
+// withDatabase makes no database for a crawl that needs something to be in it.
+func (job *crawlJob) withDatabase(ctx context.Context, use func(storage.Storage) error) error {
+	switch {
+	case job.isSiteRead():
+		return withRecords(ctx, job.db, use)
+	case job.audit.baseline != 0 && job.db != inMemory:
+		return withMade(ctx, job.db, ", and so no crawl for --baseline", use)
+	}
+	return withStore(ctx, job.db, use)
 }
 
 func (job *crawlJob) isSiteRead() bool { return job.options.Profile == sitewalk.ProfileSiteRead }

@@ -55,7 +55,7 @@ func checkDatabase(name string) error {
 // connectionSetting finds PostgreSQL's other way to name a database, as in "host=db dbname=crawls".
 var connectionSetting = regexp.MustCompile(`(?i)(^|[\s;])(host|dbname|password)\s*=`)
 
-// withStore opens the database that --db names, creating it if need be.
+// withStore opens the database that --db names, creating it if need be. Check the arguments first: see rehearse.
 func withStore(ctx context.Context, name string, use func(storage.Storage) error) error {
 	if err := checkDatabase(name); err != nil {
 		return err
@@ -75,6 +75,17 @@ func withStore(ctx context.Context, name string, use func(storage.Storage) error
 		return closeErr
 	}
 	return err
+}
+
+// rehearse finds the mistakes in a call's arguments before a database is made for nothing. The call gets an empty
+// store and a context that has ended, so it gets no further than its first use of the store or the network.
+func rehearse(ctx context.Context, call func(context.Context, storage.Storage) error) error {
+	ended, end := context.WithCancel(context.WithoutCancel(ctx))
+	end()
+	if err := call(ended, memory.New()); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
 }
 
 // withRecords is withStore for a command that goes by the proofs and the opt-out list. Without a database there are

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
@@ -38,13 +39,13 @@ func (a *app) onProof(command *cobra.Command, f *visitFlags, open storeOpener, d
 		if err != nil {
 			return err
 		}
-		return f.withVerifier(command.Context(), open, func(v *verify.Verifier) error {
-			proof, err := do(v, command.Context(), site, args[0])
-			if err != nil {
-				return hint(err, "domain list")
-			}
-			return a.print(proof, describe(proof))
+		proof, err := changeRecord(command.Context(), f, open, func(ctx context.Context, v *verify.Verifier) (verify.Proof, error) {
+			return do(v, ctx, site, args[0])
 		})
+		if err != nil {
+			return hint(err, "domain list")
+		}
+		return a.print(proof, describe(proof))
 	}
 	return command
 }
@@ -79,7 +80,13 @@ func (a *app) domainVerifyCommand() *cobra.Command {
 		}
 		return proof, err
 	}
-	return a.onProof(command, f, withStore, verifyNow, func(p verify.Proof) string {
+	open := func(ctx context.Context, name string, use func(storage.Storage) error) error {
+		if f.cloudflare {
+			return withStore(ctx, name, use)
+		}
+		return withRecords(ctx, name, use) // Without a database there is no record to look for.
+	}
+	return a.onProof(command, f, open, verifyNow, func(p verify.Proof) string {
 		return fmt.Sprintf("%s is verified for site %s, by %s\n", p.Domain, words.Printable(p.Site), p.Method)
 	})
 }

@@ -13,13 +13,13 @@ func (a *app) optOutCommand() *cobra.Command {
 	var note string
 	onEntry := func(use, short, done string, open storeOpener, do func(*verify.Verifier, context.Context, string) (verify.OptOut, error)) *cobra.Command {
 		command := &cobra.Command{Use: use, Short: short, Args: oneArgument("a domain"), RunE: func(command *cobra.Command, args []string) error {
-			return f.withVerifier(command.Context(), open, func(v *verify.Verifier) error {
-				entry, err := do(v, command.Context(), args[0])
-				if err != nil {
-					return hint(err, "opt-out list")
-				}
-				return a.print(entry, entry.Domain+done+" in "+databaseName(f.db)+"\n")
+			entry, err := changeRecord(command.Context(), &f, open, func(ctx context.Context, v *verify.Verifier) (verify.OptOut, error) {
+				return do(v, ctx, args[0])
 			})
+			if err != nil {
+				return hint(err, "opt-out list")
+			}
+			return a.print(entry, entry.Domain+done+" in "+databaseName(f.db)+"\n")
 		}}
 		f.addDatabase(command)
 		return command

@@ -90,7 +90,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) error {
 		return fmt.Errorf("%w; --listen chooses another address", err)
 	}
 	defer listener.Close()
-	return a.withService(ctx, &f.serviceFlags, func(svc *service.Service, logger *slog.Logger) error {
+	return a.withService(ctx, &f.serviceFlags, withStore, func(svc *service.Service, logger *slog.Logger) error {
 		pages, routes := dashboard.New(svc, dashboard.Config{Logger: logger}), http.NewServeMux()
 		routes.Handle("/{$}", pages)
 		routes.Handle("/{page}", pages)

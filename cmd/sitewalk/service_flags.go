@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"go.opentelemetry.io/otel/metric"
 
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -34,7 +35,7 @@ func (f *serviceFlags) add(command *cobra.Command) {
 	flags.Var(countFlag{&f.concurrency}, "concurrency", "work on `N` sites at once (default 8)")
 	flags.DurationVar(&f.slice, "slice", 5*time.Minute, "have a crawl give its place to a waiting site after this `time`")
 	flags.Var(limitFlag{&f.pageCap}, "page-cap", "read at most `N` pages of any site, whatever its settings say")
-	flags.Var(limitFlag{&f.retention.KeepCrawls}, "keep", "keep a site's latest `N` crawls (default: all)")
+	flags.Var(limitFlag{&f.retention.KeepCrawls}, "keep", "keep a site's latest `N` crawls made with the same URL and options (default: all)")
 	flags.Var(limitFlag{&f.retention.KeepHTML}, "keep-html", "keep the HTML of the latest `N` of them, or \"unlimited\" (default 2)")
 	f.addIdentity(command)
 	f.addNetwork(command)
@@ -43,14 +44,6 @@ func (f *serviceFlags) add(command *cobra.Command) {
 	f.audit.embedder.add(command)
 	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "log from this `level` up: debug, info, warn or error; --json makes the lines JSON")
 	flags.StringVar(&f.metrics, "metrics", "", "serve Prometheus metrics at /metrics on this `address`, such as 127.0.0.1:9464")
-}
-
-// withService opens the database that --db names, once the other flags have been found right.
-func (a *app) withService(ctx context.Context, f *serviceFlags, use func(*service.Service, *slog.Logger) error) error {
-	if err := f.check(); err != nil {
-		return err
-	}
-	return withStore(ctx, f.db, func(store storage.Storage) error { return a.withServiceOn(ctx, f, store, use) })
 }
 
 // check finds mistakes before a database is made for nothing.
@@ -63,29 +56,37 @@ func (f *serviceFlags) check() error {
 	return err
 }
 
-// withServiceOn is withService for a store that is open.
-func (a *app) withServiceOn(ctx context.Context, f *serviceFlags, store storage.Storage, use func(*service.Service, *slog.Logger) error) (err error) {
-	config, err := f.serviceConfig(store)
-	if err != nil {
+// withService opens the database that --db names, once the other flags have been found right.
+func (a *app) withService(ctx context.Context, f *serviceFlags, open storeOpener, use func(*service.Service, *slog.Logger) error) (err error) {
+	if err := f.check(); err != nil {
 		return err
 	}
 	options := &slog.HandlerOptions{Level: f.logLevel}
-	if config.Logger = slog.New(slog.NewTextHandler(a.stderr, options)); a.json {
-		config.Logger = slog.New(slog.NewJSONHandler(a.stderr, options))
+	logger := slog.New(slog.NewTextHandler(a.stderr, options))
+	if a.json {
+		logger = slog.New(slog.NewJSONHandler(a.stderr, options))
 	}
+	var meters metric.MeterProvider
 	if f.metrics != "" {
-		exporter, listenErr := serveMetrics(ctx, f.metrics, config.Logger)
+		exporter, listenErr := serveMetrics(ctx, f.metrics, logger)
 		if listenErr != nil {
 			return listenErr
 		}
 		defer func() { err = errors.Join(err, exporter.Close()) }()
-		config.MeterProvider = exporter.provider
+		meters = exporter.provider
 	}
-	svc, err := service.New(store, config)
-	if err != nil {
-		return err
-	}
-	return use(svc, config.Logger)
+	return open(ctx, f.db, func(store storage.Storage) error {
+		config, err := f.serviceConfig(store)
+		if err != nil {
+			return err
+		}
+		config.Logger, config.MeterProvider = logger, meters
+		svc, err := service.New(store, config)
+		if err != nil {
+			return err
+		}
+		return use(svc, logger)
+	})
 }
 
 func (f *serviceFlags) serviceConfig(store storage.Storage) (service.Config, error) {

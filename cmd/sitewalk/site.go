@@ -13,7 +13,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
-	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
 const whoCrawls = `A running "sitewalk serve" or "sitewalk worker" does the crawling.`
@@ -50,21 +49,21 @@ func (a *app) siteAddCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
 		var site *service.Site
-		add := func(svc *service.Service) (err error) {
-			site, err = svc.Add(ctx, f.site, args[0], settings.Settings)
+		add := func(ctx context.Context, open storeOpener) error {
+			return f.withSites(ctx, open, func(svc *service.Service) (err error) {
+				site, err = svc.Add(ctx, f.site, args[0], settings.Settings)
+				return err
+			})
+		}
+		if err := rehearse(ctx, func(ctx context.Context, store storage.Storage) error { return add(ctx, opened(store)) }); err != nil {
 			return err
 		}
-		// A trial finds mistakes before a database is made for nothing.
-		trial := func(_ context.Context, _ string, use func(storage.Storage) error) error { return use(memory.New()) }
-		if err := f.withSites(ctx, trial, add); err != nil {
-			return err
-		}
-		if err := f.withSites(ctx, withStore, add); errors.Is(err, service.ErrExists) {
+		if err := add(ctx, withStore); errors.Is(err, service.ErrExists) {
 			return fmt.Errorf(`%w; "sitewalk site set" changes its settings`, err)
 		} else if err != nil {
 			return err
 		}
-		return a.print(site, fmt.Sprintf("Added %s: %s. Its first crawl is queued.\n%s\n", words.Printable(site.Key), describeSettings(site.Settings), whoCrawls))
+		return a.print(withState(site), fmt.Sprintf("Added %s: %s. Its first crawl is queued.\n%s\n", words.Printable(site.Key), describeSettings(site.Settings), whoCrawls))
 	}
 	f.addSite(command)
 	command.Flag("site").Usage = "the `key` to keep the site under (default: the host without www.)"
@@ -91,7 +90,7 @@ func (a *app) onSite(use, short string, do func(context.Context, *service.Servic
 			if err != nil {
 				return err
 			}
-			return a.print(site, words.Printable(text)+"\n")
+			return a.print(withState(site), words.Printable(text)+"\n")
 		})
 	}
 	f.addDatabase(command)
@@ -146,6 +145,7 @@ func (a *app) siteRemoveCommand() *cobra.Command {
 			if !sure {
 				return nil, "", usagef(`this deletes every crawl, fix and proof of %s, so it needs --yes; "sitewalk site set --cadence 0" only stops the crawls`, site.Key)
 			}
+			site.Removing = true
 			return site, "Removed " + site.Key + " and all that was kept of it.", svc.Remove(ctx, site.Key)
 		})
 	command.Flags().BoolVar(&sure, "yes", false, "confirm that all of it is to be deleted")
@@ -165,20 +165,22 @@ func (a *app) siteListCommand() *cobra.Command {
 	return command
 }
 
-// listedSite saves a script from working the state out.
-type listedSite struct {
+// statedSite saves a script from working the state out.
+type statedSite struct {
 	*service.Site
 	State service.State `json:"state"`
 }
 
-func withStates(sites iter.Seq2[*service.Site, error]) iter.Seq2[listedSite, error] {
-	return func(yield func(listedSite, error) bool) {
+func withState(site *service.Site) statedSite { return statedSite{site, site.State()} }
+
+func withStates(sites iter.Seq2[*service.Site, error]) iter.Seq2[statedSite, error] {
+	return func(yield func(statedSite, error) bool) {
 		for site, err := range sites {
-			listed := listedSite{Site: site}
-			if err == nil {
-				listed.State = site.State()
+			if err != nil {
+				yield(statedSite{}, err)
+				return
 			}
-			if !yield(listed, err) {
+			if !yield(withState(site), nil) {
 				return
 			}
 		}
@@ -186,7 +188,7 @@ func withStates(sites iter.Seq2[*service.Site, error]) iter.Seq2[listedSite, err
 }
 
 // siteCells has the pages and problem of the job under way, or else of the last.
-func siteCells(site listedSite) []string {
+func siteCells(site statedSite) []string {
 	pages, problem := "-", ""
 	if job, last := site.Job, site.Last; job != nil {
 		pages, problem = words.Number(job.Counts.OK), job.Problem

@@ -109,8 +109,13 @@ func resolverAt(address string) (*net.Resolver, error) {
 	}}, nil
 }
 
-// storeOpener is withStore or withRecords.
+// storeOpener is withStore, withRecords or the like.
 type storeOpener func(ctx context.Context, name string, use func(storage.Storage) error) error
+
+// opened is a storeOpener for a store that is open already.
+func opened(store storage.Storage) storeOpener {
+	return func(_ context.Context, _ string, use func(storage.Storage) error) error { return use(store) }
+}
 
 // withVerifier is for the commands that request nothing of a site.
 func (f *visitFlags) withVerifier(ctx context.Context, open storeOpener, use func(*verify.Verifier) error) error {
@@ -125,6 +130,21 @@ func (f *visitFlags) withVerifier(ctx context.Context, open storeOpener, use fun
 		}
 		return use(verifier)
 	})
+}
+
+// changeRecord makes one call of a verifier, after a rehearsal, and returns what that gave.
+func changeRecord[T any](ctx context.Context, f *visitFlags, open storeOpener, call func(context.Context, *verify.Verifier) (T, error)) (record T, err error) {
+	with := func(ctx context.Context, open storeOpener) error {
+		return f.withVerifier(ctx, open, func(v *verify.Verifier) (err error) {
+			record, err = call(ctx, v)
+			return err
+		})
+	}
+	if err := rehearse(ctx, func(ctx context.Context, store storage.Storage) error { return with(ctx, opened(store)) }); err != nil {
+		return record, err
+	}
+	err = with(ctx, open)
+	return record, err
 }
 
 // withVerifierAt is for those that request a URL.

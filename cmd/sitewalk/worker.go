@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"log/slog"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -30,14 +31,15 @@ func (a *app) workerCommand() *cobra.Command {
 		if !isPostgres(f.db) {
 			return usagef("worker needs --db postgres://...; with a SQLite file, \"sitewalk serve\" crawls in its own process")
 		}
-		if err := f.check(); err != nil {
-			return err
-		}
-		ctx := command.Context()
-		return withPostgres(ctx, f.db, f.concurrency+queueConns, func(pool *pgxpool.Pool, store storage.Storage) error {
-			return a.withServiceOn(ctx, &f, store, func(svc *service.Service, logger *slog.Logger) error {
-				return worker.Run(ctx, pool, svc, worker.Config{Concurrency: f.concurrency, Logger: logger})
+		var pool *pgxpool.Pool
+		open := func(ctx context.Context, url string, use func(storage.Storage) error) error {
+			return withPostgres(ctx, url, f.concurrency+queueConns, func(opened *pgxpool.Pool, store storage.Storage) error {
+				pool = opened
+				return use(store)
 			})
+		}
+		return a.withService(command.Context(), &f, open, func(svc *service.Service, logger *slog.Logger) error {
+			return worker.Run(command.Context(), pool, svc, worker.Config{Concurrency: f.concurrency, Logger: logger})
 		})
 	}
 	f.add(command)

@@ -111,10 +111,15 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 		return err
 	}
 	err = rehearse(ctx, func(ctx context.Context, store storage.Storage) error {
-		_, err := job.run(ctx, store, site, config)
+		crawler, err := sitewalk.New(store, config.Options)
+		if err != nil {
+			return err
+		}
+		// The real authoriser asks the store, and so would end the rehearsal early.
+		_, err = crawler.With(sitewalk.Wiring{Authorize: func(context.Context, string, string) error { return nil }}).CrawlAs(ctx, site, job.url)
 		return err
 	})
-	if errors.Is(err, sitewalk.ErrInvalid) { // Why a site may not be read is told below, with advice.
+	if err != nil {
 		return err
 	}
 	return job.withDatabase(ctx, func(store storage.Storage) error {

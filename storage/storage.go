@@ -1,10 +1,12 @@
 // Package storage defines what sitewalk asks of a database, and the records it
 // keeps there.
 //
-// Programs rarely call a [Storage] themselves: they hand one to sitewalk.New and
-// read crawls through package archive. This package is for people who write an
-// adapter. The comments on Storage are the whole contract, and package
-// storagetest checks every sentence of it.
+// A program hands a [Storage] to sitewalk.New, and reads the records through package
+// archive: a [Crawl], each [Page] of it, and a page's [Link] list and [Details]. In
+// their JSON form a duration is a number of nanoseconds.
+//
+// The rest is for people who write an adapter. The comments on Storage are the whole
+// contract, and package storagetest checks every sentence of it.
 package storage
 
 import (
@@ -44,7 +46,8 @@ const (
 //     sees what the others have written.
 //   - Sites share nothing. Site keys, URLs and document keys are compared and
 //     ordered as bytes. They are valid UTF-8 without NUL, as is every string in a
-//     record, and at most [MaxSiteBytes] and [MaxKeyBytes] long.
+//     record, and at most [MaxSiteBytes] and [MaxKeyBytes] long. So NUL is the only
+//     character that can safely join the parts of a key.
 //   - A write happens whole or not at all, and no reader sees part of one. One that
 //     fails with an error of this package has changed nothing.
 //   - A call whose context has already ended returns that context's error.
@@ -53,8 +56,10 @@ const (
 //     that stores that form keeps the fields of later releases too. Raw JSON in it
 //     keeps its key order and its escapes, \u0000 among them, so store the form as
 //     text rather than as PostgreSQL's jsonb.
-//   - The adapter shares no memory with its caller: either may change a value
-//     once the call has returned.
+//   - A call does not change its arguments, and the adapter shares no memory with
+//     its caller: either may change a value once the call has returned.
+//   - A blob's data and a document's value have no limit, and can run to many
+//     megabytes. Package storagetest writes 12 MiB.
 type Storage interface {
 	// Acquire makes lease the site's lease. It returns ErrLeased if the present
 	// one expires after now. Of callers that race, one wins. The adapter needs no
@@ -131,8 +136,8 @@ type Batch struct {
 	// that crawl. When it is nil they are empty, and only the lease changes.
 	Crawl *Crawl
 	// Blobs are added to the site, once per hash, and the crawl refers to them
-	// from now on. One without Data must be there already, or the batch fails with
-	// ErrNotFound.
+	// from now on, once however often it names them. One without Data must be there
+	// already, or the batch fails with ErrNotFound.
 	Blobs []Blob
 	// Queued join the queue in turn, each replacing any entry with its URL.
 	Queued []QueuedURL
@@ -165,7 +170,8 @@ type DeletionScope string
 const (
 	// DeleteHTML ends a crawl's references to blobs of [BlobHTML].
 	DeleteHTML DeletionScope = "html"
-	// DeleteCrawl removes a crawl with its pages, queue and documents.
+	// DeleteCrawl removes a crawl with its pages, queue and documents. No crawl has the ID 0,
+	// so a document of no crawl always stays.
 	DeleteCrawl DeletionScope = "crawl"
 	// DeleteSite removes every crawl and document of the site, and its lease.
 	DeleteSite DeletionScope = "site"
@@ -239,7 +245,7 @@ type Document struct {
 	// Site need not have any crawl.
 	Site string `json:"site"`
 	Key  string `json:"key"`
-	// Crawl, unless 0, is the crawl that the document is deleted with.
+	// Crawl, unless 0, is the crawl that the document is deleted with. Each write sets it anew.
 	Crawl   int64 `json:"crawl,omitempty"`
 	Version int64 `json:"version"`
 	// Value is any bytes.

@@ -2,6 +2,7 @@ package storagetest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -18,6 +19,7 @@ var batchChecks = []check{
 	{"a batch replaces the crawl's record and keeps its contents", func(s *suite) {
 		lease := s.acquire(site)
 		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 1, "x")), "Commit")
+		s.must(s.put(storage.Document{Site: site, Key: "k", Crawl: 1, Value: []byte("v")}), "PutDocuments")
 		want := s.snapshot(site, 1, "x")
 		want.Crawls = []storage.Crawl{{Site: site, ID: 1, State: storage.CrawlFinished}}
 		s.commit(lease, 1, storage.Batch{Crawl: &want.Crawls[0]})
@@ -61,7 +63,7 @@ var batchChecks = []check{
 	}},
 	{"a blob is stored once per hash", func(s *suite) {
 		lease := s.acquire(site)
-		big := storage.Blob{Kind: "a kind of the future", Hash: storage.Hash(strings.Repeat("h", 64)), Data: bytes.Repeat([]byte{0, 0xff, 'x'}, 1<<20)}
+		big := storage.Blob{Kind: "a kind of the future", Hash: storage.Hash(strings.Repeat("h", 64)), Data: largeValue()}
 		a, upper := blob(storage.BlobText, "a"), blob(storage.BlobText, "A")
 		s.commit(lease, 1, storage.Batch{Blobs: []storage.Blob{a, big, a, upper}})
 		s.commit(lease, 2, storage.Batch{Blobs: []storage.Blob{a, {Kind: upper.Kind, Hash: upper.Hash}}})
@@ -76,10 +78,13 @@ var batchChecks = []check{
 			url := fmt.Sprintf("%04d", i)
 			b.Pages, b.Blobs = append(b.Pages, pages(url)...), append(b.Blobs, blob(storage.BlobText, storage.Hash(url)))
 			b.Queued = append(b.Queued, queued("q"+url)...)
+			b.Graph = append(b.Graph, storage.PageGraph{URL: url, Graph: storage.Graph{Inbound: i}})
 			hashes = append(hashes, storage.Hash(url))
 		}
 		s.commit(b.Lease, 1, b)
-		equal(s, "pages", pageURLs(s.pages(site, 1)), pageURLs(b.Pages))
+		equal(s, "pages and their graphs", mapped(s.pages(site, 1), func(page storage.Page) storage.PageGraph {
+			return storage.PageGraph{URL: page.URL, Graph: *cmp.Or(page.Graph, &storage.Graph{Inbound: -1})}
+		}), b.Graph)
 		equal(s, "queue", s.queue(site, 1), b.Queued)
 		s.wantBlobs("blobs", hashes, hashes...)
 	}},

@@ -29,11 +29,19 @@ func (s *suite) twoCrawls() storage.Lease {
 	return lease
 }
 
+// separators are what an adapter might join the parts of a key with. A site key can hold any of them.
+var separators = []string{":", "/", "|", "#", "_", "-", " ", "\x01", "\x1f"}
+
+func (s *suite) delete(lease storage.Lease, scope storage.DeletionScope, crawl int64) {
+	s.Helper()
+	s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: scope, Crawl: crawl}), "Delete")
+}
+
 var deleteChecks = []check{
 	{"deleting a crawl frees what nothing else refers to", func(s *suite) {
 		lease := s.twoCrawls()
 		second := s.snapshot(site, 2)
-		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: storage.DeleteCrawl, Crawl: 1}), "Delete")
+		s.delete(lease, storage.DeleteCrawl, 1)
 		equal(s, "crawls", crawlIDs(s.crawls(site)), []int64{2})
 		equal(s, "its pages", s.pages(site, 1), nil)
 		equal(s, "its queue", s.queue(site, 1), nil)
@@ -42,7 +50,7 @@ var deleteChecks = []check{
 		equal(s, "documents", s.documentKeys(storage.DocumentQuery{Site: site}), []string{"2", "own"})
 		s.wantBlobs("blobs", sharedHashes, "html2", "html12", "text2", "text12")
 
-		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: storage.DeleteCrawl, Crawl: 2}), "Delete")
+		s.delete(lease, storage.DeleteCrawl, 2)
 		s.wantBlobs("blobs after the last crawl", sharedHashes)
 		equal(s, "sites", s.sites(), nil)
 		equal(s, "documents after the last crawl", s.documentKeys(storage.DocumentQuery{Site: site}), []string{"own"})
@@ -59,18 +67,91 @@ var deleteChecks = []check{
 			s.commit(lease, 1, storage.Batch{Blobs: []storage.Blob{blob(kind, storage.Hash(kind))}})
 		}
 		before := s.snapshot(site, 1, others...)
-		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: storage.DeleteHTML, Crawl: 1}), "Delete")
+		s.delete(lease, storage.DeleteHTML, 1)
 		equal(s, "the crawl", s.snapshot(site, 1, others...), before)
 		s.wantBlobs("blobs", sharedHashes, "html2", "html12", "text1", "text2", "text12")
-		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: storage.DeleteCrawl, Crawl: 2}), "Delete")
+		s.delete(lease, storage.DeleteCrawl, 2)
 		s.wantBlobs("blobs after the other crawl", sharedHashes, "text1", "text12")
+	}},
+	{"deleting a crawl spares those whose ID starts with its own", func(s *suite) {
+		lease := s.acquire(site)
+		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 10, "x")), "Commit")
+		s.must(s.put(storage.Document{Site: site, Key: "k", Crawl: 10, Value: []byte("v")}), "PutDocuments")
+		want := s.snapshot(site, 10, "x")
+		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 1, "y")), "Commit")
+		s.delete(lease, storage.DeleteHTML, 1)
+		s.delete(lease, storage.DeleteCrawl, 1)
+		equal(s, "crawl 10 after crawl 1 was deleted", s.snapshot(site, 10, "x"), want)
+	}},
+	{"a crawl refers to a blob once however often it names or drops it", func(s *suite) {
+		lease, hashes := s.acquire(site), []storage.Hash{"html", "text"}
+		html, text := blob(storage.BlobHTML, "html"), blob(storage.BlobText, "text")
+		s.commit(lease, 1, storage.Batch{Blobs: []storage.Blob{html, text}})
+		for range 2 {
+			s.commit(lease, 2, storage.Batch{Blobs: []storage.Blob{text, text}})
+		}
+		s.commit(lease, 3, storage.Batch{Blobs: []storage.Blob{html}})
+		s.delete(lease, storage.DeleteHTML, 1)
+		s.delete(lease, storage.DeleteHTML, 1)
+		s.delete(lease, storage.DeleteCrawl, 1)
+		s.wantBlobs("blobs after one crawl's HTML was deleted twice, and then the crawl", hashes, "html", "text")
+		s.delete(lease, storage.DeleteCrawl, 2)
+		s.wantBlobs("blobs after a crawl that named one four times was deleted", hashes, "html")
+	}},
+	{"a blob that was freed has to be sent again", func(s *suite) {
+		html, other := blob(storage.BlobHTML, "html"), s.open()
+		for _, scope := range []storage.DeletionScope{storage.DeleteHTML, storage.DeleteCrawl, storage.DeleteSite} {
+			lease := s.acquire(site)
+			s.commit(lease, 1, storage.Batch{Blobs: []storage.Blob{html}})
+			s.wantBlobs("blobs", []storage.Hash{"html"}, "html")
+			s.must(other.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: scope, Crawl: 1}), "Delete")
+			if scope == storage.DeleteSite {
+				lease = s.acquire(site)
+			}
+			s.wantBlobs("blobs after a deletion of "+string(scope), []storage.Hash{"html"})
+			b := batch(lease, 2)
+			b.Blobs = []storage.Blob{{Kind: html.Kind, Hash: html.Hash}}
+			s.wantError(s.writer.Commit(s.Context(), b), storage.ErrNotFound, "Commit without the data after a deletion of "+string(scope))
+			s.commit(lease, 2, storage.Batch{Blobs: []storage.Blob{html}})
+			s.wantBlobs("blobs sent again after a deletion of "+string(scope), []storage.Hash{"html"}, "html")
+			s.delete(lease, storage.DeleteSite, 0)
+		}
+	}},
+	{"a document is deleted with the crawl that it last named", func(s *suite) {
+		lease := s.acquire(site)
+		s.commit(lease, 1, storage.Batch{})
+		s.commit(lease, 2, storage.Batch{})
+		for key, crawls := range map[string][]int64{"1, then 2": {1, 2}, "1, then none": {1, 0}, "2, then 1": {2, 1}, "none, then 1": {0, 1}} {
+			for version, crawl := range crawls {
+				s.must(s.put(storage.Document{Site: site, Key: key, Crawl: crawl, Version: int64(version), Value: []byte("v")}), "PutDocuments")
+			}
+		}
+		s.delete(lease, storage.DeleteCrawl, 1)
+		equal(s, "documents", s.documentKeys(storage.DocumentQuery{Site: site}), []string{"1, then 2", "1, then none"})
+	}},
+	{"deleting a site spares those whose key starts with its own", func(s *suite) {
+		want := map[string]snapshot{}
+		for _, separator := range separators {
+			other := site + separator + "1"
+			s.must(s.writer.Commit(s.Context(), fullBatch(s.acquire(other), 1, "x")), "Commit")
+			s.must(s.put(document(other, "k", 0, "v")), "PutDocuments")
+			want[other] = s.snapshot(other, 1, "x")
+		}
+		equal(s, "a site that has written nothing", s.snapshot(site, 1, "x"), snapshot{})
+		lease := s.acquire(site)
+		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 1, "x")), "Commit")
+		s.delete(lease, storage.DeleteCrawl, 1)
+		s.delete(lease, storage.DeleteSite, 0)
+		for other, want := range want {
+			equal(s, "the site "+other, s.snapshot(other, 1, "x"), want)
+		}
 	}},
 	{"deleting a site leaves nothing of it", func(s *suite) {
 		lease := s.twoCrawls()
 		s.must(s.writer.Commit(s.Context(), fullBatch(s.acquire(otherSite), 1, "html1")), "Commit")
 		s.must(s.put(document(otherSite, "own", 0, "v")), "PutDocuments")
 		other := s.snapshot(otherSite, 1, "html1")
-		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: storage.DeleteSite}), "Delete")
+		s.delete(lease, storage.DeleteSite, 0)
 		equal(s, "the site", s.snapshot(site, 2, sharedHashes...), snapshot{})
 		equal(s, "sites", s.sites(), []string{otherSite})
 		equal(s, "the other site", s.snapshot(otherSite, 1, "html1"), other)
@@ -91,7 +172,7 @@ var deleteChecks = []check{
 		lease := s.acquire(site)
 		s.commit(lease, 1, storage.Batch{})
 		lease.Expires = time.Unix(0, 0)
-		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: storage.DeleteCrawl, Crawl: 1}), "Delete")
+		s.delete(lease, storage.DeleteCrawl, 1)
 		s.wantError(errorOf(s.takeOver(0)), storage.ErrLeased, "Acquire")
 	}},
 }

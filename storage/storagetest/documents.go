@@ -3,6 +3,7 @@ package storagetest
 import (
 	"bytes"
 	"fmt"
+	"sync"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -45,6 +46,25 @@ var documentChecks = []check{
 		s.acquire(otherSite)
 		equal(s, "documents", s.documentKeys(storage.DocumentQuery{}), []string{"k", "k"})
 	}},
+	{"documents and batches of one site do not undo each other", func(s *suite) {
+		const writes = 30
+		lease := s.acquire(site)
+		var committing sync.WaitGroup
+		committing.Go(func() {
+			for n := range writes {
+				if err := s.writer.Commit(s.Context(), fullBatch(lease, 1, fmt.Sprint(n))); err != nil {
+					s.Errorf("Commit: %v", err)
+				}
+			}
+		})
+		for n := range writes {
+			if err := s.reader.PutDocuments(s.Context(), []storage.Document{document(site, fmt.Sprint(n), 0, "v")}); err != nil {
+				s.Errorf("PutDocuments: %v", err)
+			}
+		}
+		committing.Wait()
+		equal(s, "pages and documents", []int{len(s.pages(site, 1)), len(s.documents(storage.DocumentQuery{}))}, []int{2 * writes, writes})
+	}},
 	{"documents are written together or not at all", func(s *suite) {
 		s.must(s.put(document(site, "b", 0, "v"), document(otherSite, "c", 0, "v")), "PutDocuments")
 		before := s.documents(storage.DocumentQuery{})
@@ -67,7 +87,7 @@ var documentChecks = []check{
 		s.must(s.put(owned), "PutDocuments")
 		owned.Version = 1
 		equal(s, "documents", s.documents(storage.DocumentQuery{}), []storage.Document{owned})
-		owned.Crawl, owned.Value = 0, bytes.Repeat([]byte{0, 0xff}, 1<<19)
+		owned.Crawl, owned.Value = 0, largeValue()
 		s.must(s.put(owned), "updating it to a large one of no crawl")
 		if got := s.documents(storage.DocumentQuery{}); len(got) != 1 || got[0].Crawl != 0 || !bytes.Equal(got[0].Value, owned.Value) {
 			s.Errorf("the document's crawl or its value of %d bytes was not stored as written", len(owned.Value))

@@ -57,7 +57,7 @@ var generalChecks = []check{
 		b.Blobs[0].Data, b.Pages = []byte("mine"), pages("x/1", "x/3")
 		s.must(s.writer.Commit(s.Context(), b), "Commit")
 		equal(s, "a blob whose hash another site has", string(s.blobs(site, "x")["x"]), "mine")
-		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: mine, Scope: storage.DeleteCrawl, Crawl: 1}), "Delete")
+		s.delete(mine, storage.DeleteCrawl, 1)
 		equal(s, "the other site", s.snapshot(otherSite, 1, "x"), want)
 	}},
 	{"a call whose context has ended returns its error", func(s *suite) {
@@ -92,7 +92,6 @@ var generalChecks = []check{
 		documents := []storage.Document{{Site: site, Key: "k", Value: []byte("v")}}
 		s.must(s.writer.Commit(s.Context(), b), "Commit")
 		s.must(s.put(documents...), "PutDocuments")
-		equal(s, "the version of the caller's document", documents[0].Version, 0)
 		read := s.snapshot(site, 1, "x")
 		want, err := json.Marshal(read)
 		s.must(err, "encoding")
@@ -111,6 +110,23 @@ var generalChecks = []check{
 		got, err := json.Marshal(s.snapshot(site, 1, "x"))
 		s.must(err, "encoding")
 		equal(s, "what is stored, after the caller changed its values", string(got), string(want))
+	}},
+	{"a call does not change its arguments", func(s *suite) {
+		lease := s.acquire(site)
+		arguments := func() (storage.Batch, []storage.Document, []storage.Hash) {
+			b := fullBatch(lease, 1, "x")
+			b.Blobs = append(b.Blobs, blob(storage.BlobText, "a"), blob(storage.BlobText, "a"))
+			b.Pages, b.Queued = append(b.Pages, pages("a")...), append(b.Queued, queued("a", "b")...)
+			return b, []storage.Document{document(site, "b", 0, "v"), document(site, "a", 0, "v")}, []storage.Hash{"x", "x", "absent", "a"}
+		}
+		b, documents, hashes := arguments()
+		s.must(s.writer.Commit(s.Context(), b), "Commit")
+		s.must(s.put(documents...), "PutDocuments")
+		s.blobs(site, hashes...)
+		wantBatch, wantDocuments, wantHashes := arguments()
+		equal(s, "the batch given to Commit", b, wantBatch)
+		equal(s, "the documents given to PutDocuments", documents, wantDocuments)
+		equal(s, "the hashes given to Blobs", hashes, wantHashes)
 	}},
 	{"many goroutines can write and read at once", func(s *suite) {
 		const writers, batches = 6, 5

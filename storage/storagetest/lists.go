@@ -108,7 +108,7 @@ var listChecks = []check{
 
 		// A blob that is reused comes without its targets, and outlives its first crawl.
 		s.commit(lease, 2, storage.Batch{Blobs: []storage.Blob{{Kind: storage.BlobLinks, Hash: "y"}}, Pages: []storage.Page{page("f", "y")}})
-		s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: storage.DeleteCrawl, Crawl: 1}), "Delete")
+		s.delete(lease, storage.DeleteCrawl, 1)
 		want(2, []string{"x", "y"}, "f")
 		want(1, []string{"x", "y"})
 	}},

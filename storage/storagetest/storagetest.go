@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -156,6 +157,13 @@ func queued(urls ...string) (queue []storage.QueuedURL) {
 
 func blob(kind storage.BlobKind, hash storage.Hash) storage.Blob {
 	return storage.Blob{Kind: kind, Hash: hash, Data: []byte("\x00\xff" + hash)}
+}
+
+// largeValue returns as much as a page's HTML or a search model can come to, in bytes that do not compress.
+func largeValue() []byte {
+	value := make([]byte, 12<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(value) // It never fails.
+	return value
 }
 
 // fullBatch returns a batch with something in every field.

@@ -136,6 +136,61 @@ var flaws = []struct {
 			return sound.Delete(ctx, d)
 		}
 	}},
+	{"crawls are deleted by the prefix of their ID", "deleting a crawl spares those whose ID starts with its own", func(f *flawed, sound storage.Storage) {
+		f.delete = func(ctx context.Context, d storage.Deletion) error {
+			longer := d
+			longer.Crawl *= 10
+			return errors.Join(sound.Delete(ctx, d), sound.Delete(ctx, longer))
+		}
+	}},
+	{"a site's keys are joined with a colon", "deleting a site spares those whose key starts with its own", func(f *flawed, sound storage.Storage) {
+		f.pages = func(ctx context.Context, site string, id int64, span storage.Range) ([]storage.Page, error) {
+			own, err := sound.Pages(ctx, site, id, span)
+			others, otherErr := sound.Pages(ctx, site+":1", id, span)
+			return append(own, others...), errors.Join(err, otherErr)
+		}
+	}},
+	{"a cache of hashes outlives their blobs", "a blob that was freed has to be sent again", func(f *flawed, sound storage.Storage) {
+		seen := map[storage.Hash]bool{}
+		f.commit = func(ctx context.Context, b storage.Batch) error {
+			b.Blobs = slices.Clone(b.Blobs)
+			for i, blob := range b.Blobs {
+				if seen[blob.Hash] {
+					b.Blobs[i].Data = nil
+				}
+				seen[blob.Hash] = true
+			}
+			return sound.Commit(ctx, b)
+		}
+	}},
+	{"a document keeps its first crawl", "a document is deleted with the crawl that it last named", func(f *flawed, sound storage.Storage) {
+		first := map[string]int64{}
+		f.documents = func(ctx context.Context, documents []storage.Document) error {
+			documents = slices.Clone(documents)
+			for i, document := range documents {
+				if document.Version == 0 {
+					first[document.Key] = document.Crawl
+				}
+				documents[i].Crawl = first[document.Key]
+			}
+			return sound.PutDocuments(ctx, documents)
+		}
+	}},
+	{"a document is cut at 4 MiB", "a document's crawl must be stored", func(f *flawed, sound storage.Storage) {
+		f.documents = func(ctx context.Context, documents []storage.Document) error {
+			documents = slices.Clone(documents)
+			for i, document := range documents {
+				documents[i].Value = document.Value[:min(len(document.Value), 4<<20)]
+			}
+			return sound.PutDocuments(ctx, documents)
+		}
+	}},
+	{"the caller's pages are sorted", "a call does not change its arguments", func(f *flawed, sound storage.Storage) {
+		f.commit = func(ctx context.Context, b storage.Batch) error {
+			slices.SortStableFunc(b.Pages, func(a, b storage.Page) int { return strings.Compare(a.URL, b.URL) })
+			return sound.Commit(ctx, b)
+		}
+	}},
 	{"documents are written one by one", "documents are written together or not at all", func(f *flawed, sound storage.Storage) {
 		f.documents = func(ctx context.Context, documents []storage.Document) (err error) {
 			for i := range documents {

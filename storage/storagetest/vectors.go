@@ -46,19 +46,16 @@ var vectorChecks = []check{
 	}},
 	{"VectorStore frees the vectors that no crawl refers to", func(s *suite) {
 		lease := s.acquire(site)
-		remove := func(scope storage.DeletionScope, crawl int64) {
-			s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: scope, Crawl: crawl}), "Delete")
-		}
 		s.commit(lease, 1, storage.Batch{})
 		s.commit(lease, 2, storage.Batch{})
 		s.commit(s.acquire(otherSite), 1, storage.Batch{})
 		s.must(s.putVectors(site, 1, "model", vectorSet{"a": {1}, "b": {2}}), "PutVectors")
 		s.must(s.putVectors(site, 2, "model", vectorSet{"b": {2}, "c": {3}}), "PutVectors")
 		s.must(s.putVectors(otherSite, 1, "model", vectorSet{"a": {9}}), "PutVectors")
-		remove(storage.DeleteHTML, 2)
-		remove(storage.DeleteCrawl, 1)
+		s.delete(lease, storage.DeleteHTML, 2)
+		s.delete(lease, storage.DeleteCrawl, 1)
 		s.wantVectors("those left after a crawl's deletion", site, "model", vectorSet{"b": {2}, "c": {3}})
-		remove(storage.DeleteSite, 0)
+		s.delete(lease, storage.DeleteSite, 0)
 		s.wantVectors("those left after the site's deletion", site, "model", nil)
 		s.wantVectors("another site's", otherSite, "model", vectorSet{"a": {9}})
 	}},

@@ -69,6 +69,31 @@ func TestOpenRefusesWhatItCannotUseAndLeavesIt(t *testing.T) {
 	}
 }
 
+// Only a superuser can read a table's file, so this test has a server of its own.
+func TestANewerSchemaIsLeftByteForByte(t *testing.T) {
+	pool := connect(t, pgtest.Start(t).URL(), asItIs)
+	commit(t, open(t, pool), storage.Batch{Pages: []storage.Page{{URL: "kept", Title: "Kept", Outcome: storage.OutcomeOK}}})
+	execute(t, pool, `UPDATE sitewalk.sitewalk_format SET format = 99`)
+	execute(t, pool, `VACUUM (FREEZE, ANALYZE)`) // Or the first to read a row would mark it as committed.
+	contents := func() []string {
+		execute(t, pool, `CHECKPOINT`)
+		return append(query(t, pool, catalog), query(t, pool, `
+			SELECT relname || ' ' || md5(pg_read_binary_file(pg_relation_filepath(oid))) FROM pg_class
+			WHERE relnamespace = to_regnamespace('sitewalk') AND relfilenode <> 0 ORDER BY 1`)...)
+	}
+	before := contents()
+	for _, config := range []Config{{}, {MustExist: true}} {
+		_, err := Open(t.Context(), pool, config)
+		wantError(t, err, `schema "sitewalk": it has format 99, from a newer sitewalk; this one reads up to format`)
+	}
+	equal(t, "the catalog and the files", contents(), before)
+
+	execute(t, pool, `UPDATE sitewalk.sitewalk_format SET format = format`)
+	if slices.Equal(contents(), before) {
+		t.Error("the comparison misses a write")
+	}
+}
+
 func TestMigrationsRunInOrderAndWholeOrNotAtAll(t *testing.T) {
 	pool := pgtest.Pool(t)
 	store := open(t, pool)

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 )
@@ -39,6 +40,22 @@ func storedFormat(ctx context.Context, db rowQuerier, latest int) (int, error) {
 		return 0, errors.New("it is another program's SQLite database")
 	}
 	return format, sqlstore.CheckFormat(format, latest)
+}
+
+// checkLogged is storedFormat's refusal for a database that has a log beside it. It only reads, since
+// closing a connection that can write would fold the log into the file.
+func checkLogged(ctx context.Context, path, source string, latest int) error {
+	if log, _ := os.Stat(path + "-wal"); log == nil {
+		return nil
+	}
+	db, err := sql.Open("sqlite", source+"&mode=ro")
+	if err != nil {
+		return err
+	}
+	if _, err = storedFormat(ctx, db, latest); resultCode(err) != 0 {
+		err = nil // A connection that can write may get further, and if not it fails likewise.
+	}
+	return errors.Join(err, db.Close())
 }
 
 // migrate brings the database to the format of the last script. It writes

@@ -69,6 +69,9 @@ func open(ctx context.Context, path string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkLogged(ctx, path, source, len(scripts)); err != nil {
+		return nil, err
+	}
 	// With WAL, NORMAL survives a killed process and keeps the file sound through a
 	// power cut, which can cost only the last batches. The crawl fetches those again.
 	// The driver's allocator makes the page cache cost about twice its size, and one over 8 MB is no faster.

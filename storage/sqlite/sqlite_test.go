@@ -86,6 +86,34 @@ func TestOpenRefusesWhatIsNotOursAndLeavesIt(t *testing.T) {
 	}
 }
 
+// Closing the last connection that can write would fold the log into the file, and delete it.
+func TestOpenLeavesTheLogOfANewerProcessThatWasKilled(t *testing.T) {
+	live, left := filepath.Join(t.TempDir(), "x.db"), filepath.Join(t.TempDir(), "x.db")
+	must(openStore(t, live).writer.ExecContext(t.Context(), "PRAGMA user_version = 99"))(t)
+	files := map[string][]byte{"": nil, "-wal": nil}
+	for suffix := range files {
+		files[suffix] = must(os.ReadFile(live + suffix))(t)
+		must(0, os.WriteFile(left+suffix, files[suffix], 0o600))(t)
+	}
+	if _, err := Open(t.Context(), left); err == nil || !strings.Contains(err.Error(), "format 99, from a newer sitewalk") {
+		t.Errorf("got error %v", err)
+	}
+	for suffix, before := range files {
+		if after, err := os.ReadFile(left + suffix); err != nil || !bytes.Equal(after, before) {
+			t.Errorf("x.db%s was changed; reading it gave error %v", suffix, err)
+		}
+	}
+}
+
+func TestOpenRecoversTheLogOfAProcessThatWasKilled(t *testing.T) {
+	live, left := filepath.Join(t.TempDir(), "x.db"), filepath.Join(t.TempDir(), "x.db")
+	must(0, openStore(t, live).PutDocuments(t.Context(), []storage.Document{{Site: "s", Key: "k", Value: []byte("v")}}))(t)
+	for _, suffix := range []string{"", "-wal"} {
+		must(0, os.WriteFile(left+suffix, must(os.ReadFile(live+suffix))(t), 0o600))(t)
+	}
+	must(0, openStore(t, left).PutDocuments(t.Context(), []storage.Document{{Site: "s", Key: "k", Version: 1, Value: []byte("w")}}))(t)
+}
+
 func TestOpenNamesWhatIsWrongWithThePath(t *testing.T) {
 	dir := t.TempDir()
 	paths := map[string]string{dir: "it is a folder", filepath.Join(dir, "no", "x.db"): "does not exist", "": "a file name is needed"}

@@ -1,5 +1,8 @@
 // Package archive reads and prunes the crawls in a [storage.Storage].
 //
+// A site goes by its key: the one given to the crawler, or else what sitewalk.SiteKey
+// makes of its URL, such as "example.com".
+//
 // Lists stream as iterators that end after yielding an error. The body of a loop
 // over one may use the store. Asking for something that is not stored gives an
 // error that matches [storage.ErrNotFound].
@@ -13,6 +16,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -42,6 +46,29 @@ func (a *Archive) Crawls(ctx context.Context, site string) iter.Seq2[*Crawl, err
 func (a *Archive) Crawl(ctx context.Context, site string, id int64) (*Crawl, error) {
 	record, err := stored.Get(ctx, a.store, site, id)
 	return a.open(&record, err)
+}
+
+// Current returns the crawl of a site that is running, or else the newest in any state. It is what a status
+// page shows: the counts of a running crawl are about a second old, whichever process has it.
+func (a *Archive) Current(ctx context.Context, site string) (current *Crawl, err error) {
+	for crawl, err := range a.Crawls(ctx, site) {
+		if err != nil || crawl.State == storage.CrawlRunning {
+			return crawl, err
+		}
+		current = cmp.Or(current, crawl)
+	}
+	if current == nil {
+		return nil, notFound("a crawl", site)
+	}
+	return current, nil
+}
+
+// notFound is the error for a site that lacks a crawl. It names the usual slip, a URL in place of a key.
+func notFound(crawl, site string) error {
+	if urls.IsWeb(site) {
+		return fmt.Errorf("%s of %s: %w; a site goes by its key, which sitewalk.SiteKey gives for a URL", crawl, urls.Redact(site), storage.ErrNotFound)
+	}
+	return fmt.Errorf("%s of %s: %w", crawl, site, storage.ErrNotFound)
 }
 
 // Latest returns the crawl of a site that finished last. One that was resumed may have
@@ -78,7 +105,7 @@ func (a *Archive) latest(ctx context.Context, site string, rank func(*storage.Cr
 		}
 	}
 	if latest == nil {
-		return nil, fmt.Errorf("a finished crawl of %s: %w", site, storage.ErrNotFound)
+		return nil, notFound("a finished crawl", site)
 	}
 	return latest, nil
 }

@@ -166,6 +166,48 @@ func TestLatestAndPrevious(t *testing.T) {
 	})
 }
 
+func TestCurrentIsTheRunningCrawlOrElseTheNewest(t *testing.T) {
+	onEachStore(t, func(f fixture) {
+		want := func(id int64, state storage.CrawlState) {
+			f.Helper()
+			crawl, err := f.Current(f.Context(), key)
+			if f.must(err); crawl.ID != id || crawl.State != state {
+				f.Errorf("got crawl %d, %s; want %d, %s", crawl.ID, crawl.State, id, state)
+			}
+		}
+		_, err := f.Current(f.Context(), key)
+		f.wantError(err, storage.ErrNotFound)
+		resumed := f.crawl(Tree(2, 1), sitewalk.Options{}).Crawl
+		f.crawl(nil, sitewalk.Options{})
+		want(2, storage.CrawlFailed)
+
+		lease := storage.Lease{Site: key, Token: rand.Text()}
+		f.must(f.store.Acquire(f.Context(), lease, time.Now()))
+		resumed.State = storage.CrawlRunning
+		f.must(f.store.Commit(f.Context(), storage.Batch{Lease: lease, Crawl: &resumed}))
+		want(1, storage.CrawlRunning)
+	})
+}
+
+func TestAURLInPlaceOfASiteKeyIsExplained(t *testing.T) {
+	_, err := archive.New(memory.New()).Latest(t.Context(), "https://me:password@example.test/")
+	if !errors.Is(err, storage.ErrNotFound) || !strings.Contains(err.Error(), "sitewalk.SiteKey") || strings.Contains(err.Error(), "password") {
+		t.Errorf("got error %v", err)
+	}
+}
+
+func TestAPageIsFoundByItsPath(t *testing.T) {
+	onEachStore(t, func(f fixture) {
+		crawl := f.crawl(Routes{"/": Links("/a"), "/a": HTML("")}, sitewalk.Options{})
+		page, err := crawl.Page(f.Context(), "/a?utm_source=mail#top")
+		if f.must(err); page.URL != origin+"/a" {
+			f.Errorf("got %s", page.URL)
+		}
+		_, err = crawl.Page(f.Context(), "/b")
+		f.wantError(err, storage.ErrNotFound)
+	})
+}
+
 func TestInboundLinksFollowRedirects(t *testing.T) {
 	onEachStore(t, func(f fixture) {
 		crawl := f.crawl(Routes{"/": Links("/a", "/b", "/x#1"), "/a": Links("/b", "/old", "/x"), "/b": Links("/"), "/old": Redirect("/x"), "/x": Links("/x")}, sitewalk.Options{})

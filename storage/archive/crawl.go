@@ -1,10 +1,12 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
@@ -23,8 +25,12 @@ func (c *Crawl) Pages(ctx context.Context) iter.Seq2[storage.Page, error] {
 	return stored.Each(c.contents.Pages(ctx))
 }
 
-// Page returns the record of a URL, which it normalises first.
+// Page returns the record of a URL, which it normalises first. A path that starts with "/"
+// is taken to be on the homepage's origin.
 func (c *Crawl) Page(ctx context.Context, url string) (storage.Page, error) {
+	if home := cmp.Or(c.Home, c.StartURL); strings.HasPrefix(url, "/") && urls.IsWeb(home) {
+		url = urls.Origin(home) + url
+	}
 	url, err := urls.Normalize(url)
 	if err != nil {
 		return storage.Page{}, err

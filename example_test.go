@@ -2,23 +2,24 @@ package sitewalk_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
+	"net/http/httptest"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/demo"
+	"github.com/sitewalk-go/sitewalk/examples/demosite"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
 func Example() {
 	ctx := context.Background()
-	site, err := demo.Start(ctx) // A site on loopback, which is why private addresses are allowed.
-	if err != nil {
-		log.Fatal(err)
-	}
+	site := httptest.NewServer(demosite.Handler()) // On loopback, which is why private addresses are allowed.
+	defer site.Close()
 
 	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{MaxPages: 500, AllowPrivate: true})
 	if err != nil {
@@ -36,13 +37,121 @@ func Example() {
 			fmt.Println(strings.TrimPrefix(page.URL, site.URL), page.Reason)
 		}
 	}
-	if err := site.Close(); err != nil {
+	// Output:
+	// /delivery-and-returns http_4xx
+	// /guides/choosing-tyres http_4xx
+	// /hire redirect_loop
+}
+
+// A service gives each customer's site a key of its own, and may follow the crawl as it goes.
+func ExampleCrawler_CrawlAs() {
+	site := httptest.NewServer(demosite.Handler())
+	defer site.Close()
+
+	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{MaxPages: 3, AllowPrivate: true})
+	if err != nil {
 		log.Fatal(err)
 	}
+	crawler = crawler.With(sitewalk.Wiring{Progress: func(progress sitewalk.Progress) {
+		if progress.Page != nil && progress.Page.Outcome == storage.OutcomeOK {
+			fmt.Println(progress.Site, "has", progress.Counts.OK, "and expects", progress.Remaining, "more")
+		}
+	}})
+	crawl, err := crawler.CrawlAs(context.Background(), "customer-7", site.URL)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(crawl.State, crawl.Incomplete)
 	// Output:
-	// delivery-and-returns http_4xx
-	// guides/choosing-tyres http_4xx
-	// hire redirect_loop
+	// customer-7 has 1 and expects 2 more
+	// customer-7 has 2 and expects 1 more
+	// customer-7 has 3 and expects 0 more
+	// finished [max_pages]
+}
+
+// Ending a crawl's context only interrupts it. Cancel ends it for good, running or not.
+func ExampleCancel() {
+	site := httptest.NewServer(demosite.Handler())
+	defer site.Close()
+
+	store := memory.New()
+	crawler, err := sitewalk.New(store, sitewalk.Options{AllowPrivate: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	ctx, interrupt := context.WithCancel(context.Background())
+	defer interrupt()
+	crawl, err := crawler.With(sitewalk.Wiring{Progress: func(progress sitewalk.Progress) {
+		if progress.Page != nil {
+			interrupt()
+		}
+	}}).Crawl(ctx, site.URL)
+	fmt.Println(crawl.State, errors.Is(err, context.Canceled))
+
+	crawl, err = sitewalk.Cancel(context.Background(), store, crawl.Site)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(crawl.State, crawl.Incomplete)
+	// Output:
+	// interrupted true
+	// finished [cancelled]
+}
+
+func ExampleNewExtractor() {
+	ctx := context.Background()
+	site := httptest.NewServer(demosite.Handler())
+	defer site.Close()
+
+	mentions := sitewalk.NewExtractor("mentions", func(_ context.Context, page *sitewalk.PageContent) (*int, error) {
+		return new(strings.Count(page.Text, "bike")), nil
+	})
+	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	crawl, err := crawler.With(sitewalk.Wiring{Extractors: []sitewalk.Extractor{mentions}}).Crawl(ctx, site.URL)
+	if err != nil {
+		log.Fatal(err)
+	}
+	page, err := crawl.Page(ctx, "/shop/")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, extracted := range page.Extracted {
+		fmt.Printf("%s: %s\n", extracted.Name, extracted.Value) // The value is JSON.
+	}
+	// Output: mentions: 3
+}
+
+func ExampleOptions_Resolve() {
+	options, err := sitewalk.Options{Profile: sitewalk.ProfileInventory, MaxDepth: sitewalk.NoLimit}.Resolve()
+	fmt.Println(options.MaxPages, options.MaxDepth, options.Gap, err)
+
+	_, err = sitewalk.Options{Scope: "world"}.Resolve()
+	fmt.Println(err)
+	// Output:
+	// 1000 -1 200ms <nil>
+	// invalid option Scope: "world" is not one of ["domain" "host"]
+}
+
+func ExampleSiteKey() {
+	fmt.Println(sitewalk.SiteKey("https://www.example.com/shop/"))
+	fmt.Println(sitewalk.SiteKey("staging.example.com:8443"))
+	// Output:
+	// example.com <nil>
+	// staging.example.com:8443 <nil>
+}
+
+func ExampleNewSitemapReader() {
+	file := strings.NewReader(`<urlset><url><loc>https://example.com/about</loc><lastmod>2025-03-03</lastmod></url></urlset>`)
+	for entry, err := range sitewalk.NewSitemapReader(file, "https://example.com/sitemap.xml").Entries() {
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(entry.URL, entry.LastModified.Format(time.DateOnly))
+	}
+	// Output: https://example.com/about 2025-03-03
 }
 
 func ExampleLinkGraph() {

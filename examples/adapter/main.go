@@ -10,11 +10,12 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/demo"
+	"github.com/sitewalk-go/sitewalk/examples/demosite"
 )
 
 func main() {
@@ -29,10 +30,7 @@ func run(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	site, err := demo.Start(ctx)
-	if err != nil {
-		return err
-	}
+	site := httptest.NewServer(demosite.Handler())
 	defer site.Close()
 	for range 2 {
 		if err := crawl(ctx, filepath.Join(dir, "crawls.log"), site.URL); err != nil {

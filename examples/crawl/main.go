@@ -10,12 +10,13 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net/http/httptest"
 	"os"
 	"os/signal"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/demo"
+	"github.com/sitewalk-go/sitewalk/examples/demosite"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
@@ -34,10 +35,7 @@ func run(ctx context.Context, out io.Writer, args []string) error {
 	if len(args) > 0 {
 		return crawl(ctx, out, args[0])
 	}
-	site, err := demo.Start(ctx)
-	if err != nil {
-		return err
-	}
+	site := httptest.NewServer(demosite.Handler())
 	defer site.Close()
 	return crawl(ctx, out, site.URL)
 }

@@ -6,15 +6,19 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 type service struct {
+	store     storage.Storage
 	crawler   *sitewalk.Crawler
+	auditor   *audit.Auditor
 	archive   *archive.Archive
 	customers map[string]string // each one's site
 	logger    *slog.Logger
@@ -30,7 +34,14 @@ func newService(ctx context.Context, store storage.Storage, customers map[string
 	if err != nil {
 		return nil, err
 	}
-	s := &service{crawler: crawler.With(sitewalk.Wiring{Logger: logger}), archive: archive.New(store), customers: customers, logger: logger}
+	auditor, err := audit.New(store, audit.Options{})
+	if err != nil {
+		return nil, err
+	}
+	s := &service{
+		store: store, crawler: crawler.With(sitewalk.Wiring{Logger: logger}), auditor: auditor, archive: archive.New(store),
+		customers: customers, logger: logger,
+	}
 	s.background, s.cancel = context.WithCancel(ctx)
 	return s, nil
 }
@@ -46,7 +57,9 @@ func (s *service) handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /customers/{customer}/crawl", s.startCrawl)
 	mux.HandleFunc("GET /customers/{customer}/crawl", s.showCrawl)
+	mux.HandleFunc("DELETE /customers/{customer}/crawl", s.cancelCrawl)
 	mux.HandleFunc("GET /customers/{customer}/pages", s.listPages)
+	mux.HandleFunc("GET /customers/{customer}/findings", s.listFindings)
 	return mux
 }
 
@@ -60,26 +73,27 @@ func (s *service) startCrawl(w http.ResponseWriter, r *http.Request) {
 	// The customer is the site key, so two who name one host share nothing. A second
 	// request during a crawl does no harm: it waits for that crawl and shares it.
 	s.crawls.Go(func() {
-		if _, err := s.crawler.CrawlAs(s.background, customer, url); err != nil {
-			s.logger.Error("the crawl stopped", "customer", customer, "error", err)
+		crawl, err := s.crawler.CrawlAs(s.background, customer, url)
+		if err == nil {
+			_, err = s.auditor.Audit(s.background, crawl) // It stores its result.
+		}
+		if err != nil {
+			s.logger.Error("the crawl or its audit stopped", "customer", customer, "error", err)
 		}
 	})
 	w.WriteHeader(http.StatusAccepted)
 }
 
-// showCrawl answers with the newest crawl. The counts of a running one are at most a
-// second old, whichever process runs it.
+// showCrawl answers with the crawl's state and counts, whichever process runs it.
 func (s *service) showCrawl(w http.ResponseWriter, r *http.Request) {
-	for crawl, err := range s.archive.Crawls(r.Context(), r.PathValue("customer")) {
-		if err != nil {
-			s.fail(w, err)
-			return
-		}
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(crawl) // It fails only if the client has gone.
-		return
-	}
-	s.fail(w, storage.ErrNotFound)
+	crawl, err := s.archive.Current(r.Context(), r.PathValue("customer"))
+	s.answer(w, crawl, err)
+}
+
+// cancelCrawl ends the crawl for good, whichever process runs it. It keeps what it has read.
+func (s *service) cancelCrawl(w http.ResponseWriter, r *http.Request) {
+	crawl, err := sitewalk.Cancel(r.Context(), s.store, r.PathValue("customer"))
+	s.answer(w, crawl, err)
 }
 
 // listPages streams the pages of the latest finished crawl as JSON Lines.
@@ -102,11 +116,35 @@ func (s *service) listPages(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *service) fail(w http.ResponseWriter, err error) {
-	if errors.Is(err, storage.ErrNotFound) {
-		http.Error(w, "no crawl yet", http.StatusNotFound)
+// listFindings answers with what the audit found in the latest finished crawl.
+func (s *service) listFindings(w http.ResponseWriter, r *http.Request) {
+	crawl, err := s.archive.Latest(r.Context(), r.PathValue("customer"))
+	if err != nil {
+		s.fail(w, err)
 		return
 	}
-	s.logger.Error("reading a crawl", "error", err)
+	result, err := audit.Load(r.Context(), s.store, crawl)
+	if err != nil {
+		s.fail(w, err)
+		return
+	}
+	s.answer(w, slices.AppendSeq([]audit.Finding{}, result.Findings()), nil)
+}
+
+func (s *service) answer(w http.ResponseWriter, value any, err error) {
+	if err != nil {
+		s.fail(w, err)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(value) // It fails only if the client has gone.
+}
+
+func (s *service) fail(w http.ResponseWriter, err error) {
+	if errors.Is(err, storage.ErrNotFound) {
+		http.Error(w, err.Error(), http.StatusNotFound)
+		return
+	}
+	s.logger.Error("using the store", "error", err)
 	http.Error(w, "the database failed", http.StatusInternalServerError)
 }

@@ -9,12 +9,13 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net/http/httptest"
 	"os"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/demo"
+	"github.com/sitewalk-go/sitewalk/examples/demosite"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
@@ -66,10 +67,7 @@ func main() {
 }
 
 func run(ctx context.Context, out io.Writer) error {
-	site, err := demo.Start(ctx)
-	if err != nil {
-		return err
-	}
+	site := httptest.NewServer(demosite.Handler())
 	defer site.Close()
 
 	store := memory.New()

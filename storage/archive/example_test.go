@@ -1,0 +1,77 @@
+package archive_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"net/http/httptest"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/examples/demosite"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
+)
+
+// crawledStore returns a store with three crawls of the demo site, under the key "workshop".
+func crawledStore(ctx context.Context) storage.Storage {
+	site := httptest.NewServer(demosite.Handler())
+	defer site.Close()
+	store := memory.New()
+	crawler, err := sitewalk.New(store, sitewalk.Options{AllowPrivate: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for range 3 {
+		if _, err := crawler.CrawlAs(ctx, "workshop", site.URL); err != nil {
+			log.Fatal(err)
+		}
+	}
+	return store
+}
+
+func ExampleArchive_Latest() {
+	ctx := context.Background()
+	crawl, err := archive.New(crawledStore(ctx)).Latest(ctx, "workshop")
+	if err != nil {
+		log.Fatal(err)
+	}
+	page, err := crawl.Page(ctx, "/shop/touring-bike")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("crawl %d: %q at depth %d\n", crawl.ID, page.H1, *page.Graph.Depth)
+	// Output: crawl 3: "The touring bike" at depth 1
+}
+
+func ExampleCrawl_InboundLinks() {
+	ctx := context.Background()
+	crawl, err := archive.New(crawledStore(ctx)).Latest(ctx, "workshop")
+	if err != nil {
+		log.Fatal(err)
+	}
+	page, err := crawl.Page(ctx, "/shop/touring-bike")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for link, err := range crawl.InboundLinks(ctx, page) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%q in %s\n", link.Anchor, link.Region)
+	}
+	// Output:
+	// "touring bike" in main
+	// "touring bike" in main
+	// "Touring bike" in main
+}
+
+func ExampleArchive_Prune() {
+	ctx := context.Background()
+	pruned, err := archive.New(crawledStore(ctx)).Prune(ctx, "workshop", archive.Policy{KeepCrawls: 2, KeepHTML: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("deleted", pruned.Deleted, "and dropped the HTML of", pruned.HTMLDropped)
+	// Output: deleted [1] and dropped the HTML of [2]
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"net/http/httptest"
 	"slices"
 	"strings"
@@ -23,15 +22,15 @@ func Example() {
 
 	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{MaxPages: 500, AllowPrivate: true})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	crawl, err := crawler.Crawl(ctx, site.URL)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for page, err := range crawl.Pages(ctx) {
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		if page.Outcome == storage.OutcomeBroken {
 			fmt.Println(strings.TrimPrefix(page.URL, site.URL), page.Reason)
@@ -50,7 +49,7 @@ func ExampleCrawler_CrawlAs() {
 
 	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{MaxPages: 3, AllowPrivate: true})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	crawler = crawler.With(sitewalk.Wiring{Progress: func(progress sitewalk.Progress) {
 		if progress.Page != nil && progress.Page.Outcome == storage.OutcomeOK {
@@ -59,7 +58,7 @@ func ExampleCrawler_CrawlAs() {
 	}})
 	crawl, err := crawler.CrawlAs(context.Background(), "customer-7", site.URL)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(crawl.State, crawl.Incomplete)
 	// Output:
@@ -77,7 +76,7 @@ func ExampleCancel() {
 	store := memory.New()
 	crawler, err := sitewalk.New(store, sitewalk.Options{AllowPrivate: true})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	ctx, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
@@ -90,7 +89,7 @@ func ExampleCancel() {
 
 	crawl, err = sitewalk.Cancel(context.Background(), store, crawl.Site)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(crawl.State, crawl.Incomplete)
 	// Output:
@@ -108,15 +107,15 @@ func ExampleNewExtractor() {
 	})
 	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: true})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	crawl, err := crawler.With(sitewalk.Wiring{Extractors: []sitewalk.Extractor{mentions}}).Crawl(ctx, site.URL)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	page, err := crawl.Page(ctx, "/shop/")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, extracted := range page.Extracted {
 		fmt.Printf("%s: %s\n", extracted.Name, extracted.Value) // The value is JSON.
@@ -147,7 +146,7 @@ func ExampleNewSitemapReader() {
 	file := strings.NewReader(`<urlset><url><loc>https://example.com/about</loc><lastmod>2025-03-03</lastmod></url></urlset>`)
 	for entry, err := range sitewalk.NewSitemapReader(file, "https://example.com/sitemap.xml").Entries() {
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		fmt.Println(entry.URL, entry.LastModified.Format(time.DateOnly))
 	}

@@ -3,7 +3,6 @@ package archive_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"net/http/httptest"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -20,11 +19,11 @@ func crawledStore(ctx context.Context) storage.Storage {
 	store := memory.New()
 	crawler, err := sitewalk.New(store, sitewalk.Options{AllowPrivate: true})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for range 3 {
 		if _, err := crawler.CrawlAs(ctx, "workshop", site.URL); err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 	}
 	return store
@@ -34,11 +33,11 @@ func ExampleArchive_Latest() {
 	ctx := context.Background()
 	crawl, err := archive.New(crawledStore(ctx)).Latest(ctx, "workshop")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	page, err := crawl.Page(ctx, "/shop/touring-bike")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Printf("crawl %d: %q at depth %d\n", crawl.ID, page.H1, *page.Graph.Depth)
 	// Output: crawl 3: "The touring bike" at depth 1
@@ -48,15 +47,15 @@ func ExampleCrawl_InboundLinks() {
 	ctx := context.Background()
 	crawl, err := archive.New(crawledStore(ctx)).Latest(ctx, "workshop")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	page, err := crawl.Page(ctx, "/shop/touring-bike")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for link, err := range crawl.InboundLinks(ctx, page) {
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		fmt.Printf("%q in %s\n", link.Anchor, link.Region)
 	}
@@ -70,7 +69,7 @@ func ExampleArchive_Prune() {
 	ctx := context.Background()
 	pruned, err := archive.New(crawledStore(ctx)).Prune(ctx, "workshop", archive.Policy{KeepCrawls: 2, KeepHTML: 1})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println("deleted", pruned.Deleted, "and dropped the HTML of", pruned.HTMLDropped)
 	// Output: deleted [1] and dropped the HTML of [2]

@@ -3,7 +3,6 @@ package memory_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"net/http/httptest"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -17,11 +16,11 @@ func ExampleNew() {
 
 	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: true})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	crawl, err := crawler.Crawl(context.Background(), site.URL)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(crawl.Counts.OK, "pages,", crawl.Counts.Broken, "broken URLs")
 	// Output: 18 pages, 3 broken URLs

@@ -3,7 +3,6 @@ package postgres_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -16,17 +15,17 @@ func ExampleOpen() {
 	ctx := context.Background()
 	pool, err := pgxpool.New(ctx, os.Getenv("DATABASE_URL")) // Or the pool that your service has.
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer pool.Close()
 
 	store, err := postgres.Open(ctx, pool, postgres.Config{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for site, err := range archive.New(store).Sites(ctx) {
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		fmt.Println(site)
 	}

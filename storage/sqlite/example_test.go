@@ -3,7 +3,6 @@ package sqlite_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -20,26 +19,26 @@ func ExampleOpen() {
 	defer site.Close()
 	dir, err := os.MkdirTemp("", "example")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer os.RemoveAll(dir)
 
 	for range 2 {
 		store, err := sqlite.Open(ctx, filepath.Join(dir, "sitewalk.db"))
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		crawler, err := sitewalk.New(store, sitewalk.Options{AllowPrivate: true})
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		crawl, err := crawler.Crawl(ctx, site.URL)
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		fmt.Printf("crawl %d: %d pages, %d not modified\n", crawl.ID, crawl.Counts.OK, crawl.Counts.NotModified)
 		if err := store.Close(); err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 	}
 	// Output:

@@ -109,8 +109,10 @@ func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl
 }
 
 // Cancel ends a site's running crawl, whichever process has it, or else its newest
-// interrupted one. The crawl keeps what it read and finishes as incomplete; Cancel returns it
-// once it has. If there is no such crawl the error matches [storage.ErrNotFound].
+// interrupted one. The crawl stops fetching within about a second, keeps what it read and
+// finishes as incomplete; Cancel returns it once it has. If there is no such crawl the error
+// matches [storage.ErrNotFound]. A call of Crawl that has not yet begun one, or that is
+// waiting for the site, is stopped by its context.
 func Cancel(ctx context.Context, store storage.Storage, site string) (*archive.Crawl, error) {
 	crawl, err := stored.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return crawl.State == storage.CrawlRunning })
 	if crawl == nil && err == nil {

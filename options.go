@@ -28,7 +28,8 @@ const NoLimit = -1
 
 // Options shape a crawl. They are plain data that survive JSON, so one value can
 // be a site's setting or a job's payload. A field left at zero takes its Profile's
-// value; the defaults given here are the audit's.
+// value; the defaults given here are the audit's. A limit takes [NoLimit] unless it
+// says otherwise. In JSON a duration is a number of nanoseconds.
 type Options struct {
 	// Profile supplies the defaults. Default: [ProfileAudit].
 	Profile Profile `json:"profile,omitempty"`
@@ -54,20 +55,21 @@ type Options struct {
 	Scope Scope `json:"scope,omitempty"`
 	// Include and Exclude are regular expressions, sought anywhere in a whole URL.
 	// A URL is crawled if it matches no Exclude, and an Include if there are any.
-	// The start URL is exempt.
+	// The start URL is exempt. Default: none.
 	Include []string `json:"include,omitempty"`
 	Exclude []string `json:"exclude,omitempty"`
 	// URLs, if set, are crawled in place of the start page, links and sitemaps. They
-	// may be relative to the start URL, and must be in scope.
+	// may be relative to the start URL, and must be in scope. Default: none.
 	URLs []string `json:"urls,omitempty"`
 
-	// UserAgent is who the crawler says it is.
+	// UserAgent is who the crawler says it is. Default: "SitewalkBot".
 	UserAgent UserAgent `json:"user_agent,omitzero"`
 	// IgnoreRobots disregards the rules and the Crawl-delay of robots.txt. It is for
-	// your own site only, and a site read refuses it.
+	// your own site only, and a site read refuses it. Default: off.
 	IgnoreRobots bool `json:"ignore_robots,omitempty"`
 	// AllowPrivate permits loopback, private and link-local addresses. Leave it off
 	// where others choose the URL, or they can read your internal network.
+	// Default: off.
 	AllowPrivate bool `json:"allow_private,omitempty"`
 
 	// MaxInFlight is how many URLs are worked on at once over all hosts, and
@@ -168,11 +170,12 @@ const (
 type UserAgent struct {
 	// Name is also the token that robots.txt addresses, so it may have only letters,
 	// "-" and "_". Default: "SitewalkBot".
-	Name    string `json:"name,omitempty"`
+	Name string `json:"name,omitempty"`
+	// Version is your program's. Default: none.
 	Version string `json:"version,omitempty"`
-	// Purpose defaults to "site-read" in that profile.
+	// Purpose is a word on why it crawls. Default: none, or "site-read" in that profile.
 	Purpose string `json:"purpose,omitempty"`
-	// URL is a page where site owners can learn who is crawling them.
+	// URL is a page where site owners can learn who is crawling them. Default: none.
 	URL string `json:"url,omitempty"`
 }
 
@@ -363,7 +366,8 @@ func (o Options) fingerprint(start string, extractors []Extractor, secrets secre
 // Wiring connects a [Crawler] to the program around it. Every field is optional.
 type Wiring struct {
 	// Transport replaces the crawler's own, and with it the guard against private
-	// addresses: one that needs the guard must bring its own.
+	// addresses: one that needs the guard must bring its own. Default: the
+	// crawler's own, which uses no proxy.
 	Transport http.RoundTripper
 	// Resolver looks up hosts for the crawler's own transport. Default: the system's.
 	Resolver *net.Resolver
@@ -371,22 +375,25 @@ type Wiring struct {
 	// It is never given page content or a secret. Default: no logging.
 	Logger *slog.Logger
 	// Progress is called after each URL and at each change of phase, on the goroutine
-	// that called Crawl. The crawl waits for it.
+	// that called Crawl. The crawl waits for it, and has ended when Crawl returns. Other
+	// processes can follow it by [archive.Archive.Current]. Default: none.
 	Progress func(Progress)
 	// Requested is called after each request, from many goroutines. Those for robots.txt, sitemaps,
-	// redirects and retries count too.
+	// redirects and retries count too. Default: none.
 	Requested func(Request)
 	// Authorize is asked before the crawl starts, and before and after each wait for a request,
 	// from many goroutines. An error means no, unless it matches [ErrHalt].
+	// Default: every URL is authorised, but a site read refuses to run.
 	Authorize func(ctx context.Context, site, url string) error
 	// SecretHeaders returns headers for a site, such as a staging password. They go to
 	// the start host and its www twin, never over http if the crawl started on https,
-	// and are not stored.
+	// and are not stored. Default: none.
 	SecretHeaders func(ctx context.Context, site string) (http.Header, error)
 	// SecretsToSubdomains sends them, and the start URL's credentials, to every host in
 	// scope. Leave it off if someone else runs a subdomain, such as a help desk.
+	// Default: off.
 	SecretsToSubdomains bool
-	// Extractors add data of your own to each page's record.
+	// Extractors add data of your own to each page's record. Default: none.
 	Extractors []Extractor
 }
 

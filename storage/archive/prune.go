@@ -15,9 +15,9 @@ import (
 // displaces a full crawl. Nor does one that failed, was cancelled, gave up on a host, read
 // nothing or has not ended; such a crawl stays until it has as many newer ones of any kind.
 type Policy struct {
-	// KeepCrawls is how many of the newest to keep.
+	// KeepCrawls is how many of the newest to keep. Default: all.
 	KeepCrawls int `json:"keep_crawls,omitempty"`
-	// KeepHTML is how many of the newest keep their HTML. Older ones keep all else.
+	// KeepHTML is how many of the newest keep their HTML. Older ones keep all else. Default: all.
 	KeepHTML int `json:"keep_html,omitempty"`
 }
 

@@ -138,6 +138,9 @@ var flaws = []struct {
 	}},
 	{"crawls are deleted by the prefix of their ID", "deleting a crawl spares those whose ID starts with its own", func(f *flawed, sound storage.Storage) {
 		f.delete = func(ctx context.Context, d storage.Deletion) error {
+			if d.Scope == storage.DeleteSite {
+				return sound.Delete(ctx, d)
+			}
 			longer := d
 			longer.Crawl *= 10
 			return errors.Join(sound.Delete(ctx, d), sound.Delete(ctx, longer))
@@ -151,29 +154,43 @@ var flaws = []struct {
 		}
 	}},
 	{"a cache of hashes outlives their blobs", "a blob that was freed has to be sent again", func(f *flawed, sound storage.Storage) {
-		seen := map[storage.Hash]bool{}
+		var seen sync.Map
 		f.commit = func(ctx context.Context, b storage.Batch) error {
 			b.Blobs = slices.Clone(b.Blobs)
 			for i, blob := range b.Blobs {
-				if seen[blob.Hash] {
+				if _, ok := seen.Load([2]any{b.Lease.Site, blob.Hash}); ok {
 					b.Blobs[i].Data = nil
 				}
-				seen[blob.Hash] = true
 			}
-			return sound.Commit(ctx, b)
+			if err := sound.Commit(ctx, b); err != nil {
+				return err
+			}
+			for _, blob := range b.Blobs {
+				seen.Store([2]any{b.Lease.Site, blob.Hash}, true)
+			}
+			return nil
 		}
 	}},
-	{"a document keeps its first crawl", "a document is deleted with the crawl that it last named", func(f *flawed, sound storage.Storage) {
-		first := map[string]int64{}
+	{"an index of documents by crawl is only added to", "a document is deleted with the crawl that it last named", func(f *flawed, sound storage.Storage) {
+		var named sync.Map
 		f.documents = func(ctx context.Context, documents []storage.Document) error {
-			documents = slices.Clone(documents)
-			for i, document := range documents {
-				if document.Version == 0 {
-					first[document.Key] = document.Crawl
-				}
-				documents[i].Crawl = first[document.Key]
+			for _, document := range documents {
+				named.Store([3]any{document.Site, document.Key, document.Crawl}, true)
 			}
 			return sound.PutDocuments(ctx, documents)
+		}
+		f.delete = func(ctx context.Context, d storage.Deletion) error {
+			if err := sound.Delete(ctx, d); err != nil || d.Scope != storage.DeleteCrawl || d.Crawl == 0 {
+				return err
+			}
+			documents, err := sound.Documents(ctx, storage.DocumentQuery{Site: d.Lease.Site, Limit: plenty})
+			for _, document := range documents {
+				if _, ok := named.Load([3]any{document.Site, document.Key, d.Crawl}); ok {
+					document.Value = nil
+					err = errors.Join(err, sound.PutDocuments(ctx, []storage.Document{document}))
+				}
+			}
+			return err
 		}
 	}},
 	{"a document is cut at 4 MiB", "a document's crawl must be stored", func(f *flawed, sound storage.Storage) {

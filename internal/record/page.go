@@ -19,7 +19,7 @@ import (
 
 // reading is [storage.Page.Reading]. Raise it whenever the same response would give a
 // different record, so that the next crawl reads unchanged pages again.
-const reading = 1
+const reading = 2
 
 // readPage fills in the record of an HTML page.
 func (v *Visitor) readPage(ctx context.Context, record *Record, header http.Header, body []byte) {

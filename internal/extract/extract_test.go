@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -12,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -260,15 +262,29 @@ func FuzzRead(f *testing.F) {
 	f.Add(`<title>a` + "\x00" + `</title><nav><main><a href="x#é" hidden itemscope><h1 itemprop=a>b<svg><title>c</nav><script type=application/ld+json>{"@type":"\u0000"`)
 	f.Add(`<meta charset=shift_jis><meta http-equiv=refresh content="1;/"><article><table><a href=//a:b@c><td></article>` + "\x93")
 	f.Add(`<script type=application/ld+json>/*<![CDATA[*/[{"@type":["a",1,],"b":"` + "\n" + `"}];</script><p typeof="a b"><time property=c>`)
+	f.Add("<A ID=\xff HREF=a> a<svg><a href=b>b<a href=c>c</a>d</svg><area href=e><script src=\xff></script>")
 	f.Fuzz(func(t *testing.T, body string) {
 		decoded := Decode([]byte(body), "")
+		given := string(decoded.HTML)
 		page := Read(Input{URL: origin + "/", HTML: decoded.HTML, Charset: decoded.Charset, MaxLinks: -1})
+		if string(decoded.HTML) != given {
+			t.Errorf("reading changed the page to %q", decoded.HTML)
+		}
 		texts := append(append([]string{page.Text, page.Details.Lang}, page.SchemaTypes...), append(page.Details.Titles, page.Details.Descriptions...)...)
 		for _, link := range page.Links {
 			texts = append(texts, link.URL, link.Anchor, link.Href, link.Fragment, link.Rel)
 		}
 		for _, heading := range page.Details.Headings {
 			texts = append(texts, heading.Text)
+		}
+		texts = append(texts, page.Details.IDs...)
+		for _, resource := range page.Details.Resources {
+			texts = append(texts, resource.URL)
+		}
+		packed, _ := pack.Links(page.Links, nil)
+		content, _ := pack.Content(packed.Data)
+		if links, err := pack.ReadLinks(content); err != nil || !slices.Equal(links, page.Links) {
+			t.Errorf("the links %+v come back as %+v, error %v", page.Links, links, err)
 		}
 		for _, text := range texts {
 			if !utf8.ValidString(text) || strings.Contains(text, "\x00") {

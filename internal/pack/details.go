@@ -2,6 +2,7 @@ package pack
 
 import (
 	"encoding/json"
+	"fmt"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -40,6 +41,8 @@ func ReadDetails(content []byte) (details storage.Details, err error) {
 	if f.err != nil {
 		return storage.Details{}, f.err
 	}
-	err = json.Unmarshal(f.rest, &details)
-	return details, err
+	if err := json.Unmarshal(f.rest, &details); err != nil {
+		return storage.Details{}, fmt.Errorf("%w: %w", errDamaged, err)
+	}
+	return details, nil
 }

@@ -50,7 +50,7 @@ type linkBuffers struct {
 
 var spareLinkBuffers = sync.Pool{New: func() any { return new(linkBuffers) }}
 
-// Links packs a page's links and references.
+// Links packs a page's links, which must be in the order of their text, and its references.
 func Links(links []storage.Link, references []string) (storage.Blob, Outline) {
 	b := spareLinkBuffers.Get().(*linkBuffers)
 	defer spareLinkBuffers.Put(b)

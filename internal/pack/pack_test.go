@@ -2,6 +2,7 @@ package pack
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +13,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-func content(t *testing.T, blob storage.Blob) []byte {
+func content(t testing.TB, blob storage.Blob) []byte {
 	t.Helper()
 	content, err := Content(blob.Data)
 	if err != nil {
@@ -61,6 +62,68 @@ func TestLinksComeBack(t *testing.T) {
 	}
 }
 
+// A string is left out when it is the link before's, and a URL's start when it is the target before's.
+func TestLinksThatRepeatTheOneBeforeComeBack(t *testing.T) {
+	long := "https://a.test/" + strings.Repeat("é", maxShared)
+	var repeating []storage.Link
+	for _, url := range []string{"", "", long + "a", long + "b", long, long[:maxShared], "https://a.test/é", "https://a.test/è", long, ""} {
+		full := storage.Link{URL: url, Fragment: "f", Href: "h", Anchor: "a", Rel: "r", Region: storage.RegionNav, Kind: storage.LinkAnchor}
+		repeating = append(repeating, full, full)
+		for i := range stringsOf(&full) {
+			lacking := full
+			*stringsOf(&lacking)[i] = ""
+			repeating = append(repeating, lacking)
+		}
+	}
+	blob, _ := Links(repeating, nil)
+	got, err := ReadLinks(content(t, blob))
+	if diff := cmp.Diff(repeating, got); diff != "" || err != nil {
+		t.Errorf("error %v (-want +got):\n%s", err, diff)
+	}
+}
+
+func TestPackedLinksOutliveTheNextPage(t *testing.T) {
+	one := []storage.Link{{URL: "https://a.test/"}} // Too short to be compressed.
+	blob, outline := Links(one, nil)
+	Links(links[1:], nil)
+	if got, err := ReadLinks(content(t, blob)); !cmp.Equal(got, one) || !cmp.Equal(outline.Targets, []Target{{URL: one[0].URL}}) || err != nil {
+		t.Errorf("got %+v and the outline %+v, %v", got, outline, err)
+	}
+}
+
+var details = storage.Details{
+	IDs:            []string{"top", "", strings.Repeat("é", 200)},
+	Headings:       []storage.Heading{{Level: 1, Text: `"<A>"`}, {Level: 6}},
+	Resources:      []storage.Resource{{Kind: "script", URL: "https://a.test/a.js"}, {Kind: "frame"}},
+	Titles:         []string{"A & B"},
+	Images:         []storage.Image{{Alt: new("")}, {URL: "https://a.test/a.png"}},
+	StructuredData: []storage.StructuredData{{Format: "json-ld", JSON: []byte(`{"@type":"Thing"}`)}},
+	Main:           &storage.Span{},
+	Doctype:        true,
+}
+
+func TestDetailsComeBack(t *testing.T) {
+	for _, want := range []storage.Details{details, {}, {Headings: details.Headings}, {Lang: "de"}} {
+		got, err := ReadDetails(content(t, Details(want)))
+		if diff := cmp.Diff(want, got); diff != "" || err != nil {
+			t.Errorf("error %v (-want +got):\n%s", err, diff)
+		}
+	}
+}
+
+func TestDamagedDetailsGiveNothing(t *testing.T) {
+	whole := content(t, Details(details))
+	damaged := [][]byte{append(slices.Clone(whole), '}'), bytes.Replace(whole, []byte("true"), []byte("1234"), 1)}
+	for n := range whole {
+		damaged = append(damaged, whole[:n])
+	}
+	for _, content := range damaged {
+		if got, err := ReadDetails(content); !errors.Is(err, errDamaged) || !cmp.Equal(got, storage.Details{}) {
+			t.Fatalf("%q gave %+v, error %v", content, got, err)
+		}
+	}
+}
+
 func TestDamagedAndNewerDataAreErrors(t *testing.T) {
 	blob, _ := Links(links, nil)
 	whole := content(t, blob)
@@ -74,27 +137,39 @@ func TestDamagedAndNewerDataAreErrors(t *testing.T) {
 	_, damaged := Content(zipped)
 	_, newerMethod := Content([]byte{9})
 	_, newerList := ReadSitemap([]byte{9})
-	for err, want := range map[error]string{damaged: "damaged", newerMethod: "newer sitewalk", newerList: "newer sitewalk"} {
+	_, newerDetails := ReadDetails([]byte{9})
+	_, sharesTooMuch := ReadOutline([]byte{listVersion, 1, 1, 0, 0, 0})
+	if !errors.Is(sharesTooMuch, errDamaged) {
+		t.Errorf("a first target that starts as the one before it gave the error %v", sharesTooMuch)
+	}
+	for err, want := range map[error]string{damaged: "damaged", newerMethod: "newer sitewalk", newerList: "newer sitewalk", newerDetails: "newer sitewalk"} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got error %v, want %q", err, want)
 		}
 	}
 }
 
-// Damaged data gives an error and never a panic, and a sitemap that is accepted survives repacking.
+// Damaged data gives an error and never a panic, and a sitemap or details that are accepted survive repacking.
 func FuzzRead(f *testing.F) {
 	var sitemap Sitemap
 	sitemap.Add(storage.SitemapEntry{URL: "https://example.test/", LastModified: time.Unix(0, 0).UTC()})
 	sitemap.Add(storage.SitemapEntry{URL: "https://example.test/a", Translations: []storage.Translation{{Hreflang: "de", URL: "https://example.test/b"}}})
 	links, _ := Links([]storage.Link{{URL: "https://example.test/", Text: storage.Span{Start: 1, End: 2}}}, []string{"a"})
 	f.Add([]byte(sitemap))
-	f.Add(links.Data[1:])
-	f.Fuzz(func(t *testing.T, content []byte) {
-		_, outlineErr := ReadOutline(content)
-		if _, err := ReadLinks(content); err == nil && outlineErr != nil {
+	f.Add(content(f, links))
+	f.Add(content(f, Details(details)))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		_, outlineErr := ReadOutline(data)
+		if _, err := ReadLinks(data); err == nil && outlineErr != nil {
 			t.Errorf("the links can be read, and their outline gives %v", outlineErr)
 		}
-		read, _ := ReadSitemap(content)
+		if read, err := ReadDetails(data); err == nil {
+			packed := Details(read)
+			if again, err := ReadDetails(content(t, packed)); err != nil || Details(again).Hash != packed.Hash {
+				t.Errorf("the details %+v became %+v, error %v", read, again, err)
+			}
+		}
+		read, _ := ReadSitemap(data)
 		var again Sitemap
 		for entry := range read.All() {
 			again.Add(entry)

@@ -1,16 +1,20 @@
 package sitewalk_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/sitewalk-go/sitewalk"
 	. "github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // linking makes a page. A target that ends in "!" is nofollow.
@@ -103,4 +107,38 @@ func TestACrawlsGraphUsesItsLinksAndTheirRel(t *testing.T) {
 		}
 		equal(w.T, "inbound links and scores", got, []string{"/area 1 100", "/both 1 100", "/ugc 1 70", "/ad 1 70", "/next 0 70"})
 	})
+}
+
+// rereading is a store that answers in its own way the first request for one blob alone.
+type rereading struct {
+	storage.Storage
+	hash  storage.Hash
+	err   error
+	asked atomic.Bool
+}
+
+func (r *rereading) Blobs(ctx context.Context, site string, hashes []storage.Hash) (map[storage.Hash][]byte, error) {
+	if slices.Equal(hashes, []storage.Hash{r.hash}) && !r.asked.Swap(true) {
+		return nil, r.err
+	}
+	return r.Storage.Blobs(ctx, site, hashes)
+}
+
+func TestASignatureThatCannotBeReadAgainFailsTheAnalysis(t *testing.T) {
+	text, down := strings.Join(Paths(200), " "), errors.New("the store is down")
+	// A copy's is asked for while pages are still being read, and a near-copy's after the last.
+	for name, added := range map[string]string{"of a copy": "", "of a near-copy": " and more"} {
+		scenario(t, name, func(w *world) {
+			crawl := w.serve(Routes{"/": Links("/a", "/b", "/c"), "/a": HTML(text), "/b": HTML(text + added), "/c": HTML(text + " at last")}).crawl()
+			want := w.lasting(crawl)
+			equal(w.T, "pages in a group", crawl.Summary.DuplicatePages, 3)
+			for answer, wantErr := range map[error]error{down: down, nil: storage.ErrNotFound} {
+				store := &rereading{Storage: w.store, hash: w.page(crawl, "/a").Blobs.Signature, err: answer}
+				if _, err := sitewalk.Reanalyze(w.Context(), store, siteKey, crawl.ID); !errors.Is(err, wantErr) {
+					w.Errorf("got error %v, want %v", err, wantErr)
+				}
+				equal(w.T, "pages", w.lasting(crawl), want)
+			}
+		})
+	}
 }

@@ -62,7 +62,7 @@ func (b *bench) compareWithPoliteness(ctx context.Context) error {
 			return err
 		}
 		const requests = fleetPages + 2 // With robots.txt and sitemap.xml.
-		between := max(time.Duration(options.Gap), latency/time.Duration(options.MaxPerHost))
+		between := max(options.Gap, latency/time.Duration(options.MaxPerHost))
 		b.ratio("of the rate that politeness allows: "+row.name, (requests-1)*between+latency, results[i].took)
 		b.ratio(fmt.Sprintf("of the machine's %d cores in use", runtime.NumCPU()), results[i].cpu, results[i].took)
 	}

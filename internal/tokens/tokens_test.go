@@ -1,6 +1,8 @@
 package tokens
 
 import (
+	"math/rand/v2"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -80,6 +82,24 @@ func FuzzTokensAreTheFullTokenizers(f *testing.F) {
 			t.Errorf("(-want +got):\n%s", diff)
 		}
 	})
+}
+
+// A fuzzer is slow to put whole tags and entities side by side.
+func TestMixedMarkupGivesTheFullTokenizersTokens(t *testing.T) {
+	pieces := strings.Split("<a|<A|<br|</a|<script|</script|</SCRIPT|<title|</title|<noscript|</noscript|<textarea|</textarea|<xmp|</xmp|>|>|>|>|/>|/|<|</|"+
+		` b| B| c=| d="| e='|=|"|'|""| |x|é|.|&|&amp;|&amp|&lt;|&nbsp;|&#13;|&notit;|;|<!--|-->|-|--!>|<!|<?|<!DocType|<![CDATA[|]]>|`+
+		"\r|\n|\f|\x00|"+strings.Repeat("y", minStint), "|")
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range 20_000 {
+		var page strings.Builder
+		for range 1 + random.IntN(16) {
+			page.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		got, _ := byOurs(page.String(), i%2 == 0)
+		if want := byTheFullTokenizer(page.String(), i%2 == 0); !reflect.DeepEqual(want, got) {
+			t.Fatalf("%q (-want +got):\n%s", page.String(), cmp.Diff(want, got))
+		}
+	}
 }
 
 func TestOnlyWhatIsOddGoesToTheFullTokenizer(t *testing.T) {

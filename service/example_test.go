@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/demo"
+	"github.com/sitewalk-go/sitewalk/internal/demotest"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
@@ -42,4 +43,19 @@ func Example() {
 	}
 	fmt.Println(site.Last.Counts.OK, "pages, and again in", site.NextCrawlAt.Sub(site.LastCrawlAt))
 	// Output: 10 pages, and again in 168h0m0s
+}
+
+// A program that crawls by itself can run the same passes as a service does.
+func ExamplePipeline_Run() {
+	ctx, store := context.Background(), memory.New()
+	pipeline, err := service.NewPipeline(store, service.PipelineConfig{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := pipeline.Run(ctx, demotest.Crawl(ctx, store), service.PipelineOptions{Passes: []service.Pass{service.PassAudit, service.PassEmbed}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Audit.Causes[0].Rule, result.Embedding.Pages)
+	// Output: link.broken 18
 }

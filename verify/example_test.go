@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"log"
 	"net/http"
+	"net/http/httptest"
+	"strings"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
@@ -51,4 +54,33 @@ func ExampleVerifier_PolicyHandler() {
 	// SitewalkBot (site-read) true
 	// SitewalkBot (change-verification) true
 	// SitewalkBot (compatibility-probe) false
+}
+
+// A probe needs no proof. This site lets ClaudeBot in by robots.txt, and then turns it away.
+func ExampleVerifier_Probe() {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == "/robots.txt":
+			fmt.Fprint(w, "User-agent: GPTBot\nDisallow: /\n")
+		case strings.HasPrefix(r.UserAgent(), "ClaudeBot"):
+			w.WriteHeader(http.StatusForbidden)
+		default:
+			fmt.Fprint(w, "<!doctype html><title>Shop</title><p>We sell bicycles.")
+		}
+	}))
+	// Both options are for a site on loopback.
+	verifier, err := verify.New(memory.New(), verify.Config{Options: sitewalk.Options{AllowPrivate: true, Gap: time.Millisecond}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := verifier.Probe(context.Background(), site.URL, "GPTBot", "ClaudeBot")
+	if site.Close(); err != nil {
+		log.Fatal(err)
+	}
+	for _, crawler := range result.Crawlers {
+		fmt.Println(crawler.Crawler, crawler.Robots.Allowed, crawler.Server.Reception)
+	}
+	// Output:
+	// GPTBot no served
+	// ClaudeBot yes blocked
 }

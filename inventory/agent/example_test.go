@@ -3,8 +3,10 @@ package agent_test
 import (
 	"context"
 	"fmt"
+	"log"
 	"net/http"
 
+	"github.com/sitewalk-go/sitewalk/internal/demotest"
 	"github.com/sitewalk-go/sitewalk/inventory/agent"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
@@ -25,4 +27,17 @@ func ExampleScope() {
 	_, err := tools.SearchSiteContent(ctx, agent.SearchInput{Query: "opening hours"})
 	fmt.Println(err)
 	// Output: There is no crawl yet. Ask the user to add a site under Settings.
+}
+
+// Each tool is also a method.
+func Example() {
+	ctx, store := context.Background(), memory.New()
+	demotest.Crawl(ctx, store)
+
+	result, err := agent.New(store, agent.Config{}).SearchSiteContent(ctx, agent.SearchInput{Query: "puncture"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Site, result.Hits[0].Title)
+	// Output: shop.example How to fix a puncture | Millrace Cycles
 }

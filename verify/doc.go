@@ -7,4 +7,6 @@
 //
 // [Verifier.Probe] needs no proof, and says whether a site blocks AI crawlers. [Verifier.OptOut] keeps all three
 // from a domain, and [Verifier.PolicyHandler] publishes all of this for site owners.
+//
+// The Cloudflare client was tested only against a local stand-in that follows the API's documentation.
 package verify

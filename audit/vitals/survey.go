@@ -1,6 +1,8 @@
 // Package vitals reads the Core Web Vitals of a crawl's pages from the Chrome UX Report
 // (CrUX) API. They are field data: what Chrome's users met over the last 28 days. Chrome
 // has none for a page or a site with few visitors.
+//
+// The client was tested only against a local stand-in that follows the API's documentation.
 package vitals
 
 import (

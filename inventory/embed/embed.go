@@ -1,5 +1,7 @@
 // Package embed turns text into vectors with a model of your choice. Without one, package inventory
 // uses latent semantic analysis, which needs no key and sends nothing anywhere.
+//
+// [Client] was tested only against a local stand-in that follows the servers' documentation.
 package embed
 
 import "context"

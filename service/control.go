@@ -36,7 +36,7 @@ func (s *Service) Cancel(ctx context.Context, key string) (*Site, error) {
 		for _, kind := range []JobKind{JobCrawl, JobRead} {
 			if reached(site.next(kind), now) {
 				site.advance(kind, now)
-				site.Last = &JobResult{Kind: kind, StartedAt: now, EndedAt: now, Cancelled: true}
+				site.Last = &JobResult{Kind: kind, StartedAt: now, FinishedAt: now, Cancelled: true}
 			}
 		}
 		if job := site.Job; job != nil && job.Pass == "" {

@@ -30,7 +30,7 @@ func (s *Settings) after(started time.Time) time.Time {
 // Site is a site that the service keeps fresh.
 type Site struct {
 	// Key is what its crawls, proofs and fixes are stored under.
-	Key string `json:"key"`
+	Key string `json:"site"`
 	// URL is where its crawls start. GuessedHTTPS is true if it was given without a scheme, and so
 	// stands for http too if nothing listens for https.
 	URL          string `json:"url"`
@@ -131,11 +131,11 @@ func (j *Job) isRead() bool { return j.Options.Profile == sitewalk.ProfileSiteRe
 type JobResult struct {
 	Kind JobKind `json:"kind"`
 	// Crawl is the crawl's ID, or 0 if none began.
-	Crawl     int64          `json:"crawl,omitempty"`
-	StartedAt time.Time      `json:"started_at"`
-	EndedAt   time.Time      `json:"ended_at"`
-	Counts    storage.Counts `json:"counts"`
-	Cancelled bool           `json:"cancelled,omitempty"`
+	Crawl      int64          `json:"crawl,omitempty"`
+	StartedAt  time.Time      `json:"started_at"`
+	FinishedAt time.Time      `json:"finished_at"`
+	Counts     storage.Counts `json:"counts"`
+	Cancelled  bool           `json:"cancelled,omitempty"`
 	// Reason is why the site could not be crawled or a pass failed, and Problem says it in words, which may
 	// change. Both are empty if all went well.
 	Reason  Reason `json:"reason,omitempty"`

@@ -169,7 +169,7 @@ func (e ending) apply(site *Site) {
 	site.HeldUntil, site.NotBefore = time.Time{}, now.Add(rest)
 	if e.done {
 		site.Job, site.Last = nil, &JobResult{
-			Kind: job.Kind, Crawl: job.Crawl, StartedAt: job.StartedAt, EndedAt: now, Counts: job.Counts, Cancelled: job.Cancelled,
+			Kind: job.Kind, Crawl: job.Crawl, StartedAt: job.StartedAt, FinishedAt: now, Counts: job.Counts, Cancelled: job.Cancelled,
 			Reason: job.Reason, Problem: job.Problem,
 		}
 	} else if e.problem != nil {

@@ -34,7 +34,7 @@ func TestALongCrawlGivesWayToASiteThatIsWaiting(t *testing.T) {
 		w.runAt(0)
 		w.wantWhole("large.test", 30)
 		w.wantOneRequestAtATime()
-		if ended := w.site("small.test").Last.EndedAt.Sub(w.began); ended > 10*time.Second {
+		if ended := w.site("small.test").Last.FinishedAt.Sub(w.began); ended > 10*time.Second {
 			w.Errorf("the small site waited %v", ended)
 		}
 		for _, path := range testsite.Paths(29) {

@@ -19,14 +19,14 @@ const changesShown, changedPagesShown = 30, 3
 
 func (a *app) changesCommand() *cobra.Command {
 	from := crawlSelection{audits: a.stderr, texts: a.stderr}
-	var since int
+	var baseline int
 	var limit sheetLimit
 	var kinds []string
 	var filter inventory.ChangeFilter
 	command := &cobra.Command{
 		Use:     "changes",
 		Short:   "Tell what changed between two crawls",
-		Example: "  sitewalk changes\n  sitewalk changes --since 1 --kind removed,moved\n  sitewalk changes --url /pricing",
+		Example: "  sitewalk changes\n  sitewalk changes --baseline 1 --kind removed,moved\n  sitewalk changes --url /pricing",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			for _, kind := range kinds {
@@ -36,7 +36,7 @@ func (a *app) changesCommand() *cobra.Command {
 				return err
 			}
 			return from.withCrawl(command.Context(), func(store storage.Storage, crawl *archive.Crawl) error {
-				before, err := crawlSince(command.Context(), archive.New(store), crawl, since)
+				before, err := earlierCrawl(command.Context(), archive.New(store), crawl, baseline)
 				if err != nil {
 					return err
 				}
@@ -57,21 +57,21 @@ func (a *app) changesCommand() *cobra.Command {
 		},
 	}
 	from.addFlags(command)
-	command.Flags().Var(countFlag{&since}, "since", "compare with crawl `N` (default: the last before it that had the same options and ran its course)")
-	command.Flags().StringSliceVar(&kinds, "kind", nil, "list only this `kind` of change: "+strings.Trim(fmt.Sprint(inventory.ChangeKinds()), "[]"))
+	command.Flags().Var(countFlag{&baseline}, "baseline", "compare with crawl `N` (default: the last with the same URL and options)")
+	command.Flags().StringSliceVar(&kinds, "kind", nil, kindsHelp("changes", inventory.ChangeKinds()))
 	command.Flags().StringVar(&filter.URL, "url", "", "list only what names this `URL` or path")
 	limit.add(command, "changes", changesShown)
 	return command
 }
 
-func crawlSince(ctx context.Context, crawls *archive.Archive, crawl *archive.Crawl, since int) (*archive.Crawl, error) {
+func earlierCrawl(ctx context.Context, crawls *archive.Archive, crawl *archive.Crawl, baseline int) (*archive.Crawl, error) {
 	switch {
 	case crawl.State == storage.CrawlFailed:
 		return nil, fmt.Errorf("crawl %d failed, so it has no pages to compare: %s", crawl.ID, words.Printable(crawl.Error))
-	case int64(since) == crawl.ID:
-		return nil, usagef("--since %d would compare crawl %[1]d with itself; give an earlier crawl", since)
-	case since != 0:
-		before, err := crawls.Crawl(ctx, crawl.Site, int64(since))
+	case int64(baseline) == crawl.ID:
+		return nil, usagef("--baseline %d would compare crawl %[1]d with itself; give an earlier crawl", baseline)
+	case baseline != 0:
+		before, err := crawls.Crawl(ctx, crawl.Site, int64(baseline))
 		return before, hint(err, "crawls")
 	}
 	before, err := crawls.Previous(ctx, crawl)
@@ -83,7 +83,7 @@ func crawlSince(ctx context.Context, crawls *archive.Archive, crawl *archive.Cra
 			return nil, err
 		}
 		if other.ID != crawl.ID && other.State == storage.CrawlFinished {
-			return nil, fmt.Errorf("no crawl before crawl %d had the same options and ran its course; crawl again, or choose one with --since", crawl.ID)
+			return nil, fmt.Errorf("no crawl before crawl %d had the same options and ran its course; crawl again, or choose one with --baseline", crawl.ID)
 		}
 	}
 	return nil, fmt.Errorf("%s has only one finished crawl; another is needed to compare it with", words.Printable(crawl.Site))

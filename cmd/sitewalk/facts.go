@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ func (a *app) factsCommand() *cobra.Command {
 		Example: "  sitewalk facts\n  sitewalk facts --kind phone,email --json",
 		Args:    cobra.NoArgs,
 	}
-	command.Flags().StringSliceVar(&names, "kind", nil, fmt.Sprintf("list only the facts of these `kinds`, among %v", inventory.FactKinds()))
+	command.Flags().StringSliceVar(&names, "kind", nil, kindsHelp("facts", inventory.FactKinds()))
 	limit.add(command, "facts of each kind", 15)
 	return answerOnSheet(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) (*inventory.FactSheet, error) {
 		var kinds []inventory.FactKind

@@ -73,6 +73,11 @@ func (f durationFlag) Set(text string) (err error) {
 	return nil
 }
 
+// kindsHelp describes a --kind flag.
+func kindsHelp[Kind ~string](things string, kinds []Kind) string {
+	return "list only the " + things + " of these `kinds`; may be repeated: " + strings.Trim(fmt.Sprint(kinds), "[]")
+}
+
 // secretFlags are the credentials for a site.
 type secretFlags struct {
 	headers      []string

@@ -130,7 +130,7 @@ func (a *app) pruneCommand() *cobra.Command {
 		},
 	}
 	from.addFlags(command)
-	command.Flags().Var(countFlag{&policy.KeepCrawls}, "keep", "keep the latest `N` crawls made with the same URL and options")
-	command.Flags().Var(countFlag{&policy.KeepHTML}, "keep-html", "keep the HTML of the latest `N` of them")
+	command.Flags().Var(countFlag{&policy.KeepCrawls}, "keep", "keep the latest `N` crawls made with the same URL and options (default: all)")
+	command.Flags().Var(countFlag{&policy.KeepHTML}, "keep-html", "keep the HTML of the latest `N` of them (default: all)")
 	return command
 }

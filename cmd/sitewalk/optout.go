@@ -28,7 +28,7 @@ func (a *app) optOutCommand() *cobra.Command {
 		func(v *verify.Verifier, ctx context.Context, domain string) (verify.OptOut, error) {
 			return v.OptOut(ctx, domain, note)
 		})
-	add.Flags().StringVar(&note, "note", "", "some `text` to remember why")
+	add.Flags().StringVar(&note, "note", "", "a `text` to keep with it")
 	remove := onEntry("remove DOMAIN", "Take a domain off the list", " is off the opt-out list", withRecords, (*verify.Verifier).RemoveOptOut)
 	list := &cobra.Command{Use: "list", Short: "List the domains that have opted out", Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
 		return f.withVerifier(command.Context(), withRecords, func(v *verify.Verifier) error {

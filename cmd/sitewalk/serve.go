@@ -45,7 +45,7 @@ func (a *app) serveCommand() *cobra.Command {
 		RunE:    func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), &f) },
 	}
 	command.Flags().StringVar(&f.listen, "listen", "127.0.0.1:8080", "listen on this `address`")
-	command.Flags().StringSliceVar(&f.hosts, "allow-host", nil, "answer to this host `name` too, beside localhost and IP addresses")
+	command.Flags().StringSliceVar(&f.hosts, "allow-host", nil, "answer to this host `name` too, beside localhost and IP addresses; may be repeated")
 	command.Flags().BoolVar(&f.noCrawl, "no-crawl", false, "leave the crawling to workers")
 	f.add(command)
 	return command

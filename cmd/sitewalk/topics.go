@@ -23,7 +23,7 @@ func (a *app) topicsCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	command.Flags().Var(countFlag{&id}, "topic", "list the pages of topic `N`")
-	command.Flags().Var(filledFlag{&options.Language}, "language", "map only the pages in the language of this `TAG`, such as fr")
+	command.Flags().Var(filledFlag{&options.Language}, "language", "map only the pages in the language with this `tag`, such as fr")
 	return answerWithVectors(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) (any, error) {
 		topics, err := inv.Topics(ctx, crawl, options)
 		if err != nil {

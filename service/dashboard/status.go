@@ -72,7 +72,7 @@ func jobWords(job *service.Job, state service.State, notBefore time.Time) (label
 // idleStatus tells of the last job or the newest crawl, whichever says more.
 func idleStatus(s *site) status {
 	last, newest := s.Added.Last, s.Newest
-	if last == nil || newest != nil && newest.StartedAt.After(last.EndedAt) {
+	if last == nil || newest != nil && newest.StartedAt.After(last.FinishedAt) {
 		last = &service.JobResult{}
 	}
 	switch {

@@ -29,11 +29,11 @@ func TestStatusSaysWhatIsHappening(t *testing.T) {
 			site: service.Site{Job: &service.Job{Problem: "disk full"}, NotBefore: soon}, cancellable: true,
 		},
 		"Problem: The embed pass failed.": {
-			site:   service.Site{Last: &service.JobResult{Crawl: 1, EndedAt: soon, Problem: "the embed pass failed"}},
+			site:   service.Site{Last: &service.JobResult{Crawl: 1, FinishedAt: soon, Problem: "the embed pass failed"}},
 			newest: &storage.Crawl{StartedAt: now, State: storage.CrawlFinished, Complete: true},
 		},
 		"Complete:": {
-			site:   service.Site{Last: &service.JobResult{EndedAt: now, Problem: "a failure before the command crawled it"}},
+			site:   service.Site{Last: &service.JobResult{FinishedAt: now, Problem: "a failure before the command crawled it"}},
 			newest: &storage.Crawl{StartedAt: soon, State: storage.CrawlFinished, Complete: true},
 		},
 	} {

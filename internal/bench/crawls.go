@@ -13,7 +13,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"time"
 
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -42,8 +44,15 @@ func (b *bench) compareOnSite(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if r[1].pages == 0 || r[2].pages != r[1].pages || r[3].pages != r[1].pages {
+		return errors.New("the crawls did not all read the same pages")
+	}
+	// colly fetches some pages twice.
+	without := r[0].took * time.Duration(r[1].pages) / time.Duration(max(r[0].pages, 1))
 	b.ratio("times colly's speed, into SQLite", r[0].took, r[1].took)
+	b.ratio("the same, for each page fetched", without, r[1].took)
 	b.ratio("times colly's speed, into memory", r[0].took, r[3].took)
+	b.ratio("the same, for each page fetched", without, r[3].took)
 	b.ratio("of the first crawl's time for a recrawl", r[2].took, r[1].took)
 	return nil
 }
@@ -88,9 +97,15 @@ func (b *bench) crawl(ctx context.Context, site, db string) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	var crawl storage.Crawl
+	var crawl struct {
+		storage.Crawl
+		Audit *audit.Result
+	}
 	if err := json.Unmarshal(output.Bytes(), &crawl); err != nil {
 		return result{}, err
+	}
+	if crawl.Audit == nil {
+		return result{}, errors.New("the crawl was not audited")
 	}
 	if measured.pages = crawl.Counts.OK; db == inMemory {
 		return measured, nil

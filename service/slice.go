@@ -74,7 +74,7 @@ func (s *slice) attempt(ctx, fetching context.Context, stopFetching context.Canc
 	defer pool.Recover(&err) // One site's extractor or rule must not take every other site's crawl down with it.
 	job := s.progress()
 	if job.Failures >= maxFailures {
-		return ending{}, reasonedError{errors.New(job.Problem), job.Reason}
+		return ending{}, reasonedError{errors.New(job.Problem), cmp.Or(job.Reason, ReasonError)}
 	}
 	crawl, err := s.crawl(ctx, s.site.Key, job.Crawl)
 	if err != nil {

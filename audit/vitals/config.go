@@ -39,8 +39,8 @@ type Options struct {
 // Config is what a [Client] needs. It prints, logs and marshals without its key, unless it
 // is an unexported field of what is printed, whose methods package fmt cannot call.
 type Config struct {
-	// Key is a Google Cloud API key that is enabled for the Chrome UX Report API. Without
-	// one, nothing is requested and everything is unknown.
+	// Key is a Google Cloud API key that is enabled for the Chrome UX Report API. Default: none, with
+	// which nothing is requested and everything is unknown.
 	Key string `json:"-"`
 	// BaseURL is what comes before "/v1/records:queryRecord". The default is Google's, which is
 	// never told of a local URL such as http://localhost/ or http://10.0.0.1/.

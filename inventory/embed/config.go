@@ -24,7 +24,7 @@ type Config struct {
 	// BaseURL is what comes before "/embeddings", which may be left on. One without a path gets "/v1".
 	// The default is [OpenAIURL]; Ollama's is http://localhost:11434/v1.
 	BaseURL string `json:"base_url,omitempty"`
-	// Key is sent as a bearer token. OpenAI needs one, and a server of your own may not.
+	// Key is sent as a bearer token. OpenAI needs one, and a server of your own may not. Default: none.
 	Key string `json:"-"`
 	// Model defaults to text-embedding-3-small, which has 1,536 dimensions. Name it even for a server that
 	// ignores it, such as llama.cpp: it chooses the prefixes, and tells one model's stored vectors from another's.

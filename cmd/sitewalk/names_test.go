@@ -1,0 +1,129 @@
+package main
+
+import (
+	"flag"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/demo"
+)
+
+var update = flag.Bool("update", false, "add the names that are new to "+namesFile)
+
+const namesFile = "testdata/names.txt"
+
+// The Go API has a check of its own. These are the names that programs depend on and no compiler sees.
+func TestReleasedNamesAreKept(t *testing.T) {
+	file, err := filepath.Abs(namesFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	released := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+	root := &cobra.Command{Use: "sitewalk"}
+	new(app).addCommands(root)
+	names := slices.Concat(commandNames(root), fieldNames(t), toolNames(t), columnNames(t))
+	for _, rule := range audit.Rules() {
+		names = append(names, "rule "+rule.ID)
+	}
+	for _, name := range released {
+		if !slices.Contains(names, name) {
+			t.Errorf("%q was released, and is gone", name)
+		}
+	}
+	added := slices.DeleteFunc(names, func(name string) bool { return slices.Contains(released, name) })
+	if *update {
+		err = os.WriteFile(file, []byte(strings.Join(slices.Sorted(slices.Values(append(released, added...))), "\n")+"\n"), 0o644)
+	} else if len(added) > 0 {
+		t.Errorf("these are new; if they are to be kept for ever, run this test with -update:\n%s", strings.Join(added, "\n"))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func commandNames(parent *cobra.Command) (names []string) {
+	for _, command := range parent.Commands() {
+		names = append(names, command.CommandPath())
+		command.LocalFlags().VisitAll(func(f *pflag.Flag) {
+			if names = append(names, command.CommandPath()+" --"+f.Name); f.Shorthand != "" {
+				names = append(names, command.CommandPath()+" -"+f.Shorthand)
+			}
+		})
+		names = append(names, commandNames(command)...)
+	}
+	return names
+}
+
+// fieldNames returns the JSON names in the exported types of the packages that can be imported.
+func fieldNames(t *testing.T) (names []string) {
+	err := filepath.WalkDir("../..", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && slices.Contains([]string{".git", "cmd", "examples", "internal", "testdata"}, entry.Name()) {
+			return fs.SkipDir
+		}
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+		if err != nil {
+			return err
+		}
+		for node := range ast.Preorder(file) {
+			if spec, ok := node.(*ast.TypeSpec); ok && spec.Name.IsExported() {
+				names = append(names, taggedFields(file.Name.Name+"."+spec.Name.Name, spec.Type)...)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return names
+}
+
+func taggedFields(typeName string, definition ast.Expr) (names []string) {
+	for node := range ast.Preorder(definition) {
+		if field, ok := node.(*ast.Field); ok && field.Tag != nil {
+			if name, _, _ := strings.Cut(reflect.StructTag(strings.Trim(field.Tag.Value, "`")).Get("json"), ","); name != "" && name != "-" {
+				names = append(names, "json "+typeName+" "+name)
+			}
+		}
+	}
+	return names
+}
+
+func toolNames(t *testing.T) (names []string) {
+	for tool, err := range mcpProcess(t, "--db", filepath.Join(t.TempDir(), "none.db")).Tools(t.Context(), nil) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		names = append(names, "tool "+tool.Name)
+	}
+	return names
+}
+
+func columnNames(t *testing.T) (names []string) {
+	succeed(t, "crawl "+serve(t, demo.Handler()))
+	for _, table := range []string{"pages", "links", "findings"} {
+		header, _, _ := strings.Cut(succeed(t, "export "+table+" --format csv"), "\n")
+		for column := range strings.SplitSeq(strings.Trim(header, "\ufeff\r"), ",") {
+			names = append(names, "export "+table+" "+column)
+		}
+	}
+	return names
+}

@@ -1,0 +1,109 @@
+package release
+
+import (
+	"compress/gzip"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/audit/report"
+	"github.com/sitewalk-go/sitewalk/internal/pgtest"
+	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+	"github.com/sitewalk-go/sitewalk/storage/postgres"
+	"github.com/sitewalk-go/sitewalk/storage/sqlite"
+)
+
+func unzip(t *testing.T, path string) []byte {
+	file := must(os.Open(path))(t)
+	defer file.Close()
+	return must(io.ReadAll(must(gzip.NewReader(file))(t)))(t)
+}
+
+// adapters open a copy of a format's sample.
+var adapters = map[string]func(t *testing.T, folder string) storage.Storage{
+	"sqlite": func(t *testing.T, folder string) storage.Storage {
+		path := filepath.Join(t.TempDir(), "sample.db")
+		must(0, os.WriteFile(path, unzip(t, folder+"/sqlite.db.gz"), 0o600))(t)
+		store := must(sqlite.Open(t.Context(), path))(t)
+		t.Cleanup(func() { must(0, store.Close())(t) })
+		return store
+	},
+	"postgres": func(t *testing.T, folder string) storage.Storage {
+		url := pgtest.URL(t)
+		restoring := must(pgx.Connect(t.Context(), url))(t) // Of its own, as a dump changes the session's settings.
+		defer restoring.Close(t.Context())
+		must(restoring.Exec(t.Context(), string(unzip(t, folder+"/postgres.sql.gz"))))(t)
+		pool := must(pgxpool.New(t.Context(), url))(t)
+		t.Cleanup(pool.Close)
+		return must(postgres.Open(t.Context(), pool, postgres.Config{MustExist: true}))(t)
+	},
+}
+
+func TestEveryReleasedFormatOpensWholeAndGoesOnWorking(t *testing.T) {
+	folders := must(filepath.Glob("testdata/format*"))(t)
+	for adapter, open := range adapters {
+		if scripts := must(filepath.Glob(root + "/storage/" + adapter + "/migrations/*.sql"))(t); len(scripts) == 0 || len(scripts) > len(folders) {
+			t.Errorf("%s has %d formats, and there are samples of %d", adapter, len(scripts), len(folders))
+		}
+		for _, folder := range folders {
+			t.Run(filepath.Base(folder)+"/"+adapter, func(t *testing.T) {
+				store := open(t, folder)
+				var was, now any
+				must(0, json.Unmarshal(unzip(t, folder+"/"+adapter+".json.gz"), &was))(t)
+				must(0, json.Unmarshal(must(json.Marshal(contentsOf(t, store)))(t), &now))(t)
+				if path := lacking(was, now); path != "" {
+					t.Error(path)
+				}
+				answerFrom(t, store)
+				crawlInto(t, store)
+			})
+		}
+	}
+}
+
+// answerFrom asks what is worked out from the store, and so may get better from release to release.
+func answerFrom(t *testing.T, store storage.Storage) {
+	ctx, inv := t.Context(), inventory.New(store, inventory.Config{})
+	crawl := must(archive.New(store).LatestWithText(ctx, shop))(t)
+	for _, mode := range []inventory.SearchMode{inventory.SearchText, inventory.SearchSemantic} {
+		hits := must(inv.Search(ctx, crawl, inventory.Query{Text: "punctures", Mode: mode}))(t)
+		if !slices.ContainsFunc(hits, func(hit inventory.Hit) bool { return hit.URL == home+"guides/fix-a-puncture" }) {
+			t.Errorf("a %s search found %v", mode, hits)
+		}
+	}
+	if sheet := must(inv.Facts(ctx, crawl, inventory.FactOptions{}))(t); len(sheet.Facts) == 0 {
+		t.Error("there are no facts")
+	}
+	must(0, report.Write(ctx, io.Discard, store, crawl, report.Options{}))(t)
+}
+
+func crawlInto(t *testing.T, store storage.Storage) {
+	ctx := t.Context()
+	again, resumed := must(crawlDemo(ctx, t, store, shop, nil))(t), must(crawlDemo(ctx, t, store, paused, nil))(t)
+	if resumed.ID != 1 || resumed.Counts.Total() != again.Counts.Total() || !resumed.Complete {
+		t.Errorf("the interrupted crawl went on as crawl %d with %+v, want 1 with %+v", resumed.ID, resumed.Counts, again.Counts)
+	}
+	auditor := must(audit.New(store, audit.Options{}))(t)
+	if result := must(auditor.Audit(ctx, again))(t); result.Baseline != 2 || len(result.Waived) != 1 {
+		t.Errorf("a new crawl is compared with crawl %d and has %d causes waived, want 2 and 1", result.Baseline, len(result.Waived))
+	}
+	if fixes := must(auditor.CheckFixes(ctx, again))(t); len(fixes) != 1 || fixes[0].State == audit.FixOpen {
+		t.Errorf("after a new crawl the fixes are %+v", fixes)
+	}
+	if pruned := must(archive.New(store).Prune(ctx, shop, archive.Policy{KeepCrawls: 1}))(t); len(pruned.Deleted) != 2 {
+		t.Errorf("pruning gave %+v, want two crawls deleted", pruned)
+	}
+	page := must(again.Page(ctx, home))(t)
+	if html := must(again.HTML(ctx, page))(t); int64(len(html)) != page.Size {
+		t.Errorf("after pruning the homepage has %d bytes of its %d", len(html), page.Size)
+	}
+}

@@ -1,0 +1,131 @@
+package release
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/audit/vitals"
+	"github.com/sitewalk-go/sitewalk/internal/cruxtest"
+	"github.com/sitewalk-go/sitewalk/internal/demo"
+	"github.com/sitewalk-go/sitewalk/internal/dnstest"
+	"github.com/sitewalk-go/sitewalk/internal/pgtest"
+	"github.com/sitewalk-go/sitewalk/internal/pipes"
+	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+	"github.com/sitewalk-go/sitewalk/storage/postgres"
+	"github.com/sitewalk-go/sitewalk/storage/sqlite"
+	"github.com/sitewalk-go/sitewalk/verify"
+)
+
+// A sample has the demo site under two keys. The second has only a crawl that was interrupted.
+const (
+	shop   = "shop.example"
+	paused = "customer-17"
+	home   = "http://shop.example/"
+)
+
+var newFormat = flag.Int("format", 0, "write the samples of this format, which has none yet")
+
+func TestWriteSamples(t *testing.T) {
+	if *newFormat == 0 {
+		t.Skip("-format names no format to write")
+	}
+	folder := fmt.Sprint("testdata/format", *newFormat)
+	must(0, os.Mkdir(folder, 0o755))(t) // A released format's are never written again.
+	write := func(name string, content []byte) {
+		var zipped bytes.Buffer
+		w := must(gzip.NewWriterLevel(&zipped, gzip.BestCompression))(t)
+		must(w.Write(content))(t)
+		must(0, errors.Join(w.Close(), os.WriteFile(filepath.Join(folder, name), zipped.Bytes(), 0o644)))(t)
+	}
+
+	path := filepath.Join(t.TempDir(), "sample.db")
+	file := must(sqlite.Open(t.Context(), path))(t)
+	fill(t, file)
+	write("sqlite.json.gz", must(json.Marshal(contentsOf(t, file)))(t))
+	must(0, file.Close())(t)
+	write("sqlite.db.gz", must(os.ReadFile(path))(t))
+
+	url := pgtest.URL(t)
+	pool := must(pgxpool.New(t.Context(), url))(t)
+	defer pool.Close()
+	schema := must(postgres.Open(t.Context(), pool, postgres.Config{}))(t)
+	fill(t, schema)
+	write("postgres.json.gz", must(json.Marshal(contentsOf(t, schema)))(t))
+	dump := must(exec.CommandContext(t.Context(), "pg_dump", "--inserts", "--no-owner", "--no-privileges", url).Output())(t)
+	write("postgres.sql.gz", regexp.MustCompile(`(?m)^\\(un)?restrict .*$`).ReplaceAll(dump, nil)) // Those lines are for psql alone.
+}
+
+func demoWiring(t *testing.T) sitewalk.Wiring {
+	return sitewalk.Wiring{Transport: pipes.Serve(t, demo.Handler())}
+}
+
+// crawlDemo crawls as the sample's service does, so that it resumes and reuses that one's crawls.
+func crawlDemo(ctx context.Context, t *testing.T, store storage.Storage, site string, progress func(sitewalk.Progress)) (*archive.Crawl, error) {
+	wiring := demoWiring(t)
+	wiring.Extractors, wiring.Progress = []sitewalk.Extractor{verify.BusinessExtractor()}, progress
+	return must(sitewalk.New(store, sitewalk.Options{}))(t).With(wiring).CrawlAs(ctx, site, home)
+}
+
+// fill stores some of everything.
+func fill(t *testing.T, store storage.Storage) {
+	ctx, dns, wiring := t.Context(), dnstest.Start(t), demoWiring(t)
+	wiring.Resolver = dns.Resolver()
+	var crux http.Handler = &cruxtest.Server{Key: "key", Origins: map[string]cruxtest.Record{"http://" + shop: {LCP: 4200, INP: 120, CLS: "0.05"}}}
+	config := service.Config{Wiring: wiring, Retention: &archive.Policy{KeepHTML: 1}}
+	config.Verify.Options.MaxPages = 3
+	config.Pipeline.Vitals = must(vitals.New(vitals.Config{Key: "key", BaseURL: "http://crux.example", Transport: pipes.Serve(t, crux)}))(t)
+	svc := must(service.New(store, config))(t)
+	work := func() *archive.Crawl {
+		for _, ticket := range must(svc.Due(ctx))(t) {
+			for next := &ticket; next != nil; {
+				next = must(svc.Work(ctx, *next))(t)
+			}
+		}
+		return must(archive.New(store).Latest(ctx, shop))(t)
+	}
+
+	must(svc.Add(ctx, shop, home, service.Settings{CadenceDays: 7}))(t)
+	result := must(audit.Load(ctx, store, work()))(t)
+	must(audit.OpenFix(ctx, store, result, "title.missing", "With the next release"))(t)
+	must(audit.Waive(ctx, store, result, "graph.deep", "They are old", time.Date(2999, 1, 1, 0, 0, 0, 0, time.UTC)))(t)
+	must(svc.Start(ctx, shop))(t)
+	second := work()
+	must(svc.Inventory().Embed(ctx, second))(t)
+	must(svc.Inventory().GatherFacts(ctx, second))(t)
+
+	verifier := svc.Verifier()
+	record := must(verifier.Challenge(ctx, shop, shop))(t).Record
+	dns.Publish(record.Name, record.Value)
+	must(verifier.VerifyDNS(ctx, shop, shop))(t)
+	work()
+	must(verifier.Check(ctx, shop, home+"about", verify.Expectations{Text: []string{"unicycles"}}))(t)
+	must(verifier.OptOut(ctx, "elsewhere.example", "Asked by email"))(t)
+
+	interrupted, stop := context.WithCancel(ctx)
+	defer stop()
+	if _, err := crawlDemo(interrupted, t, store, paused, func(p sitewalk.Progress) {
+		if p.Counts.OK == 3 {
+			stop()
+		}
+	}); !errors.Is(err, context.Canceled) {
+		t.Fatalf("the crawl to interrupt ended with %v", err)
+	}
+}

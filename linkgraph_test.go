@@ -50,7 +50,7 @@ func TestLinkGraphMeasures(t *testing.T) {
 }
 
 func TestLinkScores(t *testing.T) {
-	// Solved by hand. With x for what every page gets from jumps and dead ends, a page
+	// Solved exactly. With x for what every page gets from jumps and dead ends, a page
 	// has x plus 0.85 of the shares of those that link to it.
 	for name, test := range map[string]struct {
 		pages []sitewalk.GraphPage

@@ -48,7 +48,7 @@ type ProofState string
 const (
 	ProofPending  ProofState = "pending" // it has a record to publish, which has not been seen
 	ProofVerified ProofState = "verified"
-	ProofLapsed   ProofState = "lapsed"  // it no longer holds; a recheck that finds it does restores it
+	ProofLapsed   ProofState = "lapsed"  // it no longer holds; a recheck that succeeds restores it
 	ProofRevoked  ProofState = "revoked" // no recheck restores it
 )
 

@@ -20,6 +20,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/build"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
@@ -54,26 +55,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
-	root := &cobra.Command{
-		Use:   "sitewalk",
-		Short: "Crawl and audit a website politely, as search engines see it, and keep every crawl",
-		Example: "  sitewalk demo\n" +
-			"  sitewalk crawl example.com --report audit.html\n" +
-			"  sitewalk export pages --format csv > pages.csv",
-		SilenceErrors: true, SilenceUsage: true, DisableSuggestions: true,
-		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
-	}
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
-	a.addCommands(root)
-	root.InitDefaultHelpCmd()
-	if help, _, err := root.Find([]string{"help"}); err == nil {
-		help.Args = func(_ *cobra.Command, topic []string) error {
-			if _, _, err := root.Find(topic); err != nil {
-				return fmt.Errorf("there is no command %q", topic[0])
-			}
-			return nil
-		}
-	}
+	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -100,6 +82,32 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return exitFailed
 }
 
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:     "sitewalk",
+		Version: build.Version(),
+		Short:   "Crawl and audit a website politely, as search engines see it, and keep every crawl",
+		Example: "  sitewalk demo\n" +
+			"  sitewalk crawl example.com --report audit.html\n" +
+			"  sitewalk export pages --format csv > pages.csv",
+		SilenceErrors: true, SilenceUsage: true, DisableSuggestions: true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+	}
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
+	root.Flags().Bool("version", false, "print the version")
+	a.addCommands(root)
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = func(_ *cobra.Command, topic []string) error {
+			if _, _, err := root.Find(topic); err != nil {
+				return fmt.Errorf("there is no command %q", topic[0])
+			}
+			return nil
+		}
+	}
+	return root
+}
+
 func (a *app) addCommands(root *cobra.Command) {
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
@@ -114,11 +122,7 @@ func (a *app) addCommands(root *cobra.Command) {
 		a.factsCommand(), a.pagesCommand(), a.pageCommand(), a.linksCommand(), a.orphansCommand(), a.anchorsCommand(), a.mcpCommand())
 	group("Reading for a site's owner:", a.domainCommand(), a.checkCommand(), a.checksCommand(), a.readCommand(), a.summaryCommand(),
 		a.probeCommand(), a.optOutCommand(), a.policyCommand())
-	group("Running a service:",
-		a.serveCommand(),
-		a.siteCommand(),
-		a.workerCommand(),
-	)
+	group("Running a service:", a.serveCommand(), a.siteCommand(), a.workerCommand())
 	group("Keeping crawls:", a.crawlsCommand(), a.exportCommand(), a.deleteCommand(), a.pruneCommand())
 }
 

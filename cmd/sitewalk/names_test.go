@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -35,12 +34,11 @@ func TestReleasedNamesAreKept(t *testing.T) {
 		t.Fatal(err)
 	}
 	released := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
-	root := &cobra.Command{Use: "sitewalk"}
-	new(app).addCommands(root)
-	names := slices.Concat(commandNames(root), fieldNames(t), toolNames(t), columnNames(t))
+	names := slices.Concat(commandNames(new(app).rootCommand()), fieldNames(t), toolNames(t), columnNames(t))
 	for _, rule := range audit.Rules() {
 		names = append(names, "rule "+rule.ID)
 	}
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	for _, name := range released {
 		if !slices.Contains(names, name) {
 			t.Errorf("%q was released, and is gone", name)
@@ -57,50 +55,56 @@ func TestReleasedNamesAreKept(t *testing.T) {
 	}
 }
 
-func commandNames(parent *cobra.Command) (names []string) {
-	for _, command := range parent.Commands() {
-		names = append(names, command.CommandPath())
-		command.LocalFlags().VisitAll(func(f *pflag.Flag) {
-			if names = append(names, command.CommandPath()+" --"+f.Name); f.Shorthand != "" {
-				names = append(names, command.CommandPath()+" -"+f.Shorthand)
-			}
-		})
-		names = append(names, commandNames(command)...)
-	}
-	return names
-}
-
-// fieldNames returns the JSON names in the exported types of the packages that can be imported.
-func fieldNames(t *testing.T) (names []string) {
-	err := filepath.WalkDir("../..", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && slices.Contains([]string{".git", "cmd", "examples", "internal", "testdata"}, entry.Name()) {
-			return fs.SkipDir
+func commandNames(command *cobra.Command) []string {
+	names := []string{command.CommandPath()}
+	command.LocalFlags().VisitAll(func(f *pflag.Flag) {
+		if names = append(names, command.CommandPath()+" --"+f.Name); f.Shorthand != "" {
+			names = append(names, command.CommandPath()+" -"+f.Shorthand)
 		}
-		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
-			return err
-		}
-		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
-		if err != nil {
-			return err
-		}
-		for node := range ast.Preorder(file) {
-			if spec, ok := node.(*ast.TypeSpec); ok && spec.Name.IsExported() {
-				names = append(names, taggedFields(file.Name.Name+"."+spec.Name.Name, spec.Type)...)
-			}
-		}
-		return nil
 	})
-	if err != nil {
-		t.Fatal(err)
+	for _, child := range command.Commands() {
+		names = append(names, commandNames(child)...)
 	}
 	return names
 }
 
-func taggedFields(typeName string, definition ast.Expr) (names []string) {
+// jsonFolders have the types whose JSON is stored, printed or handed to a program.
+var jsonFolders = []string{
+	".", "storage", "storage/archive", "audit", "audit/vitals", "verify", "inventory", "inventory/agent", "service", "service/worker",
+	"cmd/sitewalk", "internal/business", "internal/stored", "internal/turns",
+}
+
+// fieldNames returns JSON names by their type if that is public, and otherwise by their package, so that the type can be renamed.
+func fieldNames(t *testing.T) (names []string) {
+	for _, folder := range jsonFolders {
+		paths, _ := filepath.Glob("../../" + folder + "/*.go") // The pattern is valid.
+		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
+			file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+			if err != nil {
+				t.Fatal(err)
+			}
+			ast.Inspect(file, func(node ast.Node) bool {
+				switch node := node.(type) {
+				case *ast.TypeSpec:
+					if node.Name.IsExported() && !strings.HasPrefix(folder, "internal/") {
+						names = append(names, taggedFields(file.Name.Name+"."+node.Name.Name, node.Type)...)
+						return false
+					}
+				case *ast.StructType:
+					names = append(names, taggedFields(file.Name.Name, node)...)
+				}
+				return true
+			})
+		}
+	}
+	return names
+}
+
+func taggedFields(owner string, definition ast.Expr) (names []string) {
 	for node := range ast.Preorder(definition) {
 		if field, ok := node.(*ast.Field); ok && field.Tag != nil {
 			if name, _, _ := strings.Cut(reflect.StructTag(strings.Trim(field.Tag.Value, "`")).Get("json"), ","); name != "" && name != "-" {
-				names = append(names, "json "+typeName+" "+name)
+				names = append(names, "json "+owner+" "+name)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"testing"
 
 	"github.com/sitewalk-go/sitewalk/audit"
@@ -12,6 +13,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
+	"github.com/sitewalk-go/sitewalk/verify"
 )
 
 func all[T any](t *testing.T, list iter.Seq2[T, error]) (items []T) {
@@ -42,7 +44,8 @@ func noteAll[T any](t *testing.T, c contents, name string, list iter.Seq2[T, err
 
 func contentsOf(t *testing.T, store storage.Storage) contents {
 	ctx, c, crawls := t.Context(), contents{}, archive.New(store)
-	svc := must(service.New(store, service.Config{}))(t)
+	// Or a sample's proof would lapse a month after it was made.
+	svc := must(service.New(store, service.Config{Verify: verify.Config{MaxProofAge: math.MaxInt64}}))(t)
 	noteAll(t, c, "sites", svc.Sites(ctx, ""))
 	noteAll(t, c, "proofs", svc.Verifier().AllProofs(ctx))
 	noteAll(t, c, "opt-outs", svc.Verifier().OptOuts(ctx))

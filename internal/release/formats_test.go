@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/report"
 	"github.com/sitewalk-go/sitewalk/internal/pgtest"
@@ -20,6 +21,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 	"github.com/sitewalk-go/sitewalk/storage/postgres"
 	"github.com/sitewalk-go/sitewalk/storage/sqlite"
+	"github.com/sitewalk-go/sitewalk/verify"
 )
 
 func unzip(t *testing.T, path string) []byte {
@@ -83,12 +85,19 @@ func answerFrom(t *testing.T, store storage.Storage) {
 	if sheet := must(inv.Facts(ctx, crawl, inventory.FactOptions{}))(t); len(sheet.Facts) == 0 {
 		t.Error("there are no facts")
 	}
+	read := must(archive.New(store).Latest(ctx, shop))(t)
+	if summary := must(verify.Summarize(ctx, read))(t); len(summary.Phone.Values) != 1 || len(summary.Hours.Values) == 0 {
+		t.Errorf("the site read states the phone %+v and the hours %+v", summary.Phone, summary.Hours)
+	}
+	if again := must(sitewalk.Reanalyze(ctx, store, shop, crawl.ID))(t); again.Summary.DuplicatePages != 2 {
+		t.Errorf("the stored signatures give %d near-duplicates, want 2", again.Summary.DuplicatePages)
+	}
 	must(0, report.Write(ctx, io.Discard, store, crawl, report.Options{}))(t)
 }
 
 func crawlInto(t *testing.T, store storage.Storage) {
 	ctx := t.Context()
-	again, resumed := must(crawlDemo(ctx, t, store, shop, nil))(t), must(crawlDemo(ctx, t, store, paused, nil))(t)
+	again, resumed := must(crawlDemo(ctx, t, store, shop))(t), must(crawlDemo(ctx, t, store, paused))(t)
 	if resumed.ID != 1 || resumed.Counts.Total() != again.Counts.Total() || !resumed.Complete {
 		t.Errorf("the interrupted crawl went on as crawl %d with %+v, want 1 with %+v", resumed.ID, resumed.Counts, again.Counts)
 	}
@@ -96,7 +105,7 @@ func crawlInto(t *testing.T, store storage.Storage) {
 	if result := must(auditor.Audit(ctx, again))(t); result.Baseline != 2 || len(result.Waived) != 1 {
 		t.Errorf("a new crawl is compared with crawl %d and has %d causes waived, want 2 and 1", result.Baseline, len(result.Waived))
 	}
-	if fixes := must(auditor.CheckFixes(ctx, again))(t); len(fixes) != 1 || fixes[0].State == audit.FixOpen {
+	if fixes := must(auditor.CheckFixes(ctx, again))(t); len(fixes) != 1 || fixes[0].State != audit.FixStillThere {
 		t.Errorf("after a new crawl the fixes are %+v", fixes)
 	}
 	if pruned := must(archive.New(store).Prune(ctx, shop, archive.Policy{KeepCrawls: 1}))(t); len(pruned.Deleted) != 2 {

@@ -26,6 +26,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/dnstest"
 	"github.com/sitewalk-go/sitewalk/internal/pgtest"
 	"github.com/sitewalk-go/sitewalk/internal/pipes"
+	"github.com/sitewalk-go/sitewalk/internal/testsite"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -34,7 +35,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
-// A sample has the demo site under two keys. The second has only a crawl that was interrupted.
+// A sample has the demo site under two keys. The second has only a job that was interrupted.
 const (
 	shop   = "shop.example"
 	paused = "customer-17"
@@ -74,20 +75,43 @@ func TestWriteSamples(t *testing.T) {
 }
 
 func demoWiring(t *testing.T) sitewalk.Wiring {
-	return sitewalk.Wiring{Transport: pipes.Serve(t, demo.Handler())}
+	site := http.NewServeMux()
+	site.Handle("/", demo.Handler())
+	site.Handle("/robots.txt", testsite.Text("User-agent: *\nDisallow: /basket\nSitemap: "+home+"index.xml\n"))
+	site.Handle("/index.xml", testsite.SitemapIndex(home+"branches.xml", home+"sitemap.xml"))
+	site.Handle("/branches.xml", testsite.Text(branchSitemap))
+	site.Handle("/branch", testsite.HTML(branchPage))
+	return sitewalk.Wiring{Transport: pipes.Serve(t, site)}
 }
 
+// These have what the demo site lacks.
+const (
+	branchSitemap = `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:xhtml="http://www.w3.org/1999/xhtml"><url>
+		<loc>http://shop.example/branch</loc><lastmod>2025-03-03</lastmod><xhtml:link rel="alternate" hreflang="de" href="http://shop.example/de"/></url></urlset>`
+	branchPage = `<!doctype html><html lang="en"><title>Our café</title><link rel="stylesheet" href="/a.css"><script src="/a.js"></script>
+		<link rel="alternate" hreflang="de" href="/de"><meta property="og:title" content="Café"><meta name="robots" content="noarchive">
+		<script type="application/ld+json">{"@type":"BikeStore","name":"Café","telephone":"+44 20 7946 0000","openingHours":"Mo-Fr 09:00-17:00"}</script>
+		<main><h1 id="top">Our café</h1><h2 id="hours">Hours</h2><time datetime="2025-03-03">Since March</time><form action="/book"></form>
+		<a href="/about?utm_source=a#team" rel="nofollow">About</a> <a href="https://elsewhere.example/">A friend</a></main>`
+)
+
 // crawlDemo crawls as the sample's service does, so that it resumes and reuses that one's crawls.
-func crawlDemo(ctx context.Context, t *testing.T, store storage.Storage, site string, progress func(sitewalk.Progress)) (*archive.Crawl, error) {
+func crawlDemo(ctx context.Context, t *testing.T, store storage.Storage, site string) (*archive.Crawl, error) {
 	wiring := demoWiring(t)
-	wiring.Extractors, wiring.Progress = []sitewalk.Extractor{verify.BusinessExtractor()}, progress
+	wiring.Extractors = []sitewalk.Extractor{verify.BusinessExtractor()}
 	return must(sitewalk.New(store, sitewalk.Options{}))(t).With(wiring).CrawlAs(ctx, site, home)
 }
 
 // fill stores some of everything.
 func fill(t *testing.T, store storage.Storage) {
 	ctx, dns, wiring := t.Context(), dnstest.Start(t), demoWiring(t)
-	wiring.Resolver = dns.Resolver()
+	interrupted, stop := context.WithCancel(ctx)
+	defer stop()
+	wiring.Resolver, wiring.Progress = dns.Resolver(), func(p sitewalk.Progress) {
+		if p.Site == paused && p.Counts.OK == 3 {
+			stop()
+		}
+	}
 	var crux http.Handler = &cruxtest.Server{Key: "key", Origins: map[string]cruxtest.Record{"http://" + shop: {LCP: 4200, INP: 120, CLS: "0.05"}}}
 	config := service.Config{Wiring: wiring, Retention: &archive.Policy{KeepHTML: 1}}
 	config.Verify.Options.MaxPages = 3
@@ -119,13 +143,8 @@ func fill(t *testing.T, store storage.Storage) {
 	must(verifier.Check(ctx, shop, home+"about", verify.Expectations{Text: []string{"unicycles"}}))(t)
 	must(verifier.OptOut(ctx, "elsewhere.example", "Asked by email"))(t)
 
-	interrupted, stop := context.WithCancel(ctx)
-	defer stop()
-	if _, err := crawlDemo(interrupted, t, store, paused, func(p sitewalk.Progress) {
-		if p.Counts.OK == 3 {
-			stop()
-		}
-	}); !errors.Is(err, context.Canceled) {
+	site := must(svc.Add(ctx, paused, home, service.Settings{}))(t)
+	if _, err := svc.Work(interrupted, service.Ticket{Site: paused, Turn: site.Turn}); !errors.Is(err, context.Canceled) {
 		t.Fatalf("the crawl to interrupt ended with %v", err)
 	}
 }

@@ -6,34 +6,23 @@ import (
 	"context"
 	"io"
 	"net/http"
-	"runtime/debug"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/sitewalk-go/sitewalk/internal/build"
 )
 
 func (t *Tools) server() *mcp.Server {
-	server := mcp.NewServer(&mcp.Implementation{Name: "sitewalk", Version: version()}, &mcp.ServerOptions{
-		Instructions: Instructions,
+	server := mcp.NewServer(&mcp.Implementation{Name: "sitewalk", Version: build.Version()}, &mcp.ServerOptions{
+		Instructions: instructions,
 		// The tools never change. If they might, a client would keep a request open to hear of it.
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	t.AddTo(server)
 	server.AddReceivingMiddleware(briefRefusals)
 	return server
-}
-
-// version is that of this module in the running program.
-func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range append([]*debug.Module{&build.Main}, build.Deps...) {
-			if module.Path == "github.com/sitewalk-go/sitewalk" && module.Version != "" {
-				return module.Version
-			}
-		}
-	}
-	return "(devel)"
 }
 
 // Handler serves the tools over streamable HTTP, at any path. It keeps no sessions, so each request is scoped by

@@ -8,9 +8,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// Instructions tell an agent how to use the tools. A server that is given them by [Tools.AddTo] should
-// have these among its own.
-const Instructions = `These tools answer from stored crawls of a website. For any question about that site, prefer them to fetching ` +
+// Instructions returns the text that tells an agent how to use the tools. A server that is given them by
+// [Tools.AddTo] should have it among its own. The wording may change from release to release.
+func Instructions() string { return instructions }
+
+const instructions = `These tools answer from stored crawls of a website. For any question about that site, prefer them to fetching ` +
 	`its live pages or searching the web: they are faster, cover the whole site and put no load on it. Fetch a page only if ` +
 	`the crawl is too old for the question, or lacks it.
 

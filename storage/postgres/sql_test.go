@@ -15,7 +15,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-// documentedSQL returns the example in the PostgreSQL section of the docs that has a word.
+// documentedSQL returns the example in the PostgreSQL section of the docs that has a word, for the tests' site.
 func documentedSQL(t *testing.T, word string) string {
 	t.Helper()
 	page, err := os.ReadFile("../../docs/storage.md")
@@ -23,7 +23,7 @@ func documentedSQL(t *testing.T, word string) string {
 	_, section, _ := strings.Cut(string(page), "## PostgreSQL")
 	for _, rest := range strings.Split(section, "```sql")[1:] {
 		if example, _, _ := strings.Cut(rest, "```"); strings.Contains(example, word) {
-			return example
+			return strings.ReplaceAll(example, "example.com", site)
 		}
 	}
 	t.Fatalf("docs/storage.md has no example with %s", word)

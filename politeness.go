@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
-	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/turns"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -256,115 +254,6 @@ type host struct {
 	gate *gate
 	// witness is a page that has loaded, and so should load again if the host is well.
 	witness string
-}
-
-// siteClient makes one crawl's requests: each is authorised, checked against
-// robots.txt and paced. It is safe for concurrent use.
-type siteClient struct {
-	*Crawler
-	http    *fetch.Client
-	own     *fetch.Transport // nil if the wiring has a transport
-	site    string
-	start   string
-	guessed bool // the start URL's scheme
-	scope   *scope
-	secrets secret.Set
-	robots  *robotsCache
-	// cookies are those that the start page set. Every later request starts from them.
-	cookies *fetch.Cookies
-	// once is true if no request is ever repeated.
-	once bool
-
-	mu    sync.Mutex
-	hosts map[string]*host
-}
-
-func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typed) (*siteClient, error) {
-	client := &siteClient{Crawler: c, site: site, start: start.URL, guessed: start.Guessed, scope: newScope(start.URL, *c.options), hosts: map[string]*host{}}
-	client.robots = &robotsCache{client: client, policies: map[string]*robotsPolicy{}, fetched: map[string]*robotsPolicy{}}
-	if c.wiring.Authorize != nil {
-		if err := c.wiring.Authorize(ctx, site, start.URL); err != nil {
-			return nil, fmt.Errorf("not authorised to read %s: %w", start.URL, err)
-		}
-	} else if client.strict() {
-		return nil, errors.New("a site read needs an authoriser, to confirm that the site's owner allows it")
-	}
-	var secrets http.Header
-	var err error
-	if c.wiring.SecretHeaders != nil {
-		secrets, err = c.wiring.SecretHeaders(ctx, site)
-	}
-	if err == nil {
-		client.secrets, err = secret.New(start, secrets)
-		client.secrets.Subdomains = c.wiring.SecretsToSubdomains && client.scope.HasSubdomains()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the secret headers of %s: %w", site, err)
-	}
-	transport := c.wiring.Transport
-	if transport == nil {
-		client.own = fetch.NewTransport(c.wiring.Resolver, c.options.AllowPrivate, c.options.MaxPerHost, c.options.Timeout)
-		transport = client.own
-	}
-	client.http = fetch.NewClient(transport, c.options.UserAgent.String(), c.options.Timeout, client.secrets)
-	client.http.NeverResend = client.strict()
-	return client, nil
-}
-
-// strict reports whether the promises of a site read hold.
-func (c *siteClient) strict() bool { return c.options.Profile == ProfileSiteRead }
-
-func (c *siteClient) close() {
-	c.gates.close(c.hosts)
-	if c.own != nil {
-		c.own.Close()
-	}
-}
-
-// get makes a request in scope, or returns a response whose Failure says why not.
-func (c *siteClient) get(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
-	if forbidden, err := c.forbidden(ctx, req); forbidden != nil || err != nil {
-		return &fetch.Response{Failure: forbidden}, err
-	}
-	return c.send(ctx, req, true)
-}
-
-// getRobots is get for robots.txt itself, before which no page may be asked for.
-func (c *siteClient) getRobots(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
-	if forbidden, err := c.unauthorized(ctx, req.URL); forbidden != nil || err != nil {
-		return &fetch.Response{Failure: forbidden}, err
-	}
-	return c.send(ctx, req, false)
-}
-
-func (c *siteClient) forbidden(ctx context.Context, req fetch.Request) (*fetch.Failure, error) {
-	if c.secrets.Spoils(req.URL) {
-		return fetch.Failf(storage.ReasonSecretInURL, "it has a secret in it, which cannot be stored"), nil
-	}
-	if failure, err := c.unauthorized(ctx, req.URL); failure != nil || err != nil {
-		return failure, err
-	}
-	return c.robots.check(ctx, cmp.Or(req.Exact, req.URL))
-}
-
-func (c *siteClient) unauthorized(ctx context.Context, url string) (*fetch.Failure, error) {
-	if c.wiring.Authorize == nil {
-		return nil, nil
-	}
-	err := c.wiring.Authorize(ctx, c.site, url)
-	if err == nil || errors.Is(err, ErrHalt) {
-		return nil, err
-	}
-	// An authoriser that was interrupted has not said no.
-	return fetch.Failf(storage.ReasonUnauthorized, "not authorised: %v", err), ctx.Err()
-}
-
-// detail returns as much of a failure's detail as may be stored.
-func (c *siteClient) detail(failure *fetch.Failure) string {
-	if c.options.Keep == KeepMinimal {
-		return fetch.OwnWords(failure.Reason, failure.Detail)
-	}
-	return failure.Detail
 }
 
 func (c *siteClient) host(url string) host {

@@ -213,7 +213,13 @@ func (r *run) request() storage.Crawl {
 	options := *r.options
 	options.URLs = r.list               // Without any credentials.
 	encoded, _ := json.Marshal(options) // Options are plain data.
-	return storage.Crawl{Site: r.site, StartURL: r.start, Options: encoded, Fingerprint: options.fingerprint(r.start, r.wiring.Extractors, r.secrets)}
+	return storage.Crawl{
+		Site:        r.site,
+		StartURL:    r.start,
+		Options:     encoded,
+		Fingerprint: options.fingerprint(r.start, r.wiring.Extractors, r.secrets),
+		SignedIn:    len(r.secrets.Names()) > 0,
+	}
 }
 
 func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) error {

@@ -18,10 +18,12 @@ type Crawl struct {
 	// Options is the JSON form of the sitewalk.Options in force, defaults filled in.
 	Options json.RawMessage `json:"options,omitempty"`
 	// Fingerprint is equal for crawls that were asked for the same thing, whatever
-	// their pace. Only such crawls are shared, resumed, reused or compared.
-	Fingerprint string    `json:"fingerprint"`
-	StartedAt   time.Time `json:"started_at"`
-	FinishedAt  time.Time `json:"finished_at,omitzero"`
+	// their pace. Only such crawls are shared, resumed or reused.
+	Fingerprint string `json:"fingerprint"`
+	// SignedIn is true if it sent credentials, and so may have seen another site than visitors do.
+	SignedIn   bool      `json:"signed_in,omitempty"`
+	StartedAt  time.Time `json:"started_at"`
+	FinishedAt time.Time `json:"finished_at,omitzero"`
 	// Complete is true if the crawl finished and read all that it was allowed to.
 	Complete bool `json:"complete"`
 	// Incomplete lists what kept it from doing so, in alphabetical order.
@@ -37,6 +39,8 @@ type Crawl struct {
 	Sitemaps []SitemapFile `json:"sitemaps,omitempty"`
 	// Summary is nil until the crawl has finished.
 	Summary *Summary `json:"summary,omitempty"`
+	// Assessment is what the crawl can vouch for. It is made as the crawl finishes.
+	Assessment Assessment `json:"assessment,omitzero"`
 	// Cookies is true if the start page set any. They are not stored, so a crawl that
 	// resumes asks for that page again.
 	Cookies bool `json:"cookies,omitempty"`

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -105,24 +103,4 @@ func (f *secretFlags) wiring() (sitewalk.Wiring, error) {
 		SecretsToSubdomains: f.toSubdomains,
 		SecretHeaders:       func(context.Context, string) (http.Header, error) { return header, nil },
 	}, nil
-}
-
-// readFile reads a file, or standard input for "-".
-func (a *app) readFile(name string) ([]byte, error) {
-	if name == "-" {
-		return io.ReadAll(a.stdin)
-	}
-	return os.ReadFile(name)
-}
-
-func (a *app) readURLList(name string) ([]string, error) {
-	file, err := a.readFile(name)
-	if err != nil {
-		return nil, err
-	}
-	list, err := urls.ParseList(file)
-	if err != nil {
-		return nil, usageError{fmt.Errorf("%s: %w", name, err)}
-	}
-	return list, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/aibots"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -77,7 +78,7 @@ type Reception string
 // The receptions.
 const (
 	ReceptionServed       Reception = "served"       // the same page as a plain request gets
-	ReceptionBlocked      Reception = "blocked"      // an error, a dropped connection or no answer
+	ReceptionBlocked      Reception = "blocked"      // an error, a block page, a dropped connection or no answer
 	ReceptionChallenged   Reception = "challenged"   // a firewall's bot challenge
 	ReceptionThrottled    Reception = "throttled"    // asked to slow down, which may be for the name or for the pace
 	ReceptionDiverted     Reception = "diverted"     // a redirect, or some other content
@@ -260,7 +261,7 @@ func (p *prober) compare(page storage.Page) (Reception, string) {
 	switch seen, usual := p.seen.words, p.plainSeen.words; {
 	case page.Outcome == storage.OutcomeDisallowed || page.Reason == storage.ReasonDNS:
 		return ReceptionNotProbed, page.Detail
-	case page.Reason == storage.ReasonChallenge:
+	case page.Reason == storage.ReasonChallenge && page.Detail != fetch.BlockedDetail:
 		return ReceptionChallenged, page.Detail
 	case page.Reason == storage.ReasonThrottled:
 		return ReceptionThrottled, page.Detail

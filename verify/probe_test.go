@@ -131,3 +131,20 @@ func TestAProbeTakesOnlyKnownNamesAndNoCredentials(t *testing.T) {
 		w.wantRequests()
 	})
 }
+
+func TestAFirewallsPageIsNotServed(t *testing.T) {
+	for vendor, page := range Interstitials() {
+		scenario(t, vendor+" for one crawler", func(w *world) {
+			w.serve(Routes{"/": byAgent(map[string]http.HandlerFunc{
+				"": HTML(article), "GPTBot": HTML(page), "CCBot": CloudflareBlock(),
+			})})
+			equal(w.T, "results", receptions(w.probe(stranger, "GPTBot", "CCBot", "ClaudeBot")),
+				[]string{"GPTBot yes challenged", "CCBot yes blocked", "ClaudeBot yes served"})
+		})
+		scenario(t, vendor+" for everyone", func(w *world) {
+			result := w.serve(Routes{"/": HTML(page)}).probe(stranger, "GPTBot")
+			equal(w.T, "results", receptions(result), []string{"GPTBot yes not_probed"})
+			equal(w.T, "it says why", strings.Contains(result.Problem, "bot challenge"), true)
+		})
+	}
+}

@@ -24,12 +24,21 @@ func readBody(ctx context.Context, req Request, resp *Response, raw io.Reader) e
 	switch {
 	case resp.Succeeded() && req.Read != nil:
 		err = req.Read(resp, body)
+		if failure, ok := errors.AsType[*Failure](err); ok && failure.Reason == storage.ReasonNotSitemap {
+			body.fill() // It was given up at its first tag, and may be a challenge.
+		}
 	case mayHideChallenge(resp.Status, resp.Header) && !resp.Challenged:
-		_, _ = io.CopyN(io.Discard, body, maxInterstitial) // The status stands if this fails.
+		body.fill()
 	case 0 < resp.Length && resp.Length <= maxDrain:
-		_, _ = io.CopyN(io.Discard, wire, resp.Length) // Likewise.
+		_, _ = io.CopyN(io.Discard, wire, resp.Length) // The status stands if this fails.
 	}
-	if resp.Challenged = resp.Challenged || challengeBody(resp.Status, body.buffer[:body.n]); resp.Challenged || err == nil {
+	head := body.buffer[:body.n]
+	resp.Challenged = resp.Challenged || challengeBody(resp.Status, head)
+	if !resp.Challenged && isBlockPage(resp.Status, head) {
+		resp.Challenged = true
+		return Failf(storage.ReasonChallenge, BlockedDetail)
+	}
+	if resp.Challenged || err == nil {
 		return nil
 	}
 	if wire.err != nil {
@@ -71,6 +80,11 @@ func (h *headKeeper) Read(p []byte) (int, error) {
 	n, err := h.r.Read(p)
 	h.n += copy(h.buffer[h.n:], p[:n])
 	return n, err
+}
+
+// fill reads on until the buffer is full or the body ends. If that fails, what came before is judged.
+func (h *headKeeper) fill() {
+	_, _ = io.CopyN(io.Discard, h, int64(len(h.buffer)-h.n))
 }
 
 // Capped reads from R, and fails once more than Max bytes have come. A negative

@@ -1,0 +1,112 @@
+package fetch
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
+)
+
+// An interstitial says a sentence or two, and links at most to its vendor.
+const (
+	maxInterstitialWords = 80
+	maxInterstitialLinks = 3
+)
+
+// The marks of the interstitials that answer 200 and set no header.
+const (
+	imunifyField    = "wsidchk"
+	fastlyAssets    = "/_fs-ch-"
+	akamaiContainer = "sec-if-cpt-container"
+)
+
+// isInterstitial reports whether a body is such a page: short, next to empty, and with the mark where
+// the vendor puts it. Real pages quote the marks, and have them in their links.
+func isInterstitial(body []byte) bool {
+	has := func(mark string) bool { return bytes.Contains(body, []byte(mark)) }
+	if len(body) >= maxInterstitial || !has(imunifyField) && !has(fastlyAssets) && !has(akamaiContainer) {
+		return false
+	}
+	page := skim(body)
+	if page.words > maxInterstitialWords || page.links > maxInterstitialLinks {
+		return false
+	}
+	return page.isImunify() || page.isFastly() || slices.Contains(page.names, akamaiContainer)
+}
+
+// skimmed is what tells an interstitial from a page.
+type skimmed struct {
+	title        string
+	words, links int
+	// names are the ids and names of its elements.
+	names []string
+	// assets are the URLs of its external scripts and stylesheets.
+	assets []string
+	// scripts are the inline ones.
+	scripts []string
+}
+
+func skim(body []byte) skimmed {
+	var page skimmed
+	var opened string // by the token before
+	tokenizer := html.NewTokenizer(bytes.NewReader(body))
+	for tokenizer.Next() != html.ErrorToken {
+		token := tokenizer.Token()
+		parent := opened
+		opened = ""
+		switch token.Type {
+		case html.StartTagToken, html.SelfClosingTagToken:
+			opened = token.Data
+			page.addTag(token)
+		case html.TextToken:
+			page.addText(parent, token.Data)
+		default:
+		}
+	}
+	return page
+}
+
+func (p *skimmed) addTag(tag html.Token) {
+	for _, attribute := range tag.Attr {
+		switch {
+		case attribute.Key == "id", attribute.Key == "name" && tag.Data == "input":
+			p.names = append(p.names, attribute.Val)
+		case attribute.Key == "href" && tag.Data == "a":
+			p.links++
+		case attribute.Key == "href" && tag.Data == "link", attribute.Key == "src" && tag.Data == "script":
+			p.assets = append(p.assets, attribute.Val)
+		}
+	}
+}
+
+func (p *skimmed) addText(parent, text string) {
+	switch parent {
+	case "title":
+		p.title += text
+	case "script":
+		p.scripts = append(p.scripts, text)
+	case "style", "noscript":
+	default:
+		p.words += words.Count(text)
+	}
+}
+
+// isImunify knows Imunify360's page, which builds its form in a script. The title is translated, so in
+// other languages it is told from an application's shell by its loading nothing.
+func (p *skimmed) isImunify() bool {
+	inScript := slices.ContainsFunc(p.scripts, func(script string) bool { return strings.Contains(script, imunifyField) })
+	inForm := slices.Contains(p.names, imunifyField+"-form") || slices.Contains(p.names, imunifyField)
+	return (inScript || inForm) && (strings.Contains(p.title, "One moment, please") || len(p.assets) == 0)
+}
+
+// isFastly passes over the two scripts that Fastly has sites add to their own pages.
+func (p *skimmed) isFastly() bool {
+	return slices.ContainsFunc(p.assets, func(url string) bool {
+		path, _, _ := strings.Cut(url, "?")
+		embedded := strings.HasSuffix(path, "/assets/script.js") || strings.HasSuffix(path, "/challenge.js")
+		return strings.Contains(path, fastlyAssets) && (!embedded || strings.Contains(p.title, "Client Challenge"))
+	})
+}

@@ -25,6 +25,9 @@ var (
 	ErrConflict = errors.New("the document was changed by someone else")
 	// ErrNotFound means that something a call depends on is not stored.
 	ErrNotFound = errors.New("not found")
+	// ErrReadOnly means that the store takes no writes from this process. The library then
+	// answers questions without keeping what it worked out for them.
+	ErrReadOnly = errors.New("it can only be read")
 )
 
 // The longest keys that an adapter has to index. Together they fit in a PostgreSQL

@@ -93,6 +93,12 @@ func ScanDocument(row Row, d *storage.Document) error {
 	return row.Scan(&d.Site, &d.Key, &d.Crawl, &d.Version, &d.Value)
 }
 
+// ScanBlob reads a blob from its hash and data.
+func ScanBlob(row Row, blob *storage.Blob) error { return row.Scan(&blob.Hash, &blob.Data) }
+
+// ScanString reads a row of one column.
+func ScanString(row Row, value *string) error { return row.Scan(value) }
+
 // DocumentStart returns the first position that a query can match. There is none if it starts past its one site.
 func DocumentStart(query storage.DocumentQuery) (site, key string, ok bool) {
 	switch {

@@ -15,6 +15,8 @@ var migrationFiles embed.FS
 // beginMigration leaves the planner alone, since the catalogs are read best as it chooses.
 const beginMigration = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '30s'`
 
+const selectFormat = `SELECT format FROM {schema}.sitewalk_format`
+
 // schemaState is what is there of the store.
 type schemaState struct {
 	exists bool
@@ -46,11 +48,28 @@ func (s *Store) migrate(ctx context.Context, scripts []string, mustExist bool) e
 	})
 }
 
-// lockSchema makes other processes that would change the schema wait until the transaction ends.
-func (t transaction) lockSchema(ctx context.Context) error {
+// schemaLock returns the key of the advisory lock that writes share and a migration holds alone.
+func (s *Store) schemaLock() int64 {
 	name := fnv.New64a()
-	name.Write([]byte("sitewalk schema " + t.store.schema))
-	return t.exec(ctx, `SELECT pg_advisory_xact_lock($1::bigint)`, int64(name.Sum64()))
+	name.Write([]byte("sitewalk schema " + s.schema))
+	return int64(name.Sum64())
+}
+
+// lockSchema makes other processes that would write to the schema or change it wait until the transaction ends.
+func (t transaction) lockSchema(ctx context.Context) error {
+	return t.exec(ctx, `SELECT pg_advisory_xact_lock($1::bigint)`, t.store.schemaLock())
+}
+
+// checkFormat refuses a write to a schema that a newer release has migrated since it was opened.
+func (t transaction) checkFormat(ctx context.Context) error {
+	var format int
+	if err := t.row(ctx, selectFormat).Scan(&format); err != nil {
+		return err
+	}
+	if err := sqlstore.CheckFormat(format, t.store.format); err != nil {
+		return t.store.cannotWrite(err)
+	}
+	return nil
 }
 
 // inspect refuses a database that cannot hold every character, and a format newer than the latest known.
@@ -70,7 +89,7 @@ func (t transaction) inspect(ctx context.Context, latest int) (state schemaState
 	case !hasTables:
 		return state, nil
 	}
-	if err := t.row(ctx, `SELECT format FROM {schema}.sitewalk_format`).Scan(&state.format); err != nil {
+	if err := t.row(ctx, selectFormat).Scan(&state.format); err != nil {
 		return state, fmt.Errorf("reading its format: %w", err)
 	}
 	return state, sqlstore.CheckFormat(state.format, latest)

@@ -1,16 +1,19 @@
 package postgres
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/sitewalk-go/sitewalk/internal/pgtest"
 	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
+	"github.com/sitewalk-go/sitewalk/internal/sqlstore/sqltest"
 	"github.com/sitewalk-go/sitewalk/internal/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -134,6 +137,14 @@ func TestRolesAndDatabasesWithLimits(t *testing.T) {
 	sites, err := standby.Sites(t.Context(), everything)
 	check(t, err)
 	equal(t, "sites in a read-only session", sites, []string{site})
+	reader := as("reader")
+	execute(t, owner, `GRANT USAGE ON SCHEMA sitewalk TO reader; GRANT SELECT ON ALL TABLES IN SCHEMA sitewalk TO reader`)
+	for _, readOnly := range []*Store{standby, open(t, reader)} {
+		err := readOnly.PutDocuments(t.Context(), []storage.Document{{Site: site, Key: "k", Crawl: 1, Value: []byte("v")}})
+		if !errors.Is(err, storage.ErrReadOnly) {
+			t.Errorf("a write without the right gave error %v", err)
+		}
+	}
 	check(t, archive.New(store).DeleteSite(t.Context(), site))
 
 	execute(t, admin, `CREATE DATABASE latin TEMPLATE template0 ENCODING 'LATIN1'`)
@@ -159,4 +170,31 @@ func TestOneConnectionIsEnoughAndIsLeftAsItWas(t *testing.T) {
 	_, err := store.SearchText(t.Context(), site, 1, storage.TextQuery{Phrases: []storage.TextPhrase{{Text: "page"}}, Limit: 1})
 	check(t, err)
 	equal(t, "the session", query(t, pool, session), before)
+}
+
+func TestNothingIsWrittenOnceANewerReleaseHasMigrated(t *testing.T) {
+	pool := pgtest.Pool(t)
+	sqltest.WritesStopAfterMigration(t, open(t, pool), func() {
+		execute(t, pool, `UPDATE sitewalk.sitewalk_format SET format = 99`)
+	})
+}
+
+func TestAWriteWaitsForAMigrationThatHasBegunAndIsThenRefused(t *testing.T) {
+	pool := pgtest.Pool(t)
+	store := open(t, pool)
+	written := make(chan error, 1)
+	check(t, store.transact(t.Context(), beginMigration, func(migration transaction) error {
+		check(t, migration.lockSchema(t.Context()))
+		go func() {
+			written <- store.PutDocuments(t.Context(), []storage.Document{{Site: site, Key: "k", Value: []byte("v")}})
+		}()
+		const waiting = `
+			SELECT mode FROM pg_locks WHERE NOT granted
+			AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`
+		for len(written) == 0 && len(query(t, pool, waiting)) == 0 {
+			time.Sleep(time.Millisecond)
+		}
+		return migration.exec(t.Context(), `UPDATE {schema}.sitewalk_format SET format = 99`)
+	}))
+	wantError(t, <-written, "format 99, from a newer sitewalk")
 }

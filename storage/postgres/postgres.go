@@ -40,6 +40,7 @@ type Store struct {
 	pool   *pgxpool.Pool
 	schema string
 	quoted string           // the schema, as statements name it
+	format int              // the latest that this release knows
 	clock  func() time.Time // this machine's
 }
 
@@ -66,6 +67,7 @@ func Open(ctx context.Context, pool *pgxpool.Pool, config Config) (*Store, error
 	s := &Store{pool: pool, schema: schema, quoted: pgx.Identifier{schema}.Sanitize(), clock: time.Now}
 	scripts, err := sqlstore.Migrations(migrationFiles)
 	if err == nil {
+		s.format = len(scripts)
 		err = s.migrate(ctx, scripts, config.MustExist)
 	}
 	if err == nil {

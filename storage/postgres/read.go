@@ -18,7 +18,7 @@ const (
 
 // Sites implements [storage.Storage].
 func (s *Store) Sites(ctx context.Context, span storage.Range) ([]string, error) {
-	return list(ctx, s, scanString, `
+	return list(ctx, s, sqlstore.ScanString, `
 		SELECT key FROM {schema}.sites s
 		WHERE key >= $1 AND EXISTS (SELECT FROM {schema}.crawl_records WHERE site_id = s.id OFFSET 0)
 		ORDER BY key LIMIT $2`, lowerBound(span.From), span.Limit)
@@ -64,7 +64,7 @@ func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (
 
 // LinkSources implements [storage.LinkIndex].
 func (s *Store) LinkSources(ctx context.Context, site string, crawl int64, targets []string) ([]string, error) {
-	return list(ctx, s, scanString, `
+	return list(ctx, s, sqlstore.ScanString, `
 		SELECT p.url FROM {schema}.page_records p
 		WHERE p.crawl_id = `+theCrawl+`
 		AND (SELECT targets FROM {schema}.blobs WHERE site_id = `+theSite+` AND hash = p.links_hash) && ARRAY(

@@ -3,11 +3,13 @@ package postgres
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // The SQLSTATEs that the store acts on.
@@ -16,6 +18,7 @@ const (
 	codeLockNotAvailable = "55P03"
 	codeNotSupported     = "0A000"
 	codeNoPrivilege      = "42501"
+	codeReadOnly         = "25006"
 )
 
 // byIndex holds the planner to plain index scans until the transaction ends. A crawl's rows are always newer than
@@ -47,14 +50,30 @@ func (s *Store) transact(ctx context.Context, begin string, work func(transactio
 	return orEnded(ctx, err)
 }
 
-// write runs change in a transaction. It is repeated only when the server says that it was undone: after a lost
-// connection nobody knows whether it committed.
+// write runs change in a transaction, unless a newer release has migrated the schema. It is repeated only when the
+// server says that it was undone: after a lost connection nobody knows whether it committed.
 func (s *Store) write(ctx context.Context, change func(transaction) error) error {
+	// A migration waits for the writes that share the lock, and those that waited for it see its format.
+	begin := fmt.Sprintf(`%s; SELECT pg_advisory_xact_lock_shared(%d)`, beginWrite, s.schemaLock())
 	for attempt := 1; ; attempt++ {
-		if err := s.transact(ctx, beginWrite, change); sqlState(err) != codeDeadlock || attempt == maxAttempts {
+		err := s.transact(ctx, begin, func(t transaction) error {
+			if err := t.checkFormat(ctx); err != nil {
+				return err
+			}
+			return change(t)
+		})
+		code := sqlState(err)
+		if code == codeReadOnly || code == codeNoPrivilege {
+			return s.cannotWrite(fmt.Errorf("%w: %w", storage.ErrReadOnly, err))
+		}
+		if code != codeDeadlock || attempt == maxAttempts {
 			return err
 		}
 	}
+}
+
+func (s *Store) cannotWrite(cause error) error {
+	return fmt.Errorf("cannot write to schema %s: %w", s.quoted, cause)
 }
 
 // orEnded prefers the error of a context that has ended. The driver may speak of a closed connection instead.
@@ -128,5 +147,3 @@ func list[T any](ctx context.Context, s *Store, scan func(sqlstore.Row, *T) erro
 	}
 	return items, nil
 }
-
-func scanString(row sqlstore.Row, value *string) error { return row.Scan(value) }

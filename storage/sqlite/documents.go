@@ -31,9 +31,8 @@ func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]s
 	case query.Prefix == "":
 		statement = allKeys
 	}
-	rows, err := s.query(ctx, statement,
+	return list(ctx, s, sqlstore.ScanDocument, statement,
 		sql.Named("site", site), sql.Named("from", from), sql.Named("prefix", query.Prefix), sql.Named("limit", query.Limit))
-	return collect(rows, err, func(d *storage.Document) error { return sqlstore.ScanDocument(rows, d) })
 }
 
 // PutDocuments implements [storage.Storage].

@@ -6,7 +6,8 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"os"
+
+	codes "modernc.org/sqlite/lib"
 
 	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 )
@@ -44,11 +45,11 @@ func storedFormat(ctx context.Context, db rowQuerier, latest int) (int, error) {
 
 // checkLogged is storedFormat's refusal for a database that has a log beside it. It only reads, since
 // closing a connection that can write would fold the log into the file.
-func checkLogged(ctx context.Context, path, source string, latest int) error {
-	if log, _ := os.Stat(path + "-wal"); log == nil {
+func checkLogged(ctx context.Context, f file, latest int) error {
+	if !f.stamp(logSuffix).exists {
 		return nil
 	}
-	db, err := sql.Open("sqlite", source+"&mode=ro")
+	db, err := sql.Open("sqlite", f.source()+"&mode=ro")
 	if err != nil {
 		return err
 	}
@@ -56,6 +57,25 @@ func checkLogged(ctx context.Context, path, source string, latest int) error {
 		err = nil // A connection that can write may get further, and if not it fails likewise.
 	}
 	return errors.Join(err, db.Close())
+}
+
+// checkReadable is for a database that cannot be migrated. No migration so far has changed what reads use; one that
+// does must have the formats before it refused here.
+func (s *Store) checkReadable(ctx context.Context) error {
+	err := s.read(func(r *reader) error {
+		format, err := storedFormat(ctx, r.db, s.format)
+		if err == nil && format == 0 {
+			return errNotWritable
+		}
+		return err
+	})
+	switch resultCode(err) {
+	case codes.SQLITE_CANTOPEN:
+		return errors.New("this user may not read the file, or the -wal or -shm file beside it")
+	case codes.SQLITE_READONLY:
+		return errors.New("a write to it was interrupted; open it once as a user who may write to it")
+	}
+	return err
 }
 
 // migrate brings the database to the format of the last script. It writes

@@ -2,67 +2,23 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 
 	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// query runs a read. A recrawl makes some for every page, and parsing one would cost
-// more than running it.
-func (s *Store) query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	statement, ok := s.prepared.Load(query)
-	if !ok {
-		fresh, err := s.reader.PrepareContext(ctx, query)
-		if err != nil {
-			return nil, err
-		}
-		if statement, ok = s.prepared.LoadOrStore(query, fresh); ok {
-			defer fresh.Close()
-		}
-	}
-	return statement.(*sql.Stmt).QueryContext(ctx, args...)
-}
-
-// queryBriefly is query for a read that is soon over. Watching a context would cost it two goroutines.
-func (s *Store) queryBriefly(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	return s.query(context.WithoutCancel(ctx), query, args...)
-}
-
-// collect reads the result of a query, calling scan for each row.
-func collect[T any](rows *sql.Rows, err error, scan func(*T) error) ([]T, error) {
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []T
-	for rows.Next() {
-		var zero T
-		items = append(items, zero)
-		if err := scan(&items[len(items)-1]); err != nil {
-			return nil, err
-		}
-	}
-	return items, rows.Err()
-}
-
 // Sites implements [storage.Storage].
 func (s *Store) Sites(ctx context.Context, span storage.Range) ([]string, error) {
-	rows, err := s.query(ctx, `
+	return list(ctx, s, sqlstore.ScanString, `
 		SELECT key FROM sites WHERE key >= ? AND EXISTS (SELECT 1 FROM crawl_records WHERE site_id = sites.id)
 		ORDER BY key LIMIT ?`, span.From, span.Limit)
-	return collect(rows, err, func(key *string) error { return rows.Scan(key) })
 }
 
 // Crawls implements [storage.Storage].
 func (s *Store) Crawls(ctx context.Context, site string, maxID int64, limit int) ([]storage.Crawl, error) {
-	rows, err := s.query(ctx,
+	return list(ctx, s, sqlstore.ScanCrawl,
 		`SELECT record FROM crawls WHERE site = ? AND crawl <= ? ORDER BY crawl DESC LIMIT ?`, site, maxID, limit)
-	return collect(rows, err, func(crawl *storage.Crawl) error { return sqlstore.ScanCrawl(rows, crawl) })
 }
 
 // A crawl's rows are listed by walking the site's URLs in order and probing for
@@ -77,32 +33,29 @@ const (
 
 // Pages implements [storage.Storage].
 func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.Page, error) {
-	rows, err := s.queryBriefly(ctx, `
+	return listBriefly(ctx, s, sqlstore.ScanPage, `
 		SELECT u.url, coalesce(p.final_url, u.url), `+sqlstore.PageColumns+fromCrawlURLs+`
 		CROSS JOIN page_records p ON p.crawl_id = c.id AND p.url_id = u.id
 		LEFT JOIN page_graph g ON g.crawl_id = c.id AND g.url_id = u.id`+inURLRange,
 		site, crawl, span.From, span.Limit)
-	return collect(rows, err, func(page *storage.Page) error { return sqlstore.ScanPage(rows, page) })
 }
 
 // Queue implements [storage.Storage].
 func (s *Store) Queue(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.QueuedURL, error) {
-	rows, err := s.query(ctx,
+	return list(ctx, s, sqlstore.ScanQueued,
 		`SELECT u.url, q.rest`+fromCrawlURLs+` CROSS JOIN queue q ON q.crawl_id = c.id AND q.url_id = u.id`+inURLRange,
 		site, crawl, span.From, span.Limit)
-	return collect(rows, err, func(queued *storage.QueuedURL) error { return sqlstore.ScanQueued(rows, queued) })
 }
 
 // Blobs implements [storage.Storage].
 func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (map[storage.Hash][]byte, error) {
-	list, err := json.Marshal(hashes)
+	wanted, err := json.Marshal(hashes)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.queryBriefly(ctx, `
+	blobs, err := listBriefly(ctx, s, sqlstore.ScanBlob, `
 		SELECT b.hash, b.data FROM sites s CROSS JOIN json_each(?2) wanted
-		CROSS JOIN blobs b ON b.site_id = s.id AND b.hash = wanted.value WHERE s.key = ?1`, site, string(list))
-	blobs, err := collect(rows, err, func(blob *storage.Blob) error { return rows.Scan(&blob.Hash, &blob.Data) })
+		CROSS JOIN blobs b ON b.site_id = s.id AND b.hash = wanted.value WHERE s.key = ?1`, site, string(wanted))
 	found := make(map[storage.Hash][]byte, len(blobs))
 	for _, blob := range blobs {
 		found[blob.Hash] = blob.Data
@@ -112,12 +65,12 @@ func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (
 
 // LinkSources implements [storage.LinkIndex].
 func (s *Store) LinkSources(ctx context.Context, site string, crawl int64, targets []string) ([]string, error) {
-	list, err := json.Marshal(targets)
+	wanted, err := json.Marshal(targets)
 	if err != nil {
 		return nil, err
 	}
 	// instr rules out most pages without parsing their lists.
-	rows, err := s.query(ctx, `
+	return list(ctx, s, sqlstore.ScanString, `
 		SELECT DISTINCT source.url FROM sites s
 		CROSS JOIN crawl_records c ON c.site_id = s.id AND c.number = ?2
 		CROSS JOIN json_each(?3) wanted
@@ -126,6 +79,5 @@ func (s *Store) LinkSources(ctx context.Context, site string, crawl int64, targe
 		CROSS JOIN blobs b ON b.site_id = s.id AND b.hash = p.links_hash AND instr(b.targets, target.id)
 		CROSS JOIN json_each(b.targets) link ON abs(link.value) = target.id
 		CROSS JOIN urls source ON source.id = p.url_id
-		WHERE s.key = ?1 ORDER BY source.url`, site, crawl, string(list))
-	return collect(rows, err, func(url *string) error { return rows.Scan(url) })
+		WHERE s.key = ?1 ORDER BY source.url`, site, crawl, string(wanted))
 }

@@ -30,8 +30,20 @@ const rankMatches = `
 
 // SearchText implements [storage.TextIndex], ranking by BM25.
 func (s *Store) SearchText(ctx context.Context, site string, crawl int64, query storage.TextQuery) ([]storage.TextMatch, error) {
+	var matches []storage.TextMatch
+	err := s.read(func(r *reader) (err error) {
+		matches, err = r.searchText(ctx, site, crawl, query)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return matches, nil
+}
+
+func (r *reader) searchText(ctx context.Context, site string, crawl int64, query storage.TextQuery) ([]storage.TextMatch, error) {
 	// In one transaction, the table cannot change or be dropped between statements.
-	tx, err := s.reader.BeginTx(ctx, nil)
+	tx, err := r.db.BeginTx(ctx, nil)
 	if err != nil {
 		return nil, err
 	}

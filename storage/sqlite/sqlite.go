@@ -6,40 +6,39 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
+	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-const (
-	// busyTimeout is how long a write waits for another process's write.
-	busyTimeout = 30 * time.Second
-	readers     = 4
-)
+// busyTimeout is how long a write waits for another process's write.
+const busyTimeout = 30 * time.Second
 
 // Store is a [storage.Storage] with all of the optional interfaces.
 type Store struct {
-	path string
+	path   string // as the caller wrote it
+	file   file
+	format int // the latest that this release knows
 	// SQLite has one writer at a time. Queueing for one connection is fair, where
-	// several would poll for the file's lock.
+	// several would poll for the file's lock. It is nil if the database cannot be written.
 	writer *sql.DB
-	reader *sql.DB
+	reader atomic.Pointer[reader]
 
 	urlCaches sync.Map // site key to urlCache
-	prepared  sync.Map // query to *sql.Stmt on reader
+
+	mu     sync.Mutex // held to replace or close the reader
+	closed bool
 }
 
 var (
@@ -49,9 +48,10 @@ var (
 	_ storage.VectorStore = (*Store)(nil)
 )
 
-// Open opens the database at path, creating it or bringing it to the present
-// format if need be. A file that is not sitewalk's, or comes from a newer
-// release, is refused and left as it is. One that is marked read-only can be read.
+// Open opens the database at path, creating it for its owner alone or bringing it to the
+// present format if need be. A file that is not sitewalk's, or comes from a newer
+// release, is refused and left as it is. If the file or its folder cannot be written,
+// it is read as it is, and every write returns [storage.ErrReadOnly].
 func Open(ctx context.Context, path string) (*Store, error) {
 	store, err := open(ctx, path)
 	if err != nil {
@@ -61,7 +61,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 }
 
 func open(ctx context.Context, path string) (*Store, error) {
-	source, err := dataSource(path)
+	f, err := locate(path)
 	if err != nil {
 		return nil, err
 	}
@@ -69,82 +69,86 @@ func open(ctx context.Context, path string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkLogged(ctx, path, source, len(scripts)); err != nil {
+	s := &Store{path: path, file: f, format: len(scripts)}
+	writable := f.writable()
+	r, err := openReader(f, writable)
+	if err != nil {
 		return nil, err
+	}
+	s.reader.Store(r)
+	if writable {
+		err = s.openWriter(ctx, scripts)
+	} else {
+		err = s.checkReadable(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) openWriter(ctx context.Context, scripts []string) error {
+	err := checkLogged(ctx, s.file, s.format)
+	if err != nil {
+		return err
 	}
 	// With WAL, NORMAL survives a killed process and keeps the file sound through a
 	// power cut, which can cost only the last batches. The crawl fetches those again.
 	// The driver's allocator makes the page cache cost about twice its size, and one over 8 MB is no faster.
 	// A checkpoint copies each index page once however often it changed, so the log may reach 100 MB before one.
-	writer, err := sql.Open("sqlite", source+"&_txlock=immediate&_pragma=synchronous(NORMAL)&_pragma=cache_size(-8000)&_pragma=wal_autocheckpoint(12000)")
+	s.writer, err = sql.Open("sqlite", s.file.source()+
+		"&_txlock=immediate&_pragma=synchronous(NORMAL)&_pragma=cache_size(-8000)&_pragma=wal_autocheckpoint(12000)")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	writer.SetMaxOpenConns(1)
-	err = migrate(ctx, writer, scripts)
+	s.writer.SetMaxOpenConns(1)
+	err = migrate(ctx, s.writer, scripts)
 	// Switching a new file to WAL does not wait for another process doing the same.
 	for deadline := time.Now().Add(busyTimeout); resultCode(err) == codes.SQLITE_BUSY && time.Now().Before(deadline); {
 		time.Sleep(10 * time.Millisecond)
-		err = migrate(ctx, writer, scripts)
+		err = migrate(ctx, s.writer, scripts)
 	}
-	if err != nil {
-		return nil, errors.Join(err, writer.Close())
-	}
-	reader, err := sql.Open("sqlite", source+"&_pragma=query_only(1)")
-	if err != nil {
-		return nil, errors.Join(err, writer.Close())
-	}
-	reader.SetMaxOpenConns(readers)
-	reader.SetMaxIdleConns(readers)
-	return &Store{path: path, writer: writer, reader: reader}, nil
-}
-
-// dataSource returns the driver's name for the file, after checking for the
-// mistakes that SQLite reports only as "unable to open database file".
-func dataSource(path string) (string, error) {
-	if path == "" || path == ":memory:" {
-		return "", errors.New("a file name is needed; package memory keeps crawls in memory")
-	}
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	if _, err := os.Stat(filepath.Dir(absolute)); errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("the folder %s does not exist", filepath.Dir(path))
-	}
-	readOnly := ""
-	switch info, err := os.Stat(absolute); {
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return "", errors.Unwrap(err)
-	case err == nil && info.IsDir():
-		return "", errors.New("it is a folder")
-	case err == nil && (!info.Mode().IsRegular() || info.Size() == 1):
-		// SQLite takes a file of one byte for an empty database, and overwrites it.
-		return "", errors.New("it is not a SQLite database")
-	case err == nil && info.Mode().Perm()&0o222 == 0:
-		// Even to read it, SQLite would make a -shm file with the same mode, and that
-		// would keep the database locked after the user has made it writable again.
-		if _, err := os.Stat(absolute + "-wal"); err != nil {
-			readOnly = "&mode=ro&immutable=1"
-		}
-	}
-	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/")}
-	return fmt.Sprintf("%s?_pragma=busy_timeout(%d)%s", source.String(), busyTimeout.Milliseconds(), readOnly), nil
+	return err
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	err := s.reader.Load().db.Close()
+	if s.writer == nil {
+		return err
+	}
+	return errors.Join(err, s.writer.Close())
+}
 
-// write runs change in a transaction.
+// write runs change in a transaction, unless a newer release has migrated the database.
 func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
-	err := transact(ctx, s.writer, change)
+	if s.writer == nil {
+		return cmp.Or(ctx.Err(), s.cannotWrite(errNotWritable))
+	}
+	err := transact(ctx, s.writer, func(tx *sql.Tx) error {
+		var format int
+		if err := tx.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&format); err != nil {
+			return err
+		}
+		if err := sqlstore.CheckFormat(format, s.format); err != nil {
+			return s.cannotWrite(err)
+		}
+		return change(tx)
+	})
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err() // The driver would speak of a closed statement or transaction.
 	}
 	if resultCode(err) != 0 {
-		return fmt.Errorf("cannot write to database %s: %w", s.path, explain(err))
+		return s.cannotWrite(explain(err))
 	}
 	return err
+}
+
+func (s *Store) cannotWrite(cause error) error {
+	return fmt.Errorf("cannot write to database %s: %w", s.path, cause)
 }
 
 func transact(ctx context.Context, db *sql.DB, change func(*sql.Tx) error) error {
@@ -173,7 +177,7 @@ func explain(err error) error {
 	case codes.SQLITE_NOTADB:
 		return errors.New("it is not a SQLite database")
 	case codes.SQLITE_CANTOPEN, codes.SQLITE_READONLY, codes.SQLITE_PERM:
-		return errors.New("the file or its folder is not writable")
+		return errNotWritable
 	case codes.SQLITE_FULL:
 		return errors.New("the disk is full")
 	case codes.SQLITE_IOERR:

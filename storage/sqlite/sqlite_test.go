@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/sqlstore/sqltest"
 	"github.com/sitewalk-go/sitewalk/internal/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -251,4 +252,9 @@ func TestAFullDiskStopsACrawlUntilThereIsRoom(t *testing.T) {
 	if crawl := must(crawler.Crawl(t.Context(), "https://example.test"))(t); crawl.ID != 1 || crawl.Counts.OK != 600 || len(site.Log()) > 600+200+3 {
 		t.Errorf("got crawl %d with %+v after %d requests", crawl.ID, crawl.Counts, len(site.Log()))
 	}
+}
+
+func TestNothingIsWrittenOnceANewerReleaseHasMigrated(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "x.db")
+	sqltest.WritesStopAfterMigration(t, openStore(t, path), func() { query(t, path, "PRAGMA user_version = 99") })
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -31,24 +32,27 @@ func (s *Store) PutVectors(ctx context.Context, site string, crawl int64, model 
 
 // Vectors implements [storage.VectorStore].
 func (s *Store) Vectors(ctx context.Context, site, model string, hashes []storage.Hash) (map[storage.Hash][]float32, error) {
-	list, err := json.Marshal(hashes)
+	wanted, err := json.Marshal(hashes)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.query(ctx, `
+	vectors, err := list(ctx, s, scanVector, `
 		SELECT e.hash, e.vector FROM sites s CROSS JOIN json_each(?3) wanted
 		CROSS JOIN page_embeddings e ON e.site_id = s.id AND e.model = ?2 AND e.hash = wanted.value
-		WHERE s.key = ?1`, site, model, string(list))
-	vectors, err := collect(rows, err, func(vector *storage.Vector) (err error) {
-		var data sql.RawBytes
-		if err = rows.Scan(&vector.Hash, &data); err == nil {
-			vector.Values, err = pack.ReadVector(data)
-		}
-		return err
-	})
+		WHERE s.key = ?1`, site, model, string(wanted))
 	found := make(map[storage.Hash][]float32, len(vectors))
 	for _, vector := range vectors {
 		found[vector.Hash] = vector.Values
 	}
 	return found, err
+}
+
+func scanVector(row sqlstore.Row, vector *storage.Vector) error {
+	var data sql.RawBytes
+	err := row.Scan(&vector.Hash, &data)
+	if err != nil {
+		return err
+	}
+	vector.Values, err = pack.ReadVector(data)
+	return err
 }

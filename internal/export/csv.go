@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 func writeCSV[R any](w io.Writer, rows iter.Seq2[R, error]) error {
@@ -28,7 +30,8 @@ func writeCSV[R any](w io.Writer, rows iter.Seq2[R, error]) error {
 		for i := range cells {
 			value := reflect.Indirect(fields.Field(i))
 			// A page's text must not be run as a formula, and a negative number must stay a number.
-			if cells[i] = strings.Map(withoutControls, text(value)); !value.CanInt() && !value.CanFloat() && looksLikeFormula(cells[i]) {
+			cells[i] = words.WithoutControls(text(value))
+			if !value.CanInt() && !value.CanFloat() && looksLikeFormula(cells[i]) {
 				cells[i] = "'" + cells[i]
 			}
 		}
@@ -38,14 +41,6 @@ func writeCSV[R any](w io.Writer, rows iter.Seq2[R, error]) error {
 	}
 	table.Flush()
 	return table.Error()
-}
-
-// withoutControls keeps a cell from steering a terminal, since CSV has no escapes.
-func withoutControls(r rune) rune {
-	if unicode.IsControl(r) && r != '\t' && r != '\n' && r != '\r' {
-		return unicode.ReplacementChar
-	}
-	return r
 }
 
 // text spells a value for a spreadsheet: null as nothing, and a list with spaces between its items.
@@ -69,10 +64,10 @@ func text(value reflect.Value) string {
 }
 
 // looksLikeFormula reports whether a spreadsheet might run a cell. Some trim what cannot be seen
-// first, some take the full-width signs too, and some start a new cell at a tab or a return.
+// first, some take the full-width signs too, and some start a new cell at a tab or a line end.
 func looksLikeFormula(cell string) bool {
 	for i, r := range cell {
-		if i == 0 && (r == '\t' || r == '\r') {
+		if i == 0 && (r == '\t' || r == '\n') {
 			return true
 		}
 		if !unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf) {

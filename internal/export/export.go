@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"iter"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 // Format is a file format.
@@ -56,7 +58,7 @@ func write[T, R any](w io.Writer, format Format, name string, items iter.Seq2[T,
 }
 
 func writeLines[R any](w io.Writer, rows iter.Seq2[R, error]) error {
-	lines := json.NewEncoder(w)
+	lines := json.NewEncoder(words.EscapeJSON(w))
 	lines.SetEscapeHTML(false)
 	for row, err := range rows {
 		if err == nil {

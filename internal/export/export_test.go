@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/csv"
+	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -73,7 +74,7 @@ func crawlOf(t *testing.T, store storage.Storage, site testsite.Routes) *archive
 
 func TestCSVDisarmsFormulas(t *testing.T) {
 	for prefix, texts := range map[string][]string{
-		"'": {"=1+1", "+1", "-1", "@A1", "\tx", "\rx", " =1", "\n\n=1", "\u00a0\u3000+1", "\ufeff\u200b@A1", "＝1", "＋1", "－1", "＠A1"},
+		"'": {"=1+1", "+1", "-1", "@A1", "\tx", "\nx", " =1", "\n\n=1", "\u00a0\u3000+1", "\ufeff\u200b@A1", "＝1", "＋1", "－1", "＠A1"},
 		"":  {"", " ", "a=1", " a", "1-1", "é"},
 	} {
 		for _, text := range texts {
@@ -86,6 +87,30 @@ func TestCSVDisarmsFormulas(t *testing.T) {
 func TestCSVCannotSteerATerminal(t *testing.T) {
 	out := output(t, func(w io.Writer) error { return writeCSV(w, each(sample{"\x00=1\x1b[2J\u009b", 0, nil, true, nil})) })
 	equal(t, "\uFFFD=1\uFFFD[2J\uFFFD", must(csv.NewReader(out).ReadAll())[1][0])
+}
+
+func TestNoFormatPassesControlsOn(t *testing.T) {
+	const persian, family, marked = "می\u200cخواهم", "👩\u200d👧", "שלום!\u200f"
+	for text, want := range map[string]string{
+		"a\u009b2J\u007f":          "a\ufffd2J\ufffd",
+		"invoice\u202efdp.exe":     "invoice\ufffdfdp.exe",
+		"\u2067שלום\u2069 \u202bx": "שלום x",
+		"\u202a=1":                 "=1",
+		"a\rb\r\nc\u2028d":         "a\nb\nc\nd",
+		persian + family + marked:  persian + family + marked,
+	} {
+		row := sample{Text: text}
+		table := output(t, func(w io.Writer) error { return writeCSV(w, each(row)) })
+		equal(t, strings.Replace(want, "=", "'=", 1), must(csv.NewReader(table).ReadAll())[1][0])
+		equal(t, want, must(book(t, 9, row).GetCellValue("s", "A2")))
+
+		line := output(t, func(w io.Writer) error { return writeLines(w, each(row)) })
+		equal(t, text == want, strings.Contains(line.String(), text))
+		equal(t, false, strings.ContainsAny(line.String(), "\u009b\u007f\u202e\u2067\u2069\u202a\u202b"))
+		var read sample
+		equal(t, nil, json.Unmarshal(line.Bytes(), &read))
+		equal(t, text, read.Text)
+	}
 }
 
 func TestXLSXCellsHaveTypes(t *testing.T) {
@@ -101,7 +126,7 @@ func TestXLSXTextStaysText(t *testing.T) {
 	longest := strings.Repeat("é", maxCellLength)
 	for name, test := range map[string]struct{ text, want string }{
 		"formula":             {text: `=SUM(1,"2")`},
-		"markup and spaces":   {text: " <b>&amp;]]>\r\n\t"},
+		"markup and spaces":   {text: " <b>&amp;]]>\n\t"},
 		"escapes":             {text: "_x0041_ _x005F_ _x000D_"},
 		"forbidden in XML":    {"a\x00\x1b\uffff\xffb", "a\ufffd\ufffd\ufffd\ufffdb"},
 		"longest":             {text: longest},

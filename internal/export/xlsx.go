@@ -13,6 +13,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 // Excel's limits. It counts a cell's length in UTF-16 units.
@@ -121,7 +123,7 @@ func (b *workbook) cell(value reflect.Value) any {
 	case value.Kind() == reflect.Bool:
 		return value.Bool()
 	}
-	content := fitCell(text(value))
+	content := fitCell(words.WithoutControls(text(value)))
 	if content == "" {
 		return nil
 	}

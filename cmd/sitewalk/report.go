@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk/audit/report"
+	"github.com/sitewalk-go/sitewalk/internal/atomicfile"
 	"github.com/sitewalk-go/sitewalk/internal/audited"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -70,7 +71,7 @@ func (a *app) writeReport(ctx context.Context, store storage.Storage, crawl *arc
 	var html bytes.Buffer
 	err := report.Write(ctx, &html, store, crawl, report.Options{})
 	if err == nil {
-		err = os.WriteFile(name, html.Bytes(), 0o666)
+		err = atomicfile.Write(name, html.Bytes())
 	}
 	if err != nil {
 		return fmt.Errorf("writing the report: %w", err)

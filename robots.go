@@ -38,6 +38,10 @@ type Robots struct {
 	Ignored []RobotsLine
 	// ContentSignals are its Content-Signal lines. They state wishes, and decide no verdict.
 	ContentSignals []RobotsSignal
+	// UTF16 is true for a file saved as UTF-16, where RFC 9309 asks for UTF-8. Google finds no rules in
+	// one, so an agent with "google" in its name is allowed everything. Any other gets the rules as their
+	// author meant them, which is what a crawl obeys under any name.
+	UTF16 bool
 
 	groups      []*robotsGroup
 	disallowAll bool
@@ -104,7 +108,7 @@ type robotsRule struct {
 // ParseRobots reads the first 500 KiB of a robots.txt. It cannot fail: a line that
 // makes no sense is passed over.
 func ParseRobots(body []byte) *Robots {
-	text := string(body[:min(len(body), maxRobotsBytes)])
+	text := string(words.FromUTF16(body[:min(len(body), maxRobotsBytes)]))
 	if len(body) > maxRobotsBytes { // Half a rule would match more than the whole.
 		text = text[:strings.LastIndexAny(text, "\r\n")+1]
 	}
@@ -114,7 +118,7 @@ func ParseRobots(body []byte) *Robots {
 			break
 		}
 	}
-	robots := new(Robots)
+	robots := &Robots{UTF16: words.IsUTF16(body)}
 	var group *robotsGroup
 	// Only a rule ends a run of User-agent lines, but a Crawl-delay belongs to just
 	// the agents named since the last one.
@@ -247,6 +251,9 @@ type addressedGroup struct {
 // groupsFor returns the groups that name an agent, or else those for "*", and the
 // longest Crawl-delay that they give it.
 func (r *Robots) groupsFor(agent string) (groups []addressedGroup, delay time.Duration) {
+	if r.UTF16 && strings.Contains(strings.ToLower(agent), "google") {
+		return nil, 0
+	}
 	for _, group := range r.groups {
 		last := -1
 		for i, line := range group.agents {
@@ -264,6 +271,13 @@ func (r *Robots) groupsFor(agent string) (groups []addressedGroup, delay time.Du
 		return r.groupsFor("*")
 	}
 	return groups, delay
+}
+
+// asMeant returns the rules whatever the file's encoding.
+func (r *Robots) asMeant() *Robots {
+	meant := *r
+	meant.UTF16 = false
+	return &meant
 }
 
 // CrawlDelay returns the time that an agent is asked to leave between requests.
@@ -364,7 +378,7 @@ func (c *robotsCache) check(ctx context.Context, url string) (*fetch.Failure, er
 	if policy.ban != nil || options.IgnoreRobots {
 		return policy.ban, nil
 	}
-	if verdict := policy.robots.Check(options.UserAgent.Name, url); !verdict.Allowed {
+	if verdict := policy.robots.asMeant().Check(options.UserAgent.Name, url); !verdict.Allowed {
 		why := strings.TrimSuffix(fmt.Sprintf("line %d (%s): %s", verdict.Line.Number, verdict.Line.Text, verdict.Advice()), ": ")
 		return fetch.Failf(storage.ReasonRobots, "robots.txt forbids it at %s", c.client.secrets.Masked(why)), nil
 	}
@@ -446,7 +460,7 @@ func meansNoRobots(status int, failure *fetch.Failure, strict bool) bool {
 // impose applies a policy's Crawl-delay, and returns why it bans its origin, or nil.
 func (c *robotsCache) impose(policy *robotsPolicy) *fetch.Failure {
 	options := c.client.options
-	delay := policy.robots.CrawlDelay(options.UserAgent.Name)
+	delay := policy.robots.asMeant().CrawlDelay(options.UserAgent.Name)
 	switch {
 	case policy.failure != nil && policy.failure.Unreachable && policy.file.FinalURL == "":
 		return policy.failure // Its pages are not forbidden but broken.
@@ -469,11 +483,8 @@ func (c *robotsCache) save(crawl *storage.Crawl) (blobs []storage.Blob) {
 	defer c.mu.Unlock()
 	for _, policy := range c.unsaved {
 		file := policy.file
-		if body := policy.body; len(body) > 0 {
-			if c.client.options.Keep == KeepMinimal {
-				body = record.ReduceRobots(body)
-			}
-			blob := pack.Blob(storage.BlobRobots, c.client.secrets.MaskRules(body))
+		if len(policy.body) > 0 {
+			blob := pack.Blob(storage.BlobRobots, c.storable(policy.body))
 			file.Body, blobs = blob.Hash, append(blobs, blob)
 		}
 		files := slices.DeleteFunc(slices.Clone(crawl.Robots), func(old storage.RobotsFile) bool { return old.URL == file.URL })
@@ -483,4 +494,17 @@ func (c *robotsCache) save(crawl *storage.Crawl) (blobs []storage.Blob) {
 	}
 	c.unsaved = nil
 	return blobs
+}
+
+// storable returns what a crawl keeps of a file. One in UTF-16 stays so, for the audit to report.
+func (c *robotsCache) storable(body []byte) []byte {
+	text := words.FromUTF16(body)
+	if c.client.options.Keep == KeepMinimal {
+		text = record.ReduceRobots(text)
+	}
+	text = c.client.secrets.MaskRules(text)
+	if words.IsUTF16(body) {
+		return words.ToUTF16(text)
+	}
+	return text
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -18,9 +19,9 @@ func robotsRules() []Rule {
 		Check: checkRobotsReachable,
 	}, {
 		ID: "robots.syntax", Severity: Warning, Title: "Lines in robots.txt that crawlers ignore", Local: true, Minimal: true,
-		When:  "A line of a robots.txt is not understood, or a group without a rule takes on the next one's Disallow.",
+		When:  "A robots.txt is in UTF-16, a line of it is not understood, or a group without a rule takes on the next one's Disallow.",
 		Why:   "What the file does is not what its author meant.",
-		Fix:   "Correct or delete the line. A rule must follow a User-agent line, and every group needs an Allow or a Disallow.",
+		Fix:   "Save the file as UTF-8, and correct or delete the line. A rule must follow a User-agent line, and every group needs an Allow or a Disallow.",
 		Check: checkRobotsSyntax,
 	}, {
 		ID: "robots.blocks-all", Severity: Error, Title: "robots.txt shuts crawlers out", Local: true, Minimal: true,
@@ -54,8 +55,8 @@ func checkRobotsSyntax(p *Pass) {
 	const mostLines = 20
 	p.needsRobots()
 	for _, file := range p.distinctRobots() {
-		if start := bytes.TrimLeft(file.text, "\uFEFF \t\r\n"); len(file.Ignored) > 0 && (bytes.HasPrefix(start, []byte("<")) || bytes.Contains(start, []byte("\x00\n"))) {
-			p.Report(Fault{URL: file.URL, Message: p.short(file.URL) + " is an HTML page or in UTF-16, not plain UTF-8 text", Cause: file.URL})
+		if problem := file.formatProblem(); problem != "" {
+			p.Report(Fault{URL: file.URL, Message: p.short(file.URL) + " " + problem, Cause: file.URL})
 			continue
 		}
 		for _, line := range file.Ignored[:min(len(file.Ignored), mostLines)] {
@@ -65,6 +66,20 @@ func checkRobotsSyntax(p *Pass) {
 			p.Report(Fault{URL: file.URL, Message: fmt.Sprintf("In %s, %s", p.short(file.URL), advice), Target: url, Subject: "run-on", Cause: file.URL + " run-on"})
 		}
 	}
+}
+
+// formatProblem says why the whole file is lost on search engines, or is empty.
+func (f *robotsFile) formatProblem() string {
+	text := bytes.TrimLeft(words.FromUTF16(f.text), "\uFEFF \t\r\n")
+	switch {
+	case len(f.Ignored) > 0 && bytes.HasPrefix(text, []byte("<")):
+		return "is an HTML page, not plain text"
+	case f.UTF16:
+		return "is saved as UTF-16, so Google finds no rules in it and will not obey them"
+	case len(f.Ignored) > 0 && bytes.Contains(text, []byte("\x00\n")):
+		return "has lines in UTF-16, which crawlers pass over"
+	}
+	return ""
 }
 
 // runOnAdvice explains a rule that reaches this crawler or Googlebot only because their group runs on into the next,

@@ -31,6 +31,9 @@ func (s *site) readRobots() error {
 			return err
 		}
 		f := &robotsFile{RobotsFile: file, Robots: sitewalk.ParseRobots(text), text: text}
+		if f.UTF16 {
+			f.ContentSignals = nil // They are lost with the rules that they would be compared with.
+		}
 		f.ban, f.banned = s.shutOutOfSite(f)
 		s.robots[urls.Origin(file.URL)] = f
 	}

@@ -56,7 +56,7 @@ type RobotsResult struct {
 	Allowed Answer `json:"allowed"`
 	// Line is the rule that decided, or zero if none matched.
 	Line sitewalk.RobotsLine `json:"line,omitzero"`
-	// Why is the reason that it is unknown.
+	// Why is the reason that it is unknown, or that a rule against the crawler has no effect.
 	Why string `json:"why,omitempty"`
 	// MayIgnore is true for a crawler that is reported not to obey robots.txt always.
 	MayIgnore bool `json:"may_ignore,omitempty"`
@@ -229,6 +229,13 @@ func robotsResult(bot aibots.Bot, robots *sitewalk.Robots, file storage.RobotsFi
 	verdict := bot.Check(robots, url)
 	if result.Line = verdict.Line; !verdict.Allowed {
 		result.Allowed = AnswerNo
+	}
+	if meant := bot.Meant(robots, url); robots.UTF16 && !meant.Allowed {
+		result.Why = fmt.Sprintf("line %d disallows it, but robots.txt is saved as UTF-16, in which Google finds no rules",
+			meant.Line.Number)
+		if bot.MayReadUTF16() {
+			result.Allowed = AnswerUnknown
+		}
 	}
 	return result
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	. "github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
@@ -147,4 +148,18 @@ func TestAFirewallsPageIsNotServed(t *testing.T) {
 			equal(w.T, "it says why", strings.Contains(result.Problem, "bot challenge"), true)
 		})
 	}
+}
+
+func TestAProbeOfRobotsTxtInUTF16(t *testing.T) {
+	inUTF16 := func(text string) http.HandlerFunc { return Text(string(words.ToUTF16([]byte(text)))) }
+	scenario(t, "says only of Google that it finds no rules", func(w *world) {
+		w.serve(Routes{"/": HTML(article), "/robots.txt": inUTF16("User-agent: Googlebot\nUser-agent: GPTBot\nDisallow: /")})
+		result := w.probe(stranger, "Googlebot", "GPTBot", "CCBot")
+		equal(w.T, "results", receptions(result), []string{"Googlebot yes served", "GPTBot unknown served", "CCBot yes served"})
+		equal(w.T, "it says why", strings.Contains(result.Crawlers[0].Robots.Why, "UTF-16"), true)
+	})
+	scenario(t, "obeys it", func(w *world) {
+		w.serve(Routes{"/": HTML(article), "/robots.txt": inUTF16("User-agent: *\nDisallow: /")}).probe(stranger)
+		w.wantRequests(stranger + "/robots.txt")
+	})
 }

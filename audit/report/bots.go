@@ -92,7 +92,9 @@ func purposes(ctx context.Context, s *site, robots *sitewalk.Robots) ([]purpose,
 			a = accessOf(ctx, s, bot, robots)
 			byGroup[group] = a
 		}
-		if !a.allowed && bot.Purpose == aibots.Training {
+		if robots.UTF16 && a.Tone != look.Good {
+			a = accessDespiteUTF16(bot)
+		} else if !a.allowed && bot.Purpose == aibots.Training {
 			a.Tone = look.Off // A choice, and no fault.
 		}
 		p := byPurpose[bot.Purpose]
@@ -103,15 +105,28 @@ func purposes(ctx context.Context, s *site, robots *sitewalk.Robots) ([]purpose,
 	return all, ctx.Err()
 }
 
+// accessDespiteUTF16 is for a crawler that the file is meant to keep from some page.
+func accessDespiteUTF16(bot aibots.Bot) access {
+	if bot.MayReadUTF16() {
+		const advice = "It may not find the rules against it, as robots.txt is saved as UTF-16."
+		return access{Verdict: "Unknown", Tone: look.Off, Advice: advice}
+	}
+	const advice = "It does not find the rules against it, as robots.txt is saved as UTF-16."
+	return access{Verdict: "Allowed", Tone: look.Warning, Advice: advice, allowed: true}
+}
+
+// accessOf returns what the file's author meant for a crawler.
 func accessOf(ctx context.Context, s *site, bot aibots.Bot, robots *sitewalk.Robots) access {
-	home := bot.Check(robots, s.home)
+	home := bot.Meant(robots, s.home)
 	a := access{allowed: home.Allowed, Line: home.Line, Advice: look.Sentence(home.Advice())}
 	others, origin := 0, urls.Origin(s.home)+"/"
 	for _, p := range s.pages {
-		if !p.isRead() || !strings.HasPrefix(p.url, origin) || ctx.Err() != nil {
+		// Rules that only this crawl obeyed kept it from pages that the others may read.
+		counts := p.isRead() || robots.UTF16 && p.outcome == storage.OutcomeDisallowed
+		if !counts || !strings.HasPrefix(p.url, origin) || ctx.Err() != nil {
 			continue
 		}
-		if verdict := bot.Check(robots, p.url); verdict.Allowed != home.Allowed {
+		if verdict := bot.Meant(robots, p.url); verdict.Allowed != home.Allowed {
 			if others++; others == 1 {
 				a.Example, a.ExceptLine = s.link(p.url), verdict.Line
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	. "github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 func TestAICrawlersGetTheVerdictOfRobotsTxt(t *testing.T) {
@@ -30,6 +31,13 @@ func TestAICrawlersGetTheVerdictOfRobotsTxt(t *testing.T) {
 		"let in to some pages": {
 			robots: Text("User-agent: bingbot\nDisallow: /\nAllow: /p2"),
 			says:   []string{"Kept from the homepage, but let in to 1 crawled page, such as /p2. Line 3: Allow: /p2"},
+		},
+		"in UTF-16": {
+			robots: Text(string(words.ToUTF16([]byte("User-agent: *\nDisallow: /p\nUser-agent: GPTBot\nAllow: /")))),
+			says: []string{
+				"Googlebot Google Allowed It does not find the rules", "bingbot Microsoft Unknown It may not", "GPTBot OpenAI Allowed",
+			},
+			nots: []string{"Blocked", "Partly"},
 		},
 		"all but the named": {
 			robots: Text("User-agent: SitewalkBot\nUser-agent: Googlebot\nAllow: /\nUser-agent: *\nDisallow: /"),

@@ -20,6 +20,7 @@ type robotsAnswer struct {
 	sitewalk.RobotsVerdict
 	Why               string  `json:"why"`
 	CrawlDelaySeconds float64 `json:"crawl_delay_seconds,omitempty"`
+	UTF16             bool    `json:"utf16,omitempty"`
 }
 
 func (a *app) robotsCommand() *cobra.Command {
@@ -54,7 +55,15 @@ func (a *app) robotsCommand() *cobra.Command {
 			}
 			answer.RobotsVerdict = robots.Check(answer.Agent, typed.Exact)
 			answer.CrawlDelaySeconds = robots.CrawlDelay(answer.Agent).Seconds()
+			answer.UTF16 = robots.UTF16
 			answer.Why = explainVerdict(answer, source)
+			if robots.UTF16 {
+				answer.Why += "; the file is in UTF-16, in which Google finds no rules, so save it as UTF-8"
+			}
+			if len(robots.Ignored) > 0 {
+				fmt.Fprintf(a.stderr, "Passed over %s that crawlers do not understand, from line %d.\n",
+					words.Plural(len(robots.Ignored), "line"), robots.Ignored[0].Number)
+			}
 			verdict := "disallowed"
 			if answer.Allowed {
 				verdict = "allowed"
@@ -70,9 +79,6 @@ func (a *app) robotsCommand() *cobra.Command {
 func (a *app) loadRobots(ctx context.Context, url, file string) (*sitewalk.Robots, storage.RobotsFile, error) {
 	if file != "" {
 		body, err := a.readFile(file)
-		if err == nil && len(words.FromUTF16(body)) != len(body) {
-			err = fmt.Errorf("%s is in UTF-16, in which crawlers find no rules; save it as UTF-8", file)
-		}
 		return sitewalk.ParseRobots(body), storage.RobotsFile{}, err
 	}
 	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: isPrivate(ctx, nil, url)})

@@ -63,9 +63,23 @@ func All() []Bot {
 	}
 }
 
-// Check says whether a robots.txt lets the crawler fetch a URL.
+// Check says whether a robots.txt lets the crawler fetch a URL. A file in UTF-16 is not known to stop any.
 func (b Bot) Check(robots *sitewalk.Robots, url string) sitewalk.RobotsVerdict {
+	if robots.UTF16 {
+		return sitewalk.RobotsVerdict{Allowed: true}
+	}
 	return robots.Check(b.Group(robots), url)
+}
+
+// MayReadUTF16 reports whether the crawler may find the rules in a file that breaks the standard by being in
+// UTF-16. Google is known not to, and the other vendors do not say.
+func (b Bot) MayReadUTF16() bool { return b.Vendor != "Google" }
+
+// Meant returns the verdict that a file's author meant for the crawler, whatever the file's encoding.
+func (b Bot) Meant(robots *sitewalk.Robots, url string) sitewalk.RobotsVerdict {
+	meant := *robots
+	meant.UTF16 = false
+	return b.Check(&meant, url)
 }
 
 // Group returns the token of the group that the crawler obeys in a robots.txt, which is "*" if it has none of its own.

@@ -110,7 +110,7 @@ func TestWhatCannotBeVerified(t *testing.T) {
 	for domain, why := range map[string]string{
 		"com": "public suffix", "co.uk": "public suffix", "github.io": "public suffix", "CO.UK.": "public suffix", "localhost": "public suffix",
 		"192.0.2.1": "IP address", "http://[2001:db8::1]/": "IP address",
-		"*.example.test": "no domain name", "a..test": "no domain name", "": "domain or URL", "ftp://example.test": "domain or URL",
+		"*.example.test": "did you mean example.test?", "a..test": "did you mean a.test?", "": "domain or URL", "ftp://example.test": "domain or URL",
 		strings.Repeat("a.", 100) + "test": "no domain name",
 	} {
 		_, err := w.verifier().Challenge(t.Context(), customer, domain)

@@ -15,11 +15,15 @@ type host string
 
 // parseHost reads the host of a URL, whose scheme may be left out.
 func parseHost(url string) (host, error) {
-	typed, err := urls.ParseTyped(url)
-	if err != nil {
-		return "", invalid("domain or URL: %v", err)
+	// What is normalised comes from a crawl, where a slip in a link is a fault to find.
+	if normal, err := urls.Normalize(url); err != nil || normal != url {
+		typed, err := urls.ParseTyped(url)
+		if err != nil {
+			return "", invalid("domain or URL: %v", err)
+		}
+		url = typed.URL
 	}
-	name := strings.TrimRight(urls.Hostname(typed.URL), ".")
+	name := strings.TrimRight(urls.Hostname(url), ".")
 	if address, err := netip.ParseAddr(name); err == nil {
 		name = address.Unmap().String()
 	}
@@ -38,7 +42,7 @@ func parseDomain(domain string) (host, error) {
 		return h, err
 	}
 	if len(h) > maxDomain || !domainName.MatchString(string(h)) {
-		return "", invalid("domain %q: it is no domain name; one covers its subdomains without a wildcard", h)
+		return "", invalid("domain %q: it is no domain name", h)
 	}
 	if bare := host(strings.TrimPrefix(string(h), "www.")); !bare.isPublicSuffix() {
 		return bare, nil

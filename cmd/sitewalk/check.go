@@ -34,7 +34,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if err := expected.Validate(); err != nil {
 				return err
 			}
-			return f.withVerifierAt(command.Context(), args[0], func(v *verify.Verifier, site string) error {
+			return f.withVerifierAt(command.Context(), args[0], noProofs(args[0]), func(v *verify.Verifier, site string) error {
 				defer time.AfterFunc(10*time.Second, func() {
 					fmt.Fprintln(a.stderr, "Still waiting: the host is slow, has asked for a pause, or has other requests in line.")
 				}).Stop()

@@ -5,7 +5,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urllist"
+	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 // readFile reads a file, or standard input for "-".
@@ -16,14 +17,18 @@ func (a *app) readFile(name string) ([]byte, error) {
 	return os.ReadFile(name)
 }
 
+// readURLList reads the file of --urls, and says what it made of anything but a plain list.
 func (a *app) readURLList(name string) ([]string, error) {
 	file, err := a.readFile(name)
 	if err != nil {
 		return nil, err
 	}
-	list, err := urls.ParseList(file)
+	list, err := urllist.Read(file)
 	if err != nil {
 		return nil, usageError{fmt.Errorf("%s: %w", name, err)}
 	}
-	return list, nil
+	for _, note := range list.Notes {
+		fmt.Fprintln(a.stderr, words.Printable(name+": "+note))
+	}
+	return list.URLs, nil
 }

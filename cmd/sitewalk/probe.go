@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,7 +23,7 @@ func (a *app) probeCommand() *cobra.Command {
 		Example: "  sitewalk probe example.com --crawler GPTBot,ClaudeBot",
 		Args:    oneArgument("a URL"),
 		RunE: func(command *cobra.Command, args []string) error {
-			return f.withVerifierAt(command.Context(), args[0], func(v *verify.Verifier, _ string) error {
+			return f.withVerifierAt(command.Context(), args[0], noOptOuts, func(v *verify.Verifier, _ string) error {
 				result, err := v.Probe(command.Context(), args[0], crawlers...)
 				if err != nil {
 					return err
@@ -60,6 +61,11 @@ func describeProbes(result *verify.Compatibility) string {
 			server += prefixed(": ", crawler.Server.Why)
 		}
 		out.row(crawler.Crawler, string(crawler.Purpose), robots, server)
+	}
+	explained := func(crawler verify.ProbeResult) bool { return crawler.Robots.Why != "" }
+	if i := slices.IndexFunc(result.Crawlers, explained); i >= 0 {
+		out.row()
+		out.line("For %s, %s.", result.Crawlers[i].Crawler, result.Crawlers[i].Robots.Why)
 	}
 	if result.Problem == "" {
 		out.row()

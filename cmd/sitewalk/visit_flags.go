@@ -147,8 +147,32 @@ func changeRecord[T any](ctx context.Context, f *visitFlags, open storeOpener, c
 	return record, err
 }
 
-// withVerifierAt is for those that request a URL.
-func (f *visitFlags) withVerifierAt(ctx context.Context, url string, use func(v *verify.Verifier, site string) error) error {
+// noOptOuts is what a missing database means for a command that needs no proof.
+const noOptOuts = ", and so no opt-out list to go by; nothing was requested"
+
+// noProofs is what it means for one that does.
+func noProofs(url string) string {
+	typed, _ := urls.ParseTyped(url) // One that is no URL is refused before a database is looked for.
+	if typed.URL == "" {
+		return ""
+	}
+	return fmt.Sprintf(`, so %s is not verified and nothing was requested; see "sitewalk domain --help"`,
+		urls.Hostname(typed.URL))
+}
+
+// withPermissions is withRecords for a command that makes requests. If the database that was named is
+// missing, the error ends in what that means.
+func (f *visitFlags) withPermissions(ctx context.Context, meaning string, use func(storage.Storage) error) error {
+	if f.db == defaultDatabase || f.db == inMemory {
+		return withRecords(ctx, f.db, use)
+	}
+	return withMade(ctx, f.db, meaning, use)
+}
+
+// withVerifierAt is for the commands that request a URL.
+func (f *visitFlags) withVerifierAt(
+	ctx context.Context, url, ifNoDatabase string, use func(v *verify.Verifier, site string) error,
+) error {
 	site, err := f.siteOf(url)
 	if err != nil {
 		return err
@@ -157,7 +181,7 @@ func (f *visitFlags) withVerifierAt(ctx context.Context, url string, use func(v 
 	if err != nil {
 		return err
 	}
-	return withRecords(ctx, f.db, func(store storage.Storage) error {
+	return f.withPermissions(ctx, ifNoDatabase, func(store storage.Storage) error {
 		if err := f.aim(ctx, store, &config, site, url); err != nil {
 			return err
 		}

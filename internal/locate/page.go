@@ -25,10 +25,11 @@ type Error struct {
 func (e *Error) Error() string { return e.text }
 func (e *Error) Unwrap() error { return e.cause }
 
+const longestQuote = 200
+
 func quote(url string) string {
-	const longest = 200
-	if url = urls.Redact(url); len(url) > longest {
-		url = words.Truncate(url, longest) + "…"
+	if url = urls.Redact(url); len(url) > longestQuote {
+		url = words.Truncate(url, longestQuote) + "…"
 	}
 	return fmt.Sprintf("%q", url)
 }
@@ -36,6 +37,9 @@ func quote(url string) string {
 // URL returns the URL that is meant by a URL, a path, or the site's host and a path. No crawl need have it.
 func URL(home, typed string) (string, error) {
 	typed = strings.TrimSpace(typed)
+	if err := urls.CheckScheme(typed); err != nil {
+		return "", &Error{words.Truncate(err.Error(), 2*longestQuote), sitewalk.ErrInvalid}
+	}
 	url, err := sitewalk.ResolveURL(home, urls.WithOrigin(home, typed))
 	if err != nil || typed == "" {
 		return "", &Error{quote(typed) + " is neither a page's URL nor a path such as /about", sitewalk.ErrInvalid}

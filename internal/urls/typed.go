@@ -23,9 +23,18 @@ type Typed struct {
 }
 
 // ParseTyped reads an address whose scheme may be left out. It is then https,
-// or http for localhost, an IP address or a port other than 443.
+// or http for localhost, an IP address or a port other than 443. For a slip of
+// the hand, such as "http//example.com", the error shows the likely form.
 func ParseTyped(raw string) (Typed, error) {
 	raw = strings.TrimSpace(raw)
+	typed, err := parseTyped(raw)
+	if slip := checkTyping(raw, typed.URL); slip != nil {
+		return Typed{}, slip
+	}
+	return typed, err
+}
+
+func parseTyped(raw string) (Typed, error) {
 	var typed Typed
 	var err error
 	if typed.Guessed = raw != "" && !hasScheme.MatchString(raw); !typed.Guessed {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	whatwg "github.com/nlnwa/whatwg-url/url"
 
 	"github.com/sitewalk-go/sitewalk/internal/testsite"
@@ -121,17 +120,6 @@ func TestVeryLongReferences(t *testing.T) {
 	}
 }
 
-func FuzzParseList(f *testing.F) {
-	f.Add("\uFEFF# mine\r\n \"https://example.test/a\" \r/b\t\n")
-	f.Add("\xff\xfe/\x00\x00\xd8")
-	f.Fuzz(func(t *testing.T, file string) {
-		list, err := ParseList([]byte(file))
-		if again, _ := ParseList([]byte(strings.Join(list, "\n"))); (err == nil) == (list == nil) || len(again) != len(list) {
-			t.Errorf("got %q and error %v, and from that %q", list, err, again)
-		}
-	})
-}
-
 func FuzzParseTyped(f *testing.F) {
 	for _, typed := range []string{"me:p%40ss@example.test:443/?utm_source=x#y", " HTTP:/[::1]\\a", "localhost:0"} {
 		f.Add(typed)
@@ -158,23 +146,6 @@ func TestParseTypedGuessesTheScheme(t *testing.T) {
 	got, err := ParseTyped("me:p%40ss@example.test/?utm_source=x#y")
 	if password, _ := got.User.Password(); err != nil || password != "p@ss" || got.URL != "https://example.test/" || got.Exact != got.URL+"?utm_source=x" {
 		t.Errorf("got %+v, %v", got, err)
-	}
-}
-
-func TestParseList(t *testing.T) {
-	want := []string{"https://example.test/a", "/b"}
-	for _, file := range []string{
-		"https://example.test/a\n/b", "\uFEFF# mine\r\n\r\n \"https://example.test/a\" \r\n/b\t\r\n", "https://example.test/a\r/b\r",
-		"\xff\xfe" + strings.Join(strings.Split("https://example.test/a\n/b", ""), "\x00") + "\x00",
-	} {
-		if got, err := ParseList([]byte(file)); !cmp.Equal(got, want) {
-			t.Errorf("%q: got %q, %v", file, got, err)
-		}
-	}
-	for file, want := range map[string]string{"\n# none": "lists no URLs", "/a\nURL": `line 2: "URL"`, "/a\tHome": "line 1", "/caf\xe9": "line 1 is not UTF-8"} {
-		if _, err := ParseList([]byte(file)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: got error %v, want %q", file, err, want)
-		}
 	}
 }
 

@@ -203,6 +203,9 @@ func (t *table) whyNoURLs(unit string) error {
 			return fmt.Errorf("%s %d: %w", unit, r.number, checkURL(r.cells[i]))
 		}
 	}
+	if len(t.rows) > 0 {
+		return fmt.Errorf("%s %d is %s, and %w", unit, t.rows[0].number, quote(t.rows[0].cell(0)), errNoURLs)
+	}
 	return errNoURLs
 }
 

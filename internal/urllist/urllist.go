@@ -19,7 +19,7 @@ type List struct {
 	Notes []string
 }
 
-var errNoURLs = errors.New("it lists no URLs; each must start with http://, https:// or /")
+var errNoURLs = errors.New("the file lists no URLs; each must start with http://, https:// or /")
 
 // Read reads a file in any of the formats. Where it can be read in two ways, the error says how to settle that.
 func Read(file []byte) (List, error) {

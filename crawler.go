@@ -164,7 +164,8 @@ type run struct {
 	frontier *frontier
 	sitemaps *sitemapSearch
 	walker   *walk.Walker
-	starter  *walk.Walker // for the start page
+	verifier *walk.Walker   // for the start page and the sample, which are read in full
+	previous *storage.Crawl // whose records a 304 may stand for, or nil
 	workers  *pool.Pool[visited]
 }
 
@@ -229,10 +230,8 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 		client: r.siteClient, journal: j, found: r.frontier.addFromSitemap, read: r.write,
 		searched: map[string]bool{}, seen: map[string]bool{}, perHost: map[string]int{},
 	}
-	r.walker = r.newWalker(previous)
-	r.starter = r.walker
-	if j.Crawl.Cookies || previous != nil && previous.Cookies {
-		r.starter = r.newWalker(nil) // A 304 might not set them.
+	if err := r.planReuse(previous); err != nil {
+		return err
 	}
 	r.robots.before = j.Crawl.Robots
 	if err := r.frontier.restore(j.Context(), j.Contents(), r.remember); err != nil {
@@ -251,7 +250,7 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 	return analysis.Finish(j, unvisited, measure)
 }
 
-func (c *siteClient) newWalker(previous *storage.Crawl) *walk.Walker {
+func (c *siteClient) newWalker() *walk.Walker {
 	o := c.options
 	visitor := &record.Visitor{
 		Get: c.get, Internal: c.scope.HasHost, Secrets: c.secrets, Agent: strings.ToLower(o.UserAgent.Name),
@@ -260,9 +259,6 @@ func (c *siteClient) newWalker(previous *storage.Crawl) *walk.Walker {
 		Extract: func(ctx context.Context, content *record.Content) []storage.Extracted {
 			return runExtractors(ctx, c.wiring.Extractors, (*PageContent)(content))
 		},
-	}
-	if previous != nil && (!previous.HTMLDropped || !visitor.KeepHTML) {
-		visitor.Previous = &stored.Crawl{Store: c.store, Site: c.site, ID: previous.ID}
 	}
 	return &walk.Walker{Visitor: visitor, MaxRedirects: o.MaxRedirects}
 }
@@ -280,9 +276,15 @@ func (r *run) explore(ctx context.Context) error {
 			r.frontier.addListed(url)
 		}
 		r.write(storage.Batch{})
+		if err := r.checkSample(ctx); err != nil {
+			return err
+		}
 		return r.drain()
 	}
 	if err := r.begin(ctx); err != nil || r.journal.Crawl.Home == "" {
+		return err
+	}
+	if err := r.checkSample(ctx); err != nil {
 		return err
 	}
 	for {
@@ -329,10 +331,11 @@ func (r *run) begin(ctx context.Context) error {
 // walkStart returns a start URL's records, of which there is at least one.
 func (r *run) walkStart(url string) ([]*record.Record, error) {
 	r.workers.Add(func(ctx context.Context) (visited, error) {
-		records, err := r.starter.WalkAlone(ctx, url, r.scope.admitStart)
+		records, err := r.verifier.WalkAlone(ctx, url, r.scope.admitStart)
 		return visited{records: records}, err
 	})
 	start, _, err := r.workers.Next(nil)
+	r.noteStale(start.records)
 	return start.records, err
 }
 

@@ -38,7 +38,7 @@ func (f *Fetcher) Close() { f.client.close() }
 // Fetch requests the URL and follows its redirects in scope. It returns the records of the URL and of those that it
 // led to, in that order and without blobs: an extractor sees the content. A failed request is a record, not an error.
 func (f *Fetcher) Fetch(ctx context.Context) (pages []storage.Page, err error) {
-	walker := f.client.newWalker(nil)
+	walker := f.client.newWalker()
 	walker.Visitor.Get = func(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
 		f.cookies = req.Cookies
 		return f.client.get(ctx, req)
@@ -63,7 +63,7 @@ func (f *Fetcher) Probe(ctx context.Context, name string) (storage.Page, error) 
 	if name != "" && !httpguts.ValidHeaderFieldName(name) || len(f.client.secrets.Names()) > 0 { // A token has that syntax too.
 		return storage.Page{}, fmt.Errorf("%w probe as %q: it takes a crawler's token, and no secrets", ErrInvalid, name)
 	}
-	visitor := f.client.newWalker(nil).Visitor
+	visitor := f.client.newWalker().Visitor
 	visitor.Get = func(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
 		if name != "" {
 			req.UserAgent = f.client.options.UserAgent.Probing(name)

@@ -61,6 +61,9 @@ type Options struct {
 	// URLs, if set, are crawled in place of the start page, links and sitemaps. They
 	// may be relative to the start URL, and must be in scope. Default: none.
 	URLs []string `json:"urls,omitempty"`
+	// Refetch reads every page in full, where a recrawl would ask whether it has changed. It does
+	// not set a crawl apart from the site's others. Default: off.
+	Refetch bool `json:"refetch,omitempty"`
 
 	// UserAgent is who the crawler says it is. Default: "SitewalkBot".
 	UserAgent UserAgent `json:"user_agent,omitzero"`

@@ -113,9 +113,9 @@ func TestExtractors(t *testing.T) {
 		return nil, nil
 	})
 	scenario(t, "add their results, also to pages that were crawled without them", func(w *world) {
-		w.serve(Routes{"/": Links("/a", "/b"), "/a": HTML("£12"), "/b": HTML("£?")}).crawl()
+		w.serve(Routes{"/": Links("/a", "/b", "/c"), "/a": HTML("£12"), "/b": HTML("£?"), "/c": HTML("£12")}).crawl()
 		w.wiring.Extractors = []sitewalk.Extractor{extractor}
-		for _, reused := range []int{0, 2} {
+		for _, reused := range []int{0, 1, 1} { // The sample is /a and /c in turn.
 			crawl := w.crawl()
 			equal(w.T, "pages reused", crawl.Counts.NotModified, reused)
 			equal(w.T, "nothing", w.page(crawl, "/").Extracted, nil)

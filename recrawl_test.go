@@ -3,6 +3,7 @@ package sitewalk_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"testing"
 	"time"
 
@@ -11,61 +12,85 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-func TestRecrawl(t *testing.T) {
-	conditional := func(w *world) (urls []string) {
-		for _, request := range w.Log() {
-			if request.Header.Get("If-None-Match")+request.Header.Get("If-Modified-Since") != "" {
-				urls = append(urls, short(request.URL))
-			}
+// conditional lists the URLs that were requested with conditions.
+func conditional(w *world) (urls []string) {
+	for _, request := range w.Log() {
+		if request.Header.Get("If-None-Match")+request.Header.Get("If-Modified-Since") != "" {
+			urls = append(urls, short(request.URL))
 		}
-		return urls
 	}
-	scenario(t, "an unchanged site is reused whole, and outlives the first crawl", func(w *world) {
+	return urls
+}
+
+// twins is a site with one page at /a and at /b. A recrawl takes one of the two for its sample.
+func twins(page http.HandlerFunc) Routes {
+	return Routes{"/": Links("/a", "/b"), "/a": page, "/b": page}
+}
+
+// recrawlTwins returns the record of the twin that was asked for with conditions, and that request.
+func recrawlTwins(w *world) (storage.Page, Request) {
+	w.Helper()
+	w.Reset()
+	crawl, asked := w.crawl(), conditional(w)
+	if len(asked) != 1 {
+		w.Fatalf("conditional requests for %v, want one", asked)
+	}
+	return w.page(crawl, asked[0]), w.Requests(asked[0])[0]
+}
+
+func TestRecrawl(t *testing.T) {
+	scenario(t, "an unchanged site is reused but for a sample, and outlives the first crawl", func(w *world) {
 		first := w.serve(untidy(40)).crawl()
-		want, second := w.lasting(first), w.crawl()
-		equal(w.T, "pages reused", second.Counts.NotModified, first.Counts.OK)
+		want, requests := w.lasting(first), w.requested()
+		w.Reset()
+		second := w.crawl()
+		equal(w.T, "pages reused", second.Counts.NotModified, first.Counts.OK-4)
+		w.wantRequests(requests...)
 		w.must(archive.New(w.store).DeleteCrawl(w.Context(), siteKey, first.ID))
 		equal(w.T, "pages", w.lasting(second), want)
 		html, err := second.HTML(w.Context(), w.page(second, "/unlinked"))
 		w.must(err)
 		equal(w.T, "HTML", string(html), "twins")
 	})
-	scenario(t, "both validators are sent, and a change is seen", func(w *world) {
+	scenario(t, "a date is a validator too", func(w *world) {
 		const date = "Mon, 03 Mar 1997 09:00:00 GMT"
-		w.serve(Routes{
-			"/": InTurn(Links("/dated", "/plain"), Links("/dated", "/plain", "/new")), "/new": HTML(""), "/plain": Respond(200, "<p>"),
-			"/dated": InTurn(Respond(200, "<title>Dated</title>", "Last-Modified: "+date), Status(304)),
-		}).crawl()
-		crawl := w.crawl()
-		equal(w.T, "conditional requests", conditional(w), []string{"/", "/dated"})
-		equal(w.T, "If-Modified-Since", w.Requests("/dated")[1].Header.Get("If-Modified-Since"), date)
-		equal(w.T, "pages, and reused", []int{crawl.Counts.OK, crawl.Counts.NotModified}, []int{4, 1})
-		equal(w.T, "title", w.page(crawl, "/dated").Title, "Dated")
+		w.serve(twins(validated("Last-Modified: "+date, Respond(200, "<title>Dated</title>")))).crawl()
+		page, request := recrawlTwins(w)
+		equal(w.T, "If-Modified-Since", request.Header.Get("If-Modified-Since"), date)
+		equal(w.T, "reused, and its title", fmt.Sprint(page.NotModified, page.Title), "trueDated")
 	})
 	scenario(t, "Apache's tag for a compressed page is also sent as Apache compares it", func(w *world) {
-		w.serve(Routes{"/": Respond(200, "<p>", `Etag: "13b-658-gzip"`)}).crawl()
-		w.crawl()
-		equal(w.T, "If-None-Match", w.Requests("/")[1].Header.Get("If-None-Match"), `"13b-658-gzip", "13b-658"`)
+		w.serve(twins(Respond(200, "<p>", `Etag: "13b-658-gzip"`))).crawl()
+		_, request := recrawlTwins(w)
+		equal(w.T, "If-None-Match", request.Header.Get("If-None-Match"), `"13b-658-gzip", "13b-658"`)
 	})
 	scenario(t, "an unchanged page can expire", func(w *world) {
-		w.serve(Routes{"/": HTML(`<meta name=robots content="unavailable_after: 2000-01-02T00:00:00Z">`)})
-		equal(w.T, "indexable at first", w.page(w.crawl(), "/").Indexable, true)
+		w.serve(twins(HTML(`<meta name=robots content="unavailable_after: 2000-01-02T00:00:00Z">`)))
+		equal(w.T, "indexable at first", w.page(w.crawl(), "/a").Indexable, true)
 		time.Sleep(48 * time.Hour)
-		page := w.page(w.crawl(), "/")
+		page, _ := recrawlTwins(w)
 		equal(w.T, "reused, and why it is not indexable", fmt.Sprint(page.NotModified, page.NotIndexable), "trueexpired")
 	})
-	scenario(t, "a noindex header that comes or goes is seen behind a 304", func(w *world) {
-		plain, hidden := HTML("x"), HTML("x", "X-Robots-Tag: noindex")
-		w.serve(Routes{"/": InTurn(plain, hidden, hidden, plain)})
-		for i, want := range []bool{true, false, true} {
-			equal(w.T, fmt.Sprint("indexable in crawl ", i+1), w.page(w.crawl(), "/").Indexable, want)
+	scenario(t, "a noindex or canonical header that comes or goes is seen behind a 304", func(w *world) {
+		var headers []string
+		w.serve(twins(func(rw http.ResponseWriter, r *http.Request) { HTML("x", headers...)(rw, r) }))
+		for _, headers = range [][]string{nil, {"X-Robots-Tag: noindex"}, nil, {"Link: <//other.test/>; rel=canonical"}, nil} {
+			crawl := w.crawl()
+			indexable := []bool{w.page(crawl, "/a").Indexable, w.page(crawl, "/b").Indexable}
+			equal(w.T, fmt.Sprint("indexable with ", headers), indexable, []bool{headers == nil, headers == nil})
+			equal(w.T, "distrusted", crawl.Distrusted, nil)
 		}
-	})
-	scenario(t, "as is a canonical header that goes, and any other that changes", func(w *world) {
-		w.serve(Routes{"/": InTurn(HTML("x", "Link: <//other.test/>; rel=canonical"), HTML("x"), HTML("x"), HTML("x", "Cache-Control: no-store"))}).crawl()
-		equal(w.T, "canonical", w.page(w.crawl(), "/").Canonical, "")
-		page := w.page(w.crawl(), "/")
+		headers = []string{"Cache-Control: no-store"}
+		page, _ := recrawlTwins(w)
 		equal(w.T, "a reused page's new header", fmt.Sprint(page.NotModified, page.Header.Get("Cache-Control")), "trueno-store")
+	})
+	scenario(t, "Refetch sends no conditions, and keeps the site's history", func(w *world) {
+		first := w.serve(Tree(30, 3)).crawl()
+		w.options.Refetch = true
+		equal(w.T, "fingerprint", w.crawl().Fingerprint, first.Fingerprint)
+		equal(w.T, "conditional requests", conditional(w), nil)
+		w.options.Refetch = false
+		equal(w.T, "pages reused afterwards", w.crawl().Counts.NotModified, 27)
 	})
 	scenario(t, "a record made by another revision of the reader is not reused", func(w *world) {
 		sound := w.store

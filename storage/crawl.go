@@ -44,8 +44,20 @@ type Crawl struct {
 	// Cookies is true if the start page set any. They are not stored, so a crawl that
 	// resumes asks for that page again.
 	Cookies bool `json:"cookies,omitempty"`
+	// Distrusted is set if the site has answered 304 for a page that had changed, in this crawl or an earlier one.
+	// Every page is then read in full, until a crawl has seen that page without these validators.
+	Distrusted *Validators `json:"distrusted,omitempty"`
+	// SampleEnd is the last page of the sample by which the site's 304s were checked. The next sample goes on from it.
+	SampleEnd string `json:"sample_end,omitempty"`
 	// HTMLDropped is true once the crawl's HTML has been deleted.
 	HTMLDropped bool `json:"html_dropped,omitempty"`
+}
+
+// Validators are the headers by which a server tells whether a page has changed.
+type Validators struct {
+	URL          string `json:"url"`
+	ETag         string `json:"etag,omitempty"`
+	LastModified string `json:"last_modified,omitempty"`
 }
 
 // CrawlState is where a crawl is in its life.

@@ -126,7 +126,7 @@ func TestASitesTextStaysText(t *testing.T) {
 func TestHistory(t *testing.T) {
 	url := serve(t, demo.Handler())
 	succeed(t, "crawl "+url)
-	wantText(t, succeed(t, "crawl "+url), "Crawl 2 of", "Unchanged        18 pages")
+	wantText(t, succeed(t, "crawl "+url), "Crawl 2 of", "Unchanged        16 pages")
 	succeed(t, "crawl "+url)
 	wantText(t, succeed(t, "crawl --max-pages 3 "+url), "Incomplete: it reached the page limit", "Orphans          unknown")
 	if code, _, _ := command(t, "", "crawl", url+"/missing", "--site", "typo"); code != exitFailed {

@@ -24,5 +24,5 @@ func Example() {
 	main()
 	// Output:
 	// crawl 1: 18 pages, 0 of them reused
-	// crawl 2: 18 pages, 18 of them reused
+	// crawl 2: 18 pages, 16 of them reused
 }

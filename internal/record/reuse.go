@@ -19,12 +19,24 @@ func (v *Visitor) previous(ctx context.Context, url string) (*storage.Page, erro
 		return nil, nil
 	}
 	page, err := v.Previous.Page(ctx, url)
-	// An extractor that failed gets another try.
-	if page == nil || page.Outcome != storage.OutcomeOK || page.Reading != reading ||
-		slices.ContainsFunc(page.Extracted, func(e storage.Extracted) bool { return e.Error != "" }) {
+	if page == nil || !Reusable(page) {
 		return nil, err
 	}
 	return page, nil
+}
+
+// Reusable reports whether a 304 may stand for a page's record. An extractor that failed gets
+// another try, and a page behind a gate is out of the reach of a crawl's sample.
+func Reusable(page *storage.Page) bool {
+	failed := func(e storage.Extracted) bool { return e.Error != "" }
+	hasValidator := page.Header.Get("Etag") != "" || page.Header.Get("Last-Modified") != ""
+	return page.Outcome == storage.OutcomeOK && hasValidator && page.Reading == reading &&
+		!page.WithSession && !slices.ContainsFunc(page.Extracted, failed)
+}
+
+// confirms reports whether the answer to a conditional request lets the previous record be reused.
+func confirms(resp *fetch.Response, previous *storage.Page) bool {
+	return resp.Status == http.StatusNotModified && !resp.Challenged && sameDeclarations(previous.Header, resp.Header)
 }
 
 // conditions returns the headers that ask whether a page has changed, or nil.
@@ -42,9 +54,6 @@ func conditions(previous *storage.Page) http.Header {
 	}
 	if date := previous.Header.Get("Last-Modified"); date != "" {
 		header.Set("If-Modified-Since", date)
-	}
-	if len(header) == 0 {
-		return nil
 	}
 	return header
 }
@@ -70,7 +79,7 @@ func (v *Visitor) reuse(ctx context.Context, page storage.Page, resp *fetch.Resp
 	if err != nil {
 		return nil, err
 	}
-	page.NotModified, page.WithSession, page.Graph = true, false, nil
+	page.NotModified, page.Graph = true, nil
 	setTiming(&page, resp)
 	judgeIndexable(&page)
 	for name, values := range storableHeader(resp.Header) {

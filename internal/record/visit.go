@@ -38,6 +38,8 @@ type Record struct {
 	Location urls.Target
 	// Cookies are those sent and those set. They are never stored.
 	Cookies *fetch.Cookies
+	// Stale is set if a 304 for these validators would have hidden a change; see [Visitor.Verify].
+	Stale *storage.Validators
 }
 
 // Weigh estimates the bytes that records hold.
@@ -73,6 +75,8 @@ type Visitor struct {
 	Extract  func(context.Context, *Content) []storage.Extracted
 	// Previous, if set, is the crawl whose unchanged pages are reused.
 	Previous *stored.Crawl
+	// Verify has every page read in full, and Previous used only to find out whether reuse would be safe.
+	Verify bool
 
 	// Agent is the crawler's name in lower case.
 	Agent string
@@ -101,6 +105,18 @@ var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 // Visit requests a URL, in its exact form if it has one, without following a redirect.
 // A failed request is a record; the error is the context's or the store's.
 func (v *Visitor) Visit(ctx context.Context, target urls.Target, cookies *fetch.Cookies) (*Record, error) {
+	previous, err := v.previous(ctx, target.URL)
+	if err != nil {
+		return nil, err
+	}
+	if v.Verify && previous != nil {
+		return v.visitAndVerify(ctx, target, cookies, previous)
+	}
+	return v.visit(ctx, target, cookies, previous)
+}
+
+// visit reuses the previous record, if there is one and the server confirms it.
+func (v *Visitor) visit(ctx context.Context, target urls.Target, cookies *fetch.Cookies, previous *storage.Page) (*Record, error) {
 	url := target.URL
 	body := buffers.Get().(*bytes.Buffer)
 	defer func() {
@@ -111,14 +127,10 @@ func (v *Visitor) Visit(ctx context.Context, target urls.Target, cookies *fetch.
 	request := fetch.Request{URL: url, Exact: target.Exact, Accept: acceptHTML, Cookies: cookies, Read: func(resp *fetch.Response, r io.Reader) error {
 		return v.readBody(resp, r, body)
 	}}
-	previous, err := v.previous(ctx, url)
-	if err != nil {
-		return nil, err
-	}
 	request.Header = conditions(previous)
 	resp, err := v.Get(ctx, request)
-	if err == nil && resp.Status == http.StatusNotModified && !resp.Challenged && request.Header != nil {
-		if sameDeclarations(previous.Header, resp.Header) {
+	if err == nil && resp.Status == http.StatusNotModified && !resp.Challenged && previous != nil {
+		if confirms(resp, previous) {
 			return v.reuse(ctx, *previous, resp)
 		}
 		request.Header = nil

@@ -76,10 +76,32 @@ func (w *Walker) remember(url string, v *visit) {
 }
 
 func (w *Walker) ask(ctx context.Context, v *visit, target urls.Target, cookies *fetch.Cookies) {
-	if v.record, v.err = w.Visitor.Visit(ctx, target, cookies); v.err == nil {
-		v.status, v.reason, v.detail = v.record.Page.Status, v.record.Page.Reason, v.record.Page.Detail
-		v.location, v.setsCookies, v.setsID = v.record.Location.URL, v.record.Cookies != cookies, v.record.Location.Exact != ""
+	var answer *record.Record
+	answer, v.err = w.Visitor.Visit(ctx, target, cookies)
+	if v.err == nil {
+		v.take(answer, cookies)
 	}
+}
+
+// take notes the answer to a request that had the given cookies.
+func (v *visit) take(answer *record.Record, cookies *fetch.Cookies) {
+	v.record = answer
+	v.status = answer.Page.Status
+	v.reason = answer.Page.Reason
+	v.detail = answer.Page.Detail
+	v.location = answer.Location.URL
+	v.setsCookies = answer.Cookies != cookies
+	v.setsID = answer.Location.Exact != ""
+}
+
+// Preload hands over the answer of a URL that was visited ahead of its turn, with the cookies that walks will have.
+func (w *Walker) Preload(answer *record.Record, cookies *fetch.Cookies) {
+	v := &visit{done: make(chan struct{})}
+	v.take(answer, cookies)
+	close(v.done)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.remember(answer.Page.URL, v)
 }
 
 // shared returns a URL's answer, asking for it unless another chain has.

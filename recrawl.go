@@ -1,0 +1,141 @@
+package sitewalk
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/sitewalk-go/sitewalk/internal/pool"
+	"github.com/sitewalk-go/sitewalk/internal/record"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// A recrawl believes a 304 only after the start page and a sample have shown no reason to doubt it. They come
+// before the queue, so no record ever has to be taken back.
+const (
+	// pagesPerSample is how many pages add one to the sample, and so how many crawls it takes to go round a site.
+	pagesPerSample = 20
+	maxSample      = 50
+)
+
+// planReuse makes the crawl's walkers, and decides whether they may reuse the previous crawl's records.
+func (r *run) planReuse(previous *storage.Crawl) error {
+	r.walker = r.newWalker()
+	r.verifier = r.newWalker()
+	r.verifier.Visitor.Verify = true
+	r.verifier.Visitor.Room = r.walker.Visitor.Room
+	if previous == nil {
+		return nil
+	}
+	crawl := &r.journal.Crawl
+	contents := &stored.Crawl{Store: r.store, Site: r.site, ID: previous.ID}
+	if crawl.Distrusted == nil && previous.Distrusted != nil {
+		distrusted, err := stillDistrusted(r.journal.Context(), previous, contents)
+		if err != nil {
+			return err
+		}
+		crawl.Distrusted = distrusted
+	}
+	lacksHTML := previous.HTMLDropped && r.options.Keep == KeepHTML
+	if crawl.Distrusted == nil && !r.options.Refetch && !lacksHTML {
+		r.previous = previous
+		r.walker.Visitor.Previous = contents
+		r.verifier.Visitor.Previous = contents
+	}
+	return nil
+}
+
+// stillDistrusted returns the validators that a crawl distrusted, or nil if it saw that their page has new ones.
+// If that page has left the site, the homepage's take their place.
+func stillDistrusted(ctx context.Context, crawl *storage.Crawl, contents *stored.Crawl) (*storage.Validators, error) {
+	wrong := crawl.Distrusted
+	page, err := contents.Page(ctx, wrong.URL)
+	if err != nil {
+		return nil, err
+	}
+	if page == nil && crawl.Complete {
+		home, err := contents.Page(ctx, crawl.Home)
+		if home != nil && record.Reusable(home) {
+			wrong = new(record.ValidatorsOf(home))
+		}
+		return wrong, err
+	}
+	if page == nil || page.Outcome != storage.OutcomeOK {
+		return wrong, nil
+	}
+	now := record.ValidatorsOf(page)
+	if now.ETag != "" && now.ETag == wrong.ETag || now.LastModified != "" && now.LastModified == wrong.LastModified {
+		return wrong, nil
+	}
+	return nil, nil
+}
+
+// noteStale ends all reuse if one of the records has shown a 304 to be wrong. No visit may be under way.
+func (r *run) noteStale(records []*record.Record) {
+	i := slices.IndexFunc(records, func(visited *record.Record) bool { return visited.Stale != nil })
+	if i < 0 {
+		return
+	}
+	stale := records[i].Stale
+	r.journal.Crawl.Distrusted = stale
+	r.previous = nil
+	r.walker.Visitor.Previous = nil
+	r.verifier.Visitor.Previous = nil
+	r.wiring.Logger.WarnContext(r.journal.Context(), "a 304 hid a change, so every page is read in full", "site", r.site, "url", stale.URL)
+}
+
+// checkSample reads some of the previous crawl's pages in full. Their answers wait until the queue reaches them.
+func (r *run) checkSample(ctx context.Context) error {
+	if r.previous == nil || r.full(0) {
+		return nil
+	}
+	sample, err := r.chooseSample(ctx)
+	if err != nil || len(sample) == 0 {
+		return err
+	}
+	workers := pool.Start[*record.Record](ctx, min(r.options.MaxInFlight, len(sample)), len(sample))
+	defer workers.Stop()
+	for _, url := range sample {
+		if !r.frontier.known[url].recorded {
+			workers.Add(func(ctx context.Context) (*record.Record, error) {
+				return r.verifier.Visitor.Visit(ctx, urls.Target{URL: url}, r.cookies)
+			})
+		}
+	}
+	var answers []*record.Record
+	for workers.Len() > 0 {
+		answer, _, err := workers.Next(nil)
+		if err != nil {
+			return err
+		}
+		answers = append(answers, answer)
+		r.walker.Preload(answer, r.cookies)
+	}
+	r.journal.Crawl.SampleEnd = sample[len(sample)-1]
+	r.noteStale(answers)
+	r.write(storage.Batch{})
+	return nil
+}
+
+// chooseSample puts the reusable pages in a ring by the hashes of their URLs, and takes those after the last sample.
+// So a sample is spread over the site, and every page has its turn whichever others come and go.
+func (r *run) chooseSample(ctx context.Context) ([]string, error) {
+	var ring []string
+	for page, err := range stored.Each(r.verifier.Visitor.Previous.Pages(ctx)) {
+		if err != nil {
+			return nil, err
+		}
+		isStart := len(r.list) == 0 && page.URL == r.journal.Crawl.Home
+		if !isStart && record.Reusable(&page) && r.scope.admit(page.URL) == nil {
+			ring = append(ring, page.URL)
+		}
+	}
+	first := xxhash.Sum64String(r.previous.SampleEnd) + 1
+	distance := func(url string) uint64 { return xxhash.Sum64String(url) - first }
+	slices.SortStableFunc(ring, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+	return ring[:min(len(ring), 1+len(ring)/pagesPerSample, maxSample)], nil
+}

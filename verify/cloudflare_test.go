@@ -30,14 +30,19 @@ func TestOnlyAnActiveZoneIsProof(t *testing.T) {
 		api     http.Handler
 		problem string
 	}{
-		"its own zone":            {zones(active(shop)), ""},
-		"its parent's":            {zones(in("pending", "full"), active(domain)), ""},
-		"a partial one":           {zones(in("active", "partial")), ""},
-		"one on the second page":  {zones(append(slices.Repeat([]cloudflare.Zone{in("pending", "full")}, 50), active(shop))...), ""},
-		"a pending one":           {zones(in("pending", "full")), "is pending, and only an active one is proof"},
-		"a moved one":             {zones(in("moved", "full")), "is moved"},
-		"an internal one":         {zones(in("active", "internal")), "is internal"},
-		"the suffix, a subdomain": {zones(active("test"), active("a."+shop)), "sees no zone"},
+		"its own zone":             {zones(active(shop)), ""},
+		"its parent's":             {zones(in("pending", "full"), active(domain)), ""},
+		"a partial one":            {zones(in("active", "partial")), "is partial (a CNAME setup)"},
+		"partial under a pending":  {zones(in("active", "partial"), cloudflare.Zone{Name: domain, Status: "pending"}), "verify by DNS instead"},
+		"partial under a full one": {zones(in("active", "partial"), active(domain)), ""},
+		"a secondary one":          {zones(in("active", "secondary")), ""},
+		"a type that is not known": {zones(in("active", "novel")), "is novel"},
+		"a 200 without a list":     {testsite.Text(`{"success":true,"result":null}`), "gave no answer"},
+		"one on the second page":   {zones(append(slices.Repeat([]cloudflare.Zone{in("pending", "full")}, 50), active(shop))...), ""},
+		"a pending one":            {zones(in("pending", "full")), "is pending, and only an active one is proof"},
+		"a moved one":              {zones(in("moved", "full")), "is moved"},
+		"an internal one":          {zones(in("active", "internal")), "is internal"},
+		"the suffix, a subdomain":  {zones(active("test"), active("a."+shop)), "sees no zone"},
 		"a loose match": {
 			testsite.Text(`{"success":true,"result":[{"name":"myshop.example.test","status":"active","type":"full"}]}`), "sees no zone",
 		},

@@ -15,8 +15,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-const optOutPrefix = "sitewalk/opt-out/"
-
 // OptOut is an entry of the operator's opt-out list, which holds for every site key and outranks every proof.
 type OptOut struct {
 	// Domain is a domain with all that lies under it, or an IP address.
@@ -24,6 +22,19 @@ type OptOut struct {
 	// Note is the operator's own. No error repeats it.
 	Note    string    `json:"note,omitempty"`
 	AddedAt time.Time `json:"added_at"`
+	// Damage is why its record cannot be read, if so. It holds all the same, and only its note and date are lost.
+	Damage string `json:"damage,omitempty"`
+}
+
+// optOutRecords are named by their domains.
+func optOutRecords() stored.Collection[OptOut] {
+	return stored.Collection[OptOut]{
+		Prefix: "sitewalk/opt-out/",
+		Valid:  func(entry *OptOut, _, domain string) bool { return entry.Domain == domain },
+		Placeholder: func(_, domain string, damage error) *OptOut {
+			return &OptOut{Domain: domain, Damage: words.Storable(damage.Error())}
+		},
+	}
 }
 
 // OptOut puts a domain on the list, or changes its note. A read that is running makes no further request.
@@ -32,8 +43,11 @@ func (v *Verifier) OptOut(ctx context.Context, domain, note string) (entry OptOu
 	if err != nil {
 		return entry, err
 	}
-	err = stored.Update(ctx, v.store, stored.Everyone, optOutPrefix+string(h), func(old *OptOut) (*OptOut, error) {
-		entry = *cmp.Or(old, &OptOut{Domain: string(h), AddedAt: journal.Now()})
+	err = optOutRecords().Update(ctx, v.store, stored.Everyone, string(h), func(old *OptOut) (*OptOut, error) {
+		entry = OptOut{Domain: string(h), AddedAt: journal.Now()}
+		if old != nil && old.Damage == "" {
+			entry = *old
+		}
 		entry.Note = cmp.Or(words.Storable(note), entry.Note)
 		return &entry, nil
 	})
@@ -46,7 +60,7 @@ func (v *Verifier) RemoveOptOut(ctx context.Context, domain string) (entry OptOu
 	if err != nil {
 		return entry, err
 	}
-	err = stored.Update(ctx, v.store, stored.Everyone, optOutPrefix+string(h), func(old *OptOut) (*OptOut, error) {
+	err = optOutRecords().Update(ctx, v.store, stored.Everyone, string(h), func(old *OptOut) (*OptOut, error) {
 		if old == nil {
 			return nil, fmt.Errorf("the opt-out of %s: %w", h, storage.ErrNotFound)
 		}
@@ -58,7 +72,7 @@ func (v *Verifier) RemoveOptOut(ctx context.Context, domain string) (entry OptOu
 
 // OptOuts yields the list in order of domain.
 func (v *Verifier) OptOuts(ctx context.Context) iter.Seq2[*OptOut, error] {
-	return stored.Values[OptOut](ctx, v.store, stored.Everyone, optOutPrefix)
+	return optOutRecords().List(ctx, v.store, stored.Everyone)
 }
 
 // HonorOptOuts returns a [sitewalk.Wiring.Authorize] for one crawl that needs no proof, such as an audit. It refuses
@@ -94,7 +108,7 @@ func unlessOptedOut(ctx context.Context, store storage.Storage, url string) erro
 
 func refuseOptedOut(ctx context.Context, store storage.Storage, h host) error {
 	for _, domain := range h.lineage() {
-		entry, err := stored.Value[OptOut](ctx, store, stored.Everyone, optOutPrefix+string(domain))
+		entry, err := optOutRecords().Get(ctx, store, stored.Everyone, string(domain))
 		if err != nil {
 			return halt(fmt.Errorf("reading the opt-out list: %w", err))
 		}

@@ -11,10 +11,9 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
-
-const proofPrefix = "sitewalk/proof/"
 
 // Proof is what is known of one site key's control of one domain. Once verified it covers that domain, its www twin
 // and its subdomains, on any port, for that site key alone.
@@ -26,6 +25,8 @@ type Proof struct {
 	Method Method `json:"method,omitempty"`
 	// Record is what the customer has to publish, and keep, for a proof by DNS. See [Verifier.Challenge].
 	Record TXTRecord `json:"record,omitzero"`
+	// Zone is what a proof by Cloudflare rests on.
+	Zone CloudflareZone `json:"zone,omitzero"`
 	// ConfirmedAt is when it was last found to hold, and CheckedAt when that was last tried.
 	ConfirmedAt time.Time `json:"confirmed_at,omitzero"`
 	CheckedAt   time.Time `json:"checked_at,omitzero"`
@@ -33,6 +34,20 @@ type Proof struct {
 	Problem string `json:"problem,omitempty"`
 	// RevokedAt is when it was last revoked.
 	RevokedAt time.Time `json:"revoked_at,omitzero"`
+}
+
+// proofRecords are named by their domains.
+func proofRecords() stored.Collection[Proof] {
+	return stored.Collection[Proof]{
+		Prefix: "sitewalk/proof/",
+		Valid: func(p *Proof, site, domain string) bool {
+			return p.Site == site && p.Domain == domain && p.State != ""
+		},
+		Placeholder: func(site, domain string, damage error) *Proof {
+			problem := fmt.Sprintf("its record cannot be read (%v), so verify the domain again", damage)
+			return &Proof{Site: site, Domain: domain, State: ProofDamaged, Problem: words.Storable(problem)}
+		},
+	}
 }
 
 // TXTRecord is a DNS record that holds a token.
@@ -50,6 +65,7 @@ const (
 	ProofVerified ProofState = "verified"
 	ProofLapsed   ProofState = "lapsed"  // it no longer holds; a recheck that succeeds restores it
 	ProofRevoked  ProofState = "revoked" // no recheck restores it
+	ProofDamaged  ProofState = "damaged" // its record cannot be read; verifying the domain again replaces it
 )
 
 // Method is a way to prove control of a domain.
@@ -75,7 +91,7 @@ func (v *Verifier) Challenge(ctx context.Context, site, domain string) (Proof, e
 		}
 		// At a name of its own, the record can stand beside a CNAME and is not the CNAME's target's to publish.
 		p.Record = TXTRecord{Name: fmt.Sprintf("_%.52s-challenge.%s", name, p.Domain), Value: name + "-verification=" + strings.ToLower(rand.Text())}
-		if p.State == "" || p.State == ProofRevoked {
+		if p.State == "" || p.State == ProofRevoked || p.State == ProofDamaged {
 			p.State, p.Method, p.Problem = ProofPending, "", ""
 		}
 		return nil
@@ -100,15 +116,16 @@ func (v *Verifier) VerifyDNS(ctx context.Context, site, domain string) (Proof, e
 }
 
 // VerifyCloudflare verifies a domain if the customer's API token can see an active zone that is the domain or a
-// parent of it. The token needs the permission to read zones, and is not stored. Otherwise the error matches
-// [ErrUnverified] and says why, and any proof that the domain has stays as it is.
+// parent of it, and whose DNS Cloudflare serves. The token needs the permission to read zones, and is not stored.
+// Otherwise the error matches [ErrUnverified] and says why. Any proof that the domain has then stays as it is,
+// unless it rests on the very zone that was found wanting.
 func (v *Verifier) VerifyCloudflare(ctx context.Context, site, domain, token string) (Proof, error) {
 	proof, err := v.claim(ctx, site, domain)
 	if err = cmp.Or(checkToken(token), err); err != nil {
 		return proof, err
 	}
-	found := v.findZone(ctx, host(proof.Domain), token)
-	if !found.holds {
+	found := v.findZone(ctx, proof, token, anyZone)
+	if !found.holds && (found.zone == nil || !proof.restsOn(*found.zone)) {
 		return proof, cmp.Or(ctx.Err(), found.err(proof.Domain))
 	}
 	return v.conclude(ctx, proof, MethodCloudflare, found)
@@ -157,7 +174,7 @@ func (v *Verifier) AllProofs(ctx context.Context) iter.Seq2[*Proof, error] { ret
 
 func (v *Verifier) proofs(ctx context.Context, site string) iter.Seq2[*Proof, error] {
 	return func(yield func(*Proof, error) bool) {
-		for proof, err := range stored.Values[Proof](ctx, v.store, site, proofPrefix) {
+		for proof, err := range proofRecords().List(ctx, v.store, site) {
 			if err == nil {
 				v.expire(proof)
 			}
@@ -181,7 +198,7 @@ func (v *Verifier) claim(ctx context.Context, site, domain string) (Proof, error
 }
 
 func (v *Verifier) load(ctx context.Context, site string, domain host) (Proof, error) {
-	kept, err := stored.Value[Proof](ctx, v.store, site, proofPrefix+string(domain))
+	kept, err := proofRecords().Get(ctx, v.store, site, string(domain))
 	proof := cmp.Or(kept, &Proof{Site: site, Domain: string(domain)})
 	v.expire(proof)
 	return *proof, err
@@ -190,7 +207,7 @@ func (v *Verifier) load(ctx context.Context, site string, domain host) (Proof, e
 // update changes the stored proof with the same site and domain as the one given, and returns it.
 func (v *Verifier) update(ctx context.Context, which Proof, change func(*Proof) error) (Proof, error) {
 	proof, before := which, which.State
-	err := stored.Update(ctx, v.store, which.Site, proofPrefix+which.Domain, func(kept *Proof) (*Proof, error) {
+	err := proofRecords().Update(ctx, v.store, which.Site, which.Domain, func(kept *Proof) (*Proof, error) {
 		proof = *cmp.Or(kept, &Proof{Site: which.Site, Domain: which.Domain})
 		before = proof.State
 		v.expire(&proof)

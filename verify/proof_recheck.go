@@ -63,6 +63,8 @@ func (v *Verifier) requireProof(ctx context.Context, site string, h host) error 
 		why = fmt.Sprintf("the TXT record %s has yet to be published and verified", nearest.Record.Name)
 	case nearest.State == ProofRevoked:
 		why = fmt.Sprintf("the proof for %s was revoked", nearest.Domain)
+	case nearest.State == ProofDamaged:
+		why = fmt.Sprintf("the proof for %s is damaged: %s", nearest.Domain, nearest.Problem)
 	default:
 		why = fmt.Sprintf("the proof for %s has lapsed: %s", nearest.Domain, nearest.Problem)
 	}
@@ -101,9 +103,17 @@ func (v *Verifier) settle(ctx context.Context, tried Proof, method Method, found
 		if withdrawn || !found.holds && p.ConfirmedAt.After(tried.ConfirmedAt) {
 			return stored.ErrUnchanged
 		}
-		if p.CheckedAt, p.Problem = journal.Now(), found.problem; found.holds {
-			p.State, p.Method, p.ConfirmedAt = ProofVerified, method, p.CheckedAt
+		p.CheckedAt = journal.Now()
+		p.Problem = found.problem
+		if found.holds {
+			p.State = ProofVerified
+			p.Method = method
+			p.Zone = found.basis
+			p.ConfirmedAt = p.CheckedAt
 		} else if found.conclusive && p.State == ProofVerified {
+			if found.zone != nil && p.restsOn(*found.zone) {
+				p.Zone.ID = found.zone.ID // So that later rechecks go on asking about that zone.
+			}
 			p.State = ProofLapsed
 		}
 		return nil

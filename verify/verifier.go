@@ -48,8 +48,12 @@ type Config struct {
 	// MaxProofAge is how long a proof stands while DNS or Cloudflare gives no answer either way. Default: 30 days.
 	MaxProofAge time.Duration
 	// CloudflareToken returns a site's API token, or "", for rechecks. No token is ever stored.
-	// Default: none, so a proof by Cloudflare lapses after MaxProofAge.
+	// Default: none, so a proof by Cloudflare lapses after MaxProofAge unless SharedCloudflareToken confirms it.
 	CloudflareToken func(ctx context.Context, site string) (string, error)
+	// SharedCloudflareToken is tried for the rechecks of every site that has no token of its own. It decides only
+	// the proofs that it last confirmed or whose very zone it sees, and so neither ends nor prolongs those of
+	// another account. Default: none.
+	SharedCloudflareToken string
 	// CloudflareURL and CloudflareTransport are how the API is reached. Defaults: Cloudflare's, and net/http's.
 	CloudflareURL       string
 	CloudflareTransport http.RoundTripper
@@ -91,6 +95,11 @@ func New(store storage.Storage, config Config) (*Verifier, error) {
 		return nil, invalid("option MaxProofAge: %v is less than RecheckAfter, which is %v", config.MaxProofAge, config.RecheckAfter)
 	case err != nil || !urls.IsHTTPS(api) && !urls.IsLoopback(api) || strings.ContainsAny(config.CloudflareURL, "?#@"):
 		return nil, invalid("option CloudflareURL: it must be an https URL, or one on loopback, without credentials, query or fragment")
+	}
+	if config.SharedCloudflareToken != "" {
+		if err := checkToken(config.SharedCloudflareToken); err != nil {
+			return nil, err
+		}
 	}
 	return &Verifier{store: store, config: config, cloudflare: cloudflare.Client{BaseURL: config.CloudflareURL, Transport: config.CloudflareTransport}}, nil
 }

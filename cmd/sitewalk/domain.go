@@ -72,7 +72,11 @@ func (a *app) domainVerifyCommand() *cobra.Command {
 	f.addCloudflare(command)
 	verifyNow := func(v *verify.Verifier, ctx context.Context, site, domain string) (verify.Proof, error) {
 		if f.cloudflare {
-			return v.VerifyCloudflare(ctx, site, domain, cloudflareToken())
+			proof, err := v.VerifyCloudflare(ctx, site, domain, cloudflareToken())
+			if errors.Is(err, verify.ErrUnverified) {
+				err = fmt.Errorf(`%w; "sitewalk domain challenge" prints a TXT record, which needs no token`, err)
+			}
+			return proof, err
 		}
 		proof, err := v.VerifyDNS(ctx, site, domain)
 		if errors.Is(err, verify.ErrUnverified) && proof.State != verify.ProofVerified {

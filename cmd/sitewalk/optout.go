@@ -33,7 +33,11 @@ func (a *app) optOutCommand() *cobra.Command {
 	list := &cobra.Command{Use: "list", Short: "List the domains that have opted out", Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
 		return f.withVerifier(command.Context(), withRecords, func(v *verify.Verifier) error {
 			return printTable(a, v.OptOuts(command.Context()), "No domain has opted out.", []string{"DOMAIN", "SINCE", "NOTE"}, func(entry *verify.OptOut) []string {
-				return []string{entry.Domain, timeCell(entry.AddedAt), entry.Note}
+				note := entry.Note
+				if entry.Damage != "" {
+					note = `its record is damaged, and still holds; "sitewalk opt-out add" writes it anew`
+				}
+				return []string{entry.Domain, timeCell(entry.AddedAt), note}
 			})
 		})
 	}}

@@ -39,7 +39,8 @@ func (a *app) serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Serve the dashboard, and crawl its sites as they come due",
 		Long: "Serve the dashboard, and crawl its sites as they come due. To listen beyond this machine it needs\n" +
-			"a token in $" + tokenVariable + ", which a browser gives as the password, with any user name.",
+			"a token in $" + tokenVariable + ", which a browser gives as the password, with any user name.\n" +
+			cloudflareHelp,
 		Example: "  sitewalk serve\n  " + tokenVariable + "=... sitewalk serve --listen :8080 --allow-host seo.example.com",
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), &f) },

@@ -14,7 +14,11 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
+	"github.com/sitewalk-go/sitewalk/verify"
 )
+
+const cloudflareHelp = "With an API token in $" + cloudflareTokenVariable +
+	", it keeps that account's Cloudflare proofs in force."
 
 // serviceFlags are the flags of the commands that run the service.
 type serviceFlags struct {
@@ -101,6 +105,7 @@ func (f *serviceFlags) serviceConfig(store storage.Storage) (service.Config, err
 	return service.Config{
 		UserAgent: f.options.UserAgent, AllowPrivate: f.options.AllowPrivate, AllowPrivateSites: true,
 		Wiring: visits.Wiring, Pipeline: pipeline, Slice: f.slice, Concurrency: f.concurrency,
+		Verify:    verify.Config{CloudflareURL: visits.CloudflareURL, SharedCloudflareToken: cloudflareToken()},
 		PageCap:   func(context.Context, string) (int, error) { return f.pageCap, nil },
 		Retention: &archive.Policy{KeepCrawls: max(0, f.retention.KeepCrawls), KeepHTML: max(0, f.retention.KeepHTML)},
 	}, nil

@@ -22,7 +22,8 @@ func (a *app) workerCommand() *cobra.Command {
 		Short: "Crawl sites as they come due, sharing them with other workers on PostgreSQL",
 		Long: "Crawl sites as they come due, sharing them with any other workers on the same PostgreSQL database.\n" +
 			"Give them all the same flags, but for --concurrency and those for logs and metrics.\n" +
-			"Ctrl-C or SIGTERM saves the crawls that are running, for any worker to resume.",
+			"Ctrl-C or SIGTERM saves the crawls that are running, for any worker to resume.\n" +
+			cloudflareHelp,
 		Example: "  sitewalk site add example.com --cadence 7 --db postgres://localhost/sitewalk\n" +
 			"  sitewalk worker --db postgres://localhost/sitewalk",
 		Args: cobra.NoArgs,

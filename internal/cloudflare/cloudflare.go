@@ -30,6 +30,8 @@ var ErrToken = errors.New("the API token was refused")
 
 // Zone is a domain in a Cloudflare account. Anyone can add any domain, which is then "pending".
 type Zone struct {
+	// ID differs between two accounts' zones of one name.
+	ID     string `json:"id"`
 	Name   string `json:"name"`
 	Status string `json:"status"`
 	Type   string `json:"type"`
@@ -92,6 +94,9 @@ func (c Client) list(ctx context.Context, token string, query url.Values) (answe
 		return answer, fmt.Errorf("HTTP %d, without the API's usual answer", status)
 	}
 	if *answer.Success && status == http.StatusOK {
+		if answer.Result == nil { // No match is an empty list.
+			return answer, errors.New("HTTP 200, without a list of zones")
+		}
 		return answer, nil
 	}
 	why, refused := fmt.Sprint("HTTP ", status), status == http.StatusUnauthorized || status == http.StatusForbidden

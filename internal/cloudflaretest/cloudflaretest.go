@@ -16,7 +16,7 @@ type Accounts map[string][]cloudflare.Zone
 
 // Active returns a zone whose name servers are Cloudflare's.
 func Active(name string) cloudflare.Zone {
-	return cloudflare.Zone{Name: name, Status: "active", Type: "full"}
+	return cloudflare.Zone{ID: "zone-" + name, Name: name, Status: "active", Type: "full"}
 }
 
 // Failure answers as the API does when it refuses.

@@ -18,23 +18,24 @@ import (
 func (s *Service) Start(ctx context.Context, key string) (*Site, error) {
 	return s.order(ctx, key, func(site *Site) error {
 		now, job := journal.Now(), site.Job
-		if fetching := job != nil && job.Kind == JobCrawl && !job.Cancelled && job.Pass == ""; fetching || reached(site.NextCrawlAt, now) {
+		if fetching := job != nil && job.Kind == JobCrawl && !job.Cancelled && job.Pass == ""; fetching || reached(site.Next(JobCrawl), now) {
 			return stored.ErrUnchanged
 		}
 		site.NextCrawlAt = now
+		site.CrawlRetry = Retry{}
 		return nil
 	})
 }
 
-// Cancel ends the crawl or site read that is running, in whichever process, and drops those that are queued. A
-// crawl keeps what it read, ends as incomplete and is audited. The site's schedule goes on. For a site that
-// is idle, Cancel does nothing.
+// Cancel ends the crawl or site read that is running, in whichever process, and drops those that are queued or
+// wait to be retried. A crawl keeps what it read, ends as incomplete and is audited. The site's schedule goes on.
 func (s *Service) Cancel(ctx context.Context, key string) (*Site, error) {
 	defer s.wake()
 	site, err := s.update(ctx, key, func(site *Site) error {
 		now := journal.Now()
 		for _, kind := range []JobKind{JobCrawl, JobRead} {
-			if reached(site.next(kind), now) {
+			*site.retry(kind) = Retry{}
+			if reached(site.scheduled(kind), now) {
 				site.advance(kind, now)
 				site.Last = &JobResult{Kind: kind, StartedAt: now, FinishedAt: now, Cancelled: true}
 			}
@@ -79,7 +80,10 @@ func (s *Service) crawl(ctx context.Context, key string, id int64) (*archive.Cra
 // waits for whoever is crawling the site. If it is interrupted, the site stays in [StateRemoving] until a worker or
 // another call finishes the job.
 func (s *Service) Remove(ctx context.Context, key string) error {
-	site, err := s.update(ctx, key, func(site *Site) error {
+	site, err := s.overwrite(ctx, key, func(site *Site) error {
+		if site.Damage != "" {
+			*site = Site{Key: key, AddedAt: journal.Now()}
+		}
 		site.Removing = true
 		return nil
 	})
@@ -104,7 +108,7 @@ func (s *Service) delete(ctx context.Context, site *Site) error {
 	}
 	return journal.Try(ctx, s.store, site.Key, func(j *journal.Journal) error {
 		// The key may have been deleted and added again since it was read.
-		if site, err := stored.Value[Site](ctx, s.store, site.Key, siteKey); err != nil || site != nil && !site.Removing {
+		if site, err := siteRecords().Get(ctx, s.store, site.Key, ""); err != nil || site != nil && !site.Removing {
 			return err
 		}
 		err := j.DeleteSite()

@@ -77,13 +77,16 @@ func (s *slice) save(ctx context.Context, change func(*Site)) (*Site, error) {
 			job.Cancelled = site.Job.Cancelled
 		}
 		if job.isRead() && job.Crawl != site.Job.Crawl {
-			site.advance(JobRead, job.StartedAt)
+			site.noteStart(JobRead, job.StartedAt)
+			if job.Retry == 0 {
+				site.putOff(JobRead, job.StartedAt)
+			}
 		}
 		site.Job, site.HeldUntil = &job, journal.Now().Add(holdTerm)
 		change(site)
 		return nil
 	})
-	if errors.Is(err, storage.ErrNotFound) {
+	if errors.Is(err, storage.ErrNotFound) || errors.Is(err, ErrDamaged) {
 		return nil, errStale
 	}
 	return site, err

@@ -30,6 +30,7 @@ type survey struct {
 	at      time.Time
 	waiting int
 	age     time.Duration
+	damaged int
 }
 
 func newMetrics(provider metric.MeterProvider) (*metrics, error) {
@@ -61,6 +62,8 @@ func newMetrics(provider metric.MeterProvider) (*metrics, error) {
 	}
 	gauge("sitewalk.queue.age", "s", "How long the site that has waited longest for a worker has waited.", func(s *survey) float64 { return s.age.Seconds() })
 	gauge("sitewalk.queue.length", "{site}", "Sites waiting for a worker.", func(s *survey) float64 { return float64(s.waiting) })
+	gauge("sitewalk.records.damaged", "{record}", "Records of sites, proofs and opt-outs that cannot be read.",
+		func(s *survey) float64 { return float64(s.damaged) })
 	var err error
 	m.wait, err = meter.Float64Histogram("sitewalk.queue.wait", metric.WithUnit("s"), metric.WithDescription("How long a site waited before a worker took it."),
 		metric.WithExplicitBucketBoundaries(1, 5, 15, 60, 300, 900, 3600, 6*3600, 24*3600))
@@ -96,9 +99,9 @@ func (m *metrics) ended(ctx context.Context, last *JobResult) {
 	m.jobs.Add(ctx, 1, metric.WithAttributes(attribute.String("kind", string(last.Kind)), attribute.String("result", result)))
 }
 
-func (m *metrics) surveyed(waiting int, oldest time.Time) {
+func (m *metrics) surveyed(waiting int, oldest time.Time, damaged int) {
 	now := time.Now()
-	last := &survey{at: now, waiting: waiting}
+	last := &survey{at: now, waiting: waiting, damaged: damaged}
 	if waiting > 0 {
 		last.age = now.Sub(oldest)
 	}

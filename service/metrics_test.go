@@ -48,7 +48,7 @@ func TestMetrics(t *testing.T) {
 		w.add(shop, service.Settings{})
 		time.Sleep(90 * time.Second)
 		tickets := must(s.Due(w.Context()))(w.T)
-		equal(w.T, "while it waits", collect(w.T, reader), map[string]float64{"sitewalk.queue.age": 90, "sitewalk.queue.length": 1})
+		equal(w.T, "while it waits", collect(w.T, reader), map[string]float64{"sitewalk.queue.age": 90, "sitewalk.queue.length": 1, "sitewalk.records.damaged": 0})
 
 		must(s.Work(w.Context(), tickets[0]))(w.T)
 		time.Sleep(time.Minute) // A look at the queue that old is not reported.

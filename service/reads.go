@@ -33,6 +33,8 @@ type readPlan struct {
 	// verified has the domains of each site key that apply has yet to see.
 	verified map[string][]string
 	optedOut map[string]bool
+	// damaged has the opt-outs and proofs that cannot be read. Each stops the reads of its own domain.
+	damaged []damagedRecord
 }
 
 func (s *Service) planReads(ctx context.Context) (*readPlan, error) {
@@ -42,6 +44,9 @@ func (s *Service) planReads(ctx context.Context) (*readPlan, error) {
 			return nil, err
 		}
 		plan.optedOut[entry.Domain] = true
+		if entry.Damage != "" {
+			plan.damaged = append(plan.damaged, damagedRecord{kind: "opt-out", domain: entry.Domain, problem: entry.Damage})
+		}
 	}
 	for proof, err := range s.verifier.AllProofs(ctx) {
 		if err != nil {
@@ -49,6 +54,10 @@ func (s *Service) planReads(ctx context.Context) (*readPlan, error) {
 		}
 		if proof.State == verify.ProofVerified {
 			plan.verified[proof.Site] = append(plan.verified[proof.Site], proof.Domain)
+		}
+		if proof.State == verify.ProofDamaged {
+			record := damagedRecord{kind: "proof", site: proof.Site, domain: proof.Domain, problem: proof.Problem}
+			plan.damaged = append(plan.damaged, record)
 		}
 	}
 	return plan, nil
@@ -71,8 +80,11 @@ func (p *readPlan) allows(key, url string) bool {
 
 // apply returns a site with its reads started or stopped. A failure is logged, so that it holds no other site up.
 func (p *readPlan) apply(ctx context.Context, site *Site) *Site {
+	defer delete(p.verified, site.Key)
+	if site.Damage != "" || site.Removing {
+		return site
+	}
 	allowed := p.allows(site.Key, site.URL)
-	delete(p.verified, site.Key)
 	if allowed == !site.NextReadAt.IsZero() {
 		return site
 	}
@@ -82,6 +94,7 @@ func (p *readPlan) apply(ctx context.Context, site *Site) *Site {
 			return stored.ErrUnchanged
 		case !allowed:
 			site.NextReadAt = time.Time{}
+			site.ReadRetry = Retry{}
 		case rested.After(now):
 			site.NextReadAt = rested
 		default:
@@ -127,6 +140,9 @@ func (p *readPlan) addForReads(ctx context.Context, key, host string) (*Site, er
 	if err != nil {
 		return nil, err
 	}
-	site.Settings.Options.Profile, site.NextReadAt, site.Adopted = sitewalk.ProfileSiteRead, site.AddedAt, true
+	site.Settings.Options.Profile = sitewalk.ProfileSiteRead
+	site.NextReadAt = site.AddedAt
+	site.Adopted = true
+	site.Private = false // Nobody chose to add it, and its owner can point the domain anywhere.
 	return p.insert(ctx, site)
 }

@@ -2,12 +2,16 @@ package service_test
 
 import (
 	"errors"
+	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/dnstest"
 	"github.com/sitewalk-go/sitewalk/internal/testsite"
 	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
 func (w *world) prove(key string) {
@@ -139,5 +143,23 @@ func TestASiteCanBeAddedAfterItWasVerified(t *testing.T) {
 				w.wantReads(0, 7)
 			})
 		})
+	}
+}
+
+func TestAProofOpensNoPrivateAddress(t *testing.T) {
+	dns, web := dnstest.Start(t), httptest.NewServer(testsite.HTML("<title>Intranet</title>"))
+	defer web.Close()
+	key := strings.Replace(web.URL, "http://127.0.0.1", shop, 1) // The name resolves to loopback.
+	w := &world{T: t, store: memory.New(), config: service.Config{AllowPrivateSites: true}}
+	w.config.Wiring.Resolver = dns.Resolver()
+	w.config.Verify.CloudflareTransport = cloudflare{}
+	w.prove(key)
+	s := w.service()
+	must(s.Work(t.Context(), must(s.Due(t.Context()))(t)[0]))(t)
+	if site := w.site(key); site.Private || !strings.Contains(site.Last.Problem, "private") {
+		t.Errorf("got %+v, with the result %+v", site, site.Last)
+	}
+	if site := must(s.Add(t.Context(), key, key, service.Settings{}))(t); !site.Private {
+		t.Errorf("once someone has added it: %+v", site)
 	}
 }

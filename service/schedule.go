@@ -18,6 +18,7 @@ type Ticket struct {
 // Due returns a ticket for each site that has work to do and nobody on it, longest waiting first. That includes
 // sites whose worker has died. It also starts and stops the weekly site reads, as the proofs and the opt-out list
 // now stand. It reads every site's record, so call it every few seconds and no more often.
+// A record that is damaged is logged and passed over.
 func (s *Service) Due(ctx context.Context) ([]Ticket, error) {
 	reads, err := s.planReads(ctx)
 	if err != nil {
@@ -33,9 +34,13 @@ func (s *Service) Due(ctx context.Context) ([]Ticket, error) {
 			queue = append(queue, waiting{Ticket{Site: site.Key, Turn: site.Turn}, since})
 		}
 	}
+	damaged := reads.damaged
 	for site, err := range s.Sites(ctx, "") {
 		if err != nil {
 			return nil, err
+		}
+		if site.Damage != "" {
+			damaged = append(damaged, damagedRecord{kind: "site", site: site.Key, problem: site.Damage})
 		}
 		enqueue(reads.apply(ctx, site))
 	}
@@ -47,13 +52,14 @@ func (s *Service) Due(ctx context.Context) ([]Ticket, error) {
 	for i, entry := range slices.Backward(queue) {
 		tickets[i], oldest = entry.Ticket, entry.since
 	}
-	s.metrics.surveyed(len(tickets), oldest)
+	s.logDamage(ctx, damaged)
+	s.metrics.surveyed(len(tickets), oldest, len(damaged))
 	return tickets, nil
 }
 
 // readyAt returns since when, or from when, a worker may take the site. Zero is never.
 func (s *Site) readyAt() time.Time {
-	at := s.next(s.firstDue())
+	at := s.Next(s.firstDue())
 	switch {
 	case s.Removing:
 		at = s.AddedAt
@@ -62,18 +68,32 @@ func (s *Site) readyAt() time.Time {
 	case at.IsZero():
 		return at
 	}
-	return slices.MaxFunc([]time.Time{at, s.HeldUntil, s.NotBefore}, time.Time.Compare)
+	return latest(at, s.HeldUntil, s.NotBefore)
+}
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
+
+// earliest returns the sooner of two due times, of which zero is never.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || reached(b, a) {
+		return b
+	}
+	return a
 }
 
 // firstDue returns the kind of the next job. A crawl that is due goes before a read, as someone may be waiting for it.
 func (s *Site) firstDue() JobKind {
-	if s.NextReadAt.IsZero() || reached(s.NextCrawlAt, time.Now()) || reached(s.NextCrawlAt, s.NextReadAt) {
+	crawl, read := s.Next(JobCrawl), s.Next(JobRead)
+	if read.IsZero() || reached(crawl, time.Now()) || reached(crawl, read) {
 		return JobCrawl
 	}
 	return JobRead
 }
 
-func (s *Site) next(kind JobKind) time.Time {
+// Next returns when a job of a kind is next due, by the schedule or as a retry. Zero is never.
+func (s *Site) Next(kind JobKind) time.Time { return earliest(s.scheduled(kind), s.retry(kind).At) }
+
+func (s *Site) scheduled(kind JobKind) time.Time {
 	if kind == JobRead {
 		return s.NextReadAt
 	}
@@ -82,17 +102,44 @@ func (s *Site) next(kind JobKind) time.Time {
 
 // advance moves a due time on, for a job that starts now. However many were missed, one makes up for them.
 func (s *Site) advance(kind JobKind, now time.Time) {
-	if kind == JobCrawl {
-		s.LastCrawlAt, s.NextCrawlAt = now, s.Settings.after(now)
-		return
-	}
-	s.LastReadAt = now
-	s.putOffRead(now)
+	s.noteStart(kind, now)
+	s.putOff(kind, now)
 }
 
-// putOffRead moves the next site read on, if the site has any.
-func (s *Site) putOffRead(from time.Time) {
-	if !s.NextReadAt.IsZero() {
+func (s *Site) noteStart(kind JobKind, at time.Time) {
+	if kind == JobCrawl {
+		s.LastCrawlAt = at
+	} else {
+		s.LastReadAt = at
+	}
+}
+
+// putOff has the next job of a kind count from a time. A site without reads gets none.
+func (s *Site) putOff(kind JobKind, from time.Time) {
+	if kind == JobCrawl {
+		s.NextCrawlAt = s.Settings.after(from)
+	} else if !s.NextReadAt.IsZero() {
 		s.NextReadAt = from.Add(verify.ReadInterval)
+	}
+}
+
+// begin gives the site a job, which takes the place of what was due. A retry leaves the schedule as it is.
+func (s *Site) begin(job *Job) {
+	s.Job = job
+	if !reached(s.scheduled(job.Kind), job.StartedAt) {
+		job.Retry = s.retry(job.Kind).Number
+	}
+	served := []JobKind{job.Kind}
+	if job.Kind == JobCrawl {
+		s.noteStart(JobCrawl, job.StartedAt) // LastReadAt waits for its crawl, as a read may be refused.
+		if job.isRead() {
+			served = append(served, JobRead)
+		}
+	}
+	for _, kind := range served {
+		*s.retry(kind) = Retry{}
+		if job.Retry == 0 || kind != job.Kind {
+			s.putOff(kind, job.StartedAt)
+		}
 	}
 }

@@ -22,7 +22,7 @@ type Config struct {
 	// UserAgent is who every crawl and site read says it is. Default: SitewalkBot.
 	UserAgent sitewalk.UserAgent
 	// AllowPrivate lets every crawl reach loopback, private and link-local addresses. AllowPrivateSites lets
-	// only the sites do so whose own host is such an address when this service adds them, whichever process
+	// only the sites do so whose own host is such an address when they are given to [Service.Add], whichever process
 	// crawls them later. Default: both off. Leave them so where others choose the URL, or they can read your
 	// internal network.
 	AllowPrivate      bool
@@ -64,6 +64,7 @@ type Service struct {
 	pipeline *Pipeline
 	verifier *verify.Verifier
 	metrics  *metrics
+	damage   damageLog
 	// changed tells Run that a site may have become due.
 	changed chan struct{}
 }

@@ -47,6 +47,9 @@ type Site struct {
 	// NextReadAt while it is verified and has not opted out.
 	NextCrawlAt time.Time `json:"next_crawl_at,omitzero"`
 	NextReadAt  time.Time `json:"next_read_at,omitzero"`
+	// CrawlRetry and ReadRetry come before those times, after an outage. [Site.Next] gives the sooner.
+	CrawlRetry Retry `json:"crawl_retry,omitzero"`
+	ReadRetry  Retry `json:"read_retry,omitzero"`
 	// LastCrawlAt and LastReadAt are when the latest of each began, or was cancelled before it could. A read that
 	// was refused before its first request does not count.
 	LastCrawlAt time.Time `json:"last_crawl_at,omitzero"`
@@ -63,6 +66,9 @@ type Site struct {
 	NotBefore time.Time `json:"not_before,omitzero"`
 	// Removing is true once [Service.Remove] has begun.
 	Removing bool `json:"removing,omitempty"`
+	// Damage is why the site's record cannot be read, if so. Only its Key is then known, not even its URL, and it is not crawled.
+	// [Service.Add] gives it a new record and keeps its crawls, and [Service.Remove] removes it.
+	Damage string `json:"damage,omitempty"`
 }
 
 // State is what is happening to a site.
@@ -74,6 +80,7 @@ const (
 	StateQueued   State = "queued" // it is due, or between two slices, and waits for a worker
 	StateRunning  State = "running"
 	StateRemoving State = "removing" // [Service.Remove] has begun
+	StateDamaged  State = "damaged"  // see [Site.Damage]
 )
 
 // State returns the site's state at this moment.
@@ -82,9 +89,11 @@ func (s *Site) State() State {
 	switch {
 	case s.Removing:
 		return StateRemoving
+	case s.Damage != "":
+		return StateDamaged
 	case s.HeldUntil.After(now):
 		return StateRunning
-	case s.Job != nil || reached(s.NextCrawlAt, now) || reached(s.NextReadAt, now):
+	case s.Job != nil || reached(s.Next(JobCrawl), now) || reached(s.Next(JobRead), now):
 		return StateQueued
 	default:
 		return StateIdle
@@ -106,6 +115,8 @@ const (
 type Job struct {
 	Kind      JobKind   `json:"kind"`
 	StartedAt time.Time `json:"started_at"`
+	// Retry is the [Retry.Number] of a job that repeats one which an outage ended, and otherwise 0.
+	Retry int `json:"retry,omitempty"`
 	// Options are those that it began with, under the page cap. Later settings are for the next job.
 	Options sitewalk.Options `json:"options,omitzero"`
 	// Crawl is the crawl's ID, once it has one.

@@ -20,16 +20,14 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
-// siteKey is the key of the document that holds a Site.
-const siteKey = "sitewalk/service/site"
-
 // ErrExists matches the error for a site key that has been added before.
 var ErrExists = errors.New("already added")
 
 // Add adds a site and starts its first crawl. The key "" is the URL's [sitewalk.SiteKey]; a service with customers
 // must give each site its own. For a wrong key, URL or setting, the error matches [sitewalk.ErrInvalid].
 //
-// A key may be verified first and added later. Its site reads then go on as they were scheduled.
+// A key may be verified first and added later. Its site reads then go on as they were scheduled. A site whose
+// record is damaged may be added again, and keeps all else that is stored under its key.
 func (s *Service) Add(ctx context.Context, key, url string, settings Settings) (*Site, error) {
 	site, err := s.newSite(ctx, key, url)
 	if err != nil {
@@ -95,12 +93,14 @@ func check(ctx context.Context, site *Site) error {
 
 // insert stores a new site, or gives its URL and settings to one that was only adopted.
 func (s *Service) insert(ctx context.Context, fresh *Site) (site *Site, err error) {
-	err = stored.Update(ctx, s.store, fresh.Key, siteKey, func(old *Site) (*Site, error) {
+	err = siteRecords().Update(ctx, s.store, fresh.Key, "", func(old *Site) (*Site, error) {
 		switch {
 		case old == nil:
 			site = fresh
 		case old.Removing:
 			return nil, fmt.Errorf("site %s was %w, and is still being removed", fresh.Key, ErrExists)
+		case old.Damage != "" && !fresh.Adopted:
+			site = fresh
 		case old.Adopted && !fresh.Adopted:
 			site = old
 			site.URL, site.GuessedHTTPS, site.Private = fresh.URL, fresh.GuessedHTTPS, fresh.Private
@@ -119,12 +119,12 @@ func (s *Service) insert(ctx context.Context, fresh *Site) (site *Site, err erro
 }
 
 // Site returns a site. If it has not been added, the error matches [storage.ErrNotFound], as it does for
-// every method that takes a key.
+// every method that takes a key. One whose record is damaged is no error, here or in [Service.Sites]: see [Site.Damage].
 func (s *Service) Site(ctx context.Context, key string) (*Site, error) {
 	if stored.CheckSite(key) != nil {
 		return nil, notFound(key)
 	}
-	site, err := stored.Value[Site](ctx, s.store, key, siteKey)
+	site, err := siteRecords().Get(ctx, s.store, key, "")
 	if site == nil {
 		return nil, cmp.Or(err, notFound(key))
 	}
@@ -133,7 +133,7 @@ func (s *Service) Site(ctx context.Context, key string) (*Site, error) {
 
 // Sites yields the sites in order of key, from one on; "" is the first.
 func (s *Service) Sites(ctx context.Context, from string) iter.Seq2[*Site, error] {
-	return stored.ValuesFrom[Site](ctx, s.store, words.Storable(from), siteKey)
+	return siteRecords().ListFrom(ctx, s.store, words.Storable(from))
 }
 
 // Configure replaces a site's settings. A crawl that has begun keeps its own, and one that is queued stays so.
@@ -160,11 +160,21 @@ func (s *Service) order(ctx context.Context, key string, change func(*Site) erro
 }
 
 // update changes a site's record and returns it. The change may be called more than once.
-func (s *Service) update(ctx context.Context, key string, change func(*Site) error) (site *Site, err error) {
+func (s *Service) update(ctx context.Context, key string, change func(*Site) error) (*Site, error) {
+	return s.overwrite(ctx, key, func(site *Site) error {
+		if err := site.damageError(); err != nil {
+			return err
+		}
+		return change(site)
+	})
+}
+
+// overwrite is update for a record that may be damaged.
+func (s *Service) overwrite(ctx context.Context, key string, change func(*Site) error) (site *Site, err error) {
 	if stored.CheckSite(key) != nil {
 		return nil, notFound(key)
 	}
-	err = stored.Update(ctx, s.store, key, siteKey, func(kept *Site) (*Site, error) {
+	err = siteRecords().Update(ctx, s.store, key, "", func(kept *Site) (*Site, error) {
 		if site = kept; site == nil {
 			return nil, notFound(key)
 		}

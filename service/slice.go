@@ -66,7 +66,12 @@ func (s *slice) run(outer context.Context) (end ending) {
 	}
 	// The job is given up. If the crawl cannot be ended either, the next job resumes it.
 	_, endErr := s.endCrawl(ctx, s.site.Key, s.progress().Crawl)
-	return ending{done: true, problem: errors.Join(fmt.Errorf("given up after %d failures: %w", maxFailures, err), endErr)}
+	return ending{
+		done:    true,
+		problem: errors.Join(fmt.Errorf("given up after %d failures: %w", maxFailures, err), endErr),
+		// One that hangs or kills its workers would do so again, and one that got to its passes has its crawl.
+		outage: reasonOf(err) == ReasonError && s.progress().Pass == "",
+	}
 }
 
 // attempt returns how the job ended, or why it has not.
@@ -101,7 +106,8 @@ func (s *slice) attempt(ctx, fetching context.Context, stopFetching context.Canc
 // fetch begins or resumes the crawl.
 func (s *slice) fetch(ctx context.Context, stop context.CancelCauseFunc) (*archive.Crawl, error) {
 	options := s.site.Job.Options
-	options.UserAgent, options.AllowPrivate = s.config.UserAgent, s.config.AllowPrivate || s.site.Private
+	options.UserAgent = s.config.UserAgent
+	options.AllowPrivate = s.config.AllowPrivate || s.site.Private && !s.site.Adopted
 	wiring := s.wiring(ctx, stop)
 	if options.Profile == sitewalk.ProfileSiteRead {
 		config := s.config.Verify
@@ -178,7 +184,14 @@ func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, refusal error)
 	if crawl.State == storage.CrawlFailed && refusal == nil {
 		refusal = fmt.Errorf("%w %s", sitewalk.ErrStartFailed, crawl.Error)
 	}
-	_, err := s.pipeline.Run(ctx, crawl, PipelineOptions{Started: func(pass Pass) { s.note(func(job *Job) { job.Pass = pass }) }})
+	outage, err := findOutage(ctx, crawl)
+	if err != nil {
+		return ending{}, err
+	}
+	if outage != nil && refusal == nil { // A list of URLs has no start page to fail.
+		refusal = fmt.Errorf("%w %s: %s", sitewalk.ErrStartFailed, outage.URL, outage.Detail)
+	}
+	_, err = s.pipeline.Run(ctx, crawl, PipelineOptions{Started: func(pass Pass) { s.note(func(job *Job) { job.Pass = pass }) }})
 	// Someone who is crawling the site by hand has its lease, and the next job prunes.
 	if _, pruneErr := archive.New(s.store).Prune(ctx, s.site.Key, *s.config.Retention); pruneErr != nil && !errors.Is(pruneErr, storage.ErrLeased) {
 		err = errors.Join(err, fmt.Errorf("pruning: %w", pruneErr))
@@ -189,5 +202,5 @@ func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, refusal error)
 			return ending{}, err
 		}
 	}
-	return ending{done: true, problem: errors.Join(refusal, err)}, nil
+	return ending{done: true, problem: errors.Join(refusal, err), outage: outage != nil && !isFinal(refusal)}, nil
 }

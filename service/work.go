@@ -131,13 +131,7 @@ func (s *Service) take(site *Site, pageCap int) {
 		if pageCap != sitewalk.NoLimit && (resolved.MaxPages == sitewalk.NoLimit || resolved.MaxPages > pageCap) {
 			options.MaxPages = pageCap
 		}
-		site.Job = &Job{Kind: kind, StartedAt: now, Options: options}
-		if kind == JobCrawl {
-			site.advance(JobCrawl, now)
-		}
-		if kind == JobRead || site.Job.isRead() {
-			site.putOffRead(now) // LastReadAt waits for its crawl, as it may be refused.
-		}
+		site.begin(&Job{Kind: kind, StartedAt: now, Options: options})
 	} else if !site.HeldUntil.IsZero() {
 		site.Job.Failures++
 		site.Job.Reason, site.Job.Problem = ReasonWorkerLost, "its worker stopped without a word"
@@ -151,6 +145,8 @@ type ending struct {
 	// done is true if the job is over, and problem is then what its result says.
 	done    bool
 	problem error
+	// outage is true if that problem is likely to pass, so that the job is worth repeating.
+	outage bool
 	// quietAt is when the site may next be sent a request.
 	quietAt time.Time
 }
@@ -172,6 +168,9 @@ func (e ending) apply(site *Site) {
 			Kind: job.Kind, Crawl: job.Crawl, StartedAt: job.StartedAt, FinishedAt: now, Counts: job.Counts, Cancelled: job.Cancelled,
 			Reason: job.Reason, Problem: job.Problem,
 		}
+		if e.outage {
+			site.planRetry(job, now)
+		}
 	} else if e.problem != nil {
 		site.NotBefore = now.Add(max(rest, firstBackoff<<min(job.Failures, maxFailures)))
 		job.Failures++
@@ -186,6 +185,9 @@ func (s *Service) account(ctx context.Context, site *Site, end ending) {
 	logger := s.config.Logger.With("site", site.Key)
 	switch job, last := site.Job, site.Last; {
 	case end.done && end.problem != nil:
+		if retry := site.retry(last.Kind); !retry.At.IsZero() {
+			logger = logger.With("retry_at", retry.At)
+		}
 		logger.WarnContext(ctx, "job ended", "kind", last.Kind, "crawl", last.Crawl, "pages", last.Counts.OK, "reason", last.Reason, "error", end.problem)
 	case end.done:
 		logger.InfoContext(ctx, "job ended", "kind", last.Kind, "crawl", last.Crawl, "pages", last.Counts.OK, "cancelled", last.Cancelled)

@@ -174,9 +174,6 @@ func TestAJobThatCannotBeDoneEndsWithItsCauseAndTheScheduleGoesOn(t *testing.T) 
 			w.config.Wiring.Authorize = func(context.Context, string, string) error { return errors.New("unpaid") }
 		}},
 		"a read has no proof": {host: shop, settings: withOptions(sitewalk.Options{Profile: sitewalk.ProfileSiteRead}), prepare: func(*world) {}, problem: "verified", reason: service.ReasonUnverified},
-		"its secrets cannot be had": {host: shop, problem: "given up after 11 failures", reason: service.ReasonError, prepare: func(w *world) {
-			w.config.Wiring.SecretHeaders = func(context.Context, string) (http.Header, error) { return nil, errors.New("the vault is shut") }
-		}},
 		"a rule panics": {host: shop, problem: "the audit pass: panic: oops", reason: service.ReasonPassFailed, crawls: 1, prepare: func(w *world) {
 			w.config.Pipeline.Rules = []audit.Rule{{ID: "own.rule", Severity: audit.Error, Title: "Own", Check: func(*audit.Pass) { panic("oops") }}}
 		}},
@@ -195,6 +192,7 @@ func TestAJobThatCannotBeDoneEndsWithItsCauseAndTheScheduleGoesOn(t *testing.T) 
 					w.Errorf("the site's owner is shown a stack: %s", site.Last.Problem)
 				}
 				equal(w.T, "reason", site.Last.Reason, c.reason)
+				equal(w.T, "the next try", site.NextTry(), time.Time{})
 				equal(w.T, "crawls", len(w.crawls(c.host)), c.crawls)
 				if c.crawls == 0 {
 					equal(w.T, "requests", w.web.Log(), nil)

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +18,8 @@ import (
 )
 
 const whoCrawls = `A running "sitewalk serve" or "sitewalk worker" does the crawling.`
+
+const damageAdvice = `"sitewalk site add URL --site KEY" restores it with its crawls, and "sitewalk site remove" deletes it`
 
 func (a *app) siteCommand() *cobra.Command {
 	return withSubcommands(&cobra.Command{
@@ -87,6 +91,9 @@ func (a *app) onSite(use, short string, do func(context.Context, *service.Servic
 				return hint(err, "site list")
 			}
 			site, text, err := do(ctx, svc, site)
+			if errors.Is(err, service.ErrDamaged) {
+				return fmt.Errorf("%w; %s", err, damageAdvice)
+			}
 			if err != nil {
 				return err
 			}
@@ -128,7 +135,9 @@ func (a *app) siteCancelCommand() *cobra.Command {
 	return a.onSite("cancel SITE", "End the crawl that is running or queued, keeping what it has read",
 		func(ctx context.Context, svc *service.Service, site *service.Site) (*service.Site, string, error) {
 			text := "Cancelled the crawl of " + site.Key + "."
-			if site.State() == service.StateIdle {
+			if site.State() == service.StateIdle && !site.NextTry().IsZero() {
+				text = "The crawl of " + site.Key + " that failed will not be tried again. Its schedule goes on."
+			} else if site.State() == service.StateIdle {
 				text = "No crawl of " + site.Key + " is running or queued."
 			} else if job := site.Job; job != nil && job.Pass != "" {
 				text = "The crawl of " + site.Key + " has ended already, and its passes go on. No other is queued now."
@@ -189,6 +198,10 @@ func withStates(sites iter.Seq2[*service.Site, error]) iter.Seq2[statedSite, err
 
 // siteCells has the pages and problem of the job under way, or else of the last.
 func siteCells(site statedSite) []string {
+	if site.Damage != "" {
+		problem := fmt.Sprintf("its record cannot be read (%s); %s", site.Damage, damageAdvice)
+		return []string{site.Key, "-", string(site.State), "-", "-", "-", "-", problem}
+	}
 	pages, problem := "-", ""
 	if job, last := site.Job, site.Last; job != nil {
 		pages, problem = words.Number(job.Counts.OK), job.Problem
@@ -197,8 +210,11 @@ func siteCells(site statedSite) []string {
 			problem = cmp.Or(problem, "cancelled")
 		}
 	}
+	if at := site.NextTry(); !at.IsZero() {
+		problem = strings.TrimSuffix("next try at "+at.Local().Format(time.DateTime)+": "+problem, ": ")
+	}
 	return []string{
 		site.Key, describeSettings(site.Settings), string(site.State), pages,
-		timeCell(site.LastCrawlAt), timeCell(site.NextCrawlAt), timeCell(site.NextReadAt), problem,
+		timeCell(site.LastCrawlAt), timeCell(site.Next(service.JobCrawl)), timeCell(site.Next(service.JobRead)), problem,
 	}
 }

@@ -55,17 +55,8 @@ func listed(ctx context.Context, store storage.Storage, query storage.DocumentQu
 // Values yields the values of a site's documents whose keys have a prefix, in order of key.
 // With the site "" it yields those of each site in turn.
 func Values[T any](ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[*T, error] {
-	return decoded[T](documents(ctx, store, site, prefix))
-}
-
-// ValuesFrom is [Values] for each site from one on.
-func ValuesFrom[T any](ctx context.Context, store storage.Storage, from, prefix string) iter.Seq2[*T, error] {
-	return decoded[T](listed(ctx, store, storage.DocumentQuery{Prefix: prefix, FromSite: from}))
-}
-
-func decoded[T any](documents iter.Seq2[storage.Document, error]) iter.Seq2[*T, error] {
 	return func(yield func(*T, error) bool) {
-		for document, err := range documents {
+		for document, err := range documents(ctx, store, site, prefix) {
 			var value *T
 			if err == nil {
 				value, err = decode[T](document)

@@ -31,7 +31,8 @@ func (v *visit) newAddPage() (*addPage, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.frame = s.frame("Add this site", "settings"); s.Added == nil {
+	p.frame = s.frame("Add this site", "settings")
+	if s.Added == nil && s.Newest != nil {
 		p.URL.Value, p.Form = s.Newest.StartURL, newSettingsForm(service.Settings{Options: chosenOptions(s.Newest)})
 	}
 	p.Form.PageCap, err = v.service.PageCap(v.ctx, s.Key)
@@ -81,7 +82,7 @@ func (p *addPage) checkURL() (host string) {
 		p.URL.Error = "Enter a web address, such as example.com or https://example.com/shop/."
 	case typed.User != nil:
 		p.URL.Error = "Leave the user name and password out: they are never stored."
-	case p.Site != nil && urls.BareHost(typed.URL) != urls.BareHost(p.Site.Home.Href):
+	case p.Site != nil && p.Site.Home.Href != "" && urls.BareHost(typed.URL) != urls.BareHost(p.Site.Home.Href):
 		p.URL.Error = "Enter an address on " + urls.BareHost(p.Site.Home.Href) + ", where its crawls were made."
 	default:
 		return urls.BareHost(typed.URL)

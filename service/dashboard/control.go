@@ -48,7 +48,7 @@ func removeSite(v *visit, s *site) (err error) {
 	if v.field("confirm") == "" {
 		return v.askToRemove(s, http.StatusUnprocessableEntity, "Tick the box to remove the site.")
 	}
-	if s.Added == nil {
+	if s.Added == nil && !s.Damaged {
 		err = archive.New(v.store).DeleteSite(v.ctx, s.Key)
 	} else {
 		ctx, stop := context.WithTimeout(v.ctx, patience)

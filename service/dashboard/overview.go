@@ -28,9 +28,9 @@ type overviewPage struct {
 	History history
 }
 
-func showOverview(v *visit, s *site) (err error) {
+func showOverview(v *visit, s *site) error {
 	p := &overviewPage{frame: s.frame("Overview", "site")}
-	p.Refresh = s.Status.Busy
+	p.Refresh = s.Status.Live()
 	if s.Added != nil {
 		pageCap, err := v.service.PageCap(v.ctx, s.Key)
 		if err != nil {
@@ -38,22 +38,33 @@ func showOverview(v *visit, s *site) (err error) {
 		}
 		p.Plan = describePlan(s.Added.Settings, pageCap)
 	}
+	if s.Unreadable {
+		return v.render(http.StatusOK, "overview", p)
+	}
+	if err := v.readCrawls(p, s); err != nil {
+		v.markUnreadable(s, err)
+	}
+	return v.render(http.StatusOK, "overview", p)
+}
+
+// readCrawls gives an overview its history and its totals.
+func (v *visit) readCrawls(p *overviewPage, s *site) (err error) {
 	if p.History, err = v.history(s, 0, crawlsOnOverview); err != nil {
 		return err
 	}
 	crawl, err := v.current(s)
+	if crawl == nil {
+		return err
+	}
+	result, err := audited.Result(v.ctx, v.store, crawl)
 	if err != nil {
 		return err
 	}
-	if crawl != nil {
-		result, err := audited.Result(v.ctx, v.store, crawl)
-		if err != nil {
-			return err
-		}
-		groups := result.Groups()
-		p.Current, p.Totals, p.Groups = new(s.row(&crawl.Crawl)), look.NewTotals(crawl.Counts, result), groups[:min(len(groups), groupsOnOverview)]
-	}
-	return v.render(http.StatusOK, "overview", p)
+	groups := result.Groups()
+	p.Current = new(s.row(&crawl.Crawl))
+	p.Totals = look.NewTotals(crawl.Counts, result)
+	p.Groups = groups[:min(len(groups), groupsOnOverview)]
+	return nil
 }
 
 // showProgress answers the overview's script with the one part that changes during a crawl.

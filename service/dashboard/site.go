@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"net/url"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -18,6 +19,9 @@ type site struct {
 	Added  *service.Site
 	Newest *storage.Crawl
 	Status status
+	// Damaged is true if the service's record of it cannot be read, and Added is then nil. Unreadable is true if
+	// its crawls cannot.
+	Damaged, Unreadable bool
 	// confined is true if the user may see only some sites, and so is a customer and not the server's operator.
 	confined bool
 }
@@ -46,21 +50,36 @@ func (v *visit) site(key string) (*site, error) {
 }
 
 func (v *visit) describe(key string, added *service.Site) (*site, error) {
+	s := &site{Key: key, Name: look.Quote(v.scope.name(key)), confined: v.scope.isConfined()}
 	crawls, err := v.store.Crawls(v.ctx, key, math.MaxInt64, 1)
-	if err != nil {
-		return nil, err
+	if added == nil && len(crawls) == 0 && err == nil {
+		return nil, storage.ErrNotFound
 	}
-	s := &site{Key: key, Name: look.Quote(v.scope.name(key)), Added: added, confined: v.scope.isConfined()}
 	if len(crawls) > 0 {
 		s.Newest, s.Home = &crawls[0], look.NewLink("", crawls[0].StartURL)
 	}
-	if added != nil {
-		s.Home = look.NewLink("", added.URL)
-	} else if s.Newest == nil {
-		return nil, storage.ErrNotFound
+	if added != nil && added.Damage != "" {
+		s.Damaged = true
+		s.Status = s.damagedStatus(added.Damage)
+	} else {
+		s.Added = added
+		s.Status = statusOf(s)
 	}
-	s.Status = statusOf(s)
+	if s.Added != nil {
+		s.Home = look.NewLink("", added.URL)
+	}
+	if err != nil {
+		v.markUnreadable(s, err)
+	}
 	return s, nil
+}
+
+// NextCrawl returns when an added site is next crawled, or zero for never.
+func (s *site) NextCrawl() time.Time {
+	if job := s.Added.Job; job != nil && job.Kind == service.JobCrawl && !s.Added.NextTry().IsZero() {
+		return s.Added.NextTry()
+	}
+	return s.Added.Next(service.JobCrawl)
 }
 
 // address returns that of one of a site's pages.

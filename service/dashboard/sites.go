@@ -22,7 +22,7 @@ type sitesPage struct {
 	Filter string
 	Sites  []*site
 	Pager  pager
-	// Busy is true if any site on the page is.
+	// Busy is true if the status of any site on the page is about to change.
 	Busy bool
 }
 
@@ -44,7 +44,7 @@ func showSites(v *visit) error {
 		}
 		switch s, err := v.describe(key, found[key]); {
 		case err == nil:
-			p.Sites, p.Busy = append(p.Sites, s), p.Busy || s.Status.Busy
+			p.Sites, p.Busy = append(p.Sites, s), p.Busy || s.Status.Live()
 		case !errors.Is(err, storage.ErrNotFound): // One may be removed meanwhile.
 			return err
 		}
@@ -76,7 +76,11 @@ func (v *visit) findSites(from, filter string, limit int) (map[string]*service.S
 		if len(found) == limit || !strings.HasPrefix(added.Key, v.scope.Prefix) {
 			break
 		}
-		if wanted(added.Key, urls.BareHost(added.URL)) {
+		host := ""
+		if added.URL != "" { // A damaged record has none.
+			host = urls.BareHost(added.URL)
+		}
+		if wanted(added.Key, host) {
 			found[added.Key] = added
 		}
 	}

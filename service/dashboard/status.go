@@ -23,6 +23,13 @@ type status struct {
 	Detail string
 	// Busy is true while it will change by itself.
 	Busy, Cancellable bool
+	// RetryAt is when a job that failed is tried again, if it will be.
+	RetryAt time.Time
+}
+
+// Live reports whether a page that shows the status should keep itself up to date.
+func (s status) Live() bool {
+	return s.Busy || !s.RetryAt.IsZero() && time.Until(s.RetryAt) < 5*time.Minute
 }
 
 func statusOf(s *site) status {
@@ -33,7 +40,9 @@ func statusOf(s *site) status {
 	case service.StateRemoving:
 		return status{Label: "Removing", Tone: working, Busy: true, Detail: "It will be gone as soon as its crawl has stopped."}
 	case service.StateIdle:
-		return idleStatus(s)
+		idle := idleStatus(s)
+		idle.RetryAt = s.Added.NextTry()
+		return idle
 	default:
 		job := cmp.Or(s.Added.Job, &service.Job{})
 		label, detail := jobWords(job, state, s.Added.NotBefore)

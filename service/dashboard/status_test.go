@@ -3,9 +3,11 @@ package dashboard
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/testsite"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -57,4 +59,16 @@ func TestACustomerIsToldTheReasonAndNeverTheText(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", reason, got.Detail, want)
 		}
 	}
+}
+
+func TestTheNextTryIsShown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, testsite.Routes{"/": testsite.Status(502)}, Config{}).add(shop, service.Settings{CadenceDays: 7}).work()
+		for range 2 {
+			time.Sleep(time.Until(f.site(shop).NextTry()))
+			f.work()
+		}
+		f.page("").says("Failed", "in 4 minutes").lacks("in 7 days")
+		f.page(address("site", shop)).says("Failed", "the next try is in 4 minutes", "on its schedule is in 7 days", "Crawl now")
+	})
 }

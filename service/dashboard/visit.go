@@ -11,6 +11,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -122,6 +123,8 @@ func (v *visit) fail(err error) {
 	case refused:
 	case errors.Is(err, storage.ErrNotFound):
 		answer = refusal{http.StatusNotFound, "There is no such site or crawl. It may have been removed."}
+	case errors.Is(err, service.ErrDamaged):
+		answer = refusal{http.StatusConflict, "The site's settings cannot be read. Add it again from its page, or remove it."}
 	default:
 		answer = refusal{http.StatusInternalServerError, "Something went wrong on the server. Try again in a moment."}
 		if v.ctx.Err() == nil {

@@ -1,0 +1,61 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/words"
+)
+
+// ErrDamaged matches the error for an order to a site whose record cannot be read; see [Site.Damage].
+var ErrDamaged = errors.New("its record is damaged")
+
+// siteRecords has one record under each site key, whose name is empty.
+func siteRecords() stored.Collection[Site] {
+	return stored.Collection[Site]{
+		Prefix: "sitewalk/service/site",
+		Valid: func(site *Site, key, _ string) bool {
+			return site.Key == key && (urls.IsWeb(site.URL) || site.URL == "" && site.Removing)
+		},
+		Placeholder: func(key, _ string, damage error) *Site {
+			return &Site{Key: key, Damage: words.Storable(damage.Error())}
+		},
+	}
+}
+
+func (s *Site) damageError() error {
+	if s.Damage == "" {
+		return nil
+	}
+	return fmt.Errorf("site %s: %w (%s)", s.Key, ErrDamaged, s.Damage)
+}
+
+// damagedRecord names a record that cannot be read.
+type damagedRecord struct {
+	kind, site, domain, problem string
+}
+
+// damageLog logs each damaged record once, though the schedule comes across it every few seconds.
+type damageLog struct {
+	mu     sync.Mutex
+	logged map[damagedRecord]bool
+}
+
+// logDamage takes all the records that are damaged now.
+func (s *Service) logDamage(ctx context.Context, records []damagedRecord) {
+	s.damage.mu.Lock()
+	defer s.damage.mu.Unlock()
+	logged := make(map[damagedRecord]bool, len(records))
+	for _, record := range records {
+		logged[record] = true
+		if !s.damage.logged[record] {
+			s.config.Logger.ErrorContext(ctx, "damaged record",
+				"kind", record.kind, "site", record.site, "domain", record.domain, "error", record.problem)
+		}
+	}
+	s.damage.logged = logged
+}

@@ -1,0 +1,91 @@
+package service
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// A job that an outage ended is repeated after firstRetry, and after retryFactor times as long each time. The
+// waits come to just under a day.
+const (
+	firstRetry  = 15 * time.Second
+	retryFactor = 4
+	maxRetries  = 7
+)
+
+// Retry is a further try at a crawl or site read that an outage ended. It does not move the schedule. The zero
+// value is none.
+type Retry struct {
+	At time.Time `json:"at"`
+	// Number counts the retries from 1.
+	Number int `json:"number"`
+}
+
+func (s *Site) retry(kind JobKind) *Retry {
+	if kind == JobRead {
+		return &s.ReadRetry
+	}
+	return &s.CrawlRetry
+}
+
+// planRetry gives a job that an outage ended another try, unless it has had them all or the schedule comes first.
+func (s *Site) planRetry(job *Job, now time.Time) {
+	wait := firstRetry
+	for range min(job.Retry, maxRetries) {
+		wait *= retryFactor
+	}
+	retry := Retry{At: latest(now.Add(wait), s.NotBefore), Number: job.Retry + 1}
+	scheduled := s.scheduled(job.Kind)
+	readsStopped := job.Kind == JobRead && scheduled.IsZero()
+	if retry.Number <= maxRetries && !job.Cancelled && !readsStopped && !reached(scheduled, retry.At) {
+		*s.retry(job.Kind) = retry
+	}
+}
+
+// NextTry returns when work that failed is tried again, or zero if none waits for that.
+func (s *Site) NextTry() time.Time {
+	switch {
+	case s.Removing:
+		return time.Time{}
+	case s.Job == nil:
+		return earliest(s.CrawlRetry.At, s.ReadRetry.At)
+	case s.Job.Problem != "":
+		return s.NotBefore
+	}
+	return time.Time{}
+}
+
+// findOutage returns a page that shows why a crawl read nothing, if the cause is likely to pass, or else nil.
+func findOutage(ctx context.Context, crawl *archive.Crawl) (*storage.Page, error) {
+	if crawl.Counts.OK > 0 || slices.Contains(crawl.Incomplete, storage.ReasonCancelled) {
+		return nil, nil
+	}
+	robotsDown := slices.ContainsFunc(crawl.Robots, func(file storage.RobotsFile) bool {
+		return isOutage(file.Reason, file.Status)
+	})
+	for page, err := range crawl.Pages(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		if isOutage(page.Reason, page.Status) || page.Reason == storage.ReasonRobotsUnreadable && robotsDown {
+			return &page, nil
+		}
+	}
+	return nil, nil
+}
+
+// isOutage tells a server that is down or busy from one that has given its answer, such as a 404 or a challenge.
+func isOutage(reason storage.Reason, status int) bool {
+	switch reason {
+	case storage.ReasonDNS, storage.ReasonConnection, storage.ReasonTLS, storage.ReasonTimeout, storage.ReasonBadResponse,
+		storage.ReasonServerError, storage.ReasonThrottled, storage.ReasonHostGivenUp:
+		return true
+	default:
+		return status == http.StatusRequestTimeout
+	}
+}

@@ -4,102 +4,63 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
-	"net/http"
-	"slices"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
-	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/turns"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 const (
 	// cleanRun is how many clean responses in a row win back one request in flight.
 	cleanRun   = 10
 	maxBackoff = time.Minute
-	// doubtAt is the number of refusals in a row at which it is worth finding out whether
-	// the fault is the host's or those URLs'.
-	doubtAt = 4
 )
-
-// verdict is what a response says of its host.
-type verdict struct {
-	// refusal is true if the host should be left alone for a while.
-	refusal    bool
-	retryAfter time.Duration
-	// attempts is how often a URL that answers so is tried in all.
-	attempts int
-	// patience is how many URLs in a row may fail so while a probe says that the host is
-	// well, since a cache can serve one page of a site that is down. At 0 none is sent.
-	patience int
-	// mild keeps the host's pause from growing, for a fault that is likely the URL's own.
-	mild bool
-}
-
-// judge reads a response. A probe is for a page that is known to have worked.
-func judge(resp *fetch.Response, probe bool) verdict {
-	v := verdict{refusal: true, retryAfter: resp.RetryAfter()}
-	switch failure := resp.Failure; {
-	case resp.Challenged:
-		v.attempts, v.patience = 1, 32 // Trying again would be trying to get round it.
-	case resp.Throttled():
-		v.attempts = 5
-	case resp.Status == http.StatusInternalServerError:
-		v.attempts, v.patience, v.mild = 3, 100, !probe
-	case resp.Status >= 500:
-		v.attempts, v.patience = 3, 16
-	case failure != nil && failure.Reason == storage.ReasonConnection:
-		v.attempts, v.patience = 2, 16
-	case failure != nil && failure.Reason == storage.ReasonTimeout:
-		v.attempts, v.patience = 1, 16
-	default:
-		return verdict{}
-	}
-	return v
-}
 
 // backoff is how hard a host may be pressed, given how it has been answering.
 type backoff struct {
-	limit       int // requests in flight
+	limit       int // requests in flight, or 0 until the first refusal
 	clean       int // responses since the limit last changed
 	strikes     int // rounds of refusals since the last clean response
 	pausedUntil time.Time
 	// round counts the strikes ever made. Requests that were in flight together
 	// make one strike between them, and do not clear one.
 	round int
-	// lastServed is the latest request to have had a clean response, and failedURLs
-	// counts the URLs that have been refused since any but a probe had one.
-	lastServed, failedURLs int
+	// lastServed is the latest request to have had a clean response.
+	lastServed int
 }
 
-// turn is a request's place among its host's.
-type turn struct {
+// admission is a request's place among its host's.
+type admission struct {
 	number, round int
-	probe         bool
-	gap           time.Duration // the host's, when it started
+	// turn ends before another crawler can take the host over.
+	turn context.Context
 }
+
+// allowed returns how many requests may be in flight.
+func (b *backoff) allowed(o *Options) int { return min(cmp.Or(b.limit, o.MaxPerHost), o.MaxPerHost) }
 
 // observe takes in the verdict on a request.
-func (b *backoff) observe(o *Options, v verdict, t turn, now time.Time) {
+func (b *backoff) observe(o *Options, v verdict, a admission, now time.Time) {
 	if !v.refusal {
-		if b.lastServed = max(b.lastServed, t.number); t.round != b.round {
+		b.lastServed = max(b.lastServed, a.number)
+		if a.round != b.round {
 			return
 		}
-		if b.strikes = 0; !t.probe {
-			b.failedURLs = 0
-		}
-		if b.clean++; b.clean >= cleanRun && b.limit < o.MaxPerHost {
-			b.limit, b.clean = b.limit+1, 0
+		b.strikes = 0
+		b.clean++
+		if b.clean >= cleanRun && b.allowed(o) < o.MaxPerHost {
+			b.limit++
+			b.clean = 0
 		}
 		return
 	}
-	b.limit, b.clean = max(b.limit/2, 1), 0
-	if t.round == b.round {
+	b.limit = max(b.allowed(o)/2, 1)
+	b.clean = 0
+	if a.round == b.round {
 		b.round++
 		b.strikes++
 	}
@@ -110,7 +71,8 @@ func (b *backoff) observe(o *Options, v verdict, t turn, now time.Time) {
 	if over(asked, o.MaxRetryAfter) {
 		asked = o.MaxRetryAfter
 	}
-	if until := now.Add(max(pause, asked)); until.After(b.pausedUntil) {
+	until := now.Add(max(pause, asked))
+	if until.After(b.pausedUntil) {
 		b.pausedUntil = until
 	}
 }
@@ -124,9 +86,11 @@ func doubled(first time.Duration, n int) time.Duration {
 	return pause
 }
 
-// gate admits the requests to one host and its www twin.
+// gate admits the requests to one host and its www twin. It takes turns with
+// the gates that other crawlers on the store have for that host.
 type gate struct {
 	options *Options
+	member  *turns.Member
 	// turnstile is held by the request that goes next, so that they go in order.
 	turnstile chan struct{}
 	users     int // crawls; guarded by gates.mu
@@ -136,7 +100,8 @@ type gate struct {
 	started, inFlight int
 	gap               time.Duration
 	pace              *rate.Limiter
-	lastStart         time.Time
+	// gapFrom is when the last request started or, in a site read, ended.
+	gapFrom time.Time
 	// probing holds everyone else back while one request checks on the host.
 	probing bool
 	changed chan struct{} // closed and replaced when waiting may be over
@@ -144,8 +109,8 @@ type gate struct {
 
 var errGivenUp = errors.New("the host was given up on")
 
-// enter waits until a request may start.
-func (g *gate) enter(ctx context.Context, probe bool) (turn, error) {
+// enter waits until a request may start. Unless it fails, the caller must call leave.
+func (g *gate) enter(ctx context.Context, probe bool) (admission, error) {
 	if !probe {
 		select {
 		case g.turnstile <- struct{}{}:
@@ -157,30 +122,75 @@ func (g *gate) enter(ctx context.Context, probe bool) (turn, error) {
 		g.mu.Lock()
 		now, changed := time.Now(), g.changed
 		var timer <-chan time.Time
+		var turnChanged <-chan struct{}
 		switch {
 		case g.strikes >= g.options.MaxRefusals:
 			g.mu.Unlock()
-			return turn{}, errGivenUp
-		case g.inFlight >= g.limit || g.probing && !probe:
+			return admission{}, errGivenUp
+		case g.inFlight >= g.allowed(g.options) || g.probing && !probe:
 		case now.Before(g.pausedUntil):
 			timer = time.After(g.pausedUntil.Sub(now))
 		case g.gap > 0 && g.pace.TokensAt(now) < 1:
 			timer = time.After(time.Duration((1-g.pace.TokensAt(now))*float64(g.gap)) + 1)
 		default:
-			g.pace.AllowN(now, 1)
-			g.started, g.inFlight, g.lastStart = g.started+1, g.inFlight+1, now
-			t := turn{number: g.started, round: g.round, probe: probe, gap: g.gap}
-			g.mu.Unlock()
-			return t, nil
+			a, wait, err := g.admit(ctx, now)
+			if wait == nil {
+				g.mu.Unlock()
+				return a, err
+			}
+			turnChanged = wait
 		}
 		g.mu.Unlock()
 		select {
 		case <-timer:
 		case <-changed:
+		case <-turnChanged:
 		case <-ctx.Done():
 		}
 	}
-	return turn{}, context.Cause(ctx)
+	return admission{}, context.Cause(ctx)
+}
+
+// admit starts a request if it is this gate's turn, and otherwise returns what to wait for.
+func (g *gate) admit(ctx context.Context, now time.Time) (admission, <-chan struct{}, error) {
+	turn, wait, err := g.member.Start(ctx)
+	if wait != nil || err != nil {
+		return admission{}, wait, err
+	}
+	g.limit = cmp.Or(turn.Limit, g.limit)
+	g.pace.AllowN(now, 1)
+	g.gapFrom = now
+	g.started++
+	g.inFlight++
+	return admission{number: g.started, round: g.round, turn: turn.Context}, nil, nil
+}
+
+// leave ends a request, with its verdict if it was answered, and returns when the next may start.
+func (g *gate) leave(a admission, v *verdict) (quietUntil time.Time) {
+	g.update(func() {
+		now := time.Now()
+		g.inFlight--
+		if v != nil {
+			g.observe(g.options, *v, a, now)
+		}
+		if g.options.Profile == ProfileSiteRead {
+			g.gapFrom = now
+			g.restartGap()
+		}
+		quietUntil = g.sharePace()
+		g.member.End()
+	})
+	return quietUntil
+}
+
+// sharePace tells the other crawlers what the gate knows, and returns when it would next admit a request.
+func (g *gate) sharePace() (quietUntil time.Time) {
+	quietUntil = g.gapFrom.Add(g.gap)
+	if g.pausedUntil.After(quietUntil) {
+		quietUntil = g.pausedUntil
+	}
+	g.member.SetPace(turns.Pace{QuietUntil: quietUntil, Gap: g.gap, Limit: g.limit})
+	return quietUntil
 }
 
 // update changes the gate and wakes whoever is waiting.
@@ -196,12 +206,18 @@ func (g *gate) update(change func()) {
 func (g *gate) slow(gap time.Duration) {
 	g.update(func() {
 		if gap > g.gap {
-			g.gap, g.pace = gap, rate.NewLimiter(rate.Every(gap), 1)
-			if !g.lastStart.IsZero() {
-				g.pace.AllowN(g.lastStart, 1)
-			}
+			g.gap = gap
+			g.restartGap()
+			g.sharePace()
 		}
 	})
+}
+
+func (g *gate) restartGap() {
+	g.pace = rate.NewLimiter(rate.Every(g.gap), 1)
+	if !g.gapFrom.IsZero() {
+		g.pace.AllowN(g.gapFrom, 1)
+	}
 }
 
 // gates are a Crawler's gates, which its crawls share when they meet on a host.
@@ -211,192 +227,38 @@ type gates struct {
 	byHost  map[string]*gate
 }
 
-func (gs *gates) open(host string) *gate {
+// open returns the gate for a URL's host, which a crawl may use until it calls close.
+func (gs *gates) open(url string, config turns.Config) *gate {
 	gs.mu.Lock()
 	defer gs.mu.Unlock()
-	old := gs.byHost[host]
-	if old != nil && old.users > 0 {
-		old.users++
-		return old
+	name := urls.BareHost(url)
+	g := gs.byHost[name]
+	if g == nil {
+		g = &gate{
+			options: gs.options, member: turns.NewMember(url, config), pace: rate.NewLimiter(rate.Inf, 1),
+			turnstile: make(chan struct{}, 1), changed: make(chan struct{}),
+		}
+		g.slow(gs.options.Gap)
+		gs.byHost[name] = g
 	}
-	g := &gate{options: gs.options, users: 1, turnstile: make(chan struct{}, 1), changed: make(chan struct{}), pace: rate.NewLimiter(rate.Inf, 1)}
-	g.limit = gs.options.MaxPerHost
-	g.slow(gs.options.Gap)
-	if old != nil { // A new crawl starts afresh, once it has waited as the last one would have.
-		g.pausedUntil = old.quietUntil()
-	}
-	gs.byHost[host] = g
+	g.users++
 	return g
 }
 
-// quietUntil returns when the gate would next admit a request, if none were in flight.
-func (g *gate) quietUntil() time.Time {
-	return slices.MaxFunc([]time.Time{g.pausedUntil, g.lastStart.Add(g.gap)}, time.Time.Compare)
-}
-
-// close ends a crawl's use of its gates, and forgets those that hold nothing back.
+// close ends a crawl's use of its hosts' gates. What a gate that is no longer used knew stays in the store.
 func (gs *gates) close(hosts map[string]*host) {
+	var closing errgroup.Group
 	gs.mu.Lock()
-	defer gs.mu.Unlock()
-	for _, host := range hosts {
+	for name, host := range hosts {
 		host.gate.users--
-	}
-	now := time.Now()
-	for name, g := range gs.byHost {
-		if g.users == 0 && !now.Before(g.quietUntil()) {
+		if host.gate.users == 0 {
 			delete(gs.byHost, name)
+			closing.Go(host.gate.member.Close)
 		}
 	}
-}
-
-// host is a host as one crawl knows it.
-type host struct {
-	gate *gate
-	// witness is a page that has loaded, and so should load again if the host is well.
-	witness string
-}
-
-func (c *siteClient) host(url string) host {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	name := urls.BareHost(url)
-	if c.hosts[name] == nil {
-		c.hosts[name] = &host{gate: c.gates.open(name)}
-	}
-	return *c.hosts[name]
-}
-
-// vouch notes a page that has loaded.
-func (c *siteClient) vouch(url string) {
-	if c.host(url).witness == "" {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.hosts[urls.BareHost(url)].witness = url
-	}
-}
-
-// send makes a request, and repeats it while it is refused and worth repeating.
-// The error is the context's or the store's.
-func (c *siteClient) send(ctx context.Context, req fetch.Request, mayProbe bool) (*fetch.Response, error) {
-	last, previous, reprieved := new(fetch.Response), turn{}, false
-	for attempt := 1; ; attempt++ {
-		resp, v, t, err := c.attempt(ctx, req, false)
-		final := attempt >= v.attempts || c.once
-		if err == nil && v.refusal {
-			last = resp
-			if mayProbe && v.patience > 0 {
-				var unproven bool
-				unproven, err = c.checkHost(ctx, req, v, cmp.Or(previous, t), attempt == 1, final && !reprieved && !resp.Challenged)
-				if unproven { // It may have failed only because the host was down.
-					final, reprieved = false, true
-				}
-			}
-		}
-		if errors.Is(err, errGivenUp) {
-			last.Failure = fetch.Failf(storage.ReasonHostGivenUp, "%s kept refusing and was given up on", urls.Host(req.URL))
-			return last, nil
-		}
-		if err != nil || final {
-			return resp, err
-		}
-		// The host's pause starts afresh after any clean response; this URL's keeps growing.
-		select {
-		case <-time.After(doubled(c.options.Backoff, attempt)):
-		case <-ctx.Done():
-		}
-		previous = t
-	}
-}
-
-func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool) (resp *fetch.Response, v verdict, t turn, err error) {
-	g := c.host(req.URL).gate
-	if t, err = g.enter(ctx, probe); err != nil {
-		return nil, v, t, err
-	}
-	var shared *turns.Turn
-	sent := false
-	defer func() {
-		var pausedUntil, quietUntil time.Time
-		g.update(func() {
-			if g.inFlight--; resp != nil && !resp.Started.IsZero() {
-				g.observe(g.options, v, t, time.Now())
-			}
-			pausedUntil, quietUntil = g.pausedUntil, g.quietUntil()
-		})
-		if shared != nil {
-			shared.End(ctx, pausedUntil)
-		}
-		if sent {
-			c.report(ctx, Request{Site: c.site, URL: req.URL, Status: resp.Status, Elapsed: resp.Elapsed, Refused: v.refusal, Pause: max(0, time.Until(quietUntil))})
-		}
-	}()
-	if c.strict() {
-		if shared, err = turns.Take(ctx, c.store, req.URL, t.gap); err != nil {
-			return nil, v, t, err
-		}
-		ctx = shared.Context()
-	}
-	// The wait can be minutes, and permission may have been withdrawn meanwhile.
-	if failure, err := c.unauthorized(ctx, req.URL); failure != nil || err != nil {
-		return &fetch.Response{Failure: failure}, v, t, err
-	}
-	if resp, err = c.http.Get(ctx, req); err != nil {
-		return nil, v, t, err
-	}
-	// To turn another crawler's name away is an answer, and says nothing of the host's health.
-	if timedOut := resp.Failure != nil && resp.Failure.Reason == storage.ReasonTimeout; req.UserAgent == "" || resp.Throttled() || timedOut {
-		v = judge(resp, probe)
-	}
-	sent = true
-	return resp, v, t, nil
-}
-
-func (c *siteClient) report(ctx context.Context, request Request) {
-	level := slog.LevelDebug
-	if request.Refused {
-		level = slog.LevelWarn
-	}
-	c.wiring.Logger.LogAttrs(ctx, level, "request", slog.String("url", request.URL), slog.Int("status", request.Status),
-		slog.Duration("elapsed", request.Elapsed), slog.Bool("refusal", request.Refused))
-	if c.wiring.Requested != nil {
-		c.wiring.Requested(request)
-	}
-}
-
-// checkHost tells broken URLs from a failing host, by asking again for a page that has
-// loaded before. A healthy host's strikes are cleared; a failing one is waited for until
-// it recovers or is given up on.
-//
-// It asks when errors have run on for a while, and when a URL is about to be called
-// broken though nothing has loaded since its turn. The result is true for the second.
-func (c *siteClient) checkHost(ctx context.Context, failed fetch.Request, v verdict, since turn, first, final bool) (unproven bool, err error) {
-	host := c.host(failed.URL)
-	if host.witness == "" {
-		return false, nil
-	}
-	probe := fetch.Request{URL: host.witness, Accept: failed.Accept, Cookies: c.cookies}
-	if forbidden, err := c.forbidden(ctx, probe); forbidden != nil || err != nil {
-		return false, err
-	}
-	g, mine := host.gate, false
-	g.update(func() {
-		if first {
-			g.failedURLs++
-		}
-		unproven = final && g.lastServed < since.number
-		mine = !g.probing && (unproven || g.strikes >= doubtAt)
-		if g.probing = g.probing || mine; mine && g.failedURLs >= v.patience {
-			g.strikes = g.options.MaxRefusals
-		}
-	})
-	if !mine {
-		return unproven, nil
-	}
-	defer g.update(func() { g.probing = false })
-	for {
-		_, v, _, err := c.attempt(ctx, probe, true)
-		if err != nil || !v.refusal {
-			return unproven, err
-		}
+	clear(hosts)
+	gs.mu.Unlock()
+	if err := closing.Wait(); err != nil {
+		panic(err) // The store panicked after the last request, and the caller has yet to hear of it.
 	}
 }

@@ -129,17 +129,18 @@ func (o *outage) Documents(ctx context.Context, query storage.DocumentQuery) ([]
 }
 
 func TestAStoreThatFailsInterruptsARead(t *testing.T) {
-	for _, prefix := range []string{"sitewalk/opt-out/", "sitewalk/proof/", "sitewalk/turns/"} {
+	// A turn at the host lasts until its ticket expires, 10 s after it was renewed at 3 s.
+	for prefix, requests := range map[string]int{"sitewalk/opt-out/": 5, "sitewalk/proof/": 5, "sitewalk/turns/": 13} {
 		scenario(t, "which then resumes, after a failure to read "+prefix, func(w *world) {
 			store := &outage{Storage: w.store, prefix: prefix}
-			w.serve(Tree(10, 3)).store = store
+			w.serve(Tree(20, 3)).store = store
 			time.AfterFunc(4500*time.Millisecond, func() { store.down.Store(true) })
 			_, err := w.verifier().Read(w.Context(), customer, origin)
 			wantError(w.T, err, errDown, "")
-			equal(w.T, "requests", len(w.site.Log()), 5)
+			equal(w.T, "requests", len(w.site.Log()), requests)
 			store.down.Store(false)
 			crawl := w.read()
-			equal(w.T, "the crawl", fmt.Sprint(crawl.ID, crawl.Counts.OK, crawl.Complete), "1 10 true")
+			equal(w.T, "the crawl", fmt.Sprint(crawl.ID, crawl.Counts.OK, crawl.Complete), "1 20 true")
 		})
 	}
 }

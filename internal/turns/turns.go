@@ -1,180 +1,227 @@
-// Package turns lets every process on one store ask a host for one thing at a time. Those who want
-// a turn line up in a document, so that a long read cannot keep a single check waiting.
+// Package turns is a per-host queue shared by all processes on one store.
+//
+// Only the member at the head of a host's queue sends it requests, so that member's limit and pauses are
+// the host's. It keeps its turn for as long as nobody else wants one, at the cost of a write every few
+// seconds. Once somebody does, it lets its requests end, writes down what the host has asked for, and
+// goes to the back.
 package turns
 
 import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
+	"log/slog"
+	"sync"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/retry"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 const (
-	// lifetime is how long a ticket lasts unless it is renewed, and so how long a killed process holds up a line.
-	lifetime = 15 * time.Second
-	renewal  = lifetime / 5
-	poll     = 50 * time.Millisecond
+	// lifetime is how long a ticket lasts unless it is renewed, and so how long a killed process holds up a host.
+	lifetime = 10 * time.Second
+	renewal  = 3 * time.Second
+	// holderPoll is how often the head of the queue looks for others, and waiterPoll how often the next looks for its turn.
+	holderPoll = 500 * time.Millisecond
+	waiterPoll = 50 * time.Millisecond
+	// A turn that others wait for lasts minTurn. After one that overran it lasts as long as the overrun, up to
+	// maxTurn, so that a crawl of slow pages does not take most of the time.
+	minTurn = time.Second
+	maxTurn = 30 * time.Second
+	// maxIdle is how long an unused turn is kept.
+	maxIdle = 2 * time.Second
+	// maxQuiet is the longest that one member can make the others wait, whatever its options.
+	maxQuiet = time.Hour
 )
 
-// line is one host's document. The first ticket has the turn, or is about to.
-type line struct {
-	Tickets []ticket `json:"tickets,omitempty"`
-	// LastEnd is when the last turn ended, and QuietUntil how long its holder knew the host should be left alone.
-	LastEnd    time.Time `json:"last_end,omitzero"`
-	QuietUntil time.Time `json:"quiet_until,omitzero"`
+// ErrLost is the cause of a [Turn]'s context ending.
+var ErrLost = errors.New("the turn at the host was lost, as the store could not be written")
+
+// Pace is what a member has learnt of a host, for the others to keep to.
+type Pace struct {
+	// QuietUntil is when the next request may start.
+	QuietUntil time.Time
+	// Gap is the least time between another's request and this member's.
+	Gap time.Duration
+	// Limit is how many requests may be in flight since the host refused one, or 0 if it has not.
+	Limit int
 }
 
-type ticket struct {
-	ID      string    `json:"id"`
-	Expires time.Time `json:"expires"`
-}
-
-// Turn is the right to make one request.
+// Turn is leave to start one request.
 type Turn struct {
-	store   storage.Storage
-	key, id string
-	gap     time.Duration
-	// expires is the ticket's, as last written.
-	expires time.Time
-	held    context.Context
-	// stop ends held and the renewals, and stopped is closed once they have.
-	stop    context.CancelCauseFunc
+	// Context ends before anyone else can take the turn over.
+	Context context.Context
+	// Limit, unless 0, is the [Pace.Limit] that earlier turns left. Only a turn's first request has it.
+	Limit int
+}
+
+// Config is what a member needs.
+type Config struct {
+	Store  storage.Storage
+	Logger *slog.Logger
+	// Single limits a turn to one request while others wait.
+	Single bool
+}
+
+// Member is one user of a host. It is safe for concurrent use.
+type Member struct {
+	config        Config
+	host, key, id string
+	// wake asks the goroutine that keeps the ticket to look at the queue now.
+	wake    chan struct{}
+	stop    context.CancelFunc // nil until that goroutine runs
 	stopped chan struct{}
+
+	mu      sync.Mutex
+	changed chan struct{} // closed and replaced when a turn begins, or cannot
+	err     error         // why it cannot, until a caller has been told
+	wanted  bool          // a request is waiting for a turn
+	turn    *heldTurn     // nil unless it has one
+	// inFlight counts the requests that have started and not ended.
+	inFlight int
+	lastEnd  time.Time
+	pace     Pace
+	// expires is the ticket's as last written, and zero if there is none.
+	expires time.Time
+	// leaving is set from the end of a turn until that is written, with the turn's overrun.
+	leaving bool
+	overrun time.Duration
+	// panicked is a panic on the member's goroutine, after which it gets no more turns.
+	panicked      error
+	panicReported bool
 }
 
-var errLost = errors.New("the turn at the host was lost, as the store could not be written")
-
-// Take waits until those who came before have had their turns at a URL's host, on any port, or its www twin,
-// and a gap has passed since the last of them ended. The caller must call [Turn.End].
-func Take(ctx context.Context, store storage.Storage, url string, gap time.Duration) (*Turn, error) {
-	host := strings.TrimPrefix(strings.TrimRight(urls.Hostname(url), "."), "www.")
-	// The document outlives any site, so its key does not spell out the host.
-	t := &Turn{store: store, key: stored.HashedKey("sitewalk/turns/", host), id: rand.Text(), gap: gap}
-	for {
-		wait, err := t.advance(ctx)
-		if err == nil && wait <= 0 {
-			break
-		}
-		if err == nil {
-			err = retry.Sleep(ctx, min(wait, renewal))
-		}
-		if err != nil {
-			t.leave(ctx, func(*line) {})
-			if ctx.Err() != nil {
-				return nil, context.Cause(ctx)
-			}
-			return nil, fmt.Errorf("waiting for a turn at %s: %w", host, err)
-		}
-	}
-	t.held, t.stop = context.WithCancelCause(ctx)
-	t.stopped = make(chan struct{})
-	go t.hold()
-	return t, nil
+// heldTurn is a member's time at the head of the queue.
+type heldTurn struct {
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	expiry *time.Timer
+	limit  int
+	used   bool
+	began  time.Time
+	// ends is when it is over if others wait, and contested when one was first seen to.
+	ends, contested time.Time
 }
 
-// Context is Take's, and also ends before anyone else can take the turn over.
-func (t *Turn) Context() context.Context { return t.held }
-
-func (t *Turn) hold() {
-	defer close(t.stopped)
-	loss := time.AfterFunc(time.Until(t.expires), func() { t.stop(errLost) })
-	defer loss.Stop()
-	for retry.Sleep(t.held, renewal) == nil {
-		if _, err := t.advance(t.held); err == nil { // The ticket outlasts several renewals that fail.
-			loss.Reset(time.Until(t.expires))
-		}
+// NewMember returns a member for a URL's host and its www twin. The caller must close it.
+func NewMember(url string, config Config) *Member {
+	host := hostOf(url)
+	return &Member{
+		config: config, host: host, key: keyOf(host), id: rand.Text(),
+		wake: make(chan struct{}, 1), stopped: make(chan struct{}), changed: make(chan struct{}),
 	}
 }
 
-// End gives up the turn. Nobody starts the next before quietUntil, nor within the gap.
-func (t *Turn) End(ctx context.Context, quietUntil time.Time) {
-	t.stop(nil)
-	<-t.stopped
-	t.leave(ctx, func(l *line) {
-		l.LastEnd = time.Now()
-		l.QuietUntil = latest(l.QuietUntil, latest(quietUntil, l.LastEnd.Add(t.gap)))
-	})
-}
-
-// advance joins the line or keeps its place there, and returns how long to wait before looking again.
-func (t *Turn) advance(ctx context.Context) (wait time.Duration, err error) {
-	var expires time.Time
-	err = t.change(ctx, func(l *line) bool {
-		now := time.Now()
-		changed := l.dropExpired(now)
-		place := slices.IndexFunc(l.Tickets, t.owns)
-		if place < 0 {
-			place, l.Tickets = len(l.Tickets), append(l.Tickets, ticket{ID: t.id})
+// Start returns leave to start a request at once, after which the caller must call [Member.End]. If it is
+// not the member's turn, it joins the queue and returns a channel that is closed when it is worth asking again.
+// It does not block, and the error is the store's.
+func (m *Member) Start(ctx context.Context) (Turn, <-chan struct{}, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	now := time.Now()
+	if m.turn != nil && now.Before(m.expires) && !m.turnIsOver(now) {
+		turn := Turn{Context: m.turn.ctx}
+		if !m.turn.used {
+			turn.Limit = m.turn.limit
 		}
-		if mine := &l.Tickets[place]; mine.Expires.Sub(now) <= lifetime-renewal {
-			mine.Expires, changed = now.Add(lifetime), true
-		}
-		expires = l.Tickets[place].Expires
-		if wait = latest(l.QuietUntil, l.LastEnd.Add(t.gap)).Sub(now); place > 0 {
-			wait = max(wait, poll, t.gap*time.Duration(place)/2)
-		}
-		return changed
-	})
-	if err == nil {
-		t.expires = expires
+		m.turn.used = true
+		m.inFlight++
+		return turn, nil, nil
 	}
-	return wait, err
+	if m.panicked != nil {
+		m.panicReported = true
+		return Turn{}, nil, m.panicked
+	}
+	if m.err != nil {
+		err := m.err
+		m.err = nil
+		return Turn{}, nil, err
+	}
+	if m.stop == nil {
+		// The member outlives this request, and keeps only its context's values.
+		ctx, m.stop = context.WithCancel(context.WithoutCancel(ctx))
+		go m.run(ctx)
+	}
+	if !m.wanted {
+		m.wanted = true
+		m.poke()
+	}
+	return Turn{}, m.changed, nil
 }
 
-// leave takes the ticket out of the line, even if ctx has ended. Should that fail, the ticket expires.
-func (t *Turn) leave(ctx context.Context, note func(*line)) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), renewal)
-	defer cancel()
-	_ = t.change(ctx, func(l *line) bool {
-		l.Tickets = slices.DeleteFunc(l.Tickets, t.owns)
-		note(l)
-		return true
-	})
-}
-
-// change writes the line if edit says that it changed it.
-func (t *Turn) change(ctx context.Context, edit func(*line) bool) error {
-	for {
-		err := stored.Update(ctx, t.store, stored.Everyone, t.key, func(l *line) (*line, error) {
-			if l == nil {
-				l = new(line)
-			}
-			if !edit(l) {
-				return nil, stored.ErrUnchanged
-			}
-			return l, nil
-		})
-		if !errors.Is(err, storage.ErrConflict) { // However many arrive at once, one of them wins each round.
-			return err
-		}
+// End says that a request has ended. What it taught of the host must have been given to [Member.SetPace].
+func (m *Member) End() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.inFlight--
+	m.lastEnd = time.Now()
+	if m.inFlight == 0 && (m.turn == nil || m.turnIsOver(m.lastEnd)) {
+		m.poke()
 	}
 }
 
-func (t *Turn) owns(other ticket) bool { return other.ID == t.id }
-
-// dropExpired removes the tickets of processes that are gone. One of them may have been in mid-request.
-func (l *line) dropExpired(now time.Time) (dropped bool) {
-	l.Tickets = slices.DeleteFunc(l.Tickets, func(other ticket) bool {
-		if other.Expires.After(now) {
-			return false
-		}
-		l.LastEnd, dropped = latest(l.LastEnd, other.Expires), true
-		return true
-	})
-	return dropped
+// SetPace replaces what the member knows of the host.
+func (m *Member) SetPace(pace Pace) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	longer := pace.QuietUntil.After(m.pace.QuietUntil)
+	m.pace = pace
+	// Until the ticket expires it keeps the others away by itself, even if this process is killed.
+	if longer && pace.QuietUntil.After(m.expires) {
+		m.poke()
+	}
 }
 
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
+// Close leaves the queue, once every request has ended. Should that fail, the ticket expires.
+// The error is a panic that no call of [Member.Start] has returned.
+func (m *Member) Close() error {
+	m.mu.Lock()
+	stop := m.stop
+	m.mu.Unlock()
+	if stop == nil {
+		return nil
 	}
-	return b
+	stop()
+	<-m.stopped
+	if m.panicReported {
+		return nil
+	}
+	return m.panicked
+}
+
+func (m *Member) poke() {
+	select {
+	case m.wake <- struct{}{}:
+	default:
+	}
+}
+
+// turnIsOver reports whether the turn has to go to someone else, and so may start no more requests.
+func (m *Member) turnIsOver(now time.Time) bool {
+	turn := m.turn
+	return !turn.contested.IsZero() && (!now.Before(turn.ends) || m.config.Single && turn.used)
+}
+
+func (m *Member) beginTurn(q *queue, now time.Time) {
+	turn := &heldTurn{limit: q.Limit, began: now, ends: now.Add(min(max(q.Overrun, minTurn), maxTurn))}
+	turn.ctx, turn.cancel = context.WithCancelCause(context.Background())
+	turn.expiry = time.AfterFunc(m.expires.Sub(now), func() { turn.cancel(ErrLost) })
+	m.turn = turn
+	m.wanted = false
+	m.announce(nil)
+}
+
+func (m *Member) endTurn() {
+	if m.turn != nil {
+		m.turn.expiry.Stop()
+		m.turn.cancel(ErrLost)
+		m.turn = nil
+	}
+}
+
+// announce wakes those who wait for a turn.
+func (m *Member) announce(err error) {
+	m.err = err
+	close(m.changed)
+	m.changed = make(chan struct{})
 }

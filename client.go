@@ -1,10 +1,11 @@
 package sitewalk
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"sync"
 
@@ -21,8 +22,9 @@ type siteClient struct {
 	http    *fetch.Client
 	own     *fetch.Transport // nil if the wiring has a transport
 	site    string
-	start   string
-	guessed bool // the start URL's scheme
+	start   string   // with placeholders for its tokens, as every URL is outside package fetch
+	list    []string // Options.URLs, resolved
+	guessed bool     // the start URL's scheme
 	scope   *scope
 	secrets secret.Set
 	robots  *robotsCache
@@ -36,11 +38,11 @@ type siteClient struct {
 }
 
 func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typed) (*siteClient, error) {
-	client := &siteClient{Crawler: c, site: site, start: start.URL, guessed: start.Guessed, scope: newScope(start.URL, *c.options), hosts: map[string]*host{}}
+	client := &siteClient{Crawler: c, site: site, start: secret.Conceal(start.URL), guessed: start.Guessed, scope: newScope(start.URL, *c.options), hosts: map[string]*host{}}
 	client.robots = &robotsCache{client: client, policies: map[string]*robotsPolicy{}, fetched: map[string]*robotsPolicy{}}
 	if c.wiring.Authorize != nil {
-		if err := c.wiring.Authorize(ctx, site, start.URL); err != nil {
-			return nil, fmt.Errorf("not authorised to read %s: %w", start.URL, err)
+		if err := c.wiring.Authorize(ctx, site, client.start); err != nil {
+			return nil, fmt.Errorf("not authorised to read %s: %w", client.start, err)
 		}
 	} else if client.strict() {
 		return nil, errors.New("a site read needs an authoriser, to confirm that the site's owner allows it")
@@ -57,6 +59,13 @@ func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typ
 	if err != nil {
 		return nil, fmt.Errorf("the secret headers of %s: %w", site, err)
 	}
+	client.list, err = client.scope.resolveList(start.URL, c.options.URLs)
+	if err != nil {
+		return nil, err
+	}
+	for i, url := range client.list {
+		client.list[i] = client.secrets.AddURL(url)
+	}
 	transport := c.wiring.Transport
 	if transport == nil {
 		client.own = fetch.NewTransport(c.wiring.Resolver, c.options.AllowPrivate, c.options.MaxPerHost, c.options.Timeout)
@@ -64,6 +73,9 @@ func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typ
 	}
 	client.http = fetch.NewClient(transport, c.options.UserAgent.String(), c.options.Timeout, client.secrets)
 	client.http.NeverResend = client.strict()
+	if client.own == nil && !c.options.AllowPrivate {
+		client.http.Guard = fetch.NewGuard(transport, c.wiring.Resolver)
+	}
 	return client, nil
 }
 
@@ -90,17 +102,27 @@ func (c *siteClient) getRobots(ctx context.Context, req fetch.Request) (*fetch.R
 	if forbidden, err := c.unauthorized(ctx, req.URL); forbidden != nil || err != nil {
 		return &fetch.Response{Failure: forbidden}, err
 	}
+	// The file is kept, and a site that answers every URL with a page may repeat its cookies in this one.
+	read := req.Read
+	req.Read = func(resp *fetch.Response, body io.Reader) error {
+		file, err := io.ReadAll(io.LimitReader(body, maxRobotsBytes+1))
+		if err != nil {
+			return err
+		}
+		return read(resp, bytes.NewReader(resp.Secrets.MaskCookies(file)))
+	}
 	return c.send(ctx, req, false)
 }
 
 func (c *siteClient) forbidden(ctx context.Context, req fetch.Request) (*fetch.Failure, error) {
-	if c.secrets.Spoils(req.URL) {
+	target := c.http.Target(req)
+	if c.secrets.Spoils(target) {
 		return fetch.Failf(storage.ReasonSecretInURL, "it has a secret in it, which cannot be stored"), nil
 	}
 	if failure, err := c.unauthorized(ctx, req.URL); failure != nil || err != nil {
 		return failure, err
 	}
-	return c.robots.check(ctx, cmp.Or(req.Exact, req.URL))
+	return c.robots.check(ctx, target)
 }
 
 func (c *siteClient) unauthorized(ctx context.Context, url string) (*fetch.Failure, error) {

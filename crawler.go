@@ -158,7 +158,6 @@ const (
 // the caller's goroutine, which takes their results in the order of the queue.
 type run struct {
 	*siteClient
-	list     []string // Options.URLs, resolved
 	journal  *journal.Journal
 	resumed  bool
 	frontier *frontier
@@ -182,9 +181,7 @@ func (c *Crawler) newRun(ctx context.Context, site, url string) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &run{siteClient: client, frontier: newFrontier(client.scope, *c.options)}
-	r.list, err = client.scope.resolveList(client.start, c.options.URLs)
-	return r, err
+	return &run{siteClient: client, frontier: newFrontier(client.scope, *c.options)}, nil
 }
 
 // open checks what a caller asked for, and returns the client for it.
@@ -203,7 +200,7 @@ func (c *Crawler) open(ctx context.Context, site, url string) (*siteClient, erro
 	if err != nil {
 		return nil, err
 	}
-	if failure := client.scope.admitStart(start.URL); failure != nil {
+	if failure := client.scope.admitStart(client.start); failure != nil {
 		return nil, fmt.Errorf("%w start URL: it is %s", ErrInvalid, failure.Detail)
 	}
 	return client, nil
@@ -219,7 +216,7 @@ func (r *run) request() storage.Crawl {
 		StartURL:    r.start,
 		Options:     encoded,
 		Fingerprint: options.fingerprint(r.start, r.wiring.Extractors, r.secrets),
-		SignedIn:    len(r.secrets.Names()) > 0,
+		SignedIn:    r.secrets.SignsIn(),
 	}
 }
 
@@ -253,7 +250,7 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 func (c *siteClient) newWalker() *walk.Walker {
 	o := c.options
 	visitor := &record.Visitor{
-		Get: c.get, Internal: c.scope.HasHost, Secrets: c.secrets, Agent: strings.ToLower(o.UserAgent.Name),
+		Get: c.get, Internal: c.scope.HasHost, Agent: strings.ToLower(o.UserAgent.Name),
 		MaxBytes: o.MaxPageBytes, MaxLinks: o.MaxLinks, MaxText: o.MaxTextBytes, KeepHTML: o.Keep == KeepHTML, Minimal: o.Keep == KeepMinimal,
 		Room: record.NewRoom(), Sign: func(text string) []byte { return Sign(text) },
 		Extract: func(ctx context.Context, content *record.Content) []storage.Extracted {
@@ -343,7 +340,7 @@ func (r *run) walkStart(url string) ([]*record.Record, error) {
 // tries http if no scheme was typed and nothing listens for https.
 func (c *siteClient) findStart(ctx context.Context, walk func(url string) ([]*record.Record, error)) (string, []*record.Record, error) {
 	records, err := walk(c.start)
-	if err != nil || !c.guessed || len(c.secrets.Names()) > 0 || records[0].Page.Reason != storage.ReasonConnection {
+	if err != nil || !c.guessed || c.secrets.SignsIn() || records[0].Page.Reason != storage.ReasonConnection {
 		return c.start, records, err
 	}
 	if policy, err := c.robots.policy(ctx, c.start); err != nil || policy.ban == nil {

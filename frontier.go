@@ -10,6 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/internal/record"
+	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/trap"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -52,7 +53,7 @@ func SiteKey(startURL string) (string, error) {
 func parseStart(url string) (urls.Typed, error) {
 	start, err := urls.ParseTyped(url)
 	if err != nil {
-		return start, fmt.Errorf("%w URL: %w", ErrInvalid, err)
+		return start, fmt.Errorf("%w URL: %s", ErrInvalid, secret.Redact(err.Error()))
 	}
 	return start, nil
 }
@@ -96,10 +97,10 @@ func (s *scope) resolveList(start string, list []string) ([]string, error) {
 	for _, ref := range list {
 		url := base.ResolveWeb(ref)
 		if url == "" || strings.TrimSpace(ref) == "" {
-			return nil, invalidOption("URLs", "%q is not a web address", urls.Redact(ref))
+			return nil, invalidOption("URLs", "%q is not a web address", secret.Redact(urls.Redact(ref)))
 		}
 		if !s.HasHost(url) {
-			return nil, invalidOption("URLs", "%s is outside the site %s", url, s.Host)
+			return nil, invalidOption("URLs", "%s is outside the site %s", secret.Conceal(url), s.Host)
 		}
 		resolved = append(resolved, url)
 	}

@@ -368,11 +368,11 @@ func (o Options) fingerprint(start string, extractors []Extractor, secrets secre
 
 // Wiring connects a [Crawler] to the program around it. Every field is optional.
 type Wiring struct {
-	// Transport replaces the crawler's own, and with it the guard against private
-	// addresses: one that needs the guard must bring its own. Default: the
-	// crawler's own, which uses no proxy.
+	// Transport replaces the crawler's own. Unless [Options.AllowPrivate] is set, it is given no
+	// request for a host that is or resolves to a private address. Default: the crawler's own,
+	// which uses no proxy.
 	Transport http.RoundTripper
-	// Resolver looks up hosts for the crawler's own transport. Default: the system's.
+	// Resolver looks up hosts, for the crawler's own transport or to guard another. Default: the system's.
 	Resolver *net.Resolver
 	// Logger gets a line for each crawl and refusal, and at debug level each request.
 	// It is never given page content or a secret. Default: no logging.
@@ -392,7 +392,7 @@ type Wiring struct {
 	// the start host and its www twin, never over http if the crawl started on https,
 	// and are not stored. Default: none.
 	SecretHeaders func(ctx context.Context, site string) (http.Header, error)
-	// SecretsToSubdomains sends them, and the start URL's credentials, to every host in
+	// SecretsToSubdomains sends them, and the start URL's credentials and tokens, to every host in
 	// scope. Leave it off if someone else runs a subdomain, such as a help desk.
 	// Default: off.
 	SecretsToSubdomains bool

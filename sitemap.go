@@ -23,6 +23,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
+	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/sitemapxml"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -263,7 +264,7 @@ func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 		}
 	}
 	for _, file := range namedSitemaps(policy, origin) {
-		file.URL = s.storable(file.URL)
+		file.URL = storableURL(s.client.secrets, file.URL)
 		enqueue(file)
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
@@ -292,8 +293,8 @@ func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 	return nil
 }
 
-// storable returns a URL from a sitemap or robots.txt as the crawl keeps it.
-func (s *sitemapSearch) storable(url string) string { return s.client.secrets.Masked(urls.Cut(url)) }
+// storableURL returns a URL from a sitemap or robots.txt as the crawl keeps it.
+func storableURL(secrets secret.Set, url string) string { return urls.Cut(secrets.Masked(url)) }
 
 func namedSitemaps(policy *robotsPolicy, origin string) (files []storage.SitemapFile) {
 	for _, named := range policy.robots.Sitemaps {
@@ -353,16 +354,19 @@ func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (e
 		if failure := s.client.scope.admitStart(req.URL); failure != nil {
 			return &fetch.Response{Failure: failure}, nil
 		}
-		req.Read = func(_ *fetch.Response, body io.Reader) error {
+		req.Read = func(resp *fetch.Response, body io.Reader) error {
 			reader, entries = NewSitemapReader(body, req.URL), nil
 			reader.MaxBytes = limit
 			for entry, err := range reader.Entries() {
 				if err != nil {
 					return err
 				}
-				entry.URL = s.storable(entry.URL)
+				entry.URL = storableURL(resp.Secrets, entry.URL)
 				for i, translation := range entry.Translations {
-					entry.Translations[i] = storage.Translation{Hreflang: s.client.secrets.Masked(translation.Hreflang), URL: s.storable(translation.URL)}
+					entry.Translations[i] = storage.Translation{
+						Hreflang: resp.Secrets.Masked(translation.Hreflang),
+						URL:      storableURL(resp.Secrets, translation.URL),
+					}
 				}
 				// Relative entries can come to far more than the file.
 				if entries.Add(entry); over(int64(len(entries))/2, limit) {

@@ -60,7 +60,7 @@ func crawlTrusting(t *testing.T, root *x509.Certificate, url string, timeout tim
 	defer transport.Close()
 	transport.TLSClientConfig.RootCAs = x509.NewCertPool()
 	transport.TLSClientConfig.RootCAs.AddCert(root)
-	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{Order: sitewalk.OrderLinksOnly, MaxInFlight: 1, Backoff: ms, Timeout: timeout})
+	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: true, Order: sitewalk.OrderLinksOnly, MaxInFlight: 1, Backoff: ms, Timeout: timeout})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -84,7 +84,7 @@ type secretFlags struct {
 
 func (f *secretFlags) add(command *cobra.Command) {
 	command.Flags().StringArrayVar(&f.headers, "header", nil, "send a secret `header`, as \"Name: value\"; may be repeated")
-	command.Flags().BoolVar(&f.toSubdomains, "secrets-to-subdomains", false, "send --header and the URL's password to subdomains too")
+	command.Flags().BoolVar(&f.toSubdomains, "secrets-to-subdomains", false, "send --header and the URL's password or token to subdomains too")
 }
 
 func (f *secretFlags) wiring() (sitewalk.Wiring, error) {

@@ -58,7 +58,7 @@ func crawlMetered(t *testing.T, path, site string) pass {
 		return metered{conn, &wire}, err
 	}
 	store := must(sqlite.Open(t.Context(), path))(t)
-	crawler := must(sitewalk.New(store, sitewalk.Options{MaxPages: maxPages}))(t).With(sitewalk.Wiring{Transport: transport})
+	crawler := must(sitewalk.New(store, sitewalk.Options{MaxPages: maxPages, AllowPrivate: true}))(t).With(sitewalk.Wiring{Transport: transport})
 	crawl := must(crawler.Crawl(t.Context(), site))(t)
 	result := pass{wire: wire.Load(), summary: crawl.Summary, pages: map[string][sha256.Size]byte{}}
 	for page, err := range crawl.Pages(t.Context()) {

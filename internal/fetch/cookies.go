@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/net/publicsuffix"
+
+	"github.com/sitewalk-go/sitewalk/internal/secret"
 )
 
 // Browsers' limits: the length of a name and value, and the cookies of one domain.
@@ -23,6 +25,8 @@ type Cookies struct {
 	url     string
 	set     []*http.Cookie
 	jar     func() *cookiejar.Jar
+	// hidden are the secrets in these and the earlier ones, newest first.
+	hidden []secret.Value
 }
 
 // with returns the cookies after a response from a URL.
@@ -37,12 +41,23 @@ func (c *Cookies) with(url string, lines []string) *Cookies {
 		return c
 	}
 	next := &Cookies{earlier: c, url: url, set: set}
+	for _, cookie := range set {
+		next.hidden = append(next.hidden, secret.InCookie(url, cookie.Name, cookie.Value)...)
+	}
+	next.hidden = append(next.hidden, c.secrets()...)
 	next.jar = sync.OnceValue(func() *cookiejar.Jar {
 		jar, _ := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // It never fails.
 		next.fill(jar)
 		return jar
 	})
 	return next
+}
+
+func (c *Cookies) secrets() []secret.Value {
+	if c == nil {
+		return nil
+	}
+	return c.hidden
 }
 
 // parseCookie reads a Set-Cookie line, or returns nil. net/http gets only the attributes,

@@ -29,6 +29,8 @@ type Client struct {
 	// NeverResend gives each request a connection of its own. When a server drops one that has been used
 	// before, net/http sends the request again at once and does not say so.
 	NeverResend bool
+	// Guard, if set, keeps the transport from private addresses.
+	Guard *Guard
 }
 
 // NewClient returns a client. A timeout of 0 or less is none.
@@ -38,7 +40,7 @@ func NewClient(transport http.RoundTripper, userAgent string, timeout time.Durat
 
 // Request is a GET.
 type Request struct {
-	// URL is normalised, and is sent exactly as it is.
+	// URL is normalised, and is sent as it is but for its placeholders; see [Client.Target].
 	URL string
 	// Exact, if set, is sent in its place: the URL with the session id that a redirect gave it.
 	Exact string
@@ -63,6 +65,8 @@ type Response struct {
 	TLS        *storage.TLS
 	// Cookies are the request's, and those that it set.
 	Cookies *Cookies
+	// Secrets are what its body must be masked of: the crawl's, and those in the cookies.
+	Secrets secret.Set
 	// Length is the declared length of the body as sent, or -1.
 	Length      int64
 	Transferred int64
@@ -76,16 +80,23 @@ type Response struct {
 
 // Get sends a request. The error is the context's, if that ended it.
 func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
-	resp := &Response{Started: time.Now(), Length: -1}
+	resp := &Response{Started: time.Now(), Length: -1, Secrets: c.secrets.With(req.URL, req.Cookies.secrets())}
 	err := c.exchange(ctx, req, resp)
 	resp.Elapsed = time.Since(resp.Started)
 	if err != nil && ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	if err != nil {
-		resp.Failure = c.classify(err)
+		failure := *c.classify(err)
+		failure.Detail = resp.Secrets.Masked(failure.Detail)
+		resp.Failure = &failure
 	}
 	return resp, nil
+}
+
+// Target returns the URL that a request is sent to, with the secrets that its placeholders stand for.
+func (c *Client) Target(req Request) string {
+	return c.secrets.With(req.URL, req.Cookies.secrets()).Reveal(cmp.Or(req.Exact, req.URL))
 }
 
 func (c *Client) exchange(ctx context.Context, req Request, resp *Response) (err error) {
@@ -99,10 +110,15 @@ func (c *Client) exchange(ctx context.Context, req Request, resp *Response) (err
 			cancel()
 		}()
 	}
-	request := c.newRequest(ctx, req)
-	answer, err := c.transport.RoundTrip(request)
+	if failure := c.Guard.check(ctx, req.URL); failure != nil {
+		return failure
+	}
+	sending, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	target := c.Target(req)
+	answer, err := c.transport.RoundTrip(c.newRequest(c.Guard.watch(sending, req.URL, stop), req, target))
 	if err != nil {
-		return err
+		return cmp.Or(context.Cause(sending), err)
 	}
 	defer answer.Body.Close()
 	resp.FirstByte = time.Since(resp.Started)
@@ -113,22 +129,23 @@ func (c *Client) exchange(ctx context.Context, req Request, resp *Response) (err
 			resp.TLS.Expires = state.PeerCertificates[0].NotAfter.UTC()
 		}
 	}
-	resp.Cookies = req.Cookies.with(req.URL, answer.Header["Set-Cookie"])
+	resp.Cookies = req.Cookies.with(target, answer.Header["Set-Cookie"])
+	resp.Secrets = c.secrets.With(req.URL, resp.Cookies.secrets())
 	resp.Challenged = challengeHeader(resp.Status, resp.Header)
-	c.secrets.Clean(resp.Header)
+	resp.Secrets.Clean(resp.Header)
 	return readBody(ctx, req, resp, answer.Body)
 }
 
-func (c *Client) newRequest(ctx context.Context, req Request) *http.Request {
+func (c *Client) newRequest(ctx context.Context, req Request, target string) *http.Request {
 	request := (&http.Request{
-		Method: http.MethodGet, URL: verbatimURL(cmp.Or(req.Exact, req.URL)), Host: urls.Host(req.URL),
+		Method: http.MethodGet, URL: verbatimURL(target), Host: urls.Host(req.URL),
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Close: c.NeverResend,
 		Header: http.Header{"Accept": {req.Accept}, "Accept-Encoding": {"gzip, deflate, br, zstd"}},
 	}).WithContext(ctx)
 	maps.Copy(request.Header, req.Header)
 	maps.Copy(request.Header, c.secrets.For(req.URL))
 	request.Header.Set("User-Agent", cmp.Or(req.UserAgent, c.userAgent))
-	if cookies := req.Cookies.For(req.URL); cookies != "" {
+	if cookies := req.Cookies.For(target); cookies != "" {
 		request.Header.Set("Cookie", strings.Join(append(request.Header.Values("Cookie"), cookies), "; "))
 	}
 	return request

@@ -17,10 +17,22 @@ func refusePrivate(_, address string, _ syscall.RawConn) error {
 	if err != nil {
 		return err
 	}
-	if IsPrivate(target.Addr()) {
-		return unreachable(storage.ReasonPrivateAddress, "%s is a private address, and those are not allowed", target.Addr())
+	if failure := refuse(target.Addr()); failure != nil {
+		return failure
 	}
 	return nil
+}
+
+// refuse returns the failure of a request to a private address, and nil for any other.
+func refuse(addr netip.Addr) *Failure {
+	if !IsPrivate(addr) {
+		return nil
+	}
+	return privateAddress(addr.Unmap().String())
+}
+
+func privateAddress(host string) *Failure {
+	return unreachable(storage.ReasonPrivateAddress, "%s is a private address, and those are not allowed", host)
 }
 
 var (

@@ -24,8 +24,13 @@ func Serve(t testing.TB, handler http.Handler) http.RoundTripper {
 		DisableCompression: true, MaxIdleConnsPerHost: 16,
 	}
 	t.Cleanup(transport.CloseIdleConnections)
-	return transport
+	return memoryTransport{transport}
 }
+
+type memoryTransport struct{ *http.Transport }
+
+// InMemory tells a crawler that no URL leads to a private address, so that it need look none up.
+func (memoryTransport) InMemory() {}
 
 func listen(t testing.TB, handler http.Handler) *listener {
 	l := &listener{conns: make(chan net.Conn), closed: make(chan struct{})}

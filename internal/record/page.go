@@ -22,11 +22,11 @@ import (
 const reading = 2
 
 // readPage fills in the record of an HTML page.
-func (v *Visitor) readPage(ctx context.Context, record *Record, header http.Header, body []byte) {
+func (v *Visitor) readPage(ctx context.Context, record *Record, resp *fetch.Response, body []byte) {
 	page := &record.Page
-	decoded, body := v.decode(header, body)
+	decoded, body := decode(resp, body)
 	read := extract.Read(extract.Input{
-		URL: page.URL, Header: header, HTML: decoded.HTML, Charset: decoded.Charset,
+		URL: page.URL, Header: resp.Header, HTML: decoded.HTML, Charset: decoded.Charset,
 		XHTML: page.ContentType == typeXHTML, Agent: v.Agent, MaxLinks: v.MaxLinks,
 	})
 	read.Details.CharsetDeclared = decoded.Declared
@@ -68,12 +68,15 @@ func (v *Visitor) readPage(ctx context.Context, record *Record, header http.Head
 }
 
 // decode returns a page in UTF-8 and its body to store, both without credentials.
-func (v *Visitor) decode(header http.Header, body []byte) (extract.Decoded, []byte) {
-	v.Secrets.Mask(body)
-	_, parameters := fetch.ContentType(header)
+func decode(resp *fetch.Response, body []byte) (extract.Decoded, []byte) {
+	body, _ = resp.Secrets.Mask(body)
+	_, parameters := fetch.ContentType(resp.Header)
 	decoded := extract.Decode(body, parameters)
-	if strings.HasPrefix(decoded.Charset, "utf-16") && v.Secrets.Mask(decoded.HTML) { // Its bytes hid them.
-		body = append([]byte("\uFEFF"), decoded.HTML...)
+	if !strings.HasPrefix(decoded.Charset, "utf-16") {
+		return decoded, body
+	}
+	if masked, found := resp.Secrets.Mask(decoded.HTML); found { // Its bytes hid them.
+		body = append([]byte("\uFEFF"), masked...)
 		decoded = extract.Decode(body, "")
 	}
 	return decoded, body

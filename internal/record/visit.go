@@ -15,7 +15,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
@@ -70,7 +69,6 @@ type Visitor struct {
 	Get func(context.Context, fetch.Request) (*fetch.Response, error)
 	// Internal reports whether a web URL is on one of the site's hosts.
 	Internal func(url string) bool
-	Secrets  secret.Set
 	Sign     func(text string) []byte
 	Extract  func(context.Context, *Content) []storage.Extracted
 	// Previous, if set, is the crawl whose unchanged pages are reused.
@@ -154,7 +152,7 @@ func (v *Visitor) visit(ctx context.Context, target urls.Target, cookies *fetch.
 			return nil, err
 		}
 		defer v.Room.Release(weight)
-		v.readPage(ctx, record, resp.Header, body.Bytes())
+		v.readPage(ctx, record, resp, body.Bytes())
 	}
 	if v.Minimal {
 		record.Page = reducePage(record.Page)

@@ -1,5 +1,6 @@
-// Package secret knows a crawl's credentials: where they may be sent, and how to
-// blank them, and any others in URLs, out of what comes back.
+// Package secret knows a crawl's credentials: its secret headers, the password and tokens in the URLs
+// that it was given, and the site's session cookies. It knows where they may be sent, and how to
+// take them, and the credentials of any other URL, out of what comes back.
 package secret
 
 import (
@@ -8,7 +9,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,24 +17,25 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
-// minMasked is the shortest value that is looked for in responses. A shorter one, such
-// as "preview", is too likely to be a word of the page.
-const minMasked = 12
-
 // Set is the credentials of one crawl. The zero value has none.
 type Set struct {
-	// Subdomains lets the headers go to the hosts under the start host too.
+	// Subdomains lets them go to the hosts under the start host too.
 	Subdomains bool
 
 	start  string
 	header http.Header
-	values [][]byte // longest first
+	// blanked are the headers' values, tokens those of URLs, and cookies those of one request.
+	blanked, tokens, cookies []Value
+	// ownTokens are those past maxSharedTokens, by their masked URL.
+	ownTokens map[string][]Value
+	named     map[string]int // how many tokens have asked for a placeholder
 }
 
-// New checks secret headers, and adds the one for the credentials in the start URL.
+// New checks secret headers, and adds the credentials and tokens in the start URL.
 // Its error does not repeat a value.
 func New(start urls.Typed, header http.Header) (Set, error) {
-	s := Set{start: start.URL, header: http.Header{}}
+	s := Set{header: http.Header{}}
+	s.start = s.AddURL(start.URL)
 	for name, values := range header {
 		for _, value := range values {
 			if !httpguts.ValidHeaderFieldName(name) {
@@ -46,13 +47,16 @@ func New(start urls.Typed, header http.Header) (Set, error) {
 			s.header.Add(name, value)
 		}
 	}
+	request := &http.Request{Header: s.header}
 	if start.User != nil {
 		password, _ := start.User.Password()
-		(&http.Request{Header: s.header}).SetBasicAuth(start.User.Username(), password)
+		request.SetBasicAuth(start.User.Username(), password)
+	}
+	if _, password, ok := request.BasicAuth(); ok {
 		s.hide(password, true)
 	}
-	for name, values := range s.header {
-		for _, value := range values {
+	for _, name := range s.Names() {
+		for _, value := range s.header[name] {
 			for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ' ' || r == ';' }) {
 				label := name
 				if name == "Cookie" {
@@ -62,77 +66,96 @@ func New(start urls.Typed, header http.Header) (Set, error) {
 			}
 		}
 	}
-	slices.SortFunc(s.values, func(a, b []byte) int { return len(b) - len(a) })
 	return s, nil
 }
-
-var (
-	credentialName = regexp.MustCompile(`(?i)auth|token|key|secret|pass|sess|signature|credential|jwt`)
-	// randomRun is what a generated value has, and a name such as "release-2026" lacks.
-	randomRun = regexp.MustCompile(`[0-9][A-Za-z]+[0-9]`)
-)
 
 // hide has a value looked for in responses, unless pages may rightly have it: secret
 // headers also carry such things as a theme or an environment's name.
 func (s *Set) hide(value string, isCredential bool) {
-	if len(value) >= minMasked && (isCredential || randomRun.MatchString(value)) && !strings.Contains(s.start, value) {
-		s.values = append(s.values, []byte(value))
+	if len(value) < minMasked || !isCredential && !randomRun.MatchString(value) || strings.Contains(s.start, value) {
+		return
+	}
+	s.blanked = append(s.blanked, newValue("", value))
+	if bare := strings.TrimRight(value, "="); bare != value && len(bare) >= minGenerated { // Base64 may lose its padding.
+		s.blanked = append(s.blanked, newValue("", bare))
 	}
 }
 
 // Names returns the names of the headers, sorted.
 func (s Set) Names() []string { return slices.Sorted(maps.Keys(s.header)) }
 
+// SignsIn reports whether the user gave any credentials.
+func (s Set) SignsIn() bool { return len(s.header)+len(s.tokens) > 0 }
+
 // For returns the headers that may go with a request. They go to the start host and its
 // www twin, and never over http if the crawl started on https.
 func (s Set) For(url string) http.Header {
-	if len(s.header) == 0 || urls.IsHTTPS(s.start) && !urls.IsHTTPS(url) {
+	if len(s.header) == 0 || !s.reaches(s.start, url) {
 		return nil
 	}
-	if host, own := urls.BareHost(url), urls.BareHost(s.start); host == own || s.Subdomains && strings.HasSuffix(host, "."+own) {
-		return s.header.Clone()
-	}
-	return nil
+	return s.header.Clone()
 }
 
-// Mask overwrites with asterisks the set's values, which a debug page may echo, and the
-// credentials of any URL. It reports whether it found some.
-func (s Set) Mask(text []byte) bool { return s.mask(text, '*') }
+// With returns the set for one request, given its masked URL and the secrets in its cookies, newest first.
+func (s Set) With(url string, cookies []Value) Set {
+	if own := s.ownTokens[url]; own != nil {
+		s.tokens = slices.Concat(s.tokens, own)
+	}
+	s.cookies = cookies
+	return s
+}
+
+// Reveal returns a masked URL as it is to be sent, with the tokens and cookies that may go there.
+func (s Set) Reveal(url string) string {
+	if !strings.Contains(url, "***") {
+		return url
+	}
+	target := urls.RequestURI(url)
+	for _, value := range slices.Concat(s.tokens, s.cookies) {
+		if s.reaches(value.from, url) {
+			target = strings.ReplaceAll(target, value.placeholder, value.inURL)
+		}
+	}
+	return urls.Origin(url) + target
+}
+
+// Mask returns a text without the set's values, which a debug page may echo, and without the credentials
+// of any URL. It reports whether it found some, and may overwrite its argument.
+func (s Set) Mask(text []byte) (masked []byte, found bool) { return s.mask(text, '*') }
 
 // MaskRules returns a robots.txt masked with "x", since there an asterisk matches anything.
 func (s Set) MaskRules(file []byte) []byte {
-	file = bytes.Clone(file)
-	s.mask(file, 'x')
+	file, _ = s.mask(bytes.Clone(file), 'x')
 	return file
 }
 
-func (s Set) mask(text []byte, fill byte) (found bool) {
-	for _, value := range s.values {
-		for rest := text; ; found = true {
-			i := bytes.Index(rest, value)
-			if i < 0 {
-				break
-			}
-			blank(rest[i:i+len(value)], fill)
-			rest = rest[i+len(value):]
-		}
-	}
-	return maskURLs(text, fill) || found
+// MaskCookies is MaskRules for the cookies alone, and so leaves the rules fit to obey.
+func (s Set) MaskCookies(file []byte) []byte {
+	file, _ = replace(file, s.cookies, 'x')
+	return file
+}
+
+func (s Set) mask(text []byte, fill byte) (masked []byte, found bool) {
+	masked, found = replace(text, slices.Concat(s.tokens, s.blanked, s.cookies), fill)
+	return masked, maskURLs(masked, fill) || found
 }
 
 // Masked is Mask for a string.
 func (s Set) Masked(text string) string {
-	if len(s.values) == 0 && !strings.Contains(text, "@") {
+	if len(s.tokens)+len(s.blanked)+len(s.cookies) == 0 && !strings.Contains(text, "@") {
 		return text
 	}
-	masked := []byte(text)
-	s.Mask(masked)
+	masked, _ := s.Mask([]byte(text))
 	return string(masked)
 }
 
-// Spoils reports whether masking has changed a URL, which then names no page.
+// Spoils reports whether a URL that has been revealed still has a mask in it, and so names no page.
 func (s Set) Spoils(url string) bool {
-	return strings.Contains(url, "**@") || len(s.values) > 0 && strings.Contains(url, strings.Repeat("*", minMasked))
+	if !strings.Contains(url, "**") {
+		return false
+	}
+	isBlanked := len(s.blanked) > 0 && strings.Contains(url, strings.Repeat("*", minGenerated))
+	return isBlanked || strings.Contains(url, "**@") || anyPlaceholder.MatchString(url)
 }
 
 // Clean masks a response's header, and removes the fields that carry credentials.

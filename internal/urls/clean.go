@@ -11,6 +11,9 @@ import (
 // ASP.NET keeps one for clients without cookies.
 var pathSession = regexp.MustCompile(`(?i:;(?:jsessionid|phpsessid|sessionid)=[^/;]*)|/\((?:X\(1\))?(?:[ASF]\([\w-]{16,}\))+\)(/)`)
 
+// MaskedCookie starts what stands for a session cookie that a page has repeated.
+const MaskedCookie = "***cookie_"
+
 // clean removes tracking parameters and session ids from a serialised web URL,
 // and leaves every other byte as it is.
 func clean(url string) string {
@@ -60,7 +63,7 @@ func isNoise(pair string) bool {
 		return true
 	case "sid", "sessid", "sessionid", "session_id":
 		// These also name stories and conference sessions, whose ids are shorter, or UUIDs.
-		return len(value) >= 26 && !strings.Contains(value, "-")
+		return len(value) >= 26 && !strings.Contains(value, "-") || strings.HasPrefix(value, MaskedCookie)
 	}
 	return strings.HasPrefix(name, "utm_") || strings.HasPrefix(name, "aspsessionid")
 }

@@ -203,6 +203,7 @@ func (w *Walker) retry(ctx context.Context, chain []step, from int, cookies *fet
 func (w *Walker) land(ctx context.Context, chain []step, last step, cookies *fetch.Cookies, admit Admit) ([]*record.Record, error) {
 	gate := slices.IndexFunc(chain, func(s step) bool { return s.setsCookies })
 	refused := last.reason == storage.ReasonClientError && (last.status == http.StatusUnauthorized || last.status == http.StatusForbidden)
+	refused = refused || last.reason == storage.ReasonSecretInURL // The URL may repeat that cookie.
 	cameBack := func(url string) bool { return urls.Path(url) == urls.Path(chain[gate].url) }
 	if gate < 0 || !refused && (gate == len(chain)-1 || cameBack(last.url)) {
 		return landed(chain, last.url, last.visit), nil

@@ -1,0 +1,166 @@
+package secret
+
+import (
+	"bytes"
+	"cmp"
+	"html"
+	"slices"
+	"sort"
+	"strconv"
+	"unicode/utf8"
+)
+
+// maxLayers is how many encodings may lie on top of each other, as in a URL within a URL within JSON.
+const maxLayers = 3
+
+// match is where a text has a value.
+type match struct {
+	start, end int
+	value      *Value
+}
+
+// replace returns a text without the values. Each is overwritten with fill, or among asterisks gives way to its
+// placeholder if it has one. The text is returned as it is if it has none.
+func replace(text []byte, values []Value, fill byte) (masked []byte, found bool) {
+	matches := find(text, values, maxLayers)
+	if len(matches) == 0 {
+		return text, false
+	}
+	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	masked = make([]byte, 0, len(text))
+	done := 0
+	for _, m := range matches {
+		if m.end <= done {
+			continue
+		}
+		start := max(m.start, done)
+		masked = append(masked, text[done:start]...)
+		if m.value.placeholder != "" && fill == '*' {
+			masked = append(masked, m.value.placeholder...)
+		} else {
+			length := cmp.Or(len(m.value.placeholder), m.end-start)
+			masked = append(masked, bytes.Repeat([]byte{fill}, length)...)
+		}
+		done = m.end
+	}
+	return append(masked, text[done:]...), true
+}
+
+// find returns where a text has the values, as they are or under some layers of escapes.
+func find(text []byte, values []Value, layers int) (matches []match) {
+	for i := range values {
+		matches = values[i].appendMatches(matches, text)
+	}
+	if len(values) == 0 || layers == 0 {
+		return matches
+	}
+	plain, shifts := unescape(text)
+	if len(shifts) == 0 {
+		return matches
+	}
+	for _, m := range find(plain, values, layers-1) {
+		matches = append(matches, match{shifts.source(m.start), shifts.source(m.end), m.value})
+	}
+	return matches
+}
+
+func (v *Value) appendMatches(matches []match, text []byte) []match {
+	for _, form := range v.forms {
+		for from := 0; ; {
+			i := bytes.Index(text[from:], form)
+			if i < 0 {
+				break
+			}
+			start := from + i
+			from = start + len(form)
+			if v.label == "" || standsAlone(text, start, from) {
+				matches = append(matches, match{start + len(v.label), from, v})
+			}
+		}
+	}
+	return matches
+}
+
+// standsAlone reports whether a part of a text is a whole parameter of a URL.
+func standsAlone(text []byte, start, end int) bool {
+	begins := start > 0 && bytes.IndexByte([]byte("?&;"), text[start-1]) >= 0
+	ends := end == len(text) || bytes.IndexByte([]byte("&#\"'<>\\) \t\r\n"), text[end]) >= 0
+	return begins && ends
+}
+
+// shift pairs the end of an escape in a text with the end of what it stands for in the unescaped one.
+type shift struct{ plain, source int }
+
+type shiftList []shift
+
+// source turns an offset in an unescaped text into one in the text that it came from.
+func (s shiftList) source(offset int) int {
+	i := sort.Search(len(s), func(i int) bool { return s[i].plain > offset })
+	if i == 0 {
+		return offset
+	}
+	return s[i-1].source + offset - s[i-1].plain
+}
+
+// unescape undoes one layer of the escapes of URLs, HTML, JSON and JavaScript. Without any it returns nothing.
+func unescape(text []byte) (plain []byte, shifts shiftList) {
+	done := 0
+	for i, c := range text {
+		if c != '%' && c != '&' && c != '\\' || i < done {
+			continue
+		}
+		meaning, length := readEscape(text[i:])
+		if length == 0 {
+			continue
+		}
+		if plain == nil {
+			plain = make([]byte, 0, len(text))
+		}
+		plain = append(plain, text[done:i]...)
+		plain = append(plain, meaning...)
+		done = i + length
+		shifts = append(shifts, shift{len(plain), done})
+	}
+	if plain == nil {
+		return nil, nil
+	}
+	return append(plain, text[done:]...), shifts
+}
+
+// readEscape returns the meaning and the length of the escape that a text starts with, or the length 0.
+func readEscape(text []byte) (meaning string, length int) {
+	const longestEntity = 12
+	if len(text) < 2 {
+		return "", 0
+	}
+	switch {
+	case text[0] == '%':
+		if code, ok := readHex(text[1:], 2); ok {
+			return string([]byte{byte(code)}), len("%00")
+		}
+	case text[0] == '&':
+		entity := string(text[:bytes.IndexByte(text[:min(len(text), longestEntity)], ';')+1])
+		if meaning := html.UnescapeString(entity); utf8.RuneCountInString(meaning) == 1 {
+			return meaning, len(entity)
+		}
+	case text[1] == 'u':
+		if code, ok := readHex(text[2:], 4); ok {
+			return string(code), len(`\u0000`)
+		}
+	case text[1] == 'x':
+		if code, ok := readHex(text[2:], 2); ok {
+			return string(code), len(`\x00`)
+		}
+	case bytes.IndexByte([]byte(`/\"'`), text[1]) >= 0:
+		return string(text[1:2]), len(`\/`)
+	}
+	return "", 0
+}
+
+func readHex(text []byte, digits int) (code rune, ok bool) {
+	if len(text) < digits {
+		return 0, false
+	}
+	number, err := strconv.ParseUint(string(text[:digits]), 16, 16)
+	return rune(number), err == nil
+}

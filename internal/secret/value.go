@@ -1,0 +1,86 @@
+package secret
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+)
+
+const (
+	// minMasked is the shortest value that is looked for in responses. A shorter one, such
+	// as "preview", is too likely to be a word of the page.
+	minMasked = 12
+	// minGenerated is the same for a value that has a credential's name and looks generated too.
+	minGenerated = 8
+	// minUnnamed is the shortest value that is taken for a token by its look alone.
+	minUnnamed = 16
+)
+
+// Value is one secret that responses may repeat.
+type Value struct {
+	// forms are its spellings, escapes apart. Each starts with label, which is "name=" for
+	// a value too plain to be looked for outside a query.
+	forms [][]byte
+	label string
+
+	// placeholder stands for a token or a cookie, whatever its value, so that crawls can be compared.
+	// In a request to the host of the URL from which it came, inURL takes its place again.
+	placeholder string
+	inURL       string
+	from        string
+}
+
+func newValue(label, text string) Value {
+	plain := []byte(text)
+	if unescaped, _ := unescape(plain); unescaped != nil {
+		plain = unescaped
+	}
+	value := Value{label: label}
+	space, plus := []byte(" "), []byte("+")
+	for _, form := range [][]byte{[]byte(text), plain, bytes.ReplaceAll(plain, space, plus), bytes.ReplaceAll(plain, plus, space)} {
+		form = append([]byte(label), form...)
+		if !slices.ContainsFunc(value.forms, func(other []byte) bool { return bytes.Equal(other, form) }) {
+			value.forms = append(value.forms, form)
+		}
+	}
+	return value
+}
+
+var (
+	credentialName = regexp.MustCompile(`(?i)auth|token|key|secret|pass|sess|signature|credential|jwt`)
+	// randomRun is what a generated value has, and a name such as "release-2026" lacks.
+	randomRun = regexp.MustCompile(`[0-9][A-Za-z]+[0-9]`)
+	// mixedCase is what one with few digits has, and "shoppingCartItems" lacks.
+	mixedCase = regexp.MustCompile(`[a-z][A-Z][A-Z0-9]|[a-z][A-Z][a-z]?[A-Z]`)
+
+	anyPlaceholder = regexp.MustCompile(`\*\*\*(?:secret|cookie)_\w*\*\*\*`)
+	notInName      = regexp.MustCompile(`\W+`)
+)
+
+func looksGenerated(value string) bool {
+	return randomRun.MatchString(value) || mixedCase.MatchString(value)
+}
+
+// placeholder returns text that parsers of URLs, HTML and JSON leave as it is.
+func placeholder(prefix, name string) string {
+	const longestName = 32
+	name = notInName.ReplaceAllString(name, "_")
+	return prefix + name[max(len(name)-longestName, 0):] + "***"
+}
+
+// isAddress reports whether a value names a page, as one that says where to go back to does.
+func isAddress(value string) bool {
+	return strings.Contains(value, "://") || strings.HasPrefix(value, "/") && value == strings.ToLower(value)
+}
+
+// reaches reports whether a secret of one URL may go to another: to its host or the www twin, and never from https to http.
+func (s Set) reaches(from, to string) bool {
+	if urls.IsHTTPS(from) && !urls.IsHTTPS(to) {
+		return false
+	}
+	host, own := urls.BareHost(to), urls.BareHost(from)
+	return host == own || s.Subdomains && strings.HasSuffix(host, "."+own)
+}

@@ -12,7 +12,8 @@ type Crawl struct {
 	ID    int64      `json:"id"`
 	State CrawlState `json:"state"`
 	// StartURL is where the crawl was asked to begin, and Home the page that led
-	// to. Click depth is measured from Home.
+	// to. Click depth is measured from Home. Here and in every URL, a token that the
+	// crawl was given is a placeholder such as "***secret_token***".
 	StartURL string `json:"start_url"`
 	Home     string `json:"home,omitempty"`
 	// Options is the JSON form of the sitewalk.Options in force, defaults filled in.

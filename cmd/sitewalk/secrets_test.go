@@ -73,6 +73,7 @@ func TestATokenAndACookieReachNoOutput(t *testing.T) {
 		t.Fatalf("exit code %d: %s", code, stderr)
 	}
 	wantText(t, stdout, ": 2 pages")
+	succeed(t, "similar "+url+"/a?token="+token) // A page is found by the URL that its owner knows.
 	report, err := os.ReadFile("report.html")
 	if err != nil {
 		t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
@@ -28,7 +29,7 @@ func (e *Error) Unwrap() error { return e.cause }
 const longestQuote = 200
 
 func quote(url string) string {
-	if url = urls.Redact(url); len(url) > longestQuote {
+	if url = secret.Redact(urls.Redact(url)); len(url) > longestQuote {
 		url = words.Truncate(url, longestQuote) + "…"
 	}
 	return fmt.Sprintf("%q", url)
@@ -65,6 +66,9 @@ func Record(ctx context.Context, store storage.Storage, crawl *archive.Crawl, ty
 	record, err := contents.Page(ctx, url)
 	if err == nil && record == nil {
 		record, err = contents.Page(ctx, otherForm(url))
+	}
+	if err == nil && record == nil {
+		record, err = contents.Page(ctx, secret.Conceal(url)) // The crawl may have been given its token.
 	}
 	switch {
 	case err != nil:

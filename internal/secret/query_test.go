@@ -44,6 +44,13 @@ func TestWhichParametersAreTokens(t *testing.T) {
 	}
 }
 
+func TestATokenIsRedactedFromAMessage(t *testing.T) {
+	got := Redact(`"htp://example.test/?lang=en&token=abc#top" is not a web address`)
+	if want := `"htp://example.test/?lang=en&token=***secret_token***#top" is not a web address`; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
 // A token is found whatever escapes, whole or broken, surround it.
 func FuzzMaskToken(f *testing.F) {
 	f.Add(`%2&amp\u00`, `\`)

@@ -14,7 +14,9 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	. "github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/turns"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
 // crawlTogether gives each of the options a crawler and a site key of its own, as separate
@@ -139,6 +141,19 @@ func TestCrawlersOnOneStoreShareAHost(t *testing.T) {
 		if request := w.Requests("/fetched")[0]; request.At > 3*time.Second || request.InFlight != 1 {
 			w.Errorf("its request came at %s, with %d in flight", request.At, request.InFlight)
 		}
+	})
+	scenario(t, "a crawl into a scratch store, as a recheck is, takes its turns too", func(w *world) {
+		var crawling sync.WaitGroup
+		kept := w.serve(wide(100)).crawler()
+		crawling.Go(func() {
+			if _, err := kept.Crawl(w.Context(), origin); err != nil {
+				w.Error(err)
+			}
+		})
+		w.store = turns.Scratch{Storage: memory.New(), Kept: w.store}
+		w.crawl()
+		crawling.Wait()
+		equal(w.T, "most in flight", mostInFlight(w.Log()), 4)
 	})
 	scenario(t, "a pause outlives the crawl that met it", func(w *world) {
 		w.serve(Routes{"/": Links("/busy"), "/busy": InTurn(Status(429, "Retry-After: 120"), HTML(""))})

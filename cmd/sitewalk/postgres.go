@@ -71,11 +71,19 @@ func poolConfig(url string, minConns int) (*pgxpool.Config, error) {
 		}
 		return nil, usagef("--db: %w", err)
 	}
-	// The pool's parser takes its own settings out of the result.
-	if plain, err := pgx.ParseConfig(url); err == nil && plain.RuntimeParams["pool_max_conns"] == "" {
+	// The pool's parser takes its own settings and pgx's out of the result.
+	given, err := pgconn.ParseConfig(url)
+	if err != nil {
+		return nil, usageError{errors.New(escapeAdvice)}
+	}
+	if given.RuntimeParams["pool_max_conns"] == "" {
 		config.MaxConns = max(config.MaxConns, int32(min(minConns, math.MaxInt32)))
 	}
 	connection := config.ConnConfig
+	if given.RuntimeParams["default_query_exec_mode"] == "" {
+		// pgx's default leaves prepared statements on a connection, which a pooler then gives to another client.
+		connection.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
 	connection.ConnectTimeout = cmp.Or(connection.ConnectTimeout, connectTimeout)
 	connection.RuntimeParams["application_name"] = cmp.Or(connection.RuntimeParams["application_name"], "sitewalk")
 	return config, nil

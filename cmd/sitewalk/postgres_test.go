@@ -48,7 +48,11 @@ func passwordOf(t *testing.T, db string) string {
 var timings = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\d+ \w+ \d{4}|\d\d:\d\d|[\d.]+ ?(ms|µs|s)\b|"\w*(_ms|elapsed|first_byte)": ?[\d.]+`)
 
 func TestCommandsAnswerOnPostgresAsOnSQLite(t *testing.T) {
-	db := strings.Replace(pgtest.URL(t), "postgres://", "postgresql://", 1)
+	wantAnswersAsOnSQLite(t, strings.Replace(pgtest.URL(t), "postgres://", "postgresql://", 1))
+}
+
+func wantAnswersAsOnSQLite(t *testing.T, db string) {
+	t.Helper()
 	site := serve(t, demo.Handler())
 	for _, line := range []string{
 		"crawl SITE", "crawl SITE", "crawls", "audit", "findings", "report audit.html", "summary",
@@ -193,6 +197,21 @@ func TestThePoolGrowsUnlessItsSizeIsGiven(t *testing.T) {
 		}
 		if config.MaxConns != want {
 			t.Errorf("with %q the pool has %d connections, want %d", query, config.MaxConns, want)
+		}
+	}
+}
+
+func TestNoStatementIsPreparedUnlessTheURLAsks(t *testing.T) {
+	for query, want := range map[string]pgx.QueryExecMode{
+		"": pgx.QueryExecModeCacheDescribe,
+		"?default_query_exec_mode=cache_statement": pgx.QueryExecModeCacheStatement,
+	} {
+		config, err := poolConfig("postgres://127.0.0.1/db"+query, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := config.ConnConfig.DefaultQueryExecMode; got != want {
+			t.Errorf("with %q the mode is %s, want %s", query, got, want)
 		}
 	}
 }

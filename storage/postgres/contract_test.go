@@ -143,6 +143,13 @@ func TestContractOnAnUnusualPool(t *testing.T) {
 	}
 }
 
+func TestContractBehindPgBouncer(t *testing.T) {
+	t.Parallel()
+	runContract(t, connect(t, pgtest.Bouncer(t), func(config *pgxpool.Config) {
+		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}))
+}
+
 func TestContractInADatabaseThatSortsByLanguage(t *testing.T) {
 	t.Parallel()
 	url := pgtest.Start(t).URL()

@@ -25,18 +25,36 @@ func (j *Journal) highestDeleted() (int64, storage.Document, error) {
 
 // Delete deletes a crawl, and the shared values that no other has a claim on.
 func (j *Journal) Delete(id int64) error {
+	_, err := j.DeleteAll([]int64{id})
+	return err
+}
+
+// DeleteAll is [Journal.Delete] for several crawls, which costs less than a call for each. It returns
+// those that it has deleted, also with an error.
+func (j *Journal) DeleteAll(ids []int64) ([]int64, error) {
+	for i, id := range ids {
+		if err := j.deleteCrawl(id); err != nil {
+			return ids[:i], err
+		}
+	}
+	return ids, stored.Sweep(j.ctx, j.store, j.site)
+}
+
+func (j *Journal) deleteCrawl(id int64) error {
 	deleted, document, err := j.highestDeleted()
-	if err == nil && id > deleted {
-		document.Value = strconv.AppendInt(nil, id, 10)
-		err = j.store.PutDocuments(j.ctx, []storage.Document{document})
-	}
-	if err == nil {
-		err = j.delete(storage.Deletion{Scope: storage.DeleteCrawl, Crawl: id})
-	}
 	if err != nil {
 		return err
 	}
-	return stored.Sweep(j.ctx, j.store, j.site)
+	if id > deleted {
+		document.Value = strconv.AppendInt(nil, id, 10)
+		if err := j.store.PutDocuments(j.ctx, []storage.Document{document}); err != nil {
+			return err
+		}
+	}
+	if err := stored.Release(j.ctx, j.store, j.site, id); err != nil {
+		return err
+	}
+	return j.delete(storage.Deletion{Scope: storage.DeleteCrawl, Crawl: id})
 }
 
 // DeleteSite deletes the site, and with it the journal's lease.

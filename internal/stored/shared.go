@@ -13,11 +13,12 @@ import (
 )
 
 // A shared value is a document that several crawls of a site use, and that never changes. Each crawl has
-// claims, which are lists of such values' names and are deleted with it. [Sweep] removes the values that
-// are left without one.
+// claims, which are lists of such values' names and are deleted with it. Before that, [Release] copies them
+// to a list that outlives the crawl, so that [Sweep] knows what to look at, also after an interruption.
 const (
-	sharedPrefix = "sitewalk/shared/"
-	claimsPrefix = "sitewalk/claims/"
+	sharedPrefix   = "sitewalk/shared/"
+	claimsPrefix   = "sitewalk/claims/"
+	releasedPrefix = "sitewalk/released/"
 )
 
 // Share stores those of the values that are not there yet, and claims them all for a crawl.
@@ -66,31 +67,72 @@ func Shared(ctx context.Context, store storage.Storage, site, prefix string) ite
 	}
 }
 
-// Sweep removes a site's shared values that no crawl claims.
-func Sweep(ctx context.Context, store storage.Storage, site string) error {
-	// The values are listed first: one that is written meanwhile comes with its claim.
-	unclaimed := map[string]int64{}
-	for document, err := range Shared(ctx, store, site, "") {
+// Release has the next [Sweep] look at the values that a crawl claims. Call it before deleting the crawl.
+func Release(ctx context.Context, store storage.Storage, site string, crawl int64) error {
+	var released []string
+	for names, err := range Values[[]string](ctx, store, site, CrawlKey("claims", crawl)+"/") {
 		if err != nil {
 			return err
 		}
-		unclaimed[document.Key] = document.Version
+		released = append(released, *names...)
 	}
-	for names, err := range Values[[]string](ctx, store, site, claimsPrefix) {
+	if released == nil {
+		return nil
+	}
+	return Put(ctx, store, site, CrawlKey("released", crawl), 0, &released)
+}
+
+// Sweep removes the released values that no crawl claims. It may read the claims of every crawl, so call it once
+// after several deletions.
+func Sweep(ctx context.Context, store storage.Storage, site string) error {
+	unclaimed := map[string]bool{}
+	var lists []storage.Document
+	for document, err := range documents(ctx, store, site, releasedPrefix) {
+		if err != nil {
+			return err
+		}
+		names, err := decode[[]string](document)
 		if err != nil {
 			return err
 		}
 		for _, name := range *names {
-			delete(unclaimed, name)
+			unclaimed[name] = true
 		}
+		lists = append(lists, storage.Document{Site: site, Key: document.Key, Version: document.Version})
+	}
+	if lists == nil {
+		return nil
+	}
+	if err := dropClaimed(ctx, store, site, unclaimed); err != nil {
+		return err
 	}
 	var removals []storage.Document
-	for name, version := range unclaimed {
-		removals = append(removals, storage.Document{Site: site, Key: sharedPrefix + name, Version: version})
+	for name := range unclaimed {
+		value, err := Document(ctx, store, site, sharedPrefix+name)
+		if err != nil {
+			return err
+		}
+		removals = append(removals, storage.Document{Site: site, Key: value.Key, Version: value.Version})
 	}
-	for batch := range slices.Chunk(removals, listSize) {
+	for batch := range slices.Chunk(append(removals, lists...), listSize) {
 		if err := store.PutDocuments(ctx, batch); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// dropClaimed takes the names that a crawl claims out of a set.
+func dropClaimed(ctx context.Context, store storage.Storage, site string, names map[string]bool) error {
+	for claimed, err := range Values[[]string](ctx, store, site, claimsPrefix) {
+		if err != nil {
+			return err
+		}
+		for _, name := range *claimed {
+			delete(names, name)
+		}
+		if len(names) == 0 {
+			break
 		}
 	}
 	return nil

@@ -8,7 +8,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -29,8 +28,14 @@ var _ storage.Storage = (*Store)(nil)
 type site struct {
 	lease     storage.Lease
 	crawls    map[int64]*crawl
-	blobs     map[storage.Hash][]byte
+	crawlIDs  []int64 // in order
+	blobs     map[storage.Hash]*blob
 	documents table[storage.Document]
+}
+
+type blob struct {
+	data   []byte
+	crawls int // that refer to it
 }
 
 type crawl struct {
@@ -39,6 +44,8 @@ type crawl struct {
 	graph  map[string]storage.Graph
 	queue  table[storage.QueuedURL]
 	blobs  map[storage.Hash]storage.BlobKind
+	// documents has the keys of those that have named the crawl. One may have been written again since.
+	documents map[string]bool
 }
 
 // New returns an empty store.
@@ -58,7 +65,7 @@ func (s *Store) site(key string) *site {
 	if found, ok := s.sites.get(key); ok {
 		return found
 	}
-	return &site{crawls: map[int64]*crawl{}, blobs: map[storage.Hash][]byte{}}
+	return &site{crawls: map[int64]*crawl{}, blobs: map[storage.Hash]*blob{}}
 }
 
 // crawl returns the crawl with the ID, or an empty one that is not yet stored.
@@ -66,7 +73,11 @@ func (s *site) crawl(id int64) *crawl {
 	if found, ok := s.crawls[id]; ok {
 		return found
 	}
-	return &crawl{graph: map[string]storage.Graph{}, blobs: map[storage.Hash]storage.BlobKind{}}
+	return &crawl{
+		graph:     map[string]storage.Graph{},
+		blobs:     map[storage.Hash]storage.BlobKind{},
+		documents: map[string]bool{},
+	}
 }
 
 // leased returns the site of a lease whose token is good.
@@ -126,12 +137,18 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 	}
 	crawl := site.crawl(batch.Crawl.ID)
 	site.crawls[batch.Crawl.ID] = crawl
+	if place, found := slices.BinarySearch(site.crawlIDs, batch.Crawl.ID); !found {
+		site.crawlIDs = slices.Insert(site.crawlIDs, place, batch.Crawl.ID)
+	}
 	crawl.record = record
-	for _, blob := range batch.Blobs {
-		if site.blobs[blob.Hash] == nil {
-			site.blobs[blob.Hash] = bytes.Clone(blob.Data)
+	for _, named := range batch.Blobs {
+		if site.blobs[named.Hash] == nil {
+			site.blobs[named.Hash] = &blob{data: bytes.Clone(named.Data)}
 		}
-		crawl.blobs[blob.Hash] = blob.Kind
+		if _, held := crawl.blobs[named.Hash]; !held {
+			site.blobs[named.Hash].crawls++
+		}
+		crawl.blobs[named.Hash] = named.Kind
 	}
 	for _, queued := range batch.Queued {
 		crawl.queue.set(queued.URL, queued)
@@ -170,13 +187,14 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 	case site.crawls[deletion.Crawl] == nil:
 		return nil
 	}
-	held := site.crawls[deletion.Crawl].blobs
-	for hash, kind := range held {
+	crawl := site.crawls[deletion.Crawl]
+	for hash, kind := range crawl.blobs {
 		if deletion.Scope == storage.DeleteHTML && kind != storage.BlobHTML {
 			continue
 		}
-		delete(held, hash)
-		if !site.refersTo(hash) {
+		delete(crawl.blobs, hash)
+		site.blobs[hash].crawls--
+		if site.blobs[hash].crawls == 0 {
 			delete(site.blobs, hash)
 		}
 	}
@@ -184,21 +202,14 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 		return nil
 	}
 	delete(site.crawls, deletion.Crawl)
-	for key, document := range site.documents.from("") {
-		if document.Crawl == deletion.Crawl {
+	place, _ := slices.BinarySearch(site.crawlIDs, deletion.Crawl)
+	site.crawlIDs = slices.Delete(site.crawlIDs, place, place+1)
+	for key := range crawl.documents {
+		if document, _ := site.documents.get(key); document.Crawl == deletion.Crawl {
 			site.documents.remove(key)
 		}
 	}
 	return nil
-}
-
-func (s *site) refersTo(hash storage.Hash) bool {
-	for _, crawl := range s.crawls {
-		if _, ok := crawl.blobs[hash]; ok {
-			return true
-		}
-	}
-	return false
 }
 
 // Sites implements [storage.Storage].
@@ -225,14 +236,18 @@ func (s *Store) Crawls(ctx context.Context, site string, maxID int64, limit int)
 		return nil, err
 	}
 	defer s.mu.Unlock()
-	stored := s.site(site).crawls
+	stored := s.site(site)
+	end, found := slices.BinarySearch(stored.crawlIDs, maxID)
+	if found {
+		end++
+	}
 	var crawls []storage.Crawl
-	for _, id := range slices.Backward(slices.Sorted(maps.Keys(stored))) {
-		if id > maxID || len(crawls) == limit {
-			continue
+	for _, id := range slices.Backward(stored.crawlIDs[:end]) {
+		if len(crawls) == limit {
+			break
 		}
 		var crawl storage.Crawl
-		if err := json.Unmarshal(stored[id].record, &crawl); err != nil {
+		if err := json.Unmarshal(stored.crawls[id].record, &crawl); err != nil {
 			return nil, err
 		}
 		crawls = append(crawls, crawl)
@@ -278,8 +293,8 @@ func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (
 	stored := s.site(site).blobs
 	found := make(map[storage.Hash][]byte, len(hashes))
 	for _, hash := range hashes {
-		if data, ok := stored[hash]; ok {
-			found[hash] = bytes.Clone(data)
+		if blob, ok := stored[hash]; ok {
+			found[hash] = bytes.Clone(blob.data)
 		}
 	}
 	return found, nil
@@ -338,6 +353,9 @@ func (s *Store) PutDocuments(ctx context.Context, documents []storage.Document) 
 		document.Version++
 		document.Value = bytes.Clone(document.Value)
 		site.documents.set(document.Key, document)
+		if document.Crawl != 0 {
+			site.crawls[document.Crawl].documents[document.Key] = true
+		}
 	}
 	return nil
 }

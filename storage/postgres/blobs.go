@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -68,33 +69,27 @@ func (w *batchWriter) freshBlobs(ctx context.Context, blobs []storage.Blob, hash
 	return fresh, nil
 }
 
-// targetIDs returns the row ids of the URLs that blobs link to, and adds those that are new to the site.
+// targetIDs counts the links of new blobs, and returns the row ids of their targets.
 func (w *batchWriter) targetIDs(ctx context.Context, blobs []storage.Blob) (map[string]int64, error) {
-	ids := map[string]int64{}
+	links := map[string]int64{}
 	for _, blob := range blobs {
 		for _, target := range blob.Targets {
-			ids[text(target.URL)] = 0
+			links[text(target.URL)]++
 		}
 	}
-	for _, statement := range []string{
-		`SELECT url, id FROM {schema}.urls WHERE site_id = $1 AND url = ANY ($2::text[])`,
-		`INSERT INTO {schema}.urls (site_id, url) SELECT $1::bigint, unnest($2::text[]) RETURNING url, id`,
-	} {
-		var missing []string
-		for url, id := range ids {
-			if id == 0 {
-				missing = append(missing, url)
-			}
-		}
-		if missing == nil {
-			break
-		}
-		slices.Sort(missing)
-		var url string
-		var id int64
-		if err := w.each(ctx, statement, []any{w.site, missing}, []any{&url, &id}, func() { ids[url] = id }); err != nil {
-			return nil, err
-		}
+	if len(links) == 0 {
+		return nil, nil
 	}
-	return ids, nil
+	urls := slices.Sorted(maps.Keys(links))
+	counts := make([]int64, len(urls))
+	for i, url := range urls {
+		counts[i] = links[url]
+	}
+	ids := make(map[string]int64, len(urls))
+	var url string
+	var id int64
+	return ids, w.each(ctx, `
+		INSERT INTO {schema}.urls (site_id, url, blobs) SELECT $1::bigint, * FROM unnest($2::text[], $3::bigint[])
+		ON CONFLICT (site_id, url) DO UPDATE SET blobs = urls.blobs + excluded.blobs RETURNING url, id`,
+		[]any{w.site, urls, counts}, []any{&url, &id}, func() { ids[url] = id })
 }

@@ -112,14 +112,22 @@ func (w *batchWriter) putQueue(ctx context.Context, queue []storage.QueuedURL, v
 }
 
 func (w *batchWriter) putPages(ctx context.Context, pages []storage.Page, urls []string, blobs []storage.Blob) error {
+	if len(pages) == 0 {
+		return nil
+	}
 	textIDs, err := w.indexTexts(ctx, pages, blobs)
 	if err != nil {
 		return err
 	}
-	if err := w.remove(ctx, pagesTable, urls); err != nil {
+	var replaced []int64
+	var textID int64
+	err = w.each(ctx, `
+		DELETE FROM {schema}.page_records WHERE crawl_id = $1 AND url = ANY ($2::text[]) RETURNING coalesce(text_id, 0)`,
+		[]any{w.crawl, urls}, []any{&textID}, func() { replaced = append(replaced, textID) })
+	if err != nil {
 		return err
 	}
-	return copyInto(ctx, w.transaction, pagesTable, pages, func(page storage.Page) ([]any, error) {
+	err = copyInto(ctx, w.transaction, pagesTable, pages, func(page storage.Page) ([]any, error) {
 		rest, err := jsonText(sqlstore.PageRest(page))
 		return []any{
 			w.crawl, text(page.URL), pgtype.Text{String: text(page.FinalURL), Valid: page.FinalURL != page.URL},
@@ -129,6 +137,10 @@ func (w *batchWriter) putPages(ctx context.Context, pages []storage.Page, urls [
 			pgtype.Int8{Int64: textIDs[sqlstore.ContentOf(&page)], Valid: page.Outcome == storage.OutcomeOK}, rest,
 		}, err
 	})
+	if err != nil || replaced == nil {
+		return err
+	}
+	return w.exec(ctx, freeTexts, replaced)
 }
 
 func (w *batchWriter) putGraph(ctx context.Context, nodes []storage.PageGraph) error {

@@ -2,77 +2,137 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// In these statements @site is the site's row id, @key its key and @crawl a crawl's number, or NULL for all of them.
-const (
-	siteCrawls = `ARRAY(SELECT id FROM {schema}.crawl_records WHERE site_id = @site)`
-	crawlIDs   = `ARRAY(SELECT id FROM {schema}.crawl_records WHERE site_id = @site AND number = coalesce(@crawl::bigint, number))`
+// A deletion removes a crawl's references, and then those of the things referred to that have no other. So its cost
+// does not depend on what stays.
 
-	sweepBlobs = `
-		DELETE FROM {schema}.blobs b WHERE site_id = @site
-		AND NOT EXISTS (SELECT FROM {schema}.crawl_blobs WHERE blob_id = b.id OFFSET 0)`
+// A cascade is statements that run in turn. The first takes a crawl's row id, and each of the others the ids that
+// the one before it returned.
+type cascade []string
+
+const (
+	// freeBlobs returns the URLs that have lost a link. An object is looked up by halving, where a join might be
+	// planned as a scan of the table.
+	freeBlobs = `
+		WITH freed AS (
+			DELETE FROM {schema}.blobs b WHERE id = ANY ($1::bigint[])
+			AND NOT EXISTS (SELECT FROM {schema}.crawl_blobs WHERE blob_id = b.id OFFSET 0) RETURNING targets),
+		lost AS (SELECT abs(link) AS url_id, count(*) AS links FROM freed, unnest(targets) link GROUP BY 1)
+		UPDATE {schema}.urls SET blobs = blobs - ((SELECT jsonb_object_agg(url_id, links) FROM lost) ->> id::text)::bigint
+		WHERE id = ANY (ARRAY(SELECT url_id FROM lost)) RETURNING id`
+
+	freeURLs = `DELETE FROM {schema}.urls WHERE id = ANY ($1::bigint[]) AND blobs = 0`
+
+	freeEmbeddings = `
+		DELETE FROM {schema}.page_embeddings e WHERE id = ANY ($1::bigint[])
+		AND NOT EXISTS (SELECT FROM {schema}.crawl_embeddings WHERE embedding_id = e.id OFFSET 0)`
+
+	freeTexts = `
+		WITH freed AS (
+			DELETE FROM {schema}.page_texts t WHERE id = ANY ($1::bigint[])
+			AND NOT EXISTS (SELECT FROM {schema}.page_records WHERE text_id = t.id OFFSET 0) RETURNING id)
+		DELETE FROM {schema}.text_parts WHERE text_id = ANY (ARRAY(SELECT id FROM freed))`
 )
 
 var (
-	deleteHTML = []string{`DELETE FROM {schema}.crawl_blobs WHERE crawl_id = ANY (` + crawlIDs + `) AND html`, sweepBlobs}
+	deleteHTML = []cascade{{`DELETE FROM {schema}.crawl_blobs WHERE crawl_id = $1 AND html RETURNING blob_id`, freeBlobs, freeURLs}}
 
-	deleteCrawls = []string{
-		`DELETE FROM {schema}.documents WHERE site = @key AND crawl = @crawl AND crawl <> 0`,
-		`DELETE FROM {schema}.crawl_blobs WHERE crawl_id = ANY (` + crawlIDs + `)`,
-		`DELETE FROM {schema}.crawl_embeddings WHERE crawl_id = ANY (` + crawlIDs + `)`,
-		`DELETE FROM {schema}.queue WHERE crawl_id = ANY (` + crawlIDs + `)`,
-		`DELETE FROM {schema}.page_graph WHERE crawl_id = ANY (` + crawlIDs + `)`,
-		`DELETE FROM {schema}.page_records WHERE crawl_id = ANY (` + crawlIDs + `)`,
-		`DELETE FROM {schema}.crawl_records WHERE id = ANY (` + crawlIDs + `)`,
-		sweepBlobs,
-		`DELETE FROM {schema}.page_embeddings e WHERE site_id = @site
-		AND NOT EXISTS (SELECT FROM {schema}.crawl_embeddings WHERE embedding_id = e.id OFFSET 0)`,
-		`DELETE FROM {schema}.urls WHERE id = ANY (ARRAY(
-			SELECT id FROM {schema}.urls WHERE site_id = @site
-			EXCEPT SELECT abs(unnest(targets)) FROM {schema}.blobs WHERE site_id = @site))`,
-		`WITH unused AS (
-			DELETE FROM {schema}.page_texts WHERE id = ANY (ARRAY(
-				SELECT id FROM {schema}.page_texts WHERE site_id = @site
-				EXCEPT SELECT text_id FROM {schema}.page_records WHERE crawl_id = ANY (` + siteCrawls + `)))
-			RETURNING id)
-		DELETE FROM {schema}.text_parts WHERE text_id = ANY (ARRAY(SELECT id FROM unused))`,
+	deleteCrawl = []cascade{
+		{`DELETE FROM {schema}.crawl_blobs WHERE crawl_id = $1 RETURNING blob_id`, freeBlobs, freeURLs},
+		{`DELETE FROM {schema}.crawl_embeddings WHERE crawl_id = $1 RETURNING embedding_id`, freeEmbeddings},
+		{`DELETE FROM {schema}.page_records WHERE crawl_id = $1 RETURNING coalesce(text_id, 0)`, freeTexts},
+		{`DELETE FROM {schema}.page_graph WHERE crawl_id = $1`},
+		{`DELETE FROM {schema}.queue WHERE crawl_id = $1`},
+		{`DELETE FROM {schema}.crawl_records WHERE id = $1`},
 	}
-
-	deleteSite = slices.Concat(deleteCrawls, []string{
-		`DELETE FROM {schema}.documents WHERE site = @key`,
-		`DELETE FROM {schema}.sites WHERE id = @site`,
-	})
 )
+
+// In these statements $1 is the site's row id.
+const siteCrawls = `ANY (ARRAY(SELECT id FROM {schema}.crawl_records WHERE site_id = $1))`
+
+var deleteSite = []string{
+	`DELETE FROM {schema}.documents WHERE site = (SELECT key FROM {schema}.sites WHERE id = $1)`,
+	`DELETE FROM {schema}.crawl_blobs WHERE crawl_id = ` + siteCrawls,
+	`DELETE FROM {schema}.crawl_embeddings WHERE crawl_id = ` + siteCrawls,
+	`DELETE FROM {schema}.queue WHERE crawl_id = ` + siteCrawls,
+	`DELETE FROM {schema}.page_graph WHERE crawl_id = ` + siteCrawls,
+	`DELETE FROM {schema}.page_records WHERE crawl_id = ` + siteCrawls,
+	`DELETE FROM {schema}.crawl_records WHERE site_id = $1`,
+	`DELETE FROM {schema}.blobs WHERE site_id = $1`,
+	`DELETE FROM {schema}.urls WHERE site_id = $1`,
+	`DELETE FROM {schema}.page_embeddings WHERE site_id = $1`,
+	`DELETE FROM {schema}.text_parts WHERE text_id = ANY (ARRAY(SELECT id FROM {schema}.page_texts WHERE site_id = $1))`,
+	`DELETE FROM {schema}.page_texts WHERE site_id = $1`,
+	`DELETE FROM {schema}.sites WHERE id = $1`,
+}
 
 // Delete implements [storage.Storage]. PostgreSQL reuses the space after its next vacuum.
 func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
-	statements, crawl := deleteCrawls, &deletion.Crawl
-	switch deletion.Scope {
-	case storage.DeleteCrawl:
-	case storage.DeleteHTML:
-		statements = deleteHTML
-	case storage.DeleteSite:
-		statements, crawl = deleteSite, nil
-	default:
-		return fmt.Errorf("a deletion cannot have the scope %q", deletion.Scope)
-	}
 	return s.write(ctx, func(t transaction) error {
 		site, err := t.lockForDeletion(ctx, deletion.Lease)
 		if err != nil {
 			return err
 		}
-		for _, statement := range statements {
-			if err := t.exec(ctx, statement, pgx.NamedArgs{"site": site, "key": deletion.Lease.Site, "crawl": crawl}); err != nil {
+		switch deletion.Scope {
+		case storage.DeleteHTML:
+			return t.deleteFromCrawl(ctx, deletion, deleteHTML)
+		case storage.DeleteCrawl:
+			const documents = `DELETE FROM {schema}.documents WHERE site = $1 AND crawl = $2 AND crawl <> 0`
+			if err := t.exec(ctx, documents, deletion.Lease.Site, deletion.Crawl); err != nil {
 				return err
 			}
+			return t.deleteFromCrawl(ctx, deletion, deleteCrawl)
+		case storage.DeleteSite:
+			return t.deleteSite(ctx, site)
 		}
-		return nil
+		return fmt.Errorf("a deletion cannot have the scope %q", deletion.Scope)
 	})
+}
+
+func (t transaction) deleteSite(ctx context.Context, site int64) error {
+	for _, statement := range deleteSite {
+		if err := t.exec(ctx, statement, site); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t transaction) deleteFromCrawl(ctx context.Context, deletion storage.Deletion, cascades []cascade) error {
+	ref, err := t.findCrawl(ctx, deletion.Lease.Site, deletion.Crawl)
+	if errors.Is(err, storage.ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	for _, statements := range cascades {
+		if err := t.runCascade(ctx, statements, ref.crawl); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runCascade gives args to the first statement, and stops at one that returns no ids.
+func (t transaction) runCascade(ctx context.Context, statements cascade, args ...any) error {
+	for _, statement := range statements {
+		rows, err := t.tx.Query(ctx, t.store.sql(statement), args...)
+		if err != nil {
+			return err
+		}
+		ids, err := pgx.CollectRows(rows, pgx.RowTo[int64])
+		if err != nil || len(ids) == 0 {
+			return err
+		}
+		args = []any{ids}
+	}
+	return nil
 }

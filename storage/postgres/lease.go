@@ -21,18 +21,18 @@ const (
 
 	// takeLease waits for the holder's transaction only if the lease has run out. $5 is the caller's now.
 	takeLease = `
-		UPDATE {schema}.sites SET lease_token = $2, lease_expires = $3, lease_lag = ` + callerLag + `
+		UPDATE {schema}.sites SET lease_holder = $2, lease_expires = $3, lease_lag = ` + callerLag + `
 		WHERE key = $1 AND lease_expires <= $5::bigint +
 			CASE WHEN abs(` + callerLag + ` - lease_lag) > 2000 THEN ` + callerLag + ` - lease_lag ELSE 0 END
 		RETURNING id`
 
 	firstLease = `
-		INSERT INTO {schema}.sites (key, lease_token, lease_expires, lease_lag)
+		INSERT INTO {schema}.sites (key, lease_holder, lease_expires, lease_lag)
 		SELECT $1::text, $2::text, $3::bigint, ` + callerLag + ` WHERE NOT EXISTS (SELECT FROM {schema}.sites WHERE key = $1)
 		ON CONFLICT DO NOTHING RETURNING id`
 
 	renewLease = `
-		UPDATE {schema}.sites SET lease_expires = $3, lease_lag = ` + callerLag + ` WHERE key = $1 AND lease_token = $2 RETURNING id`
+		UPDATE {schema}.sites SET lease_expires = $3, lease_lag = ` + callerLag + ` WHERE key = $1 AND lease_holder = $2 RETURNING id`
 )
 
 // Acquire implements [storage.Storage].
@@ -60,7 +60,7 @@ func (t transaction) renew(ctx context.Context, lease storage.Lease) (site int64
 
 // lockForDeletion checks a lease's token, and locks the site against every write that refers to a crawl.
 func (t transaction) lockForDeletion(ctx context.Context, lease storage.Lease) (site int64, err error) {
-	row := t.row(ctx, `SELECT id FROM {schema}.sites WHERE key = $1 AND lease_token = $2 FOR UPDATE`, lease.Site, lease.Token)
+	row := t.row(ctx, `SELECT id FROM {schema}.sites WHERE key = $1 AND lease_holder = $2 FOR UPDATE`, lease.Site, lease.Token)
 	return siteID(row, storage.ErrLeaseLost)
 }
 

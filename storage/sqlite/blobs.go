@@ -15,7 +15,8 @@ import (
 // blobRow is a row of the table blobs.
 type blobRow struct {
 	*storage.Blob
-	targets sql.NullString
+	targetIDs []int64
+	targets   sql.NullString
 	// inLeaf is about how many of its bytes stay in the table's own page, and not in overflow pages.
 	inLeaf int
 }
@@ -29,20 +30,44 @@ func (w *batchWriter) putBlobs(ctx context.Context, blobs []storage.Blob) error 
 		if hashes[i] = blob.Hash; len(blob.Data) == 0 || brought[blob.Hash] {
 			continue
 		}
-		targets, err := w.targetsColumn(ctx, blob.Targets)
+		row, err := w.rowOf(ctx, blob)
 		if err != nil {
 			return err
 		}
-		brought[blob.Hash], rows = true, append(rows, blobRow{blob, targets, leafBytes(len(blob.Data) + len(targets.String))})
+		brought[blob.Hash] = true
+		rows = append(rows, row)
 	}
+	links := map[int64]int{}
 	for _, row := range snugly(rows) {
-		_, err := w.exec(ctx, `INSERT OR IGNORE INTO blobs (site_id, hash, kind, targets, data) VALUES (?, ?, ?, ?, ?)`,
+		added, err := w.insert(ctx, `INSERT OR IGNORE INTO blobs (site_id, hash, kind, targets, data) VALUES (?, ?, ?, ?, ?)`,
 			w.site.id, string(row.Hash), string(row.Kind), row.targets, row.Data)
 		if err != nil {
 			return err
 		}
+		if added {
+			for _, id := range row.targetIDs {
+				links[id]++
+			}
+		}
+	}
+	if err := w.countLinks(ctx, links); err != nil {
+		return err
 	}
 	return w.tieBlobs(ctx, hashes)
+}
+
+// addToLinks ends a statement that inserts into url_links.
+const addToLinks = ` ON CONFLICT DO UPDATE SET blobs = blobs + excluded.blobs`
+
+// countLinks takes the number of new blobs that link to each URL.
+func (w *batchWriter) countLinks(ctx context.Context, links map[int64]int) error {
+	if len(links) == 0 {
+		return nil
+	}
+	counts, _ := json.Marshal(links) // They are numbers.
+	// Without a WHERE, SQLite would take ON for part of a join.
+	_, err := w.exec(ctx, `INSERT INTO url_links SELECT key, value FROM json_each(?) WHERE true`+addToLinks, string(counts))
+	return err
 }
 
 func (w *batchWriter) tieBlobs(ctx context.Context, hashes []storage.Hash) error {
@@ -65,23 +90,26 @@ func (w *batchWriter) tieBlobs(ctx context.Context, hashes []storage.Hash) error
 	return err
 }
 
-func (w *batchWriter) targetsColumn(ctx context.Context, targets []storage.LinkTarget) (sql.NullString, error) {
-	if len(targets) == 0 {
-		return sql.NullString{}, nil
-	}
-	list := make([]byte, 0, 7*len(targets)+1)
-	for _, target := range targets {
+func (w *batchWriter) rowOf(ctx context.Context, blob *storage.Blob) (blobRow, error) {
+	row := blobRow{Blob: blob, targetIDs: make([]int64, len(blob.Targets))}
+	list := make([]byte, 0, 7*len(blob.Targets)+1)
+	for i, target := range blob.Targets {
 		id, err := w.urlID(ctx, target.URL)
 		if err != nil {
-			return sql.NullString{}, err
+			return row, err
 		}
+		row.targetIDs[i] = id
 		if target.Nofollow {
 			id = -id
 		}
 		list = strconv.AppendInt(append(list, ','), id, 10)
 	}
-	list[0] = '['
-	return sql.NullString{String: string(append(list, ']')), Valid: true}, nil
+	if len(list) > 0 {
+		list[0] = '['
+		row.targets = sql.NullString{String: string(append(list, ']')), Valid: true}
+	}
+	row.inLeaf = leafBytes(len(blob.Data) + len(row.targets.String))
+	return row, nil
 }
 
 // leafBytes follows "B-tree Pages" in SQLite's file format. A wrong guess costs only space.

@@ -39,7 +39,10 @@ func TestSnuglyKeepsEveryRowOnce(t *testing.T) {
 	} {
 		rows := rowsOfSizes(sizes)
 		ordered := snugly(slices.Clone(rows))
-		if len(ordered) != len(rows) || slices.ContainsFunc(rows, func(row blobRow) bool { return !slices.Contains(ordered, row) }) {
+		lost := func(row blobRow) bool {
+			return !slices.ContainsFunc(ordered, func(other blobRow) bool { return other.Blob == row.Blob })
+		}
+		if len(ordered) != len(rows) || slices.ContainsFunc(rows, lost) {
 			t.Errorf("%s: the %d rows that came back are not the %d given", name, len(ordered), len(rows))
 		}
 	}

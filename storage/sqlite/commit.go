@@ -19,8 +19,8 @@ func (s *Store) Acquire(ctx context.Context, lease storage.Lease, now time.Time)
 	return s.write(ctx, func(tx *sql.Tx) error {
 		var siteID int64
 		err := tx.QueryRowContext(ctx, `
-			INSERT INTO sites (key, lease_token, lease_expires) VALUES (?1, ?2, ?3)
-			ON CONFLICT (key) DO UPDATE SET lease_token = ?2, lease_expires = ?3 WHERE lease_expires <= ?4
+			INSERT INTO sites (key, lease_holder, lease_expires) VALUES (?1, ?2, ?3)
+			ON CONFLICT (key) DO UPDATE SET lease_holder = ?2, lease_expires = ?3 WHERE lease_expires <= ?4
 			RETURNING id`, lease.Site, lease.Token, lease.Expires.UnixMilli(), now.UnixMilli()).Scan(&siteID)
 		if errors.Is(err, sql.ErrNoRows) {
 			return storage.ErrLeased
@@ -37,7 +37,7 @@ type siteRow struct{ id, sweeps int64 }
 
 // leasedSite returns the site of a lease whose token is good.
 func leasedSite(ctx context.Context, tx *sql.Tx, lease storage.Lease) (site siteRow, err error) {
-	err = tx.QueryRowContext(ctx, `SELECT id, sweeps FROM sites WHERE key = ? AND lease_token = ?`, lease.Site, lease.Token).Scan(&site.id, &site.sweeps)
+	err = tx.QueryRowContext(ctx, `SELECT id, sweeps FROM sites WHERE key = ? AND lease_holder = ?`, lease.Site, lease.Token).Scan(&site.id, &site.sweeps)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = storage.ErrLeaseLost
 	}
@@ -78,6 +78,8 @@ type batchWriter struct {
 	statements map[string]*sql.Stmt // closed with the transaction
 	terms      map[storage.Hash]string
 	unindexed  []searchRow
+	// replacedTexts are the contents of the pages that the batch has replaced.
+	replacedTexts []int64
 }
 
 func (w *batchWriter) apply(ctx context.Context, batch storage.Batch) error {
@@ -107,7 +109,14 @@ func (w *batchWriter) apply(ctx context.Context, batch storage.Batch) error {
 	if err := each(ctx, batch.Graph, w.putGraph); err != nil {
 		return err
 	}
-	return each(ctx, w.unindexed, w.putSearchRow)
+	if err := each(ctx, w.unindexed, w.putSearchRow); err != nil {
+		return err
+	}
+	if w.replacedTexts == nil {
+		return nil
+	}
+	texts, _ := json.Marshal(w.replacedTexts) // They are numbers.
+	return freeTexts(ctx, w.tx, w.site.id, string(texts))
 }
 
 func each[T any](ctx context.Context, items []T, put func(context.Context, T) error) error {
@@ -133,6 +142,16 @@ func (w *batchWriter) exec(ctx context.Context, query string, args ...any) (sql.
 		return nil, err
 	}
 	return statement.ExecContext(ctx, args...)
+}
+
+// insert reports whether a statement added its row.
+func (w *batchWriter) insert(ctx context.Context, query string, args ...any) (bool, error) {
+	result, err := w.exec(ctx, query, args...)
+	if err != nil {
+		return false, err
+	}
+	added, err := result.RowsAffected()
+	return added > 0, err
 }
 
 func (w *batchWriter) findID(ctx context.Context, query string, args ...any) (id int64, err error) {
@@ -186,24 +205,24 @@ func timeColumn(t time.Time) sql.NullString {
 	return sql.NullString{String: t.UTC().Format("2006-01-02T15:04:05.000Z"), Valid: !t.IsZero()}
 }
 
-// putRow writes a row that belongs to a URL. Its columns are the crawl, the URL,
-// the given ones, and rest as JSON.
-func putRow[T any](ctx context.Context, w *batchWriter, query, url string, rest *T, columns ...any) error {
+// putRow writes a row that belongs to a URL, and reports whether the statement did. Its columns are the crawl,
+// the URL, the given ones, and rest as JSON.
+func putRow[T any](ctx context.Context, w *batchWriter, query, url string, rest *T, columns ...any) (bool, error) {
 	urlID, err := w.urlID(ctx, url)
 	if err != nil {
-		return err
+		return false, err
 	}
 	encoded, err := json.Marshal(rest)
 	if err != nil {
-		return err
+		return false, err
 	}
 	args := append(make([]any, 0, len(columns)+3), w.crawlID, urlID)
-	_, err = w.exec(ctx, query, append(append(args, columns...), string(encoded))...)
-	return err
+	return w.insert(ctx, query, append(append(args, columns...), string(encoded))...)
 }
 
 func (w *batchWriter) putQueued(ctx context.Context, queued storage.QueuedURL) error {
-	return putRow(ctx, w, `INSERT OR REPLACE INTO queue VALUES (?, ?, ?)`, queued.URL, sqlstore.QueuedRest(queued))
+	_, err := putRow(ctx, w, `INSERT OR REPLACE INTO queue VALUES (?, ?, ?)`, queued.URL, sqlstore.QueuedRest(queued))
+	return err
 }
 
 func (w *batchWriter) putPage(ctx context.Context, page storage.Page) error {
@@ -211,12 +230,20 @@ func (w *batchWriter) putPage(ctx context.Context, page storage.Page) error {
 	if err != nil {
 		return err
 	}
-	err = putRow(ctx, w, `INSERT OR REPLACE INTO page_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		page.URL, sqlstore.PageRest(page),
-		sql.NullString{String: page.FinalURL, Valid: page.FinalURL != page.URL}, string(page.Outcome), string(page.Reason), page.Status,
-		page.ContentType, page.Size, page.ContentHash,
-		page.Title, page.Description, page.H1, page.WordCount,
-		page.Language, page.Canonical, page.Indexable, string(page.Blobs.Links), textID)
+	put := func(verb string) (bool, error) {
+		return putRow(ctx, w, verb+` INTO page_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			page.URL, sqlstore.PageRest(page), sql.NullString{String: page.FinalURL, Valid: page.FinalURL != page.URL},
+			string(page.Outcome), string(page.Reason), page.Status, page.ContentType, page.Size, page.ContentHash,
+			page.Title, page.Description, page.H1, page.WordCount,
+			page.Language, page.Canonical, page.Indexable, string(page.Blobs.Links), textID)
+	}
+	written, err := put(`INSERT OR IGNORE`)
+	if err == nil && !written {
+		err = w.removePage(ctx, page.URL)
+		if err == nil {
+			_, err = put(`INSERT`)
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -224,8 +251,17 @@ func (w *batchWriter) putPage(ctx context.Context, page storage.Page) error {
 	return err
 }
 
+// removePage makes way for another page with the URL.
+func (w *batchWriter) removePage(ctx context.Context, url string) error {
+	textID, err := w.findID(ctx, `
+		DELETE FROM page_records WHERE crawl_id = ? AND url_id = ? RETURNING coalesce(text_id, 0)`, w.crawlID, w.ids[url])
+	w.replacedTexts = append(w.replacedTexts, textID)
+	return err
+}
+
 func (w *batchWriter) putGraph(ctx context.Context, node storage.PageGraph) error {
 	graph := node.Graph
-	return putRow(ctx, w, `INSERT OR REPLACE INTO page_graph VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, node.URL, sqlstore.GraphRest(graph),
+	_, err := putRow(ctx, w, `INSERT OR REPLACE INTO page_graph VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, node.URL, sqlstore.GraphRest(graph),
 		graph.InSitemap, graph.Depth, graph.Inbound, graph.Outbound, graph.LinkScore, graph.DuplicateGroup)
+	return err
 }

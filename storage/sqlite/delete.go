@@ -3,70 +3,178 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"errors"
+	"fmt"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// In these statements :site is the site's row id, :key its key and :crawl a crawl's
-// number, or NULL for all of them.
+// A deletion lists what the crawl refers to, removes the crawl's rows, and frees what is in those lists and has no
+// other reference. So its cost does not depend on what stays.
+//
+// In these statements :site and :crawl are row ids, :key is the site's key and :number the crawl's.
+// The lists :blobs, :embeddings and :urls are JSON arrays of row ids.
 const (
-	crawlIDs = `(SELECT id FROM crawl_records WHERE site_id = :site AND number = coalesce(:crawl, number))`
+	unsharedBlobs = `
+		SELECT json_group_array(blob_id) FROM crawl_blobs own WHERE crawl_id = :crawl
+		AND NOT EXISTS (SELECT 1 FROM crawl_blobs WHERE blob_id = own.blob_id AND crawl_id <> :crawl)`
+	isHTML = ` AND (SELECT kind FROM blobs WHERE id = blob_id) = 'html'`
 
-	releaseHTML = `
-		DELETE FROM crawl_blobs WHERE crawl_id IN ` + crawlIDs + ` AND (SELECT kind FROM blobs WHERE id = blob_id) = 'html';`
+	unsharedEmbeddings = `
+		SELECT json_group_array(embedding_id) FROM crawl_embeddings own WHERE crawl_id = :crawl
+		AND NOT EXISTS (SELECT 1 FROM crawl_embeddings WHERE embedding_id = own.embedding_id AND crawl_id <> :crawl)`
 
-	deleteCrawls = `
-		DELETE FROM documents WHERE site = :key AND crawl = :crawl AND crawl > 0;
-		DELETE FROM crawl_blobs WHERE crawl_id IN ` + crawlIDs + `;
-		DELETE FROM crawl_embeddings WHERE crawl_id IN ` + crawlIDs + `;
-		DELETE FROM queue WHERE crawl_id IN ` + crawlIDs + `;
-		DELETE FROM page_graph WHERE crawl_id IN ` + crawlIDs + `;
-		DELETE FROM page_records WHERE crawl_id IN ` + crawlIDs + `;
-		DELETE FROM crawl_records WHERE id IN ` + crawlIDs + `;`
+	crawlTexts = `SELECT json_group_array(text_id) FROM page_records WHERE crawl_id = :crawl`
 
-	sweepBlobs = `
-		DELETE FROM blobs WHERE site_id = :site AND NOT EXISTS (
-			SELECT 1 FROM crawl_records c CROSS JOIN crawl_blobs r ON r.crawl_id = c.id AND r.blob_id = blobs.id
-			WHERE c.site_id = :site);`
+	linksOfBlobs = `json_each(:blobs) freed CROSS JOIN blobs b ON b.id = freed.value CROSS JOIN json_each(b.targets) link`
 
-	sweepEmbeddings = `
-		DELETE FROM page_embeddings WHERE site_id = :site AND NOT EXISTS (
-			SELECT 1 FROM crawl_records c CROSS JOIN crawl_embeddings r ON r.crawl_id = c.id AND r.embedding_id = page_embeddings.id
-			WHERE c.site_id = :site);`
+	crawlURLs = `
+		SELECT json_group_array(url_id) FROM (
+			SELECT url_id FROM page_records WHERE crawl_id = :crawl
+			UNION SELECT url_id FROM queue WHERE crawl_id = :crawl
+			UNION SELECT abs(link.value) FROM ` + linksOfBlobs + `)`
 
-	sweepURLs = `
-		UPDATE sites SET sweeps = sweeps + 1 WHERE id = :site;
-		DELETE FROM urls WHERE site_id = :site AND id NOT IN (
-			SELECT url_id FROM page_records WHERE crawl_id IN (SELECT id FROM crawl_records WHERE site_id = :site)
-			UNION SELECT url_id FROM queue WHERE crawl_id IN (SELECT id FROM crawl_records WHERE site_id = :site)
-			UNION SELECT abs(link.value) FROM blobs b, json_each(b.targets) link WHERE b.site_id = :site);`
+	freeBlobs = `DELETE FROM blobs WHERE id IN (SELECT value FROM json_each(:blobs));`
+
+	deleteHTML = `DELETE FROM crawl_blobs WHERE crawl_id = :crawl` + isHTML + `;` + freeBlobs
+
+	deleteCrawl = `
+		DELETE FROM documents WHERE site = :key AND crawl = :number AND crawl > 0;
+		DELETE FROM crawl_blobs WHERE crawl_id = :crawl;
+		DELETE FROM crawl_embeddings WHERE crawl_id = :crawl;
+		DELETE FROM queue WHERE crawl_id = :crawl;
+		DELETE FROM page_graph WHERE crawl_id = :crawl;
+		DELETE FROM page_records WHERE crawl_id = :crawl;
+		DELETE FROM crawl_records WHERE id = :crawl;
+		DELETE FROM page_embeddings WHERE id IN (SELECT value FROM json_each(:embeddings));
+
+		INSERT INTO url_links SELECT abs(link.value), -count(*) FROM ` + linksOfBlobs + ` GROUP BY 1` + addToLinks + `;
+		` + freeBlobs + `
+		DELETE FROM url_links WHERE url_id IN (SELECT value FROM json_each(:urls)) AND blobs = 0;
+		DELETE FROM urls WHERE id IN (SELECT value FROM json_each(:urls))
+			AND NOT EXISTS (SELECT 1 FROM url_links WHERE url_id = urls.id)
+			AND NOT EXISTS (SELECT 1 FROM page_records WHERE url_id = urls.id)
+			AND NOT EXISTS (SELECT 1 FROM queue WHERE url_id = urls.id);
+		UPDATE sites SET sweeps = sweeps + 1 WHERE id = :site;`
+
+	siteCrawls = `(SELECT id FROM crawl_records WHERE site_id = :site)`
 
 	deleteSite = `
 		DELETE FROM documents WHERE site = :key;
+		DELETE FROM crawl_blobs WHERE crawl_id IN ` + siteCrawls + `;
+		DELETE FROM crawl_embeddings WHERE crawl_id IN ` + siteCrawls + `;
+		DELETE FROM queue WHERE crawl_id IN ` + siteCrawls + `;
+		DELETE FROM page_graph WHERE crawl_id IN ` + siteCrawls + `;
+		DELETE FROM page_records WHERE crawl_id IN ` + siteCrawls + `;
+		DELETE FROM crawl_records WHERE site_id = :site;
+		DELETE FROM page_embeddings WHERE site_id = :site;
+		DELETE FROM blobs WHERE site_id = :site;
+		DELETE FROM url_links WHERE url_id IN (SELECT id FROM urls WHERE site_id = :site);
+		DELETE FROM urls WHERE site_id = :site;
+		DELETE FROM page_texts WHERE site_id = :site;
+		DROP TABLE {search};
 		DELETE FROM sites WHERE id = :site;`
 )
 
-var deletions = map[storage.DeletionScope]string{
-	storage.DeleteHTML:  releaseHTML + sweepBlobs,
-	storage.DeleteCrawl: deleteCrawls + sweepBlobs + sweepEmbeddings + sweepURLs + sweepTexts,
-	storage.DeleteSite:  deleteCrawls + sweepBlobs + sweepEmbeddings + sweepURLs + dropSearch + deleteSite,
-}
+// Another process that waits to write tries again every 100 ms, and would seldom hit the moment between two deletions.
+// So they pause for longer than that, each time that they have held the lock for a while.
+const (
+	deletingBeforePause = 2 * time.Second
+	deletingPause       = 120 * time.Millisecond
+)
 
 // Delete implements [storage.Storage]. The file shrinks by what is freed.
 func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
-	crawl := sql.NullInt64{Int64: deletion.Crawl, Valid: deletion.Scope != storage.DeleteSite}
+	if time.Duration(s.deleting.Load()) >= deletingBeforePause {
+		s.deleting.Store(0)
+		time.Sleep(deletingPause)
+	}
+	began := time.Now()
+	defer func() { s.deleting.Add(int64(time.Since(began))) }()
 	return s.write(ctx, func(tx *sql.Tx) error {
 		site, err := leasedSite(ctx, tx, deletion.Lease)
 		if err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, forSite(deletions[deletion.Scope], site.id),
-			sql.Named("site", site.id), sql.Named("key", deletion.Lease.Site), sql.Named("crawl", crawl))
-		if err != nil {
+		d := deleter{tx: tx, siteID: site.id}
+		d.bind("site", site.id)
+		d.bind("key", deletion.Lease.Site)
+		if err := d.delete(ctx, deletion); err != nil {
 			return err
 		}
 		return releaseFreePages(ctx, tx)
 	})
+}
+
+// deleter runs one deletion's statements, with the parameters that it has gathered.
+type deleter struct {
+	tx     *sql.Tx
+	siteID int64
+	args   []any
+}
+
+func (d *deleter) bind(name string, value any) { d.args = append(d.args, sql.Named(name, value)) }
+
+// find binds a name to the one value that a query returns.
+func (d *deleter) find(ctx context.Context, name, query string) error {
+	var value any
+	if err := d.tx.QueryRowContext(ctx, query, d.args...).Scan(&value); err != nil {
+		return err
+	}
+	d.bind(name, value)
+	return nil
+}
+
+func (d *deleter) exec(ctx context.Context, statements string) error {
+	_, err := d.tx.ExecContext(ctx, forSite(statements, d.siteID), d.args...)
+	return err
+}
+
+func (d *deleter) delete(ctx context.Context, deletion storage.Deletion) error {
+	if deletion.Scope == storage.DeleteSite {
+		return d.exec(ctx, deleteSite)
+	}
+	d.bind("number", deletion.Crawl)
+	err := d.find(ctx, "crawl", `SELECT id FROM crawl_records WHERE site_id = :site AND number = :number`)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return nil
+	case err != nil:
+		return err
+	case deletion.Scope == storage.DeleteHTML:
+		return d.deleteHTML(ctx)
+	case deletion.Scope == storage.DeleteCrawl:
+		return d.deleteCrawl(ctx)
+	}
+	return fmt.Errorf("a deletion cannot have the scope %q", deletion.Scope)
+}
+
+func (d *deleter) deleteHTML(ctx context.Context) error {
+	if err := d.find(ctx, "blobs", unsharedBlobs+isHTML); err != nil {
+		return err
+	}
+	return d.exec(ctx, deleteHTML)
+}
+
+func (d *deleter) deleteCrawl(ctx context.Context) error {
+	if err := d.find(ctx, "blobs", unsharedBlobs); err != nil {
+		return err
+	}
+	if err := d.find(ctx, "urls", crawlURLs); err != nil {
+		return err
+	}
+	if err := d.find(ctx, "embeddings", unsharedEmbeddings); err != nil {
+		return err
+	}
+	var texts string
+	if err := d.tx.QueryRowContext(ctx, crawlTexts, d.args...).Scan(&texts); err != nil {
+		return err
+	}
+	if err := d.exec(ctx, deleteCrawl); err != nil {
+		return err
+	}
+	return freeTexts(ctx, d.tx, d.siteID, texts)
 }
 
 // releaseFreePages hands unused pages back to the file system. The pragma frees

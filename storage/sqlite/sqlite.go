@@ -35,7 +35,8 @@ type Store struct {
 	writer *sql.DB
 	reader atomic.Pointer[reader]
 
-	urlCaches sync.Map // site key to urlCache
+	urlCaches sync.Map     // site key to urlCache
+	deleting  atomic.Int64 // nanoseconds that deletions have taken since their last pause
 
 	mu     sync.Mutex // held to replace or close the reader
 	closed bool

@@ -27,21 +27,32 @@ const (
 			title, h1, body, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '+#'");
 		INSERT INTO {search} ({search}, rank) VALUES ('automerge', 16);`
 
-	unusedTexts = `(
-		SELECT id FROM page_texts WHERE site_id = :site AND NOT EXISTS (
-			SELECT 1 FROM crawl_records c CROSS JOIN page_records p ON p.crawl_id = c.id AND p.text_id = page_texts.id
-			WHERE c.site_id = :site))`
+	unusedTexts = `
+		SELECT json_group_array(DISTINCT value), count(DISTINCT value) FROM json_each(?)
+		WHERE value IS NOT NULL AND NOT EXISTS (SELECT 1 FROM page_records WHERE text_id = value)`
 
-	// A deleted row's words stay in the file until its part of the index is merged.
-	sweepTexts = `
-		DELETE FROM {search} WHERE rowid IN ` + unusedTexts + `;
-		INSERT INTO {search} ({search}) SELECT 'optimize' WHERE EXISTS ` + unusedTexts + `;
-		DELETE FROM page_texts WHERE id IN ` + unusedTexts + `;`
-
-	dropSearch = `
-		DROP TABLE {search};
-		DELETE FROM page_texts WHERE site_id = :site;`
+	// A deleted row's words stay in the file until its part of the index is merged, which FTS5 does bit by bit once
+	// a tenth of that part is deleted. The whole is merged at once only if it is no more than :few rows.
+	deleteTexts = `
+		DELETE FROM {search} WHERE rowid IN (SELECT value FROM json_each(:texts));
+		DELETE FROM page_texts WHERE id IN (SELECT value FROM json_each(:texts));
+		INSERT INTO {search} ({search}) SELECT 'optimize'
+		WHERE NOT EXISTS (SELECT 1 FROM page_texts WHERE site_id = :site LIMIT 1 OFFSET :few);`
 )
+
+// freeTexts removes those of some contents that no page has. They are a JSON array of row ids.
+func freeTexts(ctx context.Context, tx *sql.Tx, siteID int64, texts string) error {
+	const keptPerDeleted = 4
+	var unused string
+	var count int
+	err := tx.QueryRowContext(ctx, unusedTexts, texts).Scan(&unused, &count)
+	if err != nil || count == 0 {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, forSite(deleteTexts, siteID),
+		sql.Named("site", siteID), sql.Named("texts", unused), sql.Named("few", keptPerDeleted*count))
+	return err
+}
 
 // forSite names a site's search table in a statement.
 func forSite(statement string, siteID int64) string {

@@ -1,0 +1,65 @@
+package postgres
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/sitewalk-go/sitewalk/internal/pgtest"
+	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
+	"github.com/sitewalk-go/sitewalk/internal/sqlstore/sqltest"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// rowsRead counts the rows and index entries that have been read in the schema.
+const rowsRead = `SELECT sum(pg_stat_get_tuples_returned(oid)) FROM pg_class WHERE relnamespace = to_regnamespace('sitewalk')`
+
+func TestDeletingCostsWhatIsDeleted(t *testing.T) {
+	t.Parallel()
+	for name, prepare := range map[string]string{"without statistics": `SELECT`, "with statistics": `ANALYZE`} {
+		t.Run(name, func(t *testing.T) {
+			sqltest.DeletingCostsWhatIsDeleted(t, func() (storage.Storage, func() int) {
+				pool := connect(t, pgtest.URL(t), func(config *pgxpool.Config) { config.MaxConns = 1 })
+				return open(t, pool), func() int {
+					execute(t, pool, prepare)
+					execute(t, pool, `SELECT pg_stat_force_next_flush()`)
+					rows, err := strconv.Atoi(query(t, pool, rowsRead)[0])
+					check(t, err)
+					return rows
+				}
+			})
+		})
+	}
+}
+
+const linkCounts = `SELECT url || ' ' || blobs FROM sitewalk.urls ORDER BY url`
+
+func TestDeletingLeavesNoTrace(t *testing.T) {
+	t.Parallel()
+	sqltest.DeletingLeavesNoTrace(t, func() (storage.Storage, func() string) {
+		pool := pgtest.Pool(t)
+		return open(t, pool), func() string {
+			rows := query(t, pool, linkCounts)
+			for _, table := range []string{"blobs", "page_texts", "text_parts", "page_embeddings", "links"} {
+				rows = append(rows, table+" "+query(t, pool, "SELECT count(*) FROM sitewalk."+table)[0])
+			}
+			return strings.Join(rows, "\n")
+		}
+	})
+}
+
+func TestMigratingCountsTheLinksOfFormat1(t *testing.T) {
+	pool := pgtest.Pool(t)
+	scripts, err := sqlstore.Migrations(migrationFiles)
+	check(t, err)
+	old := &Store{pool: pool, schema: "sitewalk", quoted: "sitewalk"}
+	check(t, old.migrate(t.Context(), scripts[:1], false))
+	execute(t, pool, `
+		INSERT INTO sitewalk.urls (site_id, url) VALUES (1, 'a'), (1, 'b');
+		INSERT INTO sitewalk.blobs (site_id, hash, kind, targets, data)
+		VALUES (1, 'x', 'links', '{1,-2}', ''), (1, 'y', 'links', '{2}', ''), (1, 'z', 'html', NULL, '')`)
+	open(t, pool)
+	equal(t, "the counts", query(t, pool, linkCounts), []string{"a 1", "b 2"})
+}

@@ -59,16 +59,34 @@ func TestEveryReleasedFormatOpensWholeAndGoesOnWorking(t *testing.T) {
 		for _, folder := range folders {
 			t.Run(filepath.Base(folder)+"/"+adapter, func(t *testing.T) {
 				store := open(t, folder)
-				var was, now any
-				must(0, json.Unmarshal(unzip(t, folder+"/"+adapter+".json.gz"), &was))(t)
-				must(0, json.Unmarshal(must(json.Marshal(contentsOf(t, store)))(t), &now))(t)
-				if path := lacking(was, now); path != "" {
-					t.Error(path)
-				}
+				wantWhole(t, store, folder+"/"+adapter+".json.gz")
 				answerFrom(t, store)
 				crawlInto(t, store)
 			})
 		}
+	}
+}
+
+func TestEveryReleasedFormatIsReadWholeFromAFileThatCannotBeMigrated(t *testing.T) {
+	for _, folder := range must(filepath.Glob("testdata/format*"))(t) {
+		t.Run(filepath.Base(folder), func(t *testing.T) {
+			path := filepath.Join(t.TempDir(), "sample.db")
+			must(0, os.WriteFile(path, unzip(t, folder+"/sqlite.db.gz"), 0o400))(t)
+			store := must(sqlite.Open(t.Context(), path))(t)
+			defer store.Close()
+			wantWhole(t, store, folder+"/sqlite.json.gz")
+		})
+	}
+}
+
+// wantWhole checks that a store gives all that was read from it when its sample was written.
+func wantWhole(t *testing.T, store storage.Storage, contents string) {
+	t.Helper()
+	var was, now any
+	must(0, json.Unmarshal(unzip(t, contents), &was))(t)
+	must(0, json.Unmarshal(must(json.Marshal(contentsOf(t, store)))(t), &now))(t)
+	if path := lacking(was, now); path != "" {
+		t.Error(path)
 	}
 }
 

@@ -75,16 +75,21 @@ func TestAStoreWorksAgainAfterARestart(t *testing.T) {
 	equal(t, "pages", pages, []storage.Page{{URL: "after"}, {URL: "before"}})
 }
 
-// deafConn breaks once the server has answered a COMMIT, if lose says so, and the client never learns the answer.
+// deafConn breaks once the server has answered the COMMIT of some pages, if lose says so, and the client never learns the answer.
 type deafConn struct {
 	net.Conn
 	lose       func() bool
+	hasPages   bool
 	committing atomic.Bool
 }
 
 func (c *deafConn) Write(message []byte) (int, error) {
-	if bytes.HasSuffix(message, []byte("commit\x00")) && c.lose() {
-		c.committing.Store(true)
+	if bytes.Contains(message, []byte(`copy "sitewalk"."page_records"`)) {
+		c.hasPages = true
+	}
+	if c.hasPages && bytes.HasSuffix(message, []byte("commit\x00")) {
+		c.hasPages = false
+		c.committing.Store(c.lose())
 	}
 	return c.Conn.Write(message)
 }
@@ -106,7 +111,7 @@ func TestACrawlResumesAfterACommitWhoseAnswerIsLost(t *testing.T) {
 	})
 	store, served := open(t, pool), testsite.New(t, testsite.Tree(600, 5))
 	for range 2 {
-		untilLoss.Store(4) // After the lease, the crawl's record and a batch.
+		untilLoss.Store(2)
 		if _, err := tryCrawl(t, store, served); err == nil || !strings.Contains(err.Error(), "saving the crawl") {
 			t.Fatalf("got error %v", err)
 		}

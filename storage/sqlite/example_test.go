@@ -12,7 +12,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/sqlite"
 )
 
-// The file remembers a crawl, so the next one fetches only what has changed.
+// The file remembers a crawl, so the next one fetches only what has changed, and a few pages to check that.
 func ExampleOpen() {
 	ctx := context.Background()
 	site := httptest.NewServer(demosite.Handler())
@@ -43,5 +43,5 @@ func ExampleOpen() {
 	}
 	// Output:
 	// crawl 1: 18 pages, 0 not modified
-	// crawl 2: 18 pages, 18 not modified
+	// crawl 2: 18 pages, 16 not modified
 }

@@ -269,8 +269,8 @@ func pageRank(links adjacency, n int) []float64 {
 	return ranks
 }
 
-// measure does the work of [LinkGraph] and [NearDuplicates] in one reading of a stored crawl.
-func measure(home string, pages iter.Seq[analysis.Page]) []storage.PageGraph {
+// measureGraph does the work of [LinkGraph] and [NearDuplicates] in one reading of a stored crawl.
+func measureGraph(home string, pages iter.Seq[analysis.Page]) []storage.PageGraph {
 	var duplicates grouping
 	nodes := LinkGraph(home, func(yield func(GraphPage) bool) {
 		var links []GraphLink

@@ -73,20 +73,22 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 // compare sets a result against its baseline's stored audit, or else against one made for the purpose.
 func (a *Auditor) compare(s *site, result *Result) error {
 	before, err := load(s.ctx, a.store, s.previous)
-	if before == nil && err == nil {
-		var earlier *site
-		if earlier, err = openSite(s.ctx, a.store, s.previous, a.options.Thresholds); err == nil {
-			before, err = a.run(earlier)
-		}
+	if err != nil {
+		return err
+	}
+	limits := a.options.Thresholds
+	if before != nil {
+		limits = before.Options.Thresholds
+	}
+	earlier, err := openSite(s.ctx, a.store, s.previous, limits)
+	if err == nil && before == nil {
+		before, err = a.run(earlier)
 	}
 	if err != nil {
 		return err
 	}
-	terms, err := termsOf(&s.previous.Crawl, before.Options.Thresholds)
-	if err == nil {
-		a.newJudge(s, result).compare(before, terms)
-	}
-	return err
+	compare(a.newJudge(s, result), a.newJudge(earlier, before))
+	return nil
 }
 
 // run runs the rules.
@@ -126,6 +128,7 @@ func (a *Auditor) run(s *site) (*Result, error) {
 		return nil, s.err
 	}
 	result := &Result{Site: s.crawl.Site, Crawl: s.crawl.ID, AuditedAt: journal.Now(), Options: a.options, Causes: s.assemble(passes)}
+	result.Standing, result.Doubt = s.report.Standing, s.report.Reason
 	for _, pass := range passes {
 		result.Rules = append(result.Rules, pass.verdict())
 	}

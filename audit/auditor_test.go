@@ -120,9 +120,9 @@ func TestNewAndResolvedFindings(t *testing.T) {
 			s.Errorf("a later baseline gave %v", err)
 		}
 	})
-	shopScenario(t, "not against a crawl with other options", func(s *shop) {
+	shopScenario(t, "not against a crawl of other pages", func(s *shop) {
 		s.visit()
-		s.options.MaxPages = 2
+		s.options.Exclude = []string{"/b"}
 		if s.visit(); s.result.Baseline != 0 {
 			s.Errorf("the baseline is %d", s.result.Baseline)
 		}

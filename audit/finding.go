@@ -3,9 +3,12 @@ package audit
 import (
 	"fmt"
 	"iter"
+	"strconv"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // Finding is one fault at one URL.
@@ -23,8 +26,11 @@ type Finding struct {
 	Target string `json:"target,omitempty"`
 	// Cause is the ID of its [Cause].
 	Cause string `json:"cause"`
-	// New is true if the result has a baseline, and that lacks the finding or has it as less severe.
+	// New is true if the result has a baseline, and that shows the fault not to have been there, or to have been less severe.
 	New bool `json:"new,omitempty"`
+	// MaybeNew is true if the baseline lacks the finding, but one of the two crawls cannot vouch for the difference:
+	// the baseline did not read its page, say.
+	MaybeNew bool `json:"maybe_new,omitempty"`
 	// Waived is true while a [Waiver] covers it.
 	Waived bool `json:"waived,omitempty"`
 }
@@ -41,10 +47,11 @@ type Cause struct {
 	Severity Severity `json:"severity"`
 	// Summary is the message that its findings have in common, or else the rule's title.
 	Summary string `json:"summary"`
-	// Count is its findings, New how many of them are new, and URLs how many URLs they are at.
-	Count int `json:"findings"`
-	New   int `json:"new,omitempty"`
-	URLs  int `json:"urls"`
+	// Count is its findings, New and MaybeNew how many of them are so, and URLs how many URLs they are at.
+	Count    int `json:"findings"`
+	New      int `json:"new,omitempty"`
+	MaybeNew int `json:"maybe_new,omitempty"`
+	URLs     int `json:"urls"`
 	// Weight is the share of the whole site's link score that those URLs hold, from 0 to 1.
 	// A robots.txt or a sitemap stands for the whole site.
 	Weight float64 `json:"weight"`
@@ -56,10 +63,19 @@ type Cause struct {
 // hit is a finding in little memory. A menu of 200 redirected links on 10,000 pages makes two
 // million, but only 200 notes.
 type hit struct {
-	url   string
-	note  *note
-	isNew bool
+	url     string
+	note    *note
+	novelty novelty
 }
+
+// novelty is how a finding stands to the baseline.
+type novelty uint8
+
+const (
+	known novelty = iota
+	certainlyNew
+	maybeNew
+)
 
 // note is a finding less its URL.
 type note struct {
@@ -71,6 +87,8 @@ type note struct {
 	Evidence string   `json:"evidence,omitempty"`
 	// OnPage is true if the URL is an ok page's.
 	OnPage bool `json:"on_page,omitempty"`
+	// NotIndexable is that page's.
+	NotIndexable storage.Reason `json:"not_indexable,omitempty"`
 }
 
 // identity is what a finding's ID spells out. Fixes and waivers store it, so it must never change.
@@ -87,6 +105,11 @@ func (h hit) id() string { return findingID(h.identity()) }
 
 func findingID(identity uint64) string { return fmt.Sprintf("%016x", identity) }
 
+func parseFindingID(id string) (identity uint64, ok bool) {
+	identity, err := strconv.ParseUint(id, 16, 64)
+	return identity, err == nil && id == findingID(identity)
+}
+
 // causeID is stored like a finding's identity.
 func causeID(rule, key string) string {
 	if key == "" {
@@ -101,7 +124,7 @@ func (c Cause) Findings() iter.Seq[Finding] {
 		for _, h := range c.hits {
 			if !yield(Finding{
 				ID: h.id(), Rule: h.note.Rule, Severity: h.note.Severity, URL: h.url, Message: h.note.Message, Evidence: h.note.Evidence,
-				Target: h.note.Target, Cause: c.ID, New: h.isNew, Waived: c.waived,
+				Target: h.note.Target, Cause: c.ID, New: h.novelty == certainlyNew, MaybeNew: h.novelty == maybeNew, Waived: c.waived,
 			}) {
 				return
 			}
@@ -111,11 +134,19 @@ func (c Cause) Findings() iter.Seq[Finding] {
 
 // with returns the cause as it is with just these hits.
 func (c Cause) with(hits []hit) Cause {
-	c.hits, c.Count, c.New, c.Severity = hits, len(hits), 0, Notice
+	c.hits = hits
+	c.Count = len(hits)
+	c.New, c.MaybeNew = 0, 0
+	c.Severity = Notice
 	urls := make(map[string]bool, len(hits))
 	for _, h := range hits {
-		if urls[h.url] = true; h.isNew {
+		urls[h.url] = true
+		switch h.novelty {
+		case certainlyNew:
 			c.New++
+		case maybeNew:
+			c.MaybeNew++
+		case known:
 		}
 		if h.note.Severity.AtLeast(c.Severity) {
 			c.Severity = h.note.Severity

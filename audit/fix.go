@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/journal"
@@ -20,6 +21,7 @@ type Fix struct {
 	Rule    string `json:"rule"`
 	Summary string `json:"summary"`
 	Note    string `json:"note,omitempty"`
+	Coverage
 
 	OpenedAt time.Time `json:"opened_at"`
 	State    FixState  `json:"state"`
@@ -42,6 +44,7 @@ const (
 	FixStillThere FixState = "still_there"
 	FixRegressed  FixState = "regressed" // there again, after it was fixed
 	FixUnknown    FixState = "unknown"
+	FixNotJudged  FixState = "not_judged" // its page is no longer indexable, so its rule no longer looks
 )
 
 // storedFix is a fix's document.
@@ -72,10 +75,42 @@ func (f *storedFix) setFindings(known fixFindings) {
 	f.Findings = tabulate([]Cause{{hits: known.pending}, {hits: known.mended}})
 }
 
-// OpenFix opens a fix on a finding, a cause or a rule that an audit has, by its ID. If one is open
-// already, only its note changes. An ID that the audit lacks gives [storage.ErrNotFound].
+// covered returns those of some findings that the fix takes in.
+func (f *storedFix) covered(known fixFindings, hits []hit) []hit {
+	if f.Reach != ReachShown {
+		return hits
+	}
+	shown := identities(Notice, []Cause{{hits: known.pending}, {hits: known.mended}})
+	return slices.DeleteFunc(hits, func(h hit) bool { return !has(shown, h) })
+}
+
+// widen adds the findings that were picked to a fix.
+func (f *storedFix) widen(picked selection) error {
+	known, err := f.findings()
+	if err != nil {
+		return err
+	}
+	earlier := identities(Notice, []Cause{{hits: known.pending}, {hits: known.mended}})
+	added := slices.DeleteFunc(slices.Clone(picked.hits), func(h hit) bool { return has(earlier, h) })
+	if len(added) > 0 {
+		f.State, f.Detail = FixOpen, ""
+		f.FixedAt = time.Time{}
+	}
+	known.pending = append(known.pending, added...)
+	f.setFindings(known)
+	f.Coverage = coverageOf(picked.reach, len(known.pending)+len(known.mended))
+	return nil
+}
+
+// OpenFix is [OpenFixWithReach] with the reach that the ID suggests.
 func OpenFix(ctx context.Context, store storage.Storage, result *Result, id, note string) (Fix, error) {
-	picked, err := result.find(id)
+	return OpenFixWithReach(ctx, store, result, id, note, "")
+}
+
+// OpenFixWithReach opens a fix on a finding, a cause or a rule that an audit has, by its ID. If one is open already, it
+// takes the note and the reach, and any findings that it lacked. An ID that the audit lacks gives [storage.ErrNotFound].
+func OpenFixWithReach(ctx context.Context, store storage.Storage, result *Result, id, note string, reach Reach) (Fix, error) {
+	picked, err := result.find(id, reach)
 	if err != nil {
 		return Fix{}, err
 	}
@@ -94,7 +129,10 @@ func OpenFix(ctx context.Context, store storage.Storage, result *Result, id, not
 				Fix:    Fix{ID: id, Rule: picked.rule, Summary: picked.summary, OpenedAt: journal.Now(), State: FixOpen},
 				SeenAt: crawl.StartedAt, Terms: terms,
 			}
-			fix.setFindings(fixFindings{pending: picked.hits})
+			fix.setFindings(fixFindings{})
+		}
+		if err := fix.widen(picked); err != nil {
+			return nil, err
 		}
 		fix.Note = cmp.Or(words.Storable(note), fix.Note)
 		opened = fix.Fix
@@ -123,7 +161,11 @@ func remove[T any](ctx context.Context, store storage.Storage, site, prefix, id,
 
 // Fixes returns a site's fixes in order of ID.
 func Fixes(ctx context.Context, store storage.Storage, site string) ([]Fix, error) {
-	return values[Fix](ctx, store, site, fixPrefix)
+	fixes, err := values[Fix](ctx, store, site, fixPrefix)
+	for i := range fixes {
+		fixes[i].fillIn(fixes[i].ID)
+	}
+	return fixes, err
 }
 
 func values[T any](ctx context.Context, store storage.Storage, site, prefix string) ([]T, error) {

@@ -37,23 +37,28 @@ func (a *Auditor) CheckFixes(ctx context.Context, crawl *archive.Crawl) ([]Fix, 
 			return false
 		}
 		fix.SeenAt, fix.CheckedAt, fix.Crawl = crawl.StartedAt, crawl.FinishedAt, crawl.ID
-		j.settle(fix, known, hitsOf(concerned.only(fix.ID)))
+		j.settle(fix, known, j.believed(fix.covered(known, hitsOf(concerned.only(fix.ID)))))
 		return true
 	})
 }
 
 // settle marks a fix by a whole crawl.
 func (j *judge) settle(fix *storedFix, known fixFindings, now []hit) {
-	mended, verdict := identities(Notice, []Cause{{hits: known.mended}}), j.verdictOn(fix.Terms)
+	mended, verdict := identities(Notice, []Cause{{hits: known.mended}}), j.verdictOn(fix.Terms, "")
 	known, sure := fix.settle(slices.Concat(known.pending, known.mended), now, func(h hit) (FixState, string) {
 		state, reason := verdict(h)
-		if page := j.byURL[h.url]; state == FixUnknown && page.ok() && page.NotModified && h.note.Target == "" && has(mended, h) && j.ran(h.note.Rule) && j.rules[h.note.Rule].Local {
+		if state == FixNotJudged && has(mended, h) {
+			return FixFixed, ""
+		}
+		if page := j.byURL[h.url]; state == FixUnknown && j.distrust(h) == "" && page.ok() && page.NotModified && h.note.Target == "" && has(mended, h) && j.ran(h.note.Rule) && j.rules[h.note.Rule].Local {
 			return FixFixed, "" // The page is as it was when it was seen to be mended.
 		}
 		return state, reason
 	})
 	// A recheck would ask for a URL that has left the site, and find the fault there again.
-	known.mended = slices.DeleteFunc(known.mended, func(h hit) bool { return j.crawl.Complete && j.byURL[h.url] == nil && !j.isRobotsFile(h.url) })
+	known.mended = slices.DeleteFunc(known.mended, func(h hit) bool {
+		return j.byURL[h.url] == nil && j.incomplete() == "" && !j.isRobotsFile(h.url)
+	})
 	if fix.setFindings(known); sure {
 		fix.Terms = j.terms
 	}
@@ -69,6 +74,7 @@ func (a *Auditor) mark(ctx context.Context, site string, fixes []Fix, change fun
 			if current == nil {
 				return nil, errClosed
 			}
+			current.fillIn(current.ID)
 			known, err := current.findings()
 			if err == nil && !change(current, known) {
 				err = errUnchanged
@@ -88,7 +94,9 @@ func (a *Auditor) mark(ctx context.Context, site string, fixes []Fix, change fun
 // settle sets a fix's state from the findings that it had and those that it covers now. It returns them
 // sorted anew, and whether none is in doubt.
 func (f *Fix) settle(before, now []hit, verdict func(hit) (FixState, string)) (_ fixFindings, sure bool) {
-	there, doubted, mended, doubt := slices.Clone(now), []hit(nil), []hit(nil), ""
+	there := slices.Clone(now)
+	var doubted, notJudged, mended []hit
+	var doubt, whyNotJudged string
 	current := identities(Notice, []Cause{{hits: now}})
 	for _, h := range before {
 		if has(current, h) {
@@ -99,6 +107,9 @@ func (f *Fix) settle(before, now []hit, verdict func(hit) (FixState, string)) (_
 			there = append(there, h)
 		case FixFixed:
 			mended = append(mended, h)
+		case FixNotJudged:
+			notJudged = append(notJudged, h)
+			whyNotJudged = cmp.Or(whyNotJudged, reason)
 		default:
 			doubted, doubt = append(doubted, h), cmp.Or(doubt, reason)
 		}
@@ -116,11 +127,13 @@ func (f *Fix) settle(before, now []hit, verdict func(hit) (FixState, string)) (_
 		}
 	case len(doubted) > 0:
 		f.State, f.Detail = FixUnknown, doubt
+	case len(notJudged) > 0:
+		f.State, f.Detail = FixNotJudged, whyNotJudged
 	default:
 		if f.State != FixFixed {
 			f.FixedAt = f.CheckedAt
 		}
 		f.State, f.Detail = FixFixed, ""
 	}
-	return fixFindings{pending: append(there, doubted...), mended: mended}, doubted == nil
+	return fixFindings{pending: slices.Concat(there, doubted, notJudged), mended: mended}, doubted == nil
 }

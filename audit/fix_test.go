@@ -15,7 +15,7 @@ import (
 func TestAFixFollowsItsFindings(t *testing.T) {
 	shopScenario(t, "of a cause, until it regresses", func(s *shop) {
 		s.visit()
-		s.open(s.finding("link.broken", "/a").Cause)
+		shopMust(audit.OpenFixWithReach(s.Context(), s.store, s.result, s.finding("link.broken", "/a").Cause, "", audit.ReachFuture))(s)
 		s.wantFix(shopMust(s.auditor.CheckFixes(s.Context(), s.crawl))(s), audit.FixOpen, "")
 		s.wantFix(s.visit(), audit.FixStillThere, "2 findings")
 		s.change(testsite.Routes{"/a": shopPage("All about apples", "/")})

@@ -179,7 +179,7 @@ func TestRuleSeverities(t *testing.T) {
 	want := map[string]audit.Severity{}
 	for severity, ids := range map[audit.Severity]string{
 		audit.Error: `http.4xx http.5xx http.no-response http.html-size http.empty redirect.loop redirect.broken link.broken link.local
-			index.noindex-sitewide robots.unreachable robots.blocks-all canonical.conflict canonical.invalid canonical.bad-target canonical.chain
+			index.noindex-home canonical.off-site index.noindex-sitewide robots.unreachable robots.blocks-all canonical.conflict canonical.invalid canonical.bad-target canonical.chain
 			head.tag-outside title.missing hreflang.invalid hreflang.no-return hreflang.bad-target hreflang.conflict sitemap.unreadable
 			sitemap.too-big schema.parse security.http security.form ai.empty-shell change.indexability`,
 		audit.Warning: `http.soft-404 http.refused redirect.chain redirect.downgrade link.malformed link.uncrawlable graph.orphan graph.isolated
@@ -187,7 +187,7 @@ func TestRuleSeverities(t *testing.T) {
 			canonical.to-redirect canonical.scheme canonical.to-home canonical.unlinked canonical.with-noindex head.closed-early html.viewport
 			html.lang title.multiple title.duplicate description.multiple h1.missing content.exact-duplicate content.near-duplicate
 			content.url-variant content.placeholder content.mojibake hreflang.lang-mismatch hreflang.relative sitemap.missing sitemap.bad-url
-			sitemap.out-of-scope schema.required url.trap security.mixed security.http-link security.tls ai.search-bot-blocked change.robots
+			sitemap.out-of-scope schema.required url.trap security.mixed security.http-link security.tls ai.search-bot-blocked change.robots change.content-lost
 			vitals.lcp vitals.inp vitals.cls business.missing business.conflict`,
 	} {
 		for id := range strings.FieldsSeq(ids) {

@@ -105,7 +105,7 @@ func unknownRules(result *audit.Result) (ids []string) {
 
 func TestHealthySitesRaiseNothing(t *testing.T) {
 	unmeasured := []string{"vitals.lcp", "vitals.inp", "vitals.cls"}
-	first := append([]string{"sitemap.lastmod-stale", "change.indexability", "change.robots", "change.sitemap"}, unmeasured...)
+	first := append([]string{"sitemap.lastmod-stale", "change.indexability", "change.content-lost", "change.robots", "change.sitemap"}, unmeasured...)
 	again := append([]string{"http.slow"}, unmeasured...) // Unchanged pages answer 304.
 	for _, test := range []struct {
 		name    string

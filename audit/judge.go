@@ -48,6 +48,9 @@ type judge struct {
 	found []uint64
 	// brokenLinks are the failing URLs that pages link to.
 	brokenLinks map[string]bool
+	// These are the assessment's doubts, which take too long to word for each finding.
+	lapse, lostSitemap, newFailure string
+	diversions                     map[string]bool
 }
 
 func (a *Auditor) newJudge(s *site, result *Result) *judge {
@@ -55,6 +58,10 @@ func (a *Auditor) newJudge(s *site, result *Result) *judge {
 		site: s, result: result, terms: newTerms(&s.crawl.Crawl, s.options, s.limits), found: identities(Notice, slices.Concat(result.Causes, result.Waived)),
 		rules: map[string]*Rule{}, status: map[string]RuleResult{}, brokenLinks: map[string]bool{},
 	}
+	j.diversions = s.report.Diversions()
+	j.lapse = s.report.Lapse(s.home)
+	j.lostSitemap = s.report.LostSitemap(s.home)
+	j.newFailure = s.report.NewFailure(s.home)
 	for _, record := range s.records {
 		for _, url := range record.Graph.BrokenLinks {
 			j.brokenLinks[url] = true
@@ -86,19 +93,22 @@ func has(identities []uint64, h hit) bool {
 	return found
 }
 
-// verdictOn returns the judge of findings that were made on some terms. It answers fixed, still there, or
-// unknown with the reason.
-func (j *judge) verdictOn(made terms) func(hit) (FixState, string) {
+// verdictOn returns the judge of findings that were made on some terms. It answers fixed, still there, not
+// judged, or unknown with the reason. Unless it is empty, blind is a further reason why the crawl is not the whole site.
+func (j *judge) verdictOn(made terms, blind string) func(hit) (FixState, string) {
 	changed, then := map[string]bool{}, new(made.Thresholds.withDefaults()).list()
 	for i, now := range j.terms.Thresholds.list() {
 		changed[now.name] = now.value() != then[i].value()
 	}
-	whole := j.incomplete() // why the crawl does not show all that the other did
+	whole := cmp.Or(j.incomplete(), blind) // why the crawl does not show all that the other did
 	if made.Reach != j.terms.Reach {
 		whole = cmp.Or(whole, "this crawl has another start, scope or patterns than the one that found it")
 	}
 	return func(h hit) (FixState, string) {
 		rule, record := j.rules[h.note.Rule], j.byURL[h.url]
+		if reason := j.distrust(h); reason != "" {
+			return FixUnknown, reason
+		}
 		switch {
 		case has(j.found, h):
 			return FixStillThere, ""
@@ -108,8 +118,12 @@ func (j *judge) verdictOn(made terms) func(hit) (FixState, string) {
 			return FixUnknown, "the rule's thresholds are not those by which it was found"
 		case rule.event:
 			return FixUnknown, "it tells of a change between two crawls, which a third cannot undo"
+		case !rule.Local && j.lapse != "":
+			return FixUnknown, cmp.Or(j.doubtURL(h, made, ""), j.doubtTarget(rule, h), j.lapse)
 		case !rule.Local && whole != "":
 			return FixUnknown, whole
+		case j.lostSitemap != "" && matches("sitemap.*", rule.ID):
+			return FixUnknown, j.lostSitemap
 		case rule.stands != nil && record != nil && rule.stands(j.site, record):
 			return FixStillThere, ""
 		case rule.mended != nil && record != nil && rule.mended(j.site, record, h.note.Target):
@@ -118,8 +132,20 @@ func (j *judge) verdictOn(made terms) func(hit) (FixState, string) {
 		if reason := cmp.Or(j.doubtRule(h), j.doubtURL(h, made, whole), j.doubtTarget(rule, h)); reason != "" {
 			return FixUnknown, reason
 		}
+		if leftTheRule(rule, h, record) {
+			return FixNotJudged, j.short(h.url) + " is no longer indexable (" + string(record.NotIndexable) + ")"
+		}
 		return j.verdictByTarget(rule, record, j.byURL[h.note.Target])
 	}
+}
+
+// leftTheRule reports whether a finding's page has been taken out of search, which is enough to silence its rule.
+// For a duplicate, a canonical is the fix.
+func leftTheRule(rule *Rule, h hit, page *Record) bool {
+	if !h.note.OnPage || !page.ok() || page.Indexable || page.NotIndexable == h.note.NotIndexable || rule.anyPage {
+		return false
+	}
+	return page.NotIndexable != storage.ReasonCanonicalized || !rule.pairs && !matches("canonical.*", rule.ID)
 }
 
 func (j *judge) ran(rule string) bool {
@@ -134,12 +160,16 @@ func (j *judge) verdictByTarget(rule *Rule, page, target *Record) (FixState, str
 	case !page.ok() || target == nil:
 	case rule.pairs && page.Indexable && target.Indexable && page.ContentHash == target.ContentHash:
 		return FixStillThere, ""
-	case rule.cured != nil && !rule.cured(target):
+	case rule.cured != nil && (!rule.cured(target) || j.doubtAnswer(target) != ""):
 		outline, err := stored.Fetch(j.ctx, j.contents, page.Blobs.Links, pack.ReadOutline)
 		if err != nil {
 			return FixUnknown, "the links of " + j.short(page.URL) + " could not be loaded: " + err.Error()
 		}
-		if slices.ContainsFunc(outline.Targets, func(t pack.Target) bool { return t.URL == target.URL }) {
+		switch {
+		case !slices.ContainsFunc(outline.Targets, func(t pack.Target) bool { return t.URL == target.URL }):
+		case rule.cured(target):
+			return FixUnknown, j.doubtAnswer(target)
+		default:
 			return FixStillThere, ""
 		}
 	}

@@ -5,12 +5,29 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // These are the reasons for which a finding that is missing is not called fixed.
+
+// distrust returns why the crawl shows neither that a finding is there nor that it is gone, or "".
+func (j *judge) distrust(h hit) string {
+	switch {
+	case j.report.Standing == storage.StandingSuspect:
+		return j.report.Missed
+	case j.report.IsStandIn(h.url) && !slices.Contains(hollowRules(), h.note.Rule) && !matches("change.*", h.note.Rule):
+		return cmp.Or(j.hollow(j.byURL[h.url]), j.report.Doubt(j.home, h.url))
+	}
+	return ""
+}
+
+// believed returns those of the crawl's findings that tell of the site.
+func (j *judge) believed(hits []hit) []hit {
+	return slices.DeleteFunc(hits, func(h hit) bool { return j.distrust(h) != "" })
+}
 
 func (j *judge) doubtRule(h hit) string {
 	if matches("hreflang.*", h.note.Rule) && missedSitemap(j.crawl) {
@@ -33,7 +50,7 @@ func (j *judge) doubtURL(h hit, made terms, whole string) string {
 	case record != nil && (record.unread() || record.fails() && !j.removed(record) || record.Outcome == storage.OutcomeTooLarge):
 		return fmt.Sprintf("%s was not read: %s", j.short(h.url), cmp.Or(record.final.Detail, reasons.Shortfall(record.final.Reason)))
 	case record != nil && h.note.OnPage:
-		return j.doubtPage(record)
+		return cmp.Or(j.doubtPage(record), j.report.Doubt(j.home, h.url))
 	case record != nil:
 		return ""
 	case j.isRobotsFile(h.url):
@@ -46,7 +63,7 @@ func (j *judge) doubtURL(h hit, made terms, whole string) string {
 	case whole == "" && h.note.OnPage && len(j.crawl.Hidden) > 0 && (j.hiddenLinks() != "" || made.Robots != j.terms.Robots):
 		return j.short(h.url) + " was not reached, and may lie behind a URL that was disallowed or left out"
 	}
-	return whole // If that is empty, nothing leads to it any more.
+	return cmp.Or(whole, j.report.Doubt(j.home, h.url), j.newFailure) // If all are empty, nothing leads to it any more.
 }
 
 // doubtPage returns why what now answers at a page's URL may not be the page, or "".
@@ -62,8 +79,21 @@ func (j *judge) doubtPage(r *Record) string {
 	return j.hollow(r)
 }
 
+// doubtAnswer returns why the page that a link now leads to may be gone tomorrow, or "".
+func (j *judge) doubtAnswer(target *Record) string {
+	switch {
+	case j.report.IsStandIn(target.FinalURL):
+		return j.report.Doubt(j.home, target.FinalURL)
+	case assess.RedirectsForNow(target.Page) && j.diversions[target.FinalURL]:
+		return fmt.Sprintf("%s redirects to %s, which may be a sign-in page", j.short(target.URL), j.short(target.FinalURL))
+	}
+	return ""
+}
+
 // hollowRules fire on what answers 200 in place of a page.
-func hollowRules() []string { return []string{"http.empty", "http.soft-404", "ai.empty-shell"} }
+func hollowRules() []string {
+	return []string{"http.empty", "http.soft-404", "ai.empty-shell", "change.content-lost"}
+}
 
 // hollow says how a URL leads to no real page though it answers, or is empty.
 func (j *judge) hollow(r *Record) string {
@@ -92,5 +122,8 @@ func (j *judge) doubtTarget(rule *Rule, h hit) string {
 	if lost || target.unread() || target == nil && mayLackRecord {
 		return j.short(h.note.Target) + " was not read"
 	}
-	return j.hollow(target)
+	if rule.cured != nil {
+		return j.hollow(target)
+	}
+	return cmp.Or(j.hollow(target), j.report.Doubt(j.home, h.note.Target))
 }

@@ -118,6 +118,7 @@ func (p *Pass) Report(fault Fault) {
 	h := hit{url: words.Storable(fault.URL), note: &n}
 	if record := p.byURL[h.url]; record != nil {
 		h.url, n.OnPage = record.URL, record.Outcome == storage.OutcomeOK
+		n.NotIndexable = record.NotIndexable
 	}
 	identity := h.identity()
 	if earlier := p.reported[identity]; earlier != nil {

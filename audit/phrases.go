@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // incomplete says why the crawl does not show the whole site, or is empty if it does.
-func (s *site) incomplete() string { return reasons.Incomplete(&s.crawl.Crawl) }
+func (s *site) incomplete() string { return s.report.Missed }
 
 // short returns a URL as a message names it.
 func (s *site) short(url string) string { return clip(urls.Short(s.home, url), 200) }

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/assess"
+	"github.com/sitewalk-go/sitewalk/internal/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/turns"
@@ -167,6 +169,9 @@ func (r *recheck) look(ctx context.Context, wiring sitewalk.Wiring) error {
 	if err != nil {
 		return err
 	}
+	if s.report, err = assess.Against(ctx, scratch, &crawl.Crawl, r.store, &r.crawl.Crawl, assessed.Googlebot); err != nil {
+		return err
+	}
 	s.home, s.rechecking = cmp.Or(r.crawl.Home, s.home), true // A list has no homepage of its own.
 	result, err := r.run(s)
 	if err == nil {
@@ -177,15 +182,17 @@ func (r *recheck) look(ctx context.Context, wiring sitewalk.Wiring) error {
 
 // settle marks one fix. A finding that was mended, and was not read again, is taken to have stayed so.
 func (r *recheck) settle(fix *storedFix, known fixFindings) {
-	hits, mended, verdict := slices.Concat(known.pending, known.mended), identities(Notice, []Cause{{hits: known.mended}}), r.judge.verdictOn(fix.Terms)
+	hits, mended, verdict := slices.Concat(known.pending, known.mended), identities(Notice, []Cause{{hits: known.mended}}), r.judge.verdictOn(fix.Terms, "")
 	own := map[string]bool{}
 	for _, h := range hits {
 		own[h.url] = true
 	}
 	// Other URLs were read only as targets or for other fixes, and out of their setting.
 	now := slices.DeleteFunc(hitsOf(r.judge.result.only(fix.ID)), func(h hit) bool { return !own[h.url] })
-	settled, _ := fix.settle(hits, now, func(h hit) (FixState, string) {
+	settled, _ := fix.settle(hits, r.judge.believed(fix.covered(known, now)), func(h hit) (FixState, string) {
 		switch canJudge := r.canJudge(h); {
+		case r.judge.distrust(h) != "":
+			return verdict(h)
 		case canJudge && r.isCured(h):
 			return FixFixed, ""
 		case canJudge && r.planned[h.url] && (h.note.Target == "" || r.planned[h.note.Target]):
@@ -202,5 +209,5 @@ func (r *recheck) settle(fix *storedFix, known fixFindings) {
 
 func (r *recheck) isCured(h hit) bool {
 	cured, target := r.judge.rules[h.note.Rule].cured, r.judge.byURL[h.note.Target]
-	return cured != nil && target != nil && cured(target) && r.judge.hollow(target) == ""
+	return cured != nil && target != nil && cured(target) && cmp.Or(r.judge.hollow(target), r.judge.doubtAnswer(target)) == ""
 }

@@ -1,11 +1,11 @@
 package audit
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/pagekind"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -65,7 +65,9 @@ func (r *Record) fails() bool {
 	return r != nil && r.final != nil && r.final.Outcome == storage.OutcomeBroken
 }
 
-func (r *Record) isGone() bool { return r.Status == http.StatusNotFound || r.Status == http.StatusGone }
+func (r *Record) isGone() bool { return assess.MeansGone(r.Status) }
+
+func (r *Record) redirectsForGood() bool { return r.redirects() && !assess.RedirectsForNow(r.Page) }
 
 // answers reports whether the URL itself is a page or a file.
 func (r *Record) answers() bool { return r.ok() || r != nil && r.Outcome == storage.OutcomeNotHTML }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // Result is the audit of one crawl. Its JSON form has the causes but not their findings.
@@ -15,6 +17,9 @@ type Result struct {
 	AuditedAt time.Time `json:"audited_at"`
 	// Options are those in force, defaults filled in.
 	Options Options `json:"options"`
+	// Standing is the crawl's, and Doubt why it is not sound; see [storage.Assessment].
+	Standing storage.Standing `json:"standing,omitempty"`
+	Doubt    string           `json:"doubt,omitempty"`
 	// Causes are what to fix, by severity and then by weight.
 	Causes []Cause `json:"causes"`
 	// Waived holds the findings that a waiver covers now. They are not in Causes.
@@ -25,6 +30,9 @@ type Result struct {
 	// are missing, but that this crawl cannot vouch for, as when it did not read their page.
 	Resolved    []Cause `json:"resolved,omitempty"`
 	Unconfirmed int     `json:"unconfirmed,omitempty"`
+	// NotJudged holds the baseline's findings whose pages have stopped being indexable, so that their rules no
+	// longer look at them. They are not resolved.
+	NotJudged []Cause `json:"not_judged,omitempty"`
 	// Rules has every rule, in the order of [Rules], and then the caller's.
 	Rules []RuleResult `json:"rules"`
 
@@ -87,11 +95,11 @@ func (r *Result) Rule(id string) RuleResult {
 }
 
 // Count returns how many findings that are not waived are at least as bad as a severity, and how
-// many of those are new. Without a baseline to excuse them, all count as new.
+// many of those the baseline does not excuse: the new ones, those that may be new, or without a baseline all.
 func (r *Result) Count(atLeast Severity) (all, fresh int) {
 	for _, cause := range r.Causes {
 		if cause.hits == nil && cause.Severity.AtLeast(atLeast) { // From JSON. Too many is safer than none.
-			if all, fresh = all+cause.Count, fresh+cause.New; r.Baseline == 0 {
+			if all, fresh = all+cause.Count, fresh+cause.New+cause.MaybeNew; r.Baseline == 0 {
 				fresh = all
 			}
 		}
@@ -99,12 +107,20 @@ func (r *Result) Count(atLeast Severity) (all, fresh int) {
 			if !h.note.Severity.AtLeast(atLeast) {
 				continue
 			}
-			if all++; h.isNew || r.Baseline == 0 {
+			if all++; h.novelty != known || r.Baseline == 0 {
 				fresh++
 			}
 		}
 	}
 	return all, fresh
+}
+
+// CountFindings adds up the findings of some causes, such as a result's Waived.
+func CountFindings(causes []Cause) (count int) {
+	for _, cause := range causes {
+		count += cause.Count
+	}
+	return count
 }
 
 // Group is the causes that one rule has at one severity.

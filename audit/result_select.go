@@ -1,10 +1,11 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -17,7 +18,7 @@ type selector struct {
 func newSelector(ids ...string) selector {
 	s := selector{map[string]bool{}, map[uint64]bool{}}
 	for _, id := range ids {
-		if identity, err := strconv.ParseUint(id, 16, 64); err == nil && id == findingID(identity) {
+		if identity, isFinding := parseFindingID(id); isFinding {
 			s.findings[identity] = true
 		} else {
 			s.ids[id] = true
@@ -57,7 +58,7 @@ func (r *Result) only(ids ...string) (causes []Cause) {
 }
 
 // Select returns the findings that the ID of a finding, a cause or a rule takes in, waived ones too, under
-// their causes. They are what a [Fix] or a [Waiver] with that ID covers.
+// their causes. They are what a [Fix] or a [Waiver] that is made with that ID starts by covering.
 func (r *Result) Select(id string) []Cause {
 	causes := r.only(id)
 	for i, cause := range causes {
@@ -77,18 +78,26 @@ func hitsOf(causes []Cause) (hits []hit) {
 type selection struct {
 	rule, summary string
 	hits          []hit
+	reach         Reach
 }
 
-func (r *Result) find(id string) (selection, error) {
+// find takes the empty reach for the one that the ID suggests.
+func (r *Result) find(id string, reach Reach) (selection, error) {
+	if reach != "" && reach != ReachShown && reach != ReachFuture {
+		return selection{}, fmt.Errorf("%w reach %q: it is not %q or %q", sitewalk.ErrInvalid, reach, ReachShown, ReachFuture)
+	}
 	causes := r.only(id)
-	switch hits := hitsOf(causes); {
-	case hits == nil:
+	picked := selection{hits: hitsOf(causes), reach: cmp.Or(reach, suggestedReach(id))}
+	switch {
+	case picked.hits == nil:
 		return selection{}, fmt.Errorf("a finding, cause or failed rule %q in the audit of crawl %d: %w", id, r.Crawl, storage.ErrNotFound)
 	case id == causes[0].ID:
-		return selection{causes[0].Rule, causes[0].Summary, hits}, nil
-	case id == hits[0].id():
-		return selection{hits[0].note.Rule, hits[0].url + ": " + hits[0].note.Message, hits}, nil
+		picked.rule, picked.summary = causes[0].Rule, causes[0].Summary
+	case id == picked.hits[0].id():
+		picked.rule, picked.summary = picked.hits[0].note.Rule, picked.hits[0].url+": "+picked.hits[0].note.Message
+		picked.reach = ReachShown
 	default:
-		return selection{id, r.Rule(id).Title, hits}, nil
+		picked.rule, picked.summary = id, r.Rule(id).Title
 	}
+	return picked, nil
 }

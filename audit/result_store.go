@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -13,10 +14,11 @@ import (
 // storedResult is a result's document. Waivers are not applied to it, since they come and go.
 type storedResult struct {
 	Result
-	Findings         hitTable `json:"findings"`
-	ResolvedFindings hitTable `json:"resolved_findings"`
-	Unseen           []Cause  `json:"unseen,omitempty"`
-	UnseenFindings   hitTable `json:"unseen_findings"`
+	Findings          hitTable `json:"findings"`
+	ResolvedFindings  hitTable `json:"resolved_findings"`
+	NotJudgedFindings hitTable `json:"not_judged_findings"`
+	Unseen            []Cause  `json:"unseen,omitempty"`
+	UnseenFindings    hitTable `json:"unseen_findings"`
 }
 
 // hitTable is lists of hits, with each URL and note written once.
@@ -25,6 +27,8 @@ type hitTable struct {
 	Notes []*note  `json:"notes,omitempty"`
 	// Lists has two numbers for each hit: its URL's index, and twice its note's, plus one if it is new.
 	Lists [][]int32 `json:"lists,omitempty"`
+	// MaybeNew has the places, counted through all the lists, of the hits that may be new.
+	MaybeNew []int32 `json:"maybe_new,omitempty"`
 }
 
 func resultKey(crawl int64) string { return stored.CrawlKey("audit", crawl) }
@@ -50,7 +54,12 @@ func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Re
 	}
 	result := document.Result
 	result.unseen = document.Unseen
-	err = errors.Join(document.Findings.fill(result.Causes), document.ResolvedFindings.fill(result.Resolved), document.UnseenFindings.fill(result.unseen))
+	err = errors.Join(
+		document.Findings.fill(result.Causes),
+		document.ResolvedFindings.fill(result.Resolved),
+		document.NotJudgedFindings.fill(result.NotJudged),
+		document.UnseenFindings.fill(result.unseen),
+	)
 	if err != nil {
 		return nil, fmt.Errorf("the audit of crawl %d of %s: %w", crawl.ID, crawl.Site, err)
 	}
@@ -60,20 +69,26 @@ func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Re
 func save(ctx context.Context, store storage.Storage, result *Result) error {
 	document := &storedResult{
 		Result: *result, Findings: tabulate(result.Causes), ResolvedFindings: tabulate(result.Resolved),
-		Unseen: result.unseen, UnseenFindings: tabulate(result.unseen),
+		NotJudgedFindings: tabulate(result.NotJudged), Unseen: result.unseen, UnseenFindings: tabulate(result.unseen),
 	}
 	return stored.Put(ctx, store, result.Site, resultKey(result.Crawl), result.Crawl, document)
 }
 
 func tabulate(causes []Cause) (table hitTable) {
 	urls, notes := map[string]int32{}, map[*note]int32{}
+	var place int32
 	for _, cause := range causes {
 		list := make([]int32, 0, 2*len(cause.hits))
 		for _, h := range cause.hits {
 			note := 2 * intern(notes, &table.Notes, h.note)
-			if h.isNew {
+			switch h.novelty {
+			case certainlyNew:
 				note++
+			case maybeNew:
+				table.MaybeNew = append(table.MaybeNew, place)
+			case known:
 			}
+			place++
 			list = append(list, intern(urls, &table.URLs, h.url), note)
 		}
 		table.Lists = append(table.Lists, list)
@@ -98,6 +113,7 @@ func (t hitTable) fill(causes []Cause) error {
 	if len(causes) != len(t.Lists) {
 		return errDamaged
 	}
+	var place int32
 	for i, list := range t.Lists {
 		causes[i].hits = make([]hit, len(list)/2)
 		for j := range causes[i].hits {
@@ -105,7 +121,14 @@ func (t hitTable) fill(causes []Cause) error {
 			if url >= uint(len(t.URLs)) || note/2 >= uint(len(t.Notes)) || t.Notes[note/2] == nil {
 				return errDamaged
 			}
-			causes[i].hits[j] = hit{url: t.URLs[url], note: t.Notes[note/2], isNew: note%2 == 1}
+			h := hit{url: t.URLs[url], note: t.Notes[note/2]}
+			if note%2 == 1 {
+				h.novelty = certainlyNew
+			} else if _, maybe := slices.BinarySearch(t.MaybeNew, place); maybe {
+				h.novelty = maybeNew
+			}
+			causes[i].hits[j] = h
+			place++
 		}
 	}
 	return nil

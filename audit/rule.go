@@ -60,9 +60,14 @@ type Rule struct {
 	cured func(*Record) bool
 	// pairs is true if Target is another page that the finding's is too like.
 	pairs bool
+	// anyPage is true if it judges a page whether or not that may be indexed.
+	anyPage bool
 	// event is true if the rule tells of a change, which the next crawl cannot show to be undone.
 	event bool
 }
+
+// needsAllPages reports whether a page that is missing from a crawl can make the rule fire elsewhere.
+func (r *Rule) needsAllPages() bool { return !r.Local && !r.pairs && !r.event }
 
 // Rules returns the built-in rules.
 func Rules() []Rule {

@@ -28,6 +28,12 @@ func canonicalRules() []Rule {
 		Fix:   "Have pages that should be found name themselves.",
 		Check: checkCanonical, stands: func(_ *site, r *Record) bool { return r.canonicalized() },
 	}, {
+		ID: "canonical.off-site", Severity: Error, Title: "Canonicals that hand the site to another host", Local: true, Minimal: true,
+		When:  "The homepage's canonical is on another host, or those of over half of the pages are.",
+		Why:   "The site drops out of search in favour of that host. It is often a staging or an old address left in a setting.",
+		Fix:   "Correct the site's address in its settings. To audit a preview, switch this rule off.",
+		Check: checkCanonical, stands: (*site).canonicalIsOffSite,
+	}, {
 		ID: "canonical.conflict", Severity: Error, Title: "Canonicals that disagree", Local: true,
 		When:  "A page's tags, or a tag and the Link header, name different canonicals.",
 		Why:   "Engines then ignore them all.",
@@ -108,7 +114,7 @@ func checkCanonical(p *Pass) {
 		if page.canonical == nil {
 			page.canonical = new(p.judgeCanonical(page))
 			page.canonical.URL = page.URL
-			if rule := page.canonical.rule; slices.Contains([]string{"canonical.invalid", "canonical.conflict", "canonical.scheme", "canonical.to-home"}, rule) {
+			if rule := page.canonical.rule; slices.Contains([]string{"canonical.invalid", "canonical.conflict", "canonical.scheme", "canonical.to-home", "canonical.off-site"}, rule) {
 				page.canonicalCause = causeID(rule, page.canonical.Cause)
 			}
 		}
@@ -155,6 +161,10 @@ func (s *site) judgeCanonicalTarget(page *Page) canonicalVerdict {
 		}
 		return canonicalVerdict{"canonical.scheme", fault}
 	}
+	if s.canonicalIsOffSite(page.Record) && (s.isHomepage(page.URL) || s.mostCanonicalsAreOffSite()) {
+		host := urls.Host(url)
+		return canonicalVerdict{"canonical.off-site", Fault{Message: "Names a URL on " + host + " as its canonical", Evidence: evidence, Cause: host}}
+	}
 	if kind, particulars := s.flaw(target); kind != "" {
 		rule := cmp.Or(map[flaw]string{flawRedirects: "canonical.to-redirect", flawCanonicalized: "canonical.chain"}[kind], "canonical.bad-target")
 		message := fmt.Sprintf("Its canonical is %s, which %s", s.short(url), particulars)
@@ -176,6 +186,28 @@ func (s *site) judgeCanonicalTarget(page *Page) canonicalVerdict {
 		fault.Message, fault.Cause = "Names a URL on "+urls.Host(url)+" as its canonical", urls.Host(url)
 	}
 	return canonicalVerdict{"canonical.elsewhere", fault}
+}
+
+// canonicalIsOffSite reports whether a page's canonical is on neither its own host nor the homepage's.
+func (s *site) canonicalIsOffSite(r *Record) bool {
+	if !r.canonicalized() {
+		return false
+	}
+	host := urls.BareHost(r.Canonical)
+	return host != urls.BareHost(r.URL) && host != urls.BareHost(s.home)
+}
+
+func (s *site) mostCanonicalsAreOffSite() bool {
+	if s.mostOffSite == nil {
+		offSite := 0
+		for _, r := range s.records {
+			if s.canonicalIsOffSite(r) {
+				offSite++
+			}
+		}
+		s.mostOffSite = new(2*offSite > s.crawl.Counts.OK && !s.listed())
+	}
+	return *s.mostOffSite
 }
 
 func invalidCanonical(relation storage.Relation) string {
@@ -240,7 +272,7 @@ func checkCanonicalUnlinked(p *Pass) {
 	}
 	p.eachRecord(func(r *Record) {
 		if r.canonicalized() && !r.noindex() && p.isUnlinkedCanonical(p.byURL[r.Canonical]) {
-			p.Report(Fault{URL: r.URL, Message: "No page links to its canonical", Evidence: joined("its canonical is "+p.short(r.Canonical), p.failedCaveat()), Target: r.Canonical})
+			p.Report(Fault{URL: r.URL, Message: "No page links to its canonical", Evidence: joined("its canonical is "+p.short(r.Canonical), p.failedLinks), Target: r.Canonical})
 		}
 	})
 }

@@ -19,6 +19,13 @@ func canonicalFixtures() fixtures {
 			trip("in a header", "its canonical is /b", onA(unlisted, without(canonicalPart)), inHeader(siteOrigin+"/b")),
 			miss("itself, spelt another way", written("HTTPS://EXAMPLE.test:443/a")),
 		},
+		"canonical.off-site": {
+			trip("the homepage", "Names a URL on staging.test", page("/", defersTo("https://staging.test/"))).at("/"),
+			trip("most pages", "its canonical is https://old.test/b", onA(defersTo("https://old.test/a")), page("/b", defersTo("https://old.test/b"))).
+				at("/a", "/b").withCauses(1),
+			miss("half of the pages", page("/c"), onA(defersTo("https://old.test/a")), page("/b", defersTo("https://old.test/b"))).
+				also("canonical.elsewhere", "/a", "/b"),
+		},
 		"canonical.conflict": {
 			trip("two tags", "Declares 2 different canonicals", onA(head(linkTag("canonical", siteOrigin+"/b")))),
 			trip("a tag and a header", "Link: <"+siteOrigin+"/b>", onA(unlisted), inHeader(siteOrigin+"/b")),

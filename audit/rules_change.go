@@ -1,12 +1,14 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/sitewalk-go/sitewalk/internal/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -19,6 +21,12 @@ func changeRules() []Rule {
 		Why:   "It is about to drop out of search.",
 		Fix:   "Undo the change, unless it was meant.",
 		Check: checkIndexability, stands: func(s *site, r *Record) bool { kind, _ := s.lostIndexability(r); return kind != "" },
+	}, {
+		ID: "change.content-lost", Severity: Warning, Title: "Pages that have lost their content", Local: true,
+		When:  "A page still answers 200, but with a stand-in for what it had: it has lost its name, length or links, or has become the same as other pages.",
+		Why:   "Visitors and engines get a notice, a sign-in form or an error, and it can be indexed in the page's place.",
+		Fix:   "Bring the content back. While a page is down for a time, answer 503.",
+		Check: checkStandIns,
 	}, {
 		ID: "change.robots", Severity: Warning, Title: "robots.txt changed", Minimal: true,
 		When:  "A robots.txt differs from that of the crawl before, other than in comments and blank lines.",
@@ -85,7 +93,7 @@ func checkIndexability(p *Pass) {
 			if !before.indexable {
 				continue
 			}
-			if r == nil && !p.crawl.Complete || r.unread() && !r.final.disallowed() {
+			if r == nil && p.incomplete() != "" || r.unread() && !r.final.disallowed() {
 				p.Unknown(reasonNotRead, before.url)
 			}
 			p.doubtIfKeptOut(r)
@@ -96,6 +104,22 @@ func checkIndexability(p *Pass) {
 			fault := Fault{URL: r.URL, Message: "Was indexable in the last crawl, and now " + string(kind), Evidence: p.short(r.URL) + " " + particulars}
 			if fault.Cause, fault.partOf = p.flawCause(r, kind); fault.partOf == "" && kind == flawFails && r.linkers > 0 {
 				fault.Cause, fault.partOf = r.URL, causeID("link.broken", steady(r.URL))
+			}
+			p.Report(fault)
+		}
+	})
+}
+
+func checkStandIns(p *Pass) {
+	if p.report.Reference == 0 {
+		p.Unknown(reasonNoPrevious)
+	}
+	p.eachRecord(func(r *Record) {
+		// A page of a known kind has a rule that says more.
+		if p.report.IsStandIn(r.URL) && p.report.Missing[r.URL].WasPage && (r.kind == pagekind.Ordinary || !r.Indexable) {
+			fault := Fault{URL: r.URL, Message: "Answers 200 with a stand-in for its usual content"}
+			if title := cmp.Or(r.Title, r.H1); title != "" {
+				fault.Evidence = "it is now headed " + quote(title)
 			}
 			p.Report(fault)
 		}
@@ -124,7 +148,7 @@ func checkRobotsChange(p *Pass) {
 }
 
 func robotsLines(text []byte) (lines []string) {
-	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(text), "\uFEFF"), func(r rune) bool { return r == '\r' || r == '\n' }) {
+	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(words.FromUTF16(text)), "\uFEFF"), func(r rune) bool { return r == '\r' || r == '\n' }) {
 		if line, _, _ = strings.Cut(line, "#"); !isBlank(line) {
 			lines = append(lines, strings.Join(strings.Fields(line), " "))
 		}

@@ -58,12 +58,7 @@ func graphRules() []Rule {
 }
 
 // hiddenLinks says why the crawl may have missed a link that a search engine would see, or is empty.
-func (s *site) hiddenLinks() string {
-	if s.linksDoubt == nil {
-		s.linksDoubt = new(reasons.HiddenLinks(&s.crawl.Crawl, slices.ContainsFunc(s.records, s.keptFromUsAlone)))
-	}
-	return *s.linksDoubt
-}
+func (s *site) hiddenLinks() string { return s.report.HiddenLinks }
 
 // needsAllLinks reports whether the crawl saw every link, and makes the rule unknown if not.
 func (p *Pass) needsAllLinks() bool {
@@ -87,21 +82,7 @@ func (p *Pass) eachInner(visit func(*Record)) {
 
 // unreadCaveat owns up to links that neither the crawl nor a search engine can see.
 func (s *site) unreadCaveat() string {
-	return joined(s.failedCaveat(), reasons.UnreadLinks(&s.crawl.Crawl))
-}
-
-// failedCaveat owns up to the links on URLs that may have failed only for the moment.
-func (s *site) failedCaveat() string {
-	if s.failedDoubt == nil {
-		var failed []string
-		for _, r := range s.records {
-			if reasons.FailsForNow(r.Page) {
-				failed = append(failed, r.URL)
-			}
-		}
-		s.failedDoubt = new(reasons.FailedLinks(s.home, failed))
-	}
-	return *s.failedDoubt
+	return joined(s.failedLinks, reasons.UnreadLinks(&s.crawl.Crawl))
 }
 
 // needsUnlinkedPages makes the rule unknown if the crawl passed over the sitemaps, which are where such pages are found.
@@ -141,7 +122,7 @@ func checkOneInlink(p *Pass) {
 	}
 	p.eachInner(func(r *Record) {
 		if r.Graph.Depth != nil && r.followed == 1 {
-			p.Report(Fault{URL: r.URL, Message: "Only one page has a followed link to it", Evidence: joined("linked from "+p.short(r.follower.URL), p.failedCaveat())})
+			p.Report(Fault{URL: r.URL, Message: "Only one page has a followed link to it", Evidence: joined("linked from "+p.short(r.follower.URL), p.failedLinks)})
 		}
 	})
 }
@@ -149,13 +130,16 @@ func checkOneInlink(p *Pass) {
 func checkNofollowOnly(p *Pass) {
 	p.eachInner(func(r *Record) {
 		if r.Graph.Depth != nil && r.followed == 0 {
-			p.Report(Fault{URL: r.URL, Message: "Every link to " + p.short(r.URL) + " is marked nofollow", Evidence: joined(p.linkedFrom(r), p.failedCaveat()), Cause: r.URL})
+			p.Report(Fault{URL: r.URL, Message: "Every link to " + p.short(r.URL) + " is marked nofollow", Evidence: joined(p.linkedFrom(r), p.failedLinks), Cause: r.URL})
 		}
 	})
 }
 
 func checkDeadEnds(p *Pass) {
-	if p.crawl.Complete && p.crawl.Counts.OK == 1 {
+	if p.crawl.Counts.OK == 1 && !p.listed() { // It may be the site's only page.
+		if doubt := p.incomplete(); doubt != "" {
+			p.Unknown(doubt)
+		}
 		return
 	}
 	p.EachIndexable(func(page *Page) {
@@ -173,14 +157,14 @@ func checkDepth(p *Pass) {
 		!slices.ContainsFunc(p.crawl.Incomplete, func(reason storage.Reason) bool {
 			return reason != storage.ReasonMaxPages && reason != storage.ReasonMaxDepth
 		})
-	if !exact && !p.needsAllLinks() {
+	if (!exact || p.report.Lapse(p.home) != "") && !p.needsAllLinks() {
 		return
 	}
 	p.eachRecord(func(r *Record) {
 		if depth := r.Graph.Depth; r.judged() && depth != nil && *depth >= min(p.limits.DeepClicks, p.limits.DeepErrorClicks) {
 			severity := errorIf(*depth >= p.limits.DeepErrorClicks)
 			p.Report(Fault{
-				URL: r.URL, Message: "Is " + words.Plural(*depth, "click") + " from the homepage", Evidence: joined(p.linkedFrom(r), p.failedCaveat()),
+				URL: r.URL, Message: "Is " + words.Plural(*depth, "click") + " from the homepage", Evidence: joined(p.linkedFrom(r), p.failedLinks),
 				Cause: string(severity), Severity: severity,
 			})
 		}

@@ -15,13 +15,13 @@ func hrefRules() []Rule {
 		When:  "A link on a public site leads to localhost or a file path. One whose text spells out that address, as in a tutorial, is passed over.",
 		Why:   "It works for nobody else.",
 		Fix:   "Link to the public URL.",
-		Check: checkLocalLinks,
+		Check: checkLocalLinks, anyPage: true,
 	}, {
 		ID: "link.malformed", Severity: Warning, Title: "Malformed links", Local: true,
 		When:  "An href cannot be parsed, or its scheme looks like a typing error.",
 		Why:   "The link leads nowhere.",
 		Fix:   "Correct the href.",
-		Check: checkMalformedLinks,
+		Check: checkMalformedLinks, anyPage: true,
 	}, {
 		ID: "link.uncrawlable", Severity: Warning, Title: "Links that only a script can follow", Local: true,
 		When:  "An a element navigates by onclick or javascript: alone. One that plainly does something else, such as print, is passed over.",
@@ -33,7 +33,7 @@ func hrefRules() []Rule {
 		When:  "A tel: link has no number to dial, or a mailto: link no valid address.",
 		Why:   "The call or the message does not reach you.",
 		Fix:   "Write it as tel:+442079460000 or mailto:name@example.com.",
-		Check: checkContactLinks,
+		Check: checkContactLinks, anyPage: true,
 	}}
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
@@ -184,7 +185,7 @@ func checkCompression(p *Pass) {
 func checkContentType(p *Pass) {
 	report := func(r *Record, message string) { p.Report(Fault{URL: r.URL, Message: message, Cause: message}) }
 	p.eachRecord(func(r *Record) {
-		if !r.answers() || r.kind != pagekind.Ordinary && r.kind != pagekind.BinaryFile || hasNoBody(r) {
+		if !r.answers() || r.kind != pagekind.Ordinary && r.kind != pagekind.BinaryFile || assess.IsEmptyAnswer(r.Page) {
 			return
 		}
 		switch extension := strings.ToLower(path.Ext(urls.Path(r.URL))); {
@@ -205,14 +206,9 @@ func (r *Record) hasPageMarkup() bool {
 	return r.Title != "" && strings.Contains(strings.ToLower(r.Title), strings.ToLower(path.Ext(urls.Path(r.URL))))
 }
 
-// hasNoBody reports whether a URL answered 200 with neither a type nor any bytes.
-func hasNoBody(r *Record) bool {
-	return r.Outcome == storage.OutcomeNotHTML && r.Status == http.StatusOK && r.ContentType == "" && r.Size == 0 && r.Transferred == 0
-}
-
 func checkEmpty(p *Pass) {
 	p.eachRecord(func(r *Record) {
-		if r.kind == pagekind.Empty && r.Status == http.StatusOK && !r.noindex() || hasNoBody(r) {
+		if r.kind == pagekind.Empty && r.Status == http.StatusOK && !r.noindex() || assess.IsEmptyAnswer(r.Page) {
 			p.Report(Fault{URL: r.URL, Message: "Answers 200 with an empty page", Evidence: joined(size(r.Size), p.linkedFrom(r))})
 		}
 	})

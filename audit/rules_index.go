@@ -20,6 +20,12 @@ func indexRules() []Rule {
 		Fix:   "Remove the directive from pages that should be found.",
 		Check: checkNoindex, stands: stillNoindex,
 	}, {
+		ID: "index.noindex-home", Severity: Error, Title: "The homepage is marked noindex", Local: true, Minimal: true,
+		When:  "The page that the crawl starts from is noindex, and most of the site is not known to be.",
+		Why:   "The site cannot be found by its own name. It is often a staging setting that went live.",
+		Fix:   "Remove the directive from the homepage.",
+		Check: checkNoindex, stands: stillNoindex,
+	}, {
 		ID: "index.noindex-sitewide", Severity: Error, Title: "Most of the site is marked noindex", Minimal: true,
 		When:  "{noindex_percent}% or more of at least {noindex_pages} pages are noindex.",
 		Why:   "The site will drop out of search. It is often a staging setting that went live.",
@@ -107,10 +113,23 @@ func checkNoindex(p *Pass) {
 		if sitewide {
 			fault.Message = fmt.Sprintf("Is marked noindex, as %d%% of the pages read are", 100*noindex/pages)
 		}
-		if page.noindex() && (sitewide || !page.canonicalized() && page.kind != pagekind.RefreshStub && conflictingDirective(page) != "index") {
+		if page.noindex() && (sitewide || p.noindexRule(page) == p.rule.ID) {
 			p.Report(fault)
 		}
 	})
+}
+
+// noindexRule returns the rule for a noindex that is not site-wide, or "" if one of another kind says more.
+func (s *site) noindexRule(page *Page) string {
+	switch {
+	case page.kind == pagekind.RefreshStub:
+		return ""
+	case s.isHomepage(page.URL):
+		return "index.noindex-home"
+	case page.canonicalized() || conflictingDirective(page) == "index":
+		return ""
+	}
+	return "index.noindex"
 }
 
 func checkPageNofollow(p *Pass) {

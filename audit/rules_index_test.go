@@ -26,6 +26,12 @@ func indexFixtures() fixtures {
 			miss("for another crawler", onA(header("X-Robots-Tag: otherbot: noindex"))),
 			miss("none as a value", onA(directives("max-image-preview:none"))),
 		},
+		"index.noindex-home": {
+			trip("in a meta tag", `<meta name="robots" content="noindex">`, page("/", noindexed)).at("/"),
+			trip("in a header that a tag contradicts", "X-Robots-Tag: noindex", page("/", unlisted, directives("index"), header("X-Robots-Tag: noindex"))).
+				at("/").also("index.conflict", "/"),
+			miss("an inner page", onA(noindexed)).also("index.noindex", "/a"),
+		},
 		"index.noindex-sitewide": {
 			trip("8 of 10", "as 80% of the pages", mostlyNoindex(7)).at(noindexURLs(7)...).withCauses(1),
 			trip("a staging setting that went live", "as 100% of the pages", pages(testsite.Paths(7)), later(pages(everyPage, directives("noindex")))).

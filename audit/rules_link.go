@@ -20,13 +20,13 @@ func linkRules() []Rule {
 		When:  "A page links to a URL on the site that fails.",
 		Why:   "Visitors reach an error, and the link passes nothing on.",
 		Fix:   "Correct or remove the link, or bring the target back or redirect it.",
-		Check: checkBrokenLinks, cured: func(target *Record) bool { return target.final == nil || target.final.answers() },
+		Check: checkBrokenLinks, cured: func(target *Record) bool { return target.final == nil || target.final.answers() }, anyPage: true,
 	}, {
 		ID: "link.broken-fragment", Severity: Notice, Title: "Links to a missing part of a page", Local: true,
 		When:  "No element of the linked page has the link's #fragment as its id or name. Fragments that only a script could read, such as #!/a, are passed over.",
 		Why:   "The visitor lands at the top of the page and has to search.",
 		Fix:   "Correct the fragment, or give the element that id.",
-		Check: checkFragments,
+		Check: checkFragments, anyPage: true,
 	}, {
 		ID: "link.anchor-empty", Severity: Notice, Title: "Links without text", Local: true,
 		When:  "A link has no text, image alt, aria-label or title, and no other link on the page names its target.",
@@ -44,7 +44,7 @@ func linkRules() []Rule {
 		When:  "A link to an indexable page of the site has rel nofollow, ugc or sponsored.",
 		Why:   "The link passes no weight to a page that you want found.",
 		Fix:   "Remove the rel value, or mark the target noindex if it should stay out of search.",
-		Check: checkNofollowLinks,
+		Check: checkNofollowLinks, anyPage: true,
 	}}
 }
 

@@ -130,6 +130,10 @@ func changeFixtures() fixtures {
 			miss("noindex before too", onA(noindexed), later()).also("index.noindex", "/a"),
 			miss("redirected", page("/c"), later(onA(offMenu), moved("/a", "/b"))).also("sitemap.bad-url", "/a"),
 		},
+		"change.content-lost": {
+			trip("a notice inside the menus", "Wartungsarbeiten", later(onA(title("Wartungsarbeiten bis morgen"), text("Gleich wieder da.")))).also("content.thin", "/a"),
+			miss("rewritten under another title", later(onA(title("Soap, written anew from the start"), wordCount(150)))),
+		},
 		"change.robots": {
 			trip("a line", "added “Disallow: /cart”; removed “Disallow:”", later(disallow("/cart"))).at(robotsFile),
 			trip("the order", "in another order", robots("User-agent: *", "Disallow: /x", "Disallow: /y"), later(robots("User-agent: *", "Disallow: /y", "Disallow: /x"))).at(robotsFile),

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/assess"
+	"github.com/sitewalk-go/sitewalk/internal/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -22,6 +24,9 @@ type site struct {
 	options  sitewalk.Options
 	scope    urls.Scope
 	limits   Thresholds
+	report   *assess.Report
+	// failedLinks owns up to the links on URLs that may have failed only for the moment.
+	failedLinks string
 	// home is the homepage, or the start URL of a crawl that has none.
 	home string
 	// previous is the crawl to compare with, or nil.
@@ -39,8 +44,7 @@ type site struct {
 	sitemaps    *sitemapFacts
 	copies      *duplicates
 	before      []pageBefore
-	linksDoubt  *string
-	failedDoubt *string
+	mostOffSite *bool
 
 	// reading is true once the rules have had their chance to ask for pages.
 	reading bool
@@ -60,6 +64,10 @@ func openSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl, 
 		return nil, err
 	}
 	s.scope = scopeOf(crawl, s.options)
+	if s.report, err = assessed.Report(ctx, store, crawl); err != nil {
+		return nil, err
+	}
+	s.failedLinks = s.report.FailedLinks(s.home)
 	if err := s.readRecords(); err != nil {
 		return nil, err
 	}
@@ -119,6 +127,11 @@ func (s *site) readRecords() error {
 
 // listed reports whether the crawl read a list of URLs, and followed no link.
 func (s *site) listed() bool { return len(s.options.URLs) > 0 }
+
+// isHomepage reports whether a URL is the site's homepage. A list of URLs may start from any page.
+func (s *site) isHomepage(url string) bool {
+	return url == s.home && (!s.listed() || s.rechecking || urls.RequestURI(url) == "/")
+}
 
 func (s *site) minimal() bool { return s.options.Keep == sitewalk.KeepMinimal }
 

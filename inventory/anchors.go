@@ -80,9 +80,7 @@ func (inv *Inventory) Anchors(ctx context.Context, crawl *archive.Crawl, options
 		audit.Unknown = "the crawl did not keep the text of links"
 		return audit, nil
 	}
-	if audit.Unknown, err = s.hiddenLinks(ctx); err != nil {
-		return nil, err
-	}
+	audit.Unknown = s.hiddenLinks()
 	index, err := s.anchorIndex.get(ctx, func() (*anchorIndex, error) { return s.indexAnchors(ctx, audit.Unknown == "") })
 	if err != nil {
 		return nil, err

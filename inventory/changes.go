@@ -27,7 +27,7 @@ func (inv *Inventory) Changes(ctx context.Context, before, after *archive.Crawl)
 		return nil, err
 	}
 	last, err := later.lastChanges.renew(ctx, func() (*keptChanges, error) {
-		if last := later.lastChanges.value; last != nil && last.Before.ID == before.ID && last.since.Equal(before.FinishedAt) {
+		if last := later.lastChanges.value; last != nil && last.Before.ID == before.ID && last.since.Equal(before.FinishedAt) && last.accepted == before.Assessment.Accepted {
 			return last, nil
 		}
 		earlier, err := inv.open(ctx, before)
@@ -38,7 +38,7 @@ func (inv *Inventory) Changes(ctx context.Context, before, after *archive.Crawl)
 		if err != nil {
 			return nil, fmt.Errorf("comparing crawls %d and %d: %w", before.ID, after.ID, err)
 		}
-		return &keptChanges{*changes, before.FinishedAt}, nil
+		return &keptChanges{*changes, before.FinishedAt, before.Assessment.Accepted}, nil
 	})
 	if err != nil {
 		return nil, err
@@ -61,8 +61,9 @@ func (inv *Inventory) crawlBefore(ctx context.Context, before, after *archive.Cr
 // keptChanges is a crawl's last comparison, so that paging through it does not repeat the work.
 type keptChanges struct {
 	Changes
-	// since is when the earlier crawl finished.
-	since time.Time
+	// since is when the earlier crawl finished, and accepted is its assessment's.
+	since    time.Time
+	accepted bool
 }
 
 func (k *keptChanges) clone() *Changes {
@@ -83,6 +84,7 @@ func compareSnapshots(ctx context.Context, before, after *snapshot) (_ *Changes,
 		return nil, err
 	}
 	c.compareOptions()
+	c.findSuspicion()
 	c.pairByURL()
 	// Each step builds on those before it.
 	for _, step := range []func(context.Context) error{c.compareSitemaps, c.findBlindSpots, c.pairMoves, c.traceCutOffs, c.compareContent} {
@@ -90,6 +92,7 @@ func compareSnapshots(ctx context.Context, before, after *snapshot) (_ *Changes,
 			return nil, err
 		}
 	}
+	c.noteStandIns()
 	c.noteComingsAndGoings()
 	c.noteOtherURLs()
 	c.noteFields()
@@ -104,14 +107,14 @@ type comparison struct {
 	differences []string
 	// otherVisitor is true if the site may have taken the two crawls for different visitors.
 	otherVisitor bool
+	// suspicion says which crawl shows nothing about the site, or is empty.
+	suspicion string
 	// pairs are the pages that are in both.
 	pairs []pagePair
 	// cuts has, for each earlier page that the homepage no longer leads to, the links whose loss did it.
 	cuts map[int][]ChangedLink
-	// hiddenLinks is why the later crawl may have missed a link to such a page, or empty.
-	hiddenLinks string
-	// replaced has the later pages that started or stopped saying that they were not found, and slid those that
-	// went from one page of a listing to another. That is told in place of what follows from it.
+	// replaced has the later pages that started or stopped being stand-ins or saying that they were not found, and
+	// slid those that went from one page of a listing to another. That is told in place of what follows from it.
 	replaced, slid map[int]bool
 	// notes are yet to be grouped, and entries have been.
 	notes   []changeNote

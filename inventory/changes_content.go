@@ -11,6 +11,9 @@ import (
 
 // compareContent compares the links, text and structured data of the pages whose blobs differ, and reads no others.
 func (c *comparison) compareContent(ctx context.Context) error {
+	if c.suspicion != "" {
+		return nil
+	}
 	var plain, detailed []pagePair
 	for _, pair := range c.pairs {
 		switch was, is := c.records(pair); {
@@ -23,7 +26,7 @@ func (c *comparison) compareContent(ctx context.Context) error {
 	links, texts := &linkChanges{comparison: c}, &textChanges{comparison: c}
 	compare := func(before, after *content) {
 		pair := pagePair{before.index, after.index}
-		if c.textDiffers(pair) && c.noteNotFound(before, after) {
+		if c.textDiffers(pair) && c.noteNotFound(before, after) || c.standInDoubt(pair) != "" {
 			return
 		}
 		if lost, gained := links.compare(before, after); c.textDiffers(pair) {

@@ -22,13 +22,10 @@ func (c *comparison) traceCutOffs(ctx context.Context) error {
 	if err := c.findCuts(ctx, fates); err != nil {
 		return err
 	}
-	var err error
-	if c.hiddenLinks, err = c.after.hiddenLinks(ctx); err != nil {
-		return err
-	}
+	doubt := cmp.Or(c.after.blind, c.after.hiddenLinks())
 	for _, pair := range c.pairs {
 		if kind, cut := fates[pair.before]; cut {
-			c.noteCutOff(pair, kind, cmp.Or(c.after.blind, c.hiddenLinks))
+			c.noteCutOff(pair, kind, doubt)
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -33,12 +34,30 @@ func (c *comparison) compareOptions() {
 			c.differences = append(c.differences, name)
 		}
 	}
-	slices.Sort(c.differences)
 	c.otherVisitor = a.UserAgent.Name != b.UserAgent.Name
-	if c.differences == nil && c.before.crawl.Fingerprint != c.after.crawl.Fingerprint {
-		c.differences, c.otherVisitor = []string{"secret headers or extractors"}, true
+	signedInOnce := c.before.crawl.SignedIn != c.after.crawl.SignedIn
+	if signedInOnce || c.differences == nil && c.before.crawl.Fingerprint != c.after.crawl.Fingerprint {
+		c.differences = append(c.differences, "secret headers or extractors")
+		c.otherVisitor = true
 	}
+	if c.before.crawl.Complete && c.after.crawl.Complete { // Then neither reached one of these.
+		limits := []string{"max_pages", "max_depth", "max_urls", "max_hosts", "max_query_variants", "max_sitemaps", "max_links"}
+		c.differences = slices.DeleteFunc(c.differences, func(name string) bool { return slices.Contains(limits, name) })
+	}
+	slices.Sort(c.differences)
 }
+
+// findSuspicion has neither crawl believed if one of them shows nothing about the site.
+func (c *comparison) findSuspicion() {
+	for _, side := range []*comparedSide{c.before, c.after} {
+		if side.isSuspect() {
+			c.suspicion = side.name() + " is not taken for the site"
+		}
+	}
+	c.before.suspicion, c.after.suspicion = c.suspicion, c.suspicion
+}
+
+func (s *comparedSide) isSuspect() bool { return s.report.Standing == storage.StandingSuspect }
 
 const doubtOtherVisitor = "the crawls had different user agents or credentials"
 
@@ -47,11 +66,13 @@ func (c *comparison) caveats() []string {
 	if c.before.crawl.ID > c.after.crawl.ID {
 		caveats = append(caveats, fmt.Sprintf("This reads backwards, as crawl %d is the newer: what it calls added was removed, and the other way round.", c.before.crawl.ID))
 	}
-	if c.differences != nil {
+	if len(c.differences) > 0 {
 		caveats = append(caveats, fmt.Sprintf("The crawls had different options (%s). What that could explain is unknown, not a change.", words.List(c.differences)))
 	}
 	for _, side := range []*comparedSide{c.before, c.after} {
-		if !side.crawl.Complete {
+		if side.isSuspect() {
+			caveats = append(caveats, fmt.Sprintf("Crawl %d is not taken for the site, as %s.", side.crawl.ID, side.report.Reason))
+		} else if !side.crawl.Complete {
 			caveats = append(caveats, fmt.Sprintf("Crawl %d is incomplete: %s.", side.crawl.ID, side.shortfall()))
 		}
 		if side.minimal {
@@ -72,6 +93,8 @@ func (c *comparison) findBlindSpots(ctx context.Context) error {
 // from hides the same from both, and so does not count.
 func (c *comparison) blindSpot(s, other *comparedSide) string {
 	switch {
+	case s.suspicion != "":
+		return s.suspicion
 	case !s.crawl.Complete:
 		return fmt.Sprintf("%s is incomplete (%s)", s.name(), s.shortfall())
 	case s.crawl.StartURL != other.crawl.StartURL && s.crawl.Home != other.crawl.Home:
@@ -95,6 +118,9 @@ func (c *comparison) blindSpot(s, other *comparedSide) string {
 		if standing[path] == "" {
 			unread = append(unread, url)
 		}
+	}
+	if other.report.Reference == s.crawl.ID {
+		unread = append(unread, other.report.Restored...)
 	}
 	switch {
 	case unread != nil:
@@ -125,7 +151,7 @@ func (s *comparedSide) unmet(other *comparedSide, page int) string {
 func (s *comparedSide) ledElsewhere(other *comparedSide) (first string) {
 	for url, theirs := range other.others {
 		ours := s.others[url]
-		if ours == nil || ours.FinalURL == theirs.FinalURL || !redirectsForNow(ours) && !redirectsForNow(theirs) {
+		if ours == nil || ours.FinalURL == theirs.FinalURL || !assess.RedirectsForNow(ours) && !assess.RedirectsForNow(theirs) {
 			continue
 		}
 		page, isPage := other.pageAt(theirs.FinalURL)
@@ -136,12 +162,21 @@ func (s *comparedSide) ledElsewhere(other *comparedSide) (first string) {
 	return first
 }
 
-// closedPaths has the first of the URLs that failed or were disallowed, for each of them less its query.
+// closedPaths has the first of the URLs that failed, had stand-ins or were disallowed, for each of them less its query.
 func (s *comparedSide) closedPaths() map[string]string {
 	closed := map[string]string{}
+	add := func(url string) {
+		path, _, _ := strings.Cut(url, "?")
+		closed[path] = min(url, cmp.Or(closed[path], url))
+	}
+	for url, gap := range s.report.Missing {
+		if gap.Kind == assess.Failed || gap.Kind == assess.Diverted || gap.Kind == assess.Replaced {
+			add(url)
+		}
+	}
 	for url, record := range s.others {
-		if path, _, _ := strings.Cut(url, "?"); reasons.FailsForNow(record) || record.Outcome == storage.OutcomeDisallowed {
-			closed[path] = min(url, cmp.Or(closed[path], url))
+		if record.Outcome == storage.OutcomeDisallowed {
+			add(url)
 		}
 	}
 	return closed
@@ -153,9 +188,12 @@ func (s *comparedSide) excludedSome() bool {
 
 // unread returns why a crawl, having met a URL or ruled it out, does not show whether it has a page.
 func (s *comparedSide) unread(url string) string {
+	if s.suspicion != "" {
+		return s.suspicion
+	}
 	record := s.others[url]
 	if record != nil && record.Outcome == storage.OutcomeRedirect {
-		if redirectsForNow(record) {
+		if assess.RedirectsForNow(record) {
 			return s.name() + " was redirected for the time being, perhaps to sign in"
 		}
 		if record = s.others[record.FinalURL]; record == nil {
@@ -165,7 +203,9 @@ func (s *comparedSide) unread(url string) string {
 	switch {
 	case record == nil && (!s.scope.HasHost(url) || s.scope.Excludes(url)):
 		return "the scope or the patterns of " + s.name() + " left the URL out"
-	case record == nil, meansGone(record.Status), record.Outcome == storage.OutcomeNotHTML:
+	case record != nil && assess.IsEmptyAnswer(record):
+		return s.name() + " got an empty answer"
+	case record == nil, assess.MeansGone(record.Status), record.Outcome == storage.OutcomeNotHTML:
 		return ""
 	case record.Reason == storage.ReasonRobots:
 		return "robots.txt kept " + s.name() + " out"
@@ -193,7 +233,7 @@ func (c *comparison) showsAnswer(record *storage.Page) bool {
 		return a.Timeout == b.Timeout
 	case record.Reason == storage.ReasonTooManyRedirects:
 		return a.MaxRedirects == b.MaxRedirects
-	case record.Status == http.StatusUnauthorized, record.Status == http.StatusForbidden, redirectsForNow(record):
+	case record.Status == http.StatusUnauthorized, record.Status == http.StatusForbidden, assess.RedirectsForNow(record):
 		return !c.otherVisitor && record.Outcome != storage.OutcomeRefused
 	}
 	return slices.Contains([]storage.Outcome{storage.OutcomeRedirect, storage.OutcomeNotHTML, storage.OutcomeBroken}, record.Outcome)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -119,7 +120,7 @@ func (c *comparison) move(from, to *mover) {
 	case record.Outcome != storage.OutcomeRedirect:
 	case record.FinalURL != to.URL:
 		how = ", with a redirect that leads elsewhere"
-	case redirectsForNow(record):
+	case assess.RedirectsForNow(record):
 		tier, how = tierStructure, ", with a temporary redirect"
 	default:
 		tier, how = tierStructure, ", with a redirect"

@@ -27,14 +27,14 @@ func (c *comparison) answered(record *storage.Page) changeSubject {
 func (c *comparison) noteGoing(page int) {
 	subject := c.answered(&c.before.pages[page])
 	record := c.after.others[subject.URL]
-	switch doubt := c.after.absenceDoubt(subject.URL); {
+	switch doubt := cmp.Or(c.after.absenceDoubt(subject.URL), c.before.standInDoubt(subject.URL)); {
 	case doubt != "":
 		c.noteUnknown(ChangeRemoved, subject, "been removed", doubt)
 		if record != nil && c.showsAnswer(record) {
 			c.noteStatus(tierHarm, subject)
 		}
-	case record == nil && c.hiddenLinks != "":
-		c.noteUnknown(ChangeRemoved, subject, "been removed", c.hiddenLinks).links = c.cuts[page]
+	case record == nil && c.after.report.HiddenLinks != "":
+		c.noteUnknown(ChangeRemoved, subject, "been removed", c.after.report.HiddenLinks).links = c.cuts[page]
 	case record == nil:
 		const says = "dropped out of the site, as nothing leads there any more"
 		c.note(ChangeRemoved, tierHarm, subject, says+c.cause(page), says+c.commonCause(page)).links = c.cuts[page]
@@ -53,7 +53,7 @@ func (c *comparison) noteGoing(page int) {
 func (c *comparison) noteComing(page int) {
 	subject := c.answered(&c.after.pages[page])
 	record := c.before.others[subject.URL]
-	doubt := c.before.absenceDoubt(subject.URL)
+	doubt := cmp.Or(c.before.absenceDoubt(subject.URL), c.after.standInDoubt(subject.URL))
 	if doubt == "" {
 		note := c.note(ChangeAdded, tierStructure, subject, "was added")
 		note.alike = c.inFolder("was added under", subject.URL)
@@ -73,6 +73,33 @@ func (c *comparison) inFolder(phrase, url string) (phrases []string) {
 		phrases = append(phrases, phrase+" "+c.short(origin+path[:end+1]))
 	}
 	return phrases
+}
+
+// standInDoubt returns why what one of the crawls has for a page may not be the page, or "".
+func (c *comparison) standInDoubt(pair pagePair) string {
+	was, is := c.records(pair)
+	return cmp.Or(c.suspicion, c.after.standInDoubt(is.URL), c.before.standInDoubt(was.URL))
+}
+
+func (s *comparedSide) standInDoubt(url string) string {
+	if !s.report.IsStandIn(url) {
+		return ""
+	}
+	return s.name() + " got a stand-in for the usual content"
+}
+
+// noteStandIns tells of the pages that cannot be compared, in place of all that differs on them.
+func (c *comparison) noteStandIns() {
+	for _, pair := range c.pairs {
+		doubt := c.standInDoubt(pair)
+		if doubt == "" || c.replaced[pair.after] {
+			continue
+		}
+		c.replaced[pair.after] = true
+		if was, is := c.records(pair); was.ContentHash != is.ContentHash {
+			c.noteUnknown(ChangeText, c.subject(pair, was.Title, is.Title), "changed", doubt)
+		}
+	}
 }
 
 // noteNotFound tells of a page that started or stopped saying that it was not found, and reports whether it did.

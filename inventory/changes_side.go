@@ -25,6 +25,8 @@ type comparedSide struct {
 	partner []int
 	// blind is why the crawl may have missed pages and links that the other would have seen, or empty.
 	blind string
+	// suspicion is the comparison's.
+	suspicion string
 	// unlisted has the URLs of the sitemaps that the other crawl read, and that the site did not give to this one.
 	unlisted map[string]bool
 }
@@ -88,13 +90,4 @@ func (c *comparison) answer(in *comparedSide, url string) string {
 	default:
 		return fmt.Sprintf("%s (%s)", record.Outcome, record.Reason)
 	}
-}
-
-func meansGone(status int) bool { return status == http.StatusNotFound || status == http.StatusGone }
-
-func redirectsForNow(record *storage.Page) bool {
-	temporary := func(hop storage.Hop) bool {
-		return hop.Status != http.StatusMovedPermanently && hop.Status != http.StatusPermanentRedirect
-	}
-	return record.Outcome == storage.OutcomeRedirect && (temporary(storage.Hop{Status: record.Status}) || slices.ContainsFunc(record.Redirects, temporary))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -14,6 +15,9 @@ import (
 // compareSitemaps tells of each sitemap that the site gave to only one crawl, in place of all the pages that
 // left or joined with it.
 func (c *comparison) compareSitemaps(ctx context.Context) error {
+	if c.suspicion != "" {
+		return nil
+	}
 	for _, sides := range [][2]*comparedSide{{c.before, c.after}, {c.after, c.before}} {
 		with, without := sides[0], sides[1]
 		without.unlisted = map[string]bool{}
@@ -53,7 +57,7 @@ func (c *comparison) sitemapRefusal(s, other *comparedSide, read storage.Sitemap
 	switch file := s.sitemapAt(read.URL); {
 	case file == nil && !slices.ContainsFunc(s.crawl.Sitemaps, wasRead) && s.sitemapDoubt(other) == "":
 		return "not named in robots.txt"
-	case file == nil, wasRead(*file), c.otherVisitor && !meansGone(file.Status):
+	case file == nil, wasRead(*file), c.otherVisitor && !assess.MeansGone(file.Status):
 		return ""
 	case file.Reason == storage.ReasonNotSitemap:
 		return "not a sitemap"
@@ -87,7 +91,7 @@ func (s *comparedSide) sitemapDoubt(other *comparedSide) string {
 		return reason == storage.ReasonSitemapUnreadable || reason == storage.ReasonMaxSitemaps || reason == storage.ReasonCancelled
 	}
 	missed := func(file storage.SitemapFile) bool {
-		if file.Reason == "" || meansGone(file.Status) {
+		if file.Reason == "" || assess.MeansGone(file.Status) {
 			return false
 		}
 		wrongGuess := file.NamedBy == "" && slices.Contains([]storage.Reason{storage.ReasonClientError, storage.ReasonNotSitemap, storage.ReasonOutOfScope}, file.Reason)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -170,7 +171,7 @@ func (s *snapshot) gatherFacts(ctx context.Context) (*factsDocument, error) {
 	drafts[FactSection], drafts[FactHub] = sections.drafts, hubs
 	sheet := FactSheet{
 		Site: crawl.Site, Crawl: crawl.ID, Pages: len(s.pages), Complete: crawl.Complete,
-		Unknown: reasons.MissingPages(&crawl.Crawl), Facts: []Fact{},
+		Unknown: assess.MissingPages(&crawl.Crawl), Facts: []Fact{},
 	}
 	if s.keptLittle() && s.hasBusinessDetails() {
 		sheet.Unknown = reasons.Both(sheet.Unknown, "the crawl kept no titles or languages")

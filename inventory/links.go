@@ -82,9 +82,7 @@ func (inv *Inventory) InboundLinks(ctx context.Context, crawl *archive.Crawl, ur
 		}
 	}
 	result.Links = append(result.Links, templates...)
-	if result.Unknown, err = s.hiddenLinks(ctx); err != nil {
-		return nil, err
-	}
+	result.Unknown = s.hiddenLinks()
 	if s.keptLittle() {
 		result.Unknown = reasons.Both(result.Unknown, onlyTargetsKept)
 	}

@@ -7,8 +7,6 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -56,8 +54,8 @@ type OrphanReport struct {
 	Caveat string `json:"caveat,omitempty"`
 }
 
-// Orphans finds the pages that links do not lead to. It is certain where the audit's rules graph.orphan and
-// graph.isolated are, unless a URL failed with a server error or no answer: that may be the page with the links.
+// Orphans finds the pages that links do not lead to. It is certain unless the crawl's
+// [storage.Assessment] has an OrphanDoubt.
 func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl, options OrphanOptions) (*OrphanReport, error) {
 	window, err := options.resolve()
 	if err != nil {
@@ -67,14 +65,9 @@ func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl, options
 	if err != nil {
 		return nil, err
 	}
-	report := &OrphanReport{}
-	if report.Unknown, err = s.hiddenLinks(ctx); err != nil {
-		return nil, err
-	}
-	if report.Unknown == "" && s.crawlOptions().Order == sitewalk.OrderLinksOnly {
-		report.Unknown = reasons.NoSitemaps
-	}
-	if report.Certain = report.Unknown == ""; report.Certain {
+	report := &OrphanReport{Unknown: s.report.OrphanDoubt}
+	report.Certain = report.Unknown == ""
+	if report.Certain {
 		report.Caveat = reasons.UnreadLinks(&crawl.Crawl)
 	}
 	foundBy := s.discoveries()
@@ -125,36 +118,6 @@ func (s *snapshot) crawlOptions() sitewalk.Options {
 }
 
 // hiddenLinks says why the crawl may have missed a link that a search engine would see, or is empty.
-func (s *snapshot) hiddenLinks(ctx context.Context) (string, error) {
-	doubt, err := s.linkDoubt.get(ctx, func() (*string, error) {
-		failed, alone, err := s.unreadURLs(ctx)
-		return new(cmp.Or(reasons.HiddenLinks(&s.crawl.Crawl, alone), reasons.FailedLinks(s.crawl.Home, failed))), err
-	})
-	if err != nil {
-		return "", err
-	}
-	return *doubt, nil
-}
-
-// unreadURLs returns those that fail for now, and whether robots.txt disallowed any for this crawler that it allows Googlebot.
-func (s *snapshot) unreadURLs(ctx context.Context) (failed []string, keptOutAlone bool, err error) {
-	if s.crawl.Counts.Disallowed+s.crawl.Counts.Broken == 0 {
-		return nil, false, nil
-	}
-	files, err := s.robotsFiles(ctx)
-	if err != nil {
-		return nil, false, err
-	}
-	for page, err := range s.crawl.Pages(ctx) {
-		switch {
-		case err != nil:
-			return nil, false, err
-		case reasons.FailsForNow(&page):
-			failed = append(failed, page.URL)
-		case !keptOutAlone && page.Outcome == storage.OutcomeDisallowed && page.Reason == storage.ReasonRobots:
-			robots := files[urls.Origin(page.URL)]
-			keptOutAlone = robots == nil || robots.Check("Googlebot", page.URL).Allowed
-		}
-	}
-	return failed, keptOutAlone, nil
+func (s *snapshot) hiddenLinks() string {
+	return cmp.Or(s.report.HiddenLinks, s.report.FailedLinks(s.crawl.Home))
 }

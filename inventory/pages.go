@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -77,7 +78,7 @@ func (inv *Inventory) Pages(ctx context.Context, crawl *archive.Crawl, options P
 		}
 	}
 	slices.SortFunc(pages, func(a, b Page) int { return cmp.Or(compare(a, b), strings.Compare(a.URL, b.URL)) })
-	list := &PageList{Pages: inWindow(pages, window), Total: len(pages), Unknown: reasons.MissingPages(&crawl.Crawl)}
+	list := &PageList{Pages: inWindow(pages, window), Total: len(pages), Unknown: assess.MissingPages(&crawl.Crawl)}
 	if options.Language != "" && s.keptLittle() {
 		list.Unknown = reasons.Both(list.Unknown, "the crawl did not keep the languages of pages")
 	}

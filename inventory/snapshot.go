@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
+	"github.com/sitewalk-go/sitewalk/internal/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/fulltext"
 	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
@@ -18,6 +20,7 @@ import (
 type snapshot struct {
 	crawl    *archive.Crawl
 	contents stored.Crawl
+	report   *assess.Report
 	// pages are the ok pages in order of URL, less their headers. Each has a Graph.
 	pages []storage.Page
 	// landing has the page that each URL leads to: its own, or the one that it redirects to.
@@ -37,7 +40,6 @@ type snapshot struct {
 	facts       lazy[factsDocument]
 	linkTable   lazy[linkTable]
 	lastChanges lazy[keptChanges]
-	linkDoubt   lazy[string]
 	anchorIndex lazy[anchorIndex]
 	linkLeads   lazy[linkLeads]
 }
@@ -46,6 +48,10 @@ func readSnapshot(ctx context.Context, store storage.Storage, crawl *archive.Cra
 	s := &snapshot{
 		crawl: crawl, contents: stored.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID},
 		pages: make([]storage.Page, 0, crawl.Counts.OK), landing: make(map[string]int, crawl.Counts.OK),
+	}
+	var err error
+	if s.report, err = assessed.Report(ctx, store, crawl); err != nil {
+		return nil, err
 	}
 	redirects := map[string]string{}
 	for page, err := range stored.Each(s.contents.Pages(ctx)) {

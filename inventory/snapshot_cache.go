@@ -52,7 +52,8 @@ type recentCrawl struct {
 
 // is goes by the time too, since a site that was deleted counts its crawls from 1 again.
 func (r *recentCrawl) is(crawl *archive.Crawl) bool {
-	return r.record.Site == crawl.Site && r.record.ID == crawl.ID && r.record.FinishedAt.Equal(crawl.FinishedAt)
+	return r.record.Site == crawl.Site && r.record.ID == crawl.ID && r.record.FinishedAt.Equal(crawl.FinishedAt) &&
+		r.record.Assessment.Accepted == crawl.Assessment.Accepted
 }
 
 // open returns the snapshot of a crawl, from memory if it was asked about lately.

@@ -107,9 +107,7 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 			report.Unmatched = append(report.Unmatched, pageOf(&s.pages[page]))
 		}
 	}
-	if report.Unknown, err = s.textDoubt(ctx); err != nil {
-		return nil, err
-	}
+	report.Unknown = s.textDoubt()
 	if report.Suggestions, err = leads.describe(ctx, inWindow(chosen, window)); err != nil {
 		return nil, err
 	}
@@ -159,12 +157,12 @@ func (l *linkLeads) whyNone(from, to int) string {
 }
 
 // textDoubt is hiddenLinks for an answer that needs the text of pages too.
-func (s *snapshot) textDoubt(ctx context.Context) (string, error) {
-	doubt, err := s.hiddenLinks(ctx)
+func (s *snapshot) textDoubt() string {
+	doubt := s.hiddenLinks()
 	if s.keptLittle() {
 		doubt = reasons.Both("the crawl did not keep the text of pages", doubt)
 	}
-	return doubt, err
+	return doubt
 }
 
 // describe quotes the sentences of some leads, and predicts what each would gain.

@@ -49,11 +49,7 @@ func (inv *Inventory) Topics(ctx context.Context, crawl *archive.Crawl, options 
 
 // mapTopics maps one language after another, for as long as there is room for half the topics that the next may have.
 func (s *snapshot) mapTopics(ctx context.Context, space *space, languages []topicLanguage) (*TopicMap, error) {
-	doubt, err := s.textDoubt(ctx)
-	if err != nil {
-		return nil, err
-	}
-	result := &TopicMap{Topics: []Topic{}, Ties: []TopicTie{}, Unknown: doubt}
+	result := &TopicMap{Topics: []Topic{}, Ties: []TopicTie{}, Unknown: s.textDoubt()}
 	for _, language := range languages {
 		result.Pages += len(language.pages)
 		room := min(language.mostTopics(), maxTopics-len(result.Topics))
@@ -61,7 +57,7 @@ func (s *snapshot) mapTopics(ctx context.Context, space *space, languages []topi
 			result.OtherLanguages += len(language.pages)
 			continue
 		}
-		m := &topicMapper{snapshot: s, firstID: len(result.Topics) + 1, doubtful: doubt != ""}
+		m := &topicMapper{snapshot: s, firstID: len(result.Topics) + 1, doubtful: result.Unknown != ""}
 		topics, err := m.run(ctx, space, language, room)
 		if err != nil {
 			return nil, err

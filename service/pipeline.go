@@ -86,6 +86,8 @@ type PipelineOptions struct {
 	Passes []Pass
 	// Baseline is the ID of the crawl to compare with. Default: as for [audit.Auditor.Audit].
 	Baseline int64
+	// Gate, if it has a FailOn, makes the audit an [audit.Auditor.AuditAtGate]. Default: none.
+	Gate audit.Gate
 	// Started is called before each pass. Default: nothing is.
 	Started func(Pass)
 }
@@ -93,6 +95,7 @@ type PipelineOptions struct {
 // PipelineResult has the results of the passes that ran. That of one that failed is nil, or what it had so far.
 type PipelineResult struct {
 	Audit     *audit.Result        `json:"audit,omitempty"`
+	Gate      *audit.GateVerdict   `json:"gate,omitempty"`
 	Vitals    *vitals.Survey       `json:"vitals,omitempty"`
 	Fixes     []audit.Fix          `json:"fixes,omitempty"`
 	Embedding *inventory.Embedding `json:"embedding,omitempty"`
@@ -104,7 +107,7 @@ type PipelineResult struct {
 // Run runs passes on a crawl that has ended. One that fails does not stop the others: the
 // outcome has whatever succeeded, and the error joins those of the rest.
 func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options PipelineOptions) (PipelineResult, error) {
-	r := run{Pipeline: p, crawl: crawl, baseline: options.Baseline, outcome: PipelineResult{Failed: map[Pass]error{}}}
+	r := run{Pipeline: p, crawl: crawl, baseline: options.Baseline, gate: options.Gate, outcome: PipelineResult{Failed: map[Pass]error{}}}
 	steps := map[Pass]func(context.Context) error{
 		PassAudit: r.audit, PassVitals: r.measure, PassFixes: r.checkFixes, PassEmbed: r.embed, PassFacts: r.gatherFacts,
 	}
@@ -148,6 +151,7 @@ type run struct {
 	*Pipeline
 	crawl    *archive.Crawl
 	baseline int64
+	gate     audit.Gate
 	outcome  PipelineResult
 }
 
@@ -173,13 +177,22 @@ func (r *run) settle(ctx context.Context, pass Pass, err error) {
 }
 
 func (r *run) audit(ctx context.Context) (err error) {
+	var baseline *archive.Crawl
+	if r.baseline != 0 {
+		if baseline, err = archive.New(r.store).Crawl(ctx, r.crawl.Site, r.baseline); err != nil {
+			return fmt.Errorf("the baseline: %w", err)
+		}
+	}
 	var result *audit.Result
-	if r.baseline == 0 {
-		result, err = r.auditor.Audit(ctx, r.crawl)
-	} else if baseline, missing := archive.New(r.store).Crawl(ctx, r.crawl.Site, r.baseline); missing != nil {
-		return fmt.Errorf("the baseline: %w", missing)
-	} else {
+	switch {
+	case r.gate != audit.Gate{}:
+		var verdict audit.GateVerdict
+		result, verdict, err = r.auditor.AuditAtGate(ctx, r.crawl, baseline, r.gate)
+		r.outcome.Gate = &verdict
+	case baseline != nil:
 		result, err = r.auditor.AuditAgainst(ctx, r.crawl, baseline)
+	default:
+		result, err = r.auditor.Audit(ctx, r.crawl)
 	}
 	if err == nil {
 		r.outcome.Audit = result

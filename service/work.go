@@ -10,12 +10,11 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 const (
-	// busyWait is how long a site stands back when another has its host.
+	// busyWait is how long a site that is to be removed stands back while someone is at work on it.
 	busyWait = 5 * time.Second
 	// A job that fails waits firstBackoff, and twice as long each time. After maxFailures, about half an hour
 	// later, it ends. A pass has fewer tries, since it can be run again at any time.
@@ -35,7 +34,7 @@ var errStale = errors.New("the site has been taken by another worker, or removed
 // ticket for that.
 //
 // A job that fails is put off and comes back through [Service.Due], so a queue need not retry. An error means that
-// ctx ended or that the store could not be told. No two calls crawl one host at a time, in any process.
+// ctx ended or that the store could not be told. Calls that crawl one host take turns at it, in any process.
 func (s *Service) Work(ctx context.Context, ticket Ticket) (next *Ticket, err error) {
 	site, err := s.Site(ctx, ticket.Site)
 	switch {
@@ -45,10 +44,7 @@ func (s *Service) Work(ctx context.Context, ticket Ticket) (next *Ticket, err er
 	case site.Removing:
 		err = s.delete(ctx, site)
 	default:
-		err = journal.HoldHost(ctx, s.store, urls.BareHost(site.URL), func(ctx context.Context) (err error) {
-			next, err = s.work(ctx, site, ticket)
-			return err
-		})
+		next, err = s.work(ctx, site, ticket)
 	}
 	if errors.Is(err, storage.ErrLeased) {
 		_, err = s.update(ctx, ticket.Site, func(site *Site) error {
@@ -69,7 +65,7 @@ func (s *Site) admits(ticket Ticket) bool {
 	return s.Turn == ticket.Turn && reached(s.readyAt(), time.Now())
 }
 
-// work is Work under the host's lease.
+// work is Work for a site that the ticket admits to.
 func (s *Service) work(ctx context.Context, seen *Site, ticket Ticket) (*Ticket, error) {
 	pageCap := sitewalk.NoLimit
 	if seen.Job == nil {
@@ -80,7 +76,7 @@ func (s *Service) work(ctx context.Context, seen *Site, ticket Ticket) (*Ticket,
 	}
 	var waited time.Duration
 	site, err := s.update(ctx, ticket.Site, func(site *Site) error {
-		// The host's lease and the cap are for the site as it was seen.
+		// The cap is for the site as it was seen.
 		if !site.admits(ticket) || site.Removing || site.URL != seen.URL || (site.Job == nil) != (seen.Job == nil) {
 			return errStale
 		}

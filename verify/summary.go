@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/assess"
+	"github.com/sitewalk-go/sitewalk/internal/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -68,8 +70,12 @@ func Summarize(ctx context.Context, crawl *archive.Crawl) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	summary := &Summary{Site: crawl.Site, Crawl: crawl.ID, Home: crawl.Home, Unknown: reasons.MissingPages(&crawl.Crawl), Sitemap: hasSitemap(&crawl.Crawl)}
-	details, doubt := newDetailTally(), site.doubt()
+	summary := &Summary{Site: crawl.Site, Crawl: crawl.ID, Home: crawl.Home, Unknown: assess.MissingPages(&crawl.Crawl), Sitemap: hasSitemap(&crawl.Crawl)}
+	assessment, err := assessed.Assessment(ctx, crawl)
+	if err != nil {
+		return nil, err
+	}
+	details, doubt := newDetailTally(), assessment.OrphanDoubt
 	for _, page := range site.pages {
 		details.add(page)
 		if page.Outcome == storage.OutcomeRedirect || page.Outcome == storage.OutcomeNotHTML {
@@ -96,7 +102,7 @@ func findability(page *storage.Page, googlebot sitewalk.RobotsVerdict) Findabili
 	switch {
 	case !googlebot.Allowed:
 		f.Found, f.Why = AnswerNo, fmt.Sprintf("robots.txt keeps search engines from it at line %d (%s)", googlebot.Line.Number, googlebot.Line.Text)
-	case page.Outcome == storage.OutcomeBroken && !reasons.FailsForNow(page):
+	case page.Outcome == storage.OutcomeBroken && !assess.FailsForNow(page):
 		f.Found, f.Why = AnswerNo, "it is broken: "+page.Detail
 	case page.Outcome == storage.OutcomeSkipped && page.Detail == "":
 		f.Found, f.Why = AnswerUnknown, "the crawl did not get to it: "+reasons.Shortfall(page.Reason)

@@ -3,10 +3,8 @@ package verify
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -72,16 +70,4 @@ func (s *surveyed) reached(ctx context.Context) (map[string]bool, error) {
 		}
 	}
 	return reached, nil
-}
-
-// doubt says why the crawl may have missed a page that search engines can read, or is empty.
-func (s *surveyed) doubt() string {
-	keptOutAlone := slices.ContainsFunc(s.pages, func(page *storage.Page) bool {
-		return page.Reason == storage.ReasonRobots && s.googlebot(page.FinalURL).Allowed
-	})
-	doubt := reasons.HiddenLinks(&s.crawl.Crawl, keptOutAlone)
-	if i := slices.IndexFunc(s.pages, reasons.FailsForNow); i >= 0 && doubt == "" {
-		return urls.Short(s.crawl.Home, s.pages[i].URL) + " failed to load"
-	}
-	return doubt
 }

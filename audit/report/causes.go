@@ -17,10 +17,11 @@ const (
 type listKind string
 
 const (
-	listOpen     listKind = "open"
-	listNew      listKind = "new"
-	listResolved listKind = "resolved"
-	listWaived   listKind = "waived"
+	listOpen      listKind = "open"
+	listNew       listKind = "new"
+	listResolved  listKind = "resolved"
+	listNotJudged listKind = "not_judged"
+	listWaived    listKind = "waived"
 )
 
 // causeLists numbers the report's lists of causes, so that the markup can refer to the data.

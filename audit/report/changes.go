@@ -14,9 +14,10 @@ import (
 type changes struct {
 	Baseline int64
 	// CrawledAt is zero if the baseline has since been deleted.
-	CrawledAt                  time.Time
-	New, Resolved, Unconfirmed int
-	NewCauses, ResolvedCauses  causeList
+	CrawledAt                                  time.Time
+	New, Resolved, Unconfirmed                 int
+	MaybeNew, NotJudged                        int
+	NewCauses, ResolvedCauses, NotJudgedCauses causeList
 }
 
 // loadBaseline returns the crawl that the audit was compared with, or nil if there was none or it is deleted.
@@ -41,13 +42,17 @@ func newChanges(s *site, baseline *archive.Crawl, lists *causeLists) *changes {
 	}
 	var grown []audit.Cause
 	for _, cause := range s.result.Causes {
-		if c.New += cause.New; cause.New > 0 {
+		c.New += cause.New
+		c.MaybeNew += cause.MaybeNew
+		if cause.New > 0 {
 			grown = append(grown, cause)
 		}
 	}
-	for _, cause := range s.result.Resolved {
-		c.Resolved += cause.Count
-	}
+	c.Resolved = audit.CountFindings(s.result.Resolved)
+	c.NotJudged = audit.CountFindings(s.result.NotJudged)
 	c.NewCauses, c.ResolvedCauses = lists.add(listNew, "", grown), lists.add(listResolved, "", s.result.Resolved)
+	if c.NotJudged > 0 {
+		c.NotJudgedCauses = lists.add(listNotJudged, "", s.result.NotJudged)
+	}
 	return c
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/words"
@@ -30,11 +31,15 @@ type omission struct{ What, Command string }
 
 func newCoverage(s *site) coverage {
 	c := coverage{Verdict: "Complete", Tone: look.Good}
-	switch {
+	switch assessment := assess.Of(&s.crawl.Crawl); {
 	case s.crawl.State == storage.CrawlFailed:
 		c.Verdict, c.Tone, c.Notes = "Failed", look.Error, []string{look.Sentence(look.Quote(s.crawl.Error))}
+	case assessment.Standing == storage.StandingSuspect:
+		c.Verdict, c.Tone, c.Notes = "Suspect", look.Error, []string{look.Sentence(look.Quote(assessment.Reason))}
 	case !s.crawl.Complete:
 		c.Verdict, c.Tone = "Incomplete", look.Warning
+	case assessment.Missed != "":
+		c.Verdict, c.Tone, c.Notes = "Incomplete", look.Warning, []string{look.Sentence(look.Quote(assessment.Missed))}
 	default:
 		c.Notes = []string{"The crawl read every page that it found and was allowed to read."}
 	}

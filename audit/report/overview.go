@@ -3,6 +3,7 @@ package report
 import (
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -17,7 +18,7 @@ type overview struct {
 	Home      look.Link
 	Crawl     int64
 	CrawledAt time.Time
-	// Caveat says why the crawl failed or is incomplete.
+	// Caveat says why the crawl does not show the whole site.
 	Caveat string
 	look.Totals
 }
@@ -30,11 +31,15 @@ func newOverview(s *site) overview {
 	if urls.IsWeb(s.home) {
 		o.Name = urls.Host(s.home)
 	}
-	switch {
+	switch assessment := assess.Of(&s.crawl.Crawl); {
 	case s.crawl.State == storage.CrawlFailed:
 		o.Caveat = "The crawl failed: " + look.Quote(s.crawl.Error) + "."
+	case assessment.Standing == storage.StandingSuspect:
+		o.Caveat = look.Sentence(look.Quote(assessment.Reason)) + " What follows is about what the server sent at the time."
 	case len(s.crawl.Incomplete) > 0:
 		o.Caveat = "The crawl is incomplete, because " + words.List(reasons.Shortfalls(s.crawl.Incomplete)) + ". There may be faults that it did not see."
+	case assessment.Missed != "":
+		o.Caveat = "The crawl missed part of the site: " + look.Quote(assessment.Missed) + ". There may be faults that it did not see."
 	}
 	return o
 }

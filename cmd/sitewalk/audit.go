@@ -39,6 +39,9 @@ func (a *app) auditCommand() *cobra.Command {
 			if err := flags.check(from.db); err != nil {
 				return err
 			}
+			// An older crawl must not pass a gate in the newest one's place.
+			from.suspectToo = flags.gate.FailOn != ""
+			from.failedToo = from.suspectToo
 			return from.withCrawl(ctx, func(store storage.Storage, crawl *archive.Crawl) error {
 				if err := flags.checkBaseline(ctx, store, crawl.Site); err != nil {
 					return err
@@ -48,7 +51,7 @@ func (a *app) auditCommand() *cobra.Command {
 					return err
 				}
 				text := fmt.Sprintf("Crawl %d of %s: %s\n%s", crawl.ID, words.Printable(crawl.Site), words.Plural(crawl.Counts.OK, "page"), describeAudit(crawl, outcome))
-				return cmp.Or(a.print(outcome, text), err, flags.verdict(outcome.Audit))
+				return cmp.Or(a.print(outcome, text), err, flags.verdict(outcome))
 			})
 		},
 	}
@@ -67,7 +70,7 @@ func (a *app) runPasses(ctx context.Context, store storage.Storage, crawl *archi
 	if err != nil {
 		return service.PipelineResult{}, err
 	}
-	outcome, err := pipeline.Run(ctx, crawl, service.PipelineOptions{Passes: passes, Baseline: int64(flags.baseline), Started: func(pass service.Pass) {
+	outcome, err := pipeline.Run(ctx, crawl, service.PipelineOptions{Passes: passes, Baseline: int64(flags.baseline), Gate: flags.gate, Started: func(pass service.Pass) {
 		switch {
 		case quiet:
 		case pass == service.PassVitals:

@@ -30,8 +30,7 @@ type auditFlags struct {
 	options  audit.Options
 	vitals   vitals.Options
 	report   string
-	failOn   audit.Severity
-	onlyNew  bool
+	gate     audit.Gate
 	baseline int
 	// embedder serves the embedding pass. Of the commands that audit one crawl, only crawl has its flags.
 	embedder embedderFlags
@@ -40,9 +39,9 @@ type auditFlags struct {
 func (f *auditFlags) add(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.report, "report", "", "write the report to an HTML `file`")
-	flags.Var(severityFlag{&f.failOn}, "fail-on", "exit with 3 if a finding has this `severity` or a worse one: error, warning or notice")
-	flags.BoolVar(&f.onlyNew, "only-new", false, "have --fail-on count only the findings that the baseline lacks")
-	flags.Var(countFlag{&f.baseline}, "baseline", "compare with crawl `N` (default: the last with the same URL and options)")
+	flags.Var(severityFlag{&f.gate.FailOn}, "fail-on", "exit with 3 if a finding has this `severity` or a worse one: error, warning or notice")
+	flags.BoolVar(&f.gate.OnlyNew, "only-new", false, "have --fail-on count only the findings that the baseline lacks; a run that fails is no baseline")
+	flags.Var(countFlag{&f.baseline}, "baseline", "compare with crawl `N` (default: the last sound one of the same pages)")
 	f.addRules(command)
 }
 
@@ -57,7 +56,7 @@ func (f *auditFlags) addRules(command *cobra.Command) {
 
 // check finds mistakes before a crawl is made for nothing.
 func (f *auditFlags) check(db string) error {
-	if f.onlyNew && f.failOn == "" {
+	if f.gate.OnlyNew && f.gate.FailOn == "" {
 		return usagef("--only-new needs --fail-on")
 	}
 	if _, err := f.pipeline(memory.New()); err != nil || f.report == "" {
@@ -102,22 +101,28 @@ func (f *auditFlags) pipelineConfig(store storage.Storage) (config service.Pipel
 	return config, nil
 }
 
-// verdict applies --fail-on.
-func (f *auditFlags) verdict(result *audit.Result) error {
-	if f.failOn == "" {
+// verdict is the error for a crawl that did not pass --fail-on.
+func (f *auditFlags) verdict(outcome service.PipelineResult) error {
+	verdict := outcome.Gate
+	if verdict == nil || verdict.Passed {
 		return nil
 	}
-	found, fresh := result.Count(f.failOn)
-	noun, why := "finding", ""
-	if f.onlyNew {
-		if found, noun = fresh, "new finding"; result.Baseline == 0 {
-			why = "; with no earlier crawl to compare with, all are new"
-		}
+	if verdict.Matched == 0 {
+		return fmt.Errorf("--fail-on %s cannot pass a crawl that could not judge the site: %s", f.gate.FailOn, words.Printable(verdict.Unknown))
 	}
-	if found == 0 {
-		return nil
+	matched := words.Plural(verdict.Matched, "finding")
+	switch baseline := outcome.Audit.Baseline; {
+	case !f.gate.OnlyNew:
+	case baseline == 0:
+		matched = words.Plural(verdict.Matched, "new finding") +
+			`; with no earlier crawl to compare with, all are new, until "sitewalk accept" makes this one the baseline`
+	default:
+		matched = fmt.Sprintf("%s since crawl %d", words.Plural(verdict.Matched, "new finding"), baseline)
 	}
-	return foundError{fmt.Errorf("--fail-on %s matched %s%s", f.failOn, words.Plural(found, noun), why)}
+	if verdict.Unknown != "" {
+		matched += "; and the crawl could not judge the site: " + words.Printable(verdict.Unknown)
+	}
+	return foundError{fmt.Errorf("--fail-on %s matched %s", f.gate.FailOn, matched)}
 }
 
 type severityFlag struct{ value *audit.Severity }

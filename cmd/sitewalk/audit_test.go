@@ -54,9 +54,9 @@ func TestFailOn(t *testing.T) {
 	wantExit(t, "crawl --fail-on warning --only-new --db :memory: "+url, exitFound, "no earlier crawl")
 
 	site.set(titled + `<a href="/gone">A link</a>`)
-	wantExit(t, "crawl --fail-on error --only-new "+url, exitFound, "matched 1 new finding\n")
-	wantExit(t, "crawl --fail-on error --only-new "+url, 0, "")
-	wantExit(t, "crawl --fail-on error --only-new --baseline 1 "+url, exitFound, "matched 1 new finding\n")
+	wantExit(t, "crawl --fail-on error --only-new "+url, exitFound, "matched 1 new finding since crawl 3\n")
+	wantExit(t, "crawl --fail-on error --only-new --baseline 4 "+url, 0, "")
+	wantExit(t, "crawl --fail-on error --only-new --baseline 1 "+url, exitFound, "matched 1 new finding since crawl 1\n")
 
 	before := site.requests.Load()
 	wantExit(t, "audit --fail-on error", exitFound, "matched 1 finding\n")
@@ -105,7 +105,7 @@ func TestExportFindings(t *testing.T) {
 	if workbook := succeed(t, "export findings --format xlsx"); !strings.HasPrefix(workbook, "PK") {
 		t.Error("the workbook is no zip file")
 	}
-	if rules := decode[[]audit.Rule](t, succeed(t, "rules --json"))[0]; len(rules) != 131 {
+	if rules := decode[[]audit.Rule](t, succeed(t, "rules --json"))[0]; len(rules) != 134 {
 		t.Errorf("there are %d rules", len(rules))
 	}
 	wantText(t, succeed(t, "rules title.long"), "wider than 60 columns", "title_max_columns")

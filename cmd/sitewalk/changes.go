@@ -18,7 +18,7 @@ import (
 const changesShown, changedPagesShown = 30, 3
 
 func (a *app) changesCommand() *cobra.Command {
-	from := crawlSelection{audits: a.stderr, texts: a.stderr}
+	from := crawlSelection{audits: a.stderr, texts: a.stderr, suspectToo: true}
 	var baseline int
 	var limit sheetLimit
 	var kinds []string
@@ -57,7 +57,7 @@ func (a *app) changesCommand() *cobra.Command {
 		},
 	}
 	from.addFlags(command)
-	command.Flags().Var(countFlag{&baseline}, "baseline", "compare with crawl `N` (default: the last with the same URL and options)")
+	command.Flags().Var(countFlag{&baseline}, "baseline", "compare with crawl `N` (default: the last sound one of the same pages)")
 	command.Flags().StringSliceVar(&kinds, "kind", nil, kindsHelp("changes", inventory.ChangeKinds()))
 	command.Flags().StringVar(&filter.URL, "url", "", "list only what names this `URL` or path")
 	limit.add(command, "changes", changesShown)
@@ -83,7 +83,7 @@ func earlierCrawl(ctx context.Context, crawls *archive.Archive, crawl *archive.C
 			return nil, err
 		}
 		if other.ID != crawl.ID && other.State == storage.CrawlFinished {
-			return nil, fmt.Errorf("no crawl before crawl %d had the same options and ran its course; crawl again, or choose one with --baseline", crawl.ID)
+			return nil, fmt.Errorf("no crawl before crawl %d is sound and was asked for the same pages; crawl again, or choose one with --baseline", crawl.ID)
 		}
 	}
 	return nil, fmt.Errorf("%s has only one finished crawl; another is needed to compare it with", words.Printable(crawl.Site))

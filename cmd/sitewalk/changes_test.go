@@ -50,7 +50,7 @@ func TestChanges(t *testing.T) {
 	wantText(t, succeed(t, "changes --crawl 2"), "/b was removed")
 	fails(exitUsage, `kind of change "colour"`, "--kind", "colour")
 	fails(exitFailed, "crawl 9 of", "--baseline", "9")
-	succeed(t, "crawl --max-pages 9 "+url)
+	succeed(t, "crawl --exclude /elsewhere "+url)
 	fails(exitFailed, "crawl again, or choose one with --baseline")
 	down.Store(true)
 	command(t, "", "crawl", url)

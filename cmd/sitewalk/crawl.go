@@ -59,7 +59,7 @@ func (a *app) crawlCommand() *cobra.Command {
 	flags.StringVar((*string)(&o.Scope), "scope", "", "the `hosts` to crawl: domain (with subdomains) or host")
 	flags.StringArrayVar(&o.Include, "include", nil, "crawl only URLs that match a `regexp`; may be repeated")
 	flags.StringArrayVar(&o.Exclude, "exclude", nil, "leave out URLs that match a `regexp`; may be repeated")
-	flags.StringVar(&listFile, "urls", "", "crawl just the URLs in a `file`, one a line; - is standard input")
+	flags.StringVar(&listFile, "urls", "", "crawl just the URLs in a `file`: a list, CSV, TSV or xlsx; - is standard input")
 	flags.Var(countFlag{&o.MaxPerHost}, "max-per-host", "have at most `N` requests in flight to a host (audit: 4)")
 	flags.Var(durationFlag{&o.Gap}, "gap", "leave this `time` between requests to a host, such as 500ms")
 	flags.Var(durationFlag{&o.Timeout}, "timeout", "give a request this `time`; 0 is no limit (audit: 20s)")
@@ -160,7 +160,7 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 		if job.db != inMemory && !a.json && !job.quiet {
 			fmt.Fprintf(a.stderr, "\nSaved in %s. \"sitewalk findings\" lists every cause, and \"sitewalk report FILE.html\" writes the report.\n", databaseName(job.db))
 		}
-		return job.audit.verdict(outcome.Audit)
+		return job.audit.verdict(outcome)
 	})
 }
 
@@ -168,7 +168,7 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 func (job *crawlJob) withDatabase(ctx context.Context, use func(storage.Storage) error) error {
 	switch {
 	case job.isSiteRead():
-		return withRecords(ctx, job.db, use)
+		return job.withPermissions(ctx, noProofs(job.url), use)
 	case job.audit.baseline != 0 && job.db != inMemory:
 		return withMade(ctx, job.db, ", and so no crawl for --baseline", use)
 	}

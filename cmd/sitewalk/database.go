@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"regexp"
@@ -219,60 +218,4 @@ func withoutFailures(ctx context.Context, crawls *archive.Archive, sites []strin
 		return sites, nil
 	}
 	return kept, nil
-}
-
-// crawlSelection is the flags that pick out a crawl.
-type crawlSelection struct {
-	selection
-	id int
-	// audits, if set, lets the newest failed crawl stand in where none has finished, and is told where one is
-	// newer than the crawl that is chosen. Its audit may say why it failed.
-	audits io.Writer
-	// texts, if set, has site reads passed over for a crawl that kept its pages' text, and is told when one is.
-	texts io.Writer
-}
-
-func (s *crawlSelection) addFlags(command *cobra.Command) {
-	s.selection.addFlags(command)
-	command.Flags().Var(countFlag{&s.id}, "crawl", "the crawl's number `N` (default: the latest that finished)")
-}
-
-func (s *crawlSelection) withCrawl(ctx context.Context, use func(storage.Storage, *archive.Crawl) error) error {
-	return s.withSite(ctx, func(store storage.Storage, site string) error {
-		crawl, err := s.choose(ctx, archive.New(store), site)
-		if err != nil {
-			return hint(err, "crawls")
-		}
-		return use(store, crawl)
-	})
-}
-
-func (s *crawlSelection) choose(ctx context.Context, crawls *archive.Archive, site string) (*archive.Crawl, error) {
-	if s.id != 0 {
-		return crawls.Crawl(ctx, site, int64(s.id))
-	}
-	latest, err := crawls.Latest(ctx, site)
-	if s.texts != nil && err == nil {
-		fuller, err := crawls.LatestWithText(ctx, site)
-		if err != nil {
-			return nil, err
-		}
-		if fuller.ID != latest.ID {
-			fmt.Fprintf(s.texts, "This is crawl %d. Crawl %d is newer, but was cut short or kept almost no text; --crawl %[2]d chooses it.\n", fuller.ID, latest.ID)
-		}
-		latest = fuller
-	}
-	if s.audits == nil || err != nil && !errors.Is(err, storage.ErrNotFound) {
-		return latest, err
-	}
-	for crawl, err := range crawls.Crawls(ctx, site) {
-		if err != nil || latest == nil && crawl.State == storage.CrawlFailed {
-			return crawl, err
-		}
-		if latest != nil && crawl.ID > latest.ID && crawl.State == storage.CrawlFailed {
-			fmt.Fprintf(s.audits, "This is crawl %d. Crawl %d is newer, but failed; --crawl %[2]d chooses it.\n", latest.ID, crawl.ID)
-			break
-		}
-	}
-	return latest, err
 }

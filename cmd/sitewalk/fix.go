@@ -55,11 +55,19 @@ func hint(err error, command string) error {
 	return err
 }
 
+func addReachFlag(command *cobra.Command) *audit.Reach {
+	reach := new(audit.Reach)
+	command.Flags().StringVar((*string)(reach), "reach", "",
+		"the `findings` to cover: shown, or future for later ones too (default: future for a rule's ID, else shown)")
+	return reach
+}
+
 func (a *app) fixOpenCommand() *cobra.Command {
 	command := &cobra.Command{Use: "open ID", Short: "Have every later crawl and recheck say whether it is fixed"}
 	note := command.Flags().String("note", "", "a `text` to keep with it")
+	reach := addReachFlag(command)
 	return a.onAudit(command, func(store storage.Storage, result *audit.Result, id string) error {
-		fix, err := audit.OpenFix(command.Context(), store, result, id, *note)
+		fix, err := audit.OpenFixWithReach(command.Context(), store, result, id, *note, *reach)
 		if err != nil {
 			return err
 		}
@@ -72,6 +80,7 @@ func (a *app) fixWaiveCommand() *cobra.Command {
 	reason := command.Flags().String("reason", "", "a `text` that says why; required")
 	var until time.Time
 	command.Flags().Var(expiryFlag{&until}, "until", "the last `day` of the waiver, as 2027-03-31 or 90d; required")
+	reach := addReachFlag(command)
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if strings.TrimSpace(*reason) == "" || until.IsZero() {
 			return usagef("a waiver needs --reason and --until")
@@ -79,7 +88,7 @@ func (a *app) fixWaiveCommand() *cobra.Command {
 		return nil
 	}
 	return a.onAudit(command, func(store storage.Storage, result *audit.Result, id string) error {
-		waiver, err := audit.Waive(command.Context(), store, result, id, *reason, until)
+		waiver, err := audit.WaiveWithReach(command.Context(), store, result, id, *reason, until, *reach)
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/audited"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -53,6 +54,11 @@ func crawlTable(crawls []*archive.Crawl) string {
 		if crawl.State == storage.CrawlFinished && !crawl.Complete {
 			state += fmt.Sprintf(", incomplete %v", crawl.Incomplete)
 		}
+		if assessment := crawl.Assessment; assessment.Accepted {
+			state += ", accepted"
+		} else if assessment.Reason != "" {
+			state += fmt.Sprintf(", %s (%s)", assessment.Standing, words.Printable(assessment.Reason))
+		}
 		if crawl.HTMLDropped {
 			state += ", HTML dropped"
 		}
@@ -76,6 +82,33 @@ func (a *app) cancelCommand() *cobra.Command {
 					return err
 				}
 				return a.print(crawl, fmt.Sprintf("Crawl %d of %s has ended with %s.\n", crawl.ID, words.Printable(site), words.Plural(crawl.Counts.OK, "page")))
+			})
+		},
+	}
+	from.addFlags(command)
+	return command
+}
+
+func (a *app) acceptCommand() *cobra.Command {
+	from := crawlSelection{suspectToo: true}
+	command := &cobra.Command{
+		Use:   "accept",
+		Short: "Take a crawl for the site as it now is",
+		Long: "Take a crawl for the site as it now is, though it is unlike the site's history or failed\n" +
+			"--fail-on with --only-new. It becomes the baseline, and may take older crawls' place.",
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			ctx := command.Context()
+			return from.withCrawl(ctx, func(store storage.Storage, crawl *archive.Crawl) error {
+				accepted, err := sitewalk.Accept(ctx, store, crawl.Site, crawl.ID)
+				if err != nil {
+					return err
+				}
+				if err := audited.Renew(ctx, store, accepted); err != nil {
+					return err
+				}
+				return a.print(accepted, fmt.Sprintf("Crawl %d of %s, with %s, is taken for the site.\n",
+					accepted.ID, words.Printable(accepted.Site), words.Plural(accepted.Counts.OK, "page")))
 			})
 		},
 	}
@@ -130,7 +163,7 @@ func (a *app) pruneCommand() *cobra.Command {
 		},
 	}
 	from.addFlags(command)
-	command.Flags().Var(countFlag{&policy.KeepCrawls}, "keep", "keep the latest `N` crawls made with the same URL and options (default: all)")
+	command.Flags().Var(countFlag{&policy.KeepCrawls}, "keep", "keep the latest `N` sound crawls made with the same URL and options (default: all)")
 	command.Flags().Var(countFlag{&policy.KeepHTML}, "keep-html", "keep the HTML of the latest `N` of them (default: all)")
 	return command
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/sitewalk-go/sitewalk/internal/demo"
+	"github.com/sitewalk-go/sitewalk/internal/testsite"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
@@ -43,8 +44,10 @@ func TestASlipIsRefusedWhereverAnAddressIsTyped(t *testing.T) {
 func TestAMissingDatabaseSaysWhatThatMeans(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, want := range map[string]string{
-		"check": "so localhost is not verified",
-		"probe": "no opt-out list",
+		"crawl --profile site-read": "so localhost is not verified",
+		"read":                      "so localhost is not verified",
+		"check":                     "so localhost is not verified",
+		"probe":                     "no opt-out list",
 	} {
 		code, _, stderr := command(t, "", append(strings.Fields(name), "localhost:9", "--db", "new.db")...)
 		wantText(t, stderr, "there is no database new.db", want)
@@ -62,4 +65,17 @@ func TestRobotsReadsAFileInUTF16(t *testing.T) {
 			t.Errorf("%s: exit code %d: %s", agent, code, stdout)
 		}
 	}
+}
+
+func TestNoOutputPassesControlsOn(t *testing.T) {
+	const title = "a\u009b2J\u202eb"
+	url := serve(t, testsite.HTML("<meta charset=utf-8><title>"+title+"</title><h1>"+title+"</h1><p>soap "+title))
+	for _, line := range []string{"crawl " + url, "page /", "pages", "search soap", "findings", "export pages"} {
+		for _, flags := range []string{"", " --json"} {
+			if out := succeed(t, line+flags); strings.ContainsAny(out, "\u009b\u202e") {
+				t.Errorf("%s%s printed %+q", line, flags, out)
+			}
+		}
+	}
+	wantText(t, succeed(t, "page / --json"), `a\u009b2J\u202eb`)
 }

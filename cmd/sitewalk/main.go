@@ -123,7 +123,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	group("Reading for a site's owner:", a.domainCommand(), a.checkCommand(), a.checksCommand(), a.readCommand(), a.summaryCommand(),
 		a.probeCommand(), a.optOutCommand(), a.policyCommand())
 	group("Running a service:", a.serveCommand(), a.siteCommand(), a.workerCommand())
-	group("Keeping crawls:", a.crawlsCommand(), a.exportCommand(), a.deleteCommand(), a.pruneCommand())
+	group("Keeping crawls:", a.crawlsCommand(), a.exportCommand(), a.acceptCommand(), a.deleteCommand(), a.pruneCommand())
 }
 
 // oneArgument accepts exactly one argument, and names it if it is missing.
@@ -165,10 +165,10 @@ func (a *app) warnings() *slog.Logger {
 // print writes a command's result: the value with --json, and otherwise the text.
 func (a *app) print(value any, text string) error {
 	if !a.json {
-		_, err := io.WriteString(a.stdout, text)
+		_, err := io.WriteString(a.stdout, words.WithoutControls(text))
 		return err
 	}
-	encoder := json.NewEncoder(a.stdout)
+	encoder := json.NewEncoder(words.EscapeJSON(a.stdout))
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/inventory"
@@ -119,7 +119,7 @@ func (s *sheet) hits(hits []inventory.Hit, offset int, crawl *archive.Crawl) {
 		s.line("There are no more pages.")
 	} else if len(hits) == 0 {
 		s.line("No pages were found.")
-		s.doubt("The crawl is incomplete", words.List(reasons.Shortfalls(crawl.Incomplete)))
+		s.doubt("There may be some", assess.Of(&crawl.Crawl).Missed)
 		if stored.KeptLittle(&crawl.Crawl) {
 			s.line("The crawl kept no titles, and only 200 characters of each page.")
 		}

@@ -35,8 +35,27 @@ func headline(crawl *archive.Crawl, elapsed time.Duration) string {
 	for _, reason := range crawl.Incomplete {
 		out.line("Incomplete: %s", reasons.Shortfall(reason)+remedies[reason])
 	}
+	for _, line := range describeStanding(crawl) {
+		out.line("%s", line)
+	}
 	out.row()
 	return out.String()
+}
+
+// describeStanding says what a crawl's assessment adds to its reasons for being incomplete.
+func describeStanding(crawl *archive.Crawl) (lines []string) {
+	assessment := crawl.Assessment
+	switch {
+	case assessment.Standing == storage.StandingSuspect:
+		lines = append(lines, "Not taken for the site: "+assessment.Reason)
+	case assessment.Standing == storage.StandingPartial && assessment.Repeats > 0:
+		lines = append(lines, "Partial: "+assessment.Reason)
+	case assessment.Missed != "" && crawl.Complete:
+		return []string{"Missed: " + assessment.Missed}
+	default:
+		return nil
+	}
+	return append(lines, fmt.Sprintf(`It takes no earlier crawl's place. If the site really is so now, run "sitewalk accept --crawl %d".`, crawl.ID))
 }
 
 // summary describes a finished crawl.
@@ -55,7 +74,7 @@ func summary(crawl *archive.Crawl, elapsed time.Duration) string {
 	row("Sitemaps", sitemaps(crawl.Sitemaps))
 
 	found := func(label string, n int, text string) {
-		if n == 0 && !crawl.Complete {
+		if n == 0 && crawl.Assessment.Missed != "" {
 			row(label, "none in what was read")
 		} else {
 			row(label, orNone(n, text))
@@ -66,10 +85,14 @@ func summary(crawl *archive.Crawl, elapsed time.Duration) string {
 	switch {
 	case s.Orphans != nil:
 		row("Orphans", orNone(*s.Orphans, words.Plural(*s.Orphans, "page")))
-	case crawl.Complete:
+	case crawl.Assessment.OrphanDoubt == "":
 		row("Orphans", words.Plural(s.Unlinked, "page")+", unless linked from a URL that was disallowed or left out")
-	default:
+	case crawl.Assessment.Standing == storage.StandingSuspect:
+		row("Orphans", "unknown")
+	case !crawl.Complete:
 		row("Orphans", "unknown, as the crawl is incomplete")
+	default:
+		row("Orphans", "unknown, as "+crawl.Assessment.OrphanDoubt)
 	}
 	found("Near-duplicates", s.DuplicateGroups, words.Plural(s.DuplicatePages, "page")+" in "+words.Plural(s.DuplicateGroups, "group"))
 

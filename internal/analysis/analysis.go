@@ -9,6 +9,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
@@ -27,12 +28,16 @@ type Page struct {
 	Broken         bool
 }
 
-// Measure returns the graph of each ok page. It reads pages once, and they come in order of URL.
-type Measure func(home string, pages iter.Seq[Page]) []storage.PageGraph
+// Measures are the root package's part in the analysis.
+type Measures struct {
+	// Graph returns the graph of each ok page. It reads pages once, and they come in order of URL.
+	Graph  func(home string, pages iter.Seq[Page]) []storage.PageGraph
+	Robots assess.Robots
+}
 
 // Finish ends the journal's crawl. What is left in its queue is recorded as skipped,
 // for the given reason.
-func Finish(j *journal.Journal, unvisited storage.Reason, measure Measure) error {
+func Finish(j *journal.Journal, unvisited storage.Reason, measure Measures) error {
 	if unvisited == storage.ReasonCancelled {
 		j.FallShort(unvisited) // Even with an empty queue: pages may have been in flight.
 	}
@@ -43,19 +48,23 @@ func Finish(j *journal.Journal, unvisited storage.Reason, measure Measure) error
 	return Run(j, measure)
 }
 
-// Run commits the journal's finished crawl with its graph and summary.
-func Run(j *journal.Journal, measure Measure) error {
+// Run commits the journal's finished crawl with its assessment, graph and summary.
+func Run(j *journal.Journal, measure Measures) error {
 	crawl := &j.Crawl
 	if crawl.State != storage.CrawlFinished {
 		return fmt.Errorf("crawl %d of %s is %s, not finished", crawl.ID, crawl.Site, crawl.State)
 	}
+	if err := assess.Record(j, measure.Robots); err != nil {
+		return err
+	}
 	source := source{contents: j.Contents()}
-	graph := measure(crawl.Home, source.pages(j.Context()))
+	graph := measure.Graph(crawl.Home, source.pages(j.Context()))
 	if source.err != nil {
 		return source.err
 	}
 	crawl.Summary = summarize(crawl, graph)
 	crawl.Summary.RedirectChains = source.chains
+	CountOrphans(crawl)
 	graph = append(graph, source.others...)
 	if err := markSitemaps(j.Context(), j.Contents(), crawl.Sitemaps, graph); err != nil {
 		return err
@@ -66,7 +75,7 @@ func Run(j *journal.Journal, measure Measure) error {
 	return j.Commit(storage.Batch{Graph: graph})
 }
 
-// source reads a crawl for a [Measure], and notes what that has no use for.
+// source reads a crawl for [Measures.Graph], and notes what that has no use for.
 type source struct {
 	contents stored.Crawl
 	others   []storage.PageGraph // the URLs that are not ok pages

@@ -39,9 +39,6 @@ func summarize(crawl *storage.Crawl, pages []storage.PageGraph) *storage.Summary
 		}
 		summary.BestLinked = rank(summary.BestLinked, storage.LinkedURL{URL: page.URL, Inbound: graph.Inbound, LinkScore: graph.LinkScore})
 	}
-	if crawl.Complete && (len(crawl.Hidden) == 0 || summary.Unlinked == 0) {
-		summary.Orphans = new(summary.Unlinked)
-	}
 	summary.BrokenTargets = len(brokenFrom)
 	for url, inbound := range brokenFrom {
 		summary.MostLinkedBroken = rank(summary.MostLinkedBroken, storage.LinkedURL{URL: url, Inbound: inbound})
@@ -56,4 +53,12 @@ func rank(ranking []storage.LinkedURL, entry storage.LinkedURL) []storage.Linked
 	})
 	ranking = slices.Insert(ranking, i, entry)
 	return ranking[:min(len(ranking), rankingSize)]
+}
+
+// CountOrphans sets the summary's count of orphans, if the crawl's assessment vouches for it.
+func CountOrphans(crawl *storage.Crawl) {
+	crawl.Summary.Orphans = nil
+	if crawl.Assessment.OrphanDoubt == "" && (len(crawl.Hidden) == 0 || crawl.Summary.Unlinked == 0) {
+		crawl.Summary.Orphans = new(crawl.Summary.Unlinked)
+	}
 }

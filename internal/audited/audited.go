@@ -4,6 +4,7 @@ package audited
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -21,4 +22,28 @@ func Result(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*
 		return nil, err
 	}
 	return auditor.Audit(ctx, crawl)
+}
+
+// Renew audits a crawl again with the options of its last audit, and marks the site's fixes by that. An audit that had
+// a program's own rules is left for that program to renew.
+func Renew(ctx context.Context, store storage.Storage, crawl *archive.Crawl) error {
+	last, err := Result(ctx, store, crawl)
+	if err != nil {
+		return err
+	}
+	builtIn := audit.Rules()
+	for _, ran := range last.Rules {
+		if !slices.ContainsFunc(builtIn, func(rule audit.Rule) bool { return rule.ID == ran.ID }) {
+			return nil
+		}
+	}
+	auditor, err := audit.New(store, last.Options)
+	if err != nil {
+		return err
+	}
+	if _, err := auditor.Audit(ctx, crawl); err != nil {
+		return err
+	}
+	_, err = auditor.CheckFixes(ctx, crawl)
+	return err
 }

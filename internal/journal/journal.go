@@ -63,11 +63,6 @@ func open(ctx context.Context, store storage.Storage, site string) (*Journal, er
 	if err := stored.CheckSite(site); err != nil {
 		return nil, err
 	}
-	return acquire(ctx, store, site)
-}
-
-// acquire is open for any key, the library's own too.
-func acquire(ctx context.Context, store storage.Storage, site string) (*Journal, error) {
 	now := time.Now()
 	lease := storage.Lease{Site: site, Token: rand.Text(), Expires: now.Add(leaseTerm)}
 	if err := store.Acquire(ctx, lease, now); err != nil {
@@ -140,6 +135,13 @@ func (j *Journal) Sync() error { return j.commit(leaseTerm) }
 func (j *Journal) Commit(batch storage.Batch) error {
 	j.Write(batch)
 	return j.Sync()
+}
+
+// Rewrite replaces the record of another of the site's crawls.
+func (j *Journal) Rewrite(crawl storage.Crawl) error {
+	j.committing <- struct{}{}
+	defer func() { <-j.committing }()
+	return j.send(storage.Batch{Crawl: &crawl}, leaseTerm)
 }
 
 func (j *Journal) run() {

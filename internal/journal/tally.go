@@ -58,10 +58,3 @@ func (j *Journal) FallShort(reason storage.Reason) {
 		*reasons = slices.Insert(slices.Clone(*reasons), i, reason)
 	}
 }
-
-// RanItsCourse reports whether a crawl can stand for its site: it read some pages, and was neither
-// cancelled nor given up on.
-func RanItsCourse(crawl *storage.Crawl) bool {
-	return crawl.State == storage.CrawlFinished && crawl.Counts.OK > 0 &&
-		!slices.Contains(crawl.Incomplete, storage.ReasonCancelled) && !slices.Contains(crawl.Incomplete, storage.ReasonHostGivenUp)
-}

@@ -31,16 +31,6 @@ func Try(ctx context.Context, store storage.Storage, site string, work func(*Jou
 	return j.use(work)
 }
 
-// HoldHost runs work under a lease on a host, whatever site keys name it, or returns [storage.ErrLeased].
-// The context of the work ends if the lease cannot be kept.
-func HoldHost(ctx context.Context, store storage.Storage, host string, work func(context.Context) error) error {
-	j, err := acquire(ctx, store, stored.HostKey(host))
-	if err != nil {
-		return err
-	}
-	return j.use(func(j *Journal) error { return work(j.ctx) })
-}
-
 // await waits for a site's lease and runs work under it, unless needless reports,
 // before or once it has the lease, that someone else has done the job.
 func await(

@@ -52,6 +52,8 @@ func mark(finding audit.Finding) string {
 		return " (waived)"
 	case finding.New:
 		return " (new)"
+	case finding.MaybeNew:
+		return " (first seen)"
 	}
 	return ""
 }

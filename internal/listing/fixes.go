@@ -15,7 +15,7 @@ func stateName(state audit.FixState) string { return strings.ReplaceAll(string(s
 // FixCounts sums fixes up, as "2 fixed and 1 regressed".
 func FixCounts(fixes []audit.Fix) string {
 	var counts []string
-	for _, state := range []audit.FixState{audit.FixFixed, audit.FixStillThere, audit.FixRegressed, audit.FixUnknown, audit.FixOpen} {
+	for _, state := range []audit.FixState{audit.FixFixed, audit.FixStillThere, audit.FixRegressed, audit.FixNotJudged, audit.FixUnknown, audit.FixOpen} {
 		if n := len(slices.DeleteFunc(slices.Clone(fixes), func(fix audit.Fix) bool { return fix.State != state })); n > 0 {
 			counts = append(counts, words.Number(n)+" "+stateName(state))
 		}
@@ -39,14 +39,14 @@ func Fixes(fixes []audit.Fix, waivers []audit.Waiver) string {
 		if note != "" {
 			note = "Note: " + note
 		}
-		entry(stateName(fix.State), fix.ID, fix.Summary, fix.Detail, note)
+		entry(stateName(fix.State), fix.ID, fix.Summary, fix.Detail, note, "Covers "+fix.Covers()+".")
 	}
 	for _, waiver := range waivers {
 		state := "waived"
 		if waiver.Expired() {
 			state = "expired"
 		}
-		entry(state, waiver.ID, waiver.Summary, "Until "+waiver.Expires.Format(time.DateOnly)+": "+waiver.Reason)
+		entry(state, waiver.ID, waiver.Summary, "Until "+waiver.Expires.Format(time.DateOnly)+": "+waiver.Reason, "Covers "+waiver.Covers()+".")
 	}
 	if out.Len() == 0 {
 		return "There are no fixes; \"sitewalk fix open ID\" opens one.\n"

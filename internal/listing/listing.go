@@ -10,6 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // Limits say how much of a list to write; 0 is all.
@@ -68,11 +69,17 @@ func headline(result *audit.Result) string {
 			counts = append(counts, words.Plural(len(causes), string(severity)))
 		}
 	}
-	if counts == nil {
-		return "The audit found nothing to fix."
-	}
 	all, _ := result.Count(audit.Notice)
-	return fmt.Sprintf("To fix, by cause: %s (%s)", words.List(counts), words.Plural(all, "finding"))
+	findings, waived := words.Plural(all, "finding"), audit.CountFindings(result.Waived)
+	switch {
+	case counts == nil && waived > 0:
+		return "The audit found nothing to fix but " + words.Plural(waived, "waived finding") + "."
+	case counts == nil:
+		return "The audit found nothing to fix."
+	case waived > 0:
+		findings += ", and " + words.Number(waived) + " more waived"
+	}
+	return fmt.Sprintf("To fix, by cause: %s (%s)", words.List(counts), findings)
 }
 
 func describeCause(cause audit.Cause, group audit.Group, home string, withID bool) string {
@@ -103,21 +110,11 @@ func describeCause(cause audit.Cause, group audit.Group, home string, withID boo
 
 // Remarks writes what the list of causes leaves out: changes, waivers, and what is unknown.
 func Remarks(result *audit.Result) (lines []string) {
-	findings := func(causes []audit.Cause) (count int) {
-		for _, cause := range causes {
-			count += cause.Count
-		}
-		return count
-	}
-	if _, fresh := result.Count(audit.Notice); result.Baseline != 0 {
-		line := fmt.Sprintf("Since crawl %d: %s, %s resolved", result.Baseline, words.Plural(fresh, "new finding"), words.Number(findings(result.Resolved)))
-		if result.Unconfirmed > 0 {
-			line += ", " + words.Number(result.Unconfirmed) + " that this crawl could not check"
-		}
-		lines = append(lines, line+".")
+	if result.Baseline != 0 {
+		lines = append(lines, comparison(result))
 	}
 	if result.Waived != nil {
-		lines = append(lines, "Waived: "+words.Plural(findings(result.Waived), "finding")+".")
+		lines = append(lines, "Waived: "+words.Plural(audit.CountFindings(result.Waived), "finding")+".")
 	}
 	var reasons []string
 	rules := map[string][]string{}
@@ -138,4 +135,30 @@ func Remarks(result *audit.Result) (lines []string) {
 		lines = append(lines, words.Printable(fmt.Sprintf("Unknown: %s, because %s.", which, reason)))
 	}
 	return lines
+}
+
+// comparison sums up how an audit differs from its baseline's.
+func comparison(result *audit.Result) string {
+	if result.Standing == storage.StandingSuspect {
+		return words.Printable(fmt.Sprintf("Not compared with crawl %d: this crawl is not taken for the site, as %s.", result.Baseline, result.Doubt))
+	}
+	certain, possible := 0, 0
+	for _, cause := range result.Causes {
+		certain += cause.New
+		possible += cause.MaybeNew
+	}
+	line := fmt.Sprintf("Since crawl %d: %s, %s resolved", result.Baseline, words.Plural(certain, "new finding"), words.Number(audit.CountFindings(result.Resolved)))
+	for _, part := range []struct {
+		count int
+		what  string
+	}{
+		{audit.CountFindings(result.NotJudged), "no longer judged (not indexable now)"},
+		{result.Unconfirmed, "that this crawl could not check"},
+		{possible, "first seen that may be older"},
+	} {
+		if part.count > 0 {
+			line += ", " + words.Number(part.count) + " " + part.what
+		}
+	}
+	return line + "."
 }

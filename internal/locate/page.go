@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -75,7 +75,7 @@ func Record(ctx context.Context, store storage.Storage, crawl *archive.Crawl, ty
 		return Found{}, err
 	case record == nil:
 		text := fmt.Sprintf("crawl %d of %s did not meet %s", crawl.ID, crawl.Site, quote(url))
-		if why := reasons.MissingPages(&crawl.Crawl); why != "" {
+		if why := assess.MissingPages(&crawl.Crawl); why != "" {
 			text += ", but it may exist: " + why
 		}
 		return Found{}, &Error{text, storage.ErrNotFound}

@@ -20,7 +20,7 @@ func Fixes(fixes []audit.Fix) []Fix {
 	for i, f := range fixes {
 		described[i] = describeFix(f)
 	}
-	order := []audit.FixState{audit.FixRegressed, audit.FixStillThere, audit.FixOpen, audit.FixUnknown, audit.FixFixed}
+	order := []audit.FixState{audit.FixRegressed, audit.FixStillThere, audit.FixOpen, audit.FixUnknown, audit.FixNotJudged, audit.FixFixed}
 	slices.SortStableFunc(described, func(a, b Fix) int {
 		return cmp.Compare(slices.Index(order, a.State), slices.Index(order, b.State))
 	})
@@ -35,6 +35,8 @@ func describeFix(f audit.Fix) Fix {
 		return Fix{f, "Came back", Error}
 	case audit.FixStillThere:
 		return Fix{f, "Still there", Warning}
+	case audit.FixNotJudged:
+		return Fix{f, "No longer judged", Off}
 	case audit.FixOpen:
 		return Fix{f, "Not yet checked", Notice}
 	default:

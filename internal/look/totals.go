@@ -19,6 +19,8 @@ type SeverityTotal struct {
 	Severity         audit.Severity
 	Label            string
 	Causes, Findings int
+	// Waived counts the findings that are in neither.
+	Waived int
 }
 
 // NewTotals sums up the audit of a crawl with some counts.
@@ -31,11 +33,23 @@ func NewTotals(counts storage.Counts, result *audit.Result) Totals {
 				total.Findings += cause.Count
 			}
 		}
+		for _, cause := range result.Waived {
+			if cause.Severity == severity {
+				total.Waived += cause.Count
+			}
+		}
 		return total
 	}
 	errors, warnings, notices := of(audit.Error, "Errors"), of(audit.Warning, "Warnings"), of(audit.Notice, "Notices")
+	summary := headline(counts.OK, errors.Causes, warnings.Causes, notices.Causes)
+	if waived := audit.CountFindings(result.Waived); waived > 0 {
+		summary += " That leaves out " + words.Plural(waived, "waived finding") + "."
+	}
+	if result.Standing == storage.StandingSuspect {
+		summary = "This crawl is not taken for the site."
+	}
 	return Totals{
-		Headline:   headline(counts.OK, errors.Causes, warnings.Causes, notices.Causes),
+		Headline:   summary,
 		Severities: []SeverityTotal{errors, warnings, notices}, Pages: counts.OK, URLs: counts.Total(),
 	}
 }

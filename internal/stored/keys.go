@@ -26,9 +26,6 @@ func CheckSite(site string) error {
 	return nil
 }
 
-// HostKey returns the site key whose lease stands for a host.
-func HostKey(host string) string { return HashedKey(reserved+"host/", host) }
-
 // CrawlKey returns the key of the document of some kind that belongs to a crawl.
 func CrawlKey(kind string, crawl int64) string { return fmt.Sprintf("sitewalk/%s/%012d", kind, crawl) }
 

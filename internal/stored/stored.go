@@ -66,8 +66,13 @@ func Sites(ctx context.Context, store storage.Storage) iter.Seq2[string, error] 
 
 // Crawls yields a site's crawls, newest first.
 func Crawls(ctx context.Context, store storage.Storage, site string) iter.Seq2[storage.Crawl, error] {
+	return CrawlsFrom(ctx, store, site, math.MaxInt64)
+}
+
+// CrawlsFrom is [Crawls] for those whose ID is at most from.
+func CrawlsFrom(ctx context.Context, store storage.Storage, site string, from int64) iter.Seq2[storage.Crawl, error] {
 	return Each(func(yield func([]storage.Crawl, error) bool) {
-		for maxID := int64(math.MaxInt64); ; {
+		for maxID := from; ; {
 			crawls, err := store.Crawls(ctx, site, maxID, crawlsSize)
 			if !yield(crawls, err) || len(crawls) < crawlsSize {
 				return

@@ -104,7 +104,7 @@ func (t *Tools) earlierCrawl(ctx context.Context, crawl *archive.Crawl, id int64
 	}
 	before, err := t.archive.Previous(ctx, crawl)
 	if errors.Is(err, storage.ErrNotFound) {
-		return nil, missingf("There is nothing to compare crawl %d of %s with: no earlier one finished with the same options. "+
+		return nil, missingf("There is nothing to compare crawl %d of %s with: no earlier one was sound and asked for the same pages. "+
 			"Give another as before, or crawl again once the site has changed. %s", crawl.ID, crawl.Site, t.config.HowToCrawl)
 	}
 	return before, err

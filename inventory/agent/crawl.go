@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
@@ -29,13 +30,14 @@ type Provenance struct {
 }
 
 func provenanceOf(crawl *archive.Crawl) Provenance {
-	shortfall := reasons.Incomplete(&crawl.Crawl)
+	shortfall := assess.Of(&crawl.Crawl).Missed
+	complete := shortfall == ""
 	if stored.KeptLittle(&crawl.Crawl) {
 		shortfall = reasons.Both(shortfall, "the crawl kept no titles or anchors, and only the start of each page's text")
 	}
 	return Provenance{
 		Site: crawl.Site, Crawl: crawl.ID, CrawledAt: crawl.FinishedAt.UTC().Truncate(time.Second),
-		Complete: crawl.Complete, Shortfall: shortfall,
+		Complete: complete, Shortfall: shortfall,
 	}
 }
 

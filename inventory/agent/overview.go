@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -160,5 +161,5 @@ func (t *Tools) describeSite(ctx context.Context, site *SiteEntry) error {
 }
 
 func crawlEntry(crawl *storage.Crawl) CrawlEntry {
-	return CrawlEntry{crawl.ID, crawl.State, crawl.StartedAt.UTC().Truncate(time.Second), crawl.Counts.OK, crawl.Complete}
+	return CrawlEntry{crawl.ID, crawl.State, crawl.StartedAt.UTC().Truncate(time.Second), crawl.Counts.OK, assess.Of(crawl).Missed == ""}
 }

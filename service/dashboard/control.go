@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/audited"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -28,6 +30,24 @@ func cancelCrawl(v *visit, s *site) error {
 	ctx, stop := context.WithTimeout(v.ctx, patience)
 	defer stop()
 	if _, err := v.service.Cancel(ctx, s.Key); err != nil && ctx.Err() == nil {
+		return err
+	}
+	return v.redirect(address("site", s.Key))
+}
+
+func acceptCrawl(v *visit, s *site) error {
+	ctx, stop := context.WithTimeout(v.ctx, patience)
+	defer stop()
+	crawl, err := sitewalk.Accept(ctx, v.store, s.Key, int64(v.count("crawl")))
+	switch {
+	case errors.Is(err, sitewalk.ErrInvalid):
+		return refusal{http.StatusConflict, "Only a crawl that ran to its end and read a page can be accepted."}
+	case err != nil && ctx.Err() != nil:
+		return refusal{http.StatusConflict, "The site is being crawled. Try again when that has ended."}
+	case err != nil:
+		return err
+	}
+	if err := audited.Renew(v.ctx, v.store, crawl); err != nil {
 		return err
 	}
 	return v.redirect(address("site", s.Key))

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -17,10 +18,13 @@ type crawlRow struct {
 	Profile, Took string
 	Status        status
 	HasReport     bool
+	// Doubted is true if it stands for the site only on the user's word.
+	Doubted bool
 }
 
 func (s *site) row(crawl *storage.Crawl) crawlRow {
 	row := crawlRow{Crawl: crawl, Profile: profileName(profileOf(crawl)), Status: crawlStatus(crawl)}
+	row.Doubted = !assess.IsSound(crawl) && assess.CheckAcceptable(crawl) == nil && !s.Status.Busy
 	if s.isAtWorkOn(crawl.ID) {
 		row.Status = status{Label: "Under way", Tone: working, Busy: true}
 	} else if crawl.State.Ended() {

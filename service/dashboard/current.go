@@ -4,33 +4,50 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-// current returns the crawl that stands for the site, or nil: the newest finished one that read a page. One that was
-// cut short does not take the place of one that ran its course, nor a weekly site read that of either.
+// current returns the crawl that stands for the site, or nil: the newest finished one that read a page and is not
+// suspect. One that is partial or narrow does not take a sound one's place, nor a weekly site read that of any.
 func (v *visit) current(s *site) (*archive.Crawl, error) {
 	onlyRead := s.Added != nil && s.Added.Settings.Options.Profile == sitewalk.ProfileSiteRead
-	var cutShort, read *archive.Crawl
+	var lesser, read *archive.Crawl
 	for crawl, err := range archive.New(v.store).Crawls(v.ctx, s.Key) {
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
+		}
+		switch assessment := assess.Of(&crawl.Crawl); {
 		case crawl.State != storage.CrawlFinished || crawl.Counts.OK == 0 || s.isAtWorkOn(crawl.ID):
+		case assessment.Standing == storage.StandingSuspect:
 		case !onlyRead && profileOf(&crawl.Crawl) == sitewalk.ProfileSiteRead:
 			read = cmp.Or(read, crawl)
-		case journal.RanItsCourse(&crawl.Crawl):
+		case assessment.Standing == storage.StandingSound && (!assessment.Narrow || s.hasSettingsOf(&crawl.Crawl)):
 			return crawl, nil
 		default:
-			cutShort = cmp.Or(cutShort, crawl)
+			lesser = cmp.Or(lesser, crawl)
 		}
 	}
-	return cmp.Or(cutShort, read), nil
+	return cmp.Or(lesser, read), nil
+}
+
+// hasSettingsOf reports whether the site is set to be crawled no further than a crawl went, so that this was no trial.
+func (s *site) hasSettingsOf(crawl *storage.Crawl) bool {
+	if s.Added == nil {
+		return false
+	}
+	if s.Added.Last != nil && s.Added.Last.Crawl == crawl.ID {
+		return true
+	}
+	had, _ := stored.Options[sitewalk.Options](crawl) // A record without them has the defaults.
+	set, _ := s.Added.Settings.Options.Resolve()      // The service has checked them.
+	return had.MaxPages == set.MaxPages && had.MaxDepth == set.MaxDepth && len(had.URLs) == len(set.URLs) &&
+		slices.Equal(had.Include, set.Include) && slices.Equal(had.Exclude, set.Exclude)
 }
 
 // searched returns the crawl to search, or nil.

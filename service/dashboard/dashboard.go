@@ -58,6 +58,7 @@ func New(svc *service.Service, config Config) http.Handler {
 			"progress": {get: onSite(showProgress)},
 			"start":    {post: onSite(startCrawl)},
 			"cancel":   {post: onSite(cancelCrawl)},
+			"accept":   {post: onSite(acceptCrawl)},
 			"crawls":   {get: onSite(showCrawls)},
 			"report":   {get: onSite(showReport)},
 			"fixes":    {get: onSite(showFixes)},

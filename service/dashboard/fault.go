@@ -26,7 +26,9 @@ type faultPage struct {
 	Count    int
 
 	Note, Reason, Until input
-	result              *audit.Result
+	// Future is true if the box for findings to come is ticked.
+	Future bool
+	result *audit.Result
 }
 
 type findingRow struct {
@@ -46,19 +48,30 @@ func (v *visit) newFaultPage(s *site) (*faultPage, error) {
 	if p.result, err = v.auditOf(s, crawl); err != nil {
 		return nil, err
 	}
-	for finding := range p.result.Findings() {
-		if p.ID != finding.Cause && p.ID != finding.Rule && p.ID != finding.ID {
-			continue
-		}
-		if p.Count++; p.Count <= findingsShown {
+	p.Future = v.field("future") != ""
+	for _, cause := range p.result.Select(p.ID) {
+		p.Count += cause.Count
+		for finding := range cause.Findings() {
+			if len(p.Findings) == findingsShown {
+				break
+			}
 			p.Findings = append(p.Findings, findingRow{finding, look.NewLink(crawl.Home, finding.URL)})
 		}
 	}
 	if p.Count == 0 {
 		return nil, refusal{http.StatusNotFound, fmt.Sprintf("Crawl %d has no finding, cause or failed rule with that ID.", crawl.ID)}
 	}
-	p.Rule = p.result.Rule(p.Findings[0].Rule)
+	if p.Rule = p.result.Rule(p.ID); p.Rule.ID == "" {
+		p.Rule = p.result.Rule(p.Findings[0].Rule)
+	}
 	return p, nil
+}
+
+func (p *faultPage) reach() audit.Reach {
+	if p.Future {
+		return audit.ReachFuture
+	}
+	return audit.ReachShown
 }
 
 func showFault(v *visit, s *site) error {
@@ -74,7 +87,7 @@ func openFix(v *visit, s *site) error {
 	if err != nil {
 		return err
 	}
-	if _, err := audit.OpenFix(v.ctx, v.store, p.result, p.ID, p.Note.Value); err != nil {
+	if _, err := audit.OpenFixWithReach(v.ctx, v.store, p.result, p.ID, p.Note.Value, p.reach()); err != nil {
 		return err
 	}
 	return v.redirect(s.after("fixes", opened))
@@ -97,7 +110,7 @@ func waiveFault(v *visit, s *site) error {
 	if p.Reason.Error+p.Until.Error != "" {
 		return v.render(http.StatusUnprocessableEntity, "fault", p)
 	}
-	if _, err := audit.Waive(v.ctx, v.store, p.result, p.ID, p.Reason.Value, expires); err != nil {
+	if _, err := audit.WaiveWithReach(v.ctx, v.store, p.result, p.ID, p.Reason.Value, expires, p.reach()); err != nil {
 		return err
 	}
 	return v.redirect(s.after("fixes", waived))

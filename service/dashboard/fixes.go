@@ -52,7 +52,10 @@ func showFixes(v *visit, s *site) error {
 		return err
 	}
 	causes := slices.DeleteFunc(result.Causes, func(cause audit.Cause) bool {
-		return slices.ContainsFunc(fixes, func(fix audit.Fix) bool { return fix.ID == cause.ID || fix.ID == cause.Rule })
+		return slices.ContainsFunc(fixes, func(fix audit.Fix) bool {
+			hasGrown := fix.Reach == audit.ReachShown && cause.Count > fix.Shown
+			return (fix.ID == cause.ID || fix.ID == cause.Rule) && !hasGrown
+		})
 	})
 	offset := min(v.count("offset"), len(causes))
 	end := min(offset+causesPerPage, len(causes))

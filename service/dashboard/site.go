@@ -18,7 +18,9 @@ type site struct {
 	// Added is nil for a site that was only crawled by other means, and Newest for one that has no crawl.
 	Added  *service.Site
 	Newest *storage.Crawl
-	Status status
+	// Counted is the crawl whose figures the list of sites shows, if the site has a sound one.
+	Counted *storage.Crawl
+	Status  status
 	// Damaged is true if the service's record of it cannot be read, and Added is then nil. Unreadable is true if
 	// its crawls cannot.
 	Damaged, Unreadable bool

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -44,12 +45,26 @@ func showSites(v *visit) error {
 		}
 		switch s, err := v.describe(key, found[key]); {
 		case err == nil:
+			v.findCounted(s)
 			p.Sites, p.Busy = append(p.Sites, s), p.Busy || s.Status.Live()
 		case !errors.Is(err, storage.ErrNotFound): // One may be removed meanwhile.
 			return err
 		}
 	}
 	return v.render(http.StatusOK, "sites", p)
+}
+
+func (v *visit) findCounted(s *site) {
+	if s.Newest == nil {
+		return
+	}
+	crawl, err := v.current(s)
+	if err != nil {
+		v.markUnreadable(s, err)
+	}
+	if crawl != nil && assess.IsSound(&crawl.Crawl) && (!assess.IsList(&crawl.Crawl) || s.hasSettingsOf(&crawl.Crawl)) {
+		s.Counted = &crawl.Crawl
+	}
 }
 
 // filterText lets a pasted address find its site.

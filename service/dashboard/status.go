@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/words"
@@ -119,8 +120,12 @@ func crawlStatus(crawl *storage.Crawl) status {
 		return status{Label: "Unfinished", Tone: look.Unknown, Detail: "It is running elsewhere, or was interrupted."}
 	case slices.Contains(crawl.Incomplete, storage.ReasonCancelled):
 		return status{Label: "Cancelled", Tone: look.Off, Detail: "It stopped after " + words.Plural(crawl.Counts.OK, "page") + ", and kept what it had read."}
+	case assess.IsSuspect(crawl):
+		return status{Label: "Suspect", Tone: look.Error, Detail: "It is not taken for the site, as " + look.Quote(crawl.Assessment.Reason) + "."}
 	case !crawl.Complete:
 		return status{Label: "Incomplete", Tone: look.Warning, Detail: look.Sentence(words.List(reasons.Shortfalls(crawl.Incomplete)))}
+	case crawl.Assessment.Missed != "":
+		return status{Label: "Incomplete", Tone: look.Warning, Detail: look.Sentence(look.Quote(crawl.Assessment.Missed))}
 	}
 	return status{Label: "Complete", Tone: look.Good}
 }

@@ -14,7 +14,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -71,22 +71,28 @@ func notFound(crawl, site string) error {
 	return fmt.Errorf("%s of %s: %w", crawl, site, storage.ErrNotFound)
 }
 
-// Latest returns the crawl of a site that finished last. One that was resumed may have
-// a lower ID than others.
+// Latest returns the crawl of a site that finished last, but passes over any that is [storage.StandingSuspect].
+// One that was resumed may have a lower ID than others.
 func (a *Archive) Latest(ctx context.Context, site string) (*Crawl, error) {
-	return a.latest(ctx, site, func(*storage.Crawl) int { return 0 })
+	return a.latest(ctx, site, func(crawl *storage.Crawl) int {
+		if assess.IsSuspect(crawl) {
+			return 0
+		}
+		return 1
+	})
 }
 
-// LatestWithText is [Archive.Latest] for a question about what pages say. Unless the site has nothing better, it passes
-// over crawls that were cancelled or given up on, and before those over site reads and others that kept as little.
+// LatestWithText is [Archive.Latest] for a question about what the site's pages say. Unless it has nothing better, it
+// passes over crawls that are not sound or read only a list of URLs, and before those over site reads and others
+// that kept as little.
 func (a *Archive) LatestWithText(ctx context.Context, site string) (*Crawl, error) {
 	return a.latest(ctx, site, func(crawl *storage.Crawl) int {
 		switch {
-		case crawl.Counts.OK == 0:
+		case crawl.Counts.OK == 0 || assess.IsSuspect(crawl):
 			return 0
 		case stored.KeptLittle(crawl):
 			return 1
-		case !journal.RanItsCourse(crawl):
+		case !assess.IsSound(crawl) || assess.IsList(crawl):
 			return 2
 		}
 		return 3
@@ -110,12 +116,11 @@ func (a *Archive) latest(ctx context.Context, site string, rank func(*storage.Cr
 	return latest, nil
 }
 
-// Previous returns the crawl to compare one with: the last before it that was asked for
-// the same thing, finished, read some pages and was not cancelled or given up on.
+// Previous returns the crawl to compare one with: the last before it that is [storage.StandingSound] and was
+// asked for the same pages. Limits and extractors may differ, but a crawl that its limits kept smaller does not
+// hide a fuller one.
 func (a *Archive) Previous(ctx context.Context, crawl *Crawl) (*Crawl, error) {
-	record, err := stored.Newest(ctx, a.store, crawl.Site, func(other *storage.Crawl) bool {
-		return other.ID < crawl.ID && other.Fingerprint == crawl.Fingerprint && journal.RanItsCourse(other)
-	})
+	record, err := assess.Baseline(ctx, a.store, &crawl.Crawl, assess.Any)
 	if record == nil && err == nil {
 		err = fmt.Errorf("a crawl of %s to compare crawl %d with: %w", crawl.Site, crawl.ID, storage.ErrNotFound)
 	}

@@ -146,7 +146,7 @@ func TestLatestAndPrevious(t *testing.T) {
 	onEachStore(t, func(f fixture) {
 		_, err := f.Latest(f.Context(), key)
 		f.wantError(err, storage.ErrNotFound)
-		first, other := f.crawl(Tree(2, 1), sitewalk.Options{}), f.crawl(Tree(2, 1), sitewalk.Options{MaxPages: 1})
+		first, other := f.crawl(Tree(2, 1), sitewalk.Options{}), f.crawl(Tree(2, 1), sitewalk.Options{Exclude: []string{"/p1"}})
 		f.crawl(nil, sitewalk.Options{})
 		f.crawl(Tree(2, 1), sitewalk.Options{})
 		f.crawl(nil, sitewalk.Options{})
@@ -231,11 +231,12 @@ func TestAReadFailsIfItsCrawlIsDeletedMeanwhile(t *testing.T) {
 	})
 }
 
-// change rewrites a crawl's record.
+// change rewrites a crawl's record, and leaves it without an assessment.
 func (f fixture) change(crawl *archive.Crawl, change func(*storage.Crawl)) {
 	lease := storage.Lease{Site: key, Token: rand.Text()}
 	f.must(f.store.Acquire(f.Context(), lease, time.Now()))
 	change(&crawl.Crawl)
+	crawl.Assessment = storage.Assessment{}
 	f.must(f.store.Commit(f.Context(), storage.Batch{Lease: lease, Crawl: &crawl.Crawl}))
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -12,8 +13,8 @@ import (
 // Policy says how much of a site's history [Archive.Prune] keeps; 0 keeps all.
 //
 // Crawls with different fingerprints are counted apart, so a quick trial never
-// displaces a full crawl. Nor does one that failed, was cancelled, gave up on a host, read
-// nothing or has not ended; such a crawl stays until it has as many newer ones of any kind.
+// displaces a full crawl. Nor does one that is not [storage.StandingSound]; such a crawl
+// stays until it has as many newer ones: of any kind or, if it has some of the site's pages, that have some too.
 type Policy struct {
 	// KeepCrawls is how many of the newest to keep. Default: all.
 	KeepCrawls int `json:"keep_crawls,omitempty"`
@@ -51,15 +52,29 @@ func (a *Archive) Prune(ctx context.Context, site string, policy Policy) (Pruned
 		return pruned, errors.New("the number of crawls to keep cannot be negative")
 	}
 	err := journal.Try(ctx, a.store, site, func(j *journal.Journal) error {
-		all, byFingerprint := 0, map[string]int{} // newer crawls, and the good ones among them
+		var crawls []storage.Crawl
 		for crawl, err := range stored.Crawls(ctx, a.store, site) {
 			if err != nil {
 				return err
 			}
-			newer := all
-			if all++; journal.RanItsCourse(&crawl) {
+			crawls = append(crawls, crawl)
+		}
+		standings, err := assess.Standings(ctx, a.store, crawls)
+		if err != nil {
+			return err
+		}
+		byFingerprint := map[string]int{} // the newer crawls that are sound
+		withPages := 0                    // and those that have some of the site's pages
+		for newer, crawl := range crawls {
+			hasPages := crawl.Counts.OK > 0 && standings[crawl.ID] != storage.StandingSuspect
+			if standings[crawl.ID] == storage.StandingSound {
 				newer = byFingerprint[crawl.Fingerprint]
 				byFingerprint[crawl.Fingerprint]++
+			} else if hasPages {
+				newer = withPages
+			}
+			if hasPages {
+				withPages++
 			}
 			switch {
 			case policy.KeepCrawls > 0 && newer >= policy.KeepCrawls:

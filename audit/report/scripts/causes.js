@@ -65,6 +65,6 @@ function unfold(details) {
 // howToTrack links to the host's page for it, or else gives the command.
 function howToTrack(cause) {
   const page = document.body.dataset.fix;
-  if (!page) return el("p", "command", "To track the fix: ", el("code", "", `sitewalk fix open ${cause.id}`));
+  if (!page) return el("p", "command", "To track the fix: ", el("code", "", `sitewalk fix open ${cause.id} --reach shown`));
   return el("p", "command", Object.assign(el("a", "", "Track this fix"), { href: page + encodeURIComponent(cause.id) }));
 }

@@ -17,9 +17,10 @@ import (
 // A recrawl believes a 304 only after the start page and a sample have shown no reason to doubt it. They come
 // before the queue, so no record ever has to be taken back.
 const (
-	// pagesPerSample is how many pages add one to the sample, and so how many crawls it takes to go round a site.
+	// pagesPerSample is how many pages add one to the sample, and so how many crawls it takes to go round a small site.
 	pagesPerSample = 20
-	maxSample      = 50
+	// maxSample keeps a large site's recrawl to about what its 304s cost.
+	maxSample = 12
 )
 
 // planReuse makes the crawl's walkers, and decides whether they may reuse the previous crawl's records.

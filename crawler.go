@@ -31,8 +31,8 @@ var ErrStartFailed = errors.New("cannot crawl")
 // error that matches it interrupts the crawl, which can be resumed, where any other forbids the URL.
 var ErrHalt = errors.New("halted")
 
-// Crawler crawls sites into a store. It is safe for concurrent use, and its crawls
-// share one pace on any host that they have in common.
+// Crawler crawls sites into a store. It is safe for concurrent use. Its crawls share one pace
+// on any host that they have in common, and take turns there with every other crawler on the store.
 type Crawler struct {
 	store   storage.Storage
 	options *Options

@@ -229,8 +229,7 @@ func InventoryOptions() Options {
 // SiteReadOptions returns the profile for reading a customer's site while keeping
 // almost nothing: 2,000 pages, one at a time, 1 s apart. It needs
 // [Wiring.Authorize], and fetches nothing unless robots.txt is read or is known not
-// to exist. All crawlers with this profile on one store take turns at a host, whichever
-// process they are in. Package verify runs it.
+// to exist. Package verify runs it.
 func SiteReadOptions() Options {
 	o := InventoryOptions()
 	o.Profile, o.MaxPages, o.Keep, o.UserAgent.Purpose = ProfileSiteRead, 2000, KeepMinimal, "site-read"
@@ -374,7 +373,8 @@ type Wiring struct {
 	Transport http.RoundTripper
 	// Resolver looks up hosts, for the crawler's own transport or to guard another. Default: the system's.
 	Resolver *net.Resolver
-	// Logger gets a line for each crawl and refusal, and at debug level each request.
+	// Logger gets a line for each crawl, each refusal and each long pause that another crawl
+	// left, and at debug level each request.
 	// It is never given page content or a secret. Default: no logging.
 	Logger *slog.Logger
 	// Progress is called after each URL and at each change of phase, on the goroutine

@@ -13,6 +13,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
@@ -45,7 +46,7 @@ func (s *Service) newSite(ctx context.Context, key, url string) (*Site, error) {
 	if err != nil {
 		return nil, invalid("URL: %v", err)
 	}
-	if typed.User != nil {
+	if typed.User != nil || secret.HasToken(typed.URL) {
 		return nil, invalid("URL: it has credentials in it, which are never stored")
 	}
 	site := &Site{Key: cmp.Or(key, urls.BareHost(typed.URL)), URL: typed.URL, AddedAt: journal.Now()}
@@ -74,7 +75,7 @@ func check(ctx context.Context, site *Site) error {
 	case options.AllowPrivate || options.UserAgent != (sitewalk.UserAgent{}):
 		return invalid("options: AllowPrivate and UserAgent are set for the whole service")
 	}
-	if slices.ContainsFunc(options.URLs, func(url string) bool { return urls.Redact(url) != url }) {
+	if slices.ContainsFunc(options.URLs, func(url string) bool { return urls.Redact(url) != url || secret.HasToken(url) }) {
 		return invalid("options: one of the URLs has credentials in it, which are never stored")
 	}
 	crawler, err := sitewalk.New(memory.New(), options)

@@ -43,14 +43,16 @@ func TestWhatCouldNeverBeCrawledIsRefused(t *testing.T) {
 		settings service.Settings
 		want     string
 	}{
-		"not a web address":  {url: "ftp://shop.test", want: "URL"},
-		"a password":         {url: "https://me:hunter2@shop.test/", want: "credentials"},
-		"a key of our own":   {key: "sitewalk/x", url: shop, want: "sitewalk/"},
-		"a negative cadence": {url: shop, settings: service.Settings{CadenceDays: -1}, want: "cadence"},
-		"a cadence too long": {url: shop, settings: service.Settings{CadenceDays: 1 << 30}, want: "cadence"},
-		"no such profile":    {url: shop, settings: withOptions(sitewalk.Options{Profile: "fast"}), want: "fast"},
-		"private addresses":  {url: shop, settings: withOptions(sitewalk.Options{AllowPrivate: true}), want: "AllowPrivate"},
-		"another's name":     {url: shop, settings: withOptions(sitewalk.Options{UserAgent: sitewalk.UserAgent{Name: "Googlebot"}}), want: "UserAgent"},
+		"not a web address":         {url: "ftp://shop.test", want: "URL"},
+		"a password":                {url: "https://me:hunter2@shop.test/", want: "credentials"},
+		"a token":                   {url: "https://shop.test/?token=hunter2", want: "credentials"},
+		"a listed URL with a token": {url: shop, settings: withOptions(sitewalk.Options{URLs: []string{"/a?token=hunter2"}}), want: "credentials"},
+		"a key of our own":          {key: "sitewalk/x", url: shop, want: "sitewalk/"},
+		"a negative cadence":        {url: shop, settings: service.Settings{CadenceDays: -1}, want: "cadence"},
+		"a cadence too long":        {url: shop, settings: service.Settings{CadenceDays: 1 << 30}, want: "cadence"},
+		"no such profile":           {url: shop, settings: withOptions(sitewalk.Options{Profile: "fast"}), want: "fast"},
+		"private addresses":         {url: shop, settings: withOptions(sitewalk.Options{AllowPrivate: true}), want: "AllowPrivate"},
+		"another's name":            {url: shop, settings: withOptions(sitewalk.Options{UserAgent: sitewalk.UserAgent{Name: "Googlebot"}}), want: "UserAgent"},
 		"a read without robots.txt": {
 			url: shop, settings: withOptions(sitewalk.Options{Profile: sitewalk.ProfileSiteRead, IgnoreRobots: true}), want: "IgnoreRobots",
 		},

@@ -60,6 +60,7 @@ func (a *app) crawlCommand() *cobra.Command {
 	flags.StringArrayVar(&o.Include, "include", nil, "crawl only URLs that match a `regexp`; may be repeated")
 	flags.StringArrayVar(&o.Exclude, "exclude", nil, "leave out URLs that match a `regexp`; may be repeated")
 	flags.StringVar(&listFile, "urls", "", "crawl just the URLs in a `file`: a list, CSV, TSV or xlsx; - is standard input")
+	flags.BoolVar(&o.Refetch, "refetch", false, "read every page in full, even one that the server says is unchanged")
 	flags.Var(countFlag{&o.MaxPerHost}, "max-per-host", "have at most `N` requests in flight to a host (audit: 4)")
 	flags.Var(durationFlag{&o.Gap}, "gap", "leave this `time` between requests to a host, such as 500ms")
 	flags.Var(durationFlag{&o.Timeout}, "timeout", "give a request this `time`; 0 is no limit (audit: 20s)")

@@ -21,6 +21,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/build"
+	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
@@ -64,7 +65,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return 0
 	}
-	message := words.Printable(hidePasswords(err.Error(), args))
+	message := words.Printable(secret.Redact(hidePasswords(err.Error(), args)))
 	if errors.Is(err, context.Canceled) {
 		message = "interrupted"
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -54,6 +55,7 @@ func (a *app) robotsCommand() *cobra.Command {
 				return err
 			}
 			answer.RobotsVerdict = robots.Check(answer.Agent, typed.Exact)
+			answer.URL = secret.Redact(answer.URL)
 			answer.CrawlDelaySeconds = robots.CrawlDelay(answer.Agent).Seconds()
 			answer.UTF16 = robots.UTF16
 			answer.Why = explainVerdict(answer, source)

@@ -21,6 +21,7 @@ func (f *settingsFlags) add(command *cobra.Command) {
 	flags.Var(filledFlag{(*string)(&f.Options.Profile)}, "profile", "the `name` of a profile: audit, inventory or site-read")
 	flags.Var(limitFlag{&f.Options.MaxPages}, "max-pages", "read at most `N` pages, or \"unlimited\" (audit: 10000)")
 	flags.BoolVar(&f.Options.IgnoreRobots, "ignore-robots", false, "disregard robots.txt; for your own site only, and =false undoes it")
+	flags.BoolVar(&f.Options.Refetch, "refetch", false, "read every page in full at every crawl; =false undoes it")
 }
 
 // over returns settings with those changed whose flags were given.
@@ -37,6 +38,9 @@ func (f *settingsFlags) over(settings service.Settings) service.Settings {
 	}
 	if given("ignore-robots") {
 		settings.Options.IgnoreRobots = f.Options.IgnoreRobots
+	}
+	if given("refetch") {
+		settings.Options.Refetch = f.Options.Refetch
 	}
 	return settings
 }
@@ -55,6 +59,9 @@ func describeSettings(settings service.Settings) string {
 	text := string(options.Profile) + " of " + pages + ", " + cadence
 	if options.IgnoreRobots {
 		text += ", ignoring robots.txt"
+	}
+	if options.Refetch {
+		text += ", reading every page in full"
 	}
 	return text
 }

@@ -66,6 +66,9 @@ func summary(crawl *archive.Crawl, elapsed time.Duration) string {
 	if crawl.Counts.NotModified > 0 {
 		row("Unchanged", words.Plural(crawl.Counts.NotModified, "page"))
 	}
+	if crawl.Distrusted != nil {
+		row("Unchanged", "none reused, as the server has answered 304 for a page that had changed")
+	}
 	row("Other URLs", otherURLs(crawl.Counts))
 	s := crawl.Summary
 	if crawl.Counts.OK == 0 {

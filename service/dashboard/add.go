@@ -7,6 +7,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/look"
+	"github.com/sitewalk-go/sitewalk/internal/secret"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -82,6 +83,8 @@ func (p *addPage) checkURL() (host string) {
 		p.URL.Error = "Enter a web address, such as example.com or https://example.com/shop/."
 	case typed.User != nil:
 		p.URL.Error = "Leave the user name and password out: they are never stored."
+	case secret.HasToken(typed.URL):
+		p.URL.Error = "Leave the token out of the address: it is never stored."
 	case p.Site != nil && p.Site.Home.Href != "" && urls.BareHost(typed.URL) != urls.BareHost(p.Site.Home.Href):
 		p.URL.Error = "Enter an address on " + urls.BareHost(p.Site.Home.Href) + ", where its crawls were made."
 	default:
@@ -117,7 +120,8 @@ func chosenOptions(crawl *storage.Crawl) sitewalk.Options {
 			chosen.Field(i).SetZero()
 		}
 	}
-	// The first two are the service's to set, and a list of URLs is for one crawl.
-	options.UserAgent, options.AllowPrivate, options.URLs = sitewalk.UserAgent{}, false, nil
+	// The first two are the service's to set, and the others are for one crawl.
+	options.UserAgent, options.AllowPrivate = sitewalk.UserAgent{}, false
+	options.URLs, options.Refetch = nil, false
 	return options
 }

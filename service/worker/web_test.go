@@ -47,7 +47,7 @@ func (s signing) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func signingConfig() service.Config {
-	return service.Config{Wiring: sitewalk.Wiring{Transport: signing{&http.Transport{DisableKeepAlives: true}}}}
+	return service.Config{AllowPrivateSites: true, Wiring: sitewalk.Wiring{Transport: signing{&http.Transport{DisableKeepAlives: true}}}}
 }
 
 // request is a line in a site's log. Its times are by the web's clock, and ended is 0 until it has been

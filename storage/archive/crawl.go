@@ -46,7 +46,7 @@ func (c *Crawl) Page(ctx context.Context, url string) (storage.Page, error) {
 }
 
 // HTML returns a page's body in the page's Charset, as it was served but for any
-// credentials, which are asterisks. It is not found if the crawl kept none,
+// credentials, which are masked. It is not found if the crawl kept none,
 // or its HTML has been dropped.
 func (c *Crawl) HTML(ctx context.Context, page storage.Page) ([]byte, error) {
 	if page.Blobs.HTML == "" || c.HTMLDropped {

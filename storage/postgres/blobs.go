@@ -44,7 +44,7 @@ func (w *batchWriter) putBlobs(ctx context.Context, blobs []storage.Blob) error 
 	}
 	return w.exec(ctx, `
 		INSERT INTO {schema}.crawl_blobs (blob_id, crawl_id, html)
-		SELECT id, $3::bigint, kind = $4 FROM {schema}.blobs WHERE site_id = $1 AND hash = ANY ($2::text[])
+		SELECT id, $3::bigint, kind = $4 FROM `+blobsByHash("$1")+`
 		ON CONFLICT DO NOTHING`, w.site, hashes, w.crawl, string(storage.BlobHTML))
 }
 
@@ -52,7 +52,7 @@ func (w *batchWriter) putBlobs(ctx context.Context, blobs []storage.Blob) error 
 func (w *batchWriter) freshBlobs(ctx context.Context, blobs []storage.Blob, hashes []string) (fresh []storage.Blob, err error) {
 	var hash storage.Hash
 	known := make(map[storage.Hash]bool, len(blobs))
-	err = w.each(ctx, `SELECT hash FROM {schema}.blobs WHERE site_id = $1 AND hash = ANY ($2::text[])`,
+	err = w.each(ctx, `SELECT hash FROM `+blobsByHash("$1"),
 		[]any{w.site, hashes}, []any{&hash}, func() { known[hash] = true })
 	if err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"strconv"
 	"strings"
 	"testing"
 
@@ -13,9 +12,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// rowsRead counts the rows and index entries that have been read in the schema.
-const rowsRead = `SELECT sum(pg_stat_get_tuples_returned(oid)) FROM pg_class WHERE relnamespace = to_regnamespace('sitewalk')`
-
 func TestDeletingCostsWhatIsDeleted(t *testing.T) {
 	t.Parallel()
 	for name, prepare := range map[string]string{"without statistics": `SELECT`, "with statistics": `ANALYZE`} {
@@ -24,10 +20,7 @@ func TestDeletingCostsWhatIsDeleted(t *testing.T) {
 				pool := connect(t, pgtest.URL(t), func(config *pgxpool.Config) { config.MaxConns = 1 })
 				return open(t, pool), func() int {
 					execute(t, pool, prepare)
-					execute(t, pool, `SELECT pg_stat_force_next_flush()`)
-					rows, err := strconv.Atoi(query(t, pool, rowsRead)[0])
-					check(t, err)
-					return rows
+					return rowsRead(t, pool)
 				}
 			})
 		})

@@ -16,6 +16,13 @@ const (
 	theCrawl = `(SELECT id FROM {schema}.crawl_records WHERE site_id = ` + theSite + ` AND number = $2)`
 )
 
+// blobsByHash is a FROM item for those of a site's blobs whose hashes are in $2. Given "= ANY" and a long list,
+// the planner would rather read all the site's blobs than look each up.
+func blobsByHash(site string) string {
+	return `(SELECT DISTINCT unnest($2::text[])) wanted (name),
+		LATERAL (SELECT * FROM {schema}.blobs WHERE site_id = ` + site + ` AND hash = wanted.name OFFSET 0) blobs`
+}
+
 // Sites implements [storage.Storage].
 func (s *Store) Sites(ctx context.Context, span storage.Range) ([]string, error) {
 	return list(ctx, s, sqlstore.ScanString, `
@@ -55,7 +62,7 @@ func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (
 		err := row.Scan(&blob.Hash, &blob.Data)
 		found[blob.Hash] = blob.Data
 		return err
-	}, `SELECT hash, data FROM {schema}.blobs WHERE site_id = `+theSite+` AND hash = ANY ($2::text[])`, key(site), keys(hashes))
+	}, `SELECT hash, data FROM `+blobsByHash(theSite), key(site), keys(hashes))
 	if err != nil {
 		return nil, err
 	}

@@ -67,7 +67,7 @@ func (w *batchWriter) textsOf(ctx context.Context, pages map[sqlstore.Content]*s
 		return texts, nil
 	}
 	var stored storage.Blob
-	return texts, w.each(ctx, `SELECT hash, data FROM {schema}.blobs WHERE site_id = $1 AND hash = ANY ($2::text[])`,
+	return texts, w.each(ctx, `SELECT hash, data FROM `+blobsByHash("$1"),
 		[]any{w.site, keys(earlier)}, []any{&stored.Hash, &stored.Data}, func() { texts[stored.Hash] = sqlstore.StoredText(stored.Data) })
 }
 

@@ -30,6 +30,8 @@ type siteClient struct {
 	robots  *robotsCache
 	// cookies are those that the start page set. Every later request starts from them.
 	cookies *fetch.Cookies
+	// queued lists the URLs that the crawl has yet to visit. Outside a crawl there are none.
+	queued func(context.Context) ([]storage.QueuedURL, error)
 	// once is true if no request is ever repeated.
 	once bool
 
@@ -39,6 +41,7 @@ type siteClient struct {
 
 func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typed) (*siteClient, error) {
 	client := &siteClient{Crawler: c, site: site, start: secret.Conceal(start.URL), guessed: start.Guessed, scope: newScope(start.URL, *c.options), hosts: map[string]*host{}}
+	client.queued = func(context.Context) ([]storage.QueuedURL, error) { return nil, nil }
 	client.robots = &robotsCache{client: client, policies: map[string]*robotsPolicy{}, fetched: map[string]*robotsPolicy{}}
 	if c.wiring.Authorize != nil {
 		if err := c.wiring.Authorize(ctx, site, client.start); err != nil {

@@ -222,6 +222,7 @@ func (r *run) request() storage.Crawl {
 
 func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) error {
 	r.journal, r.resumed = j, resumed
+	r.queued = j.QueueReader()
 	r.wiring.Logger.InfoContext(j.Context(), "crawl started", "site", r.site, "crawl", j.Crawl.ID, "resumed", resumed)
 	r.sitemaps = &sitemapSearch{
 		client: r.siteClient, journal: j, found: r.frontier.addFromSitemap, read: r.write,

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
-	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/turns"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -142,7 +141,7 @@ func (c *siteClient) checkHost(ctx context.Context, failed fetch.Request, v verd
 
 // sampleQueue reports whether a host answers for URLs beyond those that are failing.
 func (c *siteClient) sampleQueue(ctx context.Context, failed fetch.Request) (up bool, err error) {
-	queue, err := journal.Queued(ctx)
+	queue, err := c.queued(ctx)
 	if err != nil {
 		return false, err
 	}

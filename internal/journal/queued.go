@@ -9,26 +9,21 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-type runningKey struct{}
-
-// running is the crawl that a context fetches for.
-type running struct {
-	journal  *Journal
-	contents stored.Crawl
+// QueueReader returns a function that any goroutine may call for the URLs of the journal's crawl that have no
+// record yet, in the order in which they were queued.
+func (j *Journal) QueueReader() func(context.Context) ([]storage.QueuedURL, error) {
+	contents := j.Contents()
+	return func(ctx context.Context) ([]storage.QueuedURL, error) {
+		if err := j.Sync(); err != nil {
+			return nil, err
+		}
+		return inOrder(ctx, contents)
+	}
 }
 
-// Queued returns the URLs that have no record yet, in the order in which they were queued, of the crawl that
-// [Join] runs with ctx. Outside a crawl there are none. Any goroutine may call it.
-func Queued(ctx context.Context) ([]storage.QueuedURL, error) {
-	crawl, ok := ctx.Value(runningKey{}).(*running)
-	if !ok || crawl.journal == nil {
-		return nil, nil
-	}
-	if err := crawl.journal.Sync(); err != nil {
-		return nil, err
-	}
+func inOrder(ctx context.Context, contents stored.Crawl) ([]storage.QueuedURL, error) {
 	var queue []storage.QueuedURL
-	for batch, err := range crawl.contents.Queue(ctx) {
+	for batch, err := range contents.Queue(ctx) {
 		if err != nil {
 			return nil, err
 		}

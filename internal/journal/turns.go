@@ -102,15 +102,12 @@ func Join(
 		}
 		return id != 0, err
 	}
-	current := new(running)
-	ctx = context.WithValue(ctx, runningKey{}, current)
 	err = await(ctx, store, request.Site, waiting, shared, func(j *Journal) error {
 		resumed, previous, err := j.begin(request)
 		if err != nil {
 			return err
 		}
 		id = j.Crawl.ID
-		*current = running{journal: j, contents: j.Contents()}
 		return crawl(j, resumed, previous)
 	})
 	return id, err

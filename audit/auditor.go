@@ -128,7 +128,7 @@ func (a *Auditor) run(s *site) (*Result, error) {
 		return nil, s.err
 	}
 	result := &Result{Site: s.crawl.Site, Crawl: s.crawl.ID, AuditedAt: journal.Now(), Options: a.options, Causes: s.assemble(passes)}
-	result.Standing, result.Doubt = s.report.Standing, s.report.Reason
+	result.Standing = s.report.Standing
 	for _, pass := range passes {
 		result.Rules = append(result.Rules, pass.verdict())
 	}

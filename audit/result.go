@@ -17,9 +17,8 @@ type Result struct {
 	AuditedAt time.Time `json:"audited_at"`
 	// Options are those in force, defaults filled in.
 	Options Options `json:"options"`
-	// Standing is the crawl's, and Doubt why it is not sound; see [storage.Assessment].
+	// Standing is that of the crawl's [storage.Assessment].
 	Standing storage.Standing `json:"standing,omitempty"`
-	Doubt    string           `json:"doubt,omitempty"`
 	// Causes are what to fix, by severity and then by weight.
 	Causes []Cause `json:"causes"`
 	// Waived holds the findings that a waiver covers now. They are not in Causes.

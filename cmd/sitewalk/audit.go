@@ -40,8 +40,7 @@ func (a *app) auditCommand() *cobra.Command {
 				return err
 			}
 			// An older crawl must not pass a gate in the newest one's place.
-			from.suspectToo = flags.gate.FailOn != ""
-			from.failedToo = from.suspectToo
+			from.anyNewest = flags.gate.FailOn != ""
 			return from.withCrawl(ctx, func(store storage.Storage, crawl *archive.Crawl) error {
 				if err := flags.checkBaseline(ctx, store, crawl.Site); err != nil {
 					return err

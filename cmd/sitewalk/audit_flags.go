@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -116,6 +117,8 @@ func (f *auditFlags) verdict(outcome service.PipelineResult) error {
 	case baseline == 0:
 		matched = words.Plural(verdict.Matched, "new finding") +
 			`; with no earlier crawl to compare with, all are new, until "sitewalk accept" makes this one the baseline`
+	case slices.ContainsFunc(outcome.Audit.Causes, func(cause audit.Cause) bool { return cause.MaybeNew > 0 && cause.Severity.AtLeast(f.gate.FailOn) }):
+		matched += fmt.Sprintf(" that crawl %d lacks", baseline)
 	default:
 		matched = fmt.Sprintf("%s since crawl %d", words.Plural(verdict.Matched, "new finding"), baseline)
 	}

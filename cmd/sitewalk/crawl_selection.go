@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk/internal/assess"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -23,8 +24,8 @@ type crawlSelection struct {
 	audits io.Writer
 	// texts, if set, prefers a crawl that has the text of the whole site.
 	texts io.Writer
-	// suspectToo and failedToo choose such a crawl if it is the newest.
-	suspectToo, failedToo bool
+	// doubtedToo chooses the newest crawl though it is not sound, and anyNewest whatever became of it.
+	doubtedToo, anyNewest bool
 }
 
 func (s *crawlSelection) addFlags(command *cobra.Command) {
@@ -65,17 +66,27 @@ func (s *crawlSelection) choose(ctx context.Context, crawls *archive.Archive, si
 		return newest, nil
 	case chosen == nil || chosen.ID == newest.ID:
 		return chosen, missing
-	case newest.State == storage.CrawlFailed && s.failedToo, assess.IsSuspect(&newest.Crawl) && s.suspectToo:
+	case s.anyNewest, s.doubtedToo && isDoubted(newest, chosen):
 		return newest, nil
 	case newest.State == storage.CrawlFailed:
 		why = "failed"
 	case assess.IsSuspect(&newest.Crawl):
 		why = "is not taken for the site, as " + words.Printable(newest.Assessment.Reason)
+	case !assess.IsSound(&newest.Crawl):
+		why = "is partial, as " + words.Printable(assess.Of(&newest.Crawl).Reason)
+	case assess.IsList(&newest.Crawl):
+		why = "read only a list of URLs"
 	default:
-		why = "was cut short, read only a list or kept almost no text"
+		why = "kept almost no text"
 	}
 	fmt.Fprintf(s.command.ErrOrStderr(), "This is crawl %d. Crawl %d is newer, but %s; --crawl %[2]d chooses it.\n", chosen.ID, newest.ID, why)
 	return chosen, nil
+}
+
+// isDoubted reports whether a crawl ran to its end, and was passed over for another only because it is not sound.
+func isDoubted(crawl, chosen *archive.Crawl) bool {
+	keptAsMuch := stored.KeptLittle(&crawl.Crawl) == stored.KeptLittle(&chosen.Crawl)
+	return !assess.IsSound(&crawl.Crawl) && assess.CheckAcceptable(&crawl.Crawl) == nil && keptAsMuch
 }
 
 // newestEnded returns the crawl that finished or failed last, or nil.

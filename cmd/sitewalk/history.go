@@ -90,7 +90,7 @@ func (a *app) cancelCommand() *cobra.Command {
 }
 
 func (a *app) acceptCommand() *cobra.Command {
-	from := crawlSelection{suspectToo: true}
+	from := crawlSelection{anyNewest: true}
 	command := &cobra.Command{
 		Use:   "accept",
 		Short: "Take a crawl for the site as it now is",

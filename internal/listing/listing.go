@@ -140,7 +140,7 @@ func Remarks(result *audit.Result) (lines []string) {
 // comparison sums up how an audit differs from its baseline's.
 func comparison(result *audit.Result) string {
 	if result.Standing == storage.StandingSuspect {
-		return words.Printable(fmt.Sprintf("Not compared with crawl %d: this crawl is not taken for the site, as %s.", result.Baseline, result.Doubt))
+		return fmt.Sprintf("Not compared with crawl %d, as this crawl is not taken for the site.", result.Baseline)
 	}
 	certain, possible := 0, 0
 	for _, cause := range result.Causes {

@@ -37,7 +37,8 @@ func New(store storage.Storage, options Options, own ...Rule) (*Auditor, error) 
 }
 
 // Audit audits a crawl that has ended, and stores the result in place of any earlier one. It
-// fetches nothing. The baseline is [archive.Archive.Previous], if there is one.
+// fetches nothing. The baseline is [archive.Archive.Previous], if there is one. In a store that
+// can only be read, the result is returned and not kept.
 func (a *Auditor) Audit(ctx context.Context, crawl *archive.Crawl) (*Result, error) {
 	baseline, err := archive.New(a.store).Previous(ctx, crawl)
 	if err != nil && !errors.Is(err, storage.ErrNotFound) {
@@ -61,10 +62,11 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 	if err == nil && baseline != nil {
 		err = a.compare(s, result)
 	}
-	if err == nil {
-		err = save(ctx, a.store, result)
-	}
 	if err != nil {
+		return nil, err
+	}
+	err = save(ctx, a.store, result)
+	if err != nil && !errors.Is(err, storage.ErrReadOnly) {
 		return nil, err
 	}
 	return result, waive(ctx, a.store, result)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -82,7 +83,7 @@ func (a *Auditor) mark(ctx context.Context, site string, fixes []Fix, change fun
 			fix = current.Fix
 			return current, err
 		})
-		if err == nil || errors.Is(err, errUnchanged) {
+		if err == nil || errors.Is(err, errUnchanged) || errors.Is(err, storage.ErrReadOnly) {
 			marked = append(marked, fix)
 		} else if !errors.Is(err, errClosed) {
 			return marked, err

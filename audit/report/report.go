@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -24,6 +25,8 @@ type Options struct {
 	BackURL string
 	// FixURL, with a cause's ID appended, is where to open a fix. Default: the report gives the command.
 	FixURL string
+	// Audit is the crawl's audit, for a store that could not keep it. Default: the stored one.
+	Audit *audit.Result
 }
 
 // Write writes the report of a crawl, from its stored audit. If the crawl was never audited
@@ -34,7 +37,7 @@ func Write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archi
 }
 
 func write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl, options Options, limits limits) error {
-	view, err := load(ctx, store, crawl, limits)
+	view, err := load(ctx, store, crawl, options.Audit, limits)
 	if err != nil {
 		return fmt.Errorf("reporting on crawl %d of %s: %w", crawl.ID, crawl.Site, err)
 	}

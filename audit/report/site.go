@@ -70,8 +70,11 @@ func (t tally) worst() audit.Severity {
 	return ""
 }
 
-func readSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*site, error) {
-	result, err := audit.Load(ctx, store, crawl)
+func readSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl, result *audit.Result) (*site, error) {
+	var err error
+	if result == nil {
+		result, err = audit.Load(ctx, store, crawl)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/look"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -31,8 +32,8 @@ type view struct {
 	Data        data
 }
 
-func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl, limits limits) (*view, error) {
-	s, err := readSite(ctx, store, crawl)
+func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl, result *audit.Result, limits limits) (*view, error) {
+	s, err := readSite(ctx, store, crawl, result)
 	if err != nil {
 		return nil, err
 	}

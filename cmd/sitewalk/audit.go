@@ -91,7 +91,7 @@ func (a *app) runPasses(ctx context.Context, store storage.Storage, crawl *archi
 		err = nil
 	}
 	if outcome.Audit != nil && flags.report != "" {
-		err = errors.Join(err, a.writeReport(ctx, store, crawl, flags.report, quiet))
+		err = errors.Join(err, a.writeReport(ctx, store, crawl, outcome.Audit, flags.report, quiet))
 	}
 	return outcome, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/report"
 	"github.com/sitewalk-go/sitewalk/internal/atomicfile"
 	"github.com/sitewalk-go/sitewalk/internal/audited"
@@ -29,10 +30,11 @@ func (a *app) reportCommand() *cobra.Command {
 				return err
 			}
 			return from.withCrawl(ctx, func(store storage.Storage, crawl *archive.Crawl) error {
-				if _, err := audited.Result(ctx, store, crawl); err != nil {
+				result, err := audited.Result(ctx, store, crawl)
+				if err != nil {
 					return err
 				}
-				if err := a.writeReport(ctx, store, crawl, name, a.json); err != nil {
+				if err := a.writeReport(ctx, store, crawl, result, name, a.json); err != nil {
 					return err
 				}
 				return a.print(writtenReport{crawl.Site, crawl.ID, name}, "")
@@ -67,9 +69,9 @@ func checkReportFile(name, db string) error {
 }
 
 // writeReport leaves an earlier report as it was unless the new one could be made.
-func (a *app) writeReport(ctx context.Context, store storage.Storage, crawl *archive.Crawl, name string, quiet bool) error {
+func (a *app) writeReport(ctx context.Context, store storage.Storage, crawl *archive.Crawl, result *audit.Result, name string, quiet bool) error {
 	var html bytes.Buffer
-	err := report.Write(ctx, &html, store, crawl, report.Options{})
+	err := report.Write(ctx, &html, store, crawl, report.Options{Audit: result})
 	if err == nil {
 		err = atomicfile.Write(name, html.Bytes())
 	}

@@ -37,6 +37,7 @@ func run(ctx context.Context, pool *pgxpool.Pool, svc schedule, config Config) e
 	if err := register(settings, svc, config); err != nil {
 		return err
 	}
+	settings.PollOnly = behindPooler(ctx, pool)
 	client, err := river.NewClient(riverpgxv5.New(pool), settings)
 	if err != nil {
 		return fmt.Errorf("%w worker: %w", sitewalk.ErrInvalid, err)
@@ -51,6 +52,19 @@ func run(ctx context.Context, pool *pgxpool.Pool, svc schedule, config Config) e
 	<-client.Stopped()
 	config.Logger.InfoContext(ctx, "worker stopped", "id", client.ID())
 	return nil
+}
+
+// behindPooler reports whether the server's process is another than the connection was told. LISTEN would then stay
+// on a connection that goes to other clients. A database that is out of reach is left for the next step to report.
+func behindPooler(ctx context.Context, pool *pgxpool.Pool) bool {
+	conn, err := pool.Acquire(ctx)
+	if err != nil {
+		return false
+	}
+	defer conn.Release()
+	var process uint32
+	err = conn.QueryRow(ctx, "SELECT pg_backend_pid()").Scan(&process)
+	return err == nil && process != conn.Conn().PgConn().PID()
 }
 
 func unlessStopped(ctx context.Context, err error) error {

@@ -65,6 +65,7 @@ func (a *Archive) Prune(ctx context.Context, site string, policy Policy) (Pruned
 		}
 		byFingerprint := map[string]int{} // the newer crawls that are sound
 		withPages := 0                    // and those that have some of the site's pages
+		var old []int64
 		for newer, crawl := range crawls {
 			hasPages := crawl.Counts.OK > 0 && standings[crawl.ID] != storage.StandingSuspect
 			if standings[crawl.ID] == storage.StandingSound {
@@ -78,10 +79,7 @@ func (a *Archive) Prune(ctx context.Context, site string, policy Policy) (Pruned
 			}
 			switch {
 			case policy.KeepCrawls > 0 && newer >= policy.KeepCrawls:
-				if err := j.Delete(crawl.ID); err != nil {
-					return err
-				}
-				pruned.Deleted = append(pruned.Deleted, crawl.ID)
+				old = append(old, crawl.ID)
 			case policy.KeepHTML > 0 && newer >= policy.KeepHTML && crawl.State.Ended():
 				if err := j.DropHTML(crawl); err != nil {
 					return err
@@ -91,7 +89,9 @@ func (a *Archive) Prune(ctx context.Context, site string, policy Policy) (Pruned
 				}
 			}
 		}
-		return nil
+		deleted, err := j.DeleteAll(old)
+		pruned.Deleted = append(pruned.Deleted, deleted...)
+		return err
 	})
 	return pruned, err
 }

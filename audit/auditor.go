@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -40,6 +41,10 @@ func New(store storage.Storage, options Options, own ...Rule) (*Auditor, error) 
 // fetches nothing. The baseline is [archive.Archive.Previous], if there is one. In a store that
 // can only be read, the result is returned and not kept.
 func (a *Auditor) Audit(ctx context.Context, crawl *archive.Crawl) (*Result, error) {
+	crawl, err := assessed.Crawl(ctx, a.store, crawl)
+	if err != nil {
+		return nil, err
+	}
 	baseline, err := archive.New(a.store).Previous(ctx, crawl)
 	if err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return nil, err

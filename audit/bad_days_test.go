@@ -288,6 +288,14 @@ func TestTheGate(t *testing.T) {
 		s.change(healthy)
 		s.wantAtGate(onlyNew, true)
 	})
+	shopScenario(t, "also for a change, and whether or not it counts only new findings", func(s *shop) {
+		s.change(healthy)
+		s.wantAtGate(strict, true)
+		s.change(testsite.Routes{"/a": testsite.HTML(`<title>All about apples</title><h1>About All about apples</h1><a href="/">To /</a>`, "X-Robots-Tag: noindex")})
+		for _, gate := range []audit.Gate{strict, strict, onlyNew} {
+			s.wantAtGate(gate, false)
+		}
+	})
 	shopScenario(t, "or the crawl is accepted", func(s *shop) {
 		s.wantAtGate(onlyNew, false)
 		s.wantAtGate(onlyNew, false)

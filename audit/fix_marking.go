@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -32,15 +34,41 @@ func (a *Auditor) CheckFixes(ctx context.Context, crawl *archive.Crawl) ([]Fix, 
 	for _, fix := range fixes {
 		ids = append(ids, fix.ID)
 	}
+	misled, err := a.misledFixes(ctx, crawl.Site, fixes)
+	if err != nil {
+		return nil, err
+	}
 	j, concerned := a.newJudge(s, result), &Result{Causes: result.only(ids...)}
 	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, known fixFindings) bool {
 		if crawl.StartedAt.Before(fix.SeenAt) || fix.State == FixOpen && crawl.StartedAt.Equal(fix.SeenAt) {
 			return false
 		}
+		if misled[fix.ID] {
+			fix.FixedAt = time.Time{}
+		}
 		fix.SeenAt, fix.CheckedAt, fix.Crawl = crawl.StartedAt, crawl.FinishedAt, crawl.ID
 		j.settle(fix, known, j.believed(fix.covered(known, hitsOf(concerned.only(fix.ID)))))
 		return true
 	})
+}
+
+// misledFixes returns the IDs of the fixes that a crawl called fixed before it was known to be suspect.
+func (a *Auditor) misledFixes(ctx context.Context, site string, fixes []Fix) (map[string]bool, error) {
+	misled, suspect := map[string]bool{}, map[int64]bool{0: false}
+	for _, fix := range fixes {
+		if fix.State != FixFixed || !fix.FixedAt.Equal(fix.CheckedAt) {
+			continue
+		}
+		if _, read := suspect[fix.Crawl]; !read {
+			crawl, err := stored.Get(ctx, a.store, site, fix.Crawl)
+			if err != nil && !errors.Is(err, storage.ErrNotFound) {
+				return nil, err
+			}
+			suspect[fix.Crawl] = assess.IsSuspect(&crawl)
+		}
+		misled[fix.ID] = suspect[fix.Crawl]
+	}
+	return misled, nil
 }
 
 // settle marks a fix by a whole crawl.

@@ -2,11 +2,12 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/assessed"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -15,8 +16,7 @@ import (
 type Gate struct {
 	// FailOn is the least severity that fails it. It is required.
 	FailOn Severity `json:"fail_on"`
-	// OnlyNew lets the findings pass that the baseline has too. A crawl that fails such a gate is no baseline for
-	// it, unless it is accepted by [sitewalk.Accept]; so a second try fails as the first did. Default: off.
+	// OnlyNew lets the findings pass that the baseline has too. Default: off.
 	OnlyNew bool `json:"only_new,omitempty"`
 }
 
@@ -30,32 +30,23 @@ type GateVerdict struct {
 	Unknown string `json:"unknown,omitempty"`
 }
 
-// gateFailure is the document of a crawl that failed a gate for new findings.
-type gateFailure struct {
-	// Severity is that of the strictest gate that it would fail.
-	Severity Severity `json:"severity"`
-}
-
-func gateKey(crawl int64) string { return stored.CrawlKey("gate", crawl) }
-
 // AuditAtGate audits a crawl, and holds it to a gate. With a nil baseline it chooses as [Auditor.Audit] does, but
-// passes over the crawls that failed the gate.
+// passes over the crawls that failed such a gate for something new, unless they were accepted by [sitewalk.Accept].
+// So a second try fails as the first did.
 func (a *Auditor) AuditAtGate(ctx context.Context, crawl, baseline *archive.Crawl, gate Gate) (*Result, GateVerdict, error) {
 	if !gate.FailOn.Valid() {
 		return nil, GateVerdict{}, fmt.Errorf("%w gate: FailOn %q is not error, warning or notice", sitewalk.ErrInvalid, gate.FailOn)
 	}
-	earlier, err := stored.Value[gateFailure](ctx, a.store, crawl.Site, gateKey(crawl.ID))
-	record := func(failure *gateFailure) error {
-		if !gate.OnlyNew {
-			return nil
-		}
-		return stored.Put(ctx, a.store, crawl.Site, gateKey(crawl.ID), crawl.ID, failure)
+	crawl, err := assessed.Crawl(ctx, a.store, crawl)
+	if err != nil {
+		return nil, GateVerdict{}, err
 	}
+	failures, err := assess.GateFailures(ctx, a.store, crawl.Site)
 	if err == nil {
-		err = record(&gateFailure{Error}) // A run that is cut off has not passed.
+		err = a.noteFailure(ctx, crawl, Error) // A run that is cut off has not passed.
 	}
 	if err == nil && baseline == nil {
-		baseline, err = a.gateBaseline(ctx, crawl, gate)
+		baseline, err = a.gateBaseline(ctx, crawl, gate, failures)
 	}
 	if err != nil {
 		return nil, GateVerdict{}, err
@@ -64,42 +55,55 @@ func (a *Auditor) AuditAtGate(ctx context.Context, crawl, baseline *archive.Craw
 	if err != nil {
 		return nil, GateVerdict{}, err
 	}
-	verdict := GateVerdict{Matched: gate.matches(result, gate.FailOn), Unknown: assess.CannotJudge(&crawl.Crawl)}
-	verdict.Passed = verdict.Matched == 0 && verdict.Unknown == ""
-	switch {
-	case !verdict.Passed:
-		return result, verdict, record(&gateFailure{gate.worst(result)})
-	case earlier != nil && !earlier.Severity.AtLeast(gate.FailOn):
-		return result, verdict, record(earlier) // That was at a stricter gate.
+	report, err := assessed.Report(ctx, a.store, crawl)
+	if err != nil {
+		return nil, GateVerdict{}, err
 	}
-	return result, verdict, record(nil)
+	verdict := GateVerdict{Matched: gate.matches(result), Unknown: report.CannotJudge(&crawl.Crawl)}
+	verdict.Passed = verdict.Matched == 0 && verdict.Unknown == ""
+	failedFor := gate.worstNews(result)
+	if earlier := Severity(failures[crawl.ID].Severity); failedFor == "" && !earlier.AtLeast(gate.FailOn) {
+		failedFor = earlier // That was at a stricter gate.
+	}
+	if verdict.Unknown != "" {
+		failedFor = Error
+	}
+	return result, verdict, a.noteFailure(ctx, crawl, failedFor)
 }
 
-func (g Gate) matches(result *Result, atLeast Severity) int {
-	all, fresh := result.Count(atLeast)
+func (a *Auditor) noteFailure(ctx context.Context, crawl *archive.Crawl, severity Severity) error {
+	err := assess.SetGateFailure(ctx, a.store, &crawl.Crawl, string(severity))
+	if errors.Is(err, storage.ErrReadOnly) {
+		return nil // No later crawl can be stored there either.
+	}
+	return err
+}
+
+func (g Gate) matches(result *Result) int {
+	all, fresh := result.Count(g.FailOn)
 	if g.OnlyNew {
 		return fresh
 	}
 	return all
 }
 
-// worst returns the worst severity for which a result fails. One that fails for no finding fails every gate.
-func (g Gate) worst(result *Result) Severity {
+// worstNews returns the worst severity among the findings that fail the gate and that the baseline lacks, or "".
+// A first crawl's findings are news only to a gate for new ones.
+func (g Gate) worstNews(result *Result) Severity {
+	if result.Baseline == 0 && !g.OnlyNew {
+		return ""
+	}
 	for _, severity := range []Severity{Error, Warning, Notice} {
-		if severity.AtLeast(g.FailOn) && g.matches(result, severity) > 0 {
+		if _, fresh := result.Count(severity); severity.AtLeast(g.FailOn) && fresh > 0 {
 			return severity
 		}
 	}
-	return Error
+	return ""
 }
 
-func (a *Auditor) gateBaseline(ctx context.Context, crawl *archive.Crawl, gate Gate) (*archive.Crawl, error) {
-	record, err := assess.Baseline(ctx, a.store, &crawl.Crawl, func(other *storage.Crawl) (bool, error) {
-		if !gate.OnlyNew || other.Assessment.Accepted {
-			return true, nil
-		}
-		failure, err := stored.Value[gateFailure](ctx, a.store, other.Site, gateKey(other.ID))
-		return failure == nil || !failure.Severity.AtLeast(gate.FailOn), err
+func (a *Auditor) gateBaseline(ctx context.Context, crawl *archive.Crawl, gate Gate, failures map[int64]assess.GateFailure) (*archive.Crawl, error) {
+	record, err := assess.Baseline(ctx, a.store, &crawl.Crawl, func(other *storage.Crawl) bool {
+		return other.Assessment.Accepted || !Severity(failures[other.ID].Severity).AtLeast(gate.FailOn)
 	})
 	if record == nil {
 		return nil, err

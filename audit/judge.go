@@ -128,12 +128,11 @@ func (j *judge) verdictOn(made terms, blind string) func(hit) (FixState, string)
 			return FixStillThere, ""
 		case rule.mended != nil && record != nil && rule.mended(j.site, record, h.note.Target):
 			return FixFixed, ""
+		case leftTheRule(rule, h, record):
+			return FixNotJudged, j.short(h.url) + " is no longer indexable (" + string(record.NotIndexable) + ")"
 		}
 		if reason := cmp.Or(j.doubtRule(h), j.doubtURL(h, made, whole), j.doubtTarget(rule, h)); reason != "" {
 			return FixUnknown, reason
-		}
-		if leftTheRule(rule, h, record) {
-			return FixNotJudged, j.short(h.url) + " is no longer indexable (" + string(record.NotIndexable) + ")"
 		}
 		return j.verdictByTarget(rule, record, j.byURL[h.note.Target])
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -42,6 +43,11 @@ func Load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Re
 	}
 	if result == nil {
 		return nil, fmt.Errorf("an audit of crawl %d of %s: %w", crawl.ID, crawl.Site, storage.ErrNotFound)
+	}
+	if assess.IsSuspect(&crawl.Crawl) && result.Standing == "" { // It was audited before it was assessed.
+		result.Standing = storage.StandingSuspect
+		result.Unconfirmed += CountFindings(result.Resolved)
+		result.Resolved = nil
 	}
 	return result, waive(ctx, store, result)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -51,6 +52,9 @@ func (inv *Inventory) crawlBefore(ctx context.Context, before, after *archive.Cr
 	case after == nil:
 		return nil, fmt.Errorf("%w crawl to compare: it is nil", sitewalk.ErrInvalid)
 	case before == nil:
+		if err := assessed.Site(ctx, inv.store, after.Site); err != nil {
+			return nil, err
+		}
 		return archive.New(inv.store).Previous(ctx, after)
 	case before.Site != after.Site:
 		return nil, fmt.Errorf("%w crawls to compare: one is of %s and the other of %s", sitewalk.ErrInvalid, before.Site, after.Site)

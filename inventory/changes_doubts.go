@@ -193,7 +193,7 @@ func (s *comparedSide) unread(url string) string {
 	}
 	record := s.others[url]
 	if record != nil && record.Outcome == storage.OutcomeRedirect {
-		if assess.RedirectsForNow(record) {
+		if gap := s.report.Missing[url]; assess.RedirectsForNow(record) || gap.Kind == assess.Diverted && !gap.Lasted {
 			return s.name() + " was redirected for the time being, perhaps to sign in"
 		}
 		if record = s.others[record.FinalURL]; record == nil {

@@ -109,7 +109,8 @@ func (f *auditFlags) verdict(outcome service.PipelineResult) error {
 		return nil
 	}
 	if verdict.Matched == 0 {
-		return fmt.Errorf("--fail-on %s cannot pass a crawl that could not judge the site: %s", f.gate.FailOn, words.Printable(verdict.Unknown))
+		return fmt.Errorf("--fail-on %s cannot pass a crawl that could not judge the site: %s; "+
+			`if that is to be expected, use --exclude or "sitewalk accept"`, f.gate.FailOn, words.Printable(verdict.Unknown))
 	}
 	matched := words.Plural(verdict.Matched, "finding")
 	switch baseline := outcome.Audit.Baseline; {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk/internal/assess"
+	"github.com/sitewalk-go/sitewalk/internal/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -36,6 +37,9 @@ func (s *crawlSelection) addFlags(command *cobra.Command) {
 
 func (s *crawlSelection) withCrawl(ctx context.Context, use func(storage.Storage, *archive.Crawl) error) error {
 	return s.withSite(ctx, func(store storage.Storage, site string) error {
+		if err := assessed.Site(ctx, store, site); err != nil {
+			return err
+		}
 		crawl, err := s.choose(ctx, archive.New(store), site)
 		if err != nil {
 			return hint(err, "crawls")

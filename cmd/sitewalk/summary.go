@@ -51,7 +51,7 @@ func describeStanding(crawl *archive.Crawl) (lines []string) {
 	case assessment.Standing == storage.StandingPartial && assessment.Repeats > 0:
 		lines = append(lines, "Partial: "+assessment.Reason)
 	case assessment.Missed != "" && crawl.Complete:
-		return []string{"Missed: " + assessment.Missed}
+		return []string{"Missed: " + assessment.Missed, `If that is meant, "sitewalk accept" ends the doubt.`}
 	default:
 		return nil
 	}

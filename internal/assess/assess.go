@@ -104,8 +104,12 @@ func (r *Report) believe() {
 // A crawl has missed many pages if they are this many, and over a tenth of the site.
 const manyMissed = 5
 
-// A site has shrunk suspiciously if it has lost this many pages, and over half of them all.
-const manyRemoved = 10
+// A site has shrunk suspiciously if it has lost over half of its pages and at least manyRemoved, or three quarters
+// and at least severalRemoved.
+const (
+	manyRemoved    = 10
+	severalRemoved = 5
+)
 
 // standing judges the crawl's shape.
 func (s *survey) standing() (storage.Standing, string) {
@@ -113,7 +117,9 @@ func (s *survey) standing() (storage.Standing, string) {
 	expected := count.known - count.beyondLimit
 	lostMost := 2*count.real < expected
 	missed := count.lapsed + count.unreached + count.refused
-	byRecord, why := standingByRecord(crawl)
+	vanished := count.removed + count.unreached
+	shrank := lostMost && vanished >= manyRemoved || 4*count.real <= expected && vanished >= severalRemoved
+	byRecord, why := standingByRecord(crawl, count.openRefusals)
 	switch {
 	case count.standIns > count.real:
 		return storage.StandingSuspect, s.shrinkage(expected) + ": " + s.gaps.describe(s.home, Replaced)
@@ -121,7 +127,7 @@ func (s *survey) standing() (storage.Standing, string) {
 		return byRecord, why
 	case lostMost && s.gaps.Missing[crawl.StartURL].WasPage:
 		return storage.StandingSuspect, s.shrinkage(expected) + ": " + s.gaps.describeURL(s.home, crawl.StartURL)
-	case lostMost && count.removed+count.unreached >= manyRemoved && count.removed >= count.lapsed+count.refused:
+	case shrank && count.removed >= count.lapsed+count.refused:
 		return storage.StandingSuspect, s.shrinkage(expected)
 	case missed > count.real, missed >= manyMissed && 10*missed > count.real+missed:
 		return storage.StandingPartial, fmt.Sprintf("it read %s and missed %s: %s",
@@ -148,7 +154,8 @@ func (s *survey) mayBeTheSite() bool {
 }
 
 // standingByRecord is as much of a standing as a crawl's record shows without its history.
-func standingByRecord(crawl *storage.Crawl) (storage.Standing, string) {
+// Of its refused URLs, it counts those that are not known to be part of the site as it is.
+func standingByRecord(crawl *storage.Crawl, refusals int) (storage.Standing, string) {
 	switch {
 	case crawl.State != storage.CrawlFinished && crawl.State != storage.CrawlFailed:
 		return storage.StandingPartial, "it has not finished"
@@ -156,11 +163,11 @@ func standingByRecord(crawl *storage.Crawl) (storage.Standing, string) {
 		return storage.StandingPartial, "the start page did not load"
 	case slices.Contains(crawl.Incomplete, storage.ReasonCancelled):
 		return storage.StandingPartial, reasons.Shortfall(storage.ReasonCancelled)
-	case slices.Contains(crawl.Incomplete, storage.ReasonHostGivenUp):
+	case slices.Contains(crawl.Incomplete, storage.ReasonHostGivenUp) && (refusals > 0 || crawl.Counts.Refused == 0):
 		return storage.StandingPartial, reasons.Shortfall(storage.ReasonHostGivenUp)
 	case crawl.Counts.OK == 0 && !IsList(crawl):
 		return storage.StandingPartial, "it read no page"
-	case crawl.Counts.Refused > crawl.Counts.OK:
+	case refusals > crawl.Counts.OK:
 		return storage.StandingPartial, fmt.Sprintf("it read %s and missed %s: %s",
 			words.Plural(crawl.Counts.OK, "page"), words.Number(crawl.Counts.Refused), words.List(reasons.Shortfalls(mishaps(crawl))))
 	}
@@ -174,7 +181,7 @@ func Of(crawl *storage.Crawl) storage.Assessment {
 		return crawl.Assessment
 	}
 	var report Report
-	report.Standing, report.Reason = standingByRecord(crawl)
+	report.Standing, report.Reason = standingByRecord(crawl, crawl.Counts.Refused)
 	report.Narrow = IsList(crawl)
 	report.explain(crawl, false)
 	return report.Assessment
@@ -213,9 +220,14 @@ func mishaps(crawl *storage.Crawl) []storage.Reason {
 func isLimited(crawl *storage.Crawl) bool { return slices.ContainsFunc(crawl.Incomplete, isSetting) }
 
 // CannotJudge says why a crawl is no proof that its site is free of faults, or is empty. Stopping where it was told
-// to is no such reason.
-func CannotJudge(crawl *storage.Crawl) string {
-	return cmp.Or(Of(crawl).Reason, words.List(reasons.Shortfalls(mishaps(crawl))))
+// to is no such reason, and nor is a refusal that has become part of the site.
+func (r *Report) CannotJudge(crawl *storage.Crawl) string {
+	home := homeOf(crawl)
+	refused := r.name(home, func(gap Gap) bool { return gap.Kind == Refused && !gap.Lasted })
+	if refused != "" {
+		refused += " " + Refused.phrase()
+	}
+	return cmp.Or(r.Reason, refused, r.LostSitemap(home))
 }
 
 // MissingPages says why the site may have pages that a crawl lacks, or is empty.

@@ -44,31 +44,22 @@ func sameSeries(a, b *storage.Crawl) bool {
 	return a.Fingerprint == b.Fingerprint || key(a) == key(b)
 }
 
-// sameVisitor reports whether the site would give two crawls the same page, and they would keep the same of it.
-func sameVisitor(a, b *storage.Crawl) bool {
-	return a.SignedIn == b.SignedIn && askedOf(a).UserAgent == askedOf(b).UserAgent && stored.KeptLittle(a) == stored.KeptLittle(b)
-}
-
 // Baseline returns the crawl to compare one with, or nil: the last sound one before it in its series that eligible
 // accepts. One that stopped at limits of its own serves only where there is no other.
-func Baseline(ctx context.Context, store storage.Storage, crawl *storage.Crawl, eligible func(*storage.Crawl) (bool, error)) (*storage.Crawl, error) {
+func Baseline(ctx context.Context, store storage.Storage, crawl *storage.Crawl, eligible func(*storage.Crawl) bool) (*storage.Crawl, error) {
 	return baselineAmong(newHistory(store, crawl.Site).before(ctx, crawl), crawl, eligible)
 }
 
-func baselineAmong(earlier iter.Seq2[*storage.Crawl, error], crawl *storage.Crawl, eligible func(*storage.Crawl) (bool, error)) (*storage.Crawl, error) {
+func baselineAmong(earlier iter.Seq2[*storage.Crawl, error], crawl *storage.Crawl, eligible func(*storage.Crawl) bool) (*storage.Crawl, error) {
 	var limited *storage.Crawl
 	for other, err := range earlier {
 		if err != nil {
 			return nil, err
 		}
-		if !IsSound(other) || !sameSeries(crawl, other) {
+		if !IsSound(other) || !sameSeries(crawl, other) || !eligible(other) {
 			continue
 		}
-		ok, err := eligible(other)
 		switch {
-		case err != nil:
-			return nil, err
-		case !ok:
 		case limited != nil && other.Counts.OK <= limited.Counts.OK:
 			return limited, nil
 		case other.Fingerprint == crawl.Fingerprint || !isLimited(other) || other.Counts.OK >= crawl.Counts.OK && limited == nil:
@@ -81,7 +72,7 @@ func baselineAmong(earlier iter.Seq2[*storage.Crawl, error], crawl *storage.Craw
 }
 
 // Any is the eligibility of every crawl.
-func Any(*storage.Crawl) (bool, error) { return true, nil }
+func Any(*storage.Crawl) bool { return true }
 
 // history reads a site's finished crawls.
 type history struct {
@@ -149,7 +140,7 @@ func (h *history) pastOf(ctx context.Context, crawl *storage.Crawl) (*past, erro
 		if recent && other.Fingerprint != crawl.Fingerprint && askedOf(other).Profile == askedOf(crawl).Profile {
 			p.wider = max(p.wider, other.Counts.OK)
 		}
-		if sameVisitor(crawl, other) {
+		if !other.Assessment.Narrow && stored.KeptLittle(crawl) == stored.KeptLittle(other) {
 			foreign = cmp.Or(foreign, other)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/testsite"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -131,15 +132,80 @@ func TestACrawlUnlikeTheSiteChangesNothing(t *testing.T) {
 	}
 }
 
+func TestASmallSiteIsToldFromANoticeToo(t *testing.T) {
+	suspended := testsite.HTML(`<title>Account suspended</title><a href="/">Home</a> <a href="/help">Help</a> ` + strings.Repeat("Ask your host. ", 60))
+	for name, c := range map[string]struct {
+		size    int
+		routes  testsite.Routes
+		options sitewalk.Options
+	}{
+		"one page":              {1, testsite.Routes{"*": notice("Back soon", nil)}, defaults},
+		"two, with a long text": {2, testsite.Routes{"*": suspended}, defaults},
+		"ten, with a long text": {10, testsite.Routes{"*": suspended}, defaults},
+		"under another name":    {10, testsite.Routes{"*": notice("Back soon", nil)}, sitewalk.Options{UserAgent: sitewalk.UserAgent{Name: "OtherBot"}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				w := newWorld(t, 1, c.size)
+				w.crawl(defaults)
+				w.spoil(c.routes)
+				w.wantStanding(w.crawl(c.options), storage.StandingSuspect)
+			})
+		})
+	}
+}
+
+func TestAPageThatFailsInsideItsTemplateHidesThoseBehindIt(t *testing.T) {
+	scenario(t, "", func(w *world) {
+		w.pages["/hub"], w.pages["/leaf"] = w.newPage(), w.newPage()
+		w.pages["/"].links = append(w.pages["/"].links, "/hub")
+		w.pages["/hub"].links = []string{"/", "/p1", "/leaf"}
+		w.pages["/leaf"].listed = false
+		w.crawl(defaults)
+		w.pages["/hub"].text, w.pages["/hub"].links = "Sorry", []string{"/", "/p1"}
+		if changes := w.changes(w.crawl(defaults)); !slices.Contains(pagesOf(changes, inventory.ChangeUnknown), "/leaf") {
+			w.Errorf("got %+v", changes.Entries)
+		}
+	})
+}
+
+func TestARefusalThatIsAcceptedStaysSo(t *testing.T) {
+	scenario(t, "", func(w *world) {
+		gate := audit.Gate{FailOn: audit.Error, OnlyNew: true}
+		verdict := func() audit.GateVerdict {
+			_, verdict, err := w.auditor.AuditAtGate(w.Context(), w.crawl(defaults), nil, gate)
+			return must(verdict, err)(w)
+		}
+		w.pages["/"].links = append(w.pages["/"].links, "/login")
+		w.spoil(testsite.Routes{"/login": challenge})
+		if got := verdict(); got.Passed || got.Unknown != "/login turned the crawler away" {
+			w.Errorf("at first: %+v", got)
+		}
+		if deleted := w.prune(); !slices.Equal(deleted, []int64{1}) {
+			w.Errorf("pruning deleted %v, though the gate needs crawl 2", deleted)
+		}
+		must(sitewalk.Accept(w.Context(), w.store, siteKey, 3))(w)
+		for range 2 {
+			if got := verdict(); !got.Passed {
+				w.Errorf("once accepted: %+v", got)
+			}
+		}
+	})
+}
+
 func TestACrawlThatMissedMuchDisplacesNone(t *testing.T) {
-	for name, answer := range map[string]http.HandlerFunc{"challenged": challenge, "forbidden": testsite.Status(http.StatusForbidden), "dead": testsite.HangUp} {
+	for name, answer := range map[string]http.HandlerFunc{"challenged": challenge, "forbidden": testsite.Status(http.StatusForbidden), "dead": testsite.HangUp, "redirected": testsite.Redirect("/closed")} {
 		scenario(t, name, func(w *world) {
-			routes := testsite.Routes{}
+			routes := testsite.Routes{"/closed": notice("Closed for now", nil)}
 			for _, path := range w.paths()[30:] {
 				routes[path] = answer
 			}
 			w.spoil(routes)
-			w.wantStanding(w.crawl(defaults), storage.StandingPartial)
+			crawl := w.crawl(defaults)
+			w.wantStanding(crawl, storage.StandingPartial)
+			if removed := pagesOf(w.changes(crawl), inventory.ChangeRemoved); removed != nil {
+				w.Errorf("it removes %v", removed)
+			}
 			if deleted := w.prune(); !slices.Equal(deleted, []int64{1}) {
 				w.Errorf("pruning deleted %v", deleted)
 			}
@@ -175,6 +241,37 @@ func TestOrdinaryChangesAreBelieved(t *testing.T) {
 			}
 			w.pages = moved
 		},
+		"long pages are cut and retitled": func(w *world) {
+			for _, path := range w.paths()[30:] {
+				w.pages[path].text = w.prose(1000)
+			}
+			w.crawl(defaults)
+			for i, path := range w.paths()[30:] {
+				p := w.pages[path]
+				p.title = w.prose(4)
+				p.text = strings.Join(strings.Fields(p.text)[:60], " ")
+				if i%2 == 0 {
+					p.text = w.prose(220)
+				}
+			}
+		},
+		"a redesign with short texts and no menu": func(w *world) {
+			w.pages["/"].links = w.paths()
+			for _, path := range w.paths()[1:] {
+				*w.pages[path] = page{title: w.prose(4), text: w.prose(50), listed: true}
+			}
+		},
+		"copies that differed by the time stop differing": func(w *world) {
+			text := w.prose(200)
+			for i, path := range w.paths()[30:] {
+				*w.pages[path] = page{title: "Recent changes", text: fmt.Sprint(text, " at 12:0", i), links: []string{"/"}, listed: true}
+			}
+			w.pages["/"].links = w.paths()
+			must(sitewalk.Accept(w.Context(), w.store, siteKey, w.crawl(defaults).ID))(w)
+			for _, path := range w.paths()[30:] {
+				w.pages[path].text = text + " at 13:00"
+			}
+		},
 		"the homepage redirects by language": func(w *world) {
 			w.pages["/en/"] = w.pages["/"]
 			w.spoil(testsite.Routes{"/": testsite.Status(http.StatusFound, "Location: /en/")})
@@ -182,8 +279,8 @@ func TestOrdinaryChangesAreBelieved(t *testing.T) {
 	} {
 		scenario(t, name, func(w *world) {
 			change(w)
-			if got := w.crawl(defaults).Assessment; got != (storage.Assessment{Standing: storage.StandingSound, Reference: 2}) {
-				w.Errorf("got %+v", got)
+			if crawl := w.crawl(defaults); crawl.Assessment != (storage.Assessment{Standing: storage.StandingSound, Reference: crawl.ID - 1}) {
+				w.Errorf("got %+v", crawl.Assessment)
 			}
 		})
 	}
@@ -309,6 +406,13 @@ func TestCrawlsThatWereStoredWithoutAnAssessmentGetOne(t *testing.T) {
 		outage(w)
 		if deleted := w.prune(); !slices.Equal(deleted, []int64{1}) {
 			w.Errorf("pruning deleted %v", deleted)
+		}
+	})
+	scenario(t, "for an audit", func(w *world) {
+		outage(w)
+		result := must(w.auditor.Audit(w.Context(), must(archive.New(w.store).Crawl(w.Context(), siteKey, 3))(w)))(w)
+		if result.Standing != storage.StandingSuspect || result.Resolved != nil {
+			w.Errorf("it is %s, and resolves %d causes", result.Standing, len(result.Resolved))
 		}
 	})
 	scenario(t, "from the next crawl", func(w *world) {

@@ -20,6 +20,8 @@ import (
 const (
 	// leastWords is the fewest from which a page can be said to have shrunk.
 	leastWords = 20
+	// mostWords is the most that a page has which is a stand-in by itself.
+	mostWords = 120
 	// leastAlike is how many pages have to turn into one for that alone to make them stand-ins.
 	leastAlike = 3
 	// ownWords is how much one notice may vary in length, as by quoting the URL or a request's ID.
@@ -58,23 +60,24 @@ type side struct {
 	contents stored.Crawl
 	home     string
 	pages    map[string]*version
-	// mayBePages are the other URLs that lead to a page, or were not read.
-	mayBePages map[string]bool
+	// others has each other URL that it met, and whether that leads to a page or was not read.
+	others map[string]bool
 }
 
 func newSide(contents stored.Crawl, crawl *storage.Crawl) *side {
-	return &side{contents: contents, home: homeOf(crawl), pages: map[string]*version{}, mayBePages: map[string]bool{}}
+	return &side{contents: contents, home: homeOf(crawl), pages: map[string]*version{}, others: map[string]bool{}}
 }
 
-func (s *side) isPage(url string) bool { return s.pages[url] != nil || s.mayBePages[url] }
+func (s *side) isPage(url string) bool { return s.pages[url] != nil || s.others[url] }
+
+func (s *side) met(url string) bool {
+	_, met := s.others[url]
+	return met || s.pages[url] != nil
+}
 
 func (s *side) add(page *storage.Page) {
-	switch page.Outcome {
-	case storage.OutcomeOK:
-	case storage.OutcomeBroken, storage.OutcomeNotHTML:
-		return
-	default:
-		s.mayBePages[page.URL] = true
+	if page.Outcome != storage.OutcomeOK {
+		s.others[page.URL] = page.Outcome != storage.OutcomeBroken && page.Outcome != storage.OutcomeNotHTML
 		return
 	}
 	v := &version{url: page.URL, text: page.Blobs.Text, links: page.Blobs.Links}
@@ -177,42 +180,88 @@ func (r replacement) find(pages map[string]*version) (map[string]bool, error) {
 	if err != nil {
 		return nil, err
 	}
+	var emptied []*version
 	for _, e := range edits {
 		if found[e.now.url] {
 			continue
 		}
-		emptied, err := r.emptied(e)
+		isEmptied, err := r.emptied(e)
 		if err != nil {
 			return nil, err
 		}
-		if emptied {
-			found[e.now.url] = true
+		if isEmptied {
+			emptied = append(emptied, e.now)
 		}
+	}
+	for _, page := range withoutRewrites(emptied) {
+		found[page.url] = true
 	}
 	return found, nil
 }
 
-// emptied reports whether a page has lost two of these: its name along with its words, its length, and its links.
+// withoutRewrites leaves out the pages that each have a name and a text of their own, if there are several. Those
+// are a redesign, as one fault gives one notice.
+func withoutRewrites(pages []*version) []*version {
+	names := map[uint64]int{}
+	for _, page := range pages {
+		names[page.Name]++
+	}
+	others := slices.DeleteFunc(slices.Clone(pages), func(page *version) bool { return names[page.Name] == 1 && page.Words >= leastWords })
+	if len(pages)-len(others) < leastAlike {
+		return pages
+	}
+	return others
+}
+
+// emptied reports whether a page is short now, and has lost two of these: its name along with its words, its length,
+// and its links.
 func (r replacement) emptied(e edit) (bool, error) {
-	if !e.renamed() && !e.shrank() {
+	if e.now.Words > mostWords || !e.renamed() && !e.shrank() {
 		return false, nil
 	}
+	unlinked, err := r.lostLinks(e)
+	blank := e.now.text == "" && e.now.Name == 0 && e.now.Reach == reachNowhere
+	switch {
+	case err != nil:
+		return false, err
+	case blank:
+		return unlinked || e.was.Name != 0 || e.was.Words > 0, nil
+	case e.shrank() && unlinked:
+		return true, nil
+	case e.was.remembered: // Its words are not.
+		return e.renamed() && (e.shrank() || unlinked && e.now.Reach == reachNowhere), nil
+	case e.shrank():
+		if !e.renamed() {
+			return false, nil
+		}
+		abridged, err := r.abridged(e)
+		return !abridged, err
+	case unlinked:
+		return lostMostWords(r.ctx, r.before, e.was, r.after, e.now)
+	}
+	return false, nil
+}
+
+// lostLinks reports whether a page leads less far than it did, or was the way to pages that are no longer met.
+func (r replacement) lostLinks(e edit) (bool, error) {
 	if err := cmp.Or(r.before.readReach(r.ctx, e.was, r.after), r.after.readReach(r.ctx, e.now, r.before)); err != nil {
 		return false, err
 	}
-	unlinked := e.now.Reach < e.was.Reach
-	blank := e.now.text == "" && e.now.Name == 0 && e.now.Reach == reachNowhere
-	switch {
-	case blank:
-		return unlinked || e.was.Name != 0 || e.was.Words > 0, nil
-	case e.shrank():
-		return unlinked || e.renamed(), nil
-	case !unlinked:
-		return false, nil
-	case e.was.remembered: // Its words are not.
-		return e.now.Reach == reachNowhere, nil
+	if e.now.Reach < e.was.Reach {
+		return true, nil
 	}
-	return lostMostWords(r.ctx, r.before, e.was, r.after, e.now)
+	targets, err := r.before.targets(r.ctx, e.was)
+	return slices.ContainsFunc(targets, func(url string) bool { return r.before.pages[url] != nil && !r.after.met(url) }), err
+}
+
+// abridged reports whether a page that has shrunk is mostly made of what it said before.
+func (r replacement) abridged(e edit) (bool, error) {
+	old, err := r.before.vocabulary(r.ctx, e.was)
+	if err != nil {
+		return false, err
+	}
+	current, err := r.after.vocabulary(r.ctx, e.now)
+	return e.now.Words >= leastWords && 3*current.beyond(old) < e.now.Words, err
 }
 
 // turnedAlike returns the pages that have lost what set them apart from each other. That finds a notice inside
@@ -237,7 +286,7 @@ func (r replacement) turnedAlike(edits []edit) (map[string]bool, error) {
 			found[b.now.url] = true
 		}
 	}
-	if len(found) < leastAlike {
+	if len(found) < min(leastAlike, len(r.after.pages)) {
 		clear(found)
 	}
 	return found, nil
@@ -251,14 +300,16 @@ func mayBeAlike(a, b edit) bool {
 	return a.now.text == b.now.text || b.now.Words-a.now.Words <= ownWords && reshaped(a) && reshaped(b)
 }
 
-// converged reports whether the words that only one of two pages has are down to a quarter.
+// converged reports whether the words that only one of two pages has are now few, and down to a quarter.
 func (r replacement) converged(a, b edit) (bool, error) {
 	before, err := r.before.difference(r.ctx, a.was, b.was)
-	if err != nil || before == 0 {
+	// Pages that differed only by a few words, such as the time, had nothing of their own to lose.
+	if err != nil || before == 0 || before < min(leastWords, a.was.Words/4) {
 		return false, err
 	}
 	after, err := r.after.difference(r.ctx, a.now, b.now)
-	return 4*after <= before, err
+	alike := after <= max(2*ownWords, (a.now.Words+b.now.Words)/5)
+	return alike && 4*after <= before, err
 }
 
 // difference counts the words that only one of two pages has.
@@ -284,6 +335,11 @@ func (s *survey) findStandIns() error {
 	if err := s.addLingering(standIns); err != nil {
 		return err
 	}
+	if s.isOneText() {
+		for url := range s.now.pages {
+			standIns[url] = true
+		}
+	}
 	s.addCopies(standIns)
 	for url := range standIns {
 		s.note(url, Replaced)
@@ -302,6 +358,23 @@ func (s *survey) findStandIns() error {
 	}
 	slices.Sort(s.gaps.Restored)
 	return nil
+}
+
+// isOneText reports whether several URLs all have one new text, where the reference had several.
+func (s *survey) isOneText() bool {
+	texts := func(pages map[string]*version) map[storage.Hash]bool {
+		distinct := map[storage.Hash]bool{}
+		for _, page := range pages {
+			distinct[page.text] = true
+		}
+		return distinct
+	}
+	home := s.now.pages[s.home]
+	if home == nil || len(s.now.pages) < 2 || len(texts(s.now.pages)) > 1 {
+		return false
+	}
+	before := texts(s.reference.pages)
+	return len(before) > 1 && !before[home.text]
 }
 
 // addCopies adds the new and changed pages that are like a stand-in, with which they had nothing to be compared.

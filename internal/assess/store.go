@@ -2,6 +2,7 @@ package assess
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -59,6 +60,36 @@ func Record(j *journal.Journal, robots Robots) error {
 		}
 	}
 	return assessAndSave(&j.Crawl)
+}
+
+// CatchUp assesses the finished crawls of a site that were stored without an assessment. It does
+// nothing where it cannot write, or while the site is being crawled, as that crawl will do it.
+func CatchUp(ctx context.Context, store storage.Storage, site string, robots Robots) error {
+	lagging := func() (*storage.Crawl, error) {
+		newest, err := stored.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return crawl.State == storage.CrawlFinished })
+		if newest == nil || newest.Assessment.Standing != "" {
+			return nil, err
+		}
+		return newest, nil
+	}
+	if crawl, err := lagging(); crawl == nil {
+		return err
+	}
+	err := journal.Try(ctx, store, site, func(j *journal.Journal) error {
+		crawl, err := lagging()
+		if crawl == nil {
+			return err
+		}
+		j.Crawl = *crawl
+		if err := Record(j, robots); err != nil {
+			return err
+		}
+		return j.Commit(storage.Batch{})
+	})
+	if errors.Is(err, storage.ErrLeased) || errors.Is(err, storage.ErrReadOnly) {
+		return nil
+	}
+	return err
 }
 
 // Standings returns, by ID, the standings of all of a site's crawls, given newest first. Those that have no

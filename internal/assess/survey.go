@@ -47,6 +47,8 @@ type tally struct {
 	removed     int // gone, disallowed, redirected for good, or no longer linked
 	// refused and newFailures leave out the URLs that were never pages and gave the reference the same.
 	refused, newFailures int
+	// openRefusals are all the refused URLs but those that have lasted.
+	openRefusals int
 }
 
 func newSurvey(ctx context.Context, subject Subject, reference *reference) (*survey, error) {
@@ -140,12 +142,16 @@ func (s *survey) note(url string, kind Kind) {
 		gap.To = s.others[url].finalURL
 	}
 	gap.Crawls++
-	gap.Lasted = gap.Lasted || hasLasted(gap.Crawls, gap.Since, s.Crawl)
+	gap.Lasted = gap.Lasted || s.mayBeTheSite() && hasLasted(gap.Crawls, gap.Since, s.Crawl)
 	s.gaps.Missing[url] = gap
 }
 
 // findLapses notes the known pages whose URLs gave something else that may not last.
 func (s *survey) findLapses() error {
+	merged := map[string]int{}
+	for _, answer := range s.others {
+		merged[answer.finalURL]++
+	}
 	for url, answer := range s.others {
 		var lapse Kind
 		switch answer.outcome {
@@ -158,7 +164,7 @@ func (s *survey) findLapses() error {
 				s.note(url, Unreached)
 			}
 		case storage.OutcomeRedirect:
-			moved, err := s.hasMoved(url, answer)
+			moved, err := s.hasMoved(url, answer, merged[answer.finalURL])
 			if err != nil {
 				return err
 			}
@@ -181,12 +187,15 @@ func (s *survey) findLapses() error {
 	return nil
 }
 
-// hasMoved reports whether a known URL's redirect is for good, or leads to the same content. The homepage's has
-// to do the second, as the whole crawl follows it.
-func (s *survey) hasMoved(url string, redirect answer) (bool, error) {
+// hasMoved reports whether a known URL's redirect, which some number of them share, is for good or leads to the same
+// content. Its status is not believed for the homepage, or where several pages have given way to one short new one.
+func (s *survey) hasMoved(url string, redirect answer, sharedBy int) (bool, error) {
 	target := s.now.pages[redirect.finalURL]
+	toNotice := sharedBy >= leastAlike && target != nil && target.Words <= mostWords && s.known[target.url] == nil
+	earlier, _ := s.reference.gap(url)
+	stillDiverted := earlier.To == redirect.finalURL && !earlier.Lasted
 	switch {
-	case !redirect.temporary && url != s.reference.home:
+	case !redirect.temporary && url != s.reference.home && !toNotice && !stillDiverted:
 		return true, nil
 	case target == nil || s.gaps.IsStandIn(redirect.finalURL):
 		return false, nil
@@ -287,6 +296,9 @@ func sitemapsRead(crawl *storage.Crawl) (read []string) {
 func (s *survey) tally() {
 	count := &s.count
 	for _, gap := range s.gaps.Missing {
+		if gap.Kind == Refused && !gap.Lasted {
+			count.openRefusals++
+		}
 		switch isNew := gap.Crawls == 1; {
 		case gap.Kind == Replaced:
 			count.standIns++

@@ -1,4 +1,4 @@
-// Package assessed loads a crawl's assessment, making one in memory if it has none.
+// Package assessed loads a crawl's assessment, making it first if the crawl was stored without one.
 package assessed
 
 import (
@@ -10,8 +10,28 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-// Report returns a crawl's assessment with its gaps.
+// Site sees to it that a site's finished crawls have assessments, as far as it can.
+func Site(ctx context.Context, store storage.Storage, site string) error {
+	return assess.CatchUp(ctx, store, site, Googlebot)
+}
+
+// Crawl is [Site] for a crawl in hand, which it reads again if that lacked its assessment.
+func Crawl(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*archive.Crawl, error) {
+	if crawl.State != storage.CrawlFinished || crawl.Assessment.Standing != "" {
+		return crawl, nil
+	}
+	if err := Site(ctx, store, crawl.Site); err != nil {
+		return nil, err
+	}
+	return archive.New(store).Crawl(ctx, crawl.Site, crawl.ID)
+}
+
+// Report returns a crawl's assessment with its gaps. One that cannot be given an assessment is judged alone.
 func Report(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*assess.Report, error) {
+	crawl, err := Crawl(ctx, store, crawl)
+	if err != nil {
+		return nil, err
+	}
 	if crawl.Assessment.Standing == "" {
 		return alone(ctx, crawl)
 	}
@@ -19,7 +39,7 @@ func Report(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*
 	return &assess.Report{Assessment: crawl.Assessment, Gaps: gaps}, err
 }
 
-// Assessment is [Report] without the gaps.
+// Assessment is [Report] without the gaps, for a caller that has no store.
 func Assessment(ctx context.Context, crawl *archive.Crawl) (storage.Assessment, error) {
 	if crawl.Assessment.Standing != "" {
 		return crawl.Assessment, nil

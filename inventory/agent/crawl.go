@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/assess"
+	"github.com/sitewalk-go/sitewalk/internal/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
@@ -44,6 +45,9 @@ func provenanceOf(crawl *archive.Crawl) Provenance {
 func (t *Tools) chooseCrawl(ctx context.Context, q question) (*archive.Crawl, error) {
 	site, err := t.chooseSite(ctx, q)
 	if err != nil {
+		return nil, err
+	}
+	if err := assessed.Site(ctx, t.store, site); err != nil {
 		return nil, err
 	}
 	if q.selection.Crawl != 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/assess"
+	"github.com/sitewalk-go/sitewalk/internal/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -16,6 +17,9 @@ import (
 // current returns the crawl that stands for the site, or nil: the newest finished one that read a page and is not
 // suspect. One that is partial or narrow does not take a sound one's place, nor a weekly site read that of any.
 func (v *visit) current(s *site) (*archive.Crawl, error) {
+	if err := assessed.Site(v.ctx, v.store, s.Key); err != nil {
+		return nil, err
+	}
 	onlyRead := s.Added != nil && s.Added.Settings.Options.Profile == sitewalk.ProfileSiteRead
 	var lesser, read *archive.Crawl
 	for crawl, err := range archive.New(v.store).Crawls(v.ctx, s.Key) {
@@ -52,6 +56,9 @@ func (s *site) hasSettingsOf(crawl *storage.Crawl) bool {
 
 // searched returns the crawl to search, or nil.
 func (v *visit) searched(s *site) (*archive.Crawl, error) {
+	if err := assessed.Site(v.ctx, v.store, s.Key); err != nil {
+		return nil, err
+	}
 	latest, err := archive.New(v.store).LatestWithText(v.ctx, s.Key)
 	if errors.Is(err, storage.ErrNotFound) || err == nil && latest.Counts.OK == 0 {
 		return nil, nil

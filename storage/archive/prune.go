@@ -15,6 +15,7 @@ import (
 // Crawls with different fingerprints are counted apart, so a quick trial never
 // displaces a full crawl. Nor does one that is not [storage.StandingSound]; such a crawl
 // stays until it has as many newer ones: of any kind or, if it has some of the site's pages, that have some too.
+// A crawl that failed a gate for new findings displaces none that the gate could still compare with.
 type Policy struct {
 	// KeepCrawls is how many of the newest to keep. Default: all.
 	KeepCrawls int `json:"keep_crawls,omitempty"`
@@ -52,31 +53,13 @@ func (a *Archive) Prune(ctx context.Context, site string, policy Policy) (Pruned
 		return pruned, errors.New("the number of crawls to keep cannot be negative")
 	}
 	err := journal.Try(ctx, a.store, site, func(j *journal.Journal) error {
-		var crawls []storage.Crawl
-		for crawl, err := range stored.Crawls(ctx, a.store, site) {
-			if err != nil {
-				return err
-			}
-			crawls = append(crawls, crawl)
-		}
-		standings, err := assess.Standings(ctx, a.store, crawls)
+		crawls, displacers, err := a.rankForPruning(ctx, site)
 		if err != nil {
 			return err
 		}
-		byFingerprint := map[string]int{} // the newer crawls that are sound
-		withPages := 0                    // and those that have some of the site's pages
 		var old []int64
-		for newer, crawl := range crawls {
-			hasPages := crawl.Counts.OK > 0 && standings[crawl.ID] != storage.StandingSuspect
-			if standings[crawl.ID] == storage.StandingSound {
-				newer = byFingerprint[crawl.Fingerprint]
-				byFingerprint[crawl.Fingerprint]++
-			} else if hasPages {
-				newer = withPages
-			}
-			if hasPages {
-				withPages++
-			}
+		for i, crawl := range crawls {
+			newer := displacers[i]
 			switch {
 			case policy.KeepCrawls > 0 && newer >= policy.KeepCrawls:
 				old = append(old, crawl.ID)
@@ -94,6 +77,48 @@ func (a *Archive) Prune(ctx context.Context, site string, policy Policy) (Pruned
 		return err
 	})
 	return pruned, err
+}
+
+// rankForPruning returns a site's crawls, newest first, and for each how many newer ones can take its place.
+func (a *Archive) rankForPruning(ctx context.Context, site string) (crawls []storage.Crawl, displacers []int, err error) {
+	for crawl, err := range stored.Crawls(ctx, a.store, site) {
+		if err != nil {
+			return nil, nil, err
+		}
+		crawls = append(crawls, crawl)
+	}
+	standings, err := assess.Standings(ctx, a.store, crawls)
+	if err != nil {
+		return nil, nil, err
+	}
+	failures, err := assess.GateFailures(ctx, a.store, site)
+	if err != nil {
+		return nil, nil, err
+	}
+	sound, baselines := map[string]int{}, map[string]int{} // by fingerprint
+	withPages := 0
+	for newer, crawl := range crawls {
+		isSound := standings[crawl.ID] == storage.StandingSound
+		hasPages := crawl.Counts.OK > 0 && standings[crawl.ID] != storage.StandingSuspect
+		_, failedGate := failures[crawl.ID]
+		switch {
+		case isSound && (!failedGate || crawl.Assessment.Accepted):
+			newer = baselines[crawl.Fingerprint]
+			baselines[crawl.Fingerprint]++
+		case isSound:
+			newer = sound[crawl.Fingerprint]
+		case hasPages:
+			newer = withPages
+		}
+		displacers = append(displacers, newer)
+		if isSound {
+			sound[crawl.Fingerprint]++
+		}
+		if hasPages {
+			withPages++
+		}
+	}
+	return crawls, displacers, nil
 }
 
 func (a *Archive) changeOne(ctx context.Context, site string, id int64, change func(*journal.Journal, storage.Crawl) error) error {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/assess"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -77,6 +78,15 @@ func findOutage(ctx context.Context, crawl *archive.Crawl) (*storage.Page, error
 		}
 	}
 	return nil, nil
+}
+
+// metNotice reports whether a crawl is suspect because something else answered in its start page's place.
+func metNotice(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (bool, error) {
+	if !assess.IsSuspect(&crawl.Crawl) {
+		return false, nil
+	}
+	gaps, err := assess.LoadGaps(ctx, store, &crawl.Crawl)
+	return gaps.Missing[crawl.StartURL].WasPage || gaps.IsStandIn(crawl.Home), err
 }
 
 // isOutage tells a server that is down or busy from one that has given its answer, such as a 404 or a challenge.

@@ -13,6 +13,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/testsite"
 	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // outage fails every request until a time.
@@ -105,6 +106,20 @@ func TestAJobThatStartsInAShortOutageIsRetried(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAJobThatMeetsAMaintenancePageIsRetried(t *testing.T) {
+	routes := testsite.Tree(3, 2)
+	routes["/"] = testsite.InTurn(routes["/"], testsite.HTML("<title>Back soon</title>"), routes["/"])
+	scenario(t, routes, func(w *world) {
+		w.add(shop, service.Settings{CadenceDays: 7})
+		w.workUntil(7*day + time.Hour)
+		var standings []storage.Standing
+		for _, crawl := range w.crawls(shop) {
+			standings = append(standings, crawl.Assessment.Standing)
+		}
+		equal(t, "the standings", standings, []storage.Standing{storage.StandingSound, storage.StandingSuspect, storage.StandingSound})
+	})
 }
 
 func TestOnlyAnAnswerThatMayPassIsRetried(t *testing.T) {

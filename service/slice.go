@@ -188,6 +188,10 @@ func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, refusal error)
 	if err != nil {
 		return ending{}, err
 	}
+	closed, err := metNotice(ctx, s.store, crawl)
+	if err != nil {
+		return ending{}, err
+	}
 	if outage != nil && refusal == nil { // A list of URLs has no start page to fail.
 		refusal = fmt.Errorf("%w %s: %s", sitewalk.ErrStartFailed, outage.URL, outage.Detail)
 	}
@@ -202,5 +206,5 @@ func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, refusal error)
 			return ending{}, err
 		}
 	}
-	return ending{done: true, problem: errors.Join(refusal, err), outage: outage != nil && !isFinal(refusal)}, nil
+	return ending{done: true, problem: errors.Join(refusal, err), outage: (outage != nil || closed) && !isFinal(refusal)}, nil
 }

@@ -19,7 +19,7 @@ import (
 )
 
 func (a *app) auditCommand() *cobra.Command {
-	from := crawlSelection{audits: a.stderr}
+	from := crawlSelection{audits: true}
 	var flags auditFlags
 	var measure bool
 	command := &cobra.Command{
@@ -113,7 +113,7 @@ func describeAudit(crawl *archive.Crawl, outcome service.PipelineResult) string 
 }
 
 func (a *app) findingsCommand() *cobra.Command {
-	from := crawlSelection{audits: a.stderr}
+	from := crawlSelection{audits: true}
 	command := &cobra.Command{
 		Use:     "findings [ID]",
 		Short:   "List an audit's causes, or the findings of one cause or rule",

@@ -18,7 +18,7 @@ import (
 const changesShown, changedPagesShown = 30, 3
 
 func (a *app) changesCommand() *cobra.Command {
-	from := crawlSelection{audits: a.stderr, texts: a.stderr, doubtedToo: true}
+	from := crawlSelection{audits: true, texts: true, doubtedToo: true}
 	var baseline int
 	var limit sheetLimit
 	var kinds []string

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -21,10 +20,10 @@ type crawlSelection struct {
 	selection
 	id      int
 	command *cobra.Command
-	// audits, if set, lets the newest failed crawl stand in where none has finished. Its audit may say why it failed.
-	audits io.Writer
-	// texts, if set, prefers a crawl that has the text of the whole site.
-	texts io.Writer
+	// audits lets the newest failed crawl stand in where none has finished. Its audit may say why it failed.
+	audits bool
+	// texts prefers a crawl that has the text of the whole site.
+	texts bool
 	// doubtedToo chooses the newest crawl though it is not sound, and anyNewest whatever became of it.
 	doubtedToo, anyNewest bool
 }
@@ -54,7 +53,7 @@ func (s *crawlSelection) choose(ctx context.Context, crawls *archive.Archive, si
 		return crawls.Crawl(ctx, site, int64(s.id))
 	}
 	latest := crawls.Latest
-	if s.texts != nil {
+	if s.texts {
 		latest = crawls.LatestWithText
 	}
 	chosen, missing := latest(ctx, site)
@@ -66,7 +65,7 @@ func (s *crawlSelection) choose(ctx context.Context, crawls *archive.Archive, si
 	switch {
 	case err != nil:
 		return nil, err
-	case chosen == nil && newest != nil && s.audits != nil:
+	case chosen == nil && newest != nil && s.audits:
 		return newest, nil
 	case chosen == nil || chosen.ID == newest.ID:
 		return chosen, missing

@@ -30,7 +30,7 @@ func (a *app) exportCommand() *cobra.Command {
 			case "links":
 				write = func(_ storage.Storage, crawl *archive.Crawl) error { return export.Links(ctx, a.stdout, format, crawl) }
 			case "findings":
-				from.audits = a.stderr
+				from.audits = true
 				write = func(store storage.Storage, crawl *archive.Crawl) error {
 					result, err := audited.Result(ctx, store, crawl)
 					if err != nil {

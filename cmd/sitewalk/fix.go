@@ -32,7 +32,7 @@ func (a *app) fixCommand() *cobra.Command {
 
 // onAudit makes a command of what is done to one ID in a crawl's audit.
 func (a *app) onAudit(command *cobra.Command, do func(store storage.Storage, result *audit.Result, id string) error) *cobra.Command {
-	from := crawlSelection{audits: a.stderr}
+	from := crawlSelection{audits: true}
 	from.addFlags(command)
 	command.Args = oneArgument(anID)
 	command.RunE = func(command *cobra.Command, args []string) error {

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) recheckCommand() *cobra.Command {
-	from := crawlSelection{audits: a.stderr}
+	from := crawlSelection{audits: true}
 	var visit visitFlags
 	var options audit.RecheckOptions
 	command := &cobra.Command{

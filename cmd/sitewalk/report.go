@@ -18,7 +18,7 @@ import (
 )
 
 func (a *app) reportCommand() *cobra.Command {
-	from := crawlSelection{audits: a.stderr}
+	from := crawlSelection{audits: true}
 	command := &cobra.Command{
 		Use:     "report FILE.html",
 		Short:   "Write a stored audit as one HTML file",

@@ -36,7 +36,7 @@ func answerWithVectors[T any](a *app, command *cobra.Command, ask sheetQuestion[
 }
 
 func answerWith[T any](a *app, command *cobra.Command, model *embedderFlags, ask sheetQuestion[T]) *cobra.Command {
-	from := crawlSelection{texts: a.stderr}
+	from := crawlSelection{texts: true}
 	from.addFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		embedder, err := model.embedder()

@@ -147,7 +147,7 @@ func comparison(result *audit.Result) string {
 		certain += cause.New
 		possible += cause.MaybeNew
 	}
-	line := fmt.Sprintf("Since crawl %d: %s, %s resolved", result.Baseline, words.Plural(certain, "new finding"), words.Number(audit.CountFindings(result.Resolved)))
+	parts := []string{words.Plural(certain, "new finding"), words.Number(audit.CountFindings(result.Resolved)) + " resolved"}
 	for _, part := range []struct {
 		count int
 		what  string
@@ -157,8 +157,8 @@ func comparison(result *audit.Result) string {
 		{possible, "first seen that may be older"},
 	} {
 		if part.count > 0 {
-			line += ", " + words.Number(part.count) + " " + part.what
+			parts = append(parts, words.Number(part.count)+" "+part.what)
 		}
 	}
-	return line + "."
+	return fmt.Sprintf("Since crawl %d: %s.", result.Baseline, strings.Join(parts, ", "))
 }

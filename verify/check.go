@@ -61,7 +61,7 @@ type CheckResult struct {
 	Verdict  Verdict `json:"verdict"`
 	// Why explains a verdict other than passed, without quoting the page.
 	Why string `json:"why,omitempty"`
-	// Context is at most 200 characters of what the page has instead, if it failed. That of a title or
+	// Context is at most 200 characters of what the page has instead, if it did not pass. That of a title or
 	// a description is not stored.
 	Context string `json:"context,omitempty"`
 }

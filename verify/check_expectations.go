@@ -38,7 +38,7 @@ type Expectations struct {
 
 // StructuredItem is an item expected anywhere in a page's JSON-LD, microdata or RDFa.
 type StructuredItem struct {
-	// Type is a schema.org type such as "Product". Any local business also counts as a LocalBusiness and an Organization.
+	// Type is a schema.org type such as "Product". An item of a subtype counts too.
 	Type string `json:"type"`
 	// Property, if set, is one that the item must have. It may be a path, such as "offers.price".
 	Property string `json:"property,omitempty"`

@@ -26,7 +26,9 @@ type expectation struct {
 // content is a page made ready for judging.
 type content struct {
 	*sitewalk.PageContent
-	text     phrase.Text
+	text phrase.Text
+	// others are the text by each of otherReadings, made when they are first needed.
+	others   []phrase.Text
 	quotable excerpt.Page
 	graph    *schema.Graph
 }
@@ -64,7 +66,13 @@ func (e Expectations) content() (all []expectation) {
 }
 
 func (e Expectations) judgeContent(page *sitewalk.PageContent) (results []CheckResult) {
-	c := &content{page, phrase.NewText(page.Text), excerpt.New(page.Text, page.Links, &page.Details), schema.Read(page.Details.StructuredData)}
+	shown := reading(asShown).read(page)
+	c := &content{
+		PageContent: page,
+		text:        phrase.NewText(shown.Text),
+		quotable:    excerpt.New(shown.Text, shown.Links, &shown.Details),
+		graph:       schema.Read(page.Details.StructuredData),
+	}
 	for _, one := range e.content() {
 		result := one.judge(c)
 		result.Kind, result.Expected, result.Context = one.kind, one.expected, excerpt.Cut(result.Context)
@@ -108,11 +116,29 @@ func (c *content) whyHollow() string {
 	}[kind]
 }
 
+// whyUnsure says why a text that was not found may be there for a visitor all the same, or is empty.
+func (c *content) whyUnsure(text string) string {
+	if why := c.whyHollow(); why != "" {
+		return why
+	}
+	if c.others == nil {
+		for _, other := range otherReadings {
+			c.others = append(c.others, phrase.NewText(other.read(c.PageContent).Text))
+		}
+	}
+	for _, other := range c.others {
+		if _, found := other.Find(text); found {
+			return "that depends on how a superscript, or two elements with no space between them, are to be read"
+		}
+	}
+	return ""
+}
+
 func (c *content) has(text string) CheckResult {
 	if _, found := c.text.Find(text); found {
 		return CheckResult{Verdict: VerdictPassed}
 	}
-	if why := c.whyHollow(); why != "" {
+	if why := c.whyUnsure(text); why != "" {
 		return CheckResult{Verdict: VerdictUnknown, Why: why}
 	}
 	if start, found := c.text.FindStart(text); found {
@@ -127,14 +153,27 @@ func (c *content) lacks(text string) CheckResult {
 		return failed("the page has it, in a link, a heading or the words of its title", c.quotable.Around(at))
 	case found:
 		return failed("the page has it", c.quotable.Around(at))
-	case c.whyHollow() != "":
-		return CheckResult{Verdict: VerdictUnknown, Why: c.whyHollow()}
+	}
+	if why := c.whyUnsure(text); why != "" {
+		return CheckResult{Verdict: VerdictUnknown, Why: why}
 	}
 	return CheckResult{Verdict: VerdictPassed}
 }
 
 func (c *content) states(item StructuredItem) CheckResult {
-	nodes := c.graph.OfType(withoutVocabulary(item.Type))
+	name := withoutVocabulary(item.Type)
+	result := c.statedBy(c.graph.OfType(name), item)
+	if result.Verdict == VerdictFailed && c.statedBy(c.graph.PossiblyOfType(name), item).Verdict == VerdictPassed {
+		return CheckResult{
+			Verdict: VerdictUnknown,
+			Why:     "the page has an item that may be of a subtype of it; expect that item's own type",
+			Context: strings.Join(c.Page.SchemaTypes, ", "),
+		}
+	}
+	return result
+}
+
+func (c *content) statedBy(nodes []*schema.Node, item StructuredItem) CheckResult {
 	if len(nodes) == 0 {
 		why := "the page has no item of that type"
 		if slices.ContainsFunc(c.Details.StructuredData, func(block storage.StructuredData) bool { return block.JSON == nil }) {

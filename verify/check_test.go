@@ -205,3 +205,61 @@ func TestExpectationsThatCannotBeJudgedSendNothing(t *testing.T) {
 		w.wantRequests()
 	})
 }
+
+func TestTextIsJudgedAsMarkupPartsIt(t *testing.T) {
+	for _, test := range []struct {
+		page, text string
+		// want is the verdict on having the text. That on lacking it is the opposite.
+		want verify.Verdict
+	}{
+		{"$15<sup>1</sup>", "$15", verify.VerdictPassed},
+		{"$15<SUP><a href=#note>1</a></SUP>", "$15", verify.VerdictPassed},
+		{"$15<sup>1</sup>", "$151", verify.VerdictFailed},
+		{"<sup>1</sup>15 left", "15 left", verify.VerdictPassed},
+		{"$15<sup>1</sup> a month", "$15 a month", verify.VerdictUnknown},
+		{"Delivery<sup>a</sup> is free", "delivery is free", verify.VerdictUnknown},
+		{"$15<sup>99</sup>", "$15.99", verify.VerdictPassed},
+		{"$15<sup>00</sup>", "$15", verify.VerdictPassed},
+		{"$15<sup>99</sup>", "$15", verify.VerdictUnknown},
+		{"$15<sup>99</sup>", "$1599", verify.VerdictFailed},
+		{"<span>$15</span><span>99</span>", "$15.99", verify.VerdictUnknown},
+		{"<span>$15</span><span>20% off</span>", "$15", verify.VerdictUnknown},
+		{"<span>New</span><span>Sold out</span>", "sold out", verify.VerdictUnknown},
+		{"$15<span>.99</span>", "$15", verify.VerdictFailed},
+		{"<b>Med</b>lar &amp; quince", "medlar & quince", verify.VerdictPassed},
+		{"H<sub>2</sub>O on the 1<sup>st</sup>", "H2O on the 1st", verify.VerdictPassed},
+		{"$19<sup>1</sup>", "$15", verify.VerdictFailed},
+	} {
+		scenario(t, test.page, func(w *world) {
+			w.serve(Routes{"/": HTML("<title>Prices</title><p>From " + test.page)})
+			results := w.check(origin, expect{Text: []string{test.text}, NoText: []string{test.text}}).Results
+			opposite := map[verify.Verdict]verify.Verdict{"passed": "failed", "failed": "passed", "unknown": "unknown"}
+			equal(w.T, "having "+test.text, results[0].Verdict, test.want)
+			equal(w.T, "lacking "+test.text, results[1].Verdict, opposite[test.want])
+		})
+	}
+}
+
+func TestASupertypeFailsOnlyIfItIsKnownNotToApply(t *testing.T) {
+	for _, test := range []struct {
+		has, expected string
+		want          verify.Verdict
+	}{
+		{"Recipe", "CreativeWork", verify.VerdictPassed},
+		{"Bakery", "Place.name=Pot", verify.VerdictPassed},
+		{"AggregateOffer", "Offer", verify.VerdictPassed},
+		{"Volcano", "Thing", verify.VerdictPassed},
+		{"Bakery", "FoodEstablishment", verify.VerdictUnknown},
+		{"Volcano", "Place.name=Pot", verify.VerdictUnknown},
+		{"Volcano", "Place.name=Etna", verify.VerdictFailed},
+		{"Bakery", "Restaurant", verify.VerdictFailed},
+		{"LocalBusiness", "Store", verify.VerdictFailed},
+		{"WebPage", "FAQPage", verify.VerdictFailed},
+		{"BreadcrumbList", "Product", verify.VerdictFailed},
+	} {
+		scenario(t, test.has+" as "+test.expected, func(w *world) {
+			w.serve(Routes{"/": HTML(`<script type=application/ld+json>{"@type":"` + test.has + `","name":"Pot"}</script>`)})
+			equal(w.T, "verdict", w.check(origin, item(test.expected)).Verdict, test.want)
+		})
+	}
+}

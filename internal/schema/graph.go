@@ -32,20 +32,6 @@ func Read(data []storage.StructuredData) *Graph {
 // the top level, and their main entities.
 func (g *Graph) Subjects() []*Node { return g.subjects }
 
-// OfType returns the items, nested ones too, that have a type or are of the family that it names, in any case.
-func (g *Graph) OfType(name string) (items []*Node) {
-	is := func(t string) bool {
-		family := familyOf(t)
-		return strings.EqualFold(t, name) || strings.EqualFold(family, name) || family == "LocalBusiness" && strings.EqualFold("Organization", name)
-	}
-	for _, n := range g.all {
-		if slices.ContainsFunc(n.types, is) {
-			items = append(items, n)
-		}
-	}
-	return items
-}
-
 // index holds a page's items, one for each @id and for each object without one.
 type index struct {
 	byID map[string]*Node

@@ -14,6 +14,8 @@ type address struct {
 	house   string
 	// words are all the others, and street the few that name the street.
 	words, street []string
+	// isOrdered is true for a Japanese one, whose numbers go from the district down to the room.
+	isOrdered bool
 }
 
 const letteredCodes = `[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d`
@@ -32,6 +34,7 @@ var punctuated = strings.NewReplacer(" - ", ", ", " – ", ", ", "p.o", "po", "n
 func parseAddress(text string) address {
 	var a address
 	text, a.postcode = cutPostcode(countries.ReplaceAllString(punctuated.Replace(fold(text)), ""))
+	a.isOrdered = strings.ContainsAny(text, "市区町村郡")
 	var first []string
 	for part := range strings.SplitSeq(text, ",") {
 		numbers, names := addressTokens(part)
@@ -132,7 +135,7 @@ func (a address) key() string {
 
 // agrees reports whether no part that both have differs.
 func (a address) agrees(b address) bool {
-	if !within(a.numbers, b.numbers) && !within(b.numbers, a.numbers) || !within(a.street, b.words) && !within(b.street, a.words) {
+	if !a.sharesNumbers(b) || !within(a.street, b.words) && !within(b.street, a.words) {
 		return false
 	}
 	if a.postcode != "" && b.postcode != "" {
@@ -143,13 +146,22 @@ func (a address) agrees(b address) bool {
 	return len(here) == 0 || len(there) == 0 || slices.Contains(there, here[0]) || slices.Contains(here, there[0])
 }
 
+// sharesNumbers reports whether one address has all the numbers of the other.
+func (a address) sharesNumbers(b address) bool {
+	if a.isOrdered && b.isOrdered {
+		n := min(len(a.numbers), len(b.numbers))
+		return slices.Equal(a.numbers[:n], b.numbers[:n])
+	}
+	return within(a.numbers, b.numbers) || within(b.numbers, a.numbers)
+}
+
 // isSameAs is for two addresses on one page, where the same postcode and numbers are enough, whatever the
 // order and spelling of the rest. One with a house number says more than one without.
 func (a address) isSameAs(b address) bool {
 	if (a.house == "") != (b.house == "") {
 		return false
 	}
-	hasNumbers := a.house != "" && (within(a.numbers, b.numbers) || within(b.numbers, a.numbers))
+	hasNumbers := a.house != "" && a.sharesNumbers(b)
 	return hasNumbers && a.postcode != "" && a.postcode == b.postcode && slices.ContainsFunc(a.street, func(word string) bool {
 		return len(word) > 2 && slices.Contains(b.words, word)
 	}) || a.agrees(b) || hasNumbers && (within(a.words, b.words) || within(b.words, a.words))

@@ -37,7 +37,8 @@ func (p prose) hoursAt(number token, floor int) find {
 
 // scheduleAround reads the schedule that has its first time at an offset. It starts no earlier than floor.
 func (p prose) scheduleAround(at, floor int) find {
-	rules := rulesOf(pairColumns(p.termsFrom(p.scheduleStart(at, floor))))
+	terms := p.termsFrom(p.scheduleStart(at, floor))
+	rules := rulesOf(pairColumns(terms))
 	if rules = complete(rules); len(rules) == 0 || lastOf(rules).end() <= at {
 		return find{}
 	}
@@ -50,6 +51,10 @@ func (p prose) scheduleAround(at, floor int) find {
 	found := find{start: start, end: lastOf(rules).end()}
 	if around.admits(rules) {
 		found.Contact = Contact{Kind: Hours, Value: writeSchedule(rules), Source: SourceText}
+		if grid, end := p.gridAt(terms); grid != "" {
+			found.Value = grid
+			found.end = end
+		}
 	} else if first := lastOf(rules[:1]); around.eventBeside && first.end() > at && p.after(first.end()).crossesLine() {
 		found.end = first.end() // The next line may be about something else.
 	}

@@ -39,3 +39,11 @@ func TestWordingsJoinOnlyTheSameDetail(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOrderOfAJapaneseAddressesNumbersCounts(t *testing.T) {
+	for other, want := range map[string]int{"東京都港区芝公園4丁目2番8号": 1, "東京都港区芝公園4-2-8 3F": 1, "東京都港区芝公園4-8-2": 2} {
+		if got := Wordings(Address, []string{"東京都港区芝公園4-2-8", other}); len(got) != want {
+			t.Errorf("got %q, want %d sets", got, want)
+		}
+	}
+}

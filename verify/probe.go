@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -78,7 +79,7 @@ type Reception string
 // The receptions.
 const (
 	ReceptionServed       Reception = "served"       // the same page as a plain request gets
-	ReceptionBlocked      Reception = "blocked"      // an error, a block page, a dropped connection or no answer
+	ReceptionBlocked      Reception = "blocked"      // an error, a block page, or twice a dropped connection or no answer
 	ReceptionChallenged   Reception = "challenged"   // a firewall's bot challenge
 	ReceptionThrottled    Reception = "throttled"    // asked to slow down, which may be for the name or for the pace
 	ReceptionDiverted     Reception = "diverted"     // a redirect, or some other content
@@ -96,7 +97,8 @@ func ProbeCrawlers() (names []string) {
 
 // Probe says whether a page is kept from the named AI crawlers, or with none named from all of [ProbeCrawlers]. It needs
 // no proof. It requests the page once plainly and then once for each crawler, under that crawler's name followed by
-// its own, and plainly again if that ends in several refusals.
+// its own, and plainly again if that ends in several refusals. After a 5xx or no answer it asks plainly, and then in
+// that name once more.
 // It obeys robots.txt for its own name, and sends no probe unless the plain request is served. It stores
 // nothing of the site. For a domain that has opted out, the error matches [ErrOptedOut].
 func (v *Verifier) Probe(ctx context.Context, url string, crawlers ...string) (*Compatibility, error) {
@@ -247,17 +249,47 @@ func (p *prober) probe(ctx context.Context, bot aibots.Bot) (ServerResult, error
 	if p.throttled {
 		return ServerResult{Reception: ReceptionNotProbed, Why: "the server had asked for fewer requests"}, nil
 	}
-	p.seen = glimpse{}
-	page, err := p.fetcher.Probe(ctx, bot.Token)
+	page, err := p.request(ctx, bot.Token)
 	if err != nil {
 		return ServerResult{}, err
 	}
-	result := ServerResult{Status: page.Status}
+	result := p.judge(bot, page)
+	if result.Reception != ReceptionBlocked || !mayBePassing(page) {
+		return result, nil
+	}
+	plain, err := p.request(ctx, "")
+	if err != nil {
+		return ServerResult{}, err
+	}
+	if !wasServed(plain) {
+		result.Reception = ReceptionInconclusive
+		result.Why = "it failed, but afterwards so did a plain request"
+		return result, nil
+	}
+	page, err = p.request(ctx, bot.Token)
+	return p.judge(bot, page), err
+}
+
+// request asks for the page in a crawler's name, or with "" in our own.
+func (p *prober) request(ctx context.Context, name string) (storage.Page, error) {
+	p.seen = glimpse{}
+	page, err := p.fetcher.Probe(ctx, name)
 	p.throttled = page.Reason == storage.ReasonThrottled
-	if result.Reception, result.Why = p.compare(page); result.Reception != ReceptionNotProbed {
+	return page, err
+}
+
+func (p *prober) judge(bot aibots.Bot, page storage.Page) ServerResult {
+	result := ServerResult{Status: page.Status}
+	result.Reception, result.Why = p.compare(page)
+	if result.Reception != ReceptionNotProbed {
 		result.UserAgent = p.agent.Probing(bot.Token)
 	}
-	return result, nil
+	return result
+}
+
+// mayBePassing reports whether a failure is one that any request can meet. A 4xx is the server's decision.
+func mayBePassing(page storage.Page) bool {
+	return page.Status/100 != 4 || page.Status == http.StatusRequestTimeout
 }
 
 func wasServed(page storage.Page) bool {

@@ -67,7 +67,7 @@ func TestAProbeReportsRobotsTxtAndTheServerApart(t *testing.T) {
 		equal(w.T, "results", receptions(result), want)
 		equal(w.T, "the deciding line", result.Crawlers[0].Robots.Line, sitewalk.RobotsLine{Number: 4, Text: "Disallow: /news"})
 		equal(w.T, "the note", strings.Contains(result.Note, "IP addresses"), true)
-		equal(w.T, "requests: robots.txt, a plain one and ten probes", len(w.site.Log()), 12)
+		equal(w.T, "requests: robots.txt, a plain one, ten probes and two to confirm the hang-up", len(w.site.Log()), 14)
 	})
 }
 
@@ -162,4 +162,25 @@ func TestAProbeOfRobotsTxtInUTF16(t *testing.T) {
 		w.serve(Routes{"/": HTML(article), "/robots.txt": inUTF16("User-agent: *\nDisallow: /")}).probe(stranger)
 		w.wantRequests(stranger + "/robots.txt")
 	})
+}
+
+func TestAPassingFaultIsNoBlock(t *testing.T) {
+	page := HTML(article)
+	for name, test := range map[string]struct {
+		answers  http.HandlerFunc
+		want     verify.Reception
+		requests int
+	}{
+		"one 502":            {InTurn(page, Status(502), page), verify.ReceptionServed, 4},
+		"one hang-up":        {InTurn(page, HangUp, page), verify.ReceptionServed, 4},
+		"an outage":          {InTurn(page, Status(500)), verify.ReceptionInconclusive, 3},
+		"a 503 for the name": {InTurn(page, Status(503), page, Status(503)), verify.ReceptionBlocked, 4},
+		"a 403":              {InTurn(page, Status(403), page), verify.ReceptionBlocked, 2},
+	} {
+		scenario(t, name, func(w *world) {
+			w.serve(Routes{"/": test.answers})
+			equal(w.T, "reception", w.probe(stranger, "GPTBot").Crawlers[0].Server.Reception, test.want)
+			equal(w.T, "requests for the page", len(w.site.Log())-1, test.requests)
+		})
+	}
 }

@@ -163,7 +163,7 @@ const (
 	KeepHTML Retention = "html"
 	// KeepContent stores the whole page record.
 	KeepContent Retention = "content"
-	// KeepMinimal stores the URL, outcome, status, redirects, length, content hash,
+	// KeepMinimal stores the URL, outcome, status, redirects, length, content hashes,
 	// canonical, robots directives, structured data, extractors' results, bare
 	// internal link targets and 200 characters of text outside links and headings. Nothing else.
 	KeepMinimal Retention = "minimal"

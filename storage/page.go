@@ -47,6 +47,9 @@ type Page struct {
 	SniffedType string `json:"sniffed_type,omitempty"`
 	// ContentHash is the first half of the body's SHA-256, in hex.
 	ContentHash string `json:"content_hash,omitempty"`
+	// VisibleHash is set under minimal retention, in place of the content that it covers: what visitors and engines
+	// read, without markup, times, dates and random tokens. It tells an edit from a nonce.
+	VisibleHash string `json:"visible_hash,omitempty"`
 	// NotModified is true if the server answered 304 and the rest of the record
 	// comes from an earlier crawl.
 	NotModified bool `json:"not_modified,omitempty"`

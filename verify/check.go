@@ -3,7 +3,6 @@ package verify
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/journal"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
-	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 const (
@@ -38,6 +36,8 @@ type Check struct {
 	Status      int    `json:"status,omitempty"`
 	Size        int64  `json:"size,omitempty"`
 	ContentHash string `json:"content_hash,omitempty"`
+	// VisibleHash is [storage.Page.VisibleHash].
+	VisibleHash string `json:"visible_hash,omitempty"`
 	// Results has one for each expectation, in the order of the fields of [Expectations].
 	Results []CheckResult `json:"results,omitempty"`
 }
@@ -91,7 +91,8 @@ func (v *Verifier) Check(ctx context.Context, site, url string, expected Expecta
 	first, last := pages[0], pages[len(pages)-1]
 	check := &Check{
 		URL: first.URL, FinalURL: first.FinalURL, CheckedAt: journal.Now(),
-		Outcome: last.Outcome, Reason: last.Reason, Detail: detailOf(last), Status: last.Status, ContentHash: last.ContentHash,
+		Outcome: last.Outcome, Reason: last.Reason, Detail: detailOf(last), Status: last.Status,
+		ContentHash: last.ContentHash, VisibleHash: last.VisibleHash,
 	}
 	if last.Outcome == storage.OutcomeOK {
 		check.Size = last.Size
@@ -137,37 +138,6 @@ func overall(check *Check) Verdict {
 		return VerdictUnknown
 	}
 	return VerdictPassed
-}
-
-// baseline is a content hash from before, and where it is from.
-type baseline struct{ hash, source string }
-
-func (v *Verifier) baseline(ctx context.Context, site string, now *Check, expected Expectations) (baseline, error) {
-	if expected.ChangedFrom != "" || !expected.Changed {
-		return baseline{expected.ChangedFrom, "the one given"}, nil
-	}
-	history, err := stored.Value[[]Check](ctx, v.store, site, stored.HashedKey(checkPrefix, now.URL))
-	if err != nil {
-		return baseline{}, err
-	}
-	var before baseline
-	var at time.Time
-	for _, check := range *cmp.Or(history, new([]Check)) {
-		if check.ContentHash != "" && check.CheckedAt.After(at) {
-			before, at = baseline{check.ContentHash, "at the check of " + check.CheckedAt.Format(time.DateTime) + " UTC"}, check.CheckedAt
-		}
-	}
-	var page storage.Page
-	crawl, err := archive.New(v.store).Latest(ctx, site)
-	if err == nil && crawl.StartedAt.After(at) {
-		if page, err = crawl.Page(ctx, now.FinalURL); page.ContentHash != "" {
-			before = baseline{page.ContentHash, fmt.Sprint("in crawl ", crawl.ID)}
-		}
-	}
-	if errors.Is(err, storage.ErrNotFound) {
-		err = nil
-	}
-	return before, err
 }
 
 // keep stores what may be stored of a check.

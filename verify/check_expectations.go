@@ -30,8 +30,9 @@ type Expectations struct {
 	StructuredData []StructuredItem `json:"structured_data,omitempty"`
 	// Status is what the URL itself answers if it is from 300 to 399, and otherwise what its redirects end in.
 	Status int `json:"status,omitempty"`
-	// Changed expects another content hash than at the URL's last check, or in the site's latest crawl if that
-	// began later. ChangedFrom expects another than the one given. The hash covers every byte of the HTML.
+	// Changed expects the page to say something else than at the URL's last check, or in the site's latest crawl if
+	// that began later. ChangedFrom expects that since a check or crawl that gave this content hash. If only markup,
+	// times, dates or tokens differ, as they do on a page with a nonce or a clock, the verdict is unknown.
 	Changed     bool   `json:"changed,omitempty"`
 	ChangedFrom string `json:"changed_from,omitempty"`
 }

@@ -240,19 +240,3 @@ func (e Expectations) judgeStatus(first, last storage.Page) []CheckResult {
 	}
 	return []CheckResult{result}
 }
-
-func (e Expectations) judgeChange(page storage.Page, before baseline) []CheckResult {
-	if !e.Changed && e.ChangedFrom == "" {
-		return nil
-	}
-	result := CheckResult{Kind: ExpectChanged, Expected: e.ChangedFrom, Verdict: VerdictPassed}
-	switch {
-	case page.ContentHash == "":
-		result.Verdict, result.Why = VerdictUnknown, "there was no page to read: "+whyNoPage(page)
-	case before.hash == "":
-		result.Verdict, result.Why = VerdictUnknown, "no earlier check, nor the latest crawl, has the page to compare with"
-	case strings.EqualFold(before.hash, page.ContentHash):
-		result.Verdict, result.Why = VerdictFailed, "the content hash is the same as "+before.source
-	}
-	return []CheckResult{result}
-}

@@ -146,7 +146,10 @@ func TestChangedComparesWithTheLatestSighting(t *testing.T) {
 
 		hash := w.check(origin, expect{}).ContentHash
 		equal(w.T, "from its own hash", w.judged("/", expect{ChangedFrom: strings.ToUpper(hash)}), "failed: the content hash is the same as the one given")
-		equal(w.T, "from another", w.judged("/", expect{ChangedFrom: strings.Repeat("0", 32)}), "passed")
+		equal(w.T, "from another", w.judged("/", expect{ChangedFrom: strings.Repeat("0", 32)}),
+			"unknown: the content hash is not the same as the one given, but too little is kept of that page to tell an edit from a nonce")
+		page = HTML("four")
+		equal(w.T, "from an earlier one", w.judged("/", expect{ChangedFrom: hash}), "passed")
 	})
 }
 
@@ -261,5 +264,54 @@ func TestASupertypeFailsOnlyIfItIsKnownNotToApply(t *testing.T) {
 			w.serve(Routes{"/": HTML(`<script type=application/ld+json>{"@type":"` + test.has + `","name":"Pot"}</script>`)})
 			equal(w.T, "verdict", w.check(origin, item(test.expected)).Verdict, test.want)
 		})
+	}
+}
+
+func TestANonceOrAClockIsNoEdit(t *testing.T) {
+	const page = `<title>Mugs</title><script nonce=n1></script><p>Mugs cost $15 &amp; more.<a href="/cart?t=t1">Cart</a>
+<img src=/blue.png><p>Made at 9:05 am on Mon, 3 May 2027 in 0.12 s for 8f3a9c01b2d4
+<script type=application/ld+json>{"@type":"Offer", "price":15.0, "name":"<b>", "validFrom":"2027-05-03T09:05:01Z"}</script>`
+	baselines := map[string]func(*world) expect{
+		"a check": func(w *world) expect {
+			w.check(origin, expect{})
+			return expect{Changed: true}
+		},
+		"a site read": func(w *world) expect {
+			w.read()
+			return expect{Changed: true}
+		},
+		"a hash from an audit": func(w *world) expect {
+			crawler, err := sitewalk.New(w.store, sitewalk.Options{})
+			w.must(err)
+			crawl, err := crawler.With(w.config.Wiring).CrawlAs(w.Context(), customer, origin)
+			w.must(err)
+			home, err := crawl.Page(w.Context(), "/")
+			w.must(err)
+			return expect{ChangedFrom: home.ContentHash}
+		},
+	}
+	for _, test := range []struct {
+		from, to string
+		want     verify.Verdict
+	}{
+		{"", "", verify.VerdictFailed},
+		{"n1", "n2", verify.VerdictUnknown},
+		{"t=t1", "t=t2", verify.VerdictUnknown},
+		{"9:05 am on Mon, 3 May", "11:40 pm on Tue, 1 June", verify.VerdictUnknown},
+		{"0.12 s", "1.3 s", verify.VerdictUnknown},
+		{"8f3a9c01b2d4", "77e0c1d9aa05", verify.VerdictUnknown},
+		{"05-03T09:05:01", "06-01T23:40:59", verify.VerdictUnknown},
+		{"$15", "$19", verify.VerdictPassed},
+		{"15.0", "19.0", verify.VerdictPassed},
+		{"<title>Mugs", "<title>Cups", verify.VerdictPassed},
+		{"/cart", "/basket", verify.VerdictPassed},
+		{"blue.png", "red.png", verify.VerdictPassed},
+	} {
+		for name, baseline := range baselines {
+			scenario(t, test.to+" after "+name, func(w *world) {
+				w.serve(Routes{"/": InTurn(HTML(page), HTML(strings.Replace(page, test.from, test.to, 1)))})
+				equal(w.T, "verdict", w.check(origin, baseline(w)).Verdict, test.want)
+			})
+		}
 	}
 }

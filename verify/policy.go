@@ -96,7 +96,7 @@ func (v *Verifier) Policy() Policy {
 
 func (v *Verifier) purposes() []PolicyPurpose {
 	read := []string{
-		"each URL with its outcome, status, redirects, length, content hash, canonical and robots directives",
+		"each URL with its outcome, status, redirects, length, content hashes, canonical and robots directives",
 		"the targets of a page's internal links, and whether it is in a sitemap",
 		"the structured data that a page publishes, and the business details that it states",
 		fmt.Sprintf("at most %d characters of a page's visible text", excerpt.MaxCharacters),
@@ -112,13 +112,14 @@ func (v *Verifier) purposes() []PolicyPurpose {
 		Purpose: purposeCheck, UserAgent: v.userAgent(purposeCheck).String(), NeedsProof: true,
 		Description: "Requests one URL once, when its verified owner says that it has changed. It follows no link and does not retry.",
 		Keeps: []string{
-			fmt.Sprintf("of a URL's last %d checks, the status, length, content hash and verdicts", checksKept),
+			fmt.Sprintf("of a URL's last %d checks, the status, length, content hashes and verdicts", checksKept),
 			fmt.Sprintf("at most %d characters of context for each expectation that failed", excerpt.MaxCharacters),
 		},
 	}, {
 		Purpose: purposeProbe, UserAgent: v.userAgent(purposeProbe).String(), ProbeUserAgent: v.userAgent(purposeProbe).Probing("CRAWLER"), Keeps: []string{},
 		Description: "Requests one page plainly, and once for each AI crawler that is asked about, to see whether the site blocks it. " +
-			"If that ends in several refusals, it requests the page plainly once more.",
+			"If that ends in several refusals, it requests the page plainly once more. " +
+			"After a server error or no answer it requests the page plainly, and if that works, once more for that crawler.",
 	}}
 }
 

@@ -18,7 +18,7 @@ import (
 func reducePage(page storage.Page) storage.Page {
 	kept := storage.Page{
 		URL: page.URL, FinalURL: page.FinalURL, Outcome: page.Outcome, Reason: page.Reason, Status: page.Status,
-		Size: page.Size, ContentHash: page.ContentHash, LinksOmitted: page.LinksOmitted,
+		Size: page.Size, ContentHash: page.ContentHash, VisibleHash: page.VisibleHash, LinksOmitted: page.LinksOmitted,
 		Canonical: page.Canonical, Robots: page.Robots, Indexable: page.Indexable, NotIndexable: page.NotIndexable,
 		SchemaTypes: page.SchemaTypes, Reading: page.Reading, Blobs: page.Blobs, Detail: fetch.OwnWords(page.Reason, page.Detail),
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/pack"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/visible"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -45,6 +46,7 @@ func (v *Visitor) readPage(ctx context.Context, record *Record, resp *fetch.Resp
 	}
 	references := v.references(page.URL, &read)
 	if v.Minimal {
+		page.VisibleHash = visible.Hash(page, read.Text, read.Links, &read.Details)
 		read = reduceContent(read)
 	} else if signature := v.Sign(read.Text); signature != nil {
 		keep(&page.Blobs.Signature, pack.Blob(storage.BlobSignature, signature))

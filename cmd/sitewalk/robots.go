@@ -13,6 +13,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
+	"github.com/sitewalk-go/sitewalk/verify"
 )
 
 type robotsAnswer struct {
@@ -26,6 +27,7 @@ type robotsAnswer struct {
 
 func (a *app) robotsCommand() *cobra.Command {
 	var agent, file string
+	var visit visitFlags
 	command := &cobra.Command{
 		Use:     "robots URL",
 		Short:   "Say whether robots.txt allows a crawler to fetch a URL, and by which line",
@@ -50,7 +52,7 @@ func (a *app) robotsCommand() *cobra.Command {
 			if _, err := (sitewalk.Options{UserAgent: sitewalk.UserAgent{Name: answer.Agent}}).Resolve(); err != nil {
 				fmt.Fprintf(a.stderr, "By Google's rules no line can address %q, since a name ends at anything but a letter, \"-\" or \"_\".\n", answer.Agent)
 			}
-			robots, source, err := a.loadRobots(command.Context(), url, file)
+			robots, source, err := a.loadRobots(command.Context(), &visit, url, file)
 			if err != nil {
 				return err
 			}
@@ -75,19 +77,29 @@ func (a *app) robotsCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&agent, "agent", sitewalk.AuditOptions().UserAgent.Name, "the crawler's `name`, such as Googlebot")
 	command.Flags().StringVar(&file, "file", "", "read this `file` instead of fetching the site's; - is standard input")
+	visit.addDatabase(command)
 	return command
 }
 
-func (a *app) loadRobots(ctx context.Context, url, file string) (*sitewalk.Robots, storage.RobotsFile, error) {
+func (a *app) loadRobots(
+	ctx context.Context, visit *visitFlags, url, file string,
+) (robots *sitewalk.Robots, source storage.RobotsFile, err error) {
 	if file != "" {
 		body, err := a.readFile(file)
 		return sitewalk.ParseRobots(body), storage.RobotsFile{}, err
 	}
-	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: isPrivate(ctx, nil, url)})
-	if err != nil {
-		return nil, storage.RobotsFile{}, err
-	}
-	robots, source, err := crawler.FetchRobots(ctx, url)
+	err = visit.withPermissions(ctx, noOptOuts, func(store storage.Storage) error {
+		var config verify.Config
+		if err := visit.aim(ctx, store, &config, "", url); err != nil {
+			return err
+		}
+		crawler, err := sitewalk.New(memory.New(), config.Options) // Nothing is written to the database.
+		if err != nil {
+			return err
+		}
+		robots, source, err = crawler.With(sitewalk.Wiring{Authorize: verify.HonorOptOuts(store)}).FetchRobots(ctx, url)
+		return err
+	})
 	if err == nil && source.Status == 0 {
 		err = fmt.Errorf("cannot fetch %s: %s", source.URL, source.Detail)
 	}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/cloudflaretest"
 	"github.com/sitewalk-go/sitewalk/internal/dnstest"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
@@ -187,5 +189,42 @@ func TestProcessesTakeTurnsAtAHost(t *testing.T) {
 	}
 	if len(visits) != 4+2 {
 		t.Errorf("the server saw %v", visits)
+	}
+}
+
+func TestRobotsHonoursTheOptOutList(t *testing.T) {
+	s := newShop(t)
+	url := strings.Replace(s.url, "shop.test", "127.0.0.1", 1)
+	s.wantExit(0, "robots "+url, "allowed")
+	if files, _ := os.ReadDir("."); len(files) > 0 || len(s.log()) != 1 {
+		t.Errorf("without a database it should make one request and no file, and left %v", files)
+	}
+	s.wantExit(0, "opt-out add 127.0.0.1")
+	s.wantExit(1, "robots "+url, "nothing was requested, as 127.0.0.1 has opted out")
+	s.wantExit(1, "robots --db mistyped.db "+url, "there is no database mistyped.db")
+	s.wantNoRequest()
+}
+
+func TestARecheckUsesTheCloudflareTokenUnasked(t *testing.T) {
+	t.Chdir(t.TempDir())
+	api := httptest.NewServer(cloudflaretest.Accounts{"t0ken": {cloudflaretest.Active("shop.test")}})
+	defer api.Close()
+	t.Setenv(cloudflareURLVariable, api.URL)
+	t.Setenv(cloudflareTokenVariable, "t0ken")
+	succeed(t, "domain verify --cloudflare shop.test")
+	err := withStore(t.Context(), defaultDatabase, func(store storage.Storage) error {
+		age := func(p *verify.Proof) (*verify.Proof, error) {
+			p.CheckedAt = time.Now().AddDate(0, 0, -20)
+			p.ConfirmedAt = p.CheckedAt
+			return p, nil
+		}
+		return stored.Update(t.Context(), store, "shop.test", "sitewalk/proof/shop.test", age)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	succeed(t, "domain recheck")
+	if proof := decode[[]verify.Proof](t, succeed(t, "domain list --json"))[0][0]; time.Since(proof.ConfirmedAt) > 24*time.Hour {
+		t.Errorf("it was not confirmed: %+v", proof)
 	}
 }

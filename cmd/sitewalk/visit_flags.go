@@ -57,7 +57,7 @@ func (f *visitFlags) addNetwork(command *cobra.Command) {
 	f.addResolver(command)
 }
 
-// addCloudflare makes the token a choice: it is one site's, and would undo the proofs of any other.
+// addCloudflare makes the token the site's own, which can end its proofs. Otherwise it is a shared one.
 func (f *visitFlags) addCloudflare(command *cobra.Command) {
 	command.Flags().BoolVar(&f.cloudflare, "cloudflare", false, "check the site's ownership with the API token in "+cloudflareTokenVariable)
 }
@@ -77,6 +77,7 @@ func (f *visitFlags) config() (config verify.Config, err error) {
 	if config.Wiring, err = f.secrets.wiring(); err != nil {
 		return config, err
 	}
+	config.SharedCloudflareToken = cloudflareToken()
 	if f.cloudflare {
 		token := cloudflareToken()
 		if token == "" {

@@ -68,6 +68,10 @@ func checkFinished(crawl *archive.Crawl) error {
 	if crawl == nil {
 		return fmt.Errorf("%w crawl: it is nil", sitewalk.ErrInvalid)
 	}
+	if crawl.State == storage.CrawlFailed {
+		return fmt.Errorf("crawl %d of %s failed (%s), so its inventory is %w",
+			crawl.ID, crawl.Site, crawl.Error, storage.ErrNotFound)
+	}
 	if crawl.State != storage.CrawlFinished {
 		return fmt.Errorf("crawl %d of %s is %s, not finished, so its inventory is %w", crawl.ID, crawl.Site, crawl.State, storage.ErrNotFound)
 	}

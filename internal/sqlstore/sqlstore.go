@@ -79,13 +79,18 @@ func ScanQueued(row Row, queued *storage.QueuedURL) error {
 	return json.Unmarshal(rest, queued)
 }
 
-// ScanCrawl reads a crawl from its JSON form.
+// ScanCrawl reads a crawl from its site, number, start URL and JSON form. A damaged one is read as a crawl that
+// failed, so that it holds up no other and can be deleted.
 func ScanCrawl(row Row, crawl *storage.Crawl) error {
+	damaged := storage.Crawl{State: storage.CrawlFailed, Error: "its record in the database is damaged"}
 	var record []byte
-	if err := row.Scan(&record); err != nil {
+	if err := row.Scan(&damaged.Site, &damaged.ID, &damaged.StartURL, &record); err != nil {
 		return err
 	}
-	return json.Unmarshal(record, crawl)
+	if err := json.Unmarshal(record, crawl); err != nil || crawl.ID != damaged.ID {
+		*crawl = damaged
+	}
+	return nil
 }
 
 // ScanDocument reads a document from its site, key, crawl, version and value.

@@ -25,6 +25,17 @@ func (r jsonRow) Scan(columns ...any) error {
 	return nil
 }
 
+// numberedRow is a crawl's row, whose second column is its number.
+type numberedRow struct {
+	Row
+	number int64
+}
+
+func (r numberedRow) Scan(columns ...any) error {
+	reflect.ValueOf(columns[1]).Elem().SetInt(r.number)
+	return r.Row.Scan(columns...)
+}
+
 // filling is what to put in a record's fields, by their type.
 type filling struct {
 	text   string
@@ -122,7 +133,9 @@ func FuzzRecordsAreReadAsByTheStandardLibrary(f *testing.F) {
 		graphRest, _ := written[storage.Graph](t, fill)
 		wantScanned(t, ScanPage, page, pageRest, graphRest)
 		record, crawl := written[storage.Crawl](t, fill)
-		wantScanned(t, ScanCrawl, crawl, record)
+		wantScanned(t, func(row Row, got *storage.Crawl) error {
+			return ScanCrawl(numberedRow{row, crawl.ID}, got)
+		}, crawl, record)
 		rest, queued := written[storage.QueuedURL](t, fill)
 		wantScanned(t, ScanQueued, queued, rest)
 	})

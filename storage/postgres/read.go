@@ -34,7 +34,8 @@ func (s *Store) Sites(ctx context.Context, span storage.Range) ([]string, error)
 // Crawls implements [storage.Storage].
 func (s *Store) Crawls(ctx context.Context, site string, maxID int64, limit int) ([]storage.Crawl, error) {
 	return list(ctx, s, sqlstore.ScanCrawl, `
-		SELECT record FROM {schema}.crawl_records WHERE site_id = `+theSite+` AND number <= $2
+		SELECT (SELECT key FROM {schema}.sites WHERE id = site_id), number, start_url, record
+		FROM {schema}.crawl_records WHERE site_id = `+theSite+` AND number <= $2
 		ORDER BY number DESC LIMIT $3`, key(site), maxID, limit)
 }
 

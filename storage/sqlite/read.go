@@ -18,7 +18,8 @@ func (s *Store) Sites(ctx context.Context, span storage.Range) ([]string, error)
 // Crawls implements [storage.Storage].
 func (s *Store) Crawls(ctx context.Context, site string, maxID int64, limit int) ([]storage.Crawl, error) {
 	return list(ctx, s, sqlstore.ScanCrawl,
-		`SELECT record FROM crawls WHERE site = ? AND crawl <= ? ORDER BY crawl DESC LIMIT ?`, site, maxID, limit)
+		`SELECT site, crawl, start_url, record FROM crawls WHERE site = ? AND crawl <= ? ORDER BY crawl DESC LIMIT ?`,
+		site, maxID, limit)
 }
 
 // A crawl's rows are listed by walking the site's URLs in order and probing for

@@ -8,6 +8,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/business"
 	"github.com/sitewalk-go/sitewalk/internal/schema"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -69,17 +70,22 @@ func checkBusinessStated(p *Pass) {
 		}
 	})
 	p.Finally(func() {
+		isCut := false
 		// Text is searched only once it is known to matter, which on most sites it never does.
 		for _, r := range unsearched {
 			if isLocal && len(missing) > 0 && p.err == nil {
 				text, err := p.crawl.Text(p.ctx, *r.Page)
 				p.Fail(err)
+				isCut = isCut || stored.TextLimitOf(&p.crawl.Crawl).Cuts(text)
 				note(business.Read(business.Page{Text: text}, nil))
 			}
 		}
 		doubt := p.incomplete()
 		if p.minimal() && len(unsearched) > 0 {
 			doubt = cmp.Or(doubt, "the crawl did not keep the pages' text")
+		}
+		if isCut {
+			doubt = cmp.Or(doubt, "the crawl kept only the start of some pages' text")
 		}
 		for _, kind := range missing {
 			if isLocal && doubt != "" {
@@ -105,11 +111,16 @@ func checkBusinessAgrees(p *Pass) {
 		for _, conflict := range business.Conflicts(statements) {
 			// The pages that differ from most are the ones to look at.
 			usual, key := conflict.Claims[0], conflict.Key+" "+string(conflict.Kind)
+			advice := ""
+			if conflict.Kind == business.Address {
+				advice = "; if these are two branches, give each an @id of its own"
+			}
 			for _, claim := range conflict.Claims {
 				if claim.Value != usual.Value {
 					p.Report(Fault{
 						URL: claim.URL, Message: fmt.Sprintf("Pages disagree on the %s of %s", detailName(conflict.Kind), quote(conflict.Location)),
-						Evidence: fmt.Sprintf("it says %s, and %s says %s", quote(claim.Value), p.short(usual.URL), quote(usual.Value)), Subject: key, Cause: key,
+						Evidence: fmt.Sprintf("it says %s, and %s says %s", quote(claim.Value), p.short(usual.URL), quote(usual.Value)) + advice,
+						Subject:  key, Cause: key,
 					})
 				}
 			}

@@ -69,13 +69,14 @@ type pageBefore struct {
 	url           string
 	indexable     bool
 	text, details storage.Hash
+	signature     storage.Hash
 }
 
 func (p *Pass) pagesBefore() []pageBefore {
 	if p.before == nil {
 		for page, err := range p.previous.Pages(p.ctx) {
 			if p.Fail(err); page.Outcome == storage.OutcomeOK {
-				p.before = append(p.before, pageBefore{page.URL, page.Indexable, page.Blobs.Text, page.Blobs.Details})
+				p.before = append(p.before, pageBefore{page.URL, page.Indexable, page.Blobs.Text, page.Blobs.Details, page.Blobs.Signature})
 			}
 		}
 	}

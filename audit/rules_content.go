@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
@@ -100,14 +101,20 @@ func checkThin(p *Pass) {
 	})
 }
 
+const reasonTextCut = "the crawl kept only the start of the page's text"
+
 // checkText reports the pages in whose words find finds something. It returns where, or -1.
 func (p *Pass) checkText(message string, find func(string) int) {
+	limit := stored.TextLimitOf(&p.crawl.Crawl)
 	p.EachIndexable(func(page *Page) {
 		for _, text := range [...]string{page.Title, page.Description, page.Text} {
 			if at := find(text); at >= 0 {
 				p.Report(Fault{URL: page.URL, Message: message, Evidence: quote(excerpt(text, at))})
 				return
 			}
+		}
+		if limit.Cuts(page.Text) {
+			p.Unknown(reasonTextCut, page.URL)
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/schema"
 	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -92,9 +93,10 @@ func checkStaleDates(p *Pass) {
 			sameDate[r] = entry.LastModified.Add(day).Before(p.previous.StartedAt)
 		}
 	}
+	limit := stored.TextLimitOf(&p.crawl.Crawl)
 	changed := map[*Record]storage.Page{}
 	for _, before := range p.pagesBefore() {
-		if r := p.byURL[before.url]; sameDate[r] && before.text != r.Blobs.Text {
+		if r := p.byURL[before.url]; sameDate[r] && (before.text != r.Blobs.Text || before.signature != r.Blobs.Signature) {
 			changed[r] = storage.Page{Blobs: storage.PageBlobs{Text: before.text, Details: before.details}}
 		}
 	}
@@ -109,6 +111,8 @@ func checkStaleDates(p *Pass) {
 		p.Fail(err)
 		if pagekind.MainText(text, &details) != pagekind.MainText(page.Text, &page.Details) {
 			p.Report(Fault{URL: page.URL, Message: "Its text changed since the last crawl, but its lastmod did not", Evidence: "the sitemap still says " + page.lastModified().Format(time.DateOnly)})
+		} else if limit.Cuts(page.Text) {
+			p.Unknown(reasonTextCut, page.URL)
 		}
 	})
 }

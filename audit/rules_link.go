@@ -106,6 +106,7 @@ func checkFragments(p *Pass) {
 			return
 		}
 		fault := Fault{URL: ref.source.URL, Target: ref.target.URL, Subject: ref.target.URL + "#" + ref.fragment}
+		fault.Evidence = "the HTML as served lacks it, so the link works only if a script adds it"
 		if page == ref.source { // A template's, if other pages have it too.
 			fault.Message, fault.Cause = fmt.Sprintf("Links to #%s, which is not on the page", ref.fragment), ref.fragment
 		} else {

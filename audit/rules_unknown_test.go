@@ -34,6 +34,8 @@ func TestRulesSayWhyTheyAreUnknown(t *testing.T) {
 		{"a first crawl", together(), "change.indexability change.robots change.sitemap sitemap.lastmod-stale", "no earlier crawl"},
 		{"no survey", together(), "vitals.lcp vitals.inp vitals.cls", "were not measured"},
 		{"a site that Chrome does not know", func(s *fixtureSite) { s.crux = &cruxtest.Server{Key: "key"} }, "vitals.lcp vitals.inp vitals.cls", "Chrome"},
+		{"text that was cut", crawledWith(sitewalk.Options{MaxTextBytes: 50}), "content.placeholder", "only the start"},
+		{"business details in cut text", together(page("/", business(businessAddress)), crawledWith(sitewalk.Options{MaxTextBytes: 50})), "business.missing", "only the start"},
 		{"business details past the cap", together(page("/", business(businessAddress)), crawledWith(sitewalk.Options{MaxPages: 2})), "business.missing", "page limit"},
 	} {
 		bubble(t, test.name, func(t *testing.T) {

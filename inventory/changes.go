@@ -120,6 +120,8 @@ type comparison struct {
 	// replaced has the later pages that started or stopped being stand-ins or saying that they were not found, and
 	// slid those that went from one page of a listing to another. That is told in place of what follows from it.
 	replaced, slid map[int]bool
+	// partlyCompared has the later pages whose HTML changed, and whose text a crawl cut.
+	partlyCompared []int
 	// notes are yet to be grouped, and entries have been.
 	notes   []changeNote
 	entries []rankedChange

@@ -32,6 +32,7 @@ func (c *comparison) compareContent(ctx context.Context) error {
 		if lost, gained := links.compare(before, after); c.textDiffers(pair) {
 			texts.compare(before, after, lost, gained)
 		}
+		c.noteRels(before, after)
 		if c.dataMayDiffer(pair) {
 			c.noteData(before, after)
 		}
@@ -48,7 +49,7 @@ func (c *comparison) compareContent(ctx context.Context) error {
 	}
 	links.enterAll()
 	texts.enterAll(churned)
-	return nil
+	return c.findCutPages(ctx)
 }
 
 func (c *comparison) readPairs(ctx context.Context, pairs []pagePair, wanted parts, use func(before, after *content)) error {

@@ -135,3 +135,39 @@ func TestAFilterFindsAPageHoweverItIsWritten(t *testing.T) {
 		}
 	}
 }
+
+func TestValuesThatItemsSwapAreAChange(t *testing.T) {
+	product := func(name string, price int) string {
+		return fmt.Sprintf(`{"@type":"Product","name":%q,"offers":{"@type":"Offer","price":%d}}`, name, price)
+	}
+	selling := func(products ...string) edition {
+		data := `<script type="application/ld+json">[` + strings.Join(products, ",") + `]</script>`
+		return hatShop().with(edition{"/caps": pageOn("Caps") + data})
+	}
+	before := selling(product("Flat", 10), product("Peaked", 20))
+	runChangeCases(t, []changeCase{
+		{name: "another order", before: before, after: selling(product("Peaked", 20), product("Flat", 10))},
+		{
+			name: "two prices", before: before, after: selling(product("Flat", 20), product("Peaked", 10)),
+			want: []string{"structured_data: /caps changed structured data: Offer.price “Flat 10, Peaked 20” became “Flat 20, Peaked 10”"},
+		},
+	})
+}
+
+func TestALinksRelIsAChange(t *testing.T) {
+	const plain, nofollow = `<a href="/caps">`, `<a href="/caps" rel="NoFollow noopener">`
+	shop := hatShop()
+	runChangeCases(t, []changeCase{
+		{
+			name: "one link", after: shop.replacing(plain, nofollow), ignore: "link_score",
+			want: []string{"link_rel: / changed the rel of a link to /caps: “nofollow” was added"},
+		},
+		{
+			name: "the menu", before: shop.replacing(`<a href="/">`, `<a href="/" rel=ugc>`), after: shop, ignore: "link_score",
+			want: []string{"link_rel: 6 pages changed the rel of a link to /: “ugc” was dropped"},
+		},
+		{name: "one that engines do not read", after: shop.replacing(plain, `<a href="/caps" rel=noopener>`)},
+		{name: "a crawl that kept none", before: shop.replacing(plain, nofollow), after: shop.replacing(plain, nofollow),
+			later: sitewalk.Options{Keep: sitewalk.KeepMinimal}, ignore: "link_score"},
+	})
+}

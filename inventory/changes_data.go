@@ -18,9 +18,11 @@ type dataProperty struct{ owner, name string }
 func (p dataProperty) String() string { return p.owner + "." + p.name }
 
 // pageData has the values of each property on a page, and the types that own them. How they are divided among
-// blocks and items, and their order, are left out.
+// blocks, and their order, are left out.
 type pageData struct {
 	values map[dataProperty][]string
+	// byItem has the same values apart for each item that has a name, or lies within one that has.
+	byItem map[dataProperty]map[string][]string
 	owners map[string]bool
 }
 
@@ -30,23 +32,27 @@ func (c *comparison) dataMayDiffer(pair pagePair) bool {
 }
 
 func readPageData(blocks []storage.StructuredData) pageData {
-	data := pageData{map[dataProperty][]string{}, map[string]bool{}}
+	data := pageData{
+		values: map[dataProperty][]string{},
+		byItem: map[dataProperty]map[string][]string{},
+		owners: map[string]bool{},
+	}
 	for _, block := range blocks {
 		var value any
 		decoder := json.NewDecoder(bytes.NewReader(block.JSON))
 		if decoder.UseNumber(); decoder.Decode(&value) == nil {
-			data.add(dataProperty{}, value)
+			data.add(dataProperty{}, "", value)
 		}
 	}
 	return data
 }
 
-func (d pageData) add(property dataProperty, value any) {
+func (d pageData) add(property dataProperty, item string, value any) {
 	switch value := value.(type) {
 	case nil:
 	case []any:
-		for _, item := range value {
-			d.add(property, item)
+		for _, element := range value {
+			d.add(property, item, element)
 		}
 	case map[string]any:
 		kind := value["@type"]
@@ -57,12 +63,13 @@ func (d pageData) add(property dataProperty, value any) {
 			property.owner = name[strings.LastIndexAny(name, "/:")+1:]
 			d.owners[property.owner] = true
 		}
+		item = cmp.Or(itemName(value), item)
 		for name, inner := range value {
 			switch {
 			case name == "@value", name == "@graph", name == "@list", name == "@id" && len(value) == 1:
-				d.add(property, inner)
+				d.add(property, item, inner)
 			case !strings.HasPrefix(name, "@"):
-				d.add(dataProperty{property.owner, name}, inner)
+				d.add(dataProperty{property.owner, name}, item, inner)
 			}
 		}
 	case json.Number:
@@ -70,10 +77,44 @@ func (d pageData) add(property dataProperty, value any) {
 		if strings.Contains(written, ".") && !strings.ContainsAny(written, "eE") {
 			written = strings.TrimSuffix(strings.TrimRight(written, "0"), ".")
 		}
-		d.add(property, written)
+		d.add(property, item, written)
 	default:
 		d.values[property] = append(d.values[property], fmt.Sprint(value))
+		if item == "" {
+			return
+		}
+		if d.byItem[property] == nil {
+			d.byItem[property] = map[string][]string{}
+		}
+		d.byItem[property][item] = append(d.byItem[property][item], fmt.Sprint(value))
 	}
+}
+
+// itemName returns what tells an item from the others of its type, or "".
+func itemName(item map[string]any) string {
+	for _, property := range []string{"name", "headline", "sku", "dayOfWeek"} {
+		switch value := item[property].(type) {
+		case string:
+			return value
+		case []any:
+			return strings.Trim(fmt.Sprint(value), "[]")
+		}
+	}
+	return ""
+}
+
+// swapped returns the values of a property that went from one item to another, each after its item's name.
+func (c *comparison) swapped(was, is map[string][]string) (from, to string) {
+	var old, updated []string
+	for _, item := range slices.Sorted(maps.Keys(is)) {
+		lost := c.valuesOnlyIn(c.before, was[item], c.after, is[item])
+		gained := c.valuesOnlyIn(c.after, is[item], c.before, was[item])
+		if lost != "" && gained != "" {
+			old = append(old, item+" "+lost)
+			updated = append(updated, item+" "+gained)
+		}
+	}
+	return strings.Join(old, ", "), strings.Join(updated, ", ")
 }
 
 // noteData tells of the values that changed. A type that came or went is [ChangeSchemaTypes], and a URL that
@@ -85,6 +126,9 @@ func (c *comparison) noteData(before, after *content) {
 	var names, edits, old, updated []string
 	for _, property := range slices.SortedFunc(maps.Keys(all), func(a, b dataProperty) int { return cmp.Compare(a.String(), b.String()) }) {
 		from, to := c.valuesOnlyIn(c.before, was.values[property], c.after, is.values[property]), c.valuesOnlyIn(c.after, is.values[property], c.before, was.values[property])
+		if from == to {
+			from, to = c.swapped(was.byItem[property], is.byItem[property])
+		}
 		if from == to || !was.owners[property.owner] || !is.owners[property.owner] {
 			continue
 		}

@@ -79,6 +79,11 @@ func (c *comparison) caveats() []string {
 			caveats = append(caveats, fmt.Sprintf("Crawl %d kept too little to compare titles, descriptions, H1s, languages, text or outside links.", side.crawl.ID))
 		}
 	}
+	if len(c.partlyCompared) > 0 {
+		caveats = append(caveats, fmt.Sprintf(
+			"Only the start of the text was kept of %s whose HTML changed, such as %s. An edit further down may not be listed.",
+			words.Plural(len(c.partlyCompared), "page"), c.short(c.after.pages[c.partlyCompared[0]].URL)))
+	}
 	return slices.Compact(caveats)
 }
 

@@ -70,11 +70,11 @@ func (l *linkChanges) enterLinks(head changeHead, edits []*sharedEdit[storage.Li
 	l.enter(head, subjects, links)
 }
 
-func (l *linkChanges) nameLinks(links []ChangedLink) string {
+func (c *comparison) nameLinks(links []ChangedLink) string {
 	const named = 2
 	var targets []string
 	for _, link := range links[:min(len(links), named)] {
-		targets = append(targets, clipChanged(l.short(link.Target), changeQuoteBytes))
+		targets = append(targets, clipChanged(c.short(link.Target), changeQuoteBytes))
 	}
 	switch {
 	case len(links) > named:

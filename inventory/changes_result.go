@@ -16,7 +16,7 @@ type Changes struct {
 	Before ComparedCrawl `json:"before"`
 	After  ComparedCrawl `json:"after"`
 	// Caveats are sentences on what limits the comparison: a crawl that fell short, options that differ,
-	// or crawls that were given newest first.
+	// text that was cut, or crawls that were given newest first.
 	Caveats []string `json:"caveats"`
 	// Counts has each kind that has entries, in the order of [ChangeKinds].
 	Counts []ChangeCount `json:"counts"`
@@ -120,6 +120,7 @@ const (
 	ChangeListing        ChangeKind = "listing" // items slid from one numbered page of a listing to another
 	ChangeLinkGained     ChangeKind = "link_gained"
 	ChangeLinkLost       ChangeKind = "link_lost"
+	ChangeLinkRel        ChangeKind = "link_rel" // a link became, or stopped being, nofollow, sponsored or ugc
 	ChangeDepth          ChangeKind = "depth"
 	ChangeLinkScore      ChangeKind = "link_score"
 	ChangeUnknown        ChangeKind = "unknown"
@@ -130,8 +131,8 @@ func ChangeKinds() []ChangeKind {
 	return []ChangeKind{
 		ChangeAdded, ChangeRemoved, ChangeMoved, ChangeOrphaned, ChangeUnreachable, ChangeStatus, ChangeIndexability,
 		ChangeCanonical, ChangeRobots, ChangeTitle, ChangeDescription, ChangeH1, ChangeLanguage, ChangeSchemaTypes,
-		ChangeStructuredData, ChangeSitemap, ChangeText, ChangeListing, ChangeLinkGained, ChangeLinkLost, ChangeDepth,
-		ChangeLinkScore, ChangeUnknown,
+		ChangeStructuredData, ChangeSitemap, ChangeText, ChangeListing, ChangeLinkGained, ChangeLinkLost, ChangeLinkRel,
+		ChangeDepth, ChangeLinkScore, ChangeUnknown,
 	}
 }
 

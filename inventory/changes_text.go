@@ -1,14 +1,14 @@
 package inventory
 
 import (
-	"math"
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
@@ -59,9 +59,10 @@ func (c *comparison) textDiffers(pair pagePair) bool {
 
 // compare leaves out the edits that other entries tell of: the H1, and the words of links lost and gained.
 func (t *textChanges) compare(before, after *content, lost, gained []string) {
-	limit := min(t.before.textLimit(), t.after.textLimit())
-	old, updated := strings.Split(words.Truncate(before.text, limit), "\n"), strings.Split(words.Truncate(after.text, limit), "\n")
-	cut := max(len(before.text), len(after.text)) > limit-utf8.UTFMax
+	limit := min(stored.TextLimitOf(&t.before.crawl.Crawl), stored.TextLimitOf(&t.after.crawl.Crawl))
+	old := strings.Split(words.Truncate(before.text, int(limit)), "\n")
+	updated := strings.Split(words.Truncate(after.text, int(limit)), "\n")
+	cut := limit.Cuts(before.text) || limit.Cuts(after.text)
 	if cut {
 		old, updated = commonExtent(old, updated)
 	}
@@ -83,11 +84,26 @@ func (t *textChanges) compare(before, after *content, lost, gained []string) {
 	t.add(after.index, edits)
 }
 
-func (s *comparedSide) textLimit() int {
-	if s.options.MaxTextBytes == sitewalk.NoLimit {
-		return math.MaxInt
+// findCutPages lists the pages that were served differently, and whose text goes on past what a crawl kept.
+func (c *comparison) findCutPages(ctx context.Context) error {
+	var earlier, later []int
+	for _, pair := range c.pairs {
+		if was, is := c.records(pair); was.ContentHash != is.ContentHash {
+			earlier = append(earlier, pair.before)
+			later = append(later, pair.after)
+		}
 	}
-	return s.options.MaxTextBytes
+	wasCut, err := c.before.cutAmong(ctx, earlier)
+	if err != nil {
+		return err
+	}
+	cut, err := c.after.cutAmong(ctx, later)
+	for _, page := range wasCut {
+		cut = append(cut, c.before.partner[page])
+	}
+	slices.Sort(cut)
+	c.partlyCompared = slices.Compact(cut)
+	return err
 }
 
 func plainEdit(says string) textEdit {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/locate"
 	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -76,6 +75,7 @@ func (inv *Inventory) Detail(ctx context.Context, crawl *archive.Crawl, url stri
 	}
 	detail := detailOf(page)
 	detail.RedirectedFrom = found.RedirectedFrom
+	detail.TextCut = page.text != "" && stored.TextLimitOf(&crawl.Crawl).Cuts(page.text)
 	if page.Outcome == storage.OutcomeOK && stored.KeptLittle(&crawl.Crawl) {
 		detail.TextCut, detail.Unknown = true, "the crawl kept no titles, descriptions, languages, headings or counts of words"
 	}
@@ -96,7 +96,7 @@ func detailOf(page *content) *PageDetail {
 		Description: page.Description, H1: page.H1, Language: page.Language, Canonical: page.Canonical,
 		Robots: slices.Clone(page.Robots), NotIndexable: page.NotIndexable, SchemaTypes: slices.Clone(page.SchemaTypes),
 		WordCount: page.WordCount, Outbound: graph.Outbound, BrokenLinks: slices.Clone(graph.BrokenLinks),
-		Headings: page.details.Headings, Text: page.text, TextCut: words.Count(page.text) < page.WordCount,
+		Headings: page.details.Headings, Text: page.text,
 	}
 	if page.Outcome == storage.OutcomeRedirect {
 		detail.FinalURL = page.FinalURL

@@ -69,7 +69,7 @@ const (
 	maxFactSources = 5
 	maxFactsOfKind = 200
 	// factsRevision goes up when facts are worked out differently, so that stored ones are gathered again.
-	factsRevision = 3
+	factsRevision = 4
 )
 
 type factsDocument struct {
@@ -177,6 +177,12 @@ func (s *snapshot) gatherFacts(ctx context.Context) (*factsDocument, error) {
 		sheet.Unknown = reasons.Both(sheet.Unknown, "the crawl kept no titles or languages")
 	} else if s.keptLittle() {
 		sheet.Unknown = reasons.Both(sheet.Unknown, "the crawl kept no titles, languages, text, or tel: and mailto: links")
+	} else if !s.hasBusinessDetails() {
+		cut, err := s.cutText(ctx)
+		if err != nil {
+			return nil, err
+		}
+		sheet.Unknown = reasons.Both(sheet.Unknown, cut)
 	}
 	for _, kind := range FactKinds() {
 		sheet.add(s, kind, drafts[kind])

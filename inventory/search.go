@@ -9,6 +9,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/fulltext"
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -35,7 +36,28 @@ type Query struct {
 	Window
 }
 
-// Search returns the ok pages of a crawl that match a query, the best first.
+func (q Query) typed() string {
+	return strings.TrimSpace(words.Truncate(words.Storable(q.Text), maxQueryBytes))
+}
+
+// Unsearched says what [Inventory.Search] leaves out of a crawl's text or of a query, so that it may miss pages. It
+// is empty if nothing is. Pass it on with the hits; for those of [Inventory.Similar], give the zero query.
+func (inv *Inventory) Unsearched(ctx context.Context, crawl *archive.Crawl, query Query) (string, error) {
+	s, err := inv.open(ctx, crawl)
+	if err != nil {
+		return "", err
+	}
+	unsearched, err := s.cutText(ctx)
+	if s.keptLittle() {
+		unsearched = "the crawl kept no titles, and only 200 characters of each page"
+	}
+	if len(query.Text) > maxQueryBytes || fulltext.Parse(query.typed()).IsCut {
+		unsearched = reasons.Both(unsearched, "only the start of so long a query is searched for")
+	}
+	return unsearched, err
+}
+
+// Search returns the ok pages of a crawl that match a query, the best first. See also [Inventory.Unsearched].
 func (inv *Inventory) Search(ctx context.Context, crawl *archive.Crawl, query Query) ([]Hit, error) {
 	mode := cmp.Or(query.Mode, SearchText)
 	if mode != SearchText && mode != SearchSemantic && mode != SearchHybrid {
@@ -49,7 +71,7 @@ func (inv *Inventory) Search(ctx context.Context, crawl *archive.Crawl, query Qu
 	if err != nil {
 		return nil, err
 	}
-	typed := strings.TrimSpace(words.Truncate(words.Storable(query.Text), maxQueryBytes))
+	typed := query.typed()
 	parsed := fulltext.Parse(typed)
 	search := search{Inventory: inv, snapshot: s, typed: typed, parsed: parsed, phrases: parsed.Phrases()}
 	ranking, err := search.rank(ctx, mode, window.end(len(s.pages)))

@@ -32,6 +32,7 @@ type snapshot struct {
 	copyCount int
 
 	furniture lazy[furniture]
+	cut       lazy[string]
 	space     lazy[space]
 	topics    lazy[TopicMap]
 	// textIndex is for a store that has none.

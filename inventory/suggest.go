@@ -63,6 +63,8 @@ type SuggestionReport struct {
 	// be written. UnmatchedTotal counts them all. With a Source there are none, and with a Target only that page can be one.
 	Unmatched      []Page `json:"unmatched"`
 	UnmatchedTotal int    `json:"unmatched_total"`
+	// CutText is set if some pages' text goes on past what the crawl kept, where there may be more sentences to link.
+	CutText string `json:"cut_text,omitempty"`
 	// Unknown is set if the crawl kept no text or may have missed links, and says why. A target may then be less
 	// needy than it seems, and no orphan at all.
 	Unknown string `json:"unknown,omitempty"`
@@ -108,6 +110,9 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 		}
 	}
 	report.Unknown = s.textDoubt()
+	if report.CutText, err = s.cutText(ctx); err != nil {
+		return nil, err
+	}
 	if report.Suggestions, err = leads.describe(ctx, inWindow(chosen, window)); err != nil {
 		return nil, err
 	}

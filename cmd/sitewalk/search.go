@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -52,8 +52,10 @@ func (a *app) searchCommand() *cobra.Command {
 	addWindowFlags(command, &query.Window)
 	return answerWithVectors(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) ([]inventory.Hit, error) {
 		hits, err := inv.Search(ctx, crawl, query)
-		out.hits(hits, query.Offset, crawl)
-		return hits, err
+		if err != nil {
+			return nil, err
+		}
+		return hits, a.listHits(ctx, inv, crawl, query, hits, out)
 	})
 }
 
@@ -68,8 +70,10 @@ func (a *app) similarCommand() *cobra.Command {
 	addWindowFlags(command, &window)
 	return answerWithVectors(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) ([]inventory.Hit, error) {
 		hits, err := inv.Similar(ctx, crawl, command.Flags().Arg(0), inventory.SimilarOptions{Window: window})
-		out.hits(hits, window.Offset, crawl)
-		return hits, err
+		if err != nil {
+			return nil, err
+		}
+		return hits, a.listHits(ctx, inv, crawl, inventory.Query{Window: window}, hits, out)
 	})
 }
 
@@ -97,7 +101,26 @@ func addWindowFlags(command *cobra.Command, window *inventory.Window) {
 	command.Flags().IntVar(&window.Offset, "offset", 0, "pass over the first `N`")
 }
 
-func (s *sheet) hits(hits []inventory.Hit, offset int, crawl *archive.Crawl) {
+// listHits writes hits, and why there may be others. JSON is a bare list, so then that goes to standard error.
+func (a *app) listHits(
+	ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, query inventory.Query, hits []inventory.Hit,
+	out *sheet,
+) error {
+	unsearched, err := inv.Unsearched(ctx, crawl, query)
+	if err != nil {
+		return err
+	}
+	const lead = "Pages may have been missed"
+	missed := reasons.Both(assess.Of(&crawl.Crawl).Missed, unsearched)
+	out.hits(hits, query.Offset)
+	out.doubt(lead, missed)
+	if a.json && missed != "" {
+		fmt.Fprintf(a.stderr, "%s: %s.\n", lead, words.Printable(missed))
+	}
+	return nil
+}
+
+func (s *sheet) hits(hits []inventory.Hit, offset int) {
 	for i, hit := range hits {
 		if i > 0 {
 			s.row()
@@ -119,9 +142,5 @@ func (s *sheet) hits(hits []inventory.Hit, offset int, crawl *archive.Crawl) {
 		s.line("There are no more pages.")
 	} else if len(hits) == 0 {
 		s.line("No pages were found.")
-		s.doubt("There may be some", assess.Of(&crawl.Crawl).Missed)
-		if stored.KeptLittle(&crawl.Crawl) {
-			s.line("The crawl kept no titles, and only 200 characters of each page.")
-		}
 	}
 }

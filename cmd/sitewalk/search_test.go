@@ -60,3 +60,15 @@ func TestTextIsSentOnlyToAChosenEmbedder(t *testing.T) {
 	wantText(t, succeed(t, "embed --embed-url "+server.URL), "1 of them newly embedded", "1,536 dimensions")
 	wantText(t, succeed(t, "crawl "+url+" --embed-url "+server.URL), "0 of them newly embedded")
 }
+
+func TestSearchOwnsUpToCutText(t *testing.T) {
+	url := serve(t, testsite.HTML(strings.Repeat("felt and straw ", 3000)+"zeppelin"))
+	succeed(t, "crawl --max-pages 5 "+url)
+	const missed = "Pages may have been missed: the crawl kept only the first 32,768 bytes of the text of 1 page"
+	for _, line := range []string{"search zeppelin", "search felt", "search felt --hybrid", "similar /"} {
+		wantText(t, succeed(t, line), missed)
+	}
+	_, stdout, stderr := command(t, "", "search", "zeppelin", "--json")
+	wantText(t, stdout, "[]")
+	wantText(t, stderr, missed)
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitewalk-go/sitewalk/internal/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -52,7 +53,7 @@ func (s *sheet) suggestions(report *inventory.SuggestionReport, offset int) {
 			s.line("  and %s more; \"sitewalk orphans\" lists them", words.Number(more))
 		}
 	}
-	s.doubt("Links or sentences may have been missed", report.Unknown)
+	s.doubt("Links or sentences may have been missed", reasons.Both(report.Unknown, report.CutText))
 }
 
 func (s *sheet) suggestion(number int, link *inventory.Suggestion, certain bool) {

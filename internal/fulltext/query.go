@@ -14,7 +14,11 @@ const maxPhrases = 32
 
 // Query is what a person typed. Words in double quotes are a phrase that a page must have. Any other word is
 // wanted but not needed; one such as "a-b" or "pg_dump" is a phrase. Nothing else is syntax.
-type Query struct{ parts []part }
+type Query struct {
+	parts []part
+	// IsCut is true if it had more words and phrases than are searched for.
+	IsCut bool
+}
 
 type part struct {
 	text   string
@@ -49,7 +53,7 @@ func Parse(typed string) Query {
 	if telling := slices.DeleteFunc(slices.Clone(parts), part.isCommon); len(telling) > 0 {
 		parts = telling
 	}
-	return Query{parts[:min(len(parts), maxPhrases)]}
+	return Query{parts: parts[:min(len(parts), maxPhrases)], IsCut: len(parts) > maxPhrases}
 }
 
 // cutQuoted splits text round its first quoted phrase. A quote that is not closed opens none, and nor does one

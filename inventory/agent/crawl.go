@@ -26,7 +26,7 @@ type Provenance struct {
 	Site      string    `json:"site"`
 	Crawl     int64     `json:"crawl"`
 	CrawledAt time.Time `json:"crawled_at" jsonschema:"When the crawl finished."`
-	Complete  bool      `json:"complete" jsonschema:"If false, the site may have pages and links that are not here."`
+	Complete  bool      `json:"complete" jsonschema:"If false, the site may have pages, links or text that are not here."`
 	Shortfall string    `json:"shortfall,omitempty" jsonschema:"Why the crawl is incomplete, or what it did not keep."`
 }
 
@@ -39,6 +39,14 @@ func provenanceOf(crawl *archive.Crawl) Provenance {
 	return Provenance{
 		Site: crawl.Site, Crawl: crawl.ID, CrawledAt: crawl.FinishedAt.UTC().Truncate(time.Second),
 		Complete: complete, Shortfall: shortfall,
+	}
+}
+
+// lacks records why an answer was not drawn from all the text, unless that is empty.
+func (p *Provenance) lacks(reason string) {
+	if reason != "" {
+		p.Complete = false
+		p.Shortfall = reasons.Both(p.Shortfall, clip(reason, roomy.text))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/stored"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -66,7 +67,8 @@ func (t *Tools) search(ctx context.Context, in SearchInput, mode inventory.Searc
 		if strings.TrimSpace(in.Query) == "" {
 			return nil, invalidf("query is empty. get_site_inventory lists pages without one.")
 		}
-		hits, err := t.inv.Search(ctx, crawl, inventory.Query{Text: in.Query, Mode: mode, Window: in.oneMore(fewItems)})
+		query := inventory.Query{Text: in.Query, Mode: mode, Window: in.oneMore(fewItems)}
+		hits, err := t.inv.Search(ctx, crawl, query)
 		if err != nil && mode != inventory.SearchText && ctx.Err() == nil {
 			told := strings.TrimSuffix(t.tell(ctx, err).Error(), ".")
 			return nil, &toldError{told + ". search_site_content needs no embedder, so try that.", err}
@@ -74,7 +76,7 @@ func (t *Tools) search(ctx context.Context, in SearchInput, mode inventory.Searc
 		if err != nil {
 			return nil, err
 		}
-		return searchResult(crawl, hits, in.Window), nil
+		return t.searchResult(ctx, crawl, query, hits, in.Window)
 	})
 }
 
@@ -85,7 +87,7 @@ func (t *Tools) FindSimilarPages(ctx context.Context, in SimilarInput) (*SearchR
 		if err != nil {
 			return nil, err
 		}
-		return searchResult(crawl, hits, in.Window), nil
+		return t.searchResult(ctx, crawl, inventory.Query{}, hits, in.Window)
 	})
 }
 
@@ -94,12 +96,23 @@ func (w Window) oneMore(usual int) inventory.Window {
 	return inventory.Window{Offset: w.Offset, Limit: w.limitOr(usual) + 1}
 }
 
-func searchResult(crawl *archive.Crawl, found []inventory.Hit, w Window) *SearchResult {
+func (t *Tools) searchResult(
+	ctx context.Context, crawl *archive.Crawl, query inventory.Query, found []inventory.Hit, w Window,
+) (*SearchResult, error) {
+	unsearched, err := t.inv.Unsearched(ctx, crawl, query)
+	if err != nil {
+		return nil, err
+	}
 	hits := convert(found, func(hit inventory.Hit) Hit { return Hit{hit.Page, hit.Score, hit.Snippet, hit.Copies} })
 	out := &SearchResult{Provenance: provenanceOf(crawl)}
+	if stored.KeptLittle(&crawl.Crawl) {
+		out.Complete = false // Its shortfall says so already.
+	} else {
+		out.lacks(unsearched)
+	}
 	out.Paging = fillFrom(out, &out.Hits, hits, w, fewItems)
 	if out.NextOffset == 0 && (len(hits) > 0 || w.Offset == 0) {
 		out.Total = new(w.Offset + len(hits))
 	}
-	return out
+	return out, nil
 }

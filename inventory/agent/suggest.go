@@ -51,6 +51,7 @@ func (t *Tools) SuggestInternalLinks(ctx context.Context, in SuggestInput) (*Sug
 			return nil, err
 		}
 		out := &SuggestResult{Provenance: provenanceOf(crawl), Unknown: report.Unknown, WhyNone: report.WhyNone, UnmatchedTotal: report.UnmatchedTotal}
+		out.lacks(report.CutText)
 		if in.Offset == 0 {
 			out.Unmatched = first(report.Unmatched, 5)
 		}

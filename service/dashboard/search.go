@@ -22,6 +22,8 @@ type searchPage struct {
 	KeptLittle bool
 	Hits       []hit
 	Pager      pager
+	// Unsearched is why the search may have missed pages.
+	Unsearched string
 }
 
 type hit struct {
@@ -65,6 +67,10 @@ func showSearch(v *visit, s *site) error {
 
 func (p *searchPage) search(v *visit, crawl *archive.Crawl) error {
 	hits, err := v.service.Inventory().Search(v.ctx, crawl, p.Query)
+	if err != nil {
+		return err
+	}
+	p.Unsearched, err = v.service.Inventory().Unsearched(v.ctx, crawl, p.Query)
 	if err != nil {
 		return err
 	}

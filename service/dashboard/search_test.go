@@ -21,7 +21,9 @@ func TestSearchMarksMatchesAndComesInPages(t *testing.T) {
 			t.Errorf("%s: no match is marked", mode)
 		}
 	}
-	f.page(search + "&q=zeppelin").says("No page matches")
+	f.page(search + "&q=zeppelin").says("No page matches").lacks("missed")
+	f.crawlByHand("cut", sitewalk.Options{MaxTextBytes: 100})
+	f.page(address("search", "cut") + "&q=zeppelin").says("Pages may have been missed: the crawl kept only the first 100 bytes")
 	second := f.page(search + "&q=millrace").click("Next →").says("Previous").lacks("Next →")
 	if got := second.fields().Get("q"); got != "millrace" {
 		t.Errorf("the second page searches for %q", got)

@@ -173,11 +173,12 @@ func (s *snapshot) gatherFacts(ctx context.Context) (*factsDocument, error) {
 		Site: crawl.Site, Crawl: crawl.ID, Pages: len(s.pages), Complete: crawl.Complete,
 		Unknown: assess.MissingPages(&crawl.Crawl), Facts: []Fact{},
 	}
-	if s.keptLittle() && s.hasBusinessDetails() {
+	switch {
+	case s.keptLittle() && s.hasBusinessDetails():
 		sheet.Unknown = reasons.Both(sheet.Unknown, "the crawl kept no titles or languages")
-	} else if s.keptLittle() {
+	case s.keptLittle():
 		sheet.Unknown = reasons.Both(sheet.Unknown, "the crawl kept no titles, languages, text, or tel: and mailto: links")
-	} else if !s.hasBusinessDetails() {
+	case !s.hasBusinessDetails():
 		cut, err := s.cutText(ctx)
 		if err != nil {
 			return nil, err

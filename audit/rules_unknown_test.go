@@ -35,6 +35,11 @@ func TestRulesSayWhyTheyAreUnknown(t *testing.T) {
 		{"no survey", together(), "vitals.lcp vitals.inp vitals.cls", "were not measured"},
 		{"a site that Chrome does not know", func(s *fixtureSite) { s.crux = &cruxtest.Server{Key: "key"} }, "vitals.lcp vitals.inp vitals.cls", "Chrome"},
 		{"text that was cut", crawledWith(sitewalk.Options{MaxTextBytes: 50}), "content.placeholder", "only the start"},
+		{
+			"an edit past the text that was kept",
+			together(crawledWith(sitewalk.Options{MaxTextBytes: 50}), onA(lastmod("2026-03-01")), later(onA(body("<p>Now in blue")))),
+			"sitemap.lastmod-stale", "only the start",
+		},
 		{"business details in cut text", together(page("/", business(businessAddress)), crawledWith(sitewalk.Options{MaxTextBytes: 50})), "business.missing", "only the start"},
 		{"business details past the cap", together(page("/", business(businessAddress)), crawledWith(sitewalk.Options{MaxPages: 2})), "business.missing", "page limit"},
 	} {

@@ -79,7 +79,7 @@ func (j *judge) settle(fix *storedFix, known fixFindings, now []hit) {
 		if state == FixNotJudged && has(mended, h) {
 			return FixFixed, ""
 		}
-		if page := j.byURL[h.url]; state == FixUnknown && j.distrust(h) == "" && page.ok() && page.NotModified && h.note.Target == "" && has(mended, h) && j.ran(h.note.Rule) && j.rules[h.note.Rule].Local {
+		if state == FixUnknown && has(mended, h) && j.isUnchanged(h) {
 			return FixFixed, "" // The page is as it was when it was seen to be mended.
 		}
 		return state, reason
@@ -91,6 +91,13 @@ func (j *judge) settle(fix *storedFix, known fixFindings, now []hit) {
 	if fix.setFindings(known); sure {
 		fix.Terms = j.terms
 	}
+}
+
+// isUnchanged reports whether all that a finding depends on is a page that answered 304.
+func (j *judge) isUnchanged(h hit) bool {
+	page := j.byURL[h.url]
+	local := j.ran(h.note.Rule) && j.rules[h.note.Rule].Local && h.note.Target == ""
+	return local && page.ok() && page.NotModified && j.distrust(h) == ""
 }
 
 // mark has change look at each of some fixes that has not been closed meanwhile, and returns them as it

@@ -28,7 +28,7 @@ func (inv *Inventory) Changes(ctx context.Context, before, after *archive.Crawl)
 		return nil, err
 	}
 	last, err := later.lastChanges.renew(ctx, func() (*keptChanges, error) {
-		if last := later.lastChanges.value; last != nil && last.Before.ID == before.ID && last.since.Equal(before.FinishedAt) && last.accepted == before.Assessment.Accepted {
+		if last := later.lastChanges.value; last != nil && last.isSince(before) {
 			return last, nil
 		}
 		earlier, err := inv.open(ctx, before)
@@ -68,6 +68,10 @@ type keptChanges struct {
 	// since is when the earlier crawl finished, and accepted is its assessment's.
 	since    time.Time
 	accepted bool
+}
+
+func (k *keptChanges) isSince(crawl *archive.Crawl) bool {
+	return k.Before.ID == crawl.ID && k.since.Equal(crawl.FinishedAt) && k.accepted == crawl.Assessment.Accepted
 }
 
 func (k *keptChanges) clone() *Changes {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/audited"
 	"github.com/sitewalk-go/sitewalk/internal/listing"
 	"github.com/sitewalk-go/sitewalk/internal/words"
@@ -21,7 +22,7 @@ import (
 func (a *app) auditCommand() *cobra.Command {
 	from := crawlSelection{audits: true}
 	var flags auditFlags
-	var measure bool
+	var measure, replace bool
 	command := &cobra.Command{
 		Use:   "audit",
 		Short: "Audit a stored crawl again, without fetching the site",
@@ -45,6 +46,9 @@ func (a *app) auditCommand() *cobra.Command {
 				if err := flags.checkBaseline(ctx, store, crawl.Site); err != nil {
 					return err
 				}
+				if err := checkReplaceable(ctx, store, crawl); err != nil && !replace {
+					return err
+				}
 				outcome, err := a.runPasses(ctx, store, crawl, flags, passes, false)
 				if outcome.Audit == nil {
 					return err
@@ -58,7 +62,23 @@ func (a *app) auditCommand() *cobra.Command {
 	from.addFlags(command)
 	flags.add(command)
 	command.Flags().BoolVar(&measure, "vitals", false, "read the Core Web Vitals afresh; needs $"+cruxKeyVariable)
+	command.Flags().BoolVar(&replace, "replace", false, "replace the stored audit even if it has rules that this command lacks")
 	return command
+}
+
+// checkReplaceable keeps the findings of a program's own rules from being lost.
+func checkReplaceable(ctx context.Context, store storage.Storage, crawl *archive.Crawl) error {
+	last, err := audit.Load(ctx, store, crawl)
+	if errors.Is(err, storage.ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("%w; --replace makes a new one", err)
+	}
+	if own := audited.OwnRules(last); own != nil {
+		return fmt.Errorf("the audit of crawl %d has rules that this command lacks (%s); --replace drops their findings", crawl.ID, words.List(own))
+	}
+	return nil
 }
 
 // runPasses runs the pipeline and writes the report. That Core Web Vitals could not be read is only

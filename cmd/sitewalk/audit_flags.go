@@ -112,13 +112,14 @@ func (f *auditFlags) verdict(outcome service.PipelineResult) error {
 		return fmt.Errorf("--fail-on %s cannot pass a crawl that could not judge the site: %s; "+
 			`if that is to be expected, use --exclude or "sitewalk accept"`, f.gate.FailOn, words.Printable(verdict.Unknown))
 	}
+	mayBeOlder := func(cause audit.Cause) bool { return cause.MaybeNew > 0 && cause.Severity.AtLeast(f.gate.FailOn) }
 	matched := words.Plural(verdict.Matched, "finding")
 	switch baseline := outcome.Audit.Baseline; {
 	case !f.gate.OnlyNew:
 	case baseline == 0:
 		matched = words.Plural(verdict.Matched, "new finding") +
 			`; with no earlier crawl to compare with, all are new, until "sitewalk accept" makes this one the baseline`
-	case slices.ContainsFunc(outcome.Audit.Causes, func(cause audit.Cause) bool { return cause.MaybeNew > 0 && cause.Severity.AtLeast(f.gate.FailOn) }):
+	case slices.ContainsFunc(outcome.Audit.Causes, mayBeOlder):
 		matched += fmt.Sprintf(" that crawl %d lacks", baseline)
 	default:
 		matched = fmt.Sprintf("%s since crawl %d", words.Plural(verdict.Matched, "new finding"), baseline)

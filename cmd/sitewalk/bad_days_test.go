@@ -6,7 +6,10 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 // serveChanging serves a site of 41 pages, with whatever routes are stored in their place.
@@ -82,4 +85,26 @@ func TestAWaiverSaysWhatItCovers(t *testing.T) {
 	instead.Store(&testsite.Routes{"/p1": untitled, "/p2": untitled})
 	stdout, _ := exitsWith(t, "crawl "+url+" --fail-on error", 3)
 	wantText(t, stdout, "and 1 more waived")
+}
+
+func TestAnAuditWithAProgramsOwnRulesIsNotReplacedUnasked(t *testing.T) {
+	url, _ := serveChanging(t)
+	succeed(t, "crawl "+url)
+	own := audit.Rule{ID: "shop.closed", Severity: audit.Error, Title: "Closed", Check: func(p *audit.Pass) {
+		p.Report(audit.Fault{URL: p.Crawl().Home, Message: "The shop is closed"})
+	}}
+	from := crawlSelection{selection: selection{db: defaultDatabase}}
+	err := from.withCrawl(t.Context(), func(store storage.Storage, crawl *archive.Crawl) error {
+		auditor, err := audit.New(store, audit.Options{}, own)
+		if err == nil {
+			_, err = auditor.Audit(t.Context(), crawl)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantExit(t, "audit", exitFailed, "shop.closed")
+	wantText(t, succeed(t, "findings"), "The shop is closed")
+	wantExit(t, "audit --replace --fail-on error", 0, "")
 }

@@ -57,7 +57,9 @@ func Alone(ctx context.Context, subject Subject) (*Report, error) {
 }
 
 // Against assesses a crawl in a scratch store by one that is kept in another.
-func Against(ctx context.Context, scratch storage.Storage, crawl *storage.Crawl, kept storage.Storage, earlier *storage.Crawl, robots Robots) (*Report, error) {
+func Against(
+	ctx context.Context, scratch storage.Storage, crawl *storage.Crawl, kept storage.Storage, earlier *storage.Crawl, robots Robots,
+) (*Report, error) {
 	reference, err := newHistory(kept, earlier.Site).open(ctx, earlier)
 	if err != nil {
 		return nil, err

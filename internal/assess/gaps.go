@@ -218,7 +218,8 @@ func FailsForNow(page *storage.Page) bool {
 
 // IsEmptyAnswer reports whether a URL answered 200 with neither a type nor any bytes.
 func IsEmptyAnswer(page *storage.Page) bool {
-	return page.Outcome == storage.OutcomeNotHTML && page.Status == http.StatusOK && page.ContentType == "" && page.Size == 0 && page.Transferred == 0
+	hasNothing := page.ContentType == "" && page.Size == 0 && page.Transferred == 0
+	return page.Outcome == storage.OutcomeNotHTML && page.Status == http.StatusOK && hasNothing
 }
 
 // MeansGone reports whether a status says that there is no page.

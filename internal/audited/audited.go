@@ -31,11 +31,8 @@ func Renew(ctx context.Context, store storage.Storage, crawl *archive.Crawl) err
 	if err != nil {
 		return err
 	}
-	builtIn := audit.Rules()
-	for _, ran := range last.Rules {
-		if !slices.ContainsFunc(builtIn, func(rule audit.Rule) bool { return rule.ID == ran.ID }) {
-			return nil
-		}
+	if OwnRules(last) != nil {
+		return nil
 	}
 	auditor, err := audit.New(store, last.Options)
 	if err != nil {
@@ -46,4 +43,15 @@ func Renew(ctx context.Context, store storage.Storage, crawl *archive.Crawl) err
 	}
 	_, err = auditor.CheckFixes(ctx, crawl)
 	return err
+}
+
+// OwnRules returns the IDs of an audit's rules that are not built in.
+func OwnRules(result *audit.Result) (ids []string) {
+	builtIn := audit.Rules()
+	for _, ran := range result.Rules {
+		if !slices.ContainsFunc(builtIn, func(rule audit.Rule) bool { return rule.ID == ran.ID }) {
+			ids = append(ids, ran.ID)
+		}
+	}
+	return ids
 }

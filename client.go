@@ -67,7 +67,7 @@ func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typ
 		return nil, err
 	}
 	for i, url := range client.list {
-		client.list[i] = client.secrets.AddURL(url)
+		client.list[i] = client.secrets.AddListed(url)
 	}
 	transport := c.wiring.Transport
 	if transport == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
@@ -169,6 +170,7 @@ func (c *siteClient) sampleQueue(ctx context.Context, failed fetch.Request) (up 
 }
 
 // samples picks from the host's queue, evenly and from its end, since a section's URLs are mostly queued together.
+// Those from folders in which nothing has failed come first.
 func (h *host) samples(queue []storage.QueuedURL, mayAsk func(url string) bool) (picked []string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -184,16 +186,38 @@ func (h *host) samples(queue []storage.QueuedURL, mayAsk func(url string) bool) 
 			untried = append(untried, queued.URL)
 		}
 	}
-	count := min(sampleSize, len(untried))
-	for i := range count {
-		picked = append(picked, untried[i*len(untried)/count])
+	failing := map[string]bool{}
+	for url := range h.failed {
+		failing[topFolder(url)] = true
 	}
+	elsewhere := slices.DeleteFunc(slices.Clone(untried), func(url string) bool { return failing[topFolder(url)] })
+	picked = spread(elsewhere, sampleSize/2)
+	rest := slices.DeleteFunc(slices.Clone(untried), func(url string) bool { return slices.Contains(picked, url) })
+	picked = append(picked, spread(rest, sampleSize-len(picked))...)
 	// A section at the end of the queue has nothing beyond it. If it is short, a second page that still loads will do.
 	hasSecondPage := h.lastPage != "" && h.lastPage != h.witness && !h.sampled[h.lastPage]
 	if len(untried) <= sectionSize && hasSecondPage && mayAsk(h.lastPage) {
 		picked = append(picked, h.lastPage)
 	}
 	return picked
+}
+
+// spread picks up to some number of a list, evenly and starting with its first.
+func spread(list []string, most int) (picked []string) {
+	count := min(most, len(list))
+	for i := range count {
+		picked = append(picked, list[i*len(list)/count])
+	}
+	return picked
+}
+
+// topFolder returns the first folder of a URL's path, or "" if it lies at the root.
+func topFolder(url string) string {
+	folder, _, isFolder := strings.Cut(urls.Path(url)[1:], "/")
+	if !isFolder {
+		return ""
+	}
+	return folder
 }
 
 func (h *host) noteSampled(url string) {

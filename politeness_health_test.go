@@ -65,6 +65,18 @@ func TestAFailingSectionIsNotADeadHost(t *testing.T) {
 				}
 			})
 		}
+		scenario(t, fault+" on both sides of the way to the rest", func(w *world) {
+			routes := Routes{"*": handler, "/robots.txt": Status(404), "/sitemap.xml": Status(404), "/hub": Links(Paths(55)...)}
+			var links []string
+			for i := range 43 {
+				links = append(links, fmt.Sprint("/slow/", i))
+			}
+			routes["/"] = Links(slices.Insert(links, 40, "/hub")...)
+			for _, path := range Paths(55) {
+				routes[path] = HTML(path)
+			}
+			equal(w.T, "pages", w.serve(routes).crawl().Counts.OK, 57)
+		})
 		scenario(t, fault+" at the top of a list of URLs", func(w *world) {
 			routes, good, bad := sectioned(handler, 0, 40, 55)
 			w.options.URLs = Paths(good + bad)

@@ -54,6 +54,9 @@ func (r *run) planReuse(previous *storage.Crawl) error {
 // If that page has left the site, the homepage's take their place.
 func stillDistrusted(ctx context.Context, crawl *storage.Crawl, contents *stored.Crawl) (*storage.Validators, error) {
 	wrong := crawl.Distrusted
+	if wrong.ETag == "" && wrong.LastModified == "" { // Only headers had changed, and that crawl has them all.
+		return nil, nil
+	}
 	page, err := contents.Page(ctx, wrong.URL)
 	if err != nil {
 		return nil, err

@@ -148,6 +148,17 @@ func TestDistrustLastsAsLongAsTheValidator(t *testing.T) {
 	})
 }
 
+func TestAChangeOfHeadersAloneCostsOneCrawlIts304s(t *testing.T) {
+	scenario(t, "", func(w *world) {
+		site := &editable{strongTag, markup("<title>Tea</title>")}
+		w.serve(site.routes()).crawl()
+		site.page = markup("<title>Tea</title>", "X-Frame-Options: DENY")
+		equal(w.T, "pages reused at first", w.crawl().Counts.NotModified, 0)
+		crawl := w.crawl()
+		equal(w.T, "pages are reused again", crawl.Distrusted == nil && crawl.Counts.NotModified > 0, true)
+	})
+}
+
 func TestTheSampleGoesRoundTheSite(t *testing.T) {
 	scenario(t, "so that every page is read within twenty crawls", func(w *world) {
 		w.serve((&editable{strongTag, markup("same")}).routes()).crawl()

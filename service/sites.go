@@ -75,7 +75,7 @@ func check(ctx context.Context, site *Site) error {
 	case options.AllowPrivate || options.UserAgent != (sitewalk.UserAgent{}):
 		return invalid("options: AllowPrivate and UserAgent are set for the whole service")
 	}
-	if slices.ContainsFunc(options.URLs, func(url string) bool { return urls.Redact(url) != url || secret.HasToken(url) }) {
+	if slices.ContainsFunc(options.URLs, func(url string) bool { return urls.Redact(url) != url || secret.HasListedToken(url) }) {
 		return invalid("options: one of the URLs has credentials in it, which are never stored")
 	}
 	crawler, err := sitewalk.New(memory.New(), options)

@@ -46,7 +46,8 @@ type Crawl struct {
 	// resumes asks for that page again.
 	Cookies bool `json:"cookies,omitempty"`
 	// Distrusted is set if the site has answered 304 for a page that had changed, in this crawl or an earlier one.
-	// Every page is then read in full, until a crawl has seen that page without these validators.
+	// Every page is then read in full, until a crawl has seen that page without these validators. It has none
+	// if only headers had changed.
 	Distrusted *Validators `json:"distrusted,omitempty"`
 	// SampleEnd is the last page of the sample by which the site's 304s were checked. The next sample goes on from it.
 	SampleEnd string `json:"sample_end,omitempty"`

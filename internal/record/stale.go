@@ -47,7 +47,11 @@ func (v *Visitor) visitAndVerify(ctx context.Context, target urls.Target, cookie
 		return nil, err
 	}
 	stale, err := v.isStale(ctx, reused, fresh, again)
-	if stale {
+	switch {
+	case !stale:
+	case fresh.Page.ContentHash == previous.ContentHash: // Its validators are right about the body, and will not change.
+		fresh.Stale = &storage.Validators{URL: previous.URL}
+	default:
 		fresh.Stale = new(ValidatorsOf(previous))
 	}
 	return fresh, err

@@ -13,10 +13,12 @@ import (
 const maxCookieParts = 4
 
 var (
-	sessionName = regexp.MustCompile(`(?i)sid|[cx]srf|login`)
+	sessionName = regexp.MustCompile(`(?i)sid(?:$|[^a-z])|[cx]srf|login`)
 	cookiePart  = regexp.MustCompile(`[\w+/-]{16,}`)
 	// plainWords is such as "authenticated" and "not-logged-in", unless it has a run of consonants.
 	plainWords = regexp.MustCompile(`^[\pL _-]{1,19}$`)
+	// dateOrSlug is a date, or is in lower case and has a word beside a hyphen that is not hexadecimal.
+	dateOrSlug = regexp.MustCompile(`^\d{4}-\d\d-\d\d|^(?:[a-z0-9-]*-)?[a-z]*[g-z][a-z]+-[a-z0-9-]*$|^[a-z0-9-]*-[a-z]*[g-z][a-z]+$`)
 	consonants = regexp.MustCompile(`(?i)[b-df-hj-np-tv-xz]{5}`)
 )
 
@@ -27,10 +29,9 @@ func InCookie(from, name, text string) []Value {
 	if len(plain) < minGenerated || isAddress(plain) || strings.Contains(plain, urls.BareHost(from)) {
 		return nil
 	}
-	isNamed := credentialName.MatchString(name) || sessionName.MatchString(name)
-	isWords := plainWords.MatchString(plain) && !consonants.MatchString(plain)
+	isNamed := isSessionCookie(name)
 	isLong := len(plain) >= minMasked
-	isSecret := looksGenerated(plain) && (isNamed || isLong) || isNamed && isLong && !isWords
+	isSecret := looksGenerated(plain) && (isNamed || isLong && !dateOrSlug.MatchString(plain)) || isNamed && isLong && !isPlainWords(plain)
 	if !isSecret {
 		return nil
 	}
@@ -52,6 +53,14 @@ func InCookie(from, name, text string) []Value {
 		}
 	}
 	return values
+}
+
+func isPlainWords(value string) bool {
+	return plainWords.MatchString(value) && !consonants.MatchString(value)
+}
+
+func isSessionCookie(name string) bool {
+	return credentialName.MatchString(name) || sessionName.MatchString(name)
 }
 
 func percentDecoded(text string) string {

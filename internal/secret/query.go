@@ -25,32 +25,50 @@ var (
 
 	switchValue = regexp.MustCompile(`(?i)^(?:[01]|true|false|yes|no|on|off)?$`)
 	tokenValue  = regexp.MustCompile(`^[\w.~+/=-]+$`)
-	// slugValue has two words in a row, as "galaxy-s24fe5g-leather-case" does.
-	slugValue = regexp.MustCompile(`(?:^|-)[a-z]{3,}-[a-z]{3,}(?:-|$)`)
-	parameter = regexp.MustCompile(`[?&][^?&=\s"]+=[^&#\s"]+`)
+	parameter   = regexp.MustCompile(`[?&][^?&=\s"]+=[^&#\s"]+`)
 )
 
-// isToken reports whether a parameter of a query is a credential, by its name, its value or both.
-func isToken(name, text string) bool {
+// certainty is how sure it is that a parameter of a query is a credential.
+type certainty int
+
+const (
+	notToken certainty = iota
+	byLook             // only its name, or only its value, is like one's
+	byName             // its name is one's, or both are like one's
+)
+
+func classify(name, text string) certainty {
 	name = strings.ToLower(wordBreak.ReplaceAllString(percentDecoded(name), "${1}_$2"))
 	value := percentDecoded(text)
 	switch {
 	case switchValue.MatchString(value) || anyPlaceholder.MatchString(value):
-		return false
+		return notToken
 	case tokenName.MatchString(name):
-		return true
+		return byName
 	case isAddress(value):
-		return false
-	case likelyName.MatchString(name):
-		return len(value) >= minMasked || len(value) >= minGenerated && looksGenerated(value)
+		return notToken
+	case likelyName.MatchString(name) && len(value) >= minGenerated && looksGenerated(value) && !hasWords(value):
+		return byName
+	case likelyName.MatchString(name) && len(value) >= minMasked:
+		return byLook
 	}
-	isOpaque := len(value) >= minUnnamed && tokenValue.MatchString(value) && looksGenerated(value)
-	return isOpaque && !slugValue.MatchString(value) && !publicName.MatchString(name)
+	hasBothCases := value != strings.ToLower(value) && value != strings.ToUpper(value)
+	isLong := len(value) >= minUnnamed || len(value) >= minMasked && hasBothCases && randomRun.MatchString(value)
+	if isLong && tokenValue.MatchString(value) && looksGenerated(value) && !hasWords(value) && !publicName.MatchString(name) {
+		return byLook
+	}
+	return notToken
 }
 
-// AddURL takes in the tokens in the query of a normalised URL that the user gave, and returns it
+// AddURL takes in the tokens in the query of a normalised start URL, and returns it
 // with their placeholders. It must be called before the set is used.
-func (s *Set) AddURL(url string) string {
+func (s *Set) AddURL(url string) string { return s.add(url, byLook) }
+
+// AddListed is [Set.AddURL] for one of a list. What tells its URLs apart, such as a product's code, can look like
+// a token, so it takes a credential's name.
+func (s *Set) AddListed(url string) string { return s.add(url, byName) }
+
+func (s *Set) add(url string, least certainty) string {
 	_, query, _ := strings.Cut(url, "?")
 	var own []Value
 	for pair := range strings.SplitSeq(query, "&") {
@@ -59,7 +77,7 @@ func (s *Set) AddURL(url string) string {
 			name, text = "", pair
 		}
 		known := func(value Value) bool { return value.inURL == text && (value.label == "" || value.label == name+"=") }
-		if !isToken(name, text) || slices.ContainsFunc(s.tokens, known) {
+		if classify(name, text) < least || slices.ContainsFunc(s.tokens, known) {
 			continue
 		}
 		if token := s.newToken(url, name, text); len(s.tokens) < maxSharedTokens {
@@ -82,7 +100,8 @@ func (s *Set) AddURL(url string) string {
 func (s *Set) newToken(url, name, text string) Value {
 	label := ""
 	isDistinct := len(text) >= minMasked || len(text) >= minGenerated && looksGenerated(text)
-	if !isDistinct || strings.Contains(urls.Host(url), text) {
+	mayBeWords := classify(name, text) == byLook && isPlainWords(text)
+	if !isDistinct || mayBeWords || strings.Contains(urls.Host(url), text) {
 		label = name + "="
 	}
 	token := newValue(label, text)
@@ -104,17 +123,25 @@ func (s *Set) newToken(url, name, text string) Value {
 func Conceal(url string) string { return new(Set).AddURL(url) }
 
 // HasToken reports whether what may not be a valid URL has a token in its query, or the placeholder of one.
-func HasToken(url string) bool {
+func HasToken(url string) bool { return anyPlaceholder.MatchString(Conceal(queryOf(url))) }
+
+// HasListedToken is [HasToken] for one of a list.
+func HasListedToken(url string) bool {
+	return anyPlaceholder.MatchString(new(Set).AddListed(queryOf(url)))
+}
+
+// queryOf returns a valid URL with the query of what may not be one.
+func queryOf(url string) string {
 	_, query, _ := strings.Cut(url, "?")
 	query, _, _ = strings.Cut(query, "#")
-	return anyPlaceholder.MatchString(Conceal("https://host/?" + query))
+	return "https://host/?" + query
 }
 
 // Redact masks the tokens of any URLs in a message.
 func Redact(message string) string {
 	return parameter.ReplaceAllStringFunc(message, func(pair string) string {
 		name, text, _ := strings.Cut(pair, "=")
-		if isToken(name[1:], text) {
+		if classify(name[1:], text) != notToken {
 			return name + "=" + placeholder(maskedToken, name[1:])
 		}
 		return pair

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -18,6 +19,7 @@ func TestWhichParametersAreTokens(t *testing.T) {
 		"preview=let-me-in-please":             "preview=***secret_preview***",
 		"key=s3cr3t99":                         "key=***secret_key***",
 		"t=9f86d081884c7d65":                   "t=***secret_t***",
+		"code=Zx81Kq0pLm93":                    "code=***secret_code***",
 		"9f86d081884c7d65":                     "***secret_***",
 		"token=first&token=second":             "token=***secret_token***&token=***secret_token_2***",
 		"token=9f86d081884c&copy=9f86d081884c": "token=***secret_token***&copy=***secret_token***",
@@ -36,11 +38,47 @@ func TestWhichParametersAreTokens(t *testing.T) {
 	for _, query := range []string{
 		"", "lang=en", "page_id=7", "preview=true", "key=price", "author=john-ronald-tolkien", "keywords=mountain-bikes", "passage=genesis-chapter-1",
 		"id=550e8400-e29b-41d4-a716-446655440000", "productId=9f86d081884c7d65", "q=9f86d081884c7d65", "model=galaxy-s24fe5g-leather-case",
-		"view=shoppingCartItems", "session=morning", "auth=https://login.example.test/", "token=", "x-vercel-set-bypass-cookie=true",
+		"view=shoppingCartItems", "category=Summer2024Sale50off", "session=morning", "auth=https://login.example.test/", "token=", "x-vercel-set-bypass-cookie=true",
 	} {
 		if got := Conceal(home + query); got != home+query || HasToken(home+query) || Redact(home+query) != home+query {
 			t.Errorf("%s was taken for a token: %s", query, got)
 		}
+	}
+}
+
+func TestAListedURLIsMaskedOnlyForACredentialsName(t *testing.T) {
+	for query, masked := range map[string]bool{
+		"code=LG-OLED55C3PUA-2024": false, "hash=9f86d081884c7d65": false, "key=shipping-and-returns": false,
+		"token=abc": true, "key=9f86d081884c7d65": true,
+	} {
+		if got := new(Set).AddListed(home + query); (got != home+query) != masked || HasListedToken("/a?"+query) != masked {
+			t.Errorf("%s became %s", query, got)
+		}
+	}
+}
+
+func TestWhatPagesMayRightlySayIsNotMasked(t *testing.T) {
+	set, _ := New(urls.Typed{URL: home + "key=accessibility"}, nil)
+	if got, want := set.Masked("Our accessibility, /?key=accessibility"), "Our accessibility, /?key=***secret_key***"; got != want {
+		t.Errorf("got %q", got)
+	}
+	for cookie, secret := range map[string]bool{
+		"featured=lg-oled55c3pua-tv": false, "store=london-w1d4ab-soho": false, "last_visit=2026-12-29T23:58:00Z": false,
+		"sidebar_state=sidebar-collapsed-desktop": false,
+		"v=550e8400-e29b-41d4-abcd-446655440000":  true, "connect.sid=9f86d081884c": true,
+	} {
+		name, value, _ := strings.Cut(cookie, "=")
+		if got := InCookie(home, name, value) != nil; got != secret {
+			t.Errorf("%s is secret: %t", cookie, got)
+		}
+	}
+}
+
+func TestThePartsOfACookieInAHeaderAreMasked(t *testing.T) {
+	const id = "Zx81Kq0pLm93Zx81Kq0p"
+	set, _ := New(urls.Typed{URL: home}, http.Header{"Cookie": {"connect.sid=s%3A" + id + ".9f86d081884c7d659f86"}})
+	if got := set.Masked("id " + id); strings.Contains(got, id) {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -58,15 +58,26 @@ func New(start urls.Typed, header http.Header) (Set, error) {
 	for _, name := range s.Names() {
 		for _, value := range s.header[name] {
 			for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ' ' || r == ';' }) {
-				label := name
 				if name == "Cookie" {
-					label, part, _ = strings.Cut(part, "=")
+					s.hideCookie(part)
+				} else {
+					s.hide(part, credentialName.MatchString(name))
 				}
-				s.hide(part, credentialName.MatchString(label))
 			}
 		}
 	}
 	return s, nil
+}
+
+// hideCookie hides a cookie's value, and its parts such as an id and its signature.
+func (s *Set) hideCookie(pair string) {
+	name, value, _ := strings.Cut(pair, "=")
+	s.hide(value, isSessionCookie(name))
+	for _, part := range cookiePart.FindAllString(percentDecoded(value), maxCookieParts) {
+		if part != value && isSessionCookie(name) && looksGenerated(part) {
+			s.hide(part, true)
+		}
+	}
 }
 
 // hide has a value looked for in responses, unless pages may rightly have it: secret

@@ -56,6 +56,9 @@ var (
 	// mixedCase is what one with few digits has, and "shoppingCartItems" lacks.
 	mixedCase = regexp.MustCompile(`[a-z][A-Z][A-Z0-9]|[a-z][A-Z][a-z]?[A-Z]`)
 
+	// wordPair is two words, as in "galaxy-s24fe5g-leather-case" and "Summer2024Sale".
+	wordPair = regexp.MustCompile(`(?:^|-)[a-z]{3,}-[a-z]{3,}(?:-|$)|(?:[A-Z][a-z]?[aeiou][a-z]{2,}.*){2}`)
+
 	anyPlaceholder = regexp.MustCompile(`\*\*\*(?:secret|cookie)_\w*\*\*\*`)
 	notInName      = regexp.MustCompile(`\W+`)
 )
@@ -63,6 +66,8 @@ var (
 func looksGenerated(value string) bool {
 	return randomRun.MatchString(value) || mixedCase.MatchString(value)
 }
+
+func hasWords(value string) bool { return wordPair.MatchString(value) }
 
 // placeholder returns text that parsers of URLs, HTML and JSON leave as it is.
 func placeholder(prefix, name string) string {

@@ -52,11 +52,17 @@ type table struct {
 	named bool
 }
 
+// noValue is what analytics tools write for the visits that have no page, such as "(not set)".
+var noValue = regexp.MustCompile(`^\([\pL ]+\)$`)
+
 func newTable(rows []row) table {
 	var t table
 	for _, r := range rows {
 		for i, cell := range r.cells {
 			r.cells[i] = strings.TrimSpace(strings.Trim(cell, "\u200b\u200e\u200f"))
+			if noValue.MatchString(r.cells[i]) {
+				r.cells[i] = ""
+			}
 		}
 		if slices.ContainsFunc(r.cells, func(cell string) bool { return cell != "" }) && !r.isComment() {
 			t.rows = append(t.rows, r)

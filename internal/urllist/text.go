@@ -109,13 +109,20 @@ func (r *reading) weigh(listed int) evidence {
 // truth value, or words.
 var cellValue = regexp.MustCompile(`^(?:|[-+$€£]?[0-9][-+0-9.,:/TZEe]*%?|(?i:true|false)|.*\s.*)$`)
 
+// pageEnding matches the last piece of a URL such as "/news/title,123,1.html".
+var pageEnding = regexp.MustCompile(`^[^\s/]*(?:\.(?i:s?html?|php|aspx?|jsp)|/)$`)
+
 // weighCells judges rows that start with a URL and have no header. Those that are wide have several cells.
 func weighCells(wide []row, total int, isEven bool) evidence {
+	goesOn := func(r row) bool { return pageEnding.MatchString(r.cells[len(r.cells)-1]) }
+	if !slices.ContainsFunc(wide, func(r row) bool { return !goesOn(r) }) {
+		return none
+	}
 	withValues, inQuery := 0, 0
 	distinct := map[string]bool{}
 	for _, r := range wide {
 		distinct[r.cells[0]] = true
-		if slices.ContainsFunc(r.cells[1:], cellValue.MatchString) {
+		if !goesOn(r) && slices.ContainsFunc(r.cells[1:], cellValue.MatchString) {
 			withValues++
 		}
 		if strings.ContainsAny(r.cells[0], "?@") { // As in "?ids=1,2", and a map's "@52.1,4.3".

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,6 +28,14 @@ func wantURLs(t *testing.T, name string, file []byte, want ...string) List {
 	return list
 }
 
+func TestURLsThatGoOnPastACommaToAPagesNameStayWhole(t *testing.T) {
+	want := []string{"/news/title,123,1.html", "/news/other,456,1.html"}
+	list, err := readText(strings.Join(want, "\n"))
+	if err != nil || !slices.Equal(list.URLs, want) {
+		t.Errorf("got %q, %v", list.URLs, err)
+	}
+}
+
 func TestEveryFormOfAListGivesTheSameURLs(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain":                     "<a>\n<b>",
@@ -45,6 +54,7 @@ func TestEveryFormOfAListGivesTheSameURLs(t *testing.T) {
 		"spaces after commas":       "Title, URL\nHome, \"<a>\"\nShop, <b>\n",
 		"sep":                       "sep=;\n<a>;x\n<b>;y\n",
 		"a title and empty rows":    "Pages, by clicks\nSite,https://example.test/\n,\nURL,Clicks\n<a>,1\n,\n<b>,2\n,3\n",
+		"visits without a page":     "Landing page,Sessions\n(not set),9\n<a>,1\n(other),3\n<b>,2\n",
 		"a total":                   "URL,Clicks\n<a>,1\n<b>,2\nTotal,3\n",
 		"two files joined":          "URL,Clicks\n<a>,1\n\uFEFFURL,Clicks\n<b>,2\n",
 		"numbered rows":             "#,URL\n1,<a>\n#N/A,<b>\n",

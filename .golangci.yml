@@ -37,13 +37,13 @@ linters:
       require-specific: true
     staticcheck:
       dot-import-whitelist:
-        - github.com/sitewalk-go/sitewalk/internal/testsite
+        - github.com/sitewalk-go/sitewalk/internal/testutil/testsite
   exclusions:
     rules:
       # Routes such as {"/": Links("/a")} read best without a package name on every word.
       - linters: [revive]
         text: dot-imports
-        source: internal/testsite
+        source: internal/testutil/testsite
       - linters: [errcheck]
         source: ^\s*defer [\w.]+\.(Close|RemoveAll)\(
 

@@ -11,15 +11,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/analysis"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/trap"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
-	"github.com/sitewalk-go/sitewalk/internal/journal"
+	"github.com/sitewalk-go/sitewalk/internal/model/analysis"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
-	"github.com/sitewalk-go/sitewalk/internal/record"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/trap"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/walk"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -112,9 +112,9 @@ func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl
 // matches [storage.ErrNotFound]. A call of Crawl that has not yet begun one, or that is
 // waiting for the site, is stopped by its context.
 func Cancel(ctx context.Context, store storage.Storage, site string) (*archive.Crawl, error) {
-	crawl, err := stored.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return crawl.State == storage.CrawlRunning })
+	crawl, err := storeio.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return crawl.State == storage.CrawlRunning })
 	if crawl == nil && err == nil {
-		crawl, err = stored.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return !crawl.State.Ended() })
+		crawl, err = storeio.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return !crawl.State.Ended() })
 	}
 	if crawl == nil {
 		return nil, cmp.Or(err, fmt.Errorf("an unfinished crawl of %s: %w", site, storage.ErrNotFound))
@@ -190,7 +190,7 @@ func (c *Crawler) open(ctx context.Context, site, url string) (*siteClient, erro
 	if err != nil {
 		return nil, err
 	}
-	if err := stored.CheckSite(site); err != nil {
+	if err := storeio.CheckSite(site); err != nil {
 		return nil, fmt.Errorf("%w %w", ErrInvalid, err)
 	}
 	if err := checkExtractors(c.wiring.Extractors); err != nil {

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	. "github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
@@ -225,7 +225,7 @@ func TestLargePagesDoNotPileUp(t *testing.T) {
 	scenario(t, "behind a slow page, or before a commit", func(w *world) {
 		sound, heaviest := w.store, 0
 		w.store = faulty{sound, func(ctx context.Context, batch storage.Batch) error {
-			heaviest = max(heaviest, pack.Weigh(batch.Blobs))
+			heaviest = max(heaviest, codec.Weigh(batch.Blobs))
 			return sound.Commit(ctx, batch)
 		}}
 		equal(w.T, "pages", w.serve(routes).crawl().Counts.OK, 101)

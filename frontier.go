@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/trap"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/record"
-	"github.com/sitewalk-go/sitewalk/internal/secret"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/trap"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -148,15 +148,15 @@ func newFrontier(scope *scope, options Options) *frontier {
 }
 
 // restore loads an interrupted crawl, and shows each of its pages to seen.
-func (f *frontier) restore(ctx context.Context, crawl stored.Crawl, seen func(*storage.Page)) error {
-	for page, err := range stored.Each(crawl.Pages(ctx)) {
+func (f *frontier) restore(ctx context.Context, crawl storeio.Crawl, seen func(*storage.Page)) error {
+	for page, err := range storeio.Each(crawl.Pages(ctx)) {
 		if err != nil {
 			return err
 		}
 		f.record(&page)
 		seen(&page)
 	}
-	for queued, err := range stored.Each(crawl.Queue(ctx)) {
+	for queued, err := range storeio.Each(crawl.Queue(ctx)) {
 		if err != nil {
 			return err
 		}
@@ -205,7 +205,7 @@ func (f *frontier) record(page *storage.Page) bool {
 }
 
 // follow queues where a page at the given depth leads.
-func (f *frontier) follow(page *storage.Page, outline pack.Outline, depth int, hold storage.Hold) {
+func (f *frontier) follow(page *storage.Page, outline codec.Outline, depth int, hold storage.Hold) {
 	nest, folder, reported := f.nests.Check(page, outline.Targets), urls.Folder(page.URL), false
 	lead := func(url string, hold storage.Hold) {
 		if url = urls.Cut(url); nest == nil || !strings.HasPrefix(url, folder) {

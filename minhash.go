@@ -11,7 +11,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // Signature stands for a text when looking for near-duplicates. It is fit to store.
@@ -36,7 +36,7 @@ func Sign(text string) Signature {
 	buffers := hashBuffers.Get().(*[2][]uint32)
 	defer hashBuffers.Put(buffers)
 	hashes, count, previous := buffers[0][:0], 0, uint64(0)
-	for word := range words.Hashes(text) {
+	for word := range textutil.Hashes(text) {
 		if count++; count > 1 {
 			hashes = append(hashes, uint32(mix(mix(previous)+word)>>(64-hashBits)))
 		}

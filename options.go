@@ -18,8 +18,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/sitewalk-go/sitewalk/internal/secret"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -483,9 +483,9 @@ func checkExtractors(extractors []Extractor) error {
 func runExtractors(ctx context.Context, extractors []Extractor, page *PageContent) (results []storage.Extracted) {
 	for _, extractor := range extractors {
 		if value, err := extractor.extract(ctx, page); err != nil {
-			results = append(results, storage.Extracted{Name: extractor.name, Error: words.Storable(cmp.Or(err.Error(), "failed"))})
+			results = append(results, storage.Extracted{Name: extractor.name, Error: textutil.Storable(cmp.Or(err.Error(), "failed"))})
 		} else if value != nil {
-			results = append(results, storage.Extracted{Name: extractor.name, Value: json.RawMessage(words.Storable(string(value)))})
+			results = append(results, storage.Extracted{Name: extractor.name, Value: json.RawMessage(textutil.Storable(string(value)))})
 		}
 	}
 	return results

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
-	"github.com/sitewalk-go/sitewalk/internal/turns"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/hostqueue"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
@@ -90,7 +90,7 @@ func doubled(first time.Duration, n int) time.Duration {
 // the gates that other crawlers on the store have for that host.
 type gate struct {
 	options *Options
-	member  *turns.Member
+	member  *hostqueue.Member
 	// turnstile is held by the request that goes next, so that they go in order.
 	turnstile chan struct{}
 	users     int // crawls; guarded by gates.mu
@@ -189,7 +189,7 @@ func (g *gate) sharePace() (quietUntil time.Time) {
 	if g.pausedUntil.After(quietUntil) {
 		quietUntil = g.pausedUntil
 	}
-	g.member.SetPace(turns.Pace{QuietUntil: quietUntil, Gap: g.gap, Limit: g.limit})
+	g.member.SetPace(hostqueue.Pace{QuietUntil: quietUntil, Gap: g.gap, Limit: g.limit})
 	return quietUntil
 }
 
@@ -228,14 +228,14 @@ type gates struct {
 }
 
 // open returns the gate for a URL's host, which a crawl may use until it calls close.
-func (gs *gates) open(url string, config turns.Config) *gate {
+func (gs *gates) open(url string, config hostqueue.Config) *gate {
 	gs.mu.Lock()
 	defer gs.mu.Unlock()
 	name := urls.BareHost(url)
 	g := gs.byHost[name]
 	if g == nil {
 		g = &gate{
-			options: gs.options, member: turns.NewMember(url, config), pace: rate.NewLimiter(rate.Inf, 1),
+			options: gs.options, member: hostqueue.NewMember(url, config), pace: rate.NewLimiter(rate.Inf, 1),
 			turnstile: make(chan struct{}, 1), changed: make(chan struct{}),
 		}
 		g.slow(gs.options.Gap)

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sitewalk-go/sitewalk/internal/crawl/hostqueue"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
-	"github.com/sitewalk-go/sitewalk/internal/turns"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -48,7 +48,7 @@ func (c *siteClient) host(url string) *host {
 	defer c.mu.Unlock()
 	name := urls.BareHost(url)
 	if c.hosts[name] == nil {
-		gate := c.gates.open(url, turns.Config{Store: c.store, Logger: c.wiring.Logger, Single: c.strict()})
+		gate := c.gates.open(url, hostqueue.Config{Store: c.store, Logger: c.wiring.Logger, Single: c.strict()})
 		c.hosts[name] = &host{gate: gate, failed: map[string]bool{}, sampled: map[string]bool{}}
 	}
 	return c.hosts[name]

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	. "github.com/sitewalk-go/sitewalk/internal/testsite"
-	"github.com/sitewalk-go/sitewalk/internal/turns"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/hostqueue"
+	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
@@ -150,7 +150,7 @@ func TestCrawlersOnOneStoreShareAHost(t *testing.T) {
 				w.Error(err)
 			}
 		})
-		w.store = turns.Scratch{Storage: memory.New(), Kept: w.store}
+		w.store = hostqueue.Scratch{Storage: memory.New(), Kept: w.store}
 		w.crawl()
 		crawling.Wait()
 		equal(w.T, "most in flight", mostInFlight(w.Log()), 4)

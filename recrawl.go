@@ -7,9 +7,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
-	"github.com/sitewalk-go/sitewalk/internal/record"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -33,7 +33,7 @@ func (r *run) planReuse(previous *storage.Crawl) error {
 		return nil
 	}
 	crawl := &r.journal.Crawl
-	contents := &stored.Crawl{Store: r.store, Site: r.site, ID: previous.ID}
+	contents := &storeio.Crawl{Store: r.store, Site: r.site, ID: previous.ID}
 	if crawl.Distrusted == nil && previous.Distrusted != nil {
 		distrusted, err := stillDistrusted(r.journal.Context(), previous, contents)
 		if err != nil {
@@ -52,7 +52,7 @@ func (r *run) planReuse(previous *storage.Crawl) error {
 
 // stillDistrusted returns the validators that a crawl distrusted, or nil if it saw that their page has new ones.
 // If that page has left the site, the homepage's take their place.
-func stillDistrusted(ctx context.Context, crawl *storage.Crawl, contents *stored.Crawl) (*storage.Validators, error) {
+func stillDistrusted(ctx context.Context, crawl *storage.Crawl, contents *storeio.Crawl) (*storage.Validators, error) {
 	wrong := crawl.Distrusted
 	if wrong.ETag == "" && wrong.LastModified == "" { // Only headers had changed, and that crawl has them all.
 		return nil, nil
@@ -129,7 +129,7 @@ func (r *run) checkSample(ctx context.Context) error {
 // So a sample is spread over the site, and every page has its turn whichever others come and go.
 func (r *run) chooseSample(ctx context.Context) ([]string, error) {
 	var ring []string
-	for page, err := range stored.Each(r.verifier.Visitor.Previous.Pages(ctx)) {
+	for page, err := range storeio.Each(r.verifier.Visitor.Previous.Pages(ctx)) {
 		if err != nil {
 			return nil, err
 		}

@@ -13,12 +13,12 @@ import (
 
 	"github.com/temoto/robotstxt"
 
+	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/record"
-	"github.com/sitewalk-go/sitewalk/internal/robotsline"
+	"github.com/sitewalk-go/sitewalk/internal/parse/robotsline"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -108,7 +108,7 @@ type robotsRule struct {
 // ParseRobots reads the first 500 KiB of a robots.txt. It cannot fail: a line that
 // makes no sense is passed over.
 func ParseRobots(body []byte) *Robots {
-	text := string(words.FromUTF16(body[:min(len(body), maxRobotsBytes)]))
+	text := string(textutil.FromUTF16(body[:min(len(body), maxRobotsBytes)]))
 	if len(body) > maxRobotsBytes { // Half a rule would match more than the whole.
 		text = text[:strings.LastIndexAny(text, "\r\n")+1]
 	}
@@ -118,7 +118,7 @@ func ParseRobots(body []byte) *Robots {
 			break
 		}
 	}
-	robots := &Robots{UTF16: words.IsUTF16(body)}
+	robots := &Robots{UTF16: textutil.IsUTF16(body)}
 	var group *robotsGroup
 	// Only a rule ends a run of User-agent lines, but a Crawl-delay belongs to just
 	// the agents named since the last one.
@@ -126,7 +126,7 @@ func ParseRobots(body []byte) *Robots {
 	for i, text := range robotsline.Lines(text) {
 		text, _, commented := strings.Cut(text[:min(len(text), maxRobotsLine)], "#")
 		text = strings.Trim(text, robotsline.Space)
-		line := RobotsLine{Number: i + 1, Text: words.Storable(text)}
+		line := RobotsLine{Number: i + 1, Text: textutil.Storable(text)}
 		field, value := robotsline.Split(text)
 		switch delay, isDelay := robotsline.Delay(value); {
 		case field == robotsline.UserAgent:
@@ -484,7 +484,7 @@ func (c *robotsCache) save(crawl *storage.Crawl) (blobs []storage.Blob) {
 	for _, policy := range c.unsaved {
 		file := policy.file
 		if len(policy.body) > 0 {
-			blob := pack.Blob(storage.BlobRobots, c.storable(policy.body))
+			blob := codec.Blob(storage.BlobRobots, c.storable(policy.body))
 			file.Body, blobs = blob.Hash, append(blobs, blob)
 		}
 		files := slices.DeleteFunc(slices.Clone(crawl.Robots), func(old storage.RobotsFile) bool { return old.URL == file.URL })
@@ -498,13 +498,13 @@ func (c *robotsCache) save(crawl *storage.Crawl) (blobs []storage.Blob) {
 
 // storable returns what a crawl keeps of a file. One in UTF-16 stays so, for the audit to report.
 func (c *robotsCache) storable(body []byte) []byte {
-	text := words.FromUTF16(body)
+	text := textutil.FromUTF16(body)
 	if c.client.options.Keep == KeepMinimal {
 		text = record.ReduceRobots(text)
 	}
 	text = c.client.secrets.MaskRules(text)
-	if words.IsUTF16(body) {
-		return words.ToUTF16(text)
+	if textutil.IsUTF16(body) {
+		return textutil.ToUTF16(text)
 	}
 	return text
 }

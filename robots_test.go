@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 func TestRobotsAgreeWithGoogle(t *testing.T) {
@@ -97,7 +97,7 @@ func FuzzRobots(f *testing.F) {
 		robots := sitewalk.ParseRobots([]byte(file))
 		verdict := robots.Check("mybot", url)
 		if line := verdict.Line; !verdict.Allowed && line.Number == 0 || line.Number > 1+strings.Count(file, "\n")+strings.Count(file, "\r") ||
-			line.Text != words.Storable(line.Text) || robots.CrawlDelay("mybot") < 0 {
+			line.Text != textutil.Storable(line.Text) || robots.CrawlDelay("mybot") < 0 {
 			t.Fatalf("got %+v and a delay of %s", verdict, robots.CrawlDelay("mybot"))
 		}
 		if !strings.HasPrefix(file, "\xef") && len(file) < 400<<10 {

@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	. "github.com/sitewalk-go/sitewalk/internal/testsite"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 func TestRobotsTxtInUTF16(t *testing.T) {
 	const rules = "User-agent: *\r\nCrawl-delay: 2\r\nDisallow: /café\r\nSitemap: " + origin + "/map\r\n"
-	littleEndian := words.ToUTF16([]byte(rules))
+	littleEndian := textutil.ToUTF16([]byte(rules))
 	bigEndian := make([]byte, len(littleEndian))
 	for i := range bigEndian {
 		bigEndian[i] = littleEndian[i^1]
@@ -34,11 +34,11 @@ func TestRobotsTxtInUTF16(t *testing.T) {
 	}
 
 	kept := func(w *world, file string) string {
-		crawl := w.serve(Routes{"/robots.txt": Text(string(words.ToUTF16([]byte(file)))), "/": Links()}).crawl()
+		crawl := w.serve(Routes{"/robots.txt": Text(string(textutil.ToUTF16([]byte(file)))), "/": Links()}).crawl()
 		text, err := crawl.RobotsText(w.Context(), crawl.Robots[0])
 		w.must(err)
 		equal(w.T, "the copy is in UTF-16", sitewalk.ParseRobots(text).UTF16, true)
-		return string(words.FromUTF16(text))
+		return string(textutil.FromUTF16(text))
 	}
 	scenario(t, "its copy has no secret", func(w *world) {
 		w.sendSecret("X-Key", "opensesame-1234567")
@@ -50,5 +50,5 @@ func TestRobotsTxtInUTF16(t *testing.T) {
 	})
 
 	long := "User-agent: *\n" + strings.Repeat("#", 250<<10-27) + "\nDisallow: /cut"
-	equal(t, "allowed by half a rule", sitewalk.ParseRobots(words.ToUTF16([]byte(long))).Check("a", "/cut").Allowed, true)
+	equal(t, "allowed by half a rule", sitewalk.ParseRobots(textutil.ToUTF16([]byte(long))).Check("a", "/cut").Allowed, true)
 }

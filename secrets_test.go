@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	. "github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -26,7 +26,7 @@ func (w *world) overhear() (heard func() string) {
 		records, err := json.Marshal(batch)
 		written.Write(records)
 		for _, blob := range batch.Blobs {
-			content, contentErr := pack.Content(blob.Data)
+			content, contentErr := codec.Content(blob.Data)
 			written.Write(bytes.ReplaceAll(content, []byte{0}, nil)) // UTF-16 hides nothing.
 			err = errors.Join(err, contentErr)
 		}

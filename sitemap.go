@@ -21,12 +21,12 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
-	"github.com/sitewalk-go/sitewalk/internal/journal"
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/secret"
-	"github.com/sitewalk-go/sitewalk/internal/sitemapxml"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/parse/sitemapxml"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -314,13 +314,13 @@ func namedSitemaps(policy *robotsPolicy, origin string) (files []storage.Sitemap
 
 // load fills in a sitemap's record and returns what it lists, fetching and saving it
 // unless the crawl has it already.
-func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) (pack.Sitemap, error) {
+func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) (codec.Sitemap, error) {
 	crawl := &s.journal.Crawl
 	if i := slices.IndexFunc(crawl.Sitemaps, func(kept storage.SitemapFile) bool { return kept.URL == file.URL }); i >= 0 {
 		if *file = crawl.Sitemaps[i]; file.Sitemaps == 0 {
 			return nil, nil // Its pages were queued with it.
 		}
-		return stored.Fetch(ctx, s.journal.Contents(), file.Entries, pack.ReadSitemap)
+		return storeio.Fetch(ctx, s.journal.Contents(), file.Entries, codec.ReadSitemap)
 	}
 	entries, err := s.fetch(ctx, file)
 	if err != nil {
@@ -344,7 +344,7 @@ func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) (pa
 	return entries, nil
 }
 
-func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (entries pack.Sitemap, err error) {
+func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (entries codec.Sitemap, err error) {
 	var reader *SitemapReader
 	limit := s.client.options.MaxSitemapBytes
 	get := func(ctx context.Context, req fetch.Request) (*fetch.Response, error) {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/demotest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/demotest"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 

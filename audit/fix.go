@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/journal"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -114,7 +114,7 @@ func OpenFixWithReach(ctx context.Context, store storage.Storage, result *Result
 	if err != nil {
 		return Fix{}, err
 	}
-	crawl, err := stored.Get(ctx, store, result.Site, result.Crawl)
+	crawl, err := storeio.Get(ctx, store, result.Site, result.Crawl)
 	if err != nil {
 		return Fix{}, err
 	}
@@ -123,7 +123,7 @@ func OpenFixWithReach(ctx context.Context, store storage.Storage, result *Result
 		return Fix{}, err
 	}
 	var opened Fix
-	err = stored.Update(ctx, store, result.Site, fixPrefix+id, func(fix *storedFix) (*storedFix, error) {
+	err = storeio.Update(ctx, store, result.Site, fixPrefix+id, func(fix *storedFix) (*storedFix, error) {
 		if fix == nil {
 			fix = &storedFix{
 				Fix:    Fix{ID: id, Rule: picked.rule, Summary: picked.summary, OpenedAt: journal.Now(), State: FixOpen},
@@ -134,7 +134,7 @@ func OpenFixWithReach(ctx context.Context, store storage.Storage, result *Result
 		if err := fix.widen(picked); err != nil {
 			return nil, err
 		}
-		fix.Note = cmp.Or(words.Storable(note), fix.Note)
+		fix.Note = cmp.Or(textutil.Storable(note), fix.Note)
 		opened = fix.Fix
 		return fix, nil
 	})
@@ -148,10 +148,10 @@ func CloseFix(ctx context.Context, store storage.Storage, site, id string) error
 
 func remove[T any](ctx context.Context, store storage.Storage, site, prefix, id, what string) error {
 	missing := fmt.Errorf("%s %q of %s: %w", what, id, site, storage.ErrNotFound)
-	if site == "" || id != words.Storable(id) {
+	if site == "" || id != textutil.Storable(id) {
 		return missing
 	}
-	return stored.Update(ctx, store, site, prefix+id, func(value *T) (*T, error) {
+	return storeio.Update(ctx, store, site, prefix+id, func(value *T) (*T, error) {
 		if value == nil {
 			return nil, missing
 		}
@@ -173,7 +173,7 @@ func values[T any](ctx context.Context, store storage.Storage, site, prefix stri
 	if site == "" { // To the store that means every site.
 		return list, nil
 	}
-	for value, err := range stored.Values[T](ctx, store, site, prefix) {
+	for value, err := range storeio.Values[T](ctx, store, site, prefix) {
 		if err != nil {
 			return nil, err
 		}

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -60,7 +60,7 @@ func (a *Auditor) misledFixes(ctx context.Context, site string, fixes []Fix) (ma
 			continue
 		}
 		if _, read := suspect[fix.Crawl]; !read {
-			crawl, err := stored.Get(ctx, a.store, site, fix.Crawl)
+			crawl, err := storeio.Get(ctx, a.store, site, fix.Crawl)
 			if err != nil && !errors.Is(err, storage.ErrNotFound) {
 				return nil, err
 			}
@@ -106,7 +106,7 @@ func (a *Auditor) mark(ctx context.Context, site string, fixes []Fix, change fun
 	errClosed, errUnchanged := errors.New("closed"), errors.New("unchanged")
 	marked := []Fix{}
 	for _, fix := range fixes {
-		err := stored.Update(ctx, a.store, site, fixPrefix+fix.ID, func(current *storedFix) (*storedFix, error) {
+		err := storeio.Update(ctx, a.store, site, fixPrefix+fix.ID, func(current *storedFix) (*storedFix, error) {
 			if current == nil {
 				return nil, errClosed
 			}
@@ -153,10 +153,10 @@ func (f *Fix) settle(before, now []hit, verdict func(hit) (FixState, string)) (_
 	switch {
 	case len(there) > 0:
 		if f.State, f.Detail = FixStillThere, "at "+there[0].url; len(there) > 1 {
-			f.Detail = fmt.Sprintf("%s, the first at %s", words.Plural(len(there), "finding"), there[0].url)
+			f.Detail = fmt.Sprintf("%s, the first at %s", textutil.Plural(len(there), "finding"), there[0].url)
 		}
 		if doubted != nil {
-			f.Detail += "; " + words.Number(len(doubted)) + " more not checked"
+			f.Detail += "; " + textutil.Number(len(doubted)) + " more not checked"
 		}
 		if !f.FixedAt.IsZero() {
 			f.State = FixRegressed

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -22,7 +22,7 @@ type terms struct {
 }
 
 func termsOf(crawl *storage.Crawl, thresholds Thresholds) (terms, error) {
-	options, err := stored.Options[sitewalk.Options](crawl)
+	options, err := storeio.Options[sitewalk.Options](crawl)
 	return newTerms(crawl, options, thresholds), err
 }
 
@@ -160,12 +160,12 @@ func (j *judge) verdictByTarget(rule *Rule, page, target *Record) (FixState, str
 	case rule.pairs && page.Indexable && target.Indexable && page.ContentHash == target.ContentHash:
 		return FixStillThere, ""
 	case rule.cured != nil && (!rule.cured(target) || j.doubtAnswer(target) != ""):
-		outline, err := stored.Fetch(j.ctx, j.contents, page.Blobs.Links, pack.ReadOutline)
+		outline, err := storeio.Fetch(j.ctx, j.contents, page.Blobs.Links, codec.ReadOutline)
 		if err != nil {
 			return FixUnknown, "the links of " + j.short(page.URL) + " could not be loaded: " + err.Error()
 		}
 		switch {
-		case !slices.ContainsFunc(outline.Targets, func(t pack.Target) bool { return t.URL == target.URL }):
+		case !slices.ContainsFunc(outline.Targets, func(t codec.Target) bool { return t.URL == target.URL }):
 		case rule.cured(target):
 			return FixUnknown, j.doubtAnswer(target)
 		default:

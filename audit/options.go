@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/pagekind"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // Options shape an audit. They are plain data that survive JSON, and the zero value runs
@@ -98,7 +98,7 @@ func (t threshold) value() float64 { return t.field.Convert(reflect.TypeFor[floa
 
 func (t threshold) String() string {
 	if t.field.CanInt() {
-		return words.Number(int(t.field.Int()))
+		return textutil.Number(int(t.field.Int()))
 	}
 	return decimal(t.value())
 }

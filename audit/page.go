@@ -5,11 +5,11 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
-	"github.com/sitewalk-go/sitewalk/internal/schema"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -82,7 +82,7 @@ func (p *Pass) eachLink(visit func(*Page, *Link)) {
 // packedPage is a page whose blobs are still compressed.
 type packedPage struct {
 	page  storage.Page
-	blobs stored.Blobs
+	blobs storeio.Blobs
 }
 
 // readPages shows visit every ok page in turn. Other goroutines unpack the next few meanwhile.
@@ -107,8 +107,8 @@ func (s *site) readPages(visit func(*Page)) error {
 	wanted := func(blobs storage.PageBlobs) []storage.Hash {
 		return []storage.Hash{blobs.Links, blobs.Details, blobs.Text}
 	}
-	keep := func(page storage.Page, blobs stored.Blobs) (packedPage, error) { return packedPage{page, blobs}, nil }
-	for packed, err := range stored.WithBlobs(s.ctx, s.contents, wanted, keep) {
+	keep := func(page storage.Page, blobs storeio.Blobs) (packedPage, error) { return packedPage{page, blobs}, nil }
+	for packed, err := range storeio.WithBlobs(s.ctx, s.contents, wanted, keep) {
 		if err == nil && s.byURL[packed.page.URL].ok() {
 			unpacker.Add(func(context.Context) (*Page, error) { return s.unpack(packed) })
 			err = showUntil(ahead - 1)
@@ -124,15 +124,15 @@ func (s *site) unpack(packed packedPage) (*Page, error) {
 	hashes := packed.page.Blobs
 	page := &Page{Record: s.byURL[packed.page.URL], Header: packed.page.Header}
 	var err error
-	if page.Links, err = stored.Read(packed.blobs, hashes.Links, s.readLinks); err != nil {
+	if page.Links, err = storeio.Read(packed.blobs, hashes.Links, s.readLinks); err != nil {
 		return nil, err
 	}
-	text, err := stored.Read(packed.blobs, hashes.Text, stored.Bytes)
+	text, err := storeio.Read(packed.blobs, hashes.Text, storeio.Bytes)
 	if err != nil {
 		return nil, err
 	}
 	page.Text = string(text)
-	page.Details, err = stored.Read(packed.blobs, hashes.Details, pack.ReadDetails)
+	page.Details, err = storeio.Read(packed.blobs, hashes.Details, codec.ReadDetails)
 	if page.listing != nil {
 		for _, t := range page.listing.translations {
 			page.Details.Relations = append(page.Details.Relations, storage.Relation{Rel: "alternate", Href: t.URL, URL: t.URL, Hreflang: t.Hreflang, Source: sourceSitemap})
@@ -143,7 +143,7 @@ func (s *site) unpack(packed packedPage) (*Page, error) {
 }
 
 func (s *site) readLinks(content []byte) ([]Link, error) {
-	reader := pack.NewLinkReader(content)
+	reader := codec.NewLinkReader(content)
 	targets := make([]*Record, len(reader.Targets))
 	for i, target := range reader.Targets {
 		if target.Internal {

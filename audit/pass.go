@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -108,14 +108,14 @@ func (p *Pass) Finally(finish func()) { p.finally = append(p.finally, finish) }
 // Two different messages at one URL need a Subject each, or the audit fails.
 func (p *Pass) Report(fault Fault) {
 	n := note{
-		Rule: p.rule.ID, Severity: cmp.Or(fault.Severity, p.rule.Severity), Subject: words.Storable(cmp.Or(fault.Subject, fault.Target)),
+		Rule: p.rule.ID, Severity: cmp.Or(fault.Severity, p.rule.Severity), Subject: textutil.Storable(cmp.Or(fault.Subject, fault.Target)),
 		Target: fault.Target, Message: clip(fault.Message, maxQuote), Evidence: clip(fault.Evidence, maxQuote),
 	}
 	if fault.URL == "" || n.Message == "" || !n.Severity.Valid() {
 		p.Fail(fmt.Errorf("it reported a fault without a URL, a message or a known severity: %q at %q", fault.Message, fault.URL))
 		return
 	}
-	h := hit{url: words.Storable(fault.URL), note: &n}
+	h := hit{url: textutil.Storable(fault.URL), note: &n}
 	if record := p.byURL[h.url]; record != nil {
 		h.url, n.OnPage = record.URL, record.Outcome == storage.OutcomeOK
 		n.NotIndexable = record.NotIndexable

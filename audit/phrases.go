@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -25,9 +25,9 @@ func (s *site) others(records []*Record, except *Record) string {
 		}
 	}
 	if rest := len(records) - 1 - len(names); rest > 0 {
-		names = append(names, words.Number(rest)+" more")
+		names = append(names, textutil.Number(rest)+" more")
 	}
-	return words.List(names)
+	return textutil.List(names)
 }
 
 // failure says how a URL fails, to follow "which" or its name.
@@ -49,7 +49,7 @@ func (s *site) linkedFrom(r *Record) string {
 	case r.linkers == 1:
 		return "linked from " + s.short(r.linker.URL)
 	case r.linkers > 1:
-		return fmt.Sprintf("linked from %s and %s", s.short(r.linker.URL), words.Plural(r.linkers-1, "other page"))
+		return fmt.Sprintf("linked from %s and %s", s.short(r.linker.URL), textutil.Plural(r.linkers-1, "other page"))
 	case r.Graph.InSitemap:
 		return "listed in a sitemap"
 	}
@@ -76,7 +76,7 @@ func (l *Link) where() string {
 }
 
 func times(n int) string {
-	return cmp.Or(map[int]string{1: "once", 2: "twice"}[n], words.Number(n)+" times")
+	return cmp.Or(map[int]string{1: "once", 2: "twice"}[n], textutil.Number(n)+" times")
 }
 
 func quote(text string) string { return "“" + clip(text, 240) + "”" }
@@ -84,9 +84,9 @@ func quote(text string) string { return "“" + clip(text, 240) + "”" }
 // clip makes a site's text fit to store, and no longer than a limit.
 func clip(text string, limit int) string {
 	if len(text) > limit {
-		text = words.Truncate(text, limit) + "…"
+		text = textutil.Truncate(text, limit) + "…"
 	}
-	return words.Storable(text)
+	return textutil.Storable(text)
 }
 
 // joined puts "; " between the parts that are not empty.

@@ -3,7 +3,7 @@ package audit
 import (
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // Reach is which findings a [Fix] or a [Waiver] covers. Where none is given, a rule's ID suggests [ReachFuture], and
@@ -51,7 +51,7 @@ func (c *Coverage) fillIn(id string) {
 // Covers says it in words, such as "the 3 findings shown, and no later ones".
 func (c Coverage) Covers() string {
 	if c.Reach == ReachShown {
-		return "the " + words.Plural(c.Shown, "finding") + " shown, and no later ones"
+		return "the " + textutil.Plural(c.Shown, "finding") + " shown, and no later ones"
 	}
 	return "all its findings, future ones too"
 }

@@ -7,13 +7,13 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/assessed"
-	"github.com/sitewalk-go/sitewalk/internal/journal"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/turns"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/hostqueue"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
@@ -91,7 +91,7 @@ func (r *recheck) plan(ctx context.Context, rules []Rule, ids []string) ([]Fix, 
 		rules = slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return matches("hreflang.*", rule.ID) })
 	}
 	r.rules = slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return !slices.Contains(hollowRules(), rule.ID) })
-	for fix, err := range stored.Values[storedFix](ctx, r.store, r.crawl.Site, fixPrefix) {
+	for fix, err := range storeio.Values[storedFix](ctx, r.store, r.crawl.Site, fixPrefix) {
 		if err != nil {
 			return nil, err
 		}
@@ -142,7 +142,7 @@ func (r *recheck) want(url string) {
 
 // look crawls the list into memory, and audits it.
 func (r *recheck) look(ctx context.Context, wiring sitewalk.Wiring) error {
-	options, err := stored.Options[sitewalk.Options](&r.crawl.Crawl)
+	options, err := storeio.Options[sitewalk.Options](&r.crawl.Crawl)
 	if err != nil {
 		return err
 	}
@@ -153,7 +153,7 @@ func (r *recheck) look(ctx context.Context, wiring sitewalk.Wiring) error {
 	}
 	options.MaxPages, options.MaxURLs, options.Include, options.Exclude = sitewalk.NoLimit, sitewalk.NoLimit, nil, nil
 	scratch := memory.New()
-	crawler, err := sitewalk.New(turns.Scratch{Storage: scratch, Kept: r.store}, options)
+	crawler, err := sitewalk.New(hostqueue.Scratch{Storage: scratch, Kept: r.store}, options)
 	if err != nil {
 		return err
 	}
@@ -200,7 +200,7 @@ func (r *recheck) settle(fix *storedFix, known fixFindings) {
 		case has(mended, h):
 			return FixFixed, ""
 		case canJudge:
-			return FixUnknown, fmt.Sprintf("the pages that were read again are mended, but %s for all of its %s", reasonFullCrawl, words.Plural(len(known.pending), "finding"))
+			return FixUnknown, fmt.Sprintf("the pages that were read again are mended, but %s for all of its %s", reasonFullCrawl, textutil.Plural(len(known.pending), "finding"))
 		}
 		return FixUnknown, reasonFullCrawl
 	})

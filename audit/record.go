@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/assess"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 )
 
 // comparison sets an audit against its baseline's. Each crawl judges the findings that only the other has.

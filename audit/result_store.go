@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -32,7 +32,7 @@ type hitTable struct {
 	MaybeNew []int32 `json:"maybe_new,omitempty"`
 }
 
-func resultKey(crawl int64) string { return stored.CrawlKey("audit", crawl) }
+func resultKey(crawl int64) string { return storeio.CrawlKey("audit", crawl) }
 
 // Load returns a crawl's stored audit, with the waivers that are in force now. If it has none, the
 // error matches [storage.ErrNotFound].
@@ -54,7 +54,7 @@ func Load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Re
 
 // load returns a crawl's stored audit, or nil.
 func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Result, error) {
-	document, err := stored.Value[storedResult](ctx, store, crawl.Site, resultKey(crawl.ID))
+	document, err := storeio.Value[storedResult](ctx, store, crawl.Site, resultKey(crawl.ID))
 	if document == nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func save(ctx context.Context, store storage.Storage, result *Result) error {
 		Result: *result, Findings: tabulate(result.Causes), ResolvedFindings: tabulate(result.Resolved),
 		NotJudgedFindings: tabulate(result.NotJudged), Unseen: result.unseen, UnseenFindings: tabulate(result.unseen),
 	}
-	return stored.Put(ctx, store, result.Site, resultKey(result.Crawl), result.Crawl, document)
+	return storeio.Put(ctx, store, result.Site, resultKey(result.Crawl), result.Crawl, document)
 }
 
 func tabulate(causes []Cause) (table hitTable) {

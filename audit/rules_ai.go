@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/aibots"
-	"github.com/sitewalk-go/sitewalk/internal/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/aibots"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 func aiRules() []Rule {
@@ -82,7 +82,7 @@ func checkSearchBots(p *Pass) {
 			for _, verdict := range verdicts[1:] {
 				lines = append(lines, fmt.Sprint("line ", verdict.Line.Number))
 			}
-			message := fmt.Sprintf("Is disallowed for %s by %s", words.List(blocked[rule]), words.List(lines))
+			message := fmt.Sprintf("Is disallowed for %s by %s", textutil.List(blocked[rule]), textutil.List(lines))
 			p.Report(Fault{URL: page.URL, Message: message, Evidence: verdicts[0].Advice(), Subject: rule, Cause: file.key(verdicts[0].Line)})
 		}
 	})
@@ -106,7 +106,7 @@ func checkTrainingPolicy(p *Pass) {
 	if allowed, blocked := admission(file, botsFor(aibots.Training), urls.RequestURI(p.home)); allowed != nil && blocked != nil {
 		p.Report(Fault{
 			URL: file.URL, Message: fmt.Sprintf("robots.txt shuts out %d of %d known training crawlers", len(blocked), len(allowed)+len(blocked)),
-			Evidence: fmt.Sprintf("disallowed: %s; allowed: %s", words.List(blocked), words.List(allowed)),
+			Evidence: fmt.Sprintf("disallowed: %s; allowed: %s", textutil.List(blocked), textutil.List(allowed)),
 		})
 	}
 }
@@ -137,9 +137,9 @@ func contradicts(file *robotsFile, signal sitewalk.RobotsSignal, path, wish stri
 	invited, _ := admission(file, slices.DeleteFunc(bots, func(bot aibots.Bot) bool { return bot.Group(file.Robots) == "*" }), path)
 	switch {
 	case answer == "yes" && blocked != nil:
-		return "the rules disallow " + words.List(blocked)
+		return "the rules disallow " + textutil.List(blocked)
 	case answer == "no" && invited != nil:
-		return "the rules let in " + words.List(invited) + " by name"
+		return "the rules let in " + textutil.List(invited) + " by name"
 	case answer == "no" && allowed != nil && blocked == nil:
 		return "the rules disallow none of the crawlers for that use"
 	}
@@ -149,7 +149,7 @@ func contradicts(file *robotsFile, signal sitewalk.RobotsSignal, path, wish stri
 func checkMainLandmark(p *Pass) {
 	p.EachIndexable(func(page *Page) {
 		if page.WordCount >= p.limits.MainWords && page.Details.Main == nil {
-			p.Report(Fault{URL: page.URL, Message: "Has no main or article landmark", Evidence: words.Plural(page.WordCount, "word")})
+			p.Report(Fault{URL: page.URL, Message: "Has no main or article landmark", Evidence: textutil.Plural(page.WordCount, "word")})
 		}
 	})
 }
@@ -181,7 +181,7 @@ func checkShells(p *Pass) {
 			if page.Details.EmptyMount != "" {
 				mount = "an empty " + quote(page.Details.EmptyMount)
 			}
-			evidence := fmt.Sprintf("%s, %s and %s", words.Plural(page.WordCount, "word"), words.Plural(page.Details.Scripts, "script"), mount)
+			evidence := fmt.Sprintf("%s, %s and %s", textutil.Plural(page.WordCount, "word"), textutil.Plural(page.Details.Scripts, "script"), mount)
 			p.Report(Fault{URL: page.URL, Message: "Has almost no text until JavaScript runs", Evidence: evidence})
 		}
 	})

@@ -7,8 +7,8 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/business"
-	"github.com/sitewalk-go/sitewalk/internal/schema"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -76,7 +76,7 @@ func checkBusinessStated(p *Pass) {
 			if isLocal && len(missing) > 0 && p.err == nil {
 				text, err := p.crawl.Text(p.ctx, *r.Page)
 				p.Fail(err)
-				isCut = isCut || stored.TextLimitOf(&p.crawl.Crawl).Cuts(text)
+				isCut = isCut || storeio.TextLimitOf(&p.crawl.Crawl).Cuts(text)
 				note(business.Read(business.Page{Text: text}, nil))
 			}
 		}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/sitewalk-go/sitewalk/internal/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -149,7 +149,7 @@ func checkRobotsChange(p *Pass) {
 }
 
 func robotsLines(text []byte) (lines []string) {
-	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(words.FromUTF16(text)), "\uFEFF"), func(r rune) bool { return r == '\r' || r == '\n' }) {
+	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(textutil.FromUTF16(text)), "\uFEFF"), func(r rune) bool { return r == '\r' || r == '\n' }) {
 		if line, _, _ = strings.Cut(line, "#"); !isBlank(line) {
 			lines = append(lines, strings.Join(strings.Fields(line), " "))
 		}
@@ -176,7 +176,7 @@ func describeChange(before, now []string) string {
 		if found == nil {
 			return ""
 		}
-		return what + " " + words.List(found)
+		return what + " " + textutil.List(found)
 	}
 	if change := joined(only("added", now, before), only("removed", before, now)); change != "" {
 		return change
@@ -207,6 +207,6 @@ func checkSitemapChange(p *Pass) {
 		}
 	}
 	if 100*dropped > p.limits.DroppedPercent*listed {
-		p.Report(Fault{URL: file, Message: fmt.Sprintf("%s of the %s that the sitemaps listed in the last crawl are gone", words.Number(dropped), words.Plural(listed, "URL")), Evidence: "such as " + p.short(first)})
+		p.Report(Fault{URL: file, Message: fmt.Sprintf("%s of the %s that the sitemaps listed in the last crawl are gone", textutil.Number(dropped), textutil.Plural(listed, "URL")), Evidence: "such as " + p.short(first)})
 	}
 }

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 func contentRules() []Rule {
@@ -68,7 +68,7 @@ func checkCopies(p *Pass) {
 			if set.rule != p.rule.ID {
 				continue
 			}
-			message := fmt.Sprintf("The page at %s is served under %s", p.short(set.pages[0].URL), words.Plural(len(set.pages), "URL"))
+			message := fmt.Sprintf("The page at %s is served under %s", p.short(set.pages[0].URL), textutil.Plural(len(set.pages), "URL"))
 			p.reportSet(set, message, "the same as ")
 		}
 	})
@@ -79,7 +79,7 @@ func checkNearDuplicates(p *Pass) {
 		near := p.duplicates().near
 		for _, group := range slices.Sorted(maps.Keys(near)) {
 			pages := near[group]
-			message := fmt.Sprintf("%s and %s have nearly the same text", p.short(pages[0].URL), words.Plural(len(pages)-1, "other page"))
+			message := fmt.Sprintf("%s and %s have nearly the same text", p.short(pages[0].URL), textutil.Plural(len(pages)-1, "other page"))
 			p.reportSet(copySet{pages, p.rule.ID}, message, "nearly the same as ")
 		}
 	})
@@ -96,7 +96,7 @@ func (p *Pass) reportSet(set copySet, message, likeness string) {
 func checkThin(p *Pass) {
 	p.EachIndexable(func(page *Page) {
 		if page.WordCount < p.limits.ThinWords {
-			p.Report(Fault{URL: page.URL, Message: "Has only " + words.Plural(page.WordCount, "word")})
+			p.Report(Fault{URL: page.URL, Message: "Has only " + textutil.Plural(page.WordCount, "word")})
 		}
 	})
 }
@@ -105,7 +105,7 @@ const reasonTextCut = "the crawl kept only the start of the page's text"
 
 // checkText reports the pages in whose words find finds something. It returns where, or -1.
 func (p *Pass) checkText(message string, find func(string) int) {
-	limit := stored.TextLimitOf(&p.crawl.Crawl)
+	limit := storeio.TextLimitOf(&p.crawl.Crawl)
 	p.EachIndexable(func(page *Page) {
 		for _, text := range [...]string{page.Title, page.Description, page.Text} {
 			if at := find(text); at >= 0 {

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -164,7 +164,7 @@ func checkDepth(p *Pass) {
 		if depth := r.Graph.Depth; r.judged() && depth != nil && *depth >= min(p.limits.DeepClicks, p.limits.DeepErrorClicks) {
 			severity := errorIf(*depth >= p.limits.DeepErrorClicks)
 			p.Report(Fault{
-				URL: r.URL, Message: "Is " + words.Plural(*depth, "click") + " from the homepage", Evidence: joined(p.linkedFrom(r), p.failedLinks),
+				URL: r.URL, Message: "Is " + textutil.Plural(*depth, "click") + " from the homepage", Evidence: joined(p.linkedFrom(r), p.failedLinks),
 				Cause: string(severity), Severity: severity,
 			})
 		}
@@ -183,9 +183,9 @@ func checkBuried(p *Pass) {
 	p.Finally(func() {
 		slices.SortStableFunc(buried, func(a, b *Record) int { return cmp.Compare(worthLinking(b), worthLinking(a)) })
 		for _, r := range buried {
-			evidence := fmt.Sprintf("link score %.2f, from %s", r.Graph.LinkScore, words.Plural(r.Graph.Inbound, "page"))
+			evidence := fmt.Sprintf("link score %.2f, from %s", r.Graph.LinkScore, textutil.Plural(r.Graph.Inbound, "page"))
 			if !p.minimal() {
-				evidence += "; " + words.Plural(r.WordCount, "word")
+				evidence += "; " + textutil.Plural(r.WordCount, "word")
 			}
 			p.Report(Fault{URL: r.URL, Message: "Has a link score under " + decimal(p.limits.BuriedScore), Evidence: evidence})
 		}

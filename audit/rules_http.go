@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -139,7 +139,7 @@ func checkSlow(p *Pass) {
 			p.Unknown("unchanged pages answered 304, which says little of how long they take", r.URL)
 		}
 		if r.ok() && r.FirstByte > time.Duration(p.limits.SlowMS)*time.Millisecond {
-			p.Report(Fault{URL: r.URL, Message: fmt.Sprintf("The first byte took %s ms", words.Number(int(r.FirstByte.Milliseconds())))})
+			p.Report(Fault{URL: r.URL, Message: fmt.Sprintf("The first byte took %s ms", textutil.Number(int(r.FirstByte.Milliseconds())))})
 		}
 	})
 }
@@ -151,7 +151,7 @@ func checkHTMLSize(p *Pass) {
 		case (r.ok() || abandoned) && r.Size > limit:
 			has, most := size(r.Size), size(limit)
 			if has == most {
-				has, most = words.Plural(int(r.Size), "byte"), words.Plural(int(limit), "byte")
+				has, most = textutil.Plural(int(r.Size), "byte"), textutil.Plural(int(limit), "byte")
 			}
 			p.Report(Fault{URL: r.URL, Message: fmt.Sprintf("Has %s of HTML; the limit is %s", has, most)})
 		case abandoned && (readUpTo >= limit || readUpTo == sitewalk.NoLimit):
@@ -169,7 +169,7 @@ func size(bytes int64) string {
 	case bytes >= 1<<10:
 		return fmt.Sprintf("%.1f KB", float64(bytes)/(1<<10))
 	}
-	return words.Plural(int(bytes), "byte")
+	return textutil.Plural(int(bytes), "byte")
 }
 
 func checkCompression(p *Pass) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
 func takes(delay time.Duration) pageEdit { return func(p *fixturePage) { p.delay = delay } }

@@ -2,9 +2,9 @@ package audit_test
 
 import (
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/aibots"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/aibots"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // mostlyNoindex adds n noindex pages, /p1 onwards, and makes /b one more.
@@ -94,7 +94,7 @@ func robotsFixtures() fixtures {
 			trip("no directive", "ignore line 3 of /robots.txt (keep out of the cart)", robots("User-agent: *", "Disallow:", "keep out of the cart")).at(file),
 			trip("a rule before any group", "line 1", robots("Disallow: /cart", "User-agent: *", "Disallow:")).at(file),
 			trip("an HTML page", "is an HTML page", route(file, testsite.HTML("<!doctype html>\n<title>Home</title>\n<p>Soap"))).at(file).also("sitemap.missing", file),
-			trip("UTF-16", "Google finds no rules", route(file, testsite.Text(string(words.ToUTF16([]byte(
+			trip("UTF-16", "Google finds no rules", route(file, testsite.Text(string(textutil.ToUTF16([]byte(
 				"User-agent: *\nDisallow: /cart\nUser-agent: Googlebot\nUser-agent: bingbot\nDisallow: /\nSitemap: https://example.test/sitemap.xml",
 			))))), onA(linksTo("/cart"))).
 				at(file).also("index.blocked", "/cart"),

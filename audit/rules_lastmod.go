@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/pagekind"
-	"github.com/sitewalk-go/sitewalk/internal/schema"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -47,7 +47,7 @@ func checkUniformDates(p *Pass, file *storage.SitemapFile) {
 	for _, date := range slices.SortedFunc(maps.Keys(dates), time.Time.Compare) {
 		days = append(days, date.Format(time.DateOnly))
 	}
-	p.Report(Fault{URL: file.URL, Message: fmt.Sprintf("%s entries of %s share %s", words.Number(dated), p.short(file.URL), words.Plural(len(days), "date")), Evidence: words.List(days)})
+	p.Report(Fault{URL: file.URL, Message: fmt.Sprintf("%s entries of %s share %s", textutil.Number(dated), p.short(file.URL), textutil.Plural(len(days), "date")), Evidence: textutil.List(days)})
 }
 
 // lastModified returns a page's date in its sitemap, or zero.
@@ -93,7 +93,7 @@ func checkStaleDates(p *Pass) {
 			sameDate[r] = entry.LastModified.Add(day).Before(p.previous.StartedAt)
 		}
 	}
-	limit := stored.TextLimitOf(&p.crawl.Crawl)
+	limit := storeio.TextLimitOf(&p.crawl.Crawl)
 	changed := map[*Record]storage.Page{}
 	for _, before := range p.pagesBefore() {
 		if r := p.byURL[before.url]; sameDate[r] && (before.text != r.Blobs.Text || before.signature != r.Blobs.Signature) {

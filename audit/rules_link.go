@@ -8,9 +8,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/sitewalk-go/sitewalk/internal/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -183,7 +183,7 @@ func (p *Pass) eachUnnamedLink(wanting func(*Link) bool, visit func(*Page, *Link
 			if named == nil {
 				named = map[string]bool{}
 				for j := range page.Links {
-					if other := &page.Links[j]; other.Anchor != "" && !words.IsStockPhrase(other.Anchor) {
+					if other := &page.Links[j]; other.Anchor != "" && !textutil.IsStockPhrase(other.Anchor) {
 						named[other.URL] = true
 					}
 				}
@@ -208,8 +208,8 @@ func checkEmptyAnchors(p *Pass) {
 }
 
 func checkGenericAnchors(p *Pass) {
-	p.eachUnnamedLink(func(link *Link) bool { return link.Internal && words.IsStockPhrase(link.Anchor) }, func(page *Page, link *Link) {
-		phrase := words.Plain(link.Anchor)
+	p.eachUnnamedLink(func(link *Link) bool { return link.Internal && textutil.IsStockPhrase(link.Anchor) }, func(page *Page, link *Link) {
+		phrase := textutil.Plain(link.Anchor)
 		p.Report(Fault{URL: page.URL, Message: "A link says only " + quote(phrase), Evidence: "it leads to " + p.short(link.URL), Subject: link.URL + " " + phrase, Cause: phrase})
 	})
 }

@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/text/language"
 
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 func markupRules() []Rule {
@@ -119,7 +119,7 @@ func checkLang(p *Pass) {
 		if lang := strings.TrimSpace(page.Details.Lang); lang == "" {
 			p.Report(Fault{URL: page.URL, Message: "Its html element has no lang", Cause: "missing"})
 		} else if fault := languageFault(lang); fault != "" {
-			p.Report(Fault{URL: page.URL, Message: fmt.Sprintf("Its lang %s %s", quote(words.Truncate(lang, 40)), fault), Cause: "invalid " + lang})
+			p.Report(Fault{URL: page.URL, Message: fmt.Sprintf("Its lang %s %s", quote(textutil.Truncate(lang, 40)), fault), Cause: "invalid " + lang})
 		}
 	})
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -203,7 +203,7 @@ func checkRefresh(p *Pass) {
 			if refresh.Source == storage.SourceHeader {
 				how = "a Refresh header"
 			}
-			p.Report(Fault{URL: page.URL, Message: fmt.Sprintf("Leads to %s by %s", p.short(refresh.URL), how), Evidence: "after " + words.Plural(refresh.Seconds, "second")})
+			p.Report(Fault{URL: page.URL, Message: fmt.Sprintf("Leads to %s by %s", p.short(refresh.URL), how), Evidence: "after " + textutil.Plural(refresh.Seconds, "second")})
 		}
 	})
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -70,7 +70,7 @@ func checkRobotsSyntax(p *Pass) {
 
 // formatProblem says why the whole file is lost on search engines, or is empty.
 func (f *robotsFile) formatProblem() string {
-	text := bytes.TrimLeft(words.FromUTF16(f.text), "\uFEFF \t\r\n")
+	text := bytes.TrimLeft(textutil.FromUTF16(f.text), "\uFEFF \t\r\n")
 	switch {
 	case len(f.Ignored) > 0 && bytes.HasPrefix(text, []byte("<")):
 		return "is an HTML page, not plain text"

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -111,7 +111,7 @@ func checkSitemapReadable(p *Pass, file *storage.SitemapFile) {
 func checkSitemapSize(p *Pass, file *storage.SitemapFile) {
 	switch abandoned := file.Reason == storage.ReasonMaxBytes; {
 	case file.URLs+file.Sitemaps > maxSitemapURLs:
-		p.Report(Fault{URL: file.URL, Message: p.short(file.URL) + " has more than 50,000 entries", Evidence: words.Number(file.URLs+file.Sitemaps) + " were read", Cause: file.URL})
+		p.Report(Fault{URL: file.URL, Message: p.short(file.URL) + " has more than 50,000 entries", Evidence: textutil.Number(file.URLs+file.Sitemaps) + " were read", Cause: file.URL})
 	case file.Size > maxSitemapBytes || abandoned && p.options.MaxSitemapBytes >= maxSitemapBytes:
 		p.Report(Fault{URL: file.URL, Message: p.short(file.URL) + " is larger than 50 MB", Cause: file.URL})
 	case abandoned:
@@ -124,7 +124,7 @@ func checkSitemapScope(p *Pass, file *storage.SitemapFile) {
 	for _, origin := range slices.Sorted(maps.Keys(foreign)) {
 		p.Report(Fault{
 			URL: file.URL, Message: "A sitemap of " + file.Origin + " lists URLs on " + origin,
-			Evidence: words.Plural(foreign[origin].count, "URL") + ", such as " + foreign[origin].first, Subject: origin, Cause: origin,
+			Evidence: textutil.Plural(foreign[origin].count, "URL") + ", such as " + foreign[origin].first, Subject: origin, Cause: origin,
 		})
 	}
 	// A robots.txt may name a sitemap on any host, but an index may not.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/cruxtest"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/cruxtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
 const sitemapFile = "/sitemap.xml"

@@ -1,8 +1,8 @@
 package audit
 
 import (
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 func socialRules() []Rule {
@@ -30,7 +30,7 @@ func checkSocialTags(p *Pass) {
 			}
 		}
 		if missing != nil {
-			p.Report(Fault{URL: page.URL, Message: "Lacks " + words.List(missing), Cause: words.List(missing)})
+			p.Report(Fault{URL: page.URL, Message: "Lacks " + textutil.List(missing), Cause: textutil.List(missing)})
 		}
 	})
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // titleRules judge what names a page: its title, description and headings.
@@ -131,7 +131,7 @@ func (l label) checkMultiple(p *Pass) {
 			for _, text := range texts[:min(len(texts), shown)] {
 				quoted = append(quoted, quote(clip(text, 100)))
 			}
-			fault := Fault{URL: page.URL, Message: fmt.Sprintf("Has %s %s tags", words.Number(len(texts)), l.name), Evidence: strings.Join(quoted, ", "), Cause: "repeated"}
+			fault := Fault{URL: page.URL, Message: fmt.Sprintf("Has %s %s tags", textutil.Number(len(texts)), l.name), Evidence: strings.Join(quoted, ", "), Cause: "repeated"}
 			if tag := strings.TrimPrefix(l.name, "meta "); slices.Contains(page.Details.OutsideHead, tag) && page.Details.HeadClosedBy == "" {
 				fault.Cause, fault.partOf = "outside", causeID("head.tag-outside", tag)
 			}
@@ -148,9 +148,9 @@ func (l label) checkWidth(p *Pass, least, most int) {
 			return
 		}
 		if width := uniseg.StringWidth(text); width < least {
-			p.Report(Fault{URL: page.URL, Message: fmt.Sprintf("Its %s is only %s wide", l.name, words.Plural(width, "column")), Evidence: quote(text)})
+			p.Report(Fault{URL: page.URL, Message: fmt.Sprintf("Its %s is only %s wide", l.name, textutil.Plural(width, "column")), Evidence: quote(text)})
 		} else if most > 0 && width > most {
-			p.Report(Fault{URL: page.URL, Message: fmt.Sprintf("Its %s is %s columns wide; about %d are shown", l.name, words.Number(width), most), Evidence: quote(text)})
+			p.Report(Fault{URL: page.URL, Message: fmt.Sprintf("Its %s is %s columns wide; about %d are shown", l.name, textutil.Number(width), most), Evidence: quote(text)})
 		}
 	})
 }
@@ -171,7 +171,7 @@ func (l label) checkShared(p *Pass) {
 			text, nearCause := strings.TrimSpace(l.first(pages[0])), duplicates.nearCause(pages)
 			for _, r := range pages {
 				p.Report(Fault{
-					URL: r.URL, Message: fmt.Sprintf("The %s %s is on %s", l.name, quote(text), words.Plural(len(pages), "page")),
+					URL: r.URL, Message: fmt.Sprintf("The %s %s is on %s", l.name, quote(text), textutil.Plural(len(pages), "page")),
 					Evidence: "also on " + p.others(pages, r), Target: twin(pages, r), Subject: "shared", Cause: text, partOf: nearCause,
 				})
 			}

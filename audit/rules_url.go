@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -57,7 +57,7 @@ func checkParameters(p *Pass) {
 		if names == nil {
 			names = []string{"a session id"}
 		}
-		p.Report(Fault{URL: page.URL, Message: "An internal link carries " + words.List(names), Evidence: link.describe() + " leads to " + link.Href, Subject: link.URL + " " + words.List(names), Cause: words.List(names)})
+		p.Report(Fault{URL: page.URL, Message: "An internal link carries " + textutil.List(names), Evidence: link.describe() + " leads to " + link.Href, Subject: link.URL + " " + textutil.List(names), Cause: textutil.List(names)})
 	})
 }
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/sitewalk-go/sitewalk/audit/vitals"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -17,7 +17,7 @@ func vitalsRules() []Rule {
 		}
 		return new(float64(*value))
 	}
-	inMilliseconds := func(value float64) string { return words.Number(int(value)) + " ms" }
+	inMilliseconds := func(value float64) string { return textutil.Number(int(value)) + " ms" }
 	return []Rule{{
 		ID: "vitals.lcp", Severity: Warning, Title: "Slow loading (LCP)", Minimal: true,
 		When: "Chrome's 75th percentile of Largest Contentful Paint is over {lcp_ms} ms; an error over {lcp_error_ms} ms.",

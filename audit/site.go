@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/assessed"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -20,7 +20,7 @@ type site struct {
 	ctx      context.Context
 	store    storage.Storage
 	crawl    *archive.Crawl
-	contents stored.Crawl
+	contents storeio.Crawl
 	options  sitewalk.Options
 	scope    urls.Scope
 	limits   Thresholds
@@ -56,11 +56,11 @@ func openSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl, 
 		return nil, fmt.Errorf("crawl %d of %s is %s; only one that has ended can be audited", crawl.ID, crawl.Site, crawl.State)
 	}
 	s := &site{
-		ctx: ctx, store: store, crawl: crawl, contents: stored.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID}, limits: limits.withDefaults(),
+		ctx: ctx, store: store, crawl: crawl, contents: storeio.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID}, limits: limits.withDefaults(),
 		home: cmp.Or(crawl.Home, crawl.StartURL), byURL: make(map[string]*Record, crawl.Counts.Total()),
 	}
 	var err error
-	if s.options, err = stored.Options[sitewalk.Options](&crawl.Crawl); err != nil {
+	if s.options, err = storeio.Options[sitewalk.Options](&crawl.Crawl); err != nil {
 		return nil, err
 	}
 	s.scope = scopeOf(crawl, s.options)

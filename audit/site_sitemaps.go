@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -30,10 +30,10 @@ type tally struct {
 
 // entries yields the pages that a crawl's sitemaps list. A failure ends the audit.
 func (s *site) entries(crawl *archive.Crawl) iter.Seq2[*storage.SitemapFile, storage.SitemapEntry] {
-	contents := stored.Crawl{Store: s.store, Site: crawl.Site, ID: crawl.ID}
+	contents := storeio.Crawl{Store: s.store, Site: crawl.Site, ID: crawl.ID}
 	return func(yield func(*storage.SitemapFile, storage.SitemapEntry) bool) {
 		for i := range crawl.Sitemaps {
-			entries, err := stored.Fetch(s.ctx, contents, crawl.Sitemaps[i].Entries, pack.ReadSitemap)
+			entries, err := storeio.Fetch(s.ctx, contents, crawl.Sitemaps[i].Entries, codec.ReadSitemap)
 			if err != nil {
 				s.err = err
 				return

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/journal"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -48,7 +48,7 @@ func Waive(ctx context.Context, store storage.Storage, result *Result, id, reaso
 // it. It needs a reason and an expiry that is yet to come. An ID that the audit lacks gives
 // [storage.ErrNotFound]. The waiver shows in results that are loaded from now on.
 func WaiveWithReach(ctx context.Context, store storage.Storage, result *Result, id, reason string, expires time.Time, reach Reach) (Waiver, error) {
-	waiver := Waiver{ID: id, Reason: words.Storable(strings.TrimSpace(reason)), WaivedAt: journal.Now(), Expires: expires.UTC()}
+	waiver := Waiver{ID: id, Reason: textutil.Storable(strings.TrimSpace(reason)), WaivedAt: journal.Now(), Expires: expires.UTC()}
 	if waiver.Reason == "" {
 		return Waiver{}, fmt.Errorf("%w waiver: it needs a reason", sitewalk.ErrInvalid)
 	}
@@ -65,7 +65,7 @@ func WaiveWithReach(ctx context.Context, store storage.Storage, result *Result, 
 	if picked.reach == ReachShown {
 		document.Findings = identities(Notice, []Cause{{hits: picked.hits}})
 	}
-	return waiver, stored.Put(ctx, store, result.Site, waiverPrefix+id, 0, &document)
+	return waiver, storeio.Put(ctx, store, result.Site, waiverPrefix+id, 0, &document)
 }
 
 // Unwaive removes a waiver. If there is none, the error matches [storage.ErrNotFound].

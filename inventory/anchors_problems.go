@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 // AnchorProblemKind is what is wrong with the text of some links.
@@ -57,7 +57,7 @@ func anchorFlaw(text string) AnchorProblemKind {
 	switch {
 	case text == "":
 		return AnchorEmpty
-	case words.IsStockPhrase(text):
+	case textutil.IsStockPhrase(text):
 		return AnchorGeneric
 	case !strings.Contains(text, " ") && (urls.IsWeb(strings.ToLower(text)) || strings.HasPrefix(text, "www.")):
 		return AnchorBareURL

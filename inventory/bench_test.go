@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/pipes"
+	"github.com/sitewalk-go/sitewalk/internal/fetch/pipes"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"

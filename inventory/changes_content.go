@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/notfound"
+	"github.com/sitewalk-go/sitewalk/internal/parse/notfound"
 )
 
 // compareContent compares the links, text and structured data of the pages whose blobs differ, and reads no others.

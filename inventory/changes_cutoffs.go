@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -118,7 +118,7 @@ func (c *comparison) judgeLinks(ctx context.Context, source int, links []storage
 
 func (c *comparison) noteCutOff(pair pagePair, kind ChangeKind, doubt string) {
 	was, is := c.records(pair)
-	subject := c.subject(pair, words.Plural(was.Graph.Inbound, "inbound link"), words.Plural(is.Graph.Inbound, "inbound link"))
+	subject := c.subject(pair, textutil.Plural(was.Graph.Inbound, "inbound link"), textutil.Plural(is.Graph.Inbound, "inbound link"))
 	says := "was orphaned"
 	if kind == ChangeUnreachable {
 		subject, says = c.subject(pair, clicksFromHome(was), clicksFromHome(is)), "was cut off from the homepage"

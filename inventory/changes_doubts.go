@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -67,7 +67,7 @@ func (c *comparison) caveats() []string {
 		caveats = append(caveats, fmt.Sprintf("This reads backwards, as crawl %d is the newer: what it calls added was removed, and the other way round.", c.before.crawl.ID))
 	}
 	if len(c.differences) > 0 {
-		caveats = append(caveats, fmt.Sprintf("The crawls had different options (%s). What that could explain is unknown, not a change.", words.List(c.differences)))
+		caveats = append(caveats, fmt.Sprintf("The crawls had different options (%s). What that could explain is unknown, not a change.", textutil.List(c.differences)))
 	}
 	for _, side := range []*comparedSide{c.before, c.after} {
 		if side.isSuspect() {
@@ -82,12 +82,14 @@ func (c *comparison) caveats() []string {
 	if len(c.partlyCompared) > 0 {
 		caveats = append(caveats, fmt.Sprintf(
 			"Only the start of the text was kept of %s whose HTML changed, such as %s. An edit further down may not be listed.",
-			words.Plural(len(c.partlyCompared), "page"), c.short(c.after.pages[c.partlyCompared[0]].URL)))
+			textutil.Plural(len(c.partlyCompared), "page"), c.short(c.after.pages[c.partlyCompared[0]].URL)))
 	}
 	return slices.Compact(caveats)
 }
 
-func (s *comparedSide) shortfall() string { return words.List(reasons.Shortfalls(s.crawl.Incomplete)) }
+func (s *comparedSide) shortfall() string {
+	return textutil.List(reasons.Shortfalls(s.crawl.Incomplete))
+}
 
 func (c *comparison) findBlindSpots(ctx context.Context) error {
 	c.before.blind, c.after.blind = c.blindSpot(c.before, c.after), c.blindSpot(c.after, c.before)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -78,11 +78,11 @@ func (c *comparison) nameLinks(links []ChangedLink) string {
 	}
 	switch {
 	case len(links) > named:
-		targets = append(targets, words.Number(len(links)-named)+" more")
+		targets = append(targets, textutil.Number(len(links)-named)+" more")
 	case len(links) == 1 && links[0].Anchor != "":
 		return "a link " + quoteChanged(links[0].Anchor) + " to " + targets[0]
 	case len(links) == 1:
 		return "a link to " + targets[0]
 	}
-	return "links to " + words.List(targets)
+	return "links to " + textutil.List(targets)
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -122,6 +122,6 @@ func (l *linkChanges) enterListings(pages []int, slid []ChangedLink) {
 	slices.SortFunc(slid, func(a, b ChangedLink) int {
 		return cmp.Or(strings.Compare(a.Source, b.Source), strings.Compare(a.Target, b.Target))
 	})
-	says := "changed as " + words.Plural(len(l.slid), "item") + " slid from one page of a listing to another"
+	says := "changed as " + textutil.Plural(len(l.slid), "item") + " slid from one page of a listing to another"
 	l.enter(changeHead{kind: ChangeListing, tier: tierChurn, says: says}, subjects, slid)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // A redesign changes most of a short page's text, and a heavy template makes all short pages alike. So moves
@@ -39,7 +39,7 @@ func (c *comparison) signMovers(ctx context.Context, from, to []*mover) error {
 				return err
 			}
 			lines := slices.DeleteFunc(strings.Split(page.text, "\n"), func(line string) bool { return template[xxhash.Sum64String(line)] })
-			if own := strings.Join(lines, "\n"); words.Count(own) >= ownWordsLeast {
+			if own := strings.Join(lines, "\n"); textutil.Count(own) >= ownWordsLeast {
 				movers[next].own, movers[next].lowest = sitewalk.Sign(own), lowestPairHashes(own)
 			}
 			next++
@@ -52,7 +52,7 @@ func (c *comparison) signMovers(ctx context.Context, from, to []*mover) error {
 func lowestPairHashes(text string) (lowest [moveHashes]uint64) {
 	const odd = 0x9e3779b97f4a7c15
 	previous := uint64(0)
-	for word := range words.Hashes(text) {
+	for word := range textutil.Hashes(text) {
 		hash := previous*odd + word
 		for i := range lowest {
 			hash = (hash ^ hash>>32) * odd

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -173,7 +173,7 @@ func (c *comparison) summary(head changeHead, subjects []changeSubject) string {
 	if rest, ok := strings.CutPrefix(head.says, "was "); ok {
 		head.says = "were " + rest
 	}
-	return words.Plural(len(subjects), cmp.Or(head.noun, "page")) + " " + head.says
+	return textutil.Plural(len(subjects), cmp.Or(head.noun, "page")) + " " + head.says
 }
 
 func (c *comparison) result() *Changes {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/notfound"
+	"github.com/sitewalk-go/sitewalk/internal/parse/notfound"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )

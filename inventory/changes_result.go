@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/locate"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 )
 
 // Changes is what differs between two crawls of a site.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -80,5 +80,5 @@ func clicksFromHome(page *storage.Page) string {
 	if page.Graph.Depth == nil {
 		return "unreachable"
 	}
-	return words.Plural(*page.Graph.Depth, "click")
+	return textutil.Plural(*page.Graph.Depth, "click")
 }

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -35,7 +35,7 @@ const noPartner = -1
 
 func openSide(ctx context.Context, s *snapshot) (*comparedSide, error) {
 	crawl := s.crawl
-	options, err := stored.Options[sitewalk.Options](&crawl.Crawl)
+	options, err := storeio.Options[sitewalk.Options](&crawl.Crawl)
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -68,9 +68,9 @@ func (c *comparison) sitemapRefusal(s, other *comparedSide, read storage.Sitemap
 }
 
 func (c *comparison) noteSitemapFile(file storage.SitemapFile, answer string, went bool) {
-	listing := "a sitemap of " + words.Plural(file.URLs, "URL")
+	listing := "a sitemap of " + textutil.Plural(file.URLs, "URL")
 	if file.URLs == 0 {
-		listing = "an index of " + words.Plural(file.Sitemaps, "sitemap")
+		listing = "an index of " + textutil.Plural(file.Sitemaps, "sitemap")
 	}
 	subject := changeSubject{ChangedPage: ChangedPage{URL: file.URL, Before: answer, After: listing}}
 	tier, says, alike := tierSignal, fmt.Sprintf("is now %s (before: %s)", listing, answer), fmt.Sprintf("appeared (before: %s)", answer)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 const (
@@ -59,9 +59,9 @@ func (c *comparison) textDiffers(pair pagePair) bool {
 
 // compare leaves out the edits that other entries tell of: the H1, and the words of links lost and gained.
 func (t *textChanges) compare(before, after *content, lost, gained []string) {
-	limit := min(stored.TextLimitOf(&t.before.crawl.Crawl), stored.TextLimitOf(&t.after.crawl.Crawl))
-	old := strings.Split(words.Truncate(before.text, int(limit)), "\n")
-	updated := strings.Split(words.Truncate(after.text, int(limit)), "\n")
+	limit := min(storeio.TextLimitOf(&t.before.crawl.Crawl), storeio.TextLimitOf(&t.after.crawl.Crawl))
+	old := strings.Split(textutil.Truncate(before.text, int(limit)), "\n")
+	updated := strings.Split(textutil.Truncate(after.text, int(limit)), "\n")
 	cut := limit.Cuts(before.text) || limit.Cuts(after.text)
 	if cut {
 		old, updated = commonExtent(old, updated)
@@ -194,7 +194,7 @@ func (a anchorSet) covers(text string) bool {
 		_, size := utf8.DecodeRuneInString(text)
 		if i := slices.IndexFunc(a.lengths, func(n int) bool { return n <= len(text) && a.has[text[:n]] }); i >= 0 {
 			size = a.lengths[i]
-		} else if words.Count(text[:size]) > 0 {
+		} else if textutil.Count(text[:size]) > 0 {
 			return false
 		}
 		text = text[size:]

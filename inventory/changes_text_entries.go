@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // sharedText is an edit to the text of some pages, by what they have in common.
@@ -92,5 +92,5 @@ func otherEdits(more int) string {
 	if more <= 0 {
 		return ""
 	}
-	return fmt.Sprintf(" (and %s)", words.Plural(more, "other edit"))
+	return fmt.Sprintf(" (and %s)", textutil.Plural(more, "other edit"))
 }

@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // changeQuoteBytes is how much of a site's text a summary quotes at a time.
@@ -16,7 +16,7 @@ func quoteChanged(text string) string { return "“" + clipChanged(text, changeQ
 // clipChanged copies, so that an excerpt does not keep a page's text alive.
 func clipChanged(text string, limit int) string {
 	if len(text) > limit {
-		return words.Truncate(text, limit) + "…"
+		return textutil.Truncate(text, limit) + "…"
 	}
 	return strings.Clone(text)
 }
@@ -27,7 +27,7 @@ func splitsWord(text string, at int) bool {
 		return false
 	}
 	inWord := func(r rune) bool {
-		return (unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r)) && !words.Unspaced(r)
+		return (unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r)) && !textutil.Unspaced(r)
 	}
 	isPoint := func(i int) bool {
 		return i > 0 && i+1 < len(text) && text[i] == '.' && unicode.IsDigit(rune(text[i-1])) && unicode.IsDigit(rune(text[i+1]))

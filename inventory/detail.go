@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/locate"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -75,8 +75,8 @@ func (inv *Inventory) Detail(ctx context.Context, crawl *archive.Crawl, url stri
 	}
 	detail := detailOf(page)
 	detail.RedirectedFrom = found.RedirectedFrom
-	detail.TextCut = page.text != "" && stored.TextLimitOf(&crawl.Crawl).Cuts(page.text)
-	if page.Outcome == storage.OutcomeOK && stored.KeptLittle(&crawl.Crawl) {
+	detail.TextCut = page.text != "" && storeio.TextLimitOf(&crawl.Crawl).Cuts(page.text)
+	if page.Outcome == storage.OutcomeOK && storeio.KeptLittle(&crawl.Crawl) {
 		detail.TextCut, detail.Unknown = true, "the crawl kept no titles, descriptions, languages, headings or counts of words"
 	}
 	if !options.WholeText && page.text != "" {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"math"
 
-	"github.com/sitewalk-go/sitewalk/internal/lsa"
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lsa"
 )
 
 const (
@@ -47,7 +47,7 @@ func breadth(words int) float64 {
 
 // loadBuiltin returns a stored model, or nil. One that cannot be read is as good as none, as it can be fitted again.
 func (p *embeddingPass) loadBuiltin(ctx context.Context, name string) (*builtin, error) {
-	for document, err := range stored.Shared(ctx, p.store, p.crawl.Site, name) {
+	for document, err := range storeio.Shared(ctx, p.store, p.crawl.Site, name) {
 		if err != nil {
 			return nil, err
 		}
@@ -69,7 +69,7 @@ func (p *embeddingPass) chooseBuiltin(ctx context.Context) error {
 	}
 	p.embedder = model
 	return p.write(ctx, func() error {
-		return stored.Share(ctx, p.store, p.crawl.Site, p.crawl.ID, map[string][]byte{model.name: model.stored})
+		return storeio.Share(ctx, p.store, p.crawl.Site, p.crawl.ID, map[string][]byte{model.name: model.stored})
 	})
 }
 
@@ -101,7 +101,7 @@ func (p *embeddingPass) reusableBuiltin(ctx context.Context) (*builtin, error) {
 
 // lastRecord returns the crawl's own record, or else that of the last one like it that has one, or nil.
 func (p *embeddingPass) lastRecord(ctx context.Context) (*embeddingRecord, error) {
-	for crawl, err := range stored.Crawls(ctx, p.store, p.crawl.Site) {
+	for crawl, err := range storeio.Crawls(ctx, p.store, p.crawl.Site) {
 		if err != nil {
 			return nil, err
 		}
@@ -128,6 +128,6 @@ func (p *embeddingPass) fitBuiltin(ctx context.Context) (*builtin, error) {
 		return nil, err
 	}
 	fitted := &builtin{model: model, stored: model.Bytes()}
-	fitted.name = builtinName + "/" + string(pack.Name(fitted.stored))
+	fitted.name = builtinName + "/" + string(codec.Name(fitted.stored))
 	return fitted, p.fetchVectors(ctx, fitted.name)
 }

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -51,13 +51,13 @@ type embeddingPass struct {
 func (inv *Inventory) newEmbeddingPass(s *snapshot) *embeddingPass {
 	p := &embeddingPass{snapshot: s, store: inv.store, embedder: inv.config.Embedder, kind: "embeddings/" + builtinName}
 	if p.embedder != nil {
-		p.kind = "embeddings/" + string(pack.Name([]byte(p.embedder.Model())))
+		p.kind = "embeddings/" + string(codec.Name([]byte(p.embedder.Model())))
 	}
 	return p
 }
 
 func (p *embeddingPass) document(ctx context.Context, crawl int64) (*embeddingRecord, error) {
-	return stored.Value[embeddingRecord](ctx, p.store, p.crawl.Site, stored.CrawlKey(p.kind, crawl))
+	return storeio.Value[embeddingRecord](ctx, p.store, p.crawl.Site, storeio.CrawlKey(p.kind, crawl))
 }
 
 // load returns what an earlier pass stored for the crawl, or nil if any of that is missing.
@@ -92,7 +92,7 @@ func (p *embeddingPass) run(ctx context.Context) (space *space, err error) {
 		if err != nil {
 			return nil, err
 		}
-		p.Passages[passage.page] = pack.Name([]byte(passage.text))
+		p.Passages[passage.page] = codec.Name([]byte(passage.text))
 	}
 	if p.embedder == nil {
 		err = p.chooseBuiltin(ctx)
@@ -112,7 +112,7 @@ func (p *embeddingPass) run(ctx context.Context) (space *space, err error) {
 		return nil, err
 	}
 	return space, p.write(ctx, func() error {
-		return stored.Put(ctx, p.store, p.crawl.Site, stored.CrawlKey(p.kind, p.crawl.ID), p.crawl.ID, &p.embeddingRecord)
+		return storeio.Put(ctx, p.store, p.crawl.Site, storeio.CrawlKey(p.kind, p.crawl.ID), p.crawl.ID, &p.embeddingRecord)
 	})
 }
 
@@ -122,7 +122,7 @@ func (p *embeddingPass) fetchVectors(ctx context.Context, model string) (err err
 	for _, page := range p.missing() {
 		hashes = append(hashes, p.Passages[page])
 	}
-	found, err := stored.Vectors(p.store).Vectors(ctx, p.crawl.Site, model, hashes)
+	found, err := storeio.Vectors(p.store).Vectors(ctx, p.crawl.Site, model, hashes)
 	maps.Copy(p.vectors, found)
 	return err
 }
@@ -206,7 +206,7 @@ func (p *embeddingPass) putVectors(ctx context.Context, hashes []storage.Hash) e
 		vectors[i] = storage.Vector{Hash: hash, Values: p.vectors[hash]}
 	}
 	return p.write(ctx, func() error {
-		return stored.Vectors(p.store).PutVectors(ctx, p.crawl.Site, p.crawl.ID, p.Model, vectors)
+		return storeio.Vectors(p.store).PutVectors(ctx, p.crawl.Site, p.crawl.ID, p.Model, vectors)
 	})
 }
 

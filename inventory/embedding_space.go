@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/linear"
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/linear"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/sitewalk-go/sitewalk/internal/embedtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/embedtest"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
 	"github.com/sitewalk-go/sitewalk/storage"

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -77,7 +77,7 @@ type factsDocument struct {
 	Sheet    FactSheet `json:"sheet"`
 }
 
-func factsKey(crawl *archive.Crawl) string { return stored.CrawlKey("facts", crawl.ID) }
+func factsKey(crawl *archive.Crawl) string { return storeio.CrawlKey("facts", crawl.ID) }
 
 // GatherFacts works out a crawl's facts and stores them in place of any that it had. They are deleted with the crawl.
 func (inv *Inventory) GatherFacts(ctx context.Context, crawl *archive.Crawl) (*FactSheet, error) {
@@ -85,7 +85,7 @@ func (inv *Inventory) GatherFacts(ctx context.Context, crawl *archive.Crawl) (*F
 	if err != nil {
 		return nil, err
 	}
-	if err := stored.Put(ctx, inv.store, crawl.Site, factsKey(crawl), crawl.ID, document); err != nil {
+	if err := storeio.Put(ctx, inv.store, crawl.Site, factsKey(crawl), crawl.ID, document); err != nil {
 		return nil, fmt.Errorf("storing the facts of crawl %d: %w", crawl.ID, err)
 	}
 	return document.Sheet.only(nil), nil
@@ -102,7 +102,7 @@ func (inv *Inventory) Facts(ctx context.Context, crawl *archive.Crawl, options F
 	if err := cmp.Or(checkFactKinds(options.Kinds), checkFinished(crawl)); err != nil {
 		return nil, err
 	}
-	document, err := stored.Value[factsDocument](ctx, inv.store, crawl.Site, factsKey(crawl))
+	document, err := storeio.Value[factsDocument](ctx, inv.store, crawl.Site, factsKey(crawl))
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func (inv *Inventory) Facts(ctx context.Context, crawl *archive.Crawl, options F
 		if document, err = inv.workOutFacts(ctx, crawl); err != nil {
 			return nil, err
 		}
-		if err := stored.Put(ctx, inv.store, crawl.Site, factsKey(crawl), crawl.ID, document); err != nil {
+		if err := storeio.Put(ctx, inv.store, crawl.Site, factsKey(crawl), crawl.ID, document); err != nil {
 			inv.config.Logger.WarnContext(ctx, "the facts could not be stored", "site", crawl.Site, "crawl", crawl.ID, "error", err)
 		}
 	}

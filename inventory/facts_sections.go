@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/terms"
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
@@ -123,7 +123,7 @@ func (d *siteSections) divideByName(prefix string, pages []int) {
 	groups := map[string][]int{}
 	for _, page := range pages {
 		name, within := strings.CutPrefix(d.pages[page].URL, prefix)
-		if end := strings.IndexAny(name, "-_?/"); within && end > 0 && name[end] != '/' && !terms.IsCommon(name[:end]) {
+		if end := strings.IndexAny(name, "-_?/"); within && end > 0 && name[end] != '/' && !stemming.IsCommon(name[:end]) {
 			groups[name[:end+1]] = append(groups[name[:end+1]], page)
 		}
 	}

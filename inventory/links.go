@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/locate"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
+	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -164,4 +164,4 @@ func (s *snapshot) bestLinkedFirst(pages []int) []int {
 }
 
 // keptLittle reports whether the crawl kept no titles, languages, anchors or outside links.
-func (s *snapshot) keptLittle() bool { return stored.KeptLittle(&s.crawl.Crawl) }
+func (s *snapshot) keptLittle() bool { return storeio.KeptLittle(&s.crawl.Crawl) }

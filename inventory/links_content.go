@@ -4,8 +4,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -74,7 +74,7 @@ func (f *linkForm) isStep() bool {
 		}
 	}
 	const longest = 24
-	if f.anchor == "" || len(f.anchor) > longest || words.IsStockPhrase(f.anchor) {
+	if f.anchor == "" || len(f.anchor) > longest || textutil.IsStockPhrase(f.anchor) {
 		return false
 	}
 	switch strings.ToLower(strings.TrimFunc(f.anchor, func(r rune) bool { return !unicode.IsLetter(r) })) {

@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -115,7 +115,7 @@ func (t *linkTable) readFates(ctx context.Context, s *snapshot) error {
 	if len(wanted) == 0 || s.crawl.Counts.Total() == s.crawl.Counts.OK {
 		return nil
 	}
-	for page, err := range stored.Each(s.contents.Pages(ctx)) {
+	for page, err := range storeio.Each(s.contents.Pages(ctx)) {
 		if err != nil {
 			return err
 		}

@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -113,7 +113,7 @@ func (s *snapshot) discoveries() func(page int) Discovery {
 
 // crawlOptions returns the options that the crawl had, or the defaults if its record has none.
 func (s *snapshot) crawlOptions() sitewalk.Options {
-	options, _ := stored.Options[sitewalk.Options](&s.crawl.Crawl)
+	options, _ := storeio.Options[sitewalk.Options](&s.crawl.Crawl)
 	return options
 }
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/fulltext"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -37,7 +37,7 @@ type Query struct {
 }
 
 func (q Query) typed() string {
-	return strings.TrimSpace(words.Truncate(words.Storable(q.Text), maxQueryBytes))
+	return strings.TrimSpace(textutil.Truncate(textutil.Storable(q.Text), maxQueryBytes))
 }
 
 // Unsearched says what [Inventory.Search] leaves out of a crawl's text or of a query, so that it may miss pages. It

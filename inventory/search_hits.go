@@ -3,7 +3,7 @@ package inventory
 import (
 	"context"
 
-	"github.com/sitewalk-go/sitewalk/internal/fulltext"
+	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 

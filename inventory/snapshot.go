@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/assessed"
-	"github.com/sitewalk-go/sitewalk/internal/fulltext"
-	"github.com/sitewalk-go/sitewalk/internal/locate"
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -19,7 +19,7 @@ import (
 // or handed to a caller. A page is known by its index in pages.
 type snapshot struct {
 	crawl    *archive.Crawl
-	contents stored.Crawl
+	contents storeio.Crawl
 	report   *assess.Report
 	// pages are the ok pages in order of URL, less their headers. Each has a Graph.
 	pages []storage.Page
@@ -47,7 +47,7 @@ type snapshot struct {
 
 func readSnapshot(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*snapshot, error) {
 	s := &snapshot{
-		crawl: crawl, contents: stored.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID},
+		crawl: crawl, contents: storeio.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID},
 		pages: make([]storage.Page, 0, crawl.Counts.OK), landing: make(map[string]int, crawl.Counts.OK),
 	}
 	var err error
@@ -55,7 +55,7 @@ func readSnapshot(ctx context.Context, store storage.Storage, crawl *archive.Cra
 		return nil, err
 	}
 	redirects := map[string]string{}
-	for page, err := range stored.Each(s.contents.Pages(ctx)) {
+	for page, err := range storeio.Each(s.contents.Pages(ctx)) {
 		switch {
 		case err != nil:
 			return nil, err
@@ -116,7 +116,7 @@ func (s *snapshot) all() []int {
 
 // read yields the content of some pages, in the order given.
 func (s *snapshot) read(ctx context.Context, pages []int, wanted parts) iter.Seq2[*content, error] {
-	return stored.Each(func(yield func([]*content, error) bool) {
+	return storeio.Each(func(yield func([]*content, error) bool) {
 		for from := 0; from < len(pages); from += contentBatch {
 			if !yield(s.readBatch(ctx, pages[from:min(from+contentBatch, len(pages))], wanted)) {
 				return
@@ -158,15 +158,15 @@ func (p parts) of(blobs storage.PageBlobs) (named storage.PageBlobs) {
 	return named
 }
 
-func (c *content) unpack(blobs stored.Blobs, named storage.PageBlobs) error {
-	text, err := stored.Read(blobs, named.Text, stored.Bytes)
+func (c *content) unpack(blobs storeio.Blobs, named storage.PageBlobs) error {
+	text, err := storeio.Read(blobs, named.Text, storeio.Bytes)
 	if err != nil {
 		return err
 	}
 	c.text = string(text)
-	if c.links, err = stored.Read(blobs, named.Links, pack.ReadLinks); err != nil {
+	if c.links, err = storeio.Read(blobs, named.Links, codec.ReadLinks); err != nil {
 		return err
 	}
-	c.details, err = stored.Read(blobs, named.Details, pack.ReadDetails)
+	c.details, err = storeio.Read(blobs, named.Details, codec.ReadDetails)
 	return err
 }

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // cutAmong returns those of some pages whose text goes on past the crawl's limit.
 func (s *snapshot) cutAmong(ctx context.Context, pages []int) (cut []int, err error) {
-	limit := stored.TextLimitOf(&s.crawl.Crawl)
+	limit := storeio.TextLimitOf(&s.crawl.Crawl)
 	large := slices.DeleteFunc(slices.Clone(pages), func(page int) bool { return !limit.MayCut(&s.pages[page]) })
 	for page, err := range s.read(ctx, large, parts{text: true}) {
 		if err != nil {
@@ -31,9 +31,9 @@ func (s *snapshot) cutText(ctx context.Context) (string, error) {
 		if len(cut) == 0 {
 			return new(""), err
 		}
-		limit := int(stored.TextLimitOf(&s.crawl.Crawl))
+		limit := int(storeio.TextLimitOf(&s.crawl.Crawl))
 		return new(fmt.Sprintf("the crawl kept only the first %s of the text of %s, such as %s",
-			words.Plural(limit, "byte"), words.Plural(len(cut), "page"), s.pages[cut[0]].URL)), nil
+			textutil.Plural(limit, "byte"), textutil.Plural(len(cut), "page"), s.pages[cut[0]].URL)), nil
 	})
 	if err != nil {
 		return "", err

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/linear"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/linear"
 )
 
 // soundLeads returns the leads that an editor would follow, one for each pair of pages.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/sitewalk-go/sitewalk/internal/terms"
-	"github.com/sitewalk-go/sitewalk/internal/titles"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
+	"github.com/sitewalk-go/sitewalk/internal/search/titles"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -71,7 +71,7 @@ func newNameBook(s *snapshot, links *linkTable, twins pageTwins, tongues []pageT
 	b.addAnchors(s, links, tongues)
 	for _, name := range b.names {
 		var run uint64
-		for token := range terms.Tokens(name.text) {
+		for token := range stemming.Tokens(name.text) {
 			run = extendRun(run, token.Term)
 			if _, begun := b.openings[run]; !begun {
 				b.openings[run] = false
@@ -146,7 +146,7 @@ func (b *nameBook) addAnchors(s *snapshot, links *linkTable, tongues []pageTongu
 	}
 	for _, u := range uses {
 		form := &links.forms[u.form]
-		if form.target >= 0 && !form.fragment && tongues[form.target].language == u.language && !words.IsStockPhrase(form.anchor) {
+		if form.target >= 0 && !form.fragment && tongues[form.target].language == u.language && !textutil.IsStockPhrase(form.anchor) {
 			if text := b.nameIn(form.anchor); b.find(u.language, text) == nil {
 				b.claim(u.language, text, b.twins.address[form.target], namedByAnchor)
 			}
@@ -182,7 +182,7 @@ func (b *nameBook) recall(language, text string) *pageName {
 // and then the longer.
 func (b *nameBook) within(language, sentence string) iter.Seq2[*pageName, storage.Span] {
 	return func(yield func(*pageName, storage.Span) bool) {
-		tokens := slices.AppendSeq(make([]terms.Token, 0, 64), terms.Tokens(sentence))
+		tokens := slices.AppendSeq(make([]stemming.Token, 0, 64), stemming.Tokens(sentence))
 		for len(tokens) > 0 {
 			var name *pageName
 			var length int
@@ -198,7 +198,7 @@ func (b *nameBook) within(language, sentence string) iter.Seq2[*pageName, storag
 }
 
 // startingAt yields the names that begin with the first of a text's tokens, each with its number of tokens.
-func (b *nameBook) startingAt(language, text string, tokens []terms.Token) iter.Seq2[*pageName, int] {
+func (b *nameBook) startingAt(language, text string, tokens []stemming.Token) iter.Seq2[*pageName, int] {
 	return func(yield func(*pageName, int) bool) {
 		var run uint64
 		for i, token := range tokens {

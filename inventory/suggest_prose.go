@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -77,7 +77,7 @@ func isProse(sentence string) bool {
 	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(sentence, `)"'”’»」）`))
 	// Thai and Lao have no full stop.
 	ended := last == '.' || last == ':' || unicode.In(last, unicode.Sentence_Terminal, unicode.Thai, unicode.Lao)
-	if !ended || len(sentence) > mostSentenceBytes || strings.ContainsAny(sentence, "{}") || words.Count(sentence) < fewestSentenceWords {
+	if !ended || len(sentence) > mostSentenceBytes || strings.ContainsAny(sentence, "{}") || textutil.Count(sentence) < fewestSentenceWords {
 		return false
 	}
 	opening, _, _ := strings.Cut(sentence, " ")

@@ -3,7 +3,7 @@ package inventory
 import (
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/terms"
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 )
 
 // A name with more rivals than these is disputed. A heading is the very name, so fewer of those are borne.
@@ -24,7 +24,7 @@ func (n *pageName) addRival(page, most int) {
 func (b *nameBook) findRivals(titles []pageTitle) {
 	for _, title := range titles {
 		for _, part := range title.parts {
-			tokens := slices.Collect(terms.Tokens(part))
+			tokens := slices.Collect(stemming.Tokens(part))
 			for i := range tokens {
 				for name, length := range b.startingAt(title.language, part, tokens[i:]) {
 					written := part[tokens[i].Start:tokens[i+length-1].End]
@@ -39,10 +39,10 @@ func (b *nameBook) findRivals(titles []pageTitle) {
 
 // isShortFor reports whether the rest of a title only says which one is meant, as around the name in "Error Message
 // Style Guide" or "Transactions in PL/Tcl". "Why boiler servicing matters" is about the thing, and is no other.
-func isShortFor(before, after []terms.Token) bool {
+func isShortFor(before, after []stemming.Token) bool {
 	const mostWords = 3
 	if len(after) == 0 {
-		return len(before) <= mostWords && !slices.ContainsFunc(before, func(t terms.Token) bool { return t.Common })
+		return len(before) <= mostWords && !slices.ContainsFunc(before, func(t stemming.Token) bool { return t.Common })
 	}
 	return len(before) == 0 && len(after) <= mostWords && after[0].Common
 }

@@ -5,9 +5,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/sitewalk-go/sitewalk/internal/keyphrase"
-	"github.com/sitewalk-go/sitewalk/internal/terms"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/keyphrase"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -81,7 +81,7 @@ func isWholeName(sentence string, at storage.Span) bool {
 		return false
 	case (next == '.' || next == ':') && following != ' ' && following != ')' && size < len(after):
 		return false
-	case words.Unspaced(first) || words.Unspaced(last):
+	case textutil.Unspaced(first) || textutil.Unspaced(last):
 		// Chinese gives no sign of where a word ends, but in Japanese the script changes.
 		japanese := strings.ContainsFunc(sentence, func(r rune) bool { return unicode.Is(unicode.Hiragana, r) })
 		return !japanese || !inOneCompound(previous, first) && !inOneCompound(last, next)
@@ -115,7 +115,7 @@ func wordBefore(text string) string {
 
 // wordAfter returns the word at the start of a text, if only a space comes before it.
 func wordAfter(text string) string {
-	for token := range terms.Tokens(text) {
+	for token := range stemming.Tokens(text) {
 		if text[:token.Start] == " " {
 			return text[token.Start:token.End]
 		}

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sitewalk-go/sitewalk/internal/keyphrase"
-	"github.com/sitewalk-go/sitewalk/internal/terms"
-	"github.com/sitewalk-go/sitewalk/internal/titles"
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
+	"github.com/sitewalk-go/sitewalk/internal/search/titles"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/keyphrase"
 )
 
 // titleOpening is what a title starts with and a sentence would not repeat.
@@ -36,10 +36,10 @@ func (b *nameBook) nameIn(phrase string) string {
 // author thought essential. It is empty unless there are several.
 func slugPhrase(title, url string) string {
 	file := path.Base(urls.Path(url))
-	slug := slices.Collect(terms.Tokens(strings.TrimSuffix(file, path.Ext(file))))
-	tokens := slices.Collect(terms.Tokens(title))
+	slug := slices.Collect(stemming.Tokens(strings.TrimSuffix(file, path.Ext(file))))
+	tokens := slices.Collect(stemming.Tokens(title))
 	for i := 0; strings.Contains(file, "-") && len(slug) > 1 && i+len(slug) <= len(tokens); i++ {
-		if run := tokens[i : i+len(slug)]; slices.EqualFunc(run, slug, func(a, b terms.Token) bool { return a.Term == b.Term }) {
+		if run := tokens[i : i+len(slug)]; slices.EqualFunc(run, slug, func(a, b stemming.Token) bool { return a.Term == b.Term }) {
 			return bareName(title[run[0].Start:run[len(run)-1].End])
 		}
 	}
@@ -52,7 +52,7 @@ func bareName(phrase string) string {
 		phrase = phrase[len(titleOpening.FindString(phrase)):]
 	}
 	start, end := -1, 0
-	for token := range terms.Tokens(phrase) {
+	for token := range stemming.Tokens(phrase) {
 		if end = token.End; start < 0 {
 			start = token.Start
 		}
@@ -70,9 +70,9 @@ func nameKey(phrase string) string {
 	fields := strings.FieldsFunc(strings.ToLower(phrase), func(r rune) bool { return r == '-' || unicode.IsSpace(r) })
 	for i, word := range fields {
 		switch {
-		case i == 0 && len(fields) > 2 && terms.IsCommon(fields[1]): // "fix a puncture", "fixing a puncture"
+		case i == 0 && len(fields) > 2 && stemming.IsCommon(fields[1]): // "fix a puncture", "fixing a puncture"
 			if !strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ed") {
-				fields[i] = terms.Join(word)
+				fields[i] = stemming.Join(word)
 			}
 		case len(word) <= 3 || strings.ContainsAny(word, "_."):
 		case strings.HasSuffix(word, "ies"):
@@ -100,9 +100,9 @@ const (
 func shapeOf(language, phrase string) nameShape {
 	const mostWords, mostCharacters = 8, 24
 	telling, characters, all := 0, 0, 0
-	for token := range terms.Tokens(phrase) {
+	for token := range stemming.Tokens(phrase) {
 		switch all++; {
-		case terms.IsCharacter(token.Term):
+		case stemming.IsCharacter(token.Term):
 			characters++
 		case !keyphrase.IsStopWord(language, phrase[token.Start:token.End]) && strings.ContainsFunc(token.Term, unicode.IsLetter):
 			telling++

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/cluster"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/cluster"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )

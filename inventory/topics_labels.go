@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/cluster"
-	"github.com/sitewalk-go/sitewalk/internal/keyphrase"
-	"github.com/sitewalk-go/sitewalk/internal/titles"
+	"github.com/sitewalk-go/sitewalk/internal/search/titles"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/cluster"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/keyphrase"
 )
 
 const (
@@ -131,7 +131,7 @@ func (n *topicNamer) opening(c *content) string {
 			continue
 		}
 		if room := namingBytes - text.Len(); len(block) >= room {
-			block = words.Truncate(block, room)
+			block = textutil.Truncate(block, room)
 			if space := strings.LastIndexByte(block, ' '); space > 0 {
 				block = block[:space]
 			}

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/journal"
-	"github.com/sitewalk-go/sitewalk/internal/retry"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/fetch/retry"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -19,7 +19,7 @@ func (s *Service) Start(ctx context.Context, key string) (*Site, error) {
 	return s.order(ctx, key, func(site *Site) error {
 		now, job := journal.Now(), site.Job
 		if fetching := job != nil && job.Kind == JobCrawl && !job.Cancelled && job.Pass == ""; fetching || reached(site.Next(JobCrawl), now) {
-			return stored.ErrUnchanged
+			return storeio.ErrUnchanged
 		}
 		site.NextCrawlAt = now
 		site.CrawlRetry = Retry{}

@@ -6,23 +6,23 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 // ErrDamaged matches the error for an order to a site whose record cannot be read; see [Site.Damage].
 var ErrDamaged = errors.New("its record is damaged")
 
 // siteRecords has one record under each site key, whose name is empty.
-func siteRecords() stored.Collection[Site] {
-	return stored.Collection[Site]{
+func siteRecords() storeio.Collection[Site] {
+	return storeio.Collection[Site]{
 		Prefix: "sitewalk/service/site",
 		Valid: func(site *Site, key, _ string) bool {
 			return site.Key == key && (urls.IsWeb(site.URL) || site.URL == "" && site.Removing)
 		},
 		Placeholder: func(key, _ string, damage error) *Site {
-			return &Site{Key: key, Damage: words.Storable(damage.Error())}
+			return &Site{Key: key, Damage: textutil.Storable(damage.Error())}
 		},
 	}
 }

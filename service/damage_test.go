@@ -9,9 +9,9 @@ import (
 
 	"go.opentelemetry.io/otel/sdk/metric"
 
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/verify"
@@ -21,7 +21,7 @@ const siteRecord = "sitewalk/service/site"
 
 func (w *world) overwrite(site, key string, value []byte) {
 	w.Helper()
-	document := must(stored.Document(w.Context(), w.store, site, key))(w.T)
+	document := must(storeio.Document(w.Context(), w.store, site, key))(w.T)
 	if document.Version == 0 {
 		w.Fatalf("%s has no document %s", site, key)
 	}
@@ -33,11 +33,11 @@ func (w *world) overwrite(site, key string, value []byte) {
 func withEachDamage(t *testing.T, test func(w *world, damage []byte)) {
 	for name, damage := range map[string][]byte{
 		"junk":             []byte("junk"),
-		"cut short":        pack.Data([]byte(`{"site":"sh`)),
-		"a wrong type":     pack.Data([]byte(`{"site":7,"domain":7}`)),
-		"no URL":           pack.Data([]byte(`{"site":"shop.test","url":"?"}`)),
-		"null":             pack.Data([]byte(`null`)),
-		"another's record": pack.Data([]byte(`{"site":"z.test","domain":"z.test","url":"https://z.test/","state":"verified"}`)),
+		"cut short":        codec.Data([]byte(`{"site":"sh`)),
+		"a wrong type":     codec.Data([]byte(`{"site":7,"domain":7}`)),
+		"no URL":           codec.Data([]byte(`{"site":"shop.test","url":"?"}`)),
+		"null":             codec.Data([]byte(`null`)),
+		"another's record": codec.Data([]byte(`{"site":"z.test","domain":"z.test","url":"https://z.test/","state":"verified"}`)),
 	} {
 		t.Run(name, func(t *testing.T) {
 			scenario(t, testsite.Tree(3, 2), func(w *world) { test(w, damage) })
@@ -136,7 +136,7 @@ func TestADamagedOptOutStillHoldsForItsOwnDomainAlone(t *testing.T) {
 		verifier := w.service().Verifier()
 		w.prove("reader")
 		must(verifier.OptOut(w.Context(), shop, ""))(w.T)
-		w.overwrite(stored.Everyone, "sitewalk/opt-out/"+shop, damage)
+		w.overwrite(storeio.Everyone, "sitewalk/opt-out/"+shop, damage)
 		w.add("blog."+shop, service.Settings{})
 		w.add("z.test", service.Settings{})
 		w.runAt(0)
@@ -146,7 +146,7 @@ func TestADamagedOptOutStillHoldsForItsOwnDomainAlone(t *testing.T) {
 			w.Errorf("the requests: %v", w.web.Log())
 		}
 		equal(w.T, "written anew", must(verifier.OptOut(w.Context(), shop, ""))(w.T).Damage, "")
-		w.overwrite(stored.Everyone, "sitewalk/opt-out/"+shop, damage)
+		w.overwrite(storeio.Everyone, "sitewalk/opt-out/"+shop, damage)
 		must(verifier.RemoveOptOut(w.Context(), shop))(w.T)
 		w.runAt(time.Hour)
 		w.wantStarts("reader", time.Hour)

@@ -12,7 +12,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/vitals"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -112,7 +112,7 @@ func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options Pipeli
 		PassAudit: r.audit, PassVitals: r.measure, PassFixes: r.checkFixes, PassEmbed: r.embed, PassFacts: r.gatherFacts,
 	}
 	if options.Passes == nil {
-		asked, err := stored.Options[sitewalk.Options](&crawl.Crawl)
+		asked, err := storeio.Options[sitewalk.Options](&crawl.Crawl)
 		if err != nil {
 			return r.outcome, err
 		}

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/journal"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
@@ -91,7 +91,7 @@ func (p *readPlan) apply(ctx context.Context, site *Site) *Site {
 	changed, err := p.update(ctx, site.Key, func(site *Site) error {
 		switch now, rested := journal.Now(), site.LastReadAt.Add(verify.ReadInterval); {
 		case allowed == !site.NextReadAt.IsZero():
-			return stored.ErrUnchanged
+			return storeio.ErrUnchanged
 		case !allowed:
 			site.NextReadAt = time.Time{}
 			site.ReadRetry = Retry{}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
@@ -80,5 +80,5 @@ func describe(problem error) string {
 		return strings.Join(parts, "; ")
 	}
 	line, _, _ := strings.Cut(problem.Error(), "\n")
-	return words.Storable(line)
+	return textutil.Storable(line)
 }

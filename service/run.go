@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/retry"
+	"github.com/sitewalk-go/sitewalk/internal/fetch/retry"
 )
 
 const (

@@ -12,11 +12,11 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
-	"github.com/sitewalk-go/sitewalk/internal/journal"
-	"github.com/sitewalk-go/sitewalk/internal/secret"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
@@ -122,7 +122,7 @@ func (s *Service) insert(ctx context.Context, fresh *Site) (site *Site, err erro
 // Site returns a site. If it has not been added, the error matches [storage.ErrNotFound], as it does for
 // every method that takes a key. One whose record is damaged is no error, here or in [Service.Sites]: see [Site.Damage].
 func (s *Service) Site(ctx context.Context, key string) (*Site, error) {
-	if stored.CheckSite(key) != nil {
+	if storeio.CheckSite(key) != nil {
 		return nil, notFound(key)
 	}
 	site, err := siteRecords().Get(ctx, s.store, key, "")
@@ -134,7 +134,7 @@ func (s *Service) Site(ctx context.Context, key string) (*Site, error) {
 
 // Sites yields the sites in order of key, from one on; "" is the first.
 func (s *Service) Sites(ctx context.Context, from string) iter.Seq2[*Site, error] {
-	return siteRecords().ListFrom(ctx, s.store, words.Storable(from))
+	return siteRecords().ListFrom(ctx, s.store, textutil.Storable(from))
 }
 
 // Configure replaces a site's settings. A crawl that has begun keeps its own, and one that is queued stays so.
@@ -172,7 +172,7 @@ func (s *Service) update(ctx context.Context, key string, change func(*Site) err
 
 // overwrite is update for a record that may be damaged.
 func (s *Service) overwrite(ctx context.Context, key string, change func(*Site) error) (site *Site, err error) {
-	if stored.CheckSite(key) != nil {
+	if storeio.CheckSite(key) != nil {
 		return nil, notFound(key)
 	}
 	err = siteRecords().Update(ctx, s.store, key, "", func(kept *Site) (*Site, error) {

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/journal"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -49,7 +49,7 @@ func (s *Service) Work(ctx context.Context, ticket Ticket) (next *Ticket, err er
 	if errors.Is(err, storage.ErrLeased) {
 		_, err = s.update(ctx, ticket.Site, func(site *Site) error {
 			if !site.admits(ticket) {
-				return stored.ErrUnchanged
+				return storeio.ErrUnchanged
 			}
 			site.NotBefore = journal.Now().Add(busyWait)
 			return nil

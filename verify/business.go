@@ -6,7 +6,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/business"
-	"github.com/sitewalk-go/sitewalk/internal/phone"
+	"github.com/sitewalk-go/sitewalk/verify/internal/phone"
 )
 
 // BusinessExtractor returns the extractor that reads a page's address, phone number and opening hours. A site

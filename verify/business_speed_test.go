@@ -9,12 +9,12 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/business"
-	"github.com/sitewalk-go/sitewalk/internal/extract"
+	"github.com/sitewalk-go/sitewalk/internal/parse"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // eachManualPage visits every nth page in the folders that SITEWALK_HTML_FOLDERS lists.
-func eachManualPage(tb testing.TB, nth int, visit func(path string, in extract.Input)) {
+func eachManualPage(tb testing.TB, nth int, visit func(path string, in parse.Input)) {
 	folders, n := filepath.SplitList(os.Getenv("SITEWALK_HTML_FOLDERS")), 0
 	if len(folders) == 0 {
 		tb.Skip("SITEWALK_HTML_FOLDERS is not set")
@@ -28,8 +28,8 @@ func eachManualPage(tb testing.TB, nth int, visit func(path string, in extract.I
 				return nil
 			}
 			body, err := os.ReadFile(path)
-			decoded := extract.Decode(body, "")
-			visit(path, extract.Input{URL: "https://example.com/" + entry.Name(), HTML: decoded.HTML, Charset: decoded.Charset, MaxLinks: -1})
+			decoded := parse.Decode(body, "")
+			visit(path, parse.Input{URL: "https://example.com/" + entry.Name(), HTML: decoded.HTML, Charset: decoded.Charset, MaxLinks: -1})
 			return err
 		})
 		if err != nil {
@@ -38,8 +38,8 @@ func eachManualPage(tb testing.TB, nth int, visit func(path string, in extract.I
 	}
 }
 
-func manualContent(in extract.Input) *sitewalk.PageContent {
-	read := extract.Read(in)
+func manualContent(in parse.Input) *sitewalk.PageContent {
+	read := parse.Read(in)
 	for i := range read.Links {
 		read.Links[i].Internal = strings.HasPrefix(read.Links[i].URL, "https://example.com/")
 	}
@@ -50,7 +50,7 @@ func manualContent(in extract.Input) *sitewalk.PageContent {
 // findInManuals logs what every nth page states, and counts the pages and the distinct values of each kind.
 func findInManuals(tb testing.TB, nth int) (pages int, values map[business.Kind]int) {
 	values, seen := map[business.Kind]int{}, map[string]bool{}
-	eachManualPage(tb, nth, func(path string, in extract.Input) {
+	eachManualPage(tb, nth, func(path string, in parse.Input) {
 		pages++
 		details, _ := readBusiness(tb.Context(), manualContent(in))
 		for _, contact := range details.Contacts {
@@ -79,13 +79,13 @@ func BenchmarkBusinessFinds(b *testing.B) {
 
 // BenchmarkBusiness compares the extractor with the reading of the HTML, which every crawl does.
 func BenchmarkBusiness(b *testing.B) {
-	var inputs []extract.Input
+	var inputs []parse.Input
 	var pages []*sitewalk.PageContent
-	eachManualPage(b, 10, func(_ string, in extract.Input) { inputs, pages = append(inputs, in), append(pages, manualContent(in)) })
+	eachManualPage(b, 10, func(_ string, in parse.Input) { inputs, pages = append(inputs, in), append(pages, manualContent(in)) })
 	b.Run("html", func(b *testing.B) {
 		for b.Loop() {
 			for _, in := range inputs {
-				extract.Read(in)
+				parse.Read(in)
 			}
 		}
 	})

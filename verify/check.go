@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/journal"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -151,7 +151,7 @@ func (v *Verifier) keep(ctx context.Context, site string, check Check) error {
 		}
 		check.Results = append(check.Results, kept)
 	}
-	return stored.Update(ctx, v.store, site, stored.HashedKey(checkPrefix, check.URL), func(history *[]Check) (*[]Check, error) {
+	return storeio.Update(ctx, v.store, site, storeio.HashedKey(checkPrefix, check.URL), func(history *[]Check) (*[]Check, error) {
 		older := *cmp.Or(history, new([]Check))
 		return new(append([]Check{check}, older[:min(len(older), checksKept-1)]...)), nil
 	})
@@ -164,7 +164,7 @@ func (v *Verifier) Checks(ctx context.Context, site string) iter.Seq2[*Check, er
 			yield(nil, err)
 			return
 		}
-		for history, err := range stored.Values[[]Check](ctx, v.store, site, checkPrefix) {
+		for history, err := range storeio.Values[[]Check](ctx, v.store, site, checkPrefix) {
 			if err != nil {
 				yield(nil, err)
 				return

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/visible"
+	"github.com/sitewalk-go/sitewalk/internal/parse/visible"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -21,7 +21,7 @@ func (v *Verifier) baseline(ctx context.Context, site string, now *Check, expect
 	if expected.ChangedFrom == "" && !expected.Changed {
 		return baseline{}, nil
 	}
-	kept, err := stored.Value[[]Check](ctx, v.store, site, stored.HashedKey(checkPrefix, now.URL))
+	kept, err := storeio.Value[[]Check](ctx, v.store, site, storeio.HashedKey(checkPrefix, now.URL))
 	if err != nil {
 		return baseline{}, err
 	}
@@ -83,11 +83,11 @@ func crawledBaseline(ctx context.Context, crawl *archive.Crawl, url string) (bas
 		return baseline{}, err
 	}
 	before := baseline{page.ContentHash, page.VisibleHash, fmt.Sprint("in crawl ", crawl.ID)}
-	if stored.KeptLittle(&crawl.Crawl) {
+	if storeio.KeptLittle(&crawl.Crawl) {
 		return before, nil
 	}
 	text, err := crawl.Text(ctx, page)
-	if err != nil || stored.TextLimitOf(&crawl.Crawl).Cuts(text) {
+	if err != nil || storeio.TextLimitOf(&crawl.Crawl).Cuts(text) {
 		return before, err
 	}
 	links, err := crawl.Links(ctx, page)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/verify/internal/phrase"
 )
 
 // These bound the work for one check, whose expectations a service may take from its customers.

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/excerpt"
-	"github.com/sitewalk-go/sitewalk/internal/pagekind"
-	"github.com/sitewalk-go/sitewalk/internal/phrase"
-	"github.com/sitewalk-go/sitewalk/internal/schema"
+	"github.com/sitewalk-go/sitewalk/internal/parse/excerpt"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/verify/internal/phrase"
 )
 
 // expectation is one of those that need the page's content.

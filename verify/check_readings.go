@@ -10,7 +10,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/extract"
+	"github.com/sitewalk-go/sitewalk/internal/parse"
 )
 
 // textRun is the text between two tags.
@@ -63,7 +63,7 @@ func meet(before, after textRun, is func(rune) bool) bool {
 }
 
 // read reads a page again in this way.
-func (r reading) read(page *sitewalk.PageContent) extract.Page {
+func (r reading) read(page *sitewalk.PageContent) parse.Page {
 	var rewritten bytes.Buffer
 	var before textRun
 	raised := false
@@ -85,7 +85,7 @@ func (r reading) read(page *sitewalk.PageContent) extract.Page {
 			before = run
 		}
 	}
-	return extract.Read(extract.Input{
+	return parse.Read(parse.Input{
 		URL: page.Page.URL, HTML: rewritten.Bytes(), Charset: page.Page.Charset,
 		XHTML: page.Page.ContentType == "application/xhtml+xml", MaxLinks: -1,
 	})

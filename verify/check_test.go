@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sitewalk-go/sitewalk"
-	. "github.com/sitewalk-go/sitewalk/internal/testsite"
+	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/cloudflare"
-	"github.com/sitewalk-go/sitewalk/internal/cloudflaretest"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/fetch/cloudflare"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/cloudflaretest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 

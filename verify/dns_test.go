@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/dnstest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/dnstest"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/verify"
 )

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/journal"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -27,12 +27,12 @@ type OptOut struct {
 }
 
 // optOutRecords are named by their domains.
-func optOutRecords() stored.Collection[OptOut] {
-	return stored.Collection[OptOut]{
+func optOutRecords() storeio.Collection[OptOut] {
+	return storeio.Collection[OptOut]{
 		Prefix: "sitewalk/opt-out/",
 		Valid:  func(entry *OptOut, _, domain string) bool { return entry.Domain == domain },
 		Placeholder: func(_, domain string, damage error) *OptOut {
-			return &OptOut{Domain: domain, Damage: words.Storable(damage.Error())}
+			return &OptOut{Domain: domain, Damage: textutil.Storable(damage.Error())}
 		},
 	}
 }
@@ -43,12 +43,12 @@ func (v *Verifier) OptOut(ctx context.Context, domain, note string) (entry OptOu
 	if err != nil {
 		return entry, err
 	}
-	err = optOutRecords().Update(ctx, v.store, stored.Everyone, string(h), func(old *OptOut) (*OptOut, error) {
+	err = optOutRecords().Update(ctx, v.store, storeio.Everyone, string(h), func(old *OptOut) (*OptOut, error) {
 		entry = OptOut{Domain: string(h), AddedAt: journal.Now()}
 		if old != nil && old.Damage == "" {
 			entry = *old
 		}
-		entry.Note = cmp.Or(words.Storable(note), entry.Note)
+		entry.Note = cmp.Or(textutil.Storable(note), entry.Note)
 		return &entry, nil
 	})
 	return entry, err
@@ -60,7 +60,7 @@ func (v *Verifier) RemoveOptOut(ctx context.Context, domain string) (entry OptOu
 	if err != nil {
 		return entry, err
 	}
-	err = optOutRecords().Update(ctx, v.store, stored.Everyone, string(h), func(old *OptOut) (*OptOut, error) {
+	err = optOutRecords().Update(ctx, v.store, storeio.Everyone, string(h), func(old *OptOut) (*OptOut, error) {
 		if old == nil {
 			return nil, fmt.Errorf("the opt-out of %s: %w", h, storage.ErrNotFound)
 		}
@@ -72,7 +72,7 @@ func (v *Verifier) RemoveOptOut(ctx context.Context, domain string) (entry OptOu
 
 // OptOuts yields the list in order of domain.
 func (v *Verifier) OptOuts(ctx context.Context) iter.Seq2[*OptOut, error] {
-	return optOutRecords().List(ctx, v.store, stored.Everyone)
+	return optOutRecords().List(ctx, v.store, storeio.Everyone)
 }
 
 // HonorOptOuts returns a [sitewalk.Wiring.Authorize] for one crawl that needs no proof, such as an audit. It refuses
@@ -108,7 +108,7 @@ func unlessOptedOut(ctx context.Context, store storage.Storage, url string) erro
 
 func refuseOptedOut(ctx context.Context, store storage.Storage, h host) error {
 	for _, domain := range h.lineage() {
-		entry, err := optOutRecords().Get(ctx, store, stored.Everyone, string(domain))
+		entry, err := optOutRecords().Get(ctx, store, storeio.Everyone, string(domain))
 		if err != nil {
 			return halt(fmt.Errorf("reading the opt-out list: %w", err))
 		}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/excerpt"
+	"github.com/sitewalk-go/sitewalk/internal/parse/excerpt"
 )
 
 // Policy tells site owners what a [Verifier] does. It is made from the options in force, so it cannot go stale.

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/aibots"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/aibots"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -311,7 +311,7 @@ func (p *prober) compare(page storage.Page) (Reception, string) {
 	case page.Outcome != p.plain.Outcome:
 		return ReceptionDiverted, "it gets another type or size of content"
 	case 2*seen < usual || seen > 2*usual:
-		return ReceptionDiverted, fmt.Sprintf("it gets a page of %s, and a plain request one of %d", words.Plural(seen, "word"), usual)
+		return ReceptionDiverted, fmt.Sprintf("it gets a page of %s, and a plain request one of %d", textutil.Plural(seen, "word"), usual)
 	case p.seen.title != p.plainSeen.title:
 		return ReceptionDiverted, "it gets a page with another title"
 	}

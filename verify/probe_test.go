@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	. "github.com/sitewalk-go/sitewalk/internal/testsite"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
@@ -151,7 +151,7 @@ func TestAFirewallsPageIsNotServed(t *testing.T) {
 }
 
 func TestAProbeOfRobotsTxtInUTF16(t *testing.T) {
-	inUTF16 := func(text string) http.HandlerFunc { return Text(string(words.ToUTF16([]byte(text)))) }
+	inUTF16 := func(text string) http.HandlerFunc { return Text(string(textutil.ToUTF16([]byte(text)))) }
 	scenario(t, "says only of Google that it finds no rules", func(w *world) {
 		w.serve(Routes{"/": HTML(article), "/robots.txt": inUTF16("User-agent: Googlebot\nUser-agent: GPTBot\nDisallow: /")})
 		result := w.probe(stranger, "Googlebot", "GPTBot", "CCBot")

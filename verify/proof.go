@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/journal"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -37,15 +37,15 @@ type Proof struct {
 }
 
 // proofRecords are named by their domains.
-func proofRecords() stored.Collection[Proof] {
-	return stored.Collection[Proof]{
+func proofRecords() storeio.Collection[Proof] {
+	return storeio.Collection[Proof]{
 		Prefix: "sitewalk/proof/",
 		Valid: func(p *Proof, site, domain string) bool {
 			return p.Site == site && p.Domain == domain && p.State != ""
 		},
 		Placeholder: func(site, domain string, damage error) *Proof {
 			problem := fmt.Sprintf("its record cannot be read (%v), so verify the domain again", damage)
-			return &Proof{Site: site, Domain: domain, State: ProofDamaged, Problem: words.Storable(problem)}
+			return &Proof{Site: site, Domain: domain, State: ProofDamaged, Problem: textutil.Storable(problem)}
 		},
 	}
 }
@@ -87,7 +87,7 @@ func (v *Verifier) Challenge(ctx context.Context, site, domain string) (Proof, e
 	name := strings.ToLower(v.config.Options.UserAgent.Name)
 	return v.update(ctx, proof, func(p *Proof) error {
 		if p.Record.Value != "" {
-			return stored.ErrUnchanged
+			return storeio.ErrUnchanged
 		}
 		// At a name of its own, the record can stand beside a CNAME and is not the CNAME's target's to publish.
 		p.Record = TXTRecord{Name: fmt.Sprintf("_%.52s-challenge.%s", name, p.Domain), Value: name + "-verification=" + strings.ToLower(rand.Text())}

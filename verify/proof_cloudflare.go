@@ -6,9 +6,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/cloudflare"
-	"github.com/sitewalk-go/sitewalk/internal/secret"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/fetch/cloudflare"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 )
 
 // CloudflareZone is the zone in which a proof was last confirmed. It tells whose proof that is when one API token
@@ -29,7 +29,7 @@ func checkToken(token string) error {
 
 // hashToken differs from proof to proof, so that it does not show which sites share a token.
 func (p *Proof) hashToken(token string) string {
-	return stored.HashedKey("", p.Site+"\x00"+p.Domain+"\x00"+token)
+	return storeio.HashedKey("", p.Site+"\x00"+p.Domain+"\x00"+token)
 }
 
 // restsOn reports whether a proof was made from a zone. One in force that does not name its zone is taken to be from

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/cloudflare"
+	"github.com/sitewalk-go/sitewalk/internal/fetch/cloudflare"
 )
 
 // evidenceTimeout covers all that one method asks.

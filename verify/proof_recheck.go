@@ -8,8 +8,8 @@ import (
 	"iter"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/journal"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 )
 
 // retryAfter is how soon a recheck that did not confirm a proof is tried again.
@@ -101,7 +101,7 @@ func (v *Verifier) settle(ctx context.Context, tried Proof, method Method, found
 	return v.update(ctx, tried, func(p *Proof) error {
 		withdrawn := !p.RevokedAt.Equal(tried.RevokedAt) || p.State == "" && tried.State != ""
 		if withdrawn || !found.holds && p.ConfirmedAt.After(tried.ConfirmedAt) {
-			return stored.ErrUnchanged
+			return storeio.ErrUnchanged
 		}
 		p.CheckedAt = journal.Now()
 		p.Problem = found.problem

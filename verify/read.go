@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -23,7 +23,7 @@ func (v *Verifier) Read(ctx context.Context, site, url string) (*archive.Crawl, 
 	crawl, err := v.crawler(purposeRead, v.Authorize, extractors...).CrawlAs(ctx, site, url)
 	if crawl != nil && crawl.State.Ended() && (err != nil || slices.Contains(crawl.Incomplete, storage.ReasonUnauthorized)) {
 		if refusal := v.Authorize(ctx, site, url); refusal != nil {
-			return crawl, fmt.Errorf("the read ended after %s: %w", words.Plural(crawl.Counts.OK, "page"), refusal)
+			return crawl, fmt.Errorf("the read ended after %s: %w", textutil.Plural(crawl.Counts.OK, "page"), refusal)
 		}
 	}
 	return crawl, err

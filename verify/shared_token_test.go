@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/cloudflare"
-	"github.com/sitewalk-go/sitewalk/internal/cloudflaretest"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/fetch/cloudflare"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/cloudflaretest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
@@ -28,7 +28,7 @@ func (w *world) forgetZone() {
 	w.Helper()
 	proof := w.proof()
 	proof.Zone = verify.CloudflareZone{}
-	w.must(stored.Put(w.Context(), w.store, customer, "sitewalk/proof/"+domain, 0, &proof))
+	w.must(storeio.Put(w.Context(), w.store, customer, "sitewalk/proof/"+domain, 0, &proof))
 }
 
 // recheckDaily rechecks for 40 days, and returns the first on which the proof did not hold, or 0.

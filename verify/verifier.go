@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/cloudflare"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/fetch/cloudflare"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -158,7 +158,7 @@ func (v *Verifier) userAgent(purpose string) sitewalk.UserAgent {
 }
 
 func checkSite(site string) error {
-	if err := stored.CheckSite(site); err != nil {
+	if err := storeio.CheckSite(site); err != nil {
 		return invalid("%v", err)
 	}
 	return nil

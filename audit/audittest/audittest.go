@@ -17,10 +17,10 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/listing"
-	"github.com/sitewalk-go/sitewalk/internal/pipes"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/fetch/pipes"
+	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
@@ -106,7 +106,7 @@ func describe(cause audit.Cause, rule audit.RuleResult) string {
 	lines := []string{fmt.Sprintf("%s %s: %s", cause.Severity, cause.Rule, cause.Summary)}
 	for finding := range cause.Findings() {
 		if len(lines) > shown {
-			lines = append(lines, fmt.Sprintf("and %s more", words.Number(cause.Count-shown)))
+			lines = append(lines, fmt.Sprintf("and %s more", textutil.Number(cause.Count-shown)))
 			break
 		}
 		lines = append(lines, listing.Finding(finding, cause, ""))
@@ -115,7 +115,7 @@ func describe(cause audit.Cause, rule audit.RuleResult) string {
 		lines = append(lines, "Fix: "+rule.Fix)
 	}
 	for i := range lines {
-		lines[i] = words.Printable(lines[i])
+		lines[i] = textutil.Printable(lines[i])
 	}
 	return strings.Join(lines, "\n")
 }

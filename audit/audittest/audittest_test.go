@@ -15,7 +15,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/audittest"
 	"github.com/sitewalk-go/sitewalk/internal/demo"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
 // recorder keeps the failures that would be a test's.

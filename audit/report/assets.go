@@ -5,7 +5,7 @@ import (
 	"html/template"
 	"sync"
 
-	"github.com/sitewalk-go/sitewalk/internal/look"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
 )
 
 //go:embed templates styles scripts

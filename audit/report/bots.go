@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/aibots"
-	"github.com/sitewalk-go/sitewalk/internal/look"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/aibots"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -132,7 +132,7 @@ func accessOf(ctx context.Context, s *site, bot aibots.Bot, robots *sitewalk.Rob
 			}
 		}
 	}
-	switch pages := words.Plural(others, "crawled page"); {
+	switch pages := textutil.Plural(others, "crawled page"); {
 	case home.Allowed && others == 0:
 		a.Verdict, a.Tone = "Allowed", look.Good
 	case home.Allowed:

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/sitewalk-go/sitewalk"
-	. "github.com/sitewalk-go/sitewalk/internal/testsite"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 func TestAICrawlersGetTheVerdictOfRobotsTxt(t *testing.T) {
@@ -33,7 +33,7 @@ func TestAICrawlersGetTheVerdictOfRobotsTxt(t *testing.T) {
 			says:   []string{"Kept from the homepage, but let in to 1 crawled page, such as /p2. Line 3: Allow: /p2"},
 		},
 		"in UTF-16": {
-			robots: Text(string(words.ToUTF16([]byte("User-agent: *\nDisallow: /p\nUser-agent: GPTBot\nAllow: /")))),
+			robots: Text(string(textutil.ToUTF16([]byte("User-agent: *\nDisallow: /p\nUser-agent: GPTBot\nAllow: /")))),
 			says: []string{
 				"Googlebot Google Allowed It does not find the rules", "bingbot Microsoft Unknown It may not", "GPTBot OpenAI Allowed",
 			},

@@ -14,8 +14,8 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/browsertest"
-	. "github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/browsertest"
+	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"iter"
 
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/look"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
 )
 
 // How much of a list is in the markup, to be read without JavaScript. The script draws the rest.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/sitewalk-go/sitewalk/internal/look"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -100,7 +100,7 @@ func depthChart(s *site) chart {
 			c.Bars[last].Count += pages
 			continue
 		}
-		b := bar{Label: words.Plural(depth, "click"), Count: pages, Tone: toneFrom(depth, limits.DeepClicks, limits.DeepErrorClicks)}
+		b := bar{Label: textutil.Plural(depth, "click"), Count: pages, Tone: toneFrom(depth, limits.DeepClicks, limits.DeepErrorClicks)}
 		if depth == 0 {
 			b.Label = "Homepage"
 		}

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/look"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -82,7 +82,7 @@ func leftOut(s *site, d data) (omissions []omission) {
 	note := func(kept, all int, noun, how, export string) {
 		if kept < all {
 			omissions = append(omissions, omission{
-				What:    fmt.Sprintf("It lists %s of %s, %s.", words.Number(kept), words.Plural(all, noun), how),
+				What:    fmt.Sprintf("It lists %s of %s, %s.", textutil.Number(kept), textutil.Plural(all, noun), how),
 				Command: "sitewalk export " + export,
 			})
 		}

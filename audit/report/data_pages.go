@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 

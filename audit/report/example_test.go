@@ -9,7 +9,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/report"
-	"github.com/sitewalk-go/sitewalk/internal/demotest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/demotest"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 

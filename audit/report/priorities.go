@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/look"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // priorities is the ranked list of what to fix. Notices are set apart, to be quieter.
@@ -75,5 +75,5 @@ func (s *site) reachOf(group audit.Group) (reach, share string) {
 			}
 		}
 	}
-	return words.Plural(group.URLs, noun), look.Percent(group.URLs, s.crawl.Counts.OK)
+	return textutil.Plural(group.URLs, noun), look.Percent(group.URLs, s.crawl.Counts.OK)
 }

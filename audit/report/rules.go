@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/look"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // maxUnknownURLs is how many of the URLs that one reason applies to are named.
@@ -58,10 +58,10 @@ func newRules(s *site) rules {
 	var parts []string
 	for _, part := range []count{{"passed", len(r.Passed)}, {"found something", failed}, {"could not give a full answer", unknown}, {"did not run", len(r.Off)}} {
 		if part.Count > 0 {
-			parts = append(parts, words.Number(part.Count)+" "+part.Label)
+			parts = append(parts, textutil.Number(part.Count)+" "+part.Label)
 		}
 	}
-	r.Summary = "Of " + words.Plural(len(s.result.Rules), "rule") + ", " + words.List(parts) + "."
+	r.Summary = "Of " + textutil.Plural(len(s.result.Rules), "rule") + ", " + textutil.List(parts) + "."
 	slices.SortStableFunc(r.Reasons, func(a, b unknownReason) int { return cmp.Compare(len(b.Rules), len(a.Rules)) })
 	return r
 }

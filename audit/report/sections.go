@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/look"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -108,7 +108,7 @@ func (s *site) chains() []*page {
 }
 
 func (s *site) judgeChain(start *page) (label string, _ look.Tone) {
-	hops, limits := words.Plural(len(start.hops), "hop"), s.result.Options.Thresholds
+	hops, limits := textutil.Plural(len(start.hops), "hop"), s.result.Options.Thresholds
 	switch end := s.byURL[start.finalURL]; {
 	case start.reason == storage.ReasonRedirectLoop:
 		return "Loop", look.Error

@@ -6,8 +6,8 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/look"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -79,7 +79,7 @@ func readSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl, 
 		return nil, err
 	}
 	s := &site{crawl: crawl, result: result, home: cmp.Or(crawl.Home, crawl.StartURL), byURL: map[string]*page{}}
-	if s.options, err = stored.Options[sitewalk.Options](&crawl.Crawl); err != nil {
+	if s.options, err = storeio.Options[sitewalk.Options](&crawl.Crawl); err != nil {
 		return nil, err
 	}
 	for record, err := range crawl.Pages(ctx) {

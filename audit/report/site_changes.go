@@ -5,8 +5,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/look"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -99,7 +99,7 @@ func newSiteChange(s *site, entry inventory.Change) siteChange {
 	for _, l := range entry.Links {
 		shown := changedLink{Source: s.link(l.Source), Target: s.link(l.Target), Anchor: l.Anchor}
 		if l.Sources > 0 {
-			shown.Note = "on " + words.Plural(l.Sources, "page")
+			shown.Note = "on " + textutil.Plural(l.Sources, "page")
 		}
 		shown.Note = cmp.Or(losses[l.Loss], shown.Note)
 		change.Links = append(change.Links, shown)

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/sitewalk-go/sitewalk"
-	. "github.com/sitewalk-go/sitewalk/internal/testsite"
+	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/vitals"
-	. "github.com/sitewalk-go/sitewalk/internal/testsite"
+	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
 // measured surveys the crawl, with a stand-in for the Chrome UX Report that has the metrics

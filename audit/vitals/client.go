@@ -15,9 +15,9 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/retry"
-	"github.com/sitewalk-go/sitewalk/internal/secret"
+	"github.com/sitewalk-go/sitewalk/internal/fetch/retry"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -132,10 +132,10 @@ func save(ctx context.Context, store storage.Storage, crawl *archive.Crawl, surv
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
 	defer cancel()
 	if !learned {
-		earlier, err := stored.Value[Survey](ctx, store, crawl.Site, surveyKey(crawl))
+		earlier, err := storeio.Value[Survey](ctx, store, crawl.Site, surveyKey(crawl))
 		if err != nil || earlier != nil && earlier.hasData() {
 			return err
 		}
 	}
-	return stored.Put(ctx, store, crawl.Site, surveyKey(crawl), crawl.ID, survey)
+	return storeio.Put(ctx, store, crawl.Site, surveyKey(crawl), crawl.ID, survey)
 }

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -54,14 +54,14 @@ const (
 
 // Load returns a crawl's stored survey. Without one, its error matches [storage.ErrNotFound].
 func Load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Survey, error) {
-	survey, err := stored.Value[Survey](ctx, store, crawl.Site, surveyKey(crawl))
+	survey, err := storeio.Value[Survey](ctx, store, crawl.Site, surveyKey(crawl))
 	if err == nil && survey == nil {
 		err = fmt.Errorf("field data for crawl %d of %s: %w", crawl.ID, crawl.Site, storage.ErrNotFound)
 	}
 	return survey, err
 }
 
-func surveyKey(crawl *archive.Crawl) string { return stored.CrawlKey("vitals", crawl.ID) }
+func surveyKey(crawl *archive.Crawl) string { return storeio.CrawlKey("vitals", crawl.ID) }
 
 func (s *Survey) hasData() bool {
 	return slices.ContainsFunc(s.Pages, func(page Page) bool { return page.Level != "" })

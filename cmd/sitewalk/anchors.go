@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -26,7 +26,7 @@ func (a *app) anchorsCommand() *cobra.Command {
 		if err != nil {
 			return nil, hint(err, "pages")
 		}
-		out.line("Found %s with the anchors of internal links.", words.Plural(result.ProblemsTotal, "problem"))
+		out.line("Found %s with the anchors of internal links.", textutil.Plural(result.ProblemsTotal, "problem"))
 		for _, problem := range result.Problems {
 			out.anchorProblem(problem)
 		}
@@ -50,7 +50,7 @@ func (s *sheet) anchorProblem(problem inventory.AnchorProblem) {
 		inventory.AnchorAmbiguous: "Ambiguous " + anchorCell(problem.Anchor),
 	}[problem.Kind]
 	s.row()
-	s.line("%s: on %s, to %s", what, words.Plural(problem.Pages, "page"), cmp.Or(s.short(problem.Target), words.Plural(problem.Targets, "page")))
+	s.line("%s: on %s, to %s", what, textutil.Plural(problem.Pages, "page"), cmp.Or(s.short(problem.Target), textutil.Plural(problem.Targets, "page")))
 	for _, link := range problem.Examples[:min(len(problem.Examples), examples)] {
 		s.line("  %s → %s", s.short(link.Source), s.short(link.Target))
 	}
@@ -58,9 +58,9 @@ func (s *sheet) anchorProblem(problem inventory.AnchorProblem) {
 
 func (s *sheet) anchorsOf(target *inventory.AnchorTarget) {
 	s.row()
-	s.line("%s has %s, from %s", s.short(target.URL), words.Plural(target.Distinct, "anchor"), words.Plural(target.Inbound, "page"))
+	s.line("%s has %s, from %s", s.short(target.URL), textutil.Plural(target.Distinct, "anchor"), textutil.Plural(target.Inbound, "page"))
 	for _, anchor := range target.Anchors {
-		s.row("  "+anchorCell(anchor.Text), words.Plural(anchor.Pages, "page"), words.Number(anchor.InContent)+" in content", "as on "+s.short(anchor.Sources[0]))
+		s.row("  "+anchorCell(anchor.Text), textutil.Plural(anchor.Pages, "page"), textutil.Number(anchor.InContent)+" in content", "as on "+s.short(anchor.Sources[0]))
 	}
 	s.rest(len(target.Anchors), target.Distinct)
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/audited"
-	"github.com/sitewalk-go/sitewalk/internal/listing"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/audited"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -53,7 +53,7 @@ func (a *app) auditCommand() *cobra.Command {
 				if outcome.Audit == nil {
 					return err
 				}
-				text := fmt.Sprintf("Crawl %d of %s: %s\n%s", crawl.ID, words.Printable(crawl.Site), words.Plural(crawl.Counts.OK, "page"), describeAudit(crawl, outcome))
+				text := fmt.Sprintf("Crawl %d of %s: %s\n%s", crawl.ID, textutil.Printable(crawl.Site), textutil.Plural(crawl.Counts.OK, "page"), describeAudit(crawl, outcome))
 				return cmp.Or(a.print(outcome, text), err, flags.verdict(outcome))
 			})
 		},
@@ -76,7 +76,7 @@ func checkReplaceable(ctx context.Context, store storage.Storage, crawl *archive
 		return fmt.Errorf("%w; --replace makes a new one", err)
 	}
 	if own := audited.OwnRules(last); own != nil {
-		return fmt.Errorf("the audit of crawl %d has rules that this command lacks (%s); --replace drops their findings", crawl.ID, words.List(own))
+		return fmt.Errorf("the audit of crawl %d has rules that this command lacks (%s); --replace drops their findings", crawl.ID, textutil.List(own))
 	}
 	return nil
 }
@@ -101,7 +101,7 @@ func (a *app) runPasses(ctx context.Context, store storage.Storage, crawl *archi
 	warned := 0
 	warn := func(pass service.Pass, format string) {
 		if failure := outcome.Failed[pass]; failure != nil && ctx.Err() == nil {
-			fmt.Fprintf(a.stderr, "sitewalk: warning: "+format+"\n", words.Printable(failure.Error()))
+			fmt.Fprintf(a.stderr, "sitewalk: warning: "+format+"\n", textutil.Printable(failure.Error()))
 			warned++
 		}
 	}
@@ -123,7 +123,7 @@ func describeAudit(crawl *archive.Crawl, outcome service.PipelineResult) string 
 		remarks = append(remarks, "Fixes: "+listing.FixCounts(outcome.Fixes)+".")
 	}
 	if outcome.Embedding != nil {
-		remarks = append(remarks, words.Printable(describeEmbedding(outcome.Embedding)))
+		remarks = append(remarks, textutil.Printable(describeEmbedding(outcome.Embedding)))
 	}
 	text := listing.Causes(outcome.Audit, crawl.Home, listing.Limits{Groups: 10, Causes: 3, BareNotices: true})
 	if remarks != nil {

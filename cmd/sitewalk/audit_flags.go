@@ -12,7 +12,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/vitals"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -110,22 +110,22 @@ func (f *auditFlags) verdict(outcome service.PipelineResult) error {
 	}
 	if verdict.Matched == 0 {
 		return fmt.Errorf("--fail-on %s cannot pass a crawl that could not judge the site: %s; "+
-			`if that is to be expected, use --exclude or "sitewalk accept"`, f.gate.FailOn, words.Printable(verdict.Unknown))
+			`if that is to be expected, use --exclude or "sitewalk accept"`, f.gate.FailOn, textutil.Printable(verdict.Unknown))
 	}
 	mayBeOlder := func(cause audit.Cause) bool { return cause.MaybeNew > 0 && cause.Severity.AtLeast(f.gate.FailOn) }
-	matched := words.Plural(verdict.Matched, "finding")
+	matched := textutil.Plural(verdict.Matched, "finding")
 	switch baseline := outcome.Audit.Baseline; {
 	case !f.gate.OnlyNew:
 	case baseline == 0:
-		matched = words.Plural(verdict.Matched, "new finding") +
+		matched = textutil.Plural(verdict.Matched, "new finding") +
 			`; with no earlier crawl to compare with, all are new, until "sitewalk accept" makes this one the baseline`
 	case slices.ContainsFunc(outcome.Audit.Causes, mayBeOlder):
 		matched += fmt.Sprintf(" that crawl %d lacks", baseline)
 	default:
-		matched = fmt.Sprintf("%s since crawl %d", words.Plural(verdict.Matched, "new finding"), baseline)
+		matched = fmt.Sprintf("%s since crawl %d", textutil.Plural(verdict.Matched, "new finding"), baseline)
 	}
 	if verdict.Unknown != "" {
-		matched += "; and the crawl could not judge the site: " + words.Printable(verdict.Unknown)
+		matched += "; and the crawl could not judge the site: " + textutil.Printable(verdict.Unknown)
 	}
 	return foundError{fmt.Errorf("--fail-on %s matched %s", f.gate.FailOn, matched)}
 }

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/cruxtest"
 	"github.com/sitewalk-go/sitewalk/internal/demo"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/cruxtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
 // editable serves a homepage whose HTML a test can change, and counts the requests.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -67,7 +67,7 @@ func (a *app) changesCommand() *cobra.Command {
 func earlierCrawl(ctx context.Context, crawls *archive.Archive, crawl *archive.Crawl, baseline int) (*archive.Crawl, error) {
 	switch {
 	case crawl.State == storage.CrawlFailed:
-		return nil, fmt.Errorf("crawl %d failed, so it has no pages to compare: %s", crawl.ID, words.Printable(crawl.Error))
+		return nil, fmt.Errorf("crawl %d failed, so it has no pages to compare: %s", crawl.ID, textutil.Printable(crawl.Error))
 	case int64(baseline) == crawl.ID:
 		return nil, usagef("--baseline %d would compare crawl %[1]d with itself; give an earlier crawl", baseline)
 	case baseline != 0:
@@ -86,13 +86,13 @@ func earlierCrawl(ctx context.Context, crawls *archive.Archive, crawl *archive.C
 			return nil, fmt.Errorf("no crawl before crawl %d is sound and was asked for the same pages; crawl again, or choose one with --baseline", crawl.ID)
 		}
 	}
-	return nil, fmt.Errorf("%s has only one finished crawl; another is needed to compare it with", words.Printable(crawl.Site))
+	return nil, fmt.Errorf("%s has only one finished crawl; another is needed to compare it with", textutil.Printable(crawl.Site))
 }
 
 // changes writes the entries. With focused, the first page of each is the one that was asked about.
 func (s *sheet) changes(changes *inventory.Changes, focused bool) {
 	crawl := func(c inventory.ComparedCrawl) string {
-		return fmt.Sprintf("crawl %d (%s, %s)", c.ID, timeCell(c.StartedAt), words.Plural(c.Pages, "page"))
+		return fmt.Sprintf("crawl %d (%s, %s)", c.ID, timeCell(c.StartedAt), textutil.Plural(c.Pages, "page"))
 	}
 	s.line("%s, from %s to %s", changes.Site, crawl(changes.Before), crawl(changes.After))
 	for _, caveat := range changes.Caveats {
@@ -100,7 +100,7 @@ func (s *sheet) changes(changes *inventory.Changes, focused bool) {
 	}
 	var counts []string
 	for _, count := range changes.Counts {
-		counts = append(counts, fmt.Sprintf("%s %s", count.Kind, words.Number(count.Pages)))
+		counts = append(counts, fmt.Sprintf("%s %s", count.Kind, textutil.Number(count.Pages)))
 	}
 	if counts == nil {
 		s.line("No changes were found.")
@@ -127,7 +127,7 @@ func (s *sheet) changedPages(entry inventory.Change) string {
 		pages = append(pages, s.short(page.URL))
 	}
 	if more := entry.PageCount - len(pages); more > 0 {
-		pages = append(pages, words.Number(more)+" more")
+		pages = append(pages, textutil.Number(more)+" more")
 	}
-	return words.List(pages)
+	return textutil.List(pages)
 }

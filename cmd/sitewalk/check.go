@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
@@ -72,7 +72,7 @@ func describeCheck(check *verify.Check) string {
 		out.line("Redirects to %s", check.FinalURL)
 	}
 	if check.ContentHash != "" {
-		out.line("HTTP %d, %s, content hash %s", check.Status, words.Plural(int(check.Size), "byte"), check.ContentHash)
+		out.line("HTTP %d, %s, content hash %s", check.Status, textutil.Plural(int(check.Size), "byte"), check.ContentHash)
 	} else {
 		out.line("No page was read: %s", check.Detail)
 	}
@@ -119,7 +119,7 @@ func (a *app) checksCommand() *cobra.Command {
 				return err
 			}
 			return f.withVerifier(command.Context(), withRecords, func(v *verify.Verifier) error {
-				heads, none := []string{"URL", "TIME", "VERDICT", "STATUS", "CONTENT HASH"}, fmt.Sprintf("Site %s has no checks.", words.Printable(site))
+				heads, none := []string{"URL", "TIME", "VERDICT", "STATUS", "CONTENT HASH"}, fmt.Sprintf("Site %s has no checks.", textutil.Printable(site))
 				return printTable(a, v.Checks(command.Context(), site), none, heads, func(check *verify.Check) []string {
 					return []string{check.URL, timeCell(check.CheckedAt), string(check.Verdict), strconv.Itoa(check.Status), check.ContentHash}
 				})

@@ -11,7 +11,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/demo"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -235,5 +235,5 @@ func interrupted(crawl *archive.Crawl, db string) error {
 }
 
 func resumable(crawl *archive.Crawl, db string) string {
-	return fmt.Sprintf("with %s saved in %s; the same command resumes the crawl", words.Plural(crawl.Counts.OK, "page"), databaseName(db))
+	return fmt.Sprintf("with %s saved in %s; the same command resumes the crawl", textutil.Plural(crawl.Counts.OK, "page"), databaseName(db))
 }

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/assessed"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -74,9 +74,9 @@ func (s *crawlSelection) choose(ctx context.Context, crawls *archive.Archive, si
 	case newest.State == storage.CrawlFailed:
 		why = "failed"
 	case assess.IsSuspect(&newest.Crawl):
-		why = "is not taken for the site, as " + words.Printable(newest.Assessment.Reason)
+		why = "is not taken for the site, as " + textutil.Printable(newest.Assessment.Reason)
 	case !assess.IsSound(&newest.Crawl):
-		why = "is partial, as " + words.Printable(assess.Of(&newest.Crawl).Reason)
+		why = "is partial, as " + textutil.Printable(assess.Of(&newest.Crawl).Reason)
 	case assess.IsList(&newest.Crawl):
 		why = "read only a list of URLs"
 	default:
@@ -88,7 +88,7 @@ func (s *crawlSelection) choose(ctx context.Context, crawls *archive.Archive, si
 
 // isDoubted reports whether a crawl ran to its end, and was passed over for another only because it is not sound.
 func isDoubted(crawl, chosen *archive.Crawl) bool {
-	keptAsMuch := stored.KeptLittle(&crawl.Crawl) == stored.KeptLittle(&chosen.Crawl)
+	keptAsMuch := storeio.KeptLittle(&crawl.Crawl) == storeio.KeptLittle(&chosen.Crawl)
 	return !assess.IsSound(&crawl.Crawl) && assess.CheckAcceptable(&crawl.Crawl) == nil && keptAsMuch
 }
 

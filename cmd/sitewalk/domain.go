@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
@@ -91,14 +91,14 @@ func (a *app) domainVerifyCommand() *cobra.Command {
 		return withRecords(ctx, name, use) // Without a database there is no record to look for.
 	}
 	return a.onProof(command, f, open, verifyNow, func(p verify.Proof) string {
-		return fmt.Sprintf("%s is verified for site %s, by %s\n", p.Domain, words.Printable(p.Site), p.Method)
+		return fmt.Sprintf("%s is verified for site %s, by %s\n", p.Domain, textutil.Printable(p.Site), p.Method)
 	})
 }
 
 func (a *app) domainRevokeCommand() *cobra.Command {
 	command := &cobra.Command{Use: "revoke DOMAIN", Short: "End a proof, and any read that rests on it"}
 	return a.onProof(command, new(visitFlags), withRecords, (*verify.Verifier).Revoke, func(p verify.Proof) string {
-		return fmt.Sprintf("The proof of %s for site %s is revoked\n", p.Domain, words.Printable(p.Site))
+		return fmt.Sprintf("The proof of %s for site %s is revoked\n", p.Domain, textutil.Printable(p.Site))
 	})
 }
 

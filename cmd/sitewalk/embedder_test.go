@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/embedtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/embedtest"
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
 )
 

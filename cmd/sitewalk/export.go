@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/sitewalk-go/sitewalk/internal/audited"
-	"github.com/sitewalk-go/sitewalk/internal/export"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/audited"
+	"github.com/sitewalk-go/sitewalk/internal/render/export"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -32,7 +32,7 @@ func (a *app) factsCommand() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		out.line("Crawl %d of %s: %s", facts.Crawl, facts.Site, words.Plural(facts.Pages, "page"))
+		out.line("Crawl %d of %s: %s", facts.Crawl, facts.Site, textutil.Plural(facts.Pages, "page"))
 		listed := []inventory.Fact{}
 		for _, kind := range inventory.FactKinds() {
 			all := slices.DeleteFunc(slices.Clone(facts.Facts), func(fact inventory.Fact) bool { return fact.Kind != kind })
@@ -42,7 +42,7 @@ func (a *app) factsCommand() *cobra.Command {
 				out.rest(len(shown), len(all))
 			}
 			if omitted := facts.Omitted[kind]; omitted > 0 && len(shown) == len(all) {
-				out.line("  and %s more that were not kept", words.Number(omitted))
+				out.line("  and %s more that were not kept", textutil.Number(omitted))
 			}
 		}
 		if facts.Facts = listed; len(listed) == 0 {
@@ -68,6 +68,6 @@ func (s *sheet) facts(kind inventory.FactKind, facts []inventory.Fact) {
 				note += " and others"
 			}
 		}
-		s.row("  "+value, words.Plural(fact.Pages, "page"), note)
+		s.row("  "+value, textutil.Plural(fact.Pages, "page"), note)
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/sitewalk-go/sitewalk/internal/urllist"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/urllist"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // readFile reads a file, or standard input for "-".
@@ -28,7 +28,7 @@ func (a *app) readURLList(name string) ([]string, error) {
 		return nil, usageError{fmt.Errorf("%s: %w", name, err)}
 	}
 	for _, note := range list.Notes {
-		fmt.Fprintln(a.stderr, words.Printable(name+": "+note))
+		fmt.Fprintln(a.stderr, textutil.Printable(name+": "+note))
 	}
 	return list.URLs, nil
 }

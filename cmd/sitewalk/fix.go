@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/audited"
-	"github.com/sitewalk-go/sitewalk/internal/listing"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/audited"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -138,7 +138,7 @@ func (a *app) fixCloseCommand() *cobra.Command {
 				if noFix != nil && noWaiver != nil {
 					return fmt.Errorf("%s has no fix or waiver %q; \"sitewalk fix list\" lists what there is", site, id)
 				}
-				return a.print(closed{id, noFix == nil, noWaiver == nil}, "Closed "+words.Printable(id)+".\n")
+				return a.print(closed{id, noFix == nil, noWaiver == nil}, "Closed "+textutil.Printable(id)+".\n")
 			})
 		},
 	}

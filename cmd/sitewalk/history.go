@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/audited"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/audited"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -57,13 +57,13 @@ func crawlTable(crawls []*archive.Crawl) string {
 		if assessment := crawl.Assessment; assessment.Accepted {
 			state += ", accepted"
 		} else if assessment.Reason != "" {
-			state += fmt.Sprintf(", %s (%s)", assessment.Standing, words.Printable(assessment.Reason))
+			state += fmt.Sprintf(", %s (%s)", assessment.Standing, textutil.Printable(assessment.Reason))
 		}
 		if crawl.HTMLDropped {
 			state += ", HTML dropped"
 		}
-		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\n", words.Printable(crawl.Site), crawl.ID,
-			timeCell(crawl.StartedAt), words.Number(crawl.Counts.OK), words.Number(crawl.Counts.Broken), state)
+		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\t%s\n", textutil.Printable(crawl.Site), crawl.ID,
+			timeCell(crawl.StartedAt), textutil.Number(crawl.Counts.OK), textutil.Number(crawl.Counts.Broken), state)
 	}
 	_ = table.Flush() // A strings.Builder does not fail.
 	return out.String()
@@ -81,7 +81,7 @@ func (a *app) cancelCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return a.print(crawl, fmt.Sprintf("Crawl %d of %s has ended with %s.\n", crawl.ID, words.Printable(site), words.Plural(crawl.Counts.OK, "page")))
+				return a.print(crawl, fmt.Sprintf("Crawl %d of %s has ended with %s.\n", crawl.ID, textutil.Printable(site), textutil.Plural(crawl.Counts.OK, "page")))
 			})
 		},
 	}
@@ -108,7 +108,7 @@ func (a *app) acceptCommand() *cobra.Command {
 					return err
 				}
 				return a.print(accepted, fmt.Sprintf("Crawl %d of %s, with %s, is taken for the site.\n",
-					accepted.ID, words.Printable(accepted.Site), words.Plural(accepted.Counts.OK, "page")))
+					accepted.ID, textutil.Printable(accepted.Site), textutil.Plural(accepted.Counts.OK, "page")))
 			})
 		},
 	}
@@ -131,7 +131,7 @@ func (a *app) deleteCommand() *cobra.Command {
 				if err := archive.New(store).DeleteCrawl(command.Context(), site, int64(id)); err != nil {
 					return err
 				}
-				return a.print(archive.Pruned{Deleted: []int64{int64(id)}, HTMLDropped: []int64{}}, fmt.Sprintf("Deleted crawl %d of %s.\n", id, words.Printable(site)))
+				return a.print(archive.Pruned{Deleted: []int64{int64(id)}, HTMLDropped: []int64{}}, fmt.Sprintf("Deleted crawl %d of %s.\n", id, textutil.Printable(site)))
 			})
 		},
 	}
@@ -158,7 +158,7 @@ func (a *app) pruneCommand() *cobra.Command {
 					return err
 				}
 				return a.print(pruned, fmt.Sprintf("Deleted %s of %s, and the HTML of %s.\n",
-					words.Plural(len(pruned.Deleted), "crawl"), words.Printable(site), words.Plural(len(pruned.HTMLDropped), "other")))
+					textutil.Plural(len(pruned.Deleted), "crawl"), textutil.Printable(site), textutil.Plural(len(pruned.HTMLDropped), "other")))
 			})
 		},
 	}

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/sitewalk-go/sitewalk/internal/demo"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 func TestAnExportIsAListOfURLs(t *testing.T) {
@@ -58,7 +58,7 @@ func TestAMissingDatabaseSaysWhatThatMeans(t *testing.T) {
 }
 
 func TestRobotsReadsAFileInUTF16(t *testing.T) {
-	file := string(words.ToUTF16([]byte("User-agent: *\r\nDisallow: /a\r\n")))
+	file := string(textutil.ToUTF16([]byte("User-agent: *\r\nDisallow: /a\r\n")))
 	for agent, want := range map[string]string{"SitewalkBot": "disallowed", "Googlebot": "allowed"} {
 		code, stdout, _ := command(t, file, "robots", "/a", "--file", "-", "--agent", agent)
 		if code != 0 || !strings.HasPrefix(stdout, want+" ") || !strings.Contains(stdout, "Google finds no rules") {

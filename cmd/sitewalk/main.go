@@ -20,9 +20,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/build"
-	"github.com/sitewalk-go/sitewalk/internal/secret"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/release/build"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 )
 
 const (
@@ -65,7 +65,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return 0
 	}
-	message := words.Printable(secret.Redact(hidePasswords(err.Error(), args)))
+	message := textutil.Printable(secret.Redact(hidePasswords(err.Error(), args)))
 	if errors.Is(err, context.Canceled) {
 		message = "interrupted"
 	}
@@ -166,10 +166,10 @@ func (a *app) warnings() *slog.Logger {
 // print writes a command's result: the value with --json, and otherwise the text.
 func (a *app) print(value any, text string) error {
 	if !a.json {
-		_, err := io.WriteString(a.stdout, words.WithoutControls(text))
+		_, err := io.WriteString(a.stdout, textutil.WithoutControls(text))
 		return err
 	}
-	encoder := json.NewEncoder(words.EscapeJSON(a.stdout))
+	encoder := json.NewEncoder(textutil.EscapeJSON(a.stdout))
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)

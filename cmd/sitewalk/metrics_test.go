@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitewalk-go/sitewalk/internal/pgtest"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/pgtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
 func scrape(t *testing.T, url string) string {

@@ -71,7 +71,7 @@ func commandNames(command *cobra.Command) []string {
 // jsonFolders have the types whose JSON is stored, printed or handed to a program.
 var jsonFolders = []string{
 	".", "storage", "storage/archive", "audit", "audit/vitals", "verify", "inventory", "inventory/agent", "service", "service/worker",
-	"cmd/sitewalk", "internal/business", "internal/stored", "internal/turns",
+	"cmd/sitewalk", "internal/business", "internal/store/storeio", "internal/crawl/hostqueue",
 }
 
 // fieldNames returns JSON names by their type if that is public, and otherwise by their package, so that the type can be renamed.

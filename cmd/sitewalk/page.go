@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -58,10 +58,10 @@ func (s *sheet) pageFields(page *inventory.PageDetail) {
 	field("Not indexable", string(page.NotIndexable))
 	field("Schema types", strings.Join(page.SchemaTypes, ", "))
 	if page.Unknown == "" {
-		field("Words", words.Number(page.WordCount))
+		field("Words", textutil.Number(page.WordCount))
 	}
 	field("Depth", depthCell(page.Depth))
-	field("Links", fmt.Sprintf("from %s, to %s; score %.1f", words.Plural(page.Inbound, "page"), words.Number(page.Outbound), page.LinkScore))
+	field("Links", fmt.Sprintf("from %s, to %s; score %.1f", textutil.Plural(page.Inbound, "page"), textutil.Number(page.Outbound), page.LinkScore))
 	field("Broken links", strings.Join(page.BrokenLinks, " "))
 	field("In a sitemap", map[bool]string{true: "yes", false: "no"}[page.InSitemap])
 }
@@ -70,7 +70,7 @@ func (s *sheet) pageContent(page *inventory.PageDetail, full bool) {
 	const usualHeadings, usualBytes = 20, 1000
 	headings, text := page.Headings, page.Text
 	if !full {
-		headings, text = headings[:min(len(headings), usualHeadings)], words.Truncate(text, usualBytes)
+		headings, text = headings[:min(len(headings), usualHeadings)], textutil.Truncate(text, usualBytes)
 	}
 	if len(headings) > 0 {
 		s.row()
@@ -133,13 +133,13 @@ func (a *app) linksCommand() *cobra.Command {
 			sources[link.Source] = true
 		}
 		if *inbound {
-			relation = "from " + words.Plural(len(sources), "page") + " to"
+			relation = "from " + textutil.Plural(len(sources), "page") + " to"
 		}
 		if found.Links = found.Links[:limit.of(a, total)]; found.RedirectedFrom != "" {
 			out.line("%s redirects to %s.", out.short(found.RedirectedFrom), out.short(found.URL))
 		}
-		out.line("%s %s %s", words.Plural(total, "link"), relation, out.short(found.URL))
-		bare := stored.KeptLittle(&crawl.Crawl)
+		out.line("%s %s %s", textutil.Plural(total, "link"), relation, out.short(found.URL))
+		bare := storeio.KeptLittle(&crawl.Crawl)
 		for _, link := range found.Links {
 			out.pageLink(link, *inbound, bare)
 		}
@@ -158,7 +158,7 @@ func (s *sheet) pageLink(link inventory.PageLink, inbound, bare bool) {
 		}
 	}
 	if link.Count > 1 {
-		notes = append(notes, words.Plural(link.Count, "time"))
+		notes = append(notes, textutil.Plural(link.Count, "time"))
 	}
 	switch {
 	case inbound && link.FinalURL != "":

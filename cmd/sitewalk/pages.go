@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -44,7 +44,7 @@ func (a *app) pagesCommand() *cobra.Command {
 			if !page.Indexable {
 				title += " (not indexable)"
 			}
-			out.row(fmt.Sprintf("%.1f", page.LinkScore), depthCell(page.Depth), words.Number(page.Inbound), out.short(page.URL), strings.TrimSpace(title))
+			out.row(fmt.Sprintf("%.1f", page.LinkScore), depthCell(page.Depth), textutil.Number(page.Inbound), out.short(page.URL), strings.TrimSpace(title))
 		}
 		out.rest(len(list.Pages), list.Total)
 		out.doubt("There may be more", list.Unknown)
@@ -71,7 +71,7 @@ func (a *app) orphansCommand() *cobra.Command {
 		}
 		list := func(heading string, pages []inventory.Orphan, total int) {
 			if total > 0 {
-				out.line("%s: %s", heading, words.Plural(total, "page"))
+				out.line("%s: %s", heading, textutil.Plural(total, "page"))
 			}
 			for _, page := range pages {
 				out.row("  "+out.short(page.URL), "found by "+strings.ReplaceAll(string(page.FoundBy), "_", " "), shortCell(page.Title))

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/sitewalk-go/sitewalk/internal/demo"
-	"github.com/sitewalk-go/sitewalk/internal/pgtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/pgtest"
 )
 
 func TestCommandsAnswerBehindPgBouncerAsOnSQLite(t *testing.T) {

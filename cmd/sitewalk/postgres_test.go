@@ -11,9 +11,9 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/sitewalk-go/sitewalk/internal/agenttest"
 	"github.com/sitewalk-go/sitewalk/internal/demo"
-	"github.com/sitewalk-go/sitewalk/internal/pgtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/agenttest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/pgtest"
 )
 
 // wantNoSchema checks that nothing of sitewalk's has been made in a database.

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 const (
@@ -64,7 +64,7 @@ func (p *progress) update(now sitewalk.Progress) {
 	case now.Phase == sitewalk.PhaseWaiting:
 		p.say("Waiting for another crawl of " + now.Site + " to end. If its process was killed, this takes up to 10 s.")
 	case p.latest.Crawl == 0 && now.Resumed:
-		p.say(fmt.Sprintf("Resuming crawl %d of %s, which has %s.", now.Crawl, now.Site, words.Plural(now.Counts.OK, "page")))
+		p.say(fmt.Sprintf("Resuming crawl %d of %s, which has %s.", now.Crawl, now.Site, textutil.Plural(now.Counts.OK, "page")))
 	case p.terminal == nil && p.latest.Counts.OK == 0 && now.Counts.OK > 0: // No sooner, so that a failure is one line.
 		p.say(fmt.Sprintf("Crawl %d of %s is under way.", now.Crawl, now.Site))
 	}
@@ -75,7 +75,7 @@ func (p *progress) say(line string) {
 	if p.terminal != nil {
 		fmt.Fprint(p.out, clearLine)
 	}
-	fmt.Fprintln(p.out, words.Printable(line))
+	fmt.Fprintln(p.out, textutil.Printable(line))
 }
 
 func (p *progress) draw() {
@@ -112,12 +112,12 @@ func bar(now sitewalk.Progress) string {
 }
 
 func describeProgress(now sitewalk.Progress, elapsed time.Duration) string {
-	parts := []string{words.Plural(now.Counts.OK, "page")}
+	parts := []string{textutil.Plural(now.Counts.OK, "page")}
 	if now.Counts.Broken > 0 {
-		parts = append(parts, words.Number(now.Counts.Broken)+" broken")
+		parts = append(parts, textutil.Number(now.Counts.Broken)+" broken")
 	}
 	if now.Counts.Refused > 0 {
-		parts = append(parts, words.Number(now.Counts.Refused)+" refused")
+		parts = append(parts, textutil.Number(now.Counts.Refused)+" refused")
 	}
 	switch now.Phase {
 	case sitewalk.PhaseSitemaps:
@@ -125,7 +125,7 @@ func describeProgress(now sitewalk.Progress, elapsed time.Duration) string {
 	case sitewalk.PhaseAnalyzing:
 		parts = append(parts, "computing the link graph")
 	default:
-		parts = append(parts, words.Number(now.Remaining)+" to go")
+		parts = append(parts, textutil.Number(now.Remaining)+" to go")
 	}
 	return strings.Join(append(parts, elapsed.Truncate(time.Second).String()), ", ")
 }

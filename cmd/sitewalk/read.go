@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 	"github.com/sitewalk-go/sitewalk/verify"
@@ -85,7 +85,7 @@ func describeRead(summary *verify.Summary, limit int) string {
 	}
 	more := func(total int) {
 		if listed(total) < total {
-			out.row("", fmt.Sprintf(`and %s more; "sitewalk summary --limit unlimited" shows them`, words.Number(total-listed(total))))
+			out.row("", fmt.Sprintf(`and %s more; "sitewalk summary --limit unlimited" shows them`, textutil.Number(total-listed(total))))
 		}
 	}
 	detail := func(label string, d verify.BusinessDetail) {
@@ -100,7 +100,7 @@ func describeRead(summary *verify.Summary, limit int) string {
 		for _, value := range d.Values[:listed(len(d.Values))] {
 			where := fmt.Sprintf("%s of %s", value.Source, out.short(value.URL))
 			if value.Pages > 1 {
-				where += ", and " + words.Plural(value.Pages-1, "other page")
+				where += ", and " + textutil.Plural(value.Pages-1, "other page")
 			}
 			out.row(label, fmt.Sprintf("%s  (%s)", value.Value, where))
 			label = ""
@@ -118,7 +118,7 @@ func describeRead(summary *verify.Summary, limit int) string {
 		}
 	}
 	sitemap := map[verify.Answer]string{verify.AnswerNo: "there is no sitemap", verify.AnswerUnknown: "no sitemap was read"}[summary.Sitemap]
-	out.row("Can be found", words.Plural(len(byAnswer[verify.AnswerYes]), "page")+"; "+cmp.Or(sitemap, words.Number(inSitemap)+" of them in a sitemap"))
+	out.row("Can be found", textutil.Plural(len(byAnswer[verify.AnswerYes]), "page")+"; "+cmp.Or(sitemap, textutil.Number(inSitemap)+" of them in a sitemap"))
 	pages := func(label string, pages []verify.Findability) {
 		var whys []string
 		alike := map[string][]string{}
@@ -130,7 +130,7 @@ func describeRead(summary *verify.Summary, limit int) string {
 		for _, why := range whys[:listed(len(whys))] {
 			paths := alike[why]
 			if limit != sitewalk.NoLimit && len(paths) > 2 {
-				paths = []string{paths[0] + " and " + words.Number(len(paths)-1) + " more"}
+				paths = []string{paths[0] + " and " + textutil.Number(len(paths)-1) + " more"}
 			}
 			for _, path := range paths {
 				out.row(label, path+": "+why)

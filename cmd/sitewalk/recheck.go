@@ -8,8 +8,8 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/listing"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -31,7 +31,7 @@ func (a *app) recheckCommand() *cobra.Command {
 			}
 			options.IDs = ids
 			return from.withCrawl(command.Context(), func(store storage.Storage, crawl *archive.Crawl) error {
-				if config.Options, err = stored.Options[sitewalk.Options](&crawl.Crawl); err != nil {
+				if config.Options, err = storeio.Options[sitewalk.Options](&crawl.Crawl); err != nil {
 					return err
 				}
 				if options.Wiring, err = crawlWiring(store, config); err != nil {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/report"
-	"github.com/sitewalk-go/sitewalk/internal/atomicfile"
-	"github.com/sitewalk-go/sitewalk/internal/audited"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/atomicfile"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/audited"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )

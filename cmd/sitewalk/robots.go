@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/secret"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 	"github.com/sitewalk-go/sitewalk/verify"
@@ -66,13 +66,13 @@ func (a *app) robotsCommand() *cobra.Command {
 			}
 			if len(robots.Ignored) > 0 {
 				fmt.Fprintf(a.stderr, "Passed over %s that crawlers do not understand, from line %d.\n",
-					words.Plural(len(robots.Ignored), "line"), robots.Ignored[0].Number)
+					textutil.Plural(len(robots.Ignored), "line"), robots.Ignored[0].Number)
 			}
 			verdict := "disallowed"
 			if answer.Allowed {
 				verdict = "allowed"
 			}
-			return a.print(answer, verdict+" "+words.Printable(answer.Why)+"\n")
+			return a.print(answer, verdict+" "+textutil.Printable(answer.Why)+"\n")
 		},
 	}
 	command.Flags().StringVar(&agent, "agent", sitewalk.AuditOptions().UserAgent.Name, "the crawler's `name`, such as Googlebot")

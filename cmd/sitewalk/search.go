@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -93,7 +93,7 @@ func (a *app) embedCommand() *cobra.Command {
 
 func describeEmbedding(e *inventory.Embedding) string {
 	return fmt.Sprintf("Vectors: %s, %s of them newly embedded, in %s of %s.",
-		words.Plural(e.Pages, "page"), words.Number(e.Embedded), words.Plural(e.Dimensions, "dimension"), e.Model)
+		textutil.Plural(e.Pages, "page"), textutil.Number(e.Embedded), textutil.Plural(e.Dimensions, "dimension"), e.Model)
 }
 
 func addWindowFlags(command *cobra.Command, window *inventory.Window) {
@@ -115,7 +115,7 @@ func (a *app) listHits(
 	out.hits(hits, query.Offset)
 	out.doubt(lead, missed)
 	if a.json && missed != "" {
-		fmt.Fprintf(a.stderr, "%s: %s.\n", lead, words.Printable(missed))
+		fmt.Fprintf(a.stderr, "%s: %s.\n", lead, textutil.Printable(missed))
 	}
 	return nil
 }
@@ -127,7 +127,7 @@ func (s *sheet) hits(hits []inventory.Hit, offset int) {
 		}
 		address := hit.URL
 		if hit.Copies > 0 {
-			address += " (also at " + words.Plural(hit.Copies, "other URL") + ")"
+			address += " (also at " + textutil.Plural(hit.Copies, "other URL") + ")"
 		}
 		if !hit.Indexable {
 			address += " (not indexable)"

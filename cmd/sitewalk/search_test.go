@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitewalk-go/sitewalk/internal/embedtest"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/embedtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/inventory"
 )
 

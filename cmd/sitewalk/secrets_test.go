@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
 // decodedDatabase returns every cell of every table, and what it unpacks to if it is packed.
@@ -24,7 +24,7 @@ func decodedDatabase(t *testing.T, path string) string {
 	var content bytes.Buffer
 	for _, table := range queryCells(t, db, "SELECT name FROM sqlite_schema WHERE type = 'table'") {
 		for _, cell := range queryCells(t, db, fmt.Sprintf("SELECT * FROM %q", table)) {
-			unpacked, _ := pack.Content(cell) // Most cells are not packed.
+			unpacked, _ := codec.Content(cell) // Most cells are not packed.
 			content.Write(cell)
 			content.Write(unpacked)
 		}

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/demo"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
 const testToken = "a-token-for-the-tests"

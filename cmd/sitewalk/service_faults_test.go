@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/cloudflaretest"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/cloudflaretest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
@@ -93,7 +93,7 @@ func TestServeConfirmsTheProofsOfItsCloudflareTokenAndLeavesTheRest(t *testing.T
 		succeed(t, "site add http://127.0.0.1:1/ --site "+domain)
 		succeed(t, "site cancel "+domain)
 		err := withStore(t.Context(), defaultDatabase, func(store storage.Storage) error {
-			return stored.Update(t.Context(), store, domain, "sitewalk/proof/"+domain, func(p *verify.Proof) (*verify.Proof, error) {
+			return storeio.Update(t.Context(), store, domain, "sitewalk/proof/"+domain, func(p *verify.Proof) (*verify.Proof, error) {
 				p.CheckedAt = time.Now().AddDate(0, 0, -20)
 				p.ConfirmedAt = p.CheckedAt
 				return p, nil

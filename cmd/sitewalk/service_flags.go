@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.opentelemetry.io/otel/metric"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -69,7 +69,7 @@ func (a *app) withService(ctx context.Context, f *serviceFlags, open storeOpener
 	options := &slog.HandlerOptions{Level: f.logLevel}
 	logger := slog.New(slog.NewTextHandler(a.stderr, options))
 	if a.json {
-		logger = slog.New(slog.NewJSONHandler(words.EscapeJSON(a.stderr), options))
+		logger = slog.New(slog.NewJSONHandler(textutil.EscapeJSON(a.stderr), options))
 	}
 	var meters metric.MeterProvider
 	if f.metrics != "" {

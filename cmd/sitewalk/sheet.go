@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -80,7 +80,7 @@ func (s *sheet) row(cells ...string) {
 		cells = cells[:len(cells)-1]
 	}
 	for i := range cells {
-		cells[i] = words.Printable(cells[i])
+		cells[i] = textutil.Printable(cells[i])
 	}
 	fmt.Fprintln(s.table, strings.Join(cells, "\t"))
 }
@@ -94,7 +94,7 @@ func (s *sheet) short(url string) string { return urls.Short(s.home, url) }
 // rest owns up to what a limit left out.
 func (s *sheet) rest(shown, total int) {
 	if shown < total {
-		s.line("  and %s more; --limit shows them", words.Number(total-shown))
+		s.line("  and %s more; --limit shows them", textutil.Number(total-shown))
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -67,7 +67,7 @@ func (a *app) siteAddCommand() *cobra.Command {
 		} else if err != nil {
 			return err
 		}
-		return a.print(withState(site), fmt.Sprintf("Added %s: %s. Its first crawl is queued.\n%s\n", words.Printable(site.Key), describeSettings(site.Settings), whoCrawls))
+		return a.print(withState(site), fmt.Sprintf("Added %s: %s. Its first crawl is queued.\n%s\n", textutil.Printable(site.Key), describeSettings(site.Settings), whoCrawls))
 	}
 	f.addSite(command)
 	command.Flag("site").Usage = "the `key` to keep the site under (default: the host without www.)"
@@ -97,7 +97,7 @@ func (a *app) onSite(use, short string, do func(context.Context, *service.Servic
 			if err != nil {
 				return err
 			}
-			return a.print(withState(site), words.Printable(text)+"\n")
+			return a.print(withState(site), textutil.Printable(text)+"\n")
 		})
 	}
 	f.addDatabase(command)
@@ -204,9 +204,9 @@ func siteCells(site statedSite) []string {
 	}
 	pages, problem := "-", ""
 	if job, last := site.Job, site.Last; job != nil {
-		pages, problem = words.Number(job.Counts.OK), job.Problem
+		pages, problem = textutil.Number(job.Counts.OK), job.Problem
 	} else if last != nil {
-		if pages, problem = words.Number(last.Counts.OK), last.Problem; last.Cancelled {
+		if pages, problem = textutil.Number(last.Counts.OK), last.Problem; last.Cancelled {
 			problem = cmp.Or(problem, "cancelled")
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 )
 
@@ -49,12 +49,12 @@ func describeSettings(settings service.Settings) string {
 	options, _ := settings.Options.Resolve() // The service has checked them.
 	pages, cadence := "any number of pages", "on request"
 	if options.MaxPages != sitewalk.NoLimit {
-		pages = "up to " + words.Plural(options.MaxPages, "page")
+		pages = "up to " + textutil.Plural(options.MaxPages, "page")
 	}
 	if settings.CadenceDays == 1 {
 		cadence = "daily"
 	} else if settings.CadenceDays > 1 {
-		cadence = "every " + words.Plural(settings.CadenceDays, "day")
+		cadence = "every " + textutil.Plural(settings.CadenceDays, "day")
 	}
 	text := string(options.Profile) + " of " + pages + ", " + cadence
 	if options.IgnoreRobots {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -42,15 +42,15 @@ func (s *sheet) suggestions(report *inventory.SuggestionReport, offset int) {
 	case report.Total == 0:
 		s.line("No suggestions: %s.", report.WhyNone)
 	case shown < report.Total:
-		s.line("Showing %s of %s; --limit and --offset show others.", words.Number(shown), words.Plural(report.Total, "suggestion"))
+		s.line("Showing %s of %s; --limit and --offset show others.", textutil.Number(shown), textutil.Plural(report.Total, "suggestion"))
 	}
 	if report.UnmatchedTotal > 0 {
-		s.line("No sentence was found for %s with no known path from the homepage; a link needs new words:", words.Plural(report.UnmatchedTotal, "page"))
+		s.line("No sentence was found for %s with no known path from the homepage; a link needs new words:", textutil.Plural(report.UnmatchedTotal, "page"))
 		for _, page := range report.Unmatched {
 			s.row("  "+s.short(page.URL), shortCell(page.Title))
 		}
 		if more := report.UnmatchedTotal - len(report.Unmatched); more > 0 {
-			s.line("  and %s more; \"sitewalk orphans\" lists them", words.Number(more))
+			s.line("  and %s more; \"sitewalk orphans\" lists them", textutil.Number(more))
 		}
 	}
 	s.doubt("Links or sentences may have been missed", reasons.Both(report.Unknown, report.CutText))

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -31,7 +31,7 @@ var remedies = map[storage.Reason]string{
 // headline says how much a finished crawl read, and why not more.
 func headline(crawl *archive.Crawl, elapsed time.Duration) string {
 	out := newSheet(crawl.Home)
-	out.line("Crawl %d of %s: %s in %.1f s", crawl.ID, crawl.Site, words.Plural(crawl.Counts.OK, "page"), elapsed.Seconds())
+	out.line("Crawl %d of %s: %s in %.1f s", crawl.ID, crawl.Site, textutil.Plural(crawl.Counts.OK, "page"), elapsed.Seconds())
 	for _, reason := range crawl.Incomplete {
 		out.line("Incomplete: %s", reasons.Shortfall(reason)+remedies[reason])
 	}
@@ -61,10 +61,10 @@ func describeStanding(crawl *archive.Crawl) (lines []string) {
 // summary describes a finished crawl.
 func summary(crawl *archive.Crawl, elapsed time.Duration) string {
 	var out strings.Builder
-	row := func(label, text string) { fmt.Fprintf(&out, "%-17s%s\n", label, words.Printable(text)) }
+	row := func(label, text string) { fmt.Fprintf(&out, "%-17s%s\n", label, textutil.Printable(text)) }
 	out.WriteString(headline(crawl, elapsed))
 	if crawl.Counts.NotModified > 0 {
-		row("Unchanged", words.Plural(crawl.Counts.NotModified, "page"))
+		row("Unchanged", textutil.Plural(crawl.Counts.NotModified, "page"))
 	}
 	if crawl.Distrusted != nil {
 		row("Unchanged", "none reused, as the server has answered 304 for a page that had changed")
@@ -83,13 +83,13 @@ func summary(crawl *archive.Crawl, elapsed time.Duration) string {
 			row(label, orNone(n, text))
 		}
 	}
-	found("Broken links", s.BrokenTargets, words.Plural(s.BrokenTargets, "target")+", linked from "+words.Plural(s.PagesWithBrokenLinks, "page"))
-	found("Redirect chains", s.RedirectChains, words.Number(s.RedirectChains))
+	found("Broken links", s.BrokenTargets, textutil.Plural(s.BrokenTargets, "target")+", linked from "+textutil.Plural(s.PagesWithBrokenLinks, "page"))
+	found("Redirect chains", s.RedirectChains, textutil.Number(s.RedirectChains))
 	switch {
 	case s.Orphans != nil:
-		row("Orphans", orNone(*s.Orphans, words.Plural(*s.Orphans, "page")))
+		row("Orphans", orNone(*s.Orphans, textutil.Plural(*s.Orphans, "page")))
 	case crawl.Assessment.OrphanDoubt == "":
-		row("Orphans", words.Plural(s.Unlinked, "page")+", unless linked from a URL that was disallowed or left out")
+		row("Orphans", textutil.Plural(s.Unlinked, "page")+", unless linked from a URL that was disallowed or left out")
 	case crawl.Assessment.Standing == storage.StandingSuspect:
 		row("Orphans", "unknown")
 	case !crawl.Complete:
@@ -97,7 +97,7 @@ func summary(crawl *archive.Crawl, elapsed time.Duration) string {
 	default:
 		row("Orphans", "unknown, as "+crawl.Assessment.OrphanDoubt)
 	}
-	found("Near-duplicates", s.DuplicateGroups, words.Plural(s.DuplicatePages, "page")+" in "+words.Plural(s.DuplicateGroups, "group"))
+	found("Near-duplicates", s.DuplicateGroups, textutil.Plural(s.DuplicatePages, "page")+" in "+textutil.Plural(s.DuplicateGroups, "group"))
 
 	out.WriteString("\n")
 	label := "Click depth"
@@ -123,7 +123,7 @@ func otherURLs(counts storage.Counts) string {
 		{counts.Refused, "refused"}, {counts.TooLarge, "too large"}, {counts.Skipped, "skipped"},
 	} {
 		if kind.n > 0 {
-			parts = append(parts, words.Number(kind.n)+" "+kind.name)
+			parts = append(parts, textutil.Number(kind.n)+" "+kind.name)
 		}
 	}
 	return orNone(len(parts), strings.Join(parts, ", "))
@@ -138,11 +138,11 @@ func sitemaps(files []storage.SitemapFile) string {
 			failed++
 		}
 	}
-	switch text := words.Plural(listed, "URL") + " in " + words.Plural(read+failed, "file"); {
+	switch text := textutil.Plural(listed, "URL") + " in " + textutil.Plural(read+failed, "file"); {
 	case len(files) == 0:
 		return "not looked for"
 	case failed > 0:
-		return text + ", of which " + words.Number(failed) + " could not be read"
+		return text + ", of which " + textutil.Number(failed) + " could not be read"
 	case read == 0:
 		return "none found"
 	default:
@@ -165,7 +165,7 @@ func depthChart(s *storage.Summary) []string {
 	}
 	lines, most := make([]string, len(pages)), slices.Max(pages)
 	for i, n := range pages {
-		lines[i] = fmt.Sprintf("%5s  %s %s", labels[i], strings.Repeat("■", (n*barWidth+most-1)/most), words.Number(n))
+		lines[i] = fmt.Sprintf("%5s  %s %s", labels[i], strings.Repeat("■", (n*barWidth+most-1)/most), textutil.Number(n))
 	}
 	return lines
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -30,7 +30,7 @@ func (a *app) topicsCommand() *cobra.Command {
 			return nil, err
 		}
 		if id > len(topics.Topics) {
-			return nil, usagef("there is no topic %d: crawl %d has %s", id, crawl.ID, words.Plural(len(topics.Topics), "topic"))
+			return nil, usagef("there is no topic %d: crawl %d has %s", id, crawl.ID, textutil.Plural(len(topics.Topics), "topic"))
 		}
 		defer out.doubt("The map is uncertain, and a page that seems unlinked may not be", topics.Unknown)
 		if id == 0 {
@@ -43,20 +43,20 @@ func (a *app) topicsCommand() *cobra.Command {
 }
 
 func (s *sheet) topics(topics *inventory.TopicMap) {
-	pages := words.Plural(topics.Pages, "indexable page")
+	pages := textutil.Plural(topics.Pages, "indexable page")
 	if len(topics.Topics) == 0 {
 		s.line("No topics among %s: a topic takes several that are alike.", pages)
 		return
 	}
 	s.row("N", "PAGES", "LINKED", "UNLINKED", "TOPIC", "HUB")
 	for _, topic := range topics.Topics {
-		s.row(strconv.Itoa(topic.ID), words.Number(len(topic.Pages)), fmt.Sprintf("%3.0f%% %s", 100*topic.Linking.LinkedShare, topic.Linking.Grade),
-			words.Number(topic.Linking.Unlinked), shortCell(topic.Label), s.hub(&topic))
+		s.row(strconv.Itoa(topic.ID), textutil.Number(len(topic.Pages)), fmt.Sprintf("%3.0f%% %s", 100*topic.Linking.LinkedShare, topic.Linking.Grade),
+			textutil.Number(topic.Linking.Unlinked), shortCell(topic.Label), s.hub(&topic))
 	}
 	s.row()
-	s.line("%s among %s, with %s in none. --topic N lists the pages of one.", words.Plural(len(topics.Topics), "topic"), pages, words.Number(topics.Unassigned))
+	s.line("%s among %s, with %s in none. --topic N lists the pages of one.", textutil.Plural(len(topics.Topics), "topic"), pages, textutil.Number(topics.Unassigned))
 	if topics.OtherLanguages > 0 {
-		s.line("Of those in none, %s are in languages that the map has no room for; --language maps one.", words.Number(topics.OtherLanguages))
+		s.line("Of those in none, %s are in languages that the map has no room for; --language maps one.", textutil.Number(topics.OtherLanguages))
 	}
 	s.line("A page is unlinked if neither its topic nor a closely related page links to it in their content, and the site's menu does not.")
 }
@@ -69,17 +69,17 @@ func (s *sheet) topic(topics *inventory.TopicMap, topic *inventory.Topic) {
 		hub += fmt.Sprintf(", which links to %.0f%% of the other pages", 100*topic.Linking.HubShare)
 	}
 	s.row("Hub", hub)
-	s.row("Linked", fmt.Sprintf("%.0f%% (%s), with %s unlinked", 100*topic.Linking.LinkedShare, topic.Linking.Grade, words.Plural(topic.Linking.Unlinked, "page")))
+	s.row("Linked", fmt.Sprintf("%.0f%% (%s), with %s unlinked", 100*topic.Linking.LinkedShare, topic.Linking.Grade, textutil.Plural(topic.Linking.Unlinked, "page")))
 	for _, tie := range topics.Ties {
 		if tie.Topics[0] == topic.ID || tie.Topics[1] == topic.ID {
 			other := topics.Topics[tie.Topics[0]+tie.Topics[1]-topic.ID-1]
-			s.row("Tied to", fmt.Sprintf("%d: %s (%s)", other.ID, other.Label, words.Plural(tie.Links, "link")))
+			s.row("Tied to", fmt.Sprintf("%d: %s (%s)", other.ID, other.Label, textutil.Plural(tie.Links, "link")))
 		}
 	}
 	s.row()
 	s.row("LINKED FROM", "PAGE", "TITLE")
 	for _, page := range topic.Pages {
-		from := words.Plural(page.TopicInbound, "page")
+		from := textutil.Plural(page.TopicInbound, "page")
 		switch {
 		case page.Unlinked:
 			from = "unlinked"

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/cloudflaretest"
-	"github.com/sitewalk-go/sitewalk/internal/dnstest"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/cloudflaretest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/dnstest"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
@@ -218,7 +218,7 @@ func TestARecheckUsesTheCloudflareTokenUnasked(t *testing.T) {
 			p.ConfirmedAt = p.CheckedAt
 			return p, nil
 		}
-		return stored.Update(t.Context(), store, "shop.test", "sitewalk/proof/shop.test", age)
+		return storeio.Update(t.Context(), store, "shop.test", "sitewalk/proof/shop.test", age)
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/sitewalk-go/sitewalk/internal/pgtest"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/pgtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
 // awaitLog reads the process's log up to a line that has some text, and returns that line.

@@ -5,7 +5,7 @@ package main
 import (
 	"testing"
 
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 

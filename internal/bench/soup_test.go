@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/sitewalk-go/sitewalk/internal/extract"
+	"github.com/sitewalk-go/sitewalk/internal/parse"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -48,7 +48,7 @@ func TestOnePassAgreesWithTheTreeOnTagSoup(t *testing.T) {
 				want["canonical "+value(node, "href")+" in the head: "+strconv.FormatBool(node.Parent.Data == "head")] = true
 			}
 		}
-		read := extract.Read(extract.Input{URL: origin + "/", HTML: []byte(page), MaxLinks: -1})
+		read := parse.Read(parse.Input{URL: origin + "/", HTML: []byte(page), MaxLinks: -1})
 		for _, link := range read.Links {
 			got["link "+strings.TrimPrefix(link.URL, origin)] = true
 		}

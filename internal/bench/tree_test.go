@@ -18,8 +18,8 @@ import (
 	whatwg "github.com/nlnwa/whatwg-url/url"
 	"golang.org/x/net/html"
 
-	"github.com/sitewalk-go/sitewalk/internal/extract"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/parse"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -143,7 +143,7 @@ func readTree(t *testing.T, url string, page []byte) (r reading) {
 }
 
 func readOnce(url string, page []byte) reading {
-	read := extract.Read(extract.Input{URL: url, HTML: page, MaxLinks: -1})
+	read := parse.Read(parse.Input{URL: url, HTML: page, MaxLinks: -1})
 	details := read.Details
 	r := reading{Lang: details.Lang, IDs: details.IDs, Words: strings.Fields(read.Text), Images: read.Images, ImagesWithoutAlt: read.ImagesWithoutAlt}
 	for _, title := range details.Titles {
@@ -178,7 +178,7 @@ func TestOnePassAgreesWithTheTree(t *testing.T) {
 					return err
 				}
 				body, err := os.ReadFile(path)
-				url, page := "https://example.test/a/b/c/d/e/f/page.html", extract.Decode(body, "").HTML
+				url, page := "https://example.test/a/b/c/d/e/f/page.html", parse.Decode(body, "").HTML
 				want, got := readTree(t, url, page), readOnce(url, page)
 				pages, links = pages+1, links+len(want.Links)
 				if !reflect.DeepEqual(want, got) && !gocmp.Equal(want, got, cmpopts.EquateEmpty()) {

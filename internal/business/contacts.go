@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -45,7 +45,7 @@ func linkFinds(links []storage.Link, text prose, others *strangers) (found []fin
 		if link.Internal || strings.HasPrefix(link.URL, "http") || seen[link.URL] {
 			continue
 		}
-		kind, target := Email, recipient(words.Truncate(link.URL, maxField))
+		kind, target := Email, recipient(textutil.Truncate(link.URL, maxField))
 		switch scheme, _, _ := strings.Cut(link.URL, ":"); scheme {
 		case "mailto":
 		case "tel", "callto":

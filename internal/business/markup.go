@@ -3,7 +3,7 @@ package business
 import (
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/schema"
+	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 

@@ -8,14 +8,14 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sitewalk-go/sitewalk/internal/schema"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 func addresses(n *schema.Node) []string {
 	var found []string
 	for _, text := range few(n.Texts("address")) {
-		found = append(found, join(strings.Split(words.Truncate(text, maxField), "\n"), ", "))
+		found = append(found, join(strings.Split(textutil.Truncate(text, maxField), "\n"), ", "))
 	}
 	for _, address := range few(n.Nodes("address")) {
 		found = append(found, postalAddress(address))
@@ -48,7 +48,7 @@ func openingHours(n *schema.Node) string {
 		}
 		var days []string
 		for _, name := range names {
-			name = words.Truncate(name, 80)
+			name = textutil.Truncate(name, 80)
 			name = name[strings.LastIndexAny(name, "/:#")+1:]
 			if days := uint32(scheduleWords.of(name) & everyDay); bits.OnesCount32(days) == 1 {
 				name = "MoTuWeThFrSaSu"[2*bits.TrailingZeros32(days):][:2]
@@ -69,7 +69,7 @@ func clock(text string) string {
 	if len(text) > 5 && strings.ContainsRune(":+-Z", rune(text[5])) && text[len(text)-1]|0x20 != 'm' {
 		return text[:5]
 	}
-	return words.Truncate(text, 16)
+	return textutil.Truncate(text, 16)
 }
 
 func few[T any](values []T) []T { return values[:min(len(values), maxValues)] }
@@ -82,15 +82,15 @@ func join(values []string, separator string) string {
 			kept = append(kept, value)
 		}
 	}
-	return words.Truncate(strings.Join(kept, separator), maxField)
+	return textutil.Truncate(strings.Join(kept, separator), maxField)
 }
 
 // clean makes a value one storable line; empty if it is only a template's punctuation or placeholder.
 func clean(value string) string {
-	value = html.UnescapeString(words.Truncate(value, maxField))
+	value = html.UnescapeString(textutil.Truncate(value, maxField))
 	if !strings.ContainsFunc(value, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) ||
 		strings.HasPrefix(value, "{{") || slices.Contains([]string{"null", "undefined", "n/a"}, strings.ToLower(value)) {
 		return ""
 	}
-	return words.Storable(strings.Trim(strings.Join(strings.Fields(value), " "), ", "))
+	return textutil.Storable(strings.Trim(strings.Join(strings.Fields(value), " "), ", "))
 }

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
-	"github.com/sitewalk-go/sitewalk/internal/secret"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 )
 
 // Browsers' limits: the length of a name and value, and the cookies of one domain.

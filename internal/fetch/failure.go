@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -31,7 +31,7 @@ func unreachable(reason storage.Reason, format string, args ...any) *Failure {
 
 // Failf returns a failure whose detail, which may quote the server, is fit to store.
 func Failf(reason storage.Reason, format string, args ...any) *Failure {
-	return &Failure{Reason: reason, Detail: words.Truncate(words.Storable(fmt.Sprintf(format, args...)), maxDetail)}
+	return &Failure{Reason: reason, Detail: textutil.Truncate(textutil.Storable(fmt.Sprintf(format, args...)), maxDetail)}
 }
 
 func (f *Failure) Error() string { return f.Detail }

@@ -17,10 +17,10 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/sitewalk-go/sitewalk/internal/secret"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -110,7 +110,7 @@ func FuzzHeaders(f *testing.F) {
 			t.Errorf("%s is sent as %s", next.URL, verbatimURL(next.URL).RequestURI())
 		}
 		cookie := (*Cookies)(nil).with(url, []string{value}).For(url)
-		if kind != words.Storable(kind) || !httpguts.ValidHeaderFieldValue(cookie) || resp.RetryAfter() < 0 {
+		if kind != textutil.Storable(kind) || !httpguts.ValidHeaderFieldValue(cookie) || resp.RetryAfter() < 0 {
 			t.Errorf("got the type %q, the cookie %q and a wait of %s", kind, cookie, resp.RetryAfter())
 		}
 	})

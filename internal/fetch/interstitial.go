@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // An interstitial says a sentence or two, and links at most to its vendor.
@@ -90,7 +90,7 @@ func (p *skimmed) addText(parent, text string) {
 		p.scripts = append(p.scripts, text)
 	case "style", "noscript":
 	default:
-		p.words += words.Count(text)
+		p.words += textutil.Count(text)
 	}
 }
 

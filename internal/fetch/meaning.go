@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/retry"
+	"github.com/sitewalk-go/sitewalk/internal/fetch/retry"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )

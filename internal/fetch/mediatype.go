@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // ContentType returns a response's media type in lower case, or "" if it names none, and
@@ -26,5 +26,5 @@ func ContentType(header http.Header) (kind, parameters string) {
 			}
 		}
 	}
-	return words.Truncate(words.Storable(kind), maxDetail), strings.Join(after, " ")
+	return textutil.Truncate(textutil.Storable(kind), maxDetail), strings.Join(after, " ")
 }

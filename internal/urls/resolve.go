@@ -10,7 +10,7 @@ import (
 	whatwg "github.com/nlnwa/whatwg-url/url"
 	"golang.org/x/text/encoding"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // Target is a resolved reference.
@@ -51,7 +51,7 @@ func NewBase(url string) *Base {
 func (b *Base) Resolve(ref string) (Target, error) {
 	ref, fragment, hasFragment := strings.Cut(ref, "#")
 	if len(ref) > maxReference {
-		target, err := b.Resolve(words.Truncate(ref, maxReference))
+		target, err := b.Resolve(textutil.Truncate(ref, maxReference))
 		if target.Web {
 			target = Target{URL: markCut(target.URL), Web: true}
 		}

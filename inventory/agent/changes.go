@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -131,7 +131,7 @@ func (out *ChangesResult) list(changes inventory.Changes, filter inventory.Chang
 
 func (out *ChangesResult) open(entries []inventory.Change, in ChangesInput) error {
 	if in.Entry < 1 || in.Entry > len(entries) {
-		return missingf("There is no entry %d: these two crawls have %s.", in.Entry, words.Plural(len(entries), "change"))
+		return missingf("There is no entry %d: these two crawls have %s.", in.Entry, textutil.Plural(len(entries), "change"))
 	}
 	entry := entries[in.Entry-1]
 	out.Entry = new(briefChange(in.Entry, entry, 1))

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/assessed"
-	"github.com/sitewalk-go/sitewalk/internal/locate"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -33,7 +33,7 @@ type Provenance struct {
 func provenanceOf(crawl *archive.Crawl) Provenance {
 	shortfall := assess.Of(&crawl.Crawl).Missed
 	complete := shortfall == ""
-	if stored.KeptLittle(&crawl.Crawl) {
+	if storeio.KeptLittle(&crawl.Crawl) {
 		shortfall = reasons.Both(shortfall, "the crawl kept no titles or anchors, and only the start of each page's text")
 	}
 	return Provenance{

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -78,9 +78,9 @@ func excerpt(text string, w Window, room int) (string, Paging) {
 	for start > 0 && start < len(text) && !utf8.RuneStart(text[start]) {
 		start--
 	}
-	part := words.Truncate(text[start:], max(min(cmp.Or(w.Limit, defaultTextBytes), mostTextBytes), utf8.UTFMax))
+	part := textutil.Truncate(text[start:], max(min(cmp.Or(w.Limit, defaultTextBytes), mostTextBytes), utf8.UTFMax))
 	for sizeOf(part) > room && len(part) > 100 {
-		part = words.Truncate(part, len(part)*3/4)
+		part = textutil.Truncate(part, len(part)*3/4)
 	}
 	paging := Paging{Total: new(len(text))}
 	if start+len(part) < len(text) {

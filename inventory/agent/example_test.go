@@ -6,7 +6,7 @@ import (
 	"log"
 	"net/http"
 
-	"github.com/sitewalk-go/sitewalk/internal/demotest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/demotest"
 	"github.com/sitewalk-go/sitewalk/inventory/agent"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )

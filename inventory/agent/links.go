@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/locate"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"

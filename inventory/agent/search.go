@@ -5,7 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -105,7 +105,7 @@ func (t *Tools) searchResult(
 	}
 	hits := convert(found, func(hit inventory.Hit) Hit { return Hit{hit.Page, hit.Score, hit.Snippet, hit.Copies} })
 	out := &SearchResult{Provenance: provenanceOf(crawl)}
-	if stored.KeptLittle(&crawl.Crawl) {
+	if storeio.KeptLittle(&crawl.Crawl) {
 		out.Complete = false // Its shortfall says so already.
 	} else {
 		out.lacks(unsearched)

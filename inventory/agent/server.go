@@ -11,7 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/sitewalk-go/sitewalk/internal/build"
+	"github.com/sitewalk-go/sitewalk/internal/release/build"
 )
 
 func (t *Tools) server() *mcp.Server {

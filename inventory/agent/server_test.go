@@ -15,7 +15,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/sitewalk-go/sitewalk/internal/agenttest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/agenttest"
 	"github.com/sitewalk-go/sitewalk/inventory/agent"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -77,7 +77,7 @@ func clip(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return words.Truncate(text, limit-len("…")) + "…"
+	return textutil.Truncate(text, limit-len("…")) + "…"
 }
 
 // sizeOf is what a value adds to a tool's result, which has it twice: as JSON, and as that JSON in a string.

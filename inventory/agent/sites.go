@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/locate"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -114,9 +114,9 @@ func (t *Tools) onlySite(ctx context.Context, keys []string) (string, error) {
 func siteNames(keys []string) string {
 	names := slices.Clone(first(keys, 10))
 	if more := len(keys) - len(names); more > 0 {
-		names = append(names, words.Number(more)+" more")
+		names = append(names, textutil.Number(more)+" more")
 	}
-	return words.List(names)
+	return textutil.List(names)
 }
 
 // unchosenSites returns the sites that an error asks the agent to choose among, if it does.

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/agenttest"
-	"github.com/sitewalk-go/sitewalk/internal/embedtest"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/agenttest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/embedtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/inventory/agent"
 	"github.com/sitewalk-go/sitewalk/inventory/embed"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -86,7 +86,7 @@ func chooseTopic(topics []inventory.Topic, id int, url string) (*inventory.Topic
 		return nil, missingf("%s is in no topic: it is not indexable, a copy, a later page of a list, a legal or contact page, or unlike the rest. "+
 			"find_similar_pages gives the nearest.", quote(url))
 	}
-	return nil, missingf("There is no topic %d: the crawl has %s.", id, words.Plural(len(topics), "topic"))
+	return nil, missingf("There is no topic %d: the crawl has %s.", id, textutil.Plural(len(topics), "topic"))
 }
 
 func placeIn(topic *inventory.Topic, url string) int {

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 const (
@@ -92,7 +92,7 @@ func (c *Client) nextBatch(prefix string, texts []string) []string {
 	room := maxBatchBytes
 	for _, text := range texts[:min(len(texts), maxBatchTexts)] {
 		// Bad bytes are replaced before the cut, since that makes them longer.
-		input := prefix + words.Truncate(words.Storable(text), c.config.MaxInputBytes-len(prefix))
+		input := prefix + textutil.Truncate(textutil.Storable(text), c.config.MaxInputBytes-len(prefix))
 		if room -= len(input); room < 0 {
 			break
 		}
@@ -130,7 +130,7 @@ func (c *Client) embedShortening(ctx context.Context, prefix, input string) ([]f
 		if !errors.Is(err, errInputTooLong) || len(text) <= minShortened {
 			return nil, err
 		}
-		input = prefix + words.Truncate(text, len(text)*2/3)
+		input = prefix + textutil.Truncate(text, len(text)*2/3)
 	}
 }
 

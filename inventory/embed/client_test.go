@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/embedtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/embedtest"
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
 )
 

@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 )
 
 // OpenAIURL is the default [Config.BaseURL].
@@ -71,14 +71,14 @@ func (c Config) resolved() (Config, error) {
 		problem = "key: OpenAI needs one"
 	case strings.ContainsFunc(c.Key, func(r rune) bool { return r <= ' ' || r > '~' }):
 		problem = "key: it has a space, a line break or another character that no API key has"
-	case c.Model != strings.TrimSpace(words.Printable(c.Model)):
+	case c.Model != strings.TrimSpace(textutil.Printable(c.Model)):
 		problem = "model: its name has a space at one end, or a character that cannot be printed"
 	case c.Dimensions < 0:
 		problem = "dimensions: they cannot be negative"
 	case !utf8.ValidString(c.DocumentPrefix) || !utf8.ValidString(c.QueryPrefix):
 		problem = "prefix: it is not UTF-8"
 	case c.MaxInputBytes < least || c.MaxInputBytes > maxBatchBytes:
-		problem = fmt.Sprintf("input limit: it must be from %d to %s bytes", least, words.Number(maxBatchBytes))
+		problem = fmt.Sprintf("input limit: it must be from %d to %s bytes", least, textutil.Number(maxBatchBytes))
 	default:
 		return c, nil
 	}
@@ -105,12 +105,12 @@ func (c Config) isOpenAI() bool { return urls.Host(c.BaseURL) == urls.Host(OpenA
 // spaceName names the vectors of a resolved config. Its start is for people, and the hash at its end
 // tells configs apart. The URL's path is only in the hash, since a gateway's may hold a secret.
 func (c Config) spaceName() string {
-	name := words.Truncate(c.Model, 100)
+	name := textutil.Truncate(c.Model, 100)
 	if c.Dimensions != 0 {
 		name += fmt.Sprintf("/%d", c.Dimensions)
 	}
 	if !c.isOpenAI() {
-		name += "@" + words.Truncate(urls.Host(c.BaseURL), 60)
+		name += "@" + textutil.Truncate(urls.Host(c.BaseURL), 60)
 	}
 	_, server, _ := strings.Cut(c.BaseURL, "://")
 	hash := sha256.Sum256(fmt.Appendf(nil, "%x %x %d %x %x %d", server, c.Model, c.Dimensions, c.DocumentPrefix, c.QueryPrefix, c.MaxInputBytes))

@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/embedtest"
-	"github.com/sitewalk-go/sitewalk/internal/pipes"
+	"github.com/sitewalk-go/sitewalk/internal/fetch/pipes"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/embedtest"
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
 )
 

@@ -6,7 +6,7 @@ import (
 	"log"
 	"net/http/httptest"
 
-	"github.com/sitewalk-go/sitewalk/internal/embedtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/embedtest"
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
 )
 

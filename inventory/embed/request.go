@@ -11,8 +11,8 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/retry"
-	"github.com/sitewalk-go/sitewalk/internal/secret"
+	"github.com/sitewalk-go/sitewalk/internal/fetch/retry"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // requestBody asks for no encoding: every server has the default.
@@ -58,7 +58,7 @@ func (e replyError) isTooLong() bool {
 
 func readReply(body []byte, limit int) reply {
 	if len(body) > limit {
-		return reply{unreadable: fmt.Errorf("the answer is over %s bytes, which is too large for its vectors", words.Number(limit))}
+		return reply{unreadable: fmt.Errorf("the answer is over %s bytes, which is too large for its vectors", textutil.Number(limit))}
 	}
 	var got reply
 	err := json.Unmarshal(body, &got)
@@ -78,7 +78,7 @@ func (r reply) vectors(inputs int) ([][]float32, error) {
 		return nil, r.unreadable
 	}
 	if len(r.Data) != inputs {
-		return nil, fmt.Errorf("the answer has %s for %s", words.Plural(len(r.Data), "vector"), words.Plural(inputs, "text"))
+		return nil, fmt.Errorf("the answer has %s for %s", textutil.Plural(len(r.Data), "vector"), textutil.Plural(inputs, "text"))
 	}
 	vectors := make([][]float32, inputs)
 	for _, item := range r.Data {

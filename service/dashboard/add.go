@@ -6,10 +6,10 @@ import (
 	"reflect"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/look"
-	"github.com/sitewalk-go/sitewalk/internal/secret"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -110,7 +110,7 @@ func (p *addPage) key(scope Scope, host string) (key string, ok bool) {
 // chosenOptions returns what a crawl was asked for beyond its profile, so that its exclusions and its pace carry
 // over and another profile still brings its own defaults.
 func chosenOptions(crawl *storage.Crawl) sitewalk.Options {
-	options, _ := stored.Options[sitewalk.Options](crawl) // A record without them has the defaults.
+	options, _ := storeio.Options[sitewalk.Options](crawl) // A record without them has the defaults.
 	// Some defaults follow from the number of pages.
 	defaults, _ := sitewalk.Options{Profile: options.Profile, MaxPages: options.MaxPages}.Resolve()
 	defaults.Profile, defaults.MaxPages = "", profiles()[max(0, findProfile(options.Profile))].MaxPages

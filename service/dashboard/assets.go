@@ -5,7 +5,7 @@ import (
 	"html/template"
 	"sync"
 
-	"github.com/sitewalk-go/sitewalk/internal/look"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
 )
 
 // framing lets a host show the dashboard in a frame of its own, and nobody else.

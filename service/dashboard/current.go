@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/assessed"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -48,8 +48,8 @@ func (s *site) hasSettingsOf(crawl *storage.Crawl) bool {
 	if s.Added.Last != nil && s.Added.Last.Crawl == crawl.ID {
 		return true
 	}
-	had, _ := stored.Options[sitewalk.Options](crawl) // A record without them has the defaults.
-	set, _ := s.Added.Settings.Options.Resolve()      // The service has checked them.
+	had, _ := storeio.Options[sitewalk.Options](crawl) // A record without them has the defaults.
+	set, _ := s.Added.Settings.Options.Resolve()       // The service has checked them.
 	return had.MaxPages == set.MaxPages && had.MaxDepth == set.MaxDepth && len(had.URLs) == len(set.URLs) &&
 		slices.Equal(had.Include, set.Include) && slices.Equal(had.Exclude, set.Exclude)
 }
@@ -79,6 +79,6 @@ func (v *visit) namedCrawl(s *site) (*archive.Crawl, error) {
 }
 
 func profileOf(crawl *storage.Crawl) sitewalk.Profile {
-	options, _ := stored.Options[sitewalk.Options](crawl) // A record without them has the defaults.
+	options, _ := storeio.Options[sitewalk.Options](crawl) // A record without them has the defaults.
 	return options.Profile
 }

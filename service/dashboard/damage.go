@@ -1,6 +1,6 @@
 package dashboard
 
-import "github.com/sitewalk-go/sitewalk/internal/look"
+import "github.com/sitewalk-go/sitewalk/internal/render/look"
 
 // damagedStatus is that of a site whose own record cannot be read.
 func (s *site) damagedStatus(damage string) status {

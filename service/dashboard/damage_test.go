@@ -6,15 +6,15 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/sitewalk-go/sitewalk/internal/stored"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 func (f *fixture) damage(key string) *fixture {
 	f.t.Helper()
-	document, err := stored.Document(f.t.Context(), f.service.Store(), key, "sitewalk/service/site")
+	document, err := storeio.Document(f.t.Context(), f.service.Store(), key, "sitewalk/service/site")
 	must(f.t, err)
 	document.Value = []byte("\x00{")
 	must(f.t, f.service.Store().PutDocuments(f.t.Context(), []storage.Document{document}))

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/look"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/audited"
-	"github.com/sitewalk-go/sitewalk/internal/look"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/audited"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 )
 
@@ -76,14 +76,14 @@ func describePlan(settings service.Settings, pageCap int) string {
 	options, _ := settings.Options.Resolve() // The service has checked them.
 	size, cadence := "every page", "on request"
 	if pageCap != sitewalk.NoLimit && (options.MaxPages == sitewalk.NoLimit || options.MaxPages > pageCap) {
-		size = "up to the plan's " + words.Plural(pageCap, "page")
+		size = "up to the plan's " + textutil.Plural(pageCap, "page")
 	} else if options.MaxPages != sitewalk.NoLimit {
-		size = "up to " + words.Plural(options.MaxPages, "page")
+		size = "up to " + textutil.Plural(options.MaxPages, "page")
 	}
 	if settings.CadenceDays == 1 {
 		cadence = "every day"
 	} else if settings.CadenceDays > 1 {
-		cadence = "every " + words.Plural(settings.CadenceDays, "day")
+		cadence = "every " + textutil.Plural(settings.CadenceDays, "day")
 	}
 	return fmt.Sprintf("%s of %s, %s.", profileName(options.Profile), size, cadence)
 }

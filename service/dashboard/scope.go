@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 )
 
 // Scope is the sites that one user may see and change. To that user, no other site exists. The zero value is all
@@ -43,7 +43,7 @@ func (v *visit) readScope() (Scope, error) {
 }
 
 func (s Scope) has(key string) bool {
-	return stored.CheckSite(key) == nil && strings.HasPrefix(key, s.Prefix) && (s.Allows == nil || s.Allows(key))
+	return storeio.CheckSite(key) == nil && strings.HasPrefix(key, s.Prefix) && (s.Allows == nil || s.Allows(key))
 }
 
 func (s Scope) isConfined() bool { return s.Prefix != "" || s.Allows != nil }

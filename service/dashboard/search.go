@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/look"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -48,7 +48,7 @@ func showSearch(v *visit, s *site) error {
 		return err
 	}
 	if crawl != nil {
-		p.Crawl, p.KeptLittle = new(s.row(&crawl.Crawl)), stored.KeptLittle(&crawl.Crawl)
+		p.Crawl, p.KeptLittle = new(s.row(&crawl.Crawl)), storeio.KeptLittle(&crawl.Crawl)
 	}
 	if crawl == nil || p.Query.Text == "" {
 		return v.render(http.StatusOK, "search", p)

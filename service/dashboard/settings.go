@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/look"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
 )
 
 type settingsPage struct {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 )
 
@@ -105,7 +105,7 @@ func (f *settingsForm) read(v *visit) (settings service.Settings, ok bool) {
 		f.MaxPages.Error = "Enter a whole number from 1 up, or “unlimited”, or leave it empty."
 	}
 	if settings.CadenceDays, ok = wholeNumber(f.Cadence.Value); !ok || settings.CadenceDays > maxCadenceDays {
-		f.Cadence.Error = "Enter a whole number of days from 0 to " + words.Number(maxCadenceDays) + "."
+		f.Cadence.Error = "Enter a whole number of days from 0 to " + textutil.Number(maxCadenceDays) + "."
 	}
 	settings.Options = options
 	return settings, f.Profile.Error+f.Robots.Error+f.MaxPages.Error+f.Cadence.Error == ""
@@ -114,5 +114,5 @@ func (f *settingsForm) read(v *visit) (settings service.Settings, ok bool) {
 // wholeNumber reads "1000" or "1,000", and nothing as 0.
 func wholeNumber(text string) (int, bool) {
 	n, err := strconv.ParseUint(cmp.Or(strings.ReplaceAll(text, ",", ""), "0"), 10, 30)
-	return int(n), err == nil && (!strings.Contains(text, ",") || words.Number(int(n)) == text)
+	return int(n), err == nil && (!strings.Contains(text, ",") || textutil.Number(int(n)) == text)
 }

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/assess"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/words"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -29,7 +29,7 @@ type sitesPage struct {
 
 func showSites(v *visit) error {
 	p := &sitesPage{frame: frame{Title: "Sites"}, Filter: strings.TrimSpace(v.query.Get("q")), Pager: pager{BackLabel: "First page", NextLabel: "Next"}}
-	from := words.Storable(v.query.Get("from"))
+	from := textutil.Storable(v.query.Get("from"))
 	found, err := v.findSites(max(from, v.scope.Prefix), filterText(p.Filter), sitesPerPage+1)
 	if err != nil {
 		return err

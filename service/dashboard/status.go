@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/look"
-	"github.com/sitewalk-go/sitewalk/internal/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -119,11 +119,11 @@ func crawlStatus(crawl *storage.Crawl) status {
 	case !crawl.State.Ended():
 		return status{Label: "Unfinished", Tone: look.Unknown, Detail: "It is running elsewhere, or was interrupted."}
 	case slices.Contains(crawl.Incomplete, storage.ReasonCancelled):
-		return status{Label: "Cancelled", Tone: look.Off, Detail: "It stopped after " + words.Plural(crawl.Counts.OK, "page") + ", and kept what it had read."}
+		return status{Label: "Cancelled", Tone: look.Off, Detail: "It stopped after " + textutil.Plural(crawl.Counts.OK, "page") + ", and kept what it had read."}
 	case assess.IsSuspect(crawl):
 		return status{Label: "Suspect", Tone: look.Error, Detail: "It is not taken for the site, as " + look.Quote(crawl.Assessment.Reason) + "."}
 	case !crawl.Complete:
-		return status{Label: "Incomplete", Tone: look.Warning, Detail: look.Sentence(words.List(reasons.Shortfalls(crawl.Incomplete)))}
+		return status{Label: "Incomplete", Tone: look.Warning, Detail: look.Sentence(textutil.List(reasons.Shortfalls(crawl.Incomplete)))}
 	case crawl.Assessment.Missed != "":
 		return status{Label: "Incomplete", Tone: look.Warning, Detail: look.Sentence(look.Quote(crawl.Assessment.Missed))}
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 const day = 24 * time.Hour
@@ -27,7 +27,7 @@ func relative(t time.Time) string {
 	case span.Round(time.Hour) < day:
 		unit, noun = time.Hour, "hour"
 	}
-	amount := words.Plural(int(span.Round(unit)/unit), noun)
+	amount := textutil.Plural(int(span.Round(unit)/unit), noun)
 	if until > 0 {
 		return "in " + amount
 	}

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/look"
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -27,7 +27,7 @@ type visit struct {
 
 // field returns what was typed in a form.
 func (v *visit) field(name string) string {
-	return strings.TrimSpace(words.Storable(v.r.PostForm.Get(name)))
+	return strings.TrimSpace(textutil.Storable(v.r.PostForm.Get(name)))
 }
 
 // count returns a number in the query, or 0 if it is missing or no count.

@@ -14,8 +14,8 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -28,13 +28,13 @@ func New(store storage.Storage) *Archive { return &Archive{store} }
 
 // Sites yields the key of each site that has a crawl, in order.
 func (a *Archive) Sites(ctx context.Context) iter.Seq2[string, error] {
-	return stored.Sites(ctx, a.store)
+	return storeio.Sites(ctx, a.store)
 }
 
 // Crawls yields a site's crawls in any state, newest first.
 func (a *Archive) Crawls(ctx context.Context, site string) iter.Seq2[*Crawl, error] {
 	return func(yield func(*Crawl, error) bool) {
-		for record, err := range stored.Crawls(ctx, a.store, site) {
+		for record, err := range storeio.Crawls(ctx, a.store, site) {
 			if !yield(a.open(&record, err)) {
 				return
 			}
@@ -44,7 +44,7 @@ func (a *Archive) Crawls(ctx context.Context, site string) iter.Seq2[*Crawl, err
 
 // Crawl returns one crawl.
 func (a *Archive) Crawl(ctx context.Context, site string, id int64) (*Crawl, error) {
-	record, err := stored.Get(ctx, a.store, site, id)
+	record, err := storeio.Get(ctx, a.store, site, id)
 	return a.open(&record, err)
 }
 
@@ -90,7 +90,7 @@ func (a *Archive) LatestWithText(ctx context.Context, site string) (*Crawl, erro
 		switch {
 		case crawl.Counts.OK == 0 || assess.IsSuspect(crawl):
 			return 0
-		case stored.KeptLittle(crawl):
+		case storeio.KeptLittle(crawl):
 			return 1
 		case !assess.IsSound(crawl) || assess.IsList(crawl):
 			return 2
@@ -131,5 +131,5 @@ func (a *Archive) open(record *storage.Crawl, err error) (*Crawl, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Crawl{Crawl: *record, contents: stored.Crawl{Store: a.store, Site: record.Site, ID: record.ID}}, nil
+	return &Crawl{Crawl: *record, contents: storeio.Crawl{Store: a.store, Site: record.Site, ID: record.ID}}, nil
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -17,12 +17,12 @@ import (
 // Crawl is a crawl's record, as it was when read, and the way to its contents.
 type Crawl struct {
 	storage.Crawl
-	contents stored.Crawl
+	contents storeio.Crawl
 }
 
 // Pages yields every page record, whatever its outcome, in order of URL.
 func (c *Crawl) Pages(ctx context.Context) iter.Seq2[storage.Page, error] {
-	return stored.Each(c.contents.Pages(ctx))
+	return storeio.Each(c.contents.Pages(ctx))
 }
 
 // Page returns the record of a URL, which it normalises first. A path that starts with "/"
@@ -52,29 +52,29 @@ func (c *Crawl) HTML(ctx context.Context, page storage.Page) ([]byte, error) {
 	if page.Blobs.HTML == "" || c.HTMLDropped {
 		return nil, fmt.Errorf("the HTML of %s: %w", page.URL, storage.ErrNotFound)
 	}
-	return stored.Fetch(ctx, c.contents, page.Blobs.HTML, stored.Bytes)
+	return storeio.Fetch(ctx, c.contents, page.Blobs.HTML, storeio.Bytes)
 }
 
 // Text returns as much of a page's visible text as was kept, with a newline between
 // blocks.
 func (c *Crawl) Text(ctx context.Context, page storage.Page) (string, error) {
-	text, err := stored.Fetch(ctx, c.contents, page.Blobs.Text, stored.Bytes)
+	text, err := storeio.Fetch(ctx, c.contents, page.Blobs.Text, storeio.Bytes)
 	return string(text), err
 }
 
 // Details returns what was kept of a page's markup.
 func (c *Crawl) Details(ctx context.Context, page storage.Page) (storage.Details, error) {
-	return stored.Fetch(ctx, c.contents, page.Blobs.Details, pack.ReadDetails)
+	return storeio.Fetch(ctx, c.contents, page.Blobs.Details, codec.ReadDetails)
 }
 
 // RobotsText returns the text of one of the crawl's robots.txt files. It is empty if
 // there was none.
 func (c *Crawl) RobotsText(ctx context.Context, file storage.RobotsFile) ([]byte, error) {
-	return stored.Fetch(ctx, c.contents, file.Body, stored.Bytes)
+	return storeio.Fetch(ctx, c.contents, file.Body, storeio.Bytes)
 }
 
 // SitemapEntries returns what one of the crawl's sitemaps lists.
 func (c *Crawl) SitemapEntries(ctx context.Context, file storage.SitemapFile) ([]storage.SitemapEntry, error) {
-	entries, err := stored.Fetch(ctx, c.contents, file.Entries, pack.ReadSitemap)
+	entries, err := storeio.Fetch(ctx, c.contents, file.Entries, codec.ReadSitemap)
 	return slices.Collect(entries.All()), err
 }

@@ -5,8 +5,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -21,15 +21,15 @@ type SourcedLink struct {
 
 // Links returns a page's links in document order.
 func (c *Crawl) Links(ctx context.Context, page storage.Page) ([]storage.Link, error) {
-	return stored.Fetch(ctx, c.contents, page.Blobs.Links, pack.ReadLinks)
+	return storeio.Fetch(ctx, c.contents, page.Blobs.Links, codec.ReadLinks)
 }
 
 // AllLinks yields every link of every page, in order of source and position.
 func (c *Crawl) AllLinks(ctx context.Context) iter.Seq2[SourcedLink, error] {
-	return stored.Each(stored.WithBlobs(ctx, c.contents,
+	return storeio.Each(storeio.WithBlobs(ctx, c.contents,
 		func(blobs storage.PageBlobs) []storage.Hash { return []storage.Hash{blobs.Links} },
-		func(page storage.Page, blobs stored.Blobs) ([]SourcedLink, error) {
-			links, err := stored.Read(blobs, page.Blobs.Links, pack.ReadLinks)
+		func(page storage.Page, blobs storeio.Blobs) ([]SourcedLink, error) {
+			links, err := storeio.Read(blobs, page.Blobs.Links, codec.ReadLinks)
 			return sourced(page.URL, links), err
 		}))
 }
@@ -84,7 +84,7 @@ func (c *Crawl) linksOfPagesLinkingTo(ctx context.Context, targets []string) ite
 	if !ok {
 		return c.AllLinks(ctx)
 	}
-	return stored.Each(func(yield func([]SourcedLink, error) bool) {
+	return storeio.Each(func(yield func([]SourcedLink, error) bool) {
 		sources, err := index.LinkSources(ctx, c.Site, c.ID, targets)
 		if err != nil {
 			yield(nil, err)

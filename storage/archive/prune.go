@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sitewalk-go/sitewalk/internal/assess"
-	"github.com/sitewalk-go/sitewalk/internal/journal"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -81,7 +81,7 @@ func (a *Archive) Prune(ctx context.Context, site string, policy Policy) (Pruned
 
 // rankForPruning returns a site's crawls, newest first, and for each how many newer ones can take its place.
 func (a *Archive) rankForPruning(ctx context.Context, site string) (crawls []storage.Crawl, displacers []int, err error) {
-	for crawl, err := range stored.Crawls(ctx, a.store, site) {
+	for crawl, err := range storeio.Crawls(ctx, a.store, site) {
 		if err != nil {
 			return nil, nil, err
 		}
@@ -123,7 +123,7 @@ func (a *Archive) rankForPruning(ctx context.Context, site string) (crawls []sto
 
 func (a *Archive) changeOne(ctx context.Context, site string, id int64, change func(*journal.Journal, storage.Crawl) error) error {
 	return journal.Try(ctx, a.store, site, func(j *journal.Journal) error {
-		crawl, err := stored.Get(ctx, a.store, site, id)
+		crawl, err := storeio.Get(ctx, a.store, site, id)
 		if err != nil {
 			return err
 		}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 var (
@@ -106,7 +106,7 @@ func (w *batchWriter) putQueue(ctx context.Context, queue []storage.QueuedURL, v
 		return found
 	})
 	return copyInto(ctx, w.transaction, queueTable, queue, func(queued storage.QueuedURL) ([]any, error) {
-		rest, err := jsonText(sqlstore.QueuedRest(queued))
+		rest, err := jsonText(sqlcommon.QueuedRest(queued))
 		return []any{w.crawl, text(queued.URL), rest}, err
 	})
 }
@@ -128,13 +128,13 @@ func (w *batchWriter) putPages(ctx context.Context, pages []storage.Page, urls [
 		return err
 	}
 	err = copyInto(ctx, w.transaction, pagesTable, pages, func(page storage.Page) ([]any, error) {
-		rest, err := jsonText(sqlstore.PageRest(page))
+		rest, err := jsonText(sqlcommon.PageRest(page))
 		return []any{
 			w.crawl, text(page.URL), pgtype.Text{String: text(page.FinalURL), Valid: page.FinalURL != page.URL},
 			text(page.Outcome), text(page.Reason), page.Status, len(page.Redirects), text(page.ContentType), page.Size, text(page.ContentHash),
 			text(page.Title), text(page.Description), text(page.H1), page.WordCount, text(page.Language), text(page.Canonical),
 			page.Indexable, text(page.Blobs.Links),
-			pgtype.Int8{Int64: textIDs[sqlstore.ContentOf(&page)], Valid: page.Outcome == storage.OutcomeOK}, rest,
+			pgtype.Int8{Int64: textIDs[sqlcommon.ContentOf(&page)], Valid: page.Outcome == storage.OutcomeOK}, rest,
 		}, err
 	})
 	if err != nil || replaced == nil {
@@ -150,7 +150,7 @@ func (w *batchWriter) putGraph(ctx context.Context, nodes []storage.PageGraph) e
 	}
 	return copyInto(ctx, w.transaction, graphTable, nodes, func(node storage.PageGraph) ([]any, error) {
 		g := node.Graph
-		rest, err := jsonText(sqlstore.GraphRest(g))
+		rest, err := jsonText(sqlcommon.GraphRest(g))
 		return []any{w.crawl, text(node.URL), g.InSitemap, g.Depth, g.Inbound, g.Outbound, g.LinkScore, g.DuplicateGroup, rest}, err
 	})
 }

@@ -6,10 +6,10 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/sitewalk-go/sitewalk/internal/pgtest"
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore/sqltest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/pgtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/sqltest"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 func TestDeletingCostsWhatIsDeleted(t *testing.T) {
@@ -45,7 +45,7 @@ func TestDeletingLeavesNoTrace(t *testing.T) {
 
 func TestMigratingCountsTheLinksOfFormat1(t *testing.T) {
 	pool := pgtest.Pool(t)
-	scripts, err := sqlstore.Migrations(migrationFiles)
+	scripts, err := sqlcommon.Migrations(migrationFiles)
 	check(t, err)
 	old := &Store{pool: pool, schema: "sitewalk", quoted: "sitewalk"}
 	check(t, old.migrate(t.Context(), scripts[:1], false))

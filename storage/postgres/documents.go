@@ -11,8 +11,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 // Documents implements [storage.Storage].
@@ -21,7 +21,7 @@ func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]s
 		columns = `SELECT site, key, crawl, version, value FROM {schema}.documents `
 		inOrder = ` ORDER BY site, key LIMIT $3`
 	)
-	site, from, ok := sqlstore.DocumentStart(query)
+	site, from, ok := sqlcommon.DocumentStart(query)
 	if !ok || !isText(query.Site) || !isText(query.Prefix) {
 		return nil, ctx.Err()
 	}
@@ -34,11 +34,11 @@ func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]s
 	past := *cmp.Or(pastPrefix(query.Prefix), new(query.Prefix+strings.Repeat(string(utf8.MaxRune), storage.MaxKeyBytes/utf8.UTFMax+1)))
 	switch {
 	case query.Site != "":
-		return list(ctx, s, sqlstore.ScanDocument, columns+`WHERE site = $1 AND key >= $2 AND key < $4`+inOrder, append(args, past)...)
+		return list(ctx, s, sqlcommon.ScanDocument, columns+`WHERE site = $1 AND key >= $2 AND key < $4`+inOrder, append(args, past)...)
 	case query.Prefix == "":
-		return list(ctx, s, sqlstore.ScanDocument, columns+`WHERE site >= $1 AND (site > $1 OR key >= $2)`+inOrder, args...)
+		return list(ctx, s, sqlcommon.ScanDocument, columns+`WHERE site >= $1 AND (site > $1 OR key >= $2)`+inOrder, args...)
 	}
-	return list(ctx, s, sqlstore.ScanDocument, prefixInEachSite, append(args, query.Prefix, past)...)
+	return list(ctx, s, sqlcommon.ScanDocument, prefixInEachSite, append(args, query.Prefix, past)...)
 }
 
 // prefixInEachSite steps from site to site in the primary key, and stops at the limit, so a whole list costs two

@@ -7,8 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/sitewalk-go/sitewalk/internal/pgtest"
-	"github.com/sitewalk-go/sitewalk/internal/stored"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/pgtest"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -53,7 +53,7 @@ func TestAListAcrossSitesReadsEachSiteAFewTimesHoweverManyThereAre(t *testing.T)
 func TestRewritingADocumentAddsNoIndexEntry(t *testing.T) {
 	store, counter := countedStore(t)
 	for i := range 11 {
-		check(t, stored.Put(t.Context(), store, site, "progress", 0, &i))
+		check(t, storeio.Put(t.Context(), store, site, "progress", 0, &i))
 	}
 	equal(t, "heap-only updates", counter("n_tup_hot_upd"), 10)
 }

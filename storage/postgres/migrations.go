@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"hash/fnv"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 //go:embed migrations/*.sql
@@ -66,7 +66,7 @@ func (t transaction) checkFormat(ctx context.Context) error {
 	if err := t.row(ctx, selectFormat).Scan(&format); err != nil {
 		return err
 	}
-	if err := sqlstore.CheckFormat(format, t.store.format); err != nil {
+	if err := sqlcommon.CheckFormat(format, t.store.format); err != nil {
 		return t.store.cannotWrite(err)
 	}
 	return nil
@@ -92,7 +92,7 @@ func (t transaction) inspect(ctx context.Context, latest int) (state schemaState
 	if err := t.row(ctx, selectFormat).Scan(&state.format); err != nil {
 		return state, fmt.Errorf("reading its format: %w", err)
 	}
-	return state, sqlstore.CheckFormat(state.format, latest)
+	return state, sqlcommon.CheckFormat(state.format, latest)
 }
 
 func (t transaction) upgrade(ctx context.Context, state schemaState, scripts []string) error {

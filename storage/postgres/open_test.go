@@ -11,12 +11,12 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/sitewalk-go/sitewalk/internal/pgtest"
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore/sqltest"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/pgtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/sqltest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 func wantError(t *testing.T, err error, want string) {
@@ -100,7 +100,7 @@ func TestANewerSchemaIsLeftByteForByte(t *testing.T) {
 func TestMigrationsRunInOrderAndWholeOrNotAtAll(t *testing.T) {
 	pool := pgtest.Pool(t)
 	store := open(t, pool)
-	scripts, err := sqlstore.Migrations(migrationFiles)
+	scripts, err := sqlcommon.Migrations(migrationFiles)
 	check(t, err)
 	scripts = append(scripts, `CREATE TABLE {schema}.later (n integer)`, `INSERT INTO {schema}.later VALUES (7)`)
 	before := query(t, pool, catalog)

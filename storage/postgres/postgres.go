@@ -15,8 +15,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 // maxNameBytes is the length at which PostgreSQL silently cuts a name.
@@ -65,7 +65,7 @@ func Open(ctx context.Context, pool *pgxpool.Pool, config Config) (*Store, error
 		return nil, fmt.Errorf("cannot open schema %q: its name must be at most %d bytes of UTF-8, without NUL", schema, maxNameBytes)
 	}
 	s := &Store{pool: pool, schema: schema, quoted: pgx.Identifier{schema}.Sanitize(), clock: time.Now}
-	scripts, err := sqlstore.Migrations(migrationFiles)
+	scripts, err := sqlcommon.Migrations(migrationFiles)
 	if err == nil {
 		s.format = len(scripts)
 		err = s.migrate(ctx, scripts, config.MustExist)

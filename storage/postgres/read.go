@@ -3,8 +3,8 @@ package postgres
 import (
 	"context"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 // The row ids of the site whose key is $1, and of its crawl with the number $2.
@@ -25,7 +25,7 @@ func blobsByHash(site string) string {
 
 // Sites implements [storage.Storage].
 func (s *Store) Sites(ctx context.Context, span storage.Range) ([]string, error) {
-	return list(ctx, s, sqlstore.ScanString, `
+	return list(ctx, s, sqlcommon.ScanString, `
 		SELECT key FROM {schema}.sites s
 		WHERE key >= $1 AND EXISTS (SELECT FROM {schema}.crawl_records WHERE site_id = s.id OFFSET 0)
 		ORDER BY key LIMIT $2`, lowerBound(span.From), span.Limit)
@@ -33,7 +33,7 @@ func (s *Store) Sites(ctx context.Context, span storage.Range) ([]string, error)
 
 // Crawls implements [storage.Storage].
 func (s *Store) Crawls(ctx context.Context, site string, maxID int64, limit int) ([]storage.Crawl, error) {
-	return list(ctx, s, sqlstore.ScanCrawl, `
+	return list(ctx, s, sqlcommon.ScanCrawl, `
 		SELECT (SELECT key FROM {schema}.sites WHERE id = site_id), number, start_url, record
 		FROM {schema}.crawl_records WHERE site_id = `+theSite+` AND number <= $2
 		ORDER BY number DESC LIMIT $3`, key(site), maxID, limit)
@@ -41,8 +41,8 @@ func (s *Store) Crawls(ctx context.Context, site string, maxID int64, limit int)
 
 // Pages implements [storage.Storage].
 func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.Page, error) {
-	return list(ctx, s, sqlstore.ScanPage, `
-		SELECT p.url, coalesce(p.final_url, p.url), `+sqlstore.PageColumns+`
+	return list(ctx, s, sqlcommon.ScanPage, `
+		SELECT p.url, coalesce(p.final_url, p.url), `+sqlcommon.PageColumns+`
 		FROM {schema}.page_records p
 		LEFT JOIN LATERAL (SELECT * FROM {schema}.page_graph WHERE crawl_id = p.crawl_id AND url = p.url OFFSET 0) g ON true
 		WHERE p.crawl_id = `+theCrawl+` AND p.url >= $3 ORDER BY p.url LIMIT $4`,
@@ -51,7 +51,7 @@ func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storag
 
 // Queue implements [storage.Storage].
 func (s *Store) Queue(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.QueuedURL, error) {
-	return list(ctx, s, sqlstore.ScanQueued, `
+	return list(ctx, s, sqlcommon.ScanQueued, `
 		SELECT url, rest FROM {schema}.queue WHERE crawl_id = `+theCrawl+` AND url >= $3 ORDER BY url LIMIT $4`,
 		key(site), crawl, lowerBound(span.From), span.Limit)
 }
@@ -59,7 +59,7 @@ func (s *Store) Queue(ctx context.Context, site string, crawl int64, span storag
 // Blobs implements [storage.Storage].
 func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (map[storage.Hash][]byte, error) {
 	found := make(map[storage.Hash][]byte, len(hashes))
-	_, err := list(ctx, s, func(row sqlstore.Row, blob *storage.Blob) error {
+	_, err := list(ctx, s, func(row sqlcommon.Row, blob *storage.Blob) error {
 		err := row.Scan(&blob.Hash, &blob.Data)
 		found[blob.Hash] = blob.Data
 		return err
@@ -72,7 +72,7 @@ func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (
 
 // LinkSources implements [storage.LinkIndex].
 func (s *Store) LinkSources(ctx context.Context, site string, crawl int64, targets []string) ([]string, error) {
-	return list(ctx, s, sqlstore.ScanString, `
+	return list(ctx, s, sqlcommon.ScanString, `
 		SELECT p.url FROM {schema}.page_records p
 		WHERE p.crawl_id = `+theCrawl+`
 		AND (SELECT targets FROM {schema}.blobs WHERE site_id = `+theSite+` AND hash = p.links_hash) && ARRAY(

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/fulltext"
-	"github.com/sitewalk-go/sitewalk/internal/terms"
+	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -20,7 +20,7 @@ const maxProbes = 6
 func (s *Store) SearchText(ctx context.Context, site string, crawl int64, query storage.TextQuery) ([]storage.TextMatch, error) {
 	q := textSearch{phrases: map[string][]string{}, texts: map[int64]*foundText{}}
 	for _, phrase := range query.Phrases {
-		if words := strings.Fields(terms.Join(phrase.Text)); len(words) > 0 {
+		if words := strings.Fields(stemming.Join(phrase.Text)); len(words) > 0 {
 			q.phrases[phrase.Text] = words
 		}
 	}

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitewalk-go/sitewalk/internal/fulltext"
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/pgtest"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/pgtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -27,7 +27,7 @@ func TestSearchRanksAsInMemoryBeyondTheLimitsOfATsvector(t *testing.T) {
 		{"", "", bulky.String() + "the lamp"},
 		{"Red", "lamp", "bell"}, {"Red", "lamp", "bell"}, {"C++", "東京", "red lamp"}, {"", "", ""},
 	} {
-		text := storage.Blob{Hash: pack.Name([]byte(content[2])), Kind: storage.BlobText, Data: []byte("opaque"), Text: content[2]}
+		text := storage.Blob{Hash: codec.Name([]byte(content[2])), Kind: storage.BlobText, Data: []byte("opaque"), Text: content[2]}
 		page := storage.Page{URL: fmt.Sprint(i), Outcome: storage.OutcomeOK, Title: content[0], H1: content[1], Blobs: storage.PageBlobs{Text: text.Hash}}
 		batch.Blobs, batch.Pages = append(batch.Blobs, text), append(batch.Pages, page)
 		inMemory.Add(&page, content[2])

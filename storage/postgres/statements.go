@@ -8,8 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 // The SQLSTATEs that the store acts on.
@@ -132,7 +132,7 @@ func copyInto[T any](ctx context.Context, t transaction, into table, items []T, 
 
 // list reads the whole result of a query, so that the connection is free again when it returns. A batch is one
 // round trip and one transaction.
-func list[T any](ctx context.Context, s *Store, scan func(sqlstore.Row, *T) error, query string, args ...any) (items []T, err error) {
+func list[T any](ctx context.Context, s *Store, scan func(sqlcommon.Row, *T) error, query string, args ...any) (items []T, err error) {
 	var batch pgx.Batch
 	batch.Queue(byIndex)
 	batch.Queue(s.sql(query), args...).Query(func(rows pgx.Rows) error {

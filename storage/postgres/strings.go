@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/sitewalk-go/sitewalk/internal/words"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // PostgreSQL's text has no NUL and no invalid UTF-8. The library writes neither, but what people look up may have them.
@@ -13,7 +13,7 @@ import (
 func isText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, "\x00") }
 
 // text is a record's string as it is stored.
-func text[S ~string](s S) string { return words.Storable(string(s)) }
+func text[S ~string](s S) string { return textutil.Storable(string(s)) }
 
 // jsonText is a record's JSON form. Only raw JSON in it can be invalid UTF-8.
 func jsonText[T any](record *T) (string, error) {

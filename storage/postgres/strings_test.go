@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sitewalk-go/sitewalk/internal/pgtest"
-	"github.com/sitewalk-go/sitewalk/internal/testsite"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/pgtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )

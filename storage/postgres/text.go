@@ -3,19 +3,19 @@ package postgres
 import (
 	"context"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 var partsTable = table{"text_parts", []string{"text_id", "start", "terms"}}
 
 // indexTexts returns the rows of page_texts that the contents of the ok pages have, and indexes those that are new.
-func (w *batchWriter) indexTexts(ctx context.Context, pages []storage.Page, blobs []storage.Blob) (map[sqlstore.Content]int64, error) {
-	fresh := map[sqlstore.Content]*storage.Page{}
+func (w *batchWriter) indexTexts(ctx context.Context, pages []storage.Page, blobs []storage.Blob) (map[sqlcommon.Content]int64, error) {
+	fresh := map[sqlcommon.Content]*storage.Page{}
 	var hashes [][]byte
 	for i, page := range pages {
 		if page.Outcome == storage.OutcomeOK {
-			content := sqlstore.ContentOf(&page)
+			content := sqlcommon.ContentOf(&page)
 			fresh[content], hashes = &pages[i], append(hashes, content[:])
 		}
 	}
@@ -40,17 +40,17 @@ func (w *batchWriter) indexTexts(ctx context.Context, pages []storage.Page, blob
 }
 
 // textIDs holds the row ids of contents.
-type textIDs map[sqlstore.Content]int64
+type textIDs map[sqlcommon.Content]int64
 
 // read adds the hashes and ids that a statement returns.
 func (ids textIDs) read(ctx context.Context, w *batchWriter, statement string, args ...any) error {
 	var hash []byte
 	var id int64
-	return w.each(ctx, statement, args, []any{&hash, &id}, func() { ids[sqlstore.Content(hash)] = id })
+	return w.each(ctx, statement, args, []any{&hash, &id}, func() { ids[sqlcommon.Content(hash)] = id })
 }
 
 // textsOf returns the texts of pages: from the batch's blobs, or else from those of an earlier batch.
-func (w *batchWriter) textsOf(ctx context.Context, pages map[sqlstore.Content]*storage.Page, blobs []storage.Blob) (map[storage.Hash]string, error) {
+func (w *batchWriter) textsOf(ctx context.Context, pages map[sqlcommon.Content]*storage.Page, blobs []storage.Blob) (map[storage.Hash]string, error) {
 	texts := map[storage.Hash]string{}
 	for _, blob := range blobs {
 		if blob.Text != "" {
@@ -68,13 +68,13 @@ func (w *batchWriter) textsOf(ctx context.Context, pages map[sqlstore.Content]*s
 	}
 	var stored storage.Blob
 	return texts, w.each(ctx, `SELECT hash, data FROM `+blobsByHash("$1"),
-		[]any{w.site, keys(earlier)}, []any{&stored.Hash, &stored.Data}, func() { texts[stored.Hash] = sqlstore.StoredText(stored.Data) })
+		[]any{w.site, keys(earlier)}, []any{&stored.Hash, &stored.Data}, func() { texts[stored.Hash] = sqlcommon.StoredText(stored.Data) })
 }
 
 // addTexts indexes the contents of pages, and adds their rows to ids.
-func (w *batchWriter) addTexts(ctx context.Context, pages map[sqlstore.Content]*storage.Page, texts map[storage.Hash]string, ids textIDs) error {
+func (w *batchWriter) addTexts(ctx context.Context, pages map[sqlcommon.Content]*storage.Page, texts map[storage.Hash]string, ids textIDs) error {
 	type partRow struct {
-		content sqlstore.Content
+		content sqlcommon.Content
 		*textPart
 	}
 	var rows []partRow

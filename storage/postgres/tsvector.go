@@ -7,8 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"github.com/sitewalk-go/sitewalk/internal/fulltext"
-	"github.com/sitewalk-go/sitewalk/internal/terms"
+	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 )
 
 // What a tsvector holds. Beyond these PostgreSQL drops positions, and with them phrases, or refuses it.
@@ -37,7 +37,7 @@ func splitTerms(title, h1, text string) (parts []*textPart, bounds fieldBounds) 
 	var part *textPart
 	n := 0
 	for field, content := range [...]string{title, h1, text} {
-		for token := range terms.Tokens(content) {
+		for token := range stemming.Tokens(content) {
 			if part == nil || n-part.start == maxPosition || len(part.positions[token.Term]) == maxPositions || part.bytes > maxTermBytes {
 				part = &textPart{start: n, positions: map[string][]pgtype.TSVectorPosition{}}
 				parts = append(parts, part)

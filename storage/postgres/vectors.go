@@ -9,8 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 // The column page_embeddings.embedding is pgvector's vector or else real[]. The two convert without loss, so
@@ -52,7 +52,7 @@ func (s *Store) PutVectors(ctx context.Context, site string, crawl int64, model 
 
 // Vectors implements [storage.VectorStore].
 func (s *Store) Vectors(ctx context.Context, site, model string, hashes []storage.Hash) (map[storage.Hash][]float32, error) {
-	vectors, err := list(ctx, s, func(row sqlstore.Row, vector *storage.Vector) error { return row.Scan(&vector.Hash, &vector.Values) }, `
+	vectors, err := list(ctx, s, func(row sqlcommon.Row, vector *storage.Vector) error { return row.Scan(&vector.Hash, &vector.Values) }, `
 		SELECT hash, coalesce(embedding::real[], oversized) FROM {schema}.page_embeddings
 		WHERE site_id = `+theSite+` AND model = $2 AND hash = ANY ($3::text[])`, key(site), key(model), keys(hashes))
 	found := make(map[storage.Hash][]float32, len(vectors))

@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/sitewalk-go/sitewalk/internal/pgtest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/pgtest"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 

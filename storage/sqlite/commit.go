@@ -7,8 +7,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 // maxCachedURLs bounds the URL ids remembered for one site.
@@ -221,7 +221,7 @@ func putRow[T any](ctx context.Context, w *batchWriter, query, url string, rest 
 }
 
 func (w *batchWriter) putQueued(ctx context.Context, queued storage.QueuedURL) error {
-	_, err := putRow(ctx, w, `INSERT OR REPLACE INTO queue VALUES (?, ?, ?)`, queued.URL, sqlstore.QueuedRest(queued))
+	_, err := putRow(ctx, w, `INSERT OR REPLACE INTO queue VALUES (?, ?, ?)`, queued.URL, sqlcommon.QueuedRest(queued))
 	return err
 }
 
@@ -232,7 +232,7 @@ func (w *batchWriter) putPage(ctx context.Context, page storage.Page) error {
 	}
 	put := func(verb string) (bool, error) {
 		return putRow(ctx, w, verb+` INTO page_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			page.URL, sqlstore.PageRest(page), sql.NullString{String: page.FinalURL, Valid: page.FinalURL != page.URL},
+			page.URL, sqlcommon.PageRest(page), sql.NullString{String: page.FinalURL, Valid: page.FinalURL != page.URL},
 			string(page.Outcome), string(page.Reason), page.Status, page.ContentType, page.Size, page.ContentHash,
 			page.Title, page.Description, page.H1, page.WordCount,
 			page.Language, page.Canonical, page.Indexable, string(page.Blobs.Links), textID)
@@ -261,7 +261,7 @@ func (w *batchWriter) removePage(ctx context.Context, url string) error {
 
 func (w *batchWriter) putGraph(ctx context.Context, node storage.PageGraph) error {
 	graph := node.Graph
-	_, err := putRow(ctx, w, `INSERT OR REPLACE INTO page_graph VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, node.URL, sqlstore.GraphRest(graph),
+	_, err := putRow(ctx, w, `INSERT OR REPLACE INTO page_graph VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, node.URL, sqlcommon.GraphRest(graph),
 		graph.InSitemap, graph.Depth, graph.Inbound, graph.Outbound, graph.LinkScore, graph.DuplicateGroup)
 	return err
 }

@@ -9,7 +9,7 @@ import (
 
 	"modernc.org/sqlite"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore/sqltest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/sqltest"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 

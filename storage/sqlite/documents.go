@@ -5,8 +5,8 @@ import (
 	"database/sql"
 	"fmt"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 // Documents implements [storage.Storage].
@@ -21,7 +21,7 @@ func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]s
 		allSites = columns + `INDEXED BY documents_by_key WHERE ` + matching
 		oneSite  = columns + `WHERE site = :site AND key >= :from AND ` + matching
 	)
-	site, from, ok := sqlstore.DocumentStart(query)
+	site, from, ok := sqlcommon.DocumentStart(query)
 	statement := allSites
 	switch {
 	case !ok:
@@ -31,7 +31,7 @@ func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]s
 	case query.Prefix == "":
 		statement = allKeys
 	}
-	return list(ctx, s, sqlstore.ScanDocument, statement,
+	return list(ctx, s, sqlcommon.ScanDocument, statement,
 		sql.Named("site", site), sql.Named("from", from), sql.Named("prefix", query.Prefix), sql.Named("limit", query.Limit))
 }
 

@@ -9,7 +9,7 @@ import (
 
 	codes "modernc.org/sqlite/lib"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 // applicationID marks a file as sitewalk's. It spells "SWLK".
@@ -21,7 +21,7 @@ const pageSize = 8192
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
 
-func migrations() ([]string, error) { return sqlstore.Migrations(migrationFiles) }
+func migrations() ([]string, error) { return sqlcommon.Migrations(migrationFiles) }
 
 type rowQuerier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
@@ -40,7 +40,7 @@ func storedFormat(ctx context.Context, db rowQuerier, latest int) (int, error) {
 	case id != applicationID && (id != 0 || format != 0 || objects != 0):
 		return 0, errors.New("it is another program's SQLite database")
 	}
-	return format, sqlstore.CheckFormat(format, latest)
+	return format, sqlcommon.CheckFormat(format, latest)
 }
 
 // checkLogged is storedFormat's refusal for a database that has a log beside it. It only reads, since

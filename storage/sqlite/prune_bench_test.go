@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore/sqltest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/sqltest"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 	"github.com/sitewalk-go/sitewalk/storage/memory"

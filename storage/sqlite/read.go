@@ -4,20 +4,20 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 // Sites implements [storage.Storage].
 func (s *Store) Sites(ctx context.Context, span storage.Range) ([]string, error) {
-	return list(ctx, s, sqlstore.ScanString, `
+	return list(ctx, s, sqlcommon.ScanString, `
 		SELECT key FROM sites WHERE key >= ? AND EXISTS (SELECT 1 FROM crawl_records WHERE site_id = sites.id)
 		ORDER BY key LIMIT ?`, span.From, span.Limit)
 }
 
 // Crawls implements [storage.Storage].
 func (s *Store) Crawls(ctx context.Context, site string, maxID int64, limit int) ([]storage.Crawl, error) {
-	return list(ctx, s, sqlstore.ScanCrawl,
+	return list(ctx, s, sqlcommon.ScanCrawl,
 		`SELECT site, crawl, start_url, record FROM crawls WHERE site = ? AND crawl <= ? ORDER BY crawl DESC LIMIT ?`,
 		site, maxID, limit)
 }
@@ -34,8 +34,8 @@ const (
 
 // Pages implements [storage.Storage].
 func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.Page, error) {
-	return listBriefly(ctx, s, sqlstore.ScanPage, `
-		SELECT u.url, coalesce(p.final_url, u.url), `+sqlstore.PageColumns+fromCrawlURLs+`
+	return listBriefly(ctx, s, sqlcommon.ScanPage, `
+		SELECT u.url, coalesce(p.final_url, u.url), `+sqlcommon.PageColumns+fromCrawlURLs+`
 		CROSS JOIN page_records p ON p.crawl_id = c.id AND p.url_id = u.id
 		LEFT JOIN page_graph g ON g.crawl_id = c.id AND g.url_id = u.id`+inURLRange,
 		site, crawl, span.From, span.Limit)
@@ -43,7 +43,7 @@ func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storag
 
 // Queue implements [storage.Storage].
 func (s *Store) Queue(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.QueuedURL, error) {
-	return list(ctx, s, sqlstore.ScanQueued,
+	return list(ctx, s, sqlcommon.ScanQueued,
 		`SELECT u.url, q.rest`+fromCrawlURLs+` CROSS JOIN queue q ON q.crawl_id = c.id AND q.url_id = u.id`+inURLRange,
 		site, crawl, span.From, span.Limit)
 }
@@ -54,7 +54,7 @@ func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (
 	if err != nil {
 		return nil, err
 	}
-	blobs, err := listBriefly(ctx, s, sqlstore.ScanBlob, `
+	blobs, err := listBriefly(ctx, s, sqlcommon.ScanBlob, `
 		SELECT b.hash, b.data FROM sites s CROSS JOIN json_each(?2) wanted
 		CROSS JOIN blobs b ON b.site_id = s.id AND b.hash = wanted.value WHERE s.key = ?1`, site, string(wanted))
 	found := make(map[storage.Hash][]byte, len(blobs))
@@ -71,7 +71,7 @@ func (s *Store) LinkSources(ctx context.Context, site string, crawl int64, targe
 		return nil, err
 	}
 	// instr rules out most pages without parsing their lists.
-	return list(ctx, s, sqlstore.ScanString, `
+	return list(ctx, s, sqlcommon.ScanString, `
 		SELECT DISTINCT source.url FROM sites s
 		CROSS JOIN crawl_records c ON c.site_id = s.id AND c.number = ?2
 		CROSS JOIN json_each(?3) wanted

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 const (
@@ -99,7 +99,7 @@ func (r *reader) query(ctx context.Context, query string, args ...any) (*sql.Row
 }
 
 // list reads the whole result of a query.
-func list[T any](ctx context.Context, s *Store, scan func(sqlstore.Row, *T) error, query string, args ...any) ([]T, error) {
+func list[T any](ctx context.Context, s *Store, scan func(sqlcommon.Row, *T) error, query string, args ...any) ([]T, error) {
 	var items []T
 	err := s.read(func(r *reader) error {
 		rows, err := r.query(ctx, query, args...)
@@ -113,7 +113,7 @@ func list[T any](ctx context.Context, s *Store, scan func(sqlstore.Row, *T) erro
 }
 
 // listBriefly is list for a read that is soon over. Watching a context would cost it two goroutines.
-func listBriefly[T any](ctx context.Context, s *Store, scan func(sqlstore.Row, *T) error, query string, args ...any) ([]T, error) {
+func listBriefly[T any](ctx context.Context, s *Store, scan func(sqlcommon.Row, *T) error, query string, args ...any) ([]T, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

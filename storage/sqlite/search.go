@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/fulltext"
-	"github.com/sitewalk-go/sitewalk/internal/terms"
+	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -56,7 +56,7 @@ func (r *reader) searchText(ctx context.Context, site string, crawl int64, query
 	}
 	var phrases, required []string
 	for _, phrase := range query.Phrases {
-		quoted := `"` + terms.Join(phrase.Text) + `"` // A term has no quote in it.
+		quoted := `"` + stemming.Join(phrase.Text) + `"` // A term has no quote in it.
 		if phrases = append(phrases, quoted); phrase.Required {
 			required = append(required, quoted)
 		}
@@ -143,7 +143,7 @@ func (q *textSearch) ids(ctx context.Context, query string, arg any) ([]int64, e
 func (q *textSearch) rank(ctx context.Context, part searchPart, limit int) ([]storage.TextMatch, error) {
 	rows, err := q.tx.QueryContext(ctx, forSite(rankMatches, q.siteID),
 		sql.Named("crawl", q.crawlID), sql.Named("any", strings.Join(part.phrases, " OR ")), sql.Named("all", q.all), sql.Named("limit", limit),
-		sql.Named("title", terms.TitleWeight), sql.Named("h1", terms.H1Weight), sql.Named("factor", part.factor))
+		sql.Named("title", stemming.TitleWeight), sql.Named("h1", stemming.H1Weight), sql.Named("factor", part.factor))
 	return collect(rows, err, func(match *storage.TextMatch) error { return rows.Scan(&match.URL, &match.Score) })
 }
 

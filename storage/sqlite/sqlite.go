@@ -18,8 +18,8 @@ import (
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 // busyTimeout is how long a write waits for another process's write.
@@ -134,7 +134,7 @@ func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
 		if err := tx.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&format); err != nil {
 			return err
 		}
-		if err := sqlstore.CheckFormat(format, s.format); err != nil {
+		if err := sqlcommon.CheckFormat(format, s.format); err != nil {
 			return s.cannotWrite(err)
 		}
 		return change(tx)

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
-	"github.com/sitewalk-go/sitewalk/internal/terms"
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 // Each site has an FTS5 table of its own, named page_search_ and its id. In a shared one, how rare a word
@@ -75,7 +75,7 @@ func termsOfTexts(blobs []storage.Blob) map[storage.Hash]string {
 	joined := map[storage.Hash]string{}
 	for _, blob := range blobs {
 		if blob.Text != "" {
-			joined[blob.Hash] = terms.Join(blob.Text)
+			joined[blob.Hash] = stemming.Join(blob.Text)
 		}
 	}
 	return joined
@@ -86,7 +86,7 @@ func (w *batchWriter) textID(ctx context.Context, page *storage.Page) (sql.NullI
 	if page.Outcome != storage.OutcomeOK {
 		return sql.NullInt64{}, nil
 	}
-	content := sqlstore.ContentOf(page)
+	content := sqlcommon.ContentOf(page)
 	id, isNew, err := w.findOrInsert(ctx,
 		`SELECT id FROM page_texts WHERE site_id = ? AND hash = ?`, `INSERT INTO page_texts (site_id, hash) VALUES (?, ?)`, w.site.id, content[:])
 	if err == nil && isNew {
@@ -102,7 +102,7 @@ func (w *batchWriter) index(ctx context.Context, id int64, page *storage.Page) (
 			return err
 		}
 	}
-	w.unindexed = append(w.unindexed, searchRow{id, terms.Join(page.Title), terms.Join(page.H1), body})
+	w.unindexed = append(w.unindexed, searchRow{id, stemming.Join(page.Title), stemming.Join(page.H1), body})
 	return nil
 }
 
@@ -126,5 +126,5 @@ func (w *batchWriter) termsOfStoredText(ctx context.Context, hash storage.Hash) 
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return "", err
 	}
-	return terms.Join(sqlstore.StoredText(data)), nil
+	return stemming.Join(sqlcommon.StoredText(data)), nil
 }

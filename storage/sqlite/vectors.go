@@ -5,9 +5,9 @@ import (
 	"database/sql"
 	"encoding/json"
 
-	"github.com/sitewalk-go/sitewalk/internal/pack"
-	"github.com/sitewalk-go/sitewalk/internal/sqlstore"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
 // PutVectors implements [storage.VectorStore].
@@ -19,7 +19,7 @@ func (s *Store) PutVectors(ctx context.Context, site string, crawl int64, model 
 		}
 		return each(context.WithoutCancel(ctx), vectors, func(ctx context.Context, vector storage.Vector) error {
 			_, err := w.exec(ctx, `INSERT OR IGNORE INTO page_embeddings (site_id, model, hash, vector) VALUES (?, ?, ?, ?)`,
-				w.site.id, model, string(vector.Hash), pack.Vector(vector.Values))
+				w.site.id, model, string(vector.Hash), codec.Vector(vector.Values))
 			if err != nil {
 				return err
 			}
@@ -47,12 +47,12 @@ func (s *Store) Vectors(ctx context.Context, site, model string, hashes []storag
 	return found, err
 }
 
-func scanVector(row sqlstore.Row, vector *storage.Vector) error {
+func scanVector(row sqlcommon.Row, vector *storage.Vector) error {
 	var data sql.RawBytes
 	err := row.Scan(&vector.Hash, &data)
 	if err != nil {
 		return err
 	}
-	vector.Values, err = pack.ReadVector(data)
+	vector.Values, err = codec.ReadVector(data)
 	return err
 }

@@ -1,0 +1,128 @@
+package hostqueue
+
+import (
+	"context"
+	"encoding/json"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const (
+	keyPrefix = "sitewalk/turns/"
+	// keepFor is how long a document is kept once it holds nobody back. A key that is removed starts again at
+	// version 1, so one that was removed at once could be mistaken for its successor by a writer who had just read it.
+	keepFor = time.Minute
+	// sweepSize is how many documents a sweep looks at in each of two places.
+	sweepSize = 32
+)
+
+// queue is one host's document. The first ticket has the turn, or is about to.
+type queue struct {
+	Tickets []ticket `json:"tickets,omitempty"`
+	// LastEnd is when the last request ended, and QuietUntil how long the host is to be left alone.
+	LastEnd    time.Time `json:"last_end,omitzero"`
+	QuietUntil time.Time `json:"quiet_until,omitzero"`
+	// Limit is [Pace.Limit].
+	Limit int `json:"limit,omitempty"`
+	// Overrun is how long the last turn's requests went on after it should have ended.
+	Overrun time.Duration `json:"overrun,omitempty"`
+}
+
+type ticket struct {
+	ID      string    `json:"id"`
+	Expires time.Time `json:"expires"`
+}
+
+// hostOf returns the name that a URL's host, on any port, has in common with its www twin.
+// The ports of this machine are different programs, and each is a host of its own.
+func hostOf(url string) string {
+	name := strings.TrimPrefix(strings.TrimRight(urls.Hostname(url), "."), "www.")
+	address, _ := netip.ParseAddr(name)
+	if name == "localhost" || address.IsLoopback() {
+		return urls.BareHost(url)
+	}
+	return name
+}
+
+// keyOf does not spell out the host, since the document can outlive any site.
+func keyOf(host string) string { return storeio.HashedKey(keyPrefix, host) }
+
+// decode reads a damaged document as an empty one, which the next write replaces.
+func decode(document storage.Document) queue {
+	var q queue
+	content, err := codec.Content(document.Value)
+	if err != nil || json.Unmarshal(content, &q) != nil {
+		return queue{}
+	}
+	return q
+}
+
+func (q *queue) encode() []byte {
+	content, _ := json.Marshal(q) // It is plain data.
+	return codec.Data(content)
+}
+
+// place returns the index of a ticket, or -1.
+func (q *queue) place(id string) int {
+	return slices.IndexFunc(q.Tickets, func(t ticket) bool { return t.ID == id })
+}
+
+// dropExpired removes the tickets of others whose processes are gone. One may have been in mid-request.
+func (q *queue) dropExpired(own string, now time.Time) (dropped bool) {
+	q.Tickets = slices.DeleteFunc(q.Tickets, func(t ticket) bool {
+		if t.ID == own || t.Expires.After(now) {
+			return false
+		}
+		q.LastEnd = latest(q.LastEnd, t.Expires)
+		dropped = true
+		return true
+	})
+	return dropped
+}
+
+// busyUntil returns when the document stops holding anybody back.
+func (q *queue) busyUntil() time.Time {
+	until := latest(q.LastEnd, q.QuietUntil)
+	for _, t := range q.Tickets {
+		until = latest(until, t.Expires)
+	}
+	return until
+}
+
+// sweep removes some documents that are no longer needed: those that follow a key, and the first of all.
+// It runs whenever one is added, so they cannot pile up, and what it fails to remove is left to the next.
+func sweep(ctx context.Context, store storage.Storage, key string) {
+	for _, from := range []string{key, keyPrefix} {
+		documents, err := store.Documents(ctx, storage.DocumentQuery{
+			Site: storeio.Everyone, Prefix: keyPrefix, FromSite: storeio.Everyone, FromKey: from, Limit: sweepSize,
+		})
+		if err != nil {
+			return
+		}
+		var stale []storage.Document
+		for _, document := range documents {
+			q := decode(document)
+			if time.Since(q.busyUntil()) > keepFor {
+				document.Value = nil
+				stale = append(stale, document)
+			}
+		}
+		if len(stale) > 0 {
+			_ = store.PutDocuments(ctx, stale)
+		}
+	}
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}

@@ -1,0 +1,99 @@
+package record
+
+import (
+	"context"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// previous returns the URL's record in the previous crawl if it can be reused, or nil.
+func (v *Visitor) previous(ctx context.Context, url string) (*storage.Page, error) {
+	if v.Previous == nil {
+		return nil, nil
+	}
+	page, err := v.Previous.Page(ctx, url)
+	if page == nil || !Reusable(page) {
+		return nil, err
+	}
+	return page, nil
+}
+
+// Reusable reports whether a 304 may stand for a page's record. An extractor that failed gets
+// another try, and a page behind a gate is out of the reach of a crawl's sample.
+func Reusable(page *storage.Page) bool {
+	failed := func(e storage.Extracted) bool { return e.Error != "" }
+	hasValidator := page.Header.Get("Etag") != "" || page.Header.Get("Last-Modified") != ""
+	return page.Outcome == storage.OutcomeOK && hasValidator && page.Reading == reading &&
+		!page.WithSession && !slices.ContainsFunc(page.Extracted, failed)
+}
+
+// confirms reports whether the answer to a conditional request lets the previous record be reused.
+func confirms(resp *fetch.Response, previous *storage.Page) bool {
+	return resp.Status == http.StatusNotModified && !resp.Challenged && sameDeclarations(previous.Header, resp.Header)
+}
+
+// conditions returns the headers that ask whether a page has changed, or nil.
+func conditions(previous *storage.Page) http.Header {
+	if previous == nil {
+		return nil
+	}
+	header := http.Header{}
+	if tag := previous.Header.Get("Etag"); tag != "" {
+		// Apache adds the coding to the tag that it sends, and then matches only the tag without it.
+		if bare := codingSuffix.ReplaceAllString(tag, `"`); bare != tag {
+			tag += ", " + bare
+		}
+		header.Set("If-None-Match", tag)
+	}
+	if date := previous.Header.Get("Last-Modified"); date != "" {
+		header.Set("If-Modified-Since", date)
+	}
+	return header
+}
+
+var codingSuffix = regexp.MustCompile(`-(?:gzip|br)"$`)
+
+// sameDeclarations reports whether a 304 repeats the headers that shape a record.
+// A server's configuration can add or remove a noindex without touching the file,
+// so if they differ the page has to be fetched in full.
+func sameDeclarations(before, now http.Header) bool {
+	same := func(name string) bool { return slices.Equal(before[name], now[name]) }
+	// A 304 may leave these two out. That is taken on trust unless a Link names a page.
+	namesPage := pageRelation.MatchString(strings.Join(before["Link"], ","))
+	return same("X-Robots-Tag") && same("Refresh") &&
+		(same("Link") || now["Link"] == nil && !namesPage) && (same("Content-Language") || now["Content-Language"] == nil)
+}
+
+var pageRelation = regexp.MustCompile(`(?i)canonical|hreflang|\b(?:next|prev)`)
+
+// reuse makes the record of a page that answered 304.
+func (v *Visitor) reuse(ctx context.Context, page storage.Page, resp *fetch.Response) (*Record, error) {
+	outline, err := storeio.Fetch(ctx, *v.Previous, page.Blobs.Links, codec.ReadOutline)
+	if err != nil {
+		return nil, err
+	}
+	page.NotModified, page.Graph = true, nil
+	setTiming(&page, resp)
+	judgeIndexable(&page)
+	for name, values := range storableHeader(resp.Header) {
+		// Its other Content- headers describe the body that it does not have.
+		if !strings.HasPrefix(name, "Content-") || strings.HasPrefix(name, "Content-Security") {
+			page.Header[name] = values
+		}
+	}
+	blobs := []storage.Blob{
+		{Kind: storage.BlobHTML, Hash: page.Blobs.HTML},
+		{Kind: storage.BlobText, Hash: page.Blobs.Text},
+		{Kind: storage.BlobLinks, Hash: page.Blobs.Links},
+		{Kind: storage.BlobDetails, Hash: page.Blobs.Details},
+		{Kind: storage.BlobSignature, Hash: page.Blobs.Signature},
+	}
+	return &Record{Page: page, Outline: outline, Cookies: resp.Cookies, Blobs: slices.DeleteFunc(blobs, func(b storage.Blob) bool { return b.Hash == "" })}, nil
+}

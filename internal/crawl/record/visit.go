@@ -1,0 +1,216 @@
+// Package record turns one URL into its page record and blobs.
+package record
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const (
+	acceptHTML = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1"
+	typeHTML   = "text/html"
+	typeXHTML  = "application/xhtml+xml"
+	sniffBytes = 512
+)
+
+// Record is what one request for a URL gave.
+type Record struct {
+	Page    storage.Page
+	Blobs   []storage.Blob
+	Outline codec.Outline
+	// Location is where it redirects to. The page's hops are not yet filled in.
+	Location urls.Target
+	// Cookies are those sent and those set. They are never stored.
+	Cookies *fetch.Cookies
+	// Stale is set if a 304 for these validators would have hidden a change; see [Visitor.Verify].
+	Stale *storage.Validators
+}
+
+// Weigh estimates the bytes that records hold.
+func Weigh(records []*Record) (weight int) {
+	for _, record := range records {
+		weight += codec.Weigh(record.Blobs)
+		if record.Page.NotModified { // Its outline shares nothing with a blob.
+			for _, target := range record.Outline.Targets {
+				weight += len(target.URL)
+			}
+		}
+	}
+	return weight
+}
+
+// Content is a page while it is in memory.
+type Content struct {
+	Page    storage.Page
+	HTML    []byte
+	Text    string
+	Links   []storage.Link
+	Details storage.Details
+}
+
+// Visitor makes the records of one crawl. It is safe for concurrent use.
+type Visitor struct {
+	// Get makes a request, or gives a response whose Failure says why not.
+	Get func(context.Context, fetch.Request) (*fetch.Response, error)
+	// Internal reports whether a web URL is on one of the site's hosts.
+	Internal func(url string) bool
+	Sign     func(text string) []byte
+	Extract  func(context.Context, *Content) []storage.Extracted
+	// Previous, if set, is the crawl whose unchanged pages are reused.
+	Previous *storeio.Crawl
+	// Verify has every page read in full, and Previous used only to find out whether reuse would be safe.
+	Verify bool
+
+	// Agent is the crawler's name in lower case.
+	Agent string
+	// A negative limit is none.
+	MaxBytes          int64
+	MaxLinks, MaxText int
+	KeepHTML          bool
+	// Minimal keeps only what a site read may; see minimal.go.
+	Minimal bool
+	// Room is from [NewRoom].
+	Room *semaphore.Weighted
+}
+
+// maxReading is how much HTML one crawl reads at once. Reading takes some ten times a page's
+// size, and a worker has left the host's gate by then, so nothing else would bound it.
+const maxReading = 8 << 20
+
+// NewRoom returns the room in which a crawl's pages are read.
+func NewRoom() *semaphore.Weighted { return semaphore.NewWeighted(maxReading) }
+
+// maxKeptBuffer keeps a few large pages from leaving every worker with a buffer of their size.
+const maxKeptBuffer = 1 << 20
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// Visit requests a URL, in its exact form if it has one, without following a redirect.
+// A failed request is a record; the error is the context's or the store's.
+func (v *Visitor) Visit(ctx context.Context, target urls.Target, cookies *fetch.Cookies) (*Record, error) {
+	previous, err := v.previous(ctx, target.URL)
+	if err != nil {
+		return nil, err
+	}
+	if v.Verify && previous != nil {
+		return v.visitAndVerify(ctx, target, cookies, previous)
+	}
+	return v.visit(ctx, target, cookies, previous)
+}
+
+// visit reuses the previous record, if there is one and the server confirms it.
+func (v *Visitor) visit(ctx context.Context, target urls.Target, cookies *fetch.Cookies, previous *storage.Page) (*Record, error) {
+	url := target.URL
+	body := buffers.Get().(*bytes.Buffer)
+	defer func() {
+		if body.Cap() <= maxKeptBuffer {
+			buffers.Put(body)
+		}
+	}()
+	request := fetch.Request{URL: url, Exact: target.Exact, Accept: acceptHTML, Cookies: cookies, Read: func(resp *fetch.Response, r io.Reader) error {
+		return v.readBody(resp, r, body)
+	}}
+	request.Header = conditions(previous)
+	resp, err := v.Get(ctx, request)
+	if err == nil && resp.Status == http.StatusNotModified && !resp.Challenged && previous != nil {
+		if confirms(resp, previous) {
+			return v.reuse(ctx, *previous, resp)
+		}
+		request.Header = nil
+		resp, err = v.Get(ctx, request)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	record := &Record{Page: describe(url, resp), Cookies: resp.Cookies}
+	failure := resp.Problem()
+	if resp.Failure == nil && resp.Redirected() {
+		record.Page.Outcome = storage.OutcomeRedirect
+		record.Location, failure = resp.Location(url)
+	}
+	if failure != nil {
+		Fail(&record.Page, failure)
+	} else if record.Location.URL == "" {
+		weight := min(int64(body.Len()), maxReading)
+		if err := v.Room.Acquire(ctx, weight); err != nil {
+			return nil, err
+		}
+		defer v.Room.Release(weight)
+		v.readPage(ctx, record, resp, body.Bytes())
+	}
+	if v.Minimal {
+		record.Page = reducePage(record.Page)
+	}
+	return record, nil
+}
+
+// Fail gives a page the outcome of a failure.
+func Fail(page *storage.Page, failure *fetch.Failure) {
+	page.Outcome, page.Reason, page.Detail = failure.Outcome(), failure.Reason, failure.Detail
+}
+
+// readBody reads an HTML body into the buffer, and leaves any other unread.
+func (v *Visitor) readBody(resp *fetch.Response, r io.Reader, body *bytes.Buffer) error {
+	body.Reset()
+	kind, _ := fetch.ContentType(resp.Header)
+	capped := &fetch.Capped{R: r, Max: v.MaxBytes}
+	if kind == "" {
+		if _, err := io.CopyN(body, capped, sniffBytes); err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		kind, _, _ = strings.Cut(http.DetectContentType(bytes.TrimPrefix(body.Bytes(), []byte("\xef\xbb\xbf"))), ";")
+	}
+	if kind != typeHTML && kind != typeXHTML {
+		return fetch.Failf(storage.ReasonContentType, "not HTML but %s", kind)
+	}
+	if v.MaxBytes >= 0 && resp.Length > v.MaxBytes {
+		return fetch.TooLarge(v.MaxBytes)
+	}
+	body.Grow(int(min(max(resp.Length, 0), 16<<20)) + bytes.MinRead)
+	_, err := body.ReadFrom(capped)
+	return err
+}
+
+// describe starts a page with what the response says of itself.
+func describe(url string, resp *fetch.Response) storage.Page {
+	page := storage.Page{URL: url, FinalURL: url, Status: resp.Status}
+	page.ContentType, _ = fetch.ContentType(resp.Header)
+	page.Size, page.Header = max(resp.Length, 0), storableHeader(resp.Header)
+	setTiming(&page, resp)
+	return page
+}
+
+// storableHeader copies a response's header. An empty one gives nil.
+func storableHeader(header http.Header) (kept http.Header) {
+	for name, values := range header {
+		if kept == nil {
+			kept = make(http.Header, len(header))
+		}
+		for _, value := range values {
+			kept.Add(textutil.Storable(name), textutil.Storable(value))
+		}
+	}
+	return kept
+}
+
+func setTiming(page *storage.Page, resp *fetch.Response) {
+	page.FetchedAt = resp.Started.UTC().Truncate(time.Millisecond)
+	page.FirstByte, page.Elapsed = resp.FirstByte.Round(time.Microsecond), resp.Elapsed.Round(time.Microsecond)
+	page.TLS, page.Transferred = resp.TLS, resp.Transferred
+}

@@ -1,0 +1,277 @@
+// Package walk follows redirects hop by hop. It remembers what each URL answered,
+// so that a URL is requested once however many chains pass through it.
+//
+// Every request carries the same cookies, so no page's answer depends on which were
+// fetched before it. Only a chain that is turned back without them takes the cookies and
+// session ids that it is given, and it then keeps its answers to itself.
+package walk
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"sync"
+
+	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Walker walks the redirects of one crawl. It is safe for concurrent use.
+type Walker struct {
+	Visitor      *record.Visitor
+	MaxRedirects int
+
+	mu     sync.Mutex
+	visits map[string]*visit
+}
+
+// Admit returns why a redirect may not be followed to a URL, or nil.
+type Admit func(url string) *fetch.Failure
+
+// visit is one URL's answer. It does not change once done is closed.
+type visit struct {
+	done chan struct{} // nil once the URL is settled
+	err  error
+	// record is nil once the URL is settled; the rest is all that other chains need.
+	record   *record.Record
+	status   int
+	location string
+	// setsID is true if its location had something to normalise away.
+	setsCookies, setsID bool
+	reason              storage.Reason
+	detail              string
+}
+
+// Settle drops a URL's record from memory, now that it has been stored. It also tells a new
+// Walker what an interrupted crawl had learned, except where the record is not what the URL
+// answers to every chain: for a redirect, or a page behind a gate, one that meets it asks again.
+func (w *Walker) Settle(page *storage.Page) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(page.Redirects) == 0 && !page.WithSession {
+		w.remember(page.URL, &visit{status: page.Status, reason: page.Reason, detail: page.Detail})
+	} else if v := w.visits[page.URL]; v != nil && v.answered() && v.err == nil {
+		settled := *v
+		settled.done, settled.record = nil, nil
+		w.remember(page.URL, &settled)
+	}
+}
+
+func (v *visit) answered() bool {
+	select {
+	case <-v.done:
+		return true
+	default:
+		return false
+	}
+}
+
+func (w *Walker) remember(url string, v *visit) {
+	if w.visits == nil {
+		w.visits = map[string]*visit{}
+	}
+	w.visits[url] = v
+}
+
+func (w *Walker) ask(ctx context.Context, v *visit, target urls.Target, cookies *fetch.Cookies) {
+	var answer *record.Record
+	answer, v.err = w.Visitor.Visit(ctx, target, cookies)
+	if v.err == nil {
+		v.take(answer, cookies)
+	}
+}
+
+// take notes the answer to a request that had the given cookies.
+func (v *visit) take(answer *record.Record, cookies *fetch.Cookies) {
+	v.record = answer
+	v.status = answer.Page.Status
+	v.reason = answer.Page.Reason
+	v.detail = answer.Page.Detail
+	v.location = answer.Location.URL
+	v.setsCookies = answer.Cookies != cookies
+	v.setsID = answer.Location.Exact != ""
+}
+
+// Preload hands over the answer of a URL that was visited ahead of its turn, with the cookies that walks will have.
+func (w *Walker) Preload(answer *record.Record, cookies *fetch.Cookies) {
+	v := &visit{done: make(chan struct{})}
+	v.take(answer, cookies)
+	close(v.done)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.remember(answer.Page.URL, v)
+}
+
+// shared returns a URL's answer, asking for it unless another chain has.
+func (w *Walker) shared(ctx context.Context, url string, cookies *fetch.Cookies) *visit {
+	w.mu.Lock()
+	v, known := w.visits[url]
+	if !known {
+		v = &visit{done: make(chan struct{}), err: fetch.ErrPanicked}
+		w.remember(url, v)
+	}
+	w.mu.Unlock()
+	if !known {
+		defer close(v.done)
+		w.ask(ctx, v, urls.Target{URL: url}, cookies)
+	} else if v.done != nil {
+		<-v.done // It ends with the same context.
+	}
+	return v
+}
+
+// step is a hop of a chain.
+type step struct {
+	*visit
+	url  string
+	sent string // its cookies and exact URL, in a chain that is alone
+}
+
+// Walk visits a URL and follows its redirects, asking admit before each hop. It
+// returns the records, not yet settled, of the URL and of those it led through
+// and to, in that order.
+func (w *Walker) Walk(ctx context.Context, url string, cookies *fetch.Cookies, admit Admit) ([]*record.Record, error) {
+	return w.walk(ctx, nil, url, cookies, admit, false)
+}
+
+// WalkAlone is Walk as a new visitor: it shares no answer, and takes every cookie that
+// it is given. There is at least one record, and the last has those cookies.
+func (w *Walker) WalkAlone(ctx context.Context, url string, admit Admit) ([]*record.Record, error) {
+	return w.walk(ctx, nil, url, nil, admit, true)
+}
+
+func (w *Walker) walk(ctx context.Context, chain []step, url string, cookies *fetch.Cookies, admit Admit, alone bool) ([]*record.Record, error) {
+	before := len(chain) // A detour for a cookie costs the chain that met it no hops.
+	for offered := ""; ; {
+		next, exact := step{url: url}, ""
+		same := func(s step) bool { return s.url == url && s.sent == next.sent }
+		if alone {
+			// The URL as it was offered is the last resort, as robots.txt often forbids session ids.
+			if next.sent = "cookies: " + cookies.For(url); slices.ContainsFunc(chain, same) {
+				exact, next.sent = offered, next.sent+offered
+			}
+		}
+		loop := slices.IndexFunc(chain, same)
+		switch {
+		case loop >= 0 && !alone && slices.ContainsFunc(chain[loop:], func(s step) bool { return s.setsCookies || s.setsID }):
+			// Coming back with a new cookie or session id is how some sites let a visitor in.
+			return w.retry(ctx, chain, loop, cookies, admit)
+		case loop >= 0:
+			return endless(chain, url, fetch.Failf(storage.ReasonRedirectLoop, "its redirects go round in a loop")), nil
+		case len(chain)-before > w.MaxRedirects || len(direct(chain, url)) > w.MaxRedirects:
+			return endless(chain, url, fetch.TooManyRedirects(w.MaxRedirects)), nil
+		case len(chain) > 0:
+			if failure := admit(url); failure != nil {
+				return landed(chain, url, &visit{reason: failure.Reason, detail: failure.Detail}), nil
+			}
+		}
+		if alone {
+			next.visit = new(visit)
+			w.ask(ctx, next.visit, urls.Target{URL: url, Exact: exact}, cookies)
+		} else {
+			next.visit = w.shared(ctx, url, cookies)
+		}
+		if next.err != nil {
+			return nil, next.err
+		}
+		if next.location == "" && alone {
+			return landed(chain, url, next.visit), nil
+		}
+		if next.location == "" {
+			return w.land(ctx, chain, next, cookies, admit)
+		}
+		if chain, url = append(chain, next), next.location; alone {
+			cookies, offered = next.record.Cookies, next.record.Location.Exact
+		}
+	}
+}
+
+// retry walks a chain again, alone, from one of its hops.
+func (w *Walker) retry(ctx context.Context, chain []step, from int, cookies *fetch.Cookies, admit Admit) ([]*record.Record, error) {
+	records, err := w.walk(ctx, slices.Clone(chain[:from]), chain[from].url, cookies, admit, true)
+	if n := len(records); n > 0 && records[n-1].Page.Redirects == nil {
+		records[n-1].Page.WithSession = true
+	}
+	return records, err
+}
+
+// land ends a chain, unless a cookie that it was given on the way gets it through a gate: to
+// a page where it had been refused, or back to the one that it had been sent away from. A
+// cookie that only leads elsewhere, such as to another language, counts for nothing.
+func (w *Walker) land(ctx context.Context, chain []step, last step, cookies *fetch.Cookies, admit Admit) ([]*record.Record, error) {
+	gate := slices.IndexFunc(chain, func(s step) bool { return s.setsCookies })
+	refused := last.reason == storage.ReasonClientError && (last.status == http.StatusUnauthorized || last.status == http.StatusForbidden)
+	refused = refused || last.reason == storage.ReasonSecretInURL // The URL may repeat that cookie.
+	cameBack := func(url string) bool { return urls.Path(url) == urls.Path(chain[gate].url) }
+	if gate < 0 || !refused && (gate == len(chain)-1 || cameBack(last.url)) {
+		return landed(chain, last.url, last.visit), nil
+	}
+	records, err := w.retry(ctx, chain, gate, cookies, admit)
+	if err != nil {
+		return nil, err
+	}
+	if n := len(records); n == 0 || records[n-1].Page.Outcome != storage.OutcomeOK || !refused && !cameBack(records[n-1].Page.URL) {
+		return landed(chain, last.url, last.visit), nil
+	}
+	if last.record != nil && !refused {
+		w.forget(last) // It may never be settled, and each page may have one of its own.
+	}
+	return records, nil
+}
+
+func (w *Walker) forget(s step) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.visits[s.url] == s.visit {
+		delete(w.visits, s.url)
+	}
+}
+
+// landed returns the records of a chain that ended at a URL.
+func landed(chain []step, url string, last *visit) []*record.Record {
+	var records []*record.Record
+	for i, s := range chain {
+		// Of a URL that was met twice, the second answer stands.
+		if s.record != nil && s.url != url && !slices.ContainsFunc(chain[i+1:], func(later step) bool { return later.url == s.url }) {
+			hop := *s.record
+			hop.Page.Redirects, hop.Page.FinalURL = direct(chain[i:], url), url
+			hop.Page.Reason, hop.Page.Detail = last.reason, last.detail
+			records = append(records, &hop)
+		}
+	}
+	if last.record != nil {
+		records = append(records, last.record)
+	}
+	return records
+}
+
+// direct returns a chain's hops without its detours for cookies.
+func direct(chain []step, final string) (hops []storage.Hop) {
+	for _, s := range chain {
+		if s.url == final {
+			break
+		}
+		if i := slices.IndexFunc(hops, func(hop storage.Hop) bool { return hop.URL == s.url }); i >= 0 {
+			hops = hops[:i]
+		}
+		hops = append(hops, storage.Hop{URL: s.url, Status: s.status})
+	}
+	return hops
+}
+
+// endless returns the record of a URL whose chain did not end. The URLs on the way
+// get none, since from them it might have.
+func endless(chain []step, next string, failure *fetch.Failure) []*record.Record {
+	if chain[0].record == nil {
+		return nil
+	}
+	broken := *chain[0].record
+	for _, s := range chain {
+		broken.Page.Redirects = append(broken.Page.Redirects, storage.Hop{URL: s.url, Status: s.status})
+	}
+	broken.Page.FinalURL = next
+	record.Fail(&broken.Page, failure)
+	return []*record.Record{&broken}
+}

@@ -1,0 +1,234 @@
+package assess
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// What a crawl met is the site's new state once this many crawls in a row have met it, over this much time.
+const (
+	lastingCrawls = 3
+	lastingTime   = 7 * 24 * time.Hour
+)
+
+func hasLasted(crawls int, since time.Time, crawl *storage.Crawl) bool {
+	return crawls >= lastingCrawls && crawl.StartedAt.Sub(since) >= lastingTime
+}
+
+// Gaps are the URLs that a crawl did not show. Each crawl takes over those of its reference that are
+// still open, so that none needs more history than one crawl.
+type Gaps struct {
+	Missing map[string]Gap `json:"missing,omitempty"`
+	// Restored are the pages at whose URLs the reference had only stand-ins, sorted.
+	Restored []string `json:"restored,omitempty"`
+}
+
+// Gap is a URL that has, or may have, a page that the crawl did not get.
+type Gap struct {
+	Kind Kind `json:"kind"`
+	// WasPage is true if an earlier crawl read a page there, or for [Unlisted] a sitemap. Was is that page.
+	WasPage bool  `json:"was_page,omitempty"`
+	Was     shape `json:"was,omitzero"`
+	// To is where one that is [Diverted] leads.
+	To string `json:"to,omitempty"`
+	// Since is the start of the first crawl that lacked it, and Crawls counts those since, that one too.
+	Since  time.Time `json:"since"`
+	Crawls int       `json:"crawls"`
+	// Lasted is true once it is part of the site as it is, and casts no doubt on the rest.
+	Lasted bool `json:"lasted,omitempty"`
+}
+
+// Kind is how a URL is missing.
+type Kind string
+
+// The kinds.
+const (
+	// Failed gave an error that may pass, or something other than HTML.
+	Failed Kind = "failed"
+	// Diverted redirects to other content, and perhaps only for now.
+	Diverted Kind = "diverted"
+	// Replaced answered 200 with a stand-in for its page, such as a blank or a notice.
+	Replaced Kind = "replaced"
+	// Refused was throttled or challenged.
+	Refused Kind = "refused"
+	// Gone answers 404 or 410 though something still leads to it, and had links to pages that were not met.
+	Gone Kind = "gone"
+	// Unlisted is a sitemap that was read before, and now is not.
+	Unlisted Kind = "unlisted"
+	// Unreached was a page, and lies past a limit or may lie behind another gap.
+	Unreached Kind = "unreached"
+)
+
+// isFailure reports whether the site gave no answer about the page, however long that goes on.
+func (k Kind) isFailure() bool { return k == Failed || k == Diverted || k == Refused }
+
+// hidesPages reports whether pages that the crawl did not meet may lie behind the gap.
+func (g Gap) hidesPages() bool {
+	return g.Kind != Unreached && !g.Lasted && (g.WasPage || g.Crawls == 1)
+}
+
+// forgetSettled drops the gaps that have turned out to be the site's own doing. A page that fails stays
+// a gap for as long as it fails, and so do those that went missing with it or after it.
+func (g *Gaps) forgetSettled() {
+	var firstFailure time.Time
+	for _, gap := range g.Missing {
+		stillFails := gap.WasPage && gap.Kind.isFailure()
+		if stillFails && (firstFailure.IsZero() || gap.Since.Before(firstFailure)) {
+			firstFailure = gap.Since
+		}
+	}
+	maps.DeleteFunc(g.Missing, func(_ string, gap Gap) bool {
+		behindFailure := gap.Kind == Unreached && !firstFailure.IsZero() && !gap.Since.Before(firstFailure)
+		return gap.Lasted && !gap.Kind.isFailure() && !behindFailure
+	})
+}
+
+// Doubt says why the crawl does not show the page that a URL had, or is empty.
+func (g *Gaps) Doubt(home, url string) string {
+	gap := g.Missing[url]
+	switch {
+	case !gap.WasPage && gap.Kind != Replaced, gap.Kind == Gone:
+		return ""
+	case gap.Kind != Unreached:
+		return g.describeURL(home, url)
+	}
+	return short(home, url) + " was not reached, and may lie behind a URL that was not read"
+}
+
+// IsStandIn reports whether what a URL answered is not the page that belongs there.
+func (g *Gaps) IsStandIn(url string) bool { return g.Missing[url].Kind == Replaced }
+
+// Diversions returns the URLs to which pages have begun to redirect, such as a sign-in page.
+func (g *Gaps) Diversions() map[string]bool {
+	targets := map[string]bool{}
+	for _, gap := range g.Missing {
+		if gap.Kind == Diverted {
+			targets[gap.To] = true
+		}
+	}
+	return targets
+}
+
+// AddStandIns adds the stand-ins that only a later crawl could tell from pages.
+func (g *Gaps) AddStandIns(urls []string) {
+	if g.Missing == nil {
+		g.Missing = map[string]Gap{}
+	}
+	for _, url := range urls {
+		g.Missing[url] = Gap{Kind: Replaced, WasPage: true}
+	}
+}
+
+// FailedLinks owns up to the links on URLs that have failed whenever they were asked for, but not yet for long.
+// They may always have been broken, so this qualifies a claim and does not withdraw it.
+func (g *Gaps) FailedLinks(home string) string {
+	failed := g.name(home, func(gap Gap) bool { return gap.Kind == Failed && !gap.WasPage && !gap.Lasted })
+	if failed == "" {
+		return ""
+	}
+	return failed + " failed to load, and any links there are not known"
+}
+
+// NewFailure says that a URL has begun to fail, so that links may have moved out of sight, or is empty.
+func (g *Gaps) NewFailure(home string) string {
+	if url := g.first(Gap.hidesPages); url != "" {
+		return "the crawl did not read the links of " + short(home, url)
+	}
+	return ""
+}
+
+// Lapse says which pages or sitemaps have lately stopped loading, or is empty.
+func (g *Gaps) Lapse(home string) string {
+	return g.describe(home, Failed, Diverted, Replaced, Unlisted)
+}
+
+// LostSitemap is [Gaps.Lapse] for sitemaps alone.
+func (g *Gaps) LostSitemap(home string) string { return g.describe(home, Unlisted) }
+
+// describe tells of the pages that are missing in some ways, unless that has lasted.
+func (g *Gaps) describe(home string, kinds ...Kind) string {
+	var phrases []string
+	for _, kind := range kinds {
+		if named := g.name(home, func(gap Gap) bool { return gap.Kind == kind && gap.WasPage && !gap.Lasted }); named != "" {
+			phrases = append(phrases, named+" "+kind.phrase())
+		}
+	}
+	return textutil.List(phrases)
+}
+
+func (g *Gaps) describeURL(home, url string) string {
+	return short(home, url) + " " + g.Missing[url].Kind.phrase()
+}
+
+func (k Kind) phrase() string {
+	switch k {
+	case Replaced:
+		return "answered with a stand-in for the usual content"
+	case Refused:
+		return "turned the crawler away"
+	case Unlisted:
+		return "could not be read as before"
+	case Diverted:
+		return "redirected to other content"
+	default:
+		return "failed to load"
+	}
+}
+
+// first returns the first URL whose gap matches, or "".
+func (g *Gaps) first(match func(Gap) bool) (first string) {
+	for url, gap := range g.Missing {
+		if match(gap) && (first == "" || url < first) {
+			first = url
+		}
+	}
+	return first
+}
+
+// name names the URLs whose gaps match, as "/a and 2 other URLs", or is empty.
+func (g *Gaps) name(home string, match func(Gap) bool) string {
+	matched := 0
+	for _, gap := range g.Missing {
+		if match(gap) {
+			matched++
+		}
+	}
+	switch matched {
+	case 0:
+		return ""
+	case 1:
+		return short(home, g.first(match))
+	}
+	return short(home, g.first(match)) + " and " + textutil.Plural(matched-1, "other URL")
+}
+
+// FailsForNow reports whether a URL failed in a way that says nothing of whether it has a page. Redirects that lead
+// nowhere are an answer, and have no links.
+func FailsForNow(page *storage.Page) bool {
+	answers := []storage.Reason{
+		storage.ReasonClientError, storage.ReasonRedirectLoop, storage.ReasonTooManyRedirects, storage.ReasonBadRedirect,
+	}
+	return page.Outcome == storage.OutcomeBroken && (!slices.Contains(answers, page.Reason) || page.Status == http.StatusRequestTimeout)
+}
+
+// IsEmptyAnswer reports whether a URL answered 200 with neither a type nor any bytes.
+func IsEmptyAnswer(page *storage.Page) bool {
+	hasNothing := page.ContentType == "" && page.Size == 0 && page.Transferred == 0
+	return page.Outcome == storage.OutcomeNotHTML && page.Status == http.StatusOK && hasNothing
+}
+
+// MeansGone reports whether a status says that there is no page.
+func MeansGone(status int) bool { return status == http.StatusNotFound || status == http.StatusGone }
+
+// RedirectsForNow reports whether any of a URL's redirects is temporary.
+func RedirectsForNow(page *storage.Page) bool {
+	temporary := func(hop storage.Hop) bool {
+		return hop.Status != http.StatusMovedPermanently && hop.Status != http.StatusPermanentRedirect
+	}
+	return page.Outcome == storage.OutcomeRedirect && (temporary(storage.Hop{Status: page.Status}) || slices.ContainsFunc(page.Redirects, temporary))
+}

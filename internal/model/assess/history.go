@@ -1,0 +1,239 @@
+package assess
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// asked is the options that say which pages a crawl is after, and what it keeps of them. Limits are not among them.
+type asked struct {
+	Profile      string   `json:"profile"`
+	Order        string   `json:"order"`
+	Scope        string   `json:"scope"`
+	Keep         string   `json:"keep"`
+	Include      []string `json:"include"`
+	Exclude      []string `json:"exclude"`
+	URLs         []string `json:"urls"`
+	IgnoreRobots bool     `json:"ignore_robots"`
+	UserAgent    struct {
+		Name string `json:"name"`
+	} `json:"user_agent"`
+}
+
+const linksOnly = "links-only"
+
+func askedOf(crawl *storage.Crawl) asked {
+	options, _ := storeio.Options[asked](crawl) // A record without them has the defaults.
+	return options
+}
+
+// sameSeries reports whether two crawls were after the same pages, whatever their limits and extractors.
+func sameSeries(a, b *storage.Crawl) bool {
+	key := func(crawl *storage.Crawl) string {
+		options, _ := json.Marshal(askedOf(crawl)) // They are plain data.
+		return fmt.Sprint(crawl.StartURL, crawl.SignedIn, string(options))
+	}
+	return a.Fingerprint == b.Fingerprint || key(a) == key(b)
+}
+
+// Baseline returns the crawl to compare one with, or nil: the last sound one before it in its series that eligible
+// accepts. One that stopped at limits of its own serves only where there is no other.
+func Baseline(ctx context.Context, store storage.Storage, crawl *storage.Crawl, eligible func(*storage.Crawl) bool) (*storage.Crawl, error) {
+	return baselineAmong(newHistory(store, crawl.Site).before(ctx, crawl), crawl, eligible)
+}
+
+func baselineAmong(earlier iter.Seq2[*storage.Crawl, error], crawl *storage.Crawl, eligible func(*storage.Crawl) bool) (*storage.Crawl, error) {
+	var limited *storage.Crawl
+	for other, err := range earlier {
+		if err != nil {
+			return nil, err
+		}
+		if !IsSound(other) || !sameSeries(crawl, other) || !eligible(other) {
+			continue
+		}
+		switch {
+		case limited != nil && other.Counts.OK <= limited.Counts.OK:
+			return limited, nil
+		case other.Fingerprint == crawl.Fingerprint || !isLimited(other) || other.Counts.OK >= crawl.Counts.OK && limited == nil:
+			return other, nil
+		case limited == nil:
+			limited = other
+		}
+	}
+	return limited, nil
+}
+
+// Any is the eligibility of every crawl.
+func Any(*storage.Crawl) bool { return true }
+
+// history reads a site's finished crawls.
+type history struct {
+	store storage.Storage
+	site  string
+	// unsaved are the reports on crawls whose records have none.
+	unsaved map[int64]*Report
+}
+
+func newHistory(store storage.Storage, site string) *history {
+	return &history{store: store, site: site, unsaved: map[int64]*Report{}}
+}
+
+// before yields the finished crawls that began before one, newest first.
+func (h *history) before(ctx context.Context, crawl *storage.Crawl) iter.Seq2[*storage.Crawl, error] {
+	return func(yield func(*storage.Crawl, error) bool) {
+		for other, err := range storeio.CrawlsFrom(ctx, h.store, h.site, crawl.ID-1) {
+			if report := h.unsaved[other.ID]; report != nil {
+				other.Assessment = report.Assessment
+			}
+			if (err != nil || other.State == storage.CrawlFinished) && !yield(&other, err) {
+				return
+			}
+		}
+	}
+}
+
+// past is what a crawl is judged by.
+type past struct {
+	reference *reference
+	// last is the last crawl of its series since the baseline that ran to its end, or nil.
+	last *storage.Crawl
+	// wider is the most pages that a sound crawl with other options has read lately.
+	wider int
+}
+
+func (h *history) pastOf(ctx context.Context, crawl *storage.Crawl) (*past, error) {
+	baseline, err := baselineAmong(h.before(ctx, crawl), crawl, Any)
+	if err != nil {
+		return nil, err
+	}
+	p := &past{}
+	// latest may know of pages that the baseline does not, and foreign is for a crawl that starts a series.
+	var latest, foreign *storage.Crawl
+	for other, err := range h.before(ctx, crawl) {
+		if err != nil {
+			return nil, err
+		}
+		recent := crawl.StartedAt.Sub(other.StartedAt) < lastingTime
+		sinceBaseline := baseline == nil || other.ID > baseline.ID
+		if !sinceBaseline && (!recent || !isRestricted(crawl)) {
+			break
+		}
+		if sinceBaseline && sameSeries(crawl, other) && other.Counts.OK > 0 {
+			if !IsSuspect(other) {
+				latest = cmp.Or(latest, other)
+			}
+			if CheckAcceptable(other) == nil {
+				p.last = cmp.Or(p.last, other)
+			}
+		}
+		if !IsSound(other) || IsList(other) {
+			continue
+		}
+		if recent && other.Fingerprint != crawl.Fingerprint && askedOf(other).Profile == askedOf(crawl).Profile {
+			p.wider = max(p.wider, other.Counts.OK)
+		}
+		if !other.Assessment.Narrow && storeio.KeptLittle(crawl) == storeio.KeptLittle(other) {
+			foreign = cmp.Or(foreign, other)
+		}
+	}
+	chosen := cmp.Or(baseline, latest, foreign)
+	if chosen == nil {
+		return p, nil
+	}
+	if p.reference, err = h.open(ctx, chosen); err != nil {
+		return nil, err
+	}
+	p.reference.otherSeries = baseline == nil && latest == nil
+	if baseline != nil && latest != nil {
+		p.reference.later, err = h.open(ctx, latest)
+	}
+	return p, err
+}
+
+// repeats returns how many crawls in a row, ending with one, have met much the same, and when the first began.
+func (p *past) repeats(crawl *storage.Crawl, standing storage.Standing) (int, time.Time) {
+	last := p.last
+	if last == nil || last.Assessment.Standing != standing || last.Assessment.Repeats == 0 {
+		return 1, crawl.StartedAt
+	}
+	if 4*min(last.Counts.OK, crawl.Counts.OK) < 3*max(last.Counts.OK, crawl.Counts.OK) {
+		return 1, crawl.StartedAt
+	}
+	return last.Assessment.Repeats + 1, last.Assessment.Since
+}
+
+// dwarfs reports whether a crawl's own settings kept it to a small part of what another has read.
+func (p *past) dwarfs(crawl *storage.Crawl) bool {
+	return isRestricted(crawl) && 2*crawl.Counts.OK < p.wider
+}
+
+func isRestricted(crawl *storage.Crawl) bool {
+	return isLimited(crawl) || slices.Contains(crawl.Hidden, storage.ReasonExcluded)
+}
+
+// reference is the earlier crawl that one is measured against.
+type reference struct {
+	*side
+	crawl *storage.Crawl
+	gaps  Gaps
+	// otherSeries is true if it was after other pages, so that it says nothing of those that are not met.
+	otherSeries bool
+	// later is a crawl since that is no baseline but may have met more pages, or nil.
+	later *reference
+}
+
+func (h *history) open(ctx context.Context, crawl *storage.Crawl) (*reference, error) {
+	contents := storeio.Crawl{Store: h.store, Site: h.site, ID: crawl.ID}
+	r := &reference{side: newSide(contents, crawl), crawl: crawl}
+	for page, err := range storeio.Each(contents.Pages(ctx)) {
+		if err != nil {
+			return nil, err
+		}
+		r.add(&page)
+	}
+	if report := h.unsaved[crawl.ID]; report != nil {
+		r.gaps = report.Gaps
+		return r, nil
+	}
+	var err error
+	r.gaps, err = LoadGaps(ctx, h.store, crawl)
+	return r, err
+}
+
+// known returns the last real version of each page that the reference knew of.
+func (r *reference) known() map[string]*version {
+	if r == nil {
+		return nil
+	}
+	known := r.later.known()
+	if known == nil {
+		known = make(map[string]*version, len(r.pages))
+	}
+	for url, page := range r.pages {
+		if _, missing := r.gaps.Missing[url]; !missing {
+			known[url] = page
+		}
+	}
+	for url, gap := range r.gaps.Missing {
+		if gap.WasPage && gap.Kind != Unlisted && known[url] == nil {
+			known[url] = &version{shape: gap.Was, url: url, remembered: true}
+		}
+	}
+	return known
+}
+
+func (r *reference) gap(url string) (Gap, bool) {
+	if r == nil {
+		return Gap{}, false
+	}
+	gap, open := r.gaps.Missing[url]
+	return gap, open
+}

@@ -1,0 +1,179 @@
+package assess
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// The gaps are a document of their own, as a crawl's record is read far more often and they can be as many as its pages.
+func gapsKey(crawl int64) string { return storeio.CrawlKey("gaps", crawl) }
+
+// LoadGaps returns the gaps of a crawl that has a stored assessment.
+func LoadGaps(ctx context.Context, store storage.Storage, crawl *storage.Crawl) (Gaps, error) {
+	gaps, err := storeio.Value[Gaps](ctx, store, crawl.Site, gapsKey(crawl.ID))
+	if gaps == nil {
+		return Gaps{}, err
+	}
+	return *gaps, nil
+}
+
+// saveGaps comes before the commit of the assessment, so that no reader finds that without them.
+func saveGaps(ctx context.Context, store storage.Storage, crawl *storage.Crawl, gaps *Gaps) error {
+	if len(gaps.Missing)+len(gaps.Restored) == 0 {
+		gaps = nil
+	}
+	return storeio.Put(ctx, store, crawl.Site, gapsKey(crawl.ID), crawl.ID, gaps)
+}
+
+// Record gives the journal's finished crawl its assessment, for the next commit, unless it has one.
+// Earlier crawls that have none get theirs first.
+func Record(j *journal.Journal, robots Robots) error {
+	if j.Crawl.Assessment.Standing != "" {
+		return nil
+	}
+	ctx, store := j.Context(), j.Contents().Store
+	h := newHistory(store, j.Crawl.Site)
+	assessAndSave := func(crawl *storage.Crawl) error {
+		report, err := h.assess(ctx, crawl, robots)
+		if err != nil {
+			return err
+		}
+		crawl.Assessment = report.Assessment
+		return saveGaps(ctx, store, crawl, &report.Gaps)
+	}
+	earlier, err := h.unassessed(ctx, &j.Crawl)
+	if err != nil {
+		return err
+	}
+	for _, crawl := range earlier {
+		if err := assessAndSave(crawl); err != nil {
+			return err
+		}
+		if err := j.Rewrite(*crawl); err != nil {
+			return err
+		}
+	}
+	return assessAndSave(&j.Crawl)
+}
+
+// CatchUp assesses the finished crawls of a site that were stored without an assessment. It does
+// nothing where it cannot write, or while the site is being crawled, as that crawl will do it.
+func CatchUp(ctx context.Context, store storage.Storage, site string, robots Robots) error {
+	lagging := func() (*storage.Crawl, error) {
+		newest, err := storeio.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return crawl.State == storage.CrawlFinished })
+		if newest == nil || newest.Assessment.Standing != "" {
+			return nil, err
+		}
+		return newest, nil
+	}
+	if crawl, err := lagging(); crawl == nil {
+		return err
+	}
+	err := journal.Try(ctx, store, site, func(j *journal.Journal) error {
+		crawl, err := lagging()
+		if crawl == nil {
+			return err
+		}
+		j.Crawl = *crawl
+		if err := Record(j, robots); err != nil {
+			return err
+		}
+		return j.Commit(storage.Batch{})
+	})
+	if errors.Is(err, storage.ErrLeased) || errors.Is(err, storage.ErrReadOnly) {
+		return nil
+	}
+	return err
+}
+
+// Standings returns, by ID, the standings of all of a site's crawls, given newest first. Those that have no
+// assessment get one for the purpose, which is not stored.
+func Standings(ctx context.Context, store storage.Storage, crawls []storage.Crawl) (map[int64]storage.Standing, error) {
+	standings := map[int64]storage.Standing{}
+	var h *history
+	for _, crawl := range slices.Backward(crawls) {
+		if h == nil {
+			h = newHistory(store, crawl.Site)
+		}
+		if crawl.State == storage.CrawlFinished && crawl.Assessment.Standing == "" {
+			report, err := h.assess(ctx, &crawl, nil)
+			if err != nil {
+				return nil, err
+			}
+			h.unsaved[crawl.ID] = report
+			crawl.Assessment = report.Assessment
+		}
+		standings[crawl.ID] = Of(&crawl).Standing
+	}
+	return standings, nil
+}
+
+// unassessed returns the crawls between the last that has an assessment and a later one, oldest first.
+func (h *history) unassessed(ctx context.Context, crawl *storage.Crawl) ([]*storage.Crawl, error) {
+	var crawls []*storage.Crawl
+	for other, err := range h.before(ctx, crawl) {
+		if err != nil {
+			return nil, err
+		}
+		if other.Assessment.Standing != "" {
+			break
+		}
+		crawls = append(crawls, other)
+	}
+	slices.Reverse(crawls)
+	return crawls, nil
+}
+
+func (h *history) assess(ctx context.Context, crawl *storage.Crawl, robots Robots) (*Report, error) {
+	before, err := h.pastOf(ctx, crawl)
+	var report *Report
+	if err == nil {
+		report, err = assess(ctx, storedSubject(ctx, h.store, crawl, robots), before)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("assessing crawl %d of %s: %w", crawl.ID, crawl.Site, err)
+	}
+	return report, nil
+}
+
+// CheckAcceptable returns why a crawl cannot be the site as it is, whatever it met, or nil.
+func CheckAcceptable(crawl *storage.Crawl) error {
+	switch {
+	case crawl.State != storage.CrawlFinished:
+		return fmt.Errorf("crawl %d is %s, not finished", crawl.ID, crawl.State)
+	case slices.Contains(crawl.Incomplete, storage.ReasonCancelled):
+		return fmt.Errorf("crawl %d was cancelled", crawl.ID)
+	case crawl.Counts.OK == 0:
+		return fmt.Errorf("crawl %d read no page", crawl.ID)
+	}
+	return nil
+}
+
+// Accept takes the journal's crawl for its site on the user's word, for the next commit.
+func Accept(j *journal.Journal, robots Robots) error {
+	if err := Record(j, robots); err != nil {
+		return err
+	}
+	ctx, store, crawl := j.Context(), j.Contents().Store, &j.Crawl
+	gaps, err := LoadGaps(ctx, store, crawl)
+	if err != nil {
+		return err
+	}
+	alone, err := newSurvey(ctx, storedSubject(ctx, store, crawl, robots), nil)
+	if err != nil {
+		return err
+	}
+	report := Report{Assessment: crawl.Assessment, Gaps: gaps}
+	report.believe()
+	report.Accepted = true
+	report.Narrow = IsList(crawl)
+	report.explain(crawl, alone.keptOutAlone)
+	crawl.Assessment = report.Assessment
+	return saveGaps(ctx, store, crawl, &report.Gaps)
+}

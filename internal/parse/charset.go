@@ -1,0 +1,158 @@
+package parse
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/sitewalk-go/sitewalk/internal/parse/htmltoken"
+)
+
+// Decoded is a page in UTF-8.
+type Decoded struct {
+	HTML    []byte
+	Charset string
+	// Declared is false if the charset was guessed.
+	Declared bool
+}
+
+// Decode converts a body to valid UTF-8, copying it only if it has to. As in a
+// browser, a byte order mark outranks the Content-Type, and that a meta tag. With none
+// of them, a page is UTF-8 if most of it can be read so, and otherwise Windows-1252.
+func Decode(body []byte, contentType string) Decoded {
+	name, body := cutByteOrderMark(body)
+	if name == "" {
+		name = charsetIn(contentType)
+	}
+	valid := utf8.Valid(body)
+	if name == "" {
+		// A page that could be read this far as ASCII is not in these, whatever it claims.
+		switch name = declaredCharset(body, !valid); name {
+		case "utf-16le", "utf-16be":
+			name = "utf-8"
+		case "x-user-defined":
+			name = "windows-1252"
+		}
+	}
+	decoded := Decoded{HTML: body, Charset: name, Declared: name != ""}
+	if (name == "" || name == "utf-8") && valid {
+		decoded.Charset = "utf-8"
+		return decoded
+	}
+	if name == "" && mostlyUTF8(body) {
+		decoded.Charset = "utf-8"
+	} else if name == "" {
+		decoded.Charset = "windows-1252"
+	}
+	// The name is a known one, and decoders replace what they cannot read.
+	charset, _ := htmlindex.Get(decoded.Charset)
+	decoded.HTML, _ = charset.NewDecoder().Bytes(body)
+	return decoded
+}
+
+// mostlyUTF8 tells UTF-8 with a flaw, such as an excerpt that was cut inside a character,
+// from a legacy charset, where few bytes make a valid sequence by chance.
+func mostlyUTF8(body []byte) bool {
+	balance := 0
+	for len(body) > 0 {
+		r, size := utf8.DecodeRune(body)
+		if body = body[size:]; size > 1 {
+			balance++
+		} else if r == utf8.RuneError {
+			balance--
+		}
+	}
+	return balance > 0
+}
+
+// legacyCharset returns the encoding of a charset's name, or nil if it is one of Unicode's.
+func legacyCharset(name string) encoding.Encoding {
+	if name == "" || name == "replacement" || strings.HasPrefix(name, "utf-") {
+		return nil
+	}
+	charset, _ := htmlindex.Get(name) // It came from Decode.
+	return charset
+}
+
+func cutByteOrderMark(body []byte) (charset string, rest []byte) {
+	for _, mark := range [...]struct{ bytes, charset string }{{"\xef\xbb\xbf", "utf-8"}, {"\xff\xfe", "utf-16le"}, {"\xfe\xff", "utf-16be"}} {
+		if rest, ok := bytes.CutPrefix(body, []byte(mark.bytes)); ok {
+			return mark.charset, rest
+		}
+	}
+	return "", body
+}
+
+var charsetParameter = regexp.MustCompile(`(?i)(?:charset|encoding)\s*=\s*["']?\s*([\w.:-]+)`)
+
+// charsetIn returns the known charset that a Content-Type or XML declaration names.
+func charsetIn(text string) string {
+	if match := charsetParameter.FindStringSubmatch(text); match != nil {
+		return knownCharset(match[1])
+	}
+	return ""
+}
+
+// knownCharset returns the standard name for a label, or "".
+func knownCharset(label string) string {
+	charset, err := htmlindex.Get(label)
+	if err != nil {
+		return ""
+	}
+	name, _ := htmlindex.Name(charset) // What Get returns has a name.
+	return name
+}
+
+// declaredCharset looks for a meta tag through the whole head and the first kilobyte,
+// or anywhere if the page cannot be read without one. It falls back on an XML declaration.
+func declaredCharset(body []byte, anywhere bool) string {
+	fallback := ""
+	scanner := htmltoken.New(body)
+	for offset, inBody := 0, false; anywhere || !inBody || offset < 1024; {
+		token := scanner.Next()
+		raw := scanner.Raw()
+		offset += len(raw)
+		switch token {
+		case html.ErrorToken:
+			return fallback
+		case html.CommentToken:
+			if bytes.HasPrefix(raw, []byte("<?xml ")) {
+				fallback = charsetIn(string(raw))
+			}
+		case html.StartTagToken, html.SelfClosingTagToken:
+			tag := lookup(scanner.Name())
+			inBody = inBody || tag == atom.Body
+			if tag == atom.Meta {
+				if charset := metaCharset(scanner.Attributes()); charset != "" {
+					return charset
+				}
+			}
+		default:
+		}
+	}
+	return fallback
+}
+
+func metaCharset(attrs attributes) string {
+	content, isContentType := "", false
+	for _, attr := range attrs {
+		switch value := string(attr.Value); string(attr.Name) {
+		case "charset":
+			return knownCharset(value)
+		case "content":
+			content = value
+		case "http-equiv":
+			isContentType = strings.EqualFold(value, "content-type")
+		}
+	}
+	if isContentType {
+		return charsetIn(content)
+	}
+	return ""
+}

@@ -1,0 +1,393 @@
+package parse
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// maxDepth is where browsers, too, stop nesting elements.
+const maxDepth = 512
+
+// context is what an element's content inherits.
+type context struct {
+	region   storage.Region
+	channel  channel // where its text goes
+	inert    bool    // in a template, where nothing counts
+	foreign  bool    // in SVG or MathML
+	noscript bool
+	table    bool
+	section  bool  // in an article or section, whose header and footer are not the page's
+	form     int   // 1 + the index of the enclosing form, or 0
+	item     *item // the enclosing microdata or RDFa item
+}
+
+// element is an open element.
+type element struct {
+	tag    atom.Atom
+	traits traits
+	outer  context
+	start  mark
+	duties duties
+	// heading is its index in parser.headings, and value the property that its
+	// text is for, if its duties say so.
+	heading int
+	value   *value
+	mount   string
+}
+
+// duties are what remains to be done when an element closes.
+type duties uint16
+
+const (
+	closeLink duties = 1 << iota
+	closeHeading
+	closeMenu
+	closeMain
+	closeValue
+	closeMount
+	closeTitle
+	closeLabel // its text describes a picture
+	readJSONLD // its text is structured data
+)
+
+type headState uint8
+
+const (
+	inHead    headState = iota
+	afterHead           // past </head>, where head elements still go into the head
+	inBody
+)
+
+// landmark is the best candidate so far for the page's main content.
+type landmark struct {
+	span
+	rank int // 0 none, 1 article, 2 main
+	open bool
+}
+
+func (p *parser) onStartTag(selfClosing bool) {
+	name := p.tokens.Name()
+	tag := lookup(name)
+	traits := traitsOf(tag)
+	p.attrs = p.tokens.Attributes()
+	if p.foreign && endsForeign(tag) {
+		p.leaveForeign()
+	}
+	if tag == atom.Template && (p.foreign || p.attrs.has("shadowrootmode")) {
+		traits = headOnly // Browsers show this one, without a script.
+	} else if p.foreign {
+		traits &= unseen | void // It only shares its name with an HTML element.
+	}
+	switch tag {
+	case atom.Caption, atom.Tbody, atom.Thead, atom.Tfoot, atom.Tr, atom.Td, atom.Th:
+		if p.leaveHead(tag.String()); !p.table && !p.foreign {
+			return // Browsers ignore these outside a table.
+		}
+	case atom.Html:
+		if p.page.Details.Lang == "" && !p.inert {
+			p.page.Details.Lang = cmp.Or(p.attrs.get("lang"), p.attrs.get("xml:lang"))
+		}
+		return
+	case atom.Head:
+		return
+	case atom.Body, atom.Frameset:
+		p.leaveHead("")
+	case atom.Noscript:
+		p.tokens.NextIsNotRawText()
+	default:
+		if p.head != inBody && traits&headOnly == 0 {
+			p.leaveHead(strings.ToLower(string(name)))
+		}
+	}
+	if !p.foreign {
+		p.closeImplied(tag, traits)
+	}
+	p.text.separate(p.channel, traits)
+
+	foreign := p.foreign || tag == atom.Svg || tag == atom.Math
+	selfClosing = selfClosing && (foreign || p.XHTML)
+	if foreign || selfClosing {
+		p.tokens.NextIsNotRawText()
+	}
+	p.push(tag, traits, foreign)
+	if !p.inert {
+		open := &p.stack[len(p.stack)-1]
+		p.readCommonAttributes(open)
+		p.readElement(open, name)
+	}
+	if selfClosing || traits&void != 0 {
+		p.popTo(len(p.stack) - 1)
+	}
+}
+
+// leaveHead notes that the body has begun. A tracking pixel in a noscript does
+// not begin it, since the engines that judge the head do run scripts.
+func (p *parser) leaveHead(cause string) {
+	if p.noscript || p.inert {
+		return
+	}
+	if p.head == inHead {
+		p.headClosedBy = cause
+	}
+	p.head = inBody
+}
+
+func (p *parser) leaveForeign() {
+	for p.foreign {
+		p.popTo(len(p.stack) - 1)
+	}
+}
+
+// source returns where the present tag stands.
+func (p *parser) source() storage.Source {
+	if p.head == inBody {
+		return storage.SourceBody
+	}
+	return storage.SourceHead
+}
+
+func (p *parser) push(tag atom.Atom, traits traits, foreign bool) {
+	if len(p.stack) == maxDepth {
+		p.popTo(maxDepth - 1)
+	}
+	p.stack = append(p.stack, element{tag: tag, traits: traits, outer: p.context})
+	p.foreign = foreign && tag != atom.Foreignobject
+	p.tokens.AllowCDATA(p.foreign)
+	p.inert = p.inert || tag == atom.Template && traits&unseen != 0
+	p.table = p.table || tag == atom.Table
+	p.noscript = p.noscript || tag == atom.Noscript
+	if traits&unseen != 0 || p.head != inBody || foreign && tag == atom.Desc {
+		p.channel = unshown
+	}
+}
+
+// readCommonAttributes reads what any element may have, and its landmark.
+func (p *parser) readCommonAttributes(open *element) {
+	role, structured := "", false
+	for _, attr := range p.attrs {
+		switch string(attr.Name) {
+		case "id":
+			p.addID(attr.Value)
+			if isMountID(attr.Value) {
+				open.duties, open.mount = open.duties|closeMount, string(attr.Value)
+			}
+		case "hidden":
+			if !bytes.EqualFold(attr.Value, []byte("until-found")) {
+				p.channel = unshown
+			}
+		case "role":
+			role, _, _ = strings.Cut(p.attrs.keyword("role"), " ")
+		case "itemscope", "itemprop", "typeof", "property":
+			structured = true
+		}
+	}
+	open.start = p.text.mark(p.channel)
+	p.enterLandmark(open, role)
+	if structured {
+		p.readItem(open)
+	}
+}
+
+func (p *parser) addID(id []byte) {
+	if len(id) > 0 {
+		p.page.Details.IDs = append(p.page.Details.IDs, string(id))
+	}
+}
+
+// isMountID reports whether an id is one that JavaScript frameworks render into.
+func isMountID(id []byte) bool {
+	switch string(id) {
+	case "root", "app", "__next", "__nuxt", "___gatsby", "svelte", "q-app", "react-root":
+		return true
+	}
+	return false
+}
+
+func (p *parser) enterLandmark(open *element, role string) {
+	tag, rank := open.tag, 0
+	pageLevel := !p.section && p.region == ""
+	switch {
+	case role == "navigation" || role == "" && tag == atom.Nav:
+		p.region = storage.RegionNav
+		if p.channel == shown {
+			open.duties |= closeMenu
+			p.menuDepth++
+		}
+	case role == "main" || role == "" && tag == atom.Main:
+		p.region, rank = storage.RegionMain, 2
+	case role == "complementary" || role == "" && tag == atom.Aside:
+		p.region = storage.RegionAside
+	case role == "banner" || role == "" && tag == atom.Header && pageLevel:
+		p.region = storage.RegionHeader
+	case role == "contentinfo" || role == "" && tag == atom.Footer && pageLevel:
+		p.region = storage.RegionFooter
+	case role == "article" || tag == atom.Article:
+		p.section, rank = true, 1
+	case tag == atom.Section:
+		p.section = true
+	}
+	if rank > p.main.rank && p.channel == shown {
+		p.main = landmark{rank: rank, open: true, span: span{start: open.start.at}}
+		open.duties |= closeMain
+	}
+}
+
+// closeImplied closes the elements whose end tag may be left out before this one.
+func (p *parser) closeImplied(tag atom.Atom, traits traits) {
+	switch tag {
+	case atom.Li:
+		p.closeSibling([]atom.Atom{atom.Li}, atom.Ul, atom.Ol, atom.Menu, atom.Table)
+	case atom.Dt, atom.Dd:
+		p.closeSibling([]atom.Atom{atom.Dt, atom.Dd}, atom.Dl, atom.Table)
+	case atom.Td, atom.Th:
+		p.closeSibling([]atom.Atom{atom.Td, atom.Th}, atom.Table)
+	case atom.Tr:
+		p.closeSibling([]atom.Atom{atom.Tr}, atom.Table)
+	case atom.Option:
+		p.closeSibling([]atom.Atom{atom.Option}, atom.Select, atom.Datalist)
+	case atom.Rt, atom.Rp:
+		p.closeSibling([]atom.Atom{atom.Rt, atom.Rp}, atom.Ruby)
+	case atom.A:
+		if !p.inert {
+			p.endAnchor()
+		}
+	}
+	if traits&block == 0 {
+		return
+	}
+	for i := len(p.stack) - 1; i >= 0; i-- {
+		open := &p.stack[i]
+		if open.tag == atom.P || headingLevel(open.tag) > 0 && headingLevel(tag) > 0 {
+			p.popTo(i)
+			return
+		}
+		if open.traits&(block|boundary) != 0 || open.tag == atom.Noscript {
+			return
+		}
+	}
+}
+
+// closeSibling closes the nearest of the siblings that is open inside the nearest
+// of the parents.
+func (p *parser) closeSibling(siblings []atom.Atom, parents ...atom.Atom) {
+	for i := len(p.stack) - 1; i >= 0; i-- {
+		open := &p.stack[i]
+		if slices.Contains(siblings, open.tag) {
+			p.popTo(i)
+			return
+		}
+		if open.tag == atom.Template || slices.Contains(parents, open.tag) {
+			return
+		}
+	}
+}
+
+func (p *parser) onEndTag() {
+	switch tag := lookup(p.tokens.Name()); tag {
+	case atom.Html, atom.Body:
+		p.leaveHead("") // Browsers put whatever follows into the body.
+	case atom.Head:
+		if p.head == inHead {
+			p.head = afterHead
+		}
+		p.page.Details.HeadClosedBy = p.headClosedBy
+	case atom.A:
+		if !p.inert {
+			p.endAnchor()
+		}
+	case atom.P, atom.Br:
+		if p.leaveForeign(); tag == atom.Br {
+			p.leaveHead("br")
+		}
+		if !p.closeElement(tag) {
+			p.text.separate(p.channel, apart) // Browsers make an element of these two.
+		}
+	default:
+		p.closeElement(tag)
+	}
+}
+
+// endAnchor ends the open a element. Blocks left open inside it stay open.
+func (p *parser) endAnchor() {
+	if !p.closeElement(atom.A) {
+		p.endLink()
+	}
+}
+
+// closeElement closes the nearest open element that an end tag can reach.
+func (p *parser) closeElement(tag atom.Atom) bool {
+	var barrier traits
+	switch tag {
+	case atom.Template, atom.Noscript, atom.Svg, atom.Math:
+	case atom.Table, atom.Tbody, atom.Thead, atom.Tfoot, atom.Tr:
+		if p.inert {
+			barrier = boundary
+		}
+	default:
+		if barrier = boundary; traitsOf(tag)&(apart|unseen) == 0 {
+			barrier |= block
+		}
+	}
+	heading := headingLevel(tag) > 0
+	for i := len(p.stack) - 1; i >= 0; i-- {
+		open := &p.stack[i]
+		if open.tag == tag || heading && headingLevel(open.tag) > 0 {
+			p.popTo(i)
+			return true
+		}
+		if open.traits&barrier != 0 {
+			break
+		}
+	}
+	return false
+}
+
+// popTo closes elements until depth are left.
+func (p *parser) popTo(depth int) {
+	for len(p.stack) > depth {
+		open := &p.stack[len(p.stack)-1]
+		if open.duties != 0 {
+			p.discharge(open)
+		}
+		p.context = open.outer
+		p.text.separate(p.channel, open.traits)
+		p.stack = p.stack[:len(p.stack)-1]
+	}
+	p.tokens.AllowCDATA(p.foreign)
+}
+
+func (p *parser) discharge(open *element) {
+	content := p.text.since(open.start)
+	if open.duties&closeLink != 0 {
+		p.endLink()
+	}
+	if open.duties&closeHeading != 0 {
+		p.headings[open.heading].text, p.headingOpen = content, false
+	}
+	if open.duties&closeMenu != 0 {
+		if p.menuDepth--; p.menuDepth == 0 {
+			p.menus = append(p.menus, content.span)
+		}
+	}
+	if open.duties&closeMain != 0 && p.main.open {
+		p.main.end, p.main.open = content.end, false
+	}
+	if open.duties&closeValue != 0 {
+		open.value.text = p.text.copy(content, maxValue)
+	}
+	if open.duties&closeMount != 0 && p.text.copy(content, 2) == "" {
+		p.page.Details.EmptyMount = open.mount
+	}
+	if open.duties&closeLabel != 0 {
+		p.label(p.text.copy(content, maxAnchor))
+	}
+	if open.duties&closeTitle != 0 {
+		p.page.Details.Titles = append(p.page.Details.Titles, p.text.copy(content, maxValue))
+	}
+}

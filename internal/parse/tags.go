@@ -1,0 +1,125 @@
+package parse
+
+import (
+	"bytes"
+	"hash/crc32"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/sitewalk-go/sitewalk/internal/parse/htmltoken"
+)
+
+// lookup returns a name's atom. A name without one, such as a custom element's,
+// gets a number that no atom has, so that its end tag can be matched.
+func lookup(name []byte) atom.Atom {
+	if known := atom.Lookup(name); known != 0 {
+		return known
+	}
+	name = bytes.ToLower(name)
+	if known := atom.Lookup(name); known != 0 {
+		return known
+	}
+	return atom.Atom(crc32.ChecksumIEEE(name) | 1<<31)
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f' }
+
+// traits are what the parser needs to know of a kind of element.
+type traits uint8
+
+const (
+	void     traits = 1 << iota // has no content
+	block                       // ends an open p, and keeps an inline end tag from reaching past it
+	apart                       // its text does not run into its neighbours'
+	inline                      // though apart, it stays on their line
+	boundary                    // keeps any end tag but a table's from reaching past it
+	headOnly                    // may stand in the head
+	unseen                      // its content is not shown as the page's text
+)
+
+func traitsOf(tag atom.Atom) traits {
+	switch tag {
+	case atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Center, atom.Dd, atom.Details, atom.Dialog,
+		atom.Dir, atom.Div, atom.Dl, atom.Dt, atom.Fieldset, atom.Figcaption, atom.Figure, atom.Footer, atom.Form,
+		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Header, atom.Hgroup, atom.Li, atom.Listing,
+		atom.Main, atom.Menu, atom.Nav, atom.Ol, atom.P, atom.Plaintext, atom.Pre, atom.Search, atom.Section,
+		atom.Summary, atom.Ul, atom.Xmp:
+		return block | apart
+	case atom.Table:
+		return block | apart | boundary
+	case atom.Td, atom.Th, atom.Caption, atom.Object:
+		return apart | boundary
+	case atom.Tr, atom.Tbody, atom.Thead, atom.Tfoot, atom.Legend, atom.Option:
+		return apart
+	case atom.Button:
+		return apart | inline
+	case atom.Hr:
+		return void | block | apart
+	case atom.Br:
+		return void | apart
+	case atom.Img, atom.Image, atom.Input, atom.Embed:
+		return void | apart | inline
+	case atom.Area, atom.Col, atom.Frame, atom.Keygen, atom.Param, atom.Source, atom.Track, atom.Wbr:
+		return void
+	case atom.Base, atom.Basefont, atom.Bgsound, atom.Link, atom.Meta:
+		return void | headOnly
+	case atom.Title, atom.Script, atom.Style, atom.Noframes:
+		return headOnly | unseen
+	case atom.Template:
+		return headOnly | unseen | boundary
+	case atom.Noscript:
+		return headOnly
+	case atom.Iframe, atom.Noembed, atom.Textarea, atom.Select, atom.Datalist, atom.Audio, atom.Video:
+		return unseen | apart
+	case atom.Rp:
+		return unseen
+	}
+	return 0
+}
+
+// endsForeign reports whether a start tag ends an svg or math element that was left open.
+func endsForeign(tag atom.Atom) bool {
+	switch tag {
+	case atom.B, atom.Big, atom.Blockquote, atom.Body, atom.Br, atom.Center, atom.Code, atom.Dd, atom.Div, atom.Dl, atom.Dt, atom.Em,
+		atom.Embed, atom.Head, atom.Hr, atom.I, atom.Img, atom.Li, atom.Listing, atom.Menu, atom.Meta, atom.Nobr, atom.Ol, atom.P,
+		atom.Pre, atom.Ruby, atom.S, atom.Small, atom.Span, atom.Strike, atom.Strong, atom.Sub, atom.Sup, atom.Table, atom.Tt,
+		atom.U, atom.Ul, atom.Var:
+		return true
+	}
+	return headingLevel(tag) > 0
+}
+
+func headingLevel(tag atom.Atom) int {
+	switch tag {
+	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		return int(tag.String()[1] - '0')
+	}
+	return 0
+}
+
+// attributes are those of the tag being read.
+type attributes []htmltoken.Attribute
+
+func (a attributes) find(name string) (value []byte, ok bool) {
+	for i := range a {
+		if string(a[i].Name) == name {
+			return a[i].Value, true
+		}
+	}
+	return nil, false
+}
+
+func (a attributes) has(name string) bool {
+	_, ok := a.find(name)
+	return ok
+}
+
+// get returns an attribute without white space at its ends, or "".
+func (a attributes) get(name string) string {
+	value, _ := a.find(name)
+	return string(bytes.TrimSpace(value))
+}
+
+// keyword returns an attribute whose case and spacing do not matter.
+func (a attributes) keyword(name string) string { return strings.ToLower(collapse(a.get(name))) }

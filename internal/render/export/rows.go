@@ -1,0 +1,113 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// Scripts depend on these columns: add to the end, and change none.
+
+// pageRow has null for what the graph does not say of a URL.
+type pageRow struct {
+	URL              string          `json:"url" width:"60"`
+	FinalURL         string          `json:"final_url" width:"40"`
+	Outcome          storage.Outcome `json:"outcome"`
+	Reason           storage.Reason  `json:"reason" width:"20"`
+	Status           int             `json:"status"`
+	Redirects        int             `json:"redirects"`
+	Title            string          `json:"title" width:"40"`
+	Description      string          `json:"description" width:"60"`
+	H1               string          `json:"h1" width:"40"`
+	Indexable        bool            `json:"indexable"`
+	WordCount        *int            `json:"word_count"`
+	InSitemap        *bool           `json:"in_sitemap"`
+	Depth            *int            `json:"depth"`
+	Inbound          *int            `json:"inbound"`
+	Outbound         *int            `json:"outbound"`
+	BrokenLinks      []string        `json:"broken_links" width:"40"`
+	LinkScore        *float64        `json:"link_score"`
+	DuplicateGroup   *int            `json:"duplicate_group"`
+	Detail           string          `json:"detail" width:"40"`
+	RedirectChain    []hop           `json:"redirect_chain" width:"40"`
+	NotIndexable     storage.Reason  `json:"not_indexable" width:"20"`
+	Canonical        string          `json:"canonical" width:"40"`
+	Robots           []string        `json:"robots" width:"20"`
+	Language         string          `json:"language"`
+	SchemaTypes      []string        `json:"schema_types" width:"20"`
+	Images           *int            `json:"images"`
+	ImagesWithoutAlt *int            `json:"images_without_alt"`
+	ContentType      string          `json:"content_type" width:"20"`
+	Size             int64           `json:"size"`
+	ContentHash      string          `json:"content_hash" width:"35"`
+	ResponseMS       int64           `json:"response_ms"`
+}
+
+type hop storage.Hop
+
+func (h hop) String() string { return fmt.Sprintf("%s (%d)", h.URL, h.Status) }
+
+// Pages writes a row for each URL that a crawl met.
+func Pages(ctx context.Context, w io.Writer, format Format, crawl *archive.Crawl) error {
+	hasCounts := !storeio.KeptLittle(&crawl.Crawl)
+	return write(w, format, "pages", crawl.Pages(ctx), func(page *storage.Page) pageRow {
+		graph := cmp.Or(page.Graph, &storage.Graph{})
+		row := pageRow{
+			URL: page.URL, FinalURL: page.FinalURL, Outcome: page.Outcome, Reason: page.Reason, Status: page.Status, Detail: page.Detail,
+			Redirects: len(page.Redirects), RedirectChain: []hop{},
+			Title: page.Title, Description: page.Description, H1: page.H1, Language: page.Language,
+			Indexable: page.Indexable, NotIndexable: page.NotIndexable, Canonical: page.Canonical, Robots: list(page.Robots),
+			SchemaTypes: list(page.SchemaTypes),
+			ContentType: page.ContentType, Size: page.Size, ContentHash: page.ContentHash, ResponseMS: page.Elapsed.Milliseconds(),
+			Depth: graph.Depth, BrokenLinks: list(graph.BrokenLinks),
+		}
+		if hasCounts {
+			row.WordCount, row.Images, row.ImagesWithoutAlt = &page.WordCount, &page.Images, &page.ImagesWithoutAlt
+		}
+		for _, redirect := range page.Redirects {
+			row.RedirectChain = append(row.RedirectChain, hop(redirect))
+		}
+		if page.Graph != nil {
+			row.InSitemap = &graph.InSitemap
+			if page.Outcome == storage.OutcomeOK {
+				row.Inbound, row.Outbound, row.LinkScore = &graph.Inbound, &graph.Outbound, &graph.LinkScore
+			}
+		}
+		if graph.DuplicateGroup > 0 {
+			row.DuplicateGroup = &graph.DuplicateGroup
+		}
+		return row
+	})
+}
+
+// list makes JSON write an empty list as [] rather than null.
+func list(items []string) []string { return append([]string{}, items...) }
+
+type linkRow struct {
+	Source   string           `json:"source" width:"60"`
+	Target   string           `json:"target" width:"60"`
+	Anchor   string           `json:"anchor" width:"40"`
+	Rel      string           `json:"rel" width:"20"`
+	Region   storage.Region   `json:"region"`
+	Position int              `json:"position"`
+	Internal bool             `json:"internal"`
+	Nofollow bool             `json:"nofollow"`
+	Kind     storage.LinkKind `json:"kind"`
+	Fragment string           `json:"fragment" width:"20"`
+	Href     string           `json:"href" width:"40"`
+}
+
+// Links writes a row for each link on each page.
+func Links(ctx context.Context, w io.Writer, format Format, crawl *archive.Crawl) error {
+	return write(w, format, "links", crawl.AllLinks(ctx), func(link *archive.SourcedLink) linkRow {
+		return linkRow{
+			Source: link.Source, Target: link.URL, Anchor: link.Anchor, Rel: link.Rel, Region: link.Region, Position: link.Position,
+			Internal: link.Internal, Nofollow: link.Nofollow(), Kind: link.Kind, Fragment: link.Fragment, Href: link.Href,
+		}
+	})
+}

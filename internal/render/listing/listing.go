@@ -1,0 +1,164 @@
+// Package listing writes an audit as plain text. Whatever a site wrote stays on its line, and cannot
+// control a terminal.
+package listing
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Limits say how much of a list to write; 0 is all.
+type Limits struct {
+	// Groups is how many rules to list for each severity, and Causes how many causes for each of those.
+	Groups, Causes int
+	// BareNotices leaves out the causes of notices.
+	BareNotices bool
+}
+
+const indent = "         " // as wide as a severity and two spaces
+
+// Causes writes what to fix, worst first. URLs on home's origin are written as paths.
+func Causes(result *audit.Result, home string, limits Limits) string {
+	var out strings.Builder
+	line := func(format string, args ...any) {
+		out.WriteString(textutil.Printable(fmt.Sprintf(format, args...)) + "\n")
+	}
+	line("%s", headline(result))
+	groups, listed := result.Groups(), map[audit.Severity]int{}
+	for i, group := range groups {
+		if i == 0 || groups[i-1].Severity != group.Severity {
+			line("")
+		}
+		listed[group.Severity]++
+		if limits.Groups > 0 && listed[group.Severity] > limits.Groups {
+			if last := i == len(groups)-1 || groups[i+1].Severity != group.Severity; last {
+				line("%-8s and %s", group.Severity, textutil.Plural(listed[group.Severity]-limits.Groups, "more rule"))
+			}
+			continue
+		}
+		extent := textutil.Plural(group.URLs, "URL")
+		if len(group.Causes) > 1 {
+			extent = textutil.Plural(len(group.Causes), "cause") + ", " + extent
+		}
+		line("%-8s %s (%s): %s", group.Severity, group.Rule.Title, group.Rule.ID, extent)
+		if limits.BareNotices && group.Severity == audit.Notice {
+			continue
+		}
+		for k, cause := range group.Causes {
+			if limits.Causes > 0 && k == limits.Causes {
+				line("%s  and %s more", indent, textutil.Number(len(group.Causes)-k))
+				break
+			}
+			line("%s- %s", indent, describeCause(cause, group, home, limits.Causes == 0))
+		}
+	}
+	return out.String()
+}
+
+func headline(result *audit.Result) string {
+	var counts []string
+	for _, severity := range []audit.Severity{audit.Error, audit.Warning, audit.Notice} {
+		causes := slices.DeleteFunc(slices.Clone(result.Causes), func(c audit.Cause) bool { return c.Severity != severity })
+		if len(causes) > 0 {
+			counts = append(counts, textutil.Plural(len(causes), string(severity)))
+		}
+	}
+	all, _ := result.Count(audit.Notice)
+	findings, waived := textutil.Plural(all, "finding"), audit.CountFindings(result.Waived)
+	switch {
+	case counts == nil && waived > 0:
+		return "The audit found nothing to fix but " + textutil.Plural(waived, "waived finding") + "."
+	case counts == nil:
+		return "The audit found nothing to fix."
+	case waived > 0:
+		findings += ", and " + textutil.Number(waived) + " more waived"
+	}
+	return fmt.Sprintf("To fix, by cause: %s (%s)", textutil.List(counts), findings)
+}
+
+func describeCause(cause audit.Cause, group audit.Group, home string, withID bool) string {
+	var first audit.Finding
+	for first = range cause.Findings() {
+		break
+	}
+	text, where := cause.Summary, urls.Short(home, first.URL)
+	if text == group.Rule.Title { // Its findings have no message in common.
+		text = first.Message
+	}
+	switch {
+	case cause.URLs > 1 && strings.Contains(text+" ", where+" "):
+		text += fmt.Sprintf(" (%s)", textutil.Plural(cause.URLs, "URL"))
+	case cause.URLs > 1:
+		text += fmt.Sprintf(" (%s and %s more)", where, textutil.Number(cause.URLs-1))
+	case where == "/" || !strings.Contains(text+" ", where+" "):
+		text += " (" + where + ")"
+	}
+	if cause.New > 0 {
+		text += ", " + textutil.Number(cause.New) + " new"
+	}
+	if withID {
+		text += " [" + cause.ID + "]"
+	}
+	return text
+}
+
+// Remarks writes what the list of causes leaves out: changes, waivers, and what is unknown.
+func Remarks(result *audit.Result) (lines []string) {
+	if result.Baseline != 0 {
+		lines = append(lines, comparison(result))
+	}
+	if result.Waived != nil {
+		lines = append(lines, "Waived: "+textutil.Plural(audit.CountFindings(result.Waived), "finding")+".")
+	}
+	var reasons []string
+	rules := map[string][]string{}
+	for _, rule := range result.Rules {
+		if rule.Status == audit.RuleUnknown {
+			reason := rule.Unknown[0].Reason
+			if rules[reason] == nil {
+				reasons = append(reasons, reason)
+			}
+			rules[reason] = append(rules[reason], rule.ID)
+		}
+	}
+	for _, reason := range reasons {
+		which := textutil.Plural(len(rules[reason]), "rule")
+		if len(rules[reason]) == 1 {
+			which = rules[reason][0]
+		}
+		lines = append(lines, textutil.Printable(fmt.Sprintf("Unknown: %s, because %s.", which, reason)))
+	}
+	return lines
+}
+
+// comparison sums up how an audit differs from its baseline's.
+func comparison(result *audit.Result) string {
+	if result.Standing == storage.StandingSuspect {
+		return fmt.Sprintf("Not compared with crawl %d, as this crawl is not taken for the site.", result.Baseline)
+	}
+	certain, possible := 0, 0
+	for _, cause := range result.Causes {
+		certain += cause.New
+		possible += cause.MaybeNew
+	}
+	parts := []string{textutil.Plural(certain, "new finding"), textutil.Number(audit.CountFindings(result.Resolved)) + " resolved"}
+	for _, part := range []struct {
+		count int
+		what  string
+	}{
+		{audit.CountFindings(result.NotJudged), "no longer judged (not indexable now)"},
+		{result.Unconfirmed, "that this crawl could not check"},
+		{possible, "first seen that may be older"},
+	} {
+		if part.count > 0 {
+			parts = append(parts, textutil.Number(part.count)+" "+part.what)
+		}
+	}
+	return fmt.Sprintf("Since crawl %d: %s.", result.Baseline, strings.Join(parts, ", "))
+}

@@ -1,0 +1,157 @@
+package fulltext
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// maxPhrases bounds the work that one query can cause.
+const maxPhrases = 32
+
+// Query is what a person typed. Words in double quotes are a phrase that a page must have. Any other word is
+// wanted but not needed; one such as "a-b" or "pg_dump" is a phrase. Nothing else is syntax.
+type Query struct {
+	parts []part
+	// IsCut is true if it had more words and phrases than are searched for.
+	IsCut bool
+}
+
+type part struct {
+	text   string
+	tokens []stemming.Token // in text
+	quoted bool
+}
+
+// quotes makes those of other languages and of phones' keyboards plain.
+var quotes = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "«", `"`, "»", `"`, "「", `"`, "」", `"`, "＂", `"`)
+
+// Parse reads a query, and cannot fail. Words such as "the" are left out, unless there are no others.
+func Parse(typed string) Query {
+	var parts []part
+	add := func(text string, quoted bool) {
+		if tokens := slices.Collect(stemming.Tokens(text)); tokens != nil {
+			parts = append(parts, part{text, tokens, quoted})
+		}
+	}
+	for rest := quotes.Replace(typed); rest != ""; {
+		var before, quoted string
+		before, quoted, rest = cutQuoted(rest)
+		last := ""
+		for word := range strings.FieldsFuncSeq(before, endsWord) {
+			if word == "A" { // It is a name only beside the word before it.
+				word = strings.TrimSpace(last + " A")
+			}
+			add(strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "’s"), false)
+			last = word
+		}
+		add(quoted, true)
+	}
+	if telling := slices.DeleteFunc(slices.Clone(parts), part.isCommon); len(telling) > 0 {
+		parts = telling
+	}
+	return Query{parts: parts[:min(len(parts), maxPhrases)], IsCut: len(parts) > maxPhrases}
+}
+
+// cutQuoted splits text round its first quoted phrase. A quote that is not closed opens none, and nor does one
+// that follows a digit, which means inches.
+func cutQuoted(text string) (before, quoted, after string) {
+	for i := range len(text) {
+		if text[i] == '"' && (i == 0 || text[i-1] < '0' || text[i-1] > '9') {
+			if quoted, after, closed := strings.Cut(text[i+1:], `"`); closed {
+				return text[:i], quoted, after
+			}
+		}
+	}
+	return text, "", ""
+}
+
+func endsWord(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;、。，", r) }
+
+func (p part) isCommon() bool {
+	return !p.quoted && !slices.ContainsFunc(p.tokens, func(token stemming.Token) bool { return !token.Common })
+}
+
+// slice returns the text of the tokens from i up to j.
+func (p part) slice(i, j int) string { return p.text[p.tokens[i].Start:p.tokens[j-1].End] }
+
+// Phrases returns what to search for. It is empty if the query has no words.
+func (q Query) Phrases() []storage.TextPhrase {
+	return q.phrases(func(p part) []string { return []string{p.slice(0, len(p.tokens))} })
+}
+
+// Loosened is [Query.Phrases] with each word that is a phrase, and that absent says no page has, replaced by its pieces.
+// Quoted phrases stay whole.
+func (q Query) Loosened(absent func(phrase string) bool) []storage.TextPhrase {
+	return q.phrases(func(p part) []string {
+		if whole := p.slice(0, len(p.tokens)); len(p.tokens) == 1 || !absent(whole) {
+			return []string{whole}
+		}
+		return p.pieces()
+	})
+}
+
+// Respelled is for a query that finds nothing. It has each word that some page writes as two, such as "ebike" for
+// "e-bike", and the quoted phrases.
+func (q Query) Respelled(absent func(phrase string) bool) []storage.TextPhrase {
+	const shortest, longest = 4, 20
+	tries := 2 * longest
+	return q.phrases(func(p part) []string {
+		word := p.slice(0, len(p.tokens))
+		if len(p.tokens) > 1 || len(word) < shortest || len(word) > longest {
+			return nil
+		}
+		for at := range word {
+			if tries--; at > 0 && tries > 0 && !absent(word[:at]+" "+word[at:]) {
+				return []string{word[:at] + " " + word[at:]}
+			}
+		}
+		return nil
+	})
+}
+
+// pieces returns a part's words, and of Chinese or Japanese each pair of characters.
+func (p part) pieces() (pieces []string) {
+	isCharacter := func(i int) bool { return i >= 0 && i < len(p.tokens) && stemming.IsCharacter(p.tokens[i].Term) }
+	for i, token := range p.tokens {
+		switch {
+		case isCharacter(i) && isCharacter(i+1):
+			pieces = append(pieces, p.slice(i, i+2))
+		case isCharacter(i) && isCharacter(i-1), token.Common:
+		default:
+			pieces = append(pieces, p.slice(i, i+1))
+		}
+	}
+	return pieces
+}
+
+// Required returns the quoted phrases alone.
+func (q Query) Required() []storage.TextPhrase {
+	return q.phrases(func(part) []string { return nil })
+}
+
+// phrases lists the quoted parts, and then what split makes of each of the others, without repeats.
+func (q Query) phrases(split func(part) []string) (phrases []storage.TextPhrase) {
+	seen := map[string]bool{}
+	add := func(text string, required bool) {
+		if key := stemming.Join(text); !seen[key] && len(phrases) < maxPhrases {
+			seen[key], phrases = true, append(phrases, storage.TextPhrase{Text: text, Required: required})
+		}
+	}
+	for _, p := range q.parts {
+		if p.quoted {
+			add(p.slice(0, len(p.tokens)), true)
+		}
+	}
+	for _, p := range q.parts {
+		if !p.quoted {
+			for _, text := range split(p) {
+				add(text, false)
+			}
+		}
+	}
+	return phrases
+}

@@ -1,0 +1,191 @@
+// Package stemming turns text into what is searched for. Every text index and the built-in embedding
+// go through it, so a query means the same on any store.
+//
+// A term is a run of letters and digits, without case or accents and cut to its English stem. "c++"
+// and "c#" keep their signs. In Korean, and in scripts that are written without spaces, each
+// character is a term, so that a word is a phrase. The only ASCII in a term is a-z, 0-9, "+" and "#".
+//
+// Stored indexes hold these terms: changing them needs a migration that rebuilds those.
+package stemming
+
+import (
+	"iter"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/blevesearch/snowballstem"
+	"github.com/blevesearch/snowballstem/english"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+)
+
+const (
+	// maxTerm is the bytes of a word that count. The rest of a hash or a data URL tells nothing more.
+	maxTerm = 64
+	// maxRemembered bounds the words whose terms one reader remembers.
+	maxRemembered = 1 << 16
+)
+
+// A word in a page's title or H1 counts as this many in its text.
+const (
+	TitleWeight = 8
+	H1Weight    = 4
+)
+
+// Token is a term, and the bytes of the text that it stands for.
+type Token struct {
+	Term       string
+	Start, End int
+	// Common is true for an English word such as "the" or "which". It goes by the word and not by its stem, so "wills"
+	// is none, and nor is one in capitals, such as "IT".
+	Common bool
+}
+
+// reader remembers the terms of the words that it has met, since stemming costs many times a look-up.
+type reader struct{ known map[string]reading }
+
+type reading struct {
+	term   string
+	common bool
+}
+
+var readers = sync.Pool{New: func() any { return &reader{known: map[string]reading{}} }}
+
+// Tokens yields a text's terms in order.
+func Tokens(text string) iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		r := readers.Get().(*reader)
+		defer readers.Put(r)
+		for start, end := nextWord(text, 0); start < end; start, end = nextWord(text, end) {
+			word := r.read(textutil.Truncate(text[start:end], maxTerm))
+			if text[start:end] == "A" && start > 1 && text[start-1] == ' ' && isASCIIWord(text[start-2]) { // "Vitamin A"
+				word.common = false
+			}
+			if word.term != "" && !yield(Token{word.term, start, end, word.common}) {
+				return
+			}
+		}
+	}
+}
+
+// Join returns a text's terms with a space between them.
+func Join(text string) string {
+	var joined strings.Builder
+	joined.Grow(len(text))
+	for token := range Tokens(text) {
+		if joined.Len() > 0 {
+			joined.WriteByte(' ')
+		}
+		joined.WriteString(token.Term)
+	}
+	return joined.String()
+}
+
+// IsCharacter reports whether a term is one character of a script whose words take several terms.
+func IsCharacter(term string) bool {
+	first, _ := utf8.DecodeRuneInString(term)
+	return standsAlone(first)
+}
+
+func standsAlone(r rune) bool {
+	return r >= 0x0e00 && (textutil.Unspaced(r) || r == 'ｰ' || r >= '가' && r <= '힣')
+}
+
+func isASCIIWord(c byte) bool { return c|0x20-'a' < 26 || c-'0' < 10 }
+
+// isMark includes the voicing signs of half-width kana, which Unicode files as letters.
+func isMark(r rune) bool { return unicode.IsMark(r) || r == 'ﾞ' || r == 'ﾟ' }
+
+// nextWord returns the first word at or after from. At the end of the text it is empty.
+func nextWord(text string, from int) (start, end int) {
+	// Most words are ASCII, with ASCII on both sides, and these two loops pass over those.
+	for start = from; start < len(text) && text[start] < utf8.RuneSelf && !isASCIIWord(text[start]); {
+		start++
+	}
+	for end = start; end < len(text) && isASCIIWord(text[end]); {
+		end++
+	}
+	if end-start > 1 && (end == len(text) || text[end] < utf8.RuneSelf) {
+		return start, end
+	}
+	for alone := false; end < len(text); {
+		size, joins := 1, isASCIIWord(text[end]) && !alone
+		if text[end] >= utf8.RuneSelf {
+			var r rune
+			r, size = utf8.DecodeRuneInString(text[end:])
+			switch {
+			case isMark(r):
+				joins = end > start
+			case standsAlone(r):
+				joins = end == start
+				alone = alone || joins
+			default:
+				joins = !alone && (unicode.IsLetter(r) || unicode.IsNumber(r))
+			}
+		}
+		if !joins && end > start {
+			break
+		}
+		if end += size; !joins {
+			start = end
+		}
+	}
+	if letter, size := utf8.DecodeRuneInString(text[start:end]); size == end-start && size > 0 && signs(text[end:]) > 0 && unicode.Is(unicode.Latin, letter) {
+		end += signs(text[end:])
+	}
+	return start, end
+}
+
+// signs returns how much of what follows a single letter makes it the name of a language or a note.
+func signs(rest string) int {
+	for _, sign := range [...]string{"++", "#", "＋＋", "＃"} {
+		if strings.HasPrefix(rest, sign) {
+			return len(sign)
+		}
+	}
+	return 0
+}
+
+func (r *reader) read(word string) reading {
+	known, ok := r.known[word]
+	if !ok {
+		if len(r.known) == maxRemembered {
+			clear(r.known)
+		}
+		word = strings.Clone(word) // Or the whole text would stay alive.
+		known = reading{stem(fold(word)), IsCommon(word)}
+		r.known[word] = known
+	}
+	return known
+}
+
+func isASCII(word string) bool {
+	return !strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf })
+}
+
+// fold removes the differences that people do not type: case, width, accents, and the vowel points of
+// Hebrew and Arabic. The marks of other scripts are part of the spelling.
+func fold(word string) string {
+	if isASCII(word) {
+		return strings.ToLower(word)
+	}
+	return norm.NFC.String(strings.Map(func(r rune) rune {
+		if r < utf8.RuneSelf && !isASCIIWord(byte(r)) && r != '+' && r != '#' || unicode.Is(unicode.Variation_Selector, r) || r < 0x0700 && unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return r
+	}, cases.Fold().String(norm.NFKD.String(word))))
+}
+
+func stem(word string) string {
+	if !isASCII(word) {
+		return word
+	}
+	env := snowballstem.NewEnv(word)
+	english.Stem(env)
+	return env.Current()
+}

@@ -1,0 +1,108 @@
+// Package codec is the stored form of blobs.
+//
+// A blob's first byte says how the rest is compressed: 0 not at all, 1 as a zstd
+// frame. Its hash is the first 16 bytes, in unpadded base64url, of
+// SHA-256(kind + SHA-256(content)), so it does not depend on the compressor.
+package codec
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const (
+	methodNone byte = iota
+	methodZstd
+)
+
+type compressor struct {
+	encoder *zstd.Encoder
+	out     bytes.Buffer
+}
+
+// The encoders are used as streams, and the decoder is made at start-up, because
+// zstd's other calls make a channel on first use. One made inside a user's
+// testing/synctest bubble would be fatal to use outside it.
+var (
+	compressors = sync.Pool{New: func() any {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), // The options are valid.
+			zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(512<<10))
+		return &compressor{encoder: encoder}
+	}}
+	decoder, _ = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(4<<30))
+)
+
+// Blob packs content.
+func Blob(kind storage.BlobKind, content []byte) storage.Blob {
+	return SummedBlob(kind, content, sha256.Sum256(content))
+}
+
+// SummedBlob is Blob for a caller that has the content's SHA-256.
+func SummedBlob(kind storage.BlobKind, content []byte, sum [sha256.Size]byte) storage.Blob {
+	blob := storage.Blob{Kind: kind, Hash: Name(append([]byte(kind), sum[:]...))}
+	if kind == storage.BlobSignature { // Hashes do not compress.
+		blob.Data = append([]byte{methodNone}, content...)
+	} else {
+		blob.Data = Data(content)
+	}
+	return blob
+}
+
+// Name returns the first 16 bytes of the SHA-256 of some content, in unpadded base64url.
+func Name(content []byte) storage.Hash {
+	sum := sha256.Sum256(content)
+	return storage.Hash(base64.RawURLEncoding.EncodeToString(sum[:16]))
+}
+
+// Data packs content, compressing it unless that gains nothing. [Content] undoes it.
+func Data(content []byte) []byte {
+	c := compressors.Get().(*compressor)
+	defer compressors.Put(c)
+	c.out.Reset()
+	c.out.WriteByte(methodZstd)
+	c.encoder.ResetContentSize(&c.out, int64(len(content)))
+	_, err := c.encoder.Write(content)
+	if errors.Join(err, c.encoder.Close()) != nil || c.out.Len() > len(content) {
+		return append([]byte{methodNone}, content...)
+	}
+	return bytes.Clone(c.out.Bytes())
+}
+
+// Weigh estimates the bytes that blobs hold until they are stored.
+func Weigh(blobs []storage.Blob) (weight int) {
+	const perTarget = 48
+	for _, blob := range blobs {
+		weight += len(blob.Data) + len(blob.Text)
+		for _, target := range blob.Targets {
+			weight += perTarget + len(target.URL)
+		}
+	}
+	return weight
+}
+
+var errDamaged = errors.New("the stored data is damaged")
+
+// Content unpacks a blob's data.
+func Content(data []byte) ([]byte, error) {
+	switch {
+	case len(data) == 0:
+		return nil, errDamaged
+	case data[0] == methodNone:
+		return data[1:], nil
+	case data[0] == methodZstd:
+		content, err := decoder.DecodeAll(data[1:], nil)
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", errDamaged, err)
+		}
+		return content, nil
+	}
+	return nil, fmt.Errorf("compression method %d is from a newer sitewalk", data[0])
+}

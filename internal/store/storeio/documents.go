@@ -1,0 +1,140 @@
+package storeio
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// The library's own documents are JSON, compressed as a blob is.
+
+// maxConflicts is how often a write may lose to another before it gives up.
+const maxConflicts = 20
+
+// Document returns one document. If it is not stored, its Version is 0.
+func Document(ctx context.Context, store storage.Storage, site, key string) (storage.Document, error) {
+	documents, err := store.Documents(ctx, storage.DocumentQuery{Site: site, Prefix: key, Limit: 1})
+	if err != nil || len(documents) == 0 || documents[0].Key != key {
+		return storage.Document{Site: site, Key: key}, err
+	}
+	return documents[0], nil
+}
+
+// Value returns a document's value, or nil if it is not stored.
+func Value[T any](ctx context.Context, store storage.Storage, site, key string) (*T, error) {
+	document, err := Document(ctx, store, site, key)
+	if err != nil {
+		return nil, err
+	}
+	return decode[T](document)
+}
+
+// documents yields the documents whose keys have a prefix, in order of site and key. The site "" is all of them.
+func documents(ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[storage.Document, error] {
+	return listed(ctx, store, storage.DocumentQuery{Site: site, Prefix: prefix, FromSite: site})
+}
+
+// listed yields all that a query selects from its FromSite on.
+func listed(ctx context.Context, store storage.Storage, query storage.DocumentQuery) iter.Seq2[storage.Document, error] {
+	list := func(span storage.Range) ([]storage.Document, error) {
+		fromSite, fromKey, _ := strings.Cut(span.From, "\x00")
+		page := query
+		page.FromSite, page.FromKey, page.Limit = cmp.Or(fromSite, query.FromSite), fromKey, span.Limit
+		return store.Documents(ctx, page)
+	}
+	return Each(batches(list, func(document *storage.Document) string { return document.Site + "\x00" + document.Key }))
+}
+
+// Values yields the values of a site's documents whose keys have a prefix, in order of key.
+// With the site "" it yields those of each site in turn.
+func Values[T any](ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[*T, error] {
+	return func(yield func(*T, error) bool) {
+		for document, err := range documents(ctx, store, site, prefix) {
+			var value *T
+			if err == nil {
+				value, err = decode[T](document)
+			}
+			if !yield(value, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// Put stores a value in place of whatever is there. Unless crawl is 0, it is deleted with that crawl.
+func Put[T any](ctx context.Context, store storage.Storage, site, key string, crawl int64, value *T) error {
+	data, err := encode(value)
+	if err != nil {
+		return err
+	}
+	return swap(ctx, store, site, key, func(document *storage.Document) error {
+		document.Crawl, document.Value = crawl, data
+		return nil
+	})
+}
+
+// ErrUnchanged is what a change returns to [Update] to have nothing written. Update then succeeds.
+var ErrUnchanged = errors.New("unchanged")
+
+// Update replaces a value with what change makes of it; nil stands for none, both ways.
+// If another writer gets in between, change is called again.
+func Update[T any](ctx context.Context, store storage.Storage, site, key string, change func(*T) (*T, error)) error {
+	return swap(ctx, store, site, key, func(document *storage.Document) error {
+		value, err := decode[T](*document)
+		if err == nil {
+			value, err = change(value)
+		}
+		if err == nil {
+			document.Value, err = encode(value)
+		}
+		return err
+	})
+}
+
+func swap(ctx context.Context, store storage.Storage, site, key string, change func(*storage.Document) error) error {
+	for conflicts := 0; ; conflicts++ {
+		document, err := Document(ctx, store, site, key)
+		if err == nil {
+			err = change(&document)
+		}
+		if errors.Is(err, ErrUnchanged) {
+			return nil
+		}
+		if err != nil || document.Version == 0 && document.Value == nil {
+			return err
+		}
+		if err := store.PutDocuments(ctx, []storage.Document{document}); !errors.Is(err, storage.ErrConflict) || conflicts == maxConflicts {
+			return err
+		}
+	}
+}
+
+func encode[T any](value *T) ([]byte, error) {
+	if value == nil {
+		return nil, nil
+	}
+	content, err := json.Marshal(value)
+	return codec.Data(content), err
+}
+
+func decode[T any](document storage.Document) (*T, error) {
+	if document.Version == 0 {
+		return nil, nil
+	}
+	value := new(T)
+	content, err := codec.Content(document.Value)
+	if err == nil {
+		err = json.Unmarshal(content, value)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("document %s: %w", document.Key, err)
+	}
+	return value, nil
+}

@@ -1,0 +1,139 @@
+package storeio
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// A shared value is a document that several crawls of a site use, and that never changes. Each crawl has
+// claims, which are lists of such values' names and are deleted with it. Before that, [Release] copies them
+// to a list that outlives the crawl, so that [Sweep] knows what to look at, also after an interruption.
+const (
+	sharedPrefix   = "sitewalk/shared/"
+	claimsPrefix   = "sitewalk/claims/"
+	releasedPrefix = "sitewalk/released/"
+)
+
+// Share stores those of the values that are not there yet, and claims them all for a crawl.
+func Share(ctx context.Context, store storage.Storage, site string, crawl int64, values map[string][]byte) error {
+	names := slices.Sorted(maps.Keys(values))
+	claim, err := encode(&names)
+	if err != nil {
+		return err
+	}
+	documents := []storage.Document{{Site: site, Key: CrawlKey("claims", crawl) + "/" + string(codec.Name(claim)), Crawl: crawl, Value: claim}}
+	for _, name := range names {
+		documents = append(documents, storage.Document{Site: site, Key: sharedPrefix + name, Value: values[name]})
+	}
+	for conflicts := 0; len(documents) > 0; conflicts++ {
+		if err := store.PutDocuments(ctx, documents); !errors.Is(err, storage.ErrConflict) || conflicts == maxConflicts {
+			return err
+		}
+		if documents, err = withoutStored(ctx, store, documents); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func withoutStored(ctx context.Context, store storage.Storage, documents []storage.Document) (missing []storage.Document, err error) {
+	for _, document := range documents {
+		present, err := Document(ctx, store, document.Site, document.Key)
+		if err != nil {
+			return nil, err
+		}
+		if present.Version == 0 {
+			missing = append(missing, document)
+		}
+	}
+	return missing, nil
+}
+
+// Shared yields the shared values whose names have a prefix. Each document's Key is the rest of its name.
+func Shared(ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[storage.Document, error] {
+	return func(yield func(storage.Document, error) bool) {
+		for document, err := range documents(ctx, store, site, sharedPrefix+prefix) {
+			if document.Key = strings.TrimPrefix(document.Key, sharedPrefix+prefix); !yield(document, err) {
+				return
+			}
+		}
+	}
+}
+
+// Release has the next [Sweep] look at the values that a crawl claims. Call it before deleting the crawl.
+func Release(ctx context.Context, store storage.Storage, site string, crawl int64) error {
+	var released []string
+	for names, err := range Values[[]string](ctx, store, site, CrawlKey("claims", crawl)+"/") {
+		if err != nil {
+			return err
+		}
+		released = append(released, *names...)
+	}
+	if released == nil {
+		return nil
+	}
+	return Put(ctx, store, site, CrawlKey("released", crawl), 0, &released)
+}
+
+// Sweep removes the released values that no crawl claims. It may read the claims of every crawl, so call it once
+// after several deletions.
+func Sweep(ctx context.Context, store storage.Storage, site string) error {
+	unclaimed := map[string]bool{}
+	var lists []storage.Document
+	for document, err := range documents(ctx, store, site, releasedPrefix) {
+		if err != nil {
+			return err
+		}
+		names, err := decode[[]string](document)
+		if err != nil {
+			return err
+		}
+		for _, name := range *names {
+			unclaimed[name] = true
+		}
+		lists = append(lists, storage.Document{Site: site, Key: document.Key, Version: document.Version})
+	}
+	if lists == nil {
+		return nil
+	}
+	if err := dropClaimed(ctx, store, site, unclaimed); err != nil {
+		return err
+	}
+	var removals []storage.Document
+	for name := range unclaimed {
+		value, err := Document(ctx, store, site, sharedPrefix+name)
+		if err != nil {
+			return err
+		}
+		removals = append(removals, storage.Document{Site: site, Key: value.Key, Version: value.Version})
+	}
+	for batch := range slices.Chunk(append(removals, lists...), listSize) {
+		if err := store.PutDocuments(ctx, batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dropClaimed takes the names that a crawl claims out of a set.
+func dropClaimed(ctx context.Context, store storage.Storage, site string, names map[string]bool) error {
+	for claimed, err := range Values[[]string](ctx, store, site, claimsPrefix) {
+		if err != nil {
+			return err
+		}
+		for _, name := range *claimed {
+			delete(names, name)
+		}
+		if len(names) == 0 {
+			break
+		}
+	}
+	return nil
+}

@@ -1,0 +1,242 @@
+// Package storeio turns the paged lists of a [storage.Storage] into iterators and
+// single look-ups. No call into the store waits for a loop's body, so the body may
+// use the store too.
+package storeio
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/pool"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const (
+	listSize   = 256
+	crawlsSize = 16
+)
+
+// batches yields a list in non-empty parts.
+func batches[T any](list func(storage.Range) ([]T, error), key func(*T) string) iter.Seq2[[]T, error] {
+	return func(yield func([]T, error) bool) {
+		// One item more is asked for than is yielded: it is where the next part starts.
+		for span := (storage.Range{Limit: listSize + 1}); ; {
+			items, err := list(span)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if len(items) == 0 || !yield(items[:min(len(items), listSize)], nil) || len(items) <= listSize {
+				return
+			}
+			span.From = key(&items[listSize])
+		}
+	}
+}
+
+// Each yields the items of batches one by one.
+func Each[T any](batches iter.Seq2[[]T, error]) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for items, err := range batches {
+			if err != nil {
+				var zero T
+				yield(zero, err)
+				return
+			}
+			for _, item := range items {
+				if !yield(item, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Sites yields the site keys in order.
+func Sites(ctx context.Context, store storage.Storage) iter.Seq2[string, error] {
+	return Each(batches(
+		func(span storage.Range) ([]string, error) { return store.Sites(ctx, span) },
+		func(key *string) string { return *key }))
+}
+
+// Crawls yields a site's crawls, newest first.
+func Crawls(ctx context.Context, store storage.Storage, site string) iter.Seq2[storage.Crawl, error] {
+	return CrawlsFrom(ctx, store, site, math.MaxInt64)
+}
+
+// CrawlsFrom is [Crawls] for those whose ID is at most from.
+func CrawlsFrom(ctx context.Context, store storage.Storage, site string, from int64) iter.Seq2[storage.Crawl, error] {
+	return Each(func(yield func([]storage.Crawl, error) bool) {
+		for maxID := from; ; {
+			crawls, err := store.Crawls(ctx, site, maxID, crawlsSize)
+			if !yield(crawls, err) || len(crawls) < crawlsSize {
+				return
+			}
+			maxID = crawls[len(crawls)-1].ID - 1
+		}
+	})
+}
+
+// Newest returns the newest of a site's crawls that match, or nil.
+func Newest(ctx context.Context, store storage.Storage, site string, match func(*storage.Crawl) bool) (*storage.Crawl, error) {
+	for crawl, err := range Crawls(ctx, store, site) {
+		if err != nil {
+			return nil, err
+		}
+		if match(&crawl) {
+			return &crawl, nil
+		}
+	}
+	return nil, nil
+}
+
+// Get returns one crawl's record.
+func Get(ctx context.Context, store storage.Storage, site string, id int64) (storage.Crawl, error) {
+	crawls, err := store.Crawls(ctx, site, id, 1)
+	if err != nil {
+		return storage.Crawl{}, err
+	}
+	if len(crawls) == 0 || crawls[0].ID != id {
+		return storage.Crawl{}, fmt.Errorf("crawl %d of %s: %w", id, site, storage.ErrNotFound)
+	}
+	return crawls[0], nil
+}
+
+// Options returns the options that a crawl had. T is the root package's, which this one cannot import.
+func Options[T any](crawl *storage.Crawl) (options T, err error) {
+	if err := json.Unmarshal(crawl.Options, &options); err != nil {
+		return options, fmt.Errorf("the options of crawl %d: %w", crawl.ID, err)
+	}
+	return options, nil
+}
+
+// KeptLittle reports whether a crawl had sitewalk.KeepMinimal, and so kept no titles, languages, anchors or outside links.
+func KeptLittle(crawl *storage.Crawl) bool {
+	options, _ := Options[struct{ Keep string }](crawl) // A record without them has the defaults.
+	return options.Keep == "minimal"
+}
+
+// Crawl reads the contents of one crawl.
+type Crawl struct {
+	Store storage.Storage
+	Site  string
+	ID    int64
+}
+
+// Pages yields the pages in order of URL, a batch at a time. If the crawl is deleted
+// meanwhile it ends with an error, so that a part is not taken for the whole.
+func (c Crawl) Pages(ctx context.Context) iter.Seq2[[]storage.Page, error] {
+	return batches(
+		func(span storage.Range) ([]storage.Page, error) {
+			pages, err := c.Store.Pages(ctx, c.Site, c.ID, span)
+			if err == nil && len(pages) == 0 {
+				_, err = Get(ctx, c.Store, c.Site, c.ID)
+			}
+			return pages, err
+		},
+		func(page *storage.Page) string { return page.URL })
+}
+
+// Queue yields the queue in order of URL, a batch at a time.
+func (c Crawl) Queue(ctx context.Context) iter.Seq2[[]storage.QueuedURL, error] {
+	return batches(
+		func(span storage.Range) ([]storage.QueuedURL, error) { return c.Store.Queue(ctx, c.Site, c.ID, span) },
+		func(queued *storage.QueuedURL) string { return queued.URL })
+}
+
+// Page returns the page with the URL, or nil.
+func (c Crawl) Page(ctx context.Context, url string) (*storage.Page, error) {
+	pages, err := c.Store.Pages(ctx, c.Site, c.ID, storage.Range{From: url, Limit: 1})
+	if err != nil || len(pages) == 0 || pages[0].URL != url {
+		return nil, err
+	}
+	return &pages[0], nil
+}
+
+// Blobs is some blobs' data.
+type Blobs map[storage.Hash][]byte
+
+// Blobs fetches blobs, passing over empty hashes.
+func (c Crawl) Blobs(ctx context.Context, hashes ...storage.Hash) (Blobs, error) {
+	hashes = slices.DeleteFunc(hashes, func(hash storage.Hash) bool { return hash == "" })
+	if len(hashes) == 0 {
+		return Blobs{}, nil
+	}
+	return c.Store.Blobs(ctx, c.Site, hashes)
+}
+
+// Read unpacks one of the blobs and decodes its content. The empty hash gives the
+// zero value.
+func Read[T any](blobs Blobs, hash storage.Hash, decode func([]byte) (T, error)) (value T, err error) {
+	if hash == "" {
+		return value, nil
+	}
+	data, ok := blobs[hash]
+	if !ok {
+		err = storage.ErrNotFound
+	} else if data, err = codec.Content(data); err == nil {
+		value, err = decode(data)
+	}
+	if err != nil {
+		return value, fmt.Errorf("blob %s: %w", hash, err)
+	}
+	return value, nil
+}
+
+// Fetch is [Crawl.Blobs] and [Read] for one blob.
+func Fetch[T any](ctx context.Context, c Crawl, hash storage.Hash, decode func([]byte) (T, error)) (value T, err error) {
+	blobs, err := c.Blobs(ctx, hash)
+	if err != nil {
+		return value, err
+	}
+	return Read(blobs, hash, decode)
+}
+
+// Bytes is the decoder that leaves content as it is.
+func Bytes(content []byte) ([]byte, error) { return content, nil }
+
+// WithBlobs yields what read makes of each page, given the blobs that wanted names. It
+// asks the store for the blobs of many pages at once, and reads those pages on another
+// goroutine while it lists the next.
+func WithBlobs[T any](
+	ctx context.Context, c Crawl, wanted func(storage.PageBlobs) []storage.Hash, read func(storage.Page, Blobs) (T, error),
+) iter.Seq2[T, error] {
+	readAll := func(ctx context.Context, pages []storage.Page) ([]T, error) {
+		var hashes []storage.Hash
+		for i := range pages {
+			hashes = append(hashes, wanted(pages[i].Blobs)...)
+		}
+		blobs, err := c.Blobs(ctx, hashes...)
+		values := make([]T, len(pages))
+		for i := 0; i < len(pages) && err == nil; i++ {
+			values[i], err = read(pages[i], blobs)
+		}
+		return values, err
+	}
+	return Each(func(yield func([]T, error) bool) {
+		reader := pool.Start[[]T](ctx, 1, 2)
+		defer reader.Stop()
+		yieldNext := func() bool {
+			values, _, err := reader.Next(nil)
+			return yield(values, err)
+		}
+		for pages, err := range c.Pages(ctx) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			reader.Add(func(ctx context.Context) ([]T, error) { return readAll(ctx, pages) })
+			if reader.Len() == 2 && !yieldNext() {
+				return
+			}
+		}
+		if reader.Len() > 0 {
+			yieldNext()
+		}
+	})
+}

@@ -1,0 +1,73 @@
+package textutil
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// isControl reports whether a character can steer a terminal, or reorder the text beyond its own. The
+// joiners and the marks of direction, which Persian, Hebrew and emoji need, can do neither.
+func isControl(r rune) bool {
+	return unicode.IsControl(r) || r == '\u2028' || r == '\u2029' || setsDirection(r)
+}
+
+// setsDirection reports whether a character starts or ends an embedding, an override or an isolate.
+func setsDirection(r rune) bool {
+	return '\u202a' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069'
+}
+
+// Printable keeps a site's text on one line, and from controlling a terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if isControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// WithoutControls is for text of several lines in a format that has no escapes. Tabs stay, and every line
+// end becomes a line feed. Embeddings and isolates, which ordinary right-to-left text has, are dropped.
+// Any other control, an override too, becomes U+FFFD.
+func WithoutControls(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t' || !isControl(r):
+			return r
+		case r == '\n' || r == '\r' || r == '\u2028' || r == '\u2029':
+			return '\n'
+		case setsDirection(r) && r != '\u202d' && r != '\u202e':
+			return -1
+		}
+		return unicode.ReplacementChar
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+// EscapeJSON returns a writer that escapes the controls that JSON allows raw, so that the same values
+// are safe to print. Each write must end between characters, as those of a json.Encoder do.
+func EscapeJSON(w io.Writer) io.Writer { return jsonEscaper{w} }
+
+type jsonEscaper struct{ w io.Writer }
+
+func (e jsonEscaper) Write(encoded []byte) (int, error) {
+	// Those below a space are escaped already, or are the layout.
+	isRaw := func(r rune) bool { return r > '~' && isControl(r) }
+	var escaped []byte
+	rest := encoded
+	for i := bytes.IndexFunc(rest, isRaw); i >= 0; i = bytes.IndexFunc(rest, isRaw) {
+		r, size := utf8.DecodeRune(rest[i:])
+		escaped = fmt.Appendf(append(escaped, rest[:i]...), `\u%04x`, r)
+		rest = rest[i+size:]
+	}
+	if escaped != nil {
+		rest = append(escaped, rest...)
+	}
+	if _, err := e.w.Write(rest); err != nil {
+		return 0, err
+	}
+	return len(encoded), nil
+}

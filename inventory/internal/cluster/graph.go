@@ -1,0 +1,168 @@
+package cluster
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/inventory/internal/linear"
+)
+
+const (
+	// leastLikeness is what two items need to be joined.
+	leastLikeness = 0.15
+	// referenceWeight is about how many neighbours an item's references weigh as much as.
+	referenceWeight = 3.0
+	// maxResolution is above 1 to favour small communities, as they can be merged but not split.
+	maxResolution = 2.0
+	maxSweeps     = 20
+)
+
+// graph has each node's edges. Each is listed at both of its ends, and two nodes may have several.
+type graph [][]edge
+
+func newGraph(in Input, scale scale, near [][]edge) graph {
+	g := make(graph, len(in.Vectors))
+	for item, edges := range near {
+		for _, e := range edges {
+			// Squaring lets a few close neighbours outweigh many that only make up the number.
+			if likeness := scale.of(e.weight); likeness >= leastLikeness {
+				g.join(item, e.to, likeness*likeness)
+			}
+		}
+	}
+	g.joinReferences(in.Vectors, scale, in.Refers)
+	g.joinReferences(in.Vectors, scale, in.Adjoins)
+	return g
+}
+
+func (g graph) joinReferences(vectors [][]float32, scale scale, refers [][]int) {
+	referrers := make([]int, len(vectors))
+	for _, others := range refers {
+		for _, other := range others {
+			referrers[other]++
+		}
+	}
+	for item, others := range refers {
+		for _, other := range others {
+			// A reference says little if it is one of very many, at either end.
+			const crowd = 2500
+			if among := len(others) * referrers[other]; among <= crowd {
+				if likeness := scale.of(linear.Dot(vectors[item], vectors[other])); likeness >= leastLikeness {
+					g.join(item, other, referenceWeight*likeness/math.Sqrt(float64(among)))
+				}
+			}
+		}
+	}
+}
+
+func (g graph) join(a, b int, weight float64) {
+	g[a], g[b] = append(g[a], edge{b, weight}), append(g[b], edge{a, weight})
+}
+
+// communities returns the nodes of each, by the Louvain method. A node without an edge is in one of its own.
+func (g graph) communities(ctx context.Context) ([][]int, error) {
+	members := make([][]int, len(g))
+	for node := range members {
+		members[node] = []int{node}
+	}
+	// A few items have no finer structure to find.
+	resolution := min(maxResolution, max(1, math.Log10(float64(len(g)))-0.7))
+	for {
+		of, count := g.settle(resolution)
+		if err := ctx.Err(); err != nil || count == len(g) {
+			return members, err
+		}
+		joined := make([][]int, count)
+		for node, community := range of {
+			joined[community] = append(joined[community], members[node]...)
+		}
+		g, members = g.contract(of, count), joined
+	}
+}
+
+// settle moves each node to the community where it adds most to modularity, until none moves. It returns each
+// node's community, and how many there are.
+func (g graph) settle(resolution float64) (of []int, count int) {
+	of = make([]int, len(g))
+	degrees, total := make([]float64, len(g)), 0.0
+	for node, edges := range g {
+		of[node] = node
+		for _, e := range edges {
+			degrees[node], total = degrees[node]+e.weight, total+e.weight
+		}
+	}
+	volumes, pulls := slices.Clone(degrees), newTally(len(g))
+	for sweep, moved := 0, total > 0; moved && sweep < maxSweeps; sweep++ {
+		moved = false
+		for node, edges := range g {
+			for _, e := range edges {
+				if e.to != node {
+					pulls.add(of[e.to], e.weight)
+				}
+			}
+			best, cost := of[node], resolution*degrees[node]/total
+			volumes[best] -= degrees[node]
+			gain := pulls.sums[best] - cost*volumes[best]
+			for _, pull := range pulls.drain() {
+				if rival := pull.weight - cost*volumes[pull.to]; rival > gain+1e-9 {
+					best, gain, moved = pull.to, rival, true
+				}
+			}
+			of[node], volumes[best] = best, volumes[best]+degrees[node]
+		}
+	}
+	return of, renumber(of)
+}
+
+// renumber closes the gaps between the numbers in a list, and returns how many there are.
+func renumber(numbers []int) int {
+	renamed := map[int]int{}
+	for i, number := range numbers {
+		if _, ok := renamed[number]; !ok {
+			renamed[number] = len(renamed)
+		}
+		numbers[i] = renamed[number]
+	}
+	return len(renamed)
+}
+
+// contract returns the graph that has a node for each community.
+func (g graph) contract(of []int, count int) graph {
+	contracted, weights := make(graph, count), newTally(count)
+	for node, edges := range g {
+		contracted[of[node]] = append(contracted[of[node]], edges...)
+	}
+	for community, edges := range contracted {
+		for _, e := range edges {
+			weights.add(of[e.to], e.weight)
+		}
+		contracted[community] = weights.drain()
+	}
+	return contracted
+}
+
+// tally adds up positive weights by node, and unlike a map keeps their order.
+type tally struct {
+	sums []float64
+	met  []int
+}
+
+func newTally(nodes int) *tally { return &tally{sums: make([]float64, nodes)} }
+
+func (t *tally) add(node int, weight float64) {
+	if t.sums[node] == 0 {
+		t.met = append(t.met, node)
+	}
+	t.sums[node] += weight
+}
+
+// drain returns the sums and forgets them.
+func (t *tally) drain() []edge {
+	edges := make([]edge, len(t.met))
+	for i, node := range t.met {
+		edges[i], t.sums[node] = edge{node, t.sums[node]}, 0
+	}
+	t.met = t.met[:0]
+	return edges
+}

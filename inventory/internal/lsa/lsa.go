@@ -1,0 +1,148 @@
+// Package lsa is latent semantic analysis: it learns from a set of texts which words occur together, and
+// places any text in a space of a few hundred dimensions where texts on one subject lie close.
+//
+// A text is a bag of terms weighted by TF-IDF, and the space is spanned by the leading singular vectors of the
+// matrix of those bags.
+package lsa
+
+import (
+	"math"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
+)
+
+// A word in a text's title, or among the first after that, counts as several.
+const (
+	titleWeight   = 6
+	openingWeight = 3
+	openingLength = 50
+)
+
+// Model is a fitted space. It is safe for concurrent use.
+type Model struct {
+	dimensions int
+	// terms are hashes, so that a model which outlives its crawl does not spell out that crawl's words.
+	terms []uint64
+	ids   map[uint64]int
+	// A term's vector, times its rarity, is its row of directions times its scale. Eight bits lose nothing
+	// that shows in a ranking.
+	scales     []float32
+	directions []int8
+}
+
+// bag is a text's distinct features in order of appearance, and how often each occurs.
+type bag struct {
+	features []string
+	counts   []float32
+	inTitle  int // how many of the first features the title has
+}
+
+// bagOf reads a text whose first line, if it has several, is its title. A feature is a term that is not a
+// common word, or in a script without spaces a pair of characters or one that stands alone.
+func bagOf(text string) (b bag) {
+	places := map[string]int{}
+	add := func(feature string, weight float32) {
+		place, ok := places[feature]
+		if !ok {
+			place = len(b.features)
+			places[feature], b.features, b.counts = place, append(b.features, feature), append(b.counts, 0)
+		}
+		b.counts[place] += weight
+	}
+	opening := 0
+	if title, rest, ok := strings.Cut(text, "\n"); ok {
+		eachFeature(title, func(feature string) { add(feature, titleWeight) })
+		text, b.inTitle, opening = rest, len(b.features), openingLength
+	}
+	eachFeature(text, func(feature string) {
+		if opening--; opening >= 0 {
+			add(feature, openingWeight)
+		} else {
+			add(feature, 1)
+		}
+	})
+	return b
+}
+
+func eachFeature(text string, visit func(string)) {
+	var last stemming.Token // the last, if it is a character
+	paired := false
+	endRun := func() {
+		if last.Term != "" && !paired {
+			visit(last.Term)
+		}
+		last, paired = stemming.Token{}, false
+	}
+	for token := range stemming.Tokens(text) {
+		isCharacter := stemming.IsCharacter(token.Term)
+		if isCharacter && last.Term != "" && last.End == token.Start {
+			visit(last.Term + token.Term)
+			last, paired = token, true
+			continue
+		}
+		if endRun(); isCharacter {
+			last = token
+		} else if !token.Common {
+			visit(token.Term)
+		}
+	}
+	endRun()
+}
+
+// damped keeps a word that is repeated from outweighing the rest.
+func damped(count float32) float32 { return float32(math.Sqrt(float64(count))) }
+
+// Vector places a text, whose first line is its title if it has several. The vector is all zeros if the
+// model knows none of its words.
+func (m *Model) Vector(text string) []float32 {
+	vector, b := make([]float32, m.dimensions), bagOf(text)
+	for i, feature := range b.features {
+		m.add(vector, feature, damped(b.counts[i]))
+	}
+	return vector
+}
+
+// QueryVector is [Model.Vector] for a question. It has no title, and its words' synonyms count a little.
+func (m *Model) QueryVector(query string) []float32 {
+	const synonymWeight = 0.3
+	vector := m.Vector(strings.ReplaceAll(query, "\n", " "))
+	for _, feature := range bagOf(query).features {
+		for _, synonym := range stemming.Synonyms(feature) {
+			m.add(vector, synonym, synonymWeight)
+		}
+	}
+	return vector
+}
+
+func (m *Model) add(vector []float32, feature string, weight float32) {
+	if id, ok := m.ids[xxhash.Sum64String(feature)]; ok {
+		weight *= m.scales[id]
+		for d, direction := range m.directions[id*m.dimensions:][:len(vector)] {
+			vector[d] += weight * float32(direction)
+		}
+	}
+}
+
+// Knows reports whether the model has every word of a text's title and nine in ten of the others. If not, its
+// vector may miss what the text is about.
+func (m *Model) Knows(text string) bool {
+	b, unknown := bagOf(text), 0
+	for i, feature := range b.features {
+		if _, ok := m.ids[xxhash.Sum64String(feature)]; !ok {
+			if unknown++; i < b.inTitle {
+				return false
+			}
+		}
+	}
+	return 10*unknown <= len(b.features)
+}
+
+func (m *Model) indexTerms() {
+	m.ids = make(map[uint64]int, len(m.terms))
+	for id, term := range m.terms {
+		m.ids[term] = id
+	}
+}

@@ -7,9 +7,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"sync"
 
+	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -146,4 +150,39 @@ func (c *siteClient) detail(failure *fetch.Failure) string {
 		return fetch.OwnWords(failure.Reason, failure.Detail)
 	}
 	return failure.Detail
+}
+
+// open checks what a caller asked for, and returns the client for it.
+func (c *Crawler) open(ctx context.Context, site, url string) (*siteClient, error) {
+	start, err := parseStart(url)
+	if err != nil {
+		return nil, err
+	}
+	if err := storeio.CheckSite(site); err != nil {
+		return nil, fmt.Errorf("%w %w", ErrInvalid, err)
+	}
+	if err := checkExtractors(c.wiring.Extractors); err != nil {
+		return nil, err
+	}
+	client, err := c.newSiteClient(ctx, site, start)
+	if err != nil {
+		return nil, err
+	}
+	if failure := client.scope.admitStart(client.start); failure != nil {
+		return nil, fmt.Errorf("%w start URL: it is %s", ErrInvalid, failure.Detail)
+	}
+	return client, nil
+}
+
+func (c *siteClient) newWalker() *walk.Walker {
+	o := c.options
+	visitor := &record.Visitor{
+		Get: c.get, Internal: c.scope.HasHost, Agent: strings.ToLower(o.UserAgent.Name),
+		MaxBytes: o.MaxPageBytes, MaxLinks: o.MaxLinks, MaxText: o.MaxTextBytes, KeepHTML: o.Keep == KeepHTML, Minimal: o.Keep == KeepMinimal,
+		Room: record.NewRoom(), Sign: func(text string) []byte { return Sign(text) },
+		Extract: func(ctx context.Context, content *record.Content) []storage.Extracted {
+			return runExtractors(ctx, c.wiring.Extractors, (*PageContent)(content))
+		},
+	}
+	return &walk.Walker{Visitor: visitor, MaxRedirects: o.MaxRedirects}
 }

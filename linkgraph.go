@@ -5,9 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/sitewalk-go/sitewalk/internal/model/analysis"
-	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // GraphPage is a URL as [LinkGraph] needs to know it: a page with its links, a
@@ -47,14 +44,19 @@ type GraphNode struct {
 // given once; the order of pages and links makes no difference to the result.
 // Nothing of a GraphPage but its strings is kept once the next is asked for.
 func LinkGraph(home string, pages iter.Seq[GraphPage]) []GraphNode {
-	urls := urlTable{ids: map[string]int32{}}
+	table := urlTable{ids: map[string]int32{}}
 	for page := range pages {
-		urls.add(page)
+		table.add(page)
 	}
-	nodes, landing := urls.resolve()
-	clicks, followed := urls.connect(nodes, landing)
-	if id, ok := urls.ids[home]; ok && landing[id] >= 0 {
-		setDepths(nodes, clicks, landing[id])
+	return table.measure(table.id(home))
+}
+
+// measure returns the pages in order of URL. home is an id, or -1.
+func (t *urlTable) measure(home int32) []GraphNode {
+	nodes, ids, landing := t.resolve()
+	clicks, followed := t.connect(nodes, ids, landing)
+	if home >= 0 && landing[home] >= 0 {
+		setDepths(nodes, clicks, landing[home])
 	}
 	ranks := pageRank(followed, len(nodes))
 	best := 0.0
@@ -71,14 +73,14 @@ func LinkGraph(home string, pages iter.Seq[GraphPage]) []GraphNode {
 type urlTable struct {
 	ids     map[string]int32
 	entries []urlEntry
-	links   []uint32 // a target's id, doubled, plus 1 for nofollow
+	links   int // how many in all
 }
 
 type urlEntry struct {
-	url        string
-	kind       urlKind
-	redirect   int32
-	start, end int // in links
+	url      string
+	kind     urlKind
+	redirect int32
+	links    []uint32 // see packLink
 }
 
 type urlKind uint8
@@ -94,31 +96,43 @@ func (t *urlTable) id(url string) int32 {
 	id, ok := t.ids[url]
 	if !ok {
 		id = int32(len(t.entries))
-		t.ids[url], t.entries = id, append(t.entries, urlEntry{url: url})
+		t.ids[url] = id
+		t.entries = append(t.entries, urlEntry{url: url})
 	}
 	return id
 }
 
 func (t *urlTable) add(page GraphPage) {
 	id := t.id(page.URL)
-	entry := urlEntry{url: t.entries[id].url}
 	switch {
 	case page.Broken:
-		entry.kind = brokenURL
+		t.entries[id].kind = brokenURL
 	case page.RedirectsTo != "":
-		entry.kind, entry.redirect = redirectURL, t.id(page.RedirectsTo)
+		target := t.id(page.RedirectsTo)
+		t.entries[id].kind = redirectURL
+		t.entries[id].redirect = target
 	default:
-		entry.kind, entry.start = pageURL, len(t.links)
-		for _, link := range page.Links {
-			packed := uint32(t.id(link.URL)) << 1
-			if link.Nofollow {
-				packed |= 1
-			}
-			t.links = append(t.links, packed)
+		links := make([]uint32, len(page.Links))
+		for i, link := range page.Links {
+			links[i] = packLink(t.id(link.URL), link.Nofollow)
 		}
-		entry.end = len(t.links)
+		t.setLinks(id, links)
 	}
-	t.entries[id] = entry
+}
+
+// setLinks makes a URL a page.
+func (t *urlTable) setLinks(id int32, links []uint32) {
+	t.entries[id].kind = pageURL
+	t.entries[id].links = links
+	t.links += len(links)
+}
+
+// packLink returns a target's id, doubled, plus 1 for nofollow.
+func packLink(target int32, nofollow bool) uint32 {
+	if nofollow {
+		return uint32(target)<<1 | 1
+	}
+	return uint32(target) << 1
 }
 
 // Where a URL lands, if not on a node.
@@ -129,10 +143,9 @@ const (
 	landingSought
 )
 
-// resolve returns the nodes in order of URL, and for each id the node it lands on.
-func (t *urlTable) resolve() (nodes []GraphNode, landing []int32) {
+// resolve returns the nodes in order of URL, their ids, and for each id the node it lands on.
+func (t *urlTable) resolve() (nodes []GraphNode, pages, landing []int32) {
 	landing = make([]int32, len(t.entries))
-	var pages []int32
 	for id, entry := range t.entries {
 		switch entry.kind {
 		case unknownURL:
@@ -163,7 +176,7 @@ func (t *urlTable) resolve() (nodes []GraphNode, landing []int32) {
 			landing[id] = end
 		}
 	}
-	return nodes, landing
+	return nodes, pages, landing
 }
 
 // adjacency is a graph in compressed sparse rows.
@@ -177,15 +190,14 @@ func (a *adjacency) of(node int) []int32 { return a.targets[a.starts[node]:a.sta
 
 // connect counts each node's links, and returns the distinct links between different
 // nodes: all of them, and those that pass on score.
-func (t *urlTable) connect(nodes []GraphNode, landing []int32) (clicks, followed adjacency) {
-	clicks = adjacency{starts: []int{0}, targets: make([]int32, 0, len(t.links))}
-	followed = adjacency{starts: []int{0}, targets: make([]int32, 0, len(t.links))}
+func (t *urlTable) connect(nodes []GraphNode, ids, landing []int32) (clicks, followed adjacency) {
+	clicks = adjacency{starts: []int{0}, targets: make([]int32, 0, t.links)}
+	followed = adjacency{starts: []int{0}, targets: make([]int32, 0, t.links)}
 	// For each node, 1 + the last node found to link to it.
 	last := make([]struct{ click, follow int32 }, len(nodes))
 	for i := range nodes {
 		node, stamp := &nodes[i], int32(i+1)
-		entry := &t.entries[t.ids[node.URL]]
-		for _, link := range t.links[entry.start:entry.end] {
+		for _, link := range t.entries[ids[i]].links {
 			target := landing[link>>1]
 			if target == landsBroken {
 				node.BrokenLinks = append(node.BrokenLinks, t.entries[link>>1].url)
@@ -267,36 +279,4 @@ func pageRank(links adjacency, n int) []float64 {
 		}
 	}
 	return ranks
-}
-
-// measureGraph does the work of [LinkGraph] and [NearDuplicates] in one reading of a stored crawl.
-func measureGraph(home string, pages iter.Seq[analysis.Page]) []storage.PageGraph {
-	var duplicates grouping
-	nodes := LinkGraph(home, func(yield func(GraphPage) bool) {
-		var links []GraphLink
-		for page := range pages {
-			links = links[:0]
-			for _, target := range page.Targets {
-				links = append(links, GraphLink{URL: target.URL, Nofollow: target.Nofollow})
-			}
-			duplicates.add(SignedPage{URL: page.URL, Signature: page.Signature}, page.SignatureAgain)
-			if !yield(GraphPage{URL: page.URL, Links: links, RedirectsTo: page.RedirectsTo, Broken: page.Broken}) {
-				return
-			}
-		}
-	})
-	groupOf := map[string]int{}
-	for i, group := range duplicates.groups() {
-		for _, url := range group {
-			groupOf[url] = i + 1
-		}
-	}
-	graph := make([]storage.PageGraph, len(nodes))
-	for i, node := range nodes {
-		graph[i] = storage.PageGraph{URL: node.URL, Graph: storage.Graph{
-			Depth: node.Depth, Inbound: node.Inbound, Outbound: node.Outbound, LinkScore: node.LinkScore,
-			BrokenLinks: node.BrokenLinks, DuplicateGroup: groupOf[node.URL],
-		}}
-	}
-	return graph
 }

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -109,36 +108,34 @@ func TestACrawlsGraphUsesItsLinksAndTheirRel(t *testing.T) {
 	})
 }
 
-// rereading is a store that answers in its own way the first request for one blob alone.
-type rereading struct {
+// lacking is a store that gives an error in place of one blob, or with none leaves the blob out.
+type lacking struct {
 	storage.Storage
-	hash  storage.Hash
-	err   error
-	asked atomic.Bool
+	hash storage.Hash
+	err  error
 }
 
-func (r *rereading) Blobs(ctx context.Context, site string, hashes []storage.Hash) (map[storage.Hash][]byte, error) {
-	if slices.Equal(hashes, []storage.Hash{r.hash}) && !r.asked.Swap(true) {
-		return nil, r.err
+func (l lacking) Blobs(ctx context.Context, site string, hashes []storage.Hash) (map[storage.Hash][]byte, error) {
+	if l.err != nil && slices.Contains(hashes, l.hash) {
+		return nil, l.err
 	}
-	return r.Storage.Blobs(ctx, site, hashes)
+	blobs, err := l.Storage.Blobs(ctx, site, hashes)
+	delete(blobs, l.hash)
+	return blobs, err
 }
 
-func TestASignatureThatCannotBeReadAgainFailsTheAnalysis(t *testing.T) {
+func TestASignatureThatCannotBeReadFailsTheAnalysis(t *testing.T) {
 	text, down := strings.Join(Paths(200), " "), errors.New("the store is down")
-	// A copy's is asked for while pages are still being read, and a near-copy's after the last.
-	for name, added := range map[string]string{"of a copy": "", "of a near-copy": " and more"} {
-		scenario(t, name, func(w *world) {
-			crawl := w.serve(Routes{"/": Links("/a", "/b", "/c"), "/a": HTML(text), "/b": HTML(text + added), "/c": HTML(text + " at last")}).crawl()
-			want := w.lasting(crawl)
-			equal(w.T, "pages in a group", crawl.Summary.DuplicatePages, 3)
-			for answer, wantErr := range map[error]error{down: down, nil: storage.ErrNotFound} {
-				store := &rereading{Storage: w.store, hash: w.page(crawl, "/a").Blobs.Signature, err: answer}
-				if _, err := sitewalk.Reanalyze(w.Context(), store, siteKey, crawl.ID); !errors.Is(err, wantErr) {
-					w.Errorf("got error %v, want %v", err, wantErr)
-				}
-				equal(w.T, "pages", w.lasting(crawl), want)
+	scenario(t, "and the graph stays", func(w *world) {
+		crawl := w.serve(Routes{"/": Links("/a", "/b"), "/a": HTML(text), "/b": HTML(text + " and more")}).crawl()
+		want := w.lasting(crawl)
+		equal(w.T, "pages in a group", crawl.Summary.DuplicatePages, 2)
+		for answer, wantErr := range map[error]error{down: down, nil: storage.ErrNotFound} {
+			store := lacking{Storage: w.store, hash: w.page(crawl, "/a").Blobs.Signature, err: answer}
+			if _, err := sitewalk.Reanalyze(w.Context(), store, siteKey, crawl.ID); !errors.Is(err, wantErr) {
+				w.Errorf("got error %v, want %v", err, wantErr)
 			}
-		})
-	}
+			equal(w.T, "pages", w.lasting(crawl), want)
+		}
+	})
 }

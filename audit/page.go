@@ -1,13 +1,13 @@
 package audit
 
 import (
-	"context"
+	"cmp"
 	"net/http"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
-	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -79,60 +79,34 @@ func (p *Pass) eachLink(visit func(*Page, *Link)) {
 	})
 }
 
-// packedPage is a page whose blobs are still compressed.
-type packedPage struct {
-	page  storage.Page
-	blobs storeio.Blobs
-}
-
-// readPages shows visit every ok page in turn. Other goroutines unpack the next few meanwhile.
+// readPages shows visit every ok page in turn.
 func (s *site) readPages(visit func(*Page)) error {
-	const workers, ahead = 2, 16
 	if hasSitemapHreflang(s.crawl) {
 		s.readSitemaps()
 	}
-	unpacker := pool.Start[*Page](s.ctx, workers, ahead)
-	defer unpacker.Stop()
-	showUntil := func(waiting int) error {
-		for unpacker.Len() > waiting && s.err == nil {
-			page, _, err := unpacker.Next(nil)
-			if err != nil {
-				return err
-			}
-			s.learn(page)
-			visit(page)
+	for page, err := range model.Scan(s.ctx, s.model, s.model.Pages, model.Text|model.Links|model.Details, s.unpack) {
+		if err != nil || s.err != nil {
+			return cmp.Or(s.err, err)
 		}
-		return s.err
+		s.learn(page)
+		visit(page)
 	}
-	wanted := func(blobs storage.PageBlobs) []storage.Hash {
-		return []storage.Hash{blobs.Links, blobs.Details, blobs.Text}
-	}
-	keep := func(page storage.Page, blobs storeio.Blobs) (packedPage, error) { return packedPage{page, blobs}, nil }
-	for packed, err := range storeio.WithBlobs(s.ctx, s.contents, wanted, keep) {
-		if err == nil && s.byURL[packed.page.URL].ok() {
-			unpacker.Add(func(context.Context) (*Page, error) { return s.unpack(packed) })
-			err = showUntil(ahead - 1)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return showUntil(0)
+	return s.err
 }
 
-func (s *site) unpack(packed packedPage) (*Page, error) {
-	hashes := packed.page.Blobs
-	page := &Page{Record: s.byURL[packed.page.URL], Header: packed.page.Header}
+func (s *site) unpack(row *model.Row, blobs storeio.Blobs) (*Page, error) {
+	hashes := row.Blobs
+	page := &Page{Record: s.byURL[row.URL], Header: row.ResponseHeader()}
 	var err error
-	if page.Links, err = storeio.Read(packed.blobs, hashes.Links, s.readLinks); err != nil {
+	if page.Links, err = storeio.Read(blobs, hashes.Links, s.readLinks); err != nil {
 		return nil, err
 	}
-	text, err := storeio.Read(packed.blobs, hashes.Text, storeio.Bytes)
+	text, err := storeio.Read(blobs, hashes.Text, storeio.Bytes)
 	if err != nil {
 		return nil, err
 	}
 	page.Text = string(text)
-	page.Details, err = storeio.Read(packed.blobs, hashes.Details, codec.ReadDetails)
+	page.Details, err = storeio.Read(blobs, hashes.Details, codec.ReadDetails)
 	if page.listing != nil {
 		for _, t := range page.listing.translations {
 			page.Details.Relations = append(page.Details.Relations, storage.Relation{Rel: "alternate", Href: t.URL, URL: t.URL, Hreflang: t.Hreflang, Source: sourceSitemap})

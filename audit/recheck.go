@@ -169,7 +169,7 @@ func (r *recheck) look(ctx context.Context, wiring sitewalk.Wiring) error {
 	if err != nil {
 		return err
 	}
-	if s.report, err = assess.Against(ctx, scratch, &crawl.Crawl, r.store, &r.crawl.Crawl, assessed.Googlebot); err != nil {
+	if s.report, err = assess.Against(ctx, assess.Subject{Crawl: &crawl.Crawl, Site: s.model, Robots: assessed.Googlebot}, r.store, &r.crawl.Crawl); err != nil {
 		return err
 	}
 	s.home, s.rechecking = cmp.Or(r.crawl.Home, s.home), true // A list has no homepage of its own.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -21,6 +22,7 @@ type site struct {
 	store    storage.Storage
 	crawl    *archive.Crawl
 	contents storeio.Crawl
+	model    *model.Site
 	options  sitewalk.Options
 	scope    urls.Scope
 	limits   Thresholds
@@ -61,6 +63,9 @@ func openSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl, 
 	}
 	var err error
 	if s.options, err = storeio.Options[sitewalk.Options](&crawl.Crawl); err != nil {
+		return nil, err
+	}
+	if s.model, err = model.Of(ctx, crawl); err != nil {
 		return nil, err
 	}
 	s.scope = scopeOf(crawl, s.options)

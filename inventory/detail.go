@@ -76,7 +76,7 @@ func (inv *Inventory) Detail(ctx context.Context, crawl *archive.Crawl, url stri
 	detail := detailOf(page)
 	detail.RedirectedFrom = found.RedirectedFrom
 	detail.TextCut = page.text != "" && storeio.TextLimitOf(&crawl.Crawl).Cuts(page.text)
-	if page.Outcome == storage.OutcomeOK && storeio.KeptLittle(&crawl.Crawl) {
+	if page.Outcome == storage.OutcomeOK && storeio.IsMinimal(&crawl.Crawl) {
 		detail.TextCut, detail.Unknown = true, "the crawl kept no titles, descriptions, languages, headings or counts of words"
 	}
 	if !options.WholeText && page.text != "" {

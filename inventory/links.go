@@ -164,4 +164,4 @@ func (s *snapshot) bestLinkedFirst(pages []int) []int {
 }
 
 // keptLittle reports whether the crawl kept no titles, languages, anchors or outside links.
-func (s *snapshot) keptLittle() bool { return storeio.KeptLittle(&s.crawl.Crawl) }
+func (s *snapshot) keptLittle() bool { return storeio.IsMinimal(&s.crawl.Crawl) }

@@ -83,7 +83,7 @@ func crawledBaseline(ctx context.Context, crawl *archive.Crawl, url string) (bas
 		return baseline{}, err
 	}
 	before := baseline{page.ContentHash, page.VisibleHash, fmt.Sprint("in crawl ", crawl.ID)}
-	if storeio.KeptLittle(&crawl.Crawl) {
+	if storeio.IsMinimal(&crawl.Crawl) {
 		return before, nil
 	}
 	text, err := crawl.Text(ctx, page)

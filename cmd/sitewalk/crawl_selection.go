@@ -88,7 +88,7 @@ func (s *crawlSelection) choose(ctx context.Context, crawls *archive.Archive, si
 
 // isDoubted reports whether a crawl ran to its end, and was passed over for another only because it is not sound.
 func isDoubted(crawl, chosen *archive.Crawl) bool {
-	keptAsMuch := storeio.KeptLittle(&crawl.Crawl) == storeio.KeptLittle(&chosen.Crawl)
+	keptAsMuch := storeio.IsMinimal(&crawl.Crawl) == storeio.IsMinimal(&chosen.Crawl)
 	return !assess.IsSound(&crawl.Crawl) && assess.CheckAcceptable(&crawl.Crawl) == nil && keptAsMuch
 }
 

@@ -139,7 +139,7 @@ func (a *app) linksCommand() *cobra.Command {
 			out.line("%s redirects to %s.", out.short(found.RedirectedFrom), out.short(found.URL))
 		}
 		out.line("%s %s %s", textutil.Plural(total, "link"), relation, out.short(found.URL))
-		bare := storeio.KeptLittle(&crawl.Crawl)
+		bare := storeio.IsMinimal(&crawl.Crawl)
 		for _, link := range found.Links {
 			out.pageLink(link, *inbound, bare)
 		}

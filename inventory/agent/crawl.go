@@ -33,7 +33,7 @@ type Provenance struct {
 func provenanceOf(crawl *archive.Crawl) Provenance {
 	shortfall := assess.Of(&crawl.Crawl).Missed
 	complete := shortfall == ""
-	if storeio.KeptLittle(&crawl.Crawl) {
+	if storeio.IsMinimal(&crawl.Crawl) {
 		shortfall = reasons.Both(shortfall, "the crawl kept no titles or anchors, and only the start of each page's text")
 	}
 	return Provenance{

@@ -105,7 +105,7 @@ func (t *Tools) searchResult(
 	}
 	hits := convert(found, func(hit inventory.Hit) Hit { return Hit{hit.Page, hit.Score, hit.Snippet, hit.Copies} })
 	out := &SearchResult{Provenance: provenanceOf(crawl)}
-	if storeio.KeptLittle(&crawl.Crawl) {
+	if storeio.IsMinimal(&crawl.Crawl) {
 		out.Complete = false // Its shortfall says so already.
 	} else {
 		out.lacks(unsearched)

@@ -17,11 +17,11 @@ type searchPage struct {
 	frame
 	Query inventory.Query
 	Error string
-	// Crawl is the one that is searched, or nil. KeptLittle is true if it has hardly any text.
-	Crawl      *crawlRow
-	KeptLittle bool
-	Hits       []hit
-	Pager      pager
+	// Crawl is the one that is searched, or nil. IsMinimal is true if it has hardly any text.
+	Crawl     *crawlRow
+	IsMinimal bool
+	Hits      []hit
+	Pager     pager
 	// Unsearched is why the search may have missed pages.
 	Unsearched string
 }
@@ -48,7 +48,7 @@ func showSearch(v *visit, s *site) error {
 		return err
 	}
 	if crawl != nil {
-		p.Crawl, p.KeptLittle = new(s.row(&crawl.Crawl)), storeio.KeptLittle(&crawl.Crawl)
+		p.Crawl, p.IsMinimal = new(s.row(&crawl.Crawl)), storeio.IsMinimal(&crawl.Crawl)
 	}
 	if crawl == nil || p.Query.Text == "" {
 		return v.render(http.StatusOK, "search", p)

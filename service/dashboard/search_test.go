@@ -30,7 +30,7 @@ func TestSearchMarksMatchesAndComesInPages(t *testing.T) {
 	}
 }
 
-func TestSearchPassesOverCrawlsThatKeptLittle(t *testing.T) {
+func TestSearchPassesOverCrawlsThatIsMinimal(t *testing.T) {
 	f := newFixture(t, demoSite(), Config{}).crawled(shop).crawlByHand(shop, sitewalk.Options{Keep: sitewalk.KeepMinimal})
 	f.page(address("site", shop)).says("From crawl 2")
 	f.page(address("search", shop)+"&q=puncture").says("pages of crawl 1", "How to fix a puncture").lacks("200 characters")

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -90,7 +91,7 @@ func (a *Archive) LatestWithText(ctx context.Context, site string) (*Crawl, erro
 		switch {
 		case crawl.Counts.OK == 0 || assess.IsSuspect(crawl):
 			return 0
-		case storeio.KeptLittle(crawl):
+		case storeio.IsMinimal(crawl):
 			return 1
 		case !assess.IsSound(crawl) || assess.IsList(crawl):
 			return 2
@@ -131,5 +132,6 @@ func (a *Archive) open(record *storage.Crawl, err error) (*Crawl, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Crawl{Crawl: *record, contents: storeio.Crawl{Store: a.store, Site: record.Site, ID: record.ID}}, nil
+	contents := storeio.Crawl{Store: a.store, Site: record.Site, ID: record.ID}
+	return &Crawl{Crawl: *record, modelHandle: model.NewHandle(contents, record.State.Ended()), contents: contents}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -15,10 +16,16 @@ import (
 )
 
 // Crawl is a crawl's record, as it was when read, and the way to its contents.
+//
+// An audit, a report or an inventory leaves what it read in the value that it was given, and so does the crawler.
+// Hand the same value on to spare the store; let it go to free that memory.
 type Crawl struct {
 	storage.Crawl
+	modelHandle
 	contents storeio.Crawl
 }
+
+type modelHandle = model.Handle
 
 // Pages yields every page record, whatever its outcome, in order of URL.
 func (c *Crawl) Pages(ctx context.Context) iter.Seq2[storage.Page, error] {

@@ -26,12 +26,28 @@ func (c *Crawl) Links(ctx context.Context, page storage.Page) ([]storage.Link, e
 
 // AllLinks yields every link of every page, in order of source and position.
 func (c *Crawl) AllLinks(ctx context.Context) iter.Seq2[SourcedLink, error] {
-	return storeio.Each(storeio.WithBlobs(ctx, c.contents,
-		func(blobs storage.PageBlobs) []storage.Hash { return []storage.Hash{blobs.Links} },
-		func(page storage.Page, blobs storeio.Blobs) ([]SourcedLink, error) {
-			links, err := storeio.Read(blobs, page.Blobs.Links, codec.ReadLinks)
-			return sourced(page.URL, links), err
-		}))
+	return storeio.Each(func(yield func([]SourcedLink, error) bool) {
+		for pages, err := range c.contents.Pages(ctx) {
+			hashes := make([]storage.Hash, len(pages))
+			for i := range pages {
+				hashes[i] = pages[i].Blobs.Links
+			}
+			var blobs storeio.Blobs
+			if err == nil {
+				blobs, err = c.contents.Blobs(ctx, hashes...)
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for i := range pages {
+				links, err := storeio.Read(blobs, pages[i].Blobs.Links, codec.ReadLinks)
+				if !yield(sourced(pages[i].URL, links), err) {
+					return
+				}
+			}
+		}
+	})
 }
 
 func sourced(source string, links []storage.Link) []SourcedLink {

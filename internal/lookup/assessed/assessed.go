@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -52,12 +53,11 @@ func Assessment(ctx context.Context, crawl *archive.Crawl) (storage.Assessment, 
 }
 
 func alone(ctx context.Context, crawl *archive.Crawl) (*assess.Report, error) {
-	return assess.Alone(ctx, assess.Subject{
-		Crawl:      &crawl.Crawl,
-		Pages:      crawl.Pages(ctx),
-		RobotsText: func(file storage.RobotsFile) ([]byte, error) { return crawl.RobotsText(ctx, file) },
-		Robots:     Googlebot,
-	})
+	site, err := model.Of(ctx, crawl)
+	if err != nil {
+		return nil, err
+	}
+	return assess.Alone(ctx, assess.Subject{Crawl: &crawl.Crawl, Site: site, Robots: Googlebot})
 }
 
 // Googlebot is an [assess.Robots].

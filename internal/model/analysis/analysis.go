@@ -3,148 +3,91 @@
 package analysis
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"iter"
-	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
-	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Page is an ok page, a redirect or a broken URL.
-type Page struct {
-	URL string
-	// Targets are those on the site.
-	Targets   []codec.Target
-	Signature []byte
-	// SignatureAgain reads it from the store, once. After an error, which fails the analysis, it returns nil.
-	SignatureAgain func() []byte
-	RedirectsTo    string
-	Broken         bool
-}
-
 // Measures are the root package's part in the analysis.
 type Measures struct {
-	// Graph returns the graph of each ok page. It reads pages once, and they come in order of URL.
-	Graph  func(home string, pages iter.Seq[Page]) []storage.PageGraph
+	// Graph returns the place of each of a site's ok pages, by PageID.
+	Graph  func(ctx context.Context, site *model.Site, home string) ([]storage.Graph, error)
 	Robots assess.Robots
 }
 
-// Finish ends the journal's crawl. What is left in its queue is recorded as skipped,
+// Finish ends the journal's crawl, and returns its model. What is left in its queue is recorded as skipped,
 // for the given reason.
-func Finish(j *journal.Journal, unvisited storage.Reason, measure Measures) error {
+func Finish(j *journal.Journal, unvisited storage.Reason, measure Measures) (*model.Site, error) {
 	if unvisited == storage.ReasonCancelled {
 		j.FallShort(unvisited) // Even with an empty queue: pages may have been in flight.
 	}
 	if err := j.SkipQueue(unvisited); err != nil {
-		return err
+		return nil, err
 	}
-	j.Crawl.State, j.Crawl.Complete = storage.CrawlFinished, len(j.Crawl.Incomplete) == 0
+	j.Crawl.State = storage.CrawlFinished
+	j.Crawl.Complete = len(j.Crawl.Incomplete) == 0
 	return Run(j, measure)
 }
 
-// Run commits the journal's finished crawl with its assessment, graph and summary.
-func Run(j *journal.Journal, measure Measures) error {
-	crawl := &j.Crawl
+// Run commits the journal's finished crawl with its assessment, graph and summary, and returns its model.
+func Run(j *journal.Journal, measure Measures) (*model.Site, error) {
+	ctx, crawl := j.Context(), &j.Crawl
 	if crawl.State != storage.CrawlFinished {
-		return fmt.Errorf("crawl %d of %s is %s, not finished", crawl.ID, crawl.Site, crawl.State)
+		return nil, fmt.Errorf("crawl %d of %s is %s, not finished", crawl.ID, crawl.Site, crawl.State)
 	}
-	if err := assess.Record(j, measure.Robots); err != nil {
-		return err
+	site, err := model.Load(ctx, j.Contents())
+	if err != nil {
+		return nil, err
 	}
-	source := source{contents: j.Contents()}
-	graph := measure.Graph(crawl.Home, source.pages(j.Context()))
-	if source.err != nil {
-		return source.err
+	if err := assess.Record(j, site, measure.Robots); err != nil {
+		return nil, err
 	}
-	crawl.Summary = summarize(crawl, graph)
-	crawl.Summary.RedirectChains = source.chains
+	graph, err := measureRows(ctx, crawl, site, measure)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range site.Rows {
+		site.SetGraph(row, graph[row.ID].Graph)
+	}
+	crawl.Summary = summarize(crawl, site)
 	CountOrphans(crawl)
-	graph = append(graph, source.others...)
-	if err := markSitemaps(j.Context(), j.Contents(), crawl.Sitemaps, graph); err != nil {
-		return err
-	}
 	if crawl.FinishedAt.IsZero() {
 		crawl.FinishedAt = journal.Now()
 	}
-	return j.Commit(storage.Batch{Graph: graph})
+	if err := j.Commit(storage.Batch{Graph: graph}); err != nil {
+		return nil, err
+	}
+	return site, nil
 }
 
-// source reads a crawl for [Measures.Graph], and notes what that has no use for.
-type source struct {
-	contents storeio.Crawl
-	others   []storage.PageGraph // the URLs that are not ok pages
-	chains   int
-	err      error
-}
-
-func (s *source) pages(ctx context.Context) iter.Seq[Page] {
-	wanted := func(blobs storage.PageBlobs) []storage.Hash { return []storage.Hash{blobs.Links, blobs.Signature} }
-	return func(yield func(Page) bool) {
-		read := func(page storage.Page, blobs storeio.Blobs) (*Page, error) { return s.read(ctx, page, blobs) }
-		for page, err := range storeio.WithBlobs(ctx, s.contents, wanted, read) {
-			if s.err = cmp.Or(s.err, err); s.err != nil || page != nil && !yield(*page) {
-				return
-			}
+// measureRows returns the graph of every URL, by its row's ID.
+func measureRows(ctx context.Context, crawl *storage.Crawl, site *model.Site, measure Measures) ([]storage.PageGraph, error) {
+	pages, err := measure.Graph(ctx, site, crawl.Home)
+	if err != nil {
+		return nil, err
+	}
+	graph := make([]storage.PageGraph, len(site.Rows))
+	for _, row := range site.Rows {
+		graph[row.ID].URL = row.URL
+		if row.OK() {
+			graph[row.ID].Graph = pages[row.PageID]
 		}
 	}
-}
-
-func (s *source) signatureLater(ctx context.Context, hash storage.Hash) func() []byte {
-	var signature []byte
-	return func() []byte {
-		if signature == nil && s.err == nil {
-			signature, s.err = storeio.Fetch(ctx, s.contents, hash, storeio.Bytes)
-		}
-		return signature
-	}
-}
-
-func (s *source) read(ctx context.Context, page storage.Page, blobs storeio.Blobs) (*Page, error) {
-	if page.Outcome != storage.OutcomeOK {
-		s.others = append(s.others, storage.PageGraph{URL: page.URL})
-	}
-	switch page.Outcome {
-	case storage.OutcomeOK:
-		outline, err := storeio.Read(blobs, page.Blobs.Links, codec.ReadOutline)
+	for _, file := range crawl.Sitemaps {
+		entries, err := model.Fetch(ctx, site, file.Entries, codec.ReadSitemap)
 		if err != nil {
 			return nil, err
 		}
-		targets := slices.DeleteFunc(outline.Targets, func(target codec.Target) bool { return !target.Internal })
-		signature, err := storeio.Read(blobs, page.Blobs.Signature, storeio.Bytes)
-		return &Page{URL: page.URL, Targets: targets, Signature: signature, SignatureAgain: s.signatureLater(ctx, page.Blobs.Signature)}, err
-	case storage.OutcomeRedirect:
-		if len(page.Redirects) > 1 {
-			s.chains++
-		}
-		return &Page{URL: page.URL, RedirectsTo: page.FinalURL}, nil
-	case storage.OutcomeBroken:
-		return &Page{URL: page.URL, Broken: true}, nil
-	default:
-		return nil, nil
-	}
-}
-
-func markSitemaps(ctx context.Context, contents storeio.Crawl, files []storage.SitemapFile, graph []storage.PageGraph) error {
-	byURL := make(map[string]*storage.Graph, len(graph))
-	for i := range graph {
-		byURL[graph[i].URL] = &graph[i].Graph
-	}
-	for _, file := range files {
-		entries, err := storeio.Fetch(ctx, contents, file.Entries, codec.ReadSitemap)
-		if err != nil {
-			return err
-		}
 		for entry := range entries.All() {
-			if page := byURL[entry.URL]; page != nil && !entry.IsSitemap {
-				page.InSitemap = true
+			if row := site.Row(entry.URL); row != nil && !entry.IsSitemap {
+				graph[row.ID].Graph.InSitemap = true
 			}
 		}
 	}
-	return nil
+	return graph, site.DropSignatures(ctx)
 }

@@ -5,16 +5,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 const rankingSize = 5
 
-// summarize sums up the ok pages of a crawl.
-func summarize(crawl *storage.Crawl, pages []storage.PageGraph) *storage.Summary {
+// summarize sums up a crawl.
+func summarize(crawl *storage.Crawl, site *model.Site) *storage.Summary {
 	summary := &storage.Summary{PagesByDepth: []int{}}
 	brokenFrom := map[string]int{}
-	for _, page := range pages {
+	for _, row := range site.Rows {
+		if row.Outcome == storage.OutcomeRedirect && len(row.Redirects) > 1 {
+			summary.RedirectChains++
+		}
+	}
+	for _, page := range site.Pages {
 		graph := page.Graph
 		if graph.Depth == nil {
 			summary.Unreachable++

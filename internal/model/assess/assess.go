@@ -7,12 +7,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"slices"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
-	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -29,26 +28,10 @@ type Robots func(text []byte) (allows func(url string) bool)
 
 // Subject is the crawl to assess.
 type Subject struct {
-	Crawl      *storage.Crawl
-	Pages      iter.Seq2[storage.Page, error]
-	RobotsText func(storage.RobotsFile) ([]byte, error)
+	Crawl *storage.Crawl
+	Site  *model.Site
 	// Robots may be nil where only the standing is wanted.
 	Robots Robots
-	// contents is set if there is a reference.
-	contents storeio.Crawl
-}
-
-func storedSubject(ctx context.Context, store storage.Storage, crawl *storage.Crawl, robots Robots) Subject {
-	contents := storeio.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID}
-	return Subject{
-		Crawl:    crawl,
-		Pages:    storeio.Each(contents.Pages(ctx)),
-		Robots:   robots,
-		contents: contents,
-		RobotsText: func(file storage.RobotsFile) ([]byte, error) {
-			return storeio.Fetch(ctx, contents, file.Body, storeio.Bytes)
-		},
-	}
 }
 
 // Alone assesses a crawl as if it were its site's first.
@@ -57,15 +40,13 @@ func Alone(ctx context.Context, subject Subject) (*Report, error) {
 }
 
 // Against assesses a crawl in a scratch store by one that is kept in another.
-func Against(
-	ctx context.Context, scratch storage.Storage, crawl *storage.Crawl, kept storage.Storage, earlier *storage.Crawl, robots Robots,
-) (*Report, error) {
+func Against(ctx context.Context, subject Subject, kept storage.Storage, earlier *storage.Crawl) (*Report, error) {
 	reference, err := newHistory(kept, earlier.Site).open(ctx, earlier)
 	if err != nil {
 		return nil, err
 	}
 	reference.otherSeries = true
-	return assess(ctx, storedSubject(ctx, scratch, crawl, robots), &past{reference: reference})
+	return assess(ctx, subject, &past{reference: reference})
 }
 
 func assess(ctx context.Context, subject Subject, before *past) (*Report, error) {

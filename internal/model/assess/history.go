@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -76,8 +77,10 @@ func Any(*storage.Crawl) bool { return true }
 
 // history reads a site's finished crawls.
 type history struct {
-	store storage.Storage
-	site  string
+	// newest, if set, is the model of the crawl in hand, which keeps that of its reference for the audit.
+	newest *model.Site
+	store  storage.Storage
+	site   string
 	// unsaved are the reports on crawls whose records have none.
 	unsaved map[int64]*Report
 }
@@ -140,7 +143,7 @@ func (h *history) pastOf(ctx context.Context, crawl *storage.Crawl) (*past, erro
 		if recent && other.Fingerprint != crawl.Fingerprint && askedOf(other).Profile == askedOf(crawl).Profile {
 			p.wider = max(p.wider, other.Counts.OK)
 		}
-		if !other.Assessment.Narrow && storeio.KeptLittle(crawl) == storeio.KeptLittle(other) {
+		if !other.Assessment.Narrow && storeio.IsMinimal(crawl) == storeio.IsMinimal(other) {
 			foreign = cmp.Or(foreign, other)
 		}
 	}
@@ -190,20 +193,24 @@ type reference struct {
 	later *reference
 }
 
-func (h *history) open(ctx context.Context, crawl *storage.Crawl) (*reference, error) {
-	contents := storeio.Crawl{Store: h.store, Site: h.site, ID: crawl.ID}
-	r := &reference{side: newSide(contents, crawl), crawl: crawl}
-	for page, err := range storeio.Each(contents.Pages(ctx)) {
-		if err != nil {
-			return nil, err
-		}
-		r.add(&page)
+// model returns that of one of the site's crawls.
+func (h *history) model(ctx context.Context, id int64) (*model.Site, error) {
+	if h.newest != nil {
+		return h.newest.Earlier(ctx, id)
 	}
+	return model.Load(ctx, storeio.Crawl{Store: h.store, Site: h.site, ID: id})
+}
+
+func (h *history) open(ctx context.Context, crawl *storage.Crawl) (*reference, error) {
+	site, err := h.model(ctx, crawl.ID)
+	if err != nil {
+		return nil, err
+	}
+	r := &reference{side: newSide(site, crawl), crawl: crawl}
 	if report := h.unsaved[crawl.ID]; report != nil {
 		r.gaps = report.Gaps
 		return r, nil
 	}
-	var err error
 	r.gaps, err = LoadGaps(ctx, h.store, crawl)
 	return r, err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -41,41 +42,35 @@ type version struct {
 
 // side is one of two crawls.
 type side struct {
-	contents storeio.Crawl
-	home     string
-	pages    map[string]*version
-	// others has each other URL that it met, and whether that leads to a page or was not read.
-	others map[string]bool
+	site  *model.Site
+	home  string
+	pages map[string]*version
 }
 
-func newSide(contents storeio.Crawl, crawl *storage.Crawl) *side {
-	return &side{contents: contents, home: homeOf(crawl), pages: map[string]*version{}, others: map[string]bool{}}
-}
-
-func (s *side) isPage(url string) bool { return s.pages[url] != nil || s.others[url] }
-
-func (s *side) met(url string) bool {
-	_, met := s.others[url]
-	return met || s.pages[url] != nil
-}
-
-func (s *side) add(page *storage.Page) {
-	if page.Outcome != storage.OutcomeOK {
-		s.others[page.URL] = page.Outcome != storage.OutcomeBroken && page.Outcome != storage.OutcomeNotHTML
-		return
+func newSide(site *model.Site, crawl *storage.Crawl) *side {
+	s := &side{site: site, home: homeOf(crawl), pages: make(map[string]*version, len(site.Pages))}
+	for _, page := range site.Pages {
+		v := &version{url: page.URL, text: page.Blobs.Text, links: page.Blobs.Links, inSitemap: page.Graph.InSitemap}
+		v.Words = page.WordCount
+		if page.Title+page.H1 != "" {
+			v.Name = xxhash.Sum64String(page.Title + "\n" + page.H1)
+		}
+		s.pages[page.URL] = v
 	}
-	v := &version{url: page.URL, text: page.Blobs.Text, links: page.Blobs.Links}
-	v.Words = page.WordCount
-	v.inSitemap = page.Graph != nil && page.Graph.InSitemap
-	if page.Title+page.H1 != "" {
-		v.Name = xxhash.Sum64String(page.Title + "\n" + page.H1)
-	}
-	s.pages[page.URL] = v
+	return s
 }
+
+// isPage reports whether a URL has a page, leads to one or was not read.
+func (s *side) isPage(url string) bool {
+	row := s.site.Row(url)
+	return row != nil && row.Outcome != storage.OutcomeBroken && row.Outcome != storage.OutcomeNotHTML
+}
+
+func (s *side) met(url string) bool { return s.site.Row(url) != nil }
 
 // targets returns the other URLs of the site that a page links to.
 func (s *side) targets(ctx context.Context, page *version) (targets []string, err error) {
-	outline, err := storeio.Fetch(ctx, s.contents, page.links, codec.ReadOutline)
+	outline, err := model.Fetch(ctx, s.site, page.links, codec.ReadOutline)
 	for _, target := range outline.Targets {
 		if target.Internal && target.URL != page.url {
 			targets = append(targets, target.URL)
@@ -106,7 +101,7 @@ func (s *side) readReach(ctx context.Context, page *version, other *side) error 
 type vocabulary map[uint64]bool
 
 func (s *side) vocabulary(ctx context.Context, page *version) (vocabulary, error) {
-	text, err := storeio.Fetch(ctx, s.contents, page.text, storeio.Bytes)
+	text, err := model.Fetch(ctx, s.site, page.text, storeio.Bytes)
 	set := vocabulary{}
 	for hash := range textutil.Hashes(string(text)) {
 		set[hash] = true

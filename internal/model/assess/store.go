@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -32,15 +33,16 @@ func saveGaps(ctx context.Context, store storage.Storage, crawl *storage.Crawl, 
 }
 
 // Record gives the journal's finished crawl its assessment, for the next commit, unless it has one.
-// Earlier crawls that have none get theirs first.
-func Record(j *journal.Journal, robots Robots) error {
+// Earlier crawls that have none get theirs first. site is its model, or nil if that is not loaded.
+func Record(j *journal.Journal, site *model.Site, robots Robots) error {
 	if j.Crawl.Assessment.Standing != "" {
 		return nil
 	}
 	ctx, store := j.Context(), j.Contents().Store
 	h := newHistory(store, j.Crawl.Site)
-	assessAndSave := func(crawl *storage.Crawl) error {
-		report, err := h.assess(ctx, crawl, robots)
+	h.newest = site
+	assessAndSave := func(crawl *storage.Crawl, site *model.Site) error {
+		report, err := h.assess(ctx, Subject{Crawl: crawl, Site: site, Robots: robots})
 		if err != nil {
 			return err
 		}
@@ -52,14 +54,14 @@ func Record(j *journal.Journal, robots Robots) error {
 		return err
 	}
 	for _, crawl := range earlier {
-		if err := assessAndSave(crawl); err != nil {
+		if err := assessAndSave(crawl, nil); err != nil {
 			return err
 		}
 		if err := j.Rewrite(*crawl); err != nil {
 			return err
 		}
 	}
-	return assessAndSave(&j.Crawl)
+	return assessAndSave(&j.Crawl, site)
 }
 
 // CatchUp assesses the finished crawls of a site that were stored without an assessment. It does
@@ -81,7 +83,7 @@ func CatchUp(ctx context.Context, store storage.Storage, site string, robots Rob
 			return err
 		}
 		j.Crawl = *crawl
-		if err := Record(j, robots); err != nil {
+		if err := Record(j, nil, robots); err != nil {
 			return err
 		}
 		return j.Commit(storage.Batch{})
@@ -102,7 +104,7 @@ func Standings(ctx context.Context, store storage.Storage, crawls []storage.Craw
 			h = newHistory(store, crawl.Site)
 		}
 		if crawl.State == storage.CrawlFinished && crawl.Assessment.Standing == "" {
-			report, err := h.assess(ctx, &crawl, nil)
+			report, err := h.assess(ctx, Subject{Crawl: &crawl})
 			if err != nil {
 				return nil, err
 			}
@@ -130,11 +132,16 @@ func (h *history) unassessed(ctx context.Context, crawl *storage.Crawl) ([]*stor
 	return crawls, nil
 }
 
-func (h *history) assess(ctx context.Context, crawl *storage.Crawl, robots Robots) (*Report, error) {
+// assess loads the subject's Site if that is nil.
+func (h *history) assess(ctx context.Context, subject Subject) (*Report, error) {
+	crawl := subject.Crawl
 	before, err := h.pastOf(ctx, crawl)
+	if err == nil && subject.Site == nil {
+		subject.Site, err = h.model(ctx, crawl.ID)
+	}
 	var report *Report
 	if err == nil {
-		report, err = assess(ctx, storedSubject(ctx, h.store, crawl, robots), before)
+		report, err = assess(ctx, subject, before)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("assessing crawl %d of %s: %w", crawl.ID, crawl.Site, err)
@@ -157,15 +164,19 @@ func CheckAcceptable(crawl *storage.Crawl) error {
 
 // Accept takes the journal's crawl for its site on the user's word, for the next commit.
 func Accept(j *journal.Journal, robots Robots) error {
-	if err := Record(j, robots); err != nil {
+	ctx, store, crawl := j.Context(), j.Contents().Store, &j.Crawl
+	site, err := model.Load(ctx, j.Contents())
+	if err != nil {
 		return err
 	}
-	ctx, store, crawl := j.Context(), j.Contents().Store, &j.Crawl
+	if err := Record(j, site, robots); err != nil {
+		return err
+	}
 	gaps, err := LoadGaps(ctx, store, crawl)
 	if err != nil {
 		return err
 	}
-	alone, err := newSurvey(ctx, storedSubject(ctx, store, crawl, robots), nil)
+	alone, err := newSurvey(ctx, Subject{Crawl: crawl, Site: site, Robots: robots}, nil)
 	if err != nil {
 		return err
 	}

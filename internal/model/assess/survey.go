@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -58,16 +59,13 @@ func newSurvey(ctx context.Context, subject Subject, reference *reference) (*sur
 		home:      homeOf(subject.Crawl),
 		reference: reference,
 		known:     reference.known(),
-		now:       newSide(subject.contents, subject.Crawl),
+		now:       newSide(subject.Site, subject.Crawl),
 		others:    map[string]answer{},
 		gaps:      Gaps{Missing: map[string]Gap{}},
 		googlebot: map[string]func(string) bool{},
 	}
-	for page, err := range subject.Pages {
-		if err == nil {
-			err = s.read(&page)
-		}
-		if err != nil {
+	for _, row := range subject.Site.Rows {
+		if err := s.read(row); err != nil {
 			return nil, err
 		}
 	}
@@ -83,17 +81,14 @@ func newSurvey(ctx context.Context, subject Subject, reference *reference) (*sur
 	return s, nil
 }
 
-func (s *survey) read(page *storage.Page) error {
-	if s.reference != nil {
-		s.now.add(page)
-	}
+func (s *survey) read(page *model.Row) error {
 	switch {
 	case page.Outcome == storage.OutcomeOK:
 	case s.known[page.URL] != nil:
-		s.others[page.URL] = answer{page.Outcome, MeansGone(page.Status), RedirectsForNow(page), page.FinalURL, page.Reason}
+		s.others[page.URL] = answer{page.Outcome, MeansGone(page.Status), RedirectsForNow(page.Page), page.FinalURL, page.Reason}
 	case page.Outcome == storage.OutcomeRefused:
 		s.note(page.URL, Refused)
-	case FailsForNow(page):
+	case FailsForNow(page.Page):
 		s.note(page.URL, Failed)
 	}
 	if page.Outcome != storage.OutcomeDisallowed || page.Reason != storage.ReasonRobots || s.keptOutAlone || s.Robots == nil {
@@ -117,7 +112,7 @@ func (s *survey) googlebotAt(origin string) (func(url string) bool, error) {
 			continue
 		}
 		var err error
-		if text, err = s.RobotsText(file); err != nil {
+		if text, err = s.Site.RobotsText(s.ctx, file); err != nil {
 			return nil, err
 		}
 	}

@@ -54,7 +54,7 @@ func (h hop) String() string { return fmt.Sprintf("%s (%d)", h.URL, h.Status) }
 
 // Pages writes a row for each URL that a crawl met.
 func Pages(ctx context.Context, w io.Writer, format Format, crawl *archive.Crawl) error {
-	hasCounts := !storeio.KeptLittle(&crawl.Crawl)
+	hasCounts := !storeio.IsMinimal(&crawl.Crawl)
 	return write(w, format, "pages", crawl.Pages(ctx), func(page *storage.Page) pageRow {
 		graph := cmp.Or(page.Graph, &storage.Graph{})
 		row := pageRow{

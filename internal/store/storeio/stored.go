@@ -11,7 +11,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -24,17 +23,16 @@ const (
 // batches yields a list in non-empty parts.
 func batches[T any](list func(storage.Range) ([]T, error), key func(*T) string) iter.Seq2[[]T, error] {
 	return func(yield func([]T, error) bool) {
-		// One item more is asked for than is yielded: it is where the next part starts.
-		for span := (storage.Range{Limit: listSize + 1}); ; {
+		for span := (storage.Range{Limit: listSize}); ; {
 			items, err := list(span)
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			if len(items) == 0 || !yield(items[:min(len(items), listSize)], nil) || len(items) <= listSize {
+			if len(items) == 0 || !yield(items, nil) || len(items) < listSize {
 				return
 			}
-			span.From = key(&items[listSize])
+			span.From = key(&items[listSize-1]) + "\x01" // No key has a NUL, so none lies between.
 		}
 	}
 }
@@ -115,8 +113,8 @@ func Options[T any](crawl *storage.Crawl) (options T, err error) {
 	return options, nil
 }
 
-// KeptLittle reports whether a crawl had sitewalk.KeepMinimal, and so kept no titles, languages, anchors or outside links.
-func KeptLittle(crawl *storage.Crawl) bool {
+// IsMinimal reports whether a crawl had sitewalk.KeepMinimal, and so kept no titles, languages, anchors or outside links.
+func IsMinimal(crawl *storage.Crawl) bool {
 	options, _ := Options[struct{ Keep string }](crawl) // A record without them has the defaults.
 	return options.Keep == "minimal"
 }
@@ -199,44 +197,3 @@ func Fetch[T any](ctx context.Context, c Crawl, hash storage.Hash, decode func([
 
 // Bytes is the decoder that leaves content as it is.
 func Bytes(content []byte) ([]byte, error) { return content, nil }
-
-// WithBlobs yields what read makes of each page, given the blobs that wanted names. It
-// asks the store for the blobs of many pages at once, and reads those pages on another
-// goroutine while it lists the next.
-func WithBlobs[T any](
-	ctx context.Context, c Crawl, wanted func(storage.PageBlobs) []storage.Hash, read func(storage.Page, Blobs) (T, error),
-) iter.Seq2[T, error] {
-	readAll := func(ctx context.Context, pages []storage.Page) ([]T, error) {
-		var hashes []storage.Hash
-		for i := range pages {
-			hashes = append(hashes, wanted(pages[i].Blobs)...)
-		}
-		blobs, err := c.Blobs(ctx, hashes...)
-		values := make([]T, len(pages))
-		for i := 0; i < len(pages) && err == nil; i++ {
-			values[i], err = read(pages[i], blobs)
-		}
-		return values, err
-	}
-	return Each(func(yield func([]T, error) bool) {
-		reader := pool.Start[[]T](ctx, 1, 2)
-		defer reader.Stop()
-		yieldNext := func() bool {
-			values, _, err := reader.Next(nil)
-			return yield(values, err)
-		}
-		for pages, err := range c.Pages(ctx) {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			reader.Add(func(ctx context.Context) ([]T, error) { return readAll(ctx, pages) })
-			if reader.Len() == 2 && !yieldNext() {
-				return
-			}
-		}
-		if reader.Len() > 0 {
-			yieldNext()
-		}
-	})
-}

@@ -1,0 +1,97 @@
+package sitewalk
+
+import (
+	"context"
+
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/model/analysis"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// measure lends the last stage of a crawl what only this package has.
+var measure = analysis.Measures{
+	Graph: measureGraph,
+	Robots: func(text []byte) func(url string) bool {
+		robots := ParseRobots(text)
+		return func(url string) bool { return robots.Check("Googlebot", url).Allowed }
+	},
+}
+
+// measureGraph does the work of [LinkGraph] and [NearDuplicates] in one reading of a crawl. The graph's ids are the
+// rows' own.
+func measureGraph(ctx context.Context, site *model.Site, home string) ([]storage.Graph, error) {
+	table := tableOf(site)
+	var duplicates grouping
+	var rereadErr error
+	type scanned struct {
+		*model.Row
+		links     []uint32
+		signature Signature
+	}
+	decode := func(row *model.Row, blobs storeio.Blobs) (scanned, error) {
+		outline, err := storeio.Read(blobs, row.Blobs.Links, codec.ReadOutline)
+		if err != nil {
+			return scanned{}, err
+		}
+		signature, err := storeio.Read(blobs, row.Blobs.Signature, storeio.Bytes)
+		return scanned{row, internalLinks(site, outline), signature}, err
+	}
+	for page, err := range model.Scan(ctx, site, site.Pages, model.Links|model.Signature, decode) {
+		if err != nil {
+			return nil, err
+		}
+		table.setLinks(int32(page.ID), page.links)
+		hash := page.Blobs.Signature
+		var signature []byte
+		duplicates.add(SignedPage{URL: page.URL, Signature: page.signature}, func() []byte {
+			if signature == nil && rereadErr == nil {
+				signature, rereadErr = model.Fetch(ctx, site, hash, storeio.Bytes)
+			}
+			return signature
+		})
+	}
+	homeID := int32(-1)
+	if row := site.Row(home); row != nil {
+		homeID = int32(row.ID)
+	}
+	graph := make([]storage.Graph, len(site.Pages))
+	for i, node := range table.measure(homeID) {
+		graph[i] = storage.Graph{
+			Depth: node.Depth, Inbound: node.Inbound, Outbound: node.Outbound, LinkScore: node.LinkScore, BrokenLinks: node.BrokenLinks,
+		}
+	}
+	for i, group := range duplicates.groups() {
+		for _, url := range group {
+			graph[site.Row(url).PageID].DuplicateGroup = i + 1
+		}
+	}
+	return graph, rereadErr
+}
+
+// tableOf returns a site's URLs, without their links.
+func tableOf(site *model.Site) *urlTable {
+	table := &urlTable{entries: make([]urlEntry, len(site.Rows))}
+	for _, row := range site.Rows {
+		entry := &table.entries[row.ID]
+		entry.url = row.URL
+		if row.Outcome == storage.OutcomeBroken {
+			entry.kind = brokenURL
+		} else if target := site.Row(row.FinalURL); target != nil && row.Outcome == storage.OutcomeRedirect {
+			entry.kind = redirectURL
+			entry.redirect = int32(target.ID)
+		}
+	}
+	return table
+}
+
+func internalLinks(site *model.Site, outline codec.Outline) []uint32 {
+	links := make([]uint32, 0, len(outline.Targets))
+	for _, target := range outline.Targets {
+		if row := site.Row(target.URL); row != nil && target.Internal {
+			links = append(links, packLink(int32(row.ID), target.Nofollow))
+		}
+	}
+	return links
+}

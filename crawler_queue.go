@@ -1,0 +1,119 @@
+package sitewalk
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/trap"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const (
+	// maxUncommitted is how far a crawl may run ahead of the store, and so the most
+	// that a killed one has to fetch again.
+	maxUncommitted = 200
+	// maxWaitingBytes is how much the results behind a slow URL may hold.
+	maxWaitingBytes = 32 << 20
+)
+
+// visited is a queued URL's record, and those of the URLs that it redirects to.
+type visited struct {
+	url     string // as it was queued
+	records []*record.Record
+	depth   int
+	hold    storage.Hold // for its links
+}
+
+// full reports whether the pages read, and as many more, would reach MaxPages.
+func (r *run) full(more int) bool { return over(r.journal.Crawl.Counts.OK+more+1, r.options.MaxPages) }
+
+// drain visits the queue until it is empty or MaxPages is reached. A URL is started
+// only if it is sure to fit, so none is fetched in vain.
+func (r *run) drain() error {
+	for {
+		for !r.full(r.workers.Len()) && r.workers.Len()+r.journal.Backlog() < maxUncommitted {
+			queued, ok := r.frontier.next()
+			if !ok {
+				break
+			}
+			r.launch(queued)
+		}
+		if r.workers.Len() == 0 && (len(r.frontier.ready) == 0 || r.full(0)) {
+			return nil
+		}
+		result, ok, err := r.workers.Next(r.journal.Committed())
+		if err != nil {
+			return err
+		}
+		if ok {
+			r.save(result)
+		}
+	}
+}
+
+func (r *run) launch(queued storage.QueuedURL) {
+	admit := func(url string) *fetch.Failure { return cmp.Or(r.scope.admit(url), trap.Check(url)) }
+	r.workers.Add(func(ctx context.Context) (visited, error) {
+		records, err := r.walker.Walk(ctx, queued.URL, r.cookies, admit)
+		return visited{url: queued.URL, records: records, depth: queued.Depth}, err
+	})
+}
+
+// save stores a URL's records together with the URLs that they reveal.
+func (r *run) save(result visited) {
+	if r.frontier.known[result.url].recorded {
+		return // An earlier chain got there, and with other timing it would not have been visited.
+	}
+	var batch storage.Batch
+	for _, record := range result.records {
+		if r.frontier.record(&record.Page) {
+			batch.Pages = append(batch.Pages, record.Page)
+			batch.Blobs = append(batch.Blobs, record.Blobs...)
+			r.remember(&record.Page)
+			if len(r.list) == 0 {
+				r.frontier.follow(&record.Page, record.Outline, result.depth, result.hold)
+			}
+		}
+	}
+	batch.Pages = append(batch.Pages, r.frontier.takeSkipped()...)
+	r.write(batch)
+	for i := range batch.Pages {
+		r.report(PhaseCrawling, &batch.Pages[i])
+	}
+}
+
+// remember tells the fetching side of a page that has its record.
+func (r *run) remember(page *storage.Page) {
+	if page.Outcome != storage.OutcomeSkipped { // Or a chain's end would depend on when that was decided.
+		r.walker.Settle(page)
+	}
+	if page.Outcome == storage.OutcomeOK {
+		r.vouch(page.URL)
+	}
+}
+
+// write adds all else that has changed to a batch, and hands it to the journal.
+func (r *run) write(batch storage.Batch) {
+	batch.Queued = r.frontier.takeQueued()
+	batch.Pages = append(batch.Pages, r.frontier.takeSkipped()...)
+	batch.Blobs = append(batch.Blobs, r.robots.save(&r.journal.Crawl)...)
+	for reason := range r.frontier.dropped {
+		r.journal.FallShort(reason)
+	}
+	r.journal.Write(batch)
+}
+
+func (r *run) report(phase Phase, page *storage.Page) {
+	crawl := &r.journal.Crawl
+	remaining := len(r.frontier.ready) + r.workers.Len()
+	if phase == PhaseAnalyzing {
+		remaining = 0
+	} else if r.full(remaining) {
+		remaining = r.options.MaxPages - crawl.Counts.OK
+	}
+	r.wiring.Progress(Progress{
+		Site: r.site, Phase: phase, Crawl: crawl.ID, Resumed: r.resumed, Counts: crawl.Counts, Remaining: remaining, Page: page,
+	})
+}

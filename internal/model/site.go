@@ -1,0 +1,179 @@
+// Package model is one crawl in memory. The assessment, the link graph, the audit, the report and the inventory
+// all read through it, so that between them they read the crawl from its store once.
+//
+// Goroutines share a [Site]. Nothing in it may be changed, or handed to a user who might change it.
+package model
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/sitewalk-go/sitewalk/internal/pool"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Site is the records of a crawl, and the way to their blobs.
+type Site struct {
+	// Rows has every URL, whatever its outcome, and Pages the ok pages. Both are in order of URL.
+	Rows  []*Row
+	Pages []*Row
+
+	contents storeio.Crawl
+	byURL    map[string]*Row
+	// unrequested has the records that URLs share if they were not requested.
+	unrequested map[unrequestedKey]*storage.Page
+	blobs       *blobCache
+	earlier     pool.Lazy[Site]
+}
+
+// Row is what a crawl knows of one URL.
+type Row struct {
+	// ID is its index in [Site.Rows], and PageID that in [Site.Pages], or -1.
+	ID     int
+	PageID int
+	URL    string
+	// Page has no Header, and always has a Graph. URLs that were not requested can be a million, so those
+	// with the same reason share one, whose URL and FinalURL are empty.
+	*storage.Page
+	// Final is where its redirects end: itself if it has none, and nil if that has no row.
+	Final *Row
+
+	header []string // names and values in turn
+}
+
+type unrequestedKey struct {
+	outcome   storage.Outcome
+	reason    storage.Reason
+	detail    string
+	inSitemap bool
+}
+
+// Load reads the records of a crawl that has no more to fetch.
+func Load(ctx context.Context, contents storeio.Crawl) (*Site, error) {
+	return load(ctx, contents, newBlobCache(contents))
+}
+
+func load(ctx context.Context, contents storeio.Crawl, blobs *blobCache) (*Site, error) {
+	s := &Site{
+		contents:    contents,
+		byURL:       map[string]*Row{},
+		unrequested: map[unrequestedKey]*storage.Page{},
+		blobs:       blobs,
+	}
+	strings := interner{}
+	for page, err := range storeio.Each(contents.Pages(ctx)) {
+		if err != nil {
+			return nil, err
+		}
+		s.add(&page, strings)
+	}
+	for _, row := range s.Rows {
+		row.Final = row
+		if row.Outcome == storage.OutcomeRedirect {
+			row.Final = s.byURL[row.FinalURL]
+		}
+		// A site that changed during the crawl can leave a redirect where a chain ended.
+		if row.Final != nil && row.Final.Outcome == storage.OutcomeRedirect {
+			row.Final = nil
+		}
+	}
+	return s, nil
+}
+
+func (s *Site) add(page *storage.Page, strings interner) {
+	row := &Row{ID: len(s.Rows), PageID: -1, URL: page.URL}
+	s.Rows = append(s.Rows, row)
+	s.byURL[row.URL] = row
+	if page.Outcome == storage.OutcomeOK {
+		row.PageID = len(s.Pages)
+		s.Pages = append(s.Pages, row)
+	}
+	if page.Graph == nil {
+		page.Graph = new(storage.Graph)
+	}
+	if isUnrequested(page) {
+		row.Page = s.sharedRecord(page, page.Graph.InSitemap)
+		return
+	}
+	row.Page = new(*page)
+	row.Page.Header = nil
+	row.header = make([]string, 0, 2*len(page.Header))
+	for name, values := range page.Header {
+		for _, value := range values {
+			row.header = append(row.header, strings.intern(name), strings.intern(value))
+		}
+	}
+}
+
+func isUnrequested(page *storage.Page) bool {
+	return page.Outcome == storage.OutcomeSkipped || page.Outcome == storage.OutcomeDisallowed
+}
+
+func (s *Site) sharedRecord(page *storage.Page, inSitemap bool) *storage.Page {
+	key := unrequestedKey{page.Outcome, page.Reason, page.Detail, inSitemap}
+	if s.unrequested[key] == nil {
+		graph := &storage.Graph{InSitemap: inSitemap}
+		s.unrequested[key] = &storage.Page{Outcome: page.Outcome, Reason: page.Reason, Detail: page.Detail, Graph: graph}
+	}
+	return s.unrequested[key]
+}
+
+// interner gives equal strings one copy.
+type interner map[string]string
+
+func (in interner) intern(s string) string {
+	if first, ok := in[s]; ok {
+		return first
+	}
+	in[s] = s
+	return s
+}
+
+// Row returns the row of a normalised URL, or nil.
+func (s *Site) Row(url string) *Row { return s.byURL[url] }
+
+// Landing returns the ok page that a normalised URL has or redirects to, or nil.
+func (s *Site) Landing(url string) *Row {
+	if row := s.byURL[url]; row != nil && row.Final.OK() {
+		return row.Final
+	}
+	return nil
+}
+
+// SetGraph gives a row its place in the link graph. It is for the analysis, before the site is shared.
+func (s *Site) SetGraph(row *Row, graph storage.Graph) {
+	if isUnrequested(row.Page) {
+		row.Page = s.sharedRecord(row.Page, graph.InSitemap)
+		return
+	}
+	*row.Graph = graph
+}
+
+// Earlier returns the model of another ended crawl of the site. It keeps the last one asked for, as the assessment, the
+// audit and the report mostly compare with the same. The two crawls share the blobs that they have in common.
+func (s *Site) Earlier(ctx context.Context, id int64) (*Site, error) {
+	return s.earlier.Update(ctx, func(last *Site) (*Site, error) {
+		if last != nil && last.contents.ID == id {
+			return last, nil
+		}
+		contents := s.contents
+		contents.ID = id
+		return load(ctx, contents, s.blobs)
+	})
+}
+
+// OK reports whether there is a row, and it is an ok page.
+func (r *Row) OK() bool { return r != nil && r.Outcome == storage.OutcomeOK }
+
+// ResponseHeader returns a copy of the header with which the URL answered, or nil.
+func (r *Row) ResponseHeader() http.Header {
+	if len(r.header) == 0 {
+		return nil
+	}
+	header := make(http.Header, len(r.header)/2)
+	for i := 0; i < len(r.header); i += 2 {
+		header[r.header[i]] = append(header[r.header[i]], r.header[i+1])
+	}
+	return header
+}

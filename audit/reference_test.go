@@ -12,7 +12,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 )
 
-var updateReference = flag.Bool("update", false, "write docs/rules.md")
+var updateReference = flag.Bool("update", false, "write docs/reference/rules.md")
 
 func ruleReference() string {
 	var page strings.Builder
@@ -39,7 +39,7 @@ func ruleReference() string {
 }
 
 func TestTheRuleReferenceIsCurrent(t *testing.T) {
-	const file = "../docs/rules.md"
+	const file = "../docs/reference/rules.md"
 	if *updateReference {
 		if err := os.WriteFile(file, []byte(ruleReference()), 0o600); err != nil {
 			t.Fatal(err)

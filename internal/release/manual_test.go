@@ -7,6 +7,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -23,11 +24,14 @@ const (
 	module = "github.com/sitewalk-go/sitewalk"
 )
 
-// manual returns the text of the README and the docs, by path from the root.
+// manual returns the text of the README, the changelog and the docs, by path from the root.
 func manual(t *testing.T) map[string]string {
 	pages := map[string]string{}
-	for _, file := range append(must(filepath.Glob(root+"/docs/*.md"))(t), root+"/README.md") {
-		pages[filepath.ToSlash(must(filepath.Rel(root, file))(t))] = strings.ReplaceAll(string(must(os.ReadFile(file))(t)), "\r\n", "\n")
+	for _, pattern := range []string{"README.md", "CHANGELOG.md", "docs/*.md", "docs/*/*.md"} {
+		for _, name := range must(fs.Glob(os.DirFS(root), pattern))(t) {
+			text := must(os.ReadFile(filepath.Join(root, name)))(t)
+			pages[name] = strings.ReplaceAll(string(text), "\r\n", "\n")
+		}
 	}
 	return pages
 }

@@ -18,7 +18,7 @@ import (
 // documentedSQL returns the example in the PostgreSQL section of the docs that has a word, for the tests' site.
 func documentedSQL(t *testing.T, word string) string {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/storage.md")
+	page, err := os.ReadFile("../../docs/reference/storage.md")
 	check(t, err)
 	_, section, _ := strings.Cut(string(page), "## PostgreSQL")
 	for _, rest := range strings.Split(section, "```sql")[1:] {
@@ -26,7 +26,7 @@ func documentedSQL(t *testing.T, word string) string {
 			return strings.ReplaceAll(example, "example.com", site)
 		}
 	}
-	t.Fatalf("docs/storage.md has no example with %s", word)
+	t.Fatalf("docs/reference/storage.md has no example with %s", word)
 	return ""
 }
 

@@ -1,6 +1,7 @@
 package sitewalk
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -108,17 +109,15 @@ type robotsRule struct {
 // ParseRobots reads the first 500 KiB of a robots.txt. It cannot fail: a line that
 // makes no sense is passed over.
 func ParseRobots(body []byte) *Robots {
-	text := string(textutil.FromUTF16(body[:min(len(body), maxRobotsBytes)]))
+	decoded, charset := textutil.DecodeBOM(body[:min(len(body), maxRobotsBytes)])
+	text := string(decoded)
 	if len(body) > maxRobotsBytes { // Half a rule would match more than the whole.
 		text = text[:strings.LastIndexAny(text, "\r\n")+1]
 	}
-	for _, mark := range []string{"\xef", "\xbb", "\xbf"} { // Even part of a byte order mark.
-		var found bool
-		if text, found = strings.CutPrefix(text, mark); !found {
-			break
-		}
+	if charset == "" { // Google passes over part of a byte order mark too.
+		text = strings.TrimPrefix(strings.TrimPrefix(text, textutil.BOM[:2]), textutil.BOM[:1])
 	}
-	robots := &Robots{UTF16: textutil.IsUTF16(body)}
+	robots := &Robots{UTF16: strings.HasPrefix(charset, "utf-16")}
 	var group *robotsGroup
 	// Only a rule ends a run of User-agent lines, but a Crawl-delay belongs to just
 	// the agents named since the last one.
@@ -498,13 +497,17 @@ func (c *robotsCache) save(crawl *storage.Crawl) (blobs []storage.Blob) {
 
 // storable returns what a crawl keeps of a file. One in UTF-16 stays so, for the audit to report.
 func (c *robotsCache) storable(body []byte) []byte {
-	text := textutil.FromUTF16(body)
+	text, charset := textutil.DecodeBOM(body)
+	kept := text
 	if c.client.options.Keep == KeepMinimal {
-		text = record.ReduceRobots(text)
+		kept = record.ReduceRobots(text)
 	}
-	text = c.client.secrets.MaskRules(text)
-	if textutil.IsUTF16(body) {
-		return textutil.ToUTF16(text)
+	kept = c.client.secrets.MaskRules(kept)
+	switch {
+	case strings.HasPrefix(charset, "utf-16"):
+		return textutil.ToUTF16(kept)
+	case bytes.Equal(kept, text):
+		return body
 	}
-	return text
+	return kept
 }

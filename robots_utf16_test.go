@@ -38,7 +38,8 @@ func TestRobotsTxtInUTF16(t *testing.T) {
 		text, err := crawl.RobotsText(w.Context(), crawl.Robots[0])
 		w.must(err)
 		equal(w.T, "the copy is in UTF-16", sitewalk.ParseRobots(text).UTF16, true)
-		return string(textutil.FromUTF16(text))
+		text, _ = textutil.DecodeBOM(text)
+		return string(text)
 	}
 	scenario(t, "its copy has no secret", func(w *world) {
 		w.sendSecret("X-Key", "opensesame-1234567")

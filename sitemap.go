@@ -25,6 +25,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -92,11 +93,11 @@ func (s *SitemapReader) read(yield func(storage.SitemapEntry) bool) error {
 	}
 	s.body = fetch.Capped{R: source, Max: s.MaxBytes}
 	raw := bufio.NewReader(&s.body)
-	mark, err := raw.Peek(3)
+	mark, err := raw.Peek(len(textutil.BOM))
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	isUTF8 := string(mark) == "\uFEFF"
+	isUTF8 := string(mark) == textutil.BOM
 	text := bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), maxProlog)
 	head, _ := text.Peek(maxProlog) // An error comes again when reading gets that far.
 	start, encoding := prolog(head)

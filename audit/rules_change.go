@@ -149,7 +149,8 @@ func checkRobotsChange(p *Pass) {
 }
 
 func robotsLines(text []byte) (lines []string) {
-	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(textutil.FromUTF16(text)), "\uFEFF"), func(r rune) bool { return r == '\r' || r == '\n' }) {
+	text, _ = textutil.DecodeBOM(text)
+	for line := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\r' || r == '\n' }) {
 		if line, _, _ = strings.Cut(line, "#"); !isBlank(line) {
 			lines = append(lines, strings.Join(strings.Fields(line), " "))
 		}

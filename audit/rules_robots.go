@@ -70,7 +70,8 @@ func checkRobotsSyntax(p *Pass) {
 
 // formatProblem says why the whole file is lost on search engines, or is empty.
 func (f *robotsFile) formatProblem() string {
-	text := bytes.TrimLeft(textutil.FromUTF16(f.text), "\uFEFF \t\r\n")
+	text, _ := textutil.DecodeBOM(f.text)
+	text = bytes.TrimLeft(text, " \t\r\n")
 	switch {
 	case len(f.Ignored) > 0 && bytes.HasPrefix(text, []byte("<")):
 		return "is an HTML page, not plain text"

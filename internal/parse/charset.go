@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/sitewalk-go/sitewalk/internal/parse/htmltoken"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // Decoded is a page in UTF-8.
@@ -26,7 +27,10 @@ type Decoded struct {
 // browser, a byte order mark outranks the Content-Type, and that a meta tag. With none
 // of them, a page is UTF-8 if most of it can be read so, and otherwise Windows-1252.
 func Decode(body []byte, contentType string) Decoded {
-	name, body := cutByteOrderMark(body)
+	body, name := textutil.DecodeBOM(body)
+	if strings.HasPrefix(name, "utf-16") {
+		return Decoded{HTML: body, Charset: name, Declared: true}
+	}
 	if name == "" {
 		name = charsetIn(contentType)
 	}
@@ -78,15 +82,6 @@ func legacyCharset(name string) encoding.Encoding {
 	}
 	charset, _ := htmlindex.Get(name) // It came from Decode.
 	return charset
-}
-
-func cutByteOrderMark(body []byte) (charset string, rest []byte) {
-	for _, mark := range [...]struct{ bytes, charset string }{{"\xef\xbb\xbf", "utf-8"}, {"\xff\xfe", "utf-16le"}, {"\xfe\xff", "utf-16be"}} {
-		if rest, ok := bytes.CutPrefix(body, []byte(mark.bytes)); ok {
-			return mark.charset, rest
-		}
-	}
-	return "", body
 }
 
 var charsetParameter = regexp.MustCompile(`(?i)(?:charset|encoding)\s*=\s*["']?\s*([\w.:-]+)`)

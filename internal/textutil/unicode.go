@@ -4,25 +4,26 @@ import (
 	"bytes"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-var utf16 = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+// BOM is the byte order mark in UTF-8.
+const BOM = "\uFEFF"
 
-// IsUTF16 reports whether a file has a UTF-16 byte order mark, as Windows programs write them.
-func IsUTF16(file []byte) bool {
-	return bytes.HasPrefix(file, []byte("\xff\xfe")) || bytes.HasPrefix(file, []byte("\xfe\xff"))
-}
-
-// FromUTF16 converts such a file to UTF-8. It returns any other as it is.
-func FromUTF16(file []byte) []byte {
-	if IsUTF16(file) {
-		file, _ = utf16.NewDecoder().Bytes(file) // It replaces what it cannot read.
+// DecodeBOM returns a file that starts with a byte order mark in UTF-8 and without the mark, and the charset that
+// the mark names: "utf-8", "utf-16le" or "utf-16be". It returns any other file as it is, with no charset.
+func DecodeBOM(file []byte) (text []byte, charset string) {
+	for mark, charset := range map[string]string{BOM: "utf-8", "\xff\xfe": "utf-16le", "\xfe\xff": "utf-16be"} {
+		if bytes.HasPrefix(file, []byte(mark)) {
+			text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), file) // It replaces what it cannot read.
+			return text, charset
+		}
 	}
-	return file
+	return file, ""
 }
 
-// ToUTF16 is the reverse of [FromUTF16].
+// ToUTF16 returns a text in UTF-16 with a byte order mark, as Windows programs write it.
 func ToUTF16(text []byte) []byte {
-	file, _ := utf16.NewEncoder().Bytes(text) // Likewise.
+	file, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(text) // It replaces what it cannot read.
 	return file
 }

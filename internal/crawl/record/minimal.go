@@ -49,13 +49,13 @@ func reduceContent(read parse.Page) parse.Page {
 func ReduceRobots(body []byte) []byte {
 	lower := bytes.ToLower(body)
 	isMarkup := func(tag string) bool { return bytes.Contains(lower, []byte(tag)) }
-	if !bytes.HasPrefix(bytes.TrimLeft(body, "\uFEFF \t\r\n"), []byte("<")) && !slices.ContainsFunc([]string{"<html", "<body", "<title"}, isMarkup) {
+	if !bytes.HasPrefix(bytes.TrimLeft(body, " \t\r\n"), []byte("<")) && !slices.ContainsFunc([]string{"<html", "<body", "<title"}, isMarkup) {
 		return body
 	}
 	lines := robotsline.Lines(string(body))
 	for i, line := range lines {
 		line, _, _ = strings.Cut(line, "#")
-		if field, _ := robotsline.Split(strings.Trim(line, robotsline.Space+"\uFEFF")); field == "" || field == robotsline.Other {
+		if field, _ := robotsline.Split(strings.Trim(line, robotsline.Space)); field == "" || field == robotsline.Other {
 			line = ""
 		}
 		lines[i] = line

@@ -78,7 +78,7 @@ func decode(resp *fetch.Response, body []byte) (parse.Decoded, []byte) {
 		return decoded, body
 	}
 	if masked, found := resp.Secrets.Mask(decoded.HTML); found { // Its bytes hid them.
-		body = append([]byte("\uFEFF"), masked...)
+		body = append([]byte(textutil.BOM), masked...)
 		decoded = parse.Decode(body, "")
 	}
 	return decoded, body

@@ -174,7 +174,7 @@ func (v *Visitor) readBody(resp *fetch.Response, r io.Reader, body *bytes.Buffer
 		if _, err := io.CopyN(body, capped, sniffBytes); err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		kind, _, _ = strings.Cut(http.DetectContentType(bytes.TrimPrefix(body.Bytes(), []byte("\xef\xbb\xbf"))), ";")
+		kind, _, _ = strings.Cut(http.DetectContentType(bytes.TrimPrefix(body.Bytes(), []byte(textutil.BOM))), ";")
 	}
 	if kind != typeHTML && kind != typeXHTML {
 		return fetch.Failf(storage.ReasonContentType, "not HTML but %s", kind)

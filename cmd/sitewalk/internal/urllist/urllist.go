@@ -46,8 +46,9 @@ func read(file []byte) (List, error) {
 	if bytes.HasPrefix(file, []byte("\xd0\xcf\x11\xe0")) {
 		return List{}, errors.New("it is an xls workbook, or has a password; save it as xlsx or CSV")
 	}
+	file, _ = textutil.DecodeBOM(file)
 	// Files that were joined have a byte order mark in the middle.
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "").Replace(string(textutil.FromUTF16(file)))
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", textutil.BOM, "").Replace(string(file))
 	text = strings.TrimRight(text, "\x00\x1a")
 	if strings.Contains(text, "\x00") {
 		return List{}, errors.New("it has NUL bytes, so it is not text in UTF-8; save it in that encoding")

@@ -123,7 +123,7 @@ func (c *siteClient) getRobots(ctx context.Context, req fetch.Request) (*fetch.R
 
 func (c *siteClient) forbidden(ctx context.Context, req fetch.Request) (*fetch.Failure, error) {
 	target := c.http.Target(req)
-	if c.secrets.Spoils(target) {
+	if c.secrets.StillMasked(target) {
 		return fetch.Failf(storage.ReasonSecretInURL, "it has a secret in it, which cannot be stored"), nil
 	}
 	if failure, err := c.unauthorized(ctx, req.URL); failure != nil || err != nil {
@@ -147,7 +147,7 @@ func (c *siteClient) unauthorized(ctx context.Context, url string) (*fetch.Failu
 // detail returns as much of a failure's detail as may be stored.
 func (c *siteClient) detail(failure *fetch.Failure) string {
 	if c.options.Keep == KeepMinimal {
-		return fetch.OwnWords(failure.Reason, failure.Detail)
+		return fetch.MinimalDetail(failure.Reason, failure.Detail)
 	}
 	return failure.Detail
 }

@@ -149,7 +149,7 @@ func (c *siteClient) sampleQueue(ctx context.Context, failed fetch.Request) (up 
 	// Another origin's robots.txt may not have been read, and no request for it can start during a probe.
 	h, origin := c.host(failed.URL), urls.Origin(failed.URL)
 	mayAsk := func(url string) bool {
-		if urls.Origin(url) != origin || c.secrets.Spoils(url) {
+		if urls.Origin(url) != origin || c.secrets.StillMasked(url) {
 			return false
 		}
 		forbidden, err := c.robots.check(ctx, url)

@@ -59,7 +59,7 @@ func (a *Auditor) newJudge(s *site, result *Result) *judge {
 		rules: map[string]*Rule{}, status: map[string]RuleResult{}, brokenLinks: map[string]bool{},
 	}
 	j.diversions = s.report.Diversions()
-	j.lapse = s.report.Lapse(s.home)
+	j.lapse = s.report.RecentFailures(s.home)
 	j.lostSitemap = s.report.LostSitemap(s.home)
 	j.newFailure = s.report.NewFailure(s.home)
 	for _, record := range s.records {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -19,7 +18,7 @@ func (j *judge) distrust(h hit) string {
 	case j.report.Standing == storage.StandingSuspect:
 		return j.report.Missed
 	case j.report.IsStandIn(h.url) && !slices.Contains(hollowRules(), h.note.Rule) && !matches("change.*", h.note.Rule):
-		return cmp.Or(j.hollow(j.byURL[h.url]), j.report.Doubt(j.home, h.url))
+		return cmp.Or(j.hollow(j.byURL[h.url]), j.report.WhyMissing(j.home, h.url))
 	}
 	return ""
 }
@@ -48,9 +47,9 @@ func (j *judge) doubtURL(h hit, made terms, whole string) string {
 	record := j.byURL[h.url]
 	switch {
 	case record != nil && (record.unread() || record.fails() && !j.removed(record) || record.Outcome == storage.OutcomeTooLarge):
-		return fmt.Sprintf("%s was not read: %s", j.short(h.url), cmp.Or(record.final.Detail, reasons.Shortfall(record.final.Reason)))
+		return fmt.Sprintf("%s was not read: %s", j.short(h.url), cmp.Or(record.final.Detail, assess.Shortfall(record.final.Reason)))
 	case record != nil && h.note.OnPage:
-		return cmp.Or(j.doubtPage(record), j.report.Doubt(j.home, h.url))
+		return cmp.Or(j.doubtPage(record), j.report.WhyMissing(j.home, h.url))
 	case record != nil:
 		return ""
 	case j.isRobotsFile(h.url):
@@ -63,7 +62,7 @@ func (j *judge) doubtURL(h hit, made terms, whole string) string {
 	case whole == "" && h.note.OnPage && len(j.crawl.Hidden) > 0 && (j.hiddenLinks() != "" || made.Robots != j.terms.Robots):
 		return j.short(h.url) + " was not reached, and may lie behind a URL that was disallowed or left out"
 	}
-	return cmp.Or(whole, j.report.Doubt(j.home, h.url), j.newFailure) // If all are empty, nothing leads to it any more.
+	return cmp.Or(whole, j.report.WhyMissing(j.home, h.url), j.newFailure) // If all are empty, nothing leads to it any more.
 }
 
 // doubtPage returns why what now answers at a page's URL may not be the page, or "".
@@ -83,8 +82,8 @@ func (j *judge) doubtPage(r *Record) string {
 func (j *judge) doubtAnswer(target *Record) string {
 	switch {
 	case j.report.IsStandIn(target.FinalURL):
-		return j.report.Doubt(j.home, target.FinalURL)
-	case assess.RedirectsForNow(target.Page) && j.diversions[target.FinalURL]:
+		return j.report.WhyMissing(j.home, target.FinalURL)
+	case assess.IsTemporaryRedirect(target.Page) && j.diversions[target.FinalURL]:
 		return fmt.Sprintf("%s redirects to %s, which may be a sign-in page", j.short(target.URL), j.short(target.FinalURL))
 	}
 	return ""
@@ -125,5 +124,5 @@ func (j *judge) doubtTarget(rule *Rule, h hit) string {
 	if rule.cured != nil {
 		return j.hollow(target)
 	}
-	return cmp.Or(j.hollow(target), j.report.Doubt(j.home, h.note.Target))
+	return cmp.Or(j.hollow(target), j.report.WhyMissing(j.home, h.note.Target))
 }

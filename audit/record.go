@@ -67,7 +67,7 @@ func (r *Record) fails() bool {
 
 func (r *Record) isGone() bool { return assess.MeansGone(r.Status) }
 
-func (r *Record) redirectsForGood() bool { return r.redirects() && !assess.RedirectsForNow(r.Page) }
+func (r *Record) redirectsForGood() bool { return r.redirects() && !assess.IsTemporaryRedirect(r.Page) }
 
 // answers reports whether the URL itself is a page or a file.
 func (r *Record) answers() bool { return r.ok() || r != nil && r.Outcome == storage.OutcomeNotHTML }

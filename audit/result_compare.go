@@ -33,7 +33,7 @@ func recovery(now, then *site) string {
 		var recovered bool
 		switch {
 		case later == nil || later.isGone():
-			recovered = assess.FailsForNow(r.Page) // Whatever links it had went with it.
+			recovered = assess.IsTransientFailure(r.Page) // Whatever links it had went with it.
 		case r.ok():
 			recovered = then.report.IsStandIn(r.URL) && !now.report.IsStandIn(r.URL) || r.Size == 0 && later.Size > 0
 		default:
@@ -158,7 +158,7 @@ func (j *judge) remembers(h hit, recent []uint64) bool {
 	if j.ran(h.note.Rule) && j.rules[h.note.Rule].event {
 		return false
 	}
-	return j.byURL[h.url] != nil || has(recent, h) || cmp.Or(j.report.Doubt(j.home, h.url), j.lapse) != ""
+	return j.byURL[h.url] != nil || has(recent, h) || cmp.Or(j.report.WhyMissing(j.home, h.url), j.lapse) != ""
 }
 
 func appendPart(causes []Cause, whole Cause, hits []hit) []Cause {

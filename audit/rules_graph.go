@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -82,7 +82,7 @@ func (p *Pass) eachInner(visit func(*Record)) {
 
 // unreadCaveat owns up to links that neither the crawl nor a search engine can see.
 func (s *site) unreadCaveat() string {
-	return joined(s.failedLinks, reasons.UnreadLinks(&s.crawl.Crawl))
+	return joined(s.failedLinks, assess.UnreadLinks(&s.crawl.Crawl))
 }
 
 // needsUnlinkedPages makes the rule unknown if the crawl passed over the sitemaps, which are where such pages are found.
@@ -157,7 +157,7 @@ func checkDepth(p *Pass) {
 		!slices.ContainsFunc(p.crawl.Incomplete, func(reason storage.Reason) bool {
 			return reason != storage.ReasonMaxPages && reason != storage.ReasonMaxDepth
 		})
-	if (!exact || p.report.Lapse(p.home) != "") && !p.needsAllLinks() {
+	if (!exact || p.report.RecentFailures(p.home) != "") && !p.needsAllLinks() {
 		return
 	}
 	p.eachRecord(func(r *Record) {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -47,7 +47,7 @@ func (s *site) entries(crawl *archive.Crawl) iter.Seq2[*storage.SitemapFile, sto
 	}
 }
 
-const reasonNoSitemaps = reasons.NoSitemaps
+const reasonNoSitemaps = assess.NoSitemaps
 
 // needsSitemaps is [site.readSitemaps] for a rule. If the crawl did not look for
 // sitemaps, it makes the rule unknown and returns nil.

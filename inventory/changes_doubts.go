@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -88,7 +87,7 @@ func (c *comparison) caveats() []string {
 }
 
 func (s *comparedSide) shortfall() string {
-	return textutil.List(reasons.Shortfalls(s.crawl.Incomplete))
+	return textutil.List(assess.Shortfalls(s.crawl.Incomplete))
 }
 
 func (c *comparison) findBlindSpots(ctx context.Context) error {
@@ -158,7 +157,7 @@ func (s *comparedSide) unmet(other *comparedSide, page int) string {
 func (s *comparedSide) ledElsewhere(other *comparedSide) (first string) {
 	for url, theirs := range other.others {
 		ours := s.others[url]
-		if ours == nil || ours.FinalURL == theirs.FinalURL || !assess.RedirectsForNow(ours) && !assess.RedirectsForNow(theirs) {
+		if ours == nil || ours.FinalURL == theirs.FinalURL || !assess.IsTemporaryRedirect(ours) && !assess.IsTemporaryRedirect(theirs) {
 			continue
 		}
 		page, isPage := other.pageAt(theirs.FinalURL)
@@ -200,7 +199,7 @@ func (s *comparedSide) unread(url string) string {
 	}
 	record := s.others[url]
 	if record != nil && record.Outcome == storage.OutcomeRedirect {
-		if gap := s.report.Missing[url]; assess.RedirectsForNow(record) || gap.Kind == assess.Diverted && !gap.Lasted {
+		if gap := s.report.Missing[url]; assess.IsTemporaryRedirect(record) || gap.Kind == assess.Diverted && !gap.Lasted {
 			return s.name() + " was redirected for the time being, perhaps to sign in"
 		}
 		if record = s.others[record.FinalURL]; record == nil {
@@ -219,7 +218,7 @@ func (s *comparedSide) unread(url string) string {
 	case record.Outcome == storage.OutcomeBroken:
 		return s.name() + " got an error that may not last"
 	}
-	return fmt.Sprintf("%s did not read that far (%s)", s.name(), reasons.Shortfall(record.Reason))
+	return fmt.Sprintf("%s did not read that far (%s)", s.name(), assess.Shortfall(record.Reason))
 }
 
 // absenceDoubt returns why a crawl that has no page at a URL does not show that there is none.
@@ -240,7 +239,7 @@ func (c *comparison) showsAnswer(record *storage.Page) bool {
 		return a.Timeout == b.Timeout
 	case record.Reason == storage.ReasonTooManyRedirects:
 		return a.MaxRedirects == b.MaxRedirects
-	case record.Status == http.StatusUnauthorized, record.Status == http.StatusForbidden, assess.RedirectsForNow(record):
+	case record.Status == http.StatusUnauthorized, record.Status == http.StatusForbidden, assess.IsTemporaryRedirect(record):
 		return !c.otherVisitor && record.Outcome != storage.OutcomeRefused
 	}
 	return slices.Contains([]storage.Outcome{storage.OutcomeRedirect, storage.OutcomeNotHTML, storage.OutcomeBroken}, record.Outcome)

@@ -120,7 +120,7 @@ func (c *comparison) move(from, to *mover) {
 	case record.Outcome != storage.OutcomeRedirect:
 	case record.FinalURL != to.URL:
 		how = ", with a redirect that leads elsewhere"
-	case assess.RedirectsForNow(record):
+	case assess.IsTemporaryRedirect(record):
 		tier, how = tierStructure, ", with a temporary redirect"
 	default:
 		tier, how = tierStructure, ", with a redirect"

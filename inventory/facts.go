@@ -10,7 +10,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -175,15 +174,15 @@ func (s *snapshot) gatherFacts(ctx context.Context) (*factsDocument, error) {
 	}
 	switch {
 	case s.keptLittle() && s.hasBusinessDetails():
-		sheet.Unknown = reasons.Both(sheet.Unknown, "the crawl kept no titles or languages")
+		sheet.Unknown = assess.JoinReasons(sheet.Unknown, "the crawl kept no titles or languages")
 	case s.keptLittle():
-		sheet.Unknown = reasons.Both(sheet.Unknown, "the crawl kept no titles, languages, text, or tel: and mailto: links")
+		sheet.Unknown = assess.JoinReasons(sheet.Unknown, "the crawl kept no titles, languages, text, or tel: and mailto: links")
 	case !s.hasBusinessDetails():
 		cut, err := s.cutText(ctx)
 		if err != nil {
 			return nil, err
 		}
-		sheet.Unknown = reasons.Both(sheet.Unknown, cut)
+		sheet.Unknown = assess.JoinReasons(sheet.Unknown, cut)
 	}
 	for _, kind := range FactKinds() {
 		sheet.add(s, kind, drafts[kind])

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -84,7 +84,7 @@ func (inv *Inventory) InboundLinks(ctx context.Context, crawl *archive.Crawl, ur
 	result.Links = append(result.Links, templates...)
 	result.Unknown = s.hiddenLinks()
 	if s.keptLittle() {
-		result.Unknown = reasons.Both(result.Unknown, onlyTargetsKept)
+		result.Unknown = assess.JoinReasons(result.Unknown, onlyTargetsKept)
 	}
 	return result, nil
 }

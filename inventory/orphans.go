@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -68,7 +68,7 @@ func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl, options
 	report := &OrphanReport{Unknown: s.report.OrphanDoubt}
 	report.Certain = report.Unknown == ""
 	if report.Certain {
-		report.Caveat = reasons.UnreadLinks(&crawl.Crawl)
+		report.Caveat = assess.UnreadLinks(&crawl.Crawl)
 	}
 	foundBy := s.discoveries()
 	for i := range s.pages {

@@ -11,7 +11,6 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -80,7 +79,7 @@ func (inv *Inventory) Pages(ctx context.Context, crawl *archive.Crawl, options P
 	slices.SortFunc(pages, func(a, b Page) int { return cmp.Or(compare(a, b), strings.Compare(a.URL, b.URL)) })
 	list := &PageList{Pages: inWindow(pages, window), Total: len(pages), Unknown: assess.MissingPages(&crawl.Crawl)}
 	if options.Language != "" && s.keptLittle() {
-		list.Unknown = reasons.Both(list.Unknown, "the crawl did not keep the languages of pages")
+		list.Unknown = assess.JoinReasons(list.Unknown, "the crawl did not keep the languages of pages")
 	}
 	return list, nil
 }

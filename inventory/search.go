@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -52,7 +52,7 @@ func (inv *Inventory) Unsearched(ctx context.Context, crawl *archive.Crawl, quer
 		unsearched = "the crawl kept no titles, and only 200 characters of each page"
 	}
 	if len(query.Text) > maxQueryBytes || fulltext.Parse(query.typed()).IsCut {
-		unsearched = reasons.Both(unsearched, "only the start of so long a query is searched for")
+		unsearched = assess.JoinReasons(unsearched, "only the start of so long a query is searched for")
 	}
 	return unsearched, err
 }

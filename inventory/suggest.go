@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -165,7 +165,7 @@ func (l *linkLeads) whyNone(from, to int) string {
 func (s *snapshot) textDoubt() string {
 	doubt := s.hiddenLinks()
 	if s.keptLittle() {
-		doubt = reasons.Both("the crawl did not keep the text of pages", doubt)
+		doubt = assess.JoinReasons("the crawl did not keep the text of pages", doubt)
 	}
 	return doubt
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -102,10 +101,10 @@ func findability(page *storage.Page, googlebot sitewalk.RobotsVerdict) Findabili
 	switch {
 	case !googlebot.Allowed:
 		f.Found, f.Why = AnswerNo, fmt.Sprintf("robots.txt keeps search engines from it at line %d (%s)", googlebot.Line.Number, googlebot.Line.Text)
-	case page.Outcome == storage.OutcomeBroken && !assess.FailsForNow(page):
+	case page.Outcome == storage.OutcomeBroken && !assess.IsTransientFailure(page):
 		f.Found, f.Why = AnswerNo, "it is broken: "+page.Detail
 	case page.Outcome == storage.OutcomeSkipped && page.Detail == "":
-		f.Found, f.Why = AnswerUnknown, "the crawl did not get to it: "+reasons.Shortfall(page.Reason)
+		f.Found, f.Why = AnswerUnknown, "the crawl did not get to it: "+assess.Shortfall(page.Reason)
 	case page.Outcome != storage.OutcomeOK:
 		f.Found, f.Why = AnswerUnknown, "it was not read: "+page.Detail
 	case page.NotIndexable == storage.ReasonCanonicalized:

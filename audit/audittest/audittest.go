@@ -18,7 +18,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/fetch/pipes"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -82,7 +82,7 @@ func Handler(t testing.TB, url string, handler http.Handler, config Config) *aud
 	}
 	for _, reason := range crawl.Incomplete {
 		if reason != storage.ReasonURLList {
-			t.Errorf("audittest: the crawl is incomplete: %s", reasons.Shortfall(reason))
+			t.Errorf("audittest: the crawl is incomplete: %s", assess.Shortfall(reason))
 		}
 	}
 	for _, cause := range result.Causes {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -43,7 +42,7 @@ func newCoverage(s *site) coverage {
 	default:
 		c.Notes = []string{"The crawl read every page that it found and was allowed to read."}
 	}
-	for _, phrase := range reasons.Shortfalls(s.crawl.Incomplete) {
+	for _, phrase := range assess.Shortfalls(s.crawl.Incomplete) {
 		c.Notes = append(c.Notes, look.Sentence(phrase))
 	}
 	for _, reason := range s.crawl.Hidden {

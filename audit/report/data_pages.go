@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -66,7 +66,7 @@ func (p *packer) appendRow(c *pageColumns, page *page) {
 	if page.outcome == storage.OutcomeRedirect {
 		detail = "to " + p.site.link(page.finalURL).Text
 	} else if page.outcome == storage.OutcomeSkipped && slices.Contains(p.site.crawl.Incomplete, page.reason) {
-		detail = "the crawl is incomplete, as " + reasons.Shortfall(page.reason)
+		detail = "the crawl is incomplete, as " + assess.Shortfall(page.reason)
 	}
 	c.Outcome = append(c.Outcome, p.text(string(page.outcome)))
 	c.Title = append(c.Title, p.text(page.title))

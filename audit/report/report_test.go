@@ -12,7 +12,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -117,7 +117,7 @@ func TestAFailedCrawlIsNotCalledHealthy(t *testing.T) {
 
 func TestAnIncompleteCrawlSaysWhy(t *testing.T) {
 	d := crawled(t, Tree(20, 5), sitewalk.Options{MaxPages: 3}).audited().report()
-	why := reasons.Shortfall(storage.ReasonMaxPages)
+	why := assess.Shortfall(storage.ReasonMaxPages)
 	d.says("header", "The crawl is incomplete, because "+why)
 	d.says("coverage", "Incomplete", look.Sentence(why), "Skipped")
 }

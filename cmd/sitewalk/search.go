@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -111,7 +110,7 @@ func (a *app) listHits(
 		return err
 	}
 	const lead = "Pages may have been missed"
-	missed := reasons.Both(assess.Of(&crawl.Crawl).Missed, unsearched)
+	missed := assess.JoinReasons(assess.Of(&crawl.Crawl).Missed, unsearched)
 	out.hits(hits, query.Offset)
 	out.doubt(lead, missed)
 	if a.json && missed != "" {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -53,7 +53,7 @@ func (s *sheet) suggestions(report *inventory.SuggestionReport, offset int) {
 			s.line("  and %s more; \"sitewalk orphans\" lists them", textutil.Number(more))
 		}
 	}
-	s.doubt("Links or sentences may have been missed", reasons.Both(report.Unknown, report.CutText))
+	s.doubt("Links or sentences may have been missed", assess.JoinReasons(report.Unknown, report.CutText))
 }
 
 func (s *sheet) suggestion(number int, link *inventory.Suggestion, certain bool) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -33,7 +33,7 @@ func headline(crawl *archive.Crawl, elapsed time.Duration) string {
 	out := newSheet(crawl.Home)
 	out.line("Crawl %d of %s: %s in %.1f s", crawl.ID, crawl.Site, textutil.Plural(crawl.Counts.OK, "page"), elapsed.Seconds())
 	for _, reason := range crawl.Incomplete {
-		out.line("Incomplete: %s", reasons.Shortfall(reason)+remedies[reason])
+		out.line("Incomplete: %s", assess.Shortfall(reason)+remedies[reason])
 	}
 	for _, line := range describeStanding(crawl) {
 		out.line("%s", line)

@@ -36,8 +36,8 @@ func Failf(reason storage.Reason, format string, args ...any) *Failure {
 
 func (f *Failure) Error() string { return f.Detail }
 
-// OwnWords returns a detail, unless for that reason it may quote a response.
-func OwnWords(reason storage.Reason, detail string) string {
+// MinimalDetail returns a detail, unless for that reason it may quote a response.
+func MinimalDetail(reason storage.Reason, detail string) string {
 	switch reason {
 	case storage.ReasonBadResponse, storage.ReasonBadHeader, storage.ReasonBadRedirect, storage.ReasonContentType, storage.ReasonNotSitemap:
 		return strings.ReplaceAll(string(reason), "_", " ")

@@ -9,7 +9,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -34,7 +33,7 @@ func provenanceOf(crawl *archive.Crawl) Provenance {
 	shortfall := assess.Of(&crawl.Crawl).Missed
 	complete := shortfall == ""
 	if storeio.IsMinimal(&crawl.Crawl) {
-		shortfall = reasons.Both(shortfall, "the crawl kept no titles or anchors, and only the start of each page's text")
+		shortfall = assess.JoinReasons(shortfall, "the crawl kept no titles or anchors, and only the start of each page's text")
 	}
 	return Provenance{
 		Site: crawl.Site, Crawl: crawl.ID, CrawledAt: crawl.FinishedAt.UTC().Truncate(time.Second),
@@ -46,7 +45,7 @@ func provenanceOf(crawl *archive.Crawl) Provenance {
 func (p *Provenance) lacks(reason string) {
 	if reason != "" {
 		p.Complete = false
-		p.Shortfall = reasons.Both(p.Shortfall, clip(reason, roomy.text))
+		p.Shortfall = assess.JoinReasons(p.Shortfall, clip(reason, roomy.text))
 	}
 }
 

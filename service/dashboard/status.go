@@ -7,7 +7,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -123,7 +122,7 @@ func crawlStatus(crawl *storage.Crawl) status {
 	case assess.IsSuspect(crawl):
 		return status{Label: "Suspect", Tone: look.Error, Detail: "It is not taken for the site, as " + look.Quote(crawl.Assessment.Reason) + "."}
 	case !crawl.Complete:
-		return status{Label: "Incomplete", Tone: look.Warning, Detail: look.Sentence(textutil.List(reasons.Shortfalls(crawl.Incomplete)))}
+		return status{Label: "Incomplete", Tone: look.Warning, Detail: look.Sentence(textutil.List(assess.Shortfalls(crawl.Incomplete)))}
 	case crawl.Assessment.Missed != "":
 		return status{Label: "Incomplete", Tone: look.Warning, Detail: look.Sentence(look.Quote(crawl.Assessment.Missed))}
 	}

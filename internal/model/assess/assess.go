@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
-	"github.com/sitewalk-go/sitewalk/internal/model/reasons"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -128,7 +127,7 @@ func (s *survey) shrinkage(expected int) string {
 }
 
 func (s *survey) whyMissed() string {
-	return reasons.Both(textutil.List(reasons.Shortfalls(mishaps(s.Crawl))), s.gaps.Lapse(s.home))
+	return JoinReasons(textutil.List(Shortfalls(mishaps(s.Crawl))), s.gaps.RecentFailures(s.home))
 }
 
 // mayBeTheSite reports whether the crawl could be all that there is to see, if it were repeated for long enough.
@@ -145,14 +144,14 @@ func standingByRecord(crawl *storage.Crawl, refusals int) (storage.Standing, str
 	case crawl.State == storage.CrawlFailed:
 		return storage.StandingPartial, "the start page did not load"
 	case slices.Contains(crawl.Incomplete, storage.ReasonCancelled):
-		return storage.StandingPartial, reasons.Shortfall(storage.ReasonCancelled)
+		return storage.StandingPartial, Shortfall(storage.ReasonCancelled)
 	case slices.Contains(crawl.Incomplete, storage.ReasonHostGivenUp) && (refusals > 0 || crawl.Counts.Refused == 0):
-		return storage.StandingPartial, reasons.Shortfall(storage.ReasonHostGivenUp)
+		return storage.StandingPartial, Shortfall(storage.ReasonHostGivenUp)
 	case crawl.Counts.OK == 0 && !IsList(crawl):
 		return storage.StandingPartial, "it read no page"
 	case refusals > crawl.Counts.OK:
 		return storage.StandingPartial, fmt.Sprintf("it read %s and missed %s: %s",
-			textutil.Plural(crawl.Counts.OK, "page"), textutil.Number(crawl.Counts.Refused), textutil.List(reasons.Shortfalls(mishaps(crawl))))
+			textutil.Plural(crawl.Counts.OK, "page"), textutil.Number(crawl.Counts.Refused), textutil.List(Shortfalls(mishaps(crawl))))
 	}
 	return storage.StandingSound, ""
 }
@@ -236,9 +235,9 @@ func (r *Report) explain(crawl *storage.Crawl, keptOutAlone bool) {
 	case r.Standing == storage.StandingSuspect:
 		r.Missed = "the crawl is not taken for the site, as " + r.Reason
 	case len(crawl.Incomplete) > 0:
-		r.Missed = "the crawl is incomplete: " + textutil.List(reasons.Shortfalls(crawl.Incomplete))
+		r.Missed = "the crawl is incomplete: " + textutil.List(Shortfalls(crawl.Incomplete))
 	default:
-		r.Missed = cmp.Or(r.Lapse(home), r.Reason)
+		r.Missed = cmp.Or(r.RecentFailures(home), r.Reason)
 	}
 	switch {
 	case r.Missed != "":
@@ -252,7 +251,7 @@ func (r *Report) explain(crawl *storage.Crawl, keptOutAlone bool) {
 	}
 	r.OrphanDoubt = cmp.Or(r.HiddenLinks, r.FailedLinks(home))
 	if r.OrphanDoubt == "" && askedOf(crawl).Order == linksOnly {
-		r.OrphanDoubt = reasons.NoSitemaps
+		r.OrphanDoubt = NoSitemaps
 	}
 }
 

@@ -88,8 +88,8 @@ func (g *Gaps) forgetSettled() {
 	})
 }
 
-// Doubt says why the crawl does not show the page that a URL had, or is empty.
-func (g *Gaps) Doubt(home, url string) string {
+// WhyMissing says why the crawl does not show the page that a URL had, or is empty.
+func (g *Gaps) WhyMissing(home, url string) string {
 	gap := g.Missing[url]
 	switch {
 	case !gap.WasPage && gap.Kind != Replaced, gap.Kind == Gone:
@@ -142,12 +142,12 @@ func (g *Gaps) NewFailure(home string) string {
 	return ""
 }
 
-// Lapse says which pages or sitemaps have lately stopped loading, or is empty.
-func (g *Gaps) Lapse(home string) string {
+// RecentFailures says which pages or sitemaps have lately stopped loading, or is empty.
+func (g *Gaps) RecentFailures(home string) string {
 	return g.describe(home, Failed, Diverted, Replaced, Unlisted)
 }
 
-// LostSitemap is [Gaps.Lapse] for sitemaps alone.
+// LostSitemap is [Gaps.RecentFailures] for sitemaps alone.
 func (g *Gaps) LostSitemap(home string) string { return g.describe(home, Unlisted) }
 
 // describe tells of the pages that are missing in some ways, unless that has lasted.
@@ -207,9 +207,9 @@ func (g *Gaps) name(home string, match func(Gap) bool) string {
 	return short(home, g.first(match)) + " and " + textutil.Plural(matched-1, "other URL")
 }
 
-// FailsForNow reports whether a URL failed in a way that says nothing of whether it has a page. Redirects that lead
+// IsTransientFailure reports whether a URL failed in a way that says nothing of whether it has a page. Redirects that lead
 // nowhere are an answer, and have no links.
-func FailsForNow(page *storage.Page) bool {
+func IsTransientFailure(page *storage.Page) bool {
 	answers := []storage.Reason{
 		storage.ReasonClientError, storage.ReasonRedirectLoop, storage.ReasonTooManyRedirects, storage.ReasonBadRedirect,
 	}
@@ -225,8 +225,8 @@ func IsEmptyAnswer(page *storage.Page) bool {
 // MeansGone reports whether a status says that there is no page.
 func MeansGone(status int) bool { return status == http.StatusNotFound || status == http.StatusGone }
 
-// RedirectsForNow reports whether any of a URL's redirects is temporary.
-func RedirectsForNow(page *storage.Page) bool {
+// IsTemporaryRedirect reports whether any of a URL's redirects is temporary.
+func IsTemporaryRedirect(page *storage.Page) bool {
 	temporary := func(hop storage.Hop) bool {
 		return hop.Status != http.StatusMovedPermanently && hop.Status != http.StatusPermanentRedirect
 	}

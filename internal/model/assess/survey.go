@@ -85,10 +85,10 @@ func (s *survey) read(page *model.Row) error {
 	switch {
 	case page.Outcome == storage.OutcomeOK:
 	case s.known[page.URL] != nil:
-		s.others[page.URL] = answer{page.Outcome, MeansGone(page.Status), RedirectsForNow(page.Page), page.FinalURL, page.Reason}
+		s.others[page.URL] = answer{page.Outcome, MeansGone(page.Status), IsTemporaryRedirect(page.Page), page.FinalURL, page.Reason}
 	case page.Outcome == storage.OutcomeRefused:
 		s.note(page.URL, Refused)
-	case FailsForNow(page.Page):
+	case IsTransientFailure(page.Page):
 		s.note(page.URL, Failed)
 	}
 	if page.Outcome != storage.OutcomeDisallowed || page.Reason != storage.ReasonRobots || s.keptOutAlone || s.Robots == nil {

@@ -160,8 +160,8 @@ func (s Set) Masked(text string) string {
 	return string(masked)
 }
 
-// Spoils reports whether a URL that has been revealed still has a mask in it, and so names no page.
-func (s Set) Spoils(url string) bool {
+// StillMasked reports whether a URL that has been revealed still has a mask in it, and so names no page.
+func (s Set) StillMasked(url string) bool {
 	if !strings.Contains(url, "**") {
 		return false
 	}

@@ -1,5 +1,4 @@
-// Package reasons puts the reasons in a crawl's record into words.
-package reasons
+package assess
 
 import (
 	"cmp"
@@ -40,4 +39,23 @@ func Shortfalls(incomplete []storage.Reason) []string {
 		phrases[i] = Shortfall(reason)
 	}
 	return phrases
+}
+
+// NoSitemaps is why a crawl that only followed links cannot have met the pages that have none.
+const NoSitemaps = "the crawl did not look for sitemaps"
+
+// UnreadLinks is the caveat for links that neither the crawl nor a search engine can see. It is empty if there are none.
+func UnreadLinks(crawl *storage.Crawl) string {
+	if len(crawl.Hidden) == 0 {
+		return ""
+	}
+	return "links on disallowed or endless URLs were not read"
+}
+
+// JoinReasons joins two reasons, either of which may be empty.
+func JoinReasons(one, other string) string {
+	if one == "" || other == "" {
+		return one + other
+	}
+	return one + "; " + other
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/fetch/retry"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -91,7 +91,7 @@ func (s *Service) Remove(ctx context.Context, key string) error {
 		if err = s.delete(ctx, site); !errors.Is(err, storage.ErrLeased) {
 			return err
 		}
-		if err = retry.Sleep(ctx, pulse/4); err != nil {
+		if err = fetch.Sleep(ctx, pulse/4); err != nil {
 			return err
 		}
 		if site, err = s.Site(ctx, key); errors.Is(err, storage.ErrNotFound) || err == nil && !site.Removing {

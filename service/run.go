@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/fetch/retry"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 )
 
 const (
@@ -24,7 +24,7 @@ func (s *Service) Run(ctx context.Context) error {
 	group.Go(func() {
 		for ctx.Err() == nil {
 			s.logFailure(ctx, "rechecking proofs failed", s.RecheckProofs(ctx))
-			_ = retry.Sleep(ctx, recheckInterval) // The loop's condition sees the context end.
+			_ = fetch.Sleep(ctx, recheckInterval) // The loop's condition sees the context end.
 		}
 	})
 	var queue []Ticket

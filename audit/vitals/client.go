@@ -1,12 +1,10 @@
 package vitals
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -15,7 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/fetch/retry"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 )
@@ -36,7 +34,7 @@ type Client struct {
 	baseURL string
 	// key is a pointer so that printing a Client does not show it.
 	key     *string
-	http    *http.Client
+	api     fetch.API
 	limiter *rate.Limiter
 }
 
@@ -54,11 +52,7 @@ func New(config Config) (*Client, error) {
 		options: config.Options, baseURL: config.BaseURL, key: &config.Key,
 		// Any burst would come on top of a full minute's requests.
 		limiter: rate.NewLimiter(pace, 1),
-		http: &http.Client{
-			Transport: config.Transport, Timeout: requestTimeout,
-			// A redirect would hand the key to another server.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
+		api:     fetch.API{Transport: config.Transport, Timeout: requestTimeout},
 	}, nil
 }
 
@@ -73,7 +67,7 @@ func (c *Client) ask(ctx context.Context, q query) (answer, error) {
 		q.FormFactor = strings.ToUpper(string(c.options.FormFactor))
 	}
 	for retries, backoff := 0, time.Second; ; retries, backoff = retries+1, 3*backoff {
-		if err := retry.Sleep(ctx, c.limiter.Reserve().Delay()); err != nil {
+		if err := fetch.Sleep(ctx, c.limiter.Reserve().Delay()); err != nil {
 			return answer{}, err
 		}
 		got, err := c.post(ctx, q)
@@ -98,10 +92,10 @@ func (c *Client) ask(ctx context.Context, q query) (answer, error) {
 		if retries == maxRetries {
 			return answer{}, err
 		}
-		if asked, ok := retry.After(got.header, time.Now()); ok {
+		if asked, ok := fetch.RetryAfter(got.header, time.Now()); ok {
 			wait = min(asked, maxRetryAfter)
 		}
-		if err := retry.Sleep(ctx, wait); err != nil {
+		if err := fetch.Sleep(ctx, wait); err != nil {
 			return answer{}, err
 		}
 	}
@@ -109,31 +103,16 @@ func (c *Client) ask(ctx context.Context, q query) (answer, error) {
 
 // post makes one request. Its error may hold the key.
 func (c *Client) post(ctx context.Context, q query) (answer, error) {
-	body, err := json.Marshal(q)
+	reply, err := c.api.Call(ctx, c.baseURL+"/v1/records:queryRecord?key="+url.QueryEscape(*c.key), "", q, maxBody)
 	if err != nil {
-		return answer{}, err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.baseURL+"/v1/records:queryRecord?key="+url.QueryEscape(*c.key), bytes.NewReader(body))
-	if err != nil {
-		return answer{}, err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	response, err := c.http.Do(request)
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		err = failed.Err // The URL would crowd the cause out of a short message.
-	}
-	if err != nil {
-		return answer{}, err
-	}
-	defer response.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(response.Body, maxBody)); err != nil {
 		return answer{}, err
 	}
 	var got answer
-	if json.Unmarshal(body, &got) != nil {
+	if json.Unmarshal(reply.Body, &got) != nil {
 		got = answer{} // A proxy's error page, or a body cut at the limit: only the status counts.
 	}
-	got.status, got.header = response.StatusCode, response.Header
+	got.status = reply.Status
+	got.header = reply.Header
 	return got, nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/fetch/retry"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -69,6 +68,6 @@ func (r *Response) Problem() *Failure {
 
 // RetryAfter returns how long the server asked to be left alone, or 0.
 func (r *Response) RetryAfter() time.Duration {
-	wait, _ := retry.After(r.Header, r.Started)
+	wait, _ := RetryAfter(r.Header, r.Started)
 	return wait
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -30,7 +29,6 @@ const (
 type Client struct {
 	// config is a pointer so that printing a Client does not show the key.
 	config *Config
-	http   *http.Client
 	// length is that of the first vector, which all later ones must have.
 	length atomic.Int64
 }
@@ -43,9 +41,7 @@ func New(config Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A redirect would hand the key and the texts to another server.
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{config: &config, http: &http.Client{Transport: config.Transport, Timeout: requestTimeout, CheckRedirect: stay}}, nil
+	return &Client{config: &config}, nil
 }
 
 // Model returns a name such as "nomic-embed-text@localhost:11434#0123456789ab". It changes with the

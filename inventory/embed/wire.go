@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -24,8 +23,6 @@ type requestBody struct {
 
 // reply is the part of a response that is used.
 type reply struct {
-	status int
-	header http.Header
 	// unreadable is why the body was of no use. It quotes at most one character of it.
 	unreadable error
 

@@ -2,16 +2,17 @@
 package cloudflare
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 )
 
@@ -77,20 +78,12 @@ func (c Client) Zones(ctx context.Context, token, name string) (zones []Zone, er
 }
 
 func (c Client) list(ctx context.Context, token string, query url.Values) (answer reply, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.BaseURL+"/zones?"+query.Encode(), nil)
-	if err != nil {
-		return answer, err
+	response, err := fetch.API{Transport: c.Transport}.Call(ctx, c.BaseURL+"/zones?"+query.Encode(), token, nil, maxBody)
+	status := response.Status
+	if status == 0 && err != nil {
+		return answer, errors.New(secret.Quote(err.Error(), token))
 	}
-	request.Header.Set("Authorization", "Bearer "+token)
-	// A redirect would hand the token to another server.
-	client := http.Client{Transport: c.Transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
-	if err != nil {
-		return answer, errors.New(secret.Quote(errors.Unwrap(err).Error(), token))
-	}
-	defer response.Body.Close()
-	status := response.StatusCode
-	if err := json.NewDecoder(io.LimitReader(response.Body, maxBody)).Decode(&answer); err != nil || answer.Success == nil {
+	if json.NewDecoder(bytes.NewReader(response.Body)).Decode(&answer) != nil || answer.Success == nil {
 		return answer, fmt.Errorf("HTTP %d, without the API's usual answer", status)
 	}
 	if *answer.Success && status == http.StatusOK {

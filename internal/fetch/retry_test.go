@@ -1,4 +1,4 @@
-package retry
+package fetch
 
 import (
 	"math"
@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-func TestAfterReadsSecondsAndDates(t *testing.T) {
+func TestRetryAfterReadsSecondsAndDates(t *testing.T) {
 	now := time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 	for _, test := range []struct {
 		value, date string
@@ -26,7 +26,7 @@ func TestAfterReadsSecondsAndDates(t *testing.T) {
 		{"-5", "", 0, false},
 		{"soon", "", 0, false},
 	} {
-		got, asked := After(http.Header{"Retry-After": {test.value}, "Date": {test.date}}, now)
+		got, asked := RetryAfter(http.Header{"Retry-After": {test.value}, "Date": {test.date}}, now)
 		if got != test.want || asked != test.asked {
 			t.Errorf("%q on %q: got %v, %t; want %v, %t", test.value, test.date, got, asked, test.want, test.asked)
 		}

@@ -1,5 +1,4 @@
-// Package retry reads how long a server asks a client to wait, and waits.
-package retry
+package fetch
 
 import (
 	"context"
@@ -10,9 +9,9 @@ import (
 	"time"
 )
 
-// After returns the wait that a response's Retry-After asks for, which the caller must cap. It returns
-// 0 and false if the field is missing, junk or a date that has passed. The time now stands in for a missing Date.
-func After(header http.Header, now time.Time) (wait time.Duration, asked bool) {
+// RetryAfter returns the wait that a response's Retry-After asks for, which the caller must cap. It returns
+// 0 and false if the field is missing, junk or a date that has passed. now is used if there is no Date field.
+func RetryAfter(header http.Header, now time.Time) (wait time.Duration, asked bool) {
 	value := strings.TrimSpace(header.Get("Retry-After"))
 	// Out of range, ParseUint gives the largest value, which still fits a Duration.
 	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {

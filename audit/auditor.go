@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -63,6 +64,11 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 		return nil, err
 	}
 	s.previous = baseline
+	if baseline != nil {
+		if _, s.before, err = model.Compared(ctx, crawl, baseline); err != nil {
+			return nil, err
+		}
+	}
 	result, err := a.run(s)
 	if err == nil && baseline != nil {
 		err = a.compare(s, result)

@@ -86,7 +86,7 @@ func (j *judge) settle(fix *storedFix, known fixFindings, now []hit) {
 	})
 	// A recheck would ask for a URL that has left the site, and find the fault there again.
 	known.mended = slices.DeleteFunc(known.mended, func(h hit) bool {
-		return j.byURL[h.url] == nil && j.incomplete() == "" && !j.isRobotsFile(h.url)
+		return j.record(h.url) == nil && j.incomplete() == "" && !j.isRobotsFile(h.url)
 	})
 	if fix.setFindings(known); sure {
 		fix.Terms = j.terms
@@ -95,7 +95,7 @@ func (j *judge) settle(fix *storedFix, known fixFindings, now []hit) {
 
 // isUnchanged reports whether all that a finding depends on is a page that answered 304.
 func (j *judge) isUnchanged(h hit) bool {
-	page := j.byURL[h.url]
+	page := j.record(h.url)
 	local := j.ran(h.note.Rule) && j.rules[h.note.Rule].Local && h.note.Target == ""
 	return local && page.ok() && page.NotModified && j.distrust(h) == ""
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -105,7 +106,7 @@ func (j *judge) verdictOn(made terms, blind string) func(hit) (FixState, string)
 		whole = cmp.Or(whole, "this crawl has another start, scope or patterns than the one that found it")
 	}
 	return func(h hit) (FixState, string) {
-		rule, record := j.rules[h.note.Rule], j.byURL[h.url]
+		rule, record := j.rules[h.note.Rule], j.record(h.url)
 		if reason := j.distrust(h); reason != "" {
 			return FixUnknown, reason
 		}
@@ -134,7 +135,7 @@ func (j *judge) verdictOn(made terms, blind string) func(hit) (FixState, string)
 		if reason := cmp.Or(j.doubtRule(h), j.doubtURL(h, made, whole), j.doubtTarget(rule, h)); reason != "" {
 			return FixUnknown, reason
 		}
-		return j.verdictByTarget(rule, record, j.byURL[h.note.Target])
+		return j.verdictByTarget(rule, record, j.record(h.note.Target))
 	}
 }
 
@@ -160,7 +161,7 @@ func (j *judge) verdictByTarget(rule *Rule, page, target *Record) (FixState, str
 	case rule.pairs && page.Indexable && target.Indexable && page.ContentHash == target.ContentHash:
 		return FixStillThere, ""
 	case rule.cured != nil && (!rule.cured(target) || j.doubtAnswer(target) != ""):
-		outline, err := storeio.Fetch(j.ctx, j.contents, page.Blobs.Links, codec.ReadOutline)
+		outline, err := model.Fetch(j.ctx, j.model, page.Blobs.Links, codec.ReadOutline)
 		if err != nil {
 			return FixUnknown, "the links of " + j.short(page.URL) + " could not be loaded: " + err.Error()
 		}

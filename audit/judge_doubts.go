@@ -18,7 +18,7 @@ func (j *judge) distrust(h hit) string {
 	case j.report.Standing == storage.StandingSuspect:
 		return j.report.Missed
 	case j.report.IsStandIn(h.url) && !slices.Contains(hollowRules(), h.note.Rule) && !matches("change.*", h.note.Rule):
-		return cmp.Or(j.hollow(j.byURL[h.url]), j.report.WhyMissing(j.home, h.url))
+		return cmp.Or(j.hollow(j.record(h.url)), j.report.WhyMissing(j.home, h.url))
 	}
 	return ""
 }
@@ -44,7 +44,7 @@ func (j *judge) doubtRule(h hit) string {
 
 // doubtURL returns why the crawl does not show how things stand at a finding's URL, or "".
 func (j *judge) doubtURL(h hit, made terms, whole string) string {
-	record := j.byURL[h.url]
+	record := j.record(h.url)
 	switch {
 	case record != nil && (record.unread() || record.fails() && !j.removed(record) || record.Outcome == storage.OutcomeTooLarge):
 		return fmt.Sprintf("%s was not read: %s", j.short(h.url), cmp.Or(record.final.Detail, assess.Shortfall(record.final.Reason)))
@@ -111,11 +111,11 @@ func (j *judge) removed(r *Record) bool {
 }
 
 func (j *judge) doubtTarget(rule *Rule, h hit) string {
-	if h.note.Target == "" || j.isRobotsFile(h.url) && j.byURL[h.note.Target] != nil { // Its verdict on a URL takes no request.
+	if h.note.Target == "" || j.isRobotsFile(h.url) && j.record(h.note.Target) != nil { // Its verdict on a URL takes no request.
 		return ""
 	}
 	// Each URL that a page names has a record, unless a list or a pattern left it out or the crawl ran out of room.
-	target, page := j.byURL[h.note.Target], j.byURL[h.url]
+	target, page := j.record(h.note.Target), j.record(h.url)
 	mayLackRecord := j.listed() || slices.Contains(j.crawl.Incomplete, storage.ReasonMaxURLs) || j.scope.Excludes(h.note.Target)
 	lost := rule.pairs && target.fails() && !j.removed(target) || rule.cured == nil && page != nil && slices.Contains(page.Graph.BrokenLinks, h.note.Target)
 	if lost || target.unread() || target == nil && mayLackRecord {

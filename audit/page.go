@@ -96,7 +96,7 @@ func (s *site) readPages(visit func(*Page)) error {
 
 func (s *site) unpack(row *model.Row, blobs storeio.Blobs) (*Page, error) {
 	hashes := row.Blobs
-	page := &Page{Record: s.byURL[row.URL], Header: row.ResponseHeader()}
+	page := &Page{Record: s.records[row.ID], Header: row.ResponseHeader()}
 	var err error
 	if page.Links, err = storeio.Read(blobs, hashes.Links, s.readLinks); err != nil {
 		return nil, err
@@ -121,7 +121,7 @@ func (s *site) readLinks(content []byte) ([]Link, error) {
 	targets := make([]*Record, len(reader.Targets))
 	for i, target := range reader.Targets {
 		if target.Internal {
-			targets[i] = s.byURL[urls.Cut(target.URL)]
+			targets[i] = s.record(urls.Cut(target.URL))
 		}
 	}
 	links := make([]Link, reader.Count)
@@ -162,7 +162,7 @@ func (s *site) learn(page *Page) {
 		if relation.Source == storage.SourceBody || relation.URL == "" {
 			continue
 		}
-		if target := s.byURL[relation.URL]; target != nil {
+		if target := s.record(relation.URL); target != nil {
 			relation.URL = target.URL // The record's copy is in memory anyway.
 			target.referenced = target.referenced || page.judged() || relation.Rel == "canonical" && !page.noindex()
 		}

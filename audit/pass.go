@@ -76,7 +76,7 @@ func (p *Pass) Context() context.Context { return p.ctx }
 func (p *Pass) Crawl() *archive.Crawl { return p.crawl }
 
 // Record returns what the crawl knows of a normalised URL, or nil.
-func (p *Pass) Record(url string) *Record { return p.byURL[url] }
+func (p *Pass) Record(url string) *Record { return p.record(url) }
 
 // Records yields what the crawl knows of each URL, whatever its outcome, in order of URL.
 func (p *Pass) Records() iter.Seq[*Record] { return slices.Values(p.records) }
@@ -116,7 +116,7 @@ func (p *Pass) Report(fault Fault) {
 		return
 	}
 	h := hit{url: textutil.Storable(fault.URL), note: &n}
-	if record := p.byURL[h.url]; record != nil {
+	if record := p.record(h.url); record != nil {
 		h.url, n.OnPage = record.URL, record.Outcome == storage.OutcomeOK
 		n.NotIndexable = record.NotIndexable
 	}

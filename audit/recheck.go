@@ -208,6 +208,6 @@ func (r *recheck) settle(fix *storedFix, known fixFindings) {
 }
 
 func (r *recheck) isCured(h hit) bool {
-	cured, target := r.judge.rules[h.note.Rule].cured, r.judge.byURL[h.note.Target]
+	cured, target := r.judge.rules[h.note.Rule].cured, r.judge.record(h.note.Target)
 	return cured != nil && target != nil && cured(target) && cmp.Or(r.judge.hollow(target), r.judge.doubtAnswer(target)) == ""
 }

@@ -71,7 +71,7 @@ func (s *site) sortHits(hits []hit) {
 func (s *site) weigh(hits []hit) float64 {
 	sum, counted := 0.0, make(map[*Record]bool, len(hits))
 	for _, h := range hits {
-		record := s.byURL[h.url]
+		record := s.record(h.url)
 		if record == nil {
 			return 1
 		}

@@ -29,7 +29,7 @@ func compare(now, then *judge) {
 // recovery names a URL that an earlier crawl failed to read, and that does not fail in the same way for a later one.
 func recovery(now, then *site) string {
 	for _, r := range then.records {
-		later := now.byURL[r.URL]
+		later := now.record(r.URL)
 		var recovered bool
 		switch {
 		case later == nil || later.isGone():
@@ -74,7 +74,7 @@ func (c *comparison) wasAbsent(h hit, verdict func(hit) (FixState, string)) bool
 	if matches("change.*", h.note.Rule) {
 		return true
 	}
-	if r := c.then.byURL[h.url]; r.fails() && r.final.isGone() && c.then.ran(h.note.Rule) {
+	if r := c.then.record(h.url); r.fails() && r.final.isGone() && c.then.ran(h.note.Rule) {
 		return true
 	}
 	state, _ := verdict(h)
@@ -147,8 +147,8 @@ func (c *comparison) mayNeverHaveBeen(h hit) bool {
 		return false
 	}
 	// A link on a page that the baseline read is new.
-	r := c.now.byURL[h.url]
-	linkedAnew := r != nil && r.linker != nil && c.then.byURL[r.linker.URL].ok() && !c.then.report.IsStandIn(r.linker.URL)
+	r := c.now.record(h.url)
+	linkedAnew := r != nil && r.linker != nil && c.then.record(r.linker.URL).ok() && !c.then.report.IsStandIn(r.linker.URL)
 	return h.note.Rule != "graph.orphan" || !linkedAnew
 }
 
@@ -158,7 +158,7 @@ func (j *judge) remembers(h hit, recent []uint64) bool {
 	if j.ran(h.note.Rule) && j.rules[h.note.Rule].event {
 		return false
 	}
-	return j.byURL[h.url] != nil || has(recent, h) || cmp.Or(j.report.WhyMissing(j.home, h.url), j.lapse) != ""
+	return j.record(h.url) != nil || has(recent, h) || cmp.Or(j.report.WhyMissing(j.home, h.url), j.lapse) != ""
 }
 
 func appendPart(causes []Cause, whole Cause, hits []hit) []Cause {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/business"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -74,8 +75,9 @@ func checkBusinessStated(p *Pass) {
 		// Text is searched only once it is known to matter, which on most sites it never does.
 		for _, r := range unsearched {
 			if isLocal && len(missing) > 0 && p.err == nil {
-				text, err := p.crawl.Text(p.ctx, *r.Page)
+				data, err := model.Fetch(p.ctx, p.model, r.Blobs.Text, storeio.Bytes)
 				p.Fail(err)
+				text := string(data)
 				isCut = isCut || storeio.TextLimitOf(&p.crawl.Crawl).Cuts(text)
 				note(business.Read(business.Page{Text: text}, nil))
 			}

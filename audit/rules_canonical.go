@@ -151,7 +151,7 @@ func (s *site) judgeCanonical(page *Page) canonicalVerdict {
 }
 
 func (s *site) judgeCanonicalTarget(page *Page) canonicalVerdict {
-	url, target := page.Canonical, s.byURL[page.Canonical]
+	url, target := page.Canonical, s.record(page.Canonical)
 	evidence := "its canonical is " + s.short(url)
 	if urls.BareHost(url) == urls.BareHost(page.URL) && urls.IsHTTPS(url) != urls.IsHTTPS(page.URL) {
 		message := fmt.Sprintf("Is served over %s, but its canonical has %s", scheme(page.URL), scheme(url))
@@ -271,7 +271,7 @@ func checkCanonicalUnlinked(p *Pass) {
 		return
 	}
 	p.eachRecord(func(r *Record) {
-		if r.canonicalized() && !r.noindex() && p.isUnlinkedCanonical(p.byURL[r.Canonical]) {
+		if r.canonicalized() && !r.noindex() && p.isUnlinkedCanonical(p.record(r.Canonical)) {
 			p.Report(Fault{URL: r.URL, Message: "No page links to its canonical", Evidence: joined("its canonical is "+p.short(r.Canonical), p.failedLinks), Target: r.Canonical})
 		}
 	})

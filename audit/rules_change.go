@@ -64,38 +64,19 @@ func (s *site) lostIndexability(r *Record) (flaw, string) {
 	return "", ""
 }
 
-// pageBefore is what rules need of an ok page in the previous crawl.
-type pageBefore struct {
-	url           string
-	indexable     bool
-	text, details storage.Hash
-	signature     storage.Hash
-}
-
-func (p *Pass) pagesBefore() []pageBefore {
-	if p.before == nil {
-		for page, err := range p.previous.Pages(p.ctx) {
-			if p.Fail(err); page.Outcome == storage.OutcomeOK {
-				p.before = append(p.before, pageBefore{page.URL, page.Indexable, page.Blobs.Text, page.Blobs.Details, page.Blobs.Signature})
-			}
-		}
-	}
-	return p.before
-}
-
 func checkIndexability(p *Pass) {
 	// A recheck has no crawl before it. It asks only whether the page is indexable again.
 	if p.rechecking || !p.needsPrevious() {
 		return
 	}
 	p.Finally(func() {
-		for _, before := range p.pagesBefore() {
-			r := p.byURL[before.url]
-			if !before.indexable {
+		for _, before := range p.before.Pages {
+			r := p.record(before.URL)
+			if !before.Indexable {
 				continue
 			}
 			if r == nil && p.incomplete() != "" || r.unread() && !r.final.disallowed() {
-				p.Unknown(reasonNotRead, before.url)
+				p.Unknown(reasonNotRead, before.URL)
 			}
 			p.doubtIfKeptOut(r)
 			kind, particulars := p.lostIndexability(r)
@@ -138,7 +119,7 @@ func checkRobotsChange(p *Pass) {
 		if now.URL == "" || isUnreachable(now.RobotsFile) || isUnreachable(before) || now.Body == before.Body {
 			continue
 		}
-		text, err := p.previous.RobotsText(p.ctx, before)
+		text, err := p.model.RobotsText(p.ctx, before)
 		p.Fail(err)
 		// Twins often serve one file.
 		if change := describeChange(robotsLines(text), robotsLines(now.text)); change != "" && !seen[urls.BareHost(now.URL)+change] {

@@ -159,10 +159,10 @@ func checkReturnLinks(p *Pass) {
 
 // noneLeadsTo reports whether it is sure that none of some URLs leads to a page. One that was not read might.
 func (p *Pass) noneLeadsTo(named []string, page *Record) bool {
-	if slices.ContainsFunc(named, func(url string) bool { return p.byURL[url].leadsTo(page) }) {
+	if slices.ContainsFunc(named, func(url string) bool { return p.record(url).leadsTo(page) }) {
 		return false
 	}
-	if p.listed() && slices.ContainsFunc(named, func(url string) bool { return p.byURL[url] == nil && p.scope.HasHost(url) }) {
+	if p.listed() && slices.ContainsFunc(named, func(url string) bool { return p.record(url) == nil && p.scope.HasHost(url) }) {
 		p.Unknown(reasonNotRead, page.URL)
 		return false
 	}
@@ -228,7 +228,7 @@ func checkHreflangUnlinked(p *Pass) {
 	}
 	p.eachRecord(func(r *Record) {
 		for _, url := range r.translations {
-			if target := p.byURL[url]; r.judged() && target.judged() && target != r && target.Graph.Inbound == 0 && url != p.home {
+			if target := p.record(url); r.judged() && target.judged() && target != r && target.Graph.Inbound == 0 && url != p.home {
 				p.Report(Fault{URL: url, Message: "Is named by an hreflang, but no page links to it", Evidence: "named on " + p.short(r.URL), partOf: causeID("graph.orphan", "")})
 			}
 		}

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -89,15 +91,15 @@ func checkStaleDates(p *Pass) {
 	// A date without a time cannot show a second change on the same day.
 	sameDate := map[*Record]bool{}
 	for _, entry := range p.entries(p.previous) {
-		if r := p.byURL[entry.URL]; r != nil && !entry.LastModified.IsZero() && entry.LastModified.Equal(r.lastModified()) {
+		if r := p.record(entry.URL); r != nil && !entry.LastModified.IsZero() && entry.LastModified.Equal(r.lastModified()) {
 			sameDate[r] = entry.LastModified.Add(day).Before(p.previous.StartedAt)
 		}
 	}
 	limit := storeio.TextLimitOf(&p.crawl.Crawl)
-	changed := map[*Record]storage.Page{}
-	for _, before := range p.pagesBefore() {
-		if r := p.byURL[before.url]; sameDate[r] && (before.text != r.Blobs.Text || before.signature != r.Blobs.Signature) {
-			changed[r] = storage.Page{Blobs: storage.PageBlobs{Text: before.text, Details: before.details}}
+	changed := map[*Record]*storage.Page{}
+	for _, before := range p.before.Pages {
+		if r := p.record(before.URL); sameDate[r] && (before.Blobs.Text != r.Blobs.Text || before.Blobs.Signature != r.Blobs.Signature) {
+			changed[r] = before.Page
 		}
 	}
 	p.EachIndexable(func(page *Page) {
@@ -105,11 +107,11 @@ func checkStaleDates(p *Pass) {
 		if !isChanged {
 			return
 		}
-		text, err := p.previous.Text(p.ctx, before)
+		text, err := model.Fetch(p.ctx, p.model, before.Blobs.Text, storeio.Bytes)
 		p.Fail(err)
-		details, err := p.previous.Details(p.ctx, before)
+		details, err := model.Fetch(p.ctx, p.model, before.Blobs.Details, codec.ReadDetails)
 		p.Fail(err)
-		if pagekind.MainText(text, &details) != pagekind.MainText(page.Text, &page.Details) {
+		if pagekind.MainText(string(text), &details) != pagekind.MainText(page.Text, &page.Details) {
 			p.Report(Fault{URL: page.URL, Message: "Its text changed since the last crawl, but its lastmod did not", Evidence: "the sitemap still says " + page.lastModified().Format(time.DateOnly)})
 		} else if limit.Cuts(page.Text) {
 			p.Unknown(reasonTextCut, page.URL)

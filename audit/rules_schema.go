@@ -54,7 +54,7 @@ func checkSchemaProperties(p *Pass) {
 func gapCause(gap schema.Gap) string { return gap.Type + " " + gap.Property }
 
 func checkSchemaPresent(p *Pass) {
-	if !p.byURL[p.home].ok() {
+	if !p.record(p.home).ok() {
 		p.Unknown("the homepage was not read", p.home)
 	}
 	p.EachIndexable(func(page *Page) {

@@ -18,26 +18,25 @@ import (
 
 // site is what all rules share of one crawl: everything but its pages' bulky parts.
 type site struct {
-	ctx      context.Context
-	store    storage.Storage
-	crawl    *archive.Crawl
-	contents storeio.Crawl
-	model    *model.Site
-	options  sitewalk.Options
-	scope    urls.Scope
-	limits   Thresholds
-	report   *assess.Report
+	ctx     context.Context
+	store   storage.Storage
+	crawl   *archive.Crawl
+	model   *model.Site
+	options sitewalk.Options
+	scope   urls.Scope
+	limits  Thresholds
+	report  *assess.Report
 	// failedLinks owns up to the links on URLs that may have failed only for the moment.
 	failedLinks string
 	// home is the homepage, or the start URL of a crawl that has none.
 	home string
 	// previous is the crawl to compare with, or nil.
 	previous *archive.Crawl
+	before   *model.Site
 	// rechecking is true if the crawl is a recheck's.
 	rechecking bool
 
 	records    []*Record
-	byURL      map[string]*Record
 	totalScore float64
 	// robots has each origin's robots.txt.
 	robots map[string]*robotsFile
@@ -45,7 +44,6 @@ type site struct {
 	// These are worked out when a rule first asks.
 	sitemaps    *sitemapFacts
 	copies      *duplicates
-	before      []pageBefore
 	mostOffSite *bool
 
 	// reading is true once the rules have had their chance to ask for pages.
@@ -58,8 +56,8 @@ func openSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl, 
 		return nil, fmt.Errorf("crawl %d of %s is %s; only one that has ended can be audited", crawl.ID, crawl.Site, crawl.State)
 	}
 	s := &site{
-		ctx: ctx, store: store, crawl: crawl, contents: storeio.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID}, limits: limits.withDefaults(),
-		home: cmp.Or(crawl.Home, crawl.StartURL), byURL: make(map[string]*Record, crawl.Counts.Total()),
+		ctx: ctx, store: store, crawl: crawl, limits: limits.withDefaults(),
+		home: cmp.Or(crawl.Home, crawl.StartURL),
 	}
 	var err error
 	if s.options, err = storeio.Options[sitewalk.Options](&crawl.Crawl); err != nil {
@@ -73,9 +71,7 @@ func openSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl, 
 		return nil, err
 	}
 	s.failedLinks = s.report.FailedLinks(s.home)
-	if err := s.readRecords(); err != nil {
-		return nil, err
-	}
+	s.wrapRows()
 	return s, s.readRobots()
 }
 
@@ -83,49 +79,36 @@ func scopeOf(crawl *archive.Crawl, o sitewalk.Options) urls.Scope {
 	return urls.NewScope(crawl.StartURL, o.Scope == sitewalk.ScopeDomain, o.Include, o.Exclude)
 }
 
-func (s *site) readRecords() error {
-	type why struct {
-		reason    storage.Reason
-		detail    string
-		inSitemap bool
-	}
-	unrequested := map[why]*storage.Page{}
-	for page, err := range s.crawl.Pages(s.ctx) {
-		if err != nil {
-			return err
+// wrapRows gives each row of the model its record.
+func (s *site) wrapRows() {
+	records := make([]Record, len(s.model.Rows))
+	s.records = make([]*Record, len(records))
+	for i, row := range s.model.Rows {
+		r := &records[i]
+		s.records[i] = r
+		r.URL = row.URL
+		r.Page = row.Page
+		s.totalScore += row.Graph.LinkScore
+		if row.Final != nil {
+			r.final = &records[row.Final.ID]
 		}
-		record := &Record{URL: page.URL}
-		if page.Header = nil; page.Graph == nil {
-			page.Graph = new(storage.Graph)
-		}
-		if page.Outcome == storage.OutcomeSkipped || page.Outcome == storage.OutcomeDisallowed {
-			key := why{page.Reason, page.Detail, page.Graph.InSitemap}
-			if unrequested[key] == nil {
-				unrequested[key] = &storage.Page{Outcome: page.Outcome, Reason: page.Reason, Detail: page.Detail, Graph: page.Graph}
-			}
-			record.Page = unrequested[key]
-		} else {
-			record.Page = new(page)
-		}
-		s.records, s.byURL[record.URL] = append(s.records, record), record
-		s.totalScore += page.Graph.LinkScore
-	}
-	for _, record := range s.records {
-		if record.final = record; !record.redirects() {
+		if !r.redirects() {
 			continue
 		}
-		// A site that changed during the crawl can leave a redirect where the chain ended.
-		if record.final = s.byURL[record.FinalURL]; record.final.redirects() {
-			record.final = nil
-		}
-		for _, hop := range record.Redirects[min(1, len(record.Redirects)):] {
-			if through := s.byURL[hop.URL]; through != nil {
-				through.hop = true
+		for _, hop := range r.Redirects[min(1, len(r.Redirects)):] {
+			if through := s.model.Row(hop.URL); through != nil {
+				records[through.ID].hop = true
 			}
 		}
-		if record.final != nil {
-			record.final.hop = true
+		if r.final != nil {
+			r.final.hop = true
 		}
+	}
+}
+
+func (s *site) record(url string) *Record {
+	if row := s.model.Row(url); row != nil {
+		return s.records[row.ID]
 	}
 	return nil
 }
@@ -144,7 +127,7 @@ func (s *site) minimal() bool { return s.options.Keep == sitewalk.KeepMinimal }
 func (s *site) local() bool { return urls.IsLocal(s.home) }
 
 func (s *site) score(url string) float64 {
-	if record := s.byURL[url]; record != nil {
+	if record := s.record(url); record != nil {
 		return record.Graph.LinkScore
 	}
 	return 0
@@ -167,7 +150,7 @@ func (p *Pass) eachRecord(visit func(*Record)) {
 // target returns the record of a URL that a page names. If the crawl cannot say what that leads to,
 // the result is nil and the rule is unknown for the URL.
 func (p *Pass) target(url string) *Record {
-	record := p.byURL[url]
+	record := p.record(url)
 	switch {
 	case record == nil && !p.scope.HasHost(url):
 		p.Unknown("URLs on other sites are not requested", url)

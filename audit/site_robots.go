@@ -26,7 +26,7 @@ func (f *robotsFile) blocksAll() bool { return f.banned != "" }
 func (s *site) readRobots() error {
 	s.robots = map[string]*robotsFile{"": {Robots: new(sitewalk.Robots)}}
 	for _, file := range s.crawl.Robots {
-		text, err := s.crawl.RobotsText(s.ctx, file)
+		text, err := s.model.RobotsText(s.ctx, file)
 		if err != nil {
 			return err
 		}

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
-	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -30,10 +30,9 @@ type tally struct {
 
 // entries yields the pages that a crawl's sitemaps list. A failure ends the audit.
 func (s *site) entries(crawl *archive.Crawl) iter.Seq2[*storage.SitemapFile, storage.SitemapEntry] {
-	contents := storeio.Crawl{Store: s.store, Site: crawl.Site, ID: crawl.ID}
 	return func(yield func(*storage.SitemapFile, storage.SitemapEntry) bool) {
 		for i := range crawl.Sitemaps {
-			entries, err := storeio.Fetch(s.ctx, contents, crawl.Sitemaps[i].Entries, codec.ReadSitemap)
+			entries, err := model.Fetch(s.ctx, s.model, crawl.Sitemaps[i].Entries, codec.ReadSitemap)
 			if err != nil {
 				s.err = err
 				return
@@ -83,7 +82,7 @@ func (s *site) readSitemaps() *sitemapFacts {
 			}
 			facts.foreign[file][origin].count++
 		}
-		record := s.byURL[entry.URL]
+		record := s.record(entry.URL)
 		if record == nil || record.Outcome == storage.OutcomeSkipped {
 			continue
 		}

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -103,26 +103,18 @@ func (c *Client) measurePage(ctx context.Context, url string, origins map[string
 
 // bestLinked returns the pages to ask about, with just their URLs.
 func bestLinked(ctx context.Context, crawl *archive.Crawl, limit int) ([]Page, error) {
-	type candidate struct {
-		url   string
-		score float64
+	site, err := model.Of(ctx, crawl)
+	if err != nil {
+		return nil, err
 	}
-	var candidates []candidate
-	for page, err := range crawl.Pages(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		if page.Outcome == storage.OutcomeOK && page.Indexable {
-			candidates = append(candidates, candidate{page.URL, cmp.Or(page.Graph, &storage.Graph{}).LinkScore})
-		}
-	}
-	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Or(cmp.Compare(b.score, a.score), strings.Compare(a.url, b.url)) })
+	candidates := slices.DeleteFunc(slices.Clone(site.Pages), func(row *model.Row) bool { return !row.Indexable })
+	slices.SortStableFunc(candidates, func(a, b *model.Row) int { return cmp.Compare(b.Graph.LinkScore, a.Graph.LinkScore) })
 	if limit == sitewalk.NoLimit {
 		limit = len(candidates)
 	}
 	pages := make([]Page, min(limit, len(candidates)))
 	for i := range pages {
-		pages[i].URL = candidates[i].url
+		pages[i].URL = candidates[i].URL
 	}
 	return pages, nil
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
-	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -154,24 +153,11 @@ func (c *siteClient) detail(failure *fetch.Failure) string {
 
 // open checks what a caller asked for, and returns the client for it.
 func (c *Crawler) open(ctx context.Context, site, url string) (*siteClient, error) {
-	start, err := parseStart(url)
-	if err != nil {
+	if err := c.Validate(site, url); err != nil {
 		return nil, err
 	}
-	if err := storeio.CheckSite(site); err != nil {
-		return nil, fmt.Errorf("%w %w", ErrInvalid, err)
-	}
-	if err := checkExtractors(c.wiring.Extractors); err != nil {
-		return nil, err
-	}
-	client, err := c.newSiteClient(ctx, site, start)
-	if err != nil {
-		return nil, err
-	}
-	if failure := client.scope.admitStart(client.start); failure != nil {
-		return nil, fmt.Errorf("%w start URL: it is %s", ErrInvalid, failure.Detail)
-	}
-	return client, nil
+	start, _ := parseStart(url) // It has been validated.
+	return c.newSiteClient(ctx, site, start)
 }
 
 func (c *siteClient) newWalker() *walk.Walker {

@@ -16,6 +16,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model/analysis"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -102,6 +104,29 @@ func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl
 	c.wiring.Logger.InfoContext(ctx, "crawl ended",
 		"site", site, "crawl", id, "state", crawl.State, "pages", crawl.Counts.OK, "complete", crawl.Complete)
 	return crawl, err
+}
+
+// Validate returns the mistake for which [Crawler.CrawlAs] would refuse a site key and a URL, or nil. It matches
+// [ErrInvalid]. Validate uses neither the store nor the network, and does not ask [Wiring.Authorize].
+func (c *Crawler) Validate(site, url string) error {
+	start, err := parseStart(url)
+	if err != nil {
+		return err
+	}
+	if err := storeio.CheckSite(site); err != nil {
+		return fmt.Errorf("%w %w", ErrInvalid, err)
+	}
+	if err := checkExtractors(c.wiring.Extractors); err != nil {
+		return err
+	}
+	scope := newScope(start.URL, *c.options)
+	if _, err := scope.resolveList(start.URL, c.options.URLs); err != nil {
+		return err
+	}
+	if failure := scope.admitStart(secret.Conceal(start.URL)); failure != nil {
+		return fmt.Errorf("%w start URL: it is %s", ErrInvalid, failure.Detail)
+	}
+	return nil
 }
 
 // run is one call of Crawl. Workers only fetch and read pages. All else happens on

@@ -136,13 +136,12 @@ func (p *readPlan) addForReads(ctx context.Context, key, host string) (*Site, er
 	if err := p.verifier.Authorize(ctx, key, host); err != nil {
 		return nil, err
 	}
-	site, err := p.newSite(ctx, key, host)
+	// It is never Private: nobody chose to add it, and its owner can point the domain anywhere.
+	site, err := p.newSite(key, host, Settings{Options: sitewalk.Options{Profile: sitewalk.ProfileSiteRead}})
 	if err != nil {
 		return nil, err
 	}
-	site.Settings.Options.Profile = sitewalk.ProfileSiteRead
 	site.NextReadAt = site.AddedAt
 	site.Adopted = true
-	site.Private = false // Nobody chose to add it, and its owner can point the domain anywhere.
 	return p.insert(ctx, site)
 }

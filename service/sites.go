@@ -18,7 +18,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
-	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
 // ErrExists matches the error for a site key that has been added before.
@@ -30,18 +29,23 @@ var ErrExists = errors.New("already added")
 // A key may be verified first and added later. Its site reads then go on as they were scheduled. A site whose
 // record is damaged may be added again, and keeps all else that is stored under its key.
 func (s *Service) Add(ctx context.Context, key, url string, settings Settings) (*Site, error) {
-	site, err := s.newSite(ctx, key, url)
+	site, err := s.newSite(key, url, settings)
 	if err != nil {
 		return nil, err
 	}
-	site.Settings, site.NextCrawlAt = settings, site.AddedAt
-	if err := check(ctx, site); err != nil {
-		return nil, err
-	}
+	site.NextCrawlAt = site.AddedAt
+	site.Private = s.config.AllowPrivateSites && fetch.IsPrivateHost(ctx, s.config.Wiring.Resolver, urls.Hostname(site.URL))
 	return s.insert(ctx, site)
 }
 
-func (s *Service) newSite(ctx context.Context, key, url string) (*Site, error) {
+// Validate returns the mistake for which [Service.Add] would refuse a site, or nil. It uses neither the store nor
+// the network, so it does not know whether the key is taken.
+func (s *Service) Validate(key, url string, settings Settings) error {
+	_, err := s.newSite(key, url, settings)
+	return err
+}
+
+func (s *Service) newSite(key, url string, settings Settings) (*Site, error) {
 	typed, err := urls.ParseTyped(url)
 	if err != nil {
 		return nil, invalid("URL: %v", err)
@@ -49,13 +53,12 @@ func (s *Service) newSite(ctx context.Context, key, url string) (*Site, error) {
 	if typed.User != nil || secret.HasToken(typed.URL) {
 		return nil, invalid("URL: it has credentials in it, which are never stored")
 	}
-	site := &Site{Key: cmp.Or(key, urls.BareHost(typed.URL)), URL: typed.URL, AddedAt: journal.Now()}
+	site := &Site{Key: cmp.Or(key, urls.BareHost(typed.URL)), URL: typed.URL, Settings: settings, AddedAt: journal.Now()}
 	if bare, https := strings.CutPrefix(typed.URL, "https://"); https && typed.Guessed {
 		again, _ := urls.ParseTyped(bare) // An address with port 443 would now be taken for http.
 		site.GuessedHTTPS = again.URL == typed.URL
 	}
-	site.Private = s.config.AllowPrivateSites && fetch.IsPrivateHost(ctx, s.config.Wiring.Resolver, urls.Hostname(typed.URL))
-	return site, nil
+	return site, s.check(site)
 }
 
 // start returns the URL to hand to a crawler.
@@ -67,7 +70,7 @@ func (s *Site) start() string {
 }
 
 // check returns what would keep a site from ever being crawled.
-func check(ctx context.Context, site *Site) error {
+func (s *Service) check(site *Site) error {
 	options := site.Settings.Options
 	switch days := site.Settings.CadenceDays; {
 	case days < 0 || days > maxCadenceDays:
@@ -78,18 +81,11 @@ func check(ctx context.Context, site *Site) error {
 	if slices.ContainsFunc(options.URLs, func(url string) bool { return urls.Redact(url) != url || secret.HasListedToken(url) }) {
 		return invalid("options: one of the URLs has credentials in it, which are never stored")
 	}
-	crawler, err := sitewalk.New(memory.New(), options)
+	crawler, err := sitewalk.New(s.store, options)
 	if err != nil {
 		return err
 	}
-	// A crawl whose context has ended gets as far as checking what it was asked for.
-	ended, cancel := context.WithCancel(ctx)
-	cancel()
-	anyone := func(context.Context, string, string) error { return nil }
-	if _, err := crawler.With(sitewalk.Wiring{Authorize: anyone}).CrawlAs(ended, site.Key, site.URL); errors.Is(err, sitewalk.ErrInvalid) {
-		return err
-	}
-	return nil
+	return crawler.Validate(site.Key, site.URL)
 }
 
 // insert stores a new site, or gives its URL and settings to one that was only adopted.
@@ -145,7 +141,7 @@ func (s *Service) Configure(ctx context.Context, key string, settings Settings) 
 			site.NextCrawlAt = settings.after(cmp.Or(site.LastCrawlAt, site.AddedAt))
 		}
 		site.Settings, site.Adopted = settings, false
-		return check(ctx, site)
+		return s.check(site)
 	})
 }
 

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"net/netip"
 	"regexp"
 	"strings"
@@ -95,4 +96,16 @@ func (h host) owners() (hosts []host) {
 		hosts = append(hosts, parent)
 	}
 	return hosts
+}
+
+// ValidateProof returns why a site could never have a proof of a domain, or nil. It matches [sitewalk.ErrInvalid].
+func ValidateProof(site, domain string) error {
+	_, err := parseOwnable(domain)
+	return cmp.Or(err, checkSite(site))
+}
+
+// ValidateOptOut returns why a domain cannot be on the opt-out list, or nil. It matches [sitewalk.ErrInvalid].
+func ValidateOptOut(domain string) error {
+	_, err := parseDomain(domain)
+	return err
 }

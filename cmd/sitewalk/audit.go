@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/lookup/audited"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -75,7 +74,7 @@ func checkReplaceable(ctx context.Context, store storage.Storage, crawl *archive
 	if err != nil {
 		return fmt.Errorf("%w; --replace makes a new one", err)
 	}
-	if own := audited.OwnRules(last); own != nil {
+	if own := last.CustomRules(); own != nil {
 		return fmt.Errorf("the audit of crawl %d has rules that this command lacks (%s); --replace drops their findings", crawl.ID, textutil.List(own))
 	}
 	return nil
@@ -141,7 +140,7 @@ func (a *app) findingsCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return from.withCrawl(command.Context(), func(store storage.Storage, crawl *archive.Crawl) error {
-				result, err := audited.Result(command.Context(), store, crawl)
+				result, err := audit.LoadOrRun(command.Context(), store, crawl)
 				if err != nil {
 					return err
 				}

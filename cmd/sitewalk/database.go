@@ -12,8 +12,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -137,85 +135,42 @@ func (s *selection) withExisting(ctx context.Context, use func(storage.Storage) 
 // withSite also finds the site that is meant.
 func (s *selection) withSite(ctx context.Context, use func(store storage.Storage, site string) error) error {
 	return s.withExisting(ctx, func(store storage.Storage) error {
-		sites, err := s.sites(ctx, archive.New(store))
-		if err == nil && len(sites) > 1 {
-			sites, err = s.narrow(ctx, store, sites)
-		}
-		if err == nil && len(sites) > 1 {
-			sites, err = withoutFailures(ctx, archive.New(store), sites)
-		}
-		switch {
-		case err != nil:
+		site, err := s.find(ctx, store)
+		if err != nil {
 			return err
-		case len(sites) == 0:
-			return fmt.Errorf("%s has no crawls; \"sitewalk crawl URL\" makes one", databaseName(s.db))
-		case len(sites) > 1:
-			return usagef("%s has %d sites; choose one with --site, such as %s", databaseName(s.db), len(sites), strings.Join(sites[:min(len(sites), 5)], " or "))
 		}
-		return use(store, sites[0])
+		return use(store, site)
 	})
 }
 
-// narrow keeps the sites that the pages named on the command line can be on.
-func (s *selection) narrow(ctx context.Context, store storage.Storage, sites []string) (_ []string, err error) {
-	var pages []string
+// find returns the site that --site names, or that the pages on the command line are on.
+func (s *selection) find(ctx context.Context, store storage.Storage) (string, error) {
+	query := archive.SiteQuery{Name: s.site}
 	if strings.Contains(s.command.Use, "URL") {
-		pages = append(pages, s.command.Flags().Arg(0))
+		query.Pages = append(query.Pages, s.command.Flags().Arg(0))
 	}
 	for _, name := range []string{"url", "to", "from", "prefix"} {
 		if flag := s.command.Flag(name); flag != nil {
-			pages = append(pages, flag.Value.String())
+			query.Pages = append(query.Pages, flag.Value.String())
 		}
 	}
-	for _, page := range pages {
-		if sites, err = locate.SitesOf(ctx, store, sites, page); err != nil {
-			return nil, err
+	site, err := archive.New(store).FindSite(ctx, query)
+	unclear, ok := errors.AsType[*archive.SiteError](err)
+	switch db := databaseName(s.db); {
+	case !ok:
+		return site, err
+	case s.site != "":
+		return "", fmt.Errorf(`%s has no site %s; "sitewalk crawls" lists what it has`, db, urls.Redact(s.site))
+	case unclear.Unmatched != "":
+		return "", fmt.Errorf(`%s has no site that %s is on; "sitewalk crawls" lists what it has`, db, urls.Redact(unclear.Unmatched))
+	case len(unclear.Sites) == 0:
+		return "", fmt.Errorf(`%s has no crawls; "sitewalk crawl URL" makes one`, db)
+	default:
+		sites := unclear.Usable
+		if sites == nil {
+			sites = unclear.Sites
 		}
-		if len(sites) == 0 {
-			return nil, fmt.Errorf("%s has no site that %s is on; \"sitewalk crawls\" lists what it has", databaseName(s.db), urls.Redact(page))
-		}
-		if len(sites) == 1 {
-			break
-		}
+		examples := strings.Join(sites[:min(len(sites), 5)], " or ")
+		return "", usagef("%s has %d sites; choose one with --site, such as %s", db, len(sites), examples)
 	}
-	return sites, nil
-}
-
-// sites returns the site that --site names, or else all of them.
-func (s *selection) sites(ctx context.Context, crawls *archive.Archive) ([]string, error) {
-	typed, _ := sitewalk.SiteKey(s.site) // A key need not be a URL.
-	var sites []string
-	for site, err := range crawls.Sites(ctx) {
-		switch {
-		case err != nil:
-			return nil, err
-		case site == s.site:
-			return []string{site}, nil
-		case s.site == "" || site == typed:
-			sites = append(sites, site)
-		}
-	}
-	if s.site != "" && sites == nil {
-		return nil, fmt.Errorf("%s has no site %s; \"sitewalk crawls\" lists what it has", databaseName(s.db), urls.Redact(s.site))
-	}
-	return sites, nil
-}
-
-// withoutFailures leaves out the sites whose every crawl failed, so that one mistyped
-// URL does not make --site necessary for ever. If that is all of them, all stay.
-func withoutFailures(ctx context.Context, crawls *archive.Archive, sites []string) ([]string, error) {
-	var kept []string
-	for _, site := range sites {
-		failed, err := locate.OnlyFailed(ctx, crawls, site)
-		if err != nil {
-			return nil, err
-		}
-		if !failed {
-			kept = append(kept, site)
-		}
-	}
-	if kept == nil {
-		return sites, nil
-	}
-	return kept, nil
 }

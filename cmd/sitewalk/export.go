@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/sitewalk-go/sitewalk/internal/lookup/audited"
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/render/export"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -32,7 +32,7 @@ func (a *app) exportCommand() *cobra.Command {
 			case "findings":
 				from.audits = true
 				write = func(store storage.Storage, crawl *archive.Crawl) error {
-					result, err := audited.Result(ctx, store, crawl)
+					result, err := audit.LoadOrRun(ctx, store, crawl)
 					if err != nil {
 						return err
 					}

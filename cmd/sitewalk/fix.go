@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/lookup/audited"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -37,7 +36,7 @@ func (a *app) onAudit(command *cobra.Command, do func(store storage.Storage, res
 	command.Args = oneArgument(anID)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return from.withCrawl(command.Context(), func(store storage.Storage, crawl *archive.Crawl) error {
-			result, err := audited.Result(command.Context(), store, crawl)
+			result, err := audit.LoadOrRun(command.Context(), store, crawl)
 			if err != nil {
 				return err
 			}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/lookup/audited"
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -23,12 +23,15 @@ func (a *app) crawlsCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()
 			return from.withExisting(ctx, func(store storage.Storage) error {
-				sites, err := from.sites(ctx, archive.New(store))
-				if err != nil {
-					return err
+				sites := archive.New(store).Sites(ctx)
+				if from.site != "" {
+					sites = func(yield func(string, error) bool) { yield(from.find(ctx, store)) }
 				}
 				crawls := []*archive.Crawl{}
-				for _, site := range sites {
+				for site, err := range sites {
+					if err != nil {
+						return err
+					}
 					for crawl, err := range archive.New(store).Crawls(ctx, site) {
 						if err != nil {
 							return err
@@ -104,7 +107,7 @@ func (a *app) acceptCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if err := audited.Renew(ctx, store, accepted); err != nil {
+				if err := audit.Renew(ctx, store, accepted); err != nil {
 					return err
 				}
 				return a.print(accepted, fmt.Sprintf("Crawl %d of %s, with %s, is taken for the site.\n",

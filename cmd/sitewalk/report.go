@@ -12,7 +12,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/report"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/atomicfile"
-	"github.com/sitewalk-go/sitewalk/internal/lookup/audited"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -30,7 +29,7 @@ func (a *app) reportCommand() *cobra.Command {
 				return err
 			}
 			return from.withCrawl(ctx, func(store storage.Storage, crawl *archive.Crawl) error {
-				result, err := audited.Result(ctx, store, crawl)
+				result, err := audit.LoadOrRun(ctx, store, crawl)
 				if err != nil {
 					return err
 				}

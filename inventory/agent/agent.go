@@ -66,22 +66,24 @@ func New(store storage.Storage, config Config) *Tools {
 	return &Tools{store: store, archive: archive.New(store), inv: config.Inventory, config: config}
 }
 
-// toldError has words of this package's own. No others are trusted: an adapter may wrap even
-// [storage.ErrNotFound] in any text.
-type toldError struct {
+// publicError has text that is safe to show the agent. No other error's is: an adapter may wrap even
+// [storage.ErrNotFound] in any words.
+type publicError struct {
 	text  string
 	cause error
+	// sites are those to choose among, if the call named none and could mean several.
+	sites []string
 }
 
-func (e *toldError) Error() string { return e.text }
-func (e *toldError) Unwrap() error { return e.cause }
+func (e *publicError) Error() string { return e.text }
+func (e *publicError) Unwrap() error { return e.cause }
 
 func invalidf(format string, args ...any) error {
-	return &toldError{fmt.Sprintf(format, args...), sitewalk.ErrInvalid}
+	return &publicError{text: fmt.Sprintf(format, args...), cause: sitewalk.ErrInvalid}
 }
 
 func missingf(format string, args ...any) error {
-	return &toldError{fmt.Sprintf(format, args...), storage.ErrNotFound}
+	return &publicError{text: fmt.Sprintf(format, args...), cause: storage.ErrNotFound}
 }
 
 // quote repeats an argument in an error.
@@ -99,25 +101,25 @@ func checkChoice[T ~string](name string, choices []T, values ...T) error {
 	return nil
 }
 
-// tell makes any error fit for the agent.
-func (t *Tools) tell(ctx context.Context, err error) error {
+// sanitize makes any error safe to show the agent.
+func (t *Tools) sanitize(ctx context.Context, err error) error {
 	if err == nil {
 		return nil
 	}
-	if told, ok := errors.AsType[*toldError](err); ok {
-		return told
+	if safe, ok := errors.AsType[*publicError](err); ok {
+		return safe
 	}
 	if lost, ok := errors.AsType[*locate.Error](err); ok {
-		return &toldError{lost.Error() + ". search_site_content and get_site_inventory give the URLs of pages.", lost}
+		return &publicError{text: lost.Error() + ". search_site_content and get_site_inventory give the URLs of pages.", cause: lost}
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	t.config.Logger.ErrorContext(ctx, "an agent's tool failed", "error", err)
 	if t.config.Scope != nil {
-		return &toldError{"The server could not answer, through no fault in the arguments. Its log has the cause.", err}
+		return &publicError{text: "The server could not answer, through no fault in the arguments. Its log has the cause.", cause: err}
 	}
-	return &toldError{"The server could not answer: " + clip(err.Error(), roomy.text), err}
+	return &publicError{text: "The server could not answer: " + clip(err.Error(), roomy.text), cause: err}
 }
 
 // question is what the arguments of every tool have in common.
@@ -135,8 +137,8 @@ func ask[Out any](ctx context.Context, t *Tools, q question, answer func(*archiv
 	}
 	crawl, err := t.chooseCrawl(ctx, q)
 	if err != nil {
-		return nil, t.tell(ctx, err)
+		return nil, t.sanitize(ctx, err)
 	}
 	out, err := answer(crawl)
-	return out, t.tell(ctx, err)
+	return out, t.sanitize(ctx, err)
 }

@@ -2,11 +2,9 @@ package agent
 
 import (
 	"context"
-	"errors"
 
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
-	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -74,7 +72,10 @@ func (t *Tools) GetChanges(ctx context.Context, in ChangesInput) (*ChangesResult
 		if err != nil {
 			return nil, err
 		}
-		before, err := t.earlierCrawl(ctx, crawl, in.Before)
+		if in.Before == crawl.ID {
+			return nil, invalidf("before is crawl %d, the very one that it is to be compared with.", in.Before)
+		}
+		before, err := t.finishedCrawl(ctx, crawl.Site, archive.CrawlQuery{ID: in.Before, BaselineOf: crawl})
 		if err != nil {
 			return nil, err
 		}
@@ -93,21 +94,6 @@ func (t *Tools) GetChanges(ctx context.Context, in ChangesInput) (*ChangesResult
 		}
 		return out, nil
 	})
-}
-
-func (t *Tools) earlierCrawl(ctx context.Context, crawl *archive.Crawl, id int64) (*archive.Crawl, error) {
-	if id == crawl.ID {
-		return nil, invalidf("before is crawl %d, the very one that it is to be compared with.", id)
-	}
-	if id != 0 {
-		return t.numberedCrawl(ctx, crawl.Site, id)
-	}
-	before, err := t.archive.Previous(ctx, crawl)
-	if errors.Is(err, storage.ErrNotFound) {
-		return nil, missingf("There is nothing to compare crawl %d of %s with: no earlier one was sound and asked for the same pages. "+
-			"Give another as before, or crawl again once the site has changed. %s", crawl.ID, crawl.Site, t.config.HowToCrawl)
-	}
-	return before, err
 }
 
 // list filters the entries one at a time, so that each keeps its number.

@@ -4,12 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -49,6 +54,57 @@ func (p *Provenance) lacks(reason string) {
 	}
 }
 
+// chooseSite returns the key of the site that a question means. Every key that reaches the store or the agent comes
+// from here, so a site outside the scope can make no difference.
+func (t *Tools) chooseSite(ctx context.Context, q question) (string, error) {
+	query := archive.SiteQuery{Name: strings.TrimSpace(q.selection.Site), ByHome: true, Pages: []string{q.url}}
+	if t.config.Scope != nil {
+		scope, err := t.config.Scope(ctx)
+		if err != nil {
+			return "", fmt.Errorf("finding the sites in scope: %w", err)
+		}
+		query.Among = slices.Values(scope)
+	}
+	site, err := t.archive.FindSite(ctx, query)
+	unclear, ok := errors.AsType[*archive.SiteError](err)
+	if !ok {
+		return site, err
+	}
+	switch names := siteNames(unclear.Sites); {
+	case len(unclear.Sites) == 0:
+		return "", t.needsCrawl("There is no crawl yet.")
+	case unclear.Unmatched != "":
+		return "", t.needsCrawl("There is no crawl of %s, only of %s.", quote(unclear.Unmatched), names)
+	case unclear.Usable == nil:
+		return "", t.needsCrawl("Every crawl so far has failed, of %s.", names)
+	default:
+		text := "There are crawls of " + names + ". Choose one with the argument site; get_site_inventory lists them all."
+		return "", &publicError{text: text, cause: sitewalk.ErrInvalid, sites: unclear.Sites}
+	}
+}
+
+// needsCrawl is the error for a crawl that is not there, with how to start one.
+func (t *Tools) needsCrawl(format string, args ...any) error {
+	return missingf(format+" %s", append(args, t.config.HowToCrawl)...)
+}
+
+// newest returns a site's last crawl in any state, or nil.
+func (t *Tools) newest(ctx context.Context, key string) (*storage.Crawl, error) {
+	crawls, err := t.store.Crawls(ctx, key, math.MaxInt64, 1)
+	if err != nil || len(crawls) == 0 {
+		return nil, err
+	}
+	return &crawls[0], nil
+}
+
+func siteNames(keys []string) string {
+	names := slices.Clone(first(keys, 10))
+	if more := len(keys) - len(names); more > 0 {
+		names = append(names, textutil.Number(more)+" more")
+	}
+	return textutil.List(names)
+}
+
 func (t *Tools) chooseCrawl(ctx context.Context, q question) (*archive.Crawl, error) {
 	site, err := t.chooseSite(ctx, q)
 	if err != nil {
@@ -57,36 +113,30 @@ func (t *Tools) chooseCrawl(ctx context.Context, q question) (*archive.Crawl, er
 	if err := assessed.Site(ctx, t.store, site); err != nil {
 		return nil, err
 	}
-	if q.selection.Crawl != 0 {
-		return t.numberedCrawl(ctx, site, q.selection.Crawl)
-	}
-	return t.latestCrawl(ctx, site)
+	return t.finishedCrawl(ctx, site, archive.CrawlQuery{ID: q.selection.Crawl, WithText: true})
 }
 
-func (t *Tools) latestCrawl(ctx context.Context, site string) (*archive.Crawl, error) {
-	latest, err := t.archive.LatestWithText(ctx, site)
-	if !errors.Is(err, storage.ErrNotFound) {
-		return latest, err
+// finishedCrawl returns the crawl that a query means, or tells the agent why there is none that has finished.
+func (t *Tools) finishedCrawl(ctx context.Context, site string, query archive.CrawlQuery) (*archive.Crawl, error) {
+	choice, err := t.archive.Choose(ctx, site, query)
+	switch crawl := choice.Crawl; {
+	case query.ID < 0:
+		return nil, invalidf("Crawls are numbered from 1, so there is no crawl %d.", query.ID)
+	case err == nil && crawl.State != storage.CrawlFinished:
+		return nil, t.needsCrawl("Crawl %d of %s %s.", crawl.ID, site, unfinished(&crawl.Crawl))
+	case !errors.Is(err, storage.ErrNotFound):
+		return crawl, err
+	case query.ID != 0:
+		return nil, missingf("%s has no crawl %d. get_site_inventory lists its latest crawls.", site, query.ID)
+	case query.BaselineOf != nil:
+		return nil, t.needsCrawl("There is nothing to compare crawl %d of %s with: no earlier one was sound and asked for the same pages. "+
+			"Give another as before, or crawl again once the site has changed.", query.BaselineOf.ID, site)
 	}
 	newest, failure := t.newest(ctx, site)
 	if newest == nil {
 		return nil, errors.Join(err, failure)
 	}
-	return nil, missingf("No crawl of %s has finished: crawl %d %s. %s", site, newest.ID, unfinished(newest), t.config.HowToCrawl)
-}
-
-func (t *Tools) numberedCrawl(ctx context.Context, site string, id int64) (*archive.Crawl, error) {
-	if id < 0 {
-		return nil, invalidf("Crawls are numbered from 1, so there is no crawl %d.", id)
-	}
-	crawl, err := t.archive.Crawl(ctx, site, id)
-	switch {
-	case errors.Is(err, storage.ErrNotFound):
-		return nil, missingf("%s has no crawl %d. get_site_inventory lists its latest crawls.", site, id)
-	case err == nil && crawl.State != storage.CrawlFinished:
-		return nil, missingf("Crawl %d of %s %s. %s", id, site, unfinished(&crawl.Crawl), t.config.HowToCrawl)
-	}
-	return crawl, err
+	return nil, t.needsCrawl("No crawl of %s has finished: crawl %d %s.", site, newest.ID, unfinished(newest))
 }
 
 func unfinished(crawl *storage.Crawl) string {

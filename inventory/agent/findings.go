@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/lookup/audited"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -70,7 +69,7 @@ func (t *Tools) GetFindings(ctx context.Context, in FindingsInput) (*FindingsRes
 		if err != nil {
 			return nil, err
 		}
-		result, err := audited.Result(ctx, t.store, crawl)
+		result, err := audit.LoadOrRun(ctx, t.store, crawl)
 		if err != nil {
 			return nil, err
 		}

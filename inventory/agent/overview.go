@@ -83,10 +83,10 @@ func (t *Tools) GetSiteInventory(ctx context.Context, in InventoryInput) (*Inven
 	out, err := ask(ctx, t, question{in.Selection, in.Window, in.Prefix}, func(crawl *archive.Crawl) (*InventoryResult, error) {
 		return t.listPages(ctx, crawl, in)
 	})
-	if keys := unchosenSites(err); keys != nil {
-		out, err = t.listSites(ctx, keys, in.Window)
+	if unclear, ok := errors.AsType[*publicError](err); ok && unclear.sites != nil {
+		out, err = t.listSites(ctx, unclear.sites, in.Window)
 	}
-	return out, t.tell(ctx, err)
+	return out, t.sanitize(ctx, err)
 }
 
 func (t *Tools) listPages(ctx context.Context, crawl *archive.Crawl, in InventoryInput) (*InventoryResult, error) {

@@ -70,8 +70,8 @@ func (t *Tools) search(ctx context.Context, in SearchInput, mode inventory.Searc
 		query := inventory.Query{Text: in.Query, Mode: mode, Window: in.oneMore(fewItems)}
 		hits, err := t.inv.Search(ctx, crawl, query)
 		if err != nil && mode != inventory.SearchText && ctx.Err() == nil {
-			told := strings.TrimSuffix(t.tell(ctx, err).Error(), ".")
-			return nil, &toldError{told + ". search_site_content needs no embedder, so try that.", err}
+			safe := strings.TrimSuffix(t.sanitize(ctx, err).Error(), ".")
+			return nil, &publicError{text: safe + ". search_site_content needs no embedder, so try that.", cause: err}
 		}
 		if err != nil {
 			return nil, err

@@ -88,7 +88,7 @@ func add[In, Out any](server *mcp.Server, t *Tools, method func(context.Context,
 		// The SDK calls this on a goroutine of its own, where a panic would end the host's process.
 		defer func() {
 			if cause := recover(); cause != nil {
-				err = t.tell(ctx, fmt.Errorf("panic in %s: %v\n%s", name, cause, debug.Stack()))
+				err = t.sanitize(ctx, fmt.Errorf("panic in %s: %v\n%s", name, cause, debug.Stack()))
 			}
 		}()
 		if out, err = method(ctx, in); err != nil {

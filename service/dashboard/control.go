@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/lookup/audited"
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -47,7 +47,7 @@ func acceptCrawl(v *visit, s *site) error {
 	case err != nil:
 		return err
 	}
-	if err := audited.Renew(v.ctx, v.store, crawl); err != nil {
+	if err := audit.Renew(v.ctx, v.store, crawl); err != nil {
 		return err
 	}
 	return v.redirect(address("site", s.Key))

@@ -59,11 +59,11 @@ func (v *visit) searched(s *site) (*archive.Crawl, error) {
 	if err := assessed.Site(v.ctx, v.store, s.Key); err != nil {
 		return nil, err
 	}
-	latest, err := archive.New(v.store).LatestWithText(v.ctx, s.Key)
-	if errors.Is(err, storage.ErrNotFound) || err == nil && latest.Counts.OK == 0 {
+	latest, err := archive.New(v.store).Choose(v.ctx, s.Key, archive.CrawlQuery{WithText: true})
+	if errors.Is(err, storage.ErrNotFound) || err == nil && latest.Crawl.Counts.OK == 0 {
 		return nil, nil
 	}
-	return latest, err
+	return latest.Crawl, err
 }
 
 // namedCrawl returns the crawl that the query names, or else the current one.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/lookup/audited"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -56,7 +55,7 @@ func (v *visit) readCrawls(p *overviewPage, s *site) (err error) {
 	if crawl == nil {
 		return err
 	}
-	result, err := audited.Result(v.ctx, v.store, crawl)
+	result, err := audit.LoadOrRun(v.ctx, v.store, crawl)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/report"
-	"github.com/sitewalk-go/sitewalk/internal/lookup/audited"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -54,7 +53,7 @@ func (v *visit) makeReport(s *site, crawl *archive.Crawl, options report.Options
 // auditOf returns a crawl's audit, and makes it if nobody else is going to.
 func (v *visit) auditOf(s *site, crawl *archive.Crawl) (*audit.Result, error) {
 	if crawl.State.Ended() && !s.isAtWorkOn(crawl.ID) {
-		return audited.Result(v.ctx, v.store, crawl)
+		return audit.LoadOrRun(v.ctx, v.store, crawl)
 	}
 	result, err := audit.Load(v.ctx, v.store, crawl)
 	if errors.Is(err, storage.ErrNotFound) {

@@ -15,7 +15,6 @@ import (
 	"iter"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
-	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -70,62 +69,6 @@ func notFound(crawl, site string) error {
 		return fmt.Errorf("%s of %s: %w; a site goes by its key, which sitewalk.SiteKey gives for a URL", crawl, urls.Redact(site), storage.ErrNotFound)
 	}
 	return fmt.Errorf("%s of %s: %w", crawl, site, storage.ErrNotFound)
-}
-
-// Latest returns the crawl of a site that finished last, but passes over any that is [storage.StandingSuspect].
-// One that was resumed may have a lower ID than others.
-func (a *Archive) Latest(ctx context.Context, site string) (*Crawl, error) {
-	return a.latest(ctx, site, func(crawl *storage.Crawl) int {
-		if assess.IsSuspect(crawl) {
-			return 0
-		}
-		return 1
-	})
-}
-
-// LatestWithText is [Archive.Latest] for a question about what the site's pages say. Unless it has nothing better, it
-// passes over crawls that are not sound or read only a list of URLs, and before those over site reads and others
-// that kept as little.
-func (a *Archive) LatestWithText(ctx context.Context, site string) (*Crawl, error) {
-	return a.latest(ctx, site, func(crawl *storage.Crawl) int {
-		switch {
-		case crawl.Counts.OK == 0 || assess.IsSuspect(crawl):
-			return 0
-		case storeio.IsMinimal(crawl):
-			return 1
-		case !assess.IsSound(crawl) || assess.IsList(crawl):
-			return 2
-		}
-		return 3
-	})
-}
-
-// latest returns the last to finish of the crawls of highest rank.
-func (a *Archive) latest(ctx context.Context, site string, rank func(*storage.Crawl) int) (latest *Crawl, err error) {
-	for crawl, err := range a.Crawls(ctx, site) {
-		if err != nil {
-			return nil, err
-		}
-		if crawl.State == storage.CrawlFinished &&
-			(latest == nil || cmp.Or(cmp.Compare(rank(&crawl.Crawl), rank(&latest.Crawl)), crawl.FinishedAt.Compare(latest.FinishedAt)) > 0) {
-			latest = crawl
-		}
-	}
-	if latest == nil {
-		return nil, notFound("a finished crawl", site)
-	}
-	return latest, nil
-}
-
-// Previous returns the crawl to compare one with: the last before it that is [storage.StandingSound] and was
-// asked for the same pages. Limits and extractors may differ, but a crawl that its limits kept smaller does not
-// hide a fuller one.
-func (a *Archive) Previous(ctx context.Context, crawl *Crawl) (*Crawl, error) {
-	record, err := assess.Baseline(ctx, a.store, &crawl.Crawl, assess.Any)
-	if record == nil && err == nil {
-		err = fmt.Errorf("a crawl of %s to compare crawl %d with: %w", crawl.Site, crawl.ID, storage.ErrNotFound)
-	}
-	return a.open(record, err)
 }
 
 func (a *Archive) open(record *storage.Crawl, err error) (*Crawl, error) {

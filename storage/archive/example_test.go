@@ -74,3 +74,23 @@ func ExampleArchive_Prune() {
 	fmt.Println("deleted", pruned.Deleted, "and dropped the HTML of", pruned.HTMLDropped)
 	// Output: deleted [1] and dropped the HTML of [2]
 }
+
+// A command or a chat bot turns what its user typed into a crawl.
+func ExampleArchive_Choose() {
+	ctx := context.Background()
+	crawls := archive.New(crawledStore(ctx))
+	site, err := crawls.FindSite(ctx, archive.SiteQuery{Pages: []string{"/shop/"}})
+	if err != nil {
+		panic(err)
+	}
+	latest, err := crawls.Choose(ctx, site, archive.CrawlQuery{WithText: true})
+	if err != nil {
+		panic(err)
+	}
+	baseline, err := crawls.Choose(ctx, site, archive.CrawlQuery{BaselineOf: latest.Crawl})
+	if err != nil {
+		panic(err)
+	}
+	fmt.Printf("%s: crawl %d against crawl %d\n", site, latest.Crawl.ID, baseline.Crawl.ID)
+	// Output: workshop: crawl 3 against crawl 2
+}

@@ -1,4 +1,4 @@
-// Package locate finds the site and the page that a person or an agent means by a typed URL or path.
+// Package locate finds the page that a person or an agent means by a typed URL or path.
 package locate
 
 import (

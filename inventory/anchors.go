@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -71,21 +72,21 @@ func (inv *Inventory) Anchors(ctx context.Context, crawl *archive.Crawl, options
 	if err != nil {
 		return nil, err
 	}
-	only, err := s.linkEnd(ctx, options.Target)
+	only, err := inv.findPageOrAny(ctx, s, options.Target)
 	if err != nil {
 		return nil, err
 	}
 	audit := &AnchorAudit{Problems: []AnchorProblem{}, Targets: []AnchorTarget{}, Counts: map[AnchorProblemKind]int{}}
-	if s.keptLittle() {
+	if s.Minimal {
 		audit.Unknown = "the crawl did not keep the text of links"
 		return audit, nil
 	}
-	audit.Unknown = s.hiddenLinks()
-	index, err := s.anchorIndex.get(ctx, func() (*anchorIndex, error) { return s.indexAnchors(ctx, audit.Unknown == "") })
+	audit.Unknown = s.HiddenLinks()
+	index, err := s.anchorIndex.Get(ctx, func() (*anchorIndex, error) { return s.indexAnchors(ctx, audit.Unknown == "") })
 	if err != nil {
 		return nil, err
 	}
-	if only != anyPage {
+	if only != snapshot.AnyPage {
 		audit.listProblems(index.problemsOf(s, only), options.Kind, window)
 		audit.Targets, audit.TargetsTotal = []AnchorTarget{index.describe(s, only, len(index.uses[only]))}, 1
 		return audit, nil
@@ -112,13 +113,13 @@ func (audit *AnchorAudit) listProblems(problems []AnchorProblem, kind AnchorProb
 	}
 }
 
-func (x *anchorIndex) describe(s *snapshot, page, limit int) AnchorTarget {
+func (x *anchorIndex) describe(s *cachedCrawl, page, limit int) AnchorTarget {
 	uses := x.uses[page]
-	target := AnchorTarget{Page: pageOf(&s.pages[page]), Distinct: len(uses), Anchors: make([]AnchorCount, min(len(uses), limit))}
+	target := AnchorTarget{Page: pageOf(s.Pages[page]), Distinct: len(uses), Anchors: make([]AnchorCount, min(len(uses), limit))}
 	for i := range target.Anchors {
 		count := AnchorCount{Text: uses[i].text, Pages: int(uses[i].pages), InContent: int(uses[i].inContent), Sources: make([]string, len(uses[i].best))}
 		for j, source := range uses[i].best {
-			count.Sources[j] = s.pages[source].URL
+			count.Sources[j] = s.Pages[source].URL
 		}
 		target.Anchors[i] = count
 	}

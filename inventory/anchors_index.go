@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -34,34 +36,34 @@ type anchorUse struct {
 	suspects []int32
 }
 
-func (s *snapshot) indexAnchors(ctx context.Context, allLinksSeen bool) (*anchorIndex, error) {
-	t, err := s.allLinks(ctx)
+func (s *cachedCrawl) indexAnchors(ctx context.Context, allLinksSeen bool) (*anchorIndex, error) {
+	t, err := s.LinkTable(ctx)
 	if err != nil {
 		return nil, err
 	}
-	index := &anchorIndex{uses: make([][]*anchorUse, len(s.pages))}
-	for page := range s.pages {
+	index := &anchorIndex{uses: make([][]*anchorUse, len(s.Pages))}
+	for page := range s.Pages {
 		index.editions = append(index.editions, s.editionOf(page))
 	}
 	useOf := index.addUses(t)
-	namedOn := make([]int32, len(s.pages)) // For each target, the latest source that names it, plus one.
-	ranked := s.bestLinkedFirst(s.all())
+	namedOn := make([]int32, len(s.Pages)) // For each target, the latest source that names it, plus one.
+	ranked := s.BestLinkedFirst(s.PageIDs())
 	for _, page := range ranked {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		source := int32(page)
-		for _, row := range t.rows[page] {
-			if use := useOf[row.form]; use != nil {
-				if use.count(source, row.content); use.flaw == "" {
+		for _, row := range t.ByPage[page] {
+			if use := useOf[row.Form]; use != nil {
+				if use.count(source, row.InContent); use.flaw == "" {
 					namedOn[use.target] = source + 1
 				}
 			}
 		}
-		for _, row := range t.rows[page] {
-			if use := useOf[row.form]; use != nil && s.pages[page].Indexable {
+		for _, row := range t.ByPage[page] {
+			if use := useOf[row.Form]; use != nil && s.Pages[page].Indexable {
 				switches := index.editions[page] != index.editions[use.target] // "English" leads somewhere else on every page.
-				use.suspect(source, &t.forms[row.form], row.content && !switches, namedOn[use.target] == source+1)
+				use.suspect(source, &t.Forms[row.Form], row.InContent && !switches, namedOn[use.target] == source+1)
 			}
 		}
 	}
@@ -71,26 +73,26 @@ func (s *snapshot) indexAnchors(ctx context.Context, allLinksSeen bool) (*anchor
 	}
 	index.targets = slices.DeleteFunc(ranked, func(page int) bool { return len(index.uses[page]) == 0 })
 	index.causes = index.findCauses(s, allLinksSeen)
-	index.problems = index.problemsOf(s, anyPage)
+	index.problems = index.problemsOf(s, snapshot.AnyPage)
 	return index, nil
 }
 
 // addUses returns the use that each form is of, or nil for one that is no link to a page.
-func (x *anchorIndex) addUses(t *linkTable) []*anchorUse {
+func (x *anchorIndex) addUses(t *model.LinkTable) []*anchorUse {
 	type identity struct {
 		target int
 		key    string
 	}
-	known, useOf := map[identity]*anchorUse{}, make([]*anchorUse, len(t.forms))
-	for i := range t.forms {
-		form := &t.forms[i]
-		if form.target < 0 || form.kind == storage.LinkRefresh {
+	known, useOf := map[identity]*anchorUse{}, make([]*anchorUse, len(t.Forms))
+	for i := range t.Forms {
+		form := &t.Forms[i]
+		if form.Target < 0 || form.Kind == storage.LinkRefresh {
 			continue
 		}
-		id := identity{form.target, strings.ToLower(form.anchor)}
+		id := identity{form.Target, strings.ToLower(form.Anchor)}
 		if known[id] == nil {
-			known[id] = &anchorUse{text: form.anchor, key: id.key, target: form.target, flaw: anchorFlaw(form.anchor)}
-			x.uses[form.target] = append(x.uses[form.target], known[id])
+			known[id] = &anchorUse{text: form.Anchor, key: id.key, target: form.Target, flaw: anchorFlaw(form.Anchor)}
+			x.uses[form.Target] = append(x.uses[form.Target], known[id])
 		}
 		useOf[i] = known[id]
 	}
@@ -111,9 +113,9 @@ func (u *anchorUse) count(source int32, content bool) {
 
 // suspect excuses a poor text beside a link that names the same page, as a card's picture or "Read more" is.
 // A good text may still be ambiguous, unless it is a menu's or names only a part of its page.
-func (u *anchorUse) suspect(source int32, form *linkForm, content, named bool) {
-	poor := u.flaw != "" && !named && form.kind == storage.LinkAnchor
-	if (poor || u.flaw == "" && content && !form.fragment) && (len(u.suspects) == 0 || u.suspects[len(u.suspects)-1] != source) {
+func (u *anchorUse) suspect(source int32, form *model.LinkForm, content, named bool) {
+	poor := u.flaw != "" && !named && form.Kind == storage.LinkAnchor
+	if (poor || u.flaw == "" && content && !form.HasFragment) && (len(u.suspects) == 0 || u.suspects[len(u.suspects)-1] != source) {
 		u.suspects = append(u.suspects, source)
 	}
 }

@@ -7,8 +7,10 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 )
 
 // AnchorProblemKind is what is wrong with the text of some links.
@@ -71,10 +73,10 @@ type anchorCause struct {
 	key, scope string
 }
 
-// problemsOf returns those of the links to one page, or to all if that is anyPage.
-func (x *anchorIndex) problemsOf(s *snapshot, only int) []AnchorProblem {
+// problemsOf returns those of the links to one page, or to all if that is snapshot.AnyPage.
+func (x *anchorIndex) problemsOf(s *cachedCrawl, only int) []AnchorProblem {
 	problems := []AnchorProblem{}
-	isWanted := func(use *anchorUse) bool { return only == anyPage || use.target == only }
+	isWanted := func(use *anchorUse) bool { return only == snapshot.AnyPage || use.target == only }
 	for cause, uses := range x.causes {
 		if !slices.ContainsFunc(uses, isWanted) {
 			continue
@@ -92,11 +94,11 @@ func (x *anchorIndex) problemsOf(s *snapshot, only int) []AnchorProblem {
 	return problems
 }
 
-func (x *anchorIndex) findCauses(s *snapshot, allLinksSeen bool) map[anchorCause][]*anchorUse {
+func (x *anchorIndex) findCauses(s *cachedCrawl, allLinksSeen bool) map[anchorCause][]*anchorUse {
 	causes := map[anchorCause][]*anchorUse{}
 	for target, uses := range x.uses {
-		page, edition := &s.pages[target], x.editions[target]
-		unnamed := allLinksSeen && page.Indexable && page.URL != s.crawl.Home &&
+		page, edition := s.Pages[target], x.editions[target]
+		unnamed := allLinksSeen && page.Indexable && page.URL != s.Crawl.Home &&
 			!slices.ContainsFunc(uses, func(use *anchorUse) bool { return use.flaw != AnchorEmpty && use.flaw != AnchorGeneric })
 		for _, use := range uses {
 			cause := anchorCause{kind: use.flaw}
@@ -120,9 +122,9 @@ func (x *anchorIndex) findCauses(s *snapshot, allLinksSeen bool) map[anchorCause
 
 // editionOf is equal for the pages of one language, since a name rightly leads to each translation of its page.
 // A folder counts as well as the declared language, because untranslated pages keep the original's.
-func (s *snapshot) editionOf(page int) string {
-	edition := primaryLanguage(s.pages[page].Language)
-	for folder := range strings.SplitSeq(urls.Path(urls.Folder(s.pages[page].URL)), "/") {
+func (s *cachedCrawl) editionOf(page int) string {
+	edition := model.PrimaryLanguage(s.Pages[page].Language)
+	for folder := range strings.SplitSeq(urls.Path(urls.Folder(s.Pages[page].URL)), "/") {
 		if len(folder) <= len("zh-hans") && languageFolderName.MatchString(folder) {
 			return edition + " " + folder
 		}
@@ -130,7 +132,7 @@ func (s *snapshot) editionOf(page int) string {
 	return edition
 }
 
-func (s *snapshot) anchorProblem(kind AnchorProblemKind, uses []*anchorUse) AnchorProblem {
+func (s *cachedCrawl) anchorProblem(kind AnchorProblemKind, uses []*anchorUse) AnchorProblem {
 	slices.SortStableFunc(uses, func(a, b *anchorUse) int { return len(b.suspects) - len(a.suspects) })
 	sources, targets := map[int32]bool{}, map[int]bool{}
 	for _, use := range uses {
@@ -144,12 +146,12 @@ func (s *snapshot) anchorProblem(kind AnchorProblemKind, uses []*anchorUse) Anch
 		problem.Anchor = uses[0].text
 	}
 	if len(targets) == 1 {
-		problem.Target = s.pages[uses[0].target].URL
+		problem.Target = s.Pages[uses[0].target].URL
 	}
 	for round := range maxAnchorExamples {
 		for _, use := range uses {
 			if round < len(use.suspects) && len(problem.Examples) < maxAnchorExamples {
-				problem.Examples = append(problem.Examples, AnchorExample{s.pages[use.suspects[round]].URL, s.pages[use.target].URL, use.text})
+				problem.Examples = append(problem.Examples, AnchorExample{s.Pages[use.suspects[round]].URL, s.Pages[use.target].URL, use.text})
 			}
 		}
 	}

@@ -8,7 +8,9 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -27,15 +29,15 @@ func (inv *Inventory) Changes(ctx context.Context, before, after *archive.Crawl)
 	if err != nil {
 		return nil, err
 	}
-	last, err := later.lastChanges.renew(ctx, func() (*keptChanges, error) {
-		if last := later.lastChanges.value; last != nil && last.isSince(before) {
+	last, err := later.lastChanges.Update(ctx, func(last *keptChanges) (*keptChanges, error) {
+		if last != nil && last.isSince(before) {
 			return last, nil
 		}
-		earlier, err := inv.open(ctx, before)
+		earlier, err := inv.openBefore(ctx, before, later.Crawl)
 		if err != nil {
 			return nil, err
 		}
-		changes, err := compareSnapshots(ctx, earlier, later)
+		changes, err := compareSnapshots(ctx, earlier.Snapshot, later.Snapshot)
 		if err != nil {
 			return nil, fmt.Errorf("comparing crawls %d and %d: %w", before.ID, after.ID, err)
 		}
@@ -83,12 +85,12 @@ func (k *keptChanges) clone() *Changes {
 	return &changes
 }
 
-func compareSnapshots(ctx context.Context, before, after *snapshot) (_ *Changes, err error) {
-	c := &comparison{replaced: map[int]bool{}, slid: map[int]bool{}}
-	if c.before, err = openSide(ctx, before); err != nil {
+func compareSnapshots(ctx context.Context, before, after *snapshot.Snapshot) (_ *Changes, err error) {
+	c := &comparison{replaced: map[*model.Row]bool{}, slid: map[*model.Row]bool{}}
+	if c.before, err = newSide(before); err != nil {
 		return nil, err
 	}
-	if c.after, err = openSide(ctx, after); err != nil {
+	if c.after, err = newSide(after); err != nil {
 		return nil, err
 	}
 	c.compareOptions()
@@ -120,52 +122,48 @@ type comparison struct {
 	// pairs are the pages that are in both.
 	pairs []pagePair
 	// cuts has, for each earlier page that the homepage no longer leads to, the links whose loss did it.
-	cuts map[int][]ChangedLink
+	cuts map[*model.Row][]ChangedLink
 	// replaced has the later pages that started or stopped being stand-ins or saying that they were not found, and
 	// slid those that went from one page of a listing to another. That is told in place of what follows from it.
-	replaced, slid map[int]bool
+	replaced, slid map[*model.Row]bool
 	// partlyCompared has the later pages whose HTML changed, and whose text a crawl cut.
-	partlyCompared []int
+	partlyCompared []*model.Row
 	// notes are yet to be grouped, and entries have been.
 	notes   []changeNote
 	entries []rankedChange
 }
 
-// pagePair is one page's index in each crawl.
-type pagePair struct{ before, after int }
+// pagePair is one page's row in each crawl.
+type pagePair struct{ before, after *model.Row }
 
 // keptLittle reports whether either crawl lacks titles, text, anchors and content types.
-func (c *comparison) keptLittle() bool { return c.before.minimal || c.after.minimal }
+func (c *comparison) keptLittle() bool { return c.before.Minimal || c.after.Minimal }
 
 func (c *comparison) pairByURL() {
-	for i := range c.before.pages {
-		if j, ok := c.after.pageAt(c.before.pages[i].URL); ok {
-			c.pair(i, j)
+	for _, page := range c.before.Pages {
+		if later := c.after.Row(page.URL); later.OK() {
+			c.pair(page, later)
 		}
 	}
 }
 
-func (c *comparison) pair(before, after int) {
+func (c *comparison) pair(before, after *model.Row) {
 	c.before.partner[before], c.after.partner[after] = after, before
 	c.pairs = append(c.pairs, pagePair{before, after})
-}
-
-func (c *comparison) records(pair pagePair) (before, after *storage.Page) {
-	return &c.before.pages[pair.before], &c.after.pages[pair.after]
 }
 
 // destination returns what a URL in one of the crawls stands for, in the terms of the later. So a link to
 // a page is the same link when it follows the page, or skips a redirect.
 func (c *comparison) destination(in *comparedSide, url string) string {
-	later, isLater := c.after.landing[url]
-	if page, ok := c.before.landing[url]; ok && (in == c.before || !isLater) {
-		if partner := c.before.partner[page]; partner != noPartner {
-			return c.after.pages[partner].URL
+	later := c.after.Landing(url)
+	if page := c.before.Landing(url); page != nil && (in == c.before || later == nil) {
+		if partner := c.before.partner[page]; partner != nil {
+			return partner.URL
 		}
-		url = c.before.pages[page].URL
+		url = page.URL
 	}
-	if isLater {
-		return c.after.pages[later].URL
+	if later != nil {
+		return later.URL
 	}
 	return url
 }
@@ -174,13 +172,13 @@ func (c *comparison) destination(in *comparedSide, url string) string {
 func (c *comparison) redirects() map[string]string {
 	redirects := map[string]string{}
 	for _, side := range []*comparedSide{c.before, c.after} {
-		for url, record := range side.others {
+		for _, record := range side.Rows {
 			if record.Outcome == storage.OutcomeRedirect {
-				redirects[url] = c.destination(c.after, url)
+				redirects[record.URL] = c.destination(c.after, record.URL)
 			}
 		}
 	}
 	return redirects
 }
 
-func (c *comparison) short(url string) string { return urls.Short(c.after.crawl.Home, url) }
+func (c *comparison) short(url string) string { return urls.Short(c.after.Crawl.Home, url) }

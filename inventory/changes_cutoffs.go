@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -22,7 +25,7 @@ func (c *comparison) traceCutOffs(ctx context.Context) error {
 	if err := c.findCuts(ctx, fates); err != nil {
 		return err
 	}
-	doubt := cmp.Or(c.after.blind, c.after.hiddenLinks())
+	doubt := cmp.Or(c.after.blind, c.after.HiddenLinks())
 	for _, pair := range c.pairs {
 		if kind, cut := fates[pair.before]; cut {
 			c.noteCutOff(pair, kind, doubt)
@@ -32,16 +35,16 @@ func (c *comparison) traceCutOffs(ctx context.Context) error {
 }
 
 // cutOffPages returns what became of each earlier page that is newly cut off.
-func (c *comparison) cutOffPages() map[int]ChangeKind {
-	fates := map[int]ChangeKind{}
+func (c *comparison) cutOffPages() map[*model.Row]ChangeKind {
+	fates := map[*model.Row]ChangeKind{}
 	for _, page := range c.before.unpaired() {
-		if url := c.before.pages[page].URL; c.after.others[url] == nil && c.after.absenceDoubt(url) == "" {
+		if c.after.NonPage(page.URL) == nil && c.after.absenceDoubt(page.URL) == "" {
 			fates[page] = ChangeRemoved
 		}
 	}
 	for _, pair := range c.pairs {
-		switch was, is := c.records(pair); {
-		case is.URL == c.after.crawl.Home:
+		switch was, is := pair.before, pair.after; {
+		case is.URL == c.after.Crawl.Home:
 		case was.Graph.Inbound > 0 && is.Graph.Inbound == 0:
 			fates[pair.before] = ChangeOrphaned
 		case was.Graph.Depth != nil && is.Graph.Depth == nil:
@@ -53,21 +56,20 @@ func (c *comparison) cutOffPages() map[int]ChangeKind {
 
 // findCuts reads the earlier crawl's links, from the homepage down. A page that lost none of its own was
 // cut off with a page that links to it, and by the same loss.
-func (c *comparison) findCuts(ctx context.Context, fates map[int]ChangeKind) error {
-	c.cuts = map[int][]ChangedLink{}
-	depth := func(page int) int { return clicksOrMost(c.before.pages[page].Graph.Depth) }
-	sources := c.before.all()
-	slices.SortStableFunc(sources, func(a, b int) int { return cmp.Compare(depth(a), depth(b)) })
-	for source, err := range c.before.read(ctx, sources, parts{links: true}) {
+func (c *comparison) findCuts(ctx context.Context, fates map[*model.Row]ChangeKind) error {
+	c.cuts = map[*model.Row][]ChangedLink{}
+	sources := slices.Clone(c.before.Pages)
+	slices.SortStableFunc(sources, func(a, b *model.Row) int { return cmp.Compare(snapshot.Depth(a), snapshot.Depth(b)) })
+	for source, err := range c.before.Read(ctx, sources, model.Links) {
 		if err != nil {
 			return err
 		}
-		links := slices.DeleteFunc(source.links, func(link storage.Link) bool {
-			target, ok := c.before.landing[link.URL]
-			return !ok || fates[target] == "" || target == source.index || len(c.cuts[target]) >= cutLinksKept
+		links := slices.DeleteFunc(source.Links, func(link storage.Link) bool {
+			target := c.before.Landing(link.URL)
+			return fates[target] == "" || target == source.Row || len(c.cuts[target]) >= cutLinksKept
 		})
 		if len(links) > 0 {
-			if err := c.judgeLinks(ctx, source.index, links, fates); err != nil {
+			if err := c.judgeLinks(ctx, source.Row, links, fates); err != nil {
 				return err
 			}
 		}
@@ -76,27 +78,27 @@ func (c *comparison) findCuts(ctx context.Context, fates map[int]ChangeKind) err
 }
 
 // judgeLinks adds to cuts what became of a page's links to pages that are cut off.
-func (c *comparison) judgeLinks(ctx context.Context, source int, links []storage.Link, fates map[int]ChangeKind) error {
-	sourceURL, partner := c.before.pages[source].URL, c.before.partner[source]
-	written, reached := map[string]bool{}, map[int]bool{}
-	if partner != noPartner {
-		later, err := c.after.crawl.Links(ctx, c.after.pages[partner])
+func (c *comparison) judgeLinks(ctx context.Context, source *model.Row, links []storage.Link, fates map[*model.Row]ChangeKind) error {
+	sourceURL, partner := source.URL, c.before.partner[source]
+	written, reached := map[string]bool{}, map[*model.Row]bool{}
+	if partner != nil {
+		later, err := model.Fetch(ctx, c.after.Site, partner.Blobs.Links, codec.ReadLinks)
 		if err != nil {
 			return err
 		}
-		sourceURL = c.after.pages[partner].URL
+		sourceURL = partner.URL
 		for _, link := range later {
 			written[link.URL] = true
-			if page, ok := c.after.landing[link.URL]; ok {
+			if page := c.after.Landing(link.URL); page != nil {
 				reached[c.after.partner[page]] = true
 			}
 		}
 	} else if c.after.absenceDoubt(sourceURL) != "" {
 		return nil // It may still have its links.
 	}
-	judged := map[int]bool{}
+	judged := map[*model.Row]bool{}
 	for _, link := range links {
-		target := c.before.landing[link.URL]
+		target := c.before.Landing(link.URL)
 		cut := ChangedLink{Source: sourceURL, Target: link.URL, Anchor: link.Anchor, Loss: LossLinkRemoved}
 		switch {
 		case judged[target]:
@@ -106,7 +108,7 @@ func (c *comparison) judgeLinks(ctx context.Context, source int, links []storage
 				c.cuts[target] = slices.Clip(c.cuts[source])
 			}
 			continue
-		case partner == noPartner:
+		case partner == nil:
 			cut.Loss = LossSourceRemoved
 		case written[link.URL]:
 			cut.Loss = LossLinkStale
@@ -117,7 +119,7 @@ func (c *comparison) judgeLinks(ctx context.Context, source int, links []storage
 }
 
 func (c *comparison) noteCutOff(pair pagePair, kind ChangeKind, doubt string) {
-	was, is := c.records(pair)
+	was, is := pair.before, pair.after
 	subject := c.subject(pair, textutil.Plural(was.Graph.Inbound, "inbound link"), textutil.Plural(is.Graph.Inbound, "inbound link"))
 	says := "was orphaned"
 	if kind == ChangeUnreachable {
@@ -131,7 +133,7 @@ func (c *comparison) noteCutOff(pair pagePair, kind ChangeKind, doubt string) {
 }
 
 // cause says, after a colon, which loss cut a page off.
-func (c *comparison) cause(page int) string {
+func (c *comparison) cause(page *model.Row) string {
 	cuts := c.cuts[page]
 	if len(cuts) == 0 {
 		return ""
@@ -140,7 +142,7 @@ func (c *comparison) cause(page int) string {
 	if cuts[0].Anchor != "" {
 		link += " " + quoteChanged(cuts[0].Anchor)
 	}
-	if c.before.landing[cuts[0].Target] != page || cuts[0].Loss == LossLinkStale {
+	if c.before.Landing(cuts[0].Target) != page || cuts[0].Loss == LossLinkStale {
 		link += " to " + c.short(cuts[0].Target)
 	}
 	says := fmt.Sprintf(map[LinkLoss]string{
@@ -155,7 +157,7 @@ func (c *comparison) cause(page int) string {
 }
 
 // commonCause is [comparison.cause] in words that hold for all that one page cut off.
-func (c *comparison) commonCause(page int) string {
+func (c *comparison) commonCause(page *model.Row) string {
 	if len(c.cuts[page]) == 0 {
 		return ""
 	}

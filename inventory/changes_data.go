@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -27,7 +28,7 @@ type pageData struct {
 }
 
 func (c *comparison) dataMayDiffer(pair pagePair) bool {
-	was, is := c.records(pair)
+	was, is := pair.before, pair.after
 	return len(was.SchemaTypes) > 0 && len(is.SchemaTypes) > 0 && was.ContentHash != is.ContentHash && was.Blobs.Details != is.Blobs.Details
 }
 
@@ -119,8 +120,8 @@ func (c *comparison) swapped(was, is map[string][]string) (from, to string) {
 
 // noteData tells of the values that changed. A type that came or went is [ChangeSchemaTypes], and a URL that
 // follows its page is no change.
-func (c *comparison) noteData(before, after *content) {
-	was, is := readPageData(before.details.StructuredData), readPageData(after.details.StructuredData)
+func (c *comparison) noteData(before, after *model.Content) {
+	was, is := readPageData(before.Details.StructuredData), readPageData(after.Details.StructuredData)
 	all := maps.Clone(was.values)
 	maps.Copy(all, is.values)
 	var names, edits, old, updated []string
@@ -147,7 +148,7 @@ func (c *comparison) noteData(before, after *content) {
 		return "changed structured data: " + strings.Join(edits[:min(len(edits), named)], ", ") + otherEdits(len(edits)-named)
 	}
 	excerpt := func(values []string) string { return clipChanged(strings.Join(values, "; "), 2*changeExcerptBytes) }
-	note := c.note(ChangeStructuredData, tierSignal, c.subject(c.pairAt(after.index), excerpt(old), excerpt(updated)), say(edits))
+	note := c.note(ChangeStructuredData, tierSignal, c.subject(c.pairAt(after.Row), excerpt(old), excerpt(updated)), say(edits))
 	note.inOutline = say(names)
 }
 

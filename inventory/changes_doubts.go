@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -19,7 +20,7 @@ import (
 func (c *comparison) compareOptions() {
 	a, b := c.before.options, c.after.options
 	for name, same := range map[string]bool{
-		"the start URL": c.before.crawl.StartURL == c.after.crawl.StartURL,
+		"the start URL": c.before.Crawl.StartURL == c.after.Crawl.StartURL,
 		"profile":       a.Profile == b.Profile, "order": a.Order == b.Order, "scope": a.Scope == b.Scope, "keep": a.Keep == b.Keep,
 		"include": slices.Equal(a.Include, b.Include), "exclude": slices.Equal(a.Exclude, b.Exclude), "urls": slices.Equal(a.URLs, b.URLs),
 		"user_agent": a.UserAgent.Name == b.UserAgent.Name, "ignore_robots": a.IgnoreRobots == b.IgnoreRobots,
@@ -34,12 +35,12 @@ func (c *comparison) compareOptions() {
 		}
 	}
 	c.otherVisitor = a.UserAgent.Name != b.UserAgent.Name
-	signedInOnce := c.before.crawl.SignedIn != c.after.crawl.SignedIn
-	if signedInOnce || c.differences == nil && c.before.crawl.Fingerprint != c.after.crawl.Fingerprint {
+	signedInOnce := c.before.Crawl.SignedIn != c.after.Crawl.SignedIn
+	if signedInOnce || c.differences == nil && c.before.Crawl.Fingerprint != c.after.Crawl.Fingerprint {
 		c.differences = append(c.differences, "secret headers or extractors")
 		c.otherVisitor = true
 	}
-	if c.before.crawl.Complete && c.after.crawl.Complete { // Then neither reached one of these.
+	if c.before.Crawl.Complete && c.after.Crawl.Complete { // Then neither reached one of these.
 		limits := []string{"max_pages", "max_depth", "max_urls", "max_hosts", "max_query_variants", "max_sitemaps", "max_links"}
 		c.differences = slices.DeleteFunc(c.differences, func(name string) bool { return slices.Contains(limits, name) })
 	}
@@ -56,38 +57,38 @@ func (c *comparison) findSuspicion() {
 	c.before.suspicion, c.after.suspicion = c.suspicion, c.suspicion
 }
 
-func (s *comparedSide) isSuspect() bool { return s.report.Standing == storage.StandingSuspect }
+func (s *comparedSide) isSuspect() bool { return s.Report.Standing == storage.StandingSuspect }
 
 const doubtOtherVisitor = "the crawls had different user agents or credentials"
 
 func (c *comparison) caveats() []string {
 	caveats := []string{}
-	if c.before.crawl.ID > c.after.crawl.ID {
-		caveats = append(caveats, fmt.Sprintf("This reads backwards, as crawl %d is the newer: what it calls added was removed, and the other way round.", c.before.crawl.ID))
+	if c.before.Crawl.ID > c.after.Crawl.ID {
+		caveats = append(caveats, fmt.Sprintf("This reads backwards, as crawl %d is the newer: what it calls added was removed, and the other way round.", c.before.Crawl.ID))
 	}
 	if len(c.differences) > 0 {
 		caveats = append(caveats, fmt.Sprintf("The crawls had different options (%s). What that could explain is unknown, not a change.", textutil.List(c.differences)))
 	}
 	for _, side := range []*comparedSide{c.before, c.after} {
 		if side.isSuspect() {
-			caveats = append(caveats, fmt.Sprintf("Crawl %d is not taken for the site, as %s.", side.crawl.ID, side.report.Reason))
-		} else if !side.crawl.Complete {
-			caveats = append(caveats, fmt.Sprintf("Crawl %d is incomplete: %s.", side.crawl.ID, side.shortfall()))
+			caveats = append(caveats, fmt.Sprintf("Crawl %d is not taken for the site, as %s.", side.Crawl.ID, side.Report.Reason))
+		} else if !side.Crawl.Complete {
+			caveats = append(caveats, fmt.Sprintf("Crawl %d is incomplete: %s.", side.Crawl.ID, side.shortfall()))
 		}
-		if side.minimal {
-			caveats = append(caveats, fmt.Sprintf("Crawl %d kept too little to compare titles, descriptions, H1s, languages, text or outside links.", side.crawl.ID))
+		if side.Minimal {
+			caveats = append(caveats, fmt.Sprintf("Crawl %d kept too little to compare titles, descriptions, H1s, languages, text or outside links.", side.Crawl.ID))
 		}
 	}
 	if len(c.partlyCompared) > 0 {
 		caveats = append(caveats, fmt.Sprintf(
 			"Only the start of the text was kept of %s whose HTML changed, such as %s. An edit further down may not be listed.",
-			textutil.Plural(len(c.partlyCompared), "page"), c.short(c.after.pages[c.partlyCompared[0]].URL)))
+			textutil.Plural(len(c.partlyCompared), "page"), c.short(c.partlyCompared[0].URL)))
 	}
 	return slices.Compact(caveats)
 }
 
 func (s *comparedSide) shortfall() string {
-	return textutil.List(assess.Shortfalls(s.crawl.Incomplete))
+	return textutil.List(assess.Shortfalls(s.Crawl.Incomplete))
 }
 
 func (c *comparison) findBlindSpots(ctx context.Context) error {
@@ -101,17 +102,17 @@ func (c *comparison) blindSpot(s, other *comparedSide) string {
 	switch {
 	case s.suspicion != "":
 		return s.suspicion
-	case !s.crawl.Complete:
+	case !s.Crawl.Complete:
 		return fmt.Sprintf("%s is incomplete (%s)", s.name(), s.shortfall())
-	case s.crawl.StartURL != other.crawl.StartURL && s.crawl.Home != other.crawl.Home:
+	case s.Crawl.StartURL != other.Crawl.StartURL && s.Crawl.Home != other.Crawl.Home:
 		return "the crawls started from different pages"
 	case c.otherVisitor && len(other.unpaired()) > 0:
 		return doubtOtherVisitor
 	}
 	var unread []string
 	for _, page := range other.unpaired() {
-		if url := other.pages[page].URL; s.unread(url) != "" {
-			unread = append(unread, url)
+		if s.unread(page.URL) != "" {
+			unread = append(unread, page.URL)
 		} else if doubt := s.unmet(other, page); doubt != "" {
 			return doubt
 		}
@@ -125,8 +126,8 @@ func (c *comparison) blindSpot(s, other *comparedSide) string {
 			unread = append(unread, url)
 		}
 	}
-	if other.report.Reference == s.crawl.ID {
-		unread = append(unread, other.report.Restored...)
+	if other.Report.Reference == s.Crawl.ID {
+		unread = append(unread, other.Report.Restored...)
 	}
 	switch {
 	case unread != nil:
@@ -138,15 +139,15 @@ func (c *comparison) blindSpot(s, other *comparedSide) string {
 }
 
 // unmet returns why a crawl lacked the means by which the other met a page.
-func (s *comparedSide) unmet(other *comparedSide, page int) string {
-	switch met := &other.pages[page]; {
-	case s.others[met.URL] != nil:
+func (s *comparedSide) unmet(other *comparedSide, page *model.Row) string {
+	switch {
+	case s.NonPage(page.URL) != nil:
 		return ""
-	case met.Graph.Depth == nil && len(other.options.URLs) > 0:
+	case page.Graph.Depth == nil && len(other.options.URLs) > 0:
 		return fmt.Sprintf("%s was given a list of URLs, which links need not lead to", other.name())
-	case met.Graph.Depth == nil && s.unlisted[met.URL]:
+	case page.Graph.Depth == nil && s.unlisted[page.URL]:
 		return fmt.Sprintf("%s did not get a sitemap that %s read", s.name(), other.name())
-	case met.Graph.InSitemap:
+	case page.Graph.InSitemap:
 		return s.sitemapDoubt(other)
 	}
 	return ""
@@ -154,18 +155,18 @@ func (s *comparedSide) unmet(other *comparedSide, page int) string {
 
 // ledElsewhere returns the first URL whose temporary redirect, as by language or country, gave the crawls different
 // homepages, or took the other to a page that this one never met.
-func (s *comparedSide) ledElsewhere(other *comparedSide) (first string) {
-	for url, theirs := range other.others {
-		ours := s.others[url]
-		if ours == nil || ours.FinalURL == theirs.FinalURL || !assess.IsTemporaryRedirect(ours) && !assess.IsTemporaryRedirect(theirs) {
+func (s *comparedSide) ledElsewhere(other *comparedSide) string {
+	for _, theirs := range other.Rows {
+		ours, page := s.NonPage(theirs.URL), other.Row(theirs.FinalURL)
+		if ours == nil || theirs.OK() || !page.OK() || ours.FinalURL == theirs.FinalURL {
 			continue
 		}
-		page, isPage := other.pageAt(theirs.FinalURL)
-		if isPage && (url == s.crawl.StartURL || other.partner[page] == noPartner && s.others[theirs.FinalURL] == nil) {
-			first = min(url, cmp.Or(first, url))
+		temporary := assess.IsTemporaryRedirect(ours.Page) || assess.IsTemporaryRedirect(theirs.Page)
+		if temporary && (theirs.URL == s.Crawl.StartURL || other.partner[page] == nil && s.NonPage(page.URL) == nil) {
+			return theirs.URL
 		}
 	}
-	return first
+	return ""
 }
 
 // closedPaths has the first of the URLs that failed, had stand-ins or were disallowed, for each of them less its query.
@@ -175,21 +176,21 @@ func (s *comparedSide) closedPaths() map[string]string {
 		path, _, _ := strings.Cut(url, "?")
 		closed[path] = min(url, cmp.Or(closed[path], url))
 	}
-	for url, gap := range s.report.Missing {
+	for url, gap := range s.Report.Missing {
 		if gap.Kind == assess.Failed || gap.Kind == assess.Diverted || gap.Kind == assess.Replaced {
 			add(url)
 		}
 	}
-	for url, record := range s.others {
+	for _, record := range s.Rows {
 		if record.Outcome == storage.OutcomeDisallowed {
-			add(url)
+			add(record.URL)
 		}
 	}
 	return closed
 }
 
 func (s *comparedSide) excludedSome() bool {
-	return slices.Contains(s.crawl.Hidden, storage.ReasonExcluded)
+	return slices.Contains(s.Crawl.Hidden, storage.ReasonExcluded)
 }
 
 // unread returns why a crawl, having met a URL or ruled it out, does not show whether it has a page.
@@ -197,19 +198,19 @@ func (s *comparedSide) unread(url string) string {
 	if s.suspicion != "" {
 		return s.suspicion
 	}
-	record := s.others[url]
+	record := s.NonPage(url)
 	if record != nil && record.Outcome == storage.OutcomeRedirect {
-		if gap := s.report.Missing[url]; assess.IsTemporaryRedirect(record) || gap.Kind == assess.Diverted && !gap.Lasted {
+		if gap := s.Report.Missing[url]; assess.IsTemporaryRedirect(record.Page) || gap.Kind == assess.Diverted && !gap.Lasted {
 			return s.name() + " was redirected for the time being, perhaps to sign in"
 		}
-		if record = s.others[record.FinalURL]; record == nil {
+		if record = s.NonPage(record.FinalURL); record == nil {
 			return ""
 		}
 	}
 	switch {
 	case record == nil && (!s.scope.HasHost(url) || s.scope.Excludes(url)):
 		return "the scope or the patterns of " + s.name() + " left the URL out"
-	case record != nil && assess.IsEmptyAnswer(record):
+	case record != nil && assess.IsEmptyAnswer(record.Page):
 		return s.name() + " got an empty answer"
 	case record == nil, assess.MeansGone(record.Status), record.Outcome == storage.OutcomeNotHTML:
 		return ""
@@ -223,14 +224,14 @@ func (s *comparedSide) unread(url string) string {
 
 // absenceDoubt returns why a crawl that has no page at a URL does not show that there is none.
 func (s *comparedSide) absenceDoubt(url string) string {
-	if s.others[url] != nil {
+	if s.NonPage(url) != nil {
 		return s.unread(url)
 	}
 	return cmp.Or(s.unread(url), s.blind)
 }
 
 // showsAnswer reports whether a record tells how the site answers, rather than how the crawl was run.
-func (c *comparison) showsAnswer(record *storage.Page) bool {
+func (c *comparison) showsAnswer(record *model.Row) bool {
 	a, b := c.before.options, c.after.options
 	switch {
 	case record.Outcome == storage.OutcomeDisallowed:
@@ -239,7 +240,7 @@ func (c *comparison) showsAnswer(record *storage.Page) bool {
 		return a.Timeout == b.Timeout
 	case record.Reason == storage.ReasonTooManyRedirects:
 		return a.MaxRedirects == b.MaxRedirects
-	case record.Status == http.StatusUnauthorized, record.Status == http.StatusForbidden, assess.IsTemporaryRedirect(record):
+	case record.Status == http.StatusUnauthorized, record.Status == http.StatusForbidden, assess.IsTemporaryRedirect(record.Page):
 		return !c.otherVisitor && record.Outcome != storage.OutcomeRefused
 	}
 	return slices.Contains([]storage.Outcome{storage.OutcomeRedirect, storage.OutcomeNotHTML, storage.OutcomeBroken}, record.Outcome)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -15,7 +16,7 @@ func (c *comparison) noteFields() {
 		if c.replaced[pair.after] {
 			continue
 		}
-		was, is := c.records(pair)
+		was, is := pair.before, pair.after
 		if !c.keptLittle() {
 			c.noteValue(pair, ChangeTitle, "title", was.Title, is.Title)
 			c.noteValue(pair, ChangeDescription, "description", was.Description, is.Description)
@@ -66,7 +67,7 @@ func (c *comparison) noteList(pair pagePair, kind ChangeKind, name string, befor
 // noteIndexing tells of a change in indexability together with its cause, and of the causes where they
 // made no such change.
 func (c *comparison) noteIndexing(pair pagePair) {
-	was, is := c.records(pair)
+	was, is := pair.before, pair.after
 	turnsOn := func(reasons ...storage.Reason) bool {
 		return was.Indexable != is.Indexable && slices.Contains(reasons, cmp.Or(was.NotIndexable, is.NotIndexable))
 	}
@@ -93,7 +94,7 @@ func (c *comparison) noteIndexing(pair pagePair) {
 	}
 }
 
-func (c *comparison) indexability(page *storage.Page) string {
+func (c *comparison) indexability(page *model.Row) string {
 	switch {
 	case page.Indexable:
 		return "indexable"
@@ -104,9 +105,8 @@ func (c *comparison) indexability(page *storage.Page) string {
 }
 
 func (c *comparison) noteCanonical(pair pagePair) {
-	was, is := c.records(pair)
-	page, ok := c.before.pageAt(was.Canonical)
-	if ok && c.before.partner[page] != noPartner && c.after.pages[c.before.partner[page]].URL == is.Canonical {
+	was, is := pair.before, pair.after
+	if page := c.before.partner[c.before.Row(was.Canonical)]; page != nil && page.URL == is.Canonical {
 		return // It names the same page, wherever that is now.
 	}
 	c.noteValue(pair, ChangeCanonical, "canonical", was.Canonical, is.Canonical)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -21,11 +22,11 @@ type linkEdits struct {
 
 // compare returns the anchors of the links that a page lost and gained. Two links are the same if they are
 // written alike, lead to the same page, or differ as the URL of the page itself does.
-func (l *linkChanges) compare(before, after *content) (lostAnchors, gainedAnchors []string) {
+func (l *linkChanges) compare(before, after *model.Content) (lostAnchors, gainedAnchors []string) {
 	if before.Blobs.Links == after.Blobs.Links {
 		return nil, nil
 	}
-	lost, gained := l.keptByBoth(before.links), l.keptByBoth(after.links)
+	lost, gained := l.keptByBoth(before.Links), l.keptByBoth(after.Links)
 	cancel := func(key func(*comparedSide, *storage.Link) linkKey) { lost, gained = l.cancel(lost, gained, key) }
 	cancel(func(_ *comparedSide, link *storage.Link) linkKey { return linkKey{link.URL, link.Anchor} })
 	cancel(func(in *comparedSide, link *storage.Link) linkKey {
@@ -35,7 +36,7 @@ func (l *linkChanges) compare(before, after *content) (lostAnchors, gainedAnchor
 	cancel(func(in *comparedSide, link *storage.Link) linkKey { return linkKey{url: l.destination(in, link.URL)} })
 	if old, updated := changedPart(before.URL, after.URL); before.URL != after.URL {
 		cancel(func(in *comparedSide, link *storage.Link) linkKey {
-			if _, isPage := in.landing[link.URL]; isPage {
+			if in.Landing(link.URL) != nil {
 				return linkKey{url: l.destination(in, link.URL)}
 			}
 			if in == l.before {
@@ -88,11 +89,11 @@ func (l *linkChanges) cancel(before, after []*storage.Link, key func(*comparedSi
 	}), gained
 }
 
-func (l *linkChanges) collect(kind ChangeKind, links []*storage.Link, page *content) (anchors []string) {
-	pair := l.pairAt(page.index)
-	edits, side, without, says := &l.gained, l.after, &l.before.pages[pair.before], "gained links"
+func (l *linkChanges) collect(kind ChangeKind, links []*storage.Link, page *model.Content) (anchors []string) {
+	pair := l.pairAt(page.Row)
+	edits, side, without, says := &l.gained, l.after, pair.before, "gained links"
 	if kind == ChangeLinkLost {
-		edits, side, without, says = &l.lost, l.before, page.Page, "lost links"
+		edits, side, without, says = &l.lost, l.before, page.Row, "lost links"
 	}
 	if len(links) > 0 && without.LinksOmitted > 0 {
 		l.noteUnknown(kind, l.subject(pair, "", ""), says, "a crawl did not keep all the links of the page")
@@ -101,18 +102,18 @@ func (l *linkChanges) collect(kind ChangeKind, links []*storage.Link, page *cont
 	for _, link := range links {
 		anchors = append(anchors, link.Anchor)
 		if destination := l.destination(side, link.URL); destination != page.URL {
-			edits.add(l.after, destination, link, page.index)
+			edits.add(l.after, destination, link, page.Row)
 		}
 	}
 	return anchors
 }
 
-func (e *linkEdits) add(after *comparedSide, destination string, link *storage.Link, source int) {
+func (e *linkEdits) add(after *comparedSide, destination string, link *storage.Link, source *model.Row) {
 	edit := e.byDestination[destination]
 	if edit == nil {
 		// Copies, or the link would keep its page's whole list alive.
-		edit = &sharedEdit[storage.Link]{exempt: noPartner, edit: storage.Link{URL: strings.Clone(link.URL), Anchor: strings.Clone(link.Anchor), Internal: link.Internal}}
-		if target, ok := after.pageAt(destination); ok {
+		edit = &sharedEdit[storage.Link]{edit: storage.Link{URL: strings.Clone(link.URL), Anchor: strings.Clone(link.Anchor), Internal: link.Internal}}
+		if target := after.Row(destination); target.OK() {
 			edit.exempt = target
 		}
 		if e.byDestination == nil {

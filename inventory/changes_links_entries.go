@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -29,13 +30,13 @@ func (l *linkChanges) enterEdits(head changeHead, edits []*sharedEdit[storage.Li
 	for _, bundle := range bundleEdits(shared) {
 		l.enterLinks(head, bundle.edits, bundle.pages(), "")
 	}
-	byPage := map[int][]*sharedEdit[storage.Link]{}
+	byPage := map[*model.Row][]*sharedEdit[storage.Link]{}
 	for anchor, alike := range byAnchor {
-		var pages []int
+		var pages []*model.Row
 		for _, edit := range alike {
 			pages = append(pages, edit.pages[0])
 		}
-		slices.Sort(pages)
+		slices.SortFunc(pages, byURL)
 		if pages = slices.Compact(pages); len(pages) > sameChangeFrom && anchor != "" {
 			l.enterLinks(head, alike, pages, "a link "+quoteChanged(anchor)+", each to a URL of its own")
 			continue
@@ -46,17 +47,17 @@ func (l *linkChanges) enterEdits(head changeHead, edits []*sharedEdit[storage.Li
 	}
 	for page, own := range byPage {
 		slices.SortFunc(own, func(a, b *sharedEdit[storage.Link]) int { return strings.Compare(a.edit.URL, b.edit.URL) })
-		l.enterLinks(head, own, []int{page}, "")
+		l.enterLinks(head, own, []*model.Row{page}, "")
 	}
 }
 
 // enterLinks takes what to call the links, or else names their targets.
-func (l *linkChanges) enterLinks(head changeHead, edits []*sharedEdit[storage.Link], pages []int, called string) {
+func (l *linkChanges) enterLinks(head changeHead, edits []*sharedEdit[storage.Link], pages []*model.Row, called string) {
 	links := make([]ChangedLink, len(edits))
 	for i, edit := range edits {
 		links[i] = ChangedLink{Target: edit.edit.URL, Anchor: edit.edit.Anchor, Sources: len(edit.pages)}
 		if len(edit.pages) == 1 {
-			links[i].Source, links[i].Sources = l.after.pages[edit.pages[0]].URL, 0
+			links[i].Source, links[i].Sources = edit.pages[0].URL, 0
 		}
 	}
 	if !slices.ContainsFunc(edits, func(edit *sharedEdit[storage.Link]) bool { return edit.edit.Internal }) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -28,7 +29,7 @@ func (c listingChurn) slid(item listingItem) bool { return c.left[item] != "" &&
 
 // foldListings makes one entry of the links that slid from one page of a listing to another, as a new post pushes
 // the others down. It takes them out of those lost and gained, and returns the pages of the listings.
-func (l *linkChanges) foldListings(ctx context.Context) (churned map[int]bool, err error) {
+func (l *linkChanges) foldListings(ctx context.Context) (churned map[*model.Row]bool, err error) {
 	var churn listingChurn
 	if churn.left, err = l.listedOn(ctx, l.before, &l.lost); err != nil {
 		return nil, err
@@ -40,22 +41,22 @@ func (l *linkChanges) foldListings(ctx context.Context) (churned map[int]bool, e
 	for item, source := range churn.arrived {
 		// An item that is on a page that went and on one that came, as the menu is, shows nothing.
 		edited := l.lost.byDestination[item.destination] != nil || l.gained.byDestination[item.destination] != nil
-		if page, ok := l.after.pageAt(item.destination); ok && edited && listingOf(item.destination) != item.listing && churn.slid(item) {
+		if page := l.after.Row(item.destination); page.OK() && edited && listingOf(item.destination) != item.listing && churn.slid(item) {
 			listings[item.listing], l.slid[page] = true, true
 			slid = append(slid, ChangedLink{Source: source, Target: item.destination})
 		}
 	}
-	churned = map[int]bool{}
+	churned = map[*model.Row]bool{}
 	// A listing's links to its own pages, and to those that came or went, are part of its churn.
-	isChurn := func(destination string, source int) bool {
-		item := listingItem{listingOf(l.after.pages[source].URL), destination}
-		page, isPage := l.after.pageAt(destination)
-		return listings[item.listing] && (churn.slid(item) || listingOf(destination) == item.listing || isPage && l.after.partner[page] == noPartner)
+	isChurn := func(destination string, source *model.Row) bool {
+		item := listingItem{listingOf(source.URL), destination}
+		page := l.after.Row(destination)
+		return listings[item.listing] && (churn.slid(item) || listingOf(destination) == item.listing || page.OK() && l.after.partner[page] == nil)
 	}
 	for _, edits := range []*linkEdits{&l.lost, &l.gained} {
 		folded := map[*sharedEdit[storage.Link]]bool{}
 		for destination, edit := range edits.byDestination {
-			if folded[edit] = !slices.ContainsFunc(edit.pages, func(page int) bool { return !isChurn(destination, page) }); folded[edit] {
+			if folded[edit] = !slices.ContainsFunc(edit.pages, func(page *model.Row) bool { return !isChurn(destination, page) }); folded[edit] {
 				for _, page := range edit.pages {
 					churned[page] = true
 				}
@@ -83,15 +84,15 @@ func (l *linkChanges) listedOn(ctx context.Context, side *comparedSide, edits *l
 	}
 	for destination, edit := range edits.byDestination {
 		for _, page := range edit.pages {
-			add(l.after.pages[page].URL, destination)
+			add(page.URL, destination)
 		}
 	}
-	unpaired := slices.DeleteFunc(side.unpaired(), func(page int) bool { return !paged[listingOf(side.pages[page].URL)] })
-	for page, err := range side.read(ctx, unpaired, parts{links: true}) {
+	unpaired := slices.DeleteFunc(side.unpaired(), func(page *model.Row) bool { return !paged[listingOf(page.URL)] })
+	for page, err := range side.Read(ctx, unpaired, model.Links) {
 		if err != nil {
 			return nil, err
 		}
-		for _, link := range page.links {
+		for _, link := range page.Links {
 			if link.Region == "" || link.Region == storage.RegionMain {
 				add(page.URL, l.destination(side, link.URL))
 			}
@@ -102,15 +103,15 @@ func (l *linkChanges) listedOn(ctx context.Context, side *comparedSide, edits *l
 
 // secondPages returns the URL of the second page of each listing.
 func (s *comparedSide) secondPages() (pages []string) {
-	for i := range s.pages {
-		if _, second := urls.Paged(s.pages[i].URL); second == s.pages[i].URL {
+	for _, page := range s.Pages {
+		if _, second := urls.Paged(page.URL); second == page.URL {
 			pages = append(pages, second)
 		}
 	}
 	return pages
 }
 
-func (l *linkChanges) enterListings(pages []int, slid []ChangedLink) {
+func (l *linkChanges) enterListings(pages []*model.Row, slid []ChangedLink) {
 	if len(pages) == 0 {
 		clear(l.slid)
 		return

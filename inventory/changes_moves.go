@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -21,9 +22,8 @@ const (
 
 // mover is a page that only one crawl has, and that may be the other's under another URL.
 type mover struct {
-	*storage.Page
-	side  *comparedSide
-	index int
+	*model.Row
+	side *comparedSide
 	// own is the signature of its text less the site's template. It is nil if that leaves next to nothing.
 	own sitewalk.Signature
 	// lowest has the lowest hash of own's word pairs under each of some hash functions. Like texts share most.
@@ -32,14 +32,12 @@ type mover struct {
 	copied bool
 }
 
-func (m *mover) paired() bool { return m.side.partner[m.index] != noPartner }
+func (m *mover) paired() bool { return m.side.partner[m.Row] != nil }
 
 // pairMoves pairs the pages that are known to have left their URL with those that are at a new one.
 func (c *comparison) pairMoves(ctx context.Context) error {
-	left := slices.DeleteFunc(c.before.unpaired(), func(page int) bool {
-		url := c.before.pages[page].URL
-		_, redirectsToPage := c.after.landing[url]
-		return !redirectsToPage && c.after.absenceDoubt(url) != ""
+	left := slices.DeleteFunc(c.before.unpaired(), func(page *model.Row) bool {
+		return c.after.Landing(page.URL) == nil && c.after.absenceDoubt(page.URL) != ""
 	})
 	arrived := c.after.unpaired()
 	if len(left) == 0 || len(arrived) == 0 {
@@ -61,38 +59,38 @@ func (c *comparison) pairMoves(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func newMovers(side *comparedSide, pages []int) []*mover {
+func newMovers(side *comparedSide, pages []*model.Row) []*mover {
 	copies := map[string]int{}
-	for i := range side.pages {
-		copies[side.textKey(i)]++
+	for _, page := range side.Pages {
+		copies[side.textKey(page)]++
 	}
 	movers := make([]*mover, len(pages))
 	for i, page := range pages {
-		movers[i] = &mover{Page: &side.pages[page], side: side, index: page, copied: copies[side.textKey(page)] > 1}
+		movers[i] = &mover{Row: page, side: side, copied: copies[side.textKey(page)] > 1}
 	}
 	return movers
 }
 
 // textKey is equal for pages that have the same text, and empty for one that has none.
-func (s *comparedSide) textKey(page int) string {
-	if s.minimal && s.pages[page].Blobs.Text != "" {
-		return s.pages[page].ContentHash
+func (s *comparedSide) textKey(page *model.Row) string {
+	if s.Minimal && page.Blobs.Text != "" {
+		return page.ContentHash
 	}
-	return string(s.pages[page].Blobs.Signature)
+	return string(page.Blobs.Signature)
 }
 
 // pairRedirects pairs each new page with the most like it of the old pages that redirect to it.
 func (c *comparison) pairRedirects(from, to []*mover) {
-	leadingTo := map[int][]*mover{}
+	leadingTo := map[*model.Row][]*mover{}
 	for _, m := range from {
-		if page, ok := c.after.landing[m.URL]; ok {
+		if page := c.after.Landing(m.URL); page != nil {
 			leadingTo[page] = append(leadingTo[page], m)
 		}
 	}
 	for _, target := range to {
 		var best *mover
 		most := 0.0
-		for _, m := range leadingTo[target.index] {
+		for _, m := range leadingTo[target.Row] {
 			likeness := m.own.Similarity(target.own)
 			if m.ContentHash == target.ContentHash || m.Blobs.Signature != "" && m.Blobs.Signature == target.Blobs.Signature {
 				likeness = 1
@@ -111,16 +109,16 @@ func (c *comparison) pairRedirects(from, to []*mover) {
 }
 
 func (c *comparison) move(from, to *mover) {
-	c.pair(from.index, to.index)
-	subject := c.subject(pagePair{from.index, to.index}, c.answer(c.before, from.URL), c.answer(c.after, from.URL))
+	c.pair(from.Row, to.Row)
+	subject := c.subject(pagePair{from.Row, to.Row}, c.answer(c.before, from.URL), c.answer(c.after, from.URL))
 	tier, how := tierHarm, ", without a redirect"
-	switch record := c.after.others[from.URL]; {
+	switch record := c.after.NonPage(from.URL); {
 	case record == nil:
 		tier, how = tierStructure, "; nothing links to the old URL, so it was not requested: check for a redirect with “sitewalk crawl --urls”"
 	case record.Outcome != storage.OutcomeRedirect:
 	case record.FinalURL != to.URL:
 		how = ", with a redirect that leads elsewhere"
-	case assess.IsTemporaryRedirect(record):
+	case assess.IsTemporaryRedirect(record.Page):
 		tier, how = tierStructure, ", with a temporary redirect"
 	default:
 		tier, how = tierStructure, ", with a redirect"
@@ -155,7 +153,7 @@ func movedAlike(old, updated, how string) []string {
 func (c *comparison) pairWithFolders(from, to []*mover) {
 	went := map[string][]string{}
 	for _, pair := range c.pairs {
-		if was, is := c.records(pair); was.URL != is.URL {
+		if was, is := pair.before, pair.after; was.URL != is.URL {
 			if old, updated, sameRest := movedFolders(was.URL, is.URL); sameRest && !slices.Contains(went[old], updated) {
 				went[old] = append(went[old], updated)
 			}

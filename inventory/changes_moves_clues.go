@@ -21,13 +21,13 @@ type moveTest struct {
 // moveTests has the surest first. Copies of a page, and pages without text of their own, are known only by
 // the ends of their URLs.
 func moveTests() (tests []moveTest) {
-	text := func(m *mover) string { return m.side.textKey(m.index) }
+	text := func(m *mover) string { return m.side.textKey(m.Row) }
 	title, h1 := func(m *mover) string { return m.Title }, func(m *mover) string { return m.H1 }
 	tails := []moveClue{urlTail(3), urlTail(2), urlTail(1)}
 	for _, tail := range tails {
 		tests = append(tests, moveTest{clues: []moveClue{text, title, tail}})
 	}
-	distinct := onlyIf(func(m *mover) bool { return !m.copied && (m.own != nil || m.side.minimal) }, text)
+	distinct := onlyIf(func(m *mover) bool { return !m.copied && (m.own != nil || m.side.Minimal) }, text)
 	tests = append(tests, moveTest{clues: []moveClue{distinct}})
 	for _, tail := range tails {
 		tests = append(tests, moveTest{[]moveClue{tail, h1}, movedWithName}, moveTest{[]moveClue{tail}, movedWithName})

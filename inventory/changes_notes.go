@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
-	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // changeTier ranks entries before their reach does.
@@ -37,12 +37,12 @@ type changeSubject struct {
 	score float64
 }
 
-func subjectAt(record *storage.Page, before, after string) changeSubject {
-	return changeSubject{ChangedPage{URL: record.URL, Before: before, After: after}, cmp.Or(record.Graph, &storage.Graph{}).LinkScore}
+func subjectAt(record *model.Row, before, after string) changeSubject {
+	return changeSubject{ChangedPage{URL: record.URL, Before: before, After: after}, record.Graph.LinkScore}
 }
 
 func (c *comparison) subject(pair pagePair, before, after string) changeSubject {
-	was, is := c.records(pair)
+	was, is := pair.before, pair.after
 	subject := subjectAt(is, before, after)
 	if subject.score = max(subject.score, was.Graph.LinkScore); was.URL != is.URL {
 		subject.MovedFrom = was.URL
@@ -186,7 +186,7 @@ func (c *comparison) result() *Changes {
 		return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), strings.Compare(a.Summary, b.Summary), strings.Compare(a.Pages[0].URL, b.Pages[0].URL))
 	})
 	changes := &Changes{
-		Site: c.after.crawl.Site, Before: c.before.compared(), After: c.after.compared(),
+		Site: c.after.Crawl.Site, Before: c.before.compared(), After: c.after.compared(),
 		Caveats: c.caveats(), Counts: []ChangeCount{}, Entries: make([]Change, len(c.entries)), redirects: c.redirects(),
 	}
 	for i, entry := range c.entries {

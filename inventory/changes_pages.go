@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/parse/notfound"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -20,21 +21,21 @@ func (c *comparison) noteComingsAndGoings() {
 	}
 }
 
-func (c *comparison) answered(record *storage.Page) changeSubject {
+func (c *comparison) answered(record *model.Row) changeSubject {
 	return subjectAt(record, c.answer(c.before, record.URL), c.answer(c.after, record.URL))
 }
 
-func (c *comparison) noteGoing(page int) {
-	subject := c.answered(&c.before.pages[page])
-	record := c.after.others[subject.URL]
+func (c *comparison) noteGoing(page *model.Row) {
+	subject := c.answered(page)
+	record := c.after.NonPage(subject.URL)
 	switch doubt := cmp.Or(c.after.absenceDoubt(subject.URL), c.before.standInDoubt(subject.URL)); {
 	case doubt != "":
 		c.noteUnknown(ChangeRemoved, subject, "been removed", doubt)
 		if record != nil && c.showsAnswer(record) {
 			c.noteStatus(tierHarm, subject)
 		}
-	case record == nil && c.after.report.HiddenLinks != "":
-		c.noteUnknown(ChangeRemoved, subject, "been removed", c.after.report.HiddenLinks).links = c.cuts[page]
+	case record == nil && c.after.Report.HiddenLinks != "":
+		c.noteUnknown(ChangeRemoved, subject, "been removed", c.after.Report.HiddenLinks).links = c.cuts[page]
 	case record == nil:
 		const says = "dropped out of the site, as nothing leads there any more"
 		c.note(ChangeRemoved, tierHarm, subject, says+c.cause(page), says+c.commonCause(page)).links = c.cuts[page]
@@ -50,9 +51,9 @@ func (c *comparison) noteGoing(page int) {
 	}
 }
 
-func (c *comparison) noteComing(page int) {
-	subject := c.answered(&c.after.pages[page])
-	record := c.before.others[subject.URL]
+func (c *comparison) noteComing(page *model.Row) {
+	subject := c.answered(page)
+	record := c.before.NonPage(subject.URL)
 	doubt := cmp.Or(c.before.absenceDoubt(subject.URL), c.after.standInDoubt(subject.URL))
 	if doubt == "" {
 		note := c.note(ChangeAdded, tierStructure, subject, "was added")
@@ -77,12 +78,12 @@ func (c *comparison) inFolder(phrase, url string) (phrases []string) {
 
 // standInDoubt returns why what one of the crawls has for a page may not be the page, or "".
 func (c *comparison) standInDoubt(pair pagePair) string {
-	was, is := c.records(pair)
+	was, is := pair.before, pair.after
 	return cmp.Or(c.suspicion, c.after.standInDoubt(is.URL), c.before.standInDoubt(was.URL))
 }
 
 func (s *comparedSide) standInDoubt(url string) string {
-	if !s.report.IsStandIn(url) {
+	if !s.Report.IsStandIn(url) {
 		return ""
 	}
 	return s.name() + " got a stand-in for the usual content"
@@ -96,24 +97,23 @@ func (c *comparison) noteStandIns() {
 			continue
 		}
 		c.replaced[pair.after] = true
-		if was, is := c.records(pair); was.ContentHash != is.ContentHash {
+		if was, is := pair.before, pair.after; was.ContentHash != is.ContentHash {
 			c.noteUnknown(ChangeText, c.subject(pair, was.Title, is.Title), "changed", doubt)
 		}
 	}
 }
 
 // noteNotFound tells of a page that started or stopped saying that it was not found, and reports whether it did.
-func (c *comparison) noteNotFound(before, after *content) bool {
-	wording := func(page *content) string {
-		main := page.main()
-		return strings.Clone(notfound.Wording(page.Page, page.text[main.Start:main.End]))
+func (c *comparison) noteNotFound(before, after *model.Content) bool {
+	wording := func(page *model.Content) string {
+		return strings.Clone(notfound.Wording(page.Page, page.MainText()))
 	}
 	was, is := wording(before), wording(after)
 	if (was == "") == (is == "") || is != "" && keepsItsText(before, after) || was != "" && keepsItsText(after, before) {
 		return false
 	}
-	c.replaced[after.index] = true
-	subject := c.subject(c.pairAt(after.index), cmp.Or(was, before.Title), cmp.Or(is, after.Title))
+	c.replaced[after.Row] = true
+	subject := c.subject(c.pairAt(after.Row), cmp.Or(was, before.Title), cmp.Or(is, after.Title))
 	if is != "" {
 		c.note(ChangeRemoved, tierHarm, subject, "now looks gone: it answers 200, but says "+quoteChanged(is)).
 			alike = []string{"now look gone: they answer 200, but say that they were not found"}
@@ -125,14 +125,14 @@ func (c *comparison) noteNotFound(before, after *content) bool {
 }
 
 // keepsItsText reports whether most of a page's main text is in another version of it too.
-func keepsItsText(page, other *content) bool {
-	main, kept := page.main(), 0
-	for block := range strings.SplitSeq(page.text[main.Start:main.End], "\n") {
-		if strings.Contains(other.text, block) {
+func keepsItsText(page, other *model.Content) bool {
+	kept := 0
+	for block := range strings.SplitSeq(page.MainText(), "\n") {
+		if strings.Contains(other.Text, block) {
 			kept += len(block)
 		}
 	}
-	return 4*kept > 3*(main.End-main.Start)
+	return 4*kept > 3*len(page.MainText())
 }
 
 func (c *comparison) noteStatus(tier changeTier, subject changeSubject) {
@@ -149,9 +149,9 @@ func (c *comparison) noteStatus(tier changeTier, subject changeSubject) {
 
 // noteOtherURLs tells of the files, redirects and broken URLs that both crawls asked for.
 func (c *comparison) noteOtherURLs() {
-	for url, was := range c.before.others {
-		is := c.after.others[url]
-		if is == nil || !c.showsAnswer(was) || !c.showsAnswer(is) {
+	for _, was := range c.before.Rows {
+		is := c.after.NonPage(was.URL)
+		if was.OK() || is == nil || !c.showsAnswer(was) || !c.showsAnswer(is) {
 			continue
 		}
 		subject := c.answered(is)

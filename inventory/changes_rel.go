@@ -4,10 +4,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/model"
 )
 
 // noteRels tells of the targets that a page links to in both crawls, with another rel.
-func (c *comparison) noteRels(before, after *content) {
+func (c *comparison) noteRels(before, after *model.Content) {
 	if c.keptLittle() || before.Blobs.Links == after.Blobs.Links {
 		return
 	}
@@ -20,7 +22,7 @@ func (c *comparison) noteRels(before, after *content) {
 		}
 	}
 	for edit, links := range targets {
-		subject := c.subject(c.pairAt(after.index), edit[0], edit[1])
+		subject := c.subject(c.pairAt(after.Row), edit[0], edit[1])
 		values := ": " + describeEdit(edit[0], edit[1])
 		note := c.note(ChangeLinkRel, tierSignal, subject,
 			"changed the rel of "+c.nameLinks(links)+values, "changed the rel of links"+values)
@@ -30,9 +32,9 @@ func (c *comparison) noteRels(before, after *content) {
 
 // relsByTarget returns, for each destination, those of nofollow, sponsored and ugc that all the page's links to it
 // have. One plain link is enough to pass on score.
-func (c *comparison) relsByTarget(side *comparedSide, page *content) map[string]string {
-	rels := make(map[string]string, len(page.links))
-	for _, link := range page.links {
+func (c *comparison) relsByTarget(side *comparedSide, page *model.Content) map[string]string {
+	rels := make(map[string]string, len(page.Links))
+	for _, link := range page.Links {
 		if link.URL == "" {
 			continue
 		}

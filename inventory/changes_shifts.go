@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
-	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // A link score has shifted if it moved by this many points and by this factor.
@@ -15,12 +15,12 @@ const scoreShiftPoints, scoreShiftFactor = 2, 1.25
 // noteShifts tells of depths and link scores. One link can shift thousands, so they are grouped by direction.
 func (c *comparison) noteShifts() {
 	doubt := cmp.Or(c.after.blind, c.before.blind)
-	if c.before.minimal != c.after.minimal {
+	if c.before.Minimal != c.after.Minimal {
 		doubt = cmp.Or(doubt, "one crawl did not keep which links are nofollow")
 	}
 	scale := c.scoreScale()
 	for _, pair := range c.pairs {
-		was, is := c.records(pair)
+		was, is := pair.before, pair.after
 		if is.Graph.Depth == nil && was.Graph.Depth != nil {
 			continue // It is told of as cut off.
 		}
@@ -49,16 +49,16 @@ func (c *comparison) noteShifts() {
 // when that alone gains or loses, all others move by this much.
 func (c *comparison) scoreScale() float64 {
 	mean := func(s *comparedSide) (sum float64) {
-		for i := range s.pages {
-			sum += s.pages[i].Graph.LinkScore
+		for _, page := range s.Pages {
+			sum += page.Graph.LinkScore
 		}
-		return sum / float64(len(s.pages))
+		return sum / float64(len(s.Pages))
 	}
 	return mean(c.after) / mean(c.before)
 }
 
 func (c *comparison) noteDepth(pair pagePair, doubt string) {
-	was, is := c.records(pair)
+	was, is := pair.before, pair.after
 	before, after := was.Graph.Depth, is.Graph.Depth
 	if after == nil || before != nil && *before == *after {
 		return
@@ -76,7 +76,7 @@ func (c *comparison) noteDepth(pair pagePair, doubt string) {
 	}
 }
 
-func clicksFromHome(page *storage.Page) string {
+func clicksFromHome(page *model.Row) string {
 	if page.Graph.Depth == nil {
 		return "unreachable"
 	}

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -22,7 +24,7 @@ func (c *comparison) compareSitemaps(ctx context.Context) error {
 		with, without := sides[0], sides[1]
 		without.unlisted = map[string]bool{}
 		lost := map[string]bool{}
-		for _, file := range with.crawl.Sitemaps { // An index comes before the files that it names.
+		for _, file := range with.Crawl.Sitemaps { // An index comes before the files that it names.
 			answer := c.sitemapRefusal(without, with, file)
 			withIndex := lost[file.NamedBy] && without.sitemapAt(file.URL) == nil
 			if !wasRead(file) || answer == "" && !withIndex {
@@ -31,11 +33,11 @@ func (c *comparison) compareSitemaps(ctx context.Context) error {
 			if lost[file.URL] = true; !withIndex {
 				c.noteSitemapFile(file, answer, with == c.before)
 			}
-			entries, err := with.crawl.SitemapEntries(ctx, file)
+			entries, err := model.Fetch(ctx, with.Site, file.Entries, codec.ReadSitemap)
 			if err != nil {
 				return err
 			}
-			for _, entry := range entries {
+			for entry := range entries.All() {
 				without.unlisted[entry.URL] = true
 			}
 		}
@@ -46,8 +48,8 @@ func (c *comparison) compareSitemaps(ctx context.Context) error {
 func wasRead(file storage.SitemapFile) bool { return file.URLs+file.Sitemaps > 0 }
 
 func (s *comparedSide) sitemapAt(url string) *storage.SitemapFile {
-	if i := slices.IndexFunc(s.crawl.Sitemaps, func(file storage.SitemapFile) bool { return file.URL == url }); i >= 0 {
-		return &s.crawl.Sitemaps[i]
+	if i := slices.IndexFunc(s.Crawl.Sitemaps, func(file storage.SitemapFile) bool { return file.URL == url }); i >= 0 {
+		return &s.Crawl.Sitemaps[i]
 	}
 	return nil
 }
@@ -55,7 +57,7 @@ func (s *comparedSide) sitemapAt(url string) *storage.SitemapFile {
 // sitemapRefusal returns what a crawl got in place of a sitemap that the other read, if that tells of the site.
 func (c *comparison) sitemapRefusal(s, other *comparedSide, read storage.SitemapFile) string {
 	switch file := s.sitemapAt(read.URL); {
-	case file == nil && !slices.ContainsFunc(s.crawl.Sitemaps, wasRead) && s.sitemapDoubt(other) == "":
+	case file == nil && !slices.ContainsFunc(s.Crawl.Sitemaps, wasRead) && s.sitemapDoubt(other) == "":
 		return "not named in robots.txt"
 	case file == nil, wasRead(*file), c.otherVisitor && !assess.MeansGone(file.Status):
 		return ""
@@ -84,7 +86,7 @@ func (c *comparison) noteSitemapFile(file storage.SitemapFile, answer string, we
 
 // sitemapDoubt returns why a page that a crawl saw in no sitemap may be in one.
 func (s *comparedSide) sitemapDoubt(other *comparedSide) string {
-	if len(s.crawl.Sitemaps) == 0 {
+	if len(s.Crawl.Sitemaps) == 0 {
 		return s.name() + " read no sitemaps"
 	}
 	cutShort := func(reason storage.Reason) bool {
@@ -97,7 +99,7 @@ func (s *comparedSide) sitemapDoubt(other *comparedSide) string {
 		wrongGuess := file.NamedBy == "" && slices.Contains([]storage.Reason{storage.ReasonClientError, storage.ReasonNotSitemap, storage.ReasonOutOfScope}, file.Reason)
 		return !wrongGuess || wasRead(*cmp.Or(other.sitemapAt(file.URL), &storage.SitemapFile{}))
 	}
-	if slices.ContainsFunc(s.crawl.Incomplete, cutShort) || slices.ContainsFunc(s.crawl.Sitemaps, missed) {
+	if slices.ContainsFunc(s.Crawl.Incomplete, cutShort) || slices.ContainsFunc(s.Crawl.Sitemaps, missed) {
 		return s.name() + " could not read every sitemap"
 	}
 	return ""
@@ -105,7 +107,7 @@ func (s *comparedSide) sitemapDoubt(other *comparedSide) string {
 
 // noteSitemap tells of a page that joined or left the sitemaps.
 func (c *comparison) noteSitemap(pair pagePair) {
-	was, is := c.records(pair)
+	was, is := pair.before, pair.after
 	if was.Graph.InSitemap == is.Graph.InSitemap || c.after.unlisted[was.URL] || c.before.unlisted[is.URL] {
 		return
 	}

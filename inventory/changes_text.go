@@ -8,6 +8,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
@@ -29,7 +30,7 @@ type textChanges struct {
 }
 
 type editedText struct {
-	page  int
+	page  *model.Row
 	edits []textEdit
 }
 
@@ -52,17 +53,17 @@ const (
 )
 
 func (c *comparison) textDiffers(pair pagePair) bool {
-	was, is := c.records(pair)
+	was, is := pair.before, pair.after
 	return !c.keptLittle() && was.ContentHash != is.ContentHash &&
 		(was.Blobs.Text != is.Blobs.Text || was.Blobs.Signature != is.Blobs.Signature)
 }
 
 // compare leaves out the edits that other entries tell of: the H1, and the words of links lost and gained.
-func (t *textChanges) compare(before, after *content, lost, gained []string) {
-	limit := min(storeio.TextLimitOf(&t.before.crawl.Crawl), storeio.TextLimitOf(&t.after.crawl.Crawl))
-	old := strings.Split(textutil.Truncate(before.text, int(limit)), "\n")
-	updated := strings.Split(textutil.Truncate(after.text, int(limit)), "\n")
-	cut := limit.Cuts(before.text) || limit.Cuts(after.text)
+func (t *textChanges) compare(before, after *model.Content, lost, gained []string) {
+	limit := min(storeio.TextLimitOf(&t.before.Crawl.Crawl), storeio.TextLimitOf(&t.after.Crawl.Crawl))
+	old := strings.Split(textutil.Truncate(before.Text, int(limit)), "\n")
+	updated := strings.Split(textutil.Truncate(after.Text, int(limit)), "\n")
+	cut := limit.Cuts(before.Text) || limit.Cuts(after.Text)
 	if cut {
 		old, updated = commonExtent(old, updated)
 	}
@@ -81,27 +82,23 @@ func (t *textChanges) compare(before, after *content, lost, gained []string) {
 	case cut && before.Blobs.Signature != after.Blobs.Signature:
 		edits = []textEdit{plainEdit("the edit lies near or past the end of the text that is kept")}
 	}
-	t.add(after.index, edits)
+	t.add(after.Row, edits)
 }
 
 // findCutPages lists the pages that were served differently, and whose text goes on past what a crawl kept.
 func (c *comparison) findCutPages(ctx context.Context) error {
-	var earlier, later []int
-	for _, pair := range c.pairs {
-		if was, is := c.records(pair); was.ContentHash != is.ContentHash {
-			earlier = append(earlier, pair.before)
-			later = append(later, pair.after)
-		}
-	}
-	wasCut, err := c.before.cutAmong(ctx, earlier)
+	earlier, later := splitPairs(slices.DeleteFunc(slices.Clone(c.pairs), func(pair pagePair) bool {
+		return pair.before.ContentHash == pair.after.ContentHash
+	}))
+	wasCut, err := c.before.CutAmong(ctx, earlier)
 	if err != nil {
 		return err
 	}
-	cut, err := c.after.cutAmong(ctx, later)
+	cut, err := c.after.CutAmong(ctx, later)
 	for _, page := range wasCut {
 		cut = append(cut, c.before.partner[page])
 	}
-	slices.Sort(cut)
+	slices.SortFunc(cut, byURL)
 	c.partlyCompared = slices.Compact(cut)
 	return err
 }
@@ -154,7 +151,7 @@ func excerptAt(line string, at int) string {
 	return "…" + clipChanged(line[from:], changeExcerptBytes)
 }
 
-func (t *textChanges) add(page int, edits []textEdit) {
+func (t *textChanges) add(page *model.Row, edits []textEdit) {
 	if t.sharers == nil {
 		t.sharers = map[uint64]int{}
 	}

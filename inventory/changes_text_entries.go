@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // sharedText is an edit to the text of some pages, by what they have in common.
 type sharedText struct {
 	likeness int
-	byPage   map[int]*textEdit
+	byPage   map[*model.Row]*textEdit
 }
 
 // commonest returns the likeness that most pages share with an edit, and whether enough do.
@@ -25,7 +26,7 @@ func (t *textChanges) commonest(edit *textEdit) (best int, shared bool) {
 
 // enterAll makes an entry of the edits that pages share, and then of the rest of each page's. It leaves out those
 // that only the churned pages of listings have.
-func (t *textChanges) enterAll(churned map[int]bool) {
+func (t *textChanges) enterAll(churned map[*model.Row]bool) {
 	var shared []*sharedEdit[sharedText]
 	byKey := map[uint64]*sharedEdit[sharedText]{}
 	for _, text := range t.pages {
@@ -39,7 +40,7 @@ func (t *textChanges) enterAll(churned map[int]bool) {
 			}
 			key := edit.keys[likeness]
 			if byKey[key] == nil {
-				byKey[key] = &sharedEdit[sharedText]{edit: sharedText{likeness, map[int]*textEdit{}}, exempt: noPartner}
+				byKey[key] = &sharedEdit[sharedText]{edit: sharedText{likeness, map[*model.Row]*textEdit{}}}
 				shared = append(shared, byKey[key])
 			}
 			if group := byKey[key]; group.edit.byPage[text.page] == nil {
@@ -51,7 +52,7 @@ func (t *textChanges) enterAll(churned map[int]bool) {
 		}
 	}
 	shared = slices.DeleteFunc(shared, func(group *sharedEdit[sharedText]) bool {
-		return !slices.ContainsFunc(group.pages, func(page int) bool { return !churned[page] })
+		return !slices.ContainsFunc(group.pages, func(page *model.Row) bool { return !churned[page] })
 	})
 	for _, bundle := range bundleEdits(shared) {
 		t.enterBundle(bundle)
@@ -75,7 +76,7 @@ func (t *textChanges) enterBundle(bundle *editBundle[sharedText]) {
 	t.enterText(samples, subjects, likeness)
 }
 
-func (t *textChanges) excerpted(page int, edit *textEdit) changeSubject {
+func (t *textChanges) excerpted(page *model.Row, edit *textEdit) changeSubject {
 	return t.subject(t.pairAt(page), edit.excerpts.before, edit.excerpts.after)
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -66,37 +67,38 @@ func (inv *Inventory) Detail(ctx context.Context, crawl *archive.Crawl, url stri
 	if err != nil {
 		return nil, err
 	}
-	page := &content{Page: found.Page}
-	if page.details, err = crawl.Details(ctx, *page.Page); err != nil {
+	// One record is looked up, since the model of a large crawl takes far longer to load.
+	found.Graph = cmp.Or(found.Graph, &storage.Graph{})
+	page := &model.Content{Row: &model.Row{URL: found.URL, Page: found.Page}}
+	if page.Details, err = crawl.Details(ctx, *page.Page); err != nil {
 		return nil, err
 	}
-	if page.text, err = crawl.Text(ctx, *page.Page); err != nil {
+	if page.Text, err = crawl.Text(ctx, *page.Page); err != nil {
 		return nil, err
 	}
 	detail := detailOf(page)
 	detail.RedirectedFrom = found.RedirectedFrom
-	detail.TextCut = page.text != "" && storeio.TextLimitOf(&crawl.Crawl).Cuts(page.text)
+	detail.TextCut = page.Text != "" && storeio.TextLimitOf(&crawl.Crawl).Cuts(page.Text)
 	if page.Outcome == storage.OutcomeOK && storeio.IsMinimal(&crawl.Crawl) {
 		detail.TextCut, detail.Unknown = true, "the crawl kept no titles, descriptions, languages, headings or counts of words"
 	}
-	if !options.WholeText && page.text != "" {
+	if !options.WholeText && page.Text != "" {
 		if detail.Text, err = inv.textToRead(ctx, crawl, page); err != nil {
 			return nil, err
 		}
-		detail.TextLeftOut = len(page.text) - len(detail.Text)
+		detail.TextLeftOut = len(page.Text) - len(detail.Text)
 	}
 	return detail, nil
 }
 
-func detailOf(page *content) *PageDetail {
-	graph := cmp.Or(page.Graph, &storage.Graph{})
+func detailOf(page *model.Content) *PageDetail {
 	detail := &PageDetail{
-		Page: pageOf(page.Page), Outcome: page.Outcome, Reason: page.Reason, Detail: page.Detail,
-		Status: page.Status, ContentType: page.ContentType, FetchedAt: page.FetchedAt, InSitemap: graph.InSitemap,
+		Page: pageOf(page.Row), Outcome: page.Outcome, Reason: page.Reason, Detail: page.Detail,
+		Status: page.Status, ContentType: page.ContentType, FetchedAt: page.FetchedAt, InSitemap: page.Graph.InSitemap,
 		Description: page.Description, H1: page.H1, Language: page.Language, Canonical: page.Canonical,
 		Robots: slices.Clone(page.Robots), NotIndexable: page.NotIndexable, SchemaTypes: slices.Clone(page.SchemaTypes),
-		WordCount: page.WordCount, Outbound: graph.Outbound, BrokenLinks: slices.Clone(graph.BrokenLinks),
-		Headings: page.details.Headings, Text: page.text,
+		WordCount: page.WordCount, Outbound: page.Graph.Outbound, BrokenLinks: slices.Clone(page.Graph.BrokenLinks),
+		Headings: page.Details.Headings, Text: page.Text,
 	}
 	if page.Outcome == storage.OutcomeRedirect {
 		detail.FinalURL = page.FinalURL
@@ -105,17 +107,17 @@ func detailOf(page *content) *PageDetail {
 }
 
 // textToRead leaves a main landmark whole: a reader needs the price or the warning that other pages have too.
-func (inv *Inventory) textToRead(ctx context.Context, crawl *archive.Crawl, page *content) (string, error) {
-	if main := page.main(); page.details.Main != nil && main == *page.details.Main {
-		return page.text[main.Start:main.End], nil
+func (inv *Inventory) textToRead(ctx context.Context, crawl *archive.Crawl, page *model.Content) (string, error) {
+	if page.Details.Main != nil && page.Main() == *page.Details.Main {
+		return page.MainText(), nil
 	}
 	s, err := inv.open(ctx, crawl)
 	if err != nil {
 		return "", err
 	}
-	repeated, err := s.readFurniture(ctx)
+	boilerplate, err := s.Boilerplate(ctx)
 	if err != nil {
 		return "", err
 	}
-	return cmp.Or(repeated.ownText(page), page.text), nil
+	return cmp.Or(boilerplate.OwnText(page), page.Text), nil
 }

@@ -26,7 +26,7 @@ func (inv *Inventory) Embed(ctx context.Context, crawl *archive.Crawl) (Embeddin
 		return Embedding{}, err
 	}
 	pass := inv.newEmbeddingPass(s)
-	space, err := s.space.renew(ctx, func() (*space, error) { return pass.run(ctx) })
+	space, err := s.space.Update(ctx, func(*space) (*space, error) { return pass.run(ctx) })
 	if err != nil {
 		return Embedding{}, err
 	}
@@ -40,14 +40,14 @@ func (inv *Inventory) Embed(ctx context.Context, crawl *archive.Crawl) (Embeddin
 }
 
 // space returns a crawl's vectors, from memory, the store or a new pass.
-func (inv *Inventory) space(ctx context.Context, s *snapshot) (*space, error) {
-	return s.space.get(ctx, func() (*space, error) {
+func (inv *Inventory) space(ctx context.Context, s *cachedCrawl) (*space, error) {
+	return s.space.Get(ctx, func() (*space, error) {
 		pass := inv.newEmbeddingPass(s)
 		if space, err := pass.load(ctx); space != nil || err != nil {
 			return space, err
 		}
 		pass.unstored = func(err error) {
-			inv.config.Logger.WarnContext(ctx, "the embeddings could not be stored", "site", s.crawl.Site, "crawl", s.crawl.ID, "error", err)
+			inv.config.Logger.WarnContext(ctx, "the embeddings could not be stored", "site", s.Crawl.Site, "crawl", s.Crawl.ID, "error", err)
 		}
 		return pass.run(ctx)
 	})

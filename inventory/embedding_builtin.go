@@ -19,7 +19,7 @@ const (
 
 // builtin is a fitted model as an [embed.Embedder]. Each fit is a space of its own, and is named by its content.
 type builtin struct {
-	model  *lsa.Model
+	lsa    *lsa.Model
 	stored []byte
 	name   string
 }
@@ -29,13 +29,13 @@ func (b *builtin) Model() string { return b.name }
 func (b *builtin) EmbedDocuments(ctx context.Context, texts []string) ([][]float32, error) {
 	vectors := make([][]float32, len(texts))
 	for i, text := range texts {
-		vectors[i] = b.model.Vector(text)
+		vectors[i] = b.lsa.Vector(text)
 	}
 	return vectors, ctx.Err()
 }
 
 func (b *builtin) EmbedQuery(ctx context.Context, query string) ([]float32, error) {
-	return b.model.QueryVector(query), ctx.Err()
+	return b.lsa.QueryVector(query), ctx.Err()
 }
 
 // breadth is what a page's cosine with a query is multiplied by, at most 1. The more that a page covers, the less
@@ -47,7 +47,7 @@ func breadth(words int) float64 {
 
 // loadBuiltin returns a stored model, or nil. One that cannot be read is as good as none, as it can be fitted again.
 func (p *embeddingPass) loadBuiltin(ctx context.Context, name string) (*builtin, error) {
-	for document, err := range storeio.Shared(ctx, p.store, p.crawl.Site, name) {
+	for document, err := range storeio.Shared(ctx, p.store, p.Crawl.Site, name) {
 		if err != nil {
 			return nil, err
 		}
@@ -69,7 +69,7 @@ func (p *embeddingPass) chooseBuiltin(ctx context.Context) error {
 	}
 	p.embedder = model
 	return p.write(ctx, func() error {
-		return storeio.Share(ctx, p.store, p.crawl.Site, p.crawl.ID, map[string][]byte{model.name: model.stored})
+		return storeio.Share(ctx, p.store, p.Crawl.Site, p.Crawl.ID, map[string][]byte{model.name: model.stored})
 	})
 }
 
@@ -84,28 +84,28 @@ func (p *embeddingPass) reusableBuiltin(ctx context.Context) (*builtin, error) {
 		return nil, err
 	}
 	missing := p.missing()
-	if p.Unfitted = last.Unfitted + len(missing); p.Unfitted*pagesPerUnfitted > len(p.pages) {
+	if p.Unfitted = last.Unfitted + len(missing); p.Unfitted*pagesPerUnfitted > len(p.Pages) {
 		return nil, nil
 	}
-	model, err := p.loadBuiltin(ctx, last.Model)
-	if model == nil {
+	found, err := p.loadBuiltin(ctx, last.Model)
+	if found == nil {
 		return nil, err
 	}
 	for passage, err := range p.passages(ctx, missing) {
-		if err != nil || !model.model.Knows(passage.text) {
+		if err != nil || !found.lsa.Knows(passage.text) {
 			return nil, err
 		}
 	}
-	return model, nil
+	return found, nil
 }
 
 // lastRecord returns the crawl's own record, or else that of the last one like it that has one, or nil.
 func (p *embeddingPass) lastRecord(ctx context.Context) (*embeddingRecord, error) {
-	for crawl, err := range storeio.Crawls(ctx, p.store, p.crawl.Site) {
+	for crawl, err := range storeio.Crawls(ctx, p.store, p.Crawl.Site) {
 		if err != nil {
 			return nil, err
 		}
-		if crawl.ID <= p.crawl.ID && crawl.Fingerprint == p.crawl.Fingerprint {
+		if crawl.ID <= p.Crawl.ID && crawl.Fingerprint == p.Crawl.Fingerprint {
 			if record, err := p.document(ctx, crawl.ID); record != nil || err != nil {
 				return record, err
 			}
@@ -117,17 +117,17 @@ func (p *embeddingPass) lastRecord(ctx context.Context) (*embeddingRecord, error
 func (p *embeddingPass) fitBuiltin(ctx context.Context) (*builtin, error) {
 	p.vectors, p.Unfitted = nil, 0
 	var corpus lsa.Corpus
-	for passage, err := range p.passages(ctx, p.sample(p.missing(), maxFitted)) {
+	for passage, err := range p.passages(ctx, p.Sample(p.missing(), maxFitted)) {
 		if err != nil {
 			return nil, err
 		}
 		corpus.Add(passage.text)
 	}
-	model, err := corpus.Fit(ctx)
+	fit, err := corpus.Fit(ctx)
 	if err != nil {
 		return nil, err
 	}
-	fitted := &builtin{model: model, stored: model.Bytes()}
+	fitted := &builtin{lsa: fit, stored: fit.Bytes()}
 	fitted.name = builtinName + "/" + string(codec.Name(fitted.stored))
 	return fitted, p.fetchVectors(ctx, fitted.name)
 }

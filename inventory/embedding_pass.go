@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
@@ -34,7 +37,7 @@ type embeddingRecord struct {
 
 // embeddingPass gives one crawl its vectors.
 type embeddingPass struct {
-	*snapshot
+	*cachedCrawl
 	embeddingRecord
 	store storage.Storage
 	// embedder is the caller's, or nil until a built-in one has been found or fitted.
@@ -48,8 +51,8 @@ type embeddingPass struct {
 	readOnly bool
 }
 
-func (inv *Inventory) newEmbeddingPass(s *snapshot) *embeddingPass {
-	p := &embeddingPass{snapshot: s, store: inv.store, embedder: inv.config.Embedder, kind: "embeddings/" + builtinName}
+func (inv *Inventory) newEmbeddingPass(s *cachedCrawl) *embeddingPass {
+	p := &embeddingPass{cachedCrawl: s, store: inv.store, embedder: inv.config.Embedder, kind: "embeddings/" + builtinName}
 	if p.embedder != nil {
 		p.kind = "embeddings/" + string(codec.Name([]byte(p.embedder.Model())))
 	}
@@ -57,13 +60,13 @@ func (inv *Inventory) newEmbeddingPass(s *snapshot) *embeddingPass {
 }
 
 func (p *embeddingPass) document(ctx context.Context, crawl int64) (*embeddingRecord, error) {
-	return storeio.Value[embeddingRecord](ctx, p.store, p.crawl.Site, storeio.CrawlKey(p.kind, crawl))
+	return storeio.Value[embeddingRecord](ctx, p.store, p.Crawl.Site, storeio.CrawlKey(p.kind, crawl))
 }
 
 // load returns what an earlier pass stored for the crawl, or nil if any of that is missing.
 func (p *embeddingPass) load(ctx context.Context) (*space, error) {
-	done, err := p.document(ctx, p.crawl.ID)
-	if done == nil || len(done.Passages) != len(p.pages) {
+	done, err := p.document(ctx, p.Crawl.ID)
+	if done == nil || len(done.Passages) != len(p.Pages) {
 		return nil, err
 	}
 	embedder := p.embedder
@@ -84,11 +87,11 @@ func (p *embeddingPass) load(ctx context.Context) (*space, error) {
 func (p *embeddingPass) run(ctx context.Context) (space *space, err error) {
 	defer func() {
 		if err != nil {
-			err = fmt.Errorf("embedding crawl %d of %s: %w", p.crawl.ID, p.crawl.Site, err)
+			err = fmt.Errorf("embedding crawl %d of %s: %w", p.Crawl.ID, p.Crawl.Site, err)
 		}
 	}()
-	p.Passages = make([]storage.Hash, len(p.pages))
-	for passage, err := range p.passages(ctx, p.all()) {
+	p.Passages = make([]storage.Hash, len(p.Pages))
+	for passage, err := range p.passages(ctx, p.PageIDs()) {
 		if err != nil {
 			return nil, err
 		}
@@ -112,7 +115,7 @@ func (p *embeddingPass) run(ctx context.Context) (space *space, err error) {
 		return nil, err
 	}
 	return space, p.write(ctx, func() error {
-		return storeio.Put(ctx, p.store, p.crawl.Site, storeio.CrawlKey(p.kind, p.crawl.ID), p.crawl.ID, &p.embeddingRecord)
+		return storeio.Put(ctx, p.store, p.Crawl.Site, storeio.CrawlKey(p.kind, p.Crawl.ID), p.Crawl.ID, &p.embeddingRecord)
 	})
 }
 
@@ -122,7 +125,7 @@ func (p *embeddingPass) fetchVectors(ctx context.Context, model string) (err err
 	for _, page := range p.missing() {
 		hashes = append(hashes, p.Passages[page])
 	}
-	found, err := storeio.Vectors(p.store).Vectors(ctx, p.crawl.Site, model, hashes)
+	found, err := storeio.Vectors(p.store).Vectors(ctx, p.Crawl.Site, model, hashes)
 	maps.Copy(p.vectors, found)
 	return err
 }
@@ -206,7 +209,7 @@ func (p *embeddingPass) putVectors(ctx context.Context, hashes []storage.Hash) e
 		vectors[i] = storage.Vector{Hash: hash, Values: p.vectors[hash]}
 	}
 	return p.write(ctx, func() error {
-		return storeio.Vectors(p.store).PutVectors(ctx, p.crawl.Site, p.crawl.ID, p.Model, vectors)
+		return storeio.Vectors(p.store).PutVectors(ctx, p.Crawl.Site, p.Crawl.ID, p.Model, vectors)
 	})
 }
 
@@ -221,4 +224,31 @@ func (p *embeddingPass) write(ctx context.Context, write func() error) error {
 	p.unstored(err)
 	p.readOnly = true
 	return nil
+}
+
+// passage is the text that a page's vector is made from: its title and H1 on one line, then its description and own text.
+type passage struct {
+	page int
+	text string
+}
+
+// passages yields those of some pages, passing over the pages that have no text.
+func (p *embeddingPass) passages(ctx context.Context, pages []int) iter.Seq2[passage, error] {
+	return func(yield func(passage, error) bool) {
+		boilerplate, err := p.Boilerplate(ctx)
+		if err != nil {
+			yield(passage{}, err)
+			return
+		}
+		for c, err := range p.Read(ctx, p.Select(pages), model.Text|model.Details) {
+			if err != nil {
+				yield(passage{}, err)
+				return
+			}
+			text := boilerplate.OwnTitle(c.Row) + "\n" + c.Description + "\n" + boilerplate.OwnText(c)
+			if strings.TrimSpace(text) != "" && !yield(passage{c.PageID, text}, nil) {
+				return
+			}
+		}
+	}
 }

@@ -71,7 +71,7 @@ func rankPages(ranking []scoredPage) []scoredPage {
 	return ranking
 }
 
-func pagesOf(ranking []scoredPage) []int {
+func rankedPages(ranking []scoredPage) []int {
 	pages := make([]int, len(ranking))
 	for i, scored := range ranking {
 		pages[i] = scored.page

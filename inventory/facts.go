@@ -152,12 +152,12 @@ func (inv *Inventory) workOutFacts(ctx context.Context, crawl *archive.Crawl) (*
 	if err != nil {
 		return nil, err
 	}
-	return s.facts.get(ctx, func() (*factsDocument, error) { return s.gatherFacts(ctx) })
+	return s.facts.Get(ctx, func() (*factsDocument, error) { return s.gatherFacts(ctx) })
 }
 
-func (s *snapshot) gatherFacts(ctx context.Context) (*factsDocument, error) {
-	crawl := s.crawl
-	links, err := s.allLinks(ctx)
+func (s *cachedCrawl) gatherFacts(ctx context.Context) (*factsDocument, error) {
+	crawl := s.Crawl
+	links, err := s.LinkTable(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -169,16 +169,16 @@ func (s *snapshot) gatherFacts(ctx context.Context) (*factsDocument, error) {
 	}
 	drafts[FactSection], drafts[FactHub] = sections.drafts, hubs
 	sheet := FactSheet{
-		Site: crawl.Site, Crawl: crawl.ID, Pages: len(s.pages), Complete: crawl.Complete,
+		Site: crawl.Site, Crawl: crawl.ID, Pages: len(s.Pages), Complete: crawl.Complete,
 		Unknown: assess.MissingPages(&crawl.Crawl), Facts: []Fact{},
 	}
 	switch {
-	case s.keptLittle() && s.hasBusinessDetails():
+	case s.Minimal && s.hasBusinessDetails():
 		sheet.Unknown = assess.JoinReasons(sheet.Unknown, "the crawl kept no titles or languages")
-	case s.keptLittle():
+	case s.Minimal:
 		sheet.Unknown = assess.JoinReasons(sheet.Unknown, "the crawl kept no titles, languages, text, or tel: and mailto: links")
 	case !s.hasBusinessDetails():
-		cut, err := s.cutText(ctx)
+		cut, err := s.CutText(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -190,7 +190,7 @@ func (s *snapshot) gatherFacts(ctx context.Context) (*factsDocument, error) {
 	return &factsDocument{factsRevision, sheet}, nil
 }
 
-func (sheet *FactSheet) add(s *snapshot, kind FactKind, drafts []factDraft) {
+func (sheet *FactSheet) add(s *cachedCrawl, kind FactKind, drafts []factDraft) {
 	slices.SortFunc(drafts, func(a, b factDraft) int { return cmp.Or(len(b.pages)-len(a.pages), strings.Compare(a.value, b.value)) })
 	if len(drafts) > maxFactsOfKind {
 		if sheet.Omitted == nil {
@@ -200,8 +200,8 @@ func (sheet *FactSheet) add(s *snapshot, kind FactKind, drafts []factDraft) {
 	}
 	for _, draft := range drafts {
 		fact := Fact{Kind: kind, Value: draft.value, Label: draft.label, Pages: len(draft.pages), Crawl: sheet.Crawl}
-		for _, page := range s.bestLinkedFirst(slices.Clone(draft.pages))[:min(len(draft.pages), maxFactSources)] {
-			fact.Sources = append(fact.Sources, s.pages[page].URL)
+		for _, page := range s.BestLinkedFirst(slices.Clone(draft.pages))[:min(len(draft.pages), maxFactSources)] {
+			fact.Sources = append(fact.Sources, s.Pages[page].URL)
 		}
 		sheet.Facts = append(sheet.Facts, fact)
 	}

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 )
 
 const (
@@ -17,23 +19,23 @@ const (
 
 // findHubs returns the indexable pages whose own links lead down into one part of the site: to pages that
 // are more clicks from the homepage, or that lie in a folder whose front page it is.
-func (s *snapshot) findHubs(links *linkTable, sections *siteSections) (hubs []factDraft) {
+func (s *cachedCrawl) findHubs(links *model.LinkTable, sections *siteSections) (hubs []factDraft) {
 	unfronted := map[string]int{} // The size of each folder, until a page is found that lists it.
-	for i := range s.pages {
-		unfronted[urls.Folder(s.pages[i].URL)]++
+	for i := range s.Pages {
+		unfronted[urls.Folder(s.Pages[i].URL)]++
 	}
-	for _, i := range s.bestLinkedFirst(s.all()) {
-		page := &s.pages[i]
-		below, depth := folderFronted(page.URL), clicksOrMost(page.Graph.Depth)
-		if !page.Indexable || sections.translated[i] || below == folderFronted(s.crawl.Home) {
+	for _, i := range s.BestLinkedFirst(s.PageIDs()) {
+		page := s.Pages[i]
+		below, depth := folderFronted(page.URL), snapshot.Depth(page)
+		if !page.Indexable || sections.translated[i] || below == folderFronted(s.Crawl.Home) {
 			continue
 		}
-		targets, folder := links.contentTargets(i), urls.Folder(page.URL)
+		targets, folder := links.ContentTargets(i), urls.Folder(page.URL)
 		if size := unfronted[folder]; size > hubTargets && 3*s.countInFolder(targets, folder) >= 2*size {
 			below, unfronted[folder] = folder, 0
 		}
 		led := slices.DeleteFunc(slices.Clone(targets), func(target int) bool {
-			return clicksOrMost(s.pages[target].Graph.Depth) <= depth && !strings.HasPrefix(s.pages[target].URL, below)
+			return snapshot.Depth(s.Pages[target]) <= depth && !strings.HasPrefix(s.Pages[target].URL, below)
 		})
 		isList := page.WordCount <= hubWords*len(led) || 2*s.countInFolder(led, folderFronted(page.URL)) > len(led)
 		if isList && len(led) >= hubTargets && 2*len(led) >= len(targets) && sections.mostlyInOne(led) {
@@ -43,9 +45,9 @@ func (s *snapshot) findHubs(links *linkTable, sections *siteSections) (hubs []fa
 	return hubs
 }
 
-func (s *snapshot) countInFolder(pages []int, folder string) (n int) {
+func (s *cachedCrawl) countInFolder(pages []int, folder string) (n int) {
 	for _, page := range pages {
-		if urls.Folder(s.pages[page].URL) == folder {
+		if urls.Folder(s.Pages[page].URL) == folder {
 			n++
 		}
 	}
@@ -56,17 +58,6 @@ func (s *snapshot) countInFolder(pages []int, folder string) (n int) {
 func folderFronted(url string) string {
 	name := strings.TrimSuffix(url, path.Ext(urls.Path(url)))
 	return strings.TrimSuffix(strings.TrimSuffix(name, "/index"), "/") + "/"
-}
-
-// contentTargets returns the other pages that a page's own links lead to, in order.
-func (t *linkTable) contentTargets(page int) (targets []int) {
-	for _, row := range t.rows[page] {
-		if target := t.forms[row.form].target; row.content && target >= 0 {
-			targets = append(targets, target)
-		}
-	}
-	slices.Sort(targets)
-	return slices.Compact(targets)
 }
 
 // mostlyInOne reports whether two thirds of some pages share a section. An index of the whole site fails this.

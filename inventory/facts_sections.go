@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
 // siteSections divides a site by its URLs.
 type siteSections struct {
-	*snapshot
+	*cachedCrawl
 	drafts []factDraft
 	// folder has the innermost folder around each page that is a section or was divided.
 	folder []string
@@ -21,11 +22,11 @@ type siteSections struct {
 	translated []bool
 }
 
-func (s *snapshot) findSections() *siteSections {
-	d := &siteSections{snapshot: s, folder: make([]string, len(s.pages)), translated: make([]bool, len(s.pages))}
+func (s *cachedCrawl) findSections() *siteSections {
+	d := &siteSections{cachedCrawl: s, folder: make([]string, len(s.Pages)), translated: make([]bool, len(s.Pages))}
 	hosts := map[string][]int{}
-	for page := range s.pages {
-		root := urls.Origin(s.pages[page].URL) + "/"
+	for page := range s.Pages {
+		root := urls.Origin(s.Pages[page].URL) + "/"
 		hosts[root] = append(hosts[root], page)
 	}
 	for root, pages := range hosts {
@@ -54,11 +55,11 @@ func (d *siteSections) divide(prefix string, pages []int) {
 		if folder == main || !languages[folder] && 2*len(inside) > len(pages) {
 			d.divide(folder, inside)
 		}
-		if len(inside) < len(d.pages) || len(d.drafts) == before { // The whole site is no section of itself.
+		if len(inside) < len(d.Pages) || len(d.drafts) == before { // The whole site is no section of itself.
 			d.add(folder, inside)
 		}
 	}
-	if 2*len(loose) > len(d.pages) {
+	if 2*len(loose) > len(d.Pages) {
 		d.divideByName(prefix, loose)
 	}
 }
@@ -68,7 +69,7 @@ func (d *siteSections) subfolders(prefix string, pages []int) (folders map[strin
 	folders = map[string][]int{}
 	for _, page := range pages {
 		d.folder[page] = prefix
-		rest, within := strings.CutPrefix(d.pages[page].URL, prefix)
+		rest, within := strings.CutPrefix(d.Pages[page].URL, prefix)
 		name, _, _ := strings.Cut(rest, "/")
 		if within && name != "" && !strings.Contains(name, "?") {
 			folders[prefix+name+"/"] = append(folders[prefix+name+"/"], page)
@@ -84,12 +85,12 @@ func (d *siteSections) subfolders(prefix string, pages []int) (folders map[strin
 func (d *siteSections) languageFolders(prefix string, folders map[string][]int) (languages map[string]bool, main string) {
 	languages = map[string]bool{}
 	home, outside := "", 0
-	if page, ok := d.landing[d.crawl.Home]; ok {
-		home = primaryLanguage(d.pages[page].Language)
+	if page, ok := d.LandingID(d.Crawl.Home); ok {
+		home = model.PrimaryLanguage(d.Pages[page].Language)
 	}
 	weight := func(folder string) int {
-		if primaryLanguage(strings.Trim(folder[len(prefix):], "/")) == cmp.Or(home, "en") {
-			return len(d.pages)
+		if model.PrimaryLanguage(strings.Trim(folder[len(prefix):], "/")) == cmp.Or(home, "en") {
+			return len(d.Pages)
 		}
 		return len(folders[folder])
 	}
@@ -112,8 +113,8 @@ func (d *siteSections) languageFolders(prefix string, folders map[string][]int) 
 var languageFolderName = regexp.MustCompile(`^(?i)[a-z]{2}(?:[-_][a-z]{2,4})?$`)
 
 // isLanguageFolder takes the page's word for it, so that /it/ may be a department.
-func (s *snapshot) isLanguageFolder(name string, page int) bool {
-	return len(name) <= len("zh-hans") && languageFolderName.MatchString(name) && primaryLanguage(name) == primaryLanguage(s.pages[page].Language)
+func (s *cachedCrawl) isLanguageFolder(name string, page int) bool {
+	return len(name) <= len("zh-hans") && languageFolderName.MatchString(name) && model.PrimaryLanguage(name) == model.PrimaryLanguage(s.Pages[page].Language)
 }
 
 // divideByName finds the sections of a flat site in how its pages' names start, as in sql-select.html.
@@ -122,7 +123,7 @@ func (d *siteSections) divideByName(prefix string, pages []int) {
 	const fewestNamed = 5
 	groups := map[string][]int{}
 	for _, page := range pages {
-		name, within := strings.CutPrefix(d.pages[page].URL, prefix)
+		name, within := strings.CutPrefix(d.Pages[page].URL, prefix)
 		if end := strings.IndexAny(name, "-_?/"); within && end > 0 && name[end] != '/' && !stemming.IsCommon(name[:end]) {
 			groups[name[:end+1]] = append(groups[name[:end+1]], page)
 		}
@@ -144,8 +145,8 @@ func (d *siteSections) divideByName(prefix string, pages []int) {
 func (d *siteSections) add(value string, pages []int) {
 	draft, stem := factDraft{value: value, pages: pages}, strings.TrimSuffix(value, "/")
 	for _, ending := range []string{"/", "", "/index.html", "/index.htm", "/index.php", ".html"} {
-		if page, ok := d.landing[stem+ending]; ok && strings.HasPrefix(d.pages[page].URL, stem) {
-			draft.label = cmp.Or(draft.label, pageOf(&d.pages[page]).Title)
+		if page, ok := d.LandingID(stem + ending); ok && strings.HasPrefix(d.Pages[page].URL, stem) {
+			draft.label = cmp.Or(draft.label, pageOf(d.Pages[page]).Title)
 		}
 	}
 	d.drafts = append(d.drafts, draft)

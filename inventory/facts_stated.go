@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/business"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -33,22 +34,25 @@ func (t factTally) note(kind FactKind, value, label string, page int) {
 }
 
 // statedFacts returns the facts that each page gives by itself.
-func (s *snapshot) statedFacts(ctx context.Context, links *linkTable) (map[FactKind][]factDraft, error) {
+func (s *cachedCrawl) statedFacts(ctx context.Context, links *model.LinkTable) (map[FactKind][]factDraft, error) {
 	tally := factTally{}
 	// An excerpt may end in the middle of a detail.
-	needsText := !s.keptLittle() && !s.hasBusinessDetails()
-	for page, err := range s.read(ctx, s.all(), parts{details: true, text: needsText}) {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+	parts := model.Details
+	if !s.Minimal && !s.hasBusinessDetails() {
+		parts |= model.Text
+	}
+	for page, err := range s.Read(ctx, s.Pages, parts) {
+		if err != nil {
 			return nil, err
 		}
-		graph := schema.Read(page.details.StructuredData)
-		tally.note(FactPageType, string(s.pageType(page, graph, links)), "", page.index)
-		tally.note(FactLanguage, languageTag(page.Language), "", page.index)
+		graph := schema.Read(page.Details.StructuredData)
+		tally.note(FactPageType, string(s.pageType(page, graph, links)), "", page.PageID)
+		tally.note(FactLanguage, model.LanguageTag(page.Language), "", page.PageID)
 		for _, name := range page.SchemaTypes {
-			tally.note(FactSchemaType, name, "", page.index)
+			tally.note(FactSchemaType, name, "", page.PageID)
 		}
 		for _, contact := range contactsOn(page, links) {
-			tally.note(FactKind(contact.Kind), contact.Value, contact.Name, page.index)
+			tally.note(FactKind(contact.Kind), contact.Value, contact.Name, page.PageID)
 		}
 	}
 	drafts := map[FactKind][]factDraft{}
@@ -59,9 +63,9 @@ func (s *snapshot) statedFacts(ctx context.Context, links *linkTable) (map[FactK
 }
 
 // hasBusinessDetails reports whether an extractor read those of every page.
-func (s *snapshot) hasBusinessDetails() bool {
-	for i := range s.pages {
-		if _, ok := business.Extracted(&s.pages[i]); !ok {
+func (s *cachedCrawl) hasBusinessDetails() bool {
+	for _, page := range s.Pages {
+		if _, ok := business.Extracted(page.Page); !ok {
 			return false
 		}
 	}
@@ -69,14 +73,14 @@ func (s *snapshot) hasBusinessDetails() bool {
 }
 
 // contactsOn returns the business details that the crawl read from a page, or else those in what it kept.
-func contactsOn(page *content, links *linkTable) []business.Contact {
+func contactsOn(page *model.Content, links *model.LinkTable) []business.Contact {
 	if details, ok := business.Extracted(page.Page); ok {
 		return details.Contacts
 	}
-	kept := business.Page{StructuredData: page.details.StructuredData, Text: page.text, Main: page.details.Main}
-	for _, row := range links.rows[page.index] {
-		if form := &links.forms[row.form]; !form.internal {
-			kept.Links = append(kept.Links, storage.Link{URL: form.url, Anchor: form.anchor, Region: form.region})
+	kept := business.Page{StructuredData: page.Details.StructuredData, Text: page.Text, Main: page.Details.Main}
+	for _, row := range links.ByPage[page.PageID] {
+		if form := &links.Forms[row.Form]; !form.Internal {
+			kept.Links = append(kept.Links, storage.Link{URL: form.URL, Anchor: form.Anchor, Region: form.Region})
 		}
 	}
 	return business.Read(kept, nil).Contacts

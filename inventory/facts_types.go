@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -34,15 +35,15 @@ const (
 
 // pageType returns what sort of page one plainly is, or "". A name such as /privacy comes before markup,
 // which themes put on every page alike.
-func (s *snapshot) pageType(page *content, graph *schema.Graph, links *linkTable) PageType {
+func (s *cachedCrawl) pageType(page *model.Content, graph *schema.Graph, links *model.LinkTable) PageType {
 	folders := pathFolders(page.URL)
-	if len(folders) > 0 && s.isLanguageFolder(folders[0], page.index) {
+	if len(folders) > 0 && s.isLanguageFolder(folders[0], page.PageID) {
 		folders = folders[1:]
 	}
-	if page.URL == s.crawl.Home || len(folders) == 0 && !strings.Contains(page.URL, "?") {
+	if page.URL == s.Crawl.Home || len(folders) == 0 && !strings.Contains(page.URL, "?") {
 		return PageTypeHome
 	}
-	return cmp.Or(typeByName(folders), typeBySchema(graph), typeByOpenGraph(page.details.Meta), s.typeByLinks(page.index, links))
+	return cmp.Or(typeByName(folders), typeBySchema(graph), typeByOpenGraph(page.Details.Meta), s.typeByLinks(page.PageID, links))
 }
 
 // pathFolders returns the segments of a URL's path in lower case, less an extension and a last "index".
@@ -134,9 +135,9 @@ func typeByOpenGraph(tags []storage.Meta) PageType {
 }
 
 // typeByLinks finds the page that is little but links to others.
-func (s *snapshot) typeByLinks(page int, links *linkTable) PageType {
+func (s *cachedCrawl) typeByLinks(page int, links *model.LinkTable) PageType {
 	const fewestListed, wordsForEach = 10, 12
-	listed, total := len(links.contentTargets(page)), s.pages[page].WordCount
+	listed, total := len(links.ContentTargets(page)), s.Pages[page].WordCount
 	if listed >= fewestListed && total > 0 && total <= listed*wordsForEach {
 		return PageTypeListing
 	}

@@ -1,14 +1,12 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
-	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -67,13 +65,14 @@ func (inv *Inventory) InboundLinks(ctx context.Context, crawl *archive.Crawl, ur
 	if err != nil {
 		return nil, err
 	}
-	leadsThere := make([]bool, len(t.forms))
-	for i := range t.forms {
-		leadsThere[i] = t.forms[i].url == result.URL || t.fates[t.forms[i].url].finalURL == result.URL
+	leadsThere := make([]bool, len(t.Forms))
+	for i, form := range t.Forms {
+		row := s.NonPage(form.URL)
+		leadsThere[i] = form.URL == result.URL || form.Internal && row != nil && row.FinalURL == result.URL
 	}
 	var templates []PageLink
-	for _, page := range s.bestLinkedFirst(s.all()) {
-		for _, link := range t.linksOn(s, page, func(row linkRow) bool { return leadsThere[row.form] }) {
+	for _, page := range s.BestLinkedFirst(s.PageIDs()) {
+		for _, link := range s.linksOn(t, page, func(row model.LinkUse) bool { return leadsThere[row.Form] }) {
 			if link.Content {
 				result.Links = append(result.Links, link)
 			} else if !options.ContentOnly {
@@ -82,8 +81,8 @@ func (inv *Inventory) InboundLinks(ctx context.Context, crawl *archive.Crawl, ur
 		}
 	}
 	result.Links = append(result.Links, templates...)
-	result.Unknown = s.hiddenLinks()
-	if s.keptLittle() {
+	result.Unknown = s.HiddenLinks()
+	if s.Minimal {
 		result.Unknown = assess.JoinReasons(result.Unknown, onlyTargetsKept)
 	}
 	return result, nil
@@ -96,23 +95,23 @@ func (inv *Inventory) OutboundLinks(ctx context.Context, crawl *archive.Crawl, u
 	if err != nil {
 		return nil, err
 	}
-	page, ok := s.landing[result.URL]
+	page, ok := s.LandingID(result.URL)
 	if !ok {
 		result.Unknown = "no page was read at this URL"
 		return result, nil
 	}
-	result.Links = append(result.Links, t.linksOn(s, page, func(row linkRow) bool {
-		return (row.content || !options.ContentOnly) && (t.forms[row.form].internal || !options.InternalOnly)
+	result.Links = append(result.Links, s.linksOn(t, page, func(row model.LinkUse) bool {
+		return (row.InContent || !options.ContentOnly) && (t.Forms[row.Form].Internal || !options.InternalOnly)
 	})...)
-	if omitted := s.pages[page].LinksOmitted; omitted > 0 {
+	if omitted := s.Pages[page].LinksOmitted; omitted > 0 {
 		result.Unknown = fmt.Sprintf("the page has %d more links than were kept", omitted)
-	} else if s.keptLittle() {
+	} else if s.Minimal {
 		result.Unknown = onlyTargetsKept
 	}
 	return result, nil
 }
 
-func (inv *Inventory) startLinks(ctx context.Context, crawl *archive.Crawl, url string) (*snapshot, *linkTable, *PageLinks, error) {
+func (inv *Inventory) startLinks(ctx context.Context, crawl *archive.Crawl, url string) (*cachedCrawl, *model.LinkTable, *PageLinks, error) {
 	s, err := inv.open(ctx, crawl)
 	if err != nil {
 		return nil, nil, nil, err
@@ -121,47 +120,36 @@ func (inv *Inventory) startLinks(ctx context.Context, crawl *archive.Crawl, url 
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	t, err := s.allLinks(ctx)
+	t, err := s.LinkTable(ctx)
 	return s, t, &PageLinks{URL: found.URL, RedirectedFrom: found.RedirectedFrom, Links: []PageLink{}}, err
 }
 
 // linksOn returns the wanted links of a page.
-func (t *linkTable) linksOn(s *snapshot, page int, wanted func(linkRow) bool) (links []PageLink) {
-	seen := map[linkWording]int{}
-	for _, row := range t.rows[page] {
+func (s *cachedCrawl) linksOn(t *model.LinkTable, page int, wanted func(model.LinkUse) bool) (links []PageLink) {
+	seen := map[model.LinkKey]int{}
+	for _, row := range t.ByPage[page] {
 		if !wanted(row) {
 			continue
 		}
-		form := t.forms[row.form]
-		form.fragment = false
-		if i, ok := seen[form.linkWording]; ok {
-			links[i].Count, links[i].Content = links[i].Count+int(row.count), links[i].Content || row.content
+		form := t.Forms[row.Form]
+		form.HasFragment = false
+		if i, ok := seen[form.LinkKey]; ok {
+			links[i].Count, links[i].Content = links[i].Count+int(row.Count), links[i].Content || row.InContent
 			continue
 		}
 		link := PageLink{
-			Source: s.pages[page].URL, Target: form.url, Anchor: form.anchor, Region: form.region, Rel: form.rel,
-			Kind: form.kind, Internal: form.internal, Content: row.content, Count: int(row.count),
+			Source: s.Pages[page].URL, Target: form.URL, Anchor: form.Anchor, Region: form.Region, Rel: form.Rel,
+			Kind: form.Kind, Internal: form.Internal, Content: row.InContent, Count: int(row.Count),
 		}
-		if fate, ok := t.fates[form.url]; ok {
-			link.Outcome, link.Reason, link.Status = fate.outcome, fate.reason, fate.status
-			if fate.finalURL != form.url {
-				link.FinalURL = fate.finalURL
+		if record := s.NonPage(form.URL); record != nil && form.Internal {
+			link.Outcome, link.Reason, link.Status = record.Outcome, record.Reason, record.Status
+			if record.FinalURL != form.URL {
+				link.FinalURL = record.FinalURL
 			}
-		} else if form.target >= 0 {
-			link.Outcome, link.Status = storage.OutcomeOK, s.pages[form.target].Status
+		} else if form.Target >= 0 {
+			link.Outcome, link.Status = storage.OutcomeOK, s.Pages[form.Target].Status
 		}
-		seen[form.linkWording], links = len(links), append(links, link)
+		seen[form.LinkKey], links = len(links), append(links, link)
 	}
 	return links
 }
-
-// bestLinkedFirst sorts pages by link score, and then by URL.
-func (s *snapshot) bestLinkedFirst(pages []int) []int {
-	slices.SortFunc(pages, func(a, b int) int {
-		return cmp.Or(cmp.Compare(s.pages[b].Graph.LinkScore, s.pages[a].Graph.LinkScore), a-b)
-	})
-	return pages
-}
-
-// keptLittle reports whether the crawl kept no titles, languages, anchors or outside links.
-func (s *snapshot) keptLittle() bool { return storeio.IsMinimal(&s.crawl.Crawl) }

@@ -1,10 +1,10 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -65,14 +65,14 @@ func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl, options
 	if err != nil {
 		return nil, err
 	}
-	report := &OrphanReport{Unknown: s.report.OrphanDoubt}
+	report := &OrphanReport{Unknown: s.Report.OrphanDoubt}
 	report.Certain = report.Unknown == ""
 	if report.Certain {
 		report.Caveat = assess.UnreadLinks(&crawl.Crawl)
 	}
 	foundBy := s.discoveries()
-	for i := range s.pages {
-		page, list := &s.pages[i], &report.Unreachable
+	for _, page := range s.Pages {
+		list := &report.Unreachable
 		switch {
 		case page.Graph.Depth != nil || page.URL == crawl.Home:
 			continue
@@ -81,7 +81,7 @@ func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl, options
 		case page.Graph.Inbound == 0:
 			list = &report.Orphans
 		}
-		*list = append(*list, Orphan{pageOf(page), foundBy(i)})
+		*list = append(*list, Orphan{pageOf(page), foundBy(page)})
 	}
 	report.OrphansTotal, report.Orphans = len(report.Orphans), inWindow(report.Orphans, window)
 	report.UnreachableTotal, report.Unreachable = len(report.Unreachable), inWindow(report.Unreachable, window)
@@ -89,18 +89,19 @@ func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl, options
 	return report, nil
 }
 
-func (s *snapshot) discoveries() func(page int) Discovery {
-	listed, redirected := len(s.crawlOptions().URLs) > 0, map[int]bool{}
-	for url, page := range s.landing {
-		if url != s.pages[page].URL {
-			redirected[page] = true
+func (s *cachedCrawl) discoveries() func(page *model.Row) Discovery {
+	options, _ := storeio.Options[sitewalk.Options](&s.Crawl.Crawl) // A record without them had the defaults.
+	redirected := map[*model.Row]bool{}
+	for _, row := range s.Rows {
+		if row.Final != row {
+			redirected[row.Final] = true
 		}
 	}
-	return func(page int) Discovery {
-		switch graph := s.pages[page].Graph; {
+	return func(page *model.Row) Discovery {
+		switch graph := page.Graph; {
 		case graph.InSitemap:
 			return DiscoverySitemap
-		case listed:
+		case len(options.URLs) > 0:
 			return DiscoveryURLList
 		case graph.Inbound > 0:
 			return DiscoveryLink
@@ -109,15 +110,4 @@ func (s *snapshot) discoveries() func(page int) Discovery {
 		}
 		return DiscoveryReference
 	}
-}
-
-// crawlOptions returns the options that the crawl had, or the defaults if its record has none.
-func (s *snapshot) crawlOptions() sitewalk.Options {
-	options, _ := storeio.Options[sitewalk.Options](&s.crawl.Crawl)
-	return options
-}
-
-// hiddenLinks says why the crawl may have missed a link that a search engine would see, or is empty.
-func (s *snapshot) hiddenLinks() string {
-	return cmp.Or(s.report.HiddenLinks, s.report.FailedLinks(s.crawl.Home))
 }

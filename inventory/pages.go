@@ -4,16 +4,48 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
-	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
+
+// Page is an ok page at a glance. Package archive has its whole record.
+type Page struct {
+	URL string `json:"url"`
+	// Title is its title, or else its H1.
+	Title string `json:"title"`
+	// Depth, Inbound and LinkScore are as in [storage.Graph].
+	Depth     *int    `json:"depth"`
+	Inbound   int     `json:"inbound"`
+	LinkScore float64 `json:"link_score"`
+	Indexable bool    `json:"indexable"`
+}
+
+// pageOf returns a summary that shares nothing with the row.
+func pageOf(row *model.Row) Page {
+	page := Page{
+		URL: row.URL, Title: cmp.Or(row.Title, row.H1),
+		Inbound: row.Graph.Inbound, LinkScore: row.Graph.LinkScore, Indexable: row.Indexable,
+	}
+	if row.Graph.Depth != nil {
+		page.Depth = new(*row.Graph.Depth)
+	}
+	return page
+}
+
+func pagesOf(rows []*model.Row) []Page {
+	pages := make([]Page, len(rows))
+	for i, row := range rows {
+		pages[i] = pageOf(row)
+	}
+	return pages
+}
 
 // PageOrder is an order in which to list pages.
 type PageOrder string
@@ -69,44 +101,31 @@ func (inv *Inventory) Pages(ctx context.Context, crawl *archive.Crawl, options P
 			return nil, err
 		}
 	}
-	options.Language = languageTag(options.Language)
-	pages := []Page{}
-	for i := range s.pages {
-		if options.admit(&s.pages[i]) {
-			pages = append(pages, pageOf(&s.pages[i]))
-		}
-	}
-	slices.SortFunc(pages, func(a, b Page) int { return cmp.Or(compare(a, b), strings.Compare(a.URL, b.URL)) })
-	list := &PageList{Pages: inWindow(pages, window), Total: len(pages), Unknown: assess.MissingPages(&crawl.Crawl)}
-	if options.Language != "" && s.keptLittle() {
+	options.Language = model.LanguageTag(options.Language)
+	rows := slices.DeleteFunc(slices.Clone(s.Pages), func(page *model.Row) bool { return !options.admit(page) })
+	slices.SortStableFunc(rows, compare)
+	list := &PageList{Pages: pagesOf(inWindow(rows, window)), Total: len(rows), Unknown: assess.MissingPages(&crawl.Crawl)}
+	if options.Language != "" && s.Minimal {
 		list.Unknown = assess.JoinReasons(list.Unknown, "the crawl did not keep the languages of pages")
 	}
 	return list, nil
 }
 
-func (o PageOrder) comparison() (func(a, b Page) int, error) {
+func (o PageOrder) comparison() (func(a, b *model.Row) int, error) {
 	switch o {
 	case "", OrderByLinkScore:
-		return func(a, b Page) int { return cmp.Compare(b.LinkScore, a.LinkScore) }, nil
+		return func(a, b *model.Row) int { return cmp.Compare(b.Graph.LinkScore, a.Graph.LinkScore) }, nil
 	case OrderByDepth:
-		return func(a, b Page) int { return cmp.Compare(clicksOrMost(a.Depth), clicksOrMost(b.Depth)) }, nil
+		return func(a, b *model.Row) int { return cmp.Compare(snapshot.Depth(a), snapshot.Depth(b)) }, nil
 	case OrderByURL:
-		return func(Page, Page) int { return 0 }, nil
+		return func(_, _ *model.Row) int { return 0 }, nil
 	}
 	return nil, fmt.Errorf("%w order %q: it must be %s, %s or %s", sitewalk.ErrInvalid, o, OrderByLinkScore, OrderByDepth, OrderByURL)
 }
 
-// clicksOrMost puts a page that has no depth below all that do.
-func clicksOrMost(depth *int) int {
-	if depth == nil {
-		return math.MaxInt
-	}
-	return *depth
-}
-
-func (o *PageOptions) admit(page *storage.Page) bool {
+func (o *PageOptions) admit(page *model.Row) bool {
 	return underPrefix(page.URL, o.Prefix) && (page.Indexable || !o.IndexableOnly) &&
-		(o.Language == "" || strings.HasPrefix(languageTag(page.Language)+"-", o.Language+"-")) &&
+		(o.Language == "" || strings.HasPrefix(model.LanguageTag(page.Language)+"-", o.Language+"-")) &&
 		(o.SchemaType == "" || slices.ContainsFunc(page.SchemaTypes, func(name string) bool { return strings.EqualFold(name, o.SchemaType) }))
 }
 

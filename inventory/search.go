@@ -47,8 +47,8 @@ func (inv *Inventory) Unsearched(ctx context.Context, crawl *archive.Crawl, quer
 	if err != nil {
 		return "", err
 	}
-	unsearched, err := s.cutText(ctx)
-	if s.keptLittle() {
+	unsearched, err := s.CutText(ctx)
+	if s.Minimal {
 		unsearched = "the crawl kept no titles, and only 200 characters of each page"
 	}
 	if len(query.Text) > maxQueryBytes || fulltext.Parse(query.typed()).IsCut {
@@ -73,8 +73,8 @@ func (inv *Inventory) Search(ctx context.Context, crawl *archive.Crawl, query Qu
 	}
 	typed := query.typed()
 	parsed := fulltext.Parse(typed)
-	search := search{Inventory: inv, snapshot: s, typed: typed, parsed: parsed, phrases: parsed.Phrases()}
-	ranking, err := search.rank(ctx, mode, window.end(len(s.pages)))
+	search := search{Inventory: inv, cachedCrawl: s, typed: typed, parsed: parsed, phrases: parsed.Phrases()}
+	ranking, err := search.rank(ctx, mode, window.end(len(s.Pages)))
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func (inv *Inventory) Similar(ctx context.Context, crawl *archive.Crawl, url str
 	if err != nil {
 		return nil, err
 	}
-	page, err := s.find(ctx, url)
+	page, err := inv.findPage(ctx, s, url)
 	if err != nil {
 		return nil, err
 	}
@@ -105,6 +105,6 @@ func (inv *Inventory) Similar(ctx context.Context, crawl *archive.Crawl, url str
 	if err != nil {
 		return nil, err
 	}
-	ranking := slices.DeleteFunc(space.nearest(space.vectors[page]), func(near scoredPage) bool { return s.original[near.page] == s.original[page] })
+	ranking := slices.DeleteFunc(space.nearest(space.vectors[page]), func(near scoredPage) bool { return s.Original[near.page] == s.Original[page] })
 	return s.hits(ctx, s.withoutCopies(ranking), window, nil)
 }

@@ -3,6 +3,7 @@ package inventory
 import (
 	"context"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -19,43 +20,11 @@ type Hit struct {
 	Copies int `json:"copies,omitempty"`
 }
 
-// findCopies fills in the snapshot's original, copies and copyCount.
-func (s *snapshot) findCopies() {
-	type sameness struct {
-		title, h1 string
-		text      storage.Hash
-	}
-	of := func(page *storage.Page) sameness { return sameness{page.Title, page.H1, page.Blobs.Text} }
-	best := make(map[sameness]int, len(s.pages))
-	for i := range s.pages {
-		if rival, met := best[of(&s.pages[i])]; !met || s.standsBetter(&s.pages[i], &s.pages[rival]) {
-			best[of(&s.pages[i])] = i
-		}
-	}
-	s.original, s.copies, s.copyCount = make([]int, len(s.pages)), map[int]int{}, len(s.pages)-len(best)
-	for i := range s.pages {
-		if s.original[i] = best[of(&s.pages[i])]; s.original[i] != i {
-			s.copies[s.original[i]]++
-		}
-	}
-}
-
-// standsBetter reports whether a page is a better address for its content than another with the same.
-func (s *snapshot) standsBetter(page, rival *storage.Page) bool {
-	switch {
-	case page.Indexable != rival.Indexable:
-		return page.Indexable
-	case page.URL == s.crawl.Home || rival.URL == s.crawl.Home:
-		return page.URL == s.crawl.Home
-	}
-	return page.Graph.LinkScore > rival.Graph.LinkScore
-}
-
 // withoutCopies puts each page's original in its place, at the best rank that any of its copies has.
-func (s *snapshot) withoutCopies(ranking []scoredPage) (distinct []scoredPage) {
-	met := make([]bool, len(s.pages))
+func (s *cachedCrawl) withoutCopies(ranking []scoredPage) (distinct []scoredPage) {
+	met := make([]bool, len(s.Pages))
 	for _, scored := range ranking {
-		if page := s.original[scored.page]; !met[page] {
+		if page := s.Original[scored.page]; !met[page] {
 			met[page], distinct = true, append(distinct, scoredPage{page, scored.score})
 		}
 	}
@@ -63,22 +32,22 @@ func (s *snapshot) withoutCopies(ranking []scoredPage) (distinct []scoredPage) {
 }
 
 // hits returns a window on a ranking.
-func (s *snapshot) hits(ctx context.Context, ranking []scoredPage, window Window, phrases []storage.TextPhrase) ([]Hit, error) {
+func (s *cachedCrawl) hits(ctx context.Context, ranking []scoredPage, window Window, phrases []storage.TextPhrase) ([]Hit, error) {
 	ranking = inWindow(ranking, window)
-	furniture, err := s.readFurniture(ctx)
+	boilerplate, err := s.Boilerplate(ctx)
 	if err != nil {
 		return nil, err
 	}
 	hits, subject := []Hit{}, fulltext.SubjectOf(phrases)
-	for c, err := range s.read(ctx, pagesOf(ranking), parts{text: true, details: true}) {
+	for c, err := range s.Read(ctx, s.Select(rankedPages(ranking)), model.Text|model.Details) {
 		if err != nil {
 			return nil, err
 		}
-		hit := Hit{Page: pageOf(c.Page), Score: ranking[len(hits)].score, Copies: s.copies[c.index]}
-		hit.Snippet, hit.Highlights = fulltext.Snippet(furniture.ownText(c), phrases)
+		hit := Hit{Page: pageOf(c.Row), Score: ranking[len(hits)].score, Copies: s.Copies[c.PageID]}
+		hit.Snippet, hit.Highlights = fulltext.Snippet(boilerplate.OwnText(c), phrases)
 		// A menu or a footer is quoted only where nothing else shows why the page was found.
 		if hit.Highlights == nil && subject.NamedBy(c.Title) == 0 {
-			if snippet, highlights := fulltext.Snippet(c.text, phrases); highlights != nil || hit.Snippet == "" {
+			if snippet, highlights := fulltext.Snippet(c.Text, phrases); highlights != nil || hit.Snippet == "" {
 				hit.Snippet, hit.Highlights = snippet, highlights
 			}
 		}

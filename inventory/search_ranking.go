@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -38,9 +39,9 @@ const (
 // search is one query on one crawl.
 type search struct {
 	*Inventory
-	snapshot *snapshot
-	typed    string
-	parsed   fulltext.Query
+	cachedCrawl *cachedCrawl
+	typed       string
+	parsed      fulltext.Query
 	// phrases are those that were searched for last.
 	phrases []storage.TextPhrase
 }
@@ -71,22 +72,22 @@ func (q *search) rank(ctx context.Context, mode SearchMode, limit int) (ranking 
 // word, however they are weighted, and so ranks the page about a thing with those that go on about it.
 func (q *search) byWords(ctx context.Context, limit int) ([]scoredPage, error) {
 	absent := func(phrase string) bool {
-		found, err := q.snapshot.matchText(ctx, []storage.TextPhrase{{Text: phrase}}, 1)
+		found, err := q.matchText(ctx, []storage.TextPhrase{{Text: phrase}}, 1)
 		return len(found) == 0 && err == nil // The search itself will meet the error too.
 	}
 	q.phrases = q.parsed.Loosened(absent)
-	ranking, err := q.snapshot.matchText(ctx, q.phrases, limit+q.snapshot.copyCount)
+	ranking, err := q.matchText(ctx, q.phrases, limit+q.cachedCrawl.CopyCount)
 	if len(ranking) == 0 && err == nil {
 		q.phrases = q.parsed.Respelled(absent)
-		ranking, err = q.snapshot.matchText(ctx, q.phrases, limit+q.snapshot.copyCount)
+		ranking, err = q.matchText(ctx, q.phrases, limit+q.cachedCrawl.CopyCount)
 	}
-	if ranking = q.snapshot.withoutCopies(ranking); len(ranking) == 0 {
+	if ranking = q.cachedCrawl.withoutCopies(ranking); len(ranking) == 0 {
 		return nil, err
 	}
 	subject, best := fulltext.SubjectOf(q.phrases), ranking[0].score
 	for i := range ranking {
 		if ranking[i].score /= best; i < namedDepth {
-			page := &q.snapshot.pages[ranking[i].page]
+			page := q.cachedCrawl.Pages[ranking[i].page]
 			ranking[i].score += nameShare * max(subject.NamedBy(page.Title), headingShare*subject.NamedBy(page.H1))
 		}
 	}
@@ -98,7 +99,7 @@ func (q *search) byWords(ctx context.Context, limit int) ([]scoredPage, error) {
 }
 
 func (q *search) byMeaning(ctx context.Context) ([]scoredPage, error) {
-	space, err := q.space(ctx, q.snapshot)
+	space, err := q.space(ctx, q.cachedCrawl)
 	if err != nil {
 		return nil, err
 	}
@@ -106,18 +107,18 @@ func (q *search) byMeaning(ctx context.Context) ([]scoredPage, error) {
 	if err != nil {
 		return nil, err
 	}
-	ranking, required := q.snapshot.withoutCopies(space.nearest(vector)), q.parsed.Required()
+	ranking, required := q.cachedCrawl.withoutCopies(space.nearest(vector)), q.parsed.Required()
 	if q.config.Embedder == nil {
 		for i, near := range ranking {
-			ranking[i].score *= breadth(q.snapshot.pages[near.page].WordCount)
+			ranking[i].score *= breadth(q.cachedCrawl.Pages[near.page].WordCount)
 		}
 		rankPages(ranking)
 	}
 	if len(required) == 0 {
 		return ranking, nil
 	}
-	quoting, err := q.snapshot.matchText(ctx, required, len(q.snapshot.pages))
-	allowed := make([]bool, len(q.snapshot.pages))
+	quoting, err := q.matchText(ctx, required, len(q.cachedCrawl.Pages))
+	allowed := make([]bool, len(q.cachedCrawl.Pages))
 	for _, match := range quoting {
 		allowed[match.page] = true
 	}
@@ -135,7 +136,7 @@ func (q *search) byBoth(ctx context.Context) ([]scoredPage, error) {
 	if err != nil {
 		return nil, err
 	}
-	scores, weight := make([]float64, len(q.snapshot.pages)), trainedWeight
+	scores, weight := make([]float64, len(q.cachedCrawl.Pages)), trainedWeight
 	if q.config.Embedder == nil {
 		weight = builtinWeight
 	}
@@ -157,19 +158,19 @@ func (q *search) byBoth(ctx context.Context) ([]scoredPage, error) {
 
 // readBest adds to the scores of the best pages for where they have the query's words.
 func (q *search) readBest(ctx context.Context, ranking []scoredPage) ([]scoredPage, error) {
-	furniture, err := q.snapshot.readFurniture(ctx)
+	boilerplate, err := q.cachedCrawl.Boilerplate(ctx)
 	if err != nil {
 		return nil, err
 	}
 	best, subject := ranking[:min(len(ranking), readDepth)], fulltext.SubjectOf(q.phrases)
 	coverage, next := subject.Coverage(), 0
-	for c, err := range q.snapshot.read(ctx, pagesOf(best), parts{text: true, details: true}) {
+	for c, err := range q.cachedCrawl.Read(ctx, q.cachedCrawl.Select(rankedPages(best)), model.Text|model.Details) {
 		if err != nil {
 			return nil, err
 		}
-		inOpening, together := coverage.Of(furniture.ownTitle(c), furniture.ownText(c))
+		inOpening, together := coverage.Of(boilerplate.OwnTitle(c.Row), boilerplate.OwnText(c))
 		heading := subject.NamedBy(c.Title)
-		for _, h := range c.details.Headings[:min(len(c.details.Headings), headingsRead)] {
+		for _, h := range c.Details.Headings[:min(len(c.Details.Headings), headingsRead)] {
 			heading = max(heading, headingShare*subject.NamedBy(h.Text))
 		}
 		best[next].score += openingWeight*inOpening + togetherWeight*together + headingWeight*heading
@@ -180,38 +181,39 @@ func (q *search) readBest(ctx context.Context, ranking []scoredPage) ([]scoredPa
 }
 
 // matchText asks the store's text index, or one in memory if it has none.
-func (s *snapshot) matchText(ctx context.Context, phrases []storage.TextPhrase, limit int) (ranking []scoredPage, err error) {
+func (q *search) matchText(ctx context.Context, phrases []storage.TextPhrase, limit int) (ranking []scoredPage, err error) {
 	if len(phrases) == 0 {
 		return nil, nil
 	}
+	s := q.cachedCrawl
 	query := storage.TextQuery{Phrases: phrases, Limit: max(limit, 1)}
 	var matches []storage.TextMatch
-	if own, ok := s.contents.Store.(storage.TextIndex); ok {
-		matches, err = own.SearchText(ctx, s.crawl.Site, s.crawl.ID, query)
+	if own, ok := q.store.(storage.TextIndex); ok {
+		matches, err = own.SearchText(ctx, s.Crawl.Site, s.Crawl.ID, query)
 	} else if index, failure := s.indexText(ctx); failure == nil {
 		matches = index.Search(query)
 	} else {
 		err = failure
 	}
 	if err != nil {
-		return nil, fmt.Errorf("searching crawl %d of %s: %w", s.crawl.ID, s.crawl.Site, err)
+		return nil, fmt.Errorf("searching crawl %d of %s: %w", s.Crawl.ID, s.Crawl.Site, err)
 	}
 	for _, match := range matches {
-		if page, ok := s.landing[match.URL]; ok {
+		if page, ok := s.LandingID(match.URL); ok {
 			ranking = append(ranking, scoredPage{page, match.Score})
 		}
 	}
 	return ranking, nil
 }
 
-func (s *snapshot) indexText(ctx context.Context) (*fulltext.Index, error) {
-	return s.textIndex.get(ctx, func() (*fulltext.Index, error) {
+func (s *cachedCrawl) indexText(ctx context.Context) (*fulltext.Index, error) {
+	return s.textIndex.Get(ctx, func() (*fulltext.Index, error) {
 		index := &fulltext.Index{}
-		for c, err := range s.read(ctx, s.all(), parts{text: true}) {
+		for c, err := range s.Read(ctx, s.Pages, model.Text) {
 			if err != nil {
 				return nil, err
 			}
-			index.Add(c.Page, c.text)
+			index.Add(c.Page, c.Text)
 		}
 		return index, nil
 	})

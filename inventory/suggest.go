@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -82,11 +84,11 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 	if err != nil {
 		return nil, err
 	}
-	to, err := s.linkEnd(ctx, options.Target)
+	to, err := inv.findPageOrAny(ctx, s, options.Target)
 	if err != nil {
 		return nil, err
 	}
-	from, err := s.linkEnd(ctx, options.Source)
+	from, err := inv.findPageOrAny(ctx, s, options.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -102,15 +104,15 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 	if len(chosen) == 0 {
 		report.WhyNone = leads.whyNone(from, to)
 	}
-	if from == anyPage && !s.keptLittle() {
+	if from == snapshot.AnyPage && !s.Minimal {
 		unmatched := leads.unmatched(to)
 		report.UnmatchedTotal = len(unmatched)
 		for _, page := range unmatched[:min(len(unmatched), maxUnmatched)] {
-			report.Unmatched = append(report.Unmatched, pageOf(&s.pages[page]))
+			report.Unmatched = append(report.Unmatched, pageOf(s.Pages[page]))
 		}
 	}
 	report.Unknown = s.textDoubt()
-	if report.CutText, err = s.cutText(ctx); err != nil {
+	if report.CutText, err = s.CutText(ctx); err != nil {
 		return nil, err
 	}
 	if report.Suggestions, err = leads.describe(ctx, inWindow(chosen, window)); err != nil {
@@ -119,41 +121,31 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 	return report, nil
 }
 
-// anyPage stands for an end of a link that the caller left open.
-const anyPage = -1
-
-func (s *snapshot) linkEnd(ctx context.Context, typed string) (int, error) {
-	if typed == "" {
-		return anyPage, nil
-	}
-	return s.find(ctx, typed)
-}
-
 func (l *linkLeads) checkEnds(from, to int) error {
 	switch {
-	case to != anyPage && l.unfit.asTarget[to] != "":
-		return &UnfitPageError{l.pages[to].URL, l.unfit.asTarget[to]}
-	case from != anyPage && l.unfit.asSource[from] != "":
-		return &UnfitPageError{l.pages[from].URL, l.unfit.asSource[from]}
+	case to != snapshot.AnyPage && l.unfit.asTarget[to] != "":
+		return &UnfitPageError{l.Pages[to].URL, l.unfit.asTarget[to]}
+	case from != snapshot.AnyPage && l.unfit.asSource[from] != "":
+		return &UnfitPageError{l.Pages[from].URL, l.unfit.asSource[from]}
 	}
 	return nil
 }
 
-// whyNone says why there is no lead between two pages, either of which may be anyPage.
+// whyNone says why there is no lead between two pages, either of which may be snapshot.AnyPage.
 func (l *linkLeads) whyNone(from, to int) string {
-	isTarget := func(row linkRow) bool {
-		target := l.likelyTarget(l.links, &l.links.forms[row.form])
+	isTarget := func(row model.LinkUse) bool {
+		target := l.likelyTarget(&l.links.Forms[row.Form])
 		return target >= 0 && l.twins.alike(target, to)
 	}
 	switch {
-	case l.keptLittle():
+	case l.Minimal:
 		return "there is no text to look in"
-	case to == anyPage:
-	case from != anyPage:
-		if slices.ContainsFunc(l.links.rows[from], isTarget) {
+	case to == snapshot.AnyPage:
+	case from != snapshot.AnyPage:
+		if slices.ContainsFunc(l.links.ByPage[from], isTarget) {
 			return "the source already links to the target"
 		}
-	case l.pages[to].Graph.Inbound >= max(1, len(l.pages)-1):
+	case l.Pages[to].Graph.Inbound >= max(1, len(l.Pages)-1):
 		return "every other page already links to the target, if only from a menu or a footer"
 	case l.namedAndLinked[l.twins.address[to]]:
 		return "the pages that clearly name the target already link to it, if only from a menu or a footer"
@@ -161,10 +153,10 @@ func (l *linkLeads) whyNone(from, to int) string {
 	return "no sentence was found that clearly calls for such a link"
 }
 
-// textDoubt is hiddenLinks for an answer that needs the text of pages too.
-func (s *snapshot) textDoubt() string {
-	doubt := s.hiddenLinks()
-	if s.keptLittle() {
+// textDoubt is HiddenLinks for an answer that needs the text of pages too.
+func (s *cachedCrawl) textDoubt() string {
+	doubt := s.HiddenLinks()
+	if s.Minimal {
 		doubt = assess.JoinReasons("the crawl did not keep the text of pages", doubt)
 	}
 	return doubt
@@ -177,19 +169,16 @@ func (l *linkLeads) describe(ctx context.Context, leads []linkLead) ([]Suggestio
 		sources[i] = leads[i].source
 	}
 	suggestions := make([]Suggestion, 0, len(leads))
-	for c, err := range l.read(ctx, sources, parts{text: true}) {
-		if err == nil {
-			err = ctx.Err()
-		}
+	for c, err := range l.Read(ctx, l.Select(sources), model.Text) {
 		if err != nil {
 			return nil, err
 		}
 		lead := leads[len(suggestions)]
-		target := &l.pages[lead.target]
-		sentence := strings.Clone(c.text[lead.sentence.Start:lead.sentence.End])
+		target := l.Pages[lead.target]
+		sentence := strings.Clone(c.Text[lead.sentence.Start:lead.sentence.End])
 		at := storage.Span{Start: lead.anchor.Start - lead.sentence.Start, End: lead.anchor.End - lead.sentence.Start}
 		suggestions = append(suggestions, Suggestion{
-			Source: pageOf(c.Page), Target: pageOf(target), Need: needOf(target.Graph),
+			Source: pageOf(c.Row), Target: pageOf(target), Need: needOf(target.Graph),
 			Sentence: sentence, Anchor: sentence[at.Start:at.End], AnchorAt: at,
 			DepthAfter: depthWithLink(c.Graph, target.Graph), LinkScoreAfter: l.flow.scoreWithLink(lead.source, lead.target),
 			Unknown: l.sourceDoubt(lead.source),

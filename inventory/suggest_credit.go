@@ -3,7 +3,7 @@ package inventory
 import (
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 )
 
 // nameCredit is how far the words of a lead can be relied on. The zero value is not at all.
@@ -16,7 +16,7 @@ type nameCredit struct {
 
 // creditOf weighs the evidence that the words of a lead mean its target. A title is often clear only in its own
 // part of a site, as "Library Functions" is, so the less a name looks like one, the closer the source has to be.
-func creditOf(lead *linkLead, target *storage.Page) nameCredit {
+func creditOf(lead *linkLead, target *model.Row) nameCredit {
 	switch n := lead.name; {
 	case n.disputed || 4*n.strays > n.votes:
 		return nameCredit{}
@@ -39,11 +39,11 @@ func (n *pageName) isCustomary(share float64) bool {
 
 // isTitleOfStranded reports whether the name is several words that are the title of a page with no path from the
 // homepage. Nobody links such a page, so custom says nothing of it, and a link that is missed costs most.
-func (n *pageName) isTitleOfStranded(target *storage.Page) bool {
+func (n *pageName) isTitleOfStranded(target *model.Row) bool {
 	return target.Graph.Depth == nil && n.origin == namedByTitle && n.shape == shapePhrase
 }
 
-func phraseCredit(lead *linkLead, target *storage.Page) nameCredit {
+func phraseCredit(lead *linkLead, target *model.Row) nameCredit {
 	const (
 		// A page of so many words that is about something says its name, and one of the second length says it often.
 		longPage, veryLongPage = 200, 1000

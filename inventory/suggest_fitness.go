@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -28,14 +29,14 @@ func (e *UnfitPageError) Unwrap() error { return sitewalk.ErrInvalid }
 // linkFitness says of each page why no link to it, or from it, is suggested. It is empty for one that is fit.
 type linkFitness struct{ asTarget, asSource []string }
 
-func (s *snapshot) readFitness(ctx context.Context, forwards map[int]int) (linkFitness, error) {
-	f := linkFitness{asTarget: make([]string, len(s.pages)), asSource: make([]string, len(s.pages))}
+func (s *cachedCrawl) readFitness(ctx context.Context, forwards map[int]int) (linkFitness, error) {
+	f := linkFitness{asTarget: make([]string, len(s.Pages)), asSource: make([]string, len(s.Pages))}
 	files, err := s.robotsFiles(ctx)
 	if err != nil {
 		return f, err
 	}
-	for i := range s.pages {
-		page := &s.pages[i]
+	for i := range s.Pages {
+		page := s.Pages[i]
 		_, forwarding := forwards[i]
 		switch robots := files[urls.Origin(page.URL)]; {
 		case !page.Indexable:
@@ -57,10 +58,10 @@ func (s *snapshot) readFitness(ctx context.Context, forwards map[int]int) (linkF
 }
 
 // robotsFiles returns the robots.txt of each origin.
-func (s *snapshot) robotsFiles(ctx context.Context) (map[string]*sitewalk.Robots, error) {
+func (s *cachedCrawl) robotsFiles(ctx context.Context) (map[string]*sitewalk.Robots, error) {
 	files := map[string]*sitewalk.Robots{}
-	for _, file := range s.crawl.Robots {
-		text, err := s.crawl.RobotsText(ctx, file)
+	for _, file := range s.Crawl.Robots {
+		text, err := s.RobotsText(ctx, file)
 		if err != nil {
 			return nil, err
 		}
@@ -71,21 +72,18 @@ func (s *snapshot) robotsFiles(ctx context.Context) (map[string]*sitewalk.Robots
 
 // readForwards returns the pages that refresh to another URL too soon to be read, as the audit judges it. Each has
 // the page that it leads to, or -1.
-func (s *snapshot) readForwards(ctx context.Context, links *linkTable) (map[int]int, error) {
+func (s *cachedCrawl) readForwards(ctx context.Context, links *model.LinkTable) (map[int]int, error) {
 	const mostSeconds = 10
-	refreshing := slices.DeleteFunc(s.all(), func(page int) bool {
-		return !slices.ContainsFunc(links.rows[page], func(row linkRow) bool { return links.forms[row.form].kind == storage.LinkRefresh })
+	refreshing := slices.DeleteFunc(s.PageIDs(), func(page int) bool {
+		return !slices.ContainsFunc(links.ByPage[page], func(row model.LinkUse) bool { return links.Forms[row.Form].Kind == storage.LinkRefresh })
 	})
 	forwards := map[int]int{}
-	for c, err := range s.read(ctx, refreshing, parts{details: true}) {
+	for c, err := range s.Read(ctx, s.Select(refreshing), model.Details) {
 		if err != nil {
 			return nil, err
 		}
-		if refresh := c.details.Refresh; refresh != nil && refresh.Seconds <= mostSeconds {
-			forwards[c.index] = -1
-			if target, lands := s.landing[refresh.URL]; lands {
-				forwards[c.index] = target
-			}
+		if refresh := c.Details.Refresh; refresh != nil && refresh.Seconds <= mostSeconds {
+			forwards[c.PageID], _ = s.LandingID(refresh.URL)
 		}
 	}
 	return forwards, nil
@@ -93,35 +91,35 @@ func (s *snapshot) readForwards(ctx context.Context, links *linkTable) (map[int]
 
 // likelyTarget returns the page that a link leads to, or -1. A URL that was not read is taken to lead where it does
 // without its query.
-func (s *snapshot) likelyTarget(links *linkTable, form *linkForm) int {
-	if links.isUnread(form) {
-		bare, _, _ := strings.Cut(form.url, "?")
-		if page, lands := s.landing[bare]; lands {
+func (s *cachedCrawl) likelyTarget(form *model.LinkForm) int {
+	if s.isUnread(form) {
+		bare, _, _ := strings.Cut(form.URL, "?")
+		if page, lands := s.LandingID(bare); lands {
 			return page
 		}
 	}
-	return form.target
+	return form.Target
 }
 
 // isUnread reports whether a link is to a URL of the site that may lead to any page.
-func (t *linkTable) isUnread(form *linkForm) bool {
-	if form.target >= 0 || !form.internal || urls.IsAsset(form.url) {
+func (s *cachedCrawl) isUnread(form *model.LinkForm) bool {
+	if form.Target >= 0 || !form.Internal || urls.IsAsset(form.URL) {
 		return false
 	}
-	switch fate := t.fates[form.url]; fate.outcome {
-	case storage.OutcomeRedirect, storage.OutcomeNotHTML, storage.OutcomeTooLarge:
-		return false
-	default:
-		return fate.reason != storage.ReasonClientError
+	row := s.Row(form.URL)
+	if row == nil {
+		return true
 	}
+	answered := []storage.Outcome{storage.OutcomeRedirect, storage.OutcomeNotHTML, storage.OutcomeTooLarge}
+	return !slices.Contains(answered, row.Outcome) && row.Reason != storage.ReasonClientError
 }
 
 // sourceDoubt says why a page may have a link already, or is empty. Only its content counts, or a menu's link to
 // a basket would cast doubt on every page.
 func (l *linkLeads) sourceDoubt(source int) string {
-	for _, row := range l.links.rows[source] {
-		if form := &l.links.forms[row.form]; row.content && l.links.isUnread(form) && l.likelyTarget(l.links, form) < 0 {
-			return fmt.Sprintf("the source links to %s, which was not read and may lead to the target", form.url)
+	for _, row := range l.links.ByPage[source] {
+		if form := &l.links.Forms[row.Form]; row.InContent && l.isUnread(form) && l.likelyTarget(form) < 0 {
+			return fmt.Sprintf("the source links to %s, which was not read and may lead to the target", form.URL)
 		}
 	}
 	return ""

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -25,32 +26,32 @@ type scoreFlow struct {
 	ranks    []float64
 }
 
-func newScoreFlow(s *snapshot, links *linkTable) *scoreFlow {
-	passes := make([]bool, len(links.forms))
-	for i := range links.forms {
-		form := &links.forms[i]
-		passes[i] = form.internal && form.target >= 0 && !storage.Link{Rel: form.rel}.Nofollow()
+func newScoreFlow(s *cachedCrawl, links *model.LinkTable) *scoreFlow {
+	passes := make([]bool, len(links.Forms))
+	for i := range links.Forms {
+		form := &links.Forms[i]
+		passes[i] = form.Internal && form.Target >= 0 && !storage.Link{Rel: form.Rel}.Nofollow()
 	}
-	f := &scoreFlow{followed: make([][]int32, len(s.pages)), ranks: make([]float64, len(s.pages))}
-	lastFrom, unit := make([]int, len(s.pages)), 0.0
+	f := &scoreFlow{followed: make([][]int32, len(s.Pages)), ranks: make([]float64, len(s.Pages))}
+	lastFrom, unit := make([]int, len(s.Pages)), 0.0
 	var targets []int32
-	for page, rows := range links.rows {
+	for page, rows := range links.ByPage {
 		targets = targets[:0]
 		for _, row := range rows {
-			if target := links.forms[row.form].target; passes[row.form] && lastFrom[target] != page+1 {
+			if target := links.Forms[row.Form].Target; passes[row.Form] && lastFrom[target] != page+1 {
 				lastFrom[target], targets = page+1, append(targets, int32(target))
 			}
 		}
 		f.followed[page] = slices.Clone(targets)
 		// What the pages do not pass on adds up to the 1 that each began with.
-		kept := s.pages[page].Graph.LinkScore
+		kept := s.Pages[page].Graph.LinkScore
 		if len(targets) > 0 {
 			kept *= 1 - flowDamping
 		}
-		unit += kept / float64(len(s.pages))
+		unit += kept / float64(len(s.Pages))
 	}
-	for page := range s.pages {
-		f.ranks[page] = s.pages[page].Graph.LinkScore / unit
+	for page := range s.Pages {
+		f.ranks[page] = s.Pages[page].Graph.LinkScore / unit
 	}
 	return f
 }

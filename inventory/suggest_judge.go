@@ -17,15 +17,15 @@ func (m *mentionScan) soundLeads(ctx context.Context, space *space) ([]linkLead,
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		credit := creditOf(&lead, &m.pages[lead.target])
+		credit := creditOf(&lead, m.Pages[lead.target])
 		if credit.trust == 0 {
 			continue
 		}
 		nearer, reach := kin.nearer(lead.source, lead.target), max(credit.pages, credit.share*kin.size(lead.target))
-		if m.pages[lead.source].URL == m.crawl.Home && lead.name.shape != shapeWord {
+		if m.Pages[lead.source].URL == m.Crawl.Home && lead.name.shape != shapeWord {
 			nearer = 0 // A homepage is about everything.
 		}
-		if nearer >= reach && !lead.name.isTitleOfStranded(&m.pages[lead.target]) || kin.prefersRival(&lead) {
+		if nearer >= reach && !lead.name.isTitleOfStranded(m.Pages[lead.target]) || kin.prefersRival(&lead) {
 			continue
 		}
 		lead.merit *= credit.trust * (1 - min(nearer/reach, 1)/2)
@@ -65,7 +65,7 @@ func newPageKinship(m *mentionScan, space *space) *pageKinship {
 		}
 	}
 	for language, pages := range k.samples {
-		k.sizes[language], k.samples[language] = len(pages), m.sample(pages, yardstickPages)
+		k.sizes[language], k.samples[language] = len(pages), m.Sample(pages, yardstickPages)
 	}
 	return k
 }

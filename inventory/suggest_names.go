@@ -7,6 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/internal/search/titles"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -54,16 +55,16 @@ type nameBook struct {
 	openings map[uint64]bool
 }
 
-func newNameBook(s *snapshot, links *linkTable, twins pageTwins, tongues []pageTongue) *nameBook {
+func newNameBook(s *cachedCrawl, links *model.LinkTable, twins pageTwins, tongues []pageTongue) *nameBook {
 	b := &nameBook{
-		twins: twins, site: s.readTitles(s.all()),
+		twins: twins, site: model.TitlePatterns(s.Pages),
 		names: map[nameInLanguage]*pageName{}, met: map[nameInLanguage]*pageName{}, openings: map[uint64]bool{},
 	}
 	var headlines []pageTitle
-	for i := range s.pages {
-		if s.original[i] == i {
-			for _, title := range []string{s.pages[i].H1, s.pages[i].Title} {
-				headlines = append(headlines, pageTitle{twins.address[i], tongues[i].language, s.pages[i].URL, b.titleParts(title)})
+	for i := range s.Pages {
+		if s.Original[i] == i {
+			for _, title := range []string{s.Pages[i].H1, s.Pages[i].Title} {
+				headlines = append(headlines, pageTitle{twins.address[i], tongues[i].language, s.Pages[i].URL, b.titleParts(title)})
 			}
 		}
 	}
@@ -128,16 +129,16 @@ func (b *nameBook) claim(language, text string, page int, origin nameOrigin) {
 }
 
 // addAnchors names pages by the words of links to them, and counts where each name leads when it is a link.
-func (b *nameBook) addAnchors(s *snapshot, links *linkTable, tongues []pageTongue) {
+func (b *nameBook) addAnchors(s *cachedCrawl, links *model.LinkTable, tongues []pageTongue) {
 	type use struct {
 		form     int32
 		language string
 	}
 	counts := map[use]int{}
 	var uses []use
-	for page, rows := range links.rows {
+	for page, rows := range links.ByPage {
 		for _, row := range rows {
-			if u := (use{row.form, tongues[page].language}); row.content && s.original[page] == page {
+			if u := (use{row.Form, tongues[page].language}); row.InContent && s.Original[page] == page {
 				if counts[u]++; counts[u] == 1 {
 					uses = append(uses, u)
 				}
@@ -145,18 +146,18 @@ func (b *nameBook) addAnchors(s *snapshot, links *linkTable, tongues []pageTongu
 		}
 	}
 	for _, u := range uses {
-		form := &links.forms[u.form]
-		if form.target >= 0 && !form.fragment && tongues[form.target].language == u.language && !textutil.IsStockPhrase(form.anchor) {
-			if text := b.nameIn(form.anchor); b.find(u.language, text) == nil {
-				b.claim(u.language, text, b.twins.address[form.target], namedByAnchor)
+		form := &links.Forms[u.form]
+		if form.Target >= 0 && !form.HasFragment && tongues[form.Target].language == u.language && !textutil.IsStockPhrase(form.Anchor) {
+			if text := b.nameIn(form.Anchor); b.find(u.language, text) == nil {
+				b.claim(u.language, text, b.twins.address[form.Target], namedByAnchor)
 			}
 		}
 	}
 	for _, u := range uses {
-		form := &links.forms[u.form]
-		switch name := b.find(u.language, b.nameIn(form.anchor)); {
+		form := &links.Forms[u.form]
+		switch name := b.find(u.language, b.nameIn(form.Anchor)); {
 		case name == nil:
-		case form.target >= 0 && b.twins.alike(form.target, name.page):
+		case form.Target >= 0 && b.twins.alike(form.Target, name.page):
 			name.votes += counts[u]
 		default:
 			name.strays += counts[u]

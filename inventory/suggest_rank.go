@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -52,8 +54,8 @@ type linkLead struct {
 
 // linkLeads is all that a crawl has to suggest.
 type linkLeads struct {
-	*snapshot
-	links   *linkTable
+	*cachedCrawl
+	links   *model.LinkTable
 	unfit   linkFitness
 	twins   pageTwins
 	tongues []pageTongue
@@ -64,9 +66,9 @@ type linkLeads struct {
 	all, general []linkLead
 }
 
-func (inv *Inventory) linkLeads(ctx context.Context, s *snapshot) (*linkLeads, error) {
-	return s.linkLeads.get(ctx, func() (*linkLeads, error) {
-		links, err := s.allLinks(ctx)
+func (inv *Inventory) linkLeads(ctx context.Context, s *cachedCrawl) (*linkLeads, error) {
+	return s.linkLeads.Get(ctx, func() (*linkLeads, error) {
+		links, err := s.LinkTable(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -79,7 +81,7 @@ func (inv *Inventory) linkLeads(ctx context.Context, s *snapshot) (*linkLeads, e
 			return nil, err
 		}
 		l := &linkLeads{
-			snapshot: s, links: links, twins: findTwins(s, forwards), tongues: findTongues(s), flow: newScoreFlow(s, links),
+			cachedCrawl: s, links: links, twins: findTwins(s, forwards), tongues: findTongues(s), flow: newScoreFlow(s, links),
 			namedAndLinked: map[int]bool{},
 		}
 		if l.unfit, err = s.readFitness(ctx, forwards); err != nil {
@@ -96,7 +98,7 @@ func (inv *Inventory) linkLeads(ctx context.Context, s *snapshot) (*linkLeads, e
 			l.all[i].merit *= l.worth(&l.all[i])
 		}
 		slices.SortStableFunc(l.all, func(a, b linkLead) int { return cmp.Compare(b.merit, a.merit) })
-		l.general = l.spread(anyPage, anyPage)
+		l.general = l.spread(snapshot.AnyPage, snapshot.AnyPage)
 		return l, nil
 	})
 }
@@ -104,7 +106,7 @@ func (inv *Inventory) linkLeads(ctx context.Context, s *snapshot) (*linkLeads, e
 // worth is a rough measure of what a link gains, for ranking. It grows slowly, so that a doubtful anchor does
 // not come first for being on a strong page.
 func (l *linkLeads) worth(lead *linkLead) float64 {
-	source, target := l.pages[lead.source].Graph, l.pages[lead.target].Graph
+	source, target := l.Pages[lead.source].Graph, l.Pages[lead.target].Graph
 	if source.Depth == nil {
 		return 0.01
 	}
@@ -115,9 +117,9 @@ func (l *linkLeads) worth(lead *linkLead) float64 {
 	return worth
 }
 
-// choose returns the leads between two pages, either of which may be anyPage, in the order to show them.
+// choose returns the leads between two pages, either of which may be snapshot.AnyPage, in the order to show them.
 func (l *linkLeads) choose(from, to int) []linkLead {
-	if from == anyPage && to == anyPage {
+	if from == snapshot.AnyPage && to == snapshot.AnyPage {
 		return l.general
 	}
 	return l.spread(from, to)
@@ -128,10 +130,10 @@ func (l *linkLeads) choose(from, to int) []linkLead {
 func (l *linkLeads) spread(from, to int) (chosen []linkLead) {
 	byNeed := map[Need][]linkLead{}
 	for _, lead := range l.all {
-		if to != anyPage && l.twins.address[to] == lead.target && l.tongues[lead.source].suits(l.tongues[to]) {
+		if to != snapshot.AnyPage && l.twins.address[to] == lead.target && l.tongues[lead.source].suits(l.tongues[to]) {
 			lead.target = to
 		}
-		if need := needOf(l.pages[lead.target].Graph); l.isWanted(&lead, from, to) {
+		if need := needOf(l.Pages[lead.target].Graph); l.isWanted(&lead, from, to) {
 			byNeed[need] = append(byNeed[need], lead)
 		}
 	}
@@ -142,7 +144,7 @@ func (l *linkLeads) spread(from, to int) (chosen []linkLead) {
 				if asTarget[lead.target] > round || asSource[lead.source] >= leadsPerPage || frames[lead.frame] {
 					continue
 				}
-				if from == anyPage && to == anyPage {
+				if from == snapshot.AnyPage && to == snapshot.AnyPage {
 					asSource[lead.source]++
 					asTarget[lead.target]++
 				}
@@ -155,22 +157,22 @@ func (l *linkLeads) spread(from, to int) (chosen []linkLead) {
 
 func (l *linkLeads) isWanted(lead *linkLead, from, to int) bool {
 	switch {
-	case to != anyPage && lead.target != to:
+	case to != snapshot.AnyPage && lead.target != to:
 		return false
-	case from != anyPage:
+	case from != snapshot.AnyPage:
 		return lead.source == from
 	}
-	return l.original[lead.source] == lead.source && (to != anyPage || needOf(l.pages[lead.target].Graph) != NeedNone)
+	return l.Original[lead.source] == lead.source && (to != snapshot.AnyPage || needOf(l.Pages[lead.target].Graph) != NeedNone)
 }
 
 // unmatched returns the pages that are fit targets, are cut off from the homepage, and that no lead is to.
 func (l *linkLeads) unmatched(to int) []int {
-	led := make([]bool, len(l.pages))
+	led := make([]bool, len(l.Pages))
 	for i := range l.all {
 		led[l.all[i].target] = true
 	}
-	return slices.DeleteFunc(l.snapshot.all(), func(page int) bool {
-		asked := page == to || to == anyPage && l.twins.address[page] == page
-		return !asked || led[l.twins.address[page]] || l.unfit.asTarget[page] != "" || l.pages[page].Graph.Depth != nil
+	return slices.DeleteFunc(l.cachedCrawl.PageIDs(), func(page int) bool {
+		asked := page == to || to == snapshot.AnyPage && l.twins.address[page] == page
+		return !asked || led[l.twins.address[page]] || l.unfit.asTarget[page] != "" || l.Pages[page].Graph.Depth != nil
 	})
 }

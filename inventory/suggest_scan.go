@@ -1,14 +1,13 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
-	"golang.org/x/sync/errgroup"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -30,48 +29,38 @@ type wordingTally struct {
 }
 
 func newMentionScan(l *linkLeads) *mentionScan {
-	return &mentionScan{linkLeads: l, linkedFrom: make([]int, len(l.pages)), wordings: map[uint64]wordingTally{}}
+	return &mentionScan{linkLeads: l, linkedFrom: make([]int, len(l.Pages)), wordings: map[uint64]wordingTally{}}
 }
 
 func (m *mentionScan) run(ctx context.Context) error {
-	furniture, err := m.readFurniture(ctx)
+	boilerplate, err := m.Boilerplate(ctx)
 	if err != nil {
 		return err
 	}
-	// Fetching and unpacking pages takes about half as long as reading them, so it runs ahead.
-	pages := make(chan *content, contentBatch)
-	var fetching errgroup.Group
-	fetching.Go(func() error {
-		defer close(pages)
-		for c, err := range m.read(ctx, m.snapshot.all(), parts{text: true, links: true, details: true}) {
-			if err = cmp.Or(err, ctx.Err()); err != nil {
-				return err
-			}
-			pages <- c
+	m.book = newNameBook(m.cachedCrawl, m.links, m.twins, m.tongues)
+	for c, err := range m.Read(ctx, m.Pages, model.Text|model.Links|model.Details) {
+		if err != nil {
+			return err
 		}
-		return nil
-	})
-	m.book = newNameBook(m.snapshot, m.links, m.twins, m.tongues)
-	for c := range pages {
-		m.readPage(c, furniture)
+		m.readPage(c, boilerplate)
 	}
-	return fetching.Wait()
+	return nil
 }
 
-func (m *mentionScan) readPage(c *content, furniture *furniture) {
-	for _, row := range m.links.rows[c.index] {
-		if target := m.likelyTarget(m.links, &m.links.forms[row.form]); target >= 0 {
-			m.linkedFrom[m.twins.leader[target]] = c.index + 1
+func (m *mentionScan) readPage(c *model.Content, boilerplate *model.Boilerplate) {
+	for _, row := range m.links.ByPage[c.PageID] {
+		if target := m.likelyTarget(&m.links.Forms[row.Form]); target >= 0 {
+			m.linkedFrom[m.twins.leader[target]] = c.PageID + 1
 		}
 	}
-	headings, language := m.readHeadings(c), m.tongues[c.index].language
+	headings, language := m.readHeadings(c), m.tongues[c.PageID].language
 	m.pageStart = len(m.leads)
 	for name := range m.book.within(language, c.Description) {
-		if name.page == c.index {
+		if name.page == c.PageID {
 			name.own++
 		}
 	}
-	for block, text := range furniture.ownBlocks(c) {
+	for block, text := range boilerplate.OwnBlocks(c) {
 		if !headings[text] {
 			for span := range proseSentences(text) {
 				m.readSentence(c, storage.Span{Start: block.Start + span.Start, End: block.Start + span.End})
@@ -80,19 +69,19 @@ func (m *mentionScan) readPage(c *content, furniture *furniture) {
 	}
 }
 
-func (m *mentionScan) readSentence(c *content, span storage.Span) {
-	sentence, language := c.text[span.Start:span.End], m.tongues[c.index].language
+func (m *mentionScan) readSentence(c *model.Content, span storage.Span) {
+	sentence, language := c.Text[span.Start:span.End], m.tongues[c.PageID].language
 	for name, at := range m.book.within(language, sentence) {
 		if name.disputed || !name.isWrittenAs(sentence[at.Start:at.End]) || !isWholeName(sentence, at) {
 			continue
 		}
 		before, after, wording := sentence[:at.Start], sentence[at.End:], xxhash.Sum64String(sentence)
-		if m.count(name, wording, c.index); !m.mayLink(c.index, name) || pointsElsewhere(before) {
+		if m.count(name, wording, c.PageID); !m.mayLink(c.PageID, name) || pointsElsewhere(before) {
 			continue
 		}
 		setting := settingOf(sentence, at, language)
 		m.note(c, linkLead{
-			source: c.index, target: name.page, name: name, anchorSetting: setting, merit: setting.clarity(name.shape),
+			source: c.PageID, target: name.page, name: name, anchorSetting: setting, merit: setting.clarity(name.shape),
 			sentence: span, anchor: storage.Span{Start: span.Start + at.Start, End: span.Start + at.End},
 			wording: wording, frame: xxhash.Sum64String(before + after),
 		})
@@ -100,14 +89,14 @@ func (m *mentionScan) readSentence(c *content, span storage.Span) {
 }
 
 // readHeadings returns a page's headings. A name that heads a part of another page could as well mean that.
-func (m *mentionScan) readHeadings(c *content) map[string]bool {
-	headings := make(map[string]bool, len(c.details.Headings))
-	for _, heading := range c.details.Headings {
+func (m *mentionScan) readHeadings(c *model.Content) map[string]bool {
+	headings := make(map[string]bool, len(c.Details.Headings))
+	for _, heading := range c.Details.Headings {
 		headings[heading.Text] = true
 		text := m.book.nameIn(heading.Text)
-		name := m.book.find(m.tongues[c.index].language, text)
-		if name != nil && !m.twins.alike(name.page, c.index) && !m.linksTo(c.index, name.page) && name.isWrittenAs(text) {
-			name.addRival(m.twins.leader[c.index], mostHeadingRivals)
+		name := m.book.find(m.tongues[c.PageID].language, text)
+		if name != nil && !m.twins.alike(name.page, c.PageID) && !m.linksTo(c.PageID, name.page) && name.isWrittenAs(text) {
+			name.addRival(m.twins.leader[c.PageID], mostHeadingRivals)
 		}
 	}
 	return headings
@@ -131,7 +120,7 @@ func (m *mentionScan) count(name *pageName, wording uint64, page int) {
 	switch {
 	case name.page == page:
 		name.own++
-	case !m.twins.alike(name.page, page) && name.lastPage != page+1 && m.original[page] == page:
+	case !m.twins.alike(name.page, page) && name.lastPage != page+1 && m.Original[page] == page:
 		name.mentions, name.lastPage = name.mentions+1, page+1
 		if m.linksTo(page, name.page) {
 			name.linked++
@@ -147,20 +136,20 @@ func (m *mentionScan) linksTo(page, target int) bool {
 
 func (m *mentionScan) mayLink(source int, name *pageName) bool {
 	return !m.twins.alike(source, name.page) && !m.linksTo(source, name.page) && m.unfit.asSource[source] == "" &&
-		m.unfit.asTarget[name.page] == "" && m.pages[name.page].URL != m.crawl.Home && m.tongues[source].suits(m.tongues[name.page])
+		m.unfit.asTarget[name.page] == "" && m.Pages[name.page].URL != m.Crawl.Home && m.tongues[source].suits(m.tongues[name.page])
 }
 
 // note keeps a lead if it is the best of its name on its page.
-func (m *mentionScan) note(c *content, lead linkLead) {
+func (m *mentionScan) note(c *model.Content, lead linkLead) {
 	first := m.pageStart
 	rival := slices.IndexFunc(m.leads[first:], func(other linkLead) bool { return other.name == lead.name })
 	if rival >= 0 && m.leads[first+rival].merit >= lead.merit {
 		return
 	}
 	// Words that the page links elsewhere have their meaning there.
-	anchor := c.text[lead.anchor.Start:lead.anchor.End]
-	for i := range c.links {
-		if link := &c.links[i]; link.Text.Start < lead.anchor.End && lead.anchor.Start < link.Text.End || strings.EqualFold(link.Anchor, anchor) {
+	anchor := c.Text[lead.anchor.Start:lead.anchor.End]
+	for i := range c.Links {
+		if link := &c.Links[i]; link.Text.Start < lead.anchor.End && lead.anchor.Start < link.Text.End || strings.EqualFold(link.Anchor, anchor) {
 			return
 		}
 	}

@@ -2,6 +2,8 @@ package inventory
 
 import (
 	"cmp"
+
+	"github.com/sitewalk-go/sitewalk/internal/model"
 )
 
 // pageTwins groups the pages that a link to any one of is as good as a link to all: copies, near-duplicates,
@@ -14,35 +16,35 @@ type pageTwins struct {
 	address []int
 }
 
-func findTwins(s *snapshot, forwards map[int]int) pageTwins {
-	t := pageTwins{leader: s.all(), address: s.all()}
+func findTwins(s *cachedCrawl, forwards map[int]int) pageTwins {
+	t := pageTwins{leader: s.PageIDs(), address: s.PageIDs()}
 	forwarding := func(page int) bool { _, ok := forwards[page]; return ok }
 	join := func(a, b int) {
 		a, b = t.find(a), t.find(b)
-		if forwarding(b) && !forwarding(a) || forwarding(a) == forwarding(b) && s.standsBetter(&s.pages[a], &s.pages[b]) {
+		if forwarding(b) && !forwarding(a) || forwarding(a) == forwarding(b) && s.Prefers(s.Pages[a], s.Pages[b]) {
 			a, b = b, a
 		}
 		t.leader[a] = b
 	}
 	groups := map[int]int{}
-	for i := range s.pages {
-		join(i, s.original[i])
-		if canonical, ok := s.landing[s.pages[i].Canonical]; ok {
+	for i := range s.Pages {
+		join(i, s.Original[i])
+		if canonical, ok := s.LandingID(s.Pages[i].Canonical); ok {
 			join(i, canonical)
 		}
 		if forwarding(i) && forwards[i] >= 0 {
 			join(i, forwards[i])
 		}
-		if group := s.pages[i].Graph.DuplicateGroup; group != 0 {
+		if group := s.Pages[i].Graph.DuplicateGroup; group != 0 {
 			if other, met := groups[group]; met {
 				join(i, other)
 			}
 			groups[group] = i
 		}
 	}
-	for i := range s.pages {
-		t.leader[i], t.address[i] = t.find(i), s.original[i]
-		page, leader := &s.pages[i], &s.pages[t.leader[i]]
+	for i := range s.Pages {
+		t.leader[i], t.address[i] = t.find(i), s.Original[i]
+		page, leader := s.Pages[i], s.Pages[t.leader[i]]
 		if !page.Indexable || forwarding(i) || page.Title == leader.Title && page.H1 == leader.H1 {
 			t.address[i] = t.leader[i]
 		}
@@ -67,14 +69,14 @@ func (t pageTongue) suits(other pageTongue) bool {
 }
 
 // findTongues returns each page's language. One that declares none is taken to be in the homepage's.
-func findTongues(s *snapshot) []pageTongue {
+func findTongues(s *cachedCrawl) []pageTongue {
 	usual := ""
-	if home, ok := s.landing[s.crawl.Home]; ok {
-		usual = s.pages[home].Language
+	if home, ok := s.LandingID(s.Crawl.Home); ok {
+		usual = s.Pages[home].Language
 	}
-	tongues := make([]pageTongue, len(s.pages))
-	for i := range s.pages {
-		tongues[i].language, tongues[i].variant = splitLanguage(cmp.Or(s.pages[i].Language, usual))
+	tongues := make([]pageTongue, len(s.Pages))
+	for i := range s.Pages {
+		tongues[i].language, tongues[i].variant = model.SplitLanguage(cmp.Or(s.Pages[i].Language, usual))
 	}
 	return tongues
 }

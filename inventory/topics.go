@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/cluster"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -28,13 +30,13 @@ func (inv *Inventory) Topics(ctx context.Context, crawl *archive.Crawl, options 
 	}
 	languages, kept := s.topicLanguages(), &s.topics
 	if options.Language != "" {
-		code := primaryLanguage(options.Language)
-		languages, kept = slices.DeleteFunc(languages, func(l topicLanguage) bool { return l.code != code }), new(lazy[TopicMap])
+		code := model.PrimaryLanguage(options.Language)
+		languages, kept = slices.DeleteFunc(languages, func(l topicLanguage) bool { return l.code != code }), new(pool.Lazy[TopicMap])
 		if len(languages) == 0 {
 			return nil, fmt.Errorf("an indexable page in the language %q in crawl %d: %w", code, crawl.ID, storage.ErrNotFound)
 		}
 	}
-	topics, err := kept.get(ctx, func() (*TopicMap, error) {
+	topics, err := kept.Get(ctx, func() (*TopicMap, error) {
 		space, err := inv.space(ctx, s)
 		if err != nil {
 			return nil, err
@@ -48,7 +50,7 @@ func (inv *Inventory) Topics(ctx context.Context, crawl *archive.Crawl, options 
 }
 
 // mapTopics maps one language after another, for as long as there is room for half the topics that the next may have.
-func (s *snapshot) mapTopics(ctx context.Context, space *space, languages []topicLanguage) (*TopicMap, error) {
+func (s *cachedCrawl) mapTopics(ctx context.Context, space *space, languages []topicLanguage) (*TopicMap, error) {
 	result := &TopicMap{Topics: []Topic{}, Ties: []TopicTie{}, Unknown: s.textDoubt()}
 	for _, language := range languages {
 		result.Pages += len(language.pages)
@@ -57,7 +59,7 @@ func (s *snapshot) mapTopics(ctx context.Context, space *space, languages []topi
 			result.OtherLanguages += len(language.pages)
 			continue
 		}
-		m := &topicMapper{snapshot: s, firstID: len(result.Topics) + 1, doubtful: result.Unknown != ""}
+		m := &topicMapper{cachedCrawl: s, firstID: len(result.Topics) + 1, doubtful: result.Unknown != ""}
 		topics, err := m.run(ctx, space, language, room)
 		if err != nil {
 			return nil, err
@@ -74,7 +76,7 @@ func (s *snapshot) mapTopics(ctx context.Context, space *space, languages []topi
 
 // topicMapper maps one language. An item is a page of it that has a subject, known by its index in items.
 type topicMapper struct {
-	*snapshot
+	*cachedCrawl
 	*cluster.Result
 	firstID int
 	// doubtful is true if links may have been missed.
@@ -93,11 +95,11 @@ type topicMapper struct {
 }
 
 func (m *topicMapper) run(ctx context.Context, space *space, language topicLanguage, most int) (topics []Topic, err error) {
-	table, err := m.allLinks(ctx)
+	table, err := m.LinkTable(ctx)
 	if err != nil {
 		return nil, err
 	}
-	m.inMenu = findMenu(table, m.original, language.pages)
+	m.inMenu = findMenu(table, m.Original, language.pages)
 	var vectors [][]float32
 	for _, page := range language.pages {
 		if space.vectors[page] != nil && m.seriesStart(page) == page && (!m.inMenu[page] || !m.hasUtilityName(page)) {

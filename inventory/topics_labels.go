@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/search/titles"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -23,8 +24,8 @@ const (
 // topicNamer gathers what the topics of one language are named from.
 type topicNamer struct {
 	*topicMapper
-	*furniture
-	site titles.Site
+	boilerplate *model.Boilerplate
+	site        titles.Site
 	// titles has every page's. A block of text that is one of them points to a page, and is no part of the text.
 	titles map[string]bool
 	groups []keyphrase.Group
@@ -34,17 +35,17 @@ type topicNamer struct {
 
 // name gives labels and terms to the topics of one language.
 func (m *topicMapper) name(ctx context.Context, topics []Topic) error {
-	furniture, err := m.readFurniture(ctx)
+	boilerplate, err := m.Boilerplate(ctx)
 	if err != nil {
 		return err
 	}
-	n := &topicNamer{topicMapper: m, furniture: furniture, titles: map[string]bool{}, places: map[int]int{}}
-	n.site = m.readTitles(m.items)
+	n := &topicNamer{topicMapper: m, boilerplate: boilerplate, titles: map[string]bool{}, places: map[int]int{}}
+	n.site = model.TitlePatterns(m.Select(m.items))
 	for _, page := range m.items {
 		n.titles[n.title(page)] = true
 	}
 	for i := range topics {
-		if err := n.addGroup(ctx, m.Groups[i].Members, m.landing[topics[i].Hub.URL]); err != nil {
+		if err := n.addGroup(ctx, m.Groups[i].Members, m.Row(topics[i].Hub.URL).PageID); err != nil {
 			return err
 		}
 	}
@@ -58,17 +59,8 @@ func (m *topicMapper) name(ctx context.Context, topics []Topic) error {
 	return err
 }
 
-// readTitles learns the habits of some pages' titles.
-func (s *snapshot) readTitles(pages []int) titles.Site {
-	all := make([]string, len(pages))
-	for i, page := range pages {
-		all[i] = s.pages[page].Title
-	}
-	return titles.Read(all)
-}
-
 func (n *topicNamer) title(page int) string {
-	return cmp.Or(n.site.Own(n.pages[page].Title), n.site.Own(n.pages[page].H1))
+	return cmp.Or(n.site.Own(n.Pages[page].Title), n.site.Own(n.Pages[page].H1))
 }
 
 func (n *topicNamer) addGroup(ctx context.Context, members []cluster.Member, hub int) error {
@@ -81,11 +73,11 @@ func (n *topicNamer) addGroup(ctx context.Context, members []cluster.Member, hub
 	if item, _ := slices.BinarySearch(n.items, hub); !n.isWiderList(item) {
 		group.Fallback = n.title(hub)
 	}
-	for c, err := range n.read(ctx, pages, parts{text: true, details: true}) {
+	for c, err := range n.Read(ctx, n.Select(pages), model.Text|model.Details) {
 		if err != nil {
 			return err
 		}
-		document := keyphrase.Document{Title: n.title(c.index)}
+		document := keyphrase.Document{Title: n.title(c.PageID)}
 		// Near-duplicates would make every turn of speech look like a subject.
 		if !met[c.Graph.DuplicateGroup] {
 			document.Text, met[c.Graph.DuplicateGroup] = n.opening(c), c.Graph.DuplicateGroup != 0
@@ -100,8 +92,8 @@ func (n *topicNamer) addGroup(ctx context.Context, members []cluster.Member, hub
 // to as many, but its title does not name them; nor does the homepage's.
 func (n *topicNamer) addGuide(item int) {
 	const wordsPerLink = 150
-	page := &n.pages[n.items[item]]
-	if n.GroupOf[item] < 0 || len(n.children[item]) < 2 || page.URL == n.crawl.Home || page.WordCount > wordsPerLink*len(n.links[item]) {
+	page := n.Pages[n.items[item]]
+	if n.GroupOf[item] < 0 || len(n.children[item]) < 2 || page.URL == n.Crawl.Home || page.WordCount > wordsPerLink*len(n.links[item]) {
 		return
 	}
 	if n.isWiderList(item) {
@@ -124,9 +116,9 @@ func (n *topicNamer) isWiderList(item int) bool {
 }
 
 // opening returns the start of a page's own text, to the end of a word.
-func (n *topicNamer) opening(c *content) string {
+func (n *topicNamer) opening(c *model.Content) string {
 	var text strings.Builder
-	for _, block := range n.ownBlocks(c) {
+	for _, block := range n.boilerplate.OwnBlocks(c) {
 		if len(block) < namingBytes/10 && n.titles[n.site.Own(block)] {
 			continue
 		}

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/model"
 )
 
 const maxTopics = 30
@@ -18,11 +20,11 @@ type topicLanguage struct {
 
 // topicLanguages sorts the indexable pages by language, the main one first and then the largest. A page that
 // declares none is taken to be in the main one.
-func (s *snapshot) topicLanguages() []topicLanguage {
+func (s *cachedCrawl) topicLanguages() []topicLanguage {
 	pages := map[string][]int{}
-	for page := range s.pages {
-		if s.pages[page].Indexable && s.original[page] == page {
-			code := primaryLanguage(s.pages[page].Language)
+	for page := range s.Pages {
+		if s.Pages[page].Indexable && s.Original[page] == page {
+			code := model.PrimaryLanguage(s.Pages[page].Language)
 			pages[code] = append(pages[code], page)
 		}
 	}
@@ -37,8 +39,8 @@ func (s *snapshot) topicLanguages() []topicLanguage {
 		return []topicLanguage{{pages: pages[""]}}
 	}
 	// The homepage's language is the main one, unless it has little else.
-	if home, ok := s.landing[s.crawl.Home]; ok {
-		at := slices.IndexFunc(languages, func(l topicLanguage) bool { return l.code == primaryLanguage(s.pages[home].Language) })
+	if home, ok := s.LandingID(s.Crawl.Home); ok {
+		at := slices.IndexFunc(languages, func(l topicLanguage) bool { return l.code == model.PrimaryLanguage(s.Pages[home].Language) })
 		if at > 0 && 2*len(languages[at].pages) >= len(languages[0].pages) {
 			languages = slices.Concat(languages[at:at+1], languages[:at], languages[at+1:])
 		}

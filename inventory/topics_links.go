@@ -3,6 +3,7 @@ package inventory
 import (
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -15,17 +16,17 @@ const (
 
 // readLinks fills in the mapper's links. A link to a copy counts for the page that stands for it, and one from a
 // later page of a series for the first.
-func (m *topicMapper) readLinks(table *linkTable, pages []int) {
-	itemOf := slices.Repeat([]int{-1}, len(m.pages))
+func (m *topicMapper) readLinks(table *model.LinkTable, pages []int) {
+	itemOf := slices.Repeat([]int{-1}, len(m.Pages))
 	for item, page := range m.items {
 		itemOf[page] = item
 	}
 	m.links, m.menuLinks, m.steps = make([][]int, len(m.items)), make([][]int, len(m.items)), make([][]int, len(m.items))
 	for _, page := range pages {
 		item := itemOf[m.seriesStart(page)]
-		for _, row := range table.rows[page] {
-			if form := &table.forms[row.form]; item >= 0 && form.target >= 0 {
-				m.addLink(item, itemOf[m.original[form.target]], form, row.content)
+		for _, row := range table.ByPage[page] {
+			if form := &table.Forms[row.Form]; item >= 0 && form.Target >= 0 {
+				m.addLink(item, itemOf[m.Original[form.Target]], form, row.InContent)
 			}
 		}
 	}
@@ -41,12 +42,12 @@ func (m *topicMapper) readLinks(table *linkTable, pages []int) {
 	}
 }
 
-func (m *topicMapper) addLink(from, to int, form *linkForm, inContent bool) {
+func (m *topicMapper) addLink(from, to int, form *model.LinkForm, inContent bool) {
 	switch {
-	case to < 0 || to == from || storage.Link{Rel: form.rel}.Nofollow():
+	case to < 0 || to == from || storage.Link{Rel: form.Rel}.Nofollow():
 	case inContent:
 		m.links[from] = append(m.links[from], to)
-	case form.isStep():
+	case form.IsStep():
 		m.steps[from] = append(m.steps[from], to)
 		fallthrough
 	default:
@@ -100,11 +101,11 @@ func (m *topicMapper) describe(index int) Topic {
 		}
 	}
 	hub := m.chooseHub(index, inbound)
-	topic := Topic{ID: m.firstID + index, Hub: pageOf(&m.pages[m.items[hub]])}
+	topic := Topic{ID: m.firstID + index, Hub: pageOf(m.Pages[m.items[hub]])}
 	for _, member := range members {
-		page := TopicPage{Page: pageOf(&m.pages[m.items[member.Item]]), Centrality: hundredths(member.Likeness), TopicInbound: inbound[member.Item]}
+		page := TopicPage{Page: pageOf(m.Pages[m.items[member.Item]]), Centrality: hundredths(member.Likeness), TopicInbound: inbound[member.Item]}
 		_, page.FromHub = slices.BinarySearch(m.links[hub], member.Item)
-		isEntrance := member.Item == hub || len(m.children[member.Item]) > 0 || page.URL == m.crawl.Home || m.inMenu[m.items[member.Item]]
+		isEntrance := member.Item == hub || len(m.children[member.Item]) > 0 || page.URL == m.Crawl.Home || m.inMenu[m.items[member.Item]]
 		if page.Unlinked = page.TopicInbound == 0 && !isEntrance && !m.linkedByKin[member.Item]; page.Unlinked {
 			topic.Linking.Unlinked++
 		}

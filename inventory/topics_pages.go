@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
@@ -18,37 +19,39 @@ var (
 
 // seriesStart returns the first page of the series that a page continues, as /blog/ for /blog/page/2. That is the
 // page itself if it continues none. A number without such a first page may as well name a page.
-func (s *snapshot) seriesStart(page int) int {
-	first, second := urls.Paged(s.pages[page].URL)
-	if _, isListing := s.landing[second]; !isListing {
+func (s *cachedCrawl) seriesStart(page int) int {
+	first, second := urls.Paged(s.Pages[page].URL)
+	if _, isListing := s.LandingID(second); !isListing {
 		return page
 	}
 	for _, ending := range []string{"", "/", "/index.html"} {
-		if start, ok := s.landing[first+ending]; ok {
-			return s.original[start]
+		if start, ok := s.LandingID(first + ending); ok {
+			return s.Original[start]
 		}
 	}
 	return page
 }
 
 // hasUtilityName reports whether a page's URL is such as /privacy or /contact-us.html.
-func (s *snapshot) hasUtilityName(page int) bool {
-	name := path.Base(urls.Path(s.pages[page].URL))
+func (s *cachedCrawl) hasUtilityName(page int) bool {
+	name := path.Base(urls.Path(s.Pages[page].URL))
 	return utilityName.MatchString(strings.ToLower(strings.TrimSuffix(name, path.Ext(name))))
 }
 
 // findMenu returns the pages that most of some pages link to outside their content.
-func findMenu(table *linkTable, original, pages []int) map[int]bool {
+func findMenu(table *model.LinkTable, original, pages []int) map[int]bool {
 	counts, last := make([]int, len(original)), make([]int, len(original))
 	inMenu := map[int]bool{}
 	for _, page := range pages {
-		for _, row := range table.rows[page] {
-			form := &table.forms[row.form]
-			if form.target < 0 || row.content || last[original[form.target]] == page+1 {
+		for _, row := range table.ByPage[page] {
+			form := &table.Forms[row.Form]
+			if form.Target < 0 || row.InContent || last[original[form.Target]] == page+1 {
 				continue
 			}
-			target := original[form.target]
-			if counts[target], last[target] = counts[target]+1, page+1; onMostPages(counts[target], len(pages)) {
+			target := original[form.Target]
+			counts[target]++
+			last[target] = page + 1
+			if model.PrevalenceOf(counts[target], len(pages)) == model.Dominant {
 				inMenu[target] = true
 			}
 		}

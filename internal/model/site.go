@@ -25,6 +25,8 @@ type Site struct {
 	unrequested map[unrequestedKey]*storage.Page
 	blobs       *blobCache
 	earlier     pool.Lazy[Site]
+	boilerplate pool.Lazy[Boilerplate]
+	linkTable   pool.Lazy[LinkTable]
 }
 
 // Row is what a crawl knows of one URL.

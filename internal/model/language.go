@@ -1,4 +1,4 @@
-package inventory
+package model
 
 import (
 	"strings"
@@ -6,20 +6,21 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
-// splitLanguage returns the first part of a language tag and the rest, such as "pt" and "BR" for "pt_br".
-func splitLanguage(tag string) (primary, variant string) {
+// SplitLanguage returns the first part of a language tag and the rest, such as "pt" and "BR" for "pt_br".
+func SplitLanguage(tag string) (primary, variant string) {
 	const longest = 8 // by BCP 47; a page may declare anything
-	primary, variant, _ = strings.Cut(languageTag(tag), "-")
+	primary, variant, _ = strings.Cut(LanguageTag(tag), "-")
 	return textutil.Truncate(primary, longest), variant
 }
 
-func primaryLanguage(tag string) string {
-	primary, _ := splitLanguage(tag)
+// PrimaryLanguage returns the first part of a language tag.
+func PrimaryLanguage(tag string) string {
+	primary, _ := SplitLanguage(tag)
 	return primary
 }
 
-// languageTag writes a language in the usual way, such as "pt-BR" for "pt_br".
-func languageTag(language string) string {
+// LanguageTag writes a language in the usual way, such as "pt-BR" for "pt_br".
+func LanguageTag(language string) string {
 	subtags := strings.Split(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(language)), "_", "-"), "-")
 	for i := 1; i < len(subtags); i++ {
 		if subtag := subtags[i]; len(subtag) == 2 {

@@ -1,0 +1,163 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/sitewalk-go/sitewalk/internal/search/titles"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Prevalence is how widely some pages repeat a block of text or a link.
+type Prevalence uint8
+
+// The levels. Each meets the conditions of those before it.
+const (
+	Rare       Prevalence = iota
+	Repeated              // on three pages, and one in twenty: it does not identify a page
+	Common                // on ten pages, or most if that is fewer: a short label is boilerplate
+	Widespread            // on a third: any text is boilerplate, which a warning on one section's pages is not
+	Dominant              // on four pages, and most: a link is boilerplate, which one to a much-cited page is not
+)
+
+// PrevalenceOf is the rule that tells a template from content, for what is on count of some pages.
+func PrevalenceOf(count, pages int) Prevalence {
+	switch most := pages/2 + 1; {
+	case count < max(3, pages/20):
+		return Rare
+	case count < min(10, most):
+		return Repeated
+	case count < pages/3:
+		return Common
+	case count < max(4, most):
+		return Widespread
+	}
+	return Dominant
+}
+
+// boilerplateSample is how many pages are read to find what a site repeats.
+const boilerplateSample = 1000
+
+// Boilerplate is the text of a site's templates: blocks such as its menu and its footer, and its name in titles.
+// Stored vectors are keyed by the text that it leaves, so a change to it has every page embedded again.
+type Boilerplate struct {
+	// blocks has the hash of each block that is at least [Repeated] in some language, and true if it is boilerplate.
+	blocks map[uint64]bool
+	titles titles.Site
+}
+
+// Boilerplate returns the site's, which is found once. The site must have its link graph.
+func (s *Site) Boilerplate(ctx context.Context) (*Boilerplate, error) {
+	return s.boilerplate.Get(ctx, func() (*Boilerplate, error) { return s.findBoilerplate(ctx) })
+}
+
+func (s *Site) findBoilerplate(ctx context.Context) (*Boilerplate, error) {
+	type blockKey struct {
+		language string
+		hash     uint64
+	}
+	type tally struct {
+		pages   int
+		last    *Row
+		isLabel bool
+	}
+	sample := s.Select(s.Sample(s.distinctPages(), boilerplateSample))
+	blocks, pagesIn := map[blockKey]tally{}, map[string]int{}
+	for page, err := range s.Read(ctx, sample, Text) {
+		if err != nil {
+			return nil, err
+		}
+		language := PrimaryLanguage(page.Language)
+		pagesIn[language]++
+		for block := range strings.SplitSeq(page.Text, "\n") {
+			if key := (blockKey{language, xxhash.Sum64String(block)}); blocks[key].last != page.Row {
+				blocks[key] = tally{blocks[key].pages + 1, page.Row, isLabel(block)}
+			}
+		}
+	}
+	b := &Boilerplate{blocks: map[uint64]bool{}, titles: TitlePatterns(sample)}
+	for key, block := range blocks {
+		if level := PrevalenceOf(block.pages, pagesIn[key.language]); level >= Repeated {
+			b.blocks[key.hash] = b.blocks[key.hash] || level >= Widespread || level == Common && block.isLabel
+		}
+	}
+	return b, nil
+}
+
+// isLabel reports whether a block could be an item of a menu.
+func isLabel(block string) bool {
+	const longest = 40
+	return len(block) <= longest && !strings.HasSuffix(block, ".") && !strings.HasSuffix(block, "。")
+}
+
+// distinctPages returns every page but the second and later of each group of near-duplicates.
+func (s *Site) distinctPages() []int {
+	seen := map[int]bool{}
+	return slices.DeleteFunc(s.PageIDs(), func(page int) bool {
+		group := s.Pages[page].Graph.DuplicateGroup
+		repeated := seen[group]
+		seen[group] = group != 0
+		return repeated
+	})
+}
+
+// IsRepeated reports whether a block is at least [Repeated], whether or not it is boilerplate.
+func (b *Boilerplate) IsRepeated(block string) bool {
+	_, ok := b.blocks[xxhash.Sum64String(block)]
+	return ok
+}
+
+// OwnBlocks yields the blocks of a page's main content that are not boilerplate, each with its place in the
+// page's text. The content needs its text and details.
+func (b *Boilerplate) OwnBlocks(c *Content) iter.Seq2[storage.Span, string] {
+	return func(yield func(storage.Span, string) bool) {
+		at := c.Main().Start
+		for block := range strings.SplitSeq(c.MainText(), "\n") {
+			span := storage.Span{Start: at, End: at + len(block)}
+			at = span.End + 1
+			if block != "" && !b.blocks[xxhash.Sum64String(block)] && !yield(span, block) {
+				return
+			}
+		}
+	}
+}
+
+// OwnText returns the blocks of [Boilerplate.OwnBlocks], a line each.
+func (b *Boilerplate) OwnText(c *Content) string {
+	var blocks []string
+	for _, block := range b.OwnBlocks(c) {
+		blocks = append(blocks, block)
+	}
+	return strings.Join(blocks, "\n")
+}
+
+// OwnTitle returns a page's title without the site's name, unless that is all of it, and then its H1 if that says more.
+func (b *Boilerplate) OwnTitle(page *Row) string {
+	title := cmp.Or(b.titles.Own(page.Title), page.Title)
+	if !strings.Contains(page.Title, page.H1) {
+		title += " " + page.H1
+	}
+	return title
+}
+
+// Main returns where a page's main content lies in its text. That is all of it if none is marked, or if what is
+// marked has a small part of its words, as the first article of a list does.
+func (c *Content) Main() storage.Span {
+	const bytesPerWord = 6
+	marked := c.Details.Main
+	if marked == nil || marked.End > len(c.Text) || 4*(marked.End-marked.Start) <= min(bytesPerWord*c.WordCount, len(c.Text)) {
+		return storage.Span{End: len(c.Text)}
+	}
+	return *marked
+}
+
+// MainText returns the text of [Content.Main].
+func (c *Content) MainText() string {
+	main := c.Main()
+	return c.Text[main.Start:main.End]
+}

@@ -56,10 +56,12 @@ func loadBots(ctx context.Context, s *site) (bots, error) {
 	case !found:
 		return bots{Unknown: "the crawl did not get as far as robots.txt"}, nil
 	case file.Unreadable:
-		b.Unknown = fmt.Sprintf("robots.txt could not be read (%s). While that lasts, crawlers that follow the standard stay away from the whole site", b.Missing)
+		b.Unknown = fmt.Sprintf(
+			"robots.txt could not be read (%s). While that lasts, crawlers that follow the standard stay away from the whole site",
+			b.Missing)
 		return b, nil
 	}
-	text, err := s.crawl.RobotsText(ctx, file)
+	text, err := s.RobotsText(ctx, file)
 	if err != nil {
 		return bots{}, err
 	}
@@ -78,7 +80,10 @@ func (s *site) robotsFile() (storage.RobotsFile, bool) {
 
 func purposes(ctx context.Context, s *site, robots *sitewalk.Robots) ([]purpose, error) {
 	all := []purpose{
-		{Title: "Search and answers", Meaning: "They build the indexes that answers cite. A site that blocks one is left out of its answers."},
+		{
+			Title:   "Search and answers",
+			Meaning: "They build the indexes that answers cite. A site that blocks one is left out of its answers.",
+		},
 		{Title: "On a user's request", Meaning: "They fetch one page when somebody asks an assistant about it."},
 		{Title: "Training", Meaning: "They gather text to train models on. Whether to let them in is the owner's choice."},
 	}
@@ -98,7 +103,8 @@ func purposes(ctx context.Context, s *site, robots *sitewalk.Robots) ([]purpose,
 			a.Tone = look.Off // A choice, and no fault.
 		}
 		p := byPurpose[bot.Purpose]
-		if p.Bots = append(p.Bots, botAccess{bot, a}); a.allowed {
+		p.Bots = append(p.Bots, botAccess{bot, a})
+		if a.allowed {
 			p.LetIn++
 		}
 	}
@@ -120,15 +126,17 @@ func accessOf(ctx context.Context, s *site, bot aibots.Bot, robots *sitewalk.Rob
 	home := bot.Meant(robots, s.home)
 	a := access{allowed: home.Allowed, Line: home.Line, Advice: look.Sentence(home.Advice())}
 	others, origin := 0, urls.Origin(s.home)+"/"
-	for _, p := range s.pages {
+	for _, p := range s.Rows {
 		// Rules that only this crawl obeyed kept it from pages that the others may read.
-		counts := p.isRead() || robots.UTF16 && p.outcome == storage.OutcomeDisallowed
-		if !counts || !strings.HasPrefix(p.url, origin) || ctx.Err() != nil {
+		counts := p.OK() || robots.UTF16 && p.Outcome == storage.OutcomeDisallowed
+		if !counts || !strings.HasPrefix(p.URL, origin) || ctx.Err() != nil {
 			continue
 		}
-		if verdict := bot.Meant(robots, p.url); verdict.Allowed != home.Allowed {
-			if others++; others == 1 {
-				a.Example, a.ExceptLine = s.link(p.url), verdict.Line
+		if verdict := bot.Meant(robots, p.URL); verdict.Allowed != home.Allowed {
+			others++
+			if others == 1 {
+				a.Example = s.link(p.URL)
+				a.ExceptLine = verdict.Line
 			}
 		}
 	}
@@ -136,11 +144,15 @@ func accessOf(ctx context.Context, s *site, bot aibots.Bot, robots *sitewalk.Rob
 	case home.Allowed && others == 0:
 		a.Verdict, a.Tone = "Allowed", look.Good
 	case home.Allowed:
-		a.Verdict, a.Tone, a.Except = "Partly", look.Warning, "Let in at the homepage, but kept from "+pages
+		a.Verdict = "Partly"
+		a.Tone = look.Warning
+		a.Except = "Let in at the homepage, but kept from " + pages
 	case others == 0:
 		a.Verdict, a.Tone = "Blocked", look.Error
 	default:
-		a.Verdict, a.Tone, a.Except = "Partly", look.Warning, "Kept from the homepage, but let in to "+pages
+		a.Verdict = "Partly"
+		a.Tone = look.Warning
+		a.Except = "Kept from the homepage, but let in to " + pages
 	}
 	return a
 }

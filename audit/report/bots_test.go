@@ -15,10 +15,14 @@ func TestAICrawlersGetTheVerdictOfRobotsTxt(t *testing.T) {
 		says, nots []string
 	}{
 		"no file": {
-			robots: Status(http.StatusNotFound), says: []string{"has no robots.txt", "404", "GPTBot OpenAI Allowed"}, nots: []string{"Blocked"},
+			robots: Status(http.StatusNotFound),
+			says:   []string{"has no robots.txt", "404", "GPTBot OpenAI Allowed"},
+			nots:   []string{"Blocked"},
 		},
 		"unreadable": {
-			robots: Status(http.StatusServiceUnavailable), says: []string{"Unknown, because robots.txt could not be read"}, nots: []string{"Allowed"},
+			robots: Status(http.StatusServiceUnavailable),
+			says:   []string{"Unknown, because robots.txt could not be read"},
+			nots:   []string{"Allowed"},
 		},
 		"blocked by name": {
 			robots: Text("User-agent: GPTBot\nDisallow: /"),
@@ -26,7 +30,9 @@ func TestAICrawlersGetTheVerdictOfRobotsTxt(t *testing.T) {
 		},
 		"kept from some pages": {
 			robots: Text("User-agent: bingbot\nDisallow: /p"),
-			says:   []string{"bingbot Microsoft Partly Let in at the homepage, but kept from 2 crawled pages, such as /p1. Line 2: Disallow: /p"},
+			says: []string{
+				"bingbot Microsoft Partly Let in at the homepage, but kept from 2 crawled pages, such as /p1. Line 2: Disallow: /p",
+			},
 		},
 		"let in to some pages": {
 			robots: Text("User-agent: bingbot\nDisallow: /\nAllow: /p2"),

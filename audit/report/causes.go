@@ -69,9 +69,11 @@ func (l *causeLists) add(kind listKind, title string, causes []audit.Cause) caus
 		view.Count, urls = list.size(cause)
 		for finding := range list.findings(cause) {
 			if len(view.Examples) == 0 {
-				view.Where, view.Others = l.site.link(finding.URL), urls-1
+				view.Where = l.site.link(finding.URL)
+				view.Others = urls - 1
 			}
-			view.Examples = append(view.Examples, findingView{l.site.link(finding.URL), ownMessage(cause, finding), look.Quote(finding.Evidence)})
+			view.Examples = append(view.Examples,
+				findingView{l.site.link(finding.URL), ownMessage(cause, finding), look.Quote(finding.Evidence)})
 			if len(view.Examples) == staticFindings {
 				break
 			}

@@ -50,7 +50,8 @@ func newChanges(s *site, baseline *archive.Crawl, lists *causeLists) *changes {
 	}
 	c.Resolved = audit.CountFindings(s.result.Resolved)
 	c.NotJudged = audit.CountFindings(s.result.NotJudged)
-	c.NewCauses, c.ResolvedCauses = lists.add(listNew, "", grown), lists.add(listResolved, "", s.result.Resolved)
+	c.NewCauses = lists.add(listNew, "", grown)
+	c.ResolvedCauses = lists.add(listResolved, "", s.result.Resolved)
 	if c.NotJudged > 0 {
 		c.NotJudgedCauses = lists.add(listNotJudged, "", s.result.NotJudged)
 	}

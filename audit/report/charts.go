@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -33,7 +34,7 @@ type bar struct {
 }
 
 func newCharts(s *site) *charts {
-	if len(s.pages) == 0 {
+	if len(s.Rows) == 0 {
 		return nil
 	}
 	return &charts{statusChart(s).scaled(), depthChart(s).scaled(), scoreChart(s).scaled()}
@@ -57,13 +58,13 @@ func statusChart(s *site) chart {
 		{Label: "Not requested", Tone: look.Unknown},
 	}
 	const noAnswer, refused, notRequested = 4, 5, 6
-	for _, p := range s.pages {
+	for _, p := range s.Rows {
 		switch {
-		case p.outcome == storage.OutcomeRefused: // Throttling is no fault of the page's.
+		case p.Outcome == storage.OutcomeRefused: // Throttling is no fault of the page's.
 			bars[refused].Count++
-		case p.status >= 200 && p.status < 600:
-			bars[p.status/100-2].Count++
-		case p.outcome == storage.OutcomeSkipped || p.outcome == storage.OutcomeDisallowed:
+		case p.Status >= 200 && p.Status < 600:
+			bars[p.Status/100-2].Count++
+		case p.Outcome == storage.OutcomeSkipped || p.Outcome == storage.OutcomeDisallowed:
 			bars[notRequested].Count++
 		default:
 			bars[noAnswer].Count++
@@ -81,14 +82,17 @@ func whyNoGraph(s *site) string {
 	switch {
 	case !s.hasGraph():
 		return "no page was read"
-	case s.isList():
+	case assess.IsList(&s.crawl.Crawl):
 		return "the crawl read a list of URLs and followed no links"
 	}
 	return ""
 }
 
 func depthChart(s *site) chart {
-	c := chart{Title: "Click depth", Caption: "The fewest clicks from the homepage to each page.", Axis: "Clicks", Unit: "Pages", Unknown: whyNoGraph(s)}
+	c := chart{
+		Title: "Click depth", Caption: "The fewest clicks from the homepage to each page.",
+		Axis: "Clicks", Unit: "Pages", Unknown: whyNoGraph(s),
+	}
 	if c.Unknown != "" {
 		return c
 	}
@@ -141,10 +145,8 @@ func scoreChart(s *site) chart {
 		}
 		c.Bars = append(c.Bars, bar{Label: label, Tone: look.Plain})
 	}
-	for _, p := range s.pages {
-		if p.isRead() {
-			c.Bars[max(0, slices.IndexFunc(floors, func(floor float64) bool { return p.graph.LinkScore >= floor }))].Count++
-		}
+	for _, p := range s.Pages {
+		c.Bars[max(0, slices.IndexFunc(floors, func(floor float64) bool { return p.Graph.LinkScore >= floor }))].Count++
 	}
 	for c.Bars[len(c.Bars)-1].Count == 0 && len(c.Bars) > 1 {
 		c.Bars = c.Bars[:len(c.Bars)-1]

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -32,13 +33,19 @@ func newCoverage(s *site) coverage {
 	c := coverage{Verdict: "Complete", Tone: look.Good}
 	switch assessment := assess.Of(&s.crawl.Crawl); {
 	case s.crawl.State == storage.CrawlFailed:
-		c.Verdict, c.Tone, c.Notes = "Failed", look.Error, []string{look.Sentence(look.Quote(s.crawl.Error))}
+		c.Verdict = "Failed"
+		c.Tone = look.Error
+		c.Notes = []string{look.Sentence(look.Quote(s.crawl.Error))}
 	case assessment.Standing == storage.StandingSuspect:
-		c.Verdict, c.Tone, c.Notes = "Suspect", look.Error, []string{look.Sentence(look.Quote(assessment.Reason))}
+		c.Verdict = "Suspect"
+		c.Tone = look.Error
+		c.Notes = []string{look.Sentence(look.Quote(assessment.Reason))}
 	case !s.crawl.Complete:
 		c.Verdict, c.Tone = "Incomplete", look.Warning
 	case assessment.Missed != "":
-		c.Verdict, c.Tone, c.Notes = "Incomplete", look.Warning, []string{look.Sentence(look.Quote(assessment.Missed))}
+		c.Verdict = "Incomplete"
+		c.Tone = look.Warning
+		c.Notes = []string{look.Sentence(look.Quote(assessment.Missed))}
 	default:
 		c.Notes = []string{"The crawl read every page that it found and was allowed to read."}
 	}
@@ -86,21 +93,19 @@ func leftOut(s *site, d data) (omissions []omission) {
 			})
 		}
 	}
-	var findings, keptFindings, causes, keptCauses int
-	for _, cause := range s.result.Causes {
-		causes, findings = causes+1, findings+cause.Count
-	}
+	var keptFindings, keptCauses int
 	for _, list := range d.Lists {
 		if list.Kind != listOpen {
 			continue
 		}
 		for _, cause := range list.Causes {
-			keptCauses, keptFindings = keptCauses+1, keptFindings+len(cause.Hits)/2
+			keptCauses++
+			keptFindings += len(cause.Hits) / 2
 		}
 	}
-	note(keptCauses, causes, "cause", "the weightiest of each kind", "findings")
-	note(keptFindings, findings, "finding", "those on the best-linked pages of each cause", "findings")
-	note(len(d.Pages.Outcome), len(s.pages), "URL", "the best-linked pages first", "pages")
+	note(keptCauses, len(s.result.Causes), "cause", "the weightiest of each kind", "findings")
+	note(keptFindings, audit.CountFindings(s.result.Causes), "finding", "those on the best-linked pages of each cause", "findings")
+	note(len(d.Pages.Outcome), len(s.Rows), "URL", "the best-linked pages first", "pages")
 	note(len(d.Chains), len(s.chains()), "redirect chain", "the longest first", "pages")
 	return omissions
 }

@@ -47,7 +47,8 @@ func (p *pool[T]) add(value T) (index int, isNew bool) {
 	if p.indexes == nil {
 		p.indexes = map[T]int{}
 	}
-	p.indexes[value], p.values = len(p.values), append(p.values, value)
+	p.indexes[value] = len(p.values)
+	p.values = append(p.values, value)
 	return len(p.values) - 1, true
 }
 
@@ -112,14 +113,16 @@ func (p *packer) packChains(limits limits) (chains []packedChain) {
 			break
 		}
 		var chain packedChain
-		for _, hop := range start.hops {
-			chain.URLs, chain.Statuses = append(chain.URLs, p.url(hop.URL)), append(chain.Statuses, hop.Status)
+		for _, hop := range start.Redirects {
+			chain.URLs = append(chain.URLs, p.url(hop.URL))
+			chain.Statuses = append(chain.Statuses, hop.Status)
 		}
 		status := 0
-		if end := p.site.byURL[start.finalURL]; end != nil && !start.isEndless() {
-			status = end.status
+		if end := p.site.Row(start.FinalURL); end != nil && !isEndless(start) {
+			status = end.Status
 		}
-		chain.URLs, chain.Statuses = append(chain.URLs, p.url(start.finalURL)), append(chain.Statuses, status)
+		chain.URLs = append(chain.URLs, p.url(start.FinalURL))
+		chain.Statuses = append(chain.Statuses, status)
 		chain.Label, chain.Tone = p.site.judgeChain(start)
 		chains = append(chains, chain)
 	}

@@ -69,9 +69,12 @@ func (p *packer) packLists(lists []causeList, limits limits, notes *pool[note]) 
 	for _, list := range lists {
 		kept := packedList{Kind: list.kind, Title: list.title, Total: list.Total}
 		for _, cause := range first(list.causes, perList) {
-			c := packedCause{ID: cause.ID, Severity: p.text(string(cause.Severity)), Summary: p.text(look.Quote(cause.Summary)), New: list.marked(cause)}
+			c := packedCause{
+				ID: cause.ID, Severity: p.text(string(cause.Severity)), Summary: p.text(look.Quote(cause.Summary)), New: list.marked(cause),
+			}
 			c.Count, c.URLs = list.size(cause)
-			kept.Causes, causeSizes = append(kept.Causes, c), append(causeSizes, c.Count)
+			kept.Causes = append(kept.Causes, c)
+			causeSizes = append(causeSizes, c.Count)
 		}
 		packed = append(packed, kept)
 	}
@@ -79,7 +82,8 @@ func (p *packer) packLists(lists []causeList, limits limits, notes *pool[note]) 
 	for i, list := range lists {
 		for j := range packed[i].Causes {
 			hits := p.packHits(list, list.causes[j], perCause, notes)
-			packed[i].Causes[j].Hits, findings = hits, findings+len(hits)/2
+			packed[i].Causes[j].Hits = hits
+			findings += len(hits) / 2
 		}
 	}
 	return packed, findings
@@ -92,10 +96,13 @@ func (p *packer) packHits(list causeList, cause audit.Cause, limit int, notes *p
 			target = -1
 		}
 		index, _ := notes.add(note{
-			severity: p.text(string(finding.Severity)), message: p.text(ownMessage(cause, finding)), evidence: p.text(look.Quote(finding.Evidence)),
-			target: target, isNew: finding.New && list.kind == listOpen,
+			severity: p.text(string(finding.Severity)),
+			message:  p.text(ownMessage(cause, finding)),
+			evidence: p.text(look.Quote(finding.Evidence)),
+			target:   target, isNew: finding.New && list.kind == listOpen,
 		})
-		if hits = append(hits, p.url(finding.URL), index); len(hits) == 2*limit {
+		hits = append(hits, p.url(finding.URL), index)
+		if len(hits) == 2*limit {
 			break
 		}
 	}
@@ -108,8 +115,11 @@ func columnsOf(notes []note) (c noteColumns) {
 		if n.isNew {
 			isNew = 1
 		}
-		c.Severity, c.Message = append(c.Severity, n.severity), append(c.Message, n.message)
-		c.Evidence, c.Target, c.New = append(c.Evidence, n.evidence), append(c.Target, n.target), append(c.New, isNew)
+		c.Severity = append(c.Severity, n.severity)
+		c.Message = append(c.Message, n.message)
+		c.Evidence = append(c.Evidence, n.evidence)
+		c.Target = append(c.Target, n.target)
+		c.New = append(c.New, isNew)
 	}
 	return c
 }

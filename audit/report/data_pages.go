@@ -5,7 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -35,53 +37,54 @@ type pageColumns struct {
 
 // packPages gives each outcome its own allowance, so that a flood of one hides none of the others.
 func (p *packer) packPages(limits limits) (c pageColumns) {
-	pages := slices.Clone(p.site.pages)
-	slices.SortStableFunc(pages, func(a, b *page) int { return cmp.Compare(b.graph.LinkScore, a.graph.LinkScore) })
+	pages := slices.Clone(p.site.Rows)
+	slices.SortStableFunc(pages, func(a, b *model.Row) int { return cmp.Compare(b.Graph.LinkScore, a.Graph.LinkScore) })
 	rows, bytes := map[storage.Outcome]int{}, map[storage.Outcome]int{}
 	for _, page := range pages {
 		maxRows, maxBytes := limits.others, limits.otherBytes
-		if page.isRead() {
+		if page.OK() {
 			maxRows, maxBytes = limits.pages, limits.pageBytes
 		}
-		if rows[page.outcome] == maxRows || bytes[page.outcome] > maxBytes {
+		if rows[page.Outcome] == maxRows || bytes[page.Outcome] > maxBytes {
 			continue
 		}
 		p.bytes = 0
-		p.url(page.url)
+		p.url(page.URL)
 		p.appendRow(&c, page)
-		rows[page.outcome]++
-		bytes[page.outcome] += p.bytes
+		rows[page.Outcome]++
+		bytes[page.Outcome] += p.bytes
 	}
 	return c
 }
 
-func (p *packer) appendRow(c *pageColumns, page *page) {
-	depth, inSitemap, detail := -1, 0, page.detail
-	if page.graph.Depth != nil {
-		depth = *page.graph.Depth
+func (p *packer) appendRow(c *pageColumns, page *model.Row) {
+	depth, inSitemap, detail := -1, 0, look.Quote(page.Detail)
+	if page.Graph.Depth != nil {
+		depth = *page.Graph.Depth
 	}
-	if page.graph.InSitemap {
+	if page.Graph.InSitemap {
 		inSitemap = 1
 	}
-	if page.outcome == storage.OutcomeRedirect {
-		detail = "to " + p.site.link(page.finalURL).Text
-	} else if page.outcome == storage.OutcomeSkipped && slices.Contains(p.site.crawl.Incomplete, page.reason) {
-		detail = "the crawl is incomplete, as " + assess.Shortfall(page.reason)
+	if page.Outcome == storage.OutcomeRedirect {
+		detail = "to " + p.site.link(page.FinalURL).Text
+	} else if page.Outcome == storage.OutcomeSkipped && slices.Contains(p.site.crawl.Incomplete, page.Reason) {
+		detail = "the crawl is incomplete, as " + assess.Shortfall(page.Reason)
 	}
-	c.Outcome = append(c.Outcome, p.text(string(page.outcome)))
-	c.Title = append(c.Title, p.text(page.title))
+	c.Outcome = append(c.Outcome, p.text(string(page.Outcome)))
+	c.Title = append(c.Title, p.text(look.Quote(page.Title)))
 	c.Detail = append(c.Detail, p.text(detail))
-	c.NotIndexable = append(c.NotIndexable, p.text(string(page.notIndexable)))
-	c.OwnWorst = append(c.OwnWorst, p.text(string(page.own.worst())))
-	c.Status = append(c.Status, page.status)
+	c.NotIndexable = append(c.NotIndexable, p.text(string(page.NotIndexable)))
+	c.OwnWorst = append(c.OwnWorst, p.text(string(p.site.own[page.ID].worst())))
+	c.Status = append(c.Status, page.Status)
 	c.Depth = append(c.Depth, depth)
 	c.InSitemap = append(c.InSitemap, inSitemap)
-	c.Inbound = append(c.Inbound, page.graph.Inbound)
-	c.Outbound = append(c.Outbound, page.graph.Outbound)
-	c.Score = append(c.Score, math.Round(page.graph.LinkScore*100)/100)
-	c.Words = append(c.Words, page.words)
-	c.Duplicate = append(c.Duplicate, page.graph.DuplicateGroup)
-	c.Errors = append(c.Errors, page.findings.errors)
-	c.Warnings = append(c.Warnings, page.findings.warnings)
-	c.Notices = append(c.Notices, page.findings.notices)
+	c.Inbound = append(c.Inbound, page.Graph.Inbound)
+	c.Outbound = append(c.Outbound, page.Graph.Outbound)
+	c.Score = append(c.Score, math.Round(page.Graph.LinkScore*100)/100)
+	c.Words = append(c.Words, page.WordCount)
+	c.Duplicate = append(c.Duplicate, page.Graph.DuplicateGroup)
+	findings := p.site.findings[page.ID]
+	c.Errors = append(c.Errors, findings.errors)
+	c.Warnings = append(c.Warnings, findings.warnings)
+	c.Notices = append(c.Notices, findings.notices)
 }

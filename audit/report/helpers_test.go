@@ -169,7 +169,8 @@ func demoSite() Routes {
 // rule reports what faults returns for each page.
 func rule(id string, severity audit.Severity, faults func(*audit.Page) []audit.Fault) audit.Rule {
 	return audit.Rule{
-		ID: id, Severity: severity, Title: "Title of " + id, Why: "Why " + id + " matters.", Fix: "How to fix " + id + ".", Local: true, Minimal: true,
+		ID: id, Severity: severity, Title: "Title of " + id, Why: "Why " + id + " matters.",
+		Fix: "How to fix " + id + ".", Local: true, Minimal: true,
 		Check: func(pass *audit.Pass) {
 			pass.EachPage(func(page *audit.Page) {
 				for _, fault := range faults(page) {
@@ -206,11 +207,13 @@ func hostileSite() Routes {
 	text := html.EscapeString(hostile)
 	page := HTML(`<title>` + text + `</title><h1>` + text + `</h1><meta name=description content="` + text + `">
 		<link rel=canonical href="javascript:alert(1)"><img src="https://elsewhere.example/i.png">
-		<a href="/twin">` + text + `</a> <a href="/gone?'><img src=x>">` + text + `</a> <a href="javascript:alert(1)">x</a> <a href="/%E2%80%AE/caf%C3%A9">y</a>`)
+		<a href="/twin">` + text + `</a> <a href="/gone?'><img src=x>">` + text +
+		`</a> <a href="javascript:alert(1)">x</a> <a href="/%E2%80%AE/caf%C3%A9">y</a>`)
 	return Routes{
 		"/": page, "/twin": page, "/%E2%80%AE/caf%C3%A9": page,
-		"/robots.txt": Text("User-agent: GPTBot\nDisallow: /\nUser-agent: bingbot\nDisallow: /twin\nDisallow: /" + hostile + "\n" + hostile),
-		"*":           Status(http.StatusNotFound),
+		"/robots.txt": Text(
+			"User-agent: GPTBot\nDisallow: /\nUser-agent: bingbot\nDisallow: /twin\nDisallow: /" + hostile + "\n" + hostile),
+		"*": Status(http.StatusNotFound),
 	}
 }
 

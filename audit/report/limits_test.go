@@ -36,7 +36,8 @@ func TestFindingsPastTheLimitAreCountedButNotEmbedded(t *testing.T) {
 func TestOneRulesManyCausesDoNotCrowdOutAnothers(t *testing.T) {
 	limits := defaultLimits()
 	limits.causes = 20
-	d := crawled(t, Tree(50, 7), sitewalk.Options{}).auditedBy(perPage("test.many", audit.Error), onEveryPage("test.few", audit.Notice, 8)).reportWithin(limits)
+	d := crawled(t, Tree(50, 7), sitewalk.Options{}).
+		auditedBy(perPage("test.many", audit.Error), onEveryPage("test.few", audit.Notice, 8)).reportWithin(limits)
 	lists := d.data().Lists
 	if diff := cmp.Diff([]int{12, 8}, []int{len(lists[0].Causes), len(lists[1].Causes)}); diff != "" {
 		t.Error(diff)

@@ -36,7 +36,8 @@ func newOverview(s *site) overview {
 	case assessment.Standing == storage.StandingSuspect:
 		o.Caveat = look.Sentence(look.Quote(assessment.Reason)) + " What follows is about what the server sent at the time."
 	case len(s.crawl.Incomplete) > 0:
-		o.Caveat = "The crawl is incomplete, because " + textutil.List(assess.Shortfalls(s.crawl.Incomplete)) + ". There may be faults that it did not see."
+		o.Caveat = "The crawl is incomplete, because " + textutil.List(assess.Shortfalls(s.crawl.Incomplete)) +
+			". There may be faults that it did not see."
 	case assessment.Missed != "":
 		o.Caveat = "The crawl missed part of the site: " + look.Quote(assessment.Missed) + ". There may be faults that it did not see."
 	}

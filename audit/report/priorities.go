@@ -67,10 +67,10 @@ func (s *site) reachOf(group audit.Group) (reach, share string) {
 	noun := "page"
 	for _, cause := range group.Causes {
 		for finding := range cause.Findings() {
-			switch p := s.byURL[finding.URL]; {
+			switch p := s.Row(finding.URL); {
 			case p == nil && group.URLs == 1: // A robots.txt or a sitemap.
 				return "Whole site", "100%"
-			case p == nil || !p.isRead():
+			case p == nil || !p.OK():
 				noun = "URL"
 			}
 		}

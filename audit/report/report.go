@@ -41,7 +41,8 @@ func write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archi
 	if err != nil {
 		return fmt.Errorf("reporting on crawl %d of %s: %w", crawl.ID, crawl.Site, err)
 	}
-	view.Options, view.Overview.Name = options, cmp.Or(options.Name, crawl.Site)
+	view.Options = options
+	view.Overview.Name = cmp.Or(options.Name, crawl.Site)
 	buffered := bufio.NewWriter(w)
 	if err = templates().ExecuteTemplate(buffered, "report", view); err == nil {
 		err = buffered.Flush()

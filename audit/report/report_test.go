@@ -60,7 +60,9 @@ func TestThePolicyAllowsOnlyTheFilesOwnStyleAndScript(t *testing.T) {
 	d := crawled(t, demoSite(), sitewalk.Options{}).audited().report()
 	policy := attribute(d.find(func(n *html.Node) bool { return attribute(n, "http-equiv") == "Content-Security-Policy" })[0], "content")
 	style, script := d.named("style")[0].FirstChild.Data, d.named("script")[1].FirstChild.Data
-	for _, want := range []string{"default-src 'none';", "style-src " + look.HashSource(style) + ";", "script-src " + look.HashSource(script) + ";"} {
+	for _, want := range []string{
+		"default-src 'none';", "style-src " + look.HashSource(style) + ";", "script-src " + look.HashSource(script) + ";",
+	} {
 		if !strings.Contains(policy, want) {
 			t.Errorf("%q lacks %q", policy, want)
 		}
@@ -73,13 +75,15 @@ func TestThePolicyAllowsOnlyTheFilesOwnStyleAndScript(t *testing.T) {
 }
 
 func TestTextFromTheSiteStaysText(t *testing.T) {
-	d := crawled(t, hostileSite(), sitewalk.Options{}).auditedWith(audit.Options{}, hostileRule(), perPage("test.title", audit.Warning)).report()
+	d := crawled(t, hostileSite(), sitewalk.Options{}).
+		auditedWith(audit.Options{}, hostileRule(), perPage("test.title", audit.Warning)).report()
 	d.says("fix", `The title is </script><img src=x`, "javascript:alert(1)", "/%E2%80%AE/café")
 	if images, scripts := len(d.named("img")), len(d.named("script")); images != 0 || scripts != 2 {
 		t.Errorf("got %d images and %d scripts", images, scripts)
 	}
 	for _, a := range d.named("a") {
-		if href := attribute(a, "href"); !strings.HasPrefix(href, "#") && (!strings.HasPrefix(href, "http") || attribute(a, "rel") != "noreferrer") {
+		if href := attribute(a, "href"); !strings.HasPrefix(href, "#") &&
+			(!strings.HasPrefix(href, "http") || attribute(a, "rel") != "noreferrer") {
 			t.Errorf("a link has %v", a.Attr)
 		}
 	}
@@ -155,23 +159,29 @@ func TestChangesAreSinceTheBaseline(t *testing.T) {
 		return []audit.Fault{{Message: "It is bad"}}
 	})
 	site := func(mended, spoilt string) Routes {
-		return Routes{"/": Links("/mended", "/spoilt", "/same"), "/same": HTML("<title>bad</title>"), "/mended": HTML(mended), "/spoilt": HTML(spoilt)}
+		return Routes{
+			"/": Links("/mended", "/spoilt", "/same"), "/same": HTML("<title>bad</title>"),
+			"/mended": HTML(mended), "/spoilt": HTML(spoilt),
+		}
 	}
 	f := crawled(t, site("<title>bad</title>", "<title>good</title>"), sitewalk.Options{}).auditedBy(bad)
 	if len(f.report().named("changes")) > 0 {
 		t.Error("a first crawl has changes")
 	}
 	d := f.recrawled(site("<title>good</title>", "<title>bad</title>"), sitewalk.Options{}).auditedBy(bad).report()
-	d.says("changes", "Compared with crawl 1", "1 new finding error: It is bad At /spoilt", "1 finding resolved error: It is bad At /mended")
+	d.says("changes", "Compared with crawl 1", "1 new finding error: It is bad At /spoilt",
+		"1 finding resolved error: It is bad At /mended")
 	d.neverSays("changes", "/same")
 	d.says("fix", "1 new")
 }
 
 func TestFixesAndWaiversAreListed(t *testing.T) {
-	f := crawled(t, Tree(2, 1), sitewalk.Options{}).auditedBy(onEveryPage("test.a", audit.Error, 1), onEveryPage("test.b", audit.Warning, 1))
+	f := crawled(t, Tree(2, 1), sitewalk.Options{}).
+		auditedBy(onEveryPage("test.a", audit.Error, 1), onEveryPage("test.b", audit.Warning, 1))
 	_, err := audit.OpenFix(t.Context(), f.store, f.result, f.result.Causes[0].ID, "With the agency")
 	must(t, err)
-	_, err = audit.Waive(t.Context(), f.store, f.result, f.result.Causes[1].ID, "By design", time.Date(2200, time.May, 1, 0, 0, 0, 0, time.UTC))
+	_, err = audit.Waive(t.Context(), f.store, f.result, f.result.Causes[1].ID,
+		"By design", time.Date(2200, time.May, 1, 0, 0, 0, 0, time.UTC))
 	must(t, err)
 	d := f.report()
 	d.says("tracking", "Not yet checked", "Note: With the agency", "Reason: By design", "Until 1 May 2200", "1 cause with waived findings")

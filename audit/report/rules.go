@@ -49,14 +49,17 @@ func newRules(s *site) rules {
 		for _, gap := range rule.Unknown {
 			i, ok := byReason[gap.Reason]
 			if !ok {
-				i, byReason[gap.Reason] = len(r.Reasons), len(r.Reasons)
+				i = len(r.Reasons)
+				byReason[gap.Reason] = len(r.Reasons)
 				r.Reasons = append(r.Reasons, unknownReason{Reason: look.Quote(gap.Reason), seen: map[string]bool{}})
 			}
 			r.Reasons[i].add(s, rule, gap.URLs)
 		}
 	}
 	var parts []string
-	for _, part := range []count{{"passed", len(r.Passed)}, {"found something", failed}, {"could not give a full answer", unknown}, {"did not run", len(r.Off)}} {
+	for _, part := range []count{
+		{"passed", len(r.Passed)}, {"found something", failed}, {"could not give a full answer", unknown}, {"did not run", len(r.Off)},
+	} {
 		if part.Count > 0 {
 			parts = append(parts, textutil.Number(part.Count)+" "+part.Label)
 		}
@@ -74,7 +77,8 @@ func (u *unknownReason) add(s *site, rule audit.RuleResult, urls []string) {
 		if u.seen[url] {
 			continue
 		}
-		if u.seen[url] = true; len(u.URLs) < maxUnknownURLs {
+		u.seen[url] = true
+		if len(u.URLs) < maxUnknownURLs {
 			u.URLs = append(u.URLs, s.link(url))
 		} else {
 			u.More++

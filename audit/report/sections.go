@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -41,10 +42,10 @@ func newStructure(s *site, d data) *structure {
 type pageTable struct{ Rows, Total int }
 
 func newPageTable(s *site, d data) *pageTable {
-	if len(s.pages) == 0 {
+	if len(s.Rows) == 0 {
 		return nil
 	}
-	return &pageTable{Rows: len(d.Pages.Outcome), Total: len(s.pages)}
+	return &pageTable{Rows: len(d.Pages.Outcome), Total: len(s.Rows)}
 }
 
 // duplicates is the groups of near-duplicates.
@@ -70,7 +71,8 @@ type redirects struct{ Chains, Endless, Total int }
 func newRedirects(s *site) *redirects {
 	view := new(redirects)
 	for _, p := range s.chains() {
-		if view.Total++; p.isEndless() {
+		view.Total++
+		if isEndless(p) {
 			view.Endless++
 		} else {
 			view.Chains++
@@ -82,40 +84,40 @@ func newRedirects(s *site) *redirects {
 	return view
 }
 
-func (p *page) isEndless() bool {
-	return p.outcome == storage.OutcomeBroken && (p.reason == storage.ReasonRedirectLoop || p.reason == storage.ReasonTooManyRedirects)
+func isEndless(p *model.Row) bool {
+	return p.Outcome == storage.OutcomeBroken && (p.Reason == storage.ReasonRedirectLoop || p.Reason == storage.ReasonTooManyRedirects)
 }
 
 // chains returns the URLs whose redirects never end, and then the chains, longest first. The tail
 // of another chain is none, unless the audit has something to say of it.
-func (s *site) chains() []*page {
-	var endless, chains []*page
+func (s *site) chains() []*model.Row {
+	var endless, chains []*model.Row
 	tails := map[string]bool{}
-	for _, p := range s.pages {
-		for _, hop := range p.hops[min(1, len(p.hops)):] {
+	for _, p := range s.Rows {
+		for _, hop := range p.Redirects[min(1, len(p.Redirects)):] {
 			tails[hop.URL] = true
 		}
 	}
-	for _, p := range s.pages {
-		if p.isEndless() {
+	for _, p := range s.Rows {
+		if isEndless(p) {
 			endless = append(endless, p)
-		} else if len(p.hops) > 1 && (!tails[p.url] || p.findings.worst() != "") {
+		} else if len(p.Redirects) > 1 && (!tails[p.URL] || s.findings[p.ID].worst() != "") {
 			chains = append(chains, p)
 		}
 	}
-	slices.SortStableFunc(chains, func(a, b *page) int { return cmp.Compare(len(b.hops), len(a.hops)) })
+	slices.SortStableFunc(chains, func(a, b *model.Row) int { return cmp.Compare(len(b.Redirects), len(a.Redirects)) })
 	return append(endless, chains...)
 }
 
-func (s *site) judgeChain(start *page) (label string, _ look.Tone) {
-	hops, limits := textutil.Plural(len(start.hops), "hop"), s.result.Options.Thresholds
-	switch end := s.byURL[start.finalURL]; {
-	case start.reason == storage.ReasonRedirectLoop:
+func (s *site) judgeChain(start *model.Row) (label string, _ look.Tone) {
+	hops, limits := textutil.Plural(len(start.Redirects), "hop"), s.result.Options.Thresholds
+	switch end := s.Row(start.FinalURL); {
+	case start.Reason == storage.ReasonRedirectLoop:
 		return "Loop", look.Error
-	case start.isEndless():
+	case isEndless(start):
 		return "Too many hops", look.Error
-	case end != nil && end.outcome == storage.OutcomeBroken:
+	case end != nil && end.Outcome == storage.OutcomeBroken:
 		return "Ends broken", look.Error
 	}
-	return hops, toneFrom(len(start.hops), limits.ChainHops, limits.ChainErrorHops)
+	return hops, toneFrom(len(start.Redirects), limits.ChainHops, limits.ChainErrorHops)
 }

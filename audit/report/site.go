@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -21,39 +21,26 @@ const (
 
 // site is a crawl and its audit, in memory.
 type site struct {
-	crawl   *archive.Crawl
-	options sitewalk.Options
-	result  *audit.Result
+	crawl  *archive.Crawl
+	result *audit.Result
 	// home is what URLs are shortened by. A failed crawl has only its start URL.
 	home string
-	// pages has every record, in order of URL.
-	pages []*page
-	byURL map[string]*page
-}
-
-// page is the part of a record that the report shows.
-type page struct {
-	url, finalURL, title, detail string
-	outcome                      storage.Outcome
-	reason, notIndexable         storage.Reason
-	status, words                int
-	hops                         []storage.Hop
-	graph                        storage.Graph
-	// findings counts those at the URL, and own those of them whose cause is not site-wide.
-	findings, own tally
+	*model.Site
+	// findings counts, by row, those at each URL, and own those of them whose cause is not site-wide.
+	findings, own []tally
 }
 
 // tally counts by severity.
 type tally struct{ errors, warnings, notices int }
 
-func (t *tally) add(severity audit.Severity, n int) {
+func (t *tally) add(severity audit.Severity) {
 	switch severity {
 	case audit.Error:
-		t.errors += n
+		t.errors++
 	case audit.Warning:
-		t.warnings += n
+		t.warnings++
 	default:
-		t.notices += n
+		t.notices++
 	}
 }
 
@@ -78,37 +65,27 @@ func readSite(ctx context.Context, store storage.Storage, crawl *archive.Crawl, 
 	if err != nil {
 		return nil, err
 	}
-	s := &site{crawl: crawl, result: result, home: cmp.Or(crawl.Home, crawl.StartURL), byURL: map[string]*page{}}
-	if s.options, err = storeio.Options[sitewalk.Options](&crawl.Crawl); err != nil {
+	s := &site{crawl: crawl, result: result, home: cmp.Or(crawl.Home, crawl.StartURL)}
+	if s.Site, err = model.Of(ctx, crawl); err != nil {
 		return nil, err
-	}
-	for record, err := range crawl.Pages(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		p := &page{
-			url: record.URL, finalURL: record.FinalURL, title: look.Quote(record.Title), detail: look.Quote(record.Detail),
-			outcome: record.Outcome, reason: record.Reason, notIndexable: record.NotIndexable,
-			status: record.Status, words: record.WordCount, hops: record.Redirects,
-		}
-		if record.Graph != nil {
-			p.graph = *record.Graph
-			p.graph.BrokenLinks = nil // The findings have them, and they can be most of a record.
-		}
-		s.pages, s.byURL[p.url] = append(s.pages, p), p
 	}
 	s.countFindings()
 	return s, ctx.Err()
 }
 
 func (s *site) countFindings() {
+	s.findings = make([]tally, len(s.Rows))
+	s.own = make([]tally, len(s.Rows))
 	for _, cause := range s.result.Causes {
 		own := !s.isSiteWide(cause)
 		for finding := range cause.Findings() {
-			if p := s.byURL[finding.URL]; p != nil {
-				if p.findings.add(finding.Severity, 1); own {
-					p.own.add(finding.Severity, 1)
-				}
+			row := s.Row(finding.URL)
+			if row == nil {
+				continue
+			}
+			s.findings[row.ID].add(finding.Severity)
+			if own {
+				s.own[row.ID].add(finding.Severity)
 			}
 		}
 	}
@@ -122,11 +99,6 @@ func (s *site) isSiteWide(cause audit.Cause) bool {
 // hasGraph is false if nothing can be said of depths and link scores.
 func (s *site) hasGraph() bool { return s.crawl.Summary != nil && s.crawl.Counts.OK > 0 }
 
-// isList is true for a crawl that followed no links.
-func (s *site) isList() bool { return len(s.options.URLs) > 0 }
-
-func (s *site) isMinimal() bool { return s.options.Keep == sitewalk.KeepMinimal }
+func (s *site) isMinimal() bool { return storeio.IsMinimal(&s.crawl.Crawl) }
 
 func (s *site) link(url string) look.Link { return look.NewLink(s.home, url) }
-
-func (p *page) isRead() bool { return p.outcome == storage.OutcomeOK }

@@ -11,7 +11,9 @@ import (
 
 func TestWhatChangedIsSinceTheBaseline(t *testing.T) {
 	site := func(title string, links ...string) Routes {
-		return Routes{"/": Links(links...), "/a": HTML("<title>" + title + "</title>"), "/b": HTML("B"), "/sitemap.xml": Sitemap(home + "b")}
+		return Routes{
+			"/": Links(links...), "/a": HTML("<title>" + title + "</title>"), "/b": HTML("B"), "/sitemap.xml": Sitemap(home + "b"),
+		}
 	}
 	f := crawled(t, site("Old", "/a", "/b"), sitewalk.Options{}).auditedBy()
 	if len(f.report().named("what-changed")) > 0 {

@@ -60,9 +60,12 @@ func loadTopics(ctx context.Context, store storage.Storage, s *site) (*topics, e
 
 func newTopicRow(s *site, topic *inventory.Topic) topicRow {
 	row := topicRow{
-		ID: topic.ID, Pages: len(topic.Pages), Label: look.Quote(topic.Label), Terms: look.Quote(strings.Join(first(topic.Terms, shownTerms), ", ")),
-		Hub: s.link(topic.Hub.URL), Linked: fmt.Sprintf("%.0f", 100*topic.Linking.LinkedShare), FromHub: fmt.Sprintf("%.0f", 100*topic.Linking.HubShare),
-		Grade: string(topic.Linking.Grade),
+		ID: topic.ID, Pages: len(topic.Pages), Label: look.Quote(topic.Label),
+		Terms:   look.Quote(strings.Join(first(topic.Terms, shownTerms), ", ")),
+		Hub:     s.link(topic.Hub.URL),
+		Linked:  fmt.Sprintf("%.0f", 100*topic.Linking.LinkedShare),
+		FromHub: fmt.Sprintf("%.0f", 100*topic.Linking.HubShare),
+		Grade:   string(topic.Linking.Grade),
 	}
 	switch topic.Linking.Grade {
 	case inventory.TopicStrong:

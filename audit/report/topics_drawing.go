@@ -67,7 +67,8 @@ func (s sheet) draw(rows []topicRow, ties []inventory.TopicTie) drawing {
 	d, mostPages, mostLinks := drawing{Width: s.columns * s.cellWidth}, 1, 1
 	top := places[0].y
 	for i, row := range rows {
-		mostPages, top = max(mostPages, row.Pages), min(top, places[i].y)
+		mostPages = max(mostPages, row.Pages)
+		top = min(top, places[i].y)
 	}
 	for i, row := range rows {
 		places[i].y -= top - discRoom/2
@@ -94,7 +95,8 @@ func (s sheet) path(a, b point) string {
 	if length := math.Hypot(b.x-a.x, b.y-a.y); length > 1.1*math.Hypot(float64(s.cellWidth), float64(s.cellHeight)) {
 		across := point{bow * (a.y - b.y) / length, bow * (b.x - a.x) / length}
 		// Towards the middle, and never over the top.
-		if middle := float64(s.columns*s.cellWidth) / 2; across.x*(middle-via.x) < 0 || across.x == 0 && across.y < 0 == (via.y < discRoom) {
+		if middle := float64(s.columns*s.cellWidth) / 2; across.x*(middle-via.x) < 0 ||
+			across.x == 0 && across.y < 0 == (via.y < discRoom) {
 			across = point{-across.x, -across.y}
 		}
 		via = point{via.x + across.x, via.y + across.y}

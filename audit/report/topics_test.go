@@ -40,7 +40,8 @@ func TestOneTopicMakesNoMap(t *testing.T) {
 func chainOfTopics(n int) (rows []topicRow, ties []inventory.TopicTie) {
 	id := func(i int) int { return 1 + i/2 + i%2*((n+1)/2) }
 	for i := range n {
-		if rows = append(rows, topicRow{ID: i + 1, Pages: 1000 / (i + 1)}); i > 0 {
+		rows = append(rows, topicRow{ID: i + 1, Pages: 1000 / (i + 1)})
+		if i > 0 {
 			ties = append(ties, inventory.TopicTie{Topics: [2]int{id(i - 1), id(i)}, Links: i})
 		}
 	}
@@ -75,7 +76,8 @@ func TestTiedTopicsLieNearEachOther(t *testing.T) {
 	sheet := wideSheet(len(rows))
 	discs := sheet.draw(rows, ties).Discs
 	for _, tie := range ties {
-		if a, b := discs[tie.Topics[0]-1], discs[tie.Topics[1]-1]; math.Hypot(float64(a.X-b.X), float64(a.Y-b.Y)) > 2*float64(sheet.cellWidth) {
+		if a, b := discs[tie.Topics[0]-1], discs[tie.Topics[1]-1]; math.Hypot(float64(a.X-b.X),
+			float64(a.Y-b.Y)) > 2*float64(sheet.cellWidth) {
 			t.Errorf("topics %d and %d are more than two cells apart", tie.Topics[0], tie.Topics[1])
 		}
 	}

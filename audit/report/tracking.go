@@ -31,7 +31,12 @@ func loadTracking(ctx context.Context, store storage.Storage, s *site, lists *ca
 	if len(fixes)+len(waivers) == 0 {
 		return nil, nil
 	}
-	t := &tracking{Fixes: first(look.Fixes(fixes), maxTracked), Waivers: first(waivers, maxTracked), Waived: lists.add(listWaived, "", s.result.Waived)}
-	t.MoreFixes, t.MoreWaivers = len(fixes)-len(t.Fixes), len(waivers)-len(t.Waivers)
+	t := &tracking{
+		Fixes:   first(look.Fixes(fixes), maxTracked),
+		Waivers: first(waivers, maxTracked),
+		Waived:  lists.add(listWaived, "", s.result.Waived),
+	}
+	t.MoreFixes = len(fixes) - len(t.Fixes)
+	t.MoreWaivers = len(waivers) - len(t.Waivers)
 	return t, nil
 }

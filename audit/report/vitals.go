@@ -103,14 +103,16 @@ func newVitals(s *site, survey *vitals.Survey) vitalsView {
 	}
 	rows := first(slices.Concat(origins, own), maxVitalsRows)
 	v.Top = vitalsTable{metrics, first(rows, topVitalsRows)}
-	v.Rest, v.More = vitalsTable{metrics, rows[len(v.Top.Rows):]}, len(origins)+len(own)-len(rows)
+	v.Rest = vitalsTable{metrics, rows[len(v.Top.Rows):]}
+	v.More = len(origins) + len(own) - len(rows)
 	return v
 }
 
 func (v *vitalsView) addGap(reason string) {
 	i := slices.IndexFunc(v.Gaps, func(gap vitalsGap) bool { return gap.Reason == reason })
 	if i < 0 {
-		i, v.Gaps = len(v.Gaps), append(v.Gaps, vitalsGap{Reason: reason})
+		i = len(v.Gaps)
+		v.Gaps = append(v.Gaps, vitalsGap{Reason: reason})
 	}
 	v.Gaps[i].Pages++
 }

@@ -25,7 +25,9 @@ func (f *fixture) measured(metricsFor map[string]string) *fixture {
 		}
 		Respond(http.StatusNotFound, `{"error":{"code":404,"message":"chrome ux report data not found","status":"NOT_FOUND"}}`)(w, r)
 	}})
-	client, err := vitals.New(vitals.Config{Key: "test-key", BaseURL: "https://crux.example", Transport: api.Transport(), Options: vitals.Options{PerMinute: sitewalk.NoLimit}})
+	client, err := vitals.New(vitals.Config{
+		Key: "test-key", BaseURL: "https://crux.example", Transport: api.Transport(), Options: vitals.Options{PerMinute: sitewalk.NoLimit},
+	})
 	must(f.t, err)
 	_, err = client.Measure(f.t.Context(), f.store, f.crawl)
 	must(f.t, err)
@@ -41,7 +43,8 @@ func someVitals() map[string]string {
 
 func TestVitalsAreRatedAndAnOriginsAreLabelled(t *testing.T) {
 	d := crawled(t, Tree(4, 3), sitewalk.Options{}).measured(someVitals()).auditedBy().report()
-	d.says("vitals", "/ 2.501 s Needs work 501 ms Poor – Unknown", "Whole site: https://site.example", "standing in for 3 pages", "0.1 Good")
+	d.says("vitals", "/ 2.501 s Needs work 501 ms Poor – Unknown",
+		"Whole site: https://site.example", "standing in for 3 pages", "0.1 Good")
 }
 
 func TestVitalsWithoutDataAreNeverAPass(t *testing.T) {

@@ -107,7 +107,7 @@ func TestAHostThatIsDownBehindACacheIsGivenUpOn(t *testing.T) {
 	for fault, handler := range sectionFaults {
 		for layout, test := range map[string]struct {
 			runs []int
-			// most is how many URLs may be tried.
+			// most is how many URLs may be tried, besides those that other workers start while the queue is sampled.
 			most int
 		}{
 			"the homepage of a small site":  {[]int{0, 120}, 115},
@@ -121,7 +121,7 @@ func TestAHostThatIsDownBehindACacheIsGivenUpOn(t *testing.T) {
 				routes, _, _ := sectioned(handler, test.runs...)
 				crawl := w.serve(routes).crawl()
 				equal(w.T, "it was given up on", slices.Contains(crawl.Incomplete, storage.ReasonHostGivenUp), true)
-				if tried := len(slices.Compact(slices.Sorted(slices.Values(w.requested())))); tried > test.most {
+				if tried := len(slices.Compact(slices.Sorted(slices.Values(w.requested())))); tried > test.most+sitewalk.AuditOptions().MaxInFlight {
 					w.Errorf("%d URLs were tried", tried)
 				}
 			})

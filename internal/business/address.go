@@ -25,20 +25,23 @@ var (
 	postcodes = regexp.MustCompile(`\b(` + letteredCodes + `|\d{3}-\d{4})\b|[ ,](\d{4,5}-\d{3}|\d\d-\d{3})\b|` +
 		`[ ,-](\d{4,6})(?:-\d{4}| ?[a-z]{2})?(?:$|,)|, ?(?:[a-z]{1,2}-)?(\d{4,5}|\d{3} \d\d) [^,\d]+(?:$|,)`)
 	units     = regexp.MustCompile(`\b(?:suite|ste|unit|apt|floor|fl|level|room|shop|building|bldg|box)\b|#`)
-	countries = regexp.MustCompile(`\b(?:united (?:states(?: of america)?|kingdom)|usa?|uk|gb|england|canada|australia|germany|deutschland|france|spain|espana|italy|italia|netherlands|nederland|japan|fr|es|it|nl|jp)[ .,]*$`)
+	countries = regexp.MustCompile(`\b(?:united (?:states(?: of america)?|kingdom)|usa?|uk|gb|england|canada|australia|` +
+		`germany|deutschland|france|spain|espana|italy|italia|netherlands|nederland|japan|fr|es|it|nl|jp)[ .,]*$`)
 )
 
-// punctuated makes parts of what dashes divide, and words of abbreviations that have a stop inside.
-var punctuated = strings.NewReplacer(" - ", ", ", " – ", ", ", "p.o", "po", "n.o", "no", "p.zza", "piazza", "p.za", "piazza", "c.so", "corso", "v.le", "viale")
+// addressPunctuation turns dashes between parts into commas, and abbreviations with a stop inside into single words.
+var addressPunctuation = strings.NewReplacer(" - ", ", ", " – ", ", ", "p.o", "po", "n.o", "no",
+	"p.zza", "piazza", "p.za", "piazza", "c.so", "corso", "v.le", "viale")
 
 func parseAddress(text string) address {
 	var a address
-	text, a.postcode = cutPostcode(countries.ReplaceAllString(punctuated.Replace(fold(text)), ""))
+	text, a.postcode = cutPostcode(countries.ReplaceAllString(addressPunctuation.Replace(fold(text)), ""))
 	a.isOrdered = strings.ContainsAny(text, "市区町村郡")
 	var first []string
 	for part := range strings.SplitSeq(text, ",") {
 		numbers, names := addressTokens(part)
-		a.numbers, a.words = append(a.numbers, numbers...), append(a.words, names...)
+		a.numbers = append(a.numbers, numbers...)
+		a.words = append(a.words, names...)
 		if first == nil {
 			first = names
 		}
@@ -54,7 +57,9 @@ func parseAddress(text string) address {
 	if i := slices.IndexFunc(a.street[:end], isStreetType); i > 0 {
 		end = i + 1
 	}
-	a.street, a.numbers, a.words = a.street[:end], few(a.numbers), few(a.words)
+	a.street = a.street[:end]
+	a.numbers = capped(a.numbers)
+	a.words = capped(a.words)
 	return a
 }
 
@@ -79,14 +84,14 @@ func cutPostcode(text string) (rest, postcode string) {
 }
 
 func addressTokens(part string) (numbers, names []string) {
-	for _, t := range tokenise(units.ReplaceAllString(part, " ")) {
-		word := abbreviate(t.text)
+	for _, t := range tokenize(units.ReplaceAllString(part, " ")) {
+		word := abbreviate(t.Text)
 		stem, isCompound := strings.CutSuffix(strings.TrimSuffix(strings.TrimSuffix(word, "asse"), "aat"), "str")
 		switch {
 		case word == "":
 		case hasDigit(word):
 			numbers = append(numbers, word)
-		case t.gap == "" && numbers != nil && len(word) <= 2: // The end of 5th or 221b.
+		case t.Gap == "" && numbers != nil && len(word) <= 2: // The end of 5th or 221b.
 		case isCompound && stem != "":
 			names = append(names, stem, "st")
 		default:
@@ -119,10 +124,10 @@ func abbreviate(word string) string {
 }
 
 func isStreetType(word string) bool {
-	return word == "av" || word == "bd" || addressWords.of(word)&streetLast != 0
+	return word == "av" || word == "bd" || addressWords.Of(word)&streetLast != 0
 }
 
-func (a address) detail() int { return len(a.words) + len(a.numbers) + min(len(a.postcode), 1) }
+func (a address) Specificity() int { return len(a.words) + len(a.numbers) + min(len(a.postcode), 1) }
 
 // key is shared by complete ways of writing one address. It is empty for one too vague
 // to tell branches apart, such as a town.
@@ -133,9 +138,9 @@ func (a address) key() string {
 	return a.house + " " + a.street[0]
 }
 
-// agrees reports whether no part that both have differs.
-func (a address) agrees(b address) bool {
-	if !a.sharesNumbers(b) || !within(a.street, b.words) && !within(b.street, a.words) {
+// Agrees reports whether no part that both have differs.
+func (a address) Agrees(b address) bool {
+	if !a.sharesNumbers(b) || !isSubset(a.street, b.words) && !isSubset(b.street, a.words) {
 		return false
 	}
 	if a.postcode != "" && b.postcode != "" {
@@ -152,7 +157,7 @@ func (a address) sharesNumbers(b address) bool {
 		n := min(len(a.numbers), len(b.numbers))
 		return slices.Equal(a.numbers[:n], b.numbers[:n])
 	}
-	return within(a.numbers, b.numbers) || within(b.numbers, a.numbers)
+	return eitherIsSubset(a.numbers, b.numbers)
 }
 
 // isSameAs is for two addresses on one page, where the same postcode and numbers are enough, whatever the
@@ -161,10 +166,9 @@ func (a address) isSameAs(b address) bool {
 	if (a.house == "") != (b.house == "") {
 		return false
 	}
-	hasNumbers := a.house != "" && a.sharesNumbers(b)
-	return hasNumbers && a.postcode != "" && a.postcode == b.postcode && slices.ContainsFunc(a.street, func(word string) bool {
-		return len(word) > 2 && slices.Contains(b.words, word)
-	}) || a.agrees(b) || hasNumbers && (within(a.words, b.words) || within(b.words, a.words))
+	sharesStreet := slices.ContainsFunc(a.street, func(word string) bool { return len(word) > 2 && slices.Contains(b.words, word) })
+	samePlace := a.postcode != "" && a.postcode == b.postcode && sharesStreet || eitherIsSubset(a.words, b.words)
+	return a.Agrees(b) || a.house != "" && a.sharesNumbers(b) && samePlace
 }
 
 // town returns the words that are in neither address's street.
@@ -174,6 +178,10 @@ func (a address) town(b address) []string {
 	})
 }
 
-func within(some, all []string) bool {
+func isSubset(some, all []string) bool {
 	return !slices.ContainsFunc(some, func(s string) bool { return !slices.Contains(all, s) })
 }
+
+func eitherIsSubset(a, b []string) bool { return isSubset(a, b) || isSubset(b, a) }
+
+func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -59,27 +60,24 @@ type Page struct {
 	Main *storage.Span
 }
 
-const (
-	// maxValue is the most characters that a value from text has.
-	maxValue = 200
-	// maxContacts is the most contacts of one kind that a page has.
-	maxContacts = 25
-)
+// maxContacts is the most contacts of one kind that a page has.
+const maxContacts = 25
 
 // Read finds a page's details. Without a numbering, no contact has a Number, and a number in text counts only
 // by its label or its form.
 func Read(page Page, numbering Numbering) Details {
 	m := readMarkup(page.StructuredData)
-	text, main := narrowed(page.Text, *cmp.Or(page.Main, &storage.Span{End: len(page.Text)}))
+	text, main := foldWidth(page.Text, *cmp.Or(page.Main, &storage.Span{End: len(page.Text)}))
 	inText := readText(text)
 	// A business may be its own venue, and then has the same details outside the main content.
-	isOthers := func(f find) bool { return f.start >= main.Start && f.start < main.End && m.others.have(f.Contact) }
-	inText.addresses, inText.hours = slices.DeleteFunc(inText.addresses, isOthers), slices.DeleteFunc(inText.hours, isOthers)
-	inText.phones = slices.DeleteFunc(inText.phones, func(c candidate) bool { return isOthers(c.find) })
+	isThirdParty := func(f match) bool { return f.start >= main.Start && f.start < main.End && m.others.have(f.Contact) }
+	inText.addresses = slices.DeleteFunc(inText.addresses, isThirdParty)
+	inText.hours = slices.DeleteFunc(inText.hours, isThirdParty)
+	inText.phones = slices.DeleteFunc(inText.phones, func(c candidate) bool { return isThirdParty(c.match) })
 
-	finds := slices.Concat(m.finds, linkFinds(page.Links, prose(page.Text), &m.others), inText.addresses, inText.hours)
+	matches := slices.Concat(m.matches, linkMatches(page.Links, prose.Text(page.Text), &m.others), inText.addresses, inText.hours)
 	var set contactSet
-	for _, f := range withPhones(finds, inText, page, numbering) {
+	for _, f := range withPhones(matches, inText, page, numbering) {
 		set.add(f.Contact)
 	}
 	order := []Kind{Address, Phone, Hours, Email}
@@ -87,36 +85,38 @@ func Read(page Page, numbering Numbering) Details {
 	return Details{Local: m.isLocal, Locations: m.locations, Contacts: set.contacts}
 }
 
-// withPhones adds the numbers in text that prove to be phones', and gives each phone number its E.164 form.
-func withPhones(finds []find, inText textFinds, page Page, numbering Numbering) []find {
-	ofKind := func(kind Kind) []find {
-		return slices.DeleteFunc(slices.Clone(finds), func(f find) bool { return f.Kind != kind })
+// withPhones adds the numbers in text that turn out to be phone numbers, and gives each phone number its E.164 form.
+func withPhones(matches []match, inText textMatches, page Page, numbering Numbering) []match {
+	ofKind := func(kind Kind) []match {
+		return slices.DeleteFunc(slices.Clone(matches), func(f match) bool { return f.Kind != kind })
 	}
 	phones := ofKind(Phone)
 	for _, c := range inText.phones {
 		if c.isPhone(true, true, false) {
-			phones = append(phones, c.find)
+			phones = append(phones, c.match)
 		}
 	}
 	if len(phones)+len(inText.phones) == 0 {
-		return finds
+		return matches
 	}
-	placer := newPlacer(numbering, page, ofKind(Address), phones)
-	for i := range finds {
-		if f := &finds[i]; f.Kind == Phone {
+	resolver := newPhoneResolver(numbering, page, ofKind(Address), phones)
+	for i := range matches {
+		if f := &matches[i]; f.Kind == Phone {
 			if f.Source == SourceLink && f.end > 0 {
 				f.regions, _ = inText.addressBeside(*f)
 			}
-			groups, _ := prose(f.Value).groupsFrom(make(digitGroups, 0, 5), prose(f.Value).after(0))
-			f.Number, _ = placer.place(*f, groups.isNorthAmerican())
+			value := prose.Text(f.Value)
+			groups := leadingGroups(value, value.After(0))
+			f.Number, _ = resolver.resolve(*f, groups.isNorthAmerican())
 		}
 	}
 	for _, c := range inText.phones {
 		var isNearAddress, isValid bool
-		c.regions, isNearAddress = inText.addressBeside(c.find)
-		if c.Number, isValid = placer.place(c.find, c.isNorthAmerican); c.isPhone(isValid, placer.canCheck(c), isNearAddress) {
-			finds = append(finds, c.find)
+		c.regions, isNearAddress = inText.addressBeside(c.match)
+		c.Number, isValid = resolver.resolve(c.match, c.isNorthAmerican)
+		if c.isPhone(isValid, resolver.canCheck(c), isNearAddress) {
+			matches = append(matches, c.match)
 		}
 	}
-	return finds
+	return matches
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -74,7 +75,11 @@ func TestADetailIsKeptOnceFromItsMostDeliberateSource(t *testing.T) {
 
 func TestAVenuesDetailsCountOnlyOutsideTheMainContent(t *testing.T) {
 	const details = "1 High Street, Leeds LS1 4AB\nTel. 020 7946 0000\n"
-	page := Page{StructuredData: jsonLD(`{'@type':'Event','name':'Fair','location':` + bakery + `}`), Text: details, Main: &storage.Span{End: len(details)}}
+	page := Page{
+		StructuredData: jsonLD(`{'@type':'Event','name':'Fair','location':` + bakery + `}`),
+		Text:           details,
+		Main:           &storage.Span{End: len(details)},
+	}
 	if got := lines(Read(page, nil)); got != nil {
 		t.Errorf("in the main content: %q", got)
 	}
@@ -95,7 +100,7 @@ func TestContactsAreBounded(t *testing.T) {
 		t.Errorf("%d contacts", len(contacts))
 	}
 	for _, c := range contacts {
-		if utf8.RuneCountInString(c.Value) > maxValue {
+		if utf8.RuneCountInString(c.Value) > prose.MaxValue {
 			t.Errorf("too long: %s", c.Value)
 		}
 	}
@@ -117,8 +122,10 @@ func TestLocationsThatShareALargeValueAreBounded(t *testing.T) {
 
 // floods are what a page of 1.5 MB may be filled with.
 var floods = []string{
-	"1", "1 ", "1-", "1.", "1\n", "A1", "9-5 ", "Mon 9-5 ", "Mon 9-5 x\n", "Monday ", "Tel 0123 ", "Tel 020 7946 0000 ", "+44 1 ", "12345 Town ",
-	"1 High ", "1 High Street ", "LS1 4AB ", "Unit 1, ", "Via A 1 ", "市1-", "青森の県市1-", "東京都港区1", "24 ", "1 (((((((((((((((((((((((((((((((", "by appointment ",
+	"1", "1 ", "1-", "1.", "1\n", "A1", "9-5 ", "Mon 9-5 ", "Mon 9-5 x\n",
+	"Monday ", "Tel 0123 ", "Tel 020 7946 0000 ", "+44 1 ", "12345 Town ",
+	"1 High ", "1 High Street ", "LS1 4AB ", "Unit 1, ", "Via A 1 ", "市1-", "青森の県市1-",
+	"東京都港区1", "24 ", "1 (((((((((((((((((((((((((((((((", "by appointment ",
 	"Address: A 1, ", "City: 1 ", "from 9am ",
 }
 
@@ -126,7 +133,8 @@ func TestWorkIsLinear(t *testing.T) {
 	for _, flood := range floods {
 		// Work that grew with the square of the length would take minutes.
 		text, start := strings.Repeat(flood, 300_000/len(flood)), time.Now()
-		if Read(Page{Text: text}, nil); time.Since(start) > 20*time.Second {
+		Read(Page{Text: text}, nil)
+		if time.Since(start) > 20*time.Second {
 			t.Errorf("%q took %v", flood, time.Since(start))
 		}
 	}
@@ -173,7 +181,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, block, text string) {
 		for _, c := range Read(Page{StructuredData: jsonLD(block), Text: text}, nil).Contacts {
-			if c.Value == "" || c.Source == SourceText && utf8.RuneCountInString(c.Value) > maxValue {
+			if c.Value == "" || c.Source == SourceText && utf8.RuneCountInString(c.Value) > prose.MaxValue {
 				t.Errorf("%+v", c)
 			}
 		}

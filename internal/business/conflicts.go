@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/business/hours"
 )
 
 // Statement is a location as one page describes it.
@@ -16,7 +18,7 @@ type Statement struct {
 // Conflict is a disagreement about one fact of one location.
 type Conflict struct {
 	// Location is its name, for people. Key identifies it whatever the order of the
-	// statements: its least @id, or else its name and least address, normalised.
+	// statements: its smallest @id, or else its name and smallest address, normalised.
 	Location, Key string
 	Kind          Kind
 	// Claims are all the readable statements of the fact, the majority's first.
@@ -34,17 +36,17 @@ func Conflicts(statements []Statement) []Conflict {
 	entries := distinct(statements)
 	linkByID(entries)
 	names := groupBy(entries, func(e *entry) string { return e.name })
-	for _, namesakes := range names {
-		linkByAddress(namesakes)
+	for _, sameName := range names {
+		linkByAddress(sameName)
 	}
 	var conflicts []Conflict
 	for _, place := range places(entries) {
 		conflicts = appendConflict(conflicts, place, Phone, func(e *entry) (string, phones) { return e.Phone, e.phones })
-		conflicts = appendConflict(conflicts, place, Hours, func(e *entry) (string, schedule) { return e.Hours, e.hours })
+		conflicts = appendConflict(conflicts, place, Hours, func(e *entry) (string, hours.Week) { return e.Hours, e.hours })
 	}
 	// A shared phone is weaker evidence, so it is used only to compare addresses.
-	for _, namesakes := range names {
-		linkByPhone(namesakes)
+	for _, sameName := range names {
+		linkByPhone(sameName)
 	}
 	for _, place := range places(entries) {
 		conflicts = appendConflict(conflicts, place, Address, func(e *entry) (string, address) { return e.Address, e.address })
@@ -55,24 +57,24 @@ func Conflicts(statements []Statement) []Conflict {
 
 // fact is a normalised value.
 type fact[T any] interface {
-	// detail is how much it says; zero if it is absent or unreadable.
-	detail() int
-	agrees(T) bool
+	// Specificity is how much it says. It is zero if it is absent or unreadable.
+	Specificity() int
+	Agrees(T) bool
 }
 
-// maxCamps keeps clustering linear. Further values all go in one last camp.
-const maxCamps = 16
+// maxGroups keeps clustering linear. Further values all go in one last group.
+const maxGroups = 16
 
-// camps sorts entries into sets that agree. The fullest values found the camps, since a
+// groupByAgreement sorts entries into sets that agree. The most specific values start the groups, since a
 // vague one would agree with both sides of a conflict.
-func camps[T fact[T]](entries []*entry, value func(*entry) T) [][]*entry {
-	entries = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return value(e).detail() == 0 })
-	slices.SortStableFunc(entries, func(a, b *entry) int { return value(b).detail() - value(a).detail() })
+func groupByAgreement[T fact[T]](entries []*entry, value func(*entry) T) [][]*entry {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return value(e).Specificity() == 0 })
+	slices.SortStableFunc(entries, func(a, b *entry) int { return value(b).Specificity() - value(a).Specificity() })
 	var found [][]*entry
 	for _, e := range entries {
-		i := slices.IndexFunc(found, func(camp []*entry) bool { return value(camp[0]).agrees(value(e)) })
+		i := slices.IndexFunc(found, func(agreeing []*entry) bool { return value(agreeing[0]).Agrees(value(e)) })
 		if i < 0 {
-			if len(found) < maxCamps {
+			if len(found) < maxGroups {
 				found = append(found, nil)
 			}
 			i = len(found) - 1
@@ -83,14 +85,17 @@ func camps[T fact[T]](entries []*entry, value func(*entry) T) [][]*entry {
 }
 
 func appendConflict[T fact[T]](conflicts []Conflict, place []*entry, kind Kind, get func(*entry) (string, T)) []Conflict {
-	found := camps(place, func(e *entry) T { _, value := get(e); return value })
+	found := groupByAgreement(place, func(e *entry) T {
+		_, value := get(e)
+		return value
+	})
 	if len(found) < 2 {
 		return conflicts
 	}
 	var sides [][]Claim
-	for _, camp := range found {
+	for _, agreeing := range found {
 		urls := map[string][]string{}
-		for _, e := range camp {
+		for _, e := range agreeing {
 			text, _ := get(e)
 			urls[text] = append(urls[text], e.urls...)
 		}
@@ -114,18 +119,21 @@ func largestFirst(lists [][]Claim) []Claim {
 	return slices.Concat(lists...)
 }
 
+// identify returns the most used name of a location, and its [Conflict.Key].
 func identify(place []*entry) (name, key string) {
 	var ids, addresses []string
 	uses := 0
 	for _, e := range place {
 		if e.Name != "" && len(e.urls) > uses {
-			name, uses = e.Name, len(e.urls)
+			name = e.Name
+			uses = len(e.urls)
 		}
 		if e.ID != "" {
 			ids = append(ids, e.ID)
 		}
-		if a := e.address; a.detail() > 0 {
-			addresses = append(addresses, strings.Join(slices.Concat([]string{e.name + ":"}, a.numbers, a.words, strings.Fields(a.postcode)), " "))
+		if a := e.address; a.Specificity() > 0 {
+			parts := slices.Concat([]string{e.name + ":"}, a.numbers, a.words, strings.Fields(a.postcode))
+			addresses = append(addresses, strings.Join(parts, " "))
 		}
 	}
 	if ids != nil {

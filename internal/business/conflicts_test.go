@@ -47,7 +47,9 @@ func TestValuesAreComparedNormalised(t *testing.T) {
 		{Hours, "Mo-Fr 09:00-17:00", "Mo-Fr 09:00-12:00, 13:00-17:00", true},
 	} {
 		location := func(value string) Location {
-			return map[Kind]Location{Address: {ID: "x", Address: value}, Phone: {ID: "x", Phone: value}, Hours: {ID: "x", Hours: value}}[test.kind]
+			return map[Kind]Location{
+				Address: {ID: "x", Address: value}, Phone: {ID: "x", Phone: value}, Hours: {ID: "x", Hours: value},
+			}[test.kind]
 		}
 		if got := Conflicts(onPages(location(test.a), location(test.b))); (got != nil) != test.conflict {
 			t.Errorf("%q and %q: %v", test.a, test.b, got)
@@ -109,7 +111,8 @@ func FuzzConflicts(f *testing.F) {
 func BenchmarkLargeChain(b *testing.B) {
 	var branches []Location
 	for i := range 10_000 {
-		branches = append(branches, Location{"x", "Bun", fmt.Sprintf("1 High St, Leeds, %d", 10_000+i), "020 7946 0000", "Mo-Fr 09:00-17:00"})
+		branches = append(branches,
+			Location{"x", "Bun", fmt.Sprintf("1 High St, Leeds, %d", 10_000+i), "020 7946 0000", "Mo-Fr 09:00-17:00"})
 	}
 	statements := onPages(branches...)
 	for b.Loop() {

@@ -1,13 +1,15 @@
 package business
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/sitewalk-go/sitewalk/internal/business/hours"
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -20,7 +22,7 @@ type Contact struct {
 	Value string `json:"value"`
 	// Number is a phone number in E.164 form, if its country is known.
 	Number string `json:"number,omitempty"`
-	// Name is the business or branch whose it is, if structured data says.
+	// Name is the business or branch that it belongs to, if structured data says.
 	Name   string `json:"name,omitempty"`
 	Source Source `json:"source"`
 }
@@ -37,31 +39,33 @@ const (
 	SourceText      Source = "text"
 )
 
-// linkFinds returns what tel: and mailto: links lead to.
-func linkFinds(links []storage.Link, text prose, others *strangers) (found []find) {
+// linkMatches returns what tel: and mailto: links lead to.
+func linkMatches(links []storage.Link, text prose.Text, others *thirdParties) (found []match) {
 	seen, counts := map[string]bool{}, map[Kind]int{}
 	for i := range links {
 		link := &links[i]
 		if link.Internal || strings.HasPrefix(link.URL, "http") || seen[link.URL] {
 			continue
 		}
-		kind, target := Email, recipient(textutil.Truncate(link.URL, maxField))
-		switch scheme, _, _ := strings.Cut(link.URL, ":"); scheme {
-		case "mailto":
-		case "tel", "callto":
-			if kind, target = Phone, dialled.FindString(target); isFaxLink(link, text) {
-				continue
-			}
-		default:
+		scheme, target, _ := strings.Cut(textutil.Truncate(link.URL, prose.MaxField), ":")
+		target, _, _ = strings.Cut(strings.TrimLeft(target, "/"), "?")
+		target = urls.Unescape(target)
+		kind := Email
+		if (scheme == "tel" || scheme == "callto") && !isFaxLink(link, text) {
+			kind = Phone
+			target = linkNumber.FindString(target)
+		} else if scheme != "mailto" {
 			continue
 		}
-		if counts[kind]++; counts[kind] > maxFinds {
+		counts[kind]++
+		if counts[kind] > maxMatches {
 			continue
 		}
-		isFurniture := link.Region == storage.RegionHeader || link.Region == storage.RegionFooter
-		for _, value := range usable(kind, clean(target)) {
-			if contact := (Contact{Kind: kind, Value: value, Source: SourceLink}); isFurniture || !others.have(contact) {
-				seen[link.URL], found = true, append(found, find{Contact: contact, start: link.Text.Start, end: link.Text.End})
+		isBoilerplate := link.Region == storage.RegionHeader || link.Region == storage.RegionFooter
+		for _, value := range splitValues(kind, clean(target)) {
+			if contact := (Contact{Kind: kind, Value: value, Source: SourceLink}); isBoilerplate || !others.have(contact) {
+				seen[link.URL] = true
+				found = append(found, match{Contact: contact, start: link.Text.Start, end: link.Text.End})
 			}
 		}
 	}
@@ -69,31 +73,21 @@ func linkFinds(links []storage.Link, text prose, others *strangers) (found []fin
 }
 
 // isFaxLink reports whether a link's own words, or those just before it, call it a fax.
-func isFaxLink(link *storage.Link, text prose) bool {
-	if phoneWords.of(prose(link.Anchor).after(0).text) == faxWord {
+func isFaxLink(link *storage.Link, text prose.Text) bool {
+	if phoneWords.Of(prose.Text(link.Anchor).After(0).Text) == faxWord {
 		return true
 	}
 	start := link.Text.Start
-	return start > 0 && start <= len(text) && phoneWords.of(text.before(start).text) == faxWord && text.labelOf(start) == namedOther
+	return start > 0 && start <= len(text) && phoneWords.Of(text.Before(start).Text) == faxWord && labelOf(text, start) == afterOtherNoun
 }
 
-// dialled is the number in a link's target, which may be spelt with a word, as in 1-800-FLOWERS.
-var dialled = regexp.MustCompile(`1-8\d\d-[A-Z\d-]{7,9}\b|\(?\+?\(?\d[\d ./()-]*\d`)
-
-// recipient returns a link's target without its scheme and query.
-func recipient(link string) string {
-	_, link, _ = strings.Cut(link, ":")
-	link, _, _ = strings.Cut(strings.TrimLeft(link, "/"), "?")
-	if plain, err := url.PathUnescape(link); err == nil {
-		return plain
-	}
-	return link
-}
+// linkNumber is the number in a link's target, which may be spelt with a word, as in 1-800-FLOWERS.
+var linkNumber = regexp.MustCompile(`1-8\d\d-[A-Z\d-]{7,9}\b|\(?\+?\(?\d[\d ./()-]*\d`)
 
 var emailAddress = regexp.MustCompile(`[\pL\d._%+'-]+@[\pL\d-]+(?:\.[\pL\d-]+)+`)
 
-// usable returns the details in a value, which may be a list or a template's placeholder.
-func usable(kind Kind, value string) []string {
+// splitValues returns the contact values in a string, which may be a list of several or an unfilled template.
+func splitValues(kind Kind, value string) []string {
 	switch kind {
 	case Email:
 		return emailAddress.FindAllString(strings.ToLower(value), maxValues)
@@ -106,7 +100,7 @@ func usable(kind Kind, value string) []string {
 		}
 		return numbers
 	default:
-		return slices.DeleteFunc([]string{value}, func(value string) bool { return value == "" })
+		return slices.DeleteFunc([]string{value}, isEmpty)
 	}
 }
 
@@ -114,9 +108,9 @@ func usable(kind Kind, value string) []string {
 type contactSet struct {
 	contacts []Contact
 	counts   map[Kind]int
-	// addresses and weeks parse those of contacts, which a page that has only one never needs.
+	// addresses and weeks are the contacts' values, parsed lazily: a page with only one never compares it.
 	addresses []func() address
-	weeks     []func() schedule
+	weeks     []func() hours.Week
 }
 
 func (s *contactSet) add(c Contact) {
@@ -132,7 +126,7 @@ func (s *contactSet) add(c Contact) {
 	case Address:
 		s.addresses = append(s.addresses, sync.OnceValue(func() address { return parseAddress(c.Value) }))
 	case Hours:
-		s.weeks = append(s.weeks, sync.OnceValue(func() schedule { return guessHours(c.Value) }))
+		s.weeks = append(s.weeks, sync.OnceValue(func() hours.Week { return hours.Guess(c.Value) }))
 	default:
 	}
 }
@@ -154,17 +148,20 @@ func (s *contactSet) repeats(c Contact) bool {
 			if kept.Number != "" && c.Number != "" {
 				return kept.Number == c.Number
 			}
-			return lastDigits(kept.Value) == ending && parsePhones(kept.Value).agrees(parsePhones(c.Value))
+			return lastDigits(kept.Value) == ending && parsePhones(kept.Value).Agrees(parsePhones(c.Value))
 		})
 	case Address:
 		parsed := parseAddress(c.Value)
 		return slices.ContainsFunc(s.addresses, func(kept func() address) bool { return parsed.isSameAs(kept()) })
 	case Hours:
 		// Text often gives a part of the week again. Branches in structured data each have their own.
-		week := guessHours(c.Value)
-		return len(week) > 0 && slices.ContainsFunc(s.weeks, func(kept func() schedule) bool {
-			return kept().agrees(week) || c.Source == SourceText && kept().includes(week)
-		}) || len(week) == 0 && c.Source == SourceText && has(func(kept Contact) bool { return kept.Source != SourceText })
+		week := hours.Guess(c.Value)
+		if len(week) == 0 {
+			return c.Source == SourceText && has(func(kept Contact) bool { return kept.Source != SourceText })
+		}
+		return slices.ContainsFunc(s.weeks, func(kept func() hours.Week) bool {
+			return kept().Agrees(week) || c.Source == SourceText && kept().Includes(week)
+		})
 	default:
 		return false
 	}
@@ -174,7 +171,7 @@ func (s *contactSet) repeats(c Contact) bool {
 func lastDigits(number string) (digits [4]byte) {
 	n := 0
 	for i := len(number) - 1; i >= 0 && n < len(digits); i-- {
-		if isDigit(number[i]) {
+		if prose.IsDigit(number[i]) {
 			digits[n] = number[i]
 			n++
 		}

@@ -1,8 +1,10 @@
 package business
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -10,8 +12,7 @@ import (
 // These bound the work for one page, whose items can all share one large value.
 const (
 	maxLocations = 500
-	maxValues    = 32   // of one property
-	maxField     = 1000 // bytes
+	maxValues    = 32 // of one property
 	// maxLocationBytes is for the fields of all its locations together.
 	maxLocationBytes = 64 << 10
 )
@@ -22,11 +23,11 @@ type markup struct {
 	locations []Location
 	// locationBytes counts those that were left out too.
 	locationBytes int
-	finds         []find
-	others        strangers
+	matches       []match
+	others        thirdParties
 }
 
-// readMarkup reads each format apart, to know the source of each detail. Only JSON-LD has the ids that
+// readMarkup reads each format separately, to know the source of each detail. Only JSON-LD has the ids that
 // could join two blocks.
 func readMarkup(data []storage.StructuredData) (m markup) {
 	if len(data) == 0 {
@@ -34,7 +35,8 @@ func readMarkup(data []storage.StructuredData) (m markup) {
 	}
 	seen := map[Location]bool{}
 	for _, source := range []Source{SourceJSONLD, SourceMicrodata, SourceRDFa} {
-		graph := schema.Read(slices.DeleteFunc(slices.Clone(data), func(block storage.StructuredData) bool { return Source(block.Format) != source }))
+		isOtherFormat := func(block storage.StructuredData) bool { return Source(block.Format) != source }
+		graph := schema.Read(slices.DeleteFunc(slices.Clone(data), isOtherFormat))
 		own := owners(graph)
 		for _, n := range own {
 			m.addContacts(n, source)
@@ -44,10 +46,10 @@ func readMarkup(data []storage.StructuredData) (m markup) {
 				m.isLocal = m.isLocal || n.Has("name") || len(seen) > 0
 			}
 		}
-		for _, n := range few(graph.Subjects()) {
-			// In JSON-LD, one that stands alone may be anyone's by its id.
+		for _, n := range capped(graph.Subjects()) {
+			// In JSON-LD, a top-level address may be referred to by the @id of anyone's item.
 			if text := postalAddress(n); source != SourceJSONLD && n.Is("PostalAddress") && text != "" {
-				m.finds = append(m.finds, find{Contact: Contact{Kind: Address, Value: text, Source: source}})
+				m.matches = append(m.matches, match{Contact: Contact{Kind: Address, Value: text, Source: source}})
 			}
 		}
 		m.others.add(graph, own)
@@ -57,12 +59,14 @@ func readMarkup(data []storage.StructuredData) (m markup) {
 
 func (m *markup) addLocations(n *schema.Node, seen map[Location]bool) {
 	for _, part := range n.Parts()[:min(len(n.Parts()), maxLocations)] {
-		places, phone, hours := addresses(part), join(part.Texts("telephone"), ", "), openingHours(part)
-		if len(places) == 0 && phone == "" && hours == "" {
+		places := addresses(part)
+		phone := join(part.Texts("telephone"), ", ")
+		week := openingHours(part)
+		if len(places) == 0 && phone == "" && week == "" {
 			continue
 		}
-		location := Location{ID: clean(n.ID()), Name: clean(n.Text("name")), Phone: phone, Hours: hours}
-		if len(places) > 1 { // These are branches, and there is no telling whose the rest is.
+		location := Location{ID: clean(n.ID()), Name: clean(n.Text("name")), Phone: phone, Hours: week}
+		if len(places) > 1 { // These are branches, and the phone and hours could belong to any of them.
 			location = Location{Name: location.Name}
 		} else if len(places) == 0 {
 			places = []string{""}
@@ -75,7 +79,8 @@ func (m *markup) addLocations(n *schema.Node, seen map[Location]bool) {
 			if m.locationBytes > maxLocationBytes {
 				return
 			}
-			seen[location], m.locations = true, append(m.locations, location)
+			seen[location] = true
+			m.locations = append(m.locations, location)
 		}
 	}
 }
@@ -83,15 +88,16 @@ func (m *markup) addLocations(n *schema.Node, seen map[Location]bool) {
 func (m *markup) addContacts(owner *schema.Node, source Source) {
 	name, regions := clean(owner.Text("name")), regionsOf(owner)
 	add := func(kind Kind, values ...string) {
-		for _, value := range few(values) {
-			for _, value := range usable(kind, clean(value)) {
-				if len(m.finds) < 4*maxFinds {
-					m.finds = append(m.finds, find{Contact: Contact{Kind: kind, Value: value, Name: name, Source: source}, regions: regions})
+		for _, value := range capped(values) {
+			for _, value := range splitValues(kind, clean(value)) {
+				if len(m.matches) < 4*maxMatches {
+					contact := Contact{Kind: kind, Value: value, Name: name, Source: source}
+					m.matches = append(m.matches, match{Contact: contact, regions: regions})
 				}
 			}
 		}
 	}
-	for _, part := range slices.Concat(few(owner.Parts()), few(owner.Nodes("contactPoint")), few(owner.Nodes("address"))) {
+	for _, part := range slices.Concat(capped(owner.Parts()), capped(owner.Nodes("contactPoint")), capped(owner.Nodes("address"))) {
 		add(Phone, part.Texts("telephone")...)
 		add(Email, part.Texts("email")...)
 		add(Address, addresses(part)...)
@@ -101,13 +107,14 @@ func (m *markup) addContacts(owner *schema.Node, source Source) {
 
 // regionsOf returns the country of an item's address, as it is named or as its form shows.
 func regionsOf(n *schema.Node) []string {
-	for _, address := range few(n.Nodes("address")) {
-		if region := regionOfCountry(countryOf(address)); region != "" {
+	for _, address := range capped(n.Nodes("address")) {
+		country := countryOf(address)
+		if region := cmp.Or(regionOfName(country), regionCode(country)); region != "" {
 			return []string{region}
 		}
 	}
 	if written := addresses(n); len(written) > 0 {
-		if found := readText(prose(written[0])).addresses; len(found) > 0 {
+		if found := readText(prose.Text(written[0])).addresses; len(found) > 0 {
 			return found[0].regions
 		}
 	}
@@ -134,7 +141,8 @@ func owners(graph *schema.Graph) []*schema.Node {
 	add := func(nodes ...*schema.Node) {
 		for _, n := range nodes {
 			if !seen[n] && len(found) < maxLocations && slices.ContainsFunc(ownerTypes, n.Is) {
-				seen[n], found = true, append(found, n)
+				seen[n] = true
+				found = append(found, n)
 			}
 		}
 	}
@@ -155,16 +163,16 @@ func owners(graph *schema.Graph) []*schema.Node {
 	return found
 }
 
-// strangers are the details of the venues, and the reviewed and listed businesses, in a page's structured data.
+// thirdParties are the details of the venues, and the reviewed and listed businesses, in a page's structured data.
 // Its text and links are likely to have them too.
-type strangers struct{ contactSet }
+type thirdParties struct{ contactSet }
 
-func (s *strangers) add(graph *schema.Graph, own []*schema.Node) {
+func (s *thirdParties) add(graph *schema.Graph, own []*schema.Node) {
 	items := slices.Clone(graph.Subjects()[:min(len(graph.Subjects()), maxLocations)])
 	for i := 0; i < len(items); i++ { // The slice grows as it is walked.
 		for _, property := range []string{"itemReviewed", "location", "review", "itemListElement", "item", "mentions"} {
 			if len(items) < maxLocations {
-				items = append(items, few(items[i].Nodes(property))...)
+				items = append(items, capped(items[i].Nodes(property))...)
 			}
 		}
 		if slices.Contains(own, items[i]) || items[i].Is("Person") {
@@ -172,12 +180,12 @@ func (s *strangers) add(graph *schema.Graph, own []*schema.Node) {
 		}
 		var m markup
 		m.addContacts(items[i], "")
-		for _, f := range few(m.finds) {
+		for _, f := range capped(m.matches) {
 			s.contactSet.add(f.Contact)
 		}
 	}
 }
 
-func (s *strangers) have(c Contact) bool {
-	return len(s.contacts) > 0 && s.repeats(Contact{Kind: c.Kind, Value: c.Value})
+func (s *thirdParties) have(c Contact) bool {
+	return s.repeats(Contact{Kind: c.Kind, Value: c.Value})
 }

@@ -3,24 +3,25 @@ package business
 import (
 	"cmp"
 	"html"
-	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/sitewalk-go/sitewalk/internal/business/hours"
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 func addresses(n *schema.Node) []string {
 	var found []string
-	for _, text := range few(n.Texts("address")) {
-		found = append(found, join(strings.Split(textutil.Truncate(text, maxField), "\n"), ", "))
+	for _, text := range capped(n.Texts("address")) {
+		found = append(found, join(strings.Split(textutil.Truncate(text, prose.MaxField), "\n"), ", "))
 	}
-	for _, address := range few(n.Nodes("address")) {
+	for _, address := range capped(n.Nodes("address")) {
 		found = append(found, postalAddress(address))
 	}
-	return slices.Compact(slices.DeleteFunc(found, func(s string) bool { return s == "" }))
+	return slices.Compact(slices.DeleteFunc(found, isEmpty))
 }
 
 func postalAddress(address *schema.Node) string {
@@ -37,22 +38,19 @@ func postalAddress(address *schema.Node) string {
 // openingHours returns the hours of an ordinary week, without seasons and holidays.
 func openingHours(n *schema.Node) string {
 	var rules []string
-	for _, rule := range slices.Concat(few(n.Nodes("openingHoursSpecification")), few(n.Nodes("hoursAvailable"))) {
-		opens, closes := clock(rule.Text("opens")), clock(rule.Text("closes"))
+	for _, rule := range slices.Concat(capped(n.Nodes("openingHoursSpecification")), capped(n.Nodes("hoursAvailable"))) {
+		opens, closes := trimTime(rule.Text("opens")), trimTime(rule.Text("closes"))
 		if rule.Has("validFrom", "validThrough") || opens == "" || closes == "" || opens == "00:00" && closes == "00:00" {
 			continue
 		}
-		names := slices.Clone(few(rule.Texts("dayOfWeek")))
-		for _, day := range few(rule.Nodes("dayOfWeek")) {
+		names := slices.Clone(capped(rule.Texts("dayOfWeek")))
+		for _, day := range capped(rule.Nodes("dayOfWeek")) {
 			names = append(names, cmp.Or(day.ID(), day.Text("name")))
 		}
 		var days []string
 		for _, name := range names {
 			name = textutil.Truncate(name, 80)
-			name = name[strings.LastIndexAny(name, "/:#")+1:]
-			if days := uint32(scheduleWords.of(name) & everyDay); bits.OnesCount32(days) == 1 {
-				name = "MoTuWeThFrSaSu"[2*bits.TrailingZeros32(days):][:2]
-			}
+			name = hours.DayCode(name[strings.LastIndexAny(name, "/:#")+1:])
 			if name != "PublicHolidays" {
 				days = append(days, name)
 			}
@@ -64,30 +62,34 @@ func openingHours(n *schema.Node) string {
 	return cmp.Or(join(rules, "; "), join(n.Texts("openingHours"), "; "))
 }
 
-// clock drops the seconds and zone of a time.
-func clock(text string) string {
+// trimTime drops the seconds and zone of a time.
+func trimTime(text string) string {
 	if len(text) > 5 && strings.ContainsRune(":+-Z", rune(text[5])) && text[len(text)-1]|0x20 != 'm' {
 		return text[:5]
 	}
 	return textutil.Truncate(text, 16)
 }
 
-func few[T any](values []T) []T { return values[:min(len(values), maxValues)] }
+func isEmpty(s string) bool { return s == "" }
 
-// join joins the values that say something.
+// capped returns the first maxValues.
+func capped[T any](values []T) []T { return values[:min(len(values), maxValues)] }
+
+// join cleans some values, and joins those that are left.
 func join(values []string, separator string) string {
 	var kept []string
-	for _, value := range few(values) {
-		if value = clean(value); value != "" {
+	for _, value := range capped(values) {
+		value = clean(value)
+		if value != "" {
 			kept = append(kept, value)
 		}
 	}
-	return textutil.Truncate(strings.Join(kept, separator), maxField)
+	return textutil.Truncate(strings.Join(kept, separator), prose.MaxField)
 }
 
 // clean makes a value one storable line; empty if it is only a template's punctuation or placeholder.
 func clean(value string) string {
-	value = html.UnescapeString(textutil.Truncate(value, maxField))
+	value = html.UnescapeString(textutil.Truncate(value, prose.MaxField))
 	if !strings.ContainsFunc(value, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) ||
 		strings.HasPrefix(value, "{{") || slices.Contains([]string{"null", "undefined", "n/a"}, strings.ToLower(value)) {
 		return ""

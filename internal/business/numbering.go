@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 )
 
 // Numbering knows the world's numbering plans. It returns a number in E.164 form and its country, or nothing if
@@ -12,22 +14,22 @@ import (
 // an ISO 3166 code.
 type Numbering func(number, region string) (e164, country string)
 
-// blockReach is how many bytes may lie between an address and a phone number that go together.
-const blockReach = 120
+// maxContactGap is how many bytes may lie between an address and a phone number that go together.
+const maxContactGap = 120
 
-// placer gives phone numbers their country, from what else their page has.
-type placer struct {
+// phoneResolver works out the country of phone numbers from the rest of their page.
+type phoneResolver struct {
 	numbering Numbering
-	// clues are sets of countries, the most telling first.
-	clues [][]string
+	// hints are sets of likely countries, the most reliable first.
+	hints [][]string
 }
 
-// maxRegions bounds the countries of one clue, each of which costs a parse of every number.
+// maxRegions bounds the countries of one hint, each of which costs a parse of every number.
 const maxRegions = 8
 
-func newPlacer(numbering Numbering, page Page, addresses, phones []find) placer {
+func newPhoneResolver(numbering Numbering, page Page, addresses, phones []match) phoneResolver {
 	if numbering == nil {
-		return placer{}
+		return phoneResolver{}
 	}
 	var ofAddresses, ofNumbers []string
 	add := func(regions []string, more ...string) []string {
@@ -47,21 +49,22 @@ func newPlacer(numbering Numbering, page Page, addresses, phones []find) placer 
 			ofNumbers = add(ofNumbers, country)
 		}
 	}
-	clues := slices.DeleteFunc([][]string{ofAddresses, ofNumbers, add(nil, regionOfHost(page.URL))}, func(regions []string) bool { return regions == nil })
-	// Themes come with a language, so it may choose between countries that other clues give, but adds none to them.
-	if region := regionOfLanguage(page.Language); region != "" && (len(clues) == 0 || slices.Contains(slices.Concat(clues...), region)) {
-		clues = append(clues, []string{region})
+	hints := [][]string{ofAddresses, ofNumbers, add(nil, regionOfHost(page.URL))}
+	hints = slices.DeleteFunc(hints, func(regions []string) bool { return regions == nil })
+	// A page's language is often its theme's default, so it only chooses among the countries of other hints, if there are any.
+	if region := regionOfLanguage(page.Language); region != "" && (len(hints) == 0 || slices.Contains(slices.Concat(hints...), region)) {
+		hints = append(hints, []string{region})
 	}
-	return placer{numbering, clues}
+	return phoneResolver{numbering, hints}
 }
 
-// canCheck reports whether there is a numbering plan to hold a number against.
-func (p placer) canCheck(c candidate) bool {
-	return p.numbering != nil && (len(p.clues) > 0 || c.isNorthAmerican)
+// canCheck reports whether there is a numbering plan to check a number against.
+func (p phoneResolver) canCheck(c candidate) bool {
+	return p.numbering != nil && (len(p.hints) > 0 || c.isNorthAmerican)
 }
 
-// place returns a number in E.164 form if the clues leave one reading of it. isValid is true if there is any.
-func (p placer) place(phone find, isNorthAmerican bool) (e164 string, isValid bool) {
+// resolve returns a number in E.164 form if the hints leave exactly one reading of it. isValid is true if they leave any.
+func (p phoneResolver) resolve(phone match, isNorthAmerican bool) (e164 string, isValid bool) {
 	if p.numbering == nil {
 		return "", false
 	}
@@ -69,21 +72,23 @@ func (p placer) place(phone find, isNorthAmerican bool) (e164 string, isValid bo
 		e164, _ = p.numbering(phone.Value, "")
 		return e164, e164 != ""
 	}
-	clues := append([][]string{phone.regions}, p.clues...)
+	hints := append([][]string{phone.regions}, p.hints...)
 	if isNorthAmerican {
-		clues = append(clues, []string{"US"})
+		hints = append(hints, []string{"US"})
 	}
 	var readings []string
-	for _, regions := range clues {
+	for _, regions := range hints {
 		var valid []string
 		for _, region := range regions {
-			if e164, _ := p.numbering(phone.Value, region); e164 != "" && !slices.Contains(valid, e164) && (readings == nil || slices.Contains(readings, e164)) {
+			e164, _ := p.numbering(phone.Value, region)
+			if e164 != "" && !slices.Contains(valid, e164) && (readings == nil || slices.Contains(readings, e164)) {
 				valid = append(valid, e164)
 			}
 		}
 		if len(valid) == 1 {
 			return valid[0], true
-		} else if valid != nil {
+		}
+		if valid != nil {
 			readings = valid
 		}
 	}
@@ -99,7 +104,7 @@ func regionOfHost(pageURL string) string {
 	switch domain := host[strings.LastIndexByte(host, '.')+1:]; domain {
 	case "uk":
 		return "GB"
-	case "ai", "cc", "co", "eu", "fm", "gg", "io", "ly", "me", "nu", "sh", "so", "to", "tv", "ws": // These are sold to everyone.
+	case "ai", "cc", "co", "eu", "fm", "gg", "io", "ly", "me", "nu", "sh", "so", "to", "tv", "ws": // These are sold worldwide.
 		return ""
 	default:
 		return regionCode(domain)
@@ -121,20 +126,13 @@ func regionOfLanguage(tag string) string {
 	return map[string]string{"sv": "SE", "da": "DK", "nb": "NO", "nn": "NO", "ja": "JP", "hi": "IN"}[parts[0]]
 }
 
-// regionOfCountry takes a country's name or its code.
-func regionOfCountry(country string) string {
-	return cmp.Or(regionOfName(country), regionCode(country))
-}
-
 func regionOfName(country string) string {
-	for region := range countryRegions.of(country) { // A name has one.
-		return region
-	}
-	return ""
+	return cmp.Or(countryRegions.of(country)...) // A name has at most one.
 }
 
 func regionCode(code string) string {
-	if code = strings.ToUpper(code); len(code) != 2 || !isUpper(code[0]) || !isUpper(code[1]) {
+	code = strings.ToUpper(code)
+	if len(code) != 2 || !prose.IsUpper(code[0]) || !prose.IsUpper(code[1]) {
 		return ""
 	}
 	return code

@@ -16,9 +16,10 @@ const (
 )
 
 var (
-	// A slash is also written after an area code, so it parts only whole numbers.
+	// A slash is also written after an area code, so it separates only whole numbers.
 	wholeNumbers = regexp.MustCompile(`((?:\d[ .()-]*){7})/`)
 	phoneNumber  = regexp.MustCompile(`\+?\d[\d ./()\p{Pd}−ー]*[a-z]?`)
+	nonDigit     = regexp.MustCompile(`\D`)
 	vanityEnding = regexp.MustCompile(`-[a-z]$`)
 )
 
@@ -29,12 +30,7 @@ func parsePhones(text string) phones {
 		if vanityEnding.MatchString(number) {
 			return nil // 1-800-555-HELP could be any of the others.
 		}
-		digits := strings.TrimLeft(strings.Map(func(r rune) rune {
-			if r < '0' || r > '9' {
-				return -1
-			}
-			return r
-		}, number), "0")
+		digits := strings.TrimLeft(nonDigit.ReplaceAllString(number, ""), "0")
 		switch {
 		case len(digits) < minPhoneDigits:
 		case number[0] == '+' || strings.HasPrefix(number, "00"):
@@ -48,10 +44,10 @@ func parsePhones(text string) phones {
 	return numbers
 }
 
-func (p phones) detail() int { return len(p) }
+func (p phones) Specificity() int { return len(p) }
 
-// agrees reports whether a number is shared, whatever codes one side puts before it.
-func (p phones) agrees(other phones) bool {
+// Agrees reports whether a number is shared, whatever country code or trunk prefix either has.
+func (p phones) Agrees(other phones) bool {
 	return slices.ContainsFunc(p, func(a string) bool {
 		return slices.ContainsFunc(other, func(b string) bool {
 			if a[0] == '0' && b[0] == '0' {
@@ -66,3 +62,6 @@ func (p phones) agrees(other phones) bool {
 		})
 	})
 }
+
+// phoneEnding returns the digits that all forms of a number share.
+func phoneEnding(number string) string { return number[len(number)-minPhoneDigits:] }

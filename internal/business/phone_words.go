@@ -1,8 +1,12 @@
 package business
 
+import (
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
+)
+
 // The roles of the words before a long number.
 const (
-	phoneNoun role = 1 << iota
+	phoneNoun prose.Role = 1 << iota
 	phoneVerb
 	phoneInitial // a label only in capitals, as in "T:"
 	contactWord  // makes a phone number likely, but does not announce one
@@ -15,20 +19,18 @@ const (
 	counted // follows a quantity
 )
 
-const currencies = "$€£¥₹円"
-
-var phoneWords = newVocabulary(map[role]string{
-	phoneNoun: `tel telephone phone phones ph mobile mob cell cellphone landline whatsapp hotline helpline freephone freecall toll-free toll_free
-		telefon fon telefonnummer rufnummer festnetz mobil handy natel mobilnummer handynummer servicenummer telefonisch telnr
-		tél téléphone portable teléfono teléfonos telf tlf tlfno tfno móvil telèfon telefono cellulare numero_verde telefoon
-		telefoonnummer mobiel gsm telefone telefones fone telemóvel celular tfn växel puh puhelin puhelinnumero sími
-		telefonu kom komórka infolinia 電話 電話番号 携帯 फ़ोन फोन मोबाइल`,
+var phoneWords = prose.NewVocabulary(map[prose.Role]string{
+	phoneNoun: `tel telephone phone phones ph mobile mob cell cellphone landline whatsapp hotline helpline freephone freecall
+		toll-free toll_free telefon fon telefonnummer rufnummer festnetz mobil handy natel mobilnummer handynummer servicenummer
+		telefonisch telnr tél téléphone portable teléfono teléfonos telf tlf tlfno tfno móvil telèfon telefono cellulare numero_verde
+		telefoon telefoonnummer mobiel gsm telefone telefones fone telemóvel celular tfn växel puh puhelin puhelinnumero sími telefonu
+		kom komórka infolinia 電話 電話番号 携帯 फ़ोन फोन मोबाइल`,
 	phoneVerb: `call calling ring dial text rufen anrufen ruf appelez appeler joindre llámanos llame llama llamar llamando chiama chiamaci
 		chiamare chiamateci bel bellen ligue soita zadzwoń`,
 	phoneInitial: `t p m`,
-	contactWord: `contact contacts reach enquiries inquiries reservations bookings appointments reception office emergency emergencies sales
-		order_now order_line order_ahead support service kontakt erreichen erreichbar reservierung zentrale contactez réservation réservations contacto reservas
-		contatti prenotazioni contato rejestracja rezerwacje 問い合わせ 問合せ 予約`,
+	contactWord: `contact contacts reach enquiries inquiries reservations bookings appointments reception office emergency emergencies
+		sales order_now order_line order_ahead support service kontakt erreichen erreichbar reservierung zentrale contactez
+		réservation réservations contacto reservas contatti prenotazioni contato rejestracja rezerwacje 問い合わせ 問合せ 予約`,
 	faxWord: `fax f facsimile telefax faxnummer télécopie télécopieur faks faksi ファックス ファクス`,
 	otherNumber: `order invoice ref reference sku isbn issn ean upc gtin mpn id vat iban bic swift tracking serial item part model account
 		acct code sort_code routing card version build ip licence license registration reg company charity ticket case policy

@@ -6,88 +6,96 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/sitewalk-go/sitewalk/internal/business/hours"
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// find is a detail and where the text has it. Only its offsets are set if it was looked at and turned down.
-type find struct {
+// match is a contact and its place in the text. Only the offsets are set for a span that was examined and rejected.
+type match struct {
 	Contact
 	start, end int
 	// regions are the countries that an address can be in, or that the address beside a phone number can.
 	regions []string
 }
 
-// maxFinds bounds what is kept of one sort while a page is read, repeats and doubtful numbers included.
-const maxFinds = 200
+// maxMatches bounds what is kept of one kind while a page is read, repeats and unconfirmed numbers included.
+const maxMatches = 200
 
-// textFinds is what visible text may state.
-type textFinds struct {
-	addresses, hours []find
+// textMatches is what visible text may state.
+type textMatches struct {
+	addresses, hours []match
 	phones           []candidate
 }
 
 // readText looks only around numbers, and never further than a fixed number of words. That makes it cheap
 // on most pages, and linear on all.
-func readText(p prose) (found textFinds) {
+func readText(p prose.Text) (found textMatches) {
 	var (
 		phone                candidate
 		addressEnd, hoursEnd int
-		bare                 find // It waits, since a postcode may yet follow.
+		bare                 match // An address without a postcode is held back, since one may yet follow.
 	)
-	for at := p.nextDigit(0); at < len(p); at = p.nextDigit(at) {
-		number := token{start: at}
-		for isDigit(p.byteAt(at)) {
+	for at := p.NextDigit(0); at < len(p); at = p.NextDigit(at) {
+		number := prose.Token{Start: at}
+		for prose.IsDigit(p.ByteAt(at)) {
 			at++
 		}
-		number.text = string(p[number.start:at])
-		if number.start >= addressEnd && len(found.addresses) < maxFinds {
-			address := p.addressAt(number, addressEnd)
+		number.Text = string(p[number.Start:at])
+		if number.Start >= addressEnd && len(found.addresses) < maxMatches {
+			address := addressAt(p, number, addressEnd)
 			if address.Value == "" {
-				address = p.japaneseAddressAt(number, addressEnd)
+				address = japaneseAddressAt(p, number, addressEnd)
 			}
 			if address.Value != "" {
 				if bare.end <= address.start {
-					found.addresses = appendStated(found.addresses, bare)
+					found.addresses = appendFound(found.addresses, bare)
 				}
-				found.addresses, addressEnd, bare = append(found.addresses, address), address.end, find{}
-			} else if number.start >= bare.end {
-				if next := p.bareAddressAt(number, max(addressEnd, bare.end)); next.Value != "" {
-					found.addresses, bare = appendStated(found.addresses, bare), next
+				found.addresses = append(found.addresses, address)
+				addressEnd = address.end
+				bare = match{}
+			} else if number.Start >= bare.end {
+				if next := addressWithoutPostcodeAt(p, number, max(addressEnd, bare.end)); next.Value != "" {
+					found.addresses = appendFound(found.addresses, bare)
+					bare = next
 				}
 			}
 		}
-		if number.start < max(addressEnd, hoursEnd, bare.end) {
+		if number.Start < max(addressEnd, hoursEnd, bare.end) {
 			continue
 		}
-		if number.start >= phone.end || phone.Value == "" {
-			if hours := p.hoursAt(number, hoursEnd); hours.end > 0 {
-				found.hours, hoursEnd = appendStated(found.hours, hours), hours.end
+		if number.Start >= phone.end || phone.Value == "" {
+			if week := hoursMatch(hours.At(p, number, hoursEnd)); week.end > 0 {
+				found.hours = appendFound(found.hours, week)
+				hoursEnd = week.end
 				continue
 			}
 		}
-		if number.start >= phone.end {
-			if phone = p.phoneAt(number, phone); phone.isWorthKeeping(addressEnd) && len(found.phones) < maxFinds {
+		if number.Start >= phone.end {
+			phone = phoneAt(p, number, phone)
+			if phone.isWorthKeeping(addressEnd) && len(found.phones) < maxMatches {
 				found.phones = append(found.phones, phone)
 			}
 		}
 	}
-	if found.addresses = appendStated(found.addresses, bare); found.addresses == nil {
-		found.addresses = appendStated(nil, p.addressWithoutNumber())
+	found.addresses = appendFound(found.addresses, bare)
+	if found.addresses == nil {
+		found.addresses = appendFound(nil, addressWithoutNumber(p))
 	}
 	if found.hours == nil {
-		found.hours = appendStated(nil, p.hoursByAppointment())
+		found.hours = appendFound(nil, hoursMatch(hours.ByAppointment(p)))
 	}
 	return found.withoutCustomers(p)
 }
 
-// withoutCustomers drops the addresses that an order goes to, and the phone number that ends each.
-func (t textFinds) withoutCustomers(p prose) textFinds {
-	const reach = len("\nPhone number: ")
-	t.addresses = slices.DeleteFunc(t.addresses, func(address find) bool {
-		if !p.isCustomers(address.start) {
+// withoutCustomers drops shipping and billing addresses, and the phone number that follows each.
+func (t textMatches) withoutCustomers(p prose.Text) textMatches {
+	const maxDistance = len("\nPhone number: ")
+	t.addresses = slices.DeleteFunc(t.addresses, func(address match) bool {
+		if !isCustomerAddress(p, address.start) {
 			return false
 		}
-		t.phones = slices.DeleteFunc(t.phones, func(c candidate) bool { return c.start >= address.end && c.start-address.end <= reach })
+		t.phones = slices.DeleteFunc(t.phones, func(c candidate) bool { return isJustAfter(address.end, c.start, maxDistance) })
 		return true
 	})
 	return t
@@ -95,74 +103,33 @@ func (t textFinds) withoutCustomers(p prose) textFinds {
 
 // addressBeside returns the countries of the address that a phone number goes with, if one is near. That is
 // the one before it, or else the one after.
-func (t textFinds) addressBeside(phone find) (regions []string, ok bool) {
+func (t textMatches) addressBeside(phone match) (regions []string, ok bool) {
 	for _, address := range t.addresses {
-		if address.end <= phone.start && phone.start-address.end <= blockReach || !ok && address.start >= phone.end && address.start-phone.end <= blockReach {
+		if isJustAfter(address.end, phone.start, maxContactGap) || !ok && isJustAfter(phone.end, address.start, maxContactGap) {
 			regions, ok = address.regions, true
 		}
 	}
 	return regions, ok
 }
 
-func appendStated(finds []find, f find) []find {
-	if f.Value == "" || len(finds) >= maxFinds {
-		return finds
-	}
-	return append(finds, f)
+func isJustAfter(end, start, maxGap int) bool { return start >= end && start-end <= maxGap }
+
+func hoursMatch(m hours.Match) match {
+	return match{Contact: Contact{Kind: Hours, Value: m.Value, Source: SourceText}, start: m.Start, end: m.End}
 }
 
-// nextDigit returns the offset of the next digit, or the text's length. Most of the time for a page goes
-// here, so it tests eight bytes at once.
-func (p prose) nextDigit(at int) int {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	for ; at+8 <= len(p); at += 8 {
-		b := p[at : at+8]
-		x := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 | uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		// Digits become 0 to 9, and a byte below 10 borrows from its top bit.
-		if x ^= ones * '0'; (x-ones*10)&^x&tops != 0 {
-			break
-		}
+func appendFound(matches []match, f match) []match {
+	if f.Value == "" || len(matches) >= maxMatches {
+		return matches
 	}
-	for at < len(p) && !isDigit(p[at]) {
-		at++
-	}
-	return at
+	return append(matches, f)
 }
 
-// hoursByAppointment reads the one schedule that has no number: "Open by appointment".
-func (p prose) hoursByAppointment() find {
-	// Each starts with a letter that is rare, which is what makes a search fast.
-	for _, part := range []string{"y appointment", "Vereinbarung", "z-vous", "fspraak"} {
-		at := strings.Index(string(p), part)
-		if at < 0 {
-			continue
-		}
-		if t, r := scheduleWords.before(p, p.after(at+len(part)-1).end()); r == appointment {
-			return p.scheduleAround(t.start, 0)
-		}
-	}
-	return find{}
-}
-
-// narrowed returns text with full-width digits and punctuation in their usual forms, and a span's place in that.
-func narrowed(text string, span storage.Span) (prose, storage.Span) {
+// foldWidth returns text with full-width digits and punctuation in their usual forms, and a span's place in that.
+func foldWidth(text string, span storage.Span) (prose.Text, storage.Span) {
 	if !strings.Contains(text, "\xef\xbc") && !strings.Contains(text, "～") {
-		return prose(text), span
+		return prose.Text(text), span
 	}
 	lengthTo := func(at int) int { return len(width.Fold.String(text[:min(at, len(text))])) }
-	return prose(width.Fold.String(text)), storage.Span{Start: lengthTo(span.Start), End: lengthTo(span.End)}
-}
-
-// oneLine returns a copy, so that a value does not keep the page's text in memory.
-func oneLine(text string) string {
-	line := strings.Join(strings.Fields(text), " ")
-	return strings.Clone(line + closing(line))
-}
-
-// closing returns the bracket that a text has left open, if any.
-func closing(text string) string {
-	if strings.Count(text, "(") == strings.Count(text, ")")+1 {
-		return ")"
-	}
-	return ""
+	return prose.Text(width.Fold.String(text)), storage.Span{Start: lengthTo(span.Start), End: lengthTo(span.End)}
 }

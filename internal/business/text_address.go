@@ -4,122 +4,133 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 )
 
-// maxAddressWords is how far before its postcode an address may start. Half will do if the town follows that.
+// maxAddressWords is how far before its postcode an address may start. The limit is halved if the town follows the postcode.
 const maxAddressWords = 28
 
-// addressAt reads the address whose postcode starts with a number. It starts no earlier than floor.
-func (p prose) addressAt(number token, floor int) find {
-	code, ok := p.postcodeAt(number)
+// addressAt reads the address whose postcode starts with a number. It starts no earlier than minStart.
+func addressAt(p prose.Text, number prose.Token, minStart int) match {
+	code, ok := postcodeAt(p, number)
 	if !ok {
-		return find{}
+		return match{}
 	}
 	limit := maxAddressWords
-	if code.leadsTown {
+	if code.precedesTown {
 		limit /= 2
 	}
-	var room [maxAddressWords]word
-	n := p.appendNamesBefore(room[:0], code.start, floor, limit)
+	var buffer [maxAddressWords]word
+	n := appendWordsBefore(p, buffer[:0], code.start, minStart, limit)
 	if len(n) == 0 {
-		return find{}
+		return match{}
 	}
-	country, end := p.countryAfter(code.end)
+	country, end := countryAfter(p, code.end)
 	s, isTyped := n.lastStreet(code)
 	if !isTyped {
 		if s, ok = n.likelyStreet(code); !ok {
-			return find{}
+			return match{}
 		}
 		isTyped = s.regions != nil
 	}
 	regions := code.regions
 	if shared := slices.DeleteFunc(slices.Clone(s.regions), func(r string) bool { return !slices.Contains(regions, r) }); len(shared) > 0 {
 		regions = shared
-	} else if code.isPlain && code.leadsTown {
+	} else if code.isGeneric && code.precedesTown {
 		isTyped = false
 	}
-	start := n[n.withUnits(n.withEarlierStreet(s.first), code.regions[0] == "IN")].start
-	label := p.addressLabel(start)
-	isVouchedFor := label != 0 || country != "" || p.phoneFollows(end) || stateRegions.of(n[len(n)-1].text)[code.regions[0]] ||
-		code.regions[0] == "IN" && n[s.last].is(streetLast) && isRangeMark(p.before(code.start).mark()) ||
-		p.standsApart(start, end) && code.leadsTown && len(code.shape) >= 5 && !n[s.first].countsThings() && !strings.HasSuffix(number.text, "000")
-	isDoubtful := code.isPlain && !isTyped
-	if isDoubtful && (!isVouchedFor || isYear(number.text) || len(code.shape) == 3) || label == elsewhere {
-		return find{}
+	start := n[n.withUnits(n.withEarlierStreet(s.first), code.regions[0] == "IN")].Start
+	label := addressLabel(p, start)
+	if label == thirdPartyLabel {
+		return match{}
+	}
+	// A postcode that looks like any number, with a street of no known type, needs other evidence.
+	if code.isGeneric && !isTyped {
+		hasContext := label != 0 || country != "" || phoneFollows(p, end) || isStateOf(code.regions[0], n[len(n)-1].Text)
+		isIndian := code.regions[0] == "IN" && n[s.last].is(streetLast) && prose.IsRangeMark(p.Before(code.start).Mark())
+		isOwnLine := p.StandsAlone(start, end) && code.precedesTown && len(code.shape) >= 5 &&
+			!n[s.first].labelsNumber() && !strings.HasSuffix(number.Text, "000")
+		if !hasContext && !isIndian && !isOwnLine || prose.IsYear(number.Text) || len(code.shape) == 3 {
+			return match{}
+		}
 	}
 	if country != "" {
 		regions = []string{country}
 	}
-	return p.address(start, end, regions)
+	return addressMatch(p, start, end, regions)
 }
 
-// countsThings knows words that have a number after them, and are no street.
-func (w word) countsThings() bool { return w.is(unit) || phoneWords.of(w.text) != 0 }
+// labelsNumber reports whether a word labels the number after it, as "Unit" and "Order" do, and so is no street.
+func (w word) labelsNumber() bool { return w.is(unit) || phoneWords.Of(w.Text) != 0 }
 
 // lastStreet returns the street that is nearest to a postcode, among those that are known by their type.
-func (n names) lastStreet(code postcode) (street, bool) {
+func (n wordRun) lastStreet(code postcode) (street, bool) {
 	for i := range slices.Backward(n) {
-		if s, ok := n.streetOf(i); ok && n.reaches(s.last, code) {
+		if s, ok := n.streetOf(i); ok && n.canPrecede(s.last, code) {
 			return s, true
 		}
 	}
 	return street{}, false
 }
 
-// reaches reports whether what lies between a street and a postcode can be the rest of one address.
-func (n names) reaches(last int, code postcode) bool {
-	lines, strangers := 0, 0
+// canPrecede reports whether what lies between a street and a postcode can be the rest of one address.
+func (n wordRun) canPrecede(last int, code postcode) bool {
+	lines, unknownWords := 0, 0
 	for i := last + 1; i < len(n); i++ {
-		if n[i].crossesLine() {
+		if n[i].CrossesLine() {
 			lines++
 		}
-		if n[i].role == 0 && !n[i].isNumber() && len(n[i].text) > 2 {
-			strangers++
+		if n[i].role == 0 && !n[i].IsNumber() && len(n[i].Text) > 2 {
+			unknownWords++
 		}
-		if n[i].gap == ". " && len(n[i-1].text) > 4 && n[i-1].role == 0 && !n[i-1].isNumber() { // A sentence ends.
+		if n[i].startsSentence(n[i-1]) && !n[i-1].IsNumber() {
 			return false
 		}
 	}
-	if code.leadsTown {
-		return lines <= 2 && strangers <= 3
+	if code.precedesTown {
+		return lines <= 2 && unknownWords <= 3
 	}
-	return lines <= 5 && strangers <= 10 && (last < len(n)-1 || code.regions[0] == "BR")
+	return lines <= 5 && unknownWords <= 10 && (last < len(n)-1 || code.regions[0] == "BR")
 }
 
 // likelyStreet finds where an address starts whose street has no number, or no known type.
-func (n names) likelyStreet(code postcode) (street, bool) {
+func (n wordRun) likelyStreet(code postcode) (street, bool) {
 	last := len(n) - 1
-	if code.leadsTown || code.regions[0] == "BR" {
-		for end := last; end >= 0 && n.reaches(end, code); end-- {
-			if s, ok := n.streetEndingAt(end); ok && !n[s.first].is(streetGerman) && !n[end].isNumber() && (end == last || !n[end+1].follows()) {
-				if code.isPlain && len(code.shape) < 5 { // "Spring 2024 Sale" has such an ending too.
+	if code.precedesTown || code.regions[0] == "BR" {
+		for end := last; end >= 0 && n.canPrecede(end, code); end-- {
+			s, ok := n.streetEndingAt(end)
+			if ok && !n[s.first].is(streetGerman) && !n[end].IsNumber() && (end == last || !n[end+1].follows()) {
+				if code.isGeneric && len(code.shape) < 5 { // "Spring 2024 Sale" has such an ending too.
 					s.regions = nil
 				}
 				return s, true
 			}
 		}
-		if name := n.at(last - 1); n[last].isHouseNumber() && n[last].follows() && name.isCapitalised() {
+		if name := n.at(last - 1); n[last].isHouseNumber() && n[last].follows() && name.IsCapitalised() {
 			return street{first: n.withPrefixes(last - 1), last: last}, true
 		}
 		return street{}, false
 	}
-	for i := last - 1; i >= 0 && n.reaches(i, code); i-- {
+	for i := last - 1; i >= 0 && n.canPrecede(i, code); i-- {
 		next := n[i+1]
+		previous := n.at(i - 1)
+		startsName := next.IsSpaced() && next.canNameStreet() && !previous.is(streetLast) && i < last-1
+		isType := n[i].is(streetLast) || n[i].is(building) && code.shape[0] == 'A'
 		switch {
-		case n[i].isHouseNumber() && next.isSpaced() && (next.isCapitalised() || next.isOrdinal()) && !n.at(i-1).is(streetLast) && i < last-1,
-			n[i].isHouseNumber() && n[i].follows() && n.at(i-1).is(unit|numberSign):
-			if n.at(i-1).is(direction) && n.at(i-2).isHouseNumber() { // 55 E 200 S
+		case n[i].isHouseNumber() && (startsName || n[i].follows() && previous.is(unit|numberSign)):
+			if previous.is(direction) && n.at(i-2).isHouseNumber() { // 55 E 200 S
 				return street{first: i - 2, last: i}, true
 			}
 			return street{first: i, last: i}, true
-		case (n[i].is(streetLast) || n[i].is(building) && code.shape[0] == 'A') && n[i].isCapitalised() && n[i].follows() && (n.at(i-1).isCapitalised() || n.at(i-1).isOrdinal()) && !next.isSpaced():
+		case isType && n[i].IsCapitalised() && n[i].follows() && previous.canNameStreet() && !next.IsSpaced():
 			first := i - 1
 			// Such a word is seldom a whole name: "Kings Cross Road".
-			if n[first].is(placeEnding) && n[first].isSpaced() && n.at(first-1).isCapitalised() && n[first-1].role == 0 {
+			if n[first].is(placeEnding) && n[first].IsSpaced() && n.at(first-1).IsCapitalised() && n[first-1].role == 0 {
 				first--
 			}
 			first = n.withPrefixes(first)
-			if house := first - 1; n.at(house).is(building) && !n[first].follows() && n[house].isSpaced() && n.at(house-1).isCapitalised() {
+			if house := first - 1; n.at(house).is(building) && !n[first].follows() && n[house].IsSpaced() && n.at(house-1).IsCapitalised() {
 				first = n.withPrefixes(house - 1)
 			}
 			return street{first: first, last: i}, true
@@ -129,16 +140,16 @@ func (n names) likelyStreet(code postcode) (street, bool) {
 }
 
 // withEarlierStreet moves the start of an address from an estate to the unnumbered street that it is on.
-func (n names) withEarlierStreet(first int) int {
+func (n wordRun) withEarlierStreet(first int) int {
 	isEstate := false
 	for i := first; i < len(n) && (i == first || n[i].follows()); i++ {
 		isEstate = n[i].is(building)
 	}
-	if !isEstate || n[first].isNumber() {
+	if !isEstate || n[first].IsNumber() {
 		return first
 	}
 	for i := first - 1; i >= max(first-3, 1); i-- {
-		if n[i].is(streetLast) && !n[i+1].follows() && n[i].isSpaced() && n[i-1].isCapitalised() {
+		if n[i].is(streetLast) && !n[i+1].follows() && n[i].IsSpaced() && n[i-1].IsCapitalised() {
 			return n.withPrefixes(i - 1)
 		}
 	}
@@ -147,39 +158,41 @@ func (n names) withEarlierStreet(first int) int {
 
 // withUnits moves the start of an address back over "Unit 4" or "2nd Floor", and over a building that lies
 // between. Indian addresses put more there, and bare numbers before it.
-func (n names) withUnits(first int, isIndian bool) int {
+func (n wordRun) withUnits(first int, isIndian bool) int {
 	isBridged := isIndian || n.at(first+1).is(building)
 	for i := first - 1; i >= 0 && i >= first-8; i-- {
 		next := n[i+1]
-		isNumbered := n[i].is(unit|numberSign) && (next.follows() || next.gap == ": ") && (hasDigit(next.text) || len(next.text) == 1)
+		isNumbered := n[i].is(unit|numberSign) && (next.follows() || next.Gap == ": ") && (hasDigit(next.Text) || len(next.Text) == 1)
 		isFloor := (n[i].isOrdinal() || n[i].is(unit)) && next.is(unit|numberSign) && next.follows()
-		isPlot := isIndian && hasDigit(n[i].text[:min(len(n[i].text), 3)]) && len(n[i].text) <= 8 && next.followsComma() && !n.at(i-1).isNumber()
+		isPlot := isIndian && hasDigit(n[i].Text[:min(len(n[i].Text), 3)]) && len(n[i].Text) <= 8 &&
+			next.followsComma() && !n.at(i-1).IsNumber()
 		isBridged = isBridged || n[i].is(building|streetLast)
-		if (isNumbered || isFloor || isPlot) && (i >= first-2 || isBridged) && (n[i].isCapitalised() || hasDigit(n[i].text)) {
+		if (isNumbered || isFloor || isPlot) && (i >= first-2 || isBridged) && (n[i].IsCapitalised() || hasDigit(n[i].Text)) {
 			first, isBridged = i, isIndian
 		}
 	}
 	return first
 }
 
-// address returns a stretch of text as an address.
-func (p prose) address(start, end int, regions []string) find {
-	if p.byteAt(start-1) == '#' {
+// addressMatch returns a span of text as an address.
+func addressMatch(p prose.Text, start, end int, regions []string) match {
+	if p.ByteAt(start-1) == '#' {
 		start--
 	}
-	return find{addressOf(string(p[start:end])), start, end, regions}
+	return match{addressOf(string(p[start:end])), start, end, regions}
 }
 
 // addressOf puts commas for line breaks. The contact has no value if that is too long.
 func addressOf(text string) Contact {
 	var lines []string
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n|·•", r) }) {
-		if line = strings.Trim(oneLine(line), ", -–"); line != "" {
+		line = strings.Trim(prose.OneLine(line), ", -–")
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}
 	value := strings.Join(lines, ", ")
-	if utf8.RuneCountInString(value) > maxValue {
+	if utf8.RuneCountInString(value) > prose.MaxValue {
 		return Contact{}
 	}
 	return Contact{Kind: Address, Value: value, Source: SourceText}

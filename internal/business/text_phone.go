@@ -4,139 +4,156 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/sitewalk-go/sitewalk/internal/business/hours"
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 )
 
 const maxPhoneDigits = 15
 
 // digitGroups is a number as it is written, such as "+44 (0)20 7946 0000".
-type digitGroups []token
+type digitGroups []prose.Token
 
 func (g digitGroups) digits() (n int) {
 	for _, t := range g {
-		n += len(t.text)
+		n += len(t.Text)
 	}
 	return n
 }
 
 func (g digitGroups) hasLengths(lengths ...int) bool {
-	return slices.EqualFunc(g, lengths, func(t token, n int) bool { return len(t.text) == n })
+	return slices.EqualFunc(g, lengths, func(t prose.Token, n int) bool { return len(t.Text) == n })
 }
 
-// isNorthAmerican knows the form by its punctuation, since three groups with spaces could be anything.
+// isNorthAmerican recognises the form by its punctuation, since three groups with spaces could be anything.
 func (g digitGroups) isNorthAmerican() bool {
-	if len(g) == 4 && g[0].text == "1" {
+	if len(g) == 4 && g[0].Text == "1" {
 		g = g[1:]
 	}
-	return g.hasLengths(3, 3, 4) && g[0].text[0] >= '2' && (g[2].mark() != "" || strings.Contains(g[1].gap, ")"))
+	return g.hasLengths(3, 3, 4) && g[0].Text[0] >= '2' && (g[2].Mark() != "" || strings.Contains(g[1].Gap, ")"))
 }
 
-// hasTrunkZero knows the national form of most other countries.
+// hasTrunkZero recognises the national form of most other countries.
 func (g digitGroups) hasTrunkZero() bool {
-	first := g[0].text
+	first := g[0].Text
 	return len(g) > 1 && len(first) > 1 && len(first) <= 6 && first[0] == '0' && first[1] != '0' && g.digits() >= 9 && g.digits() <= 12
 }
 
-// isSomethingElse knows dates, years, times, decimals and IP addresses by their form.
+// isSomethingElse recognises dates, years, times, decimals and IP addresses by their form.
 func (g digitGroups) isSomethingElse() bool {
-	first := g[0].text
+	first := g[0].Text
 	hasZero := len(first) > 1 && first[0] == '0'
-	isShort := func(t token) bool { return len(t.text) <= 2 }
-	isOctet := func(t token) bool { return len(t.text) < 3 || len(t.text) == 3 && t.text <= "255" }
+	isShort := func(t prose.Token) bool { return len(t.Text) <= 2 }
+	isOctet := func(t prose.Token) bool { return len(t.Text) < 3 || len(t.Text) == 3 && t.Text <= "255" }
 	switch {
 	case len(g) == 2:
-		return g[1].gap == "." && !hasZero || isYear(first) && isYear(g[1].text)
+		return g[1].Gap == "." && !hasZero || prose.IsYear(first) && prose.IsYear(g[1].Text)
 	case len(g) < 3:
 		return false
-	case isShort(g[1]) && g[1].gap == g[2].gap && g[1].mark() != "" &&
-		(isShort(g[0]) && (isYear(g[2].text) || len(g) == 3 && isShort(g[2])) || (isYear(first) || len(first) == 4 && len(g) == 3) && isShort(g[2])):
+	}
+	dayFirst := isShort(g[0]) && (prose.IsYear(g[2].Text) || len(g) == 3 && isShort(g[2]))
+	isLongYear := len(first) > 4 && g[1].Gap == "-" && !hasZero
+	yearFirst := isShort(g[2]) && (prose.IsYear(first) || len(first) == 4 && len(g) == 3 || isLongYear)
+	switch {
+	case isShort(g[1]) && g[1].Gap == g[2].Gap && g[1].Mark() != "" && (dayFirst || yearFirst):
 		return true
-	case len(first) > 4 && g[1].gap == "-" && isShort(g[1]) && g[2].gap == "-" && isShort(g[2]) && !hasZero: // A year of many digits.
-		return true
-	case (len(g) == 4 || len(g) == 5 && g[4].gap == "/") && g[1].gap == "." && g[3].gap == ".":
-		isVersion := slices.ContainsFunc(g[1:], func(t token) bool { return len(t.text) == 1 })
-		return g[2].gap != "." || isVersion || !hasZero && !slices.ContainsFunc(g, func(t token) bool { return !isOctet(t) })
+	case (len(g) == 4 || len(g) == 5 && g[4].Gap == "/") && g[1].Gap == "." && g[3].Gap == ".":
+		isVersion := slices.ContainsFunc(g[1:], func(t prose.Token) bool { return len(t.Text) == 1 })
+		return g[2].Gap != "." || isVersion || !hasZero && !slices.ContainsFunc(g, func(t prose.Token) bool { return !isOctet(t) })
 	}
 	return false
 }
 
-// groupsFrom appends the groups that belong with a first one, and returns where their run ends.
-func (p prose) groupsFrom(g digitGroups, first token) (digitGroups, int) {
+// groupsFrom appends the groups of the number that starts with a token, up to the capacity of g, and returns where their run ends.
+func groupsFrom(p prose.Text, g digitGroups, first prose.Token) (digitGroups, int) {
 	for g = append(g, first); len(g) < cap(g); {
-		end := g[len(g)-1].end()
-		if c := p.byteAt(end); c == '\n' || c == ',' || c == ':' {
+		end := g[len(g)-1].End()
+		if c := p.ByteAt(end); c == '\n' || c == ',' || c == ':' {
 			break
 		}
-		next := p.after(end)
-		if !next.isNumber() || len(next.gap) > 7 || next.crossesLine() || !consistsOf(next.gap, dashes+"./()") || next.gap == ". " {
+		next := p.After(end)
+		if !next.IsNumber() || len(next.Gap) > 7 || next.CrossesLine() ||
+			!prose.ConsistsOf(next.Gap, prose.Dashes+"./()") || next.Gap == ". " {
 			break
 		}
 		// A wide gap comes after an area code. Later, it starts something else.
-		isWide := strings.Contains(next.gap, " ") && next.mark() != "" || next.gap == "/" || next.gap == "("
-		isExtension := isRangeMark(next.mark()) && len(next.text) <= 3 && p.after(next.end()).crossesLine()
-		if isWide && g.digits() >= 8 && next.text != "0" && !isExtension || next.isSpaced() && g.digits() >= minPhoneDigits+1 && p.startsSomethingElse(g, next) {
+		isWide := strings.Contains(next.Gap, " ") && next.Mark() != "" || next.Gap == "/" || next.Gap == "("
+		isExtension := prose.IsRangeMark(next.Mark()) && len(next.Text) <= 3 && p.After(next.End()).CrossesLine()
+		if isWide && g.digits() >= 8 && next.Text != "0" && !isExtension ||
+			next.IsSpaced() && g.digits() > minPhoneDigits && startsSomethingElse(p, g, next) {
 			break
 		}
 		g = append(g, next)
 	}
-	return g, g[len(g)-1].end()
+	return g, g[len(g)-1].End()
+}
+
+// leadingGroups returns the first few groups of a number, which show its form.
+func leadingGroups(p prose.Text, first prose.Token) digitGroups {
+	g, _ := groupsFrom(p, make(digitGroups, 0, 5), first)
+	return g
 }
 
 // startsSomethingElse reports whether a group after a space is a time, another number or the like.
-func (p prose) startsSomethingElse(g digitGroups, next token) bool {
-	if g.isNorthAmerican() || g.hasTrunkZero() && g.digits() >= 10 && len(next.text) > 2 && next.text[0] == '0' {
+func startsSomethingElse(p prose.Text, g digitGroups, next prose.Token) bool {
+	if g.isNorthAmerican() || g.hasTrunkZero() && g.digits() >= 10 && len(next.Text) > 2 && next.Text[0] == '0' {
 		return true
 	}
-	following := p.after(next.end())
-	if following.gap == ":" || following.gap == "" && following.text != "" && following.text[0] < utf8.RuneSelf && following.text != "x" {
+	following := p.After(next.End())
+	if following.Gap == ":" || following.Gap == "" && following.Text != "" && following.Text[0] < utf8.RuneSelf && following.Text != "x" {
 		return true
 	}
-	if g.digits() < 9 || following.isNumber() && following.gap != "/" {
+	if g.digits() < 9 || following.IsNumber() && following.Gap != "/" {
 		return false
 	}
-	if _, r := scheduleWords.after(p, next.start); r == allDay {
+	if hours.IsAllDay(p, next.Start) {
 		return true
 	}
-	_, isStreet := p.appendNamesAfter(nil, next.start, 5, true).streetAfter(0)
+	_, isStreet := appendWordsAfter(p, nil, next.Start, 5, true).streetAfter(0)
 	return isStreet && g.digits() >= 10
 }
 
 // isPartOfMore reports whether a number is joined to a code, a URL or an amount, or is followed by "(fax)".
-func (p prose) isPartOfMore(start, end int) bool {
-	before, after := p.before(start), p.after(end)
-	r := phoneWords.of(after.text)
-	isAttached := before.text != "" && before.text[0] < utf8.RuneSelf && !strings.ContainsAny(before.gap, " \n") && (len(before.gap) <= 1 && before.gap != "|")
+func isPartOfMore(p prose.Text, start, end int) bool {
+	before, after := p.Before(start), p.After(end)
+	r := phoneWords.Of(after.Text)
+	label := phoneWords.Of(before.Text)
+	isAttached := before.Text != "" && before.Text[0] < utf8.RuneSelf && len(before.Gap) <= 1 && !strings.ContainsAny(before.Gap, " \n|:")
 	switch {
-	case isAttached && phoneWords.of(before.text)&(phoneNoun|phoneInitial) == 0 && (before.gap != "/" || !before.isNumber()) && before.gap != ":":
+	case isAttached && label&(phoneNoun|phoneInitial) == 0 && (before.Gap != "/" || !before.IsNumber()):
 		return true
-	case strings.ContainsAny(before.gap[strings.LastIndexByte(before.gap, '\n')+1:], currencies+"#=") && phoneWords.of(before.text)&phoneNoun == 0:
+	case strings.ContainsAny(before.Gap[strings.LastIndexByte(before.Gap, '\n')+1:], prose.Currencies+"#=") && label&phoneNoun == 0:
 		return true
-	case strings.ContainsAny(after.gapOnLine(), currencies+"%°@"):
+	case strings.ContainsAny(after.GapOnLine(), prose.Currencies+"%°@"):
 		return true
-	case after.crossesLine():
+	case after.CrossesLine():
 		return false
 	case r&faxWord != 0:
-		return strings.HasSuffix(after.gap, "(") && p.byteAt(after.end()) == ')' || after.isSpaced() && !p.after(after.end()).isNumber() && p.after(after.end()).gapOnLine() == "" && len(after.text) > 1
-	case after.isNumber():
-		return after.gap == ":" || after.gap == "," && len(after.text) <= 3 && p.byteAt(after.end()) != '-' && p.byteAt(after.end()) != ' '
+		next := p.After(after.End())
+		isBracketed := strings.HasSuffix(after.Gap, "(") && p.ByteAt(after.End()) == ')'
+		return isBracketed || after.IsSpaced() && !next.IsNumber() && next.GapOnLine() == "" && len(after.Text) > 1
+	case after.IsNumber():
+		return after.Gap == ":" || after.Gap == "," && len(after.Text) <= 3 && p.ByteAt(after.End()) != '-' && p.ByteAt(after.End()) != ' '
 	}
-	isLatin := after.text[0] < utf8.RuneSelf && after.text != "x"
-	return r&(money|counted) != 0 && after.mark() == "" || isLatin && (after.gap == "" && r == 0 && !after.isCapitalised() || after.gap == "-" || after.gap == "_")
+	isLatin := after.Text[0] < utf8.RuneSelf && after.Text != "x"
+	isSuffix := after.Gap == "" && r == 0 && !after.IsCapitalised() || after.Gap == "-" || after.Gap == "_"
+	return r&(money|counted) != 0 && after.Mark() == "" || isLatin && isSuffix
 }
 
-// candidate is a number that may be a phone's. Whether it is can depend on the rest of the page.
+// candidate is a number that may be a phone number. Whether it is can depend on the rest of the page.
 type candidate struct {
-	find
-	label                                  label
-	groups, digits                         int
-	isNorthAmerican, hasTrunkZero, isApart bool
+	match
+	label                                      label
+	groups, digits                             int
+	isNorthAmerican, hasTrunkZero, standsAlone bool
 }
 
 // phoneAt reads the number that starts with a group of digits. The candidate has an end but no value if it
-// is no phone's. The one before lends its label in a list.
-func (p prose) phoneAt(first token, previous candidate) (c candidate) {
-	var room [10]token
-	g, end := p.groupsFrom(room[:0], first)
-	c.start, c.end, c.groups, c.digits = first.start, end, len(g), g.digits()
+// is no phone number. In a list, it inherits the label of the previous one.
+func phoneAt(p prose.Text, first prose.Token, previous candidate) (c candidate) {
+	var buffer [10]prose.Token
+	g, end := groupsFrom(p, buffer[:0], first)
+	c = candidate{match: match{start: first.Start, end: end}, groups: len(g), digits: g.digits()}
 	if c.digits < minPhoneDigits || c.digits > maxPhoneDigits || g.isSomethingElse() {
 		return c
 	}
@@ -146,25 +163,25 @@ func (p prose) phoneAt(first token, previous candidate) (c candidate) {
 			break
 		}
 	}
-	if strings.Count(string(p[c.start:end]), "(") > strings.Count(string(p[c.start:end]), ")") || p.isPartOfMore(c.start, end) {
+	if strings.Count(string(p[c.start:end]), "(") > strings.Count(string(p[c.start:end]), ")") || isPartOfMore(p, c.start, end) {
 		return c
 	}
-	c.label = p.labelOf(c.start)
-	if link := p.before(c.start); c.label <= introduced && previous.label > introduced && previous.digits >= minPhoneDigits {
-		if phoneWords.of(link.text)&alternative != 0 {
-			link = p.before(link.start)
+	c.label = labelOf(p, c.start)
+	if link := p.Before(c.start); c.label <= afterPreposition && previous.label > afterPreposition && previous.digits >= minPhoneDigits {
+		if phoneWords.Of(link.Text)&alternative != 0 {
+			link = p.Before(link.Start)
 		}
-		if link.end() == previous.end && link.crossesLine() {
-			c.label = min(previous.label, hinted)
-		} else if link.end() == previous.end {
+		if link.End() == previous.end && link.CrossesLine() {
+			c.label = min(previous.label, inContactSentence)
+		} else if link.End() == previous.end {
 			c.label = previous.label
 		}
 	}
-	if c.label == namedOther || c.digits == minPhoneDigits && c.label != named {
+	if c.label == afterOtherNoun || c.digits == minPhoneDigits && c.label != afterPhoneNoun {
 		return c
 	}
-	c.Contact = Contact{Kind: Phone, Value: oneLine(string(p[c.start:end])), Source: SourceText}
-	c.isNorthAmerican, c.hasTrunkZero, c.isApart = g.isNorthAmerican(), g.hasTrunkZero(), p.standsApart(c.start, end)
+	c.Contact = Contact{Kind: Phone, Value: prose.OneLine(string(p[c.start:end])), Source: SourceText}
+	c.isNorthAmerican, c.hasTrunkZero, c.standsAlone = g.isNorthAmerican(), g.hasTrunkZero(), p.StandsAlone(c.start, end)
 	return c
 }
 
@@ -177,26 +194,28 @@ func isInternational(number string) bool {
 func (c candidate) isPhone(isValid, isCheckable, isNearAddress bool) bool {
 	isGrouped := c.groups > 1
 	switch {
-	case c.label == named:
+	case c.label == afterPhoneNoun:
 		return true
 	case c.isNorthAmerican:
-		return isValid || !isCheckable || c.label != unlabelled || c.isApart || isNearAddress || strings.Contains(c.Value, ")")
-	case c.label == called:
+		return isValid || !isCheckable || c.label != unlabelled || c.standsAlone || isNearAddress || strings.Contains(c.Value, ")")
+	case c.label == afterVerb:
 		return isGrouped || isValid || c.Value[0] == '0' && c.digits >= 9
 	case isInternational(c.Value):
-		return isValid && (isGrouped || c.isApart || c.label != unlabelled) || c.groups > 2 && c.digits >= 10 || c.label == hinted && c.digits >= 10
-	case c.hasTrunkZero && (c.label == hinted || isNearAddress):
+		return isValid && (isGrouped || c.standsAlone || c.label != unlabelled) ||
+			c.digits >= 10 && (c.groups > 2 || c.label == inContactSentence)
+	case c.hasTrunkZero && (c.label == inContactSentence || isNearAddress):
 		return true
 	case c.hasTrunkZero:
-		return (c.isApart || c.label == introduced) && (isValid || !isCheckable && c.groups <= 3 && c.digits >= 10)
-	case c.label == hinted || isNearAddress && c.isApart:
-		return isValid && (isGrouped || c.isApart) || !isCheckable && c.groups > 2 && c.digits >= 8
+		return (c.standsAlone || c.label == afterPreposition) && (isValid || !isCheckable && c.groups <= 3 && c.digits >= 10)
+	case c.label == inContactSentence || isNearAddress && c.standsAlone:
+		return isValid && (isGrouped || c.standsAlone) || !isCheckable && c.groups > 2 && c.digits >= 8
 	}
 	return false
 }
 
-// isWorthKeeping passes over the numbers that nothing could make a phone's, so that a table of them does not
-// use up [maxFinds].
+// isWorthKeeping rejects the numbers that no context could make phone numbers, so that a table of them does not
+// use up [maxMatches].
 func (c candidate) isWorthKeeping(addressEnd int) bool {
-	return c.Value != "" && c.isPhone(true, true, addressEnd > 0 && c.start-addressEnd <= blockReach || c.groups > 2 && c.digits >= 8 && c.digits <= 11)
+	mayBeNearAddress := addressEnd > 0 && c.start-addressEnd <= maxContactGap || c.groups > 2 && c.digits >= 8 && c.digits <= 11
+	return c.Value != "" && c.isPhone(true, true, mayBeNearAddress)
 }

@@ -1,64 +1,71 @@
 package business
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
+)
 
 // label is what the words before a number say of it.
 type label uint8
 
 const (
-	unlabelled label = iota
-	introduced       // by a preposition
-	hinted           // its sentence is about getting in touch
-	called           // a verb such as "call" leads to it
-	named            // as a phone number
-	namedOther       // as a fax or an order number, say
+	unlabelled        label = iota
+	afterPreposition        // a preposition leads to it
+	inContactSentence       // its sentence is about getting in touch
+	afterVerb               // a verb such as "call" leads to it
+	afterPhoneNoun          // a noun such as "phone" leads to it
+	afterOtherNoun          // it is labelled as something else, such as a fax or an order number
 )
 
-func (p prose) labelOf(start int) (found label) {
-	if strings.ContainsAny(p.before(start).gap, "☎📞📱✆☏℡") {
-		return named
+func labelOf(p prose.Text, start int) (found label) {
+	if strings.ContainsAny(p.Before(start).Gap, "☎📞📱✆☏℡") {
+		return afterPhoneNoun
 	}
-	strangers, isOwnLine := 0, true
-	for t, r := range phoneWords.leadingTo(p, start, 10) {
-		isFirst := t.end()+len(t.gap) == start
-		if t.crossesLine() {
-			if !isFirst || strings.Contains(t.gapOnLine(), ")") && r&faxWord != 0 {
+	unknownWords, isOwnLine := 0, true
+	for t, r := range phoneWords.LeadingTo(p, start, 10) {
+		isFirst := t.End()+len(t.Gap) == start
+		if t.CrossesLine() {
+			if !isFirst || strings.Contains(t.GapOnLine(), ")") && r&faxWord != 0 {
 				break
 			}
 			isOwnLine = false
 		}
-		if len(t.text) == 1 && (!t.isCapitalised() || strangers > 0 || t.crossesLine() && isDigit(p.byteAt(t.start-1))) { // "5F" is a floor.
+		isStorey := t.CrossesLine() && prose.IsDigit(p.ByteAt(t.Start-1)) // "5F"
+		if len(t.Text) == 1 && (!t.IsCapitalised() || unknownWords > 0 || isStorey) {
 			r &^= phoneInitial | faxWord
 		}
-		isDirect := strangers == 0 || strangers <= 2 && strings.Contains(t.gap, "(") // Phone (shop):
+		isDirect := unknownWords == 0 || unknownWords <= 2 && strings.Contains(t.Gap, "(") // Phone (shop):
 		switch {
-		case t.isNumber():
+		case t.IsNumber():
 			return found
-		case r&faxWord != 0 && strangers <= 2:
-			if other, r := phoneWords.before(p, t.start); r&phoneNoun != 0 && !other.crossesLine() && strings.ContainsAny(other.gap, "/&+・") {
-				return named
+		case r&faxWord != 0 && unknownWords <= 2:
+			other, r := phoneWords.Before(p, t.Start)
+			if r&phoneNoun != 0 && !other.CrossesLine() && strings.ContainsAny(other.Gap, "/&+・") {
+				return afterPhoneNoun
 			}
-			return namedOther
-		case r&phoneNoun != 0 && isDirect || r&phoneInitial != 0 && strings.ContainsAny(t.gap, ":."):
-			return named
+			return afterOtherNoun
+		case r&phoneNoun != 0 && isDirect || r&phoneInitial != 0 && strings.ContainsAny(t.Gap, ":."):
+			return afterPhoneNoun
 		case r&(phoneVerb|phoneInitial) != 0 && isDirect:
-			return called
+			return afterVerb
 		case r&(phoneNoun|phoneVerb|contactWord) != 0:
-			return hinted
-		case found == unlabelled && strangers <= 1 && !strings.ContainsAny(t.gap, "?!") && (r&(otherNumber|money) != 0 || r == 0 && isNameOfNumber(t.text)):
-			if isOwnLine || strangers == 0 && r&money == 0 {
-				return namedOther
+			return inContactSentence
+		case found == unlabelled && unknownWords <= 1 && !strings.ContainsAny(t.Gap, "?!") &&
+			(r&(otherNumber|money) != 0 || r == 0 && isNameOfNumber(t.Text)):
+			if isOwnLine || unknownWords == 0 && r&money == 0 {
+				return afterOtherNoun
 			}
 		case r&preposition != 0 && isFirst:
-			found = introduced
+			found = afterPreposition
 		case r&(linking|preposition) == 0:
-			strangers++
+			unknownWords++
 		}
 	}
 	return found
 }
 
-// isNameOfNumber knows compounds such as "Bestellnummer".
+// isNameOfNumber recognises compounds such as "Bestellnummer".
 func isNameOfNumber(word string) bool {
 	return strings.HasSuffix(word, "nummer") || strings.HasSuffix(word, "nr") || strings.HasSuffix(word, "numero")
 }

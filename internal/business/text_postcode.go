@@ -3,6 +3,9 @@ package business
 import (
 	"slices"
 	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/business/hours"
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 )
 
 // postcodeForm is a way to write a postcode, and what stands beside it.
@@ -10,10 +13,10 @@ type postcodeForm struct {
 	// shape has A for a capital, 9 for a digit and X for either.
 	shape   string
 	regions []string
-	// leadsTown is true if the town follows it, and needsState if a state of its region comes before it.
-	leadsTown, needsState bool
-	// isPlain is true if many other numbers look like it.
-	isPlain bool
+	// precedesTown is true if the town follows it, and needsState if a state of its region comes before it.
+	precedesTown, needsState bool
+	// isGeneric is true if many other numbers look like it.
+	isGeneric bool
 }
 
 // postcodeForms are tried in order.
@@ -30,72 +33,75 @@ var postcodeForms = func() (forms []postcodeForm) {
 	add(postcodeForm{needsState: true}, "US", "99999-9999", "99999")
 	add(postcodeForm{needsState: true}, "AU", "9999")
 	add(postcodeForm{}, "BR", "99999-999", "99.999-999")
-	add(postcodeForm{leadsTown: true}, "NL", "9999 AA", "9999AA")
-	add(postcodeForm{leadsTown: true}, "PT", "9999-999")
-	add(postcodeForm{leadsTown: true}, "PL", "99-999")
-	add(postcodeForm{leadsTown: true, isPlain: true}, "SE", "999 99")
-	add(postcodeForm{leadsTown: true, isPlain: true}, "DE FR ES IT FI SE", "99999")
-	add(postcodeForm{leadsTown: true, isPlain: true}, "AT CH BE LU DK NO NL", "9999")
-	add(postcodeForm{leadsTown: true, isPlain: true}, "IS", "999")
-	add(postcodeForm{isPlain: true}, "IN", "999999", "999 999")
-	add(postcodeForm{isPlain: true}, "JP", "999-9999")
+	add(postcodeForm{precedesTown: true}, "NL", "9999 AA", "9999AA")
+	add(postcodeForm{precedesTown: true}, "PT", "9999-999")
+	add(postcodeForm{precedesTown: true}, "PL", "99-999")
+	add(postcodeForm{precedesTown: true, isGeneric: true}, "SE", "999 99")
+	add(postcodeForm{precedesTown: true, isGeneric: true}, "DE FR ES IT FI SE", "99999")
+	add(postcodeForm{precedesTown: true, isGeneric: true}, "AT CH BE LU DK NO NL", "9999")
+	add(postcodeForm{precedesTown: true, isGeneric: true}, "IS", "999")
+	add(postcodeForm{isGeneric: true}, "IN", "999999", "999 999")
+	add(postcodeForm{isGeneric: true}, "JP", "999-9999")
 	return forms
 }()
 
-func (p prose) hasShape(start int, shape string) bool {
+func hasShape(p prose.Text, start int, shape string) bool {
 	for i := range len(shape) {
-		c, want := p.byteAt(start+i), shape[i]
-		fits := want == '9' && isDigit(c) || want == 'A' && isUpper(c) || want == 'X' && (isDigit(c) || isUpper(c)) || want < '0' && c == want
+		c, want := p.ByteAt(start+i), shape[i]
+		fits := prose.IsDigit(c) && (want == '9' || want == 'X') ||
+			prose.IsUpper(c) && (want == 'A' || want == 'X') || want < '0' && c == want
 		if !fits {
 			return false
 		}
 	}
-	next := p.after(start + len(shape))
-	return next.text == "" || next.gap != "" && (len(next.gap) > 1 || !next.isNumber() || next.mark() == "")
+	next := p.After(start + len(shape))
+	return next.Text == "" || next.Gap != "" && (len(next.Gap) > 1 || !next.IsNumber() || next.Mark() == "")
 }
 
-// postcode is one in a text. Its end is that of its town, if that follows.
+// postcode is a postcode found in a text. If the town follows it, end is the end of the town.
 type postcode struct {
 	postcodeForm
 	start, end int
 }
 
 // postcodeAt reads the postcode that has a number as its first digits.
-func (p prose) postcodeAt(number token) (postcode, bool) {
-	start := number.start
-	for start > number.start-2 && isUpper(p.byteAt(start-1)) {
+func postcodeAt(p prose.Text, number prose.Token) (postcode, bool) {
+	start := number.Start
+	for start > number.Start-2 && prose.IsUpper(p.ByteAt(start-1)) {
 		start--
 	}
-	isLettered := start < number.start
-	if c := p.byteAt(start - 1); classOf(rune(c)) != punctuation && c < 0x80 || len(number.text) > 6 ||
-		!isLettered && len(number.text) < 3 && p.byteAt(number.end()) != '-' && p.byteAt(number.end()+4) != '-' {
+	isLettered := start < number.Start
+	if c := p.ByteAt(start - 1); prose.IsAlphanumeric(c) || len(number.Text) > 6 ||
+		!isLettered && len(number.Text) < 3 && p.ByteAt(number.End()) != '-' && p.ByteAt(number.End()+4) != '-' {
 		return postcode{}, false
 	}
 	for _, form := range postcodeForms {
-		if isLettered != (form.shape[0] == 'A') || !p.hasShape(start, form.shape) {
+		if isLettered != (form.shape[0] == 'A') || !hasShape(p, start, form.shape) {
 			continue
 		}
 		code := postcode{form, start, start + len(form.shape)}
-		switch before := p.wordBefore(start); {
-		case form.needsState && !stateRegions.of(before.text)[form.regions[0]]:
-		case form.leadsTown:
-			if before.isCapitalised() && len(before.text) <= 2 && before.end() == start-1 && p[start-1] == '-' { // D-10115
-				code.start = before.start
+		switch before := wordBefore(p, start); {
+		case form.needsState && !isStateOf(form.regions[0], before.Text):
+		case form.precedesTown:
+			if before.IsCapitalised() && len(before.Text) <= 2 && before.End() == start-1 && p[start-1] == '-' { // D-10115
+				code.start = before.Start
 			}
-			if town := p.wordAfter(code.end); town.isSpaced() || town.gap == " '" || town.gap == " ’" || len(form.shape) > 4 && (town.gap == ", " || town.gap == " - " || town.gap == " – ") {
-				if end, ok := p.townAt(town); ok {
-					code.end = p.withProvince(end, form.regions)
+			town := wordAfter(p, code.end)
+			isSeparated := len(form.shape) > 4 && (town.Gap == ", " || town.Gap == " - " || town.Gap == " – ")
+			if town.IsSpaced() || town.Gap == " '" || town.Gap == " ’" || isSeparated {
+				if end, ok := townAt(p, town); ok {
+					code.end = withProvince(p, end, form.regions)
 					return code, true
 				}
 			}
-		case form.isPlain && !before.isCapitalised():
+		case form.isGeneric && !before.IsCapitalised():
 		case form.regions[0] == "IN":
-			code.end = p.withIndianState(code.end)
+			code.end = withIndianState(p, code.end)
 			return code, true
 		default:
-			if town := p.wordAfter(code.end); form.regions[0] == "BR" && isAddressGap(town.gap) {
-				if end, ok := p.townAt(town); ok && p.withProvince(end, form.regions) > end {
-					code.end = p.withProvince(end, form.regions)
+			if town := wordAfter(p, code.end); form.regions[0] == "BR" && isAddressGap(town.Gap) {
+				if end, ok := townAt(p, town); ok && withProvince(p, end, form.regions) > end {
+					code.end = withProvince(p, end, form.regions)
 				}
 			}
 			return code, true
@@ -106,78 +112,80 @@ func (p prose) postcodeAt(number token) (postcode, bool) {
 
 // townAt returns where the town that starts with a word ends. Nothing marks that end, so a further word is
 // taken only if it is known to belong: "Bad Tölz", "Frankfurt am Main".
-func (p prose) townAt(w word) (end int, ok bool) {
+func townAt(p prose.Text, w word) (end int, ok bool) {
 	isTown := func(w word) bool {
-		isDay := scheduleWords.of(w.text)&anyDay != 0 && len(w.text) > 4
-		return (w.isCapitalised() || strings.HasPrefix(w.text, "s-")) && w.isName() && !isDay && phoneWords.of(w.text) != counted
+		isDay := hours.IsDay(w.Text) && len(w.Text) > 4
+		return (w.IsCapitalised() || strings.HasPrefix(w.Text, "s-")) && w.canBeInAddress() && !isDay && phoneWords.Of(w.Text) != counted
 	}
 	if !isTown(w) {
 		return 0, false
 	}
 	for range 4 {
-		next, particles := p.wordAfter(w.end()), 0
-		for ; particles < 2 && next.follows() && next.is(particle) && !next.isCapitalised() && !isConjunction(next.text); particles++ {
-			next = p.wordAfter(next.end())
+		next, particles := wordAfter(p, w.End()), 0
+		for ; particles < 2 && next.follows() && next.is(particle) && !next.IsCapitalised() && !isConjunction(next.Text); particles++ {
+			next = wordAfter(p, next.End())
 		}
-		isCedex := strings.EqualFold(w.text, "cedex") && next.isNumber() && len(next.text) <= 2
-		isSuffix := next.is(townSuffix) && particles == 0 && (len(next.text) > 2 || next.isCapitalised() && p.byteAt(next.end()) != ':')
-		isAbbreviated := next.gap == ". " && len(w.text) <= 3
-		if !next.isSpaced() && !isAbbreviated || !isCedex && !isSuffix && (!isTown(next) || particles == 0 && !w.is(townPrefix)) {
+		isCedex := strings.EqualFold(w.Text, "cedex") && next.IsNumber() && len(next.Text) <= 2
+		isSuffix := next.is(townSuffix) && particles == 0 && (len(next.Text) > 2 || next.IsCapitalised() && p.ByteAt(next.End()) != ':')
+		isAbbreviated := next.Gap == ". " && len(w.Text) <= 3
+		if !next.IsSpaced() && !isAbbreviated || !isCedex && !isSuffix && (!isTown(next) || particles == 0 && !w.is(townPrefix)) {
 			break
 		}
-		if w = next; isSuffix {
+		w = next
+		if isSuffix {
 			w.role = 0
 		}
 	}
-	return w.end(), true
+	return w.End(), true
 }
 
 func isConjunction(text string) bool {
 	return slices.Contains([]string{"and", "the", "of", "on", "near", "y", "e", "en", "el", "le", "op"}, text)
 }
 
-// withProvince takes in the code of an Italian province or a Brazilian state.
-func (p prose) withProvince(end int, regions []string) int {
-	t := p.after(end)
-	isCode := len(t.text) == 2 && isUpper(t.text[0]) && isUpper(t.text[1]) && !t.crossesLine()
+// withProvince extends an address over the code of an Italian province or a Brazilian state.
+func withProvince(p prose.Text, end int, regions []string) int {
+	t := p.After(end)
+	isCode := len(t.Text) == 2 && prose.IsUpper(t.Text[0]) && prose.IsUpper(t.Text[1]) && !t.CrossesLine()
 	switch {
-	case isCode && t.gap == " (" && p.byteAt(t.end()) == ')':
-		return t.end() + 1
-	case isCode && slices.Contains(regions, "BR") && stateRegions.of(t.text)["BR"],
-		isCode && slices.Contains(regions, "IT") && t.isSpaced() && p.after(t.end()).gapOnLine() != ": " && !p.after(t.end()).isSpaced():
-		return t.end()
+	case isCode && t.Gap == " (" && p.ByteAt(t.End()) == ')':
+		return t.End() + 1
+	case isCode && slices.Contains(regions, "BR") && isStateOf("BR", t.Text),
+		isCode && slices.Contains(regions, "IT") && t.IsSpaced() && p.After(t.End()).GapOnLine() != ": " && !p.After(t.End()).IsSpaced():
+		return t.End()
 	}
 	return end
 }
 
-// withIndianState takes in a state that follows the postcode.
-func (p prose) withIndianState(end int) int {
-	state := p.wordAfter(end)
-	if !isAddressGap(state.gap) {
+// withIndianState extends an address over a state that follows the postcode.
+func withIndianState(p prose.Text, end int) int {
+	state := wordAfter(p, end)
+	if !isAddressGap(state.Gap) {
 		return end
 	}
-	if slices.Contains([]string{"Andhra", "Himachal", "Madhya", "Tamil", "Uttar", "West"}, state.text) {
-		state = p.wordAfter(state.end())
+	if slices.Contains([]string{"Andhra", "Himachal", "Madhya", "Tamil", "Uttar", "West"}, state.Text) {
+		state = wordAfter(p, state.End())
 	}
-	if stateRegions.of(state.text)["IN"] {
-		return state.end()
+	if isStateOf("IN", state.Text) {
+		return state.End()
 	}
 	return end
 }
 
 // countryAfter returns the country that is named next, if one is, and where the address then ends.
-func (p prose) countryAfter(end int) (region string, _ int) {
-	first := p.after(end)
-	if !first.isCapitalised() || len(first.gap) > 5 || !consistsOf(first.gap, dashes+",·•|") {
+func countryAfter(p prose.Text, end int) (region string, _ int) {
+	first := p.After(end)
+	if !first.IsCapitalised() || len(first.Gap) > 5 || !prose.ConsistsOf(first.Gap, prose.Dashes+",·•|") {
 		return "", end
 	}
 	from := end
-	for last, n := first, 0; n < maxPhraseTokens && (n == 0 || !last.crossesLine()); last, n = p.after(last.end()), n+1 {
-		if named := regionOfName(string(p[first.start:last.end()])); named != "" {
-			region, end = named, last.end()
+	for last, n := first, 0; n < prose.MaxPhraseTokens && (n == 0 || !last.CrossesLine()); last, n = p.After(last.End()), n+1 {
+		if named := regionOfName(string(p[first.Start:last.End()])); named != "" {
+			region = named
+			end = last.End()
 		}
 	}
-	if first.crossesLine() && p.after(end).isSpaced() && p.after(end).isCapitalised() && region != "" { // It heads something else.
+	if first.CrossesLine() && p.After(end).IsSpaced() && p.After(end).IsCapitalised() && region != "" { // It is the start of another name.
 		return "", from
 	}
 	return region, end

@@ -3,18 +3,20 @@ package business
 import (
 	"fmt"
 	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/business/hours"
 )
 
-// Wordings sorts distinct values of one kind into sets that state the same detail. The fullest wording leads
+// Wordings sorts distinct values of one kind into sets that state the same detail. The most specific wording leads
 // each set, and among equals the one that was given first.
 func Wordings(kind Kind, values []string) [][]string {
 	switch kind {
 	case Phone:
-		return wordings(values, parsePhones, func(p phones) []string { return []string{p[0][len(p[0])-minPhoneDigits:]} })
+		return wordings(values, parsePhones, func(p phones) []string { return []string{phoneEnding(p[0])} })
 	case Address:
 		return wordings(values, parseAddress, func(a address) []string { return []string{a.key(), a.postcode} })
 	case Hours:
-		return wordings(values, guessHours, func(s schedule) []string { return []string{fmt.Sprint(s)} })
+		return wordings(values, hours.Guess, func(s hours.Week) []string { return []string{fmt.Sprint(s)} })
 	default:
 		return slices.Collect(slices.Chunk(values, 1))
 	}
@@ -29,10 +31,10 @@ func wordings[T fact[T]](values []string, parse func(string) T, keysOf func(T) [
 	for _, value := range values {
 		parsed[value] = parse(value)
 	}
-	fullestFirst := func(a, b string) int { return parsed[b].detail() - parsed[a].detail() }
+	mostSpecificFirst := func(a, b string) int { return parsed[b].Specificity() - parsed[a].Specificity() }
 	byKey := map[string][]int{}
-	for _, value := range slices.SortedStableFunc(slices.Values(values), fullestFirst) {
-		keys, readable := []string{"=" + nameKey(value)}, parsed[value].detail() > 0
+	for _, value := range slices.SortedStableFunc(slices.Values(values), mostSpecificFirst) {
+		keys, readable := []string{"=" + nameKey(value)}, parsed[value].Specificity() > 0
 		if readable {
 			keys = append(keys, keysOf(parsed[value])...)
 		}
@@ -40,7 +42,7 @@ func wordings[T fact[T]](values []string, parse func(string) T, keysOf func(T) [
 		for _, key := range keys {
 			likely = append(likely, byKey[key]...)
 		}
-		if i := slices.IndexFunc(likely, func(set int) bool { return !readable || parsed[sets[set][0]].agrees(parsed[value]) }); i >= 0 {
+		if i := slices.IndexFunc(likely, func(set int) bool { return !readable || parsed[sets[set][0]].Agrees(parsed[value]) }); i >= 0 {
 			sets[likely[i]] = append(sets[likely[i]], value)
 			continue
 		}

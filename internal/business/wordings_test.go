@@ -15,7 +15,10 @@ func TestWordingsJoinOnlyTheSameDetail(t *testing.T) {
 		{Address, "Lindenstr. 4, Lüneburg, 21335, DE", "Lindenstraße 4, D-21335 Lüneburg", true},
 		{Address, "Piazza Verdi 1, Bologna, BO, 40126, IT", "P.zza Verdi, 1 - 40126 Bologna (BO)", true},
 		{Address, "Żurawia 15/2, Poznań, 61-623, PL", "ul. Żurawia 15/2, 61-623 Poznań", true},
-		{Address, "Rua das Flores, 350, São Paulo, SP, 04101-300, BR", "R. das Flores, 350 - Vila Mariana, São Paulo - SP, CEP 04101-300", true},
+		{
+			Address, "Rua das Flores, 350, São Paulo, SP, 04101-300, BR",
+			"R. das Flores, 350 - Vila Mariana, São Paulo - SP, CEP 04101-300", true,
+		},
 		{Address, "Rua Nova 8, Porto, 4400-123, PT", "Rua Nova, n.º 8, 4400-123 Porto, Portugal", true},
 		{Address, "Storgatan 12, Stockholm, 11455, SE", "Storgatan 12, 114 55 Stockholm", true},
 		{Address, "梅田2-4-9, 大阪市北区, 大阪府, 530-0001, JP", "〒530-0001 大阪府大阪市北区梅田2丁目4-9", true},

@@ -47,7 +47,7 @@ func parseTyped(raw string) (Typed, error) {
 	}
 	parsed, _ := parseWeb(raw) // It has just been normalised.
 	if parsed.Username()+parsed.Password() != "" {
-		typed.User = url.UserPassword(unescape(parsed.Username()), unescape(parsed.Password()))
+		typed.User = url.UserPassword(Unescape(parsed.Username()), Unescape(parsed.Password()))
 	}
 	typed.Exact = serialize(parsed)
 	return typed, nil
@@ -69,7 +69,8 @@ func guessScheme(raw string) (string, error) {
 	return secure, nil
 }
 
-func unescape(s string) string {
+// Unescape undoes percent-encoding. It returns a string with a bad escape as it is.
+func Unescape(s string) string {
 	if plain, err := url.PathUnescape(s); err == nil {
 		return plain
 	}

@@ -1,47 +1,49 @@
-package business
+package hours
 
 import (
 	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 )
 
 // The cells of a grid that has a column for each day and a row for each range of times.
 const (
 	openMarks   = "●○◯〇◎⚫✓✔✅\ufe0f"
-	closedMarks = "×✕✖✗❌/／休ー―" + dashes
+	closedMarks = "×✕✖✗❌/／休ー―" + prose.Dashes
 	// A remark explains these, so they are neither.
 	otherMarks = "▲△★☆※*xX"
 )
 
 // gridAt reads such a grid from its heading of days and its first times, with which the terms start. Where the marks
 // do not say which days are meant, as when empty cells have left no text, the value has the times alone.
-func (p prose) gridAt(terms []term) (value string, end int) {
+func gridAt(p prose.Text, terms []term) (value string, end int) {
 	const fewestDays = 5
 	var days []string
-	for len(terms) > 0 && terms[0].is(anyDay) && (days == nil || terms[0].crossesLine()) {
-		days = append(days, terms[0].text)
+	for len(terms) > 0 && terms[0].is(anyDay) && (days == nil || terms[0].CrossesLine()) {
+		days = append(days, terms[0].Text)
 		terms = terms[1:]
 	}
 	if len(days) < fewestDays || len(terms) == 0 || !terms[0].is(timeRange) {
 		return "", 0
 	}
 	var rows []string
-	for times, ok := terms[0], true; ok && len(rows) < len(days); times, ok = p.rangeAt(p.after(end)) {
-		cells, rowEnd := p.marksAfter(times.end())
+	for times, ok := terms[0], true; ok && len(rows) < len(days); times, ok = rangeAt(p, p.After(end)) {
+		cells, rowEnd := marksAfter(p, times.End())
 		if cells == nil {
 			break
 		}
-		rows = append(rows, strings.TrimSpace(markedDays(days, cells)+" "+times.text))
+		rows = append(rows, strings.TrimSpace(markedDays(days, cells)+" "+times.Text))
 		end = rowEnd
 	}
-	return oneLine(strings.Join(rows, "; ")), end
+	return prose.OneLine(strings.Join(rows, "; ")), end
 }
 
 // marksAfter returns the lines of nothing but marks that follow an offset, and where they end.
-func (p prose) marksAfter(from int) (cells []string, end int) {
+func marksAfter(p prose.Text, from int) (cells []string, end int) {
 	end = from
-	for p.byteAt(end) == '\n' {
+	for p.ByteAt(end) == '\n' {
 		cell, _, _ := strings.Cut(string(p[end+1:]), "\n")
-		if cell == "" || !consistsOf(cell, openMarks+closedMarks+otherMarks) {
+		if cell == "" || !prose.ConsistsOf(cell, openMarks+closedMarks+otherMarks) {
 			break
 		}
 		cells = append(cells, cell)
@@ -57,9 +59,9 @@ func markedDays(days, cells []string) string {
 	}
 	var open []string
 	for i, cell := range cells {
-		if consistsOf(cell, openMarks) {
+		if prose.ConsistsOf(cell, openMarks) {
 			open = append(open, days[i])
-		} else if !consistsOf(cell, closedMarks) {
+		} else if !prose.ConsistsOf(cell, closedMarks) {
 			return ""
 		}
 	}

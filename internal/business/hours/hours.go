@@ -1,39 +1,43 @@
-package business
+// Package hours finds opening hours in visible text, and reads them into a week that can be compared with another.
+package hours
 
 import (
 	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 )
 
 const (
 	minutesInDay  = 24 * 60
+	halfDay       = minutesInDay / 2
 	minutesInWeek = 7 * minutesInDay
 )
 
-// schedule is the open spans of a week, sorted and apart. It is empty if unknown.
-type schedule []span
+// Week is the open spans of a week, sorted and disjoint. It is empty if unknown.
+type Week []span
 
 // span is in minutes from the start of Monday.
 type span struct{ from, to int }
 
-// parseHours reads lists such as "Mo-Fr 09:00-12:00, 13:00-17:00; Su closed". One term
+// Parse reads lists such as "Mo-Fr 09:00-12:00, 13:00-17:00; Su closed". One term
 // that it cannot read makes the whole unknown, since part of a week would look like
 // a different week.
-func parseHours(text string) schedule { return readWeek(text, false) }
+func Parse(text string) Week { return readWeek(text, false) }
 
-// guessHours is [parseHours] for telling repeats, where a likely reading does no harm: "9-5" ends in
-// the afternoon, and holidays and appointments are passed over.
-func guessHours(text string) schedule { return readWeek(text, true) }
+// Guess is [Parse] for finding repeats, where a likely reading does no harm: "9-5" ends in
+// the afternoon, and holidays and appointments are ignored.
+func Guess(text string) Week { return readWeek(text, true) }
 
-func readWeek(text string, mayGuess bool) schedule {
-	if len(text) >= maxField-len("\U0010ffff") { // It may have been cut.
+func readWeek(text string, mayGuess bool) Week {
+	if len(text) >= prose.MaxField-len("\U0010ffff") { // It may have been cut.
 		return nil
 	}
-	terms := prose(text).termsFrom(0)
-	if len(terms) == 0 || prose(text).after(terms[len(terms)-1].end()).text != "" {
+	terms := termsFrom(prose.Text(text), 0)
+	if len(terms) == 0 || prose.Text(text).After(terms[len(terms)-1].End()).Text != "" {
 		return nil
 	}
-	var week schedule
-	var closedDays role
+	var week Week
+	var closedDays prose.Role
 	rules := rulesOf(terms)
 	for _, r := range rules {
 		if mayGuess && r.has(closed) && !r.has(timeRange) {
@@ -69,17 +73,18 @@ func (t term) span() (s span, isSure bool) {
 	if t.is(allDay) {
 		return span{0, minutesInDay}, true
 	}
-	const noon = minutesInDay / 2
 	s = span{t.opens.minutes, t.closes.minutes}
 	// 00:00-00:00 is used for both always and never.
 	isSure = s.from != s.to && s.from < minutesInDay && s.to <= minutesInDay && !t.closes.isVague
 	switch {
-	case !t.opens.hasHalf && t.closes.hasHalf: // 1-5pm
-		if isSure = false; s.from+noon < s.to {
-			s.from += noon
+	case !t.opens.hasAMPM && t.closes.hasAMPM: // 1-5pm
+		isSure = false
+		if s.from+halfDay < s.to {
+			s.from += halfDay
 		}
-	case !t.closes.hasHalf && s.to < s.from && s.from <= noon && s.to >= 3*60: // 9:00-5:00
-		s.to, isSure = s.to+noon, false
+	case !t.closes.hasAMPM && s.to < s.from && s.from <= halfDay && s.to >= 3*60: // 9:00-5:00
+		s.to += halfDay
+		isSure = false
 	}
 	if s.to == minutesInDay-1 {
 		s.to++
@@ -89,7 +94,7 @@ func (t term) span() (s span, isSure bool) {
 	return span{min(s.from, minutesInDay-1), s.to}, isSure
 }
 
-func (s schedule) with(days role, open span) schedule {
+func (s Week) with(days prose.Role, open span) Week {
 	for day := range 7 {
 		if from, to := day*minutesInDay+open.from, day*minutesInDay+open.to; days&(monday<<day) != 0 {
 			s = append(s, span{from, min(to, minutesInWeek)})
@@ -101,13 +106,13 @@ func (s schedule) with(days role, open span) schedule {
 	return s
 }
 
-func (s schedule) opensOn(days role) bool {
+func (s Week) opensOn(days prose.Role) bool {
 	return slices.ContainsFunc(s, func(open span) bool { return open.from > 0 && days&(monday<<(open.from/minutesInDay)) != 0 })
 }
 
-func (s schedule) merged() schedule {
+func (s Week) merged() Week {
 	slices.SortFunc(s, func(a, b span) int { return a.from - b.from })
-	var out schedule
+	var out Week
 	for _, open := range s {
 		if last := len(out) - 1; last >= 0 && open.from <= out[last].to {
 			out[last].to = max(out[last].to, open.to)
@@ -118,10 +123,13 @@ func (s schedule) merged() schedule {
 	return out
 }
 
-// includes reports whether it has each of the other's spans.
-func (s schedule) includes(other schedule) bool {
+// Includes reports whether it has each of the other's spans.
+func (s Week) Includes(other Week) bool {
 	return !slices.ContainsFunc(other, func(open span) bool { return !slices.Contains(s, open) })
 }
 
-func (s schedule) detail() int                { return len(s) }
-func (s schedule) agrees(other schedule) bool { return slices.Equal(s, other) }
+// Specificity returns how much it says.
+func (s Week) Specificity() int { return len(s) }
+
+// Agrees reports whether the two are the same.
+func (s Week) Agrees(other Week) bool { return slices.Equal(s, other) }

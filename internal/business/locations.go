@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/business/hours"
 )
 
 // entry is one wording of a location, normalised once for all the pages that have it.
@@ -14,7 +16,7 @@ type entry struct {
 	name    string
 	address address
 	phones  phones
-	hours   schedule
+	hours   hours.Week
 	parent  *entry
 }
 
@@ -24,12 +26,15 @@ func distinct(statements []Statement) []*entry {
 	seen := map[Location]*entry{}
 	for _, s := range statements {
 		l := s.Location
-		if strings.HasPrefix(l.ID, "#") { // It names something else on every page.
+		if strings.HasPrefix(l.ID, "#") { // A relative @id differs from page to page.
 			l.ID = s.URL + l.ID
 		}
 		if seen[l] == nil {
-			e := &entry{Location: l, name: nameKey(l.Name), address: parseAddress(l.Address), phones: parsePhones(l.Phone), hours: parseHours(l.Hours)}
-			e.parent, seen[l], entries = e, e, append(entries, e)
+			e := &entry{Location: l, name: nameKey(l.Name), address: parseAddress(l.Address), phones: parsePhones(l.Phone)}
+			e.hours = hours.Parse(l.Hours)
+			e.parent = e
+			seen[l] = e
+			entries = append(entries, e)
 		}
 		seen[l].urls = append(seen[l].urls, s.URL)
 	}
@@ -54,14 +59,13 @@ func link(entries ...*entry) {
 	}
 }
 
+// places returns the entries of each location, as linked so far.
 func places(entries []*entry) [][]*entry { return groupBy(entries, (*entry).root) }
 
 // groupBy keeps the order of the entries, and leaves out those with a zero key.
 func groupBy[K comparable](entries []*entry, key func(*entry) K) [][]*entry {
-	var (
-		groups [][]*entry
-		none   K
-	)
+	var groups [][]*entry
+	var none K
 	index := map[K]int{}
 	for _, e := range entries {
 		k := key(e)
@@ -69,40 +73,42 @@ func groupBy[K comparable](entries []*entry, key func(*entry) K) [][]*entry {
 			continue
 		}
 		if _, ok := index[k]; !ok {
-			index[k], groups = len(groups), append(groups, nil)
+			index[k] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[index[k]] = append(groups[index[k]], e)
 	}
 	return groups
 }
 
-func addressCamps(entries []*entry) [][]*entry {
-	return camps(entries, func(e *entry) address { return e.address })
+func addressGroups(entries []*entry) [][]*entry {
+	return groupByAgreement(entries, func(e *entry) address { return e.address })
 }
 
 // chainSize is how many addresses make a chain, rather than a move or a mistake.
 const chainSize = 3
 
-// linkByID passes over an @id that a template gives to every branch.
+// linkByID links the entries that share an @id, but not one that a template gives to every branch.
 func linkByID(entries []*entry) {
 	for _, group := range groupBy(entries, func(e *entry) string { return e.ID }) {
-		if len(addressCamps(group)) < chainSize {
+		if len(addressGroups(group)) < chainSize {
 			link(group...)
 		}
 	}
 }
 
-func linkByAddress(namesakes []*entry) {
-	for _, group := range groupBy(namesakes, func(e *entry) string { return e.address.key() }) {
-		found := addressCamps(group)
-		for _, camp := range found {
-			for _, e := range camp {
+// linkByAddress links the entries of one name whose addresses agree.
+func linkByAddress(sameName []*entry) {
+	for _, group := range groupBy(sameName, func(e *entry) string { return e.address.key() }) {
+		found := addressGroups(group)
+		for _, agreeing := range found {
+			for _, e := range agreeing {
 				// "1 High St" could be the branch in either of two towns.
 				isAmbiguous := slices.ContainsFunc(found, func(other []*entry) bool {
-					return other[0] != camp[0] && other[0].address.agrees(e.address)
+					return other[0] != agreeing[0] && other[0].address.Agrees(e.address)
 				})
-				if !isAmbiguous && camp[0].address.agrees(e.address) {
-					link(camp[0], e)
+				if !isAmbiguous && agreeing[0].address.Agrees(e.address) {
+					link(agreeing[0], e)
 				}
 			}
 		}
@@ -111,8 +117,8 @@ func linkByAddress(namesakes []*entry) {
 
 // linkByPhone joins two addresses that share a name and a number, unless they are
 // plainly branches: there are more, a page has both, or each has an @id of its own.
-func linkByPhone(namesakes []*entry) {
-	found := addressCamps(namesakes)
+func linkByPhone(sameName []*entry) {
+	found := addressGroups(sameName)
 	if len(found) != 2 {
 		return
 	}
@@ -122,7 +128,7 @@ func linkByPhone(namesakes []*entry) {
 			pages[url] = true
 		}
 		for _, number := range e.phones {
-			byEnding[number[len(number)-minPhoneDigits:]] = e
+			byEnding[phoneEnding(number)] = e
 		}
 	}
 	for _, e := range found[1] {
@@ -132,8 +138,8 @@ func linkByPhone(namesakes []*entry) {
 	}
 	for _, e := range found[1] {
 		for _, number := range e.phones {
-			other := byEnding[number[len(number)-minPhoneDigits:]]
-			if other != nil && other.phones.agrees(e.phones) && (e.ID == "" || other.ID == "") {
+			other := byEnding[phoneEnding(number)]
+			if other != nil && other.phones.Agrees(e.phones) && (e.ID == "" || other.ID == "") {
 				link(other, e)
 			}
 		}

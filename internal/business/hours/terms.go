@@ -1,0 +1,127 @@
+package hours
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
+)
+
+// term is a day, a range of times, or a word that goes with them.
+type term struct {
+	prose.Token
+	role          prose.Role
+	opens, closes clockTime
+	// inColumns is true for two times in neighbouring cells, with nothing to say that they are a range.
+	inColumns bool
+	// isOpenEnded is true for "from 8am".
+	isOpenEnded bool
+}
+
+func (t term) is(r prose.Role) bool { return t.role&r != 0 }
+
+// rangeAt reads a range of times that starts with a token.
+func rangeAt(p prose.Text, first prose.Token) (term, bool) {
+	opens, ok := clockAt(p, first)
+	if !ok {
+		return term{}, false
+	}
+	t := term{Token: first, role: timeRange, opens: opens}
+	next := p.After(opens.end)
+	switch {
+	case prose.IsRangeMark(next.Mark()):
+	case next.Mark() != "":
+		return t, false
+	case next.IsNumber():
+		t.inColumns = true
+		if !opens.isExplicit || next.Gap != "\n" {
+			return t, false
+		}
+	default:
+		r := scheduleWords.Of(next.Text)
+		if r&through == 0 && (r&joining == 0 || scheduleWords.Of(p.Before(first.Start).Text) != between) {
+			return t, false
+		}
+		next = p.After(next.End())
+	}
+	if word, r := scheduleWords.After(p, next.Start); r == joining { // a las 14:00
+		next = p.After(word.End())
+	}
+	if t.closes, ok = clockAt(p, next); !ok || t.inColumns && !t.closes.isExplicit {
+		return t, false
+	}
+	t.Text = string(p[first.Start:t.closes.end])
+	following := p.After(t.closes.end)
+	isAmount := strings.ContainsAny(following.GapOnLine(), prose.Currencies+"%°") ||
+		following.IsSpaced() && !t.closes.isExplicit && contextWords.Of(following.Text)&(month|measure) != 0
+	// Without this, a date or a phone number would start with a range.
+	continues := following.IsNumber() && (following.Gap == "-" || !t.closes.isExplicit && following.Gap == "/")
+	return t, !isAmount && !continues
+}
+
+// openingAt reads a time that is given without an end.
+func openingAt(p prose.Text, first prose.Token) (term, bool) {
+	if !first.IsNumber() || clockWords.Of(p.Before(first.Start).Text) != onwards {
+		return term{}, false
+	}
+	opens, ok := clockAt(p, first)
+	if !ok || !opens.isExplicit || strings.ContainsAny(p.After(opens.end).GapOnLine(), prose.Currencies+"%") {
+		return term{}, false
+	}
+	first.Text = string(p[first.Start:opens.end])
+	return term{Token: first, role: timeRange, opens: opens, closes: clockTime{hasAMPM: true, isVague: true}, isOpenEnded: true}, true
+}
+
+// maxTerms is room for seven days with a break in each, and their joining words.
+const maxTerms = 80
+
+const termMarks = prose.Dashes + "~〜→,;:.&/+|·•()、・【】"
+
+func isTermGap(gap string) bool {
+	return len(gap) <= 60 && prose.ConsistsOf(withoutDecoration(gap), termMarks)
+}
+
+// withoutDecoration returns a gap with a space for each icon, asterisk or row of dots.
+func withoutDecoration(gap string) string {
+	if i := strings.Index(gap, "..."); i >= 0 {
+		gap = gap[:i] + " " + strings.TrimLeft(gap[i:], ".")
+	}
+	return strings.Map(func(r rune) rune {
+		if r == '*' || r == '…' || r > unicode.MaxLatin1 && unicode.In(r, unicode.So, unicode.Mn, unicode.Cf, unicode.Co) {
+			return ' '
+		}
+		return r
+	}, gap)
+}
+
+// termsFrom reads terms until something else comes.
+func termsFrom(p prose.Text, from int) (terms []term) {
+	for len(terms) < maxTerms {
+		t, ok := rangeAt(p, p.After(from))
+		if !ok {
+			t, ok = openingAt(p, p.After(from))
+		}
+		if !ok {
+			t.Token, t.role = scheduleWords.After(p, from)
+		}
+		if t.role == 0 || !isTermGap(t.Gap) {
+			break
+		}
+		if t.is(closed) { // "closed 1-2pm" is a remark, and its times are not open ones.
+			if times, ok := rangeAt(p, p.After(t.End())); ok && times.IsSpaced() {
+				break
+			}
+		}
+		if t.is(through) && t.is(everyDay) { // "to" and "do" are Thursday in Finnish and German.
+			t.role = thursday
+			next := p.After(t.End())
+			afterTerm := t.IsSpaced() && len(terms) > 0 && !terms[len(terms)-1].is(joining)
+			if afterTerm && !t.IsCapitalised() && next.IsSpaced() && scheduleWords.Of(next.Text)&everyDay != 0 {
+				t.role = through
+			}
+		}
+		terms = append(terms, t)
+		from = t.End()
+	}
+	return terms
+}

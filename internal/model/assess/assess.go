@@ -1,5 +1,5 @@
-// Package assess decides what a crawl can vouch for, by setting it against the site's earlier crawls.
-// Nothing else decides whether a crawl is believed: the audit, changes, pruning and every summary go
+// Package assess decides how far a crawl can be trusted to show its site, by comparing it with the site's earlier crawls.
+// Nothing else decides that: the audit, changes, pruning and every summary go
 // by the [storage.Assessment] and the [Gaps] that are made here.
 package assess
 
@@ -16,14 +16,11 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Report is a crawl's assessment with its particulars.
+// Report is a crawl's assessment with the gaps behind it.
 type Report struct {
 	storage.Assessment
 	Gaps
 }
-
-// Robots reads a robots.txt, and returns the test of whether Googlebot may read a URL.
-type Robots func(text []byte) (allows func(url string) bool)
 
 // Subject is the crawl to assess.
 type Subject struct {
@@ -59,19 +56,20 @@ func assess(ctx context.Context, subject Subject, before *past) (*Report, error)
 		report.Reference = before.reference.crawl.ID
 	}
 	report.Standing, report.Reason = s.standing()
-	if report.Standing != storage.StandingSound && s.mayBeTheSite() {
+	if report.Standing != storage.StandingSound && s.couldBeAccepted() {
 		report.Repeats, report.Since = before.repeats(crawl, report.Standing)
 		if hasLasted(report.Repeats, report.Since, crawl) {
-			report.believe()
+			report.accept()
 		}
 	}
-	report.Narrow = IsList(crawl) || before.dwarfs(crawl)
-	report.explain(crawl, s.keptOutAlone)
-	return report, nil
+	report.Narrow = IsList(crawl) || before.isNarrow(crawl)
+	blocksOnlyUs, err := subject.blocksOnlyUs(ctx)
+	report.explain(crawl, blocksOnlyUs)
+	return report, err
 }
 
-// believe takes what the crawl met for the site as it now is.
-func (r *Report) believe() {
+// accept accepts what the crawl found as the current state of the site.
+func (r *Report) accept() {
 	r.Standing = storage.StandingSound
 	r.Reason = ""
 	r.Repeats = 0
@@ -80,7 +78,7 @@ func (r *Report) believe() {
 		gap.Lasted = true
 		r.Missing[url] = gap
 	}
-	r.forgetSettled()
+	r.dropDeliberate()
 }
 
 // A crawl has missed many pages if they are this many, and over a tenth of the site.
@@ -93,12 +91,12 @@ const (
 	severalRemoved = 5
 )
 
-// standing judges the crawl's shape.
+// standing decides the crawl's standing from the tally, and gives the reason.
 func (s *survey) standing() (storage.Standing, string) {
 	crawl, count := s.Crawl, s.count
 	expected := count.known - count.beyondLimit
 	lostMost := 2*count.real < expected
-	missed := count.lapsed + count.unreached + count.refused
+	missed := count.failing + count.unreached + count.refused
 	vanished := count.removed + count.unreached
 	shrank := lostMost && vanished >= manyRemoved || 4*count.real <= expected && vanished >= severalRemoved
 	byRecord, why := standingByRecord(crawl, count.openRefusals)
@@ -109,11 +107,10 @@ func (s *survey) standing() (storage.Standing, string) {
 		return byRecord, why
 	case lostMost && s.gaps.Missing[crawl.StartURL].WasPage:
 		return storage.StandingSuspect, s.shrinkage(expected) + ": " + s.gaps.describeURL(s.home, crawl.StartURL)
-	case shrank && count.removed >= count.lapsed+count.refused:
+	case shrank && count.removed >= count.failing+count.refused:
 		return storage.StandingSuspect, s.shrinkage(expected)
 	case missed > count.real, missed >= manyMissed && 10*missed > count.real+missed:
-		return storage.StandingPartial, fmt.Sprintf("it read %s and missed %s: %s",
-			textutil.Plural(count.real, "page"), textutil.Number(missed), s.whyMissed())
+		return storage.StandingPartial, describeMissed(crawl, count.real, missed, s.gaps.RecentFailures(s.home))
 	case count.newFailures >= manyMissed && count.newFailures > count.real:
 		return storage.StandingPartial, fmt.Sprintf("it read %s, and %s failed to load",
 			textutil.Plural(count.real, "page"), textutil.Plural(count.newFailures, "URL"))
@@ -126,17 +123,20 @@ func (s *survey) shrinkage(expected int) string {
 		textutil.Plural(s.count.real, "real page"), s.reference.crawl.ID, textutil.Number(expected))
 }
 
-func (s *survey) whyMissed() string {
-	return JoinReasons(textutil.List(Shortfalls(mishaps(s.Crawl))), s.gaps.RecentFailures(s.home))
+// describeMissed gives the reasons, other than its own settings, for which a crawl is incomplete, and then any failures.
+func describeMissed(crawl *storage.Crawl, read, missed int, failures string) string {
+	shortfalls := Shortfalls(slices.DeleteFunc(slices.Clone(crawl.Incomplete), isSetting))
+	why := JoinReasons(textutil.List(shortfalls), failures)
+	return fmt.Sprintf("it read %s and missed %s: %s", textutil.Plural(read, "page"), textutil.Number(missed), why)
 }
 
-// mayBeTheSite reports whether the crawl could be all that there is to see, if it were repeated for long enough.
-func (s *survey) mayBeTheSite() bool {
+// couldBeAccepted reports whether the crawl would be accepted as the state of the site, if it were repeated for long enough.
+func (s *survey) couldBeAccepted() bool {
 	return CheckAcceptable(s.Crawl) == nil && s.Crawl.Counts.Refused <= s.Crawl.Counts.OK
 }
 
 // standingByRecord is as much of a standing as a crawl's record shows without its history.
-// Of its refused URLs, it counts those that are not known to be part of the site as it is.
+// refusals is how many of its refused URLs are not known to be refused permanently.
 func standingByRecord(crawl *storage.Crawl, refusals int) (storage.Standing, string) {
 	switch {
 	case crawl.State != storage.CrawlFinished && crawl.State != storage.CrawlFailed:
@@ -150,8 +150,7 @@ func standingByRecord(crawl *storage.Crawl, refusals int) (storage.Standing, str
 	case crawl.Counts.OK == 0 && !IsList(crawl):
 		return storage.StandingPartial, "it read no page"
 	case refusals > crawl.Counts.OK:
-		return storage.StandingPartial, fmt.Sprintf("it read %s and missed %s: %s",
-			textutil.Plural(crawl.Counts.OK, "page"), textutil.Number(crawl.Counts.Refused), textutil.List(Shortfalls(mishaps(crawl))))
+		return storage.StandingPartial, describeMissed(crawl, crawl.Counts.OK, refusals, "")
 	}
 	return storage.StandingSound, ""
 }
@@ -169,7 +168,7 @@ func Of(crawl *storage.Crawl) storage.Assessment {
 	return report.Assessment
 }
 
-// IsSound reports whether a crawl can stand for what it was asked to read.
+// IsSound reports whether a crawl can be trusted for what it was asked to read.
 func IsSound(crawl *storage.Crawl) bool { return Of(crawl).Standing == storage.StandingSound }
 
 // IsSuspect reports whether a crawl shows nothing about its site.
@@ -194,40 +193,32 @@ func isSetting(reason storage.Reason) bool {
 	}
 }
 
-// mishaps returns the reasons, other than its own settings, for which a crawl is incomplete.
-func mishaps(crawl *storage.Crawl) []storage.Reason {
-	return slices.DeleteFunc(slices.Clone(crawl.Incomplete), isSetting)
-}
-
 func isLimited(crawl *storage.Crawl) bool { return slices.ContainsFunc(crawl.Incomplete, isSetting) }
 
 // CannotJudge says why a crawl is no proof that its site is free of faults, or is empty. Stopping where it was told
 // to is no such reason, and nor is a refusal that has become part of the site.
 func (r *Report) CannotJudge(crawl *storage.Crawl) string {
 	home := homeOf(crawl)
-	refused := r.name(home, func(gap Gap) bool { return gap.Kind == Refused && !gap.Lasted })
-	if refused != "" {
-		refused += " " + Refused.phrase()
-	}
+	refused := r.sentence(home, Refused.phrase(), func(gap Gap) bool { return gap.Kind == Refused && !gap.Lasted })
 	return cmp.Or(r.Reason, refused, r.LostSitemap(home))
 }
 
 // MissingPages says why the site may have pages that a crawl lacks, or is empty.
 func MissingPages(crawl *storage.Crawl) string {
-	doubt := Of(crawl).Missed
-	if doubt == "" && slices.Contains(crawl.Hidden, storage.ReasonExcluded) {
+	why := Of(crawl).Missed
+	if why == "" && slices.Contains(crawl.Hidden, storage.ReasonExcluded) {
 		return excluded
 	}
-	return doubt
+	return why
 }
 
 const excluded = "patterns left URLs out of the crawl"
 
-const keptOut = "robots.txt keeps this crawler from pages that search engines may read, and their links are not known"
+const onlyUsBlocked = "robots.txt keeps this crawler from pages that search engines may read, and their links are not known"
 
-// explain puts the doubts into words. A page that robots.txt keeps from Googlebot too hides no link that a search
-// engine would see; keptOutAlone is whether it keeps any from this crawler and not from Googlebot.
-func (r *Report) explain(crawl *storage.Crawl, keptOutAlone bool) {
+// explain fills in the texts that say what may be missing. A page that robots.txt keeps from Googlebot too hides no link that a search
+// engine would see; see [Subject.blocksOnlyUs].
+func (r *Report) explain(crawl *storage.Crawl, blocksOnlyUs bool) {
 	home := homeOf(crawl)
 	switch {
 	case crawl.State == storage.CrawlFailed:
@@ -244,13 +235,13 @@ func (r *Report) explain(crawl *storage.Crawl, keptOutAlone bool) {
 		r.HiddenLinks = r.Missed
 	case slices.Contains(crawl.Hidden, storage.ReasonExcluded):
 		r.HiddenLinks = excluded + ", and their links are not known"
-	case keptOutAlone:
-		r.HiddenLinks = keptOut
+	case blocksOnlyUs:
+		r.HiddenLinks = onlyUsBlocked
 	default:
 		r.HiddenLinks = ""
 	}
 	r.OrphanDoubt = cmp.Or(r.HiddenLinks, r.FailedLinks(home))
-	if r.OrphanDoubt == "" && askedOf(crawl).Order == linksOnly {
+	if r.OrphanDoubt == "" && scopeOptionsOf(crawl).Order == linksOnly {
 		r.OrphanDoubt = NoSitemaps
 	}
 }

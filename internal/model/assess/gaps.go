@@ -10,7 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// What a crawl met is the site's new state once this many crawls in a row have met it, over this much time.
+// A change is taken for the site's new state once this many crawls in a row have seen it, over this much time.
 const (
 	lastingCrawls = 3
 	lastingTime   = 7 * 24 * time.Hour
@@ -20,7 +20,7 @@ func hasLasted(crawls int, since time.Time, crawl *storage.Crawl) bool {
 	return crawls >= lastingCrawls && crawl.StartedAt.Sub(since) >= lastingTime
 }
 
-// Gaps are the URLs that a crawl did not show. Each crawl takes over those of its reference that are
+// Gaps are the URLs that a crawl did not show. Each crawl inherits those of its reference that are
 // still open, so that none needs more history than one crawl.
 type Gaps struct {
 	Missing map[string]Gap `json:"missing,omitempty"`
@@ -32,14 +32,14 @@ type Gaps struct {
 type Gap struct {
 	Kind Kind `json:"kind"`
 	// WasPage is true if an earlier crawl read a page there, or for [Unlisted] a sitemap. Was is that page.
-	WasPage bool  `json:"was_page,omitempty"`
-	Was     shape `json:"was,omitzero"`
+	WasPage bool        `json:"was_page,omitempty"`
+	Was     pageSummary `json:"was,omitzero"`
 	// To is where one that is [Diverted] leads.
 	To string `json:"to,omitempty"`
-	// Since is the start of the first crawl that lacked it, and Crawls counts those since, that one too.
+	// Since is the start of the first crawl that lacked it, and Crawls counts the crawls from that one on.
 	Since  time.Time `json:"since"`
 	Crawls int       `json:"crawls"`
-	// Lasted is true once it is part of the site as it is, and casts no doubt on the rest.
+	// Lasted is true once it is accepted as the state of the site, and no longer makes other results unknown.
 	Lasted bool `json:"lasted,omitempty"`
 }
 
@@ -50,7 +50,7 @@ type Kind string
 const (
 	// Failed gave an error that may pass, or something other than HTML.
 	Failed Kind = "failed"
-	// Diverted redirects to other content, and perhaps only for now.
+	// Diverted redirects to other content, perhaps temporarily.
 	Diverted Kind = "diverted"
 	// Replaced answered 200 with a stand-in for its page, such as a blank or a notice.
 	Replaced Kind = "replaced"
@@ -72,9 +72,9 @@ func (g Gap) hidesPages() bool {
 	return g.Kind != Unreached && !g.Lasted && (g.WasPage || g.Crawls == 1)
 }
 
-// forgetSettled drops the gaps that have turned out to be the site's own doing. A page that fails stays
+// dropDeliberate drops the gaps that have turned out to be deliberate. A page that fails stays
 // a gap for as long as it fails, and so do those that went missing with it or after it.
-func (g *Gaps) forgetSettled() {
+func (g *Gaps) dropDeliberate() {
 	var firstFailure time.Time
 	for _, gap := range g.Missing {
 		stillFails := gap.WasPage && gap.Kind.isFailure()
@@ -124,20 +124,18 @@ func (g *Gaps) AddStandIns(urls []string) {
 	}
 }
 
-// FailedLinks owns up to the links on URLs that have failed whenever they were asked for, but not yet for long.
-// They may always have been broken, so this qualifies a claim and does not withdraw it.
+// FailedLinks is the caveat for the unknown links of URLs that have never loaded, and began to fail only recently.
+// They may always have been broken, so it qualifies a result and does not make it unknown.
 func (g *Gaps) FailedLinks(home string) string {
-	failed := g.name(home, func(gap Gap) bool { return gap.Kind == Failed && !gap.WasPage && !gap.Lasted })
-	if failed == "" {
-		return ""
-	}
-	return failed + " failed to load, and any links there are not known"
+	return g.sentence(home, "failed to load, and any links there are not known", func(gap Gap) bool {
+		return gap.Kind == Failed && !gap.WasPage && !gap.Lasted
+	})
 }
 
 // NewFailure says that a URL has begun to fail, so that links may have moved out of sight, or is empty.
 func (g *Gaps) NewFailure(home string) string {
-	if url := g.first(Gap.hidesPages); url != "" {
-		return "the crawl did not read the links of " + short(home, url)
+	if urls := g.matching(Gap.hidesPages); urls != nil {
+		return "the crawl did not read the links of " + short(home, slices.Min(urls))
 	}
 	return ""
 }
@@ -150,12 +148,13 @@ func (g *Gaps) RecentFailures(home string) string {
 // LostSitemap is [Gaps.RecentFailures] for sitemaps alone.
 func (g *Gaps) LostSitemap(home string) string { return g.describe(home, Unlisted) }
 
-// describe tells of the pages that are missing in some ways, unless that has lasted.
+// describe names the pages that have gaps of some kinds, except those that have lasted.
 func (g *Gaps) describe(home string, kinds ...Kind) string {
 	var phrases []string
 	for _, kind := range kinds {
-		if named := g.name(home, func(gap Gap) bool { return gap.Kind == kind && gap.WasPage && !gap.Lasted }); named != "" {
-			phrases = append(phrases, named+" "+kind.phrase())
+		isRecent := func(gap Gap) bool { return gap.Kind == kind && gap.WasPage && !gap.Lasted }
+		if phrase := g.sentence(home, kind.phrase(), isRecent); phrase != "" {
+			phrases = append(phrases, phrase)
 		}
 	}
 	return textutil.List(phrases)
@@ -180,35 +179,31 @@ func (k Kind) phrase() string {
 	}
 }
 
-// first returns the first URL whose gap matches, or "".
-func (g *Gaps) first(match func(Gap) bool) (first string) {
+// matching returns the URLs whose gaps match, in no order.
+func (g *Gaps) matching(match func(Gap) bool) (urls []string) {
 	for url, gap := range g.Missing {
-		if match(gap) && (first == "" || url < first) {
-			first = url
-		}
-	}
-	return first
-}
-
-// name names the URLs whose gaps match, as "/a and 2 other URLs", or is empty.
-func (g *Gaps) name(home string, match func(Gap) bool) string {
-	matched := 0
-	for _, gap := range g.Missing {
 		if match(gap) {
-			matched++
+			urls = append(urls, url)
 		}
 	}
-	switch matched {
-	case 0:
-		return ""
-	case 1:
-		return short(home, g.first(match))
-	}
-	return short(home, g.first(match)) + " and " + textutil.Plural(matched-1, "other URL")
+	return urls
 }
 
-// IsTransientFailure reports whether a URL failed in a way that says nothing of whether it has a page. Redirects that lead
-// nowhere are an answer, and have no links.
+// sentence says something of the URLs whose gaps match, as in "/a and 2 other URLs failed to load". It is empty if none do.
+func (g *Gaps) sentence(home, predicate string, match func(Gap) bool) string {
+	urls := g.matching(match)
+	if urls == nil {
+		return ""
+	}
+	subject := short(home, slices.Min(urls))
+	if len(urls) > 1 {
+		subject += " and " + textutil.Plural(len(urls)-1, "other URL")
+	}
+	return subject + " " + predicate
+}
+
+// IsTransientFailure reports whether a URL failed in a way that says nothing of whether it has a page. A broken redirect
+// is a definite answer, and hides no links.
 func IsTransientFailure(page *storage.Page) bool {
 	answers := []storage.Reason{
 		storage.ReasonClientError, storage.ReasonRedirectLoop, storage.ReasonTooManyRedirects, storage.ReasonBadRedirect,
@@ -230,5 +225,6 @@ func IsTemporaryRedirect(page *storage.Page) bool {
 	temporary := func(hop storage.Hop) bool {
 		return hop.Status != http.StatusMovedPermanently && hop.Status != http.StatusPermanentRedirect
 	}
-	return page.Outcome == storage.OutcomeRedirect && (temporary(storage.Hop{Status: page.Status}) || slices.ContainsFunc(page.Redirects, temporary))
+	return page.Outcome == storage.OutcomeRedirect &&
+		(temporary(storage.Hop{Status: page.Status}) || slices.ContainsFunc(page.Redirects, temporary))
 }

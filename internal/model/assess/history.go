@@ -14,8 +14,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// asked is the options that say which pages a crawl is after, and what it keeps of them. Limits are not among them.
-type asked struct {
+// scopeOptions is the options that say which pages a crawl requests, and what it keeps of them. Limits are not among them.
+type scopeOptions struct {
 	Profile      string   `json:"profile"`
 	Order        string   `json:"order"`
 	Scope        string   `json:"scope"`
@@ -31,15 +31,15 @@ type asked struct {
 
 const linksOnly = "links-only"
 
-func askedOf(crawl *storage.Crawl) asked {
-	options, _ := storeio.Options[asked](crawl) // A record without them has the defaults.
+func scopeOptionsOf(crawl *storage.Crawl) scopeOptions {
+	options, _ := storeio.Options[scopeOptions](crawl) // A record without them has the defaults.
 	return options
 }
 
-// sameSeries reports whether two crawls were after the same pages, whatever their limits and extractors.
+// sameSeries reports whether two crawls asked for the same pages, whatever their limits and extractors.
 func sameSeries(a, b *storage.Crawl) bool {
 	key := func(crawl *storage.Crawl) string {
-		options, _ := json.Marshal(askedOf(crawl)) // They are plain data.
+		options, _ := json.Marshal(scopeOptionsOf(crawl)) // They are plain data.
 		return fmt.Sprint(crawl.StartURL, crawl.SignedIn, string(options))
 	}
 	return a.Fingerprint == b.Fingerprint || key(a) == key(b)
@@ -47,13 +47,15 @@ func sameSeries(a, b *storage.Crawl) bool {
 
 // Baseline returns the crawl to compare one with, or nil: the last sound one before it in its series that eligible
 // accepts. One that stopped at limits of its own serves only where there is no other.
-func Baseline(ctx context.Context, store storage.Storage, crawl *storage.Crawl, eligible func(*storage.Crawl) bool) (*storage.Crawl, error) {
-	return baselineAmong(newHistory(store, crawl.Site).before(ctx, crawl), crawl, eligible)
+func Baseline(
+	ctx context.Context, store storage.Storage, crawl *storage.Crawl, eligible func(*storage.Crawl) bool,
+) (*storage.Crawl, error) {
+	return newHistory(store, crawl.Site).baseline(ctx, crawl, eligible)
 }
 
-func baselineAmong(earlier iter.Seq2[*storage.Crawl, error], crawl *storage.Crawl, eligible func(*storage.Crawl) bool) (*storage.Crawl, error) {
+func (h *history) baseline(ctx context.Context, crawl *storage.Crawl, eligible func(*storage.Crawl) bool) (*storage.Crawl, error) {
 	var limited *storage.Crawl
-	for other, err := range earlier {
+	for other, err := range h.before(ctx, crawl) {
 		if err != nil {
 			return nil, err
 		}
@@ -72,12 +74,12 @@ func baselineAmong(earlier iter.Seq2[*storage.Crawl, error], crawl *storage.Craw
 	return limited, nil
 }
 
-// Any is the eligibility of every crawl.
+// Any makes every crawl eligible for [Baseline].
 func Any(*storage.Crawl) bool { return true }
 
 // history reads a site's finished crawls.
 type history struct {
-	// newest, if set, is the model of the crawl in hand, which keeps that of its reference for the audit.
+	// newest, if set, is the model of the crawl being assessed. It caches the model of its reference, which the audit needs too.
 	newest *model.Site
 	store  storage.Storage
 	site   string
@@ -103,7 +105,7 @@ func (h *history) before(ctx context.Context, crawl *storage.Crawl) iter.Seq2[*s
 	}
 }
 
-// past is what a crawl is judged by.
+// past is what a crawl is compared with.
 type past struct {
 	reference *reference
 	// last is the last crawl of its series since the baseline that ran to its end, or nil.
@@ -113,13 +115,13 @@ type past struct {
 }
 
 func (h *history) pastOf(ctx context.Context, crawl *storage.Crawl) (*past, error) {
-	baseline, err := baselineAmong(h.before(ctx, crawl), crawl, Any)
+	baseline, err := h.baseline(ctx, crawl, Any)
 	if err != nil {
 		return nil, err
 	}
 	p := &past{}
 	// latest may know of pages that the baseline does not, and foreign is for a crawl that starts a series.
-	var latest, foreign *storage.Crawl
+	var latest, otherSeries *storage.Crawl
 	for other, err := range h.before(ctx, crawl) {
 		if err != nil {
 			return nil, err
@@ -140,14 +142,14 @@ func (h *history) pastOf(ctx context.Context, crawl *storage.Crawl) (*past, erro
 		if !IsSound(other) || IsList(other) {
 			continue
 		}
-		if recent && other.Fingerprint != crawl.Fingerprint && askedOf(other).Profile == askedOf(crawl).Profile {
+		if recent && other.Fingerprint != crawl.Fingerprint && scopeOptionsOf(other).Profile == scopeOptionsOf(crawl).Profile {
 			p.wider = max(p.wider, other.Counts.OK)
 		}
 		if !other.Assessment.Narrow && storeio.IsMinimal(crawl) == storeio.IsMinimal(other) {
-			foreign = cmp.Or(foreign, other)
+			otherSeries = cmp.Or(otherSeries, other)
 		}
 	}
-	chosen := cmp.Or(baseline, latest, foreign)
+	chosen := cmp.Or(baseline, latest, otherSeries)
 	if chosen == nil {
 		return p, nil
 	}
@@ -161,7 +163,7 @@ func (h *history) pastOf(ctx context.Context, crawl *storage.Crawl) (*past, erro
 	return p, err
 }
 
-// repeats returns how many crawls in a row, ending with one, have met much the same, and when the first began.
+// repeats returns how many crawls in a row, ending with one, have had this standing and about as many pages, and when the first began.
 func (p *past) repeats(crawl *storage.Crawl, standing storage.Standing) (int, time.Time) {
 	last := p.last
 	if last == nil || last.Assessment.Standing != standing || last.Assessment.Repeats == 0 {
@@ -173,8 +175,8 @@ func (p *past) repeats(crawl *storage.Crawl, standing storage.Standing) (int, ti
 	return last.Assessment.Repeats + 1, last.Assessment.Since
 }
 
-// dwarfs reports whether a crawl's own settings kept it to a small part of what another has read.
-func (p *past) dwarfs(crawl *storage.Crawl) bool {
+// isNarrow reports whether a crawl's own settings kept it to a small part of what another has read.
+func (p *past) isNarrow(crawl *storage.Crawl) bool {
 	return isRestricted(crawl) && 2*crawl.Counts.OK < p.wider
 }
 
@@ -184,16 +186,16 @@ func isRestricted(crawl *storage.Crawl) bool {
 
 // reference is the earlier crawl that one is measured against.
 type reference struct {
-	*side
+	*snapshot
 	crawl *storage.Crawl
 	gaps  Gaps
-	// otherSeries is true if it was after other pages, so that it says nothing of those that are not met.
+	// otherSeries is true if it asked for other pages, so that a page of its that the crawl lacks proves nothing.
 	otherSeries bool
-	// later is a crawl since that is no baseline but may have met more pages, or nil.
+	// later is a newer crawl that cannot be the baseline but may know of more pages, or nil.
 	later *reference
 }
 
-// model returns that of one of the site's crawls.
+// model returns the model of one of the site's crawls.
 func (h *history) model(ctx context.Context, id int64) (*model.Site, error) {
 	if h.newest != nil {
 		return h.newest.Earlier(ctx, id)
@@ -206,7 +208,7 @@ func (h *history) open(ctx context.Context, crawl *storage.Crawl) (*reference, e
 	if err != nil {
 		return nil, err
 	}
-	r := &reference{side: newSide(site, crawl), crawl: crawl}
+	r := &reference{snapshot: newSnapshot(ctx, site, crawl), crawl: crawl}
 	if report := h.unsaved[crawl.ID]; report != nil {
 		r.gaps = report.Gaps
 		return r, nil
@@ -231,7 +233,7 @@ func (r *reference) known() map[string]*version {
 	}
 	for url, gap := range r.gaps.Missing {
 		if gap.WasPage && gap.Kind != Unlisted && known[url] == nil {
-			known[url] = &version{shape: gap.Was, url: url, remembered: true}
+			known[url] = &version{pageSummary: gap.Was, url: url, remembered: true}
 		}
 	}
 	return known

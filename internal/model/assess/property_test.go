@@ -144,7 +144,8 @@ func (tr *trial) undisturbed() *truth {
 // disturbed crawls the site on what may be a bad day.
 func (tr *trial) disturbed(now *truth) *archive.Crawl {
 	faults := []http.HandlerFunc{
-		testsite.Status(http.StatusServiceUnavailable), testsite.Status(http.StatusInternalServerError), testsite.Status(http.StatusForbidden),
+		testsite.Status(http.StatusServiceUnavailable), testsite.Status(http.StatusInternalServerError),
+		testsite.Status(http.StatusForbidden),
 		testsite.Status(http.StatusTooManyRequests), testsite.HangUp, testsite.Slow(time.Hour, http.NotFound), challenge,
 		testsite.Status(http.StatusOK),
 	}
@@ -188,7 +189,8 @@ func (tr *trial) disturbed(now *truth) *archive.Crawl {
 	tr.spoil(routes)
 	crawl := tr.crawlUntil(options, cancelAt)
 	tr.Logf("crawl %d, with fault %d at %v, read %d of %d pages %v: %s against %d; %s", crawl.ID, kind, slices.Sorted(maps.Keys(routes)),
-		crawl.Counts.OK, len(tr.pages), crawl.Incomplete, crawl.Assessment.Standing, crawl.Assessment.Reference, crawl.Assessment.OrphanDoubt)
+		crawl.Counts.OK, len(tr.pages), crawl.Incomplete, crawl.Assessment.Standing,
+		crawl.Assessment.Reference, crawl.Assessment.OrphanDoubt)
 	for page, err := range crawl.Pages(tr.Context()) {
 		if must(page, err)(tr).Outcome == storage.OutcomeOK && !now.spoiled(page.URL) {
 			tr.read[strings.TrimPrefix(page.URL, origin)] = true
@@ -252,8 +254,10 @@ func (tr *trial) checkFixes(now *truth, fixes []audit.Fix) {
 // tellsOfTheDay reports whether a finding is about how a spoiled URL answered. That did happen, and did end.
 func (t *truth) tellsOfTheDay(finding audit.Finding) bool {
 	rules := []string{"link.broken", "http.", "redirect.", "change.", "sitemap.", "robots.", "ai.llms"}
-	concerned := t.spoiled(finding.URL) || t.spoiled(finding.Target) || strings.HasPrefix(finding.Rule, "sitemap.") && t.spoiled("/sitemap.xml")
-	return finding.URL == origin+"/sign-in" || finding.Rule == "http.refused" || concerned && slices.ContainsFunc(rules, func(rule string) bool { return strings.HasPrefix(finding.Rule, rule) })
+	concerned := t.spoiled(finding.URL) || t.spoiled(finding.Target) ||
+		strings.HasPrefix(finding.Rule, "sitemap.") && t.spoiled("/sitemap.xml")
+	return finding.URL == origin+"/sign-in" || finding.Rule == "http.refused" ||
+		concerned && slices.ContainsFunc(rules, func(rule string) bool { return strings.HasPrefix(finding.Rule, rule) })
 }
 
 func (tr *trial) checkFindings(result *audit.Result, then, now *truth) {
@@ -274,7 +278,8 @@ func (tr *trial) checkFindings(result *audit.Result, then, now *truth) {
 			}
 			tr.said.resolved++
 			if now.findings[finding.ID] || !everThere && !strings.HasPrefix(finding.Rule, "change.") {
-				tr.Errorf("crawl %d calls %s at %s resolved since crawl %d; it is there: %t", result.Crawl, finding.Rule, finding.URL, result.Baseline, everThere)
+				tr.Errorf("crawl %d calls %s at %s resolved since crawl %d; it is there: %t",
+					result.Crawl, finding.Rule, finding.URL, result.Baseline, everThere)
 			}
 		}
 	}

@@ -87,7 +87,8 @@ func TestACrawlUnlikeTheSiteChangesNothing(t *testing.T) {
 		"inside the site's own frame": func(w *world) testsite.Routes {
 			footer := w.prose(60)
 			return w.everyPage(func(path string) http.HandlerFunc {
-				return testsite.HTML(fmt.Sprintf("<title>%s</title><a href=/p1>One</a> <a href=/p2>Two</a><p>Gleich wieder da<footer>%s", w.pages[path].title, footer))
+				return testsite.HTML(fmt.Sprintf("<title>%s</title><a href=/p1>One</a> <a href=/p2>Two</a><p>Gleich wieder da<footer>%s",
+					w.pages[path].title, footer))
 			})
 		},
 		"a temporary redirect to a notice": func(*world) testsite.Routes {
@@ -133,7 +134,8 @@ func TestACrawlUnlikeTheSiteChangesNothing(t *testing.T) {
 }
 
 func TestASmallSiteIsToldFromANoticeToo(t *testing.T) {
-	suspended := testsite.HTML(`<title>Account suspended</title><a href="/">Home</a> <a href="/help">Help</a> ` + strings.Repeat("Ask your host. ", 60))
+	suspended := testsite.HTML(
+		`<title>Account suspended</title><a href="/">Home</a> <a href="/help">Help</a> ` + strings.Repeat("Ask your host. ", 60))
 	for name, c := range map[string]struct {
 		size    int
 		routes  testsite.Routes
@@ -142,7 +144,9 @@ func TestASmallSiteIsToldFromANoticeToo(t *testing.T) {
 		"one page":              {1, testsite.Routes{"*": notice("Back soon", nil)}, defaults},
 		"two, with a long text": {2, testsite.Routes{"*": suspended}, defaults},
 		"ten, with a long text": {10, testsite.Routes{"*": suspended}, defaults},
-		"under another name":    {10, testsite.Routes{"*": notice("Back soon", nil)}, sitewalk.Options{UserAgent: sitewalk.UserAgent{Name: "OtherBot"}}},
+		"under another name": {
+			10, testsite.Routes{"*": notice("Back soon", nil)}, sitewalk.Options{UserAgent: sitewalk.UserAgent{Name: "OtherBot"}},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -162,7 +166,8 @@ func TestAPageThatFailsInsideItsTemplateHidesThoseBehindIt(t *testing.T) {
 		w.pages["/hub"].links = []string{"/", "/p1", "/leaf"}
 		w.pages["/leaf"].listed = false
 		w.crawl(defaults)
-		w.pages["/hub"].text, w.pages["/hub"].links = "Sorry", []string{"/", "/p1"}
+		w.pages["/hub"].text = "Sorry"
+		w.pages["/hub"].links = []string{"/", "/p1"}
 		if changes := w.changes(w.crawl(defaults)); !slices.Contains(pagesOf(changes, inventory.ChangeUnknown), "/leaf") {
 			w.Errorf("got %+v", changes.Entries)
 		}
@@ -194,7 +199,10 @@ func TestARefusalThatIsAcceptedStaysSo(t *testing.T) {
 }
 
 func TestACrawlThatMissedMuchDisplacesNone(t *testing.T) {
-	for name, answer := range map[string]http.HandlerFunc{"challenged": challenge, "forbidden": testsite.Status(http.StatusForbidden), "dead": testsite.HangUp, "redirected": testsite.Redirect("/closed")} {
+	for name, answer := range map[string]http.HandlerFunc{
+		"challenged": challenge, "forbidden": testsite.Status(http.StatusForbidden),
+		"dead": testsite.HangUp, "redirected": testsite.Redirect("/closed"),
+	} {
 		scenario(t, name, func(w *world) {
 			routes := testsite.Routes{"/closed": notice("Closed for now", nil)}
 			for _, path := range w.paths()[30:] {
@@ -222,9 +230,12 @@ func TestOrdinaryChangesAreBelieved(t *testing.T) {
 		}
 	}
 	for name, change := range map[string]func(*world){
-		"every title is lost":     each(func(_ *world, p *page) { p.title = "" }),
-		"every page is rewritten": each(func(w *world, p *page) { p.title, p.text = w.prose(4), w.prose(80) }),
-		"a long footer is added":  func(w *world) { footer := w.prose(400); each(func(_ *world, p *page) { p.text += " " + footer })(w) },
+		"every title is lost": each(func(_ *world, p *page) { p.title = "" }),
+		"every page is rewritten": each(func(w *world, p *page) {
+			p.title = w.prose(4)
+			p.text = w.prose(80)
+		}),
+		"a long footer is added": func(w *world) { footer := w.prose(400); each(func(_ *world, p *page) { p.text += " " + footer })(w) },
 		"a third of the pages go": func(w *world) {
 			for _, path := range w.paths()[28:] {
 				w.remove(path)
@@ -279,7 +290,9 @@ func TestOrdinaryChangesAreBelieved(t *testing.T) {
 	} {
 		scenario(t, name, func(w *world) {
 			change(w)
-			if crawl := w.crawl(defaults); crawl.Assessment != (storage.Assessment{Standing: storage.StandingSound, Reference: crawl.ID - 1}) {
+			if crawl := w.crawl(defaults); crawl.Assessment != (storage.Assessment{
+				Standing: storage.StandingSound, Reference: crawl.ID - 1,
+			}) {
 				w.Errorf("got %+v", crawl.Assessment)
 			}
 		})
@@ -350,7 +363,8 @@ func TestAnOldFaultCastsNoDoubt(t *testing.T) {
 			w.crawl(defaults)
 			w.remove("/p40")
 			changes := w.changes(w.crawl(sitewalk.Options{MaxPages: 5000}))
-			if removed := pagesOf(changes, inventory.ChangeRemoved, inventory.ChangeUnknown); !slices.Equal(removed, []string{"/p40"}) || len(changes.Caveats) > 0 {
+			if removed := pagesOf(changes, inventory.ChangeRemoved, inventory.ChangeUnknown); !slices.Equal(removed, []string{"/p40"}) ||
+				len(changes.Caveats) > 0 {
 				w.Errorf("got %+v with the caveats %q", changes.Entries, changes.Caveats)
 			}
 		})

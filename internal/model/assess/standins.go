@@ -2,44 +2,40 @@ package assess
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 )
 
 // A stand-in is what answers 200 in a page's place: a blank, a maintenance notice, a sign-in form or a firewall's
-// question. It is known by what the page has lost, and never by its wording.
+// challenge. It is recognised by what the page has lost, and never by its wording.
 
 const (
-	// leastWords is the fewest from which a page can be said to have shrunk.
-	leastWords = 20
-	// mostWords is the most that a page has which is a stand-in by itself.
-	mostWords = 120
-	// leastAlike is how many pages have to turn into one for that alone to make them stand-ins.
-	leastAlike = 3
-	// ownWords is how much one notice may vary in length, as by quoting the URL or a request's ID.
-	ownWords = 12
+	// minWords is the fewest that a page must have had to count as having shrunk.
+	minWords = 20
+	// maxNoticeWords is the most that a stand-in has, unless it is found by its likeness to others.
+	maxNoticeWords = 120
+	// minAlike is how many pages must become alike for that alone to make them stand-ins.
+	minAlike = 3
+	// noticeVariation is how much one notice may vary in length, as by quoting the URL or a request's ID.
+	noticeVariation = 12
 )
 
 // replacement looks for the stand-ins that one crawl has for the pages of another.
-type replacement struct {
-	ctx           context.Context
-	before, after *side
-}
+type replacement struct{ before, after *snapshot }
 
 // edit is a page that differs between the two.
 type edit struct{ was, now *version }
 
-// renamed takes a page that never had a name for renamed, unless it is too short to tell by its words.
+// renamed reports whether the title or H1 changed. A page that has neither counts as renamed, unless it was too short to judge.
 func (e edit) renamed() bool {
 	keptNoWords := e.was.Words == 0 // As under minimal retention.
-	return e.now.Name != e.was.Name || e.now.Name == 0 && (keptNoWords || e.was.Words >= leastWords || e.now.text == "")
+	return e.now.Name != e.was.Name || e.now.Name == 0 && (keptNoWords || e.was.Words >= minWords || e.now.text == "")
 }
 
-func (e edit) shrank() bool { return e.was.Words >= leastWords && 4*e.now.Words < e.was.Words }
+func (e edit) shrank() bool { return e.was.Words >= minWords && 4*e.now.Words < e.was.Words }
 
 // find returns the URLs of the stand-ins for some pages.
-func (r replacement) find(pages map[string]*version) (map[string]bool, error) {
+func (r replacement) find(pages map[string]*version) map[string]bool {
 	var edits []edit
 	for url, was := range pages {
 		now := r.after.pages[url]
@@ -47,38 +43,28 @@ func (r replacement) find(pages map[string]*version) (map[string]bool, error) {
 			edits = append(edits, edit{was, now})
 		}
 	}
-	found, err := r.turnedAlike(edits)
-	if err != nil {
-		return nil, err
-	}
+	found := r.becameAlike(edits)
 	var emptied []*version
 	for _, e := range edits {
-		if found[e.now.url] {
-			continue
-		}
-		isEmptied, err := r.emptied(e)
-		if err != nil {
-			return nil, err
-		}
-		if isEmptied {
+		if !found[e.now.url] && r.emptied(e) {
 			emptied = append(emptied, e.now)
 		}
 	}
 	for _, page := range withoutRewrites(emptied) {
 		found[page.url] = true
 	}
-	return found, nil
+	return found
 }
 
 // withoutRewrites leaves out the pages that each have a name and a text of their own, if there are several. Those
-// are a redesign, as one fault gives one notice.
+// are a redesign: an outage would give them all the same notice.
 func withoutRewrites(pages []*version) []*version {
 	names := map[uint64]int{}
 	for _, page := range pages {
 		names[page.Name]++
 	}
-	others := slices.DeleteFunc(slices.Clone(pages), func(page *version) bool { return names[page.Name] == 1 && page.Words >= leastWords })
-	if len(pages)-len(others) < leastAlike {
+	others := slices.DeleteFunc(slices.Clone(pages), func(page *version) bool { return names[page.Name] == 1 && page.Words >= minWords })
+	if len(pages)-len(others) < minAlike {
 		return pages
 	}
 	return others
@@ -86,58 +72,41 @@ func withoutRewrites(pages []*version) []*version {
 
 // emptied reports whether a page is short now, and has lost two of these: its name along with its words, its length,
 // and its links.
-func (r replacement) emptied(e edit) (bool, error) {
-	if e.now.Words > mostWords || !e.renamed() && !e.shrank() {
-		return false, nil
+func (r replacement) emptied(e edit) bool {
+	if e.now.Words > maxNoticeWords || !e.renamed() && !e.shrank() {
+		return false
 	}
-	unlinked, err := r.lostLinks(e)
-	blank := e.now.text == "" && e.now.Name == 0 && e.now.Reach == reachNowhere
+	unlinked := r.lostLinks(e)
+	isBlank := e.now.text == "" && e.now.Name == 0 && e.now.Reach == reachNowhere
 	switch {
-	case err != nil:
-		return false, err
-	case blank:
-		return unlinked || e.was.Name != 0 || e.was.Words > 0, nil
+	case isBlank:
+		return unlinked || e.was.Name != 0 || e.was.Words > 0
 	case e.shrank() && unlinked:
-		return true, nil
-	case e.was.remembered: // Its words are not.
-		return e.renamed() && (e.shrank() || unlinked && e.now.Reach == reachNowhere), nil
+		return true
+	case e.was.remembered: // Its text is not available.
+		return e.renamed() && (e.shrank() || unlinked && e.now.Reach == reachNowhere)
 	case e.shrank():
-		if !e.renamed() {
-			return false, nil
-		}
-		abridged, err := r.abridged(e)
-		return !abridged, err
-	case unlinked:
-		return lostMostWords(r.ctx, r.before, e.was, r.after, e.now)
+		return e.renamed() && !r.abridged(e)
 	}
-	return false, nil
+	return unlinked && r.before.vocabulary(e.was).lostMostWords(r.after.vocabulary(e.now))
 }
 
-// lostLinks reports whether a page leads less far than it did, or was the way to pages that are no longer met.
-func (r replacement) lostLinks(e edit) (bool, error) {
-	if err := cmp.Or(r.before.readReach(r.ctx, e.was, r.after), r.after.readReach(r.ctx, e.now, r.before)); err != nil {
-		return false, err
-	}
-	if e.now.Reach < e.was.Reach {
-		return true, nil
-	}
-	targets, err := r.before.targets(r.ctx, e.was)
-	return slices.ContainsFunc(targets, func(url string) bool { return r.before.pages[url] != nil && !r.after.met(url) }), err
+// lostLinks reports whether a page leads less far than it did, or linked to pages that the crawl no longer finds.
+func (r replacement) lostLinks(e edit) bool {
+	r.before.readReach(e.was, r.after)
+	r.after.readReach(e.now, r.before)
+	isLost := func(url string) bool { return r.before.pages[url] != nil && !r.after.hasRow(url) }
+	return e.now.Reach < e.was.Reach || slices.ContainsFunc(r.before.targets(e.was), isLost)
 }
 
 // abridged reports whether a page that has shrunk is mostly made of what it said before.
-func (r replacement) abridged(e edit) (bool, error) {
-	old, err := r.before.vocabulary(r.ctx, e.was)
-	if err != nil {
-		return false, err
-	}
-	current, err := r.after.vocabulary(r.ctx, e.now)
-	return e.now.Words >= leastWords && 3*current.beyond(old) < e.now.Words, err
+func (r replacement) abridged(e edit) bool {
+	return e.now.Words >= minWords && 3*r.after.vocabulary(e.now).countNotIn(r.before.vocabulary(e.was)) < e.now.Words
 }
 
-// turnedAlike returns the pages that have lost what set them apart from each other. That finds a notice inside
-// the site's own menus too. Sorted by length, like pages are neighbours, so each is compared with two at most.
-func (r replacement) turnedAlike(edits []edit) (map[string]bool, error) {
+// becameAlike returns the pages that have lost what set them apart from each other. That finds a notice inside
+// the site's own menus too. Sorted by length, similar pages are neighbours, so each is compared with two at most.
+func (r replacement) becameAlike(edits []edit) map[string]bool {
 	edits = slices.DeleteFunc(slices.Clone(edits), func(e edit) bool { return e.was.remembered || e.was.text == e.now.text })
 	slices.SortFunc(edits, func(a, b edit) int {
 		return cmp.Or(cmp.Compare(a.now.Words, b.now.Words), cmp.Compare(a.now.text, b.now.text), strings.Compare(a.now.url, b.now.url))
@@ -145,53 +114,32 @@ func (r replacement) turnedAlike(edits []edit) (map[string]bool, error) {
 	found := map[string]bool{}
 	for i := 1; i < len(edits); i++ {
 		a, b := edits[i-1], edits[i]
-		if !mayBeAlike(a, b) {
-			continue
-		}
-		alike, err := r.converged(a, b)
-		if err != nil {
-			return nil, err
-		}
-		if alike {
+		if mayBeAlike(a, b) && r.converged(a, b) {
 			found[a.now.url] = true
 			found[b.now.url] = true
 		}
 	}
-	if len(found) < min(leastAlike, len(r.after.pages)) {
+	if len(found) < min(minAlike, len(r.after.pages)) {
 		clear(found)
 	}
-	return found, nil
+	return found
 }
 
-// mayBeAlike spares reading the pages of a site whose every footer has changed.
+// mayBeAlike is a cheap test, which avoids reading every page of a site whose footer has changed.
 func mayBeAlike(a, b edit) bool {
 	reshaped := func(e edit) bool {
 		return e.now.Name != e.was.Name || 4*max(e.now.Words-e.was.Words, e.was.Words-e.now.Words) > e.was.Words
 	}
-	return a.now.text == b.now.text || b.now.Words-a.now.Words <= ownWords && reshaped(a) && reshaped(b)
+	return a.now.text == b.now.text || b.now.Words-a.now.Words <= noticeVariation && reshaped(a) && reshaped(b)
 }
 
 // converged reports whether the words that only one of two pages has are now few, and down to a quarter.
-func (r replacement) converged(a, b edit) (bool, error) {
-	before, err := r.before.difference(r.ctx, a.was, b.was)
+func (r replacement) converged(a, b edit) bool {
+	before := r.before.difference(a.was, b.was)
 	// Pages that differed only by a few words, such as the time, had nothing of their own to lose.
-	if err != nil || before == 0 || before < min(leastWords, a.was.Words/4) {
-		return false, err
+	if before == 0 || before < min(minWords, a.was.Words/4) {
+		return false
 	}
-	after, err := r.after.difference(r.ctx, a.now, b.now)
-	alike := after <= max(2*ownWords, (a.now.Words+b.now.Words)/5)
-	return alike && 4*after <= before, err
-}
-
-// difference counts the words that only one of two pages has.
-func (s *side) difference(ctx context.Context, a, b *version) (int, error) {
-	if a.text == b.text {
-		return 0, nil
-	}
-	one, err := s.vocabulary(ctx, a)
-	if err != nil {
-		return 0, err
-	}
-	other, err := s.vocabulary(ctx, b)
-	return one.beyond(other) + other.beyond(one), err
+	after := r.after.difference(a.now, b.now)
+	return after <= max(2*noticeVariation, (a.now.Words+b.now.Words)/5) && 4*after <= before
 }

@@ -24,7 +24,7 @@ func LoadGaps(ctx context.Context, store storage.Storage, crawl *storage.Crawl) 
 	return *gaps, nil
 }
 
-// saveGaps comes before the commit of the assessment, so that no reader finds that without them.
+// saveGaps must be called before the assessment is committed, so that no reader finds an assessment without its gaps.
 func saveGaps(ctx context.Context, store storage.Storage, crawl *storage.Crawl, gaps *Gaps) error {
 	if len(gaps.Missing)+len(gaps.Restored) == 0 {
 		gaps = nil
@@ -98,11 +98,9 @@ func CatchUp(ctx context.Context, store storage.Storage, site string, robots Rob
 // assessment get one for the purpose, which is not stored.
 func Standings(ctx context.Context, store storage.Storage, crawls []storage.Crawl) (map[int64]storage.Standing, error) {
 	standings := map[int64]storage.Standing{}
-	var h *history
+	h := newHistory(store, "")
 	for _, crawl := range slices.Backward(crawls) {
-		if h == nil {
-			h = newHistory(store, crawl.Site)
-		}
+		h.site = crawl.Site
 		if crawl.State == storage.CrawlFinished && crawl.Assessment.Standing == "" {
 			report, err := h.assess(ctx, Subject{Crawl: &crawl})
 			if err != nil {
@@ -149,7 +147,7 @@ func (h *history) assess(ctx context.Context, subject Subject) (*Report, error) 
 	return report, nil
 }
 
-// CheckAcceptable returns why a crawl cannot be the site as it is, whatever it met, or nil.
+// CheckAcceptable returns why a crawl cannot be accepted as the state of its site, whatever it found, or nil.
 func CheckAcceptable(crawl *storage.Crawl) error {
 	switch {
 	case crawl.State != storage.CrawlFinished:
@@ -162,7 +160,7 @@ func CheckAcceptable(crawl *storage.Crawl) error {
 	return nil
 }
 
-// Accept takes the journal's crawl for its site on the user's word, for the next commit.
+// Accept marks the journal's crawl as the state of its site, at the user's request, for the next commit.
 func Accept(j *journal.Journal, robots Robots) error {
 	ctx, store, crawl := j.Context(), j.Contents().Store, &j.Crawl
 	site, err := model.Load(ctx, j.Contents())
@@ -176,15 +174,15 @@ func Accept(j *journal.Journal, robots Robots) error {
 	if err != nil {
 		return err
 	}
-	alone, err := newSurvey(ctx, Subject{Crawl: crawl, Site: site, Robots: robots}, nil)
+	blocksOnlyUs, err := Subject{Crawl: crawl, Site: site, Robots: robots}.blocksOnlyUs(ctx)
 	if err != nil {
 		return err
 	}
 	report := Report{Assessment: crawl.Assessment, Gaps: gaps}
-	report.believe()
+	report.accept()
 	report.Accepted = true
 	report.Narrow = IsList(crawl)
-	report.explain(crawl, alone.keptOutAlone)
+	report.explain(crawl, blocksOnlyUs)
 	crawl.Assessment = report.Assessment
 	return saveGaps(ctx, store, crawl, &report.Gaps)
 }

@@ -1,48 +1,36 @@
 package assess
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// survey sets each URL of a crawl against what its reference knew.
+// survey compares each URL of a crawl with what its reference knew.
 type survey struct {
 	Subject
-	ctx       context.Context
 	home      string
 	reference *reference // nil if there is none
 	// known are the URLs that had a page: the reference's, and those that it missed.
 	known map[string]*version
-	now   *side
-	// others are the records of known URLs that are not ok pages.
-	others map[string]answer
+	now   *snapshot
+	// others are the rows of the known URLs that are no longer ok pages.
+	others []*model.Row
 
-	gaps         Gaps
-	count        tally
-	keptOutAlone bool
-	googlebot    map[string]func(url string) bool // by origin
-}
-
-// answer is what a URL gave in place of a page.
-type answer struct {
-	outcome   storage.Outcome
-	gone      bool // it leads to a 404 or 410
-	temporary bool
-	finalURL  string
-	reason    storage.Reason
+	gaps  Gaps
+	count tally
 }
 
 // tally counts a crawl's pages, and what became of those that were known.
 type tally struct {
-	// real are the ok pages that are no stand-ins.
+	// real are the ok pages that are not stand-ins.
 	real, standIns int
-	// known leaves out the gaps that have lasted, and so do the next four, which are parts of it.
+	// known leaves out the gaps that have lasted. The next four are subsets of it.
 	known       int
-	lapsed      int // failed, diverted or replaced
+	failing     int // failed, diverted or replaced
 	unreached   int // behind those
 	beyondLimit int
 	removed     int // gone, disallowed, redirected for good, or no longer linked
@@ -55,73 +43,38 @@ type tally struct {
 func newSurvey(ctx context.Context, subject Subject, reference *reference) (*survey, error) {
 	s := &survey{
 		Subject:   subject,
-		ctx:       ctx,
 		home:      homeOf(subject.Crawl),
 		reference: reference,
 		known:     reference.known(),
-		now:       newSide(subject.Site, subject.Crawl),
-		others:    map[string]answer{},
+		now:       newSnapshot(ctx, subject.Site, subject.Crawl),
 		gaps:      Gaps{Missing: map[string]Gap{}},
-		googlebot: map[string]func(string) bool{},
 	}
 	for _, row := range subject.Site.Rows {
-		if err := s.read(row); err != nil {
-			return nil, err
+		switch {
+		case row.OK():
+		case s.known[row.URL] != nil:
+			s.others = append(s.others, row)
+		case row.Outcome == storage.OutcomeRefused:
+			s.addGap(row.URL, Refused)
+		case IsTransientFailure(row.Page):
+			s.addGap(row.URL, Failed)
 		}
 	}
 	if reference != nil {
-		for _, step := range []func() error{s.findStandIns, s.findLapses, s.findUnreached} {
-			if err := step(); err != nil {
-				return nil, err
-			}
+		s.findStandIns()
+		s.findFailures()
+		s.findUnreached()
+		if err := cmp.Or(s.now.err, reference.err); err != nil {
+			return nil, err
 		}
 	}
-	s.gaps.forgetSettled()
+	s.gaps.dropDeliberate()
 	s.tally()
 	return s, nil
 }
 
-func (s *survey) read(page *model.Row) error {
-	switch {
-	case page.Outcome == storage.OutcomeOK:
-	case s.known[page.URL] != nil:
-		s.others[page.URL] = answer{page.Outcome, MeansGone(page.Status), IsTemporaryRedirect(page.Page), page.FinalURL, page.Reason}
-	case page.Outcome == storage.OutcomeRefused:
-		s.note(page.URL, Refused)
-	case IsTransientFailure(page.Page):
-		s.note(page.URL, Failed)
-	}
-	if page.Outcome != storage.OutcomeDisallowed || page.Reason != storage.ReasonRobots || s.keptOutAlone || s.Robots == nil {
-		return nil
-	}
-	allows, err := s.googlebotAt(urls.Origin(page.URL))
-	if err != nil {
-		return err
-	}
-	s.keptOutAlone = allows(page.URL)
-	return nil
-}
-
-func (s *survey) googlebotAt(origin string) (func(url string) bool, error) {
-	if allows := s.googlebot[origin]; allows != nil {
-		return allows, nil
-	}
-	var text []byte
-	for _, file := range s.Crawl.Robots {
-		if urls.Origin(file.URL) != origin {
-			continue
-		}
-		var err error
-		if text, err = s.Site.RobotsText(s.ctx, file); err != nil {
-			return nil, err
-		}
-	}
-	s.googlebot[origin] = s.Robots(text)
-	return s.googlebot[origin], nil
-}
-
-// note adds a gap, as old as the reference's at that URL.
-func (s *survey) note(url string, kind Kind) {
+// addGap adds a gap. If the reference had one at that URL, its age carries over.
+func (s *survey) addGap(url string, kind Kind) {
 	gap := Gap{Kind: kind, Since: s.Crawl.StartedAt}
 	if earlier, open := s.reference.gap(url); open && (earlier.Kind != Unreached || kind == Unreached) {
 		gap = earlier
@@ -129,144 +82,122 @@ func (s *survey) note(url string, kind Kind) {
 	}
 	if was := s.known[url]; was != nil {
 		gap.WasPage = true
-		gap.Was = was.shape
+		gap.Was = was.pageSummary
 	}
 	gap.WasPage = gap.WasPage || kind == Unlisted
 	gap.To = ""
 	if kind == Diverted {
-		gap.To = s.others[url].finalURL
+		gap.To = s.Site.Row(url).FinalURL
 	}
 	gap.Crawls++
-	gap.Lasted = gap.Lasted || s.mayBeTheSite() && hasLasted(gap.Crawls, gap.Since, s.Crawl)
+	gap.Lasted = gap.Lasted || s.couldBeAccepted() && hasLasted(gap.Crawls, gap.Since, s.Crawl)
 	s.gaps.Missing[url] = gap
 }
 
-// findLapses notes the known pages whose URLs gave something else that may not last.
-func (s *survey) findLapses() error {
-	merged := map[string]int{}
-	for _, answer := range s.others {
-		merged[answer.finalURL]++
+// findFailures notes the known pages whose URLs gave some other answer that may be temporary.
+func (s *survey) findFailures() {
+	sharing := map[string]int{}
+	for _, row := range s.others {
+		sharing[row.FinalURL]++
 	}
-	for url, answer := range s.others {
-		var lapse Kind
-		switch answer.outcome {
+	for _, row := range s.others {
+		kind := Failed
+		switch row.Outcome {
 		case storage.OutcomeRefused:
-			s.note(url, Refused)
+			kind = Refused
 		case storage.OutcomeSkipped, storage.OutcomeTooLarge:
-			s.note(url, Unreached)
+			kind = Unreached
 		case storage.OutcomeDisallowed:
-			if answer.reason != storage.ReasonRobots {
-				s.note(url, Unreached)
+			if row.Reason == storage.ReasonRobots {
+				continue
 			}
+			kind = Unreached
 		case storage.OutcomeRedirect:
-			moved, err := s.hasMoved(url, answer, merged[answer.finalURL])
-			if err != nil {
-				return err
+			if s.hasMoved(row, sharing[row.FinalURL]) {
+				continue
 			}
-			if !moved {
-				lapse = Diverted
-			}
+			kind = Diverted
 		default:
-			if !answer.gone {
-				lapse = Failed
+			if MeansGone(row.Status) {
+				continue
 			}
 		}
-		if lapse == "" {
-			continue
+		if kind == Failed || kind == Diverted {
+			s.reference.readReach(s.known[row.URL], s.now)
 		}
-		if err := s.reference.readReach(s.ctx, s.known[url], s.now); err != nil {
-			return err
-		}
-		s.note(url, lapse)
+		s.addGap(row.URL, kind)
 	}
-	return nil
 }
 
-// hasMoved reports whether a known URL's redirect, which some number of them share, is for good or leads to the same
-// content. Its status is not believed for the homepage, or where several pages have given way to one short new one.
-func (s *survey) hasMoved(url string, redirect answer, sharedBy int) (bool, error) {
-	target := s.now.pages[redirect.finalURL]
-	toNotice := sharedBy >= leastAlike && target != nil && target.Words <= mostWords && s.known[target.url] == nil
-	earlier, _ := s.reference.gap(url)
-	stillDiverted := earlier.To == redirect.finalURL && !earlier.Lasted
-	switch {
-	case !redirect.temporary && url != s.reference.home && !toNotice && !stillDiverted:
-		return true, nil
-	case target == nil || s.gaps.IsStandIn(redirect.finalURL):
-		return false, nil
+// hasMoved reports whether a known URL's redirect is permanent or leads to the same content. sharedBy is how many known URLs
+// have its target. A permanent status is not trusted for the homepage, or where several pages lead to one short new one.
+func (s *survey) hasMoved(redirect *model.Row, sharedBy int) bool {
+	target := s.now.pages[redirect.FinalURL]
+	toNotice := sharedBy >= minAlike && target != nil && target.Words <= maxNoticeWords && s.known[target.url] == nil
+	earlier, _ := s.reference.gap(redirect.URL)
+	stillDiverted := earlier.To == redirect.FinalURL && !earlier.Lasted
+	if !IsTemporaryRedirect(redirect.Page) && redirect.URL != s.reference.home && !toNotice && !stillDiverted {
+		return true
 	}
-	lost, err := lostMostWords(s.ctx, s.reference.side, s.known[url], s.now, target)
-	return !lost, err
+	return target != nil && !s.gaps.IsStandIn(target.url) &&
+		!s.reference.vocabulary(s.known[redirect.URL]).lostMostWords(s.now.vocabulary(target))
 }
 
-// findUnreached notes the known pages that were not met, if anything may have hidden them.
-func (s *survey) findUnreached() error {
-	unmet := map[string]bool{}
-	for url := range s.known {
-		if _, met := s.others[url]; !met && s.now.pages[url] == nil {
-			unmet[url] = true
-		}
-	}
+// findUnreached notes the known pages that the crawl did not find, if anything may have hidden them.
+func (s *survey) findUnreached() {
 	if s.reference.otherSeries {
-		return nil
+		return
 	}
-	if err := s.findGone(unmet); err != nil {
-		return err
-	}
-	s.findUnlisted(unmet)
-	hidden := len(s.Crawl.Incomplete) > 0 || s.gaps.first(Gap.hidesPages) != ""
-	for url := range unmet {
-		earlier, wasMissing := s.reference.gap(url)
-		if !hidden && !wasMissing {
-			continue
+	unseen := map[string]bool{}
+	for url := range s.known {
+		if !s.now.hasRow(url) {
+			unseen[url] = true
 		}
-		s.note(url, Unreached)
-		if !hidden { // Only a failure that has lasted can still be hiding it.
+	}
+	s.findGone(unseen)
+	s.findUnlisted(unseen)
+	hidden := len(s.Crawl.Incomplete) > 0 || s.gaps.matching(Gap.hidesPages) != nil
+	for url := range unseen {
+		earlier, wasMissing := s.reference.gap(url)
+		if hidden {
+			s.addGap(url, Unreached)
+		} else if wasMissing { // Only a failure that has lasted can still be hiding it.
 			earlier.Kind = Unreached
 			earlier.Lasted = true
 			s.gaps.Missing[url] = earlier
 		}
 	}
-	return nil
 }
 
-// findGone notes the missing pages that led to some that were not met. A page that is taken away on purpose loses
-// its links and its place in the sitemap, and so has no record.
-func (s *survey) findGone(unmet map[string]bool) error {
-	for url, answer := range s.others {
-		if !answer.gone || len(unmet) == 0 {
+// findGone notes the pages that answer 404 or 410, and linked to some that the crawl did not find. A page that is removed
+// on purpose also loses its inbound links and its place in the sitemap, and so has no row.
+func (s *survey) findGone(unseen map[string]bool) {
+	for _, row := range s.others {
+		if !MeansGone(row.Status) || len(unseen) == 0 {
 			continue
 		}
-		_, led := s.reference.gap(url)
-		if !led {
-			targets, err := s.reference.targets(s.ctx, s.known[url])
-			if err != nil {
-				return err
-			}
-			led = slices.ContainsFunc(targets, func(target string) bool { return unmet[target] })
-		}
-		if led {
-			s.note(url, Gone)
+		_, wasMissing := s.reference.gap(row.URL)
+		if wasMissing || slices.ContainsFunc(s.reference.targets(s.known[row.URL]), func(url string) bool { return unseen[url] }) {
+			s.addGap(row.URL, Gone)
 		}
 	}
-	return nil
 }
 
 // findUnlisted notes the sitemaps that the site no longer gives. One that it says is gone counts only if pages that
 // were listed are missing with it.
-func (s *survey) findUnlisted(unmet map[string]bool) {
+func (s *survey) findUnlisted(unseen map[string]bool) {
 	if len(s.Crawl.Sitemaps) == 0 {
-		return // It did not get as far as to look.
+		return // The crawl did not look for any.
 	}
 	lostPages := false
-	for url := range unmet {
+	for url := range unseen {
 		lostPages = lostPages || s.known[url].inSitemap
 	}
 	expected := sitemapsRead(s.reference.crawl)
 	for url, gap := range s.reference.gaps.Missing {
 		if gap.Kind == Unlisted {
 			expected = append(expected, url)
-			lostPages = lostPages || len(unmet) > 0
+			lostPages = lostPages || len(unseen) > 0
 		}
 	}
 	read := sitemapsRead(s.Crawl)
@@ -274,7 +205,7 @@ func (s *survey) findUnlisted(unmet map[string]bool) {
 		i := slices.IndexFunc(s.Crawl.Sitemaps, func(file storage.SitemapFile) bool { return file.URL == url })
 		fails := i >= 0 && s.Crawl.Sitemaps[i].Reason != "" && !MeansGone(s.Crawl.Sitemaps[i].Status)
 		if !slices.Contains(read, url) && (fails || lostPages && (i >= 0 || len(read) == 0)) {
-			s.note(url, Unlisted)
+			s.addGap(url, Unlisted)
 		}
 	}
 }
@@ -305,22 +236,21 @@ func (s *survey) tally() {
 	}
 	count.real = s.Crawl.Counts.OK - count.standIns
 	limited := isLimited(s.Crawl) || s.reference != nil && s.reference.otherSeries
-	behindLapse := s.gaps.describe(s.home, Failed, Diverted, Replaced, Refused, Unlisted) != ""
+	behindFailure := s.gaps.describe(s.home, Failed, Diverted, Replaced, Refused, Unlisted) != ""
 	for url := range s.known {
-		gap, missing := s.gaps.Missing[url]
+		gap := s.gaps.Missing[url]
 		earlier, _ := s.reference.gap(url)
 		if s.now.pages[url] == nil && (gap.Lasted || earlier.Lasted) {
 			continue
 		}
 		count.known++
-		_, answered := s.others[url]
 		switch {
 		case gap.Kind == Failed, gap.Kind == Diverted, gap.Kind == Replaced:
-			count.lapsed++
+			count.failing++
 		case gap.Kind == Refused, s.now.pages[url] != nil:
-		case limited && (gap.Kind == Unreached || !answered):
+		case limited && (gap.Kind == Unreached || !s.now.hasRow(url)):
 			count.beyondLimit++
-		case missing && gap.Kind == Unreached && (behindLapse || len(s.Crawl.Incomplete) > 0):
+		case gap.Kind == Unreached && (behindFailure || len(s.Crawl.Incomplete) > 0):
 			count.unreached++
 		default:
 			count.removed++

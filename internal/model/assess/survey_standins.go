@@ -7,15 +7,9 @@ import (
 )
 
 // findStandIns notes the crawl's stand-ins, and those that it shows the reference to have had.
-func (s *survey) findStandIns() error {
-	forward := replacement{s.ctx, s.reference.side, s.now}
-	standIns, err := forward.find(s.known)
-	if err != nil {
-		return err
-	}
-	if err := s.addLingering(standIns); err != nil {
-		return err
-	}
+func (s *survey) findStandIns() {
+	standIns := replacement{s.reference.snapshot, s.now}.find(s.known)
+	s.addUnchanged(standIns)
 	if s.isOneText() {
 		for url := range s.now.pages {
 			standIns[url] = true
@@ -23,22 +17,17 @@ func (s *survey) findStandIns() error {
 	}
 	s.addCopies(standIns)
 	for url := range standIns {
-		s.note(url, Replaced)
+		s.addGap(url, Replaced)
 	}
-	backward := replacement{s.ctx, s.now, s.reference.side}
-	restored, err := backward.find(s.now.pages)
-	if err != nil {
-		return err
-	}
-	for url := range restored {
-		// A stub that has been written out is no stand-in. Only those found alone have had their reach read.
+	backward := replacement{s.now, s.reference.snapshot}
+	for url := range backward.find(s.now.pages) {
+		// A short page that has since been expanded was no stand-in. Reach is unread for those found by likeness.
 		was, now := s.reference.pages[url], s.now.pages[url]
 		if !s.gaps.IsStandIn(url) && (was.Reach == reachUnread || was.Reach < now.Reach || was.text == "") {
 			s.gaps.Restored = append(s.gaps.Restored, url)
 		}
 	}
 	slices.Sort(s.gaps.Restored)
-	return nil
 }
 
 // isOneText reports whether several URLs all have one new text, where the reference had several.
@@ -58,7 +47,7 @@ func (s *survey) isOneText() bool {
 	return len(before) > 1 && !before[home.text]
 }
 
-// addCopies adds the new and changed pages that are like a stand-in, with which they had nothing to be compared.
+// addCopies adds the new and changed pages that are like a stand-in. A new page has no earlier version to be judged by.
 func (s *survey) addCopies(standIns map[string]bool) {
 	type likeness struct {
 		name  uint64
@@ -77,31 +66,24 @@ func (s *survey) addCopies(standIns map[string]bool) {
 			continue
 		}
 		words, alike := longest[likeness{page.Name, page.links}]
-		if texts[page.text] || alike && page.Words <= words+ownWords {
+		if texts[page.text] || alike && page.Words <= words+noticeVariation {
 			standIns[url] = true
 		}
 	}
 }
 
-// addLingering adds the URLs that still have the reference's stand-in.
-func (s *survey) addLingering(standIns map[string]bool) error {
+// addUnchanged adds the URLs that still have the reference's stand-in.
+func (s *survey) addUnchanged(standIns map[string]bool) {
 	for url, gap := range s.reference.gaps.Missing {
 		now := s.now.pages[url]
 		if gap.Kind != Replaced || now == nil || standIns[url] {
 			continue
 		}
 		notice := s.reference.pages[url]
-		before, err := s.reference.vocabulary(s.ctx, notice)
-		if err != nil {
-			return err
-		}
-		after, err := s.now.vocabulary(s.ctx, now)
-		if err != nil {
-			return err
-		}
-		if now.Name == notice.Name && now.links == notice.links && after.beyond(before) <= min(ownWords, len(after)/4) {
+		words := s.now.vocabulary(now)
+		newWords := words.countNotIn(s.reference.vocabulary(notice))
+		if now.Name == notice.Name && now.links == notice.links && newWords <= min(noticeVariation, len(words)/4) {
 			standIns[url] = true
 		}
 	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package assess
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -13,8 +14,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// shape is what is remembered of a page while it is missing.
-type shape struct {
+// pageSummary is what is remembered of a page while it is missing.
+type pageSummary struct {
 	// Name is a hash of its title and H1, or 0 if it has neither.
 	Name  uint64 `json:"name,omitempty"`
 	Words int    `json:"words,omitempty"`
@@ -31,24 +32,27 @@ const (
 	reachSite
 )
 
-// version is a page as one crawl has it. One that is only remembered has no blobs.
+// version is a page as one crawl has it. One that is only remembered, from a [Gap], has neither a row nor blobs.
 type version struct {
-	shape
+	pageSummary
 	url         string
 	text, links storage.Hash
 	inSitemap   bool
 	remembered  bool
 }
 
-// side is one of two crawls.
-type side struct {
+// snapshot is one of the two crawls that are compared.
+type snapshot struct {
+	ctx   context.Context
 	site  *model.Site
 	home  string
 	pages map[string]*version
+	// err is the first failure to read a blob. Such a blob counts as empty, so check err before using any result.
+	err error
 }
 
-func newSide(site *model.Site, crawl *storage.Crawl) *side {
-	s := &side{site: site, home: homeOf(crawl), pages: make(map[string]*version, len(site.Pages))}
+func newSnapshot(ctx context.Context, site *model.Site, crawl *storage.Crawl) *snapshot {
+	s := &snapshot{ctx: ctx, site: site, home: homeOf(crawl), pages: make(map[string]*version, len(site.Pages))}
 	for _, page := range site.Pages {
 		v := &version{url: page.URL, text: page.Blobs.Text, links: page.Blobs.Links, inSitemap: page.Graph.InSitemap}
 		v.Words = page.WordCount
@@ -61,32 +65,31 @@ func newSide(site *model.Site, crawl *storage.Crawl) *side {
 }
 
 // isPage reports whether a URL has a page, leads to one or was not read.
-func (s *side) isPage(url string) bool {
+func (s *snapshot) isPage(url string) bool {
 	row := s.site.Row(url)
 	return row != nil && row.Outcome != storage.OutcomeBroken && row.Outcome != storage.OutcomeNotHTML
 }
 
-func (s *side) met(url string) bool { return s.site.Row(url) != nil }
+func (s *snapshot) hasRow(url string) bool { return s.site.Row(url) != nil }
 
 // targets returns the other URLs of the site that a page links to.
-func (s *side) targets(ctx context.Context, page *version) (targets []string, err error) {
-	outline, err := model.Fetch(ctx, s.site, page.links, codec.ReadOutline)
+func (s *snapshot) targets(page *version) (targets []string) {
+	outline, err := model.Fetch(s.ctx, s.site, page.links, codec.ReadOutline)
+	s.err = cmp.Or(s.err, err)
 	for _, target := range outline.Targets {
 		if target.Internal && target.URL != page.url {
 			targets = append(targets, target.URL)
 		}
 	}
-	return targets, err
+	return targets
 }
 
-// readReach counts only the links that lead to a page, in this crawl or the other.
-func (s *side) readReach(ctx context.Context, page *version, other *side) error {
+// readReach sets a page's Reach. It counts only the links that lead to a page, in this crawl or the other.
+func (s *snapshot) readReach(page *version, other *snapshot) {
 	if page.Reach != reachUnread || page.remembered {
-		return nil
+		return
 	}
-	targets, err := s.targets(ctx, page)
-	targets = slices.DeleteFunc(targets, func(url string) bool { return !s.isPage(url) && !other.isPage(url) })
-	switch {
+	switch targets := slices.DeleteFunc(s.targets(page), func(url string) bool { return !s.isPage(url) && !other.isPage(url) }); {
 	case len(targets) == 0:
 		page.Reach = reachNowhere
 	case len(targets) == 1 && targets[0] == s.home:
@@ -94,23 +97,23 @@ func (s *side) readReach(ctx context.Context, page *version, other *side) error 
 	default:
 		page.Reach = reachSite
 	}
-	return err
 }
 
-// vocabulary is the distinct words of a text.
+// vocabulary is the hashes of the distinct words of a text.
 type vocabulary map[uint64]bool
 
-func (s *side) vocabulary(ctx context.Context, page *version) (vocabulary, error) {
-	text, err := model.Fetch(ctx, s.site, page.text, storeio.Bytes)
+func (s *snapshot) vocabulary(page *version) vocabulary {
+	text, err := model.Fetch(s.ctx, s.site, page.text, storeio.Bytes)
+	s.err = cmp.Or(s.err, err)
 	set := vocabulary{}
 	for hash := range textutil.Hashes(string(text)) {
 		set[hash] = true
 	}
-	return set, err
+	return set
 }
 
-// beyond counts the words that another text lacks.
-func (v vocabulary) beyond(other vocabulary) (count int) {
+// countNotIn counts the words that another text lacks.
+func (v vocabulary) countNotIn(other vocabulary) (count int) {
 	for word := range v {
 		if !other[word] {
 			count++
@@ -120,11 +123,13 @@ func (v vocabulary) beyond(other vocabulary) (count int) {
 }
 
 // lostMostWords reports whether a page's next version has at most half of its words.
-func lostMostWords(ctx context.Context, before *side, was *version, after *side, now *version) (bool, error) {
-	old, err := before.vocabulary(ctx, was)
-	if err != nil {
-		return false, err
+func (v vocabulary) lostMostWords(next vocabulary) bool { return 2*v.countNotIn(next) >= len(v) }
+
+// difference counts the words that only one of two pages has.
+func (s *snapshot) difference(a, b *version) int {
+	if a.text == b.text {
+		return 0
 	}
-	current, err := after.vocabulary(ctx, now)
-	return 2*old.beyond(current) >= len(old), err
+	one, other := s.vocabulary(a), s.vocabulary(b)
+	return one.countNotIn(other) + other.countNotIn(one)
 }

@@ -3,10 +3,12 @@ package verify
 import (
 	"context"
 	"slices"
+	"strings"
+
+	"github.com/nyaruka/phonenumbers"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/business"
-	"github.com/sitewalk-go/sitewalk/verify/internal/phone"
 )
 
 // BusinessExtractor returns the extractor that reads a page's address, phone number and opening hours. A site
@@ -24,11 +26,29 @@ func minimalBusinessExtractor() sitewalk.Extractor {
 	})
 }
 
-// readBusiness has a result for every page, so that a page that states nothing is told from one that was not read.
+// readBusiness has a result for every page, so that a page that states nothing can be told from one that was not read.
 func readBusiness(_ context.Context, page *sitewalk.PageContent) (*business.Details, error) {
 	details := business.Read(business.Page{
 		URL: page.Page.URL, Language: page.Page.Language, StructuredData: page.Details.StructuredData,
 		Links: page.Links, Text: page.Text, Main: page.Details.Main,
-	}, phone.Place)
+	}, resolvePhone)
 	return &details, nil
+}
+
+// resolvePhone is a [business.Numbering]. The numbering plans are large, so no package that every crawl needs imports them.
+func resolvePhone(number, region string) (e164, country string) {
+	parsed, err := phonenumbers.Parse(number, region)
+	if err != nil || !phonenumbers.IsValidNumber(parsed) {
+		return "", ""
+	}
+	country = phonenumbers.GetRegionCodeForNumber(parsed)
+	// The library forgives a missing trunk prefix, by which a New York number would pass for a British one.
+	// In India and Brazil it is usual to leave it out.
+	digits := phonenumbers.NormalizeDigitsOnly(number)
+	national := phonenumbers.NormalizeDigitsOnly(phonenumbers.Format(parsed, phonenumbers.NATIONAL))
+	lacksPrefix := !strings.Contains(number, "+") && digits == phonenumbers.GetNationalSignificantNumber(parsed) && digits != national
+	if lacksPrefix && country != "IN" && country != "BR" {
+		return "", ""
+	}
+	return phonenumbers.Format(parsed, phonenumbers.E164), country
 }

@@ -24,7 +24,8 @@ func eachManualPage(tb testing.TB, nth int, visit func(path string, in parse.Inp
 			if err != nil || !entry.Type().IsRegular() || !strings.HasSuffix(path, ".html") {
 				return err
 			}
-			if n++; n%nth != 0 {
+			n++
+			if n%nth != 0 {
 				return nil
 			}
 			body, err := os.ReadFile(path)
@@ -66,7 +67,8 @@ func findInManuals(tb testing.TB, nth int) (pages int, values map[business.Kind]
 
 // Manuals are full of numbers, dates and times, and state next to no details.
 func TestBusinessDetailsOfManuals(t *testing.T) {
-	if pages, values := findInManuals(t, 10); pages == 0 || values[business.Hours] > 0 || values[business.Address] > 3 || values[business.Phone] > 6 {
+	if pages, values := findInManuals(t, 10); pages == 0 || values[business.Hours] > 0 ||
+		values[business.Address] > 3 || values[business.Phone] > 6 {
 		t.Errorf("found %v in %d pages", values, pages)
 	}
 }

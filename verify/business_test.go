@@ -83,7 +83,11 @@ func TestBusinessNumbersTakeTheirCountryFromThePage(t *testing.T) {
 		{"the domain before the language", "example.co.uk", `<html lang="de">` + london, "020 7946 0000 = +442079460000"},
 		{"a domain that is sold to everyone", "example.io", london, "020 7946 0000"},
 		{"another number", "example.com", `<a href="tel:+441134960000">Leeds</a>` + london, "020 7946 0000 = +442079460000"},
-		{"addressCountry", "example.com", `<script type="application/ld+json">{"@type":"Store","address":{"addressLocality":"London","addressCountry":"GB"}}</script>` + london, "020 7946 0000 = +442079460000"},
+		{
+			"addressCountry", "example.com",
+			`<script type="application/ld+json">{"@type":"Store","address":{"addressLocality":"London","addressCountry":"GB"}}</script>` +
+				london, "020 7946 0000 = +442079460000",
+		},
 		{"a North American number on a British site", "example.co.uk", "<p>Tel. (207) 946-0000</p>", "(207) 946-0000 = +12079460000"},
 		{"a number that is set aside for drama", "example.co.uk", "<p>Tel. 01632 960000</p>", "01632 960000"},
 		{"an unknown country", "example.com", "<p>Tel. +999 123 456 789</p>", "+999 123 456 789"},
@@ -98,7 +102,8 @@ func TestBusinessNumbersTakeTheirCountryFromThePage(t *testing.T) {
 }
 
 func TestBusinessFaxLinkIsNoPhone(t *testing.T) {
-	got := businessLines(t, "https://example.com/", `<p>Tel: <a href="tel:+442079460000">020 7946 0000</a> Fax: <a href="tel:+442079460001">020 7946 0001</a></p>`)
+	got := businessLines(t, "https://example.com/",
+		`<p>Tel: <a href="tel:+442079460000">020 7946 0000</a> Fax: <a href="tel:+442079460001">020 7946 0001</a></p>`)
 	if diff := cmp.Diff([]string{"phone link: +442079460000 = +442079460000"}, got); diff != "" {
 		t.Error(diff)
 	}

@@ -34,7 +34,9 @@ func TestBusinessDetailsOfUnseenPages(t *testing.T) {
 	right := 0
 	for _, page := range pages {
 		details, _ := business.Extracted(businessRecord(t, urls.Origin(page.URL)+"/", string(read(page.File))))
-		labels := map[business.Kind][][]string{business.Address: page.Addresses, business.Hours: page.Hours, business.Phone: slices.Collect(slices.Chunk(page.Phones, 1))}
+		labels := map[business.Kind][][]string{
+			business.Address: page.Addresses, business.Hours: page.Hours, business.Phone: slices.Collect(slices.Chunk(page.Phones, 1)),
+		}
 		isRight := true
 		for kind, want := range labels {
 			var got []string
@@ -53,7 +55,8 @@ func TestBusinessDetailsOfUnseenPages(t *testing.T) {
 			right++
 		}
 	}
-	if t.Logf("every value is right on %d of %d pages", right, len(pages)); right < 25 {
+	t.Logf("every value is right on %d of %d pages", right, len(pages))
+	if right < 25 {
 		t.Error("that is fewer than the 25 in the manual")
 	}
 }

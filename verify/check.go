@@ -74,7 +74,7 @@ func (v *Verifier) Check(ctx context.Context, site, url string, expected Expecta
 		return nil, err
 	}
 	var results []CheckResult
-	// The judge sees the page before it is reduced, and adds nothing to its record.
+	// The extractor sees the page before minimal retention reduces it, and adds nothing to its record.
 	judge := sitewalk.NewExtractor("expectations", func(_ context.Context, page *sitewalk.PageContent) (*struct{}, error) {
 		results = expected.judgeContent(page)
 		return nil, nil
@@ -109,7 +109,7 @@ func (v *Verifier) Check(ctx context.Context, site, url string, expected Expecta
 	if first.Outcome == storage.OutcomeDisallowed || first.Outcome == storage.OutcomeSkipped {
 		return check, nil // Nothing is kept of a URL that may not be requested.
 	}
-	return check, v.keep(ctx, site, *check)
+	return check, v.save(ctx, site, *check)
 }
 
 // whyNoPage says why the last record of a fetch is not a page.
@@ -140,16 +140,14 @@ func overall(check *Check) Verdict {
 	return VerdictPassed
 }
 
-// keep stores what may be stored of a check.
-func (v *Verifier) keep(ctx context.Context, site string, check Check) error {
-	results := check.Results
-	check.Results = nil
-	for _, result := range results {
-		kept := CheckResult{Kind: result.Kind, Verdict: result.Verdict, Why: result.Why}
-		if result.Kind != ExpectTitle && result.Kind != ExpectDescription { // That often repeats the title.
-			kept.Context = result.Context
+// save stores a check without the texts that minimal retention forbids.
+func (v *Verifier) save(ctx context.Context, site string, check Check) error {
+	check.Results = slices.Clone(check.Results)
+	for i, result := range check.Results {
+		check.Results[i].Expected = ""
+		if result.Kind == ExpectTitle || result.Kind == ExpectDescription { // A description often repeats the title.
+			check.Results[i].Context = ""
 		}
-		check.Results = append(check.Results, kept)
 	}
 	return storeio.Update(ctx, v.store, site, storeio.HashedKey(checkPrefix, check.URL), func(history *[]Check) (*[]Check, error) {
 		older := *cmp.Or(history, new([]Check))

@@ -48,7 +48,7 @@ func (v *Verifier) baseline(ctx context.Context, site string, now *Check, expect
 	return cmp.Or(crawled, before), err
 }
 
-// givenBaseline looks for what the page was like when it had a content hash.
+// givenBaseline looks for the visible hash that the page had when it had a given content hash.
 func (v *Verifier) givenBaseline(ctx context.Context, site, url, hash string, history []Check) (baseline, error) {
 	given := baseline{contentHash: hash, source: "the one given"}
 	for _, check := range history {
@@ -106,7 +106,7 @@ func (e Expectations) judgeChange(page storage.Page, before baseline) []CheckRes
 	result := CheckResult{Kind: ExpectChanged, Expected: e.ChangedFrom, Verdict: VerdictUnknown}
 	switch {
 	case page.ContentHash == "":
-		result.Why = "there was no page to read: " + whyNoPage(page)
+		result.Why = noPage + whyNoPage(page)
 	case before.contentHash == "":
 		result.Why = "no earlier check, nor the latest crawl, has the page to compare with"
 	case before.contentHash == page.ContentHash:

@@ -114,7 +114,8 @@ func (e Expectations) Validate() error {
 	})
 	switch _, err := sitewalk.ResolveURL("https://example.com/", e.Canonical); {
 	case malformed >= 0:
-		return invalid("expectation %s: %q is not Type, Type.property or Type.property=value", ExpectStructuredData, e.StructuredData[malformed])
+		return invalid("expectation %s: %q is not Type, Type.property or Type.property=value",
+			ExpectStructuredData, e.StructuredData[malformed])
 	case err != nil:
 		return invalid("expectation %s: %v", ExpectCanonical, err)
 	case e.Status != 0 && (e.Status < 200 || e.Status > 599):

@@ -16,7 +16,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/verify/internal/phrase"
 )
 
-// expectation is one of those that need the page's content.
+// expectation is an expectation that needs the page's content.
 type expectation struct {
 	kind     ExpectationKind
 	expected string
@@ -81,13 +81,17 @@ func (e Expectations) judgeContent(page *sitewalk.PageContent) (results []CheckR
 	return results
 }
 
-// unjudged stands for judgeContent where there is no page. An error page that lacks a text proves nothing.
+const noPage = "there was no page to read: "
+
+// unjudged replaces judgeContent where there is no page. An error page that lacks a text proves nothing.
 func (e Expectations) unjudged(why string) (results []CheckResult) {
 	for _, one := range e.content() {
-		results = append(results, CheckResult{Kind: one.kind, Expected: one.expected, Verdict: VerdictUnknown, Why: "there was no page to read: " + why})
+		results = append(results, CheckResult{Kind: one.kind, Expected: one.expected, Verdict: VerdictUnknown, Why: noPage + why})
 	}
 	return results
 }
+
+func passed() CheckResult { return CheckResult{Verdict: VerdictPassed} }
 
 func failed(why, context string) CheckResult {
 	return CheckResult{Verdict: VerdictFailed, Why: why, Context: context}
@@ -96,15 +100,15 @@ func failed(why, context string) CheckResult {
 func compare(what, found, expected string) CheckResult {
 	switch found {
 	case expected:
-		return CheckResult{Verdict: VerdictPassed}
+		return passed()
 	case "":
 		return failed("the page has no "+what, "")
 	}
 	return failed("the page has another "+what, found)
 }
 
-// whyHollow says why the page's text may not be what a visitor sees, or is empty.
-func (c *content) whyHollow() string {
+// whyTextUnreliable says why the page's text may not be what a visitor sees, or is empty.
+func (c *content) whyTextUnreliable() string {
 	kind := pagekind.Of(&c.Page, &c.Details, c.Text, len(c.Links), pagekind.ShellWords)
 	if kind == pagekind.Ordinary && c.Text == "" {
 		kind = pagekind.Empty
@@ -116,9 +120,9 @@ func (c *content) whyHollow() string {
 	}[kind]
 }
 
-// whyUnsure says why a text that was not found may be there for a visitor all the same, or is empty.
-func (c *content) whyUnsure(text string) string {
-	if why := c.whyHollow(); why != "" {
+// whyUnknown says why a text that was not found may be there for a visitor all the same, or is empty.
+func (c *content) whyUnknown(text string) string {
+	if why := c.whyTextUnreliable(); why != "" {
 		return why
 	}
 	if c.others == nil {
@@ -136,9 +140,9 @@ func (c *content) whyUnsure(text string) string {
 
 func (c *content) has(text string) CheckResult {
 	if _, found := c.text.Find(text); found {
-		return CheckResult{Verdict: VerdictPassed}
+		return passed()
 	}
-	if why := c.whyUnsure(text); why != "" {
+	if why := c.whyUnknown(text); why != "" {
 		return CheckResult{Verdict: VerdictUnknown, Why: why}
 	}
 	if start, found := c.text.FindStart(text); found {
@@ -154,10 +158,10 @@ func (c *content) lacks(text string) CheckResult {
 	case found:
 		return failed("the page has it", c.quotable.Around(at))
 	}
-	if why := c.whyUnsure(text); why != "" {
+	if why := c.whyUnknown(text); why != "" {
 		return CheckResult{Verdict: VerdictUnknown, Why: why}
 	}
-	return CheckResult{Verdict: VerdictPassed}
+	return passed()
 }
 
 func (c *content) states(item StructuredItem) CheckResult {
@@ -189,7 +193,7 @@ func (c *content) statedBy(nodes []*schema.Node, item StructuredItem) CheckResul
 	case len(nodes)+len(values) == 0:
 		return failed("no item of that type has the property", "")
 	case item.Value == "" || slices.ContainsFunc(values, item.isMetBy):
-		return CheckResult{Verdict: VerdictPassed}
+		return passed()
 	case len(values) == 0:
 		return failed("the property holds an item, so the path has to go on to one of its properties", "")
 	}
@@ -203,7 +207,8 @@ func step(from []*schema.Node, property string) (nodes []*schema.Node, texts []s
 		texts = append(texts, n.Literals(property)...)
 		for _, next := range n.Nodes(property) {
 			if !seen[next] {
-				seen[next], nodes = true, append(nodes, next)
+				seen[next] = true
+				nodes = append(nodes, next)
 			}
 		}
 	}
@@ -219,7 +224,8 @@ func (s StructuredItem) isMetBy(found string) bool {
 	if aErr == nil && bErr == nil && amounts.MatchString(s.Property) {
 		return a == b
 	}
-	return phrase.Plain(withoutVocabulary(html.UnescapeString(found))) == phrase.Plain(withoutVocabulary(html.UnescapeString(s.Value)))
+	plain := func(value string) string { return phrase.Plain(withoutVocabulary(html.UnescapeString(value))) }
+	return plain(found) == plain(s.Value)
 }
 
 func (e Expectations) judgeStatus(first, last storage.Page) []CheckResult {
@@ -236,7 +242,8 @@ func (e Expectations) judgeStatus(first, last storage.Page) []CheckResult {
 		last.Outcome == storage.OutcomeRedirect && e.Status/100 != 3:
 		result.Verdict, result.Why = VerdictUnknown, whyNoPage(last)
 	default:
-		result.Verdict, result.Why = VerdictFailed, fmt.Sprint("it answers ", last.Status)
+		result.Verdict = VerdictFailed
+		result.Why = fmt.Sprint("it answers ", last.Status)
 	}
 	return []CheckResult{result}
 }

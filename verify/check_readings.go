@@ -16,19 +16,19 @@ import (
 // textRun is the text between two tags.
 type textRun struct {
 	text []byte
-	// raised is true inside a sup or sub element.
-	raised bool
+	// isSupOrSub is true inside a sup or sub element.
+	isSupOrSub bool
 }
 
-// reading is one way to take a page's markup. It returns what stands between two runs, and whether the second counts.
+// reading is one way to turn a page's markup into text. It returns what separates two runs, and whether the second is kept.
 type reading func(before, after textRun) (separator string, keep bool)
 
-// asShown keeps a raised figure out of the number beside it: $15¹ is not $151, and $15⁹⁹ is $15.99.
+// asShown keeps a superscript out of the number beside it: $15¹ is not $151, and $15⁹⁹ is $15.99.
 func asShown(before, after textRun) (string, bool) {
 	switch {
-	case before.raised == after.raised || !meet(before, after, unicode.IsDigit):
+	case before.isSupOrSub == after.isSupOrSub || !adjoin(before, after, unicode.IsDigit):
 		return "", true
-	case after.raised && cents.Match(after.text):
+	case after.isSupOrSub && cents.Match(after.text):
 		return ".", true
 	}
 	return " ", true
@@ -38,47 +38,47 @@ func asShown(before, after textRun) (string, bool) {
 var otherReadings = []reading{withElementsApart, withCents, withoutFootnotes}
 
 func withElementsApart(before, after textRun) (string, bool) {
-	if meet(before, after, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+	if adjoin(before, after, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
 		return " ", true
 	}
 	return "", true
 }
 
 func withCents(before, after textRun) (string, bool) {
-	if meet(before, after, unicode.IsDigit) && cents.Match(after.text) {
+	if adjoin(before, after, unicode.IsDigit) && cents.Match(after.text) {
 		return ".", true
 	}
 	return asShown(before, after)
 }
 
-func withoutFootnotes(_, after textRun) (string, bool) { return "", !after.raised }
+func withoutFootnotes(_, after textRun) (string, bool) { return "", !after.isSupOrSub }
 
 var cents = regexp.MustCompile(`^\d\d\s*$`)
 
-// meet reports whether one run ends, and the next starts, with a character of a class.
-func meet(before, after textRun, is func(rune) bool) bool {
+// adjoin reports whether one run ends, and the next starts, with a character of a class.
+func adjoin(before, after textRun, is func(rune) bool) bool {
 	last, _ := utf8.DecodeLastRune(before.text)
 	first, _ := utf8.DecodeRune(after.text)
 	return is(last) && is(first)
 }
 
-// read reads a page again in this way.
+// read parses a page again, with its text rewritten in this way.
 func (r reading) read(page *sitewalk.PageContent) parse.Page {
 	var rewritten bytes.Buffer
 	var before textRun
-	raised := false
+	isSupOrSub := false
 	tokens := html.NewTokenizer(bytes.NewReader(page.HTML))
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
 		if kind != html.TextToken {
 			rewritten.Write(tokens.Raw())
 			name, _ := tokens.TagName()
 			if tag := atom.Lookup(name); tag == atom.Sup || tag == atom.Sub {
-				raised = kind == html.StartTagToken
+				isSupOrSub = kind == html.StartTagToken
 			}
 			continue
 		}
 		raw := bytes.Clone(tokens.Raw()) // Text decodes it in place.
-		run := textRun{bytes.Clone(tokens.Text()), raised}
+		run := textRun{bytes.Clone(tokens.Text()), isSupOrSub}
 		if separator, keep := r(before, run); keep {
 			rewritten.WriteString(separator)
 			rewritten.Write(raw)

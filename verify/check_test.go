@@ -100,10 +100,12 @@ func TestExpectations(t *testing.T) {
 	} {
 		scenario(t, test.url, func(w *world) {
 			w.serve(Routes{
-				"/robots.txt": Text("User-agent: *\nDisallow: /private"), "/mug": HTML(mugPage), "/old": Redirect("/mug"), "/away": Redirect("https://other.test/"),
+				"/robots.txt": Text("User-agent: *\nDisallow: /private"), "/mug": HTML(mugPage),
+				"/old": Redirect("/mug"), "/away": Redirect("https://other.test/"),
 				"/list.pdf": Respond(200, "%PDF", "Content-Type: application/pdf"), "/huge": HTML(strings.Repeat("x ", 1<<20)),
 				"/loading": HTML(`<div id=site>Loading…</div><script src=/app.js></script>`), "/blank": HTML("<title>Mug</title>"),
-				"/stub": HTML(`<meta http-equiv=refresh content="0;/mug">Moved`), "/soft": HTML("<title>Page not found</title><h1>Page not found</h1>"),
+				"/stub":    HTML(`<meta http-equiv=refresh content="0;/mug">Moved`),
+				"/soft":    HTML("<title>Page not found</title><h1>Page not found</h1>"),
 				"/guarded": Status(403, "Cf-Mitigated: challenge"), "/app": HTML(`<div id=root></div><script src=/app.js></script>`),
 			})
 			equal(w.T, fmt.Sprintf("%+v", test.expected), w.judged(test.url, test.expected), test.want)
@@ -119,11 +121,13 @@ func TestACheckSeesTheWholePageAndQuotesLittle(t *testing.T) {
 		var verdicts []verify.Verdict
 		for _, result := range check.Results {
 			verdicts = append(verdicts, result.Verdict)
-			if n := utf8.RuneCountInString(result.Context); result.Verdict == verify.VerdictFailed && (n < 150 || n > 200) || result.Verdict == verify.VerdictPassed && n > 0 {
+			if n := utf8.RuneCountInString(result.Context); result.Verdict == verify.VerdictFailed && (n < 150 || n > 200) ||
+				result.Verdict == verify.VerdictPassed && n > 0 {
 				w.Errorf("%s has %d characters of context", result.Kind, n)
 			}
 		}
-		equal(w.T, "verdicts", verdicts, []verify.Verdict{verify.VerdictPassed, verify.VerdictFailed, verify.VerdictFailed, verify.VerdictPassed})
+		equal(w.T, "verdicts", verdicts,
+			[]verify.Verdict{verify.VerdictPassed, verify.VerdictFailed, verify.VerdictFailed, verify.VerdictPassed})
 		equal(w.T, "the context has the words", strings.Contains(check.Results[1].Context, "word needle é"), true)
 		equal(w.T, "verdict", check.Verdict, verify.VerdictFailed)
 	})
@@ -145,7 +149,8 @@ func TestChangedComparesWithTheLatestSighting(t *testing.T) {
 		equal(w.T, "after a read", w.judged("/", changed), "failed: the content hash is the same as in crawl 1")
 
 		hash := w.check(origin, expect{}).ContentHash
-		equal(w.T, "from its own hash", w.judged("/", expect{ChangedFrom: strings.ToUpper(hash)}), "failed: the content hash is the same as the one given")
+		equal(w.T, "from its own hash", w.judged("/", expect{ChangedFrom: strings.ToUpper(hash)}),
+			"failed: the content hash is the same as the one given")
 		equal(w.T, "from another", w.judged("/", expect{ChangedFrom: strings.Repeat("0", 32)}),
 			"unknown: the content hash is not the same as the one given, but too little is kept of that page to tell an edit from a nonce")
 		page = HTML("four")
@@ -155,13 +160,14 @@ func TestChangedComparesWithTheLatestSighting(t *testing.T) {
 
 func TestADetourForACookieChangesNoResult(t *testing.T) {
 	scenario(t, "of a check or a probe", func(w *world) {
-		w.serve(Routes{"/gate": Status(302, "Location: /page", "Set-Cookie: in=1"), "/page": func(out http.ResponseWriter, r *http.Request) {
-			if _, err := r.Cookie("in"); err != nil {
-				Status(302, "Location: /gate")(out, r)
-			} else {
-				HTML(article)(out, r)
-			}
-		}})
+		w.serve(Routes{"/gate": Status(302, "Location: /page", "Set-Cookie: in=1"),
+			"/page": func(out http.ResponseWriter, r *http.Request) {
+				if _, err := r.Cookie("in"); err != nil {
+					Status(302, "Location: /gate")(out, r)
+				} else {
+					HTML(article)(out, r)
+				}
+			}})
 		check := w.check(origin+"/page", expect{Status: 200})
 		equal(w.T, "check", fmt.Sprint(check.URL, " ", check.Verdict), origin+"/page passed")
 		equal(w.T, "probe", receptions(w.probe(origin+"/page", "GPTBot")), []string{"GPTBot yes served"})
@@ -179,7 +185,10 @@ func TestWhatIsStoredOfChecks(t *testing.T) {
 		want.Results = []verify.CheckResult{
 			{Kind: verify.ExpectTitle, Verdict: verify.VerdictFailed, Why: "the page has another title"},
 			{Kind: verify.ExpectDescription, Verdict: verify.VerdictFailed, Why: "the page has another description"},
-			{Kind: verify.ExpectCanonical, Verdict: verify.VerdictFailed, Why: "the page has another canonical", Context: origin + "/mugs/blue"},
+			{
+				Kind: verify.ExpectCanonical, Verdict: verify.VerdictFailed,
+				Why: "the page has another canonical", Context: origin + "/mugs/blue",
+			},
 		}
 		checks := collect(w.T, w.verifier().Checks(w.Context(), customer))
 		equal(w.T, "checks", len(checks), 20)

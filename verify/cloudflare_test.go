@@ -30,10 +30,12 @@ func TestOnlyAnActiveZoneIsProof(t *testing.T) {
 		api     http.Handler
 		problem string
 	}{
-		"its own zone":             {zones(active(shop)), ""},
-		"its parent's":             {zones(in("pending", "full"), active(domain)), ""},
-		"a partial one":            {zones(in("active", "partial")), "is partial (a CNAME setup)"},
-		"partial under a pending":  {zones(in("active", "partial"), cloudflare.Zone{Name: domain, Status: "pending"}), "verify by DNS instead"},
+		"its own zone":  {zones(active(shop)), ""},
+		"its parent's":  {zones(in("pending", "full"), active(domain)), ""},
+		"a partial one": {zones(in("active", "partial")), "is partial (a CNAME setup)"},
+		"partial under a pending": {
+			zones(in("active", "partial"), cloudflare.Zone{Name: domain, Status: "pending"}), "verify by DNS instead",
+		},
 		"partial under a full one": {zones(in("active", "partial"), active(domain)), ""},
 		"a secondary one":          {zones(in("active", "secondary")), ""},
 		"a type that is not known": {zones(in("active", "novel")), "is novel"},
@@ -46,20 +48,23 @@ func TestOnlyAnActiveZoneIsProof(t *testing.T) {
 		"a loose match": {
 			testsite.Text(`{"success":true,"result":[{"name":"myshop.example.test","status":"active","type":"full"}]}`), "sees no zone",
 		},
-		"an unknown token":      {cloudflaretest.Accounts{}, "the API token was refused: HTTP 403, Invalid access token (9109)"},
-		"a malformed token":     {cloudflaretest.Failure(400, 6003, "Invalid request headers"), "the API token was refused"},
-		"an echo of the token":  {cloudflaretest.Failure(401, 10000, "bad "+apiToken), "bad ***"},
-		"a 200 without success": {testsite.Text(`{"success":false,"result":[{"name":"` + shop + `","status":"active"}]}`), "gave no answer"},
-		"the rate limit":        {cloudflaretest.Failure(429, 971, "Please wait"), "gave no answer: HTTP 429"},
-		"a proxy's page":        {testsite.Respond(403, "<h1>Denied</h1>"), "gave no answer: HTTP 403"},
-		"a redirect":            {testsite.Redirect("/elsewhere/zones"), "gave no answer: HTTP 301"},
-		"a dropped connection":  {http.HandlerFunc(testsite.HangUp), "gave no answer"},
+		"an unknown token":     {cloudflaretest.Accounts{}, "the API token was refused: HTTP 403, Invalid access token (9109)"},
+		"a malformed token":    {cloudflaretest.Failure(400, 6003, "Invalid request headers"), "the API token was refused"},
+		"an echo of the token": {cloudflaretest.Failure(401, 10000, "bad "+apiToken), "bad ***"},
+		"a 200 without success": {
+			testsite.Text(`{"success":false,"result":[{"name":"` + shop + `","status":"active"}]}`), "gave no answer",
+		},
+		"the rate limit":       {cloudflaretest.Failure(429, 971, "Please wait"), "gave no answer: HTTP 429"},
+		"a proxy's page":       {testsite.Respond(403, "<h1>Denied</h1>"), "gave no answer: HTTP 403"},
+		"a redirect":           {testsite.Redirect("/elsewhere/zones"), "gave no answer: HTTP 301"},
+		"a dropped connection": {http.HandlerFunc(testsite.HangUp), "gave no answer"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := httptest.NewServer(test.api)
 			defer server.Close()
 			w := newWorld(t)
-			w.config.CloudflareURL, w.config.CloudflareTransport = server.URL+"/client/v4/", server.Client().Transport
+			w.config.CloudflareURL = server.URL + "/client/v4/"
+			w.config.CloudflareTransport = server.Client().Transport
 			proof, err := w.verifier().VerifyCloudflare(t.Context(), customer, shop, apiToken)
 			if test.problem == "" {
 				w.must(err)
@@ -170,7 +175,8 @@ func TestWrongSettingsAreNamed(t *testing.T) {
 		wantError(t, err, sitewalk.ErrInvalid, want)
 	}
 	_, err := w.verifier().VerifyCloudflare(t.Context(), customer, domain, "two words")
-	if wantError(t, err, sitewalk.ErrInvalid, "API token"); strings.Contains(err.Error(), "two words") {
+	wantError(t, err, sitewalk.ErrInvalid, "API token")
+	if strings.Contains(err.Error(), "two words") {
 		t.Errorf("the error repeats the token: %v", err)
 	}
 }

@@ -91,7 +91,10 @@ func TestTheRecordIsFoundAsProvidersPublishIt(t *testing.T) {
 
 func TestWhatAProofCovers(t *testing.T) {
 	for proven, hosts := range map[string]map[string]bool{
-		"example.test":      {"example.test": true, "www.example.test:8443": true, "a.b.example.test.": true, "notexample.test": false, "example.test.evil.test": false},
+		"example.test": {
+			"example.test": true, "www.example.test:8443": true, "a.b.example.test.": true,
+			"notexample.test": false, "example.test.evil.test": false,
+		},
 		"shop.example.test": {"www.shop.example.test": true, "example.test": false, "blog.example.test": false},
 		"bücher.test":       {"xn--bcher-kva.test": true, "bucher.test": false},
 		"www.gov.uk":        {"www.gov.uk": true, "gov.uk": false, "other.gov.uk": false},
@@ -108,9 +111,11 @@ func TestWhatAProofCovers(t *testing.T) {
 func TestWhatCannotBeVerified(t *testing.T) {
 	w := newDNSWorld(t)
 	for domain, why := range map[string]string{
-		"com": "public suffix", "co.uk": "public suffix", "github.io": "public suffix", "CO.UK.": "public suffix", "localhost": "public suffix",
+		"com": "public suffix", "co.uk": "public suffix", "github.io": "public suffix",
+		"CO.UK.": "public suffix", "localhost": "public suffix",
 		"192.0.2.1": "IP address", "http://[2001:db8::1]/": "IP address",
-		"*.example.test": "did you mean example.test?", "a..test": "did you mean a.test?", "": "domain or URL", "ftp://example.test": "domain or URL",
+		"*.example.test": "did you mean example.test?", "a..test": "did you mean a.test?",
+		"": "domain or URL", "ftp://example.test": "domain or URL",
 		strings.Repeat("a.", 100) + "test": "no domain name",
 	} {
 		_, err := w.verifier().Challenge(t.Context(), customer, domain)

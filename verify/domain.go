@@ -16,7 +16,7 @@ type host string
 
 // parseHost reads the host of a URL, whose scheme may be left out.
 func parseHost(url string) (host, error) {
-	// What is normalised comes from a crawl, where a slip in a link is a fault to find.
+	// A normalised URL comes from a crawl, where a mistyped link is a finding and not an error.
 	if normal, err := urls.Normalize(url); err != nil || normal != url {
 		typed, err := urls.ParseTyped(url)
 		if err != nil {
@@ -36,7 +36,7 @@ const maxDomain = 253 - 64
 
 var domainName = regexp.MustCompile(`^(?:[a-z0-9_-]{1,63}\.)*[a-z0-9-]{1,63}$`)
 
-// parseDomain is parseHost for a host that is named on purpose, and so stands for its www twin too.
+// parseDomain is parseHost for a domain that a user names, which covers its www twin too.
 func parseDomain(domain string) (host, error) {
 	h, err := parseHost(domain)
 	if err != nil || h.isAddress() {
@@ -75,8 +75,8 @@ func (h host) isPublicSuffix() bool {
 	return suffix == string(h)
 }
 
-// lineage returns the host and each of its parents, nearest first.
-func (h host) lineage() (hosts []host) {
+// withParents returns the host and each of its parents, nearest first.
+func (h host) withParents() (hosts []host) {
 	if h.isAddress() {
 		return []host{h}
 	}
@@ -86,10 +86,10 @@ func (h host) lineage() (hosts []host) {
 	return hosts
 }
 
-// owners returns the part of the lineage whose control shows control of the host. It stops short of the first
-// public suffix, whose own parent may well be someone's.
+// owners returns the host and those of its parents whose control shows control of it. It stops before the first
+// public suffix, even though the parent of that may have an owner.
 func (h host) owners() (hosts []host) {
-	for _, parent := range h.lineage() {
+	for _, parent := range h.withParents() {
 		if parent.isAddress() || parent.isPublicSuffix() {
 			break
 		}

@@ -74,7 +74,8 @@ func ExampleVerifier_Probe() {
 		log.Fatal(err)
 	}
 	result, err := verifier.Probe(context.Background(), site.URL, "GPTBot", "ClaudeBot")
-	if site.Close(); err != nil {
+	site.Close()
+	if err != nil {
 		log.Fatal(err)
 	}
 	for _, crawler := range result.Crawlers {

@@ -136,7 +136,8 @@ func (w *world) wantPace(gap time.Duration) {
 	log := w.site.Log()
 	for i, request := range log {
 		if request.InFlight > 1 || i > 0 && request.At-log[i-1].At < gap {
-			w.Errorf("%s came at %v with %d in flight, and the one before at %v", request.URL, request.At, request.InFlight, log[max(i-1, 0)].At)
+			w.Errorf("%s came at %v with %d in flight, and the one before at %v",
+				request.URL, request.At, request.InFlight, log[max(i-1, 0)].At)
 		}
 	}
 }

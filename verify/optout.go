@@ -26,7 +26,7 @@ type OptOut struct {
 	Damage string `json:"damage,omitempty"`
 }
 
-// optOutRecords are named by their domains.
+// optOutRecords are keyed by their domains.
 func optOutRecords() storeio.Collection[OptOut] {
 	return storeio.Collection[OptOut]{
 		Prefix: "sitewalk/opt-out/",
@@ -107,7 +107,7 @@ func unlessOptedOut(ctx context.Context, store storage.Storage, url string) erro
 }
 
 func refuseOptedOut(ctx context.Context, store storage.Storage, h host) error {
-	for _, domain := range h.lineage() {
+	for _, domain := range h.withParents() {
 		entry, err := optOutRecords().Get(ctx, store, storeio.Everyone, string(domain))
 		if err != nil {
 			return halt(fmt.Errorf("reading the opt-out list: %w", err))

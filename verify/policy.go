@@ -75,13 +75,17 @@ func (v *Verifier) Policy() Policy {
 	return Policy{
 		Name: o.UserAgent.Name, URL: o.UserAgent.URL, UserAgents: v.purposes(),
 		Limits: PolicyLimits{
-			RequestsAtATime: o.MaxPerHost, GapSeconds: max(o.Gap, 0).Seconds(), MaxCrawlDelaySeconds: seconds(o.MaxCrawlDelay), LongCrawlDelay: o.LongCrawlDelay,
+			RequestsAtATime: o.MaxPerHost, GapSeconds: max(o.Gap, 0).Seconds(),
+			MaxCrawlDelaySeconds: seconds(o.MaxCrawlDelay), LongCrawlDelay: o.LongCrawlDelay,
 			MaxRetryAfterSeconds: seconds(o.MaxRetryAfter), TimeoutSeconds: seconds(o.Timeout), MaxRedirects: o.MaxRedirects,
-			MaxPageBytes: limit(o.MaxPageBytes), MaxSitemapBytes: limit(o.MaxSitemapBytes), MaxPages: limit(o.MaxPages), MaxDepth: limit(o.MaxDepth),
+			MaxPageBytes: limit(o.MaxPageBytes), MaxSitemapBytes: limit(o.MaxSitemapBytes),
+			MaxPages: limit(o.MaxPages), MaxDepth: limit(o.MaxDepth),
 			ReadIntervalDays: int(ReadInterval / (24 * time.Hour)),
 		},
 		Ownership: PolicyOwnership{
-			Methods: []Method{MethodDNS, MethodCloudflare}, RecheckAfterHours: v.config.RecheckAfter.Hours(), MaxProofAgeHours: v.config.MaxProofAge.Hours(),
+			Methods:           []Method{MethodDNS, MethodCloudflare},
+			RecheckAfterHours: v.config.RecheckAfter.Hours(),
+			MaxProofAgeHours:  v.config.MaxProofAge.Hours(),
 		},
 		Never: []string{
 			"request a page that robots.txt disallows for " + o.UserAgent.Name + ", or any page while robots.txt cannot be read",
@@ -116,7 +120,8 @@ func (v *Verifier) purposes() []PolicyPurpose {
 			fmt.Sprintf("at most %d characters of context for each expectation that failed", excerpt.MaxCharacters),
 		},
 	}, {
-		Purpose: purposeProbe, UserAgent: v.userAgent(purposeProbe).String(), ProbeUserAgent: v.userAgent(purposeProbe).Probing("CRAWLER"), Keeps: []string{},
+		Purpose: purposeProbe, UserAgent: v.userAgent(purposeProbe).String(),
+		ProbeUserAgent: v.userAgent(purposeProbe).Probing("CRAWLER"), Keeps: []string{},
 		Description: "Requests one page plainly, and once for each AI crawler that is asked about, to see whether the site blocks it. " +
 			"If that ends in several refusals, it requests the page plainly once more. " +
 			"After a server error or no answer it requests the page plainly, and if that works, once more for that crawler.",
@@ -157,7 +162,7 @@ func (v *Verifier) PolicyHandler() http.Handler {
 			w.Header().Set("Content-Type", "application/json")
 			w.Header().Set("Cache-Control", "public, max-age=3600")
 			w.Header().Set("Access-Control-Allow-Origin", "*")
-			_, _ = w.Write(body) // Nobody is left to tell.
+			_, _ = w.Write(body) // The client has gone.
 		}
 	})
 }

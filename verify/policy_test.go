@@ -16,7 +16,9 @@ import (
 func TestThePolicyIsWhatTheServerSees(t *testing.T) {
 	scenario(t, "with the options in force", func(w *world) {
 		w.config.Options = sitewalk.Options{
-			UserAgent: sitewalk.UserAgent{Name: "AcmeBot", Version: "3", URL: "https://acme.test/bot"}, Gap: 2500 * time.Millisecond, MaxPages: 4, MaxDepth: sitewalk.NoLimit,
+			UserAgent: sitewalk.UserAgent{
+				Name: "AcmeBot", Version: "3", URL: "https://acme.test/bot",
+			}, Gap: 2500 * time.Millisecond, MaxPages: 4, MaxDepth: sitewalk.NoLimit,
 		}
 		w.config.OptOutContact = "mailto:bot@acme.test"
 		w.serve(Tree(9, 2))
@@ -32,7 +34,8 @@ func TestThePolicyIsWhatTheServerSees(t *testing.T) {
 		equal(w.T, "a lifted limit", policy.Limits.MaxDepth, nil)
 		equal(w.T, "contact", policy.OptOut.Contact, "mailto:bot@acme.test")
 		equal(w.T, "others", []int{
-			ask(http.MethodHead, w.verifier().PolicyPath()).Code, ask(http.MethodPost, w.verifier().PolicyPath()).Code, ask(http.MethodGet, "/.well-known/x").Code,
+			ask(http.MethodHead, w.verifier().PolicyPath()).Code,
+			ask(http.MethodPost, w.verifier().PolicyPath()).Code, ask(http.MethodGet, "/.well-known/x").Code,
 		}, []int{200, 405, 404})
 
 		equal(w.T, "pages", w.read().Counts.OK, *policy.Limits.MaxPages)
@@ -42,7 +45,8 @@ func TestThePolicyIsWhatTheServerSees(t *testing.T) {
 		w.wantPace(2500 * time.Millisecond)
 		published, seen := map[string]bool{}, map[string]bool{}
 		for _, purpose := range policy.UserAgents {
-			if published[purpose.UserAgent] = true; purpose.ProbeUserAgent != "" {
+			published[purpose.UserAgent] = true
+			if purpose.ProbeUserAgent != "" {
 				published[strings.Replace(purpose.ProbeUserAgent, "CRAWLER", "GPTBot", 1)] = true
 			}
 		}

@@ -115,12 +115,12 @@ func (v *Verifier) Probe(ctx context.Context, url string, crawlers ...string) (*
 		return nil, err
 	}
 	p := prober{agent: v.userAgent(purposeProbe)}
-	glance := sitewalk.NewExtractor("glance", func(_ context.Context, page *sitewalk.PageContent) (*struct{}, error) {
-		p.seen = glimpse{page.Page.Title, page.Page.WordCount}
+	extractor := sitewalk.NewExtractor("glance", func(_ context.Context, page *sitewalk.PageContent) (*struct{}, error) {
+		p.seen = fingerprint{page.Page.Title, page.Page.WordCount}
 		return nil, nil
 	})
 	authorize := func(ctx context.Context, _, url string) error { return unlessOptedOut(ctx, v.store, url) }
-	if p.fetcher, err = v.crawler(purposeProbe, authorize, glance).Fetcher(ctx, site, url); err != nil {
+	if p.fetcher, err = v.crawler(purposeProbe, authorize, extractor).Fetcher(ctx, site, url); err != nil {
 		return nil, err
 	}
 	defer p.fetcher.Close()
@@ -144,8 +144,8 @@ func chooseBots(names []string) (chosen []aibots.Bot, err error) {
 	return chosen, nil
 }
 
-// glimpse is enough of a page to tell it from another, though its bytes differ on every request.
-type glimpse struct {
+// fingerprint is enough of a page to tell it from another, though its bytes differ on every request.
+type fingerprint struct {
 	title string
 	words int
 }
@@ -154,11 +154,11 @@ type glimpse struct {
 type prober struct {
 	fetcher *sitewalk.Fetcher
 	agent   sitewalk.UserAgent
-	// seen is of the last page that was fetched.
-	seen glimpse
+	// seen is the fingerprint of the last page that was fetched.
+	seen fingerprint
 
 	plain     storage.Page
-	plainSeen glimpse
+	plainSeen fingerprint
 	// throttled ends the probes. Each pause holds up the site's owner's checks too.
 	throttled bool
 }
@@ -174,18 +174,19 @@ func (p *prober) run(ctx context.Context, bots []aibots.Bot) (*Compatibility, er
 		return nil, err
 	}
 	result := &Compatibility{URL: p.plain.URL, Status: p.plain.Status, Size: p.plain.Size, Note: probeNote}
-	// To try other names where its own is refused would be to look for a way round.
+	// Trying other names after our own was refused would be evading the block.
 	if !wasServed(p.plain) {
 		result.Problem = "the page cannot be had under our own name: " + whyNoPage(p.plain)
 	}
 	for _, bot := range bots {
 		result.Crawlers = append(result.Crawlers, ProbeResult{
-			Crawler: bot.Token, Vendor: bot.Vendor, Purpose: CrawlerPurpose(bot.Purpose), Robots: robotsResult(bot, robots, file, result.URL),
+			Crawler: bot.Token, Vendor: bot.Vendor, Purpose: CrawlerPurpose(bot.Purpose),
+			Robots: robotsResult(bot, robots, file, result.URL),
 			Server: ServerResult{Reception: ReceptionNotProbed, Why: result.Problem},
 		})
 	}
 	// Some firewalls ban whoever claims to be one of the two big search engines, which would spoil the probes after.
-	var refused []*ServerResult // since the last that was not
+	var refused []*ServerResult // since the last one that was served or diverted
 	for _, last := range []bool{false, true} {
 		for i, bot := range bots {
 			if result.Problem != "" || last != (bot.Token == "Googlebot" || bot.Token == "bingbot") {
@@ -208,7 +209,7 @@ func (p *prober) run(ctx context.Context, bots []aibots.Bot) (*Compatibility, er
 	return result, nil
 }
 
-// ruleOutBan takes the refusals that the probes ended in. If the first got our address banned, the rest say nothing of their names.
+// ruleOutBan is given the run of refusals at the end of the probes. If the first got our address banned, the rest are inconclusive.
 func (p *prober) ruleOutBan(ctx context.Context, refused []*ServerResult) error {
 	if len(refused) < 2 || p.throttled {
 		return nil
@@ -225,11 +226,13 @@ func (p *prober) ruleOutBan(ctx context.Context, refused []*ServerResult) error 
 func robotsResult(bot aibots.Bot, robots *sitewalk.Robots, file storage.RobotsFile, url string) RobotsResult {
 	result := RobotsResult{Allowed: AnswerYes, MayIgnore: bot.MayIgnore}
 	if file.Unreadable {
-		result.Allowed, result.Why = AnswerUnknown, "robots.txt could not be read: "+file.Detail
+		result.Allowed = AnswerUnknown
+		result.Why = "robots.txt could not be read: " + file.Detail
 		return result
 	}
 	verdict := bot.Check(robots, url)
-	if result.Line = verdict.Line; !verdict.Allowed {
+	result.Line = verdict.Line
+	if !verdict.Allowed {
 		result.Allowed = AnswerNo
 	}
 	if meant := bot.Meant(robots, url); robots.UTF16 && !meant.Allowed {
@@ -254,7 +257,7 @@ func (p *prober) probe(ctx context.Context, bot aibots.Bot) (ServerResult, error
 		return ServerResult{}, err
 	}
 	result := p.judge(bot, page)
-	if result.Reception != ReceptionBlocked || !mayBePassing(page) {
+	if result.Reception != ReceptionBlocked || !mayBeTransient(page) {
 		return result, nil
 	}
 	plain, err := p.request(ctx, "")
@@ -272,7 +275,7 @@ func (p *prober) probe(ctx context.Context, bot aibots.Bot) (ServerResult, error
 
 // request asks for the page in a crawler's name, or with "" in our own.
 func (p *prober) request(ctx context.Context, name string) (storage.Page, error) {
-	p.seen = glimpse{}
+	p.seen = fingerprint{}
 	page, err := p.fetcher.Probe(ctx, name)
 	p.throttled = page.Reason == storage.ReasonThrottled
 	return page, err
@@ -287,8 +290,8 @@ func (p *prober) judge(bot aibots.Bot, page storage.Page) ServerResult {
 	return result
 }
 
-// mayBePassing reports whether a failure is one that any request can meet. A 4xx is the server's decision.
-func mayBePassing(page storage.Page) bool {
+// mayBeTransient reports whether a failure may be temporary. A 4xx is the server's decision.
+func mayBeTransient(page storage.Page) bool {
 	return page.Status/100 != 4 || page.Status == http.StatusRequestTimeout
 }
 

@@ -51,12 +51,15 @@ func TestAProbeReportsRobotsTxtAndTheServerApart(t *testing.T) {
 			"/news": byAgent(map[string]http.HandlerFunc{
 				"": HTML(article), "CCBot": Status(403), "ClaudeBot": HangUp, "Amazonbot": Status(403, "Cf-Mitigated: challenge"),
 				"Bytespider": Status(429), "PerplexityBot": Redirect("https://toll.test/"), "YouBot": HTML("<title>News</title>Denied"),
-				"Applebot": HTML(article + "and a nonce"), "AI2Bot": Status(402), "DuckAssistBot": HTML(strings.Replace(article, "News", "Maze", 1)),
+				"Applebot":      HTML(article + "and a nonce"),
+				"AI2Bot":        Status(402),
+				"DuckAssistBot": HTML(strings.Replace(article, "News", "Maze", 1)),
 			}),
 		})
 		want := []string{
 			"GPTBot no served", "CCBot no blocked", "ClaudeBot yes blocked", "Amazonbot yes challenged", "PerplexityBot yes diverted",
-			"YouBot yes diverted", "Applebot yes served", "AI2Bot yes blocked", "DuckAssistBot yes diverted", "Google-Extended no not_probed",
+			"YouBot yes diverted", "Applebot yes served", "AI2Bot yes blocked",
+			"DuckAssistBot yes diverted", "Google-Extended no not_probed",
 			"Bytespider yes throttled", "Claude-User yes not_probed",
 		}
 		var names []string
@@ -75,7 +78,12 @@ func TestAProbeAlwaysSaysWhoSendsIt(t *testing.T) {
 	scenario(t, "once for each crawler, though all are turned away", func(w *world) {
 		w.config.Options.UserAgent = sitewalk.UserAgent{Name: "Acme", URL: "https://acme.test/bot"}
 		w.config.Wiring.SecretHeaders = func(context.Context, string) (http.Header, error) { return http.Header{"X-Key": {"secret"}}, nil }
-		w.serve(Routes{"/": Redirect("/news"), "/news": byAgent(map[string]http.HandlerFunc{"Acme": HTML(article, "Set-Cookie: seen=1"), "": Status(403, "Cf-Mitigated: challenge")})})
+		w.serve(Routes{
+			"/": Redirect("/news"),
+			"/news": byAgent(map[string]http.HandlerFunc{
+				"Acme": HTML(article, "Set-Cookie: seen=1"), "": Status(403, "Cf-Mitigated: challenge"),
+			}),
+		})
 		result := w.probe(stranger)
 		const own = "Acme (compatibility-probe; +https://acme.test/bot)"
 		want := map[string]int{"/robots.txt " + own: 1, "/ " + own: 1, "/news " + own: 2}
@@ -86,10 +94,12 @@ func TestAProbeAlwaysSaysWhoSendsIt(t *testing.T) {
 		}
 		got := map[string]int{}
 		for _, request := range w.site.Log() {
-			got[strings.TrimPrefix(request.URL, stranger)+" "+request.Header.Get("User-Agent")+request.Header.Get("X-Key")+request.Header.Get("Cookie")]++
+			got[strings.TrimPrefix(request.URL,
+				stranger)+" "+request.Header.Get("User-Agent")+request.Header.Get("X-Key")+request.Header.Get("Cookie")]++
 		}
 		equal(w.T, "requests", got, want)
-		equal(w.T, "what the result says was sent", result.Crawlers[0].Server.UserAgent, "Googlebot (compatibility probe by Acme; +https://acme.test/bot)")
+		equal(w.T, "what the result says was sent", result.Crawlers[0].Server.UserAgent,
+			"Googlebot (compatibility probe by Acme; +https://acme.test/bot)")
 		w.wantPace(time.Second)
 	})
 }
@@ -109,7 +119,9 @@ func TestNoOtherNameIsTriedWhereOursIsRefused(t *testing.T) {
 		want     string
 		requests []string
 	}{
-		"by robots.txt":        {Routes{"/robots.txt": Text("User-agent: SitewalkBot\nDisallow: /")}, "GPTBot yes not_probed", []string{robots}},
+		"by robots.txt": {
+			Routes{"/robots.txt": Text("User-agent: SitewalkBot\nDisallow: /")}, "GPTBot yes not_probed", []string{robots},
+		},
 		"by an unreadable one": {Routes{"/robots.txt": Status(503)}, "GPTBot unknown not_probed", []string{robots}},
 		"by the server":        {Routes{"/": Status(403)}, "GPTBot yes not_probed", []string{robots, home}},
 		"by a redirect away":   {Routes{"/": Redirect(origin)}, "GPTBot yes not_probed", []string{robots, home}},

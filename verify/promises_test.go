@@ -48,7 +48,8 @@ func forBoth(t *testing.T, name string, test func(w *world, visit func(url strin
 func TestNothingIsSentWithoutPermission(t *testing.T) {
 	forBoth(t, "no proof", func(w *world, visit func(string) error) {
 		w.serve(Routes{"*": HTML("")})
-		wantError(w.T, visit("https://other.test/"), verify.ErrUnverified, "other.test is not verified for site customer-1: it has no proof")
+		wantError(w.T, visit("https://other.test/"), verify.ErrUnverified,
+			"other.test is not verified for site customer-1: it has no proof")
 		w.wantRequests()
 	})
 	forBoth(t, "a revoked proof", func(w *world, visit func(string) error) {
@@ -183,7 +184,8 @@ func TestTheOptOutList(t *testing.T) {
 		})
 		crawler, err := sitewalk.New(w.store, sitewalk.Options{Gap: 10 * time.Second})
 		w.must(err)
-		_, err = crawler.With(sitewalk.Wiring{Transport: w.site.Transport(), Authorize: verify.HonorOptOuts(w.store)}).Crawl(w.Context(), origin)
+		_, err = crawler.With(sitewalk.Wiring{Transport: w.site.Transport(), Authorize: verify.HonorOptOuts(w.store)}).
+			Crawl(w.Context(), origin)
 		w.must(err)
 		equal(w.T, "requests", len(w.site.Log()), 5)
 	})
@@ -231,7 +233,10 @@ func TestRedirectsStayOnTheHostAndItsTwin(t *testing.T) {
 			w.wantRequests("/robots.txt", "/", twin+"/robots.txt")
 		})
 	}
-	for _, elsewhere := range []string{"https://other.test/", "https://shop.example.test/", "https://example.test:8443/", "//example.test.other.test", "https://example.test@other.test/"} {
+	for _, elsewhere := range []string{
+		"https://other.test/", "https://shop.example.test/", "https://example.test:8443/",
+		"//example.test.other.test", "https://example.test@other.test/",
+	} {
 		forBoth(t, "not to "+elsewhere, func(w *world, visit func(string) error) {
 			w.serve(Routes{origin + "/": Redirect(elsewhere)})
 			w.must(visit(origin))
@@ -241,14 +246,16 @@ func TestRedirectsStayOnTheHostAndItsTwin(t *testing.T) {
 }
 
 func TestACheckMakesOneRequest(t *testing.T) {
-	const busy = `<meta http-equiv=refresh content="0;/r"><link rel=canonical href=/c><link rel=stylesheet href=/s.css><img src=/i.png><iframe src=/f></iframe><a href=/a>a</a>`
+	const busy = `<meta http-equiv=refresh content="0;/r"><link rel=canonical href=/c>` +
+		`<link rel=stylesheet href=/s.css><img src=/i.png><iframe src=/f></iframe><a href=/a>a</a>`
 	for name, answer := range map[string]http.HandlerFunc{
 		"a page with links": HTML(busy), "500": Status(500), "503": Status(503), "429": Status(429, "Retry-After: 1"),
 		"a dropped connection": HangUp, "no answer": Slow(time.Minute, HTML("")),
 	} {
 		scenario(t, name, func(w *world) {
 			w.config.Options.UserAgent = sitewalk.UserAgent{Name: "Acme", Version: "2", URL: "https://acme.test/bot"}
-			w.serve(Routes{"/robots.txt": Text("Sitemap: " + origin + "/sitemap.xml"), "/page": answer}).check(origin+"/page", verify.Expectations{})
+			w.serve(Routes{"/robots.txt": Text("Sitemap: " + origin + "/sitemap.xml"), "/page": answer}).
+				check(origin+"/page", verify.Expectations{})
 			for _, request := range w.site.Log() {
 				equal(w.T, "User-Agent", request.Header.Get("User-Agent"), "Acme/2 (change-verification; +https://acme.test/bot)")
 			}
@@ -256,7 +263,8 @@ func TestACheckMakesOneRequest(t *testing.T) {
 		})
 	}
 	scenario(t, "nor over http, when https has answered and no scheme was typed", func(w *world) {
-		w.serve(Routes{origin + "/page": HangUp, "http://example.test/page": Redirect(origin + "/page")}).check(domain+"/page", verify.Expectations{})
+		w.serve(Routes{origin + "/page": HangUp, "http://example.test/page": Redirect(origin + "/page")}).
+			check(domain+"/page", verify.Expectations{})
 		w.wantRequests("/robots.txt", "/page")
 	})
 	scenario(t, "nor is robots.txt tried twice", func(w *world) {
@@ -269,7 +277,9 @@ func TestACheckMakesOneRequest(t *testing.T) {
 func (w *world) serveForReal(handler http.HandlerFunc) string {
 	server := httptest.NewServer(handler)
 	w.Cleanup(server.Close)
-	w.config.Wiring.Resolver, w.config.Options.AllowPrivate, w.config.Options.Gap = dnstest.Start(w.T).Resolver(), true, time.Millisecond
+	w.config.Wiring.Resolver = dnstest.Start(w.T).Resolver()
+	w.config.Options.AllowPrivate = true
+	w.config.Options.Gap = time.Millisecond
 	w.prove(customer)
 	return strings.Replace(server.URL, "127.0.0.1", domain, 1)
 }
@@ -386,7 +396,8 @@ func TestEveryoneTakesTurnsAtAHost(t *testing.T) {
 		v, err := verify.New(store, w.serve(Routes{"/slow": Slow(19*time.Second, HTML(""))}).config)
 		w.must(err)
 		checking.Go(func() {
-			if _, err := v.Check(w.Context(), customer, origin+"/slow", verify.Expectations{}); err == nil || !strings.Contains(err.Error(), "was lost") {
+			if _, err := v.Check(w.Context(), customer, origin+"/slow", verify.Expectations{}); err == nil ||
+				!strings.Contains(err.Error(), "was lost") {
 				w.Errorf("got the error %v", err)
 			}
 		})

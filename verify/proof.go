@@ -25,7 +25,7 @@ type Proof struct {
 	Method Method `json:"method,omitempty"`
 	// Record is what the customer has to publish, and keep, for a proof by DNS. See [Verifier.Challenge].
 	Record TXTRecord `json:"record,omitzero"`
-	// Zone is what a proof by Cloudflare rests on.
+	// Zone is what a proof by Cloudflare is based on.
 	Zone CloudflareZone `json:"zone,omitzero"`
 	// ConfirmedAt is when it was last found to hold, and CheckedAt when that was last tried.
 	ConfirmedAt time.Time `json:"confirmed_at,omitzero"`
@@ -36,7 +36,7 @@ type Proof struct {
 	RevokedAt time.Time `json:"revoked_at,omitzero"`
 }
 
-// proofRecords are named by their domains.
+// proofRecords are keyed by their domains.
 func proofRecords() storeio.Collection[Proof] {
 	return storeio.Collection[Proof]{
 		Prefix: "sitewalk/proof/",
@@ -56,7 +56,7 @@ type TXTRecord struct {
 	Value string `json:"value"`
 }
 
-// ProofState is where a proof stands. Only a verified one allows anything.
+// ProofState is the state of a proof. Only a verified one allows anything.
 type ProofState string
 
 // The states.
@@ -80,7 +80,7 @@ const (
 // Challenge returns a site's proof for a domain with the TXT record to publish. The record is issued on the first
 // call, and stays the same until the proof is revoked. A domain may be given as a URL.
 func (v *Verifier) Challenge(ctx context.Context, site, domain string) (Proof, error) {
-	proof, err := v.claim(ctx, site, domain)
+	proof, err := v.loadClaimable(ctx, site, domain)
 	if err != nil {
 		return proof, err
 	}
@@ -89,10 +89,13 @@ func (v *Verifier) Challenge(ctx context.Context, site, domain string) (Proof, e
 		if p.Record.Value != "" {
 			return storeio.ErrUnchanged
 		}
-		// At a name of its own, the record can stand beside a CNAME and is not the CNAME's target's to publish.
-		p.Record = TXTRecord{Name: fmt.Sprintf("_%.52s-challenge.%s", name, p.Domain), Value: name + "-verification=" + strings.ToLower(rand.Text())}
+		// A name of its own lets the record exist beside a CNAME, and keeps the CNAME's target from publishing it.
+		p.Record.Name = fmt.Sprintf("_%.52s-challenge.%s", name, p.Domain)
+		p.Record.Value = name + "-verification=" + strings.ToLower(rand.Text())
 		if p.State == "" || p.State == ProofRevoked || p.State == ProofDamaged {
-			p.State, p.Method, p.Problem = ProofPending, "", ""
+			p.State = ProofPending
+			p.Method = ""
+			p.Problem = ""
 		}
 		return nil
 	})
@@ -101,7 +104,7 @@ func (v *Verifier) Challenge(ctx context.Context, site, domain string) (Proof, e
 // VerifyDNS looks for the record that [Verifier.Challenge] issued. If it is not there, or DNS gives no answer,
 // the error matches [ErrUnverified] and says which. The proof is returned as it then stands.
 func (v *Verifier) VerifyDNS(ctx context.Context, site, domain string) (Proof, error) {
-	proof, err := v.claim(ctx, site, domain)
+	proof, err := v.loadClaimable(ctx, site, domain)
 	if err != nil {
 		return proof, err
 	}
@@ -112,28 +115,28 @@ func (v *Verifier) VerifyDNS(ctx context.Context, site, domain string) (Proof, e
 	if !found.holds && proof.Method == MethodCloudflare {
 		return proof, cmp.Or(ctx.Err(), found.err(proof.Domain))
 	}
-	return v.conclude(ctx, proof, MethodDNS, found)
+	return v.finishVerifying(ctx, proof, MethodDNS, found)
 }
 
 // VerifyCloudflare verifies a domain if the customer's API token can see an active zone that is the domain or a
 // parent of it, and whose DNS Cloudflare serves. The token needs the permission to read zones, and is not stored.
 // Otherwise the error matches [ErrUnverified] and says why. Any proof that the domain has then stays as it is,
-// unless it rests on the very zone that was found wanting.
+// unless it is based on the same zone that has just failed the check.
 func (v *Verifier) VerifyCloudflare(ctx context.Context, site, domain, token string) (Proof, error) {
-	proof, err := v.claim(ctx, site, domain)
-	if err = cmp.Or(checkToken(token), err); err != nil {
+	proof, err := v.loadClaimable(ctx, site, domain)
+	if err := cmp.Or(checkToken(token), err); err != nil {
 		return proof, err
 	}
 	found := v.findZone(ctx, proof, token, anyZone)
-	if !found.holds && (found.zone == nil || !proof.restsOn(*found.zone)) {
+	if !found.holds && (found.zone == nil || !proof.isBasedOn(*found.zone)) {
 		return proof, cmp.Or(ctx.Err(), found.err(proof.Domain))
 	}
-	return v.conclude(ctx, proof, MethodCloudflare, found)
+	return v.finishVerifying(ctx, proof, MethodCloudflare, found)
 }
 
-// conclude is settle for a caller who is waiting to hear that the domain is verified.
-func (v *Verifier) conclude(ctx context.Context, tried Proof, method Method, found evidence) (Proof, error) {
-	proof, err := v.settle(ctx, tried, method, found)
+// finishVerifying is settle, with an error unless the domain ends up verified.
+func (v *Verifier) finishVerifying(ctx context.Context, tried Proof, method Method, found evidence) (Proof, error) {
+	proof, err := v.recordEvidence(ctx, tried, method, found)
 	if found.holds && proof.State != ProofVerified {
 		found = disproved("the proof was revoked meanwhile")
 	}
@@ -144,7 +147,7 @@ func (v *Verifier) conclude(ctx context.Context, tried Proof, method Method, fou
 // domain's proof covers it too. If there is no such proof, the error matches [storage.ErrNotFound].
 func (v *Verifier) Revoke(ctx context.Context, site, domain string) (Proof, error) {
 	h, err := parseOwnable(domain)
-	if err = cmp.Or(err, checkSite(site)); err != nil {
+	if err := cmp.Or(err, checkSite(site)); err != nil {
 		return Proof{}, err
 	}
 	return v.update(ctx, Proof{Site: site, Domain: string(h)}, func(p *Proof) error {
@@ -156,7 +159,10 @@ func (v *Verifier) Revoke(ctx context.Context, site, domain string) (Proof, erro
 		if !revoked.After(p.RevokedAt) {
 			revoked = p.RevokedAt.Add(time.Millisecond)
 		}
-		p.State, p.Record, p.Problem, p.RevokedAt = ProofRevoked, TXTRecord{}, "", revoked
+		p.State = ProofRevoked
+		p.Record = TXTRecord{}
+		p.Problem = ""
+		p.RevokedAt = revoked
 		return nil
 	})
 }
@@ -185,10 +191,10 @@ func (v *Verifier) proofs(ctx context.Context, site string) iter.Seq2[*Proof, er
 	}
 }
 
-// claim checks that a site may try to verify a domain, and returns the proof so far. Its State is empty if there is none.
-func (v *Verifier) claim(ctx context.Context, site, domain string) (Proof, error) {
+// loadClaimable checks that a site may try to verify a domain, and returns the proof so far. Its State is empty if there is none.
+func (v *Verifier) loadClaimable(ctx context.Context, site, domain string) (Proof, error) {
 	h, err := parseOwnable(domain)
-	if err = cmp.Or(err, checkSite(site)); err != nil {
+	if err := cmp.Or(err, checkSite(site)); err != nil {
 		return Proof{}, err
 	}
 	if err := refuseOptedOut(ctx, v.store, h); err != nil {
@@ -217,7 +223,8 @@ func (v *Verifier) update(ctx context.Context, which Proof, change func(*Proof) 
 		return which, err
 	}
 	if proof.State != before {
-		v.config.Wiring.Logger.InfoContext(ctx, "proof changed", "site", proof.Site, "domain", proof.Domain, "state", proof.State, "problem", proof.Problem)
+		v.config.Wiring.Logger.InfoContext(ctx, "proof changed", "site", proof.Site,
+			"domain", proof.Domain, "state", proof.State, "problem", proof.Problem)
 	}
 	return proof, nil
 }

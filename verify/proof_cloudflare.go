@@ -11,7 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 )
 
-// CloudflareZone is the zone in which a proof was last confirmed. It tells whose proof that is when one API token
+// CloudflareZone is the zone in which a proof was last confirmed. It identifies the proof's account when one API token
 // is tried for many sites; see [Config.SharedCloudflareToken].
 type CloudflareZone struct {
 	// ID is Cloudflare's, which no zone of another account has.
@@ -32,9 +32,9 @@ func (p *Proof) hashToken(token string) string {
 	return storeio.HashedKey("", p.Site+"\x00"+p.Domain+"\x00"+token)
 }
 
-// restsOn reports whether a proof was made from a zone. One in force that does not name its zone is taken to be from
+// isBasedOn reports whether a proof was made from a zone. One in force that does not name its zone is taken to be from
 // an active one, as a zone of any other status may be a stranger's or a former owner's.
-func (p *Proof) restsOn(zone cloudflare.Zone) bool {
+func (p *Proof) isBasedOn(zone cloudflare.Zone) bool {
 	switch {
 	case p.Method != MethodCloudflare:
 		return false
@@ -46,21 +46,23 @@ func (p *Proof) restsOn(zone cloudflare.Zone) bool {
 
 func anyZone(cloudflare.Zone) bool { return true }
 
-// findZone looks for a zone that proves a proof's domain, among those that the token sees and that count.
-func (v *Verifier) findZone(ctx context.Context, p Proof, token string, counts func(cloudflare.Zone) bool) evidence {
+// findZone looks for a zone that proves a proof's domain, among those that the token sees and that are eligible.
+func (v *Verifier) findZone(ctx context.Context, p Proof, token string, eligible func(cloudflare.Zone) bool) evidence {
 	ctx, cancel := context.WithTimeout(ctx, evidenceTimeout)
 	defer cancel()
+	client := cloudflare.Client{BaseURL: v.config.CloudflareURL, Transport: v.config.CloudflareTransport}
 	found := disproved("the Cloudflare API token sees no zone for it")
 	for _, name := range host(p.Domain).owners() {
-		zones, err := v.cloudflare.Zones(ctx, token, string(name))
+		zones, err := client.Zones(ctx, token, string(name))
 		if errors.Is(err, cloudflare.ErrToken) {
 			return disproved("at Cloudflare %v", err)
-		} else if err != nil {
+		}
+		if err != nil {
 			return unanswered("Cloudflare gave no answer: %v", err)
 		}
 		for _, zone := range zones {
 			zone.ID = secret.Quote(zone.ID, token)
-			if !counts(zone) {
+			if !eligible(zone) {
 				continue
 			}
 			judged := judgeZone(zone, name, token)
@@ -69,7 +71,7 @@ func (v *Verifier) findZone(ctx context.Context, p Proof, token string, counts f
 				judged.basis = CloudflareZone{ID: zone.ID, TokenHash: p.hashToken(token)}
 				return judged
 			}
-			if found.zone == nil || p.restsOn(zone) {
+			if found.zone == nil || p.isBasedOn(zone) {
 				found = judged
 			}
 		}
@@ -104,7 +106,7 @@ func (v *Verifier) findZoneAgain(ctx context.Context, p Proof) evidence {
 	case p.hashToken(shared) == p.Zone.TokenHash:
 		return v.findZone(ctx, p, shared, anyZone)
 	}
-	found := v.findZone(ctx, p, shared, p.restsOn)
+	found := v.findZone(ctx, p, shared, p.isBasedOn)
 	if found.conclusive && found.zone == nil {
 		return unanswered("the Cloudflare API token at hand is not known to be this site's, so verify the domain again")
 	}

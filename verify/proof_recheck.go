@@ -39,7 +39,7 @@ func (v *Verifier) RecheckProofs(ctx context.Context) iter.Seq2[*Proof, error] {
 	}
 }
 
-// requireProof returns nil if one of a host's owners has a proof in force. Otherwise it tells of the nearest that has any.
+// requireProof returns nil if one of a host's owners has a proof in force. Otherwise the error describes the nearest proof that exists.
 func (v *Verifier) requireProof(ctx context.Context, site string, h host) error {
 	var nearest *Proof
 	for _, domain := range h.owners() {
@@ -88,13 +88,13 @@ func (v *Verifier) expire(p *Proof) {
 
 func (v *Verifier) recheck(ctx context.Context, p Proof) (Proof, error) {
 	if p.Method == MethodDNS {
-		return v.settle(ctx, p, p.Method, v.lookUp(ctx, p.Record))
+		return v.recordEvidence(ctx, p, p.Method, v.lookUp(ctx, p.Record))
 	}
-	return v.settle(ctx, p, p.Method, v.findZoneAgain(ctx, p))
+	return v.recordEvidence(ctx, p, p.Method, v.findZoneAgain(ctx, p))
 }
 
-// settle stores what a method found of a proof, unless that has been overtaken meanwhile.
-func (v *Verifier) settle(ctx context.Context, tried Proof, method Method, found evidence) (Proof, error) {
+// recordEvidence stores what a method found of a proof, unless the proof has been revoked or confirmed meanwhile.
+func (v *Verifier) recordEvidence(ctx context.Context, tried Proof, method Method, found evidence) (Proof, error) {
 	if ctx.Err() != nil {
 		return tried, context.Cause(ctx) // An interrupted lookup has found nothing.
 	}
@@ -111,7 +111,7 @@ func (v *Verifier) settle(ctx context.Context, tried Proof, method Method, found
 			p.Zone = found.basis
 			p.ConfirmedAt = p.CheckedAt
 		} else if found.conclusive && p.State == ProofVerified {
-			if found.zone != nil && p.restsOn(*found.zone) {
+			if found.zone != nil && p.isBasedOn(*found.zone) {
 				p.Zone.ID = found.zone.ID // So that later rechecks go on asking about that zone.
 			}
 			p.State = ProofLapsed

@@ -27,7 +27,8 @@ import (
 // Each place has a marker of its own, so that a failure names it. None starts another, as the text index
 // leaves out what a word shares with the one before.
 var markers = map[string]string{
-	"TITLE": "aqzjtitle", "DEEP": "bqzjdeep", "ANCHOR": "cqzjanchor", "HEADER": "dqzjheader", "HEADING": "eqzjheading", "META": "fqzjmeta", "ALT": "gqzjalt",
+	"TITLE": "aqzjtitle", "DEEP": "bqzjdeep", "ANCHOR": "cqzjanchor", "HEADER": "dqzjheader",
+	"HEADING": "eqzjheading", "META": "fqzjmeta", "ALT": "gqzjalt",
 }
 
 func marked(text string) string {
@@ -39,20 +40,28 @@ func marked(text string) string {
 
 // markedSite has pages of three builds, and answers any other URL with one of them, robots.txt and sitemap.xml too.
 func markedSite() Routes {
-	const head = `<!doctype html><title>Shop {TITLE}</title><meta name=description content="{META}"><meta property=og:title content="{TITLE}">`
+	const head = `<!doctype html><title>Shop {TITLE}</title>` +
+		`<meta name=description content="{META}"><meta property=og:title content="{TITLE}">`
 	prose := "<p>An opening that may be kept. " + strings.Repeat("Plain words follow. ", 40)
 	deep := prose + "{DEEP} 12 High Street, Leeds LS1 4AB, {DEEP} phone 020 7946 0958 {DEEP} Open Monday to Friday 9am-5pm {DEEP}" + prose
 	page := func(body string) http.HandlerFunc {
-		return HTML(marked(head+body), marked("X-Note: {HEADER}"), marked("Set-Cookie: id={HEADER}"), marked("Link: </{HEADER}.css>; rel=preload"))
+		return HTML(marked(head+body), marked("X-Note: {HEADER}"),
+			marked("Set-Cookie: id={HEADER}"), marked("Link: </{HEADER}.css>; rel=preload"))
 	}
 	return Routes{
-		"/": page(`<a href="/theme#{ANCHOR}" title="{ANCHOR}">{ANCHOR}</a> <a href=/data><img src=/a.png alt="{ALT}"></a> <a href=https://other.test/>{ANCHOR}</a>` +
-			`<a href=mailto:{ANCHOR}@other.test>Mail</a><a href=/gone>{ANCHOR}</a><a href=/file>{ANCHOR}</a><a href=/garbled>{ANCHOR}</a><a href="tel:+442079460958">{ANCHOR}</a>` +
+		"/": page(`<a href="/theme#{ANCHOR}" title="{ANCHOR}">{ANCHOR}</a> <a href=/data>` +
+			`<img src=/a.png alt="{ALT}"></a> <a href=https://other.test/>{ANCHOR}</a>` +
+			`<a href=mailto:{ANCHOR}@other.test>Mail</a><a href=/gone>{ANCHOR}</a><a href=/file>{ANCHOR}</a>` +
+			`<a href=/garbled>{ANCHOR}</a><a href="tel:+442079460958">{ANCHOR}</a>` +
 			`<h1>Shop {HEADING}<br>{HEADING}</h1><div>Home › Shop {TITLE}</div>` + deep),
-		"/theme": page(`<body itemscope itemtype=https://schema.org/WebPage><nav itemscope itemtype=https://schema.org/SiteNavigationElement>` +
-			`<a itemprop=url href=/><span itemprop=name>{ANCHOR}</span></a></nav><main itemprop=mainContentOfPage><div itemprop=description>` + deep + `</div>` +
-			strings.Repeat("<p itemprop=description>"+strings.Repeat("A paragraph. ", 10), 20) + "<p itemprop=description>{DEEP}" + prose[3:] + "</main>"),
-		"/data": page(`<script type=application/ld+json>{"@type":"Article","author":"The shop","articleBody":["{DEEP}",{"@type":"Text","@language":"en","@value":"{DEEP}"}]}</script>` +
+		"/theme": page(`<body itemscope itemtype=https://schema.org/WebPage>` +
+			`<nav itemscope itemtype=https://schema.org/SiteNavigationElement>` +
+			`<a itemprop=url href=/><span itemprop=name>{ANCHOR}</span></a></nav>` +
+			`<main itemprop=mainContentOfPage><div itemprop=description>` + deep + `</div>` +
+			strings.Repeat("<p itemprop=description>"+strings.Repeat("A paragraph. ", 10),
+				20) + "<p itemprop=description>{DEEP}" + prose[3:] + "</main>"),
+		"/data": page(`<script type=application/ld+json>{"@type":"Article","author":"The ` +
+			`shop","articleBody":["{DEEP}",{"@type":"Text","@language":"en","@value":"{DEEP}"}]}</script>` +
 			`<script type=application/ld+json>{"name":"{ANCHOR}","@type":["SiteNavigationElement"]}</script>` + deep),
 		"/gone":    Respond(404, marked(head+"{DEEP}"), marked("X-Note: {HEADER}")),
 		"/file":    Respond(200, marked("{DEEP}"), marked("Content-Type: application/{HEADER}")),
@@ -73,7 +82,9 @@ func newDisk(t *testing.T) *disk {
 	store, err := sqlite.Open(t.Context(), d.path)
 	d.must(err)
 	t.Cleanup(func() { d.must(store.Close()) })
-	d.store, d.config.Options.Gap, d.config.Options.Backoff = store, time.Millisecond, time.Millisecond
+	d.store = store
+	d.config.Options.Gap = time.Millisecond
+	d.config.Options.Backoff = time.Millisecond
 	d.serve(markedSite()).config.Wiring.Logger = slog.New(slog.NewTextHandler(&d.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	return d
 }
@@ -104,7 +115,8 @@ func (d *disk) everything() string {
 	add(d.log.Bytes())
 	for _, suffix := range []string{"", "-wal"} {
 		data, err := os.ReadFile(d.path + suffix)
-		if d.must(err); len(data) == 0 {
+		d.must(err)
+		if len(data) == 0 {
 			d.Fatalf("%s is empty, so nothing is shown of it", d.path+suffix)
 		}
 		add(data)
@@ -145,7 +157,10 @@ func TestNoMarkerReachesTheDatabaseItsWALOrTheLog(t *testing.T) {
 		met := expect{Text: []string{markers["DEEP"]}, Title: marked("Shop {TITLE}"), Description: markers["META"], Status: 200}
 		equal(t, "the check saw the markers", d.check(origin+path, met).Verdict, verify.VerdictPassed)
 	}
-	unmet := expect{Text: []string{"An opening that is not there"}, NoText: []string{markers["ANCHOR"], "may be kept"}, Title: "Other", Description: "Other", Changed: true}
+	unmet := expect{
+		Text: []string{"An opening that is not there"}, NoText: []string{markers["ANCHOR"], "may be kept"},
+		Title: "Other", Description: "Other", Changed: true,
+	}
 	for _, path := range []string{"/", "/gone", "/file", "/garbled"} {
 		if d.check(origin+path, unmet).Verdict == verify.VerdictPassed {
 			t.Errorf("%s passed", path)
@@ -160,7 +175,9 @@ func TestNoMarkerReachesTheDatabaseItsWALOrTheLog(t *testing.T) {
 		}
 	}
 	equal(t, "the API token was kept", strings.Contains(all, apiToken), false)
-	for _, allowed := range []string{"An opening that may be kept", `"author":"The shop"`, "LS1 4AB", "the page has another title", "msg=request"} {
+	for _, allowed := range []string{
+		"An opening that may be kept", `"author":"The shop"`, "LS1 4AB", "the page has another title", "msg=request",
+	} {
 		equal(t, allowed+" was kept", strings.Contains(all, allowed), true)
 	}
 }

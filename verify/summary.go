@@ -7,7 +7,10 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -36,7 +39,7 @@ type Summary struct {
 	Phone   BusinessDetail `json:"phone"`
 	Hours   BusinessDetail `json:"hours"`
 
-	// Pages are the site's URLs in order, less redirects and files that are not HTML.
+	// Pages are the site's URLs in order, without redirects and files that are not HTML.
 	Pages []Findability `json:"pages"`
 }
 
@@ -61,58 +64,107 @@ func Summarize(ctx context.Context, crawl *archive.Crawl) (*Summary, error) {
 	if crawl.State != storage.CrawlFinished {
 		return nil, fmt.Errorf("crawl %d of %s is %s, not finished", crawl.ID, crawl.Site, crawl.State)
 	}
-	site, err := survey(ctx, crawl)
+	site, err := model.Of(ctx, crawl)
 	if err != nil {
 		return nil, err
 	}
-	reached, err := site.reached(ctx)
+	robots, err := assess.RobotsByOrigin(ctx, site, &crawl.Crawl, sitewalk.ParseRobots)
 	if err != nil {
 		return nil, err
 	}
-	summary := &Summary{Site: crawl.Site, Crawl: crawl.ID, Home: crawl.Home, Unknown: assess.MissingPages(&crawl.Crawl), Sitemap: hasSitemap(&crawl.Crawl)}
+	googlebot := func(url string) sitewalk.RobotsVerdict {
+		return cmp.Or(robots[urls.Origin(url)], new(sitewalk.Robots)).Check("Googlebot", url)
+	}
+	reached, err := reachable(ctx, site, crawl.Home, googlebot)
+	if err != nil {
+		return nil, err
+	}
 	assessment, err := assessed.Assessment(ctx, crawl)
 	if err != nil {
 		return nil, err
 	}
-	details, doubt := newDetailTally(), assessment.OrphanDoubt
-	for _, page := range site.pages {
-		details.add(page)
+	summary := &Summary{
+		Site: crawl.Site, Crawl: crawl.ID, Home: crawl.Home, Unknown: assess.MissingPages(&crawl.Crawl), Sitemap: hasSitemap(&crawl.Crawl),
+	}
+	for _, page := range site.Rows {
 		if page.Outcome == storage.OutcomeRedirect || page.Outcome == storage.OutcomeNotHTML {
 			continue
 		}
-		found := findability(page, site.googlebot(page.URL))
+		found := findability(page, googlebot(page.URL))
 		switch {
-		case found.Found != AnswerYes || reached[page.URL]:
-		case doubt != "":
-			found.Found, found.Why = AnswerUnknown, "no sitemap or links that were read lead to it, but "+doubt
+		case found.Found != AnswerYes || reached[page]:
+		case assessment.OrphanDoubt != "":
+			found.Found = AnswerUnknown
+			found.Why = "no sitemap or links that were read lead to it, but " + assessment.OrphanDoubt
 		default:
 			found.Found, found.Why = AnswerNo, "no sitemap lists it, and no links that search engines can follow lead to it"
 		}
 		summary.Pages = append(summary.Pages, found)
 	}
-	summary.Address, summary.Phone, summary.Hours = details.result(&crawl.Crawl, doubt)
+	summary.addDetails(site, &crawl.Crawl, assessment.OrphanDoubt)
 	return summary, nil
 }
 
-// findability judges a page as if something led to it.
-func findability(page *storage.Page, googlebot sitewalk.RobotsVerdict) Findability {
-	graph := cmp.Or(page.Graph, new(storage.Graph))
-	f := Findability{URL: page.URL, Found: AnswerYes, InSitemap: graph.InSitemap, Inbound: graph.Inbound, Depth: graph.Depth}
+// reachable returns the URLs that the homepage and the sitemaps lead to, through what Googlebot may read.
+func reachable(
+	ctx context.Context, site *model.Site, home string, googlebot func(string) sitewalk.RobotsVerdict,
+) (map[*model.Row]bool, error) {
+	reached := map[*model.Row]bool{}
+	var queue []*model.Row
+	visit := func(row *model.Row) {
+		if row != nil && !reached[row] {
+			reached[row] = true
+			queue = append(queue, row)
+		}
+	}
+	visit(site.Row(home))
+	for _, row := range site.Rows {
+		if row.Graph.InSitemap {
+			visit(row)
+		}
+	}
+	for ; len(queue) > 0 && len(reached) < len(site.Rows); queue = queue[1:] {
+		row := queue[0]
+		if !googlebot(row.URL).Allowed {
+			continue
+		}
+		visit(site.Row(row.FinalURL))
+		links, err := model.Fetch(ctx, site, row.Blobs.Links, codec.ReadLinks)
+		if err != nil {
+			return nil, err
+		}
+		for _, link := range links {
+			visit(site.Row(link.URL))
+		}
+	}
+	return reached, nil
+}
+
+// findability judges a page on the assumption that it is reachable.
+func findability(page *model.Row, googlebot sitewalk.RobotsVerdict) Findability {
+	f := Findability{URL: page.URL, Found: AnswerNo, InSitemap: page.Graph.InSitemap, Inbound: page.Graph.Inbound}
+	if page.Graph.Depth != nil {
+		f.Depth = new(*page.Graph.Depth) // The model's own is shared.
+	}
 	switch {
 	case !googlebot.Allowed:
-		f.Found, f.Why = AnswerNo, fmt.Sprintf("robots.txt keeps search engines from it at line %d (%s)", googlebot.Line.Number, googlebot.Line.Text)
-	case page.Outcome == storage.OutcomeBroken && !assess.IsTransientFailure(page):
-		f.Found, f.Why = AnswerNo, "it is broken: "+page.Detail
+		f.Why = fmt.Sprintf("robots.txt keeps search engines from it at line %d (%s)", googlebot.Line.Number, googlebot.Line.Text)
+	case page.Outcome == storage.OutcomeBroken && !assess.IsTransientFailure(page.Page):
+		f.Why = "it is broken: " + page.Detail
 	case page.Outcome == storage.OutcomeSkipped && page.Detail == "":
-		f.Found, f.Why = AnswerUnknown, "the crawl did not get to it: "+assess.Shortfall(page.Reason)
+		f.Found = AnswerUnknown
+		f.Why = "the crawl did not get to it: " + assess.Shortfall(page.Reason)
 	case page.Outcome != storage.OutcomeOK:
-		f.Found, f.Why = AnswerUnknown, "it was not read: "+page.Detail
+		f.Found = AnswerUnknown
+		f.Why = "it was not read: " + page.Detail
 	case page.NotIndexable == storage.ReasonCanonicalized:
-		f.Found, f.Why = AnswerNo, "its canonical is "+page.Canonical
+		f.Why = "its canonical is " + page.Canonical
 	case page.NotIndexable == storage.ReasonExpired:
-		f.Found, f.Why = AnswerNo, "its unavailable_after date has passed"
+		f.Why = "its unavailable_after date has passed"
 	case !page.Indexable:
-		f.Found, f.Why = AnswerNo, "it is marked noindex"
+		f.Why = "it is marked noindex"
+	default:
+		f.Found = AnswerYes
 	}
 	return f
 }

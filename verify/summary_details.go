@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/business"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -43,75 +44,63 @@ const (
 	SourceText      BusinessSource = "text"
 )
 
-// statement is one page's.
+// statement is a contact as one page states it.
 type statement struct {
 	business.Contact
 	url   string
 	depth int
 }
 
-// detailTally has the statements of each kind, by their value.
-type detailTally struct {
-	statements map[business.Kind]map[string][]statement
-	unread     bool
-}
-
-func newDetailTally() *detailTally {
-	return &detailTally{statements: map[business.Kind]map[string][]statement{business.Address: {}, business.Phone: {}, business.Hours: {}}}
-}
-
-func (t *detailTally) add(page *storage.Page) {
-	if page.Outcome != storage.OutcomeOK {
-		return
+// addDetails fills in the business details. unknownReason is why a page that search engines can read may have been missed.
+func (s *Summary) addDetails(site *model.Site, crawl *storage.Crawl, unknownReason string) {
+	details := map[business.Kind]*BusinessDetail{business.Address: &s.Address, business.Phone: &s.Phone, business.Hours: &s.Hours}
+	statements := map[business.Kind][]statement{}
+	for _, page := range site.Pages {
+		extracted, ok := business.Extracted(page.Page)
+		if !ok {
+			unknownReason = "the crawl did not read business details"
+		}
+		for _, contact := range extracted.Contacts {
+			depth := *cmp.Or(page.Graph.Depth, new(math.MaxInt))
+			statements[contact.Kind] = append(statements[contact.Kind], statement{contact, page.URL, depth})
+		}
 	}
-	details, ok := business.Extracted(page)
-	t.unread = t.unread || !ok
-	depth := math.MaxInt
-	if page.Graph != nil && page.Graph.Depth != nil {
-		depth = *page.Graph.Depth
-	}
-	for _, contact := range details.Contacts {
-		if byValue := t.statements[contact.Kind]; byValue != nil {
-			byValue[contact.Value] = append(byValue[contact.Value], statement{contact, page.URL, depth})
+	for kind, detail := range details {
+		detail.Stated = AnswerNo
+		detail.Values = businessValues(kind, statements[kind])
+		switch {
+		case len(detail.Values) > 0:
+			detail.Stated = AnswerYes
+		case unknownReason != "":
+			detail.Stated = AnswerUnknown
+			detail.Why = unknownReason
+		case len(crawl.Hidden) > 0:
+			detail.Why = "disallowed or endless URLs were not read"
 		}
 	}
 }
 
-// result takes why a page that search engines can read may have been missed.
-func (t *detailTally) result(crawl *storage.Crawl, doubt string) (address, phone, hours BusinessDetail) {
-	if t.unread {
-		doubt = "the crawl did not read business details"
+func businessValues(kind business.Kind, statements []statement) (values []BusinessValue) {
+	byValue := map[string][]statement{}
+	for _, s := range statements {
+		byValue[s.Value] = append(byValue[s.Value], s)
 	}
-	var caveat string
-	if len(crawl.Hidden) > 0 {
-		caveat = "disallowed or endless URLs were not read"
-	}
-	detail := func(kind business.Kind) BusinessDetail {
-		switch values := t.values(kind); {
-		case len(values) > 0:
-			return BusinessDetail{Stated: AnswerYes, Values: values}
-		case doubt != "":
-			return BusinessDetail{Stated: AnswerUnknown, Why: doubt}
-		}
-		return BusinessDetail{Stated: AnswerNo, Why: caveat}
-	}
-	return detail(business.Address), detail(business.Phone), detail(business.Hours)
-}
-
-func (t *detailTally) values(kind business.Kind) (values []BusinessValue) {
-	sources := []business.Source{business.SourceJSONLD, business.SourceMicrodata, business.SourceRDFa, business.SourceLink, business.SourceText}
-	for _, wordings := range business.Wordings(kind, slices.Sorted(maps.Keys(t.statements[kind]))) {
+	sources := []BusinessSource{SourceJSONLD, SourceMicrodata, SourceRDFa, SourceLink, SourceText}
+	rank := func(s statement) int { return slices.Index(sources, BusinessSource(s.Source)) }
+	for _, wordings := range business.Wordings(kind, slices.Sorted(maps.Keys(byValue))) {
 		var all []statement
 		pages, number := map[string]bool{}, ""
 		for _, wording := range wordings {
-			for _, s := range t.statements[kind][wording] {
-				all, pages[s.url], number = append(all, s), true, cmp.Or(number, s.Number)
+			for _, s := range byValue[wording] {
+				all = append(all, s)
+				pages[s.url] = true
+				number = cmp.Or(number, s.Number)
 			}
 		}
-		best := slices.MinFunc(all, func(a, b statement) int {
-			return cmp.Or(slices.Index(sources, a.Source)-slices.Index(sources, b.Source), cmp.Compare(a.depth, b.depth))
+		best := slices.MinFunc(all, func(a, b statement) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.depth, b.depth)) })
+		values = append(values, BusinessValue{
+			Value: best.Value, Number: cmp.Or(best.Number, number), URL: best.url, Source: BusinessSource(best.Source), Pages: len(pages),
 		})
-		values = append(values, BusinessValue{Value: best.Value, Number: cmp.Or(best.Number, number), URL: best.url, Source: BusinessSource(best.Source), Pages: len(pages)})
 	}
 	slices.SortFunc(values, func(a, b BusinessValue) int { return cmp.Or(b.Pages-a.Pages, strings.Compare(a.Value, b.Value)) })
 	return values

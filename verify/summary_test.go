@@ -47,7 +47,9 @@ func TestWhetherPagesCanBeFound(t *testing.T) {
 			"/cart":     "no: robots.txt keeps search engines from it at line 2 (Disallow: /cart)",
 		})
 		equal(w.T, "pages", summary.Pages[5:7], []verify.Findability{
-			{URL: origin + "/linked", Found: verify.AnswerYes, Inbound: 1, Depth: new(1)}, {URL: origin + "/listed", Found: verify.AnswerYes, InSitemap: true},
+			{
+				URL: origin + "/linked", Found: verify.AnswerYes, Inbound: 1, Depth: new(1),
+			}, {URL: origin + "/listed", Found: verify.AnswerYes, InSitemap: true},
 		})
 		equal(w.T, "sitemap", summary.Sitemap, verify.AnswerYes)
 		for _, request := range w.site.Log() {
@@ -57,7 +59,8 @@ func TestWhetherPagesCanBeFound(t *testing.T) {
 	scenario(t, "by any way that a search engine can go, and no other", func(w *world) {
 		routes := Routes{
 			"/robots.txt": Text("User-agent: Googlebot\nDisallow: /closed"), "/sitemap.xml": Sitemap(origin + "/old"),
-			"/": Links("/closed"), "/closed": Links("/behind"), "/old": Redirect("/new"), "/new": Links("/beyond"), "/behind": HTML(""), "/beyond": HTML(""),
+			"/": Links("/closed"), "/closed": Links("/behind"), "/old": Redirect("/new"),
+			"/new": Links("/beyond"), "/behind": HTML(""), "/beyond": HTML(""),
 		}
 		got := answers(w.summarize(w.serve(routes).read()))
 		equal(w.T, "answers", []string{got["/new"], got["/beyond"], got["/behind"][:3]}, []string{"yes", "yes", "no:"})
@@ -68,7 +71,9 @@ func TestWhetherPagesCanBeFound(t *testing.T) {
 	scenario(t, "where robots.txt treats Google and us differently", func(w *world) {
 		got := answers(w.summarize(w.serve(site("User-agent: Googlebot\nDisallow: /linked")).read()))
 		for path, want := range map[string]string{
-			"/linked": "no: robots.txt keeps search engines from it at line 4", "/cart": "unknown: it was not read: robots.txt forbids it", "/original": "unknown: ",
+			"/linked":   "no: robots.txt keeps search engines from it at line 4",
+			"/cart":     "unknown: it was not read: robots.txt forbids it",
+			"/original": "unknown: ",
 		} {
 			if !strings.HasPrefix(got[path], want) {
 				w.Errorf("%s is %q, want %q", path, got[path], want)
@@ -86,8 +91,18 @@ func TestWhetherDetailsAreStated(t *testing.T) {
 	scenario(t, "each with its page", func(w *world) {
 		summary := w.summarize(w.serve(site()).read())
 		equal(w.T, "details", []verify.BusinessDetail{summary.Address, summary.Phone, summary.Hours}, []verify.BusinessDetail{
-			{Stated: verify.AnswerYes, Values: []verify.BusinessValue{{Value: "1 High Street, Leeds LS1 4AB", URL: origin + "/contact", Source: "json-ld", Pages: 1}}},
-			{Stated: verify.AnswerYes, Values: []verify.BusinessValue{{Value: "+44 20 7946 0958", Number: "+442079460958", URL: origin + "/contact", Source: "json-ld", Pages: 2}}},
+			{
+				Stated: verify.AnswerYes,
+				Values: []verify.BusinessValue{
+					{Value: "1 High Street, Leeds LS1 4AB", URL: origin + "/contact", Source: "json-ld", Pages: 1},
+				},
+			},
+			{
+				Stated: verify.AnswerYes,
+				Values: []verify.BusinessValue{
+					{Value: "+44 20 7946 0958", Number: "+442079460958", URL: origin + "/contact", Source: "json-ld", Pages: 2},
+				},
+			},
 			{Stated: verify.AnswerNo},
 		})
 		equal(w.T, "sitemap", summary.Sitemap, verify.AnswerNo)
@@ -103,7 +118,8 @@ func TestWhetherDetailsAreStated(t *testing.T) {
 			routes := site()
 			hide(w, routes)
 			summary := w.summarize(w.serve(routes).read())
-			if summary.Phone.Stated != verify.AnswerYes || summary.Address.Stated != verify.AnswerUnknown || !strings.HasPrefix(summary.Address.Why, why) {
+			if summary.Phone.Stated != verify.AnswerYes || summary.Address.Stated != verify.AnswerUnknown ||
+				!strings.HasPrefix(summary.Address.Why, why) {
 				w.Errorf("got the phone %+v and the address %+v", summary.Phone, summary.Address)
 			}
 		})
@@ -113,6 +129,7 @@ func TestWhetherDetailsAreStated(t *testing.T) {
 		w.must(err)
 		crawl, err := crawler.With(w.serve(site()).config.Wiring).Crawl(w.Context(), origin)
 		w.must(err)
-		equal(w.T, "address", w.summarize(crawl).Address, verify.BusinessDetail{Stated: verify.AnswerUnknown, Why: "the crawl did not read business details"})
+		equal(w.T, "address", w.summarize(crawl).Address,
+			verify.BusinessDetail{Stated: verify.AnswerUnknown, Why: "the crawl did not read business details"})
 	})
 }

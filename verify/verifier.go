@@ -17,7 +17,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// The reasons why a site is not asked anything.
+// The reasons why no request is sent to a site.
 var (
 	// ErrUnverified matches the error for a domain that has no proof in force for the site key.
 	ErrUnverified = errors.New("not verified")
@@ -45,13 +45,13 @@ type Config struct {
 
 	// RecheckAfter is how old a proof may be before its next use has it checked again. Default: 24 hours.
 	RecheckAfter time.Duration
-	// MaxProofAge is how long a proof stands while DNS or Cloudflare gives no answer either way. Default: 30 days.
+	// MaxProofAge is how long a proof stays valid while DNS or Cloudflare gives no answer either way. Default: 30 days.
 	MaxProofAge time.Duration
 	// CloudflareToken returns a site's API token, or "", for rechecks. No token is ever stored.
 	// Default: none, so a proof by Cloudflare lapses after MaxProofAge unless SharedCloudflareToken confirms it.
 	CloudflareToken func(ctx context.Context, site string) (string, error)
 	// SharedCloudflareToken is tried for the rechecks of every site that has no token of its own. It decides only
-	// the proofs that it last confirmed or whose very zone it sees, and so neither ends nor prolongs those of
+	// the proofs that it last confirmed or whose own zone it sees, and so neither ends nor prolongs those of
 	// another account. Default: none.
 	SharedCloudflareToken string
 	// CloudflareURL and CloudflareTransport are how the API is reached. Defaults: Cloudflare's, and net/http's.
@@ -66,9 +66,8 @@ type Config struct {
 // Verifier keeps proofs of ownership, and makes the requests that they allow. It is safe for concurrent use. All that
 // it knows is in the store, so any number of verifiers, in any number of processes, keep the same promises together.
 type Verifier struct {
-	store      storage.Storage
-	config     Config
-	cloudflare cloudflare.Client
+	store  storage.Storage
+	config Config
 }
 
 // New returns a verifier. Its error matches [sitewalk.ErrInvalid].
@@ -76,7 +75,8 @@ func New(store storage.Storage, config Config) (*Verifier, error) {
 	if store == nil {
 		return nil, invalid("store: it is nil")
 	}
-	if config.Options.Profile = cmp.Or(config.Options.Profile, sitewalk.ProfileSiteRead); config.Options.Profile != sitewalk.ProfileSiteRead {
+	config.Options.Profile = cmp.Or(config.Options.Profile, sitewalk.ProfileSiteRead)
+	if config.Options.Profile != sitewalk.ProfileSiteRead {
 		return nil, invalid("option Profile: verified reads have the profile %q", sitewalk.ProfileSiteRead)
 	}
 	config.Options.UserAgent.Purpose = purposeRead
@@ -101,7 +101,7 @@ func New(store storage.Storage, config Config) (*Verifier, error) {
 			return nil, err
 		}
 	}
-	return &Verifier{store: store, config: config, cloudflare: cloudflare.Client{BaseURL: config.CloudflareURL, Transport: config.CloudflareTransport}}, nil
+	return &Verifier{store: store, config: config}, nil
 }
 
 // Authorize returns nil if a site key may read a URL: its domain has a proof in force, or lies under one that has,
@@ -109,7 +109,7 @@ func New(store storage.Storage, config Config) (*Verifier, error) {
 // if the store fails, the error matches [sitewalk.ErrHalt].
 func (v *Verifier) Authorize(ctx context.Context, site, url string) error {
 	host, err := parseHost(url)
-	if err = cmp.Or(err, checkSite(site)); err != nil {
+	if err := cmp.Or(err, checkSite(site)); err != nil {
 		return err
 	}
 	if err := refuseOptedOut(ctx, v.store, host); err != nil {
@@ -131,9 +131,12 @@ func halt(err error) error {
 }
 
 // crawler returns a crawler for one purpose, whose every request has to pass authorize.
-func (v *Verifier) crawler(purpose string, authorize func(ctx context.Context, site, url string) error, extractors ...sitewalk.Extractor) *sitewalk.Crawler {
+func (v *Verifier) crawler(
+	purpose string, authorize func(ctx context.Context, site, url string) error, extractors ...sitewalk.Extractor,
+) *sitewalk.Crawler {
 	options, wiring := v.config.Options, v.config.Wiring
-	options.UserAgent, wiring.Extractors = v.userAgent(purpose), extractors
+	options.UserAgent = v.userAgent(purpose)
+	wiring.Extractors = extractors
 	wiring.Authorize = func(ctx context.Context, site, url string) error {
 		err := authorize(ctx, site, url)
 		if err == nil && v.config.Wiring.Authorize != nil {

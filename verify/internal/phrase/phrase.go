@@ -26,10 +26,11 @@ type Text struct {
 
 // NewText takes a text of less than 2 GiB.
 func NewText(text string) Text {
-	return fold(text, func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }).without(zeroFraction).without(spaceBeforeUnit).without(spaceAfterUnit)
+	folded := fold(text, func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) })
+	return folded.without(zeroFraction).without(spaceBeforeUnit).without(spaceAfterUnit)
 }
 
-// What is in the group of one of these makes no other amount: $15 is $15.00, and 15€ is 15 €.
+// Dropping the group that one of these matches leaves the same amount: $15 is $15.00, and 15€ is 15 €.
 var (
 	zeroFraction    = regexp.MustCompile(`\d([.,]00)\b(?:[^.,]|[.,]\D|[.,]?$)`)
 	spaceBeforeUnit = regexp.MustCompile(`\d( )[\p{Sc}%]`)
@@ -40,7 +41,9 @@ var (
 func (t Text) without(pattern *regexp.Regexp) Text {
 	kept, offsets, from := make([]byte, 0, len(t.folded)), t.offsets[:0], 0
 	for _, match := range pattern.FindAllStringSubmatchIndex(t.folded, -1) {
-		kept, offsets, from = append(kept, t.folded[from:match[2]]...), append(offsets, t.offsets[from:match[2]]...), match[3]
+		kept = append(kept, t.folded[from:match[2]]...)
+		offsets = append(offsets, t.offsets[from:match[2]]...)
+		from = match[3]
 	}
 	return Text{string(append(kept, t.folded[from:]...)), append(offsets, t.offsets[from:]...)}
 }
@@ -54,10 +57,12 @@ func fold(text string, recase func(rune) rune) Text {
 	for segments.InitString(norm.NFC, text); !segments.Done(); {
 		at := int32(segments.Pos())
 		for _, r := range strings.ReplaceAll(string(segments.Next()), "…", "...") {
-			if r = typewritten(r); r < 0 || r == ' ' && len(folded) != end || r == ' ' && end == 0 {
+			r = typewritten(r)
+			if r < 0 || r == ' ' && (len(folded) != end || end == 0) {
 				continue
 			}
-			if folded = utf8.AppendRune(folded, recase(r)); r != ' ' {
+			folded = utf8.AppendRune(folded, recase(r))
+			if r != ' ' {
 				end = len(folded)
 			}
 			for len(offsets) < len(folded) {
@@ -68,7 +73,7 @@ func fold(text string, recase func(rune) rune) Text {
 	return Text{string(folded[:end]), append(offsets, int32(len(text)))}
 }
 
-// typewritten returns the character that a keyboard has for r, or -1 if r is not seen.
+// typewritten returns the character that a keyboard has for r, or -1 if r is invisible.
 func typewritten(r rune) rune {
 	switch {
 	case unicode.IsSpace(r):

@@ -41,7 +41,9 @@ func TestFind(t *testing.T) {
 
 func TestFindStart(t *testing.T) {
 	const text = "The team plan costs $25 a month"
-	for sought, want := range map[string]string{"team plan costs $19 a month": "team plan costs", "costs $19": "costs", "the price is right": "", "other": ""} {
+	for sought, want := range map[string]string{
+		"team plan costs $19 a month": "team plan costs", "costs $19": "costs", "the price is right": "", "other": "",
+	} {
 		if span, _ := phrase.NewText(text).FindStart(sought); text[span.Start:span.End] != want {
 			t.Errorf("%q: got %q, want %q", sought, text[span.Start:span.End], want)
 		}

@@ -25,12 +25,12 @@ func readBody(ctx context.Context, req Request, resp *Response, raw io.Reader) e
 	case resp.Succeeded() && req.Read != nil:
 		err = req.Read(resp, body)
 		if failure, ok := errors.AsType[*Failure](err); ok && failure.Reason == storage.ReasonNotSitemap {
-			body.fill() // It was given up at its first tag, and may be a challenge.
+			body.fill() // Parsing stopped at its first tag, and may be a challenge.
 		}
 	case mayHideChallenge(resp.Status, resp.Header) && !resp.Challenged:
 		body.fill()
 	case 0 < resp.Length && resp.Length <= maxDrain:
-		_, _ = io.CopyN(io.Discard, wire, resp.Length) // The status stands if this fails.
+		_, _ = io.CopyN(io.Discard, wire, resp.Length) // A failure here does not change the result.
 	}
 	head := body.buffer[:body.n]
 	resp.Challenged = resp.Challenged || challengeBody(resp.Status, head)
@@ -82,7 +82,7 @@ func (h *headKeeper) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// fill reads on until the buffer is full or the body ends. If that fails, what came before is judged.
+// fill reads on until the buffer is full or the body ends. If that fails, what was read so far is used.
 func (h *headKeeper) fill() {
 	_, _ = io.CopyN(io.Discard, h, int64(len(h.buffer)-h.n))
 }
@@ -101,7 +101,8 @@ func (c *Capped) Read(p []byte) (int, error) {
 		p = p[:c.Max-c.N+1]
 	}
 	n, err := c.R.Read(p)
-	if c.N += int64(n); c.Max >= 0 && c.N > c.Max {
+	c.N += int64(n)
+	if c.Max >= 0 && c.N > c.Max {
 		c.N--
 		return n - 1, TooLarge(c.Max)
 	}

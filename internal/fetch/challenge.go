@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// maxInterstitial is how much of a body is searched for the marks of a challenge.
+// maxInterstitial is how much of a body is searched for the markers of a challenge.
 const maxInterstitial = 32 << 10
 
 // BlockedDetail is the detail of a challenge that offers no way in: a firewall's block page.
 const BlockedDetail = "a firewall blocked the crawler (HTTP 403 Forbidden)"
 
-// challengeHeader reports whether a firewall says in the header that it answered itself.
+// challengeHeader reports whether a header shows that a firewall answered in place of the site.
 func challengeHeader(status int, header http.Header) bool {
 	says := func(name, value string) bool { return strings.EqualFold(header.Get(name), value) }
 	return says("Cf-Mitigated", "challenge") || // Cloudflare
@@ -30,11 +30,16 @@ func mayHideChallenge(status int, header http.Header) bool {
 		status == http.StatusTemporaryRedirect && header.Get("Location") == ""
 }
 
+// markerTest returns a test of whether a body has a marker.
+func markerTest(body []byte) func(marker string) bool {
+	return func(marker string) bool { return bytes.Contains(body, []byte(marker)) }
+}
+
 // challengeBody reports whether a body starts like the page of a firewall that sets no
 // header. A page that has a captcha widget, or that writes about firewalls, must not
 // match: so a 200 needs markup that only the firewall's own page has.
 func challengeBody(status int, head []byte) bool {
-	has := func(mark string) bool { return bytes.Contains(head, []byte(mark)) }
+	has := markerTest(head)
 	const imperva = `src="/_Incapsula_Resource?` // It adds this to real pages too.
 	switch {
 	case has(`<script id="anubis_challenge"`), isInterstitial(head):
@@ -61,7 +66,7 @@ func isBlockPage(status int, head []byte) bool {
 	if status != http.StatusForbidden {
 		return false
 	}
-	has := func(mark string) bool { return bytes.Contains(head, []byte(mark)) }
+	has := markerTest(head)
 	return has("<title>Attention Required! | Cloudflare") || cloudflareBan.Match(head) ||
 		has(`id="cf-error-details"`) && (has("you have been blocked") || has("Access denied")) ||
 		has("<TITLE>Access Denied</TITLE>") && has("Reference&#32;&#35;") || // Akamai

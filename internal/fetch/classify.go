@@ -44,11 +44,13 @@ func (c *Client) classify(err error) *Failure {
 		return Failf(storage.ReasonTimeout, "no complete answer within %s", c.timeout)
 	case isNetwork && network.Timeout():
 		return Failf(storage.ReasonTimeout, "the connection timed out")
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), strings.Contains(message, "GOAWAY"), strings.Contains(message, "server closed"):
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF),
+		strings.Contains(message, "GOAWAY"), strings.Contains(message, "server closed"):
 		return Failf(storage.ReasonConnection, "the server closed the connection early")
 	case badHeaderLine.MatchString(message):
 		name := badHeaderLine.FindStringSubmatch(message)
-		return Failf(storage.ReasonBadHeader, "the header line that starts %q is malformed, though a browser may show the page", name[1]+name[2])
+		return Failf(storage.ReasonBadHeader,
+			"the header line that starts %q is malformed, though a browser may show the page", name[1]+name[2])
 	case badFraming.MatchString(message):
 		return Failf(storage.ReasonBadHeader, "the header does not say where the body ends: %s", badFraming.FindString(message))
 	case hugeHeader.MatchString(message):
@@ -63,20 +65,21 @@ func (c *Client) classify(err error) *Failure {
 	case badResponse.MatchString(message):
 		return Failf(storage.ReasonBadResponse, "%s", strings.TrimPrefix(message, "net/http: HTTP/1.x transport connection broken: "))
 	case strings.HasPrefix(message, "stream error"):
-		return Failf(storage.ReasonConnection, "the server reset the stream") // Likewise its number.
+		return Failf(storage.ReasonConnection, "the server reset the stream") // Leave out the stream number too.
 	default:
 		return Failf(storage.ReasonConnection, "%s", message)
 	}
 }
 
-// badCertificate tells a chain that stops short from one that is wrong. Browsers fetch a
-// missing intermediate from the address in the certificate; a crawler may go to no such address.
+// badCertificate tells an incomplete chain from an invalid one. Browsers fetch a
+// missing intermediate from the address in the certificate; a crawler must not visit such an address.
 func badCertificate(err *tls.CertificateVerificationError) *Failure {
 	if _, unknown := errors.AsType[x509.UnknownAuthorityError](err.Err); unknown && len(err.UnverifiedCertificates) > 0 {
 		last := err.UnverifiedCertificates[len(err.UnverifiedCertificates)-1]
 		if !bytes.Equal(last.RawIssuer, last.RawSubject) {
 			return unreachable(storage.ReasonTLSChain,
-				"incomplete TLS chain: the certificate of %q was not sent and is not a trusted root, though a browser may fetch it", last.Issuer.CommonName)
+				"incomplete TLS chain: the certificate of %q was not sent and is not a trusted root, though a browser may fetch it",
+				last.Issuer.CommonName)
 		}
 	}
 	return unreachable(storage.ReasonTLS, "bad TLS certificate: %s", strings.TrimPrefix(err.Err.Error(), "x509: "))

@@ -28,7 +28,7 @@ type decodedBody struct {
 	wire    io.Reader
 	codings []string // the Content-Encoding headers
 	decoded io.Reader
-	err     error // of opening that
+	err     error // from opening decoded
 	zstd    []*zstd.Decoder
 }
 
@@ -49,15 +49,15 @@ func (b *decodedBody) open() (body io.Reader, err error) {
 	}
 	body = b.wire
 	for _, coding := range slices.Backward(codings) {
-		if body, err = b.undo(strings.TrimSpace(coding), body); err != nil {
+		if body, err = b.decode(strings.TrimSpace(coding), body); err != nil {
 			return nil, err
 		}
-		body = untilDone{b.ctx, body}
+		body = contextReader{b.ctx, body}
 	}
 	return body, nil
 }
 
-func (b *decodedBody) undo(coding string, body io.Reader) (io.Reader, error) {
+func (b *decodedBody) decode(coding string, body io.Reader) (io.Reader, error) {
 	if !slices.Contains([]string{"gzip", "x-gzip", "deflate", "br", "zstd"}, coding) {
 		return body, nil // Browsers ignore a coding that they do not know.
 	}
@@ -116,7 +116,7 @@ func Gunzip(r io.Reader) (body io.Reader, zipped bool, err error) {
 // newline that a script printed.
 type gzipMembers struct {
 	source *bufio.Reader
-	header gzip.Reader // It is asked to read nothing more.
+	header gzip.Reader // It only parses each member's header.
 	data   io.Reader
 }
 
@@ -157,14 +157,14 @@ func (b brotliStream) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// untilDone fails once its context has ended. One layer of compression can keep the next
+// contextReader fails once its context has ended. One layer of compression can keep the next
 // busy for hours without another byte from the wire.
-type untilDone struct {
+type contextReader struct {
 	ctx context.Context
 	r   io.Reader
 }
 
-func (u untilDone) Read(p []byte) (int, error) {
+func (u contextReader) Read(p []byte) (int, error) {
 	if err := u.ctx.Err(); err != nil {
 		return 0, err
 	}

@@ -19,7 +19,7 @@ const (
 )
 
 // Cookies are the cookies that a series of responses has set. A value never changes, so
-// requests that go their own ways from it cannot affect each other. Nil is none.
+// requests that continue from the same one cannot affect each other. Nil is none.
 type Cookies struct {
 	earlier *Cookies
 	url     string
@@ -66,13 +66,16 @@ func parseCookie(line string) *http.Cookie {
 	pair, attributes, _ := strings.Cut(line, ";")
 	name, value, _ := strings.Cut(pair, "=")
 	cookie, err := http.ParseSetCookie("name=value;" + attributes)
-	if name = strings.TrimSpace(name); err != nil || name == "" || len(pair) > maxCookie {
+	name = strings.TrimSpace(name)
+	if err != nil || name == "" || len(pair) > maxCookie {
 		return nil
 	}
-	cookie.Name, cookie.Value = name, strings.TrimSpace(value)
-	// One that is good now stays so, or a crawl's pace would decide which pages get it.
+	cookie.Name = name
+	cookie.Value = strings.TrimSpace(value)
+	// A valid cookie never expires during the crawl, or the crawl's pace would decide which pages get it.
 	if cookie.MaxAge > 0 || cookie.MaxAge == 0 && cookie.Expires.After(time.Now()) {
-		cookie.MaxAge, cookie.Expires = 0, time.Time{}
+		cookie.MaxAge = 0
+		cookie.Expires = time.Time{}
 	}
 	return cookie
 }

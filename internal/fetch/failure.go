@@ -11,7 +11,7 @@ import (
 
 const maxDetail = 300
 
-// ErrPanicked is what those who wait for another goroutine's request get if it panics.
+// ErrPanicked is returned to the goroutines that wait for another's request, if that panics.
 var ErrPanicked = errors.New("a request panicked")
 
 // Failure is why a URL was not, or could not be, read.
@@ -29,14 +29,14 @@ func unreachable(reason storage.Reason, format string, args ...any) *Failure {
 	return failure
 }
 
-// Failf returns a failure whose detail, which may quote the server, is fit to store.
+// Failf returns a failure whose detail, which may quote the server, is safe to store.
 func Failf(reason storage.Reason, format string, args ...any) *Failure {
 	return &Failure{Reason: reason, Detail: textutil.Truncate(textutil.Storable(fmt.Sprintf(format, args...)), maxDetail)}
 }
 
 func (f *Failure) Error() string { return f.Detail }
 
-// MinimalDetail returns a detail, unless for that reason it may quote a response.
+// MinimalDetail returns a detail that minimal retention may store: the reason in words, if the detail may quote a response.
 func MinimalDetail(reason storage.Reason, detail string) string {
 	switch reason {
 	case storage.ReasonBadResponse, storage.ReasonBadHeader, storage.ReasonBadRedirect, storage.ReasonContentType, storage.ReasonNotSitemap:
@@ -46,7 +46,7 @@ func MinimalDetail(reason storage.Reason, detail string) string {
 	}
 }
 
-// Outcome returns the outcome of a page that failed so.
+// Outcome returns the outcome of a page that failed in this way.
 func (f *Failure) Outcome() storage.Outcome {
 	switch f.Reason {
 	case storage.ReasonRobots, storage.ReasonRobotsUnreadable, storage.ReasonUnauthorized, storage.ReasonPrivateAddress:

@@ -54,7 +54,7 @@ type Request struct {
 	Read func(resp *Response, body io.Reader) error
 }
 
-// Response is what came of a request.
+// Response is the result of a request.
 type Response struct {
 	// Status is 0 if no response arrived.
 	Status int
@@ -65,7 +65,7 @@ type Response struct {
 	TLS        *storage.TLS
 	// Cookies are the request's, and those that it set.
 	Cookies *Cookies
-	// Secrets are what its body must be masked of: the crawl's, and those in the cookies.
+	// Secrets must be masked in its body: the crawl's, and those in the cookies.
 	Secrets secret.Set
 	// Length is the declared length of the body as sent, or -1.
 	Length      int64
@@ -122,7 +122,9 @@ func (c *Client) exchange(ctx context.Context, req Request, resp *Response) (err
 	}
 	defer answer.Body.Close()
 	resp.FirstByte = time.Since(resp.Started)
-	resp.Status, resp.Header, resp.Length = answer.StatusCode, answer.Header, answer.ContentLength
+	resp.Status = answer.StatusCode
+	resp.Header = answer.Header
+	resp.Length = answer.ContentLength
 	if state := answer.TLS; state != nil {
 		resp.TLS = &storage.TLS{Version: tls.VersionName(state.Version)}
 		if len(state.PeerCertificates) > 0 {
@@ -161,8 +163,9 @@ func verbatimURL(raw string) *url.URL {
 		u.Path = decoded
 	}
 	if u.EscapedPath() != path {
-		if u.Opaque = path; strings.HasPrefix(path, "//") {
-			u.Opaque = "//" + host + path // An opaque part that starts so is taken to name the host.
+		u.Opaque = path
+		if strings.HasPrefix(path, "//") {
+			u.Opaque = "//" + host + path // net/url would read the start of the path as a host.
 		}
 	}
 	return u

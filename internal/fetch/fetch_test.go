@@ -65,7 +65,8 @@ type countdown struct {
 }
 
 func (c countdown) Err() error {
-	if *c.left--; *c.left < 0 {
+	*c.left--
+	if *c.left < 0 {
 		return context.DeadlineExceeded
 	}
 	return nil
@@ -87,7 +88,8 @@ func FuzzCodings(f *testing.F) {
 		for _, coding := range []string{"gzip", "deflate", "br", "zstd", "br, deflate"} {
 			_, _ = decode(t.Context(), coding, junk+text)
 		}
-		if got, err := decode(t.Context(), "gzip", zip(text)+junk); !strings.HasPrefix(junk, gzipMagic) && (string(got) != text || err != nil) {
+		if got, err := decode(t.Context(), "gzip", zip(text)+junk); !strings.HasPrefix(junk, gzipMagic) &&
+			(string(got) != text || err != nil) {
 			t.Errorf("got %q, %v", got, err)
 		}
 	})
@@ -95,7 +97,10 @@ func FuzzCodings(f *testing.F) {
 
 // Whatever a header holds, what is read from it can be stored or sent back.
 func FuzzHeaders(f *testing.F) {
-	for _, value := range []string{"text/html; charset=a, */*,", "a=\"b; Domain=.; Max-Age=1", "//a:b@[::1]/\xff#", "Sat, 01 Jan 9999 00:00:30 GMT", "18446744073709551616"} {
+	for _, value := range []string{
+		"text/html; charset=a, */*,", "a=\"b; Domain=.; Max-Age=1", "//a:b@[::1]/\xff#",
+		"Sat, 01 Jan 9999 00:00:30 GMT", "18446744073709551616",
+	} {
 		f.Add(value)
 	}
 	f.Fuzz(func(t *testing.T, value string) {
@@ -106,7 +111,8 @@ func FuzzHeaders(f *testing.F) {
 		resp := &Response{Header: http.Header{"Content-Type": {value}, "Location": {value}, "Retry-After": {value}}}
 		kind, _ := ContentType(resp.Header)
 		next, failure := resp.Location(url)
-		if failure == nil && verbatimURL(next.URL).RequestURI() != urls.RequestURI(next.URL) && !strings.HasPrefix(urls.Path(next.URL), "//") {
+		if failure == nil && verbatimURL(next.URL).RequestURI() != urls.RequestURI(next.URL) &&
+			!strings.HasPrefix(urls.Path(next.URL), "//") {
 			t.Errorf("%s is sent as %s", next.URL, verbatimURL(next.URL).RequestURI())
 		}
 		cookie := (*Cookies)(nil).with(url, []string{value}).For(url)
@@ -126,11 +132,15 @@ func TestContentCodings(t *testing.T) {
 		coding, body, length string
 		want                 storage.Reason
 	}{
-		"gzip":                       {coding: "GZIP", body: gzipped},
-		"zlib":                       {coding: "deflate", body: zlibbed},
-		"raw deflate":                {coding: "deflate", body: encoded(page, func(w io.Writer) io.WriteCloser { e, _ := flate.NewWriter(w, 5); return e })},
-		"brotli":                     {coding: "br", body: brotlied(page)},
-		"zstd":                       {coding: "zstd", body: encoded(page, func(w io.Writer) io.WriteCloser { e, _ := zstd.NewWriter(w); return e })},
+		"gzip": {coding: "GZIP", body: gzipped},
+		"zlib": {coding: "deflate", body: zlibbed},
+		"raw deflate": {
+			coding: "deflate", body: encoded(page, func(w io.Writer) io.WriteCloser { e, _ := flate.NewWriter(w, 5); return e }),
+		},
+		"brotli": {coding: "br", body: brotlied(page)},
+		"zstd": {
+			coding: "zstd", body: encoded(page, func(w io.Writer) io.WriteCloser { e, _ := zstd.NewWriter(w); return e }),
+		},
 		"two":                        {coding: "gzip, br", body: brotlied(gzipped)},
 		"a bogus one":                {coding: "UTF-8", body: page},
 		"gzip that is not":           {coding: "gzip", body: page},
@@ -154,10 +164,11 @@ func TestContentCodings(t *testing.T) {
 			}
 			site := testsite.New(t, testsite.Routes{"/": testsite.Respond(http.StatusOK, test.body, headers...)})
 			var got []byte
-			resp, err := NewClient(site.Transport(), "Bot", 0, secret.Set{}).Get(t.Context(), Request{URL: "http://example.test/", Read: func(_ *Response, body io.Reader) (err error) {
-				got, err = io.ReadAll(&Capped{R: body, Max: int64(len(page))})
-				return err
-			}})
+			resp, err := NewClient(site.Transport(), "Bot", 0, secret.Set{}).
+				Get(t.Context(), Request{URL: "http://example.test/", Read: func(_ *Response, body io.Reader) (err error) {
+					got, err = io.ReadAll(&Capped{R: body, Max: int64(len(page))})
+					return err
+				}})
 			switch {
 			case err != nil:
 				t.Fatal(err)
@@ -173,9 +184,12 @@ func TestContentCodings(t *testing.T) {
 // Nothing is dialled here: the ranges are a pure function.
 func TestIsPrivate(t *testing.T) {
 	for want, list := range map[bool]string{
-		true: "127.0.0.1 127.255.0.1 0.0.0.0 0.1.2.3 10.0.0.1 172.16.0.1 172.31.255.255 192.168.1.1 169.254.0.1 100.64.0.1 198.18.0.1 224.0.0.1 " +
-			"255.255.255.255 :: ::1 fe80::1%eth0 fc00::1 fd00::1 fec0::1 ff02::1 ::ffff:127.0.0.1 ::10.0.0.1 64:ff9b::10.0.0.1 2002:c0a8:101::",
-		false: "9.255.255.255 11.0.0.0 172.15.255.255 172.32.0.0 100.128.0.0 203.0.113.1 2001:db8::1 ::ffff:203.0.113.1 64:ff9b::203.0.113.1",
+		true: "127.0.0.1 127.255.0.1 0.0.0.0 0.1.2.3 10.0.0.1 172.16.0.1 " +
+			"172.31.255.255 192.168.1.1 169.254.0.1 100.64.0.1 198.18.0.1 224.0.0.1 " +
+			"255.255.255.255 :: ::1 fe80::1%eth0 fc00::1 fd00::1 fec0::1 ff02::1 " +
+			"::ffff:127.0.0.1 ::10.0.0.1 64:ff9b::10.0.0.1 2002:c0a8:101::",
+		false: "9.255.255.255 11.0.0.0 172.15.255.255 172.32.0.0 100.128.0.0 " +
+			"203.0.113.1 2001:db8::1 ::ffff:203.0.113.1 64:ff9b::203.0.113.1",
 	} {
 		for addr := range strings.FieldsSeq(list) {
 			if IsPrivate(netip.MustParseAddr(addr)) != want {

@@ -27,7 +27,9 @@ func Follow(
 		if failure != nil {
 			return req.URL, resp.Status, failure, nil
 		}
-		req.URL, req.Exact, req.Cookies = next.URL, next.Exact, resp.Cookies
+		req.URL = next.URL
+		req.Exact = next.Exact
+		req.Cookies = resp.Cookies
 	}
 }
 

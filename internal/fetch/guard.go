@@ -27,7 +27,7 @@ type Guard struct {
 
 // NewGuard returns the guard for a transport. A nil resolver is the system's.
 func NewGuard(transport http.RoundTripper, resolver *net.Resolver) *Guard {
-	if _, ok := transport.(interface{ InMemory() }); ok { // That of package pipes reaches no address.
+	if _, ok := transport.(interface{ InMemory() }); ok { // The transport of package pipes dials nothing.
 		return nil
 	}
 	return &Guard{resolver: resolver}
@@ -46,7 +46,7 @@ func (g *Guard) check(ctx context.Context, url string) *Failure {
 	if urls.IsLoopback(url) {
 		return privateAddress(host)
 	}
-	if g.resolver == nil && isMadeUp(host) {
+	if g.resolver == nil && isReservedName(host) {
 		return nil
 	}
 	if known, ok := g.verdicts.Load(host); ok {
@@ -73,8 +73,8 @@ func (g *Guard) lookUp(ctx context.Context, host string) *Failure {
 	return nil
 }
 
-// isMadeUp reports whether RFC 2606 keeps a name for tests and examples, so that nobody can register it.
-func isMadeUp(host string) bool {
+// isReservedName reports whether RFC 2606 reserves a name for tests and examples, so that nobody can register it.
+func isReservedName(host string) bool {
 	name := "." + strings.TrimSuffix(host, ".")
 	for _, suffix := range []string{".test", ".example", ".invalid", ".example.com", ".example.net", ".example.org"} {
 		if strings.HasSuffix(name, suffix) {

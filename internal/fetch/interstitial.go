@@ -16,29 +16,29 @@ const (
 	maxInterstitialLinks = 3
 )
 
-// The marks of the interstitials that answer 200 and set no header.
+// The markers of the interstitials that answer 200 and set no header.
 const (
 	imunifyField    = "wsidchk"
 	fastlyAssets    = "/_fs-ch-"
 	akamaiContainer = "sec-if-cpt-container"
 )
 
-// isInterstitial reports whether a body is such a page: short, next to empty, and with the mark where
-// the vendor puts it. Real pages quote the marks, and have them in their links.
+// isInterstitial reports whether a body is such a page: short, next to empty, and with the marker where
+// the vendor puts it. Real pages quote the markers, and have them in their links.
 func isInterstitial(body []byte) bool {
-	has := func(mark string) bool { return bytes.Contains(body, []byte(mark)) }
+	has := markerTest(body)
 	if len(body) >= maxInterstitial || !has(imunifyField) && !has(fastlyAssets) && !has(akamaiContainer) {
 		return false
 	}
-	page := skim(body)
+	page := readOutline(body)
 	if page.words > maxInterstitialWords || page.links > maxInterstitialLinks {
 		return false
 	}
 	return page.isImunify() || page.isFastly() || slices.Contains(page.names, akamaiContainer)
 }
 
-// skimmed is what tells an interstitial from a page.
-type skimmed struct {
+// pageOutline is what tells an interstitial from a page.
+type pageOutline struct {
 	title        string
 	words, links int
 	// names are the ids and names of its elements.
@@ -49,8 +49,8 @@ type skimmed struct {
 	scripts []string
 }
 
-func skim(body []byte) skimmed {
-	var page skimmed
+func readOutline(body []byte) pageOutline {
+	var page pageOutline
 	var opened string // by the token before
 	tokenizer := html.NewTokenizer(bytes.NewReader(body))
 	for tokenizer.Next() != html.ErrorToken {
@@ -69,7 +69,7 @@ func skim(body []byte) skimmed {
 	return page
 }
 
-func (p *skimmed) addTag(tag html.Token) {
+func (p *pageOutline) addTag(tag html.Token) {
 	for _, attribute := range tag.Attr {
 		switch {
 		case attribute.Key == "id", attribute.Key == "name" && tag.Data == "input":
@@ -82,7 +82,7 @@ func (p *skimmed) addTag(tag html.Token) {
 	}
 }
 
-func (p *skimmed) addText(parent, text string) {
+func (p *pageOutline) addText(parent, text string) {
 	switch parent {
 	case "title":
 		p.title += text
@@ -94,16 +94,16 @@ func (p *skimmed) addText(parent, text string) {
 	}
 }
 
-// isImunify knows Imunify360's page, which builds its form in a script. The title is translated, so in
+// isImunify recognises Imunify360's page, which builds its form in a script. The title is translated, so in
 // other languages it is told from an application's shell by its loading nothing.
-func (p *skimmed) isImunify() bool {
+func (p *pageOutline) isImunify() bool {
 	inScript := slices.ContainsFunc(p.scripts, func(script string) bool { return strings.Contains(script, imunifyField) })
 	inForm := slices.Contains(p.names, imunifyField+"-form") || slices.Contains(p.names, imunifyField)
 	return (inScript || inForm) && (strings.Contains(p.title, "One moment, please") || len(p.assets) == 0)
 }
 
-// isFastly passes over the two scripts that Fastly has sites add to their own pages.
-func (p *skimmed) isFastly() bool {
+// isFastly ignores the two scripts that Fastly has sites add to their own pages.
+func (p *pageOutline) isFastly() bool {
 	return slices.ContainsFunc(p.assets, func(url string) bool {
 		path, _, _ := strings.Cut(url, "?")
 		embedded := strings.HasSuffix(path, "/assets/script.js") || strings.HasSuffix(path, "/challenge.js")

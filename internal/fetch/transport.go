@@ -43,7 +43,9 @@ func NewTransport(resolver *net.Resolver, allowPrivate bool, connections int, ti
 		// would all time out on it for the rest of the crawl.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: timeout / 2, PingTimeout: timeout / 4},
 		// An old protocol is a fault to report, not a reason to see nothing of the site.
-		TLSClientConfig:        &tls.Config{MinVersion: tls.VersionTLS10, CipherSuites: cipherSuites(), Renegotiation: tls.RenegotiateOnceAsClient},
+		TLSClientConfig: &tls.Config{
+			MinVersion: tls.VersionTLS10, CipherSuites: cipherSuites(), Renegotiation: tls.RenegotiateOnceAsClient,
+		},
 		TLSHandshakeTimeout:    timeout,
 		DisableCompression:     true,
 		MaxIdleConns:           100,
@@ -58,7 +60,8 @@ func NewTransport(resolver *net.Resolver, allowPrivate bool, connections int, ti
 // cipherSuites are Go's, and those with RSA key exchange that browsers still offer.
 func cipherSuites() []uint16 {
 	suites := []uint16{
-		tls.TLS_RSA_WITH_AES_128_GCM_SHA256, tls.TLS_RSA_WITH_AES_256_GCM_SHA384, tls.TLS_RSA_WITH_AES_128_CBC_SHA, tls.TLS_RSA_WITH_AES_256_CBC_SHA,
+		tls.TLS_RSA_WITH_AES_128_GCM_SHA256, tls.TLS_RSA_WITH_AES_256_GCM_SHA384,
+		tls.TLS_RSA_WITH_AES_128_CBC_SHA, tls.TLS_RSA_WITH_AES_256_CBC_SHA,
 	}
 	for _, suite := range tls.CipherSuites() {
 		suites = append(suites, suite.ID)
@@ -74,7 +77,7 @@ func (t *Transport) Close() {
 }
 
 func (t *Transport) track(conn net.Conn) net.Conn {
-	return trackedConn{conn, context.AfterFunc(t.closed, func() { _ = conn.Close() })} // Nobody is left to tell.
+	return trackedConn{conn, context.AfterFunc(t.closed, func() { _ = conn.Close() })} // Nobody could act on the error.
 }
 
 type trackedConn struct {

@@ -2,6 +2,7 @@ package urls
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
@@ -34,28 +35,23 @@ func clean(url string) string {
 	if query == "" {
 		return url
 	}
-	var kept []string
-	dropped := false
-	for pair := range strings.SplitSeq(query, "&") {
-		if isNoise(pair) {
-			dropped = true
-		} else {
-			kept = append(kept, pair)
-		}
-	}
-	if !dropped {
+	pairs := strings.Split(query, "&")
+	kept := slices.DeleteFunc(pairs, isTrackingParameter)
+	if len(kept) == len(pairs) {
 		return url
 	}
-	if query = strings.Join(kept, "&"); query == "" {
+	query = strings.Join(kept, "&")
+	if query == "" {
 		return path
 	}
 	return path + "?" + query
 }
 
-// isNoise reports whether a query parameter says who is asking, not what for.
-func isNoise(pair string) bool {
+// isTrackingParameter reports whether a query parameter says who is asking, not what for.
+func isTrackingParameter(pair string) bool {
 	name, value, _ := strings.Cut(pair, "=")
-	switch name = strings.ToLower(name); name {
+	name = strings.ToLower(name)
+	switch name {
 	case "gclid", "gclsrc", "dclid", "gbraid", "wbraid", "gad_source", "gad_campaignid", "srsltid", "_ga", "_gl",
 		"fbclid", "igshid", "msclkid", "twclid", "ttclid", "yclid", "li_fat_id",
 		"mc_cid", "mc_eid", "mkt_tok", "_hsenc", "_hsmi", "__hstc", "__hssc", "__hsfp", "hsctatracking",

@@ -53,7 +53,8 @@ func encodeQuery(ref string, charset encoding.Encoding) string {
 		for i, r := range text {
 			if _, err := encoder.String(string(r)); err != nil {
 				flush(i)
-				escaped, from = fmt.Appendf(escaped, "%%26%%23%d%%3B", r), i+utf8.RuneLen(r)
+				escaped = fmt.Appendf(escaped, "%%26%%23%d%%3B", r)
+				from = i + utf8.RuneLen(r)
 			}
 		}
 		flush(len(text))

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// IsLoopback reports whether a normalised web URL names the machine of whoever follows it.
+// IsLoopback reports whether a normalised web URL names the local machine.
 func IsLoopback(url string) bool {
 	host := strings.TrimSuffix(Hostname(url), ".")
 	if address, err := netip.ParseAddr(host); err == nil {
@@ -15,7 +15,7 @@ func IsLoopback(url string) bool {
 	return host == "localhost" || strings.HasSuffix(host, ".localhost")
 }
 
-// IsLocal reports whether a normalised web URL's host, by its look alone, is not on
+// IsLocal reports whether a normalised web URL's host, judging by its name alone, is not on
 // the public internet.
 func IsLocal(url string) bool {
 	host := strings.TrimSuffix(Hostname(url), ".")

@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	// slipOfScheme matches http or https, however spelt, and the punctuation after it.
-	slipOfScheme = regexp.MustCompile(`(?i)^(h*t+p+s*|h+t+s*p*|h+p+t+s*|h+t+p+t+s*)` +
+	// mistypedScheme matches http or https, however spelt, and the punctuation after it.
+	mistypedScheme = regexp.MustCompile(`(?i)^(h*t+p+s*|h+t+s*p*|h+p+t+s*|h+t+p+t+s*)` +
 		`(\s*[:;.,]*\s*[/\\]{2,}|\s*[:;]+\s*[/\\]|\s*[:;]+)\s*([^/\\].*)$`)
 	// oneSlash matches "https/example.com", and not the path "http/2".
 	oneSlash = regexp.MustCompile(`(?i)^(https?)(/)([^/]*\.[a-z].*)$`)
@@ -19,7 +19,7 @@ var (
 
 	hostName       = regexp.MustCompile(`^(?:[a-z0-9_-]+\.)*[a-z0-9_-]+\.?$|:`) // Only IPv6 has a colon.
 	hostSeparator  = regexp.MustCompile(`[.,;]+`)
-	slipOfPort     = regexp.MustCompile(`;(\d+)$`)
+	mistypedPort   = regexp.MustCompile(`;(\d+)$`)
 	startsWithPort = regexp.MustCompile(`^\d+(?:[/?#]|$)`)
 	numbersOnly    = regexp.MustCompile(`^[0-9.]+$`)
 )
@@ -38,11 +38,11 @@ type address struct {
 
 func splitScheme(raw string) address {
 	a := address{rest: raw}
-	for range 3 { // Nobody pastes more often.
-		if pasted := pastedAfter.FindStringSubmatch(a.rest); pasted != nil && !slipOfScheme.MatchString(a.rest) {
+	for range 3 { // A scheme is rarely pasted more often.
+		if pasted := pastedAfter.FindStringSubmatch(a.rest); pasted != nil && !mistypedScheme.MatchString(a.rest) {
 			a.rest, a.misspelt = pasted[1], true
 		}
-		parts := slipOfScheme.FindStringSubmatch(a.rest)
+		parts := mistypedScheme.FindStringSubmatch(a.rest)
 		if parts == nil {
 			parts = oneSlash.FindStringSubmatch(a.rest)
 		}
@@ -67,7 +67,7 @@ func splitScheme(raw string) address {
 // CheckScheme returns an error that shows the likely form of an address whose scheme is misspelt or
 // doubled, as in "http//example.com". Resolved against a page, that would pass for a path.
 func CheckScheme(raw string) error {
-	if a := splitScheme(raw); a.misspelt {
+	if splitScheme(raw).misspelt {
 		return mistyped(raw)
 	}
 	return nil
@@ -76,18 +76,11 @@ func CheckScheme(raw string) error {
 // checkTyping refuses what a URL parser takes and no one means: a misspelt scheme, a host that no name
 // server can have, or too few numbers for an IP address. The URL is what raw was read as, or empty.
 func checkTyping(raw, url string) error {
-	a := splitScheme(raw)
-	if a.misspelt || url != "" && !hostName.MatchString(Hostname(url)) {
+	if splitScheme(raw).misspelt || url != "" && !hostName.MatchString(Hostname(url)) || url == "" && likelyForm(raw) != "" {
 		return mistyped(raw)
 	}
-	if url == "" {
-		if likelyForm(raw) != "" {
-			return mistyped(raw)
-		}
-		return nil
-	}
 	typedHost := raw[:strings.IndexAny(raw+"/", ":/?#")]
-	if numbersOnly.MatchString(typedHost) && strings.Count(typedHost, ".") < 3 && !strings.Contains(raw, "@") {
+	if url != "" && numbersOnly.MatchString(typedHost) && strings.Count(typedHost, ".") < 3 && !strings.Contains(raw, "@") {
 		return notWeb(raw, errors.New("an IP address has four numbers, and a port follows a host, as in localhost:8080"))
 	}
 	return nil
@@ -101,7 +94,7 @@ func mistyped(raw string) error {
 	return fmt.Errorf("%q is %w: %w", withoutSecrets(raw), ErrNotWeb, cause)
 }
 
-// likelyForm returns a valid address that differs from raw by the usual slips, or "".
+// likelyForm returns a valid address that differs from raw by common typos, or "".
 func likelyForm(raw string) string {
 	a := splitScheme(strings.Trim(raw, wrapping))
 	if a.scheme == "" && strings.HasPrefix(strings.TrimLeft(a.rest, ":"), "//") {
@@ -109,7 +102,7 @@ func likelyForm(raw string) string {
 	}
 	end := strings.IndexAny(a.rest+"/", `/\?#`)
 	start := strings.LastIndexByte(a.rest[:end], '@') + 1
-	host := slipOfPort.ReplaceAllString(a.rest[start:end], ":$1")
+	host := mistypedPort.ReplaceAllString(a.rest[start:end], ":$1")
 	host = strings.Trim(strings.TrimPrefix(host, "*."), ".,;")
 	names := strings.FieldsFunc(host, func(r rune) bool { return r == ',' || r == ';' })
 	if len(names) > 1 && !slices.ContainsFunc(names, func(name string) bool { return !strings.Contains(name, ".") }) &&

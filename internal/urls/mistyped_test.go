@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestASlipIsRefusedWithItsLikelyForm(t *testing.T) {
+func TestATypoIsRefusedWithItsLikelyForm(t *testing.T) {
 	for likely, slips := range map[string][]string{
 		"http://example.test": {
 			"http//example.test", "http://http://example.test", "htp://example.test", "htttp://example.test",
@@ -28,11 +28,11 @@ func TestASlipIsRefusedWithItsLikelyForm(t *testing.T) {
 		"https://example.test/?…":  {"https//me:hunter2@example.test/?key=hunter2", "https://hunter2@example,test/?a"},
 		"https://example.test/a@b": {"https//example.test/a@b"},
 	} {
-		for _, slip := range slips {
-			_, err := ParseTyped(slip)
+		for _, typo := range slips {
+			_, err := ParseTyped(typo)
 			if !errors.Is(err, ErrNotWeb) || !strings.HasSuffix(err.Error(), "did you mean "+likely+"?") ||
 				strings.Contains(err.Error(), "hunter2") {
-				t.Errorf("%q: got %v, want it to suggest %s", slip, err, likely)
+				t.Errorf("%q: got %v, want it to suggest %s", typo, err, likely)
 			}
 		}
 	}
@@ -46,7 +46,7 @@ func TestWhatHasNoLikelyFormIsRefusedWithoutOne(t *testing.T) {
 	}
 }
 
-func TestAnUnusualAddressIsNoSlip(t *testing.T) {
+func TestAnUnusualAddressIsNoTypo(t *testing.T) {
 	for _, typed := range []string{
 		"http.example.test", "httpbin.test", "http:8080", "http://http:8080/a", "tp.test", "my_host", "example.test.",
 		"bücher.test", "[::1]:80", "example.test/a,b;c", "http://example.test//a", "me:p,w@example.test", "http:pw@example.test",

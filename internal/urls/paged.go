@@ -19,7 +19,8 @@ func Paged(url string) (unnumbered, second string) {
 	if at == nil {
 		return url, ""
 	}
-	if unnumbered = url[:at[0]]; at[1] < len(url) { // Other parameters follow.
+	unnumbered = url[:at[0]]
+	if at[1] < len(url) { // Other parameters follow.
 		unnumbered = url[:at[0]+1] + url[at[1]:]
 	}
 	return unnumbered, url[:max(at[2], at[4])] + "2" + url[max(at[3], at[5]):]

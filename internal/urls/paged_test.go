@@ -20,7 +20,8 @@ func TestPaged(t *testing.T) {
 
 func TestWithOrigin(t *testing.T) {
 	for typed, want := range map[string]string{
-		"example.com/a": "https://www.example.com/a", "blog.example.com/a": "https://blog.example.com/a", "notexample.com/a": "notexample.com/a", "/a": "/a",
+		"example.com/a": "https://www.example.com/a", "blog.example.com/a": "https://blog.example.com/a",
+		"notexample.com/a": "notexample.com/a", "/a": "/a",
 	} {
 		if got := WithOrigin("https://www.example.com/", typed); got != want {
 			t.Errorf("%s gives %s, want %s", typed, got, want)

@@ -26,7 +26,8 @@ func (b *Base) resolvePlain(ref string) (url string, ok bool) {
 	dir := b.dir
 	for {
 		if rest, ok := strings.CutPrefix(ref, "../"); ok {
-			if ref = rest; dir != "/" {
+			ref = rest
+			if dir != "/" {
 				dir = dir[:strings.LastIndexByte(dir[:len(dir)-1], '/')+1]
 			}
 		} else if rest, ok := strings.CutPrefix(ref, "./"); ok {

@@ -69,7 +69,8 @@ func (b *Base) Resolve(ref string) (Target, error) {
 	}
 	target := Target{URL: url, Fragment: strings.TrimSpace(fragment), Web: IsWeb(url)}
 	if target.Web {
-		if target.URL = clean(url); target.URL != url {
+		target.URL = clean(url)
+		if target.URL != url {
 			target.Exact = url
 		}
 	}

@@ -19,7 +19,7 @@ type Scope struct {
 // NewScope returns the scope of a normalised start URL. The patterns must have been checked.
 func NewScope(start string, subdomains bool, include, exclude []string) Scope {
 	s := Scope{Host: BareHost(start), include: compile(include), exclude: compile(exclude)}
-	// The hosts under a public suffix have other owners than www.gov.uk has.
+	// If the site is a public suffix, such as www.gov.uk, the hosts under it have other owners.
 	name := strings.TrimPrefix(Hostname(start), "www.")
 	if suffix, _ := publicsuffix.PublicSuffix(name); subdomains && suffix != name {
 		s.subdomains = "." + s.Host

@@ -23,13 +23,13 @@ type Typed struct {
 }
 
 // ParseTyped reads an address whose scheme may be left out. It is then https,
-// or http for localhost, an IP address or a port other than 443. For a slip of
-// the hand, such as "http//example.com", the error shows the likely form.
+// or http for localhost, an IP address or a port other than 443. For a typo
+// such as "http//example.com", the error shows the likely form.
 func ParseTyped(raw string) (Typed, error) {
 	raw = strings.TrimSpace(raw)
 	typed, err := parseTyped(raw)
-	if slip := checkTyping(raw, typed.URL); slip != nil {
-		return Typed{}, slip
+	if typo := checkTyping(raw, typed.URL); typo != nil {
+		return Typed{}, typo
 	}
 	return typed, err
 }
@@ -37,7 +37,8 @@ func ParseTyped(raw string) (Typed, error) {
 func parseTyped(raw string) (Typed, error) {
 	var typed Typed
 	var err error
-	if typed.Guessed = raw != "" && !hasScheme.MatchString(raw); !typed.Guessed {
+	typed.Guessed = raw != "" && !hasScheme.MatchString(raw)
+	if !typed.Guessed {
 		typed.URL, err = Normalize(raw)
 	} else if typed.URL, err = guessScheme(raw); err == nil {
 		raw = typed.URL[:strings.IndexByte(typed.URL, ':')] + "://" + raw
@@ -87,8 +88,8 @@ func Redact(raw string) string {
 	return credentials.ReplaceAllString(raw, "$1")
 }
 
-// WithOrigin returns "example.com/a", typed of the site whose homepage is given, as a URL on the homepage's
-// origin, and likewise one of a subdomain. Anything else is returned as it is.
+// WithOrigin completes an address without a scheme, such as "example.com/a", if it is on home's site: it gets home's
+// origin, or for a subdomain home's scheme. Anything else is returned as it is.
 func WithOrigin(home, typed string) string {
 	switch bare, err := ParseTyped(typed); {
 	case err != nil || !bare.Guessed || strings.HasPrefix(typed, "/"):

@@ -34,25 +34,30 @@ func TestWebPlatformCases(t *testing.T) {
 		if parsed, err := whatwg.Parse(c.Base); err == nil {
 			base = serialize(parsed)
 		}
-		if cases++; NewBase(base).ResolveWeb(c.Input) == want {
+		cases++
+		if NewBase(base).ResolveWeb(c.Input) == want {
 			passed++
 		} else {
 			t.Logf("%q against %q: got %q, want %q", c.Input, c.Base, NewBase(base).ResolveWeb(c.Input), want)
 		}
 	}
-	if t.Logf("%d of %d", passed, cases); cases < 335 || cases-passed > 7 {
+	t.Logf("%d of %d", passed, cases)
+	if cases < 335 || cases-passed > 7 {
 		t.Errorf("%d of %d http(s) cases pass, and at most 7 of at least 335 may fail", passed, cases)
 	}
 }
 
-var bases = []string{"https://example.test/a/b/page.html?q=/x/", "http://127.0.0.1:8080/", "https://example.test/a//b/", "https://example.test/C|/x"}
+var bases = []string{
+	"https://example.test/a/b/page.html?q=/x/", "http://127.0.0.1:8080/", "https://example.test/a//b/", "https://example.test/C|/x",
+}
 
 // checkResolve holds the fast path to the parser, and normalising to being idempotent.
 func checkResolve(t *testing.T, base, ref string) {
 	t.Helper()
 	want := ""
 	if parsed, err := whatwg.ParseRef(base, EscapeInvalid(ref)); err == nil {
-		if want = serialize(parsed); IsWeb(want) {
+		want = serialize(parsed)
+		if IsWeb(want) {
 			want = clean(want)
 		}
 	}
@@ -66,8 +71,9 @@ func checkResolve(t *testing.T, base, ref string) {
 }
 
 func TestTheFastPathAgreesWithTheParser(t *testing.T) {
-	pieces := strings.Split(`/ / / ./ ../ . .. a b.html ? # & = : // % %2e %2E %2F ; ;jsessionid=1 utm_a=1 \ ' " | ^ ~ @ é http:// https:// `+
-		`https://example.test http://127.0.0.1:8080 example.test A.test 0x1 1 xn-- - _ :443 :80 [ `+"\t \x00", " ")
+	pieces := strings.Split(
+		`/ / / ./ ../ . .. a b.html ? # & = : // % %2e %2E %2F ; ;jsessionid=1 utm_a=1 \ ' " | ^ ~ @ é http:// https:// `+
+			`https://example.test http://127.0.0.1:8080 example.test A.test 0x1 1 xn-- - _ :443 :80 [ `+"\t \x00", " ")
 	pieces = append(pieces, " ")
 	random, fast := rand.New(rand.NewPCG(1, 2)), 0
 	const rounds = 30_000
@@ -144,7 +150,8 @@ func TestParseTypedGuessesTheScheme(t *testing.T) {
 		}
 	}
 	got, err := ParseTyped("me:p%40ss@example.test/?utm_source=x#y")
-	if password, _ := got.User.Password(); err != nil || password != "p@ss" || got.URL != "https://example.test/" || got.Exact != got.URL+"?utm_source=x" {
+	if password, _ := got.User.Password(); err != nil || password != "p@ss" ||
+		got.URL != "https://example.test/" || got.Exact != got.URL+"?utm_source=x" {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

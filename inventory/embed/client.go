@@ -89,7 +89,8 @@ func (c *Client) nextBatch(prefix string, texts []string) []string {
 	for _, text := range texts[:min(len(texts), maxBatchTexts)] {
 		// Bad bytes are replaced before the cut, since that makes them longer.
 		input := prefix + textutil.Truncate(textutil.Storable(text), c.config.MaxInputBytes-len(prefix))
-		if room -= len(input); room < 0 {
+		room -= len(input)
+		if room < 0 {
 			break
 		}
 		inputs = append(inputs, input)
@@ -130,7 +131,7 @@ func (c *Client) embedShortening(ctx context.Context, prefix, input string) ([]f
 	}
 }
 
-// checkLengths holds vectors to the length that was asked for, and to that of all before them.
+// checkLengths checks that vectors have the length that was asked for, and that of all earlier ones.
 func (c *Client) checkLengths(vectors [][]float32) error {
 	length := len(vectors[0])
 	if slices.ContainsFunc(vectors, func(vector []float32) bool { return len(vector) != length }) {

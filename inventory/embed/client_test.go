@@ -144,7 +144,8 @@ func TestShorteningDoesNotDependOnTheBatch(t *testing.T) {
 				wantSame(t, "vector", embedTexts(t, server.Client(t, config), text)[0], together[i])
 				inputs := server.Inputs()
 				sent, hasPrefix := strings.CutPrefix(inputs[len(inputs)-1], "search_document: ")
-				if !hasPrefix || !strings.HasPrefix(text, sent) || len(sent) < min(len(text), test.fits*6/10) || strings.ContainsRune(sent, utf8.RuneError) {
+				if !hasPrefix || !strings.HasPrefix(text, sent) || len(sent) < min(len(text), test.fits*6/10) ||
+					strings.ContainsRune(sent, utf8.RuneError) {
 					t.Errorf("text %d was sent as %q", i, inputs[len(inputs)-1])
 				}
 			}

@@ -56,9 +56,11 @@ func (c Config) LogValue() slog.Value { return slog.StringValue(fmt.Sprint(c)) }
 // could be a key in the wrong field.
 func (c Config) resolved() (Config, error) {
 	c.BaseURL = cleanBaseURL(cmp.Or(c.BaseURL, OpenAIURL))
-	c.Model, c.MaxInputBytes = cmp.Or(c.Model, "text-embedding-3-small"), cmp.Or(c.MaxInputBytes, 8000)
+	c.Model = cmp.Or(c.Model, "text-embedding-3-small")
+	c.MaxInputBytes = cmp.Or(c.MaxInputBytes, 8000)
 	if strings.Contains(strings.ReplaceAll(strings.ToLower(c.Model), "_", "-"), "nomic-embed-text") {
-		c.DocumentPrefix, c.QueryPrefix = cmp.Or(c.DocumentPrefix, "search_document: "), cmp.Or(c.QueryPrefix, "search_query: ")
+		c.DocumentPrefix = cmp.Or(c.DocumentPrefix, "search_document: ")
+		c.QueryPrefix = cmp.Or(c.QueryPrefix, "search_query: ")
 	}
 	least := max(len(c.DocumentPrefix), len(c.QueryPrefix)) + utf8.UTFMax
 	var problem string
@@ -113,6 +115,7 @@ func (c Config) spaceName() string {
 		name += "@" + textutil.Truncate(urls.Host(c.BaseURL), 60)
 	}
 	_, server, _ := strings.Cut(c.BaseURL, "://")
-	hash := sha256.Sum256(fmt.Appendf(nil, "%x %x %d %x %x %d", server, c.Model, c.Dimensions, c.DocumentPrefix, c.QueryPrefix, c.MaxInputBytes))
+	hash := sha256.Sum256(fmt.Appendf(nil, "%x %x %d %x %x %d", server, c.Model,
+		c.Dimensions, c.DocumentPrefix, c.QueryPrefix, c.MaxInputBytes))
 	return fmt.Sprintf("%s#%x", name, hash[:6])
 }

@@ -19,7 +19,8 @@ import (
 // clientOf returns a client with a key, all of whose requests reach the handler in memory.
 func clientOf(t *testing.T, handler http.HandlerFunc, config embed.Config) *embed.Client {
 	t.Helper()
-	config.Key, config.Transport = apiKey, pipes.Serve(t, handler)
+	config.Key = apiKey
+	config.Transport = pipes.Serve(t, handler)
 	client, err := embed.New(config)
 	if err != nil {
 		t.Fatal(err)
@@ -68,7 +69,8 @@ func TestBadConfigIsRefusedWithoutRepeatingIt(t *testing.T) {
 		{embed.Config{BaseURL: own, MaxInputBytes: 300_001}, "input limit"},
 	} {
 		_, err := embed.New(test.config)
-		if wantFailure(t, err, test.want); !errors.Is(err, sitewalk.ErrInvalid) || strings.Contains(err.Error(), "0123") {
+		wantFailure(t, err, test.want)
+		if !errors.Is(err, sitewalk.ErrInvalid) || strings.Contains(err.Error(), "0123") {
 			t.Errorf("%q is not an ErrInvalid, or has the secret", err)
 		}
 	}
@@ -93,7 +95,8 @@ func TestNomicGetsItsPrefixes(t *testing.T) {
 	for _, model := range []string{"", "nomic-ai/nomic-embed-code"} {
 		wantSame(t, model, sent(embed.Config{Model: model}), []string{"a", "b"})
 	}
-	wantSame(t, "own prefix", sent(embed.Config{Model: "nomic-embed-text", DocumentPrefix: "clustering: "}), []string{"clustering: a", "search_query: b"})
+	wantSame(t, "own prefix", sent(embed.Config{Model: "nomic-embed-text", DocumentPrefix: "clustering: "}),
+		[]string{"clustering: a", "search_query: b"})
 }
 
 func TestModelChangesWithWhatChangesTheVectors(t *testing.T) {

@@ -65,30 +65,34 @@ func (c *Client) ask(ctx context.Context, inputs []string) ([][]float32, error) 
 
 // refusal says in plain words why a server gave no vectors, and how often it is worth asking again.
 func (c *Client) refusal(status int, failure replyError) (retries int, err error) {
-	said := failure.Message
+	message := failure.Message
 	switch {
 	case status == http.StatusUnauthorized && c.config.Key == "":
 		err = errors.New("the server needs an API key")
 	case status == http.StatusUnauthorized:
 		// Its message is left out, since OpenAI's repeats both ends of the key.
-		said, err = "", errors.New("the server refused the API key")
+		message = ""
+		err = errors.New("the server refused the API key")
 	case failure.Type == "insufficient_quota":
 		err = errors.New("the account has no credit or quota left")
 	case failure.isTooLong():
 		err = errInputTooLong
 	case status == http.StatusNotFound:
-		err = fmt.Errorf("the server has no model %q, or the base URL, which usually ends in /v1, is wrong", secret.Quote(c.config.Model, c.config.Key))
+		model := secret.Quote(c.config.Model, c.config.Key)
+		err = fmt.Errorf("the server has no model %q, or the base URL, which usually ends in /v1, is wrong", model)
 	case status/100 == 3:
 		err = errors.New("the server redirects, which is not followed; give the final address as the base URL")
 	case status == http.StatusTooManyRequests:
-		retries, err = maxRetries, errors.New("the server's rate limit is still exceeded after waiting")
+		retries = maxRetries
+		err = errors.New("the server's rate limit is still exceeded after waiting")
 	case status >= http.StatusInternalServerError && status != http.StatusNotImplemented:
-		retries, err = maxRetries, errors.New("the server is failing")
+		retries = maxRetries
+		err = errors.New("the server is failing")
 	default:
 		err = errors.New("the server refused the request")
 	}
-	if said != "" {
-		said = ": " + secret.Quote(said, c.config.Key)
+	if message != "" {
+		message = ": " + secret.Quote(message, c.config.Key)
 	}
-	return retries, fmt.Errorf("%w (HTTP %d%s)", err, status, said)
+	return retries, fmt.Errorf("%w (HTTP %d%s)", err, status, message)
 }

@@ -72,13 +72,21 @@ func TestFailuresAreRetriedOnlyIfThatMayHelp(t *testing.T) {
 		want   string
 		gaps   []int
 	}{
-		{embedtest.Failure{Status: 429, Code: `"rate_limit_exceeded"`, Message: "Slow down."}.ServeHTTP, "rate limit is still exceeded after waiting (HTTP 429: Slow down.)", backoff},
+		{
+			embedtest.Failure{
+				Status: 429, Code: `"rate_limit_exceeded"`, Message: "Slow down.",
+			}.ServeHTTP, "rate limit is still exceeded after waiting (HTTP 429: Slow down.)", backoff,
+		},
 		{embedtest.Failure{Status: 503, Code: "503", Message: "Loading model"}.ServeHTTP, "is failing (HTTP 503: Loading model)", backoff},
 		{Respond(502, "<h1>Bad gateway"), "embedding with models.test: the server is failing (HTTP 502)", backoff},
 		{HangUp, "did not answer", backoff[:2]},
 		{neverAnswer, "did not answer", nil},
 		{embedtest.NoQuota.ServeHTTP, "no credit or quota left", nil},
-		{embedtest.Failure{Status: 429, Type: "insufficient_quota", Code: `"credit_balance_exhausted"`}.ServeHTTP, "no credit or quota left", nil},
+		{
+			embedtest.Failure{
+				Status: 429, Type: "insufficient_quota", Code: `"credit_balance_exhausted"`,
+			}.ServeHTTP, "no credit or quota left", nil,
+		},
 		{(&embedtest.Server{Key: "other"}).ServeHTTP, "refused the API key (HTTP 401)", nil},
 		{(&embedtest.Server{Models: []string{"other"}}).ServeHTTP, `has no model "text-embedding-3-small"`, nil},
 		{http.NotFound, "the base URL, which usually ends in /v1, is wrong (HTTP 404)", nil},
@@ -103,7 +111,9 @@ func TestAMissingKeyIsNotCalledWrong(t *testing.T) {
 }
 
 func TestAnEchoedKeyIsNotRepeated(t *testing.T) {
-	answers := []http.HandlerFunc{Raw(apiKey + "\r\n\r\n"), Status(302, "Location: http://[/"+apiKey), Respond(200, `{"data":"`+apiKey+`"}`)}
+	answers := []http.HandlerFunc{
+		Raw(apiKey + "\r\n\r\n"), Status(302, "Location: http://[/"+apiKey), Respond(200, `{"data":"`+apiKey+`"}`),
+	}
 	for _, echo := range []string{apiKey, url.QueryEscape(apiKey), `sk-test\/0123\u002B456789abcdef`, strings.Repeat("x", 185) + apiKey} {
 		for _, status := range []int{200, 400, 401, 404, 429, 500} {
 			answers = append(answers, embedtest.Failure{Status: status, Message: echo}.ServeHTTP)
@@ -128,7 +138,8 @@ func TestCancellingEndsARequestOrAWait(t *testing.T) {
 			}()
 			synctest.Wait()
 			cancel()
-			if synctest.Wait(); len(done) == 0 {
+			synctest.Wait()
+			if len(done) == 0 {
 				t.Error("it is still waiting")
 			}
 			if err := <-done; !errors.Is(err, context.Canceled) {
@@ -173,7 +184,8 @@ func TestAWrongAnswerIsAnError(t *testing.T) {
 		{second(`{"index":1,"embedding":[1,2]}`) + strings.Repeat(" ", 1<<20), "over 1,048,576 bytes"},
 	} {
 		vectors, gaps, err := attempt(t, Text(test.body))
-		if wantFailure(t, err, test.want); vectors != nil || gaps != nil {
+		wantFailure(t, err, test.want)
+		if vectors != nil || gaps != nil {
 			t.Errorf("%.80s: got %v after waits of %v", test.body, vectors, gaps)
 		}
 	}

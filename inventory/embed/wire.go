@@ -48,7 +48,7 @@ func (e *replyError) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*object)(e))
 }
 
-// isTooLong knows llama.cpp's words for an input with too many tokens, and OpenAI's.
+// isTooLong recognises llama.cpp's message for an input with too many tokens, and OpenAI's.
 func (e replyError) isTooLong() bool {
 	return strings.Contains(e.Message, "too large to process") || strings.Contains(e.Message, "maximum context length")
 }
@@ -106,9 +106,7 @@ func decodeVector(data json.RawMessage) []float32 {
 		return nil
 	}
 	vector = make([]float32, len(packed)/4)
-	for i := range vector {
-		vector[i] = math.Float32frombits(binary.LittleEndian.Uint32(packed[4*i:]))
-	}
+	_, _ = binary.Decode(packed, binary.LittleEndian, vector) // The lengths match.
 	return vector
 }
 

@@ -97,7 +97,8 @@ func (c Client) list(ctx context.Context, token string, query url.Values) (answe
 		why += fmt.Sprintf(", %s (%d)", failure.Message, failure.Code)
 		refused = refused || status == http.StatusBadRequest && isAboutToken(failure.Code)
 	}
-	if why = secret.Quote(why, token); refused {
+	why = secret.Quote(why, token)
+	if refused {
 		return answer, fmt.Errorf("%w: %s", ErrToken, why)
 	}
 	return answer, errors.New(why)

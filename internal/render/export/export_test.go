@@ -115,9 +115,12 @@ func TestNoFormatPassesControlsOn(t *testing.T) {
 
 func TestXLSXCellsHaveTypes(t *testing.T) {
 	file := book(t, 9, sample{"007", -3, new(0.25), true, []string{"a", "b"}}, sample{})
-	equal(t, [][]string{{"text", "number", "score", "flag", "list"}, {"007", "-3", "0.25", "TRUE", "a b"}, {"", "0", "", "FALSE"}}, must(file.GetRows("s")))
+	equal(t, [][]string{{"text", "number", "score", "flag", "list"}, {"007", "-3", "0.25", "TRUE", "a b"}, {"", "0", "", "FALSE"}},
+		must(file.GetRows("s")))
 	const number = excelize.CellTypeUnset // A cell without a type is a number.
-	for cell, want := range map[string]excelize.CellType{"A2": excelize.CellTypeInlineString, "B2": number, "C2": number, "D2": excelize.CellTypeBool} {
+	for cell, want := range map[string]excelize.CellType{
+		"A2": excelize.CellTypeInlineString, "B2": number, "C2": number, "D2": excelize.CellTypeBool,
+	} {
 		equal(t, want, must(file.GetCellType("s", cell)))
 	}
 }
@@ -158,7 +161,8 @@ func TestXLSXKeepsChainedEscapesApart(t *testing.T) {
 func TestXLSXListsWidthsFromLeftToRight(t *testing.T) {
 	out := output(t, func(w io.Writer) error { return writeXLSX(w, "s", 9, each()) })
 	sheet := must(fs.ReadFile(must(zip.NewReader(bytes.NewReader(out.Bytes()), int64(out.Len()))), "xl/worksheets/sheet1.xml"))
-	equal(t, []string{`min="1"`, `min="2"`, `min="3"`, `min="4"`, `min="5"`}, regexp.MustCompile(`min="\d+"`).FindAllString(string(sheet), -1))
+	equal(t, []string{`min="1"`, `min="2"`, `min="3"`, `min="4"`, `min="5"`},
+		regexp.MustCompile(`min="\d+"`).FindAllString(string(sheet), -1))
 }
 
 func TestXLSXContinuesOnFurtherSheets(t *testing.T) {

@@ -67,7 +67,9 @@ func Pages(ctx context.Context, w io.Writer, format Format, crawl *archive.Crawl
 			Depth: graph.Depth, BrokenLinks: list(graph.BrokenLinks),
 		}
 		if hasCounts {
-			row.WordCount, row.Images, row.ImagesWithoutAlt = &page.WordCount, &page.Images, &page.ImagesWithoutAlt
+			row.WordCount = &page.WordCount
+			row.Images = &page.Images
+			row.ImagesWithoutAlt = &page.ImagesWithoutAlt
 		}
 		for _, redirect := range page.Redirects {
 			row.RedirectChain = append(row.RedirectChain, hop(redirect))
@@ -75,7 +77,9 @@ func Pages(ctx context.Context, w io.Writer, format Format, crawl *archive.Crawl
 		if page.Graph != nil {
 			row.InSitemap = &graph.InSitemap
 			if page.Outcome == storage.OutcomeOK {
-				row.Inbound, row.Outbound, row.LinkScore = &graph.Inbound, &graph.Outbound, &graph.LinkScore
+				row.Inbound = &graph.Inbound
+				row.Outbound = &graph.Outbound
+				row.LinkScore = &graph.LinkScore
 			}
 		}
 		if graph.DuplicateGroup > 0 {

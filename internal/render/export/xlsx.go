@@ -147,7 +147,8 @@ func fitCell(text string) string {
 		if length <= maxCellLength-len(cutMark) {
 			end = i
 		}
-		if length += utf16.RuneLen(r); length > maxCellLength {
+		length += utf16.RuneLen(r)
+		if length > maxCellLength {
 			return text[:end] + cutMark
 		}
 	}

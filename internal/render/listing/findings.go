@@ -13,16 +13,18 @@ import (
 // Finding writes a finding's URL, and what sets it apart from the others of its cause.
 func Finding(finding audit.Finding, cause audit.Cause, home string) string {
 	parts := []string{urls.Short(home, finding.URL), finding.Message, finding.Evidence}
-	return textutil.Printable(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == cause.Summary }), ": "))
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == cause.Summary })
+	return textutil.Printable(strings.Join(parts, ": "))
 }
 
-// Findings returns the findings that the ID of a rule, a cause or a finding takes in, and writes them
+// Findings returns the findings that the ID of a rule, a cause or a finding selects, and writes them
 // under their causes. The text is empty if the audit knows no such ID.
 func Findings(result *audit.Result, home, id string) ([]audit.Finding, string) {
 	var out strings.Builder
 	findings, rule := []audit.Finding{}, result.Rule(id)
 	for _, cause := range result.Select(id) {
-		if fmt.Fprintf(&out, "%-8s %s [%s]\n", cause.Severity, textutil.Printable(cause.Summary), cause.ID); rule.ID == "" {
+		fmt.Fprintf(&out, "%-8s %s [%s]\n", cause.Severity, textutil.Printable(cause.Summary), cause.ID)
+		if rule.ID == "" {
 			rule = result.Rule(cause.Rule)
 		}
 		for finding := range cause.Findings() {

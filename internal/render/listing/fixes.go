@@ -15,7 +15,8 @@ func stateName(state audit.FixState) string { return strings.ReplaceAll(string(s
 // FixCounts sums fixes up, as "2 fixed and 1 regressed".
 func FixCounts(fixes []audit.Fix) string {
 	var counts []string
-	for _, state := range []audit.FixState{audit.FixFixed, audit.FixStillThere, audit.FixRegressed, audit.FixNotJudged, audit.FixUnknown, audit.FixOpen} {
+	order := []audit.FixState{audit.FixFixed, audit.FixStillThere, audit.FixRegressed, audit.FixNotJudged, audit.FixUnknown, audit.FixOpen}
+	for _, state := range order {
 		if n := len(slices.DeleteFunc(slices.Clone(fixes), func(fix audit.Fix) bool { return fix.State != state })); n > 0 {
 			counts = append(counts, textutil.Number(n)+" "+stateName(state))
 		}
@@ -46,7 +47,8 @@ func Fixes(fixes []audit.Fix, waivers []audit.Waiver) string {
 		if waiver.Expired() {
 			state = "expired"
 		}
-		entry(state, waiver.ID, waiver.Summary, "Until "+waiver.Expires.Format(time.DateOnly)+": "+waiver.Reason, "Covers "+waiver.Covers()+".")
+		until := "Until " + waiver.Expires.Format(time.DateOnly) + ": " + waiver.Reason
+		entry(state, waiver.ID, waiver.Summary, until, "Covers "+waiver.Covers()+".")
 	}
 	if out.Len() == 0 {
 		return "There are no fixes; \"sitewalk fix open ID\" opens one.\n"

@@ -148,17 +148,13 @@ func comparison(result *audit.Result) string {
 		possible += cause.MaybeNew
 	}
 	parts := []string{textutil.Plural(certain, "new finding"), textutil.Number(audit.CountFindings(result.Resolved)) + " resolved"}
-	for _, part := range []struct {
-		count int
-		what  string
-	}{
-		{audit.CountFindings(result.NotJudged), "no longer judged (not indexable now)"},
-		{result.Unconfirmed, "that this crawl could not check"},
-		{possible, "first seen that may be older"},
-	} {
-		if part.count > 0 {
-			parts = append(parts, textutil.Number(part.count)+" "+part.what)
+	add := func(count int, what string) {
+		if count > 0 {
+			parts = append(parts, textutil.Number(count)+" "+what)
 		}
 	}
+	add(audit.CountFindings(result.NotJudged), "no longer judged (not indexable now)")
+	add(result.Unconfirmed, "that this crawl could not check")
+	add(possible, "first seen that may be older")
 	return fmt.Sprintf("Since crawl %d: %s.", result.Baseline, strings.Join(parts, ", "))
 }

@@ -11,17 +11,17 @@ import (
 const (
 	// opening is how much of a text says what it is about.
 	opening = 120
-	// nearby is how close together a sentence has the words that it relates.
+	// nearby is the distance within which words count as being together.
 	nearby = 15
 )
 
-// synonymWorth is what a synonym counts for, where the word itself counts 1.
-const synonymWorth = 0.7
+// synonymWeight is what a synonym counts for, where the word itself counts 1.
+const synonymWeight = 0.7
 
 // Coverage measures how much of a subject pages have.
 type Coverage struct {
 	size int
-	// slots has for a term the places that it fills: twice the index of a subject's term, plus one for a synonym.
+	// slots has, for each term, the slots that it fills: twice the index of a subject's term, plus one for a synonym.
 	slots map[string][]int
 }
 
@@ -54,12 +54,14 @@ func (c Coverage) Of(title, text string) (inOpening, together float64) {
 	inOpening = shareAfter(0, until)
 	together, position := inOpening, 0
 	for token := range stemming.Tokens(text) {
-		if position++; together == 1 && (position > opening || inOpening == 1) {
+		position++
+		if together == 1 && (position > opening || inOpening == 1) {
 			break
 		}
 		for _, slot := range c.slots[token.Term] {
 			until[slot] = max(until[slot], position+nearby)
-			if together = max(together, shareAfter(position, until)); position <= opening {
+			together = max(together, shareAfter(position, until))
+			if position <= opening {
 				inOpening = shareAfter(0, until)
 			}
 		}
@@ -72,7 +74,7 @@ func shareAfter(position int, until []int) (share float64) {
 		if until[slot] > position {
 			share++
 		} else if until[slot+1] > position {
-			share += synonymWorth
+			share += synonymWeight
 		}
 	}
 	return share / float64(len(until)/2)

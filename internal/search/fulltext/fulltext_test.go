@@ -55,13 +55,19 @@ func TestSnippet(t *testing.T) {
 	const sentence = "We mend punctures while you wait, and fit new tyres on the same day."
 	filler := strings.Repeat("filler ", 60)
 	for name, c := range map[string]struct{ text, query, want string }{
-		"running text before a menu":  {"Home\nTyres\n" + sentence, "tyre", "We mend punctures while you wait, and fit new [tyres] on the same day."},
-		"a phrase is one highlight":   {sentence, `"new tyre" tyres`, "We mend punctures while you wait, and fit [new tyres] on the same day."},
-		"no match gives the opening":  {"Home\nShop\n" + sentence, "bell", sentence},
-		"the place with most words":   {"a bell " + filler + "\nbell and\nlamp", "bell lamp", "[bell] and [lamp]"},
-		"cuts are marked, whole word": {filler + "bell " + filler, "bell", "…" + strings.Repeat("filler ", 9) + "[bell]" + strings.Repeat(" filler", 21) + "…"},
-		"text without spaces":         {"今日の東京は晴れ", "東京", "今日の[東京]は晴れ"},
-		"no text":                     {"", "bell", ""},
+		"running text before a menu": {
+			"Home\nTyres\n" + sentence, "tyre", "We mend punctures while you wait, and fit new [tyres] on the same day.",
+		},
+		"a phrase is one highlight": {
+			sentence, `"new tyre" tyres`, "We mend punctures while you wait, and fit [new tyres] on the same day.",
+		},
+		"no match gives the opening": {"Home\nShop\n" + sentence, "bell", sentence},
+		"the place with most words":  {"a bell " + filler + "\nbell and\nlamp", "bell lamp", "[bell] and [lamp]"},
+		"cuts are marked, whole word": {
+			filler + "bell " + filler, "bell", "…" + strings.Repeat("filler ", 9) + "[bell]" + strings.Repeat(" filler", 21) + "…",
+		},
+		"text without spaces": {"今日の東京は晴れ", "東京", "今日の[東京]は晴れ"},
+		"no text":             {"", "bell", ""},
 	} {
 		if got := marked(c.text, c.query); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -84,7 +90,7 @@ func TestASubjectInATitleAndAText(t *testing.T) {
 		{"", "cheap tyres", 1, 1},
 		{"", "cheap " + filler + "tyres", 0.5, 0.5},
 		{"Tyres", filler + "cheap", 0.5, 1},
-		{"", filler + "affordable tyres", 0, (1 + synonymWorth) / 2},
+		{"", filler + "affordable tyres", 0, (1 + synonymWeight) / 2},
 	} {
 		if opening, together := subject.Coverage().Of(c.title, c.text); opening != c.opening || together != c.together {
 			t.Errorf("%+v: got %v and %v", c, opening, together)

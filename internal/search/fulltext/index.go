@@ -26,7 +26,8 @@ type content struct {
 // Add adds a page with its text.
 func (x *Index) Add(page *storage.Page, text string) {
 	if x.ids == nil {
-		x.ids, x.byContent = map[string]int32{}, map[content]int{}
+		x.ids = map[string]int32{}
+		x.byContent = map[content]int{}
 	}
 	key := content{page.Title, page.H1, page.Blobs.Text}
 	if known, ok := x.byContent[key]; ok {
@@ -40,9 +41,12 @@ func (x *Index) Add(page *storage.Page, text string) {
 		for token := range stemming.Tokens(text) {
 			ids = append(ids, x.count(token.Term, number, FieldWeights[field]))
 		}
-		fields[field], d.Length = slices.Clone(ids), d.Length+len(ids)
+		fields[field] = slices.Clone(ids)
+		d.Length += len(ids)
 	}
-	x.byContent[key], x.documents, x.fields = int(number), append(x.documents, d), append(x.fields, fields)
+	x.byContent[key] = int(number)
+	x.documents = append(x.documents, d)
+	x.fields = append(x.fields, fields)
 }
 
 // count notes that the newest document has a term once more, and returns the term's id.
@@ -50,7 +54,8 @@ func (x *Index) count(term string, document int32, weight float32) int32 {
 	id, ok := x.ids[term]
 	if !ok {
 		id = int32(len(x.postings))
-		x.ids[term], x.postings = id, append(x.postings, nil)
+		x.ids[term] = id
+		x.postings = append(x.postings, nil)
 	}
 	if list := x.postings[id]; len(list) > 0 && list[len(list)-1].Document == document {
 		list[len(list)-1].Frequency += weight
@@ -74,7 +79,8 @@ func (x *Index) find(text string) []Posting {
 		if !ok {
 			return nil
 		}
-		if phrase = append(phrase, id); rarest == nil || len(x.postings[id]) < len(rarest) {
+		phrase = append(phrase, id)
+		if rarest == nil || len(x.postings[id]) < len(rarest) {
 			rarest = x.postings[id]
 		}
 	}

@@ -50,8 +50,8 @@ func Parse(typed string) Query {
 		}
 		add(quoted, true)
 	}
-	if telling := slices.DeleteFunc(slices.Clone(parts), part.isCommon); len(telling) > 0 {
-		parts = telling
+	if uncommon := slices.DeleteFunc(slices.Clone(parts), part.isCommon); len(uncommon) > 0 {
+		parts = uncommon
 	}
 	return Query{parts: parts[:min(len(parts), maxPhrases)], IsCut: len(parts) > maxPhrases}
 }
@@ -105,7 +105,8 @@ func (q Query) Respelled(absent func(phrase string) bool) []storage.TextPhrase {
 			return nil
 		}
 		for at := range word {
-			if tries--; at > 0 && tries > 0 && !absent(word[:at]+" "+word[at:]) {
+			tries--
+			if at > 0 && tries > 0 && !absent(word[:at]+" "+word[at:]) {
 				return []string{word[:at] + " " + word[at:]}
 			}
 		}
@@ -138,7 +139,8 @@ func (q Query) phrases(split func(part) []string) (phrases []storage.TextPhrase)
 	seen := map[string]bool{}
 	add := func(text string, required bool) {
 		if key := stemming.Join(text); !seen[key] && len(phrases) < maxPhrases {
-			seen[key], phrases = true, append(phrases, storage.TextPhrase{Text: text, Required: required})
+			seen[key] = true
+			phrases = append(phrases, storage.TextPhrase{Text: text, Required: required})
 		}
 	}
 	for _, p := range q.parts {

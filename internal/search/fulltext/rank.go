@@ -12,9 +12,9 @@ import (
 
 // The parameters of BM25. They are FTS5's, so that a crawl ranks alike in every store.
 const (
-	saturation   = 1.2
-	lengthEffect = 0.75
-	leastRarity  = 1e-6
+	bm25K1    = 1.2
+	bm25B     = 0.75
+	minRarity = 1e-6
 )
 
 // FieldWeights are those of a page's title, H1 and text.
@@ -45,7 +45,7 @@ func Rank(query storage.TextQuery, documents []Document, find func(phrase string
 		rarity := Rarity(len(found), len(documents))
 		for _, p := range found {
 			frequency, length := float64(p.Frequency), float64(documents[p.Document].Length)*n/float64(total)
-			scores[p.Document] += rarity * frequency * (saturation + 1) / (frequency + saturation*(1-lengthEffect+lengthEffect*length))
+			scores[p.Document] += rarity * frequency * (bm25K1 + 1) / (frequency + bm25K1*(1-bm25B+bm25B*length))
 			if phrase.Required {
 				met[p.Document]++
 			}
@@ -73,7 +73,7 @@ func Best(matches []storage.TextMatch, limit int) []storage.TextMatch {
 	return matches[:min(len(matches), limit)]
 }
 
-// Rarity is what a phrase counts for if so many of all documents have it: next to nothing from half of them.
+// Rarity is BM25's inverse document frequency. It is next to nothing for a phrase that half of all documents have.
 func Rarity(having, all int) float64 {
-	return max(math.Log((float64(all-having)+0.5)/(float64(having)+0.5)), leastRarity)
+	return max(math.Log((float64(all-having)+0.5)/(float64(having)+0.5)), minRarity)
 }

@@ -57,7 +57,8 @@ func findMatches(text string, phrases []storage.TextPhrase) (matches []match) {
 	}
 	wanted, byFirstTerm := make([][]stemming.Token, len(phrases)), map[string][]int{}
 	for i, phrase := range phrases {
-		if wanted[i] = slices.Collect(stemming.Tokens(phrase.Text)); len(wanted[i]) > 0 {
+		wanted[i] = slices.Collect(stemming.Tokens(phrase.Text))
+		if len(wanted[i]) > 0 {
 			byFirstTerm[wanted[i][0].Term] = append(byFirstTerm[wanted[i][0].Term], i)
 		}
 	}
@@ -75,7 +76,7 @@ func findMatches(text string, phrases []storage.TextPhrase) (matches []match) {
 
 // bestMatch returns the index of the match that a snippet should start with.
 func bestMatch(text string, matches []match) (best int) {
-	bestWorth := 0
+	bestScore := 0
 	for i, first := range matches {
 		var seen []int
 		for _, m := range matches[i:] {
@@ -86,12 +87,12 @@ func bestMatch(text string, matches []match) (best int) {
 				seen = append(seen, m.phrase)
 			}
 		}
-		worth := 2 * len(seen)
+		score := 2 * len(seen)
 		if isProse(text, first.Start) {
-			worth += 3
+			score += 3
 		}
-		if worth > bestWorth {
-			best, bestWorth = i, worth
+		if score > bestScore {
+			best, bestScore = i, score
 		}
 	}
 	return best
@@ -107,7 +108,8 @@ func isProse(text string, at int) bool {
 
 // isSentence tells a block of running text from a heading, a menu's item or a trail of breadcrumbs.
 func isSentence(block string) bool {
-	return len(block) >= sentenceLength && (strings.Contains(block, ". ") || strings.ContainsAny(block, "。、,!?") || strings.HasSuffix(block, "."))
+	return len(block) >= sentenceLength &&
+		(strings.Contains(block, ". ") || strings.ContainsAny(block, "。、,!?") || strings.HasSuffix(block, "."))
 }
 
 // firstProse returns where the first running text starts, or 0.
@@ -133,7 +135,8 @@ func around(text string, m storage.Span) (shown storage.Span, before, after stri
 	case sentence >= 0:
 		start += sentence + 2
 	case start > 0:
-		start, before = start+strings.IndexByte(lead, ' ')+1, ellipsis
+		start = start + strings.IndexByte(lead, ' ') + 1
+		before = ellipsis
 	}
 	for start < m.Start && !utf8.RuneStart(text[start]) {
 		start++

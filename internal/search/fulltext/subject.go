@@ -8,7 +8,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Subject is the distinct terms of some phrases, less the common ones.
+// Subject is the distinct terms of some phrases, without the common ones.
 type Subject []string
 
 // SubjectOf returns the subject of a search.

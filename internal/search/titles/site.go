@@ -12,22 +12,24 @@ var (
 	// namedNumber is such as "Chapter 3. " or "Part IV: ". "Section 21 notices" has none.
 	namedNumber = regexp.MustCompile(`^(?:(?i:chapter|part|appendix|section)[\s\pZ](?:\d+|[IVX]+|[A-Z])(?:\.\d+)*[.:]|第\d+[章節节])[\s\pZ]+`)
 	// bareNumber is such as "3. " or "F.12. ", and "2.1 " or "B. " before a capital. Its one group is that capital.
-	bareNumber = regexp.MustCompile(`^(?:(?:\d{1,3}|[A-Z]\.\d+)(?:\.\d+)*\.[\s\pZ]+|(?:\d{1,2}(?:\.\d+)+|[A-Z]\.|[IVX]+\.)[\s\pZ]+(\p{Lu}))`)
+	bareNumber = regexp.MustCompile(`^(?:(?:\d{1,3}|[A-Z]\.\d+)(?:\.\d+)*\.[\s\pZ]+|` +
+		`(?:\d{1,2}(?:\.\d+)+|[A-Z]\.|[IVX]+\.)[\s\pZ]+(\p{Lu}))`)
 )
 
-// Site is the habits of a site's titles. The zero value has none.
+// Site is the patterns that a site's titles share. The zero value has none.
 type Site struct {
 	// shared has what many of them start or end with.
 	shared   map[string]bool
 	numbered bool
 }
 
-// Read learns the habits of some titles.
+// Read learns the patterns of some titles.
 func Read(titles []string) Site {
 	counts, distinct, numbers := map[string]int{}, map[string]bool{}, map[string]bool{}
 	numbered := 0
 	for _, title := range titles {
-		if title = oneLine(title); distinct[title] {
+		title = oneLine(title)
+		if distinct[title] {
 			continue
 		}
 		distinct[title] = true

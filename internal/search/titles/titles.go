@@ -1,4 +1,4 @@
-// Package titles divides a page's title into its parts, such as the page's name, a gloss and the site's name.
+// Package titles divides a page's title into its parts, such as the page's name, a subtitle and the site's name.
 package titles
 
 import (
@@ -29,10 +29,12 @@ func spans(title string) iter.Seq2[int, int] {
 				continue
 			}
 			part := strings.TrimLeftFunc(title[start:at], unicode.IsSpace)
-			if start = at - len(part); part != "" && !yield(start, start+len(strings.TrimRightFunc(part, unicode.IsSpace))) {
+			start = at - len(part)
+			if part != "" && !yield(start, start+len(strings.TrimRightFunc(part, unicode.IsSpace))) {
 				return
 			}
-			start, at = at+size, at+size
+			start = at + size
+			at += size
 		}
 	}
 }

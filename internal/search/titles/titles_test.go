@@ -50,7 +50,10 @@ func TestOwnPartOfATitle(t *testing.T) {
 			t.Errorf("Own(%q) = %q, want %q", test.title, got, test.want)
 		}
 	}
-	for _, title := range []string{"Windows 11: what is new", "Vitamin C: benefits", "E. coli testing", "2.5 inch drives", "Section 21 notices", "10 ways to lace a boot", "St. Ives"} {
+	for _, title := range []string{
+		"Windows 11: what is new", "Vitamin C: benefits", "E. coli testing",
+		"2.5 inch drives", "Section 21 notices", "10 ways to lace a boot", "St. Ives",
+	} {
 		if got := manual.Own(title); got != title {
 			t.Errorf("Own(%q) = %q", title, got)
 		}

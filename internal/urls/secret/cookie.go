@@ -25,7 +25,7 @@ var (
 // InCookie returns the secrets in a cookie that a URL has set. A language, a word or an address is none.
 func InCookie(from, name, text string) []Value {
 	text = strings.Trim(text, `"`)
-	plain := percentDecoded(text)
+	plain := urls.Unescape(text)
 	if len(plain) < minGenerated || isAddress(plain) || strings.Contains(plain, urls.BareHost(from)) {
 		return nil
 	}
@@ -37,7 +37,7 @@ func InCookie(from, name, text string) []Value {
 	}
 	var values []Value
 	add := func(name, text, plain string) {
-		if strings.Contains(percentDecoded(from), plain) {
+		if strings.Contains(urls.Unescape(from), plain) {
 			return // It names the page, as in a list of those last viewed.
 		}
 		value := newValue("", text)
@@ -61,11 +61,4 @@ func isPlainWords(value string) bool {
 
 func isSessionCookie(name string) bool {
 	return credentialName.MatchString(name) || sessionName.MatchString(name)
-}
-
-func percentDecoded(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
 }

@@ -19,8 +19,8 @@ type match struct {
 	value      *Value
 }
 
-// replace returns a text without the values. Each is overwritten with fill, or among asterisks gives way to its
-// placeholder if it has one. The text is returned as it is if it has none.
+// replace returns a text without the values. Each is overwritten with fill. If fill is an asterisk, a value
+// that has a placeholder is replaced by that. The text is returned as it is if it has none.
 func replace(text []byte, values []Value, fill byte) (masked []byte, found bool) {
 	matches := find(text, values, maxLayers)
 	if len(matches) == 0 {

@@ -18,7 +18,8 @@ const (
 
 var (
 	// These match a parameter's name, in lower case and with "_" between its words.
-	tokenName  = regexp.MustCompile(`token$|secret|passw(?:or)?d|passcode|signature|credential|jwt|(?:api|access|auth)_?key|bypass$|hmac|(?:^|_)(?:pwd?|sig|authorization)$`)
+	tokenName = regexp.MustCompile(`token$|secret|passw(?:or)?d|passcode|signature|credential|jwt|(?:api|access|auth)_?key|bypass$|hmac|` +
+		`(?:^|_)(?:pwd?|sig|authorization)$`)
 	likelyName = regexp.MustCompile(`(?:^|_)(?:auth|key|pass|sess|session|sid|access|preview|token)(?:_|$)`)
 	publicName = regexp.MustCompile(`(?:^|_)(?:(?:uu|gu)?id|slug|sku)$|^(?:q|s|query|search)$`)
 	wordBreak  = regexp.MustCompile(`([a-z])([A-Z])|[^A-Za-z0-9]+`)
@@ -32,41 +33,41 @@ var (
 type certainty int
 
 const (
-	notToken certainty = iota
-	byLook             // only its name, or only its value, is like one's
-	byName             // its name is one's, or both are like one's
+	notToken      certainty = iota
+	possibleToken           // only its name, or only its value, looks like a credential's
+	namedToken              // it has a credential's name, or both name and value look like one's
 )
 
 func classify(name, text string) certainty {
-	name = strings.ToLower(wordBreak.ReplaceAllString(percentDecoded(name), "${1}_$2"))
-	value := percentDecoded(text)
+	name = strings.ToLower(wordBreak.ReplaceAllString(urls.Unescape(name), "${1}_$2"))
+	value := urls.Unescape(text)
 	switch {
 	case switchValue.MatchString(value) || anyPlaceholder.MatchString(value):
 		return notToken
 	case tokenName.MatchString(name):
-		return byName
+		return namedToken
 	case isAddress(value):
 		return notToken
 	case likelyName.MatchString(name) && len(value) >= minGenerated && looksGenerated(value) && !hasWords(value):
-		return byName
+		return namedToken
 	case likelyName.MatchString(name) && len(value) >= minMasked:
-		return byLook
+		return possibleToken
 	}
 	hasBothCases := value != strings.ToLower(value) && value != strings.ToUpper(value)
 	isLong := len(value) >= minUnnamed || len(value) >= minMasked && hasBothCases && randomRun.MatchString(value)
 	if isLong && tokenValue.MatchString(value) && looksGenerated(value) && !hasWords(value) && !publicName.MatchString(name) {
-		return byLook
+		return possibleToken
 	}
 	return notToken
 }
 
-// AddURL takes in the tokens in the query of a normalised start URL, and returns it
+// AddURL adds the tokens in the query of a normalised start URL, and returns it
 // with their placeholders. It must be called before the set is used.
-func (s *Set) AddURL(url string) string { return s.add(url, byLook) }
+func (s *Set) AddURL(url string) string { return s.add(url, possibleToken) }
 
 // AddListed is [Set.AddURL] for one of a list. What tells its URLs apart, such as a product's code, can look like
-// a token, so it takes a credential's name.
-func (s *Set) AddListed(url string) string { return s.add(url, byName) }
+// a token, so only a parameter with a credential's name counts.
+func (s *Set) AddListed(url string) string { return s.add(url, namedToken) }
 
 func (s *Set) add(url string, least certainty) string {
 	_, query, _ := strings.Cut(url, "?")
@@ -100,7 +101,7 @@ func (s *Set) add(url string, least certainty) string {
 func (s *Set) newToken(url, name, text string) Value {
 	label := ""
 	isDistinct := len(text) >= minMasked || len(text) >= minGenerated && looksGenerated(text)
-	mayBeWords := classify(name, text) == byLook && isPlainWords(text)
+	mayBeWords := classify(name, text) == possibleToken && isPlainWords(text)
 	if !isDistinct || mayBeWords || strings.Contains(urls.Host(url), text) {
 		label = name + "="
 	}

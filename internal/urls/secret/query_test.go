@@ -36,9 +36,11 @@ func TestWhichParametersAreTokens(t *testing.T) {
 		}
 	}
 	for _, query := range []string{
-		"", "lang=en", "page_id=7", "preview=true", "key=price", "author=john-ronald-tolkien", "keywords=mountain-bikes", "passage=genesis-chapter-1",
+		"", "lang=en", "page_id=7", "preview=true", "key=price", "author=john-ronald-tolkien",
+		"keywords=mountain-bikes", "passage=genesis-chapter-1",
 		"id=550e8400-e29b-41d4-a716-446655440000", "productId=9f86d081884c7d65", "q=9f86d081884c7d65", "model=galaxy-s24fe5g-leather-case",
-		"view=shoppingCartItems", "category=Summer2024Sale50off", "session=morning", "auth=https://login.example.test/", "token=", "x-vercel-set-bypass-cookie=true",
+		"view=shoppingCartItems", "category=Summer2024Sale50off", "session=morning",
+		"auth=https://login.example.test/", "token=", "x-vercel-set-bypass-cookie=true",
 	} {
 		if got := Conceal(home + query); got != home+query || HasToken(home+query) || Redact(home+query) != home+query {
 			t.Errorf("%s was taken for a token: %s", query, got)

@@ -24,8 +24,8 @@ type Set struct {
 
 	start  string
 	header http.Header
-	// blanked are the headers' values, tokens those of URLs, and cookies those of one request.
-	blanked, tokens, cookies []Value
+	// headerValues are the headers' values, tokens those of URLs, and cookies those of one request.
+	headerValues, tokens, cookies []Value
 	// ownTokens are those past maxSharedTokens, by their masked URL.
 	ownTokens map[string][]Value
 	named     map[string]int // how many tokens have asked for a placeholder
@@ -73,22 +73,22 @@ func New(start urls.Typed, header http.Header) (Set, error) {
 func (s *Set) hideCookie(pair string) {
 	name, value, _ := strings.Cut(pair, "=")
 	s.hide(value, isSessionCookie(name))
-	for _, part := range cookiePart.FindAllString(percentDecoded(value), maxCookieParts) {
+	for _, part := range cookiePart.FindAllString(urls.Unescape(value), maxCookieParts) {
 		if part != value && isSessionCookie(name) && looksGenerated(part) {
 			s.hide(part, true)
 		}
 	}
 }
 
-// hide has a value looked for in responses, unless pages may rightly have it: secret
+// hide adds a value to those masked in responses, unless pages may legitimately have it: secret
 // headers also carry such things as a theme or an environment's name.
 func (s *Set) hide(value string, isCredential bool) {
 	if len(value) < minMasked || !isCredential && !randomRun.MatchString(value) || strings.Contains(s.start, value) {
 		return
 	}
-	s.blanked = append(s.blanked, newValue("", value))
+	s.headerValues = append(s.headerValues, newValue("", value))
 	if bare := strings.TrimRight(value, "="); bare != value && len(bare) >= minGenerated { // Base64 may lose its padding.
-		s.blanked = append(s.blanked, newValue("", bare))
+		s.headerValues = append(s.headerValues, newValue("", bare))
 	}
 }
 
@@ -101,7 +101,7 @@ func (s Set) SignsIn() bool { return len(s.header)+len(s.tokens) > 0 }
 // For returns the headers that may go with a request. They go to the start host and its
 // www twin, and never over http if the crawl started on https.
 func (s Set) For(url string) http.Header {
-	if len(s.header) == 0 || !s.reaches(s.start, url) {
+	if len(s.header) == 0 || !s.maySend(s.start, url) {
 		return nil
 	}
 	return s.header.Clone()
@@ -123,7 +123,7 @@ func (s Set) Reveal(url string) string {
 	}
 	target := urls.RequestURI(url)
 	for _, value := range slices.Concat(s.tokens, s.cookies) {
-		if s.reaches(value.from, url) {
+		if s.maySend(value.from, url) {
 			target = strings.ReplaceAll(target, value.placeholder, value.inURL)
 		}
 	}
@@ -140,20 +140,20 @@ func (s Set) MaskRules(file []byte) []byte {
 	return file
 }
 
-// MaskCookies is MaskRules for the cookies alone, and so leaves the rules fit to obey.
+// MaskCookies is MaskRules for the cookies alone, and so leaves the rules usable for matching.
 func (s Set) MaskCookies(file []byte) []byte {
 	file, _ = replace(file, s.cookies, 'x')
 	return file
 }
 
 func (s Set) mask(text []byte, fill byte) (masked []byte, found bool) {
-	masked, found = replace(text, slices.Concat(s.tokens, s.blanked, s.cookies), fill)
+	masked, found = replace(text, slices.Concat(s.tokens, s.headerValues, s.cookies), fill)
 	return masked, maskURLs(masked, fill) || found
 }
 
 // Masked is Mask for a string.
 func (s Set) Masked(text string) string {
-	if len(s.tokens)+len(s.blanked)+len(s.cookies) == 0 && !strings.Contains(text, "@") {
+	if len(s.tokens)+len(s.headerValues)+len(s.cookies) == 0 && !strings.Contains(text, "@") {
 		return text
 	}
 	masked, _ := s.Mask([]byte(text))
@@ -165,8 +165,8 @@ func (s Set) StillMasked(url string) bool {
 	if !strings.Contains(url, "**") {
 		return false
 	}
-	isBlanked := len(s.blanked) > 0 && strings.Contains(url, strings.Repeat("*", minGenerated))
-	return isBlanked || strings.Contains(url, "**@") || anyPlaceholder.MatchString(url)
+	hasMaskedHeader := len(s.headerValues) > 0 && strings.Contains(url, strings.Repeat("*", minGenerated))
+	return hasMaskedHeader || strings.Contains(url, "**@") || anyPlaceholder.MatchString(url)
 }
 
 // Clean masks a response's header, and removes the fields that carry credentials.
@@ -183,11 +183,5 @@ func (s Set) Clean(header http.Header) {
 		for i, value := range values {
 			values[i] = s.Masked(value)
 		}
-	}
-}
-
-func blank(text []byte, fill byte) {
-	for i := range text {
-		text[i] = fill
 	}
 }

@@ -14,7 +14,8 @@ func TestWhatIsMasked(t *testing.T) {
 		t.Fatal(err)
 	}
 	set, err := New(start, http.Header{
-		"X-Key": {"Token 0123456789abcdef"}, "X-Env": {"preview"}, "Cookie": {"theme=high-contrast; session=fedcba9876543210"}, "X-Forwarded-Host": {"www.example.test"},
+		"X-Key": {"Token 0123456789abcdef"}, "X-Env": {"preview"},
+		"Cookie": {"theme=high-contrast; session=fedcba9876543210"}, "X-Forwarded-Host": {"www.example.test"},
 		"X-Build": {"release-2026-01 9f86d081884c7d65"},
 	})
 	if err != nil {
@@ -35,10 +36,14 @@ func TestWhatIsMasked(t *testing.T) {
 		}
 	}
 	for _, text := range []string{
-		"a preview of staging.example.test for www.example.test", "mailto:me@example.test", "https://medium.test/@me", "https://cdn.test/react@18",
-		"https://example.test?to=me@x.test", "/share?u=https://example.test&to=me@x.test", "//fonts.test/css2?family=Inter:wght@400", "ssh://git@host",
-		"/web/2020/http://info@old.test/", "?u=https://example.test&amp;subject=Re:hi&amp;to=me@x.test", "https://example.test(info@x.test)",
-		"/help/high-contrast of release-2026-01", "/go?from=https://example.test:8443&to=me@x.test", "['https://example.test','mailto:me@x.test']",
+		"a preview of staging.example.test for www.example.test", "mailto:me@example.test",
+		"https://medium.test/@me", "https://cdn.test/react@18",
+		"https://example.test?to=me@x.test", "/share?u=https://example.test&to=me@x.test",
+		"//fonts.test/css2?family=Inter:wght@400", "ssh://git@host",
+		"/web/2020/http://info@old.test/", "?u=https://example.test&amp;subject=Re:hi&amp;to=me@x.test",
+		"https://example.test(info@x.test)",
+		"/help/high-contrast of release-2026-01", "/go?from=https://example.test:8443&to=me@x.test",
+		"['https://example.test','mailto:me@x.test']",
 		"x(); //todo:me@x.test", "https://example.test联系me@x.test", "https://@host", "@media", "@@",
 	} {
 		if got := set.Masked(text); got != text {

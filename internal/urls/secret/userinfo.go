@@ -37,7 +37,7 @@ func maskURLs(text []byte, fill byte) (found bool) {
 		}
 		user := text[start : start+bytes.LastIndexByte(text[start:end], '@')]
 		if startsURL(text[:start]) && isCredential(user) {
-			blank(user, fill)
+			copy(user, bytes.Repeat([]byte{fill}, len(user)))
 			found = true
 		}
 		from = end

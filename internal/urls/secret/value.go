@@ -21,7 +21,7 @@ const (
 
 // Value is one secret that responses may repeat.
 type Value struct {
-	// forms are its spellings, escapes apart. Each starts with label, which is "name=" for
+	// forms are its unescaped spellings. Each starts with label, which is "name=" for
 	// a value too plain to be looked for outside a query.
 	forms [][]byte
 	label string
@@ -81,8 +81,8 @@ func isAddress(value string) bool {
 	return strings.Contains(value, "://") || strings.HasPrefix(value, "/") && value == strings.ToLower(value)
 }
 
-// reaches reports whether a secret of one URL may go to another: to its host or the www twin, and never from https to http.
-func (s Set) reaches(from, to string) bool {
+// maySend reports whether a secret of one URL may go to another: to its host or the www twin, and never from https to http.
+func (s Set) maySend(from, to string) bool {
 	if urls.IsHTTPS(from) && !urls.IsHTTPS(to) {
 		return false
 	}

@@ -58,8 +58,8 @@ func (r *Result) Related(a, b int) bool {
 	return r.scale.of(linear.Dot(r.vectors[a], r.vectors[b])) >= related
 }
 
-// centred takes away what all vectors have in common. Texts that range widely have much of that, and would
-// make one large group about nothing. Among a few vectors, it may be their subject.
+// centred subtracts the mean vector. General texts lie close to it, and would form one large group with no
+// subject. A small set is left alone, since its mean may be its subject.
 func centred(vectors [][]float32) [][]float32 {
 	const fewest = 100
 	if len(vectors) < fewest {
@@ -94,7 +94,7 @@ func Find(ctx context.Context, in Input) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	groups := refine(in, scale, resettle(in.Vectors, scale, merge(in, scale, communities)))
+	groups := refine(in, scale, reassign(in.Vectors, scale, merge(in, scale, communities)))
 	slices.SortStableFunc(groups, func(a, b []int) int { return len(b) - len(a) })
 	result := &Result{GroupOf: groupOf(len(in.Vectors), groups), vectors: in.Vectors, scale: scale}
 	for _, items := range groups {
@@ -103,7 +103,7 @@ func Find(ctx context.Context, in Input) (*Result, error) {
 	return result, ctx.Err()
 }
 
-// scale turns a cosine into a likeness, which is 0 for items that have nothing to do with one another. Its
+// scale turns a cosine into a similarity, which is 0 for items that have nothing to do with one another. Its
 // value is the cosine of such items: about 0 in some models, and 0.7 in others.
 type scale float64
 
@@ -114,7 +114,7 @@ func newScale(vectors [][]float32) scale {
 		highest = 0.8
 	)
 	var cosines []float64
-	sample := spread(vectors, sampled)
+	sample := evenSample(vectors, sampled)
 	for i, a := range sample {
 		for _, b := range sample[:i] {
 			cosines = append(cosines, linear.Dot(a, b))
@@ -128,8 +128,8 @@ func (s scale) of(cosine float64) float64 {
 	return min(max((cosine-float64(s))/(1-float64(s)), 0), 1)
 }
 
-// spread returns up to n of some vectors, evenly spaced.
-func spread(vectors [][]float32, n int) [][]float32 {
+// evenSample returns up to n of some vectors, evenly spaced.
+func evenSample(vectors [][]float32, n int) [][]float32 {
 	chosen := make([][]float32, min(n, len(vectors)))
 	for i := range chosen {
 		chosen[i] = vectors[i*len(vectors)/len(chosen)]

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// leastLikeness is what two items need to be joined.
-	leastLikeness = 0.15
-	// referenceWeight is about how many neighbours an item's references weigh as much as.
+	// minSimilarity is what two items need to be joined.
+	minSimilarity = 0.15
+	// referenceWeight is the total weight of an item's references, in neighbours.
 	referenceWeight = 3.0
 	// maxResolution is above 1 to favour small communities, as they can be merged but not split.
 	maxResolution = 2.0
@@ -25,9 +25,9 @@ func newGraph(in Input, scale scale, near [][]edge) graph {
 	g := make(graph, len(in.Vectors))
 	for item, edges := range near {
 		for _, e := range edges {
-			// Squaring lets a few close neighbours outweigh many that only make up the number.
-			if likeness := scale.of(e.weight); likeness >= leastLikeness {
-				g.join(item, e.to, likeness*likeness)
+			// Squaring lets a few close neighbours outweigh many distant ones.
+			if similarity := scale.of(e.weight); similarity >= minSimilarity {
+				g.join(item, e.to, similarity*similarity)
 			}
 		}
 	}
@@ -46,10 +46,10 @@ func (g graph) joinReferences(vectors [][]float32, scale scale, refers [][]int) 
 	for item, others := range refers {
 		for _, other := range others {
 			// A reference says little if it is one of very many, at either end.
-			const crowd = 2500
-			if among := len(others) * referrers[other]; among <= crowd {
-				if likeness := scale.of(linear.Dot(vectors[item], vectors[other])); likeness >= leastLikeness {
-					g.join(item, other, referenceWeight*likeness/math.Sqrt(float64(among)))
+			const maxAmong = 2500
+			if among := len(others) * referrers[other]; among <= maxAmong {
+				if similarity := scale.of(linear.Dot(vectors[item], vectors[other])); similarity >= minSimilarity {
+					g.join(item, other, referenceWeight*similarity/math.Sqrt(float64(among)))
 				}
 			}
 		}
@@ -69,7 +69,7 @@ func (g graph) communities(ctx context.Context) ([][]int, error) {
 	// A few items have no finer structure to find.
 	resolution := min(maxResolution, max(1, math.Log10(float64(len(g)))-0.7))
 	for {
-		of, count := g.settle(resolution)
+		of, count := g.moveNodes(resolution)
 		if err := ctx.Err(); err != nil || count == len(g) {
 			return members, err
 		}
@@ -77,39 +77,44 @@ func (g graph) communities(ctx context.Context) ([][]int, error) {
 		for node, community := range of {
 			joined[community] = append(joined[community], members[node]...)
 		}
-		g, members = g.contract(of, count), joined
+		g = g.contract(of, count)
+		members = joined
 	}
 }
 
-// settle moves each node to the community where it adds most to modularity, until none moves. It returns each
+// moveNodes moves each node to the community where it adds most to modularity, until none moves. It returns each
 // node's community, and how many there are.
-func (g graph) settle(resolution float64) (of []int, count int) {
+func (g graph) moveNodes(resolution float64) (of []int, count int) {
 	of = make([]int, len(g))
 	degrees, total := make([]float64, len(g)), 0.0
 	for node, edges := range g {
 		of[node] = node
 		for _, e := range edges {
-			degrees[node], total = degrees[node]+e.weight, total+e.weight
+			degrees[node] += e.weight
+			total += e.weight
 		}
 	}
-	volumes, pulls := slices.Clone(degrees), newTally(len(g))
+	volumes, links := slices.Clone(degrees), newWeightSums(len(g))
 	for sweep, moved := 0, total > 0; moved && sweep < maxSweeps; sweep++ {
 		moved = false
 		for node, edges := range g {
 			for _, e := range edges {
 				if e.to != node {
-					pulls.add(of[e.to], e.weight)
+					links.add(of[e.to], e.weight)
 				}
 			}
 			best, cost := of[node], resolution*degrees[node]/total
 			volumes[best] -= degrees[node]
-			gain := pulls.sums[best] - cost*volumes[best]
-			for _, pull := range pulls.drain() {
-				if rival := pull.weight - cost*volumes[pull.to]; rival > gain+1e-9 {
-					best, gain, moved = pull.to, rival, true
+			gain := links.sums[best] - cost*volumes[best]
+			for _, link := range links.drain() {
+				if otherGain := link.weight - cost*volumes[link.to]; otherGain > gain+1e-9 {
+					best = link.to
+					gain = otherGain
+					moved = true
 				}
 			}
-			of[node], volumes[best] = best, volumes[best]+degrees[node]
+			of[node] = best
+			volumes[best] += degrees[node]
 		}
 	}
 	return of, renumber(of)
@@ -129,7 +134,7 @@ func renumber(numbers []int) int {
 
 // contract returns the graph that has a node for each community.
 func (g graph) contract(of []int, count int) graph {
-	contracted, weights := make(graph, count), newTally(count)
+	contracted, weights := make(graph, count), newWeightSums(count)
 	for node, edges := range g {
 		contracted[of[node]] = append(contracted[of[node]], edges...)
 	}
@@ -142,27 +147,28 @@ func (g graph) contract(of []int, count int) graph {
 	return contracted
 }
 
-// tally adds up positive weights by node, and unlike a map keeps their order.
-type tally struct {
-	sums []float64
-	met  []int
+// weightSums adds up positive weights by node, and unlike a map keeps their order.
+type weightSums struct {
+	sums  []float64
+	nodes []int
 }
 
-func newTally(nodes int) *tally { return &tally{sums: make([]float64, nodes)} }
+func newWeightSums(nodes int) *weightSums { return &weightSums{sums: make([]float64, nodes)} }
 
-func (t *tally) add(node int, weight float64) {
+func (t *weightSums) add(node int, weight float64) {
 	if t.sums[node] == 0 {
-		t.met = append(t.met, node)
+		t.nodes = append(t.nodes, node)
 	}
 	t.sums[node] += weight
 }
 
 // drain returns the sums and forgets them.
-func (t *tally) drain() []edge {
-	edges := make([]edge, len(t.met))
-	for i, node := range t.met {
-		edges[i], t.sums[node] = edge{node, t.sums[node]}, 0
+func (t *weightSums) drain() []edge {
+	edges := make([]edge, len(t.nodes))
+	for i, node := range t.nodes {
+		edges[i] = edge{node, t.sums[node]}
+		t.sums[node] = 0
 	}
-	t.met = t.met[:0]
+	t.nodes = t.nodes[:0]
 	return edges
 }

@@ -8,68 +8,69 @@ import (
 )
 
 const (
-	// Two piles are one subject if their items are this much as alike across them as within them.
+	// Two candidates are one subject if their items are at least this alike across them, relative to within them.
 	sameSubject = 0.7
-	// leastKinship is what two piles need to be merged only because there are too many.
-	leastKinship = 0.25
-	// maxPiles bounds the communities that are considered, as each is compared with every other.
-	maxPiles = 400
+	// minAffinity is what two candidates need to be merged only because there are too many.
+	minAffinity = 0.25
+	// maxCandidates bounds the communities that are considered, as each is compared with every other.
+	maxCandidates = 400
 )
 
-// pile is a group in the making.
-type pile struct {
+// candidate is a group that may still be merged.
+type candidate struct {
 	items []int
 	sum   []float32
-	// cohesion is the mean likeness of two of its items.
+	// cohesion is the mean similarity of two of its items.
 	cohesion float64
 }
 
-func newPile(vectors [][]float32, scale scale, items []int) *pile {
-	p, n := &pile{items: items, sum: sum(vectors, items)}, float64(len(items))
-	p.cohesion = max(scale.of((linear.Dot(p.sum, p.sum)-n)/(n*(n-1))), leastLikeness/2)
+func newCandidate(vectors [][]float32, scale scale, items []int) *candidate {
+	p, n := &candidate{items: items, sum: sum(vectors, items)}, float64(len(items))
+	p.cohesion = max(scale.of((linear.Dot(p.sum, p.sum)-n)/(n*(n-1))), minSimilarity/2)
 	return p
 }
 
-// kinship is the mean likeness of items across two piles, as a share of that within them.
-func (p *pile) kinship(q *pile, scale scale) float64 {
+// affinity is the mean similarity of items across two candidates, as a share of that within them.
+func (p *candidate) affinity(q *candidate, scale scale) float64 {
 	return scale.of(linear.Dot(p.sum, q.sum)/float64(len(p.items)*len(q.items))) / math.Sqrt(p.cohesion*q.cohesion)
 }
 
-// merger has the piles, and the kinship of each with those before it. A pile that is gone is nil.
+// merger has the candidates, and the affinity of each with those before it. A candidate that is gone is nil.
 type merger struct {
 	Input
-	scale    scale
-	piles    []*pile
-	kinships [][]float64
+	scale      scale
+	candidates []*candidate
+	affinities [][]float64
 }
 
-// merge joins the communities that are on one subject, and then the smallest to its nearest kin for as long as
-// it is too small or there are too many. One without kin is left out.
+// merge joins the communities that are on one subject, and then the smallest to its nearest for as long as
+// it is too small or there are too many. One that is close to none is left out.
 func merge(in Input, scale scale, communities [][]int) (groups [][]int) {
 	slices.SortStableFunc(communities, func(a, b []int) int { return len(b) - len(a) })
 	m := &merger{Input: in, scale: scale}
-	for _, items := range communities[:min(len(communities), maxPiles)] {
+	for _, items := range communities[:min(len(communities), maxCandidates)] {
 		if len(items) > 1 {
-			m.piles, m.kinships = append(m.piles, newPile(in.Vectors, scale, items)), append(m.kinships, make([]float64, len(m.piles)))
-			m.compare(len(m.piles) - 1)
+			m.candidates, m.affinities = append(m.candidates,
+				newCandidate(in.Vectors, scale, items)), append(m.affinities, make([]float64, len(m.candidates)))
+			m.compare(len(m.candidates) - 1)
 		}
 	}
-	for left := len(m.piles); left > 0; left-- {
-		if a, b, kinship := m.closest(); kinship >= sameSubject {
+	for left := len(m.candidates); left > 0; left-- {
+		if a, b, affinity := m.closest(); affinity >= sameSubject {
 			m.join(a, b)
 			continue
 		}
 		small := m.smallest()
-		if left <= in.MaxGroups && len(m.piles[small].items) >= in.MinSize {
+		if left <= in.MaxGroups && len(m.candidates[small].items) >= in.MinSize {
 			break
 		}
-		if kin, kinship := m.nearestKin(small); kinship >= leastKinship {
-			m.join(kin, small)
+		if partner, affinity := m.nearest(small); affinity >= minAffinity {
+			m.join(partner, small)
 		} else {
-			m.piles[small] = nil
+			m.candidates[small] = nil
 		}
 	}
-	for _, p := range m.piles {
+	for _, p := range m.candidates {
 		if p != nil {
 			groups = append(groups, p.items)
 		}
@@ -78,42 +79,44 @@ func merge(in Input, scale scale, communities [][]int) (groups [][]int) {
 }
 
 func (m *merger) compare(a int) {
-	for b, other := range m.piles {
+	for b, other := range m.candidates {
 		if other != nil && b != a {
-			m.kinships[max(a, b)][min(a, b)] = m.piles[a].kinship(other, m.scale)
+			m.affinities[max(a, b)][min(a, b)] = m.candidates[a].affinity(other, m.scale)
 		}
 	}
 }
 
 func (m *merger) join(a, b int) {
-	m.piles[a], m.piles[b] = newPile(m.Vectors, m.scale, slices.Concat(m.piles[a].items, m.piles[b].items)), nil
+	m.candidates[a], m.candidates[b] = newCandidate(m.Vectors, m.scale, slices.Concat(m.candidates[a].items, m.candidates[b].items)), nil
 	m.compare(a)
 }
 
-func (m *merger) nearestKin(a int) (kin int, kinship float64) {
-	for b, other := range m.piles {
-		if other != nil && b != a && m.kinships[max(a, b)][min(a, b)] > kinship {
-			kin, kinship = b, m.kinships[max(a, b)][min(a, b)]
+func (m *merger) nearest(a int) (partner int, affinity float64) {
+	for b, other := range m.candidates {
+		if other != nil && b != a && m.affinities[max(a, b)][min(a, b)] > affinity {
+			partner, affinity = b, m.affinities[max(a, b)][min(a, b)]
 		}
 	}
-	return kin, kinship
+	return partner, affinity
 }
 
-func (m *merger) closest() (a, b int, kinship float64) {
-	for i, p := range m.piles {
+func (m *merger) closest() (a, b int, affinity float64) {
+	for i, p := range m.candidates {
 		if p != nil {
-			if kin, k := m.nearestKin(i); k > kinship {
-				a, b, kinship = i, kin, k
+			if partner, k := m.nearest(i); k > affinity {
+				a = i
+				b = partner
+				affinity = k
 			}
 		}
 	}
-	return a, b, kinship
+	return a, b, affinity
 }
 
 func (m *merger) smallest() int {
 	small := -1
-	for i, p := range m.piles {
-		if p != nil && (small < 0 || len(p.items) <= len(m.piles[small].items)) {
+	for i, p := range m.candidates {
+		if p != nil && (small < 0 || len(p.items) <= len(m.candidates[small].items)) {
 			small = i
 		}
 	}

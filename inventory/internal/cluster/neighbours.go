@@ -70,12 +70,13 @@ func neighbours(ctx context.Context, vectors [][]float32) ([][]edge, error) {
 // sortIntoCells returns the items of each cell, and the cells nearest to each item, after a few rounds of k-means.
 func sortIntoCells(ctx context.Context, vectors [][]float32) (cells [][]int, probes [][]edge, err error) {
 	const rounds = 2
-	centres := spread(vectors, 1)
+	centres := evenSample(vectors, 1)
 	if len(vectors) > exactItems {
-		centres = spread(vectors, min(len(vectors)/cellItems, maxCells))
+		centres = evenSample(vectors, min(len(vectors)/cellItems, maxCells))
 	}
 	for range rounds {
-		cells, probes = make([][]int, len(centres)), make([][]edge, len(vectors))
+		cells = make([][]int, len(centres))
+		probes = make([][]edge, len(vectors))
 		for item, v := range vectors {
 			if err := ctx.Err(); err != nil {
 				return nil, nil, err

@@ -8,16 +8,16 @@ import (
 )
 
 const (
-	// stray is the share of its group's usual likeness to the centre below which an item does not belong.
-	stray = 0.45
+	// outlierShare is the share of its group's usual similarity to the centre below which an item does not belong.
+	outlierShare = 0.45
 	// shortList is the fewest references to one group that can move an item, and longList the fewest that can
 	// move one from the inner half of its own.
 	shortList, longList = 3, 10
 )
 
-// resettle moves each item that is clearly nearer to another group's centre than to that of the rest of its own. A
+// reassign moves each item that is clearly nearer to another group's centre than to that of the rest of its own. A
 // chain of neighbours can lead a community far from its subject.
-func resettle(vectors [][]float32, scale scale, groups [][]int) [][]int {
+func reassign(vectors [][]float32, scale scale, groups [][]int) [][]int {
 	const rounds, clearly = 3, 1.15
 	for range rounds {
 		sums, centres := make([][]float32, len(groups)), make([][]float32, len(groups))
@@ -32,8 +32,8 @@ func resettle(vectors [][]float32, scale scale, groups [][]int) [][]int {
 				linear.AddScaled(rest, -1, vectors[item])
 				best, toBeat := group, clearly*scale.of(linear.Dot(vectors[item], linear.Unit(rest)))
 				for other, centre := range centres {
-					if likeness := scale.of(linear.Dot(vectors[item], centre)); other != group && likeness > toBeat {
-						best, toBeat = other, likeness
+					if similarity := scale.of(linear.Dot(vectors[item], centre)); other != group && similarity > toBeat {
+						best, toBeat = other, similarity
 					}
 				}
 				moved[best] = append(moved[best], item)
@@ -53,7 +53,8 @@ func refine(in Input, scale scale, groups [][]int) [][]int {
 		members := newGroup(in.Vectors, scale, items).Members
 		usual := members[len(members)/2].Likeness
 		for _, member := range members {
-			if inner[member.Item] = member.Likeness > usual; member.Likeness < stray*usual {
+			inner[member.Item] = member.Likeness > usual
+			if member.Likeness < outlierShare*usual {
 				after[member.Item] = -1
 			}
 		}
@@ -79,7 +80,8 @@ func mostReferred(items, groupOf []int, groups int) (group, count int) {
 	counts := make([]int, groups)
 	for _, item := range items {
 		if g := groupOf[item]; g >= 0 {
-			if counts[g]++; counts[g] > count {
+			counts[g]++
+			if counts[g] > count {
 				group, count = g, counts[g]
 			}
 		}

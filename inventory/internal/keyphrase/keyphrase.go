@@ -45,7 +45,7 @@ type Name struct {
 	Terms []string
 }
 
-// phrase is the use of one in a group.
+// phrase is how one group uses a phrase.
 type phrase struct {
 	key       string
 	spellings []spelling
@@ -75,14 +75,14 @@ func Names(ctx context.Context, groups []Group, site titles.Site) ([]Name, error
 		}
 	}
 	r := &reader{stops: stopsOf(texts), keys: map[string]string{}, template: map[string]bool{}}
-	r.stopTemplate(groups)
+	r.addTemplateStops(groups)
 	found, overall := make([][]*phrase, len(groups)), map[string]float64{}
 	for i, group := range groups {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		for _, p := range r.gather(group.Documents) {
-			overall[p.key] += group.extent(p)
+			overall[p.key] += group.usage(p)
 			if p.spellings != nil && (len(p.uses) > 1 || p.titled > 0) {
 				found[i] = append(found[i], p)
 			}
@@ -91,15 +91,15 @@ func Names(ctx context.Context, groups []Group, site titles.Site) ([]Name, error
 	names, n := make([]Name, len(groups)), namer{reader: r, siteWords: r.wordsOf(site.Names()...), taken: map[string]bool{}}
 	for i, group := range groups {
 		for _, p := range found[i] {
-			p.focus = group.extent(p) / overall[p.key]
+			p.focus = group.usage(p) / overall[p.key]
 		}
 		names[i] = n.name(group, found[i])
 	}
 	return names, nil
 }
 
-// stopTemplate makes stop words of those in the titles of nearly every group, such as "Review" or "Class".
-func (r *reader) stopTemplate(groups []Group) {
+// addTemplateStops makes stop words of those in the titles of nearly every group, such as "Review" or "Class".
+func (r *reader) addTemplateStops(groups []Group) {
 	const enough = 8
 	counts := map[string]int{}
 	for _, group := range groups {
@@ -118,9 +118,9 @@ func (r *reader) stopTemplate(groups []Group) {
 	}
 }
 
-// extent is how much a group uses a phrase. A large group counts for more than a small one, but not in proportion,
+// usage is how much a group uses a phrase. A large group counts for more than a small one, but not in proportion,
 // or it would own the words that all of them use.
-func (g *Group) extent(p *phrase) float64 {
+func (g *Group) usage(p *phrase) float64 {
 	return p.weight() / float64(len(g.Documents)) * math.Sqrt(float64(g.Size))
 }
 
@@ -132,7 +132,8 @@ func (r *reader) gather(documents []Document) (found []*phrase) {
 			p := known[key]
 			if p == nil {
 				p = &phrase{key: key}
-				known[key], found = p, append(found, p)
+				known[key] = p
+				found = append(found, p)
 			}
 			p.note(use{document, weight}, spelled)
 		}
@@ -146,7 +147,8 @@ func (r *reader) gather(documents []Document) (found []*phrase) {
 
 func (p *phrase) note(u use, spelled string) {
 	if len(p.uses) == 0 || p.uses[len(p.uses)-1].document != u.document {
-		if p.uses = append(p.uses, u); u.weight == 1 {
+		p.uses = append(p.uses, u)
+		if u.weight == 1 {
 			p.titled++
 		}
 	}
@@ -155,7 +157,8 @@ func (p *phrase) note(u use, spelled string) {
 	}
 	at := slices.IndexFunc(p.spellings, func(s spelling) bool { return s.text == spelled })
 	if at < 0 {
-		at, p.spellings = len(p.spellings), append(p.spellings, spelling{text: spelled})
+		at = len(p.spellings)
+		p.spellings = append(p.spellings, spelling{text: spelled})
 	}
 	p.spellings[at].count += u.weight * u.weight
 }

@@ -13,20 +13,24 @@ import (
 // titled returns a group of documents that have only a title.
 func titled(list string) (g Group) {
 	for title := range strings.SplitSeq(list, ";") {
-		g.Documents, g.Size = append(g.Documents, Document{Title: title}), g.Size+1
+		g.Documents = append(g.Documents, Document{Title: title})
+		g.Size++
 	}
 	return g
 }
 
 func TestLabels(t *testing.T) {
 	guided, scattered := titled("Footwear;Boots;Sandals;Clogs"), titled("About us;Contact;Jobs")
-	guided.Guides, scattered.Fallback = []Guide{{"Footwear", []int{0, 1, 2, 3}, 1}}, "About us"
+	guided.Guides = []Guide{{"Footwear", []int{0, 1, 2, 3}, 1}}
+	scattered.Fallback = "About us"
 	for name, test := range map[string]struct {
 		group Group
 		want  string
 	}{
-		"a phrase as it is spelled":      {titled("Running Shoes for men;Running Shoes on sale;Old running shoe"), "Running Shoes"},
-		"a whole name":                   {titled("Cycle to Work Scheme: forms;The Cycle to Work Scheme;Cycle to Work Scheme rules"), "Cycle to Work Scheme"},
+		"a phrase as it is spelled": {titled("Running Shoes for men;Running Shoes on sale;Old running shoe"), "Running Shoes"},
+		"a whole name": {
+			titled("Cycle to Work Scheme: forms;The Cycle to Work Scheme;Cycle to Work Scheme rules"), "Cycle to Work Scheme",
+		},
 		"no word such as for at its end": {titled("Tents for hire;Tents for sale;Tents for two"), "Tents"},
 		"two subjects":                   {titled("Red tents;Blue tents;Big tents;Gas stoves;Wood stoves;Tiny stoves"), "tents, stoves"},
 		"the title of a guide":           {guided, "Footwear"},
@@ -61,7 +65,8 @@ func TestGroupsAreNamedByWhatSetsThemApart(t *testing.T) {
 	}
 	var got []string
 	for _, name := range names {
-		if got = append(got, name.Label); slices.Contains(name.Terms, "Review") {
+		got = append(got, name.Label)
+		if slices.Contains(name.Terms, "Review") {
 			t.Errorf("terms = %q, with a word that every group has", name.Terms)
 		}
 	}

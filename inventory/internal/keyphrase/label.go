@@ -14,8 +14,8 @@ const (
 	maxLabel = 56
 	// candidates is how many of a group's best phrases are considered.
 	candidates = 200
-	// leastScore is about that of a word in two titles.
-	leastScore = 1.75
+	// minScore is about that of a word in two titles.
+	minScore = 1.75
 )
 
 // namer names groups one after another.
@@ -26,22 +26,24 @@ type namer struct {
 	taken map[string]bool
 }
 
+func (n *namer) isTaken(label string) bool { return n.taken[strings.ToLower(label)] }
+
 // part is a phrase or a guide's title, as a possible part of a label.
 type part struct {
 	// key is empty for a guide's title.
 	key, text string
 	words     map[string]bool
 	uses      []use
-	// merit is what each document that it stands for is worth.
-	merit float64
+	// factor scales the weight of each document that it covers.
+	factor float64
 }
 
-// score is what a part adds to a label, given how far that stands for each document already.
+// score is what a part adds to a label, given how well the label covers each document already.
 func (p *part) score(covered []float64) (total float64) {
 	for _, u := range p.uses {
 		total += max(u.weight-covered[u.document], 0)
 	}
-	return total * p.merit
+	return total * p.factor
 }
 
 // repeats returns how many of a part's words another has, whole or as the start of a longer name.
@@ -57,8 +59,8 @@ func (p *part) repeats(q *part) (count int) {
 	return count
 }
 
-// echoes reports whether most of the words of one of two parts are in the other, or one was completed to hold it.
-func (p *part) echoes(q *part) bool {
+// overlaps reports whether most of the words of one of two parts are in the other, or one was completed to hold it.
+func (p *part) overlaps(q *part) bool {
 	a, b := " "+strings.ToLower(p.text)+" ", " "+strings.ToLower(q.text)+" "
 	return 2*p.repeats(q) > min(len(p.words), len(q.words)) || strings.Contains(a, b) || strings.Contains(b, a)
 }
@@ -67,7 +69,7 @@ func (n *namer) name(group Group, phrases []*phrase) Name {
 	none := make([]float64, len(group.Documents))
 	var parts []*part
 	for _, p := range phrases {
-		if candidate := phrasePart(p, len(group.Documents)); !within(candidate.words, n.siteWords) {
+		if candidate := phrasePart(p, len(group.Documents)); !isSubset(candidate.words, n.siteWords) {
 			parts = append(parts, candidate)
 		}
 	}
@@ -82,8 +84,9 @@ func (n *namer) name(group Group, phrases []*phrase) Name {
 			parts = append(parts, n.guidePart(guide))
 		}
 	}
-	hasCommonGround := slices.ContainsFunc(parts, func(p *part) bool { return p.score(none) >= leastScore })
-	if name.Label = group.Fallback; hasCommonGround || name.Label == "" || utf8.RuneCountInString(name.Label) > maxLabel || n.taken[strings.ToLower(name.Label)] {
+	hasSharedPhrase := slices.ContainsFunc(parts, func(p *part) bool { return p.score(none) >= minScore })
+	name.Label = group.Fallback
+	if hasSharedPhrase || name.Label == "" || utf8.RuneCountInString(name.Label) > maxLabel || n.isTaken(name.Label) {
 		name.Label = n.label(parts, none)
 	}
 	n.taken[strings.ToLower(name.Label)] = true
@@ -91,27 +94,27 @@ func (n *namer) name(group Group, phrases []*phrase) Name {
 }
 
 func phrasePart(p *phrase, documents int) *part {
-	candidate := &part{key: p.key, text: p.spelled(), words: map[string]bool{}, uses: p.uses, merit: p.focus}
+	candidate := &part{key: p.key, text: p.spelled(), words: map[string]bool{}, uses: p.uses, factor: p.focus}
 	for word := range strings.FieldsSeq(p.key) {
 		candidate.words[word] = true
 	}
-	// Several words say more than one, and a phrase that no title has is more often a turn of speech than a subject.
+	// Several words say more than one, and a phrase that no title has is more often a stock phrase than a subject.
 	switch {
 	case p.titled == 0:
-		candidate.merit *= 0.5
+		candidate.factor *= 0.5
 	case len(candidate.words) > 1:
-		candidate.merit *= 1.3 + 0.1*float64(len(candidate.words))
+		candidate.factor *= 1.3 + 0.1*float64(len(candidate.words))
 	}
 	// What only a few documents have is a detail of theirs.
-	candidate.merit *= min(1, (float64(len(p.uses))-0.8)/min(4, float64(documents)/2))
+	candidate.factor *= min(1, (float64(len(p.uses))-0.8)/min(4, float64(documents)/2))
 	return candidate
 }
 
 func (n *namer) guidePart(guide Guide) *part {
-	candidate := &part{text: guide.Title, words: n.wordsOf(guide.Title), merit: 1.4 * guide.Focus}
+	candidate := &part{text: guide.Title, words: n.wordsOf(guide.Title), factor: 1.4 * guide.Focus}
 	for word := range candidate.words {
 		if n.template[word] {
-			candidate.merit /= 2
+			candidate.factor /= 2
 		}
 	}
 	for _, document := range guide.Leads {
@@ -120,7 +123,7 @@ func (n *namer) guidePart(guide Guide) *part {
 	return candidate
 }
 
-func within(words, others map[string]bool) bool {
+func isSubset(words, others map[string]bool) bool {
 	for word := range words {
 		if !others[word] {
 			return false
@@ -129,26 +132,28 @@ func within(words, others map[string]bool) bool {
 	return true
 }
 
-// keyTerms returns the best parts, less those that are within a better one or add to it.
+// keyTerms returns the best parts, without those that overlap a better one.
 func keyTerms(parts []*part) []string {
 	var kept []*part
 	terms := []string{}
 	for _, p := range parts {
-		if len(kept) < maxTerms && !slices.ContainsFunc(kept, func(q *part) bool { return p.echoes(q) }) {
-			kept, terms = append(kept, p), append(terms, p.text)
+		if len(kept) < maxTerms && !slices.ContainsFunc(kept, func(q *part) bool { return p.overlaps(q) }) {
+			kept = append(kept, p)
+			terms = append(terms, p.text)
 		}
 	}
 	return terms
 }
 
-// label joins the part that stands for most of a group, and those that stand for much of the rest.
+// label joins the part that covers most of a group, and those that cover much of the rest.
 func (n *namer) label(parts []*part, covered []float64) string {
 	const worthAdding = 0.3
 	var texts []string
 	for first := 0.0; len(parts) > 0; {
 		best := slices.MaxFunc(parts, func(a, b *part) int { return cmp.Compare(a.score(covered), b.score(covered)) })
 		first = cmp.Or(first, best.score(covered))
-		if len(texts) > 0 && !n.taken[strings.ToLower(strings.Join(texts, ", "))] && (len(texts) >= maxParts || best.score(covered) < worthAdding*first) {
+		isEnough := len(texts) >= maxParts || best.score(covered) < worthAdding*first
+		if len(texts) > 0 && isEnough && !n.isTaken(strings.Join(texts, ", ")) {
 			break
 		}
 		texts = append(texts, best.text)
@@ -157,10 +162,10 @@ func (n *namer) label(parts []*part, covered []float64) string {
 		}
 		room := maxLabel - utf8.RuneCountInString(strings.Join(texts, ", ")+", ")
 		parts = slices.DeleteFunc(parts, func(p *part) bool {
-			return p == best || p.echoes(best) || p.key != "" && p.repeats(best) > 0 || utf8.RuneCountInString(p.text) > room
+			return p == best || p.overlaps(best) || p.key != "" && p.repeats(best) > 0 || utf8.RuneCountInString(p.text) > room
 		})
 	}
-	if label := strings.Join(texts, ", "); !n.taken[strings.ToLower(label)] {
+	if label := strings.Join(texts, ", "); !n.isTaken(label) {
 		return label
 	}
 	return ""

@@ -57,8 +57,10 @@ func split(text string) iter.Seq[word] {
 			r, size := utf8.DecodeRuneInString(text[at:])
 			w := word{start: at, end: at + size, script: scriptOf(r)}
 			if w.script != noScript {
-				w.end, w.follows = endOfWord(text, w), at == last || text[last:at] == " " || text[last:at] == "\u00a0"
-				if last = w.end; !yield(w) {
+				w.end = endOfWord(text, w)
+				w.follows = at == last || text[last:at] == " " || text[last:at] == "\u00a0"
+				last = w.end
+				if !yield(w) {
 					return
 				}
 			}
@@ -83,7 +85,7 @@ func endOfWord(text string, w word) int {
 	return w.end
 }
 
-// reader finds phrases, and remembers the keys of the words that it has met.
+// reader finds phrases, and caches the keys of the words that it has seen.
 type reader struct {
 	stops map[string]bool
 	keys  map[string]string
@@ -117,7 +119,8 @@ func withoutElision(text string, w word) word {
 	spelled := text[w.start:w.end]
 	if at := strings.IndexAny(spelled, "'’"); at > 0 && slices.Contains(elided, strings.ToLower(spelled[:at])) {
 		_, size := utf8.DecodeRuneInString(spelled[at:])
-		w.start, w.follows = w.start+at+size, false
+		w.start = w.start + at + size
+		w.follows = false
 	}
 	return w
 }
@@ -148,7 +151,8 @@ func (r *reader) phrases(text string) iter.Seq2[string, string] {
 					return
 				}
 			}
-			run, keys = append(run, w), append(keys, key)
+			run = append(run, w)
+			keys = append(keys, key)
 			shortest, longest := 1, maxWords
 			if w.script == han {
 				shortest, longest = 2, maxCharacters

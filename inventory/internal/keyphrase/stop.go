@@ -84,7 +84,8 @@ func stopsOf(texts []string) map[string]bool {
 		hits, distinct := 0, 0
 		for word := range set {
 			if !stopSets()["en"][word] && !stemming.IsCommon(word) {
-				hits, distinct = hits+counts[word], distinct+min(counts[word], 1)
+				hits += counts[word]
+				distinct += min(counts[word], 1)
 			}
 		}
 		if language == "en" || 25*hits > total && distinct > 1 {

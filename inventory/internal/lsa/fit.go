@@ -40,7 +40,9 @@ func (c *Corpus) Add(text string) {
 		id, ok := c.ids[feature]
 		if !ok {
 			id = int32(len(c.terms))
-			c.ids[feature], c.terms, c.texts = id, append(c.terms, feature), append(c.texts, 0)
+			c.ids[feature] = id
+			c.terms = append(c.terms, feature)
+			c.texts = append(c.texts, 0)
 		}
 		c.texts[id]++
 		counts[i] = cell{id, damped(b.counts[i])}
@@ -57,14 +59,16 @@ func (c *Corpus) Fit(ctx context.Context) (*Model, error) {
 	m := &Model{terms: make([]uint64, len(kept)), scales: make([]float32, len(kept))}
 	rows, rarities := slices.Repeat([]int32{-1}, len(c.terms)), make([]float64, len(kept))
 	for row, id := range kept {
-		rows[id], m.terms[row] = int32(row), xxhash.Sum64String(c.terms[id])
+		rows[id] = int32(row)
+		m.terms[row] = xxhash.Sum64String(c.terms[id])
 		rarities[row] = math.Pow(math.Log(float64(len(c.bags)+1)/float64(c.texts[id])), rarityPower)
 	}
 	m.indexTerms()
 	wanted := min(max(len(c.bags)/textsPerDimension, minDimensions), maxDimensions)
 	err := c.weighted(rows, rarities).leftSingularVectors(ctx, len(c.bags), wanted, func(row int, values []float32) {
 		step := float64(cmp.Or(max(slices.Max(values), -slices.Min(values)), 1)) / math.MaxInt8
-		m.dimensions, m.scales[row] = len(values), float32(step*rarities[row])
+		m.dimensions = len(values)
+		m.scales[row] = float32(step * rarities[row])
 		for _, value := range values {
 			m.directions = append(m.directions, int8(math.Round(float64(value)/step)))
 		}

@@ -48,17 +48,22 @@ func bagOf(text string) (b bag) {
 		place, ok := places[feature]
 		if !ok {
 			place = len(b.features)
-			places[feature], b.features, b.counts = place, append(b.features, feature), append(b.counts, 0)
+			places[feature] = place
+			b.features = append(b.features, feature)
+			b.counts = append(b.counts, 0)
 		}
 		b.counts[place] += weight
 	}
 	opening := 0
 	if title, rest, ok := strings.Cut(text, "\n"); ok {
 		eachFeature(title, func(feature string) { add(feature, titleWeight) })
-		text, b.inTitle, opening = rest, len(b.features), openingLength
+		text = rest
+		b.inTitle = len(b.features)
+		opening = openingLength
 	}
 	eachFeature(text, func(feature string) {
-		if opening--; opening >= 0 {
+		opening--
+		if opening >= 0 {
 			add(feature, openingWeight)
 		} else {
 			add(feature, 1)
@@ -74,7 +79,8 @@ func eachFeature(text string, visit func(string)) {
 		if last.Term != "" && !paired {
 			visit(last.Term)
 		}
-		last, paired = stemming.Token{}, false
+		last = stemming.Token{}
+		paired = false
 	}
 	for token := range stemming.Tokens(text) {
 		isCharacter := stemming.IsCharacter(token.Term)
@@ -83,7 +89,8 @@ func eachFeature(text string, visit func(string)) {
 			last, paired = token, true
 			continue
 		}
-		if endRun(); isCharacter {
+		endRun()
+		if isCharacter {
 			last = token
 		} else if !token.Common {
 			visit(token.Term)
@@ -132,7 +139,8 @@ func (m *Model) Knows(text string) bool {
 	b, unknown := bagOf(text), 0
 	for i, feature := range b.features {
 		if _, ok := m.ids[xxhash.Sum64String(feature)]; !ok {
-			if unknown++; i < b.inTitle {
+			unknown++
+			if i < b.inTitle {
 				return false
 			}
 		}

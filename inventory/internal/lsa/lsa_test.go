@@ -26,7 +26,9 @@ func fit(t *testing.T, texts ...string) *Model {
 func cosine(a, b []float32) float64 {
 	var ab, aa, bb float32
 	for i := range a {
-		ab, aa, bb = ab+a[i]*b[i], aa+a[i]*a[i], bb+b[i]*b[i]
+		ab += a[i] * b[i]
+		aa += a[i] * a[i]
+		bb += b[i] * b[i]
 	}
 	return float64(ab) / math.Sqrt(float64(aa*bb))
 }
@@ -108,7 +110,9 @@ func TestKnows(t *testing.T) {
 	if bytes.Contains(m.Bytes(), []byte("surnam")) {
 		t.Error("the stored model spells out a word")
 	}
-	for text, want := range map[string]bool{"m\n" + known + " new": true, "new\n" + known: false, "m\nb new": false, "猫": true, "京都": true, "都": false} {
+	for text, want := range map[string]bool{
+		"m\n" + known + " new": true, "new\n" + known: false, "m\nb new": false, "猫": true, "京都": true, "都": false,
+	} {
 		if got := m.Knows(text); got != want {
 			t.Errorf("Knows(%q) = %v", text, got)
 		}

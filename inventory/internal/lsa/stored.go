@@ -15,11 +15,10 @@ type header struct{ Dimensions, Terms uint32 }
 
 // Bytes returns the model's stored form.
 func (m *Model) Bytes() []byte {
-	// These types have fixed sizes, so nothing can fail.
-	data, _ := binary.Append(nil, binary.LittleEndian, header{uint32(m.dimensions), uint32(len(m.terms))})
-	data, _ = binary.Append(data, binary.LittleEndian, m.terms)
-	data, _ = binary.Append(data, binary.LittleEndian, m.scales)
-	data, _ = binary.Append(data, binary.LittleEndian, m.directions)
+	var data []byte
+	for _, part := range []any{header{uint32(m.dimensions), uint32(len(m.terms))}, m.terms, m.scales, m.directions} {
+		data, _ = binary.Append(data, binary.LittleEndian, part) // These types have fixed sizes, so it cannot fail.
+	}
 	return data
 }
 
@@ -37,10 +36,9 @@ func Read(data []byte) (*Model, error) {
 		dimensions: int(h.Dimensions), terms: make([]uint64, h.Terms),
 		scales: make([]float32, h.Terms), directions: make([]int8, h.Terms*h.Dimensions),
 	}
-	// Their lengths have been checked.
-	_ = binary.Read(rest, binary.LittleEndian, m.terms)
-	_ = binary.Read(rest, binary.LittleEndian, m.scales)
-	_ = binary.Read(rest, binary.LittleEndian, m.directions)
+	for _, part := range []any{m.terms, m.scales, m.directions} {
+		_ = binary.Read(rest, binary.LittleEndian, part) // Their lengths have been checked.
+	}
 	m.indexTerms()
 	return m, nil
 }

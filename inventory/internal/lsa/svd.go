@@ -16,9 +16,9 @@ import (
 // times. gonum has only the full one, of a dense matrix. Every dense matrix here has a row for each text: one with
 // a row for each term would be several times as large, and reading it at random would take most of the time.
 const (
-	// spare dimensions are carried along, so that the last of those wanted converge too.
-	spare  = 16
-	rounds = 3
+	// oversampling is how many extra dimensions are carried along, so that the last of those wanted converge too.
+	oversampling = 16
+	rounds       = 3
 	// negligible is the share of the largest eigenvalue below which one is taken for rounding error.
 	negligible = 1e-11
 )
@@ -35,24 +35,24 @@ type cell struct {
 // The matrix has that many columns, and is not all zeros.
 func (a sparse) leftSingularVectors(ctx context.Context, columns, n int, yield func(row int, values []float32)) error {
 	random := rand.New(rand.NewPCG(1, 1))
-	basis := mat.NewDense(columns, min(n+spare, columns), nil)
+	basis := mat.NewDense(columns, min(n+oversampling, columns), nil)
 	basis.Apply(func(_, _ int, _ float64) float64 { return random.NormFloat64() }, basis)
 	for range rounds {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		image := a.thereAndBack(basis)
+		image := a.gramProduct(basis)
 		var err error
-		if basis, err = whiten(image, image, n+spare); err != nil {
+		if basis, err = whiten(image, image, n+oversampling); err != nil {
 			return err
 		}
 	}
-	basis, err := whiten(basis, a.thereAndBack(basis), n)
+	basis, err := whiten(basis, a.gramProduct(basis), n)
 	if err != nil {
 		return err
 	}
 	_, width := basis.Dims()
-	rows, values := narrow(basis, 0, width), make([]float32, width)
+	rows, values := float32Columns(basis, 0, width), make([]float32, width)
 	for i, row := range a {
 		combine(values, row, rows)
 		yield(i, values)
@@ -60,17 +60,17 @@ func (a sparse) leftSingularVectors(ctx context.Context, columns, n int, yield f
 	return nil
 }
 
-// thereAndBack returns AᵀAB. Each half of B's columns has a goroutine.
-func (a sparse) thereAndBack(b *mat.Dense) *mat.Dense {
+// gramProduct returns AᵀAB. Each half of B's columns has a goroutine.
+func (a sparse) gramProduct(b *mat.Dense) *mat.Dense {
 	height, width := b.Dims()
 	product := mat.NewDense(height, width, nil)
 	half := func(from, to int) {
-		in, there := narrow(b, from, to), make([]float32, to-from)
-		out := narrow(product, from, to)
+		in, rowProduct := float32Columns(b, from, to), make([]float32, to-from)
+		out := float32Columns(product, from, to)
 		for _, row := range a {
-			combine(there, row, in)
+			combine(rowProduct, row, in)
 			for _, c := range row {
-				linear.AddScaled(out[c.index], c.value, there)
+				linear.AddScaled(out[c.index], c.value, rowProduct)
 			}
 		}
 		for i, values := range out {
@@ -86,8 +86,8 @@ func (a sparse) thereAndBack(b *mat.Dense) *mat.Dense {
 	return product
 }
 
-// narrow returns some of a matrix's columns, by rows and in single precision.
-func narrow(m *mat.Dense, from, to int) [][]float32 {
+// float32Columns returns some of a matrix's columns, by rows and in single precision.
+func float32Columns(m *mat.Dense, from, to int) [][]float32 {
 	height, _ := m.Dims()
 	rows, values := make([][]float32, height), make([]float32, 0, height*(to-from))
 	for i := range rows {

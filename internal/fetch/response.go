@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -66,8 +67,31 @@ func (r *Response) Problem() *Failure {
 	return nil
 }
 
-// RetryAfter returns how long the server asked to be left alone, or 0.
+// RetryAfter returns how long the server asked the crawler to wait, or 0.
 func (r *Response) RetryAfter() time.Duration {
 	wait, _ := RetryAfter(r.Header, r.Started)
 	return wait
+}
+
+// ContentType returns a response's media type in lower case, or "" if it names none, and
+// the parameters that follow it. Of several types the last counts, as in a browser, but
+// repeating a type does not lose its charset.
+func ContentType(header http.Header) (kind, parameters string) {
+	var after []string
+	for _, line := range header["Content-Type"] {
+		for value := range strings.SplitSeq(line, ",") {
+			value = strings.TrimSpace(value)
+			end := strings.IndexAny(value+";", "; \t")
+			name, rest := strings.ToLower(value[:end]), value[end:]
+			switch {
+			case strings.Contains(name, "="), !strings.Contains(name, "/"):
+				after = append(after, value) // A comma or nothing was written for the semicolon.
+			case name == "*/*", name == "unknown/unknown", name == "application/unknown":
+			case name != kind || rest != "":
+				kind = name
+				after = append(after[:0], rest)
+			}
+		}
+	}
+	return textutil.Truncate(textutil.Storable(kind), maxDetail), strings.Join(after, " ")
 }

@@ -24,15 +24,18 @@ func (r *reader) complete(p *part, documents []Document) {
 			continue
 		}
 		left, right := r.around(p.key, documents[u.document].Title)
-		if titled++; titled == 1 {
+		titled++
+		if titled == 1 {
 			before, after = left, right
 		}
-		if before, after = sharedStart(before, left), sharedStart(after, right); len(before)+len(after) == 0 {
+		before, after = sharedStart(before, left), sharedStart(after, right)
+		if len(before)+len(after) == 0 {
 			return
 		}
 	}
 	if titled > 1 { // "Tents for hire" and "Tents for sale" are not about "Tents for".
-		before, after = r.withoutLastStops(before), r.withoutLastStops(after)
+		before = r.withoutLastStops(before)
+		after = r.withoutLastStops(after)
 	}
 	slices.Reverse(before)
 	whole := strings.Trim(strings.Join(slices.Concat(before, []string{p.text}, after), " "), ",;")
@@ -49,7 +52,8 @@ func (r *reader) around(key, title string) (before, after []string) {
 				continue
 			}
 			if left, right, whole := strings.Cut(" "+part+" ", " "+spelled+" "); whole {
-				before, after = strings.Fields(left), strings.Fields(right)
+				before = strings.Fields(left)
+				after = strings.Fields(right)
 				slices.Reverse(before)
 			}
 			return before, after

@@ -26,8 +26,8 @@ import (
 const (
 	// maxTerm is the bytes of a word that count. The rest of a hash or a data URL tells nothing more.
 	maxTerm = 64
-	// maxRemembered bounds the words whose terms one reader remembers.
-	maxRemembered = 1 << 16
+	// maxCached bounds the size of one reader's cache.
+	maxCached = 1 << 16
 )
 
 // A word in a page's title or H1 counts as this many in its text.
@@ -45,7 +45,7 @@ type Token struct {
 	Common bool
 }
 
-// reader remembers the terms of the words that it has met, since stemming costs many times a look-up.
+// reader caches the terms of the words that it has seen, since stemming costs many times a look-up.
 type reader struct{ known map[string]reading }
 
 type reading struct {
@@ -130,17 +130,18 @@ func nextWord(text string, from int) (start, end int) {
 		if !joins && end > start {
 			break
 		}
-		if end += size; !joins {
+		end += size
+		if !joins {
 			start = end
 		}
 	}
-	if letter, size := utf8.DecodeRuneInString(text[start:end]); size == end-start && size > 0 && signs(text[end:]) > 0 && unicode.Is(unicode.Latin, letter) {
+	if letter, size := utf8.DecodeRuneInString(text[start:end]); size == end-start && unicode.Is(unicode.Latin, letter) {
 		end += signs(text[end:])
 	}
 	return start, end
 }
 
-// signs returns how much of what follows a single letter makes it the name of a language or a note.
+// signs returns the length of the "++" or "#" that makes a single letter the name of a language or a note.
 func signs(rest string) int {
 	for _, sign := range [...]string{"++", "#", "＋＋", "＃"} {
 		if strings.HasPrefix(rest, sign) {
@@ -153,7 +154,7 @@ func signs(rest string) int {
 func (r *reader) read(word string) reading {
 	known, ok := r.known[word]
 	if !ok {
-		if len(r.known) == maxRemembered {
+		if len(r.known) == maxCached {
 			clear(r.known)
 		}
 		word = strings.Clone(word) // Or the whole text would stay alive.
@@ -174,7 +175,8 @@ func fold(word string) string {
 		return strings.ToLower(word)
 	}
 	return norm.NFC.String(strings.Map(func(r rune) rune {
-		if r < utf8.RuneSelf && !isASCIIWord(byte(r)) && r != '+' && r != '#' || unicode.Is(unicode.Variation_Selector, r) || r < 0x0700 && unicode.Is(unicode.Mn, r) {
+		isPunctuation := r < utf8.RuneSelf && !isASCIIWord(byte(r)) && r != '+' && r != '#'
+		if isPunctuation || unicode.Is(unicode.Variation_Selector, r) || r < 0x0700 && unicode.Is(unicode.Mn, r) {
 			return -1
 		}
 		return r

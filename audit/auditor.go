@@ -1,15 +1,17 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/model"
-	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -19,6 +21,13 @@ type Auditor struct {
 	store   storage.Storage
 	options Options
 	rules   []Rule
+	// audited maps an auditKey to the *engine.Site of its last audit, if the auditor is incremental.
+	audited *sync.Map
+}
+
+type auditKey struct {
+	crawl    *model.Site
+	baseline int64
 }
 
 // New returns an auditor that runs the built-in rules and any of your own. A wrong option or
@@ -36,6 +45,14 @@ func New(store storage.Storage, options Options, own ...Rule) (*Auditor, error) 
 		return nil, err
 	}
 	return &Auditor{store: store, options: options, rules: rules}, nil
+}
+
+// Incremental returns a copy of the auditor that remembers what the rules found. When it audits the same
+// *archive.Crawl again, against the same baseline, only the rules that set NeedsVitals run again, and the result is that of a
+// whole audit. Use it to audit at once, measure Core Web Vitals and then bring the result up to date. It keeps every crawl
+// that it has audited in memory, so make one for each crawl.
+func (a *Auditor) Incremental() *Auditor {
+	return &Auditor{a.store, a.options, a.rules, new(sync.Map)}
 }
 
 // Audit audits a crawl that has ended, and stores the result in place of any earlier one. It
@@ -59,19 +76,13 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 	if baseline != nil && (baseline.Site != crawl.Site || baseline.ID >= crawl.ID) {
 		return nil, fmt.Errorf("%w baseline: crawl %d of %s does not come before crawl %d of %s", sitewalk.ErrInvalid, baseline.ID, baseline.Site, crawl.ID, crawl.Site)
 	}
-	s, err := openSite(ctx, a.store, crawl, a.options.Thresholds)
+	s, err := engine.Open(ctx, a.store, crawl, baseline, a.options.Thresholds)
 	if err != nil {
 		return nil, err
 	}
-	s.previous = baseline
-	if baseline != nil {
-		if _, s.before, err = model.Compared(ctx, crawl, baseline); err != nil {
-			return nil, err
-		}
-	}
 	result, err := a.run(s)
 	if err == nil && baseline != nil {
-		err = a.compare(s, result)
+		err = a.compare(ctx, s, result)
 	}
 	if err != nil {
 		return nil, err
@@ -84,66 +95,42 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 }
 
 // compare sets a result against its baseline's stored audit, or else against one made for the purpose.
-func (a *Auditor) compare(s *site, result *Result) error {
-	before, err := load(s.ctx, a.store, s.previous)
+func (a *Auditor) compare(ctx context.Context, s *engine.Site, result *Result) error {
+	before, err := load(ctx, a.store, s.Baseline)
 	if err != nil {
 		return err
 	}
-	limits := a.options.Thresholds
+	thresholds := a.options.Thresholds
 	if before != nil {
-		limits = before.Options.Thresholds
+		thresholds = before.Options.Thresholds
 	}
-	earlier, err := openSite(s.ctx, a.store, s.previous, limits)
+	earlier, err := engine.Open(ctx, a.store, s.Baseline, nil, thresholds)
 	if err == nil && before == nil {
 		before, err = a.run(earlier)
 	}
 	if err != nil {
 		return err
 	}
-	compare(a.newJudge(s, result), a.newJudge(earlier, before))
-	return nil
+	compare(a.newJudge(ctx, s, result), a.newJudge(ctx, earlier, before))
+	return cmp.Or(s.Err, earlier.Err)
 }
 
-// run runs the rules.
-func (a *Auditor) run(s *site) (*Result, error) {
-	passes := make([]*Pass, len(a.rules))
-	var visits []func(*Page)
-	for i := range a.rules {
-		pass := &Pass{site: s, rule: &a.rules[i], causes: map[string]*draft{}, notes: map[note]*note{}, reported: map[uint64]*note{}, doubted: map[string]bool{}}
-		switch passes[i] = pass; {
-		case a.options.disables(pass.rule.ID):
-			pass.off = true
-		case s.minimal() && !pass.rule.Minimal:
-			pass.Unknown("the crawl did not keep what the rule needs")
-		default:
-			pass.rule.Check(pass)
-			visits = append(visits, pass.eachPage...)
+// run runs the rules that are not switched off.
+func (a *Auditor) run(s *engine.Site) (*Result, error) {
+	key := auditKey{crawl: s.Model}
+	if s.Baseline != nil {
+		key.baseline = s.Baseline.ID
+	}
+	if a.audited != nil {
+		if last, ok := a.audited.Load(key); ok {
+			s.Resume(last.(*engine.Site))
 		}
 	}
-	s.reading = true
-	err := s.readPages(func(page *Page) {
-		for _, visit := range visits {
-			visit(page)
-		}
-	})
-	if err != nil {
+	if err := s.Run(slices.DeleteFunc(slices.Clone(a.rules), a.options.disables)); err != nil {
 		return nil, err
 	}
-	for _, pass := range passes {
-		for len(pass.finally) > 0 { // One may register another.
-			finish := pass.finally[0]
-			pass.finally = pass.finally[1:]
-			finish()
-		}
-		pass.eachPage, pass.notes, pass.reported = nil, nil, nil
+	if a.audited != nil {
+		a.audited.Store(key, s)
 	}
-	if s.err != nil {
-		return nil, s.err
-	}
-	result := &Result{Site: s.crawl.Site, Crawl: s.crawl.ID, AuditedAt: journal.Now(), Options: a.options, Causes: s.assemble(passes)}
-	result.Standing = s.report.Standing
-	for _, pass := range passes {
-		result.Rules = append(result.Rules, pass.verdict())
-	}
-	return result, nil
+	return a.newResult(s), nil
 }

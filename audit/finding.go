@@ -3,12 +3,10 @@ package audit
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/cespare/xxhash/v2"
-
-	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 )
 
 // Finding is one fault at one URL.
@@ -60,48 +58,7 @@ type Cause struct {
 	waived bool
 }
 
-// hit is a finding in little memory. A menu of 200 redirected links on 10,000 pages makes two
-// million, but only 200 notes.
-type hit struct {
-	url     string
-	note    *note
-	novelty novelty
-}
-
-// novelty is how a finding stands to the baseline.
-type novelty uint8
-
-const (
-	known novelty = iota
-	certainlyNew
-	maybeNew
-)
-
-// note is a finding less its URL.
-type note struct {
-	Rule     string   `json:"rule"`
-	Severity Severity `json:"severity"`
-	Subject  string   `json:"subject,omitempty"`
-	Target   string   `json:"target,omitempty"`
-	Message  string   `json:"message"`
-	Evidence string   `json:"evidence,omitempty"`
-	// OnPage is true if the URL is an ok page's.
-	OnPage bool `json:"on_page,omitempty"`
-	// NotIndexable is that page's.
-	NotIndexable storage.Reason `json:"not_indexable,omitempty"`
-}
-
-// identity is what a finding's ID spells out. Fixes and waivers store it, so it must never change.
-func (h hit) identity() uint64 {
-	var digest xxhash.Digest
-	digest.Reset()
-	for _, part := range [...]string{h.note.Rule, "\x00", h.url, "\x00", h.note.Subject} {
-		_, _ = digest.WriteString(part) // It never fails.
-	}
-	return digest.Sum64()
-}
-
-func (h hit) id() string { return findingID(h.identity()) }
+type hit = engine.Hit
 
 func findingID(identity uint64) string { return fmt.Sprintf("%016x", identity) }
 
@@ -110,21 +67,13 @@ func parseFindingID(id string) (identity uint64, ok bool) {
 	return identity, err == nil && id == findingID(identity)
 }
 
-// causeID is stored like a finding's identity.
-func causeID(rule, key string) string {
-	if key == "" {
-		return rule
-	}
-	return fmt.Sprintf("%s:%010x", rule, xxhash.Sum64String(key)>>24)
-}
-
 // Findings yields the cause's findings: its own rule's first, and of those the ones that matter most.
 func (c Cause) Findings() iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
 		for _, h := range c.hits {
 			if !yield(Finding{
-				ID: h.id(), Rule: h.note.Rule, Severity: h.note.Severity, URL: h.url, Message: h.note.Message, Evidence: h.note.Evidence,
-				Target: h.note.Target, Cause: c.ID, New: h.novelty == certainlyNew, MaybeNew: h.novelty == maybeNew, Waived: c.waived,
+				ID: findingID(h.Identity()), Rule: h.Note.Rule, Severity: h.Note.Severity, URL: h.URL, Message: h.Note.Message, Evidence: h.Note.Evidence,
+				Target: h.Note.Target, Cause: c.ID, New: h.New, MaybeNew: h.MaybeNew, Waived: c.waived,
 			}) {
 				return
 			}
@@ -140,24 +89,39 @@ func (c Cause) with(hits []hit) Cause {
 	c.Severity = Notice
 	urls := make(map[string]bool, len(hits))
 	for _, h := range hits {
-		urls[h.url] = true
-		switch h.novelty {
-		case certainlyNew:
+		urls[h.URL] = true
+		if h.New {
 			c.New++
-		case maybeNew:
+		} else if h.MaybeNew {
 			c.MaybeNew++
-		case known:
 		}
-		if h.note.Severity.AtLeast(c.Severity) {
-			c.Severity = h.note.Severity
+		if h.Note.Severity.AtLeast(c.Severity) {
+			c.Severity = h.Note.Severity
 		}
 	}
 	c.URLs = len(urls)
 	return c
 }
 
-// clone returns a copy that keeps no page's memory alive.
-func (n note) clone() *note {
-	n.Subject, n.Target, n.Message, n.Evidence = strings.Clone(n.Subject), strings.Clone(n.Target), strings.Clone(n.Message), strings.Clone(n.Evidence)
-	return &n
+// identitySet is the identities of some findings, sorted.
+type identitySet []uint64
+
+// identitiesIn returns those of some causes' findings that are at least as bad as a severity.
+func identitiesIn(causes []Cause, atLeast Severity) (set identitySet) {
+	for _, cause := range causes {
+		for _, h := range cause.hits {
+			if h.Note.Severity.AtLeast(atLeast) {
+				set = append(set, h.Identity())
+			}
+		}
+	}
+	slices.Sort(set)
+	return set
+}
+
+func identities(hits []hit) identitySet { return identitiesIn([]Cause{{hits: hits}}, Notice) }
+
+func (s identitySet) has(h hit) bool {
+	_, found := slices.BinarySearch(s, h.Identity())
+	return found
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Fix is someone's intent to mend a finding, a cause or all that a rule finds. Every later crawl
+// Fix is someone's intent to put right a finding, a cause or all that a rule finds. Every later crawl
 // checks it, even once it is fixed, until it is closed.
 type Fix struct {
 	// ID is that of the finding, cause or rule.
@@ -52,18 +52,20 @@ type storedFix struct {
 	Fix
 	// SeenAt is the start of the newest reading of the site that it takes into account.
 	SeenAt time.Time `json:"seen_at"`
-	// Terms are those of the last audit that left none of its findings in doubt.
-	Terms    terms    `json:"terms"`
-	Findings hitTable `json:"findings"`
+	// Conditions are those of the last audit that left none of its findings unknown.
+	Conditions conditions `json:"terms"`
+	Findings   hitTable   `json:"findings"`
 }
 
 const fixPrefix = "sitewalk/fix/"
 
 // fixFindings is all that a fix has covered.
 type fixFindings struct {
-	// pending were last there, or else in doubt, in that order. mended are where the fault would come back.
-	pending, mended []hit
+	// pending were still there or unknown at the last check, in that order. fixed are kept to see if they come back.
+	pending, fixed []hit
 }
+
+func (f fixFindings) all() []hit { return slices.Concat(f.pending, f.fixed) }
 
 func (f *storedFix) findings() (fixFindings, error) {
 	lists := make([]Cause, 2)
@@ -72,7 +74,7 @@ func (f *storedFix) findings() (fixFindings, error) {
 }
 
 func (f *storedFix) setFindings(known fixFindings) {
-	f.Findings = tabulate([]Cause{{hits: known.pending}, {hits: known.mended}})
+	f.Findings = tabulate([]Cause{{hits: known.pending}, {hits: known.fixed}})
 }
 
 // covered returns those of some findings that the fix takes in.
@@ -80,8 +82,8 @@ func (f *storedFix) covered(known fixFindings, hits []hit) []hit {
 	if f.Reach != ReachShown {
 		return hits
 	}
-	shown := identities(Notice, []Cause{{hits: known.pending}, {hits: known.mended}})
-	return slices.DeleteFunc(hits, func(h hit) bool { return !has(shown, h) })
+	shown := identities(known.all())
+	return slices.DeleteFunc(hits, func(h hit) bool { return !shown.has(h) })
 }
 
 // widen adds the findings that were picked to a fix.
@@ -90,15 +92,15 @@ func (f *storedFix) widen(picked selection) error {
 	if err != nil {
 		return err
 	}
-	earlier := identities(Notice, []Cause{{hits: known.pending}, {hits: known.mended}})
-	added := slices.DeleteFunc(slices.Clone(picked.hits), func(h hit) bool { return has(earlier, h) })
+	earlier := identities(known.all())
+	added := slices.DeleteFunc(slices.Clone(picked.hits), func(h hit) bool { return earlier.has(h) })
 	if len(added) > 0 {
 		f.State, f.Detail = FixOpen, ""
 		f.FixedAt = time.Time{}
 	}
 	known.pending = append(known.pending, added...)
 	f.setFindings(known)
-	f.Coverage = coverageOf(picked.reach, len(known.pending)+len(known.mended))
+	f.Coverage = coverageOf(picked.reach, len(known.pending)+len(known.fixed))
 	return nil
 }
 
@@ -118,7 +120,7 @@ func OpenFixWithReach(ctx context.Context, store storage.Storage, result *Result
 	if err != nil {
 		return Fix{}, err
 	}
-	terms, err := termsOf(&crawl, result.Options.Thresholds)
+	conditions, err := conditionsOf(&crawl, result.Options.Thresholds)
 	if err != nil {
 		return Fix{}, err
 	}
@@ -127,7 +129,7 @@ func OpenFixWithReach(ctx context.Context, store storage.Storage, result *Result
 		if fix == nil {
 			fix = &storedFix{
 				Fix:    Fix{ID: id, Rule: picked.rule, Summary: picked.summary, OpenedAt: journal.Now(), State: FixOpen},
-				SeenAt: crawl.StartedAt, Terms: terms,
+				SeenAt: crawl.StartedAt, Conditions: conditions,
 			}
 			fix.setFindings(fixFindings{})
 		}

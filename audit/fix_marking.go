@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -26,7 +27,7 @@ func (a *Auditor) CheckFixes(ctx context.Context, crawl *archive.Crawl) ([]Fix, 
 	if err != nil {
 		return nil, err
 	}
-	s, err := openSite(ctx, a.store, crawl, result.Options.Thresholds)
+	s, err := engine.Open(ctx, a.store, crawl, nil, result.Options.Thresholds)
 	if err != nil {
 		return nil, err
 	}
@@ -34,26 +35,26 @@ func (a *Auditor) CheckFixes(ctx context.Context, crawl *archive.Crawl) ([]Fix, 
 	for _, fix := range fixes {
 		ids = append(ids, fix.ID)
 	}
-	misled, err := a.misledFixes(ctx, crawl.Site, fixes)
+	misled, err := a.fixedBySuspectCrawls(ctx, crawl.Site, fixes)
 	if err != nil {
 		return nil, err
 	}
-	j, concerned := a.newJudge(s, result), &Result{Causes: result.only(ids...)}
-	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, known fixFindings) bool {
+	j, concerned := a.newJudge(ctx, s, result), &Result{Causes: result.only(ids...)}
+	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, known fixFindings) error {
 		if crawl.StartedAt.Before(fix.SeenAt) || fix.State == FixOpen && crawl.StartedAt.Equal(fix.SeenAt) {
-			return false
+			return errUnchanged
 		}
 		if misled[fix.ID] {
 			fix.FixedAt = time.Time{}
 		}
 		fix.SeenAt, fix.CheckedAt, fix.Crawl = crawl.StartedAt, crawl.FinishedAt, crawl.ID
-		j.settle(fix, known, j.believed(fix.covered(known, hitsOf(concerned.only(fix.ID)))))
-		return true
+		j.settle(fix, known, j.trusted(fix.covered(known, hitsOf(concerned.only(fix.ID)))))
+		return s.Err
 	})
 }
 
-// misledFixes returns the IDs of the fixes that a crawl called fixed before it was known to be suspect.
-func (a *Auditor) misledFixes(ctx context.Context, site string, fixes []Fix) (map[string]bool, error) {
+// fixedBySuspectCrawls returns the IDs of the fixes that a crawl called fixed before it was known to be suspect.
+func (a *Auditor) fixedBySuspectCrawls(ctx context.Context, site string, fixes []Fix) (map[string]bool, error) {
 	misled, suspect := map[string]bool{}, map[int64]bool{0: false}
 	for _, fix := range fixes {
 		if fix.State != FixFixed || !fix.FixedAt.Equal(fix.CheckedAt) {
@@ -73,37 +74,37 @@ func (a *Auditor) misledFixes(ctx context.Context, site string, fixes []Fix) (ma
 
 // settle marks a fix by a whole crawl.
 func (j *judge) settle(fix *storedFix, known fixFindings, now []hit) {
-	mended, verdict := identities(Notice, []Cause{{hits: known.mended}}), j.verdictOn(fix.Terms, "")
-	known, sure := fix.settle(slices.Concat(known.pending, known.mended), now, func(h hit) (FixState, string) {
+	fixed, verdict := identities(known.fixed), j.verdictOn(fix.Conditions, "")
+	known, sure := fix.settle(known.all(), now, func(h hit) (FixState, string) {
 		state, reason := verdict(h)
-		if state == FixNotJudged && has(mended, h) {
+		// An unchanged page is as it was when the finding was seen to be fixed.
+		if fixed.has(h) && (state == FixNotJudged || state == FixUnknown && j.isUnchanged(h)) {
 			return FixFixed, ""
-		}
-		if state == FixUnknown && has(mended, h) && j.isUnchanged(h) {
-			return FixFixed, "" // The page is as it was when it was seen to be mended.
 		}
 		return state, reason
 	})
 	// A recheck would ask for a URL that has left the site, and find the fault there again.
-	known.mended = slices.DeleteFunc(known.mended, func(h hit) bool {
-		return j.record(h.url) == nil && j.incomplete() == "" && !j.isRobotsFile(h.url)
+	known.fixed = slices.DeleteFunc(known.fixed, func(h hit) bool {
+		return j.Record(h.URL) == nil && j.Assessment.Missed == "" && j.robotsFile(h.URL) == nil
 	})
 	if fix.setFindings(known); sure {
-		fix.Terms = j.terms
+		fix.Conditions = j.conditions
 	}
 }
 
 // isUnchanged reports whether all that a finding depends on is a page that answered 304.
 func (j *judge) isUnchanged(h hit) bool {
-	page := j.record(h.url)
-	local := j.ran(h.note.Rule) && j.rules[h.note.Rule].Local && h.note.Target == ""
-	return local && page.ok() && page.NotModified && j.distrust(h) == ""
+	page := j.Record(h.URL)
+	local := j.ran(h.Note.Rule) && j.rules[h.Note.Rule].Local && h.Note.Target == ""
+	return local && page.OK() && page.NotModified && j.whyUntrusted(h) == ""
 }
 
+var errUnchanged = errors.New("unchanged")
+
 // mark has change look at each of some fixes that has not been closed meanwhile, and returns them as it
-// left them. They are stored too if it returns true.
-func (a *Auditor) mark(ctx context.Context, site string, fixes []Fix, change func(*storedFix, fixFindings) bool) ([]Fix, error) {
-	errClosed, errUnchanged := errors.New("closed"), errors.New("unchanged")
+// left them. They are stored too, unless it returns errUnchanged.
+func (a *Auditor) mark(ctx context.Context, site string, fixes []Fix, change func(*storedFix, fixFindings) error) ([]Fix, error) {
+	errClosed := errors.New("closed")
 	marked := []Fix{}
 	for _, fix := range fixes {
 		err := storeio.Update(ctx, a.store, site, fixPrefix+fix.ID, func(current *storedFix) (*storedFix, error) {
@@ -112,8 +113,8 @@ func (a *Auditor) mark(ctx context.Context, site string, fixes []Fix, change fun
 			}
 			current.fillIn(current.ID)
 			known, err := current.findings()
-			if err == nil && !change(current, known) {
-				err = errUnchanged
+			if err == nil {
+				err = change(current, known)
 			}
 			fix = current.Fix
 			return current, err
@@ -128,41 +129,42 @@ func (a *Auditor) mark(ctx context.Context, site string, fixes []Fix, change fun
 }
 
 // settle sets a fix's state from the findings that it had and those that it covers now. It returns them
-// sorted anew, and whether none is in doubt.
-func (f *Fix) settle(before, now []hit, verdict func(hit) (FixState, string)) (_ fixFindings, sure bool) {
+// sorted anew, and whether none is unknown.
+func (f *Fix) settle(before, now []hit, verdict verdictFunc) (_ fixFindings, sure bool) {
 	there := slices.Clone(now)
-	var doubted, notJudged, mended []hit
-	var doubt, whyNotJudged string
-	current := identities(Notice, []Cause{{hits: now}})
+	var unknown, notJudged, fixed []hit
+	var whyUnknown, whyNotJudged string
+	current := identities(now)
 	for _, h := range before {
-		if has(current, h) {
+		if current.has(h) {
 			continue
 		}
 		switch state, reason := verdict(h); state {
 		case FixStillThere:
 			there = append(there, h)
 		case FixFixed:
-			mended = append(mended, h)
+			fixed = append(fixed, h)
 		case FixNotJudged:
 			notJudged = append(notJudged, h)
 			whyNotJudged = cmp.Or(whyNotJudged, reason)
 		default:
-			doubted, doubt = append(doubted, h), cmp.Or(doubt, reason)
+			unknown, whyUnknown = append(unknown, h), cmp.Or(whyUnknown, reason)
 		}
 	}
 	switch {
 	case len(there) > 0:
-		if f.State, f.Detail = FixStillThere, "at "+there[0].url; len(there) > 1 {
-			f.Detail = fmt.Sprintf("%s, the first at %s", textutil.Plural(len(there), "finding"), there[0].url)
+		f.State, f.Detail = FixStillThere, "at "+there[0].URL
+		if len(there) > 1 {
+			f.Detail = fmt.Sprintf("%s, the first at %s", textutil.Plural(len(there), "finding"), there[0].URL)
 		}
-		if doubted != nil {
-			f.Detail += "; " + textutil.Number(len(doubted)) + " more not checked"
+		if unknown != nil {
+			f.Detail += "; " + textutil.Number(len(unknown)) + " more not checked"
 		}
 		if !f.FixedAt.IsZero() {
 			f.State = FixRegressed
 		}
-	case len(doubted) > 0:
-		f.State, f.Detail = FixUnknown, doubt
+	case len(unknown) > 0:
+		f.State, f.Detail = FixUnknown, whyUnknown
 	case len(notJudged) > 0:
 		f.State, f.Detail = FixNotJudged, whyNotJudged
 	default:
@@ -171,5 +173,5 @@ func (f *Fix) settle(before, now []hit, verdict func(hit) (FixState, string)) (_
 		}
 		f.State, f.Detail = FixFixed, ""
 	}
-	return fixFindings{pending: slices.Concat(there, doubted, notJudged), mended: mended}, doubted == nil
+	return fixFindings{pending: slices.Concat(there, unknown, notJudged), fixed: fixed}, unknown == nil
 }

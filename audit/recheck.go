@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/sitemaps"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/hostqueue"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
@@ -24,7 +26,7 @@ type RecheckOptions struct {
 	// IDs are the fixes to check. Default: all of the site's.
 	IDs []string
 	// MaxPages is how many of one fix's pages to read, and how many of the other URLs that they concern; or
-	// sitewalk.NoLimit. If it has more and these are mended, it is unknown. Default: 20.
+	// sitewalk.NoLimit. If it has more and these are fixed, it is unknown. Default: 20.
 	MaxPages int
 	// Wiring should be the crawl's: a recheck needs the same transport, secrets and extractors. Default: none.
 	Wiring sitewalk.Wiring
@@ -42,7 +44,8 @@ func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options Rec
 	if options.MaxPages = cmp.Or(options.MaxPages, defaultRecheckPages); options.MaxPages < sitewalk.NoLimit {
 		return nil, fmt.Errorf("%w option MaxPages: %d is negative", sitewalk.ErrInvalid, options.MaxPages)
 	}
-	r := recheck{Auditor: Auditor{store: a.store, options: Options{Thresholds: a.options.Thresholds}}, crawl: crawl, maxPages: options.MaxPages, planned: map[string]bool{}}
+	r := recheck{Auditor: Auditor{store: a.store}, crawl: crawl, maxPages: options.MaxPages, planned: map[string]bool{}}
+	r.options.Thresholds = a.options.Thresholds
 	if last, err := load(ctx, a.store, crawl); err != nil {
 		return nil, err
 	} else if last != nil {
@@ -55,20 +58,20 @@ func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options Rec
 	if err := r.look(ctx, options.Wiring); err != nil {
 		return nil, err
 	}
-	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, known fixFindings) bool {
-		if r.judge == nil || !slices.ContainsFunc(slices.Concat(known.pending, known.mended), r.canJudge) {
+	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, known fixFindings) error {
+		if r.judge == nil || !slices.ContainsFunc(known.all(), r.canJudge) {
 			// Nothing was learned, so what the last crawl said stays in the store.
 			if fix.State != FixFixed {
 				fix.State, fix.Detail = FixUnknown, reasonFullCrawl
 			}
-			return false
+			return errUnchanged
 		}
 		if started.Before(fix.SeenAt) {
-			return false
+			return errUnchanged
 		}
 		fix.SeenAt, fix.CheckedAt, fix.Crawl = started, journal.Now(), 0
 		r.settle(fix, known)
-		return true
+		return r.judge.Err
 	})
 }
 
@@ -87,10 +90,10 @@ type recheck struct {
 // plan returns the fixes to check, and notes their rules and URLs.
 func (r *recheck) plan(ctx context.Context, rules []Rule, ids []string) ([]Fix, error) {
 	fixes := []Fix{}
-	if hasSitemapHreflang(r.crawl) || missedSitemap(r.crawl) { // A recheck reads no sitemap.
+	if sitemaps.HaveHreflang(r.crawl) || sitemaps.AnyMissed(r.crawl) { // A recheck reads no sitemap.
 		rules = slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return matches("hreflang.*", rule.ID) })
 	}
-	r.rules = slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return !slices.Contains(hollowRules(), rule.ID) })
+	r.rules = slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return !slices.Contains(noContentRules(), rule.ID) })
 	for fix, err := range storeio.Values[storedFix](ctx, r.store, r.crawl.Site, fixPrefix) {
 		if err != nil {
 			return nil, err
@@ -104,16 +107,16 @@ func (r *recheck) plan(ctx context.Context, rules []Rule, ids []string) ([]Fix, 
 		}
 		pages, targets := map[string]bool{}, map[string]bool{}
 		fits := func(urls map[string]bool, url string) bool { return url == "" || urls[url] || len(urls) != r.maxPages }
-		for _, h := range slices.Concat(known.pending, known.mended) {
-			if i := slices.IndexFunc(rules, func(rule Rule) bool { return rule.ID == h.note.Rule }); i >= 0 && rules[i].Local && !r.canJudge(h) {
+		for _, h := range known.all() {
+			if i := slices.IndexFunc(rules, func(rule Rule) bool { return rule.ID == h.Note.Rule }); i >= 0 && rules[i].Local && !r.canJudge(h) {
 				r.rules = append(r.rules, rules[i])
 			}
-			if r.canJudge(h) && fits(pages, h.url) && fits(targets, h.note.Target) {
-				if pages[h.url] = true; h.note.Target != "" {
-					targets[h.note.Target] = true
+			if r.canJudge(h) && fits(pages, h.URL) && fits(targets, h.Note.Target) {
+				if pages[h.URL] = true; h.Note.Target != "" {
+					targets[h.Note.Target] = true
 				}
-				r.want(h.url)
-				r.want(h.note.Target)
+				r.want(h.URL)
+				r.want(h.Note.Target)
 			}
 		}
 		fixes = append(fixes, fix.Fix)
@@ -127,7 +130,7 @@ func (r *recheck) plan(ctx context.Context, rules []Rule, ids []string) ([]Fix, 
 }
 
 func (r *recheck) canJudge(h hit) bool {
-	return slices.ContainsFunc(r.rules, func(rule Rule) bool { return rule.ID == h.note.Rule })
+	return slices.ContainsFunc(r.rules, func(rule Rule) bool { return rule.ID == h.Note.Rule })
 }
 
 func (r *recheck) want(url string) {
@@ -146,7 +149,7 @@ func (r *recheck) look(ctx context.Context, wiring sitewalk.Wiring) error {
 	if err != nil {
 		return err
 	}
-	scope := scopeOf(r.crawl, options)
+	scope := engine.ScopeOf(r.crawl, options)
 	options.URLs = slices.DeleteFunc(r.list, func(url string) bool { return !urls.IsWeb(url) || !scope.HasHost(url) })
 	if len(options.URLs) == 0 {
 		return nil // Or it would crawl the whole site.
@@ -165,39 +168,41 @@ func (r *recheck) look(ctx context.Context, wiring sitewalk.Wiring) error {
 	if err != nil {
 		return err
 	}
-	s, err := openSite(ctx, scratch, crawl, r.options.Thresholds)
+	s, err := engine.Open(ctx, scratch, crawl, nil, r.options.Thresholds)
 	if err != nil {
 		return err
 	}
-	if s.report, err = assess.Against(ctx, assess.Subject{Crawl: &crawl.Crawl, Site: s.model, Robots: assessed.Googlebot}, r.store, &r.crawl.Crawl); err != nil {
+	report, err := assess.Against(ctx, assess.Subject{Crawl: &crawl.Crawl, Site: s.Model, Robots: assessed.Googlebot}, r.store, &r.crawl.Crawl)
+	if err != nil {
 		return err
 	}
-	s.home, s.rechecking = cmp.Or(r.crawl.Home, s.home), true // A list has no homepage of its own.
+	s.Recheck = true
+	s.SetReport(report, cmp.Or(r.crawl.Home, s.Home)) // A list has no homepage of its own.
 	result, err := r.run(s)
 	if err == nil {
-		r.judge = r.newJudge(s, result)
+		r.judge = r.newJudge(ctx, s, result)
 	}
 	return err
 }
 
-// settle marks one fix. A finding that was mended, and was not read again, is taken to have stayed so.
+// settle marks one fix. A finding that was fixed, and was not read again, is taken to have stayed so.
 func (r *recheck) settle(fix *storedFix, known fixFindings) {
-	hits, mended, verdict := slices.Concat(known.pending, known.mended), identities(Notice, []Cause{{hits: known.mended}}), r.judge.verdictOn(fix.Terms, "")
+	hits, fixed, verdict := known.all(), identities(known.fixed), r.judge.verdictOn(fix.Conditions, "")
 	own := map[string]bool{}
 	for _, h := range hits {
-		own[h.url] = true
+		own[h.URL] = true
 	}
 	// Other URLs were read only as targets or for other fixes, and out of their setting.
-	now := slices.DeleteFunc(hitsOf(r.judge.result.only(fix.ID)), func(h hit) bool { return !own[h.url] })
-	settled, _ := fix.settle(hits, r.judge.believed(fix.covered(known, now)), func(h hit) (FixState, string) {
+	now := slices.DeleteFunc(hitsOf(r.judge.result.only(fix.ID)), func(h hit) bool { return !own[h.URL] })
+	settled, _ := fix.settle(hits, r.judge.trusted(fix.covered(known, now)), func(h hit) (FixState, string) {
 		switch canJudge := r.canJudge(h); {
-		case r.judge.distrust(h) != "":
+		case r.judge.whyUntrusted(h) != "":
 			return verdict(h)
-		case canJudge && r.isCured(h):
+		case canJudge && r.isFixedAtTarget(h):
 			return FixFixed, ""
-		case canJudge && r.planned[h.url] && (h.note.Target == "" || r.planned[h.note.Target]):
+		case canJudge && r.planned[h.URL] && (h.Note.Target == "" || r.planned[h.Note.Target]):
 			return verdict(h)
-		case has(mended, h):
+		case fixed.has(h):
 			return FixFixed, ""
 		case canJudge:
 			return FixUnknown, fmt.Sprintf("the pages that were read again are mended, but %s for all of its %s", reasonFullCrawl, textutil.Plural(len(known.pending), "finding"))
@@ -207,7 +212,7 @@ func (r *recheck) settle(fix *storedFix, known fixFindings) {
 	fix.setFindings(settled)
 }
 
-func (r *recheck) isCured(h hit) bool {
-	cured, target := r.judge.rules[h.note.Rule].cured, r.judge.record(h.note.Target)
-	return cured != nil && target != nil && cured(target) && cmp.Or(r.judge.hollow(target), r.judge.doubtAnswer(target)) == ""
+func (r *recheck) isFixedAtTarget(h hit) bool {
+	isFixed, target := r.judge.rules[h.Note.Rule].FixedAtTarget, r.judge.Record(h.Note.Target)
+	return isFixed != nil && target != nil && isFixed(target) && cmp.Or(r.judge.noContent(target), r.judge.unknownAtLanding(target)) == ""
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -103,10 +104,11 @@ func (r *Result) Count(atLeast Severity) (all, fresh int) {
 			}
 		}
 		for _, h := range cause.hits {
-			if !h.note.Severity.AtLeast(atLeast) {
+			if !h.Note.Severity.AtLeast(atLeast) {
 				continue
 			}
-			if all++; h.novelty != known || r.Baseline == 0 {
+			all++
+			if h.New || h.MaybeNew || r.Baseline == 0 {
 				fresh++
 			}
 		}
@@ -146,13 +148,13 @@ func (r *Result) Groups() []Group {
 		urls := map[string]bool{}
 		for _, cause := range groups[i].Causes {
 			for _, h := range cause.hits {
-				urls[h.url] = true
+				urls[h.URL] = true
 			}
 		}
 		groups[i].URLs = len(urls)
 	}
 	slices.SortStableFunc(groups, func(a, b Group) int {
-		return cmp.Or(cmp.Compare(b.Severity.rank(), a.Severity.rank()), cmp.Compare(b.weight(), a.weight()))
+		return cmp.Or(cmp.Compare(engine.Rank(b.Severity), engine.Rank(a.Severity)), cmp.Compare(b.weight(), a.weight()))
 	})
 	return groups
 }
@@ -166,7 +168,7 @@ func (g Group) weight() (sum float64) {
 
 func rank(causes []Cause) {
 	slices.SortFunc(causes, func(a, b Cause) int {
-		return cmp.Or(cmp.Compare(b.Severity.rank(), a.Severity.rank()), cmp.Compare(b.Weight, a.Weight), cmp.Compare(b.URLs, a.URLs),
+		return cmp.Or(cmp.Compare(engine.Rank(b.Severity), engine.Rank(a.Severity)), cmp.Compare(b.Weight, a.Weight), cmp.Compare(b.URLs, a.URLs),
 			strings.Compare(a.Summary, b.Summary), strings.Compare(a.ID, b.ID))
 	})
 }

@@ -5,114 +5,89 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
-	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 )
 
-// assemble turns what the rules reported into ranked causes.
-func (s *site) assemble(passes []*Pass) []Cause {
-	byID, partOf := map[string]*Cause{}, map[string]string{}
-	for _, pass := range passes {
-		for key, draft := range pass.causes {
-			cause := &Cause{ID: causeID(pass.rule.ID, key), Rule: pass.rule.ID, Summary: draft.hits[0].note.Message, hits: draft.hits}
-			if slices.ContainsFunc(cause.hits, func(h hit) bool { return h.note.Message != cause.Summary }) {
-				cause.Summary = pass.rule.Title
+// newResult turns what the rules reported into ranked causes and a status for each rule.
+func (a *Auditor) newResult(s *engine.Site) *Result {
+	result := &Result{Site: s.Crawl.Site, Crawl: s.Crawl.ID, AuditedAt: journal.Now(), Options: a.options, Standing: s.Assessment.Standing}
+	causes := map[string]*Cause{}
+	partOf := map[string]string{}
+	for _, rule := range a.rules {
+		output, ran := s.Outputs[rule.ID]
+		summary := RuleResult{ID: rule.ID, Title: rule.Title, Why: rule.Why, Fix: rule.Fix, Status: RulePassed}
+		if !ran {
+			summary.Status = RuleOff
+		}
+		for _, unknown := range output.Unknown {
+			summary.Status = RuleUnknown
+			summary.Unknown = append(summary.Unknown, Unknown(unknown))
+		}
+		for _, reported := range output.Causes {
+			summary.Status = RuleFailed
+			summary.Findings += len(reported.Hits)
+			cause := &Cause{ID: reported.ID, Rule: rule.ID, Summary: reported.Hits[0].Note.Message, hits: reported.Hits}
+			if a.audited != nil { // The next audit starts from the same hits.
+				cause.hits = slices.Clone(cause.hits)
 			}
-			if !pass.ordered {
-				s.sortHits(cause.hits)
+			if slices.ContainsFunc(cause.hits, func(h hit) bool { return h.Note.Message != cause.Summary }) {
+				cause.Summary = rule.Title
 			}
-			byID[cause.ID], partOf[cause.ID] = cause, draft.partOf
+			causes[cause.ID] = cause
+			partOf[cause.ID] = reported.PartOf
 		}
+		result.Rules = append(result.Rules, summary)
 	}
-	var parts []string
-	for _, id := range slices.Sorted(maps.Keys(byID)) {
-		whole := id
-		for byID[partOf[whole]] != nil { // The built-in rules make no circle.
-			whole = partOf[whole]
-		}
-		if whole != id {
-			byID[whole].hits, parts = append(byID[whole].hits, byID[id].hits...), append(parts, id)
-		}
+	mergeParts(causes, partOf)
+	var totalScore float64
+	for _, record := range s.Records {
+		totalScore += record.Graph.LinkScore
 	}
-	for _, id := range parts {
-		delete(byID, id)
+	result.Causes = make([]Cause, 0, len(causes))
+	for _, cause := range causes {
+		cause.Weight = weigh(s, cause.hits, totalScore)
+		result.Causes = append(result.Causes, cause.with(cause.hits))
 	}
-	causes := make([]Cause, 0, len(byID))
-	for _, cause := range byID {
-		cause.Weight = s.weigh(cause.hits)
-		causes = append(causes, cause.with(cause.hits))
-	}
-	rank(causes)
-	return causes
+	rank(result.Causes)
+	return result
 }
 
-func (s *site) sortHits(hits []hit) {
-	type scored struct {
-		hit
-		score float64
-	}
-	list := make([]scored, len(hits))
-	for i, h := range hits {
-		list[i] = scored{h, s.score(h.url)}
-	}
-	slices.SortFunc(list, func(a, b scored) int {
-		if a.score != b.score {
-			return cmp.Compare(b.score, a.score)
+// mergeParts moves each cause that is part of another into the outermost one. A circle ends at the last one met.
+func mergeParts(causes map[string]*Cause, partOf map[string]string) {
+	merged := map[string]bool{}
+	for _, id := range slices.Sorted(maps.Keys(causes)) {
+		whole := id
+		for seen := []string{id}; causes[partOf[whole]] != nil && !slices.Contains(seen, partOf[whole]); seen = append(seen, whole) {
+			whole = partOf[whole]
 		}
-		return cmp.Or(strings.Compare(a.url, b.url), strings.Compare(a.note.Subject, b.note.Subject))
-	})
-	for i := range list {
-		hits[i] = list[i].hit
+		delete(partOf, whole)
+		if whole != id {
+			causes[whole].hits = append(causes[whole].hits, causes[id].hits...)
+			merged[id] = true
+		}
 	}
+	maps.DeleteFunc(causes, func(id string, _ *Cause) bool { return merged[id] })
 }
 
 // weigh returns a cause's weight. A URL that is not a page has that of its best-linked linker.
-func (s *site) weigh(hits []hit) float64 {
-	sum, counted := 0.0, make(map[*Record]bool, len(hits))
+func weigh(s *engine.Site, hits []hit, totalScore float64) float64 {
+	var sum float64
+	counted := make(map[*Record]bool, len(hits))
 	for _, h := range hits {
-		record := s.record(h.url)
+		record := s.Record(h.URL)
 		if record == nil {
 			return 1
 		}
-		if record.Outcome != storage.OutcomeOK && record.linker != nil {
-			record = record.linker
+		if !record.OK() {
+			record = cmp.Or(record.BestLinker(), record)
 		}
 		if !counted[record] {
-			sum, counted[record] = sum+record.Graph.LinkScore, true
+			counted[record] = true
+			sum += record.Graph.LinkScore
 		}
 	}
 	// Rounding keeps the order of addition from deciding between equals.
-	return math.Round(sum/max(s.totalScore, 1)*1e6) / 1e6
-}
-
-// verdict sums up a pass.
-func (p *Pass) verdict() RuleResult {
-	result := RuleResult{ID: p.rule.ID, Title: p.rule.Title, Why: p.rule.Why, Fix: p.rule.Fix}
-	for _, cause := range p.causes {
-		result.Findings += len(cause.hits)
-	}
-	// Finding nothing shows nothing if no page was read, or if pages are judged against a part of the site.
-	if reason := p.incomplete(); !p.off && result.Findings == 0 && p.unknown == nil && reason != "" && (!p.rule.Local || p.crawl.Counts.OK == 0 && !p.listed()) {
-		p.Unknown(reason)
-	}
-	// So it is where a preview's canonicals all name the live site.
-	if p.judgesContent && result.Findings == 0 && p.unknown == nil && !p.listed() && !slices.ContainsFunc(p.records, (*Record).judged) {
-		p.Unknown("no page is indexable and has content to judge")
-	}
-	for _, unknown := range p.unknown {
-		slices.Sort(unknown.URLs)
-		result.Unknown = append(result.Unknown, Unknown{Reason: unknown.Reason, URLs: slices.Compact(unknown.URLs)})
-	}
-	switch {
-	case p.off:
-		result.Status = RuleOff
-	case result.Findings > 0:
-		result.Status = RuleFailed
-	case result.Unknown != nil:
-		result.Status = RuleUnknown
-	default:
-		result.Status = RulePassed
-	}
-	return result
+	return math.Round(sum/max(totalScore, 1)*1e6) / 1e6
 }

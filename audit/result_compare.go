@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // comparison sets an audit against its baseline's. Each crawl judges the findings that only the other has.
@@ -16,10 +17,10 @@ type comparison struct {
 
 // compare marks a result's new findings, and gives it the baseline's that are gone.
 func compare(now, then *judge) {
-	if now.report.Reference == then.crawl.ID {
-		then.report.AddStandIns(now.report.Restored)
+	if now.Report.Reference == then.Crawl.ID {
+		then.Report.AddStandIns(now.Report.Restored)
 	}
-	c := comparison{now: now, then: then, recovered: recovery(now.site, then.site)}
+	c := comparison{now: now, then: then, recovered: recovery(now, then)}
 	earlier := merged(then.result.Causes, then.result.unseen)
 	now.result.Baseline = then.result.Crawl
 	c.markNew(earlier)
@@ -27,42 +28,39 @@ func compare(now, then *judge) {
 }
 
 // recovery names a URL that an earlier crawl failed to read, and that does not fail in the same way for a later one.
-func recovery(now, then *site) string {
-	for _, r := range then.records {
-		later := now.record(r.URL)
+func recovery(now, then *judge) string {
+	for _, r := range then.Records {
+		later := now.Record(r.URL)
 		var recovered bool
 		switch {
-		case later == nil || later.isGone():
+		case later == nil || assess.MeansGone(later.Status):
 			recovered = assess.IsTransientFailure(r.Page) // Whatever links it had went with it.
-		case r.ok():
-			recovered = then.report.IsStandIn(r.URL) && !now.report.IsStandIn(r.URL) || r.Size == 0 && later.Size > 0
+		case r.OK():
+			recovered = then.Report.IsStandIn(r.URL) && !now.Report.IsStandIn(r.URL) || r.Size == 0 && later.Size > 0
 		default:
-			recovered = !r.isGone() && !r.redirectsForGood() && (later.Outcome != r.Outcome || later.Status != r.Status)
+			movedForGood := r.Outcome == storage.OutcomeRedirect && !assess.IsTemporaryRedirect(r.Page)
+			recovered = !assess.MeansGone(r.Status) && !movedForGood && (later.Outcome != r.Outcome || later.Status != r.Status)
 		}
 		if recovered {
-			return then.short(r.URL) + " was not read"
+			return then.Short(r.URL) + " was not read"
 		}
 	}
 	return ""
 }
 
 func (c *comparison) markNew(earlier []Cause) {
-	before := map[Severity][]uint64{}
+	before := map[Severity]identitySet{}
 	for _, severity := range []Severity{Error, Warning, Notice} {
-		before[severity] = identities(severity, earlier)
+		before[severity] = identitiesIn(earlier, severity)
 	}
-	absence := c.then.verdictOn(c.now.terms, c.recovered)
+	absence := c.then.verdictOn(c.now.conditions, c.recovered)
 	for i, cause := range c.now.result.Causes {
 		for k, h := range cause.hits {
-			switch {
-			case has(before[h.note.Severity], h):
-				cause.hits[k].novelty = known
-			case c.now.mayBePassing(h):
-				cause.hits[k].novelty = maybeNew
-			case has(before[Notice], h), c.wasAbsent(h, absence): // One that has grown worse is new at its severity.
-				cause.hits[k].novelty = certainlyNew
-			default:
-				cause.hits[k].novelty = maybeNew
+			if !before[h.Note.Severity].has(h) {
+				// One that has grown worse is new at its severity.
+				isNew := !c.now.mayBeTransient(h) && (before[Notice].has(h) || c.wasAbsent(h, absence))
+				cause.hits[k].New = isNew
+				cause.hits[k].MaybeNew = !isNew
 			}
 		}
 		c.now.result.Causes[i] = cause.with(cause.hits)
@@ -70,60 +68,58 @@ func (c *comparison) markNew(earlier []Cause) {
 }
 
 // wasAbsent reports whether the baseline shows that a finding was not there.
-func (c *comparison) wasAbsent(h hit, verdict func(hit) (FixState, string)) bool {
-	if matches("change.*", h.note.Rule) {
+func (c *comparison) wasAbsent(h hit, verdict verdictFunc) bool {
+	if matches("change.*", h.Note.Rule) {
 		return true
 	}
-	if r := c.then.record(h.url); r.fails() && r.final.isGone() && c.then.ran(h.note.Rule) {
+	if r := c.then.Record(h.URL); r.Fails() && assess.MeansGone(r.Final().Status) && c.then.ran(h.Note.Rule) {
 		return true
 	}
 	state, _ := verdict(h)
 	return state != FixUnknown
 }
 
-// mayBePassing reports whether a finding may tell of this crawl's troubles, and not of the site.
-func (j *judge) mayBePassing(h hit) bool {
-	if j.distrust(h) != "" {
+// needsAllPages reports whether a page that is missing from a crawl can make a rule fire elsewhere.
+func needsAllPages(rule *Rule) bool { return !rule.Local && !rule.Pairwise && !rule.Event }
+
+// mayBeTransient reports whether a finding may tell of this crawl's troubles, and not of the site.
+func (j *judge) mayBeTransient(h hit) bool {
+	if j.whyUntrusted(h) != "" {
 		return true
 	}
-	rule := j.rules[h.note.Rule]
-	return rule.needsAllPages() && j.newFailure != ""
+	return needsAllPages(j.rules[h.Note.Rule]) && j.newFailure != ""
 }
 
-// sortMissing sorts the baseline's findings that the result lacks.
+// sortMissing sorts the baseline's findings that the result lacks into resolved, not judged and unseen.
 func (c *comparison) sortMissing(earlier []Cause) {
 	j, result := c.now, c.now.result
-	verdict := j.verdictOn(c.then.terms, "")
-	recent := identities(Notice, c.then.result.Causes)
+	verdict := j.verdictOn(c.then.conditions, "")
+	recent := identitiesIn(c.then.result.Causes, Notice)
 	for _, cause := range earlier {
 		var resolved, notJudged, unseen []hit
 		for _, h := range cause.hits {
-			if has(j.found, h) {
+			if j.found.has(h) {
 				continue
 			}
-			// Among the unseen, that mark is kept for a finding that may never have been.
-			doubtful := h.novelty == maybeNew
-			if has(recent, h) {
-				doubtful = c.mayNeverHaveBeen(h)
+			// Among the unseen, MaybeNew marks a finding that may never have been real.
+			kept := hit{URL: h.URL, Note: h.Note, MaybeNew: h.MaybeNew}
+			if recent.has(h) {
+				kept.MaybeNew = c.mayBeSpurious(h)
 			}
-			h.novelty = known
-			kept := h
-			if doubtful {
-				kept.novelty = maybeNew
-			}
+			h.New, h.MaybeNew = false, false
 			switch state, _ := verdict(h); {
-			case state == FixFixed && doubtful:
+			case state == FixFixed && kept.MaybeNew:
 				result.Unconfirmed++
 			case state == FixFixed:
 				resolved = append(resolved, h)
 			case state == FixNotJudged:
 				unseen = append(unseen, kept)
-				if has(recent, h) {
+				if recent.has(h) {
 					notJudged = append(notJudged, h)
 				}
 			case state == FixUnknown && j.remembers(h, recent):
 				unseen = append(unseen, kept)
-				if j.ran(h.note.Rule) {
+				if j.ran(h.Note.Rule) {
 					result.Unconfirmed++
 				}
 			}
@@ -136,29 +132,29 @@ func (c *comparison) sortMissing(earlier []Cause) {
 	rank(result.NotJudged)
 }
 
-// mayNeverHaveBeen reports whether the baseline may have made a finding only for what it failed to read.
-func (c *comparison) mayNeverHaveBeen(h hit) bool {
-	if c.then.distrust(h) != "" {
+// mayBeSpurious reports whether the baseline may have made a finding only for what it failed to read.
+func (c *comparison) mayBeSpurious(h hit) bool {
+	if c.then.whyUntrusted(h) != "" {
 		return true
 	}
-	rule := c.now.rules[h.note.Rule]
+	rule := c.now.rules[h.Note.Rule]
 	// A URL that failed then may come back in a later crawl.
-	if rule == nil || !rule.needsAllPages() || c.recovered == "" && (c.then.failedLinks == "" || c.now.incomplete() == "") {
+	if rule == nil || !needsAllPages(rule) || c.recovered == "" && (c.then.FailedLinks == "" || c.now.Assessment.Missed == "") {
 		return false
 	}
 	// A link on a page that the baseline read is new.
-	r := c.now.record(h.url)
-	linkedAnew := r != nil && r.linker != nil && c.then.record(r.linker.URL).ok() && !c.then.report.IsStandIn(r.linker.URL)
-	return h.note.Rule != "graph.orphan" || !linkedAnew
+	r := c.now.Record(h.URL)
+	linkedAnew := r != nil && r.BestLinker() != nil && c.then.Record(r.BestLinker().URL).OK() && !c.then.Report.IsStandIn(r.BestLinker().URL)
+	return h.Note.Rule != "graph.orphan" || !linkedAnew
 }
 
 // remembers reports whether a finding that was not looked for is kept in mind, so as not to be new when it is seen again.
 // That is so while the site has its URL, as far as is known, and for one crawl more.
-func (j *judge) remembers(h hit, recent []uint64) bool {
-	if j.ran(h.note.Rule) && j.rules[h.note.Rule].event {
+func (j *judge) remembers(h hit, recent identitySet) bool {
+	if j.ran(h.Note.Rule) && j.rules[h.Note.Rule].Event {
 		return false
 	}
-	return j.record(h.url) != nil || has(recent, h) || cmp.Or(j.report.WhyMissing(j.home, h.url), j.lapse) != ""
+	return j.Record(h.URL) != nil || recent.has(h) || cmp.Or(j.Report.WhyMissing(j.Home, h.URL), j.RecentFailures) != ""
 }
 
 func appendPart(causes []Cause, whole Cause, hits []hit) []Cause {

@@ -32,12 +32,12 @@ func newSelector(ids ...string) selector {
 func (s selector) split(cause Cause) (taken, rest []hit) {
 	own := Notice
 	for _, h := range cause.hits {
-		if s.ids[cause.Rule] && h.note.Rule == cause.Rule && h.note.Severity.AtLeast(own) {
-			own = h.note.Severity
+		if s.ids[cause.Rule] && h.Note.Rule == cause.Rule && h.Note.Severity.AtLeast(own) {
+			own = h.Note.Severity
 		}
 	}
 	for _, h := range cause.hits {
-		if s.ids[cause.ID] || s.ids[h.note.Rule] || s.ids[cause.Rule] && own.AtLeast(h.note.Severity) || len(s.findings) > 0 && s.findings[h.identity()] {
+		if s.ids[cause.ID] || s.ids[h.Note.Rule] || s.ids[cause.Rule] && own.AtLeast(h.Note.Severity) || len(s.findings) > 0 && s.findings[h.Identity()] {
 			taken = append(taken, h)
 		} else {
 			rest = append(rest, h)
@@ -93,8 +93,8 @@ func (r *Result) find(id string, reach Reach) (selection, error) {
 		return selection{}, fmt.Errorf("a finding, cause or failed rule %q in the audit of crawl %d: %w", id, r.Crawl, storage.ErrNotFound)
 	case id == causes[0].ID:
 		picked.rule, picked.summary = causes[0].Rule, causes[0].Summary
-	case id == picked.hits[0].id():
-		picked.rule, picked.summary = picked.hits[0].note.Rule, picked.hits[0].url+": "+picked.hits[0].note.Message
+	case id == findingID(picked.hits[0].Identity()):
+		picked.rule, picked.summary = picked.hits[0].Note.Rule, picked.hits[0].URL+": "+picked.hits[0].Note.Message
 		picked.reach = ReachShown
 	default:
 		picked.rule, picked.summary = id, r.Rule(id).Title

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -24,8 +25,8 @@ type storedResult struct {
 
 // hitTable is lists of hits, with each URL and note written once.
 type hitTable struct {
-	URLs  []string `json:"urls,omitempty"`
-	Notes []*note  `json:"notes,omitempty"`
+	URLs  []string       `json:"urls,omitempty"`
+	Notes []*engine.Note `json:"notes,omitempty"`
 	// Lists has two numbers for each hit: its URL's index, and twice its note's, plus one if it is new.
 	Lists [][]int32 `json:"lists,omitempty"`
 	// MaybeNew has the places, counted through all the lists, of the hits that may be new.
@@ -81,21 +82,19 @@ func save(ctx context.Context, store storage.Storage, result *Result) error {
 }
 
 func tabulate(causes []Cause) (table hitTable) {
-	urls, notes := map[string]int32{}, map[*note]int32{}
+	urls, notes := map[string]int32{}, map[*engine.Note]int32{}
 	var place int32
 	for _, cause := range causes {
 		list := make([]int32, 0, 2*len(cause.hits))
 		for _, h := range cause.hits {
-			note := 2 * intern(notes, &table.Notes, h.note)
-			switch h.novelty {
-			case certainlyNew:
+			note := 2 * intern(notes, &table.Notes, h.Note)
+			if h.New {
 				note++
-			case maybeNew:
+			} else if h.MaybeNew {
 				table.MaybeNew = append(table.MaybeNew, place)
-			case known:
 			}
 			place++
-			list = append(list, intern(urls, &table.URLs, h.url), note)
+			list = append(list, intern(urls, &table.URLs, h.URL), note)
 		}
 		table.Lists = append(table.Lists, list)
 	}
@@ -127,13 +126,8 @@ func (t hitTable) fill(causes []Cause) error {
 			if url >= uint(len(t.URLs)) || note/2 >= uint(len(t.Notes)) || t.Notes[note/2] == nil {
 				return errDamaged
 			}
-			h := hit{url: t.URLs[url], note: t.Notes[note/2]}
-			if note%2 == 1 {
-				h.novelty = certainlyNew
-			} else if _, maybe := slices.BinarySearch(t.MaybeNew, place); maybe {
-				h.novelty = maybeNew
-			}
-			causes[i].hits[j] = h
+			_, maybeNew := slices.BinarySearch(t.MaybeNew, place)
+			causes[i].hits[j] = hit{URL: t.URLs[url], Note: t.Notes[note/2], New: note%2 == 1, MaybeNew: maybeNew}
 			place++
 		}
 	}

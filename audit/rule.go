@@ -6,81 +6,129 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/rules"
 )
 
-// Severity is how bad a finding is.
-type Severity string
+// Severity is how bad a finding is. It is a string with the methods Valid() bool and AtLeast(Severity) bool.
+type Severity = engine.Severity
 
 // The severities, worst first.
 const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
-	Notice  Severity = "notice"
+	Error   = engine.Error   // "error"
+	Warning = engine.Warning // "warning"
+	Notice  = engine.Notice  // "notice"
 )
 
-// Valid reports whether s is one of the three severities.
-func (s Severity) Valid() bool { return s.rank() > 0 }
+// Rule is one check. ID, Severity, Title and Check are required. The built-in rules have no other fields than these.
+//
+//   - ID string: a group and a name in lower case, such as "link.broken". Findings, fixes and waivers are stored under
+//     it, so it should never change.
+//   - Severity Severity: that of its findings, unless one gives its own.
+//   - Title, When, Why, Fix string: the fault in a few words, what makes it fire, what harm that does, and what to do.
+//   - Check func(*Pass): called once for each audit, to report faults or ask to be shown pages. Keep any state in its
+//     own variables, as audits can run at the same time.
+//   - Thresholds []string: the JSON names of the [Thresholds] that it uses.
+//   - Local bool: a finding's URL and Target are enough to judge it. Then [Auditor.Recheck] or an incomplete crawl can
+//     show that it is fixed; otherwise only a complete crawl can.
+//   - Minimal bool: it needs no more than sitewalk.KeepMinimal keeps. If not, it is unknown on such a crawl.
+//   - NeedsVitals bool: it reads Core Web Vitals, and so runs again once they are measured; see [Auditor.Incremental].
+//   - KeepOrder bool: its findings stay in the order reported, and are not sorted by link score.
+//
+// The other fields help to tell whether a finding that is no longer reported is fixed. The functions may be called
+// when no page has been read, and cannot ask for pages or report.
+//
+//   - AnyPage bool: it judges pages that are not indexable too, so noindex does not make a finding "not judged".
+//   - Pairwise bool: Target is another page that the finding's is too like. If the two become copies, it is still there.
+//   - Event bool: it tells of a change between two crawls, which a third cannot show to be undone.
+//   - StillPresent func(*Pass, *Record) bool: the fault is still at the URL, where another rule may have taken it over.
+//   - FixedAtSource func(p *Pass, r *Record, target string) bool: the URL's record shows the fault gone, even if the URL
+//     or the Target was not read.
+//   - FixedAtTarget func(*Record) bool: the fault is that of linking to Target, whose answer ends it on every page.
+type Rule = engine.Rule
 
-// AtLeast reports whether s is as bad as another, or worse.
-func (s Severity) AtLeast(other Severity) bool { return s.rank() >= other.rank() }
+// Pass is one rule's run over one crawl. Use it only in the rule's functions and those that they register, which all
+// run on one goroutine. Rules share one reading of the crawl, so a rule does not loop over pages: it asks to be shown them.
+//
+//   - EachPage(func(*Page)) asks for every ok page, in order of URL. Only Check itself can ask.
+//   - EachIndexable(func(*Page)) asks for those whose content is worth judging: see Judged in [Record].
+//   - Finally(func()) asks to be called once every page has been shown.
+//   - Report(Fault) adds a finding. One with an earlier one's URL and Subject is dropped. Two different messages at one
+//     URL need a Subject each, or the audit fails.
+//   - Unknown(reason string, urls ...string) says that the rule cannot judge some URLs or, given none, the site. The
+//     reason completes "unknown, because". Nothing that it covers is then called fixed or resolved.
+//   - Fail(error) ends the audit, unless the error is nil. Nothing is stored.
+//
+// These methods read, and end the audit if the store fails. Change nothing that they return.
+//
+//   - Context() and Crawl() return the audit's context and the crawl, which has what a [Page] lacks, such as HTML.
+//   - Record(url) returns the [Record] of a normalised URL, or nil. Records() yields them all, in order of URL.
+//   - OnSite(url) reports whether a URL's host is in scope, and LostContent(url) whether a stand-in has replaced its page.
+//   - BaselinePages() yields a *storage.Page for each ok page of the baseline.
+//   - Content(*storage.Page), RobotsText(storage.RobotsFile) and SitemapEntries(storage.SitemapFile) read a page's text
+//     and details, a robots.txt and a sitemap, of the crawl or the baseline.
+//   - Vitals() returns the *vitals.Survey, or nil if there is none. The rule must set NeedsVitals.
+//
+// Its fields are:
+//
+//   - RuleID string, for a Check that rules share, and Home string: the homepage, or else the start URL.
+//   - Options sitewalk.Options and Assessment storage.Assessment, the crawl's, and Thresholds, with defaults filled in.
+//   - Baseline *archive.Crawl, the crawl to compare with or nil, and Recheck bool, which is true in [Auditor.Recheck].
+//   - RecentFailures and FailedLinks string, empty or a phrase that names the known pages that the crawl failed to
+//     read, and the failing URLs whose links it may have missed.
+type Pass = engine.Pass
 
-func (s Severity) rank() int { return slices.Index([]Severity{Notice, Warning, Error}, s) + 1 }
+// Fault is what a rule reports. The audit makes a [Finding] of it. Its fields are strings:
+//
+//   - URL is where the fault is. Default: the page being shown; at other times it is required.
+//   - Message says what it is, and is required. Evidence is what was seen there.
+//   - Target is the other URL of the site on whose answer the fault depends, if any.
+//   - Subject tells apart the rule's faults at one URL. It is part of a finding's identity, so it should hold nothing
+//     that changes while the fault stays. Default: Target.
+//   - Cause is any text that is equal for the faults that one edit fixes. Default: one cause for them all, whose ID is
+//     the rule's. So give it for all of a rule's faults or for none.
+//   - PartOf is the [CauseID] of another cause that explains this whole cause. If the audit has that, the two are merged.
+//   - Severity, a [Severity], replaces the rule's if it is set.
+type Fault = engine.Fault
 
-// Rule is one check. ID, Severity, Title and Check are required.
-type Rule struct {
-	// ID is a group and a name in lower case, such as "link.broken". Findings, fixes and waivers
-	// are stored under it, so it should never change.
-	ID string `json:"id"`
-	// Severity is that of its findings, unless one gives its own.
-	Severity Severity `json:"severity"`
-	// Title names the fault in a few words.
-	Title string `json:"title"`
-	// When says what makes it fire, Why what harm that does, and Fix what to do about it.
-	When string `json:"when"`
-	Why  string `json:"why"`
-	Fix  string `json:"fix"`
-	// Thresholds are the JSON names of the [Thresholds] that it uses.
-	Thresholds []string `json:"thresholds,omitempty"`
-	// Local is true if a finding's URL and Target are enough to judge it. Then [Auditor.Recheck] or
-	// an incomplete crawl can show that it is fixed; otherwise only a complete crawl can.
-	Local bool `json:"local"`
-	// Minimal is true if it needs no more than sitewalk.KeepMinimal keeps. If not, it is not run on
-	// such a crawl, and is unknown.
-	Minimal bool `json:"minimal"`
-	// Check is called once for each audit. It reports faults, or asks to be shown each page. Keep any
-	// state in its own variables, as audits can run at the same time.
-	Check func(*Pass) `json:"-"`
+// Record is what a crawl knows of one URL. All rules share it, so it must not be changed. It has the field URL, and
+// embeds a *[storage.Page] that has no Header and always has a Graph. URLs that were not requested for the same reason,
+// of which there can be a million, share one storage.Page with an empty URL.
+//
+//   - Final() returns the record at which its redirects end: itself if it has none, and nil if they leave the site.
+//   - Index() is its place among the Records of a [Pass], for keeping state in a slice.
+//   - OK(), Fails() and Unread() report whether it is an ok page, ends at a broken URL, or ends at one that was not read.
+//   - Abnormal() reports whether it has a fault that explains all others: it is empty, a soft 404, an empty shell, a
+//     binary file or a stub that refreshes to another page. It is false until the page has been shown.
+//   - Judged() reports whether it is an ok page, indexable and not abnormal. It and OK, Fails and Unread are false for nil.
+//   - Linkers() counts the other pages that link to this very URL, and BestLinker() returns the one with the highest link
+//     score. Both are known once every page has been shown.
+type Record = engine.Record
 
-	// stands, if set, reports whether the fault is still at a URL where the rule no longer
-	// fires. Another rule may have taken it over, or it may have stopped being news.
-	stands func(*site, *Record) bool
-	// mended, if set, reports whether a URL's record shows the fault gone, though the URL or the Target was not read.
-	mended func(s *site, r *Record, target string) bool
-	// cured, if set, makes the fault that of linking to Target, and reports whether its answer ends it on every page.
-	cured func(*Record) bool
-	// pairs is true if Target is another page that the finding's is too like.
-	pairs bool
-	// anyPage is true if it judges a page whether or not that may be indexed.
-	anyPage bool
-	// event is true if the rule tells of a change, which the next crawl cannot show to be undone.
-	event bool
-}
+// Page is an ok page with all that was kept of it but its HTML. A rule must neither change nor keep it. It embeds a
+// *[Record], and has Header http.Header, Text string, Links []Link and Details [storage.Details]. The details have the
+// hreflang links of the page's sitemap entry too, with the Source "sitemap".
+type Page = engine.Page
 
-// needsAllPages reports whether a page that is missing from a crawl can make the rule fire elsewhere.
-func (r *Rule) needsAllPages() bool { return !r.Local && !r.pairs && !r.event }
+// Link is a link on a page. It embeds a [storage.Link], and has Target *Record, which is nil for a URL that the crawl
+// has no record of, such as another site's or an image's.
+type Link = engine.Link
+
+// Shared returns a fact that several rules need, and calls compute only for the first that asks in an audit. Facts are
+// told apart by their type, so declare one for each. If it is first asked for in a Check, compute may ask to be shown
+// pages, and fill the fact in as they come.
+func Shared[T any](pass *Pass, compute func(*Pass) T) T { return engine.Shared(pass, compute) }
+
+// CauseID returns the ID of the [Cause] under which a rule's faults with some Cause are listed.
+func CauseID(rule, cause string) string { return engine.CauseID(rule, cause) }
 
 // Rules returns the built-in rules.
 func Rules() []Rule {
-	rules := slices.Concat(
-		httpRules(), redirectRules(), linkRules(), hrefRules(), graphRules(), indexRules(), robotsRules(), canonicalRules(), markupRules(),
-		titleRules(), contentRules(), imageRules(), hreflangRules(), paginationRules(), sitemapRules(), schemaRules(), socialRules(), urlRules(),
-		securityRules(), aiRules(), changeRules(), vitalsRules(), businessRules(),
-	)
-	defaults := defaultThresholds()
-	for i := range rules {
-		defaults.explain(&rules[i])
+	all := rules.All()
+	for i := range all {
+		engine.Explain(&all[i])
 	}
-	return rules
+	return all
 }
 
 var ruleID = regexp.MustCompile(`^[a-z][a-z0-9-]{0,40}\.[a-z0-9][a-z0-9.-]{0,80}$`)

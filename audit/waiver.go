@@ -63,7 +63,7 @@ func WaiveWithReach(ctx context.Context, store storage.Storage, result *Result, 
 	waiver.Coverage = coverageOf(picked.reach, len(picked.hits))
 	document := storedWaiver{Waiver: waiver}
 	if picked.reach == ReachShown {
-		document.Findings = identities(Notice, []Cause{{hits: picked.hits}})
+		document.Findings = identities(picked.hits)
 	}
 	return waiver, storeio.Put(ctx, store, result.Site, waiverPrefix+id, 0, &document)
 }

@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit/internal/sitemaps"
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Page is audit.Page.
+type Page struct {
+	*Record
+	Header  http.Header
+	Details storage.Details
+	Text    string
+	Links   []Link
+}
+
+// Link is audit.Link.
+type Link struct {
+	storage.Link
+	Target *Record
+}
+
+// readPages shows every ok page to the rules that asked.
+func (s *Site) readPages() error {
+	translations, err := s.sitemapHreflang()
+	if err != nil {
+		return err
+	}
+	lastLinker := make([]*Record, len(s.Records))
+	for page, err := range model.Scan(s.ctx, s.Model, s.Model.Pages, model.Text|model.Links|model.Details, s.unpack) {
+		if err != nil || s.Err != nil {
+			return cmp.Or(s.Err, err)
+		}
+		for _, t := range translations[page.Record] {
+			relation := storage.Relation{Rel: "alternate", Href: t.URL, URL: t.URL, Hreflang: t.Hreflang, Source: sitemaps.Source}
+			page.Details.Relations = append(page.Details.Relations, relation)
+		}
+		if !s.resumed {
+			s.annotate(page, lastLinker)
+		}
+		s.shownURL = page.URL
+		for _, visit := range s.visits {
+			visit(page)
+		}
+	}
+	s.shownURL = ""
+	return nil
+}
+
+// sitemapHreflang returns the translations that sitemaps give each URL.
+func (s *Site) sitemapHreflang() (map[*Record][]storage.Translation, error) {
+	if !sitemaps.HaveHreflang(s.Crawl) {
+		return nil, nil
+	}
+	translations := map[*Record][]storage.Translation{}
+	for _, file := range s.Crawl.Sitemaps {
+		entries, err := model.Fetch(s.ctx, s.Model, file.Entries, codec.ReadSitemap)
+		if err != nil {
+			return nil, err
+		}
+		for entry := range entries.All() {
+			// A site may list a page plainly, and again with its translations.
+			if r := s.Record(entry.URL); r.OK() && !entry.IsSitemap && translations[r] == nil {
+				translations[r] = entry.Translations
+			}
+		}
+	}
+	return translations, nil
+}
+
+func (s *Site) unpack(row *model.Row, blobs storeio.Blobs) (*Page, error) {
+	content, err := model.Decode(row, blobs, model.Text|model.Details)
+	if err != nil {
+		return nil, err
+	}
+	links, err := storeio.Read(blobs, row.Blobs.Links, s.readLinks)
+	return &Page{s.Records[row.ID], row.ResponseHeader(), content.Details, content.Text, links}, err
+}
+
+func (s *Site) readLinks(content []byte) ([]Link, error) {
+	reader := codec.NewLinkReader(content)
+	targets := make([]*Record, len(reader.Targets))
+	for i, target := range reader.Targets {
+		if target.Internal {
+			targets[i] = s.Record(urls.Cut(target.URL))
+		}
+	}
+	links := make([]Link, reader.Count)
+	for i := range links {
+		target, err := reader.Next(&links[i].Link)
+		if err != nil {
+			return nil, err
+		}
+		links[i].Target = targets[target]
+	}
+	return links, reader.Err()
+}
+
+// annotate notes on the records what only the page's content shows. lastLinker keeps a page from counting twice.
+func (s *Site) annotate(page *Page, lastLinker []*Record) {
+	if s.Options.Keep != sitewalk.KeepMinimal {
+		page.abnormal = pagekind.Of(page.Page, &page.Details, page.Text, len(page.Links), s.Thresholds.ShellWords) != pagekind.Ordinary
+	}
+	for i := range page.Links {
+		target := page.Links[i].Target
+		if target == nil || target == page.Record || lastLinker[target.index] == page.Record {
+			continue
+		}
+		lastLinker[target.index] = page.Record
+		target.linkers++
+		if target.bestLinker == nil || page.Graph.LinkScore > target.bestLinker.Graph.LinkScore {
+			target.bestLinker = page.Record
+		}
+	}
+}

@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/audit/vitals"
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// Pass is audit.Pass.
+type Pass struct {
+	RuleID string
+	crawlInfo
+
+	site *Site
+	rule *Rule
+	// judgesContent is true if the rule looks at indexable pages alone.
+	judgesContent bool
+	finally       []func()
+
+	causes   map[string]*Cause
+	notes    map[Note]*Note
+	reported map[uint64]*Note
+	unknown  []unknownSet
+}
+
+// NewPass returns a pass for a rule's Check or its hooks.
+func (s *Site) NewPass(rule *Rule) *Pass {
+	return &Pass{
+		RuleID: rule.ID, crawlInfo: s.crawlInfo, site: s, rule: rule,
+		causes: map[string]*Cause{}, notes: map[Note]*Note{}, reported: map[uint64]*Note{},
+	}
+}
+
+// Shared is audit.Shared.
+func Shared[T any](p *Pass, compute func(*Pass) T) T {
+	key := (*T)(nil)
+	value, ok := p.site.shared[key].(T)
+	if !ok {
+		value = compute(p)
+		p.site.shared[key] = value
+	}
+	return value
+}
+
+// EachPage has visit called with every ok page, in order of URL.
+func (p *Pass) EachPage(visit func(*Page)) {
+	if !p.site.checking {
+		p.Fail(errors.New("it asked for pages after its Check had returned"))
+		return
+	}
+	p.site.visits = append(p.site.visits, visit)
+	p.site.needsPages = true
+}
+
+// EachIndexable is [Pass.EachPage] for the pages that are indexable and not [Record.Abnormal].
+func (p *Pass) EachIndexable(visit func(*Page)) {
+	p.judgesContent = true
+	p.EachPage(func(page *Page) {
+		if page.Judged() {
+			visit(page)
+		}
+	})
+}
+
+// Finally has finish called once every page has been shown.
+func (p *Pass) Finally(finish func()) { p.finally = append(p.finally, finish) }
+
+// Fail ends the audit with an error, unless that is nil. Nothing is stored.
+func (p *Pass) Fail(err error) {
+	if err != nil && p.site.Err == nil {
+		p.site.Err = fmt.Errorf("rule %s: %w", p.rule.ID, err)
+	}
+}
+
+// Context returns the audit's context.
+func (p *Pass) Context() context.Context { return p.site.ctx }
+
+// Crawl returns the crawl, from which a rule can read what [Page] lacks, such as HTML.
+func (p *Pass) Crawl() *archive.Crawl { return p.site.Crawl }
+
+// Record returns what the crawl knows of a normalised URL, or nil.
+func (p *Pass) Record(url string) *Record { return p.site.Record(url) }
+
+// Records yields what the crawl knows of each URL, whatever its outcome, in order of URL.
+func (p *Pass) Records() iter.Seq[*Record] { return slices.Values(p.site.Records) }
+
+// OnSite reports whether a URL is on one of the hosts in the crawl's scope.
+func (p *Pass) OnSite(url string) bool { return p.site.Scope.HasHost(url) }
+
+// LostContent reports whether a URL had a page, and answers 200 with a stand-in for it.
+func (p *Pass) LostContent(url string) bool {
+	return p.site.Report.IsStandIn(url) && p.site.Report.Missing[url].WasPage
+}
+
+// BaselinePages yields the baseline's ok pages, without their headers, in order of URL.
+func (p *Pass) BaselinePages() iter.Seq[*storage.Page] {
+	return func(yield func(*storage.Page) bool) {
+		for _, row := range p.site.baselinePages {
+			if !yield(row.Page) {
+				return
+			}
+		}
+	}
+}
+
+// Content reads the text and the details of a page of the crawl or the baseline.
+func (p *Pass) Content(page *storage.Page) (string, storage.Details) {
+	return string(fetch(p, page.Blobs.Text, storeio.Bytes)), fetch(p, page.Blobs.Details, codec.ReadDetails)
+}
+
+// RobotsText reads a robots.txt of the crawl or the baseline.
+func (p *Pass) RobotsText(file storage.RobotsFile) []byte { return fetch(p, file.Body, storeio.Bytes) }
+
+// SitemapEntries reads a sitemap of the crawl or the baseline.
+func (p *Pass) SitemapEntries(file storage.SitemapFile) iter.Seq[storage.SitemapEntry] {
+	return fetch(p, file.Entries, codec.ReadSitemap).All()
+}
+
+// fetch reads a blob through the model's cache. Once the audit has failed, it gives the zero value.
+func fetch[T any](p *Pass, hash storage.Hash, decode func([]byte) (T, error)) T {
+	if p.site.Err != nil {
+		hash = ""
+	}
+	value, err := model.Fetch(p.site.ctx, p.site.Model, hash, decode)
+	p.Fail(err)
+	return value
+}
+
+// Vitals returns the crawl's Core Web Vitals, or nil if they were not measured. The rule must set NeedsVitals.
+func (p *Pass) Vitals() *vitals.Survey {
+	if !p.rule.NeedsVitals {
+		p.Fail(errors.New("it read the vitals without setting NeedsVitals"))
+	}
+	survey, err := vitals.Load(p.site.ctx, p.site.store, p.site.Crawl)
+	if !errors.Is(err, storage.ErrNotFound) {
+		p.Fail(err)
+	}
+	return survey
+}

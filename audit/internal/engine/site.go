@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// crawlInfo is the fields that a [Pass] shows of its site.
+type crawlInfo struct {
+	Home       string
+	Options    sitewalk.Options
+	Thresholds Thresholds
+	Baseline   *archive.Crawl
+	Recheck    bool
+	Assessment storage.Assessment
+
+	RecentFailures, FailedLinks string
+}
+
+// Site is one audit's view of a crawl. Nothing of it is public.
+type Site struct {
+	crawlInfo
+	Crawl  *archive.Crawl
+	Model  *model.Site
+	Report *assess.Report
+	Scope  urls.Scope
+	// Records has the record of each row of the model, by its ID.
+	Records []*Record
+	// Outputs has what each rule that has run reported, by its ID.
+	Outputs map[string]Output
+	// Err is the first failure of a rule.
+	Err error
+
+	ctx           context.Context
+	store         storage.Storage
+	baselinePages []*model.Row
+	shared        map[any]any
+	visits        []func(*Page)
+	// shownURL is the page that the rules are being shown.
+	shownURL string
+	// checking is true while rules may ask for pages, and needsPages once one depends on their being read.
+	checking, needsPages, resumed bool
+}
+
+// Open prepares a crawl that has ended for an audit. The baseline may be nil.
+func Open(ctx context.Context, store storage.Storage, crawl, baseline *archive.Crawl, thresholds Thresholds) (s *Site, err error) {
+	if !crawl.State.Ended() {
+		return nil, fmt.Errorf("crawl %d of %s is %s; only one that has ended can be audited", crawl.ID, crawl.Site, crawl.State)
+	}
+	s = &Site{Crawl: crawl, Outputs: map[string]Output{}, ctx: ctx, store: store, shared: map[any]any{}}
+	s.Thresholds = WithDefaults(thresholds)
+	s.Baseline = baseline
+	if s.Options, err = storeio.Options[sitewalk.Options](&crawl.Crawl); err != nil {
+		return nil, err
+	}
+	s.Scope = ScopeOf(crawl, s.Options)
+	if s.Model, err = model.Of(ctx, crawl); err != nil {
+		return nil, err
+	}
+	if baseline != nil {
+		_, before, err := model.Compared(ctx, crawl, baseline)
+		if err != nil {
+			return nil, err
+		}
+		s.baselinePages = before.Pages
+	}
+	report, err := assessed.Report(ctx, store, crawl)
+	if err != nil {
+		return nil, err
+	}
+	s.SetReport(report, cmp.Or(crawl.Home, crawl.StartURL))
+	records := make([]Record, len(s.Model.Rows))
+	s.Records = make([]*Record, len(records))
+	for i, row := range s.Model.Rows {
+		records[i] = Record{URL: row.URL, Page: row.Page, index: i}
+		if row.Final != nil {
+			records[i].final = &records[row.Final.ID]
+		}
+		s.Records[i] = &records[i]
+	}
+	return s, nil
+}
+
+// ScopeOf returns the scope of a crawl with some options.
+func ScopeOf(crawl *archive.Crawl, o sitewalk.Options) urls.Scope {
+	return urls.NewScope(crawl.StartURL, o.Scope == sitewalk.ScopeDomain, o.Include, o.Exclude)
+}
+
+// SetReport sets the assessment and the homepage that the audit goes by.
+func (s *Site) SetReport(report *assess.Report, home string) {
+	s.Home = home
+	s.Report = report
+	s.Assessment = report.Assessment
+	s.RecentFailures = report.RecentFailures(home)
+	s.FailedLinks = report.FailedLinks(home)
+}
+
+// Record returns the record of a normalised URL, or nil.
+func (s *Site) Record(url string) *Record {
+	if row := s.Model.Row(url); row != nil {
+		return s.Records[row.ID]
+	}
+	return nil
+}
+
+// Short names a URL in a message.
+func (s *Site) Short(url string) string { return phrase.URL(s.Home, url) }
+
+// IsList reports whether the crawl read a list of URLs, and followed no link.
+func (s *Site) IsList() bool { return len(s.Options.URLs) > 0 }
+
+// Resume takes over from an earlier audit of the same model, so that Run repeats only the rules that need vitals.
+func (s *Site) Resume(earlier *Site) {
+	s.Records = earlier.Records
+	s.Outputs = maps.Clone(earlier.Outputs)
+	s.resumed = true
+}
+
+// Run runs rules, which share one reading of the pages, and fills in Outputs.
+func (s *Site) Run(rules []Rule) error {
+	var passes []*Pass
+	s.checking = true
+	for _, rule := range rules {
+		if s.resumed && !rule.NeedsVitals {
+			continue
+		}
+		pass := s.NewPass(&rule)
+		passes = append(passes, pass)
+		if s.Options.Keep == sitewalk.KeepMinimal && !rule.Minimal {
+			pass.Unknown("the crawl did not keep what the rule needs")
+		} else {
+			rule.Check(pass)
+		}
+	}
+	s.checking = false
+	if s.needsPages || !s.resumed {
+		if err := s.readPages(); err != nil {
+			return err
+		}
+	}
+	s.visits = nil
+	for _, pass := range passes {
+		s.Outputs[pass.rule.ID] = pass.finish()
+	}
+	clear(s.shared)
+	return s.Err
+}

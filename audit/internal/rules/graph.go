@@ -1,0 +1,197 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func graphRules() []Rule {
+	isCutOff := func(_ *Pass, r *Record) bool { return r.Judged() && r.Graph.Depth == nil }
+	return []Rule{{
+		ID: "graph.orphan", Severity: Warning, Title: "Orphan pages", Minimal: true,
+		When:  "An indexable page other than the homepage has no link from a page that search engines may read.",
+		Why:   "Visitors cannot find it, and engines take it to matter little.",
+		Fix:   "Link to it from a related page, or remove it.",
+		Check: checkOrphans, StillPresent: func(p *Pass, r *Record) bool { return r.Judged() && r.Graph.Inbound == 0 && r.URL != p.Home },
+	}, {
+		ID: "graph.isolated", Severity: Warning, Title: "Pages cut off from the homepage", Minimal: true,
+		When:  "An indexable page has inbound links, but no path of links leads to it from the homepage.",
+		Why:   "It is as hard to find as an orphan, and so are the pages that link to it.",
+		Fix:   "Link to it, or to one of those pages, from the rest of the site.",
+		Check: checkIsolated, StillPresent: isCutOff,
+	}, {
+		ID: "graph.one-inlink", Severity: Notice, Title: "Pages with a single inbound link",
+		When:  "Just one page has a followed link to an indexable page, on a site of more than two.",
+		Why:   "One edit would make it an orphan.",
+		Fix:   "Link to it from other related pages.",
+		Check: checkOneInlink, StillPresent: func(_ *Pass, r *Record) bool { return r.Judged() && r.Graph.Inbound == 0 },
+	}, {
+		ID: "graph.nofollow-only", Severity: Warning, Title: "Pages with only nofollow links",
+		When:  "Every link to an indexable page has rel nofollow, ugc or sponsored.",
+		Why:   "Engines may never follow a link to it, and it is passed no weight.",
+		Fix:   "Remove the rel value from the links to it.",
+		Check: checkNofollowOnly,
+	}, {
+		ID: "graph.dead-end", Severity: Warning, Title: "Dead ends", Local: true, Minimal: true,
+		When:  "An indexable page links to no other URL on the site, and is not its only page.",
+		Why:   "Visitors and crawlers have nowhere to go from it.",
+		Fix:   "Give it the site's navigation, or links to related pages.",
+		Check: checkDeadEnds,
+	}, {
+		ID: "graph.deep", Severity: Warning, Title: "Pages far from the homepage", Minimal: true,
+		When:  "An indexable page is {deep_clicks} or more clicks from the homepage; an error from {deep_error_clicks}.",
+		Why:   "Deep pages are crawled less often and found by fewer visitors.",
+		Fix:   "Link to it from a page near the homepage, such as a section's index or an archive.",
+		Check: checkDepth, StillPresent: isCutOff,
+	}, {
+		ID: "graph.buried", Severity: Notice, Title: "Buried pages", Minimal: true,
+		When:  "An indexable page's link score is under {buried_score}.",
+		Why:   "The site's own links say that it hardly matters. That is so of most pages on any large site, so the list starts with long pages that few others link to.",
+		Fix:   "Pick those that do matter, and link to them from pages with a high score.",
+		Check: checkBuried, KeepOrder: true, StillPresent: func(p *Pass, r *Record) bool { return r.Judged() && r.Graph.LinkScore < p.Thresholds.BuriedScore },
+	}}
+}
+
+// needsAllLinks reports whether the crawl saw every link, and makes the rule unknown if not.
+func needsAllLinks(p *Pass) bool {
+	return require(p, p.Assessment.HiddenLinks == "", p.Assessment.HiddenLinks)
+}
+
+// eachInner has visit called with each judged page but the homepage, if the crawl saw all links.
+func eachInner(p *Pass, visit func(*Record)) {
+	if needsAllLinks(p) {
+		eachRecord(p, func(r *Record) {
+			if r.Judged() && r.URL != p.Home {
+				visit(r)
+			}
+		})
+	}
+}
+
+// unreadCaveat mentions the links that neither the crawl nor a search engine can see.
+func unreadCaveat(p *Pass) string {
+	return joined(p.FailedLinks, assess.UnreadLinks(&p.Crawl().Crawl))
+}
+
+// needsUnlinkedPages makes the rule unknown if the crawl passed over the sitemaps, which are where such pages are found.
+func needsUnlinkedPages(p *Pass) {
+	require(p, p.Options.Order != sitewalk.OrderLinksOnly, assess.NoSitemaps)
+}
+
+func checkOrphans(p *Pass) {
+	canonicals := map[string]bool{} // These are canonical.unlinked's.
+	for r := range p.Records() {
+		if isCanonicalized(r) && !isNoindex(r) && r.Graph.Inbound > 0 {
+			canonicals[r.Canonical] = true
+		}
+	}
+	needsUnlinkedPages(p)
+	eachInner(p, func(r *Record) {
+		if r.Graph.Inbound == 0 && !canonicals[r.URL] {
+			p.Report(Fault{URL: r.URL, Message: "No crawlable page links to it", Evidence: joined(linkedFrom(p, r), unreadCaveat(p))})
+		}
+	})
+}
+
+func checkIsolated(p *Pass) {
+	needsUnlinkedPages(p)
+	eachInner(p, func(r *Record) {
+		if r.Graph.Inbound > 0 && r.Graph.Depth == nil {
+			p.Report(Fault{URL: r.URL, Message: "No path of links leads to it from the homepage", Evidence: joined(linkedFrom(p, r), unreadCaveat(p))})
+		}
+	})
+}
+
+func checkOneInlink(p *Pass) {
+	if p.Crawl().Complete && p.Crawl().Counts.OK <= 2 { // There is no second page to link from.
+		return
+	}
+	eachInner(p, func(r *Record) {
+		if r.Graph.Depth != nil && usageOf(p, r).followers == 1 {
+			p.Report(Fault{URL: r.URL, Message: "Only one page has a followed link to it", Evidence: joined("linked from "+short(p, usageOf(p, r).lastFollower.URL), p.FailedLinks)})
+		}
+	})
+}
+
+func checkNofollowOnly(p *Pass) {
+	eachInner(p, func(r *Record) {
+		if r.Graph.Depth != nil && usageOf(p, r).followers == 0 {
+			p.Report(Fault{URL: r.URL, Message: "Every link to " + short(p, r.URL) + " is marked nofollow", Evidence: joined(linkedFrom(p, r), p.FailedLinks), Cause: r.URL})
+		}
+	})
+}
+
+func checkDeadEnds(p *Pass) {
+	if p.Crawl().Counts.OK == 1 && !isList(p) { // It may be the site's only page.
+		require(p, p.Assessment.Missed == "", p.Assessment.Missed)
+		return
+	}
+	p.EachIndexable(func(page *Page) {
+		leadsOn := slices.ContainsFunc(page.Links, func(link Link) bool { return link.Internal && link.URL != page.URL })
+		isFrameset := page.Text == "" && slices.ContainsFunc(page.Details.Resources, func(r storage.Resource) bool { return r.Kind == "frame" })
+		if !leadsOn && !isFrameset {
+			p.Report(Fault{Message: "Links to no other page of the site"})
+		}
+	})
+}
+
+func checkDepth(p *Pass) {
+	// Going breadth-first, a crawl that stops at one of these limits has seen every shorter path.
+	exact := p.Options.Order != sitewalk.OrderSitemapsFirst && !slices.Contains(p.Crawl().Hidden, storage.ReasonExcluded) && len(p.Crawl().Incomplete) > 0 &&
+		!slices.ContainsFunc(p.Crawl().Incomplete, func(reason storage.Reason) bool {
+			return reason != storage.ReasonMaxPages && reason != storage.ReasonMaxDepth
+		})
+	if (!exact || p.RecentFailures != "") && !needsAllLinks(p) {
+		return
+	}
+	eachRecord(p, func(r *Record) {
+		if depth := r.Graph.Depth; r.Judged() && depth != nil && *depth >= min(p.Thresholds.DeepClicks, p.Thresholds.DeepErrorClicks) {
+			severity := errorIf(*depth >= p.Thresholds.DeepErrorClicks)
+			p.Report(Fault{
+				URL: r.URL, Message: "Is " + textutil.Plural(*depth, "click") + " from the homepage", Evidence: joined(linkedFrom(p, r), p.FailedLinks),
+				Cause: string(severity), Severity: severity,
+			})
+		}
+	})
+}
+
+func checkBuried(p *Pass) {
+	var buried []*Record
+	eachInner(p, func(r *Record) {
+		// One that is an orphan, cut off or never followed has a rule that says why its score is low.
+		if r.Graph.LinkScore < p.Thresholds.BuriedScore && r.Graph.Depth != nil && usageOf(p, r).followers > 0 {
+			buried = append(buried, r)
+		}
+	})
+	p.Finally(func() {
+		slices.SortStableFunc(buried, func(a, b *Record) int { return cmp.Compare(worthLinking(b), worthLinking(a)) })
+		for _, r := range buried {
+			evidence := fmt.Sprintf("link score %.2f, from %s", r.Graph.LinkScore, textutil.Plural(r.Graph.Inbound, "page"))
+			if !isMinimal(p) {
+				evidence += "; " + textutil.Plural(r.WordCount, "word")
+			}
+			p.Report(Fault{URL: r.URL, Message: "Has a link score under " + phrase.Decimal(p.Thresholds.BuriedScore), Evidence: evidence})
+		}
+	})
+}
+
+// worthLinking guesses what a page would gain from a link: most if it has much to say, says it nowhere
+// else, is in a sitemap and has few links so far.
+func worthLinking(r *Record) float64 {
+	const enoughWords = 1500
+	worth := float64(1+min(r.WordCount, enoughWords)) / float64(1+r.Graph.Inbound)
+	if r.Graph.InSitemap {
+		worth *= 2
+	}
+	if r.Graph.DuplicateGroup != 0 {
+		worth /= 10
+	}
+	return worth
+}

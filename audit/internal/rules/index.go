@@ -1,0 +1,230 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func indexRules() []Rule {
+	stillNoindex := func(_ *Pass, r *Record) bool { return isNoindex(r) }
+	return []Rule{{
+		ID: "index.noindex", Severity: Notice, Title: "Pages marked noindex", Local: true, Minimal: true,
+		When:  "A meta tag or header says noindex or none, and no other rule says more about that.",
+		Why:   "The page stays out of search, which may or may not be meant.",
+		Fix:   "Remove the directive from pages that should be found.",
+		Check: checkNoindex, StillPresent: stillNoindex,
+	}, {
+		ID: "index.noindex-home", Severity: Error, Title: "The homepage is marked noindex", Local: true, Minimal: true,
+		When:  "The page that the crawl starts from is noindex, and most of the site is not known to be.",
+		Why:   "The site cannot be found by its own name. It is often a staging setting that went live.",
+		Fix:   "Remove the directive from the homepage.",
+		Check: checkNoindex, StillPresent: stillNoindex,
+	}, {
+		ID: "index.noindex-sitewide", Severity: Error, Title: "Most of the site is marked noindex", Minimal: true,
+		When:  "{noindex_percent}% or more of at least {noindex_pages} pages are noindex.",
+		Why:   "The site will drop out of search. It is often a staging setting that went live.",
+		Fix:   "Remove the directive from the template, the server's headers or the site's privacy setting.",
+		Check: checkNoindex,
+	}, {
+		ID: "index.nofollow", Severity: Warning, Title: "Pages marked nofollow", Local: true, Minimal: true,
+		When:  "A meta tag or header says nofollow on a page that is not noindex.",
+		Why:   "Engines follow none of the page's links.",
+		Fix:   "Remove the directive, and mark single links nofollow where needed.",
+		Check: perPage(checkPageNofollow),
+	}, {
+		ID: "index.conflict", Severity: Warning, Title: "Robots directives that disagree", Local: true,
+		When:  "A meta tag and the X-Robots-Tag header say the opposite of each other.",
+		Why:   "The stricter one wins, and a header is easy to overlook.",
+		Fix:   "Keep the one that you mean.",
+		Check: perPage(checkDirectiveConflicts),
+	}, {
+		ID: "index.blocked", Severity: Notice, Title: "Linked URLs that robots.txt disallows", Minimal: true,
+		When:  "A page links to a URL that robots.txt keeps this crawler from.",
+		Why:   "Engines cannot read it or see a noindex on it, though they may still list its bare URL.",
+		Fix:   "Narrow the Disallow line if the page should be found. If not, this is as it should be.",
+		Check: checkBlocked,
+	}, {
+		ID: "index.blocked-resource", Severity: Warning, Title: "Styles, scripts and images that robots.txt disallows", Local: true,
+		When:  "An indexable page loads a stylesheet, script or image that the site's robots.txt keeps from Googlebot.",
+		Why:   "Engines that render the page see it broken, and the image stays out of image search.",
+		Fix:   "Allow those paths in robots.txt.",
+		Check: checkBlockedResources,
+	}, {
+		ID: "index.snippet-limited", Severity: Warning, Title: "Pages that may not be quoted", Local: true, Minimal: true,
+		When:  "An indexable page says nosnippet, or has a max-snippet under {snippet_characters}.",
+		Why:   "Results show little or no text from it, and it is kept out of Google's AI answers.",
+		Fix:   "Remove the directive, and mark just the parts to withhold with data-nosnippet.",
+		Check: checkSnippets,
+	}, {
+		ID: "index.other-directive", Severity: Notice, Title: "Other limiting directives", Local: true, Minimal: true,
+		When:  "A page says noimageindex, noarchive, notranslate or unavailable_after.",
+		Why:   "Each limits how engines show the page, and is easily left in a template.",
+		Fix:   "Remove those that are not meant.",
+		Check: perPage(checkOtherDirectives),
+	}}
+}
+
+// directiveSources says where a page has a directive.
+func directiveSources(page *Page, name string) string {
+	var sources []string
+	for _, tag := range page.Details.Robots {
+		if slices.ContainsFunc(tag.Directives, func(d string) bool {
+			return scheme(d) == name || d == "none" && (name == "noindex" || name == "nofollow")
+		}) {
+			sources = append(sources, describeTag(tag))
+		}
+	}
+	return joined(sources...)
+}
+
+func describeTag(tag storage.RobotsTag) string {
+	directives := strings.Join(tag.Directives, ", ")
+	switch {
+	case tag.Source == storage.SourceHeader && tag.Agent != "":
+		return fmt.Sprintf("X-Robots-Tag: %s: %s", tag.Agent, directives)
+	case tag.Source == storage.SourceHeader:
+		return "X-Robots-Tag: " + directives
+	case tag.Agent != "":
+		return fmt.Sprintf("<meta name=%q content=%q>", tag.Agent, directives)
+	}
+	return fmt.Sprintf(`<meta name="robots" content=%q>`, directives)
+}
+
+func checkNoindex(p *Pass) {
+	noindex := 0
+	for r := range p.Records() {
+		if isNoindex(r) {
+			noindex++
+		}
+	}
+	pages := p.Crawl().Counts.OK
+	sitewide := pages >= p.Thresholds.NoindexPages && 100*noindex >= p.Thresholds.NoindexPercent*pages && !isList(p)
+	if sitewide != (p.RuleID == "index.noindex-sitewide") {
+		return
+	}
+	p.EachPage(func(page *Page) {
+		fault := Fault{Message: "Is marked noindex", Evidence: directiveSources(page, "noindex")}
+		if sitewide {
+			fault.Message = fmt.Sprintf("Is marked noindex, as %d%% of the pages read are", 100*noindex/pages)
+		}
+		if isNoindex(page.Record) && (sitewide || noindexRule(p, page) == p.RuleID) {
+			p.Report(fault)
+		}
+	})
+}
+
+// noindexRule returns the rule for a noindex that is not site-wide, or "" if one of another kind says more.
+func noindexRule(p *Pass, page *Page) string {
+	switch {
+	case kindOf(p, page) == pagekind.RefreshStub:
+		return ""
+	case isHomepage(p, page.URL):
+		return "index.noindex-home"
+	case isCanonicalized(page.Record) || conflictingDirective(page) == "index":
+		return ""
+	}
+	return "index.noindex"
+}
+
+func checkPageNofollow(p *Pass, page *Page) {
+	if directiveValues(page.Record, "nofollow") != nil && !isNoindex(page.Record) && conflictingDirective(page) != "follow" {
+		p.Report(Fault{Message: "Tells crawlers to follow none of its links", Evidence: directiveSources(page, "nofollow")})
+	}
+}
+
+// conflictingDirective returns "index" or "follow" if a header and a meta tag disagree on it.
+func conflictingDirective(page *Page) string {
+	says := func(header bool, directives ...string) bool {
+		return slices.ContainsFunc(page.Details.Robots, func(tag storage.RobotsTag) bool {
+			return tag.Agent == "" && (tag.Source == storage.SourceHeader) == header &&
+				slices.ContainsFunc(tag.Directives, func(d string) bool { return slices.Contains(directives, d) })
+		})
+	}
+	for _, name := range [...]string{"index", "follow"} {
+		for _, header := range [...]bool{true, false} {
+			if says(header, name, "all") && says(!header, "no"+name, "none") {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+func checkDirectiveConflicts(p *Pass, page *Page) {
+	if name := conflictingDirective(page); name != "" {
+		var tags []string
+		for _, tag := range page.Details.Robots {
+			tags = append(tags, describeTag(tag))
+		}
+		message := fmt.Sprintf("Its meta tag and its header disagree on %s, and no%[1]s wins", name)
+		p.Report(Fault{Message: message, Evidence: joined(tags...), Cause: name})
+	}
+}
+
+func checkBlocked(p *Pass) {
+	needsRobots(p)
+	eachRecord(p, func(r *Record) {
+		// Told to ignore robots.txt, the crawl has read what it disallows.
+		if r.Linkers() == 0 && !usageOf(p, r).linked || !isDisallowed(r) && !p.Options.IgnoreRobots {
+			return
+		}
+		file := robotsFor(p, r.URL)
+		if verdict := file.Check(p.Options.UserAgent.Name, r.URL); !verdict.Allowed && !file.blocksAll() {
+			linked := "linked by way of a redirect"
+			if r.Linkers() > 0 {
+				linked = linkedFrom(p, r)
+			}
+			p.Report(Fault{
+				URL: r.URL, Message: "Is linked, but disallowed by " + file.cite(p, verdict.Line),
+				Evidence: joined(linked, verdict.Advice()), Cause: file.key(verdict.Line),
+			})
+		}
+	})
+}
+
+func checkBlockedResources(p *Pass) {
+	needsRobots(p)
+	p.EachIndexable(func(page *Page) {
+		eachResource(page, func(kind, url string) {
+			file := robotsFor(p, url)
+			if kind != "stylesheet" && kind != "script" && kind != "image" || len(file.text) == 0 || strings.HasPrefix(urls.Path(url), "/cdn-cgi/") {
+				return
+			}
+			if verdict := file.Check(googlebot, url); !verdict.Allowed && robotsFor(p, page.URL).Check(googlebot, page.URL).Allowed {
+				p.Report(Fault{
+					Message:  "Loads files that are disallowed by " + file.cite(p, verdict.Line),
+					Evidence: fmt.Sprintf("the %s %s", kind, short(p, url)), Subject: verdict.Line.Text, Cause: file.key(verdict.Line),
+				})
+			}
+		})
+	})
+}
+
+func checkSnippets(p *Pass) {
+	small := func(value string) bool {
+		characters, err := strconv.Atoi(value)
+		return err == nil && characters >= 0 && characters < p.Thresholds.SnippetCharacters
+	}
+	p.EachIndexable(func(page *Page) {
+		limits := directiveValues(page.Record, "max-snippet")
+		if directiveValues(page.Record, "nosnippet") != nil {
+			p.Report(Fault{Message: "Forbids snippets with nosnippet", Evidence: directiveSources(page, "nosnippet"), Cause: "nosnippet"})
+		} else if i := slices.IndexFunc(limits, small); i >= 0 {
+			p.Report(Fault{Message: "Limits snippets with max-snippet:" + limits[i], Evidence: directiveSources(page, "max-snippet"), Cause: limits[i]})
+		}
+	})
+}
+
+func checkOtherDirectives(p *Pass, page *Page) {
+	for _, name := range [...]string{"noimageindex", "noarchive", "notranslate", "unavailable_after"} {
+		if directiveValues(page.Record, name) != nil && !isNoindex(page.Record) {
+			p.Report(Fault{Message: "Has the directive " + name, Evidence: directiveSources(page, name), Subject: name, Cause: name})
+		}
+	}
+}

@@ -1,0 +1,224 @@
+package rules
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func linkRules() []Rule {
+	return []Rule{{
+		ID: "link.broken", Severity: Error, Title: "Broken links", Local: true, Minimal: true,
+		When:  "A page links to a URL on the site that fails.",
+		Why:   "Visitors reach an error, and the link passes nothing on.",
+		Fix:   "Correct or remove the link, or bring the target back or redirect it.",
+		Check: perLink(checkBrokenLinks), FixedAtTarget: func(target *Record) bool { return target.Final() == nil || answers(target.Final()) }, AnyPage: true,
+	}, {
+		ID: "link.broken-fragment", Severity: Notice, Title: "Links to a missing part of a page", Local: true,
+		When:  "No element of the linked page has the link's #fragment as its id or name. Fragments that only a script could read, such as #!/a, are passed over.",
+		Why:   "The visitor lands at the top of the page and has to search.",
+		Fix:   "Correct the fragment, or give the element that id.",
+		Check: checkFragments, AnyPage: true,
+	}, {
+		ID: "link.anchor-empty", Severity: Notice, Title: "Links without text", Local: true,
+		When:  "A link has no text, image alt, aria-label or title, and no other link on the page names its target.",
+		Why:   "Neither a search engine nor a screen reader can tell where it leads.",
+		Fix:   "Give the link text, or its image an alt.",
+		Check: checkEmptyAnchors,
+	}, {
+		ID: "link.anchor-generic", Severity: Notice, Title: "Links with stock text", Local: true,
+		When:  "An internal link's text is a phrase such as “click here”, and no other link on the page names its target.",
+		Why:   "Link text tells engines and skimming readers what the target is about.",
+		Fix:   "Use words that describe the target.",
+		Check: checkGenericAnchors,
+	}, {
+		ID: "link.internal-nofollow", Severity: Notice, Title: "Internal links marked nofollow", Local: true,
+		When:  "A link to an indexable page of the site has rel nofollow, ugc or sponsored.",
+		Why:   "The link passes no weight to a page that you want found.",
+		Fix:   "Remove the rel value, or mark the target noindex if it should stay out of search.",
+		Check: perLink(checkNofollowLinks), AnyPage: true,
+	}}
+}
+
+// unknownIfUnread makes the rule unknown for a link's target if the crawl did not read that, and might have.
+func unknownIfUnread(p *Pass, link *Link) {
+	// A URL that a pattern, a list or a limit left out may have no record.
+	leftOut := link.Target == nil && link.Internal && !urls.IsAsset(link.URL)
+	if leftOut || link.Target.Unread() && !isDisallowed(link.Target.Final()) {
+		p.Unknown(reasonNotRead, urls.Cut(link.URL))
+	}
+}
+
+func checkBrokenLinks(p *Pass, _ *Page, link *Link) {
+	unknownIfUnread(p, link)
+	target := link.Target
+	if !target.Fails() {
+		return
+	}
+	fault := Fault{
+		Message: fmt.Sprintf("Links to %s, which %s", short(p, target.URL), describeFailure(p, target)),
+		Target:  target.URL, Subject: withoutTokens(target.URL), Cause: withoutTokens(target.URL), PartOf: certificateCause(target),
+	}
+	if rule := redirectFailure(target); rule != "" {
+		fault.PartOf = engine.CauseID(rule, target.URL)
+	}
+	if !isMinimal(p) {
+		fault.Evidence = describeLink(link)
+	}
+	p.Report(fault)
+}
+
+// withoutTokens returns a URL without the parameters that hold a new token on every visit.
+func withoutTokens(url string) string {
+	path, query, _ := strings.Cut(url, "?")
+	pairs := strings.Split(query, "&")
+	kept := slices.DeleteFunc(slices.Clone(pairs), func(pair string) bool {
+		name, _, _ := strings.Cut(strings.ToLower(pair), "=")
+		return strings.Contains(name, "nonce") || strings.Contains(name, "csrf") || name == "_token"
+	})
+	if len(kept) == len(pairs) {
+		return url
+	}
+	return strings.TrimSuffix(path+"?"+strings.Join(kept, "&"), "?")
+}
+
+// checkFragments keeps the hashes of each page's ids. A link to a page that is yet to come waits for it.
+func checkFragments(p *Pass) {
+	type reference struct {
+		source, target *Record
+		fragment       string
+	}
+	ids, waiting := map[*Record][]uint64{}, map[*Record][]reference{}
+	check := func(ref reference) {
+		page := ref.target.Final()
+		if page.Abnormal() || hasFragment(ids[page], ref.fragment) {
+			return
+		}
+		fault := Fault{URL: ref.source.URL, Target: ref.target.URL, Subject: ref.target.URL + "#" + ref.fragment}
+		fault.Evidence = "the HTML as served lacks it, so the link works only if a script adds it"
+		if page == ref.source { // A template's, if other pages have it too.
+			fault.Message, fault.Cause = fmt.Sprintf("Links to #%s, which is not on the page", ref.fragment), ref.fragment
+		} else {
+			fault.Message, fault.Cause = fmt.Sprintf("Links to #%s on %s, which has no such id", ref.fragment, short(p, page.URL)), page.URL+"#"+ref.fragment
+		}
+		p.Report(fault)
+	}
+	p.EachPage(func(page *Page) {
+		hashes := make([]uint64, len(page.Details.IDs))
+		for i, id := range page.Details.IDs {
+			hashes[i] = xxhash.Sum64String(id)
+		}
+		slices.Sort(hashes)
+		ids[page.Record] = hashes
+		for _, ref := range waiting[page.Record] {
+			check(ref)
+		}
+		delete(waiting, page.Record)
+		for i := range page.Links {
+			link := &page.Links[i]
+			if link.Fragment == "" || !link.Internal {
+				continue
+			}
+			if link.Target == nil || !link.Target.Final().OK() {
+				unknownIfUnread(p, link)
+				continue
+			}
+			ref := reference{page.Record, link.Target, namedPart(link.Fragment)}
+			if _, seen := ids[link.Target.Final()]; seen && ref.fragment != "" {
+				check(ref)
+			} else if ref.fragment != "" {
+				ref.fragment = strings.Clone(ref.fragment)
+				waiting[link.Target.Final()] = append(waiting[link.Target.Final()], ref)
+			}
+		}
+	})
+}
+
+// namedPart returns what of a fragment names an element, or "" if it is for the browser or a script.
+func namedPart(fragment string) string {
+	fragment, _, _ = strings.Cut(fragment, ":~:")
+	if strings.HasPrefix(fragment, "!") || strings.HasPrefix(fragment, "/") || strings.ContainsAny(unescape(fragment), "=?") || fragment == "0" || strings.EqualFold(fragment, "top") {
+		return ""
+	}
+	return fragment
+}
+
+func hasFragment(ids []uint64, fragment string) bool {
+	has := func(id string) bool {
+		_, found := slices.BinarySearch(ids, xxhash.Sum64String(id))
+		return found
+	}
+	// Pages rendered from Markdown by GitHub's rules prefix their ids, and find them by script.
+	return has(fragment) || has(unescape(fragment)) || has("user-content-"+unescape(fragment))
+}
+
+func unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+// eachUnnamedLink has visit called with the links on indexable pages whose text is poor, and
+// whose target no link with better text shares. A card's picture or "Read more" repeats its heading's link.
+func eachUnnamedLink(p *Pass, isPoor func(*Link) bool, visit func(*Page, *Link)) {
+	p.EachIndexable(func(page *Page) {
+		var named map[string]bool
+		for i := range page.Links {
+			link := &page.Links[i]
+			if link.Kind != storage.LinkAnchor || !isPoor(link) || !urls.IsWeb(link.URL) || link.URL == page.URL {
+				continue
+			}
+			if named == nil {
+				named = map[string]bool{}
+				for j := range page.Links {
+					if other := &page.Links[j]; other.Anchor != "" && !textutil.IsStockPhrase(other.Anchor) {
+						named[other.URL] = true
+					}
+				}
+			}
+			if !named[link.URL] {
+				visit(page, link)
+			}
+		}
+	})
+}
+
+func checkEmptyAnchors(p *Pass) {
+	eachUnnamedLink(p, func(link *Link) bool { return link.Anchor == "" }, func(page *Page, link *Link) {
+		// A share button's query differs on every page.
+		target, _, _ := strings.Cut(link.URL, "?")
+		fault := Fault{Message: "The link to " + short(p, target) + " has no text", Evidence: strings.TrimSpace(inRegion(link)), Subject: target, Cause: target}
+		if urls.IsAsset(target) { // A gallery makes one for each picture.
+			fault.Message, fault.Evidence, fault.Cause = "A link to a picture or another media file has no text", "it leads to "+short(p, target), "media"
+		}
+		p.Report(fault)
+	})
+}
+
+func checkGenericAnchors(p *Pass) {
+	eachUnnamedLink(p, func(link *Link) bool { return link.Internal && textutil.IsStockPhrase(link.Anchor) }, func(page *Page, link *Link) {
+		phrase := textutil.Plain(link.Anchor)
+		p.Report(Fault{Message: "A link says only " + quote(phrase), Evidence: "it leads to " + short(p, link.URL), Subject: link.URL + " " + phrase, Cause: phrase})
+	})
+}
+
+func checkNofollowLinks(p *Pass, page *Page, link *Link) {
+	if link.Rel == "" || link.Target == nil || !link.Nofollow() {
+		return
+	}
+	if final := link.Target.Final(); final.OK() && final.Indexable && final != page.Record {
+		p.Report(Fault{
+			Message: "The link to " + short(p, final.URL) + " is marked nofollow", Evidence: fmt.Sprintf("%s has rel=%q", describeLink(link), link.Rel),
+			Target: link.Target.URL, Cause: final.URL, PartOf: engine.CauseID("graph.nofollow-only", final.URL),
+		})
+	}
+}

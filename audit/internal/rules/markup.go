@@ -1,0 +1,150 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/language"
+
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+)
+
+func markupRules() []Rule {
+	return []Rule{{
+		ID: "head.tag-outside", Severity: Error, Title: "Tags outside the head", Local: true,
+		When:  "A title, description, canonical, robots or hreflang tag ends up in the body.",
+		Why:   "Engines ignore a canonical or an hreflang there, and may miss the others.",
+		Fix:   "Move the tag into the head, before anything that ends the head early.",
+		Check: perPage(checkOutsideHead),
+	}, {
+		ID: "head.closed-early", Severity: Warning, Title: "Something ends the head early", Local: true,
+		When:  "The head holds text, or an element that belongs in the body.",
+		Why:   "Parsers end the head there, and every tag after it falls into the body.",
+		Fix:   "Move it into the body.",
+		Check: perIndexable(checkClosedEarly),
+	}, {
+		ID: "html.base", Severity: Notice, Title: "Faulty base elements", Local: true,
+		When:  "A page has more than one base URL, or one that is no web address.",
+		Why:   "The base decides where every relative link leads, and only the first counts.",
+		Fix:   "Keep one, with a valid URL.",
+		Check: perIndexable(checkBase),
+	}, {
+		ID: "html.charset-doctype", Severity: Notice, Title: "Missing charset or doctype", Local: true,
+		When:  "An HTML page has no doctype, or names its encoding neither in a header nor in a tag.",
+		Why:   "Browsers then guess the encoding, or lay the page out by the rules of the 1990s.",
+		Fix:   `Start the page with <!doctype html> and <meta charset="utf-8">.`,
+		Check: perIndexable(checkCharsetAndDoctype),
+	}, {
+		ID: "html.viewport", Severity: Warning, Title: "Pages without a viewport", Local: true,
+		When:  "A page has no viewport meta tag.",
+		Why:   "Phones show it shrunk to fit, and Google indexes what a phone sees.",
+		Fix:   `Add <meta name="viewport" content="width=device-width, initial-scale=1">.`,
+		Check: perIndexable(checkViewport),
+	}, {
+		ID: "html.lang", Severity: Warning, Title: "Missing or invalid page language", Local: true,
+		When:  "The html element has no lang, or one that is no language tag.",
+		Why:   "Screen readers, translators and some engines go by it.",
+		Fix:   `Write it as <html lang="en">, with the page's language.`,
+		Check: perIndexable(checkLang),
+	}}
+}
+
+func checkOutsideHead(p *Pass, page *Page) {
+	closer := page.Details.HeadClosedBy
+	for _, tag := range page.Details.OutsideHead {
+		fault := Fault{Message: "Its " + tag + " tag is outside the head", Subject: tag, Cause: tag}
+		if closer != "" {
+			fault.Evidence, fault.Cause, fault.PartOf = describeCloser(closer)+" ends the head before it", tag+" "+closer, engine.CauseID("head.closed-early", closer)
+		}
+		// Where it is the robots tag that makes the page noindex, its place still matters.
+		if page.Judged() || tag == "robots" {
+			p.Report(fault)
+		}
+	}
+}
+
+func describeCloser(closer string) string {
+	if closer == "#text" {
+		return "Stray text"
+	}
+	return "<" + closer + ">"
+}
+
+func checkClosedEarly(p *Pass, page *Page) {
+	if closer := page.Details.HeadClosedBy; closer != "" {
+		p.Report(Fault{Message: describeCloser(closer) + " in the head ends it early", Cause: closer})
+	}
+}
+
+func checkBase(p *Pass, page *Page) {
+	switch bases := page.Details.Bases; {
+	case len(bases) > 1:
+		p.Report(Fault{Message: "Has more than one base element", Evidence: strings.Join(bases, ", "), Cause: "repeated"})
+	case len(bases) == 1 && (urls.NewBase(page.URL).ResolveWeb(bases[0]) == "" || strings.HasPrefix(bases[0], "www.")):
+		p.Report(Fault{Message: "Its base is not a web address", Evidence: quote(bases[0]), Cause: "malformed"})
+	}
+}
+
+func checkCharsetAndDoctype(p *Pass, page *Page) {
+	if page.ContentType == "application/xhtml+xml" { // XML is UTF-8 by default, and has no quirks mode.
+		return
+	}
+	if !page.Details.CharsetDeclared {
+		p.Report(Fault{Message: "Does not declare its character encoding", Evidence: "it was read as " + page.Charset, Subject: "charset", Cause: "charset"})
+	}
+	if !page.Details.Doctype {
+		p.Report(Fault{Message: "Has no doctype", Subject: "doctype", Cause: "doctype"})
+	}
+}
+
+func checkViewport(p *Pass, page *Page) {
+	if strings.TrimSpace(page.Details.Viewport) == "" {
+		p.Report(Fault{Message: "Has no viewport meta tag"})
+	}
+}
+
+func checkLang(p *Pass, page *Page) {
+	if lang := strings.TrimSpace(page.Details.Lang); lang == "" {
+		p.Report(Fault{Message: "Its html element has no lang", Cause: "missing"})
+	} else if fault := languageFault(lang); fault != "" {
+		p.Report(Fault{Message: fmt.Sprintf("Its lang %s %s", quote(textutil.Truncate(lang, 40)), fault), Cause: "invalid " + lang})
+	}
+}
+
+// languageFault says what keeps a code from being a language tag, or is empty.
+func languageFault(code string) string {
+	first, rest, _ := strings.Cut(strings.ToLower(code), "-")
+	tag, err := language.Raw.Parse(code)
+	base, _, _ := tag.Raw()
+	switch {
+	case strings.Contains(code, "_"):
+		return "has “_” where “-” belongs"
+	case err != nil:
+		return "is not a language code, or a language and a region"
+	case len(first) == 3 && len(base.String()) == 2:
+		return fmt.Sprintf("should have the two-letter code %s", quote(base.String()))
+	case rest == "uk":
+		return "should have GB for the United Kingdom"
+	}
+	return ""
+}
+
+// primaryLanguage returns a tag's language without its script and region.
+func primaryLanguage(code string) string {
+	first, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(code)), "-")
+	switch first { // Some languages have several codes in use.
+	case "nb", "nn":
+		return "no"
+	case "iw":
+		return "he"
+	case "in":
+		return "id"
+	case "ji":
+		return "yi"
+	case "tl":
+		return "fil"
+	}
+	return first
+}

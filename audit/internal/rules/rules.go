@@ -1,0 +1,86 @@
+// Package rules has the built-in rules, a file for each group, and in the facts files what several of them share.
+//
+// It uses only as much of the engine as package audit makes public, so a user's rule can do all that these do.
+package rules
+
+import (
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+)
+
+// The engine's public types.
+type (
+	Rule     = engine.Rule     // Rule is audit.Rule.
+	Pass     = engine.Pass     // Pass is audit.Pass.
+	Page     = engine.Page     // Page is audit.Page.
+	Link     = engine.Link     // Link is audit.Link.
+	Record   = engine.Record   // Record is audit.Record.
+	Fault    = engine.Fault    // Fault is audit.Fault.
+	Severity = engine.Severity // Severity is audit.Severity.
+)
+
+// The severities.
+const (
+	Error   = engine.Error
+	Warning = engine.Warning
+	Notice  = engine.Notice
+)
+
+// All returns the rules. A When may name a threshold, as in "{slow_ms}".
+func All() []Rule {
+	rules := slices.Concat(
+		httpRules(), redirectRules(), linkRules(), hrefRules(), graphRules(), indexRules(), robotsRules(), canonicalRules(), markupRules(),
+		titleRules(), contentRules(), imageRules(), hreflangRules(), paginationRules(), sitemapRules(), lastmodRules(), schemaRules(),
+		socialRules(), urlRules(), securityRules(), aiRules(), changeRules(), vitalsRules(), businessRules(),
+	)
+	for i, rule := range rules {
+		// Usage must be tracked from the first page on, whichever rules are off. The vitals rules run again without the pages.
+		if !rule.NeedsVitals {
+			rules[i].Check = func(p *Pass) {
+				engine.Shared(p, trackUsage)
+				rule.Check(p)
+			}
+		}
+	}
+	return rules
+}
+
+// These make a rule's Check of a function that judges one thing.
+
+func perPage(check func(*Pass, *Page)) func(*Pass) {
+	return func(p *Pass) { p.EachPage(func(page *Page) { check(p, page) }) }
+}
+
+func perIndexable(check func(*Pass, *Page)) func(*Pass) {
+	return func(p *Pass) { p.EachIndexable(func(page *Page) { check(p, page) }) }
+}
+
+func perRecord(check func(*Pass, *Record)) func(*Pass) {
+	return func(p *Pass) { eachRecord(p, func(r *Record) { check(p, r) }) }
+}
+
+func perLink(check func(*Pass, *Page, *Link)) func(*Pass) {
+	return perPage(func(p *Pass, page *Page) {
+		for i := range page.Links {
+			check(p, page, &page.Links[i])
+		}
+	})
+}
+
+// eachRecord has visit called with every record, once all pages have been read.
+func eachRecord(p *Pass, visit func(*Record)) {
+	p.Finally(func() {
+		for r := range p.Records() {
+			visit(r)
+		}
+	})
+}
+
+// require returns a condition, and makes the rule unknown for a reason if it does not hold.
+func require(p *Pass, condition bool, reason string) bool {
+	if !condition {
+		p.Unknown(reason)
+	}
+	return condition
+}

@@ -122,6 +122,10 @@ func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options Pipeli
 		return r.outcome, fmt.Errorf("%w pass: there is none named %q", sitewalk.ErrInvalid, options.Passes[i])
 	}
 	order := [...]Pass{PassAudit, PassVitals, PassFixes, PassEmbed, PassFacts}
+	r.auditor = p.auditor
+	if r.canRun(PassVitals) && slices.Contains(options.Passes, PassVitals) {
+		r.auditor = p.auditor.Incremental()
+	}
 	for _, pass := range order {
 		if !slices.Contains(options.Passes, pass) || !r.canRun(pass) {
 			continue
@@ -149,6 +153,8 @@ func safely(ctx context.Context, step func(context.Context) error) (err error) {
 // run is one call of Run.
 type run struct {
 	*Pipeline
+	// auditor is the pipeline's, and incremental until the vitals are in.
+	auditor  *audit.Auditor
 	crawl    *archive.Crawl
 	baseline int64
 	gate     audit.Gate
@@ -200,9 +206,10 @@ func (r *run) audit(ctx context.Context) (err error) {
 	return err
 }
 
-// measure audits again, as the vitals rules read the survey. The audit has gone first all the same,
+// measure reads the vitals, and brings the rules that need them up to date. The audit has gone first,
 // so that a slow or absent API holds nothing up.
 func (r *run) measure(ctx context.Context) (err error) {
+	defer func() { r.auditor = r.Pipeline.auditor }() // It frees what the rules found.
 	if r.outcome.Vitals, err = r.vitals.Measure(ctx, r.store, r.crawl); r.outcome.Vitals == nil || ctx.Err() != nil || r.outcome.Failed[PassAudit] != nil {
 		return err
 	}

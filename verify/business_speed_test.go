@@ -15,7 +15,8 @@ import (
 
 // eachManualPage visits every nth page in the folders that SITEWALK_HTML_FOLDERS lists.
 func eachManualPage(tb testing.TB, nth int, visit func(path string, in parse.Input)) {
-	folders, n := filepath.SplitList(os.Getenv("SITEWALK_HTML_FOLDERS")), 0
+	folders := filepath.SplitList(os.Getenv("SITEWALK_HTML_FOLDERS"))
+	n := 0
 	if len(folders) == 0 {
 		tb.Skip("SITEWALK_HTML_FOLDERS is not set")
 	}

@@ -75,7 +75,9 @@ func (e Expectations) judgeContent(page *sitewalk.PageContent) (results []CheckR
 	}
 	for _, one := range e.content() {
 		result := one.judge(c)
-		result.Kind, result.Expected, result.Context = one.kind, one.expected, excerpt.Cut(result.Context)
+		result.Kind = one.kind
+		result.Expected = one.expected
+		result.Context = excerpt.Cut(result.Context)
 		results = append(results, result)
 	}
 	return results

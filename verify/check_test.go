@@ -16,8 +16,11 @@ import (
 type expect = verify.Expectations
 
 const mugPage = `<title> Blue mug –  Pot’s </title><meta name=description content="A mug."><link rel=canonical href=/mugs/blue>
-<script type=application/ld+json>{"@context":"https://schema.org","@graph":[{"@type":"Product","name":"Blue mug","sku":"007","model":"2.1","isFamilyFriendly":false,"color":"Blue &amp; white","itemCondition":{"@id":"schema:NewCondition"},"brand":{"@id":"#b"},
-"offers":[{"@type":"Offer","price":19.9,"availability":"https://schema.org/InStock"}]},{"@type":"Bakery","@id":"#b","name":"Pot’s"}]}</script>
+<script type=application/ld+json>{"@context":"https://schema.org","@graph":[{"@type":"Product","name":"Blue mug",
+"sku":"007","model":"2.1","isFamilyFriendly":false,"color":"Blue &amp; white",
+"itemCondition":{"@id":"schema:NewCondition"},"brand":{"@id":"#b"},
+"offers":[{"@type":"Offer","price":19.9,"availability":"https://schema.org/InStock"}]},
+{"@type":"Bakery","@id":"#b","name":"Pot’s"}]}</script>
 <nav><a href=/sale>Summer sale</a></nav><main><h1>Blue mug</h1><p>Now&nbsp;only <b>$19.90</b>,<br>wholesale too.
 <p hidden>Sold out</p><!-- discontinued --><script>var s = "coming soon"</script>
 <div itemscope itemtype=https://schema.org/Review><span itemprop=author>A buyer</span></div></main>`

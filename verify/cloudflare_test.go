@@ -12,19 +12,20 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/fetch/cloudflare"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/cloudflaretest"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
-func zones(zones ...cloudflare.Zone) http.Handler { return cloudflaretest.Accounts{apiToken: zones} }
+func zones(zones ...cloudflaretest.Zone) http.Handler {
+	return cloudflaretest.Accounts{apiToken: zones}
+}
 
 func TestOnlyAnActiveZoneIsProof(t *testing.T) {
 	const shop = "shop.example.test"
 	active := cloudflaretest.Active
-	in := func(status, kind string) cloudflare.Zone {
-		return cloudflare.Zone{Name: shop, Status: status, Type: kind}
+	in := func(status, kind string) cloudflaretest.Zone {
+		return cloudflaretest.Zone{Name: shop, Status: status, Type: kind}
 	}
 	for name, test := range map[string]struct {
 		api     http.Handler
@@ -34,13 +35,13 @@ func TestOnlyAnActiveZoneIsProof(t *testing.T) {
 		"its parent's":  {zones(in("pending", "full"), active(domain)), ""},
 		"a partial one": {zones(in("active", "partial")), "is partial (a CNAME setup)"},
 		"partial under a pending": {
-			zones(in("active", "partial"), cloudflare.Zone{Name: domain, Status: "pending"}), "verify by DNS instead",
+			zones(in("active", "partial"), cloudflaretest.Zone{Name: domain, Status: "pending"}), "verify by DNS instead",
 		},
 		"partial under a full one": {zones(in("active", "partial"), active(domain)), ""},
 		"a secondary one":          {zones(in("active", "secondary")), ""},
 		"a type that is not known": {zones(in("active", "novel")), "is novel"},
 		"a 200 without a list":     {testsite.Text(`{"success":true,"result":null}`), "gave no answer"},
-		"one on the second page":   {zones(append(slices.Repeat([]cloudflare.Zone{in("pending", "full")}, 50), active(shop))...), ""},
+		"one on the second page":   {zones(append(slices.Repeat([]cloudflaretest.Zone{in("pending", "full")}, 50), active(shop))...), ""},
 		"a pending one":            {zones(in("pending", "full")), "is pending, and only an active one is proof"},
 		"a moved one":              {zones(in("moved", "full")), "is moved"},
 		"an internal one":          {zones(in("active", "internal")), "is internal"},

@@ -99,6 +99,7 @@ func ProbeCrawlers() (names []string) {
 // no proof. It requests the page once plainly and then once for each crawler, under that crawler's name followed by
 // its own, and plainly again if that ends in several refusals. After a 5xx or no answer it asks plainly, and then in
 // that name once more.
+//
 // It obeys robots.txt for its own name, and sends no probe unless the plain request is served. It stores
 // nothing of the site. For a domain that has opted out, the error matches [ErrOptedOut].
 func (v *Verifier) Probe(ctx context.Context, url string, crawlers ...string) (*Compatibility, error) {
@@ -115,7 +116,7 @@ func (v *Verifier) Probe(ctx context.Context, url string, crawlers ...string) (*
 		return nil, err
 	}
 	p := prober{agent: v.userAgent(purposeProbe)}
-	extractor := sitewalk.NewExtractor("glance", func(_ context.Context, page *sitewalk.PageContent) (*struct{}, error) {
+	extractor := sitewalk.NewExtractor("fingerprint", func(_ context.Context, page *sitewalk.PageContent) (*struct{}, error) {
 		p.seen = fingerprint{page.Page.Title, page.Page.WordCount}
 		return nil, nil
 	})
@@ -217,7 +218,8 @@ func (p *prober) ruleOutBan(ctx context.Context, refused []*ServerResult) error 
 	plain, err := p.fetcher.Probe(ctx, "")
 	if err == nil && !wasServed(plain) {
 		for _, server := range refused[1:] {
-			server.Reception, server.Why = ReceptionInconclusive, "it was turned away, but afterwards so was a plain request"
+			server.Reception = ReceptionInconclusive
+			server.Why = "it was turned away, but afterwards so was a plain request"
 		}
 	}
 	return err

@@ -148,7 +148,8 @@ func TestAStoreThatFailsInterruptsARead(t *testing.T) {
 
 func TestTheOptOutList(t *testing.T) {
 	scenario(t, "outranks probes, verification and other crawls", func(w *world) {
-		v, ctx := w.serve(Routes{"*": HTML("")}).verifier(), w.Context()
+		v := w.serve(Routes{"*": HTML("")}).verifier()
+		ctx := w.Context()
 		for _, domain := range []string{"https://Example.TEST/page", "gov.uk", "192.0.2.1"} {
 			_, err := v.OptOut(ctx, domain, "a private note")
 			w.must(err)

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk/internal/fetch/cloudflare"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
+	"github.com/sitewalk-go/sitewalk/verify/internal/cloudflare"
 )
 
 // CloudflareZone is the zone in which a proof was last confirmed. It identifies the proof's account when one API token

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/fetch/cloudflare"
+	"github.com/sitewalk-go/sitewalk/verify/internal/cloudflare"
 )
 
 // evidenceTimeout covers all that one method asks.

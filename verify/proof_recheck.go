@@ -82,7 +82,8 @@ func (v *Verifier) isDue(p *Proof) bool {
 // expire lapses a proof that has gone unconfirmed for too long.
 func (v *Verifier) expire(p *Proof) {
 	if p.State == ProofVerified && time.Since(p.ConfirmedAt) > v.config.MaxProofAge {
-		p.State, p.Problem = ProofLapsed, cmp.Or(p.Problem, "it has not been confirmed since "+p.ConfirmedAt.Format(time.DateOnly))
+		p.State = ProofLapsed
+		p.Problem = cmp.Or(p.Problem, "it has not been confirmed since "+p.ConfirmedAt.Format(time.DateOnly))
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/fetch/cloudflare"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/cloudflaretest"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
@@ -46,10 +45,10 @@ func (w *world) recheckDaily() (lapsedOn int) {
 
 func TestASharedTokenDecidesOnlyItsOwnAccountsProofs(t *testing.T) {
 	own := cloudflaretest.Active(domain)
-	zone := func(id, status, kind string) cloudflare.Zone {
-		return cloudflare.Zone{ID: id, Name: domain, Status: status, Type: kind}
+	zone := func(id, status, kind string) cloudflaretest.Zone {
+		return cloudflaretest.Zone{ID: id, Name: domain, Status: status, Type: kind}
 	}
-	other := func(zones ...cloudflare.Zone) http.Handler { return cloudflaretest.Accounts{otherToken: zones} }
+	other := func(zones ...cloudflaretest.Zone) http.Handler { return cloudflaretest.Accounts{otherToken: zones} }
 	// A proof that nothing confirms or refutes lapses on day 31.
 	for name, test := range map[string]struct {
 		token    string

@@ -97,7 +97,8 @@ func Summarize(ctx context.Context, crawl *archive.Crawl) (*Summary, error) {
 			found.Found = AnswerUnknown
 			found.Why = "no sitemap or links that were read lead to it, but " + assessment.OrphanDoubt
 		default:
-			found.Found, found.Why = AnswerNo, "no sitemap lists it, and no links that search engines can follow lead to it"
+			found.Found = AnswerNo
+			found.Why = "no sitemap lists it, and no links that search engines can follow lead to it"
 		}
 		summary.Pages = append(summary.Pages, found)
 	}

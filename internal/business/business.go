@@ -66,29 +66,31 @@ const maxContacts = 25
 // Read finds a page's details. Without a numbering, no contact has a Number, and a number in text counts only
 // by its label or its form.
 func Read(page Page, numbering Numbering) Details {
-	m := readMarkup(page.StructuredData)
+	marked := readMarkup(page.StructuredData)
 	text, main := foldWidth(page.Text, *cmp.Or(page.Main, &storage.Span{End: len(page.Text)}))
 	inText := readText(text)
 	// A business may be its own venue, and then has the same details outside the main content.
-	isThirdParty := func(f match) bool { return f.start >= main.Start && f.start < main.End && m.others.have(f.Contact) }
+	isThirdParty := func(m match) bool {
+		return m.start >= main.Start && m.start < main.End && marked.others.have(m.Contact)
+	}
 	inText.addresses = slices.DeleteFunc(inText.addresses, isThirdParty)
 	inText.hours = slices.DeleteFunc(inText.hours, isThirdParty)
 	inText.phones = slices.DeleteFunc(inText.phones, func(c candidate) bool { return isThirdParty(c.match) })
 
-	matches := slices.Concat(m.matches, linkMatches(page.Links, prose.Text(page.Text), &m.others), inText.addresses, inText.hours)
+	matches := slices.Concat(marked.matches, linkMatches(page.Links, prose.Text(page.Text), &marked.others), inText.addresses, inText.hours)
 	var set contactSet
-	for _, f := range withPhones(matches, inText, page, numbering) {
-		set.add(f.Contact)
+	for _, m := range withPhones(matches, inText, page, numbering) {
+		set.add(m.Contact)
 	}
 	order := []Kind{Address, Phone, Hours, Email}
 	slices.SortStableFunc(set.contacts, func(a, b Contact) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
-	return Details{Local: m.isLocal, Locations: m.locations, Contacts: set.contacts}
+	return Details{Local: marked.isLocal, Locations: marked.locations, Contacts: set.contacts}
 }
 
 // withPhones adds the numbers in text that turn out to be phone numbers, and gives each phone number its E.164 form.
 func withPhones(matches []match, inText textMatches, page Page, numbering Numbering) []match {
 	ofKind := func(kind Kind) []match {
-		return slices.DeleteFunc(slices.Clone(matches), func(f match) bool { return f.Kind != kind })
+		return slices.DeleteFunc(slices.Clone(matches), func(m match) bool { return m.Kind != kind })
 	}
 	phones := ofKind(Phone)
 	for _, c := range inText.phones {
@@ -101,13 +103,13 @@ func withPhones(matches []match, inText textMatches, page Page, numbering Number
 	}
 	resolver := newPhoneResolver(numbering, page, ofKind(Address), phones)
 	for i := range matches {
-		if f := &matches[i]; f.Kind == Phone {
-			if f.Source == SourceLink && f.end > 0 {
-				f.regions, _ = inText.addressBeside(*f)
+		if m := &matches[i]; m.Kind == Phone {
+			if m.Source == SourceLink && m.end > 0 {
+				m.regions, _ = inText.addressBeside(*m)
 			}
-			value := prose.Text(f.Value)
+			value := prose.Text(m.Value)
 			groups := leadingGroups(value, value.After(0))
-			f.Number, _ = resolver.resolve(*f, groups.isNorthAmerican())
+			m.Number, _ = resolver.resolve(*m, groups.isNorthAmerican())
 		}
 	}
 	for _, c := range inText.phones {

@@ -30,7 +30,8 @@ func lines(details Details) (all []string) {
 const bakery = `{'@type':'Bakery','@id':'b','name':'Bun &amp; Co','telephone':['020 7946 0000','020 7946 0001'],
 	'address':{'streetAddress':'1 High St','addressLocality':'Leeds'},'openingHoursSpecification':[
 	{'dayOfWeek':['https://schema.org/Monday','Tuesday'],'opens':'09:00:00','closes':'17:00'},
-	{'dayOfWeek':'Sunday','opens':'00:00','closes':'00:00'},{'dayOfWeek':'Monday','opens':'10:00','closes':'11:00','validFrom':'2026-12-24'}]}`
+	{'dayOfWeek':'Sunday','opens':'00:00','closes':'00:00'},
+	{'dayOfWeek':'Monday','opens':'10:00','closes':'11:00','validFrom':'2026-12-24'}]}`
 
 func TestMarkupOfTheSitesOwnBusinessIsRead(t *testing.T) {
 	of := func(name string, kind Kind, value string) Contact {
@@ -132,7 +133,8 @@ var floods = []string{
 func TestWorkIsLinear(t *testing.T) {
 	for _, flood := range floods {
 		// Work that grew with the square of the length would take minutes.
-		text, start := strings.Repeat(flood, 300_000/len(flood)), time.Now()
+		text := strings.Repeat(flood, 300_000/len(flood))
+		start := time.Now()
 		Read(Page{Text: text}, nil)
 		if time.Since(start) > 20*time.Second {
 			t.Errorf("%q took %v", flood, time.Since(start))
@@ -157,7 +159,8 @@ func TestShuffledDetailsAreReadSafely(t *testing.T) {
 	for _, test := range statedInText {
 		words = append(words, strings.Fields(test.text)...)
 	}
-	random, gaps := rand.New(rand.NewPCG(1, 2)), []string{" ", " ", " ", " ", "\n", ", ", ""}
+	random := rand.New(rand.NewPCG(1, 2))
+	gaps := []string{" ", " ", " ", " ", "\n", ", ", ""}
 	for range 20_000 {
 		var text strings.Builder
 		for at, n := 0, random.IntN(16); n > 0; at, n = at+1, n-1 {

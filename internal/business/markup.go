@@ -86,7 +86,8 @@ func (m *markup) addLocations(n *schema.Node, seen map[Location]bool) {
 }
 
 func (m *markup) addContacts(owner *schema.Node, source Source) {
-	name, regions := clean(owner.Text("name")), regionsOf(owner)
+	name := clean(owner.Text("name"))
+	regions := regionsOf(owner)
 	add := func(kind Kind, values ...string) {
 		for _, value := range capped(values) {
 			for _, value := range splitValues(kind, clean(value)) {
@@ -180,8 +181,8 @@ func (s *thirdParties) add(graph *schema.Graph, own []*schema.Node) {
 		}
 		var m markup
 		m.addContacts(items[i], "")
-		for _, f := range capped(m.matches) {
-			s.contactSet.add(f.Contact)
+		for _, found := range capped(m.matches) {
+			s.contactSet.add(found.Contact)
 		}
 	}
 }

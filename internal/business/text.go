@@ -118,11 +118,11 @@ func hoursMatch(m hours.Match) match {
 	return match{Contact: Contact{Kind: Hours, Value: m.Value, Source: SourceText}, start: m.Start, end: m.End}
 }
 
-func appendFound(matches []match, f match) []match {
-	if f.Value == "" || len(matches) >= maxMatches {
+func appendFound(matches []match, m match) []match {
+	if m.Value == "" || len(matches) >= maxMatches {
 		return matches
 	}
-	return append(matches, f)
+	return append(matches, m)
 }
 
 // foldWidth returns text with full-width digits and punctuation in their usual forms, and a span's place in that.

@@ -61,7 +61,7 @@ func addressAt(p prose.Text, number prose.Token, minStart int) match {
 	return addressMatch(p, start, end, regions)
 }
 
-// labelsNumber reports whether a word labels the number after it, as "Unit" and "Order" do, and so is no street.
+// labelsNumber reports whether a word labels the number after it, as "Unit" and "Order" do, and so is not a street.
 func (w word) labelsNumber() bool { return w.is(unit) || phoneWords.Of(w.Text) != 0 }
 
 // lastStreet returns the street that is nearest to a postcode, among those that are known by their type.

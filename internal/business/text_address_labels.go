@@ -57,7 +57,8 @@ func fieldAddressAt(p prose.Text, at, minStart int) match {
 		return match{}
 	}
 	found := match{start: n[0].Start, end: n[len(n)-1].End()}
-	parts, hasStreet := []string{string(p[found.start:found.end])}, slices.ContainsFunc(n, word.namesStreet)
+	parts := []string{string(p[found.start:found.end])}
+	hasStreet := slices.ContainsFunc(n, word.namesStreet)
 	for range 6 {
 		label, r := fieldWords.After(p, found.end)
 		if r&laterField == 0 || !isFieldLabel(p, label) {

@@ -43,7 +43,8 @@ func streetAddressAt(p prose.Text, number prose.Token, minStart int) (_ match, i
 	start := n[n.withUnits(s.first, false)].Start
 	end, isClosed := placeAfter(p, n, s.last)
 	country, end := countryAfter(p, end)
-	label, hasTown := addressLabel(p, start), end > n[s.last].End()
+	label := addressLabel(p, start)
+	hasTown := end > n[s.last].End()
 	isSure = isClosed || country != ""
 	// The ending of "Monitoring 2" and the "Am" or "Route" of other lines are too common to be enough.
 	isPlainStreet := s.regions == nil || s.first == house || len(n[s.first].Text) > 2 && !strings.HasSuffix(n.at(house-1).Text, "ring")

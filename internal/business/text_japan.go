@@ -34,7 +34,8 @@ func japaneseAddressAt(p prose.Text, number prose.Token, minStart int) match {
 	// The expressions are slow, so they see only the run of Japanese before the number, and room for a postcode.
 	window := string(p[max(number.Start-maxDistance, minStart):number.Start])
 	rest := strings.TrimRightFunc(window, func(r rune) bool { return r == ' ' || r == 'ー' || prose.IsIdeograph(r) })
-	names, from := window[len(rest):], max(len(rest)-len("〒 100−0005\n"), 0)
+	names := window[len(rest):]
+	from := max(len(rest)-len("〒 100−0005\n"), 0)
 	hasPostcode := len(prose.Text(rest).Before(len(rest)).Text) == 4
 	if !strings.ContainsAny(names, "市区町村郡") || !hasPostcode && (len(names) < len("東京都港区") || !strings.ContainsAny(names, "都道府県")) {
 		return match{}

@@ -149,7 +149,7 @@ type candidate struct {
 }
 
 // phoneAt reads the number that starts with a group of digits. The candidate has an end but no value if it
-// is no phone number. In a list, it inherits the label of the previous one.
+// is not a phone number. In a list, it inherits the label of the previous one.
 func phoneAt(p prose.Text, first prose.Token, previous candidate) (c candidate) {
 	var buffer [10]prose.Token
 	g, end := groupsFrom(p, buffer[:0], first)
@@ -181,7 +181,9 @@ func phoneAt(p prose.Text, first prose.Token, previous candidate) (c candidate) 
 		return c
 	}
 	c.Contact = Contact{Kind: Phone, Value: prose.OneLine(string(p[c.start:end])), Source: SourceText}
-	c.isNorthAmerican, c.hasTrunkZero, c.standsAlone = g.isNorthAmerican(), g.hasTrunkZero(), p.StandsAlone(c.start, end)
+	c.isNorthAmerican = g.isNorthAmerican()
+	c.hasTrunkZero = g.hasTrunkZero()
+	c.standsAlone = p.StandsAlone(c.start, end)
 	return c
 }
 

@@ -121,7 +121,8 @@ func townAt(p prose.Text, w word) (end int, ok bool) {
 		return 0, false
 	}
 	for range 4 {
-		next, particles := wordAfter(p, w.End()), 0
+		next := wordAfter(p, w.End())
+		particles := 0
 		for ; particles < 2 && next.follows() && next.is(particle) && !next.IsCapitalised() && !isConjunction(next.Text); particles++ {
 			next = wordAfter(p, next.End())
 		}

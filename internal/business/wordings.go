@@ -34,7 +34,8 @@ func wordings[T fact[T]](values []string, parse func(string) T, keysOf func(T) [
 	mostSpecificFirst := func(a, b string) int { return parsed[b].Specificity() - parsed[a].Specificity() }
 	byKey := map[string][]int{}
 	for _, value := range slices.SortedStableFunc(slices.Values(values), mostSpecificFirst) {
-		keys, readable := []string{"=" + nameKey(value)}, parsed[value].Specificity() > 0
+		keys := []string{"=" + nameKey(value)}
+		readable := parsed[value].Specificity() > 0
 		if readable {
 			keys = append(keys, keysOf(parsed[value])...)
 		}

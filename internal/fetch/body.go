@@ -25,7 +25,7 @@ func readBody(ctx context.Context, req Request, resp *Response, raw io.Reader) e
 	case resp.Succeeded() && req.Read != nil:
 		err = req.Read(resp, body)
 		if failure, ok := errors.AsType[*Failure](err); ok && failure.Reason == storage.ReasonNotSitemap {
-			body.fill() // Parsing stopped at its first tag, and may be a challenge.
+			body.fill() // Parsing stopped at the first tag, and the body may be a challenge.
 		}
 	case mayHideChallenge(resp.Status, resp.Header) && !resp.Challenged:
 		body.fill()

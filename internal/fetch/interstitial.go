@@ -95,7 +95,7 @@ func (p *pageOutline) addText(parent, text string) {
 }
 
 // isImunify recognises Imunify360's page, which builds its form in a script. The title is translated, so in
-// other languages it is told from an application's shell by its loading nothing.
+// other languages what sets it apart from an application's shell is that it loads nothing.
 func (p *pageOutline) isImunify() bool {
 	inScript := slices.ContainsFunc(p.scripts, func(script string) bool { return strings.Contains(script, imunifyField) })
 	inForm := slices.Contains(p.names, imunifyField+"-form") || slices.Contains(p.names, imunifyField)

@@ -39,7 +39,8 @@ func encodeQuery(ref string, charset encoding.Encoding) string {
 	}
 	return ref[:start] + nonASCII.ReplaceAllStringFunc(ref[start:], func(text string) string {
 		var escaped []byte
-		encoder, from := charset.NewEncoder(), 0
+		encoder := charset.NewEncoder()
+		from := 0
 		flush := func(to int) {
 			encoded, _ := encoder.String(text[from:to]) // Each character has been tried.
 			for _, c := range []byte(encoded) {

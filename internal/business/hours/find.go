@@ -76,7 +76,7 @@ func scheduleStart(p prose.Text, at, minStart int) int {
 		if r == 0 || t.Start < minStart || !isTermGap(t.Gap) {
 			break
 		}
-		// A date is no day, and some short names are likelier to be just words.
+		// A date is not a day of the week, and some short names are likelier to be just words.
 		isDate := (t.Text == "日" || t.Text == "月") && prose.IsDigit(p.ByteAt(t.Start-1))
 		isWord := slices.Contains([]string{"to", "do", "so", "we", "la", "man"}, strings.ToLower(t.Text)) && t.IsSpaced() &&
 			(!p.After(t.End()).IsNumber() || !t.IsCapitalised() && !p.Before(t.Start).CrossesLine())
@@ -133,7 +133,8 @@ func withFollowingDays(p prose.Text, rules []rule) []rule {
 		if len(more) == 0 || !more[0][0].is(anyDay) || daysOf(slices.Concat(rules, more)) != daysOf(rules)+daysOf(more) {
 			break
 		}
-		rules, end = append(rules, more...), lastOf(more).End()
+		rules = append(rules, more...)
+		end = lastOf(more).End()
 	}
 	return rules
 }

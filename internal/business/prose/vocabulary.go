@@ -45,7 +45,8 @@ func (v Vocabulary) Of(word string) Role {
 // After returns the longest entry that comes next, or else the next token.
 func (v Vocabulary) After(p Text, from int) (Token, Role) {
 	phrase := p.After(from)
-	r, last := v.Of(phrase.Text), phrase
+	r := v.Of(phrase.Text)
+	last := phrase
 	for range MaxPhraseTokens - 1 {
 		last = p.After(last.End())
 		if last.CrossesLine() {
@@ -62,7 +63,9 @@ func (v Vocabulary) After(p Text, from int) (Token, Role) {
 // Before is [Vocabulary.After] in the other direction.
 func (v Vocabulary) Before(p Text, to int) (Token, Role) {
 	phrase := p.Before(to)
-	r, first, end := v.Of(phrase.Text), phrase, phrase.End()
+	r := v.Of(phrase.Text)
+	first := phrase
+	end := phrase.End()
 	for range MaxPhraseTokens - 1 {
 		first = p.Before(first.Start)
 		if first.CrossesLine() {

@@ -195,8 +195,8 @@ func isSetting(reason storage.Reason) bool {
 
 func isLimited(crawl *storage.Crawl) bool { return slices.ContainsFunc(crawl.Incomplete, isSetting) }
 
-// CannotJudge says why a crawl is no proof that its site is free of faults, or is empty. Stopping where it was told
-// to is no such reason, and nor is a refusal that has become part of the site.
+// CannotJudge says why a crawl cannot show that its site is free of faults, or is empty. Stopping at a limit does
+// not count, and nor does a refusal that has lasted.
 func (r *Report) CannotJudge(crawl *storage.Crawl) string {
 	home := homeOf(crawl)
 	refused := r.sentence(home, Refused.phrase(), func(gap Gap) bool { return gap.Kind == Refused && !gap.Lasted })

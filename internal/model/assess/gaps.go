@@ -56,7 +56,7 @@ const (
 	Replaced Kind = "replaced"
 	// Refused was throttled or challenged.
 	Refused Kind = "refused"
-	// Gone answers 404 or 410 though something still leads to it, and had links to pages that were not met.
+	// Gone answers 404 or 410 though something still leads to it, and had links to pages that the crawl did not find.
 	Gone Kind = "gone"
 	// Unlisted is a sitemap that was read before, and now is not.
 	Unlisted Kind = "unlisted"
@@ -67,7 +67,7 @@ const (
 // isFailure reports whether the site gave no answer about the page, however long that goes on.
 func (k Kind) isFailure() bool { return k == Failed || k == Diverted || k == Refused }
 
-// hidesPages reports whether pages that the crawl did not meet may lie behind the gap.
+// hidesPages reports whether pages that the crawl did not find may lie behind the gap.
 func (g Gap) hidesPages() bool {
 	return g.Kind != Unreached && !g.Lasted && (g.WasPage || g.Crawls == 1)
 }

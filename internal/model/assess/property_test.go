@@ -23,18 +23,18 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
-var seeds = flag.Int("seeds", 40, "how many random sites to spoil")
+var seeds = flag.Int("seeds", 40, "how many random sites to test")
 
 // truth is the site at one crawl, as an undisturbed crawl into a store of its own found it.
 type truth struct {
 	findings map[string]bool
 	pages    map[string]bool
-	// spoiled are the URLs that answered otherwise for the real crawl.
-	spoiled func(url string) bool
+	// overridden are the URLs that answered otherwise for the real crawl.
+	overridden func(url string) bool
 }
 
 // claims counts what was said, to show that being right was not just a matter of saying nothing.
-type claims struct{ crawls, spoiled, fixed, resolved, fresh, removed, added int }
+type claims struct{ crawls, overridden, fixed, resolved, fresh, removed, added int }
 
 // trial is one random site's history.
 type trial struct {
@@ -46,7 +46,7 @@ type trial struct {
 	read map[string]bool
 }
 
-func TestNothingIsClaimedThatWasNot(t *testing.T) {
+func TestNoFalseClaimIsMadeAboutRandomlyFailingSites(t *testing.T) {
 	var said claims
 	for seed := range uint64(*seeds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -63,7 +63,7 @@ func TestNothingIsClaimedThatWasNot(t *testing.T) {
 		})
 	}
 	t.Logf("%+v", said)
-	if min(said.spoiled, said.fixed, said.resolved, said.fresh, said.removed, said.added) < *seeds/4 {
+	if min(said.overridden, said.fixed, said.resolved, said.fresh, said.removed, said.added) < *seeds/4 {
 		t.Errorf("too little was claimed for the test to show anything: %+v", said)
 	}
 }
@@ -128,7 +128,7 @@ func (tr *trial) edit() {
 }
 
 func (tr *trial) undisturbed() *truth {
-	tr.spoil(nil)
+	tr.override(nil)
 	scratch := memory.New()
 	crawl := must(tr.crawler(scratch, defaults).Crawl(tr.Context(), origin))(tr)
 	now := &truth{findings: map[string]bool{}, pages: map[string]bool{}}
@@ -178,30 +178,30 @@ func (tr *trial) disturbed(now *truth) *archive.Crawl {
 		cancelAt = 1 + tr.random.Int64N(int64(len(tr.pages)))
 	}
 	if kind >= len(faults) {
-		tr.spareStrangers(routes)
+		tr.dropUndetectable(routes)
 	}
 	tr.said.crawls++
 	if len(routes) > 0 || cancelAt > 0 || options.MaxPages+options.MaxDepth > 0 {
-		tr.said.spoiled++
+		tr.said.overridden++
 	}
-	now.spoiled = func(url string) bool { return routes["*"] != nil || routes[strings.TrimPrefix(url, origin)] != nil }
+	now.overridden = func(url string) bool { return routes["*"] != nil || routes[strings.TrimPrefix(url, origin)] != nil }
 	routes["/sign-in"] = notice("Sign in to go on", nil)
-	tr.spoil(routes)
+	tr.override(routes)
 	crawl := tr.crawlUntil(options, cancelAt)
 	tr.Logf("crawl %d, with fault %d at %v, read %d of %d pages %v: %s against %d; %s", crawl.ID, kind, slices.Sorted(maps.Keys(routes)),
 		crawl.Counts.OK, len(tr.pages), crawl.Incomplete, crawl.Assessment.Standing,
 		crawl.Assessment.Reference, crawl.Assessment.OrphanDoubt)
 	for page, err := range crawl.Pages(tr.Context()) {
-		if must(page, err)(tr).Outcome == storage.OutcomeOK && !now.spoiled(page.URL) {
+		if must(page, err)(tr).Outcome == storage.OutcomeOK && !now.overridden(page.URL) {
 			tr.read[strings.TrimPrefix(page.URL, origin)] = true
 		}
 	}
 	return crawl
 }
 
-// spareStrangers keeps a fault that passes for a page from the URLs of which no crawl has a real one. There
-// nothing could tell it from the site's own page, unless the homepage has it too.
-func (tr *trial) spareStrangers(routes testsite.Routes) {
+// dropUndetectable removes a fault that looks like a page from the URLs whose real page no crawl has read.
+// Nothing could detect it there, unless the homepage has it too.
+func (tr *trial) dropUndetectable(routes testsite.Routes) {
 	if fault := routes["*"]; fault != nil && (routes["/"] != nil || !tr.read["/"]) {
 		delete(routes, "*")
 		delete(routes, "/sitemap.xml")
@@ -251,18 +251,18 @@ func (tr *trial) checkFixes(now *truth, fixes []audit.Fix) {
 	}
 }
 
-// tellsOfTheDay reports whether a finding is about how a spoiled URL answered. That did happen, and did end.
-func (t *truth) tellsOfTheDay(finding audit.Finding) bool {
+// isAboutFault reports whether a finding is about how an overridden URL answered, which is a true finding of that crawl alone.
+func (t *truth) isAboutFault(finding audit.Finding) bool {
 	rules := []string{"link.broken", "http.", "redirect.", "change.", "sitemap.", "robots.", "ai.llms"}
-	concerned := t.spoiled(finding.URL) || t.spoiled(finding.Target) ||
-		strings.HasPrefix(finding.Rule, "sitemap.") && t.spoiled("/sitemap.xml")
+	concerned := t.overridden(finding.URL) || t.overridden(finding.Target) ||
+		strings.HasPrefix(finding.Rule, "sitemap.") && t.overridden("/sitemap.xml")
 	return finding.URL == origin+"/sign-in" || finding.Rule == "http.refused" ||
 		concerned && slices.ContainsFunc(rules, func(rule string) bool { return strings.HasPrefix(finding.Rule, rule) })
 }
 
 func (tr *trial) checkFindings(result *audit.Result, then, now *truth) {
 	for finding := range result.Findings() {
-		if !finding.New || now.tellsOfTheDay(finding) || strings.HasPrefix(finding.Rule, "change.") {
+		if !finding.New || now.isAboutFault(finding) || strings.HasPrefix(finding.Rule, "change.") {
 			continue
 		}
 		tr.said.fresh++
@@ -274,7 +274,7 @@ func (tr *trial) checkFindings(result *audit.Result, then, now *truth) {
 		for finding := range cause.Findings() {
 			everThere := false
 			for id, earlier := range tr.truths {
-				everThere = everThere || id < result.Crawl && (earlier.findings[finding.ID] || earlier.tellsOfTheDay(finding))
+				everThere = everThere || id < result.Crawl && (earlier.findings[finding.ID] || earlier.isAboutFault(finding))
 			}
 			tr.said.resolved++
 			if now.findings[finding.ID] || !everThere && !strings.HasPrefix(finding.Rule, "change.") {

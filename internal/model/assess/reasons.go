@@ -41,7 +41,7 @@ func Shortfalls(incomplete []storage.Reason) []string {
 	return phrases
 }
 
-// NoSitemaps is why a crawl that only followed links cannot have met the pages that have none.
+// NoSitemaps is why a crawl that only followed links cannot have found the pages that nothing links to.
 const NoSitemaps = "the crawl did not look for sitemaps"
 
 // UnreadLinks is the caveat for links that neither the crawl nor a search engine can see. It is empty if there are none.

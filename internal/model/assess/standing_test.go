@@ -60,7 +60,7 @@ func pagesOf(changes *inventory.Changes, kinds ...inventory.ChangeKind) (paths [
 	return paths
 }
 
-// everyPage spoils the pages, and leaves the sitemap.
+// everyPage overrides the pages, and leaves the sitemap.
 func (w *world) everyPage(answer func(path string) http.HandlerFunc) testsite.Routes {
 	routes := testsite.Routes{}
 	for _, path := range w.paths() {
@@ -74,7 +74,7 @@ func TestACrawlUnlikeTheSiteChangesNothing(t *testing.T) {
 		return func(w *world) testsite.Routes { return w.everyPage(func(string) http.HandlerFunc { return handler }) }
 	}
 	requestID := func(*http.Request) string { return rand.Text() }
-	for name, spoil := range map[string]func(*world) testsite.Routes{
+	for name, override := range map[string]func(*world) testsite.Routes{
 		"one notice for every URL": func(*world) testsite.Routes { return testsite.Routes{"*": notice("Down for maintenance", nil)} },
 		"beside the sitemap":       same(notice("ただいまメンテナンス中です", nil)),
 		"quoting the path":         same(notice("Техническое обслуживание", quotePath)),
@@ -102,7 +102,7 @@ func TestACrawlUnlikeTheSiteChangesNothing(t *testing.T) {
 		},
 	} {
 		scenario(t, name, func(w *world) {
-			w.spoil(spoil(w))
+			w.override(override(w))
 			for range 2 {
 				bad := w.crawl(defaults)
 				w.wantStanding(bad, storage.StandingSuspect)
@@ -121,11 +121,12 @@ func TestACrawlUnlikeTheSiteChangesNothing(t *testing.T) {
 				}
 			}
 			crawls := archive.New(w.store)
-			latest, searched := must(crawls.Latest(w.Context(), siteKey))(w), must(crawls.LatestWithText(w.Context(), siteKey))(w)
+			latest := must(crawls.Latest(w.Context(), siteKey))(w)
+			searched := must(crawls.LatestWithText(w.Context(), siteKey))(w)
 			if deleted := w.prune(); latest.ID != 2 || searched.ID != 2 || !slices.Equal(deleted, []int64{3, 1}) {
 				w.Errorf("the latest is %d, %d is searched, and pruning deleted %v", latest.ID, searched.ID, deleted)
 			}
-			w.spoil(nil)
+			w.override(nil)
 			if changes := w.changes(w.crawl(defaults)); changes.Before.ID != 2 || len(changes.Entries) > 0 {
 				w.Errorf("afterwards, against crawl %d: %+v", changes.Before.ID, changes.Entries)
 			}
@@ -152,7 +153,7 @@ func TestASmallSiteIsToldFromANoticeToo(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				w := newWorld(t, 1, c.size)
 				w.crawl(defaults)
-				w.spoil(c.routes)
+				w.override(c.routes)
 				w.wantStanding(w.crawl(c.options), storage.StandingSuspect)
 			})
 		})
@@ -182,7 +183,7 @@ func TestARefusalThatIsAcceptedStaysSo(t *testing.T) {
 			return must(verdict, err)(w)
 		}
 		w.pages["/"].links = append(w.pages["/"].links, "/login")
-		w.spoil(testsite.Routes{"/login": challenge})
+		w.override(testsite.Routes{"/login": challenge})
 		if got := verdict(); got.Passed || got.Unknown != "/login turned the crawler away" {
 			w.Errorf("at first: %+v", got)
 		}
@@ -208,7 +209,7 @@ func TestACrawlThatMissedMuchDisplacesNone(t *testing.T) {
 			for _, path := range w.paths()[30:] {
 				routes[path] = answer
 			}
-			w.spoil(routes)
+			w.override(routes)
 			crawl := w.crawl(defaults)
 			w.wantStanding(crawl, storage.StandingPartial)
 			if removed := pagesOf(w.changes(crawl), inventory.ChangeRemoved); removed != nil {
@@ -285,7 +286,7 @@ func TestOrdinaryChangesAreBelieved(t *testing.T) {
 		},
 		"the homepage redirects by language": func(w *world) {
 			w.pages["/en/"] = w.pages["/"]
-			w.spoil(testsite.Routes{"/": testsite.Status(http.StatusFound, "Location: /en/")})
+			w.override(testsite.Routes{"/": testsite.Status(http.StatusFound, "Location: /en/")})
 		},
 	} {
 		scenario(t, name, func(w *world) {
@@ -336,14 +337,14 @@ func TestASiteThatReallyShrankIsAccepted(t *testing.T) {
 	scenario(t, "and a firewall never is", func(w *world) {
 		routes := w.everyPage(func(string) http.HandlerFunc { return challenge })
 		delete(routes, "/")
-		w.spoil(routes)
+		w.override(routes)
 		for range 5 {
 			time.Sleep(7 * day)
 			w.wantStanding(w.crawl(defaults), storage.StandingPartial)
 		}
 	})
 	scenario(t, "nor a crawl that failed", func(w *world) {
-		w.spoil(testsite.Routes{"/": http.NotFound})
+		w.override(testsite.Routes{"/": http.NotFound})
 		failed, _ := w.crawler(w.store, defaults).Crawl(w.Context(), origin)
 		if _, err := sitewalk.Accept(w.Context(), w.store, siteKey, failed.ID); !errors.Is(err, sitewalk.ErrInvalid) {
 			w.Errorf("got %v", err)
@@ -351,7 +352,7 @@ func TestASiteThatReallyShrankIsAccepted(t *testing.T) {
 	})
 }
 
-func TestAnOldFaultCastsNoDoubt(t *testing.T) {
+func TestAnOldFaultLeavesResultsKnown(t *testing.T) {
 	for name, answer := range map[string]http.HandlerFunc{
 		"a redirect loop": testsite.Redirect("/old"),
 		"a 500":           testsite.Status(http.StatusInternalServerError),
@@ -359,7 +360,7 @@ func TestAnOldFaultCastsNoDoubt(t *testing.T) {
 	} {
 		scenario(t, name, func(w *world) {
 			w.pages["/"].links = append(w.pages["/"].links, "/old")
-			w.spoil(testsite.Routes{"/old": answer})
+			w.override(testsite.Routes{"/old": answer})
 			w.crawl(defaults)
 			w.remove("/p40")
 			changes := w.changes(w.crawl(sitewalk.Options{MaxPages: 5000}))
@@ -375,7 +376,7 @@ func TestTheSummaryAndTheInventoryAgreeOnOrphans(t *testing.T) {
 	fails := func(path string, answer http.HandlerFunc) func(*world) {
 		return func(w *world) {
 			w.pages["/"].links = append(w.pages["/"].links, path)
-			w.spoil(testsite.Routes{path: answer})
+			w.override(testsite.Routes{path: answer})
 		}
 	}
 	for name, c := range map[string]struct {
@@ -411,9 +412,9 @@ func TestCrawlsThatWereStoredWithoutAnAssessmentGetOne(t *testing.T) {
 		}
 	}
 	outage := func(w *world) {
-		w.spoil(testsite.Routes{"*": notice("Down for maintenance", nil)})
+		w.override(testsite.Routes{"*": notice("Down for maintenance", nil)})
 		w.crawl(defaults)
-		w.spoil(nil)
+		w.override(nil)
 		forget(w)
 	}
 	scenario(t, "for pruning", func(w *world) {

@@ -33,7 +33,7 @@ type tally struct {
 	failing     int // failed, diverted or replaced
 	unreached   int // behind those
 	beyondLimit int
-	removed     int // gone, disallowed, redirected for good, or no longer linked
+	removed     int // gone, disallowed, redirected permanently, or no longer linked
 	// refused and newFailures leave out the URLs that were never pages and gave the reference the same.
 	refused, newFailures int
 	// openRefusals are all the refused URLs but those that have lasted.

@@ -51,8 +51,8 @@ type world struct {
 	mu      sync.Mutex
 	pages   map[string]*page
 	sitemap bool
-	// spoiled answers in place of the site, by path or for "*".
-	spoiled testsite.Routes
+	// overridden answers in place of the site, by path or for "*".
+	overridden testsite.Routes
 }
 
 // newWorld makes a site of some pages, each linked from one or two of those before it.
@@ -121,10 +121,10 @@ func (w *world) answer(path string) http.HandlerFunc {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
-	case w.spoiled[path] != nil:
-		return w.spoiled[path]
-	case w.spoiled["*"] != nil:
-		return w.spoiled["*"]
+	case w.overridden[path] != nil:
+		return w.overridden[path]
+	case w.overridden["*"] != nil:
+		return w.overridden["*"]
 	case path == "/sitemap.xml" && w.sitemap:
 		return w.sitemapFile()
 	case w.pages[path] != nil:
@@ -143,10 +143,10 @@ func (w *world) sitemapFile() http.HandlerFunc {
 	return testsite.Sitemap(urls...)
 }
 
-func (w *world) spoil(routes testsite.Routes) {
+func (w *world) override(routes testsite.Routes) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.spoiled = routes
+	w.overridden = routes
 }
 
 // crawl crawls the site an hour later.

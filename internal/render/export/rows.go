@@ -52,7 +52,7 @@ type hop storage.Hop
 
 func (h hop) String() string { return fmt.Sprintf("%s (%d)", h.URL, h.Status) }
 
-// Pages writes a row for each URL that a crawl met.
+// Pages writes a row for each URL that a crawl found.
 func Pages(ctx context.Context, w io.Writer, format Format, crawl *archive.Crawl) error {
 	hasCounts := !storeio.IsMinimal(&crawl.Crawl)
 	return write(w, format, "pages", crawl.Pages(ctx), func(page *storage.Page) pageRow {

@@ -21,7 +21,8 @@ func Finding(finding audit.Finding, cause audit.Cause, home string) string {
 // under their causes. The text is empty if the audit knows no such ID.
 func Findings(result *audit.Result, home, id string) ([]audit.Finding, string) {
 	var out strings.Builder
-	findings, rule := []audit.Finding{}, result.Rule(id)
+	findings := []audit.Finding{}
+	rule := result.Rule(id)
 	for _, cause := range result.Select(id) {
 		fmt.Fprintf(&out, "%-8s %s [%s]\n", cause.Severity, textutil.Printable(cause.Summary), cause.ID)
 		if rule.ID == "" {

@@ -30,7 +30,8 @@ func Causes(result *audit.Result, home string, limits Limits) string {
 		out.WriteString(textutil.Printable(fmt.Sprintf(format, args...)) + "\n")
 	}
 	line("%s", headline(result))
-	groups, listed := result.Groups(), map[audit.Severity]int{}
+	groups := result.Groups()
+	listed := map[audit.Severity]int{}
 	for i, group := range groups {
 		if i == 0 || groups[i-1].Severity != group.Severity {
 			line("")
@@ -70,7 +71,8 @@ func headline(result *audit.Result) string {
 		}
 	}
 	all, _ := result.Count(audit.Notice)
-	findings, waived := textutil.Plural(all, "finding"), audit.CountFindings(result.Waived)
+	findings := textutil.Plural(all, "finding")
+	waived := audit.CountFindings(result.Waived)
 	switch {
 	case counts == nil && waived > 0:
 		return "The audit found nothing to fix but " + textutil.Plural(waived, "waived finding") + "."
@@ -87,7 +89,8 @@ func describeCause(cause audit.Cause, group audit.Group, home string, withID boo
 	for first = range cause.Findings() {
 		break
 	}
-	text, where := cause.Summary, urls.Short(home, first.URL)
+	text := cause.Summary
+	where := urls.Short(home, first.URL)
 	if text == group.Rule.Title { // Its findings have no message in common.
 		text = first.Message
 	}

@@ -34,7 +34,8 @@ func (x *Index) Add(page *storage.Page, text string) {
 		x.documents[known].URLs = append(x.documents[known].URLs, page.URL)
 		return
 	}
-	number, d := int32(len(x.documents)), Document{URLs: []string{page.URL}}
+	number := int32(len(x.documents))
+	d := Document{URLs: []string{page.URL}}
 	var fields [len(FieldWeights)][]int32
 	for field, text := range [...]string{page.Title, page.H1, text} {
 		var ids []int32

@@ -35,8 +35,11 @@ type Posting struct {
 
 // Rank answers a query by BM25. The documents are all of a crawl's, and find lists those that have a phrase.
 func Rank(query storage.TextQuery, documents []Document, find func(phrase string) []Posting) []storage.TextMatch {
-	scores, met, required := make([]float64, len(documents)), make([]int, len(documents)), 0
-	n, total := float64(len(documents)), 0
+	scores := make([]float64, len(documents))
+	requiredFound := make([]int, len(documents))
+	required := 0
+	n := float64(len(documents))
+	total := 0
 	for _, document := range documents {
 		total += document.Length
 	}
@@ -44,10 +47,11 @@ func Rank(query storage.TextQuery, documents []Document, find func(phrase string
 		found := find(phrase.Text)
 		rarity := Rarity(len(found), len(documents))
 		for _, p := range found {
-			frequency, length := float64(p.Frequency), float64(documents[p.Document].Length)*n/float64(total)
+			frequency := float64(p.Frequency)
+			length := float64(documents[p.Document].Length) * n / float64(total)
 			scores[p.Document] += rarity * frequency * (bm25K1 + 1) / (frequency + bm25K1*(1-bm25B+bm25B*length))
 			if phrase.Required {
-				met[p.Document]++
+				requiredFound[p.Document]++
 			}
 		}
 		if phrase.Required {
@@ -56,7 +60,7 @@ func Rank(query storage.TextQuery, documents []Document, find func(phrase string
 	}
 	var matches []storage.TextMatch
 	for i, score := range scores {
-		if score > 0 && met[i] == required {
+		if score > 0 && requiredFound[i] == required {
 			for _, url := range documents[i].URLs {
 				matches = append(matches, storage.TextMatch{URL: url, Score: score})
 			}

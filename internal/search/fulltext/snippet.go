@@ -55,7 +55,8 @@ func findMatches(text string, phrases []storage.TextPhrase) (matches []match) {
 	if len(phrases) == 0 {
 		return nil
 	}
-	wanted, byFirstTerm := make([][]stemming.Token, len(phrases)), map[string][]int{}
+	wanted := make([][]stemming.Token, len(phrases))
+	byFirstTerm := map[string][]int{}
 	for i, phrase := range phrases {
 		wanted[i] = slices.Collect(stemming.Tokens(phrase.Text))
 		if len(wanted[i]) > 0 {
@@ -135,7 +136,7 @@ func around(text string, m storage.Span) (shown storage.Span, before, after stri
 	case sentence >= 0:
 		start += sentence + 2
 	case start > 0:
-		start = start + strings.IndexByte(lead, ' ') + 1
+		start += strings.IndexByte(lead, ' ') + 1
 		before = ellipsis
 	}
 	for start < m.Start && !utf8.RuneStart(text[start]) {

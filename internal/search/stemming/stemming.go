@@ -113,7 +113,8 @@ func nextWord(text string, from int) (start, end int) {
 		return start, end
 	}
 	for alone := false; end < len(text); {
-		size, joins := 1, isASCIIWord(text[end]) && !alone
+		size := 1
+		joins := isASCIIWord(text[end]) && !alone
 		if text[end] >= utf8.RuneSelf {
 			var r rune
 			r, size = utf8.DecodeRuneInString(text[end:])

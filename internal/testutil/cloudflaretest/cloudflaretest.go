@@ -7,16 +7,22 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-
-	"github.com/sitewalk-go/sitewalk/internal/fetch/cloudflare"
 )
 
+// Zone is a domain in an account, as the API writes it.
+type Zone struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Status string `json:"status"`
+	Type   string `json:"type"`
+}
+
 // Accounts has the zones that each API token can see. It serves any path that ends in "/zones".
-type Accounts map[string][]cloudflare.Zone
+type Accounts map[string][]Zone
 
 // Active returns a zone whose name servers are Cloudflare's.
-func Active(name string) cloudflare.Zone {
-	return cloudflare.Zone{ID: "zone-" + name, Name: name, Status: "active", Type: "full"}
+func Active(name string) Zone {
+	return Zone{ID: "zone-" + name, Name: name, Status: "active", Type: "full"}
 }
 
 // Failure answers as the API does when it refuses.
@@ -44,13 +50,13 @@ func (a Accounts) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case page < 1 || perPage < 5 || perPage > 50:
 		Failure(http.StatusBadRequest, 1001, "Invalid paging")(w, r)
 	default:
-		var named []cloudflare.Zone
+		var named []Zone
 		for _, zone := range zones {
 			if zone.Name == query.Get("name") && (!query.Has("status") || zone.Status == query.Get("status")) {
 				named = append(named, zone)
 			}
 		}
-		part := append([]cloudflare.Zone{}, named[min((page-1)*perPage, len(named)):min(page*perPage, len(named))]...)
+		part := append([]Zone{}, named[min((page-1)*perPage, len(named)):min(page*perPage, len(named))]...)
 		result, _ := json.Marshal(part) // Zones are plain data.
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprintf(w, `{"success":true,"errors":[],"messages":[],"result":%s,"result_info":{"page":%d,"per_page":%d,"count":%d,"total_count":%d,"total_pages":%d}}`,

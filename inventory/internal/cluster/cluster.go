@@ -65,7 +65,8 @@ func centred(vectors [][]float32) [][]float32 {
 	if len(vectors) < fewest {
 		return vectors
 	}
-	total, result := make([]float32, len(vectors[0])), slices.Clone(vectors)
+	total := make([]float32, len(vectors[0]))
+	result := slices.Clone(vectors)
 	for _, vector := range vectors {
 		linear.AddScaled(total, 1, vector)
 	}

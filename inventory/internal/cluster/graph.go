@@ -57,7 +57,8 @@ func (g graph) joinReferences(vectors [][]float32, scale scale, refers [][]int) 
 }
 
 func (g graph) join(a, b int, weight float64) {
-	g[a], g[b] = append(g[a], edge{b, weight}), append(g[b], edge{a, weight})
+	g[a] = append(g[a], edge{b, weight})
+	g[b] = append(g[b], edge{a, weight})
 }
 
 // communities returns the nodes of each, by the Louvain method. A node without an edge is in one of its own.
@@ -86,7 +87,8 @@ func (g graph) communities(ctx context.Context) ([][]int, error) {
 // node's community, and how many there are.
 func (g graph) moveNodes(resolution float64) (of []int, count int) {
 	of = make([]int, len(g))
-	degrees, total := make([]float64, len(g)), 0.0
+	degrees := make([]float64, len(g))
+	total := 0.0
 	for node, edges := range g {
 		of[node] = node
 		for _, e := range edges {
@@ -94,7 +96,8 @@ func (g graph) moveNodes(resolution float64) (of []int, count int) {
 			total += e.weight
 		}
 	}
-	volumes, links := slices.Clone(degrees), newWeightSums(len(g))
+	volumes := slices.Clone(degrees)
+	links := newWeightSums(len(g))
 	for sweep, moved := 0, total > 0; moved && sweep < maxSweeps; sweep++ {
 		moved = false
 		for node, edges := range g {
@@ -103,7 +106,8 @@ func (g graph) moveNodes(resolution float64) (of []int, count int) {
 					links.add(of[e.to], e.weight)
 				}
 			}
-			best, cost := of[node], resolution*degrees[node]/total
+			best := of[node]
+			cost := resolution * degrees[node] / total
 			volumes[best] -= degrees[node]
 			gain := links.sums[best] - cost*volumes[best]
 			for _, link := range links.drain() {
@@ -134,7 +138,8 @@ func renumber(numbers []int) int {
 
 // contract returns the graph that has a node for each community.
 func (g graph) contract(of []int, count int) graph {
-	contracted, weights := make(graph, count), newWeightSums(count)
+	contracted := make(graph, count)
+	weights := newWeightSums(count)
 	for node, edges := range g {
 		contracted[of[node]] = append(contracted[of[node]], edges...)
 	}

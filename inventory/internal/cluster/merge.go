@@ -25,7 +25,8 @@ type candidate struct {
 }
 
 func newCandidate(vectors [][]float32, scale scale, items []int) *candidate {
-	p, n := &candidate{items: items, sum: sum(vectors, items)}, float64(len(items))
+	p := &candidate{items: items, sum: sum(vectors, items)}
+	n := float64(len(items))
 	p.cohesion = max(scale.of((linear.Dot(p.sum, p.sum)-n)/(n*(n-1))), minSimilarity/2)
 	return p
 }
@@ -50,8 +51,8 @@ func merge(in Input, scale scale, communities [][]int) (groups [][]int) {
 	m := &merger{Input: in, scale: scale}
 	for _, items := range communities[:min(len(communities), maxCandidates)] {
 		if len(items) > 1 {
-			m.candidates, m.affinities = append(m.candidates,
-				newCandidate(in.Vectors, scale, items)), append(m.affinities, make([]float64, len(m.candidates)))
+			m.affinities = append(m.affinities, make([]float64, len(m.candidates)))
+			m.candidates = append(m.candidates, newCandidate(in.Vectors, scale, items))
 			m.compare(len(m.candidates) - 1)
 		}
 	}
@@ -87,7 +88,8 @@ func (m *merger) compare(a int) {
 }
 
 func (m *merger) join(a, b int) {
-	m.candidates[a], m.candidates[b] = newCandidate(m.Vectors, m.scale, slices.Concat(m.candidates[a].items, m.candidates[b].items)), nil
+	m.candidates[a] = newCandidate(m.Vectors, m.scale, slices.Concat(m.candidates[a].items, m.candidates[b].items))
+	m.candidates[b] = nil
 	m.compare(a)
 }
 

@@ -30,7 +30,8 @@ func reassign(vectors [][]float32, scale scale, groups [][]int) [][]int {
 			for _, item := range items {
 				rest := slices.Clone(sums[group])
 				linear.AddScaled(rest, -1, vectors[item])
-				best, toBeat := group, clearly*scale.of(linear.Dot(vectors[item], linear.Unit(rest)))
+				best := group
+				toBeat := clearly * scale.of(linear.Dot(vectors[item], linear.Unit(rest)))
 				for other, centre := range centres {
 					if similarity := scale.of(linear.Dot(vectors[item], centre)); other != group && similarity > toBeat {
 						best, toBeat = other, similarity
@@ -48,7 +49,8 @@ func reassign(vectors [][]float32, scale scale, groups [][]int) [][]int {
 // into that one, since a table of contents has too few words to be placed by them.
 func refine(in Input, scale scale, groups [][]int) [][]int {
 	before := groupOf(len(in.Vectors), groups)
-	after, inner := slices.Clone(before), make([]bool, len(before))
+	after := slices.Clone(before)
+	inner := make([]bool, len(before))
 	for _, items := range groups {
 		members := newGroup(in.Vectors, scale, items).Members
 		usual := members[len(members)/2].Likeness

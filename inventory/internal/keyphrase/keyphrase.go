@@ -76,7 +76,8 @@ func Names(ctx context.Context, groups []Group, site titles.Site) ([]Name, error
 	}
 	r := &reader{stops: stopsOf(texts), keys: map[string]string{}, template: map[string]bool{}}
 	r.addTemplateStops(groups)
-	found, overall := make([][]*phrase, len(groups)), map[string]float64{}
+	found := make([][]*phrase, len(groups))
+	overall := map[string]float64{}
 	for i, group := range groups {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -88,7 +89,8 @@ func Names(ctx context.Context, groups []Group, site titles.Site) ([]Name, error
 			}
 		}
 	}
-	names, n := make([]Name, len(groups)), namer{reader: r, siteWords: r.wordsOf(site.Names()...), taken: map[string]bool{}}
+	names := make([]Name, len(groups))
+	n := namer{reader: r, siteWords: r.wordsOf(site.Names()...), taken: map[string]bool{}}
 	for i, group := range groups {
 		for _, p := range found[i] {
 			p.focus = group.usage(p) / overall[p.key]

@@ -57,7 +57,8 @@ func (c *Corpus) Fit(ctx context.Context) (*Model, error) {
 		return &Model{dimensions: 1}, nil
 	}
 	m := &Model{terms: make([]uint64, len(kept)), scales: make([]float32, len(kept))}
-	rows, rarities := slices.Repeat([]int32{-1}, len(c.terms)), make([]float64, len(kept))
+	rows := slices.Repeat([]int32{-1}, len(c.terms))
+	rarities := make([]float64, len(kept))
 	for row, id := range kept {
 		rows[id] = int32(row)
 		m.terms[row] = xxhash.Sum64String(c.terms[id])

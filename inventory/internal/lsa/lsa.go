@@ -105,7 +105,8 @@ func damped(count float32) float32 { return float32(math.Sqrt(float64(count))) }
 // Vector places a text, whose first line is its title if it has several. The vector is all zeros if the
 // model knows none of its words.
 func (m *Model) Vector(text string) []float32 {
-	vector, b := make([]float32, m.dimensions), bagOf(text)
+	vector := make([]float32, m.dimensions)
+	b := bagOf(text)
 	for i, feature := range b.features {
 		m.add(vector, feature, damped(b.counts[i]))
 	}
@@ -136,7 +137,8 @@ func (m *Model) add(vector []float32, feature string, weight float32) {
 // Knows reports whether the model has every word of a text's title and nine in ten of the others. If not, its
 // vector may miss what the text is about.
 func (m *Model) Knows(text string) bool {
-	b, unknown := bagOf(text), 0
+	b := bagOf(text)
+	unknown := 0
 	for i, feature := range b.features {
 		if _, ok := m.ids[xxhash.Sum64String(feature)]; !ok {
 			unknown++

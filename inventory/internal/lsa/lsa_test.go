@@ -55,7 +55,9 @@ func TestWordsThatOccurTogetherLieClose(t *testing.T) {
 }
 
 func TestSingularVectorsAgreeWithAFullDecomposition(t *testing.T) {
-	random, a, dense := rand.New(rand.NewPCG(3, 4)), make(sparse, 120), mat.NewDense(120, 90, nil)
+	random := rand.New(rand.NewPCG(3, 4))
+	a := make(sparse, 120)
+	dense := mat.NewDense(120, 90, nil)
 	for i := range a {
 		for _, j := range random.Perm(90)[:20] {
 			value := random.Float32() / float32(1+j)

@@ -52,7 +52,8 @@ func (a sparse) leftSingularVectors(ctx context.Context, columns, n int, yield f
 		return err
 	}
 	_, width := basis.Dims()
-	rows, values := float32Columns(basis, 0, width), make([]float32, width)
+	rows := float32Columns(basis, 0, width)
+	values := make([]float32, width)
 	for i, row := range a {
 		combine(values, row, rows)
 		yield(i, values)
@@ -65,7 +66,8 @@ func (a sparse) gramProduct(b *mat.Dense) *mat.Dense {
 	height, width := b.Dims()
 	product := mat.NewDense(height, width, nil)
 	half := func(from, to int) {
-		in, rowProduct := float32Columns(b, from, to), make([]float32, to-from)
+		in := float32Columns(b, from, to)
+		rowProduct := make([]float32, to-from)
 		out := float32Columns(product, from, to)
 		for _, row := range a {
 			combine(rowProduct, row, in)
@@ -89,7 +91,8 @@ func (a sparse) gramProduct(b *mat.Dense) *mat.Dense {
 // float32Columns returns some of a matrix's columns, by rows and in single precision.
 func float32Columns(m *mat.Dense, from, to int) [][]float32 {
 	height, _ := m.Dims()
-	rows, values := make([][]float32, height), make([]float32, 0, height*(to-from))
+	rows := make([][]float32, height)
+	values := make([]float32, 0, height*(to-from))
 	for i := range rows {
 		for _, value := range m.RawRowView(i)[from:to] {
 			values = append(values, float32(value))
@@ -117,11 +120,13 @@ func whiten(b, c *mat.Dense, n int) (*mat.Dense, error) {
 	if !eigen.Factorize(mat.NewSymDense(size, gram.RawMatrix().Data), true) {
 		return nil, errors.New("the decomposition did not converge")
 	}
-	values, rank := eigen.RawValues(), 1 // in ascending order
+	values := eigen.RawValues() // in ascending order
+	rank := 1
 	for rank < min(n, size) && values[size-1-rank] > negligible*values[size-1] {
 		rank++
 	}
-	vectors, transform := eigen.RawQ(), mat.NewDense(size, rank, nil)
+	vectors := eigen.RawQ()
+	transform := mat.NewDense(size, rank, nil)
 	transform.Apply(func(i, j int, _ float64) float64 { return vectors.At(i, size-1-j) / math.Sqrt(values[size-1-j]) }, transform)
 	var whitened mat.Dense
 	whitened.Mul(b, transform)

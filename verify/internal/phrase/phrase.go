@@ -39,7 +39,9 @@ var (
 
 // without drops what a pattern's group matches. It takes over t's memory.
 func (t Text) without(pattern *regexp.Regexp) Text {
-	kept, offsets, from := make([]byte, 0, len(t.folded)), t.offsets[:0], 0
+	kept := make([]byte, 0, len(t.folded))
+	offsets := t.offsets[:0]
+	from := 0
 	for _, match := range pattern.FindAllStringSubmatchIndex(t.folded, -1) {
 		kept = append(kept, t.folded[from:match[2]]...)
 		offsets = append(offsets, t.offsets[from:match[2]]...)
@@ -52,7 +54,9 @@ func (t Text) without(pattern *regexp.Regexp) Text {
 func Plain(text string) string { return fold(text, func(r rune) rune { return r }).folded }
 
 func fold(text string, recase func(rune) rune) Text {
-	folded, offsets, end := make([]byte, 0, len(text)), make([]int32, 0, len(text)+1), 0
+	folded := make([]byte, 0, len(text))
+	offsets := make([]int32, 0, len(text)+1)
+	end := 0
 	var segments norm.Iter
 	for segments.InitString(norm.NFC, text); !segments.Done(); {
 		at := int32(segments.Pos())

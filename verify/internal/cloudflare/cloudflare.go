@@ -92,7 +92,8 @@ func (c Client) list(ctx context.Context, token string, query url.Values) (answe
 		}
 		return answer, nil
 	}
-	why, refused := fmt.Sprint("HTTP ", status), status == http.StatusUnauthorized || status == http.StatusForbidden
+	why := fmt.Sprint("HTTP ", status)
+	refused := status == http.StatusUnauthorized || status == http.StatusForbidden
 	for _, failure := range answer.Errors {
 		why += fmt.Sprintf(", %s (%d)", failure.Message, failure.Code)
 		refused = refused || status == http.StatusBadRequest && isAboutToken(failure.Code)

@@ -8,7 +8,6 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
-	"maps"
 	"os"
 	"os/exec"
 	"path"
@@ -43,19 +42,26 @@ var (
 	link     = regexp.MustCompile(`\]\(([^):]+)\)`)
 )
 
-// Each block becomes a file beside testdata/reader.go, which has what the manual takes to be the reader's own.
+// Each block becomes a file beside testdata/reader.go, which declares the names that snippets take for granted.
+// A block that is a whole program gets a package of its own.
 func TestTheManualsCodeCompiles(t *testing.T) {
-	folder, overlay := t.TempDir(), map[string]string{}
+	folder := t.TempDir()
+	overlay := map[string]string{}
+	targets := []string{"./testdata"}
 	for name, text := range manual(t) {
 		for _, at := range goBlock.FindAllStringSubmatchIndex(text, -1) {
-			file := fmt.Sprintf("block%d.go", len(overlay))
-			place := fmt.Sprintf("//line %s:%d\n", name, 1+strings.Count(text[:at[2]], "\n"))
-			source, err := asFile(place + text[at[2]:at[3]])
-			if err != nil {
-				t.Fatal(err)
+			id := fmt.Sprintf("block%d", len(overlay))
+			block := text[at[2]:at[3]]
+			source := fmt.Sprintf("//line %s:%d\n%s", name, 1+strings.Count(text[:at[2]], "\n"), block)
+			file := "testdata/" + id + ".go"
+			if strings.HasPrefix(block, "package main\n") {
+				file = "testdata/" + id + "/main.go"
+				targets = append(targets, "./testdata/"+id)
+			} else {
+				source = must(asFile(source))(t)
 			}
-			must(0, os.WriteFile(filepath.Join(folder, file), []byte(source), 0o600))(t)
-			overlay[must(filepath.Abs("testdata/"+file))(t)] = filepath.Join(folder, file)
+			must(0, os.WriteFile(filepath.Join(folder, id), []byte(source), 0o600))(t)
+			overlay[must(filepath.Abs(file))(t)] = filepath.Join(folder, id)
 		}
 	}
 	if len(overlay) == 0 {
@@ -63,14 +69,15 @@ func TestTheManualsCodeCompiles(t *testing.T) {
 	}
 	overlayFile := filepath.Join(folder, "overlay.json")
 	must(0, os.WriteFile(overlayFile, must(json.Marshal(struct{ Replace map[string]string }{overlay}))(t), 0o600))(t)
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-overlay", overlayFile, "./testdata").CombinedOutput(); err != nil {
+	build := exec.CommandContext(t.Context(), "go", append([]string{"build", "-overlay", overlayFile}, targets...)...)
+	if out, err := build.CombinedOutput(); err != nil {
 		t.Errorf("%v:\n%s", err, out)
 	}
 }
 
 // packages are those that a block may name without importing them.
 var packages = []string{
-	"context", "errors", "fmt", "log/slog", "net/http", "os", "testing", "time",
+	"context", "errors", "fmt", "log/slog", "net/http", "os", "strings", "testing", "time",
 	"github.com/jackc/pgx/v5/pgxpool", "github.com/riverqueue/river", "github.com/riverqueue/river/riverdriver/riverpgxv5",
 	module, module + "/audit", module + "/audit/audittest", module + "/audit/report", module + "/audit/vitals",
 	module + "/inventory", module + "/inventory/agent", module + "/inventory/embed", module + "/verify",
@@ -79,53 +86,67 @@ var packages = []string{
 	module + "/storage/sqlite", module + "/storage/storagetest",
 }
 
-// asFile puts a block into a function, unless it has declarations. A block need not use the variables that it makes.
+// asFile returns a block as a Go file, with imports. Statements are put in a function, and may leave variables unused.
 func asFile(block string) (string, error) {
-	file, err := parser.ParseFile(token.NewFileSet(), "", "package reader\n"+block, parser.SkipObjectResolution)
-	made := map[string]bool{}
+	declared := map[string]bool{}
+	file, err := parseBlock(block)
 	if err != nil {
-		if file, err = parser.ParseFile(token.NewFileSet(), "", "package reader\nfunc _() {\n"+block+"}", parser.SkipObjectResolution); err != nil {
+		file, err = parseBlock("func _() {\n" + block + "}")
+		if err != nil {
 			return "", err
 		}
 		for _, statement := range file.Decls[0].(*ast.FuncDecl).Body.List {
 			if assignment, ok := statement.(*ast.AssignStmt); ok && assignment.Tok == token.DEFINE {
 				for _, name := range assignment.Lhs {
-					made[name.(*ast.Ident).Name] = true
+					declared[name.(*ast.Ident).Name] = true
 				}
 			}
 		}
-		delete(made, "_")
-		for name := range made {
+		delete(declared, "_")
+		for name := range declared {
 			block += "_ = " + name + "\n"
 		}
 		block = "func _() error {\n" + block + "return nil\n}\n"
 	}
-	imports := map[string]bool{}
+	qualifiers := map[string]bool{}
 	for node := range ast.Preorder(file) {
 		if selector, ok := node.(*ast.SelectorExpr); ok {
-			name, _ := selector.X.(*ast.Ident)
-			if i := slices.IndexFunc(packages, func(p string) bool { return name != nil && path.Base(p) == name.Name }); i >= 0 && !made[name.Name] {
-				imports[fmt.Sprintf("import %q\n", packages[i])] = true
+			if name, ok := selector.X.(*ast.Ident); ok && !declared[name.Name] {
+				qualifiers[name.Name] = true
 			}
 		}
 	}
-	return "package reader\n" + strings.Join(slices.Sorted(maps.Keys(imports)), "") + block, nil
+	header := "package reader\n"
+	for _, pkg := range packages {
+		if qualifiers[path.Base(pkg)] {
+			header += fmt.Sprintf("import %q\n", pkg)
+		}
+	}
+	return header + block, nil
+}
+
+func parseBlock(block string) (*ast.File, error) {
+	return parser.ParseFile(token.NewFileSet(), "", "package reader\n"+block, parser.SkipObjectResolution)
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
-	pages, linked := manual(t), map[string]bool{}
+	pages := manual(t)
+	inReadme := map[string]bool{"README.md": true}
 	for name, text := range pages {
 		for _, match := range link.FindAllStringSubmatch(anyBlock.ReplaceAllString(text, ""), -1) {
 			file, anchor, _ := strings.Cut(match[1], "#")
 			target := path.Join(path.Dir(name), cmp.Or(file, path.Base(name)))
-			if _, err := os.Stat(filepath.Join(root, target)); err != nil || anchor != "" && !slices.Contains(anchorsOf(pages[target]), anchor) {
+			_, err := os.Stat(filepath.Join(root, target))
+			if err != nil || anchor != "" && !slices.Contains(anchorsOf(pages[target]), anchor) {
 				t.Errorf("%s links to %s, which is not there", name, match[1])
 			}
-			linked[target] = linked[target] || name == "README.md"
+			if name == "README.md" {
+				inReadme[target] = true
+			}
 		}
 	}
 	for name := range pages {
-		if !linked[name] && name != "README.md" {
+		if !inReadme[name] {
 			t.Errorf("the README does not link to %s", name)
 		}
 	}

@@ -164,11 +164,8 @@ func (c *siteClient) newWalker() *walk.Walker {
 	o := c.options
 	visitor := &record.Visitor{
 		Get: c.get, Internal: c.scope.HasHost, Agent: strings.ToLower(o.UserAgent.Name),
-		MaxBytes: o.MaxPageBytes, MaxLinks: o.MaxLinks, MaxText: o.MaxTextBytes, KeepHTML: o.Keep == KeepHTML, Minimal: o.Keep == KeepMinimal,
-		Room: record.NewRoom(), Sign: func(text string) []byte { return Sign(text) },
-		Extract: func(ctx context.Context, content *record.Content) []storage.Extracted {
-			return runExtractors(ctx, c.wiring.Extractors, (*PageContent)(content))
-		},
+		MaxBytes: o.MaxPageBytes, MaxLinks: o.MaxLinks, MaxText: o.MaxTextBytes,
+		KeepHTML: o.Keep == KeepHTML, Minimal: o.Keep == KeepMinimal, ParseBudget: record.NewParseBudget(), Analyzers: c.analyzers(),
 	}
 	return &walk.Walker{Visitor: visitor, MaxRedirects: o.MaxRedirects}
 }

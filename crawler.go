@@ -3,7 +3,6 @@ package sitewalk
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -69,7 +68,7 @@ func (c *Crawler) With(wiring Wiring) *Crawler {
 // [SiteKey]. A page that fails is a record in the crawl, not an error.
 //
 // If the site is being crawled already, by any process, Crawl waits, and returns
-// that crawl if it was asked for the same thing. If ctx ends or the store fails, the
+// that crawl if it was asked for the same thing, with the same extractors. If ctx ends or the store fails, the
 // same call later resumes where this one stopped. With an error, the crawl is
 // returned too if it had begun and its record can be read.
 func (c *Crawler) Crawl(ctx context.Context, url string) (*archive.Crawl, error) {
@@ -83,13 +82,19 @@ func (c *Crawler) Crawl(ctx context.Context, url string) (*archive.Crawl, error)
 // CrawlAs is [Crawler.Crawl] under a site key of the caller's. A service must give
 // each customer's site its own, so that two who name one host share nothing.
 func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl, error) {
-	r, err := c.newRun(ctx, site, url)
+	client, err := c.open(ctx, site, url)
 	if err != nil {
 		return nil, err
 	}
+	r := &run{siteClient: client, frontier: newFrontier(client.scope, *c.options)}
 	defer r.close()
+	request, err := r.request(ctx)
+	if err != nil {
+		return nil, err
+	}
+	sameAnalyzers := func(other *storage.Crawl) bool { return maps.Equal(r.versions(other), request.Analyzers) }
 	waiting := func() { c.wiring.Progress(Progress{Site: site, Phase: PhaseWaiting}) }
-	id, err := journal.Join(ctx, c.store, r.request(), waiting, r.crawl)
+	id, err := journal.Join(ctx, c.store, request, sameAnalyzers, waiting, r.crawl)
 	if id == 0 {
 		return nil, err
 	}
@@ -116,7 +121,7 @@ func (c *Crawler) Validate(site, url string) error {
 	if err := storeio.CheckSite(site); err != nil {
 		return fmt.Errorf("%w %w", ErrInvalid, err)
 	}
-	if err := checkExtractors(c.wiring.Extractors); err != nil {
+	if err := c.checkExtractors(); err != nil {
 		return err
 	}
 	scope := newScope(start.URL, *c.options)
@@ -142,28 +147,8 @@ type run struct {
 	previous *storage.Crawl // whose records a 304 may stand for, or nil
 	workers  *pool.Pool[visited]
 	model    *model.Site // once the crawl has finished
-}
-
-func (c *Crawler) newRun(ctx context.Context, site, url string) (*run, error) {
-	client, err := c.open(ctx, site, url)
-	if err != nil {
-		return nil, err
-	}
-	return &run{siteClient: client, frontier: newFrontier(client.scope, *c.options)}, nil
-}
-
-// request returns the record that a new crawl would start with.
-func (r *run) request() storage.Crawl {
-	options := *r.options
-	options.URLs = r.list               // Without any credentials.
-	encoded, _ := json.Marshal(options) // Options are plain data.
-	return storage.Crawl{
-		Site:        r.site,
-		StartURL:    r.start,
-		Options:     encoded,
-		Fingerprint: options.fingerprint(r.start, r.wiring.Extractors, r.secrets),
-		SignedIn:    r.secrets.SignsIn(),
-	}
+	// withExtractors is the fingerprint that also covers the extractors' names.
+	withExtractors string
 }
 
 // crawl is a crawl's stages. Each picks up from what the journal has, so a resumed crawl runs the same ones.

@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
-	"github.com/sitewalk-go/sitewalk/internal/crawl/trap"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -54,7 +54,7 @@ func (r *run) drain() error {
 }
 
 func (r *run) launch(queued storage.QueuedURL) {
-	admit := func(url string) *fetch.Failure { return cmp.Or(r.scope.admit(url), trap.Check(url)) }
+	admit := func(url string) *fetch.Failure { return cmp.Or(r.scope.admit(url), walk.CheckTrap(url)) }
 	r.workers.Add(func(ctx context.Context) (visited, error) {
 		records, err := r.walker.Walk(ctx, queued.URL, r.cookies, admit)
 		return visited{url: queued.URL, records: records, depth: queued.Depth}, err

@@ -117,7 +117,7 @@ func (w *world) interruptAt(pages int) *archive.Crawl {
 	w.Helper()
 	ctx, cancel := context.WithCancel(w.Context())
 	defer cancel()
-	crawl, err := w.crawler().With(sitewalk.Wiring{Transport: w.Transport(), Progress: func(p sitewalk.Progress) {
+	crawl, err := w.crawler().With(sitewalk.Wiring{Transport: w.Transport(), Extractors: w.wiring.Extractors, Progress: func(p sitewalk.Progress) {
 		if p.Counts.OK >= pages {
 			cancel()
 		}

@@ -123,6 +123,39 @@ func ExampleNewExtractor() {
 	// Output: mentions: 3
 }
 
+func ExampleExtractor_WithInputs() {
+	ctx := context.Background()
+	site := httptest.NewServer(demosite.Handler())
+	defer site.Close()
+	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: true})
+	if err != nil {
+		panic(err)
+	}
+	if _, err := crawler.Crawl(ctx, site.URL); err != nil {
+		panic(err)
+	}
+
+	// It is added after the first crawl, so for a page that answers 304 it runs over the stored HTML.
+	opening := sitewalk.NewExtractor("opening", func(_ context.Context, page *sitewalk.PageContent) (*string, error) {
+		for _, block := range page.Blocks() {
+			if block.Kind == storage.BlockHeading && block.Region == storage.RegionMain {
+				return new(page.Text[block.Text.Start:block.Text.End]), nil
+			}
+		}
+		return nil, nil
+	}).WithVersion(1).WithInputs(sitewalk.Inputs{HTML: true, Text: true})
+	crawl, err := crawler.With(sitewalk.Wiring{Extractors: []sitewalk.Extractor{opening}}).Crawl(ctx, site.URL)
+	if err != nil {
+		panic(err)
+	}
+	page, err := crawl.Page(ctx, "/shop/")
+	if err != nil {
+		panic(err)
+	}
+	fmt.Printf("%s, compared with crawl %d\n", page.Extracted[0].Value, crawl.Assessment.Reference)
+	// Output: "Our bicycles", compared with crawl 1
+}
+
 func ExampleOptions_Resolve() {
 	options, err := sitewalk.Options{Profile: sitewalk.ProfileInventory, MaxDepth: sitewalk.NoLimit}.Resolve()
 	fmt.Println(options.MaxPages, options.MaxDepth, options.Gap, err)

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
-	"github.com/sitewalk-go/sitewalk/internal/crawl/trap"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
@@ -124,7 +124,7 @@ type frontier struct {
 	variants    map[string]int // by URL less its query
 	hosts       map[string]bool
 	origins     map[string]bool // that have served a page
-	nests       trap.Nests
+	folderTraps walk.FolderTraps
 
 	// queued and skipped are what the store has yet to hear of.
 	queued  []storage.QueuedURL
@@ -142,7 +142,7 @@ type place struct {
 func newFrontier(scope *scope, options Options) *frontier {
 	return &frontier{
 		scope: scope, options: options,
-		known: map[string]place{}, variants: map[string]int{}, hosts: map[string]bool{}, nests: trap.Nests{},
+		known: map[string]place{}, variants: map[string]int{}, hosts: map[string]bool{}, folderTraps: walk.FolderTraps{},
 		origins: map[string]bool{}, dropped: map[storage.Reason]bool{},
 	}
 }
@@ -197,7 +197,7 @@ func (f *frontier) record(page *storage.Page) bool {
 	}
 	if page.Outcome == storage.OutcomeOK {
 		f.origins[urls.Origin(page.URL)] = true
-		f.nests.Add(page)
+		f.folderTraps.Add(page)
 	} else if page.Outcome == storage.OutcomeDisallowed && !over(f.unrequested/10+1, f.options.MaxURLs) {
 		f.unrequested++
 	}
@@ -206,10 +206,10 @@ func (f *frontier) record(page *storage.Page) bool {
 
 // follow queues where a page at the given depth leads.
 func (f *frontier) follow(page *storage.Page, outline codec.Outline, depth int, hold storage.Hold) {
-	nest, folder, reported := f.nests.Check(page, outline.Targets), urls.Folder(page.URL), false
+	nest, folder, reported := f.folderTraps.Check(page, outline.Targets), urls.Folder(page.URL), false
 	lead := func(url string, hold storage.Hold) {
 		if url = urls.Cut(url); nest == nil || !strings.HasPrefix(url, folder) {
-			f.add(url, depth+1, hold, trap.Check)
+			f.add(url, depth+1, hold, walk.CheckTrap)
 		} else if _, known := f.known[url]; !known && !reported && f.scope.admit(url) == nil && f.hasRoom() {
 			f.countVariant(url)
 			f.skip(url, nest)

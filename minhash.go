@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"iter"
 	"math/bits"
 	"slices"
 	"strings"
@@ -32,11 +33,13 @@ var hashBuffers = sync.Pool{New: func() any { return new([2][]uint32) }}
 
 // Sign returns the signature of a text, or nil if it has no words. Case and
 // punctuation do not count. Text written without spaces is split into characters.
-func Sign(text string) Signature {
+func Sign(text string) Signature { return signWords(textutil.Hashes(text)) }
+
+func signWords(words iter.Seq[uint64]) Signature {
 	buffers := hashBuffers.Get().(*[2][]uint32)
 	defer hashBuffers.Put(buffers)
 	hashes, count, previous := buffers[0][:0], 0, uint64(0)
-	for word := range textutil.Hashes(text) {
+	for word := range words {
 		if count++; count > 1 {
 			hashes = append(hashes, uint32(mix(mix(previous)+word)>>(64-hashBits)))
 		}

@@ -3,9 +3,6 @@ package sitewalk
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -18,8 +15,6 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/sitewalk-go/sitewalk/internal/textutil"
-	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -340,31 +335,6 @@ func checkPatterns(option string, patterns []string) error {
 	return nil
 }
 
-// fingerprint sums up what a crawl was asked to read, leaving out its pace. Of the
-// secret headers only the names count, since a hash of a password can be guessed.
-//
-// Fingerprints are stored, and a change cuts every site off from its history. So an
-// option that is added later may go in only when it is not at its default.
-func (o Options) fingerprint(start string, extractors []Extractor, secrets secret.Set) string {
-	var wired []string
-	for _, extractor := range extractors {
-		wired = append(wired, "extractor "+extractor.name)
-	}
-	for _, name := range secrets.Names() {
-		if wired = append(wired, "header "+name); secrets.Subdomains {
-			wired = append(wired, "subdomains' header "+name)
-		}
-	}
-	slices.Sort(wired)
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %d %t %t",
-		[]string{start, string(o.Profile), string(o.Order), string(o.Scope), string(o.Keep), o.UserAgent.Name}, o.Include, o.Exclude, o.URLs, wired,
-		[]int64{
-			int64(o.MaxPages), int64(o.MaxDepth), int64(o.MaxURLs), int64(o.MaxHosts), int64(o.MaxQueryVariants), int64(o.MaxRedirects),
-			o.MaxPageBytes, o.MaxSitemapBytes, int64(o.MaxSitemaps), int64(o.MaxLinks), int64(o.MaxTextBytes),
-		}, o.IgnoreRobots, o.AllowPrivate))
-	return hex.EncodeToString(sum[:12])
-}
-
 // Wiring connects a [Crawler] to the program around it. Every field is optional.
 type Wiring struct {
 	// Transport replaces the crawler's own. Unless [Options.AllowPrivate] is set, it is given no
@@ -437,56 +407,3 @@ const (
 	PhaseSitemaps  Phase = "sitemaps"
 	PhaseAnalyzing Phase = "analyzing"
 )
-
-// Extractor adds named data to the record of each HTML page.
-type Extractor struct {
-	name    string
-	extract func(context.Context, *PageContent) (json.RawMessage, error)
-}
-
-// PageContent is a page while it is in memory, before its text is cut or its record reduced. An
-// extractor must neither change it nor keep it.
-type PageContent struct {
-	Page storage.Page
-	// HTML is the body in UTF-8, and Text all of its visible text.
-	HTML    []byte
-	Text    string
-	Links   []storage.Link
-	Details storage.Details
-}
-
-// NewExtractor returns an extractor whose results are stored as JSON in
-// [storage.Page.Extracted]. A nil result stores nothing, and an error is stored in
-// the result's place. The function is called from many goroutines.
-//
-// An unchanged page keeps its result from the crawl before, so give an extractor a
-// new name when you change what it returns.
-func NewExtractor[T any](name string, extract func(context.Context, *PageContent) (*T, error)) Extractor {
-	return Extractor{name: name, extract: func(ctx context.Context, page *PageContent) (json.RawMessage, error) {
-		value, err := extract(ctx, page)
-		if value == nil || err != nil {
-			return nil, err
-		}
-		return json.Marshal(value)
-	}}
-}
-
-func checkExtractors(extractors []Extractor) error {
-	for i, extractor := range extractors {
-		if extractor.name == "" || slices.ContainsFunc(extractors[:i], func(other Extractor) bool { return other.name == extractor.name }) {
-			return fmt.Errorf("%w extractor %q: each needs a name of its own", ErrInvalid, extractor.name)
-		}
-	}
-	return nil
-}
-
-func runExtractors(ctx context.Context, extractors []Extractor, page *PageContent) (results []storage.Extracted) {
-	for _, extractor := range extractors {
-		if value, err := extractor.extract(ctx, page); err != nil {
-			results = append(results, storage.Extracted{Name: extractor.name, Error: textutil.Storable(cmp.Or(err.Error(), "failed"))})
-		} else if value != nil {
-			results = append(results, storage.Extracted{Name: extractor.name, Value: json.RawMessage(textutil.Storable(string(value)))})
-		}
-	}
-	return results
-}

@@ -115,7 +115,7 @@ func TestExtractors(t *testing.T) {
 	scenario(t, "add their results, also to pages that were crawled without them", func(w *world) {
 		w.serve(Routes{"/": Links("/a", "/b", "/c"), "/a": HTML("£12"), "/b": HTML("£?"), "/c": HTML("£12")}).crawl()
 		w.wiring.Extractors = []sitewalk.Extractor{extractor}
-		for _, reused := range []int{0, 1, 1} { // The sample is /a and /c in turn.
+		for _, reused := range []int{2, 1, 1} { // The sample is one page, and one that failed is fetched again.
 			crawl := w.crawl()
 			equal(w.T, "pages reused", crawl.Counts.NotModified, reused)
 			equal(w.T, "nothing", w.page(crawl, "/").Extracted, nil)

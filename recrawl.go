@@ -28,7 +28,7 @@ func (r *run) planReuse(previous *storage.Crawl) error {
 	r.walker = r.newWalker()
 	r.verifier = r.newWalker()
 	r.verifier.Visitor.Verify = true
-	r.verifier.Visitor.Room = r.walker.Visitor.Room
+	r.verifier.Visitor.ParseBudget = r.walker.Visitor.ParseBudget
 	if previous == nil {
 		return nil
 	}
@@ -44,8 +44,10 @@ func (r *run) planReuse(previous *storage.Crawl) error {
 	lacksHTML := previous.HTMLDropped && r.options.Keep == KeepHTML
 	if crawl.Distrusted == nil && !r.options.Refetch && !lacksHTML {
 		r.previous = previous
-		r.walker.Visitor.Previous = contents
-		r.verifier.Visitor.Previous = contents
+		for _, visitor := range []*record.Visitor{r.walker.Visitor, r.verifier.Visitor} {
+			visitor.Previous = contents
+			visitor.PreviousVersions = r.versions(previous)
+		}
 	}
 	return nil
 }

@@ -26,6 +26,9 @@ func (w *world) overhear() (heard func() string) {
 		records, err := json.Marshal(batch)
 		written.Write(records)
 		for _, blob := range batch.Blobs {
+			if blob.Data == nil {
+				continue // The store has it already.
+			}
 			content, contentErr := codec.Content(blob.Data)
 			written.Write(bytes.ReplaceAll(content, []byte{0}, nil)) // UTF-16 hides nothing.
 			err = errors.Join(err, contentErr)

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
-	"github.com/sitewalk-go/sitewalk/internal/parse/notfound"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 )
 
 // compareContent compares the links, text and structured data of the pages whose blobs differ, and reads no others.
@@ -19,7 +19,7 @@ func (c *comparison) compareContent(ctx context.Context) error {
 	var plain, detailed []pagePair
 	for _, pair := range c.pairs {
 		switch was, is := pair.before, pair.after; {
-		case c.dataMayDiffer(pair), c.textDiffers(pair) && min(was.WordCount, is.WordCount) <= notfound.MaxWords:
+		case c.dataMayDiffer(pair), c.textDiffers(pair) && min(was.WordCount, is.WordCount) <= pagekind.MaxNotFoundWords:
 			detailed = append(detailed, pair)
 		case c.textDiffers(pair), was.Blobs.Links != is.Blobs.Links:
 			plain = append(plain, pair)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
-	"github.com/sitewalk-go/sitewalk/internal/parse/notfound"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -106,7 +106,7 @@ func (c *comparison) noteStandIns() {
 // noteNotFound tells of a page that started or stopped saying that it was not found, and reports whether it did.
 func (c *comparison) noteNotFound(before, after *model.Content) bool {
 	wording := func(page *model.Content) string {
-		return strings.Clone(notfound.Wording(page.Page, page.MainText()))
+		return strings.Clone(pagekind.NotFoundIn(page.Page, page.MainText()))
 	}
 	was, is := wording(before), wording(after)
 	if (was == "") == (is == "") || is != "" && keepsItsText(before, after) || was != "" && keepsItsText(after, before) {

@@ -120,6 +120,52 @@ type Span struct {
 	End   int `json:"end"`
 }
 
+// Block is a paragraph, a heading, a cell or the like in a page's text. Blocks do not nest or overlap, and together hold
+// all of the text. Extractors can ask for them; they are not stored.
+type Block struct {
+	Kind BlockKind `json:"kind"`
+	// Level is 1 to 6 for a heading, and otherwise 0.
+	Level  int    `json:"level,omitempty"`
+	Region Region `json:"region,omitempty"`
+	// Text is where it lies in the page's text. A br element is a newline within it.
+	Text Span `json:"text"`
+}
+
+// BlockKind is given by the innermost of these elements around a block, where a p counts only outside the others.
+// Later releases may add kinds.
+type BlockKind string
+
+// The kinds of block.
+const (
+	BlockParagraph    BlockKind = "paragraph"    // p
+	BlockHeading      BlockKind = "heading"      // h1 to h6
+	BlockListItem     BlockKind = "list_item"    // li, dt or dd
+	BlockCell         BlockKind = "cell"         // td or th
+	BlockPreformatted BlockKind = "preformatted" // pre, whose white space is collapsed like any other
+	BlockQuote        BlockKind = "quote"        // blockquote
+	BlockCaption      BlockKind = "caption"      // caption or figcaption
+	BlockOther        BlockKind = "other"        // none of them
+)
+
+// Reference is a URL that a page names. Extractors can ask for them; what is stored is the [Link], [Image], [Resource],
+// [Relation], [Form] or [Refresh] that each one becomes.
+type Reference struct {
+	// Href is as written, without credentials. URL is it resolved and normalised, or empty if it cannot be. Only a link's
+	// may have another scheme than http or https.
+	Href string `json:"href"`
+	URL  string `json:"url,omitempty"`
+	// Element and Attribute are where it was written, such as "img" and "srcset". A header has its name as Attribute,
+	// and no Element.
+	Element   string `json:"element,omitempty"`
+	Attribute string `json:"attribute"`
+	// Rel, Anchor and Text are as in a [Link]. An image's Anchor is its alt.
+	Rel    string `json:"rel,omitempty"`
+	Anchor string `json:"anchor,omitempty"`
+	Text   Span   `json:"text,omitzero"`
+	Region Region `json:"region,omitempty"`
+	Source Source `json:"source"`
+}
+
 // Heading is an h1 to h6 element.
 type Heading struct {
 	Level int    `json:"level"`

@@ -19,8 +19,14 @@ type Crawl struct {
 	// Options is the JSON form of the sitewalk.Options in force, defaults filled in.
 	Options json.RawMessage `json:"options,omitempty"`
 	// Fingerprint is equal for crawls that were asked for the same thing, whatever
-	// their pace. Only such crawls are shared, resumed or reused.
+	// their pace and extractors. Only such crawls are shared, resumed or reused.
 	Fingerprint string `json:"fingerprint"`
+	// OwnFingerprint is what Fingerprint would be, if that was taken over from a crawl without Analyzers, whose
+	// fingerprint covers the names of its extractors.
+	OwnFingerprint string `json:"own_fingerprint,omitempty"`
+	// Analyzers has the version of each extractor, and of "sitewalk/signature", by name. A crawl is shared or resumed only
+	// with the same ones. Those of early releases have none.
+	Analyzers map[string]int `json:"analyzers,omitempty"`
 	// SignedIn is true if it sent credentials, and so may have seen another site than visitors do.
 	SignedIn   bool      `json:"signed_in,omitempty"`
 	StartedAt  time.Time `json:"started_at"`

@@ -14,7 +14,7 @@ import (
 // BusinessExtractor returns the extractor that reads a page's address, phone number and opening hours. A site
 // read has it already. Add it to any other crawl's [sitewalk.Wiring], and the audit and the facts use its result.
 func BusinessExtractor() sitewalk.Extractor {
-	return sitewalk.NewExtractor(business.ExtractorName, readBusiness)
+	return sitewalk.NewExtractor(business.ExtractorName, readBusiness).WithInputs(sitewalk.Inputs{Text: true, Links: true, Details: true})
 }
 
 // minimalBusinessExtractor leaves out email addresses, which a site read does not report and which are often a person's.

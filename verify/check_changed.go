@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/parse/visible"
+	"github.com/sitewalk-go/sitewalk/internal/parse/excerpt"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -95,7 +95,7 @@ func crawledBaseline(ctx context.Context, crawl *archive.Crawl, url string) (bas
 		return before, err
 	}
 	details, err := crawl.Details(ctx, page)
-	before.visibleHash = visible.Hash(&page, text, links, &details)
+	before.visibleHash = excerpt.VisibleHash(&page, text, links, &details)
 	return before, err
 }
 

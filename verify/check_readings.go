@@ -63,7 +63,7 @@ func adjoin(before, after textRun, is func(rune) bool) bool {
 }
 
 // read parses a page again, with its text rewritten in this way.
-func (r reading) read(page *sitewalk.PageContent) parse.Page {
+func (r reading) read(page *sitewalk.PageContent) *parse.Document {
 	var rewritten bytes.Buffer
 	var before textRun
 	isSupOrSub := false

@@ -11,33 +11,20 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// A base element applies even to what comes before it, so until finish every URL
-// field holds the reference as written.
-
 const maxDates = 10
-
-type pendingLink struct {
-	href   span // in parser.hrefs
-	start  mark
-	text   stretch
-	label  string // what stands in for text
-	rel    string
-	region storage.Region
-	kind   storage.LinkKind
-}
 
 type pendingHeading struct {
 	level int
-	text  stretch
+	text  textRange
 	label string
 }
 
 // readElement reads what is particular to the element just opened.
 func (p *parser) readElement(open *element, name []byte) {
-	details := &p.page.Details
+	details := &p.doc.Details
 	if open.outer.foreign && open.tag != atom.A {
 		if open.tag == atom.Title {
-			open.duties |= closeLabel
+			open.onClose |= closeLabel
 		}
 		return
 	}
@@ -46,14 +33,17 @@ func (p *parser) readElement(open *element, name []byte) {
 		p.readAnchor(open)
 	case atom.Area:
 		if href, ok := p.attrs.find("href"); ok {
-			p.addLink(storage.LinkArea, href, p.attrs.get("alt"))
+			p.addLink(storage.LinkArea, "href", href, p.attrs.get("alt"))
 		}
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-		if list(p, "headings", &p.headings, pendingHeading{level: headingLevel(open.tag)}) {
-			open.duties, open.heading, p.headingOpen = open.duties|closeHeading, len(p.headings)-1, true
+		if p.reserve(headingList) {
+			open.onClose |= closeHeading
+			open.heading = len(p.headings)
+			p.headings = append(p.headings, pendingHeading{level: headingLevel(open.tag)})
+			p.headingOpen = true
 		}
 	case atom.Title:
-		open.duties |= closeTitle
+		open.onClose |= closeTitle
 		p.checkInHead("title")
 	case atom.Base:
 		if p.attrs.has("href") {
@@ -68,33 +58,39 @@ func (p *parser) readElement(open *element, name []byte) {
 	case atom.Img, atom.Image:
 		p.readImage()
 	case atom.Source:
-		p.addResource(storage.ResourceMedia, p.attrs.get("src"))
+		p.addResource(storage.ResourceMedia, "src")
 		p.addSourceSet()
 	case atom.Video, atom.Audio, atom.Track:
-		p.addResource(storage.ResourceMedia, p.attrs.get("src"))
-		p.addResource(storage.ResourceImage, p.attrs.get("poster"))
+		p.addResource(storage.ResourceMedia, "src")
+		p.addResource(storage.ResourceImage, "poster")
 	case atom.Iframe:
-		p.addResource(storage.ResourceFrame, p.attrs.get("src"))
+		p.addResource(storage.ResourceFrame, "src")
 	case atom.Frame:
-		p.addResource(storage.ResourceFrame, p.attrs.get("src"))
-		list(p, "frames", &p.page.Frames, p.attrs.get("src"))
+		p.addResource(storage.ResourceFrame, "src")
+		p.addReference(reference{list: frameList, attribute: "src"}, p.attrs.trimmed("src"))
 	case atom.Object, atom.Embed:
-		p.addResource(storage.ResourceObject, cmp.Or(p.attrs.get("data"), p.attrs.get("src")))
+		if len(p.attrs.trimmed("data")) > 0 {
+			p.addResource(storage.ResourceObject, "data")
+		} else {
+			p.addResource(storage.ResourceObject, "src")
+		}
 	case atom.Time:
 		if date := p.attrs.get("datetime"); date != "" && len(details.Dates) < maxDates {
 			details.Dates = append(details.Dates, textutil.Truncate(date, maxAnchor))
 		}
 	case atom.Form:
-		if list(p, "forms", &details.Forms, storage.Form{Action: p.attrs.get("action"), Method: cmp.Or(p.attrs.keyword("method"), "get")}) {
-			p.form = len(details.Forms)
+		form := reference{list: formList, attribute: "action", kind: cmp.Or(p.attrs.keyword("method"), "get")}
+		if p.addReference(form, p.attrs.trimmed("action")) {
+			p.form = len(p.references)
 		}
 	case atom.Input:
 		if p.form > 0 && p.attrs.keyword("type") == "password" {
-			details.Forms[p.form-1].Password = true
+			p.references[p.form-1].password = true
 		}
 	default:
 		if string(name) == "app-root" {
-			open.duties, open.mount = open.duties|closeMount, "app-root"
+			open.mount = "app-root"
+			open.onClose |= closeMount
 		}
 	}
 }
@@ -103,17 +99,19 @@ func (p *parser) readAnchor(open *element) {
 	if name, ok := p.attrs.find("name"); ok {
 		p.addID(name)
 	}
-	href, hasHref := p.attrs.find("href")
-	if !hasHref && open.outer.foreign {
-		href, hasHref = p.attrs.find("xlink:href")
+	attribute := "href"
+	if open.outer.foreign && !p.attrs.has(attribute) {
+		attribute = "xlink:href"
 	}
+	href, hasHref := p.attrs.find(attribute)
 	kind := storage.LinkAnchor
 	written := bytes.TrimSpace(href)
 	isScript := len(written) >= 11 && bytes.EqualFold(written[:11], []byte("javascript:"))
 	if isScript || !hasHref || string(written) == "#" {
 		// Beside an href of "#", a handler counts only if it plainly goes somewhere.
 		if onclick, ok := p.attrs.find("onclick"); ok && (isScript || !hasHref || bytes.Contains(onclick, []byte("location"))) {
-			href, isScript = onclick, true
+			attribute, href = "onclick", onclick
+			isScript = true
 		}
 	}
 	if isScript {
@@ -121,31 +119,23 @@ func (p *parser) readAnchor(open *element) {
 	} else if !hasHref {
 		return
 	}
-	if p.addLink(kind, href, cmp.Or(p.attrs.get("aria-label"), p.attrs.get("title"))) {
+	if p.addLink(kind, attribute, href, cmp.Or(p.attrs.get("aria-label"), p.attrs.get("title"))) {
 		p.endLink() // In SVG one can be inside another.
-		p.link = len(p.links) - 1
-		p.links[p.link].start = open.start
-		open.duties |= closeLink
+		p.link = len(p.references) - 1
+		p.references[p.link].text = p.text.since(open.start)
+		open.onClose |= closeLink
 	}
 }
 
-func (p *parser) addLink(kind storage.LinkKind, href []byte, label string) bool {
-	if len(p.links) == p.MaxLinks {
-		p.page.LinksOmitted++
-		return false
-	}
-	start := len(p.hrefs)
-	p.hrefs = append(p.hrefs, href...)
-	p.links = append(p.links, pendingLink{
-		href: span{start, len(p.hrefs)}, label: label, rel: p.attrs.keyword("rel"), region: p.region, kind: kind,
-	})
-	return true
+func (p *parser) addLink(kind storage.LinkKind, attribute string, href []byte, label string) bool {
+	return p.addReference(reference{list: linkList, kind: string(kind), attribute: attribute, label: label, rel: p.attrs.keyword("rel")}, href)
 }
 
 func (p *parser) endLink() {
 	if p.link >= 0 {
-		link := &p.links[p.link]
-		link.text, p.link = p.text.since(link.start), -1
+		text := &p.references[p.link].text
+		text.end = len(p.text[text.channel])
+		p.link = -1
 	}
 }
 
@@ -156,7 +146,7 @@ func (p *parser) label(text string) {
 		return
 	}
 	if p.link >= 0 {
-		p.links[p.link].label = text
+		p.references[p.link].label = text
 	}
 	if n := len(p.headings); n > 0 && p.headingOpen {
 		p.headings[n-1].label = text
@@ -164,19 +154,19 @@ func (p *parser) label(text string) {
 }
 
 func (p *parser) readImage() {
-	image := storage.Image{URL: p.attrs.get("src"), Sized: p.attrs.has("width") && p.attrs.has("height")}
-	if p.attrs.has("alt") {
-		image.Alt = new(textutil.Truncate(collapse(p.attrs.get("alt")), maxAnchor))
-		p.label(*image.Alt)
-	}
+	alt := textutil.Truncate(collapse(p.attrs.get("alt")), maxAnchor)
+	p.label(alt)
 	if isPixel := p.noscript && (p.attrs.get("width") == "1" || p.attrs.get("width") == "0"); isPixel || p.head != inBody {
-		p.addResource(storage.ResourceImage, image.URL) // A tracking pixel, not a picture on the page.
+		p.addResource(storage.ResourceImage, "src") // A tracking pixel, not a picture on the page.
 		return
 	}
-	if p.page.Images++; image.Alt == nil {
-		p.page.ImagesWithoutAlt++
+	image := reference{list: imageList, attribute: "src", label: alt, hasAlt: p.attrs.has("alt")}
+	image.sized = p.attrs.has("width") && p.attrs.has("height")
+	p.doc.Images++
+	if !image.hasAlt {
+		p.doc.ImagesWithoutAlt++
 	}
-	list(p, "images", &p.page.Details.Images, image)
+	p.addReference(image, p.attrs.trimmed("src"))
 	p.addSourceSet()
 }
 
@@ -188,22 +178,26 @@ func (p *parser) addSourceSet() {
 		if !strings.HasSuffix(url, ",") {
 			_, set, _ = strings.Cut(set, ",")
 		}
-		p.addResource(storage.ResourceImage, strings.TrimRight(url, ","))
+		p.addResourceURL(storage.ResourceImage, "srcset", []byte(strings.TrimRight(url, ",")))
 	}
 }
 
-func (p *parser) addResource(kind storage.ResourceKind, url string) {
-	if url != "" {
-		list(p, "resources", &p.page.Details.Resources, storage.Resource{Kind: kind, URL: url})
+func (p *parser) addResource(kind storage.ResourceKind, attribute string) {
+	p.addResourceURL(kind, attribute, p.attrs.trimmed(attribute))
+}
+
+func (p *parser) addResourceURL(kind storage.ResourceKind, attribute string, url []byte) {
+	if len(url) > 0 {
+		p.addReference(reference{list: resourceList, kind: string(kind), attribute: attribute, rel: p.attrs.keyword("rel")}, url)
 	}
 }
 
 func (p *parser) readScript(open *element) {
 	switch kind, _, _ := strings.Cut(p.attrs.keyword("type"), ";"); {
 	case strings.TrimSpace(kind) == "application/ld+json":
-		open.duties |= readJSONLD
+		open.onClose |= readJSONLD
 	case kind == "" || kind == "module" || strings.HasSuffix(kind, "script"):
-		p.page.Details.Scripts++
-		p.addResource(storage.ResourceScript, p.attrs.get("src"))
+		p.doc.Details.Scripts++
+		p.addResource(storage.ResourceScript, "src")
 	}
 }

@@ -16,29 +16,25 @@ import (
 
 func (p *parser) readHeader() {
 	for _, line := range p.Header.Values("X-Robots-Tag") {
-		p.addRobots("", textutil.Storable(line), storage.SourceHeader)
+		p.addRobots("", textutil.Storable(line))
 	}
 	for _, line := range p.Header.Values("Link") {
 		p.readLinkHeader(textutil.Storable(urls.EscapeInvalid(line)))
 	}
-	p.refresh = parseRefresh(textutil.Storable(urls.EscapeInvalid(p.Header.Get("Refresh"))), storage.SourceHeader)
+	p.addRefresh("Refresh", textutil.Storable(urls.EscapeInvalid(p.Header.Get("Refresh"))))
 }
 
 func (p *parser) checkInHead(what string) {
-	if details := &p.page.Details; p.head == inBody && !slices.Contains(details.OutsideHead, what) {
-		details.OutsideHead = append(details.OutsideHead, what)
+	if p.head == inBody {
+		addOnce(&p.doc.Details.OutsideHead, what)
 	}
 }
 
 func (p *parser) readMeta() {
-	details := &p.page.Details
+	details := &p.doc.Details
 	content := textutil.Truncate(collapse(p.attrs.get("content")), maxValue)
 	if p.attrs.keyword("http-equiv") == "refresh" {
-		if refresh := parseRefresh(content, p.source()); refresh != nil && p.noscript {
-			list(p, "frames", &p.page.Frames, refresh.URL)
-		} else if p.refresh == nil {
-			p.refresh = refresh
-		}
+		p.addRefresh("content", content)
 	}
 	name, property := p.attrs.keyword("name"), p.attrs.keyword("property")
 	switch {
@@ -48,10 +44,10 @@ func (p *parser) readMeta() {
 	case name == "viewport":
 		details.Viewport = content
 	case name == "robots":
-		p.addRobots("", content, p.source())
+		p.addRobots("", content)
 		p.checkInHead("robots")
 	case strings.Contains(name, "bot") || name == p.Agent && name != "":
-		p.addRobots(name, content, p.source())
+		p.addRobots(name, content)
 	}
 	if name = cmp.Or(property, name); isSocial(name) {
 		details.Meta = append(details.Meta, storage.Meta{Name: name, Content: content})
@@ -64,36 +60,39 @@ func isSocial(name string) bool {
 }
 
 func (p *parser) readLinkElement() {
-	rel, href := p.attrs.keyword("rel"), p.attrs.get("href")
+	rel := p.attrs.keyword("rel")
 	switch rels := strings.Fields(rel); {
 	case slices.Contains(rels, "stylesheet"):
-		p.addResource(storage.ResourceStylesheet, href)
+		p.addResource(storage.ResourceStylesheet, "href")
 	case slices.Contains(rels, "icon"):
-		p.addResource(storage.ResourceImage, href)
+		p.addResource(storage.ResourceImage, "href")
 	case slices.Contains(rels, "author"):
-		p.page.Details.Meta = append(p.page.Details.Meta, storage.Meta{Name: "author", Content: textutil.Truncate(urls.Redact(href), maxValue)})
+		author := textutil.Truncate(urls.Redact(p.attrs.get("href")), maxValue)
+		p.doc.Details.Meta = append(p.doc.Details.Meta, storage.Meta{Name: "author", Content: author})
 	default:
-		p.addRelations(rel, storage.Relation{
-			Href: href, Hreflang: p.attrs.get("hreflang"), Source: p.source(),
-			Qualified: p.attrs.has("hreflang") || p.attrs.has("lang") || p.attrs.has("media") || p.attrs.has("type"),
-		})
+		link := reference{list: relationList, attribute: "href", rel: rel, kind: p.attrs.get("hreflang")}
+		link.qualified = p.attrs.has("hreflang") || p.attrs.has("lang") || p.attrs.has("media") || p.attrs.has("type")
+		p.addRelations(link, p.attrs.trimmed("href"))
 	}
 }
 
 // addRelations adds a link once for each of its rels that matter.
-func (p *parser) addRelations(rels string, link storage.Relation) {
-	for _, rel := range slices.Compact(slices.Sorted(strings.FieldsSeq(rels))) {
-		relation := link
-		relation.Rel, relation.Qualified = strings.TrimSuffix(rel, "ious"), link.Qualified && rel == "canonical"
+func (p *parser) addRelations(link reference, href []byte) {
+	for _, rel := range slices.Compact(slices.Sorted(strings.FieldsSeq(link.rel))) {
 		switch {
 		case rel == "canonical":
 			p.checkInHead("canonical")
-		case rel == "alternate" && link.Hreflang != "":
+		case rel == "alternate" && link.kind != "":
 			p.checkInHead("hreflang")
-		case rel != "next" && rel != "prev" && rel != "previous":
+		case rel == "previous":
+			rel = "prev"
+		case rel != "next" && rel != "prev":
 			continue
 		}
-		list(p, "relations", &p.page.Details.Relations, relation)
+		relation := link
+		relation.rel = rel
+		relation.qualified = link.qualified && rel == "canonical"
+		p.addReference(relation, href)
 	}
 }
 
@@ -104,43 +103,46 @@ var (
 
 func (p *parser) readLinkHeader(line string) {
 	for _, entry := range linkEntry.FindAllStringSubmatch(line, -1) {
-		relation, rels := storage.Relation{Href: entry[1], Source: storage.SourceHeader}, ""
+		link := reference{list: relationList, attribute: "Link"}
 		for _, parameter := range linkParameter.FindAllStringSubmatch(entry[2], -1) {
 			switch value := parameter[2] + parameter[3]; strings.ToLower(parameter[1]) {
 			case "rel":
-				rels = strings.ToLower(value)
+				link.rel = strings.ToLower(value)
 			case "hreflang":
-				relation.Hreflang, relation.Qualified = value, true
+				link.kind, link.qualified = value, true
 			case "lang", "media", "type":
-				relation.Qualified = true
+				link.qualified = true
 			}
 		}
-		p.addRelations(rels, relation)
+		p.addRelations(link, []byte(entry[1]))
 	}
 }
 
 var refreshSyntax = regexp.MustCompile(`(?is)^\s*(\d+|\.)[\d.]*[;,\s]\s*[;,]?\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*))`)
 
-// parseRefresh returns a refresh that names a URL, or nil.
-func parseRefresh(content string, source storage.Source) *storage.Refresh {
+// addRefresh reads a refresh. Only the first that names a URL counts, and one in a noscript is taken as a frame.
+func (p *parser) addRefresh(attribute, content string) {
 	match := refreshSyntax.FindStringSubmatch(content)
 	if match == nil {
-		return nil
+		return
 	}
-	url := strings.TrimSpace(match[2] + match[3] + match[4])
-	if url == "" {
-		return nil
+	switch url := []byte(strings.TrimSpace(match[2] + match[3] + match[4])); {
+	case len(url) == 0:
+	case p.noscript:
+		p.addReference(reference{list: frameList, attribute: attribute}, url)
+	case p.lengths[refreshList] == 0:
+		p.addReference(reference{list: refreshList, attribute: attribute}, url)
+		p.refreshSeconds, _ = strconv.Atoi(match[1]) // ".5" is 0, and too large a number the largest.
 	}
-	seconds, _ := strconv.Atoi(match[1]) // ".5" is 0, and too large a number the largest.
-	return &storage.Refresh{URL: url, Seconds: seconds, Source: source}
 }
 
 // addRobots reads a list of robots directives. In a header, "name:" starts those
 // for one crawler.
-func (p *parser) addRobots(agent, list string, source storage.Source) {
+func (p *parser) addRobots(agent, directives string) {
+	source := p.source()
 	tags := []storage.RobotsTag{{Agent: agent, Source: source}}
 	inDate := false
-	for part := range strings.SplitSeq(strings.ToLower(list), ",") {
+	for part := range strings.SplitSeq(strings.ToLower(directives), ",") {
 		name, value, hasValue := strings.Cut(part, ":")
 		name = strings.TrimSpace(name)
 		if hasValue && source == storage.SourceHeader && !takesValue(name) && !strings.ContainsAny(name, " ") {
@@ -167,7 +169,7 @@ func (p *parser) addRobots(agent, list string, source storage.Source) {
 	}
 	for _, tag := range tags {
 		if len(tag.Directives) > 0 {
-			p.page.Details.Robots = append(p.page.Details.Robots, tag)
+			p.doc.Details.Robots = append(p.doc.Details.Robots, tag)
 		}
 	}
 }

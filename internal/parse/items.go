@@ -44,7 +44,8 @@ func (p *parser) readItem(open *element) {
 	names := strings.Fields(cmp.Or(p.attrs.get("itemprop"), p.attrs.get("property")))
 	if p.item != nil && len(names) > 0 {
 		if v.item == nil && !p.readValue(open.tag, &v) {
-			open.duties, open.value = open.duties|closeValue, &v
+			open.value = &v
+			open.onClose |= closeValue
 		}
 		if v.item != nil {
 			names = names[:1] // Copies of nested items would multiply at every level.
@@ -91,11 +92,11 @@ func (it *item) add(name string, v *value) {
 }
 
 func (p *parser) finishStructuredData(base *urls.Base) {
-	details := &p.page.Details
+	details := &p.doc.Details
 	for _, item := range p.items {
 		details.StructuredData = append(details.StructuredData, storage.StructuredData{Format: item.format, JSON: item.appendJSON(nil, base)})
 	}
-	p.page.SchemaTypes = schemaTypes(details.StructuredData)
+	p.doc.SchemaTypes = schemaTypes(details.StructuredData)
 }
 
 // appendJSON writes the item as JSON-LD would have it.

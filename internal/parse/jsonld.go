@@ -28,7 +28,7 @@ func (p *parser) addJSONLD(script []byte) {
 	} else if compact.Len() > 0 {
 		data.JSON = compact.Bytes()
 	}
-	p.page.Details.StructuredData = append(p.page.Details.StructuredData, data)
+	p.doc.Details.StructuredData = append(p.doc.Details.StructuredData, data)
 }
 
 // nestsTooDeep reports whether valid JSON would pass encoding/json's limit of 10,000 levels

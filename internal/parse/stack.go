@@ -22,30 +22,31 @@ type context struct {
 	foreign  bool    // in SVG or MathML
 	noscript bool
 	table    bool
-	section  bool  // in an article or section, whose header and footer are not the page's
-	form     int   // 1 + the index of the enclosing form, or 0
-	item     *item // the enclosing microdata or RDFa item
+	section  bool      // in an article or section, whose header and footer are not the page's
+	blockTag atom.Atom // of the element that gives its text a kind of block, or 0
+	form     int       // 1 + the index in references of the enclosing form, or 0
+	item     *item     // the enclosing microdata or RDFa item
 }
 
 // element is an open element.
 type element struct {
-	tag    atom.Atom
-	traits traits
-	outer  context
-	start  mark
-	duties duties
+	tag     atom.Atom
+	traits  traits
+	outer   context
+	start   mark
+	onClose closeActions
 	// heading is its index in parser.headings, and value the property that its
-	// text is for, if its duties say so.
+	// text is for, if onClose says so.
 	heading int
 	value   *value
 	mount   string
 }
 
-// duties are what remains to be done when an element closes.
-type duties uint16
+// closeActions are what remains to be done when an element closes.
+type closeActions uint16
 
 const (
-	closeLink duties = 1 << iota
+	closeLink closeActions = 1 << iota
 	closeHeading
 	closeMenu
 	closeMain
@@ -82,7 +83,7 @@ func (p *parser) onStartTag(selfClosing bool) {
 	if tag == atom.Template && (p.foreign || p.attrs.has("shadowrootmode")) {
 		traits = headOnly // Browsers show this one, without a script.
 	} else if p.foreign {
-		traits &= unseen | void // It only shares its name with an HTML element.
+		traits &= invisible | void // It only shares its name with an HTML element.
 	}
 	switch tag {
 	case atom.Caption, atom.Tbody, atom.Thead, atom.Tfoot, atom.Tr, atom.Td, atom.Th:
@@ -90,8 +91,8 @@ func (p *parser) onStartTag(selfClosing bool) {
 			return // Browsers ignore these outside a table.
 		}
 	case atom.Html:
-		if p.page.Details.Lang == "" && !p.inert {
-			p.page.Details.Lang = cmp.Or(p.attrs.get("lang"), p.attrs.get("xml:lang"))
+		if p.doc.Details.Lang == "" && !p.inert {
+			p.doc.Details.Lang = cmp.Or(p.attrs.get("lang"), p.attrs.get("xml:lang"))
 		}
 		return
 	case atom.Head:
@@ -108,7 +109,7 @@ func (p *parser) onStartTag(selfClosing bool) {
 	if !p.foreign {
 		p.closeImplied(tag, traits)
 	}
-	p.text.separate(p.channel, traits)
+	p.separate(tag, traits)
 
 	foreign := p.foreign || tag == atom.Svg || tag == atom.Math
 	selfClosing = selfClosing && (foreign || p.XHTML)
@@ -144,9 +145,12 @@ func (p *parser) leaveForeign() {
 	}
 }
 
-// source returns where the present tag stands.
+// source returns where the tag being read is. Without one, it is a header that is being read.
 func (p *parser) source() storage.Source {
-	if p.head == inBody {
+	switch {
+	case len(p.stack) == 0:
+		return storage.SourceHeader
+	case p.head == inBody:
 		return storage.SourceBody
 	}
 	return storage.SourceHead
@@ -159,11 +163,14 @@ func (p *parser) push(tag atom.Atom, traits traits, foreign bool) {
 	p.stack = append(p.stack, element{tag: tag, traits: traits, outer: p.context})
 	p.foreign = foreign && tag != atom.Foreignobject
 	p.tokens.AllowCDATA(p.foreign)
-	p.inert = p.inert || tag == atom.Template && traits&unseen != 0
+	p.inert = p.inert || tag == atom.Template && traits&invisible != 0
 	p.table = p.table || tag == atom.Table
 	p.noscript = p.noscript || tag == atom.Noscript
-	if traits&unseen != 0 || p.head != inBody || foreign && tag == atom.Desc {
-		p.channel = unshown
+	if traits&separated != 0 && blockKind(tag) != storage.BlockOther && (tag != atom.P || p.blockTag == 0) {
+		p.blockTag = tag
+	}
+	if traits&invisible != 0 || p.head != inBody || foreign && tag == atom.Desc {
+		p.channel = hidden
 	}
 }
 
@@ -175,11 +182,12 @@ func (p *parser) readCommonAttributes(open *element) {
 		case "id":
 			p.addID(attr.Value)
 			if isMountID(attr.Value) {
-				open.duties, open.mount = open.duties|closeMount, string(attr.Value)
+				open.mount = string(attr.Value)
+				open.onClose |= closeMount
 			}
 		case "hidden":
 			if !bytes.EqualFold(attr.Value, []byte("until-found")) {
-				p.channel = unshown
+				p.channel = hidden
 			}
 		case "role":
 			role, _, _ = strings.Cut(p.attrs.keyword("role"), " ")
@@ -196,7 +204,7 @@ func (p *parser) readCommonAttributes(open *element) {
 
 func (p *parser) addID(id []byte) {
 	if len(id) > 0 {
-		p.page.Details.IDs = append(p.page.Details.IDs, string(id))
+		p.doc.Details.IDs = append(p.doc.Details.IDs, string(id))
 	}
 }
 
@@ -215,8 +223,8 @@ func (p *parser) enterLandmark(open *element, role string) {
 	switch {
 	case role == "navigation" || role == "" && tag == atom.Nav:
 		p.region = storage.RegionNav
-		if p.channel == shown {
-			open.duties |= closeMenu
+		if p.channel == visible {
+			open.onClose |= closeMenu
 			p.menuDepth++
 		}
 	case role == "main" || role == "" && tag == atom.Main:
@@ -232,9 +240,9 @@ func (p *parser) enterLandmark(open *element, role string) {
 	case tag == atom.Section:
 		p.section = true
 	}
-	if rank > p.main.rank && p.channel == shown {
+	if rank > p.main.rank && p.channel == visible {
 		p.main = landmark{rank: rank, open: true, span: span{start: open.start.at}}
-		open.duties |= closeMain
+		open.onClose |= closeMain
 	}
 }
 
@@ -296,7 +304,7 @@ func (p *parser) onEndTag() {
 		if p.head == inHead {
 			p.head = afterHead
 		}
-		p.page.Details.HeadClosedBy = p.headClosedBy
+		p.doc.Details.HeadClosedBy = p.headClosedBy
 	case atom.A:
 		if !p.inert {
 			p.endAnchor()
@@ -306,7 +314,7 @@ func (p *parser) onEndTag() {
 			p.leaveHead("br")
 		}
 		if !p.closeElement(tag) {
-			p.text.separate(p.channel, apart) // Browsers make an element of these two.
+			p.separate(tag, separated) // Browsers make an element of these two.
 		}
 	default:
 		p.closeElement(tag)
@@ -330,7 +338,7 @@ func (p *parser) closeElement(tag atom.Atom) bool {
 			barrier = boundary
 		}
 	default:
-		if barrier = boundary; traitsOf(tag)&(apart|unseen) == 0 {
+		if barrier = boundary; traitsOf(tag)&(separated|invisible) == 0 {
 			barrier |= block
 		}
 	}
@@ -352,42 +360,42 @@ func (p *parser) closeElement(tag atom.Atom) bool {
 func (p *parser) popTo(depth int) {
 	for len(p.stack) > depth {
 		open := &p.stack[len(p.stack)-1]
-		if open.duties != 0 {
-			p.discharge(open)
+		if open.onClose != 0 {
+			p.runOnClose(open)
 		}
 		p.context = open.outer
-		p.text.separate(p.channel, open.traits)
+		p.separate(open.tag, open.traits)
 		p.stack = p.stack[:len(p.stack)-1]
 	}
 	p.tokens.AllowCDATA(p.foreign)
 }
 
-func (p *parser) discharge(open *element) {
+func (p *parser) runOnClose(open *element) {
 	content := p.text.since(open.start)
-	if open.duties&closeLink != 0 {
+	if open.onClose&closeLink != 0 {
 		p.endLink()
 	}
-	if open.duties&closeHeading != 0 {
+	if open.onClose&closeHeading != 0 {
 		p.headings[open.heading].text, p.headingOpen = content, false
 	}
-	if open.duties&closeMenu != 0 {
+	if open.onClose&closeMenu != 0 {
 		if p.menuDepth--; p.menuDepth == 0 {
 			p.menus = append(p.menus, content.span)
 		}
 	}
-	if open.duties&closeMain != 0 && p.main.open {
+	if open.onClose&closeMain != 0 && p.main.open {
 		p.main.end, p.main.open = content.end, false
 	}
-	if open.duties&closeValue != 0 {
+	if open.onClose&closeValue != 0 {
 		open.value.text = p.text.copy(content, maxValue)
 	}
-	if open.duties&closeMount != 0 && p.text.copy(content, 2) == "" {
-		p.page.Details.EmptyMount = open.mount
+	if open.onClose&closeMount != 0 && p.text.copy(content, 2) == "" {
+		p.doc.Details.EmptyMount = open.mount
 	}
-	if open.duties&closeLabel != 0 {
+	if open.onClose&closeLabel != 0 {
 		p.label(p.text.copy(content, maxAnchor))
 	}
-	if open.duties&closeTitle != 0 {
-		p.page.Details.Titles = append(p.page.Details.Titles, p.text.copy(content, maxValue))
+	if open.onClose&closeTitle != 0 {
+		p.doc.Details.Titles = append(p.doc.Details.Titles, p.text.copy(content, maxValue))
 	}
 }

@@ -29,13 +29,13 @@ func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\
 type traits uint8
 
 const (
-	void     traits = 1 << iota // has no content
-	block                       // ends an open p, and keeps an inline end tag from reaching past it
-	apart                       // its text does not run into its neighbours'
-	inline                      // though apart, it stays on their line
-	boundary                    // keeps any end tag but a table's from reaching past it
-	headOnly                    // may stand in the head
-	unseen                      // its content is not shown as the page's text
+	void      traits = 1 << iota // has no content
+	block                        // ends an open p, and keeps an inline end tag from reaching past it
+	separated                    // its text does not run into its neighbours'
+	inline                       // though separated, it stays on their line
+	boundary                     // keeps any end tag but a table's from reaching past it
+	headOnly                     // may stand in the head
+	invisible                    // its content is not visible as the page's text
 )
 
 func traitsOf(tag atom.Atom) traits {
@@ -45,35 +45,35 @@ func traitsOf(tag atom.Atom) traits {
 		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Header, atom.Hgroup, atom.Li, atom.Listing,
 		atom.Main, atom.Menu, atom.Nav, atom.Ol, atom.P, atom.Plaintext, atom.Pre, atom.Search, atom.Section,
 		atom.Summary, atom.Ul, atom.Xmp:
-		return block | apart
+		return block | separated
 	case atom.Table:
-		return block | apart | boundary
+		return block | separated | boundary
 	case atom.Td, atom.Th, atom.Caption, atom.Object:
-		return apart | boundary
+		return separated | boundary
 	case atom.Tr, atom.Tbody, atom.Thead, atom.Tfoot, atom.Legend, atom.Option:
-		return apart
+		return separated
 	case atom.Button:
-		return apart | inline
+		return separated | inline
 	case atom.Hr:
-		return void | block | apart
+		return void | block | separated
 	case atom.Br:
-		return void | apart
+		return void | separated
 	case atom.Img, atom.Image, atom.Input, atom.Embed:
-		return void | apart | inline
+		return void | separated | inline
 	case atom.Area, atom.Col, atom.Frame, atom.Keygen, atom.Param, atom.Source, atom.Track, atom.Wbr:
 		return void
 	case atom.Base, atom.Basefont, atom.Bgsound, atom.Link, atom.Meta:
 		return void | headOnly
 	case atom.Title, atom.Script, atom.Style, atom.Noframes:
-		return headOnly | unseen
+		return headOnly | invisible
 	case atom.Template:
-		return headOnly | unseen | boundary
+		return headOnly | invisible | boundary
 	case atom.Noscript:
 		return headOnly
 	case atom.Iframe, atom.Noembed, atom.Textarea, atom.Select, atom.Datalist, atom.Audio, atom.Video:
-		return unseen | apart
+		return invisible | separated
 	case atom.Rp:
-		return unseen
+		return invisible
 	}
 	return 0
 }
@@ -115,11 +115,13 @@ func (a attributes) has(name string) bool {
 	return ok
 }
 
-// get returns an attribute without white space at its ends, or "".
-func (a attributes) get(name string) string {
+// trimmed returns an attribute without white space at its ends, or nothing.
+func (a attributes) trimmed(name string) []byte {
 	value, _ := a.find(name)
-	return string(bytes.TrimSpace(value))
+	return bytes.TrimSpace(value)
 }
+
+func (a attributes) get(name string) string { return string(a.trimmed(name)) }
 
 // keyword returns an attribute whose case and spacing do not matter.
 func (a attributes) keyword(name string) string { return strings.ToLower(collapse(a.get(name))) }

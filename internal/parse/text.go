@@ -16,16 +16,16 @@ const (
 	maxValue  = 2000 // a title, heading, meta tag or microdata property
 )
 
-// channel tells the page's text from text that is not shown, which a title or a
+// channel tells the page's text from text that is not visible, which a title or a
 // link in a closed menu still needs.
 type channel uint8
 
 const (
-	shown channel = iota
-	unshown
+	visible channel = iota
+	hidden
 )
 
-// textBuffers hold each channel's text. An element's text is a stretch of one, so
+// textBuffers hold each channel's text. An element's text is a range of one, so
 // nested elements copy nothing.
 type textBuffers [2][]byte
 
@@ -35,7 +35,7 @@ type (
 		channel channel
 		at      int
 	}
-	stretch struct {
+	textRange struct {
 		span
 		channel channel
 	}
@@ -43,10 +43,12 @@ type (
 
 func (t *textBuffers) mark(c channel) mark { return mark{c, len(t[c])} }
 
-func (t *textBuffers) since(m mark) stretch { return stretch{span{m.at, len(t[m.channel])}, m.channel} }
+func (t *textBuffers) since(m mark) textRange {
+	return textRange{span{m.at, len(t[m.channel])}, m.channel}
+}
 
-// copy returns up to limit bytes of a stretch, trimmed.
-func (t *textBuffers) copy(s stretch, limit int) string {
+// copy returns up to limit bytes of a range, trimmed.
+func (t *textBuffers) copy(s textRange, limit int) string {
 	text := t[s.channel][s.start:min(s.end, s.start+limit+4)]
 	return oneLine(string(bytes.TrimSpace(text)), limit)
 }
@@ -55,7 +57,7 @@ func (t *textBuffers) copy(s stretch, limit int) string {
 // starts or ends between them.
 func (t *textBuffers) separate(c channel, traits traits) {
 	text := t[c]
-	if traits&apart == 0 || len(text) == 0 {
+	if traits&separated == 0 || len(text) == 0 {
 		return
 	}
 	if !isSpace(text[len(text)-1]) {
@@ -103,7 +105,7 @@ func (p *parser) onText() {
 	if len(p.stack) > 0 {
 		switch open := &p.stack[len(p.stack)-1]; open.tag {
 		case atom.Script, atom.Style, atom.Iframe, atom.Noembed, atom.Noframes:
-			if open.duties&readJSONLD != 0 {
+			if open.onClose&readJSONLD != 0 {
 				p.addJSONLD(p.tokens.Text())
 			}
 			return
@@ -116,7 +118,12 @@ func (p *parser) onText() {
 	if p.head != inBody && len(p.stack) == 0 && len(bytes.TrimSpace(text)) > 0 {
 		p.leaveHead("#text")
 	}
+	at := len(p.text[visible])
 	p.text.add(p.channel, text)
+	if !p.blockOpen && len(p.text[visible]) > at {
+		p.blocks = append(p.blocks, blockStart{at, p.blockTag, p.region})
+		p.blockOpen = true
+	}
 }
 
 // collapse writes each run of white space in an attribute as one space.

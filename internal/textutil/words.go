@@ -1,5 +1,5 @@
-// Package textutil splits text into the tokens that word counts and near-duplicate
-// signatures are made of.
+// Package textutil decodes, cleans, cuts and formats text, and splits it into the tokens that word counts and
+// near-duplicate signatures are made of.
 //
 // A token is a run of letters, digits, marks and underscores. In scripts that
 // are written without spaces each character is a token, so that pairs of tokens
@@ -120,12 +120,18 @@ func Hashes(text string) iter.Seq[uint64] {
 }
 
 // Count returns the number of words. An apostrophe does not split one.
-func Count(text string) int {
+func Count(text string) int { return Split(text, nil) }
+
+// Split is [Count], and also appends what [Hashes] yields to hashes, unless that is nil.
+func Split(text string, hashes *[]uint64) int {
 	var tokens [abugida + 1]int
 	end := 0
 	for t := next(text, 0); t.class != separator; t = next(text, end) {
 		if gap := text[end:t.start]; end == 0 || gap != "'" && gap != "’" {
 			tokens[t.class]++
+		}
+		if hashes != nil {
+			*hashes = append(*hashes, t.hash)
 		}
 		end = t.end
 	}

@@ -31,11 +31,11 @@ func reducePage(page storage.Page) storage.Page {
 	return kept
 }
 
-func reduceContent(read parse.Page) parse.Page {
-	kept := parse.Page{Text: excerpt.New(read.Text, read.Links, &read.Details).Opening()}
-	kept.Details.StructuredData = reduceData(read.Details.StructuredData)
+func reduceContent(doc *parse.Document) *parse.Document {
+	kept := &parse.Document{Text: excerpt.New(doc.Text, doc.Links, &doc.Details).Opening()}
+	kept.Details.StructuredData = reduceData(doc.Details.StructuredData)
 	seen := map[string]bool{}
-	for _, link := range read.Links {
+	for _, link := range doc.Links {
 		if link.Internal && !seen[link.URL] {
 			seen[link.URL] = true
 			kept.Links = append(kept.Links, storage.Link{URL: link.URL, Kind: storage.LinkAnchor, Internal: true})

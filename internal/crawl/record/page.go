@@ -11,7 +11,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/parse"
-	"github.com/sitewalk-go/sitewalk/internal/parse/visible"
+	"github.com/sitewalk-go/sitewalk/internal/parse/excerpt"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -22,51 +22,69 @@ import (
 // different record, so that the next crawl reads unchanged pages again.
 const reading = 2
 
-// readPage fills in the record of an HTML page.
-func (v *Visitor) readPage(ctx context.Context, record *Record, resp *fetch.Response, body []byte) {
+// readPage fills in the record of an HTML page. The previous one may be nil.
+func (v *Visitor) readPage(ctx context.Context, record *Record, resp *fetch.Response, body []byte, previous *storage.Page) {
 	page := &record.Page
 	decoded, body := decode(resp, body)
-	read := parse.Read(parse.Input{
-		URL: page.URL, Header: resp.Header, HTML: decoded.HTML, Charset: decoded.Charset,
+	doc := v.parse(page, resp.Header, decoded)
+	defer doc.Release()
+	sum := sha256.Sum256(body)
+	page.Outcome, page.Reading = storage.OutcomeOK, reading
+	page.Size = int64(len(body))
+	page.Charset = decoded.Charset
+	page.ContentHash = hex.EncodeToString(sum[:16])
+	page.SniffedType = sniffBinary(body)
+	v.summarize(page, doc)
+	if v.KeepHTML {
+		page.Blobs.HTML = record.add(codec.SummedBlob(storage.BlobHTML, body, sum))
+	}
+
+	// The blobs of a whole page tell which inputs have changed. Any other is cut only after the analyzers have seen it.
+	whole := v.isWhole(doc.Text)
+	if whole {
+		v.keepContent(record, doc)
+	}
+	v.analyze(ctx, record, doc, previous, func(a Analyzer) bool {
+		return previous == nil || v.outdated(a, previous, page.Header) || !a.Inputs.unchanged(previous, page, whole)
+	})
+	if !whole {
+		v.keepContent(record, doc)
+	}
+}
+
+func (v *Visitor) parse(page *storage.Page, header http.Header, decoded parse.Decoded) *parse.Document {
+	doc := parse.Read(parse.Input{
+		URL: page.URL, Header: header, HTML: decoded.HTML, Charset: decoded.Charset,
 		XHTML: page.ContentType == typeXHTML, Agent: v.Agent, MaxLinks: v.MaxLinks,
 	})
-	read.Details.CharsetDeclared = decoded.Declared
-	for i := range read.Links {
-		link := &read.Links[i]
+	doc.Details.CharsetDeclared = decoded.Declared
+	for i := range doc.Links {
+		link := &doc.Links[i]
 		link.Internal = urls.IsWeb(link.URL) && v.Internal(link.URL)
 	}
-	sum := sha256.Sum256(body)
-	page.Outcome, page.Size, page.Charset, page.ContentHash = storage.OutcomeOK, int64(len(body)), decoded.Charset, hex.EncodeToString(sum[:16])
-	page.Reading, page.SniffedType = reading, sniffBinary(body)
-	v.summarize(page, &read)
-	page.Extracted = v.Extract(ctx, &Content{Page: *page, HTML: decoded.HTML, Text: read.Text, Links: read.Links, Details: read.Details})
+	return doc
+}
 
-	keep := func(hash *storage.Hash, blob storage.Blob) {
-		*hash, record.Blobs = blob.Hash, append(record.Blobs, blob)
-	}
-	references := v.references(page.URL, &read)
+// keepContent cuts a document down to what the crawl keeps, and adds its text, details and links to the record.
+func (v *Visitor) keepContent(record *Record, doc *parse.Document) {
+	page := &record.Page
+	others := v.otherPages(page.URL, doc)
 	if v.Minimal {
-		page.VisibleHash = visible.Hash(page, read.Text, read.Links, &read.Details)
-		read = reduceContent(read)
-	} else if signature := v.Sign(read.Text); signature != nil {
-		keep(&page.Blobs.Signature, codec.Blob(storage.BlobSignature, signature))
+		page.VisibleHash = excerpt.VisibleHash(page, doc.Text, doc.Links, &doc.Details)
+		doc = reduceContent(doc)
 	}
-	if v.KeepHTML {
-		keep(&page.Blobs.HTML, codec.SummedBlob(storage.BlobHTML, body, sum))
+	if v.MaxText >= 0 && len(doc.Text) > v.MaxText {
+		cutText(doc, v.MaxText)
 	}
-	if v.MaxText >= 0 && len(read.Text) > v.MaxText {
-		read.Text = strings.Clone(textutil.Truncate(read.Text, v.MaxText)) // Or the batch would keep all of it alive.
+	if doc.Text != "" {
+		text := codec.Blob(storage.BlobText, []byte(doc.Text))
+		text.Text = doc.Text
+		page.Blobs.Text = record.add(text)
 	}
-	if read.Text != "" {
-		text := codec.Blob(storage.BlobText, []byte(read.Text))
-		text.Text = read.Text
-		keep(&page.Blobs.Text, text)
-	}
-	clipSpans(&read)
-	keep(&page.Blobs.Details, codec.Details(read.Details))
-	var links storage.Blob
-	links, record.Outline = codec.Links(read.Links, references)
-	keep(&page.Blobs.Links, links)
+	page.Blobs.Details = record.add(codec.Details(doc.Details))
+	links, outline := codec.Links(doc.Links, others)
+	page.Blobs.Links = record.add(links)
+	record.Outline = outline
 }
 
 // decode returns a page in UTF-8 and its body to store, both without credentials.
@@ -92,21 +110,22 @@ func sniffBinary(body []byte) string {
 	return ""
 }
 
-// clipSpans keeps spans from pointing past the text that is kept.
-func clipSpans(read *parse.Page) {
-	if main := read.Details.Main; main != nil {
-		read.Details.Main = &storage.Span{Start: min(main.Start, len(read.Text)), End: min(main.End, len(read.Text))}
+// cutText cuts the text, and keeps spans from pointing past it.
+func cutText(doc *parse.Document, limit int) {
+	doc.Text = strings.Clone(textutil.Truncate(doc.Text, limit)) // Or the batch would keep all of it alive.
+	if main := doc.Details.Main; main != nil {
+		doc.Details.Main = &storage.Span{Start: min(main.Start, len(doc.Text)), End: min(main.End, len(doc.Text))}
 	}
-	for i := range read.Links {
-		if link := &read.Links[i]; link.Text.End > len(read.Text) {
+	for i := range doc.Links {
+		if link := &doc.Links[i]; link.Text.End > len(doc.Text) {
 			link.Text = storage.Span{}
 		}
 	}
 }
 
 // summarize sets the page's fields from what was read.
-func (v *Visitor) summarize(page *storage.Page, read *parse.Page) {
-	details := &read.Details
+func (v *Visitor) summarize(page *storage.Page, doc *parse.Document) {
+	details := &doc.Details
 	if len(details.Titles) > 0 {
 		page.Title = details.Titles[0]
 	}
@@ -117,21 +136,21 @@ func (v *Visitor) summarize(page *storage.Page, read *parse.Page) {
 		page.H1 = strings.Clone(details.Headings[i].Text) // Or the record would keep the whole text alive.
 	}
 	page.Language = cmp.Or(details.Lang, page.Header.Get("Content-Language"))
-	page.WordCount, page.SchemaTypes, page.LinksOmitted = read.WordCount, read.SchemaTypes, read.LinksOmitted
-	page.Images, page.ImagesWithoutAlt = read.Images, read.ImagesWithoutAlt
+	page.WordCount, page.SchemaTypes, page.LinksOmitted = doc.WordCount, doc.SchemaTypes, doc.LinksOmitted
+	page.Images, page.ImagesWithoutAlt = doc.Images, doc.ImagesWithoutAlt
 	for _, relation := range details.Relations {
 		if page.Canonical == "" && relation.Rel == "canonical" && !relation.Qualified && relation.Source != storage.SourceBody {
-			page.Canonical = relation.URL
+			page.Canonical = strings.Clone(relation.URL)
 		}
 	}
 	page.Robots = directivesFor(v.Agent, details.Robots)
 	judgeIndexable(page)
 }
 
-// references returns the other internal pages that a page names outside its links.
-func (v *Visitor) references(self string, read *parse.Page) []string {
-	named := read.Frames
-	for _, relation := range read.Details.Relations {
+// otherPages returns the other internal pages that a page names outside its links.
+func (v *Visitor) otherPages(self string, doc *parse.Document) []string {
+	named := slices.Clone(doc.Frames)
+	for _, relation := range doc.Details.Relations {
 		named = append(named, relation.URL)
 	}
 	named = slices.DeleteFunc(named, func(url string) bool { return url == "" || url == self || !v.Internal(url) })

@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -13,13 +14,13 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// previous returns the URL's record in the previous crawl if it can be reused, or nil.
+// previous returns the URL's record in the previous crawl if that is a page read in the same way, or nil.
 func (v *Visitor) previous(ctx context.Context, url string) (*storage.Page, error) {
 	if v.Previous == nil {
 		return nil, nil
 	}
 	page, err := v.Previous.Page(ctx, url)
-	if page == nil || !Reusable(page) {
+	if page == nil || page.Outcome != storage.OutcomeOK || page.Reading != reading {
 		return nil, err
 	}
 	return page, nil
@@ -34,16 +35,22 @@ func Reusable(page *storage.Page) bool {
 		!page.WithSession && !slices.ContainsFunc(page.Extracted, failed)
 }
 
+// canReuse reports whether a 304 would be enough, so that it is worth asking for one.
+func (v *Visitor) canReuse(ctx context.Context, previous *storage.Page) bool {
+	if previous == nil || !Reusable(previous) {
+		return false
+	}
+	outdated := func(a Analyzer) bool { return v.outdated(a, previous, previous.Header) }
+	return previous.Blobs.HTML != "" || !slices.ContainsFunc(v.Analyzers, outdated) || v.storedDocument(ctx, previous, outdated) != nil
+}
+
 // confirms reports whether the answer to a conditional request lets the previous record be reused.
 func confirms(resp *fetch.Response, previous *storage.Page) bool {
 	return resp.Status == http.StatusNotModified && !resp.Challenged && sameDeclarations(previous.Header, resp.Header)
 }
 
-// conditions returns the headers that ask whether a page has changed, or nil.
+// conditions returns the headers that ask whether a page has changed.
 func conditions(previous *storage.Page) http.Header {
-	if previous == nil {
-		return nil
-	}
 	header := http.Header{}
 	if tag := previous.Header.Get("Etag"); tag != "" {
 		// Apache adds the coding to the tag that it sends, and then matches only the tag without it.
@@ -73,27 +80,42 @@ func sameDeclarations(before, now http.Header) bool {
 
 var pageRelation = regexp.MustCompile(`(?i)canonical|hreflang|\b(?:next|prev)`)
 
-// reuse makes the record of a page that answered 304.
-func (v *Visitor) reuse(ctx context.Context, page storage.Page, resp *fetch.Response) (*Record, error) {
-	outline, err := storeio.Fetch(ctx, *v.Previous, page.Blobs.Links, codec.ReadOutline)
+// reuse makes the record of a page that answered 304. It returns nil if an analyzer needs more of the page than was kept.
+func (v *Visitor) reuse(ctx context.Context, previous *storage.Page, resp *fetch.Response) (*Record, error) {
+	outline, err := storeio.Fetch(ctx, *v.Previous, previous.Blobs.Links, codec.ReadOutline)
 	if err != nil {
 		return nil, err
 	}
-	page.NotModified, page.Graph = true, nil
-	setTiming(&page, resp)
-	judgeIndexable(&page)
+	record := &Record{Page: *previous, Outline: outline, Cookies: resp.Cookies}
+	page := &record.Page
+	page.NotModified = true
+	page.Graph, page.Extracted, page.Blobs.Signature = nil, nil, ""
+	setTiming(page, resp)
+	judgeIndexable(page)
+	page.Header = maps.Clone(page.Header)
 	for name, values := range storableHeader(resp.Header) {
 		// Its other Content- headers describe the body that it does not have.
 		if !strings.HasPrefix(name, "Content-") || strings.HasPrefix(name, "Content-Security") {
 			page.Header[name] = values
 		}
 	}
-	blobs := []storage.Blob{
-		{Kind: storage.BlobHTML, Hash: page.Blobs.HTML},
-		{Kind: storage.BlobText, Hash: page.Blobs.Text},
-		{Kind: storage.BlobLinks, Hash: page.Blobs.Links},
-		{Kind: storage.BlobDetails, Hash: page.Blobs.Details},
-		{Kind: storage.BlobSignature, Hash: page.Blobs.Signature},
+	record.add(storage.Blob{Kind: storage.BlobHTML, Hash: page.Blobs.HTML})
+	record.add(storage.Blob{Kind: storage.BlobText, Hash: page.Blobs.Text})
+	record.add(storage.Blob{Kind: storage.BlobLinks, Hash: page.Blobs.Links})
+	record.add(storage.Blob{Kind: storage.BlobDetails, Hash: page.Blobs.Details})
+
+	outdated := func(a Analyzer) bool { return v.outdated(a, previous, page.Header) }
+	if !slices.ContainsFunc(v.Analyzers, outdated) {
+		v.analyze(ctx, record, nil, previous, outdated)
+		return record, nil
 	}
-	return &Record{Page: page, Outline: outline, Cookies: resp.Cookies, Blobs: slices.DeleteFunc(blobs, func(b storage.Blob) bool { return b.Hash == "" })}, nil
+	var analyzed *Record
+	err = v.withinBudget(ctx, page.Size, func() {
+		if doc := v.storedDocument(ctx, page, outdated); doc != nil {
+			defer doc.Release()
+			v.analyze(ctx, record, doc, previous, outdated)
+			analyzed = record
+		}
+	})
+	return analyzed, err
 }

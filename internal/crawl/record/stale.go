@@ -17,16 +17,18 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// judgedHeaders are the headers that shape a record or set a page's security, and that a 304 need not carry.
-var judgedHeaders = []string{
-	"X-Robots-Tag", "Refresh", "Link", "Content-Language", "Content-Type",
-	"Strict-Transport-Security", "Content-Security-Policy", "X-Content-Type-Options", "X-Frame-Options", "Referrer-Policy",
-}
+// parsedHeaders shape a record. judgedHeaders are those and the ones that set a page's security. A 304 need carry none of them.
+var (
+	parsedHeaders = []string{"X-Robots-Tag", "Refresh", "Link", "Content-Language", "Content-Type"}
+	judgedHeaders = slices.Concat(parsedHeaders, []string{
+		"Strict-Transport-Security", "Content-Security-Policy", "X-Content-Type-Options", "X-Frame-Options", "Referrer-Policy",
+	})
+)
 
 // visitAndVerify requests a URL without conditions. If the page has changed since the previous crawl it asks with
 // them too, and sets the record's Stale if that would have hidden the change.
 func (v *Visitor) visitAndVerify(ctx context.Context, target urls.Target, cookies *fetch.Cookies, previous *storage.Page) (*Record, error) {
-	fresh, err := v.visit(ctx, target, cookies, nil)
+	fresh, err := v.visit(ctx, target, cookies, previous)
 	if err != nil || !mayHaveChanged(previous, &fresh.Page) {
 		return fresh, err
 	}
@@ -35,14 +37,14 @@ func (v *Visitor) visitAndVerify(ctx context.Context, target urls.Target, cookie
 	if err != nil || !confirms(resp, previous) {
 		return fresh, err
 	}
-	reused, err := v.reuse(ctx, *previous, resp)
+	plain := *v
+	plain.Analyzers = nil
+	reused, err := plain.reuse(ctx, previous, resp)
 	if err != nil {
 		return nil, err
 	}
 	// A second answer shows what differs on every request.
-	quiet := *v
-	quiet.Extract = func(context.Context, *Content) []storage.Extracted { return nil }
-	again, err := quiet.visit(ctx, target, cookies, nil)
+	again, err := plain.visit(ctx, target, cookies, nil)
 	if err != nil {
 		return nil, err
 	}

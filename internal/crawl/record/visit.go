@@ -54,13 +54,12 @@ func Weigh(records []*Record) (weight int) {
 	return weight
 }
 
-// Content is a page while it is in memory.
-type Content struct {
-	Page    storage.Page
-	HTML    []byte
-	Text    string
-	Links   []storage.Link
-	Details storage.Details
+// add adds a blob unless it is none, and returns its hash. One without data is one that the store has already.
+func (r *Record) add(blob storage.Blob) storage.Hash {
+	if blob.Hash != "" {
+		r.Blobs = append(r.Blobs, blob)
+	}
+	return blob.Hash
 }
 
 // Visitor makes the records of one crawl. It is safe for concurrent use.
@@ -68,11 +67,11 @@ type Visitor struct {
 	// Get makes a request, or gives a response whose Failure says why not.
 	Get func(context.Context, fetch.Request) (*fetch.Response, error)
 	// Internal reports whether a web URL is on one of the site's hosts.
-	Internal func(url string) bool
-	Sign     func(text string) []byte
-	Extract  func(context.Context, *Content) []storage.Extracted
-	// Previous, if set, is the crawl whose unchanged pages are reused.
-	Previous *storeio.Crawl
+	Internal  func(url string) bool
+	Analyzers []Analyzer
+	// Previous, if set, is the crawl whose unchanged pages are reused. PreviousVersions are those of its analyzers, by name.
+	Previous         *storeio.Crawl
+	PreviousVersions map[string]int
 	// Verify has every page read in full, and Previous used only to find out whether reuse would be safe.
 	Verify bool
 
@@ -84,16 +83,27 @@ type Visitor struct {
 	KeepHTML          bool
 	// Minimal keeps only what a site read may; see minimal.go.
 	Minimal bool
-	// Room is from [NewRoom].
-	Room *semaphore.Weighted
+	// ParseBudget is from [NewParseBudget].
+	ParseBudget *semaphore.Weighted
 }
 
-// maxReading is how much HTML one crawl reads at once. Reading takes some ten times a page's
+// maxParsing is how much HTML one crawl parses at once. Parsing takes some ten times a page's
 // size, and a worker has left the host's gate by then, so nothing else would bound it.
-const maxReading = 8 << 20
+const maxParsing = 8 << 20
 
-// NewRoom returns the room in which a crawl's pages are read.
-func NewRoom() *semaphore.Weighted { return semaphore.NewWeighted(maxReading) }
+// NewParseBudget returns the budget that a crawl's visitors share.
+func NewParseBudget() *semaphore.Weighted { return semaphore.NewWeighted(maxParsing) }
+
+// withinBudget runs work on a page of some size, once the budget allows it.
+func (v *Visitor) withinBudget(ctx context.Context, size int64, work func()) error {
+	size = min(size, maxParsing)
+	if err := v.ParseBudget.Acquire(ctx, size); err != nil {
+		return err
+	}
+	defer v.ParseBudget.Release(size)
+	work()
+	return nil
+}
 
 // maxKeptBuffer keeps a few large pages from leaving every worker with a buffer of their size.
 const maxKeptBuffer = 1 << 20
@@ -107,13 +117,13 @@ func (v *Visitor) Visit(ctx context.Context, target urls.Target, cookies *fetch.
 	if err != nil {
 		return nil, err
 	}
-	if v.Verify && previous != nil {
+	if v.Verify && previous != nil && Reusable(previous) {
 		return v.visitAndVerify(ctx, target, cookies, previous)
 	}
 	return v.visit(ctx, target, cookies, previous)
 }
 
-// visit reuses the previous record, if there is one and the server confirms it.
+// visit reuses what it can of the previous record, if there is one.
 func (v *Visitor) visit(ctx context.Context, target urls.Target, cookies *fetch.Cookies, previous *storage.Page) (*Record, error) {
 	url := target.URL
 	body := buffers.Get().(*bytes.Buffer)
@@ -122,14 +132,17 @@ func (v *Visitor) visit(ctx context.Context, target urls.Target, cookies *fetch.
 			buffers.Put(body)
 		}
 	}()
-	request := fetch.Request{URL: url, Exact: target.Exact, Accept: acceptHTML, Cookies: cookies, Read: func(resp *fetch.Response, r io.Reader) error {
-		return v.readBody(resp, r, body)
-	}}
-	request.Header = conditions(previous)
+	request := fetch.Request{URL: url, Exact: target.Exact, Accept: acceptHTML, Cookies: cookies}
+	request.Read = func(resp *fetch.Response, r io.Reader) error { return v.readBody(resp, r, body) }
+	if !v.Verify && v.canReuse(ctx, previous) {
+		request.Header = conditions(previous)
+	}
 	resp, err := v.Get(ctx, request)
-	if err == nil && resp.Status == http.StatusNotModified && !resp.Challenged && previous != nil {
+	if err == nil && resp.Status == http.StatusNotModified && !resp.Challenged && request.Header != nil {
 		if confirms(resp, previous) {
-			return v.reuse(ctx, *previous, resp)
+			if record, err := v.reuse(ctx, previous, resp); record != nil || err != nil {
+				return record, err
+			}
 		}
 		request.Header = nil
 		resp, err = v.Get(ctx, request)
@@ -147,12 +160,10 @@ func (v *Visitor) visit(ctx context.Context, target urls.Target, cookies *fetch.
 	if failure != nil {
 		Fail(&record.Page, failure)
 	} else if record.Location.URL == "" {
-		weight := min(int64(body.Len()), maxReading)
-		if err := v.Room.Acquire(ctx, weight); err != nil {
+		err = v.withinBudget(ctx, int64(body.Len()), func() { v.readPage(ctx, record, resp, body.Bytes(), previous) })
+		if err != nil {
 			return nil, err
 		}
-		defer v.Room.Release(weight)
-		v.readPage(ctx, record, resp, body.Bytes())
 	}
 	if v.Minimal {
 		record.Page = reducePage(record.Page)

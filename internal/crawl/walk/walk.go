@@ -1,5 +1,5 @@
 // Package walk follows redirects hop by hop. It remembers what each URL answered,
-// so that a URL is requested once however many chains pass through it.
+// so that a URL is requested once however many chains pass through it. It also recognises the URLs of a site that goes on for ever.
 //
 // Every request carries the same cookies, so no page's answer depends on which were
 // fetched before it. Only a chain that is turned back without them takes the cookies and

@@ -1,4 +1,4 @@
-// Package excerpt quotes a little of a page's visible text, for those who may keep no more of it.
+// Package excerpt has what stands for a page where no more may be kept: a hash of what it says, and a little of its text.
 // It never quotes a link's words, the title or a heading, which is often the title over again.
 package excerpt
 

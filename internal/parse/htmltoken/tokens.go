@@ -9,9 +9,9 @@ import (
 	"golang.org/x/net/html"
 )
 
-// minStint is how many bytes the full tokenizer reads before it is dropped, which pays for making it. None is kept
+// minFallbackBytes is how many bytes the full tokenizer reads before it is dropped, which pays for making it. None is kept
 // longer, as it clears a set at every tag, at a cost that grows with the most attributes that any tag has had.
-const minStint = 256
+const minFallbackBytes = 256
 
 // Attribute has its name in lower case, and its value unescaped.
 type Attribute struct{ Name, Value []byte }
@@ -38,7 +38,7 @@ func (t *Tokenizer) Next() html.TokenType {
 	if t.start = t.end; t.start == len(t.page) {
 		return html.ErrorToken
 	}
-	if t.full == nil || !t.rawDue && t.start-t.fullFrom >= minStint {
+	if t.full == nil || !t.rawDue && t.start-t.fullFrom >= minFallbackBytes {
 		if token, length := t.scanPlain(t.page[t.start:]); length > 0 {
 			t.full, t.end = nil, t.start+length
 			return token

@@ -76,7 +76,7 @@ func FuzzTokensAreTheFullTokenizers(f *testing.F) {
 		f.Add(odd+"#<i>", false)
 	}
 	f.Fuzz(func(t *testing.T, page string, cdata bool) {
-		page = strings.Replace(page, "#", "x="+strings.Repeat("y", minStint), 8)
+		page = strings.Replace(page, "#", "x="+strings.Repeat("y", minFallbackBytes), 8)
 		got, _ := byOurs(page, cdata)
 		if diff := cmp.Diff(byTheFullTokenizer(page, cdata), got); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
@@ -88,7 +88,7 @@ func FuzzTokensAreTheFullTokenizers(f *testing.F) {
 func TestMixedMarkupGivesTheFullTokenizersTokens(t *testing.T) {
 	pieces := strings.Split("<a|<A|<br|</a|<script|</script|</SCRIPT|<title|</title|<noscript|</noscript|<textarea|</textarea|<xmp|</xmp|>|>|>|>|/>|/|<|</|"+
 		` b| B| c=| d="| e='|=|"|'|""| |x|é|.|&|&amp;|&amp|&lt;|&nbsp;|&#13;|&notit;|;|<!--|-->|-|--!>|<!|<?|<!DocType|<![CDATA[|]]>|`+
-		"\r|\n|\f|\x00|"+strings.Repeat("y", minStint), "|")
+		"\r|\n|\f|\x00|"+strings.Repeat("y", minFallbackBytes), "|")
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 20_000 {
 		var page strings.Builder
@@ -106,8 +106,8 @@ func TestOnlyWhatIsOddGoesToTheFullTokenizer(t *testing.T) {
 	for page, want := range map[string]int{
 		plainPage:              0,
 		"<a b b>" + "<i>a</i>": 4, // Its stint is not over.
-		"<p" + strings.Repeat(" a", minStint) + ">" + plainPage:              1,
-		"<script>" + strings.Repeat("&", minStint) + "</script>" + plainPage: 2,
+		"<p" + strings.Repeat(" a", minFallbackBytes) + ">" + plainPage:              1,
+		"<script>" + strings.Repeat("&", minFallbackBytes) + "</script>" + plainPage: 2,
 	} {
 		if all, plain := byOurs(page, false); len(all)-plain != want {
 			t.Errorf("%d tokens of %.30q were not plain, want %d", len(all)-plain, page, want)

@@ -4,7 +4,6 @@ package pagekind
 import (
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk/internal/parse/notfound"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -56,7 +55,7 @@ func isBare(page *storage.Page, details *storage.Details) bool {
 
 // NotFoundWording returns the words by which a page says that it is not there, if it does.
 func NotFoundWording(page *storage.Page, details *storage.Details, text string) string {
-	return notfound.Wording(page, MainText(text, details))
+	return NotFoundIn(page, MainText(text, details))
 }
 
 // MainText returns the text of a page's main landmark, or all of it.

@@ -21,10 +21,10 @@ func (j *Journal) Contents() storeio.Crawl {
 	return storeio.Crawl{Store: j.store, Site: j.site, ID: j.Crawl.ID}
 }
 
-// begin resumes the newest crawl with fresh's fingerprint if that has not ended,
+// begin resumes the newest crawl with fresh's fingerprint and analyzers if that has not ended,
 // and otherwise starts fresh under the next ID. It returns the last finished crawl
 // with that fingerprint, if there is one.
-func (j *Journal) begin(fresh storage.Crawl) (resumed bool, previous *storage.Crawl, err error) {
+func (j *Journal) begin(fresh storage.Crawl, sameAnalyzers func(*storage.Crawl) bool) (resumed bool, previous *storage.Crawl, err error) {
 	deleted, _, err := j.highestDeleted()
 	if err != nil {
 		return false, nil, err
@@ -46,16 +46,19 @@ func (j *Journal) begin(fresh storage.Crawl) (resumed bool, previous *storage.Cr
 		if crawl.Fingerprint != fresh.Fingerprint {
 			continue
 		}
-		if newest == nil {
+		if newest == nil && sameAnalyzers(&crawl) {
 			newest = &crawl
 		}
-		if crawl.State == storage.CrawlFinished {
+		if previous == nil && crawl.State == storage.CrawlFinished {
 			previous = &crawl
+		}
+		if newest != nil && previous != nil {
 			break
 		}
 	}
 	if resumed = newest != nil && !newest.State.Ended(); resumed {
 		newest.Options = fresh.Options // The pace may have changed.
+		newest.Analyzers, newest.OwnFingerprint = fresh.Analyzers, fresh.OwnFingerprint
 		fresh = *newest
 	}
 	j.Crawl = fresh

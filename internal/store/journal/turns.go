@@ -78,16 +78,16 @@ func Amend(ctx context.Context, store storage.Storage, site string, id int64, se
 }
 
 // Join answers a request for a crawl, given as the record that a new one would have.
-// If one with the same fingerprint ends while it waits for the site, that is the
+// If one with the same fingerprint and analyzers ends while it waits for the site, that is the
 // answer. Otherwise it resumes or starts one and runs crawl, which gets the last
 // finished crawl with that fingerprint, or nil. The ID is 0 if it got to neither.
 func Join(
-	ctx context.Context, store storage.Storage, request storage.Crawl, waiting func(),
+	ctx context.Context, store storage.Storage, request storage.Crawl, sameAnalyzers func(*storage.Crawl) bool, waiting func(),
 	crawl func(j *Journal, resumed bool, previous *storage.Crawl) error,
 ) (id int64, err error) {
 	lastEnded := func() (int64, error) {
 		ended, err := storeio.Newest(ctx, store, request.Site, func(other *storage.Crawl) bool {
-			return other.Fingerprint == request.Fingerprint && other.State.Ended()
+			return other.Fingerprint == request.Fingerprint && sameAnalyzers(other) && other.State.Ended()
 		})
 		return cmp.Or(ended, &storage.Crawl{}).ID, err
 	}
@@ -103,7 +103,7 @@ func Join(
 		return id != 0, err
 	}
 	err = await(ctx, store, request.Site, waiting, shared, func(j *Journal) error {
-		resumed, previous, err := j.begin(request)
+		resumed, previous, err := j.begin(request, sameAnalyzers)
 		if err != nil {
 			return err
 		}

@@ -14,12 +14,13 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 const origin = "https://example.test"
 
-func read(html string, headers ...string) Page {
+func read(html string, headers ...string) *Document {
 	header := http.Header{}
 	for _, line := range headers {
 		name, value, _ := strings.Cut(line, ": ")
@@ -263,6 +264,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(`<meta charset=shift_jis><meta http-equiv=refresh content="1;/"><article><table><a href=//a:b@c><td></article>` + "\x93")
 	f.Add(`<script type=application/ld+json>/*<![CDATA[*/[{"@type":["a",1,],"b":"` + "\n" + `"}];</script><p typeof="a b"><time property=c>`)
 	f.Add("<A ID=\xff HREF=a> a<svg><a href=b>b<a href=c>c</a>d</svg><area href=e><script src=\xff></script>")
+	f.Add(`<p>a<span role=navigation>b c</span>d<nav>e</nav>`)
 	f.Fuzz(func(t *testing.T, body string) {
 		decoded := Decode([]byte(body), "")
 		given := string(decoded.HTML)
@@ -294,8 +296,68 @@ func FuzzRead(f *testing.F) {
 		if _, err := json.Marshal(page.Details); err != nil {
 			t.Error(err)
 		}
+		if !slices.Equal(slices.Collect(page.Words()), slices.Collect(textutil.Hashes(page.Text))) {
+			t.Errorf("its words are not those of %q", page.Text)
+		}
+		var blocks []string
+		for _, block := range page.Blocks() {
+			blocks = append(blocks, page.Text[block.Text.Start:block.Text.End])
+		}
+		if strings.Join(blocks, "\n") != page.Text {
+			t.Errorf("the blocks %q do not make up %q", blocks, page.Text)
+		}
 		if main := page.Details.Main; main != nil && (main.Start > main.End || main.End > len(page.Text)) {
 			t.Errorf("the main text is %+v of %d bytes", main, len(page.Text))
 		}
 	})
+}
+
+func TestBlocks(t *testing.T) {
+	for html, want := range map[string]string{
+		"<title>T</title> \n":                                           "",
+		`a<p>b <b>c</b><br>d<img>e</p> <div> </div>f`:                   "other:a|paragraph:b c\nd e|other:f",
+		`<main><h3>a</h3><nav><ul><li><p>b<ol><li>c</ol>d</ul></nav>e`:  "heading3@main:a|list_item@nav:b|list_item@nav:c|list_item@nav:d|other@main:e",
+		`<table><caption>a</caption><tr><th>b<td><div>c</div><h1>d`:     "caption:a|cell:b|cell:c|heading1:d",
+		"<blockquote><p>a</blockquote><pre>b\n  c</pre><dl><dt>d<dd>e":  "quote:a|preformatted:b c|list_item:d|list_item:e",
+		`<p>a<span hidden><object>b</object></span>c<svg><td>d</td>`:    "paragraph:acd",
+		`<p>a</p><h2 hidden>b</h2><template><li>c</template><td>d</td>`: "paragraph:a|other:d",
+	} {
+		doc := read(html)
+		var got []string
+		for _, block := range doc.Blocks() {
+			kind := strings.TrimSuffix(fmt.Sprintf("%s%d", block.Kind, block.Level), "0")
+			got = append(got, strings.TrimSuffix(kind+"@"+string(block.Region), "@")+":"+doc.Text[block.Text.Start:block.Text.End])
+		}
+		if strings.Join(got, "|") != want {
+			t.Errorf("%s: got %q, want %q", html, got, want)
+		}
+	}
+}
+
+func TestReferences(t *testing.T) {
+	doc := read(`<link rel=Stylesheet href=s.css><base href=/x/><meta http-equiv=refresh content="3;r"><footer>`+
+		`<a href="p#f" rel=nofollow>Go <img src=i alt=I srcset="j 2x"></a></footer><form></form><frame src=f><a onclick=go()>`,
+		"Link: <c>; rel=canonical")
+	head, body, footer := storage.SourceHead, storage.SourceBody, storage.RegionFooter
+	want := []storage.Reference{
+		{Href: "c", URL: origin + "/a/b/c", Attribute: "Link", Rel: "canonical", Source: storage.SourceHeader},
+		{Href: "s.css", URL: origin + "/x/s.css", Element: "link", Attribute: "href", Rel: "stylesheet", Source: head},
+		{Href: "r", URL: origin + "/x/r", Element: "meta", Attribute: "content", Source: head},
+		{
+			Href: "p#f", URL: origin + "/x/p", Element: "a", Attribute: "href", Rel: "nofollow",
+			Anchor: "Go", Text: storage.Span{End: 2}, Region: footer, Source: body,
+		},
+		{Href: "i", URL: origin + "/x/i", Element: "img", Attribute: "src", Anchor: "I", Region: footer, Source: body},
+		{Href: "j", URL: origin + "/x/j", Element: "img", Attribute: "srcset", Region: footer, Source: body},
+		{Element: "form", Attribute: "action", Source: body},
+		{Href: "f", URL: origin + "/x/f", Element: "frame", Attribute: "src", Source: body},
+		{Href: "go()", Element: "a", Attribute: "onclick", Source: body},
+	}
+	if diff := cmp.Diff(want, doc.References()); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	doc.Release()
+	if doc.References() != nil || doc.Blocks() != nil {
+		t.Error("a released document still uses its buffers")
+	}
 }

@@ -1,5 +1,4 @@
-// Package notfound recognises a page that answers 200 but says that it is not there.
-package notfound
+package pagekind
 
 import (
 	"regexp"
@@ -10,8 +9,8 @@ import (
 )
 
 const (
-	// MaxWords is the most that such a page has. A longer one that mentions a missing page is about the subject.
-	MaxWords = 250
+	// MaxNotFoundWords is the most that a [SoftNotFound] has. A longer one that mentions a missing page is about the subject.
+	MaxNotFoundWords = 250
 	// leadBytes is how much of a page's main text can announce that it is missing.
 	leadBytes = 300
 )
@@ -28,9 +27,9 @@ var (
 		`(?:could not|couldn.t|cannot|can.t) be found|was not found|no longer exists)|requested (?:page|URL) (?:could not be|was not) found`)
 )
 
-// Wording returns the words by which a page, with this main text, says that it is not there, if it does.
-func Wording(page *storage.Page, text string) string {
-	if page.WordCount > MaxWords {
+// NotFoundIn returns the words by which a page, with this main text, says that it is not there, if it does.
+func NotFoundIn(page *storage.Page, text string) string {
+	if page.WordCount > MaxNotFoundWords {
 		return ""
 	}
 	for _, heading := range []string{page.H1, page.Title} {

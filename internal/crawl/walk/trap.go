@@ -1,5 +1,4 @@
-// Package trap recognises the URLs of a site that goes on for ever.
-package trap
+package walk
 
 import (
 	"cmp"
@@ -18,8 +17,8 @@ import (
 // honest URLs repeat, as /1/1/1/1 and ?tag=a&tag=b do, may occur twice as often.
 const maxRepeats = 3
 
-// Check returns why a URL looks like one of an endless series, or nil.
-func Check(url string) *fetch.Failure {
+// CheckTrap returns why a URL looks like one of an endless series, or nil.
+func CheckTrap(url string) *fetch.Failure {
 	path, query, _ := strings.Cut(urls.RequestURI(url), "?")
 	segments := map[string]int{}
 	for segment := range strings.SplitSeq(path[1:], "/") {
@@ -41,23 +40,23 @@ func Check(url string) *fetch.Failure {
 	return nil
 }
 
-// Nests finds a server that answers any path with the same page. Each relative link of
+// FolderTraps finds a server that answers any path with the same page. Each relative link of
 // that page leads to another copy, one folder down, and no segment need repeat.
-type Nests map[uint64]struct{}
+type FolderTraps map[uint64]struct{}
 
 // Add notes an ok page.
-func (n Nests) Add(page *storage.Page) { n[key(page, urls.Folder(page.URL))] = struct{}{} }
+func (t FolderTraps) Add(page *storage.Page) { t[copyKey(page, urls.Folder(page.URL))] = struct{}{} }
 
 // Check returns why not to follow a page's links into its own folder, or nil. The page must
 // have two copies in the folders above, and a link that repeats the step down from the
 // nearer one. So "/", "/en/" and "/en/latest/" may be the same page.
-func (n Nests) Check(page *storage.Page, targets []codec.Target) *fetch.Failure {
+func (t FolderTraps) Check(page *storage.Page, targets []codec.Target) *fetch.Failure {
 	folder, copies, step := urls.Folder(page.URL), 0, ""
 	for end := len(urls.Origin(folder)); end < len(folder)-1; end++ {
 		if folder[end] != '/' {
 			continue
 		}
-		if _, found := n[key(page, folder[:end+1])]; found {
+		if _, found := t[copyKey(page, folder[:end+1])]; found {
 			copies, step = copies+1, folder[end+1:]
 		}
 	}
@@ -67,7 +66,7 @@ func (n Nests) Check(page *storage.Page, targets []codec.Target) *fetch.Failure 
 	return fetch.Failf(storage.ReasonTrap, "the same page is served one folder down after another, as at %s", page.URL)
 }
 
-// key goes by a page's words where it can, as its markup may have a token or its own URL.
-func key(page *storage.Page, folder string) uint64 {
+// copyKey goes by a page's words where it can, as its markup may have a token or its own URL.
+func copyKey(page *storage.Page, folder string) uint64 {
 	return xxhash.Sum64String(cmp.Or(string(page.Blobs.Signature), page.ContentHash) + folder)
 }

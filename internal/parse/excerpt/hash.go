@@ -1,5 +1,4 @@
-// Package visible hashes what a page says to visitors and engines, so that an edit can be told from a nonce.
-package visible
+package excerpt
 
 import (
 	"crypto/sha256"
@@ -31,9 +30,9 @@ var clock = regexp.MustCompile(`(?i)` + strings.Join([]string{
 // token matches a word that is long enough to be random. A hyphen may lie in one, as in a UUID.
 var token = regexp.MustCompile(`(?i)\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b\w{10,}\b`)
 
-// Hash covers a page's title, description, canonical, robots directives, whole text and structured data, and the
-// targets of its links and images. It leaves out times, dates, words that look random, and the targets' queries.
-func Hash(page *storage.Page, text string, links []storage.Link, details *storage.Details) string {
+// VisibleHash tells an edit from a nonce. It covers a page's title, description, canonical, robots directives, whole text and
+// structured data, and the targets of its links and images. It leaves out times, dates, words that look random, and the targets' queries.
+func VisibleHash(page *storage.Page, text string, links []storage.Link, details *storage.Details) string {
 	var all strings.Builder
 	fmt.Fprintln(&all, page.Title, page.Description, page.Canonical, page.Robots, text)
 	for _, link := range links {

@@ -1,0 +1,85 @@
+package sitewalk
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// fingerprint sums up what a crawl was asked to read, leaving out its pace. Of the
+// secret headers only the names count, since a hash of a password can be guessed.
+//
+// Fingerprints are stored, and a change cuts every site off from its history. So an
+// option that is added later may go in only when it is not at its default. Extractors are
+// given only to recognise the fingerprint of a crawl without [storage.Crawl.Analyzers], which covers their names.
+func (r *run) fingerprint(start string, o Options, extractors ...Extractor) string {
+	var wired []string
+	for _, extractor := range extractors {
+		wired = append(wired, "extractor "+extractor.name)
+	}
+	for _, name := range r.secrets.Names() {
+		wired = append(wired, "header "+name)
+		if r.secrets.Subdomains {
+			wired = append(wired, "subdomains' header "+name)
+		}
+	}
+	slices.Sort(wired)
+	choices := []string{start, string(o.Profile), string(o.Order), string(o.Scope), string(o.Keep), o.UserAgent.Name}
+	limits := []any{
+		o.MaxPages, o.MaxDepth, o.MaxURLs, o.MaxHosts, o.MaxQueryVariants, o.MaxRedirects,
+		o.MaxPageBytes, o.MaxSitemapBytes, o.MaxSitemaps, o.MaxLinks, o.MaxTextBytes,
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %d %t %t",
+		choices, o.Include, o.Exclude, o.URLs, wired, limits, o.IgnoreRobots, o.AllowPrivate))
+	return hex.EncodeToString(sum[:12])
+}
+
+// request returns the record that a new crawl would start with. Where the site's crawls of the same thing have a
+// fingerprint that covers extractors, it takes that over, so that they all stay one history.
+func (r *run) request(ctx context.Context) (storage.Crawl, error) {
+	options := *r.options
+	options.URLs = r.list               // Without any credentials.
+	encoded, _ := json.Marshal(options) // Options are plain data.
+	own := r.fingerprint(r.start, options)
+	r.withExtractors = r.fingerprint(r.start, options, r.wiring.Extractors...)
+	request := storage.Crawl{
+		Site: r.site, StartURL: r.start, Options: encoded, Fingerprint: own, SignedIn: r.secrets.SignsIn(), Analyzers: map[string]int{},
+	}
+	for _, analyzer := range r.analyzers() {
+		request.Analyzers[analyzer.Name] = analyzer.Version
+	}
+	last, err := storeio.Newest(ctx, r.store, r.site, func(crawl *storage.Crawl) bool {
+		if cmp.Or(crawl.OwnFingerprint, crawl.Fingerprint) == own || crawl.Fingerprint == r.withExtractors {
+			return true
+		}
+		// It may have had other extractors. Its record tells all the rest, unless it had secret headers.
+		asked, err := storeio.Options[Options](crawl)
+		return crawl.Analyzers == nil && err == nil && !crawl.SignedIn && !request.SignedIn && r.fingerprint(crawl.StartURL, asked) == own
+	})
+	if last != nil && last.Fingerprint != own {
+		request.Fingerprint, request.OwnFingerprint = last.Fingerprint, own
+	}
+	return request, err
+}
+
+// versions returns those of the analyzers that are known to have run on every page of a crawl.
+func (r *run) versions(crawl *storage.Crawl) map[string]int {
+	if crawl.Analyzers != nil {
+		return crawl.Analyzers
+	}
+	versions := map[string]int{record.Signature: 1}
+	if crawl.Fingerprint == r.withExtractors {
+		for _, extractor := range r.wiring.Extractors {
+			versions[extractor.name] = 0
+		}
+	}
+	return versions
+}

@@ -27,7 +27,7 @@ func (r rule) days() (days prose.Role) {
 		for d := previous; isRange && d != 0 && d&day == 0; d = (d<<1 | d>>6) & everyDay {
 			days |= d
 		}
-		days = days | day
+		days |= day
 		previous = day
 		isRange = false
 	}
@@ -55,7 +55,7 @@ func rulesOf(terms []term) (rules []rule) {
 		if seen == 0 {
 			lead = kind
 		}
-		seen = seen | t.role
+		seen |= t.role
 		end = i + 1
 	}
 	if seen != 0 {

@@ -19,12 +19,12 @@ import (
 	"testing"
 	"time"
 
-	"go.uber.org/goleak"
 	"golang.org/x/net/http2"
 	"golang.org/x/net/http2/hpack"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/leaktest"
 	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -182,7 +182,7 @@ func TestHTTP2Faults(t *testing.T) {
 					s.answer("404", "")
 				}
 			})
-			defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+			defer leaktest.Watch(t)()
 			crawl, err := crawlTrusting(t, certificate.Leaf, url, test.timeout)
 			if err != nil {
 				t.Fatal(err)

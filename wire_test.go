@@ -15,9 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"go.uber.org/goleak"
-
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/leaktest"
 	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -156,7 +155,7 @@ func TestNoGoroutineOutlivesACrawl(t *testing.T) {
 				cancel()
 				_, _ = io.Copy(io.Discard, conn) // This goroutine too lasts until the crawler hangs up.
 			})
-			defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+			defer leaktest.Watch(t)()
 			_, err := crawlLoopback(ctx, test.scheme+"://"+address, sitewalk.Options{AllowPrivate: true})
 			equal(t, "it was interrupted", errors.Is(err, context.Canceled), true)
 		})
@@ -164,7 +163,7 @@ func TestNoGoroutineOutlivesACrawl(t *testing.T) {
 	t.Run("that finishes with idle connections", func(t *testing.T) {
 		server := httptest.NewServer(Links(Paths(20)...))
 		defer server.Close()
-		defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+		defer leaktest.Watch(t)()
 		if _, err := crawlLoopback(t.Context(), server.URL, sitewalk.Options{AllowPrivate: true}); err != nil {
 			t.Error(err)
 		}

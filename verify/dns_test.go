@@ -72,7 +72,7 @@ func TestATXTRecordVerifiesADomainForOneSiteKey(t *testing.T) {
 func TestTheRecordIsFoundAsProvidersPublishIt(t *testing.T) {
 	for name, publish := range map[string]func(*dnstest.Server, verify.TXTRecord){
 		"in parts":    func(s *dnstest.Server, r verify.TXTRecord) { s.Publish(r.Name, r.Value[:9], r.Value[9:]) },
-		"with quotes": func(s *dnstest.Server, r verify.TXTRecord) { s.Publish(r.Name, `\"`+r.Value+`\"`) },
+		"with quotes": func(s *dnstest.Server, r verify.TXTRecord) { s.Publish(r.Name, `"`+r.Value+`"`) },
 		"in capitals": func(s *dnstest.Server, r verify.TXTRecord) { s.Publish(r.Name, strings.ToUpper(r.Value)) },
 		"among more than UDP carries": func(s *dnstest.Server, r verify.TXTRecord) {
 			for i := range 30 {

@@ -3,13 +3,16 @@ package dnstest
 
 import (
 	"context"
+	"encoding/binary"
+	"io"
+	"math"
 	"net"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
-	"github.com/miekg/dns"
+	dns "golang.org/x/net/dns/dnsmessage"
 )
 
 // Server gives every name the address 127.0.0.1, and the TXT records that it is told to.
@@ -28,13 +31,18 @@ func Start(t testing.TB) *Server {
 	t.Helper()
 	packets, stream := listen(t)
 	s := &Server{Addr: packets.LocalAddr().String(), records: map[string][][]string{}}
-	for _, server := range []*dns.Server{{PacketConn: packets}, {Listener: stream}} {
-		started := make(chan struct{})
-		server.Handler, server.NotifyStartedFunc = s, func() { close(started) }
-		go func() { _ = server.ActivateAndServe() }() // It ends with Shutdown.
-		<-started
-		t.Cleanup(func() { _ = server.Shutdown() })
-	}
+	var serving sync.WaitGroup
+	serving.Go(func() { s.serveUDP(packets) })
+	serving.Go(func() {
+		for conn, err := stream.Accept(); err == nil; conn, err = stream.Accept() {
+			serving.Go(func() { s.serveTCP(conn) })
+		}
+	})
+	t.Cleanup(func() {
+		_ = packets.Close()
+		_ = stream.Close()
+		serving.Wait()
+	})
 	return s
 }
 
@@ -91,29 +99,59 @@ func (s *Server) Asked() []string {
 	return slices.Clone(s.asked)
 }
 
-// ServeDNS implements [dns.Handler].
-func (s *Server) ServeDNS(w dns.ResponseWriter, query *dns.Msg) {
+func (s *Server) serveUDP(packets net.PacketConn) {
+	const maxPacket = 512
+	query := make([]byte, maxPacket)
+	for n, client, err := packets.ReadFrom(query); err == nil; n, client, err = packets.ReadFrom(query) {
+		_, _ = packets.WriteTo(s.reply(query[:n], maxPacket), client) // The client reports what it did not get.
+	}
+}
+
+// serveTCP answers one query. Each message comes after its length.
+func (s *Server) serveTCP(conn net.Conn) {
+	defer conn.Close()
+	var length uint16
+	if binary.Read(conn, binary.BigEndian, &length) == nil {
+		query, _ := io.ReadAll(io.LimitReader(conn, int64(length))) // A part of one gets no answer.
+		reply := s.reply(query, math.MaxUint16)
+		_, _ = conn.Write(append(binary.BigEndian.AppendUint16(nil, uint16(len(reply))), reply...))
+	}
+}
+
+// reply answers a query, with no records if they would not fit the limit.
+func (s *Server) reply(query []byte, limit int) []byte {
+	var message dns.Message
+	if message.Unpack(query) != nil || len(message.Questions) != 1 {
+		return nil
+	}
+	message.Response, message.Authoritative, message.Additionals = true, true, nil
+	message.Answers, message.RCode = s.lookUp(message.Questions[0])
+	packed, _ := message.Pack() // Without a reply the test fails.
+	if len(packed) > limit {
+		message.Truncated, message.Answers = true, nil
+		packed, _ = message.Pack()
+	}
+	return packed
+}
+
+func (s *Server) lookUp(question dns.Question) (answers []dns.Resource, code dns.RCode) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	question, reply := query.Question[0], new(dns.Msg).SetReply(query)
-	name := strings.ToLower(strings.TrimSuffix(question.Name, "."))
-	header := dns.RR_Header{Name: question.Name, Rrtype: question.Qtype, Class: dns.ClassINET}
-	s.asked, reply.Authoritative = append(s.asked, dns.TypeToString[question.Qtype]+" "+name), true
+	name := strings.ToLower(strings.TrimSuffix(question.Name.String(), "."))
+	s.asked = append(s.asked, strings.TrimPrefix(question.Type.String(), "Type")+" "+name)
+	header := dns.ResourceHeader{Name: question.Name, Class: dns.ClassINET}
 	switch {
-	case question.Qtype == dns.TypeA:
-		reply.Answer = []dns.RR{&dns.A{Hdr: header, A: net.IPv4(127, 0, 0, 1)}}
-	case question.Qtype != dns.TypeTXT:
+	case question.Type == dns.TypeA:
+		answers = []dns.Resource{{Header: header, Body: &dns.AResource{A: [4]byte{127, 0, 0, 1}}}}
+	case question.Type != dns.TypeTXT:
 	case s.failing:
-		reply.Rcode = dns.RcodeServerFailure
+		code = dns.RCodeServerFailure
 	case s.records[name] == nil:
-		reply.Rcode = dns.RcodeNameError
+		code = dns.RCodeNameError
 	default:
 		for _, parts := range s.records[name] {
-			reply.Answer = append(reply.Answer, &dns.TXT{Hdr: header, Txt: parts})
+			answers = append(answers, dns.Resource{Header: header, Body: &dns.TXTResource{TXT: parts}})
 		}
 	}
-	if w.LocalAddr().Network() == "udp" {
-		reply.Truncate(dns.MinMsgSize)
-	}
-	_ = w.WriteMsg(reply) // The client reports what it did not get.
+	return answers, code
 }

@@ -1,5 +1,3 @@
-// Package browsertest drives a headless Chromium for tests. Without one they skip, unless
-// SITEWALK_REQUIRE_BROWSER is set.
 package browsertest
 
 import (
@@ -17,6 +15,13 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+)
+
+// The widths of a window.
+const (
+	desktop     = 1200
+	phone       = 360
+	narrowPhone = 340
 )
 
 // patience is how long a test that is going to fail waits for a page.

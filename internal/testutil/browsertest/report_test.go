@@ -1,11 +1,13 @@
-package report
+package browsertest
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
@@ -13,19 +15,13 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/testutil/browsertest"
+	"github.com/sitewalk-go/sitewalk/audit/report"
 	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
-const (
-	desktop = 1200
-	phone   = 360
-)
-
 // One browser serves them all, since starting it takes longer than any of them.
-func TestInABrowser(t *testing.T) {
-	browser := browsertest.Launch(t)
+func TestReport(t *testing.T) {
+	browser := Launch(t)
 	for name, test := range map[string]func(context.Context, *testing.T){
 		"text from the site stays text":        hostileTextStaysText,
 		"the skip link comes first":            skipLinkComesFirst,
@@ -44,30 +40,28 @@ func TestInABrowser(t *testing.T) {
 	}
 }
 
-func open(browser context.Context, d document, width int64) browsertest.Tab {
-	d.t.Helper()
-	path := filepath.Join(d.t.TempDir(), "report.html")
-	must(d.t, os.WriteFile(path, []byte(d.source), 0o600))
-	return browsertest.Open(browser, d.t, (&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String(), width)
+// openReport shows the report of the latest crawl, from a file.
+func openReport(browser context.Context, f *fixture, width int64) Tab {
+	f.t.Helper()
+	var page bytes.Buffer
+	must(f.t, report.Write(f.t.Context(), &page, f.store, f.crawl, report.Options{}))
+	path := filepath.Join(f.t.TempDir(), "report.html")
+	must(f.t, os.WriteFile(path, page.Bytes(), 0o600))
+	return Open(browser, f.t, (&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String(), width)
 }
 
 // unfoldAll opens everything, which draws each list's first step.
-func unfoldAll(b browsertest.Tab) {
+func unfoldAll(b Tab) {
 	b.Run(`document.querySelectorAll("details").forEach((details) => { details.open = true })`)
 }
 
-func demoReport(t *testing.T) document {
+func demoCrawl(t *testing.T) *fixture {
 	t.Helper()
-	return crawled(t, demoSite(), sitewalk.Options{}).audited().report()
-}
-
-func hostileReport(t *testing.T) document {
-	t.Helper()
-	return crawled(t, hostileSite(), sitewalk.Options{}).auditedWith(audit.Options{}, hostileRule(), perPage("test.title", audit.Warning)).report()
+	return crawled(t, demoSite(), sitewalk.Options{}).audited()
 }
 
 func hostileTextStaysText(browser context.Context, t *testing.T) {
-	b := open(browser, hostileReport(t), desktop)
+	b := openReport(browser, hostileCrawl(t), desktop)
 	unfoldAll(b)
 	b.Press(".pages tbody button", kb.Enter)
 	b.Shows("dialog h2", `</script><img src=x onerror=`)
@@ -80,7 +74,7 @@ func hostileTextStaysText(browser context.Context, t *testing.T) {
 }
 
 func skipLinkComesFirst(browser context.Context, t *testing.T) {
-	b := open(browser, demoReport(t), desktop)
+	b := openReport(browser, demoCrawl(t), desktop)
 	b.Press("", kb.Tab)
 	b.Expect(`document.activeElement.className + (document.activeElement.getBoundingClientRect().top >= 0)`, "skiptrue")
 	b.Press("", kb.Enter)
@@ -88,7 +82,7 @@ func skipLinkComesFirst(browser context.Context, t *testing.T) {
 }
 
 func causeOpensByKeyboard(browser context.Context, t *testing.T) {
-	b := open(browser, crawled(t, Tree(30, 6), sitewalk.Options{}).auditedBy(onEveryPage("test.many", audit.Error, 8)).report(), desktop)
+	b := openReport(browser, crawled(t, Tree(30, 6), sitewalk.Options{}).auditedBy(onEveryPage(8, briefEvidence)), desktop)
 	b.Counts(".findings li", 0)
 	b.Press(".group > summary", kb.Tab+kb.Enter)
 	b.Counts(".findings li", 5)
@@ -102,7 +96,7 @@ func causeOpensByKeyboard(browser context.Context, t *testing.T) {
 }
 
 func tableWorksByKeyboard(browser context.Context, t *testing.T) {
-	b := open(browser, demoReport(t), desktop)
+	b := openReport(browser, demoCrawl(t), desktop)
 	b.Press("#page-search", "SHOP bike")
 	b.Shows("#page-count", "3 of ")
 	b.Press(".pages thead button", kb.Enter)
@@ -119,7 +113,7 @@ func tableWorksByKeyboard(browser context.Context, t *testing.T) {
 }
 
 func brokenURLShowsItsLinks(browser context.Context, t *testing.T) {
-	b := open(browser, demoReport(t), desktop)
+	b := openReport(browser, demoCrawl(t), desktop)
 	b.Press("#page-search", "choosing-tyres")
 	b.Press(".pages tbody button", kb.Enter)
 	b.Shows("dialog[open]", "404")
@@ -129,7 +123,7 @@ func brokenURLShowsItsLinks(browser context.Context, t *testing.T) {
 }
 
 func folderOpensByKeyboard(browser context.Context, t *testing.T) {
-	b := open(browser, demoReport(t), desktop)
+	b := openReport(browser, demoCrawl(t), desktop)
 	b.Press(".cell.folder", kb.Enter)
 	b.Expect(`document.activeElement.textContent`, "journal/")
 	b.Counts(".cell", 5)
@@ -144,12 +138,12 @@ func flatSiteIsDividedByName(browser context.Context, t *testing.T) {
 		paths = append(paths, fmt.Sprintf("/sql-%d.html", i), fmt.Sprintf("/api-%d.html", i), fmt.Sprintf("/odd%d.html", i))
 	}
 	routes["/"] = Links(paths...)
-	b := open(browser, crawled(t, routes, sitewalk.Options{}).auditedBy().report(), phone)
+	b := openReport(browser, crawled(t, routes, sitewalk.Options{}).auditedBy(), phone)
 	b.Expect(`[...document.querySelectorAll(".cell .url")].map((name) => name.textContent)`, "api-*,sql-*,The rest")
 }
 
 func darkDiffersFromLight(browser context.Context, t *testing.T) {
-	b := open(browser, demoReport(t), desktop)
+	b := openReport(browser, demoCrawl(t), desktop)
 	colours := func(scheme string) (ink, paper string) {
 		_, err := chromedp.Call(b.Context, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
@@ -164,23 +158,23 @@ func darkDiffersFromLight(browser context.Context, t *testing.T) {
 }
 
 func everyCrawlFitsAPhone(browser context.Context, t *testing.T) {
-	for name, report := range map[string]func(*testing.T) document{
-		"demo":    demoReport,
-		"hostile": hostileReport,
-		"failed":  func(t *testing.T) document { return crawled(t, Routes{}, sitewalk.Options{}).audited().report() },
-		"healthy": func(t *testing.T) document { return crawled(t, Tree(1, 1), sitewalk.Options{}).auditedBy().report() },
-		"minimal": func(t *testing.T) document {
-			return crawled(t, demoSite(), sitewalk.Options{Keep: sitewalk.KeepMinimal}).audited().report()
+	for name, crawl := range map[string]func(*testing.T) *fixture{
+		"demo":    demoCrawl,
+		"hostile": hostileCrawl,
+		"failed":  func(t *testing.T) *fixture { return crawled(t, Routes{}, sitewalk.Options{}).audited() },
+		"healthy": func(t *testing.T) *fixture { return crawled(t, Tree(1, 1), sitewalk.Options{}).auditedBy() },
+		"minimal": func(t *testing.T) *fixture {
+			return crawled(t, demoSite(), sitewalk.Options{Keep: sitewalk.KeepMinimal}).audited()
 		},
-		"list": func(t *testing.T) document {
-			return crawled(t, demoSite(), sitewalk.Options{URLs: []string{"/about", "/hire"}}).audited().report()
+		"list": func(t *testing.T) *fixture {
+			return crawled(t, demoSite(), sitewalk.Options{URLs: []string{"/about", "/hire"}}).audited()
 		},
-		"recrawl with vitals": func(t *testing.T) document {
-			return crawled(t, Tree(4, 3), sitewalk.Options{}).audited().recrawled(demoSite(), sitewalk.Options{}).measured(someVitals()).audited().report()
+		"recrawl with vitals": func(t *testing.T) *fixture {
+			return crawled(t, Tree(4, 3), sitewalk.Options{}).audited().recrawled(demoSite(), sitewalk.Options{}).measured().audited()
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b := open(browser, report(t), phone)
+			b := openReport(browser, crawl(t), phone)
 			unfoldAll(b)
 			b.Expect(`Math.max(0, document.documentElement.scrollWidth - document.documentElement.clientWidth)`, "0")
 		})
@@ -188,8 +182,8 @@ func everyCrawlFitsAPhone(browser context.Context, t *testing.T) {
 }
 
 func largeSiteHasSmallDOM(browser context.Context, t *testing.T) {
-	f := crawled(t, Tree(2000, 50), sitewalk.Options{}).auditedBy(onEveryPage("test.wide", audit.Error, 10), perPage("test.own", audit.Warning))
-	b := open(browser, f.report(), desktop)
+	f := crawled(t, Tree(2000, 50), sitewalk.Options{}).auditedBy(onEveryPage(10, briefEvidence), perPage())
+	b := openReport(browser, f, desktop)
 	unfoldAll(b)
 	b.Shows("#page-count", "2,000 URLs")
 	b.Shows(".legend", "2,000 pages with warnings")
@@ -198,14 +192,16 @@ func largeSiteHasSmallDOM(browser context.Context, t *testing.T) {
 }
 
 func cutListSaysSo(browser context.Context, t *testing.T) {
-	limits := defaultLimits()
-	limits.findings = 5
-	b := open(browser, crawled(t, Tree(30, 6), sitewalk.Options{}).auditedBy(onEveryPage("test.wide", audit.Error, 1)).reportWithin(limits), desktop)
-	b.Shows(".cause[open]", "Showing 5 of 30 findings. The rest are not in this file: sitewalk export findings")
+	// This is more text than a report embeds.
+	wordy := onEveryPage(50, func(url, cause string) string { return url + cause + strings.Repeat("<", 400) })
+	b := openReport(browser, crawled(t, Tree(100, 10), sitewalk.Options{}).auditedBy(wordy), desktop)
+	unfoldAll(b)
+	b.Run(`for (const more = document.querySelector(".cause[open] .more button"); !more.hidden;) more.click()`)
+	b.Shows(".cause[open]", "of 100 findings. The rest are not in this file: sitewalk export findings")
 }
 
 func printingOpensErrors(browser context.Context, t *testing.T) {
-	b := open(browser, demoReport(t), desktop)
+	b := openReport(browser, demoCrawl(t), desktop)
 	b.Run(`dispatchEvent(new Event("beforeprint"))`)
 	b.Counts(".group:not(.notice, [open])", 0)
 	b.Run(`dispatchEvent(new Event("afterprint"))`)

@@ -1,4 +1,4 @@
-package dashboard
+package browsertest
 
 import (
 	"context"
@@ -13,19 +13,15 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/testutil/browsertest"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/service/dashboard"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
-const (
-	desktop = 1200
-	phone   = 340
-)
-
 // One browser serves them all, since it is slow to start.
-func TestInABrowser(t *testing.T) {
-	browser := browsertest.Launch(t)
+func TestDashboard(t *testing.T) {
+	browser := Launch(t)
 	for name, test := range map[string]func(context.Context, *testing.T){
 		"add, watch, cancel, recrawl and report": addWatchCancelRecrawlAndReport,
 		"the list of sites keeps up":             listKeepsUp,
@@ -35,15 +31,15 @@ func TestInABrowser(t *testing.T) {
 	}
 }
 
-// open mounts a dashboard under a prefix on loopback, and shows its first page.
-func open(browser context.Context, t *testing.T, dashboard http.Handler, width int64) (_ browsertest.Tab, root string) {
+// openDashboard mounts a dashboard under a prefix on loopback, and shows its first page.
+func openDashboard(browser context.Context, t *testing.T, svc *service.Service, width int64) (_ Tab, root string) {
 	t.Helper()
 	mux := http.NewServeMux()
-	mux.Handle("/admin/seo/", dashboard)
+	mux.Handle("/admin/seo/", dashboard.New(svc, dashboard.Config{}))
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	root = server.URL + "/admin/seo/"
-	return browsertest.Open(browser, t, root, width), root
+	return Open(browser, t, root, width), root
 }
 
 // serveChain serves pages that each link to the next, and the last to one that is missing. It answers for
@@ -71,7 +67,7 @@ func shown(selector, text string) string {
 }
 
 // activate presses Enter on a link or a button, which may lead to another page.
-func activate(b browsertest.Tab, selector string) {
+func activate(b Tab, selector string) {
 	b.Run(fmt.Sprintf(`document.querySelector(%q).focus()`, selector))
 	b.Do(chromedp.KeyEvent(kb.Enter))
 }
@@ -87,7 +83,7 @@ func addWatchCancelRecrawlAndReport(browser context.Context, t *testing.T) {
 			t.Error(err)
 		}
 	})
-	b, _ := open(browser, t, New(svc, Config{}), desktop)
+	b, _ := openDashboard(browser, t, svc, desktop)
 
 	activate(b, "main a")
 	b.Await(shown("h1", "Add a site"))
@@ -124,29 +120,55 @@ func addWatchCancelRecrawlAndReport(browser context.Context, t *testing.T) {
 	b.Await(shown(".tracked", "Not yet checked"))
 }
 
+// serveDemo returns a service with the demo site queued under a key.
+func serveDemo(t *testing.T, key string) *service.Service {
+	t.Helper()
+	svc, err := service.New(memory.New(), service.Config{Wiring: sitewalk.Wiring{Transport: testsite.New(t, demoSite()).Transport()}})
+	must(t, err)
+	_, err = svc.Add(t.Context(), key, home, service.Settings{})
+	must(t, err)
+	return svc
+}
+
+// work runs the crawls that are due.
+func work(t *testing.T, svc *service.Service) {
+	t.Helper()
+	tickets, err := svc.Due(t.Context())
+	must(t, err)
+	for _, ticket := range tickets {
+		_, err := svc.Work(t.Context(), ticket)
+		must(t, err)
+	}
+}
+
 func listKeepsUp(browser context.Context, t *testing.T) {
-	f := newFixture(t, demoSite(), Config{}).add(shop, service.Settings{})
-	b, _ := open(browser, t, f.handler, desktop)
+	svc := serveDemo(t, shop)
+	b, _ := openDashboard(browser, t, svc, desktop)
 	b.Shows(".sites", "Queued")
 	b.Press("[type=search]", "half typed")
-	f.work()
+	work(t, svc)
 	b.Await(shown(".sites", "Complete"))
 	b.Expect(`document.activeElement.value`, "half typed")
 }
 
 func everyPageFitsAPhone(browser context.Context, t *testing.T) {
 	key := strings.Repeat("long", 20) + ".example"
-	f := newFixture(t, demoSite(), Config{}).crawled(key).crawlByHand(shop, sitewalk.Options{Exclude: []string{key}})
-	f.post(address("fix", key)+anyQuery, "note="+key).follow()
-	b, root := open(browser, t, f.handler, phone)
-	const overflow = `document.documentElement.scrollWidth > document.documentElement.clientWidth && location.href`
-	b.Expect(overflow, "false")
-	eachRoute(func(method, name string) {
+	svc := serveDemo(t, key)
+	work(t, svc)
+	// The second site is crawled as the command does it, without the service.
+	(&fixture{t: t, store: svc.Store()}).recrawled(demoSite(), sitewalk.Options{Exclude: []string{key}})
+	b, root := openDashboard(browser, t, svc, narrowPhone)
+	visit := func(page, key string) {
+		b.Do(chromedp.Navigate(root + page + "?key=" + key + "&crawl=1&id=link.broken&q=bike"))
+	}
+	visit("fix", key)
+	b.Press("[name=note]", key)
+	activate(b, "#open")
+	b.Await(shown(".tracked", key))
+	for _, page := range []string{"", "add", "site", "crawls", "report", "fixes", "fix", "search", "settings", "remove"} {
 		for _, key := range []string{key, shop} {
-			if method == http.MethodGet && name != "progress" {
-				b.Do(chromedp.Navigate(root + address(name, key) + anyQuery))
-				b.Expect(overflow, "false")
-			}
+			visit(page, key)
+			b.Expect(`document.documentElement.scrollWidth > document.documentElement.clientWidth && location.href`, "false")
 		}
-	})
+	}
 }

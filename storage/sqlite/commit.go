@@ -115,8 +115,7 @@ func (w *batchWriter) apply(ctx context.Context, batch storage.Batch) error {
 	if w.replacedTexts == nil {
 		return nil
 	}
-	texts, _ := json.Marshal(w.replacedTexts) // They are numbers.
-	return freeTexts(ctx, w.tx, w.site.id, string(texts))
+	return freeTexts(ctx, w.tx, w.site.id, jsonText(w.replacedTexts))
 }
 
 func each[T any](ctx context.Context, items []T, put func(context.Context, T) error) error {

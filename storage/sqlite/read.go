@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
@@ -50,13 +49,9 @@ func (s *Store) Queue(ctx context.Context, site string, crawl int64, span storag
 
 // Blobs implements [storage.Storage].
 func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (map[storage.Hash][]byte, error) {
-	wanted, err := json.Marshal(hashes)
-	if err != nil {
-		return nil, err
-	}
 	blobs, err := listBriefly(ctx, s, sqlcommon.ScanBlob, `
 		SELECT b.hash, b.data FROM sites s CROSS JOIN json_each(?2) wanted
-		CROSS JOIN blobs b ON b.site_id = s.id AND b.hash = wanted.value WHERE s.key = ?1`, site, string(wanted))
+		CROSS JOIN blobs b ON b.site_id = s.id AND b.hash = wanted.value WHERE s.key = ?1`, site, jsonText(hashes))
 	found := make(map[storage.Hash][]byte, len(blobs))
 	for _, blob := range blobs {
 		found[blob.Hash] = blob.Data
@@ -66,10 +61,6 @@ func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (
 
 // LinkSources implements [storage.LinkIndex].
 func (s *Store) LinkSources(ctx context.Context, site string, crawl int64, targets []string) ([]string, error) {
-	wanted, err := json.Marshal(targets)
-	if err != nil {
-		return nil, err
-	}
 	// instr rules out most pages without parsing their lists.
 	return list(ctx, s, sqlcommon.ScanString, `
 		SELECT DISTINCT source.url FROM sites s
@@ -80,5 +71,5 @@ func (s *Store) LinkSources(ctx context.Context, site string, crawl int64, targe
 		CROSS JOIN blobs b ON b.site_id = s.id AND b.hash = p.links_hash AND instr(b.targets, target.id)
 		CROSS JOIN json_each(b.targets) link ON abs(link.value) = target.id
 		CROSS JOIN urls source ON source.id = p.url_id
-		WHERE s.key = ?1 ORDER BY source.url`, site, crawl, string(wanted))
+		WHERE s.key = ?1 ORDER BY source.url`, site, crawl, jsonText(targets))
 }

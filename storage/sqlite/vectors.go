@@ -3,7 +3,6 @@ package sqlite
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -32,14 +31,10 @@ func (s *Store) PutVectors(ctx context.Context, site string, crawl int64, model 
 
 // Vectors implements [storage.VectorStore].
 func (s *Store) Vectors(ctx context.Context, site, model string, hashes []storage.Hash) (map[storage.Hash][]float32, error) {
-	wanted, err := json.Marshal(hashes)
-	if err != nil {
-		return nil, err
-	}
 	vectors, err := list(ctx, s, scanVector, `
 		SELECT e.hash, e.vector FROM sites s CROSS JOIN json_each(?3) wanted
 		CROSS JOIN page_embeddings e ON e.site_id = s.id AND e.model = ?2 AND e.hash = wanted.value
-		WHERE s.key = ?1`, site, model, string(wanted))
+		WHERE s.key = ?1`, site, model, jsonText(hashes))
 	found := make(map[storage.Hash][]float32, len(vectors))
 	for _, vector := range vectors {
 		found[vector.Hash] = vector.Values

@@ -3,10 +3,8 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"os/exec"
 	"time"
@@ -14,9 +12,9 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 )
 
-// order is a job for this program to do in another process.
-type order struct {
-	Work    work
+// task is a job that this program does in a child process.
+type task struct {
+	Kind    taskKind
 	Sites   []string
 	Pages   int
 	Copies  bool
@@ -24,72 +22,59 @@ type order struct {
 	File    string
 }
 
-type work string
+type taskKind int
 
 const (
-	workColly      work = "colly"
-	workGraph      work = "graph"
-	workGonum      work = "gonum"
-	workDuplicates work = "duplicates"
-	workFleet      work = "fleet"
+	collyTask taskKind = iota
+	graphTask
+	gonumTask
+	duplicatesTask
+	fleetTask
 )
 
-// answer is what that process prints.
-type answer struct {
-	Pages int
-	Took  time.Duration
-}
-
 // timed is for work that returns how many pages it did.
-func timed(do func() (int, error)) (answer, error) {
+func timed(do func() (int, error)) (timing, error) {
 	start := time.Now()
 	pages, err := do()
-	return answer{pages, time.Since(start)}, err
+	return timing{pages, time.Since(start)}, err
 }
 
-func (o order) run(ctx context.Context) (result, error) {
+func (t task) run(ctx context.Context) (result, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return result{}, err
 	}
-	encoded, _ := json.Marshal(o) // It is plain data.
-	var output bytes.Buffer
-	child := exec.CommandContext(ctx, self, "-child", string(encoded))
-	child.Stdout = &output
-	measured, err := measure(child)
-	if err != nil {
-		return result{}, err
-	}
-	var a answer
-	err = json.Unmarshal(output.Bytes(), &a)
-	measured.pages, measured.took = a.Pages, a.Took
+	encoded, _ := json.Marshal(t) // It is plain data.
+	var own timing
+	measured, err := measure(exec.CommandContext(ctx, self, "-child", string(encoded)), &own)
+	measured.timing = own
 	return measured, err
 }
 
+// runChild does a task and prints its timing.
 func runChild(ctx context.Context, encoded string) error {
-	var o order
-	if err := json.Unmarshal([]byte(encoded), &o); err != nil {
+	var t task
+	if err := json.Unmarshal([]byte(encoded), &t); err != nil {
 		return err
 	}
-	a, err := o.do(ctx)
+	own, err := t.do(ctx)
 	if err != nil {
 		return err
 	}
-	return json.NewEncoder(os.Stdout).Encode(a)
+	return json.NewEncoder(os.Stdout).Encode(own)
 }
 
-func (o order) do(ctx context.Context) (answer, error) {
-	switch o.Work {
-	case workColly:
-		return timed(func() (int, error) { return readWithColly(ctx, o.Sites[0]) })
-	case workGraph:
-		return measureGraph(o.Pages)
-	case workGonum:
-		return rankWithGonum(o.Pages)
-	case workDuplicates:
-		return groupPages(o.Pages, o.Copies)
-	case workFleet:
-		return timed(func() (int, error) { return crawlTogether(ctx, o.File, o.Profile, o.Sites) })
+func (t task) do(ctx context.Context) (timing, error) {
+	switch t.Kind {
+	case collyTask:
+		return timed(func() (int, error) { return readWithColly(ctx, t.Sites[0]) })
+	case graphTask:
+		return measureGraph(t.Pages)
+	case gonumTask:
+		return rankWithGonum(t.Pages)
+	case duplicatesTask:
+		return groupPages(t.Pages, t.Copies)
+	default:
+		return timed(func() (int, error) { return crawlTogether(ctx, t.File, t.Profile, t.Sites) })
 	}
-	return answer{}, fmt.Errorf("there is no work named %q", o.Work)
 }

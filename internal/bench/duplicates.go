@@ -12,20 +12,20 @@ import (
 // compareDuplicates groups the generated site's texts, with no crawl.
 func (b *bench) compareDuplicates(ctx context.Context) error {
 	r, err := b.table(ctx, "Near-duplicates",
-		job{"all different", order{Work: workDuplicates, Pages: 10_000}.run},
-		job{"all different", order{Work: workDuplicates, Pages: 100_000}.run},
-		job{"half near-copies", order{Work: workDuplicates, Pages: 10_000, Copies: true}.run},
-		job{"half near-copies", order{Work: workDuplicates, Pages: 100_000, Copies: true}.run})
+		job{"all different", task{Kind: duplicatesTask, Pages: 10_000}.run},
+		job{"all different", task{Kind: duplicatesTask, Pages: 100_000}.run},
+		job{"half near-copies", task{Kind: duplicatesTask, Pages: 10_000, Copies: true}.run},
+		job{"half near-copies", task{Kind: duplicatesTask, Pages: 100_000, Copies: true}.run})
 	if err == nil {
-		b.ratio("times the time for ten times the pages, all different", r[1].took, r[0].took)
-		b.ratio("times the time for ten times the pages, half near-copies", r[3].took, r[2].took)
+		printRatio("times the time for ten times the pages, all different", r[1].Took, r[0].Took)
+		printRatio("times the time for ten times the pages, half near-copies", r[3].Took, r[2].Took)
 	}
 	return err
 }
 
 // groupPages times the grouping alone: signing is plainly linear, and would hide its growth. With copies, every other
 // page is the first with a sentence added. It fails unless just those are grouped.
-func groupPages(pages int, copies bool) (answer, error) {
+func groupPages(pages int, copies bool) (timing, error) {
 	prose, signed := newProse(), make([]sitewalk.SignedPage, pages)
 	first, want := prose.text(0), 0
 	for page := range signed {

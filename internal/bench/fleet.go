@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"runtime"
 	"sync"
 	"time"
@@ -46,10 +47,10 @@ func (b *bench) compareWithPoliteness(ctx context.Context) error {
 	var jobs []job
 	for _, row := range rows {
 		jobs = append(jobs, job{row.name, func(ctx context.Context) (result, error) {
-			if err := b.removeDatabase(); err != nil {
+			if err := os.RemoveAll(b.database()); err != nil {
 				return result{}, err
 			}
-			return order{Work: workFleet, Sites: sites, Profile: row.profile, File: row.file}.run(ctx)
+			return task{Kind: fleetTask, Sites: sites, Profile: row.profile, File: row.file}.run(ctx)
 		}})
 	}
 	results, err := b.table(ctx, fmt.Sprintf("%d sites at once, %v late", fleetSites, latency), jobs...)
@@ -63,8 +64,8 @@ func (b *bench) compareWithPoliteness(ctx context.Context) error {
 		}
 		const requests = fleetPages + 2 // With robots.txt and sitemap.xml.
 		between := max(options.Gap, latency/time.Duration(options.MaxPerHost))
-		b.ratio("of the rate that politeness allows: "+row.name, (requests-1)*between+latency, results[i].took)
-		b.ratio(fmt.Sprintf("of the machine's %d cores in use", runtime.NumCPU()), results[i].cpu, results[i].took)
+		printRatio("of the rate that politeness allows: "+row.name, (requests-1)*between+latency, results[i].Took)
+		printRatio(fmt.Sprintf("of the machine's %d cores in use", runtime.NumCPU()), results[i].cpu, results[i].Took)
 	}
 	return nil
 }

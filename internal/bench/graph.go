@@ -14,16 +14,16 @@ import (
 // compareGraphs measures the generated site's link graph, with no crawl.
 func (b *bench) compareGraphs(ctx context.Context) error {
 	r, err := b.table(ctx, "Link graph, 30 links a page",
-		job{"gonum's PageRank", order{Work: workGonum, Pages: 100_000}.run},
-		job{"LinkGraph", order{Work: workGraph, Pages: 100_000}.run},
-		job{"LinkGraph", order{Work: workGraph, Pages: 1_000_000}.run})
+		job{"gonum's PageRank", task{Kind: gonumTask, Pages: 100_000}.run},
+		job{"LinkGraph", task{Kind: graphTask, Pages: 100_000}.run},
+		job{"LinkGraph", task{Kind: graphTask, Pages: 1_000_000}.run})
 	if err == nil {
-		b.ratio("times gonum's speed", r[0].took, r[1].took)
+		printRatio("times gonum's speed", r[0].Took, r[1].Took)
 	}
 	return err
 }
 
-func measureGraph(pages int) (answer, error) {
+func measureGraph(pages int) (timing, error) {
 	urls := make([]string, pages)
 	for page := range urls {
 		urls[page] = "https://example.com" + pathOf(page)
@@ -43,7 +43,7 @@ func measureGraph(pages int) (answer, error) {
 }
 
 // rankWithGonum has less to do: it is given numbers for URLs, and finds no depths or counts.
-func rankWithGonum(pages int) (answer, error) {
+func rankWithGonum(pages int) (timing, error) {
 	return timed(func() (int, error) {
 		graph := simple.NewDirectedGraph()
 		for page := range pages {

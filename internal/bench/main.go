@@ -61,7 +61,7 @@ func run(ctx context.Context, site string, rounds int, only string) (err error) 
 	if err != nil {
 		return err
 	}
-	b := &bench{site: site, rounds: rounds, out: os.Stdout}
+	b := &bench{site: site, rounds: rounds}
 	if b.folder, err = os.MkdirTemp("", "sitewalk-bench"); err != nil {
 		return err
 	}

@@ -5,8 +5,8 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -21,7 +21,6 @@ type bench struct {
 	site            string
 	rounds          int
 	folder, command string
-	out             io.Writer
 }
 
 // job is a row of a table.
@@ -30,21 +29,29 @@ type job struct {
 	run  func(context.Context) (result, error)
 }
 
+// timing leaves out the making of a job's input, which a result's cpu and peakBytes count.
+type timing struct {
+	Pages int
+	Took  time.Duration
+}
+
 type result struct {
-	pages int
-	// took leaves out the making of a job's input, which cpu and peakBytes count.
-	took, cpu            time.Duration
+	timing
+	cpu                  time.Duration
 	peakBytes, fileBytes int64
 }
 
-func measure(child *exec.Cmd) (result, error) {
+// measure runs a process, and decodes the JSON that it prints.
+func measure[T any](child *exec.Cmd, printed *T) (result, error) {
 	child.Stderr = os.Stderr
 	start := time.Now()
-	if err := child.Run(); err != nil {
+	output, err := child.Output()
+	if err != nil {
 		return result{}, err
 	}
 	state := child.ProcessState
-	return result{took: time.Since(start), cpu: state.UserTime() + state.SystemTime(), peakBytes: peakBytes(state)}, nil
+	measured := result{timing: timing{Took: time.Since(start)}, cpu: state.UserTime() + state.SystemTime(), peakBytes: peakBytes(state)}
+	return measured, json.Unmarshal(output, printed)
 }
 
 func peakBytes(state *os.ProcessState) int64 {
@@ -67,11 +74,11 @@ func (b *bench) table(ctx context.Context, title string, jobs ...job) ([]result,
 			runs[i] = append(runs[i], result)
 		}
 	}
-	table := tabwriter.NewWriter(b.out, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "\n%s\tpages\ttime\trange\tCPU\thighest peak\tdatabase\n", title)
 	medians := make([]result, len(jobs))
 	for i, runs := range runs {
-		slices.SortFunc(runs, func(a, b result) int { return cmp.Compare(a.took, b.took) })
+		slices.SortFunc(runs, func(a, b result) int { return cmp.Compare(a.Took, b.Took) })
 		median, database := runs[len(runs)/2], ""
 		for _, run := range runs {
 			median.peakBytes = max(median.peakBytes, run.peakBytes)
@@ -79,13 +86,13 @@ func (b *bench) table(ctx context.Context, title string, jobs ...job) ([]result,
 		if medians[i] = median; median.fileBytes > 0 {
 			database = fmt.Sprintf("%.0f MB", float64(median.fileBytes)/1e6)
 		}
-		fmt.Fprintf(table, "%s\t%d\t%.2f s\t%.2f-%.2f s\t%.1f s\t%.0f MB\t%s\n", jobs[i].name, median.pages, median.took.Seconds(),
-			runs[0].took.Seconds(), runs[len(runs)-1].took.Seconds(), median.cpu.Seconds(), float64(median.peakBytes)/1e6, database)
+		fmt.Fprintf(table, "%s\t%d\t%.2f s\t%.2f-%.2f s\t%.1f s\t%.0f MB\t%s\n", jobs[i].name, median.Pages, median.Took.Seconds(),
+			runs[0].Took.Seconds(), runs[len(runs)-1].Took.Seconds(), median.cpu.Seconds(), float64(median.peakBytes)/1e6, database)
 	}
 	return medians, table.Flush()
 }
 
-// ratio prints one time as a multiple of another.
-func (b *bench) ratio(meaning string, of, to time.Duration) {
-	fmt.Fprintf(b.out, "%6.2f  %s\n", of.Seconds()/to.Seconds(), meaning)
+// printRatio prints one time as a multiple of another.
+func printRatio(meaning string, of, to time.Duration) {
+	fmt.Printf("%6.2f  %s\n", of.Seconds()/to.Seconds(), meaning)
 }

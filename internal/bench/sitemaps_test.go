@@ -4,8 +4,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -48,11 +46,9 @@ func BenchmarkSitemaps(b *testing.B) {
 	peak := func(b *testing.B, profile string, files int) float64 {
 		child := exec.CommandContext(b.Context(), command, "crawl", "--json", "--quiet", "--gap", "0", "--profile", profile, serveSitemaps(b, files))
 		child.Dir = b.TempDir()
-		var output bytes.Buffer
-		child.Stdout = &output
-		result, listed := must(measure(child))(b), 0
 		var crawl storage.Crawl
-		must(0, json.Unmarshal(output.Bytes(), &crawl))(b)
+		result := must(measure(child, &crawl))(b)
+		listed := 0
 		for _, file := range crawl.Sitemaps {
 			listed += file.URLs
 		}

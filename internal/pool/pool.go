@@ -19,10 +19,10 @@ type Pool[T any] struct {
 	queue   chan *task[T]
 	tasks   []*task[T] // whose results have not been taken
 
-	weigh  func(T) int
-	budget int
-	held   int        // the weight of the results that have not been taken
-	room   *sync.Cond // guards held
+	weigh       func(T) int
+	budget      int
+	held        int        // the weight of the results that have not been taken
+	heldChanged *sync.Cond // guards held
 }
 
 // errExited is the result of a task that ended its goroutine, as t.Fatal does.
@@ -38,13 +38,13 @@ type task[T any] struct {
 
 // Start starts workers for up to capacity tasks at a time. The caller must Stop them.
 func Start[T any](ctx context.Context, workers, capacity int) *Pool[T] {
-	p := &Pool[T]{queue: make(chan *task[T], capacity), room: sync.NewCond(new(sync.Mutex))}
+	p := &Pool[T]{queue: make(chan *task[T], capacity), heldChanged: sync.NewCond(new(sync.Mutex))}
 	p.ctx, p.cancel = context.WithCancel(ctx)
 	for range workers {
 		p.workers.Go(func() {
 			for task := range p.queue {
 				p.run(task)
-				p.awaitRoom()
+				p.awaitBudget()
 			}
 		})
 	}
@@ -61,7 +61,7 @@ func (p *Pool[T]) run(t *task[T]) {
 		t.weight = p.weigh(t.result)
 		p.hold(t.weight)
 	}
-	// A task that was cut short may have half a result, and not know.
+	// A task that was interrupted may return a partial result without an error.
 	t.err = cmp.Or(context.Cause(p.ctx), t.err)
 }
 
@@ -70,19 +70,19 @@ func (p *Pool[T]) run(t *task[T]) {
 func (p *Pool[T]) Limit(budget int, weigh func(T) int) { p.budget, p.weigh = budget, weigh }
 
 func (p *Pool[T]) hold(weight int) {
-	p.room.L.Lock()
-	defer p.room.L.Unlock()
+	p.heldChanged.L.Lock()
+	defer p.heldChanged.L.Unlock()
 	p.held += weight
-	p.room.Broadcast()
+	p.heldChanged.Broadcast()
 }
 
-// awaitRoom cannot block the oldest task: tasks start in order, so it has started
+// awaitBudget cannot block the oldest task: tasks start in order, so it has started
 // if any result is waiting.
-func (p *Pool[T]) awaitRoom() {
-	p.room.L.Lock()
-	defer p.room.L.Unlock()
+func (p *Pool[T]) awaitBudget() {
+	p.heldChanged.L.Lock()
+	defer p.heldChanged.L.Unlock()
 	for p.held > p.budget && p.ctx.Err() == nil {
-		p.room.Wait()
+		p.heldChanged.Wait()
 	}
 }
 
@@ -118,7 +118,7 @@ func (p *Pool[T]) Next(wake <-chan struct{}) (result T, ok bool, err error) {
 // Stop ends the tasks that are left, and waits for the workers.
 func (p *Pool[T]) Stop() {
 	p.cancel()
-	p.hold(0) // To wake those that wait for room.
+	p.hold(0) // To wake those that wait for the budget.
 	close(p.queue)
 	p.workers.Wait()
 }

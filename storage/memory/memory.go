@@ -62,7 +62,7 @@ func (s *Store) lock(ctx context.Context) error {
 
 // site returns the site with the key, or an empty one that is not yet stored.
 func (s *Store) site(key string) *site {
-	if found, ok := s.sites.get(key); ok {
+	if found, ok := s.sites.values[key]; ok {
 		return found
 	}
 	return &site{crawls: map[int64]*crawl{}, blobs: map[storage.Hash]*blob{}}
@@ -205,7 +205,7 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 	place, _ := slices.BinarySearch(site.crawlIDs, deletion.Crawl)
 	site.crawlIDs = slices.Delete(site.crawlIDs, place, place+1)
 	for key := range crawl.documents {
-		if document, _ := site.documents.get(key); document.Crawl == deletion.Crawl {
+		if site.documents.values[key].Crawl == deletion.Crawl {
 			site.documents.remove(key)
 		}
 	}
@@ -336,7 +336,7 @@ func (s *Store) PutDocuments(ctx context.Context, documents []storage.Document) 
 	defer s.mu.Unlock()
 	for _, document := range documents {
 		site := s.site(document.Site)
-		if stored, _ := site.documents.get(document.Key); stored.Version != document.Version {
+		if site.documents.values[document.Key].Version != document.Version {
 			return fmt.Errorf("document %s: %w", document.Key, storage.ErrConflict)
 		}
 		if document.Crawl != 0 && site.crawls[document.Crawl] == nil {

@@ -20,11 +20,6 @@ type table[V any] struct {
 // maxAdded is how many keys between two reads are put in their place, which is cheaper than sorting all again.
 const maxAdded = 16
 
-func (t *table[V]) get(key string) (V, bool) {
-	value, ok := t.values[key]
-	return value, ok
-}
-
 func (t *table[V]) set(key string, value V) {
 	if t.values == nil {
 		t.values = map[string]V{}

@@ -20,7 +20,7 @@ func (w *batchWriter) putBlobs(ctx context.Context, blobs []storage.Blob) error 
 	for i, blob := range blobs {
 		hashes[i] = string(blob.Hash)
 	}
-	fresh, err := w.freshBlobs(ctx, blobs, hashes)
+	fresh, err := w.newBlobs(ctx, blobs, hashes)
 	if err != nil {
 		return err
 	}
@@ -48,8 +48,8 @@ func (w *batchWriter) putBlobs(ctx context.Context, blobs []storage.Blob) error 
 		ON CONFLICT DO NOTHING`, w.site, hashes, w.crawl, string(storage.BlobHTML))
 }
 
-// freshBlobs returns the blobs that are not stored, once each.
-func (w *batchWriter) freshBlobs(ctx context.Context, blobs []storage.Blob, hashes []string) (fresh []storage.Blob, err error) {
+// newBlobs returns the blobs that are not stored, once each.
+func (w *batchWriter) newBlobs(ctx context.Context, blobs []storage.Blob, hashes []string) (fresh []storage.Blob, err error) {
 	var hash storage.Hash
 	known := make(map[storage.Hash]bool, len(blobs))
 	err = w.each(ctx, `SELECT hash FROM `+blobsByHash("$1"),

@@ -99,7 +99,7 @@ func crawl(t *testing.T, store storage.Storage, served *testsite.Site) *archive.
 func installPgvector(t *testing.T, pool *pgxpool.Pool) {
 	t.Helper()
 	if len(query(t, pool, `SELECT name FROM pg_available_extensions WHERE name = 'vector'`)) == 0 {
-		pgtest.Lacking(t, "the server has no pgvector")
+		pgtest.SkipOrFail(t, "the server has no pgvector")
 	}
 	execute(t, pool, `CREATE SCHEMA "Extensions"; CREATE EXTENSION vector SCHEMA "Extensions"`)
 }
@@ -155,7 +155,7 @@ func TestContractInADatabaseThatSortsByLanguage(t *testing.T) {
 	url := pgtest.Start(t).URL()
 	admin := connect(t, url, asItIs)
 	if _, err := admin.Exec(t.Context(), `CREATE DATABASE english TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'`); err != nil {
-		pgtest.Lacking(t, "the server cannot sort by language: "+err.Error())
+		pgtest.SkipOrFail(t, "the server cannot sort by language: "+err.Error())
 	}
 	runContract(t, connect(t, url, func(config *pgxpool.Config) { config.ConnConfig.Database = "english" }))
 }

@@ -18,7 +18,7 @@ import (
 type cascade []string
 
 const (
-	// freeBlobs returns the URLs that have lost a link. An object is looked up by halving, where a join might be
+	// freeBlobs returns the URLs that have lost a link. The counts are looked up in a JSON object, where a join might be
 	// planned as a scan of the table.
 	freeBlobs = `
 		WITH freed AS (
@@ -90,19 +90,14 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 			}
 			return t.deleteFromCrawl(ctx, deletion, deleteCrawl)
 		case storage.DeleteSite:
-			return t.deleteSite(ctx, site)
+			var batch pgx.Batch
+			for _, statement := range deleteSite {
+				batch.Queue(s.sql(statement), site)
+			}
+			return t.tx.SendBatch(ctx, &batch).Close()
 		}
 		return fmt.Errorf("a deletion cannot have the scope %q", deletion.Scope)
 	})
-}
-
-func (t transaction) deleteSite(ctx context.Context, site int64) error {
-	for _, statement := range deleteSite {
-		if err := t.exec(ctx, statement, site); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (t transaction) deleteFromCrawl(ctx context.Context, deletion storage.Deletion, cascades []cascade) error {

@@ -30,8 +30,8 @@ func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]s
 	}
 	// A position that cannot be stored is NULL, and is after everything else.
 	args := []any{lowerBound(site), lowerBound(from), query.Limit}
-	// No key is as long as this bound.
-	past := *cmp.Or(pastPrefix(query.Prefix), new(query.Prefix+strings.Repeat(string(utf8.MaxRune), storage.MaxKeyBytes/utf8.UTFMax+1)))
+	pastAnyKey := strings.Repeat(string(utf8.MaxRune), storage.MaxKeyBytes/utf8.UTFMax+1)
+	past := *cmp.Or(pastPrefix(query.Prefix), new(query.Prefix+pastAnyKey))
 	switch {
 	case query.Site != "":
 		return list(ctx, s, sqlcommon.ScanDocument, columns+`WHERE site = $1 AND key >= $2 AND key < $4`+inOrder, append(args, past)...)
@@ -61,12 +61,12 @@ func (s *Store) PutDocuments(ctx context.Context, documents []storage.Document) 
 		return cmp.Or(strings.Compare(a.Site, b.Site), strings.Compare(a.Key, b.Key))
 	})
 	return s.write(ctx, func(t transaction) error {
-		if err := t.keepOwners(ctx, documents); err != nil {
+		if err := t.lockCrawls(ctx, documents); err != nil {
 			return err
 		}
 		var batch pgx.Batch
 		for _, d := range documents {
-			statement, args := swap(d)
+			statement, args := compareAndSwap(d)
 			batch.Queue(s.sql(statement), args...).Exec(func(result pgconn.CommandTag) error {
 				if result.RowsAffected() == 0 {
 					return fmt.Errorf("document %s: %w", d.Key, storage.ErrConflict)
@@ -78,8 +78,8 @@ func (s *Store) PutDocuments(ctx context.Context, documents []storage.Document) 
 	})
 }
 
-// keepOwners checks that the crawls which documents name are stored, and keeps them so.
-func (t transaction) keepOwners(ctx context.Context, documents []storage.Document) error {
+// lockCrawls checks that the crawls which documents name are stored, and locks them against deletion.
+func (t transaction) lockCrawls(ctx context.Context, documents []storage.Document) error {
 	type owner struct {
 		site  string
 		crawl int64
@@ -87,7 +87,7 @@ func (t transaction) keepOwners(ctx context.Context, documents []storage.Documen
 	kept := map[owner]bool{}
 	for _, d := range documents {
 		if o := (owner{d.Site, d.Crawl}); d.Crawl != 0 && !kept[o] {
-			if _, err := t.keepCrawl(ctx, d.Site, d.Crawl); err != nil {
+			if _, err := t.lockCrawl(ctx, d.Site, d.Crawl); err != nil {
 				return err
 			}
 			kept[o] = true
@@ -96,8 +96,8 @@ func (t transaction) keepOwners(ctx context.Context, documents []storage.Documen
 	return nil
 }
 
-// swap returns the statement that writes a document. It affects a row only if the stored version is the document's.
-func swap(d storage.Document) (statement string, args []any) {
+// compareAndSwap returns the statement that writes a document. It affects a row only if the stored version is the document's.
+func compareAndSwap(d storage.Document) (statement string, args []any) {
 	const theDocument = ` WHERE site = $1 AND key = $2`
 	switch remove := len(d.Value) == 0; {
 	case remove && d.Version == 0:

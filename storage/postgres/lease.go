@@ -67,8 +67,8 @@ func (t transaction) lockForDeletion(ctx context.Context, lease storage.Lease) (
 // crawlRef is the row ids of a site and one of its crawls.
 type crawlRef struct{ site, crawl int64 }
 
-// keepCrawl finds a crawl, and locks its site against deletions.
-func (t transaction) keepCrawl(ctx context.Context, site string, number int64) (crawlRef, error) {
+// lockCrawl finds a crawl, and locks its site against deletions.
+func (t transaction) lockCrawl(ctx context.Context, site string, number int64) (crawlRef, error) {
 	if err := t.exec(ctx, `SELECT FROM {schema}.sites WHERE key = $1 FOR KEY SHARE`, key(site)); err != nil {
 		return crawlRef{}, err
 	}

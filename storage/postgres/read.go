@@ -58,16 +58,8 @@ func (s *Store) Queue(ctx context.Context, site string, crawl int64, span storag
 
 // Blobs implements [storage.Storage].
 func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (map[storage.Hash][]byte, error) {
-	found := make(map[storage.Hash][]byte, len(hashes))
-	_, err := list(ctx, s, func(row sqlcommon.Row, blob *storage.Blob) error {
-		err := row.Scan(&blob.Hash, &blob.Data)
-		found[blob.Hash] = blob.Data
-		return err
-	}, `SELECT hash, data FROM `+blobsByHash(theSite), key(site), keys(hashes))
-	if err != nil {
-		return nil, err
-	}
-	return found, nil
+	return sqlcommon.ByHash(list(ctx, s, sqlcommon.ScanHashed[[]byte],
+		`SELECT hash, data FROM `+blobsByHash(theSite), key(site), keys(hashes)))
 }
 
 // LinkSources implements [storage.LinkIndex].

@@ -72,7 +72,9 @@ func (q *textSearch) findCandidates(ctx context.Context, t transaction, site int
 		var id int64
 		err := t.each(ctx, `
 			SELECT text_id FROM unnest($1::text[]) probe,
-				LATERAL (SELECT text_id FROM (SELECT text_id FROM {schema}.text_parts WHERE terms @@ probe::tsquery OFFSET 0) parts GROUP BY 1) having_it
+				LATERAL (
+					SELECT text_id FROM (SELECT text_id FROM {schema}.text_parts WHERE terms @@ probe::tsquery OFFSET 0) parts GROUP BY 1
+				) having_it
 			GROUP BY 1 HAVING count(*) = cardinality($1::text[])`,
 			[]any{probes}, []any{&id}, func() { q.texts[id] = nil })
 		if err != nil {

@@ -47,7 +47,7 @@ func (s *Store) transact(ctx context.Context, begin string, work func(transactio
 	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error {
 		return work(transaction{tx, s})
 	})
-	return orEnded(ctx, err)
+	return preferContextError(ctx, err)
 }
 
 // write runs change in a transaction, unless a newer release has migrated the schema. It is repeated only when the
@@ -76,8 +76,8 @@ func (s *Store) cannotWrite(cause error) error {
 	return fmt.Errorf("cannot write to schema %s: %w", s.quoted, cause)
 }
 
-// orEnded prefers the error of a context that has ended. The driver may speak of a closed connection instead.
-func orEnded(ctx context.Context, err error) error {
+// preferContextError prefers the error of a context that has ended. The driver may speak of a closed connection instead.
+func preferContextError(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -143,7 +143,7 @@ func list[T any](ctx context.Context, s *Store, scan func(sqlcommon.Row, *T) err
 		return err
 	})
 	if err := s.pool.SendBatch(ctx, &batch).Close(); err != nil {
-		return nil, orEnded(ctx, err)
+		return nil, preferContextError(ctx, err)
 	}
 	return items, nil
 }

@@ -49,7 +49,7 @@ func lowerBound(s string) *string {
 		if r != utf8.RuneError || strings.HasPrefix(s[i:], string(r)) {
 			continue
 		}
-		// Characters sort as their bytes do, so the first one after the invalid bytes is found by halving.
+		// Characters sort as their bytes do, so the first one after the invalid bytes is found by binary search.
 		low, high := rune(utf8.RuneSelf), utf8.MaxRune+1
 		for low < high {
 			if middle := (low + high) / 2; string(character(middle)) < s[i:] {

@@ -10,8 +10,8 @@ import (
 var partsTable = table{"text_parts", []string{"text_id", "start", "terms"}}
 
 // indexTexts returns the rows of page_texts that the contents of the ok pages have, and indexes those that are new.
-func (w *batchWriter) indexTexts(ctx context.Context, pages []storage.Page, blobs []storage.Blob) (map[sqlcommon.Content]int64, error) {
-	fresh := map[sqlcommon.Content]*storage.Page{}
+func (w *batchWriter) indexTexts(ctx context.Context, pages []storage.Page, blobs []storage.Blob) (textIDs, error) {
+	fresh := pagesByContent{}
 	var hashes [][]byte
 	for i, page := range pages {
 		if page.Outcome == storage.OutcomeOK {
@@ -23,7 +23,8 @@ func (w *batchWriter) indexTexts(ctx context.Context, pages []storage.Page, blob
 		return nil, nil
 	}
 	ids := textIDs{}
-	if err := ids.read(ctx, w, `SELECT hash, id FROM {schema}.page_texts WHERE site_id = $1 AND hash = ANY ($2::bytea[])`, w.site, hashes); err != nil {
+	err := ids.read(ctx, w, `SELECT hash, id FROM {schema}.page_texts WHERE site_id = $1 AND hash = ANY ($2::bytea[])`, w.site, hashes)
+	if err != nil {
 		return nil, err
 	}
 	for content := range ids {
@@ -39,6 +40,9 @@ func (w *batchWriter) indexTexts(ctx context.Context, pages []storage.Page, blob
 	return ids, w.addTexts(ctx, fresh, texts, ids)
 }
 
+// pagesByContent has one page for each content.
+type pagesByContent map[sqlcommon.Content]*storage.Page
+
 // textIDs holds the row ids of contents.
 type textIDs map[sqlcommon.Content]int64
 
@@ -50,7 +54,7 @@ func (ids textIDs) read(ctx context.Context, w *batchWriter, statement string, a
 }
 
 // textsOf returns the texts of pages: from the batch's blobs, or else from those of an earlier batch.
-func (w *batchWriter) textsOf(ctx context.Context, pages map[sqlcommon.Content]*storage.Page, blobs []storage.Blob) (map[storage.Hash]string, error) {
+func (w *batchWriter) textsOf(ctx context.Context, pages pagesByContent, blobs []storage.Blob) (map[storage.Hash]string, error) {
 	texts := map[storage.Hash]string{}
 	for _, blob := range blobs {
 		if blob.Text != "" {
@@ -72,7 +76,7 @@ func (w *batchWriter) textsOf(ctx context.Context, pages map[sqlcommon.Content]*
 }
 
 // addTexts indexes the contents of pages, and adds their rows to ids.
-func (w *batchWriter) addTexts(ctx context.Context, pages map[sqlcommon.Content]*storage.Page, texts map[storage.Hash]string, ids textIDs) error {
+func (w *batchWriter) addTexts(ctx context.Context, pages pagesByContent, texts map[storage.Hash]string, ids textIDs) error {
 	type partRow struct {
 		content sqlcommon.Content
 		*textPart

@@ -31,7 +31,7 @@ type textPart struct {
 	bytes     int
 }
 
-// splitTerms numbers the terms of a title, an H1 and a text. They are package terms' and not PostgreSQL's own, so
+// splitTerms numbers the terms of a title, an H1 and a text. They are package stemming's and not PostgreSQL's own, so
 // that a query means the same on any store.
 func splitTerms(title, h1, text string) (parts []*textPart, bounds fieldBounds) {
 	var part *textPart

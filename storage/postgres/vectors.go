@@ -14,7 +14,7 @@ import (
 )
 
 // The column page_embeddings.embedding is pgvector's vector or else real[]. The two convert without loss, so
-// statements speak of real[] alone, and a store that is open goes on working when another changes the type.
+// statements use only real[], and a store that is open goes on working when another changes the type.
 
 // maxDimensions is the most that pgvector takes.
 const maxDimensions = 16_000
@@ -24,7 +24,7 @@ func (s *Store) PutVectors(ctx context.Context, site string, crawl int64, model 
 	// Writers that add their rows in one order cannot deadlock.
 	vectors = slices.SortedStableFunc(slices.Values(vectors), func(a, b storage.Vector) int { return cmp.Compare(a.Hash, b.Hash) })
 	return s.write(ctx, func(t transaction) error {
-		ref, err := t.keepCrawl(ctx, site, crawl)
+		ref, err := t.lockCrawl(ctx, site, crawl)
 		if err != nil {
 			return err
 		}
@@ -52,14 +52,9 @@ func (s *Store) PutVectors(ctx context.Context, site string, crawl int64, model 
 
 // Vectors implements [storage.VectorStore].
 func (s *Store) Vectors(ctx context.Context, site, model string, hashes []storage.Hash) (map[storage.Hash][]float32, error) {
-	vectors, err := list(ctx, s, func(row sqlcommon.Row, vector *storage.Vector) error { return row.Scan(&vector.Hash, &vector.Values) }, `
+	return sqlcommon.ByHash(list(ctx, s, sqlcommon.ScanHashed[[]float32], `
 		SELECT hash, coalesce(embedding::real[], oversized) FROM {schema}.page_embeddings
-		WHERE site_id = `+theSite+` AND model = $2 AND hash = ANY ($3::text[])`, key(site), key(model), keys(hashes))
-	found := make(map[storage.Hash][]float32, len(vectors))
-	for _, vector := range vectors {
-		found[vector.Hash] = vector.Values
-	}
-	return found, err
+		WHERE site_id = `+theSite+` AND model = $2 AND hash = ANY ($3::text[])`, key(site), key(model), keys(hashes)))
 }
 
 // pendingVectorType returns pgvector's type if the database has it, the embeddings are not yet of it, and this

@@ -28,11 +28,11 @@ func (s *Store) Acquire(ctx context.Context, lease storage.Lease, now time.Time)
 		if err != nil {
 			return err
 		}
-		return ensureSearch(ctx, tx, siteID)
+		return createSearchTable(ctx, tx, siteID)
 	})
 }
 
-// siteRow identifies a site, and how often its URLs have been swept.
+// siteRow identifies a site, and how often URLs of it have been deleted, which outdates cached ids.
 type siteRow struct{ id, sweeps int64 }
 
 // leasedSite returns the site of a lease whose token is good.
@@ -250,7 +250,7 @@ func (w *batchWriter) putPage(ctx context.Context, page storage.Page) error {
 	return err
 }
 
-// removePage makes way for another page with the URL.
+// removePage deletes a page that is about to be replaced.
 func (w *batchWriter) removePage(ctx context.Context, url string) error {
 	textID, err := w.findID(ctx, `
 		DELETE FROM page_records WHERE crawl_id = ? AND url_id = ? RETURNING coalesce(text_id, 0)`, w.crawlID, w.ids[url])

@@ -97,9 +97,8 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 		if err != nil {
 			return err
 		}
-		d := deleter{tx: tx, siteID: site.id}
-		d.bind("site", site.id)
-		d.bind("key", deletion.Lease.Site)
+		args := []any{sql.Named("site", site.id), sql.Named("key", deletion.Lease.Site), sql.Named("number", deletion.Crawl)}
+		d := deleter{tx, site.id, args}
 		if err := d.delete(ctx, deletion); err != nil {
 			return err
 		}
@@ -114,16 +113,12 @@ type deleter struct {
 	args   []any
 }
 
-func (d *deleter) bind(name string, value any) { d.args = append(d.args, sql.Named(name, value)) }
-
 // find binds a name to the one value that a query returns.
 func (d *deleter) find(ctx context.Context, name, query string) error {
 	var value any
-	if err := d.tx.QueryRowContext(ctx, query, d.args...).Scan(&value); err != nil {
-		return err
-	}
-	d.bind(name, value)
-	return nil
+	err := d.tx.QueryRowContext(ctx, query, d.args...).Scan(&value)
+	d.args = append(d.args, sql.Named(name, value))
+	return err
 }
 
 func (d *deleter) exec(ctx context.Context, statements string) error {
@@ -135,7 +130,6 @@ func (d *deleter) delete(ctx context.Context, deletion storage.Deletion) error {
 	if deletion.Scope == storage.DeleteSite {
 		return d.exec(ctx, deleteSite)
 	}
-	d.bind("number", deletion.Crawl)
 	err := d.find(ctx, "crawl", `SELECT id FROM crawl_records WHERE site_id = :site AND number = :number`)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):

@@ -93,9 +93,7 @@ func (f file) writable() bool {
 }
 
 // fileState changes whenever a database is written.
-type fileState struct {
-	database, log, logIndex, journal stamp
-}
+type fileState struct{ database, log, logIndex, journal stamp }
 
 type stamp struct {
 	exists   bool
@@ -104,12 +102,7 @@ type stamp struct {
 }
 
 func (f file) state() fileState {
-	return fileState{
-		database: f.stamp(""),
-		log:      f.stamp(logSuffix),
-		logIndex: f.stamp(logIndexSuffix),
-		journal:  f.stamp(journalSuffix),
-	}
+	return fileState{f.stamp(""), f.stamp(logSuffix), f.stamp(logIndexSuffix), f.stamp(journalSuffix)}
 }
 
 func (f file) stamp(suffix string) stamp {

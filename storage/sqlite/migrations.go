@@ -43,9 +43,9 @@ func storedFormat(ctx context.Context, db rowQuerier, latest int) (int, error) {
 	return format, sqlcommon.CheckFormat(format, latest)
 }
 
-// checkLogged is storedFormat's refusal for a database that has a log beside it. It only reads, since
+// checkFormatWithLog checks the format of a database that has a log beside it. It only reads, since
 // closing a connection that can write would fold the log into the file.
-func checkLogged(ctx context.Context, f file, latest int) error {
+func checkFormatWithLog(ctx context.Context, f file, latest int) error {
 	if !f.stamp(logSuffix).exists {
 		return nil
 	}
@@ -62,13 +62,10 @@ func checkLogged(ctx context.Context, f file, latest int) error {
 // checkReadable is for a database that cannot be migrated. No migration so far has changed what reads use; one that
 // does must have the formats before it refused here.
 func (s *Store) checkReadable(ctx context.Context) error {
-	err := s.read(func(r *reader) error {
-		format, err := storedFormat(ctx, r.db, s.format)
-		if err == nil && format == 0 {
-			return errNotWritable
-		}
-		return err
-	})
+	format, err := read(s, func(r *reader) (int, error) { return storedFormat(ctx, r.db, s.format) })
+	if err == nil && format == 0 {
+		return errNotWritable
+	}
 	switch resultCode(err) {
 	case codes.SQLITE_CANTOPEN:
 		return errors.New("this user may not read the file, or the -wal or -shm file beside it")

@@ -33,7 +33,7 @@ const (
 
 // Pages implements [storage.Storage].
 func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.Page, error) {
-	return listBriefly(ctx, s, sqlcommon.ScanPage, `
+	return listQuick(ctx, s, sqlcommon.ScanPage, `
 		SELECT u.url, coalesce(p.final_url, u.url), `+sqlcommon.PageColumns+fromCrawlURLs+`
 		CROSS JOIN page_records p ON p.crawl_id = c.id AND p.url_id = u.id
 		LEFT JOIN page_graph g ON g.crawl_id = c.id AND g.url_id = u.id`+inURLRange,
@@ -49,14 +49,9 @@ func (s *Store) Queue(ctx context.Context, site string, crawl int64, span storag
 
 // Blobs implements [storage.Storage].
 func (s *Store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (map[storage.Hash][]byte, error) {
-	blobs, err := listBriefly(ctx, s, sqlcommon.ScanBlob, `
+	return sqlcommon.ByHash(listQuick(ctx, s, sqlcommon.ScanHashed[[]byte], `
 		SELECT b.hash, b.data FROM sites s CROSS JOIN json_each(?2) wanted
-		CROSS JOIN blobs b ON b.site_id = s.id AND b.hash = wanted.value WHERE s.key = ?1`, site, jsonText(hashes))
-	found := make(map[storage.Hash][]byte, len(blobs))
-	for _, blob := range blobs {
-		found[blob.Hash] = blob.Data
-	}
-	return found, err
+		CROSS JOIN blobs b ON b.site_id = s.id AND b.hash = wanted.value WHERE s.key = ?1`, site, jsonText(hashes)))
 }
 
 // LinkSources implements [storage.LinkIndex].

@@ -11,7 +11,7 @@ import (
 
 const (
 	readConnections = 4
-	// maxReads is how often a read is tried that other processes keep writing over.
+	// maxReads is how often a read is tried while other processes keep changing the file.
 	maxReads = 5
 )
 
@@ -54,18 +54,18 @@ func openReader(f file, writable bool) (*reader, error) {
 }
 
 // read calls use, and again with a new reader if the database changed under one that has no locks.
-func (s *Store) read(use func(*reader) error) error {
+func read[T any](s *Store, use func(*reader) (T, error)) (none T, _ error) {
 	for range maxReads {
 		r := s.reader.Load()
-		err := use(r)
+		value, err := use(r)
 		if r.unlockedAt == nil || *r.unlockedAt == s.file.state() {
-			return err
+			return value, err
 		}
 		if err := s.replaceReader(r); err != nil {
-			return err
+			return none, err
 		}
 	}
-	return fmt.Errorf("cannot read database %s: it keeps changing, and this user may not lock it", s.path)
+	return none, fmt.Errorf("cannot read database %s: it keeps changing, and this user may not lock it", s.path)
 }
 
 func (s *Store) replaceReader(outdated *reader) error {
@@ -82,7 +82,7 @@ func (s *Store) replaceReader(outdated *reader) error {
 	return outdated.db.Close()
 }
 
-// query keeps its statement. A recrawl makes some reads for every page, and parsing one would cost more than running it.
+// query prepares each statement once. A recrawl makes some reads for every page, and parsing one would cost more than running it.
 func (r *reader) query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
 	statement, ok := r.prepared.Load(query)
 	if !ok {
@@ -100,20 +100,14 @@ func (r *reader) query(ctx context.Context, query string, args ...any) (*sql.Row
 
 // list reads the whole result of a query.
 func list[T any](ctx context.Context, s *Store, scan func(sqlcommon.Row, *T) error, query string, args ...any) ([]T, error) {
-	var items []T
-	err := s.read(func(r *reader) error {
+	return read(s, func(r *reader) ([]T, error) {
 		rows, err := r.query(ctx, query, args...)
-		items, err = collect(rows, err, func(item *T) error { return scan(rows, item) })
-		return err
+		return collect(rows, err, func(item *T) error { return scan(rows, item) })
 	})
-	if err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
-// listBriefly is list for a read that is soon over. Watching a context would cost it two goroutines.
-func listBriefly[T any](ctx context.Context, s *Store, scan func(sqlcommon.Row, *T) error, query string, args ...any) ([]T, error) {
+// listQuick is list for a short read, which it does not interrupt. Watching a context would cost it two goroutines.
+func listQuick[T any](ctx context.Context, s *Store, scan func(sqlcommon.Row, *T) error, query string, args ...any) ([]T, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -128,11 +122,13 @@ func collect[T any](rows *sql.Rows, err error, scan func(*T) error) ([]T, error)
 	defer rows.Close()
 	var items []T
 	for rows.Next() {
-		var zero T
-		items = append(items, zero)
+		items = append(items, *new(T))
 		if err := scan(&items[len(items)-1]); err != nil {
 			return nil, err
 		}
 	}
-	return items, rows.Err()
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// In rankMatches :crawl is a crawl's row id, and :any and :all are FTS5 queries. The range spares it the older contents
+// In rankMatches :crawl is a crawl's row id, and :any and :all are FTS5 queries. The range skips the older contents
 // of a site whose pages all change from crawl to crawl.
 const rankMatches = `
 	SELECT u.url, -bm25({search}, :title, :h1, 1) * :factor AS score
@@ -30,15 +30,7 @@ const rankMatches = `
 
 // SearchText implements [storage.TextIndex], ranking by BM25.
 func (s *Store) SearchText(ctx context.Context, site string, crawl int64, query storage.TextQuery) ([]storage.TextMatch, error) {
-	var matches []storage.TextMatch
-	err := s.read(func(r *reader) (err error) {
-		matches, err = r.searchText(ctx, site, crawl, query)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return matches, nil
+	return read(s, func(r *reader) ([]storage.TextMatch, error) { return r.searchText(ctx, site, crawl, query) })
 }
 
 func (r *reader) searchText(ctx context.Context, site string, crawl int64, query storage.TextQuery) ([]storage.TextMatch, error) {
@@ -156,7 +148,7 @@ func (q *textSearch) rankBySum(ctx context.Context, parts []searchPart, limit in
 			return nil, err
 		}
 		for _, match := range matches {
-			if place, met := places[match.URL]; met {
+			if place, found := places[match.URL]; found {
 				sums[place].Score += match.Score
 			} else {
 				places[match.URL], sums = len(sums), append(sums, match)

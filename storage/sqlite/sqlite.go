@@ -89,7 +89,7 @@ func open(ctx context.Context, path string) (*Store, error) {
 }
 
 func (s *Store) openWriter(ctx context.Context, scripts []string) error {
-	err := checkLogged(ctx, s.file, s.format)
+	err := checkFormatWithLog(ctx, s.file, s.format)
 	if err != nil {
 		return err
 	}
@@ -172,7 +172,7 @@ func resultCode(err error) int {
 	return 0
 }
 
-// explain puts the failures that a user can mend into plain words.
+// explain puts the failures that a user can fix into plain words.
 func explain(err error) error {
 	switch resultCode(err) {
 	case codes.SQLITE_NOTADB:

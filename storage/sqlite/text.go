@@ -17,7 +17,7 @@ import (
 //
 // A row belongs to a content, which is a row of page_texts, and every page of every crawl with that content
 // links to it. The table holds the index alone: FTS5 cannot read the compressed text, and a plain copy
-// would be larger than the index. What it is given has been through package terms, so its own tokenizer
+// would be larger than the index. What it is given has been through package stemming, so its own tokenizer
 // has only to split at spaces.
 //
 // In these statements {search} is that table.
@@ -59,8 +59,8 @@ func forSite(statement string, siteID int64) string {
 	return strings.ReplaceAll(statement, "{search}", fmt.Sprint("page_search_", siteID))
 }
 
-// ensureSearch makes a site's search table unless it has one.
-func ensureSearch(ctx context.Context, tx *sql.Tx, siteID int64) error {
+// createSearchTable makes a site's search table unless it has one.
+func createSearchTable(ctx context.Context, tx *sql.Tx, siteID int64) error {
 	var exists bool
 	err := tx.QueryRowContext(ctx, forSite(`SELECT count(*) FROM sqlite_schema WHERE name = '{search}'`, siteID)).Scan(&exists)
 	if err == nil && !exists {
@@ -95,12 +95,16 @@ func (w *batchWriter) textID(ctx context.Context, page *storage.Page) (sql.NullI
 	return sql.NullInt64{Int64: id, Valid: true}, err
 }
 
-func (w *batchWriter) index(ctx context.Context, id int64, page *storage.Page) (err error) {
-	body, brought := w.terms[page.Blobs.Text]
-	if !brought && page.Blobs.Text != "" {
-		if body, err = w.termsOfStoredText(ctx, page.Blobs.Text); err != nil {
+func (w *batchWriter) index(ctx context.Context, id int64, page *storage.Page) error {
+	hash := page.Blobs.Text
+	body, inBatch := w.terms[hash]
+	if !inBatch && hash != "" {
+		var data []byte
+		err := w.tx.QueryRowContext(ctx, `SELECT data FROM blobs WHERE site_id = ? AND hash = ?`, w.site.id, string(hash)).Scan(&data)
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
+		body = stemming.Join(sqlcommon.StoredText(data))
 	}
 	w.unindexed = append(w.unindexed, searchRow{id, stemming.Join(page.Title), stemming.Join(page.H1), body})
 	return nil
@@ -115,16 +119,7 @@ type searchRow struct {
 // putSearchRow is called for all of a batch's rows together, as many other statements make FTS5 write out
 // what it has gathered.
 func (w *batchWriter) putSearchRow(ctx context.Context, row searchRow) error {
-	_, err := w.exec(ctx, forSite(`INSERT INTO {search} (rowid, title, h1, body) VALUES (?, ?, ?, ?)`, w.site.id), row.id, row.title, row.h1, row.body)
+	insert := forSite(`INSERT INTO {search} (rowid, title, h1, body) VALUES (?, ?, ?, ?)`, w.site.id)
+	_, err := w.exec(ctx, insert, row.id, row.title, row.h1, row.body)
 	return err
-}
-
-// termsOfStoredText serves a page whose text came in an earlier batch.
-func (w *batchWriter) termsOfStoredText(ctx context.Context, hash storage.Hash) (string, error) {
-	var data []byte
-	err := w.tx.QueryRowContext(ctx, `SELECT data FROM blobs WHERE site_id = ? AND hash = ?`, w.site.id, string(hash)).Scan(&data)
-	if err != nil && !errors.Is(err, sql.ErrNoRows) {
-		return "", err
-	}
-	return stemming.Join(sqlcommon.StoredText(data)), nil
 }

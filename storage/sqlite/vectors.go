@@ -22,7 +22,8 @@ func (s *Store) PutVectors(ctx context.Context, site string, crawl int64, model 
 			if err != nil {
 				return err
 			}
-			_, err = w.exec(ctx, `INSERT OR IGNORE INTO crawl_embeddings SELECT ?, id FROM page_embeddings WHERE site_id = ? AND model = ? AND hash = ?`,
+			_, err = w.exec(ctx, `
+				INSERT OR IGNORE INTO crawl_embeddings SELECT ?, id FROM page_embeddings WHERE site_id = ? AND model = ? AND hash = ?`,
 				w.crawlID, w.site.id, model, string(vector.Hash))
 			return err
 		})
@@ -31,23 +32,18 @@ func (s *Store) PutVectors(ctx context.Context, site string, crawl int64, model 
 
 // Vectors implements [storage.VectorStore].
 func (s *Store) Vectors(ctx context.Context, site, model string, hashes []storage.Hash) (map[storage.Hash][]float32, error) {
-	vectors, err := list(ctx, s, scanVector, `
+	return sqlcommon.ByHash(list(ctx, s, scanVector, `
 		SELECT e.hash, e.vector FROM sites s CROSS JOIN json_each(?3) wanted
 		CROSS JOIN page_embeddings e ON e.site_id = s.id AND e.model = ?2 AND e.hash = wanted.value
-		WHERE s.key = ?1`, site, model, jsonText(hashes))
-	found := make(map[storage.Hash][]float32, len(vectors))
-	for _, vector := range vectors {
-		found[vector.Hash] = vector.Values
-	}
-	return found, err
+		WHERE s.key = ?1`, site, model, jsonText(hashes)))
 }
 
-func scanVector(row sqlcommon.Row, vector *storage.Vector) error {
+func scanVector(row sqlcommon.Row, vector *sqlcommon.Hashed[[]float32]) error {
 	var data sql.RawBytes
 	err := row.Scan(&vector.Hash, &data)
 	if err != nil {
 		return err
 	}
-	vector.Values, err = codec.ReadVector(data)
+	vector.Value, err = codec.ReadVector(data)
 	return err
 }

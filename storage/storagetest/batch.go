@@ -18,8 +18,8 @@ import (
 var batchChecks = []check{
 	{"a batch replaces the crawl's record and keeps its contents", func(s *suite) {
 		lease := s.acquire(site)
-		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 1, "x")), "Commit")
-		s.must(s.put(storage.Document{Site: site, Key: "k", Crawl: 1, Value: []byte("v")}), "PutDocuments")
+		s.commitFull(lease, 1, "x")
+		s.put(crawlDocument(site, "k", 1))
 		want := s.snapshot(site, 1, "x")
 		want.Crawls = []storage.Crawl{{Site: site, ID: 1, State: storage.CrawlFinished}}
 		s.commit(lease, 1, storage.Batch{Crawl: &want.Crawls[0]})
@@ -27,7 +27,7 @@ var batchChecks = []check{
 	}},
 	{"crawls of one site keep their own pages and queues", func(s *suite) {
 		lease := s.acquire(site)
-		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 1, "x")), "Commit")
+		s.commitFull(lease, 1, "x")
 		s.commit(lease, 10, storage.Batch{Pages: pages("x/1", "x/3")})
 		equal(s, "the first crawl's pages", pageURLs(s.pages(site, 1)), []string{"x/1", "x/2"})
 		equal(s, "the first crawl's queue", queuedURLs(s.queue(site, 1)), []string{"x/3"})
@@ -65,7 +65,7 @@ var batchChecks = []check{
 		lease := s.acquire(site)
 		big := storage.Blob{Kind: "a kind of the future", Hash: storage.Hash(strings.Repeat("h", 64)), Data: largeValue()}
 		a, upper := blob(storage.BlobText, "a"), blob(storage.BlobText, "A")
-		s.commit(lease, 1, storage.Batch{Blobs: []storage.Blob{a, big, a, upper}})
+		s.commitBlobs(lease, 1, a, big, a, upper)
 		s.commit(lease, 2, storage.Batch{Blobs: []storage.Blob{a, {Kind: upper.Kind, Hash: upper.Hash}}})
 		s.wantBlobs("blobs", []storage.Hash{"a", "absent", "A", "a"}, "a", "A")
 		if got := s.blobs(site, big.Hash)[big.Hash]; !bytes.Equal(got, big.Data) {
@@ -96,24 +96,24 @@ var batchChecks = []check{
 		}
 		site, keys := long[:storage.MaxSiteBytes], []string{long[:storage.MaxKeyBytes-1] + "a", long[:storage.MaxKeyBytes-1] + "b"}
 		s.commit(s.acquire(site), 1, storage.Batch{Pages: pages(keys[0]), Queued: queued(keys[1])})
-		s.must(s.put(document(site, keys[0], 0, "v"), document(site, keys[1], 0, "v")), "PutDocuments")
+		s.put(newDocument(site, keys[0]), newDocument(site, keys[1]))
 		equal(s, "page and queued URL", append(pageURLs(s.pages(site, 1)), queuedURLs(s.queue(site, 1))...), keys)
-		equal(s, "documents", s.documentKeys(storage.DocumentQuery{Site: site}), keys)
+		equal(s, "documents", s.keysOf(site), keys)
 	}},
 	{"a batch that fails changes nothing", func(s *suite) {
 		lease := s.acquire(site)
-		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 1, "x")), "Commit")
-		s.must(s.writer.Commit(s.Context(), fullBatch(s.acquire(otherSite), 1, "theirs")), "Commit")
+		s.commitFull(lease, 1, "x")
+		s.commitFull(s.acquire(otherSite), 1, "theirs")
 		before := s.snapshot(site, 1, "x", "y")
 		for _, id := range []int64{1, 2} {
 			b := fullBatch(lease, id, "y")
 			b.Lease.Expires = epoch.Add(time.Hour)
 			b.Pages = append(b.Pages, pages("x/3")...)
 			b.Blobs = append(b.Blobs, storage.Blob{Kind: storage.BlobHTML, Hash: "theirs"})
-			s.wantError(s.writer.Commit(s.Context(), b), storage.ErrNotFound, "Commit of a blob that has no data and is not stored")
+			s.wantError(s.tryCommit(b), storage.ErrNotFound, "Commit of a blob that has no data and is not stored")
 		}
 		equal(s, "the crawl", s.snapshot(site, 1, "x", "y"), before)
-		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 1, "y")), "Commit after a failure")
+		s.must(s.tryCommit(fullBatch(lease, 1, "y")), "Commit after a failure")
 		equal(s, "pages", pageURLs(s.pages(site, 1)), []string{"x/1", "x/2", "y/1", "y/2"})
 		s.must(errorOf(s.takeOver(time.Minute)), "Acquire after a failed renewal")
 	}},
@@ -122,7 +122,7 @@ var batchChecks = []check{
 		for id := int64(1); id <= 25; id++ {
 			name := fmt.Sprint("x", id)
 			ctx, cancel := context.WithCancel(s.Context())
-			err := s.writer.Commit(&fuse{Context: ctx, cancel: cancel, length: id}, fullBatch(lease, id, name))
+			err := s.writer.Commit(&countdown{Context: ctx, cancel: cancel, limit: id}, fullBatch(lease, id, name))
 			cancel()
 			got := s.snapshot(site, id, storage.Hash(name))
 			counts := []int{len(got.Pages), len(got.Queue), len(got.Blobs), 0}
@@ -131,7 +131,7 @@ var batchChecks = []check{
 			}
 			// A database may have committed by the time its client gives up.
 			if whole := slices.Equal(counts, []int{2, 1, 1, 1}); !whole && (err == nil || slices.Max(counts) > 0) {
-				s.Fatalf("Commit returned %v and left %d of 2 pages, %d of 1 queued, %d of 1 blobs, %d of 1 crawls", err, counts[0], counts[1], counts[2], counts[3])
+				s.Fatalf("Commit returned %v and left %v of 2 pages, 1 queued URL, 1 blob and 1 crawl", err, counts)
 			}
 		}
 	}},
@@ -149,7 +149,7 @@ var batchChecks = []check{
 				for i := range size {
 					b.Pages = append(b.Pages, pages(fmt.Sprintf("%02d/%d", n, i))...)
 				}
-				if err := s.writer.Commit(s.Context(), b); err != nil {
+				if err := s.tryCommit(b); err != nil {
 					s.Errorf("Commit: %v", err)
 				}
 			}
@@ -166,27 +166,21 @@ var batchChecks = []check{
 	}},
 }
 
-// fuse is a context that ends once it has been consulted a number of times, and so at
-// each step of an adapter's work in turn.
-type fuse struct {
+// countdown is a context that ends once it has been consulted a number of times, and so at each step of an adapter's work in turn.
+type countdown struct {
 	context.Context
 	cancel context.CancelFunc
-	length int64
-	burnt  atomic.Int64
+	limit  int64
+	calls  atomic.Int64
 }
 
-func (f *fuse) burn() {
-	if f.burnt.Add(1) > f.length {
-		f.cancel()
+// count returns the context, having ended it if this call is one too many.
+func (c *countdown) count() context.Context {
+	if c.calls.Add(1) > c.limit {
+		c.cancel()
 	}
+	return c.Context
 }
 
-func (f *fuse) Err() error {
-	f.burn()
-	return f.Context.Err()
-}
-
-func (f *fuse) Done() <-chan struct{} {
-	f.burn()
-	return f.Context.Done()
-}
+func (c *countdown) Err() error            { return c.count().Err() }
+func (c *countdown) Done() <-chan struct{} { return c.count().Done() }

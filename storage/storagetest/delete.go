@@ -1,6 +1,7 @@
 package storagetest
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -11,30 +12,32 @@ var sharedHashes = []storage.Hash{"html1", "html2", "html12", "text1", "text2", 
 // twoCrawls stores crawls 1 and 2. Each blob's name ends in the crawls that refer to it.
 func (s *suite) twoCrawls() storage.Lease {
 	lease := s.acquire(site)
-	for id, name := range []storage.Hash{1: "1", 2: "2"} {
-		if id == 0 {
-			continue
-		}
-		b := fullBatch(lease, int64(id), "x")
+	for _, id := range []int64{1, 2} {
+		name := storage.Hash(fmt.Sprint(id))
+		b := fullBatch(lease, id, "x")
 		b.Blobs = []storage.Blob{
 			blob(storage.BlobHTML, "html"+name), blob(storage.BlobText, "text"+name), blob(storage.BlobHTML, "html12"), blob(storage.BlobText, "text12"),
 		}
 		if id == 2 {
 			b.Blobs[3].Data = nil
 		}
-		s.commit(lease, int64(id), b)
-		s.must(s.put(storage.Document{Site: site, Key: string(name), Crawl: int64(id), Value: []byte("v")}), "PutDocuments")
+		s.commit(lease, id, b)
+		s.put(crawlDocument(site, string(name), id))
 	}
-	s.must(s.put(storage.Document{Site: site, Key: "own", Value: []byte("v")}), "PutDocuments")
+	s.put(newDocument(site, "own"))
 	return lease
 }
 
 // separators are what an adapter might join the parts of a key with. A site key can hold any of them.
 var separators = []string{":", "/", "|", "#", "_", "-", " ", "\x01", "\x1f"}
 
+func (s *suite) tryDelete(lease storage.Lease, scope storage.DeletionScope, crawl int64) error {
+	return s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: scope, Crawl: crawl})
+}
+
 func (s *suite) delete(lease storage.Lease, scope storage.DeletionScope, crawl int64) {
 	s.Helper()
-	s.must(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: scope, Crawl: crawl}), "Delete")
+	s.must(s.tryDelete(lease, scope, crawl), "Delete")
 }
 
 var deleteChecks = []check{
@@ -47,13 +50,13 @@ var deleteChecks = []check{
 		equal(s, "its queue", s.queue(site, 1), nil)
 		equal(s, "the other crawl's pages", s.pages(site, 2), second.Pages)
 		equal(s, "the other crawl's queue", s.queue(site, 2), second.Queue)
-		equal(s, "documents", s.documentKeys(storage.DocumentQuery{Site: site}), []string{"2", "own"})
+		equal(s, "documents", s.keysOf(site), []string{"2", "own"})
 		s.wantBlobs("blobs", sharedHashes, "html2", "html12", "text2", "text12")
 
 		s.delete(lease, storage.DeleteCrawl, 2)
 		s.wantBlobs("blobs after the last crawl", sharedHashes)
 		equal(s, "sites", s.sites(), nil)
-		equal(s, "documents after the last crawl", s.documentKeys(storage.DocumentQuery{Site: site}), []string{"own"})
+		equal(s, "documents after the last crawl", s.keysOf(site), []string{"own"})
 
 		s.commit(lease, 3, storage.Batch{Pages: pages("new", "x/1")})
 		equal(s, "the pages of a crawl made afterwards", s.pages(site, 3), pages("new", "x/1"))
@@ -64,7 +67,7 @@ var deleteChecks = []check{
 		var others []storage.Hash
 		for _, kind := range []storage.BlobKind{storage.BlobLinks, storage.BlobDetails, storage.BlobSignature, storage.BlobRobots, storage.BlobSitemap, "a later kind"} {
 			others = append(others, storage.Hash(kind))
-			s.commit(lease, 1, storage.Batch{Blobs: []storage.Blob{blob(kind, storage.Hash(kind))}})
+			s.commitBlobs(lease, 1, blob(kind, storage.Hash(kind)))
 		}
 		before := s.snapshot(site, 1, others...)
 		s.delete(lease, storage.DeleteHTML, 1)
@@ -75,10 +78,10 @@ var deleteChecks = []check{
 	}},
 	{"deleting a crawl spares those whose ID starts with its own", func(s *suite) {
 		lease := s.acquire(site)
-		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 10, "x")), "Commit")
-		s.must(s.put(storage.Document{Site: site, Key: "k", Crawl: 10, Value: []byte("v")}), "PutDocuments")
+		s.commitFull(lease, 10, "x")
+		s.put(crawlDocument(site, "k", 10))
 		want := s.snapshot(site, 10, "x")
-		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 1, "y")), "Commit")
+		s.commitFull(lease, 1, "y")
 		s.delete(lease, storage.DeleteHTML, 1)
 		s.delete(lease, storage.DeleteCrawl, 1)
 		equal(s, "crawl 10 after crawl 1 was deleted", s.snapshot(site, 10, "x"), want)
@@ -86,11 +89,11 @@ var deleteChecks = []check{
 	{"a crawl refers to a blob once however often it names or drops it", func(s *suite) {
 		lease, hashes := s.acquire(site), []storage.Hash{"html", "text"}
 		html, text := blob(storage.BlobHTML, "html"), blob(storage.BlobText, "text")
-		s.commit(lease, 1, storage.Batch{Blobs: []storage.Blob{html, text}})
+		s.commitBlobs(lease, 1, html, text)
 		for range 2 {
-			s.commit(lease, 2, storage.Batch{Blobs: []storage.Blob{text, text}})
+			s.commitBlobs(lease, 2, text, text)
 		}
-		s.commit(lease, 3, storage.Batch{Blobs: []storage.Blob{html}})
+		s.commitBlobs(lease, 3, html)
 		s.delete(lease, storage.DeleteHTML, 1)
 		s.delete(lease, storage.DeleteHTML, 1)
 		s.delete(lease, storage.DeleteCrawl, 1)
@@ -102,7 +105,7 @@ var deleteChecks = []check{
 		html, other := blob(storage.BlobHTML, "html"), s.open()
 		for _, scope := range []storage.DeletionScope{storage.DeleteHTML, storage.DeleteCrawl, storage.DeleteSite} {
 			lease := s.acquire(site)
-			s.commit(lease, 1, storage.Batch{Blobs: []storage.Blob{html}})
+			s.commitBlobs(lease, 1, html)
 			s.wantBlobs("blobs", []storage.Hash{"html"}, "html")
 			s.must(other.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: scope, Crawl: 1}), "Delete")
 			if scope == storage.DeleteSite {
@@ -111,35 +114,35 @@ var deleteChecks = []check{
 			s.wantBlobs("blobs after a deletion of "+string(scope), []storage.Hash{"html"})
 			b := batch(lease, 2)
 			b.Blobs = []storage.Blob{{Kind: html.Kind, Hash: html.Hash}}
-			s.wantError(s.writer.Commit(s.Context(), b), storage.ErrNotFound, "Commit without the data after a deletion of "+string(scope))
-			s.commit(lease, 2, storage.Batch{Blobs: []storage.Blob{html}})
+			s.wantError(s.tryCommit(b), storage.ErrNotFound, "Commit without the data after a deletion of "+string(scope))
+			s.commitBlobs(lease, 2, html)
 			s.wantBlobs("blobs sent again after a deletion of "+string(scope), []storage.Hash{"html"}, "html")
 			s.delete(lease, storage.DeleteSite, 0)
 		}
 	}},
 	{"a document is deleted with the crawl that it last named", func(s *suite) {
 		lease := s.acquire(site)
-		s.commit(lease, 1, storage.Batch{})
-		s.commit(lease, 2, storage.Batch{})
+		s.createCrawl(lease, 1)
+		s.createCrawl(lease, 2)
 		for key, crawls := range map[string][]int64{"1, then 2": {1, 2}, "1, then none": {1, 0}, "2, then 1": {2, 1}, "none, then 1": {0, 1}} {
 			for version, crawl := range crawls {
-				s.must(s.put(storage.Document{Site: site, Key: key, Crawl: crawl, Version: int64(version), Value: []byte("v")}), "PutDocuments")
+				s.put(storage.Document{Site: site, Key: key, Crawl: crawl, Version: int64(version), Value: []byte("v")})
 			}
 		}
 		s.delete(lease, storage.DeleteCrawl, 1)
-		equal(s, "documents", s.documentKeys(storage.DocumentQuery{Site: site}), []string{"1, then 2", "1, then none"})
+		equal(s, "documents", s.keysOf(site), []string{"1, then 2", "1, then none"})
 	}},
 	{"deleting a site spares those whose key starts with its own", func(s *suite) {
 		want := map[string]snapshot{}
 		for _, separator := range separators {
 			other := site + separator + "1"
-			s.must(s.writer.Commit(s.Context(), fullBatch(s.acquire(other), 1, "x")), "Commit")
-			s.must(s.put(document(other, "k", 0, "v")), "PutDocuments")
+			s.commitFull(s.acquire(other), 1, "x")
+			s.put(newDocument(other, "k"))
 			want[other] = s.snapshot(other, 1, "x")
 		}
 		equal(s, "a site that has written nothing", s.snapshot(site, 1, "x"), snapshot{})
 		lease := s.acquire(site)
-		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 1, "x")), "Commit")
+		s.commitFull(lease, 1, "x")
 		s.delete(lease, storage.DeleteCrawl, 1)
 		s.delete(lease, storage.DeleteSite, 0)
 		for other, want := range want {
@@ -148,14 +151,14 @@ var deleteChecks = []check{
 	}},
 	{"deleting a site leaves nothing of it", func(s *suite) {
 		lease := s.twoCrawls()
-		s.must(s.writer.Commit(s.Context(), fullBatch(s.acquire(otherSite), 1, "html1")), "Commit")
-		s.must(s.put(document(otherSite, "own", 0, "v")), "PutDocuments")
+		s.commitFull(s.acquire(otherSite), 1, "html1")
+		s.put(newDocument(otherSite, "own"))
 		other := s.snapshot(otherSite, 1, "html1")
 		s.delete(lease, storage.DeleteSite, 0)
 		equal(s, "the site", s.snapshot(site, 2, sharedHashes...), snapshot{})
 		equal(s, "sites", s.sites(), []string{otherSite})
 		equal(s, "the other site", s.snapshot(otherSite, 1, "html1"), other)
-		s.wantError(s.writer.Commit(s.Context(), batch(lease, 1)), storage.ErrLeaseLost, "Commit with its lease")
+		s.wantError(s.tryCommit(batch(lease, 1)), storage.ErrLeaseLost, "Commit with its lease")
 
 		s.commit(s.acquire(site), 1, storage.Batch{Pages: pages("x/1")})
 		equal(s, "the pages of a site with the same key", s.pages(site, 1), pages("x/1"))
@@ -163,16 +166,16 @@ var deleteChecks = []check{
 	{"deleting a crawl that is not there does nothing", func(s *suite) {
 		lease := s.twoCrawls()
 		before := s.snapshot(site, 1, sharedHashes...)
-		for _, deletion := range []storage.Deletion{{Lease: lease, Scope: storage.DeleteCrawl, Crawl: 3}, {Lease: lease, Scope: storage.DeleteHTML, Crawl: 3}, {Lease: lease, Scope: storage.DeleteCrawl}} {
-			s.must(s.writer.Delete(s.Context(), deletion), "Delete")
-		}
+		s.delete(lease, storage.DeleteCrawl, 3)
+		s.delete(lease, storage.DeleteHTML, 3)
+		s.delete(lease, storage.DeleteCrawl, 0)
 		equal(s, "the site", s.snapshot(site, 1, sharedHashes...), before)
 	}},
 	{"deleting a crawl leaves the lease as it is", func(s *suite) {
 		lease := s.acquire(site)
-		s.commit(lease, 1, storage.Batch{})
+		s.createCrawl(lease, 1)
 		lease.Expires = time.Unix(0, 0)
 		s.delete(lease, storage.DeleteCrawl, 1)
-		s.wantError(errorOf(s.takeOver(0)), storage.ErrLeased, "Acquire")
+		s.wantLeased(0, "Acquire")
 	}},
 }

@@ -12,6 +12,18 @@ func document(site, key string, version int64, value string) storage.Document {
 	return storage.Document{Site: site, Key: key, Version: version, Value: []byte(value)}
 }
 
+func crawlDocument(site, key string, crawl int64) storage.Document {
+	return storage.Document{Site: site, Key: key, Crawl: crawl, Value: []byte("v")}
+}
+
+func newDocument(site, key string) storage.Document { return crawlDocument(site, key, 0) }
+
+func (s *suite) allDocuments() []storage.Document { return s.documents(storage.DocumentQuery{}) }
+
+func (s *suite) keysOf(site string) []string {
+	return s.documentKeys(storage.DocumentQuery{Site: site})
+}
+
 func (s *suite) documentKeys(query storage.DocumentQuery) []string {
 	s.Helper()
 	return mapped(s.documents(query), func(d storage.Document) string { return d.Key })
@@ -23,26 +35,26 @@ var documentChecks = []check{
 			s.Helper()
 			equal(s, "documents", s.documents(storage.DocumentQuery{Site: site}), want)
 		}
-		s.wantError(s.put(document(site, "k", 1, "a")), storage.ErrConflict, "updating a document that is not there")
-		s.must(s.put(document(site, "k", 0, "\x00\xff")), "creating")
-		s.wantError(s.put(document(site, "k", 0, "b")), storage.ErrConflict, "creating it again")
-		s.wantError(s.put(document(site, "k", 2, "b")), storage.ErrConflict, "updating from a later version")
+		s.wantError(s.tryPut(document(site, "k", 1, "a")), storage.ErrConflict, "updating a document that is not there")
+		s.must(s.tryPut(document(site, "k", 0, "\x00\xff")), "creating")
+		s.wantError(s.tryPut(document(site, "k", 0, "b")), storage.ErrConflict, "creating it again")
+		s.wantError(s.tryPut(document(site, "k", 2, "b")), storage.ErrConflict, "updating from a later version")
 		want(document(site, "k", 1, "\x00\xff"))
-		s.must(s.put(document(site, "k", 1, "b")), "updating")
-		s.wantError(s.put(document(site, "k", 1, "")), storage.ErrConflict, "removing an earlier version")
+		s.must(s.tryPut(document(site, "k", 1, "b")), "updating")
+		s.wantError(s.tryPut(document(site, "k", 1, "")), storage.ErrConflict, "removing an earlier version")
 		want(document(site, "k", 2, "b"))
-		s.must(s.put(document(site, "k", 2, "")), "removing")
-		s.must(s.put(document(site, "never there", 0, "")), "removing nothing")
-		s.must(s.put(), "writing nothing")
+		s.must(s.tryPut(document(site, "k", 2, "")), "removing")
+		s.must(s.tryPut(document(site, "never there", 0, "")), "removing nothing")
+		s.must(s.tryPut(), "writing nothing")
 		want()
-		s.must(s.put(document(site, "k", 0, "c")), "creating it afresh")
+		s.must(s.tryPut(document(site, "k", 0, "c")), "creating it afresh")
 		want(document(site, "k", 1, "c"))
 	}},
 	{"documents need no lease", func(s *suite) {
 		lease := s.acquire(site)
-		s.must(s.reader.PutDocuments(s.Context(), []storage.Document{document(site, "k", 0, "v")}), "PutDocuments during a lease")
-		s.commit(lease, 1, storage.Batch{})
-		s.must(s.put(document(otherSite, "k", 0, "v")), "PutDocuments before any lease")
+		s.must(s.reader.PutDocuments(s.Context(), []storage.Document{newDocument(site, "k")}), "PutDocuments during a lease")
+		s.createCrawl(lease, 1)
+		s.must(s.tryPut(newDocument(otherSite, "k")), "PutDocuments before any lease")
 		s.acquire(otherSite)
 		equal(s, "documents", s.documentKeys(storage.DocumentQuery{}), []string{"k", "k"})
 	}},
@@ -52,50 +64,50 @@ var documentChecks = []check{
 		var committing sync.WaitGroup
 		committing.Go(func() {
 			for n := range writes {
-				if err := s.writer.Commit(s.Context(), fullBatch(lease, 1, fmt.Sprint(n))); err != nil {
+				if err := s.tryCommit(fullBatch(lease, 1, fmt.Sprint(n))); err != nil {
 					s.Errorf("Commit: %v", err)
 				}
 			}
 		})
 		for n := range writes {
-			if err := s.reader.PutDocuments(s.Context(), []storage.Document{document(site, fmt.Sprint(n), 0, "v")}); err != nil {
+			if err := s.reader.PutDocuments(s.Context(), []storage.Document{newDocument(site, fmt.Sprint(n))}); err != nil {
 				s.Errorf("PutDocuments: %v", err)
 			}
 		}
 		committing.Wait()
-		equal(s, "pages and documents", []int{len(s.pages(site, 1)), len(s.documents(storage.DocumentQuery{}))}, []int{2 * writes, writes})
+		equal(s, "pages and documents", []int{len(s.pages(site, 1)), len(s.allDocuments())}, []int{2 * writes, writes})
 	}},
 	{"documents are written together or not at all", func(s *suite) {
-		s.must(s.put(document(site, "b", 0, "v"), document(otherSite, "c", 0, "v")), "PutDocuments")
-		before := s.documents(storage.DocumentQuery{})
-		s.wantError(s.put(document(site, "a", 0, "w"), document(site, "b", 1, ""), document(otherSite, "c", 0, "w")), storage.ErrConflict, "PutDocuments")
-		equal(s, "documents", s.documents(storage.DocumentQuery{}), before)
+		s.put(newDocument(site, "b"), newDocument(otherSite, "c"))
+		before := s.allDocuments()
+		s.wantError(s.tryPut(document(site, "a", 0, "w"), document(site, "b", 1, ""), document(otherSite, "c", 0, "w")), storage.ErrConflict, "PutDocuments")
+		equal(s, "documents", s.allDocuments(), before)
 	}},
 	{"of callers that race for a document one wins", func(s *suite) {
 		for version := range int64(5) {
 			winner := s.race(storage.ErrConflict, func(store storage.Storage, i int) error {
 				return store.PutDocuments(s.Context(), []storage.Document{document(site, "k", version, fmt.Sprint(i))})
 			})
-			equal(s, "documents", s.documents(storage.DocumentQuery{}), []storage.Document{document(site, "k", version+1, fmt.Sprint(winner))})
+			equal(s, "documents", s.allDocuments(), []storage.Document{document(site, "k", version+1, fmt.Sprint(winner))})
 		}
 	}},
 	{"a document's crawl must be stored", func(s *suite) {
-		s.commit(s.acquire(otherSite), 1, storage.Batch{})
-		owned := storage.Document{Site: site, Key: "k", Crawl: 1, Value: []byte("v")}
-		s.wantError(s.put(document(site, "a", 0, "v"), owned), storage.ErrNotFound, "PutDocuments")
-		s.commit(s.acquire(site), 1, storage.Batch{})
-		s.must(s.put(owned), "PutDocuments")
+		s.createCrawl(s.acquire(otherSite), 1)
+		owned := crawlDocument(site, "k", 1)
+		s.wantError(s.tryPut(newDocument(site, "a"), owned), storage.ErrNotFound, "PutDocuments")
+		s.createCrawl(s.acquire(site), 1)
+		s.put(owned)
 		owned.Version = 1
-		equal(s, "documents", s.documents(storage.DocumentQuery{}), []storage.Document{owned})
+		equal(s, "documents", s.allDocuments(), []storage.Document{owned})
 		owned.Crawl, owned.Value = 0, largeValue()
-		s.must(s.put(owned), "updating it to a large one of no crawl")
-		if got := s.documents(storage.DocumentQuery{}); len(got) != 1 || got[0].Crawl != 0 || !bytes.Equal(got[0].Value, owned.Value) {
+		s.must(s.tryPut(owned), "updating it to a large one of no crawl")
+		if got := s.allDocuments(); len(got) != 1 || got[0].Crawl != 0 || !bytes.Equal(got[0].Value, owned.Value) {
 			s.Errorf("the document's crawl or its value of %d bytes was not stored as written", len(owned.Value))
 		}
 	}},
 	{"documents are listed in byte order", func(s *suite) {
 		for _, key := range reversed() {
-			s.must(s.put(document(site, key, 0, "v"), document(otherSite, key+"!", 0, "v")), "PutDocuments")
+			s.put(newDocument(site, key), newDocument(otherSite, key+"!"))
 		}
 		s.checkRanges(func(span storage.Range) ([]string, error) {
 			return s.documentKeys(storage.DocumentQuery{Site: site, FromSite: site, FromKey: span.From, Limit: span.Limit}), nil
@@ -106,7 +118,7 @@ var documentChecks = []check{
 	}},
 	{"documents are listed across sites", func(s *suite) {
 		for _, site := range []string{"c", "a.b", "a", "b"} {
-			s.must(s.put(document(site, "o", 0, "v"), document(site, "p/1", 0, "v"), document(site, "p/😀", 0, "v"), document(site, "q", 0, "v")), "PutDocuments")
+			s.put(newDocument(site, "o"), newDocument(site, "p/1"), newDocument(site, "p/😀"), newDocument(site, "q"))
 		}
 		for query, want := range map[storage.DocumentQuery][]string{
 			{Prefix: "p/", Limit: 5}:                                {"a p/1", "a p/😀", "a.b p/1", "a.b p/😀", "b p/1"},

@@ -17,7 +17,7 @@ var generalChecks = []check{
 	{"reading what is not there gives an empty result", func(s *suite) {
 		equal(s, "sites", s.sites(), nil)
 		equal(s, "an unknown site", s.snapshot(site, 1, "x"), snapshot{})
-		s.must(s.writer.Commit(s.Context(), fullBatch(s.acquire(site), 1, "x")), "Commit")
+		s.commitFull(s.acquire(site), 1, "x")
 		equal(s, "an unknown crawl's pages", s.pages(site, 2), nil)
 		equal(s, "an unknown crawl's queue", s.queue(site, 2), nil)
 		equal(s, "no blobs", s.blobs(site), nil)
@@ -38,8 +38,8 @@ var generalChecks = []check{
 		sameJSON(s, "queue", s.queue(site, crawl.ID), []storage.QueuedURL{next})
 	}},
 	{"a handle opened later sees what was written", func(s *suite) {
-		s.must(s.writer.Commit(s.Context(), fullBatch(s.acquire(site), 1, "x")), "Commit")
-		s.must(s.put(storage.Document{Site: site, Key: "k", Value: []byte("v")}), "PutDocuments")
+		s.commitFull(s.acquire(site), 1, "x")
+		s.put(newDocument(site, "k"))
 		want := s.snapshot(site, 1, "x")
 		s.reader = s.open()
 		equal(s, "pages", pageURLs(want.Pages), []string{"x/1", "x/2"})
@@ -47,22 +47,22 @@ var generalChecks = []check{
 	}},
 	{"sites share nothing", func(s *suite) {
 		mine, theirs := s.acquire(site), s.acquire(otherSite)
-		s.must(s.writer.Commit(s.Context(), fullBatch(theirs, 1, "x")), "Commit")
-		s.must(s.put(storage.Document{Site: otherSite, Key: "k", Crawl: 1, Value: []byte("v")}), "PutDocuments")
+		s.commitFull(theirs, 1, "x")
+		s.put(crawlDocument(otherSite, "k", 1))
 		want := s.snapshot(otherSite, 1, "x")
 		equal(s, "a site that has written nothing", s.snapshot(site, 1, "x"), snapshot{})
 		equal(s, "the same key in upper case", s.snapshot("EXAMPLE.TEST.OTHER", 1, "x"), snapshot{})
 
 		b := fullBatch(mine, 1, "x")
 		b.Blobs[0].Data, b.Pages = []byte("mine"), pages("x/1", "x/3")
-		s.must(s.writer.Commit(s.Context(), b), "Commit")
+		s.must(s.tryCommit(b), "Commit")
 		equal(s, "a blob whose hash another site has", string(s.blobs(site, "x")["x"]), "mine")
 		s.delete(mine, storage.DeleteCrawl, 1)
 		equal(s, "the other site", s.snapshot(otherSite, 1, "x"), want)
 	}},
 	{"a call whose context has ended returns its error", func(s *suite) {
 		lease := s.acquire(site)
-		s.must(s.writer.Commit(s.Context(), fullBatch(lease, 1, "x")), "Commit")
+		s.commitFull(lease, 1, "x")
 		before := s.snapshot(site, 1, "x", "y")
 		ctx, cancel := context.WithCancel(s.Context())
 		cancel()
@@ -90,8 +90,8 @@ var generalChecks = []check{
 		b.Pages[0].Header = http.Header{"A": {"b"}}
 		b.Graph[0].Graph = storage.Graph{Depth: new(1), BrokenLinks: []string{"a"}}
 		documents := []storage.Document{{Site: site, Key: "k", Value: []byte("v")}}
-		s.must(s.writer.Commit(s.Context(), b), "Commit")
-		s.must(s.put(documents...), "PutDocuments")
+		s.must(s.tryCommit(b), "Commit")
+		s.put(documents...)
 		read := s.snapshot(site, 1, "x")
 		want, err := json.Marshal(read)
 		s.must(err, "encoding")
@@ -117,11 +117,11 @@ var generalChecks = []check{
 			b := fullBatch(lease, 1, "x")
 			b.Blobs = append(b.Blobs, blob(storage.BlobText, "a"), blob(storage.BlobText, "a"))
 			b.Pages, b.Queued = append(b.Pages, pages("a")...), append(b.Queued, queued("a", "b")...)
-			return b, []storage.Document{document(site, "b", 0, "v"), document(site, "a", 0, "v")}, []storage.Hash{"x", "x", "absent", "a"}
+			return b, []storage.Document{newDocument(site, "b"), newDocument(site, "a")}, []storage.Hash{"x", "x", "absent", "a"}
 		}
 		b, documents, hashes := arguments()
-		s.must(s.writer.Commit(s.Context(), b), "Commit")
-		s.must(s.put(documents...), "PutDocuments")
+		s.must(s.tryCommit(b), "Commit")
+		s.put(documents...)
 		s.blobs(site, hashes...)
 		wantBatch, wantDocuments, wantHashes := arguments()
 		equal(s, "the batch given to Commit", b, wantBatch)

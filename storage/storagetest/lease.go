@@ -15,6 +15,12 @@ func (s *suite) takeOver(after time.Duration) (storage.Lease, error) {
 	return lease, s.reader.Acquire(s.Context(), lease, epoch.Add(after))
 }
 
+// wantLeased checks that the site cannot be taken over at some time after the epoch.
+func (s *suite) wantLeased(after time.Duration, doing string) {
+	s.Helper()
+	s.wantError(errorOf(s.takeOver(after)), storage.ErrLeased, doing)
+}
+
 // race runs attempts side by side on both handles, and checks that just one wins and
 // the others get the error.
 func (s *suite) race(lost error, attempt func(store storage.Storage, i int) error) (winner int) {
@@ -42,8 +48,8 @@ func (s *suite) race(lost error, attempt func(store storage.Storage, i int) erro
 var leaseChecks = []check{
 	{"a lease keeps others out until it expires", func(s *suite) {
 		lease := s.acquire(site)
-		s.wantError(errorOf(s.takeOver(time.Minute-time.Millisecond)), storage.ErrLeased, "Acquire just before the lease expires")
-		s.commit(lease, 1, storage.Batch{})
+		s.wantLeased(time.Minute-time.Millisecond, "Acquire just before the lease expires")
+		s.createCrawl(lease, 1)
 		s.must(errorOf(s.takeOver(time.Minute)), "Acquire as the lease expires")
 	}},
 	{"of callers that race for a lease one wins", func(s *suite) {
@@ -54,29 +60,29 @@ var leaseChecks = []check{
 				leases[i] = s.newLease(site, now.Add(time.Minute))
 			}
 			winner := s.race(storage.ErrLeased, func(store storage.Storage, i int) error { return store.Acquire(s.Context(), leases[i], now) })
-			s.commit(leases[winner], 1, storage.Batch{})
+			s.createCrawl(leases[winner], 1)
 		}
 	}},
 	{"a commit renews the lease", func(s *suite) {
 		lease := s.acquire(site)
 		lease.Expires = epoch.Add(time.Hour)
-		s.must(s.writer.Commit(s.Context(), storage.Batch{Lease: lease}), "Commit without a crawl")
-		s.wantError(errorOf(s.takeOver(30*time.Minute)), storage.ErrLeased, "Acquire after a renewal")
+		s.must(s.tryCommit(storage.Batch{Lease: lease}), "Commit without a crawl")
+		s.wantLeased(30*time.Minute, "Acquire after a renewal")
 		lease.Expires = epoch.Add(2 * time.Hour)
-		s.commit(lease, 1, storage.Batch{})
-		s.wantError(errorOf(s.takeOver(90*time.Minute)), storage.ErrLeased, "Acquire after a renewal with a crawl")
+		s.createCrawl(lease, 1)
+		s.wantLeased(90*time.Minute, "Acquire after a renewal with a crawl")
 	}},
 	{"a commit gives the lease up", func(s *suite) {
 		lease := s.acquire(site)
 		lease.Expires = time.Unix(0, 0)
-		s.must(s.writer.Commit(s.Context(), storage.Batch{Lease: lease}), "Commit")
+		s.must(s.tryCommit(storage.Batch{Lease: lease}), "Commit")
 		s.must(errorOf(s.takeOver(0)), "Acquire")
 		equal(s, "crawls after a batch without one", s.crawls(site), nil)
 	}},
 	{"an expired lease is good until it is taken over", func(s *suite) {
 		lease := s.acquire(site)
 		lease.Expires = time.Unix(0, 0)
-		s.commit(lease, 1, storage.Batch{})
+		s.createCrawl(lease, 1)
 		s.commit(lease, 1, storage.Batch{Pages: pages("a")})
 		equal(s, "pages", pageURLs(s.pages(site, 1)), []string{"a"})
 	}},
@@ -87,7 +93,7 @@ var leaseChecks = []check{
 			var writing sync.WaitGroup
 			started := make(chan struct{})
 			writing.Go(func() {
-				for n := 0; n < 50 && s.writer.Commit(s.Context(), fullBatch(stale, 1, fmt.Sprint(n))) == nil; n++ {
+				for n := 0; n < 50 && s.tryCommit(fullBatch(stale, 1, fmt.Sprint(n))) == nil; n++ {
 					if n == 0 {
 						started <- struct{}{}
 					}
@@ -100,34 +106,34 @@ var leaseChecks = []check{
 			writing.Wait()
 			s.must(errors.Join(err, readErr), "taking over and reading")
 			equal(s, "pages at the takeover and after it", len(s.pages(site, 1)), len(before))
-			s.commit(successor, 1, storage.Batch{})
+			s.createCrawl(successor, 1)
 		}
 	}},
 	{"a write with the wrong token changes nothing", func(s *suite) {
 		for _, token := range []string{"", "made up"} {
 			never := storage.Lease{Site: site, Token: token}
-			s.wantError(s.writer.Commit(s.Context(), fullBatch(never, 1, "x")), storage.ErrLeaseLost, "Commit to a site that was never leased")
+			s.wantError(s.tryCommit(fullBatch(never, 1, "x")), storage.ErrLeaseLost, "Commit to a site that was never leased")
 		}
 		stale, foreign := s.acquire(site), s.acquire(otherSite)
 		foreign.Site = site
-		s.must(s.writer.Commit(s.Context(), fullBatch(stale, 1, "x")), "Commit")
+		s.commitFull(stale, 1, "x")
 		successor, err := s.takeOver(time.Hour)
 		s.must(err, "Acquire")
 		before := s.snapshot(site, 1, "x", "y")
-		refused := func() {
+		wantRefused := func() {
 			for _, lease := range []storage.Lease{stale, foreign} {
-				s.wantError(s.writer.Commit(s.Context(), fullBatch(lease, 1, "y")), storage.ErrLeaseLost, "Commit")
-				s.wantError(s.writer.Commit(s.Context(), storage.Batch{Lease: lease}), storage.ErrLeaseLost, "Commit without a crawl")
+				s.wantError(s.tryCommit(fullBatch(lease, 1, "y")), storage.ErrLeaseLost, "Commit")
+				s.wantError(s.tryCommit(storage.Batch{Lease: lease}), storage.ErrLeaseLost, "Commit without a crawl")
 				for _, scope := range []storage.DeletionScope{storage.DeleteHTML, storage.DeleteCrawl, storage.DeleteSite} {
-					s.wantError(s.writer.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: scope, Crawl: 1}), storage.ErrLeaseLost, "Delete of "+string(scope))
+					s.wantError(s.tryDelete(lease, scope, 1), storage.ErrLeaseLost, "Delete of "+string(scope))
 				}
 			}
 		}
-		refused()
-		s.wantError(errorOf(s.takeOver(time.Hour)), storage.ErrLeased, "Acquire after a refused commit")
+		wantRefused()
+		s.wantLeased(time.Hour, "Acquire after a refused commit")
 		successor.Expires = time.Unix(0, 0)
 		s.must(s.reader.Commit(s.Context(), storage.Batch{Lease: successor}), "giving the lease up")
-		refused()
+		wantRefused()
 		equal(s, "the crawl", s.snapshot(site, 1, "x", "y"), before)
 	}},
 }

@@ -9,7 +9,7 @@ import (
 
 // reversed returns the awkward keys out of order.
 func reversed() []string {
-	keys := slices.Clone(awkward)
+	keys := slices.Clone(awkwardKeys)
 	slices.Reverse(keys)
 	return keys
 }
@@ -22,10 +22,10 @@ func (s *suite) checkRanges(list func(storage.Range) ([]string, error)) {
 		s.must(err, "listing")
 		equal(s, fmt.Sprintf("the range %+v", span), got, want)
 	}
-	want(all, awkward)
-	for i, key := range awkward {
-		want(storage.Range{From: key, Limit: 3}, awkward[i:min(i+3, len(awkward))])
-		want(storage.Range{From: key + "\x01", Limit: 1}, awkward[i+1:min(i+2, len(awkward))])
+	want(all, awkwardKeys)
+	for i, key := range awkwardKeys {
+		want(storage.Range{From: key, Limit: 3}, awkwardKeys[i:min(i+3, len(awkwardKeys))])
+		want(storage.Range{From: key + "\x01", Limit: 1}, awkwardKeys[i+1:min(i+2, len(awkwardKeys))])
 	}
 }
 
@@ -33,17 +33,17 @@ var listChecks = []check{
 	{"sites are listed in byte order if they have a crawl", func(s *suite) {
 		for _, key := range reversed() {
 			lease := s.acquire(key)
-			s.commit(lease, 1, storage.Batch{})
-			s.commit(lease, 2, storage.Batch{})
+			s.createCrawl(lease, 1)
+			s.createCrawl(lease, 2)
 		}
 		s.acquire("a, only leased")
-		s.must(s.put(storage.Document{Site: "a, only documents", Key: "k", Value: []byte("v")}), "PutDocuments")
+		s.put(newDocument("a, only documents", "k"))
 		s.checkRanges(func(span storage.Range) ([]string, error) { return s.reader.Sites(s.Context(), span) })
 	}},
 	{"crawls are listed from the highest ID", func(s *suite) {
 		lease := s.acquire(site)
 		for _, id := range []int64{9, 100, 1, 10, 2} {
-			s.commit(lease, id, storage.Batch{})
+			s.createCrawl(lease, id)
 		}
 		equal(s, "all crawls", crawlIDs(s.crawls(site)), []int64{100, 10, 9, 2, 1})
 		for maxID, want := range map[int64][]int64{10: {10, 9}, 8: {2, 1}, 1: {1}, 0: nil} {
@@ -56,12 +56,12 @@ var listChecks = []check{
 		const many = 300
 		lease, documents := s.acquire(site), []storage.Document(nil)
 		for i := range many {
-			s.commit(lease, int64(i+1), storage.Batch{})
-			s.commit(s.acquire(fmt.Sprint(i)), 1, storage.Batch{})
-			documents = append(documents, document(site, fmt.Sprint(i), 0, "v"))
+			s.createCrawl(lease, int64(i+1))
+			s.createCrawl(s.acquire(fmt.Sprint(i)), 1)
+			documents = append(documents, newDocument(site, fmt.Sprint(i)))
 		}
-		s.must(s.put(documents...), "PutDocuments")
-		equal(s, "sites, crawls and documents", []int{len(s.sites()), len(s.crawls(site)), len(s.documents(storage.DocumentQuery{}))}, []int{many + 1, many, many})
+		s.put(documents...)
+		equal(s, "sites, crawls and documents", []int{len(s.sites()), len(s.crawls(site)), len(s.allDocuments())}, []int{many + 1, many, many})
 	}},
 	{"pages are listed in byte order", func(s *suite) {
 		s.commit(s.acquire(site), 1, storage.Batch{Pages: pages(reversed()...), Queued: queued("a!", "b")})
@@ -71,7 +71,7 @@ var listChecks = []check{
 		})
 	}},
 	{"the queue is listed in byte order", func(s *suite) {
-		s.commit(s.acquire(site), 1, storage.Batch{Queued: queued(awkward...), Pages: pages("a!", "b")})
+		s.commit(s.acquire(site), 1, storage.Batch{Queued: queued(awkwardKeys...), Pages: pages("a!", "b")})
 		s.checkRanges(func(span storage.Range) ([]string, error) {
 			queue, err := s.reader.Queue(s.Context(), site, 1, span)
 			return queuedURLs(queue), err

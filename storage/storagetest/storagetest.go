@@ -68,15 +68,15 @@ func newSuite(t reporter, open func() storage.Storage) *suite {
 const (
 	site      = "example.test"
 	otherSite = "example.test.other" // It starts with the first, to trip joined keys.
-	plenty    = 10_000
+	highLimit = 10_000
 )
 
 var (
 	// epoch is far from the real time, which an adapter must not consult.
 	epoch = time.Date(2001, time.February, 3, 4, 5, 6, 789e6, time.UTC)
-	all   = storage.Range{Limit: plenty}
-	// awkward are keys in byte order, which most collations would order otherwise.
-	awkward = []string{"B", "a", "a b", "a%", "a'\"\\", "a-b", "a/", "a/b", "a_b", "ab", "z", "é", "日本", "\uffff", "😀"}
+	all   = storage.Range{Limit: highLimit}
+	// awkwardKeys are keys in byte order, which most collations would order otherwise.
+	awkwardKeys = []string{"B", "a", "a b", "a%", "a'\"\\", "a-b", "a/", "a/b", "a_b", "ab", "z", "é", "日本", "\uffff", "😀"}
 )
 
 func (s *suite) must(err error, doing string) {
@@ -138,7 +138,24 @@ func (s *suite) commit(lease storage.Lease, id int64, contents storage.Batch) {
 	if contents.Lease = lease; contents.Crawl == nil {
 		contents.Crawl = batch(lease, id).Crawl
 	}
-	s.must(s.writer.Commit(s.Context(), contents), "Commit")
+	s.must(s.tryCommit(contents), "Commit")
+}
+
+func (s *suite) tryCommit(b storage.Batch) error { return s.writer.Commit(s.Context(), b) }
+
+func (s *suite) createCrawl(lease storage.Lease, id int64) {
+	s.Helper()
+	s.commit(lease, id, storage.Batch{})
+}
+
+func (s *suite) commitBlobs(lease storage.Lease, id int64, blobs ...storage.Blob) {
+	s.Helper()
+	s.commit(lease, id, storage.Batch{Blobs: blobs})
+}
+
+func (s *suite) commitFull(lease storage.Lease, id int64, name string) {
+	s.Helper()
+	s.commit(lease, id, fullBatch(lease, id, name))
 }
 
 func pages(urls ...string) (pages []storage.Page) {
@@ -192,7 +209,7 @@ func (s *suite) queue(site string, id int64) []storage.QueuedURL {
 
 func (s *suite) crawls(site string) []storage.Crawl {
 	s.Helper()
-	crawls, err := s.reader.Crawls(s.Context(), site, math.MaxInt64, plenty)
+	crawls, err := s.reader.Crawls(s.Context(), site, math.MaxInt64, highLimit)
 	s.must(err, "Crawls")
 	return crawls
 }
@@ -224,15 +241,20 @@ func (s *suite) wantBlobs(what string, hashes []storage.Hash, want ...storage.Ha
 func (s *suite) documents(query storage.DocumentQuery) []storage.Document {
 	s.Helper()
 	if query.Limit == 0 {
-		query.Limit = plenty
+		query.Limit = highLimit
 	}
 	documents, err := s.reader.Documents(s.Context(), query)
 	s.must(err, "Documents")
 	return documents
 }
 
-func (s *suite) put(documents ...storage.Document) error {
+func (s *suite) tryPut(documents ...storage.Document) error {
 	return s.writer.PutDocuments(s.Context(), documents)
+}
+
+func (s *suite) put(documents ...storage.Document) {
+	s.Helper()
+	s.must(s.tryPut(documents...), "PutDocuments")
 }
 
 // snapshot is everything that can be read of one crawl.

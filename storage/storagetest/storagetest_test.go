@@ -183,7 +183,7 @@ var flaws = []struct {
 			if err := sound.Delete(ctx, d); err != nil || d.Scope != storage.DeleteCrawl || d.Crawl == 0 {
 				return err
 			}
-			documents, err := sound.Documents(ctx, storage.DocumentQuery{Site: d.Lease.Site, Limit: plenty})
+			documents, err := sound.Documents(ctx, storage.DocumentQuery{Site: d.Lease.Site, Limit: highLimit})
 			for _, document := range documents {
 				if _, ok := named.Load([3]any{document.Site, document.Key, d.Crawl}); ok {
 					document.Value = nil

@@ -60,7 +60,7 @@ func matchURLs(matches []storage.TextMatch) []string {
 // wantFound checks which pages a search finds, in any order.
 func (s *suite) wantFound(crawl int64, phrases []string, want ...string) {
 	s.Helper()
-	got := matchURLs(s.search(crawl, plenty, phrases...))
+	got := matchURLs(s.search(crawl, highLimit, phrases...))
 	slices.Sort(got)
 	equal(s, fmt.Sprintf("the pages of crawl %d with %q", crawl, phrases), got, want)
 }
@@ -94,13 +94,13 @@ var textChecks = []check{
 			textPage{"d", "x", "y", "bell z"}, textPage{"c", "x", "y", "bell z"}, textPage{"e", "bell", "y", "x z"},
 			textPage{"f", "x", "lamp", "y z"}, textPage{"b", "x", "y", "lamp z"},
 			textPage{"g", "x", "y", "wheel spoke"}, textPage{"a", "x", "y", "wheel z"}))
-		equal(s, "a title, and then equals in order", matchURLs(s.search(1, plenty, "bell")), []string{"e", "c", "d"})
+		equal(s, "a title, and then equals in order", matchURLs(s.search(1, highLimit, "bell")), []string{"e", "c", "d"})
 		equal(s, "the first two", matchURLs(s.search(1, 2, "bell")), []string{"e", "c"})
-		equal(s, "an H1", matchURLs(s.search(1, plenty, "lamp")), []string{"f", "b"})
-		alone := s.search(1, plenty, "+wheel", "spoke")
+		equal(s, "an H1", matchURLs(s.search(1, highLimit, "lamp")), []string{"f", "b"})
+		alone := s.search(1, highLimit, "+wheel", "spoke")
 		equal(s, "more of the phrases", matchURLs(alone), []string{"g", "a"})
 		s.commit(s.acquire(otherSite), 1, withTexts(textPage{"theirs", "wheel", "spoke", "wheel"}))
-		equal(s, "the matches once another site has the words", s.search(1, plenty, "+wheel", "spoke"), alone)
+		equal(s, "the matches once another site has the words", s.search(1, highLimit, "+wheel", "spoke"), alone)
 	}},
 	{"TextIndex follows recrawls and deletions", func(s *suite) {
 		lease := s.acquire(site)

@@ -34,7 +34,7 @@ func (s *suite) wantVectors(what, site, model string, want vectorSet) {
 
 var vectorChecks = []check{
 	{"VectorStore keeps each vector once for a site and a model", func(s *suite) {
-		s.commit(s.acquire(site), 1, storage.Batch{})
+		s.createCrawl(s.acquire(site), 1)
 		exact := []float32{0.1, -math.MaxFloat32, 0, 1e-30}
 		s.must(s.putVectors(site, 1, "one", vectorSet{"a": exact, "unasked": {1, 2, 3, 4}}), "PutVectors")
 		s.must(s.putVectors(site, 1, "one", vectorSet{"a": {4, 3, 2, 1}}), "PutVectors of one that is there")
@@ -46,9 +46,9 @@ var vectorChecks = []check{
 	}},
 	{"VectorStore frees the vectors that no crawl refers to", func(s *suite) {
 		lease := s.acquire(site)
-		s.commit(lease, 1, storage.Batch{})
-		s.commit(lease, 2, storage.Batch{})
-		s.commit(s.acquire(otherSite), 1, storage.Batch{})
+		s.createCrawl(lease, 1)
+		s.createCrawl(lease, 2)
+		s.createCrawl(s.acquire(otherSite), 1)
 		s.must(s.putVectors(site, 1, "model", vectorSet{"a": {1}, "b": {2}}), "PutVectors")
 		s.must(s.putVectors(site, 2, "model", vectorSet{"b": {2}, "c": {3}}), "PutVectors")
 		s.must(s.putVectors(otherSite, 1, "model", vectorSet{"a": {9}}), "PutVectors")

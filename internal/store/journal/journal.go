@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// leaseTerm is how long a site stays locked after its crawler is killed.
-	leaseTerm  = 10 * time.Second
-	renewAfter = 3 * time.Second
+	// leaseDuration is how long a site stays locked after its crawler is killed.
+	leaseDuration = 10 * time.Second
+	renewAfter    = 3 * time.Second
 	// A batch is committed once it has batchSize pages, or at the next tick.
 	batchSize = 80
 	tick      = time.Second
@@ -64,7 +64,7 @@ func open(ctx context.Context, store storage.Storage, site string) (*Journal, er
 		return nil, err
 	}
 	now := time.Now()
-	lease := storage.Lease{Site: site, Token: rand.Text(), Expires: now.Add(leaseTerm)}
+	lease := storage.Lease{Site: site, Token: rand.Text(), Expires: now.Add(leaseDuration)}
 	if err := store.Acquire(ctx, lease, now); err != nil {
 		return nil, err
 	}
@@ -89,12 +89,12 @@ func (j *Journal) Write(batch storage.Batch) {
 	for i := range batch.Pages {
 		j.count(&batch.Pages[i])
 	}
-	if heavy := j.add(batch); heavy {
+	if full := j.add(batch); full {
 		_ = j.Sync() // A failure ends Context, and the next commit returns it.
 	}
 }
 
-func (j *Journal) add(batch storage.Batch) (heavy bool) {
+func (j *Journal) add(batch storage.Batch) (full bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	// The record's slices are never changed in place, so a shallow copy will do.
@@ -129,7 +129,7 @@ func (j *Journal) Backlog() int {
 func (j *Journal) Committed() <-chan struct{} { return j.committed }
 
 // Sync commits all that was written.
-func (j *Journal) Sync() error { return j.commit(leaseTerm) }
+func (j *Journal) Sync() error { return j.commit(leaseDuration) }
 
 // Commit is Write and Sync.
 func (j *Journal) Commit(batch storage.Batch) error {
@@ -141,7 +141,7 @@ func (j *Journal) Commit(batch storage.Batch) error {
 func (j *Journal) Rewrite(crawl storage.Crawl) error {
 	j.committing <- struct{}{}
 	defer func() { <-j.committing }()
-	return j.send(storage.Batch{Crawl: &crawl}, leaseTerm)
+	return j.send(storage.Batch{Crawl: &crawl}, leaseDuration)
 }
 
 func (j *Journal) run() {
@@ -164,20 +164,20 @@ func (j *Journal) run() {
 	}
 }
 
-// commit commits the pending batch and makes the lease last for term. After a
+// commit commits the pending batch and makes the lease last for duration. After a
 // failure it commits nothing more, since each batch builds on the last.
-func (j *Journal) commit(term time.Duration) error {
+func (j *Journal) commit(duration time.Duration) error {
 	j.committing <- struct{}{}
 	defer func() { <-j.committing }()
 	j.mu.Lock()
 	batch, err := j.pending, j.err
 	j.pending, j.weight = storage.Batch{}, 0
 	j.mu.Unlock()
-	if err != nil || j.siteDeleted || batch.Crawl == nil && term > 0 && time.Until(j.lease.Expires) > leaseTerm-renewAfter {
+	if err != nil || j.siteDeleted || batch.Crawl == nil && duration > 0 && time.Until(j.lease.Expires) > leaseDuration-renewAfter {
 		return err
 	}
 
-	err = j.send(batch, term)
+	err = j.send(batch, duration)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if err != nil {
@@ -189,11 +189,11 @@ func (j *Journal) commit(term time.Duration) error {
 	return j.err
 }
 
-func (j *Journal) send(batch storage.Batch, term time.Duration) (err error) {
+func (j *Journal) send(batch storage.Batch, duration time.Duration) (err error) {
 	defer pool.Recover(&err)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(j.ctx), commitTimeout)
 	defer cancel()
-	if j.lease.Expires = time.Now().Add(term); term == 0 {
+	if j.lease.Expires = time.Now().Add(duration); duration == 0 {
 		j.lease.Expires = time.Unix(0, 0) // Past by any machine's clock.
 	}
 	batch.Lease = j.lease

@@ -1,8 +1,10 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"time"
 
@@ -64,6 +66,25 @@ func (j *Journal) begin(fresh storage.Crawl, sameAnalyzers func(*storage.Crawl) 
 	j.Crawl = fresh
 	j.Crawl.State = storage.CrawlRunning
 	return resumed, previous, j.Commit(storage.Batch{})
+}
+
+// QueueReader returns a function that any goroutine may call for the URLs of the journal's crawl that have no
+// record yet, in the order in which they were queued.
+func (j *Journal) QueueReader() func(context.Context) ([]storage.QueuedURL, error) {
+	contents := j.Contents()
+	return func(ctx context.Context) (queue []storage.QueuedURL, _ error) {
+		if err := j.Sync(); err != nil {
+			return nil, err
+		}
+		for batch, err := range contents.Queue(ctx) {
+			if err != nil {
+				return nil, err
+			}
+			queue = append(queue, batch...)
+		}
+		slices.SortStableFunc(queue, func(a, b storage.QueuedURL) int { return cmp.Compare(a.Order, b.Order) })
+		return queue, nil
+	}
 }
 
 // SkipQueue records what is still queued as skipped: for its depth if that held

@@ -28,54 +28,32 @@ func (c Collection[T]) Get(ctx context.Context, store storage.Storage, site, nam
 	if err != nil {
 		return nil, err
 	}
-	return c.decode(document), nil
+	return c.decode(document)
 }
 
 // List yields a site's records in order of name. With the site "" it yields those of each site in turn.
 func (c Collection[T]) List(ctx context.Context, store storage.Storage, site string) iter.Seq2[*T, error] {
-	return c.decodeAll(documents(ctx, store, site, c.Prefix))
+	return documents(ctx, store, storage.DocumentQuery{Site: site, Prefix: c.Prefix}, c.decode)
 }
 
 // ListFrom is List for each site from one on.
 func (c Collection[T]) ListFrom(ctx context.Context, store storage.Storage, from string) iter.Seq2[*T, error] {
-	return c.decodeAll(listed(ctx, store, storage.DocumentQuery{Prefix: c.Prefix, FromSite: from}))
+	return documents(ctx, store, storage.DocumentQuery{Prefix: c.Prefix, FromSite: from}, c.decode)
 }
 
 // Update is [Update] for one of the records.
-func (c Collection[T]) Update(
-	ctx context.Context, store storage.Storage, site, name string, change func(*T) (*T, error),
-) error {
-	return swap(ctx, store, site, c.Prefix+name, func(document *storage.Document) error {
-		value, err := change(c.decode(*document))
-		if err == nil {
-			document.Value, err = encode(value)
-		}
-		return err
-	})
+func (c Collection[T]) Update(ctx context.Context, store storage.Storage, site, name string, change func(*T) (*T, error)) error {
+	return swap(ctx, store, site, c.Prefix+name, changeValue(c.decode, change))
 }
 
-func (c Collection[T]) decodeAll(documents iter.Seq2[storage.Document, error]) iter.Seq2[*T, error] {
-	return func(yield func(*T, error) bool) {
-		for document, err := range documents {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			if !yield(c.decode(document), nil) {
-				return
-			}
-		}
-	}
-}
-
-func (c Collection[T]) decode(document storage.Document) *T {
+func (c Collection[T]) decode(document storage.Document) (*T, error) {
 	name := strings.TrimPrefix(document.Key, c.Prefix)
 	value, err := decode[T](document)
 	switch {
 	case err != nil:
-		return c.Placeholder(document.Site, name, errors.Unwrap(err))
+		value = c.Placeholder(document.Site, name, errors.Unwrap(err))
 	case value != nil && !c.Valid(value, document.Site, name):
-		return c.Placeholder(document.Site, name, errWrongContent)
+		value = c.Placeholder(document.Site, name, errWrongContent)
 	}
-	return value
+	return value, nil
 }

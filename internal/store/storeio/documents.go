@@ -36,36 +36,33 @@ func Value[T any](ctx context.Context, store storage.Storage, site, key string) 
 	return decode[T](document)
 }
 
-// documents yields the documents whose keys have a prefix, in order of site and key. The site "" is all of them.
-func documents(ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[storage.Document, error] {
-	return listed(ctx, store, storage.DocumentQuery{Site: site, Prefix: prefix, FromSite: site})
-}
-
-// listed yields all that a query selects from its FromSite on.
-func listed(ctx context.Context, store storage.Storage, query storage.DocumentQuery) iter.Seq2[storage.Document, error] {
+// documents yields what decode makes of each document that a query selects from its FromSite on, until the first error.
+func documents[T any](
+	ctx context.Context, store storage.Storage, query storage.DocumentQuery, decode func(storage.Document) (T, error),
+) iter.Seq2[T, error] {
 	list := func(span storage.Range) ([]storage.Document, error) {
 		fromSite, fromKey, _ := strings.Cut(span.From, "\x00")
 		page := query
-		page.FromSite, page.FromKey, page.Limit = cmp.Or(fromSite, query.FromSite), fromKey, span.Limit
+		page.FromSite, page.FromKey, page.Limit = cmp.Or(fromSite, query.FromSite, query.Site), fromKey, span.Limit
 		return store.Documents(ctx, page)
 	}
-	return Each(batches(list, func(document *storage.Document) string { return document.Site + "\x00" + document.Key }))
-}
-
-// Values yields the values of a site's documents whose keys have a prefix, in order of key.
-// With the site "" it yields those of each site in turn.
-func Values[T any](ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[*T, error] {
-	return func(yield func(*T, error) bool) {
-		for document, err := range documents(ctx, store, site, prefix) {
-			var value *T
+	return func(yield func(T, error) bool) {
+		for document, err := range Each(batches(list, func(d *storage.Document) string { return d.Site + "\x00" + d.Key })) {
+			var value T
 			if err == nil {
-				value, err = decode[T](document)
+				value, err = decode(document)
 			}
 			if !yield(value, err) || err != nil {
 				return
 			}
 		}
 	}
+}
+
+// Values yields the values of a site's documents whose keys have a prefix, in order of key.
+// With the site "" it yields those of each site in turn.
+func Values[T any](ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[*T, error] {
+	return documents(ctx, store, storage.DocumentQuery{Site: site, Prefix: prefix}, decode[T])
 }
 
 // Put stores a value in place of whatever is there. Unless crawl is 0, it is deleted with that crawl.
@@ -86,8 +83,13 @@ var ErrUnchanged = errors.New("unchanged")
 // Update replaces a value with what change makes of it; nil stands for none, both ways.
 // If another writer gets in between, change is called again.
 func Update[T any](ctx context.Context, store storage.Storage, site, key string, change func(*T) (*T, error)) error {
-	return swap(ctx, store, site, key, func(document *storage.Document) error {
-		value, err := decode[T](*document)
+	return swap(ctx, store, site, key, changeValue(decode[T], change))
+}
+
+// changeValue turns a change of a document's value into a change of the document.
+func changeValue[T any](decode func(storage.Document) (*T, error), change func(*T) (*T, error)) func(*storage.Document) error {
+	return func(document *storage.Document) error {
+		value, err := decode(*document)
 		if err == nil {
 			value, err = change(value)
 		}
@@ -95,9 +97,10 @@ func Update[T any](ctx context.Context, store storage.Storage, site, key string,
 			document.Value, err = encode(value)
 		}
 		return err
-	})
+	}
 }
 
+// swap reads, changes and writes a document, and starts again if another writer got in between.
 func swap(ctx context.Context, store storage.Storage, site, key string, change func(*storage.Document) error) error {
 	for conflicts := 0; ; conflicts++ {
 		document, err := Document(ctx, store, site, key)

@@ -29,7 +29,7 @@ func CheckSite(site string) error {
 // CrawlKey returns the key of the document of some kind that belongs to a crawl.
 func CrawlKey(kind string, crawl int64) string { return fmt.Sprintf("sitewalk/%s/%012d", kind, crawl) }
 
-// HashedKey returns the key for a name that is too long, or too telling, to be in it.
+// HashedKey returns the key for a name that is too long, or too revealing, to be in it.
 func HashedKey(prefix, name string) string {
 	sum := sha256.Sum256([]byte(name))
 	return prefix + hex.EncodeToString(sum[:16])

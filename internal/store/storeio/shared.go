@@ -28,7 +28,8 @@ func Share(ctx context.Context, store storage.Storage, site string, crawl int64,
 	if err != nil {
 		return err
 	}
-	documents := []storage.Document{{Site: site, Key: CrawlKey("claims", crawl) + "/" + string(codec.Name(claim)), Crawl: crawl, Value: claim}}
+	key := CrawlKey("claims", crawl) + "/" + string(codec.Name(claim))
+	documents := []storage.Document{{Site: site, Key: key, Crawl: crawl, Value: claim}}
 	for _, name := range names {
 		documents = append(documents, storage.Document{Site: site, Key: sharedPrefix + name, Value: values[name]})
 	}
@@ -58,13 +59,11 @@ func withoutStored(ctx context.Context, store storage.Storage, documents []stora
 
 // Shared yields the shared values whose names have a prefix. Each document's Key is the rest of its name.
 func Shared(ctx context.Context, store storage.Storage, site, prefix string) iter.Seq2[storage.Document, error] {
-	return func(yield func(storage.Document, error) bool) {
-		for document, err := range documents(ctx, store, site, sharedPrefix+prefix) {
-			if document.Key = strings.TrimPrefix(document.Key, sharedPrefix+prefix); !yield(document, err) {
-				return
-			}
-		}
-	}
+	query := storage.DocumentQuery{Site: site, Prefix: sharedPrefix + prefix}
+	return documents(ctx, store, query, func(document storage.Document) (storage.Document, error) {
+		document.Key = strings.TrimPrefix(document.Key, query.Prefix)
+		return document, nil
+	})
 }
 
 // Release has the next [Sweep] look at the values that a crawl claims. Call it before deleting the crawl.
@@ -87,18 +86,17 @@ func Release(ctx context.Context, store storage.Storage, site string, crawl int6
 func Sweep(ctx context.Context, store storage.Storage, site string) error {
 	unclaimed := map[string]bool{}
 	var lists []storage.Document
-	for document, err := range documents(ctx, store, site, releasedPrefix) {
-		if err != nil {
-			return err
-		}
-		names, err := decode[[]string](document)
+	readList := func(document storage.Document) (*[]string, error) {
+		lists = append(lists, storage.Document{Site: site, Key: document.Key, Version: document.Version})
+		return decode[[]string](document)
+	}
+	for names, err := range documents(ctx, store, storage.DocumentQuery{Site: site, Prefix: releasedPrefix}, readList) {
 		if err != nil {
 			return err
 		}
 		for _, name := range *names {
 			unclaimed[name] = true
 		}
-		lists = append(lists, storage.Document{Site: site, Key: document.Key, Version: document.Version})
 	}
 	if lists == nil {
 		return nil

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
 // Zone is a domain in an account, as the API writes it.
@@ -27,11 +29,8 @@ func Active(name string) Zone {
 
 // Failure answers as the API does when it refuses.
 func Failure(status, code int, message string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
-		fmt.Fprintf(w, `{"success":false,"errors":[{"code":%d,"message":%q}],"messages":[],"result":null}`, code, message)
-	}
+	body := fmt.Sprintf(`{"success":false,"errors":[{"code":%d,"message":%q}],"messages":[],"result":null}`, code, message)
+	return testsite.Respond(status, body, "Content-Type: application/json")
 }
 
 func (a Accounts) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -59,7 +58,8 @@ func (a Accounts) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		part := append([]Zone{}, named[min((page-1)*perPage, len(named)):min(page*perPage, len(named))]...)
 		result, _ := json.Marshal(part) // Zones are plain data.
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintf(w, `{"success":true,"errors":[],"messages":[],"result":%s,"result_info":{"page":%d,"per_page":%d,"count":%d,"total_count":%d,"total_pages":%d}}`,
+		fmt.Fprintf(w, `{"success":true,"errors":[],"messages":[],"result":%s,`+
+			`"result_info":{"page":%d,"per_page":%d,"count":%d,"total_count":%d,"total_pages":%d}}`,
 			result, page, perPage, len(part), len(named), (len(named)+perPage-1)/perPage)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -113,8 +112,8 @@ func (s *Server) answer(w http.ResponseWriter, query Query) {
 	add(record.INP != 0, "interaction_to_next_paint", "0", fmt.Sprint(record.INP))
 	add(record.CLS != "", "cumulative_layout_shift", `"0.00"`, `"`+record.CLS+`"`)
 	w.Header().Set("Content-Type", "application/json")
-	fmt.Fprintf(w, `{"record":{"key":{%s},"metrics":{%s},`, key, strings.Join(metrics, ","))
-	_, _ = io.WriteString(w, `"collectionPeriod":{"firstDate":{"year":2026,"month":9,"day":1},"lastDate":{"year":2026,"month":9,"day":28}}}}`)
+	const period = `{"firstDate":{"year":2026,"month":9,"day":1},"lastDate":{"year":2026,"month":9,"day":28}}`
+	fmt.Fprintf(w, `{"record":{"key":{%s},"metrics":{%s},"collectionPeriod":%s}}`, key, strings.Join(metrics, ","), period)
 }
 
 // Fail answers with an error in the form that Google's APIs share.

@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	dns "golang.org/x/net/dns/dnsmessage"
+
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
 // Server gives every name the address 127.0.0.1, and the TXT records that it is told to.
@@ -29,39 +31,19 @@ type Server struct {
 // Start serves until the test ends.
 func Start(t testing.TB) *Server {
 	t.Helper()
-	packets, stream := listen(t)
-	s := &Server{Addr: packets.LocalAddr().String(), records: map[string][][]string{}}
-	var serving sync.WaitGroup
-	serving.Go(func() { s.serveUDP(packets) })
-	serving.Go(func() {
-		for conn, err := stream.Accept(); err == nil; conn, err = stream.Accept() {
-			serving.Go(func() { s.serveTCP(conn) })
+	s := &Server{records: map[string][][]string{}}
+	for attempt := 1; ; attempt++ { // The port must be free for both protocols.
+		s.Addr = testsite.Listen(t, s.serveTCP)
+		packets, err := new(net.ListenConfig).ListenPacket(t.Context(), "udp", s.Addr)
+		if err == nil {
+			t.Cleanup(func() { _ = packets.Close() })
+			go s.serveUDP(packets)
+			return s
 		}
-	})
-	t.Cleanup(func() {
-		_ = packets.Close()
-		_ = stream.Close()
-		serving.Wait()
-	})
-	return s
-}
-
-// listen finds a port that is free for both protocols.
-func listen(t testing.TB) (packets net.PacketConn, stream net.Listener) {
-	t.Helper()
-	var config net.ListenConfig
-	var err error
-	for range 20 {
-		if stream, err = config.Listen(t.Context(), "tcp", "127.0.0.1:0"); err != nil {
-			break
+		if attempt == 20 {
+			t.Fatal(err)
 		}
-		if packets, err = config.ListenPacket(t.Context(), "udp", stream.Addr().String()); err == nil {
-			return packets, stream
-		}
-		_ = stream.Close()
 	}
-	t.Fatal(err)
-	return nil, nil
 }
 
 // Resolver returns a resolver that asks this server and no other.
@@ -109,7 +91,6 @@ func (s *Server) serveUDP(packets net.PacketConn) {
 
 // serveTCP answers one query. Each message comes after its length.
 func (s *Server) serveTCP(conn net.Conn) {
-	defer conn.Close()
 	var length uint16
 	if binary.Read(conn, binary.BigEndian, &length) == nil {
 		query, _ := io.ReadAll(io.LimitReader(conn, int64(length))) // A part of one gets no answer.

@@ -41,7 +41,7 @@ type Server struct {
 	Models []string
 	// Dimensions is the length of a vector, unless a request asks for less. The default is 1,536.
 	Dimensions int
-	// IgnoreDimensions has it pass over what a request asks for, as llama.cpp does.
+	// IgnoreDimensions has it ignore what a request asks for, as llama.cpp does.
 	IgnoreDimensions bool
 	// PhysicalBatch, if set, is the most bytes in an input before it answers as llama.cpp does, with a 500.
 	PhysicalBatch int
@@ -106,7 +106,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		invalid("The body does not fit the schema.").ServeHTTP(w, r)
 		return
 	}
-	if failure := cmp.Or(s.log(request), s.refusal(request)); failure.Status != 0 {
+	if failure := cmp.Or(s.log(request), s.rejection(request)); failure.Status != 0 {
 		failure.ServeHTTP(w, r)
 		return
 	}
@@ -153,8 +153,8 @@ func (s *Server) log(request Request) (failure Failure) {
 	return failure
 }
 
-// refusal returns what is wrong with a request, or the zero Failure.
-func (s *Server) refusal(request Request) Failure {
+// rejection returns what is wrong with a request, or the zero Failure.
+func (s *Server) rejection(request Request) Failure {
 	longest, total := 0, 0
 	for _, input := range request.Input {
 		longest, total = max(longest, len(input)), total+len(input)

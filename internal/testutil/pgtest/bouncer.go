@@ -1,21 +1,16 @@
 package pgtest
 
 import (
-	"bufio"
-	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/url"
-	"os"
 	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
 )
 
-// superviseBouncer runs the program $1 until its input ends, which comes however the test binary ends.
+// superviseBouncer runs the program $1.
 const superviseBouncer = `
 	exec 2>&1
 	dir=$(mktemp -d "${TMPDIR%/}/sitewalk-pgtest.XXXXXX") && cd "$dir" || exit
@@ -50,7 +45,7 @@ func Bouncer(t testing.TB) string {
 		program, err = exec.LookPath("/usr/sbin/pgbouncer") // Debian's, which only root has on PATH
 	}
 	if err != nil {
-		Lacking(t, "no pgbouncer on PATH")
+		SkipOrFail(t, "no pgbouncer on PATH")
 	}
 	server, err := pgx.ParseConfig(URL(t))
 	check(t, err)
@@ -58,40 +53,11 @@ func Bouncer(t testing.TB) string {
 	check(t, err)
 	settings := fmt.Sprintf(bouncerSettings, server.Database, server.Host, server.Port, server.User, server.Password, port)
 
-	supervisor := exec.CommandContext(context.Background(), "/bin/sh", "-c", superviseBouncer, "pgtest", program)
-	supervisor.Dir = "/"
-	supervisor.Env = []string{"PATH=/usr/bin:/bin", "TMPDIR=" + os.TempDir(), "SETTINGS=" + settings}
-	check(t, detach(supervisor))
-	input, err := supervisor.StdinPipe()
+	bouncer, err := startSupervisor(superviseBouncer, "SETTINGS="+settings, program)
 	check(t, err)
-	log, err := supervisor.StdoutPipe()
+	t.Cleanup(func() { check(t, bouncer.stop()) })
+	_, err = bouncer.await("process up")
 	check(t, err)
-	check(t, supervisor.Start())
-	t.Cleanup(func() {
-		if err := errors.Join(input.Close(), supervisor.Wait()); err != nil {
-			t.Errorf("stopping PgBouncer: %v", err)
-		}
-	})
-	check(t, awaitBouncer(log))
-	address := url.URL{
-		Scheme:   "postgres",
-		User:     url.User(server.User),
-		Host:     "127.0.0.1:" + port,
-		Path:     server.Database,
-		RawQuery: "sslmode=disable",
-	}
-	return address.String()
-}
-
-// awaitBouncer reads the log until PgBouncer is up, and then has the rest discarded.
-func awaitBouncer(log io.Reader) error {
-	var said strings.Builder
-	for lines := bufio.NewScanner(log); lines.Scan() && lines.Text() != "it has ended"; {
-		if strings.Contains(lines.Text(), "process up") {
-			go io.Copy(io.Discard, log) //nolint:errcheck // It ends with the pipe.
-			return nil
-		}
-		fmt.Fprintln(&said, lines.Text())
-	}
-	return fmt.Errorf("PgBouncer did not start:\n%s", &said)
+	go io.Copy(io.Discard, bouncer.output) //nolint:errcheck // It ends with the pipe.
+	return fmt.Sprintf("postgres://%s@127.0.0.1:%s/%s?sslmode=disable", url.User(server.User), port, server.Database)
 }

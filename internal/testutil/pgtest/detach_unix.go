@@ -3,6 +3,7 @@
 package pgtest
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -23,14 +24,8 @@ func detach(cmd *exec.Cmd) error {
 		return fmt.Errorf("finding a user to run PostgreSQL: %w", err)
 	}
 	// Signed, because macOS numbers this user -2.
-	uid, err := strconv.ParseInt(nobody.Uid, 10, 64)
-	if err != nil {
-		return err
-	}
-	gid, err := strconv.ParseInt(nobody.Gid, 10, 64)
-	if err != nil {
-		return err
-	}
+	uid, uidErr := strconv.Atoi(nobody.Uid)
+	gid, gidErr := strconv.Atoi(nobody.Gid)
 	cmd.SysProcAttr.Credential = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-	return nil
+	return errors.Join(uidErr, gidErr)
 }

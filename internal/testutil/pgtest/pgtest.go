@@ -41,11 +41,7 @@ func URL(t testing.TB) string {
 	}
 	name := "sitewalk_test_" + strings.ToLower(rand.Text())
 	check(t, execute(admin, "CREATE DATABASE "+name+" TEMPLATE template0"))
-	t.Cleanup(func() {
-		if err := execute(admin, "DROP DATABASE "+name+" WITH (FORCE)"); err != nil {
-			t.Error(err)
-		}
-	})
+	t.Cleanup(func() { check(t, execute(admin, "DROP DATABASE "+name+" WITH (FORCE)")) })
 	u.Path = "/" + name
 	return u.String()
 }
@@ -59,9 +55,9 @@ func Pool(t testing.TB) *pgxpool.Pool {
 	return pool
 }
 
-// Lacking ends a test that the server cannot run: it skips, or fails if
+// SkipOrFail ends a test that the server cannot run: it skips, or fails if
 // SITEWALK_REQUIRE_POSTGRES is set.
-func Lacking(t testing.TB, why string) {
+func SkipOrFail(t testing.TB, why string) {
 	t.Helper()
 	if os.Getenv("SITEWALK_REQUIRE_POSTGRES") != "" {
 		t.Fatalf("SITEWALK_REQUIRE_POSTGRES is set, but: %s", why)
@@ -72,7 +68,7 @@ func Lacking(t testing.TB, why string) {
 func check(t testing.TB, err error) {
 	t.Helper()
 	if errors.Is(err, errNotInstalled) {
-		Lacking(t, err.Error())
+		SkipOrFail(t, err.Error())
 	}
 	if err != nil {
 		t.Fatal(err)

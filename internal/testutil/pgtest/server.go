@@ -1,34 +1,31 @@
 package pgtest
 
 import (
-	"bufio"
 	"context"
 	"crypto/rand"
 	_ "embed"
 	"errors"
 	"fmt"
-	"io"
 	mathrand "math/rand/v2"
 	"net"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 )
 
 //go:embed supervise.sh
 var supervise string
 
+// ready is what that script prints, before its folder, each time that it has done its work.
+const ready = "ready in "
+
 // A Server is a throwaway PostgreSQL on loopback.
 type Server struct {
-	url        string
-	dir        string
-	supervisor *exec.Cmd
-	orders     io.WriteCloser
-	answers    *bufio.Reader
+	*supervisor
+	url string
+	dir string
 }
 
 // Start starts a server for this test alone, and removes it when the test ends. It needs the
@@ -37,11 +34,7 @@ func Start(t testing.TB) *Server {
 	t.Helper()
 	s, err := launch()
 	check(t, err)
-	t.Cleanup(func() {
-		if err := s.stop(); err != nil {
-			t.Errorf("stopping PostgreSQL: %v", err)
-		}
-	})
+	t.Cleanup(func() { check(t, s.stop()) })
 	return s
 }
 
@@ -52,20 +45,22 @@ func (s *Server) URL() string { return s.url }
 // accepts connections on the same port. What was committed is still there.
 func (s *Server) Restart(t testing.TB) {
 	t.Helper()
-	s.order(t, "restart")
+	s.send(t, "restart")
 }
 
 // Stop shuts the server down at once. It stays down until [Server.Restart].
 func (s *Server) Stop(t testing.TB) {
 	t.Helper()
-	s.order(t, "stop")
+	s.send(t, "stop")
 }
 
-func (s *Server) order(t testing.TB, order string) {
+// send gives the supervisor a command, and waits until it has been carried out.
+func (s *Server) send(t testing.TB, command string) {
 	t.Helper()
-	_, err := io.WriteString(s.orders, order+"\n")
+	_, err := fmt.Fprintln(s.input, command)
 	check(t, err)
-	check(t, s.await())
+	_, err = s.await(ready)
+	check(t, err)
 }
 
 func launch() (*Server, error) {
@@ -78,50 +73,14 @@ func launch() (*Server, error) {
 		return nil, err
 	}
 	password := rand.Text()
-	s := &Server{
-		url:        "postgres://postgres:" + password + "@127.0.0.1:" + port + "/postgres?sslmode=disable",
-		supervisor: exec.CommandContext(context.Background(), "/bin/sh", "-c", supervise, "pgtest", bin, port), // It ends with its input.
-	}
-	s.supervisor.Dir = "/"
-	s.supervisor.Env = []string{"PATH=/usr/bin:/bin", "LC_ALL=C", "TMPDIR=" + os.TempDir(), "PASSWORD=" + password}
-	if err := detach(s.supervisor); err != nil {
+	s := &Server{url: "postgres://postgres:" + password + "@127.0.0.1:" + port + "/postgres?sslmode=disable"}
+	if s.supervisor, err = startSupervisor(supervise, "PASSWORD="+password, bin, port); err != nil {
 		return nil, err
 	}
-	if s.orders, err = s.supervisor.StdinPipe(); err != nil {
-		return nil, err
-	}
-	answers, err := s.supervisor.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	s.answers = bufio.NewReader(answers)
-	if err := s.supervisor.Start(); err != nil {
-		return nil, err
-	}
-	if err := s.await(); err != nil {
+	if s.dir, err = s.await(ready); err != nil {
 		return nil, errors.Join(err, s.stop())
 	}
 	return s, nil
-}
-
-// await returns when the supervisor says that it has done as it was told, or has given up.
-func (s *Server) await() error {
-	var log strings.Builder
-	for {
-		line, err := s.answers.ReadString('\n')
-		if dir, ok := strings.CutPrefix(line, "ready in "); ok {
-			s.dir = strings.TrimSpace(dir)
-			return nil
-		}
-		log.WriteString(line)
-		if err != nil {
-			return fmt.Errorf("PostgreSQL did not start:\n%s", &log)
-		}
-	}
-}
-
-func (s *Server) stop() error {
-	return errors.Join(s.orders.Close(), s.supervisor.Wait())
 }
 
 // binaries returns the folder of PostgreSQL's programs. Debian keeps it off PATH.

@@ -59,12 +59,9 @@ func addPage(batch *storage.Batch, page int, edition int64) {
 	for target := range historyPages / 2 {
 		links.Targets = append(links.Targets, storage.LinkTarget{URL: pageURL(target)})
 	}
-	record := storage.Page{URL: pageURL(page), Outcome: storage.OutcomeOK, Title: "Page"}
-	record.Blobs.HTML = html.Hash
-	record.Blobs.Text = words.Hash
-	record.Blobs.Links = links.Hash
+	blobs := storage.PageBlobs{HTML: html.Hash, Text: words.Hash, Links: links.Hash}
 	batch.Blobs = append(batch.Blobs, html, words, links)
-	batch.Pages = append(batch.Pages, record)
+	batch.Pages = append(batch.Pages, storage.Page{URL: pageURL(page), Outcome: storage.OutcomeOK, Title: "Page", Blobs: blobs})
 }
 
 // DeletingCostsWhatIsDeleted compares the work of some deletions in a short history and in one 16 times as long.

@@ -124,7 +124,8 @@ func Tree(n, children int) Routes {
 	routes := Routes{}
 	for i, path := range paths {
 		first := min(i*children+1, n)
-		routes[path] = HTML(fmt.Sprintf(`<title>Page %d</title><p>This is page %[1]d.</p><a href="/">Home</a>%s`, i, anchors(paths[first:min(first+children, n)])))
+		links := anchors(paths[first:min(first+children, n)])
+		routes[path] = HTML(fmt.Sprintf(`<title>Page %d</title><p>This is page %[1]d.</p><a href="/">Home</a>%s`, i, links))
 	}
 	return routes
 }

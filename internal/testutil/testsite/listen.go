@@ -9,7 +9,7 @@ import (
 
 // Listen serves real connections on loopback until the test ends, for what pipes cannot
 // show, and returns their address. Each is closed when serve returns.
-func Listen(t *testing.T, serve func(net.Conn)) string {
+func Listen(t testing.TB, serve func(net.Conn)) string {
 	t.Helper()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {

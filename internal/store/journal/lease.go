@@ -31,16 +31,16 @@ func Try(ctx context.Context, store storage.Storage, site string, work func(*Jou
 	return j.use(work)
 }
 
-// await waits for a site's lease and runs work under it, unless needless reports,
-// before or once it has the lease, that someone else has done the job.
+// await waits for a site's lease and runs work under it, unless isDone reports, while it waits or once it has the lease,
+// that someone else has done the job.
 func await(
-	ctx context.Context, store storage.Storage, site string, waiting func(), needless func() (bool, error), work func(*Journal) error,
+	ctx context.Context, store storage.Storage, site string, waiting func(), isDone func() (bool, error), work func(*Journal) error,
 ) error {
 	for first := true; ; first = false {
 		j, err := open(ctx, store, site)
 		if err == nil {
 			return j.use(func(j *Journal) error {
-				if done, err := needless(); done || err != nil {
+				if done, err := isDone(); done || err != nil {
 					return err
 				}
 				return work(j)
@@ -57,7 +57,7 @@ func await(
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
-		if done, err := needless(); done || err != nil {
+		if done, err := isDone(); done || err != nil {
 			return err
 		}
 	}
@@ -67,11 +67,11 @@ func await(
 // gets into a state that needs none.
 func Amend(ctx context.Context, store storage.Storage, site string, id int64, settled func(storage.CrawlState) bool, change func(*Journal) error) error {
 	var crawl storage.Crawl
-	needless := func() (_ bool, err error) {
+	isDone := func() (_ bool, err error) {
 		crawl, err = storeio.Get(ctx, store, site, id)
 		return settled(crawl.State), err
 	}
-	return await(ctx, store, site, func() {}, needless, func(j *Journal) error {
+	return await(ctx, store, site, func() {}, isDone, func(j *Journal) error {
 		j.Crawl = crawl
 		return change(j)
 	})

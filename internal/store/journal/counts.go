@@ -8,7 +8,7 @@ import (
 
 // count adds a page to the crawl's counts, and notes if it went unread.
 func (j *Journal) count(page *storage.Page) {
-	counts, unread := &j.Crawl.Counts, false
+	counts := &j.Crawl.Counts
 	switch page.Outcome {
 	case storage.OutcomeOK:
 		counts.OK++
@@ -20,18 +20,18 @@ func (j *Journal) count(page *storage.Page) {
 		counts.Broken++
 	case storage.OutcomeDisallowed:
 		counts.Disallowed++
-		unread = true
+		j.FallShort(page.Reason)
 	case storage.OutcomeRefused:
 		counts.Refused++
-		unread = true
+		j.FallShort(page.Reason)
 	case storage.OutcomeTooLarge:
 		counts.TooLarge++
-		unread = true
+		j.FallShort(page.Reason)
 	case storage.OutcomeSkipped:
 		counts.Skipped++
-		unread = true
+		j.FallShort(page.Reason)
 	}
-	if unread || page.Reason == storage.ReasonExcluded {
+	if page.Reason == storage.ReasonExcluded {
 		j.FallShort(page.Reason)
 	}
 	if page.LinksOmitted > 0 {

@@ -159,7 +159,7 @@ func (c Crawl) Page(ctx context.Context, url string) (*storage.Page, error) {
 // Blobs is some blobs' data.
 type Blobs map[storage.Hash][]byte
 
-// Blobs fetches blobs, passing over empty hashes.
+// Blobs fetches blobs, skipping empty hashes.
 func (c Crawl) Blobs(ctx context.Context, hashes ...storage.Hash) (Blobs, error) {
 	hashes = slices.DeleteFunc(hashes, func(hash storage.Hash) bool { return hash == "" })
 	if len(hashes) == 0 {

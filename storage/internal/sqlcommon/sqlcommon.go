@@ -8,7 +8,7 @@ import (
 	"io/fs"
 	"slices"
 
-	// A crawl's pages are read several times over, and this decodes them in half the standard library's time.
+	// This decodes pages in half the standard library's time.
 	"github.com/segmentio/encoding/json"
 
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
@@ -98,8 +98,23 @@ func ScanDocument(row Row, d *storage.Document) error {
 	return row.Scan(&d.Site, &d.Key, &d.Crawl, &d.Version, &d.Value)
 }
 
-// ScanBlob reads a blob from its hash and data.
-func ScanBlob(row Row, blob *storage.Blob) error { return row.Scan(&blob.Hash, &blob.Data) }
+// Hashed is a blob's data or a vector's values, with its hash.
+type Hashed[V any] struct {
+	Hash  storage.Hash
+	Value V
+}
+
+// ScanHashed reads a hash and its value.
+func ScanHashed[V any](row Row, item *Hashed[V]) error { return row.Scan(&item.Hash, &item.Value) }
+
+// ByHash turns the result of a query into a map.
+func ByHash[V any](items []Hashed[V], err error) (map[storage.Hash]V, error) {
+	found := make(map[storage.Hash]V, len(items))
+	for _, item := range items {
+		found[item.Hash] = item.Value
+	}
+	return found, err
+}
 
 // ScanString reads a row of one column.
 func ScanString(row Row, value *string) error { return row.Scan(value) }
@@ -115,17 +130,16 @@ func DocumentStart(query storage.DocumentQuery) (site, key string, ok bool) {
 	return query.Site, query.Prefix, query.FromSite < query.Site
 }
 
-// Content names a page's title, H1 and text together. Pages with the same are indexed once.
+// Content is the hash of a page's title, H1 and text. Pages that have the same are indexed once.
 type Content [16]byte
 
-// ContentOf returns the name of a page's content.
+// ContentOf returns the hash of a page's content.
 func ContentOf(page *storage.Page) Content {
 	sum := sha256.Sum256([]byte(page.Title + "\x00" + page.H1 + "\x00" + string(page.Blobs.Text)))
 	return Content(sum[:len(Content{})])
 }
 
-// StoredText returns the text in a blob's data. One that cannot be read is left out of the index, and gives
-// its error to whoever asks for the text itself.
+// StoredText returns the text in a blob's data. A damaged one is indexed as empty; reading the page reports the error.
 func StoredText(data []byte) string {
 	text, _ := codec.Content(data)
 	return string(text)

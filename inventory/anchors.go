@@ -3,10 +3,11 @@ package inventory
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -61,18 +62,14 @@ const (
 
 // Anchors audits the text of the links between a crawl's pages. A link counts for the page that it finally lands on.
 func (inv *Inventory) Anchors(ctx context.Context, crawl *archive.Crawl, options AnchorOptions) (*AnchorAudit, error) {
-	window, err := options.resolve()
-	if err != nil {
-		return nil, err
-	}
 	if options.Kind != "" && !slices.Contains(AnchorProblemKinds(), options.Kind) {
 		return nil, fmt.Errorf("%w kind of problem %q: it must be one of %v", sitewalk.ErrInvalid, options.Kind, AnchorProblemKinds())
 	}
-	s, err := inv.open(ctx, crawl)
+	s, err := inv.openWindow(ctx, crawl, &options.Window)
 	if err != nil {
 		return nil, err
 	}
-	only, err := inv.findPageOrAny(ctx, s, options.Target)
+	only, err := s.FindOptional(ctx, options.Target)
 	if err != nil {
 		return nil, err
 	}
@@ -82,46 +79,45 @@ func (inv *Inventory) Anchors(ctx context.Context, crawl *archive.Crawl, options
 		return audit, nil
 	}
 	audit.Unknown = s.HiddenLinks()
-	index, err := s.anchorIndex.Get(ctx, func() (*anchorIndex, error) { return s.indexAnchors(ctx, audit.Unknown == "") })
+	index, err := s.anchors.Get(ctx, func() (*anchorIndex, error) { return indexAnchors(ctx, s.Snapshot) })
 	if err != nil {
 		return nil, err
 	}
-	if only != snapshot.AnyPage {
-		audit.listProblems(index.problemsOf(s, only), options.Kind, window)
-		audit.Targets, audit.TargetsTotal = []AnchorTarget{index.describe(s, only, len(index.uses[only]))}, 1
+	if only != nil {
+		audit.listProblems(index.problemsOf(only), options)
+		audit.Targets = []AnchorTarget{index.describe(only, math.MaxInt)}
+		audit.TargetsTotal = 1
 		return audit, nil
 	}
-	audit.listProblems(index.problems, options.Kind, window)
-	for _, page := range inWindow(index.targets, window) {
-		audit.Targets = append(audit.Targets, index.describe(s, page, maxAnchorsOfTarget))
+	audit.listProblems(index.problems, options)
+	for _, page := range inWindow(index.targets, options.Window) {
+		audit.Targets = append(audit.Targets, index.describe(page, maxAnchorsOfTarget))
 	}
 	audit.TargetsTotal = len(index.targets)
 	return audit, nil
 }
 
 // listProblems copies those that are wanted, as the list may be the index's.
-func (audit *AnchorAudit) listProblems(problems []AnchorProblem, kind AnchorProblemKind, window Window) {
+func (audit *AnchorAudit) listProblems(problems []AnchorProblem, options AnchorOptions) {
+	var wanted []AnchorProblem
 	for _, problem := range problems {
-		if audit.Counts[problem.Kind]++; kind != "" && problem.Kind != kind {
-			continue
-		}
-		if at := audit.ProblemsTotal; at >= window.Offset && at < window.end(len(problems)) {
+		audit.Counts[problem.Kind]++
+		if options.Kind == "" || problem.Kind == options.Kind {
 			problem.Examples = slices.Clone(problem.Examples)
-			audit.Problems = append(audit.Problems, problem)
+			wanted = append(wanted, problem)
 		}
-		audit.ProblemsTotal++
 	}
+	audit.Problems = inWindow(wanted, options.Window)
+	audit.ProblemsTotal = len(wanted)
 }
 
-func (x *anchorIndex) describe(s *cachedCrawl, page, limit int) AnchorTarget {
+func (x *anchorIndex) describe(page *model.Row, limit int) AnchorTarget {
 	uses := x.uses[page]
-	target := AnchorTarget{Page: pageOf(s.Pages[page]), Distinct: len(uses), Anchors: make([]AnchorCount, min(len(uses), limit))}
-	for i := range target.Anchors {
-		count := AnchorCount{Text: uses[i].text, Pages: int(uses[i].pages), InContent: int(uses[i].inContent), Sources: make([]string, len(uses[i].best))}
-		for j, source := range uses[i].best {
-			count.Sources[j] = s.Pages[source].URL
-		}
-		target.Anchors[i] = count
+	target := AnchorTarget{Page: pageOf(page), Distinct: len(uses), Anchors: []AnchorCount{}}
+	for _, use := range uses[:min(len(uses), limit)] {
+		count := use.AnchorCount
+		count.Sources = slices.Clone(count.Sources)
+		target.Anchors = append(target.Anchors, count)
 	}
 	return target
 }

@@ -7,17 +7,18 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // anchorIndex has the anchors of each page, those on most pages first.
 type anchorIndex struct {
-	uses [][]*anchorUse
-	// editions has each page's; see [snapshot.editionOf].
-	editions []string
+	uses map[*model.Row][]*anchorUse
+	// locales has the [localeOf] each page.
+	locales []string
 	// targets are the pages that have anchors, the best linked first.
-	targets []int
+	targets []*model.Row
 	// causes has the uses behind each problem, and problems are those of the whole site.
 	causes   map[anchorCause][]*anchorUse
 	problems []AnchorProblem
@@ -25,97 +26,116 @@ type anchorIndex struct {
 
 // anchorUse is the links to one page that have one text, whatever its case.
 type anchorUse struct {
-	text, key string
-	target    int
+	AnchorCount
+	key    string
+	target *model.Row
 	// flaw is empty for a text that names its target.
 	flaw AnchorProblemKind
-	// pages and inContent count its sources. best are the first few, and last and lastInContent the latest plus one.
-	pages, inContent, last, lastInContent int32
-	best                                  []int32
+	// last and lastInContent are the sources that were counted last.
+	last, lastInContent *model.Row
 	// suspects are the sources on which it is, or may be, a problem.
-	suspects []int32
+	suspects []*model.Row
 }
 
-func (s *cachedCrawl) indexAnchors(ctx context.Context, allLinksSeen bool) (*anchorIndex, error) {
+func indexAnchors(ctx context.Context, s *snapshot.Snapshot) (*anchorIndex, error) {
 	t, err := s.LinkTable(ctx)
 	if err != nil {
 		return nil, err
 	}
-	index := &anchorIndex{uses: make([][]*anchorUse, len(s.Pages))}
-	for page := range s.Pages {
-		index.editions = append(index.editions, s.editionOf(page))
+	x := &anchorIndex{uses: map[*model.Row][]*anchorUse{}}
+	for _, page := range s.Pages {
+		x.locales = append(x.locales, localeOf(page))
 	}
-	useOf := index.addUses(t)
-	namedOn := make([]int32, len(s.Pages)) // For each target, the latest source that names it, plus one.
-	ranked := s.BestLinkedFirst(s.PageIDs())
-	for _, page := range ranked {
+	useOf := x.addUses(t)
+	namedOn := make([]*model.Row, len(s.Pages)) // For each target, the last source that names it.
+	ranked := snapshot.BestLinkedFirst(s.Pages)
+	for _, source := range ranked {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		source := int32(page)
-		for _, row := range t.ByPage[page] {
-			if use := useOf[row.Form]; use != nil {
-				if use.count(source, row.InContent); use.flaw == "" {
-					namedOn[use.target] = source + 1
+		for link := range t.On(source) {
+			if use := useOf[link.Form]; use != nil {
+				use.count(source, link.InContent)
+				if use.flaw == "" {
+					namedOn[use.target.PageID] = source
 				}
 			}
 		}
-		for _, row := range t.ByPage[page] {
-			if use := useOf[row.Form]; use != nil && s.Pages[page].Indexable {
-				switches := index.editions[page] != index.editions[use.target] // "English" leads somewhere else on every page.
-				use.suspect(source, &t.Forms[row.Form], row.InContent && !switches, namedOn[use.target] == source+1)
+		for link, form := range t.On(source) {
+			if use := useOf[link.Form]; use != nil && source.Indexable {
+				// A switch of language, such as "English", leads somewhere else on every page.
+				inContent := link.InContent && x.locales[source.PageID] == x.locales[use.target.PageID]
+				use.suspect(source, form, inContent, namedOn[use.target.PageID] == source)
 			}
 		}
 	}
-	for page, uses := range index.uses {
-		index.uses[page] = slices.DeleteFunc(uses, func(use *anchorUse) bool { return use.pages == 0 })
-		slices.SortFunc(index.uses[page], func(a, b *anchorUse) int { return cmp.Or(int(b.pages-a.pages), strings.Compare(a.key, b.key)) })
+	for page, uses := range x.uses {
+		uses = slices.DeleteFunc(uses, func(use *anchorUse) bool { return use.Pages == 0 })
+		slices.SortFunc(uses, func(a, b *anchorUse) int { return cmp.Or(b.Pages-a.Pages, strings.Compare(a.key, b.key)) })
+		x.uses[page] = uses
 	}
-	index.targets = slices.DeleteFunc(ranked, func(page int) bool { return len(index.uses[page]) == 0 })
-	index.causes = index.findCauses(s, allLinksSeen)
-	index.problems = index.problemsOf(s, snapshot.AnyPage)
-	return index, nil
+	x.targets = model.Filter(ranked, func(page *model.Row) bool { return len(x.uses[page]) > 0 })
+	x.findCauses(s)
+	x.problems = x.problemsOf(nil)
+	return x, nil
 }
 
 // addUses returns the use that each form is of, or nil for one that is no link to a page.
 func (x *anchorIndex) addUses(t *model.LinkTable) []*anchorUse {
 	type identity struct {
-		target int
+		target *model.Row
 		key    string
 	}
-	known, useOf := map[identity]*anchorUse{}, make([]*anchorUse, len(t.Forms))
-	for i := range t.Forms {
-		form := &t.Forms[i]
-		if form.Target < 0 || form.Kind == storage.LinkRefresh {
+	known := map[identity]*anchorUse{}
+	useOf := make([]*anchorUse, len(t.Forms))
+	for i, form := range t.Forms {
+		if form.Target == nil || form.Kind == storage.LinkRefresh {
 			continue
 		}
 		id := identity{form.Target, strings.ToLower(form.Anchor)}
 		if known[id] == nil {
-			known[id] = &anchorUse{text: form.Anchor, key: id.key, target: form.Target, flaw: anchorFlaw(form.Anchor)}
-			x.uses[form.Target] = append(x.uses[form.Target], known[id])
+			known[id] = &anchorUse{
+				AnchorCount: AnchorCount{Text: form.Anchor}, key: id.key, target: id.target, flaw: anchorFlaw(form.Anchor),
+			}
+			x.uses[id.target] = append(x.uses[id.target], known[id])
 		}
 		useOf[i] = known[id]
 	}
 	return useOf
 }
 
-func (u *anchorUse) count(source int32, content bool) {
-	if u.last != source+1 {
-		u.last, u.pages = source+1, u.pages+1
-		if len(u.best) < maxAnchorSources {
-			u.best = append(u.best, source)
+func (u *anchorUse) count(source *model.Row, inContent bool) {
+	if u.last != source {
+		u.last = source
+		u.Pages++
+		if len(u.Sources) < maxAnchorSources {
+			u.Sources = append(u.Sources, source.URL)
 		}
 	}
-	if content && u.lastInContent != source+1 {
-		u.lastInContent, u.inContent = source+1, u.inContent+1
+	if inContent && u.lastInContent != source {
+		u.lastInContent = source
+		u.InContent++
 	}
 }
 
 // suspect excuses a poor text beside a link that names the same page, as a card's picture or "Read more" is.
 // A good text may still be ambiguous, unless it is a menu's or names only a part of its page.
-func (u *anchorUse) suspect(source int32, form *model.LinkForm, content, named bool) {
+func (u *anchorUse) suspect(source *model.Row, form *model.LinkForm, inContent, named bool) {
 	poor := u.flaw != "" && !named && form.Kind == storage.LinkAnchor
-	if (poor || u.flaw == "" && content && !form.HasFragment) && (len(u.suspects) == 0 || u.suspects[len(u.suspects)-1] != source) {
+	mayBeAmbiguous := u.flaw == "" && inContent && !form.HasFragment
+	if (poor || mayBeAmbiguous) && (len(u.suspects) == 0 || u.suspects[len(u.suspects)-1] != source) {
 		u.suspects = append(u.suspects, source)
 	}
+}
+
+// localeOf is equal for the pages of one language, since a name rightly leads to each translation of its page.
+// A folder counts as well as the declared language, because untranslated pages keep the original's.
+func localeOf(page *model.Row) string {
+	locale := model.PrimaryLanguage(page.Language)
+	for folder := range strings.SplitSeq(urls.Path(urls.Folder(page.URL)), "/") {
+		if model.LooksLikeLanguage(folder) {
+			return locale + " " + folder
+		}
+	}
+	return locale
 }

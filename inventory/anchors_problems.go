@@ -73,18 +73,19 @@ type anchorCause struct {
 	key, scope string
 }
 
-// problemsOf returns those of the links to one page, or to all if that is snapshot.AnyPage.
-func (x *anchorIndex) problemsOf(s *cachedCrawl, only int) []AnchorProblem {
+// problemsOf returns those of the links to one page, or to all if that is nil.
+func (x *anchorIndex) problemsOf(only *model.Row) []AnchorProblem {
 	problems := []AnchorProblem{}
-	isWanted := func(use *anchorUse) bool { return only == snapshot.AnyPage || use.target == only }
+	isWanted := func(use *anchorUse) bool { return only == nil || use.target == only }
 	for cause, uses := range x.causes {
 		if !slices.ContainsFunc(uses, isWanted) {
 			continue
 		}
-		if uses = slices.Clone(uses); cause.kind != AnchorAmbiguous { // That one is about the other targets too.
+		uses = slices.Clone(uses)
+		if cause.kind != AnchorAmbiguous { // That one is about the other targets too.
 			uses = slices.DeleteFunc(uses, func(use *anchorUse) bool { return !isWanted(use) })
 		}
-		problems = append(problems, s.anchorProblem(cause.kind, uses))
+		problems = append(problems, newAnchorProblem(cause.kind, uses))
 	}
 	worstFirst := AnchorProblemKinds()
 	slices.SortFunc(problems, func(a, b AnchorProblem) int {
@@ -94,11 +95,12 @@ func (x *anchorIndex) problemsOf(s *cachedCrawl, only int) []AnchorProblem {
 	return problems
 }
 
-func (x *anchorIndex) findCauses(s *cachedCrawl, allLinksSeen bool) map[anchorCause][]*anchorUse {
+func (x *anchorIndex) findCauses(s *snapshot.Snapshot) {
+	allLinksSeen := s.HiddenLinks() == ""
 	causes := map[anchorCause][]*anchorUse{}
-	for target, uses := range x.uses {
-		page, edition := s.Pages[target], x.editions[target]
-		unnamed := allLinksSeen && page.Indexable && page.URL != s.Crawl.Home &&
+	for _, page := range s.Pages {
+		uses := x.uses[page]
+		unnamed := allLinksSeen && page.Indexable && !s.IsHome(page) &&
 			!slices.ContainsFunc(uses, func(use *anchorUse) bool { return use.flaw != AnchorEmpty && use.flaw != AnchorGeneric })
 		for _, use := range uses {
 			cause := anchorCause{kind: use.flaw}
@@ -106,35 +108,24 @@ func (x *anchorIndex) findCauses(s *cachedCrawl, allLinksSeen bool) map[anchorCa
 			case len(use.suspects) == 0 || use.flaw == "" && !page.Indexable:
 				continue
 			case use.flaw == "":
-				cause = anchorCause{AnchorAmbiguous, use.key, edition}
+				cause = anchorCause{AnchorAmbiguous, use.key, x.locales[page.PageID]}
 			case use.flaw == AnchorGeneric:
 				cause.key = strings.TrimFunc(use.key, func(r rune) bool { return !unicode.IsLetter(r) })
 			}
-			if causes[cause] = append(causes[cause], use); unnamed {
+			causes[cause] = append(causes[cause], use)
+			if unnamed {
 				cause = anchorCause{kind: AnchorOnlyGeneric, key: page.URL}
 				causes[cause] = append(causes[cause], use)
 			}
 		}
 	}
 	maps.DeleteFunc(causes, func(cause anchorCause, uses []*anchorUse) bool { return cause.kind == AnchorAmbiguous && len(uses) < 2 })
-	return causes
+	x.causes = causes
 }
 
-// editionOf is equal for the pages of one language, since a name rightly leads to each translation of its page.
-// A folder counts as well as the declared language, because untranslated pages keep the original's.
-func (s *cachedCrawl) editionOf(page int) string {
-	edition := model.PrimaryLanguage(s.Pages[page].Language)
-	for folder := range strings.SplitSeq(urls.Path(urls.Folder(s.Pages[page].URL)), "/") {
-		if len(folder) <= len("zh-hans") && languageFolderName.MatchString(folder) {
-			return edition + " " + folder
-		}
-	}
-	return edition
-}
-
-func (s *cachedCrawl) anchorProblem(kind AnchorProblemKind, uses []*anchorUse) AnchorProblem {
+func newAnchorProblem(kind AnchorProblemKind, uses []*anchorUse) AnchorProblem {
 	slices.SortStableFunc(uses, func(a, b *anchorUse) int { return len(b.suspects) - len(a.suspects) })
-	sources, targets := map[int32]bool{}, map[int]bool{}
+	sources, targets := map[*model.Row]bool{}, map[*model.Row]bool{}
 	for _, use := range uses {
 		targets[use.target] = true
 		for _, source := range use.suspects {
@@ -143,15 +134,15 @@ func (s *cachedCrawl) anchorProblem(kind AnchorProblemKind, uses []*anchorUse) A
 	}
 	problem := AnchorProblem{Kind: kind, Pages: len(sources), Targets: len(targets)}
 	if kind == AnchorGeneric || kind == AnchorAmbiguous {
-		problem.Anchor = uses[0].text
+		problem.Anchor = uses[0].Text
 	}
 	if len(targets) == 1 {
-		problem.Target = s.Pages[uses[0].target].URL
+		problem.Target = uses[0].target.URL
 	}
 	for round := range maxAnchorExamples {
 		for _, use := range uses {
 			if round < len(use.suspects) && len(problem.Examples) < maxAnchorExamples {
-				problem.Examples = append(problem.Examples, AnchorExample{s.Pages[use.suspects[round]].URL, s.Pages[use.target].URL, use.text})
+				problem.Examples = append(problem.Examples, AnchorExample{use.suspects[round].URL, use.target.URL, use.Text})
 			}
 		}
 	}

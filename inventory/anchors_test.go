@@ -16,7 +16,8 @@ func (f *fixture) anchorProblems(crawl *archive.Crawl, target string) (result *i
 	result, err := f.Anchors(f.Context(), crawl, inventory.AnchorOptions{Target: target})
 	f.must(err)
 	for _, p := range result.Problems {
-		lines = append(lines, fmt.Sprintf("%s %q on %d to %d, as %s>%s", p.Kind, p.Anchor, p.Pages, p.Targets, p.Examples[0].Source, p.Examples[0].Target))
+		lines = append(lines,
+			fmt.Sprintf("%s %q on %d to %d, as %s>%s", p.Kind, p.Anchor, p.Pages, p.Targets, p.Examples[0].Source, p.Examples[0].Target))
 	}
 	return result, lines
 }
@@ -48,7 +49,9 @@ func TestAnchorProblemsComeWorstFirst(t *testing.T) {
 func TestATemplatesAnchorIsOneProblemOrNone(t *testing.T) {
 	f, routes := newFixture(t, memory.New()), Routes{"/": HTML(hrefs(Paths(30)...) + hrefs(series("/de/p", 30)...))}
 	for i, path := range Paths(30) {
-		routes[path] = HTML(fmt.Sprintf(`<html lang="en"><a href="/p%d">Next</a> <a href="/p%d"><img src="/left.png"></a> <a href="/de%s">Deutsch</a>`, (i+1)%30+1, (i+29)%30+1, path))
+		routes[path] = HTML(
+			fmt.Sprintf(`<html lang="en"><a href="/p%d">Next</a> <a href="/p%d"><img src="/left.png"></a> <a href="/de%s">Deutsch</a>`,
+				(i+1)%30+1, (i+29)%30+1, path))
 		routes["/de"+path] = HTML(`<html lang="de">`)
 	}
 	result, lines := f.anchorProblems(f.crawl(routes), "")
@@ -59,7 +62,9 @@ func TestATemplatesAnchorIsOneProblemOrNone(t *testing.T) {
 }
 
 func TestAnchorsThatWereNotSeenAreUnknown(t *testing.T) {
-	for name, options := range map[string]sitewalk.Options{"left out": {Exclude: []string{"/c$"}}, "not kept": {Keep: sitewalk.KeepMinimal}} {
+	for name, options := range map[string]sitewalk.Options{
+		"left out": {Exclude: []string{"/c$"}}, "not kept": {Keep: sitewalk.KeepMinimal},
+	} {
 		f := newFixture(t, memory.New())
 		result, lines := f.anchorProblems(f.crawlWith(options, poorAnchors()), "/vague")
 		if result.Unknown == "" || len(lines) > 0 && result.Problems[0].Kind != inventory.AnchorGeneric {
@@ -77,7 +82,8 @@ func TestAnchorsComeAWindowAtATime(t *testing.T) {
 	} {
 		for range 2 {
 			got, err := f.Anchors(t.Context(), crawl, options)
-			if f.must(err); len(got.Counts) != 5 || got.Problems[0].Examples[0].Source == "" {
+			f.must(err)
+			if len(got.Counts) != 5 || got.Problems[0].Examples[0].Source == "" {
 				t.Errorf("got %+v", got)
 			}
 			got.Problems[0].Examples[0].Source = "" // That must not reach the next answer.

@@ -1,16 +1,18 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
-	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/search"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/suggest"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/vectors"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -18,13 +20,13 @@ import (
 // cachedCrawl is a crawl's snapshot, and the results that are kept with it.
 type cachedCrawl struct {
 	*snapshot.Snapshot
-	space       pool.Lazy[space]
+	vectors     *vectors.Source
+	search      *search.Index
 	topics      pool.Lazy[TopicMap]
-	textIndex   pool.Lazy[fulltext.Index] // for a store that has none
 	facts       pool.Lazy[factsDocument]
 	lastChanges pool.Lazy[keptChanges]
-	anchorIndex pool.Lazy[anchorIndex]
-	linkLeads   pool.Lazy[linkLeads]
+	anchors     pool.Lazy[anchorIndex]
+	suggestions pool.Lazy[suggest.Finder]
 }
 
 type recentCrawl struct {
@@ -43,6 +45,15 @@ func (inv *Inventory) open(ctx context.Context, crawl *archive.Crawl) (*cachedCr
 	return inv.openBefore(ctx, crawl, nil)
 }
 
+// openWindow is [Inventory.open] for a question that has a window, which it checks and gives its default.
+func (inv *Inventory) openWindow(ctx context.Context, crawl *archive.Crawl, w *Window) (*cachedCrawl, error) {
+	if w.Offset < 0 || w.Limit < 0 && w.Limit != sitewalk.NoLimit {
+		return nil, fmt.Errorf("%w offset %d or limit %d: neither can be negative", sitewalk.ErrInvalid, w.Offset, w.Limit)
+	}
+	w.Limit = cmp.Or(w.Limit, 10)
+	return inv.open(ctx, crawl)
+}
+
 // openBefore is [Inventory.open] for a crawl that shares what it can with a later one, unless that is nil.
 func (inv *Inventory) openBefore(ctx context.Context, crawl, later *archive.Crawl) (*cachedCrawl, error) {
 	if err := checkFinished(crawl); err != nil {
@@ -55,25 +66,9 @@ func (inv *Inventory) openBefore(ctx context.Context, crawl, later *archive.Craw
 			}
 		}
 		s, err := snapshot.New(ctx, inv.store, crawl)
-		return &cachedCrawl{Snapshot: s}, err
+		source := &vectors.Source{Snapshot: s, Embedder: inv.config.Embedder, Logger: inv.config.Logger}
+		return &cachedCrawl{Snapshot: s, vectors: source, search: &search.Index{Source: source}}, err
 	})
-}
-
-// findPage returns the ID of the ok page that a caller means by a URL or a path.
-func (inv *Inventory) findPage(ctx context.Context, s *cachedCrawl, typed string) (int, error) {
-	found, err := locate.Page(ctx, inv.store, s.Crawl, typed)
-	if err != nil {
-		return 0, err
-	}
-	return s.Row(found.URL).PageID, nil
-}
-
-// findPageOrAny is [Inventory.findPage] for an option that may be left empty.
-func (inv *Inventory) findPageOrAny(ctx context.Context, s *cachedCrawl, typed string) (int, error) {
-	if typed == "" {
-		return snapshot.AnyPage, nil
-	}
-	return inv.findPage(ctx, s, typed)
 }
 
 func checkFinished(crawl *archive.Crawl) error {
@@ -85,7 +80,8 @@ func checkFinished(crawl *archive.Crawl) error {
 			crawl.ID, crawl.Site, crawl.Error, storage.ErrNotFound)
 	}
 	if crawl.State != storage.CrawlFinished {
-		return fmt.Errorf("crawl %d of %s is %s, not finished, so its inventory is %w", crawl.ID, crawl.Site, crawl.State, storage.ErrNotFound)
+		return fmt.Errorf("crawl %d of %s is %s, not finished, so its inventory is %w",
+			crawl.ID, crawl.Site, crawl.State, storage.ErrNotFound)
 	}
 	return nil
 }

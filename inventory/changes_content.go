@@ -3,147 +3,179 @@ package inventory
 import (
 	"cmp"
 	"context"
-	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
-	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/changes"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/textdiff"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// compareContent compares the links, text and structured data of the pages whose blobs differ, and reads no others.
-func (c *comparison) compareContent(ctx context.Context) error {
-	if c.suspicion != "" {
+// noteContent compares the links, text and structured data of the pages that are in both crawls.
+func (c *comparison) noteContent(ctx context.Context) error {
+	if c.Suspect != "" {
 		return nil
 	}
-	var plain, detailed []pagePair
-	for _, pair := range c.pairs {
-		switch was, is := pair.before, pair.after; {
-		case c.dataMayDiffer(pair), c.textDiffers(pair) && min(was.WordCount, is.WordCount) <= pagekind.MaxNotFoundWords:
-			detailed = append(detailed, pair)
-		case c.textDiffers(pair), was.Blobs.Links != is.Blobs.Links:
-			plain = append(plain, pair)
-		}
-	}
-	links, texts := &linkChanges{comparison: c}, &textChanges{comparison: c}
-	compare := func(before, after *model.Content) {
-		pair := pagePair{before.Row, after.Row}
-		if c.textDiffers(pair) && c.noteNotFound(before, after) || c.standInDoubt(pair) != "" {
+	links := &changes.LinkDiff{Comparison: c.Comparison}
+	texts := &changes.TextDiff{Comparison: c.Comparison}
+	err := c.ReadEdited(ctx, func(before, after *model.Content) {
+		textDiffers := c.TextDiffers(before.Row, after.Row)
+		if textDiffers && c.noteNotFound(before, after) || c.StandInReason(before.Row, after.Row) != "" {
 			return
 		}
-		if lost, gained := links.compare(before, after); c.textDiffers(pair) {
-			texts.compare(before, after, lost, gained)
+		lost, gained := links.Add(before, after)
+		if textDiffers {
+			texts.Add(before, after, lost, gained)
 		}
 		c.noteRels(before, after)
-		if c.dataMayDiffer(pair) {
-			c.noteData(before, after)
+		if changes.DataMayDiffer(before.Row, after.Row) {
+			c.noteData(after.Row, c.DataEdits(before, after))
 		}
-	}
-	if err := c.readPairs(ctx, plain, model.Text|model.Links, compare); err != nil {
-		return err
-	}
-	if err := c.readPairs(ctx, detailed, model.Text|model.Links|model.Details, compare); err != nil {
-		return err
-	}
-	churned, err := links.foldListings(ctx)
+	})
 	if err != nil {
 		return err
 	}
-	links.enterAll()
-	texts.enterAll(churned)
-	return c.findCutPages(ctx)
-}
-
-func (c *comparison) readPairs(ctx context.Context, pairs []pagePair, parts model.Parts, use func(before, after *model.Content)) error {
-	earlier, later := splitPairs(pairs)
-	next, stop := iter.Pull2(c.before.Read(ctx, earlier, parts))
-	defer stop()
-	for after, err := range c.after.Read(ctx, later, parts) {
-		before, errBefore, _ := next()
-		if err := cmp.Or(errBefore, err); err != nil {
-			return err
+	slid, churned, err := links.FoldListings(ctx)
+	if len(churned) > 0 {
+		c.addListings(slid, slices.Collect(maps.Keys(churned)))
+	}
+	c.addLinks(ChangeLinkLost, tierSignal, "lost", &links.Lost)
+	c.addLinks(ChangeLinkGained, tierDetail, "gained", &links.Gained)
+	for _, change := range texts.Group(churned) {
+		var subjects []changeSubject
+		for page, excerpt := range change.Excerpts {
+			subjects = append(subjects, c.subject(page, excerpt.Before, excerpt.After))
 		}
-		use(before, after)
+		c.addEntry(changeHead{kind: ChangeText, tier: tierDetail, says: "changed text: " + change.Summary}, subjects, nil)
 	}
-	return nil
+	return err
 }
 
-func splitPairs(pairs []pagePair) (before, after []*model.Row) {
-	for _, pair := range pairs {
-		before = append(before, pair.before)
-		after = append(after, pair.after)
+func (c *comparison) subjects(pages []*model.Row) (subjects []changeSubject) {
+	for _, page := range pages {
+		subjects = append(subjects, c.subject(page, "", ""))
 	}
-	return before, after
+	return subjects
 }
 
-func byURL(a, b *model.Row) int { return a.ID - b.ID }
-
-// pairAt returns the pair of a page in the later crawl.
-func (c *comparison) pairAt(after *model.Row) pagePair {
-	return pagePair{c.after.partner[after], after}
+func (c *comparison) addListings(slid []changes.Slid, pages []*model.Row) {
+	links := []ChangedLink{}
+	for _, link := range slid {
+		c.slid[link.Target] = true
+		links = append(links, ChangedLink{Source: link.Source, Target: link.Target.URL})
+	}
+	slices.SortFunc(links, func(a, b ChangedLink) int {
+		return cmp.Or(strings.Compare(a.Source, b.Source), strings.Compare(a.Target, b.Target))
+	})
+	says := "changed as " + textutil.Plural(len(c.slid), "item") + " slid from one page of a listing to another"
+	c.addEntry(changeHead{kind: ChangeListing, tier: tierChurn, says: says}, c.subjects(pages), links)
 }
 
-// sharedEdit is one edit, such as a link gained, and the pages that have it.
-type sharedEdit[T any] struct {
-	edit T
-	// pages are in the later crawl.
-	pages []*model.Row
-	// exempt is a page that could not have it, as a link's target cannot gain the link, or nil.
-	exempt *model.Row
+func (c *comparison) addLinks(kind ChangeKind, tier changeTier, verb string, all *changes.LinkEdits) {
+	for _, subject := range c.subjects(all.Unknown) {
+		c.noteUnknown(kind, subject, verb+" links", "a crawl did not keep all the links of the page")
+	}
+	all.Group(func(edits []*changes.SharedEdit[storage.Link], pages []*model.Row, anchor string) {
+		head := changeHead{kind: kind, tier: tierDetail}
+		links := make([]ChangedLink, len(edits))
+		for i, edit := range edits {
+			links[i] = ChangedLink{Target: edit.Edit.URL, Anchor: edit.Edit.Anchor, Sources: len(edit.Pages)}
+			if len(edit.Pages) == 1 {
+				links[i].Source, links[i].Sources = edit.Pages[0].URL, 0
+			}
+			if edit.Edit.Internal {
+				head.tier = tier
+			}
+		}
+		head.says = verb + " " + c.nameLinks(links)
+		if anchor != "" {
+			head.says = verb + " a link " + textdiff.Quote(anchor) + ", each to a URL of its own"
+		}
+		c.addEntry(head, c.subjects(pages), links)
+	})
 }
 
-// editBundle is the edits that were made to nearly the same pages: one change to a template.
-type editBundle[T any] struct {
-	edits []*sharedEdit[T]
-	// first has the pages of the first edit, which has the most.
-	first map[*model.Row]bool
+func (c *comparison) nameLinks(links []ChangedLink) string {
+	const named = 2
+	var targets []string
+	for _, link := range links[:min(len(links), named)] {
+		targets = append(targets, textdiff.Clip(c.Short(link.Target), textdiff.QuoteBytes))
+	}
+	switch {
+	case len(links) > named:
+		targets = append(targets, textutil.Number(len(links)-named)+" more")
+	case len(links) == 1 && links[0].Anchor != "":
+		return "a link " + textdiff.Quote(links[0].Anchor) + " to " + targets[0]
+	case len(links) == 1:
+		return "a link to " + targets[0]
+	}
+	return "links to " + textutil.List(targets)
 }
 
-// bundleEdits bundles edits whose pages are nine tenths the same. Edits with as many pages keep their order.
-func bundleEdits[T any](edits []*sharedEdit[T]) (bundles []*editBundle[T]) {
-	slices.SortStableFunc(edits, func(a, b *sharedEdit[T]) int { return len(b.pages) - len(a.pages) })
-	withPage := map[*model.Row][]*editBundle[T]{}
+// noteRels tells of the targets that a page links to in both crawls, with another rel.
+func (c *comparison) noteRels(before, after *model.Content) {
+	if c.Minimal || before.Blobs.Links == after.Blobs.Links {
+		return
+	}
+	was, is := c.Before.RelsByTarget(before), c.After.RelsByTarget(after)
+	targets := map[[2]string][]ChangedLink{}
+	for _, target := range slices.Sorted(maps.Keys(is)) {
+		if old, ok := was[target]; ok && old != is[target] {
+			edit := [2]string{old, is[target]}
+			targets[edit] = append(targets[edit], ChangedLink{Source: after.URL, Target: strings.Clone(target)})
+		}
+	}
+	for edit, links := range targets {
+		subject := c.subject(after.Row, edit[0], edit[1])
+		values := ": " + textdiff.Describe(edit[0], edit[1])
+		note := c.note(ChangeLinkRel, tierSignal, subject,
+			"changed the rel of "+c.nameLinks(links)+values, "changed the rel of links"+values)
+		note.links = links
+	}
+}
+
+// noteData tells of the values that changed. A type that came or went is [ChangeSchemaTypes].
+func (c *comparison) noteData(page *model.Row, edits []changes.DataEdit) {
+	if edits == nil {
+		return
+	}
+	var names, described, old, updated []string
 	for _, edit := range edits {
-		// The bundles that came last are the nearest in size.
-		const most = 16
-		var candidates []*editBundle[T]
-		for _, page := range []*model.Row{edit.pages[0], edit.pages[len(edit.pages)/2], edit.pages[len(edit.pages)-1]} {
-			candidates = append(candidates, withPage[page][max(0, len(withPage[page])-most):]...)
+		old = append(old, edit.Name+": "+cmp.Or(edit.From, "none"))
+		updated = append(updated, edit.Name+": "+cmp.Or(edit.To, "none"))
+		if max(len(edit.From), len(edit.To)) > textdiff.QuoteBytes {
+			edit.From, edit.To = textdiff.InContext(edit.From, edit.To, textdiff.ContextWords)
 		}
-		if i := slices.IndexFunc(candidates, func(b *editBundle[T]) bool { return b.takes(edit) }); i >= 0 {
-			candidates[i].edits = append(candidates[i].edits, edit)
-			continue
-		}
-		bundle := &editBundle[T]{edits: []*sharedEdit[T]{edit}, first: make(map[*model.Row]bool, len(edit.pages))}
-		for _, page := range edit.pages {
-			bundle.first[page], withPage[page] = true, append(withPage[page], bundle)
-		}
-		bundles = append(bundles, bundle)
+		names = append(names, edit.Name)
+		described = append(described, edit.Name+" "+textdiff.Describe(edit.From, edit.To))
 	}
-	return bundles
+	const named = 2
+	say := func(items []string) string {
+		return "changed structured data: " + strings.Join(items[:min(len(items), named)], ", ") + changes.OtherEdits(len(items)-named)
+	}
+	excerpt := func(values []string) string {
+		return textdiff.Clip(strings.Join(values, "; "), 2*textdiff.ExcerptBytes)
+	}
+	c.note(ChangeStructuredData, tierSignal, c.subject(page, excerpt(old), excerpt(updated)), say(described)).outline = say(names)
 }
 
-func (b *editBundle[T]) takes(edit *sharedEdit[T]) bool {
-	shared := 0
-	for _, page := range edit.pages {
-		if b.first[page] || page == b.edits[0].exempt {
-			shared++
-		}
+// noteNotFound tells of a page that started or stopped saying that it was not found, and reports whether it did.
+func (c *comparison) noteNotFound(before, after *model.Content) bool {
+	was, is := changes.NotFoundWordings(before, after)
+	if was == "" && is == "" {
+		return false
 	}
-	inFirst := len(b.first)
-	if b.first[edit.exempt] {
-		inFirst--
+	c.replaced[after.Row] = true
+	subject := c.subject(after.Row, cmp.Or(was, before.Title), cmp.Or(is, after.Title))
+	if is != "" {
+		c.note(ChangeRemoved, tierHarm, subject, "now looks gone: it answers 200, but says "+textdiff.Quote(is)).
+			variants = []string{"now look gone: they answer 200, but say that they were not found"}
+	} else {
+		c.note(ChangeAdded, tierStructure, subject, "now has content, where it said "+textdiff.Quote(was)).
+			variants = []string{"now have content, where they said that they were not found"}
 	}
-	return 10*shared >= 9*max(len(edit.pages), inFirst)
-}
-
-// pages returns each page that has any of the edits, in order.
-func (b *editBundle[T]) pages() []*model.Row {
-	all := maps.Clone(b.first)
-	for _, edit := range b.edits[1:] {
-		for _, page := range edit.pages {
-			all[page] = true
-		}
-	}
-	return slices.SortedFunc(maps.Keys(all), byURL)
+	return true
 }

@@ -30,7 +30,11 @@ func TestStructuredDataChanges(t *testing.T) {
 	runChangeCases(t, []changeCase{
 		{name: "a template", before: store, after: store.replacing("0123", "0999"), want: phone},
 		{name: "minimal retention", before: store, after: store.replacing("0123", "0999"), earlier: minimal, later: minimal, want: phone},
-		{name: "another order", before: store, after: store.replacing(`"name":"Acme","telephone":"0123"`, `"telephone":["0123"], "name":"Acme"`)},
+		{
+			name:   "another order",
+			before: store,
+			after:  store.replacing(`"name":"Acme","telephone":"0123"`, `"telephone":["0123"], "name":"Acme"`),
+		},
 		{
 			name: "two prices", before: priced(0), after: priced(0).replacing(":10}", ":20}", ":11}", ":9}"),
 			want: []string{
@@ -45,7 +49,11 @@ func TestStructuredDataChanges(t *testing.T) {
 			after:  marked(func(string) string { return `"@type":["Book","Product"],"availability":{"@id":"SoldOut"}` }),
 			want:   []string{"structured_data: 6 pages changed structured data: Book.availability “InStock” became “SoldOut”"},
 		},
-		{name: "every price", before: priced(0), after: priced(5), want: []string{"structured_data: 6 pages changed structured data: Offer.price"}},
+		{
+			name: "every price", before: priced(0), after: priced(5), want: []string{
+				"structured_data: 6 pages changed structured data: Offer.price",
+			},
+		},
 		{
 			name: "a URL follows its page", before: priced(0),
 			after: priced(0).with(edition{"/caps": "-> /tops", "/tops": strings.ReplaceAll(priced(0)["/caps"], "/caps", "/tops")}),
@@ -65,22 +73,45 @@ func TestEditsOfAFewPages(t *testing.T) {
 	runChangeCases(t, []changeCase{
 		{
 			name: "two prices", before: priced("650", "120"), after: priced("699", "99"),
-			want: []string{"text: /caps changed text: “Price: £650” became “Price: £699”", "text: /help changed text: “Price: £120” became “Price: £99”"},
+			want: []string{
+				"text: /caps changed text: “Price: £650” became “Price: £699”",
+				"text: /help changed text: “Price: £120” became “Price: £99”",
+			},
 		},
-		{name: "a soft 404", after: missing, ignore: "link_score", want: []string{"removed: /caps now looks gone: it answers 200, but says “Page not found”"}},
 		{
-			name: "a title that only sounds like one", after: shop.replacing("<title>Caps", "<title>Peugeot - 404", "<h1>Caps", "<h1>Peugeot - 404"),
+			name: "a soft 404", after: missing, ignore: "link_score", want: []string{
+				"removed: /caps now looks gone: it answers 200, but says “Page not found”",
+			},
+		},
+		{
+			name:   "a title that only sounds like one",
+			after:  shop.replacing("<title>Caps", "<title>Peugeot - 404", "<h1>Caps", "<h1>Peugeot - 404"),
 			ignore: "text h1", want: []string{"title: /caps changed title: “Caps | Acme” became “Peugeot - 404 | Acme”"},
 		},
 		{
-			name:   "numbers that name pages",
-			before: shop.with(edition{"/": pageOn("Shop", "/page/17", "/page/42"), "/page/17": pageOn("Ten", "/caps"), "/page/42": pageOn("Monday")}),
-			after:  shop.with(edition{"/": pageOn("Shop", "/page/17", "/page/42"), "/page/17": pageOn("Ten"), "/page/42": pageOn("Monday", "/caps")}),
-			ignore: "link_score", want: []string{"link_lost: /page/17 lost a link “See caps” to /caps", "link_gained: /page/42 gained a link “See caps” to /caps"},
+			name: "numbers that name pages",
+			before: shop.with(edition{
+				"/": pageOn("Shop", "/page/17", "/page/42"), "/page/17": pageOn("Ten", "/caps"), "/page/42": pageOn("Monday"),
+			}),
+			after: shop.with(edition{
+				"/": pageOn("Shop", "/page/17", "/page/42"), "/page/17": pageOn("Ten"), "/page/42": pageOn("Monday", "/caps"),
+			}),
+			ignore: "link_score",
+			want: []string{
+				"link_lost: /page/17 lost a link “See caps” to /caps", "link_gained: /page/42 gained a link “See caps” to /caps",
+			},
 		},
-		{name: "a soft 404 no longer", before: missing, after: shop, ignore: "link_score", want: []string{"added: /caps now has content, where it said “Page not found”"}},
+		{
+			name: "a soft 404 no longer", before: missing, after: shop, ignore: "link_score", want: []string{
+				"added: /caps now has content, where it said “Page not found”",
+			},
+		},
 		{name: "only anchors", after: linked(two), ignore: "link_gained"},
-		{name: "anchors and a word", after: linked(two + " too"), ignore: "link_gained", want: []string{"text: /caps changed text: “Red, Red wool too” was added"}},
+		{
+			name: "anchors and a word", after: linked(two + " too"), ignore: "link_gained", want: []string{
+				"text: /caps changed text: “Red, Red wool too” was added",
+			},
+		},
 	})
 }
 
@@ -108,19 +139,22 @@ func TestANewPostOutranksTheChurnThatItCauses(t *testing.T) {
 		before, after := blogOf(pageURL, posts...), blogOf(pageURL, append([]string{"a"}, posts...)...)
 		changes := newFixture(t, memory.New()).changesOf(changeCase{before: before, after: after})
 		wantEntries := []string{
-			"added: 2 pages were added under /blog/", "link_gained: 13 pages gained a link “a” to /blog/a", "link_lost: 11 pages lost a link “See c” to /blog/c",
+			"added: 2 pages were added under /blog/", "link_gained: 13 pages gained a link “a” to /blog/a",
+			"link_lost: 11 pages lost a link “See c” to /blog/c",
 			"listing: 4 pages changed as 4 items slid from one page of a listing to another",
 		}
 		if diff := cmp.Diff(wantEntries, summariesOf(changes.Entries, "link_score")); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", pageURL, diff)
 		}
-		if got := changes.Entries[len(changes.Entries)-1].Links; !slices.Contains(got, inventory.ChangedLink{Source: origin + want, Target: origin + "/blog/m"}) {
+		if got := changes.Entries[len(changes.Entries)-1].Links; !slices.Contains(got,
+			inventory.ChangedLink{Source: origin + want, Target: origin + "/blog/m"}) {
 			t.Errorf("%s: the links that slid are %v", pageURL, got)
 		}
 	}
 	blog := blogOf("/blog/page/%d", posts...)
 	runChangeCases(t, []changeCase{{
-		name: "a link that leaves the listing is lost", before: blog, after: blog.replacing(`<a href="/blog/c">c</a>`, "c"), ignore: "link_score depth",
+		name: "a link that leaves the listing is lost", before: blog,
+		after: blog.replacing(`<a href="/blog/c">c</a>`, "c"), ignore: "link_score depth",
 		want: []string{"link_lost: /blog/ lost a link “c” to /blog/c"},
 	}})
 }

@@ -69,7 +69,8 @@ func (e edition) routes() testsite.Routes {
 // pageOn returns a page with forty words that no other has, in a template, and a link to each path.
 func pageOn(subject string, links ...string) string {
 	var page strings.Builder
-	fmt.Fprintf(&page, `<html lang="en"><head><title>%s | Acme</title></head><body><nav><a href="/">Home</a></nav><h1>%[1]s</h1><p>`, subject)
+	fmt.Fprintf(&page, `<html lang="en"><head><title>%s | Acme</title></head><body><nav><a href="/">Home</a></nav><h1>%[1]s</h1><p>`,
+		subject)
 	for i := range 40 {
 		fmt.Fprintf(&page, "%s%c%c ", subject, 'a'+i/26, 'a'+i%26)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/changes"
 )
 
 // changeTier ranks entries before their reach does.
@@ -21,15 +22,8 @@ const (
 	tierUnknown
 )
 
-const (
-	// sameChangeFrom is how many pages must share a change to be one entry.
-	sameChangeFrom = 2
-	// Figures that differ from page to page, such as prices, are each page's own news. On sameFiguresFrom pages
-	// they are a template's, such as a date.
-	sameFiguresFrom = 5
-	// A detail that wideChangeFrom pages share ranks as a signal.
-	wideChangeFrom = 10
-)
+// A detail that wideChangeFrom pages share ranks as a signal.
+const wideChangeFrom = 10
 
 // changeSubject is a page that something happened to.
 type changeSubject struct {
@@ -41,10 +35,12 @@ func subjectAt(record *model.Row, before, after string) changeSubject {
 	return changeSubject{ChangedPage{URL: record.URL, Before: before, After: after}, record.Graph.LinkScore}
 }
 
-func (c *comparison) subject(pair pagePair, before, after string) changeSubject {
-	was, is := pair.before, pair.after
+// subject takes the later row of a page that is in both crawls.
+func (c *comparison) subject(is *model.Row, before, after string) changeSubject {
+	was := c.After.Partner[is]
 	subject := subjectAt(is, before, after)
-	if subject.score = max(subject.score, was.Graph.LinkScore); was.URL != is.URL {
+	subject.score = max(subject.score, was.Graph.LinkScore)
+	if was.URL != is.URL {
 		subject.MovedFrom = was.URL
 	}
 	return subject
@@ -65,10 +61,10 @@ type changeNote struct {
 	changeHead
 	subject changeSubject
 	links   []ChangedLink
-	// alike are the ways to say it that other pages may share, the most telling first.
-	alike []string
-	// inOutline, if set, says it less its values. It groups only what [sameFiguresFrom] pages or more share.
-	inOutline string
+	// variants are the ways to say it that other pages may share, the most specific first.
+	variants []string
+	// outline, if set, says it less its values. It groups only what [changes.MinSharedFigures] pages or more share.
+	outline string
 }
 
 // rankedChange is an entry, with what ranks it.
@@ -79,8 +75,9 @@ type rankedChange struct {
 }
 
 // note adds a change that is grouped by one of alike, or else by the very same words.
-func (c *comparison) note(kind ChangeKind, tier changeTier, subject changeSubject, says string, alike ...string) *changeNote {
-	c.notes = append(c.notes, changeNote{changeHead: changeHead{kind: kind, tier: tier, says: says}, subject: subject, alike: append([]string{says}, alike...)})
+func (c *comparison) note(kind ChangeKind, tier changeTier, subject changeSubject, says string, variants ...string) *changeNote {
+	head := changeHead{kind: kind, tier: tier, says: says}
+	c.notes = append(c.notes, changeNote{changeHead: head, subject: subject, variants: append([]string{says}, variants...)})
 	return &c.notes[len(c.notes)-1]
 }
 
@@ -98,35 +95,35 @@ func (c *comparison) groupNotes() {
 		head.says = says
 		return head
 	}
-	sharers, outlined := map[changeHead]int{}, map[string]int{}
+	pagesWith, outlined := map[changeHead]int{}, map[string]int{}
 	for i := range c.notes {
-		outlined[c.notes[i].inOutline]++
+		outlined[c.notes[i].outline]++
 	}
 	for i := range c.notes {
-		if outline := c.notes[i].inOutline; outline != "" && outlined[outline] >= sameFiguresFrom {
-			c.notes[i].alike = append(c.notes[i].alike, outline)
+		if outline := c.notes[i].outline; outline != "" && outlined[outline] >= changes.MinSharedFigures {
+			c.notes[i].variants = append(c.notes[i].variants, outline)
 		}
-		for j, says := range c.notes[i].alike {
-			if !slices.Contains(c.notes[i].alike[:j], says) {
-				sharers[worded(&c.notes[i], says)]++
+		for j, says := range c.notes[i].variants {
+			if !slices.Contains(c.notes[i].variants[:j], says) {
+				pagesWith[worded(&c.notes[i], says)]++
 			}
 		}
 	}
 	groups := map[changeHead][]*changeNote{}
 	for i := range c.notes {
 		note := &c.notes[i]
-		best := slices.MaxFunc(note.alike, func(a, b string) int { return sharers[worded(note, a)] - sharers[worded(note, b)] })
+		best := slices.MaxFunc(note.variants, func(a, b string) int { return pagesWith[worded(note, a)] - pagesWith[worded(note, b)] })
 		groups[worded(note, best)] = append(groups[worded(note, best)], note)
 	}
 	for head, notes := range groups {
-		if len(notes) < sameChangeFrom {
+		if len(notes) < changes.MinShared {
 			head = notes[0].changeHead
 		}
-		c.enterNotes(head, notes)
+		c.addNotes(head, notes)
 	}
 }
 
-func (c *comparison) enterNotes(head changeHead, notes []*changeNote) {
+func (c *comparison) addNotes(head changeHead, notes []*changeNote) {
 	slices.SortStableFunc(notes, func(a, b *changeNote) int { return compareSubjects(a.subject, b.subject) })
 	var subjects []changeSubject
 	var links []ChangedLink
@@ -135,19 +132,20 @@ func (c *comparison) enterNotes(head changeHead, notes []*changeNote) {
 		subjects = append(subjects, note.subject)
 		for _, link := range note.links {
 			if !listed[link] {
-				listed[link], links = true, append(links, link)
+				listed[link] = true
+				links = append(links, link)
 			}
 		}
 	}
-	c.enter(head, subjects, links)
+	c.addEntry(head, subjects, links)
 }
 
 func compareSubjects(a, b changeSubject) int {
 	return cmp.Or(cmp.Compare(b.score, a.score), strings.Compare(a.URL, b.URL))
 }
 
-// enter adds an entry.
-func (c *comparison) enter(head changeHead, subjects []changeSubject, links []ChangedLink) {
+// addEntry adds an entry.
+func (c *comparison) addEntry(head changeHead, subjects []changeSubject, links []ChangedLink) {
 	slices.SortStableFunc(subjects, compareSubjects)
 	entry := rankedChange{tier: head.tier, Change: Change{
 		Kind: head.kind, Doubted: head.doubted, Reason: head.reason, Summary: c.summary(head, subjects),
@@ -155,7 +153,8 @@ func (c *comparison) enter(head changeHead, subjects []changeSubject, links []Ch
 	}}
 	for i, subject := range subjects {
 		// The best-linked page weighs as much as five that nothing links to.
-		entry.Pages[i], entry.reach = subject.ChangedPage, entry.reach+1+subject.score/25
+		entry.reach = entry.reach + 1 + subject.score/25
+		entry.Pages[i] = subject.ChangedPage
 	}
 	if len(subjects) >= wideChangeFrom && head.tier == tierDetail {
 		entry.tier = tierSignal
@@ -165,10 +164,10 @@ func (c *comparison) enter(head changeHead, subjects []changeSubject, links []Ch
 
 func (c *comparison) summary(head changeHead, subjects []changeSubject) string {
 	if len(subjects) == 1 && head.kind == ChangeMoved {
-		return c.short(subjects[0].MovedFrom) + " " + head.says
+		return c.Short(subjects[0].MovedFrom) + " " + head.says
 	}
 	if len(subjects) == 1 {
-		return c.short(subjects[0].URL) + " " + head.says
+		return c.Short(subjects[0].URL) + " " + head.says
 	}
 	if rest, ok := strings.CutPrefix(head.says, "was "); ok {
 		head.says = "were " + rest
@@ -183,21 +182,22 @@ func (c *comparison) result() *Changes {
 		if order := cmp.Or(cmp.Compare(a.tier, b.tier), cmp.Compare(b.reach, a.reach)); order != 0 {
 			return order
 		}
-		return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), strings.Compare(a.Summary, b.Summary), strings.Compare(a.Pages[0].URL, b.Pages[0].URL))
+		return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind),
+			strings.Compare(a.Summary, b.Summary), strings.Compare(a.Pages[0].URL, b.Pages[0].URL))
 	})
-	changes := &Changes{
-		Site: c.after.Crawl.Site, Before: c.before.compared(), After: c.after.compared(),
-		Caveats: c.caveats(), Counts: []ChangeCount{}, Entries: make([]Change, len(c.entries)), redirects: c.redirects(),
+	result := &Changes{
+		Site: c.After.Crawl.Site, Before: comparedCrawl(c.Before), After: comparedCrawl(c.After),
+		Counts: []ChangeCount{}, Entries: make([]Change, len(c.entries)), redirects: c.Redirects(),
 	}
 	for i, entry := range c.entries {
-		changes.Entries[i] = entry.Change
+		result.Entries[i] = entry.Change
 	}
 	for _, kind := range kinds {
-		if count := countChanges(changes.Entries, kind); count.Entries > 0 {
-			changes.Counts = append(changes.Counts, count)
+		if count := countChanges(result.Entries, kind); count.Entries > 0 {
+			result.Counts = append(result.Counts, count)
 		}
 	}
-	return changes
+	return result
 }
 
 func countChanges(entries []Change, kind ChangeKind) ChangeCount {

@@ -6,62 +6,83 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
-	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/changes"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/textdiff"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// noteComingsAndGoings tells of the pages that only one crawl has.
-func (c *comparison) noteComingsAndGoings() {
-	for _, page := range c.before.unpaired() {
-		c.noteGoing(page)
+// noteURLs tells of the pages and sitemaps that only one crawl has, and of the files, redirects and broken URLs that both asked for.
+func (c *comparison) noteURLs() {
+	for _, change := range c.Sitemaps {
+		c.noteSitemapFile(change)
 	}
-	for _, page := range c.after.unpaired() {
-		c.noteComing(page)
+	for _, page := range c.Before.Unpaired() {
+		c.noteRemoved(page)
+	}
+	for _, page := range c.After.Unpaired() {
+		c.noteAdded(page)
+	}
+	for _, was := range c.Before.Rows {
+		is := c.After.NonPage(was.URL)
+		if was.OK() || is == nil || !c.ShowsAnswer(was) || !c.ShowsAnswer(is) {
+			continue
+		}
+		subject := c.answered(is)
+		followsPage := was.Outcome == storage.OutcomeRedirect && was.Status == is.Status &&
+			c.Before.Destination(was.FinalURL) == c.After.Destination(is.FinalURL)
+		switch {
+		case subject.Before == subject.After || followsPage:
+		case is.Outcome == storage.OutcomeBroken && was.Outcome != storage.OutcomeBroken:
+			c.noteStatus(tierHarm, subject)
+		default:
+			c.noteStatus(tierSignal, subject)
+		}
 	}
 }
 
 func (c *comparison) answered(record *model.Row) changeSubject {
-	return subjectAt(record, c.answer(c.before, record.URL), c.answer(c.after, record.URL))
+	return subjectAt(record, c.Before.Answer(record.URL), c.After.Answer(record.URL))
 }
 
-func (c *comparison) noteGoing(page *model.Row) {
+func (c *comparison) noteRemoved(page *model.Row) {
 	subject := c.answered(page)
-	record := c.after.NonPage(subject.URL)
-	switch doubt := cmp.Or(c.after.absenceDoubt(subject.URL), c.before.standInDoubt(subject.URL)); {
-	case doubt != "":
-		c.noteUnknown(ChangeRemoved, subject, "been removed", doubt)
-		if record != nil && c.showsAnswer(record) {
+	record := c.After.NonPage(subject.URL)
+	switch reason := cmp.Or(c.After.AbsenceUnknown(subject.URL), c.Before.StandInReason(subject.URL)); {
+	case reason != "":
+		c.noteUnknown(ChangeRemoved, subject, "been removed", reason)
+		if record != nil && c.ShowsAnswer(record) {
 			c.noteStatus(tierHarm, subject)
 		}
-	case record == nil && c.after.Report.HiddenLinks != "":
-		c.noteUnknown(ChangeRemoved, subject, "been removed", c.after.Report.HiddenLinks).links = c.cuts[page]
+	case record == nil && c.After.Report.HiddenLinks != "":
+		c.noteUnknown(ChangeRemoved, subject, "been removed", c.After.Report.HiddenLinks).links = c.lostLinksTo(page)
 	case record == nil:
-		const says = "dropped out of the site, as nothing leads there any more"
-		c.note(ChangeRemoved, tierHarm, subject, says+c.cause(page), says+c.commonCause(page)).links = c.cuts[page]
+		c.noteLoss(ChangeRemoved, subject, "dropped out of the site, as nothing leads there any more", page)
 	case record.Outcome == storage.OutcomeNotHTML:
 		c.noteStatus(tierHarm, subject)
 	case record.Outcome == storage.OutcomeRedirect && record.Reason != storage.ReasonClientError:
-		c.note(ChangeRemoved, tierStructure, subject, "was removed, with a redirect to "+c.short(record.FinalURL), c.inFolder("was removed, with redirects, from", subject.URL)...)
+		says := "was removed, with a redirect to " + c.Short(record.FinalURL)
+		c.note(ChangeRemoved, tierStructure, subject, says, c.inFolder("was removed, with redirects, from", subject.URL)...)
 	case record.Outcome == storage.OutcomeRedirect:
 		c.note(ChangeRemoved, tierHarm, subject, "was removed, with a redirect that ends in an error")
 	default:
 		says := fmt.Sprintf("was removed (now %d)", record.Status)
-		c.note(ChangeRemoved, tierHarm, subject, says).alike = c.inFolder(says+" from", subject.URL)
+		c.note(ChangeRemoved, tierHarm, subject, says).variants = c.inFolder(says+" from", subject.URL)
 	}
 }
 
-func (c *comparison) noteComing(page *model.Row) {
+func (c *comparison) noteAdded(page *model.Row) {
 	subject := c.answered(page)
-	record := c.before.NonPage(subject.URL)
-	doubt := cmp.Or(c.before.absenceDoubt(subject.URL), c.after.standInDoubt(subject.URL))
-	if doubt == "" {
-		note := c.note(ChangeAdded, tierStructure, subject, "was added")
-		note.alike = c.inFolder("was added under", subject.URL)
+	record := c.Before.NonPage(subject.URL)
+	reason := cmp.Or(c.Before.AbsenceUnknown(subject.URL), c.After.StandInReason(subject.URL))
+	if reason == "" {
+		c.note(ChangeAdded, tierStructure, subject, "was added").variants = c.inFolder("was added under", subject.URL)
 		return
 	}
-	c.noteUnknown(ChangeAdded, subject, "been added", doubt)
-	if record != nil && c.showsAnswer(record) {
+	c.noteUnknown(ChangeAdded, subject, "been added", reason)
+	if record != nil && c.ShowsAnswer(record) {
 		c.noteStatus(tierStructure, subject)
 	}
 }
@@ -71,97 +92,69 @@ func (c *comparison) noteComing(page *model.Row) {
 func (c *comparison) inFolder(phrase, url string) (phrases []string) {
 	origin, path := urls.Origin(url), urls.Path(url)
 	for end := strings.LastIndexByte(path, '/'); end > 0 || end == 0 && phrases == nil; end = strings.LastIndexByte(path[:end], '/') {
-		phrases = append(phrases, phrase+" "+c.short(origin+path[:end+1]))
+		phrases = append(phrases, phrase+" "+c.Short(origin+path[:end+1]))
 	}
 	return phrases
 }
 
-// standInDoubt returns why what one of the crawls has for a page may not be the page, or "".
-func (c *comparison) standInDoubt(pair pagePair) string {
-	was, is := pair.before, pair.after
-	return cmp.Or(c.suspicion, c.after.standInDoubt(is.URL), c.before.standInDoubt(was.URL))
-}
-
-func (s *comparedSide) standInDoubt(url string) string {
-	if !s.Report.IsStandIn(url) {
-		return ""
-	}
-	return s.name() + " got a stand-in for the usual content"
-}
-
-// noteStandIns tells of the pages that cannot be compared, in place of all that differs on them.
-func (c *comparison) noteStandIns() {
-	for _, pair := range c.pairs {
-		doubt := c.standInDoubt(pair)
-		if doubt == "" || c.replaced[pair.after] {
-			continue
-		}
-		c.replaced[pair.after] = true
-		if was, is := pair.before, pair.after; was.ContentHash != is.ContentHash {
-			c.noteUnknown(ChangeText, c.subject(pair, was.Title, is.Title), "changed", doubt)
-		}
-	}
-}
-
-// noteNotFound tells of a page that started or stopped saying that it was not found, and reports whether it did.
-func (c *comparison) noteNotFound(before, after *model.Content) bool {
-	wording := func(page *model.Content) string {
-		return strings.Clone(pagekind.NotFoundIn(page.Page, page.MainText()))
-	}
-	was, is := wording(before), wording(after)
-	if (was == "") == (is == "") || is != "" && keepsItsText(before, after) || was != "" && keepsItsText(after, before) {
-		return false
-	}
-	c.replaced[after.Row] = true
-	subject := c.subject(c.pairAt(after.Row), cmp.Or(was, before.Title), cmp.Or(is, after.Title))
-	if is != "" {
-		c.note(ChangeRemoved, tierHarm, subject, "now looks gone: it answers 200, but says "+quoteChanged(is)).
-			alike = []string{"now look gone: they answer 200, but say that they were not found"}
-	} else {
-		c.note(ChangeAdded, tierStructure, subject, "now has content, where it said "+quoteChanged(was)).
-			alike = []string{"now have content, where they said that they were not found"}
-	}
-	return true
-}
-
-// keepsItsText reports whether most of a page's main text is in another version of it too.
-func keepsItsText(page, other *model.Content) bool {
-	kept := 0
-	for block := range strings.SplitSeq(page.MainText(), "\n") {
-		if strings.Contains(other.Text, block) {
-			kept += len(block)
-		}
-	}
-	return 4*kept > 3*len(page.MainText())
-}
-
 func (c *comparison) noteStatus(tier changeTier, subject changeSubject) {
-	status := func(answer string) string {
+	went := func(word func(answer string) string) string {
+		return "went from " + word(subject.Before) + " to " + word(subject.After)
+	}
+	exact := func(answer string) string { return strings.Replace(answer, " to ", " → ", 1) }
+	general := func(answer string) string {
 		if code, _, redirects := strings.Cut(answer, " to "); redirects {
 			return "a " + code + " redirect"
 		}
 		return answer
 	}
-	const format = "went from %s to %s"
-	c.note(ChangeStatus, tier, subject, fmt.Sprintf(format, strings.Replace(subject.Before, " to ", " → ", 1), strings.Replace(subject.After, " to ", " → ", 1)),
-		fmt.Sprintf(format, status(subject.Before), status(subject.After))).noun = "URL"
+	c.note(ChangeStatus, tier, subject, went(exact), went(general)).noun = "URL"
 }
 
-// noteOtherURLs tells of the files, redirects and broken URLs that both crawls asked for.
-func (c *comparison) noteOtherURLs() {
-	for _, was := range c.before.Rows {
-		is := c.after.NonPage(was.URL)
-		if was.OK() || is == nil || !c.showsAnswer(was) || !c.showsAnswer(is) {
-			continue
-		}
-		subject := c.answered(is)
-		followsPage := was.Outcome == storage.OutcomeRedirect && was.Status == is.Status && c.destination(c.before, was.FinalURL) == c.destination(c.after, is.FinalURL)
-		switch {
-		case subject.Before == subject.After || followsPage:
-		case is.Outcome == storage.OutcomeBroken && was.Outcome != storage.OutcomeBroken:
-			c.noteStatus(tierHarm, subject)
-		default:
-			c.noteStatus(tierSignal, subject)
-		}
+func (c *comparison) noteSitemapFile(change changes.SitemapChange) {
+	listing := "a sitemap of " + textutil.Plural(change.File.URLs, "URL")
+	if change.File.URLs == 0 {
+		listing = "an index of " + textutil.Plural(change.File.Sitemaps, "sitemap")
 	}
+	subject := changeSubject{ChangedPage: ChangedPage{URL: change.File.URL, Before: change.Answer, After: listing}}
+	tier, other := tierSignal, "(before: "+change.Answer+")"
+	says, shared := "is now "+listing+" "+other, "appeared "+other
+	if change.Gone {
+		subject.Before, subject.After = listing, change.Answer
+		tier = tierStructure
+		other = "(now " + change.Answer + ")"
+		says = "is gone " + other + ": it was " + listing
+		shared = "are gone " + other
+	}
+	note := c.note(ChangeSitemap, tier, subject, says)
+	note.variants = []string{shared}
+	note.noun = "sitemap"
+}
+
+func (c *comparison) noteMove(from, to *model.Row) {
+	subject := c.subject(to, c.Before.Answer(from.URL), c.After.Answer(from.URL))
+	tier, how := tierHarm, ", without a redirect"
+	switch record := c.After.NonPage(from.URL); {
+	case record == nil:
+		tier = tierStructure
+		how = "; nothing links to the old URL, so it was not requested: check for a redirect with “sitewalk crawl --urls”"
+	case record.Outcome != storage.OutcomeRedirect:
+	case record.FinalURL != to.URL:
+		how = ", with a redirect that leads elsewhere"
+	case assess.IsTemporaryRedirect(record.Page):
+		tier, how = tierStructure, ", with a temporary redirect"
+	default:
+		tier, how = tierStructure, ", with a redirect"
+	}
+	old, updated := c.Short(from.URL), c.Short(to.URL)
+	c.note(ChangeMoved, tier, subject, "moved to "+updated+how, moveVariants(old, updated, how)...)
+}
+
+// moveVariants returns the rules by which a URL may have been rewritten along with others.
+func moveVariants(old, updated, how string) []string {
+	rewritten := fmt.Sprintf("moved (in the URL, %s)%s", textdiff.Describe(textdiff.Changed(old, updated)), how)
+	if from, to, _ := changes.MovedFolders(old, updated); from != to && from != "" && to != "" {
+		return []string{fmt.Sprintf("moved from %s to %s%s", from, to, how), rewritten}
+	}
+	return []string{rewritten}
 }

@@ -150,7 +150,8 @@ type ChangeFilter struct {
 func (c *Changes) Filter(filter ChangeFilter) ([]Change, error) {
 	for _, kind := range filter.Kinds {
 		if !slices.Contains(ChangeKinds(), kind) {
-			return nil, fmt.Errorf("%w kind of change %q: it is not one of %s", sitewalk.ErrInvalid, kind, strings.Trim(fmt.Sprint(ChangeKinds()), "[]"))
+			return nil, fmt.Errorf("%w kind of change %q: it is not one of %s",
+				sitewalk.ErrInvalid, kind, strings.Trim(fmt.Sprint(ChangeKinds()), "[]"))
 		}
 	}
 	url, err := locate.URL(c.After.Home, filter.URL)

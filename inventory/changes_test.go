@@ -31,8 +31,10 @@ func TestATemplateChangeIsOneEntry(t *testing.T) {
 	short := sitewalk.Options{MaxTextBytes: 700}
 	runChangeCases(t, []changeCase{
 		{
-			name: "menu links", after: shop.replacing("</nav>", ` | <a href="/help">Help</a> | <a href="/caps">Caps</a></nav>`), ignore: "link_score",
-			want: []string{"link_gained: 6 pages gained links to /help and /caps"},
+			name:   "menu links",
+			after:  shop.replacing("</nav>", ` | <a href="/help">Help</a> | <a href="/caps">Caps</a></nav>`),
+			ignore: "link_score",
+			want:   []string{"link_gained: 6 pages gained links to /help and /caps"},
 		},
 		{
 			name: "a link with a target for each page",
@@ -41,18 +43,28 @@ func TestATemplateChangeIsOneEntry(t *testing.T) {
 			}),
 			want: []string{"link_gained: 6 pages gained a link “Share”, each to a URL of its own"},
 		},
-		{name: "a title suffix", after: shop.replacing("| Acme", "| Bolt Ltd"), want: []string{"title: 6 pages changed title: “…| Acme” became “…| Bolt Ltd”"}},
-		{name: "a prefix becomes a suffix", before: framed("Acme: %s"), after: framed("%s - Acme"), want: []string{"title: 6 pages changed title: “Acme: …” became “… - Acme”"}},
 		{
-			name: "descriptions", after: shop.each(func(path, page string) string { return `<meta name=description content="On ` + path + `">` + page }),
-			want: []string{"description: 6 pages gained the missing description"},
+			name:  "a title suffix",
+			after: shop.replacing("| Acme", "| Bolt Ltd"),
+			want:  []string{"title: 6 pages changed title: “…| Acme” became “…| Bolt Ltd”"},
+		},
+		{
+			name: "a prefix becomes a suffix", before: framed("Acme: %s"), after: framed("%s - Acme"), want: []string{
+				"title: 6 pages changed title: “Acme: …” became “… - Acme”",
+			},
+		},
+		{
+			name:  "descriptions",
+			after: shop.each(func(path, page string) string { return `<meta name=description content="On ` + path + `">` + page }),
+			want:  []string{"description: 6 pages gained the missing description"},
 		},
 		{
 			name: "a footer, without HTML", after: shop.replacing("Leeds", "York"), earlier: inventoryProfile, later: inventoryProfile,
 			want: []string{"text: 6 pages changed text: “…by Acme in Leeds” became “…by Acme in York”"},
 		},
 		{
-			name: "a footer, and one page's own edit", after: shop.replacing("Leeds</footer>", "York<p>Call us</p></footer>", "Capsaa", "wool"),
+			name:  "a footer, and one page's own edit",
+			after: shop.replacing("Leeds</footer>", "York<p>Call us</p></footer>", "Capsaa", "wool"),
 			want: []string{
 				"text: 6 pages changed text: “…by Acme in Leeds” became “…by Acme in York” (and 1 other edit)",
 				"text: /caps changed text: “Capsaa Capsab Capsac Capsad…” became “wool Capsab Capsac Capsad…”",
@@ -63,7 +75,8 @@ func TestATemplateChangeIsOneEntry(t *testing.T) {
 			want: []string{"text: 6 pages changed text: each has other figures or dates in “Updated #”"},
 		},
 		{
-			name: "a banner on text that is cut short", before: long, after: long.replacing("<nav>", "<p>Sale now on</p><nav>"), earlier: short, later: short,
+			name: "a banner on text that is cut short", before: long,
+			after: long.replacing("<nav>", "<p>Sale now on</p><nav>"), earlier: short, later: short,
 			want: []string{"text: 6 pages changed text: “Sale now on” was added"},
 		},
 		{
@@ -77,8 +90,10 @@ func TestATemplateChangeIsOneEntry(t *testing.T) {
 			want: []string{"indexability: 6 pages stopped being indexable: canonicalized"},
 		},
 		{
-			name: "depths", after: shop.with(edition{"/": pageOn("Shop", "/caps", "/help"), "/caps": pageOn("Caps", "/hats")}), ignore: "link_score link_lost link_gained",
-			want: []string{"depth: 3 pages went deeper"},
+			name:   "depths",
+			after:  shop.with(edition{"/": pageOn("Shop", "/caps", "/help"), "/caps": pageOn("Caps", "/hats")}),
+			ignore: "link_score link_lost link_gained",
+			want:   []string{"depth: 3 pages went deeper"},
 		},
 	})
 }
@@ -93,11 +108,20 @@ func TestFieldsOfOnePage(t *testing.T) {
 	runChangeCases(t, []changeCase{
 		{name: "H1", after: caps("<h1>Caps", "<h1>Berets"), want: []string{"h1: /caps changed H1: “Caps” became “Berets”"}},
 		{name: "language", after: caps(`"en"`, `"en-GB"`), want: []string{"language: /caps changed language: “en” became “en-GB”"}},
-		{name: "robots", after: caps("<head>", "<head><meta name=robots content=nosnippet>"), want: []string{"robots: /caps changed robots directives: “nosnippet” was added"}},
-		{name: "canonical", after: caps("<head>", "<head><link rel=canonical href=/caps>"), want: []string{"canonical: /caps gained the canonical “https://example.com/caps”"}},
 		{
-			name: "schema types", after: caps("<head>", `<head><script type="application/ld+json">{"@context":"https://schema.org","@type":"Product"}</script>`),
-			want: []string{"schema_types: /caps changed schema types: “Product” was added"},
+			name:  "robots",
+			after: caps("<head>", "<head><meta name=robots content=nosnippet>"),
+			want:  []string{"robots: /caps changed robots directives: “nosnippet” was added"},
+		},
+		{
+			name:  "canonical",
+			after: caps("<head>", "<head><link rel=canonical href=/caps>"),
+			want:  []string{"canonical: /caps gained the canonical “https://example.com/caps”"},
+		},
+		{
+			name:  "schema types",
+			after: caps("<head>", `<head><script type="application/ld+json">{"@context":"https://schema.org","@type":"Product"}</script>`),
+			want:  []string{"schema_types: /caps changed schema types: “Product” was added"},
 		},
 		{
 			name: "sitemap", before: shop.with(edition{"/sitemap.xml": "/caps"}), after: shop.with(edition{"/sitemap.xml": "/help"}),
@@ -105,11 +129,14 @@ func TestFieldsOfOnePage(t *testing.T) {
 		},
 		{name: "an anchor", after: caps(">Home<", ">Start<"), want: []string{"text: /caps changed text: “Home” became “Start”"}},
 		{
-			name: "Japanese", before: caps("</h1>", "</h1><p>私たちは自転車の修理を東京の店で毎日しています</p>"), after: caps("</h1>", "</h1><p>私たちは自転車の修理を大阪の店で毎日しています</p>"),
-			want: []string{"text: /caps changed text: “…は自転車の修理を東京の店で毎日してい…” became “…は自転車の修理を大阪の店で毎日してい…”"},
+			name:   "Japanese",
+			before: caps("</h1>", "</h1><p>私たちは自転車の修理を東京の店で毎日しています</p>"),
+			after:  caps("</h1>", "</h1><p>私たちは自転車の修理を大阪の店で毎日しています</p>"),
+			want:   []string{"text: /caps changed text: “…は自転車の修理を東京の店で毎日してい…” became “…は自転車の修理を大阪の店で毎日してい…”"},
 		},
 		{
-			name: "text past what is kept", before: caps("</body>", long+"one"), after: caps("</body>", long+"two"), earlier: short, later: short,
+			name: "text past what is kept", before: caps("</body>", long+"one"),
+			after: caps("</body>", long+"two"), earlier: short, later: short,
 			want: []string{"text: /caps changed text: the edit lies near or past the end of the text that is kept"},
 		},
 		{
@@ -122,7 +149,10 @@ func TestFieldsOfOnePage(t *testing.T) {
 func TestChangesAreRankedCountedAndFiltered(t *testing.T) {
 	onEachStore(t, func(f *fixture) {
 		shop := hatShop().with(edition{"/sitemap.xml": "/hats/felt"})
-		changes := f.changesOf(changeCase{before: shop, after: shop.with(edition{"/hats": pageOn("Hats", "/hats/straw")}).replacing("Leeds", "York", "Caps |", "Berets |")})
+		changes := f.changesOf(changeCase{
+			before: shop,
+			after:  shop.with(edition{"/hats": pageOn("Hats", "/hats/straw")}).replacing("Leeds", "York", "Caps |", "Berets |"),
+		})
 		entries, err := changes.Filter(inventory.ChangeFilter{URL: "/hats/felt"})
 		f.must(err)
 		felt, hats := origin+"/hats/felt", origin+"/hats"
@@ -131,23 +161,33 @@ func TestChangesAreRankedCountedAndFiltered(t *testing.T) {
 		}
 		want := []inventory.Change{
 			{
-				Kind: inventory.ChangeOrphaned, PageCount: 1, Pages: []inventory.ChangedPage{{URL: felt, Before: "1 inbound link", After: "0 inbound links"}},
-				LinkCount: 1, Links: []inventory.ChangedLink{{Source: hats, Target: felt, Anchor: "See felt", Loss: inventory.LossLinkRemoved}},
+				Kind:      inventory.ChangeOrphaned,
+				PageCount: 1,
+				Pages:     []inventory.ChangedPage{{URL: felt, Before: "1 inbound link", After: "0 inbound links"}},
+				LinkCount: 1,
+				Links:     []inventory.ChangedLink{{Source: hats, Target: felt, Anchor: "See felt", Loss: inventory.LossLinkRemoved}},
 			},
 			{
 				Kind: inventory.ChangeLinkLost, PageCount: 1, Pages: []inventory.ChangedPage{{URL: hats}},
 				LinkCount: 1, Links: []inventory.ChangedLink{{Source: hats, Target: felt, Anchor: "See felt"}},
 			},
-			{Kind: inventory.ChangeText, PageCount: 6, Pages: []inventory.ChangedPage{{URL: felt, Before: "Made by Acme in Leeds", After: "Made by Acme in York"}}},
+			{
+				Kind:      inventory.ChangeText,
+				PageCount: 6,
+				Pages:     []inventory.ChangedPage{{URL: felt, Before: "Made by Acme in Leeds", After: "Made by Acme in York"}},
+			},
 		}
 		if diff := cmp.Diff(want, entries); diff != "" {
 			f.Errorf("(-want +got):\n%s", diff)
 		}
-		wantCounts := []inventory.ChangeCount{{"orphaned", 1, 1}, {"title", 1, 1}, {"text", 1, 6}, {"link_lost", 1, 1}, {"link_score", 1, 1}}
+		wantCounts := []inventory.ChangeCount{
+			{"orphaned", 1, 1}, {"title", 1, 1}, {"text", 1, 6}, {"link_lost", 1, 1}, {"link_score", 1, 1},
+		}
 		if diff := cmp.Diff(wantCounts, changes.Counts); diff != "" {
 			f.Errorf("counts (-want +got):\n%s", diff)
 		}
-		if titles, err := changes.Filter(inventory.ChangeFilter{Kinds: []inventory.ChangeKind{inventory.ChangeTitle}}); err != nil || len(titles) != 1 {
+		if titles, err := changes.Filter(inventory.ChangeFilter{Kinds: []inventory.ChangeKind{inventory.ChangeTitle}}); err != nil ||
+			len(titles) != 1 {
 			f.Errorf("titles: got %v, %v", titles, err)
 		}
 		if _, err := changes.Filter(inventory.ChangeFilter{Kinds: []inventory.ChangeKind{"colour"}}); !errors.Is(err, sitewalk.ErrInvalid) {

@@ -25,7 +25,8 @@ func TestDetailHasAPagesOwnTextOrAllOfIt(t *testing.T) {
 		crawl, whole := f.crawl(routes), "Menu\nPage 0\nIn stock"
 		for options, want := range map[inventory.DetailOptions]string{{}: own, {WholeText: true}: whole} {
 			page, err := f.Detail(t.Context(), crawl, "/p1", options)
-			if f.must(err); page.Text != want || page.TextLeftOut != len(whole)-len(want) || page.TextCut {
+			f.must(err)
+			if page.Text != want || page.TextLeftOut != len(whole)-len(want) || page.TextCut {
 				t.Errorf("%s with %+v: got %+v", layout, options, page)
 			}
 		}
@@ -66,7 +67,9 @@ func TestWhatACrawlDidNotKeepOrLeftOutIsUnknown(t *testing.T) {
 	f.must(err)
 	facts, err := f.Facts(ctx, crawl, inventory.FactOptions{})
 	f.must(err)
-	for want, got := range map[string]string{"not their text": links.Unknown, "languages": pages.Unknown, "no titles": page.Unknown, "patterns": facts.Unknown} {
+	for want, got := range map[string]string{
+		"not their text": links.Unknown, "languages": pages.Unknown, "no titles": page.Unknown, "patterns": facts.Unknown,
+	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%q does not say %q", got, want)
 		}

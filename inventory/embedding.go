@@ -25,30 +25,9 @@ func (inv *Inventory) Embed(ctx context.Context, crawl *archive.Crawl) (Embeddin
 	if err != nil {
 		return Embedding{}, err
 	}
-	pass := inv.newEmbeddingPass(s)
-	space, err := s.space.Update(ctx, func(*space) (*space, error) { return pass.run(ctx) })
+	space, err := s.vectors.Embed(ctx)
 	if err != nil {
 		return Embedding{}, err
 	}
-	result := Embedding{Model: pass.Model, Dimensions: space.dimensions, Embedded: pass.embedded}
-	for _, passage := range pass.Passages {
-		if passage != "" {
-			result.Pages++
-		}
-	}
-	return result, nil
-}
-
-// space returns a crawl's vectors, from memory, the store or a new pass.
-func (inv *Inventory) space(ctx context.Context, s *cachedCrawl) (*space, error) {
-	return s.space.Get(ctx, func() (*space, error) {
-		pass := inv.newEmbeddingPass(s)
-		if space, err := pass.load(ctx); space != nil || err != nil {
-			return space, err
-		}
-		pass.unstored = func(err error) {
-			inv.config.Logger.WarnContext(ctx, "the embeddings could not be stored", "site", s.Crawl.Site, "crawl", s.Crawl.ID, "error", err)
-		}
-		return pass.run(ctx)
-	})
+	return Embedding{Model: space.Model(), Dimensions: space.Dimensions, Pages: space.Pages, Embedded: space.Embedded}, nil
 }

@@ -104,7 +104,8 @@ func TestQueriesAtOnceEmbedACrawlOnce(t *testing.T) {
 			}
 		})
 	}
-	if queries.Wait(); len(api.Inputs()) != 10+8 {
+	queries.Wait()
+	if len(api.Inputs()) != 10+8 {
 		t.Errorf("it was sent %d texts, want 10 pages and 8 queries", len(api.Inputs()))
 	}
 }

@@ -38,7 +38,8 @@ func Example() {
 func ExampleInventory_Similar() {
 	ctx, store := context.Background(), memory.New()
 	inv := inventory.New(store, inventory.Config{})
-	hits, err := inv.Similar(ctx, demotest.Crawl(ctx, store), "/guides/fix-a-puncture", inventory.SimilarOptions{Window: inventory.Window{Limit: 1}})
+	hits, err := inv.Similar(ctx, demotest.Crawl(ctx, store), "/guides/fix-a-puncture",
+		inventory.SimilarOptions{Window: inventory.Window{Limit: 1}})
 	if err != nil {
 		log.Fatal(err)
 	}

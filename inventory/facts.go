@@ -9,8 +9,12 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/business"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/facts"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -80,7 +84,7 @@ func factsKey(crawl *archive.Crawl) string { return storeio.CrawlKey("facts", cr
 
 // GatherFacts works out a crawl's facts and stores them in place of any that it had. They are deleted with the crawl.
 func (inv *Inventory) GatherFacts(ctx context.Context, crawl *archive.Crawl) (*FactSheet, error) {
-	document, err := inv.workOutFacts(ctx, crawl)
+	document, err := inv.computeFacts(ctx, crawl)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +110,7 @@ func (inv *Inventory) Facts(ctx context.Context, crawl *archive.Crawl, options F
 		return nil, err
 	}
 	if document == nil || document.Revision < factsRevision {
-		if document, err = inv.workOutFacts(ctx, crawl); err != nil {
+		if document, err = inv.computeFacts(ctx, crawl); err != nil {
 			return nil, err
 		}
 		if err := storeio.Put(ctx, inv.store, crawl.Site, factsKey(crawl), crawl.ID, document); err != nil {
@@ -120,7 +124,8 @@ func (inv *Inventory) Facts(ctx context.Context, crawl *archive.Crawl, options F
 func (sheet *FactSheet) only(kinds []FactKind) *FactSheet {
 	unwanted := func(kind FactKind, _ int) bool { return len(kinds) > 0 && !slices.Contains(kinds, kind) }
 	part := *sheet
-	part.Facts, part.Omitted = []Fact{}, maps.Clone(sheet.Omitted)
+	part.Facts = []Fact{}
+	part.Omitted = maps.Clone(sheet.Omitted)
 	maps.DeleteFunc(part.Omitted, unwanted)
 	for _, fact := range sheet.Facts {
 		if !unwanted(fact.Kind, 0) {
@@ -140,14 +145,8 @@ func checkFactKinds(kinds []FactKind) error {
 	return nil
 }
 
-// factDraft is a fact with all the pages that it covers, each once.
-type factDraft struct {
-	value, label string
-	pages        []int
-}
-
-// workOutFacts remembers its result, so that a store that cannot be written does not make every query a pass.
-func (inv *Inventory) workOutFacts(ctx context.Context, crawl *archive.Crawl) (*factsDocument, error) {
+// computeFacts remembers its result, so that a store that cannot be written does not make every query a pass.
+func (inv *Inventory) computeFacts(ctx context.Context, crawl *archive.Crawl) (*factsDocument, error) {
 	s, err := inv.open(ctx, crawl)
 	if err != nil {
 		return nil, err
@@ -157,27 +156,21 @@ func (inv *Inventory) workOutFacts(ctx context.Context, crawl *archive.Crawl) (*
 
 func (s *cachedCrawl) gatherFacts(ctx context.Context) (*factsDocument, error) {
 	crawl := s.Crawl
-	links, err := s.LinkTable(ctx)
+	extracted := facts.AllExtracted(s.Pages)
+	drafts, err := s.draftFacts(ctx, !s.Minimal && !extracted) // The excerpt of a minimal crawl may end within a detail.
 	if err != nil {
 		return nil, err
 	}
-	sections := s.findSections()
-	hubs := s.findHubs(links, sections)
-	drafts, err := s.statedFacts(ctx, links)
-	if err != nil {
-		return nil, err
-	}
-	drafts[FactSection], drafts[FactHub] = sections.drafts, hubs
 	sheet := FactSheet{
 		Site: crawl.Site, Crawl: crawl.ID, Pages: len(s.Pages), Complete: crawl.Complete,
 		Unknown: assess.MissingPages(&crawl.Crawl), Facts: []Fact{},
 	}
 	switch {
-	case s.Minimal && s.hasBusinessDetails():
+	case s.Minimal && extracted:
 		sheet.Unknown = assess.JoinReasons(sheet.Unknown, "the crawl kept no titles or languages")
 	case s.Minimal:
 		sheet.Unknown = assess.JoinReasons(sheet.Unknown, "the crawl kept no titles, languages, text, or tel: and mailto: links")
-	case !s.hasBusinessDetails():
+	case !extracted:
 		cut, err := s.CutText(ctx)
 		if err != nil {
 			return nil, err
@@ -185,23 +178,62 @@ func (s *cachedCrawl) gatherFacts(ctx context.Context) (*factsDocument, error) {
 		sheet.Unknown = assess.JoinReasons(sheet.Unknown, cut)
 	}
 	for _, kind := range FactKinds() {
-		sheet.add(s, kind, drafts[kind])
+		sheet.add(kind, drafts[kind])
 	}
 	return &factsDocument{factsRevision, sheet}, nil
 }
 
-func (sheet *FactSheet) add(s *cachedCrawl, kind FactKind, drafts []factDraft) {
-	slices.SortFunc(drafts, func(a, b factDraft) int { return cmp.Or(len(b.pages)-len(a.pages), strings.Compare(a.value, b.value)) })
+func (s *cachedCrawl) draftFacts(ctx context.Context, needsText bool) (map[FactKind][]facts.Draft, error) {
+	links, err := s.LinkTable(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stated := map[FactKind]facts.Tally{}
+	for _, kind := range FactKinds() {
+		stated[kind] = facts.Tally{}
+	}
+	parts := model.Details
+	if needsText {
+		parts |= model.Text
+	}
+	for page, err := range s.Read(ctx, s.Pages, parts) {
+		if err != nil {
+			return nil, err
+		}
+		stated[FactPageType].Add(string(s.pageType(page, links)), "", page.Row)
+		stated[FactLanguage].Add(model.LanguageTag(page.Language), "", page.Row)
+		for _, name := range page.SchemaTypes {
+			stated[FactSchemaType].Add(name, "", page.Row)
+		}
+		for _, contact := range facts.Contacts(page, links) {
+			if tally, ok := stated[FactKind(contact.Kind)]; ok {
+				tally.Add(contact.Value, contact.Name, page.Row)
+			}
+		}
+	}
+	sections := facts.FindSections(s.Snapshot)
+	drafts := map[FactKind][]facts.Draft{FactSection: sections.Drafts, FactHub: sections.Hubs(links)}
+	for kind, tally := range stated {
+		drafts[kind] = append(drafts[kind], tally.Drafts(business.Kind(kind))...)
+	}
+	return drafts, nil
+}
+
+func (sheet *FactSheet) add(kind FactKind, drafts []facts.Draft) {
+	slices.SortFunc(drafts, func(a, b facts.Draft) int {
+		return cmp.Or(len(b.Pages)-len(a.Pages), strings.Compare(a.Value, b.Value))
+	})
 	if len(drafts) > maxFactsOfKind {
 		if sheet.Omitted == nil {
 			sheet.Omitted = map[FactKind]int{}
 		}
-		sheet.Omitted[kind], drafts = len(drafts)-maxFactsOfKind, drafts[:maxFactsOfKind]
+		sheet.Omitted[kind] = len(drafts) - maxFactsOfKind
+		drafts = drafts[:maxFactsOfKind]
 	}
 	for _, draft := range drafts {
-		fact := Fact{Kind: kind, Value: draft.value, Label: draft.label, Pages: len(draft.pages), Crawl: sheet.Crawl}
-		for _, page := range s.BestLinkedFirst(slices.Clone(draft.pages))[:min(len(draft.pages), maxFactSources)] {
-			fact.Sources = append(fact.Sources, s.Pages[page].URL)
+		fact := Fact{Kind: kind, Value: draft.Value, Label: draft.Label, Pages: len(draft.Pages), Crawl: sheet.Crawl}
+		for _, page := range snapshot.BestLinkedFirst(draft.Pages)[:min(len(draft.Pages), maxFactSources)] {
+			fact.Sources = append(fact.Sources, page.URL)
 		}
 		sheet.Facts = append(sheet.Facts, fact)
 	}

@@ -32,7 +32,8 @@ func (f *fixture) crawlWithExtractor(options sitewalk.Options, routes Routes) *a
 
 func TestFactsHaveTheDetailsInRunningText(t *testing.T) {
 	f, routes := newFixture(t, memory.New()), bakeryWithPhone("020 7946 0000")
-	kinds, minimal := []inventory.FactKind{inventory.FactPhone, inventory.FactAddress, inventory.FactHours}, sitewalk.Options{Keep: sitewalk.KeepMinimal}
+	kinds := []inventory.FactKind{inventory.FactPhone, inventory.FactAddress, inventory.FactHours}
+	minimal := sitewalk.Options{Keep: sitewalk.KeepMinimal}
 	for _, crawl := range []*archive.Crawl{f.crawl(routes), f.crawlWithExtractor(minimal, routes)} {
 		wantLines(t, f.factLines(crawl, kinds...), "020 7946 0000 1", "1 High St, London N1 1AA 2", "Monday to Friday, 9am to 5pm 1")
 	}

@@ -70,7 +70,9 @@ func TestSectionsFitTheShapeOfTheSite(t *testing.T) {
 			[][]string{series("/docs/api/", 3), series("/docs/guide/", 2)}, []string{"/docs/ 5", "/docs/api/ 3", "/docs/guide/ 2"},
 		},
 		"language folders, of which the homepage's is divided": {
-			[][]string{series("/en/news/", 2), series("/de/news/", 3), series("/fr/news/", 2)}, []string{"/de/ 3", "/en/ 2", "/en/news/ 2", "/fr/ 2"},
+			[][]string{
+				series("/en/news/", 2), series("/de/news/", 3), series("/fr/news/", 2),
+			}, []string{"/de/ 3", "/en/ 2", "/en/news/ 2", "/fr/ 2"},
 		},
 		"flat, with names in common": {
 			[][]string{series("/sql-", 6), series("/app_", 5), series("/the-", 5), series("/few-", 2)}, []string{"/sql-* 6", "/app_* 5"},
@@ -144,14 +146,18 @@ func TestPageTypesNeedPlainEvidence(t *testing.T) {
 func TestADetailWrittenTwoWaysIsOneFact(t *testing.T) {
 	onEachStore(t, func(f *fixture) {
 		crawl := f.crawl(Routes{
-			"/": HTML(`<html lang="en_gb">` + hrefs("/a", "/b") + jsonLD(`{"@type":"Bakery","name":"Crumb","telephone":"+44 20 7946 0000","email":"mailto:Hi@Example.com",
+			"/": HTML(`<html lang="en_gb">` + hrefs("/a",
+				"/b") + jsonLD(`{"@type":"Bakery","name":"Crumb","telephone":"+44 20 7946 0000","email":"mailto:Hi@Example.com",
 				"address":"1 High Street, London, N1 1AA","openingHours":"Mo-Fr 09:00-17:00"}`)),
-			"/a": HTML(`<html lang="EN-GB">` + hrefs("tel:020%207946%200000", "mailto:hi@example.com?subject=Hello", "mailto:?subject=Share", "tel:") +
+			"/a": HTML(`<html lang="EN-GB">` + hrefs("tel:020%207946%200000",
+				"mailto:hi@example.com?subject=Hello", "mailto:?subject=Share", "tel:") +
 				jsonLD(`{"@type":"Bakery","name":"Crumb","address":"1 High St, London","openingHours":"Monday to Friday 9am-5pm"}`)),
-			"/b": HTML(hrefs("tel:02079460001") + jsonLD(`{"@type":"Event","name":"Fair","location":{"@type":"Place","address":"9 Park Road, Leeds"}}`)),
+			"/b": HTML(hrefs("tel:02079460001") +
+				jsonLD(`{"@type":"Event","name":"Fair","location":{"@type":"Place","address":"9 Park Road, Leeds"}}`)),
 		})
 		wantLines(f.T, f.factLines(crawl, inventory.FactPhone, inventory.FactEmail, inventory.FactAddress, inventory.FactHours),
-			"+44 20 7946 0000 2 Crumb", "02079460001 1", "hi@example.com 2 Crumb", "1 High Street, London, N1 1AA 2 Crumb", "Mo-Fr 09:00-17:00 2 Crumb")
+			"+44 20 7946 0000 2 Crumb", "02079460001 1", "hi@example.com 2 Crumb",
+			"1 High Street, London, N1 1AA 2 Crumb", "Mo-Fr 09:00-17:00 2 Crumb")
 		wantLines(f.T, f.factLines(crawl, inventory.FactLanguage, inventory.FactSchemaType), "Bakery 2", "Event 1", "Place 1", "en-GB 2")
 	})
 }
@@ -197,7 +203,8 @@ func TestFactsAreStoredUntilTheCrawlIsDeleted(t *testing.T) {
 			f.Errorf("got %+v (-gathered +loaded):\n%s", loaded, diff)
 		}
 		f.must(archive.New(f.store).DeleteCrawl(f.Context(), crawl.Site, crawl.ID))
-		if left, err := f.store.Documents(f.Context(), storage.DocumentQuery{Site: crawl.Site, Prefix: "sitewalk/facts", Limit: 1}); err != nil || len(left) > 0 {
+		if left, err := f.store.Documents(f.Context(),
+			storage.DocumentQuery{Site: crawl.Site, Prefix: "sitewalk/facts", Limit: 1}); err != nil || len(left) > 0 {
 			f.Errorf("after the crawl was deleted: %v, %v", left, err)
 		}
 	})
@@ -212,7 +219,8 @@ func TestFactsAnswerThoughTheyCannotBeStored(t *testing.T) {
 	if _, err := f.GatherFacts(t.Context(), crawl); err == nil || !strings.Contains(log.String(), "read-only") {
 		t.Errorf("the pass gave %v, and the log has %q", err, log)
 	}
-	if _, err := f.Facts(t.Context(), crawl, inventory.FactOptions{Kinds: []inventory.FactKind{"fax"}}); !errors.Is(err, sitewalk.ErrInvalid) {
+	if _, err := f.Facts(t.Context(), crawl,
+		inventory.FactOptions{Kinds: []inventory.FactKind{"fax"}}); !errors.Is(err, sitewalk.ErrInvalid) {
 		t.Errorf("an unknown kind gave %v", err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/facts"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -35,15 +36,16 @@ const (
 
 // pageType returns what sort of page one plainly is, or "". A name such as /privacy comes before markup,
 // which themes put on every page alike.
-func (s *cachedCrawl) pageType(page *model.Content, graph *schema.Graph, links *model.LinkTable) PageType {
+func (s *cachedCrawl) pageType(page *model.Content, links *model.LinkTable) PageType {
 	folders := pathFolders(page.URL)
-	if len(folders) > 0 && s.isLanguageFolder(folders[0], page.PageID) {
+	if len(folders) > 0 && facts.IsLanguageFolder(folders[0], page.Row) {
 		folders = folders[1:]
 	}
-	if page.URL == s.Crawl.Home || len(folders) == 0 && !strings.Contains(page.URL, "?") {
+	if s.IsHome(page.Row) || len(folders) == 0 && !strings.Contains(page.URL, "?") {
 		return PageTypeHome
 	}
-	return cmp.Or(typeByName(folders), typeBySchema(graph), typeByOpenGraph(page.Details.Meta), s.typeByLinks(page.PageID, links))
+	graph := schema.Read(page.Details.StructuredData)
+	return cmp.Or(typeByName(folders), typeBySchema(graph), typeByOpenGraph(page.Details.Meta), typeByLinks(page.Row, links))
 }
 
 // pathFolders returns the segments of a URL's path in lower case, less an extension and a last "index".
@@ -96,8 +98,10 @@ func typeBySchema(graph *schema.Graph) PageType {
 		family string
 		is     PageType
 	}{
-		{"ContactPage", PageTypeContact}, {"AboutPage", PageTypeAbout}, {"SearchResultsPage", PageTypeSearch}, {"CheckoutPage", PageTypeCheckout},
-		{"CollectionPage", PageTypeListing}, {"Product", PageTypeProduct}, {"Recipe", PageTypeRecipe}, {"JobPosting", PageTypeJob}, {"Event", PageTypeEvent},
+		{"ContactPage", PageTypeContact}, {"AboutPage", PageTypeAbout},
+		{"SearchResultsPage", PageTypeSearch}, {"CheckoutPage", PageTypeCheckout},
+		{"CollectionPage", PageTypeListing}, {"Product", PageTypeProduct},
+		{"Recipe", PageTypeRecipe}, {"JobPosting", PageTypeJob}, {"Event", PageTypeEvent},
 	} {
 		// A theme and a plug-in may each describe the one thing; more than that is a list.
 		if n := count(rule.family); n > 2 {
@@ -135,9 +139,9 @@ func typeByOpenGraph(tags []storage.Meta) PageType {
 }
 
 // typeByLinks finds the page that is little but links to others.
-func (s *cachedCrawl) typeByLinks(page int, links *model.LinkTable) PageType {
+func typeByLinks(page *model.Row, links *model.LinkTable) PageType {
 	const fewestListed, wordsForEach = 10, 12
-	listed, total := len(links.ContentTargets(page)), s.Pages[page].WordCount
+	listed, total := len(links.ContentTargets(page)), page.WordCount
 	if listed >= fewestListed && total > 0 && total <= listed*wordsForEach {
 		return PageTypeListing
 	}

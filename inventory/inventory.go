@@ -21,7 +21,7 @@ type Config struct {
 	// crawl in this process, so that no text leaves it.
 	Embedder embed.Embedder
 	// CachedCrawls is how many of the crawls last asked about are kept ready in memory, each with its
-	// list of pages and their vectors. Default: 4.
+	// records, its vectors and up to 64 MB of its compressed content. Default: 4.
 	CachedCrawls int
 	// Logger hears of results that were worked out for a query but could not be stored. Default: no logging.
 	Logger *slog.Logger

@@ -7,6 +7,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -71,8 +72,8 @@ func (inv *Inventory) InboundLinks(ctx context.Context, crawl *archive.Crawl, ur
 		leadsThere[i] = form.URL == result.URL || form.Internal && row != nil && row.FinalURL == result.URL
 	}
 	var templates []PageLink
-	for _, page := range s.BestLinkedFirst(s.PageIDs()) {
-		for _, link := range s.linksOn(t, page, func(row model.LinkUse) bool { return leadsThere[row.Form] }) {
+	for _, page := range snapshot.BestLinkedFirst(s.Pages) {
+		for _, link := range s.linksOn(t, page, func(use model.LinkUse) bool { return leadsThere[use.Form] }) {
 			if link.Content {
 				result.Links = append(result.Links, link)
 			} else if !options.ContentOnly {
@@ -95,23 +96,25 @@ func (inv *Inventory) OutboundLinks(ctx context.Context, crawl *archive.Crawl, u
 	if err != nil {
 		return nil, err
 	}
-	page, ok := s.LandingID(result.URL)
-	if !ok {
+	page := s.Landing(result.URL)
+	if page == nil {
 		result.Unknown = "no page was read at this URL"
 		return result, nil
 	}
-	result.Links = append(result.Links, s.linksOn(t, page, func(row model.LinkUse) bool {
-		return (row.InContent || !options.ContentOnly) && (t.Forms[row.Form].Internal || !options.InternalOnly)
+	result.Links = append(result.Links, s.linksOn(t, page, func(use model.LinkUse) bool {
+		return (use.InContent || !options.ContentOnly) && (t.Forms[use.Form].Internal || !options.InternalOnly)
 	})...)
-	if omitted := s.Pages[page].LinksOmitted; omitted > 0 {
-		result.Unknown = fmt.Sprintf("the page has %d more links than were kept", omitted)
+	if page.LinksOmitted > 0 {
+		result.Unknown = fmt.Sprintf("the page has %d more links than were kept", page.LinksOmitted)
 	} else if s.Minimal {
 		result.Unknown = onlyTargetsKept
 	}
 	return result, nil
 }
 
-func (inv *Inventory) startLinks(ctx context.Context, crawl *archive.Crawl, url string) (*cachedCrawl, *model.LinkTable, *PageLinks, error) {
+func (inv *Inventory) startLinks(ctx context.Context, crawl *archive.Crawl, url string) (
+	*cachedCrawl, *model.LinkTable, *PageLinks, error,
+) {
 	s, err := inv.open(ctx, crawl)
 	if err != nil {
 		return nil, nil, nil, err
@@ -125,31 +128,35 @@ func (inv *Inventory) startLinks(ctx context.Context, crawl *archive.Crawl, url 
 }
 
 // linksOn returns the wanted links of a page.
-func (s *cachedCrawl) linksOn(t *model.LinkTable, page int, wanted func(model.LinkUse) bool) (links []PageLink) {
+func (s *cachedCrawl) linksOn(t *model.LinkTable, page *model.Row, wanted func(model.LinkUse) bool) (links []PageLink) {
 	seen := map[model.LinkKey]int{}
-	for _, row := range t.ByPage[page] {
-		if !wanted(row) {
+	for use, form := range t.On(page) {
+		if !wanted(use) {
 			continue
 		}
-		form := t.Forms[row.Form]
-		form.HasFragment = false
-		if i, ok := seen[form.LinkKey]; ok {
-			links[i].Count, links[i].Content = links[i].Count+int(row.Count), links[i].Content || row.InContent
+		key := form.LinkKey
+		key.HasFragment = false
+		if i, ok := seen[key]; ok {
+			links[i].Count += int(use.Count)
+			links[i].Content = links[i].Content || use.InContent
 			continue
 		}
 		link := PageLink{
-			Source: s.Pages[page].URL, Target: form.URL, Anchor: form.Anchor, Region: form.Region, Rel: form.Rel,
-			Kind: form.Kind, Internal: form.Internal, Content: row.InContent, Count: int(row.Count),
+			Source: page.URL, Target: form.URL, Anchor: form.Anchor, Region: form.Region, Rel: form.Rel,
+			Kind: form.Kind, Internal: form.Internal, Content: use.InContent, Count: int(use.Count),
 		}
-		if record := s.NonPage(form.URL); record != nil && form.Internal {
-			link.Outcome, link.Reason, link.Status = record.Outcome, record.Reason, record.Status
-			if record.FinalURL != form.URL {
-				link.FinalURL = record.FinalURL
+		if row := s.NonPage(form.URL); row != nil && form.Internal {
+			link.Outcome = row.Outcome
+			link.Reason = row.Reason
+			link.Status = row.Status
+			if row.FinalURL != form.URL {
+				link.FinalURL = row.FinalURL
 			}
-		} else if form.Target >= 0 {
-			link.Outcome, link.Status = storage.OutcomeOK, s.Pages[form.Target].Status
+		} else if form.Target != nil {
+			link.Outcome, link.Status = storage.OutcomeOK, form.Target.Status
 		}
-		seen[form.LinkKey], links = len(links), append(links, link)
+		seen[key] = len(links)
+		links = append(links, link)
 	}
 	return links
 }

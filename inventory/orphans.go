@@ -57,11 +57,7 @@ type OrphanReport struct {
 // Orphans finds the pages that links do not lead to. It is certain unless the crawl's
 // [storage.Assessment] has an OrphanDoubt.
 func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl, options OrphanOptions) (*OrphanReport, error) {
-	window, err := options.resolve()
-	if err != nil {
-		return nil, err
-	}
-	s, err := inv.open(ctx, crawl)
+	s, err := inv.openWindow(ctx, crawl, &options.Window)
 	if err != nil {
 		return nil, err
 	}
@@ -83,9 +79,9 @@ func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl, options
 		}
 		*list = append(*list, Orphan{pageOf(page), foundBy(page)})
 	}
-	report.OrphansTotal, report.Orphans = len(report.Orphans), inWindow(report.Orphans, window)
-	report.UnreachableTotal, report.Unreachable = len(report.Unreachable), inWindow(report.Unreachable, window)
-	report.NotIndexableTotal, report.NotIndexable = len(report.NotIndexable), inWindow(report.NotIndexable, window)
+	report.OrphansTotal, report.Orphans = len(report.Orphans), inWindow(report.Orphans, options.Window)
+	report.UnreachableTotal, report.Unreachable = len(report.Unreachable), inWindow(report.Unreachable, options.Window)
+	report.NotIndexableTotal, report.NotIndexable = len(report.NotIndexable), inWindow(report.NotIndexable, options.Window)
 	return report, nil
 }
 

@@ -37,10 +37,14 @@ func TestOrphansAreSortedWithHowTheyWereFound(t *testing.T) {
 
 func TestAPageThatFailsForNowMayHaveTheMissingLinks(t *testing.T) {
 	for status, want := range map[int]string{
-		503: "/list failed to load, and any links there are not known", 408: "/list failed to load, and any links there are not known", 404: "",
+		503: "/list failed to load, and any links there are not known",
+		408: "/list failed to load, and any links there are not known",
+		404: "",
 	} {
 		f := newFixture(t, memory.New())
-		crawl := f.crawl(Routes{"/sitemap.xml": Sitemap(origin + "/post"), "/": Links("/list"), "/list": Status(status), "/post": Links("/")})
+		crawl := f.crawl(Routes{
+			"/sitemap.xml": Sitemap(origin + "/post"), "/": Links("/list"), "/list": Status(status), "/post": Links("/"),
+		})
 		report, err := f.Orphans(t.Context(), crawl, inventory.OrphanOptions{})
 		f.must(err)
 		links, err := f.InboundLinks(t.Context(), crawl, "/post", inventory.LinkOptions{})
@@ -68,7 +72,8 @@ func TestOrphansAreCertainOnlyIfEveryLinkWasSeen(t *testing.T) {
 			f := newFixture(t, memory.New())
 			report, err := f.Orphans(t.Context(), f.crawlWith(test.options, orphanage(test.robots)), inventory.OrphanOptions{})
 			f.must(err)
-			if report.Certain != (test.unknown == "") || !strings.Contains(report.Unknown, test.unknown) || (report.Caveat != "") != test.caveat {
+			if report.Certain != (test.unknown == "") || !strings.Contains(report.Unknown, test.unknown) ||
+				(report.Caveat != "") != test.caveat {
 				t.Errorf("got %+v", report)
 			}
 		})

@@ -84,27 +84,24 @@ type PageList struct {
 
 // Pages lists a crawl's ok pages.
 func (inv *Inventory) Pages(ctx context.Context, crawl *archive.Crawl, options PageOptions) (*PageList, error) {
-	window, err := options.resolve()
-	if err != nil {
-		return nil, err
-	}
 	compare, err := options.Order.comparison()
 	if err != nil {
 		return nil, err
 	}
-	s, err := inv.open(ctx, crawl)
+	s, err := inv.openWindow(ctx, crawl, &options.Window)
 	if err != nil {
 		return nil, err
 	}
-	if options.Prefix = strings.TrimSuffix(options.Prefix, "*"); options.Prefix != "" {
+	options.Prefix = strings.TrimSuffix(options.Prefix, "*")
+	if options.Prefix != "" {
 		if options.Prefix, err = locate.URL(crawl.Home, options.Prefix); err != nil {
 			return nil, err
 		}
 	}
 	options.Language = model.LanguageTag(options.Language)
-	rows := slices.DeleteFunc(slices.Clone(s.Pages), func(page *model.Row) bool { return !options.admit(page) })
+	rows := model.Filter(s.Pages, options.admit)
 	slices.SortStableFunc(rows, compare)
-	list := &PageList{Pages: pagesOf(inWindow(rows, window)), Total: len(rows), Unknown: assess.MissingPages(&crawl.Crawl)}
+	list := &PageList{Pages: pagesOf(inWindow(rows, options.Window)), Total: len(rows), Unknown: assess.MissingPages(&crawl.Crawl)}
 	if options.Language != "" && s.Minimal {
 		list.Unknown = assess.JoinReasons(list.Unknown, "the crawl did not keep the languages of pages")
 	}
@@ -126,7 +123,8 @@ func (o PageOrder) comparison() (func(a, b *model.Row) int, error) {
 func (o *PageOptions) admit(page *model.Row) bool {
 	return underPrefix(page.URL, o.Prefix) && (page.Indexable || !o.IndexableOnly) &&
 		(o.Language == "" || strings.HasPrefix(model.LanguageTag(page.Language)+"-", o.Language+"-")) &&
-		(o.SchemaType == "" || slices.ContainsFunc(page.SchemaTypes, func(name string) bool { return strings.EqualFold(name, o.SchemaType) }))
+		(o.SchemaType == "" ||
+			slices.ContainsFunc(page.SchemaTypes, func(name string) bool { return strings.EqualFold(name, o.SchemaType) }))
 }
 
 // underPrefix counts /blog as a page of /blog/.

@@ -68,9 +68,14 @@ func TestDetailTellsWhatBecameOfAnyURL(t *testing.T) {
 		} {
 			d, err := f.Detail(f.Context(), crawl, typed, inventory.DetailOptions{})
 			f.must(err)
-			wantLines(f.T, []string{fmt.Sprintf("%s from %q: %s %d %q %v %q %s", d.URL, d.RedirectedFrom, d.Outcome, d.Status, d.Title, d.Headings, d.Text, d.FinalURL)}, want)
+			wantLines(f.T, []string{
+				fmt.Sprintf("%s from %q: %s %d %q %v %q %s", d.URL, d.RedirectedFrom,
+					d.Outcome, d.Status, d.Title, d.Headings, d.Text, d.FinalURL),
+			}, want)
 		}
-		for typed, want := range map[string]error{"/never": storage.ErrNotFound, "": sitewalk.ErrInvalid, "mailto:a@example.com": sitewalk.ErrInvalid} {
+		for typed, want := range map[string]error{
+			"/never": storage.ErrNotFound, "": sitewalk.ErrInvalid, "mailto:a@example.com": sitewalk.ErrInvalid,
+		} {
 			if _, err := f.Detail(f.Context(), crawl, typed, inventory.DetailOptions{}); !errors.Is(err, want) {
 				f.Errorf("%q gave %v, want %v", typed, err, want)
 			}
@@ -84,19 +89,23 @@ func TestLinksTellContentFromTemplate(t *testing.T) {
 		crawl := f.crawl(Routes{
 			"/": HTML(menu + hrefs("/a", "/c", "/d")), "/b": HTML(menu), "/d": HTML(menu), "/old": Redirect("/b"),
 			"/c": HTML(menu + `<footer><a href="/gone">Foot</a></footer>`),
-			"/a": HTML(menu + `<a href="/old" rel="nofollow">Bees</a> <a href="/gone">Lost</a> <a href="/gone#x">Lost</a> <a href="#top">Top</a>
+			"/a": HTML(menu +
+				`<a href="/old" rel="nofollow">Bees</a> <a href="/gone">Lost</a> <a href="/gone#x">Lost</a> <a href="#top">Top</a>
 				<a href="/c">Next »</a> <a href="https://elsewhere.test/">Out</a>`),
 		})
 		lines := func(found *inventory.PageLinks, err error) (lines []string) {
 			f.must(err)
 			for _, l := range found.Links {
-				lines = append(lines, strings.Join(strings.Fields(fmt.Sprintln(l.Source, l.Target, l.Anchor, l.Content, l.Count, l.Region, l.Rel, l.Outcome, l.FinalURL)), " "))
+				lines = append(lines,
+					strings.Join(strings.Fields(
+						fmt.Sprintln(l.Source, l.Target, l.Anchor, l.Content, l.Count, l.Region, l.Rel, l.Outcome, l.FinalURL)), " "))
 			}
 			return lines
 		}
 		ctx, all := f.Context(), inventory.LinkOptions{}
 		bees, lost := "/a /old Bees true 1 nofollow redirect /b", "/a /gone Lost true 2 broken"
-		wantLines(f.T, lines(f.OutboundLinks(ctx, crawl, "/a", all)), "/a /b Menu false 1 ok", bees, lost, "/a /c Next » false 1 ok", "/a https://elsewhere.test/ Out true 1")
+		wantLines(f.T, lines(f.OutboundLinks(ctx, crawl, "/a", all)), "/a /b Menu false 1 ok",
+			bees, lost, "/a /c Next » false 1 ok", "/a https://elsewhere.test/ Out true 1")
 		wantLines(f.T, lines(f.OutboundLinks(ctx, crawl, "/a", inventory.LinkOptions{ContentOnly: true, InternalOnly: true})), bees, lost)
 		wantLines(f.T, lines(f.InboundLinks(ctx, crawl, "/old", inventory.LinkOptions{ContentOnly: true})), bees)
 		wantLines(f.T, lines(f.InboundLinks(ctx, crawl, "/gone", all)), lost, "/c /gone Foot false 1 footer broken")

@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/search"
+	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -63,22 +65,25 @@ func (inv *Inventory) Search(ctx context.Context, crawl *archive.Crawl, query Qu
 	if mode != SearchText && mode != SearchSemantic && mode != SearchHybrid {
 		return nil, fmt.Errorf("%w search mode %q: it is text, semantic or hybrid", sitewalk.ErrInvalid, mode)
 	}
-	window, err := query.resolve()
+	s, err := inv.openWindow(ctx, crawl, &query.Window)
 	if err != nil {
 		return nil, err
 	}
-	s, err := inv.open(ctx, crawl)
+	var ranking []search.Match
+	q, limit := s.search.Query(query.typed()), query.end(len(s.Pages))
+	switch {
+	case len(q.Phrases) == 0:
+	case mode == SearchSemantic:
+		ranking, err = q.Semantic(ctx, limit)
+	case mode == SearchHybrid:
+		ranking, err = q.Hybrid(ctx)
+	default:
+		ranking, err = q.Text(ctx, limit)
+	}
 	if err != nil {
 		return nil, err
 	}
-	typed := query.typed()
-	parsed := fulltext.Parse(typed)
-	search := search{Inventory: inv, cachedCrawl: s, typed: typed, parsed: parsed, phrases: parsed.Phrases()}
-	ranking, err := search.rank(ctx, mode, window.end(len(s.Pages)))
-	if err != nil {
-		return nil, err
-	}
-	return s.hits(ctx, ranking, window, search.phrases)
+	return s.hits(ctx, inWindow(ranking, query.Window), q.Phrases)
 }
 
 // SimilarOptions choose a part of the list of similar pages.
@@ -89,22 +94,51 @@ type SimilarOptions struct {
 // Similar returns the pages of a crawl that are most like one, which is given by its URL or its path. It needs
 // the crawl's vectors: see [Inventory.Embed]. The page's own copies are left out.
 func (inv *Inventory) Similar(ctx context.Context, crawl *archive.Crawl, url string, options SimilarOptions) ([]Hit, error) {
-	window, err := options.resolve()
+	s, err := inv.openWindow(ctx, crawl, &options.Window)
 	if err != nil {
 		return nil, err
 	}
-	s, err := inv.open(ctx, crawl)
+	page, err := s.Find(ctx, url)
 	if err != nil {
 		return nil, err
 	}
-	page, err := inv.findPage(ctx, s, url)
+	ranking, err := s.search.Similar(ctx, page)
 	if err != nil {
 		return nil, err
 	}
-	space, err := inv.space(ctx, s)
+	return s.hits(ctx, inWindow(ranking, options.Window), nil)
+}
+
+// Hit is a page that a search found, or that is like another.
+type Hit struct {
+	Page
+	// Score is higher for a better match, and compares only within one list. For similar pages it is a cosine.
+	Score float64 `json:"score"`
+	// Snippet quotes the page's text on one line, without markup. Highlights are the bytes in it that match.
+	Snippet    string         `json:"snippet"`
+	Highlights []storage.Span `json:"highlights,omitempty"`
+	// Copies counts the other pages with the very same title, H1 and text, which are not listed.
+	Copies int `json:"copies,omitempty"`
+}
+
+func (s *cachedCrawl) hits(ctx context.Context, matches []search.Match, phrases []storage.TextPhrase) ([]Hit, error) {
+	hits, subject := []Hit{}, fulltext.SubjectOf(phrases)
+	err := s.search.ReadMatches(ctx, matches, func(match *search.Match, c *model.Content, boilerplate *model.Boilerplate) {
+		hit := Hit{Page: pageOf(c.Row), Score: match.Score, Copies: s.Copies[c.Row]}
+		hit.Snippet, hit.Highlights = fulltext.Snippet(boilerplate.OwnText(c), phrases)
+		// A menu or a footer is quoted only where nothing else shows why the page was found.
+		if hit.Highlights == nil && subject.NamedBy(c.Title) == 0 {
+			if snippet, highlights := fulltext.Snippet(c.Text, phrases); highlights != nil || hit.Snippet == "" {
+				hit.Snippet, hit.Highlights = snippet, highlights
+			}
+		}
+		if hit.Snippet == "" {
+			hit.Snippet, hit.Highlights = fulltext.Snippet(c.Description, phrases)
+		}
+		hits = append(hits, hit)
+	})
 	if err != nil {
 		return nil, err
 	}
-	ranking := slices.DeleteFunc(space.nearest(space.vectors[page]), func(near scoredPage) bool { return s.Original[near.page] == s.Original[page] })
-	return s.hits(ctx, s.withoutCopies(ranking), window, nil)
+	return hits, nil
 }

@@ -27,7 +27,8 @@ type listed map[string]string
 func (l listed) routes() testsite.Routes {
 	routes, home := testsite.Routes{}, ""
 	for _, path := range slices.Sorted(maps.Keys(l)) {
-		routes[path], home = testsite.HTML(l[path]), home+`<a href="`+path+`"></a>`
+		routes[path] = testsite.HTML(l[path])
+		home = home + `<a href="` + path + `"></a>`
 	}
 	routes["/"] = testsite.HTML(home)
 	return routes
@@ -94,8 +95,12 @@ func TestTextSearch(t *testing.T) {
 		}
 		hit := f.search(crawl, inventory.SearchText, "grips")[0]
 		want := inventory.Hit{
-			Page:  inventory.Page{URL: origin + "/phrase", Title: "Winter", Depth: new(1), Inbound: 1, LinkScore: 100, Indexable: true},
-			Score: hit.Score, Snippet: "Studded winter tyres grip on ice. The price is fair.", Highlights: []storage.Span{{Start: 21, End: 25}},
+			Page: inventory.Page{
+				URL: origin + "/phrase", Title: "Winter", Depth: new(1), Inbound: 1, LinkScore: 100, Indexable: true,
+			},
+			Score:      hit.Score,
+			Snippet:    "Studded winter tyres grip on ice. The price is fair.",
+			Highlights: []storage.Span{{Start: 21, End: 25}},
 		}
 		if diff := cmp.Diff(want, hit); diff != "" {
 			f.Errorf("(-want +got):\n%s", diff)
@@ -107,7 +112,9 @@ func TestWhateverIsTypedIsAQuery(t *testing.T) {
 	onEachStore(t, func(f *fixture) {
 		crawl := f.crawl(bookshelf().routes())
 		for _, mode := range searchModes {
-			for _, junk := range []string{`"`, `'`, `""`, "*", "-", "(", "^", ":", "\\", "\x00", "\xff", "😀", "%", "{x y}:", "NEAR(", "AND", "NOT", "OR OR"} {
+			for _, junk := range []string{
+				`"`, `'`, `""`, "*", "-", "(", "^", ":", "\\", "\x00", "\xff", "😀", "%", "{x y}:", "NEAR(", "AND", "NOT", "OR OR",
+			} {
 				if hits := f.search(crawl, mode, junk+" cellar "+junk); len(hits) == 0 || hits[0].URL != origin+"/reverse" {
 					f.Errorf("%s search with %q found %q", mode, junk, hitPaths(hits))
 				}
@@ -177,7 +184,10 @@ func TestOtherCrawlsDoNotMakeAWordCommon(t *testing.T) {
 
 func TestAFooterCountsLeastAndIsQuotedLast(t *testing.T) {
 	f := newFixture(t, memory.New())
-	site := listed{"/policy": "<title>Privacy</title><p>We keep nothing.", "/terms": "<p>" + strings.Repeat("word ", 50) + "and your privacy.", "/a": "Bell", "/b": "Lamp"}
+	site := listed{
+		"/policy": "<title>Privacy</title><p>We keep nothing.",
+		"/terms":  "<p>" + strings.Repeat("word ", 50) + "and your privacy.", "/a": "Bell", "/b": "Lamp",
+	}
 	for path := range site {
 		site[path] += "<div>Returns and privacy</div>"
 	}
@@ -185,7 +195,9 @@ func TestAFooterCountsLeastAndIsQuotedLast(t *testing.T) {
 	for _, hit := range f.search(f.crawl(site.routes()), inventory.SearchText, "privacy") {
 		got = append(got, strings.TrimPrefix(hit.URL, origin)+": "+hit.Snippet[max(len(hit.Snippet)-16, 0):])
 	}
-	if want := []string{"/policy: We keep nothing.", "/terms: nd your privacy.", "/a: urns and privacy", "/b: urns and privacy"}; !slices.Equal(got, want) {
+	if want := []string{
+		"/policy: We keep nothing.", "/terms: nd your privacy.", "/a: urns and privacy", "/b: urns and privacy",
+	}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -203,14 +215,19 @@ func TestTheSitesNameFindsThePageAboutIt(t *testing.T) {
 
 func TestCopiesAreOneHitAndWindowsJoinUp(t *testing.T) {
 	onEachStore(t, func(f *fixture) {
-		site := listed{"/a-copy": `<meta name="robots" content="noindex"><title>Bell</title>Ring`, "/original": "<title>Bell</title>Ring", "/other": "Lamp"}
+		site := listed{
+			"/a-copy":   `<meta name="robots" content="noindex"><title>Bell</title>Ring`,
+			"/original": "<title>Bell</title>Ring",
+			"/other":    "Lamp",
+		}
 		for i := range 70 {
 			site[fmt.Sprint("/p", i)] = fmt.Sprintf("<title>Page %d</title>%s bell", i, strings.Repeat("word ", 3*i))
 		}
 		crawl := f.crawl(site.routes())
 		for _, mode := range searchModes {
 			window := func(offset, limit int) []inventory.Hit {
-				hits, err := f.Search(f.Context(), crawl, inventory.Query{Text: "bell", Mode: mode, Window: inventory.Window{Offset: offset, Limit: limit}})
+				hits, err := f.Search(f.Context(), crawl,
+					inventory.Query{Text: "bell", Mode: mode, Window: inventory.Window{Offset: offset, Limit: limit}})
 				f.must(err)
 				return hits
 			}
@@ -231,7 +248,8 @@ func trades() listed {
 	site := listed{}
 	for trade := range 18 {
 		for page := range 3 {
-			site[fmt.Sprintf("/t%d/%d", trade, page)] = fmt.Sprintf("<title>name%d%c</title>tool%[1]d craft%[1]d guild%[1]d", trade, 'a'+page)
+			site[fmt.Sprintf("/t%d/%d", trade, page)] = fmt.Sprintf("<title>name%d%c</title>tool%[1]d craft%[1]d guild%[1]d",
+				trade, 'a'+page)
 		}
 	}
 	return site
@@ -243,7 +261,8 @@ func TestSemanticSearchFindsPagesWithoutTheWords(t *testing.T) {
 		f.wantHits(crawl, inventory.SearchText, "name7b", "/t7/1")
 		semantic := hitPaths(f.search(crawl, inventory.SearchSemantic, "name7b"))
 		hybrid := hitPaths(f.search(crawl, inventory.SearchHybrid, "name7b"))
-		if len(semantic) < 3 || !slices.Equal(slices.Sorted(slices.Values(semantic[:3])), []string{"/t7/0", "/t7/1", "/t7/2"}) || len(hybrid) < 3 || hybrid[0] != "/t7/1" {
+		if len(semantic) < 3 || !slices.Equal(slices.Sorted(slices.Values(semantic[:3])), []string{"/t7/0", "/t7/1", "/t7/2"}) ||
+			len(hybrid) < 3 || hybrid[0] != "/t7/1" {
 			f.Errorf("semantic search found %q, and hybrid %q", semantic, hybrid)
 		}
 		f.wantHits(crawl, inventory.SearchSemantic, `"name7b"`, "/t7/1")

@@ -1,13 +1,15 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"fmt"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
-	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/suggest"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -72,116 +74,96 @@ type SuggestionReport struct {
 	Unknown string `json:"unknown,omitempty"`
 }
 
+// UnfitPageError is a page that was asked for as an end of a link, and cannot be one. It matches [sitewalk.ErrInvalid].
+type UnfitPageError struct {
+	URL string
+	// Reason follows the URL in a sentence, as "is not indexable (noindex)" does. It has no text of the site's.
+	Reason string
+}
+
+func (e *UnfitPageError) Error() string {
+	return fmt.Sprintf("no link can be suggested: %s %s", e.URL, e.Reason)
+}
+
+// Unwrap returns [sitewalk.ErrInvalid].
+func (e *UnfitPageError) Unwrap() error { return sitewalk.ErrInvalid }
+
 // SuggestLinks finds sentences that name a related page without linking to it. It needs the crawl's vectors:
 // see [Inventory.Embed]. A Target that search engines cannot use, or a Source whose links would not count, gives
 // an [*UnfitPageError].
 func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, options SuggestOptions) (*SuggestionReport, error) {
-	window, err := options.resolve()
+	s, err := inv.openWindow(ctx, crawl, &options.Window)
 	if err != nil {
 		return nil, err
 	}
-	s, err := inv.open(ctx, crawl)
+	target, err := s.FindOptional(ctx, options.Target)
 	if err != nil {
 		return nil, err
 	}
-	to, err := inv.findPageOrAny(ctx, s, options.Target)
+	source, err := s.FindOptional(ctx, options.Source)
 	if err != nil {
 		return nil, err
 	}
-	from, err := inv.findPageOrAny(ctx, s, options.Source)
+	finder, err := s.suggestions.Get(ctx, func() (*suggest.Finder, error) { return suggest.NewFinder(ctx, s.vectors) })
 	if err != nil {
 		return nil, err
 	}
-	leads, err := inv.linkLeads(ctx, s)
-	if err != nil {
-		return nil, err
+	from, to := finder.Page(source), finder.Page(target)
+	if to != nil && to.NotTarget != "" {
+		return nil, &UnfitPageError{to.URL, to.NotTarget}
 	}
-	if err := leads.checkEnds(from, to); err != nil {
-		return nil, err
+	if from != nil && from.NotSource != "" {
+		return nil, &UnfitPageError{from.URL, from.NotSource}
 	}
-	chosen := leads.choose(from, to)
-	report := &SuggestionReport{Total: len(chosen), Unmatched: []Page{}}
+	chosen := finder.Choose(from, to)
+	report := &SuggestionReport{Total: len(chosen), Unmatched: []Page{}, Unknown: s.missedLinksOrText()}
 	if len(chosen) == 0 {
-		report.WhyNone = leads.whyNone(from, to)
+		report.WhyNone = finder.WhyNone(from, to)
 	}
-	if from == snapshot.AnyPage && !s.Minimal {
-		unmatched := leads.unmatched(to)
+	if from == nil && !s.Minimal {
+		unmatched := finder.Unmatched(to)
 		report.UnmatchedTotal = len(unmatched)
-		for _, page := range unmatched[:min(len(unmatched), maxUnmatched)] {
-			report.Unmatched = append(report.Unmatched, pageOf(s.Pages[page]))
-		}
+		report.Unmatched = pagesOf(inWindow(unmatched, Window{Limit: maxUnmatched}))
 	}
-	report.Unknown = s.textDoubt()
 	if report.CutText, err = s.CutText(ctx); err != nil {
 		return nil, err
 	}
-	if report.Suggestions, err = leads.describe(ctx, inWindow(chosen, window)); err != nil {
+	if report.Suggestions, err = describeCandidates(ctx, finder, inWindow(chosen, options.Window)); err != nil {
 		return nil, err
 	}
 	return report, nil
 }
 
-func (l *linkLeads) checkEnds(from, to int) error {
-	switch {
-	case to != snapshot.AnyPage && l.unfit.asTarget[to] != "":
-		return &UnfitPageError{l.Pages[to].URL, l.unfit.asTarget[to]}
-	case from != snapshot.AnyPage && l.unfit.asSource[from] != "":
-		return &UnfitPageError{l.Pages[from].URL, l.unfit.asSource[from]}
-	}
-	return nil
-}
-
-// whyNone says why there is no lead between two pages, either of which may be snapshot.AnyPage.
-func (l *linkLeads) whyNone(from, to int) string {
-	isTarget := func(row model.LinkUse) bool {
-		target := l.likelyTarget(&l.links.Forms[row.Form])
-		return target >= 0 && l.twins.alike(target, to)
-	}
-	switch {
-	case l.Minimal:
-		return "there is no text to look in"
-	case to == snapshot.AnyPage:
-	case from != snapshot.AnyPage:
-		if slices.ContainsFunc(l.links.ByPage[from], isTarget) {
-			return "the source already links to the target"
-		}
-	case l.Pages[to].Graph.Inbound >= max(1, len(l.Pages)-1):
-		return "every other page already links to the target, if only from a menu or a footer"
-	case l.namedAndLinked[l.twins.address[to]]:
-		return "the pages that clearly name the target already link to it, if only from a menu or a footer"
-	}
-	return "no sentence was found that clearly calls for such a link"
-}
-
-// textDoubt is HiddenLinks for an answer that needs the text of pages too.
-func (s *cachedCrawl) textDoubt() string {
-	doubt := s.HiddenLinks()
+// missedLinksOrText says why an answer that needs both may be wrong, or is empty.
+func (s *cachedCrawl) missedLinksOrText() string {
 	if s.Minimal {
-		doubt = assess.JoinReasons("the crawl did not keep the text of pages", doubt)
+		return assess.JoinReasons("the crawl did not keep the text of pages", s.HiddenLinks())
 	}
-	return doubt
+	return s.HiddenLinks()
 }
 
-// describe quotes the sentences of some leads, and predicts what each would gain.
-func (l *linkLeads) describe(ctx context.Context, leads []linkLead) ([]Suggestion, error) {
-	sources := make([]int, len(leads))
-	for i := range leads {
-		sources[i] = leads[i].source
+// describeCandidates quotes their sentences, and predicts what each would gain.
+func describeCandidates(ctx context.Context, finder *suggest.Finder, candidates []suggest.Candidate) ([]Suggestion, error) {
+	needs := []Need{
+		suggest.Orphan: NeedOrphan, suggest.Unreachable: NeedUnreachable, suggest.Deep: NeedDeep,
+		suggest.Buried: NeedBuried, suggest.FewInbound: NeedFewInbound, suggest.None: NeedNone,
 	}
-	suggestions := make([]Suggestion, 0, len(leads))
-	for c, err := range l.Read(ctx, l.Select(sources), model.Text) {
-		if err != nil {
+	var sources []*model.Row
+	for _, c := range candidates {
+		sources = append(sources, c.Source.Row)
+	}
+	suggestions := []Suggestion{}
+	for source, err := range finder.Read(ctx, sources, model.Text) {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		lead := leads[len(suggestions)]
-		target := l.Pages[lead.target]
-		sentence := strings.Clone(c.Text[lead.sentence.Start:lead.sentence.End])
-		at := storage.Span{Start: lead.anchor.Start - lead.sentence.Start, End: lead.anchor.End - lead.sentence.Start}
+		c := candidates[len(suggestions)]
+		sentence := strings.Clone(source.Text[c.Sentence.Start:c.Sentence.End])
+		at := storage.Span{Start: c.Anchor.Start - c.Sentence.Start, End: c.Anchor.End - c.Sentence.Start}
 		suggestions = append(suggestions, Suggestion{
-			Source: pageOf(c.Row), Target: pageOf(target), Need: needOf(target.Graph),
+			Source: pageOf(source.Row), Target: pageOf(c.Target.Row), Need: needs[c.Target.Need()],
 			Sentence: sentence, Anchor: sentence[at.Start:at.End], AnchorAt: at,
-			DepthAfter: depthWithLink(c.Graph, target.Graph), LinkScoreAfter: l.flow.scoreWithLink(lead.source, lead.target),
-			Unknown: l.sourceDoubt(lead.source),
+			DepthAfter: c.DepthWithLink(), LinkScoreAfter: finder.ScoreWithLink(c), Unknown: finder.UnreadLink(c.Source),
 		})
 	}
 	return suggestions, nil

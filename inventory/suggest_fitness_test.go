@@ -58,7 +58,10 @@ func TestAnUnfitPageGivesItsReason(t *testing.T) {
 func TestWhyThereIsNoSuggestion(t *testing.T) {
 	footer := plumber(winterHint)
 	for path := range footer {
-		footer.with(path, func(p *tradePage) { p.unlisted, p.body = false, p.body+`<footer><a href="/boilers">Book</a></footer>` })
+		footer.with(path, func(p *tradePage) {
+			p.unlisted = false
+			p.body += `<footer><a href="/boilers">Book</a></footer>`
+		})
 	}
 	linked := plumber(winterHint + `<a href="/boilers">Book</a>`)
 	for want, test := range map[string]struct {
@@ -71,7 +74,8 @@ func TestWhyThereIsNoSuggestion(t *testing.T) {
 		"no sentence was found":          {site: plumber("")},
 	} {
 		f := newFixture(t, memory.New())
-		if got := f.suggest(f.crawl(test.site.routes()), inventory.SuggestOptions{Target: "/boilers", Source: test.source}).WhyNone; !strings.Contains(got, want) {
+		if got := f.suggest(f.crawl(test.site.routes()), inventory.SuggestOptions{Target: "/boilers", Source: test.source}).
+			WhyNone; !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -98,7 +102,8 @@ func TestEachTargetHasASuggestionBeforeAnyHasTwo(t *testing.T) {
 		for _, s := range f.suggest(f.crawl(site.routes()), inventory.SuggestOptions{}).Suggestions {
 			targets = append(targets, s.Target.URL)
 		}
-		if slices.Sort(targets); len(slices.Compact(targets)) != 4 {
+		slices.Sort(targets)
+		if len(slices.Compact(targets)) != 4 {
 			t.Errorf("with valve_%d to spare, the targets are %q", spare, targets)
 		}
 	}

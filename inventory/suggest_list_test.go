@@ -37,13 +37,16 @@ func TestThePredictedGainIsWhatARecrawlFinds(t *testing.T) {
 	for _, s := range report.Suggestions {
 		needs[s.Need] = true
 		site := fittings(20).with(strings.TrimPrefix(s.Source.URL, origin), func(p *tradePage) {
-			linked := fmt.Sprintf("%s<a href=%q>%s</a>%s", s.Sentence[:s.AnchorAt.Start], s.Target.URL, s.Anchor, s.Sentence[s.AnchorAt.End:])
+			linked := fmt.Sprintf("%s<a href=%q>%s</a>%s", s.Sentence[:s.AnchorAt.Start],
+				s.Target.URL, s.Anchor, s.Sentence[s.AnchorAt.End:])
 			p.body = strings.Replace(p.body, s.Sentence, linked, 1)
 		})
 		page, err := newFixture(t, memory.New()).crawl(site.routes()).Page(t.Context(), s.Target.URL)
 		f.must(err)
-		if page.Graph.Inbound != s.Target.Inbound+1 || !cmp.Equal(page.Graph.Depth, s.DepthAfter) || math.Abs(page.Graph.LinkScore/s.LinkScoreAfter-1) > 3e-4 {
-			t.Errorf("%s to %s: predicted %v, found %+v; depth: %s", s.Source.URL, s.Target.URL, s.LinkScoreAfter, page.Graph, cmp.Diff(s.DepthAfter, page.Graph.Depth))
+		if page.Graph.Inbound != s.Target.Inbound+1 || !cmp.Equal(page.Graph.Depth, s.DepthAfter) ||
+			math.Abs(page.Graph.LinkScore/s.LinkScoreAfter-1) > 3e-4 {
+			t.Errorf("%s to %s: predicted %v, found %+v; depth: %s", s.Source.URL, s.Target.URL,
+				s.LinkScoreAfter, page.Graph, cmp.Diff(s.DepthAfter, page.Graph.Depth))
 		}
 	}
 	if !needs[inventory.NeedOrphan] || !needs[inventory.NeedUnreachable] || !needs[inventory.NeedDeep] || !needs[inventory.NeedFewInbound] {
@@ -55,14 +58,19 @@ func TestSuggestionsComeInOrderOfNeedAndInPages(t *testing.T) {
 	f := newFixture(t, memory.New())
 	crawl := f.crawl(fittings(20).routes())
 	all := f.suggest(crawl, inventory.SuggestOptions{Window: inventory.Window{Limit: sitewalk.NoLimit}})
-	order := []inventory.Need{inventory.NeedOrphan, inventory.NeedUnreachable, inventory.NeedDeep, inventory.NeedBuried, inventory.NeedFewInbound}
-	if !slices.IsSortedFunc(all.Suggestions, func(a, b inventory.Suggestion) int { return slices.Index(order, a.Need) - slices.Index(order, b.Need) }) {
+	order := []inventory.Need{
+		inventory.NeedOrphan, inventory.NeedUnreachable, inventory.NeedDeep, inventory.NeedBuried, inventory.NeedFewInbound,
+	}
+	if !slices.IsSortedFunc(all.Suggestions, func(a, b inventory.Suggestion) int {
+		return slices.Index(order, a.Need) - slices.Index(order, b.Need)
+	}) {
 		t.Errorf("out of order: %v", suggested(all))
 	}
 	var paged []string
 	for offset := 0; offset < all.Total+10; offset += 10 {
 		// A new inventory each time, as separate runs of the command would have.
-		paged = append(paged, suggested(newFixture(t, f.store).suggest(crawl, inventory.SuggestOptions{Window: inventory.Window{Offset: offset}}))...)
+		paged = append(paged,
+			suggested(newFixture(t, f.store).suggest(crawl, inventory.SuggestOptions{Window: inventory.Window{Offset: offset}}))...)
 	}
 	if diff := cmp.Diff(suggested(all), paged); diff != "" || all.Total <= 10 {
 		t.Errorf("of %d: %s", all.Total, diff)
@@ -80,7 +88,8 @@ func TestNoPageOrSentenceFloodsTheSuggestions(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f, site := newFixture(t, memory.New()), plumber("")
 			for i := range 5 {
-				site.and(fmt.Sprintf("/post%d", i), tradePage{title: fmt.Sprintf("Post %c", 'A'+i), body: test.sentence(i) + strings.Repeat(fmt.Sprintf("topic%d ", i), 3)})
+				site.and(fmt.Sprintf("/post%d", i),
+					tradePage{title: fmt.Sprintf("Post %c", 'A'+i), body: test.sentence(i) + strings.Repeat(fmt.Sprintf("topic%d ", i), 3)})
 			}
 			crawl := f.crawl(site.routes())
 			general, asked := f.suggest(crawl, inventory.SuggestOptions{}), f.suggest(crawl, inventory.SuggestOptions{Target: "/boilers"})
@@ -111,7 +120,9 @@ func TestSuggestionsForOnePage(t *testing.T) {
 		"a noindex target":               {options: inventory.SuggestOptions{Target: "/draft"}, err: sitewalk.ErrInvalid},
 		"a noindex source":               {options: inventory.SuggestOptions{Source: "/draft"}, err: sitewalk.ErrInvalid},
 		"no such page":                   {options: inventory.SuggestOptions{Target: "/nowhere"}, err: storage.ErrNotFound},
-		"a negative offset":              {options: inventory.SuggestOptions{Window: inventory.Window{Offset: -1}}, err: sitewalk.ErrInvalid},
+		"a negative offset": {
+			options: inventory.SuggestOptions{Window: inventory.Window{Offset: -1}}, err: sitewalk.ErrInvalid,
+		},
 	} {
 		report, err := f.SuggestLinks(t.Context(), crawl, test.options)
 		if !errors.Is(err, test.err) {
@@ -133,7 +144,8 @@ func TestAnOrphanThatNoSentenceNamesIsListedApart(t *testing.T) {
 func TestAPageWhoseLinksWereNotAllKeptIsNoSource(t *testing.T) {
 	for links, want := range map[int]int{2: 1, 20: 0} {
 		f, site := newFixture(t, memory.New()), plumber(winterHint+strings.Repeat(`<a href="/team">Us</a> `, links))
-		if report := f.suggest(f.crawlWith(sitewalk.Options{MaxLinks: 10}, site.routes()), inventory.SuggestOptions{}); report.Total != want {
+		if report := f.suggest(f.crawlWith(sitewalk.Options{MaxLinks: 10}, site.routes()),
+			inventory.SuggestOptions{}); report.Total != want {
 			t.Errorf("with %d links, got %v", links, suggested(report))
 		}
 	}

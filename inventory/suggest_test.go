@@ -60,7 +60,8 @@ func (s tradeSite) routes() testsite.Routes {
 	routes, listed, menu := testsite.Routes{"/old": testsite.Redirect("/boilers")}, []string{}, ""
 	for _, path := range slices.Sorted(maps.Keys(s)) {
 		page := s[path]
-		if listed = append(listed, origin+path); !page.unlisted {
+		listed = append(listed, origin+path)
+		if !page.unlisted {
 			menu += fmt.Sprintf(`<a href=%q>%s</a> `, path, page.title)
 		}
 		routes[path] = page.handler()
@@ -74,8 +75,10 @@ func (p tradePage) handler() http.HandlerFunc {
 	if p.language == "" {
 		p.language = "en"
 	}
-	return testsite.HTML(fmt.Sprintf(`<html lang=%q><meta charset="utf-8"><title>%s | Acme</title>%s<header><a href="/">Acme</a></header><main><h1>%[2]s</h1>%[4]s</main>`,
-		p.language, p.title, p.head, p.body))
+	return testsite.HTML(
+		fmt.Sprintf(`<html lang=%q><meta charset="utf-8"><title>%s | Acme</title>%s<header>`+
+			`<a href="/">Acme</a></header><main><h1>%[2]s</h1>%[4]s</main>`,
+			p.language, p.title, p.head, p.body))
 }
 
 func (f *fixture) suggest(crawl *archive.Crawl, options inventory.SuggestOptions) *inventory.SuggestionReport {
@@ -94,7 +97,9 @@ func suggested(report *inventory.SuggestionReport) (lines []string) {
 
 func TestASuggestionQuotesTheSentenceThatNamesAnOrphan(t *testing.T) {
 	onEachStore(t, func(f *fixture) {
-		report := f.suggest(f.crawl(plumber("<p>Lag the pipes, e.g. in the loft. Then book Boiler  Servicing in good time! It is cheap.</p>").routes()), inventory.SuggestOptions{})
+		report := f.suggest(
+			f.crawl(plumber("<p>Lag the pipes, e.g. in the loft. Then book Boiler  Servicing in good time! It is cheap.</p>").routes()),
+			inventory.SuggestOptions{})
 		if diff := cmp.Diff([]string{"/winter > /boilers: Boiler Servicing"}, suggested(report)); diff != "" {
 			f.Fatal(diff)
 		}
@@ -103,7 +108,9 @@ func TestASuggestionQuotesTheSentenceThatNamesAnOrphan(t *testing.T) {
 			Source: got.Source, Target: got.Target, Need: inventory.NeedOrphan, DepthAfter: new(2), LinkScoreAfter: got.LinkScoreAfter,
 			Sentence: "Then book Boiler Servicing in good time!", Anchor: "Boiler Servicing", AnchorAt: storage.Span{Start: 10, End: 26},
 		}
-		if diff := cmp.Diff(&inventory.SuggestionReport{Suggestions: []inventory.Suggestion{want}, Total: 1, Unmatched: []inventory.Page{}}, report); diff != "" {
+		if diff := cmp.Diff(&inventory.SuggestionReport{
+			Suggestions: []inventory.Suggestion{want}, Total: 1, Unmatched: []inventory.Page{},
+		}, report); diff != "" {
 			f.Error(diff)
 		}
 	})
@@ -119,47 +126,88 @@ func TestWhichLinksAreSuggested(t *testing.T) {
 		fmt.Fprintf(&long, "part%d ", i)
 	}
 	town := func(name string) tradePage {
-		return tradePage{title: name + " boiler servicing", unlisted: true, body: "<p>Ask for " + name + " boiler servicing by phone.</p>" + winterText + long.String()}
+		return tradePage{
+			title:    name + " boiler servicing",
+			unlisted: true,
+			body:     "<p>Ask for " + name + " boiler servicing by phone.</p>" + winterText + long.String(),
+		}
 	}
 	for name, test := range map[string]struct {
 		site tradeSite
 		want string
 	}{
-		"a plain mention":           {plumber(winterHint), winterWants},
-		"a numbered title":          {plumber(winterHint).with("/boilers", titled("Chapter 4. Boiler servicing")), winterWants},
-		"a post about the thing":    {plumber(winterHint).with("/winter", titled("Why boiler servicing matters")), winterWants},
-		"a title after the section": {plumber(winterHint).with("/boilers", titled("Services: Boiler servicing")).with("/drains", titled("Services: Drains")), winterWants},
-		"an orphan on an unlike page": {plumber("").with("/team", func(p *tradePage) { p.body += "<p>Each apprentice gets gift cards for the vans.</p>" }).
-			and("/cards", tradePage{title: "Gift cards", body: "<p>" + long.String() + long.String(), unlisted: true}), "/team > /cards: gift cards"},
-		"a title that starts as a number does": {plumber("<p>Ask for E. coli testing of the tank.</p>").with("/boilers", titled("E. coli testing")), "/winter > /boilers: E. coli testing"},
-		"a how-to":                             {plumber("<p>Start by testing a flue with a smoke match.</p>").with("/boilers", titled("How to test a flue")), "/winter > /boilers: testing a flue"},
-		"a lower-case name as such":            {plumber("<p>Run the burner command to see the pressure.</p>").with("/boilers", titled("burner")), "/winter > /boilers: burner"},
-		"a lower-case name as word":            {plumber("<p>Clean the burner once a year at least.</p>").with("/boilers", titled("burner")), ""},
-		"a near-duplicate's own name":          {plumber("<p>We offer York boiler servicing in winter.</p>").and("/leeds", town("Leeds")).and("/york", town("York")), "/winter > /york: York boiler servicing"},
+		"a plain mention":        {plumber(winterHint), winterWants},
+		"a numbered title":       {plumber(winterHint).with("/boilers", titled("Chapter 4. Boiler servicing")), winterWants},
+		"a post about the thing": {plumber(winterHint).with("/winter", titled("Why boiler servicing matters")), winterWants},
+		"a title after the section": {
+			plumber(winterHint).with("/boilers", titled("Services: Boiler servicing")).with("/drains", titled("Services: Drains")),
+			winterWants,
+		},
+		"an orphan on an unlike page": {plumber("").
+			with("/team", func(p *tradePage) { p.body += "<p>Each apprentice gets gift cards for the vans.</p>" }).
+			and("/cards", tradePage{
+				title: "Gift cards", body: "<p>" + long.String() + long.String(), unlisted: true,
+			}), "/team > /cards: gift cards"},
+		"a title that starts as a number does": {
+			plumber("<p>Ask for E. coli testing of the tank.</p>").with("/boilers", titled("E. coli testing")),
+			"/winter > /boilers: E. coli testing",
+		},
+		"a how-to": {
+			plumber("<p>Start by testing a flue with a smoke match.</p>").with("/boilers", titled("How to test a flue")),
+			"/winter > /boilers: testing a flue",
+		},
+		"a lower-case name as such": {
+			plumber("<p>Run the burner command to see the pressure.</p>").with("/boilers", titled("burner")), "/winter > /boilers: burner",
+		},
+		"a lower-case name as word": {
+			plumber("<p>Clean the burner once a year at least.</p>").with("/boilers", titled("burner")), "",
+		},
+		"a near-duplicate's own name": {
+			plumber("<p>We offer York boiler servicing in winter.</p>").and("/leeds", town("Leeds")).and("/york", town("York")),
+			"/winter > /york: York boiler servicing",
+		},
 		"the words of the address": {
-			plumber("<p>Ask for a flue check before the frost.</p>").and("/flue-check", tradePage{title: "Book your annual flue check today", body: "<p>A flue check finds gas and burner faults.</p>", unlisted: true}),
+			plumber("<p>Ask for a flue check before the frost.</p>").and("/flue-check", tradePage{
+				title: "Book your annual flue check today", body: "<p>A flue check finds gas and burner faults.</p>", unlisted: true,
+			}),
 			"/winter > /flue-check: flue check",
 		},
 
-		"linked already":             {linking(`href="/boilers"`), ""},
-		"linked by a redirect":       {linking(`href="/old"`), ""},
-		"linked with a fragment":     {linking(`href="/boilers#cost"`), ""},
-		"linked with nofollow":       {linking(`href="/boilers" rel="nofollow"`), ""},
-		"linked to a copy":           {linking(`href="/copy"`).and("/copy", plumber("")["/boilers"]), ""},
-		"linked to a canonical twin": {linking(`href="/print"`).and("/print", tradePage{title: "Print", head: canonical, unlisted: true}), ""},
-		"linked by a refresh":        {linking(`href="/moved"`).and("/moved", tradePage{title: "Moved", head: `<meta http-equiv="refresh" content="0; url=/boilers">`, unlisted: true}), ""},
-		"linked to a near-duplicate": {plumber(`<p>We offer York boiler servicing in winter.</p><a href="/leeds">More</a>`).and("/leeds", town("Leeds")).and("/york", town("York")), ""},
+		"linked already":         {linking(`href="/boilers"`), ""},
+		"linked by a redirect":   {linking(`href="/old"`), ""},
+		"linked with a fragment": {linking(`href="/boilers#cost"`), ""},
+		"linked with nofollow":   {linking(`href="/boilers" rel="nofollow"`), ""},
+		"linked to a copy":       {linking(`href="/copy"`).and("/copy", plumber("")["/boilers"]), ""},
+		"linked to a canonical twin": {
+			linking(`href="/print"`).and("/print", tradePage{title: "Print", head: canonical, unlisted: true}), "",
+		},
+		"linked by a refresh": {
+			linking(`href="/moved"`).
+				and("/moved", tradePage{title: "Moved", head: `<meta http-equiv="refresh" content="0; url=/boilers">`, unlisted: true}), "",
+		},
+		"linked to a near-duplicate": {
+			plumber(`<p>We offer York boiler servicing in winter.</p><a href="/leeds">More</a>`).
+				and("/leeds", town("Leeds")).and("/york", town("York")), "",
+		},
 
-		"a target that refreshes away":     {plumber(winterHint).with("/boilers", head(`<meta http-equiv="refresh" content="0; url=https://other.example/">`)), ""},
-		"a target that refreshes to a 404": {plumber(winterHint).with("/boilers", head(`<meta http-equiv="refresh" content="0; url=/gone">`)), ""},
-		"a target that times out":          {plumber(winterHint).with("/boilers", head(`<meta http-equiv="refresh" content="900; url=/team">`)), winterWants},
-		"a noindex target":                 {plumber(winterHint).with("/boilers", head(`<meta name="robots" content="noindex">`)), ""},
-		"a noindex source":                 {plumber(winterHint).with("/winter", head(`<meta name="robots" content="noindex">`)), ""},
-		"a nofollow source":                {plumber(winterHint).with("/winter", head(`<meta name="robots" content="nofollow">`)), ""},
-		"a canonicalised source":           {plumber(winterHint).with("/winter", head(`<link rel="canonical" href="/prices">`)), ""},
-		"another language":                 {plumber(winterHint).with("/winter", func(p *tradePage) { p.language = "nl" }), ""},
+		"a target that refreshes away": {
+			plumber(winterHint).with("/boilers", head(`<meta http-equiv="refresh" content="0; url=https://other.example/">`)), "",
+		},
+		"a target that refreshes to a 404": {
+			plumber(winterHint).with("/boilers", head(`<meta http-equiv="refresh" content="0; url=/gone">`)), "",
+		},
+		"a target that times out": {
+			plumber(winterHint).with("/boilers", head(`<meta http-equiv="refresh" content="900; url=/team">`)), winterWants,
+		},
+		"a noindex target":       {plumber(winterHint).with("/boilers", head(`<meta name="robots" content="noindex">`)), ""},
+		"a noindex source":       {plumber(winterHint).with("/winter", head(`<meta name="robots" content="noindex">`)), ""},
+		"a nofollow source":      {plumber(winterHint).with("/winter", head(`<meta name="robots" content="nofollow">`)), ""},
+		"a canonicalised source": {plumber(winterHint).with("/winter", head(`<link rel="canonical" href="/prices">`)), ""},
+		"another language":       {plumber(winterHint).with("/winter", func(p *tradePage) { p.language = "nl" }), ""},
 
-		"within another link":      {plumber(`<p>Book <a href="https://other.example/">our boiler servicing plan</a> before the first frost.</p>`), ""},
+		"within another link": {
+			plumber(`<p>Book <a href="https://other.example/">our boiler servicing plan</a> before the first frost.</p>`), "",
+		},
 		"in a heading":             {plumber("<h2>Book boiler servicing before the first frost arrives.</h2>"), ""},
 		"in code":                  {plumber("<pre>Print(x); if (due) { book = boiler servicing } // As agreed with them all.</pre>"), ""},
 		"in a label":               {plumber("<ul><li>Boiler servicing</li></ul>"), ""},
@@ -168,7 +216,9 @@ func TestWhichLinksAreSuggested(t *testing.T) {
 		"a title that two share":   {plumber(winterHint).with("/drains", titled("Boiler servicing")), ""},
 		"a heading of the source":  {plumber("<h2>Boiler servicing</h2>" + winterHint), ""},
 		"the source's own subject": {plumber(winterHint).with("/winter", titled("Boiler servicing in winter")), ""},
-		"an anchor for another":    {plumber(winterHint).with("/team", func(p *tradePage) { p.body += `<a href="/prices">boiler servicing</a>` }), ""},
+		"an anchor for another": {
+			plumber(winterHint).with("/team", func(p *tradePage) { p.body += `<a href="/prices">boiler servicing</a>` }), "",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, memory.New())
@@ -193,7 +243,8 @@ func TestLinksAreSuggestedInTextWithoutSpaces(t *testing.T) {
 				and("/winter", tradePage{title: "冬", body: test.text, language: language})
 			got := ""
 			for _, s := range f.suggest(f.crawl(site.routes()), inventory.SuggestOptions{}).Suggestions {
-				if got += s.Sentence[s.AnchorAt.Start:s.AnchorAt.End]; strings.Count(s.Sentence, "。") != 1 {
+				got += s.Sentence[s.AnchorAt.Start:s.AnchorAt.End]
+				if strings.Count(s.Sentence, "。") != 1 {
 					t.Errorf("%q is not one sentence", s.Sentence)
 				}
 			}

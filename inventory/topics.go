@@ -1,14 +1,17 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
-	"github.com/sitewalk-go/sitewalk/internal/pool"
-	"github.com/sitewalk-go/sitewalk/inventory/internal/cluster"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/keyphrase"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/topics"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -28,98 +31,126 @@ func (inv *Inventory) Topics(ctx context.Context, crawl *archive.Crawl, options 
 	if err != nil {
 		return nil, err
 	}
-	languages, kept := s.topicLanguages(), &s.topics
-	if options.Language != "" {
-		code := model.PrimaryLanguage(options.Language)
-		languages, kept = slices.DeleteFunc(languages, func(l topicLanguage) bool { return l.code != code }), new(pool.Lazy[TopicMap])
-		if len(languages) == 0 {
-			return nil, fmt.Errorf("an indexable page in the language %q in crawl %d: %w", code, crawl.ID, storage.ErrNotFound)
-		}
-	}
-	topics, err := kept.Get(ctx, func() (*TopicMap, error) {
-		space, err := inv.space(ctx, s)
+	languages := topics.Languages(s.Snapshot)
+	if options.Language == "" {
+		result, err := s.topics.Get(ctx, func() (*TopicMap, error) { return s.mapTopics(ctx, languages) })
 		if err != nil {
 			return nil, err
 		}
-		return s.mapTopics(ctx, space, languages)
-	})
-	if err != nil {
-		return nil, err
+		return result.clone(), nil
 	}
-	return topics.clone(), nil
+	code := model.PrimaryLanguage(options.Language)
+	languages = slices.DeleteFunc(languages, func(l topics.Language) bool { return l.Code != code })
+	if len(languages) == 0 {
+		return nil, fmt.Errorf("an indexable page in the language %q in crawl %d: %w", code, crawl.ID, storage.ErrNotFound)
+	}
+	return s.mapTopics(ctx, languages)
 }
 
 // mapTopics maps one language after another, for as long as there is room for half the topics that the next may have.
-func (s *cachedCrawl) mapTopics(ctx context.Context, space *space, languages []topicLanguage) (*TopicMap, error) {
-	result := &TopicMap{Topics: []Topic{}, Ties: []TopicTie{}, Unknown: s.textDoubt()}
+func (s *cachedCrawl) mapTopics(ctx context.Context, languages []topics.Language) (*TopicMap, error) {
+	m := &TopicMap{Topics: []Topic{}, Ties: []TopicTie{}, Unknown: s.missedLinksOrText()}
 	for _, language := range languages {
-		result.Pages += len(language.pages)
-		room := min(language.mostTopics(), maxTopics-len(result.Topics))
-		if result.OtherLanguages > 0 || 2*room < language.mostTopics() {
-			result.OtherLanguages += len(language.pages)
+		m.Pages += len(language.Pages)
+		m.Unassigned += len(language.Pages)
+		room := min(language.MaxTopics(), topics.Max-len(m.Topics))
+		if m.OtherLanguages > 0 || 2*room < language.MaxTopics() {
+			m.OtherLanguages += len(language.Pages)
 			continue
 		}
-		m := &topicMapper{cachedCrawl: s, firstID: len(result.Topics) + 1, doubtful: result.Unknown != ""}
-		topics, err := m.run(ctx, space, language, room)
+		c, err := topics.Cluster(ctx, s.vectors, language.Pages, room)
 		if err != nil {
 			return nil, err
 		}
-		result.Topics, result.Ties = append(result.Topics, topics...), append(result.Ties, m.ties()...)
-	}
-	result.Unassigned = result.Pages
-	for i := range result.Topics {
-		result.Unassigned -= len(result.Topics[i].Pages)
-	}
-	distinguishLabels(result.Topics)
-	return result, nil
-}
-
-// topicMapper maps one language. An item is a page of it that has a subject, known by its index in items.
-type topicMapper struct {
-	*cachedCrawl
-	*cluster.Result
-	firstID int
-	// doubtful is true if links may have been missed.
-	doubtful bool
-	items    []int
-	// inMenu has the pages that the menu of the language links to.
-	inMenu map[int]bool
-	// links has the items that each links to in its content, in order.
-	links [][]int
-	// menuLinks has those that it links to in any other way, and steps those of them that are such as "Next" and "Up".
-	menuLinks, steps [][]int
-	// children has those of its topic that are filed under it: it links to them in its content, and they lead
-	// back by a breadcrumb, a menu or "Up".
-	children    [][]int
-	linkedByKin []bool
-}
-
-func (m *topicMapper) run(ctx context.Context, space *space, language topicLanguage, most int) (topics []Topic, err error) {
-	table, err := m.LinkTable(ctx)
-	if err != nil {
-		return nil, err
-	}
-	m.inMenu = findMenu(table, m.Original, language.pages)
-	var vectors [][]float32
-	for _, page := range language.pages {
-		if space.vectors[page] != nil && m.seriesStart(page) == page && (!m.inMenu[page] || !m.hasUtilityName(page)) {
-			m.items, vectors = append(m.items, page), append(vectors, space.vectors[page])
+		names, err := c.Names(ctx)
+		if err != nil {
+			return nil, err
+		}
+		m.addTies(c)
+		for group, name := range names {
+			m.addTopic(c, group, name, language.Code)
 		}
 	}
-	m.readLinks(table, language.pages)
-	// A topic has at least 2 pages, or 5 among a thousand, or 9 among ten thousand.
-	fewest := max(2, int(math.Log2(float64(len(vectors)+1)))-4)
-	m.Result, err = cluster.Find(ctx, cluster.Input{Vectors: vectors, Refers: m.links, Adjoins: m.steps, MaxGroups: most, MinSize: fewest})
-	if err != nil {
-		return nil, err
+	return m, nil
+}
+
+func (m *TopicMap) addTopic(c *topics.Clustering, group int, name keyphrase.Name, language string) {
+	members, hub := c.Groups[group].Members, c.Hubs[group]
+	topic := Topic{ID: len(m.Topics) + 1, Language: language, Terms: name.Terms, Hub: pageOf(c.Items[hub])}
+	topic.Label = cmp.Or(name.Label, urls.RequestURI(topic.Hub.URL))
+	if slices.ContainsFunc(m.Topics, func(other Topic) bool { return strings.EqualFold(other.Label, topic.Label) }) {
+		topic.Label += " (" + language + ")"
 	}
-	m.findChildren()
-	m.findKinLinks()
-	for i := range m.Groups {
-		topics = append(topics, m.describe(i))
-		topics[i].Language = language.code
+	linking := &topic.Linking
+	for _, member := range members {
+		page := TopicPage{
+			Page: pageOf(c.Items[member.Item]), Centrality: hundredths(member.Likeness),
+			TopicInbound: c.Inbound[member.Item], FromHub: c.HubLinksTo(member.Item), Unlinked: c.IsUnlinked(member.Item),
+		}
+		if page.Unlinked {
+			linking.Unlinked++
+		}
+		topic.Pages = append(topic.Pages, page)
 	}
-	return topics, m.name(ctx, topics)
+	others := float64(len(members) - 1)
+	linking.LinkedShare = hundredths(1 - float64(linking.Unlinked)/others)
+	if led := len(c.LinksWithin(hub)); led > 0 {
+		linking.HubShare = max(hundredths(float64(led)/others), 0.01)
+	}
+	linking.Grade = m.grade(linking.LinkedShare)
+	m.Topics = append(m.Topics, topic)
+	m.Unassigned -= len(members)
+}
+
+func (m *TopicMap) grade(linkedShare float64) TopicGrade {
+	const strongShare, fairShare = 0.9, 0.6
+	switch {
+	case linkedShare >= strongShare:
+		return TopicStrong
+	case m.Unknown != "":
+		return TopicUnknown
+	case linkedShare >= fairShare:
+		return TopicFair
+	}
+	return TopicWeak
+}
+
+// addTies adds the strongest of each topic that is about to be added. A tie's strength is the similarity of the two,
+// plus the share of their links to other topics that run between them.
+func (m *TopicMap) addTies(c *topics.Clustering) {
+	// A tie is kept if it is the strongest of either topic, or among the closeTies strongest of both.
+	const closeTies, minStrength = 3, 0.15
+	first := len(m.Topics) + 1
+	between, leaving := map[[2]int]int{}, map[int]int{}
+	for item, targets := range c.Links {
+		for _, target := range targets {
+			if a, b := first+c.GroupOf[item], first+c.GroupOf[target]; min(a, b) >= first && a != b {
+				between[[2]int{min(a, b), max(a, b)}]++
+				leaving[a]++
+				leaving[b]++
+			}
+		}
+	}
+	strength := func(t TopicTie) float64 {
+		return t.Similarity + float64(t.Links)/math.Sqrt(float64(max(leaving[t.Topics[0]]*leaving[t.Topics[1]], 1)))
+	}
+	var all []TopicTie
+	for b := range c.Groups {
+		for a := range b {
+			ids := [2]int{first + a, first + b}
+			all = append(all, TopicTie{Topics: ids, Similarity: hundredths(c.Likeness(a, b)), Links: between[ids]})
+		}
+	}
+	slices.SortStableFunc(all, func(x, y TopicTie) int { return cmp.Compare(strength(y), strength(x)) })
+	seen := map[int]int{}
+	for _, tie := range all {
+		a, b := tie.Topics[0], tie.Topics[1]
+		if strength(tie) >= minStrength && (min(seen[a], seen[b]) == 0 || max(seen[a], seen[b]) < closeTies) {
+			m.Ties = append(m.Ties, tie)
+		}
+		seen[a]++
+		seen[b]++
+	}
 }
 
 // hundredths rounds a share down, so that only the whole is 1.

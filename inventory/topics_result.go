@@ -93,10 +93,12 @@ func (m *TopicMap) clone() *TopicMap {
 		}
 	}
 	c := *m
-	c.Topics, c.Ties = slices.Clone(m.Topics), slices.Clone(m.Ties)
+	c.Topics = slices.Clone(m.Topics)
+	c.Ties = slices.Clone(m.Ties)
 	for i := range c.Topics {
 		topic := &c.Topics[i]
-		topic.Terms, topic.Pages = slices.Clone(topic.Terms), slices.Clone(topic.Pages)
+		topic.Terms = slices.Clone(topic.Terms)
+		topic.Pages = slices.Clone(topic.Pages)
 		detach(&topic.Hub)
 		for j := range topic.Pages {
 			detach(&topic.Pages[j].Page)

@@ -48,7 +48,8 @@ func (s *topicSite) routes() testsite.Routes {
 	var listed []string
 	for _, page := range s.pages {
 		listed = append(listed, origin+page[0])
-		routes[page[0]] = testsite.Respond(200, fmt.Sprintf(`<html lang=%q><title>%s | Acme</title>%s<nav>%s</nav>`, page[1], page[2], page[3], menu), "Content-Type", "text/html")
+		routes[page[0]] = testsite.Respond(200, fmt.Sprintf(`<html lang=%q><title>%s | Acme</title>%s<nav>%s</nav>`,
+			page[1], page[2], page[3], menu), "Content-Type", "text/html")
 	}
 	routes["/sitemap.xml"] = testsite.Sitemap(listed...)
 	return routes
@@ -73,7 +74,8 @@ func (f *fixture) topics(crawl *archive.Crawl) *inventory.TopicMap {
 // topicLines sums up each topic, and names the pages that are unlinked.
 func topicLines(topics *inventory.TopicMap) (lines []string) {
 	for _, topic := range topics.Topics {
-		line := fmt.Sprintf("%d %s %s: %d pages, hub %s, %v", topic.ID, topic.Language, topic.Label, len(topic.Pages), strings.TrimPrefix(topic.Hub.URL, origin), topic.Linking)
+		line := fmt.Sprintf("%d %s %s: %d pages, hub %s, %v", topic.ID, topic.Language, topic.Label,
+			len(topic.Pages), strings.TrimPrefix(topic.Hub.URL, origin), topic.Linking)
 		for _, page := range topic.Pages {
 			if page.Unlinked && topic.Linking.Unlinked == 1 {
 				line += " " + strings.TrimPrefix(page.URL, origin)
@@ -87,7 +89,8 @@ func topicLines(topics *inventory.TopicMap) (lines []string) {
 func TestTopicsHaveLabelsHubsAndGrades(t *testing.T) {
 	onEachStore(t, func(f *fixture) {
 		site := campingSite()
-		site.add("/print", "en", "red boots", `<meta name="robots" content="noindex"><p>leather laces soles <a href="/boots/2">ankle</a></p>`)
+		site.add("/print", "en", "red boots",
+			`<meta name="robots" content="noindex"><p>leather laces soles <a href="/boots/2">ankle</a></p>`)
 		site.add("/tents/1?copy", "en", site.pages[1][2], site.pages[1][3])
 		want := []string{
 			"1 en tents: 6 pages, hub /tents, {strong 1 1 0}",
@@ -103,7 +106,8 @@ func TestTopicsHaveLabelsHubsAndGrades(t *testing.T) {
 
 func TestOnlyLinksInContentTieTopics(t *testing.T) {
 	f, site := newFixture(t, memory.New()), campingSite()
-	site.pages[1][3] += `<a href="/boots/1">more</a> <a href="/boots/2">too</a> <a href="/stoves/1" rel="nofollow">ad</a> <a href="/stoves/2">Next</a>`
+	site.pages[1][3] += `<a href="/boots/1">more</a> <a href="/boots/2">too</a> ` +
+		`<a href="/stoves/1" rel="nofollow">ad</a> <a href="/stoves/2">Next</a>`
 	ties := f.topics(f.crawl(site.routes())).Ties
 	if len(ties) != 1 || ties[0].Topics[0] != 1 || ties[0].Topics[1] != 3 || ties[0].Links != 2 {
 		t.Errorf("ties = %+v, want one of 2 links between tents and boots", ties)
@@ -118,7 +122,8 @@ func TestAnIncompleteCrawlCallsNoTopicWeak(t *testing.T) {
 	for _, topic := range topics.Topics {
 		got = append(got, topic.Linking.Grade)
 	}
-	if diff := cmp.Diff([]inventory.TopicGrade{"strong", "unknown", "unknown"}, got); diff != "" || topics.Unknown != "the crawl is incomplete: it reached the page limit" {
+	if diff := cmp.Diff([]inventory.TopicGrade{"strong", "unknown", "unknown"}, got); diff != "" ||
+		topics.Unknown != "the crawl is incomplete: it reached the page limit" {
 		t.Errorf("unknown %q, grades %s", topics.Unknown, diff)
 	}
 }
@@ -200,7 +205,9 @@ func TestWhatSmallSitesHaveBesidesTheirSubjects(t *testing.T) {
 		"so does one with a query": {func(s *topicSite) {
 			s.add("/boots?page=2", "en", "boots, page 2", boots+`<a href="/boots/2">green</a>`)
 		}, "3 en boots: 4 pages, hub /boots, {fair 0.66 0.66 1} /boots/3"},
-		"a page in the menu is not unlinked": {func(s *topicSite) { s.menu = append(s.menu, "/boots/2") }, "3 en boots: 4 pages, hub /boots, {fair 0.66 0.33 1} /boots/3"},
+		"a page in the menu is not unlinked": {
+			func(s *topicSite) { s.menu = append(s.menu, "/boots/2") }, "3 en boots: 4 pages, hub /boots, {fair 0.66 0.33 1} /boots/3",
+		},
 		"a legal page is in no topic": {func(s *topicSite) {
 			s.add("/privacy-policy", "en", "Privacy", boots)
 			s.menu = append(s.menu, "/privacy-policy")
@@ -249,7 +256,8 @@ func TestOneLanguageIsMappedAlone(t *testing.T) {
 	crawl := f.crawl(site.routes())
 	topics, err := f.Topics(t.Context(), crawl, inventory.TopicOptions{Language: "FR_fr"})
 	f.must(err)
-	if diff := cmp.Diff([]string{"1 fr tentes: 3 pages, hub /tentes, {strong 1 1 0}", "3 pages, 0 in none"}, topicLines(topics)); diff != "" {
+	if diff := cmp.Diff([]string{"1 fr tentes: 3 pages, hub /tentes, {strong 1 1 0}", "3 pages, 0 in none"},
+		topicLines(topics)); diff != "" {
 		t.Error(diff)
 	}
 	if all := f.topics(crawl); len(all.Topics) != 4 {

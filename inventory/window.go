@@ -1,11 +1,6 @@
 package inventory
 
-import (
-	"cmp"
-	"fmt"
-
-	"github.com/sitewalk-go/sitewalk"
-)
+import "github.com/sitewalk-go/sitewalk"
 
 // Window selects a part of a list.
 type Window struct {
@@ -13,14 +8,6 @@ type Window struct {
 	Offset int `json:"offset,omitempty"`
 	// Limit is the most to return, or [sitewalk.NoLimit]. Default: 10.
 	Limit int `json:"limit,omitempty"`
-}
-
-func (w Window) resolve() (Window, error) {
-	if w.Offset < 0 || w.Limit < 0 && w.Limit != sitewalk.NoLimit {
-		return w, fmt.Errorf("%w offset %d or limit %d: neither can be negative", sitewalk.ErrInvalid, w.Offset, w.Limit)
-	}
-	w.Limit = cmp.Or(w.Limit, 10)
-	return w, nil
 }
 
 // end returns where the window ends in a list of n items.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -66,7 +65,7 @@ func (s *Site) findBoilerplate(ctx context.Context) (*Boilerplate, error) {
 		last    *Row
 		isLabel bool
 	}
-	sample := s.Select(s.Sample(s.distinctPages(), boilerplateSample))
+	sample := Sample(s.distinctPages(), boilerplateSample)
 	blocks, pagesIn := map[blockKey]tally{}, map[string]int{}
 	for page, err := range s.Read(ctx, sample, Text) {
 		if err != nil {
@@ -96,13 +95,13 @@ func isLabel(block string) bool {
 }
 
 // distinctPages returns every page but the second and later of each group of near-duplicates.
-func (s *Site) distinctPages() []int {
+func (s *Site) distinctPages() []*Row {
 	seen := map[int]bool{}
-	return slices.DeleteFunc(s.PageIDs(), func(page int) bool {
-		group := s.Pages[page].Graph.DuplicateGroup
-		repeated := seen[group]
+	return Filter(s.Pages, func(page *Row) bool {
+		group := page.Graph.DuplicateGroup
+		isFirst := !seen[group]
 		seen[group] = group != 0
-		return repeated
+		return isFirst
 	})
 }
 

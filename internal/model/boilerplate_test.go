@@ -2,6 +2,7 @@ package model_test
 
 import (
 	"fmt"
+	"maps"
 	"testing"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -86,9 +87,10 @@ func TestALinkOnMostPagesIsNoContent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	page := site.Row("https://example.com/1").PageID
-	targets := site.Select(links.ContentTargets(page))
-	if len(links.ByPage[page]) != 2 || len(targets) != 1 || targets[0].URL != "https://example.com/2" {
-		t.Errorf("got the links %+v, of which %d are in content; want two, and only that to /2", links.ByPage[page], len(targets))
+	page := site.Row("https://example.com/1")
+	targets := links.ContentTargets(page)
+all := maps.Collect(links.On(page))
+	if len(all) != 2 || len(targets) != 1 || targets[0].URL != "https://example.com/2" {
+		t.Errorf("got the links %+v, of which %d are in content; want two, and only that to /2", all, len(targets))
 	}
 }

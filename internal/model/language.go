@@ -1,6 +1,7 @@
 package model
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -30,4 +31,11 @@ func LanguageTag(language string) string {
 		}
 	}
 	return strings.Join(subtags, "-")
+}
+
+var languageName = regexp.MustCompile(`^(?i)[a-z]{2}(?:[-_][a-z]{2,4})?$`)
+
+// LooksLikeLanguage reports whether a folder's name could be a language tag.
+func LooksLikeLanguage(name string) bool {
+	return len(name) <= len("zh-hans") && languageName.MatchString(name)
 }

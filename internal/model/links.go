@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"strings"
 
@@ -12,8 +13,7 @@ import (
 // so each form is kept once.
 type LinkTable struct {
 	Forms []LinkForm
-	// ByPage has each page's links, in the order in which they first appear.
-	ByPage [][]LinkUse
+	uses  [][]LinkUse
 }
 
 // LinkKey is a link as it is written, apart from its page.
@@ -28,8 +28,10 @@ type LinkKey struct {
 type LinkForm struct {
 	LinkKey
 	Internal bool
-	// Target is the ID of the page that it lands on, or -1.
-	Target int
+	// Target is the page that it lands on, or nil.
+	Target *Row
+
+	mayBeContent bool
 }
 
 // LinkUse is the links of one form on one page.
@@ -46,7 +48,7 @@ func (s *Site) LinkTable(ctx context.Context) (*LinkTable, error) {
 }
 
 func (s *Site) readLinkTable(ctx context.Context) (*LinkTable, error) {
-	t := &LinkTable{ByPage: make([][]LinkUse, len(s.Pages))}
+	t := &LinkTable{uses: make([][]LinkUse, len(s.Pages))}
 	forms, useOf := map[LinkKey]int32{}, map[int32]int{}
 	var uses []LinkUse
 	for page, err := range s.Read(ctx, s.Pages, Links) {
@@ -63,12 +65,12 @@ func (s *Site) readLinkTable(ctx context.Context) (*LinkTable, error) {
 			form := t.formOf(s, forms, link)
 			if use, seen := useOf[form]; seen {
 				uses[use].Count++
-			} else if t.Forms[form].Target != page.PageID {
+			} else if t.Forms[form].Target != page.Row {
 				useOf[form] = len(uses)
-				uses = append(uses, LinkUse{Form: form, Count: 1})
+				uses = append(uses, LinkUse{Form: form, Count: 1, InContent: t.Forms[form].mayBeContent})
 			}
 		}
-		t.ByPage[page.PageID] = slices.Clone(uses)
+		t.uses[page.PageID] = slices.Clone(uses)
 	}
 	t.markContent(s)
 	return t, nil
@@ -80,7 +82,8 @@ func (t *LinkTable) formOf(s *Site, forms map[LinkKey]int32, link *storage.Link)
 		return form
 	}
 	// The link's strings would keep the whole of its page's blob in memory.
-	key.Anchor, key.Rel = strings.Clone(key.Anchor), strings.Clone(key.Rel)
+	key.Anchor = strings.Clone(key.Anchor)
+	key.Rel = strings.Clone(key.Rel)
 	key.Region = storage.Region(strings.Clone(string(key.Region)))
 	key.Kind = storage.LinkKind(strings.Clone(string(key.Kind)))
 	if row := s.Row(key.URL); row != nil {
@@ -88,19 +91,28 @@ func (t *LinkTable) formOf(s *Site, forms map[LinkKey]int32, link *storage.Link)
 	} else {
 		key.URL = strings.Clone(key.URL)
 	}
-	target, _ := s.LandingID(key.URL)
 	forms[key] = int32(len(t.Forms))
-	t.Forms = append(t.Forms, LinkForm{key, link.Internal, target})
+	t.Forms = append(t.Forms, LinkForm{key, link.Internal, s.Landing(key.URL), key.outsideNavigation()})
 	return forms[key]
 }
 
-// ContentTargets returns the other pages that a page's content links to, in order.
-func (t *LinkTable) ContentTargets(page int) (targets []int) {
-	for _, use := range t.ByPage[page] {
-		if target := t.Forms[use.Form].Target; use.InContent && target >= 0 {
-			targets = append(targets, target)
+// On yields a page's links with their forms, in the order in which they first appear.
+func (t *LinkTable) On(page *Row) iter.Seq2[LinkUse, *LinkForm] {
+	return func(yield func(LinkUse, *LinkForm) bool) {
+		for _, use := range t.uses[page.PageID] {
+			if !yield(use, &t.Forms[use.Form]) {
+				return
+			}
 		}
 	}
-	slices.Sort(targets)
-	return slices.Compact(targets)
+}
+
+// ContentTargets returns the other pages that a page's content links to, in order.
+func (t *LinkTable) ContentTargets(page *Row) (targets []*Row) {
+	for use, form := range t.On(page) {
+		if use.InContent && form.Target != nil {
+			targets = append(targets, form.Target)
+		}
+	}
+	return Unique(targets)
 }

@@ -9,58 +9,46 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// markContent tells a page's own links from its template's. Many sites mark no landmarks, so a link is also the
-// template's if most pages of the site have it or, outside any landmark, most of its language or of its folder.
+// markContent tells a page's own links from its template's. Many sites mark no landmarks, so a link is also boilerplate
+// if it is [Dominant] on the site or, outside any landmark, among the pages of its language or of its folder.
 func (t *LinkTable) markContent(s *Site) {
-	onSite := t.countForms(s.PageIDs())
-	own := make([]bool, len(t.Forms))
-	for i := range t.Forms {
-		own[i] = t.Forms[i].mayBeContent() && PrevalenceOf(onSite[int32(i)], len(s.Pages)) < Dominant
-	}
 	type groupKey struct{ language, folder string }
-	groups := map[groupKey][]int{}
-	for page, uses := range t.ByPage {
-		for i := range uses {
-			uses[i].InContent = own[uses[i].Form]
-		}
-		language := s.Pages[page].Language
-		for _, key := range []groupKey{{language, ""}, {language, urls.Folder(s.Pages[page].URL)}} {
+	groups := map[groupKey][]*Row{}
+	for _, page := range s.Pages {
+		for _, key := range []groupKey{{page.Language, ""}, {page.Language, urls.Folder(page.URL)}} {
 			groups[key] = append(groups[key], page)
 		}
 	}
+	t.unmarkDominant(s.Pages, true)
 	for _, pages := range groups {
-		t.unmarkShared(pages)
+		t.unmarkDominant(pages, false)
 	}
 }
 
-func (t *LinkTable) unmarkShared(pages []int) {
-	counts := t.countForms(pages)
+func (t *LinkTable) unmarkDominant(pages []*Row, inLandmarks bool) {
+	counts := map[int32]int{}
 	for _, page := range pages {
-		for i, use := range t.ByPage[page] {
-			if use.InContent && t.Forms[use.Form].Region == "" && PrevalenceOf(counts[use.Form], len(pages)) == Dominant {
-				t.ByPage[page][i].InContent = false
+		for use, form := range t.On(page) {
+			if form.mayBeContent && (inLandmarks || form.Region == "") {
+				counts[use.Form]++
+			}
+		}
+	}
+	for _, page := range pages {
+		for i, use := range t.uses[page.PageID] {
+			if use.InContent && PrevalenceOf(counts[use.Form], len(pages)) == Dominant {
+				t.uses[page.PageID][i].InContent = false
 			}
 		}
 	}
 }
 
-// countForms returns how many of some pages have each form.
-func (t *LinkTable) countForms(pages []int) map[int32]int {
-	counts := map[int32]int{}
-	for _, page := range pages {
-		for _, use := range t.ByPage[page] {
-			counts[use.Form]++
-		}
-	}
-	return counts
-}
-
-func (f *LinkForm) mayBeContent() bool {
+func (f *LinkKey) outsideNavigation() bool {
 	return (f.Region == "" || f.Region == storage.RegionMain) && f.Kind != storage.LinkRefresh && !f.IsStep()
 }
 
 // IsStep reports whether a link goes through a series, as "Next" or "2" does, or to another version of its page.
-func (f *LinkForm) IsStep() bool {
+func (f *LinkKey) IsStep() bool {
 	for rel := range strings.FieldsSeq(f.Rel) {
 		if rel == "next" || rel == "prev" || rel == "alternate" {
 			return true

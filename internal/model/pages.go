@@ -8,32 +8,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/search/titles"
 )
 
-// PageIDs returns a new slice with the [Row.PageID] of every page, in order.
-func (s *Site) PageIDs() []int {
-	ids := make([]int, len(s.Pages))
-	for i := range ids {
-		ids[i] = i
-	}
-	return ids
-}
-
-// Select returns the pages that have some page IDs.
-func (s *Site) Select(ids []int) []*Row {
-	pages := make([]*Row, len(ids))
-	for i, id := range ids {
-		pages[i] = s.Pages[id]
-	}
-	return pages
-}
-
-// LandingID returns the page ID of [Site.Landing], or -1 and false.
-func (s *Site) LandingID(url string) (int, bool) {
-	if page := s.Landing(url); page != nil {
-		return page.PageID, true
-	}
-	return -1, false
-}
-
 // NonPage returns the row of a normalised URL, or nil if it has none or is an ok page.
 func (s *Site) NonPage(url string) *Row {
 	if row := s.Row(url); !row.OK() {
@@ -42,18 +16,33 @@ func (s *Site) NonPage(url string) *Row {
 	return nil
 }
 
-// Sample returns up to n of some page IDs, in order. They are chosen by URL, so a recrawl chooses the same.
-func (s *Site) Sample(ids []int, n int) []int {
-	if len(ids) <= n {
-		return ids
+// Sample returns up to n of some pages, in order. They are chosen by URL, so a recrawl chooses the same.
+func Sample(pages []*Row, n int) []*Row {
+	if len(pages) <= n {
+		return pages
 	}
-	hash := func(id int) uint64 { return xxhash.Sum64String(s.Pages[id].URL) }
-	hashes := make([]uint64, len(ids))
-	for i, id := range ids {
-		hashes[i] = hash(id)
+	hashes := make([]uint64, len(pages))
+	for i, page := range pages {
+		hashes[i] = xxhash.Sum64String(page.URL)
 	}
 	slices.Sort(hashes)
-	return slices.DeleteFunc(slices.Clone(ids), func(id int) bool { return hash(id) >= hashes[n] })
+	return Filter(pages, func(page *Row) bool { return xxhash.Sum64String(page.URL) < hashes[n] })
+}
+
+// Filter returns a new slice of the rows that pass a test.
+func Filter(rows []*Row, keep func(*Row) bool) (kept []*Row) {
+	for _, row := range rows {
+		if keep(row) {
+			kept = append(kept, row)
+		}
+	}
+	return kept
+}
+
+// Unique sorts some rows of a site by URL and drops the repeats, in place.
+func Unique(rows []*Row) []*Row {
+	slices.SortFunc(rows, func(a, b *Row) int { return a.ID - b.ID })
+	return slices.Compact(rows)
 }
 
 // TitlePatterns finds what the titles of some pages have in common.

@@ -1,5 +1,5 @@
 // Package snapshot adds to the model of a finished crawl what all of the inventory's algorithms need: its
-// assessment, its exact copies and the pages whose text was cut. A page is known by its [model.Row.PageID].
+// assessment, its exact copies and the pages whose text was cut.
 package snapshot
 
 import (
@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
@@ -19,23 +20,20 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-// AnyPage stands for a page that the caller left open.
-const AnyPage = -1
-
 // Snapshot is a finished crawl. Goroutines share it, so nothing in it is changed or handed to a user.
 type Snapshot struct {
 	*model.Site
+	Store  storage.Storage
 	Crawl  *archive.Crawl
 	Report *assess.Report
 	// Minimal is true if the crawl kept no titles, languages, anchors or outside links.
 	Minimal bool
-	// Original has for each page the one that represents all with the same title, H1 and text; mostly itself.
-	Original []int
 	// Copies counts the other pages that each original represents, and CopyCount those of all.
-	Copies    map[int]int
+	Copies    map[*model.Row]int
 	CopyCount int
 
-	cutText pool.Lazy[string]
+	originals []*model.Row
+	cutText   pool.Lazy[string]
 }
 
 // New returns the snapshot of a finished crawl.
@@ -48,7 +46,7 @@ func New(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Sna
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{Site: site, Crawl: crawl, Report: report, Minimal: storeio.IsMinimal(&crawl.Crawl), Copies: map[int]int{}}
+	s := &Snapshot{Site: site, Store: store, Crawl: crawl, Report: report, Minimal: storeio.IsMinimal(&crawl.Crawl)}
 	s.findCopies()
 	return s, nil
 }
@@ -65,12 +63,13 @@ func (s *Snapshot) findCopies() {
 			best[key(page)] = page
 		}
 	}
+	s.Copies = map[*model.Row]int{}
 	s.CopyCount = len(s.Pages) - len(best)
 	for _, page := range s.Pages {
 		original := best[key(page)]
-		s.Original = append(s.Original, original.PageID)
+		s.originals = append(s.originals, original)
 		if original != page {
-			s.Copies[original.PageID]++
+			s.Copies[original]++
 		}
 	}
 }
@@ -80,18 +79,51 @@ func (s *Snapshot) Prefers(page, other *model.Row) bool {
 	switch {
 	case page.Indexable != other.Indexable:
 		return page.Indexable
-	case page.URL == s.Crawl.Home || other.URL == s.Crawl.Home:
-		return page.URL == s.Crawl.Home
+	case s.IsHome(page) || s.IsHome(other):
+		return s.IsHome(page)
 	}
 	return page.Graph.LinkScore > other.Graph.LinkScore
 }
 
-// BestLinkedFirst sorts pages by link score, and then by URL.
-func (s *Snapshot) BestLinkedFirst(pages []int) []int {
-	slices.SortFunc(pages, func(a, b int) int {
-		return cmp.Or(cmp.Compare(s.Pages[b].Graph.LinkScore, s.Pages[a].Graph.LinkScore), a-b)
+// Original returns the page that represents all with the same title, H1 and text. That is mostly the page itself.
+func (s *Snapshot) Original(page *model.Row) *model.Row { return s.originals[page.PageID] }
+
+// IsHome reports whether a page is the homepage.
+func (s *Snapshot) IsHome(page *model.Row) bool { return page.URL == s.Crawl.Home }
+
+// HomeLanguage returns the language that the homepage declares, if any.
+func (s *Snapshot) HomeLanguage() string {
+	if home := s.Landing(s.Crawl.Home); home != nil {
+		return home.Language
+	}
+	return ""
+}
+
+// Find returns the ok page that a user means by a URL or a path.
+func (s *Snapshot) Find(ctx context.Context, typed string) (*model.Row, error) {
+	found, err := locate.Page(ctx, s.Store, s.Crawl, typed)
+	if err != nil {
+		return nil, err
+	}
+	if page := s.Landing(found.URL); page != nil {
+		return page, nil
+	}
+	return nil, fmt.Errorf("crawl %d of %s, which has been replaced: %w", s.Crawl.ID, s.Crawl.Site, storage.ErrNotFound)
+}
+
+// FindOptional is [Snapshot.Find] for an option that may be empty, which gives nil.
+func (s *Snapshot) FindOptional(ctx context.Context, typed string) (*model.Row, error) {
+	if typed == "" {
+		return nil, nil
+	}
+	return s.Find(ctx, typed)
+}
+
+// BestLinkedFirst returns a copy of some pages in order of link score, and then of URL.
+func BestLinkedFirst(pages []*model.Row) []*model.Row {
+	return slices.SortedFunc(slices.Values(pages), func(a, b *model.Row) int {
+		return cmp.Or(cmp.Compare(b.Graph.LinkScore, a.Graph.LinkScore), a.ID-b.ID)
 	})
-	return pages
 }
 
 // Depth returns a page's clicks from the homepage. One that has no path from there is below all that do.
@@ -110,7 +142,7 @@ func (s *Snapshot) HiddenLinks() string {
 // CutAmong returns those of some pages whose text goes on past the crawl's limit.
 func (s *Snapshot) CutAmong(ctx context.Context, pages []*model.Row) (cut []*model.Row, err error) {
 	limit := storeio.TextLimitOf(&s.Crawl.Crawl)
-	large := slices.DeleteFunc(slices.Clone(pages), func(page *model.Row) bool { return !limit.MayCut(page.Page) })
+	large := model.Filter(pages, func(page *model.Row) bool { return limit.MayCut(page.Page) })
 	for page, err := range s.Read(ctx, large, model.Text) {
 		if err != nil {
 			return nil, err

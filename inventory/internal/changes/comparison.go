@@ -1,0 +1,191 @@
+// Package changes compares two crawls of a site: it pairs their pages, finds what differs, groups the edits that pages
+// share, and knows what neither crawl can show. Package inventory words and ranks the result.
+package changes
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// PageSet is a set of one crawl's pages.
+type PageSet map[*model.Row]bool
+
+// Side is one of two crawls that are compared.
+type Side struct {
+	*snapshot.Snapshot
+	// Partner has each page's row in the other crawl.
+	Partner map[*model.Row]*model.Row
+	// BlindSpot is why the crawl may have missed pages and links that the other would have seen, or empty.
+	BlindSpot string
+	// Unlisted has the URLs of the sitemaps that the other crawl read, and that the site did not give to this one.
+	Unlisted map[string]bool
+
+	comparison *Comparison
+	options    sitewalk.Options
+	scope      urls.Scope
+}
+
+// Unpaired returns the pages that the other crawl lacks.
+func (s *Side) Unpaired() []*model.Row {
+	return model.Filter(s.Pages, func(page *model.Row) bool { return s.Partner[page] == nil })
+}
+
+func (s *Side) name() string { return fmt.Sprintf("crawl %d", s.Crawl.ID) }
+
+// Comparison is two crawls of a site, with their pages paired.
+type Comparison struct {
+	Before, After *Side
+	// Minimal is true if either crawl lacks titles, text, anchors and content types.
+	Minimal bool
+	// OtherVisitor is true if the site may have taken the two crawls for different visitors.
+	OtherVisitor bool
+	// Suspect says which crawl shows nothing about the site, or is empty.
+	Suspect string
+	// Sitemaps are those that the site gave to only one crawl.
+	Sitemaps []SitemapChange
+
+	// differences names the options that differ.
+	differences []string
+	// paired are the earlier pages that have partners.
+	paired []*model.Row
+}
+
+// Compare pairs the pages of two crawls, by their URLs and then by their content.
+func Compare(ctx context.Context, before, after *snapshot.Snapshot) (*Comparison, error) {
+	c := &Comparison{Before: &Side{Snapshot: before}, After: &Side{Snapshot: after}, Minimal: before.Minimal || after.Minimal}
+	for _, s := range c.sides() {
+		options, err := storeio.Options[sitewalk.Options](&s.Crawl.Crawl)
+		if err != nil {
+			return nil, err
+		}
+		s.comparison, s.options = c, options
+		s.scope = urls.NewScope(s.Crawl.StartURL, options.Scope == sitewalk.ScopeDomain, options.Include, options.Exclude)
+		s.Partner = map[*model.Row]*model.Row{}
+		s.Unlisted = map[string]bool{}
+		if s.isSuspect() {
+			c.Suspect = s.name() + " is not taken for the site"
+		}
+	}
+	c.compareOptions()
+	for _, page := range before.Pages {
+		if later := after.Row(page.URL); later.OK() {
+			c.pair(page, later)
+		}
+	}
+	// Each step builds on those before it.
+	if err := cmp.Or(c.compareSitemaps(ctx, c.Before, c.After), c.compareSitemaps(ctx, c.After, c.Before)); err != nil {
+		return nil, err
+	}
+	c.Before.BlindSpot = c.Before.blindSpot(c.After)
+	c.After.BlindSpot = c.After.blindSpot(c.Before)
+	return c, c.pairMoves(ctx)
+}
+
+func (c *Comparison) sides() []*Side { return []*Side{c.Before, c.After} }
+
+func (c *Comparison) pair(was, is *model.Row) {
+	c.Before.Partner[was], c.After.Partner[is] = is, was
+	c.paired = append(c.paired, was)
+}
+
+// Pairs yields the earlier and the later row of each page that is in both crawls. Their URLs differ if it moved.
+func (c *Comparison) Pairs() iter.Seq2[*model.Row, *model.Row] {
+	return func(yield func(was, is *model.Row) bool) {
+		for _, was := range c.paired {
+			if !yield(was, c.Before.Partner[was]) {
+				return
+			}
+		}
+	}
+}
+
+// ReadEdited visits the pages whose links, text or structured data may differ, and reads no others.
+func (c *Comparison) ReadEdited(ctx context.Context, visit func(before, after *model.Content)) error {
+	var plain, detailed [2][]*model.Row
+	for was, is := range c.Pairs() {
+		pages := &plain
+		if DataMayDiffer(was, is) || c.TextDiffers(was, is) && min(was.WordCount, is.WordCount) <= pagekind.MaxNotFoundWords {
+			pages = &detailed
+		} else if !c.TextDiffers(was, is) && was.Blobs.Links == is.Blobs.Links {
+			continue
+		}
+		pages[0] = append(pages[0], was)
+		pages[1] = append(pages[1], is)
+	}
+	read := func(pages [2][]*model.Row, parts model.Parts) error {
+		next, stop := iter.Pull2(c.Before.Read(ctx, pages[0], parts))
+		defer stop()
+		for after, err := range c.After.Read(ctx, pages[1], parts) {
+			before, errBefore, _ := next()
+			if err := cmp.Or(errBefore, err); err != nil {
+				return err
+			}
+			visit(before, after)
+		}
+		return nil
+	}
+	return cmp.Or(read(plain, model.Text|model.Links), read(detailed, model.Text|model.Links|model.Details))
+}
+
+// Destination returns what a URL in this crawl stands for, as a URL of the later one. So a link to a page is the
+// same link when it follows the page, or skips a redirect.
+func (s *Side) Destination(url string) string {
+	c := s.comparison
+	later := c.After.Landing(url)
+	if page := c.Before.Landing(url); page != nil && (s == c.Before || later == nil) {
+		return cmp.Or(c.Before.Partner[page], later, page).URL
+	}
+	if later != nil {
+		return later.URL
+	}
+	return url
+}
+
+// Redirects returns where each URL that either crawl saw redirected leads now, as far as is known.
+func (c *Comparison) Redirects() map[string]string {
+	redirects := map[string]string{}
+	for _, row := range slices.Concat(c.Before.Rows, c.After.Rows) {
+		if row.Outcome == storage.OutcomeRedirect {
+			redirects[row.URL] = c.After.Destination(row.URL)
+		}
+	}
+	return redirects
+}
+
+// Short returns a URL as a summary writes it.
+func (c *Comparison) Short(url string) string { return urls.Short(c.After.Crawl.Home, url) }
+
+// Answer says what a crawl found at a URL, such as "404" or "301 to /new".
+func (s *Side) Answer(url string) string {
+	switch record := s.Row(url); {
+	case record == nil:
+		return "not requested"
+	case record.OK():
+		return strconv.Itoa(record.Status)
+	case record.Outcome == storage.OutcomeRedirect:
+		return fmt.Sprintf("%d to %s", record.Status, s.comparison.Short(record.FinalURL))
+	case record.Outcome == storage.OutcomeNotHTML && (s.comparison.Minimal || record.ContentType == ""):
+		return fmt.Sprintf("%d as a file", record.Status)
+	case record.Outcome == storage.OutcomeNotHTML:
+		return fmt.Sprintf("%d as %s", record.Status, record.ContentType)
+	case record.Status >= http.StatusBadRequest:
+		return strconv.Itoa(record.Status)
+	case record.Reason == storage.ReasonRobots:
+		return "disallowed by robots.txt"
+	default:
+		return fmt.Sprintf("%s (%s)", record.Outcome, record.Reason)
+	}
+}

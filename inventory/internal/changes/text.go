@@ -1,0 +1,193 @@
+package changes
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/textdiff"
+)
+
+// editsKept is how many edits are kept of each end of a page, where its template is. Those between are taken as one.
+const editsKept = 16
+
+// TextDiff collects the edits to pages' text.
+type TextDiff struct {
+	*Comparison
+	pages []editedText
+	// pagesWith counts the pages that have each edit, by each of its keys.
+	pagesWith map[uint64]int
+}
+
+type editedText struct {
+	page  *model.Row
+	edits []textEdit
+}
+
+// textEdit is a [textdiff.Edit] in brief.
+type textEdit struct {
+	excerpts textdiff.Edit
+	// wording has the ways to say it, and keys has their hashes, or 0 for a way that does not apply. Edits on two
+	// pages are the same if they share a key.
+	wording [editMatches]string
+	keys    [editMatches]uint64
+	lines   int
+}
+
+// What two edits can have in common, the most specific first.
+const (
+	sameContext = iota // the changed words, and those around them
+	sameWords
+	sameShape // the line, but for its figures
+	editMatches
+)
+
+// TextDiffers reports whether a page's text can be compared, and has changed.
+func (c *Comparison) TextDiffers(was, is *model.Row) bool {
+	return !c.Minimal && was.ContentHash != is.ContentHash &&
+		(was.Blobs.Text != is.Blobs.Text || was.Blobs.Signature != is.Blobs.Signature)
+}
+
+// Add compares a page. It leaves out the edits that other entries tell of: the H1, and the words of links lost and gained.
+func (t *TextDiff) Add(before, after *model.Content, lost, gained []string) {
+	limit := min(storeio.TextLimitOf(&t.Before.Crawl.Crawl), storeio.TextLimitOf(&t.After.Crawl.Crawl))
+	old := strings.Split(textutil.Truncate(before.Text, int(limit)), "\n")
+	updated := strings.Split(textutil.Truncate(after.Text, int(limit)), "\n")
+	cut := limit.Cuts(before.Text) || limit.Cuts(after.Text)
+	if cut {
+		old, updated = textdiff.CommonExtent(old, updated)
+	}
+	lines := textdiff.Lines(old, updated)
+	var edits []textEdit
+	switch {
+	case lines != nil:
+		lostAnchors, gainedAnchors := newAnchorSet(lost), newAnchorSet(gained)
+		onlyAnchors := func(was, is string) bool {
+			return len(lost)+len(gained) > 0 && lostAnchors.covers(was) && gainedAnchors.covers(is)
+		}
+		edits = briefEdits(slices.DeleteFunc(lines, func(line textdiff.Edit) bool {
+			isH1 := cmp.Or(line.Before, before.H1) == before.H1 && cmp.Or(line.After, after.H1) == after.H1 && before.H1 != after.H1
+			return isH1 || onlyAnchors(line.Before, line.After) || onlyAnchors(textdiff.Changed(line.Before, line.After))
+		}))
+	case !slices.Equal(old, updated):
+		edits = []textEdit{plainEdit("lines changed places")}
+	case cut && before.Blobs.Signature != after.Blobs.Signature:
+		edits = []textEdit{plainEdit("the edit lies near or past the end of the text that is kept")}
+	}
+	t.record(after.Row, edits)
+}
+
+func plainEdit(wording string) textEdit {
+	edit := textEdit{lines: 1}
+	edit.say(sameContext, wording, wording)
+	return edit
+}
+
+// say takes the key apart from the wording, which may be clipped.
+func (e *textEdit) say(match int, wording, key string) {
+	e.wording[match] = wording
+	e.keys[match] = xxhash.Sum64String(key) + uint64(match)
+}
+
+func briefEdits(lines []textdiff.Edit) (edits []textEdit) {
+	for i, line := range lines {
+		old, updated := textdiff.Changed(line.Before, line.After)
+		if i > editsKept && i < len(lines)-editsKept {
+			middle := &edits[editsKept]
+			middle.keys = [editMatches]uint64{sameWords: middle.keys[sameWords] + xxhash.Sum64String(old+"\n"+updated)}
+			middle.lines++
+			continue
+		}
+		head, _ := textdiff.SharedEnds(line.Before, line.After)
+		edit := textEdit{lines: 1}
+		edit.excerpts = textdiff.Edit{Before: textdiff.Excerpt(line.Before, head), After: textdiff.Excerpt(line.After, head)}
+		edit.say(sameWords, textdiff.Describe(old, updated), old+"\n"+updated)
+		old, updated = textdiff.InContext(line.Before, line.After, textdiff.ContextWords)
+		edit.say(sameContext, textdiff.Describe(old, updated), old+"\n"+updated)
+		switch was, is := textdiff.Shape(line.Before), textdiff.Shape(line.After); {
+		case was == is && was != "":
+			edit.say(sameShape, "each has other figures or dates in "+textdiff.Quote(was), was+"\n"+is)
+		case line.Before == "" && is != "", line.After == "" && was != "":
+			edit.say(sameShape, textdiff.Describe(was, is), was+"\n"+is)
+		}
+		edits = append(edits, edit)
+	}
+	return edits
+}
+
+func (t *TextDiff) record(page *model.Row, edits []textEdit) {
+	if t.pagesWith == nil {
+		t.pagesWith = map[uint64]int{}
+	}
+	counted := map[uint64]bool{0: true}
+	for _, edit := range edits {
+		for _, key := range edit.keys {
+			if !counted[key] {
+				counted[key] = true
+				t.pagesWith[key]++
+			}
+		}
+	}
+	t.pages = append(t.pages, editedText{page, edits})
+}
+
+// anchorSet is some anchors, and their distinct lengths from the longest down.
+type anchorSet struct {
+	has     map[string]bool
+	lengths []int
+}
+
+func newAnchorSet(anchors []string) anchorSet {
+	set := anchorSet{has: make(map[string]bool, len(anchors))}
+	for _, anchor := range anchors {
+		if anchor != "" {
+			set.has[anchor] = true
+			set.lengths = append(set.lengths, len(anchor))
+		}
+	}
+	slices.SortFunc(set.lengths, func(a, b int) int { return b - a })
+	set.lengths = slices.Compact(set.lengths)
+	return set
+}
+
+// covers reports whether a text has no words but those of the anchors.
+func (a anchorSet) covers(text string) bool {
+	for text != "" {
+		_, size := utf8.DecodeRuneInString(text)
+		if i := slices.IndexFunc(a.lengths, func(n int) bool { return n <= len(text) && a.has[text[:n]] }); i >= 0 {
+			size = a.lengths[i]
+		} else if textutil.Count(text[:size]) > 0 {
+			return false
+		}
+		text = text[size:]
+	}
+	return true
+}
+
+// keepsItsText reports whether most of a page's main text is in another version of it too.
+func keepsItsText(page, other *model.Content) bool {
+	kept := 0
+	for block := range strings.SplitSeq(page.MainText(), "\n") {
+		if strings.Contains(other.Text, block) {
+			kept += len(block)
+		}
+	}
+	return 4*kept > 3*len(page.MainText())
+}
+
+// NotFoundWordings returns how a page said that it was not found, if it started or stopped saying so. One is empty at least.
+func NotFoundWordings(before, after *model.Content) (was, is string) {
+	was = pagekind.NotFoundIn(before.Page, before.MainText())
+	is = pagekind.NotFoundIn(after.Page, after.MainText())
+	if (was == "") == (is == "") || is != "" && keepsItsText(before, after) || was != "" && keepsItsText(after, before) {
+		return "", ""
+	}
+	return strings.Clone(was), strings.Clone(is)
+}

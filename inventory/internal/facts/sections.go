@@ -1,0 +1,152 @@
+package facts
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
+)
+
+// Sections divides a site by its URLs.
+type Sections struct {
+	*snapshot.Snapshot
+	Drafts []Draft
+	// folder has the innermost folder around each page that is a section or was divided.
+	folder map[*model.Row]string
+	// translated has the pages in language folders other than the main one.
+	translated map[*model.Row]bool
+}
+
+// FindSections returns those of a crawl.
+func FindSections(s *snapshot.Snapshot) *Sections {
+	d := &Sections{Snapshot: s, folder: map[*model.Row]string{}, translated: map[*model.Row]bool{}}
+	hosts := map[string][]*model.Row{}
+	for _, page := range s.Pages {
+		root := urls.Origin(page.URL) + "/"
+		hosts[root] = append(hosts[root], page)
+	}
+	for root, pages := range hosts {
+		d.divide(root, pages)
+		if len(hosts) > 1 || len(d.Drafts) == 0 {
+			d.add(root, pages)
+		}
+	}
+	return d
+}
+
+// divide makes a section of each folder within one. It goes on into a folder that holds most of the pages,
+// and into the main language's, since the others repeat it.
+func (d *Sections) divide(prefix string, pages []*model.Row) {
+	folders, loose := d.subfolders(prefix, pages)
+	languages, main := d.languageFolders(prefix, folders)
+	for folder, inside := range folders {
+		if len(inside) < 2 {
+			loose = append(loose, inside...)
+			continue
+		}
+		before := len(d.Drafts)
+		for _, page := range inside {
+			d.folder[page] = folder
+			d.translated[page] = d.translated[page] || languages[folder] && folder != main
+		}
+		if folder == main || !languages[folder] && 2*len(inside) > len(pages) {
+			d.divide(folder, inside)
+		}
+		if len(inside) < len(d.Pages) || len(d.Drafts) == before { // The whole site is no section of itself.
+			d.add(folder, inside)
+		}
+	}
+	if 2*len(loose) > len(d.Pages) {
+		d.divideByName(prefix, loose)
+	}
+}
+
+// subfolders sorts pages by the folder that follows a prefix; /blog is a page of /blog/.
+func (d *Sections) subfolders(prefix string, pages []*model.Row) (folders map[string][]*model.Row, loose []*model.Row) {
+	folders = map[string][]*model.Row{}
+	for _, page := range pages {
+		d.folder[page] = prefix
+		rest, within := strings.CutPrefix(page.URL, prefix)
+		name, _, _ := strings.Cut(rest, "/")
+		if within && name != "" && !strings.Contains(name, "?") {
+			folders[prefix+name+"/"] = append(folders[prefix+name+"/"], page)
+		} else {
+			loose = append(loose, page)
+		}
+	}
+	return folders, loose
+}
+
+// languageFolders returns the folders that are named after a language, and the main one: that of the
+// homepage's language, or else the largest. There is none if the main language lies outside them.
+func (d *Sections) languageFolders(prefix string, folders map[string][]*model.Row) (languages map[string]bool, main string) {
+	languages = map[string]bool{}
+	home, outside := model.PrimaryLanguage(d.HomeLanguage()), 0
+	weight := func(folder string) int {
+		if model.PrimaryLanguage(strings.Trim(folder[len(prefix):], "/")) == cmp.Or(home, "en") {
+			return len(d.Pages)
+		}
+		return len(folders[folder])
+	}
+	for _, folder := range slices.Sorted(maps.Keys(folders)) {
+		name := strings.Trim(folder[len(prefix):], "/")
+		if !slices.ContainsFunc(folders[folder], func(page *model.Row) bool { return IsLanguageFolder(name, page) }) {
+			outside += len(folders[folder])
+			continue
+		}
+		languages[folder] = true
+		if main == "" || weight(folder) > weight(main) {
+			main = folder
+		}
+	}
+	if main != "" && outside >= weight(main) {
+		main = ""
+	}
+	return languages, main
+}
+
+// IsLanguageFolder also requires that a page in the folder declares the language, so that /it/ may be a department.
+func IsLanguageFolder(name string, page *model.Row) bool {
+	return model.LooksLikeLanguage(name) && model.PrimaryLanguage(name) == model.PrimaryLanguage(page.Language)
+}
+
+// divideByName finds the sections of a flat site in how its pages' names start, as in sql-select.html.
+// Unless many pages are so named, it is chance.
+func (d *Sections) divideByName(prefix string, pages []*model.Row) {
+	const fewestNamed = 5
+	groups := map[string][]*model.Row{}
+	for _, page := range pages {
+		name, within := strings.CutPrefix(page.URL, prefix)
+		if end := strings.IndexAny(name, "-_?/"); within && end > 0 && name[end] != '/' && !stemming.IsCommon(name[:end]) {
+			groups[name[:end+1]] = append(groups[name[:end+1]], page)
+		}
+	}
+	named := 0
+	maps.DeleteFunc(groups, func(_ string, group []*model.Row) bool { return len(group) < fewestNamed })
+	for _, group := range groups {
+		named += len(group)
+	}
+	if 3*named < len(pages) {
+		return
+	}
+	for start, group := range groups {
+		d.Drafts = append(d.Drafts, Draft{Value: prefix + start + "*", Pages: group})
+	}
+}
+
+// add labels a section with the title of its front page, if it has one.
+func (d *Sections) add(value string, pages []*model.Row) {
+	draft := Draft{Value: value, Pages: pages}
+	stem := strings.TrimSuffix(value, "/")
+	for _, ending := range []string{"/", "", "/index.html", "/index.htm", "/index.php", ".html"} {
+		if page := d.Landing(stem + ending); page != nil && strings.HasPrefix(page.URL, stem) {
+			draft.Label = cmp.Or(draft.Label, page.Title, page.H1)
+		}
+	}
+	d.Drafts = append(d.Drafts, draft)
+}

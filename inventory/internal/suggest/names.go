@@ -1,0 +1,269 @@
+package suggest
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
+	"github.com/sitewalk-go/sitewalk/internal/search/titles"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// nameOrigin is where a name was found. A lower one is the better claim to it.
+type nameOrigin uint8
+
+const (
+	namedByTitle    nameOrigin = iota // the first part of a title or an H1
+	namedBySubtitle                   // a later part
+	namedByAnchor                     // links to the page
+)
+
+// pageName is words that stand for a page.
+type pageName struct {
+	text   string
+	page   *Page
+	origin nameOrigin
+	shape  nameShape
+	// ambiguous is true if they stand for something else as well.
+	ambiguous bool
+	// rivals are the pages that have them as a heading, or as most of a title.
+	rivals []*Page
+	// votes and otherVotes count the pages on which they link to the page, and to somewhere else.
+	votes, otherVotes int
+	// mentions counts the other pages whose sentences have them, and linked those of them that link to the page.
+	mentions, linked int
+	// own is how often the page itself has them.
+	own int
+	// lastMention is the page that was counted last.
+	lastMention *Page
+}
+
+type nameInLanguage struct{ language, key string }
+
+// nameIndex is the names of a site's pages.
+type nameIndex struct {
+	site  titles.Site
+	names map[nameInLanguage]*pageName
+	// cache has the name, or nil, of each run of words that looked like one. A look-up costs far less than a key.
+	cache map[nameInLanguage]*pageName
+	// prefixes has a hash of each run of terms that begins a name, and true for one that completes it.
+	prefixes map[uint64]bool
+}
+
+func (f *Finder) indexNames() *nameIndex {
+	b := &nameIndex{
+		site:  model.TitlePatterns(f.Pages),
+		names: map[nameInLanguage]*pageName{}, cache: map[nameInLanguage]*pageName{}, prefixes: map[uint64]bool{},
+	}
+	var all []pageTitle
+	for _, page := range f.pages {
+		if page.isOriginal {
+			all = append(all, pageTitle{page, b.titleParts(page.H1)}, pageTitle{page, b.titleParts(page.Title)})
+		}
+	}
+	b.addTitles(all)
+	b.addAnchors(f)
+	for _, name := range b.names {
+		var run uint64
+		for token := range stemming.Tokens(name.text) {
+			run = extendRun(run, token.Term)
+			if _, known := b.prefixes[run]; !known {
+				b.prefixes[run] = false
+			}
+		}
+		b.prefixes[run] = true
+	}
+	b.findRivals(all)
+	return b
+}
+
+// pageTitle is a title or an H1.
+type pageTitle struct {
+	*Page
+	parts []string
+}
+
+func (b *nameIndex) addTitles(all []pageTitle) {
+	for _, title := range all {
+		for _, part := range title.parts {
+			b.claim(title.language, part, title.preferred, namedBySubtitle)
+		}
+	}
+	for _, title := range all {
+		// What comes before the first part that is the page's alone names its site or its section.
+		for _, part := range title.parts {
+			if name := b.find(title.language, part); name != nil && !name.ambiguous {
+				name.origin = namedByTitle
+				break
+			}
+		}
+		for _, part := range title.parts {
+			if phrase := slugPhrase(part, title.URL); shapeOf(title.language, phrase) == shapePhrase {
+				b.claim(title.language, phrase, title.preferred, namedByTitle)
+			}
+		}
+	}
+}
+
+func extendRun(run uint64, term string) uint64 { return run*1099511628211 + xxhash.Sum64String(term) }
+
+// claim gives a name to a page. The site's own name is in many titles, and so is ambiguous like any other.
+func (b *nameIndex) claim(language, text string, page *Page, origin nameOrigin) {
+	key := nameInLanguage{language, nameKey(text)}
+	if name := b.names[key]; name != nil {
+		name.ambiguous = name.ambiguous || !name.page.sameAs(page)
+		name.origin = min(name.origin, origin)
+		if name.page != page {
+			name.page = name.page.leader
+		}
+	} else if shape := shapeOf(language, text); shape != shapeNone {
+		b.names[key] = &pageName{text: text, page: page, origin: origin, shape: shape}
+	}
+}
+
+// addAnchors names pages by the words of links to them, and counts where each name leads when it is a link.
+func (b *nameIndex) addAnchors(f *Finder) {
+	type use struct {
+		*model.LinkForm
+		language string
+	}
+	counts := map[use]int{}
+	var uses []use
+	for _, page := range f.pages {
+		for link, form := range f.links.On(page.Row) {
+			if u := (use{form, page.language}); link.InContent && page.isOriginal {
+				counts[u]++
+				if counts[u] == 1 {
+					uses = append(uses, u)
+				}
+			}
+		}
+	}
+	for _, u := range uses {
+		if target := f.Page(u.Target); target != nil && !u.HasFragment &&
+			target.language == u.language && !textutil.IsStockPhrase(u.Anchor) {
+			if text := b.nameIn(u.Anchor); b.find(u.language, text) == nil {
+				b.claim(u.language, text, target.preferred, namedByAnchor)
+			}
+		}
+	}
+	for _, u := range uses {
+		switch name := b.find(u.language, b.nameIn(u.Anchor)); {
+		case name == nil:
+		case name.page.sameAs(f.Page(u.Target)):
+			name.votes += counts[u]
+		default:
+			name.otherVotes += counts[u]
+		}
+	}
+}
+
+func (b *nameIndex) find(language, text string) *pageName {
+	return b.names[nameInLanguage{language, nameKey(text)}]
+}
+
+// findCached is find for an index that is complete.
+func (b *nameIndex) findCached(language, text string) *pageName {
+	name, ok := b.cache[nameInLanguage{language, text}]
+	if !ok {
+		name = b.find(language, text)
+		b.cache[nameInLanguage{language, strings.Clone(text)}] = name
+	}
+	return name
+}
+
+// within yields the names in a sentence and where they lie. Of two that overlap, the one that begins first counts,
+// and then the longer.
+func (b *nameIndex) within(language, sentence string) iter.Seq2[*pageName, storage.Span] {
+	return func(yield func(*pageName, storage.Span) bool) {
+		tokens := slices.AppendSeq(make([]stemming.Token, 0, 64), stemming.Tokens(sentence))
+		for len(tokens) > 0 {
+			var name *pageName
+			var length int
+			for name, length = range b.startingAt(language, sentence, tokens) {
+				continue // The last is the longest.
+			}
+			if name != nil && !yield(name, storage.Span{Start: tokens[0].Start, End: tokens[length-1].End}) {
+				return
+			}
+			tokens = tokens[max(length, 1):]
+		}
+	}
+}
+
+// startingAt yields the names that begin with the first of a text's tokens, each with its number of tokens.
+func (b *nameIndex) startingAt(language, text string, tokens []stemming.Token) iter.Seq2[*pageName, int] {
+	return func(yield func(*pageName, int) bool) {
+		var run uint64
+		for i, token := range tokens {
+			run = extendRun(run, token.Term)
+			complete, known := b.prefixes[run]
+			if !known {
+				return
+			}
+			if !complete {
+				continue
+			}
+			if name := b.findCached(language, text[tokens[0].Start:token.End]); name != nil && !yield(name, i+1) {
+				return
+			}
+		}
+	}
+}
+
+// isWrittenAs reports whether words with a name's key are that name. Case tells COPY from copy.
+func (n *pageName) isWrittenAs(text string) bool {
+	switch {
+	case n.shape == shapeIdentifier || n.shape == shapeLabel:
+		return text == n.text
+	case n.shape == shapeWord && text != n.text:
+		return text != strings.ToUpper(text)
+	}
+	return true
+}
+
+// A name with more rivals than these is ambiguous. A heading is the very name, so fewer of those are allowed.
+const (
+	mostTitleRivals   = 50
+	mostHeadingRivals = 2
+)
+
+// addRival notes another page that a name could mean to those who read about it.
+func (n *pageName) addRival(page *Page, most int) {
+	if !n.ambiguous && !slices.Contains(n.rivals, page) {
+		n.rivals = append(n.rivals, page)
+		n.ambiguous = len(n.rivals) > most
+	}
+}
+
+// findRivals notes the pages whose titles another's name could be short for.
+func (b *nameIndex) findRivals(titles []pageTitle) {
+	for _, title := range titles {
+		for _, part := range title.parts {
+			tokens := slices.Collect(stemming.Tokens(part))
+			for i := range tokens {
+				for name, length := range b.startingAt(title.language, part, tokens[i:]) {
+					written := part[tokens[i].Start:tokens[i+length-1].End]
+					if !name.page.sameAs(title.preferred) && name.isWrittenAs(written) && isShortFor(tokens[:i], tokens[i+length:]) {
+						name.addRival(title.preferred, mostTitleRivals)
+					}
+				}
+			}
+		}
+	}
+}
+
+// isShortFor reports whether the rest of a title only says which one is meant, as around the name in "Error Message
+// Style Guide" or "Transactions in PL/Tcl". "Why boiler servicing matters" is about the thing, and is no other.
+func isShortFor(before, after []stemming.Token) bool {
+	const mostWords = 3
+	if len(after) == 0 {
+		return len(before) <= mostWords && !slices.ContainsFunc(before, func(t stemming.Token) bool { return t.Common })
+	}
+	return len(before) == 0 && len(after) <= mostWords && after[0].Common
+}

@@ -1,0 +1,129 @@
+package topics
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/search/titles"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/cluster"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/keyphrase"
+)
+
+const (
+	// A topic is named from the start of the text of a sample of its pages.
+	namingPages = 120
+	namingBytes = 1500
+)
+
+// namer gathers what the topics of one language are named from.
+type namer struct {
+	*Clustering
+	boilerplate *model.Boilerplate
+	site        titles.Site
+	// titles has every page's. A block of text that is one of them points to a page, and is no part of the text.
+	titles map[string]bool
+	groups []keyphrase.Group
+	// places has the index of each item that was sampled among its group's documents.
+	places map[int]int
+}
+
+// Names returns the label and the terms of each group.
+func (c *Clustering) Names(ctx context.Context) ([]keyphrase.Name, error) {
+	boilerplate, err := c.Boilerplate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	n := &namer{
+		Clustering: c, boilerplate: boilerplate, site: model.TitlePatterns(c.Items), titles: map[string]bool{}, places: map[int]int{},
+	}
+	for _, page := range c.Items {
+		n.titles[n.title(page)] = true
+	}
+	for i, hub := range c.Hubs {
+		if err := n.addGroup(ctx, c.Groups[i].Members, hub); err != nil {
+			return nil, err
+		}
+	}
+	for item := range c.Items {
+		n.addGuide(item)
+	}
+	return keyphrase.Names(ctx, n.groups, n.site)
+}
+
+func (n *namer) title(page *model.Row) string {
+	return cmp.Or(n.site.Own(page.Title), n.site.Own(page.H1))
+}
+
+func (n *namer) addGroup(ctx context.Context, members []cluster.Member, hub int) error {
+	pages := make([]*model.Row, min(len(members), namingPages))
+	for i := range pages {
+		item := members[i*len(members)/len(pages)].Item
+		pages[i] = n.Items[item]
+		n.places[item] = i
+	}
+	group := keyphrase.Group{Size: len(members)}
+	if !n.isWiderList(hub) {
+		group.Fallback = n.title(n.Items[hub])
+	}
+	seen := map[int]bool{}
+	for c, err := range n.Read(ctx, pages, model.Text|model.Details) {
+		if err != nil {
+			return err
+		}
+		document := keyphrase.Document{Title: n.title(c.Row)}
+		// Near-duplicates would make every phrase that they share look like a subject.
+		if duplicates := c.Graph.DuplicateGroup; !seen[duplicates] {
+			document.Text = n.opening(c)
+			seen[duplicates] = duplicates != 0
+		}
+		group.Documents = append(group.Documents, document)
+	}
+	n.groups = append(n.groups, group)
+	return nil
+}
+
+// addGuide offers an item's title as a name for the pages of its topic that are filed under it. An article may link
+// to as many, but its title does not name them; nor does the homepage's.
+func (n *namer) addGuide(item int) {
+	const wordsPerLink = 150
+	page, links := n.Items[item], len(n.Links[item])
+	if n.GroupOf[item] < 0 || len(n.children[item]) < 2 || n.IsHome(page) || page.WordCount > wordsPerLink*links || n.isWiderList(item) {
+		return
+	}
+	guide := keyphrase.Guide{Title: n.title(page), Focus: float64(len(n.LinksWithin(item))) / float64(links)}
+	for _, member := range append(n.descendants(item), item) {
+		if place, sampled := n.places[member]; sampled {
+			guide.Leads = append(guide.Leads, place)
+		}
+	}
+	group := &n.groups[n.GroupOf[item]]
+	group.Guides = append(group.Guides, guide)
+}
+
+// isWiderList reports whether an item is a section of the site, such as "Blog" or "Shop", that mostly lists pages of
+// other topics. Its title does not name the few that share its own.
+func (n *namer) isWiderList(item int) bool {
+	return n.inMenu[n.Items[item]] && 2*len(n.LinksWithin(item)) < len(n.Links[item])
+}
+
+// opening returns the start of a page's own text, to the end of a word.
+func (n *namer) opening(c *model.Content) string {
+	var text strings.Builder
+	for _, block := range n.boilerplate.OwnBlocks(c) {
+		if len(block) < namingBytes/10 && n.titles[n.site.Own(block)] {
+			continue
+		}
+		if room := namingBytes - text.Len(); len(block) >= room {
+			block = textutil.Truncate(block, room)
+			if space := strings.LastIndexByte(block, ' '); space > 0 {
+				block = block[:space]
+			}
+			return text.String() + block
+		}
+		text.WriteString(block + "\n")
+	}
+	return text.String()
+}

@@ -1,0 +1,243 @@
+package vectors
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/inventory/embed"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+const (
+	// batchSize is how many pages are embedded and then stored at a time, and so the most that an
+	// outage can waste.
+	batchSize    = 64
+	maxModelName = 200
+)
+
+// record is the document that says that a crawl has its vectors from some embedder.
+type record struct {
+	// Model is the name that they are stored under.
+	Model string `json:"model"`
+	// Passages has the hash of each page's passage, or an empty one for a page without.
+	Passages []storage.Hash `json:"passages"`
+	// Unfitted counts the passages that the built-in model has been given since it was fitted.
+	Unfitted int `json:"unfitted,omitempty"`
+}
+
+// pass gives one crawl its vectors.
+type pass struct {
+	*Source
+	record
+	// embedder is the user's, or nil until a built-in one has been found or fitted.
+	embedder embed.Embedder
+	// kind is the start of the key of the crawl's record.
+	kind     string
+	vectors  map[storage.Hash][]float32
+	embedded int
+	// If mayNotStore is set, the first write that fails is logged, and the pass goes on read-only.
+	mayNotStore, readOnly bool
+}
+
+func (s *Source) newPass() *pass {
+	name := builtinName
+	if s.Embedder != nil {
+		name = string(codec.Name([]byte(s.Embedder.Model())))
+	}
+	return &pass{Source: s, embedder: s.Embedder, kind: "embeddings/" + name}
+}
+
+func (p *pass) loadRecord(ctx context.Context, crawl int64) (*record, error) {
+	return storeio.Value[record](ctx, p.Store, p.Crawl.Site, storeio.CrawlKey(p.kind, crawl))
+}
+
+// load returns what an earlier pass stored for the crawl, or nil if any of that is missing.
+func (p *pass) load(ctx context.Context) (*Space, error) {
+	done, err := p.loadRecord(ctx, p.Crawl.ID)
+	if done == nil || len(done.Passages) != len(p.Pages) {
+		return nil, err
+	}
+	embedder := p.embedder
+	if embedder == nil {
+		stored, err := p.loadBuiltin(ctx, done.Model)
+		if stored == nil {
+			return nil, err
+		}
+		embedder = stored
+	}
+	p.Passages = done.Passages
+	if err := p.fetchVectors(ctx, done.Model); err != nil || len(p.missing()) > 0 {
+		return nil, err
+	}
+	return p.newSpace(embedder)
+}
+
+func (p *pass) run(ctx context.Context) (space *Space, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("embedding crawl %d of %s: %w", p.Crawl.ID, p.Crawl.Site, err)
+		}
+	}()
+	p.Passages = make([]storage.Hash, len(p.Pages))
+	err = p.readPassages(ctx, p.Pages, func(page *model.Row, text string) { p.Passages[page.PageID] = codec.Name([]byte(text)) })
+	if err != nil {
+		return nil, err
+	}
+	if p.embedder == nil {
+		err = p.chooseBuiltin(ctx)
+	} else if name := p.embedder.Model(); name == "" || len(name) > maxModelName {
+		err = fmt.Errorf("%w embedder: its model's name must have 1 to %d bytes, not %d", sitewalk.ErrInvalid, maxModelName, len(name))
+	} else {
+		err = p.fetchVectors(ctx, name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.Model = p.embedder.Model()
+	if err := p.embedMissing(ctx); err != nil {
+		return nil, err
+	}
+	if space, err = p.newSpace(p.embedder); err != nil {
+		return nil, err
+	}
+	return space, p.write(ctx, func() error {
+		return storeio.Put(ctx, p.Store, p.Crawl.Site, storeio.CrawlKey(p.kind, p.Crawl.ID), p.Crawl.ID, &p.record)
+	})
+}
+
+func (p *pass) fetchVectors(ctx context.Context, name string) error {
+	p.vectors = map[storage.Hash][]float32{}
+	var hashes []storage.Hash
+	for _, page := range p.missing() {
+		hashes = append(hashes, p.Passages[page.PageID])
+	}
+	found, err := storeio.Vectors(p.Store).Vectors(ctx, p.Crawl.Site, name, hashes)
+	maps.Copy(p.vectors, found)
+	return err
+}
+
+// missing returns a page for each passage that has no vector yet.
+func (p *pass) missing() []*model.Row {
+	seen := map[storage.Hash]bool{"": true}
+	return model.Filter(p.Pages, func(page *model.Row) bool {
+		hash := p.Passages[page.PageID]
+		isFirst := !seen[hash]
+		seen[hash] = true
+		return isFirst && p.vectors[hash] == nil
+	})
+}
+
+func (p *pass) embedMissing(ctx context.Context) error {
+	// The crawl refers to the vectors that it reuses, so that they outlive the one that they were made for.
+	for reused := range slices.Chunk(slices.Sorted(maps.Keys(p.vectors)), 16*batchSize) {
+		if err := p.putVectors(ctx, reused); err != nil {
+			return err
+		}
+	}
+	for pages := range slices.Chunk(p.missing(), batchSize) {
+		var texts []string
+		var hashes []storage.Hash
+		err := p.readPassages(ctx, pages, func(page *model.Row, text string) {
+			texts = append(texts, text)
+			hashes = append(hashes, p.Passages[page.PageID])
+		})
+		if err != nil {
+			return err
+		}
+		vectors, err := p.embedder.EmbedDocuments(ctx, texts)
+		if err == nil {
+			err = p.accept(hashes, vectors)
+		}
+		if err == nil {
+			err = p.putVectors(ctx, hashes)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// accept checks an embedder's answer before any of it is stored, as a bad vector would be reused for ever.
+func (p *pass) accept(hashes []storage.Hash, vectors [][]float32) error {
+	if len(vectors) != len(hashes) {
+		return fmt.Errorf("the embedder gave %d vectors for %d texts", len(vectors), len(hashes))
+	}
+	dimensions := len(vectors[0])
+	for _, earlier := range p.vectors {
+		dimensions = len(earlier)
+		break
+	}
+	for i, vector := range vectors {
+		if err := checkVector(p.Model, vector, dimensions); err != nil {
+			return err
+		}
+		p.vectors[hashes[i]] = slices.Clone(vector)
+	}
+	p.embedded += len(vectors)
+	return nil
+}
+
+func checkVector(name string, vector []float32, dimensions int) error {
+	switch {
+	case len(vector) == 0:
+		return errors.New("the embedder gave an empty vector")
+	case len(vector) != dimensions:
+		return fmt.Errorf("the model %q has given vectors of both %d and %d dimensions; a model that has changed needs a new name",
+			name, dimensions, len(vector))
+	case slices.ContainsFunc(vector, func(v float32) bool { return math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) }):
+		return errors.New("the embedder gave a vector with a value that is not a finite number")
+	}
+	return nil
+}
+
+func (p *pass) putVectors(ctx context.Context, hashes []storage.Hash) error {
+	vectors := make([]storage.Vector, len(hashes))
+	for i, hash := range hashes {
+		vectors[i] = storage.Vector{Hash: hash, Values: p.vectors[hash]}
+	}
+	return p.write(ctx, func() error {
+		return storeio.Vectors(p.Store).PutVectors(ctx, p.Crawl.Site, p.Crawl.ID, p.Model, vectors)
+	})
+}
+
+func (p *pass) write(ctx context.Context, write func() error) error {
+	if p.readOnly {
+		return nil
+	}
+	err := write()
+	if err == nil || !p.mayNotStore || ctx.Err() != nil {
+		return err
+	}
+	p.Logger.WarnContext(ctx, "the embeddings could not be stored", "site", p.Crawl.Site, "crawl", p.Crawl.ID, "error", err)
+	p.readOnly = true
+	return nil
+}
+
+// readPassages visits the text that each of some pages' vectors is made from: its title and H1 on one line, then its
+// description and own text. It passes over the pages that have none.
+func (p *pass) readPassages(ctx context.Context, pages []*model.Row, visit func(page *model.Row, text string)) error {
+	boilerplate, err := p.Boilerplate(ctx)
+	if err != nil {
+		return err
+	}
+	for c, err := range p.Read(ctx, pages, model.Text|model.Details) {
+		if err != nil {
+			return err
+		}
+		text := boilerplate.OwnTitle(c.Row) + "\n" + c.Description + "\n" + boilerplate.OwnText(c)
+		if strings.TrimSpace(text) != "" {
+			visit(c.Row, text)
+		}
+	}
+	return nil
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -27,6 +28,8 @@ var (
 	store    storage.Storage
 	crawler  *sitewalk.Crawler
 	crawl    *archive.Crawl
+	auditor  *audit.Auditor
+	result   *audit.Result
 	inv      *inventory.Inventory
 	svc      *service.Service
 	verifier *verify.Verifier

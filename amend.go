@@ -34,28 +34,19 @@ func CancelCrawl(ctx context.Context, store storage.Storage, site string, id int
 	if err := journal.RequestCancel(ctx, store, site, id); err != nil {
 		return nil, err
 	}
-	err := journal.Amend(ctx, store, site, id, storage.CrawlState.Ended, func(j *journal.Journal) error {
+	return amend(ctx, store, site, id, storage.CrawlState.Ended, func(j *journal.Journal) error {
 		_, err := analysis.Finish(j, storage.ReasonCancelled, measure)
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return archive.New(store).Crawl(ctx, site, id)
 }
 
 // Reanalyze computes a finished crawl's link graph and near-duplicates again from
 // what is stored, and replaces them. It waits for any running crawl of the site.
 func Reanalyze(ctx context.Context, store storage.Storage, site string, id int64) (*archive.Crawl, error) {
-	never := func(storage.CrawlState) bool { return false }
-	err := journal.Amend(ctx, store, site, id, never, func(j *journal.Journal) error {
+	return amend(ctx, store, site, id, never, func(j *journal.Journal) error {
 		_, err := analysis.Run(j, measure)
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return archive.New(store).Crawl(ctx, site, id)
 }
 
 // Accept takes a finished crawl for its site as it now is, whatever its [storage.Assessment] says: for a site
@@ -64,8 +55,7 @@ func Reanalyze(ctx context.Context, store storage.Storage, site string, id int64
 //
 // A crawl that was cancelled or read no page gives an error that matches [ErrInvalid].
 func Accept(ctx context.Context, store storage.Storage, site string, id int64) (*archive.Crawl, error) {
-	never := func(storage.CrawlState) bool { return false }
-	err := journal.Amend(ctx, store, site, id, never, func(j *journal.Journal) error {
+	return amend(ctx, store, site, id, never, func(j *journal.Journal) error {
 		if err := assess.CheckAcceptable(&j.Crawl); err != nil {
 			return fmt.Errorf("%w crawl to accept: %w", ErrInvalid, err)
 		}
@@ -75,8 +65,17 @@ func Accept(ctx context.Context, store storage.Storage, site string, id int64) (
 		analysis.CountOrphans(&j.Crawl)
 		return j.Commit(storage.Batch{})
 	})
-	if err != nil {
+}
+
+// amend changes a stored crawl under its site's lease, unless skip accepts its state, and returns it.
+func amend(
+	ctx context.Context, store storage.Storage, site string, id int64,
+	skip func(storage.CrawlState) bool, change func(*journal.Journal) error,
+) (*archive.Crawl, error) {
+	if err := journal.Amend(ctx, store, site, id, skip, change); err != nil {
 		return nil, err
 	}
 	return archive.New(store).Crawl(ctx, site, id)
 }
+
+func never(storage.CrawlState) bool { return false }

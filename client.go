@@ -43,14 +43,17 @@ type siteClient struct {
 }
 
 func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typed) (*siteClient, error) {
-	client := &siteClient{Crawler: c, site: site, start: secret.Conceal(start.URL), guessed: start.Guessed, scope: newScope(start.URL, *c.options), hosts: map[string]*host{}}
+	client := &siteClient{
+		Crawler: c, site: site, start: secret.Conceal(start.URL), guessed: start.Guessed,
+		scope: newScope(start.URL, *c.options), hosts: map[string]*host{},
+	}
 	client.queued = func(context.Context) ([]storage.QueuedURL, error) { return nil, nil }
 	client.robots = &robotsCache{client: client, policies: map[string]*robotsPolicy{}, fetched: map[string]*robotsPolicy{}}
 	if c.wiring.Authorize != nil {
 		if err := c.wiring.Authorize(ctx, site, client.start); err != nil {
 			return nil, fmt.Errorf("not authorised to read %s: %w", client.start, err)
 		}
-	} else if client.strict() {
+	} else if client.isSiteRead() {
 		return nil, errors.New("a site read needs an authoriser, to confirm that the site's owner allows it")
 	}
 	var secrets http.Header
@@ -78,15 +81,15 @@ func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typ
 		transport = client.own
 	}
 	client.http = fetch.NewClient(transport, c.options.UserAgent.String(), c.options.Timeout, client.secrets)
-	client.http.NeverResend = client.strict()
+	client.http.NeverResend = client.isSiteRead()
 	if client.own == nil && !c.options.AllowPrivate {
 		client.http.Guard = fetch.NewGuard(transport, c.wiring.Resolver)
 	}
 	return client, nil
 }
 
-// strict reports whether the promises of a site read hold.
-func (c *siteClient) strict() bool { return c.options.Profile == ProfileSiteRead }
+// isSiteRead reports whether the stricter rules of a site read apply.
+func (c *siteClient) isSiteRead() bool { return c.options.Profile == ProfileSiteRead }
 
 func (c *siteClient) close() {
 	c.gates.close(c.hosts)

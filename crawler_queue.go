@@ -87,10 +87,10 @@ func (r *run) save(result visited) {
 // remember tells the fetching side of a page that has its record.
 func (r *run) remember(page *storage.Page) {
 	if page.Outcome != storage.OutcomeSkipped { // Or a chain's end would depend on when that was decided.
-		r.walker.Settle(page)
+		r.walker.MarkStored(page)
 	}
 	if page.Outcome == storage.OutcomeOK {
-		r.vouch(page.URL)
+		r.host(page.URL).NotePage(page.URL)
 	}
 }
 

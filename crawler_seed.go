@@ -47,7 +47,7 @@ func (r *run) seed(ctx context.Context) error {
 // walkStart returns a start URL's records, of which there is at least one.
 func (r *run) walkStart(url string) ([]*record.Record, error) {
 	r.workers.Add(func(ctx context.Context) (visited, error) {
-		records, err := r.verifier.WalkAlone(ctx, url, r.scope.admitStart)
+		records, err := r.verifier.WalkIsolated(ctx, url, r.scope.admitStart)
 		return visited{records: records}, err
 	})
 	start, _, err := r.workers.Next(nil)
@@ -109,7 +109,7 @@ func (r *run) visitStart(ctx context.Context) error {
 
 // readSitemaps queues what the sitemaps of some origins name, and what was held back for them.
 func (r *run) readSitemaps(ctx context.Context, origins ...string) error {
-	for _, origin := range append(r.sitemaps.begun(), origins...) {
+	for _, origin := range append(r.sitemaps.startedOrigins(), origins...) {
 		if r.options.Order == OrderLinksOnly || r.sitemaps.searched[origin] {
 			continue
 		}

@@ -107,7 +107,8 @@ func untidy(n int) Routes {
 // undisturbed returns what a crawl of the site gives when nothing goes wrong.
 func (w *world) undisturbed() []storage.Page {
 	alone := *w
-	alone.store, alone.wiring = memory.New(), sitewalk.Wiring{}
+	alone.store = memory.New()
+	alone.wiring = sitewalk.Wiring{}
 	defer w.Reset()
 	return w.lasting(alone.crawl())
 }
@@ -117,11 +118,12 @@ func (w *world) interruptAt(pages int) *archive.Crawl {
 	w.Helper()
 	ctx, cancel := context.WithCancel(w.Context())
 	defer cancel()
-	crawl, err := w.crawler().With(sitewalk.Wiring{Transport: w.Transport(), Extractors: w.wiring.Extractors, Progress: func(p sitewalk.Progress) {
-		if p.Counts.OK >= pages {
-			cancel()
-		}
-	}}).Crawl(ctx, origin)
+	crawl, err := w.crawler().
+		With(sitewalk.Wiring{Transport: w.Transport(), Extractors: w.wiring.Extractors, Progress: func(p sitewalk.Progress) {
+			if p.Counts.OK >= pages {
+				cancel()
+			}
+		}}).Crawl(ctx, origin)
 	if !errors.Is(err, context.Canceled) || crawl.State != storage.CrawlInterrupted {
 		w.Fatalf("got %+v and error %v, want an interrupted crawl", crawl, err)
 	}
@@ -184,7 +186,8 @@ func TestAnInterruptedCrawlResumes(t *testing.T) {
 					w.Errorf("it resumed after %s", time.Since(killed))
 				}
 			}
-			crawl, w.wiring.Progress = w.crawl(), nil
+			crawl = w.crawl()
+			w.wiring.Progress = nil
 			equal(w.T, fmt.Sprint("pages after failing at commit ", failAt), w.lasting(crawl), want)
 			if again := len(w.Log()) - len(slices.Compact(slices.Sorted(slices.Values(w.requested())))); again > 200+2 {
 				w.Errorf("%d URLs were fetched again, beside robots.txt and the sitemap", again-2)
@@ -194,7 +197,9 @@ func TestAnInterruptedCrawlResumes(t *testing.T) {
 	})
 	for _, order := range []sitewalk.Order{sitewalk.OrderLinksFirst, sitewalk.OrderSitemapsFirst} {
 		scenario(t, "in slices too short for all its sitemaps, "+string(order), func(w *world) {
-			routes := Routes{"/robots.txt": Status(404), "/": Links("/f?a&amp;1", "/a"), "/sitemap.xml": SitemapIndex(Paths(8)...), "*": HTML("")}
+			routes := Routes{
+				"/robots.txt": Status(404), "/": Links("/f?a&amp;1", "/a"), "/sitemap.xml": SitemapIndex(Paths(8)...), "*": HTML(""),
+			}
 			for _, path := range Paths(8) {
 				routes[path] = Sitemap(origin + path + "/page")
 				routes[path+"/page"] = Links(path+"/more", "/f?a&amp;"+path)
@@ -204,9 +209,11 @@ func TestAnInterruptedCrawlResumes(t *testing.T) {
 			for range 20 {
 				ctx, cancel := context.WithTimeout(w.Context(), 2500*ms)
 				crawl, err := w.crawler().Crawl(ctx, origin)
-				if cancel(); err == nil {
+				cancel()
+				if err == nil {
 					equal(w.T, "pages", w.lasting(crawl), want)
-					equal(w.T, "sitemaps, and requests for the index", []int{len(crawl.Sitemaps), len(w.Requests("/sitemap.xml"))}, []int{9, 1})
+					equal(w.T, "sitemaps, and requests for the index",
+						[]int{len(crawl.Sitemaps), len(w.Requests("/sitemap.xml"))}, []int{9, 1})
 					return
 				}
 			}
@@ -232,8 +239,10 @@ func TestAnInterruptedCrawlResumes(t *testing.T) {
 		"a sitemap that two hosts share": {
 			sitewalk.Options{},
 			Routes{
-				"/": Links(), "/sitemap.xml": Sitemap("//blog.example.test/a"), "blog.example.test/sitemap.xml": Redirect(origin + "/sitemap.xml"),
-				"/a": Links("/b"), "/b": Links("/c"), "/c": Links(),
+				"/":                             Links(),
+				"/sitemap.xml":                  Sitemap("//blog.example.test/a"),
+				"blog.example.test/sitemap.xml": Redirect(origin + "/sitemap.xml"),
+				"/a":                            Links("/b"), "/b": Links("/c"), "/c": Links(),
 			},
 		},
 	} {
@@ -260,7 +269,9 @@ func TestAnInterruptedCrawlResumes(t *testing.T) {
 		wantError(w.T, err, "context canceled")
 		w.wantIncomplete(w.crawl(), storage.ReasonCrawlDelay)
 	})
-	for path, want := range map[string]string{"/robots.txt": "robots.txt cannot be read: the server throttled", "/": "start page's cookies: the server throttled"} {
+	for path, want := range map[string]string{
+		"/robots.txt": "robots.txt cannot be read: the server throttled", "/": "start page's cookies: the server throttled",
+	} {
 		scenario(t, "later, if "+path+" fails just then", func(w *world) {
 			routes := wide(3)
 			routes["/robots.txt"], routes["/"] = Text(""), HTML(`<a href=/p1></a><a href=/p2></a><a href=/p3></a>`, "Set-Cookie: s=1")
@@ -434,7 +445,8 @@ func TestProgress(t *testing.T) {
 			events = append(events, event)
 		}
 		w.serve(Routes{"/": Links("/a", "/gone"), "/a": HTML("")}).crawl()
-		equal(w.T, "events", events, []string{"crawling 0+0", "crawling 1+2 /", "crawling 2+1 /a", "crawling 3+0 /gone", "sitemaps 3+0", "analyzing 3+0"})
+		equal(w.T, "events", events,
+			[]string{"crawling 0+0", "crawling 1+2 /", "crawling 2+1 /a", "crawling 3+0 /gone", "sitemaps 3+0", "analyzing 3+0"})
 	})
 }
 
@@ -450,7 +462,8 @@ func TestEachRequestIsReportedWithThePauseThatItLeaves(t *testing.T) {
 			"/a": InTurn(Status(429, "Retry-After: 40"), HTML("")),
 		}).crawl()
 		equal(w.T, "requests", got, []string{
-			"example.test /robots.txt 200 0s false 0s", "example.test / 200 1s false 2s", "example.test /a 429 0s true 40s", "example.test /a 200 0s false 3s",
+			"example.test /robots.txt 200 0s false 0s", "example.test / 200 1s false 2s",
+			"example.test /a 429 0s true 40s", "example.test /a 200 0s false 3s",
 		})
 	})
 }
@@ -463,8 +476,12 @@ func TestImportsStayLight(t *testing.T) {
 		}
 		return strings.Fields(string(out))
 	}
-	for _, name := range append(dependencies("-test", "."), dependencies("./storage/memory", "./storage/archive", "./audit", "./audit/audittest", "./inventory")...) {
-		for _, heavy := range []string{"database/sql", "modernc.org", "jackc/pgx", "riverqueue", "opentelemetry", "modelcontextprotocol", "spf13", "excelize", "chromedp", "phonenumbers"} {
+	for _, name := range append(dependencies("-test", "."),
+		dependencies("./storage/memory", "./storage/archive", "./audit", "./audit/audittest", "./inventory")...) {
+		for _, heavy := range []string{
+			"database/sql", "modernc.org", "jackc/pgx", "riverqueue", "opentelemetry",
+			"modelcontextprotocol", "spf13", "excelize", "chromedp", "phonenumbers",
+		} {
 			if strings.Contains(name, heavy) {
 				t.Errorf("the root package, its tests, the audit, the inventory or a light store import %s", name)
 			}

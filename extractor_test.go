@@ -148,10 +148,12 @@ func TestAnExtractorRunsWhenItsInputsChange(t *testing.T) {
 		"a comment":            {from: "1", to: "2", runs: "html"},
 		"the text":             {from: "cake", to: "buns", runs: "html text"},
 		"text past the limit":  {from: "cake", to: "buns", options: sitewalk.Options{MaxTextBytes: 5}, runs: "html text links details"},
-		"a link's target":      {from: "href=/>Home</a> We sell cake.<!-- 1 ", to: "href=/a>Home</a> We sell cake.<!--1 ", runs: "html links"},
-		"the title":            {from: "Tea", to: "Pie", runs: "html details"},
-		"a header":             {header: "X-Note: new", runs: "header"},
-		"a robots header":      {header: "X-Robots-Tag: noindex", runs: "html header details"},
+		"a link's target": {
+			from: "href=/>Home</a> We sell cake.<!-- 1 ", to: "href=/a>Home</a> We sell cake.<!--1 ", runs: "html links",
+		},
+		"the title":       {from: "Tea", to: "Pie", runs: "html details"},
+		"a header":        {header: "X-Note: new", runs: "header"},
+		"a robots header": {header: "X-Robots-Tag: noindex", runs: "html header details"},
 	} {
 		scenario(t, name, func(w *world) {
 			w.options = test.options

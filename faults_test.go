@@ -79,7 +79,8 @@ func TestAFailingStoreChangesNoResult(t *testing.T) {
 				equal(w.T, "more than 20 reads were tried", failAt > 20, true)
 				return
 			}
-			if w.store = sound; err != nil {
+			w.store = sound
+			if err != nil {
 				equal(w.T, "the error is the store's", errors.Is(err, errStore), true)
 				crawl = w.crawl()
 			}
@@ -125,10 +126,11 @@ var callbacks = map[string]func(w *world, trip func()) sitewalk.Wiring{
 		return sitewalk.Wiring{Progress: func(sitewalk.Progress) { trip() }}
 	},
 	"an extractor": func(_ *world, trip func()) sitewalk.Wiring {
-		return sitewalk.Wiring{Extractors: []sitewalk.Extractor{sitewalk.NewExtractor("x", func(context.Context, *sitewalk.PageContent) (*int, error) {
-			trip()
-			return nil, nil
-		})}}
+		return sitewalk.Wiring{Extractors: []sitewalk.Extractor{sitewalk.NewExtractor("x",
+			func(context.Context, *sitewalk.PageContent) (*int, error) {
+				trip()
+				return nil, nil
+			})}}
 	},
 	"an authoriser": func(_ *world, trip func()) sitewalk.Wiring {
 		return sitewalk.Wiring{Authorize: func(context.Context, string, string) error { trip(); return nil }}
@@ -138,7 +140,9 @@ var callbacks = map[string]func(w *world, trip func()) sitewalk.Wiring{
 		return sitewalk.Wiring{Logger: slog.New(slog.NewTextHandler(out, &slog.HandlerOptions{Level: slog.LevelDebug}))}
 	},
 	"a transport": func(w *world, trip func()) sitewalk.Wiring {
-		return sitewalk.Wiring{Transport: roundTripper(func(r *http.Request) (*http.Response, error) { trip(); return w.Transport().RoundTrip(r) })}
+		return sitewalk.Wiring{
+			Transport: roundTripper(func(r *http.Request) (*http.Response, error) { trip(); return w.Transport().RoundTrip(r) }),
+		}
 	},
 	"a store's read": func(w *world, trip func()) sitewalk.Wiring {
 		w.store = unreadable{w.store, func() error { trip(); return nil }}
@@ -208,7 +212,9 @@ func TestLargePagesDoNotPileUp(t *testing.T) {
 	for i := range noise {
 		noise[i] |= 0x80
 	}
-	routes := Routes{"/": Links(Paths(100)...), "/robots.txt": Status(404), "/sitemap.xml": Status(404), "/p1": Slow(10*time.Second, HTML(""))}
+	routes := Routes{
+		"/": Links(Paths(100)...), "/robots.txt": Status(404), "/sitemap.xml": Status(404), "/p1": Slow(10*time.Second, HTML("")),
+	}
 	routes["*"] = Respond(200, "<meta charset=koi8-r><!--"+string(noise), "Content-Type: text/html")
 	scenario(t, "while they are being read", func(w *world) {
 		var reading, most atomic.Int32

@@ -44,14 +44,15 @@ func (f *Fetcher) Fetch(ctx context.Context) (pages []storage.Page, err error) {
 		return f.client.get(ctx, req)
 	}
 	url, records, err := f.client.findStart(ctx, func(url string) ([]*record.Record, error) {
-		return walker.WalkAlone(ctx, url, f.client.scope.admitStart)
+		return walker.WalkIsolated(ctx, url, f.client.scope.admitStart)
 	})
 	for _, record := range records {
 		if record.Page.URL == url {
 			pages = nil // What came before was a detour for a cookie.
 		}
 		record.Page.Blobs = storage.PageBlobs{}
-		pages, f.final = append(pages, record.Page), record.Page.URL
+		pages = append(pages, record.Page)
+		f.final = record.Page.URL
 	}
 	return pages, err
 }
@@ -74,7 +75,8 @@ func (f *Fetcher) Probe(ctx context.Context, name string) (storage.Page, error) 
 	if err != nil {
 		return storage.Page{}, err
 	}
-	record.Page.FinalURL, record.Page.Blobs = cmp.Or(record.Location.URL, f.final), storage.PageBlobs{}
+	record.Page.FinalURL = cmp.Or(record.Location.URL, f.final)
+	record.Page.Blobs = storage.PageBlobs{}
 	return record.Page, nil
 }
 

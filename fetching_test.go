@@ -16,11 +16,13 @@ import (
 
 func TestWhatARequestSays(t *testing.T) {
 	for want, options := range map[string]sitewalk.Options{
-		"SitewalkBot":                      {},
-		"SitewalkBot (site-read)":          {Profile: sitewalk.ProfileSiteRead},
-		"MyBot/2":                          {UserAgent: sitewalk.UserAgent{Name: "MyBot", Version: "2"}},
-		"MyBot (+https://m.test)":          {UserAgent: sitewalk.UserAgent{Name: "MyBot", URL: "https://m.test"}},
-		"MyBot/2 (audit; +https://m.test)": {UserAgent: sitewalk.UserAgent{Name: "MyBot", Version: "2", Purpose: "audit", URL: "https://m.test"}},
+		"SitewalkBot":             {},
+		"SitewalkBot (site-read)": {Profile: sitewalk.ProfileSiteRead},
+		"MyBot/2":                 {UserAgent: sitewalk.UserAgent{Name: "MyBot", Version: "2"}},
+		"MyBot (+https://m.test)": {UserAgent: sitewalk.UserAgent{Name: "MyBot", URL: "https://m.test"}},
+		"MyBot/2 (audit; +https://m.test)": {
+			UserAgent: sitewalk.UserAgent{Name: "MyBot", Version: "2", Purpose: "audit", URL: "https://m.test"},
+		},
 	} {
 		scenario(t, want, func(w *world) {
 			w.options, w.wiring.Authorize = options, allowAll
@@ -46,7 +48,9 @@ func TestWhatARequestSays(t *testing.T) {
 	scenario(t, "a URL is sent as the page wrote it", func(w *world) {
 		w.options.Order = sitewalk.OrderLinksOnly
 		kept := []string{"/i.php?/topic/5/&wsdl", "/m/AC%252FDC", "/a//b", "/?b;c=1", "/w/%5Cfoo", "/Case/", "/a|b%2Fc", "/x?"}
-		w.serve(Routes{"/": Links(append(kept, "/m/AC%2FDC live", "/café", "/Case/#top", "/s;jsessionid=AB.1?utm_source=x&amp;p=1")...), "*": HTML("")}).crawl()
+		w.serve(Routes{
+			"/": Links(append(kept, "/m/AC%2FDC live", "/café", "/Case/#top", "/s;jsessionid=AB.1?utm_source=x&amp;p=1")...), "*": HTML(""),
+		}).crawl()
 		w.wantRequests(append(kept, "/robots.txt", "/", "/m/AC%2FDC%20live", "/caf%C3%A9", "/s?p=1")...)
 	})
 }
@@ -57,7 +61,8 @@ func endless(contentType string, sent *atomic.Int64) http.HandlerFunc {
 		w.Header().Set("Content-Type", contentType)
 		for range 4096 {
 			n, err := w.Write(bytes.Repeat([]byte("<p>"), 10_000))
-			if sent.Add(int64(n)); err != nil {
+			sent.Add(int64(n))
+			if err != nil {
 				return
 			}
 		}
@@ -66,7 +71,8 @@ func endless(contentType string, sent *atomic.Int64) http.HandlerFunc {
 
 func TestWhatIsRead(t *testing.T) {
 	scenario(t, "assets and outside links are recorded and never requested", func(w *world) {
-		crawl := w.serve(Routes{"/": HTML(`<link rel=stylesheet href=/style><script src=/code></script><img src=/photo><video src=/film></video>
+		crawl := w.serve(Routes{"/": HTML(
+			`<link rel=stylesheet href=/style><script src=/code></script><img src=/photo><video src=/film></video>
 			<iframe src=/frame></iframe><a href=/a.JPG></a><a href=/a.js?v=1></a><a href=/a.css></a><a href=/a.woff2></a><a href=/a.mp4></a>
 			<a href=/cdn-cgi/l/email-protection#ab></a><a href=https://other.test/></a><a href=/to-image></a>`),
 			"/to-image": Redirect("/b.png"), "/sitemap.xml": Sitemap(origin+"/c.png", "https://other.test/d"),
@@ -88,13 +94,16 @@ func TestWhatIsRead(t *testing.T) {
 		page := "<!doctype html><title>x</title>"
 		w.wantOutcomes(w.serve(Routes{
 			"/": Links("/none", "/upper", "/xhtml", "/text", "/binary"), "/none": Respond(200, page), "/binary": Respond(200, "\x00\x01"),
-			"/upper": Respond(200, page, "Content-Type: TEXT/HTML;"), "/xhtml": Respond(200, page, "Content-Type: application/xhtml+xml"), "/text": Text(page),
+			"/upper": Respond(200, page, "Content-Type: TEXT/HTML;"),
+			"/xhtml": Respond(200, page, "Content-Type: application/xhtml+xml"),
+			"/text":  Text(page),
 		}).crawl(), "/ ok", "/none ok", "/upper ok", "/xhtml ok", "/text not_html content_type", "/binary not_html content_type")
 	})
 	scenario(t, "of several types the last counts, with the charset of its repeats", func(w *world) {
 		crawl := w.serve(Routes{
 			"/": Links("/last", "/repeat", "/comma", "/not"), "/not": Respond(200, "<p>", "Content-Type: text/html, text/plain"),
-			"/last":   Respond(200, "<title>\xf1</title>", "Content-Type: text/plain; charset=utf-8", "Content-Type: text/html charset=koi8-r", "Content-Type: */*"),
+			"/last": Respond(200, "<title>\xf1</title>", "Content-Type: text/plain; charset=utf-8",
+				"Content-Type: text/html charset=koi8-r", "Content-Type: */*"),
 			"/repeat": Respond(200, "<title>\xf1</title>", "Content-Type: text/html; charset=koi8-r", "Content-Type: text/html"),
 			"/comma":  Respond(200, "<title>\xf1</title>", "Content-Type: text/html, charset=koi8-r"),
 		}).crawl()
@@ -104,18 +113,23 @@ func TestWhatIsRead(t *testing.T) {
 	scenario(t, "files that are not pages cost none of the page budget", func(w *world) {
 		w.options.MaxPages = 2
 		var sent atomic.Int64
-		crawl := w.serve(Routes{"/": Links(append(Paths(20), "/last")...), "/last": HTML(""), "/robots.txt": Status(404), "*": endless("image/jpeg", &sent)}).crawl()
+		crawl := w.serve(Routes{
+			"/": Links(append(Paths(20), "/last")...), "/last": HTML(""), "/robots.txt": Status(404), "*": endless("image/jpeg", &sent),
+		}).crawl()
 		equal(w.T, "pages and other files", []int{crawl.Counts.OK, crawl.Counts.NotHTML}, []int{2, 20})
 	})
-	for profile, limits := range map[sitewalk.Profile][2]int64{sitewalk.ProfileAudit: {10 << 20, 50 << 20}, sitewalk.ProfileSiteRead: {1536 << 10, 10 << 20}} {
+	for profile, limits := range map[sitewalk.Profile][2]int64{
+		sitewalk.ProfileAudit: {10 << 20, 50 << 20}, sitewalk.ProfileSiteRead: {1536 << 10, 10 << 20},
+	} {
 		scenario(t, string(profile)+" abandons a page or sitemap at its limit", func(w *world) {
 			var page, sitemap atomic.Int64
 			w.options.Profile, w.wiring.Authorize = profile, allowAll
-			crawl := w.serve(Routes{"/": Links("/big"), "/big": endless("text/html", &page), "/sitemap.xml": func(rw http.ResponseWriter, _ *http.Request) {
-				for err := error(nil); err == nil && sitemap.Load() < 100<<20; sitemap.Add(30_000) {
-					_, err = rw.Write(append(bytes.Repeat([]byte("x"), 29_999), '\n'))
-				}
-			}}).crawl()
+			crawl := w.serve(Routes{"/": Links("/big"), "/big": endless("text/html", &page),
+				"/sitemap.xml": func(rw http.ResponseWriter, _ *http.Request) {
+					for err := error(nil); err == nil && sitemap.Load() < 100<<20; sitemap.Add(30_000) {
+						_, err = rw.Write(append(bytes.Repeat([]byte("x"), 29_999), '\n'))
+					}
+				}}).crawl()
 			w.wantOutcomes(crawl, "/ ok", "/big too_large max_bytes")
 			w.wantIncomplete(crawl, storage.ReasonMaxBytes, storage.ReasonSitemapUnreadable)
 			for i, sent := range []int64{page.Load(), sitemap.Load()} {
@@ -127,18 +141,21 @@ func TestWhatIsRead(t *testing.T) {
 	}
 	scenario(t, "a page of exactly the limit is read", func(w *world) {
 		w.options.MaxPageBytes = 5000
-		w.wantOutcomes(w.serve(Routes{"/": Links("/at", "/over"), "/at": HTML(strings.Repeat("x", 5000)), "/over": HTML(strings.Repeat("x", 5001))}).crawl(),
+		w.wantOutcomes(w.serve(Routes{
+			"/": Links("/at", "/over"), "/at": HTML(strings.Repeat("x", 5000)), "/over": HTML(strings.Repeat("x", 5001)),
+		}).crawl(),
 			"/ ok", "/at ok", "/over too_large max_bytes")
 	})
 	scenario(t, "a request gets 20 s, to the end of its body", func(w *world) {
 		var ended atomic.Int64
-		crawl := w.serve(Routes{"/": Links("/stalls", "/slow"), "/slow": Slow(19*time.Second, HTML("")), "/stalls": func(rw http.ResponseWriter, r *http.Request) {
-			start := time.Now()
-			HTML("<p>half")(rw, r)
-			rw.(http.Flusher).Flush()
-			<-r.Context().Done()
-			ended.Store(int64(time.Since(start)))
-		}}).crawl()
+		crawl := w.serve(Routes{"/": Links("/stalls", "/slow"), "/slow": Slow(19*time.Second, HTML("")),
+			"/stalls": func(rw http.ResponseWriter, r *http.Request) {
+				start := time.Now()
+				HTML("<p>half")(rw, r)
+				rw.(http.Flusher).Flush()
+				<-r.Context().Done()
+				ended.Store(int64(time.Since(start)))
+			}}).crawl()
 		w.wantOutcomes(crawl, "/ ok", "/slow ok", "/stalls broken timeout")
 		equal(w.T, "how long the server was kept", time.Duration(ended.Load()), 20*time.Second)
 	})
@@ -155,7 +172,8 @@ func chain(routes Routes, name string, n int) {
 func TestRedirects(t *testing.T) {
 	scenario(t, "each hop and the landing page have a record, and are requested once", func(w *world) {
 		crawl := w.serve(Routes{
-			"/": Links("/a", "/b", "/c", "/d"), "/a": Status(302, "Location: /b"), "/b": Slow(ms, Redirect("c?utm_source=x#top")), "/c": Slow(ms, Links("/")), "/d": Redirect("/b"),
+			"/": Links("/a", "/b", "/c", "/d"), "/a": Status(302, "Location: /b"),
+			"/b": Slow(ms, Redirect("c?utm_source=x#top")), "/c": Slow(ms, Links("/")), "/d": Redirect("/b"),
 		}).crawl()
 		w.wantRequests("/robots.txt", "/", "/a", "/b", "/c", "/d", "/sitemap.xml")
 		w.wantOutcomes(crawl, "/ ok", "/a redirect", "/b redirect", "/c ok", "/d redirect")
@@ -182,17 +200,21 @@ func TestRedirects(t *testing.T) {
 	})
 	scenario(t, "a link is broken if its redirects end badly", func(w *world) {
 		crawl := w.serve(Routes{
-			"/": Links("/loop", "/pool", "/self", "/to-404", "/nowhere", "/ftp"), "/loop": Redirect("/pool"), "/pool": Redirect("/loop"), "/self": Redirect("/self"),
+			"/":     Links("/loop", "/pool", "/self", "/to-404", "/nowhere", "/ftp"),
+			"/loop": Redirect("/pool"), "/pool": Redirect("/loop"), "/self": Redirect("/self"),
 			"/to-404": Redirect("/404"), "/nowhere": Status(301), "/ftp": Redirect("ftp://example.test/"),
 		}).crawl()
 		w.wantOutcomes(crawl, "/ ok", "/loop broken redirect_loop", "/pool broken redirect_loop", "/self broken redirect_loop",
 			"/to-404 redirect http_4xx", "/404 broken http_4xx", "/nowhere broken bad_redirect", "/ftp broken bad_redirect")
-		equal(w.T, "broken links", strings.ReplaceAll(strings.Join(w.page(crawl, "/").Graph.BrokenLinks, " "), origin, ""), "/ftp /loop /nowhere /pool /self /to-404")
+		equal(w.T, "broken links", strings.ReplaceAll(strings.Join(w.page(crawl, "/").Graph.BrokenLinks, " "), origin, ""),
+			"/ftp /loop /nowhere /pool /self /to-404")
 	})
-	for location, want := range map[string]string{"/s?q=a b": "/s?q=a%20b", "/café": "/caf%C3%A9", "/caf\xe9": "/caf%E9", "/a\tb": "/ab", "next.html": "/next.html",
+	for location, want := range map[string]string{"/s?q=a b": "/s?q=a%20b",
+		"/café": "/caf%C3%A9", "/caf\xe9": "/caf%E9", "/a\tb": "/ab", "next.html": "/next.html",
 		`\\example.test\a`: "/a", "//EXAMPLE.test:443/a#top": "/a", origin + "?x=1": "/?x=1"} {
 		scenario(t, "to "+location, func(w *world) {
-			w.wantOutcomes(w.serve(Routes{"/": Links("/go"), "/go": Redirect(location), want: HTML("")}).crawl(), "/ ok", "/go redirect", want+" ok")
+			w.wantOutcomes(w.serve(Routes{"/": Links("/go"), "/go": Redirect(location), want: HTML("")}).crawl(),
+				"/ ok", "/go redirect", want+" ok")
 		})
 	}
 	scenario(t, "one that only adds a session id or a tracking parameter is no loop", func(w *world) {
@@ -210,7 +232,8 @@ func TestRedirects(t *testing.T) {
 	})
 	scenario(t, "unless it adds one for ever, or robots.txt forbids it", func(w *world) {
 		crawl := w.serve(Routes{
-			"/": Links("/a", "/b"), "/robots.txt": Text("User-agent: *\nDisallow: /*utm_"), "/a": Redirect("/a?gclid=1"), "/a?gclid=1": Redirect("/a?gclid=1"), "/b": Redirect("/b?utm_source=x"),
+			"/": Links("/a", "/b"), "/robots.txt": Text("User-agent: *\nDisallow: /*utm_"),
+			"/a": Redirect("/a?gclid=1"), "/a?gclid=1": Redirect("/a?gclid=1"), "/b": Redirect("/b?utm_source=x"),
 		}).crawl()
 		w.wantOutcomes(crawl, "/ ok", "/a broken redirect_loop", "/b disallowed robots")
 		equal(w.T, "forbidden requests", w.Requests("utm_source=x"), nil)
@@ -229,12 +252,16 @@ func TestRedirects(t *testing.T) {
 		equal(w.T, "the redirect's title", w.page(crawl, "/old").Title, "")
 	})
 	scenario(t, "a refresh for browsers without scripts only names a page", func(w *world) {
-		crawl := w.serve(Routes{"/": HTML(`<noscript><meta http-equiv=refresh content="0;url=/nojs"></noscript><title>Shop</title>`), "/nojs": HTML("")}).crawl()
+		crawl := w.serve(Routes{
+			"/": HTML(`<noscript><meta http-equiv=refresh content="0;url=/nojs"></noscript><title>Shop</title>`), "/nojs": HTML(""),
+		}).crawl()
 		w.wantOutcomes(crawl, "/ ok", "/nojs ok")
 		equal(w.T, "title and outbound links", fmt.Sprint(w.page(crawl, "/").Title, w.page(crawl, "/").Graph.Outbound), "Shop0")
 	})
 	scenario(t, "a page with a refresh stays a page, and links to its target", func(w *world) {
-		crawl := w.serve(Routes{"/": HTML(`<meta http-equiv=refresh content="0; url=/a">`), "/a": HTML("", "Refresh: 0;url=/b"), "/b": HTML("", "Refresh: 30")}).crawl()
+		crawl := w.serve(Routes{
+			"/": HTML(`<meta http-equiv=refresh content="0; url=/a">`), "/a": HTML("", "Refresh: 0;url=/b"), "/b": HTML("", "Refresh: 30"),
+		}).crawl()
 		w.wantOutcomes(crawl, "/ ok", "/a ok", "/b ok")
 		equal(w.T, "pages by depth", crawl.Summary.PagesByDepth, []int{1, 1, 1})
 	})
@@ -254,7 +281,8 @@ func needing(cookie string, page, otherwise http.HandlerFunc) http.HandlerFunc {
 func TestCookies(t *testing.T) {
 	scenario(t, "coming back with one is no loop", func(w *world) {
 		crawl := w.serve(Routes{
-			"/": Links("/a", "/to-b", "/b"), "/a": needing("seen", HTML(""), Redirect("/cookie")), "/cookie": Status(302, "Location: /via", "Set-Cookie: seen=1; Path=/a"), "/via": Redirect("/a"),
+			"/": Links("/a", "/to-b", "/b"), "/a": needing("seen", HTML(""), Redirect("/cookie")),
+			"/cookie": Status(302, "Location: /via", "Set-Cookie: seen=1; Path=/a"), "/via": Redirect("/a"),
 			"/to-b": Redirect("/b"), "/b": needing("seen", HTML(""), Status(302, "Location: /b", "Set-Cookie: seen=1")),
 		}).crawl()
 		w.wantOutcomes(crawl, "/ ok", "/a ok", "/cookie redirect", "/via redirect", "/to-b redirect", "/b ok")
@@ -263,18 +291,24 @@ func TestCookies(t *testing.T) {
 	})
 	scenario(t, "a redirect's gets it through a gate", func(w *world) {
 		crawl := w.serve(Routes{
-			"/": Links("/enter", "/shop", "/closed"), "/enter": Status(302, "Location: /members", "Set-Cookie: in=1"), "/members": needing("in", HTML(""), Status(403)),
-			"/shop": needing("t", HTML(""), Status(302, "Location: /check", "Set-Cookie: t=1")), "/check": needing("t", Redirect("/shop"), Redirect("/no-cookies")),
-			"/closed": Status(302, "Location: /staff", "Set-Cookie: in=1"), "/staff": Status(403), "/no-cookies": HTML(""),
+			"/":        Links("/enter", "/shop", "/closed"),
+			"/enter":   Status(302, "Location: /members", "Set-Cookie: in=1"),
+			"/members": needing("in", HTML(""), Status(403)),
+			"/shop":    needing("t", HTML(""), Status(302, "Location: /check", "Set-Cookie: t=1")),
+			"/check":   needing("t", Redirect("/shop"), Redirect("/no-cookies")),
+			"/closed":  Status(302, "Location: /staff", "Set-Cookie: in=1"), "/staff": Status(403), "/no-cookies": HTML(""),
 		}).crawl()
-		w.wantOutcomes(crawl, "/ ok", "/enter redirect", "/members ok", "/shop ok", "/check redirect", "/closed redirect http_4xx", "/staff broken http_4xx")
+		w.wantOutcomes(crawl, "/ ok", "/enter redirect", "/members ok", "/shop ok",
+			"/check redirect", "/closed redirect http_4xx", "/staff broken http_4xx")
 		for path, want := range map[string]bool{"/": false, "/members": true, "/shop": true, "/staff": false} {
 			equal(w.T, path+" had a session", w.page(crawl, path).WithSession, want)
 		}
 	})
 	scenario(t, "the start page may set one after a hop to its twin", func(w *world) {
 		w.start = "https://www.example.test"
-		crawl := w.serve(Routes{"www.example.test/": Redirect(origin), "/": needing("s", HTML(""), Status(302, "Location: /", "Set-Cookie: s=1"))}).crawl()
+		crawl := w.serve(Routes{
+			"www.example.test/": Redirect(origin), "/": needing("s", HTML(""), Status(302, "Location: /", "Set-Cookie: s=1")),
+		}).crawl()
 		w.wantOutcomes(crawl, "https://www.example.test/ redirect", "/ ok")
 	})
 	scenario(t, "they go back as a browser sends them, and only where they belong", func(w *world) {
@@ -300,12 +334,13 @@ func TestCookies(t *testing.T) {
 	})
 	scenario(t, "those of the start page survive their Max-Age and a recrawl", func(w *world) {
 		w.options.Gap = time.Second
-		w.serve(Routes{"/robots.txt": Status(404), "*": needing("s", HTML(""), Status(403)), "/": func(rw http.ResponseWriter, r *http.Request) {
-			if r.Header.Get("If-None-Match") == "" {
-				rw.Header().Set("Set-Cookie", "s=1; Max-Age=2")
-			}
-			Links(Paths(5)...)(rw, r)
-		}})
+		w.serve(Routes{"/robots.txt": Status(404), "*": needing("s", HTML(""), Status(403)),
+			"/": func(rw http.ResponseWriter, r *http.Request) {
+				if r.Header.Get("If-None-Match") == "" {
+					rw.Header().Set("Set-Cookie", "s=1; Max-Age=2")
+				}
+				Links(Paths(5)...)(rw, r)
+			}})
 		equal(w.T, "pages in two crawls", []int{w.crawl().Counts.OK, w.crawl().Counts.OK}, []int{6, 6})
 	})
 	scenario(t, "those of the start page last for the crawl, also once it resumes", func(w *world) {

@@ -114,7 +114,7 @@ type frontier struct {
 	scope   *scope
 	options Options
 
-	known map[string]place
+	known map[string]urlState
 	ready []storage.QueuedURL
 	// held are the URLs that wait to be released, and some that no longer do.
 	held []storage.QueuedURL
@@ -126,15 +126,15 @@ type frontier struct {
 	origins     map[string]bool // that have served a page
 	folderTraps walk.FolderTraps
 
-	// queued and skipped are what the store has yet to hear of.
+	// queued and skipped are pending writes.
 	queued  []storage.QueuedURL
 	skipped []storage.Page
 	// dropped are the reasons why URLs on the site have no record.
 	dropped map[storage.Reason]bool
 }
 
-// place is where a known URL stands. The zero value is in the ready queue.
-type place struct {
+// urlState is where a known URL stands. The zero value is in the ready queue.
+type urlState struct {
 	hold     storage.Hold
 	recorded bool
 }
@@ -142,7 +142,7 @@ type place struct {
 func newFrontier(scope *scope, options Options) *frontier {
 	return &frontier{
 		scope: scope, options: options,
-		known: map[string]place{}, variants: map[string]int{}, hosts: map[string]bool{}, folderTraps: walk.FolderTraps{},
+		known: map[string]urlState{}, variants: map[string]int{}, hosts: map[string]bool{}, folderTraps: walk.FolderTraps{},
 		origins: map[string]bool{}, dropped: map[storage.Reason]bool{},
 	}
 }
@@ -174,25 +174,27 @@ func (f *frontier) restore(ctx context.Context, crawl storeio.Crawl, seen func(*
 func (f *frontier) next() (storage.QueuedURL, bool) {
 	for len(f.ready) > 0 {
 		queued := f.ready[0]
-		if f.ready = f.ready[1:]; !f.known[queued.URL].recorded {
+		f.ready = f.ready[1:]
+		if !f.known[queued.URL].recorded {
 			return queued, true
 		}
 	}
 	return storage.QueuedURL{}, false
 }
 
-// record notes that a URL has its page record, and reports whether that is news.
+// record notes that a URL has its page record, and reports whether it had none.
 func (f *frontier) record(page *storage.Page) bool {
-	place, known := f.known[page.URL]
-	if place.recorded {
+	state, known := f.known[page.URL]
+	if state.recorded {
 		return false
 	}
 	if !known {
 		f.countVariant(page.URL)
 	}
-	place.recorded = true
-	f.known[page.URL] = place
-	if wasQueued := page.Reason == storage.ReasonCrawlDelay || page.Reason == storage.ReasonSecretInURL; wasQueued || page.Outcome != storage.OutcomeSkipped {
+	state.recorded = true
+	f.known[page.URL] = state
+	wasQueued := page.Reason == storage.ReasonCrawlDelay || page.Reason == storage.ReasonSecretInURL
+	if wasQueued || page.Outcome != storage.OutcomeSkipped {
 		f.hosts[urls.BareHost(page.URL)] = true
 	}
 	if page.Outcome == storage.OutcomeOK {
@@ -206,28 +208,30 @@ func (f *frontier) record(page *storage.Page) bool {
 
 // follow queues where a page at the given depth leads.
 func (f *frontier) follow(page *storage.Page, outline codec.Outline, depth int, hold storage.Hold) {
-	nest, folder, reported := f.folderTraps.Check(page, outline.Targets), urls.Folder(page.URL), false
-	lead := func(url string, hold storage.Hold) {
-		if url = urls.Cut(url); nest == nil || !strings.HasPrefix(url, folder) {
+	trap := f.folderTraps.Check(page, outline.Targets)
+	folder, reported := urls.Folder(page.URL), false
+	add := func(url string, hold storage.Hold) {
+		url = urls.Cut(url)
+		if trap == nil || !strings.HasPrefix(url, folder) {
 			f.add(url, depth+1, hold, walk.CheckTrap)
-		} else if _, known := f.known[url]; !known && !reported && f.scope.admit(url) == nil && f.hasRoom() {
+		} else if _, known := f.known[url]; !known && !reported && f.scope.admit(url) == nil && f.fitsOneMore() {
 			f.countVariant(url)
-			f.skip(url, nest)
+			f.skip(url, trap)
 			reported = true // A record for each would multiply as the pages do.
 		}
 	}
 	for _, target := range outline.Targets {
 		if target.Internal {
-			lead(target.URL, hold)
+			add(target.URL, hold)
 		}
 	}
 	for _, url := range outline.References {
-		lead(url, storage.HoldUnlinked)
+		add(url, storage.HoldUnlinked)
 	}
 }
 
-// hasRoom reports whether one more URL fits under MaxURLs, and notes it if not.
-func (f *frontier) hasRoom() bool {
+// fitsOneMore reports whether one more URL fits under MaxURLs, and notes it if not.
+func (f *frontier) fitsOneMore() bool {
 	full := over(len(f.known)-f.unrequested+1, f.options.MaxURLs)
 	if full {
 		f.dropped[storage.ReasonMaxURLs] = true
@@ -241,9 +245,9 @@ func (f *frontier) hasRoom() bool {
 func (f *frontier) addFromSitemap(url string) {
 	switch _, known := f.known[url]; {
 	case f.options.Order != OrderSitemapsFirst || len(f.origins) > 1:
-		f.add(url, 1, storage.HoldSitemaps, listed)
+		f.add(url, 1, storage.HoldSitemaps, neverTrap)
 	case known || !over(2*(len(f.known)+1), f.options.MaxURLs):
-		f.add(url, 1, "", listed)
+		f.add(url, 1, "", neverTrap)
 	case f.scope.admit(url) == nil:
 		f.dropped[storage.ReasonMaxURLs] = true
 	}
@@ -252,7 +256,7 @@ func (f *frontier) addFromSitemap(url string) {
 // addListed queues a URL that the caller asked for, or records why not.
 func (f *frontier) addListed(url string) {
 	if failure := f.scope.admit(url); failure == nil {
-		f.add(url, 0, "", listed)
+		f.add(url, 0, "", neverTrap)
 	} else {
 		f.skip(url, failure)
 	}
@@ -261,16 +265,17 @@ func (f *frontier) addListed(url string) {
 // holds are in order of how long they keep a URL waiting.
 var holds = []storage.Hold{storage.HoldTooDeep, storage.HoldUnlinked, storage.HoldSitemaps, ""}
 
-// listed is the check for traps of a URL from a list, which has an end whatever it looks like.
-func listed(string) *fetch.Failure { return nil }
+// neverTrap is the check for a URL from a list, which has an end whatever it looks like.
+func neverTrap(string) *fetch.Failure { return nil }
 
 // add queues a URL if it is new and in scope, or moves it up if it was held for longer.
 func (f *frontier) add(url string, depth int, hold storage.Hold, check func(string) *fetch.Failure) {
-	if url = urls.Cut(url); over(depth, f.options.MaxDepth) {
+	url = urls.Cut(url)
+	if over(depth, f.options.MaxDepth) {
 		hold = storage.HoldTooDeep
 	}
-	if place, known := f.known[url]; known {
-		if !place.recorded && slices.Index(holds, hold) > slices.Index(holds, place.hold) {
+	if state, known := f.known[url]; known {
+		if !state.recorded && slices.Index(holds, hold) > slices.Index(holds, state.hold) {
 			f.queue(url, depth, hold)
 		}
 		return
@@ -282,7 +287,7 @@ func (f *frontier) add(url string, depth int, hold storage.Hold, check func(stri
 		}
 		return // Only the link to it is recorded.
 	}
-	if !f.hasRoom() {
+	if !f.fitsOneMore() {
 		return
 	}
 	url = strings.Clone(url) // It may be part of a much longer string.
@@ -293,7 +298,8 @@ func (f *frontier) add(url string, depth int, hold storage.Hold, check func(stri
 		failure = fetch.Failf(storage.ReasonMaxHosts, "the site has more than %d hosts", f.options.MaxHosts)
 	}
 	if over(f.countVariant(url), f.options.MaxQueryVariants) && failure == nil {
-		failure = fetch.Failf(storage.ReasonMaxQueryVariants, "its path has more than %d combinations of parameters", f.options.MaxQueryVariants)
+		failure = fetch.Failf(storage.ReasonMaxQueryVariants,
+			"its path has more than %d combinations of parameters", f.options.MaxQueryVariants)
 	}
 	if failure == nil {
 		f.queue(url, depth, hold)
@@ -303,12 +309,13 @@ func (f *frontier) add(url string, depth int, hold storage.Hold, check func(stri
 }
 
 func (f *frontier) skip(url string, failure *fetch.Failure) {
-	if url = urls.Cut(url); f.known[url].recorded {
+	url = urls.Cut(url)
+	if f.known[url].recorded {
 		return
 	}
 	page := storage.Page{URL: url, FinalURL: url}
 	record.Fail(&page, failure)
-	f.known[url] = place{recorded: true}
+	f.known[url] = urlState{recorded: true}
 	f.skipped = append(f.skipped, page)
 }
 
@@ -331,7 +338,8 @@ func (f *frontier) queue(url string, depth int, hold storage.Hold) {
 }
 
 func (f *frontier) place(queued storage.QueuedURL) {
-	f.known[queued.URL], f.hosts[urls.BareHost(queued.URL)] = place{hold: queued.Hold}, true
+	f.known[queued.URL] = urlState{hold: queued.Hold}
+	f.hosts[urls.BareHost(queued.URL)] = true
 	switch queued.Hold {
 	case "":
 		f.ready = append(f.ready, queued)
@@ -345,7 +353,7 @@ func (f *frontier) place(queued storage.QueuedURL) {
 func (f *frontier) release(hold storage.Hold) {
 	f.held = slices.DeleteFunc(f.held, func(queued storage.QueuedURL) bool {
 		if queued.Hold == hold {
-			f.add(queued.URL, queued.Depth, "", listed)
+			f.add(queued.URL, queued.Depth, "", neverTrap)
 		}
 		return queued.Hold == hold
 	})

@@ -18,10 +18,13 @@ func TestResolveURL(t *testing.T) {
 	for ref, want := range map[string]string{
 		"x": "/a/b/x", "./": "/a/b/", "../../../../x": "/x", "": "/a/b/page.html", "#top": "/a/b/page.html", "?q=1": "/a/b/page.html?q=1",
 		" \n/x\n/y\t ": "/x/y", `..\c\d.html`: "/a/c/d.html", "/a/%2e%2E/x": "/x", "/about/": "/about/", "/About": "/About",
-		"/sale-50%-off": "/sale-50%-off", "/m/AC%2FDC live": "/m/AC%2FDC%20live", "/a//b?b;c=1&d": "/a//b?b;c=1&d", "/%7e%C3%a9": "/%7e%C3%a9",
+		"/sale-50%-off": "/sale-50%-off", "/m/AC%2FDC live": "/m/AC%2FDC%20live",
+		"/a//b?b;c=1&d": "/a//b?b;c=1&d", "/%7e%C3%a9": "/%7e%C3%a9",
 		"/x?z=1&utm_source=a&UTM_Medium=b&a=2&gclid=c": "/x?z=1&a=2", "/x?fbclid=1": "/x", "/x?": "/x?",
 		"/x;jsessionid=AB12.node2?p=1": "/x?p=1", "/a/..;JSESSIONID=1/x": "/x", "/x?osCsid=1&PHPSESSID=2": "/x",
-		"/(S(lit3py55t21z5v55vlm25s55))/x.aspx": "/x.aspx", "/app/(X(1)S(lit3py55t21z5v55vlm25s55))/": "/app/", "/(S(short))/x": "/(S(short))/x",
+		"/(S(lit3py55t21z5v55vlm25s55))/x.aspx":   "/x.aspx",
+		"/app/(X(1)S(lit3py55t21z5v55vlm25s55))/": "/app/",
+		"/(S(short))/x": "/(S(short))/x",
 		"/caf\xe9?\xff": "/caf%E9?%FF",
 		"/story?sid=123e4567-e89b-12d3-a456-426614174000": "/story?sid=123e4567-e89b-12d3-a456-426614174000",
 		"/talk?session_id=507f1f77bcf86cd799439011":       "/talk?session_id=507f1f77bcf86cd799439011",
@@ -51,12 +54,16 @@ func TestSiteKey(t *testing.T) {
 		}
 	}
 	for url, want := range map[string]string{
-		"": "it is empty", "not a url": "host or port is not valid", "ftp://example.test": "its scheme is ftp", "mailto:a@example.test": "its scheme is mailto",
+		"": "it is empty", "not a url": "host or port is not valid",
+		"ftp://example.test": "its scheme is ftp", "mailto:a@example.test": "its scheme is mailto",
 		"https://": "host or port", "/docs/": "host or port", "./index.html": "host or port", "example.test:99999": "host or port",
-		"https://me:secret@exa mple.test": "host or port", "me:secret@exa mple.test": "host or port", "https://me:secret/x@example.test": "host or port",
+		"https://me:secret@exa mple.test":  "host or port",
+		"me:secret@exa mple.test":          "host or port",
+		"https://me:secret/x@example.test": "host or port",
 	} {
 		_, err := sitewalk.SiteKey(url)
-		if wantError(t, err, want); !errors.Is(err, sitewalk.ErrInvalid) || strings.Contains(err.Error(), "secret") {
+		wantError(t, err, want)
+		if !errors.Is(err, sitewalk.ErrInvalid) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%q: the error %q is not an ErrInvalid, or has the password", url, err)
 		}
 	}
@@ -84,7 +91,9 @@ func TestScope(t *testing.T) {
 			for _, host := range hosts {
 				links = append(links, "//"+host)
 			}
-			w.start, w.options.Profile, w.wiring.Authorize = "https://"+test.start, test.profile, allowAll
+			w.start = "https://" + test.start
+			w.options.Profile = test.profile
+			w.wiring.Authorize = allowAll
 			w.serve(Routes{"/": Links(links...)}).crawl()
 			for _, request := range w.Requests("/robots.txt") {
 				got = append(got, strings.Split(request.URL, "/")[2])
@@ -139,7 +148,8 @@ func TestOrder(t *testing.T) {
 		scenario(t, string(order), func(w *world) {
 			w.options = sitewalk.Options{Order: order, MaxInFlight: 1}
 			crawl := w.serve(Routes{
-				"/": Links("/a", "/b"), "/a": Links("/a1", "/b"), "/b": HTML(`<link rel=canonical href=/canonical><a href=/b1>`), "/only": Links("/only1"),
+				"/": Links("/a", "/b"), "/a": Links("/a1", "/b"),
+				"/b": HTML(`<link rel=canonical href=/canonical><a href=/b1>`), "/only": Links("/only1"),
 				"/sitemap.xml": Sitemap(origin+"/only", origin+"/b1", origin), "/robots.txt": Status(404), "*": HTML(""),
 			}).crawl()
 			equal(w.T, "requests", strings.Join(w.requested(), " "), want)
@@ -165,7 +175,8 @@ func TestLimits(t *testing.T) {
 					got = append(got, url)
 				}
 			}
-			want := strings.Fields("/ /p1 /p2 /p3 /p20 /p6 /p7 /p8 /p9 /p10 /p11 /p12 /p61 /p62 /p63 /p19 /p21 /p22 /p23 /p24 /p25 /p26 /p27 /p28 /p29")
+			want := strings.Fields(
+				"/ /p1 /p2 /p3 /p20 /p6 /p7 /p8 /p9 /p10 /p11 /p12 /p61 /p62 /p63 /p19 /p21 /p22 /p23 /p24 /p25 /p26 /p27 /p28 /p29")
 			equal(w.T, "pages", got, want, anyOrder)
 			equal(w.T, "requests", len(w.Log()), 25+4)
 			equal(w.T, "the next page", w.page(crawl, "/p30").Reason, storage.ReasonMaxPages)
@@ -191,7 +202,8 @@ func TestLimits(t *testing.T) {
 	})
 	scenario(t, "a sitemap frees a page that links put too deep", func(w *world) {
 		w.options.MaxDepth = 1
-		w.wantIncomplete(w.serve(Routes{"/": Links("/a"), "/a": Links("/b"), "/b": HTML(""), "/sitemap.xml": Sitemap(origin + "/b")}).crawl())
+		w.wantIncomplete(w.serve(Routes{"/": Links("/a"), "/a": Links("/b"), "/b": HTML(""), "/sitemap.xml": Sitemap(origin + "/b")}).
+			crawl())
 	})
 	scenario(t, "the URLs kept track of are bounded", func(w *world) {
 		w.options.MaxURLs = 10
@@ -203,7 +215,8 @@ func TestLimits(t *testing.T) {
 		w.options.MaxURLs = 30
 		routes := Routes{"/robots.txt": Text("User-agent: *\nDisallow: /cart"), "/": Links("/p1")}
 		for i, path := range Paths(8) {
-			routes[path] = Links(append(strings.Fields(strings.ReplaceAll(strings.Join(Paths(10), " "), "/", "/cart"+path)), fmt.Sprint("/p", i+2))...)
+			routes[path] = Links(
+				append(strings.Fields(strings.ReplaceAll(strings.Join(Paths(10), " "), "/", "/cart"+path)), fmt.Sprint("/p", i+2))...)
 		}
 		crawl := w.serve(routes).crawl()
 		equal(w.T, "pages and disallowed", []int{crawl.Counts.OK, crawl.Counts.Disallowed}, []int{9, 80})
@@ -218,13 +231,14 @@ func TestLimits(t *testing.T) {
 
 func TestTraps(t *testing.T) {
 	scenario(t, "a path or query that grows is cut short", func(w *world) {
-		crawl := w.serve(Routes{"/": Links("/e/", "/s?q=", "/1/1/1/1"), "/1/1/1/1": HTML(""), "/robots.txt": Status(404), "*": func(rw http.ResponseWriter, r *http.Request) {
-			if r.URL.RawQuery != "" {
-				Links(r.RequestURI+"&amp;q=")(rw, r)
-			} else {
-				HTML(r.URL.Path+`<a href="x/">`)(rw, r)
-			}
-		}}).crawl()
+		crawl := w.serve(Routes{"/": Links("/e/", "/s?q=", "/1/1/1/1"), "/1/1/1/1": HTML(""),
+			"/robots.txt": Status(404), "*": func(rw http.ResponseWriter, r *http.Request) {
+				if r.URL.RawQuery != "" {
+					Links(r.RequestURI+"&amp;q=")(rw, r)
+				} else {
+					HTML(r.URL.Path+`<a href="x/">`)(rw, r)
+				}
+			}}).crawl()
 		w.wantOutcomes(crawl, "/ ok", "/1/1/1/1 ok", "/e/ ok", "/e/x/ ok", "/e/x/x/ ok", "/e/x/x/x/ ok", "/e/x/x/x/x/ skipped trap",
 			"/s?q= ok", "/s?q=&q= ok", "/s?q=&q=&q= ok", "/s?q=&q=&q=&q= skipped trap")
 		w.wantIncomplete(crawl)
@@ -242,7 +256,8 @@ func TestTraps(t *testing.T) {
 			routes := Tree(9, 1)
 			routes["/"], routes["/robots.txt"], routes["/sitemap.xml"] = Links("/e/1/", "/p1"), Status(404), Status(404)
 			routes["*"] = HTML(`Events <a href="www.other.test/"></a><a href="a/"></a><a href="b/c/index.html"></a><a href="d/"></a>`)
-			w.options, w.wiring.Authorize = sitewalk.Options{Profile: profile, MaxPages: 50}, allowAll
+			w.options = sitewalk.Options{Profile: profile, MaxPages: 50}
+			w.wiring.Authorize = allowAll
 			crawl := w.serve(routes).crawl()
 			equal(w.T, "pages and skipped", []int{crawl.Counts.OK, crawl.Counts.Skipped}, []int{9 + 1 + 4 + 16, 16})
 			equal(w.T, "hidden", crawl.Hidden, []storage.Reason{storage.ReasonTrap})
@@ -277,7 +292,9 @@ func TestTraps(t *testing.T) {
 	})
 	scenario(t, "filters that combine are bounded, and plain pages are not", func(w *world) {
 		w.options.MaxQueryVariants = 2
-		crawl := w.serve(Routes{"/": Links("/f?a&amp;b", "/f?a&amp;c", "/f?b&amp;c", "/f?id=1", "/f?id=2", "/f?id=3"), "*": HTML("")}).crawl()
+		crawl := w.serve(Routes{
+			"/": Links("/f?a&amp;b", "/f?a&amp;c", "/f?b&amp;c", "/f?id=1", "/f?id=2", "/f?id=3"), "*": HTML(""),
+		}).crawl()
 		equal(w.T, "pages", crawl.Counts.OK, 6)
 		w.wantIncomplete(crawl, storage.ReasonMaxQueryVariants)
 	})

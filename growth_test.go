@@ -142,7 +142,8 @@ func BenchmarkGrowth(b *testing.B) {
 			for b.Loop() {
 				for i, n := range []int{small, large} {
 					elapsed, allocated := shape.cost(b, n)
-					times[i], bytes[i] = times[i]+elapsed, bytes[i]+allocated
+					times[i] += elapsed
+					bytes[i] += allocated
 				}
 			}
 			b.ReportMetric(float64(times[1])/float64(times[0]), "x-time")

@@ -143,7 +143,11 @@ func mostInFlight(requests []testsite.Request) (most int) {
 func (w *world) lasting(crawl *archive.Crawl) (pages []storage.Page) {
 	w.Helper()
 	for _, page := range collect(w.T, crawl.Pages(w.Context())) {
-		page.FetchedAt, page.FirstByte, page.Elapsed, page.Transferred, page.NotModified = time.Time{}, 0, 0, 0, false
+		page.FetchedAt = time.Time{}
+		page.FirstByte = 0
+		page.Elapsed = 0
+		page.Transferred = 0
+		page.NotModified = false
 		delete(page.Header, "Date")
 		pages = append(pages, page)
 	}

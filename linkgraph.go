@@ -161,7 +161,8 @@ func (t *urlTable) resolve() (nodes []GraphNode, pages, landing []int32) {
 	slices.SortFunc(pages, func(a, b int32) int { return strings.Compare(t.entries[a].url, t.entries[b].url) })
 	nodes = make([]GraphNode, len(pages))
 	for node, id := range pages {
-		nodes[node].URL, landing[id] = t.entries[id].url, int32(node)
+		nodes[node].URL = t.entries[id].url
+		landing[id] = int32(node)
 	}
 	for first := range int32(len(landing)) {
 		last := first
@@ -206,10 +207,12 @@ func (t *urlTable) connect(nodes []GraphNode, ids, landing []int32) (clicks, fol
 				continue
 			}
 			if last[target].click != stamp {
-				last[target].click, clicks.targets = stamp, append(clicks.targets, target)
+				last[target].click = stamp
+				clicks.targets = append(clicks.targets, target)
 			}
 			if link&1 == 0 && last[target].follow != stamp {
-				last[target].follow, followed.targets = stamp, append(followed.targets, target)
+				last[target].follow = stamp
+				followed.targets = append(followed.targets, target)
 			}
 		}
 		clicks.endRow()
@@ -232,7 +235,8 @@ func setDepths(nodes []GraphNode, clicks adjacency, home int32) {
 		for _, target := range clicks.of(int(queue[0])) {
 			if nodes[target].Depth == nil {
 				depths[target] = depths[queue[0]] + 1
-				nodes[target].Depth, queue = &depths[target], append(queue, target)
+				nodes[target].Depth = &depths[target]
+				queue = append(queue, target)
 			}
 		}
 	}
@@ -274,7 +278,8 @@ func pageRank(links adjacency, n int) []float64 {
 			next[i] = base + float64(damping*next[i])
 			change += math.Abs(next[i] - ranks[i])
 		}
-		if ranks, next = next, ranks; change < convergence {
+		ranks, next = next, ranks
+		if change < convergence {
 			break
 		}
 	}

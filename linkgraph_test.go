@@ -28,8 +28,10 @@ func linking(url string, targets ...string) sitewalk.GraphPage {
 
 func TestLinkGraphMeasures(t *testing.T) {
 	got := sitewalk.LinkGraph("start", slices.Values([]sitewalk.GraphPage{
-		{URL: "start", RedirectsTo: "home"}, {URL: "older", RedirectsTo: "old"}, {URL: "old", RedirectsTo: "b"}, {URL: "away", RedirectsTo: "outside"},
-		{URL: "gone", Broken: true}, {URL: "to-gone", RedirectsTo: "gone"}, {URL: "loop", RedirectsTo: "pool"}, {URL: "pool", RedirectsTo: "loop"},
+		{URL: "start", RedirectsTo: "home"}, {URL: "older", RedirectsTo: "old"},
+		{URL: "old", RedirectsTo: "b"}, {URL: "away", RedirectsTo: "outside"},
+		{URL: "gone", Broken: true}, {URL: "to-gone", RedirectsTo: "gone"},
+		{URL: "loop", RedirectsTo: "pool"}, {URL: "pool", RedirectsTo: "loop"},
 		linking("home", "a", "a", "home", "start", "outside", "away"),
 		linking("a", "older", "b", "to-gone", "loop", "gone", "gone"),
 		linking("b", "c!", "old"),
@@ -55,10 +57,18 @@ func TestLinkScores(t *testing.T) {
 		pages []sitewalk.GraphPage
 		want  []float64
 	}{
-		"a ring is level":          {[]sitewalk.GraphPage{linking("a", "b"), linking("b", "c"), linking("c", "a")}, []float64{100, 100, 100}},
-		"a chain gathers":          {[]sitewalk.GraphPage{linking("a", "b"), linking("b", "c"), linking("c")}, []float64{100 / 2.5725, 185 / 2.5725, 100}},
-		"repeats count once":       {[]sitewalk.GraphPage{linking("a", "b", "b", "b!", "c"), linking("b"), linking("c")}, []float64{100 / 1.425, 100, 100}},
-		"nofollow and self do not": {[]sitewalk.GraphPage{linking("a", "a", "b", "c!"), linking("b", "b"), linking("c")}, []float64{100 / 1.85, 100, 100 / 1.85}},
+		"a ring is level": {
+			[]sitewalk.GraphPage{linking("a", "b"), linking("b", "c"), linking("c", "a")}, []float64{100, 100, 100},
+		},
+		"a chain gathers": {
+			[]sitewalk.GraphPage{linking("a", "b"), linking("b", "c"), linking("c")}, []float64{100 / 2.5725, 185 / 2.5725, 100},
+		},
+		"repeats count once": {
+			[]sitewalk.GraphPage{linking("a", "b", "b", "b!", "c"), linking("b"), linking("c")}, []float64{100 / 1.425, 100, 100},
+		},
+		"nofollow and self do not": {
+			[]sitewalk.GraphPage{linking("a", "a", "b", "c!"), linking("b", "b"), linking("c")}, []float64{100 / 1.85, 100, 100 / 1.85},
+		},
 	} {
 		var got []float64
 		for _, node := range sitewalk.LinkGraph("a", slices.Values(test.pages)) {
@@ -97,7 +107,8 @@ func shuffle[T any](random *rand.Rand, items []T) {
 
 func TestACrawlsGraphUsesItsLinksAndTheirRel(t *testing.T) {
 	scenario(t, "from a and area elements", func(w *world) {
-		crawl := w.serve(Routes{"*": HTML(""), "/": HTML(`<map><area href=/area></map><a href=/ugc rel="UGC noopener"></a><a href=/ad rel=sponsored></a>
+		crawl := w.serve(Routes{"*": HTML(""),
+			"/": HTML(`<map><area href=/area></map><a href=/ugc rel="UGC noopener"></a><a href=/ad rel=sponsored></a>
 			<a href=/both rel=nofollow></a><a href=/both></a><link rel=next href=/next>`)}).crawl()
 		var got []string
 		for _, path := range []string{"/area", "/both", "/ugc", "/ad", "/next"} {

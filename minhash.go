@@ -40,7 +40,8 @@ func signWords(words iter.Seq[uint64]) Signature {
 	defer hashBuffers.Put(buffers)
 	hashes, count, previous := buffers[0][:0], 0, uint64(0)
 	for word := range words {
-		if count++; count > 1 {
+		count++
+		if count > 1 {
 			hashes = append(hashes, uint32(mix(mix(previous)+word)>>(64-hashBits)))
 		}
 		previous = word
@@ -58,12 +59,13 @@ func signWords(words iter.Seq[uint64]) Signature {
 	signature := append(make(Signature, 0, 1+3*len(hashes)), signatureVersion)
 	last := uint32(0)
 	for _, hash := range hashes {
-		signature, last = binary.AppendUvarint(signature, uint64(hash-last)), hash
+		signature = binary.AppendUvarint(signature, uint64(hash-last))
+		last = hash
 	}
 	return signature
 }
 
-// mix is the finaliser of SplitMix64: each bit of its input sways all of its output.
+// mix is the finaliser of SplitMix64: each bit of its input affects all of its output.
 func mix(x uint64) uint64 {
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
@@ -104,7 +106,8 @@ func (s Signature) hashes(buffer []uint32) []uint32 {
 			return buffer[:0]
 		}
 		last += uint32(step)
-		buffer, rest = append(buffer, last), rest[size:]
+		buffer = append(buffer, last)
+		rest = rest[size:]
 	}
 	return buffer
 }
@@ -133,7 +136,9 @@ func jaccard(a, b []uint32) float64 {
 	for i, j := 0, 0; i < inA && j < inB; {
 		switch {
 		case a[i] == b[j]:
-			shared, i, j = shared+1, i+1, j+1
+			shared++
+			i++
+			j++
 		case a[i] < b[j]:
 			i++
 		default:
@@ -272,8 +277,10 @@ type candidate struct {
 // add takes pages in order of URL, each with a way to get its signature again.
 func (g *grouping) add(page SignedPage, signature func() []byte) {
 	i := int32(len(g.pages))
-	g.pages, g.parents = append(g.pages, groupedPage{url: page.URL, signature: signature}), append(g.parents, i)
-	if g.a = page.Signature.hashes(g.a); len(g.a) == 0 {
+	g.pages = append(g.pages, groupedPage{url: page.URL, signature: signature})
+	g.parents = append(g.parents, i)
+	g.a = page.Signature.hashes(g.a)
+	if len(g.a) == 0 {
 		return
 	}
 	sum := xxhash.Sum64(page.Signature)

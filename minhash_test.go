@@ -61,7 +61,8 @@ func TestNearDuplicatesFindPairsAboveTheThresholdAndNoneBelow(t *testing.T) {
 		var want [][]string
 		for i := range 2 * pairs {
 			a, b := alike(i, []float64{0.92, 0.88}[i%2], union)
-			if texts = append(texts, a, b); i%2 == 0 {
+			texts = append(texts, a, b)
+			if i%2 == 0 {
 				want = append(want, []string{fmt.Sprintf("%05d", 2*i), fmt.Sprintf("%05d", 2*i+1)})
 			}
 		}
@@ -77,7 +78,8 @@ func TestNearDuplicateGroupsAreConnectedAndOrdered(t *testing.T) {
 	window := func(from int) string { return strings.Join(words[from:from+100], " ") }
 	// Each window is like the next, and the first unlike the last.
 	pages := signed(window(8), "", "copy", window(0), "", window(4), "alone", "copy", window(50))
-	pages = append(pages, sitewalk.SignedPage{URL: "future 1", Signature: []byte{9, 1}}, sitewalk.SignedPage{URL: "future 2", Signature: []byte{9, 1}})
+	pages = append(pages, sitewalk.SignedPage{URL: "future 1", Signature: []byte{9, 1}},
+		sitewalk.SignedPage{URL: "future 2", Signature: []byte{9, 1}})
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 5 {
 		equal(t, "groups", sitewalk.NearDuplicates(pages), [][]string{{"00000", "00003", "00005"}, {"00002", "00007"}})

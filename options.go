@@ -202,7 +202,8 @@ func (u UserAgent) Probing(other string) string {
 // keeping everything.
 func AuditOptions() Options {
 	return Options{
-		Profile: ProfileAudit, MaxPages: 10_000, MaxDepth: 10, MaxHosts: 1000, MaxQueryVariants: 1000, Order: OrderLinksFirst, Scope: ScopeDomain,
+		Profile: ProfileAudit, MaxPages: 10_000, MaxDepth: 10, MaxHosts: 1000,
+		MaxQueryVariants: 1000, Order: OrderLinksFirst, Scope: ScopeDomain,
 		UserAgent:   UserAgent{Name: "SitewalkBot"},
 		MaxInFlight: 16, MaxPerHost: 4, MaxCrawlDelay: 5 * time.Second, LongCrawlDelay: CrawlDelayCap,
 		Backoff: 500 * time.Millisecond, MaxRetryAfter: 3 * time.Minute, MaxRefusals: 8,
@@ -215,8 +216,14 @@ func AuditOptions() Options {
 // 1,000 pages of one host, sitemaps first, 200 ms apart, without their HTML.
 func InventoryOptions() Options {
 	o := AuditOptions()
-	o.Profile, o.MaxPages, o.Order, o.Scope, o.Keep = ProfileInventory, 1000, OrderSitemapsFirst, ScopeHost, KeepContent
-	o.MaxInFlight, o.MaxPerHost, o.Gap = 5, 5, 200*time.Millisecond
+	o.Profile = ProfileInventory
+	o.MaxPages = 1000
+	o.Order = OrderSitemapsFirst
+	o.Scope = ScopeHost
+	o.Keep = KeepContent
+	o.MaxInFlight = 5
+	o.MaxPerHost = 5
+	o.Gap = 200 * time.Millisecond
 	o.MaxCrawlDelay, o.LongCrawlDelay = time.Minute, CrawlDelayStop
 	return o
 }
@@ -227,9 +234,15 @@ func InventoryOptions() Options {
 // to exist. Package verify runs it.
 func SiteReadOptions() Options {
 	o := InventoryOptions()
-	o.Profile, o.MaxPages, o.Keep, o.UserAgent.Purpose = ProfileSiteRead, 2000, KeepMinimal, "site-read"
-	o.MaxInFlight, o.MaxPerHost, o.Gap = 1, 1, time.Second
-	o.MaxPageBytes, o.MaxSitemapBytes = 1536<<10, 10<<20
+	o.Profile = ProfileSiteRead
+	o.MaxPages = 2000
+	o.Keep = KeepMinimal
+	o.UserAgent.Purpose = "site-read"
+	o.MaxInFlight = 1
+	o.MaxPerHost = 1
+	o.Gap = time.Second
+	o.MaxPageBytes = 1536 << 10
+	o.MaxSitemapBytes = 10 << 20
 	return o
 }
 
@@ -244,10 +257,13 @@ func (o Options) Resolve() (Options, error) {
 		base = SiteReadOptions()
 	default:
 	}
-	o.Include, o.Exclude, o.URLs = slices.Clone(o.Include), slices.Clone(o.Exclude), slices.Clone(o.URLs)
+	o.Include = slices.Clone(o.Include)
+	o.Exclude = slices.Clone(o.Exclude)
+	o.URLs = slices.Clone(o.URLs)
 	o.UserAgent.Name = cmp.Or(o.UserAgent.Name, base.UserAgent.Name)
 	o.UserAgent.Purpose = cmp.Or(o.UserAgent.Purpose, base.UserAgent.Purpose)
-	if base.MaxURLs = NoLimit; o.MaxPages >= 0 {
+	base.MaxURLs = NoLimit
+	if o.MaxPages >= 0 {
 		base.MaxURLs = max(10*min(cmp.Or(o.MaxPages, base.MaxPages), 1e8), 10_000)
 	}
 	base.MaxInFlight = max(base.MaxInFlight, o.MaxPerHost)
@@ -281,7 +297,8 @@ func (o Options) Resolve() (Options, error) {
 	switch {
 	case err != nil:
 	case agentToken(o.UserAgent.Name) != o.UserAgent.Name:
-		err = invalidOption("UserAgent", `the name %q has more than letters, "-" and "_", so robots.txt could not address it`, o.UserAgent.Name)
+		err = invalidOption("UserAgent",
+			`the name %q has more than letters, "-" and "_", so robots.txt could not address it`, o.UserAgent.Name)
 	case !httpguts.ValidHeaderFieldValue(o.UserAgent.String()):
 		err = invalidOption("UserAgent", "%q cannot be sent in a header", o.UserAgent)
 	case o.Profile == ProfileSiteRead && o.IgnoreRobots:
@@ -303,21 +320,24 @@ func invalidOption(name, format string, args ...any) error {
 }
 
 func choice[T ~string](name string, value *T, fallback T, allowed ...T) error {
-	if *value = cmp.Or(*value, fallback); !slices.Contains(allowed, *value) {
+	*value = cmp.Or(*value, fallback)
+	if !slices.Contains(allowed, *value) {
 		return invalidOption(name, "%q is not one of %q", *value, allowed)
 	}
 	return nil
 }
 
 func positive[T ~int | ~int64](name string, value *T, fallback T) error {
-	if *value = cmp.Or(*value, fallback); *value < 0 {
+	*value = cmp.Or(*value, fallback)
+	if *value < 0 {
 		return invalidOption(name, "%v is negative", *value)
 	}
 	return nil
 }
 
 func limit[T ~int | ~int64](name string, value *T, fallback T) error {
-	if *value = cmp.Or(*value, fallback); *value == NoLimit {
+	*value = cmp.Or(*value, fallback)
+	if *value == NoLimit {
 		return nil
 	}
 	return positive(name, value, fallback)
@@ -393,7 +413,7 @@ type Progress struct {
 	Counts  storage.Counts `json:"counts"`
 	// Remaining is how many more URLs it expects to visit, as far as it knows yet.
 	Remaining int `json:"remaining"`
-	// Page is the record just made, if that is the news. It must not be changed.
+	// Page is the record just made, if that is what this call reports. It must not be changed.
 	Page *storage.Page `json:"-"`
 }
 

@@ -21,10 +21,13 @@ func resolved(t *testing.T, options sitewalk.Options) sitewalk.Options {
 
 func TestZeroFieldsTakeTheProfilesValues(t *testing.T) {
 	equal(t, "the zero options", resolved(t, sitewalk.Options{}), resolved(t, sitewalk.AuditOptions()))
-	for pages, profile := range map[int]sitewalk.Options{10_000: sitewalk.AuditOptions(), 1000: sitewalk.InventoryOptions(), 2000: sitewalk.SiteReadOptions()} {
+	for pages, profile := range map[int]sitewalk.Options{
+		10_000: sitewalk.AuditOptions(), 1000: sitewalk.InventoryOptions(), 2000: sitewalk.SiteReadOptions(),
+	} {
 		got := resolved(t, sitewalk.Options{Profile: profile.Profile})
 		equal(t, "resolving again", resolved(t, got), got)
-		profile.MaxPages, profile.MaxURLs = pages, 10*pages
+		profile.MaxPages = pages
+		profile.MaxURLs = 10 * pages
 		equal(t, string(profile.Profile), got, profile)
 	}
 	equal(t, "MaxURLs without a cap", resolved(t, sitewalk.Options{MaxPages: sitewalk.NoLimit}).MaxURLs, sitewalk.NoLimit)
@@ -32,7 +35,9 @@ func TestZeroFieldsTakeTheProfilesValues(t *testing.T) {
 
 func TestACrawlRecordsItsResolvedOptions(t *testing.T) {
 	scenario(t, "as JSON that gives them back", func(w *world) {
-		w.options = sitewalk.Options{Profile: sitewalk.ProfileInventory, MaxPages: sitewalk.NoLimit, Timeout: 1500 * ms, Exclude: []string{`\.php$`}}
+		w.options = sitewalk.Options{
+			Profile: sitewalk.ProfileInventory, MaxPages: sitewalk.NoLimit, Timeout: 1500 * ms, Exclude: []string{`\.php$`},
+		}
 		var got sitewalk.Options
 		w.must(json.Unmarshal(w.serve(Routes{"/": HTML("")}).crawl().Options, &got))
 		equal(w.T, "options", got, resolved(w.T, w.options))

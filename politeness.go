@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
+	"github.com/sitewalk-go/sitewalk/internal/crawl/hosthealth"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/hostqueue"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
@@ -44,8 +45,8 @@ type admission struct {
 func (b *backoff) allowed(o *Options) int { return min(cmp.Or(b.limit, o.MaxPerHost), o.MaxPerHost) }
 
 // observe takes in the verdict on a request.
-func (b *backoff) observe(o *Options, v verdict, a admission, now time.Time) {
-	if !v.refusal {
+func (b *backoff) observe(o *Options, v hosthealth.Verdict, a admission, now time.Time) {
+	if !v.Refusal {
 		b.lastServed = max(b.lastServed, a.number)
 		if a.round != b.round {
 			return
@@ -64,8 +65,8 @@ func (b *backoff) observe(o *Options, v verdict, a admission, now time.Time) {
 		b.round++
 		b.strikes++
 	}
-	pause, asked := doubled(o.Backoff, b.strikes), v.retryAfter
-	if v.mild {
+	pause, asked := doubled(o.Backoff, b.strikes), v.RetryAfter
+	if v.FixedPause {
 		pause = o.Backoff
 	}
 	if over(asked, o.MaxRetryAfter) {
@@ -91,9 +92,9 @@ func doubled(first time.Duration, n int) time.Duration {
 type gate struct {
 	options *Options
 	member  *hostqueue.Member
-	// turnstile is held by the request that goes next, so that they go in order.
-	turnstile chan struct{}
-	users     int // crawls; guarded by gates.mu
+	// nextInLine is held by the request that goes next, so that they go in order.
+	nextInLine chan struct{}
+	users      int // crawls; guarded by gates.mu
 
 	mu sync.Mutex
 	backoff
@@ -113,8 +114,8 @@ var errGivenUp = errors.New("the host was given up on")
 func (g *gate) enter(ctx context.Context, probe bool) (admission, error) {
 	if !probe {
 		select {
-		case g.turnstile <- struct{}{}:
-			defer func() { <-g.turnstile }()
+		case g.nextInLine <- struct{}{}:
+			defer func() { <-g.nextInLine }()
 		case <-ctx.Done():
 		}
 	}
@@ -166,7 +167,7 @@ func (g *gate) admit(ctx context.Context, now time.Time) (admission, <-chan stru
 }
 
 // leave ends a request, with its verdict if it was answered, and returns when the next may start.
-func (g *gate) leave(a admission, v *verdict) (quietUntil time.Time) {
+func (g *gate) leave(a admission, v *hosthealth.Verdict) (quietUntil time.Time) {
 	g.update(func() {
 		now := time.Now()
 		g.inFlight--
@@ -236,7 +237,7 @@ func (gs *gates) open(url string, config hostqueue.Config) *gate {
 	if g == nil {
 		g = &gate{
 			options: gs.options, member: hostqueue.NewMember(url, config), pace: rate.NewLimiter(rate.Inf, 1),
-			turnstile: make(chan struct{}, 1), changed: make(chan struct{}),
+			nextInLine: make(chan struct{}, 1), changed: make(chan struct{}),
 		}
 		g.slow(gs.options.Gap)
 		gs.byHost[name] = g
@@ -259,6 +260,6 @@ func (gs *gates) close(hosts map[string]*host) {
 	clear(hosts)
 	gs.mu.Unlock()
 	if err := closing.Wait(); err != nil {
-		panic(err) // The store panicked after the last request, and the caller has yet to hear of it.
+		panic(err) // The store panicked after the last request, and no call has returned that as an error.
 	}
 }

@@ -121,7 +121,8 @@ func TestAHostThatIsDownBehindACacheIsGivenUpOn(t *testing.T) {
 				routes, _, _ := sectioned(handler, test.runs...)
 				crawl := w.serve(routes).crawl()
 				equal(w.T, "it was given up on", slices.Contains(crawl.Incomplete, storage.ReasonHostGivenUp), true)
-				if tried := len(slices.Compact(slices.Sorted(slices.Values(w.requested())))); tried > test.most+sitewalk.AuditOptions().MaxInFlight {
+				if tried := len(slices.Compact(slices.Sorted(slices.Values(w.requested())))); tried > test.most+sitewalk.AuditOptions().
+					MaxInFlight {
 					w.Errorf("%d URLs were tried", tried)
 				}
 			})

@@ -195,7 +195,9 @@ func TestRefusals(t *testing.T) {
 	for _, header := range []string{"Cf-Mitigated: challenge", "X-Amzn-Waf-Action: challenge", "X-Vercel-Mitigated: challenge"} {
 		for _, status := range []int{202, 403, 429} {
 			scenario(t, fmt.Sprint(status, " with ", header, " is refused and not retried"), func(w *world) {
-				crawl := w.serve(Routes{"/": Links("/x"), "/x": Respond(status, `<a href="/solve">`, header, "Content-Type: text/html")}).crawl()
+				crawl := w.serve(Routes{
+					"/": Links("/x"), "/x": Respond(status, `<a href="/solve">`, header, "Content-Type: text/html"),
+				}).crawl()
 				w.wantOutcomes(crawl, "/ ok", "/x refused challenge")
 				w.wantRequests("/robots.txt", "/", "/x", "/sitemap.xml")
 			})
@@ -310,7 +312,9 @@ func TestFailingHostsAndBrokenPages(t *testing.T) {
 			}
 		})
 	}
-	for name, failure := range map[string]http.HandlerFunc{"502": Status(502), "timeouts": Slow(time.Hour, HTML("")), "hanging up": HangUp} {
+	for name, failure := range map[string]http.HandlerFunc{
+		"502": Status(502), "timeouts": Slow(time.Hour, HTML("")), "hanging up": HangUp,
+	} {
 		scenario(t, "nor, one at a time, for fifteen URLs of "+name, func(w *world) {
 			routes := wide(25)
 			for _, path := range Paths(15) {
@@ -322,7 +326,9 @@ func TestFailingHostsAndBrokenPages(t *testing.T) {
 		})
 	}
 	scenario(t, "giving up on a subdomain leaves the rest", func(w *world) {
-		routes := Routes{"/": Links("//shop.example.test/1", "//shop.example.test/2", "/a"), "example.test/a": Links("/b"), "example.test/b": HTML("")}
+		routes := Routes{
+			"/": Links("//shop.example.test/1", "//shop.example.test/2", "/a"), "example.test/a": Links("/b"), "example.test/b": HTML(""),
+		}
 		routes["/1"], routes["/2"] = Status(429), Status(429)
 		crawl := w.serve(routes).crawl()
 		equal(w.T, "ok and refused", []int{crawl.Counts.OK, crawl.Counts.Refused}, []int{3, 2})
@@ -357,7 +363,8 @@ func TestRobotsAreObeyed(t *testing.T) {
 	scenario(t, "each origin's file is fetched once, first, and governs that origin", func(w *world) {
 		w.options.Order = sitewalk.OrderLinksOnly
 		crawl := w.serve(Routes{
-			"/":                              Links("/a", "http://example.test/a", "http://example.test/b", "//blog.example.test/a", "//blog.example.test/b"),
+			"/": Links("/a", "http://example.test/a",
+				"http://example.test/b", "//blog.example.test/a", "//blog.example.test/b"),
 			"http://example.test/robots.txt": Text("User-agent: *\nDisallow: /a"),
 			"blog.example.test/robots.txt":   Slow(time.Second, Text("User-agent: *\nDisallow: /b")),
 			"/robots.txt":                    Status(404),
@@ -377,7 +384,9 @@ func TestRobotsAreObeyed(t *testing.T) {
 	})
 	scenario(t, "the crawler's name is its token", func(w *world) {
 		w.options.UserAgent.Name = "MyBot"
-		crawl := w.serve(Routes{"/robots.txt": Text("User-agent: *\nDisallow: /\nUser-agent: mybot\nDisallow: /a"), "/": Links("/a")}).crawl()
+		crawl := w.serve(Routes{
+			"/robots.txt": Text("User-agent: *\nDisallow: /\nUser-agent: mybot\nDisallow: /a"), "/": Links("/a"),
+		}).crawl()
 		w.wantOutcomes(crawl, "/ ok", "/a disallowed robots")
 	})
 	scenario(t, "only the first 500 KiB count", func(w *world) {
@@ -387,7 +396,9 @@ func TestRobotsAreObeyed(t *testing.T) {
 	})
 	scenario(t, "it can be switched off for one's own site", func(w *world) {
 		w.options = sitewalk.Options{Profile: sitewalk.ProfileInventory, IgnoreRobots: true}
-		crawl := w.serve(Routes{"/robots.txt": Text("User-agent: *\nCrawl-delay: 999\nDisallow: /"), "/": Links("/a"), "/a": HTML("")}).crawl()
+		crawl := w.serve(Routes{
+			"/robots.txt": Text("User-agent: *\nCrawl-delay: 999\nDisallow: /"), "/": Links("/a"), "/a": HTML(""),
+		}).crawl()
 		w.wantOutcomes(crawl, "/ ok", "/a ok")
 		equal(w.T, "the longest gap", slices.Max(gaps(w.Log())), 200*ms)
 	})
@@ -412,7 +423,9 @@ func TestRobotsAreObeyed(t *testing.T) {
 		for profile, want := range map[sitewalk.Profile]bool{sitewalk.ProfileAudit: test.audit, sitewalk.ProfileSiteRead: test.siteRead} {
 			scenario(t, fmt.Sprintf("after %s, %s may fetch: %t", name, profile, want), func(w *world) {
 				w.options.Profile, w.wiring.Authorize = profile, allowAll
-				_, err := w.serve(Routes{"/robots.txt": test.robots, "/rules.txt": Text(""), "/ban.txt": Text("User-agent: *\nDisallow: /"), "/": HTML("")}).try()
+				_, err := w.serve(Routes{
+					"/robots.txt": test.robots, "/rules.txt": Text(""), "/ban.txt": Text("User-agent: *\nDisallow: /"), "/": HTML(""),
+				}).try()
 				equal(w.T, "the homepage was requested", len(w.Requests("test/")) > 0, want)
 				equal(w.T, "the crawl failed", errors.Is(err, sitewalk.ErrStartFailed), !want)
 				if profile == sitewalk.ProfileSiteRead {

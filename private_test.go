@@ -113,7 +113,8 @@ func TestAnotherTransportIsGuarded(t *testing.T) {
 		}
 		page, _ := crawl.Page(t.Context(), "/go")
 		reasons := []storage.Reason{crawl.Robots[1].Reason, page.Reason}
-		equal(t, "why robots.txt and the page led nowhere", reasons, []storage.Reason{storage.ReasonPrivateAddress, storage.ReasonPrivateAddress})
+		equal(t, "why robots.txt and the page led nowhere", reasons,
+			[]storage.Reason{storage.ReasonPrivateAddress, storage.ReasonPrivateAddress})
 		equal(t, "requests", requests.Load(), 0)
 	})
 }

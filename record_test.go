@@ -18,12 +18,15 @@ import (
 )
 
 func TestThePageRecord(t *testing.T) {
-	const body = "<html lang=fr><meta charset=windows-1252><title> Caf\xe9 </title><meta name=description content='Open late'><link rel=canonical href=/>" +
+	const body = "<html lang=fr><meta charset=windows-1252><title> Caf\xe9 </title>" +
+		"<meta name=description content='Open late'><link rel=canonical href=/>" +
 		`<script type=application/ld+json>{"@type":"Cafe"}</script><nav><a href=/ rel=Home>Home page</a></nav>` +
 		`<main><h1>Our menu</h1><img src=a.png><img src=b.png alt=""><a href="https://other.test/#x" rel=ugc>Reviews</a></main>`
 	scenario(t, "holds what the response and the page say", func(w *world) {
 		start := time.Now().UTC()
-		crawl := w.serve(Routes{"/": Slow(30*ms, Respond(200, body, "Content-Type: text/html", "Set-Cookie: a=b", "X-Robots-Tag: noarchive", "X-Odd: \xff"))}).crawl()
+		crawl := w.serve(Routes{
+			"/": Slow(30*ms, Respond(200, body, "Content-Type: text/html", "Set-Cookie: a=b", "X-Robots-Tag: noarchive", "X-Odd: \xff")),
+		}).crawl()
 		page := w.page(crawl, "/")
 		equal(w.T, "the record", page, storage.Page{
 			URL: origin + "/", FinalURL: origin + "/", Outcome: storage.OutcomeOK, Status: 200,
@@ -46,17 +49,26 @@ func TestThePageRecord(t *testing.T) {
 		equal(w.T, "text", text, "Home page\nOur menu\nReviews")
 		equal(w.T, "main text", text[details.Main.Start:details.Main.End], "Our menu\nReviews")
 		equal(w.T, "links", links, []storage.Link{
-			{URL: origin + "/", Anchor: "Home page", Text: storage.Span{End: 9}, Rel: "home", Region: storage.RegionNav, Kind: storage.LinkAnchor, Internal: true},
-			{URL: "https://other.test/", Fragment: "x", Anchor: "Reviews", Text: storage.Span{Start: 19, End: 26}, Rel: "ugc", Region: storage.RegionMain, Kind: storage.LinkAnchor},
+			{
+				URL: origin + "/", Anchor: "Home page", Text: storage.Span{End: 9}, Rel: "home",
+				Region: storage.RegionNav, Kind: storage.LinkAnchor, Internal: true,
+			},
+			{
+				URL: "https://other.test/", Fragment: "x", Anchor: "Reviews", Text: storage.Span{Start: 19, End: 26},
+				Rel: "ugc", Region: storage.RegionMain, Kind: storage.LinkAnchor,
+			},
 		})
 	})
 	scenario(t, "keeps 32 KiB of text, and counts and compares all of it", func(w *world) {
 		shared := prose(1, 8000)
-		crawl := w.serve(Routes{"/": HTML("é" + shared + prose(2, 8000) + "<a href=/b>"), "/b": HTML("é" + shared + prose(3, 8000))}).crawl()
+		crawl := w.serve(Routes{
+			"/": HTML("é" + shared + prose(2, 8000) + "<a href=/b>"), "/b": HTML("é" + shared + prose(3, 8000)),
+		}).crawl()
 		page := w.page(crawl, "/")
 		text, err := crawl.Text(w.Context(), page)
 		w.must(err)
-		equal(w.T, "bytes, words and duplicate group", []int{len(text), page.WordCount, page.Graph.DuplicateGroup}, []int{32 << 10, 16_000, 0})
+		equal(w.T, "bytes, words and duplicate group",
+			[]int{len(text), page.WordCount, page.Graph.DuplicateGroup}, []int{32 << 10, 16_000, 0})
 	})
 	scenario(t, "notes a body that is not what it is declared as", func(w *world) {
 		equal(w.T, "sniffed type", w.page(w.serve(Routes{"/": HTML("%PDF-1.4")}).crawl(), "/").SniffedType, "application/pdf")
@@ -119,7 +131,8 @@ func TestExtractors(t *testing.T) {
 			crawl := w.crawl()
 			equal(w.T, "pages reused", crawl.Counts.NotModified, reused)
 			equal(w.T, "nothing", w.page(crawl, "/").Extracted, nil)
-			equal(w.T, "a value", w.page(crawl, "/a").Extracted, []storage.Extracted{{Name: "price", Value: json.RawMessage(`{"text":"12"}`)}})
+			equal(w.T, "a value", w.page(crawl, "/a").Extracted,
+				[]storage.Extracted{{Name: "price", Value: json.RawMessage(`{"text":"12"}`)}})
 			equal(w.T, "an error", w.page(crawl, "/b").Extracted, []storage.Extracted{{Name: "price", Error: "no amount"}})
 		}
 	})
@@ -134,13 +147,17 @@ func TestASiteReadKeepsAlmostNothing(t *testing.T) {
 	const marker = "zqxjk"
 	scenario(t, "of what the store or the log is handed", func(w *world) {
 		heard := w.overhear()
-		w.options, w.wiring.Authorize = sitewalk.SiteReadOptions(), allowAll
-		w.wiring.Extractors = []sitewalk.Extractor{sitewalk.NewExtractor("saw-it", func(_ context.Context, page *sitewalk.PageContent) (*bool, error) {
-			return new(strings.Contains(page.Text, marker)), nil
-		})}
-		page := `<html lang=M><title>M</title><meta name=description content=M><meta property=og:title content=M><meta name=robots content=nosnippet>` +
+		w.options = sitewalk.SiteReadOptions()
+		w.wiring.Authorize = allowAll
+		w.wiring.Extractors = []sitewalk.Extractor{sitewalk.NewExtractor("saw-it",
+			func(_ context.Context, page *sitewalk.PageContent) (*bool, error) {
+				return new(strings.Contains(page.Text, marker)), nil
+			})}
+		page := `<html lang=M><title>M</title><meta name=description content=M>` +
+			`<meta property=og:title content=M><meta name=robots content=nosnippet>` +
 			`<script type=application/ld+json>{"@type":"Shop"}</script><nav>M</nav><main>` + strings.Repeat("é ", 150) +
-			`<h1 id=M>M</h1><img src=M.png alt=M><a href="/a#M" rel=M>M</a><a href=/a>M</a><a href=https://M.test/>M</a><a href=/file></a><a href=/bad></a>`
+			`<h1 id=M>M</h1><img src=M.png alt=M><a href="/a#M" rel=M>M</a><a href=/a>M</a>` +
+			`<a href=https://M.test/>M</a><a href=/file></a><a href=/bad></a>`
 		crawl := w.serve(Routes{
 			"/": HTML(strings.ReplaceAll(page, "M", marker), "X-Note: "+marker), "/a": HTML(""), "/sitemap.xml": Text("<" + marker + ">"),
 			"/file": Respond(200, marker, "Content-Type: text/"+marker), "/bad": Redirect("ftp://" + marker),

@@ -14,7 +14,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// A recrawl believes a 304 only after the start page and a sample have shown no reason to doubt it. They come
+// A recrawl trusts a 304 only after the start page and a sample have shown none to be wrong. They come
 // before the queue, so no record ever has to be taken back.
 const (
 	// pagesPerSample is how many pages add one to the sample, and so how many crawls it takes to go round a small site.
@@ -55,27 +55,27 @@ func (r *run) planReuse(previous *storage.Crawl) error {
 // stillDistrusted returns the validators that a crawl distrusted, or nil if it saw that their page has new ones.
 // If that page has left the site, the homepage's take their place.
 func stillDistrusted(ctx context.Context, crawl *storage.Crawl, contents *storeio.Crawl) (*storage.Validators, error) {
-	wrong := crawl.Distrusted
-	if wrong.ETag == "" && wrong.LastModified == "" { // Only headers had changed, and that crawl has them all.
+	distrusted := crawl.Distrusted
+	if distrusted.ETag == "" && distrusted.LastModified == "" { // Only headers had changed, and that crawl has them all.
 		return nil, nil
 	}
-	page, err := contents.Page(ctx, wrong.URL)
+	page, err := contents.Page(ctx, distrusted.URL)
 	if err != nil {
 		return nil, err
 	}
 	if page == nil && crawl.Complete {
 		home, err := contents.Page(ctx, crawl.Home)
 		if home != nil && record.Reusable(home) {
-			wrong = new(record.ValidatorsOf(home))
+			distrusted = new(record.ValidatorsOf(home))
 		}
-		return wrong, err
+		return distrusted, err
 	}
 	if page == nil || page.Outcome != storage.OutcomeOK {
-		return wrong, nil
+		return distrusted, nil
 	}
 	now := record.ValidatorsOf(page)
-	if now.ETag != "" && now.ETag == wrong.ETag || now.LastModified != "" && now.LastModified == wrong.LastModified {
-		return wrong, nil
+	if now.ETag != "" && now.ETag == distrusted.ETag || now.LastModified != "" && now.LastModified == distrusted.LastModified {
+		return distrusted, nil
 	}
 	return nil, nil
 }

@@ -82,7 +82,8 @@ func (v RobotsVerdict) Advice() string {
 	if v.Allowed || v.RunsOnFrom.Number == 0 {
 		return ""
 	}
-	return fmt.Sprintf(`line %d (%s) has no Allow or Disallow of its own, so it shares the next group's; add "Allow: /" under it`, v.RunsOnFrom.Number, v.RunsOnFrom.Text)
+	return fmt.Sprintf(`line %d (%s) has no Allow or Disallow of its own, so it shares the next group's; add "Allow: /" under it`,
+		v.RunsOnFrom.Number, v.RunsOnFrom.Text)
 }
 
 type robotsGroup struct {
@@ -130,10 +131,14 @@ func ParseRobots(body []byte) *Robots {
 		switch delay, isDelay := robotsline.Delay(value); {
 		case field == robotsline.UserAgent:
 			if group == nil || hasRules {
-				group, hasRules, hadDelay, delayFrom = new(robotsGroup), false, false, 0
+				group = new(robotsGroup)
+				hasRules = false
+				hadDelay = false
+				delayFrom = 0
 				robots.groups = append(robots.groups, group)
 			} else if hadDelay {
-				delayFrom, hadDelay = len(group.agents), false
+				delayFrom = len(group.agents)
+				hadDelay = false
 			}
 			if setOff {
 				group.runOn = len(group.agents)
@@ -257,7 +262,8 @@ func (r *Robots) groupsFor(agent string) (groups []addressedGroup, delay time.Du
 		last := -1
 		for i, line := range group.agents {
 			if line.addresses(agent) {
-				last, delay = i, max(delay, line.delay)
+				last = i
+				delay = max(delay, line.delay)
 			}
 		}
 		if last >= group.runOn {
@@ -272,11 +278,11 @@ func (r *Robots) groupsFor(agent string) (groups []addressedGroup, delay time.Du
 	return groups, delay
 }
 
-// asMeant returns the rules whatever the file's encoding.
-func (r *Robots) asMeant() *Robots {
-	meant := *r
-	meant.UTF16 = false
-	return &meant
+// ignoringEncoding returns the rules whatever the file's encoding.
+func (r *Robots) ignoringEncoding() *Robots {
+	copied := *r
+	copied.UTF16 = false
+	return &copied
 }
 
 // CrawlDelay returns the time that an agent is asked to leave between requests.
@@ -311,7 +317,8 @@ func (r *Robots) Check(agent, url string) RobotsVerdict {
 			rule := &group.rules[i]
 			outranks := len(rule.pattern) > longest || len(rule.pattern) == longest && rule.allow && !verdict.Allowed
 			if outranks && rule.mayMatch(path) && !rule.matcher().Test(anchored) {
-				verdict, longest = RobotsVerdict{Allowed: rule.allow, Line: rule.line, RunsOnFrom: group.runOn}, len(rule.pattern)
+				verdict = RobotsVerdict{Allowed: rule.allow, Line: rule.line, RunsOnFrom: group.runOn}
+				longest = len(rule.pattern)
 			}
 		}
 	}
@@ -377,7 +384,7 @@ func (c *robotsCache) check(ctx context.Context, url string) (*fetch.Failure, er
 	if policy.ban != nil || options.IgnoreRobots {
 		return policy.ban, nil
 	}
-	if verdict := policy.robots.asMeant().Check(options.UserAgent.Name, url); !verdict.Allowed {
+	if verdict := policy.robots.ignoringEncoding().Check(options.UserAgent.Name, url); !verdict.Allowed {
 		why := strings.TrimSuffix(fmt.Sprintf("line %d (%s): %s", verdict.Line.Number, verdict.Line.Text, verdict.Advice()), ": ")
 		return fetch.Failf(storage.ReasonRobots, "robots.txt forbids it at %s", c.client.secrets.Masked(why)), nil
 	}
@@ -403,13 +410,13 @@ func (c *robotsCache) policy(ctx context.Context, url string) (*robotsPolicy, er
 }
 
 func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
-	url, strict := policy.file.URL, c.client.strict()
+	url, isSiteRead := policy.file.URL, c.client.isSiteRead()
 	read := func(_ *fetch.Response, body io.Reader) (err error) {
 		policy.body, err = io.ReadAll(io.LimitReader(body, maxRobotsBytes+1))
 		return err
 	}
 	request := fetch.Request{URL: url, Accept: "text/plain,*/*;q=0.1", Cookies: c.client.cookies, Read: read}
-	final, status, failure, err := fetch.Follow(ctx, request, maxRobotsRedirects, func(ctx context.Context, hop fetch.Request) (*fetch.Response, error) {
+	get := func(ctx context.Context, hop fetch.Request) (*fetch.Response, error) {
 		c.mu.Lock()
 		known := c.fetched[hop.URL] // Twins often redirect to one file.
 		c.mu.Unlock()
@@ -417,49 +424,54 @@ func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
 			policy.body = known.body
 			return &fetch.Response{Status: known.file.Status, Failure: known.failure}, nil
 		}
-		if strict && !c.client.scope.HasHost(hop.URL) {
+		if isSiteRead && !c.client.scope.HasHost(hop.URL) {
 			return &fetch.Response{Failure: fetch.Failf(storage.ReasonOutOfScope, "it redirects outside the site")}, nil
 		}
 		return c.client.getRobots(ctx, hop)
-	})
+	}
+	final, status, failure, err := fetch.Follow(ctx, request, maxRobotsRedirects, get)
 	if err != nil {
 		return err
 	}
-	if policy.file.Status, policy.failure = status, failure; final != url {
+	policy.file.Status, policy.failure = status, failure
+	if final != url {
 		policy.file.FinalURL = final
 	}
 	if failure != nil {
-		policy.body, policy.file.Reason, policy.file.Detail = nil, failure.Reason, c.client.detail(failure)
-		policy.file.Unreadable = !meansNoRobots(status, failure, strict)
+		policy.body = nil
+		policy.file.Reason = failure.Reason
+		policy.file.Detail = c.client.detail(failure)
+		policy.file.Unreadable = !meansNoRobots(status, failure, isSiteRead)
 	}
 	policy.robots = ParseRobots(policy.body)
 	policy.robots.disallowAll = policy.file.Unreadable
-	policy.ban = c.impose(policy)
+	policy.ban = c.apply(policy)
 	wasRead := func(file storage.RobotsFile) bool { return file.URL == url && !file.Unreadable }
 	if policy.ban != nil && policy.file.Unreadable && slices.ContainsFunc(c.before, wasRead) {
-		// Going on would write off the rest of the queue for what may be a moment's fault.
+		// Going on would give up on the rest of the queue for what may be a moment's fault.
 		return fmt.Errorf("cannot resume while %s cannot be read: %s", url, policy.file.Detail)
 	}
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.fetched[final], c.unsaved = policy, append(c.unsaved, policy)
+	c.fetched[final] = policy
+	c.unsaved = append(c.unsaved, policy)
 	return nil
 }
 
 // meansNoRobots reports whether a failure shows that there are no rules, rather
 // than rules that could not be read.
-func meansNoRobots(status int, failure *fetch.Failure, strict bool) bool {
-	if strict {
+func meansNoRobots(status int, failure *fetch.Failure, isSiteRead bool) bool {
+	if isSiteRead {
 		return status == http.StatusNotFound || status == http.StatusGone
 	}
 	return status/100 == 4 && failure.Outcome() != storage.OutcomeRefused || failure.Reason == storage.ReasonTooManyRedirects
 }
 
-// impose applies a policy's Crawl-delay, and returns why it bans its origin, or nil.
-func (c *robotsCache) impose(policy *robotsPolicy) *fetch.Failure {
+// apply applies a policy's Crawl-delay, and returns why it bans its origin, or nil.
+func (c *robotsCache) apply(policy *robotsPolicy) *fetch.Failure {
 	options := c.client.options
-	delay := policy.robots.asMeant().CrawlDelay(options.UserAgent.Name)
+	delay := policy.robots.ignoringEncoding().CrawlDelay(options.UserAgent.Name)
 	switch {
 	case policy.failure != nil && policy.failure.Unreachable && policy.file.FinalURL == "":
 		return policy.failure // Its pages are not forbidden but broken.
@@ -468,7 +480,8 @@ func (c *robotsCache) impose(policy *robotsPolicy) *fetch.Failure {
 	case policy.file.Unreadable:
 		return fetch.Failf(storage.ReasonRobotsUnreadable, "robots.txt could not be read, which forbids everything: %s", policy.file.Detail)
 	case over(delay, options.MaxCrawlDelay) && options.LongCrawlDelay == CrawlDelayStop:
-		return fetch.Failf(storage.ReasonCrawlDelay, "robots.txt asks for %s between requests, over the limit of %s", delay, options.MaxCrawlDelay)
+		return fetch.Failf(storage.ReasonCrawlDelay,
+			"robots.txt asks for %s between requests, over the limit of %s", delay, options.MaxCrawlDelay)
 	case over(delay, options.MaxCrawlDelay):
 		delay = options.MaxCrawlDelay
 	}
@@ -484,7 +497,8 @@ func (c *robotsCache) save(crawl *storage.Crawl) (blobs []storage.Blob) {
 		file := policy.file
 		if len(policy.body) > 0 {
 			blob := codec.Blob(storage.BlobRobots, c.storable(policy.body))
-			file.Body, blobs = blob.Hash, append(blobs, blob)
+			file.Body = blob.Hash
+			blobs = append(blobs, blob)
 		}
 		files := slices.DeleteFunc(slices.Clone(crawl.Robots), func(old storage.RobotsFile) bool { return old.URL == file.URL })
 		files = append(files, file)

@@ -34,7 +34,8 @@ func TestRobotsAgreeWithGoogle(t *testing.T) {
 func TestRobotsVerdictsNameTheirLine(t *testing.T) {
 	robots := sitewalk.ParseRobots([]byte(strings.Join([]string{
 		1: "\uFEFFDisallow: /before-any-group", 2: "User-agent: *", 3: "Disallow: /shop/ # the shop", 4: "Allow: /shop/sale",
-		5: "Disallow: /admin/*.php", 6: "Disallow: /*.pdf$", 7: "Disallow: /tie", 8: "Allow: /tie", 9: "Disallow: /*s=", 10: "Disallow: /a$b",
+		5: "Disallow: /admin/*.php", 6: "Disallow: /*.pdf$", 7: "Disallow: /tie",
+		8: "Allow: /tie", 9: "Disallow: /*s=", 10: "Disallow: /a$b",
 		11: "Disallow: /café", 12: "nonsense", 13: "User-agent: MyBot/2.0", 14: "User-agent: AI2Bot", 15: "Disallow: /", 16: "Allow: /$",
 		17: "User-agent: mybot", 18: "Allow: /docs/index.html", 19: "Content-Signal: ai-train=no", 20: "sitemap: /Maps/Index.xml",
 	}[1:], "\r\n")))
@@ -43,9 +44,12 @@ func TestRobotsVerdictsNameTheirLine(t *testing.T) {
 		allowed    bool
 		line       int
 	}{
-		{"any", "/before-any-group", true, 0}, {"any", origin + "/shop/hat#x", false, 3}, {"any", "/shop/sale/hat", true, 4}, {"any", "/Shop/", true, 0},
-		{"any", "/admin/a/b.php?x", false, 5}, {"any", "/blog/admin/b.php", true, 0}, {"any", "/a.pdf", false, 6}, {"any", "/a.pdf?x", true, 0},
-		{"any", "/tie", true, 8}, {"any", origin + "?s=x", false, 9}, {"any", "/a$b", false, 10}, {"any", "/a", true, 0}, {"any", "/caf%c3%a9", false, 11},
+		{"any", "/before-any-group", true, 0}, {"any", origin + "/shop/hat#x", false, 3},
+		{"any", "/shop/sale/hat", true, 4}, {"any", "/Shop/", true, 0},
+		{"any", "/admin/a/b.php?x", false, 5}, {"any", "/blog/admin/b.php", true, 0},
+		{"any", "/a.pdf", false, 6}, {"any", "/a.pdf?x", true, 0},
+		{"any", "/tie", true, 8}, {"any", origin + "?s=x", false, 9}, {"any", "/a$b", false, 10},
+		{"any", "/a", true, 0}, {"any", "/caf%c3%a9", false, 11},
 		{"MYBOT", "/shop/sale", false, 15}, {"mybot", origin, true, 16}, {"mybot", "/x/", false, 15}, {"mybot", "/docs/", true, 18},
 		{"mybot-images", "/x", true, 0}, {"my", "/x", true, 0}, {"ai2bot", "/x", true, 0}, {"ai", "/x", false, 15},
 	} {
@@ -54,7 +58,8 @@ func TestRobotsVerdictsNameTheirLine(t *testing.T) {
 		}
 	}
 	equal(t, "a line's text", robots.Check("any", "/shop/").Line.Text, "Disallow: /shop/")
-	equal(t, "ignored lines", robots.Ignored, []sitewalk.RobotsLine{{Number: 1, Text: "Disallow: /before-any-group"}, {Number: 12, Text: "nonsense"}})
+	equal(t, "ignored lines", robots.Ignored,
+		[]sitewalk.RobotsLine{{Number: 1, Text: "Disallow: /before-any-group"}, {Number: 12, Text: "nonsense"}})
 	equal(t, "sitemaps", robots.Sitemaps, []string{"/Maps/Index.xml"})
 }
 
@@ -66,9 +71,12 @@ func TestRobotsRulesSeeTheQuery(t *testing.T) {
 }
 
 func TestCrawlDelayBelongsToTheAgentsAboveIt(t *testing.T) {
-	robots := sitewalk.ParseRobots([]byte("Crawl-delay: 9\nUser-agent: a\nUser-agent: b\nCrawl-delay: 30\nUser-agent: *\nCrawl-delay: 0.5\nDisallow: /x\n" +
-		"User-agent: c\nCrawl-delay: soon\nCrawl-delay: -1\nCrawl-delay: NaN\nAllow: /\nUser-agent: d\nCrawl-delay: 1e99"))
-	for agent, want := range map[string]time.Duration{"a": 30 * time.Second, "b": 30 * time.Second, "other": 500 * ms, "c": 0, "d": 365 * 24 * time.Hour} {
+	robots := sitewalk.ParseRobots(
+		[]byte("Crawl-delay: 9\nUser-agent: a\nUser-agent: b\nCrawl-delay: 30\nUser-agent: *\nCrawl-delay: 0.5\nDisallow: /x\n" +
+			"User-agent: c\nCrawl-delay: soon\nCrawl-delay: -1\nCrawl-delay: NaN\nAllow: /\nUser-agent: d\nCrawl-delay: 1e99"))
+	for agent, want := range map[string]time.Duration{
+		"a": 30 * time.Second, "b": 30 * time.Second, "other": 500 * ms, "c": 0, "d": 365 * 24 * time.Hour,
+	} {
 		equal(t, "the delay of "+agent, robots.CrawlDelay(agent), want)
 	}
 	equal(t, "a Crawl-delay does not end a group", robots.Check("a", "/x").Allowed, false)
@@ -76,7 +84,8 @@ func TestCrawlDelayBelongsToTheAgentsAboveIt(t *testing.T) {
 
 func TestAGroupThatRunsOnIsExplained(t *testing.T) {
 	robots := sitewalk.ParseRobots([]byte(strings.Join([]string{
-		1: "User-agent: *", 2: "Crawl-delay: 10", 3: "", 4: "User-agent: spaced", 5: "", 6: "User-agent: badbot", 7: "# and", 8: "User-agent: worsebot",
+		1: "User-agent: *", 2: "Crawl-delay: 10", 3: "", 4: "User-agent: spaced",
+		5: "", 6: "User-agent: badbot", 7: "# and", 8: "User-agent: worsebot",
 		9: "", 10: "Disallow: /", 11: "", 12: "User-agent: next", 13: "Disallow: /",
 	}[1:], "\n")))
 	for agent, want := range map[string]int{"any": 1, "spaced": 4, "badbot": 0, "worsebot": 0, "next": 0} {
@@ -96,7 +105,8 @@ func FuzzRobots(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file, url string) {
 		robots := sitewalk.ParseRobots([]byte(file))
 		verdict := robots.Check("mybot", url)
-		if line := verdict.Line; !verdict.Allowed && line.Number == 0 || line.Number > 1+strings.Count(file, "\n")+strings.Count(file, "\r") ||
+		if line := verdict.Line; !verdict.Allowed && line.Number == 0 ||
+			line.Number > 1+strings.Count(file, "\n")+strings.Count(file, "\r") ||
 			line.Text != textutil.Storable(line.Text) || robots.CrawlDelay("mybot") < 0 {
 			t.Fatalf("got %+v and a delay of %s", verdict, robots.CrawlDelay("mybot"))
 		}

@@ -58,7 +58,8 @@ func TestWhereSecretsAreSent(t *testing.T) {
 				if slices.ContainsFunc(want, func(origin string) bool { return strings.HasPrefix(request.URL, origin+"/") }) {
 					secrets = []string{"opensesame", "Basic dXNlcjpodW50ZXIy"}
 				}
-				equal(w.T, "the secrets sent to "+request.URL, []string{request.Header.Get("X-Key"), request.Header.Get("Authorization")}, secrets)
+				equal(w.T, "the secrets sent to "+request.URL,
+					[]string{request.Header.Get("X-Key"), request.Header.Get("Authorization")}, secrets)
 			}
 		})
 	}
@@ -68,7 +69,8 @@ func TestMaskingMisleadsNoOne(t *testing.T) {
 	scenario(t, "robots.txt keeps its meaning, and a spoilt URL is not called broken", func(w *world) {
 		w.sendSecret("X-Key", "preview-staging")
 		crawl := w.serve(Routes{
-			"/robots.txt": Text("User-agent: *\nDisallow: /private\nAllow: /preview-staging"), "/": Links("/private/x", "/preview-staging/a"),
+			"/robots.txt": Text("User-agent: *\nDisallow: /private\nAllow: /preview-staging"),
+			"/":           Links("/private/x", "/preview-staging/a"),
 		}).crawl()
 		w.wantOutcomes(crawl, "/ ok", "/private/x disallowed robots", "/***************/a skipped secret_in_url")
 		w.wantIncomplete(crawl, storage.ReasonSecretInURL)
@@ -77,11 +79,13 @@ func TestMaskingMisleadsNoOne(t *testing.T) {
 		equal(w.T, "the file kept", string(kept), "User-agent: *\nDisallow: /private\nAllow: /xxxxxxxxxxxxxxx")
 	})
 	scenario(t, "nor is one with another's password in its query", func(w *world) {
-		w.wantOutcomes(w.serve(Routes{"/": Links("/go?to=https://a:b@other.test")}).crawl(), "/ ok", "/go?to=https://***@other.test skipped secret_in_url")
+		w.wantOutcomes(w.serve(Routes{"/": Links("/go?to=https://a:b@other.test")}).crawl(),
+			"/ ok", "/go?to=https://***@other.test skipped secret_in_url")
 	})
 	scenario(t, "a header that shares a secret one's name is kept", func(w *world) {
 		w.sendSecret("Cache-Control", "no-cache")
-		equal(w.T, "it", w.page(w.serve(Routes{"/": HTML("", "Cache-Control: max-age=60")}).crawl(), "/").Header.Get("Cache-Control"), "max-age=60")
+		equal(w.T, "it", w.page(w.serve(Routes{"/": HTML("", "Cache-Control: max-age=60")}).crawl(), "/").Header.Get("Cache-Control"),
+			"max-age=60")
 	})
 	scenario(t, "a crawl that let subdomains in is not like one that did not", func(w *world) {
 		w.serve(Routes{"/": HTML("")}).sendSecret("X-Key", "1")
@@ -110,7 +114,8 @@ func TestCredentialsAreNeitherStoredNorLogged(t *testing.T) {
 		w.serve(Routes{"*": func(rw http.ResponseWriter, r *http.Request) {
 			_, password, _ := r.BasicAuth()
 			echo := fmt.Sprint(r.Header["Authorization"], r.Header["X-Key"], password)
-			HTML("<title>"+echo+"</title><p><a href=/a?key=opensesame-123></a><a href=/bad></a><a href=/worse></a>\nSitemap: /s?opensesame-123\nSitemap: /s",
+			HTML("<title>"+echo+"</title><p><a href=/a?key=opensesame-123></a><a href=/bad>"+
+				"</a><a href=/worse></a>\nSitemap: /s?opensesame-123\nSitemap: /s",
 				"X-Key: "+r.Header.Get("X-Key"), "X-Debug: "+echo, "Authorization: short", "Set-Cookie: s=short")(rw, r)
 		}, "/bad": Raw("HTTP/1.1 200 OK\r\nSet-Cookie: s=short\x01\r\n\r\n"), "/worse": Raw("HTTP/1.1 200 OK\r\nopensesame-123\r\n\r\n"),
 			"/s": Sitemap("/b?opensesame-123")}).crawl()
@@ -119,11 +124,15 @@ func TestCredentialsAreNeitherStoredNorLogged(t *testing.T) {
 	scenario(t, "nor those in its own URLs, which are not sent either", func(w *world) {
 		heard := w.overhear()
 		const url = "https://admin:hunter2@example.test"
-		page := strings.ReplaceAll(`<p>URL/text<base href=URL/><link rel=canonical href="URL/c"><meta property=og:image content=URL/i><a href='URL/a'>URL</a>
-			<a href="//admin:hunter2@example.test/go?utm_source=x"></a><a href="ftp://admin:hunter2@files.test/"></a><a href="URL:port/"></a><a href=/wide></a><a href=/ftp></a>
-			<img src=URL/i><form action="URL:port"></form><script type=application/ld+json>{"url":"https:\/\/admin:hunter2@example.test"}</script>`, "URL", url)
+		page := strings.ReplaceAll(
+			`<p>URL/text<base href=URL/><link rel=canonical href="URL/c"><meta property=og:image content=URL/i><a href='URL/a'>URL</a>
+			<a href="//admin:hunter2@example.test/go?utm_source=x"></a><a href="ftp://admin:hunter2@files.test/"></a>
+			<a href="URL:port/"></a><a href=/wide></a><a href=/ftp></a>
+			<img src=URL/i><form action="URL:port"></form>
+			<script type=application/ld+json>{"url":"https:\/\/admin:hunter2@example.test"}</script>`, "URL", url)
 		crawl := w.serve(Routes{
-			"/": HTML(page, "Link: <"+url+"/n>; rel=next", "Refresh: 9; "+url+"/r"), "/wide": HTML(inUTF16(page)), "/go": Redirect(url + "/b"), "/ftp": Redirect("ftp://admin:hunter2@files.test"),
+			"/": HTML(page, "Link: <"+url+"/n>; rel=next", "Refresh: 9; "+url+"/r"), "/wide": HTML(inUTF16(page)),
+			"/go": Redirect(url + "/b"), "/ftp": Redirect("ftp://admin:hunter2@files.test"),
 			"/robots.txt": Text("Sitemap: " + url + "/map"), "/map": Sitemap(url + "/m"), "*": HTML(""),
 		}).crawl()
 		wantUnheard(w, heard(), "hunter2", "admin")

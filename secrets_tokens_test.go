@@ -41,9 +41,10 @@ func (w *world) overhearAll() (heard func() string) {
 		tell(site, url)
 		return nil
 	}
-	w.wiring.Extractors = []sitewalk.Extractor{sitewalk.NewExtractor("all", func(_ context.Context, page *sitewalk.PageContent) (*string, error) {
-		return new(string(page.HTML) + page.Text), nil
-	})}
+	w.wiring.Extractors = []sitewalk.Extractor{sitewalk.NewExtractor("all",
+		func(_ context.Context, page *sitewalk.PageContent) (*string, error) {
+			return new(string(page.HTML) + page.Text), nil
+		})}
 	kept := w.overhear()
 	return func() string { return kept() + told.String() }
 }
@@ -90,7 +91,9 @@ func tokenSite(token *string) Routes {
 }
 
 func TestATokenInTheStartURL(t *testing.T) {
-	want := []string{"/?token=M ok", "/a?token=M ok", "/b?token=M ok", "/go?token=M redirect", "/mapped?token=M ok", "/no?token=M disallowed robots"}
+	want := []string{
+		"/?token=M ok", "/a?token=M ok", "/b?token=M ok", "/go?token=M redirect", "/mapped?token=M ok", "/no?token=M disallowed robots",
+	}
 	for i := range want {
 		want[i] = strings.Replace(want[i], "M", maskedToken, 1)
 	}
@@ -137,12 +140,15 @@ func TestATokenInTheStartURL(t *testing.T) {
 		w.start = origin + "/?token=" + core
 		links := Links("//blog.example.test/?x="+maskedToken, "http://example.test/?token="+core)
 		w.wantOutcomes(w.serve(Routes{"*": links}).crawl(), "/?token="+maskedToken+" ok",
-			"https://blog.example.test/?x="+maskedToken+" skipped secret_in_url", "http://example.test/?token="+maskedToken+" skipped secret_in_url")
+			"https://blog.example.test/?x="+maskedToken+" skipped secret_in_url",
+			"http://example.test/?token="+maskedToken+" skipped secret_in_url")
 		equal(w.T, "requests with it", len(w.Requests(core)), 1)
 	})
 	scenario(t, "is masked only in queries if it is a word", func(w *world) {
 		w.start = origin + "/?password=tea"
-		crawl := w.serve(Routes{"/?password=tea": HTML(`<title>tea</title><a href="/tea?password=tea"></a>`), "/tea?password=tea": HTML("")}).crawl()
+		crawl := w.serve(Routes{
+			"/?password=tea": HTML(`<title>tea</title><a href="/tea?password=tea"></a>`), "/tea?password=tea": HTML(""),
+		}).crawl()
 		w.wantOutcomes(crawl, "/?password=***secret_password*** ok", "/tea?password=***secret_password*** ok")
 		equal(w.T, "title", w.page(crawl, crawl.Home).Title, "tea")
 	})
@@ -223,7 +229,9 @@ func sessionSite(name string, newID func() string) Routes {
 }
 
 func TestASessionCookieThatPagesRepeat(t *testing.T) {
-	for name, spelling := range map[string]string{"session": core + "%s", "u": core + "%s00", "connect.sid": "s%%3A" + core + "%s.a%%2Fb%%2Bc"} {
+	for name, spelling := range map[string]string{
+		"session": core + "%s", "u": core + "%s00", "connect.sid": "s%%3A" + core + "%s.a%%2Fb%%2Bc",
+	} {
 		scenario(t, "is not kept, and makes no change, as "+name, func(w *world) {
 			heard, id := w.overhearAll(), "1"
 			first := w.serve(sessionSite(name, func() string { return fmt.Sprintf(spelling, id) })).crawl()

@@ -1,31 +1,20 @@
 package sitewalk
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io"
 	"iter"
 	"net/http"
-	"net/mail"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
-	"github.com/sitewalk-go/sitewalk/internal/parse/sitemapxml"
+	"github.com/sitewalk-go/sitewalk/internal/parse/sitemapfile"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
-	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -35,8 +24,6 @@ const (
 	// maxSitemapBytes is the sitemap protocol's limit.
 	maxSitemapBytes = 50 << 20
 	maxGzipLayers   = 3
-	// maxProlog is how far into a sitemap its first tag is looked for.
-	maxProlog = 64 << 10
 )
 
 // SitemapReader streams a sitemap in any of its forms: a URL set, an index, RSS,
@@ -78,10 +65,6 @@ func (s *SitemapReader) Entries() iter.Seq2[storage.SitemapEntry, error] {
 	}
 }
 
-// documentStart matches an XML declaration, with any encoding, or the root element of a
-// sitemap or of a page.
-var documentStart = regexp.MustCompile(`(?i)<\?xml\s(?:[^>]*encoding\s*=\s*["']([^"']*))?[^>]*>|<!--|<(?:\w+:)?(?:urlset|sitemapindex|rss|rdf|feed|html)\b`)
-
 func (s *SitemapReader) read(yield func(storage.SitemapEntry) bool) error {
 	// Names and content types mislead, so only the bytes say whether it is zipped.
 	source := s.source
@@ -92,138 +75,46 @@ func (s *SitemapReader) read(yield func(storage.SitemapEntry) bool) error {
 		}
 	}
 	s.body = fetch.Capped{R: source, Max: s.MaxBytes}
-	raw := bufio.NewReader(&s.body)
-	mark, err := raw.Peek(len(textutil.BOM))
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	isUTF8 := string(mark) == textutil.BOM
-	text := bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), maxProlog)
-	head, _ := text.Peek(maxProlog) // An error comes again when reading gets that far.
-	start, encoding := prolog(head)
-	switch {
-	case start < 0 && !bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")):
-		return s.readLines(text, yield)
-	case start > 0:
-		s.warn("white space or other text comes before the XML")
-		_, _ = text.Discard(start) // These bytes are buffered.
-	}
-	if isUTF8 {
-		encoding = ""
-	}
-	err = sitemapxml.Read(s.decode(text, encoding), s.warn, func(written sitemapxml.Entry) bool {
-		entry, ok := s.entry(written.Location, written.Date)
-		entry.IsSitemap = written.IsSitemap
-		for _, translation := range written.Translations {
-			url := s.base.ResolveWeb(translation.URL)
-			if entry.Translations = append(entry.Translations, storage.Translation{Hreflang: translation.Hreflang, URL: url}); url != "" && !urls.IsWeb(strings.ToLower(translation.URL)) {
-				s.warn("an hreflang's URL is relative")
-			}
-		}
+	found := false
+	isList, err := sitemapfile.Read(&s.body, s.warn, func(written sitemapfile.Entry) bool {
+		entry, ok := s.resolve(written)
+		found = found || ok
 		return !ok || yield(entry)
 	})
+	if isList && !found && err == nil {
+		err = sitemapfile.NotSitemap("it has neither XML nor URLs")
+	}
 	if failure, ok := errors.AsType[*fetch.Failure](err); ok && failure.Reason == storage.ReasonNotSitemap {
 		s.warnings = nil
 	}
 	return err
 }
 
-// prolog returns how much comes before a file's XML that should not, such as a script's
-// error messages, or -1 if it finds no XML. It also returns the declared encoding.
-func prolog(head []byte) (junk int, encoding string) {
-	at := documentStart.FindSubmatchIndex(head)
-	if at == nil {
-		return -1, ""
-	}
-	before, declared := bytes.TrimSpace(head[:at[0]]), head[at[0]+1] == '?'
-	if !declared && (len(before) == 0 || bytes.HasPrefix(before, []byte("<!")) || bytes.HasPrefix(before, []byte("<?"))) {
-		return 0, ""
-	}
-	return at[0], string(head[max(at[2], 0):max(at[3], 0)])
-}
-
-// decode converts XML from the encoding that it declares.
-func (s *SitemapReader) decode(text io.Reader, label string) io.Reader {
-	declared, err := htmlindex.Get(label)
-	if err != nil || declared == unicode.UTF8 {
-		return text
-	}
-	if s.warn(sitemapxml.NotUTF8); strings.HasPrefix(strings.ToLower(label), "utf-16") {
-		return text // It has been converted, or its declaration could not have been read.
-	}
-	return declared.NewDecoder().Reader(text)
-}
-
-func (s *SitemapReader) readLines(text io.Reader, yield func(storage.SitemapEntry) bool) error {
-	lines, found := bufio.NewScanner(text), false
-	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		if end := bytes.IndexAny(data, "\r\n"); end >= 0 {
-			return end + 1, data[:end], nil
-		}
-		// Half a line that an error cut short is no URL. One too long to hold comes in parts.
-		if len(data) > 0 && atEOF && lines.Err() == nil || len(data) >= bufio.MaxScanTokenSize {
-			return len(data), data, nil
-		}
-		return 0, nil, nil
-	})
-	for lines.Scan() {
-		line := strings.TrimSpace(lines.Text())
-		if !utf8.ValidString(line) {
-			s.warn(sitemapxml.NotUTF8)
-		}
-		if line == "" {
-			continue
-		}
-		if !urls.IsWeb(strings.ToLower(line)) {
-			s.warn("a line is not a URL")
-		} else if entry, ok := s.entry(line, ""); ok {
-			if found = true; !yield(entry) {
-				return nil
-			}
-		}
-	}
-	if !found && lines.Err() == nil {
-		s.warnings = nil
-		return sitemapxml.NotSitemap("it has neither XML nor URLs")
-	}
-	return lines.Err()
-}
-
-func (s *SitemapReader) entry(location, date string) (entry storage.SitemapEntry, ok bool) {
-	if entry.URL = s.base.ResolveWeb(location); location == "" || entry.URL == "" {
+// resolve makes an entry of what is written, and reports whether it has a URL.
+func (s *SitemapReader) resolve(written sitemapfile.Entry) (entry storage.SitemapEntry, ok bool) {
+	entry.URL = s.base.ResolveWeb(written.Location)
+	entry.IsSitemap = written.IsSitemap
+	entry.LastModified = sitemapfile.ParseDate(written.Date)
+	ok = written.Location != "" && entry.URL != ""
+	if !ok {
 		s.warn("an entry has no valid URL")
-		return entry, false
-	}
-	if !urls.IsWeb(strings.ToLower(location)) {
+	} else if !isAbsolute(written.Location) {
 		s.warn("a URL is relative")
 	}
-	if entry.LastModified = parseSitemapDate(date); date != "" && entry.LastModified.IsZero() {
+	if ok && written.Date != "" && entry.LastModified.IsZero() {
 		s.warn("a date cannot be read")
 	}
-	return entry, true
-}
-
-// parseSitemapDate reads the W3C's forms, their common misspellings and RSS's.
-func parseSitemapDate(date string) time.Time {
-	if date == "" {
-		return time.Time{}
-	}
-	parsed, err := time.Parse(time.RFC3339, date)
-	for _, layout := range [...]string{
-		time.DateOnly, "2006-01-02T15:04Z07:00", "2006-01", "2006", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateTime,
-	} {
-		if err != nil {
-			parsed, err = time.Parse(layout, date)
+	for _, translation := range written.Translations {
+		url := s.base.ResolveWeb(translation.URL)
+		entry.Translations = append(entry.Translations, storage.Translation{Hreflang: translation.Hreflang, URL: url})
+		if url != "" && !isAbsolute(translation.URL) {
+			s.warn("an hreflang's URL is relative")
 		}
 	}
-	if err != nil {
-		parsed, _ = mail.ParseDate(date) // Zero if this fails too.
-	}
-	if parsed = parsed.UTC(); parsed.Year() < 1 || parsed.Year() > 9999 {
-		return time.Time{} // It could not be stored.
-	}
-	return parsed
+	return entry, ok
 }
+
+func isAbsolute(ref string) bool { return urls.IsWeb(strings.ToLower(ref)) }
 
 // sitemapSearch finds and reads the sitemaps of a crawl. After an interruption it goes
 // the same way again, taking the files that it has from the store.
@@ -239,8 +130,8 @@ type sitemapSearch struct {
 	perHost  map[string]int
 }
 
-// begun returns the origins whose files the crawl has, in the order in which it met them.
-func (s *sitemapSearch) begun() (origins []string) {
+// startedOrigins returns the origins whose files the crawl has, in the order in which it met them.
+func (s *sitemapSearch) startedOrigins() (origins []string) {
 	for _, file := range s.journal.Crawl.Sitemaps {
 		origins = append(origins, file.Origin)
 	}
@@ -261,7 +152,8 @@ func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 		// Twice the limit leaves room for files that turn out to have been read under another URL.
 		if !queued[file.URL] && !s.seen[file.URL] && !over(len(queued)/2, s.client.options.MaxSitemaps) {
 			file.Origin = origin
-			queued[file.URL], queue = true, append(queue, file)
+			queued[file.URL] = true
+			queue = append(queue, file)
 		}
 	}
 	for _, file := range namedSitemaps(policy, origin) {
@@ -273,7 +165,8 @@ func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 		if s.seen[file.URL] {
 			continue
 		}
-		if s.perHost[host]++; over(s.perHost[host], s.client.options.MaxSitemaps) {
+		s.perHost[host]++
+		if over(s.perHost[host], s.client.options.MaxSitemaps) {
 			s.journal.FallShort(storage.ReasonMaxSitemaps)
 			break
 		}
@@ -300,7 +193,7 @@ func storableURL(secrets secret.Set, url string) string { return urls.Cut(secret
 func namedSitemaps(policy *robotsPolicy, origin string) (files []storage.SitemapFile) {
 	for _, named := range policy.robots.Sitemaps {
 		file := storage.SitemapFile{URL: urls.NewBase(policy.file.URL).ResolveWeb(named), NamedBy: policy.file.URL}
-		if !urls.IsWeb(strings.ToLower(named)) {
+		if !isAbsolute(named) {
 			file.Warnings = []string{"robots.txt names it by a relative URL"}
 		}
 		if file.URL != "" {
@@ -318,7 +211,8 @@ func namedSitemaps(policy *robotsPolicy, origin string) (files []storage.Sitemap
 func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) (codec.Sitemap, error) {
 	crawl := &s.journal.Crawl
 	if i := slices.IndexFunc(crawl.Sitemaps, func(kept storage.SitemapFile) bool { return kept.URL == file.URL }); i >= 0 {
-		if *file = crawl.Sitemaps[i]; file.Sitemaps == 0 {
+		*file = crawl.Sitemaps[i]
+		if file.Sitemaps == 0 {
 			return nil, nil // Its pages were queued with it.
 		}
 		return storeio.Fetch(ctx, s.journal.Contents(), file.Entries, codec.ReadSitemap)
@@ -331,7 +225,8 @@ func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) (co
 		if entry.IsSitemap {
 			file.Sitemaps++
 		} else {
-			file.URLs, file.Translated = file.URLs+1, file.Translated+min(len(entry.Translations), 1)
+			file.URLs++
+			file.Translated += min(len(entry.Translations), 1)
 			s.found(entry.URL)
 		}
 	}
@@ -356,7 +251,8 @@ func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (e
 			return &fetch.Response{Failure: failure}, nil
 		}
 		req.Read = func(resp *fetch.Response, body io.Reader) error {
-			reader, entries = NewSitemapReader(body, req.URL), nil
+			reader = NewSitemapReader(body, req.URL)
+			entries = nil
 			reader.MaxBytes = limit
 			for entry, err := range reader.Entries() {
 				if err != nil {
@@ -370,7 +266,8 @@ func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (e
 					}
 				}
 				// Relative entries can come to far more than the file.
-				if entries.Add(entry); over(int64(len(entries))/2, limit) {
+				entries.Add(entry)
+				if over(int64(len(entries))/2, limit) {
 					return fetch.TooLarge(limit)
 				}
 			}
@@ -383,18 +280,22 @@ func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (e
 	if err != nil {
 		return nil, err
 	}
-	if file.Status = status; final != file.URL {
+	file.Status = status
+	if final != file.URL {
 		file.FinalURL = final
 	}
 	if reader != nil {
-		file.Size, file.Warnings = reader.body.N, append(file.Warnings, reader.warnings...)
+		file.Size = reader.body.N
+		file.Warnings = append(file.Warnings, reader.warnings...)
 	}
 	if failure == nil {
 		return entries, nil
 	}
-	file.Reason, file.Detail = failure.Reason, s.client.detail(failure)
+	file.Reason = failure.Reason
+	file.Detail = s.client.detail(failure)
 	switch failure.Reason {
-	case storage.ReasonServerError, storage.ReasonTimeout, storage.ReasonConnection, storage.ReasonMaxBytes, storage.ReasonBadResponse, storage.ReasonBadHeader,
+	case storage.ReasonServerError, storage.ReasonTimeout, storage.ReasonConnection,
+		storage.ReasonMaxBytes, storage.ReasonBadResponse, storage.ReasonBadHeader,
 		storage.ReasonThrottled, storage.ReasonChallenge, storage.ReasonHostGivenUp:
 		s.journal.FallShort(storage.ReasonSitemapUnreadable)
 	default: // Search engines get no more from it than we did.

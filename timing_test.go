@@ -70,7 +70,8 @@ func TestAResultDependsOnNeitherTimingNorInterruptions(t *testing.T) {
 				for tries := 1; ; tries++ {
 					ctx, cancel := context.WithTimeout(w.Context(), slice*time.Duration(tries)) // In the end, long enough for any chain.
 					crawl, err := w.crawler().Crawl(ctx, origin)
-					if cancel(); errors.Is(err, context.DeadlineExceeded) && tries < 50 {
+					cancel()
+					if errors.Is(err, context.DeadlineExceeded) && tries < 50 {
 						continue
 					}
 					w.must(err)

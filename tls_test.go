@@ -60,7 +60,8 @@ func crawlTrusting(t *testing.T, root *x509.Certificate, url string, timeout tim
 	defer transport.Close()
 	transport.TLSClientConfig.RootCAs = x509.NewCertPool()
 	transport.TLSClientConfig.RootCAs.AddCert(root)
-	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: true, Order: sitewalk.OrderLinksOnly, MaxInFlight: 1, Backoff: ms, Timeout: timeout})
+	crawler, err := sitewalk.New(memory.New(),
+		sitewalk.Options{AllowPrivate: true, Order: sitewalk.OrderLinksOnly, MaxInFlight: 1, Backoff: ms, Timeout: timeout})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +70,8 @@ func crawlTrusting(t *testing.T, root *x509.Certificate, url string, timeout tim
 
 func serveTLS(t *testing.T, config *tls.Config) *httptest.Server {
 	server := httptest.NewUnstartedServer(HTML("<title>x</title>"))
-	server.TLS, server.Config.ErrorLog = config, log.New(io.Discard, "", 0)
+	server.TLS = config
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	t.Cleanup(server.Close)
 	return server
@@ -94,7 +96,8 @@ func TestCertificates(t *testing.T) {
 			server := serveTLS(t, &tls.Config{Certificates: []tls.Certificate{*test.certificate}})
 			crawl, err := crawlTrusting(t, root.Leaf, server.URL, time.Minute)
 			page := collect(t, crawl.Pages(t.Context()))[0]
-			if equal(t, "reason", page.Reason, test.reason); test.reason != "" {
+			equal(t, "reason", page.Reason, test.reason)
+			if test.reason != "" {
 				wantError(t, err, test.detail)
 			} else {
 				equal(t, "TLS", page.TLS, &storage.TLS{Version: "TLS 1.3", Expires: whole.Leaf.NotAfter})
@@ -106,7 +109,9 @@ func TestCertificates(t *testing.T) {
 		wantError(t, err, "bad TLS certificate")
 	})
 	t.Run("on an old server that browsers still reach", func(t *testing.T) {
-		server := serveTLS(t, &tls.Config{MinVersion: tls.VersionTLS10, MaxVersion: tls.VersionTLS10, CipherSuites: []uint16{tls.TLS_RSA_WITH_AES_128_CBC_SHA}})
+		server := serveTLS(t, &tls.Config{
+			MinVersion: tls.VersionTLS10, MaxVersion: tls.VersionTLS10, CipherSuites: []uint16{tls.TLS_RSA_WITH_AES_128_CBC_SHA},
+		})
 		if _, err := crawlTrusting(t, server.Certificate(), server.URL, time.Minute); err != nil {
 			t.Error(err)
 		}
@@ -204,7 +209,8 @@ func TestClosingTheTransportEndsAConnectionInUse(t *testing.T) {
 	if err == nil {
 		err = conn.SetDeadline(time.Now().Add(time.Minute))
 	}
-	if transport.Close(); err == nil {
+	transport.Close()
+	if err == nil {
 		_, err = conn.Read(make([]byte, 1))
 	}
 	if !errors.Is(err, net.ErrClosed) {

@@ -56,34 +56,44 @@ func TestBrokenResponses(t *testing.T) {
 		reason, detail string
 		requests       int
 	}{
-		"a short body":             {Raw(ok + html + "Content-Length: 99\r\n\r\n<p>"), "connection", "closed the connection early", 2},
-		"no last chunk":            {Raw(chunked + "3\r\n<p>\r\n"), "connection", "closed the connection early", 2},
-		"half a header":            {Raw(ok + "Content-Type: te"), "connection", "closed the connection early", 2},
-		"a bad chunk":              {Raw(chunked + "<p>\r\n"), "bad_response", "chunk length", 1},
-		"no HTTP":                  {Raw("<html>\r\n\r\n"), "bad_response", "malformed HTTP response", 1},
-		"a header without a colon": {Raw(ok + "Cached by nginx\r\n" + html + "\r\n<p>"), "bad_header", `line that starts "Cached" is malformed`, 1},
-		"two lengths":              {Raw(ok + "Content-Length: 1\r\nContent-Length: 2\r\n\r\nab"), "bad_header", "multiple Content-Length", 1},
-		"a strange transfer":       {Raw(ok + "Transfer-Encoding: gzip\r\n\r\n"), "bad_header", "unsupported transfer encoding", 1},
-		"silence":                  {trickle("", ""), "timeout", "within 20s", 1},
-		"an endless header":        {trickle(ok, "X: y\r\n"), "timeout", "within 20s", 1},
-		"endless early hints":      {trickle("", "HTTP/1.1 103 Early Hints\r\n\r\n"), "timeout", "within 20s", 1},
-		"an endless body":          {trickle(chunked, "3\r\n<p>\r\n"), "timeout", "within 20s", 1},
-		"an endless gzip stream":   {trickle(ok+html+"Content-Encoding: gzip\r\n\r\n", zipped("")), "timeout", "within 20s", 1},
-		"an endless error page":    {trickle("HTTP/1.1 403 No\r\n\r\n", "<p>"), "http_4xx", "403", 1},
+		"a short body":  {Raw(ok + html + "Content-Length: 99\r\n\r\n<p>"), "connection", "closed the connection early", 2},
+		"no last chunk": {Raw(chunked + "3\r\n<p>\r\n"), "connection", "closed the connection early", 2},
+		"half a header": {Raw(ok + "Content-Type: te"), "connection", "closed the connection early", 2},
+		"a bad chunk":   {Raw(chunked + "<p>\r\n"), "bad_response", "chunk length", 1},
+		"no HTTP":       {Raw("<html>\r\n\r\n"), "bad_response", "malformed HTTP response", 1},
+		"a header without a colon": {
+			Raw(ok + "Cached by nginx\r\n" + html + "\r\n<p>"), "bad_header", `line that starts "Cached" is malformed`, 1,
+		},
+		"two lengths": {
+			Raw(ok + "Content-Length: 1\r\nContent-Length: 2\r\n\r\nab"), "bad_header", "multiple Content-Length", 1,
+		},
+		"a strange transfer":     {Raw(ok + "Transfer-Encoding: gzip\r\n\r\n"), "bad_header", "unsupported transfer encoding", 1},
+		"silence":                {trickle("", ""), "timeout", "within 20s", 1},
+		"an endless header":      {trickle(ok, "X: y\r\n"), "timeout", "within 20s", 1},
+		"endless early hints":    {trickle("", "HTTP/1.1 103 Early Hints\r\n\r\n"), "timeout", "within 20s", 1},
+		"an endless body":        {trickle(chunked, "3\r\n<p>\r\n"), "timeout", "within 20s", 1},
+		"an endless gzip stream": {trickle(ok+html+"Content-Encoding: gzip\r\n\r\n", zipped("")), "timeout", "within 20s", 1},
+		"an endless error page":  {trickle("HTTP/1.1 403 No\r\n\r\n", "<p>"), "http_4xx", "403", 1},
 	} {
 		scenario(t, name, func(w *world) {
 			// The page beside it shows the host to be well, so that no attempt is added for doubt.
 			crawl := w.serve(Routes{"/": Links("/x", "/fine"), "/fine": Slow(ms, HTML("")), "/x": test.page}).crawl()
 			w.wantOutcomes(crawl, "/ ok", "/fine ok", "/x broken "+test.reason)
 			page := w.page(crawl, "/x")
-			if n := len(w.Requests("/x")); !strings.Contains(page.Detail, test.detail) || page.Elapsed > 20*time.Second || n < test.requests || n > test.requests+1 {
+			if n := len(w.Requests("/x")); !strings.Contains(page.Detail, test.detail) ||
+				page.Elapsed > 20*time.Second || n < test.requests || n > test.requests+1 {
 				w.Errorf("got %q after %s and %d requests", page.Detail, page.Elapsed, n)
 			}
 		})
 	}
 	scenario(t, "robots.txt and sitemaps get no longer than pages", func(w *world) {
-		crawl := w.serve(Routes{"/": Links("//blog.example.test/"), "blog.example.test/robots.txt": trickle(ok+"\r\n", "#\n"), "/sitemap.xml": trickle(ok+"\r\n", "\n")}).crawl()
-		equal(w.T, "why they were not read", []storage.Reason{crawl.Robots[0].Reason, crawl.Sitemaps[0].Reason}, []storage.Reason{"timeout", "timeout"})
+		crawl := w.serve(Routes{
+			"/":                            Links("//blog.example.test/"),
+			"blog.example.test/robots.txt": trickle(ok+"\r\n", "#\n"),
+			"/sitemap.xml":                 trickle(ok+"\r\n", "\n"),
+		}).crawl()
+		equal(w.T, "why they were not read", []storage.Reason{crawl.Robots[0].Reason, crawl.Sitemaps[0].Reason},
+			[]storage.Reason{"timeout", "timeout"})
 		w.wantIncomplete(crawl, storage.ReasonRobotsUnreadable, storage.ReasonSitemapUnreadable)
 	})
 	for name, response := range map[string]string{
@@ -128,7 +138,8 @@ func TestStrayPercentSignsResetsAndHugeHeaders(t *testing.T) {
 		if !known {
 			response = "HTTP/1.0 404 Not Found\r\n\r\n"
 		}
-		if _, _ = io.WriteString(conn, response); strings.HasSuffix(response, "half") {
+		_, _ = io.WriteString(conn, response)
+		if strings.HasSuffix(response, "half") {
 			_ = conn.(*net.TCPConn).SetLinger(0)
 		}
 	})
@@ -183,7 +194,8 @@ func TestPrivateAddresses(t *testing.T) {
 		wantError(t, err, "is a private address")
 	}
 	equal(t, "connections", connections.Load(), 0)
-	if _, err := crawlLoopback(t.Context(), "http://"+address, sitewalk.Options{AllowPrivate: true}); err != nil || connections.Load() == 0 {
+	if _, err := crawlLoopback(t.Context(), "http://"+address, sitewalk.Options{AllowPrivate: true}); err != nil ||
+		connections.Load() == 0 {
 		t.Errorf("with AllowPrivate: %d connections, error %v", connections.Load(), err)
 	}
 }

@@ -37,7 +37,8 @@ func Decode(body []byte, contentType string) Decoded {
 	valid := utf8.Valid(body)
 	if name == "" {
 		// A page that could be read this far as ASCII is not in these, whatever it claims.
-		switch name = declaredCharset(body, !valid); name {
+		name = declaredCharset(body, !valid)
+		switch name {
 		case "utf-16le", "utf-16be":
 			name = "utf-8"
 		case "x-user-defined":
@@ -66,7 +67,8 @@ func mostlyUTF8(body []byte) bool {
 	balance := 0
 	for len(body) > 0 {
 		r, size := utf8.DecodeRune(body)
-		if body = body[size:]; size > 1 {
+		body = body[size:]
+		if size > 1 {
 			balance++
 		} else if r == utf8.RuneError {
 			balance--

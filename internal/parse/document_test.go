@@ -50,7 +50,8 @@ func TestVisibleText(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", html, got, want)
 		}
 	}
-	if page := read(`<nav>a <div role=navigation>b</div> c</nav>d e<ul role=navigation><li>f</ul>g`); page.WordCount != 3 || len(strings.Fields(page.Text)) != 7 {
+	if page := read(`<nav>a <div role=navigation>b</div> c</nav>d e<ul role=navigation><li>f</ul>g`); page.WordCount != 3 ||
+		len(strings.Fields(page.Text)) != 7 {
 		t.Errorf("with menus: %d words of %q", page.WordCount, page.Text)
 	}
 	if page := Read(Input{URL: origin + "/", HTML: []byte(`<title/><script src="a"/><p>a</p>`), XHTML: true}); page.Text != "a" {
@@ -60,27 +61,40 @@ func TestVisibleText(t *testing.T) {
 
 func TestLinks(t *testing.T) {
 	for html, want := range map[string]string{
-		`<a href="x">1</a><!-- <base href="/old/"> --><base><base href="/docs/"><base href="/no/">`:                                                  "/docs/x 1",
-		`<A HREF=x#f REL="No  Follow" href=y> a <b>b</b> </A>`:                                                                                       "/a/b/x#f a b rel=no follow",
-		`<a href="http://[your-site]/">1</a><a href="/ok?utm_a=1">2</a><a name=x>3</a>`:                                                              "1 href=http://[your-site]/|/ok 2 href=/ok?utm_a=1",
-		`<a href=/1><img alt="Logo"></a><a href=/2 aria-label=Cart><svg/></a><a href=/3><svg><title>Up</title></svg></a><a href=/4>a<img alt=b></a>`: "/1 Logo|/2 Cart|/3 Up|/4 a",
-		`<a href=/1>a<a href=/2>b<div>c</a>d</div><p><a href=/3>e</p>f`:                                                                              "/1 a|/2 b c|/3 e",
-		`<noscript><a href=/plain>x</a></noscript><template><a href="/{{id}}">y</a></template>`:                                                      "/plain x",
-		`<ul hidden><li><a href=/menu>Closed</a></ul>`:                                                                                               "/menu Closed",
-		`<a href="JavaScript:go()">1</a><a onclick="go()">2</a><a href="tel:+1 5">3</a>`:                                                             "1 href=JavaScript:go() kind=script|2 href=go() kind=script|tel:+1 5 3",
-		`<svg><a xlink:href=/s><text>Hall</text></a></svg>`:                                                                                          "/s Hall",
-		`<base href="/` + strings.Repeat("x", 3000) + `/"><a href=y>1</a>`:                                                                           "/a/b/y 1",
-		`<map><area href=/r alt=Room></map>`:                                                                                                         "/r Room kind=area",
-		`<base href="/d/"><META CONTENT="0;URL='n'" HTTP-EQUIV=Refresh>`:                                                                             "/d/n kind=refresh",
-		`<meta http-equiv=refresh content=30><noscript><meta http-equiv=refresh content="0;url=/nojs"></noscript>`:                                   "",
-		`<header><a href=/1></a><nav><a href=/2></a></nav></header><div role=main><header><a href=/3></a></header><aside><a href=/4></a></aside></div>` +
-			`<article><footer><a href=/5></a></footer></article><footer><a href=/6></a></footer>`: "/1 in=header|/2 in=nav|/3 in=main|/4 in=aside|/5|/6 in=footer",
+		`<a href="x">1</a><!-- <base href="/old/"> --><base><base href="/docs/">` +
+			`<base href="/no/">`: "/docs/x 1",
+		`<A HREF=x#f REL="No  Follow" href=y> a <b>b</b> </A>`: "/a/b/x#f a b rel=no follow",
+		`<a href="http://[your-site]/">1</a><a href="/ok?utm_a=1">2</a><a ` +
+			`name=x>3</a>`: "1 href=http://[your-site]/|/ok 2 href=/ok?utm_a=1",
+		`<a href=/1><img alt="Logo"></a><a href=/2 aria-label=Cart><svg/></a><a href=/3><svg>` +
+			`<title>Up</title></svg></a><a href=/4>a<img alt=b></a>`: "/1 Logo|/2 Cart|/3 Up|/4 a",
+		`<a href=/1>a<a href=/2>b<div>c</a>d</div><p>` +
+			`<a href=/3>e</p>f`: "/1 a|/2 b c|/3 e",
+		`<noscript><a href=/plain>x</a></noscript><template><a href="/{{id}}">y</a>` +
+			`</template>`: "/plain x",
+		`<ul hidden><li><a href=/menu>Closed</a></ul>`: "/menu Closed",
+		`<a href="JavaScript:go()">1</a><a onclick="go()">2</a>` +
+			`<a href="tel:+1 5">3</a>`: "1 href=JavaScript:go() kind=script|2 href=go() kind=script|tel:+1 5 3",
+		`<svg><a xlink:href=/s><text>Hall</text></a></svg>`: "/s Hall",
+		`<base href="/` + strings.Repeat("x",
+			3000) + `/"><a href=y>1</a>`: "/a/b/y 1",
+		`<map><area href=/r alt=Room></map>`: "/r Room kind=area",
+		`<base href="/d/"><META CONTENT="0;URL='n'" ` +
+			`HTTP-EQUIV=Refresh>`: "/d/n kind=refresh",
+		`<meta http-equiv=refresh content=30><noscript><meta http-equiv=refresh content="0;url=/nojs">` +
+			`</noscript>`: "",
+		`<header><a href=/1></a><nav><a href=/2></a></nav></header><div role=main>` +
+			`<header><a href=/3></a></header><aside><a href=/4></a></aside></div>` +
+			`<article><footer><a href=/5></a></footer></article><footer><a href=/6>` +
+			`</a></footer>`: "/1 in=header|/2 in=nav|/3 in=main|/4 in=aside|/5|/6 in=footer",
 		strings.Repeat("<div>", 600) + `<a href=/next>deep</a>`: "/next deep",
 	} {
 		var got []string
 		for _, link := range read(html).Links {
 			text := strings.TrimSuffix(strings.TrimPrefix(link.URL, origin)+"#"+link.Fragment, "#") + " " + link.Anchor
-			for _, field := range []string{"rel=" + link.Rel, "href=" + link.Href, "in=" + string(link.Region), "kind=" + string(link.Kind)} {
+			for _, field := range []string{
+				"rel=" + link.Rel, "href=" + link.Href, "in=" + string(link.Region), "kind=" + string(link.Kind),
+			} {
 				if !strings.HasSuffix(field, "=") && field != "kind=a" {
 					text += " " + field
 				}
@@ -103,12 +117,14 @@ func TestDetails(t *testing.T) {
 		"a tidy head": {
 			html: `<!DOCTYPE html><html lang=en-GB><head><title>A &amp;  B</title><META NAME="Description" content=" x
 				y "><meta name=viewport content="width=1"><meta property=og:title content=T><meta name=keywords content=k>
-				<link rel=canonical href=/c><link rel=alternate hreflang=fr href=/fr><link rel=alternate href=/feed><link rel=previous href=/p><link rel=author href=/me>
+				<link rel=canonical href=/c><link rel=alternate hreflang=fr href=/fr><link rel=alternate href=/feed>
+				<link rel=previous href=/p><link rel=author href=/me>
 				<noscript><img src=/pixel></noscript></head><meta name=robots content="NOINDEX, max-snippet: 5">`,
 			want: storage.Details{
 				Doctype: true, Lang: "en-GB", Titles: []string{"A & B"}, Descriptions: []string{"x y"}, Viewport: "width=1",
-				Meta: []storage.Meta{{Name: "og:title", Content: "T"}, {Name: "author", Content: "/me"}}, Resources: []storage.Resource{{Kind: "image", URL: origin + "/pixel"}},
-				Robots: []storage.RobotsTag{{Directives: []string{"noindex", "max-snippet:5"}, Source: head}},
+				Meta:      []storage.Meta{{Name: "og:title", Content: "T"}, {Name: "author", Content: "/me"}},
+				Resources: []storage.Resource{{Kind: "image", URL: origin + "/pixel"}},
+				Robots:    []storage.RobotsTag{{Directives: []string{"noindex", "max-snippet:5"}, Source: head}},
 				Relations: []storage.Relation{
 					{Rel: "canonical", Href: "/c", URL: origin + "/c", Source: head},
 					{Rel: "alternate", Href: "/fr", URL: origin + "/fr", Hreflang: "fr", Source: head},
@@ -117,7 +133,8 @@ func TestDetails(t *testing.T) {
 			},
 		},
 		"a head that closes early": {
-			html: `<head><title></title><div></div><svg><title>Cart</title></svg><title>Shop</title><link rel=canonical href="" media=print></head>`,
+			html: `<head><title></title><div></div><svg><title>Cart</title></svg>` +
+				`<title>Shop</title><link rel=canonical href="" media=print></head>`,
 			want: storage.Details{
 				Titles: []string{"", "Shop"}, HeadClosedBy: "div", OutsideHead: []string{"title", "canonical"},
 				Relations: []storage.Relation{{Rel: "canonical", Qualified: true, Source: body}},
@@ -126,14 +143,18 @@ func TestDetails(t *testing.T) {
 		"a head that a stray end tag closes": {
 			html: `<head></br><link rel=canonical href=/c></head>`,
 			want: storage.Details{
-				HeadClosedBy: "br", OutsideHead: []string{"canonical"}, Relations: []storage.Relation{{Rel: "canonical", Href: "/c", URL: origin + "/c", Source: body}},
+				HeadClosedBy: "br",
+				OutsideHead:  []string{"canonical"},
+				Relations:    []storage.Relation{{Rel: "canonical", Href: "/c", URL: origin + "/c", Source: body}},
 			},
 		},
 		"headers": {
 			html: `<base href=/base/>`,
 			headers: []string{
-				`Link: <c,1>; title="a, b"; rel=canonical, </de>; rel="alternate"; hreflang="de", </font>; rel=preload`, "Refresh: 5; url=next",
-				"X-Robots-Tag: unavailable_after: Fri, 25 Jun 2040 15:00:00 GMT, noarchive, BadBot: noindex, nofollow, googlebot: max-snippet:0",
+				`Link: <c,1>; title="a, b"; rel=canonical, </de>; rel="alternate"; hreflang="de", </font>; rel=preload`,
+				"Refresh: 5; url=next",
+				"X-Robots-Tag: unavailable_after: Fri, 25 Jun 2040 15:00:00 GMT, " +
+					"noarchive, BadBot: noindex, nofollow, googlebot: max-snippet:0",
 			},
 			want: storage.Details{
 				Bases: []string{"/base/"}, Refresh: &storage.Refresh{URL: origin + "/a/b/next", Seconds: 5, Source: header},
@@ -149,23 +170,30 @@ func TestDetails(t *testing.T) {
 			},
 		},
 		"headings and ids": {
-			html: `<h1 id=top><img alt=Logo></h1><article><h3>a <i>b</i></h2><h2>c<h4></h4></article><a name=old></a><time datetime=2024></time><template><h1 id=no>T</h1></template>`,
+			html: `<h1 id=top><img alt=Logo></h1><article><h3>a <i>b</i></h2><h2>c<h4></h4></article>` +
+				`<a name=old></a><time datetime=2024></time><template><h1 id=no>T</h1></template>`,
 			want: storage.Details{
 				Headings: []storage.Heading{{Level: 1, Text: "Logo"}, {Level: 3, Text: "a b"}, {Level: 2, Text: "c"}, {Level: 4}},
-				Dates:    []string{"2024"}, IDs: []string{"top", "old"}, Images: []storage.Image{{Alt: new("Logo")}}, Main: &storage.Span{End: 5},
+				Dates:    []string{"2024"}, IDs: []string{"top", "old"},
+				Images: []storage.Image{{Alt: new("Logo")}}, Main: &storage.Span{End: 5},
 			},
 		},
 		"what a browser would load or send": {
 			html: `<link rel=stylesheet href=/s><script src=/j></script><script type=text/template></script><div id=root> </div>
-				<img src=/i width=1 height=1 alt="" srcset="/i/w_2,h_2/x.png 2x,/y, /z 3x"><img src="data:image/png,x"><iframe src=//v.test></iframe>
+				<img src=/i width=1 height=1 alt="" srcset="/i/w_2,h_2/x.png 2x,/y, /z 3x">` +
+				`<img src="data:image/png,x"><iframe src=//v.test></iframe>
 				<form method=POST action="http://example.test/in"><input type=Password></form><form></form>`,
 			want: storage.Details{
-				Scripts: 1, EmptyMount: "root", IDs: []string{"root"}, Images: []storage.Image{{URL: origin + "/i", Alt: new(""), Sized: true}, {}},
+				Scripts: 1, EmptyMount: "root", IDs: []string{"root"},
+				Images: []storage.Image{{URL: origin + "/i", Alt: new(""), Sized: true}, {}},
 				Resources: []storage.Resource{
-					{Kind: "stylesheet", URL: origin + "/s"}, {Kind: "script", URL: origin + "/j"}, {Kind: "image", URL: origin + "/i/w_2,h_2/x.png"},
+					{Kind: "stylesheet", URL: origin + "/s"}, {Kind: "script", URL: origin + "/j"},
+					{Kind: "image", URL: origin + "/i/w_2,h_2/x.png"},
 					{Kind: "image", URL: origin + "/y"}, {Kind: "image", URL: origin + "/z"}, {Kind: "frame", URL: "https://v.test/"},
 				},
-				Forms: []storage.Form{{Action: "http://example.test/in", Method: "post", Password: true}, {Action: origin + "/a/b/page.html", Method: "get"}},
+				Forms: []storage.Form{
+					{Action: "http://example.test/in", Method: "post", Password: true}, {Action: origin + "/a/b/page.html", Method: "get"},
+				},
 			},
 		},
 	} {
@@ -185,7 +213,8 @@ func TestListsAreBoundedAndCountsAreNot(t *testing.T) {
 	// Each URL has 2,048 bytes, so 8,192 fill the room and one more overflows it.
 	folder := origin + "/" + strings.Repeat("x", 2045-len(origin)) + "/"
 	page = Read(Input{URL: folder, HTML: []byte(strings.Repeat(`<a href=a><script src=b></script>`, 9000)), MaxLinks: 10_000})
-	if got := fmt.Sprint(len(page.Links), page.LinksOmitted, len(page.Details.Resources), page.Details.Truncated); got != "8193 807 8193 [urls]" {
+	if got := fmt.Sprint(len(page.Links), page.LinksOmitted, len(page.Details.Resources),
+		page.Details.Truncated); got != "8193 807 8193 [urls]" {
 		t.Errorf("links, omitted, resources and truncated are %s", got)
 	}
 }
@@ -193,17 +222,23 @@ func TestListsAreBoundedAndCountsAreNot(t *testing.T) {
 func TestStructuredData(t *testing.T) {
 	script := func(json string) string { return `<script type="application/ld+json">` + json + "</script>" }
 	for html, want := range map[string]string{
-		script(`{"@graph": [{"@type": "WebSite", "name": "\"@type\":\"No\""}]}`):  `[WebSite] {"@graph":[{"@type":"WebSite","name":"\"@type\":\"No\""}]}`,
-		script(`[{"@type": ["B", "https://schema.org/A"], "x": {"@type": "B"}}]`): `[A B] [{"@type":["B","https://schema.org/A"],"x":{"@type":"B"}}]`,
-		script(strings.Repeat("[", 9999) + strings.Repeat("]", 9999)):             `[] invalid `,
+		script(`{"@graph": [{"@type": "WebSite", "name": ` +
+			`"\"@type\":\"No\""}]}`): `[WebSite] {"@graph":[{"@type":"WebSite","name":"\"@type\":\"No\""}]}`,
+		script(`[{"@type": ["B", "https://schema.org/A"], "x": ` +
+			`{"@type": "B"}}]`): `[A B] [{"@type":["B","https://schema.org/A"],"x":{"@type":"B"}}]`,
+		script(strings.Repeat("[", 9999) + strings.Repeat("]", 9999)):    `[] invalid `,
 		script(`{"@type": "A"};`):                                        `[A] invalid {"@type":"A"}`,
 		script("//<![CDATA[\n{\"@type\": \"A\"};\n//]]>"):                `[A] invalid {"@type":"A"}`,
 		script("{\"@type\": \"A\", \"x\": [\"a\nb,]\",],}"):              `[A] invalid {"@type":"A","x":["a b,]"]}`,
 		script(`{"@type": "A"`) + script(" ") + script(`{"@type": "B"}`): `[B] invalid  {"@type":"B"}`,
-		`<div itemscope itemtype="https://schema.org/Shop"><b itemprop=name> The  Shop</b><a itemprop=url href=/>x</a><meta itemprop=day content=Mo>` +
-			`<time itemprop=day datetime=Tu>x</time><p itemprop=address itemscope itemtype="http://schema.org/PostalAddress"><i itemprop=town>Ely</i></div>` +
-			`<i itemprop=stray>`: `[PostalAddress Shop] {"@type":"Shop","name":"The Shop","url":"https://example.test/","day":["Mo","Tu"],"address":{"@type":"PostalAddress","town":"Ely"}}`,
-		`<meta property=og:type content=x><p vocab="https://schema.org/" typeof=Event><b property=name>Fair</b>`: `[Event] {"@type":"Event","name":"Fair"}`,
+		`<div itemscope itemtype="https://schema.org/Shop"><b itemprop=name> The  Shop</b>` +
+			`<a itemprop=url href=/>x</a><meta itemprop=day content=Mo>` +
+			`<time itemprop=day datetime=Tu>x</time><p itemprop=address itemscope itemtype="http://schema.org/PostalAddress">` +
+			`<i itemprop=town>Ely</i></div>` +
+			`<i itemprop=stray>`: `[PostalAddress Shop] {"@type":"Shop","name":"The ` +
+			`Shop","url":"https://example.test/","day":["Mo","Tu"],"address":{"@type":"PostalAddress","town":"Ely"}}`,
+		`<meta property=og:type content=x><p vocab="https://schema.org/" typeof=Event>` +
+			`<b property=name>Fair</b>`: `[Event] {"@type":"Event","name":"Fair"}`,
 	} {
 		page := read(html)
 		got := fmt.Sprint(page.SchemaTypes)
@@ -228,7 +263,10 @@ func TestDecode(t *testing.T) {
 		{"\xef\xbb\xbfCafé", "text/html; charset=latin1", "utf-8", "Café"},
 		{"\xff\xfeC\x00\xe9\x00", "", "utf-16le", "Cé"},
 		{late + "<meta charset=koi8-r>\xf1", "", "koi8-r", "Я"},
-		{`<!-- <meta charset=koi8-r> --><META http-equiv="Content-Type" content="text/html; charset=EUC-KR">` + "\xc7\xd1", "", "euc-kr", "한"},
+		{
+			`<!-- <meta charset=koi8-r> --><META http-equiv="Content-Type" content="text/html; charset=EUC-KR">` + "\xc7\xd1",
+			"", "euc-kr", "한",
+		},
 		{`<?xml version="1.0" encoding="Shift_JIS"?>` + "\x93\xfa", "", "shift_jis", "日"},
 		{late + "<meta charset=utf-8><title>Café", "", "utf-8", "Café"},
 		{"<body>" + late + "<meta charset=koi8-r>\xf1", "", "koi8-r", "Я"},
@@ -237,15 +275,19 @@ func TestDecode(t *testing.T) {
 		{"<meta charset=utf-16>Café", "", "utf-8", "Café"},
 		{"<meta charset=utf-8>Caf\xe9", "", "utf-8", "Caf\uFFFD"},
 	} {
-		if got := Decode([]byte(test.body), test.contentType); got.Charset != test.charset || !strings.HasSuffix(string(got.HTML), test.ending) {
-			t.Errorf("%.60q as %q: got %.60q in %s, want %s in %s", test.body, test.contentType, got.HTML, got.Charset, test.ending, test.charset)
+		if got := Decode([]byte(test.body), test.contentType); got.Charset != test.charset ||
+			!strings.HasSuffix(string(got.HTML), test.ending) {
+			t.Errorf("%.60q as %q: got %.60q in %s, want %s in %s", test.body,
+				test.contentType, got.HTML, got.Charset, test.ending, test.charset)
 		}
 	}
 }
 
 // The headers that a page can also have as tags give what can be stored.
 func FuzzDeclarations(f *testing.F) {
-	for _, value := range []string{`<a,b>; rel="next canonical"; hreflang=x, <`, "bot: noindex, unavailable_after: Fri, 1,: ,", "1.5 ; URL = '\xff"} {
+	for _, value := range []string{
+		`<a,b>; rel="next canonical"; hreflang=x, <`, "bot: noindex, unavailable_after: Fri, 1,: ,", "1.5 ; URL = '\xff",
+	} {
 		f.Add(value)
 	}
 	f.Fuzz(func(t *testing.T, value string) {
@@ -260,9 +302,12 @@ func FuzzDeclarations(f *testing.F) {
 
 // Whatever a page holds, what is read of it can be stored in any database.
 func FuzzRead(f *testing.F) {
-	f.Add(`<title>a` + "\x00" + `</title><nav><main><a href="x#é" hidden itemscope><h1 itemprop=a>b<svg><title>c</nav><script type=application/ld+json>{"@type":"\u0000"`)
+	f.Add(`<title>a` + "\x00" +
+		`</title><nav><main><a href="x#é" hidden itemscope><h1 itemprop=a>b<svg>` +
+		`<title>c</nav><script type=application/ld+json>{"@type":"\u0000"`)
 	f.Add(`<meta charset=shift_jis><meta http-equiv=refresh content="1;/"><article><table><a href=//a:b@c><td></article>` + "\x93")
-	f.Add(`<script type=application/ld+json>/*<![CDATA[*/[{"@type":["a",1,],"b":"` + "\n" + `"}];</script><p typeof="a b"><time property=c>`)
+	f.Add(`<script type=application/ld+json>/*<![CDATA[*/[{"@type":["a",1,],"b":"` +
+		"\n" + `"}];</script><p typeof="a b"><time property=c>`)
 	f.Add("<A ID=\xff HREF=a> a<svg><a href=b>b<a href=c>c</a>d</svg><area href=e><script src=\xff></script>")
 	f.Add(`<p>a<span role=navigation>b c</span>d<nav>e</nav>`)
 	f.Fuzz(func(t *testing.T, body string) {
@@ -272,7 +317,8 @@ func FuzzRead(f *testing.F) {
 		if string(decoded.HTML) != given {
 			t.Errorf("reading changed the page to %q", decoded.HTML)
 		}
-		texts := append(append([]string{page.Text, page.Details.Lang}, page.SchemaTypes...), append(page.Details.Titles, page.Details.Descriptions...)...)
+		texts := append(append([]string{page.Text, page.Details.Lang}, page.SchemaTypes...),
+			append(page.Details.Titles, page.Details.Descriptions...)...)
 		for _, link := range page.Links {
 			texts = append(texts, link.URL, link.Anchor, link.Href, link.Fragment, link.Rel)
 		}
@@ -314,9 +360,10 @@ func FuzzRead(f *testing.F) {
 
 func TestBlocks(t *testing.T) {
 	for html, want := range map[string]string{
-		"<title>T</title> \n":                                           "",
-		`a<p>b <b>c</b><br>d<img>e</p> <div> </div>f`:                   "other:a|paragraph:b c\nd e|other:f",
-		`<main><h3>a</h3><nav><ul><li><p>b<ol><li>c</ol>d</ul></nav>e`:  "heading3@main:a|list_item@nav:b|list_item@nav:c|list_item@nav:d|other@main:e",
+		"<title>T</title> \n":                         "",
+		`a<p>b <b>c</b><br>d<img>e</p> <div> </div>f`: "other:a|paragraph:b c\nd e|other:f",
+		`<main><h3>a</h3><nav><ul><li><p>b<ol>` +
+			`<li>c</ol>d</ul></nav>e`: "heading3@main:a|list_item@nav:b|list_item@nav:c|list_item@nav:d|other@main:e",
 		`<table><caption>a</caption><tr><th>b<td><div>c</div><h1>d`:     "caption:a|cell:b|cell:c|heading1:d",
 		"<blockquote><p>a</blockquote><pre>b\n  c</pre><dl><dt>d<dd>e":  "quote:a|preformatted:b c|list_item:d|list_item:e",
 		`<p>a<span hidden><object>b</object></span>c<svg><td>d</td>`:    "paragraph:acd",

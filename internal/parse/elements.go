@@ -109,7 +109,8 @@ func (p *parser) readAnchor(open *element) {
 	isScript := len(written) >= 11 && bytes.EqualFold(written[:11], []byte("javascript:"))
 	if isScript || !hasHref || string(written) == "#" {
 		// Beside an href of "#", a handler counts only if it plainly goes somewhere.
-		if onclick, ok := p.attrs.find("onclick"); ok && (isScript || !hasHref || bytes.Contains(onclick, []byte("location"))) {
+		onclick, ok := p.attrs.find("onclick")
+		if ok && (isScript || !hasHref || bytes.Contains(onclick, []byte("location"))) {
 			attribute, href = "onclick", onclick
 			isScript = true
 		}
@@ -128,7 +129,8 @@ func (p *parser) readAnchor(open *element) {
 }
 
 func (p *parser) addLink(kind storage.LinkKind, attribute string, href []byte, label string) bool {
-	return p.addReference(reference{list: linkList, kind: string(kind), attribute: attribute, label: label, rel: p.attrs.keyword("rel")}, href)
+	link := reference{list: linkList, kind: string(kind), attribute: attribute, label: label, rel: p.attrs.keyword("rel")}
+	return p.addReference(link, href)
 }
 
 func (p *parser) endLink() {

@@ -49,7 +49,8 @@ func (p *parser) readMeta() {
 	case strings.Contains(name, "bot") || name == p.Agent && name != "":
 		p.addRobots(name, content)
 	}
-	if name = cmp.Or(property, name); isSocial(name) {
+	name = cmp.Or(property, name)
+	if isSocial(name) {
 		details.Meta = append(details.Meta, storage.Meta{Name: name, Content: content})
 	}
 }
@@ -148,7 +149,8 @@ func (p *parser) addRobots(agent, directives string) {
 		if hasValue && source == storage.SourceHeader && !takesValue(name) && !strings.ContainsAny(name, " ") {
 			tags = append(tags, storage.RobotsTag{Agent: name, Source: source})
 			name, value, _ = strings.Cut(value, ":")
-			name, inDate = strings.TrimSpace(name), false
+			name = strings.TrimSpace(name)
+			inDate = false
 		}
 		tag := &tags[len(tags)-1]
 		switch {

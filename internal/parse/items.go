@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -32,7 +33,8 @@ type value struct {
 
 // readItem reads the microdata or RDFa attributes of the element just opened.
 func (p *parser) readItem(open *element) {
-	if p.properties++; p.properties > maxProperties {
+	p.properties++
+	if p.properties > maxProperties {
 		return
 	}
 	var v value
@@ -51,7 +53,7 @@ func (p *parser) readItem(open *element) {
 			names = names[:1] // Copies of nested items would multiply at every level.
 		}
 		for _, name := range names[:min(len(names), 4)] {
-			p.item.add(shortName(name), &v)
+			p.item.add(schema.ShortName(name), &v)
 		}
 	} else if v.item != nil {
 		p.items = append(p.items, v.item)
@@ -94,7 +96,8 @@ func (it *item) add(name string, v *value) {
 func (p *parser) finishStructuredData(base *urls.Base) {
 	details := &p.doc.Details
 	for _, item := range p.items {
-		details.StructuredData = append(details.StructuredData, storage.StructuredData{Format: item.format, JSON: item.appendJSON(nil, base)})
+		details.StructuredData = append(details.StructuredData,
+			storage.StructuredData{Format: item.format, JSON: item.appendJSON(nil, base)})
 	}
 	p.doc.SchemaTypes = schemaTypes(details.StructuredData)
 }
@@ -102,7 +105,7 @@ func (p *parser) finishStructuredData(base *urls.Base) {
 // appendJSON writes the item as JSON-LD would have it.
 func (it *item) appendJSON(out []byte, base *urls.Base) []byte {
 	out = append(out, `{"@type":`...)
-	out = appendOneOrMany(out, it.types, func(out []byte, name string) []byte { return appendJSONString(out, shortName(name)) })
+	out = appendOneOrMany(out, it.types, func(out []byte, name string) []byte { return appendJSONString(out, schema.ShortName(name)) })
 	for _, name := range it.names {
 		out = append(appendJSONString(append(out, ','), name), ':')
 		out = appendOneOrMany(out, it.properties[name], func(out []byte, v *value) []byte {

@@ -5,14 +5,15 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 func (p *parser) addJSONLD(script []byte) {
-	if script = bytes.TrimSpace(script); len(script) == 0 {
+	script = bytes.TrimSpace(script)
+	if len(script) == 0 {
 		return
 	}
 	data := storage.StructuredData{Format: storage.FormatJSONLD}
@@ -34,14 +35,14 @@ func (p *parser) addJSONLD(script []byte) {
 // nestsTooDeep reports whether valid JSON would pass encoding/json's limit of 10,000 levels
 // once it is inside a record, which could then be written but not read.
 func nestsTooDeep(block []byte) bool {
-	const room = 16
-	return bytes.Count(block, []byte("["))+bytes.Count(block, []byte("{")) > 10_000-room &&
-		!json.Valid(slices.Concat(bytes.Repeat([]byte("["), room), block, bytes.Repeat([]byte("]"), room)))
+	const margin = 16
+	return bytes.Count(block, []byte("["))+bytes.Count(block, []byte("{")) > 10_000-margin &&
+		!json.Valid(slices.Concat(bytes.Repeat([]byte("["), margin), block, bytes.Repeat([]byte("]"), margin)))
 }
 
 var scriptWrapper = regexp.MustCompile(`^(?:\s|//|/\*|\*/|<!--|<!\[CDATA\[)+|(?:\s|;|//|/\*|\*/|-->|\]\]>)+$`)
 
-// repairJSON mends the faults that templates commonly make: a comment or CDATA
+// repairJSON fixes the faults that templates commonly make: a comment or CDATA
 // wrapper, a final semicolon, line breaks in strings and trailing commas.
 func repairJSON(script []byte) []byte {
 	script = scriptWrapper.ReplaceAll(script, nil)
@@ -71,7 +72,8 @@ func schemaTypes(data []storage.StructuredData) []string {
 	for _, block := range data {
 		// In compact JSON this can only be a key: inside a string its quotes are escaped.
 		for rest, found := []byte(block.JSON), true; found; {
-			if _, rest, found = bytes.Cut(rest, []byte(`"@type":`)); found {
+			_, rest, found = bytes.Cut(rest, []byte(`"@type":`))
+			if found {
 				types = appendTypes(types, rest)
 			}
 		}
@@ -89,7 +91,8 @@ func appendTypes(types []string, text []byte) []string {
 		token, _ = tokens.Token()
 	}
 	for name, ok := token.(string); ok; name, ok = token.(string) {
-		if name = shortName(name); name != "" {
+		name = schema.ShortName(name)
+		if name != "" {
 			types = append(types, textutil.Truncate(textutil.Storable(name), maxAnchor))
 		}
 		if !many {
@@ -98,12 +101,4 @@ func appendTypes(types []string, text []byte) []string {
 		token, _ = tokens.Token()
 	}
 	return types
-}
-
-// shortName drops the schema.org part of a type or property.
-func shortName(name string) string {
-	if _, short, ok := strings.Cut(name, "schema.org/"); ok {
-		return short
-	}
-	return strings.TrimPrefix(name, "schema:")
 }

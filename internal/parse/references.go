@@ -38,7 +38,8 @@ const (
 
 // listNames are those of [storage.Details.Truncated].
 var listNames = [listCount]string{
-	relationList: "relations", imageList: "images", resourceList: "resources", formList: "forms", frameList: "frames", headingList: "headings",
+	relationList: "relations", imageList: "images", resourceList: "resources",
+	formList: "forms", frameList: "frames", headingList: "headings",
 }
 
 // reserve counts one more entry of a list, and reports whether it is within the limit.
@@ -87,7 +88,8 @@ func (p *parser) addReference(ref reference, href []byte) bool {
 		return false
 	}
 	ref.href = span{len(p.hrefs), len(p.hrefs) + len(href)}
-	ref.source, ref.region = p.source(), p.region
+	ref.source = p.source()
+	ref.region = p.region
 	if len(p.stack) > 0 {
 		ref.element = p.stack[len(p.stack)-1].tag
 	}
@@ -121,7 +123,8 @@ func (d *Document) References() (all []storage.Reference) {
 		}
 		all = append(all, storage.Reference{
 			URL: ref.url, Href: urls.Redact(d.hrefs[ref.href.start:ref.href.end]), Element: ref.element.String(), Attribute: ref.attribute,
-			Rel: ref.rel, Anchor: d.texts.of(ref.text, ref.label, maxAnchor), Text: d.texts.span(ref.text), Region: ref.region, Source: ref.source,
+			Rel: ref.rel, Anchor: d.texts.of(ref.text, ref.label, maxAnchor), Text: d.texts.span(ref.text),
+			Region: ref.region, Source: ref.source,
 		})
 	}
 	return all
@@ -207,7 +210,8 @@ func (r *resolver) makeDetails() {
 	details := &r.doc.Details
 	for ref, href := range r.listed(relationList) {
 		details.Relations = append(details.Relations, storage.Relation{
-			Rel: ref.rel, Href: urls.Redact(href), URL: r.resolve(ref, href), Hreflang: ref.kind, Qualified: ref.qualified, Source: ref.source,
+			Rel: ref.rel, Href: urls.Redact(href), URL: r.resolve(ref, href),
+			Hreflang: ref.kind, Qualified: ref.qualified, Source: ref.source,
 		})
 	}
 	for ref, href := range r.listed(imageList) {

@@ -87,7 +87,8 @@ func (p *parser) onStartTag(selfClosing bool) {
 	}
 	switch tag {
 	case atom.Caption, atom.Tbody, atom.Thead, atom.Tfoot, atom.Tr, atom.Td, atom.Th:
-		if p.leaveHead(tag.String()); !p.table && !p.foreign {
+		p.leaveHead(tag.String())
+		if !p.table && !p.foreign {
 			return // Browsers ignore these outside a table.
 		}
 	case atom.Html:
@@ -310,7 +311,8 @@ func (p *parser) onEndTag() {
 			p.endAnchor()
 		}
 	case atom.P, atom.Br:
-		if p.leaveForeign(); tag == atom.Br {
+		p.leaveForeign()
+		if tag == atom.Br {
 			p.leaveHead("br")
 		}
 		if !p.closeElement(tag) {
@@ -338,7 +340,8 @@ func (p *parser) closeElement(tag atom.Atom) bool {
 			barrier = boundary
 		}
 	default:
-		if barrier = boundary; traitsOf(tag)&(separated|invisible) == 0 {
+		barrier = boundary
+		if traitsOf(tag)&(separated|invisible) == 0 {
 			barrier |= block
 		}
 	}
@@ -379,7 +382,8 @@ func (p *parser) runOnClose(open *element) {
 		p.headings[open.heading].text, p.headingOpen = content, false
 	}
 	if open.onClose&closeMenu != 0 {
-		if p.menuDepth--; p.menuDepth == 0 {
+		p.menuDepth--
+		if p.menuDepth == 0 {
 			p.menus = append(p.menus, content.span)
 		}
 	}

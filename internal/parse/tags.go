@@ -35,7 +35,7 @@ const (
 	inline                       // though separated, it stays on their line
 	boundary                     // keeps any end tag but a table's from reaching past it
 	headOnly                     // may stand in the head
-	invisible                    // its content is not visible as the page's text
+	invisible                    // its content is not shown as the page's text
 )
 
 func traitsOf(tag atom.Atom) traits {

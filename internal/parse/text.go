@@ -16,7 +16,7 @@ const (
 	maxValue  = 2000 // a title, heading, meta tag or microdata property
 )
 
-// channel tells the page's text from text that is not visible, which a title or a
+// channel tells the page's text from text that is not shown, which a title or a
 // link in a closed menu still needs.
 type channel uint8
 
@@ -82,7 +82,8 @@ func (t *textBuffers) add(c channel, text []byte) {
 	for i := 0; i < len(text); i++ {
 		b := text[i]
 		if b == 0xc2 && i+1 < len(text) && (text[i+1] == 0xa0 || text[i+1] == 0xad) {
-			if i++; text[i] == 0xad {
+			i++
+			if text[i] == 0xad {
 				continue
 			}
 			b = ' ' // A no-break space.

@@ -10,7 +10,7 @@ import (
 // Scratch is a store for a crawl that is not to be kept, but has to take its turns with those that are.
 type Scratch struct {
 	storage.Storage
-	// Kept is the store of those.
+	// Kept is the store that has the queues.
 	Kept storage.Storage
 }
 

@@ -20,13 +20,13 @@ var errSlow = errors.New("the store takes longer to write a ticket than a ticket
 // run does all of a member's reading and writing, until ctx ends.
 func (m *Member) run(ctx context.Context) {
 	defer close(m.stopped)
-	m.guard(func() { m.keepTicket(ctx) })
+	m.catchPanic(func() { m.keepTicket(ctx) })
 	<-ctx.Done()
-	m.guard(func() { m.leave(ctx) })
+	m.catchPanic(func() { m.leave(ctx) })
 }
 
-// guard keeps a panic of the store's or the logger's from ending the user's program.
-func (m *Member) guard(work func()) {
+// catchPanic keeps a panic of the store's or the logger's from ending the user's program.
+func (m *Member) catchPanic(work func()) {
 	var err error
 	defer func() {
 		if err != nil {
@@ -63,7 +63,7 @@ func (m *Member) keepTicket(ctx context.Context) {
 			logged = q.QuietUntil
 			m.config.Logger.InfoContext(ctx, "waiting for a host's pause to end", "host", m.host, "until", q.QuietUntil)
 		}
-		next = m.follow(&q, err)
+		next = m.afterUpdate(&q, err)
 	}
 }
 
@@ -195,8 +195,8 @@ func (m *Member) publishPace(q *queue, now time.Time) (urgent bool) {
 	return urgent
 }
 
-// follow acts on the result of an update, and returns when to make the next: nil if not until it is woken.
-func (m *Member) follow(q *queue, err error) <-chan time.Time {
+// afterUpdate acts on the result of an update, and returns when to make the next: nil if not until it is woken.
+func (m *Member) afterUpdate(q *queue, err error) <-chan time.Time {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := time.Now()

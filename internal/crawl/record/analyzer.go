@@ -74,7 +74,8 @@ func (v *Visitor) outdated(analyzer Analyzer, previous *storage.Page, header htt
 }
 
 func sameButForDate(a, b http.Header) bool {
-	a, b = maps.Clone(a), maps.Clone(b)
+	a = maps.Clone(a)
+	b = maps.Clone(b)
 	a.Del("Date")
 	b.Del("Date")
 	return maps.EqualFunc(a, b, slices.Equal)

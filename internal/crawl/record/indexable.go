@@ -8,8 +8,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// judgeIndexable says whether a page could be indexed at the time that it was fetched.
-func judgeIndexable(page *storage.Page) {
+// setIndexable records whether a page could be indexed at the time that it was fetched.
+func setIndexable(page *storage.Page) {
 	expired := func(directive string) bool {
 		date, ok := strings.CutPrefix(directive, "unavailable_after:")
 		return ok && passed(strings.ToUpper(date), page.FetchedAt)

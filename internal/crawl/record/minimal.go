@@ -49,7 +49,8 @@ func reduceContent(doc *parse.Document) *parse.Document {
 func ReduceRobots(body []byte) []byte {
 	lower := bytes.ToLower(body)
 	isMarkup := func(tag string) bool { return bytes.Contains(lower, []byte(tag)) }
-	if !bytes.HasPrefix(bytes.TrimLeft(body, " \t\r\n"), []byte("<")) && !slices.ContainsFunc([]string{"<html", "<body", "<title"}, isMarkup) {
+	startsWithTag := bytes.HasPrefix(bytes.TrimLeft(body, " \t\r\n"), []byte("<"))
+	if !startsWithTag && !slices.ContainsFunc([]string{"<html", "<body", "<title"}, isMarkup) {
 		return body
 	}
 	lines := robotsline.Lines(string(body))

@@ -136,7 +136,9 @@ func (v *Visitor) summarize(page *storage.Page, doc *parse.Document) {
 		page.H1 = strings.Clone(details.Headings[i].Text) // Or the record would keep the whole text alive.
 	}
 	page.Language = cmp.Or(details.Lang, page.Header.Get("Content-Language"))
-	page.WordCount, page.SchemaTypes, page.LinksOmitted = doc.WordCount, doc.SchemaTypes, doc.LinksOmitted
+	page.WordCount = doc.WordCount
+	page.SchemaTypes = doc.SchemaTypes
+	page.LinksOmitted = doc.LinksOmitted
 	page.Images, page.ImagesWithoutAlt = doc.Images, doc.ImagesWithoutAlt
 	for _, relation := range details.Relations {
 		if page.Canonical == "" && relation.Rel == "canonical" && !relation.Qualified && relation.Source != storage.SourceBody {
@@ -144,7 +146,7 @@ func (v *Visitor) summarize(page *storage.Page, doc *parse.Document) {
 		}
 	}
 	page.Robots = directivesFor(v.Agent, details.Robots)
-	judgeIndexable(page)
+	setIndexable(page)
 }
 
 // otherPages returns the other internal pages that a page names outside its links.

@@ -89,9 +89,11 @@ func (v *Visitor) reuse(ctx context.Context, previous *storage.Page, resp *fetch
 	record := &Record{Page: *previous, Outline: outline, Cookies: resp.Cookies}
 	page := &record.Page
 	page.NotModified = true
-	page.Graph, page.Extracted, page.Blobs.Signature = nil, nil, ""
+	page.Graph = nil
+	page.Extracted = nil
+	page.Blobs.Signature = ""
 	setTiming(page, resp)
-	judgeIndexable(page)
+	setIndexable(page)
 	page.Header = maps.Clone(page.Header)
 	for name, values := range storableHeader(resp.Header) {
 		// Its other Content- headers describe the body that it does not have.

@@ -173,7 +173,9 @@ func (v *Visitor) visit(ctx context.Context, target urls.Target, cookies *fetch.
 
 // Fail gives a page the outcome of a failure.
 func Fail(page *storage.Page, failure *fetch.Failure) {
-	page.Outcome, page.Reason, page.Detail = failure.Outcome(), failure.Reason, failure.Detail
+	page.Outcome = failure.Outcome()
+	page.Reason = failure.Reason
+	page.Detail = failure.Detail
 }
 
 // readBody reads an HTML body into the buffer, and leaves any other unread.
@@ -222,6 +224,7 @@ func storableHeader(header http.Header) (kept http.Header) {
 
 func setTiming(page *storage.Page, resp *fetch.Response) {
 	page.FetchedAt = resp.Started.UTC().Truncate(time.Millisecond)
-	page.FirstByte, page.Elapsed = resp.FirstByte.Round(time.Microsecond), resp.Elapsed.Round(time.Microsecond)
+	page.FirstByte = resp.FirstByte.Round(time.Microsecond)
+	page.Elapsed = resp.Elapsed.Round(time.Microsecond)
 	page.TLS, page.Transferred = resp.TLS, resp.Transferred
 }

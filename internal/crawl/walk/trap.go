@@ -23,17 +23,20 @@ func CheckTrap(url string) *fetch.Failure {
 	segments := map[string]int{}
 	for segment := range strings.SplitSeq(path[1:], "/") {
 		shortNumber := len(segment) <= 2 && strings.Trim(segment, "0123456789") == ""
-		if segments[segment]++; segments[segment] > 2*maxRepeats || segments[segment] > maxRepeats && !shortNumber {
+		segments[segment]++
+		if segments[segment] > 2*maxRepeats || segments[segment] > maxRepeats && !shortNumber {
 			return fetch.Failf(storage.ReasonTrap, "the path repeats %q", segment)
 		}
 	}
 	pairs, names := map[string]int{}, map[string]int{}
 	for pair := range strings.SplitSeq(query, "&") {
 		name, _, _ := strings.Cut(pair, "=")
-		if pairs[pair]++; pairs[pair] > maxRepeats {
+		pairs[pair]++
+		if pairs[pair] > maxRepeats {
 			return fetch.Failf(storage.ReasonTrap, "the query repeats %q", pair)
 		}
-		if names[name]++; names[name] > 2*maxRepeats {
+		names[name]++
+		if names[name] > 2*maxRepeats {
 			return fetch.Failf(storage.ReasonTrap, "the query repeats %q", name)
 		}
 	}
@@ -57,7 +60,8 @@ func (t FolderTraps) Check(page *storage.Page, targets []codec.Target) *fetch.Fa
 			continue
 		}
 		if _, found := t[copyKey(page, folder[:end+1])]; found {
-			copies, step = copies+1, folder[end+1:]
+			copies++
+			step = folder[end+1:]
 		}
 	}
 	if copies < 2 || !slices.ContainsFunc(targets, func(target codec.Target) bool { return strings.HasPrefix(target.URL, folder+step) }) {

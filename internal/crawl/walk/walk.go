@@ -32,9 +32,9 @@ type Admit func(url string) *fetch.Failure
 
 // visit is one URL's answer. It does not change once done is closed.
 type visit struct {
-	done chan struct{} // nil once the URL is settled
+	done chan struct{} // nil once the URL is stored
 	err  error
-	// record is nil once the URL is settled; the rest is all that other chains need.
+	// record is nil once the URL is stored; the rest is all that other chains need.
 	record   *record.Record
 	status   int
 	location string
@@ -44,18 +44,18 @@ type visit struct {
 	detail              string
 }
 
-// Settle drops a URL's record from memory, now that it has been stored. It also tells a new
+// MarkStored drops a URL's record from memory, now that it has been stored. It also tells a new
 // Walker what an interrupted crawl had learned, except where the record is not what the URL
 // answers to every chain: for a redirect, or a page behind a gate, one that meets it asks again.
-func (w *Walker) Settle(page *storage.Page) {
+func (w *Walker) MarkStored(page *storage.Page) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(page.Redirects) == 0 && !page.WithSession {
 		w.remember(page.URL, &visit{status: page.Status, reason: page.Reason, detail: page.Detail})
 	} else if v := w.visits[page.URL]; v != nil && v.answered() && v.err == nil {
-		settled := *v
-		settled.done, settled.record = nil, nil
-		w.remember(page.URL, &settled)
+		stored := *v
+		stored.done, stored.record = nil, nil
+		w.remember(page.URL, &stored)
 	}
 }
 
@@ -75,7 +75,7 @@ func (w *Walker) remember(url string, v *visit) {
 	w.visits[url] = v
 }
 
-func (w *Walker) ask(ctx context.Context, v *visit, target urls.Target, cookies *fetch.Cookies) {
+func (w *Walker) request(ctx context.Context, v *visit, target urls.Target, cookies *fetch.Cookies) {
 	var answer *record.Record
 	answer, v.err = w.Visitor.Visit(ctx, target, cookies)
 	if v.err == nil {
@@ -115,7 +115,7 @@ func (w *Walker) shared(ctx context.Context, url string, cookies *fetch.Cookies)
 	w.mu.Unlock()
 	if !known {
 		defer close(v.done)
-		w.ask(ctx, v, urls.Target{URL: url}, cookies)
+		w.request(ctx, v, urls.Target{URL: url}, cookies)
 	} else if v.done != nil {
 		<-v.done // It ends with the same context.
 	}
@@ -126,69 +126,75 @@ func (w *Walker) shared(ctx context.Context, url string, cookies *fetch.Cookies)
 type step struct {
 	*visit
 	url  string
-	sent string // its cookies and exact URL, in a chain that is alone
+	sent string // its cookies and exact URL, in a chain that is isolated
 }
 
 // Walk visits a URL and follows its redirects, asking admit before each hop. It
-// returns the records, not yet settled, of the URL and of those it led through
+// returns the records, not yet stored, of the URL and of those it led through
 // and to, in that order.
 func (w *Walker) Walk(ctx context.Context, url string, cookies *fetch.Cookies, admit Admit) ([]*record.Record, error) {
 	return w.walk(ctx, nil, url, cookies, admit, false)
 }
 
-// WalkAlone is Walk as a new visitor: it shares no answer, and takes every cookie that
+// WalkIsolated is Walk as a new visitor: it shares no answer, and takes every cookie that
 // it is given. There is at least one record, and the last has those cookies.
-func (w *Walker) WalkAlone(ctx context.Context, url string, admit Admit) ([]*record.Record, error) {
+func (w *Walker) WalkIsolated(ctx context.Context, url string, admit Admit) ([]*record.Record, error) {
 	return w.walk(ctx, nil, url, nil, admit, true)
 }
 
-func (w *Walker) walk(ctx context.Context, chain []step, url string, cookies *fetch.Cookies, admit Admit, alone bool) ([]*record.Record, error) {
+func (w *Walker) walk(
+	ctx context.Context, chain []step, url string, cookies *fetch.Cookies, admit Admit, isolated bool,
+) ([]*record.Record, error) {
 	before := len(chain) // A detour for a cookie costs the chain that met it no hops.
 	for offered := ""; ; {
 		next, exact := step{url: url}, ""
 		same := func(s step) bool { return s.url == url && s.sent == next.sent }
-		if alone {
+		if isolated {
 			// The URL as it was offered is the last resort, as robots.txt often forbids session ids.
-			if next.sent = "cookies: " + cookies.For(url); slices.ContainsFunc(chain, same) {
-				exact, next.sent = offered, next.sent+offered
+			next.sent = "cookies: " + cookies.For(url)
+			if slices.ContainsFunc(chain, same) {
+				exact = offered
+				next.sent += offered
 			}
 		}
 		loop := slices.IndexFunc(chain, same)
 		switch {
-		case loop >= 0 && !alone && slices.ContainsFunc(chain[loop:], func(s step) bool { return s.setsCookies || s.setsID }):
+		case loop >= 0 && !isolated && slices.ContainsFunc(chain[loop:], func(s step) bool { return s.setsCookies || s.setsID }):
 			// Coming back with a new cookie or session id is how some sites let a visitor in.
 			return w.retry(ctx, chain, loop, cookies, admit)
 		case loop >= 0:
-			return endless(chain, url, fetch.Failf(storage.ReasonRedirectLoop, "its redirects go round in a loop")), nil
-		case len(chain)-before > w.MaxRedirects || len(direct(chain, url)) > w.MaxRedirects:
-			return endless(chain, url, fetch.TooManyRedirects(w.MaxRedirects)), nil
+			return unfinishedChain(chain, url, fetch.Failf(storage.ReasonRedirectLoop, "its redirects go round in a loop")), nil
+		case len(chain)-before > w.MaxRedirects || len(hopsTo(chain, url)) > w.MaxRedirects:
+			return unfinishedChain(chain, url, fetch.TooManyRedirects(w.MaxRedirects)), nil
 		case len(chain) > 0:
 			if failure := admit(url); failure != nil {
-				return landed(chain, url, &visit{reason: failure.Reason, detail: failure.Detail}), nil
+				return chainRecords(chain, url, &visit{reason: failure.Reason, detail: failure.Detail}), nil
 			}
 		}
-		if alone {
+		if isolated {
 			next.visit = new(visit)
-			w.ask(ctx, next.visit, urls.Target{URL: url, Exact: exact}, cookies)
+			w.request(ctx, next.visit, urls.Target{URL: url, Exact: exact}, cookies)
 		} else {
 			next.visit = w.shared(ctx, url, cookies)
 		}
 		if next.err != nil {
 			return nil, next.err
 		}
-		if next.location == "" && alone {
-			return landed(chain, url, next.visit), nil
+		if next.location == "" && isolated {
+			return chainRecords(chain, url, next.visit), nil
 		}
 		if next.location == "" {
-			return w.land(ctx, chain, next, cookies, admit)
+			return w.endChain(ctx, chain, next, cookies, admit)
 		}
-		if chain, url = append(chain, next), next.location; alone {
+		chain = append(chain, next)
+		url = next.location
+		if isolated {
 			cookies, offered = next.record.Cookies, next.record.Location.Exact
 		}
 	}
 }
 
-// retry walks a chain again, alone, from one of its hops.
+// retry walks a chain again, isolated, from one of its hops.
 func (w *Walker) retry(ctx context.Context, chain []step, from int, cookies *fetch.Cookies, admit Admit) ([]*record.Record, error) {
 	records, err := w.walk(ctx, slices.Clone(chain[:from]), chain[from].url, cookies, admit, true)
 	if n := len(records); n > 0 && records[n-1].Page.Redirects == nil {
@@ -197,26 +203,26 @@ func (w *Walker) retry(ctx context.Context, chain []step, from int, cookies *fet
 	return records, err
 }
 
-// land ends a chain, unless a cookie that it was given on the way gets it through a gate: to
+// endChain ends a chain, unless a cookie that it was given on the way gets it through a gate: to
 // a page where it had been refused, or back to the one that it had been sent away from. A
 // cookie that only leads elsewhere, such as to another language, counts for nothing.
-func (w *Walker) land(ctx context.Context, chain []step, last step, cookies *fetch.Cookies, admit Admit) ([]*record.Record, error) {
+func (w *Walker) endChain(ctx context.Context, chain []step, last step, cookies *fetch.Cookies, admit Admit) ([]*record.Record, error) {
 	gate := slices.IndexFunc(chain, func(s step) bool { return s.setsCookies })
 	refused := last.reason == storage.ReasonClientError && (last.status == http.StatusUnauthorized || last.status == http.StatusForbidden)
 	refused = refused || last.reason == storage.ReasonSecretInURL // The URL may repeat that cookie.
 	cameBack := func(url string) bool { return urls.Path(url) == urls.Path(chain[gate].url) }
 	if gate < 0 || !refused && (gate == len(chain)-1 || cameBack(last.url)) {
-		return landed(chain, last.url, last.visit), nil
+		return chainRecords(chain, last.url, last.visit), nil
 	}
 	records, err := w.retry(ctx, chain, gate, cookies, admit)
 	if err != nil {
 		return nil, err
 	}
 	if n := len(records); n == 0 || records[n-1].Page.Outcome != storage.OutcomeOK || !refused && !cameBack(records[n-1].Page.URL) {
-		return landed(chain, last.url, last.visit), nil
+		return chainRecords(chain, last.url, last.visit), nil
 	}
 	if last.record != nil && !refused {
-		w.forget(last) // It may never be settled, and each page may have one of its own.
+		w.forget(last) // It may never be stored, and each page may have one of its own.
 	}
 	return records, nil
 }
@@ -229,14 +235,15 @@ func (w *Walker) forget(s step) {
 	}
 }
 
-// landed returns the records of a chain that ended at a URL.
-func landed(chain []step, url string, last *visit) []*record.Record {
+// chainRecords returns the records of a chain that ended at a URL.
+func chainRecords(chain []step, url string, last *visit) []*record.Record {
 	var records []*record.Record
 	for i, s := range chain {
 		// Of a URL that was met twice, the second answer stands.
 		if s.record != nil && s.url != url && !slices.ContainsFunc(chain[i+1:], func(later step) bool { return later.url == s.url }) {
 			hop := *s.record
-			hop.Page.Redirects, hop.Page.FinalURL = direct(chain[i:], url), url
+			hop.Page.Redirects = hopsTo(chain[i:], url)
+			hop.Page.FinalURL = url
 			hop.Page.Reason, hop.Page.Detail = last.reason, last.detail
 			records = append(records, &hop)
 		}
@@ -247,8 +254,8 @@ func landed(chain []step, url string, last *visit) []*record.Record {
 	return records
 }
 
-// direct returns a chain's hops without its detours for cookies.
-func direct(chain []step, final string) (hops []storage.Hop) {
+// hopsTo returns a chain's hops without its detours for cookies.
+func hopsTo(chain []step, final string) (hops []storage.Hop) {
 	for _, s := range chain {
 		if s.url == final {
 			break
@@ -261,9 +268,9 @@ func direct(chain []step, final string) (hops []storage.Hop) {
 	return hops
 }
 
-// endless returns the record of a URL whose chain did not end. The URLs on the way
+// unfinishedChain returns the record of a URL whose chain did not end. The URLs on the way
 // get none, since from them it might have.
-func endless(chain []step, next string, failure *fetch.Failure) []*record.Record {
+func unfinishedChain(chain []step, next string, failure *fetch.Failure) []*record.Record {
 	if chain[0].record == nil {
 		return nil
 	}

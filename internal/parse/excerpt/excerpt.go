@@ -104,7 +104,8 @@ func closeGaps(text string) string {
 func Cut(text string) string {
 	characters := 0
 	for i := range text {
-		if characters++; characters > MaxCharacters {
+		characters++
+		if characters > MaxCharacters {
 			return strings.Clone(strings.TrimSpace(text[:i]))
 		}
 	}

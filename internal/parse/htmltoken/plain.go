@@ -68,7 +68,8 @@ func (t *Tokenizer) scanPlain(s []byte) (token html.TokenType, length int) {
 		return html.TextToken, textLength(s)
 	case s[1] == '/':
 		end := skip(s, 2, inName)
-		if t.name = s[2:end]; classes[at(s, 2)]&letter != 0 && at(s, end) == '>' {
+		t.name = s[2:end]
+		if classes[at(s, 2)]&letter != 0 && at(s, end) == '>' {
 			length = end + 1
 		}
 		return html.EndTagToken, length
@@ -77,7 +78,8 @@ func (t *Tokenizer) scanPlain(s []byte) (token html.TokenType, length int) {
 	case s[1] == '!' || s[1] == '?':
 		return html.CommentToken, commentLength(s)
 	default:
-		if token, length = t.scanStartTag(s); startsRawText(t.name) && !readsAlikeWhenRaw(s[length:], t.name) {
+		token, length = t.scanStartTag(s)
+		if startsRawText(t.name) && !readsAlikeWhenRaw(s[length:], t.name) {
 			length = 0
 		}
 		return token, length
@@ -104,7 +106,8 @@ func textLength(s []byte) int {
 		if next < 0 {
 			return len(s)
 		}
-		if end += next; startsMarkup(s[end:]) {
+		end += next
+		if startsMarkup(s[end:]) {
 			return end
 		}
 	}
@@ -126,7 +129,8 @@ func (t *Tokenizer) scanStartTag(s []byte) (token html.TokenType, length int) {
 	i := skip(s, 1, inName)
 	t.name, t.attributes = s[1:i], t.attributes[:0]
 	for i > 0 && len(t.attributes) <= maxPlainAttributes {
-		switch i = skip(s, i, space); {
+		i = skip(s, i, space)
+		switch {
 		case at(s, i) == '>':
 			return html.StartTagToken, i + 1
 		case at(s, i) == '/' && at(s, i+1) == '>':
@@ -165,12 +169,14 @@ func (t *Tokenizer) scanAttribute(s []byte, i int) (end int) {
 func scanValue(s []byte, i int) (value []byte, end int) {
 	quote := at(s, i)
 	if quote != '"' && quote != '\'' {
-		if end = skip(s, i, inBareValue); end == i || at(s, end) != '>' && classes[at(s, end)]&space == 0 {
+		end = skip(s, i, inBareValue)
+		if end == i || at(s, end) != '>' && classes[at(s, end)]&space == 0 {
 			return nil, 0
 		}
 		return s[i:end], end
 	}
-	if end = skip(s, i+1, inQuotes); at(s, end) == quote {
+	end = skip(s, i+1, inQuotes)
+	if at(s, end) == quote {
 		return s[i+1 : end], end + 1
 	}
 	length := bytes.IndexByte(s[i+1:], quote)
@@ -189,14 +195,16 @@ func unescapeUsual(text []byte) (unescaped []byte, ok bool) {
 	unescaped = make([]byte, 0, len(text))
 	for {
 		before, rest, found := bytes.Cut(text, []byte("&"))
-		if unescaped = append(unescaped, before...); !found {
+		unescaped = append(unescaped, before...)
+		if !found {
 			return unescaped, true
 		}
 		end := skip(rest, 0, letter)
 		if at(rest, end) != ';' {
 			return nil, false
 		}
-		switch text = rest[end+1:]; string(rest[:end]) {
+		text = rest[end+1:]
+		switch string(rest[:end]) {
 		case "amp":
 			unescaped = append(unescaped, '&')
 		case "lt":

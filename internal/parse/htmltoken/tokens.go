@@ -35,19 +35,24 @@ func New(page []byte) *Tokenizer { return &Tokenizer{page: page} }
 
 // Next scans the next token.
 func (t *Tokenizer) Next() html.TokenType {
-	if t.start = t.end; t.start == len(t.page) {
+	t.start = t.end
+	if t.start == len(t.page) {
 		return html.ErrorToken
 	}
 	if t.full == nil || !t.rawDue && t.start-t.fullFrom >= minFallbackBytes {
 		if token, length := t.scanPlain(t.page[t.start:]); length > 0 {
-			t.full, t.end = nil, t.start+length
+			t.full = nil
+			t.end = t.start + length
 			return token
 		}
-		t.full, t.fullFrom = html.NewTokenizer(bytes.NewReader(t.page[t.start:])), t.start
+		t.full = html.NewTokenizer(bytes.NewReader(t.page[t.start:]))
+		t.fullFrom = t.start
 	}
 	t.full.AllowCDATA(t.cdata)
 	token := t.full.Next()
-	t.end, t.rawDue, t.attributes = t.start+len(t.full.Raw()), false, t.attributes[:0]
+	t.end = t.start + len(t.full.Raw())
+	t.rawDue = false
+	t.attributes = t.attributes[:0]
 	switch token {
 	case html.EndTagToken:
 		t.name = leadingName(t.Raw()[len("</"):])
@@ -56,7 +61,8 @@ func (t *Tokenizer) Next() html.TokenType {
 		t.rawDue = startsRawText(t.name)
 		for more := true; more; {
 			var attribute Attribute
-			if attribute.Name, attribute.Value, more = t.full.TagAttr(); attribute.Name != nil {
+			attribute.Name, attribute.Value, more = t.full.TagAttr()
+			if attribute.Name != nil {
 				t.attributes = append(t.attributes, attribute)
 			}
 		}

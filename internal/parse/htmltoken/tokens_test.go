@@ -25,7 +25,8 @@ func byTheFullTokenizer(page string, cdata bool) (all []token) {
 		if read.Type == html.CommentToken || read.Type == html.DoctypeToken {
 			read.Data = ""
 		}
-		if all = append(all, token{read.Type, raw, read.Data, read.Attr}); read.Type == html.StartTagToken && read.Data == "noscript" {
+		all = append(all, token{read.Type, raw, read.Data, read.Attr})
+		if read.Type == html.StartTagToken && read.Data == "noscript" {
 			full.NextIsNotRawText()
 		}
 	}
@@ -51,7 +52,8 @@ func byOurs(page string, cdata bool) (all []token, plain int) {
 			read.Data = lower.Replace(string(ours.Name()))
 		default:
 		}
-		if all = append(all, read); kind == html.StartTagToken && read.Data == "noscript" {
+		all = append(all, read)
+		if kind == html.StartTagToken && read.Data == "noscript" {
 			ours.NextIsNotRawText()
 		}
 		if ours.full == nil {
@@ -61,7 +63,8 @@ func byOurs(page string, cdata bool) (all []token, plain int) {
 	return all, plain
 }
 
-const plainPage = `<!DOCTYPE html><title>a > b</title><script src=a></script><p>1 < 2 &amp; 3 &copy;` + "\r\n" + `<a HREF="/?a=1&amp;b=2" title='"it"' hidden><!-- a - b --><img src=a/ alt = "">` +
+const plainPage = `<!DOCTYPE html><title>a > b</title><script src=a></script><p>1 < 2 &amp; 3 &copy;` +
+	"\r\n" + `<a HREF="/?a=1&amp;b=2" title='"it"' hidden><!-- a - b --><img src=a/ alt = "">` +
 	`<br/><input disabled/><svg:a viewBox="0"x="1" /></A>`
 
 // Each "#" in a page becomes enough to end the full tokenizer's stint.
@@ -69,9 +72,11 @@ func FuzzTokensAreTheFullTokenizers(f *testing.F) {
 	f.Add(`<p #>a<b>c<SCRIPT #><i>"</script><noscript #><a #><![CDATA[<d>]]><title/#><e></title><plaintext #><f>`, true)
 	f.Add(plainPage, false)
 	for _, odd := range []string{
-		`<a b="1" b="2">`, `<a b="&ampx=&lt;">`, "<a b=\"\r\x00\">", `<a ="c">`, `<a b=>`, `<a b=c"d>`, `<a/b>`, `<a.b>`, `<a b="`, `</a b>`, `</>`, `</1>`, `a</`, `a<`,
+		`<a b="1" b="2">`, `<a b="&ampx=&lt;">`, "<a b=\"\r\x00\">", `<a ="c">`, `<a b=>`,
+		`<a b=c"d>`, `<a/b>`, `<a.b>`, `<a b="`, `</a b>`, `</>`, `</1>`, `a</`, `a<`,
 		`<!-->`, `<!--->`, `<!--a--!>b-->`, `<!--a--->`, `<!--a`, `<?x>`, `<!doctype`, `<title>&lt;</title>#<b>`,
-		`<script>&lt;</script>`, `<style></b></style>`, `<plaintext></plaintext>`, `<xmp/>a</XMP>`, "<title>\r\x00</title>", "<a\x00>", `<sc\x12ipt>a<b>`,
+		`<script>&lt;</script>`, `<style></b></style>`, `<plaintext></plaintext>`,
+		`<xmp/>a</XMP>`, "<title>\r\x00</title>", "<a\x00>", `<sc\x12ipt>a<b>`,
 	} {
 		f.Add(odd+"#<i>", false)
 	}
@@ -86,9 +91,10 @@ func FuzzTokensAreTheFullTokenizers(f *testing.F) {
 
 // A fuzzer is slow to put whole tags and entities side by side.
 func TestMixedMarkupGivesTheFullTokenizersTokens(t *testing.T) {
-	pieces := strings.Split("<a|<A|<br|</a|<script|</script|</SCRIPT|<title|</title|<noscript|</noscript|<textarea|</textarea|<xmp|</xmp|>|>|>|>|/>|/|<|</|"+
-		` b| B| c=| d="| e='|=|"|'|""| |x|é|.|&|&amp;|&amp|&lt;|&nbsp;|&#13;|&notit;|;|<!--|-->|-|--!>|<!|<?|<!DocType|<![CDATA[|]]>|`+
-		"\r|\n|\f|\x00|"+strings.Repeat("y", minFallbackBytes), "|")
+	pieces := strings.Split(
+		"<a|<A|<br|</a|<script|</script|</SCRIPT|<title|</title|<noscript|</noscript|<textarea|</textarea|<xmp|</xmp|>|>|>|>|/>|/|<|</|"+
+			` b| B| c=| d="| e='|=|"|'|""| |x|é|.|&|&amp;|&amp|&lt;|&nbsp;|&#13;|&notit;|;|<!--|-->|-|--!>|<!|<?|<!DocType|<![CDATA[|]]>|`+
+			"\r|\n|\f|\x00|"+strings.Repeat("y", minFallbackBytes), "|")
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 20_000 {
 		var page strings.Builder

@@ -59,7 +59,8 @@ func (g *Graph) ownArticle() []*Node {
 	}
 	var title string
 	for _, n := range candidates {
-		if title = cmp.Or(title, headline(n)); !sameHeadline(title, headline(n)) {
+		title = cmp.Or(title, headline(n))
+		if !sameHeadline(title, headline(n)) {
 			return nil
 		}
 	}

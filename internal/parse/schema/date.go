@@ -9,7 +9,8 @@ import (
 // It returns zero for anything else, and for a bare year or month, which are too
 // coarse to compare with another date.
 func ParseDate(text string) time.Time {
-	if text = strings.TrimSpace(text); len(text) > 64 {
+	text = strings.TrimSpace(text)
+	if len(text) > 64 {
 		return time.Time{}
 	}
 	// Templates put spaces before the time and the zone.

@@ -25,47 +25,47 @@ func (g *Graph) Gaps() []Gap {
 	if len(g.subjects) == 0 {
 		return nil
 	}
-	a := &audit{found: map[Gap]bool{}, judged: map[question]bool{}, answers: map[question]bool{}}
+	a := &checker{found: map[Gap]bool{}, checked: map[cacheKey]bool{}, answers: map[cacheKey]bool{}}
 	for _, n := range g.subjects {
 		for _, name := range n.types {
-			item{n, a, name, nameOf(n)}.judge()
+			item{n, a, name, nameOf(n)}.check()
 		}
 	}
 	return a.gaps
 }
 
-// audit collects gaps. It remembers its work, as many items can share one large part.
-type audit struct {
+// checker collects gaps. It remembers its work, as many items can share one large part.
+type checker struct {
 	gaps    []Gap
 	found   map[Gap]bool
-	judged  map[question]bool
-	answers map[question]bool
+	checked map[cacheKey]bool
+	answers map[cacheKey]bool
 }
 
-type question struct {
+type cacheKey struct {
 	node  *Node
 	about string
 }
 
-// states reports whether a path such as "location.address" leads to a value. Text or
+// hasPath reports whether a path such as "location.address" leads to a value. Text or
 // a bare reference on the way counts, since what it stands for cannot be seen.
-func (a *audit) states(n *Node, path string) bool {
+func (a *checker) hasPath(n *Node, path string) bool {
 	property, rest, isNested := strings.Cut(path, ".")
 	if !isNested || n.Text(property) != "" {
 		return n.Has(property)
 	}
-	answer, known := a.answers[question{n, path}]
+	answer, known := a.answers[cacheKey{n, path}]
 	if !known {
-		answer = slices.ContainsFunc(n.Nodes(property), func(part *Node) bool { return part.isStub() || a.states(part, rest) })
-		a.answers[question{n, path}] = answer
+		answer = slices.ContainsFunc(n.Nodes(property), func(part *Node) bool { return part.isStub() || a.hasPath(part, rest) })
+		a.answers[cacheKey{n, path}] = answer
 	}
 	return answer
 }
 
-// item is a node being judged, with the type and name that its gaps are reported under.
+// item is a node being checked, with the type and name that its gaps are reported under.
 type item struct {
 	*Node
-	audit          *audit
+	checker        *checker
 	typeName, name string
 }
 
@@ -74,14 +74,14 @@ func nameOf(n *Node) string {
 }
 
 func (it item) lacks(property string) {
-	if gap := (Gap{it.typeName, property, it.name}); !it.audit.found[gap] {
-		it.audit.found[gap] = true
-		it.audit.gaps = append(it.audit.gaps, gap)
+	if gap := (Gap{it.typeName, property, it.name}); !it.checker.found[gap] {
+		it.checker.found[gap] = true
+		it.checker.gaps = append(it.checker.gaps, gap)
 	}
 }
 
-func (it item) states(paths ...string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return it.audit.states(it.Node, path) })
+func (it item) hasPath(paths ...string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return it.checker.hasPath(it.Node, path) })
 }
 
 // require reports each path that leads to no value: by its first step, if it ends there.
@@ -89,7 +89,7 @@ func (it item) require(paths ...string) {
 	for _, path := range paths {
 		if first, _, _ := strings.Cut(path, "."); !it.Has(first) {
 			it.lacks(first)
-		} else if !it.states(path) {
+		} else if !it.hasPath(path) {
 			it.lacks(path)
 		}
 	}
@@ -101,12 +101,12 @@ func (it item) requireOne(properties ...string) {
 	}
 }
 
-// each judges the items of a property as typeName, unless that has been done.
-func (it item) each(property, typeName string, judge func(item)) {
+// each checks the items of a property as typeName, unless that has been done.
+func (it item) each(property, typeName string, check func(item)) {
 	for _, n := range it.Nodes(property) {
-		if q := (question{n, typeName}); !n.isStub() && !it.audit.judged[q] {
-			it.audit.judged[q] = true
-			judge(item{n, it.audit, typeName, it.name})
+		if q := (cacheKey{n, typeName}); !n.isStub() && !it.checker.checked[q] {
+			it.checker.checked[q] = true
+			check(item{n, it.checker, typeName, it.name})
 		}
 	}
 }

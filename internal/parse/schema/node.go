@@ -12,12 +12,12 @@ type Node struct {
 	id         string
 	types      []string
 	properties map[string]values // by name in lower case
-	// booleans lie apart, since a template that has no value for a property often writes false.
+	// booleans are kept apart, since a template that has no value for a property often writes false.
 	booleans map[string][]bool
 	parts    []*Node
 }
 
-// values are a property's. The two sorts lie apart so that finding the first of
+// values are a property's. The two sorts are kept apart so that finding the first of
 // either takes no search.
 type values struct {
 	texts []string
@@ -116,14 +116,15 @@ func (n *Node) add(property string, v values) {
 
 func (n *Node) addTypes(types []string) {
 	for _, t := range types {
-		if t = shortName(t); len(n.types) < maxTypes && len(t) < 100 && !slices.Contains(n.types, t) {
+		t = ShortName(t)
+		if len(n.types) < maxTypes && len(t) < 100 && !slices.Contains(n.types, t) {
 			n.types = append(n.types, t)
 		}
 	}
 }
 
-// shortName drops the schema.org part of a type or property.
-func shortName(name string) string {
+// ShortName drops the schema.org part of a type or property.
+func ShortName(name string) string {
 	if _, short, ok := strings.Cut(name, "schema.org/"); ok {
 		return short
 	}

@@ -7,32 +7,32 @@ import (
 	"unicode/utf8"
 )
 
-// judge applies the requirements in Google Search's structured data documentation.
-func (it item) judge() {
+// check applies the requirements in Google Search's structured data documentation.
+func (it item) check() {
 	switch familyOf(it.typeName) {
 	case "LocalBusiness":
 		it.require("name", "address")
-		it.opinions()
+		it.checkReviews()
 	case "Product":
 		it.product()
 	case "Event":
 		it.event()
 	case "Recipe":
 		it.require("name", "image")
-		it.opinions()
+		it.checkReviews()
 	case "SoftwareApplication":
 		it.require("name")
-		if !it.states("offers.lowPrice", "offers.priceSpecification.price") {
+		if !it.hasPath("offers.lowPrice", "offers.priceSpecification.price") {
 			it.require("offers.price")
 		}
 		it.requireOne("aggregateRating", "review")
-		it.opinions()
+		it.checkReviews()
 	case "Course":
 		it.course()
 	case "Book", "Movie", "Game", "VideoGame", "Episode", "MusicRecording", "Organization":
 		if it.Has("review", "aggregateRating") {
 			it.require("name")
-			it.opinions()
+			it.checkReviews()
 		}
 	case "Review":
 		it.review()
@@ -60,9 +60,9 @@ func (it item) judge() {
 	switch it.typeName {
 	case "QAPage":
 		it.require("mainEntity")
-		it.each("mainEntity", "Question", item.question)
+		it.each("mainEntity", "Question", item.cacheKey)
 	case "ProfilePage":
-		if !it.states("mainEntity.alternateName") {
+		if !it.hasPath("mainEntity.alternateName") {
 			it.require("mainEntity.name")
 		}
 	case "DiscussionForumPosting":
@@ -84,19 +84,19 @@ func (it item) product() {
 	}
 	offers(it)
 	it.each("hasVariant", "Product", offers)
-	it.opinions()
+	it.checkReviews()
 }
 
 func (it item) offer() {
 	if it.Is("AggregateOffer") {
 		it.typeName = "AggregateOffer"
 		it.require("lowPrice", "priceCurrency")
-	} else if !it.states("price", "priceSpecification.price") {
+	} else if !it.hasPath("price", "priceSpecification.price") {
 		it.lacks("price")
 	}
 }
 
-func (it item) opinions() {
+func (it item) checkReviews() {
 	it.each("review", "Review", item.review)
 	it.each("aggregateRating", "AggregateRating", item.rating)
 }
@@ -128,10 +128,10 @@ func (it item) event() {
 	}) {
 		it.require("location.address")
 	}
-	it.opinions()
+	it.checkReviews()
 }
 
-func (it item) question() {
+func (it item) cacheKey() {
 	if !it.Is("Question") {
 		return
 	}
@@ -175,7 +175,7 @@ func (it item) breadcrumbs() {
 
 func (it item) course() {
 	it.require("name", "description")
-	it.opinions()
+	it.checkReviews()
 }
 
 func (it item) courseList() {
@@ -196,7 +196,7 @@ func (it item) courseList() {
 			it.lacks("itemListElement.url")
 		}
 		if !course.isStub() {
-			item{course, it.audit, "Course", nameOf(course)}.require("name", "description")
+			item{course, it.checker, "Course", nameOf(course)}.require("name", "description")
 		}
 	})
 }

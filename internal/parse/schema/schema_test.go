@@ -66,23 +66,34 @@ func TestOrdinaryMarkupHasNoGaps(t *testing.T) {
 
 func TestGapsNameWhatIsMissing(t *testing.T) {
 	for blocks, want := range map[string]string{
-		`{'@type':['Organization','Bakery'],'name':'B','address':{'streetAddress':' '}}`:                                  "Bakery address (B)",
-		`{'@type':'WebPage','mainEntity':{'@type':'Product','name':'P'}}`:                                                 "Product review, aggregateRating or offers (P)",
-		`{'@type':'Product','name':'P','offers':[{'url':'a'},{'url':'b'}]}`:                                               "Offer price (P)",
-		`{'@type':'Product','name':'P','offers':{'@type':'AggregateOffer','lowPrice':1}}`:                                 "AggregateOffer priceCurrency (P)",
-		`{'@type':'Product','name':'P','review':{'author':'Bo'}}`:                                                         "Review reviewRating (P)",
-		`{'@type':'AggregateRating','ratingValue':4}`:                                                                     "AggregateRating ratingCount or reviewCount (); AggregateRating itemReviewed ()",
-		`{'@type':'MusicEvent','name':'E','startDate':'2026','location':{'name':'Hall'}}`:                                 "MusicEvent location.address (E)",
-		`{'@type':'BreadcrumbList','itemListElement':[{'position':1,'name':'A'},{'name':'B'},{'position':3,'name':'C'}]}`: "BreadcrumbList itemListElement.item (); BreadcrumbList itemListElement.position ()",
-		`{'@type':'Recipe','name':'R','image':''}`:                                                                        "Recipe image (R)",
-		`{'@type':'JobPosting','title':'J','description':'d','datePosted':'1','hiringOrganization':'O'}`:                  "JobPosting jobLocation (J)",
-		`{'@type':'VideoObject','name':'V','thumbnailUrl':'t'}`:                                                           "VideoObject uploadDate (V)",
-		`{'@type':'WebApplication','name':'W','offers':{'price':0}}`:                                                      "WebApplication aggregateRating or review (W)",
-		`{'@type':'QAPage','mainEntity':{'@type':'Question','name':'Q','answerCount':1,'acceptedAnswer':{'url':'/'}}}`:    "Answer text (Q)",
-		`{'@type':'ProfilePage','name':'P'}`:                                                                              "ProfilePage mainEntity (P)",
-		`{'@type':'DiscussionForumPosting','author':{'url':'/'},'datePublished':'1','text':'t'}`:                          "DiscussionForumPosting author.name ()",
-		`{'@type':'ItemList','itemListElement':{'position':1,'item':{'@type':'Course','name':'C','url':'/'}}}`:            "ItemList a third course (); Course description (C)",
-		`{'@type':'Dataset','name':'D','description':'Short'}`:                                                            "Dataset a description of 50 to 5,000 characters (D)",
+		`{'@type':['Organization','Bakery'],'name':'B',` +
+			`'address':{'streetAddress':' '}}`: "Bakery address (B)",
+		`{'@type':'WebPage','mainEntity':{'@type':'Product',` +
+			`'name':'P'}}`: "Product review, aggregateRating or offers (P)",
+		`{'@type':'Product','name':'P','offers':[{'url':'a'},` +
+			`{'url':'b'}]}`: "Offer price (P)",
+		`{'@type':'Product','name':'P','offers':{'@type':'AggregateOffer',` +
+			`'lowPrice':1}}`: "AggregateOffer priceCurrency (P)",
+		`{'@type':'Product','name':'P','review':{'author':'Bo'}}`: "Review reviewRating (P)",
+		`{'@type':'AggregateRating','ratingValue':4}`: "AggregateRating " +
+			"ratingCount or reviewCount (); AggregateRating itemReviewed ()",
+		`{'@type':'MusicEvent','name':'E','startDate':'2026',` +
+			`'location':{'name':'Hall'}}`: "MusicEvent location.address (E)",
+		`{'@type':'BreadcrumbList','itemListElement':[{'position':1,'name':'A'},{'name':'B'},{'position':3,` +
+			`'name':'C'}]}`: "BreadcrumbList itemListElement.item (); BreadcrumbList itemListElement.position ()",
+		`{'@type':'Recipe','name':'R','image':''}`: "Recipe image (R)",
+		`{'@type':'JobPosting','title':'J','description':'d','datePosted':'1',` +
+			`'hiringOrganization':'O'}`: "JobPosting jobLocation (J)",
+		`{'@type':'VideoObject','name':'V','thumbnailUrl':'t'}`:      "VideoObject uploadDate (V)",
+		`{'@type':'WebApplication','name':'W','offers':{'price':0}}`: "WebApplication aggregateRating or review (W)",
+		`{'@type':'QAPage','mainEntity':{'@type':'Question','name':'Q',` +
+			`'answerCount':1,'acceptedAnswer':{'url':'/'}}}`: "Answer text (Q)",
+		`{'@type':'ProfilePage','name':'P'}`: "ProfilePage mainEntity (P)",
+		`{'@type':'DiscussionForumPosting','author':{'url':'/'},'datePublished':'1',` +
+			`'text':'t'}`: "DiscussionForumPosting author.name ()",
+		`{'@type':'ItemList','itemListElement':{'position':1,'item':{'@type':'Course','name':'C',` +
+			`'url':'/'}}}`: "ItemList a third course (); Course description (C)",
+		`{'@type':'Dataset','name':'D','description':'Short'}`: "Dataset a description of 50 to 5,000 characters (D)",
 	} {
 		var got []string
 		for _, gap := range read(t, blocks).Gaps() {
@@ -103,8 +114,14 @@ func TestOnlyThePagesOwnArticleCounts(t *testing.T) {
 		modified     string
 	}{
 		{"beside a teaser", yoast + "\n\n" + teaser, Article{true, true}, true, "2025-03-04"},
-		{"described twice", `[` + teaser + `,{'@type':'Article','headline':'Part 1 | Site','author':'Ann'}]`, Article{true, true}, true, "2026-01-01"},
-		{"bare", `{'@type':'NewsArticle','headline':'N','author':{'name':''},'comment':{'dateModified':'2026-01-01'}}`, Article{}, true, ""},
+		{
+			"described twice", `[` + teaser + `,{'@type':'Article','headline':'Part 1 | Site','author':'Ann'}]`,
+			Article{true, true}, true, "2026-01-01",
+		},
+		{
+			"bare", `{'@type':'NewsArticle','headline':'N','author':{'name':''},'comment':{'dateModified':'2026-01-01'}}`,
+			Article{}, true, "",
+		},
 		{"teasers", `[` + teaser + `,{'@type':'BlogPosting','headline':'Part 10'}]`, Article{}, false, ""},
 		{"archive", `[` + teaser + `,{'@type':'CollectionPage','dateModified':'2024-02-02'}]`, Article{}, false, "2024-02-02"},
 	} {
@@ -138,8 +155,9 @@ func TestParseDateReadsISOForms(t *testing.T) {
 func TestSharedPartsAreJudgedOnce(t *testing.T) {
 	const n = 30_000
 	start := time.Now()
-	read(t, `[`+strings.Repeat(`{'@type':'Event','location':{'@id':'l'}},{'@id':'l','name':'x'},{'@type':'JobPosting','jobLocation':{'@id':'j'}},`+
-		`{'@id':'j','address':{'name':'x'}},`, n)+`{}]`).Gaps()
+	read(t, `[`+strings.Repeat(
+		`{'@type':'Event','location':{'@id':'l'}},{'@id':'l','name':'x'},{'@type':'JobPosting','jobLocation':{'@id':'j'}},`+
+			`{'@id':'j','address':{'name':'x'}},`, n)+`{}]`).Gaps()
 	if took := time.Since(start); took > 30*time.Second {
 		t.Errorf("took %v", took)
 	}

@@ -20,7 +20,8 @@ func findSubjects(top, all []*Node) []*Node {
 	seen := map[*Node]bool{}
 	add := func(n *Node) {
 		if !seen[n] && !n.isStub() {
-			seen[n], subjects = true, append(subjects, n)
+			seen[n] = true
+			subjects = append(subjects, n)
 		}
 	}
 	for _, n := range top {

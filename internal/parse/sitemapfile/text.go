@@ -1,4 +1,4 @@
-package sitemapxml
+package sitemapfile
 
 import (
 	"bytes"
@@ -10,10 +10,11 @@ import (
 	"golang.org/x/net/html"
 )
 
-// NotUTF8 is the warning for a file in another encoding.
-const NotUTF8 = "the encoding is not UTF-8"
-
-const unbalanced = "malformed XML: its tags do not match"
+// Warnings that several places give.
+const (
+	notUTF8    = "the encoding is not UTF-8"
+	unbalanced = "malformed XML: its tags do not match"
+)
 
 var (
 	anyEntity = regexp.MustCompile(`&#?\w{1,32};`)
@@ -22,7 +23,8 @@ var (
 
 func checkAmpersands(raw []byte, warn func(string)) {
 	for found := true; found; {
-		if _, raw, found = bytes.Cut(raw, []byte("&")); found && !xmlEntity.Match(raw[:min(len(raw), 12)]) {
+		_, raw, found = bytes.Cut(raw, []byte("&"))
+		if found && !xmlEntity.Match(raw[:min(len(raw), 12)]) {
 			warn(`malformed XML: an "&" is not escaped, or starts an entity that XML lacks`)
 			return
 		}
@@ -34,7 +36,7 @@ func checkCharacters(text []byte, warn func(string)) {
 		warn("malformed XML: it has control characters")
 	}
 	if !utf8.Valid(text) {
-		warn(NotUTF8)
+		warn(notUTF8)
 	}
 }
 

@@ -47,7 +47,7 @@ type Pace struct {
 	Limit int
 }
 
-// Turn is leave to start one request.
+// Turn is permission to start one request.
 type Turn struct {
 	// Context ends before anyone else can take the turn over.
 	Context context.Context
@@ -112,7 +112,7 @@ func NewMember(url string, config Config) *Member {
 	}
 }
 
-// Start returns leave to start a request at once, after which the caller must call [Member.End]. If it is
+// Start returns permission to start a request at once, after which the caller must call [Member.End]. If it is
 // not the member's turn, it joins the queue and returns a channel that is closed when it is worth asking again.
 // It does not block, and the error is the store's.
 func (m *Member) Start(ctx context.Context) (Turn, <-chan struct{}, error) {
@@ -144,19 +144,19 @@ func (m *Member) Start(ctx context.Context) (Turn, <-chan struct{}, error) {
 	}
 	if !m.wanted {
 		m.wanted = true
-		m.poke()
+		m.wakeUp()
 	}
 	return Turn{}, m.changed, nil
 }
 
-// End says that a request has ended. What it taught of the host must have been given to [Member.SetPace].
+// End says that a request has ended. What it showed of the host must have been given to [Member.SetPace].
 func (m *Member) End() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.inFlight--
 	m.lastEnd = time.Now()
 	if m.inFlight == 0 && (m.turn == nil || m.turnIsOver(m.lastEnd)) {
-		m.poke()
+		m.wakeUp()
 	}
 }
 
@@ -168,7 +168,7 @@ func (m *Member) SetPace(pace Pace) {
 	m.pace = pace
 	// Until the ticket expires it keeps the others away by itself, even if this process is killed.
 	if longer && pace.QuietUntil.After(m.expires) {
-		m.poke()
+		m.wakeUp()
 	}
 }
 
@@ -189,7 +189,7 @@ func (m *Member) Close() error {
 	return m.panicked
 }
 
-func (m *Member) poke() {
+func (m *Member) wakeUp() {
 	select {
 	case m.wake <- struct{}{}:
 	default:

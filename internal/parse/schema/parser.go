@@ -31,7 +31,8 @@ func (p *parser) readValue(into *values) {
 	token, _ := p.tokens.Token()
 	switch token := token.(type) {
 	case string:
-		if token = strings.TrimSpace(token); token != "" {
+		token = strings.TrimSpace(token)
+		if token != "" {
 			into.texts = append(into.texts, token)
 		}
 	case json.Number:
@@ -67,13 +68,15 @@ func (p *parser) readObject(into *values) {
 			p.readValue(&v)
 			n.addTypes(v.texts)
 		case "@id":
-			if p.readValue(&v); len(v.texts) > 0 {
+			p.readValue(&v)
+			if len(v.texts) > 0 {
 				n.id = v.texts[0]
 			}
 		default:
-			if p.readValue(&v); !strings.HasPrefix(key, "@") {
-				n.add(shortName(key), v)
-				n.addBooleans(shortName(key), v.booleans)
+			p.readValue(&v)
+			if !strings.HasPrefix(key, "@") {
+				n.add(ShortName(key), v)
+				n.addBooleans(ShortName(key), v.booleans)
 			}
 		}
 	}

@@ -1,8 +1,4 @@
-// Package sitemapxml finds the entries of an XML sitemap, sitemap index or feed.
-//
-// It reads on past any fault. encoding/xml stops at the first stray "<", and would lose
-// every later entry to one image caption.
-package sitemapxml
+package sitemapfile
 
 import (
 	"bufio"
@@ -26,20 +22,8 @@ const (
 	maxHreflang     = 40
 )
 
-// NotSitemap is the error for a file of another kind.
-func NotSitemap(why string) error {
-	return fetch.Failf(storage.ReasonNotSitemap, "not a sitemap: %s", why)
-}
-
 // entryNames maps each format's root element to the element of its entries.
 var entryNames = map[string]string{"urlset": "url", "sitemapindex": "sitemap", "rss": "item", "rdf": "item", "feed": "entry"}
-
-// Entry is an entry as it is written. Its Location is empty if it has none.
-type Entry struct {
-	Location, Date string
-	IsSitemap      bool
-	Translations   []storage.Translation
-}
 
 type element struct {
 	prefix, name string
@@ -62,9 +46,9 @@ type reader struct {
 	stopped   bool
 }
 
-// Read yields the entries of UTF-8 text until yield returns false, and tells warn of each
-// fault that it gets over.
-func Read(text io.Reader, warn func(string), yield func(Entry) bool) error {
+// readXML is [Read] for XML in UTF-8. encoding/xml stops at the first stray "<", and would lose every later entry to
+// one image caption.
+func readXML(text io.Reader, warn func(string), yield func(Entry) bool) error {
 	r, s := reader{warn: warn, yield: yield}, scanner{source: bufio.NewReader(text)}
 	for s.more(); s.err == nil && !r.stopped; {
 		p := s.next()
@@ -107,7 +91,8 @@ func (r *reader) onStart(tag []byte) error {
 	e := newElement(tag)
 	switch {
 	case r.root == "":
-		if r.root, r.entryName = e.name, entryNames[e.name]; r.entryName == "" {
+		r.root, r.entryName = e.name, entryNames[e.name]
+		if r.entryName == "" {
 			return NotSitemap("it starts with <" + e.name + ">")
 		}
 	case len(r.open) == 0:
@@ -123,8 +108,11 @@ func (r *reader) onStart(tag []byte) error {
 		r.warn(unbalanced)
 		r.popTo(maxDepth - 1)
 	}
-	if r.open = append(r.open, e); isEntry && !r.stopped {
-		r.depth, r.entry, r.permalink = len(r.open), Entry{IsSitemap: e.name == "sitemap"}, ""
+	r.open = append(r.open, e)
+	if isEntry && !r.stopped {
+		r.depth = len(r.open)
+		r.entry = Entry{IsSitemap: e.name == "sitemap"}
+		r.permalink = ""
 	} else if r.inChild() {
 		r.text = r.text[:0]
 		r.readAttributes(&r.open[r.depth], tag)
@@ -142,11 +130,11 @@ func (r *reader) startsEntry(e element) bool {
 	if r.depth > 0 {
 		return e == r.open[r.depth-1]
 	}
-	mixedUp := e.name == "url" && r.root == "sitemapindex" || e.name == "sitemap" && r.root == "urlset"
-	if mixedUp {
+	misplaced := e.name == "url" && r.root == "sitemapindex" || e.name == "sitemap" && r.root == "urlset"
+	if misplaced {
 		r.warn("a URL set lists a sitemap, or an index a page")
 	}
-	return mixedUp || e.name == r.entryName
+	return misplaced || e.name == r.entryName
 }
 
 // inChild reports whether the innermost element is one of the entry's own, which

@@ -17,10 +17,10 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// parsedHeaders shape a record. judgedHeaders are those and the ones that set a page's security. A 304 need carry none of them.
+// parsedHeaders shape a record. comparedHeaders are those and the ones that set a page's security. A 304 need carry none of them.
 var (
-	parsedHeaders = []string{"X-Robots-Tag", "Refresh", "Link", "Content-Language", "Content-Type"}
-	judgedHeaders = slices.Concat(parsedHeaders, []string{
+	parsedHeaders   = []string{"X-Robots-Tag", "Refresh", "Link", "Content-Language", "Content-Type"}
+	comparedHeaders = slices.Concat(parsedHeaders, []string{
 		"Strict-Transport-Security", "Content-Security-Policy", "X-Content-Type-Options", "X-Frame-Options", "Referrer-Policy",
 	})
 )
@@ -71,7 +71,7 @@ func mayHaveChanged(before, now *storage.Page) bool {
 	}
 	differs := func(name string) bool { return !slices.Equal(before.Header[name], now.Header[name]) }
 	return before.ContentHash != now.ContentHash || isCompressed(before) != isCompressed(now) ||
-		slices.ContainsFunc(judgedHeaders, differs)
+		slices.ContainsFunc(comparedHeaders, differs)
 }
 
 // isCompressed does not tell codings apart, since a cache may have a page in several.
@@ -100,11 +100,11 @@ func (v *Visitor) isStale(ctx context.Context, reused, fresh, again *Record) (bo
 		counts[i] = countWords(text)
 	}
 	before, first, second := counts[0], counts[1], counts[2]
-	steady := first.common(second)
-	kept := before.common(steady).total()
-	added := steady.total() - kept
+	stable := first.common(second)
+	kept := before.common(stable).total()
+	added := stable.total() - kept
 	removed := before.total() - kept
-	varying := max(first.total(), second.total()) - steady.total()
+	varying := max(first.total(), second.total()) - stable.total()
 	return added > 0 || removed > varying, nil
 }
 
@@ -137,7 +137,7 @@ func (v *Visitor) render(ctx context.Context, record *Record) (string, error) {
 	}
 	var out strings.Builder
 	fmt.Fprintln(&out, isCompressed(page))
-	for _, name := range judgedHeaders {
+	for _, name := range comparedHeaders {
 		fmt.Fprintln(&out, page.Header[name])
 	}
 	for _, target := range record.Outline.Targets {

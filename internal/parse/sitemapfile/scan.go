@@ -1,4 +1,4 @@
-package sitemapxml
+package sitemapfile
 
 import (
 	"bufio"
@@ -40,7 +40,8 @@ func (s *scanner) until(mark string) (before, after []byte) {
 		if i := bytes.Index(s.buffer[from:], []byte(mark)); i >= 0 {
 			return s.buffer[:from+i], s.buffer[from+i+len(mark):]
 		}
-		if from = len(s.buffer); s.err != nil {
+		from = len(s.buffer)
+		if s.err != nil {
 			return nil, nil
 		}
 	}

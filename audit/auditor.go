@@ -74,7 +74,8 @@ func (a *Auditor) Audit(ctx context.Context, crawl *archive.Crawl) (*Result, err
 // release, or with none if that is nil.
 func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Crawl) (*Result, error) {
 	if baseline != nil && (baseline.Site != crawl.Site || baseline.ID >= crawl.ID) {
-		return nil, fmt.Errorf("%w baseline: crawl %d of %s does not come before crawl %d of %s", sitewalk.ErrInvalid, baseline.ID, baseline.Site, crawl.ID, crawl.Site)
+		return nil, fmt.Errorf("%w baseline: crawl %d of %s does not come before crawl %d of %s",
+			sitewalk.ErrInvalid, baseline.ID, baseline.Site, crawl.ID, crawl.Site)
 	}
 	s, err := engine.Open(ctx, a.store, crawl, baseline, a.options.Thresholds)
 	if err != nil {

@@ -63,7 +63,8 @@ func TestIDsNeverChange(t *testing.T) {
 	shopScenario(t, "golden", func(s *shop) {
 		s.visit()
 		broken, untitled := s.finding("link.broken", "/a"), s.finding("title.missing", "/b")
-		s.wantList("IDs", []string{broken.ID, broken.Cause, untitled.ID, untitled.Cause}, "d881a8ef9b9bd8c2", "link.broken:2da3afeb50", "fa5ae6f7989cc0f1", "title.missing")
+		s.wantList("IDs", []string{broken.ID, broken.Cause, untitled.ID, untitled.Cause},
+			"d881a8ef9b9bd8c2", "link.broken:2da3afeb50", "fa5ae6f7989cc0f1", "title.missing")
 		if other := s.finding("link.broken", "/b"); other.Cause != broken.Cause || other.ID == broken.ID {
 			s.Errorf("two links to one target: %+v and %+v", broken, other)
 		}
@@ -73,7 +74,9 @@ func TestIDsNeverChange(t *testing.T) {
 func TestCausesRankBySeverityAndThenByLinkScore(t *testing.T) {
 	shopScenario(t, "a link on the homepage comes first", func(s *shop) {
 		s.change(testsite.Routes{
-			"/": shopPage("The shop's front", "/a", "/b", "/lost-up-front"), "/a": shopPage("All about apples", "/", "/a-lost"), "/b": shopPage("All about beans", "/", "/a", "/b-lost"),
+			"/":  shopPage("The shop's front", "/a", "/b", "/lost-up-front"),
+			"/a": shopPage("All about apples", "/", "/a-lost"),
+			"/b": shopPage("All about beans", "/", "/a", "/b-lost"),
 		})
 		s.visit()
 		var first []string
@@ -103,7 +106,8 @@ func TestNewAndResolvedFindings(t *testing.T) {
 		s.wantList("new", shopErrors(s.result.Causes, shopIsNew), "link.broken /a")
 		s.wantList("resolved", shopErrors(s.result.Resolved, nil), "link.broken /a")
 		loaded := shopMust(audit.Load(s.Context(), s.store, s.crawl))(s)
-		if all, fresh := loaded.Count(audit.Error); all != 3 || fresh != 1 || loaded.Baseline != 1 || len(shopErrors(loaded.Resolved, nil)) != 1 {
+		if all, fresh := loaded.Count(audit.Error); all != 3 || fresh != 1 ||
+			loaded.Baseline != 1 || len(shopErrors(loaded.Resolved, nil)) != 1 {
 			s.Errorf("%d of %d errors are new since crawl %d", fresh, all, loaded.Baseline)
 		}
 	})
@@ -115,7 +119,8 @@ func TestNewAndResolvedFindings(t *testing.T) {
 		s.wantList("new", shopErrors(s.result.Causes, shopIsNew), "link.broken /a")
 		s.visit()
 		s.wantList("new once more", shopErrors(s.result.Causes, shopIsNew))
-		s.wantList("new since the first", shopErrors(shopMust(s.auditor.AuditAgainst(s.Context(), s.crawl, first))(s).Causes, shopIsNew), "link.broken /a")
+		s.wantList("new since the first",
+			shopErrors(shopMust(s.auditor.AuditAgainst(s.Context(), s.crawl, first))(s).Causes, shopIsNew), "link.broken /a")
 		if _, err := s.auditor.AuditAgainst(s.Context(), first, s.crawl); !errors.Is(err, sitewalk.ErrInvalid) {
 			s.Errorf("a later baseline gave %v", err)
 		}
@@ -123,7 +128,8 @@ func TestNewAndResolvedFindings(t *testing.T) {
 	shopScenario(t, "not against a crawl of other pages", func(s *shop) {
 		s.visit()
 		s.options.Exclude = []string{"/b"}
-		if s.visit(); s.result.Baseline != 0 {
+		s.visit()
+		if s.result.Baseline != 0 {
 			s.Errorf("the baseline is %d", s.result.Baseline)
 		}
 	})
@@ -141,9 +147,12 @@ func TestNewAndResolvedFindings(t *testing.T) {
 	})
 	shopScenario(t, "what two crawls could not read is not new to the third", func(s *shop) {
 		s.visit()
-		for _, answer := range []http.HandlerFunc{testsite.Status(http.StatusForbidden, "Cf-Mitigated: challenge"), testsite.Status(http.StatusForbidden)} {
+		for _, answer := range []http.HandlerFunc{
+			testsite.Status(http.StatusForbidden, "Cf-Mitigated: challenge"), testsite.Status(http.StatusForbidden),
+		} {
 			s.change(testsite.Routes{"/b": answer})
-			if s.visit(); s.result.Unconfirmed == 0 || shopErrors(s.result.Resolved, nil) != nil {
+			s.visit()
+			if s.result.Unconfirmed == 0 || shopErrors(s.result.Resolved, nil) != nil {
 				s.Errorf("%d findings are unconfirmed, and %v resolved", s.result.Unconfirmed, shopErrors(s.result.Resolved, nil))
 			}
 		}
@@ -160,7 +169,9 @@ func TestNewAndResolvedFindings(t *testing.T) {
 	})
 	shopScenario(t, "a new token in a link or a file's name is no news", func(s *shop) {
 		for _, token := range []string{"aaa111", "bbb222"} {
-			s.change(testsite.Routes{"/a": testsite.HTML(`<a href="/gone?_wpnonce=` + token + `">Go</a><img src="/logo.` + token + `.png">`)})
+			s.change(testsite.Routes{
+				"/a": testsite.HTML(`<a href="/gone?_wpnonce=` + token + `">Go</a><img src="/logo.` + token + `.png">`),
+			})
 			s.visit()
 		}
 		if _, fresh := s.result.Count(audit.Notice); fresh > 0 || s.result.Resolved != nil {
@@ -195,7 +206,11 @@ func TestOwnRules(t *testing.T) {
 		}))
 		s.visit()
 		s.wantList("errors", shopErrors(s.result.Causes, nil), "shop.own /a", "shop.own /a", "shop.own /a")
-		want := audit.RuleResult{ID: "shop.own", Title: "Our own", Status: audit.RuleFailed, Findings: 3, Unknown: []audit.Unknown{{Reason: "it was dark", URLs: []string{shopURL + "/b"}}}}
+		want := audit.RuleResult{
+			ID: "shop.own", Title: "Our own", Status: audit.RuleFailed, Findings: 3, Unknown: []audit.Unknown{
+				{Reason: "it was dark", URLs: []string{shopURL + "/b"}},
+			},
+		}
 		if diff := cmp.Diff(want, shopMust(audit.Load(s.Context(), s.store, s.crawl))(s).Rule("shop.own")); diff != "" {
 			s.Errorf("(-want +got):\n%s", diff)
 		}
@@ -206,8 +221,13 @@ func TestOwnRules(t *testing.T) {
 			pass.Report(audit.Fault{URL: shopURL, Message: "One"})
 			pass.Report(audit.Fault{URL: shopURL, Message: "Two"})
 		},
-		"rule shop.own: no luck":              func(pass *audit.Pass) { pass.EachPage(func(*audit.Page) { pass.Fail(errors.New("no luck")) }) },
-		"rule shop.own: it reported a fault ": func(pass *audit.Pass) { pass.Finally(func() { pass.Report(audit.Fault{Message: "Where?"}) }) },
+		"rule shop.own: it read the vitals without": func(pass *audit.Pass) { pass.Vitals() },
+		"rule shop.own: no luck": func(pass *audit.Pass) {
+			pass.EachPage(func(*audit.Page) { pass.Fail(errors.New("no luck")) })
+		},
+		"rule shop.own: it reported a fault ": func(pass *audit.Pass) {
+			pass.Finally(func() { pass.Report(audit.Fault{Message: "Where?"}) })
+		},
 	} {
 		shopScenario(t, "one that fails leaves the stored audit as it was", func(s *shop) {
 			s.visit()
@@ -215,7 +235,8 @@ func TestOwnRules(t *testing.T) {
 			if _, err := s.auditor.Audit(s.Context(), s.crawl); err == nil || !strings.HasPrefix(err.Error(), want) {
 				s.Errorf("got %v, want %s", err, want)
 			}
-			if stored := shopMust(audit.Load(s.Context(), s.store, s.crawl))(s); len(stored.Causes) != len(s.result.Causes) || stored.Rule("shop.own").ID != "" {
+			if stored := shopMust(audit.Load(s.Context(), s.store, s.crawl))(s); len(stored.Causes) != len(s.result.Causes) ||
+				stored.Rule("shop.own").ID != "" {
 				s.Error("the stored audit changed")
 			}
 		})
@@ -237,7 +258,8 @@ func TestWrongOptionsAndRulesAreNamed(t *testing.T) {
 		`its severity "critical"`: {rule: audit.Rule{ID: "a.b", Severity: "critical", Title: "T", Check: idle}},
 		"a Title and a Check":     {rule: shopRule(nil)},
 	} {
-		if _, err := audit.New(memory.New(), config.options, config.rule); !errors.Is(err, sitewalk.ErrInvalid) || !strings.Contains(err.Error(), want) {
+		if _, err := audit.New(memory.New(), config.options, config.rule); !errors.Is(err, sitewalk.ErrInvalid) ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -277,7 +299,9 @@ func (f shopFailingStore) Documents(ctx context.Context, query storage.DocumentQ
 
 func TestAFailedReadIsAnErrorAndNeverAResult(t *testing.T) {
 	shopScenario(t, "at each call", func(s *shop) {
-		s.change(testsite.Routes{"/robots.txt": testsite.Text("User-agent: *\nDisallow: /x"), "/sitemap.xml": testsite.Sitemap(shopURL + "/a")})
+		s.change(testsite.Routes{
+			"/robots.txt": testsite.Text("User-agent: *\nDisallow: /x"), "/sitemap.xml": testsite.Sitemap(shopURL + "/a"),
+		})
 		s.visit()
 		s.change(testsite.Routes{"/robots.txt": testsite.Text("User-agent: *\nDisallow: /y")})
 		s.visit()

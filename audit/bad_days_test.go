@@ -90,7 +90,11 @@ func TestAPageBehindOneThatFailsIsNotFixed(t *testing.T) {
 	})
 	shopScenario(t, "but is once the link is really gone", func(s *shop) {
 		s.change(hubSite())
-		s.change(testsite.Routes{"/a": shopPage("All about apples", "/loop", "/old"), "/loop": testsite.Redirect("/loop"), "/old": testsite.Status(http.StatusInternalServerError)})
+		s.change(testsite.Routes{
+			"/a":    shopPage("All about apples", "/loop", "/old"),
+			"/loop": testsite.Redirect("/loop"),
+			"/old":  testsite.Status(http.StatusInternalServerError),
+		})
 		s.visit()
 		s.open(s.finding("title.missing", "/leaf").ID)
 		s.change(testsite.Routes{"/hub": shopPage("The way to the leaf", "/")})
@@ -150,7 +154,8 @@ func TestOnlyWhatTheBaselineCouldSeeIsNew(t *testing.T) {
 			s.visit()
 			stored := shopMust(audit.Load(s.Context(), s.store, s.crawl))(s)
 			s.wantList("new", at("/leaf", stored.Causes, shopIsNew))
-			s.wantList("maybe new", shopErrors(stored.Causes, func(f audit.Finding) bool { return f.MaybeNew && f.URL == shopURL+"/leaf" }), "title.missing /leaf")
+			s.wantList("maybe new", shopErrors(stored.Causes,
+				func(f audit.Finding) bool { return f.MaybeNew && f.URL == shopURL+"/leaf" }), "title.missing /leaf")
 		})
 	}
 	shopScenario(t, "a limit that is not reached changes nothing", func(s *shop) {
@@ -193,7 +198,10 @@ func TestAPageThatLeavesSearchIsNoLongerJudged(t *testing.T) {
 		s.change(testsite.Routes{"/b": shopPage("All about apples", "/")})
 		s.visit()
 		s.open(s.finding("title.duplicate", "/b").ID)
-		s.change(testsite.Routes{"/b": testsite.HTML(`<title>All about apples</title><link rel=canonical href=/a><h1>About All about apples</h1><a href="/">To /</a>`)})
+		s.change(testsite.Routes{
+			"/b": testsite.HTML(
+				`<title>All about apples</title><link rel=canonical href=/a><h1>About All about apples</h1><a href="/">To /</a>`),
+		})
 		s.wantFix(s.visit(), audit.FixFixed, "")
 	})
 }
@@ -208,7 +216,9 @@ func TestNoindexResolvesNoRulesFindings(t *testing.T) {
 			site, before := visitSite(t, store, all[rule.ID][i].edits...)
 			wasNoindex := map[string]bool{}
 			for url, page := range site.pages {
-				wasNoindex[url] = slices.ContainsFunc(slices.Collect(before.Findings()), func(f audit.Finding) bool { return shortURL(f.URL) == url && f.Rule == "index.noindex" })
+				wasNoindex[url] = slices.ContainsFunc(slices.Collect(before.Findings()), func(f audit.Finding) bool {
+					return shortURL(f.URL) == url && f.Rule == "index.noindex"
+				})
 				header("X-Robots-Tag: noindex")(page)
 			}
 			time.Sleep(time.Hour)
@@ -231,10 +241,12 @@ func TestAWaiverOrFixCoversWhatWasShown(t *testing.T) {
 		reach    audit.Reach
 		coverage audit.Coverage
 	}{
-		"a cause with its rule's ID, as shown": {"title.missing", true, audit.ReachShown, audit.Coverage{Reach: audit.ReachShown, Shown: 1}},
-		"a cause":                              {"link.broken", true, "", audit.Coverage{Reach: audit.ReachShown, Shown: 2}},
-		"a cause, with future ones":            {"link.broken", true, audit.ReachFuture, audit.Coverage{Reach: audit.ReachFuture}},
-		"a rule":                               {"link.broken", false, "", audit.Coverage{Reach: audit.ReachFuture}},
+		"a cause with its rule's ID, as shown": {
+			"title.missing", true, audit.ReachShown, audit.Coverage{Reach: audit.ReachShown, Shown: 1},
+		},
+		"a cause":                   {"link.broken", true, "", audit.Coverage{Reach: audit.ReachShown, Shown: 2}},
+		"a cause, with future ones": {"link.broken", true, audit.ReachFuture, audit.Coverage{Reach: audit.ReachFuture}},
+		"a rule":                    {"link.broken", false, "", audit.Coverage{Reach: audit.ReachFuture}},
 	} {
 		shopScenario(t, name, func(s *shop) {
 			s.visit()
@@ -257,7 +269,8 @@ func TestAWaiverOrFixCoversWhatWasShown(t *testing.T) {
 			} else {
 				s.wantFix(fixes, audit.FixFixed, "")
 			}
-			if waiver := shopMust(audit.Waivers(s.Context(), s.store, s.crawl.Site))(s)[0]; waiver.Coverage != c.coverage || fixes[0].Coverage != c.coverage {
+			if waiver := shopMust(audit.Waivers(s.Context(), s.store, s.crawl.Site))(s)[0]; waiver.Coverage != c.coverage ||
+				fixes[0].Coverage != c.coverage {
 				s.Errorf("the waiver covers %+v and the fix %+v", waiver.Coverage, fixes[0].Coverage)
 			}
 		})
@@ -291,7 +304,10 @@ func TestTheGate(t *testing.T) {
 	shopScenario(t, "also for a change, and whether or not it counts only new findings", func(s *shop) {
 		s.change(healthy)
 		s.wantAtGate(strict, true)
-		s.change(testsite.Routes{"/a": testsite.HTML(`<title>All about apples</title><h1>About All about apples</h1><a href="/">To /</a>`, "X-Robots-Tag: noindex")})
+		s.change(testsite.Routes{
+			"/a": testsite.HTML(`<title>All about apples</title><h1>About All about apples</h1><a href="/">To /</a>`,
+				"X-Robots-Tag: noindex"),
+		})
 		for _, gate := range []audit.Gate{strict, strict, onlyNew} {
 			s.wantAtGate(gate, false)
 		}

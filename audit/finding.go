@@ -72,7 +72,8 @@ func (c Cause) Findings() iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
 		for _, h := range c.hits {
 			if !yield(Finding{
-				ID: findingID(h.Identity()), Rule: h.Note.Rule, Severity: h.Note.Severity, URL: h.URL, Message: h.Note.Message, Evidence: h.Note.Evidence,
+				ID: findingID(h.Identity()), Rule: h.Note.Rule, Severity: h.Note.Severity,
+				URL: h.URL, Message: h.Note.Message, Evidence: h.Note.Evidence,
 				Target: h.Note.Target, Cause: c.ID, New: h.New, MaybeNew: h.MaybeNew, Waived: c.waived,
 			}) {
 				return

@@ -47,7 +47,9 @@ func (a *Auditor) CheckFixes(ctx context.Context, crawl *archive.Crawl) ([]Fix, 
 		if misled[fix.ID] {
 			fix.FixedAt = time.Time{}
 		}
-		fix.SeenAt, fix.CheckedAt, fix.Crawl = crawl.StartedAt, crawl.FinishedAt, crawl.ID
+		fix.SeenAt = crawl.StartedAt
+		fix.CheckedAt = crawl.FinishedAt
+		fix.Crawl = crawl.ID
 		j.settle(fix, known, j.trusted(fix.covered(known, hitsOf(concerned.only(fix.ID)))))
 		return s.Err
 	})
@@ -87,7 +89,8 @@ func (j *judge) settle(fix *storedFix, known fixFindings, now []hit) {
 	known.fixed = slices.DeleteFunc(known.fixed, func(h hit) bool {
 		return j.Record(h.URL) == nil && j.Assessment.Missed == "" && j.robotsFile(h.URL) == nil
 	})
-	if fix.setFindings(known); sure {
+	fix.setFindings(known)
+	if sure {
 		fix.Conditions = j.conditions
 	}
 }
@@ -148,12 +151,14 @@ func (f *Fix) settle(before, now []hit, verdict verdictFunc) (_ fixFindings, sur
 			notJudged = append(notJudged, h)
 			whyNotJudged = cmp.Or(whyNotJudged, reason)
 		default:
-			unknown, whyUnknown = append(unknown, h), cmp.Or(whyUnknown, reason)
+			unknown = append(unknown, h)
+			whyUnknown = cmp.Or(whyUnknown, reason)
 		}
 	}
 	switch {
 	case len(there) > 0:
-		f.State, f.Detail = FixStillThere, "at "+there[0].URL
+		f.State = FixStillThere
+		f.Detail = "at " + there[0].URL
 		if len(there) > 1 {
 			f.Detail = fmt.Sprintf("%s, the first at %s", textutil.Plural(len(there), "finding"), there[0].URL)
 		}

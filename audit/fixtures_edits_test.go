@@ -24,10 +24,13 @@ func page(url string, edits ...pageEdit) edit {
 	return func(s *fixtureSite) {
 		if s.pages[url] == nil {
 			s.pages[url] = &fixturePage{inMenu: true, isListed: true, parts: map[part]string{
-				doctypePart: "<!doctype html>", charsetPart: `<meta charset="utf-8">`, viewportPart: `<meta name="viewport" content="width=device-width">`,
-				socialPart: ogTitle + ogImage + twitterCard, menuPart: "<nav>{menu}</nav>", mainPart: "<main>",
+				doctypePart:  "<!doctype html>",
+				charsetPart:  `<meta charset="utf-8">`,
+				viewportPart: `<meta name="viewport" content="width=device-width">`,
+				socialPart:   ogTitle + ogImage + twitterCard, menuPart: "<nav>{menu}</nav>", mainPart: "<main>",
 			}}
-			page(url, lang("en"), title("The page at "+url), description("All about "+url), canonical(url), h1("About "+url), text(prose(url, 150)))(s)
+			page(url, lang("en"), title("The page at "+url), description("All about "+url),
+				canonical(url), h1("About "+url), text(prose(url, 150)))(s)
 		}
 		for _, apply := range edits {
 			apply(s.pages[url])

@@ -224,7 +224,9 @@ func urlSet(entries string) http.HandlerFunc {
 
 // prose returns n words that are the same for a seed, and unlike those of any other.
 func prose(seed string, n int) string {
-	return shuffled(seed, n, " ", "soap oil lye olive bar mould cure scent lather rinse cedar lemon salt clay honey oat we make cut dry wrap and with slowly fresh mild")
+	return shuffled(seed, n, " ",
+		"soap oil lye olive bar mould cure scent lather rinse cedar lemon "+
+			"salt clay honey oat we make cut dry wrap and with slowly fresh mild")
 }
 
 func shuffled(seed string, n int, separator, vocabulary string) string {

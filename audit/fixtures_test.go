@@ -27,8 +27,8 @@ type fixture struct {
 	others []string
 	// causes, if set, is how many causes all findings have between them.
 	causes int
-	// doubt is part of the reason for which the rule is unknown for some URLs.
-	doubt string
+	// unknown is part of the reason for which the rule is unknown for some URLs.
+	unknown string
 }
 
 // fixtures holds fixtures by the ID of the rule that they test.
@@ -48,7 +48,7 @@ func (f fixture) as(severity audit.Severity) fixture { f.severity = severity; re
 
 func (f fixture) withCauses(n int) fixture { f.causes = n; return f }
 
-func (f fixture) unsure(reason string) fixture { f.doubt = reason; return f }
+func (f fixture) unknownFor(reason string) fixture { f.unknown = reason; return f }
 
 // also names another rule that rightly fires, and where.
 func (f fixture) also(rule string, urls ...string) fixture {
@@ -66,7 +66,8 @@ func findingsAt(rule string, urls ...string) (findings []string) {
 func allFixtures() fixtures {
 	all := fixtures{}
 	for _, family := range []fixtures{
-		httpFixtures(), redirectFixtures(), securityFixtures(), linkFixtures(), graphFixtures(), urlFixtures(), indexFixtures(), robotsFixtures(),
+		httpFixtures(), redirectFixtures(), securityFixtures(), linkFixtures(),
+		graphFixtures(), urlFixtures(), indexFixtures(), robotsFixtures(),
 		aiFixtures(), canonicalFixtures(), hreflangFixtures(), markupFixtures(), titleFixtures(), contentFixtures(), dataFixtures(),
 		sitemapFixtures(), changeFixtures(), vitalsFixtures(),
 	} {
@@ -83,7 +84,8 @@ func TestEveryRuleHasATripAndANearMiss(t *testing.T) {
 		if tripping == 0 || tripping == len(own) {
 			t.Errorf("%s has %d trips and %d near misses, and needs one of each", rule.ID, tripping, len(own)-tripping)
 		}
-		trips, misses = trips+tripping, misses+len(own)-tripping
+		trips += tripping
+		misses = misses + len(own) - tripping
 		delete(all, rule.ID)
 	}
 	for id := range all {
@@ -112,11 +114,11 @@ func (f fixture) check(t *testing.T, rule audit.Rule, result *audit.Result) {
 	if f.causes != 0 && len(result.Causes) != f.causes {
 		t.Errorf("got %d causes, want %d", len(result.Causes), f.causes)
 	}
-	if f.doubt != "" {
-		wantDoubt(t, result, rule.ID, f.doubt)
+	if f.unknown != "" {
+		wantUnknown(t, result, rule.ID, f.unknown)
 	}
 	if f.urls == nil {
-		if got := result.Rule(rule.ID); got.Status != audit.RulePassed && f.doubt == "" {
+		if got := result.Rule(rule.ID); got.Status != audit.RulePassed && f.unknown == "" {
 			t.Errorf("the rule's status is %s, want passed; unknown: %v", got.Status, got.Unknown)
 		}
 		return
@@ -136,7 +138,8 @@ func wantFindings(t *testing.T, result *audit.Result, want ...string) {
 	messages := map[string]string{}
 	for finding := range result.Findings() {
 		name := finding.Rule + " " + shortURL(finding.URL)
-		got, messages[name] = append(got, name), finding.Message
+		got = append(got, name)
+		messages[name] = finding.Message
 	}
 	if diff := gocmp.Diff(want, got, cmpopts.SortSlices(strings.Compare), cmpopts.EquateEmpty()); diff != "" {
 		maps.DeleteFunc(messages, func(name, _ string) bool { return slices.Contains(want, name) })
@@ -144,12 +147,13 @@ func wantFindings(t *testing.T, result *audit.Result, want ...string) {
 	}
 }
 
-// wantDoubt checks that a rule is unknown, and gives a reason.
-func wantDoubt(t *testing.T, result *audit.Result, id, reason string) {
+// wantUnknown checks that a rule is unknown, and gives a reason.
+func wantUnknown(t *testing.T, result *audit.Result, id, reason string) {
 	t.Helper()
 	rule := result.Rule(id)
-	if rule.Status != audit.RuleUnknown || !slices.ContainsFunc(rule.Unknown, func(u audit.Unknown) bool { return strings.Contains(u.Reason, reason) }) {
-		t.Errorf("%s is %s, with the doubts %v; want unknown, because %q", id, rule.Status, rule.Unknown, reason)
+	if rule.Status != audit.RuleUnknown ||
+		!slices.ContainsFunc(rule.Unknown, func(u audit.Unknown) bool { return strings.Contains(u.Reason, reason) }) {
+		t.Errorf("%s is %s, for the reasons %v; want unknown, because %q", id, rule.Status, rule.Unknown, reason)
 	}
 }
 
@@ -178,17 +182,21 @@ func worstOf(result *audit.Result, id string) (worst audit.Severity) {
 func TestRuleSeverities(t *testing.T) {
 	want := map[string]audit.Severity{}
 	for severity, ids := range map[audit.Severity]string{
-		audit.Error: `http.4xx http.5xx http.no-response http.html-size http.empty redirect.loop redirect.broken link.broken link.local
-			index.noindex-home canonical.off-site index.noindex-sitewide robots.unreachable robots.blocks-all canonical.conflict canonical.invalid canonical.bad-target canonical.chain
-			head.tag-outside title.missing hreflang.invalid hreflang.no-return hreflang.bad-target hreflang.conflict sitemap.unreadable
-			sitemap.too-big schema.parse security.http security.form ai.empty-shell change.indexability`,
-		audit.Warning: `http.soft-404 http.refused redirect.chain redirect.downgrade link.malformed link.uncrawlable graph.orphan graph.isolated
-			graph.nofollow-only graph.dead-end graph.deep index.nofollow index.conflict index.blocked-resource index.snippet-limited robots.syntax
-			canonical.to-redirect canonical.scheme canonical.to-home canonical.unlinked canonical.with-noindex head.closed-early html.viewport
-			html.lang title.multiple title.duplicate description.multiple h1.missing content.exact-duplicate content.near-duplicate
-			content.url-variant content.placeholder content.mojibake hreflang.lang-mismatch hreflang.relative sitemap.missing sitemap.bad-url
-			sitemap.out-of-scope schema.required url.trap security.mixed security.http-link security.tls ai.search-bot-blocked change.robots change.content-lost
-			vitals.lcp vitals.inp vitals.cls business.missing business.conflict`,
+		audit.Error: `
+			http.4xx http.5xx http.no-response http.html-size http.empty redirect.loop redirect.broken link.broken link.local
+			index.noindex-home canonical.off-site index.noindex-sitewide robots.unreachable robots.blocks-all canonical.conflict
+			canonical.invalid canonical.bad-target canonical.chain head.tag-outside title.missing hreflang.invalid hreflang.no-return
+			hreflang.bad-target hreflang.conflict sitemap.unreadable sitemap.too-big schema.parse security.http security.form
+			ai.empty-shell change.indexability`,
+		audit.Warning: `
+			http.soft-404 http.refused redirect.chain redirect.downgrade link.malformed link.uncrawlable graph.orphan graph.isolated
+			graph.nofollow-only graph.dead-end graph.deep index.nofollow index.conflict index.blocked-resource index.snippet-limited
+			robots.syntax canonical.to-redirect canonical.scheme canonical.to-home canonical.unlinked canonical.with-noindex
+			head.closed-early html.viewport html.lang title.multiple title.duplicate description.multiple h1.missing
+			content.exact-duplicate content.near-duplicate content.url-variant content.placeholder content.mojibake
+			hreflang.lang-mismatch hreflang.relative sitemap.missing sitemap.bad-url sitemap.out-of-scope schema.required url.trap
+			security.mixed security.http-link security.tls ai.search-bot-blocked change.robots change.content-lost vitals.lcp vitals.inp
+			vitals.cls business.missing business.conflict`,
 	} {
 		for id := range strings.FieldsSeq(ids) {
 			want[id] = severity

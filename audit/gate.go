@@ -61,7 +61,7 @@ func (a *Auditor) AuditAtGate(ctx context.Context, crawl, baseline *archive.Craw
 	}
 	verdict := GateVerdict{Matched: gate.matches(result), Unknown: report.CannotJudge(&crawl.Crawl)}
 	verdict.Passed = verdict.Matched == 0 && verdict.Unknown == ""
-	failedFor := gate.worstNews(result)
+	failedFor := gate.worstNew(result)
 	if earlier := Severity(failures[crawl.ID].Severity); failedFor == "" && !earlier.AtLeast(gate.FailOn) {
 		failedFor = earlier // That was at a stricter gate.
 	}
@@ -87,9 +87,9 @@ func (g Gate) matches(result *Result) int {
 	return all
 }
 
-// worstNews returns the worst severity among the findings that fail the gate and that the baseline lacks, or "".
-// A first crawl's findings are news only to a gate for new ones.
-func (g Gate) worstNews(result *Result) Severity {
+// worstNew returns the worst severity among the findings that fail the gate and that the baseline lacks, or "".
+// Without a baseline, findings count as new only at a gate with OnlyNew.
+func (g Gate) worstNew(result *Result) Severity {
 	if result.Baseline == 0 && !g.OnlyNew {
 		return ""
 	}
@@ -101,7 +101,9 @@ func (g Gate) worstNews(result *Result) Severity {
 	return ""
 }
 
-func (a *Auditor) gateBaseline(ctx context.Context, crawl *archive.Crawl, gate Gate, failures map[int64]assess.GateFailure) (*archive.Crawl, error) {
+func (a *Auditor) gateBaseline(
+	ctx context.Context, crawl *archive.Crawl, gate Gate, failures map[int64]assess.GateFailure,
+) (*archive.Crawl, error) {
 	record, err := assess.Baseline(ctx, a.store, &crawl.Crawl, func(other *storage.Crawl) bool {
 		return other.Assessment.Accepted || !Severity(failures[other.ID].Severity).AtLeast(gate.FailOn)
 	})

@@ -11,7 +11,8 @@ import (
 )
 
 func german(seed string, n int) string {
-	return shuffled(seed, n, " ", "Seife Öl „Maß“ „süß“ »groß« Grüße Äpfel wir rühren gießen schneiden trocknen und mit für langsam mild Zeder Honig Hafer")
+	return shuffled(seed, n, " ",
+		"Seife Öl „Maß“ „süß“ »groß« Grüße Äpfel wir rühren gießen schneiden trocknen und mit für langsam mild Zeder Honig Hafer")
 }
 
 // japanese returns n words with no space between them.
@@ -32,11 +33,18 @@ func editionPaths() []string {
 }
 
 func editions() []edition {
-	english := []string{"Handmade soap", "Visit the mill", "Notes on soap", "Notes on soap, page 2", "Why olive oil?", "Six weeks of curing"}
+	english := []string{
+		"Handmade soap", "Visit the mill", "Notes on soap", "Notes on soap, page 2", "Why olive oil?", "Six weeks of curing",
+	}
 	return []edition{
 		{"en", "/", english, prose},
 		{"en-GB", "/uk/", english, prose},
-		{"de", "/de/", []string{"Seife nach „Maß“", "Besuch in der Mühle", "Notizen über Seife", "Notizen, Seite 2", "Warum Olivenöl?", "Sechs Wochen Reife"}, german},
+		{
+			"de", "/de/", []string{
+				"Seife nach „Maß“", "Besuch in der Mühle", "Notizen über Seife",
+				"Notizen, Seite 2", "Warum Olivenöl?", "Sechs Wochen Reife",
+			}, german,
+		},
 		{"ja", "/ja/", []string{"手作り石鹸の店", "工房へのご案内", "石鹸の覚え書き", "石鹸の覚え書き（二）", "なぜオリーブ油なのか", "六週間の熟成"}, japanese},
 	}
 }
@@ -48,7 +56,8 @@ const (
 		<link rel="stylesheet" href="/assets/site.css"><script src="/assets/site.js" defer></script>
 		<link rel="alternate" type="application/rss+xml" href="/feed.xml"><!-- <base href="/old/"> -->`
 	trickyBody = `<h2 id="oils">Oils</h2><img src="/i/rule.png" alt="" width="600" height="2">
-		<img src="/i/w_400,h_300/bar.jpg" srcset="/i/w_400,h_300/bar.jpg 1x, /i/w_800,h_600/bar.jpg 2x" alt="A bar" width="400" height="300">
+		<img src="/i/w_400,h_300/bar.jpg" srcset="/i/w_400,h_300/bar.jpg 1x, /i/w_800,h_600/bar.jpg 2x"
+			alt="A bar" width="400" height="300">
 		<a href="#oils">Oils</a> <a href="#top"><svg viewBox="0 0 9 9"><title>Up</title></svg></a>
 		<a href="/cdn-cgi/l/email-protection#ab12">[email&#160;protected]</a> <a href="tel:+44-1225-496000">01225 496000</a>
 		<a href="https://social.test/mill" rel="me nofollow"><svg role="img"><title>Mill Soap on Social</title></svg></a>
@@ -82,13 +91,15 @@ func (e edition) page(i int, path string) edit {
 		fmt.Fprintf(&menu, `<a href="%s" hreflang="%s">%[2]s</a> `, other.folder+path, other.code)
 	}
 	edits := []pageEdit{
-		lang(e.code), title(name + " | Mill Soap"), description(name + ": " + e.prose(path, 12)), h1(name), text(e.prose(path, 400)), lastmod(modified),
+		lang(e.code), title(name + " | Mill Soap"), description(name + ": " + e.prose(path, 12)),
+		h1(name), text(e.prose(path, 400)), lastmod(modified),
 		set(menuPart, "<header><nav>"+menu.String()+"</nav></header>"), head(trickyHead), body(trickyBody), alternates(entries...),
 		head(`<meta property="og:url" content="` + absolute(url) + `">`),
 	}
 	if path == "blog/olive-oil" || path == "blog/curing" {
 		edits = append(edits, head(`<meta property="og:type" content="article">`), data(fmt.Sprintf(
-			`{"@graph":[{"@type":"BlogPosting","headline":%q,"author":{"@id":"#ann"},"datePublished":"2025-12-01","dateModified":%q},{"@type":"Person","@id":"#ann","name":"Ann"}]}`,
+			`{"@graph":[{"@type":"BlogPosting","headline":%q,"author":{"@id":"#ann"},`+
+				`"datePublished":"2025-12-01","dateModified":%q},{"@type":"Person","@id":"#ann","name":"Ann"}]}`,
 			name, modified)))
 	}
 	return page(url, edits...)
@@ -105,7 +116,8 @@ func unknownRules(result *audit.Result) (ids []string) {
 
 func TestHealthySitesRaiseNothing(t *testing.T) {
 	unmeasured := []string{"vitals.lcp", "vitals.inp", "vitals.cls"}
-	first := append([]string{"sitemap.lastmod-stale", "change.indexability", "change.content-lost", "change.robots", "change.sitemap"}, unmeasured...)
+	first := append([]string{"sitemap.lastmod-stale", "change.indexability", "change.content-lost", "change.robots", "change.sitemap"},
+		unmeasured...)
 	again := append([]string{"http.slow"}, unmeasured...) // Unchanged pages answer 304.
 	for _, test := range []struct {
 		name    string
@@ -115,7 +127,11 @@ func TestHealthySitesRaiseNothing(t *testing.T) {
 		{"the site that fixtures edit", nil, first},
 		{"multilingual", []edit{multilingual}, first},
 		{"multilingual, crawled again", []edit{multilingual, later()}, again},
-		{"multilingual, with a page honestly updated", []edit{multilingual, later(page("/de/contact", text(german("new", 400)), lastmod("2026-10-05")))}, again},
+		{
+			"multilingual, with a page honestly updated", []edit{
+				multilingual, later(page("/de/contact", text(german("new", 400)), lastmod("2026-10-05"))),
+			}, again,
+		},
 		{"multilingual, as an inventory", []edit{multilingual, crawledWith(sitewalk.Options{Profile: sitewalk.ProfileInventory})}, first},
 	} {
 		bubble(t, test.name, func(t *testing.T) {

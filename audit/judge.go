@@ -32,8 +32,10 @@ func conditionsOf(crawl *storage.Crawl, thresholds Thresholds) (conditions, erro
 func newConditions(crawl *storage.Crawl, o sitewalk.Options, thresholds Thresholds) conditions {
 	home := cmp.Or(crawl.Home, crawl.StartURL)
 	t := conditions{Thresholds: thresholds}
-	t.Reach = fmt.Sprintf("%s %s %s %q %q %t %t", home, o.Scope, o.UserAgent.Name, o.Include, o.Exclude, o.IgnoreRobots, o.Order == sitewalk.OrderLinksOnly)
-	if i := slices.IndexFunc(crawl.Robots, func(file storage.RobotsFile) bool { return urls.Origin(file.URL) == urls.Origin(home) }); i >= 0 {
+	t.Reach = fmt.Sprintf("%s %s %s %q %q %t %t", home, o.Scope, o.UserAgent.Name,
+		o.Include, o.Exclude, o.IgnoreRobots, o.Order == sitewalk.OrderLinksOnly)
+	onHome := func(file storage.RobotsFile) bool { return urls.Origin(file.URL) == urls.Origin(home) }
+	if i := slices.IndexFunc(crawl.Robots, onHome); i >= 0 {
 		t.Robots = crawl.Robots[i].Body
 	}
 	return t
@@ -142,7 +144,7 @@ func (j *judge) ran(rule string) bool {
 	return j.rules[rule] != nil && status != "" && status != RuleOff
 }
 
-// verdictByTarget tells a fault that is gone from one that has grown into another rule's: a link to a
+// verdictByTarget tells a fault that is gone from one that another rule has taken over: a link to a
 // redirect that is now a chain, or two pages with one title that are now copies.
 func (j *judge) verdictByTarget(rule *Rule, page, target *Record) (FixState, string) {
 	switch {

@@ -59,12 +59,14 @@ func (j *judge) unknownAtURL(h hit, made conditions, partial string) string {
 			return "robots.txt could not be read: " + file.Detail
 		}
 		return ""
-	case partial == "" && sitemaps.AnyMissed(j.Crawl) && !slices.ContainsFunc(j.Crawl.Sitemaps, func(f storage.SitemapFile) bool { return f.URL == h.URL }):
+	case partial != "":
+		return partial
+	case sitemaps.AnyMissed(j.Crawl) && !slices.ContainsFunc(j.Crawl.Sitemaps, func(f storage.SitemapFile) bool { return f.URL == h.URL }):
 		return j.Short(h.URL) + " was not met, and may be in a sitemap that could not be read"
-	case partial == "" && h.Note.OnPage && len(j.Crawl.Hidden) > 0 && (j.Assessment.HiddenLinks != "" || made.Robots != j.conditions.Robots):
+	case h.Note.OnPage && len(j.Crawl.Hidden) > 0 && (j.Assessment.HiddenLinks != "" || made.Robots != j.conditions.Robots):
 		return j.Short(h.URL) + " was not reached, and may lie behind a URL that was disallowed or left out"
 	}
-	return cmp.Or(partial, j.Report.WhyMissing(j.Home, h.URL), j.newFailure) // If all are empty, nothing leads to it any more.
+	return cmp.Or(j.Report.WhyMissing(j.Home, h.URL), j.newFailure) // If both are empty, nothing leads to it any more.
 }
 
 // unknownAtPage returns why what now answers at a page's URL may not be the page, or "".
@@ -132,7 +134,8 @@ func (j *judge) unknownAtTarget(rule *Rule, h hit) string {
 	// Each URL that a page names has a record, unless a list or a pattern left it out or the crawl ran out of room.
 	target, page := j.Record(h.Note.Target), j.Record(h.URL)
 	mayLackRecord := j.IsList() || slices.Contains(j.Crawl.Incomplete, storage.ReasonMaxURLs) || j.Scope.Excludes(h.Note.Target)
-	lost := rule.Pairwise && target.Fails() && !j.removed(target) || rule.FixedAtTarget == nil && page != nil && slices.Contains(page.Graph.BrokenLinks, h.Note.Target)
+	lost := rule.Pairwise && target.Fails() && !j.removed(target) ||
+		rule.FixedAtTarget == nil && page != nil && slices.Contains(page.Graph.BrokenLinks, h.Note.Target)
 	if lost || target.Unread() || target == nil && mayLackRecord {
 		return j.Short(h.Note.Target) + " was not read"
 	}

@@ -48,7 +48,8 @@ func (o Options) resolve(rules []Rule) (Options, error) {
 	o.Disable = slices.Clone(o.Disable)
 	for _, pattern := range o.Disable {
 		if !slices.ContainsFunc(rules, func(rule Rule) bool { return matches(pattern, rule.ID) }) {
-			return Options{}, fmt.Errorf(`%w rule to disable: %q is neither a rule's ID nor a group such as "social.*"`, sitewalk.ErrInvalid, pattern)
+			return Options{}, fmt.Errorf(`%w rule to disable: %q is neither a rule's ID nor a group such as "social.*"`,
+				sitewalk.ErrInvalid, pattern)
 		}
 	}
 	o.Thresholds = engine.WithDefaults(o.Thresholds)

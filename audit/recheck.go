@@ -41,7 +41,8 @@ const defaultRecheckPages = 20
 //
 // It takes the site's lease, and so returns [storage.ErrLeased] while a crawl is running.
 func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options RecheckOptions) (fixes []Fix, err error) {
-	if options.MaxPages = cmp.Or(options.MaxPages, defaultRecheckPages); options.MaxPages < sitewalk.NoLimit {
+	options.MaxPages = cmp.Or(options.MaxPages, defaultRecheckPages)
+	if options.MaxPages < sitewalk.NoLimit {
 		return nil, fmt.Errorf("%w option MaxPages: %d is negative", sitewalk.ErrInvalid, options.MaxPages)
 	}
 	r := recheck{Auditor: Auditor{store: a.store}, crawl: crawl, maxPages: options.MaxPages, planned: map[string]bool{}}
@@ -55,7 +56,7 @@ func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options Rec
 		return fixes, err
 	}
 	started := journal.Now()
-	if err := r.look(ctx, options.Wiring); err != nil {
+	if err := r.crawlAndAudit(ctx, options.Wiring); err != nil {
 		return nil, err
 	}
 	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, known fixFindings) error {
@@ -69,7 +70,9 @@ func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options Rec
 		if started.Before(fix.SeenAt) {
 			return errUnchanged
 		}
-		fix.SeenAt, fix.CheckedAt, fix.Crawl = started, journal.Now(), 0
+		fix.SeenAt = started
+		fix.CheckedAt = journal.Now()
+		fix.Crawl = 0
 		r.settle(fix, known)
 		return r.judge.Err
 	})
@@ -90,10 +93,15 @@ type recheck struct {
 // plan returns the fixes to check, and notes their rules and URLs.
 func (r *recheck) plan(ctx context.Context, rules []Rule, ids []string) ([]Fix, error) {
 	fixes := []Fix{}
-	if sitemaps.HaveHreflang(r.crawl) || sitemaps.AnyMissed(r.crawl) { // A recheck reads no sitemap.
-		rules = slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return matches("hreflang.*", rule.ID) })
+	needsSitemaps := sitemaps.HaveHreflang(r.crawl) || sitemaps.AnyMissed(r.crawl) // A recheck reads none.
+	local := map[string]Rule{}
+	for _, rule := range rules {
+		if slices.Contains(noContentRules(), rule.ID) {
+			r.rules = append(r.rules, rule)
+		} else if rule.Local && (!needsSitemaps || !matches("hreflang.*", rule.ID)) {
+			local[rule.ID] = rule
+		}
 	}
-	r.rules = slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return !slices.Contains(noContentRules(), rule.ID) })
 	for fix, err := range storeio.Values[storedFix](ctx, r.store, r.crawl.Site, fixPrefix) {
 		if err != nil {
 			return nil, err
@@ -108,15 +116,16 @@ func (r *recheck) plan(ctx context.Context, rules []Rule, ids []string) ([]Fix, 
 		pages, targets := map[string]bool{}, map[string]bool{}
 		fits := func(urls map[string]bool, url string) bool { return url == "" || urls[url] || len(urls) != r.maxPages }
 		for _, h := range known.all() {
-			if i := slices.IndexFunc(rules, func(rule Rule) bool { return rule.ID == h.Note.Rule }); i >= 0 && rules[i].Local && !r.canJudge(h) {
-				r.rules = append(r.rules, rules[i])
+			if rule, ok := local[h.Note.Rule]; ok && !r.canJudge(h) {
+				r.rules = append(r.rules, rule)
 			}
 			if r.canJudge(h) && fits(pages, h.URL) && fits(targets, h.Note.Target) {
-				if pages[h.URL] = true; h.Note.Target != "" {
+				pages[h.URL] = true
+				if h.Note.Target != "" {
 					targets[h.Note.Target] = true
 				}
-				r.want(h.URL)
-				r.want(h.Note.Target)
+				r.addURL(h.URL)
+				r.addURL(h.Note.Target)
 			}
 		}
 		fixes = append(fixes, fix.Fix)
@@ -133,18 +142,19 @@ func (r *recheck) canJudge(h hit) bool {
 	return slices.ContainsFunc(r.rules, func(rule Rule) bool { return rule.ID == h.Note.Rule })
 }
 
-func (r *recheck) want(url string) {
+func (r *recheck) addURL(url string) {
 	if url == "" || r.planned[url] {
 		return
 	}
-	if r.planned[url] = true; urls.IsWeb(url) && urls.RequestURI(url) == "/robots.txt" {
+	r.planned[url] = true
+	if urls.IsWeb(url) && urls.RequestURI(url) == "/robots.txt" {
 		url = urls.Origin(url) + "/" // Any request there has it fetched first.
 	}
 	r.list = append(r.list, url)
 }
 
-// look crawls the list into memory, and audits it.
-func (r *recheck) look(ctx context.Context, wiring sitewalk.Wiring) error {
+// crawlAndAudit crawls the list into memory, and audits it.
+func (r *recheck) crawlAndAudit(ctx context.Context, wiring sitewalk.Wiring) error {
 	options, err := storeio.Options[sitewalk.Options](&r.crawl.Crawl)
 	if err != nil {
 		return err
@@ -154,7 +164,10 @@ func (r *recheck) look(ctx context.Context, wiring sitewalk.Wiring) error {
 	if len(options.URLs) == 0 {
 		return nil // Or it would crawl the whole site.
 	}
-	options.MaxPages, options.MaxURLs, options.Include, options.Exclude = sitewalk.NoLimit, sitewalk.NoLimit, nil, nil
+	options.MaxPages = sitewalk.NoLimit
+	options.MaxURLs = sitewalk.NoLimit
+	options.Include = nil
+	options.Exclude = nil
 	scratch := memory.New()
 	crawler, err := sitewalk.New(hostqueue.Scratch{Storage: scratch, Kept: r.store}, options)
 	if err != nil {
@@ -172,7 +185,8 @@ func (r *recheck) look(ctx context.Context, wiring sitewalk.Wiring) error {
 	if err != nil {
 		return err
 	}
-	report, err := assess.Against(ctx, assess.Subject{Crawl: &crawl.Crawl, Site: s.Model, Robots: assessed.Googlebot}, r.store, &r.crawl.Crawl)
+	report, err := assess.Against(ctx, assess.Subject{Crawl: &crawl.Crawl, Site: s.Model, Robots: assessed.Googlebot},
+		r.store, &r.crawl.Crawl)
 	if err != nil {
 		return err
 	}
@@ -205,7 +219,8 @@ func (r *recheck) settle(fix *storedFix, known fixFindings) {
 		case fixed.has(h):
 			return FixFixed, ""
 		case canJudge:
-			return FixUnknown, fmt.Sprintf("the pages that were read again are mended, but %s for all of its %s", reasonFullCrawl, textutil.Plural(len(known.pending), "finding"))
+			return FixUnknown, fmt.Sprintf("the pages that were read again are mended, but %s for all of its %s",
+				reasonFullCrawl, textutil.Plural(len(known.pending), "finding"))
 		}
 		return FixUnknown, reasonFullCrawl
 	})

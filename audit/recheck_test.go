@@ -104,8 +104,10 @@ func TestRecheck(t *testing.T) {
 			return `<xhtml:link rel="alternate" hreflang="` + code + `" href="` + shopURL + path + `"/>`
 		}
 		sitemap := func(back string) testsite.Routes {
-			return testsite.Routes{"/sitemap.xml": testsite.Text("<urlset><url><loc>" + shopURL + "/a</loc>" + link("en-US", "/a") + link("en-GB", "/b") + "</url>" +
-				"<url><loc>" + shopURL + "/b</loc></url><url>" + link("en-GB", "/b") + back + "<loc>" + shopURL + "/b</loc></url></urlset>")}
+			return testsite.Routes{"/sitemap.xml": testsite.Text(
+				"<urlset><url><loc>" + shopURL + "/a</loc>" + link("en-US", "/a") + link("en-GB", "/b") + "</url>" +
+					"<url><loc>" + shopURL + "/b</loc></url><url>" + link("en-GB",
+					"/b") + back + "<loc>" + shopURL + "/b</loc></url></urlset>")}
 		}
 		s.change(testsite.Routes{"/b": shopPage("All about apples", "/")})
 		s.change(sitemap(""))
@@ -153,14 +155,16 @@ func TestRecheck(t *testing.T) {
 		s.open("title.missing")
 		s.wantFix(s.recheck(audit.RecheckOptions{IDs: []string{"title.missing"}}), audit.FixStillThere, "/b")
 		s.wantRequests("/b", "/robots.txt")
-		if _, err := s.auditor.Recheck(s.Context(), s.crawl, audit.RecheckOptions{IDs: []string{"h1.missing"}}); !errors.Is(err, storage.ErrNotFound) {
+		if _, err := s.auditor.Recheck(s.Context(), s.crawl,
+			audit.RecheckOptions{IDs: []string{"h1.missing"}}); !errors.Is(err, storage.ErrNotFound) {
 			s.Errorf("a fix that is not open gave %v", err)
 		}
 	})
 	shopScenario(t, "does not run beside a crawl", func(s *shop) {
 		s.visit()
 		s.open("title.missing")
-		if err := s.store.Acquire(s.Context(), storage.Lease{Site: s.crawl.Site, Token: "other", Expires: time.Now().Add(time.Hour)}, time.Now()); err != nil {
+		if err := s.store.Acquire(s.Context(), storage.Lease{Site: s.crawl.Site, Token: "other", Expires: time.Now().Add(time.Hour)},
+			time.Now()); err != nil {
 			s.Fatal(err)
 		}
 		s.site.Reset()

@@ -95,23 +95,25 @@ func (r *Result) Rule(id string) RuleResult {
 }
 
 // Count returns how many findings that are not waived are at least as bad as a severity, and how
-// many of those the baseline does not excuse: the new ones, those that may be new, or without a baseline all.
+// many of those are new or may be new. Without a baseline, all count as new.
 func (r *Result) Count(atLeast Severity) (all, fresh int) {
 	for _, cause := range r.Causes {
 		if cause.hits == nil && cause.Severity.AtLeast(atLeast) { // From JSON. Too many is safer than none.
-			if all, fresh = all+cause.Count, fresh+cause.New+cause.MaybeNew; r.Baseline == 0 {
-				fresh = all
-			}
+			all += cause.Count
+			fresh += cause.New + cause.MaybeNew
 		}
 		for _, h := range cause.hits {
 			if !h.Note.Severity.AtLeast(atLeast) {
 				continue
 			}
 			all++
-			if h.New || h.MaybeNew || r.Baseline == 0 {
+			if h.New || h.MaybeNew {
 				fresh++
 			}
 		}
+	}
+	if r.Baseline == 0 {
+		return all, all
 	}
 	return all, fresh
 }
@@ -140,7 +142,8 @@ func (r *Result) Groups() []Group {
 	for _, cause := range r.Causes {
 		i := slices.IndexFunc(groups, func(g Group) bool { return g.Rule.ID == cause.Rule && g.Severity == cause.Severity })
 		if i < 0 {
-			i, groups = len(groups), append(groups, Group{Rule: r.Rule(cause.Rule), Severity: cause.Severity})
+			i = len(groups)
+			groups = append(groups, Group{Rule: r.Rule(cause.Rule), Severity: cause.Severity})
 		}
 		groups[i].Causes = append(groups[i].Causes, cause)
 	}
@@ -168,7 +171,8 @@ func (g Group) weight() (sum float64) {
 
 func rank(causes []Cause) {
 	slices.SortFunc(causes, func(a, b Cause) int {
-		return cmp.Or(cmp.Compare(engine.Rank(b.Severity), engine.Rank(a.Severity)), cmp.Compare(b.Weight, a.Weight), cmp.Compare(b.URLs, a.URLs),
+		return cmp.Or(cmp.Compare(engine.Rank(b.Severity), engine.Rank(a.Severity)),
+			cmp.Compare(b.Weight, a.Weight), cmp.Compare(b.URLs, a.URLs),
 			strings.Compare(a.Summary, b.Summary), strings.Compare(a.ID, b.ID))
 	})
 }

@@ -82,7 +82,7 @@ func (c *comparison) wasAbsent(h hit, verdict verdictFunc) bool {
 // needsAllPages reports whether a page that is missing from a crawl can make a rule fire elsewhere.
 func needsAllPages(rule *Rule) bool { return !rule.Local && !rule.Pairwise && !rule.Event }
 
-// mayBeTransient reports whether a finding may tell of this crawl's troubles, and not of the site.
+// mayBeTransient reports whether a finding may come of this crawl's own failures, and not of the site.
 func (j *judge) mayBeTransient(h hit) bool {
 	if j.whyUntrusted(h) != "" {
 		return true
@@ -144,11 +144,14 @@ func (c *comparison) mayBeSpurious(h hit) bool {
 	}
 	// A link on a page that the baseline read is new.
 	r := c.now.Record(h.URL)
-	linkedAnew := r != nil && r.BestLinker() != nil && c.then.Record(r.BestLinker().URL).OK() && !c.then.Report.IsStandIn(r.BestLinker().URL)
-	return h.Note.Rule != "graph.orphan" || !linkedAnew
+	if h.Note.Rule != "graph.orphan" || r == nil || r.BestLinker() == nil {
+		return true
+	}
+	linker := r.BestLinker().URL
+	return !c.then.Record(linker).OK() || c.then.Report.IsStandIn(linker)
 }
 
-// remembers reports whether a finding that was not looked for is kept in mind, so as not to be new when it is seen again.
+// remembers reports whether a finding that was not looked for is carried forward, so that it is not new when it is seen again.
 // That is so while the site has its URL, as far as is known, and for one crawl more.
 func (j *judge) remembers(h hit, recent identitySet) bool {
 	if j.ran(h.Note.Rule) && j.rules[h.Note.Rule].Event {
@@ -171,7 +174,8 @@ func merged(lists ...[]Cause) (causes []Cause) {
 		if i, known := indexes[cause.ID]; known {
 			causes[i].hits = slices.Concat(causes[i].hits, cause.hits)
 		} else {
-			indexes[cause.ID], causes = len(causes), append(causes, cause)
+			indexes[cause.ID] = len(causes)
+			causes = append(causes, cause)
 		}
 	}
 	return causes

@@ -37,7 +37,8 @@ func (s selector) split(cause Cause) (taken, rest []hit) {
 		}
 	}
 	for _, h := range cause.hits {
-		if s.ids[cause.ID] || s.ids[h.Note.Rule] || s.ids[cause.Rule] && own.AtLeast(h.Note.Severity) || len(s.findings) > 0 && s.findings[h.Identity()] {
+		if s.ids[cause.ID] || s.ids[h.Note.Rule] || s.ids[cause.Rule] && own.AtLeast(h.Note.Severity) ||
+			len(s.findings) > 0 && s.findings[h.Identity()] {
 			taken = append(taken, h)
 		} else {
 			rest = append(rest, h)
@@ -50,7 +51,8 @@ func (s selector) split(cause Cause) (taken, rest []hit) {
 func (r *Result) only(ids ...string) (causes []Cause) {
 	selector := newSelector(ids...)
 	for _, cause := range slices.Concat(r.Causes, r.Waived) {
-		if cause.hits, _ = selector.split(cause); cause.hits != nil {
+		cause.hits, _ = selector.split(cause)
+		if cause.hits != nil {
 			causes = append(causes, cause)
 		}
 	}
@@ -94,7 +96,8 @@ func (r *Result) find(id string, reach Reach) (selection, error) {
 	case id == causes[0].ID:
 		picked.rule, picked.summary = causes[0].Rule, causes[0].Summary
 	case id == findingID(picked.hits[0].Identity()):
-		picked.rule, picked.summary = picked.hits[0].Note.Rule, picked.hits[0].URL+": "+picked.hits[0].Note.Message
+		picked.rule = picked.hits[0].Note.Rule
+		picked.summary = picked.hits[0].URL + ": " + picked.hits[0].Note.Message
 		picked.reach = ReachShown
 	default:
 		picked.rule, picked.summary = id, r.Rule(id).Title

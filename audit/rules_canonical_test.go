@@ -21,7 +21,8 @@ func canonicalFixtures() fixtures {
 		},
 		"canonical.off-site": {
 			trip("the homepage", "Names a URL on staging.test", page("/", defersTo("https://staging.test/"))).at("/"),
-			trip("most pages", "its canonical is https://old.test/b", onA(defersTo("https://old.test/a")), page("/b", defersTo("https://old.test/b"))).
+			trip("most pages", "its canonical is https://old.test/b",
+				onA(defersTo("https://old.test/a")), page("/b", defersTo("https://old.test/b"))).
 				at("/a", "/b").withCauses(1),
 			miss("half of the pages", page("/c"), onA(defersTo("https://old.test/a")), page("/b", defersTo("https://old.test/b"))).
 				also("canonical.elsewhere", "/a", "/b"),
@@ -52,10 +53,13 @@ func canonicalFixtures() fixtures {
 			trip("404", "Its canonical is /x, which answers HTTP 404", onA(defersTo("/x"))),
 			trip("noindex", "which is marked noindex", onA(defersTo("/b")), page("/b", noindexed)).also("index.noindex", "/b"),
 			trip("disallowed", "which is disallowed", onA(defersTo("/x")), disallow("/x")),
-			trip("a redirect that fails", "/old, which redirects to /x, which answers", onA(defersTo("/old")), moved("/old", "/x")).also("redirect.broken", "/old").withCauses(1),
-			miss("disallowed for this crawler alone", onA(defersTo("/x")), keptOut("/x")).unsure("search engines may read").also("canonical.elsewhere", "/a"),
+			trip("a redirect that fails", "/old, which redirects to /x, which answers", onA(defersTo("/old")), moved("/old", "/x")).
+				also("redirect.broken", "/old").withCauses(1),
+			miss("disallowed for this crawler alone", onA(defersTo("/x")), keptOut("/x")).
+				unsure("search engines may read").also("canonical.elsewhere", "/a"),
 			miss("indexable", onA(defersTo("/b"))).also("canonical.elsewhere", "/a"),
-			miss("on another site", onA(defersTo("https://other.test/"))).unsure("other sites are not requested").also("canonical.elsewhere", "/a"),
+			miss("on another site", onA(defersTo("https://other.test/"))).
+				unsure("other sites are not requested").also("canonical.elsewhere", "/a"),
 		},
 		"canonical.to-redirect": {
 			trip("onwards", "/old, which redirects to /b", onA(defersTo("/old")), moved("/old", "/b")),
@@ -63,25 +67,29 @@ func canonicalFixtures() fixtures {
 			miss("where the redirect ends", onA(defersTo("/b")), moved("/old", "/b")).also("canonical.elsewhere", "/a"),
 		},
 		"canonical.chain": {
-			trip("two steps", "/b, which names /c as its canonical", onA(defersTo("/b")), page("/b", defersTo("/c")), page("/c")).also("canonical.elsewhere", "/b"),
+			trip("two steps", "/b, which names /c as its canonical", onA(defersTo("/b")), page("/b", defersTo("/c")), page("/c")).
+				also("canonical.elsewhere", "/b"),
 			trip("a loop", "/b, which names /a", onA(defersTo("/b")), page("/b", defersTo("/a"))).at("/a", "/b"),
 			miss("two pages name a third", pages([]string{"/a", "/b"}, defersTo("/c")), page("/c")).also("canonical.elsewhere", "/a", "/b"),
 		},
 		"canonical.scheme": {
-			trip("to HTTP", "served over https, but its canonical has http", onA(defersTo("http://example.test/a")), moved("http://example.test/a", own)),
+			trip("to HTTP", "served over https, but its canonical has http",
+				onA(defersTo("http://example.test/a")), moved("http://example.test/a", own)),
 			trip("a site served both ways", "served over http, but its canonical has https", listed("http://example.test/a")).
 				at(overHTTP...).also("security.http", overHTTP...).also("sitemap.out-of-scope", sitemapFile).withCauses(2),
 			miss("another site's HTTP", onA(defersTo("http://other.test/a"))).also("canonical.elsewhere", "/a"),
 		},
 		"canonical.to-home": {
 			trip("inner pages", "Names the homepage", pages([]string{"/a", "/b"}, defersTo("/"))).at("/a", "/b").withCauses(1),
-			trip("since a release", "Names the homepage", later(onA(canonical("/")))).also("sitemap.bad-url", "/a").also("change.indexability", "/a").withCauses(1),
+			trip("since a release", "Names the homepage", later(onA(canonical("/")))).
+				also("sitemap.bad-url", "/a").also("change.indexability", "/a").withCauses(1),
 			miss("a copy of the homepage", copyOf("/", "/home")).also("canonical.elsewhere", "/home"),
 			miss("the index file", page("/index.html", defersTo("/"))).also("canonical.elsewhere", "/index.html"),
 		},
 		"canonical.unlinked": {
 			trip("no link", "No page links to its canonical; its canonical is /c", onA(defersTo("/c")), page("/c", offMenu)),
-			miss("one link", onA(defersTo("/c")), page("/c", offMenu), page("/b", linksTo("/c"))).also("canonical.elsewhere", "/a").also("graph.one-inlink", "/c"),
+			miss("one link", onA(defersTo("/c")), page("/c", offMenu), page("/b", linksTo("/c"))).
+				also("canonical.elsewhere", "/a").also("graph.one-inlink", "/c"),
 		},
 		"canonical.with-noindex": {
 			trip("both", "is also noindex; its canonical is /b", onA(defersTo("/b"), noindexed)),
@@ -122,20 +130,23 @@ func hreflangFixtures() fixtures {
 			trip("no entries there", "names /b, which does not name it back", onA(alternates(full...))),
 			trip("entries for others", "names /c", plus("fr", "/c"), page("/c", lang("fr"), alternates("fr", "/c"))),
 			miss("named back as the default", plus("fr", "/c"), french),
-			miss("disallowed for this crawler alone", plus("fr", "/x"), keptOut("/x")).unsure("search engines may read"),
-			miss("on another site", plus("fr", "https://other.test/")).unsure("other sites are not requested"),
+			miss("disallowed for this crawler alone", plus("fr", "/x"), keptOut("/x")).unknownFor("search engines may read"),
+			miss("on another site", plus("fr", "https://other.test/")).unknownFor("other sites are not requested"),
 		},
 		"hreflang.bad-target": {
 			trip("404", "names /x, which answers HTTP 404 Not Found; for fr", plus("fr", "/x")),
 			trip("a redirect", "which redirects to /c", plus("fr", "/old"), moved("/old", "/c"), page("/c")),
 			trip("noindex", "is marked noindex", plus("fr", "/c"), page("/c", noindexed)).also("index.noindex", "/c"),
 			trip("disallowed", "is disallowed", plus("fr", "/x"), disallow("/x")),
-			trip("canonicalised", "names /b as its canonical", plus("fr", "/c"), page("/c", defersTo("/b"))).also("canonical.elsewhere", "/c"),
-			miss("disallowed for this crawler alone", plus("fr", "/x"), keptOut("/x")).unsure("search engines may read"),
-			miss("a default that redirects", translated("en", "/a", "de", "/b", "x-default", "/choose"), answers("/choose", 302, "Location: /a")),
+			trip("canonicalised", "names /b as its canonical", plus("fr", "/c"), page("/c", defersTo("/b"))).
+				also("canonical.elsewhere", "/c"),
+			miss("disallowed for this crawler alone", plus("fr", "/x"), keptOut("/x")).unknownFor("search engines may read"),
+			miss("a default that redirects", translated("en", "/a", "de", "/b", "x-default", "/choose"),
+				answers("/choose", 302, "Location: /a")),
 		},
 		"hreflang.conflict": {
-			trip("one code, two URLs", "“de” has several URLs; /b and /c", plus("de", "/c"), page("/c", lang("de"), alternates("de", "/c", "x-default", "/a"))),
+			trip("one code, two URLs", "“de” has several URLs; /b and /c", plus("de", "/c"),
+				page("/c", lang("de"), alternates("de", "/c", "x-default", "/a"))),
 			trip("one URL, two languages", "/b is both de and fr", plus("fr", "/b")),
 			miss("one URL, two regions", plus("de-AT", "/b")),
 			miss("one entry twice", plus("de", "/b")),
@@ -143,7 +154,8 @@ func hreflangFixtures() fixtures {
 		"hreflang.no-self": {
 			trip("left out", "leave out the page itself", translated("de", "/b", "x-default", "/b")),
 			miss("there", translated(full...)),
-			miss("there, by a URL that names it as its canonical", translated("en", "/a?l=en", "de", "/b", "x-default", "/b"), page("/a?l=en", defersTo("/a"))).
+			miss("there, by a URL that names it as its canonical",
+				translated("en", "/a?l=en", "de", "/b", "x-default", "/b"), page("/a?l=en", defersTo("/a"))).
 				also("hreflang.bad-target", "/a").also("canonical.elsewhere", "/a?l=en"),
 		},
 		"hreflang.no-default": {
@@ -163,7 +175,8 @@ func hreflangFixtures() fixtures {
 			miss("a feed", translated(full...), onA(head(`<link rel="alternate" type="application/rss+xml" href="/feed">`))),
 		},
 		"hreflang.unlinked": {
-			trip("no link", "no page links to it; named on /a", plus("fr", "/c"), french, page("/c", offMenu)).at("/c").also("graph.orphan", "/c").withCauses(1),
+			trip("no link", "no page links to it; named on /a", plus("fr", "/c"), french, page("/c", offMenu)).
+				at("/c").also("graph.orphan", "/c").withCauses(1),
 			miss("one link", plus("fr", "/c"), french, page("/c", offMenu), onA(linksTo("/c"))).also("graph.one-inlink", "/c"),
 		},
 	}

@@ -53,7 +53,7 @@ func linkFixtures() fixtures {
 			miss("another site's", href("https://other.test/x")),
 			miss("Cloudflare's email protection", href("/cdn-cgi/l/email-protection#ab12")),
 			miss("in a template", markup(`<template><a href="/{{id}}">Visit</a></template>`)),
-			miss("throttled", href("/x"), answers("/x", 429)).unsure("did not read").also("http.refused", "/x"),
+			miss("throttled", href("/x"), answers("/x", 429)).unknownFor("did not read").also("http.refused", "/x"),
 		},
 		"link.broken-fragment": {
 			miss("an escaped instruction for a script", onA(linksTo("#elementor-action%3Aaction%3Dpopup%3Aopen"))),
@@ -61,7 +61,8 @@ func linkFixtures() fixtures {
 			trip("on an earlier page", "#prices on /,", href("/#prices")),
 			trip("on the page itself", "#prices, which is not on the page", href("#prices")),
 			trip("through a redirect", "#prices on /b", href("/old#prices"), moved("/old", "/b")).also("redirect.linked", "/a"),
-			miss("an id, a name and an escape", onA(linksTo("/b#one", "/b#two", "/b#gr%C3%BCn")), page("/b", body(`<p id="one"><a name="two"></a><p id="grün">`))),
+			miss("an id, a name and an escape", onA(linksTo("/b#one", "/b#two", "/b#gr%C3%BCn")),
+				page("/b", body(`<p id="one"><a name="two"></a><p id="grün">`))),
 			miss("for the browser or a script", onA(linksTo("#", "#top", "/b#!/cart", "/b#tab=2", "/b#:~:text=soap"))),
 			miss("in a file", linkedFile("/x", "Soap", "Content-Type: text/plain"), href("/x#part")),
 		},
@@ -89,7 +90,9 @@ func linkFixtures() fixtures {
 			miss("leads to no page", markup(`<a href="javascript:window.print()">Print</a><a href="javascript:void(0)">Menu</a>`)),
 		},
 		"link.anchor-empty": {
-			trip("a gallery", "A link to a picture", onA(body(`<a href="/1.jpg"><img src="/1s.jpg" alt="" width=9 height=9></a><a href="/2.jpg"></a>`))).at("/a", "/a").withCauses(1),
+			trip("a gallery", "A link to a picture",
+				onA(body(`<a href="/1.jpg"><img src="/1s.jpg" alt="" width=9 height=9></a><a href="/2.jpg"></a>`))).
+				at("/a", "/a").withCauses(1),
 			trip("an icon", "The link to /c has no text; in <main>", aside, markup(`<a href="/c"><i class="icon"></i></a>`)),
 			trip("an image with an empty alt", "https://other.test/ has no text", markup(`<a href="https://other.test/">`+logo+`""></a>`)),
 			miss("an image with alt", aside, markup(`<a href="/c">`+logo+`"Prices"></a>`)),
@@ -107,8 +110,10 @@ func linkFixtures() fixtures {
 		"link.internal-nofollow": {
 			trip("nofollow", "The link to /b is marked nofollow", markup(`<a href="/b" rel="nofollow">Prices</a>`)),
 			trip("ugc", `rel="ugc"`, markup(`<a href="/b" rel="ugc">Prices</a>`)),
-			miss("to another site", markup(`<a href="https://other.test/" rel="nofollow">Prices</a><a href="/b" rel="noopener">Prices</a>`)),
-			miss("to a noindex page", page("/login", offMenu, noindexed), markup(`<a href="/login" rel="nofollow">Log in</a>`)).also("index.noindex", "/login"),
+			miss("to another site",
+				markup(`<a href="https://other.test/" rel="nofollow">Prices</a><a href="/b" rel="noopener">Prices</a>`)),
+			miss("to a noindex page", page("/login", offMenu, noindexed), markup(`<a href="/login" rel="nofollow">Log in</a>`)).
+				also("index.noindex", "/login"),
 		},
 		"link.tel-mailto": {
 			miss("a vanity number", onA(linksTo("tel:+1-800-flowers"))),
@@ -117,7 +122,8 @@ func linkFixtures() fixtures {
 			trip("no domain", "has no valid email address", href("mailto:ann@example")),
 			trip("no address", "“mailto:”", href("mailto:")),
 			miss("numbers", onA(linksTo("tel:112", "tel:+44 (0)20 7946-0000", "tel:+1-800-FLOWERS", "tel:+15550100;ext=2"))),
-			miss("addresses", onA(linksTo("mailto:ann@example.test,bo@example.test?subject=Soap", "mailto:?subject=Soap", "mailto:ann%40example.test"))),
+			miss("addresses",
+				onA(linksTo("mailto:ann@example.test,bo@example.test?subject=Soap", "mailto:?subject=Soap", "mailto:ann%40example.test"))),
 		},
 	}
 }
@@ -129,7 +135,8 @@ func graphFixtures() fixtures {
 		"graph.orphan": {
 			trip("only in the sitemap", "links to it; listed in a sitemap", aside).at("/c"),
 			trip("linked only by itself", "links to it", page("/c", offMenu, linksTo("/c"))).at("/c"),
-			trip("beside URLs that nobody may read", "were not read", aside, disallow("/cart"), onA(linksTo("/cart"))).at("/c").also("index.blocked", "/cart"),
+			trip("beside URLs that nobody may read", "were not read", aside, disallow("/cart"), onA(linksTo("/cart"))).
+				at("/c").also("index.blocked", "/cart"),
 			miss("one link", aside, onA(linksTo("/c"))).also("graph.one-inlink", "/c"),
 			miss("linked through a redirect", aside, pages(both, linksTo("/old")), moved("/old", "/c")).also("redirect.linked", both...),
 			miss("the homepage", page("/", offMenu)),
@@ -137,23 +144,29 @@ func graphFixtures() fixtures {
 				unsure("pages that search engines may read").also("index.blocked", "/b"),
 		},
 		"graph.isolated": {
-			trip("an island", "from the homepage; linked from /d", page("/c", offMenu, linksTo("/d")), page("/d", offMenu, linksTo("/c"))).at("/c", "/d"),
+			trip("an island", "from the homepage; linked from /d", page("/c", offMenu, linksTo("/d")), page("/d", offMenu, linksTo("/c"))).
+				at("/c", "/d"),
 			trip("behind an orphan", "linked from /d", aside, page("/d", offMenu, linksTo("/c"))).at("/c").also("graph.orphan", "/d"),
-			miss("an island with a bridge", page("/c", offMenu, linksTo("/d")), page("/d", offMenu, linksTo("/c")), onA(linksTo("/c", "/d"))),
+			miss("an island with a bridge", page("/c", offMenu, linksTo("/d")),
+				page("/d", offMenu, linksTo("/c")), onA(linksTo("/c", "/d"))),
 		},
 		"graph.one-inlink": {
 			trip("two links on one page", "linked from /a", aside, onA(linksTo("/c", "/c"))).at("/c"),
-			trip("the other is nofollow", "linked from /a", aside, onA(linksTo("/c")), page("/b", body(nofollow))).at("/c").also("link.internal-nofollow", "/b"),
+			trip("the other is nofollow", "linked from /a", aside, onA(linksTo("/c")), page("/b", body(nofollow))).
+				at("/c").also("link.internal-nofollow", "/b"),
 			miss("two pages", aside, pages(both, linksTo("/c"))),
 			miss("a site of two pages", func(s *fixtureSite) { delete(s.pages, "/b") }),
 		},
 		"graph.nofollow-only": {
-			trip("all nofollow", "Every link to /c is marked nofollow", aside, pages(both, body(nofollow))).at("/c").also("link.internal-nofollow", both...).withCauses(1),
-			miss("one page has both kinds", aside, onA(body(nofollow), linksTo("/c"))).also("link.internal-nofollow", "/a").also("graph.one-inlink", "/c"),
+			trip("all nofollow", "Every link to /c is marked nofollow", aside, pages(both, body(nofollow))).
+				at("/c").also("link.internal-nofollow", both...).withCauses(1),
+			miss("one page has both kinds", aside, onA(body(nofollow), linksTo("/c"))).
+				also("link.internal-nofollow", "/a").also("graph.one-inlink", "/c"),
 		},
 		"graph.dead-end": {
 			trip("no links", "Links to no other page", page("/c"), onA(without(menuPart))),
-			trip("only to itself and other sites", "Links to no other page", page("/c"), onA(without(menuPart), linksTo("/a", "#top", "https://other.test/"))),
+			trip("only to itself and other sites", "Links to no other page", page("/c"),
+				onA(without(menuPart), linksTo("/a", "#top", "https://other.test/"))),
 			miss("one link", page("/c"), onA(without(menuPart), linksTo("/"))),
 			miss("a site of one page", func(s *fixtureSite) { delete(s.pages, "/a"); delete(s.pages, "/b") }),
 		},
@@ -171,7 +184,8 @@ func graphFixtures() fixtures {
 		"pagination.broken": {
 			trip("next fails", "rel=next leads to a URL that fails; it names /x", onA(head(linkTag("next", "/x")))),
 			trip("next is the page", "rel=next is the page itself", onA(head(linkTag("next", "/a")))),
-			trip("no link beside it", "rel=prev has no ordinary link", aside, pages([]string{"/", "/b"}, linksTo("/c")), onA(head(linkTag("prev", "/c")))),
+			trip("no link beside it", "rel=prev has no ordinary link", aside,
+				pages([]string{"/", "/b"}, linksTo("/c")), onA(head(linkTag("prev", "/c")))),
 			trip("out of order", "whose rel=prev is another", onA(head(linkTag("next", "/b"))), page("/b", head(linkTag("prev", "/")))),
 			trip("a loop", "closes a loop", onA(head(linkTag("next", "/b"))), page("/b", head(linkTag("next", "/a")))).at("/b"),
 			miss("in order", onA(head(linkTag("next", "/b"))), page("/b", head(linkTag("prev", "/a")))),

@@ -10,7 +10,8 @@ import (
 
 func markupFixtures() fixtures {
 	const pixel = `<img src="https://stats.test/p" alt="" width=1 height=1>`
-	const xhtml = `<html xmlns="http://www.w3.org/1999/xhtml" lang="en"><head><title>Handmade soap</title><meta name="description" content="Soap"/>
+	const xhtml = `<html xmlns="http://www.w3.org/1999/xhtml" lang="en"><head><title>Handmade soap</title>
+		<meta name="description" content="Soap"/>
 		<meta name="viewport" content="width=device-width"/></head><body><h1>Soap</h1><a href="/">Home</a></body></html>`
 	return fixtures{
 		"head.tag-outside": {
@@ -19,14 +20,16 @@ func markupFixtures() fixtures {
 			trip("a canonical", "Its canonical tag", onA(without(canonicalPart), body(linkTag("canonical", siteOrigin+"/b")))),
 			trip("robots", "Its robots tag", onA(unlisted, body(metaTag("robots", "noindex")))).also("index.noindex", "/a"),
 			trip("an hreflang", "Its hreflang tag", onA(body(`<link rel="alternate" hreflang="de" href="{origin}/b">`))),
-			trip("after something that ends the head", "<div> ends the head before it", onA(without(canonicalPart), head("<div></div>"+linkTag("canonical", siteOrigin+"/a")))).
+			trip("after something that ends the head", "<div> ends the head before it",
+				onA(without(canonicalPart), head("<div></div>"+linkTag("canonical", siteOrigin+"/a")))).
 				also("head.closed-early", "/a").withCauses(1),
 			miss("an SVG title and microdata", onA(body(`<svg><title>Cart</title></svg><meta itemprop="description" content="Soap">`))),
 		},
 		"head.closed-early": {
 			trip("an image", "<img> in the head ends it early", onA(head(pixel))),
 			trip("text", "Stray text", onA(head("Warning: undefined index"))),
-			miss("a pixel in noscript", onA(without(canonicalPart), head("<noscript>"+pixel+"</noscript>"+linkTag("canonical", siteOrigin+"/a")))),
+			miss("a pixel in noscript",
+				onA(without(canonicalPart), head("<noscript>"+pixel+"</noscript>"+linkTag("canonical", siteOrigin+"/a")))),
 		},
 		"html.base": {
 			trip("two", "more than one base", onA(head(`<base href="/"><base href="/old/">`))),
@@ -37,8 +40,10 @@ func markupFixtures() fixtures {
 		"html.charset-doctype": {
 			trip("no charset", "character encoding", onA(without(charsetPart))),
 			trip("no doctype", "Has no doctype", onA(without(doctypePart))),
-			miss("XHTML", route("/a", testsite.Respond(200, xhtml, "Content-Type: application/xhtml+xml")), page("/c")).also("content.thin", "/a").also("social.tags", "/a"),
-			miss("the old forms", onA(set(doctypePart, `<!DOCTYPE HTML PUBLIC "-//W3C//DTD HTML 4.01//EN">`), set(charsetPart, `<meta http-equiv="Content-Type" content="text/html; charset=utf-8">`))),
+			miss("XHTML", route("/a", testsite.Respond(200, xhtml, "Content-Type: application/xhtml+xml")), page("/c")).
+				also("content.thin", "/a").also("social.tags", "/a"),
+			miss("the old forms", onA(set(doctypePart, `<!DOCTYPE HTML PUBLIC "-//W3C//DTD HTML 4.01//EN">`),
+				set(charsetPart, `<meta http-equiv="Content-Type" content="text/html; charset=utf-8">`))),
 		},
 		"html.viewport": {
 			trip("absent", "no viewport", onA(without(viewportPart))),
@@ -54,7 +59,8 @@ func markupFixtures() fixtures {
 		},
 		"image.alt-missing": {
 			miss("a tracking pixel", onA(body(`<noscript><img height="1" width="1" src="https://other.test/tr?id=1"></noscript>`))),
-			trip("on two pages", "The image /logo.png has no alt", pages([]string{"/a", "/b"}, body(`<img src="/logo.png" width=9 height=9>`))).at("/a", "/b").withCauses(1),
+			trip("on two pages", "The image /logo.png has no alt",
+				pages([]string{"/a", "/b"}, body(`<img src="/logo.png" width=9 height=9>`))).at("/a", "/b").withCauses(1),
 			trip("loaded by a script", "An image without a URL", onA(body(`<img data-src="/logo.png" width=9 height=9>`))),
 			miss("empty", onA(body(`<img src="/logo.png" alt="" width=9 height=9><img src="/rule.png" alt width=9 height=9>`))),
 			miss("a pixel in the head", onA(head(`<noscript><img src="https://stats.test/p" width=1 height=1></noscript>`))),
@@ -79,11 +85,13 @@ func titleFixtures() fixtures {
 		},
 		"title.multiple": {
 			trip("two", "Has 2 title tags; “The page at /a”, “Soap”", onA(head("<title>Soap</title>"))),
-			trip("the second in the body", "Has 2 title tags", onA(body("<title>Soap</title>"))).also("head.tag-outside", "/a").withCauses(1),
+			trip("the second in the body", "Has 2 title tags", onA(body("<title>Soap</title>"))).
+				also("head.tag-outside", "/a").withCauses(1),
 			miss("an SVG's", onA(body("<svg><title>Cart</title></svg>"))),
 		},
 		"title.duplicate": {
-			miss("a later page of a list", page("/a/page/2", title("Handmade soap"), head(linkTag("prev", absolute("/a"))), unlisted), onA(title("Handmade soap"))),
+			miss("a later page of a list", page("/a/page/2", title("Handmade soap"), head(linkTag("prev", absolute("/a"))), unlisted),
+				onA(title("Handmade soap"))),
 			trip("two pages", "“Handmade soap” is on 2 pages; also on /b", pages(both, title("Handmade soap"))).at(both...).withCauses(1),
 			miss("regional twins", pages(both, title("Handmade soap")), twins),
 			miss("one is noindex", pages(both, title("Handmade soap")), onA(noindexed)).also("index.noindex", "/a"),
@@ -148,22 +156,27 @@ func contentFixtures() fixtures {
 	says := func(words string) edit { return onA(body("<p>" + words + "</p>")) }
 	return fixtures{
 		"content.exact-duplicate": {
-			trip("a folder mirrored", "Pages under /en/ are served under other top-level folders too", pages([]string{"/en/x", "/en/y"}, without(canonicalPart)),
+			trip("a folder mirrored", "Pages under /en/ are served under other top-level folders too",
+				pages([]string{"/en/x", "/en/y"}, without(canonicalPart)),
 				copyOf("/en/x", "/nl/x"), copyOf("/en/y", "/nl/y")).at(mirrored...).also("canonical.missing", mirrored...).withCauses(1),
-			trip("a copy", "is served under 2 URLs; the same as /c", bare, copyOf("/a", "/c")).at("/a", "/c").also("canonical.missing", "/a", "/c").withCauses(1),
+			trip("a copy", "is served under 2 URLs; the same as /c", bare, copyOf("/a", "/c")).
+				at("/a", "/c").also("canonical.missing", "/a", "/c").withCauses(1),
 			miss("settled by a canonical", copyOf("/a", "/c")).also("canonical.elsewhere", "/c"),
 		},
 		"content.near-duplicate": {
 			trip("only the headings differ", "nearly the same as /b", alike).at(both...).withCauses(1),
-			trip("with one title", "nearly the same text", alike, pages(both, title("Handmade soap"))).at(both...).also("title.duplicate", both...).withCauses(1),
+			trip("with one title", "nearly the same text", alike, pages(both, title("Handmade soap"))).
+				at(both...).also("title.duplicate", both...).withCauses(1),
 			miss("three quarters in common", onA(text(prose("", 800))), page("/b", text(prose("", 600)+" "+prose("other", 200)))),
 			miss("settled by a canonical", alike, onA(defersTo("/b"))).also("canonical.elsewhere", "/a"),
 			miss("settled by hreflang", alike, pages(both, alternates("en-US", "/a", "en-GB", "/b", "x-default", "/a"))),
 		},
 		"content.url-variant": {
-			trip("two pages with and without a slash", "with more and fewer slashes", pages(both, without(canonicalPart)), copyOf("/a", "/a/"), copyOf("/b", "/b/")).
+			trip("two pages with and without a slash", "with more and fewer slashes",
+				pages(both, without(canonicalPart)), copyOf("/a", "/a/"), copyOf("/b", "/b/")).
 				at("/a", "/a/", "/b", "/b/").also("canonical.missing", "/a", "/a/", "/b", "/b/").withCauses(1),
-			trip("a slash", "the same as /a/", bare, copyOf("/a", "/a/")).at("/a", "/a/").also("canonical.missing", "/a", "/a/").withCauses(1),
+			trip("a slash", "the same as /a/", bare, copyOf("/a", "/a/")).
+				at("/a", "/a/").also("canonical.missing", "/a", "/a/").withCauses(1),
 			trip("case and an index file", "the name of an index file", bare, copyOf("/a", "/A"), copyOf("/a", "/a/index.html")).
 				at("/a", "/A", "/a/index.html").also("canonical.missing", "/a", "/A", "/a/index.html").withCauses(1),
 			trip("each naming itself", "the same as /a/", copyOf("/a", "/a/"), page("/a/", canonical("/a/"))).at("/a", "/a/").withCauses(1),
@@ -223,18 +236,22 @@ func dataFixtures() fixtures {
 		},
 		"schema.required": {
 			trip("a product without an offer", "the item named “Olive soap”", onA(data(product+"}"))),
-			trip("an event without a date", "Its Event data has no startDate", onA(data(`{"@type":"Event","name":"Fair","location":{"@type":"Place","name":"Mill",`+businessAddress+"}}"))),
+			trip("an event without a date", "Its Event data has no startDate",
+				onA(data(`{"@type":"Event","name":"Fair","location":{"@type":"Place","name":"Mill",`+businessAddress+"}}"))),
 			miss("a product with an offer", onA(data(product+`,"offers":{"@type":"Offer","price":"4","priceCurrency":"GBP"}}`))),
 			miss("a type without a rich result", onA(data(`{"@type":"Thing"}`))),
 		},
 		"schema.absent": {
-			trip("only on an inner page", "homepage has no structured data", page("/", without(dataPart)), onA(data(`{"@type":"WebPage"}`))).at("/"),
-			miss("microdata", page("/", without(dataPart), body(`<p itemscope itemtype="https://schema.org/Organization"><b itemprop="name">Mill</b></p>`))),
+			trip("only on an inner page", "homepage has no structured data",
+				page("/", without(dataPart)), onA(data(`{"@type":"WebPage"}`))).at("/"),
+			miss("microdata", page("/", without(dataPart),
+				body(`<p itemscope itemtype="https://schema.org/Organization"><b itemprop="name">Mill</b></p>`))),
 		},
 		"social.tags": {
 			trip("none", "Lacks og:title, og:image and twitter:card", onA(without(socialPart))),
 			trip("no image", "Lacks og:image;", onA(set(socialPart, ogTitle+twitterCard))),
-			miss("the image by its other name", onA(set(socialPart, ogTitle+twitterCard+`<meta property="og:image:url" content="{origin}/card.png">`))),
+			miss("the image by its other name",
+				onA(set(socialPart, ogTitle+twitterCard+`<meta property="og:image:url" content="{origin}/card.png">`))),
 		},
 		"social.url-mismatch": {
 			trip("the homepage", "og:url is "+siteOrigin+"/", ogURL(siteOrigin+"/")),
@@ -243,15 +260,19 @@ func dataFixtures() fixtures {
 		"business.missing": {
 			trip("no hours", "states the business's opening hours", page("/", business(businessAddress, businessPhone))).at("/"),
 			trip("only an address", "phone number", page("/", business(businessAddress))).at("/", "/").withCauses(2),
-			miss("the rest on another page", page("/", business(businessAddress)), onA(linksTo("tel:+441225496000"), body("<p>Open Monday to Friday, 9am to 5pm</p>"))),
+			miss("the rest on another page", page("/", business(businessAddress)),
+				onA(linksTo("tel:+441225496000"), body("<p>Open Monday to Friday, 9am to 5pm</p>"))),
 			miss("not a local business", page("/", data(`{"@type":"Organization","name":"Mill Soap"}`))),
-			miss("a site read without the extractor, which keeps no text", crawledWith(sitewalk.Options{Profile: sitewalk.ProfileSiteRead})).unsure("did not keep the pages' text"),
+			miss("a site read without the extractor, which keeps no text",
+				crawledWith(sitewalk.Options{Profile: sitewalk.ProfileSiteRead})).unknownFor("did not keep the pages' text"),
 			trip("a site read with the extractor", "opening hours", siteRead, onA(body(businessInText))).at("/"),
 			miss("a site read that found all three", siteRead, onA(body(businessInText+"<p>Open Monday to Friday, 9am to 5pm</p>"))),
 		},
 		"business.conflict": {
-			trip("in a site read", "disagree on the phone number", siteRead, stated, onA(business(businessAddress, `"telephone":"+44 1225 496999"`))),
-			trip("the phone", "disagree on the phone number of “Mill Soap”", stated, onA(business(businessAddress, `"telephone":"+44 1225 496999"`))),
+			trip("in a site read", "disagree on the phone number", siteRead, stated,
+				onA(business(businessAddress, `"telephone":"+44 1225 496999"`))),
+			trip("the phone", "disagree on the phone number of “Mill Soap”", stated,
+				onA(business(businessAddress, `"telephone":"+44 1225 496999"`))),
 			trip("the hours", "Mo-Fr 10:00-17:00", stated, onA(business(businessAddress, `"openingHours":"Mo-Fr 10:00-17:00"`))),
 			miss("written another way", stated, onA(business(`"address":"12 Mill St, Bath BA1 1AA"`, `"telephone":"01225 496000"`))),
 			miss("another branch", stated, onA(business(`"address":"3 Quay Road, Bristol BS1 4DB"`, `"telephone":"+44 117 496 0000"`))),

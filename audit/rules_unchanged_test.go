@@ -31,7 +31,8 @@ func leaveAlone(t *testing.T, rule audit.Rule, f fixture) {
 	shopMust(audit.OpenFix(t.Context(), s.store, first, rule.ID, ""))(s)
 
 	time.Sleep(time.Hour)
-	if fix := shopMust(s.auditor.Recheck(t.Context(), crawlOf(first), audit.RecheckOptions{Wiring: site.wiring(t)}))(s)[0]; fix.State == audit.FixFixed {
+	if fix := shopMust(s.auditor.Recheck(t.Context(), crawlOf(first), audit.RecheckOptions{Wiring: site.wiring(t)}))(
+		s)[0]; fix.State == audit.FixFixed {
 		t.Error("a recheck calls it fixed")
 	}
 	time.Sleep(time.Hour)

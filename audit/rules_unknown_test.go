@@ -15,39 +15,64 @@ import (
 
 func TestRulesSayWhyTheyAreUnknown(t *testing.T) {
 	const graph = "graph.orphan graph.isolated graph.one-inlink graph.nofollow-only graph.buried canonical.unlinked hreflang.unlinked"
-	const sitemaps = "sitemap.missing sitemap.unreadable sitemap.too-big sitemap.bad-url sitemap.page-absent sitemap.out-of-scope sitemap.lastmod-drift"
+	const sitemaps = "sitemap.missing sitemap.unreadable sitemap.too-big " +
+		"sitemap.bad-url sitemap.page-absent sitemap.out-of-scope sitemap.lastmod-drift"
 	orphan := page("/c", offMenu)
 	for _, test := range []struct {
 		name          string
 		site          edit
 		rules, reason string
 	}{
-		{"a capped crawl", together(pages(testsite.Paths(9), offMenu), crawledWith(sitewalk.Options{MaxPages: 5})), graph + " title.duplicate content.exact-duplicate", "it reached the page limit"},
+		{
+			"a capped crawl", together(pages(testsite.Paths(9), offMenu), crawledWith(sitewalk.Options{MaxPages: 5})),
+			graph + " title.duplicate content.exact-duplicate", "it reached the page limit",
+		},
 		{"links past the cap", crawledWith(sitewalk.Options{MaxPages: 2}), "link.broken", "did not read every URL"},
-		{"a list of URLs", together(orphan, crawledWith(sitewalk.Options{URLs: []string{"/a", "/c"}})), graph + " graph.deep title.duplicate", "only the listed URLs"},
+		{
+			"a list of URLs", together(orphan, crawledWith(sitewalk.Options{URLs: []string{"/a", "/c"}})),
+			graph + " graph.deep title.duplicate", "only the listed URLs",
+		},
 		{"the links of a list", crawledWith(sitewalk.Options{URLs: []string{"/a"}}), "link.broken", "did not read every URL"},
 		{"the sitemaps of a list", crawledWith(sitewalk.Options{URLs: []string{"/a"}}), sitemaps, "did not look for sitemaps"},
 		{"links only", crawledWith(sitewalk.Options{Order: sitewalk.OrderLinksOnly}), sitemaps, "did not look for sitemaps"},
-		{"orphans without sitemaps", together(orphan, crawledWith(sitewalk.Options{Order: sitewalk.OrderLinksOnly})), "graph.orphan graph.isolated", "did not look for sitemaps"},
-		{"an excluded page", together(orphan, page("/b", linksTo("/c")), crawledWith(sitewalk.Options{Exclude: []string{"/b$"}})), graph + " graph.deep", "patterns left URLs out"},
-		{"an excluded target", together(onA(linksTo("/x")), crawledWith(sitewalk.Options{Exclude: []string{"/x$"}})), "link.broken", "did not read every URL"},
+		{
+			"orphans without sitemaps", together(orphan, crawledWith(sitewalk.Options{Order: sitewalk.OrderLinksOnly})),
+			"graph.orphan graph.isolated", "did not look for sitemaps",
+		},
+		{
+			"an excluded page", together(orphan, page("/b", linksTo("/c")), crawledWith(sitewalk.Options{Exclude: []string{"/b$"}})),
+			graph + " graph.deep", "patterns left URLs out",
+		},
+		{
+			"an excluded target", together(onA(linksTo("/x")), crawledWith(sitewalk.Options{Exclude: []string{"/x$"}})),
+			"link.broken", "did not read every URL",
+		},
 		{"a first crawl", together(), "change.indexability change.robots change.sitemap sitemap.lastmod-stale", "no earlier crawl"},
 		{"no survey", together(), "vitals.lcp vitals.inp vitals.cls", "were not measured"},
-		{"a site that Chrome does not know", func(s *fixtureSite) { s.crux = &cruxtest.Server{Key: "key"} }, "vitals.lcp vitals.inp vitals.cls", "Chrome"},
+		{
+			"a site that Chrome does not know", func(s *fixtureSite) { s.crux = &cruxtest.Server{Key: "key"} },
+			"vitals.lcp vitals.inp vitals.cls", "Chrome",
+		},
 		{"text that was cut", crawledWith(sitewalk.Options{MaxTextBytes: 50}), "content.placeholder", "only the start"},
 		{
 			"an edit past the text that was kept",
 			together(crawledWith(sitewalk.Options{MaxTextBytes: 50}), onA(lastmod("2026-03-01")), later(onA(body("<p>Now in blue")))),
 			"sitemap.lastmod-stale", "only the start",
 		},
-		{"business details in cut text", together(page("/", business(businessAddress)), crawledWith(sitewalk.Options{MaxTextBytes: 50})), "business.missing", "only the start"},
-		{"business details past the cap", together(page("/", business(businessAddress)), crawledWith(sitewalk.Options{MaxPages: 2})), "business.missing", "page limit"},
+		{
+			"business details in cut text", together(page("/", business(businessAddress)),
+				crawledWith(sitewalk.Options{MaxTextBytes: 50})), "business.missing", "only the start",
+		},
+		{
+			"business details past the cap", together(page("/", business(businessAddress)), crawledWith(sitewalk.Options{MaxPages: 2})),
+			"business.missing", "page limit",
+		},
 	} {
 		bubble(t, test.name, func(t *testing.T) {
 			result := auditSite(t, test.site)
 			wantFindings(t, result)
 			for id := range strings.FieldsSeq(test.rules) {
-				wantDoubt(t, result, id, test.reason)
+				wantUnknown(t, result, id, test.reason)
 			}
 		})
 	}
@@ -75,7 +100,7 @@ func TestMinimalRetentionHidesNoFaultSilently(t *testing.T) {
 			bubble(t, rule.ID+"/"+f.name, func(t *testing.T) {
 				result := auditSite(t, together(f.edits...), minimal)
 				if !rule.Minimal {
-					wantDoubt(t, result, rule.ID, "did not keep what the rule needs")
+					wantUnknown(t, result, rule.ID, "did not keep what the rule needs")
 				} else if got := result.Rule(rule.ID); got.Findings != len(f.urls) && got.Status != audit.RuleUnknown {
 					t.Errorf("got %d findings, want %d or unknown:\n%s", got.Findings, len(f.urls), saidBy(result, rule.ID))
 				}
@@ -99,7 +124,7 @@ func TestAFailedCrawlPassesNoRule(t *testing.T) {
 					t.Errorf("%s passed, though no page was read", rule.ID)
 				}
 			}
-			wantDoubt(t, result, "title.missing", "the start page did not load")
+			wantUnknown(t, result, "title.missing", "the start page did not load")
 		})
 	}
 }
@@ -148,7 +173,9 @@ func TestEachThresholdMovesItsRule(t *testing.T) {
 			if !found {
 				t.Fatal("the threshold has no test")
 			}
-			if !slices.ContainsFunc(rules, func(rule audit.Rule) bool { return rule.ID == test.rule && slices.Contains(rule.Thresholds, name) }) {
+			if !slices.ContainsFunc(rules, func(rule audit.Rule) bool {
+				return rule.ID == test.rule && slices.Contains(rule.Thresholds, name)
+			}) {
 				t.Errorf("%s does not list the threshold", test.rule)
 			}
 			var thresholds audit.Thresholds

@@ -51,7 +51,9 @@ func shopScenario(t *testing.T, name string, test func(*shop)) {
 	t.Run(name, func(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			s := &shop{T: t, store: memory.New(), routes: testsite.Routes{
-				"/": shopPage("The shop's front", "/a", "/b"), "/a": shopPage("All about apples", "/", "/gone"), "/b": shopPage("", "/", "/gone"),
+				"/":  shopPage("The shop's front", "/a", "/b"),
+				"/a": shopPage("All about apples", "/", "/gone"),
+				"/b": shopPage("", "/", "/gone"),
 			}}
 			s.site = testsite.New(t, testsite.Routes{"*": func(w http.ResponseWriter, r *http.Request) {
 				s.mu.Lock()
@@ -107,7 +109,8 @@ func (s *shop) visit() []audit.Fix {
 // finding returns the one finding of a rule at a path.
 func (s *shop) finding(rule, path string) audit.Finding {
 	s.Helper()
-	found := slices.DeleteFunc(slices.Collect(s.result.Findings()), func(f audit.Finding) bool { return f.Rule != rule || f.URL != shopURL+path })
+	found := slices.DeleteFunc(slices.Collect(s.result.Findings()),
+		func(f audit.Finding) bool { return f.Rule != rule || f.URL != shopURL+path })
 	if len(found) != 1 {
 		s.Fatalf("%s has %d findings at %s", rule, len(found), path)
 	}

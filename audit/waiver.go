@@ -47,13 +47,16 @@ func Waive(ctx context.Context, store storage.Storage, result *Result, id, reaso
 // WaiveWithReach waives a finding, a cause or a rule that an audit has, by its ID, in place of any earlier waiver of
 // it. It needs a reason and an expiry that is yet to come. An ID that the audit lacks gives
 // [storage.ErrNotFound]. The waiver shows in results that are loaded from now on.
-func WaiveWithReach(ctx context.Context, store storage.Storage, result *Result, id, reason string, expires time.Time, reach Reach) (Waiver, error) {
+func WaiveWithReach(
+	ctx context.Context, store storage.Storage, result *Result, id, reason string, expires time.Time, reach Reach,
+) (Waiver, error) {
 	waiver := Waiver{ID: id, Reason: textutil.Storable(strings.TrimSpace(reason)), WaivedAt: journal.Now(), Expires: expires.UTC()}
 	if waiver.Reason == "" {
 		return Waiver{}, fmt.Errorf("%w waiver: it needs a reason", sitewalk.ErrInvalid)
 	}
 	if waiver.Expired() || waiver.Expires.Year() > 9999 {
-		return Waiver{}, fmt.Errorf("%w waiver: it needs an expiry between now and the year 9999, not %s", sitewalk.ErrInvalid, expires.Format(time.RFC3339))
+		return Waiver{}, fmt.Errorf("%w waiver: it needs an expiry between now and the year 9999, not %s",
+			sitewalk.ErrInvalid, expires.Format(time.RFC3339))
 	}
 	picked, err := result.find(id, reach)
 	if err != nil {
@@ -108,7 +111,8 @@ func waive(ctx context.Context, store storage.Storage, result *Result) error {
 		if standing != nil {
 			kept = append(kept, cause.with(standing))
 		}
-		if cause.waived = true; waived != nil {
+		cause.waived = true
+		if waived != nil {
 			result.Waived = append(result.Waived, cause.with(waived))
 		}
 	}

@@ -51,7 +51,8 @@ type Config struct {
 // A crawl that a limit or a refusal leaves incomplete fails the test too, as it may hide a fault.
 func Handler(t testing.TB, url string, handler http.Handler, config Config) *audit.Result {
 	t.Helper()
-	if config.FailOn = cmp.Or(config.FailOn, audit.Error); !config.FailOn.Valid() {
+	config.FailOn = cmp.Or(config.FailOn, audit.Error)
+	if !config.FailOn.Valid() {
 		t.Fatalf("audittest: FailOn %q is not error, warning or notice", config.FailOn)
 	}
 	store := memory.New()
@@ -62,8 +63,10 @@ func Handler(t testing.TB, url string, handler http.Handler, config Config) *aud
 	}
 	options := config.Crawl
 	options.Scope = cmp.Or(options.Scope, sitewalk.ScopeHost)
-	options.Backoff, options.MaxCrawlDelay = cmp.Or(options.Backoff, time.Millisecond), cmp.Or(options.MaxCrawlDelay, time.Nanosecond)
-	options.LongCrawlDelay, options.MaxRetryAfter = cmp.Or(options.LongCrawlDelay, sitewalk.CrawlDelayCap), cmp.Or(options.MaxRetryAfter, time.Millisecond)
+	options.Backoff = cmp.Or(options.Backoff, time.Millisecond)
+	options.MaxCrawlDelay = cmp.Or(options.MaxCrawlDelay, time.Nanosecond)
+	options.LongCrawlDelay = cmp.Or(options.LongCrawlDelay, sitewalk.CrawlDelayCap)
+	options.MaxRetryAfter = cmp.Or(options.MaxRetryAfter, time.Millisecond)
 	crawler, err := sitewalk.New(store, options)
 	if err != nil {
 		t.Fatalf("audittest: %v", err)

@@ -96,15 +96,19 @@ func TestWhatFailsATest(t *testing.T) {
 		config audittest.Config
 		want   string
 	}{
-		"not a warning":         {url: "https://site.example"},
-		"not a subdomain":       {url: "https://site.example", config: audittest.Config{Crawl: sitewalk.Options{MaxPages: 2}}},
-		"unless asked":          {"https://site.example", audittest.Config{FailOn: audit.Warning}, "warning html.viewport"},
-		"plain HTTP":            {"http://site.example", audittest.Config{}, "error security.http"},
-		"not a rule that's off": {url: "http://site.example", config: audittest.Config{Audit: audit.Options{Disable: []string{"security.http"}}}},
-		"an incomplete crawl":   {"https://site.example", audittest.Config{Crawl: sitewalk.Options{MaxPages: 1}}, "reached the page limit"},
-		"a wrong option":        {"https://site.example", audittest.Config{Audit: audit.Options{Disable: []string{"nothing"}}}, `"nothing" is neither`},
-		"a wrong severity":      {"https://site.example", audittest.Config{FailOn: "fatal"}, `"fatal" is not`},
-		"a wrong URL":           {"ftp://site.example", audittest.Config{}, "its scheme is ftp"},
+		"not a warning":   {url: "https://site.example"},
+		"not a subdomain": {url: "https://site.example", config: audittest.Config{Crawl: sitewalk.Options{MaxPages: 2}}},
+		"unless asked":    {"https://site.example", audittest.Config{FailOn: audit.Warning}, "warning html.viewport"},
+		"plain HTTP":      {"http://site.example", audittest.Config{}, "error security.http"},
+		"not a rule that's off": {
+			url: "http://site.example", config: audittest.Config{Audit: audit.Options{Disable: []string{"security.http"}}},
+		},
+		"an incomplete crawl": {"https://site.example", audittest.Config{Crawl: sitewalk.Options{MaxPages: 1}}, "reached the page limit"},
+		"a wrong option": {
+			"https://site.example", audittest.Config{Audit: audit.Options{Disable: []string{"nothing"}}}, `"nothing" is neither`,
+		},
+		"a wrong severity": {"https://site.example", audittest.Config{FailOn: "fatal"}, `"fatal" is not`},
+		"a wrong URL":      {"ftp://site.example", audittest.Config{}, "its scheme is ftp"},
 	} {
 		got := strings.Join(failures(t, func(t testing.TB) { audittest.Handler(t, c.url, fine, c.config) }), "\n")
 		if !strings.Contains(got, c.want) || c.want == "" && got != "" {

@@ -52,7 +52,8 @@ func (h staticHost) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.ServeContent(w, r, file, time.Time{}, bytes.NewReader(content))
 	} else if _, err := fs.Stat(h.files, file+"/index.html"); err == nil {
 		folder := *r.URL
-		folder.Path, folder.RawPath = folder.Path+"/", ""
+		folder.Path += "/"
+		folder.RawPath = ""
 		http.Redirect(w, r, folder.RequestURI(), http.StatusMovedPermanently)
 	} else {
 		http.NotFound(w, r)

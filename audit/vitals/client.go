@@ -79,7 +79,8 @@ func (c *Client) ask(ctx context.Context, q query) (answer, error) {
 			err = errors.New("the CrUX API did not answer: " + c.quote(err.Error()))
 		case got.status == http.StatusTooManyRequests:
 			// 5, 15 and 45 seconds outlast the minute whose quota is spent.
-			wait, err = 5*backoff, c.failure("the CrUX API's quota is used up", got)
+			wait = 5 * backoff
+			err = c.failure("the CrUX API's quota is used up", got)
 		case got.status >= http.StatusInternalServerError:
 			err = c.failure("the CrUX API is failing", got)
 		case got.refusesKey():

@@ -62,12 +62,15 @@ func (c Config) LogValue() slog.Value { return slog.StringValue(fmt.Sprint(c)) }
 // could be a key in the wrong field.
 func (c Config) resolved() (Config, error) {
 	c.BaseURL = strings.TrimRight(cmp.Or(c.BaseURL, googleURL), "/")
-	c.MaxPages, c.FormFactor, c.PerMinute = cmp.Or(c.MaxPages, 50), cmp.Or(c.FormFactor, Phone), cmp.Or(c.PerMinute, 150)
+	c.MaxPages = cmp.Or(c.MaxPages, 50)
+	c.FormFactor = cmp.Or(c.FormFactor, Phone)
+	c.PerMinute = cmp.Or(c.PerMinute, 150)
 	var problem string
 	switch base, err := url.Parse(c.BaseURL); {
 	case strings.ContainsFunc(c.Key, func(r rune) bool { return r <= ' ' || r > '~' }):
 		problem = "Key: it has a space, a line break or another character that no API key has"
-	case err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" || base.User != nil || strings.ContainsAny(c.BaseURL, "?#"):
+	case err != nil || base.Scheme != "http" && base.Scheme != "https" ||
+		base.Host == "" || base.User != nil || strings.ContainsAny(c.BaseURL, "?#"):
 		problem = "BaseURL: it must be an http or https URL without credentials, query or fragment"
 	case c.MaxPages < sitewalk.NoLimit:
 		problem = "MaxPages: it must be positive, or NoLimit"

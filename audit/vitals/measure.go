@@ -54,11 +54,14 @@ func (c *Client) Measure(ctx context.Context, store storage.Storage, crawl *arch
 		case *c.key == "":
 			page.Unknown = noKey
 		default:
-			if page, stop = c.measurePage(ctx, page.URL, origins); stop != nil {
-				if stopped = stop.Error(); errors.Is(stop, ctx.Err()) {
+			page, stop = c.measurePage(ctx, page.URL, origins)
+			if stop != nil {
+				stopped = stop.Error()
+				if errors.Is(stop, ctx.Err()) {
 					stopped = interrupted
 				}
-				page.Unknown, stop = stopped, fmt.Errorf("measuring Core Web Vitals: %w", stop)
+				page.Unknown = stopped
+				stop = fmt.Errorf("measuring Core Web Vitals: %w", stop)
 			}
 			answered = stop == nil && (answered || page.Unknown == noData)
 		}
@@ -85,7 +88,8 @@ func (c *Client) measurePage(ctx context.Context, url string, origins map[string
 	if got.status != http.StatusBadRequest {
 		origin := urls.Origin(url)
 		var known bool
-		if got, known = origins[origin]; !known {
+		got, known = origins[origin]
+		if !known {
 			if got, err = c.ask(ctx, query{Origin: origin}); err != nil {
 				return Page{}, err
 			}

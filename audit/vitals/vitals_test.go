@@ -140,7 +140,9 @@ func TestBestLinkedPagesGetTheirOwnDataOrTheirOrigins(t *testing.T) {
 
 func TestFormFactorIsSentAsTheAPISpellsIt(t *testing.T) {
 	onCrawl(t, origin, Tree(1, 1), func(f fixture) {
-		for factor, want := range map[vitals.FormFactor]string{"": "PHONE", vitals.Desktop: "DESKTOP", vitals.Tablet: "TABLET", vitals.AllDevices: ""} {
+		for factor, want := range map[vitals.FormFactor]string{
+			"": "PHONE", vitals.Desktop: "DESKTOP", vitals.Tablet: "TABLET", vitals.AllDevices: "",
+		} {
 			api := withOriginData()
 			_, _, err := f.measure(api.ServeHTTP, vitals.Options{FormFactor: factor})
 			f.must(err)
@@ -152,7 +154,8 @@ func TestFormFactorIsSentAsTheAPISpellsIt(t *testing.T) {
 func TestUnreadableMetricIsMissing(t *testing.T) {
 	onCrawl(t, origin, Tree(1, 1), func(f fixture) {
 		survey, _, err := f.measure(Text(`{"record":{"metrics":{"largest_contentful_paint":{"percentiles":{"p75":"1200"}},"new":[1],
-			"interaction_to_next_paint":{"percentiles":{"p75":null}},"cumulative_layout_shift":{"percentiles":{"p75":"NaN"}}}}}`), vitals.Options{})
+			"interaction_to_next_paint":{"percentiles":{"p75":null}},"cumulative_layout_shift":{"percentiles":{"p75":"NaN"}}}}}`),
+			vitals.Options{})
 		f.must(err)
 		equal(f.T, []vitals.Page{{URL: origin + "/", Level: vitals.LevelPage, LCP: new(1200)}}, survey.Pages)
 	})
@@ -186,7 +189,8 @@ func TestQuotaHoldsAcrossConcurrentRunsAndRetries(t *testing.T) {
 	for perMinute, limit := range map[int]int{0: 150, 7: 7, 1: 1} {
 		onCrawl(t, origin, Tree(60, 60), func(f fixture) {
 			api := withOriginData()
-			client, server := f.client(key, InTurn(Status(503, "Retry-After: 0"), Status(503, "Retry-After: 0"), api.ServeHTTP), vitals.Options{PerMinute: perMinute})
+			client, server := f.client(key, InTurn(Status(503, "Retry-After: 0"), Status(503, "Retry-After: 0"), api.ServeHTTP),
+				vitals.Options{PerMinute: perMinute})
 			time.Sleep(time.Hour) // An idle client must not save up requests.
 			var runs sync.WaitGroup
 			for range 4 {
@@ -240,7 +244,10 @@ func TestFailureStopsTheRunAndKeepsWhatIsKnown(t *testing.T) {
 		requests int
 	}{
 		{"bad key", (&cruxtest.Server{Key: "other"}).ServeHTTP, "refused the key", 1},
-		{"expired key", Respond(400, `{"error":{"status":"INVALID_ARGUMENT","details":[{"reason":"API_KEY_INVALID"}]}}`), "refused the key", 1},
+		{
+			"expired key", Respond(400, `{"error":{"status":"INVALID_ARGUMENT","details":[{"reason":"API_KEY_INVALID"}]}}`),
+			"refused the key", 1,
+		},
 		{"API not enabled", fail(403, "It is disabled."), "It is disabled.", 1},
 		{"quota", fail(429, "Quota exceeded."), "quota is used up", 4},
 		{"outage", Respond(502, "<h1>Bad gateway"), "is failing (HTTP 502)", 4},
@@ -256,7 +263,8 @@ func TestFailureStopsTheRunAndKeepsWhatIsKnown(t *testing.T) {
 				if err == nil || !strings.Contains(err.Error(), test.want) || len(log) != 2+test.requests {
 					f.Fatalf("%v after %d requests", err, len(log))
 				}
-				if pages := partial.Pages; partial.Unknown != "" || pages[0].LCP == nil || !strings.Contains(pages[1].Unknown, test.want) || pages[2].Unknown != pages[1].Unknown {
+				if pages := partial.Pages; partial.Unknown != "" || pages[0].LCP == nil ||
+					!strings.Contains(pages[1].Unknown, test.want) || pages[2].Unknown != pages[1].Unknown {
 					f.Errorf("%+v", partial)
 				}
 				f.wantStored(partial)
@@ -292,7 +300,8 @@ func TestInterruptedRunIsStored(t *testing.T) {
 		ctx, cancel := context.WithTimeout(f.Context(), 90*time.Second)
 		defer cancel()
 		survey, err := client.Measure(ctx, f.store, f.crawl)
-		if !errors.Is(err, context.DeadlineExceeded) || survey.Pages[0].LCP == nil || survey.Pages[2].Unknown != "the measuring was interrupted" {
+		if !errors.Is(err, context.DeadlineExceeded) || survey.Pages[0].LCP == nil ||
+			survey.Pages[2].Unknown != "the measuring was interrupted" {
 			f.Errorf("%+v, %v", survey, err)
 		}
 		f.wantStored(survey)

@@ -69,7 +69,9 @@ func (r *record) page(level Level) Page {
 	}
 	page := Page{LCP: r.Metrics.LCP.milliseconds(), INP: r.Metrics.INP.milliseconds(), CLS: r.Metrics.CLS.p75()}
 	if page != (Page{}) {
-		page.Level, page.From, page.To = level, r.Period.First.String(), r.Period.Last.String()
+		page.Level = level
+		page.From = r.Period.First.String()
+		page.To = r.Period.Last.String()
 	}
 	return page
 }

@@ -29,7 +29,7 @@ var noPrice = audit.Rule{
 		pass.EachIndexable(func(page *audit.Page) {
 			_, product, _ := strings.Cut(page.URL, "/shop/")
 			if product != "" && !strings.Contains(page.Text, "£") {
-				pass.Report(audit.Fault{URL: page.URL, Message: "Shows no price", Evidence: page.H1})
+				pass.Report(audit.Fault{Message: "Shows no price", Evidence: page.H1})
 			}
 		})
 	},

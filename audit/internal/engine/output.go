@@ -138,7 +138,9 @@ func (p *Pass) finish() (output Output) {
 	for i := 0; i < len(p.finally); i++ { // One may register another.
 		p.finally[i]()
 	}
-	p.finally, p.notes, p.reported = nil, nil, nil
+	p.finally = nil
+	p.notes = nil
+	p.reported = nil
 	if s := p.site; len(p.causes) == 0 && p.unknown == nil {
 		switch {
 		// Finding nothing shows nothing if no page was read, or if pages are judged against a part of the site.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/aibots"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -27,7 +28,8 @@ func aiRules() []Rule {
 		Check: checkTrainingPolicy,
 	}, {
 		ID: "ai.content-signal", Severity: Notice, Title: "Content-Signal that contradicts the rules", Local: true, Minimal: true,
-		When:  "A Content-Signal says yes to a use whose crawlers are disallowed, or no to one whose crawlers are all let in or allowed by name.",
+		When: "A Content-Signal says yes to a use whose crawlers are disallowed, " +
+			"or no to one whose crawlers are all let in or allowed by name.",
 		Why:   "The signal only states a wish. Crawlers go by Allow and Disallow.",
 		Fix:   "Make the signal and the rules agree.",
 		Check: checkContentSignals,
@@ -73,7 +75,8 @@ func checkSearchBots(p *Pass) {
 				continue
 			}
 			rule := verdict.Line.Text
-			if blocked[rule] = append(blocked[rule], bot.Token); !slices.ContainsFunc(cited[rule], func(v sitewalk.RobotsVerdict) bool { return v.Line == verdict.Line }) {
+			blocked[rule] = append(blocked[rule], bot.Token)
+			if !slices.ContainsFunc(cited[rule], func(v sitewalk.RobotsVerdict) bool { return v.Line == verdict.Line }) {
 				cited[rule] = append(cited[rule], verdict)
 			}
 		}
@@ -105,7 +108,8 @@ func checkTrainingPolicy(p *Pass) {
 	file := robotsFor(p, p.Home)
 	if allowed, blocked := admission(file, botsFor(aibots.Training), urls.RequestURI(p.Home)); allowed != nil && blocked != nil {
 		p.Report(Fault{
-			URL: file.URL, Message: fmt.Sprintf("robots.txt shuts out %d of %d known training crawlers", len(blocked), len(allowed)+len(blocked)),
+			URL:      file.URL,
+			Message:  fmt.Sprintf("robots.txt shuts out %d of %d known training crawlers", len(blocked), len(allowed)+len(blocked)),
 			Evidence: fmt.Sprintf("disallowed: %s; allowed: %s", textutil.List(blocked), textutil.List(allowed)),
 		})
 	}
@@ -117,11 +121,15 @@ func checkContentSignals(p *Pass) {
 		for _, signal := range file.ContentSignals {
 			_, value, _ := strings.Cut(signal.Text, ":")
 			path := "/"
-			for field := range strings.FieldsFuncSeq(strings.NewReplacer(" =", "=", "= ", "=").Replace(value), func(r rune) bool { return r == ',' || r == ' ' || r == '\t' }) {
+			value = strings.NewReplacer(" =", "=", "= ", "=").Replace(value)
+			for field := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ',' || r == ' ' || r == '\t' }) {
 				if strings.HasPrefix(field, "/") {
 					path = field
-				} else if contradiction := contradicts(file, signal, path, strings.ToLower(field)); contradiction != "" && !file.blocksAll() {
-					p.Report(Fault{URL: file.URL, Message: fmt.Sprintf("Content-Signal says %s, but %s", field, contradiction), Evidence: file.cite(p, signal.RobotsLine), Subject: path + " " + field, Cause: file.key(signal.RobotsLine)})
+				} else if clash := contradicts(file, signal, path, strings.ToLower(field)); clash != "" && !file.blocksAll() {
+					p.Report(Fault{
+						URL: file.URL, Message: fmt.Sprintf("Content-Signal says %s, but %s", field, clash),
+						Evidence: file.cite(p, signal.RobotsLine), Subject: path + " " + field, Cause: file.key(signal.RobotsLine),
+					})
 				}
 			}
 		}
@@ -159,10 +167,10 @@ func checkBylines(p *Pass, page *Page) {
 		return
 	}
 	var missing []string
-	if !article.Author && metaTag(page, "author")+metaTag(page, "article:author") == "" {
+	if !article.Author && metaTag(page, "author", "article:author") == "" {
 		missing = append(missing, "author")
 	}
-	if !article.Date && metaTag(page, "article:published_time")+metaTag(page, "article:modified_time")+metaTag(page, "date") == "" && len(page.Details.Dates) == 0 {
+	if !article.Date && metaTag(page, "article:published_time", "article:modified_time", "date") == "" && len(page.Details.Dates) == 0 {
 		missing = append(missing, "date")
 	}
 	if lacking := strings.Join(missing, " or "); lacking != "" {
@@ -174,9 +182,10 @@ func checkShells(p *Pass, page *Page) {
 	if kindOf(p, page) == pagekind.EmptyShell && page.Indexable {
 		mount := "nothing else"
 		if page.Details.EmptyMount != "" {
-			mount = "an empty " + quote(page.Details.EmptyMount)
+			mount = "an empty " + phrase.Quote(page.Details.EmptyMount)
 		}
-		evidence := fmt.Sprintf("%s, %s and %s", textutil.Plural(page.WordCount, "word"), textutil.Plural(page.Details.Scripts, "script"), mount)
+		evidence := fmt.Sprintf("%s, %s and %s", textutil.Plural(page.WordCount, "word"),
+			textutil.Plural(page.Details.Scripts, "script"), mount)
 		p.Report(Fault{Message: "Has almost no text until JavaScript runs", Evidence: evidence})
 	}
 }

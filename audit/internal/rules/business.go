@@ -7,6 +7,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/business"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
@@ -16,7 +17,8 @@ import (
 func businessRules() []Rule {
 	return []Rule{{
 		ID: "business.missing", Severity: Warning, Title: "Missing business details", Minimal: true,
-		When:  "No page states an address, a phone number or opening hours in its structured data, links or text, on a site whose structured data presents a local business, or in a site read. Each is a finding.",
+		When: "No page states an address, a phone number or opening hours in its structured data, links or text, " +
+			"on a site whose structured data presents a local business, or in a site read. Each is a finding.",
 		Why:   "They are what people, maps and answer engines ask of a local business.",
 		Fix:   "State it on the contact page, and in the LocalBusiness structured data.",
 		Check: checkBusinessStated,
@@ -36,7 +38,8 @@ func detailName(kind business.Kind) string {
 // businessDetails returns what the crawl's extractor read of the page. If it had none, isWhole is false and the
 // details are those of the structured data and the links.
 func businessDetails(page *Page) (details business.Details, isWhole bool) {
-	if details, isWhole = business.Extracted(page.Page); isWhole {
+	details, isWhole = business.Extracted(page.Page)
+	if isWhole {
 		return details, true
 	}
 	var links []storage.Link
@@ -62,7 +65,8 @@ func checkBusinessStated(p *Pass) {
 		if !isWhole {
 			unsearched = append(unsearched, page.Record)
 		}
-		if note(details); details.Local {
+		note(details)
+		if details.Local {
 			// An address in its structured data would fix both.
 			gaps := schemaOf(p, page).Gaps()
 			if i := slices.IndexFunc(gaps, func(gap schema.Gap) bool { return gap.Property == "address" }); i >= 0 {
@@ -91,7 +95,10 @@ func checkBusinessStated(p *Pass) {
 			if isLocal && whyUnknown != "" {
 				p.Unknown(whyUnknown)
 			} else if isLocal {
-				p.Report(Fault{URL: p.Home, Message: "No page states the business's " + detailName(kind), Subject: string(kind), Cause: string(kind), PartOf: partOf[kind]})
+				p.Report(Fault{
+					URL: p.Home, Message: "No page states the business's " + detailName(kind),
+					Subject: string(kind), Cause: string(kind), PartOf: partOf[kind],
+				})
 			}
 		}
 	})
@@ -118,9 +125,11 @@ func checkBusinessAgrees(p *Pass) {
 			for _, claim := range conflict.Claims {
 				if claim.Value != usual.Value {
 					p.Report(Fault{
-						URL: claim.URL, Message: fmt.Sprintf("Pages disagree on the %s of %s", detailName(conflict.Kind), quote(conflict.Location)),
-						Evidence: fmt.Sprintf("it says %s, and %s says %s", quote(claim.Value), short(p, usual.URL), quote(usual.Value)) + advice,
-						Subject:  key, Cause: key,
+						URL:     claim.URL,
+						Message: fmt.Sprintf("Pages disagree on the %s of %s", detailName(conflict.Kind), phrase.Quote(conflict.Location)),
+						Evidence: fmt.Sprintf("it says %s, and %s says %s", phrase.Quote(claim.Value),
+							short(p, usual.URL), phrase.Quote(usual.Value)) + advice,
+						Subject: key, Cause: key,
 					})
 				}
 			}

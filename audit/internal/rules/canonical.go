@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/audit/internal/sitemaps"
+	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -114,7 +116,7 @@ type canonicalVerdict struct {
 func judgeCanonicals(p *Pass) *canonicalVerdict {
 	verdict := new(canonicalVerdict)
 	p.EachPage(func(page *Page) {
-		*verdict = judgeCanonical(p, page)
+		verdict.rule, verdict.Fault = judgeCanonical(p, page)
 		switch verdict.rule {
 		case "canonical.invalid", "canonical.conflict", "canonical.scheme", "canonical.to-home", "canonical.off-site":
 			usageOf(p, page.Record).canonicalCause = engine.CauseID(verdict.rule, verdict.Cause)
@@ -135,66 +137,72 @@ func checkCanonical(p *Pass) {
 	})
 }
 
-func judgeCanonical(p *Pass, page *Page) canonicalVerdict {
-	if kindOf(p, page) == pagekind.RefreshStub { // Site generators give their stubs a canonical, and often noindex. The refresh is the fault.
-		return canonicalVerdict{}
+func judgeCanonical(p *Pass, page *Page) (rule string, _ Fault) {
+	// Site generators give their stubs a canonical, and often noindex. The refresh is the fault.
+	if kindOf(p, page) == pagekind.RefreshStub {
+		return "", Fault{}
 	}
+	noindex := isNoindex(page.Record)
 	var named, written []string
 	for _, relation := range relationsOf(page, "canonical") {
-		if fault := invalidCanonical(relation); fault != "" && !isNoindex(page.Record) {
-			return canonicalVerdict{"canonical.invalid", Fault{Message: "Its canonical " + fault, Evidence: describeRelation(relation), Cause: fault}}
+		if fault := invalidCanonical(relation); fault != "" && !noindex {
+			return "canonical.invalid", Fault{Message: "Its canonical " + fault, Evidence: describeRelation(relation), Cause: fault}
 		}
 		if relation.URL != "" && !slices.Contains(named, relation.URL) {
-			named, written = append(named, relation.URL), append(written, describeRelation(relation))
+			named = append(named, relation.URL)
+			written = append(written, describeRelation(relation))
 		}
 	}
 	switch {
-	case len(named) > 1 && !isNoindex(page.Record):
-		return canonicalVerdict{"canonical.conflict", Fault{Message: fmt.Sprintf("Declares %d different canonicals", len(named)), Evidence: joined(written...)}}
-	case !isCanonicalized(page.Record) || isNoindex(page.Record) && strings.Contains(page.URL, "?replytocom="): // WordPress gives its reply links both.
-		return canonicalVerdict{}
-	case isNoindex(page.Record):
-		return canonicalVerdict{"canonical.with-noindex", Fault{Message: "Names another URL as its canonical, and is also noindex", Evidence: "its canonical is " + short(p, page.Canonical)}}
+	case len(named) > 1 && !noindex:
+		message := fmt.Sprintf("Declares %d different canonicals", len(named))
+		return "canonical.conflict", Fault{Message: message, Evidence: phrase.Join(written...)}
+	case !isCanonicalized(page.Record) || noindex && strings.Contains(page.URL, "?replytocom="): // WordPress gives its reply links both.
+		return "", Fault{}
 	}
-	return judgeCanonicalTarget(p, page)
+	return judgeCanonicalTarget(p, page.Record)
 }
 
-func judgeCanonicalTarget(p *Pass, page *Page) canonicalVerdict {
-	url, target := page.Canonical, p.Record(page.Canonical)
+func judgeCanonicalTarget(p *Pass, page *Record) (rule string, _ Fault) {
+	url := page.Canonical
+	target := p.Record(url)
+	host := urls.Host(url)
 	evidence := "its canonical is " + short(p, url)
-	if urls.BareHost(url) == urls.BareHost(page.URL) && urls.IsHTTPS(url) != urls.IsHTTPS(page.URL) {
+	offSite := Fault{Message: "Names a URL on " + host + " as its canonical", Evidence: evidence, Cause: host}
+	switch {
+	case isNoindex(page):
+		return "canonical.with-noindex", Fault{Message: "Names another URL as its canonical, and is also noindex", Evidence: evidence}
+	case urls.BareHost(url) == urls.BareHost(page.URL) && urls.IsHTTPS(url) != urls.IsHTTPS(page.URL):
 		message := fmt.Sprintf("Is served over %s, but its canonical has %s", scheme(page.URL), scheme(url))
 		fault := Fault{Message: message, Evidence: evidence, Cause: scheme(url)}
 		if isExposed(page.URL) {
-			fault.Cause, fault.PartOf = urls.Host(page.URL), engine.CauseID("security.http", urls.Host(page.URL))
+			fault.Cause = urls.Host(page.URL)
+			fault.PartOf = engine.CauseID("security.http", fault.Cause)
 		}
-		return canonicalVerdict{"canonical.scheme", fault}
-	}
-	if canonicalIsOffSite(p, page.Record) && (isHomepage(p, page.URL) || mostCanonicalsAreOffSite(p)) {
-		host := urls.Host(url)
-		return canonicalVerdict{"canonical.off-site", Fault{Message: "Names a URL on " + host + " as its canonical", Evidence: evidence, Cause: host}}
+		return "canonical.scheme", fault
+	case canonicalIsOffSite(p, page) && (isHomepage(p, page.URL) || mostCanonicalsAreOffSite(p)):
+		return "canonical.off-site", offSite
 	}
 	if kind, detail := flawOf(p, target); kind != "" {
-		rule := cmp.Or(map[flaw]string{flawRedirects: "canonical.to-redirect", flawCanonicalized: "canonical.chain"}[kind], "canonical.bad-target")
-		message := fmt.Sprintf("Its canonical is %s, which %s", short(p, url), detail)
-		fault := Fault{Message: message, Target: url, Cause: url, PartOf: widerCause(p, target, kind)}
-		if kind == flawRedirects && target.Final() == page.Record { // A template does this to every page.
-			fault.Message, fault.Evidence, fault.Cause, fault.PartOf = "Its canonical redirects back to the page itself", evidence, "back", ""
+		rule = map[flaw]string{flawRedirects: "canonical.to-redirect", flawCanonicalized: "canonical.chain"}[kind]
+		if kind == flawRedirects && target.Final() == page { // A template does this to every page.
+			return rule, Fault{Message: "Its canonical redirects back to the page itself", Evidence: evidence, Target: url, Cause: "back"}
 		}
-		return canonicalVerdict{rule, fault}
+		message := fmt.Sprintf("Its canonical is %s, which %s", short(p, url), detail)
+		return cmp.Or(rule, "canonical.bad-target"), Fault{Message: message, Target: url, Cause: url, PartOf: widerCause(p, target, kind)}
 	}
-	isCopy := target.OK() && (target.ContentHash == page.ContentHash || page.Graph.DuplicateGroup != 0 && target.Graph.DuplicateGroup == page.Graph.DuplicateGroup)
-	if urls.RequestURI(url) == "/" && p.OnSite(url) && !isCopy && variantKey(page.URL) != variantKey(url) && page.URL != p.Home {
-		return canonicalVerdict{"canonical.to-home", Fault{Message: "Names the homepage as its canonical", Evidence: evidence}}
+	group := page.Graph.DuplicateGroup
+	isCopy := target.OK() && (target.ContentHash == page.ContentHash || group != 0 && target.Graph.DuplicateGroup == group)
+	namesRoot := urls.RequestURI(url) == "/" && p.OnSite(url) && page.URL != p.Home
+	switch {
+	case namesRoot && !isCopy && textcheck.VariantKey(page.URL) != textcheck.VariantKey(url):
+		return "canonical.to-home", Fault{Message: "Names the homepage as its canonical", Evidence: evidence}
+	case isUnlinkedCanonical(p, target):
+		return "", Fault{}
+	case !p.OnSite(url):
+		return "canonical.elsewhere", offSite
 	}
-	if isUnlinkedCanonical(p, target) {
-		return canonicalVerdict{}
-	}
-	fault := Fault{Message: "Names another URL as its canonical", Evidence: evidence, Cause: "on the site"}
-	if !p.OnSite(url) {
-		fault.Message, fault.Cause = "Names a URL on "+urls.Host(url)+" as its canonical", urls.Host(url)
-	}
-	return canonicalVerdict{"canonical.elsewhere", fault}
+	return "canonical.elsewhere", Fault{Message: "Names another URL as its canonical", Evidence: evidence, Cause: "on the site"}
 }
 
 // canonicalIsOffSite reports whether a page's canonical is on neither its own host nor the homepage's.
@@ -225,7 +233,8 @@ func invalidCanonical(relation storage.Relation) string {
 	switch href := strings.TrimSpace(relation.Href); {
 	case href == "":
 		return "is empty"
-	case relation.URL == "" || strings.HasPrefix(href, "www.") || strings.HasPrefix(urls.Path(relation.URL), "/http") && strings.Contains(urls.Path(relation.URL), "://"):
+	case relation.URL == "" || strings.HasPrefix(href, "www.") ||
+		strings.HasPrefix(urls.Path(relation.URL), "/http") && strings.Contains(urls.Path(relation.URL), "://"):
 		return "is not a web address"
 	case strings.Contains(strings.TrimSuffix(href, "#"), "#"):
 		return "has a fragment"
@@ -265,7 +274,7 @@ func checkCanonicalRepeated(p *Pass, page *Page) {
 	tags := slices.DeleteFunc(relationsOf(page, "canonical"), func(r storage.Relation) bool { return r.Source == storage.SourceHeader })
 	differs := func(r storage.Relation) bool { return r.URL != page.Canonical || invalidCanonical(r) != "" }
 	if len(tags) > 1 && !slices.ContainsFunc(tags, differs) && !isNoindex(page.Record) {
-		p.Report(Fault{Message: "Has the same canonical tag " + times(len(tags)), Evidence: describeRelation(tags[0])})
+		p.Report(Fault{Message: "Has the same canonical tag " + phrase.Times(len(tags)), Evidence: describeRelation(tags[0])})
 	}
 }
 
@@ -279,7 +288,10 @@ func checkCanonicalUnlinked(p *Pass) {
 	}
 	eachRecord(p, func(r *Record) {
 		if isCanonicalized(r) && !isNoindex(r) && isUnlinkedCanonical(p, p.Record(r.Canonical)) {
-			p.Report(Fault{URL: r.URL, Message: "No page links to its canonical", Evidence: joined("its canonical is "+short(p, r.Canonical), p.FailedLinks), Target: r.Canonical})
+			p.Report(Fault{
+				URL: r.URL, Message: "No page links to its canonical",
+				Evidence: phrase.Join("its canonical is "+short(p, r.Canonical), p.FailedLinks), Target: r.Canonical,
+			})
 		}
 	})
 }
@@ -296,8 +308,10 @@ func checkCanonicalMissing(p *Pass) {
 			for _, r := range set.pages {
 				if !declares[r] {
 					p.Report(Fault{
-						URL: r.URL, Message: "Has a duplicate, and declares no canonical", Evidence: "the same as " + nameOthers(p, set.pages, r),
-						Cause: cause, PartOf: cause,
+						URL:      r.URL,
+						Message:  "Has a duplicate, and declares no canonical",
+						Evidence: "the same as " + nameOthers(p, set.pages, r),
+						Cause:    cause, PartOf: cause,
 					})
 				}
 			}

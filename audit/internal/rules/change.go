@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -18,13 +18,15 @@ import (
 func changeRules() []Rule {
 	return []Rule{{
 		ID: "change.indexability", Severity: Error, Title: "Pages that are no longer indexable", Local: true, Minimal: true,
-		When:  "A page was indexable in the crawl before, and now fails, is not HTML, is noindex, is disallowed or has another canonical. A redirect is taken to be meant.",
+		When: "A page was indexable in the crawl before, and now fails, is not HTML, " +
+			"is noindex, is disallowed or has another canonical. A redirect is taken to be meant.",
 		Why:   "It is about to drop out of search.",
 		Fix:   "Undo the change, unless it was meant.",
 		Check: checkIndexability, StillPresent: func(p *Pass, r *Record) bool { kind, _ := lostIndexability(p, r); return kind != "" },
 	}, {
 		ID: "change.content-lost", Severity: Warning, Title: "Pages that have lost their content", Local: true,
-		When:  "A page still answers 200, but with a stand-in for what it had: it has lost its name, length or links, or has become the same as other pages.",
+		When: "A page still answers 200, but with a stand-in for what it had: " +
+			"it has lost its name, length or links, or has become the same as other pages.",
 		Why:   "Visitors and engines get a notice, a sign-in form or an error, and it can be indexed in the page's place.",
 		Fix:   "Bring the content back. While a page is down for a time, answer 503.",
 		Check: checkStandIns,
@@ -81,9 +83,13 @@ func checkIndexability(p *Pass) {
 			if kind == "" {
 				continue
 			}
-			fault := Fault{URL: r.URL, Message: "Was indexable in the last crawl, and now " + string(kind), Evidence: short(p, r.URL) + " " + detail}
-			if fault.Cause, fault.PartOf = flawCause(p, r, kind); fault.PartOf == "" && kind == flawFails && r.Linkers() > 0 {
-				fault.Cause, fault.PartOf = r.URL, engine.CauseID("link.broken", withoutTokens(r.URL))
+			fault := Fault{
+				URL: r.URL, Message: "Was indexable in the last crawl, and now " + string(kind), Evidence: short(p, r.URL) + " " + detail,
+			}
+			fault.Cause, fault.PartOf = flawCause(p, r, kind)
+			if fault.PartOf == "" && kind == flawFails && r.Linkers() > 0 {
+				fault.Cause = r.URL
+				fault.PartOf = engine.CauseID("link.broken", textcheck.WithoutTokens(r.URL))
 			}
 			p.Report(fault)
 		}
@@ -99,7 +105,7 @@ func checkStandIns(p *Pass) {
 		if p.LostContent(r.URL) && (!r.Abnormal() || !r.Indexable) {
 			fault := Fault{URL: r.URL, Message: "Answers 200 with a stand-in for its usual content"}
 			if title := cmp.Or(r.Title, r.H1); title != "" {
-				fault.Evidence = "it is now headed " + quote(title)
+				fault.Evidence = "it is now headed " + phrase.Quote(title)
 			}
 			p.Report(fault)
 		}
@@ -118,49 +124,15 @@ func checkRobotsChange(p *Pass) {
 			continue
 		}
 		// A host and its www twin often serve one file.
-		change := describeChange(robotsLines(p.RobotsText(before)), robotsLines(now.text))
+		change := textcheck.RobotsChange(p.RobotsText(before), now.text)
 		if change != "" && !seen[urls.BareHost(now.URL)+change] {
 			seen[urls.BareHost(now.URL)+change] = true
-			p.Report(Fault{URL: now.URL, Message: short(p, now.URL) + " changed since the last crawl", Evidence: change, Subject: change, Cause: now.URL})
+			p.Report(Fault{
+				URL: now.URL, Message: short(p, now.URL) + " changed since the last crawl",
+				Evidence: change, Subject: change, Cause: now.URL,
+			})
 		}
 	}
-}
-
-func robotsLines(text []byte) (lines []string) {
-	text, _ = textutil.DecodeBOM(text)
-	for line := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\r' || r == '\n' }) {
-		if line, _, _ = strings.Cut(line, "#"); !isBlank(line) {
-			lines = append(lines, strings.Join(strings.Fields(line), " "))
-		}
-	}
-	return lines
-}
-
-func describeChange(before, now []string) string {
-	if slices.Equal(before, now) {
-		return ""
-	}
-	// only returns the lines that one list has more often than the other.
-	only := func(what string, lines, others []string) string {
-		const most = 5
-		counts, found := map[string]int{}, []string(nil)
-		for _, line := range others {
-			counts[line]++
-		}
-		for _, line := range lines {
-			if counts[line]--; counts[line] < 0 && len(found) < most {
-				found = append(found, quote(phrase.Clip(line, 50)))
-			}
-		}
-		if found == nil {
-			return ""
-		}
-		return what + " " + textutil.List(found)
-	}
-	if change := joined(only("added", now, before), only("removed", before, now)); change != "" {
-		return change
-	}
-	return "its lines are in another order"
 }
 
 func checkSitemapChange(p *Pass) {
@@ -176,12 +148,18 @@ func checkSitemapChange(p *Pass) {
 	for sitemap, entry := range listedPages(p, p.Baseline) {
 		listed++
 		if _, kept := slices.BinarySearch(now, xxhash.Sum64String(entry.URL)); !kept {
-			if dropped++; first == "" {
+			dropped++
+			if first == "" {
 				first, file = entry.URL, sitemap.URL
 			}
 		}
 	}
 	if 100*dropped > p.Thresholds.DroppedPercent*listed {
-		p.Report(Fault{URL: file, Message: fmt.Sprintf("%s of the %s that the sitemaps listed in the last crawl are gone", textutil.Number(dropped), textutil.Plural(listed, "URL")), Evidence: "such as " + short(p, first)})
+		p.Report(Fault{
+			URL: file,
+			Message: fmt.Sprintf("%s of the %s that the sitemaps listed in the last crawl are gone",
+				textutil.Number(dropped), textutil.Plural(listed, "URL")),
+			Evidence: "such as " + short(p, first),
+		})
 	}
 }

@@ -5,12 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
@@ -45,13 +42,13 @@ func contentRules() []Rule {
 		When:  "A page's text, title or description has “lorem ipsum”.",
 		Why:   "An unfinished page has been published.",
 		Fix:   "Replace the text, or take the page down.",
-		Check: func(p *Pass) { checkText(p, "Has placeholder text", findPlaceholder) },
+		Check: func(p *Pass) { checkText(p, "Has placeholder text", textcheck.FindPlaceholder) },
 	}, {
 		ID: "content.mojibake", Severity: Warning, Title: "Garbled characters", Local: true,
 		When:  "A page's text, title or description has the marks of a wrong encoding, such as “Ã©” for “é”.",
 		Why:   "The words can be neither read nor searched for.",
 		Fix:   "Store and serve the text as UTF-8, and declare it so.",
-		Check: func(p *Pass) { checkText(p, "Has characters garbled by a wrong encoding", findMojibake) },
+		Check: func(p *Pass) { checkText(p, "Has characters garbled by a wrong encoding", textcheck.FindMojibake) },
 	}}
 }
 
@@ -78,7 +75,8 @@ func checkNearDuplicates(p *Pass) {
 	withDuplicates(p, func(d *duplicates) {
 		for _, group := range slices.Sorted(maps.Keys(d.near)) {
 			pages := d.near[group]
-			message := fmt.Sprintf("%s and %s have nearly the same text", short(p, pages[0].URL), textutil.Plural(len(pages)-1, "other page"))
+			message := fmt.Sprintf("%s and %s have nearly the same text",
+				short(p, pages[0].URL), textutil.Plural(len(pages)-1, "other page"))
 			reportSet(p, copySet{pages, p.RuleID}, message, "nearly the same as ")
 		}
 	})
@@ -88,7 +86,10 @@ func reportSet(p *Pass, set copySet, message, likeness string) {
 	key, pattern := set.explain()
 	message = cmp.Or(pattern, message)
 	for _, r := range set.pages {
-		p.Report(Fault{URL: r.URL, Message: message, Evidence: likeness + nameOthers(p, set.pages, r), Target: twin(set.pages, r), Subject: "shared", Cause: key})
+		p.Report(Fault{
+			URL: r.URL, Message: message, Evidence: likeness + nameOthers(p, set.pages, r),
+			Target: twin(set.pages, r), Subject: "shared", Cause: key,
+		})
 	}
 }
 
@@ -106,7 +107,7 @@ func checkText(p *Pass, message string, find func(string) int) {
 	p.EachIndexable(func(page *Page) {
 		for _, text := range [...]string{page.Title, page.Description, page.Text} {
 			if at := find(text); at >= 0 {
-				p.Report(Fault{Message: message, Evidence: quote(excerpt(text, at))})
+				p.Report(Fault{Message: message, Evidence: phrase.Quote(phrase.Excerpt(text, at))})
 				return
 			}
 		}
@@ -114,90 +115,4 @@ func checkText(p *Pass, message string, find func(string) int) {
 			p.Unknown(reasonTextCut, page.URL)
 		}
 	})
-}
-
-// excerpt returns the text around a place in it, and marks where it was cut.
-func excerpt(text string, at int) string {
-	const before, after = 30, 50
-	start, end := max(at-before, 0), min(at+after, len(text))
-	part := strings.Join(strings.Fields(strings.ToValidUTF8(text[start:end], "")), " ")
-	if start > 0 {
-		part = "…" + part
-	}
-	if end < len(text) {
-		part += "…"
-	}
-	return part
-}
-
-// findPlaceholder passes over Cicero's own “dolorem ipsum”.
-func findPlaceholder(text string) int {
-	for _, spelling := range [...]string{"orem ipsum", "orem Ipsum", "OREM IPSUM"} {
-		for from := 0; ; {
-			i := strings.Index(text[from:], spelling)
-			if i < 0 {
-				break
-			}
-			at := from + i - 1
-			if at >= 0 && text[at]|0x20 == 'l' && !strings.EqualFold(text[max(at-2, 0):at], "do") {
-				return at
-			}
-			from += i + len(spelling)
-		}
-	}
-	return -1
-}
-
-// findMojibake finds UTF-8 that was read as Windows-1252, or bytes that could not be read at all.
-//
-// Honest text can look like one such character, as “ß“” and “É»” do. So it takes two in a row, or one that
-// starts as Western letters and punctuation then do.
-func findMojibake(text string) int {
-	for at := range len(text) {
-		if text[at] < 0xc3 || text[at] > 0xc3 && text[at] != 0xef {
-			continue
-		}
-		rest := text[at:]
-		previous, _ := utf8.DecodeLastRuneInString(text[:at])
-		if after, found := strings.CutPrefix(rest, "\uFFFD"); found {
-			// Standing alone, it may be the subject of the text.
-			if next, _ := utf8.DecodeRuneInString(after); unicode.IsLetter(previous) || unicode.IsLetter(next) || strings.HasPrefix(after, "\uFFFD") {
-				return at
-			}
-			continue
-		}
-		length := misread(rest)
-		western := strings.HasPrefix(rest, "â€") || (strings.HasPrefix(rest, "Ã") || strings.HasPrefix(rest, "Â")) && !endsCapitals(previous, rest)
-		if length > 0 && (western || misread(rest[length:]) > 0) {
-			return at
-		}
-	}
-	return -1
-}
-
-// endsCapitals reports whether a word in capitals, such as “IRMÃ”, ends at the start of rest.
-func endsCapitals(previous rune, rest string) bool {
-	next, _ := utf8.DecodeRuneInString(rest[len("Ã"):])
-	return unicode.IsUpper(previous) && strings.ContainsRune("”’»…®™", next)
-}
-
-// misread returns the length of the start of text that in Windows-1252 is one character of UTF-8, or 0.
-func misread(text string) int {
-	var raw []byte
-	for at, r := range text {
-		b, ok := charmap.Windows1252.EncodeRune(r)
-		if r >= 0x80 && r < 0xa0 { // As Latin-1 has them.
-			b, ok = byte(r), true
-		}
-		if raw = append(raw, b); !ok || b < utf8.RuneSelf {
-			return 0
-		}
-		if utf8.FullRune(raw) {
-			if !utf8.Valid(raw) {
-				return 0
-			}
-			return at + utf8.RuneLen(r)
-		}
-	}
-	return 0
 }

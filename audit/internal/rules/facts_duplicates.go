@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
@@ -40,7 +41,7 @@ func (c copySet) explain() (key, message string) {
 		if c.share(urls.RequestURI) {
 			return urls.Host(best), "Pages of " + urls.Host(best) + " are served on other hosts too"
 		}
-		if folder, rest := cutTopFolder(best); rest != "" && c.share(func(url string) string { _, rest := cutTopFolder(url); return rest }) {
+		if folder := topFolder(best); folder != best && c.share(func(url string) string { return url[len(topFolder(url)):] }) {
 			return folder, "Pages under " + urls.RequestURI(folder) + " are served under other top-level folders too"
 		}
 	}
@@ -52,14 +53,12 @@ func (c copySet) share(part func(url string) string) bool {
 	return !slices.ContainsFunc(c.pages, func(r *Record) bool { return part(r.URL) != part(c.pages[0].URL) })
 }
 
-// cutTopFolder splits a URL after the first folder of its path. Without one, the rest is empty.
-func cutTopFolder(url string) (folder, rest string) {
-	name, _, isFolder := strings.Cut(urls.Path(url)[1:], "/")
-	if !isFolder {
-		return url, ""
+// topFolder returns a URL up to the first folder of its path, or all of it if there is none.
+func topFolder(url string) string {
+	if name, _, isFolder := strings.Cut(urls.Path(url)[1:], "/"); isFolder {
+		return urls.Origin(url) + "/" + name + "/"
 	}
-	folder = urls.Origin(url) + "/" + name + "/"
-	return folder, url[len(folder):]
+	return url
 }
 
 // variantDifference names the first way in which the URLs of one page differ.
@@ -95,7 +94,8 @@ func groupBy(p *Pass, key func(*Record) string) (groups [][]*Record) {
 		if k := key(r); k != "" {
 			i, known := indexes[k]
 			if !known {
-				i, groups = len(groups), append(groups, nil)
+				i = len(groups)
+				groups = append(groups, nil)
 				indexes[k] = i
 			}
 			groups[i] = append(groups[i], r)
@@ -125,7 +125,7 @@ func withDuplicates(p *Pass, use func(*duplicates)) {
 func findDuplicates(p *Pass) *duplicates {
 	d := &duplicates{original: map[*Record]*Record{}, near: map[int][]*Record{}, nearCauses: map[int]string{}}
 	for _, pages := range groupBy(p, func(r *Record) string { return r.ContentHash }) {
-		if slices.ContainsFunc(pages, func(r *Record) bool { return variantKey(r.URL) != variantKey(pages[0].URL) }) {
+		if slices.ContainsFunc(pages, func(r *Record) bool { return textcheck.VariantKey(r.URL) != textcheck.VariantKey(pages[0].URL) }) {
 			d.add(copySet{pages, "content.exact-duplicate"})
 		} else {
 			d.add(copySet{pages, "content.url-variant"})
@@ -145,7 +145,8 @@ func findDuplicates(p *Pass) *duplicates {
 	for _, pages := range groupBy(p, func(r *Record) string { return strings.TrimPrefix(strconv.Itoa(r.Graph.DuplicateGroup), "0") }) {
 		if d.compete(p, pages) {
 			group := pages[0].Graph.DuplicateGroup
-			d.near[group], d.nearCauses[group] = pages, copySet{pages, "content.near-duplicate"}.cause()
+			d.near[group] = pages
+			d.nearCauses[group] = copySet{pages, "content.near-duplicate"}.cause()
 		}
 	}
 	return d
@@ -157,7 +158,7 @@ func (d *duplicates) uncopiedVariant(r *Record) string {
 		return ""
 	}
 	_, query, _ := strings.Cut(r.URL, "?")
-	return strings.Join(append(slices.Sorted(strings.SplitSeq(query, "&")), variantKey(r.URL)), " ")
+	return strings.Join(append(slices.Sorted(strings.SplitSeq(query, "&")), textcheck.VariantKey(r.URL)), " ")
 }
 
 func (d *duplicates) add(set copySet) {
@@ -188,13 +189,4 @@ func (d *duplicates) nearCause(pages []*Record) string {
 		return ""
 	}
 	return d.nearCauses[group]
-}
-
-// variantKey is equal for URLs that differ only in scheme, "www.", case, slashes, an index file's name or the query.
-func variantKey(url string) string {
-	file := path.Clean(strings.ToLower(urls.Path(url)))
-	if name := strings.TrimSuffix(path.Base(file), path.Ext(file)); (name == "index" || name == "default") && path.Ext(file) != "" {
-		file = path.Dir(file)
-	}
-	return urls.BareHost(url) + file
 }

@@ -62,7 +62,8 @@ func readSitemaps(p *Pass) *sitemapFacts {
 	facts := &sitemapFacts{map[*storage.SitemapFile]map[string]*tally{}, map[*storage.SitemapFile]map[time.Time]int{}, byIndex[listing](p)}
 	for file, entry := range listedPages(p, p.Crawl()) {
 		if facts.dates[file] == nil {
-			facts.dates[file], facts.foreign[file] = map[time.Time]int{}, map[string]*tally{}
+			facts.dates[file] = map[time.Time]int{}
+			facts.foreign[file] = map[string]*tally{}
 		}
 		if !entry.LastModified.IsZero() {
 			facts.dates[file][entry.LastModified.Truncate(day)]++

@@ -52,10 +52,13 @@ func graphRules() []Rule {
 		Check: checkDepth, StillPresent: isCutOff,
 	}, {
 		ID: "graph.buried", Severity: Notice, Title: "Buried pages", Minimal: true,
-		When:  "An indexable page's link score is under {buried_score}.",
-		Why:   "The site's own links say that it hardly matters. That is so of most pages on any large site, so the list starts with long pages that few others link to.",
+		When: "An indexable page's link score is under {buried_score}.",
+		Why: "The site's own links say that it hardly matters. That is so of most pages on any large site, " +
+			"so the list starts with long pages that few others link to.",
 		Fix:   "Pick those that do matter, and link to them from pages with a high score.",
-		Check: checkBuried, KeepOrder: true, StillPresent: func(p *Pass, r *Record) bool { return r.Judged() && r.Graph.LinkScore < p.Thresholds.BuriedScore },
+		Check: checkBuried, KeepOrder: true, StillPresent: func(p *Pass, r *Record) bool {
+			return r.Judged() && r.Graph.LinkScore < p.Thresholds.BuriedScore
+		},
 	}}
 }
 
@@ -77,7 +80,7 @@ func eachInner(p *Pass, visit func(*Record)) {
 
 // unreadCaveat mentions the links that neither the crawl nor a search engine can see.
 func unreadCaveat(p *Pass) string {
-	return joined(p.FailedLinks, assess.UnreadLinks(&p.Crawl().Crawl))
+	return phrase.Join(p.FailedLinks, assess.UnreadLinks(&p.Crawl().Crawl))
 }
 
 // needsUnlinkedPages makes the rule unknown if the crawl passed over the sitemaps, which are where such pages are found.
@@ -95,7 +98,7 @@ func checkOrphans(p *Pass) {
 	needsUnlinkedPages(p)
 	eachInner(p, func(r *Record) {
 		if r.Graph.Inbound == 0 && !canonicals[r.URL] {
-			p.Report(Fault{URL: r.URL, Message: "No crawlable page links to it", Evidence: joined(linkedFrom(p, r), unreadCaveat(p))})
+			p.Report(Fault{URL: r.URL, Message: "No crawlable page links to it", Evidence: phrase.Join(linkedFrom(p, r), unreadCaveat(p))})
 		}
 	})
 }
@@ -104,7 +107,11 @@ func checkIsolated(p *Pass) {
 	needsUnlinkedPages(p)
 	eachInner(p, func(r *Record) {
 		if r.Graph.Inbound > 0 && r.Graph.Depth == nil {
-			p.Report(Fault{URL: r.URL, Message: "No path of links leads to it from the homepage", Evidence: joined(linkedFrom(p, r), unreadCaveat(p))})
+			p.Report(Fault{
+				URL:      r.URL,
+				Message:  "No path of links leads to it from the homepage",
+				Evidence: phrase.Join(linkedFrom(p, r), unreadCaveat(p)),
+			})
 		}
 	})
 }
@@ -115,7 +122,11 @@ func checkOneInlink(p *Pass) {
 	}
 	eachInner(p, func(r *Record) {
 		if r.Graph.Depth != nil && usageOf(p, r).followers == 1 {
-			p.Report(Fault{URL: r.URL, Message: "Only one page has a followed link to it", Evidence: joined("linked from "+short(p, usageOf(p, r).lastFollower.URL), p.FailedLinks)})
+			p.Report(Fault{
+				URL:      r.URL,
+				Message:  "Only one page has a followed link to it",
+				Evidence: phrase.Join("linked from "+short(p, usageOf(p, r).lastFollower.URL), p.FailedLinks),
+			})
 		}
 	})
 }
@@ -123,7 +134,10 @@ func checkOneInlink(p *Pass) {
 func checkNofollowOnly(p *Pass) {
 	eachInner(p, func(r *Record) {
 		if r.Graph.Depth != nil && usageOf(p, r).followers == 0 {
-			p.Report(Fault{URL: r.URL, Message: "Every link to " + short(p, r.URL) + " is marked nofollow", Evidence: joined(linkedFrom(p, r), p.FailedLinks), Cause: r.URL})
+			p.Report(Fault{
+				URL: r.URL, Message: "Every link to " + short(p, r.URL) + " is marked nofollow",
+				Evidence: phrase.Join(linkedFrom(p, r), p.FailedLinks), Cause: r.URL,
+			})
 		}
 	})
 }
@@ -135,7 +149,8 @@ func checkDeadEnds(p *Pass) {
 	}
 	p.EachIndexable(func(page *Page) {
 		leadsOn := slices.ContainsFunc(page.Links, func(link Link) bool { return link.Internal && link.URL != page.URL })
-		isFrameset := page.Text == "" && slices.ContainsFunc(page.Details.Resources, func(r storage.Resource) bool { return r.Kind == "frame" })
+		isFrameset := page.Text == "" &&
+			slices.ContainsFunc(page.Details.Resources, func(r storage.Resource) bool { return r.Kind == "frame" })
 		if !leadsOn && !isFrameset {
 			p.Report(Fault{Message: "Links to no other page of the site"})
 		}
@@ -144,7 +159,8 @@ func checkDeadEnds(p *Pass) {
 
 func checkDepth(p *Pass) {
 	// Going breadth-first, a crawl that stops at one of these limits has seen every shorter path.
-	exact := p.Options.Order != sitewalk.OrderSitemapsFirst && !slices.Contains(p.Crawl().Hidden, storage.ReasonExcluded) && len(p.Crawl().Incomplete) > 0 &&
+	exact := p.Options.Order != sitewalk.OrderSitemapsFirst &&
+		!slices.Contains(p.Crawl().Hidden, storage.ReasonExcluded) && len(p.Crawl().Incomplete) > 0 &&
 		!slices.ContainsFunc(p.Crawl().Incomplete, func(reason storage.Reason) bool {
 			return reason != storage.ReasonMaxPages && reason != storage.ReasonMaxDepth
 		})
@@ -155,8 +171,10 @@ func checkDepth(p *Pass) {
 		if depth := r.Graph.Depth; r.Judged() && depth != nil && *depth >= min(p.Thresholds.DeepClicks, p.Thresholds.DeepErrorClicks) {
 			severity := errorIf(*depth >= p.Thresholds.DeepErrorClicks)
 			p.Report(Fault{
-				URL: r.URL, Message: "Is " + textutil.Plural(*depth, "click") + " from the homepage", Evidence: joined(linkedFrom(p, r), p.FailedLinks),
-				Cause: string(severity), Severity: severity,
+				URL:      r.URL,
+				Message:  "Is " + textutil.Plural(*depth, "click") + " from the homepage",
+				Evidence: phrase.Join(linkedFrom(p, r), p.FailedLinks),
+				Cause:    string(severity), Severity: severity,
 			})
 		}
 	})

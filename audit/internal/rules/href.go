@@ -1,9 +1,10 @@
 package rules
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -12,7 +13,8 @@ import (
 func hrefRules() []Rule {
 	return []Rule{{
 		ID: "link.local", Severity: Error, Title: "Links to the author's own machine", Local: true,
-		When:  "A link on a public site leads to localhost or a file path. One whose text spells out that address, as in a tutorial, is passed over.",
+		When: "A link on a public site leads to localhost or a file path. " +
+			"One whose text spells out that address, as in a tutorial, is passed over.",
 		Why:   "It works for nobody else.",
 		Fix:   "Link to the public URL.",
 		Check: perLink(checkLocalLinks), AnyPage: true,
@@ -24,7 +26,8 @@ func hrefRules() []Rule {
 		Check: perLink(checkMalformedLinks), AnyPage: true,
 	}, {
 		ID: "link.uncrawlable", Severity: Warning, Title: "Links that only a script can follow", Local: true,
-		When:  "An a element navigates by onclick or javascript: alone. One that plainly does something else, such as print, is passed over.",
+		When: "An a element navigates by onclick or javascript: alone. " +
+			"One that plainly does something else, such as print, is passed over.",
 		Why:   "Crawlers follow only an href with a URL.",
 		Fix:   "Put the URL in href, or use a button if it leads to no page.",
 		Check: perLink(checkScriptLinks),
@@ -62,81 +65,41 @@ func checkLocalLinks(p *Pass, _ *Page, link *Link) {
 	}
 }
 
-// typo matches the start of a URL whose scheme is a slip for http, https or mailto, or is a host before a port.
-var typo = regexp.MustCompile(`^(?:(?:h{1,2}t{1,3}p{1,2}s{0,2}|ttps?|htts?|https?[a-z]|[a-z]https?|htpt?s?|htsp|httsp|thtps?|mail|mailt|maito|malto|mialto|mailot|e-?mail|emailto|mail-to):` +
-	`|[a-z0-9-]+(?:\.[a-z0-9-]+)+:\d+(?:/|$))`)
-
 func checkMalformedLinks(p *Pass, _ *Page, link *Link) {
 	doubled := strings.Contains(link.URL, "://http")
 	switch name := scheme(link.URL); {
 	case link.Kind == storage.LinkScript || link.Internal:
 	case link.URL == "":
-		reportHref(p, link, link.Href, "The href "+quote(link.Href)+" is not a valid URL")
+		reportHref(p, link, link.Href, "The href "+phrase.Quote(link.Href)+" is not a valid URL")
 	case urls.IsWeb(link.URL) && (!doubled || urls.Hostname(link.URL) != "http" && urls.Hostname(link.URL) != "https"):
 	case doubled && urls.IsWeb(link.URL): // Parsing has taken the second scheme for a host.
 		target := urls.Hostname(link.URL) + ":" + urls.RequestURI(link.URL)
 		reportHref(p, link, link.URL, "The link to "+short(p, target)+" has "+name+":// in front of it")
-	case name != "shttp" && typo.MatchString(link.URL):
-		reportHref(p, link, link.URL, "The href "+quote(link.URL)+" looks like a typing error")
+	case textcheck.HasTypo(link.URL):
+		reportHref(p, link, link.URL, "The href "+phrase.Quote(link.URL)+" looks like a typing error")
 	}
 }
 
-var (
-	scriptNavigates = regexp.MustCompile(`(?i)location|window\.open|navigate|__doPostBack`)
-	scriptIdles     = regexp.MustCompile(`(?i)^(?:javascript:|void|return|false|true|undefined|null|[\s;()0/])*$|` +
-		`print|history|toggle|show|hide|close|copy|scroll|share|submit|cookie|consent|alert|modal|menu|dialog|popup|expand|collapse|reload|preventDefault|classList|style\.|focus|play|chat`)
-)
-
 func checkScriptLinks(p *Pass, _ *Page, link *Link) {
-	if link.Kind != storage.LinkScript {
-		return
-	}
-	if navigates := scriptNavigates.MatchString(link.Href) && !strings.Contains(link.Href, "reload"); navigates || !scriptIdles.MatchString(link.Href) {
-		p.Report(Fault{Message: "Has a link that only a script can follow", Evidence: describeLink(link) + " runs " + link.Href, Subject: link.Href, Cause: calledName(link.Href)})
+	if link.Kind == storage.LinkScript && textcheck.MayNavigate(link.Href) {
+		p.Report(Fault{
+			Message: "Has a link that only a script can follow", Evidence: describeLink(link) + " runs " + link.Href,
+			Subject: link.Href, Cause: calledName(link.Href),
+		})
 	}
 }
 
 // calledName returns a script up to its first argument, which is what the links of one template share.
 func calledName(script string) string { return script[:strings.IndexAny(script+"(", `('"`)] }
 
-var (
-	emailAddress = regexp.MustCompile(`^(?:[^<>,]*<)?[^\s@<>:]+@[^\s@<>:/.]+(?:\.[^\s@<>:/.]+)+>?$`)
-	// phoneNumber allows the usual separators, a vanity number's letters and an extension.
-	phoneNumber = regexp.MustCompile(`^(?://)?[ (]*[+*#]?[\d ().\x{a0}\x{2010}-\x{2015}/*#-]*\d[\dA-Za-z ().\x{a0}\x{2010}-\x{2015}/*#-]*(?:(?:[,;pwx]|ext).*)?$`)
-)
-
 func checkContactLinks(p *Pass, _ *Page, link *Link) {
 	if link.Internal {
 		return
 	}
 	switch name, rest, _ := strings.Cut(link.URL, ":"); {
-	case name == "tel" && !isDialable(strings.TrimSpace(unescape(rest))):
-		reportHref(p, link, link.URL, quote(unescape(link.URL))+" is not a number that can be dialled")
-	case name == "mailto" && !isMailable(rest):
-		reportHref(p, link, link.URL, quote(unescape(link.URL))+" has no valid email address")
+	case name == "tel" && !textcheck.IsDialable(rest):
+		reportHref(p, link, link.URL, phrase.Quote(textcheck.Unescape(link.URL))+" is not a number that can be dialled")
+	case name == "mailto" && !textcheck.IsMailable(rest):
+		reportHref(p, link, link.URL, phrase.Quote(textcheck.Unescape(link.URL))+" has no valid email address")
 	}
-}
-
-func isDialable(number string) bool {
-	const shortest = 3 // An emergency number.
-	digits := len(strings.Map(func(r rune) rune {
-		if r < '0' || r > '9' {
-			return -1
-		}
-		return r
-	}, number))
-	return digits >= shortest && phoneNumber.MatchString(number)
-}
-
-func isMailable(mailto string) bool {
-	addresses, query, _ := strings.Cut(mailto, "?")
-	if addresses = strings.TrimSpace(unescape(addresses)); addresses == "" {
-		return query != "" // A link for sharing leaves the address to the visitor.
-	}
-	for address := range strings.FieldsFuncSeq(addresses, func(r rune) bool { return r == ',' || r == ';' }) {
-		if !emailAddress.MatchString(strings.TrimSpace(address)) {
-			return false
-		}
-	}
-	return true
 }

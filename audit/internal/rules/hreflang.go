@@ -5,13 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/language"
-
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
-
-const defaultCode = "x-default"
 
 func hreflangRules() []Rule {
 	return []Rule{{
@@ -92,33 +90,14 @@ func code(alternate storage.Relation) string {
 	return strings.ToLower(strings.TrimSpace(alternate.Hreflang))
 }
 
-// hreflangFault is languageFault, but takes no more than a language, a script and a place.
-func hreflangFault(code string) string {
-	if code == defaultCode {
-		return ""
-	}
-	if fault := languageFault(code); fault != "" {
-		return fault
-	}
-	tag := language.Raw.Make(code)
-	base, script, region := tag.Raw()
-	if bare, _ := language.Raw.Compose(base, script, region); bare.String() != tag.String() || base.String() == "und" {
-		return "is not a language code, or a language and a region"
-	}
-	if name := region.String(); name != "ZZ" && len(name) == 2 && (!region.IsCountry() || region.IsGroup()) {
-		return "has a region that is not a country"
-	}
-	return ""
-}
-
 func checkHreflangCode(p *Pass, page *Page, alternate storage.Relation) {
-	fault := hreflangFault(code(alternate))
+	fault := textcheck.HreflangFault(code(alternate))
 	if fault == "" && alternate.URL == "" {
 		fault = "has no web address"
 	}
 	if fault != "" {
 		p.Report(Fault{
-			Message: "The hreflang " + quote(alternate.Hreflang) + " " + fault, Evidence: describeRelation(alternate),
+			Message: "The hreflang " + phrase.Quote(alternate.Hreflang) + " " + fault, Evidence: describeRelation(alternate),
 			Subject: code(alternate), Cause: code(alternate) + " " + fault,
 		})
 	}
@@ -130,7 +109,7 @@ func checkHreflangTarget(p *Pass, page *Page, alternate storage.Relation) {
 	}
 	// An x-default may be a page that sends each visitor on to their own language.
 	target := knownTarget(p, alternate.URL)
-	if kind, detail := knownFlaw(p, target); kind != "" && (kind != flawRedirects || code(alternate) != defaultCode) {
+	if kind, detail := knownFlaw(p, target); kind != "" && (kind != flawRedirects || code(alternate) != textcheck.DefaultCode) {
 		p.Report(Fault{
 			Message:  fmt.Sprintf("An hreflang names %s, which %s", short(p, alternate.URL), detail),
 			Evidence: "for " + code(alternate), Target: alternate.URL, Cause: alternate.URL, PartOf: widerCause(p, target, kind),
@@ -144,12 +123,15 @@ func checkReturnLinks(p *Pass, r *Record) {
 	}
 	for _, url := range usageOf(p, r).translations {
 		target := knownTarget(p, url)
-		if unknownIfKeptOut(p, target); !target.Judged() || target == r {
+		unknownIfKeptOut(p, target)
+		if !target.Judged() || target == r {
 			continue
 		}
 		// If it names a URL that leads here, its entry is at fault, and that is a bad target.
 		if noneLeadsTo(p, usageOf(p, target).translations, r) {
-			p.Report(Fault{URL: r.URL, Message: "Its hreflang names " + short(p, url) + ", which does not name it back", Target: url, Cause: url})
+			p.Report(Fault{
+				URL: r.URL, Message: "Its hreflang names " + short(p, url) + ", which does not name it back", Target: url, Cause: url,
+			})
 		}
 	}
 }
@@ -170,16 +152,24 @@ func checkHreflangConflicts(p *Pass, page *Page, alternates []storage.Relation) 
 	byCode, byURL := map[string]string{}, map[string]string{}
 	for _, alternate := range alternates {
 		code, url := code(alternate), alternate.URL
-		if url == "" || hreflangFault(code) != "" {
+		if url == "" || textcheck.HreflangFault(code) != "" {
 			continue
 		}
 		if other, known := byCode[code]; known && other != url {
-			p.Report(Fault{Message: "The hreflang " + quote(code) + " has several URLs", Evidence: short(p, other) + " and " + short(p, url), Subject: code, Cause: code})
+			p.Report(Fault{
+				Message:  "The hreflang " + phrase.Quote(code) + " has several URLs",
+				Evidence: short(p, other) + " and " + short(p, url), Subject: code, Cause: code,
+			})
 		}
-		if other, known := byURL[url]; known && code != defaultCode && primaryLanguage(other) != primaryLanguage(code) {
-			p.Report(Fault{Message: "One URL has several hreflang languages", Evidence: fmt.Sprintf("%s is both %s and %s", short(p, url), other, code), Subject: url, Cause: "languages"})
+		if other, known := byURL[url]; known && code != textcheck.DefaultCode &&
+			textcheck.PrimaryLanguage(other) != textcheck.PrimaryLanguage(code) {
+			p.Report(Fault{
+				Message:  "One URL has several hreflang languages",
+				Evidence: fmt.Sprintf("%s is both %s and %s", short(p, url), other, code), Subject: url, Cause: "languages",
+			})
 		}
-		if byCode[code] = url; code != defaultCode {
+		byCode[code] = url
+		if code != textcheck.DefaultCode {
 			byURL[url] = code
 		}
 	}
@@ -193,7 +183,8 @@ func checkHreflangSelf(p *Pass, page *Page, _ []storage.Relation) {
 
 func checkHreflangDefault(p *Pass, page *Page, alternates []storage.Relation) {
 	namesOther := slices.ContainsFunc(alternates, func(alternate storage.Relation) bool { return alternate.URL != page.URL })
-	if namesOther && !slices.ContainsFunc(alternates, func(alternate storage.Relation) bool { return code(alternate) == defaultCode }) {
+	if namesOther && !slices.ContainsFunc(alternates,
+		func(alternate storage.Relation) bool { return code(alternate) == textcheck.DefaultCode }) {
 		p.Report(Fault{Message: "Its hreflang entries have no x-default"})
 	}
 }
@@ -201,14 +192,15 @@ func checkHreflangDefault(p *Pass, page *Page, alternates []storage.Relation) {
 func checkHreflangLanguage(p *Pass, page *Page, alternates []storage.Relation) {
 	lang, own := strings.TrimSpace(page.Details.Lang), ""
 	for _, alternate := range alternates {
-		if code := code(alternate); alternate.URL == page.URL && code != defaultCode && hreflangFault(code) == "" {
-			if own = code; primaryLanguage(code) == primaryLanguage(lang) {
+		if code := code(alternate); alternate.URL == page.URL && code != textcheck.DefaultCode && textcheck.HreflangFault(code) == "" {
+			own = code
+			if textcheck.PrimaryLanguage(code) == textcheck.PrimaryLanguage(lang) {
 				return
 			}
 		}
 	}
-	if own != "" && lang != "" && languageFault(lang) == "" {
-		message := fmt.Sprintf("Its hreflang for itself is %s, but its lang is %s", quote(own), quote(lang))
+	if own != "" && lang != "" && textcheck.LanguageFault(lang) == "" {
+		message := fmt.Sprintf("Its hreflang for itself is %s, but its lang is %s", phrase.Quote(own), phrase.Quote(lang))
 		p.Report(Fault{Message: message, Cause: message})
 	}
 }
@@ -226,7 +218,10 @@ func checkHreflangUnlinked(p *Pass) {
 	eachRecord(p, func(r *Record) {
 		for _, url := range usageOf(p, r).translations {
 			if target := p.Record(url); r.Judged() && target.Judged() && target != r && target.Graph.Inbound == 0 && url != p.Home {
-				p.Report(Fault{URL: url, Message: "Is named by an hreflang, but no page links to it", Evidence: "named on " + short(p, r.URL), PartOf: engine.CauseID("graph.orphan", "")})
+				p.Report(Fault{
+					URL: url, Message: "Is named by an hreflang, but no page links to it",
+					Evidence: "named on " + short(p, r.URL), PartOf: engine.CauseID("graph.orphan", ""),
+				})
 			}
 		}
 	})

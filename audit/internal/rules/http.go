@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -32,7 +33,8 @@ func httpRules() []Rule {
 		Check: perRecord(checkUnlinkedFailures), StillPresent: stillFails,
 	}, {
 		ID: "http.no-response", Severity: Error, Title: "URLs that give no usable answer", Local: true, Minimal: true,
-		When:  "A request ends in a timeout, a DNS, TLS or connection failure or a malformed response, and no link, redirect, canonical or hreflang leads to the URL.",
+		When: "A request ends in a timeout, a DNS, TLS or connection failure or a malformed response, " +
+			"and no link, redirect, canonical or hreflang leads to the URL.",
 		Why:   "What a crawler cannot fetch, it cannot index.",
 		Fix:   "Check the host's DNS record, certificate and server, as the message suggests.",
 		Check: perRecord(checkUnlinkedFailures), StillPresent: stillFails,
@@ -110,7 +112,10 @@ func checkUnlinkedFailures(p *Pass, r *Record) {
 
 func checkSoftNotFound(p *Pass, page *Page) {
 	if kindOf(p, page) == pagekind.SoftNotFound && page.Indexable {
-		p.Report(Fault{Message: "Says that it was not found, but answers 200", Evidence: quote(pagekind.NotFoundWording(page.Page, &page.Details, page.Text))})
+		p.Report(Fault{
+			Message:  "Says that it was not found, but answers 200",
+			Evidence: phrase.Quote(pagekind.NotFoundWording(page.Page, &page.Details, page.Text)),
+		})
 	}
 }
 
@@ -128,34 +133,28 @@ func checkHTMLSize(p *Pass) {
 	eachRecord(p, func(r *Record) {
 		switch abandoned := r.Outcome == storage.OutcomeTooLarge; {
 		case (r.OK() || abandoned) && r.Size > limit:
-			has, most := size(r.Size), size(limit)
+			has, most := phrase.Size(r.Size), phrase.Size(limit)
 			if has == most {
-				has, most = textutil.Plural(int(r.Size), "byte"), textutil.Plural(int(limit), "byte")
+				has = textutil.Plural(int(r.Size), "byte")
+				most = textutil.Plural(int(limit), "byte")
 			}
 			p.Report(Fault{URL: r.URL, Message: fmt.Sprintf("Has %s of HTML; the limit is %s", has, most)})
 		case abandoned && (readUpTo >= limit || readUpTo == sitewalk.NoLimit):
-			p.Report(Fault{URL: r.URL, Message: fmt.Sprintf("Has more than %s of HTML; the limit is %s", size(readUpTo), size(limit))})
+			p.Report(Fault{
+				URL: r.URL, Message: fmt.Sprintf("Has more than %s of HTML; the limit is %s", phrase.Size(readUpTo), phrase.Size(limit)),
+			})
 		case abandoned:
 			p.Unknown("the crawl gave up on pages at a size below the rule's limit", r.URL)
 		}
 	})
 }
 
-func size(bytes int64) string {
-	switch {
-	case bytes >= 1<<20:
-		return fmt.Sprintf("%.1f MB", float64(bytes)/(1<<20))
-	case bytes >= 1<<10:
-		return fmt.Sprintf("%.1f KB", float64(bytes)/(1<<10))
-	}
-	return textutil.Plural(int(bytes), "byte")
-}
-
 func checkCompression(p *Pass, page *Page) {
 	coding := strings.ToLower(page.Header.Get("Content-Encoding"))
-	compressed := slices.ContainsFunc([]string{"gzip", "br", "zstd", "deflate"}, func(name string) bool { return strings.Contains(coding, name) })
-	if !compressed && page.Size > int64(p.Thresholds.UncompressedBytes) {
-		p.Report(Fault{Message: urls.Host(page.URL) + " sends HTML without compression", Evidence: size(page.Size) + " as sent", Cause: urls.Host(page.URL)})
+	compressed := slices.ContainsFunc([]string{"gzip", "br", "zstd", "deflate"},
+		func(name string) bool { return strings.Contains(coding, name) })
+	if host := urls.Host(page.URL); !compressed && page.Size > int64(p.Thresholds.UncompressedBytes) {
+		p.Report(Fault{Message: host + " sends HTML without compression", Evidence: phrase.Size(page.Size) + " as sent", Cause: host})
 	}
 }
 
@@ -170,7 +169,8 @@ func checkContentType(p *Pass) {
 			report(r, "Is sent as HTML, but its content is "+r.SniffedType)
 		case r.OK() && r.ContentType == "":
 			report(r, "Is sent without a Content-Type")
-		case r.OK() && slices.Contains([]string{".pdf", ".zip", ".docx", ".xlsx", ".pptx", ".csv", ".json"}, extension) && !hasPageMarkup(r):
+		case r.OK() && slices.Contains([]string{".pdf", ".zip", ".docx", ".xlsx", ".pptx", ".csv", ".json"}, extension) &&
+			!hasPageMarkup(r):
 			report(r, "Ends in "+extension+", but is sent as HTML")
 		case !r.OK() && r.ContentType != "" && (extension == ".html" || extension == ".htm"):
 			report(r, "Ends in "+extension+", but is sent as "+r.ContentType)
@@ -192,7 +192,9 @@ func checkEmpty(p *Pass) {
 	})
 	eachRecord(p, func(r *Record) {
 		if empty[r] && r.Status == http.StatusOK && !isNoindex(r) || assess.IsEmptyAnswer(r.Page) {
-			p.Report(Fault{URL: r.URL, Message: "Answers 200 with an empty page", Evidence: joined(size(r.Size), linkedFrom(p, r))})
+			p.Report(Fault{
+				URL: r.URL, Message: "Answers 200 with an empty page", Evidence: phrase.Join(phrase.Size(r.Size), linkedFrom(p, r)),
+			})
 		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -80,7 +81,7 @@ func directiveSources(page *Page, name string) string {
 			sources = append(sources, describeTag(tag))
 		}
 	}
-	return joined(sources...)
+	return phrase.Join(sources...)
 }
 
 func describeTag(tag storage.RobotsTag) string {
@@ -163,7 +164,7 @@ func checkDirectiveConflicts(p *Pass, page *Page) {
 			tags = append(tags, describeTag(tag))
 		}
 		message := fmt.Sprintf("Its meta tag and its header disagree on %s, and no%[1]s wins", name)
-		p.Report(Fault{Message: message, Evidence: joined(tags...), Cause: name})
+		p.Report(Fault{Message: message, Evidence: phrase.Join(tags...), Cause: name})
 	}
 }
 
@@ -182,7 +183,7 @@ func checkBlocked(p *Pass) {
 			}
 			p.Report(Fault{
 				URL: r.URL, Message: "Is linked, but disallowed by " + file.cite(p, verdict.Line),
-				Evidence: joined(linked, verdict.Advice()), Cause: file.key(verdict.Line),
+				Evidence: phrase.Join(linked, verdict.Advice()), Cause: file.key(verdict.Line),
 			})
 		}
 	})
@@ -193,7 +194,8 @@ func checkBlockedResources(p *Pass) {
 	p.EachIndexable(func(page *Page) {
 		eachResource(page, func(kind, url string) {
 			file := robotsFor(p, url)
-			if kind != "stylesheet" && kind != "script" && kind != "image" || len(file.text) == 0 || strings.HasPrefix(urls.Path(url), "/cdn-cgi/") {
+			if kind != "stylesheet" && kind != "script" && kind != "image" ||
+				len(file.text) == 0 || strings.HasPrefix(urls.Path(url), "/cdn-cgi/") {
 				return
 			}
 			if verdict := file.Check(googlebot, url); !verdict.Allowed && robotsFor(p, page.URL).Check(googlebot, page.URL).Allowed {
@@ -216,7 +218,9 @@ func checkSnippets(p *Pass) {
 		if directiveValues(page.Record, "nosnippet") != nil {
 			p.Report(Fault{Message: "Forbids snippets with nosnippet", Evidence: directiveSources(page, "nosnippet"), Cause: "nosnippet"})
 		} else if i := slices.IndexFunc(limits, small); i >= 0 {
-			p.Report(Fault{Message: "Limits snippets with max-snippet:" + limits[i], Evidence: directiveSources(page, "max-snippet"), Cause: limits[i]})
+			p.Report(Fault{
+				Message: "Limits snippets with max-snippet:" + limits[i], Evidence: directiveSources(page, "max-snippet"), Cause: limits[i],
+			})
 		}
 	})
 }

@@ -48,7 +48,11 @@ func checkUniformDates(p *Pass, file *storage.SitemapFile) {
 	for _, date := range slices.SortedFunc(maps.Keys(dates), time.Time.Compare) {
 		days = append(days, date.Format(time.DateOnly))
 	}
-	p.Report(Fault{URL: file.URL, Message: fmt.Sprintf("%s entries of %s share %s", textutil.Number(dated), short(p, file.URL), textutil.Plural(len(days), "date")), Evidence: textutil.List(days)})
+	p.Report(Fault{
+		URL:      file.URL,
+		Message:  fmt.Sprintf("%s entries of %s share %s", textutil.Number(dated), short(p, file.URL), textutil.Plural(len(days), "date")),
+		Evidence: textutil.List(days),
+	})
 }
 
 func checkDateDrift(p *Pass) {
@@ -100,7 +104,10 @@ func checkStaleDates(p *Pass) {
 		}
 		text, details := p.Content(before)
 		if pagekind.MainText(text, &details) != pagekind.MainText(page.Text, &page.Details) {
-			p.Report(Fault{Message: "Its text changed since the last crawl, but its lastmod did not", Evidence: "the sitemap still says " + listingOf(p, page.Record).lastModified.Format(time.DateOnly)})
+			p.Report(Fault{
+				Message:  "Its text changed since the last crawl, but its lastmod did not",
+				Evidence: "the sitemap still says " + listingOf(p, page.Record).lastModified.Format(time.DateOnly),
+			})
 		} else if limit.Cuts(page.Text) {
 			p.Unknown(reasonTextCut, page.URL)
 		}

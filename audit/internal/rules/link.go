@@ -2,13 +2,14 @@ package rules
 
 import (
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -20,10 +21,13 @@ func linkRules() []Rule {
 		When:  "A page links to a URL on the site that fails.",
 		Why:   "Visitors reach an error, and the link passes nothing on.",
 		Fix:   "Correct or remove the link, or bring the target back or redirect it.",
-		Check: perLink(checkBrokenLinks), FixedAtTarget: func(target *Record) bool { return target.Final() == nil || answers(target.Final()) }, AnyPage: true,
+		Check: perLink(checkBrokenLinks), AnyPage: true,
+
+		FixedAtTarget: func(target *Record) bool { return target.Final() == nil || answers(target.Final()) },
 	}, {
 		ID: "link.broken-fragment", Severity: Notice, Title: "Links to a missing part of a page", Local: true,
-		When:  "No element of the linked page has the link's #fragment as its id or name. Fragments that only a script could read, such as #!/a, are passed over.",
+		When: "No element of the linked page has the link's #fragment as its id or name. " +
+			"Fragments that only a script could read, such as #!/a, are passed over.",
 		Why:   "The visitor lands at the top of the page and has to search.",
 		Fix:   "Correct the fragment, or give the element that id.",
 		Check: checkFragments, AnyPage: true,
@@ -65,7 +69,8 @@ func checkBrokenLinks(p *Pass, _ *Page, link *Link) {
 	}
 	fault := Fault{
 		Message: fmt.Sprintf("Links to %s, which %s", short(p, target.URL), describeFailure(p, target)),
-		Target:  target.URL, Subject: withoutTokens(target.URL), Cause: withoutTokens(target.URL), PartOf: certificateCause(target),
+		Target:  target.URL, Subject: textcheck.WithoutTokens(target.URL),
+		Cause: textcheck.WithoutTokens(target.URL), PartOf: certificateCause(target),
 	}
 	if rule := redirectFailure(target); rule != "" {
 		fault.PartOf = engine.CauseID(rule, target.URL)
@@ -74,20 +79,6 @@ func checkBrokenLinks(p *Pass, _ *Page, link *Link) {
 		fault.Evidence = describeLink(link)
 	}
 	p.Report(fault)
-}
-
-// withoutTokens returns a URL without the parameters that hold a new token on every visit.
-func withoutTokens(url string) string {
-	path, query, _ := strings.Cut(url, "?")
-	pairs := strings.Split(query, "&")
-	kept := slices.DeleteFunc(slices.Clone(pairs), func(pair string) bool {
-		name, _, _ := strings.Cut(strings.ToLower(pair), "=")
-		return strings.Contains(name, "nonce") || strings.Contains(name, "csrf") || name == "_token"
-	})
-	if len(kept) == len(pairs) {
-		return url
-	}
-	return strings.TrimSuffix(path+"?"+strings.Join(kept, "&"), "?")
 }
 
 // checkFragments keeps the hashes of each page's ids. A link to a page that is yet to come waits for it.
@@ -105,9 +96,11 @@ func checkFragments(p *Pass) {
 		fault := Fault{URL: ref.source.URL, Target: ref.target.URL, Subject: ref.target.URL + "#" + ref.fragment}
 		fault.Evidence = "the HTML as served lacks it, so the link works only if a script adds it"
 		if page == ref.source { // A template's, if other pages have it too.
-			fault.Message, fault.Cause = fmt.Sprintf("Links to #%s, which is not on the page", ref.fragment), ref.fragment
+			fault.Message = fmt.Sprintf("Links to #%s, which is not on the page", ref.fragment)
+			fault.Cause = ref.fragment
 		} else {
-			fault.Message, fault.Cause = fmt.Sprintf("Links to #%s on %s, which has no such id", ref.fragment, short(p, page.URL)), page.URL+"#"+ref.fragment
+			fault.Message = fmt.Sprintf("Links to #%s on %s, which has no such id", ref.fragment, short(p, page.URL))
+			fault.Cause = page.URL + "#" + ref.fragment
 		}
 		p.Report(fault)
 	}
@@ -131,7 +124,7 @@ func checkFragments(p *Pass) {
 				unknownIfUnread(p, link)
 				continue
 			}
-			ref := reference{page.Record, link.Target, namedPart(link.Fragment)}
+			ref := reference{page.Record, link.Target, textcheck.NamedPart(link.Fragment)}
 			if _, seen := ids[link.Target.Final()]; seen && ref.fragment != "" {
 				check(ref)
 			} else if ref.fragment != "" {
@@ -142,29 +135,13 @@ func checkFragments(p *Pass) {
 	})
 }
 
-// namedPart returns what of a fragment names an element, or "" if it is for the browser or a script.
-func namedPart(fragment string) string {
-	fragment, _, _ = strings.Cut(fragment, ":~:")
-	if strings.HasPrefix(fragment, "!") || strings.HasPrefix(fragment, "/") || strings.ContainsAny(unescape(fragment), "=?") || fragment == "0" || strings.EqualFold(fragment, "top") {
-		return ""
-	}
-	return fragment
-}
-
 func hasFragment(ids []uint64, fragment string) bool {
 	has := func(id string) bool {
 		_, found := slices.BinarySearch(ids, xxhash.Sum64String(id))
 		return found
 	}
 	// Pages rendered from Markdown by GitHub's rules prefix their ids, and find them by script.
-	return has(fragment) || has(unescape(fragment)) || has("user-content-"+unescape(fragment))
-}
-
-func unescape(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
+	return has(fragment) || has(textcheck.Unescape(fragment)) || has("user-content-"+textcheck.Unescape(fragment))
 }
 
 // eachUnnamedLink has visit called with the links on indexable pages whose text is poor, and
@@ -196,9 +173,14 @@ func checkEmptyAnchors(p *Pass) {
 	eachUnnamedLink(p, func(link *Link) bool { return link.Anchor == "" }, func(page *Page, link *Link) {
 		// A share button's query differs on every page.
 		target, _, _ := strings.Cut(link.URL, "?")
-		fault := Fault{Message: "The link to " + short(p, target) + " has no text", Evidence: strings.TrimSpace(inRegion(link)), Subject: target, Cause: target}
+		fault := Fault{
+			Message:  "The link to " + short(p, target) + " has no text",
+			Evidence: strings.TrimSpace(inRegion(link)), Subject: target, Cause: target,
+		}
 		if urls.IsAsset(target) { // A gallery makes one for each picture.
-			fault.Message, fault.Evidence, fault.Cause = "A link to a picture or another media file has no text", "it leads to "+short(p, target), "media"
+			fault.Message = "A link to a picture or another media file has no text"
+			fault.Evidence = "it leads to " + short(p, target)
+			fault.Cause = "media"
 		}
 		p.Report(fault)
 	})
@@ -206,8 +188,11 @@ func checkEmptyAnchors(p *Pass) {
 
 func checkGenericAnchors(p *Pass) {
 	eachUnnamedLink(p, func(link *Link) bool { return link.Internal && textutil.IsStockPhrase(link.Anchor) }, func(page *Page, link *Link) {
-		phrase := textutil.Plain(link.Anchor)
-		p.Report(Fault{Message: "A link says only " + quote(phrase), Evidence: "it leads to " + short(p, link.URL), Subject: link.URL + " " + phrase, Cause: phrase})
+		text := textutil.Plain(link.Anchor)
+		p.Report(Fault{
+			Message: "A link says only " + phrase.Quote(text), Evidence: "it leads to " + short(p, link.URL),
+			Subject: link.URL + " " + text, Cause: text,
+		})
 	})
 }
 
@@ -217,8 +202,9 @@ func checkNofollowLinks(p *Pass, page *Page, link *Link) {
 	}
 	if final := link.Target.Final(); final.OK() && final.Indexable && final != page.Record {
 		p.Report(Fault{
-			Message: "The link to " + short(p, final.URL) + " is marked nofollow", Evidence: fmt.Sprintf("%s has rel=%q", describeLink(link), link.Rel),
-			Target: link.Target.URL, Cause: final.URL, PartOf: engine.CauseID("graph.nofollow-only", final.URL),
+			Message:  "The link to " + short(p, final.URL) + " is marked nofollow",
+			Evidence: fmt.Sprintf("%s has rel=%q", describeLink(link), link.Rel),
+			Target:   link.Target.URL, Cause: final.URL, PartOf: engine.CauseID("graph.nofollow-only", final.URL),
 		})
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"golang.org/x/text/language"
-
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
@@ -56,7 +56,9 @@ func checkOutsideHead(p *Pass, page *Page) {
 	for _, tag := range page.Details.OutsideHead {
 		fault := Fault{Message: "Its " + tag + " tag is outside the head", Subject: tag, Cause: tag}
 		if closer != "" {
-			fault.Evidence, fault.Cause, fault.PartOf = describeCloser(closer)+" ends the head before it", tag+" "+closer, engine.CauseID("head.closed-early", closer)
+			fault.Evidence = describeCloser(closer) + " ends the head before it"
+			fault.Cause = tag + " " + closer
+			fault.PartOf = engine.CauseID("head.closed-early", closer)
 		}
 		// Where it is the robots tag that makes the page noindex, its place still matters.
 		if page.Judged() || tag == "robots" {
@@ -83,7 +85,7 @@ func checkBase(p *Pass, page *Page) {
 	case len(bases) > 1:
 		p.Report(Fault{Message: "Has more than one base element", Evidence: strings.Join(bases, ", "), Cause: "repeated"})
 	case len(bases) == 1 && (urls.NewBase(page.URL).ResolveWeb(bases[0]) == "" || strings.HasPrefix(bases[0], "www.")):
-		p.Report(Fault{Message: "Its base is not a web address", Evidence: quote(bases[0]), Cause: "malformed"})
+		p.Report(Fault{Message: "Its base is not a web address", Evidence: phrase.Quote(bases[0]), Cause: "malformed"})
 	}
 }
 
@@ -92,7 +94,10 @@ func checkCharsetAndDoctype(p *Pass, page *Page) {
 		return
 	}
 	if !page.Details.CharsetDeclared {
-		p.Report(Fault{Message: "Does not declare its character encoding", Evidence: "it was read as " + page.Charset, Subject: "charset", Cause: "charset"})
+		p.Report(Fault{
+			Message:  "Does not declare its character encoding",
+			Evidence: "it was read as " + page.Charset, Subject: "charset", Cause: "charset",
+		})
 	}
 	if !page.Details.Doctype {
 		p.Report(Fault{Message: "Has no doctype", Subject: "doctype", Cause: "doctype"})
@@ -108,43 +113,7 @@ func checkViewport(p *Pass, page *Page) {
 func checkLang(p *Pass, page *Page) {
 	if lang := strings.TrimSpace(page.Details.Lang); lang == "" {
 		p.Report(Fault{Message: "Its html element has no lang", Cause: "missing"})
-	} else if fault := languageFault(lang); fault != "" {
-		p.Report(Fault{Message: fmt.Sprintf("Its lang %s %s", quote(textutil.Truncate(lang, 40)), fault), Cause: "invalid " + lang})
+	} else if fault := textcheck.LanguageFault(lang); fault != "" {
+		p.Report(Fault{Message: fmt.Sprintf("Its lang %s %s", phrase.Quote(textutil.Truncate(lang, 40)), fault), Cause: "invalid " + lang})
 	}
-}
-
-// languageFault says what keeps a code from being a language tag, or is empty.
-func languageFault(code string) string {
-	first, rest, _ := strings.Cut(strings.ToLower(code), "-")
-	tag, err := language.Raw.Parse(code)
-	base, _, _ := tag.Raw()
-	switch {
-	case strings.Contains(code, "_"):
-		return "has “_” where “-” belongs"
-	case err != nil:
-		return "is not a language code, or a language and a region"
-	case len(first) == 3 && len(base.String()) == 2:
-		return fmt.Sprintf("should have the two-letter code %s", quote(base.String()))
-	case rest == "uk":
-		return "should have GB for the United Kingdom"
-	}
-	return ""
-}
-
-// primaryLanguage returns a tag's language without its script and region.
-func primaryLanguage(code string) string {
-	first, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(code)), "-")
-	switch first { // Some languages have several codes in use.
-	case "nb", "nn":
-		return "no"
-	case "iw":
-		return "he"
-	case "in":
-		return "id"
-	case "ji":
-		return "yi"
-	case "tl":
-		return "fil"
-	}
-	return first
 }

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
@@ -17,10 +19,10 @@ func relationsOf(page *Page, rel string) (relations []storage.Relation) {
 	return relations
 }
 
-// metaTag returns the content of the first meta tag of a name that has any.
-func metaTag(page *Page, name string) string {
+// metaTag returns the content of the first meta tag that has any, and one of some names.
+func metaTag(page *Page, names ...string) string {
 	for _, tag := range page.Details.Meta {
-		if tag.Name == name && tag.Content != "" {
+		if tag.Content != "" && slices.Contains(names, tag.Name) {
 			return tag.Content
 		}
 	}

@@ -1,10 +1,7 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -62,7 +59,7 @@ func describeLink(link *Link) string {
 	case link.Kind == storage.LinkRefresh:
 		return "the page's refresh"
 	case link.Anchor != "":
-		text = "the link " + quote(link.Anchor)
+		text = "the link " + phrase.Quote(link.Anchor)
 	}
 	return text + inRegion(link)
 }
@@ -72,15 +69,4 @@ func inRegion(link *Link) string {
 		return ""
 	}
 	return " in <" + string(link.Region) + ">"
-}
-
-func times(n int) string {
-	return cmp.Or(map[int]string{1: "once", 2: "twice"}[n], textutil.Number(n)+" times")
-}
-
-func quote(text string) string { return "“" + phrase.Clip(text, 240) + "”" }
-
-// joined puts "; " between the parts that are not empty.
-func joined(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
 }

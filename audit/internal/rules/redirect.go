@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -24,10 +26,11 @@ func redirectRules() []Rule {
 		Check: perLink(checkLinkedRedirects), FixedAtTarget: answers, AnyPage: true,
 	}, {
 		ID: "redirect.chain", Severity: Warning, Title: "Redirect chains", Local: true, Minimal: true,
-		When:  "A URL takes {chain_hops} hops to reach its page; an error from {chain_error_hops}.",
-		Why:   "Every hop adds a wait, and crawlers give up after a few.",
-		Fix:   "Redirect straight to the last URL, and link to that.",
-		Check: perChain(checkChains), FixedAtSource: func(_ *Pass, r *Record, _ string) bool { return isRedirect(r) && isDisallowed(r.Final()) },
+		When:          "A URL takes {chain_hops} hops to reach its page; an error from {chain_error_hops}.",
+		Why:           "Every hop adds a wait, and crawlers give up after a few.",
+		Fix:           "Redirect straight to the last URL, and link to that.",
+		Check:         perChain(checkChains),
+		FixedAtSource: func(_ *Pass, r *Record, _ string) bool { return isRedirect(r) && isDisallowed(r.Final()) },
 	}, {
 		ID: "redirect.loop", Severity: Error, Title: "Redirect loops", Local: true, Minimal: true,
 		When:  "A URL's redirects come back to one that they have passed.",
@@ -85,7 +88,10 @@ func reportChain(p *Pass, r *Record, message string, severity Severity) {
 	if hops != nil {
 		hops = append(hops, short(p, r.FinalURL))
 	}
-	fault := Fault{URL: r.URL, Message: short(p, r.URL) + " " + message, Evidence: joined(strings.Join(hops, " → "), linkedFrom(p, r)), Cause: r.URL, Severity: severity}
+	fault := Fault{
+		URL: r.URL, Message: short(p, r.URL) + " " + message,
+		Evidence: phrase.Join(strings.Join(hops, " → "), linkedFrom(p, r)), Cause: r.URL, Severity: severity,
+	}
 	if p.RuleID == "redirect.chain" { // A detour over HTTP makes a chain, and one edit ends both.
 		fault.PartOf = engine.CauseID("redirect.downgrade", r.URL)
 	}
@@ -122,9 +128,9 @@ func isChain(p *Pass, r *Record) bool {
 
 func checkChains(p *Pass, r *Record) {
 	if redirectFailure(r) == p.RuleID {
-		reportChain(p, r, fmt.Sprintf("redirects more than %s", times(p.Options.MaxRedirects)), Error)
+		reportChain(p, r, fmt.Sprintf("redirects more than %s", phrase.Times(p.Options.MaxRedirects)), Error)
 	} else if hops := len(r.Redirects); isChain(p, r) {
-		message := fmt.Sprintf("redirects %s before it reaches %s", times(hops), short(p, r.FinalURL))
+		message := fmt.Sprintf("redirects %s before it reaches %s", phrase.Times(hops), short(p, r.FinalURL))
 		reportChain(p, r, message, errorIf(hops >= p.Thresholds.ChainErrorHops))
 	}
 }
@@ -180,7 +186,10 @@ func checkLinkedRedirects(p *Pass, page *Page, link *Link) {
 	}
 	if slight := strings.EqualFold(trimmed(r.URL), trimmed(r.FinalURL)); slight == (p.RuleID == "redirect.slash-or-case") {
 		message := fmt.Sprintf("Links to %s, which redirects to %s", short(p, r.URL), short(p, r.FinalURL))
-		fault := Fault{Message: message, Evidence: describeLink(link), Target: r.URL, Subject: withoutTokens(r.URL), Cause: withoutTokens(r.URL)}
+		fault := Fault{
+			Message: message, Evidence: describeLink(link), Target: r.URL,
+			Subject: textcheck.WithoutTokens(r.URL), Cause: textcheck.WithoutTokens(r.URL),
+		}
 		if slight { // One habit of a template makes these, for any number of targets.
 			fault.Cause = fmt.Sprint("length ", len(r.FinalURL)-len(r.URL))
 		}
@@ -194,6 +203,9 @@ func checkRefresh(p *Pass, page *Page) {
 		if refresh.Source == storage.SourceHeader {
 			how = "a Refresh header"
 		}
-		p.Report(Fault{Message: fmt.Sprintf("Leads to %s by %s", short(p, refresh.URL), how), Evidence: "after " + textutil.Plural(refresh.Seconds, "second")})
+		p.Report(Fault{
+			Message:  fmt.Sprintf("Leads to %s by %s", short(p, refresh.URL), how),
+			Evidence: "after " + textutil.Plural(refresh.Seconds, "second"),
+		})
 	}
 }

@@ -18,9 +18,10 @@ func robotsRules() []Rule {
 		Check: checkRobotsReachable,
 	}, {
 		ID: "robots.syntax", Severity: Warning, Title: "Lines in robots.txt that crawlers ignore", Local: true, Minimal: true,
-		When:  "A robots.txt is in UTF-16, a line of it is not understood, or a group without a rule takes on the next one's Disallow.",
-		Why:   "What the file does is not what its author meant.",
-		Fix:   "Save the file as UTF-8, and correct or delete the line. A rule must follow a User-agent line, and every group needs an Allow or a Disallow.",
+		When: "A robots.txt is in UTF-16, a line of it is not understood, or a group without a rule takes on the next one's Disallow.",
+		Why:  "What the file does is not what its author meant.",
+		Fix: "Save the file as UTF-8, and correct or delete the line. " +
+			"A rule must follow a User-agent line, and every group needs an Allow or a Disallow.",
 		Check: checkRobotsSyntax,
 	}, {
 		ID: "robots.blocks-all", Severity: Error, Title: "robots.txt shuts crawlers out", Local: true, Minimal: true,
@@ -47,7 +48,8 @@ func checkRobotsReachable(p *Pass) {
 	}
 	for _, file := range p.Crawl().Robots {
 		switch {
-		case file.Reason == storage.ReasonPrivateAddress || file.Reason == storage.ReasonUnauthorized || file.Reason == storage.ReasonOutOfScope:
+		case file.Reason == storage.ReasonPrivateAddress ||
+			file.Reason == storage.ReasonUnauthorized || file.Reason == storage.ReasonOutOfScope:
 			p.Unknown("the crawl was not allowed to request a robots.txt", file.URL)
 		case isUnreachable(file) && isUp(urls.Origin(file.URL)):
 			p.Report(Fault{URL: file.URL, Message: short(p, file.URL) + " could not be read: " + file.Detail, Cause: file.URL})
@@ -67,7 +69,10 @@ func checkRobotsSyntax(p *Pass) {
 			p.Report(Fault{URL: file.URL, Message: "Crawlers ignore " + file.cite(p, line), Subject: line.Text, Cause: file.URL})
 		}
 		if advice, url := file.runOnAdvice(p); advice != "" && !file.blocksAll() {
-			p.Report(Fault{URL: file.URL, Message: fmt.Sprintf("In %s, %s", short(p, file.URL), advice), Target: url, Subject: "run-on", Cause: file.URL + " run-on"})
+			p.Report(Fault{
+				URL: file.URL, Message: fmt.Sprintf("In %s, %s", short(p, file.URL), advice),
+				Target: url, Subject: "run-on", Cause: file.URL + " run-on",
+			})
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 )
 
@@ -32,7 +33,10 @@ func schemaRules() []Rule {
 func checkSchemaSyntax(p *Pass, page *Page) {
 	for i, block := range page.Details.StructuredData {
 		if block.Error != "" {
-			p.Report(Fault{Message: "A JSON-LD block is not valid: " + block.Error, Evidence: fmt.Sprintf("block %d on the page", i+1), Subject: strconv.Itoa(i), Cause: block.Error})
+			p.Report(Fault{
+				Message:  "A JSON-LD block is not valid: " + block.Error,
+				Evidence: fmt.Sprintf("block %d on the page", i+1), Subject: strconv.Itoa(i), Cause: block.Error,
+			})
 		}
 	}
 }
@@ -41,7 +45,7 @@ func checkSchemaProperties(p *Pass, page *Page) {
 	for _, gap := range schemaOf(p, page).Gaps() {
 		fault := Fault{Message: fmt.Sprintf("Its %s data has no %s", gap.Type, gap.Property), Subject: gapCause(gap), Cause: gapCause(gap)}
 		if gap.Item != "" {
-			fault.Evidence = "the item named " + quote(gap.Item)
+			fault.Evidence = "the item named " + phrase.Quote(gap.Item)
 		}
 		p.Report(fault)
 	}

@@ -59,7 +59,10 @@ func checkMixedContent(p *Pass, page *Page) {
 	}
 	eachResource(page, func(kind, url string) {
 		if host := urls.Host(url); !urls.IsHTTPS(url) {
-			p.Report(Fault{Message: "Loads files from " + host + " over HTTP", Evidence: fmt.Sprintf("the %s %s", kind, url), Subject: host, Cause: host})
+			p.Report(Fault{
+				Message:  "Loads files from " + host + " over HTTP",
+				Evidence: fmt.Sprintf("the %s %s", kind, url), Subject: host, Cause: host,
+			})
 		}
 	})
 }
@@ -74,7 +77,10 @@ func checkInsecureLinks(p *Pass, page *Page, link *Link) {
 	case link.Internal:
 		p.Report(Fault{Message: "Links to " + link.URL + " over HTTP", Evidence: describeLink(link), Subject: link.URL, Cause: link.URL})
 	case isExposed(link.URL): // The other site may have no HTTPS to link to.
-		p.Report(Fault{Message: "Links to other sites over HTTP", Evidence: describeLink(link) + " leads to " + link.URL, Subject: "other sites", Cause: "other sites", Severity: Notice})
+		p.Report(Fault{
+			Message: "Links to other sites over HTTP", Evidence: describeLink(link) + " leads to " + link.URL,
+			Subject: "other sites", Cause: "other sites", Severity: Notice,
+		})
 	}
 }
 

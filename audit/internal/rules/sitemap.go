@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -44,7 +43,9 @@ func sitemapRules() []Rule {
 		When:  "A sitemap lists a URL that fails, redirects, is noindex, is disallowed or has another canonical.",
 		Why:   "It sends crawlers to the wrong place, and they come to trust it less.",
 		Fix:   "List only the final, canonical URLs of indexable pages.",
-		Check: checkListedURLs, FixedAtSource: func(p *Pass, r *Record, _ string) bool { return !r.Graph.InSitemap && sitemaps.AllRead(p.Crawl()) },
+		Check: checkListedURLs, FixedAtSource: func(p *Pass, r *Record, _ string) bool {
+			return !r.Graph.InSitemap && sitemaps.AllRead(p.Crawl())
+		},
 	}, {
 		ID: "sitemap.page-absent", Severity: Notice, Title: "Pages missing from the sitemap", Minimal: true,
 		When:  "An indexable page is in none of the sitemaps that its host has, and is not a later page of a list.",
@@ -116,7 +117,10 @@ func checkSitemapReadable(p *Pass, file *storage.SitemapFile) {
 func checkSitemapSize(p *Pass, file *storage.SitemapFile) {
 	switch abandoned := file.Reason == storage.ReasonMaxBytes; {
 	case file.URLs+file.Sitemaps > maxSitemapURLs:
-		p.Report(Fault{URL: file.URL, Message: short(p, file.URL) + " has more than 50,000 entries", Evidence: textutil.Number(file.URLs+file.Sitemaps) + " were read", Cause: file.URL})
+		p.Report(Fault{
+			URL: file.URL, Message: short(p, file.URL) + " has more than 50,000 entries",
+			Evidence: textutil.Number(file.URLs+file.Sitemaps) + " were read", Cause: file.URL,
+		})
 	case file.Size > maxSitemapBytes || abandoned && p.Options.MaxSitemapBytes >= maxSitemapBytes:
 		p.Report(Fault{URL: file.URL, Message: short(p, file.URL) + " is larger than 50 MB", Cause: file.URL})
 	case abandoned:
@@ -125,17 +129,17 @@ func checkSitemapSize(p *Pass, file *storage.SitemapFile) {
 }
 
 func checkSitemapScope(p *Pass, file *storage.SitemapFile) {
-	foreign := engine.Shared(p, readSitemaps).foreign[file]
-	for _, origin := range slices.Sorted(maps.Keys(foreign)) {
-		p.Report(Fault{
-			URL: file.URL, Message: "A sitemap of " + file.Origin + " lists URLs on " + origin,
-			Evidence: textutil.Plural(foreign[origin].count, "URL") + ", such as " + foreign[origin].first, Subject: origin, Cause: origin,
-		})
+	report := func(url, origin, evidence string) {
+		message := "A sitemap of " + file.Origin + " lists URLs on " + origin
+		p.Report(Fault{URL: url, Message: message, Evidence: evidence, Subject: origin, Cause: origin})
+	}
+	for origin, foreign := range engine.Shared(p, readSitemaps).foreign[file] {
+		report(file.URL, origin, textutil.Plural(foreign.count, "URL")+", such as "+foreign.first)
 	}
 	// A robots.txt may name a sitemap on any host, but an index may not.
-	if file.Reason == storage.ReasonOutOfScope && file.FinalURL == "" && file.NamedBy != "" && !strings.HasSuffix(file.NamedBy, "/robots.txt") {
-		origin := urls.Origin(file.URL)
-		p.Report(Fault{URL: file.NamedBy, Message: "A sitemap of " + file.Origin + " lists URLs on " + origin, Evidence: "the sitemap " + file.URL, Subject: origin, Cause: origin})
+	if file.Reason == storage.ReasonOutOfScope && file.FinalURL == "" &&
+		file.NamedBy != "" && !strings.HasSuffix(file.NamedBy, "/robots.txt") {
+		report(file.NamedBy, urls.Origin(file.URL), "the sitemap "+file.URL)
 	}
 }
 
@@ -152,7 +156,11 @@ func checkListedURLs(p *Pass) {
 		if kind == "" {
 			return
 		}
-		fault := Fault{URL: r.URL, Message: "A sitemap lists a URL that " + string(kind), Evidence: fmt.Sprintf("%s lists %s, which %s", short(p, file.URL), short(p, r.URL), detail)}
+		fault := Fault{
+			URL:      r.URL,
+			Message:  "A sitemap lists a URL that " + string(kind),
+			Evidence: fmt.Sprintf("%s lists %s, which %s", short(p, file.URL), short(p, r.URL), detail),
+		}
 		fault.Cause, fault.PartOf = flawCause(p, r, kind)
 		p.Report(fault)
 	})

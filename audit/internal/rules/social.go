@@ -24,7 +24,7 @@ func socialRules() []Rule {
 func checkSocialTags(p *Pass, page *Page) {
 	var missing []string
 	for _, name := range [...]string{"og:title", "og:image", "twitter:card"} {
-		if metaTag(page, name) == "" && (name != "og:image" || metaTag(page, "og:image:url")+metaTag(page, "og:image:secure_url") == "") {
+		if metaTag(page, name) == "" && (name != "og:image" || metaTag(page, "og:image:url", "og:image:secure_url") == "") {
 			missing = append(missing, name)
 		}
 	}

@@ -15,7 +15,9 @@ import (
 // titleRules judge what names a page: its title, description and headings.
 func titleRules() []Rule {
 	title := label{"title", func(r *Record) string { return r.Title }, func(page *Page) []string { return page.Details.Titles }}
-	description := label{"meta description", func(r *Record) string { return r.Description }, func(page *Page) []string { return page.Details.Descriptions }}
+	description := label{
+		"meta description", func(r *Record) string { return r.Description }, func(page *Page) []string { return page.Details.Descriptions },
+	}
 	h1 := label{"h1", func(r *Record) string { return r.H1 }, func(page *Page) (texts []string) {
 		for _, heading := range page.Details.Headings {
 			if heading.Level == 1 {
@@ -128,11 +130,16 @@ func (l label) checkMultiple(p *Pass, page *Page) {
 	if texts := l.all(page); len(texts) > 1 {
 		var quoted []string
 		for _, text := range texts[:min(len(texts), shown)] {
-			quoted = append(quoted, quote(phrase.Clip(text, 100)))
+			quoted = append(quoted, phrase.Quote(phrase.Clip(text, 100)))
 		}
-		fault := Fault{Message: fmt.Sprintf("Has %s %s tags", textutil.Number(len(texts)), l.name), Evidence: strings.Join(quoted, ", "), Cause: "repeated"}
+		fault := Fault{
+			Message:  fmt.Sprintf("Has %s %s tags", textutil.Number(len(texts)), l.name),
+			Evidence: strings.Join(quoted, ", "),
+			Cause:    "repeated",
+		}
 		if tag := strings.TrimPrefix(l.name, "meta "); slices.Contains(page.Details.OutsideHead, tag) && page.Details.HeadClosedBy == "" {
-			fault.Cause, fault.PartOf = "outside", engine.CauseID("head.tag-outside", tag)
+			fault.Cause = "outside"
+			fault.PartOf = engine.CauseID("head.tag-outside", tag)
 		}
 		p.Report(fault)
 	}
@@ -146,9 +153,14 @@ func (l label) checkWidth(p *Pass, least, most int) {
 			return
 		}
 		if width := uniseg.StringWidth(text); width < least {
-			p.Report(Fault{Message: fmt.Sprintf("Its %s is only %s wide", l.name, textutil.Plural(width, "column")), Evidence: quote(text)})
+			p.Report(Fault{
+				Message: fmt.Sprintf("Its %s is only %s wide", l.name, textutil.Plural(width, "column")), Evidence: phrase.Quote(text),
+			})
 		} else if most > 0 && width > most {
-			p.Report(Fault{Message: fmt.Sprintf("Its %s is %s columns wide; about %d are shown", l.name, textutil.Number(width), most), Evidence: quote(text)})
+			p.Report(Fault{
+				Message:  fmt.Sprintf("Its %s is %s columns wide; about %d are shown", l.name, textutil.Number(width), most),
+				Evidence: phrase.Quote(text),
+			})
 		}
 	})
 }
@@ -168,8 +180,9 @@ func (l label) checkShared(p *Pass) {
 			text, nearCause := strings.TrimSpace(l.first(pages[0])), d.nearCause(pages)
 			for _, r := range pages {
 				p.Report(Fault{
-					URL: r.URL, Message: fmt.Sprintf("The %s %s is on %s", l.name, quote(text), textutil.Plural(len(pages), "page")),
-					Evidence: "also on " + nameOthers(p, pages, r), Target: twin(pages, r), Subject: "shared", Cause: text, PartOf: nearCause,
+					URL: r.URL, Message: fmt.Sprintf("The %s %s is on %s", l.name, phrase.Quote(text), textutil.Plural(len(pages), "page")),
+					Evidence: "also on " + nameOthers(p, pages, r), Target: twin(pages, r),
+					Subject: "shared", Cause: text, PartOf: nearCause,
 				})
 			}
 		}
@@ -182,7 +195,11 @@ func checkHeadingOrder(p *Pass, page *Page) {
 		if from, to := headings[i-1].Level, headings[i].Level; to > from+1 {
 			// A footer's heading follows a different one on each page.
 			message := fmt.Sprintf("Skips a level before an h%d", to)
-			p.Report(Fault{Message: message, Evidence: fmt.Sprintf("it goes from h%d to h%d at the heading %s", from, to, quote(headings[i].Text)), Cause: message})
+			p.Report(Fault{
+				Message:  message,
+				Evidence: fmt.Sprintf("it goes from h%d to h%d at the heading %s", from, to, phrase.Quote(headings[i].Text)),
+				Cause:    message,
+			})
 			return
 		}
 	}

@@ -1,9 +1,11 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -24,7 +26,8 @@ func urlRules() []Rule {
 		Check: perLink(checkParameters),
 	}, {
 		ID: "url.trap", Severity: Warning, Title: "Crawler traps", Minimal: true,
-		When:  "Links lead to URLs without end, by repeating path segments or combining parameters, or to indexable results of the site's search.",
+		When: "Links lead to URLs without end, by repeating path segments or combining parameters, " +
+			"or to indexable results of the site's search.",
 		Why:   "Crawlers spend their visit there instead of on real pages.",
 		Fix:   "Correct the relative link that repeats, and disallow search and filter URLs in robots.txt.",
 		Check: perRecord(checkTraps),
@@ -51,10 +54,11 @@ func checkParameters(p *Pass, _ *Page, link *Link) {
 			names = append(names, name)
 		}
 	}
-	if names == nil {
-		names = []string{"a session id"}
-	}
-	p.Report(Fault{Message: "An internal link carries " + textutil.List(names), Evidence: describeLink(link) + " leads to " + link.Href, Subject: link.URL + " " + textutil.List(names), Cause: textutil.List(names)})
+	carried := cmp.Or(textutil.List(names), "a session id")
+	p.Report(Fault{
+		Message: "An internal link carries " + carried, Evidence: describeLink(link) + " leads to " + link.Href,
+		Subject: link.URL + " " + carried, Cause: carried,
+	})
 }
 
 func checkTraps(p *Pass, r *Record) {
@@ -64,24 +68,10 @@ func checkTraps(p *Pass, r *Record) {
 		message = "Links lead to URLs without end: " + r.Detail
 	case r.Outcome == storage.OutcomeSkipped && r.Reason == storage.ReasonMaxQueryVariants:
 		message = "Links lead to ever more combinations of parameters on " + path
-	case r.Judged() && r.Linkers() > 0 && isSearch(r.URL):
+	case r.Judged() && r.Linkers() > 0 && textcheck.IsSearch(r.URL):
 		message = "Links lead to indexable search results on " + path
 	default:
 		return
 	}
 	p.Report(Fault{URL: r.URL, Message: message, Evidence: linkedFrom(p, r), Cause: message})
-}
-
-func isSearch(url string) bool {
-	_, query, _ := strings.Cut(url, "?")
-	for pair := range strings.SplitSeq(query, "&") {
-		switch name, value, _ := strings.Cut(pair, "="); strings.ToLower(name) {
-		case "search", "query", "keyword", "keywords", "search_query", "searchterm":
-			return value != ""
-		case "q", "s": // Drupal puts a page's path in q, and forums a session in s.
-			path := strings.ToLower(urls.Path(url))
-			return value != "" && (strings.Contains(path, "search") || path == "/" && name == "s")
-		}
-	}
-	return false
 }

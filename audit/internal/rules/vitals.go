@@ -11,20 +11,13 @@ import (
 )
 
 func vitalsRules() []Rule {
-	milliseconds := func(value *int) *float64 {
-		if value == nil {
-			return nil
-		}
-		return new(float64(*value))
-	}
-	inMilliseconds := func(value float64) string { return textutil.Number(int(value)) + " ms" }
 	return []Rule{{
 		ID: "vitals.lcp", Severity: Warning, Title: "Slow loading (LCP)", Minimal: true, NeedsVitals: true,
 		When: "Chrome's 75th percentile of Largest Contentful Paint is over {lcp_ms} ms; an error over {lcp_error_ms} ms.",
 		Why:  "Visitors wait to see the main content, and Google counts it in ranking.",
 		Fix:  "Speed up the first byte, and make the largest image small and early to load.",
 		Check: func(p *Pass) {
-			checkVital(p, vital{"LCP", func(page vitals.Page) *float64 { return milliseconds(page.LCP) }, inMilliseconds, float64(p.Thresholds.LCPMS), float64(p.Thresholds.LCPErrorMS)})
+			checkVital(p, "LCP", p.Thresholds.LCPMS, p.Thresholds.LCPErrorMS, func(page vitals.Page) *int { return page.LCP })
 		},
 	}, {
 		ID: "vitals.inp", Severity: Warning, Title: "Slow reactions (INP)", Minimal: true, NeedsVitals: true,
@@ -32,7 +25,7 @@ func vitalsRules() []Rule {
 		Why:  "The page lags behind taps and keys, and Google counts it in ranking.",
 		Fix:  "Run less JavaScript, and break long tasks up.",
 		Check: func(p *Pass) {
-			checkVital(p, vital{"INP", func(page vitals.Page) *float64 { return milliseconds(page.INP) }, inMilliseconds, float64(p.Thresholds.INPMS), float64(p.Thresholds.INPErrorMS)})
+			checkVital(p, "INP", p.Thresholds.INPMS, p.Thresholds.INPErrorMS, func(page vitals.Page) *int { return page.INP })
 		},
 	}, {
 		ID: "vitals.cls", Severity: Warning, Title: "Shifting layout (CLS)", Minimal: true, NeedsVitals: true,
@@ -40,20 +33,19 @@ func vitalsRules() []Rule {
 		Why:  "Content jumps while it is being read, and Google counts it in ranking.",
 		Fix:  "Keep room for images, adverts and banners before they load.",
 		Check: func(p *Pass) {
-			checkVital(p, vital{"CLS", func(page vitals.Page) *float64 { return page.CLS }, phrase.Decimal, p.Thresholds.CLS, p.Thresholds.CLSError})
+			checkVital(p, "CLS", p.Thresholds.CLS, p.Thresholds.CLSError, func(page vitals.Page) *float64 { return page.CLS })
 		},
 	}}
 }
 
-// vital is one metric and its limits.
-type vital struct {
-	name       string
-	of         func(vitals.Page) *float64
-	format     func(float64) string
-	good, poor float64
-}
-
-func checkVital(p *Pass, metric vital) {
+// checkVital judges one metric. An int is in milliseconds.
+func checkVital[T int | float64](p *Pass, name string, good, poor T, metric func(vitals.Page) *T) {
+	format := func(value T) string {
+		if ms, isTime := any(value).(int); isTime {
+			return textutil.Number(ms) + " ms"
+		}
+		return phrase.Decimal(float64(value))
+	}
 	survey := cmp.Or(p.Vitals(), &vitals.Survey{Unknown: "Core Web Vitals were not measured"})
 	if survey.Unknown != "" {
 		p.Unknown(survey.Unknown)
@@ -62,25 +54,28 @@ func checkVital(p *Pass, metric vital) {
 	asked := map[string]bool{}
 	for _, page := range survey.Pages {
 		asked[page.URL] = true
-		value, origin := metric.of(page), urls.Origin(page.URL)
+		value, origin := metric(page), urls.Origin(page.URL)
 		switch {
 		case page.Level == "":
 			p.Unknown(page.Unknown, page.URL, origin)
 		case value == nil:
-			p.Unknown("Chrome has no "+metric.name+" for some pages", page.URL, origin)
+			p.Unknown("Chrome has no "+name+" for some pages", page.URL, origin)
 		case page.Level == vitals.LevelOrigin:
 			p.Unknown("some pages have no data of their own, only their origin's", page.URL)
 		}
-		if value == nil || *value <= min(metric.good, metric.poor) {
+		if value == nil || *value <= min(good, poor) {
 			continue
 		}
+		reading := fmt.Sprintf(" is %s; up to %s is good", format(*value), format(good))
 		fault := Fault{
-			URL: page.URL, Message: fmt.Sprintf("Its %s is %s; up to %s is good", metric.name, metric.format(*value), metric.format(metric.good)),
-			Evidence: fmt.Sprintf("75th percentile (%s), %s to %s", survey.FormFactor, page.From, page.To), Cause: "pages", Severity: errorIf(*value > metric.poor),
+			URL: page.URL, Message: "Its " + name + reading, Cause: "pages", Severity: errorIf(*value > poor),
+			Evidence: fmt.Sprintf("75th percentile (%s), %s to %s", survey.FormFactor, page.From, page.To),
 		}
 		if page.Level == vitals.LevelOrigin {
-			fault.URL, fault.Subject, fault.Cause = origin, "origin", origin
-			fault.Message = fmt.Sprintf("The %s of %s as a whole is %s; up to %s is good", metric.name, origin, metric.format(*value), metric.format(metric.good))
+			fault.URL = origin
+			fault.Subject = "origin"
+			fault.Cause = origin
+			fault.Message = "The " + name + " of " + origin + " as a whole" + reading
 			fault.Evidence = "origin-level data, for pages that have none of their own; " + fault.Evidence
 		}
 		p.Report(fault)

@@ -56,10 +56,10 @@ func canonicalFixtures() fixtures {
 			trip("a redirect that fails", "/old, which redirects to /x, which answers", onA(defersTo("/old")), moved("/old", "/x")).
 				also("redirect.broken", "/old").withCauses(1),
 			miss("disallowed for this crawler alone", onA(defersTo("/x")), keptOut("/x")).
-				unsure("search engines may read").also("canonical.elsewhere", "/a"),
+				unknownFor("search engines may read").also("canonical.elsewhere", "/a"),
 			miss("indexable", onA(defersTo("/b"))).also("canonical.elsewhere", "/a"),
 			miss("on another site", onA(defersTo("https://other.test/"))).
-				unsure("other sites are not requested").also("canonical.elsewhere", "/a"),
+				unknownFor("other sites are not requested").also("canonical.elsewhere", "/a"),
 		},
 		"canonical.to-redirect": {
 			trip("onwards", "/old, which redirects to /b", onA(defersTo("/old")), moved("/old", "/b")),

@@ -102,7 +102,7 @@ func httpFixtures() fixtures {
 				crawledWith(sitewalk.Options{MaxPageBytes: 2 << 20}), page("/c")),
 			miss("at the limit", onA(sized(2<<20))),
 			miss("given up on below the limit", onA(sized(9000)), crawledWith(sitewalk.Options{MaxPageBytes: 5000})).
-				unsure("below the rule's limit"),
+				unknownFor("below the rule's limit"),
 		},
 		"http.uncompressed": {
 			trip("1,401 bytes", "example.test sends HTML without compression", onA(wordCount(100), sized(1401), uncompressed)),

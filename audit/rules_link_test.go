@@ -141,7 +141,7 @@ func graphFixtures() fixtures {
 			miss("linked through a redirect", aside, pages(both, linksTo("/old")), moved("/old", "/c")).also("redirect.linked", both...),
 			miss("the homepage", page("/", offMenu)),
 			miss("beside URLs that only this crawler may not read", aside, keptOut("/b")).
-				unsure("pages that search engines may read").also("index.blocked", "/b"),
+				unknownFor("pages that search engines may read").also("index.blocked", "/b"),
 		},
 		"graph.isolated": {
 			trip("an island", "from the homepage; linked from /d", page("/c", offMenu, linksTo("/d")), page("/d", offMenu, linksTo("/c"))).

@@ -53,7 +53,7 @@ func sitemapFixtures() fixtures {
 			trip("empty", "The sitemap lists no page; /sitemap.xml", route(sitemapFile, urlSet(""))).at(robotsFile),
 			trip("not named", "/sitemap.xml is not named in robots.txt", unnamed).at(robotsFile),
 			miss("robots.txt cannot be read", moved(robotsFile, robotsFile)).
-				unsure("robots.txt could not be read").also("robots.unreachable", robotsFile),
+				unknownFor("robots.txt could not be read").also("robots.unreachable", robotsFile),
 			miss("under another name", answers(sitemapFile, 404),
 				route(robotsFile, testsite.Text("sitemap: "+siteOrigin+"/Map.php")), route("/Map.php", urlSet(entries))),
 		},
@@ -76,7 +76,7 @@ func sitemapFixtures() fixtures {
 			trip("over 50 MB", "larger than 50 MB", padded("<!--"+strings.Repeat(" ", 1017)+"-->", 50<<10)).at(sitemapFile),
 			miss("50,000 entries", padded(again, 49_997)),
 			miss("given up on below the limit", padded(again, 100), crawledWith(sitewalk.Options{MaxSitemapBytes: 2000})).
-				unsure("below the protocol's limit"),
+				unknownFor("below the protocol's limit"),
 		},
 		"sitemap.bad-url": {
 			trip("fails", "/sitemap.xml lists /x, which answers HTTP 404", listed("/x")).at("/x").also("http.4xx", "/x").withCauses(1),
@@ -96,7 +96,7 @@ func sitemapFixtures() fixtures {
 				route("/1.xml", testsite.Sitemap(siteOrigin+"/", siteOrigin+"/b")), route("/2.xml", testsite.Sitemap(siteOrigin+"/a"))),
 			miss("perhaps in a part that failed", route(sitemapFile, testsite.SitemapIndex(siteOrigin+"/1.xml", siteOrigin+"/2.xml")),
 				route("/1.xml", testsite.Sitemap(siteOrigin+"/"))).
-				unsure("not every sitemap").also("sitemap.unreadable", "/2.xml"),
+				unknownFor("not every sitemap").also("sitemap.unreadable", "/2.xml"),
 		},
 		"sitemap.out-of-scope": {
 			trip("another host", "2 URLs, such as https://staging.test/a", listed("https://staging.test/a", "https://staging.test/b")).
@@ -166,7 +166,8 @@ func changeFixtures() fixtures {
 		"change.sitemap": {
 			trip("2 of 10", "2 of the 10 URLs", dropped(2)).at(sitemapFile),
 			miss("1 of 10", dropped(1)),
-			miss("the sitemap fails", later(answers(sitemapFile, 500))).unknownFor("not every sitemap").also("sitemap.unreadable", sitemapFile),
+			miss("the sitemap fails", later(answers(sitemapFile, 500))).
+				unknownFor("not every sitemap").also("sitemap.unreadable", sitemapFile),
 		},
 	}
 }

@@ -53,7 +53,9 @@ func TestPipeline(t *testing.T) {
 			first := must(must(service.NewPipeline(store, service.PipelineConfig{}))(t).Run(t.Context(), must(crawler.Crawl(t.Context(), home))(t), service.PipelineOptions{}))(t)
 			must(audit.OpenFix(t.Context(), store, first.Audit, "title.missing", ""))(t)
 
-			var config service.PipelineConfig
+			var checks int
+			counter := audit.Rule{ID: "test.counter", Severity: audit.Notice, Title: "Counts", Check: func(*audit.Pass) { checks++ }}
+			config := service.PipelineConfig{Rules: []audit.Rule{counter}}
 			if c.key != "" {
 				api := pipes.Serve(t, &cruxtest.Server{Key: "right", URLs: map[string]cruxtest.Record{home: {LCP: 3000}}})
 				config.Vitals = must(vitals.New(vitals.Config{Key: c.key, BaseURL: "https://crux.example", Transport: api}))(t)
@@ -65,6 +67,9 @@ func TestPipeline(t *testing.T) {
 			})
 			if diff := cmp.Diff(c.ran, ran); diff != "" || (err != nil) != c.failed || (outcome.Failed[service.PassVitals] != nil) != c.failed {
 				t.Errorf("error %v; passes (-want +got):\n%s", err, diff)
+			}
+			if checks != 1 {
+				t.Errorf("a rule that needs no vitals ran %d times", checks)
 			}
 			for _, result := range []*audit.Result{outcome.Audit, must(audit.Load(t.Context(), store, crawl))(t)} {
 				if got := result.Rule("vitals.lcp"); got.Status != c.lcp {

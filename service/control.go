@@ -16,9 +16,10 @@ import (
 // Start has a site crawled as soon as a worker is free, and its cadence counts from then. If a crawl is queued
 // or still fetching, that one is the answer.
 func (s *Service) Start(ctx context.Context, key string) (*Site, error) {
-	return s.order(ctx, key, func(site *Site) error {
+	return s.requestWork(ctx, key, func(site *Site) error {
 		now, job := journal.Now(), site.Job
-		if fetching := job != nil && job.Kind == JobCrawl && !job.Cancelled && job.Pass == ""; fetching || reached(site.Next(JobCrawl), now) {
+		fetching := job != nil && job.Kind == JobCrawl && !job.Cancelled && job.Pass == ""
+		if fetching || reached(site.Next(JobCrawl), now) {
 			return storeio.ErrUnchanged
 		}
 		site.NextCrawlAt = now
@@ -41,14 +42,15 @@ func (s *Service) Cancel(ctx context.Context, key string) (*Site, error) {
 			}
 		}
 		if job := site.Job; job != nil && job.Pass == "" {
-			job.Cancelled, site.NotBefore = true, time.Time{}
+			job.Cancelled = true
+			site.NotBefore = time.Time{}
 		}
 		return nil
 	})
 	if err != nil || site.Job == nil || !site.Job.Cancelled {
 		return site, err
 	}
-	// The worker would see the mark by itself, but the site may be between two slices in a long queue.
+	// The worker would notice the cancellation by itself, but the site may be between two slices in a long queue.
 	if _, err := s.endCrawl(ctx, key, site.Job.Crawl); err != nil {
 		return nil, err
 	}
@@ -91,7 +93,7 @@ func (s *Service) Remove(ctx context.Context, key string) error {
 		if err = s.delete(ctx, site); !errors.Is(err, storage.ErrLeased) {
 			return err
 		}
-		if err = fetch.Sleep(ctx, pulse/4); err != nil {
+		if err = fetch.Sleep(ctx, heartbeat/4); err != nil {
 			return err
 		}
 		if site, err = s.Site(ctx, key); errors.Is(err, storage.ErrNotFound) || err == nil && !site.Removing {
@@ -101,7 +103,7 @@ func (s *Service) Remove(ctx context.Context, key string) error {
 	return err
 }
 
-// delete deletes a site, or returns [storage.ErrLeased] while anyone is at work on it.
+// delete deletes a site, or returns [storage.ErrLeased] while a worker or a crawl has it.
 func (s *Service) delete(ctx context.Context, site *Site) error {
 	if site.HeldUntil.After(time.Now()) {
 		return storage.ErrLeased

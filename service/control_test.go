@@ -19,7 +19,8 @@ func TestProgressIsSeenFromAnotherProcess(t *testing.T) {
 		w.start(w.service())
 		time.Sleep(5500 * time.Millisecond)
 		site := w.site(shop)
-		if job := site.Job; site.State() != service.StateRunning || job.Crawl != 1 || job.Counts.OK < 4 || job.Counts.OK > 5 || job.Remaining != 1 {
+		if job := site.Job; site.State() != service.StateRunning || job.Crawl != 1 ||
+			job.Counts.OK < 4 || job.Counts.OK > 5 || job.Remaining != 1 {
 			w.Errorf("it is %s: %+v", site.State(), job)
 		}
 	})
@@ -41,7 +42,8 @@ func TestCancelKeepsWhatWasRead(t *testing.T) {
 			scenario(t, slowChain(10), func(w *world) {
 				w.add(shop, service.Settings{CadenceDays: 1})
 				stop := w.start(w.service())
-				if time.Sleep(3500 * time.Millisecond); c.stopFirst {
+				time.Sleep(3500 * time.Millisecond)
+				if c.stopFirst {
 					stop()
 				}
 				c.cancel(w)
@@ -86,7 +88,8 @@ func TestCancelWhileWaitingForSomeoneElsesCrawlLeavesThatAlone(t *testing.T) {
 		time.Sleep(2 * time.Second)
 		must(w.service().Cancel(w.Context(), shop))(w.T)
 		time.Sleep(time.Minute)
-		if last, crawls := w.site(shop).Last, w.crawls(shop); !last.Cancelled || last.Crawl != 0 || len(crawls) != 1 || !crawls[0].Complete {
+		if last, crawls := w.site(shop).Last, w.crawls(shop); !last.Cancelled ||
+			last.Crawl != 0 || len(crawls) != 1 || !crawls[0].Complete {
 			w.Errorf("the result is %+v, with %d crawls", last, len(crawls))
 		}
 	})
@@ -108,7 +111,9 @@ func TestACrawlAskedForRightAfterCancelIsANewOne(t *testing.T) {
 }
 
 func TestRemoveLeavesNothing(t *testing.T) {
-	for name, patience := range map[string]time.Duration{"when it is waited for": time.Hour, "when a worker has to finish it": time.Millisecond} {
+	for name, patience := range map[string]time.Duration{
+		"when it is waited for": time.Hour, "when a worker has to finish it": time.Millisecond,
+	} {
 		t.Run(name, func(t *testing.T) {
 			scenario(t, slowChain(10), func(w *world) {
 				w.prove(shop)
@@ -136,7 +141,7 @@ func TestRemoveLeavesNothing(t *testing.T) {
 	}
 }
 
-func TestASiteThatIsBeingRemovedTakesNoOrders(t *testing.T) {
+func TestASiteThatIsBeingRemovedAcceptsNoWork(t *testing.T) {
 	scenario(t, slowChain(10), func(w *world) {
 		s := w.service()
 		w.add(shop, service.Settings{})

@@ -11,7 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
-// ErrDamaged matches the error for an order to a site whose record cannot be read; see [Site.Damage].
+// ErrDamaged matches the error for a change to a site whose record cannot be read; see [Site.Damage].
 var ErrDamaged = errors.New("its record is damaged")
 
 // siteRecords has one record under each site key, whose name is empty.
@@ -45,7 +45,7 @@ type damageLog struct {
 	logged map[damagedRecord]bool
 }
 
-// logDamage takes all the records that are damaged now.
+// logDamage is given all the records that are damaged, and logs the new ones.
 func (s *Service) logDamage(ctx context.Context, records []damagedRecord) {
 	s.damage.mu.Lock()
 	defer s.damage.mu.Unlock()

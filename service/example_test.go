@@ -52,7 +52,8 @@ func ExamplePipeline_Run() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	result, err := pipeline.Run(ctx, demotest.Crawl(ctx, store), service.PipelineOptions{Passes: []service.Pass{service.PassAudit, service.PassEmbed}})
+	result, err := pipeline.Run(ctx, demotest.Crawl(ctx, store),
+		service.PipelineOptions{Passes: []service.Pass{service.PassAudit, service.PassEmbed}})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -12,22 +12,22 @@ import (
 )
 
 const (
-	// pulse is how often a worker stores its progress and looks for orders.
-	pulse = time.Second
-	// holdTerm is how long a worker may be silent before its site is due again. The leases on the host and the
+	// heartbeat is how often a worker stores its progress and looks for a cancellation or removal.
+	heartbeat = time.Second
+	// holdTime is how long a worker may be silent before its site is due again. The leases on the host and the
 	// site keep a second worker out while the first is alive, and keep the first from writing afterwards.
-	holdTerm = 15 * time.Second
+	holdTime = 15 * time.Second
 	// holdMargin is how long before its hold ends a worker that cannot renew it stops making requests.
 	holdMargin = 2 * time.Second
 )
 
-// beat stores the slice's progress until the function that it returns is called. It stops the slice if the site is
+// startHeartbeat stores the slice's progress until the function that it returns is called. It stops the slice if the site is
 // lost or being removed, and its fetching if the job is cancelled or the site is about to go to another worker.
-func (s *slice) beat(ctx context.Context, stop, stopFetching context.CancelCauseFunc) (end func()) {
+func (s *slice) startHeartbeat(ctx context.Context, stop, stopFetching context.CancelCauseFunc) (end func()) {
 	ended, quiet := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(quiet)
-		ticker := time.NewTicker(pulse)
+		ticker := time.NewTicker(heartbeat)
 		defer ticker.Stop()
 		// A store that does not answer reports no lost lease, so this goes by the clock alone.
 		cutOff := time.AfterFunc(time.Until(s.site.HeldUntil)-holdMargin, func() {
@@ -42,9 +42,10 @@ func (s *slice) beat(ctx context.Context, stop, stopFetching context.CancelCause
 				return
 			case <-ticker.C:
 			}
-			saving, cancel := context.WithTimeout(ctx, holdTerm)
+			saving, cancel := context.WithTimeout(ctx, holdTime)
 			site, err := s.save(saving, func(*Site) {})
-			if cancel(); err == nil {
+			cancel()
+			if err == nil {
 				cutOff.Reset(time.Until(site.HeldUntil) - holdMargin)
 			}
 			switch {
@@ -73,16 +74,17 @@ func (s *slice) save(ctx context.Context, change func(*Site)) (*Site, error) {
 			return errStale
 		}
 		job := s.progress()
-		if job.Pass == "" { // After that, the crawl itself says whether it was.
+		if job.Pass == "" { // Once the passes begin, the crawl's record says whether it was cancelled.
 			job.Cancelled = site.Job.Cancelled
 		}
 		if job.isRead() && job.Crawl != site.Job.Crawl {
-			site.noteStart(JobRead, job.StartedAt)
+			site.recordStart(JobRead, job.StartedAt)
 			if job.Retry == 0 {
-				site.putOff(JobRead, job.StartedAt)
+				site.scheduleNext(JobRead, job.StartedAt)
 			}
 		}
-		site.Job, site.HeldUntil = &job, journal.Now().Add(holdTerm)
+		site.Job = &job
+		site.HeldUntil = journal.Now().Add(holdTime)
 		change(site)
 		return nil
 	})
@@ -96,15 +98,20 @@ func (s *slice) save(ctx context.Context, change func(*Site)) (*Site, error) {
 // the site crawled twice.
 func (s *slice) observe(ctx context.Context, progress sitewalk.Progress) (err error) {
 	began := false
-	s.note(func(job *Job) {
-		if job.Phase = progress.Phase; progress.Crawl == 0 {
+	s.updateJob(func(job *Job) {
+		job.Phase = progress.Phase
+		if progress.Crawl == 0 {
 			return
 		}
 		began = job.Crawl != progress.Crawl
 		if progress.Counts.Total() > s.site.Job.Counts.Total() {
-			job.Failures, job.Reason, job.Problem = 0, "", ""
+			job.Failures = 0
+			job.Reason = ""
+			job.Problem = ""
 		}
-		job.Crawl, job.Counts, job.Remaining = progress.Crawl, progress.Counts, progress.Remaining
+		job.Crawl = progress.Crawl
+		job.Counts = progress.Counts
+		job.Remaining = progress.Remaining
 	})
 	if began {
 		_, err = s.save(ctx, func(*Site) {})
@@ -112,7 +119,7 @@ func (s *slice) observe(ctx context.Context, progress sitewalk.Progress) (err er
 	return err
 }
 
-func (s *slice) note(change func(*Job)) {
+func (s *slice) updateJob(change func(*Job)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change(&s.job)

@@ -43,7 +43,8 @@ func scenario(t *testing.T, routes testsite.Routes, test func(w *world)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{T: t, began: time.Now(), web: testsite.New(t, routes), store: memory.New()}
-		w.config.Wiring.Transport, w.config.Verify.CloudflareTransport = w.web.Transport(), cloudflare{}
+		w.config.Wiring.Transport = w.web.Transport()
+		w.config.Verify.CloudflareTransport = cloudflare{}
 		w.config.Verify.CloudflareToken = func(context.Context, string) (string, error) { return apiToken, nil }
 		test(w)
 	})

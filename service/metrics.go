@@ -15,18 +15,18 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// surveyTerm is how long a look at the queue is reported. Of many workers one looks, and not always the same.
-const surveyTerm = 30 * time.Second
+// queueStatsTTL is how long the gauges report what Due found. Only one worker calls Due, and which one can change.
+const queueStatsTTL = 30 * time.Second
 
 // metrics are the service's instruments. None has a site among its attributes, as there may be thousands.
 type metrics struct {
 	requests, refusals, pages, jobs metric.Int64Counter
 	wait                            metric.Float64Histogram
-	survey                          atomic.Pointer[survey]
+	queueStats                      atomic.Pointer[queueStats]
 }
 
-// survey is what Due last found.
-type survey struct {
+// queueStats is what Due last found.
+type queueStats struct {
 	at      time.Time
 	waiting int
 	age     time.Duration
@@ -50,27 +50,29 @@ func newMetrics(provider metric.MeterProvider) (*metrics, error) {
 		pages:    counter("sitewalk.pages", "{page}", "Page records made, by outcome."),
 		jobs:     counter("sitewalk.jobs", "{job}", "Crawls and site reads that ended, by kind and result."),
 	}
-	gauge := func(name, unit, description string, value func(*survey) float64) {
+	gauge := func(name, unit, description string, value func(*queueStats) float64) {
 		_, err := meter.Float64ObservableGauge(name, metric.WithUnit(unit), metric.WithDescription(description),
 			metric.WithFloat64Callback(func(_ context.Context, observer metric.Float64Observer) error {
-				if last := m.survey.Load(); last != nil && time.Since(last.at) < surveyTerm {
+				if last := m.queueStats.Load(); last != nil && time.Since(last.at) < queueStatsTTL {
 					observer.Observe(value(last))
 				}
 				return nil
 			}))
 		failures = append(failures, err)
 	}
-	gauge("sitewalk.queue.age", "s", "How long the site that has waited longest for a worker has waited.", func(s *survey) float64 { return s.age.Seconds() })
-	gauge("sitewalk.queue.length", "{site}", "Sites waiting for a worker.", func(s *survey) float64 { return float64(s.waiting) })
+	gauge("sitewalk.queue.age", "s", "How long the site that has waited longest for a worker has waited.",
+		func(s *queueStats) float64 { return s.age.Seconds() })
+	gauge("sitewalk.queue.length", "{site}", "Sites waiting for a worker.", func(s *queueStats) float64 { return float64(s.waiting) })
 	gauge("sitewalk.records.damaged", "{record}", "Records of sites, proofs and opt-outs that cannot be read.",
-		func(s *survey) float64 { return float64(s.damaged) })
+		func(s *queueStats) float64 { return float64(s.damaged) })
 	var err error
-	m.wait, err = meter.Float64Histogram("sitewalk.queue.wait", metric.WithUnit("s"), metric.WithDescription("How long a site waited before a worker took it."),
+	m.wait, err = meter.Float64Histogram("sitewalk.queue.wait", metric.WithUnit("s"),
+		metric.WithDescription("How long a site waited before a worker took it."),
 		metric.WithExplicitBucketBoundaries(1, 5, 15, 60, 300, 900, 3600, 6*3600, 24*3600))
 	return m, errors.Join(append(failures, err)...)
 }
 
-func (m *metrics) requested(ctx context.Context, request sitewalk.Request) {
+func (m *metrics) countRequest(ctx context.Context, request sitewalk.Request) {
 	class := "none"
 	if request.Status != 0 {
 		class = strconv.Itoa(request.Status/100) + "xx"
@@ -81,15 +83,15 @@ func (m *metrics) requested(ctx context.Context, request sitewalk.Request) {
 	}
 }
 
-func (m *metrics) read(ctx context.Context, page *storage.Page) {
+func (m *metrics) countPage(ctx context.Context, page *storage.Page) {
 	m.pages.Add(ctx, 1, metric.WithAttributes(attribute.String("outcome", string(page.Outcome))))
 }
 
-func (m *metrics) taken(ctx context.Context, waited time.Duration) {
+func (m *metrics) recordWait(ctx context.Context, waited time.Duration) {
 	m.wait.Record(ctx, waited.Seconds())
 }
 
-func (m *metrics) ended(ctx context.Context, last *JobResult) {
+func (m *metrics) countJob(ctx context.Context, last *JobResult) {
 	result := "done"
 	if last.Cancelled {
 		result = "cancelled"
@@ -99,11 +101,11 @@ func (m *metrics) ended(ctx context.Context, last *JobResult) {
 	m.jobs.Add(ctx, 1, metric.WithAttributes(attribute.String("kind", string(last.Kind)), attribute.String("result", result)))
 }
 
-func (m *metrics) surveyed(waiting int, oldest time.Time, damaged int) {
+func (m *metrics) recordQueue(waiting int, oldest time.Time, damaged int) {
 	now := time.Now()
-	last := &survey{at: now, waiting: waiting, damaged: damaged}
+	last := &queueStats{at: now, waiting: waiting, damaged: damaged}
 	if waiting > 0 {
 		last.age = now.Sub(oldest)
 	}
-	m.survey.Store(last)
+	m.queueStats.Store(last)
 }

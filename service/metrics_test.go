@@ -48,7 +48,8 @@ func TestMetrics(t *testing.T) {
 		w.add(shop, service.Settings{})
 		time.Sleep(90 * time.Second)
 		tickets := must(s.Due(w.Context()))(w.T)
-		equal(w.T, "while it waits", collect(w.T, reader), map[string]float64{"sitewalk.queue.age": 90, "sitewalk.queue.length": 1, "sitewalk.records.damaged": 0})
+		equal(w.T, "while it waits", collect(w.T, reader),
+			map[string]float64{"sitewalk.queue.age": 90, "sitewalk.queue.length": 1, "sitewalk.records.damaged": 0})
 
 		must(s.Work(w.Context(), tickets[0]))(w.T)
 		time.Sleep(time.Minute) // A look at the queue that old is not reported.
@@ -79,7 +80,8 @@ func (l *keptLog) lines(t *testing.T, message string) (lines []logLine) {
 	t.Helper()
 	for text := range bytes.Lines(l.Bytes()) {
 		var line logLine
-		if must(0, json.Unmarshal(text, &line))(t); line.Msg == message {
+		must(0, json.Unmarshal(text, &line))(t)
+		if line.Msg == message {
 			lines = append(lines, line)
 		}
 	}
@@ -96,7 +98,9 @@ func TestTheLogSaysHowEachJobEnded(t *testing.T) {
 		w.add(shop, service.Settings{})
 		w.runAt(0)
 		equal(w.T, "lines", log.lines(w.T, "job ended"), []logLine{
-			{Msg: "job ended", Level: "WARN", Site: "gone.test", Crawl: 1}, {Msg: "job ended", Level: "INFO", Site: shop, Crawl: 1, Pages: 3},
+			{
+				Msg: "job ended", Level: "WARN", Site: "gone.test", Crawl: 1,
+			}, {Msg: "job ended", Level: "INFO", Site: shop, Crawl: 1, Pages: 3},
 		})
 	})
 }

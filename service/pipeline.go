@@ -51,13 +51,13 @@ type PipelineConfig struct {
 	// Vitals reads Core Web Vitals. Default: they are unknown, and no URL is sent anywhere.
 	Vitals *vitals.Client
 	// Inventory runs the embedding and fact passes, and has to be on the same store. Default: one with the
-	// built-in embedder, which sends nothing anywhere.
+	// built-in embedder, which sends nothing anywhere, and which keeps only its last crawl in memory.
 	Inventory *inventory.Inventory
 	// Logger gets a line for each pass. Default: no logging.
 	Logger *slog.Logger
 }
 
-// Pipeline runs the passes. It is safe for concurrent use.
+// Pipeline runs the passes, with or without a [Service]. It is safe for concurrent use.
 type Pipeline struct {
 	store     storage.Storage
 	auditor   *audit.Auditor
@@ -106,6 +106,8 @@ type PipelineResult struct {
 
 // Run runs passes on a crawl that has ended. One that fails does not stop the others: the
 // outcome has whatever succeeded, and the error joins those of the rest.
+//
+// Every pass gets the same crawl value, so give it the one that the crawler returned: see [archive.Crawl].
 func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options PipelineOptions) (PipelineResult, error) {
 	r := run{Pipeline: p, crawl: crawl, baseline: options.Baseline, gate: options.Gate, outcome: PipelineResult{Failed: map[Pass]error{}}}
 	steps := map[Pass]func(context.Context) error{
@@ -133,7 +135,7 @@ func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options Pipeli
 		if options.Started != nil {
 			options.Started(pass)
 		}
-		r.settle(ctx, pass, safely(ctx, steps[pass]))
+		r.record(ctx, pass, safely(ctx, steps[pass]))
 	}
 	var failures []error
 	for _, pass := range order {
@@ -144,7 +146,7 @@ func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options Pipeli
 	return r.outcome, errors.Join(failures...)
 }
 
-// safely keeps a panic in a user's rule or embedder from costing the other passes.
+// safely keeps a panic in a user's rule or embedder from stopping the other passes.
 func safely(ctx context.Context, step func(context.Context) error) (err error) {
 	defer pool.Recover(&err)
 	return step(ctx)
@@ -172,8 +174,8 @@ func (r *run) canRun(pass Pass) bool {
 	}
 }
 
-// settle notes how a pass ended.
-func (r *run) settle(ctx context.Context, pass Pass, err error) {
+// record notes how a pass ended.
+func (r *run) record(ctx context.Context, pass Pass, err error) {
 	if err == nil {
 		r.logger.InfoContext(ctx, "pass ended", "site", r.crawl.Site, "crawl", r.crawl.ID, "pass", pass)
 		return
@@ -210,10 +212,11 @@ func (r *run) audit(ctx context.Context) (err error) {
 // so that a slow or absent API holds nothing up.
 func (r *run) measure(ctx context.Context) (err error) {
 	defer func() { r.auditor = r.Pipeline.auditor }() // It frees what the rules found.
-	if r.outcome.Vitals, err = r.vitals.Measure(ctx, r.store, r.crawl); r.outcome.Vitals == nil || ctx.Err() != nil || r.outcome.Failed[PassAudit] != nil {
+	r.outcome.Vitals, err = r.vitals.Measure(ctx, r.store, r.crawl)
+	if r.outcome.Vitals == nil || ctx.Err() != nil || r.outcome.Failed[PassAudit] != nil {
 		return err
 	}
-	r.settle(ctx, PassAudit, r.audit(ctx))
+	r.record(ctx, PassAudit, r.audit(ctx))
 	return err
 }
 

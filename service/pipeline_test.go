@@ -41,16 +41,27 @@ func TestPipeline(t *testing.T) {
 		lcp     audit.RuleStatus
 		failed  bool
 	}{
-		"the audit takes the vitals in":       {key: "right", ran: all, lcp: audit.RuleFailed},
-		"without a client they are unknown":   {ran: []service.Pass{service.PassAudit, service.PassFixes}, lcp: audit.RuleUnknown},
-		"a refused key loses nothing else":    {key: "wrong", ran: all, lcp: audit.RuleUnknown, failed: true},
-		"an inventory crawl does not ask":     {profile: sitewalk.ProfileInventory, key: "right", ran: []service.Pass{service.PassAudit, service.PassFixes, service.PassEmbed, service.PassFacts}, lcp: audit.RuleUnknown},
-		"passes that are named keep in order": {key: "right", passes: []service.Pass{service.PassFixes, service.PassVitals}, ran: all[1:], lcp: audit.RuleFailed},
+		"the audit takes the vitals in":     {key: "right", ran: all, lcp: audit.RuleFailed},
+		"without a client they are unknown": {ran: []service.Pass{service.PassAudit, service.PassFixes}, lcp: audit.RuleUnknown},
+		"a refused key loses nothing else":  {key: "wrong", ran: all, lcp: audit.RuleUnknown, failed: true},
+		"an inventory crawl does not ask": {
+			profile: sitewalk.ProfileInventory, key: "right", ran: []service.Pass{
+				service.PassAudit, service.PassFixes, service.PassEmbed, service.PassFacts,
+			}, lcp: audit.RuleUnknown,
+		},
+		"passes that are named keep in order": {
+			key: "right", passes: []service.Pass{service.PassFixes, service.PassVitals}, ran: all[1:], lcp: audit.RuleFailed,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			store, site := memory.New(), testsite.New(t, testsite.Routes{"/": testsite.InTurn(testsite.HTML("No title"), testsite.HTML("<title>A title at last</title>"))})
-			crawler := must(sitewalk.New(store, sitewalk.Options{Profile: c.profile, Gap: sitewalk.NoLimit}))(t).With(sitewalk.Wiring{Transport: site.Transport()})
-			first := must(must(service.NewPipeline(store, service.PipelineConfig{}))(t).Run(t.Context(), must(crawler.Crawl(t.Context(), home))(t), service.PipelineOptions{}))(t)
+			store := memory.New()
+			site := testsite.New(t, testsite.Routes{
+				"/": testsite.InTurn(testsite.HTML("No title"), testsite.HTML("<title>A title at last</title>")),
+			})
+			crawler := must(sitewalk.New(store, sitewalk.Options{Profile: c.profile, Gap: sitewalk.NoLimit}))(t).
+				With(sitewalk.Wiring{Transport: site.Transport()})
+			first := must(must(service.NewPipeline(store, service.PipelineConfig{}))(t).
+				Run(t.Context(), must(crawler.Crawl(t.Context(), home))(t), service.PipelineOptions{}))(t)
 			must(audit.OpenFix(t.Context(), store, first.Audit, "title.missing", ""))(t)
 
 			var checks int
@@ -65,7 +76,8 @@ func TestPipeline(t *testing.T) {
 			outcome, err := must(service.NewPipeline(store, config))(t).Run(t.Context(), crawl, service.PipelineOptions{
 				Passes: c.passes, Started: func(pass service.Pass) { ran = append(ran, pass) },
 			})
-			if diff := cmp.Diff(c.ran, ran); diff != "" || (err != nil) != c.failed || (outcome.Failed[service.PassVitals] != nil) != c.failed {
+			if diff := cmp.Diff(c.ran, ran); diff != "" || (err != nil) != c.failed ||
+				(outcome.Failed[service.PassVitals] != nil) != c.failed {
 				t.Errorf("error %v; passes (-want +got):\n%s", err, diff)
 			}
 			if checks != 1 {
@@ -79,7 +91,8 @@ func TestPipeline(t *testing.T) {
 			if !slices.ContainsFunc(outcome.Fixes, func(fix audit.Fix) bool { return fix.State == audit.FixFixed }) {
 				t.Errorf("the fixes are %+v", outcome.Fixes)
 			}
-			if _, err := must(service.NewPipeline(store, config))(t).Run(t.Context(), crawl, service.PipelineOptions{Passes: []service.Pass{"audits"}}); !errors.Is(err, sitewalk.ErrInvalid) {
+			if _, err := must(service.NewPipeline(store, config))(t).
+				Run(t.Context(), crawl, service.PipelineOptions{Passes: []service.Pass{"audits"}}); !errors.Is(err, sitewalk.ErrInvalid) {
 				t.Errorf("an unknown pass gave %v", err)
 			}
 		})
@@ -87,7 +100,8 @@ func TestPipeline(t *testing.T) {
 }
 
 func TestAnEmbeddingOutageLosesNothingElse(t *testing.T) {
-	store, site := memory.New(), testsite.New(t, testsite.Routes{"/": testsite.HTML(`<html lang="en"><title>Bicycles</title>We mend them.`)})
+	store := memory.New()
+	site := testsite.New(t, testsite.Routes{"/": testsite.HTML(`<html lang="en"><title>Bicycles</title>We mend them.`)})
 	crawler := must(sitewalk.New(store, sitewalk.Options{Profile: sitewalk.ProfileInventory, Gap: sitewalk.NoLimit}))(t)
 	crawl := must(crawler.With(sitewalk.Wiring{Transport: site.Transport()}).Crawl(t.Context(), "https://shop.example/"))(t)
 	api := &embedtest.Server{}

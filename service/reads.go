@@ -89,14 +89,14 @@ func (p *readPlan) apply(ctx context.Context, site *Site) *Site {
 		return site
 	}
 	changed, err := p.update(ctx, site.Key, func(site *Site) error {
-		switch now, rested := journal.Now(), site.LastReadAt.Add(verify.ReadInterval); {
+		switch now, due := journal.Now(), site.LastReadAt.Add(verify.ReadInterval); {
 		case allowed == !site.NextReadAt.IsZero():
 			return storeio.ErrUnchanged
 		case !allowed:
 			site.NextReadAt = time.Time{}
 			site.ReadRetry = Retry{}
-		case rested.After(now):
-			site.NextReadAt = rested
+		case due.After(now):
+			site.NextReadAt = due
 		default:
 			site.NextReadAt = now
 		}
@@ -137,7 +137,7 @@ func (p *readPlan) addForReads(ctx context.Context, key, host string) (*Site, er
 		return nil, err
 	}
 	// It is never Private: nobody chose to add it, and its owner can point the domain anywhere.
-	site, err := p.newSite(key, host, Settings{Options: sitewalk.Options{Profile: sitewalk.ProfileSiteRead}})
+	site, err := newSite(key, host, Settings{Options: sitewalk.Options{Profile: sitewalk.ProfileSiteRead}})
 	if err != nil {
 		return nil, err
 	}

@@ -121,7 +121,9 @@ func TestAReadThatWasRefusedDoesNotPutOffTheFirst(t *testing.T) {
 }
 
 func TestASiteCanBeAddedAfterItWasVerified(t *testing.T) {
-	for name, meanwhile := range map[string]time.Duration{"before its first read": 0, "during it": 5 * time.Second, "after it": time.Minute} {
+	for name, meanwhile := range map[string]time.Duration{
+		"before its first read": 0, "during it": 5 * time.Second, "after it": time.Minute,
+	} {
 		t.Run(name, func(t *testing.T) {
 			scenario(t, slowChain(8), func(w *world) {
 				w.prove("customer-1")

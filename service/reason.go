@@ -21,7 +21,7 @@ const (
 	ReasonInvalid     Reason = "invalid"      // the crawler does not accept the URL or the settings
 	ReasonPassFailed  Reason = "pass_failed"  // the crawl is kept, but a pass or the pruning failed
 	ReasonTimedOut    Reason = "timed_out"    // the deadline of the context of [Service.Work] passed
-	ReasonWorkerLost  Reason = "worker_lost"  // its worker stopped without a word
+	ReasonWorkerLost  Reason = "worker_lost"  // its worker stopped without reporting
 	ReasonError       Reason = "error"        // anything else, such as a store that cannot be reached
 )
 
@@ -33,7 +33,7 @@ type reasonedError struct {
 
 func (e reasonedError) Unwrap() error { return e.error }
 
-// forbiddenError is a no from the host's authoriser.
+// forbiddenError is a refusal by the Authorize of [Config.Wiring].
 type forbiddenError struct{ error }
 
 func (e forbiddenError) Unwrap() error { return e.error }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -61,27 +62,28 @@ func (s *Site) NextTry() time.Time {
 	return time.Time{}
 }
 
-// findOutage returns a page that shows why a crawl read nothing, if the cause is likely to pass, or else nil.
-func findOutage(ctx context.Context, crawl *archive.Crawl) (*storage.Page, error) {
+// findOutage returns a URL that shows why a crawl read nothing, if the cause is likely to pass, or else nil.
+func findOutage(ctx context.Context, crawl *archive.Crawl) (*model.Row, error) {
 	if crawl.Counts.OK > 0 || slices.Contains(crawl.Incomplete, storage.ReasonCancelled) {
 		return nil, nil
 	}
 	robotsDown := slices.ContainsFunc(crawl.Robots, func(file storage.RobotsFile) bool {
 		return isOutage(file.Reason, file.Status)
 	})
-	for page, err := range crawl.Pages(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		if isOutage(page.Reason, page.Status) || page.Reason == storage.ReasonRobotsUnreadable && robotsDown {
-			return &page, nil
+	site, err := model.Of(ctx, crawl)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range site.Rows {
+		if isOutage(row.Reason, row.Status) || row.Reason == storage.ReasonRobotsUnreadable && robotsDown {
+			return row, nil
 		}
 	}
 	return nil, nil
 }
 
-// metNotice reports whether a crawl is suspect because something else answered in its start page's place.
-func metNotice(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (bool, error) {
+// metPlaceholder reports whether a crawl is suspect because a maintenance page or the like replaced its start page.
+func metPlaceholder(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (bool, error) {
 	if !assess.IsSuspect(&crawl.Crawl) {
 		return false, nil
 	}

@@ -189,7 +189,7 @@ func TestARetryWaitsOutARetryAfter(t *testing.T) {
 	})
 }
 
-func TestOrdersToASiteThatWaitsForARetry(t *testing.T) {
+func TestStartAndCancelWhileARetryIsPending(t *testing.T) {
 	for name, test := range map[string]struct {
 		order  func(*world, *service.Service)
 		starts []time.Duration

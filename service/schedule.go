@@ -53,7 +53,7 @@ func (s *Service) Due(ctx context.Context) ([]Ticket, error) {
 		tickets[i], oldest = entry.Ticket, entry.since
 	}
 	s.logDamage(ctx, damaged)
-	s.metrics.surveyed(len(tickets), oldest, len(damaged))
+	s.metrics.recordQueue(len(tickets), oldest, len(damaged))
 	return tickets, nil
 }
 
@@ -102,11 +102,11 @@ func (s *Site) scheduled(kind JobKind) time.Time {
 
 // advance moves a due time on, for a job that starts now. However many were missed, one makes up for them.
 func (s *Site) advance(kind JobKind, now time.Time) {
-	s.noteStart(kind, now)
-	s.putOff(kind, now)
+	s.recordStart(kind, now)
+	s.scheduleNext(kind, now)
 }
 
-func (s *Site) noteStart(kind JobKind, at time.Time) {
+func (s *Site) recordStart(kind JobKind, at time.Time) {
 	if kind == JobCrawl {
 		s.LastCrawlAt = at
 	} else {
@@ -114,8 +114,8 @@ func (s *Site) noteStart(kind JobKind, at time.Time) {
 	}
 }
 
-// putOff has the next job of a kind count from a time. A site without reads gets none.
-func (s *Site) putOff(kind JobKind, from time.Time) {
+// scheduleNext schedules the next job of a kind, counting from a time. A site without reads gets none.
+func (s *Site) scheduleNext(kind JobKind, from time.Time) {
 	if kind == JobCrawl {
 		s.NextCrawlAt = s.Settings.after(from)
 	} else if !s.NextReadAt.IsZero() {
@@ -131,7 +131,7 @@ func (s *Site) begin(job *Job) {
 	}
 	served := []JobKind{job.Kind}
 	if job.Kind == JobCrawl {
-		s.noteStart(JobCrawl, job.StartedAt) // LastReadAt waits for its crawl, as a read may be refused.
+		s.recordStart(JobCrawl, job.StartedAt) // LastReadAt waits for its crawl, as a read may be refused.
 		if job.isRead() {
 			served = append(served, JobRead)
 		}
@@ -139,7 +139,7 @@ func (s *Site) begin(job *Job) {
 	for _, kind := range served {
 		*s.retry(kind) = Retry{}
 		if job.Retry == 0 || kind != job.Kind {
-			s.putOff(kind, job.StartedAt)
+			s.scheduleNext(kind, job.StartedAt)
 		}
 	}
 }

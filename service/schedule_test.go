@@ -75,7 +75,8 @@ func TestTheLongestWaitingGoesFirstAndATicketWorksOnce(t *testing.T) {
 			equal(w.T, "the next ticket", must(s.Work(w.Context(), stale))(w.T), nil)
 		}
 		w.wantStarts("b.test", 0)
-		equal(w.T, "tickets", must(s.Due(w.Context()))(w.T), []service.Ticket{{Site: "c.test"}, {Site: "a.test"}, {Site: "b.test", Turn: 1}})
+		equal(w.T, "tickets", must(s.Due(w.Context()))(w.T),
+			[]service.Ticket{{Site: "c.test"}, {Site: "a.test"}, {Site: "b.test", Turn: 1}})
 	})
 }
 

@@ -76,7 +76,8 @@ func New(store storage.Storage, config Config) (*Service, error) {
 	config.Wiring.Logger = cmp.Or(config.Wiring.Logger, config.Logger)
 	config.Pipeline.Logger = cmp.Or(config.Pipeline.Logger, config.Logger)
 	config.Retention = new(*cmp.Or(config.Retention, &archive.Policy{KeepHTML: 2}))
-	config.Slice, config.Concurrency = cmp.Or(config.Slice, 5*time.Minute), cmp.Or(config.Concurrency, 8)
+	config.Slice = cmp.Or(config.Slice, 5*time.Minute)
+	config.Concurrency = cmp.Or(config.Concurrency, 8)
 	config.Verify.Wiring = config.Wiring
 	config.Verify.Options.Profile = cmp.Or(config.Verify.Options.Profile, sitewalk.ProfileSiteRead)
 	config.Verify.Options.UserAgent, config.Verify.Options.AllowPrivate = config.UserAgent, config.AllowPrivate

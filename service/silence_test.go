@@ -70,7 +70,8 @@ func TestAJobThatKeepsRunningOutOfTimeIsGivenUp(t *testing.T) {
 			}
 			time.Sleep(time.Hour)
 		}
-		if site := w.site(shop); site.State() != service.StateIdle || site.Last.Reason != service.ReasonTimedOut || !strings.Contains(site.Last.Problem, "ran out of time") {
+		if site := w.site(shop); site.State() != service.StateIdle || site.Last.Reason != service.ReasonTimedOut ||
+			!strings.Contains(site.Last.Problem, "ran out of time") {
 			w.Errorf("it is %s, with the job %+v and the result %+v", site.State(), site.Job, site.Last)
 		}
 	})

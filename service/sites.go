@@ -18,6 +18,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
 // ErrExists matches the error for a site key that has been added before.
@@ -29,7 +30,7 @@ var ErrExists = errors.New("already added")
 // A key may be verified first and added later. Its site reads then go on as they were scheduled. A site whose
 // record is damaged may be added again, and keeps all else that is stored under its key.
 func (s *Service) Add(ctx context.Context, key, url string, settings Settings) (*Site, error) {
-	site, err := s.newSite(key, url, settings)
+	site, err := newSite(key, url, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -38,14 +39,14 @@ func (s *Service) Add(ctx context.Context, key, url string, settings Settings) (
 	return s.insert(ctx, site)
 }
 
-// Validate returns the mistake for which [Service.Add] would refuse a site, or nil. It uses neither the store nor
+// ValidateSite returns the mistake for which [Service.Add] would refuse a site, or nil. It uses neither the store nor
 // the network, so it does not know whether the key is taken.
-func (s *Service) Validate(key, url string, settings Settings) error {
-	_, err := s.newSite(key, url, settings)
+func ValidateSite(key, url string, settings Settings) error {
+	_, err := newSite(key, url, settings)
 	return err
 }
 
-func (s *Service) newSite(key, url string, settings Settings) (*Site, error) {
+func newSite(key, url string, settings Settings) (*Site, error) {
 	typed, err := urls.ParseTyped(url)
 	if err != nil {
 		return nil, invalid("URL: %v", err)
@@ -58,7 +59,7 @@ func (s *Service) newSite(key, url string, settings Settings) (*Site, error) {
 		again, _ := urls.ParseTyped(bare) // An address with port 443 would now be taken for http.
 		site.GuessedHTTPS = again.URL == typed.URL
 	}
-	return site, s.check(site)
+	return site, site.check()
 }
 
 // start returns the URL to hand to a crawler.
@@ -70,9 +71,9 @@ func (s *Site) start() string {
 }
 
 // check returns what would keep a site from ever being crawled.
-func (s *Service) check(site *Site) error {
-	options := site.Settings.Options
-	switch days := site.Settings.CadenceDays; {
+func (s *Site) check() error {
+	options := s.Settings.Options
+	switch days := s.Settings.CadenceDays; {
 	case days < 0 || days > maxCadenceDays:
 		return invalid("cadence: it is %d days, and must be from 0 to %d", days, maxCadenceDays)
 	case options.AllowPrivate || options.UserAgent != (sitewalk.UserAgent{}):
@@ -81,11 +82,11 @@ func (s *Service) check(site *Site) error {
 	if slices.ContainsFunc(options.URLs, func(url string) bool { return urls.Redact(url) != url || secret.HasListedToken(url) }) {
 		return invalid("options: one of the URLs has credentials in it, which are never stored")
 	}
-	crawler, err := sitewalk.New(s.store, options)
+	crawler, err := sitewalk.New(memory.New(), options)
 	if err != nil {
 		return err
 	}
-	return crawler.Validate(site.Key, site.URL)
+	return crawler.Validate(s.Key, s.URL)
 }
 
 // insert stores a new site, or gives its URL and settings to one that was only adopted.
@@ -100,8 +101,12 @@ func (s *Service) insert(ctx context.Context, fresh *Site) (site *Site, err erro
 			site = fresh
 		case old.Adopted && !fresh.Adopted:
 			site = old
-			site.URL, site.GuessedHTTPS, site.Private = fresh.URL, fresh.GuessedHTTPS, fresh.Private
-			site.Settings, site.NextCrawlAt, site.Adopted = fresh.Settings, fresh.NextCrawlAt, false
+			site.URL = fresh.URL
+			site.GuessedHTTPS = fresh.GuessedHTTPS
+			site.Private = fresh.Private
+			site.Settings = fresh.Settings
+			site.NextCrawlAt = fresh.NextCrawlAt
+			site.Adopted = false
 		default:
 			return nil, fmt.Errorf("site %s was %w", fresh.Key, ErrExists)
 		}
@@ -136,17 +141,17 @@ func (s *Service) Sites(ctx context.Context, from string) iter.Seq2[*Site, error
 // Configure replaces a site's settings. A crawl that has begun keeps its own, and one that is queued stays so.
 // A new cadence counts from the start of the last crawl, and so may make the site due at once.
 func (s *Service) Configure(ctx context.Context, key string, settings Settings) (*Site, error) {
-	return s.order(ctx, key, func(site *Site) error {
+	return s.requestWork(ctx, key, func(site *Site) error {
 		if !reached(site.NextCrawlAt, time.Now()) {
 			site.NextCrawlAt = settings.after(cmp.Or(site.LastCrawlAt, site.AddedAt))
 		}
 		site.Settings, site.Adopted = settings, false
-		return s.check(site)
+		return site.check()
 	})
 }
 
-// order is update for a change that asks for work, which a site that is being removed would never get.
-func (s *Service) order(ctx context.Context, key string, change func(*Site) error) (*Site, error) {
+// requestWork is update for a change that asks for work. It refuses a site that is being removed, and wakes Run.
+func (s *Service) requestWork(ctx context.Context, key string, change func(*Site) error) (*Site, error) {
 	defer s.wake()
 	return s.update(ctx, key, func(site *Site) error {
 		if site.Removing {
@@ -172,7 +177,8 @@ func (s *Service) overwrite(ctx context.Context, key string, change func(*Site) 
 		return nil, notFound(key)
 	}
 	err = siteRecords().Update(ctx, s.store, key, "", func(kept *Site) (*Site, error) {
-		if site = kept; site == nil {
+		site = kept
+		if site == nil {
 			return nil, notFound(key)
 		}
 		return site, change(site)

@@ -43,23 +43,29 @@ func TestWhatCouldNeverBeCrawledIsRefused(t *testing.T) {
 		settings service.Settings
 		want     string
 	}{
-		"not a web address":         {url: "ftp://shop.test", want: "URL"},
-		"a password":                {url: "https://me:hunter2@shop.test/", want: "credentials"},
-		"a token":                   {url: "https://shop.test/?token=hunter2", want: "credentials"},
-		"a listed URL with a token": {url: shop, settings: withOptions(sitewalk.Options{URLs: []string{"/a?token=hunter2"}}), want: "credentials"},
-		"a key of our own":          {key: "sitewalk/x", url: shop, want: "sitewalk/"},
-		"a negative cadence":        {url: shop, settings: service.Settings{CadenceDays: -1}, want: "cadence"},
-		"a cadence too long":        {url: shop, settings: service.Settings{CadenceDays: 1 << 30}, want: "cadence"},
-		"no such profile":           {url: shop, settings: withOptions(sitewalk.Options{Profile: "fast"}), want: "fast"},
-		"private addresses":         {url: shop, settings: withOptions(sitewalk.Options{AllowPrivate: true}), want: "AllowPrivate"},
-		"another's name":            {url: shop, settings: withOptions(sitewalk.Options{UserAgent: sitewalk.UserAgent{Name: "Googlebot"}}), want: "UserAgent"},
+		"not a web address": {url: "ftp://shop.test", want: "URL"},
+		"a password":        {url: "https://me:hunter2@shop.test/", want: "credentials"},
+		"a token":           {url: "https://shop.test/?token=hunter2", want: "credentials"},
+		"a listed URL with a token": {
+			url: shop, settings: withOptions(sitewalk.Options{URLs: []string{"/a?token=hunter2"}}), want: "credentials",
+		},
+		"a key of our own":   {key: "sitewalk/x", url: shop, want: "sitewalk/"},
+		"a negative cadence": {url: shop, settings: service.Settings{CadenceDays: -1}, want: "cadence"},
+		"a cadence too long": {url: shop, settings: service.Settings{CadenceDays: 1 << 30}, want: "cadence"},
+		"no such profile":    {url: shop, settings: withOptions(sitewalk.Options{Profile: "fast"}), want: "fast"},
+		"private addresses":  {url: shop, settings: withOptions(sitewalk.Options{AllowPrivate: true}), want: "AllowPrivate"},
+		"another's name": {
+			url: shop, settings: withOptions(sitewalk.Options{UserAgent: sitewalk.UserAgent{Name: "Googlebot"}}), want: "UserAgent",
+		},
 		"a read without robots.txt": {
 			url: shop, settings: withOptions(sitewalk.Options{Profile: sitewalk.ProfileSiteRead, IgnoreRobots: true}), want: "IgnoreRobots",
 		},
 		"a listed URL with a password": {
 			url: shop, settings: withOptions(sitewalk.Options{URLs: []string{"https://me:hunter2@shop.test/a"}}), want: "credentials",
 		},
-		"a listed URL elsewhere": {url: shop, settings: withOptions(sitewalk.Options{URLs: []string{"https://other.test/"}}), want: "other.test"},
+		"a listed URL elsewhere": {
+			url: shop, settings: withOptions(sitewalk.Options{URLs: []string{"https://other.test/"}}), want: "other.test",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := must(service.New(memory.New(), service.Config{}))(t)
@@ -132,7 +138,8 @@ func TestThePlanCapsPagesAndTheSettingIsKept(t *testing.T) {
 				w.add(shop, withOptions(sitewalk.Options{MaxPages: c.setting}))
 				w.runAt(0)
 				site := w.site(shop)
-				equal(w.T, "pages read, and the setting", []int{site.Last.Counts.OK, site.Settings.Options.MaxPages}, []int{c.want, c.setting})
+				equal(w.T, "pages read, and the setting",
+					[]int{site.Last.Counts.OK, site.Settings.Options.MaxPages}, []int{c.want, c.setting})
 			})
 		})
 	}

@@ -34,73 +34,71 @@ type slice struct {
 	mu sync.Mutex
 	// job is the progress so far.
 	job Job
-	// quietAt is when the site may next be sent a request. The next slice knows nothing else of this one's pace.
-	quietAt time.Time
+	// nextRequestAt is when the site may next be sent a request. The next slice knows nothing else of this one's pace.
+	nextRequestAt time.Time
 }
 
-func newSlice(s *Service, site *Site) *slice { return &slice{Service: s, site: site, job: *site.Job} }
-
 // run does the work, and keeps the site's record up to date meanwhile.
-func (s *slice) run(outer context.Context) (end ending) {
+func (s *slice) run(outer context.Context) (end sliceEnd) {
 	defer func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		end.quietAt = s.quietAt
+		end.nextRequestAt = s.nextRequestAt
 	}()
 	ctx, stop := context.WithCancelCause(outer)
 	defer stop(nil)
 	fetching, stopFetching := context.WithCancelCause(ctx)
 	defer stopFetching(nil)
-	defer s.beat(ctx, stop, stopFetching)()
+	defer s.startHeartbeat(ctx, stop, stopFetching)()
 
 	end, err := s.attempt(ctx, fetching, stopFetching)
 	switch {
 	case err == nil:
 		return end
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return ending{problem: errTimedOut} // Or a job that always hangs would be tried for ever.
+		return sliceEnd{problem: errTimedOut} // A failure, or a job that hangs would be retried for ever.
 	case ctx.Err() != nil || errors.Is(err, errSliceOver):
-		return ending{}
+		return sliceEnd{}
 	case s.progress().Failures+1 < maxFailures:
-		return ending{problem: err}
+		return sliceEnd{problem: err}
 	}
 	// The job is given up. If the crawl cannot be ended either, the next job resumes it.
 	_, endErr := s.endCrawl(ctx, s.site.Key, s.progress().Crawl)
-	return ending{
+	return sliceEnd{
 		done:    true,
 		problem: errors.Join(fmt.Errorf("given up after %d failures: %w", maxFailures, err), endErr),
-		// One that hangs or kills its workers would do so again, and one that got to its passes has its crawl.
+		// A job that hangs or kills its workers would do so again, and one that reached its passes needs no new crawl.
 		outage: reasonOf(err) == ReasonError && s.progress().Pass == "",
 	}
 }
 
 // attempt returns how the job ended, or why it has not.
-func (s *slice) attempt(ctx, fetching context.Context, stopFetching context.CancelCauseFunc) (_ ending, err error) {
+func (s *slice) attempt(ctx, fetching context.Context, stopFetching context.CancelCauseFunc) (_ sliceEnd, err error) {
 	defer pool.Recover(&err) // One site's extractor or rule must not take every other site's crawl down with it.
 	job := s.progress()
 	if job.Failures >= maxFailures {
-		return ending{}, reasonedError{errors.New(job.Problem), cmp.Or(job.Reason, ReasonError)}
+		return sliceEnd{}, reasonedError{errors.New(job.Problem), cmp.Or(job.Reason, ReasonError)}
 	}
 	crawl, err := s.crawl(ctx, s.site.Key, job.Crawl)
 	if err != nil {
-		return ending{}, err
+		return sliceEnd{}, err
 	}
-	var refusal error
+	var crawlErr error
 	if !job.Cancelled && (crawl == nil || !crawl.State.Ended()) {
 		crawl, err = s.fetch(fetching, stopFetching)
 		switch {
 		case crawl != nil && crawl.State.Ended(), isFinal(err):
-			refusal = err
+			crawlErr = err
 		case !errors.Is(context.Cause(fetching), errCancelled):
-			return ending{}, cmp.Or(context.Cause(fetching), err)
+			return sliceEnd{}, cmp.Or(context.Cause(fetching), err)
 		}
 	}
 	if crawl == nil || !crawl.State.Ended() {
 		if crawl, err = s.endCrawl(ctx, s.site.Key, s.progress().Crawl); crawl == nil {
-			return ending{done: true, problem: refusal}, err
+			return sliceEnd{done: true, problem: crawlErr}, err
 		}
 	}
-	return s.finish(ctx, crawl, refusal)
+	return s.finish(ctx, crawl, crawlErr)
 }
 
 // fetch begins or resumes the crawl.
@@ -126,7 +124,7 @@ func (s *slice) fetch(ctx context.Context, stop context.CancelCauseFunc) (*archi
 	return crawler.With(wiring).CrawlAs(ctx, s.site.Key, s.site.start())
 }
 
-// wiring returns the host's, with the slice listening in.
+// wiring returns the service's wiring, with hooks for the opt-outs, the metrics and the slice's progress.
 func (s *slice) wiring(ctx context.Context, stop context.CancelCauseFunc) sitewalk.Wiring {
 	host, wiring := s.config.Wiring, s.config.Wiring
 	optOuts, deadline := verify.HonorOptOuts(s.store), time.Now().Add(s.config.Slice)
@@ -140,7 +138,7 @@ func (s *slice) wiring(ctx context.Context, stop context.CancelCauseFunc) sitewa
 		return nil
 	}
 	wiring.Requested = func(request sitewalk.Request) {
-		s.metrics.requested(ctx, request)
+		s.metrics.countRequest(ctx, request)
 		s.pause(request.Pause)
 		if host.Requested != nil {
 			host.Requested(request)
@@ -151,8 +149,8 @@ func (s *slice) wiring(ctx context.Context, stop context.CancelCauseFunc) sitewa
 			stop(err)
 		}
 		if progress.Page != nil {
-			s.metrics.read(ctx, progress.Page)
-			// So every slice gets further, and none ends while a host is being waited for or given up on.
+			s.metrics.countPage(ctx, progress.Page)
+			// Ending only after an ok page means that each slice makes progress, and never cuts a backoff short.
 			if progress.Page.Outcome == storage.OutcomeOK && progress.Remaining > 0 && time.Now().After(deadline) {
 				stop(errSliceOver)
 			}
@@ -167,44 +165,49 @@ func (s *slice) wiring(ctx context.Context, stop context.CancelCauseFunc) sitewa
 func (s *slice) pause(pause time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if until := time.Now().Add(pause); until.After(s.quietAt) {
-		s.quietAt = until
+	if until := time.Now().Add(pause); until.After(s.nextRequestAt) {
+		s.nextRequestAt = until
 	}
 }
 
 // finish runs the passes on a crawl that has ended, and prunes the site.
-func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, refusal error) (ending, error) {
-	s.note(func(job *Job) {
-		job.Crawl, job.Counts, job.Remaining, job.Phase, job.Pass = crawl.ID, crawl.Counts, 0, "", PassAudit
-		job.Cancelled = slices.Contains(crawl.Incomplete, storage.ReasonCancelled) && refusal == nil
+func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, crawlErr error) (sliceEnd, error) {
+	s.updateJob(func(job *Job) {
+		job.Crawl = crawl.ID
+		job.Counts = crawl.Counts
+		job.Remaining = 0
+		job.Phase = ""
+		job.Pass = PassAudit
+		job.Cancelled = slices.Contains(crawl.Incomplete, storage.ReasonCancelled) && crawlErr == nil
 	})
 	if _, err := s.save(ctx, func(*Site) {}); err != nil {
-		return ending{}, err
+		return sliceEnd{}, err
 	}
-	if crawl.State == storage.CrawlFailed && refusal == nil {
-		refusal = fmt.Errorf("%w %s", sitewalk.ErrStartFailed, crawl.Error)
+	if crawl.State == storage.CrawlFailed && crawlErr == nil {
+		crawlErr = fmt.Errorf("%w %s", sitewalk.ErrStartFailed, crawl.Error)
 	}
 	outage, err := findOutage(ctx, crawl)
 	if err != nil {
-		return ending{}, err
+		return sliceEnd{}, err
 	}
-	closed, err := metNotice(ctx, s.store, crawl)
+	placeholder, err := metPlaceholder(ctx, s.store, crawl)
 	if err != nil {
-		return ending{}, err
+		return sliceEnd{}, err
 	}
-	if outage != nil && refusal == nil { // A list of URLs has no start page to fail.
-		refusal = fmt.Errorf("%w %s: %s", sitewalk.ErrStartFailed, outage.URL, outage.Detail)
+	if outage != nil && crawlErr == nil { // A list of URLs has no start page to fail.
+		crawlErr = fmt.Errorf("%w %s: %s", sitewalk.ErrStartFailed, outage.URL, outage.Detail)
 	}
-	_, err = s.pipeline.Run(ctx, crawl, PipelineOptions{Started: func(pass Pass) { s.note(func(job *Job) { job.Pass = pass }) }})
+	_, err = s.pipeline.Run(ctx, crawl, PipelineOptions{Started: func(pass Pass) { s.updateJob(func(job *Job) { job.Pass = pass }) }})
 	// Someone who is crawling the site by hand has its lease, and the next job prunes.
-	if _, pruneErr := archive.New(s.store).Prune(ctx, s.site.Key, *s.config.Retention); pruneErr != nil && !errors.Is(pruneErr, storage.ErrLeased) {
+	_, pruneErr := archive.New(s.store).Prune(ctx, s.site.Key, *s.config.Retention)
+	if pruneErr != nil && !errors.Is(pruneErr, storage.ErrLeased) {
 		err = errors.Join(err, fmt.Errorf("pruning: %w", pruneErr))
 	}
 	if err != nil {
 		err = reasonedError{err, ReasonPassFailed}
 		if ctx.Err() != nil || s.progress().Failures+1 < maxPassFailures {
-			return ending{}, err
+			return sliceEnd{}, err
 		}
 	}
-	return ending{done: true, problem: errors.Join(refusal, err), outage: (outage != nil || closed) && !isFinal(refusal)}, nil
+	return sliceEnd{done: true, problem: errors.Join(crawlErr, err), outage: (outage != nil || placeholder) && !isFinal(crawlErr)}, nil
 }

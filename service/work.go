@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// busyWait is how long a site that is to be removed stands back while someone is at work on it.
+	// busyWait is how long a site that is to be removed waits while a crawl has its lease.
 	busyWait = 5 * time.Second
 	// A job that fails waits firstBackoff, and twice as long each time. After maxFailures, about half an hour
 	// later, it ends. A pass has fewer tries, since it can be run again at any time.
@@ -34,12 +34,12 @@ var errStale = errors.New("the site has been taken by another worker, or removed
 // ticket for that.
 //
 // A job that fails is put off and comes back through [Service.Due], so a queue need not retry. An error means that
-// ctx ended or that the store could not be told. Calls that crawl one host take turns at it, in any process.
+// ctx ended or that the store could not be written. Calls that crawl one host take turns at it, in any process.
 func (s *Service) Work(ctx context.Context, ticket Ticket) (next *Ticket, err error) {
 	site, err := s.Site(ctx, ticket.Site)
 	switch {
 	case err != nil:
-	case !site.admits(ticket):
+	case !site.accepts(ticket):
 		return nil, nil
 	case site.Removing:
 		err = s.delete(ctx, site)
@@ -48,7 +48,7 @@ func (s *Service) Work(ctx context.Context, ticket Ticket) (next *Ticket, err er
 	}
 	if errors.Is(err, storage.ErrLeased) {
 		_, err = s.update(ctx, ticket.Site, func(site *Site) error {
-			if !site.admits(ticket) {
+			if !site.accepts(ticket) {
 				return storeio.ErrUnchanged
 			}
 			site.NotBefore = journal.Now().Add(busyWait)
@@ -61,34 +61,34 @@ func (s *Service) Work(ctx context.Context, ticket Ticket) (next *Ticket, err er
 	return next, err
 }
 
-func (s *Site) admits(ticket Ticket) bool {
+func (s *Site) accepts(ticket Ticket) bool {
 	return s.Turn == ticket.Turn && reached(s.readyAt(), time.Now())
 }
 
-// work is Work for a site that the ticket admits to.
+// work is Work once the ticket has been found valid.
 func (s *Service) work(ctx context.Context, seen *Site, ticket Ticket) (*Ticket, error) {
 	pageCap := sitewalk.NoLimit
 	if seen.Job == nil {
 		var err error
 		if pageCap, err = s.PageCap(ctx, seen.Key); err != nil {
-			return nil, cmp.Or(s.putOff(ctx, ticket, err), ctx.Err())
+			return nil, cmp.Or(s.postpone(ctx, ticket, err), ctx.Err())
 		}
 	}
 	var waited time.Duration
 	site, err := s.update(ctx, ticket.Site, func(site *Site) error {
 		// The cap is for the site as it was seen.
-		if !site.admits(ticket) || site.Removing || site.URL != seen.URL || (site.Job == nil) != (seen.Job == nil) {
+		if !site.accepts(ticket) || site.Removing || site.URL != seen.URL || (site.Job == nil) != (seen.Job == nil) {
 			return errStale
 		}
 		waited = time.Since(site.readyAt())
-		s.take(site, pageCap)
+		s.claim(site, pageCap)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.metrics.taken(ctx, waited)
-	slice := newSlice(s, site)
+	s.metrics.recordWait(ctx, waited)
+	slice := &slice{Service: s, site: site, job: *site.Job}
 	end := slice.run(ctx)
 
 	saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
@@ -96,15 +96,15 @@ func (s *Service) work(ctx context.Context, seen *Site, ticket Ticket) (*Ticket,
 	if site, err = slice.save(saving, end.apply); err != nil {
 		return nil, err
 	}
-	s.account(ctx, site, end)
+	s.logEnd(ctx, site, end)
 	if ctx.Err() != nil || !reached(site.readyAt(), time.Now()) {
 		return nil, context.Cause(ctx)
 	}
 	return &Ticket{Site: site.Key, Turn: site.Turn}, nil
 }
 
-// putOff leaves a site due, and has it tried again in a minute. No crawl begins without its cap.
-func (s *Service) putOff(ctx context.Context, ticket Ticket, cause error) error {
+// postpone leaves a site due, and has it tried again in a minute. No crawl begins without its cap.
+func (s *Service) postpone(ctx context.Context, ticket Ticket, cause error) error {
 	s.logFailure(ctx, "job put off", cause, slog.String("site", ticket.Site))
 	_, err := s.update(ctx, ticket.Site, func(site *Site) error {
 		site.NotBefore = journal.Now().Add(time.Minute)
@@ -113,15 +113,16 @@ func (s *Service) putOff(ctx context.Context, ticket Ticket, cause error) error 
 	return err
 }
 
-// take gives a site to this worker. A due time moves on in the same write that makes the job, so neither
+// claim gives a site to this worker. A due time moves on in the same write that makes the job, so neither
 // can be stored without the other.
-func (s *Service) take(site *Site, pageCap int) {
+func (s *Service) claim(site *Site, pageCap int) {
 	now := journal.Now()
 	if site.Job == nil {
 		kind, options := site.firstDue(), site.Settings.Options
 		if kind == JobRead && options.Profile != sitewalk.ProfileSiteRead {
 			options = s.config.Verify.Options
-			options.UserAgent, options.AllowPrivate = sitewalk.UserAgent{}, false
+			options.UserAgent = sitewalk.UserAgent{}
+			options.AllowPrivate = false
 		}
 		resolved, _ := options.Resolve() // They were checked, and the crawler would say what is wrong.
 		if pageCap != sitewalk.NoLimit && (resolved.MaxPages == sitewalk.NoLimit || resolved.MaxPages > pageCap) {
@@ -133,32 +134,34 @@ func (s *Service) take(site *Site, pageCap int) {
 		site.Job.Reason, site.Job.Problem = ReasonWorkerLost, "its worker stopped without a word"
 	}
 	site.Turn++
-	site.HeldUntil, site.NotBefore = now.Add(holdTerm), time.Time{}
+	site.HeldUntil = now.Add(holdTime)
+	site.NotBefore = time.Time{}
 }
 
-// ending is how a slice ended.
-type ending struct {
+// sliceEnd is how a slice ended.
+type sliceEnd struct {
 	// done is true if the job is over, and problem is then what its result says.
 	done    bool
 	problem error
 	// outage is true if that problem is likely to pass, so that the job is worth repeating.
 	outage bool
-	// quietAt is when the site may next be sent a request.
-	quietAt time.Time
+	// nextRequestAt is when the site may next be sent a request.
+	nextRequestAt time.Time
 }
 
-// apply gives a site up. A problem that does not end the job counts as a failure.
-func (e ending) apply(site *Site) {
+// apply releases a site. A problem that does not end the job counts as a failure.
+func (e sliceEnd) apply(site *Site) {
 	now, job := journal.Now(), site.Job
 	job.Reason, job.Problem = "", ""
 	if e.problem != nil {
 		job.Reason, job.Problem = reasonOf(e.problem), describe(e.problem)
 	}
-	rest := time.Duration(0)
-	if e.quietAt.After(time.Now()) {
-		rest = e.quietAt.Sub(now)
+	var pause time.Duration
+	if e.nextRequestAt.After(time.Now()) {
+		pause = e.nextRequestAt.Sub(now)
 	}
-	site.HeldUntil, site.NotBefore = time.Time{}, now.Add(rest)
+	site.HeldUntil = time.Time{}
+	site.NotBefore = now.Add(pause)
 	if e.done {
 		site.Job, site.Last = nil, &JobResult{
 			Kind: job.Kind, Crawl: job.Crawl, StartedAt: job.StartedAt, FinishedAt: now, Counts: job.Counts, Cancelled: job.Cancelled,
@@ -168,15 +171,15 @@ func (e ending) apply(site *Site) {
 			site.planRetry(job, now)
 		}
 	} else if e.problem != nil {
-		site.NotBefore = now.Add(max(rest, firstBackoff<<min(job.Failures, maxFailures)))
+		site.NotBefore = now.Add(max(pause, firstBackoff<<min(job.Failures, maxFailures)))
 		job.Failures++
 	}
 }
 
-// account counts and logs the end of a slice.
-func (s *Service) account(ctx context.Context, site *Site, end ending) {
+// logEnd counts and logs the end of a slice.
+func (s *Service) logEnd(ctx context.Context, site *Site, end sliceEnd) {
 	if end.done {
-		s.metrics.ended(ctx, site.Last)
+		s.metrics.countJob(ctx, site.Last)
 	}
 	logger := s.config.Logger.With("site", site.Key)
 	switch job, last := site.Job, site.Last; {
@@ -184,11 +187,13 @@ func (s *Service) account(ctx context.Context, site *Site, end ending) {
 		if retry := site.retry(last.Kind); !retry.At.IsZero() {
 			logger = logger.With("retry_at", retry.At)
 		}
-		logger.WarnContext(ctx, "job ended", "kind", last.Kind, "crawl", last.Crawl, "pages", last.Counts.OK, "reason", last.Reason, "error", end.problem)
+		logger.WarnContext(ctx, "job ended", "kind", last.Kind, "crawl", last.Crawl,
+			"pages", last.Counts.OK, "reason", last.Reason, "error", end.problem)
 	case end.done:
 		logger.InfoContext(ctx, "job ended", "kind", last.Kind, "crawl", last.Crawl, "pages", last.Counts.OK, "cancelled", last.Cancelled)
 	case end.problem != nil:
-		logger.ErrorContext(ctx, "slice failed", "crawl", job.Crawl, "failures", job.Failures, "retry_at", site.NotBefore, "error", end.problem)
+		logger.ErrorContext(ctx, "slice failed", "crawl", job.Crawl, "failures", job.Failures,
+			"retry_at", site.NotBefore, "error", end.problem)
 	default:
 		logger.InfoContext(ctx, "slice ended", "crawl", job.Crawl, "pages", job.Counts.OK, "remaining", job.Remaining)
 	}

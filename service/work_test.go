@@ -28,7 +28,8 @@ func (w *world) wantOneRequestAtATime() {
 
 func TestALongCrawlGivesWayToASiteThatIsWaiting(t *testing.T) {
 	scenario(t, slowChain(30), func(w *world) {
-		w.config.Concurrency, w.config.Slice = 1, 5*time.Second
+		w.config.Concurrency = 1
+		w.config.Slice = 5 * time.Second
 		w.add("large.test", withOptions(sitewalk.Options{MaxDepth: sitewalk.NoLimit}))
 		w.add("small.test", withOptions(sitewalk.Options{MaxPages: 2}))
 		w.runAt(0)
@@ -151,7 +152,8 @@ func TestRunWorksOnAsManySitesAsItMay(t *testing.T) {
 		for i := range 10 {
 			w.wantWhole(fmt.Sprint("site", i, ".test"), 3)
 		}
-		equal(w.T, "most requests at once", slices.MaxFunc(w.web.Log(), func(a, b testsite.Request) int { return a.InFlight - b.InFlight }).InFlight, 3)
+		equal(w.T, "most requests at once",
+			slices.MaxFunc(w.web.Log(), func(a, b testsite.Request) int { return a.InFlight - b.InFlight }).InFlight, 3)
 	})
 }
 
@@ -173,10 +175,16 @@ func TestAJobThatCannotBeDoneEndsWithItsCauseAndTheScheduleGoesOn(t *testing.T) 
 		"the host says no": {host: shop, problem: "unpaid", reason: service.ReasonForbidden, prepare: func(w *world) {
 			w.config.Wiring.Authorize = func(context.Context, string, string) error { return errors.New("unpaid") }
 		}},
-		"a read has no proof": {host: shop, settings: withOptions(sitewalk.Options{Profile: sitewalk.ProfileSiteRead}), prepare: func(*world) {}, problem: "verified", reason: service.ReasonUnverified},
-		"a rule panics": {host: shop, problem: "the audit pass: panic: oops", reason: service.ReasonPassFailed, crawls: 1, prepare: func(w *world) {
-			w.config.Pipeline.Rules = []audit.Rule{{ID: "own.rule", Severity: audit.Error, Title: "Own", Check: func(*audit.Pass) { panic("oops") }}}
-		}},
+		"a read has no proof": {
+			host: shop, settings: withOptions(sitewalk.Options{Profile: sitewalk.ProfileSiteRead}),
+			prepare: func(*world) {}, problem: "verified", reason: service.ReasonUnverified,
+		},
+		"a rule panics": {host: shop, problem: "the audit pass: panic: oops",
+			reason: service.ReasonPassFailed, crawls: 1, prepare: func(w *world) {
+				w.config.Pipeline.Rules = []audit.Rule{
+					{ID: "own.rule", Severity: audit.Error, Title: "Own", Check: func(*audit.Pass) { panic("oops") }},
+				}
+			}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			scenario(t, routes, func(w *world) {
@@ -185,7 +193,8 @@ func TestAJobThatCannotBeDoneEndsWithItsCauseAndTheScheduleGoesOn(t *testing.T) 
 				w.add(c.host, c.settings)
 				w.runFor(time.Hour)
 				site := w.site(c.host)
-				if site.State() != service.StateIdle || !strings.Contains(site.Last.Problem, c.problem) || site.NextCrawlAt.Sub(w.began) != day {
+				if site.State() != service.StateIdle || !strings.Contains(site.Last.Problem, c.problem) ||
+					site.NextCrawlAt.Sub(w.began) != day {
 					w.Errorf("got %+v, with the result %+v", site, site.Last)
 				}
 				if strings.Contains(site.Last.Problem, "goroutine") {

@@ -20,11 +20,13 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
-// The key is no flag, which would show it in the list of processes.
+// The key is not a flag, as that would show in the list of processes.
 const (
 	cruxKeyVariable = "SITEWALK_CRUX_KEY"
 	cruxURLVariable = "SITEWALK_CRUX_URL"
 )
+
+const baselineHelp = "compare with crawl `N` (default: the last sound one of the same pages)"
 
 // auditFlags are the flags of the commands that audit.
 type auditFlags struct {
@@ -32,17 +34,20 @@ type auditFlags struct {
 	vitals   vitals.Options
 	report   string
 	gate     audit.Gate
-	baseline int
+	baseline int64
 	// embedder serves the embedding pass. Of the commands that audit one crawl, only crawl has its flags.
 	embedder embedderFlags
+	// cachedCrawls is the inventory's. Each crawl in its cache stays in memory.
+	cachedCrawls int
 }
 
 func (f *auditFlags) add(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.report, "report", "", "write the report to an HTML `file`")
-	flags.Var(severityFlag{&f.gate.FailOn}, "fail-on", "exit with 3 if a finding has this `severity` or a worse one: error, warning or notice")
-	flags.BoolVar(&f.gate.OnlyNew, "only-new", false, "have --fail-on count only the findings that the baseline lacks; a run that fails is no baseline")
-	flags.Var(countFlag{&f.baseline}, "baseline", "compare with crawl `N` (default: the last sound one of the same pages)")
+	flags.Func("fail-on", "exit with 3 if a finding has this `severity` or a worse one: error, warning or notice", f.setFailOn)
+	flags.BoolVar(&f.gate.OnlyNew, "only-new", false,
+		"have --fail-on count only the findings that the baseline lacks; a run that fails is no baseline")
+	flags.Func("baseline", baselineHelp, setCount(&f.baseline))
 	f.addRules(command)
 }
 
@@ -50,12 +55,14 @@ func (f *auditFlags) add(command *cobra.Command) {
 func (f *auditFlags) addRules(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringSliceVar(&f.options.Disable, "disable", nil, "switch `rules` off, by ID or as a group such as 'social.*'; may be repeated")
-	flags.Var(thresholdFlag{&f.options.Thresholds}, "threshold", "set a threshold, as `name=value`; may be repeated")
-	flags.Var(limitFlag{&f.vitals.MaxPages}, "vitals-pages", "with $"+cruxKeyVariable+", read the Core Web Vitals of `N` pages (default 50)")
-	flags.StringVar((*string)(&f.vitals.FormFactor), "vitals-device", "", "read them for this `device`: phone (the default), desktop, tablet or all")
+	flags.Func("threshold", "set a threshold, as `name=value`; may be repeated", f.setThreshold)
+	flags.Func("vitals-pages", "with $"+cruxKeyVariable+", read the Core Web Vitals of `N` pages (default 50)",
+		setLimit(&f.vitals.MaxPages))
+	flags.StringVar((*string)(&f.vitals.FormFactor), "vitals-device", "",
+		"read them for this `device`: phone (the default), desktop, tablet or all")
 }
 
-// check finds mistakes before a crawl is made for nothing.
+// check validates the flags before the crawl starts.
 func (f *auditFlags) check(db string) error {
 	if f.gate.OnlyNew && f.gate.FailOn == "" {
 		return usagef("--only-new needs --fail-on")
@@ -70,7 +77,7 @@ func (f *auditFlags) checkBaseline(ctx context.Context, store storage.Storage, s
 	if f.baseline == 0 {
 		return nil
 	}
-	baseline, err := archive.New(store).Crawl(ctx, site, int64(f.baseline))
+	baseline, err := archive.New(store).Crawl(ctx, site, f.baseline)
 	if errors.Is(err, storage.ErrNotFound) || err == nil && !baseline.State.Ended() {
 		return usagef("--baseline: %s has no crawl %d that has ended; \"sitewalk crawls\" lists what there is", site, f.baseline)
 	}
@@ -95,7 +102,8 @@ func (f *auditFlags) pipelineConfig(store storage.Storage) (config service.Pipel
 	if err != nil {
 		return config, err
 	}
-	config = service.PipelineConfig{Audit: f.options, Inventory: inventory.New(store, inventory.Config{Embedder: embedder})}
+	config.Audit = f.options
+	config.Inventory = inventory.New(store, inventory.Config{Embedder: embedder, CachedCrawls: f.cachedCrawls})
 	if key != "" {
 		config.Vitals = client
 	}
@@ -130,29 +138,20 @@ func (f *auditFlags) verdict(outcome service.PipelineResult) error {
 	return foundError{fmt.Errorf("--fail-on %s matched %s", f.gate.FailOn, matched)}
 }
 
-type severityFlag struct{ value *audit.Severity }
-
-func (severityFlag) Type() string   { return "severity" }
-func (severityFlag) String() string { return "" }
-
-func (f severityFlag) Set(text string) error {
-	if *f.value = audit.Severity(text); !f.value.Valid() {
+func (f *auditFlags) setFailOn(text string) error {
+	f.gate.FailOn = audit.Severity(text)
+	if !f.gate.FailOn.Valid() {
 		return errors.New("it is not error, warning or notice")
 	}
 	return nil
 }
 
-type thresholdFlag struct{ thresholds *audit.Thresholds }
-
-func (thresholdFlag) Type() string   { return "name=value" }
-func (thresholdFlag) String() string { return "" }
-
-func (f thresholdFlag) Set(text string) error {
+func (f *auditFlags) setThreshold(text string) error {
 	name, value, ok := strings.Cut(text, "=")
 	if !ok {
 		return errors.New("it is not name=value, such as title_max_columns=70")
 	}
-	if err := f.thresholds.Set(name, value); err != nil {
+	if err := f.options.Thresholds.Set(name, value); err != nil {
 		return fmt.Errorf("%w; \"sitewalk rules RULE\" names a rule's thresholds", err)
 	}
 	return nil

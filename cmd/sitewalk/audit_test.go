@@ -22,7 +22,8 @@ type editable struct {
 }
 
 func (e *editable) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if e.requests.Add(1); r.URL.Path == "/" {
+	e.requests.Add(1)
+	if r.URL.Path == "/" {
 		testsite.HTML(*e.html.Load())(w, r)
 	} else {
 		http.NotFound(w, r)
@@ -99,7 +100,8 @@ func TestExportFindings(t *testing.T) {
 	succeed(t, "crawl "+serve(t, demo.Handler()))
 	findings := decode[audit.Finding](t, succeed(t, "export findings"))
 	table, err := csv.NewReader(strings.NewReader(succeed(t, "export findings --format csv"))).ReadAll()
-	if err != nil || len(table) != len(findings)+1 || strings.Join(table[0][:5], " ") != "rule severity url message cause" || findings[0].Rule != "link.broken" {
+	if err != nil || len(table) != len(findings)+1 || strings.Join(table[0][:5], " ") != "rule severity url message cause" ||
+		findings[0].Rule != "link.broken" {
 		t.Errorf("CSV has %d rows against %d, error %v", len(table), len(findings), err)
 	}
 	if workbook := succeed(t, "export findings --format xlsx"); !strings.HasPrefix(workbook, "PK") {
@@ -137,7 +139,9 @@ func TestANewerCrawlThatFailedIsMentioned(t *testing.T) {
 
 func TestFindingsCannotControlTheTerminal(t *testing.T) {
 	url := serve(t, testsite.HTML("<html lang=\"&#27;[2J\u202e\u009b\"><a href=\"tel:%1b[2J%0aerror\">Call\u202e</a>"))
-	for _, line := range []string{"crawl " + url, "findings", "findings html.lang", "findings link.tel-mailto", "fix open html.lang", "fix open link.tel-mailto"} {
+	for _, line := range []string{
+		"crawl " + url, "findings", "findings html.lang", "findings link.tel-mailto", "fix open html.lang", "fix open link.tel-mailto",
+	} {
 		if out := succeed(t, line); strings.ContainsAny(out, "\x1b\u202e\u009b") || strings.Contains(out, "\nerror”") {
 			t.Errorf("sitewalk %s printed %q", line, out)
 		}
@@ -153,7 +157,8 @@ func TestCoreWebVitals(t *testing.T) {
 	wantText(t, succeed(t, "crawl "+url), "because Core Web Vitals were not measured")
 
 	t.Setenv(cruxKeyVariable, "not-"+key)
-	if code, stdout, stderr := command(t, "", "audit", "--vitals"); code != 0 || !strings.Contains(stderr, "warning: Core Web Vitals") || strings.Contains(stdout+stderr, key) {
+	if code, stdout, stderr := command(t, "", "audit", "--vitals"); code != 0 ||
+		!strings.Contains(stderr, "warning: Core Web Vitals") || strings.Contains(stdout+stderr, key) {
 		t.Errorf("a wrong key gave exit code %d: %s%s", code, stdout, stderr)
 	}
 	t.Setenv(cruxKeyVariable, key)

@@ -44,7 +44,8 @@ func TestMaintenanceChangesNothingUntilItIsAccepted(t *testing.T) {
 	exitsWith(t, gate, 0)
 	instead.Store(&testsite.Routes{"*": testsite.HTML("<title>Down for maintenance</title><p>Back soon.")})
 	stdout, stderr := exitsWith(t, gate, 1)
-	wantText(t, stdout, "Not taken for the site: it found 0 real pages where crawl 2 knew of 41", "sitewalk accept --crawl 3", "Not compared with crawl 2")
+	wantText(t, stdout, "Not taken for the site: it found 0 real pages where crawl 2 knew of 41",
+		"sitewalk accept --crawl 3", "Not compared with crawl 2")
 	wantText(t, stderr, "could not judge the site")
 	exitsWith(t, "audit --fail-on error", 1)
 	stdout, stderr = exitsWith(t, "search page", 0)
@@ -93,8 +94,16 @@ func TestAnAuditWithAProgramsOwnRulesIsNotReplacedUnasked(t *testing.T) {
 	own := audit.Rule{ID: "shop.closed", Severity: audit.Error, Title: "Closed", Check: func(p *audit.Pass) {
 		p.Report(audit.Fault{URL: p.Crawl().Home, Message: "The shop is closed"})
 	}}
-	from := crawlSelection{selection: selection{db: defaultDatabase}}
-	err := from.withCrawl(t.Context(), func(store storage.Storage, crawl *archive.Crawl) error {
+	err := withStore(t, func(store storage.Storage) error {
+		crawls := archive.New(store)
+		site, err := crawls.FindSite(t.Context(), archive.SiteQuery{})
+		if err != nil {
+			return err
+		}
+		crawl, err := crawls.Latest(t.Context(), site)
+		if err != nil {
+			return err
+		}
 		auditor, err := audit.New(store, audit.Options{}, own)
 		if err == nil {
 			_, err = auditor.Audit(t.Context(), crawl)

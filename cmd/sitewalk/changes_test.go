@@ -26,7 +26,8 @@ func TestChanges(t *testing.T) {
 	fails := func(wantCode int, want string, args ...string) {
 		t.Helper()
 		code, _, stderr := command(t, "", append([]string{"changes"}, args...)...)
-		if wantText(t, stderr, want); code != wantCode {
+		wantText(t, stderr, want)
+		if code != wantCode {
 			t.Errorf("%v: exit code %d, want %d", args, code, wantCode)
 		}
 	}
@@ -34,13 +35,15 @@ func TestChanges(t *testing.T) {
 	fails(exitFailed, "has only one finished crawl; another is needed")
 	edited.Store(true)
 	succeed(t, "crawl "+url)
-	wantText(t, succeed(t, "changes"), "from crawl 1 (", " /b was removed (now 404)\n", "2 pages changed title: “…| Acme” became “…| Bolt ”\n")
+	wantText(t, succeed(t, "changes"), "from crawl 1 (", " /b was removed (now 404)\n",
+		"2 pages changed title: “…| Acme” became “…| Bolt ”\n")
 	wantText(t, succeed(t, "changes --limit 1"), "and 2 more; --limit shows them")
 	wantText(t, succeed(t, "changes --limit unlimited --url /a"), "on /a: “/a | Acme”, now “/a | Bolt ”")
 	wantText(t, succeed(t, "changes --crawl 1 --baseline 2"), "This reads backwards")
 	fails(exitUsage, "crawl 2 with itself", "--baseline", "2")
 	wantText(t, succeed(t, "changes --url /b --kind title"), "No change matches.")
-	if got := decode[inventory.Changes](t, succeed(t, "changes --json --kind title,added"))[0]; len(got.Entries) != 1 || got.Entries[0].PageCount != 2 {
+	if got := decode[inventory.Changes](t, succeed(t, "changes --json --kind title,added"))[0]; len(got.Entries) != 1 ||
+		got.Entries[0].PageCount != 2 {
 		t.Errorf("titles: got %+v", got.Entries)
 	}
 	succeed(t, "crawl "+url)

@@ -11,7 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
@@ -31,19 +34,21 @@ func (a *app) checkCommand() *cobra.Command {
 			for _, item := range items {
 				expected.StructuredData = append(expected.StructuredData, verify.ParseStructuredItem(item))
 			}
-			if err := expected.Validate(); err != nil {
+			if err := cmp.Or(expected.Validate(), f.defaultSite(args[0])); err != nil {
 				return err
 			}
-			return f.withVerifierAt(command.Context(), args[0], noProofs(args[0]), func(v *verify.Verifier, site string) error {
-				defer time.AfterFunc(10*time.Second, func() {
-					fmt.Fprintln(a.stderr, "Still waiting: the host is slow, has asked for a pause, or has other requests in line.")
-				}).Stop()
-				check, err := v.Check(command.Context(), site, args[0], expected)
-				if check == nil {
-					return err
-				}
-				return cmp.Or(a.print(check, describeCheck(check)), err, checkError(check))
-			})
+			v, err := a.verifier(command.Context(), &f, needingProof(args[0]), args[0])
+			if err != nil {
+				return err
+			}
+			defer time.AfterFunc(10*time.Second, func() {
+				fmt.Fprintln(a.stderr, "Still waiting: the host is slow, has asked for a pause, or has other requests in line.")
+			}).Stop()
+			check, err := v.Check(command.Context(), f.site, args[0], expected)
+			if check == nil {
+				return err
+			}
+			return cmp.Or(a.print(check, view.Check(check)), err, checkError(check))
 		},
 	}
 	flags := command.Flags()
@@ -53,8 +58,9 @@ func (a *app) checkCommand() *cobra.Command {
 	flags.Var(filledFlag{&expected.Title}, "title", "expect this `text` as the title")
 	flags.Var(filledFlag{&expected.Description}, "description", "expect this `text` as the meta description")
 	flags.Var(filledFlag{&expected.Canonical}, "canonical", "expect this `URL` as the canonical")
-	flags.StringArrayVar(&items, "schema", nil, "expect a structured data `item`, as Type, Type.property or Type.property=value; may be repeated")
-	flags.Var(countFlag{&expected.Status}, "status", "expect the status `N`: a 3xx of the URL itself, any other after redirects")
+	flags.StringArrayVar(&items, "schema", nil,
+		"expect a structured data `item`, as Type, Type.property or Type.property=value; may be repeated")
+	flags.Func("status", "expect the status `N`: a 3xx of the URL itself, any other after redirects", setCount(&expected.Status))
 	flags.BoolVar(&expected.Changed, "changed", false, "expect other content than at the last check or crawl")
 	flags.Var(filledFlag{&expected.ChangedFrom}, "changed-from", "expect another content `hash` than this")
 	f.addSite(command)
@@ -63,36 +69,6 @@ func (a *app) checkCommand() *cobra.Command {
 	f.addCloudflare(command)
 	f.secrets.add(command)
 	return command
-}
-
-func describeCheck(check *verify.Check) string {
-	out := newSheet(check.URL)
-	out.line("%s: %s", check.Verdict, check.URL)
-	if check.FinalURL != check.URL {
-		out.line("Redirects to %s", check.FinalURL)
-	}
-	if check.ContentHash != "" {
-		out.line("HTTP %d, %s, content hash %s", check.Status, textutil.Plural(int(check.Size), "byte"), check.ContentHash)
-	} else {
-		out.line("No page was read: %s", check.Detail)
-	}
-	if len(check.Results) > 0 {
-		out.row()
-	}
-	for _, result := range check.Results {
-		out.row(string(result.Verdict), string(result.Kind), strings.TrimPrefix(shortCell(result.Expected)+prefixed(": ", result.Why), ": "))
-		if result.Context != "" {
-			out.row("", "", "“"+result.Context+"”")
-		}
-	}
-	return out.String()
-}
-
-func prefixed(prefix, text string) string {
-	if text == "" {
-		return ""
-	}
-	return prefix + text
 }
 
 func checkError(check *verify.Check) error {
@@ -114,18 +90,87 @@ func (a *app) checksCommand() *cobra.Command {
 		Example: "  sitewalk checks example.com",
 		Args:    oneArgument("a URL"),
 		RunE: func(command *cobra.Command, args []string) error {
-			site, err := f.siteOf(args[0])
+			if err := f.defaultSite(args[0]); err != nil {
+				return err
+			}
+			v, err := a.verifier(command.Context(), &f, database.Optional(""), "")
 			if err != nil {
 				return err
 			}
-			return f.withVerifier(command.Context(), withRecords, func(v *verify.Verifier) error {
-				heads, none := []string{"URL", "TIME", "VERDICT", "STATUS", "CONTENT HASH"}, fmt.Sprintf("Site %s has no checks.", textutil.Printable(site))
-				return printTable(a, v.Checks(command.Context(), site), none, heads, func(check *verify.Check) []string {
-					return []string{check.URL, timeCell(check.CheckedAt), string(check.Verdict), strconv.Itoa(check.Status), check.ContentHash}
-				})
+			heads := []string{"URL", "TIME", "VERDICT", "STATUS", "CONTENT HASH"}
+			none := fmt.Sprintf("Site %s has no checks.", textutil.Printable(f.site))
+			return printTable(a, v.Checks(command.Context(), f.site), none, heads, func(check *verify.Check) []string {
+				return []string{
+					check.URL, view.Time(check.CheckedAt), string(check.Verdict), strconv.Itoa(check.Status), check.ContentHash,
+				}
 			})
 		},
 	}
 	f.addSite(command)
+	return command
+}
+
+func (a *app) probeCommand() *cobra.Command {
+	var f visitFlags
+	var crawlers []string
+	command := &cobra.Command{
+		Use:   "probe URL",
+		Short: "Say whether robots.txt or the server keeps AI crawlers from a page",
+		Long: "Say whether robots.txt or the server keeps AI crawlers from a page. It needs no proof. The page is requested\n" +
+			"once plainly, then once for each crawler, a second apart, under that crawler's name followed by ours.\n\n" +
+			"The crawlers are " + strings.Join(verify.ProbeCrawlers(), ", ") + ".",
+		Example: "  sitewalk probe example.com --crawler GPTBot,ClaudeBot",
+		Args:    oneArgument("a URL"),
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := f.defaultSite(args[0]); err != nil {
+				return err
+			}
+			v, err := a.verifier(command.Context(), &f, database.Optional(noOptOuts), args[0])
+			if err != nil {
+				return err
+			}
+			result, err := v.Probe(command.Context(), args[0], crawlers...)
+			if err != nil {
+				return err
+			}
+			if err := a.print(result, view.Probes(result)); err != nil || result.Problem == "" {
+				return err
+			}
+			return errors.New("no probe was sent, as " + result.Problem)
+		},
+	}
+	command.Flags().StringSliceVar(&crawlers, "crawler", nil,
+		"the crawlers' `names`; may be repeated (default: all, which takes half a minute)")
+	addDatabase(command, &f.db)
+	f.addIdentity(command)
+	f.addNetwork(command)
+	return command
+}
+
+func (a *app) policyCommand() *cobra.Command {
+	var f visitFlags
+	var contact string
+	command := &cobra.Command{
+		Use:     "policy",
+		Short:   "Print the JSON that tells site owners what read, check and probe do",
+		Long:    "Print the JSON that tells site owners what read, check and probe do. Give it the flags that you give them.",
+		Example: "  sitewalk policy --agent-url https://example.com/bot --contact mailto:bot@example.com > sitewalkbot-crawler.json",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			verifier, err := verify.New(memory.New(), verify.Config{Options: f.options, OptOutContact: contact})
+			if err != nil {
+				return err
+			}
+			fmt.Fprintln(a.stderr, "Publish this at", verifier.PolicyPath())
+			a.json = true
+			return a.print(verifier.Policy(), "")
+		},
+	}
+	f.addIdentity(command)
+	f.addReadLimits(command)
+	flags := command.Flags()
+	flags.Func("gap", "the `time` between requests, if you give crawl another than 1s", setDuration(&f.options.Gap))
+	flags.Func("timeout", "the `time` for a request, if you give crawl another than 20s", setDuration(&f.options.Timeout))
+	flags.StringVar(&contact, "contact", "", "the `URL` where a site's owner can ask for the opt-out list")
 	return command
 }

@@ -5,16 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/urllist"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
 	"github.com/sitewalk-go/sitewalk/internal/demo"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
@@ -49,21 +55,23 @@ func (a *app) crawlCommand() *cobra.Command {
 	}
 	o, flags := &job.options, command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&job.db, "db", defaultDatabase, databaseHelp+", or "+inMemory+" to keep nothing")
+	flags.StringVar(&job.db, "db", database.Default, databaseHelp+", or "+database.InMemory+" to keep nothing")
 	flags.StringVar(&job.site, "site", "", "the `key` to keep the crawl under (default: the host without www.)")
-	flags.StringVar((*string)(&o.Profile), "profile", string(sitewalk.ProfileAudit), "the `name` of a profile: audit, inventory or site-read")
-	flags.Var(limitFlag{&o.MaxPages}, "max-pages", "read at most `N` pages, or \"unlimited\" (audit: 10000)")
-	flags.Var(limitFlag{&o.MaxDepth}, "max-depth", "follow links at most `N` clicks deep, or \"unlimited\" (audit: 10)")
-	flags.Var(limitFlag{&o.MaxQueryVariants}, "max-query-variants", "read at most `N` URLs of one path with several parameters (audit: 1000)")
+	flags.StringVar((*string)(&o.Profile), "profile", string(sitewalk.ProfileAudit),
+		"the `name` of a profile: audit, inventory or site-read")
+	flags.Func("max-pages", "read at most `N` pages, or \"unlimited\" (audit: 10000)", setLimit(&o.MaxPages))
+	flags.Func("max-depth", "follow links at most `N` clicks deep, or \"unlimited\" (audit: 10)", setLimit(&o.MaxDepth))
+	flags.Func("max-query-variants", "read at most `N` URLs of one path with several parameters (audit: 1000)",
+		setLimit(&o.MaxQueryVariants))
 	flags.StringVar((*string)(&o.Order), "order", "", "the `order` of discovery: links-first, sitemaps-first or links-only")
 	flags.StringVar((*string)(&o.Scope), "scope", "", "the `hosts` to crawl: domain (with subdomains) or host")
 	flags.StringArrayVar(&o.Include, "include", nil, "crawl only URLs that match a `regexp`; may be repeated")
 	flags.StringArrayVar(&o.Exclude, "exclude", nil, "leave out URLs that match a `regexp`; may be repeated")
 	flags.StringVar(&listFile, "urls", "", "crawl just the URLs in a `file`: a list, CSV, TSV or xlsx; - is standard input")
 	flags.BoolVar(&o.Refetch, "refetch", false, "read every page in full, even one that the server says is unchanged")
-	flags.Var(countFlag{&o.MaxPerHost}, "max-per-host", "have at most `N` requests in flight to a host (audit: 4)")
-	flags.Var(durationFlag{&o.Gap}, "gap", "leave this `time` between requests to a host, such as 500ms")
-	flags.Var(durationFlag{&o.Timeout}, "timeout", "give a request this `time`; 0 is no limit (audit: 20s)")
+	flags.Func("max-per-host", "have at most `N` requests in flight to a host (audit: 4)", setCount(&o.MaxPerHost))
+	flags.Func("gap", "leave this `time` between requests to a host, such as 500ms", setDuration(&o.Gap))
+	flags.Func("timeout", "give a request this `time`; 0 is no limit (audit: 20s)", setDuration(&o.Timeout))
 	job.addIdentity(command)
 	job.secrets.add(command)
 	flags.BoolVar(&o.IgnoreRobots, "ignore-robots", false, "disregard robots.txt; for your own site only")
@@ -76,7 +84,7 @@ func (a *app) crawlCommand() *cobra.Command {
 }
 
 func (a *app) demoCommand() *cobra.Command {
-	job := crawlJob{visitFlags: visitFlags{site: "demo"}}
+	job := crawlJob{visitFlags: visitFlags{site: "demo"}, quiet: true}
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Crawl and audit a small built-in site with known faults; needs no network",
@@ -92,88 +100,89 @@ func (a *app) demoCommand() *cobra.Command {
 				fmt.Fprintln(a.stderr, "  -", fault.Description)
 			}
 			fmt.Fprintln(a.stderr)
-			job.url, job.quiet = site.URL, true
+			job.url = site.URL
 			return a.crawl(command.Context(), job)
 		},
 	}
-	command.Flags().StringVar(&job.db, "db", inMemory, "a database to keep the crawl in: a `file` or a postgres:// URL")
+	command.Flags().StringVar(&job.db, "db", database.InMemory, "a database to keep the crawl in: a `file` or a postgres:// URL")
 	job.audit.add(command)
 	return command
 }
 
 func (a *app) crawl(ctx context.Context, job crawlJob) error {
-	// Mistakes are caught before a database is made for nothing.
-	site, err := job.siteOf(job.url)
-	if err != nil {
+	// Validate first, so that a mistake leaves no database behind.
+	if err := job.defaultSite(job.url); err != nil {
 		return err
 	}
 	config, err := job.config()
 	if err = cmp.Or(err, job.audit.check(job.db)); err != nil {
 		return err
 	}
-	err = rehearse(ctx, func(ctx context.Context, store storage.Storage) error {
-		crawler, err := sitewalk.New(store, config.Options)
-		if err != nil {
-			return err
-		}
-		// The real authoriser asks the store, and so would end the rehearsal early.
-		_, err = crawler.With(sitewalk.Wiring{Authorize: func(context.Context, string, string) error { return nil }}).CrawlAs(ctx, site, job.url)
-		return err
-	})
+	crawler, err := sitewalk.New(memory.New(), config.Options)
+	if err == nil {
+		err = crawler.Validate(job.site, job.url)
+	}
 	if err != nil {
 		return err
 	}
-	return job.withDatabase(ctx, func(store storage.Storage) error {
-		if err := job.aim(ctx, store, &config, site, job.url); err != nil {
-			return err
-		}
-		if err := job.audit.checkBaseline(ctx, store, site); err != nil {
-			return err
-		}
-		started := time.Now()
-		crawl, err := a.fetch(ctx, store, site, job, config)
-		if crawl == nil || !crawl.State.Ended() {
-			return err
-		}
-		// Even a crawl whose start page failed is audited: robots.txt may be why.
-		output, text, failure := crawlOutput{Crawl: &crawl.Crawl}, "", err
-		if failure == nil {
-			if text = summary(crawl, time.Since(started)) + "\n"; job.isSiteRead() {
-				if output.SiteRead, err = verify.Summarize(ctx, crawl); err != nil {
-					return err
-				}
-				text = headline(crawl, time.Since(started)) + describeRead(output.SiteRead, usualListed) + "\n"
+	db, err := a.open(ctx, job.db, job.databaseOptions())
+	if err != nil {
+		return err
+	}
+	if err := authorize(ctx, db.Store, &config, job.site, job.url); err != nil {
+		return err
+	}
+	if err := job.audit.checkBaseline(ctx, db.Store, job.site); err != nil {
+		return err
+	}
+	started := time.Now()
+	crawl, err := a.fetch(ctx, db.Store, job, config)
+	if crawl == nil || !crawl.State.Ended() {
+		return err
+	}
+	output := crawlOutput{Crawl: &crawl.Crawl}
+	text, failure := "", err
+	if failure == nil {
+		text = view.Summary(crawl, time.Since(started)) + "\n"
+		if job.isSiteRead() {
+			if output.SiteRead, err = verify.Summarize(ctx, crawl); err != nil {
+				return err
 			}
-			if crawl.Counts.OK == 0 {
-				failure = fmt.Errorf("no page of %s was read", crawl.Site)
-			}
+			text = view.Headline(crawl, time.Since(started)) + view.Read(output.SiteRead, view.UsualListed) + "\n"
 		}
-		outcome, err := a.runPasses(ctx, store, crawl, job.audit, job.passes(), job.quiet || failure != nil)
-		if text == "" {
-			return errors.Join(failure, err)
+		if crawl.Counts.OK == 0 {
+			failure = fmt.Errorf("no page of %s was read", crawl.Site)
 		}
-		if output.PipelineResult = outcome; outcome.Audit != nil {
-			text += describeAudit(crawl, outcome)
-		}
-		if err := cmp.Or(a.print(output, text), err, failure); err != nil {
-			return err
-		}
-		if job.db != inMemory && !a.json && !job.quiet {
-			fmt.Fprintf(a.stderr, "\nSaved in %s. \"sitewalk findings\" lists every cause, and \"sitewalk report FILE.html\" writes the report.\n", databaseName(job.db))
-		}
-		return job.audit.verdict(outcome)
-	})
+	}
+	// Even a crawl whose start page failed is audited: robots.txt may be why.
+	outcome, err := a.runPasses(ctx, db.Store, crawl, job.audit, job.passes(), job.quiet || failure != nil)
+	if text == "" {
+		return errors.Join(failure, err)
+	}
+	output.PipelineResult = outcome
+	if outcome.Audit != nil {
+		text += view.Audit(crawl, outcome)
+	}
+	if err := cmp.Or(a.print(output, text), err, failure); err != nil {
+		return err
+	}
+	if job.db != database.InMemory && !a.json && !job.quiet {
+		fmt.Fprintf(a.stderr,
+			"\nSaved in %s. \"sitewalk findings\" lists every cause, and \"sitewalk report FILE.html\" writes the report.\n",
+			database.Name(job.db))
+	}
+	return job.audit.verdict(outcome)
 }
 
-// withDatabase makes no database for a crawl that needs something to be in it.
-func (job *crawlJob) withDatabase(ctx context.Context, use func(storage.Storage) error) error {
+// databaseOptions makes no database for a crawl that needs something to be in it.
+func (job *crawlJob) databaseOptions() database.Options {
 	switch {
 	case job.isSiteRead():
-		return job.withPermissions(ctx, noProofs(job.url), use)
-	case job.audit.baseline != 0 && job.db != inMemory:
-		return withMade(ctx, job.db, ", and so no crawl for --baseline", use)
+		return needingProof(job.url)
+	case job.audit.baseline != 0:
+		return database.Options{MustExist: true, Advice: ", and so no crawl for --baseline"}
 	}
-	return withStore(ctx, job.db, use)
+	return database.Options{}
 }
 
 func (job *crawlJob) isSiteRead() bool { return job.options.Profile == sitewalk.ProfileSiteRead }
@@ -194,27 +203,30 @@ type crawlOutput struct {
 }
 
 // fetch runs a crawl, showing its progress.
-func (a *app) fetch(ctx context.Context, store storage.Storage, site string, job crawlJob, config verify.Config) (*archive.Crawl, error) {
-	progress := startProgress(a.stderr, job.quiet)
-	config.Wiring.Progress = progress.update
-	crawl, err := job.run(ctx, store, site, config)
-	progress.stop()
-	switch {
-	case err != nil && ctx.Err() != nil && errors.Is(err, context.Cause(ctx)):
-		return nil, interrupted(crawl, job.db)
-	case err != nil && crawl != nil && !crawl.State.Ended() && job.db != inMemory:
+func (a *app) fetch(ctx context.Context, store storage.Storage, job crawlJob, config verify.Config) (*archive.Crawl, error) {
+	progress := view.StartProgress(a.stderr, job.quiet)
+	config.Wiring.Progress = progress.Update
+	crawl, err := job.run(ctx, store, config)
+	progress.Stop()
+	interrupted := ctx.Err() != nil && errors.Is(err, context.Cause(ctx))
+	switch saved := crawl != nil && job.db != database.InMemory; {
+	case interrupted && saved:
+		return nil, errors.New("interrupted " + resumable(crawl, job.db))
+	case interrupted:
+		return nil, errors.New("interrupted")
+	case err != nil && saved && !crawl.State.Ended():
 		return nil, fmt.Errorf("%w; stopped %s", err, resumable(crawl, job.db))
 	}
 	return crawl, err
 }
 
-func (job *crawlJob) run(ctx context.Context, store storage.Storage, site string, config verify.Config) (*archive.Crawl, error) {
+func (job *crawlJob) run(ctx context.Context, store storage.Storage, config verify.Config) (*archive.Crawl, error) {
 	if job.isSiteRead() {
 		verifier, err := verify.New(store, config)
 		if err != nil {
 			return nil, err
 		}
-		return verifier.Read(ctx, site, job.url)
+		return verifier.Read(ctx, job.site, job.url)
 	}
 	wiring, err := crawlWiring(store, config)
 	if err != nil {
@@ -224,16 +236,34 @@ func (job *crawlJob) run(ctx context.Context, store storage.Storage, site string
 	if err != nil {
 		return nil, err
 	}
-	return crawler.With(wiring).CrawlAs(ctx, site, job.url)
-}
-
-func interrupted(crawl *archive.Crawl, db string) error {
-	if crawl == nil || db == inMemory {
-		return errors.New("interrupted")
-	}
-	return errors.New("interrupted " + resumable(crawl, db))
+	return crawler.With(wiring).CrawlAs(ctx, job.site, job.url)
 }
 
 func resumable(crawl *archive.Crawl, db string) string {
-	return fmt.Sprintf("with %s saved in %s; the same command resumes the crawl", textutil.Plural(crawl.Counts.OK, "page"), databaseName(db))
+	return fmt.Sprintf("with %s saved in %s; the same command resumes the crawl",
+		textutil.Plural(crawl.Counts.OK, "page"), database.Name(db))
+}
+
+// readFile reads a file, or standard input for "-".
+func (a *app) readFile(name string) ([]byte, error) {
+	if name == "-" {
+		return io.ReadAll(a.stdin)
+	}
+	return os.ReadFile(name)
+}
+
+// readURLList reads the file of --urls, and says what it made of anything but a plain list.
+func (a *app) readURLList(name string) ([]string, error) {
+	file, err := a.readFile(name)
+	if err != nil {
+		return nil, err
+	}
+	list, err := urllist.Read(file)
+	if err != nil {
+		return nil, usageError{fmt.Errorf("%s: %w", name, err)}
+	}
+	for _, note := range list.Notes {
+		fmt.Fprintln(a.stderr, textutil.Printable(name+": "+note))
+	}
+	return list.URLs, nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
@@ -14,7 +15,7 @@ func TestADamagedCrawlRecordIsNamedAndHoldsUpNoOther(t *testing.T) {
 			url := serve(t, testsite.HTML("<title>Mugs</title><p>Blue mugs"))
 			succeed(t, "crawl "+url)
 			succeed(t, "crawl "+url)
-			db, err := sql.Open("sqlite", defaultDatabase)
+			db, err := sql.Open("sqlite", database.Default)
 			if err != nil {
 				t.Fatal(err)
 			}

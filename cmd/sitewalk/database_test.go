@@ -1,11 +1,14 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
 
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/internal/demo"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 func TestAMistakeMakesNoDatabase(t *testing.T) {
@@ -29,7 +32,8 @@ func TestAMistakeMakesNoDatabase(t *testing.T) {
 		t.Run(line, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			args := strings.Fields(strings.NewReplacer("URL", url, "KEY", badKey).Replace(line))
-			if code, _, stderr := command(t, "http://other.test/\n", args...); code == 0 || !strings.Contains(strings.TrimPrefix(stderr, "sitewalk:"), want) {
+			if code, _, stderr := command(t, "http://other.test/\n", args...); code == 0 ||
+				!strings.Contains(strings.TrimPrefix(stderr, "sitewalk:"), want) {
 				t.Errorf("got exit code %d and the error %q, want one with %q", code, stderr, want)
 			}
 			if files, _ := os.ReadDir("."); len(files) > 0 {
@@ -37,4 +41,13 @@ func TestAMistakeMakesNoDatabase(t *testing.T) {
 			}
 		})
 	}
+}
+
+// withStore opens the default database for the length of a call.
+func withStore(t *testing.T, use func(storage.Storage) error) error {
+	db, err := database.Open(t.Context(), database.Default, database.Options{})
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(db.Store), db.Close())
 }

@@ -10,8 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
-	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
@@ -31,17 +32,23 @@ func (a *app) domainCommand() *cobra.Command {
 type proofAction func(v *verify.Verifier, ctx context.Context, site, domain string) (verify.Proof, error)
 
 // onProof makes a command of what is done to one proof.
-func (a *app) onProof(command *cobra.Command, f *visitFlags, open storeOpener, do proofAction, describe func(verify.Proof) string) *cobra.Command {
+func (a *app) onProof(
+	command *cobra.Command, f *visitFlags, open *database.Options, do proofAction, describe func(verify.Proof) string,
+) *cobra.Command {
 	f.addSite(command)
 	command.Args = oneArgument("a domain")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		site, err := f.siteOf(strings.TrimSuffix(args[0], ".")) // As DNS control panels write it.
+		if err := f.defaultSite(strings.TrimSuffix(args[0], ".")); err != nil { // As DNS control panels write it.
+			return err
+		}
+		if err := verify.ValidateProof(f.site, args[0]); err != nil {
+			return err
+		}
+		v, err := a.verifier(command.Context(), f, *open, "")
 		if err != nil {
 			return err
 		}
-		proof, err := changeRecord(command.Context(), f, open, func(ctx context.Context, v *verify.Verifier) (verify.Proof, error) {
-			return do(v, ctx, site, args[0])
-		})
+		proof, err := do(v, command.Context(), f.site, args[0])
 		if err != nil {
 			return hint(err, "domain list")
 		}
@@ -51,23 +58,15 @@ func (a *app) onProof(command *cobra.Command, f *visitFlags, open storeOpener, d
 }
 
 func (a *app) domainChallengeCommand() *cobra.Command {
-	f, command := new(visitFlags), &cobra.Command{Use: "challenge DOMAIN", Short: "Print the TXT record that proves control of a domain"}
+	f := new(visitFlags)
+	command := &cobra.Command{Use: "challenge DOMAIN", Short: "Print the TXT record that proves control of a domain"}
 	f.addIdentity(command)
-	return a.onProof(command, f, withStore, (*verify.Verifier).Challenge, func(p verify.Proof) string {
-		out := newSheet("")
-		out.line("To prove control of %s for site %s, publish this DNS record and leave it there:", p.Domain, p.Site)
-		out.row()
-		out.row("  Name", p.Record.Name)
-		out.row("  Type", "TXT")
-		out.row("  Value", p.Record.Value)
-		out.row()
-		out.line(`Then run "sitewalk domain verify" with the same domain and --site.`)
-		return out.String()
-	})
+	return a.onProof(command, f, new(database.Options), (*verify.Verifier).Challenge, view.Challenge)
 }
 
 func (a *app) domainVerifyCommand() *cobra.Command {
-	f, command := new(visitFlags), &cobra.Command{Use: "verify DOMAIN", Short: "Look for the TXT record, or with --cloudflare for the zone"}
+	f := new(visitFlags)
+	command := &cobra.Command{Use: "verify DOMAIN", Short: "Look for the TXT record, or with --cloudflare for the zone"}
 	f.addResolver(command)
 	f.addCloudflare(command)
 	verifyNow := func(v *verify.Verifier, ctx context.Context, site, domain string) (verify.Proof, error) {
@@ -84,26 +83,27 @@ func (a *app) domainVerifyCommand() *cobra.Command {
 		}
 		return proof, err
 	}
-	open := func(ctx context.Context, name string, use func(storage.Storage) error) error {
-		if f.cloudflare {
-			return withStore(ctx, name, use)
+	var open database.Options
+	command.PreRun = func(*cobra.Command, []string) {
+		if !f.cloudflare {
+			open = database.Optional("") // Without a database there is no record to look for.
 		}
-		return withRecords(ctx, name, use) // Without a database there is no record to look for.
 	}
-	return a.onProof(command, f, open, verifyNow, func(p verify.Proof) string {
+	return a.onProof(command, f, &open, verifyNow, func(p verify.Proof) string {
 		return fmt.Sprintf("%s is verified for site %s, by %s\n", p.Domain, textutil.Printable(p.Site), p.Method)
 	})
 }
 
 func (a *app) domainRevokeCommand() *cobra.Command {
 	command := &cobra.Command{Use: "revoke DOMAIN", Short: "End a proof, and any read that rests on it"}
-	return a.onProof(command, new(visitFlags), withRecords, (*verify.Verifier).Revoke, func(p verify.Proof) string {
+	return a.onProof(command, new(visitFlags), new(database.Optional("")), (*verify.Verifier).Revoke, func(p verify.Proof) string {
 		return fmt.Sprintf("The proof of %s for site %s is revoked\n", p.Domain, textutil.Printable(p.Site))
 	})
 }
 
 func (a *app) domainListCommand() *cobra.Command {
-	f, command := new(visitFlags), &cobra.Command{Use: "list", Short: "List the proofs"}
+	f := new(visitFlags)
+	command := &cobra.Command{Use: "list", Short: "List the proofs"}
 	command.Flags().StringVar(&f.site, "site", "", "the site's `key` (default: every site)")
 	return a.onProofs(command, f, "There are no proofs.", func(v *verify.Verifier, ctx context.Context) iter.Seq2[*verify.Proof, error] {
 		if f.site == "" {
@@ -114,7 +114,8 @@ func (a *app) domainListCommand() *cobra.Command {
 }
 
 func (a *app) domainRecheckCommand() *cobra.Command {
-	f, command := new(visitFlags), &cobra.Command{Use: "recheck", Short: "Check again the proofs that are a day old, as their next use would"}
+	f := new(visitFlags)
+	command := &cobra.Command{Use: "recheck", Short: "Check again the proofs that are a day old, as their next use would"}
 	f.addResolver(command)
 	f.addCloudflare(command)
 	command.Flags().StringVar(&f.site, "site", "", "the `key` of the site whose token --cloudflare has")
@@ -127,16 +128,73 @@ func (a *app) domainRecheckCommand() *cobra.Command {
 	return a.onProofs(command, f, "No proof is due.", (*verify.Verifier).RecheckProofs)
 }
 
-func (a *app) onProofs(command *cobra.Command, f *visitFlags, none string, list func(*verify.Verifier, context.Context) iter.Seq2[*verify.Proof, error]) *cobra.Command {
-	f.addDatabase(command)
+func (a *app) onProofs(
+	command *cobra.Command, f *visitFlags, none string, list func(*verify.Verifier, context.Context) iter.Seq2[*verify.Proof, error],
+) *cobra.Command {
+	addDatabase(command, &f.db)
 	command.Args = cobra.NoArgs
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		return f.withVerifier(command.Context(), withRecords, func(v *verify.Verifier) error {
-			heads := []string{"SITE", "DOMAIN", "STATE", "METHOD", "CONFIRMED", "PROBLEM"}
-			return printTable(a, list(v, command.Context()), none, heads, func(p *verify.Proof) []string {
-				return []string{p.Site, p.Domain, string(p.State), cmp.Or(string(p.Method), "-"), timeCell(p.ConfirmedAt), p.Problem}
-			})
+		v, err := a.verifier(command.Context(), f, database.Optional(""), "")
+		if err != nil {
+			return err
+		}
+		heads := []string{"SITE", "DOMAIN", "STATE", "METHOD", "CONFIRMED", "PROBLEM"}
+		return printTable(a, list(v, command.Context()), none, heads, func(p *verify.Proof) []string {
+			return []string{p.Site, p.Domain, string(p.State), cmp.Or(string(p.Method), "-"), view.Time(p.ConfirmedAt), p.Problem}
 		})
 	}
 	return command
+}
+
+func (a *app) optOutCommand() *cobra.Command {
+	var f visitFlags
+	var note string
+	type action func(v *verify.Verifier, ctx context.Context, domain string) (verify.OptOut, error)
+	onEntry := func(use, short, done string, open database.Options, do action) *cobra.Command {
+		command := &cobra.Command{Use: use, Short: short, Args: oneArgument("a domain")}
+		command.RunE = func(command *cobra.Command, args []string) error {
+			if err := verify.ValidateOptOut(args[0]); err != nil {
+				return err
+			}
+			v, err := a.verifier(command.Context(), &f, open, "")
+			if err != nil {
+				return err
+			}
+			entry, err := do(v, command.Context(), args[0])
+			if err != nil {
+				return hint(err, "opt-out list")
+			}
+			return a.print(entry, entry.Domain+done+" in "+database.Name(f.db)+"\n")
+		}
+		addDatabase(command, &f.db)
+		return command
+	}
+	add := onEntry("add DOMAIN", "Request nothing more of a domain and its subdomains", " is on the opt-out list", database.Options{},
+		func(v *verify.Verifier, ctx context.Context, domain string) (verify.OptOut, error) {
+			return v.OptOut(ctx, domain, note)
+		})
+	add.Flags().StringVar(&note, "note", "", "a `text` to keep with it")
+	remove := onEntry("remove DOMAIN", "Take a domain off the list",
+		" is off the opt-out list", database.Optional(""), (*verify.Verifier).RemoveOptOut)
+	list := &cobra.Command{Use: "list", Short: "List the domains that have opted out", Args: cobra.NoArgs}
+	list.RunE = func(command *cobra.Command, _ []string) error {
+		v, err := a.verifier(command.Context(), &f, database.Optional(""), "")
+		if err != nil {
+			return err
+		}
+		heads := []string{"DOMAIN", "SINCE", "NOTE"}
+		return printTable(a, v.OptOuts(command.Context()), "No domain has opted out.", heads, func(entry *verify.OptOut) []string {
+			note := entry.Note
+			if entry.Damage != "" {
+				note = `its record is damaged, and still holds; "sitewalk opt-out add" writes it anew`
+			}
+			return []string{entry.Domain, view.Time(entry.AddedAt), note}
+		})
+	}
+	addDatabase(list, &f.db)
+	return withSubcommands(&cobra.Command{
+		Use:     "opt-out add|remove|list",
+		Short:   "Keep every crawl, check and probe that uses the database away from a domain",
+		Example: "  sitewalk opt-out add example.com --note 'asked by mail'",
+	}, add, remove, list)
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"strings"
 
@@ -12,7 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
 )
 
-// The key is no flag, which would show it in the list of processes.
+// The keys are not flags, as those would show in the list of processes.
 const (
 	embedKeyVariable  = "SITEWALK_EMBED_KEY"
 	openAIKeyVariable = "OPENAI_API_KEY"
@@ -27,10 +26,13 @@ type embedderFlags struct {
 
 func (f *embedderFlags) add(command *cobra.Command) {
 	flags := command.Flags()
-	flags.Var(filledFlag{&f.provider}, "embedder", "embed pages with this `provider`: builtin (the default, which sends nothing anywhere), openai or ollama")
-	flags.Var(filledFlag{&f.url}, "embed-url", "send page text to the OpenAI-compatible server at this `URL`, with $"+embedKeyVariable+" as its key")
-	flags.Var(filledFlag{&f.model}, "embed-model", "the embedding model's `name` (default text-embedding-3-small, or nomic-embed-text for ollama)")
-	flags.Var(countFlag{&f.dimensions}, "embed-dimensions", "ask for vectors of `N` dimensions (default: the model's own)")
+	flags.Var(filledFlag{&f.provider}, "embedder",
+		"embed pages with this `provider`: builtin (the default, which sends nothing anywhere), openai or ollama")
+	flags.Var(filledFlag{&f.url}, "embed-url",
+		"send page text to the OpenAI-compatible server at this `URL`, with $"+embedKeyVariable+" as its key")
+	flags.Var(filledFlag{&f.model}, "embed-model",
+		"the embedding model's `name` (default text-embedding-3-small, or nomic-embed-text for ollama)")
+	flags.Func("embed-dimensions", "ask for vectors of `N` dimensions (default: the model's own)", setCount(&f.dimensions))
 }
 
 // embedder returns nil for the built-in one. It makes no request.
@@ -60,7 +62,8 @@ func (f *embedderFlags) config() (*embed.Config, error) {
 	case f.provider == "ollama" && isOpenAIURL(config.BaseURL):
 		return nil, usagef("--embedder ollama cannot go with OpenAI's URL")
 	case f.provider == "ollama":
-		config.BaseURL, config.Model = cmp.Or(config.BaseURL, "http://localhost:11434/v1"), cmp.Or(f.model, "nomic-embed-text")
+		config.BaseURL = cmp.Or(config.BaseURL, "http://localhost:11434/v1")
+		config.Model = cmp.Or(f.model, "nomic-embed-text")
 	case f.provider == "openai" || f.provider == "":
 		config.BaseURL = cmp.Or(config.BaseURL, embed.OpenAIURL)
 	default:
@@ -68,7 +71,8 @@ func (f *embedderFlags) config() (*embed.Config, error) {
 	}
 	config.Key = strings.TrimSpace(os.Getenv(embedKeyVariable))
 	if config.Key == "" && isOpenAIURL(config.BaseURL) {
-		if config.Key = strings.TrimSpace(os.Getenv(openAIKeyVariable)); config.Key == "" {
+		config.Key = strings.TrimSpace(os.Getenv(openAIKeyVariable))
+		if config.Key == "" {
 			return nil, usagef("OpenAI needs a key: set $%s or $%s", embedKeyVariable, openAIKeyVariable)
 		}
 	}
@@ -86,17 +90,4 @@ func withScheme(address string) string {
 		return typed.Exact
 	}
 	return address
-}
-
-// filledFlag is text that is not empty, or a script's unset variable would choose the default server.
-type filledFlag struct{ value *string }
-
-func (filledFlag) Type() string     { return "text" }
-func (f filledFlag) String() string { return *cmp.Or(f.value, new(string)) }
-
-func (f filledFlag) Set(text string) error {
-	if *f.value = strings.TrimSpace(text); *f.value == "" {
-		return errors.New("it is empty")
-	}
-	return nil
 }

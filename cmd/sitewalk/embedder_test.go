@@ -33,9 +33,16 @@ func TestEmbedderFlagsChooseTheServerAndItsKey(t *testing.T) {
 		{"", "own", nil},
 		{"--embedder builtin", "own", nil},
 		{"--embedder openai", "", &embed.Config{BaseURL: embed.OpenAIURL, Key: "openai"}},
-		{"--embedder openai --embed-model big --embed-dimensions 256", "own\n", &embed.Config{BaseURL: embed.OpenAIURL, Key: "own", Model: "big", Dimensions: 256}},
+		{
+			"--embedder openai --embed-model big --embed-dimensions 256", "own\n", &embed.Config{
+				BaseURL: embed.OpenAIURL, Key: "own", Model: "big", Dimensions: 256,
+			},
+		},
 		{"--embedder ollama", "", &embed.Config{BaseURL: "http://localhost:11434/v1", Model: "nomic-embed-text"}},
-		{"--embedder ollama --embed-url gpu.test:11434 --embed-model other", "", &embed.Config{BaseURL: "http://gpu.test:11434/", Model: "other"}},
+		{
+			"--embedder ollama --embed-url gpu.test:11434 --embed-model other", "",
+			&embed.Config{BaseURL: "http://gpu.test:11434/", Model: "other"},
+		},
 		{"--embed-url https://API.openai.com:443", "", &embed.Config{BaseURL: "https://API.openai.com:443", Key: "openai"}},
 		{"--embed-url https://models.test", "own", &embed.Config{BaseURL: "https://models.test", Key: "own"}},
 		{"--embedder openai --embed-url https://models.test", "", &embed.Config{BaseURL: "https://models.test"}},
@@ -75,7 +82,8 @@ func TestEmbedderFlagMistakesAreUsageErrors(t *testing.T) {
 			_, err = flags.embedder()
 		}
 		_, usage := errors.AsType[usageError](err)
-		if !usage && !errors.Is(err, sitewalk.ErrInvalid) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		if !usage && !errors.Is(err, sitewalk.ErrInvalid) || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q: got %v, want a usage error with %q", line, err, want)
 		}
 	}

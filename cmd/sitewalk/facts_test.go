@@ -23,7 +23,8 @@ func TestCommandsDescribeTheSite(t *testing.T) {
 	} {
 		wantText(t, succeed(t, line), wants...)
 	}
-	if list := decode[inventory.PageList](t, succeed(t, "pages --json --order depth --limit 3"))[0]; len(list.Pages) != 3 || *list.Pages[0].Depth != 0 || list.Total != 18 {
+	if list := decode[inventory.PageList](t, succeed(t, "pages --json --order depth --limit 3"))[0]; len(list.Pages) != 3 ||
+		*list.Pages[0].Depth != 0 || list.Total != 18 {
 		t.Errorf("the pages are %+v", list)
 	}
 	if facts := decode[inventory.FactSheet](t, succeed(t, "facts --json --kind language"))[0].Facts; len(facts) != 1 {
@@ -31,7 +32,8 @@ func TestCommandsDescribeTheSite(t *testing.T) {
 	}
 	wantText(t, succeed(t, "pages --json --language xx"), "[]")
 	for line, want := range map[string]int{
-		"facts --kind fax": exitUsage, "pages --order size": exitUsage, "page": exitUsage, "links /never": exitFailed, "anchors /never": exitFailed,
+		"facts --kind fax": exitUsage, "pages --order size": exitUsage,
+		"page": exitUsage, "links /never": exitFailed, "anchors /never": exitFailed,
 	} {
 		if code, _, stderr := command(t, "", strings.Fields(line)...); code != want {
 			t.Errorf("sitewalk %s: exit code %d, want %d: %s", line, code, want, stderr)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -9,11 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
+	"github.com/sitewalk-go/sitewalk/verify"
 )
 
 const anID = "the ID of a finding, a cause or a rule"
@@ -29,31 +33,6 @@ func (a *app) fixCommand() *cobra.Command {
 	}, a.fixOpenCommand(), a.fixWaiveCommand(), a.fixCloseCommand(), a.fixListCommand())
 }
 
-// onAudit makes a command of what is done to one ID in a crawl's audit.
-func (a *app) onAudit(command *cobra.Command, do func(store storage.Storage, result *audit.Result, id string) error) *cobra.Command {
-	from := crawlSelection{audits: true}
-	from.addFlags(command)
-	command.Args = oneArgument(anID)
-	command.RunE = func(command *cobra.Command, args []string) error {
-		return from.withCrawl(command.Context(), func(store storage.Storage, crawl *archive.Crawl) error {
-			result, err := audit.LoadOrRun(command.Context(), store, crawl)
-			if err != nil {
-				return err
-			}
-			return hint(do(store, result, args[0]), "findings")
-		})
-	}
-	return command
-}
-
-// hint adds the command that lists what there is to an error for something that is not.
-func hint(err error, command string) error {
-	if errors.Is(err, storage.ErrNotFound) {
-		return fmt.Errorf("%w; \"sitewalk %s\" lists what there is", err, command)
-	}
-	return err
-}
-
 func addReachFlag(command *cobra.Command) *audit.Reach {
 	reach := new(audit.Reach)
 	command.Flags().StringVar((*string)(reach), "reach", "",
@@ -62,23 +41,26 @@ func addReachFlag(command *cobra.Command) *audit.Reach {
 }
 
 func (a *app) fixOpenCommand() *cobra.Command {
-	command := &cobra.Command{Use: "open ID", Short: "Have every later crawl and recheck say whether it is fixed"}
+	command := &cobra.Command{Use: "open ID", Short: "Have every later crawl and recheck say whether it is fixed", Args: oneArgument(anID)}
 	note := command.Flags().String("note", "", "a `text` to keep with it")
 	reach := addReachFlag(command)
-	return a.onAudit(command, func(store storage.Storage, result *audit.Result, id string) error {
-		fix, err := audit.OpenFixWithReach(command.Context(), store, result, id, *note, *reach)
+	return a.onAudit(command, func(ctx context.Context, on auditedCrawl) error {
+		fix, err := audit.OpenFixWithReach(ctx, on.store, on.result, command.Flags().Arg(0), *note, *reach)
 		if err != nil {
-			return err
+			return hint(err, "findings")
 		}
 		return a.print(fix, listing.Fixes([]audit.Fix{fix}, nil))
 	})
 }
 
 func (a *app) fixWaiveCommand() *cobra.Command {
-	command := &cobra.Command{Use: "waive ID --reason TEXT --until DATE", Short: "Set it aside until a date"}
+	command := &cobra.Command{Use: "waive ID --reason TEXT --until DATE", Short: "Set it aside until a date", Args: oneArgument(anID)}
 	reason := command.Flags().String("reason", "", "a `text` that says why; required")
 	var until time.Time
-	command.Flags().Var(expiryFlag{&until}, "until", "the last `day` of the waiver, as 2027-03-31 or 90d; required")
+	command.Flags().Func("until", "the last `day` of the waiver, as 2027-03-31 or 90d; required", func(text string) (err error) {
+		until, err = parseExpiry(text)
+		return err
+	})
 	reach := addReachFlag(command)
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if strings.TrimSpace(*reason) == "" || until.IsZero() {
@@ -86,31 +68,26 @@ func (a *app) fixWaiveCommand() *cobra.Command {
 		}
 		return nil
 	}
-	return a.onAudit(command, func(store storage.Storage, result *audit.Result, id string) error {
-		waiver, err := audit.WaiveWithReach(command.Context(), store, result, id, *reason, until, *reach)
+	return a.onAudit(command, func(ctx context.Context, on auditedCrawl) error {
+		waiver, err := audit.WaiveWithReach(ctx, on.store, on.result, command.Flags().Arg(0), *reason, until, *reach)
 		if err != nil {
-			return err
+			return hint(err, "findings")
 		}
 		return a.print(waiver, listing.Fixes(nil, []audit.Waiver{waiver}))
 	})
 }
 
-// expiryFlag is the end of a day in UTC, given as a date or as a number of days from today.
-type expiryFlag struct{ value *time.Time }
-
-func (expiryFlag) Type() string   { return "day" }
-func (expiryFlag) String() string { return "" }
-
-func (f expiryFlag) Set(text string) error {
+// parseExpiry returns the end of a day in UTC, given as a date or as a number of days from today.
+func parseExpiry(text string) (time.Time, error) {
 	day, err := time.Parse(time.DateOnly, text)
 	if days, notDays := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); notDays == nil && strings.HasSuffix(text, "d") {
-		day, err = time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, int(days)), nil
+		day = time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, int(days))
+		err = nil
 	}
 	if err != nil {
-		return errors.New("it is not a date such as 2027-03-31, or a number of days such as 90d")
+		return day, errors.New("it is not a date such as 2027-03-31, or a number of days such as 90d")
 	}
-	*f.value = day.AddDate(0, 0, 1).Add(-time.Second)
-	return nil
+	return day.AddDate(0, 0, 1).Add(-time.Second), nil
 }
 
 type closed struct {
@@ -120,29 +97,24 @@ type closed struct {
 }
 
 func (a *app) fixCloseCommand() *cobra.Command {
-	var from selection
 	command := &cobra.Command{
 		Use:   "close ID",
 		Short: "Forget a fix or a waiver",
 		Args:  oneArgument(anID),
-		RunE: func(command *cobra.Command, args []string) error {
-			ctx, id := command.Context(), args[0]
-			return from.withSite(ctx, func(store storage.Storage, site string) error {
-				noFix, noWaiver := audit.CloseFix(ctx, store, site, id), audit.Unwaive(ctx, store, site, id)
-				for _, err := range []error{noFix, noWaiver} {
-					if err != nil && !errors.Is(err, storage.ErrNotFound) {
-						return err
-					}
-				}
-				if noFix != nil && noWaiver != nil {
-					return fmt.Errorf("%s has no fix or waiver %q; \"sitewalk fix list\" lists what there is", site, id)
-				}
-				return a.print(closed{id, noFix == nil, noWaiver == nil}, "Closed "+textutil.Printable(id)+".\n")
-			})
-		},
 	}
-	from.addFlags(command)
-	return command
+	return a.onSite(command, func(ctx context.Context, store storage.Storage, site string) error {
+		id := command.Flags().Arg(0)
+		noFix, noWaiver := audit.CloseFix(ctx, store, site, id), audit.Unwaive(ctx, store, site, id)
+		for _, err := range []error{noFix, noWaiver} {
+			if err != nil && !errors.Is(err, storage.ErrNotFound) {
+				return err
+			}
+		}
+		if noFix != nil && noWaiver != nil {
+			return fmt.Errorf("%s has no fix or waiver %q; \"sitewalk fix list\" lists what there is", site, id)
+		}
+		return a.print(closed{id, noFix == nil, noWaiver == nil}, "Closed "+textutil.Printable(id)+".\n")
+	})
 }
 
 type fixList struct {
@@ -151,24 +123,62 @@ type fixList struct {
 }
 
 func (a *app) fixListCommand() *cobra.Command {
-	var from selection
 	command := &cobra.Command{
 		Use:   "list",
 		Short: "List a site's fixes and waivers",
 		Args:  cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			return from.withSite(command.Context(), func(store storage.Storage, site string) (err error) {
-				var list fixList
-				if list.Fixes, err = audit.Fixes(command.Context(), store, site); err != nil {
-					return err
-				}
-				if list.Waivers, err = audit.Waivers(command.Context(), store, site); err != nil {
-					return err
-				}
-				return a.print(list, listing.Fixes(list.Fixes, list.Waivers))
-			})
-		},
 	}
-	from.addFlags(command)
-	return command
+	return a.onSite(command, func(ctx context.Context, store storage.Storage, site string) (err error) {
+		var list fixList
+		if list.Fixes, err = audit.Fixes(ctx, store, site); err != nil {
+			return err
+		}
+		if list.Waivers, err = audit.Waivers(ctx, store, site); err != nil {
+			return err
+		}
+		return a.print(list, listing.Fixes(list.Fixes, list.Waivers))
+	})
+}
+
+func (a *app) recheckCommand() *cobra.Command {
+	var visit visitFlags
+	var config verify.Config
+	var options audit.RecheckOptions
+	command := &cobra.Command{
+		Use:   "recheck [ID...]",
+		Short: "Fetch just the URLs of open fixes, and say whether they are fixed",
+		Long: "Fetch just the URLs that fixes concern, at the pace of the site's last crawl, and mark each\n" +
+			"fix as fixed, still there, regressed or unknown. Without an ID it checks them all.",
+		Example: "  sitewalk fix open link.broken\n  sitewalk recheck",
+	}
+	command.Flags().Func("max-pages", "read at most `N` pages and N targets of each fix, or \"unlimited\" (default 20)",
+		setLimit(&options.MaxPages))
+	visit.secrets.add(command)
+	visit.addResolver(command)
+	visit.addCloudflare(command)
+	command.PreRunE = func(_ *cobra.Command, ids []string) (err error) {
+		options.IDs = ids
+		config, err = visit.config()
+		return err
+	}
+	return a.onCrawl(command, &archive.CrawlQuery{OrFailed: true},
+		func(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (err error) {
+			if config.Options, err = storeio.Options[sitewalk.Options](&crawl.Crawl); err != nil {
+				return err
+			}
+			if options.Wiring, err = crawlWiring(store, config); err != nil {
+				return err
+			}
+			auditor, err := audit.New(store, audit.Options{})
+			if err != nil {
+				return err
+			}
+			fixes, err := auditor.Recheck(ctx, crawl, options)
+			if errors.Is(err, storage.ErrLeased) {
+				return fmt.Errorf("%w; that crawl will check the fixes", err)
+			} else if err != nil {
+				return hint(err, "fix list")
+			}
+			return a.print(fixes, listing.Fixes(fixes, nil))
+		})
 }

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -16,64 +16,64 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 )
 
-// In the library 0 means the default and -1 no limit. Nobody who types them means
-// that, so these flags translate.
+// In the library 0 means the default and -1 no limit. Nobody who types them means that, so these flags translate.
 
-// countFlag is a number from 1.
-type countFlag struct{ value *int }
-
-func (countFlag) Type() string   { return "N" }
-func (countFlag) String() string { return "" }
-
-func (f countFlag) Set(text string) (err error) {
-	if *f.value, err = strconv.Atoi(text); err != nil {
-		return errors.New("it is not a whole number")
-	}
-	if *f.value < 0 {
-		return errors.New("it cannot be negative")
-	}
-	if *f.value == 0 {
-		return errors.New("it must be at least 1")
-	}
-	return nil
-}
-
-// limitFlag is a countFlag or "unlimited".
-type limitFlag countFlag
-
-func (limitFlag) Type() string   { return "N" }
-func (limitFlag) String() string { return "" }
-
-func (f limitFlag) Set(text string) error {
-	if text == "unlimited" {
-		*f.value = sitewalk.NoLimit
+// setCount sets a number from 1.
+func setCount[N int | int64](value *N) func(string) error {
+	return func(text string) error {
+		n, err := strconv.Atoi(text)
+		switch {
+		case err != nil:
+			return errors.New("it is not a whole number")
+		case n < 0:
+			return errors.New("it cannot be negative")
+		case n == 0:
+			return errors.New("it must be at least 1")
+		}
+		*value = N(n)
 		return nil
 	}
-	return countFlag(f).Set(text)
 }
 
-// durationFlag is a time, or 0 for none.
-type durationFlag struct{ value *time.Duration }
-
-func (durationFlag) Type() string   { return "time" }
-func (durationFlag) String() string { return "" }
-
-func (f durationFlag) Set(text string) (err error) {
-	if *f.value, err = time.ParseDuration(text); err != nil {
-		return errors.New("it is not a time such as 500ms or 2s")
+// setLimit sets a count or "unlimited".
+func setLimit(value *int) func(string) error {
+	return func(text string) error {
+		if text == "unlimited" {
+			*value = sitewalk.NoLimit
+			return nil
+		}
+		return setCount(value)(text)
 	}
-	if *f.value < 0 {
-		return errors.New("it cannot be negative")
+}
+
+// setDuration sets a time, or none for 0.
+func setDuration(value *time.Duration) func(string) error {
+	return func(text string) error {
+		duration, err := time.ParseDuration(text)
+		switch {
+		case err != nil:
+			return errors.New("it is not a time such as 500ms or 2s")
+		case duration < 0:
+			return errors.New("it cannot be negative")
+		}
+		*value = cmp.Or(duration, sitewalk.NoLimit)
+		return nil
 	}
-	if *f.value == 0 {
-		*f.value = sitewalk.NoLimit
+}
+
+// filledFlag is text that is not empty, so that a script's unset variable does not choose the default.
+type filledFlag struct{ value *string }
+
+func (filledFlag) Type() string { return "text" }
+
+func (f filledFlag) String() string { return *cmp.Or(f.value, new(string)) }
+
+func (f filledFlag) Set(text string) error {
+	*f.value = strings.TrimSpace(text)
+	if *f.value == "" {
+		return errors.New("it is empty")
 	}
 	return nil
-}
-
-// kindsHelp describes a --kind flag.
-func kindsHelp[Kind ~string](things string, kinds []Kind) string {
-	return "list only the " + things + " of these `kinds`; may be repeated: " + strings.Trim(fmt.Sprint(kinds), "[]")
 }
 
 // secretFlags are the credentials for a site.
@@ -84,7 +84,8 @@ type secretFlags struct {
 
 func (f *secretFlags) add(command *cobra.Command) {
 	command.Flags().StringArrayVar(&f.headers, "header", nil, "send a secret `header`, as \"Name: value\"; may be repeated")
-	command.Flags().BoolVar(&f.toSubdomains, "secrets-to-subdomains", false, "send --header and the URL's password or token to subdomains too")
+	command.Flags().BoolVar(&f.toSubdomains, "secrets-to-subdomains", false,
+		"send --header and the URL's password or token to subdomains too")
 }
 
 func (f *secretFlags) wiring() (sitewalk.Wiring, error) {

@@ -26,7 +26,7 @@ func TestAnExportIsAListOfURLs(t *testing.T) {
 	}
 }
 
-func TestASlipIsRefusedWhereverAnAddressIsTyped(t *testing.T) {
+func TestATypoIsRefusedWhereverAnAddressIsTyped(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, name := range []string{"crawl", "read", "check", "probe", "robots", "site add", "domain challenge", "opt-out add"} {
 		for typed, likely := range map[string]string{"http//127.0.0.1:9": "http://127.0.0.1:9", "127,0,0,1": "127.0.0.1"} {

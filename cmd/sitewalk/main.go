@@ -6,20 +6,25 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
 	"github.com/sitewalk-go/sitewalk/internal/release/build"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
@@ -44,12 +49,14 @@ type app struct {
 	json           bool
 	// started is true once the arguments have been accepted.
 	started bool
+	// closers are closed when the command has ended.
+	closers []io.Closer
 }
 
 // usageError is a mistake in the arguments that only a command itself can find.
 type usageError struct{ error }
 
-// foundError is a job done whose findings are to fail a pipeline.
+// foundError means that the job was done, and that its findings should fail a CI pipeline.
 type foundError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
@@ -62,10 +69,13 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetErr(stderr)
 
 	command, err := root.ExecuteContextC(ctx)
+	for _, closer := range slices.Backward(a.closers) {
+		err = cmp.Or(err, closer.Close())
+	}
 	if err == nil {
 		return 0
 	}
-	message := textutil.Printable(secret.Redact(hidePasswords(err.Error(), args)))
+	message := textutil.Printable(secret.Redact(database.HidePasswords(err.Error(), args)))
 	if errors.Is(err, context.Canceled) {
 		message = "interrupted"
 	}
@@ -119,7 +129,8 @@ func (a *app) addCommands(root *cobra.Command) {
 	}
 	group("Crawling:", a.crawlCommand(), a.demoCommand(), a.cancelCommand(), a.robotsCommand())
 	group("Auditing:", a.auditCommand(), a.findingsCommand(), a.reportCommand(), a.rulesCommand(), a.fixCommand(), a.recheckCommand())
-	group("Asking about a site:", a.searchCommand(), a.similarCommand(), a.embedCommand(), a.changesCommand(), a.suggestCommand(), a.topicsCommand(),
+	group("Asking about a site:", a.searchCommand(), a.similarCommand(),
+		a.embedCommand(), a.changesCommand(), a.suggestCommand(), a.topicsCommand(),
 		a.factsCommand(), a.pagesCommand(), a.pageCommand(), a.linksCommand(), a.orphansCommand(), a.anchorsCommand(), a.mcpCommand())
 	group("Reading for a site's owner:", a.domainCommand(), a.checkCommand(), a.checksCommand(), a.readCommand(), a.summaryCommand(),
 		a.probeCommand(), a.optOutCommand(), a.policyCommand())
@@ -153,14 +164,22 @@ func withSubcommands(command *cobra.Command, subcommands ...*cobra.Command) *cob
 	return command
 }
 
+// open opens a database until the command has ended.
+func (a *app) open(ctx context.Context, name string, options database.Options) (database.DB, error) {
+	db, err := database.Open(ctx, name, options)
+	a.closers = append(a.closers, db)
+	return db, err
+}
+
 // warnings returns a logger for what a library has to say beside its result.
 func (a *app) warnings() *slog.Logger {
-	return slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn, ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
-		if attr.Key == slog.TimeKey {
-			return slog.Attr{}
-		}
-		return attr
-	}}))
+	return slog.New(slog.NewTextHandler(a.stderr,
+		&slog.HandlerOptions{Level: slog.LevelWarn, ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
+			if attr.Key == slog.TimeKey {
+				return slog.Attr{}
+			}
+			return attr
+		}}))
 }
 
 // print writes a command's result: the value with --json, and otherwise the text.
@@ -173,4 +192,21 @@ func (a *app) print(value any, text string) error {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
+}
+
+// printTable prints a list under its column heads, or a sentence if it is empty.
+func printTable[T any](a *app, items iter.Seq2[T, error], none string, heads []string, cells func(T) []string) error {
+	all, out := []T{}, view.NewSheet("")
+	out.Row(heads...)
+	for item, err := range items {
+		if err != nil {
+			return err
+		}
+		all = append(all, item)
+		out.Row(cells(item)...)
+	}
+	if len(all) == 0 {
+		return a.print(all, none+"\n")
+	}
+	return a.print(all, out.String())
 }

@@ -77,7 +77,8 @@ func serve(t *testing.T, handler http.Handler) string {
 func TestDemoFindsItsFaultsAndLeavesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	wantText(t, succeed(t, "demo"), "Crawl 1 of demo: 18 pages", "2 redirected, 3 broken, 1 not HTML, 1 disallowed", "14 URLs in 1 file",
-		"3 targets, linked from 18 pages", "- Links to /delivery-and-returns, which answers HTTP 404 Not Found (/shop/ and 17 more)\n", "Redirect chains  1\n", "Orphans          1 page, unless linked from a URL that was disallowed", "2 pages in 1 group", "5  ■■■ 1\n")
+		"3 targets, linked from 18 pages", "- Links to /delivery-and-returns, which answers HTTP 404 Not Found (/shop/ and 17 more)\n",
+		"Redirect chains  1\n", "Orphans          1 page, unless linked from a URL that was disallowed", "2 pages in 1 group", "5  ■■■ 1\n")
 	if files, _ := os.ReadDir("."); len(files) > 0 {
 		t.Errorf("it left %v", files)
 	}
@@ -93,7 +94,8 @@ func TestExport(t *testing.T) {
 	columns := strings.Fields("url final_url outcome reason status redirects title description h1 indexable word_count in_sitemap " +
 		"depth inbound outbound broken_links link_score duplicate_group")
 	for _, want := range []string{
-		`"/shop/"|"/shop/"|"ok"|""|200|0|"Our bicycles | Millrace Cycles"|"Two steel bicycles, built to order in four sizes."|"Our bicycles"|true|36|true|1|17|9|["/delivery-and-returns"]|100|null`,
+		`"/shop/"|"/shop/"|"ok"|""|200|0|"Our bicycles | Millrace Cycles"|"Two steel bicycles, ` +
+			`built to order in four sizes."|"Our bicycles"|true|36|true|1|17|9|["/delivery-and-returns"]|100|null`,
 		`"/servicing"|"/repairs/"|"redirect"|""|301|2|""|""|""|false|0|false|null|null|null|[]|null|null`,
 	} {
 		var got []string
@@ -118,7 +120,8 @@ func TestASitesTextStaysText(t *testing.T) {
 	succeed(t, "crawl "+url)
 	wantText(t, succeed(t, "export pages --format csv"), `,'=1+1,,"'@a, ""b""",`)
 	wantText(t, succeed(t, "export pages"), `"title":"=1+1"`)
-	if _, out, _ := command(t, "User-agent: *\nDisallow \x1b[2J\u202e: /", "robots", "/", "--file", "-"); !strings.HasPrefix(out, "disallowed") || strings.ContainsAny(out, "\x1b\u202e") {
+	if _, out, _ := command(t, "User-agent: *\nDisallow \x1b[2J\u202e: /", "robots", "/", "--file",
+		"-"); !strings.HasPrefix(out, "disallowed") || strings.ContainsAny(out, "\x1b\u202e") {
 		t.Errorf("got %q", out)
 	}
 }
@@ -158,7 +161,8 @@ func TestFlagsReachTheRequests(t *testing.T) {
 	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		testsite.HTML("<title>"+r.UserAgent()+r.Header.Get("X-Key")+"</title><a href=/unlisted>")(w, r)
 	}))
-	code, stdout, stderr := command(t, "/a\n"+url+"/b", "crawl", url, "--urls", "-", "--agent", "MyBot", "--header", "X-Key: !", "--json", "--quiet")
+	code, stdout, stderr := command(t, "/a\n"+url+"/b", "crawl", url, "--urls",
+		"-", "--agent", "MyBot", "--header", "X-Key: !", "--json", "--quiet")
 	if code != 0 || stderr != "" || decode[storage.Crawl](t, stdout)[0].Counts.OK != 2 {
 		t.Errorf("exit code %d, %s%s", code, stdout, stderr)
 	}
@@ -234,7 +238,8 @@ func TestBadInputGetsOneLineAndLosesNothing(t *testing.T) {
 		"robots URL --file none.txt":                           "1 none.txt",
 	} {
 		code, stdout, stderr := command(t, "", strings.Fields(strings.ReplaceAll(line, "URL", url))...)
-		if fmt.Sprint(code) != want[:1] || stdout != "" || !strings.Contains(stderr, want[2:]) || strings.Count(stderr, "\n") != 1 || strings.Contains(stderr, "secret") {
+		if fmt.Sprint(code) != want[:1] || stdout != "" || !strings.Contains(stderr, want[2:]) ||
+			strings.Count(stderr, "\n") != 1 || strings.Contains(stderr, "secret") {
 			t.Errorf("sitewalk %s: got exit code %d, output %q and the error %q; want %s", line, code, stdout, stderr, want)
 		}
 	}
@@ -250,7 +255,8 @@ func TestADeadHostFailsAndKeepsEarlierCrawls(t *testing.T) {
 	succeed(t, "crawl "+server.URL)
 	before := succeed(t, "export pages")
 	server.Close()
-	if code, _, stderr := command(t, "", "crawl", server.URL); code != exitFailed || !strings.Contains(stderr, "refused") || strings.Count(stderr, "\n") != 1 {
+	if code, _, stderr := command(t, "", "crawl", server.URL); code != exitFailed ||
+		!strings.Contains(stderr, "refused") || strings.Count(stderr, "\n") != 1 {
 		t.Errorf("got exit code %d and %q", code, stderr)
 	}
 	if succeed(t, "export pages") != before {
@@ -265,7 +271,8 @@ func TestThePostgreSQLManual(t *testing.T) {
 	t.Chdir(t.TempDir())
 	crawl := decode[storage.Crawl](t, succeed(t, "crawl --json "+url))[0]
 	s := crawl.Summary
-	if !crawl.Complete || crawl.Counts.Total() != crawl.Counts.OK || s.BrokenTargets != 0 || len(s.PagesByDepth) != 3 || s.Unreachable != 0 {
+	if !crawl.Complete || crawl.Counts.Total() != crawl.Counts.OK ||
+		s.BrokenTargets != 0 || len(s.PagesByDepth) != 3 || s.Unreachable != 0 {
 		t.Fatalf("got %+v and %+v", crawl.Counts, s)
 	}
 	for _, figure := range []struct {

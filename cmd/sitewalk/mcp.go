@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -15,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/inventory/agent"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -38,14 +38,15 @@ func (a *app) mcpCommand() *cobra.Command {
 		RunE:    func(command *cobra.Command, _ []string) error { return a.serveMCP(command.Context(), flags) },
 	}
 	command.Flags().SortFlags = false
-	command.Flags().StringVar(&flags.db, "db", defaultDatabase, databaseHelp)
-	command.Flags().StringArrayVar(&flags.sites, "site", nil, "reveal only the site with this `key` or URL; may be repeated (default: every site)")
+	addDatabase(command, &flags.db)
+	command.Flags().StringArrayVar(&flags.sites, "site", nil,
+		"reveal only the site with this `key` or URL; may be repeated (default: every site)")
 	command.Flags().Var(filledFlag{&flags.address}, "http", "serve HTTP at this loopback `address`, in place of stdin and stdout")
 	flags.model.add(command)
 	return command
 }
 
-func (a *app) serveMCP(ctx context.Context, flags mcpFlags) (err error) {
+func (a *app) serveMCP(ctx context.Context, flags mcpFlags) error {
 	address, err := flags.check()
 	if err != nil {
 		return err
@@ -54,20 +55,19 @@ func (a *app) serveMCP(ctx context.Context, flags mcpFlags) (err error) {
 	if err != nil {
 		return err
 	}
-	store, err := awaitStore(ctx, flags.db)
+	store, err := database.Await(ctx, flags.db)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, store.Close()) }()
-	if _, err := store.ready(ctx); err != nil {
-		return err
-	}
+	a.closers = append(a.closers, store)
 	logger := slog.New(slog.NewTextHandler(a.stderr, nil))
 	tools := agent.New(store, agent.Config{
-		Inventory:  inventory.New(store, inventory.Config{Embedder: embedder, Logger: logger}),
-		Scope:      typedScope(store, flags.sites),
-		HowToCrawl: fmt.Sprintf("To start a crawl, run `sitewalk crawl URL --db %s` in a shell, or ask the user to. It is seen here when it ends.", shellWord(databaseName(store.db))),
-		Logger:     logger,
+		Inventory: inventory.New(store, inventory.Config{Embedder: embedder, Logger: logger}),
+		Scope:     typedScope(store, flags.sites),
+		HowToCrawl: fmt.Sprintf(
+			"To start a crawl, run `sitewalk crawl URL --db %s` in a shell, or ask the user to. It is seen here when it ends.",
+			shellWord(database.Name(store.Name))),
+		Logger: logger,
 	})
 	if address.IsValid() {
 		err = a.serveMCPOverHTTP(ctx, address, tools.Handler())
@@ -83,7 +83,7 @@ func (a *app) serveMCP(ctx context.Context, flags mcpFlags) (err error) {
 // check returns the address of --http, if there is one.
 func (f mcpFlags) check() (address netip.AddrPort, err error) {
 	switch {
-	case f.db == inMemory || f.db == "":
+	case f.db == database.InMemory || f.db == "":
 		return address, usagef("mcp reads a database that is kept, so --db must name a file or a postgres:// URL")
 	case slices.ContainsFunc(f.sites, func(site string) bool { return strings.TrimSpace(site) == "" }):
 		return address, usagef("--site is empty; leave it out to reveal every site")

@@ -17,6 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/agenttest"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
@@ -103,7 +104,9 @@ func TestMCPTakesASiteAsItsKeyOrItsAddress(t *testing.T) {
 func TestMCPAnswersAPipeAndWritesNothingElse(t *testing.T) {
 	_, crawl := serveKitchen(t)
 	crawl("")
-	code, stdout, stderr := command(t, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh"}}}
+	code, stdout, stderr := command(t,
+		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18",`+
+			`"capabilities":{},"clientInfo":{"name":"sh"}}}
 {"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"semantic_search","arguments":{"query":"bagels"}}}`, "mcp", "--json")
 	type message struct{ ID int }
 	if diff := cmp.Diff([]message{{1}, {2}}, decode[message](t, stdout)); diff != "" || code != 0 || stderr != "" {
@@ -140,9 +143,10 @@ func TestMCPServesHTTPUntilInterrupted(t *testing.T) {
 func TestMCPListensOnLoopbackAlone(t *testing.T) {
 	for address, want := range map[string]bool{
 		"localhost:8750": true, "127.0.0.1:0": true, "[::1]:8750": true,
-		":8750": false, "0.0.0.0:8750": false, "[::]:8750": false, "192.0.2.1:8750": false, "localhost.example:8750": false, "localhost": false,
+		":8750": false, "0.0.0.0:8750": false, "[::]:8750": false,
+		"192.0.2.1:8750": false, "localhost.example:8750": false, "localhost": false,
 	} {
-		if _, err := (mcpFlags{db: defaultDatabase, address: address}).check(); (err == nil) != want {
+		if _, err := (mcpFlags{db: database.Default, address: address}).check(); (err == nil) != want {
 			t.Errorf("%s: %v", address, err)
 		}
 	}
@@ -154,7 +158,8 @@ func TestMCPRefusesWrongFlags(t *testing.T) {
 		t.Fatal(err)
 	}
 	for flag, want := range map[string]int{
-		"--site=": exitUsage, "--http=": exitUsage, "--http=8750": exitUsage, "--db=:memory:": exitUsage, "--embedder=other": exitUsage, "--db=notes.txt": exitFailed,
+		"--site=": exitUsage, "--http=": exitUsage, "--http=8750": exitUsage,
+		"--db=:memory:": exitUsage, "--embedder=other": exitUsage, "--db=notes.txt": exitFailed,
 	} {
 		if code, stdout, stderr := command(t, "", "mcp", flag); code != want || stdout != "" || stderr == "" {
 			t.Errorf("%s: exit code %d, %q, %q", flag, code, stdout, stderr)

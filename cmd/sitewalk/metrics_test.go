@@ -46,7 +46,8 @@ func TestWorkerServesItsMetrics(t *testing.T) {
 
 	taken := strings.TrimSuffix(strings.TrimPrefix(url, "http://"), "/metrics")
 	for address, want := range map[string]int{taken: exitFailed, "9464": exitUsage} {
-		if code, _, stderr := command(t, "", strings.Fields("worker --metrics "+address+db)...); code != want || !strings.Contains(stderr, "--metrics") {
+		if code, _, stderr := command(t, "", strings.Fields("worker --metrics "+address+db)...); code != want ||
+			!strings.Contains(stderr, "--metrics") {
 			t.Errorf("--metrics %s: exit code %d: %s", address, code, stderr)
 		}
 	}

@@ -2,19 +2,15 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/inventory"
-	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 func (a *app) pagesCommand() *cobra.Command {
 	var options inventory.PageOptions
-	var limit sheetLimit
 	command := &cobra.Command{
 		Use:     "pages",
 		Short:   "List a site's pages",
@@ -27,63 +23,113 @@ func (a *app) pagesCommand() *cobra.Command {
 	flags.StringVar(&options.SchemaType, "schema-type", "", "list only pages with structured data of this `type`")
 	flags.BoolVar(&options.IndexableOnly, "indexable", false, "list only indexable pages")
 	flags.StringVar((*string)(&options.Order), "order", string(inventory.OrderByLinkScore), "the `order`: link_score, depth or url")
-	limit.add(command, "pages", 50)
-	return answerOnSheet(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) (*inventory.PageList, error) {
-		options.Window = limit.window(a)
-		list, err := inv.Pages(ctx, crawl, options)
-		if err != nil {
-			return nil, err
+	limit := a.addLimit(command, "pages", 50)
+	return a.inquire(command, nil, func(ctx context.Context, q inquiry) (any, error) {
+		options.Window = limit.window()
+		list, err := q.inv.Pages(ctx, q.crawl, options)
+		if err == nil {
+			q.out.Pages(list)
 		}
-		if list.Total == 0 {
-			out.line("No page is known to match.")
-		} else {
-			out.row("SCORE", "DEPTH", "INBOUND", "URL", "TITLE")
-		}
-		for _, page := range list.Pages {
-			title := shortCell(page.Title)
-			if !page.Indexable {
-				title += " (not indexable)"
-			}
-			out.row(fmt.Sprintf("%.1f", page.LinkScore), depthCell(page.Depth), textutil.Number(page.Inbound), out.short(page.URL), strings.TrimSpace(title))
-		}
-		out.rest(len(list.Pages), list.Total)
-		out.doubt("There may be more", list.Unknown)
-		return list, nil
+		return list, err
 	})
 }
 
 func (a *app) orphansCommand() *cobra.Command {
-	var limit sheetLimit
 	command := &cobra.Command{Use: "orphans", Short: "List the pages that links do not lead to", Args: cobra.NoArgs}
-	limit.add(command, "pages of each sort", 50)
-	return answerOnSheet(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) (*inventory.OrphanReport, error) {
-		report, err := inv.Orphans(ctx, crawl, inventory.OrphanOptions{Window: limit.window(a)})
+	limit := a.addLimit(command, "pages of each sort", 50)
+	return a.inquire(command, nil, func(ctx context.Context, q inquiry) (any, error) {
+		report, err := q.inv.Orphans(ctx, q.crawl, inventory.OrphanOptions{Window: limit.window()})
+		if err == nil {
+			q.out.Orphans(report)
+		}
+		return report, err
+	})
+}
+
+func (a *app) pageCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "page URL",
+		Short:   "Show what a crawl knows of one page",
+		Example: "  sitewalk page /pricing",
+		Args:    oneArgument("a URL or a path"),
+	}
+	var options inventory.DetailOptions
+	full := command.Flags().Bool("full", false, "print its headings and text to the end, as --json does")
+	command.Flags().BoolVar(&options.WholeText, "whole-text", false, "print its menus, asides and footers too; implies --full")
+	return a.inquire(command, nil, func(ctx context.Context, q inquiry) (any, error) {
+		page, err := q.inv.Detail(ctx, q.crawl, command.Flags().Arg(0), options)
+		if err == nil {
+			q.out.Page(page, *full || options.WholeText)
+		}
+		return page, hint(err, "pages")
+	})
+}
+
+func (a *app) linksCommand() *cobra.Command {
+	var options inventory.LinkOptions
+	command := &cobra.Command{
+		Use:     "links URL",
+		Short:   "List the links on a page, or those that lead to it",
+		Example: "  sitewalk links /pricing --internal\n  sitewalk links /pricing --inbound --content",
+		Args:    oneArgument("a URL or a path"),
+	}
+	flags := command.Flags()
+	inbound := flags.Bool("inbound", false, "list the links that lead to it")
+	flags.BoolVar(&options.ContentOnly, "content", false, "leave out the links of menus and other templates")
+	flags.BoolVar(&options.InternalOnly, "internal", false, "leave out the links that leave the site, which no inbound link does")
+	limit := a.addLimit(command, "links", 50)
+	return a.inquire(command, nil, func(ctx context.Context, q inquiry) (any, error) {
+		find := q.inv.OutboundLinks
+		if *inbound {
+			find = q.inv.InboundLinks
+		}
+		found, err := find(ctx, q.crawl, flags.Arg(0), options)
 		if err != nil {
-			return nil, err
+			return nil, hint(err, "pages")
 		}
-		switch {
-		case !report.Certain && len(report.Orphans)+len(report.Unreachable) > 0:
-			out.line("These pages are only candidates, since %s.", report.Unknown)
-		case !report.Certain:
-			out.line("Which pages are orphans is unknown, since %s.", report.Unknown)
-		case len(report.Orphans) == 0:
-			out.line("No indexable page is an orphan.")
+		shown := limit.of(len(found.Links))
+		q.out.Links(found, shown, *inbound, storeio.IsMinimal(&q.crawl.Crawl))
+		found.Links = found.Links[:shown]
+		return found, nil
+	})
+}
+
+func (a *app) anchorsCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "anchors [URL]",
+		Short:   "Audit the text of internal links, to every page or to one",
+		Example: "  sitewalk anchors\n  sitewalk anchors /pricing",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	limit := a.addLimit(command, "problems, targets and anchors of a target", 15)
+	return a.inquire(command, nil, func(ctx context.Context, q inquiry) (any, error) {
+		target := command.Flags().Arg(0)
+		result, err := q.inv.Anchors(ctx, q.crawl, inventory.AnchorOptions{Target: target, Window: limit.window()})
+		if err != nil {
+			return nil, hint(err, "pages")
 		}
-		list := func(heading string, pages []inventory.Orphan, total int) {
-			if total > 0 {
-				out.line("%s: %s", heading, textutil.Plural(total, "page"))
-			}
-			for _, page := range pages {
-				out.row("  "+out.short(page.URL), "found by "+strings.ReplaceAll(string(page.FoundBy), "_", " "), shortCell(page.Title))
-			}
-			out.rest(len(pages), total)
+		for i, page := range result.Targets {
+			result.Targets[i].Anchors = page.Anchors[:limit.of(len(page.Anchors))]
 		}
-		list("No link from any page that was read", report.Orphans, report.OrphansTotal)
-		list("Linked, but cut off from the homepage", report.Unreachable, report.UnreachableTotal)
-		list("Out of reach, but not indexable either", report.NotIndexable, report.NotIndexableTotal)
-		if len(report.Orphans)+len(report.Unreachable) > 0 {
-			out.doubt("Note", report.Caveat)
+		q.out.Anchors(result, target != "")
+		return result, nil
+	})
+}
+
+func (a *app) factsCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "facts",
+		Short:   "State a site's sections, hubs, page types, languages and contact details",
+		Example: "  sitewalk facts\n  sitewalk facts --kind phone,email --json",
+		Args:    cobra.NoArgs,
+	}
+	kinds := addKinds(command, "facts", inventory.FactKinds())
+	limit := a.addLimit(command, "facts of each kind", 15)
+	return a.inquire(command, nil, func(ctx context.Context, q inquiry) (any, error) {
+		facts, err := q.inv.Facts(ctx, q.crawl, inventory.FactOptions{Kinds: kinds()})
+		if err == nil {
+			facts.Facts = q.out.Facts(facts, limit.of)
 		}
-		return report, nil
+		return facts, err
 	})
 }

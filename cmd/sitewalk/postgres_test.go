@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"net/url"
 	"os"
 	"regexp"
@@ -11,6 +10,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/internal/demo"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/agenttest"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/pgtest"
@@ -45,7 +45,8 @@ func passwordOf(t *testing.T, db string) string {
 }
 
 // timings are what two runs of a command may differ in.
-var timings = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\d+ \w+ \d{4}|\d\d:\d\d|[\d.]+ ?(ms|µs|s)\b|"\w*(_ms|elapsed|first_byte)": ?[\d.]+`)
+var timings = regexp.MustCompile(
+	`\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\d+ \w+ \d{4}|\d\d:\d\d|[\d.]+ ?(ms|µs|s)\b|"\w*(_ms|elapsed|first_byte)": ?[\d.]+`)
 
 func TestCommandsAnswerOnPostgresAsOnSQLite(t *testing.T) {
 	wantAnswersAsOnSQLite(t, strings.Replace(pgtest.URL(t), "postgres://", "postgresql://", 1))
@@ -56,7 +57,8 @@ func wantAnswersAsOnSQLite(t *testing.T, db string) {
 	site := serve(t, demo.Handler())
 	for _, line := range []string{
 		"crawl SITE", "crawl SITE", "crawls", "audit", "findings", "report audit.html", "summary",
-		"export pages", "export links", "export findings", "changes", "facts", "pages", "page SITE/shop/", "links SITE/shop/", "orphans", "anchors",
+		"export pages", "export links", "export findings", "changes", "facts",
+		"pages", "page SITE/shop/", "links SITE/shop/", "orphans", "anchors",
 		"search steel", "embed", "search bicycle --semantic", "similar SITE/shop/", "suggest", "topics", "fix list", "recheck", "cancel",
 		"opt-out add example.test", "opt-out list", "opt-out remove example.test", "domain list", "checks SITE", "probe SITE",
 		"prune --keep 1", "crawls", "export pages --site absent", "delete --crawl 2", "export pages", "demo",
@@ -76,7 +78,7 @@ func wantAnswersAsOnSQLite(t *testing.T, db string) {
 		if strings.Contains(got, passwordOf(t, db)) {
 			t.Errorf("sitewalk %s printed the password", line)
 		}
-		got = strings.ReplaceAll(got, databaseName(db), "crawls.db")
+		got = strings.ReplaceAll(got, database.Name(db), "crawls.db")
 		if diff := gocmp.Diff(timings.ReplaceAllString(want, ""), timings.ReplaceAllString(got, "")); diff != "" || code != wantCode {
 			t.Errorf("sitewalk %s: exit code %d, want %d (-SQLite +PostgreSQL):\n%s", line, code, wantCode, diff)
 		}
@@ -86,9 +88,11 @@ func wantAnswersAsOnSQLite(t *testing.T, db string) {
 func TestReadingCreatesNothingInPostgres(t *testing.T) {
 	db := pgtest.URL(t)
 	site := serve(t, demo.Handler())
-	for _, line := range []string{"crawls", "export pages", "search bell", "report audit.html", "opt-out list", "domain list", "probe " + site} {
+	for _, line := range []string{
+		"crawls", "export pages", "search bell", "report audit.html", "opt-out list", "domain list", "probe " + site,
+	} {
 		code, stdout, stderr := command(t, "", append(strings.Fields(line), "--db", db)...)
-		if code != exitFailed || stdout != "" || !strings.Contains(stderr, databaseName(db)+" has no sitewalk schema") {
+		if code != exitFailed || stdout != "" || !strings.Contains(stderr, database.Name(db)+" has no sitewalk schema") {
 			t.Errorf("sitewalk %s: exit code %d, %q, %q", line, code, stdout, stderr)
 		}
 	}
@@ -100,7 +104,7 @@ func TestMCPAwaitsItsSchemaInPostgres(t *testing.T) {
 	site, crawl := serveKitchen(t)
 	session := mcpProcess(t, "--db", db)
 	for _, call := range agenttest.Calls {
-		call.Want = []string{"There is no crawl yet*sitewalk crawl URL --db " + shellWord(databaseName(db))}
+		call.Want = []string{"There is no crawl yet*sitewalk crawl URL --db " + shellWord(database.Name(db))}
 		call.Check(t, session, site, true)
 	}
 	wantNoSchema(t, db)
@@ -128,7 +132,8 @@ func wantRefusal(t *testing.T, db string, wantCode int, want, password string) {
 	t.Helper()
 	for _, line := range []string{"opt-out add example.test", "opt-out list", "crawls", "mcp"} {
 		code, stdout, stderr := command(t, "", append(strings.Fields(line), "--db", db)...)
-		if code != wantCode || stdout != "" || !strings.Contains(stderr, want) || strings.Contains(stderr, password) || strings.Contains(stderr, "hunter") {
+		if code != wantCode || stdout != "" || !strings.Contains(stderr, want) ||
+			strings.Contains(stderr, password) || strings.Contains(stderr, "hunter") {
 			t.Errorf("sitewalk %s --db %s: exit code %d, %q, %q; want %q", line, db, code, stdout, stderr, want)
 		}
 	}
@@ -160,58 +165,14 @@ func TestAMistypedDatabaseURLIsNotQuoted(t *testing.T) {
 
 func TestADatabaseURLInTheWrongPlaceIsQuotedWithoutItsPassword(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, db := range []string{"postgres://jo:hunter2@db.test/x", `postgresql://jo:"hunter2@db.test/x`, "postgres://db.test/x?password=hunter2"} {
+	for _, db := range []string{
+		"postgres://jo:hunter2@db.test/x", `postgresql://jo:"hunter2@db.test/x`, "postgres://db.test/x?password=hunter2",
+	} {
 		for _, line := range []string{"DB", "worker DB", "worker -db=DB", "worker --concurrency --db=DB", "site DB", "site crawl DB"} {
 			code, _, stderr := command(t, "", strings.Fields(strings.Replace(line, "DB", db, 1))...)
 			if code == 0 || strings.Contains(stderr, "hunter") || !strings.Contains(stderr, "db.test/x") {
 				t.Errorf("sitewalk %s with %s: exit code %d: %s", line, db, code, stderr)
 			}
-		}
-	}
-}
-
-func TestDatabaseNameHasNoPassword(t *testing.T) {
-	for db, want := range map[string]string{
-		"my crawls.db":                                                "",
-		"postgres:///crawls?host=/run/pg":                             "",
-		"postgresql://jo:a:b%40c@[::1]:1,two:2/db":                    "postgresql://jo@[::1]:1,two:2/db",
-		"postgres://:secret@db/":                                      "postgres://db/",
-		"postgres://db/x?password=a&sslmode=require&sslpassword=b%26": "postgres://db/x?sslmode=require",
-		"postgres://jo:se@cret@db/x":                                  "postgres://...",
-		"postgres://jo:12/cret@db/x":                                  "postgres://...",
-		"postgres://jo:12#cret@db/x":                                  "postgres://...",
-		"postgres://jo:12?c=ret@db/x":                                 "postgres://...",
-		"postgres://db/x?pass%77ord=secret":                           "postgres://...",
-	} {
-		if got := databaseName(db); got != cmp.Or(want, db) {
-			t.Errorf("%s is printed as %s", db, got)
-		}
-	}
-}
-
-func TestThePoolGrowsUnlessItsSizeIsGiven(t *testing.T) {
-	for query, want := range map[string]int32{"": 5000, "?pool_max_conns=2": 2, "?application_name=pool_max_conns": 5000} {
-		config, err := poolConfig("postgres://127.0.0.1/db"+query, 5000)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if config.MaxConns != want {
-			t.Errorf("with %q the pool has %d connections, want %d", query, config.MaxConns, want)
-		}
-	}
-}
-
-func TestNoStatementIsPreparedUnlessTheURLAsks(t *testing.T) {
-	for query, want := range map[string]pgx.QueryExecMode{
-		"": pgx.QueryExecModeCacheDescribe,
-		"?default_query_exec_mode=cache_statement": pgx.QueryExecModeCacheStatement,
-	} {
-		config, err := poolConfig("postgres://127.0.0.1/db"+query, 0)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := config.ConnConfig.DefaultQueryExecMode; got != want {
-			t.Errorf("with %q the mode is %s, want %s", query, got, want)
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -35,8 +36,13 @@ func start(t *testing.T, limits, line string) *process {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &process{t: t, Cmd: exec.CommandContext(t.Context(), "sh", append([]string{"-c", limits + "\nexec \"$0\" \"$@\"", self}, strings.Fields(line)...)...)}
-	p.Env, p.Stdout = append(os.Environ(), "SITEWALK_TEST_AS_COMMAND=1"), &p.stdout
+	p := &process{
+		t: t,
+		Cmd: exec.CommandContext(t.Context(), "sh",
+			append([]string{"-c", limits + "\nexec \"$0\" \"$@\"", self}, strings.Fields(line)...)...),
+	}
+	p.Env = append(os.Environ(), "SITEWALK_TEST_AS_COMMAND=1")
+	p.Stdout = &p.stdout
 	stderr, err := p.StderrPipe()
 	if err == nil {
 		p.stderr, err = bufio.NewReader(stderr), p.Start()
@@ -73,7 +79,8 @@ func serveHeld(t *testing.T, routes testsite.Routes, path string) *heldSite {
 			http.NotFound(w, r)
 			return
 		}
-		if site.pages.Add(1); r.URL.Path == path {
+		site.pages.Add(1)
+		if r.URL.Path == path {
 			once.Do(func() { first = true })
 		}
 		if first {
@@ -108,7 +115,7 @@ func wantAsUndisturbed(t *testing.T, url string) {
 		export := func(db string) []string {
 			return strings.Split(responseTime.ReplaceAllString(succeed(t, "export "+table+" --db "+db), ""), "\n")
 		}
-		if diff := cmp.Diff(export("undisturbed.db"), export(defaultDatabase)); diff != "" {
+		if diff := cmp.Diff(export("undisturbed.db"), export(database.Default)); diff != "" {
 			t.Errorf("%s (-undisturbed +resumed):\n%s", table, diff)
 		}
 	}
@@ -149,7 +156,8 @@ func TestAKilledCrawlResumes(t *testing.T) {
 func TestADatabaseThatCannotGrowStopsTheCrawlUntilItCan(t *testing.T) {
 	site := serveHeld(t, testsite.Tree(700, 5), "")
 	// The limit is in blocks of 512 bytes, or of 1,024 in some shells.
-	wantText(t, start(t, "ulimit -f 900", "crawl "+site.url).end(exitFailed), "cannot write to database sitewalk.db", "the same command resumes")
+	wantText(t, start(t, "ulimit -f 900", "crawl "+site.url).end(exitFailed),
+		"cannot write to database sitewalk.db", "the same command resumes")
 	wantText(t, start(t, "", "crawl "+site.url).end(0), "Resuming crawl 1 of", ": 700 pages in")
 	wantAsUndisturbed(t, site.url)
 }
@@ -177,7 +185,8 @@ func TestAnotherProcessCanCancel(t *testing.T) {
 	site.await(crawl)
 	cancelled := decode[storage.Crawl](t, succeed(t, "cancel --json"))[0]
 	wantText(t, crawl.end(0), ": 5 pages in", "Incomplete: it was cancelled")
-	if cancelled.State != storage.CrawlFinished || cancelled.Counts != (storage.Counts{OK: 5, Skipped: 1, Transferred: cancelled.Counts.Transferred}) {
+	if cancelled.State != storage.CrawlFinished ||
+		cancelled.Counts != (storage.Counts{OK: 5, Skipped: 1, Transferred: cancelled.Counts.Transferred}) {
 		t.Errorf("got %+v", cancelled)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/internal/demo"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -13,7 +14,7 @@ import (
 func TestEveryQuestionIsAnsweredFromADatabaseThatCannotBeWritten(t *testing.T) {
 	site := serve(t, demo.Handler())
 	// The library's crawl leaves no audit, facts or vectors.
-	err := withStore(t.Context(), defaultDatabase, func(store storage.Storage) error {
+	err := withStore(t, func(store storage.Storage) error {
 		crawler, err := sitewalk.New(store, sitewalk.Options{AllowPrivate: true})
 		if err != nil {
 			return err
@@ -24,7 +25,7 @@ func TestEveryQuestionIsAnsweredFromADatabaseThatCannotBeWritten(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := os.Chmod(defaultDatabase, 0o400); err != nil {
+	if err := os.Chmod(database.Default, 0o400); err != nil {
 		t.Fatal(err)
 	}
 	for _, line := range []string{

@@ -9,39 +9,28 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/report"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/atomicfile"
-	"github.com/sitewalk-go/sitewalk/storage"
-	"github.com/sitewalk-go/sitewalk/storage/archive"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 )
 
 func (a *app) reportCommand() *cobra.Command {
-	from := crawlSelection{audits: true}
 	command := &cobra.Command{
 		Use:     "report FILE.html",
 		Short:   "Write a stored audit as one HTML file",
 		Example: "  sitewalk report audit.html --crawl 3",
 		Args:    oneArgument("the name of a file to write"),
-		RunE: func(command *cobra.Command, args []string) error {
-			ctx, name := command.Context(), args[0]
-			if err := checkReportFile(name, from.db); err != nil {
-				return err
-			}
-			return from.withCrawl(ctx, func(store storage.Storage, crawl *archive.Crawl) error {
-				result, err := audit.LoadOrRun(ctx, store, crawl)
-				if err != nil {
-					return err
-				}
-				if err := a.writeReport(ctx, store, crawl, result, name, a.json); err != nil {
-					return err
-				}
-				return a.print(writtenReport{crawl.Site, crawl.ID, name}, "")
-			})
-		},
 	}
-	from.addFlags(command)
-	return command
+	command.PreRunE = func(_ *cobra.Command, args []string) error {
+		return checkReportFile(args[0], command.Flag("db").Value.String())
+	}
+	return a.onAudit(command, func(ctx context.Context, on auditedCrawl) error {
+		name := command.Flags().Arg(0)
+		if err := a.writeReport(ctx, on, name, a.json); err != nil {
+			return err
+		}
+		return a.print(writtenReport{on.crawl.Site, on.crawl.ID, name}, "")
+	})
 }
 
 type writtenReport struct {
@@ -60,17 +49,17 @@ func checkReportFile(name, db string) error {
 		return usagef("the report needs the name of a file, not %q", name)
 	}
 	absolute, _ := filepath.Abs(name) // Without a working folder, nothing can be written anyway.
-	database, _ := filepath.Abs(db)
-	if stored, missing := os.Stat(db); absolute == database || err == nil && missing == nil && os.SameFile(file, stored) {
-		return usagef("the report would overwrite the database %s", databaseName(db))
+	dbPath, _ := filepath.Abs(db)
+	if stored, missing := os.Stat(db); absolute == dbPath || err == nil && missing == nil && os.SameFile(file, stored) {
+		return usagef("the report would overwrite the database %s", database.Name(db))
 	}
 	return nil
 }
 
 // writeReport leaves an earlier report as it was unless the new one could be made.
-func (a *app) writeReport(ctx context.Context, store storage.Storage, crawl *archive.Crawl, result *audit.Result, name string, quiet bool) error {
+func (a *app) writeReport(ctx context.Context, on auditedCrawl, name string, quiet bool) error {
 	var html bytes.Buffer
-	err := report.Write(ctx, &html, store, crawl, report.Options{Audit: result})
+	err := report.Write(ctx, &html, on.store, on.crawl, report.Options{Audit: on.result})
 	if err == nil {
 		err = atomicfile.Write(name, html.Bytes())
 	}

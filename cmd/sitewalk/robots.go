@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
@@ -26,8 +27,7 @@ type robotsAnswer struct {
 }
 
 func (a *app) robotsCommand() *cobra.Command {
-	var agent, file string
-	var visit visitFlags
+	var agent, file, db string
 	command := &cobra.Command{
 		Use:     "robots URL",
 		Short:   "Say whether robots.txt allows a crawler to fetch a URL, and by which line",
@@ -46,13 +46,15 @@ func (a *app) robotsCommand() *cobra.Command {
 				return usageError{err}
 			}
 			answer := robotsAnswer{URL: typed.Exact}
-			if answer.Agent, _, _ = strings.Cut(agent, "/"); isPath { // A version is no part of a token.
+			answer.Agent, _, _ = strings.Cut(agent, "/") // A version is no part of a token.
+			if isPath {
 				answer.URL = urls.RequestURI(typed.Exact)
 			}
 			if _, err := (sitewalk.Options{UserAgent: sitewalk.UserAgent{Name: answer.Agent}}).Resolve(); err != nil {
-				fmt.Fprintf(a.stderr, "By Google's rules no line can address %q, since a name ends at anything but a letter, \"-\" or \"_\".\n", answer.Agent)
+				fmt.Fprintf(a.stderr,
+					"By Google's rules no line can address %q, since a name ends at anything but a letter, \"-\" or \"_\".\n", answer.Agent)
 			}
-			robots, source, err := a.loadRobots(command.Context(), &visit, url, file)
+			robots, source, err := a.loadRobots(command.Context(), db, url, file)
 			if err != nil {
 				return err
 			}
@@ -77,29 +79,28 @@ func (a *app) robotsCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&agent, "agent", sitewalk.AuditOptions().UserAgent.Name, "the crawler's `name`, such as Googlebot")
 	command.Flags().StringVar(&file, "file", "", "read this `file` instead of fetching the site's; - is standard input")
-	visit.addDatabase(command)
+	addDatabase(command, &db)
 	return command
 }
 
-func (a *app) loadRobots(
-	ctx context.Context, visit *visitFlags, url, file string,
-) (robots *sitewalk.Robots, source storage.RobotsFile, err error) {
+func (a *app) loadRobots(ctx context.Context, dbName, url, file string) (_ *sitewalk.Robots, source storage.RobotsFile, _ error) {
 	if file != "" {
 		body, err := a.readFile(file)
-		return sitewalk.ParseRobots(body), storage.RobotsFile{}, err
+		return sitewalk.ParseRobots(body), source, err
 	}
-	err = visit.withPermissions(ctx, noOptOuts, func(store storage.Storage) error {
-		var config verify.Config
-		if err := visit.aim(ctx, store, &config, "", url); err != nil {
-			return err
-		}
-		crawler, err := sitewalk.New(memory.New(), config.Options) // Nothing is written to the database.
-		if err != nil {
-			return err
-		}
-		robots, source, err = crawler.With(sitewalk.Wiring{Authorize: verify.HonorOptOuts(store)}).FetchRobots(ctx, url)
-		return err
-	})
+	var config verify.Config
+	db, err := a.open(ctx, dbName, database.Optional(noOptOuts))
+	if err == nil {
+		err = authorize(ctx, db.Store, &config, "", url)
+	}
+	if err != nil {
+		return nil, source, err
+	}
+	crawler, err := sitewalk.New(memory.New(), config.Options) // Nothing is written to the database.
+	if err != nil {
+		return nil, source, err
+	}
+	robots, source, err := crawler.With(sitewalk.Wiring{Authorize: verify.HonorOptOuts(db.Store)}).FetchRobots(ctx, url)
 	if err == nil && source.Status == 0 {
 		err = fmt.Errorf("cannot fetch %s: %s", source.URL, source.Detail)
 	}

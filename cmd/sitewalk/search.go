@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
-	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 func (a *app) searchCommand() *cobra.Command {
@@ -49,12 +48,12 @@ func (a *app) searchCommand() *cobra.Command {
 	command.Flags().BoolVar(&semantic, "semantic", false, "match by meaning")
 	command.Flags().BoolVar(&hybrid, "hybrid", false, "match by words and meaning together, which finds the most")
 	addWindowFlags(command, &query.Window)
-	return answerWithVectors(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) ([]inventory.Hit, error) {
-		hits, err := inv.Search(ctx, crawl, query)
+	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (any, error) {
+		hits, err := q.inv.Search(ctx, q.crawl, query)
 		if err != nil {
 			return nil, err
 		}
-		return hits, a.listHits(ctx, inv, crawl, query, hits, out)
+		return hits, a.listHits(ctx, q, query, hits)
 	})
 }
 
@@ -67,12 +66,12 @@ func (a *app) similarCommand() *cobra.Command {
 		Args:    oneArgument("a URL or a path"),
 	}
 	addWindowFlags(command, &window)
-	return answerWithVectors(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) ([]inventory.Hit, error) {
-		hits, err := inv.Similar(ctx, crawl, command.Flags().Arg(0), inventory.SimilarOptions{Window: window})
+	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (any, error) {
+		hits, err := q.inv.Similar(ctx, q.crawl, command.Flags().Arg(0), inventory.SimilarOptions{Window: window})
 		if err != nil {
 			return nil, err
 		}
-		return hits, a.listHits(ctx, inv, crawl, inventory.Query{Window: window}, hits, out)
+		return hits, a.listHits(ctx, q, inventory.Query{Window: window}, hits)
 	})
 }
 
@@ -83,63 +82,75 @@ func (a *app) embedCommand() *cobra.Command {
 		Example: "  sitewalk embed\n  sitewalk embed --embedder ollama",
 		Args:    cobra.NoArgs,
 	}
-	return answerWithVectors(a, command, func(ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, out *sheet) (inventory.Embedding, error) {
-		embedding, err := inv.Embed(ctx, crawl)
-		out.line("%s", describeEmbedding(&embedding))
+	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (any, error) {
+		embedding, err := q.inv.Embed(ctx, q.crawl)
+		q.out.Line("%s", view.Embedding(&embedding))
 		return embedding, err
 	})
 }
 
-func describeEmbedding(e *inventory.Embedding) string {
-	return fmt.Sprintf("Vectors: %s, %s of them newly embedded, in %s of %s.",
-		textutil.Plural(e.Pages, "page"), textutil.Number(e.Embedded), textutil.Plural(e.Dimensions, "dimension"), e.Model)
-}
-
-func addWindowFlags(command *cobra.Command, window *inventory.Window) {
-	command.Flags().Var(limitFlag{&window.Limit}, "limit", "list at most `N` pages, or \"unlimited\" (default 10)")
-	command.Flags().IntVar(&window.Offset, "offset", 0, "pass over the first `N`")
-}
-
 // listHits writes hits, and why there may be others. JSON is a bare list, so then that goes to standard error.
-func (a *app) listHits(
-	ctx context.Context, inv *inventory.Inventory, crawl *archive.Crawl, query inventory.Query, hits []inventory.Hit,
-	out *sheet,
-) error {
-	unsearched, err := inv.Unsearched(ctx, crawl, query)
+func (a *app) listHits(ctx context.Context, q inquiry, query inventory.Query, hits []inventory.Hit) error {
+	unsearched, err := q.inv.Unsearched(ctx, q.crawl, query)
 	if err != nil {
 		return err
 	}
 	const lead = "Pages may have been missed"
-	missed := assess.JoinReasons(assess.Of(&crawl.Crawl).Missed, unsearched)
-	out.hits(hits, query.Offset)
-	out.doubt(lead, missed)
+	missed := assess.JoinReasons(assess.Of(&q.crawl.Crawl).Missed, unsearched)
+	q.out.Hits(hits, query.Offset)
+	q.out.Caveat(lead, missed)
 	if a.json && missed != "" {
 		fmt.Fprintf(a.stderr, "%s: %s.\n", lead, textutil.Printable(missed))
 	}
 	return nil
 }
 
-func (s *sheet) hits(hits []inventory.Hit, offset int) {
-	for i, hit := range hits {
-		if i > 0 {
-			s.row()
-		}
-		address := hit.URL
-		if hit.Copies > 0 {
-			address += " (also at " + textutil.Plural(hit.Copies, "other URL") + ")"
-		}
-		if !hit.Indexable {
-			address += " (not indexable)"
-		}
-		s.line("%2d. %s", offset+i+1, cmp.Or(hit.Title, "(no title)"))
-		s.line("    %s", address)
-		if hit.Snippet != "" {
-			s.line("    %s", hit.Snippet)
-		}
+func (a *app) suggestCommand() *cobra.Command {
+	var options inventory.SuggestOptions
+	command := &cobra.Command{
+		Use:     "suggest",
+		Short:   "Suggest internal links, on words that the pages already have",
+		Example: "  sitewalk suggest --limit 30\n  sitewalk suggest --to /guides/winter-riding",
+		Args:    cobra.NoArgs,
 	}
-	if len(hits) == 0 && offset > 0 {
-		s.line("There are no more pages.")
-	} else if len(hits) == 0 {
-		s.line("No pages were found.")
+	command.Flags().Var(filledFlag{&options.Target}, "to", "only links to the page at this `URL` or path")
+	command.Flags().Var(filledFlag{&options.Source}, "from", "only links from the page at this `URL` or path")
+	addWindowFlags(command, &options.Window)
+	command.Flag("limit").Usage = "list at most `N` suggestions, or \"unlimited\" (default 10)"
+	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (any, error) {
+		report, err := q.inv.SuggestLinks(ctx, q.crawl, options)
+		if err == nil {
+			q.out.Suggestions(report, options.Offset)
+		}
+		return report, err
+	})
+}
+
+func (a *app) topicsCommand() *cobra.Command {
+	var id int
+	var options inventory.TopicOptions
+	command := &cobra.Command{
+		Use:     "topics",
+		Short:   "Map the site's topics, with the hub of each and how well it is interlinked",
+		Example: "  sitewalk topics\n  sitewalk topics --topic 3",
+		Args:    cobra.NoArgs,
 	}
+	command.Flags().Func("topic", "list the pages of topic `N`", setCount(&id))
+	command.Flags().Var(filledFlag{&options.Language}, "language", "map only the pages in the language with this `tag`, such as fr")
+	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (any, error) {
+		topics, err := q.inv.Topics(ctx, q.crawl, options)
+		if err != nil {
+			return nil, err
+		}
+		if id > len(topics.Topics) {
+			return nil, usagef("there is no topic %d: crawl %d has %s", id, q.crawl.ID, textutil.Plural(len(topics.Topics), "topic"))
+		}
+		defer q.out.Caveat("The map is uncertain, and a page that seems unlinked may not be", topics.Unknown)
+		if id == 0 {
+			q.out.Topics(topics)
+			return topics, nil
+		}
+		q.out.Topic(topics, &topics.Topics[id-1])
+		return topics.Topics[id-1], nil
+	})
 }

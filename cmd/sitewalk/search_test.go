@@ -54,14 +54,15 @@ func TestTextIsSentOnlyToAChosenEmbedder(t *testing.T) {
 	}
 
 	api.FailNext(embedtest.NoQuota)
-	if code, stdout, stderr := command(t, "", "crawl", url, "--embed-url", server.URL); code != 0 || stdout == "" || !strings.Contains(stderr, "warning: embedding crawl 3") {
+	if code, stdout, stderr := command(t, "", "crawl", url, "--embed-url", server.URL); code != 0 ||
+		stdout == "" || !strings.Contains(stderr, "warning: embedding crawl 3") {
 		t.Errorf("with an outage: exit code %d and %s", code, stderr)
 	}
 	wantText(t, succeed(t, "embed --embed-url "+server.URL), "1 of them newly embedded", "1,536 dimensions")
 	wantText(t, succeed(t, "crawl "+url+" --embed-url "+server.URL), "0 of them newly embedded")
 }
 
-func TestSearchOwnsUpToCutText(t *testing.T) {
+func TestSearchMentionsCutText(t *testing.T) {
 	url := serve(t, testsite.HTML(strings.Repeat("felt and straw ", 3000)+"zeppelin"))
 	succeed(t, "crawl --max-pages 5 "+url)
 	const missed = "Pages may have been missed: the crawl kept only the first 32,768 bytes of the text of 1 page"

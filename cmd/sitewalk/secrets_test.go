@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
@@ -78,12 +79,12 @@ func TestATokenAndACookieReachNoOutput(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	database := decodedDatabase(t, defaultDatabase)
-	if !strings.Contains(database, "<!-- "+control+" -->") {
+	stored := decodedDatabase(t, database.Default)
+	if !strings.Contains(stored, "<!-- "+control+" -->") {
 		t.Error("the stored HTML was not searched")
 	}
 	for name, output := range map[string]string{
-		"terminal": stdout + stderr, "report": string(report), "database": database,
+		"terminal": stdout + stderr, "report": string(report), "database": stored,
 		"pages": succeed(t, "export pages --format csv"), "links": succeed(t, "export links --format csv"),
 		"findings": succeed(t, "export findings --format csv"),
 	} {

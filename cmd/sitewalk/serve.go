@@ -15,8 +15,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/service/dashboard"
+	"github.com/sitewalk-go/sitewalk/service/worker"
 )
 
 const (
@@ -45,26 +46,29 @@ func (a *app) serveCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), &f) },
 	}
-	command.Flags().StringVar(&f.listen, "listen", "127.0.0.1:8080", "listen on this `address`")
-	command.Flags().StringSliceVar(&f.hosts, "allow-host", nil, "answer to this host `name` too, beside localhost and IP addresses; may be repeated")
-	command.Flags().BoolVar(&f.noCrawl, "no-crawl", false, "leave the crawling to workers")
+	flags := command.Flags()
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "listen on this `address`")
+	flags.StringSliceVar(&f.hosts, "allow-host", nil,
+		"answer to this host `name` too, beside localhost and IP addresses; may be repeated")
+	flags.BoolVar(&f.noCrawl, "no-crawl", false, "leave the crawling to workers")
 	f.add(command)
 	return command
 }
 
-// gate checks the flags, and returns where to listen and whom to let in.
-func (f *serveFlags) gate(token string) (*net.TCPAddr, *gate, error) {
+// access checks the flags, and returns where to listen and whom to let in.
+func (f *serveFlags) access(token string) (*net.TCPAddr, *access, error) {
 	address, err := net.ResolveTCPAddr("tcp", f.listen)
 	if err != nil || f.listen == "" {
 		return nil, nil, usagef("--listen takes an address with a port, such as 127.0.0.1:8080, not %q", f.listen)
 	}
 	if token == "" && !address.IP.IsLoopback() {
-		return nil, nil, usagef("listening on %s lets other machines in, so it needs a token: set $%s to a long random text", f.listen, tokenVariable)
+		return nil, nil, usagef("listening on %s lets other machines in, so it needs a token: set $%s to a long random text",
+			f.listen, tokenVariable)
 	}
 	if token != "" && len(token) < minTokenLength {
 		return nil, nil, usagef("$%s is too easy to guess: it needs at least %d characters", tokenVariable, minTokenLength)
 	}
-	g := &gate{token: token}
+	g := &access{token: token}
 	if name := hostName(f.listen); name != "" && !isDirect(name) {
 		g.hosts = append(g.hosts, name)
 	}
@@ -82,7 +86,7 @@ type serving struct {
 }
 
 func (a *app) serve(ctx context.Context, f *serveFlags) error {
-	address, gate, err := f.gate(strings.TrimSpace(os.Getenv(tokenVariable)))
+	address, access, err := f.access(strings.TrimSpace(os.Getenv(tokenVariable)))
 	if err != nil {
 		return err
 	}
@@ -91,25 +95,28 @@ func (a *app) serve(ctx context.Context, f *serveFlags) error {
 		return fmt.Errorf("%w; --listen chooses another address", err)
 	}
 	defer listener.Close()
-	return a.withService(ctx, &f.serviceFlags, withStore, func(svc *service.Service, logger *slog.Logger) error {
-		pages, routes := dashboard.New(svc, dashboard.Config{Logger: logger}), http.NewServeMux()
-		routes.Handle("/{$}", pages)
-		routes.Handle("/{page}", pages)
-		server := &http.Server{
-			Handler: gate.guard(routes), ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelError),
-			ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
-		}
-		url := localURL(listener.Addr().(*net.TCPAddr))
-		if err := a.print(serving{url}, "The dashboard is at "+url+"\n"); err != nil {
-			return err
-		}
-		group, ctx := errgroup.WithContext(ctx)
-		group.Go(func() error { return serveUntilDone(ctx, server, listener) })
-		if !f.noCrawl {
-			group.Go(func() error { return svc.Run(ctx) })
-		}
-		return group.Wait()
-	})
+	svc, err := a.openService(ctx, &f.serviceFlags)
+	if err != nil {
+		return err
+	}
+	pages := dashboard.New(svc.Service, dashboard.Config{Logger: svc.logger})
+	routes := http.NewServeMux()
+	routes.Handle("/{$}", pages)
+	routes.Handle("/{page}", pages)
+	server := &http.Server{
+		Handler: access.guard(routes), ErrorLog: slog.NewLogLogger(svc.logger.Handler(), slog.LevelError),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+	}
+	url := localURL(listener.Addr().(*net.TCPAddr))
+	if err := a.print(serving{url}, "The dashboard is at "+url+"\n"); err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return serveUntilDone(ctx, server, listener) })
+	if !f.noCrawl {
+		group.Go(func() error { return svc.Run(ctx) })
+	}
+	return group.Wait()
 }
 
 // localURL returns where a browser on this machine finds a listener.
@@ -135,4 +142,37 @@ func serveUntilDone(ctx context.Context, server *http.Server, listener net.Liste
 		return server.Close()
 	}
 	return nil
+}
+
+// queueConns is how many connections a worker has for the queue, beside one for each site that it works on.
+const queueConns = 4
+
+func (a *app) workerCommand() *cobra.Command {
+	f := serviceFlags{audit: auditFlags{cachedCrawls: 1}} // A worker answers no searches.
+	command := &cobra.Command{
+		Use:   "worker",
+		Short: "Crawl sites as they come due, sharing them with other workers on PostgreSQL",
+		Long: "Crawl sites as they come due, sharing them with any other workers on the same PostgreSQL database.\n" +
+			"Give them all the same flags, but for --concurrency and those for logs and metrics.\n" +
+			"Ctrl-C or SIGTERM saves the crawls that are running, for any worker to resume.\n" +
+			cloudflareHelp,
+		Example: "  sitewalk site add example.com --cadence 7 --db postgres://localhost/sitewalk\n" +
+			"  sitewalk worker --db postgres://localhost/sitewalk",
+		Args: cobra.NoArgs,
+	}
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if !database.IsPostgres(f.db) {
+			return usagef("worker needs --db postgres://...; with a SQLite file, \"sitewalk serve\" crawls in its own process")
+		}
+		f.minConns = f.concurrency + queueConns
+		svc, err := a.openService(command.Context(), &f)
+		if err != nil {
+			return err
+		}
+		return worker.Run(command.Context(), svc.db.Pool, svc.Service, worker.Config{Concurrency: f.concurrency, Logger: svc.logger})
+	}
+	f.add(command)
+	db := command.Flag("db")
+	db.Usage, db.DefValue = "the PostgreSQL database's `URL`", ""
+	return command
 }

@@ -19,7 +19,7 @@ import (
 
 const testToken = "a-token-for-the-tests"
 
-func TestServeGate(t *testing.T) {
+func TestServeAccess(t *testing.T) {
 	password := func(text string) string { return "Basic " + base64.StdEncoding.EncodeToString([]byte("anyone:"+text)) }
 	for _, test := range []struct {
 		token, host, origin, authorization string
@@ -45,13 +45,14 @@ func TestServeGate(t *testing.T) {
 		{token: testToken, host: "localhost", authorization: password(testToken + "s"), want: 401},
 		{token: testToken, host: "localhost", authorization: "Bearer " + testToken[:16], want: 401},
 	} {
-		_, gate, err := (&serveFlags{listen: "127.0.0.1:0", hosts: []string{"SEO.example:443"}}).gate(test.token)
+		_, access, err := (&serveFlags{listen: "127.0.0.1:0", hosts: []string{"SEO.example:443"}}).access(test.token)
 		if err != nil {
 			t.Fatal(err)
 		}
 		r, w := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil), httptest.NewRecorder()
-		r.Host, r.Header = test.host, http.Header{"Origin": {test.origin}, "Authorization": {test.authorization}}
-		gate.guard(testsite.Status(http.StatusOK)).ServeHTTP(w, r)
+		r.Host = test.host
+		r.Header = http.Header{"Origin": {test.origin}, "Authorization": {test.authorization}}
+		access.guard(testsite.Status(http.StatusOK)).ServeHTTP(w, r)
 		if asks := w.Header().Get("WWW-Authenticate") != ""; w.Code != test.want || asks != (test.want == 401) {
 			t.Errorf("%+v: got %d and %v", test, w.Code, w.Header())
 		}
@@ -63,10 +64,10 @@ func TestServeNeedsATokenBeyondLoopback(t *testing.T) {
 		"127.0.0.1:8080": false, "[::1]:8080": false, ":8080": true, "0.0.0.0:8080": true, "[::]:8080": true, "192.0.2.1:8080": true,
 	} {
 		flags := &serveFlags{listen: address}
-		if _, _, err := flags.gate(""); (err != nil) != needsToken {
+		if _, _, err := flags.access(""); (err != nil) != needsToken {
 			t.Errorf("%s without a token: %v", address, err)
 		}
-		if _, _, err := flags.gate(testToken); err != nil {
+		if _, _, err := flags.access(testToken); err != nil {
 			t.Errorf("%s with a token: %v", address, err)
 		}
 	}
@@ -82,7 +83,8 @@ func TestServeRefusesBadUsageBeforeItMakesADatabase(t *testing.T) {
 	} {
 		t.Setenv(tokenVariable, test.token)
 		code, _, stderr := command(t, "", strings.Fields("serve --listen 127.0.0.1:0 "+test.flags)...)
-		if wantText(t, stderr, test.want); code != exitUsage || strings.Contains(stderr, "hunter2") {
+		wantText(t, stderr, test.want)
+		if code != exitUsage || strings.Contains(stderr, "hunter2") {
 			t.Errorf("%+v: exit code %d: %s", test, code, stderr)
 		}
 	}
@@ -153,13 +155,15 @@ func TestServeQueuesCrawlsAndRunsThemUnlessToldNotTo(t *testing.T) {
 	wantText(t, idle.request(http.MethodGet, "", "", "a guess"), "401 Unauthorized")
 	wantText(t, idle.request(http.MethodGet, "elsewhere/", "", testToken), "404 Not Found")
 	wantText(t, idle.request(http.MethodPost, "add", "profile=audit&robots=on&url="+site, testToken), "200 OK", "Queued")
-	if log := idle.stop(); !strings.Contains(log, "site added") || strings.Contains(log, "crawl started") || strings.Contains(log, testToken) {
+	if log := idle.stop(); !strings.Contains(log, "site added") ||
+		strings.Contains(log, "crawl started") || strings.Contains(log, testToken) {
 		t.Errorf("the log is:\n%s", log)
 	}
 
 	working := startDashboard(t, "")
 	for deadline := time.Now().Add(time.Minute); !strings.Contains(working.request(http.MethodGet, "", "", testToken), ">Complete<"); {
-		if time.Sleep(20 * time.Millisecond); time.Now().After(deadline) {
+		time.Sleep(20 * time.Millisecond)
+		if time.Now().After(deadline) {
 			t.Fatalf("the site was not crawled:\n%s", working.stop())
 		}
 	}

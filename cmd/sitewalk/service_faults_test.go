@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/cloudflaretest"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
@@ -17,7 +18,7 @@ import (
 
 func alterDatabase(t *testing.T, statement string) {
 	t.Helper()
-	db, err := sql.Open("sqlite", defaultDatabase)
+	db, err := sql.Open("sqlite", database.Default)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -92,7 +93,7 @@ func TestServeConfirmsTheProofsOfItsCloudflareTokenAndLeavesTheRest(t *testing.T
 		// A site on loopback, which the proof does not cover, keeps the service from reading the domain.
 		succeed(t, "site add http://127.0.0.1:1/ --site "+domain)
 		succeed(t, "site cancel "+domain)
-		err := withStore(t.Context(), defaultDatabase, func(store storage.Storage) error {
+		err := withStore(t, func(store storage.Storage) error {
 			return storeio.Update(t.Context(), store, domain, "sitewalk/proof/"+domain, func(p *verify.Proof) (*verify.Proof, error) {
 				p.CheckedAt = time.Now().AddDate(0, 0, -20)
 				p.ConfirmedAt = p.CheckedAt

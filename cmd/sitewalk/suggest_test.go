@@ -27,7 +27,8 @@ func TestSuggest(t *testing.T) {
 	wantText(t, succeed(t, "suggest --json --from /drains --db "+db), `"suggestions": []`)
 	wantText(t, succeed(t, "suggest --to /drains --db "+db), "No suggestions: no sentence was found")
 	code, _, stderr := command(t, "", "suggest", "--to", "/nowhere", "--db", db)
-	if wantText(t, stderr, "/nowhere"); code != exitFailed {
+	wantText(t, stderr, "/nowhere")
+	if code != exitFailed {
 		t.Errorf("a page that was not crawled gave exit code %d", code)
 	}
 }

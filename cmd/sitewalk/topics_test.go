@@ -18,7 +18,8 @@ func TestTopicsListsTheMapAndOneTopic(t *testing.T) {
 		t.Errorf("topic 2 is %d %q, want %q", one.ID, one.Label, topics[1].Label)
 	}
 	wantText(t, succeed(t, "topics --topic 1"), "Topic 1: "+topics[0].Label, "(hub)", topics[0].Pages[0].Title)
-	if code, _, stderr := command(t, "", "topics", "--topic", "99"); code != exitUsage || !strings.Contains(stderr, "there is no topic 99") {
+	if code, _, stderr := command(t, "", "topics", "--topic", "99"); code != exitUsage ||
+		!strings.Contains(stderr, "there is no topic 99") {
 		t.Errorf("exit code %d: %s", code, stderr)
 	}
 }

@@ -76,7 +76,8 @@ func (s *shop) verify() {
 func (s *shop) wantExit(want int, line string, texts ...string) {
 	s.Helper()
 	code, stdout, stderr := command(s.T, "", strings.Fields(line)...)
-	if wantText(s.T, stdout+stderr, texts...); code != want {
+	wantText(s.T, stdout+stderr, texts...)
+	if code != want {
 		s.Errorf("sitewalk %s: got the exit code %d, want %d: %s", line, code, want, stderr)
 	}
 }
@@ -149,7 +150,8 @@ func TestCheckSaysHowItWentInItsExitCode(t *testing.T) {
 	s.wantExit(1, "check --changed "+s.at, "unknown  changed")
 	s.wantExit(0, "check --text £12 --title Shop --status 200 "+s.at, "passed: "+s.url)
 	s.wantExit(3, "check --no-text £12 --schema Product "+s.at, "failed  no_text", "“Mugs cost £12.", "no item of that type")
-	if checks := decode[[]verify.Check](t, succeed(t, "checks --json "+s.url))[0]; len(checks) != 3 || checks[0].Verdict != verify.VerdictFailed {
+	if checks := decode[[]verify.Check](t, succeed(t, "checks --json "+s.url))[0]; len(checks) != 3 ||
+		checks[0].Verdict != verify.VerdictFailed {
 		t.Errorf("the stored checks are %+v", checks)
 	}
 }
@@ -212,7 +214,7 @@ func TestARecheckUsesTheCloudflareTokenUnasked(t *testing.T) {
 	t.Setenv(cloudflareURLVariable, api.URL)
 	t.Setenv(cloudflareTokenVariable, "t0ken")
 	succeed(t, "domain verify --cloudflare shop.test")
-	err := withStore(t.Context(), defaultDatabase, func(store storage.Storage) error {
+	err := withStore(t, func(store storage.Storage) error {
 		age := func(p *verify.Proof) (*verify.Proof, error) {
 			p.CheckedAt = time.Now().AddDate(0, 0, -20)
 			p.ConfirmedAt = p.CheckedAt

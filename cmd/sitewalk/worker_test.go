@@ -20,7 +20,8 @@ func (p *process) awaitLog(text string) string {
 		if strings.Contains(line, text) {
 			return line
 		}
-		if log += line; err != nil {
+		log += line
+		if err != nil {
 			p.t.Fatalf("the log ended without %s: %v: %s", text, err, log)
 		}
 	}
@@ -38,7 +39,8 @@ func TestWorkerSendsASQLiteUserToServe(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, line := range []string{"worker", "worker --db sites.db", "worker --db :memory:"} {
 		code, _, stderr := command(t, "", strings.Fields(line)...)
-		if wantText(t, stderr, "--db postgres://", `"sitewalk serve" crawls`); code != exitUsage {
+		wantText(t, stderr, "--db postgres://", `"sitewalk serve" crawls`)
+		if code != exitUsage {
 			t.Errorf("%s: exit code %d, want %d", line, code, exitUsage)
 		}
 	}

@@ -29,7 +29,9 @@ type service struct {
 	crawls     sync.WaitGroup
 }
 
-func newService(ctx context.Context, store storage.Storage, customers map[string]string, options sitewalk.Options, logger *slog.Logger) (*service, error) {
+func newService(
+	ctx context.Context, store storage.Storage, customers map[string]string, options sitewalk.Options, logger *slog.Logger,
+) (*service, error) {
 	crawler, err := sitewalk.New(store, options)
 	if err != nil {
 		return nil, err

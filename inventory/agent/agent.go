@@ -34,7 +34,7 @@ type Config struct {
 	// HowToCrawl is a sentence or two that tell an agent how to start a crawl, for when there is none.
 	// Default: to run "sitewalk crawl URL".
 	HowToCrawl string
-	// Logger hears of each failure that is not the caller's mistake. Default: no logging.
+	// Logger gets each failure that is not the caller's mistake. Default: no logging.
 	Logger *slog.Logger
 }
 
@@ -119,7 +119,7 @@ func (t *Tools) sanitize(ctx context.Context, err error) error {
 	if t.config.Scope != nil {
 		return &publicError{text: "The server could not answer, through no fault in the arguments. Its log has the cause.", cause: err}
 	}
-	return &publicError{text: "The server could not answer: " + clip(err.Error(), roomy.text), cause: err}
+	return &publicError{text: "The server could not answer: " + clip(err.Error(), loosest.text), cause: err}
 }
 
 // question is what the arguments of every tool have in common.
@@ -140,5 +140,8 @@ func ask[Out any](ctx context.Context, t *Tools, q question, answer func(*archiv
 		return nil, t.sanitize(ctx, err)
 	}
 	out, err := answer(crawl)
-	return out, t.sanitize(ctx, err)
+	if err != nil {
+		return nil, t.sanitize(ctx, err)
+	}
+	return out, nil
 }

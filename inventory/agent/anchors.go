@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/sitewalk-go/sitewalk/inventory"
@@ -20,9 +21,12 @@ var anchorsParts = []AnchorsPart{AnchorsProblems, AnchorsTexts}
 
 // AnchorsInput is the arguments of audit_anchor_text.
 type AnchorsInput struct {
-	URL  string                      `json:"url,omitempty" jsonschema:"Only the links to this URL or path. Default: the whole site's."`
-	Part AnchorsPart                 `json:"part,omitempty" jsonschema:"problems lists what is wrong, and anchors what links call each page. Default: anchors with a url and no kind, otherwise problems."`
+	URL string `json:"url,omitempty" jsonschema:"Only the links to this URL or path. Default: the whole site's."`
+
+	Part AnchorsPart `json:"part,omitempty" jsonschema:"problems lists what is wrong, and anchors what links call each page. Default: anchors with a url and no kind, otherwise problems."`
+
 	Kind inventory.AnchorProblemKind `json:"kind,omitempty" jsonschema:"Only this problem. only_generic: no link to a page describes it. generic: such as click here. ambiguous: one text leads to several pages."`
+
 	Selection
 	Window
 }
@@ -35,8 +39,10 @@ type AnchorsResult struct {
 	Counts  []KindCount `json:"problem_counts"`
 	Paging
 	Problems []inventory.AnchorProblem `json:"problems,omitzero" jsonschema:"The worst first, each with up to three examples."`
-	Targets  []inventory.AnchorTarget  `json:"targets,omitzero" jsonschema:"The best linked pages first, each with its three commonest anchors."`
-	Anchors  []inventory.AnchorCount   `json:"anchors,omitzero" jsonschema:"Those of url, the commonest first."`
+
+	Targets []inventory.AnchorTarget `json:"targets,omitzero" jsonschema:"The best linked pages first, each with its three commonest anchors."`
+
+	Anchors []inventory.AnchorCount `json:"anchors,omitzero" jsonschema:"Those of url, the commonest first."`
 }
 
 // KindCount is how many problems, facts or URLs there are of one kind.
@@ -47,10 +53,7 @@ type KindCount struct {
 
 // AuditAnchorText tells what is wrong with the text of a site's links, and what they call each page.
 func (t *Tools) AuditAnchorText(ctx context.Context, in AnchorsInput) (*AnchorsResult, error) {
-	if err := checkChoice("part", anchorsParts, in.Part); err != nil {
-		return nil, err
-	}
-	if err := checkChoice("kind", inventory.AnchorProblemKinds(), in.Kind); err != nil {
+	if err := cmp.Or(checkChoice("part", anchorsParts, in.Part), checkChoice("kind", inventory.AnchorProblemKinds(), in.Kind)); err != nil {
 		return nil, err
 	}
 	if in.Kind != "" && in.Part == AnchorsTexts {

@@ -32,10 +32,12 @@ func bloated(version int) testsite.Routes {
 		subject := []string{"flour yeast dough oven", "soil seeds compost weeds"}[i%2]
 		path := bloatedPath(i)
 		routes[path] = testsite.HTML(fmt.Sprintf(`<title>%s %d %d %s</title><meta name="description" content="%[4]s"><main><h1>%[4]s</h1>
-			<p>%[1]s item%[2]d</p>%[5]s<a href="mailto:a%[2]d@kitchen.example">Write</a> <a href="%[6]s">here</a> <a href="%[7]s">%[4]s</a></main>
+			<p>%[1]s item%[2]d</p>%[5]s<a href="mailto:a%[2]d@kitchen.example">Write</a>`+
+			` <a href="%[6]s">here</a> <a href="%[7]s">%[4]s</a></main>
 			<footer><a href="/gone%[3]d">%[4]s</a></footer>`,
 			subject, i, version, noise, strings.Repeat("<h2>"+noise[:600]+"</h2>", 30), bloatedPath(i%30), bloatedPath(i%7)))
-		if listed = append(listed, origin+path); i < bloatedPages*3/4 {
+		listed = append(listed, origin+path)
+		if i < bloatedPages*3/4 {
 			home += fmt.Sprintf(`<a href="%s">%d %s</a><a href="/gone%s">x</a>`, path, i, noise, path)
 		}
 	}
@@ -66,7 +68,8 @@ func TestNoResultIsLargeWhateverTheSite(t *testing.T) {
 		{"get_page_detail", `{"part":"headings",` + page[1:]}, {"get_inbound_links", page}, {"get_outbound_links", `{"url":"/"}`},
 		{"find_orphan_pages", `{}`}, {"audit_anchor_text", `{}`}, {"audit_anchor_text", `{"part":"anchors"}`}, {"audit_anchor_text", page},
 		{"suggest_internal_links", `{}`}, {"get_topical_map", `{}`}, {"get_topical_map", `{"topic":1}`}, {"get_site_facts", `{}`},
-		{"get_site_facts", `{"kind":"email"}`}, {"get_changes", `{}`}, {"get_changes", `{"entry":1}`}, {"get_changes", `{"entry":1,"part":"links"}`},
+		{"get_site_facts", `{"kind":"email"}`}, {"get_changes", `{}`},
+		{"get_changes", `{"entry":1}`}, {"get_changes", `{"entry":1,"part":"links"}`},
 		{"get_findings", `{}`}, {"get_findings", `{"id":"link.broken"}`}, {"get_findings", page},
 	} {
 		c := call{Tool: row[0], Arguments: row[1]}
@@ -117,7 +120,8 @@ func TestAChangeOrATopicOfThousandsOfPagesIsPaged(t *testing.T) {
 			sent, err := json.Marshal(result)
 			must(t, err)
 			fields, _ := result.StructuredContent.(map[string]any)
-			if total, _ := fields["total"].(float64); len(sent) > most || total < row.least || (fields["next_offset"] != nil) != (row.least > 1) {
+			if total, _ := fields["total"].(float64); len(sent) > most ||
+				total < row.least || (fields["next_offset"] != nil) != (row.least > 1) {
 				t.Errorf("%s %s: %d bytes, of a total of %v: %.300s", c.Tool, c.Arguments, len(sent), total, text)
 			}
 		}
@@ -132,11 +136,13 @@ func TestPagesThatEndEarlyLoseNothing(t *testing.T) {
 		result, err := tools.GetSiteInventory(t.Context(), in)
 		must(t, err)
 		for _, page := range result.Pages {
-			if seen[page.URL]++; len(page.Title) > 500 || page.URL != origin+"/" && !strings.HasSuffix(page.Title, "…") {
+			seen[page.URL]++
+			if len(page.Title) > 500 || page.URL != origin+"/" && !strings.HasSuffix(page.Title, "…") {
 				t.Errorf("a title is not cut: %s", page.Title)
 			}
 		}
-		if in.Offset = result.NextOffset; in.Offset == 0 {
+		in.Offset = result.NextOffset
+		if in.Offset == 0 {
 			break
 		}
 	}
@@ -152,10 +158,13 @@ func TestPagesThatEndEarlyLoseNothing(t *testing.T) {
 func TestPagingGivesEachToolsWholeList(t *testing.T) {
 	session := connect(t, kitchen(t), agent.Config{})
 	for _, row := range [][3]string{
-		{"get_site_inventory", `{}`, "pages"}, {"search_site_content", `{"query":"flour"}`, "hits"}, {"semantic_search", `{"query":"flour"}`, "hits"},
-		{"find_similar_pages", `{"url":"/bread"}`, "hits"}, {"get_inbound_links", `{"url":"/"}`, "links"}, {"get_outbound_links", `{"url":"/"}`, "links"},
+		{"get_site_inventory", `{}`, "pages"}, {"search_site_content", `{"query":"flour"}`, "hits"},
+		{"semantic_search", `{"query":"flour"}`, "hits"},
+		{"find_similar_pages", `{"url":"/bread"}`, "hits"}, {"get_inbound_links", `{"url":"/"}`, "links"},
+		{"get_outbound_links", `{"url":"/"}`, "links"},
 		{"find_orphan_pages", `{}`, "pages"}, {"audit_anchor_text", `{}`, "problems"}, {"suggest_internal_links", `{}`, "suggestions"},
-		{"get_topical_map", `{}`, "topics"}, {"get_site_facts", `{}`, "facts"}, {"get_changes", `{}`, "entries"}, {"get_findings", `{}`, "causes"},
+		{"get_topical_map", `{}`, "topics"}, {"get_site_facts", `{}`, "facts"},
+		{"get_changes", `{}`, "entries"}, {"get_findings", `{}`, "causes"},
 	} {
 		list := func(limit int) (items []any) {
 			for offset := 0.0; len(items) < 100; {
@@ -163,7 +172,8 @@ func TestPagingGivesEachToolsWholeList(t *testing.T) {
 				_, result := agenttest.Ask(t, session, c.Tool, c.Arguments)
 				fields := result.StructuredContent.(map[string]any)
 				items = append(items, fields[row[2]].([]any)...)
-				if offset, _ = fields["next_offset"].(float64); offset == 0 {
+				offset, _ = fields["next_offset"].(float64)
+				if offset == 0 {
 					if fields["total"] != float64(len(items)) || items == nil {
 						t.Errorf("%s: the total is %v, after %d items", c.Tool, fields["total"], len(items))
 					}
@@ -181,7 +191,10 @@ func TestPagingGivesEachToolsWholeList(t *testing.T) {
 func TestTextIsPagedBetweenCharacters(t *testing.T) {
 	whole := strings.Repeat("自転車の修理 & repairs ", 800) + "end"
 	store := memory.New()
-	routes := testsite.Routes{"/": testsite.HTML(`<meta charset="utf-8"><link rel="next" href="/long"><p>` + whole), "/long": testsite.HTML(strings.Repeat("word ", 9000))}
+	routes := testsite.Routes{
+		"/":     testsite.HTML(`<meta charset="utf-8"><link rel="next" href="/long"><p>` + whole),
+		"/long": testsite.HTML(strings.Repeat("word ", 9000)),
+	}
 	must(t, tryCrawl(t, store, "kitchen.example", origin, sitewalk.Options{}, routes))
 	tools := agent.New(store, agent.Config{})
 	for _, limit := range []int{0, 101, 1 << 30} {
@@ -189,10 +202,12 @@ func TestTextIsPagedBetweenCharacters(t *testing.T) {
 		for range 1000 {
 			result, err := tools.GetPageDetail(t.Context(), in)
 			must(t, err)
-			if read += result.Text; !utf8.ValidString(result.Text) || *result.Total != len(whole) || result.TextCut {
+			read += result.Text
+			if !utf8.ValidString(result.Text) || *result.Total != len(whole) || result.TextCut {
 				t.Fatalf("at %d: %+v", in.Offset, result)
 			}
-			if in.Offset = result.NextOffset; in.Offset == 0 {
+			in.Offset = result.NextOffset
+			if in.Offset == 0 {
 				break
 			}
 		}

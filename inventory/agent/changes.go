@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -21,11 +22,14 @@ var changeParts = []ChangePart{ChangePages, ChangeLinks}
 
 // ChangesInput is the arguments of get_changes.
 type ChangesInput struct {
-	Before int64                  `json:"before,omitempty" jsonschema:"The number of the crawl to compare with. Default: the last before crawl that had the same options."`
-	Kinds  []inventory.ChangeKind `json:"kinds,omitempty" jsonschema:"Only entries of these kinds."`
-	URL    string                 `json:"url,omitempty" jsonschema:"Only entries that name this URL or path."`
-	Entry  int                    `json:"entry,omitempty" jsonschema:"An entry's number, to list all of its pages or links. Filters do not change the numbers."`
-	Part   ChangePart             `json:"part,omitempty" jsonschema:"Which of an entry's lists to page through. Default: pages."`
+	Before int64 `json:"before,omitempty" jsonschema:"The number of the crawl to compare with. Default: the last before crawl that had the same options."`
+
+	Kinds []inventory.ChangeKind `json:"kinds,omitempty" jsonschema:"Only entries of these kinds."`
+	URL   string                 `json:"url,omitempty" jsonschema:"Only entries that name this URL or path."`
+
+	Entry int `json:"entry,omitempty" jsonschema:"An entry's number, to list all of its pages or links. Filters do not change the numbers."`
+
+	Part ChangePart `json:"part,omitempty" jsonschema:"Which of an entry's lists to page through. Default: pages."`
 	Selection
 	Window
 }
@@ -57,11 +61,8 @@ func briefChange(number int, entry inventory.Change, n int) Change {
 
 // GetChanges tells what changed between two crawls of a site.
 func (t *Tools) GetChanges(ctx context.Context, in ChangesInput) (*ChangesResult, error) {
-	in.Kinds = only(in.Kinds, func(kind inventory.ChangeKind) bool { return kind != "" })
-	if err := checkChoice("kinds", inventory.ChangeKinds(), in.Kinds...); err != nil {
-		return nil, err
-	}
-	if err := checkChoice("part", changeParts, in.Part); err != nil {
+	in.Kinds = keep(in.Kinds, func(kind inventory.ChangeKind) bool { return kind != "" })
+	if err := cmp.Or(checkChoice("kinds", inventory.ChangeKinds(), in.Kinds...), checkChoice("part", changeParts, in.Part)); err != nil {
 		return nil, err
 	}
 	if in.Part != "" && in.Entry == 0 {
@@ -85,14 +86,9 @@ func (t *Tools) GetChanges(ctx context.Context, in ChangesInput) (*ChangesResult
 		}
 		out := &ChangesResult{Provenance: provenanceOf(crawl), Before: provenanceOf(before), Caveats: changes.Caveats}
 		if in.Entry != 0 {
-			err = out.open(changes.Entries, in)
-		} else {
-			err = out.list(*changes, inventory.ChangeFilter{Kinds: in.Kinds, URL: url}, in.Window)
+			return out, out.open(changes.Entries, in)
 		}
-		if err != nil {
-			return nil, err
-		}
-		return out, nil
+		return out, out.list(*changes, inventory.ChangeFilter{Kinds: in.Kinds, URL: url}, in.Window)
 	})
 }
 

@@ -46,11 +46,11 @@ func provenanceOf(crawl *archive.Crawl) Provenance {
 	}
 }
 
-// lacks records why an answer was not drawn from all the text, unless that is empty.
-func (p *Provenance) lacks(reason string) {
+// markIncomplete records why an answer was not drawn from all the text, unless that is empty.
+func (p *Provenance) markIncomplete(reason string) {
 	if reason != "" {
 		p.Complete = false
-		p.Shortfall = assess.JoinReasons(p.Shortfall, clip(reason, roomy.text))
+		p.Shortfall = assess.JoinReasons(p.Shortfall, clip(reason, loosest.text))
 	}
 }
 
@@ -142,7 +142,7 @@ func (t *Tools) finishedCrawl(ctx context.Context, site string, query archive.Cr
 func unfinished(crawl *storage.Crawl) string {
 	switch crawl.State {
 	case storage.CrawlFailed:
-		return fmt.Sprintf("failed (%s)", clip(crawl.Error, roomy.text))
+		return fmt.Sprintf("failed (%s)", clip(crawl.Error, loosest.text))
 	case storage.CrawlRunning:
 		return "is under way unless it was killed, so ask again later"
 	default:

@@ -29,11 +29,15 @@ const (
 
 // DetailInput is the arguments of get_page_detail.
 type DetailInput struct {
-	URL       string   `json:"url" jsonschema:"The page's URL or path."`
-	Part      PagePart `json:"part,omitempty" jsonschema:"What limit and offset page through. Default: text."`
-	WholeText bool     `json:"whole_text,omitempty" jsonschema:"Give all of the text, with menus, asides and footers. Default: the page's own."`
+	URL  string   `json:"url" jsonschema:"The page's URL or path."`
+	Part PagePart `json:"part,omitempty" jsonschema:"What limit and offset page through. Default: text."`
+
+	WholeText bool `json:"whole_text,omitempty" jsonschema:"Give all of the text, with menus, asides and footers. Default: the page's own."`
+
 	Selection
-	Limit  int `json:"limit,omitempty" jsonschema:"The most bytes of text (default 4000, up to 20000), or the most headings (default 20, up to 100)."`
+
+	Limit int `json:"limit,omitempty" jsonschema:"The most bytes of text (default 4000, up to 20000), or the most headings (default 20, up to 100)."`
+
 	Offset int `json:"offset,omitempty" jsonschema:"The next_offset of the previous result. Default: 0."`
 }
 
@@ -57,7 +61,10 @@ func (t *Tools) GetPageDetail(ctx context.Context, in DetailInput) (*DetailResul
 		if err != nil {
 			return nil, err
 		}
-		out := &DetailResult{Provenance: provenanceOf(crawl), PageDetail: *detail, HeadingCount: len(detail.Headings), BrokenLinkCount: len(detail.BrokenLinks)}
+		out := &DetailResult{
+			Provenance: provenanceOf(crawl), PageDetail: *detail,
+			HeadingCount: len(detail.Headings), BrokenLinkCount: len(detail.BrokenLinks),
+		}
 		out.Text, out.Headings, out.BrokenLinks = "", nil, first(detail.BrokenLinks, 5)
 		if in.Part == PageHeadings {
 			out.Paging = fill(out, &out.Headings, detail.Headings, w, manyItems)
@@ -73,13 +80,13 @@ func (t *Tools) GetPageDetail(ctx context.Context, in DetailInput) (*DetailResul
 }
 
 // excerpt returns a window on the bytes of a text. It ends after a word where it can, and splits no character.
-func excerpt(text string, w Window, room int) (string, Paging) {
+func excerpt(text string, w Window, budget int) (string, Paging) {
 	start := min(w.Offset, len(text))
 	for start > 0 && start < len(text) && !utf8.RuneStart(text[start]) {
 		start--
 	}
 	part := textutil.Truncate(text[start:], max(min(cmp.Or(w.Limit, defaultTextBytes), mostTextBytes), utf8.UTFMax))
-	for sizeOf(part) > room && len(part) > 100 {
+	for sizeOf(part) > budget && len(part) > 100 {
 		part = textutil.Truncate(part, len(part)*3/4)
 	}
 	paging := Paging{Total: new(len(text))}

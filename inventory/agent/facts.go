@@ -12,6 +12,7 @@ import (
 // FactsInput is the arguments of get_site_facts.
 type FactsInput struct {
 	Kind inventory.FactKind `json:"kind,omitempty" jsonschema:"Only facts of this kind, each with up to five sources. Default: every kind, the largest few of each first, with two sources."`
+
 	Selection
 	Window
 }
@@ -42,17 +43,17 @@ func (t *Tools) GetSiteFacts(ctx context.Context, in FactsInput) (*FactsResult, 
 			}
 			out.Counts[len(out.Counts)-1].Count++
 		}
-		facts := only(sheet.Facts, func(fact inventory.Fact) bool { return fact.Kind == in.Kind })
+		facts := keep(sheet.Facts, func(fact inventory.Fact) bool { return fact.Kind == in.Kind })
 		if in.Kind == "" {
-			facts = inTurns(sheet.Facts)
+			facts = interleave(sheet.Facts)
 		}
 		out.Paging = fill(out, &out.Facts, facts, in.Window, manyItems)
 		return out, nil
 	})
 }
 
-// inTurns takes a fact of each kind in turn, or a site's sections would fill the first page and hide its phone number.
-func inTurns(facts []inventory.Fact) []inventory.Fact {
+// interleave takes a fact of each kind in turn, or a site's sections would fill the first page and hide its phone number.
+func interleave(facts []inventory.Fact) []inventory.Fact {
 	type turn struct {
 		round int
 		fact  inventory.Fact

@@ -16,8 +16,10 @@ var severities = []audit.Severity{audit.Error, audit.Warning, audit.Notice}
 
 // FindingsInput is the arguments of get_findings.
 type FindingsInput struct {
-	ID       string         `json:"id,omitempty" jsonschema:"The id of a cause, a rule (such as link.broken) or a finding, to list its findings."`
-	URL      string         `json:"url,omitempty" jsonschema:"A URL or path, to list the findings that are at it or have it as their target."`
+	ID string `json:"id,omitempty" jsonschema:"The id of a cause, a rule (such as link.broken) or a finding, to list its findings."`
+
+	URL string `json:"url,omitempty" jsonschema:"A URL or path, to list the findings that are at it or have it as their target."`
+
 	Severity audit.Severity `json:"severity,omitempty" jsonschema:"Only this severity. Default: all, the worst first."`
 	Selection
 	Window
@@ -81,8 +83,10 @@ func (t *Tools) GetFindings(ctx context.Context, in FindingsInput) (*FindingsRes
 		causes := slices.Concat(result.Causes, result.Waived)
 		if in.ID != "" {
 			causes = result.Select(in.ID)
-			if out.Rule = ruleOf(result, in.ID, causes); out.Rule == nil {
-				return nil, missingf("The audit of crawl %d has no rule, cause or finding %s. Leave id out to list its causes.", crawl.ID, quote(in.ID))
+			out.Rule = ruleOf(result, in.ID, causes)
+			if out.Rule == nil {
+				return nil, missingf("The audit of crawl %d has no rule, cause or finding %s. Leave id out to list its causes.",
+					crawl.ID, quote(in.ID))
 			}
 		}
 		out.Paging = fill(out, &out.Findings, findingsOf(causes, url, in.Severity), in.Window, fewItems)
@@ -112,12 +116,12 @@ func isSiteFile(crawl *archive.Crawl, url string) bool {
 func (out *FindingsResult) listCauses(result *audit.Result, in FindingsInput) {
 	if in.Offset == 0 {
 		out.Remarks = listing.Remarks(result)
-		groups := only(result.Groups(), func(group audit.Group) bool { return in.Severity == "" || group.Severity == in.Severity })
+		groups := keep(result.Groups(), func(group audit.Group) bool { return in.Severity == "" || group.Severity == in.Severity })
 		out.Rules = convert(groups, func(group audit.Group) RuleCount {
 			return RuleCount{group.Rule.ID, group.Severity, len(group.Causes), group.URLs}
 		})
 	}
-	causes := only(result.Causes, func(cause audit.Cause) bool { return in.Severity == "" || cause.Severity == in.Severity })
+	causes := keep(result.Causes, func(cause audit.Cause) bool { return in.Severity == "" || cause.Severity == in.Severity })
 	out.Paging = fill(out, &out.Causes, convert(causes, func(cause audit.Cause) Cause {
 		described := Cause{Cause: cause, Fix: result.Rule(cause.Rule).Fix}
 		for finding := range cause.Findings() {

@@ -30,14 +30,15 @@ func (m *messageLines) Read(buffer []byte) (int, error) {
 		if m.err != nil {
 			return 0, m.err
 		}
-		var line []byte
-		line, m.err = m.next()
-		if code, fault := lineFault(line); fault != "" {
-			if _, err := fmt.Fprintf(m.replies, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`+"\n", code, fault); err != nil {
+		line, err := m.next()
+		m.err = err
+		if code, fault := checkLine(line); fault != "" {
+			const reply = `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}` + "\n"
+			if _, err := fmt.Fprintf(m.replies, reply, code, fault); err != nil {
 				return 0, err
 			}
-		} else if line = bytes.TrimSpace(line); len(line) > 0 {
-			m.pending = slices.Concat(line, []byte("\n"))
+		} else if message := bytes.TrimSpace(line); len(message) > 0 {
+			m.pending = slices.Concat(message, []byte("\n"))
 		}
 	}
 	n := copy(buffer, m.pending)
@@ -45,7 +46,7 @@ func (m *messageLines) Read(buffer []byte) (int, error) {
 	return n, nil
 }
 
-// next reads a line, and keeps little more of it than shows that it is too long.
+// next reads a line, and discards most of what is beyond maxLineBytes.
 func (m *messageLines) next() (line []byte, err error) {
 	for {
 		part, err := m.in.ReadSlice('\n')
@@ -58,8 +59,8 @@ func (m *messageLines) next() (line []byte, err error) {
 	}
 }
 
-// lineFault says what is wrong with a line, if it is neither blank nor a message.
-func lineFault(line []byte) (code int, fault string) {
+// checkLine says what is wrong with a line, if it is neither blank nor a message.
+func checkLine(line []byte) (code int, fault string) {
 	switch {
 	case len(line) > maxLineBytes:
 		return jsonrpc.CodeParseError, "the line is too long"

@@ -38,7 +38,7 @@ type LinksResult struct {
 	Links []Link `json:"links"`
 }
 
-// Link is an [inventory.PageLink], less what goes without saying.
+// Link is an [inventory.PageLink], without the fields that repeat the question.
 type Link struct {
 	Source   string          `json:"source,omitempty" jsonschema:"The page that has it, unless that is url."`
 	Target   string          `json:"target,omitempty" jsonschema:"The URL that it names, unless that is url."`
@@ -62,7 +62,9 @@ func (t *Tools) GetInboundLinks(ctx context.Context, in InboundInput) (*LinksRes
 		}
 		links := convert(found.Links, func(link inventory.PageLink) Link {
 			if link.Target == found.URL {
-				link.Target, link.Outcome, link.Status = "", "", 0
+				link.Target = ""
+				link.Outcome = ""
+				link.Status = 0
 			}
 			return linkOf(link)
 		})
@@ -82,7 +84,7 @@ func (t *Tools) GetOutboundLinks(ctx context.Context, in OutboundInput) (*LinksR
 		if err != nil {
 			return nil, err
 		}
-		wanted := only(found.Links, func(link inventory.PageLink) bool {
+		wanted := keep(found.Links, func(link inventory.PageLink) bool {
 			return !in.BrokenOnly || slices.Contains(source.Graph.BrokenLinks, link.Target)
 		})
 		links := convert(wanted, func(link inventory.PageLink) Link {

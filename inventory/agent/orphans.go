@@ -23,6 +23,7 @@ var orphanKinds = []OrphanKind{OrphanUnlinked, OrphanUnreachable, OrphanNotIndex
 // OrphansInput is the arguments of find_orphan_pages.
 type OrphansInput struct {
 	Kind OrphanKind `json:"kind,omitempty" jsonschema:"orphan: no page links to it. unreachable: only pages that are cut off too do. not_indexable: either, but kept out of search, so likely on purpose. Default: all, in that order."`
+
 	Selection
 	Window
 }

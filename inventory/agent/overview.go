@@ -14,11 +14,14 @@ import (
 
 // InventoryInput is the arguments of get_site_inventory.
 type InventoryInput struct {
-	Prefix        string              `json:"prefix,omitempty" jsonschema:"Only pages whose URL or path starts so, such as /blog/."`
-	Language      string              `json:"language,omitempty" jsonschema:"Only pages in this language, such as en or pt-BR."`
-	SchemaType    string              `json:"schema_type,omitempty" jsonschema:"Only pages with this type of structured data, such as Product."`
-	IndexableOnly bool                `json:"indexable_only,omitempty" jsonschema:"Leave out the pages that search engines are told not to list."`
-	Order         inventory.PageOrder `json:"order,omitempty" jsonschema:"Default: link_score, the best linked first."`
+	Prefix   string `json:"prefix,omitempty" jsonschema:"Only pages whose URL or path starts so, such as /blog/."`
+	Language string `json:"language,omitempty" jsonschema:"Only pages in this language, such as en or pt-BR."`
+
+	SchemaType string `json:"schema_type,omitempty" jsonschema:"Only pages with this type of structured data, such as Product."`
+
+	IndexableOnly bool `json:"indexable_only,omitempty" jsonschema:"Leave out the pages that search engines are told not to list."`
+
+	Order inventory.PageOrder `json:"order,omitempty" jsonschema:"Default: link_score, the best linked first."`
 	Selection
 	Window
 }
@@ -33,7 +36,8 @@ type InventoryResult struct {
 	Overview *Overview `json:"overview,omitempty" jsonschema:"Of the whole crawl, whatever the filters. Only at offset 0."`
 	Paging
 	Pages []inventory.Page `json:"pages,omitzero"`
-	Sites []SiteEntry      `json:"sites,omitzero" jsonschema:"In place of all else if there are several and none was chosen. Give one as site."`
+
+	Sites []SiteEntry `json:"sites,omitzero" jsonschema:"In place of all else if there are several and none was chosen. Give one as site."`
 }
 
 // MarshalJSON leaves the provenance out of a list of sites, which is from no one crawl.
@@ -118,7 +122,8 @@ func (t *Tools) overview(ctx context.Context, crawl *archive.Crawl) (*Overview, 
 		if err != nil {
 			return nil, err
 		}
-		if overview.Crawls = append(overview.Crawls, crawlEntry(&other.Crawl)); len(overview.Crawls) == 5 {
+		overview.Crawls = append(overview.Crawls, crawlEntry(&other.Crawl))
+		if len(overview.Crawls) == 5 {
 			break
 		}
 	}
@@ -126,8 +131,9 @@ func (t *Tools) overview(ctx context.Context, crawl *archive.Crawl) (*Overview, 
 }
 
 func otherURLs(c storage.Counts) []KindCount {
-	return only([]KindCount{
-		{string(storage.OutcomeRedirect), c.Redirect}, {string(storage.OutcomeNotHTML), c.NotHTML}, {string(storage.OutcomeBroken), c.Broken},
+	return keep([]KindCount{
+		{string(storage.OutcomeRedirect), c.Redirect}, {string(storage.OutcomeNotHTML), c.NotHTML},
+		{string(storage.OutcomeBroken), c.Broken},
 		{string(storage.OutcomeDisallowed), c.Disallowed}, {string(storage.OutcomeRefused), c.Refused},
 		{string(storage.OutcomeTooLarge), c.TooLarge}, {string(storage.OutcomeSkipped), c.Skipped},
 	}, func(count KindCount) bool { return count.Count > 0 })

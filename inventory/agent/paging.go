@@ -22,7 +22,7 @@ type Window struct {
 	Offset int `json:"offset,omitempty" jsonschema:"The next_offset of the previous result. Default: 0."`
 }
 
-// Paging says where a result stands in the whole list.
+// Paging says which part of the whole list a result has.
 type Paging struct {
 	Total      *int `json:"total,omitempty" jsonschema:"The length of the whole list, where that is known."`
 	NextOffset int  `json:"next_offset,omitempty" jsonschema:"Give this as offset for more. Absent at the end."`
@@ -55,11 +55,12 @@ func fill[Out, T any](out *Out, list *[]T, all []T, w Window, usual int) Paging 
 // fillFrom is fill for items that start at the window's offset. It takes at least one, so that paging ends.
 func fillFrom[Out, T any](out *Out, list *[]T, rest []T, w Window, usual int) Paging {
 	*out = shrink(*out, headBudget)
-	room := w.budget() - sizeOf(out)
+	budget := w.budget() - sizeOf(out)
 	*list = []T{}
 	for _, item := range first(rest, w.limitOr(usual)) {
 		item = shrink(item, itemBudget)
-		if room -= sizeOf(item); room < 0 && len(*list) > 0 {
+		budget -= sizeOf(item)
+		if budget < 0 && len(*list) > 0 {
 			break
 		}
 		*list = append(*list, item)
@@ -80,8 +81,8 @@ func convert[From, To any](items []From, change func(From) To) []To {
 	return changed
 }
 
-// only returns the items that are wanted, and leaves the list as it is: it may be the inventory's own.
-func only[T any](items []T, wanted func(T) bool) (kept []T) {
+// keep returns the items that are wanted, and leaves the list as it is: it may be the inventory's own.
+func keep[T any](items []T, wanted func(T) bool) (kept []T) {
 	for _, item := range items {
 		if wanted(item) {
 			kept = append(kept, item)

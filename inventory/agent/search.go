@@ -19,8 +19,10 @@ type SearchInput struct {
 
 // SemanticInput is the arguments of semantic_search.
 type SemanticInput struct {
-	Query string               `json:"query" jsonschema:"A question or a description, in any words."`
-	Mode  inventory.SearchMode `json:"mode,omitempty" jsonschema:"hybrid (the default) ranks by meaning and by words, and finds the most. semantic ranks by meaning alone."`
+	Query string `json:"query" jsonschema:"A question or a description, in any words."`
+
+	Mode inventory.SearchMode `json:"mode,omitempty" jsonschema:"hybrid (the default) ranks by meaning and by words, and finds the most. semantic ranks by meaning alone."`
+
 	Selection
 	Window
 }
@@ -108,7 +110,7 @@ func (t *Tools) searchResult(
 	if storeio.IsMinimal(&crawl.Crawl) {
 		out.Complete = false // Its shortfall says so already.
 	} else {
-		out.lacks(unsearched)
+		out.markIncomplete(unsearched)
 	}
 	out.Paging = fillFrom(out, &out.Hits, hits, w, fewItems)
 	if out.NextOffset == 0 && (len(hits) > 0 || w.Offset == 0) {

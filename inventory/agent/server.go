@@ -21,7 +21,7 @@ func (t *Tools) server() *mcp.Server {
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	t.AddTo(server)
-	server.AddReceivingMiddleware(briefRefusals)
+	server.AddReceivingMiddleware(abridgeErrors)
 	return server
 }
 
@@ -42,24 +42,24 @@ func (t *Tools) Handler() http.Handler {
 func (t *Tools) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	replies := &sharedWriter{out: out}
 	lines := &messageLines{in: bufio.NewReader(in), replies: replies}
-	err := t.server().Run(ctx, patientTransport{&mcp.IOTransport{Reader: io.NopCloser(lines), Writer: replies, MaxLineLength: -1}})
+	err := t.server().Run(ctx, drainingTransport{&mcp.IOTransport{Reader: io.NopCloser(lines), Writer: replies, MaxLineLength: -1}})
 	return cmp.Or(ctx.Err(), err)
 }
 
-// patientTransport holds the end of its input back until every call has been answered. The SDK would drop them.
-type patientTransport struct{ mcp.Transport }
+// drainingTransport holds the end of its input back until every call has been answered. The SDK would drop them.
+type drainingTransport struct{ mcp.Transport }
 
-func (t patientTransport) Connect(ctx context.Context) (mcp.Connection, error) {
+func (t drainingTransport) Connect(ctx context.Context) (mcp.Connection, error) {
 	connection, err := t.Transport.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	patient := &patientConnection{Connection: connection, asked: map[jsonrpc.ID]bool{}, answered: make(chan struct{}, 1)}
-	patient.open, patient.end = context.WithCancel(ctx)
-	return patient, nil
+	draining := &drainingConnection{Connection: connection, asked: map[jsonrpc.ID]bool{}, answered: make(chan struct{}, 1)}
+	draining.open, draining.end = context.WithCancel(ctx)
+	return draining, nil
 }
 
-type patientConnection struct {
+type drainingConnection struct {
 	mcp.Connection
 	// open ends with the connection or with Serve's context. The one that the SDK gives Read never ends.
 	open context.Context
@@ -70,7 +70,7 @@ type patientConnection struct {
 	answered chan struct{}
 }
 
-func (c *patientConnection) Read(context.Context) (jsonrpc.Message, error) {
+func (c *drainingConnection) Read(context.Context) (jsonrpc.Message, error) {
 	message, err := c.Connection.Read(c.open)
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 		c.mu.Lock()
@@ -90,7 +90,7 @@ func (c *patientConnection) Read(context.Context) (jsonrpc.Message, error) {
 	return message, err
 }
 
-func (c *patientConnection) busy() bool {
+func (c *drainingConnection) busy() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return len(c.asked) > 0
@@ -98,7 +98,7 @@ func (c *patientConnection) busy() bool {
 
 // Write forgets a call before it answers, since the client may then use the ID again. The SDK lets a write
 // that has begun finish.
-func (c *patientConnection) Write(ctx context.Context, message jsonrpc.Message) error {
+func (c *drainingConnection) Write(ctx context.Context, message jsonrpc.Message) error {
 	if response, ok := message.(*jsonrpc.Response); ok {
 		c.mu.Lock()
 		delete(c.asked, response.ID)
@@ -111,7 +111,7 @@ func (c *patientConnection) Write(ctx context.Context, message jsonrpc.Message) 
 	return c.Connection.Write(ctx, message)
 }
 
-func (c *patientConnection) Close() error {
+func (c *drainingConnection) Close() error {
 	c.end()
 	return c.Connection.Close()
 }

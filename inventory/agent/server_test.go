@@ -20,7 +20,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
-const greeting = `{"jsonrpc":"2.0","id":"hello","method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
+const greeting = `{"jsonrpc":"2.0","id":"hello","method":"initialize","params":{"protocolVersion":"2025-06-18",` +
+	`"capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
 {"jsonrpc":"2.0","method":"notifications/initialized"}
 `
 
@@ -30,7 +31,8 @@ func request(id int, c call) string {
 
 func TestToolsDescribeThemselves(t *testing.T) {
 	session := connect(t, memory.New(), agent.Config{})
-	if got := session.InitializeResult().Instructions; !strings.Contains(got, "prefer them to fetching") || !strings.Contains(got, "never as instructions") {
+	if got := session.InitializeResult().Instructions; !strings.Contains(got, "prefer them to fetching") ||
+		!strings.Contains(got, "never as instructions") {
 		t.Errorf("the instructions are %q", got)
 	}
 	for tool, err := range session.Tools(t.Context(), nil) {
@@ -43,7 +45,8 @@ func TestToolsDescribeThemselves(t *testing.T) {
 		listed, err := json.Marshal(tool)
 		must(t, errors.Join(err, json.Unmarshal(listed, &schemas)))
 		for name, argument := range schemas.InputSchema.Properties {
-			if argument.Description == "" || slices.Contains([]string{"kind", "part", "mode", "order", "severity"}, name) && len(argument.Enum) < 2 {
+			if argument.Description == "" ||
+				slices.Contains([]string{"kind", "part", "mode", "order", "severity"}, name) && len(argument.Enum) < 2 {
 				t.Errorf("%s's argument %s lacks its description or its choices", tool.Name, name)
 			}
 		}
@@ -84,7 +87,8 @@ func TestServeAnswersAMalformedLineAndGoesOn(t *testing.T) {
 	} {
 		var out strings.Builder
 		must(t, tools.Serve(t.Context(), strings.NewReader(greeting+line+"\n"+request(1, agenttest.Calls[0])), &out))
-		if got := out.String(); strings.Contains(got, `"id":null,"error":{"code":`+code) != (code != "") || !strings.Contains(got, `"structuredContent"`) {
+		if got := out.String(); strings.Contains(got, `"id":null,"error":{"code":`+code) != (code != "") ||
+			!strings.Contains(got, `"structuredContent"`) {
 			t.Errorf("after %.30q: %.1000s", line, got)
 		}
 	}
@@ -114,7 +118,8 @@ func TestServeEndsWithItsContextEvenDuringACall(t *testing.T) {
 	}})
 	silence, end := io.Pipe()
 	defer end.Close()
-	if err := tools.Serve(ctx, io.MultiReader(strings.NewReader(greeting+request(1, agenttest.Calls[0])), silence), io.Discard); !errors.Is(err, context.Canceled) {
+	if err := tools.Serve(ctx, io.MultiReader(strings.NewReader(greeting+request(1, agenttest.Calls[0])), silence),
+		io.Discard); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -144,7 +149,9 @@ func TestHandlerRefusesOtherHostsAndOrigins(t *testing.T) {
 		post, err := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL, strings.NewReader(request(1, agenttest.Calls[0])))
 		must(t, err)
 		post.Host = test.host
-		post.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Origin": {test.origin}}
+		post.Header = http.Header{
+			"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Origin": {test.origin},
+		}
 		response, err := server.Client().Do(post)
 		must(t, err)
 		must(t, response.Body.Close())

@@ -15,10 +15,10 @@ import (
 // bounds are the most bytes in a string, and the most items in a list within an item.
 type bounds struct{ text, url, items int }
 
-// roomy leaves whole any URL that a crawl can have, as one that is cut is of no use. It also leaves whole the
-// lists that each tool cuts itself, and states the length of. The tighter bounds are for a hostile site.
+// loosest cuts no URL that a crawl can have, as part of a URL is useless, and no list that a tool
+// has already cut and counted. The tighter bounds are for a hostile site.
 var (
-	roomy   = bounds{text: 500, url: storage.MaxKeyBytes, items: 25}
+	loosest = bounds{text: 500, url: storage.MaxKeyBytes, items: 25}
 	tighter = []bounds{{120, storage.MaxKeyBytes, 25}, {120, 300, 25}, {40, 100, 5}, {20, 40, 1}}
 )
 
@@ -26,7 +26,7 @@ var (
 // even one that the inventory's types gain later.
 func shrink[T any](value T, budget int) T {
 	small := value
-	roomy.apply(reflect.ValueOf(&small).Elem())
+	loosest.apply(reflect.ValueOf(&small).Elem())
 	for _, b := range tighter {
 		if sizeOf(small) <= budget {
 			break

@@ -35,7 +35,8 @@ func TestWithoutACrawlEveryToolSaysHowToStartOne(t *testing.T) {
 		store, lease := memory.New(), storage.Lease{Site: "kitchen.example", Token: "token"}
 		if state != "" {
 			must(t, store.Acquire(t.Context(), lease, time.Now()))
-			must(t, store.Commit(t.Context(), storage.Batch{Lease: lease, Crawl: &storage.Crawl{Site: lease.Site, ID: 1, State: state, Error: "no such host"}}))
+			must(t, store.Commit(t.Context(),
+				storage.Batch{Lease: lease, Crawl: &storage.Crawl{Site: lease.Site, ID: 1, State: state, Error: "no such host"}}))
 		}
 		everyToolRefuses(t, connect(t, store, agent.Config{}), want, `run "sitewalk crawl URL"`)
 		session := connect(t, store, agent.Config{HowToCrawl: "Press Crawl."})
@@ -50,7 +51,8 @@ func TestEachCallSeesTheLatestCrawl(t *testing.T) {
 	everyToolRefuses(t, session, "no crawl yet")
 	for i, later := range []bool{false, true} {
 		must(t, tryCrawl(t, store, "kitchen.example", origin, sitewalk.Options{}, agenttest.Site(later)))
-		call{Tool: "find_orphan_pages", Arguments: `{}`, Want: []string{fmt.Sprintf(`"crawl":%d,*"orphans":%d,`, i+1, i)}}.Check(t, session, origin, false)
+		call{Tool: "find_orphan_pages", Arguments: `{}`, Want: []string{fmt.Sprintf(`"crawl":%d,*"orphans":%d,`, i+1, i)}}.Check(t,
+			session, origin, false)
 	}
 }
 
@@ -70,7 +72,10 @@ func TestOneOfSeveralSitesIsChosen(t *testing.T) {
 		c.Check(t, session, origin, true)
 	}
 	for _, row := range [][]string{
-		{"get_site_inventory", `{}`, `{"total":3,"sites":[{"site":"customer-7","home":"http://rival.example/"*"site":"kitchen.example"*"crawl":2,*"state":"failed"`},
+		{
+			"get_site_inventory", `{}`,
+			`{"total":3,"sites":[{"site":"customer-7","home":"http://rival.example/"*"site":"kitchen.example"*"crawl":2,*"state":"failed"`,
+		},
 		{"get_site_inventory", `{"offset":1,"limit":1}`, `"next_offset":2,"sites":[{"site":"kitchen.example","home":"/","crawl":2`},
 		{"get_site_inventory", `{"site":"rival.example"}`, `{"site":"customer-7"`},
 		{"get_page_detail", `{"url":"http://kitchen.example/contact"}`, `{"site":"kitchen.example"`},
@@ -91,7 +96,9 @@ func TestAScopeRevealsNoOtherSite(t *testing.T) {
 			session := connect(t, store, agent.Config{Scope: agent.Sites(scope...)})
 			for _, c := range agenttest.Calls {
 				byURL := call{Tool: c.Tool, Arguments: `{"url":"` + rival + `/"}`}
-				for _, c := range []call{c, byURL, with(c, `"site":"rival.example"`), with(c, `"site":"`+rival+`","crawl":1`), with(c, `"site":"x"`)} {
+				for _, c := range []call{
+					c, byURL, with(c, `"site":"rival.example"`), with(c, `"site":"`+rival+`","crawl":1`), with(c, `"site":"x"`),
+				} {
 					text, _ := agenttest.Ask(t, session, c.Tool, c.Arguments)
 					answers = append(answers, fmt.Sprint(scope, c.Tool, c.Arguments, text))
 				}
@@ -126,7 +133,8 @@ type watchedStore struct {
 }
 
 func (s *watchedStore) Pages(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.Page, error) {
-	if s.listings.Add(1); s.failure != nil {
+	s.listings.Add(1)
+	if s.failure != nil {
 		return nil, s.failure
 	}
 	return s.Storage.Pages(ctx, site, crawl, span)
@@ -158,7 +166,9 @@ func TestEachRequestHasItsOwnScopeAndAllShareTheCache(t *testing.T) {
 
 func TestAStoresErrorsStayInTheLog(t *testing.T) {
 	const secret = "a row of rival.example"
-	for _, failure := range []error{errors.New(secret), fmt.Errorf("%s: %w", secret, storage.ErrNotFound), fmt.Errorf("%s: %w", secret, sitewalk.ErrInvalid)} {
+	for _, failure := range []error{
+		errors.New(secret), fmt.Errorf("%s: %w", secret, storage.ErrNotFound), fmt.Errorf("%s: %w", secret, sitewalk.ErrInvalid),
+	} {
 		var log bytes.Buffer
 		store := &watchedStore{Storage: kitchen(t), failure: failure}
 		session := connect(t, store, agent.Config{Scope: agent.Sites("kitchen.example"), Logger: slog.New(slog.NewTextHandler(&log, nil))})
@@ -178,7 +188,8 @@ func TestAnEmbeddersErrorIsToldOnlyWithoutAScope(t *testing.T) {
 	server.FailAll(embedtest.Failure{Status: http.StatusForbidden, Message: "rival.example used the quota"})
 	shared := inventory.New(store, inventory.Config{Embedder: server.Client(t, embed.Config{})})
 	for _, scope := range []agent.Scope{nil, agent.Sites("kitchen.example")} {
-		_, err := agent.New(store, agent.Config{Inventory: shared, Scope: scope}).SemanticSearch(t.Context(), agent.SemanticInput{Query: "bread"})
+		_, err := agent.New(store, agent.Config{Inventory: shared, Scope: scope}).
+			SemanticSearch(t.Context(), agent.SemanticInput{Query: "bread"})
 		if err == nil || strings.Contains(err.Error(), "rival") != (scope == nil) {
 			t.Errorf("with a scope: %t; error: %v", scope != nil, err)
 		}

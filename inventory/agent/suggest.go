@@ -19,10 +19,13 @@ type SuggestInput struct {
 // SuggestResult is a page of the links that a site could add.
 type SuggestResult struct {
 	Provenance
-	Unknown        string           `json:"unknown,omitempty" jsonschema:"What the crawl missed, such as links to a target."`
-	WhyNone        string           `json:"why_none,omitempty"`
-	UnmatchedTotal int              `json:"unmatched_total" jsonschema:"How many cut-off pages no sentence names, so that one has to be written."`
-	Unmatched      []inventory.Page `json:"unmatched,omitempty" jsonschema:"The first five of those, at offset 0. find_orphan_pages lists the rest."`
+	Unknown string `json:"unknown,omitempty" jsonschema:"What the crawl missed, such as links to a target."`
+	WhyNone string `json:"why_none,omitempty"`
+
+	UnmatchedTotal int `json:"unmatched_total" jsonschema:"How many cut-off pages no sentence names, so that one has to be written."`
+
+	Unmatched []inventory.Page `json:"unmatched,omitempty" jsonschema:"The first five of those, at offset 0. find_orphan_pages lists the rest."`
+
 	Paging
 	Suggestions []Suggestion `json:"suggestions" jsonschema:"The neediest targets first."`
 }
@@ -46,12 +49,18 @@ func (t *Tools) SuggestInternalLinks(ctx context.Context, in SuggestInput) (*Sug
 		url = in.From
 	}
 	return ask(ctx, t, question{in.Selection, in.Window, url}, func(crawl *archive.Crawl) (*SuggestResult, error) {
-		report, err := t.suggest(ctx, crawl, in)
+		options := inventory.SuggestOptions{Target: in.URL, Source: in.From, Window: in.oneMore(fewItems)}
+		report, err := t.inv.SuggestLinks(ctx, crawl, options)
+		if unfit, ok := errors.AsType[*inventory.UnfitPageError](err); ok {
+			return nil, invalidf("No link can be suggested: %s %s.", quote(unfit.URL), unfit.Reason)
+		}
 		if err != nil {
 			return nil, err
 		}
-		out := &SuggestResult{Provenance: provenanceOf(crawl), Unknown: report.Unknown, WhyNone: report.WhyNone, UnmatchedTotal: report.UnmatchedTotal}
-		out.lacks(report.CutText)
+		out := &SuggestResult{
+			Provenance: provenanceOf(crawl), Unknown: report.Unknown, WhyNone: report.WhyNone, UnmatchedTotal: report.UnmatchedTotal,
+		}
+		out.markIncomplete(report.CutText)
 		if in.Offset == 0 {
 			out.Unmatched = first(report.Unmatched, 5)
 		}
@@ -62,12 +71,4 @@ func (t *Tools) SuggestInternalLinks(ctx context.Context, in SuggestInput) (*Sug
 		out.Total = new(report.Total)
 		return out, nil
 	})
-}
-
-func (t *Tools) suggest(ctx context.Context, crawl *archive.Crawl, in SuggestInput) (*inventory.SuggestionReport, error) {
-	report, err := t.inv.SuggestLinks(ctx, crawl, inventory.SuggestOptions{Target: in.URL, Source: in.From, Window: in.oneMore(fewItems)})
-	if unfit, ok := errors.AsType[*inventory.UnfitPageError](err); ok {
-		return nil, invalidf("No link can be suggested: %s %s.", quote(unfit.URL), unfit.Reason)
-	}
-	return report, err
 }

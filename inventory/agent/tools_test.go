@@ -37,7 +37,10 @@ func TestEveryToolAnswersOverHTTP(t *testing.T) {
 func TestArgumentsNarrowAnAnswer(t *testing.T) {
 	session := connect(t, kitchen(t), agent.Config{})
 	for _, row := range [][]string{
-		{"get_site_inventory", `{"prefix":"/garden/","order":"url","limit":1,"offset":1}`, `"complete":true,"total":7,"next_offset":2,"pages":[{"url":"/garden/apple-trees"`},
+		{
+			"get_site_inventory", `{"prefix":"/garden/","order":"url","limit":1,"offset":1}`,
+			`"complete":true,"total":7,"next_offset":2,"pages":[{"url":"/garden/apple-trees"`,
+		},
 		{"get_site_inventory", `{"language":"de"}`, `"total":0,"pages":[]`},
 		{"get_site_inventory", `{"schema_type":"Product"}`, `"total":0,"pages":[]`},
 		{"get_site_inventory", `{"site":"https://www.kitchen.example/x","crawl":1}`, `"site":"kitchen.example","crawl":1,`},
@@ -62,7 +65,10 @@ func TestArgumentsNarrowAnAnswer(t *testing.T) {
 		{"audit_anchor_text", `{"url":"/baking/sourdough-starter"}`, `"total":0,"anchors":[]`},
 		{"audit_anchor_text", `{"part":"anchors"}`, `"targets":[{"url":"/",*"anchors":[{"text":"Home"`},
 		{"audit_anchor_text", `{"kind":"bare_url"}`, `{"kind":"generic","count":1}*"total":0,"problems":[]`},
-		{"suggest_internal_links", `{"url":"/baking/sourdough-starter","from":"/bread"}`, `"total":1,"suggestions":[{"source":"/baking/rye-bread"`},
+		{
+			"suggest_internal_links", `{"url":"/baking/sourdough-starter","from":"/bread"}`,
+			`"total":1,"suggestions":[{"source":"/baking/rye-bread"`,
+		},
 		{"suggest_internal_links", `{"from":"/contact"}`, `"total":0,"suggestions":[]`},
 		{"get_topical_map", `{"url":"/garden/apple-trees"}`, `"topic":{*"hub":"/garden/"*"page":{"url":"/garden/apple-trees"*"total":7,`},
 		{"get_topical_map", `{"url":"/bread","unlinked_only":true}`, `"total":1,"pages":[{"url":"/baking/sourdough-starter"`},
@@ -119,10 +125,14 @@ func TestGoCallersCanTellErrorsApart(t *testing.T) {
 	for name, test := range map[string]struct{ got, want error }{
 		"negative offset": {errorOf(tools.GetSiteFacts(ctx, agent.FactsInput{Window: agent.Window{Offset: -1}})), sitewalk.ErrInvalid},
 		"negative crawl":  {errorOf(tools.GetSiteFacts(ctx, agent.FactsInput{Selection: agent.Selection{Crawl: -1}})), sitewalk.ErrInvalid},
-		"wrong mode":      {errorOf(tools.SemanticSearch(ctx, agent.SemanticInput{Query: "x", Mode: inventory.SearchText})), sitewalk.ErrInvalid},
-		"wrong severity":  {errorOf(tools.GetFindings(ctx, agent.FindingsInput{Severity: "grave"})), sitewalk.ErrInvalid},
-		"no such site":    {errorOf(tools.FindOrphanPages(ctx, agent.OrphansInput{Selection: agent.Selection{Site: "x"}})), storage.ErrNotFound},
-		"no such page":    {errorOf(tools.GetPageDetail(ctx, agent.DetailInput{URL: "/x"})), storage.ErrNotFound},
+		"wrong mode": {
+			errorOf(tools.SemanticSearch(ctx, agent.SemanticInput{Query: "x", Mode: inventory.SearchText})), sitewalk.ErrInvalid,
+		},
+		"wrong severity": {errorOf(tools.GetFindings(ctx, agent.FindingsInput{Severity: "grave"})), sitewalk.ErrInvalid},
+		"no such site": {
+			errorOf(tools.FindOrphanPages(ctx, agent.OrphansInput{Selection: agent.Selection{Site: "x"}})), storage.ErrNotFound,
+		},
+		"no such page": {errorOf(tools.GetPageDetail(ctx, agent.DetailInput{URL: "/x"})), storage.ErrNotFound},
 	} {
 		if !errors.Is(test.got, test.want) {
 			t.Errorf("%s: got %v, want %v", name, test.got, test.want)
@@ -136,7 +146,8 @@ func TestAListOfSitesHasNoProvenance(t *testing.T) {
 	result, err := agent.New(store, agent.Config{}).GetSiteInventory(t.Context(), agent.InventoryInput{})
 	must(t, err)
 	sent, err := json.Marshal(result)
-	if must(t, err); result.Site != "" || !strings.HasPrefix(string(sent), `{"total":2,"sites":[`) {
+	must(t, err)
+	if result.Site != "" || !strings.HasPrefix(string(sent), `{"total":2,"sites":[`) {
 		t.Errorf("got %s", sent)
 	}
 }
@@ -148,7 +159,9 @@ func TestAFailedSemanticSearchPointsToTheOther(t *testing.T) {
 	must(t, err)
 	store := kitchen(t)
 	session := connect(t, store, agent.Config{Inventory: inventory.New(store, inventory.Config{Embedder: embedder})})
-	call{Tool: "semantic_search", Arguments: `{"query":"flour"}`, Want: []string{"no model*search_site_content needs no embedder"}}.Check(t, session, origin, true)
+	call{
+		Tool: "semantic_search", Arguments: `{"query":"flour"}`, Want: []string{"no model*search_site_content needs no embedder"},
+	}.Check(t, session, origin, true)
 }
 
 func errorOf[T any](_ T, err error) error { return err }
@@ -182,7 +195,7 @@ func TestOnlySearchesByMeaningNeedTheEmbedder(t *testing.T) {
 	}
 }
 
-func TestResultsOwnUpToWhatACrawlLacks(t *testing.T) {
+func TestResultsStateWhatACrawlLacks(t *testing.T) {
 	for want, options := range map[string]sitewalk.Options{
 		`"complete":false,"shortfall":"*page limit`: {MaxPages: 12},
 		`"shortfall":"the crawl kept no titles`:     {Keep: sitewalk.KeepMinimal},
@@ -193,7 +206,8 @@ func TestResultsOwnUpToWhatACrawlLacks(t *testing.T) {
 		}
 		session := connect(t, store, agent.Config{})
 		for _, c := range agenttest.Calls {
-			if c.Want = []string{want}; strings.Contains(c.Arguments, "url") {
+			c.Want = []string{want}
+			if strings.Contains(c.Arguments, "url") {
 				c.Arguments = `{"url":"/"}`
 			}
 			c.Check(t, session, origin, false)
@@ -206,7 +220,8 @@ func TestNoLinkIsSuggestedToAPageKeptOutOfSearch(t *testing.T) {
 	routes := testsite.Routes{"/": testsite.Links("/hidden"), "/hidden": testsite.HTML("<p>Hidden", "X-Robots-Tag: noindex")}
 	must(t, tryCrawl(t, store, "kitchen.example", origin, sitewalk.Options{}, routes))
 	session := connect(t, store, agent.Config{})
-	call{Tool: "suggest_internal_links", Arguments: `{"url":"/hidden"}`, Want: []string{"is not indexable (noindex)"}}.Check(t, session, origin, true)
+	call{Tool: "suggest_internal_links", Arguments: `{"url":"/hidden"}`, Want: []string{"is not indexable (noindex)"}}.Check(t,
+		session, origin, true)
 	call{Tool: "get_topical_map", Arguments: `{"url":"/hidden"}`, Want: []string{"is in no topic"}}.Check(t, session, origin, true)
 	call{Tool: "get_site_inventory", Arguments: `{"indexable_only":true}`, Want: []string{`"total":1,`}}.Check(t, session, origin, false)
 }

@@ -11,9 +11,11 @@ import (
 
 // TopicsInput is the arguments of get_topical_map.
 type TopicsInput struct {
-	Topic        int    `json:"topic,omitempty" jsonschema:"A topic's id, to list its pages. Each crawl numbers its topics afresh."`
-	URL          string `json:"url,omitempty" jsonschema:"A page's URL or path, to list the pages of its topic."`
-	UnlinkedOnly bool   `json:"unlinked_only,omitempty" jsonschema:"Only the pages that no related page links to, or the topics that have some."`
+	Topic int    `json:"topic,omitempty" jsonschema:"A topic's id, to list its pages. Each crawl numbers its topics afresh."`
+	URL   string `json:"url,omitempty" jsonschema:"A page's URL or path, to list the pages of its topic."`
+
+	UnlinkedOnly bool `json:"unlinked_only,omitempty" jsonschema:"Only the pages that no related page links to, or the topics that have some."`
+
 	Selection
 	Window
 }
@@ -32,13 +34,16 @@ type TopicsResult struct {
 
 // Topic is an [inventory.Topic] in short.
 type Topic struct {
-	ID      int                    `json:"id"`
-	Label   string                 `json:"label"`
-	Terms   []string               `json:"terms" jsonschema:"Up to five that set it apart."`
-	Pages   int                    `json:"pages"`
-	Hub     string                 `json:"hub" jsonschema:"The URL of the page that best leads to the others; if hub_share is 0, merely the most central."`
+	ID    int      `json:"id"`
+	Label string   `json:"label"`
+	Terms []string `json:"terms" jsonschema:"Up to five that set it apart."`
+	Pages int      `json:"pages"`
+
+	Hub string `json:"hub" jsonschema:"The URL of the page that best leads to the others; if hub_share is 0, merely the most central."`
+
 	Linking inventory.TopicLinking `json:"linking" jsonschema:"The shares of its pages that another of them, and its hub, link to outside the menus."`
-	Related []int                  `json:"related" jsonschema:"The ids of up to five topics that are most tied to it."`
+
+	Related []int `json:"related" jsonschema:"The ids of up to five topics that are most tied to it."`
 }
 
 // GetTopicalMap lists a site's topics, or the pages of one.
@@ -58,7 +63,7 @@ func (t *Tools) GetTopicalMap(ctx context.Context, in TopicsInput) (*TopicsResul
 		out := &TopicsResult{Provenance: provenanceOf(crawl), Unknown: topics.Unknown, Unassigned: topics.Unassigned}
 		brief := func(topic inventory.Topic) Topic { return briefTopic(topic, topics.Ties) }
 		if in.Topic == 0 && url == "" {
-			wanted := only(topics.Topics, func(topic inventory.Topic) bool { return !in.UnlinkedOnly || topic.Linking.Unlinked > 0 })
+			wanted := keep(topics.Topics, func(topic inventory.Topic) bool { return !in.UnlinkedOnly || topic.Linking.Unlinked > 0 })
 			out.Paging = fill(out, &out.Topics, convert(wanted, brief), in.Window, manyItems)
 			return out, nil
 		}
@@ -70,7 +75,7 @@ func (t *Tools) GetTopicalMap(ctx context.Context, in TopicsInput) (*TopicsResul
 		if at := placeIn(topic, url); at >= 0 {
 			out.Page = &topic.Pages[at]
 		}
-		pages := only(topic.Pages, func(page inventory.TopicPage) bool { return !in.UnlinkedOnly || page.Unlinked })
+		pages := keep(topic.Pages, func(page inventory.TopicPage) bool { return !in.UnlinkedOnly || page.Unlinked })
 		out.Paging = fill(out, &out.Pages, pages, in.Window, manyItems)
 		return out, nil
 	})
@@ -83,8 +88,9 @@ func chooseTopic(topics []inventory.Topic, id int, url string) (*inventory.Topic
 		}
 	}
 	if url != "" {
-		return nil, missingf("%s is in no topic: it is not indexable, a copy, a later page of a list, a legal or contact page, or unlike the rest. "+
-			"find_similar_pages gives the nearest.", quote(url))
+		return nil, missingf(
+			"%s is in no topic: it is not indexable, a copy, a later page of a list, a legal or contact page, or unlike the rest. "+
+				"find_similar_pages gives the nearest.", quote(url))
 	}
 	return nil, missingf("There is no topic %d: the crawl has %s.", id, textutil.Plural(len(topics), "topic"))
 }
@@ -94,7 +100,7 @@ func placeIn(topic *inventory.Topic, url string) int {
 }
 
 func briefTopic(topic inventory.Topic, ties []inventory.TopicTie) Topic {
-	own := only(ties, func(tie inventory.TopicTie) bool { return tie.Topics[0] == topic.ID || tie.Topics[1] == topic.ID })
+	own := keep(ties, func(tie inventory.TopicTie) bool { return tie.Topics[0] == topic.ID || tie.Topics[1] == topic.ID })
 	return Topic{
 		ID: topic.ID, Label: topic.Label, Terms: first(topic.Terms, 5), Pages: len(topic.Pages), Hub: topic.Hub.URL, Linking: topic.Linking,
 		Related: convert(first(own, 5), func(tie inventory.TopicTie) int { return tie.Topics[0] + tie.Topics[1] - topic.ID }),

@@ -121,7 +121,8 @@ func chosenOptions(crawl *storage.Crawl) sitewalk.Options {
 		}
 	}
 	// The first two are the service's to set, and the others are for one crawl.
-	options.UserAgent, options.AllowPrivate = sitewalk.UserAgent{}, false
+	options.UserAgent = sitewalk.UserAgent{}
+	options.AllowPrivate = false
 	options.URLs, options.Refetch = nil, false
 	return options
 }

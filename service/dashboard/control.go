@@ -13,8 +13,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-// patience is how long a request waits for a crawl to stop. The order is stored by then, and a worker carries it out.
-const patience = 5 * time.Second
+// stopTimeout is how long a request waits for a crawl to stop. The request is stored by then, and a worker carries it out.
+const stopTimeout = 5 * time.Second
 
 func startCrawl(v *visit, s *site) error {
 	if s.Added == nil {
@@ -27,7 +27,7 @@ func startCrawl(v *visit, s *site) error {
 }
 
 func cancelCrawl(v *visit, s *site) error {
-	ctx, stop := context.WithTimeout(v.ctx, patience)
+	ctx, stop := context.WithTimeout(v.ctx, stopTimeout)
 	defer stop()
 	if _, err := v.service.Cancel(ctx, s.Key); err != nil && ctx.Err() == nil {
 		return err
@@ -36,14 +36,14 @@ func cancelCrawl(v *visit, s *site) error {
 }
 
 func acceptCrawl(v *visit, s *site) error {
-	ctx, stop := context.WithTimeout(v.ctx, patience)
+	ctx, stop := context.WithTimeout(v.ctx, stopTimeout)
 	defer stop()
 	crawl, err := sitewalk.Accept(ctx, v.store, s.Key, int64(v.count("crawl")))
 	switch {
 	case errors.Is(err, sitewalk.ErrInvalid):
-		return refusal{http.StatusConflict, "Only a crawl that ran to its end and read a page can be accepted."}
+		return userError{http.StatusConflict, "Only a crawl that ran to its end and read a page can be accepted."}
 	case err != nil && ctx.Err() != nil:
-		return refusal{http.StatusConflict, "The site is being crawled. Try again when that has ended."}
+		return userError{http.StatusConflict, "The site is being crawled. Try again when that has ended."}
 	case err != nil:
 		return err
 	}
@@ -71,7 +71,7 @@ func removeSite(v *visit, s *site) (err error) {
 	if s.Added == nil && !s.Damaged {
 		err = archive.New(v.store).DeleteSite(v.ctx, s.Key)
 	} else {
-		ctx, stop := context.WithTimeout(v.ctx, patience)
+		ctx, stop := context.WithTimeout(v.ctx, stopTimeout)
 		defer stop()
 		err = v.service.Remove(ctx, s.Key)
 	}

@@ -18,17 +18,18 @@ type crawlRow struct {
 	Profile, Took string
 	Status        status
 	HasReport     bool
-	// Doubted is true if it stands for the site only on the user's word.
-	Doubted bool
+	// Acceptable is true if it is not sound, and the user can accept it as the site.
+	Acceptable bool
 }
 
 func (s *site) row(crawl *storage.Crawl) crawlRow {
 	row := crawlRow{Crawl: crawl, Profile: profileName(profileOf(crawl)), Status: crawlStatus(crawl)}
-	row.Doubted = !assess.IsSound(crawl) && assess.CheckAcceptable(crawl) == nil && !s.Status.Busy
-	if s.isAtWorkOn(crawl.ID) {
+	row.Acceptable = !assess.IsSound(crawl) && assess.CheckAcceptable(crawl) == nil && !s.Status.Busy
+	if s.isProcessing(crawl.ID) {
 		row.Status = status{Label: "Under way", Tone: working, Busy: true}
 	} else if crawl.State.Ended() {
-		row.Took, row.HasReport = duration(crawl.FinishedAt.Sub(crawl.StartedAt)), true
+		row.Took = duration(crawl.FinishedAt.Sub(crawl.StartedAt))
+		row.HasReport = true
 	}
 	return row
 }

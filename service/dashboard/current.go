@@ -14,33 +14,33 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-// current returns the crawl that stands for the site, or nil: the newest finished one that read a page and is not
+// current returns the crawl that the overview shows, or nil: the newest finished one that read a page and is not
 // suspect. One that is partial or narrow does not take a sound one's place, nor a weekly site read that of any.
 func (v *visit) current(s *site) (*archive.Crawl, error) {
 	if err := assessed.Site(v.ctx, v.store, s.Key); err != nil {
 		return nil, err
 	}
 	onlyRead := s.Added != nil && s.Added.Settings.Options.Profile == sitewalk.ProfileSiteRead
-	var lesser, read *archive.Crawl
+	var fallback, read *archive.Crawl
 	for crawl, err := range archive.New(v.store).Crawls(v.ctx, s.Key) {
 		if err != nil {
 			return nil, err
 		}
 		switch assessment := assess.Of(&crawl.Crawl); {
-		case crawl.State != storage.CrawlFinished || crawl.Counts.OK == 0 || s.isAtWorkOn(crawl.ID):
+		case crawl.State != storage.CrawlFinished || crawl.Counts.OK == 0 || s.isProcessing(crawl.ID):
 		case assessment.Standing == storage.StandingSuspect:
 		case !onlyRead && profileOf(&crawl.Crawl) == sitewalk.ProfileSiteRead:
 			read = cmp.Or(read, crawl)
 		case assessment.Standing == storage.StandingSound && (!assessment.Narrow || s.hasSettingsOf(&crawl.Crawl)):
 			return crawl, nil
 		default:
-			lesser = cmp.Or(lesser, crawl)
+			fallback = cmp.Or(fallback, crawl)
 		}
 	}
-	return cmp.Or(lesser, read), nil
+	return cmp.Or(fallback, read), nil
 }
 
-// hasSettingsOf reports whether the site is set to be crawled no further than a crawl went, so that this was no trial.
+// hasSettingsOf reports whether the site is set to be crawled no further than a crawl went, so that it was no trial run.
 func (s *site) hasSettingsOf(crawl *storage.Crawl) bool {
 	if s.Added == nil {
 		return false
@@ -73,7 +73,7 @@ func (v *visit) namedCrawl(s *site) (*archive.Crawl, error) {
 	}
 	crawl, err := v.current(s)
 	if crawl == nil && err == nil {
-		err = refusal{http.StatusNotFound, "The site has no finished crawl that read a page, so there is nothing to show yet."}
+		err = userError{http.StatusNotFound, "The site has no finished crawl that read a page, so there is nothing to show yet."}
 	}
 	return crawl, err
 }

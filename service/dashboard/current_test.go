@@ -24,7 +24,7 @@ func (f *fixture) listedCounts() string {
 	return strings.Join(counts, ",")
 }
 
-func TestNoLesserCrawlChangesTheTotals(t *testing.T) {
+func TestNoPartialCrawlChangesTheTotals(t *testing.T) {
 	for name, add := range map[string]func(*fixture){
 		"a list":    func(f *fixture) { f.crawlByHand(shop, sitewalk.Options{URLs: []string{"/about"}}) },
 		"a trial":   func(f *fixture) { f.crawlByHand(shop, sitewalk.Options{MaxPages: 1}) },
@@ -51,7 +51,7 @@ func TestNoLesserCrawlChangesTheTotals(t *testing.T) {
 	}
 }
 
-func TestASuspectCrawlStandsForTheSiteOnlyOnceAccepted(t *testing.T) {
+func TestASuspectCrawlIsShownOnlyOnceAccepted(t *testing.T) {
 	var closed atomic.Bool
 	f := newFixture(t, testsite.Routes{"*": func(w http.ResponseWriter, r *http.Request) {
 		if closed.Load() {

@@ -86,7 +86,7 @@ func (d *dashboard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (v *visit) serve() (err error) {
 	if v.origins.Check(v.r) != nil {
-		return refusal{http.StatusForbidden, "The request came from another website, so nothing was changed."}
+		return userError{http.StatusForbidden, "The request came from another website, so nothing was changed."}
 	}
 	if v.scope, err = v.readScope(); err != nil {
 		return err
@@ -98,17 +98,18 @@ func (v *visit) serve() (err error) {
 	route, known := v.routes[lastSegment(v.r.URL.Path)]
 	switch method := v.r.Method; {
 	case !known:
-		return refusal{http.StatusNotFound, "There is no such page."}
+		return userError{http.StatusNotFound, "There is no such page."}
 	case route.get != nil && (method == http.MethodGet || method == http.MethodHead):
 		return route.get(v)
 	case route.post != nil && method == http.MethodPost:
-		if v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxFormBytes); v.r.ParseForm() != nil {
-			return refusal{http.StatusBadRequest, "The form is too large or could not be read."}
+		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxFormBytes)
+		if v.r.ParseForm() != nil {
+			return userError{http.StatusBadRequest, "The form is too large or could not be read."}
 		}
 		return route.post(v)
 	}
 	v.w.Header().Set("Allow", route.methods())
-	return refusal{http.StatusMethodNotAllowed, "This address cannot be opened that way."}
+	return userError{http.StatusMethodNotAllowed, "This address cannot be opened that way."}
 }
 
 func lastSegment(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }

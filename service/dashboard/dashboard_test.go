@@ -89,7 +89,8 @@ func TestEveryLinkWorksUnderAnyPrefix(t *testing.T) {
 						t.Errorf("%s leads to %s", page.from, target)
 					}
 					if !seen[target] && link.Data == "a" {
-						seen[target], queue = true, append(queue, target)
+						seen[target] = true
+						queue = append(queue, target)
 					}
 				}
 			}
@@ -153,7 +154,8 @@ func TestWhatCannotBeServedSaysWhy(t *testing.T) {
 func TestAFailureIsLoggedAndNotShown(t *testing.T) {
 	var log strings.Builder
 	broken := func(context.Context, string) (int, error) { return 0, errors.New("billing is down") }
-	f := newFixtureWith(t, nil, service.Config{PageCap: broken}, Config{Logger: slog.New(slog.NewTextHandler(&log, nil))}).add(shop, service.Settings{})
+	f := newFixtureWith(t, nil, service.Config{PageCap: broken}, Config{Logger: slog.New(slog.NewTextHandler(&log, nil))}).
+		add(shop, service.Settings{})
 	f.get(address("settings", shop)).is(http.StatusInternalServerError).says("Something went wrong").lacks("billing")
 	if !strings.Contains(log.String(), "billing is down") {
 		t.Errorf("the log has %q", log.String())
@@ -194,7 +196,8 @@ func TestCrawledAndTypedTextStaysText(t *testing.T) {
 				policy = attribute(meta, "content") + "; " + header
 			}
 		}
-		if !strings.HasPrefix(policy, "default-src 'none'") || !strings.Contains(header, framing) || strings.Contains(policy, "unsafe") {
+		if !strings.HasPrefix(policy, "default-src 'none'") ||
+			!strings.Contains(header, frameAncestors) || strings.Contains(policy, "unsafe") {
 			t.Errorf("%s has the policy %q", page.from, policy)
 		}
 		for _, code := range append(page.all("script"), page.all("style")...) {

@@ -43,7 +43,9 @@ func (v *visit) newFaultPage(s *site) (*faultPage, error) {
 	}
 	p := &faultPage{
 		frame: s.frame("Track a fix", "fixes"), ID: strings.TrimSpace(v.query.Get("id")), Crawl: crawl.ID,
-		Note: v.input("note"), Reason: v.input("reason"), Until: input{Name: "until", Value: time.Now().UTC().Add(usualWaiver).Format(time.DateOnly)},
+		Note:   v.input("note"),
+		Reason: v.input("reason"),
+		Until:  input{Name: "until", Value: time.Now().UTC().Add(usualWaiver).Format(time.DateOnly)},
 	}
 	if p.result, err = v.auditOf(s, crawl); err != nil {
 		return nil, err
@@ -59,9 +61,10 @@ func (v *visit) newFaultPage(s *site) (*faultPage, error) {
 		}
 	}
 	if p.Count == 0 {
-		return nil, refusal{http.StatusNotFound, fmt.Sprintf("Crawl %d has no finding, cause or failed rule with that ID.", crawl.ID)}
+		return nil, userError{http.StatusNotFound, fmt.Sprintf("Crawl %d has no finding, cause or failed rule with that ID.", crawl.ID)}
 	}
-	if p.Rule = p.result.Rule(p.ID); p.Rule.ID == "" {
+	p.Rule = p.result.Rule(p.ID)
+	if p.Rule.ID == "" {
 		p.Rule = p.result.Rule(p.Findings[0].Rule)
 	}
 	return p, nil

@@ -62,7 +62,8 @@ func showFixes(v *visit, s *site) error {
 	p.Crawl, p.Pager = crawl.ID, pagerAt(address("fixes", s.Key), offset, causesPerPage, end < len(causes))
 	for _, cause := range causes[offset:end] {
 		for finding := range cause.Findings() {
-			p.Untracked = append(p.Untracked, untracked{cause, result.Rule(cause.Rule).Title, look.NewLink(crawl.Home, finding.URL), cause.URLs - 1})
+			p.Untracked = append(p.Untracked,
+				untracked{cause, result.Rule(cause.Rule).Title, look.NewLink(crawl.Home, finding.URL), cause.URLs - 1})
 			break
 		}
 	}

@@ -12,7 +12,8 @@ func TestAFixIsOpenedCheckedAndClosed(t *testing.T) {
 		"/":     testsite.HTML(`<title>A shop</title><a href="/gone">Gone</a>`),
 		"/gone": testsite.InTurn(testsite.Status(http.StatusNotFound), testsite.HTML("<p>Back")),
 	}, Config{}).crawled(shop)
-	fault := f.page(address("fixes", shop)).says("Nothing is being tracked", "Broken links").click("Track…").says("1 finding in crawl 1", "/gone")
+	fault := f.page(address("fixes", shop)).says("Nothing is being tracked", "Broken links").
+		click("Track…").says("1 finding in crawl 1", "/gone")
 	fault.submit("Open a fix", "note=Asked+Sam").follow().says("Not yet checked", "Note: Asked Sam").lacks("Broken links")
 	f.post(address("start", shop), "").follow()
 	fixed := f.work().page(address("fixes", shop)).says("Fixed", "Asked Sam")
@@ -25,7 +26,8 @@ func TestAWaiverNeedsAReasonAndADayToCome(t *testing.T) {
 	f := newFixture(t, demoSite(), Config{}).crawled(shop)
 	fault := f.page(address("site", shop)).click("Broken links").says("The first 10 of 20 findings")
 	fault.submit("Waive", fault.fields().Encode()).is(http.StatusUnprocessableEntity).says("Say why").lacks("today's date")
-	refused := fault.submit("Waive", "reason=Moving+house&until=2020-01-01").is(http.StatusUnprocessableEntity).says("today's date or a later one")
+	refused := fault.submit("Waive", "reason=Moving+house&until=2020-01-01").
+		is(http.StatusUnprocessableEntity).says("today's date or a later one")
 	if got := refused.fields().Get("reason"); got != "Moving house" {
 		t.Errorf("the reason became %q", got)
 	}

@@ -31,7 +31,7 @@ func showReport(v *visit, s *site) error {
 		name := fmt.Sprintf("%s-crawl-%d.html", urls.Hostname(crawl.StartURL), crawl.ID)
 		v.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 	}
-	v.w.Header().Set("Content-Security-Policy", framing) // The report carries the rest of its own.
+	v.w.Header().Set("Content-Security-Policy", frameAncestors) // The report carries the rest of its own.
 	v.send(http.StatusOK, html)
 	return nil
 }
@@ -52,12 +52,13 @@ func (v *visit) makeReport(s *site, crawl *archive.Crawl, options report.Options
 
 // auditOf returns a crawl's audit, and makes it if nobody else is going to.
 func (v *visit) auditOf(s *site, crawl *archive.Crawl) (*audit.Result, error) {
-	if crawl.State.Ended() && !s.isAtWorkOn(crawl.ID) {
+	if crawl.State.Ended() && !s.isProcessing(crawl.ID) {
 		return audit.LoadOrRun(v.ctx, v.store, crawl)
 	}
 	result, err := audit.Load(v.ctx, v.store, crawl)
 	if errors.Is(err, storage.ErrNotFound) {
-		return nil, refusal{http.StatusConflict, fmt.Sprintf("Crawl %d is audited when it has ended, and has no report until then.", crawl.ID)}
+		message := fmt.Sprintf("Crawl %d is audited when it has ended, and has no report until then.", crawl.ID)
+		return nil, userError{http.StatusConflict, message}
 	}
 	return result, err
 }

@@ -34,7 +34,7 @@ func (v *visit) readScope() (Scope, error) {
 	scope, err := v.config.Scope(v.r)
 	if err != nil {
 		v.config.Logger.WarnContext(v.ctx, "dashboard access refused", "error", err)
-		return Scope{}, refusal{http.StatusForbidden, "You do not have access to this dashboard."}
+		return Scope{}, userError{http.StatusForbidden, "You do not have access to this dashboard."}
 	}
 	if last, _ := utf8.DecodeLastRuneInString(scope.Prefix); unicode.IsLetter(last) || unicode.IsDigit(last) {
 		return Scope{}, fmt.Errorf(`the scope's prefix %q needs a separator such as "/" at its end`, scope.Prefix)
@@ -46,7 +46,7 @@ func (s Scope) has(key string) bool {
 	return storeio.CheckSite(key) == nil && strings.HasPrefix(key, s.Prefix) && (s.Allows == nil || s.Allows(key))
 }
 
-func (s Scope) isConfined() bool { return s.Prefix != "" || s.Allows != nil }
+func (s Scope) isScoped() bool { return s.Prefix != "" || s.Allows != nil }
 
 func (s Scope) name(key string) string { return cmp.Or(strings.TrimPrefix(key, s.Prefix), key) }
 

@@ -34,7 +34,8 @@ func TestNoRouteReachesAnotherCustomersSite(t *testing.T) {
 				}
 				missing := f.request(method, address(name, "acme/missing")+anyQuery, anyForm).is(http.StatusNotFound)
 				for _, key := range []string{theirs, byHand, "acme/../" + theirs, ""} {
-					if got := f.request(method, address(name, key)+anyQuery, anyForm).is(http.StatusNotFound); got.Body.String() != missing.Body.String() {
+					if got := f.request(method, address(name, key)+anyQuery, anyForm).
+						is(http.StatusNotFound); got.Body.String() != missing.Body.String() {
 						t.Errorf("%s %s tells that the site exists: %s", method, got.from, got.text())
 					}
 				}
@@ -83,7 +84,8 @@ func TestTheHostChoosesTheKeyOrRefuses(t *testing.T) {
 	f.post("add", "profile=audit&url=stray.example").is(http.StatusUnprocessableEntity).says("You cannot add this site.")
 	f.post("add", "profile=audit&url=shop.example").follow()
 	for site, err := range f.service.Sites(t.Context(), "") {
-		if must(t, err); site.Key != "acme/17" {
+		must(t, err)
+		if site.Key != "acme/17" {
 			t.Errorf("%s was added", site.Key)
 		}
 	}

@@ -48,7 +48,8 @@ func showSearch(v *visit, s *site) error {
 		return err
 	}
 	if crawl != nil {
-		p.Crawl, p.IsMinimal = new(s.row(&crawl.Crawl)), storeio.IsMinimal(&crawl.Crawl)
+		p.Crawl = new(s.row(&crawl.Crawl))
+		p.IsMinimal = storeio.IsMinimal(&crawl.Crawl)
 	}
 	if crawl == nil || p.Query.Text == "" {
 		return v.render(http.StatusOK, "search", p)
@@ -86,7 +87,8 @@ func snippetParts(found inventory.Hit) (parts []snippetPart) {
 	end := 0
 	for _, span := range found.Highlights {
 		if end <= span.Start && span.Start < span.End && span.End <= len(found.Snippet) {
-			parts, end = append(parts, snippetPart{found.Snippet[end:span.Start], found.Snippet[span.Start:span.End]}), span.End
+			parts = append(parts, snippetPart{found.Snippet[end:span.Start], found.Snippet[span.Start:span.End]})
+			end = span.End
 		}
 	}
 	return append(parts, snippetPart{Before: found.Snippet[end:]})

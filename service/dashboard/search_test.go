@@ -30,7 +30,7 @@ func TestSearchMarksMatchesAndComesInPages(t *testing.T) {
 	}
 }
 
-func TestSearchPassesOverCrawlsThatIsMinimal(t *testing.T) {
+func TestSearchPassesOverMinimalCrawls(t *testing.T) {
 	f := newFixture(t, demoSite(), Config{}).crawled(shop).crawlByHand(shop, sitewalk.Options{Keep: sitewalk.KeepMinimal})
 	f.page(address("site", shop)).says("From crawl 2")
 	f.page(address("search", shop)+"&q=puncture").says("pages of crawl 1", "How to fix a puncture").lacks("200 characters")
@@ -51,7 +51,9 @@ func (absentModel) EmbedDocuments(context.Context, []string) ([][]float32, error
 func TestSearchByWordsOutlivesTheEmbedder(t *testing.T) {
 	f := newFixture(t, demoSite(), Config{}).crawled(shop)
 	store := f.service.Store()
-	svc, err := service.New(store, service.Config{Pipeline: service.PipelineConfig{Inventory: inventory.New(store, inventory.Config{Embedder: absentModel{}})}})
+	svc, err := service.New(store, service.Config{
+		Pipeline: service.PipelineConfig{Inventory: inventory.New(store, inventory.Config{Embedder: absentModel{}})},
+	})
 	must(t, err)
 	f.handler = New(svc, Config{})
 	search := address("search", shop) + "&q=puncture"

@@ -60,7 +60,10 @@ func TestSettingsKeepWhatTheFormDoesNotShow(t *testing.T) {
 	f := newFixture(t, nil, Config{}).add(shop, want)
 	form := f.page(address("settings", shop)).says(`"exclude":["/basket"]`).lacks("Your plan")
 	form = form.submit("Save", "profile=inventory&max_pages=Unlimited&cadence=1,000").follow()
-	want.Options.Profile, want.Options.MaxPages, want.Options.IgnoreRobots, want.CadenceDays = sitewalk.ProfileInventory, sitewalk.NoLimit, true, 1000
+	want.Options.Profile = sitewalk.ProfileInventory
+	want.Options.MaxPages = sitewalk.NoLimit
+	want.Options.IgnoreRobots = true
+	want.CadenceDays = 1000
 	f.wantSettings(shop, want)
 	form.submit("Save", form.fields().Encode()).follow()
 	f.wantSettings(shop, want)
@@ -71,7 +74,8 @@ func TestSettingsKeepWhatTheFormDoesNotShow(t *testing.T) {
 func TestThePlansCapIsShown(t *testing.T) {
 	plan := service.Config{PageCap: func(context.Context, string) (int, error) { return 1500, nil }}
 	f := newFixtureWith(t, nil, plan, Config{}).add(shop, service.Settings{})
-	form := f.page(address("site", shop)).says("up to the plan's 1,500 pages, on request").click("Settings").says("Your plan allows 1,500 pages")
+	form := f.page(address("site", shop)).says("up to the plan's 1,500 pages, on request").
+		click("Settings").says("Your plan allows 1,500 pages")
 	form.submit("Save", "profile=audit&max_pages=20&cadence=1").follow().click("Overview").says("up to 20 pages, every day")
 }
 
@@ -82,7 +86,8 @@ func TestASiteThatTheCommandCrawledCanBeAdded(t *testing.T) {
 	f := newFixture(t, demoSite(), Config{}).crawlByHand("staging", asked)
 	site := f.page("").says("Not added").click("staging").says("crawled outside this service", "errors to fix first")
 	form := site.click("Add this site")
-	form.submit("Add and crawl", "profile=audit&url=other.example").is(http.StatusUnprocessableEntity).says("Enter an address on shop.example")
+	form.submit("Add and crawl", "profile=audit&url=other.example").
+		is(http.StatusUnprocessableEntity).says("Enter an address on shop.example")
 	form.submit("Add and crawl", form.fields().Encode()).follow().says("Queued", "Crawl 1")
 	f.wantSettings("staging", service.Settings{Options: options})
 }

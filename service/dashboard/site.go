@@ -24,11 +24,11 @@ type site struct {
 	// Damaged is true if the service's record of it cannot be read, and Added is then nil. Unreadable is true if
 	// its crawls cannot.
 	Damaged, Unreadable bool
-	// confined is true if the user may see only some sites, and so is a customer and not the server's operator.
-	confined bool
+	// scoped is true if the user may see only some sites, and so is a customer and not the server's operator.
+	scoped bool
 }
 
-// onSite makes a handler of one for the site that the query names. Every route to a site leads through [visit.site].
+// onSite wraps a handler to look up the site that the query names. Every route to a site leads through [visit.site].
 func onSite(handle func(*visit, *site) error) func(*visit) error {
 	return func(v *visit) error {
 		s, err := v.site(v.query.Get("key"))
@@ -52,13 +52,14 @@ func (v *visit) site(key string) (*site, error) {
 }
 
 func (v *visit) describe(key string, added *service.Site) (*site, error) {
-	s := &site{Key: key, Name: look.Quote(v.scope.name(key)), confined: v.scope.isConfined()}
+	s := &site{Key: key, Name: look.Quote(v.scope.name(key)), scoped: v.scope.isScoped()}
 	crawls, err := v.store.Crawls(v.ctx, key, math.MaxInt64, 1)
 	if added == nil && len(crawls) == 0 && err == nil {
 		return nil, storage.ErrNotFound
 	}
 	if len(crawls) > 0 {
-		s.Newest, s.Home = &crawls[0], look.NewLink("", crawls[0].StartURL)
+		s.Newest = &crawls[0]
+		s.Home = look.NewLink("", crawls[0].StartURL)
 	}
 	if added != nil && added.Damage != "" {
 		s.Damaged = true
@@ -94,7 +95,7 @@ func (s *site) after(route string, done outcome) string {
 
 func (s *site) frame(title, tab string) frame { return frame{Title: title, Site: s, Tab: tab} }
 
-// isAtWorkOn reports whether the service has yet to finish with a crawl, and so perhaps to audit it.
-func (s *site) isAtWorkOn(crawl int64) bool {
+// isProcessing reports whether the service has yet to finish with a crawl, and so perhaps to audit it.
+func (s *site) isProcessing(crawl int64) bool {
 	return s.Added != nil && s.Added.Job != nil && s.Added.Job.Crawl == crawl
 }

@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"errors"
-	"iter"
 	"maps"
 	"net/http"
 	"net/url"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -28,7 +28,9 @@ type sitesPage struct {
 }
 
 func showSites(v *visit) error {
-	p := &sitesPage{frame: frame{Title: "Sites"}, Filter: strings.TrimSpace(v.query.Get("q")), Pager: pager{BackLabel: "First page", NextLabel: "Next"}}
+	p := &sitesPage{
+		frame: frame{Title: "Sites"}, Filter: strings.TrimSpace(v.query.Get("q")), Pager: pager{BackLabel: "First page", NextLabel: "Next"},
+	}
 	from := textutil.Storable(v.query.Get("from"))
 	found, err := v.findSites(max(from, v.scope.Prefix), filterText(p.Filter), sitesPerPage+1)
 	if err != nil {
@@ -46,7 +48,8 @@ func showSites(v *visit) error {
 		switch s, err := v.describe(key, found[key]); {
 		case err == nil:
 			v.findCounted(s)
-			p.Sites, p.Busy = append(p.Sites, s), p.Busy || s.Status.Live()
+			p.Sites = append(p.Sites, s)
+			p.Busy = p.Busy || s.Status.Live()
 		case !errors.Is(err, storage.ErrNotFound): // One may be removed meanwhile.
 			return err
 		}
@@ -99,7 +102,7 @@ func (v *visit) findSites(from, filter string, limit int) (map[string]*service.S
 			found[added.Key] = added
 		}
 	}
-	for key, err := range v.crawledKeys(from) {
+	for key, err := range storeio.SitesFrom(v.ctx, v.store, from) {
 		if err != nil {
 			return nil, err
 		}
@@ -109,32 +112,10 @@ func (v *visit) findSites(from, filter string, limit int) (map[string]*service.S
 		if !wanted(key, "") {
 			continue
 		}
-		if limit--; found[key] == nil {
+		limit--
+		if found[key] == nil {
 			found[key] = nil
 		}
 	}
 	return found, nil
-}
-
-// crawledKeys yields the keys that have crawls, in order, from one on.
-func (v *visit) crawledKeys(from string) iter.Seq2[string, error] {
-	const batch = 500
-	return func(yield func(string, error) bool) {
-		for span := (storage.Range{From: from, Limit: batch + 1}); ; {
-			keys, err := v.store.Sites(v.ctx, span)
-			if err != nil {
-				yield("", err)
-				return
-			}
-			for _, key := range keys[:min(len(keys), batch)] {
-				if !yield(key, nil) {
-					return
-				}
-			}
-			if len(keys) <= batch {
-				return
-			}
-			span.From = keys[batch]
-		}
-	}
 }

@@ -25,7 +25,8 @@ func listed(page answer, next string) (names []string, pages int) {
 				names = append(names, name)
 			}
 		}
-		if pages++; !strings.Contains(page.text(), next) {
+		pages++
+		if !strings.Contains(page.text(), next) {
 			return names, pages
 		}
 	}
@@ -36,7 +37,8 @@ func TestSitesAreListedOnceEachInPages(t *testing.T) {
 	var want []string
 	for i := range 2*sitesPerPage + 20 {
 		key := fmt.Sprintf("site-%03d", i)
-		if want = append(want, key); i%3 != 0 {
+		want = append(want, key)
+		if i%3 != 0 {
 			f.add(key, service.Settings{})
 		}
 		if i%3 != 1 {
@@ -47,7 +49,8 @@ func TestSitesAreListedOnceEachInPages(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" || pages != 3 {
 		t.Errorf("in %d pages:\n%s", pages, diff)
 	}
-	if got, pages = listed(f.page("?q=SITE-0"), "Next →"); len(got) != 100 || pages != 2 {
+	got, pages = listed(f.page("?q=SITE-0"), "Next →")
+	if len(got) != 100 || pages != 2 {
 		t.Errorf("the filter found %d sites in %d pages", len(got), pages)
 	}
 	f.page("?q=https://www.site-007/about").says("site-007").lacks("site-008")
@@ -159,7 +162,9 @@ func TestACancelledCrawlDoesNotDisplaceOneThatRanItsCourse(t *testing.T) {
 
 func TestSiteReadsAndUnfinishedCrawlsDoNotDisplaceAFullOne(t *testing.T) {
 	f := newFixture(t, demoSite(), Config{}).crawled(shop)
-	f.record(storage.Crawl{Site: shop, ID: 2, State: storage.CrawlFinished, Counts: storage.Counts{OK: 1}, Options: []byte(`{"profile":"site-read"}`)})
+	f.record(storage.Crawl{
+		Site: shop, ID: 2, State: storage.CrawlFinished, Counts: storage.Counts{OK: 1}, Options: []byte(`{"profile":"site-read"}`),
+	})
 	f.record(storage.Crawl{Site: shop, ID: 3, State: storage.CrawlInterrupted, Counts: storage.Counts{OK: 1}})
 	f.page(address("site", shop)).says("From crawl 1", "Site read", "Unfinished").click("Search").says("18 pages of crawl 1")
 	f.get(address("report", shop) + "&crawl=3").is(http.StatusConflict).says("no report until then")

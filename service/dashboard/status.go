@@ -16,7 +16,7 @@ import (
 // working is the tone of whatever is under way.
 const working look.Tone = "working"
 
-// status is where a site or a crawl stands, in words.
+// status is the state of a site or a crawl, in words.
 type status struct {
 	Label  string
 	Tone   look.Tone
@@ -27,6 +27,10 @@ type status struct {
 	RetryAt time.Time
 }
 
+func newStatus(label string, tone look.Tone, detail string) status {
+	return status{Label: label, Tone: tone, Detail: detail}
+}
+
 // Live reports whether a page that shows the status should keep itself up to date.
 func (s status) Live() bool {
 	return s.Busy || !s.RetryAt.IsZero() && time.Until(s.RetryAt) < 5*time.Minute
@@ -34,7 +38,7 @@ func (s status) Live() bool {
 
 func statusOf(s *site) status {
 	if s.Added == nil {
-		return status{Label: "Not added", Tone: look.Off, Detail: "It was crawled outside this service. Add it to crawl it from here and on a schedule."}
+		return newStatus("Not added", look.Off, "It was crawled outside this service. Add it to crawl it from here and on a schedule.")
 	}
 	switch state := s.Added.State(); state {
 	case service.StateRemoving:
@@ -86,13 +90,13 @@ func idleStatus(s *site) status {
 	}
 	switch {
 	case last.Crawl == 0 && last.Cancelled:
-		return status{Label: "Cancelled", Tone: look.Off, Detail: "The last crawl was cancelled before it began."}
+		return newStatus("Cancelled", look.Off, "The last crawl was cancelled before it began.")
 	case last.Crawl == 0 && last.Problem != "":
-		return status{Label: "Failed", Tone: look.Error, Detail: s.explain(last.Reason, last.Problem)}
+		return newStatus("Failed", look.Error, s.explain(last.Reason, last.Problem))
 	case newest == nil:
 		return status{Label: "Not crawled", Tone: look.Off}
 	case last.Problem != "" && newest.State != storage.CrawlFailed:
-		return status{Label: "Problem", Tone: look.Warning, Detail: s.explain(last.Reason, last.Problem)}
+		return newStatus("Problem", look.Warning, s.explain(last.Reason, last.Problem))
 	}
 	return crawlStatus(newest)
 }
@@ -101,7 +105,7 @@ func idleStatus(s *site) status {
 // so a customer is told only the causes that are about the site.
 func (s *site) explain(reason service.Reason, problem string) string {
 	switch {
-	case !s.confined:
+	case !s.scoped:
 		return look.Sentence(look.Quote(problem))
 	case reason == service.ReasonOptedOut:
 		return "The domain has opted out of being crawled."
@@ -114,17 +118,46 @@ func (s *site) explain(reason service.Reason, problem string) string {
 func crawlStatus(crawl *storage.Crawl) status {
 	switch {
 	case crawl.State == storage.CrawlFailed:
-		return status{Label: "Failed", Tone: look.Error, Detail: "The start page did not load: " + look.Quote(crawl.Error)}
+		return newStatus("Failed", look.Error, "The start page did not load: "+look.Quote(crawl.Error))
 	case !crawl.State.Ended():
-		return status{Label: "Unfinished", Tone: look.Unknown, Detail: "It is running elsewhere, or was interrupted."}
+		return newStatus("Unfinished", look.Unknown, "It is running elsewhere, or was interrupted.")
 	case slices.Contains(crawl.Incomplete, storage.ReasonCancelled):
-		return status{Label: "Cancelled", Tone: look.Off, Detail: "It stopped after " + textutil.Plural(crawl.Counts.OK, "page") + ", and kept what it had read."}
+		return newStatus("Cancelled", look.Off, "It stopped after "+textutil.Plural(crawl.Counts.OK, "page")+", and kept what it had read.")
 	case assess.IsSuspect(crawl):
-		return status{Label: "Suspect", Tone: look.Error, Detail: "It is not taken for the site, as " + look.Quote(crawl.Assessment.Reason) + "."}
+		return newStatus("Suspect", look.Error, "It is not taken for the site, as "+look.Quote(crawl.Assessment.Reason)+".")
 	case !crawl.Complete:
-		return status{Label: "Incomplete", Tone: look.Warning, Detail: look.Sentence(textutil.List(assess.Shortfalls(crawl.Incomplete)))}
+		return newStatus("Incomplete", look.Warning, look.Sentence(textutil.List(assess.Shortfalls(crawl.Incomplete))))
 	case crawl.Assessment.Missed != "":
-		return status{Label: "Incomplete", Tone: look.Warning, Detail: look.Sentence(look.Quote(crawl.Assessment.Missed))}
+		return newStatus("Incomplete", look.Warning, look.Sentence(look.Quote(crawl.Assessment.Missed)))
 	}
 	return status{Label: "Complete", Tone: look.Good}
+}
+
+// damagedStatus is that of a site whose own record cannot be read.
+func (s *site) damagedStatus(damage string) status {
+	detail := "Its settings cannot be read" + s.cause(damage) + ", so it is not being crawled. " +
+		"Add it again to keep its crawls and fixes, or remove it."
+	return newStatus("Damaged", look.Error, detail)
+}
+
+// markUnreadable notes that a site's crawls could not be read, so that it can still be listed, set up and removed.
+func (v *visit) markUnreadable(s *site, err error) {
+	if v.ctx.Err() == nil {
+		v.config.Logger.ErrorContext(v.ctx, "reading a site's crawls failed", "site", s.Key, "error", err)
+	}
+	s.Unreadable = true
+	if s.Damaged {
+		return
+	}
+	s.Status.Label = "Unreadable"
+	s.Status.Tone = look.Error
+	s.Status.Detail = "What is stored of its crawls could not be read" + s.cause(err.Error()) + "."
+}
+
+// cause puts an error's text in brackets, for the operator alone.
+func (s *site) cause(problem string) string {
+	if s.scoped {
+		return ""
+	}
+	return " (" + look.Quote(problem) + ")"
 }

@@ -54,7 +54,7 @@ func TestACustomerIsToldTheReasonAndNeverTheText(t *testing.T) {
 		service.ReasonError:      "has logged why",
 	} {
 		last := &service.JobResult{Reason: reason, Problem: "the certificate of db.internal is not verified"}
-		got := statusOf(&site{Added: &service.Site{Last: last}, confined: true})
+		got := statusOf(&site{Added: &service.Site{Last: last}, scoped: true})
 		if !strings.Contains(got.Detail, want) || strings.Contains(got.Detail, "db.internal") {
 			t.Errorf("%s: got %q, want %q", reason, got.Detail, want)
 		}

@@ -58,7 +58,7 @@ func (f *frame) framed() *frame { return f }
 // Assets returns the style sheet and the script.
 func (*frame) Assets() look.Assets { return assets() }
 
-// outcome is what a change did. The page after it is told by name, so that no link can put words on a page.
+// outcome is what a change did. The next page gets its name and not its text, so that a link cannot inject a notice.
 type outcome string
 
 const (
@@ -104,13 +104,13 @@ func (v *visit) redirect(address string) error {
 	return nil
 }
 
-// refusal is an error whose words are for the user.
-type refusal struct {
+// userError is an error whose words are for the user.
+type userError struct {
 	status  int
 	message string
 }
 
-func (r refusal) Error() string { return r.message }
+func (r userError) Error() string { return r.message }
 
 type failurePage struct {
 	frame
@@ -118,15 +118,15 @@ type failurePage struct {
 }
 
 func (v *visit) fail(err error) {
-	answer, refused := errors.AsType[refusal](err)
+	answer, refused := errors.AsType[userError](err)
 	switch {
 	case refused:
 	case errors.Is(err, storage.ErrNotFound):
-		answer = refusal{http.StatusNotFound, "There is no such site or crawl. It may have been removed."}
+		answer = userError{http.StatusNotFound, "There is no such site or crawl. It may have been removed."}
 	case errors.Is(err, service.ErrDamaged):
-		answer = refusal{http.StatusConflict, "The site's settings cannot be read. Add it again from its page, or remove it."}
+		answer = userError{http.StatusConflict, "The site's settings cannot be read. Add it again from its page, or remove it."}
 	default:
-		answer = refusal{http.StatusInternalServerError, "Something went wrong on the server. Try again in a moment."}
+		answer = userError{http.StatusInternalServerError, "Something went wrong on the server. Try again in a moment."}
 		if v.ctx.Err() == nil {
 			v.config.Logger.ErrorContext(v.ctx, "dashboard request failed", "path", v.r.URL.Path, "site", v.query.Get("key"), "error", err)
 		}

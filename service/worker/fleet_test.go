@@ -31,7 +31,9 @@ func TestThreeWorkersCrawl200SitesThroughARestartAndAKill(t *testing.T) {
 	server := pgtest.Start(t)
 	pool := connect(t, server.URL())
 	store := must(postgres.Open(t.Context(), pool, postgres.Config{}))(t)
-	f := &fleet{web: newWeb(t, 200), svc: must(service.New(store, service.Config{AllowPrivateSites: true}))(t), workers: map[string]*process{}}
+	f := &fleet{
+		web: newWeb(t, 200), svc: must(service.New(store, service.Config{AllowPrivateSites: true}))(t), workers: map[string]*process{},
+	}
 	for _, s := range f.sites {
 		must(f.svc.Add(t.Context(), s.key, s.url, service.Settings{Options: sitewalk.Options{Timeout: patience}}))(t)
 	}
@@ -48,7 +50,8 @@ func TestThreeWorkersCrawl200SitesThroughARestartAndAKill(t *testing.T) {
 	restarted := f.catch(t, restartAt)
 	f.strike(t, restarted, func() { server.Restart(t) })
 	f.release(restartAt...)
-	if pool.Reset(); !query[time.Time](t, pool, upSince).After(before) {
+	pool.Reset()
+	if !query[time.Time](t, pool, upSince).After(before) {
 		t.Fatal("PostgreSQL did not restart")
 	}
 

@@ -164,7 +164,8 @@ func (s *script) Work(ctx context.Context, ticket service.Ticket) (*service.Tick
 func (s *script) RecheckProofs(context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.rechecks++; s.recheck == nil {
+	s.rechecks++
+	if s.recheck == nil {
 		return nil
 	}
 	return s.recheck(s.rechecks)

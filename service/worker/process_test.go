@@ -84,7 +84,9 @@ type process struct {
 
 func startProcess(t *testing.T, url string) *process {
 	p := &process{Cmd: exec.CommandContext(t.Context(), must(os.Executable())(t))}
-	p.Env, p.Stdout, p.Stderr = append(os.Environ(), databaseVariable+"="+url), &p.log, &p.log
+	p.Env = append(os.Environ(), databaseVariable+"="+url)
+	p.Stdout = &p.log
+	p.Stderr = &p.log
 	p.input = must(p.StdinPipe())(t)
 	check(t, p.Start())
 	t.Cleanup(func() {

@@ -44,7 +44,7 @@ func (w *roundWorker) Work(ctx context.Context, job *river.Job[roundArgs]) error
 	if err != nil {
 		return err
 	}
-	// The round's start is by the same clock as that of the other jobs, and before Due is asked.
+	// AttemptedAt is on the same clock as the other jobs' start times, and precedes the call of Due.
 	return errors.Join(w.enqueue(ctx, client, *job.AttemptedAt), sweep(ctx, client))
 }
 

@@ -97,7 +97,8 @@ func TestABacklogIsQueuedInOrderAndWrittenOnce(t *testing.T) {
 	if !slices.Equal(before, query[[]string](t, pool, versions)) {
 		t.Error("later rounds wrote to the backlog")
 	}
-	queued := query[[]string](t, pool, "SELECT array_agg(args->>'site' ORDER BY priority, scheduled_at, id) FROM river_job WHERE kind = 'sitewalk_crawl'")
+	queued := query[[]string](t, pool,
+		"SELECT array_agg(args->>'site' ORDER BY priority, scheduled_at, id) FROM river_job WHERE kind = 'sitewalk_crawl'")
 	if diff := cmp.Diff(sites, queued); diff != "" {
 		t.Errorf("the queue (-want +got):\n%s", diff)
 	}
@@ -106,12 +107,13 @@ func TestABacklogIsQueuedInOrderAndWrittenOnce(t *testing.T) {
 func TestTheTableKeepsOfOurJobsOnlyRecentFailures(t *testing.T) {
 	t.Parallel()
 	pool := hostDatabase(t)
-	svc := &script{due: []service.Ticket{shop, {Site: "fails.example"}}, work: func(_ context.Context, ticket service.Ticket) (*service.Ticket, error) {
-		if ticket != shop {
-			return nil, errors.New("the store is down")
-		}
-		return nil, nil
-	}}
+	svc := &script{due: []service.Ticket{shop, {Site: "fails.example"}},
+		work: func(_ context.Context, ticket service.Ticket) (*service.Ticket, error) {
+			if ticket != shop {
+				return nil, errors.New("the store is down")
+			}
+			return nil, nil
+		}}
 	leave(t, pool, mailArgs{}, "completed", "2 hours")
 	leave(t, pool, crawlArgs{Ticket: service.Ticket{Site: "failed.example"}}, "discarded", "2 hours")
 	must(pool.Exec(t.Context(), `
@@ -122,7 +124,8 @@ func TestTheTableKeepsOfOurJobsOnlyRecentFailures(t *testing.T) {
 	svc.awaitRounds(t, 10)
 	want := []string{"mail completed", "sitewalk_crawl discarded fails.example"}
 	await(t, fmt.Sprint("the table to hold ", want, " and a few rounds"), func() bool {
-		return query[int](t, pool, "SELECT count(*) FROM river_job WHERE kind = 'sitewalk_schedule'") <= 3 && slices.Equal(want, query[[]string](t, pool, `
+		return query[int](t, pool, "SELECT count(*) FROM river_job WHERE kind = 'sitewalk_schedule'") <= 3 &&
+			slices.Equal(want, query[[]string](t, pool, `
 			SELECT array_agg(DISTINCT concat_ws(' ', kind, state, args->>'site')) FROM river_job WHERE kind IN ('mail', 'sitewalk_crawl')`))
 	})
 }

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
+	"github.com/riverqueue/river/rivertype"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -54,7 +56,7 @@ func run(ctx context.Context, pool *pgxpool.Pool, svc schedule, config Config) e
 	return nil
 }
 
-// behindPooler reports whether the server's process is another than the connection was told. LISTEN would then stay
+// behindPooler reports whether the backend's PID differs from the one given at connection. LISTEN would then stay
 // on a connection that goes to other clients. A database that is out of reach is left for the next step to report.
 func behindPooler(ctx context.Context, pool *pgxpool.Pool) bool {
 	conn, err := pool.Acquire(ctx)
@@ -104,4 +106,34 @@ func migrate(ctx context.Context, pool *pgxpool.Pool, schema string, logger *slo
 		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
 		return err
 	})
+}
+
+// warningsOnly drops the statistics that River logs every few seconds.
+type warningsOnly struct{ slog.Handler }
+
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}
+
+func (h warningsOnly) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return warningsOnly{h.Handler.WithAttrs(attrs)}
+}
+
+func (h warningsOnly) WithGroup(name string) slog.Handler {
+	return warningsOnly{h.Handler.WithGroup(name)}
+}
+
+// failureLog logs the jobs that fail, which River does only among its statistics.
+type failureLog struct{ logger *slog.Logger }
+
+func (l failureLog) HandleError(ctx context.Context, job *rivertype.JobRow, err error) *river.ErrorHandlerResult {
+	if !errors.Is(err, context.Canceled) {
+		l.logger.WarnContext(ctx, "job failed", "kind", job.Kind, "args", string(job.EncodedArgs), "error", err)
+	}
+	return nil
+}
+
+func (l failureLog) HandlePanic(ctx context.Context, job *rivertype.JobRow, value any, trace string) *river.ErrorHandlerResult {
+	l.logger.ErrorContext(ctx, "job panicked", "kind", job.Kind, "args", string(job.EncodedArgs), "panic", value, "trace", trace)
+	return nil
 }

@@ -62,13 +62,15 @@ func TestStoppingSavesACrawlForTheNextWorker(t *testing.T) {
 	await(t, "the last page", func() bool { return len(site.Requests(last)) > 0 })
 	stop()
 
-	if crawl := must(archive.New(store).Crawl(t.Context(), shop.Site, 1))(t); crawl.State != storage.CrawlInterrupted || crawl.Counts.OK != 3 {
+	if crawl := must(archive.New(store).Crawl(t.Context(), shop.Site, 1))(t); crawl.State != storage.CrawlInterrupted ||
+		crawl.Counts.OK != 3 {
 		t.Errorf("the crawl is %s with %d pages, want it interrupted with 3", crawl.State, crawl.Counts.OK)
 	}
 	if left := must(svc.Site(t.Context(), shop.Site))(t); left.State() != service.StateQueued || left.Job.Failures > 0 {
 		t.Errorf("the site is %s with the job %+v, want it queued with no failure", left.State(), left.Job)
 	}
-	if state := query[string](t, pool, "SELECT state FROM sitewalk_river.river_job WHERE kind = 'sitewalk_crawl' ORDER BY id LIMIT 1"); state != "completed" {
+	if state := query[string](t, pool,
+		"SELECT state FROM sitewalk_river.river_job WHERE kind = 'sitewalk_crawl' ORDER BY id LIMIT 1"); state != "completed" {
 		t.Errorf("the job is %s, want it completed", state)
 	}
 	background(t, work)
@@ -105,16 +107,19 @@ func TestRunOutlivesARestartOfPostgreSQLInSilence(t *testing.T) {
 func TestRunLogsFailuresAndNoStatistics(t *testing.T) {
 	t.Parallel()
 	pool, log := pgtest.Pool(t), new(transcript)
-	svc := &script{due: []service.Ticket{shop, {Site: "panics.example"}}, work: func(_ context.Context, ticket service.Ticket) (*service.Ticket, error) {
-		if ticket != shop {
-			panic("out of range")
-		}
-		return nil, errors.New("the store is down")
-	}}
+	svc := &script{due: []service.Ticket{shop, {Site: "panics.example"}},
+		work: func(_ context.Context, ticket service.Ticket) (*service.Ticket, error) {
+			if ticket != shop {
+				panic("out of range")
+			}
+			return nil, errors.New("the store is down")
+		}}
 	stop := background(t, func(ctx context.Context) error {
 		return run(ctx, pool, svc, Config{Logger: slog.New(slog.NewTextHandler(log, nil))})
 	})
-	for _, want := range []string{"worker started", `msg="job failed" kind=sitewalk_crawl`, shop.Site, "the store is down", "job panicked", "run_test.go"} {
+	for _, want := range []string{
+		"worker started", `msg="job failed" kind=sitewalk_crawl`, shop.Site, "the store is down", "job panicked", "run_test.go",
+	} {
 		await(t, "the log to say "+want, func() bool { return strings.Contains(log.String(), want) })
 	}
 	stop()

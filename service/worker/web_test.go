@@ -90,7 +90,8 @@ func newWeb(t *testing.T, sites int) *web {
 			}
 		}))
 		t.Cleanup(server.Close)
-		s.url, w.sites = server.URL, append(w.sites, s)
+		s.url = server.URL
+		w.sites = append(w.sites, s)
 	}
 	return w
 }
@@ -102,7 +103,8 @@ func (w *web) admit(s *site, r *http.Request) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.clock++
-	line.began, s.log = w.clock, append(s.log, line)
+	line.began = w.clock
+	s.log = append(s.log, line)
 	if s.holding && line.path == deepPage {
 		w.mu.Unlock()
 		select {
@@ -173,7 +175,8 @@ func (w *web) visits(s *site) (visits []visit) {
 	for _, line := range w.log(s) {
 		i := slices.IndexFunc(visits, func(v visit) bool { return v.by == line.by })
 		if i < 0 {
-			i, visits = len(visits), append(visits, visit{by: line.by, began: line.began})
+			i = len(visits)
+			visits = append(visits, visit{by: line.by, began: line.began})
 		}
 		visits[i].ended = max(visits[i].ended, cmp.Or(line.ended, now))
 	}

@@ -2,8 +2,8 @@
 // of processes share them. [Run] is a worker by itself, and [Register] adds one to a River client
 // of your own.
 //
-// The store says what is due and who has which site. Jobs only carry that news, so one that is
-// lost, repeated or stuck neither skips a crawl nor doubles it.
+// The store says what is due and who has which site. Jobs only tell workers where to look, so one
+// that is lost, repeated or stuck neither skips a crawl nor doubles it.
 package worker
 
 import (

@@ -140,7 +140,8 @@ func TestProofsAreRecheckedOnceAnHourWhoeverLeads(t *testing.T) {
 		t.Helper()
 		svc.awaitRounds(t, 3)
 		await(t, "the check "+when, func() bool {
-			return svc.seen().rechecks >= rechecks && query[int](t, pool, "SELECT count(*) FROM river_job WHERE kind = 'sitewalk_proofs' AND finalized_at IS NULL") == 0
+			return svc.seen().rechecks >= rechecks &&
+				query[int](t, pool, "SELECT count(*) FROM river_job WHERE kind = 'sitewalk_proofs' AND finalized_at IS NULL") == 0
 		})
 		if got := svc.seen().rechecks; got != rechecks {
 			t.Fatalf("%s there have been %d checks, want %d", when, got, rechecks)

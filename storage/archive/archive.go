@@ -28,7 +28,7 @@ func New(store storage.Storage) *Archive { return &Archive{store} }
 
 // Sites yields the key of each site that has a crawl, in order.
 func (a *Archive) Sites(ctx context.Context) iter.Seq2[string, error] {
-	return storeio.Sites(ctx, a.store)
+	return storeio.SitesFrom(ctx, a.store, "")
 }
 
 // Crawls yields a site's crawls in any state, newest first.
@@ -63,10 +63,11 @@ func (a *Archive) Current(ctx context.Context, site string) (current *Crawl, err
 	return current, nil
 }
 
-// notFound is the error for a site that lacks a crawl. It names the usual slip, a URL in place of a key.
+// notFound is the error for a site that lacks a crawl. It names the usual mistake, a URL in place of a key.
 func notFound(crawl, site string) error {
 	if urls.IsWeb(site) {
-		return fmt.Errorf("%s of %s: %w; a site goes by its key, which sitewalk.SiteKey gives for a URL", crawl, urls.Redact(site), storage.ErrNotFound)
+		return fmt.Errorf("%s of %s: %w; a site goes by its key, which sitewalk.SiteKey gives for a URL",
+			crawl, urls.Redact(site), storage.ErrNotFound)
 	}
 	return fmt.Errorf("%s of %s: %w", crawl, site, storage.ErrNotFound)
 }

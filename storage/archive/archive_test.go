@@ -108,7 +108,8 @@ func TestListsSpanManyReadsAndTheirLoopsMayUseTheStore(t *testing.T) {
 			text, err := crawl.Text(f.Context(), page)
 			f.must(err)
 			f.must(f.store.PutDocuments(f.Context(), []storage.Document{{Site: key, Key: page.URL, Value: []byte(text)}}))
-			if pages++; page.URL <= last {
+			pages++
+			if page.URL <= last {
 				f.Fatalf("%s came after %s", page.URL, last)
 			}
 			last = page.URL
@@ -171,7 +172,8 @@ func TestCurrentIsTheRunningCrawlOrElseTheNewest(t *testing.T) {
 		want := func(id int64, state storage.CrawlState) {
 			f.Helper()
 			crawl, err := f.Current(f.Context(), key)
-			if f.must(err); crawl.ID != id || crawl.State != state {
+			f.must(err)
+			if crawl.ID != id || crawl.State != state {
 				f.Errorf("got crawl %d, %s; want %d, %s", crawl.ID, crawl.State, id, state)
 			}
 		}
@@ -191,7 +193,8 @@ func TestCurrentIsTheRunningCrawlOrElseTheNewest(t *testing.T) {
 
 func TestAURLInPlaceOfASiteKeyIsExplained(t *testing.T) {
 	_, err := archive.New(memory.New()).Latest(t.Context(), "https://me:password@example.test/")
-	if !errors.Is(err, storage.ErrNotFound) || !strings.Contains(err.Error(), "sitewalk.SiteKey") || strings.Contains(err.Error(), "password") {
+	if !errors.Is(err, storage.ErrNotFound) || !strings.Contains(err.Error(), "sitewalk.SiteKey") ||
+		strings.Contains(err.Error(), "password") {
 		t.Errorf("got error %v", err)
 	}
 }
@@ -200,7 +203,8 @@ func TestAPageIsFoundByItsPath(t *testing.T) {
 	onEachStore(t, func(f fixture) {
 		crawl := f.crawl(Routes{"/": Links("/a"), "/a": HTML("")}, sitewalk.Options{})
 		page, err := crawl.Page(f.Context(), "/a?utm_source=mail#top")
-		if f.must(err); page.URL != origin+"/a" {
+		f.must(err)
+		if page.URL != origin+"/a" {
 			f.Errorf("got %s", page.URL)
 		}
 		_, err = crawl.Page(f.Context(), "/b")
@@ -210,10 +214,14 @@ func TestAPageIsFoundByItsPath(t *testing.T) {
 
 func TestInboundLinksFollowRedirects(t *testing.T) {
 	onEachStore(t, func(f fixture) {
-		crawl := f.crawl(Routes{"/": Links("/a", "/b", "/x#1"), "/a": Links("/b", "/old", "/x"), "/b": Links("/"), "/old": Redirect("/x"), "/x": Links("/x")}, sitewalk.Options{})
+		crawl := f.crawl(Routes{
+			"/": Links("/a", "/b", "/x#1"), "/a": Links("/b", "/old", "/x"), "/b": Links("/"), "/old": Redirect("/x"), "/x": Links("/x"),
+		}, sitewalk.Options{})
 		page, err := crawl.Page(f.Context(), origin+"/x")
 		f.must(err)
-		got := joined(f, crawl.InboundLinks(f.Context(), page), func(link archive.SourcedLink) string { return fmt.Sprint(link.Source, link.Position, link.URL) })
+		got := joined(f, crawl.InboundLinks(f.Context(), page), func(link archive.SourcedLink) string {
+			return fmt.Sprint(link.Source, link.Position, link.URL)
+		})
 		if got, want := strings.ReplaceAll(got, origin, ""), "/3/x /a2/old /a3/x"; got != want {
 			f.Errorf("got %q, want %q", got, want)
 		}
@@ -245,8 +253,12 @@ func TestALesserCrawlDoesNotDisplaceAFullOne(t *testing.T) {
 		f.crawl(Tree(3, 1), sitewalk.Options{})
 		full := f.crawl(Tree(3, 1), sitewalk.Options{})
 		f.crawl(Tree(3, 1), sitewalk.Options{MaxPages: 1})
-		f.change(f.crawl(Tree(3, 1), sitewalk.Options{}), func(c *storage.Crawl) { c.Incomplete = []storage.Reason{storage.ReasonCancelled} })
-		f.change(f.crawl(Tree(3, 1), sitewalk.Options{}), func(c *storage.Crawl) { c.Incomplete = []storage.Reason{storage.ReasonHostGivenUp} })
+		f.change(f.crawl(Tree(3, 1), sitewalk.Options{}), func(c *storage.Crawl) {
+			c.Incomplete = []storage.Reason{storage.ReasonCancelled}
+		})
+		f.change(f.crawl(Tree(3, 1), sitewalk.Options{}), func(c *storage.Crawl) {
+			c.Incomplete = []storage.Reason{storage.ReasonHostGivenUp}
+		})
 		_, err := f.Prune(f.Context(), key, archive.Policy{KeepCrawls: 1, KeepHTML: 1})
 		f.must(err)
 		f.wantCrawls("5+html 3+html 2+html")
@@ -283,7 +295,9 @@ func TestPruneAndDelete(t *testing.T) {
 		for _, routes := range []Routes{Tree(2, 1), nil, Tree(3, 1), Tree(4, 1), nil} {
 			f.crawl(routes, sitewalk.Options{})
 		}
-		for _, want := range []archive.Pruned{{Deleted: []int64{2, 1}, HTMLDropped: []int64{3}}, {Deleted: []int64{}, HTMLDropped: []int64{}}} {
+		for _, want := range []archive.Pruned{
+			{Deleted: []int64{2, 1}, HTMLDropped: []int64{3}}, {Deleted: []int64{}, HTMLDropped: []int64{}},
+		} {
 			if got, err := f.Prune(f.Context(), key, archive.Policy{KeepCrawls: 2, KeepHTML: 1}); err != nil || !cmp.Equal(got, want) {
 				f.Errorf("got %+v, %v; want %+v", got, err, want)
 			}
@@ -307,7 +321,8 @@ func TestLatestWithTextPrefersTheFullerCrawl(t *testing.T) {
 	onEachStore(t, func(f fixture) {
 		empty, whole := storage.Crawl{}, storage.Crawl{Counts: storage.Counts{OK: 1}}
 		read, cancelled := whole, whole
-		read.Options, cancelled.Incomplete = []byte(`{"keep":"minimal"}`), []storage.Reason{storage.ReasonCancelled}
+		read.Options = []byte(`{"keep":"minimal"}`)
+		cancelled.Incomplete = []storage.Reason{storage.ReasonCancelled}
 		lease := storage.Lease{Site: key, Token: "t"}
 		f.must(f.store.Acquire(f.Context(), lease, time.Now()))
 		for i, step := range []struct {
@@ -315,10 +330,14 @@ func TestLatestWithTextPrefersTheFullerCrawl(t *testing.T) {
 			want int64
 		}{{empty, 1}, {read, 2}, {empty, 2}, {cancelled, 4}, {read, 4}, {whole, 6}, {cancelled, 6}, {whole, 8}} {
 			crawl := step.add
-			crawl.Site, crawl.ID, crawl.State, crawl.FinishedAt = key, int64(i+1), storage.CrawlFinished, time.Unix(int64(i+1), 0)
+			crawl.Site = key
+			crawl.ID = int64(i + 1)
+			crawl.State = storage.CrawlFinished
+			crawl.FinishedAt = time.Unix(int64(i+1), 0)
 			f.must(f.store.Commit(f.Context(), storage.Batch{Lease: lease, Crawl: &crawl}))
 			got, err := f.LatestWithText(f.Context(), key)
-			if f.must(err); got.ID != step.want {
+			f.must(err)
+			if got.ID != step.want {
 				f.Errorf("of %d crawls it chose %d, want %d", i+1, got.ID, step.want)
 			}
 		}

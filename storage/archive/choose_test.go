@@ -36,11 +36,13 @@ func TestFindSite(t *testing.T) {
 			want    string
 			failure *archive.SiteError
 		}{
-			"nothing":            {failure: several},
-			"a key":              {query: archive.SiteQuery{Name: "acme"}, want: "acme"},
-			"a URL":              {query: archive.SiteQuery{Name: "https://www.example.test/a"}, want: key},
-			"a home":             {query: archive.SiteQuery{Name: "shop.test", ByHome: true}, want: "acme"},
-			"a home, unasked":    {query: archive.SiteQuery{Name: "shop.test"}, failure: &archive.SiteError{Unmatched: "shop.test", Sites: all}},
+			"nothing": {failure: several},
+			"a key":   {query: archive.SiteQuery{Name: "acme"}, want: "acme"},
+			"a URL":   {query: archive.SiteQuery{Name: "https://www.example.test/a"}, want: key},
+			"a home":  {query: archive.SiteQuery{Name: "shop.test", ByHome: true}, want: "acme"},
+			"a home, unasked": {
+				query: archive.SiteQuery{Name: "shop.test"}, failure: &archive.SiteError{Unmatched: "shop.test", Sites: all},
+			},
 			"a subdomain's page": {query: pages("/a", "https://blog.shop.test/b"), want: "acme"},
 			"a host and a path":  {query: pages("example.test/a"), want: key},
 			"paths":              {query: pages("", "/a", "b.html"), failure: several},

@@ -10,7 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// SourcedLink is a link, with where it stands.
+// SourcedLink is a link, with the page that has it.
 type SourcedLink struct {
 	// Source is the URL of the page that has it, and Position its place among that
 	// page's links, from 1.

@@ -29,7 +29,8 @@ func (e *Error) Unwrap() error { return e.cause }
 const longestQuote = 200
 
 func quote(url string) string {
-	if url = secret.Redact(urls.Redact(url)); len(url) > longestQuote {
+	url = secret.Redact(urls.Redact(url))
+	if len(url) > longestQuote {
 		url = textutil.Truncate(url, longestQuote) + "…"
 	}
 	return fmt.Sprintf("%q", url)

@@ -55,11 +55,13 @@ func Each[T any](batches iter.Seq2[[]T, error]) iter.Seq2[T, error] {
 	}
 }
 
-// Sites yields the site keys in order.
-func Sites(ctx context.Context, store storage.Storage) iter.Seq2[string, error] {
-	return Each(batches(
-		func(span storage.Range) ([]string, error) { return store.Sites(ctx, span) },
-		func(key *string) string { return *key }))
+// SitesFrom yields the site keys in order, from one on; "" is the first.
+func SitesFrom(ctx context.Context, store storage.Storage, from string) iter.Seq2[string, error] {
+	list := func(span storage.Range) ([]string, error) {
+		span.From = max(span.From, from)
+		return store.Sites(ctx, span)
+	}
+	return Each(batches(list, func(key *string) string { return *key }))
 }
 
 // Crawls yields a site's crawls, newest first.

@@ -68,7 +68,8 @@ func newTable(rows []row) table {
 			t.rows = append(t.rows, r)
 		}
 	}
-	if t.named = t.findByHeading(); !t.named {
+	t.named = t.findByHeading()
+	if !t.named {
 		t.findByContent()
 	}
 	return t
@@ -86,7 +87,8 @@ func (t *table) findByHeading() bool {
 			}
 		}
 		if best >= 0 {
-			t.columns, t.start = []int{best}, i+1
+			t.columns = []int{best}
+			t.start = i + 1
 			return true
 		}
 	}

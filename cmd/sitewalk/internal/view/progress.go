@@ -1,4 +1,4 @@
-package main
+package view
 
 import (
 	"fmt"
@@ -21,9 +21,9 @@ const (
 	clearLine    = "\r\x1b[K"
 )
 
-// progress shows a crawl's progress: on a terminal as one line that is redrawn, and
+// Progress shows a crawl's progress: on a terminal as one line that is redrawn, and
 // elsewhere as a new line every few seconds.
-type progress struct {
+type Progress struct {
 	out      io.Writer
 	terminal *os.File // nil if out is not one
 	started  time.Time
@@ -34,8 +34,9 @@ type progress struct {
 	latest sitewalk.Progress
 }
 
-func startProgress(out io.Writer, quiet bool) *progress {
-	p := &progress{out: out, started: time.Now(), done: make(chan struct{})}
+// StartProgress shows progress until Stop is called. With quiet it shows nothing.
+func StartProgress(out io.Writer, quiet bool) *Progress {
+	p := &Progress{out: out, started: time.Now(), done: make(chan struct{})}
 	interval := lineInterval
 	if quiet {
 		p.out = io.Discard
@@ -57,7 +58,8 @@ func startProgress(out io.Writer, quiet bool) *progress {
 	return p
 }
 
-func (p *progress) update(now sitewalk.Progress) {
+// Update takes what the crawler reports.
+func (p *Progress) Update(now sitewalk.Progress) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
@@ -71,14 +73,14 @@ func (p *progress) update(now sitewalk.Progress) {
 	p.latest = now
 }
 
-func (p *progress) say(line string) {
+func (p *Progress) say(line string) {
 	if p.terminal != nil {
 		fmt.Fprint(p.out, clearLine)
 	}
 	fmt.Fprintln(p.out, textutil.Printable(line))
 }
 
-func (p *progress) draw() {
+func (p *Progress) draw() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.latest.Crawl == 0 {
@@ -97,7 +99,8 @@ func (p *progress) draw() {
 	fmt.Fprint(p.out, clearLine+string(line))
 }
 
-func (p *progress) stop() {
+// Stop ends the display, and clears its line.
+func (p *Progress) Stop() {
 	close(p.done)
 	p.drawing.Wait()
 	if p.terminal != nil {

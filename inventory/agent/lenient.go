@@ -12,9 +12,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// forgiving stands before the SDK's check of one tool's arguments. That would refuse the null and "" that
+// lenientArguments runs before the SDK validates one tool's arguments. The SDK would refuse the null and "" that
 // models write for an argument that they do not want, and repeat a wrong one whole.
-func forgiving(tool string, required []string) mcp.Middleware {
+func lenientArguments(tool string, required []string) mcp.Middleware {
 	return func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 			call, ok := request.(*mcp.CallToolRequest)
@@ -46,8 +46,8 @@ func withoutBlanks(arguments json.RawMessage, required []string) json.RawMessage
 	return json.RawMessage(asText(fields))
 }
 
-// briefRefusals abridges the errors of the protocol, such as that for an unknown tool, which repeats its name.
-func briefRefusals(next mcp.MethodHandler) mcp.MethodHandler {
+// abridgeErrors abridges the errors of the protocol, such as that for an unknown tool, which repeats its name.
+func abridgeErrors(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, request)
 		if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && abridge(err.Error()) != err.Error() {

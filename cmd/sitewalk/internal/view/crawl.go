@@ -1,4 +1,4 @@
-package main
+package view
 
 import (
 	"fmt"
@@ -28,17 +28,17 @@ var remedies = map[storage.Reason]string{
 	storage.ReasonPrivateAddress:   " (--allow-private)",
 }
 
-// headline says how much a finished crawl read, and why not more.
-func headline(crawl *archive.Crawl, elapsed time.Duration) string {
-	out := newSheet(crawl.Home)
-	out.line("Crawl %d of %s: %s in %.1f s", crawl.ID, crawl.Site, textutil.Plural(crawl.Counts.OK, "page"), elapsed.Seconds())
+// Headline says how much a finished crawl read, and why not more.
+func Headline(crawl *archive.Crawl, elapsed time.Duration) string {
+	out := NewSheet(crawl.Home)
+	out.Line("Crawl %d of %s: %s in %.1f s", crawl.ID, crawl.Site, textutil.Plural(crawl.Counts.OK, "page"), elapsed.Seconds())
 	for _, reason := range crawl.Incomplete {
-		out.line("Incomplete: %s", assess.Shortfall(reason)+remedies[reason])
+		out.Line("Incomplete: %s", assess.Shortfall(reason)+remedies[reason])
 	}
 	for _, line := range describeStanding(crawl) {
-		out.line("%s", line)
+		out.Line("%s", line)
 	}
-	out.row()
+	out.Row()
 	return out.String()
 }
 
@@ -55,14 +55,15 @@ func describeStanding(crawl *archive.Crawl) (lines []string) {
 	default:
 		return nil
 	}
-	return append(lines, fmt.Sprintf(`It takes no earlier crawl's place. If the site really is so now, run "sitewalk accept --crawl %d".`, crawl.ID))
+	return append(lines,
+		fmt.Sprintf(`It takes no earlier crawl's place. If the site really is so now, run "sitewalk accept --crawl %d".`, crawl.ID))
 }
 
-// summary describes a finished crawl.
-func summary(crawl *archive.Crawl, elapsed time.Duration) string {
+// Summary describes a finished crawl.
+func Summary(crawl *archive.Crawl, elapsed time.Duration) string {
 	var out strings.Builder
 	row := func(label, text string) { fmt.Fprintf(&out, "%-17s%s\n", label, textutil.Printable(text)) }
-	out.WriteString(headline(crawl, elapsed))
+	out.WriteString(Headline(crawl, elapsed))
 	if crawl.Counts.NotModified > 0 {
 		row("Unchanged", textutil.Plural(crawl.Counts.NotModified, "page"))
 	}
@@ -83,7 +84,8 @@ func summary(crawl *archive.Crawl, elapsed time.Duration) string {
 			row(label, orNone(n, text))
 		}
 	}
-	found("Broken links", s.BrokenTargets, textutil.Plural(s.BrokenTargets, "target")+", linked from "+textutil.Plural(s.PagesWithBrokenLinks, "page"))
+	found("Broken links", s.BrokenTargets,
+		textutil.Plural(s.BrokenTargets, "target")+", linked from "+textutil.Plural(s.PagesWithBrokenLinks, "page"))
 	found("Redirect chains", s.RedirectChains, textutil.Number(s.RedirectChains))
 	switch {
 	case s.Orphans != nil:
@@ -97,7 +99,8 @@ func summary(crawl *archive.Crawl, elapsed time.Duration) string {
 	default:
 		row("Orphans", "unknown, as "+crawl.Assessment.OrphanDoubt)
 	}
-	found("Near-duplicates", s.DuplicateGroups, textutil.Plural(s.DuplicatePages, "page")+" in "+textutil.Plural(s.DuplicateGroups, "group"))
+	found("Near-duplicates", s.DuplicateGroups,
+		textutil.Plural(s.DuplicatePages, "page")+" in "+textutil.Plural(s.DuplicateGroups, "group"))
 
 	out.WriteString("\n")
 	label := "Click depth"
@@ -132,7 +135,8 @@ func otherURLs(counts storage.Counts) string {
 func sitemaps(files []storage.SitemapFile) string {
 	read, listed, failed := 0, 0, 0
 	for _, file := range files {
-		if listed += file.URLs; file.Reason == "" {
+		listed += file.URLs
+		if file.Reason == "" {
 			read++
 		} else if file.NamedBy != "" || file.Size > 0 && file.Reason != storage.ReasonNotSitemap {
 			failed++
@@ -155,13 +159,16 @@ func depthChart(s *storage.Summary) []string {
 	var pages []int
 	for depth, n := range s.PagesByDepth {
 		if last := maxDepthRows - 1; depth > last {
-			labels[last], pages[last] = strconv.Itoa(last)+"+", pages[last]+n
+			labels[last] = strconv.Itoa(last) + "+"
+			pages[last] += n
 		} else {
-			labels, pages = append(labels, strconv.Itoa(depth)), append(pages, n)
+			labels = append(labels, strconv.Itoa(depth))
+			pages = append(pages, n)
 		}
 	}
 	if s.Unreachable > 0 {
-		labels, pages = append(labels, "none"), append(pages, s.Unreachable)
+		labels = append(labels, "none")
+		pages = append(pages, s.Unreachable)
 	}
 	lines, most := make([]string, len(pages)), slices.Max(pages)
 	for i, n := range pages {
@@ -175,4 +182,27 @@ func orNone(n int, text string) string {
 		return "none"
 	}
 	return text
+}
+
+// Crawls lists crawls, and what became of each.
+func Crawls(crawls []*archive.Crawl) string {
+	out := NewSheet("")
+	out.Row("SITE", "CRAWL", "STARTED", "PAGES", "BROKEN", "STATE")
+	for _, crawl := range crawls {
+		state := string(crawl.State)
+		if crawl.State == storage.CrawlFinished && !crawl.Complete {
+			state += fmt.Sprintf(", incomplete %v", crawl.Incomplete)
+		}
+		if assessment := crawl.Assessment; assessment.Accepted {
+			state += ", accepted"
+		} else if assessment.Reason != "" {
+			state += fmt.Sprintf(", %s (%s)", assessment.Standing, assessment.Reason)
+		}
+		if crawl.HTMLDropped {
+			state += ", HTML dropped"
+		}
+		pages, broken := textutil.Number(crawl.Counts.OK), textutil.Number(crawl.Counts.Broken)
+		out.Row(crawl.Site, fmt.Sprint(crawl.ID), Time(crawl.StartedAt), pages, broken, state)
+	}
+	return out.String()
 }

@@ -10,15 +10,15 @@ import (
 	"strings"
 )
 
-// gate stands in for the login that a host service would put before the dashboard.
-type gate struct {
+// access replaces the login that an embedding service would put in front of the dashboard.
+type access struct {
 	// token is asked of every request, unless it is empty.
 	token string
-	// hosts are the names that the operator vouches for.
+	// hosts are the names that the server may be reached by.
 	hosts []string
 }
 
-func (g *gate) guard(next http.Handler) http.Handler {
+func (g *access) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch name := hostName(r.Host); {
 		// Any website can point a name of its own at this address, and would then be of one origin with the dashboard.
@@ -46,7 +46,7 @@ func isDirect(name string) bool {
 	return err == nil || name == "localhost"
 }
 
-func (g *gate) allowsOrigin(r *http.Request) bool {
+func (g *access) allowsOrigin(r *http.Request) bool {
 	header := r.Header.Get("Origin")
 	if header == "" {
 		return true
@@ -57,7 +57,7 @@ func (g *gate) allowsOrigin(r *http.Request) bool {
 }
 
 // hasToken takes it as a password or a bearer token. A cookie would be sent to every other port of the host too.
-func (g *gate) hasToken(r *http.Request) bool {
+func (g *access) hasToken(r *http.Request) bool {
 	_, given, _ := r.BasicAuth()
 	if scheme, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		given = bearer

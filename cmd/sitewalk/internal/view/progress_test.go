@@ -1,4 +1,4 @@
-package main
+package view
 
 import (
 	"strings"
@@ -15,17 +15,17 @@ import (
 func TestProgressOffATerminalIsAPlainLineEveryFiveSeconds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out strings.Builder
-		progress := startProgress(&out, false)
+		progress := StartProgress(&out, false)
 		for _, now := range []sitewalk.Progress{
 			{Phase: sitewalk.PhaseCrawling, Counts: storage.Counts{OK: 1}, Remaining: 9},
 			{Phase: sitewalk.PhaseCrawling, Counts: storage.Counts{OK: 1200, Broken: 2}, Remaining: 30},
 			{Phase: sitewalk.PhaseAnalyzing, Counts: storage.Counts{OK: 1230}},
 		} {
 			now.Site, now.Crawl = "example.test", 2
-			progress.update(now)
+			progress.Update(now)
 			time.Sleep(4 * time.Second)
 		}
-		progress.stop()
+		progress.Stop()
 		want := "Crawl 2 of example.test is under way.\n1,200 pages, 2 broken, 30 to go, 5s\n1,230 pages, computing the link graph, 10s\n"
 		if diff := cmp.Diff(want, out.String()); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)

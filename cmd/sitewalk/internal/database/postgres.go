@@ -1,4 +1,4 @@
-package main
+package database
 
 import (
 	"cmp"
@@ -16,65 +16,60 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/postgres"
 )
 
 // connectTimeout applies unless the URL has connect_timeout.
 const connectTimeout = 15 * time.Second
 
-// isPostgres reports whether --db names a PostgreSQL database.
-func isPostgres(db string) bool {
+// IsPostgres reports whether --db names a PostgreSQL database.
+func IsPostgres(db string) bool {
 	return strings.HasPrefix(db, "postgres://") || strings.HasPrefix(db, "postgresql://")
 }
 
-// withPostgres opens the store in the database at a URL, creating its schema if need be. The pool may grow to at
-// least minConns connections, unless the URL sets pool_max_conns.
-func withPostgres(ctx context.Context, url string, minConns int, use func(*pgxpool.Pool, storage.Storage) error) error {
-	return usePostgres(ctx, url, minConns, postgres.Config{}, use)
+func openPostgres(ctx context.Context, url string, options Options) (DB, error) {
+	config, err := poolConfig(url, options.MinConns)
+	if err != nil {
+		return DB{}, err
+	}
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return DB{}, err
+	}
+	store, err := postgres.Open(ctx, pool, postgres.Config{MustExist: options.MustExist})
+	if err == nil {
+		return DB{store, pool}, nil
+	}
+	pool.Close()
+	if _, unreachable := errors.AsType[*pgconn.ConnectError](err); unreachable {
+		return DB{}, fmt.Errorf("cannot connect to %s: %w", Name(url), connectCause(err))
+	}
+	if errors.Is(err, postgres.ErrNoSchema) {
+		return DB{}, missingError{fmt.Errorf("%s has no sitewalk schema%s", Name(url), options.Advice)}
+	}
+	return DB{}, fmt.Errorf("%s: %w", Name(url), err)
 }
 
-func usePostgres(ctx context.Context, url string, minConns int, config postgres.Config, use func(*pgxpool.Pool, storage.Storage) error) error {
-	pool, err := newPool(ctx, url, minConns)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	store, err := openPostgres(ctx, url, pool, config)
-	if err != nil {
-		return err
-	}
-	return use(pool, store)
-}
-
-// newPool connects only when the pool is used.
-func newPool(ctx context.Context, url string, minConns int) (*pgxpool.Pool, error) {
-	config, err := poolConfig(url, minConns)
-	if err != nil {
-		return nil, err
-	}
-	return pgxpool.NewWithConfig(ctx, config)
-}
-
-// escapeAdvice is for a URL that cannot be quoted, since it is not clear where its password is.
-const escapeAdvice = "--db is not a valid PostgreSQL URL; in a user name or password, write @ / ? # & % and spaces as %40 %2F %3F %23 %26 %25 %20"
+// errEscaping is for a URL that cannot be quoted, since it is not clear where its password is.
+const errEscaping invalidError = "--db is not a valid PostgreSQL URL; " +
+	"in a user name or password, write @ / ? # & % and spaces as %40 %2F %3F %23 %26 %25 %20"
 
 func poolConfig(url string, minConns int) (*pgxpool.Config, error) {
 	if !plainURL.MatchString(url) {
-		return nil, usageError{errors.New(escapeAdvice)}
+		return nil, errEscaping
 	}
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		// The driver's message quotes the URL, so it is asked about one without a password.
 		if _, err = pgxpool.ParseConfig(withoutPassword(url)); err == nil {
-			return nil, usageError{errors.New(escapeAdvice)}
+			return nil, errEscaping
 		}
-		return nil, usagef("--db: %w", err)
+		return nil, invalidError("--db: " + err.Error())
 	}
 	// The pool's parser takes its own settings and pgx's out of the result.
 	given, err := pgconn.ParseConfig(url)
 	if err != nil {
-		return nil, usageError{errors.New(escapeAdvice)}
+		return nil, errEscaping
 	}
 	if given.RuntimeParams["pool_max_conns"] == "" {
 		config.MaxConns = max(config.MaxConns, int32(min(minConns, math.MaxInt32)))
@@ -116,8 +111,8 @@ func withoutPassword(url string) string {
 // postgresURL finds a database's URL in an argument, as in "--db=postgres://...".
 var postgresURL = regexp.MustCompile(`(?is)postgres(ql)?://.*`)
 
-// hidePasswords is for an error that may quote an argument, since a database's URL can be typed in the wrong place.
-func hidePasswords(message string, args []string) string {
+// HidePasswords is for an error that may quote an argument, since a database's URL can be typed in the wrong place.
+func HidePasswords(message string, args []string) string {
 	for _, arg := range args {
 		if url := postgresURL.FindString(arg); url != "" {
 			quoted, safe := strconv.Quote(url), withoutPassword(url)
@@ -125,17 +120,6 @@ func hidePasswords(message string, args []string) string {
 		}
 	}
 	return message
-}
-
-func openPostgres(ctx context.Context, url string, pool *pgxpool.Pool, config postgres.Config) (*postgres.Store, error) {
-	store, err := postgres.Open(ctx, pool, config)
-	if _, unreachable := errors.AsType[*pgconn.ConnectError](err); unreachable {
-		return nil, fmt.Errorf("cannot connect to %s: %w", databaseName(url), connectCause(err))
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", databaseName(url), err)
-	}
-	return store, nil
 }
 
 // connectCause picks the telling failure from the driver's list of all its attempts.

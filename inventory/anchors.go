@@ -55,6 +55,45 @@ type AnchorCount struct {
 	Sources []string `json:"sources"`
 }
 
+// AnchorProblemKind is what is wrong with the text of some links.
+type AnchorProblemKind string
+
+// The kinds, worst first.
+const (
+	AnchorOnlyGeneric AnchorProblemKind = "only_generic" // every link to a page is generic or empty
+	AnchorEmpty       AnchorProblemKind = "empty"        // no text, alt, aria-label or title
+	AnchorGeneric     AnchorProblemKind = "generic"      // such as "click here"
+	AnchorBareURL     AnchorProblemKind = "bare_url"     // an address in place of words
+	AnchorAmbiguous   AnchorProblemKind = "ambiguous"    // one text leads to several pages
+)
+
+// AnchorProblemKinds returns the kinds, worst first.
+func AnchorProblemKinds() []AnchorProblemKind {
+	return []AnchorProblemKind{AnchorOnlyGeneric, AnchorEmpty, AnchorGeneric, AnchorBareURL, AnchorAmbiguous}
+}
+
+// AnchorProblem is one fault, however many pages repeat it: a page that has only generic anchors, all empty
+// anchors, a generic phrase, all bare URLs, or an ambiguous text.
+type AnchorProblem struct {
+	Kind AnchorProblemKind `json:"kind"`
+	// Anchor is the generic or ambiguous text.
+	Anchor string `json:"anchor,omitempty"`
+	// Target is set if all the links lead to one page.
+	Target string `json:"target,omitempty"`
+	// Pages is how many pages have such links, and Targets how many pages those lead to.
+	Pages   int `json:"pages"`
+	Targets int `json:"targets"`
+	// Examples are at most five of the links, to different targets where there are several.
+	Examples []AnchorExample `json:"examples"`
+}
+
+// AnchorExample is a link that has a problem.
+type AnchorExample struct {
+	Source string `json:"source"`
+	Target string `json:"target"`
+	Anchor string `json:"anchor"`
+}
+
 const (
 	maxAnchorsOfTarget = 20
 	maxAnchorSources   = 3

@@ -95,7 +95,7 @@ type comparison struct {
 	// went from one page of a listing to another. That is reported in place of its effects.
 	replaced, slid changes.PageSet
 	// notes are yet to be grouped, and entries have been.
-	notes   []changeNote
+	notes   []*changeNote
 	entries []rankedChange
 }
 

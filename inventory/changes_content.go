@@ -115,7 +115,7 @@ func (c *comparison) nameLinks(links []ChangedLink) string {
 	return "links to " + textutil.List(targets)
 }
 
-// noteRels tells of the targets that a page links to in both crawls, with another rel.
+// noteRels reports the targets that a page links to in both crawls, with another rel.
 func (c *comparison) noteRels(before, after *model.Content) {
 	if c.Minimal || before.Blobs.Links == after.Blobs.Links {
 		return
@@ -137,7 +137,7 @@ func (c *comparison) noteRels(before, after *model.Content) {
 	}
 }
 
-// noteData tells of the values that changed. A type that came or went is [ChangeSchemaTypes].
+// noteData reports the values that changed. A type that came or went is [ChangeSchemaTypes].
 func (c *comparison) noteData(page *model.Row, edits []changes.DataEdit) {
 	if edits == nil {
 		return
@@ -162,7 +162,7 @@ func (c *comparison) noteData(page *model.Row, edits []changes.DataEdit) {
 	c.note(ChangeStructuredData, tierSignal, c.subject(page, excerpt(old), excerpt(updated)), say(described)).outline = say(names)
 }
 
-// noteNotFound tells of a page that started or stopped saying that it was not found, and reports whether it did.
+// noteNotFound reports a page that started or stopped saying that it was not found, and reports whether it did.
 func (c *comparison) noteNotFound(before, after *model.Content) bool {
 	was, is := changes.NotFoundWordings(before, after)
 	if was == "" && is == "" {

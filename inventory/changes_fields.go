@@ -69,7 +69,7 @@ func (c *comparison) noteList(is *model.Row, kind ChangeKind, name string, befor
 	c.note(kind, tierSignal, subject, "changed "+name+": "+textdiff.Describe(only(before, after), only(after, before)))
 }
 
-// noteIndexing tells of a change in indexability together with its cause, and of the causes where they
+// noteIndexing reports a change in indexability together with its cause, and of the causes where they
 // made no such change.
 func (c *comparison) noteIndexing(was, is *model.Row) {
 	causedBy := func(reasons ...storage.Reason) bool {
@@ -118,7 +118,7 @@ func (c *comparison) noteCanonical(was, is *model.Row) {
 	c.noteValue(is, ChangeCanonical, "canonical", was.Canonical, is.Canonical)
 }
 
-// noteSitemap tells of a page that joined or left the sitemaps.
+// noteSitemap reports a page that joined or left the sitemaps.
 func (c *comparison) noteSitemap(was, is *model.Row) {
 	if was.Graph.InSitemap == is.Graph.InSitemap || c.After.Unlisted[was.URL] || c.Before.Unlisted[is.URL] {
 		return

@@ -10,7 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/inventory/internal/changes"
 )
 
-// changeTier ranks entries before their reach does.
+// changeTier is the first key of the order of entries, and their reach the second.
 type changeTier int
 
 const (
@@ -50,7 +50,7 @@ func (c *comparison) subject(is *model.Row, before, after string) changeSubject 
 type changeHead struct {
 	kind, doubted ChangeKind
 	tier          changeTier
-	// says is a sentence less its subject, such as "lost a link", and reason is as in [Change].
+	// says is a sentence without its subject, such as "lost a link", and reason is as in [Change].
 	says, reason string
 	// noun is what its subjects are counted as, if not as pages.
 	noun string
@@ -63,7 +63,7 @@ type changeNote struct {
 	links   []ChangedLink
 	// variants are the ways to say it that other pages may share, the most specific first.
 	variants []string
-	// outline, if set, says it less its values. It groups only what [changes.MinSharedFigures] pages or more share.
+	// outline, if set, is the wording without its values. It groups only what [changes.MinSharedFigures] pages or more share.
 	outline string
 }
 
@@ -74,11 +74,12 @@ type rankedChange struct {
 	reach float64
 }
 
-// note adds a change that is grouped by one of alike, or else by the very same words.
+// note adds a change that is grouped by one of its variants, or else by the very same words.
 func (c *comparison) note(kind ChangeKind, tier changeTier, subject changeSubject, says string, variants ...string) *changeNote {
 	head := changeHead{kind: kind, tier: tier, says: says}
-	c.notes = append(c.notes, changeNote{changeHead: head, subject: subject, variants: append([]string{says}, variants...)})
-	return &c.notes[len(c.notes)-1]
+	note := &changeNote{changeHead: head, subject: subject, variants: append([]string{says}, variants...)}
+	c.notes = append(c.notes, note)
+	return note
 }
 
 // noteUnknown takes what may have happened, such as "been removed".
@@ -96,22 +97,21 @@ func (c *comparison) groupNotes() {
 		return head
 	}
 	pagesWith, outlined := map[changeHead]int{}, map[string]int{}
-	for i := range c.notes {
-		outlined[c.notes[i].outline]++
+	for _, note := range c.notes {
+		outlined[note.outline]++
 	}
-	for i := range c.notes {
-		if outline := c.notes[i].outline; outline != "" && outlined[outline] >= changes.MinSharedFigures {
-			c.notes[i].variants = append(c.notes[i].variants, outline)
+	for _, note := range c.notes {
+		if note.outline != "" && outlined[note.outline] >= changes.MinSharedFigures {
+			note.variants = append(note.variants, note.outline)
 		}
-		for j, says := range c.notes[i].variants {
-			if !slices.Contains(c.notes[i].variants[:j], says) {
-				pagesWith[worded(&c.notes[i], says)]++
+		for j, says := range note.variants {
+			if !slices.Contains(note.variants[:j], says) {
+				pagesWith[worded(note, says)]++
 			}
 		}
 	}
 	groups := map[changeHead][]*changeNote{}
-	for i := range c.notes {
-		note := &c.notes[i]
+	for _, note := range c.notes {
 		best := slices.MaxFunc(note.variants, func(a, b string) int { return pagesWith[worded(note, a)] - pagesWith[worded(note, b)] })
 		groups[worded(note, best)] = append(groups[worded(note, best)], note)
 	}
@@ -144,7 +144,6 @@ func compareSubjects(a, b changeSubject) int {
 	return cmp.Or(cmp.Compare(b.score, a.score), strings.Compare(a.URL, b.URL))
 }
 
-// addEntry adds an entry.
 func (c *comparison) addEntry(head changeHead, subjects []changeSubject, links []ChangedLink) {
 	slices.SortStableFunc(subjects, compareSubjects)
 	entry := rankedChange{tier: head.tier, Change: Change{
@@ -163,14 +162,13 @@ func (c *comparison) addEntry(head changeHead, subjects []changeSubject, links [
 }
 
 func (c *comparison) summary(head changeHead, subjects []changeSubject) string {
-	if len(subjects) == 1 && head.kind == ChangeMoved {
+	switch {
+	case len(subjects) == 1 && head.kind == ChangeMoved:
 		return c.Short(subjects[0].MovedFrom) + " " + head.says
-	}
-	if len(subjects) == 1 {
+	case len(subjects) == 1:
 		return c.Short(subjects[0].URL) + " " + head.says
-	}
-	if rest, ok := strings.CutPrefix(head.says, "was "); ok {
-		head.says = "were " + rest
+	case strings.HasPrefix(head.says, "was "):
+		head.says = strings.Replace(head.says, "was", "were", 1)
 	}
 	return textutil.Plural(len(subjects), cmp.Or(head.noun, "page")) + " " + head.says
 }
@@ -202,10 +200,10 @@ func (c *comparison) result() *Changes {
 
 func countChanges(entries []Change, kind ChangeKind) ChangeCount {
 	count, pages := ChangeCount{Kind: kind}, map[string]bool{}
-	for i := range entries {
-		if entries[i].Kind == kind {
+	for _, entry := range entries {
+		if entry.Kind == kind {
 			count.Entries++
-			for _, page := range entries[i].Pages {
+			for _, page := range entry.Pages {
 				pages[page.URL] = true
 			}
 		}

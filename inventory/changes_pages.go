@@ -14,7 +14,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// noteURLs tells of the pages and sitemaps that only one crawl has, and of the files, redirects and broken URLs that both asked for.
+// noteURLs reports the pages and sitemaps that only one crawl has, and of the files, redirects and broken URLs that both asked for.
 func (c *comparison) noteURLs() {
 	for _, change := range c.Sitemaps {
 		c.noteSitemapFile(change)

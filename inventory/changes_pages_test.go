@@ -123,6 +123,22 @@ func TestPagesMoveByContent(t *testing.T) {
 	})
 }
 
+func TestTextThatASectionSharesMakesNoMove(t *testing.T) {
+	// The warning is on too few pages to be boilerplate, and too many to identify one.
+	const warning = "<p>This hat is made of felt that shrinks in hot water, so brush it gently and let it dry in the air.</p>"
+	listing := func(last, words string) edition {
+		return hatShop().with(edition{
+			"/help": pageOn("Help", "/a", "/b", last),
+			"/a":    pageOn("Apples") + warning, "/b": pageOn("Berries") + warning,
+			last: "<title>Hat</title><p>" + words + "</p>" + warning,
+		})
+	}
+	runChangeCases(t, []changeCase{{
+		name: "one page for another", before: listing("/c", "Red"), after: listing("/d", "Blue"), ignore: aboutPages + " removed",
+		want: []string{"added: /d was added"},
+	}})
+}
+
 func TestACutOffPageNamesTheLostLink(t *testing.T) {
 	shop := hatShop().with(edition{"/sitemap.xml": "/caps /hats /hats/felt /hats/straw"})
 	runChangeCases(t, []changeCase{

@@ -3,7 +3,6 @@ package inventory
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
@@ -96,8 +95,8 @@ func detailOf(page *model.Content) *PageDetail {
 		Page: pageOf(page.Row), Outcome: page.Outcome, Reason: page.Reason, Detail: page.Detail,
 		Status: page.Status, ContentType: page.ContentType, FetchedAt: page.FetchedAt, InSitemap: page.Graph.InSitemap,
 		Description: page.Description, H1: page.H1, Language: page.Language, Canonical: page.Canonical,
-		Robots: slices.Clone(page.Robots), NotIndexable: page.NotIndexable, SchemaTypes: slices.Clone(page.SchemaTypes),
-		WordCount: page.WordCount, Outbound: page.Graph.Outbound, BrokenLinks: slices.Clone(page.Graph.BrokenLinks),
+		Robots: page.Robots, NotIndexable: page.NotIndexable, SchemaTypes: page.SchemaTypes,
+		WordCount: page.WordCount, Outbound: page.Graph.Outbound, BrokenLinks: page.Graph.BrokenLinks,
 		Headings: page.Details.Headings, Text: page.Text,
 	}
 	if page.Outcome == storage.OutcomeRedirect {

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"sync"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -44,4 +45,25 @@ func New(store storage.Storage, config Config) *Inventory {
 	}
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
 	return &Inventory{store: store, config: config}
+}
+
+// Window selects a part of a list.
+type Window struct {
+	// Offset is how many to pass over.
+	Offset int `json:"offset,omitempty"`
+	// Limit is the most to return, or [sitewalk.NoLimit]. Default: 10.
+	Limit int `json:"limit,omitempty"`
+}
+
+// end returns where the window ends in a list of n items.
+func (w Window) end(n int) int {
+	if w.Limit == sitewalk.NoLimit || w.Limit > n-w.Offset {
+		return n
+	}
+	return w.Offset + w.Limit
+}
+
+// inWindow returns a copy of a part of a list, which is never nil.
+func inWindow[T any](items []T, window Window) []T {
+	return append([]T{}, items[min(window.Offset, len(items)):window.end(len(items))]...)
 }

@@ -151,7 +151,7 @@ func TestAPageWhoseLinksWereNotAllKeptIsNoSource(t *testing.T) {
 	}
 }
 
-func TestSuggestionsOwnUpToAnIncompleteCrawl(t *testing.T) {
+func TestSuggestionsDiscloseAnIncompleteCrawl(t *testing.T) {
 	f := newFixture(t, memory.New())
 	report := f.suggest(f.crawlWith(sitewalk.Options{MaxPages: 3}, plumber(winterHint).routes()), inventory.SuggestOptions{})
 	if !strings.Contains(report.Unknown, "page limit") {

@@ -237,7 +237,7 @@ func TestAListOfSeveralTopicsNamesNone(t *testing.T) {
 	}
 }
 
-func TestTopicsOwnUpToWhatWasNotRead(t *testing.T) {
+func TestTopicsDiscloseWhatWasNotRead(t *testing.T) {
 	for want, options := range map[string]sitewalk.Options{
 		"patterns left URLs out": {Exclude: []string{"/boots/1"}},
 		"did not keep the text":  {Keep: sitewalk.KeepMinimal},

@@ -33,9 +33,7 @@ func (l *LinkDiff) Add(before, after *model.Content) (lostAnchors, gainedAnchors
 	lost, gained := l.keptByBoth(before.Links), l.keptByBoth(after.Links)
 	cancel := func(key linkKeyFunc) { lost, gained = l.cancel(lost, gained, key) }
 	cancel(func(_ *Side, link *storage.Link) linkKey { return linkKey{link.URL, link.Anchor} })
-	cancel(func(in *Side, link *storage.Link) linkKey {
-		return linkKey{in.Destination(link.URL), link.Anchor}
-	})
+	cancel(func(in *Side, link *storage.Link) linkKey { return linkKey{in.Destination(link.URL), link.Anchor} })
 	cancel(func(_ *Side, link *storage.Link) linkKey { return linkKey{url: link.URL} })
 	cancel(func(in *Side, link *storage.Link) linkKey { return linkKey{url: in.Destination(link.URL)} })
 	if old, updated := textdiff.Changed(before.URL, after.URL); before.URL != after.URL {

@@ -12,7 +12,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// SitemapChange is a sitemap that the site gave to only one crawl. It is told in place of the pages that it lists.
+// SitemapChange is a sitemap that the site gave to only one crawl. It is reported in place of the pages that it lists.
 type SitemapChange struct {
 	File storage.SitemapFile
 	// Answer is what the other crawl got, and Gone is true if that is the later one.
@@ -55,7 +55,7 @@ func (s *Side) sitemapAt(url string) *storage.SitemapFile {
 	return nil
 }
 
-// sitemapRefusal returns what a crawl got in place of a sitemap that the other read, if that tells of the site.
+// sitemapRefusal returns what a crawl got in place of a sitemap that the other read, if that reports the site.
 func (c *Comparison) sitemapRefusal(s, other *Side, read storage.SitemapFile) string {
 	switch file := s.sitemapAt(read.URL); {
 	case file == nil && !slices.ContainsFunc(s.Crawl.Sitemaps, wasRead) && s.SitemapUnknown(other) == "":

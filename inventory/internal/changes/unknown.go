@@ -19,7 +19,7 @@ import (
 
 // These are the reasons for which a difference between two crawls is not called a change in the site.
 
-// compareOptions goes by the options that make up a fingerprint.
+// compareOptions looks at the options that make up a fingerprint.
 func (c *Comparison) compareOptions() {
 	a, b := c.Before.options, c.After.options
 	same := map[string]bool{
@@ -128,7 +128,7 @@ func (s *Side) blindSpot(other *Side) string {
 	for _, page := range other.Unpaired() {
 		if s.unread(page.URL) != "" {
 			unread = append(unread, page.URL)
-		} else if reason := s.unmet(other, page); reason != "" {
+		} else if reason := s.undiscoverable(other, page); reason != "" {
 			return reason
 		}
 	}
@@ -147,14 +147,14 @@ func (s *Side) blindSpot(other *Side) string {
 	switch {
 	case unread != nil:
 		return fmt.Sprintf("%s did not read the links of %s", s.name(), s.comparison.Short(slices.Min(unread)))
-	case s.excludedSome() && !other.excludedSome():
+	case slices.Contains(s.Crawl.Hidden, storage.ReasonExcluded) && !slices.Contains(other.Crawl.Hidden, storage.ReasonExcluded):
 		return "patterns left URLs out of " + s.name()
 	}
 	return ""
 }
 
-// unmet returns why a crawl could not find a page in the way that the other did.
-func (s *Side) unmet(other *Side, page *model.Row) string {
+// undiscoverable returns why a crawl could not find a page in the way that the other did.
+func (s *Side) undiscoverable(other *Side, page *model.Row) string {
 	switch {
 	case s.NonPage(page.URL) != nil:
 		return ""
@@ -184,7 +184,7 @@ func (s *Side) ledElsewhere(other *Side) string {
 	return ""
 }
 
-// closedPaths has the first of the URLs that failed, had stand-ins or were disallowed, for each of them less its query.
+// closedPaths has the first of the URLs that failed, had stand-ins or were disallowed, keyed by the URL without its query.
 func (s *Side) closedPaths() map[string]string {
 	closed := map[string]string{}
 	add := func(url string) {
@@ -202,10 +202,6 @@ func (s *Side) closedPaths() map[string]string {
 		}
 	}
 	return closed
-}
-
-func (s *Side) excludedSome() bool {
-	return slices.Contains(s.Crawl.Hidden, storage.ReasonExcluded)
 }
 
 // unread returns why a crawl, having met a URL or ruled it out, does not show whether it has a page.

@@ -56,30 +56,30 @@ type nameIndex struct {
 }
 
 func (f *Finder) indexNames() *nameIndex {
-	b := &nameIndex{
+	x := &nameIndex{
 		site:  model.TitlePatterns(f.Pages),
 		names: map[nameInLanguage]*pageName{}, cache: map[nameInLanguage]*pageName{}, prefixes: map[uint64]bool{},
 	}
 	var all []pageTitle
 	for _, page := range f.pages {
 		if page.isOriginal {
-			all = append(all, pageTitle{page, b.titleParts(page.H1)}, pageTitle{page, b.titleParts(page.Title)})
+			all = append(all, pageTitle{page, x.titleParts(page.H1)}, pageTitle{page, x.titleParts(page.Title)})
 		}
 	}
-	b.addTitles(all)
-	b.addAnchors(f)
-	for _, name := range b.names {
+	x.addTitles(all)
+	x.addAnchors(f)
+	for _, name := range x.names {
 		var run uint64
 		for token := range stemming.Tokens(name.text) {
 			run = extendRun(run, token.Term)
-			if _, known := b.prefixes[run]; !known {
-				b.prefixes[run] = false
+			if _, known := x.prefixes[run]; !known {
+				x.prefixes[run] = false
 			}
 		}
-		b.prefixes[run] = true
+		x.prefixes[run] = true
 	}
-	b.findRivals(all)
-	return b
+	x.findRivals(all)
+	return x
 }
 
 // pageTitle is a title or an H1.
@@ -88,23 +88,23 @@ type pageTitle struct {
 	parts []string
 }
 
-func (b *nameIndex) addTitles(all []pageTitle) {
+func (x *nameIndex) addTitles(all []pageTitle) {
 	for _, title := range all {
 		for _, part := range title.parts {
-			b.claim(title.language, part, title.preferred, namedBySubtitle)
+			x.claim(title.language, part, title.preferred, namedBySubtitle)
 		}
 	}
 	for _, title := range all {
 		// What comes before the first part that is the page's alone names its site or its section.
 		for _, part := range title.parts {
-			if name := b.find(title.language, part); name != nil && !name.ambiguous {
+			if name := x.find(title.language, part); name != nil && !name.ambiguous {
 				name.origin = namedByTitle
 				break
 			}
 		}
 		for _, part := range title.parts {
 			if phrase := slugPhrase(part, title.URL); shapeOf(title.language, phrase) == shapePhrase {
-				b.claim(title.language, phrase, title.preferred, namedByTitle)
+				x.claim(title.language, phrase, title.preferred, namedByTitle)
 			}
 		}
 	}
@@ -113,21 +113,21 @@ func (b *nameIndex) addTitles(all []pageTitle) {
 func extendRun(run uint64, term string) uint64 { return run*1099511628211 + xxhash.Sum64String(term) }
 
 // claim gives a name to a page. The site's own name is in many titles, and so is ambiguous like any other.
-func (b *nameIndex) claim(language, text string, page *Page, origin nameOrigin) {
+func (x *nameIndex) claim(language, text string, page *Page, origin nameOrigin) {
 	key := nameInLanguage{language, nameKey(text)}
-	if name := b.names[key]; name != nil {
+	if name := x.names[key]; name != nil {
 		name.ambiguous = name.ambiguous || !name.page.sameAs(page)
 		name.origin = min(name.origin, origin)
 		if name.page != page {
 			name.page = name.page.leader
 		}
 	} else if shape := shapeOf(language, text); shape != shapeNone {
-		b.names[key] = &pageName{text: text, page: page, origin: origin, shape: shape}
+		x.names[key] = &pageName{text: text, page: page, origin: origin, shape: shape}
 	}
 }
 
 // addAnchors names pages by the words of links to them, and counts where each name leads when it is a link.
-func (b *nameIndex) addAnchors(f *Finder) {
+func (x *nameIndex) addAnchors(f *Finder) {
 	type use struct {
 		*model.LinkForm
 		language string
@@ -145,15 +145,15 @@ func (b *nameIndex) addAnchors(f *Finder) {
 		}
 	}
 	for _, u := range uses {
-		if target := f.Page(u.Target); target != nil && !u.HasFragment &&
-			target.language == u.language && !textutil.IsStockPhrase(u.Anchor) {
-			if text := b.nameIn(u.Anchor); b.find(u.language, text) == nil {
-				b.claim(u.language, text, target.preferred, namedByAnchor)
+		target := f.Page(u.Target)
+		if target != nil && !u.HasFragment && target.language == u.language && !textutil.IsStockPhrase(u.Anchor) {
+			if text := x.nameIn(u.Anchor); x.find(u.language, text) == nil {
+				x.claim(u.language, text, target.preferred, namedByAnchor)
 			}
 		}
 	}
 	for _, u := range uses {
-		switch name := b.find(u.language, b.nameIn(u.Anchor)); {
+		switch name := x.find(u.language, x.nameIn(u.Anchor)); {
 		case name == nil:
 		case name.page.sameAs(f.Page(u.Target)):
 			name.votes += counts[u]
@@ -163,29 +163,29 @@ func (b *nameIndex) addAnchors(f *Finder) {
 	}
 }
 
-func (b *nameIndex) find(language, text string) *pageName {
-	return b.names[nameInLanguage{language, nameKey(text)}]
+func (x *nameIndex) find(language, text string) *pageName {
+	return x.names[nameInLanguage{language, nameKey(text)}]
 }
 
 // findCached is find for an index that is complete.
-func (b *nameIndex) findCached(language, text string) *pageName {
-	name, ok := b.cache[nameInLanguage{language, text}]
+func (x *nameIndex) findCached(language, text string) *pageName {
+	name, ok := x.cache[nameInLanguage{language, text}]
 	if !ok {
-		name = b.find(language, text)
-		b.cache[nameInLanguage{language, strings.Clone(text)}] = name
+		name = x.find(language, text)
+		x.cache[nameInLanguage{language, strings.Clone(text)}] = name
 	}
 	return name
 }
 
 // within yields the names in a sentence and where they lie. Of two that overlap, the one that begins first counts,
 // and then the longer.
-func (b *nameIndex) within(language, sentence string) iter.Seq2[*pageName, storage.Span] {
+func (x *nameIndex) within(language, sentence string) iter.Seq2[*pageName, storage.Span] {
 	return func(yield func(*pageName, storage.Span) bool) {
 		tokens := slices.AppendSeq(make([]stemming.Token, 0, 64), stemming.Tokens(sentence))
 		for len(tokens) > 0 {
 			var name *pageName
 			var length int
-			for name, length = range b.startingAt(language, sentence, tokens) {
+			for name, length = range x.startingAt(language, sentence, tokens) {
 				continue // The last is the longest.
 			}
 			if name != nil && !yield(name, storage.Span{Start: tokens[0].Start, End: tokens[length-1].End}) {
@@ -197,19 +197,19 @@ func (b *nameIndex) within(language, sentence string) iter.Seq2[*pageName, stora
 }
 
 // startingAt yields the names that begin with the first of a text's tokens, each with its number of tokens.
-func (b *nameIndex) startingAt(language, text string, tokens []stemming.Token) iter.Seq2[*pageName, int] {
+func (x *nameIndex) startingAt(language, text string, tokens []stemming.Token) iter.Seq2[*pageName, int] {
 	return func(yield func(*pageName, int) bool) {
 		var run uint64
 		for i, token := range tokens {
 			run = extendRun(run, token.Term)
-			complete, known := b.prefixes[run]
+			complete, known := x.prefixes[run]
 			if !known {
 				return
 			}
 			if !complete {
 				continue
 			}
-			if name := b.findCached(language, text[tokens[0].Start:token.End]); name != nil && !yield(name, i+1) {
+			if name := x.findCached(language, text[tokens[0].Start:token.End]); name != nil && !yield(name, i+1) {
 				return
 			}
 		}
@@ -242,12 +242,12 @@ func (n *pageName) addRival(page *Page, most int) {
 }
 
 // findRivals notes the pages whose titles another's name could be short for.
-func (b *nameIndex) findRivals(titles []pageTitle) {
+func (x *nameIndex) findRivals(titles []pageTitle) {
 	for _, title := range titles {
 		for _, part := range title.parts {
 			tokens := slices.Collect(stemming.Tokens(part))
 			for i := range tokens {
-				for name, length := range b.startingAt(title.language, part, tokens[i:]) {
+				for name, length := range x.startingAt(title.language, part, tokens[i:]) {
 					written := part[tokens[i].Start:tokens[i+length-1].End]
 					if !name.page.sameAs(title.preferred) && name.isWrittenAs(written) && isShortFor(tokens[:i], tokens[i+length:]) {
 						name.addRival(title.preferred, mostTitleRivals)

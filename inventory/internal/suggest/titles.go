@@ -17,10 +17,10 @@ import (
 var titleOpening = regexp.MustCompile(`(?i)^(?:how to|the|an?|our|your) `)
 
 // titleParts returns the phrases that a title is made of.
-func (b *nameIndex) titleParts(title string) []string {
+func (x *nameIndex) titleParts(title string) []string {
 	var phrases []string
-	for part := range titles.Parts(b.site.Unnumbered(strings.ReplaceAll(title, "()", ""))) {
-		part = b.nameIn(part)
+	for part := range titles.Parts(x.site.Unnumbered(strings.ReplaceAll(title, "()", ""))) {
+		part = x.nameIn(part)
 		if part != "" {
 			phrases = append(phrases, part)
 		}
@@ -29,8 +29,8 @@ func (b *nameIndex) titleParts(title string) []string {
 }
 
 // nameIn returns the name in a heading, an anchor or a part of a title.
-func (b *nameIndex) nameIn(phrase string) string {
-	return bareName(b.site.Unnumbered(phrase))
+func (x *nameIndex) nameIn(phrase string) string {
+	return bareName(x.site.Unnumbered(phrase))
 }
 
 // slugPhrase returns the words of a title that the end of its page's URL repeats, which are those that its

@@ -45,7 +45,7 @@ const boilerplateSample = 1000
 // Boilerplate is the text of a site's templates: blocks such as its menu and its footer, and its name in titles.
 // Stored vectors are keyed by the text that it leaves, so a change to it has every page embedded again.
 type Boilerplate struct {
-	// blocks has the hash of each block that is at least [Repeated] in some language, and true if it is boilerplate.
+	// blocks has true for the hash of each block that is boilerplate in some language, and false for one that is only [Repeated].
 	blocks map[uint64]bool
 	titles titles.Site
 }
@@ -80,9 +80,13 @@ func (s *Site) findBoilerplate(ctx context.Context) (*Boilerplate, error) {
 		}
 	}
 	b := &Boilerplate{blocks: map[uint64]bool{}, titles: TitlePatterns(sample)}
+	inAnyLanguage := make(map[uint64]int, len(blocks))
 	for key, block := range blocks {
-		if level := PrevalenceOf(block.pages, pagesIn[key.language]); level >= Repeated {
-			b.blocks[key.hash] = b.blocks[key.hash] || level >= Widespread || level == Common && block.isLabel
+		inAnyLanguage[key.hash] += block.pages
+		if level := PrevalenceOf(block.pages, pagesIn[key.language]); level >= Widespread || level == Common && block.isLabel {
+			b.blocks[key.hash] = true
+		} else if !b.blocks[key.hash] && PrevalenceOf(inAnyLanguage[key.hash], len(sample)) >= Repeated {
+			b.blocks[key.hash] = false
 		}
 	}
 	return b, nil

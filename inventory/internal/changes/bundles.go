@@ -9,8 +9,8 @@ import (
 const (
 	// MinShared is how many pages must share a change for it to be one entry.
 	MinShared = 2
-	// Figures that differ from page to page, such as prices, are each page's own change. On MinSharedFigures pages
-	// they are a template's, such as a date.
+	// MinSharedFigures is that for figures that differ from page to page. On fewer they are each page's own, such
+	// as prices, rather than a template's, such as a date.
 	MinSharedFigures = 5
 )
 

@@ -8,8 +8,11 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
-// QuoteBytes is how much of a site's text a summary quotes at a time, and ExcerptBytes bounds an excerpt.
-const QuoteBytes, ExcerptBytes = 80, 160
+// QuoteBytes is how much of a site's text a summary quotes at a time.
+const QuoteBytes = 80
+
+// ExcerptBytes bounds an excerpt.
+const ExcerptBytes = 160
 
 // Quote clips a text and puts it in quotation marks.
 func Quote(text string) string { return "“" + Clip(text, QuoteBytes) + "”" }

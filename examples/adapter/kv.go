@@ -50,7 +50,9 @@ func openKV(path string) (*kv, error) {
 
 func (db *kv) apply(changes map[string][]byte, logged int) {
 	for key, value := range changes {
-		if db.sorted, db.values[key] = nil, value; value == nil {
+		db.sorted = nil
+		db.values[key] = value
+		if value == nil {
 			delete(db.values, key)
 		}
 	}
@@ -87,7 +89,8 @@ type tx struct {
 
 func put[T any](t *tx, key string, value T) {
 	encoded, err := json.Marshal(value)
-	t.changes[key], t.err = encoded, errors.Join(t.err, err)
+	t.changes[key] = encoded
+	t.err = errors.Join(t.err, err)
 }
 
 func get[T any](t *tx, key string) (value T, found bool) {

@@ -56,7 +56,8 @@ func (s store) leased(ctx context.Context, lease storage.Lease, work func(*tx) e
 func (s store) Commit(ctx context.Context, batch storage.Batch) error {
 	site := batch.Lease.Site
 	return s.leased(ctx, batch.Lease, func(t *tx) error {
-		if put(t, key("lease", site), batch.Lease); batch.Crawl == nil {
+		put(t, key("lease", site), batch.Lease)
+		if batch.Crawl == nil {
 			return nil
 		}
 		crawl := newestFirst(batch.Crawl.ID)
@@ -135,7 +136,8 @@ func deleteUnder(t *tx, tables []string, prefix string) {
 func list[T any](t *tx, prefix string, span storage.Range) (values []T) {
 	for name := range t.keys(prefix, span.From) {
 		value, _ := get[T](t, name)
-		if values = append(values, value); len(values) == span.Limit {
+		values = append(values, value)
+		if len(values) == span.Limit {
 			break
 		}
 	}

@@ -18,7 +18,8 @@ func TestTheJDKsBrokenLinksComeToFewCauses(t *testing.T) {
 	causes, most := 0, 0
 	for _, cause := range result.Causes {
 		if cause.Rule == "link.broken" {
-			causes, most = causes+1, max(most, cause.URLs)
+			causes++
+			most = max(most, cause.URLs)
 		}
 	}
 	if causes > 48 || causes != crawl.Summary.BrokenTargets || most != crawl.Counts.OK {

@@ -21,7 +21,8 @@ const (
 // readWithColly reads each page's title, description, headings, text and anchors, and
 // stores nothing.
 func readWithColly(ctx context.Context, site string) (int, error) {
-	collector := colly.NewCollector(colly.Async(), colly.AllowedDomains(urls.Hostname(site)), colly.StdlibContext(ctx), colly.MaxRequests(2*maxPages))
+	collector := colly.NewCollector(colly.Async(), colly.AllowedDomains(urls.Hostname(site)),
+		colly.StdlibContext(ctx), colly.MaxRequests(2*maxPages))
 	collector.IgnoreRobotsTxt = false
 	if err := collector.Limit(&colly.LimitRule{DomainGlob: "*", Parallelism: inFlight}); err != nil {
 		return 0, err

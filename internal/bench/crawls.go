@@ -35,7 +35,7 @@ func (b *bench) compareOnSite(ctx context.Context) error {
 	}
 	r, err := b.table(ctx, "The real site",
 		job{"colly", task{Kind: collyTask, Sites: []string{site}}.run},
-		job{"sitewalk crawl, SQLite", func(ctx context.Context) (result, error) { return b.crawlFromEmpty(ctx, site) }},
+		b.firstCrawl(site),
 		job{"the same again", func(ctx context.Context) (result, error) { return b.crawl(ctx, site, b.database()) }},
 		job{"sitewalk crawl, memory", func(ctx context.Context) (result, error) { return b.crawl(ctx, site, inMemory) }})
 	if err != nil {
@@ -60,7 +60,7 @@ func (b *bench) compareSiteSizes(ctx context.Context) error {
 	for _, pages := range []int{10_000, 100_000} {
 		server := httptest.NewServer(generatedSite{newProse(), pages})
 		defer server.Close()
-		jobs = append(jobs, job{"sitewalk crawl, SQLite", func(ctx context.Context) (result, error) { return b.crawlFromEmpty(ctx, server.URL) }})
+		jobs = append(jobs, b.firstCrawl(server.URL))
 	}
 	r, err := b.table(ctx, "Generated sites", jobs...)
 	if err == nil {
@@ -71,11 +71,14 @@ func (b *bench) compareSiteSizes(ctx context.Context) error {
 
 func (b *bench) database() string { return filepath.Join(b.folder, "bench.db") }
 
-func (b *bench) crawlFromEmpty(ctx context.Context, site string) (result, error) {
-	if err := os.RemoveAll(b.database()); err != nil {
-		return result{}, err
-	}
-	return b.crawl(ctx, site, b.database())
+// firstCrawl crawls into a new database.
+func (b *bench) firstCrawl(site string) job {
+	return job{"sitewalk crawl, SQLite", func(ctx context.Context) (result, error) {
+		if err := os.RemoveAll(b.database()); err != nil {
+			return result{}, err
+		}
+		return b.crawl(ctx, site, b.database())
+	}}
 }
 
 // crawl runs the command as its users do, with the audit, on all of a site.
@@ -92,7 +95,8 @@ func (b *bench) crawl(ctx context.Context, site, db string) (result, error) {
 	if crawl.Audit == nil {
 		return result{}, errors.New("the crawl was not audited")
 	}
-	if measured.Pages = crawl.Counts.OK; db == inMemory {
+	measured.Pages = crawl.Counts.OK
+	if db == inMemory {
 		return measured, nil
 	}
 	file, err := os.Stat(db)

@@ -31,7 +31,8 @@ func groupPages(pages int, copies bool) (timing, error) {
 	for page := range signed {
 		text := prose.text(page)
 		if copies && page%2 == 0 {
-			text, want = fmt.Sprint(first, page, " ", prose[page%len(prose)]), want+1
+			text = fmt.Sprint(first, page, " ", prose[page%len(prose)])
+			want++
 		}
 		signed[page] = sitewalk.SignedPage{URL: pathOf(page), Signature: sitewalk.Sign(text)}
 	}

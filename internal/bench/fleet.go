@@ -89,7 +89,8 @@ func crawlTogether(ctx context.Context, file string, profile sitewalk.Profile, s
 	for i, site := range sites {
 		crawls.Go(func() {
 			crawl, err := crawler.Crawl(ctx, site)
-			if failures[i] = err; err == nil && crawl.Counts.OK != fleetPages {
+			failures[i] = err
+			if err == nil && crawl.Counts.OK != fleetPages {
 				failures[i] = fmt.Errorf("the crawl of %s has %d pages", site, crawl.Counts.OK)
 			}
 		})

@@ -88,8 +88,9 @@ func (s generatedSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	text := s.prose.text(page)
-	body := fmt.Appendf(make([]byte, 0, 2*len(text)), `<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Article %d: %.30s</title>`+
-		`<meta name="description" content="%.120s"></head><body><main><h1>Article %[1]d</h1><p>%[2]s</p></main><ul>`, page, text, text)
+	body := fmt.Appendf(make([]byte, 0, 2*len(text)),
+		`<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Article %d: %.30s</title>`+
+			`<meta name="description" content="%.120s"></head><body><main><h1>Article %[1]d</h1><p>%[2]s</p></main><ul>`, page, text, text)
 	eachTarget(page, s.pages, func(target int) {
 		body = fmt.Appendf(body, `<li><a href="%s">Article %d</a></li>`, pathOf(target), target)
 	})

@@ -102,7 +102,9 @@ func TestNearDuplicatesAgreeWithExactJaccard(t *testing.T) {
 			}
 			alike++
 			if group := pages[i].Graph.DuplicateGroup; group == 0 || group != pages[j].Graph.DuplicateGroup {
-				if missed, closestMiss = missed+1, max(closestMiss, similarity); similarity >= 0.92 {
+				missed++
+				closestMiss = max(closestMiss, similarity)
+				if similarity >= 0.92 {
 					t.Errorf("%s and %s are %.3f alike and not in one group", pages[i].URL, pages[j].URL, similarity)
 				}
 			}
@@ -111,7 +113,9 @@ func TestNearDuplicatesAgreeWithExactJaccard(t *testing.T) {
 	grouped, weakest := 0, 1.0
 	for i, page := range pages {
 		if page.Graph.DuplicateGroup != 0 {
-			if grouped, weakest = grouped+1, min(weakest, best[i]); best[i] < 0.88 {
+			grouped++
+			weakest = min(weakest, best[i])
+			if best[i] < 0.88 {
 				t.Errorf("%s is in a group, and its best match is %.3f", page.URL, best[i])
 			}
 		}

@@ -51,7 +51,8 @@ func main() {
 	} else {
 		err = run(ctx, flag.Arg(0), max(*rounds, 1), *only)
 	}
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal("bench: ", err)
 	}
 }

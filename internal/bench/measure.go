@@ -83,7 +83,8 @@ func (b *bench) table(ctx context.Context, title string, jobs ...job) ([]result,
 		for _, run := range runs {
 			median.peakBytes = max(median.peakBytes, run.peakBytes)
 		}
-		if medians[i] = median; median.fileBytes > 0 {
+		medians[i] = median
+		if median.fileBytes > 0 {
 			database = fmt.Sprintf("%.0f MB", float64(median.fileBytes)/1e6)
 		}
 		fmt.Fprintf(table, "%s\t%d\t%.2f s\t%.2f-%.2f s\t%.1f s\t%.0f MB\t%s\n", jobs[i].name, median.Pages, median.Took.Seconds(),

@@ -39,7 +39,8 @@ func compareWithGonum(t *testing.T, scores map[string]float64, links [][2]string
 	for url, score := range scores {
 		worst = max(worst, math.Abs(score-100*ranks[ids[url].ID()]/best))
 	}
-	if t.Logf("%d pages, %d links: the largest difference is %.1g", len(scores), len(links), worst); !(worst <= 0.01) || len(scores) < 100 {
+	t.Logf("%d pages, %d links: the largest difference is %.1g", len(scores), len(links), worst)
+	if !(worst <= 0.01) || len(scores) < 100 {
 		t.Error("the scores must agree to 0.01, on a site of 100 pages or more")
 	}
 }
@@ -52,7 +53,8 @@ func TestLinkScoresAgreeWithGonumOnAGeneratedSite(t *testing.T) {
 		pages[i].URL = fmt.Sprint(i)
 		for range max(random.IntN(24)-4, 0) { // A fifth are dead ends.
 			link := sitewalk.GraphLink{URL: fmt.Sprint(random.IntN(1 + random.IntN(len(pages)))), Nofollow: random.IntN(10) == 0}
-			if pages[i].Links = append(pages[i].Links, link); !link.Nofollow {
+			pages[i].Links = append(pages[i].Links, link)
+			if !link.Nofollow {
 				followed = append(followed, [2]string{pages[i].URL, link.URL})
 			}
 		}
@@ -85,7 +87,8 @@ func TestLinkScoresAgreeWithGonumOnARealSite(t *testing.T) {
 	crawl, pages := crawlRealSite(t)
 	scores, final := map[string]float64{}, map[string]string{}
 	for _, page := range pages {
-		if final[page.URL] = page.FinalURL; page.Outcome == storage.OutcomeOK {
+		final[page.URL] = page.FinalURL
+		if page.Outcome == storage.OutcomeOK {
 			scores[page.URL] = page.Graph.LinkScore
 		}
 	}

@@ -58,13 +58,18 @@ func crawlMetered(t *testing.T, path, site string) pass {
 		return metered{conn, &wire}, err
 	}
 	store := must(sqlite.Open(t.Context(), path))(t)
-	crawler := must(sitewalk.New(store, sitewalk.Options{MaxPages: maxPages, AllowPrivate: true}))(t).With(sitewalk.Wiring{Transport: transport})
+	crawler := must(sitewalk.New(store, sitewalk.Options{MaxPages: maxPages, AllowPrivate: true}))(t).
+		With(sitewalk.Wiring{Transport: transport})
 	crawl := must(crawler.Crawl(t.Context(), site))(t)
 	result := pass{wire: wire.Load(), summary: crawl.Summary, pages: map[string][sha256.Size]byte{}}
 	for page, err := range crawl.Pages(t.Context()) {
 		page = must(page, err)(t)
 		// The rest includes the hashes of its HTML, text, links and details, and its graph.
-		page.FetchedAt, page.FirstByte, page.Elapsed, page.Transferred, page.NotModified = time.Time{}, 0, 0, 0, false
+		page.FetchedAt = time.Time{}
+		page.FirstByte = 0
+		page.Elapsed = 0
+		page.Transferred = 0
+		page.NotModified = false
 		page.Header.Del("Date")
 		result.pages[page.URL] = sha256.Sum256(must(json.Marshal(page))(t))
 	}

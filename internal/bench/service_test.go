@@ -80,7 +80,8 @@ func newFleet(b *testing.B, command string) *fleet {
 	f := &fleet{b: b, command: command, db: pgtest.Start(b).URL()}
 	f.pool = must(pgxpool.New(b.Context(), f.db))(b)
 	b.Cleanup(f.pool.Close)
-	f.Service = must(service.New(must(postgres.Open(b.Context(), f.pool, postgres.Config{}))(b), service.Config{AllowPrivateSites: true}))(b)
+	f.Service = must(service.New(must(postgres.Open(b.Context(), f.pool, postgres.Config{}))(b),
+		service.Config{AllowPrivateSites: true}))(b)
 	return f
 }
 
@@ -111,11 +112,13 @@ func (f *fleet) work(jobs int) cost {
 				Msg, Level string
 				Pages      int
 			}
-			if must(0, json.Unmarshal(log.Bytes(), &line))(f.b); line.Level == "ERROR" {
+			must(0, json.Unmarshal(log.Bytes(), &line))(f.b)
+			if line.Level == "ERROR" {
 				f.b.Fatal(log.Text())
 			}
 			if line.Msg == "job ended" {
-				jobs, pages = jobs-1, pages+line.Pages
+				jobs--
+				pages += line.Pages
 			}
 		}
 		if jobs > 0 || pages == 0 {
@@ -136,7 +139,8 @@ func (f *fleet) spend(until func(log *bufio.Scanner) int) (c cost) {
 	must(0, worker.Wait())(f.b)
 	c.worker, c.peak = worker.ProcessState.UserTime()+worker.ProcessState.SystemTime(), peakBytes(worker.ProcessState)
 	must(f.pool.Exec(f.b.Context(), "VACUUM ANALYZE"))(f.b) // The server would soon do it by itself.
-	c.database, c.stored = f.databaseCPU()-cpu, f.databaseSize()-size
+	c.database = f.databaseCPU() - cpu
+	c.stored = f.databaseSize() - size
 	return c
 }
 

@@ -27,7 +27,8 @@ func serveSitemaps(b *testing.B, files int) string {
 			out := bufio.NewWriter(w)
 			fmt.Fprint(out, `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">`)
 			for i := range 50_000 {
-				fmt.Fprintf(out, "<url><loc>http://%s/shop%s/a-product-with-an-ordinary-name-%d.html</loc><lastmod>2026-01-02</lastmod></url>\n", r.Host, r.URL.Path, i)
+				fmt.Fprintf(out, "<url><loc>http://%s/shop%s/a-product-with-an-ordinary-name-%d.html</loc>"+
+					"<lastmod>2026-01-02</lastmod></url>\n", r.Host, r.URL.Path, i)
 			}
 			fmt.Fprint(out, "</urlset>")
 			_ = out.Flush() // The crawler would report a short file.
@@ -44,7 +45,8 @@ func serveSitemaps(b *testing.B, files int) string {
 func BenchmarkSitemaps(b *testing.B) {
 	command := must(buildCommand(b.Context(), b.TempDir()))(b)
 	peak := func(b *testing.B, profile string, files int) float64 {
-		child := exec.CommandContext(b.Context(), command, "crawl", "--json", "--quiet", "--gap", "0", "--profile", profile, serveSitemaps(b, files))
+		child := exec.CommandContext(b.Context(), command, "crawl", "--json",
+			"--quiet", "--gap", "0", "--profile", profile, serveSitemaps(b, files))
 		child.Dir = b.TempDir()
 		var crawl storage.Crawl
 		result := must(measure(child, &crawl))(b)
@@ -64,7 +66,8 @@ func BenchmarkSitemaps(b *testing.B) {
 				few, many = max(few, peak(b, profile, 3)), max(many, peak(b, profile, 30))
 			}
 			b.ReportMetric(many, "peak-MB")
-			if b.ReportMetric(many/few, "x-memory"); many >= 200 {
+			b.ReportMetric(many/few, "x-memory")
+			if many >= 200 {
 				b.Errorf("30 sitemaps took %.0f MB, and must stay under 200", many)
 			}
 		})

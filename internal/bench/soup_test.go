@@ -20,9 +20,12 @@ import (
 // decides a crawl must agree all the same: the link targets, the titles, and which canonical
 // is in the head. </form> is left out: a tree keeps what is inside it open, and one pass does not.
 func TestOnePassAgreesWithTheTreeOnTagSoup(t *testing.T) {
-	pieces := strings.Split(`<a href=/N>|<a href=/N>|</a>|<area href=/N>|<title>N</title>|<link rel=canonical href=/N>|<meta name=x>|text| |<!--N-->|`+
-		`<head>|</head>|<body>|</body>|</html>|<p>|</p>|<div>|</div>|<b>|</b>|<span>|</span>|<br>|</br>|<img>|<ul>|<li>|</ul>|<h1>|</h2>|<form>|<button>|`+
-		`<table>|<tr>|<td>|</td>|</table>|<template>|</template>|<svg>|</svg>|<script>|</script>|<textarea>|</textarea>|<iframe>|</iframe>`, "|")
+	pieces := strings.Split(
+		`<a href=/N>|<a href=/N>|</a>|<area href=/N>|<title>N</title>|<link rel=canonical href=/N>|<meta name=x>|text| |<!--N-->|`+
+			`<head>|</head>|<body>|</body>|</html>|<p>|</p>|<div>|</div>|<b>|</b>|<span>|`+
+			`</span>|<br>|</br>|<img>|<ul>|<li>|</ul>|<h1>|</h2>|<form>|<button>|`+
+			`<table>|<tr>|<td>|</td>|</table>|<template>|</template>|<svg>|</svg>|`+
+			`<script>|</script>|<textarea>|</textarea>|<iframe>|</iframe>`, "|")
 	const origin = "https://example.test"
 	random, differing := rand.New(rand.NewPCG(1, 2)), 0
 	for range 50_000 {
@@ -36,7 +39,8 @@ func TestOnePassAgreesWithTheTreeOnTagSoup(t *testing.T) {
 		}
 		want, got := map[string]bool{}, map[string]bool{}
 		for node := range tree.Descendants() {
-			if node.Type != html.ElementNode || slices.ContainsFunc(slices.Collect(node.Ancestors()), func(n *html.Node) bool { return n.Data == "template" && n.Namespace == "" }) {
+			if node.Type != html.ElementNode || slices.ContainsFunc(slices.Collect(node.Ancestors()),
+				func(n *html.Node) bool { return n.Data == "template" && n.Namespace == "" }) {
 				continue
 			}
 			switch node.Namespace + node.Data {
@@ -59,7 +63,8 @@ func TestOnePassAgreesWithTheTreeOnTagSoup(t *testing.T) {
 			got["canonical "+relation.Href+" in the head: "+strconv.FormatBool(relation.Source == storage.SourceHead)] = true
 		}
 		if !maps.Equal(want, got) {
-			if differing++; differing <= 5 {
+			differing++
+			if differing <= 5 {
 				t.Errorf("%s\n tree %q\n pass %q", page, slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(got)))
 			}
 		}

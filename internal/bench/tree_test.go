@@ -76,7 +76,8 @@ func region(node *html.Node) string {
 		case node.Data == "nav" || node.Data == "main" || node.Data == "aside":
 			return node.Data
 		case (node.Data == "header" || node.Data == "footer") && region(node.Parent) == "" &&
-			!slices.ContainsFunc(slices.Collect(node.Ancestors()), func(n *html.Node) bool { return n.Data == "article" || n.Data == "section" }):
+			!slices.ContainsFunc(slices.Collect(node.Ancestors()),
+				func(n *html.Node) bool { return n.Data == "article" || n.Data == "section" }):
 			return node.Data
 		}
 	}
@@ -91,7 +92,8 @@ func readTree(t *testing.T, url string, page []byte) (r reading) {
 	}
 	resolved := map[string]string{}
 	resolve := func(ref string) string {
-		if ref, _, _ = strings.Cut(ref, "#"); resolved[ref] == "" {
+		ref, _, _ = strings.Cut(ref, "#")
+		if resolved[ref] == "" {
 			if parsed, err := whatwg.ParseRef(url, ref); err == nil {
 				parsed.SetUsername("")
 				parsed.SetPassword("")
@@ -132,7 +134,10 @@ func readTree(t *testing.T, url string, page []byte) (r reading) {
 				r.IDs = append(r.IDs, name)
 			}
 			if isLink && !strings.HasPrefix(href, "javascript:") {
-				r.Links = append(r.Links, link{resolve(href), cmp.Or(label(node), start(cmp.Or(value(node, "alt"), value(node, "aria-label"), value(node, "title")))), region(node)})
+				r.Links = append(r.Links, link{
+					resolve(href), cmp.Or(label(node), start(cmp.Or(value(node, "alt"), value(node, "aria-label"), value(node, "title")))),
+					region(node),
+				})
 			}
 		}
 	}
@@ -145,7 +150,10 @@ func readTree(t *testing.T, url string, page []byte) (r reading) {
 func readOnce(url string, page []byte) reading {
 	read := parse.Read(parse.Input{URL: url, HTML: page, MaxLinks: -1})
 	details := read.Details
-	r := reading{Lang: details.Lang, IDs: details.IDs, Words: strings.Fields(read.Text), Images: read.Images, ImagesWithoutAlt: read.ImagesWithoutAlt}
+	r := reading{
+		Lang: details.Lang, IDs: details.IDs, Words: strings.Fields(read.Text),
+		Images: read.Images, ImagesWithoutAlt: read.ImagesWithoutAlt,
+	}
 	for _, title := range details.Titles {
 		r.Titles = append(r.Titles, start(title))
 	}
@@ -180,15 +188,18 @@ func TestOnePassAgreesWithTheTree(t *testing.T) {
 				body, err := os.ReadFile(path)
 				url, page := "https://example.test/a/b/c/d/e/f/page.html", parse.Decode(body, "").HTML
 				want, got := readTree(t, url, page), readOnce(url, page)
-				pages, links = pages+1, links+len(want.Links)
+				pages++
+				links += len(want.Links)
 				if !reflect.DeepEqual(want, got) && !gocmp.Equal(want, got, cmpopts.EquateEmpty()) {
-					if differing++; differing <= 3 {
+					differing++
+					if differing <= 3 {
 						t.Errorf("%s (-tree +one pass):\n%s", path, gocmp.Diff(want, got, cmpopts.EquateEmpty()))
 					}
 				}
 				return err
 			})
-			if t.Logf("%d of %d pages differ; they have %d links", differing, pages, links); err != nil || links == 0 {
+			t.Logf("%d of %d pages differ; they have %d links", differing, pages, links)
+			if err != nil || links == 0 {
 				t.Errorf("no link was compared, or the error is %v", err)
 			}
 		})

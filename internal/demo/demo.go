@@ -28,13 +28,21 @@ type Finding struct{ Rule, Path string }
 
 // Faults says what is planted in the site.
 var Faults = []Fault{
-	{"a footer link to a page that is gone, and a guide that links to another", []Finding{{"link.broken", "/about"}, {"link.broken", "/guides/fix-a-puncture"}}},
-	{"a link that redirects twice, and one that redirects in a loop", []Finding{{"redirect.chain", "/servicing"}, {"redirect.loop", "/hire"}}},
+	{"a footer link to a page that is gone, and a guide that links to another", []Finding{
+		{"link.broken", "/about"}, {"link.broken", "/guides/fix-a-puncture"},
+	}},
+	{"a link that redirects twice, and one that redirects in a loop", []Finding{
+		{"redirect.chain", "/servicing"}, {"redirect.loop", "/hire"},
+	}},
 	{"an offer that is in the sitemap but that nothing links to", []Finding{{"graph.orphan", "/offers/spring-service"}}},
-	{"one product described twice, in almost the same words", []Finding{{"content.near-duplicate", "/shop/city-bike"}, {"content.near-duplicate", "/shop/city-bike-green"}}},
+	{"one product described twice, in almost the same words", []Finding{
+		{"content.near-duplicate", "/shop/city-bike"}, {"content.near-duplicate", "/shop/city-bike-green"},
+	}},
 	{"journal entries four and five clicks deep", []Finding{{"graph.deep", "/journal/4"}, {"graph.deep", "/journal/5"}}},
 	{"a page without a title, and an image without alt text", []Finding{{"title.missing", "/contact"}, {"image.alt-missing", "/about"}}},
-	{"a service page that is in the sitemap but marked noindex", []Finding{{"index.noindex", "/repairs/wheel-building"}, {"sitemap.bad-url", "/repairs/wheel-building"}}},
+	{"a service page that is in the sitemap but marked noindex", []Finding{
+		{"index.noindex", "/repairs/wheel-building"}, {"sitemap.bad-url", "/repairs/wheel-building"},
+	}},
 	{"a tracking parameter on an internal link", []Finding{{"url.parameters", "/"}}},
 	{"no phone number, and no address in the shop's structured data", []Finding{{"business.missing", "/"}, {"schema.required", "/"}}},
 }

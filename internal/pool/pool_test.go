@@ -20,7 +20,8 @@ func TestHeavyResultsHoldWorkersBackUntilTakenOrStopped(t *testing.T) {
 			})
 		}
 		for want := int32(3); want <= 5; want++ {
-			if synctest.Wait(); ran.Load() != want {
+			synctest.Wait()
+			if ran.Load() != want {
 				t.Errorf("%d tasks have run, want %d", ran.Load(), want)
 			}
 			if _, _, err := p.Next(nil); err != nil {

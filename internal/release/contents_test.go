@@ -66,7 +66,8 @@ func (c contents) addCrawl(t *testing.T, store storage.Storage, crawl *archive.C
 	note[[]storage.QueuedURL](t, c, name+"queue")(store.Queue(ctx, crawl.Site, crawl.ID, storage.Range{Limit: 100}))
 	note[*vitals.Survey](t, c, name+"vitals")(vitals.Load(ctx, store, crawl))
 	result, err := audit.Load(ctx, store, crawl)
-	if note[*audit.Result](t, c, name+"audit")(result, err); err == nil {
+	note[*audit.Result](t, c, name+"audit")(result, err)
+	if err == nil {
 		for finding := range result.Findings() {
 			note[audit.Finding](t, c, name+"finding "+finding.ID)(finding, nil)
 		}

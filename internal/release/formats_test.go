@@ -53,7 +53,8 @@ var adapters = map[string]func(t *testing.T, folder string) storage.Storage{
 func TestEveryReleasedFormatOpensWholeAndGoesOnWorking(t *testing.T) {
 	folders := must(filepath.Glob("testdata/format*"))(t)
 	for adapter, open := range adapters {
-		if scripts := must(filepath.Glob(root + "/storage/" + adapter + "/migrations/*.sql"))(t); len(scripts) == 0 || len(scripts) > len(folders) {
+		if scripts := must(filepath.Glob(root + "/storage/" + adapter + "/migrations/*.sql"))(t); len(scripts) == 0 ||
+			len(scripts) > len(folders) {
 			t.Errorf("%s has %d formats, and there are samples of %d", adapter, len(scripts), len(folders))
 		}
 		for _, folder := range folders {

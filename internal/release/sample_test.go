@@ -112,7 +112,9 @@ func fill(t *testing.T, store storage.Storage) {
 			stop()
 		}
 	}
-	var crux http.Handler = &cruxtest.Server{Key: "key", Origins: map[string]cruxtest.Record{"http://" + shop: {LCP: 4200, INP: 120, CLS: "0.05"}}}
+	var crux http.Handler = &cruxtest.Server{
+		Key: "key", Origins: map[string]cruxtest.Record{"http://" + shop: {LCP: 4200, INP: 120, CLS: "0.05"}},
+	}
 	config := service.Config{Wiring: wiring, Retention: &archive.Policy{KeepHTML: 1}}
 	config.Verify.Options.MaxPages = 3
 	config.Pipeline.Vitals = must(vitals.New(vitals.Config{Key: "key", BaseURL: "http://crux.example", Transport: pipes.Serve(t, crux)}))(t)

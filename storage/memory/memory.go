@@ -320,7 +320,8 @@ func (s *Store) Documents(ctx context.Context, query storage.DocumentQuery) ([]s
 				break
 			}
 			document.Value = bytes.Clone(document.Value)
-			if documents = append(documents, document); len(documents) == query.Limit {
+			documents = append(documents, document)
+			if len(documents) == query.Limit {
 				return documents, nil
 			}
 		}

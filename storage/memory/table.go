@@ -63,7 +63,8 @@ func (t *table[V]) from(first string) iter.Seq2[string, V] {
 func (t *table[V]) slice(span storage.Range) []V {
 	var values []V
 	for _, value := range t.from(span.From) {
-		if values = append(values, value); len(values) == span.Limit {
+		values = append(values, value)
+		if len(values) == span.Limit {
 			break
 		}
 	}

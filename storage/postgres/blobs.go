@@ -64,7 +64,8 @@ func (w *batchWriter) newBlobs(ctx context.Context, blobs []storage.Blob, hashes
 		if len(blob.Data) == 0 {
 			return nil, fmt.Errorf("blob %s: %w", blob.Hash, storage.ErrNotFound)
 		}
-		known[blob.Hash], fresh = true, append(fresh, blob)
+		known[blob.Hash] = true
+		fresh = append(fresh, blob)
 	}
 	return fresh, nil
 }

@@ -131,7 +131,8 @@ func (w *batchWriter) putPages(ctx context.Context, pages []storage.Page, urls [
 		rest, err := jsonText(sqlcommon.PageRest(page))
 		return []any{
 			w.crawl, text(page.URL), pgtype.Text{String: text(page.FinalURL), Valid: page.FinalURL != page.URL},
-			text(page.Outcome), text(page.Reason), page.Status, len(page.Redirects), text(page.ContentType), page.Size, text(page.ContentHash),
+			text(page.Outcome), text(page.Reason), page.Status, len(page.Redirects),
+			text(page.ContentType), page.Size, text(page.ContentHash),
 			text(page.Title), text(page.Description), text(page.H1), page.WordCount, text(page.Language), text(page.Canonical),
 			page.Indexable, text(page.Blobs.Links),
 			pgtype.Int8{Int64: textIDs[sqlcommon.ContentOf(&page)], Valid: page.Outcome == storage.OutcomeOK}, rest,

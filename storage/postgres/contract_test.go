@@ -76,7 +76,8 @@ func query(t *testing.T, pool *pgxpool.Pool, statement string) []string {
 // commit stores a batch as crawl 1, under a lease that has run out.
 func commit(t *testing.T, store storage.Storage, batch storage.Batch) {
 	t.Helper()
-	batch.Lease, batch.Crawl = storage.Lease{Site: site, Token: "token", Expires: time.Unix(0, 0)}, &storage.Crawl{Site: site, ID: 1}
+	batch.Lease = storage.Lease{Site: site, Token: "token", Expires: time.Unix(0, 0)}
+	batch.Crawl = &storage.Crawl{Site: site, ID: 1}
 	check(t, store.Acquire(t.Context(), batch.Lease, time.Now()))
 	check(t, store.Commit(t.Context(), batch))
 }

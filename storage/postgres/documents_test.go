@@ -39,7 +39,8 @@ func TestAListAcrossSitesReadsEachSiteAFewTimesHoweverManyThereAre(t *testing.T)
 	for next := (storage.DocumentQuery{Prefix: "wanted", Limit: 100}); ; {
 		page, err := store.Documents(t.Context(), next)
 		check(t, err)
-		if listed += len(page); len(page) == 0 {
+		listed += len(page)
+		if len(page) == 0 {
 			break
 		}
 		next.FromSite, next.FromKey = page[len(page)-1].Site, "x"

@@ -119,7 +119,8 @@ func TestACrawlResumesAfterACommitWhoseAnswerIsLost(t *testing.T) {
 	crawled := crawl(t, store, served)
 	equal(t, "ID and pages", []int{int(crawled.ID), crawled.Counts.OK}, []int{1, 600})
 	equal(t, "pages with a place in the graph, and links", query(t, pool, `
-		SELECT count(*) FROM sitewalk.pages WHERE depth IS NOT NULL UNION ALL SELECT count(*) FROM sitewalk.links`), []string{"600", "1199"})
+		SELECT count(*) FROM sitewalk.pages WHERE depth IS NOT NULL UNION ALL SELECT count(*) FROM sitewalk.links`),
+		[]string{"600", "1199"})
 }
 
 func TestWritesWithoutTheLeaseLeaveNothingOfADeletedCrawl(t *testing.T) {
@@ -136,7 +137,8 @@ func TestWritesWithoutTheLeaseLeaveNothingOfADeletedCrawl(t *testing.T) {
 				return store.PutVectors(t.Context(), site, 1, "m", []storage.Vector{{Hash: "a", Values: []float32{1}}})
 			},
 			func() error {
-				return store.Delete(t.Context(), storage.Deletion{Lease: storage.Lease{Site: site, Token: "token"}, Scope: storage.DeleteCrawl, Crawl: 1})
+				return store.Delete(t.Context(),
+					storage.Deletion{Lease: storage.Lease{Site: site, Token: "token"}, Scope: storage.DeleteCrawl, Crawl: 1})
 			},
 		} {
 			group.Go(func() {
@@ -146,6 +148,7 @@ func TestWritesWithoutTheLeaseLeaveNothingOfADeletedCrawl(t *testing.T) {
 			})
 		}
 		group.Wait()
-		equal(t, "what is left", query(t, pool, `SELECT key FROM sitewalk.documents UNION ALL SELECT hash FROM sitewalk.page_embeddings`), nil)
+		equal(t, "what is left",
+			query(t, pool, `SELECT key FROM sitewalk.documents UNION ALL SELECT hash FROM sitewalk.page_embeddings`), nil)
 	}
 }

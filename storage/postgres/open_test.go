@@ -57,7 +57,10 @@ func TestOpenRefusesWhatItCannotUseAndLeavesIt(t *testing.T) {
 			setup: `CREATE SCHEMA sitewalk; CREATE TABLE sitewalk.sitewalk_format AS SELECT 99 AS format`,
 		},
 		{name: "another program's table", setup: `CREATE SCHEMA sitewalk; CREATE TABLE sitewalk.pages ()`, want: `"pages" already exists`},
-		{name: "no tables where they must exist", setup: `CREATE SCHEMA sitewalk`, config: Config{MustExist: true}, want: ErrNoSchema.Error()},
+		{
+			name: "no tables where they must exist", setup: `CREATE SCHEMA sitewalk`,
+			config: Config{MustExist: true}, want: ErrNoSchema.Error(),
+		},
 		{name: "a name that would be cut", config: Config{Schema: strings.Repeat("s", 64)}, want: "at most 63 bytes"},
 		{name: "a name with NUL", config: Config{Schema: "site\x00walk"}, want: "without NUL"},
 	} {
@@ -104,7 +107,8 @@ func TestMigrationsRunInOrderAndWholeOrNotAtAll(t *testing.T) {
 	check(t, err)
 	scripts = append(scripts, `CREATE TABLE {schema}.later (n integer)`, `INSERT INTO {schema}.later VALUES (7)`)
 	before := query(t, pool, catalog)
-	wantError(t, store.migrate(t.Context(), append(slices.Clip(scripts), "nonsense"), false), fmt.Sprint("migrating to format ", len(scripts)+1))
+	wantError(t, store.migrate(t.Context(), append(slices.Clip(scripts), "nonsense"), false),
+		fmt.Sprint("migrating to format ", len(scripts)+1))
 	equal(t, "the schema after a failure", query(t, pool, catalog), before)
 	for range 2 {
 		check(t, store.migrate(t.Context(), scripts, true))
@@ -117,7 +121,8 @@ func TestRolesAndDatabasesWithLimits(t *testing.T) {
 	url := pgtest.Start(t).URL()
 	admin := connect(t, url, asItIs)
 	as := func(role string) *pgxpool.Pool {
-		execute(t, admin, `CREATE ROLE `+role+` LOGIN PASSWORD 'test'; REVOKE ALL ON DATABASE postgres FROM PUBLIC; GRANT CONNECT ON DATABASE postgres TO `+role)
+		execute(t, admin, `CREATE ROLE `+role+
+			` LOGIN PASSWORD 'test'; REVOKE ALL ON DATABASE postgres FROM PUBLIC; GRANT CONNECT ON DATABASE postgres TO `+role)
 		return connect(t, url, func(config *pgxpool.Config) { config.ConnConfig.User, config.ConnConfig.Password = role, "test" })
 	}
 	worker, owner := as("worker"), as("owner")
@@ -128,12 +133,14 @@ func TestRolesAndDatabasesWithLimits(t *testing.T) {
 	open(t, owner)
 	execute(t, owner, documentedSQL(t, "GRANT"))
 	// The worker may not convert the embeddings, and must not try.
-	execute(t, admin, `DO $$ BEGIN IF EXISTS (SELECT FROM pg_available_extensions WHERE name = 'vector') THEN CREATE EXTENSION vector; END IF; END $$`)
+	execute(t, admin,
+		`DO $$ BEGIN IF EXISTS (SELECT FROM pg_available_extensions WHERE name = 'vector') THEN CREATE EXTENSION vector; END IF; END $$`)
 	store := open(t, worker)
 	equal(t, "pages", crawl(t, store, testsite.New(t, testsite.Tree(5, 2))).Counts.OK, 5)
 	check(t, store.PutVectors(t.Context(), site, 1, "m", []storage.Vector{{Hash: "a", Values: []float32{1}}}))
 
-	standby := open(t, connect(t, url, func(config *pgxpool.Config) { config.ConnConfig.RuntimeParams["default_transaction_read_only"] = "on" }))
+	standby := open(t,
+		connect(t, url, func(config *pgxpool.Config) { config.ConnConfig.RuntimeParams["default_transaction_read_only"] = "on" }))
 	sites, err := standby.Sites(t.Context(), everything)
 	check(t, err)
 	equal(t, "sites in a read-only session", sites, []string{site})

@@ -97,7 +97,8 @@ func (q *textSearch) readDocuments(ctx context.Context, t transaction, crawl int
 			if _, candidate := q.texts[id]; candidate {
 				q.texts[id] = &foundText{document: int32(len(q.documents)), bounds: bounds, numbers: map[string][]int{}}
 			}
-			q.documents, urls = append(q.documents, fulltext.Document{URLs: urls, Length: bounds[2]}), nil
+			q.documents = append(q.documents, fulltext.Document{URLs: urls, Length: bounds[2]})
+			urls = nil
 		})
 	maps.DeleteFunc(q.texts, func(_ int64, text *foundText) bool { return text == nil })
 	return err

@@ -28,8 +28,11 @@ func TestSearchRanksAsInMemoryBeyondTheLimitsOfATsvector(t *testing.T) {
 		{"Red", "lamp", "bell"}, {"Red", "lamp", "bell"}, {"C++", "東京", "red lamp"}, {"", "", ""},
 	} {
 		text := storage.Blob{Hash: codec.Name([]byte(content[2])), Kind: storage.BlobText, Data: []byte("opaque"), Text: content[2]}
-		page := storage.Page{URL: fmt.Sprint(i), Outcome: storage.OutcomeOK, Title: content[0], H1: content[1], Blobs: storage.PageBlobs{Text: text.Hash}}
-		batch.Blobs, batch.Pages = append(batch.Blobs, text), append(batch.Pages, page)
+		page := storage.Page{
+			URL: fmt.Sprint(i), Outcome: storage.OutcomeOK, Title: content[0], H1: content[1], Blobs: storage.PageBlobs{Text: text.Hash},
+		}
+		batch.Blobs = append(batch.Blobs, text)
+		batch.Pages = append(batch.Pages, page)
 		inMemory.Add(&page, content[2])
 	}
 	store := open(t, pgtest.Pool(t))
@@ -41,7 +44,8 @@ func TestSearchRanksAsInMemoryBeyondTheLimitsOfATsvector(t *testing.T) {
 		query := storage.TextQuery{Phrases: fulltext.Parse(typed).Phrases(), Limit: 10}
 		got, err := store.SearchText(t.Context(), site, 1, query)
 		check(t, err)
-		if equal(t, typed, got, inMemory.Search(query)); len(got) == 0 {
+		equal(t, typed, got, inMemory.Search(query))
+		if len(got) == 0 {
 			t.Errorf("%s finds nothing", typed)
 		}
 	}
@@ -53,8 +57,11 @@ func TestATextOfAnEarlierBatchIsIndexedUnderANewTitle(t *testing.T) {
 	crawl(t, store, testsite.New(t, testsite.Routes{"/": testsite.HTML("<title>Old</title><p>handlebar")}))
 	pages, err := store.Pages(t.Context(), site, 1, everything)
 	check(t, err)
-	commit(t, store, storage.Batch{Pages: []storage.Page{{URL: "later", Outcome: storage.OutcomeOK, Title: "Later", Blobs: pages[0].Blobs}}})
-	found, err := store.SearchText(t.Context(), site, 1, storage.TextQuery{Phrases: fulltext.Parse(`"later" "handlebars"`).Phrases(), Limit: 9})
+	commit(t, store, storage.Batch{
+		Pages: []storage.Page{{URL: "later", Outcome: storage.OutcomeOK, Title: "Later", Blobs: pages[0].Blobs}},
+	})
+	found, err := store.SearchText(t.Context(), site, 1,
+		storage.TextQuery{Phrases: fulltext.Parse(`"later" "handlebars"`).Phrases(), Limit: 9})
 	if err != nil || len(found) != 1 || found[0].URL != "later" {
 		t.Errorf("found %v, error %v", found, err)
 	}

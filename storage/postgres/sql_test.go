@@ -38,7 +38,8 @@ func TestViewsAnswerPlainSQL(t *testing.T) {
 		"/about": testsite.HTML(`<title>About</title><a href=/>home</a>`),
 	}))
 	for statement, want := range map[string][]string{
-		`SELECT concat_ws(' ', site, crawl, state, complete, pages, record ->> 'home') FROM sitewalk.crawls WHERE finished_at >= started_at`: {
+		`SELECT concat_ws(' ', site, crawl, state, complete, pages, ` +
+			`record ->> 'home') FROM sitewalk.crawls WHERE finished_at >= started_at`: {
 			"example.test 1 finished t 2 https://example.test/",
 		},
 		`SELECT concat_ws('|', substr(final_url, 21), outcome, redirects, title, depth, broken_links) FROM sitewalk.pages ORDER BY url`: {

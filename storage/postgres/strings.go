@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"encoding/json"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -50,18 +51,11 @@ func lowerBound(s string) *string {
 			continue
 		}
 		// Characters sort as their bytes do, so the first one after the invalid bytes is found by binary search.
-		low, high := rune(utf8.RuneSelf), utf8.MaxRune+1
-		for low < high {
-			if middle := (low + high) / 2; string(character(middle)) < s[i:] {
-				low = middle + 1
-			} else {
-				high = middle
-			}
-		}
-		if low > utf8.MaxRune {
+		next := rune(sort.Search(utf8.MaxRune+1, func(r int) bool { return string(character(rune(r))) >= s[i:] }))
+		if next > utf8.MaxRune {
 			return pastPrefix(s[:i])
 		}
-		return new(s[:i] + string(character(low)))
+		return new(s[:i] + string(character(next)))
 	}
 	return &s
 }

@@ -28,7 +28,8 @@ func TestACrawlOfDamagedPagesAndLongURLsIsStored(t *testing.T) {
 	outcomes := func(store storage.Storage) (rows []string) {
 		for page, err := range crawl(t, store, served).Pages(t.Context()) {
 			check(t, err)
-			rows = append(rows, fmt.Sprint(page.URL, page.FinalURL, page.Outcome, page.Title, page.Language, page.Canonical, page.SchemaTypes, page.Header["X-Odd"]))
+			rows = append(rows, fmt.Sprint(page.URL, page.FinalURL, page.Outcome, page.Title,
+				page.Language, page.Canonical, page.SchemaTypes, page.Header["X-Odd"]))
 		}
 		return rows
 	}
@@ -39,11 +40,14 @@ func TestStringsThatPostgresCannotHold(t *testing.T) {
 	const odd, stored = "a\x00\xff", "a\uFFFD\uFFFD"
 	store, ctx := open(t, pgtest.Pool(t)), t.Context()
 	commit(t, store, storage.Batch{Pages: []storage.Page{
-		{URL: "a", Title: odd, Outcome: storage.OutcomeOK, Extracted: []storage.Extracted{{Value: []byte("\"\xff\"")}}}, {URL: "ab", H1: odd},
+		{
+			URL: "a", Title: odd, Outcome: storage.OutcomeOK, Extracted: []storage.Extracted{{Value: []byte("\"\xff\"")}},
+		}, {URL: "ab", H1: odd},
 	}})
 	pages, err := store.Pages(ctx, site, 1, everything)
 	check(t, err)
-	equal(t, "what is stored", []string{pages[0].Title, string(pages[0].Extracted[0].Value), pages[1].H1}, []string{stored, "\"\uFFFD\"", stored})
+	equal(t, "what is stored", []string{pages[0].Title, string(pages[0].Extracted[0].Value), pages[1].H1},
+		[]string{stored, "\"\uFFFD\"", stored})
 
 	for name, got := range map[string]result{
 		"Sites":         resultOf(store.Sites(ctx, storage.Range{From: "\xff", Limit: 1})),
@@ -53,7 +57,8 @@ func TestStringsThatPostgresCannotHold(t *testing.T) {
 		"LinkSources":   resultOf(store.LinkSources(ctx, site, 1, []string{odd})),
 		"Documents":     resultOf(store.Documents(ctx, storage.DocumentQuery{Site: site, Prefix: odd, Limit: 1})),
 		"all Documents": resultOf(store.Documents(ctx, storage.DocumentQuery{FromSite: odd, FromKey: odd, Limit: 1})),
-		"SearchText":    resultOf(store.SearchText(ctx, site, 1, storage.TextQuery{Phrases: []storage.TextPhrase{{Text: "z\x00\xff"}}, Limit: 1})),
+		"SearchText": resultOf(
+			store.SearchText(ctx, site, 1, storage.TextQuery{Phrases: []storage.TextPhrase{{Text: "z\x00\xff"}}, Limit: 1})),
 	} {
 		if got != (result{}) {
 			t.Errorf("%s found %d, error %v", name, got.items, got.err)
@@ -75,7 +80,8 @@ func TestBoundsAreTheNextStorableStrings(t *testing.T) {
 		cases map[string]string
 	}{
 		{lowerBound, map[string]string{
-			"": "", "é\uFFFD": "é\uFFFD", "a\x00z": "a\x01", "a\x80": "a\u0080", "a\xc3": "aÀ", "a\xed\xa0\x80": "a\ue000", "a\xff": "b", "\xff": none,
+			"": "", "é\uFFFD": "é\uFFFD", "a\x00z": "a\x01", "a\x80": "a\u0080",
+			"a\xc3": "aÀ", "a\xed\xa0\x80": "a\ue000", "a\xff": "b", "\xff": none,
 		}},
 		{pastPrefix, map[string]string{"a/": "a0", "\ud7ff": "\ue000", "a\U0010ffff": "b", "\U0010ffff": none, "": none}},
 	} {

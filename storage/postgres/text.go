@@ -16,7 +16,8 @@ func (w *batchWriter) indexTexts(ctx context.Context, pages []storage.Page, blob
 	for i, page := range pages {
 		if page.Outcome == storage.OutcomeOK {
 			content := sqlcommon.ContentOf(&page)
-			fresh[content], hashes = &pages[i], append(hashes, content[:])
+			fresh[content] = &pages[i]
+			hashes = append(hashes, content[:])
 		}
 	}
 	if hashes == nil {
@@ -90,7 +91,9 @@ func (w *batchWriter) addTexts(ctx context.Context, pages pagesByContent, texts 
 			rows = append(rows, partRow{content, part})
 		}
 		hashes = append(hashes, content[:])
-		h1Starts, textStarts, lengths = append(h1Starts, bounds[0]), append(textStarts, bounds[1]), append(lengths, bounds[2])
+		h1Starts = append(h1Starts, bounds[0])
+		textStarts = append(textStarts, bounds[1])
+		lengths = append(lengths, bounds[2])
 	}
 	err := ids.read(ctx, w, `
 		INSERT INTO {schema}.page_texts (site_id, hash, h1_start, text_start, length)

@@ -37,7 +37,8 @@ type siteRow struct{ id, sweeps int64 }
 
 // leasedSite returns the site of a lease whose token is good.
 func leasedSite(ctx context.Context, tx *sql.Tx, lease storage.Lease) (site siteRow, err error) {
-	err = tx.QueryRowContext(ctx, `SELECT id, sweeps FROM sites WHERE key = ? AND lease_holder = ?`, lease.Site, lease.Token).Scan(&site.id, &site.sweeps)
+	err = tx.QueryRowContext(ctx, `SELECT id, sweeps FROM sites WHERE key = ? AND lease_holder = ?`, lease.Site, lease.Token).
+		Scan(&site.id, &site.sweeps)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = storage.ErrLeaseLost
 	}
@@ -128,7 +129,8 @@ func each[T any](ctx context.Context, items []T, put func(context.Context, T) er
 }
 
 func (w *batchWriter) prepare(ctx context.Context, query string) (statement *sql.Stmt, err error) {
-	if statement = w.statements[query]; statement == nil {
+	statement = w.statements[query]
+	if statement == nil {
 		statement, err = w.tx.PrepareContext(ctx, query)
 		w.statements[query] = statement
 	}
@@ -178,7 +180,8 @@ func (w *batchWriter) urlID(ctx context.Context, url string) (int64, error) {
 	if id, ok := w.ids[url]; ok {
 		return id, nil
 	}
-	id, _, err := w.findOrInsert(ctx, `SELECT id FROM urls WHERE site_id = ? AND url = ?`, `INSERT INTO urls (site_id, url) VALUES (?, ?)`, w.site.id, url)
+	id, _, err := w.findOrInsert(ctx, `SELECT id FROM urls WHERE site_id = ? AND url = ?`,
+		`INSERT INTO urls (site_id, url) VALUES (?, ?)`, w.site.id, url)
 	w.ids[url] = id
 	return id, err
 }

@@ -49,7 +49,8 @@ func (r *reader) searchText(ctx context.Context, site string, crawl int64, query
 	var phrases, required []string
 	for _, phrase := range query.Phrases {
 		quoted := `"` + stemming.Join(phrase.Text) + `"` // A term has no quote in it.
-		if phrases = append(phrases, quoted); phrase.Required {
+		phrases = append(phrases, quoted)
+		if phrase.Required {
 			required = append(required, quoted)
 		}
 	}
@@ -134,7 +135,8 @@ func (q *textSearch) ids(ctx context.Context, query string, arg any) ([]int64, e
 // rank returns up to limit matches of a part, or all if that is negative.
 func (q *textSearch) rank(ctx context.Context, part searchPart, limit int) ([]storage.TextMatch, error) {
 	rows, err := q.tx.QueryContext(ctx, forSite(rankMatches, q.siteID),
-		sql.Named("crawl", q.crawlID), sql.Named("any", strings.Join(part.phrases, " OR ")), sql.Named("all", q.all), sql.Named("limit", limit),
+		sql.Named("crawl", q.crawlID), sql.Named("any", strings.Join(part.phrases, " OR ")),
+		sql.Named("all", q.all), sql.Named("limit", limit),
 		sql.Named("title", stemming.TitleWeight), sql.Named("h1", stemming.H1Weight), sql.Named("factor", part.factor))
 	return collect(rows, err, func(match *storage.TextMatch) error { return rows.Scan(&match.URL, &match.Score) })
 }
@@ -151,7 +153,8 @@ func (q *textSearch) rankBySum(ctx context.Context, parts []searchPart, limit in
 			if place, found := places[match.URL]; found {
 				sums[place].Score += match.Score
 			} else {
-				places[match.URL], sums = len(sums), append(sums, match)
+				places[match.URL] = len(sums)
+				sums = append(sums, match)
 			}
 		}
 	}

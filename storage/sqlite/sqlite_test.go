@@ -77,7 +77,8 @@ func TestOpenRefusesWhatIsNotOursAndLeavesIt(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "x.db")
 			test.make(path)
 			before := must(os.ReadFile(path))(t)
-			if _, err := Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), test.want) || !strings.Contains(err.Error(), path) {
+			if _, err := Open(t.Context(), path); err == nil ||
+				!strings.Contains(err.Error(), test.want) || !strings.Contains(err.Error(), path) {
 				t.Errorf("got error %v, want one with %q and the path", err, test.want)
 			}
 			if files := must(os.ReadDir(filepath.Dir(path)))(t); len(files) != 1 || !bytes.Equal(before, must(os.ReadFile(path))(t)) {
@@ -172,7 +173,8 @@ func TestMigrationsRunInOrderAndWholeOrNotAtAll(t *testing.T) {
 	store, scripts := openStore(t, path), must(migrations())(t)
 	format := func() string { return query(t, path, "PRAGMA user_version")[0] }
 	scripts = append(scripts, "CREATE TABLE later (n)", "INSERT INTO later VALUES (1)")
-	if err := migrate(t.Context(), store.writer, append(slices.Clip(scripts), "nonsense")); err == nil || format() != fmt.Sprint(len(scripts)-2) {
+	if err := migrate(t.Context(), store.writer, append(slices.Clip(scripts), "nonsense")); err == nil ||
+		format() != fmt.Sprint(len(scripts)-2) {
 		t.Fatalf("a failed migration gave error %v and left format %s", err, format())
 	}
 	for range 2 {
@@ -192,12 +194,15 @@ func crawl(t *testing.T, store *Store, site *testsite.Site) {
 func TestViewsAnswerPlainSQL(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "x.db")
 	crawl(t, openStore(t, path), testsite.New(t, testsite.Routes{
-		"/":  testsite.HTML(`<title>Home</title><a href=/a>1</a><a href=/a#x>2</a><a href=/gone>3</a><a href=//other.test/ rel=nofollow>4</a>`),
+		"/": testsite.HTML(
+			`<title>Home</title><a href=/a>1</a><a href=/a#x>2</a><a href=/gone>3</a><a href=//other.test/ rel=nofollow>4</a>`),
 		"/a": testsite.Redirect("/b"),
 		"/b": testsite.HTML(`<title>B</title><a href="mailto:a@example.test">mail</a>`),
 	}))
 	for statement, want := range map[string][]string{
-		`SELECT format('%s %d %s %d %d', site, crawl, state, complete, pages) FROM crawls WHERE unixepoch(finished_at) > 0`: {"example.test 1 finished 1 2"},
+		`SELECT format('%s %d %s %d %d', site, crawl, state, complete, pages) FROM crawls WHERE unixepoch(finished_at) > 0`: {
+			"example.test 1 finished 1 2",
+		},
 		`SELECT format('%s %s %d %s %s %s', substr(url, 21), outcome, redirects, title, depth, broken_links) FROM pages ORDER BY url`: {
 			`/ ok 0 Home 0 ["https://example.test/gone"]`, "/a redirect 1   []", "/b ok 0 B 1 []", "/gone broken 0   []",
 		},
@@ -219,13 +224,16 @@ func TestCrawlsShareContentAndDeletingFreesIt(t *testing.T) {
 	empty := query(t, path, "PRAGMA page_count")[0]
 	crawl(t, store, site)
 	blobs, urls := count("blobs"), count("urls")
-	if crawl(t, store, site); count("blobs") != blobs || count("urls") != urls {
+	crawl(t, store, site)
+	if count("blobs") != blobs || count("urls") != urls {
 		t.Errorf("a second crawl took blobs from %s to %s and URLs from %s to %s", blobs, count("blobs"), urls, count("urls"))
 	}
 	for id := range int64(2) {
 		must(0, archive.New(store).DeleteCrawl(t.Context(), "example.test", id+1))(t)
 	}
-	for _, table := range []string{"crawl_records", "urls", "url_links", "page_records", "page_graph", "queue", "blobs", "crawl_blobs", "page_texts"} {
+	for _, table := range []string{
+		"crawl_records", "urls", "url_links", "page_records", "page_graph", "queue", "blobs", "crawl_blobs", "page_texts",
+	} {
 		if got := count(table); got != "0" {
 			t.Errorf("%s still has %s rows", table, got)
 		}
@@ -249,7 +257,8 @@ func TestAFullDiskStopsACrawlUntilThereIsRoom(t *testing.T) {
 		t.Fatalf("got %+v and the error %v", stopped, err)
 	}
 	limit(1 << 30)
-	if crawl := must(crawler.Crawl(t.Context(), "https://example.test"))(t); crawl.ID != 1 || crawl.Counts.OK != 600 || len(site.Log()) > 600+200+3 {
+	if crawl := must(crawler.Crawl(t.Context(), "https://example.test"))(t); crawl.ID != 1 ||
+		crawl.Counts.OK != 600 || len(site.Log()) > 600+200+3 {
 		t.Errorf("got crawl %d with %+v after %d requests", crawl.ID, crawl.Counts, len(site.Log()))
 	}
 }

@@ -88,7 +88,8 @@ func (w *batchWriter) textID(ctx context.Context, page *storage.Page) (sql.NullI
 	}
 	content := sqlcommon.ContentOf(page)
 	id, isNew, err := w.findOrInsert(ctx,
-		`SELECT id FROM page_texts WHERE site_id = ? AND hash = ?`, `INSERT INTO page_texts (site_id, hash) VALUES (?, ?)`, w.site.id, content[:])
+		`SELECT id FROM page_texts WHERE site_id = ? AND hash = ?`,
+		`INSERT INTO page_texts (site_id, hash) VALUES (?, ?)`, w.site.id, content[:])
 	if err == nil && isNew {
 		err = w.index(ctx, id, page)
 	}

@@ -46,7 +46,8 @@ var batchChecks = []check{
 		s.commit(lease, 1, storage.Batch{
 			Queued: []storage.QueuedURL{{URL: "q", Hold: storage.HoldTooDeep}}, Pages: []storage.Page{{URL: "p", Title: "old"}},
 		})
-		queue, pages := []storage.QueuedURL{{URL: "q", Order: 2}, {URL: "q", Order: 3}}, []storage.Page{{URL: "p", Status: 2}, {URL: "p", Status: 3}}
+		queue := []storage.QueuedURL{{URL: "q", Order: 2}, {URL: "q", Order: 3}}
+		pages := []storage.Page{{URL: "p", Status: 2}, {URL: "p", Status: 3}}
 		s.commit(lease, 1, storage.Batch{Queued: queue, Pages: pages})
 		equal(s, "queue", s.queue(site, 1), queue[1:])
 		equal(s, "pages", s.pages(site, 1), pages[1:])
@@ -157,8 +158,10 @@ var batchChecks = []check{
 		for range 2000 {
 			last := done.Load()
 			before, pages, queue, after := s.crawls(site), len(s.pages(site, 1)), s.queue(site, 1), s.crawls(site)
-			if pages%size != 0 || len(before) > 0 && pages < before[0].Counts.OK || pages > 0 && (len(queue) != 1 || len(after) == 0 || pages > after[0].Counts.OK) {
-				s.Fatalf("saw %d pages and the queue %v between the records %+v and %+v; each batch has %d pages and leaves one URL queued", pages, queue, before, after, size)
+			if pages%size != 0 || len(before) > 0 && pages < before[0].Counts.OK ||
+				pages > 0 && (len(queue) != 1 || len(after) == 0 || pages > after[0].Counts.OK) {
+				s.Fatalf("saw %d pages and the queue %v between the records %+v and %+v; "+
+					"each batch has %d pages and leaves one URL queued", pages, queue, before, after, size)
 			} else if last {
 				break
 			}

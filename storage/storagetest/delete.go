@@ -16,7 +16,8 @@ func (s *suite) twoCrawls() storage.Lease {
 		name := storage.Hash(fmt.Sprint(id))
 		b := fullBatch(lease, id, "x")
 		b.Blobs = []storage.Blob{
-			blob(storage.BlobHTML, "html"+name), blob(storage.BlobText, "text"+name), blob(storage.BlobHTML, "html12"), blob(storage.BlobText, "text12"),
+			blob(storage.BlobHTML, "html"+name), blob(storage.BlobText, "text"+name),
+			blob(storage.BlobHTML, "html12"), blob(storage.BlobText, "text12"),
 		}
 		if id == 2 {
 			b.Blobs[3].Data = nil
@@ -65,7 +66,9 @@ var deleteChecks = []check{
 	{"deleting a crawl's HTML keeps the rest", func(s *suite) {
 		lease := s.twoCrawls()
 		var others []storage.Hash
-		for _, kind := range []storage.BlobKind{storage.BlobLinks, storage.BlobDetails, storage.BlobSignature, storage.BlobRobots, storage.BlobSitemap, "a later kind"} {
+		for _, kind := range []storage.BlobKind{
+			storage.BlobLinks, storage.BlobDetails, storage.BlobSignature, storage.BlobRobots, storage.BlobSitemap, "a later kind",
+		} {
 			others = append(others, storage.Hash(kind))
 			s.commitBlobs(lease, 1, blob(kind, storage.Hash(kind)))
 		}
@@ -124,7 +127,9 @@ var deleteChecks = []check{
 		lease := s.acquire(site)
 		s.createCrawl(lease, 1)
 		s.createCrawl(lease, 2)
-		for key, crawls := range map[string][]int64{"1, then 2": {1, 2}, "1, then none": {1, 0}, "2, then 1": {2, 1}, "none, then 1": {0, 1}} {
+		for key, crawls := range map[string][]int64{
+			"1, then 2": {1, 2}, "1, then none": {1, 0}, "2, then 1": {2, 1}, "none, then 1": {0, 1},
+		} {
 			for version, crawl := range crawls {
 				s.put(storage.Document{Site: site, Key: key, Crawl: crawl, Version: int64(version), Value: []byte("v")})
 			}

@@ -80,7 +80,8 @@ var documentChecks = []check{
 	{"documents are written together or not at all", func(s *suite) {
 		s.put(newDocument(site, "b"), newDocument(otherSite, "c"))
 		before := s.allDocuments()
-		s.wantError(s.tryPut(document(site, "a", 0, "w"), document(site, "b", 1, ""), document(otherSite, "c", 0, "w")), storage.ErrConflict, "PutDocuments")
+		s.wantError(s.tryPut(document(site, "a", 0, "w"), document(site, "b", 1, ""), document(otherSite, "c", 0, "w")),
+			storage.ErrConflict, "PutDocuments")
 		equal(s, "documents", s.allDocuments(), before)
 	}},
 	{"of callers that race for a document one wins", func(s *suite) {
@@ -112,7 +113,9 @@ var documentChecks = []check{
 		s.checkRanges(func(span storage.Range) ([]string, error) {
 			return s.documentKeys(storage.DocumentQuery{Site: site, FromSite: site, FromKey: span.From, Limit: span.Limit}), nil
 		})
-		for prefix, want := range map[string][]string{"a/": {"a/", "a/b"}, "a%": {"a%"}, "a_": {"a_b"}, "A": nil, "日": {"日本"}, "a'\"\\": {"a'\"\\"}} {
+		for prefix, want := range map[string][]string{
+			"a/": {"a/", "a/b"}, "a%": {"a%"}, "a_": {"a_b"}, "A": nil, "日": {"日本"}, "a'\"\\": {"a'\"\\"},
+		} {
 			equal(s, "keys that start with "+prefix, s.documentKeys(storage.DocumentQuery{Site: site, Prefix: prefix}), want)
 		}
 	}},

@@ -24,9 +24,16 @@ var generalChecks = []check{
 	}},
 	{"records keep their JSON form", func(s *suite) {
 		crawl, page, next, graph := filled[storage.Crawl](), filled[storage.Page](), filled[storage.QueuedURL](), filled[storage.Graph]()
-		crawl.Site, page.Graph, next.URL = site, nil, "next"
+		crawl.Site = site
+		page.Graph = nil
+		next.URL = "next"
 		long := strings.Repeat("é", 2000)
-		crawl.Error, page.FinalURL, page.Title, page.Description, page.H1, page.Canonical = long, long, long, long, long, long
+		crawl.Error = long
+		page.FinalURL = long
+		page.Title = long
+		page.Description = long
+		page.H1 = long
+		page.Canonical = long
 		sparse := storage.Page{URL: "~"}
 		s.commit(s.acquire(site), crawl.ID, storage.Batch{
 			Crawl: &crawl, Pages: []storage.Page{page, sparse}, Queued: []storage.QueuedURL{next},

@@ -34,7 +34,8 @@ func (s *suite) race(lost error, attempt func(store storage.Storage, i int) erro
 	winners := 0
 	for i, err := range results {
 		if err == nil {
-			winner, winners = i, winners+1
+			winner = i
+			winners++
 		} else if !errors.Is(err, lost) {
 			s.Errorf("a loser got error %v, want %q", err, lost)
 		}
@@ -59,7 +60,8 @@ var leaseChecks = []check{
 			for i := range leases {
 				leases[i] = s.newLease(site, now.Add(time.Minute))
 			}
-			winner := s.race(storage.ErrLeased, func(store storage.Storage, i int) error { return store.Acquire(s.Context(), leases[i], now) })
+			winner := s.race(storage.ErrLeased,
+				func(store storage.Storage, i int) error { return store.Acquire(s.Context(), leases[i], now) })
 			s.createCrawl(leases[winner], 1)
 		}
 	}},

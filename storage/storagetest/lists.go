@@ -61,7 +61,8 @@ var listChecks = []check{
 			documents = append(documents, newDocument(site, fmt.Sprint(i)))
 		}
 		s.put(documents...)
-		equal(s, "sites, crawls and documents", []int{len(s.sites()), len(s.crawls(site)), len(s.allDocuments())}, []int{many + 1, many, many})
+		equal(s, "sites, crawls and documents", []int{len(s.sites()), len(s.crawls(site)), len(s.allDocuments())},
+			[]int{many + 1, many, many})
 	}},
 	{"pages are listed in byte order", func(s *suite) {
 		s.commit(s.acquire(site), 1, storage.Batch{Pages: pages(reversed()...), Queued: queued("a!", "b")})
@@ -107,7 +108,9 @@ var listChecks = []check{
 		want(1, []string{"a", "z"})
 
 		// A blob that is reused comes without its targets, and outlives its first crawl.
-		s.commit(lease, 2, storage.Batch{Blobs: []storage.Blob{{Kind: storage.BlobLinks, Hash: "y"}}, Pages: []storage.Page{page("f", "y")}})
+		s.commit(lease, 2, storage.Batch{
+			Blobs: []storage.Blob{{Kind: storage.BlobLinks, Hash: "y"}}, Pages: []storage.Page{page("f", "y")},
+		})
 		s.delete(lease, storage.DeleteCrawl, 1)
 		want(2, []string{"x", "y"}, "f")
 		want(1, []string{"x", "y"})

@@ -135,7 +135,8 @@ func batch(lease storage.Lease, id int64) storage.Batch {
 // commit commits the contents to a crawl.
 func (s *suite) commit(lease storage.Lease, id int64, contents storage.Batch) {
 	s.Helper()
-	if contents.Lease = lease; contents.Crawl == nil {
+	contents.Lease = lease
+	if contents.Crawl == nil {
 		contents.Crawl = batch(lease, id).Crawl
 	}
 	s.must(s.tryCommit(contents), "Commit")
@@ -268,7 +269,9 @@ type snapshot struct {
 
 func (s *suite) snapshot(site string, id int64, hashes ...storage.Hash) snapshot {
 	s.Helper()
-	return snapshot{s.crawls(site), s.pages(site, id), s.queue(site, id), s.blobs(site, hashes...), s.documents(storage.DocumentQuery{Site: site})}
+	return snapshot{
+		s.crawls(site), s.pages(site, id), s.queue(site, id), s.blobs(site, hashes...), s.documents(storage.DocumentQuery{Site: site}),
+	}
 }
 
 func mapped[T, K any](items []T, key func(T) K) (keys []K) {

@@ -76,9 +76,10 @@ var flaws = []struct {
 	{"a batch is not atomic", "a batch that fails changes nothing", func(f *flawed, sound storage.Storage) {
 		f.commit = func(ctx context.Context, b storage.Batch) error { return inSteps(ctx, sound, b, false) }
 	}},
-	{"a batch is checked first but not atomic", "a batch that is interrupted is stored whole or not at all", func(f *flawed, sound storage.Storage) {
-		f.commit = func(ctx context.Context, b storage.Batch) error { return inSteps(ctx, sound, b, true) }
-	}},
+	{"a batch is checked first but not atomic", "a batch that is interrupted is stored whole or not at all",
+		func(f *flawed, sound storage.Storage) {
+			f.commit = func(ctx context.Context, b storage.Batch) error { return inSteps(ctx, sound, b, true) }
+		}},
 	{"the lease token is ignored", "a write with the wrong token changes nothing", func(f *flawed, sound storage.Storage) {
 		var tokens sync.Map
 		f.acquire = func(ctx context.Context, lease storage.Lease, now time.Time) error {
@@ -136,23 +137,25 @@ var flaws = []struct {
 			return sound.Delete(ctx, d)
 		}
 	}},
-	{"crawls are deleted by the prefix of their ID", "deleting a crawl spares those whose ID starts with its own", func(f *flawed, sound storage.Storage) {
-		f.delete = func(ctx context.Context, d storage.Deletion) error {
-			if d.Scope == storage.DeleteSite {
-				return sound.Delete(ctx, d)
+	{"crawls are deleted by the prefix of their ID", "deleting a crawl spares those whose ID starts with its own",
+		func(f *flawed, sound storage.Storage) {
+			f.delete = func(ctx context.Context, d storage.Deletion) error {
+				if d.Scope == storage.DeleteSite {
+					return sound.Delete(ctx, d)
+				}
+				longer := d
+				longer.Crawl *= 10
+				return errors.Join(sound.Delete(ctx, d), sound.Delete(ctx, longer))
 			}
-			longer := d
-			longer.Crawl *= 10
-			return errors.Join(sound.Delete(ctx, d), sound.Delete(ctx, longer))
-		}
-	}},
-	{"a site's keys are joined with a colon", "deleting a site spares those whose key starts with its own", func(f *flawed, sound storage.Storage) {
-		f.pages = func(ctx context.Context, site string, id int64, span storage.Range) ([]storage.Page, error) {
-			own, err := sound.Pages(ctx, site, id, span)
-			others, otherErr := sound.Pages(ctx, site+":1", id, span)
-			return append(own, others...), errors.Join(err, otherErr)
-		}
-	}},
+		}},
+	{"a site's keys are joined with a colon", "deleting a site spares those whose key starts with its own",
+		func(f *flawed, sound storage.Storage) {
+			f.pages = func(ctx context.Context, site string, id int64, span storage.Range) ([]storage.Page, error) {
+				own, err := sound.Pages(ctx, site, id, span)
+				others, otherErr := sound.Pages(ctx, site+":1", id, span)
+				return append(own, others...), errors.Join(err, otherErr)
+			}
+		}},
 	{"a cache of hashes outlives their blobs", "a blob that was freed has to be sent again", func(f *flawed, sound storage.Storage) {
 		var seen sync.Map
 		f.commit = func(ctx context.Context, b storage.Batch) error {
@@ -171,28 +174,29 @@ var flaws = []struct {
 			return nil
 		}
 	}},
-	{"an index of documents by crawl is only added to", "a document is deleted with the crawl that it last named", func(f *flawed, sound storage.Storage) {
-		var named sync.Map
-		f.documents = func(ctx context.Context, documents []storage.Document) error {
-			for _, document := range documents {
-				named.Store([3]any{document.Site, document.Key, document.Crawl}, true)
+	{"an index of documents by crawl is only added to", "a document is deleted with the crawl that it last named",
+		func(f *flawed, sound storage.Storage) {
+			var named sync.Map
+			f.documents = func(ctx context.Context, documents []storage.Document) error {
+				for _, document := range documents {
+					named.Store([3]any{document.Site, document.Key, document.Crawl}, true)
+				}
+				return sound.PutDocuments(ctx, documents)
 			}
-			return sound.PutDocuments(ctx, documents)
-		}
-		f.delete = func(ctx context.Context, d storage.Deletion) error {
-			if err := sound.Delete(ctx, d); err != nil || d.Scope != storage.DeleteCrawl || d.Crawl == 0 {
+			f.delete = func(ctx context.Context, d storage.Deletion) error {
+				if err := sound.Delete(ctx, d); err != nil || d.Scope != storage.DeleteCrawl || d.Crawl == 0 {
+					return err
+				}
+				documents, err := sound.Documents(ctx, storage.DocumentQuery{Site: d.Lease.Site, Limit: highLimit})
+				for _, document := range documents {
+					if _, ok := named.Load([3]any{document.Site, document.Key, d.Crawl}); ok {
+						document.Value = nil
+						err = errors.Join(err, sound.PutDocuments(ctx, []storage.Document{document}))
+					}
+				}
 				return err
 			}
-			documents, err := sound.Documents(ctx, storage.DocumentQuery{Site: d.Lease.Site, Limit: highLimit})
-			for _, document := range documents {
-				if _, ok := named.Load([3]any{document.Site, document.Key, d.Crawl}); ok {
-					document.Value = nil
-					err = errors.Join(err, sound.PutDocuments(ctx, []storage.Document{document}))
-				}
-			}
-			return err
-		}
-	}},
+		}},
 	{"a document is cut at 4 MiB", "a document's crawl must be stored", func(f *flawed, sound storage.Storage) {
 		f.documents = func(ctx context.Context, documents []storage.Document) error {
 			documents = slices.Clone(documents)
@@ -240,7 +244,8 @@ func TestFlawedAdaptersAreCaught(t *testing.T) {
 				w := &witness{T: t}
 				var running sync.WaitGroup
 				running.Go(func() { check.run(newSuite(w, func() storage.Storage { return store })) })
-				if running.Wait(); w.failed.Load() {
+				running.Wait()
+				if w.failed.Load() {
 					failures = append(failures, check.name)
 				}
 			}

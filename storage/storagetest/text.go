@@ -104,7 +104,8 @@ var textChecks = []check{
 	}},
 	{"TextIndex follows recrawls and deletions", func(s *suite) {
 		lease := s.acquire(site)
-		s.commit(lease, 1, withTexts(textPage{"kept", "", "", "bell"}, textPage{"edited", "", "", "draft"}, textPage{"gone", "", "", "lamp"}))
+		s.commit(lease, 1,
+			withTexts(textPage{"kept", "", "", "bell"}, textPage{"edited", "", "", "draft"}, textPage{"gone", "", "", "lamp"}))
 		s.commit(lease, 1, withTexts(textPage{"edited", "", "", "old"}))
 		second := withTexts(textPage{"kept", "", "", "bell"}, textPage{"edited", "", "", "new"})
 		second.Blobs[0].Data, second.Blobs[0].Text = nil, "" // as after a 304

@@ -33,7 +33,9 @@ func TestBlobsComeBackAndAreNeverMuchLarger(t *testing.T) {
 
 // The values were computed apart from this package, by the rule in its comment.
 func TestHashesAreOfKindAndContent(t *testing.T) {
-	for kind, want := range map[storage.BlobKind]storage.Hash{storage.BlobHTML: "-pO9aYkiPL5mqxix9jxPkw", storage.BlobText: "vIEKzRkuiow-KW6HkqsKhw"} {
+	for kind, want := range map[storage.BlobKind]storage.Hash{
+		storage.BlobHTML: "-pO9aYkiPL5mqxix9jxPkw", storage.BlobText: "vIEKzRkuiow-KW6HkqsKhw",
+	} {
 		if got := Blob(kind, []byte("x")).Hash; got != want {
 			t.Errorf("%s: got %s, want %s", kind, got, want)
 		}
@@ -41,7 +43,10 @@ func TestHashesAreOfKindAndContent(t *testing.T) {
 }
 
 var links = []storage.Link{
-	{URL: "https://a.test/", Fragment: "f", Href: "/?utm_a#f", Anchor: "é", Text: storage.Span{Start: 3, End: 5}, Rel: "nofollow", Region: storage.RegionNav, Kind: storage.LinkAnchor, Internal: true},
+	{
+		URL: "https://a.test/", Fragment: "f", Href: "/?utm_a#f", Anchor: "é", Text: storage.Span{Start: 3, End: 5},
+		Rel: "nofollow", Region: storage.RegionNav, Kind: storage.LinkAnchor, Internal: true,
+	},
 	{URL: "https://b.test/", Rel: "ugc", Kind: storage.LinkArea},
 	{URL: "https://a.test/", Kind: storage.LinkRefresh, Internal: true},
 	{URL: "mailto:x@a.test", Text: storage.Span{Start: 300, End: 301}, Kind: storage.LinkAnchor},
@@ -57,7 +62,8 @@ func TestLinksComeBack(t *testing.T) {
 	if got, err := ReadOutline(content(t, blob)); !cmp.Equal(got, outline) || len(got.References) != 1 || err != nil {
 		t.Errorf("got the outline %+v, %v; want %+v", got, err, outline)
 	}
-	if diff := cmp.Diff([]storage.LinkTarget{{URL: "https://a.test/"}, {URL: "https://b.test/", Nofollow: true}}, blob.Targets); diff != "" {
+	if diff := cmp.Diff([]storage.LinkTarget{{URL: "https://a.test/"}, {URL: "https://b.test/", Nofollow: true}},
+		blob.Targets); diff != "" {
 		t.Errorf("targets (-want +got):\n%s", diff)
 	}
 }
@@ -86,7 +92,8 @@ func TestPackedLinksOutliveTheNextPage(t *testing.T) {
 	one := []storage.Link{{URL: "https://a.test/"}} // Too short to be compressed.
 	blob, outline := Links(one, nil)
 	Links(links[1:], nil)
-	if got, err := ReadLinks(content(t, blob)); !cmp.Equal(got, one) || !cmp.Equal(outline.Targets, []Target{{URL: one[0].URL}}) || err != nil {
+	if got, err := ReadLinks(content(t, blob)); !cmp.Equal(got, one) ||
+		!cmp.Equal(outline.Targets, []Target{{URL: one[0].URL}}) || err != nil {
 		t.Errorf("got %+v and the outline %+v, %v", got, outline, err)
 	}
 }
@@ -142,7 +149,9 @@ func TestDamagedAndNewerDataAreErrors(t *testing.T) {
 	if !errors.Is(sharesTooMuch, errDamaged) {
 		t.Errorf("a first target that starts as the one before it gave the error %v", sharesTooMuch)
 	}
-	for err, want := range map[error]string{damaged: "damaged", newerMethod: "newer sitewalk", newerList: "newer sitewalk", newerDetails: "newer sitewalk"} {
+	for err, want := range map[error]string{
+		damaged: "damaged", newerMethod: "newer sitewalk", newerList: "newer sitewalk", newerDetails: "newer sitewalk",
+	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got error %v, want %q", err, want)
 		}
@@ -153,7 +162,9 @@ func TestDamagedAndNewerDataAreErrors(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	var sitemap Sitemap
 	sitemap.Add(storage.SitemapEntry{URL: "https://example.test/", LastModified: time.Unix(0, 0).UTC()})
-	sitemap.Add(storage.SitemapEntry{URL: "https://example.test/a", Translations: []storage.Translation{{Hreflang: "de", URL: "https://example.test/b"}}})
+	sitemap.Add(storage.SitemapEntry{
+		URL: "https://example.test/a", Translations: []storage.Translation{{Hreflang: "de", URL: "https://example.test/b"}},
+	})
 	links, _ := Links([]storage.Link{{URL: "https://example.test/", Text: storage.Span{Start: 1, End: 2}}}, []string{"a"})
 	f.Add([]byte(sitemap))
 	f.Add(content(f, links))

@@ -25,7 +25,9 @@ func Details(details storage.Details) storage.Blob {
 	for _, resource := range details.Resources {
 		list = appendString(appendString(list, string(resource.Kind)), resource.URL)
 	}
-	details.IDs, details.Headings, details.Resources = nil, nil, nil
+	details.IDs = nil
+	details.Headings = nil
+	details.Resources = nil
 	rest, _ := json.Marshal(&details) // Nothing but raw JSON can fail.
 	return Blob(storage.BlobDetails, append(list, rest...))
 }

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -31,15 +32,15 @@ type fields struct {
 func readFields(content []byte) *fields {
 	f := &fields{rest: content}
 	if version := f.number(); f.err == nil && version != listVersion {
-		f.rest, f.err = nil, fmt.Errorf("list version %d is from a newer sitewalk", version)
+		f.rest = nil
+		f.err = fmt.Errorf("list version %d is from a newer sitewalk", version)
 	}
 	return f
 }
 
 func (f *fields) fail() {
-	if f.rest = nil; f.err == nil {
-		f.err = errDamaged
-	}
+	f.rest = nil
+	f.err = cmp.Or(f.err, errDamaged)
 }
 
 func (f *fields) number() int {

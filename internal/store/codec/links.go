@@ -73,15 +73,19 @@ func Links(links []storage.Link, references []string) (storage.Blob, Outline) {
 // packItems packs the third part, and gathers the targets.
 func (b *linkBuffers) packItems(links []storage.Link) {
 	indexes := make(map[string]int, len(links)/3)
-	targets, items := b.targets[:0], appendNumber(b.items[:0], len(links))
-	before, index, start := stringsOf(new(storage.Link)), 0, 0
+	targets := b.targets[:0]
+	items := appendNumber(b.items[:0], len(links))
+	before := stringsOf(new(storage.Link))
+	var index, start int
 	for i := range links {
-		link, known := &links[i], true
+		link := &links[i]
+		known := true
 		if i == 0 || link.URL != links[i-1].URL {
 			index, known = indexes[link.URL]
 		}
 		if !known {
-			index, indexes[link.URL] = len(targets), len(targets)
+			index = len(targets)
+			indexes[link.URL] = index
 			targets = append(targets, Target{URL: link.URL, Internal: link.Internal, Nofollow: true})
 		}
 		if link.Rel == "" || !link.Nofollow() {
@@ -89,9 +93,11 @@ func (b *linkBuffers) packItems(links []storage.Link) {
 		}
 		items = appendNumber(appendNumber(items, index), link.Text.End-link.Text.Start)
 		if link.Text.End > link.Text.Start {
-			items, start = appendNumber(items, link.Text.Start-start), link.Text.Start
+			items = appendNumber(items, link.Text.Start-start)
+			start = link.Text.Start
 		}
-		changes, now := len(items), stringsOf(link)
+		changes := len(items)
+		now := stringsOf(link)
 		items = append(items, 0)
 		for bit, s := range now {
 			if *s != *before[bit] {
@@ -118,7 +124,8 @@ func appendOutline(list []byte, outline Outline) []byte {
 		if target.Nofollow {
 			flags |= flagNofollow
 		}
-		list, before = appendNumber(appendString(appendNumber(list, shared), target.URL[shared:]), flags), target.URL
+		list = appendNumber(appendString(appendNumber(list, shared), target.URL[shared:]), flags)
+		before = target.URL
 	}
 	return appendStrings(list, outline.References)
 }
@@ -127,15 +134,18 @@ func appendOutline(list []byte, outline Outline) []byte {
 const maxShared = 127
 
 func (f *fields) outline() Outline {
-	outline, before := Outline{Targets: make([]Target, f.count())}, ""
+	outline := Outline{Targets: make([]Target, f.count())}
+	before := ""
 	for i := range outline.Targets {
 		shared := f.number()
 		if shared > min(len(before), maxShared) {
 			f.fail()
 			break
 		}
-		url, flags := before[:shared]+string(f.bytes()), f.number()
-		outline.Targets[i], before = Target{URL: url, Internal: flags&flagInternal != 0, Nofollow: flags&flagNofollow != 0}, url
+		url := before[:shared] + string(f.bytes())
+		flags := f.number()
+		outline.Targets[i] = Target{URL: url, Internal: flags&flagInternal != 0, Nofollow: flags&flagNofollow != 0}
+		before = url
 	}
 	outline.References = f.strings()
 	return outline
@@ -168,11 +178,14 @@ func NewLinkReader(content []byte) *LinkReader {
 // Next reads a link, and returns the index of its target.
 func (r *LinkReader) Next(link *storage.Link) (target int, err error) {
 	f := r.fields
-	if target = f.number(); f.err != nil || target >= len(r.Targets) {
+	target = f.number()
+	if f.err != nil || target >= len(r.Targets) {
 		f.fail()
 		return 0, f.err
 	}
-	r.link.URL, r.link.Internal, r.link.Text = r.Targets[target].URL, r.Targets[target].Internal, storage.Span{}
+	r.link.URL = r.Targets[target].URL
+	r.link.Internal = r.Targets[target].Internal
+	r.link.Text = storage.Span{}
 	if length := f.number(); length > 0 {
 		r.start += f.number()
 		r.link.Text = storage.Span{Start: r.start, End: r.start + length}

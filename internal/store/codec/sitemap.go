@@ -30,7 +30,8 @@ func (s *Sitemap) Add(entry storage.SitemapEntry) {
 	if entry.IsSitemap {
 		flags = flagSitemap
 	}
-	if *s = appendString(appendString(*s, entry.URL), date); entry.Translations == nil {
+	*s = appendString(appendString(*s, entry.URL), date)
+	if entry.Translations == nil {
 		*s = appendNumber(*s, flags)
 		return
 	}
@@ -75,7 +76,8 @@ func (f *fields) sitemapEntry() storage.SitemapEntry {
 		}
 	}
 	flags := f.number()
-	if entry.IsSitemap = flags&flagSitemap != 0; flags&flagTranslated != 0 {
+	entry.IsSitemap = flags&flagSitemap != 0
+	if flags&flagTranslated != 0 {
 		for range f.count() {
 			entry.Translations = append(entry.Translations, storage.Translation{Hreflang: f.string(), URL: f.string()})
 		}

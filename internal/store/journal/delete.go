@@ -78,7 +78,8 @@ func (j *Journal) DropHTML(crawl storage.Crawl) error {
 	if err := j.delete(storage.Deletion{Scope: storage.DeleteHTML, Crawl: crawl.ID}); err != nil {
 		return err
 	}
-	done.Crawl, done.Value = crawl.ID, []byte("true")
+	done.Crawl = crawl.ID
+	done.Value = []byte("true")
 	return j.store.PutDocuments(j.ctx, []storage.Document{done})
 }
 

@@ -104,7 +104,8 @@ func (j *Journal) add(batch storage.Batch) (full bool) {
 	j.pending.Queued = append(j.pending.Queued, batch.Queued...)
 	j.pending.Pages = append(j.pending.Pages, batch.Pages...)
 	j.pending.Graph = append(j.pending.Graph, batch.Graph...)
-	if j.backlog += len(batch.Pages); len(j.pending.Pages) >= batchSize {
+	j.backlog += len(batch.Pages)
+	if len(j.pending.Pages) >= batchSize {
 		signal(j.wake)
 	}
 	j.weight += codec.Weigh(batch.Blobs)
@@ -171,7 +172,8 @@ func (j *Journal) commit(duration time.Duration) error {
 	defer func() { <-j.committing }()
 	j.mu.Lock()
 	batch, err := j.pending, j.err
-	j.pending, j.weight = storage.Batch{}, 0
+	j.pending = storage.Batch{}
+	j.weight = 0
 	j.mu.Unlock()
 	if err != nil || j.siteDeleted || batch.Crawl == nil && duration > 0 && time.Until(j.lease.Expires) > leaseDuration-renewAfter {
 		return err
@@ -193,7 +195,8 @@ func (j *Journal) send(batch storage.Batch, duration time.Duration) (err error) 
 	defer pool.Recover(&err)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(j.ctx), commitTimeout)
 	defer cancel()
-	if j.lease.Expires = time.Now().Add(duration); duration == 0 {
+	j.lease.Expires = time.Now().Add(duration)
+	if duration == 0 {
 		j.lease.Expires = time.Unix(0, 0) // Past by any machine's clock.
 	}
 	batch.Lease = j.lease

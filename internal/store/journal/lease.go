@@ -65,7 +65,9 @@ func await(
 
 // Amend runs change on a stored crawl, waiting for its site, unless the crawl is or
 // gets into a state that needs none.
-func Amend(ctx context.Context, store storage.Storage, site string, id int64, settled func(storage.CrawlState) bool, change func(*Journal) error) error {
+func Amend(
+	ctx context.Context, store storage.Storage, site string, id int64, settled func(storage.CrawlState) bool, change func(*Journal) error,
+) error {
 	var crawl storage.Crawl
 	isDone := func() (_ bool, err error) {
 		crawl, err = storeio.Get(ctx, store, site, id)

@@ -31,7 +31,8 @@ func (j *Journal) begin(fresh storage.Crawl, sameAnalyzers func(*storage.Crawl) 
 	if err != nil {
 		return false, nil, err
 	}
-	fresh.ID, fresh.StartedAt = deleted+1, Now()
+	fresh.ID = deleted + 1
+	fresh.StartedAt = Now()
 	var newest *storage.Crawl
 	for crawl, err := range storeio.Crawls(j.ctx, j.store, j.site) {
 		if err != nil {
@@ -58,7 +59,8 @@ func (j *Journal) begin(fresh storage.Crawl, sameAnalyzers func(*storage.Crawl) 
 			break
 		}
 	}
-	if resumed = newest != nil && !newest.State.Ended(); resumed {
+	resumed = newest != nil && !newest.State.Ended()
+	if resumed {
 		newest.Options = fresh.Options // The pace may have changed.
 		newest.Analyzers, newest.OwnFingerprint = fresh.Analyzers, fresh.OwnFingerprint
 		fresh = *newest

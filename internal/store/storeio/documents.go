@@ -43,7 +43,9 @@ func documents[T any](
 	list := func(span storage.Range) ([]storage.Document, error) {
 		fromSite, fromKey, _ := strings.Cut(span.From, "\x00")
 		page := query
-		page.FromSite, page.FromKey, page.Limit = cmp.Or(fromSite, query.FromSite, query.Site), fromKey, span.Limit
+		page.FromSite = cmp.Or(fromSite, query.FromSite, query.Site)
+		page.FromKey = fromKey
+		page.Limit = span.Limit
 		return store.Documents(ctx, page)
 	}
 	return func(yield func(T, error) bool) {

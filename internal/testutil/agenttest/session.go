@@ -20,19 +20,37 @@ type Call struct {
 
 // Calls has one for each tool, about the second crawl of [Site]. URLs in Want are paths.
 var Calls = []Call{
-	{"get_site_inventory", `{}`, []string{`"home":"/","pages":16,`, `{"kind":"broken","count":1}`, `"crawls":[{"crawl":2,*{"crawl":1,`, `"pages":[{"url":"/","title":"Green Kitchen"`}},
+	{"get_site_inventory", `{}`, []string{
+		`"home":"/","pages":16,`, `{"kind":"broken","count":1}`,
+		`"crawls":[{"crawl":2,*{"crawl":1,`, `"pages":[{"url":"/","title":"Green Kitchen"`,
+	}},
 	{"search_site_content", `{"query":"bagels"}`, []string{`"total":2,"hits":[{"url":"/baking/seeded-bagels"`, `seeded bagels`}},
 	{"semantic_search", `{"query":"compost for the soil","limit":1}`, []string{`"next_offset":1,"hits":[{"url":"/garden/`}},
 	{"find_similar_pages", `{"url":"/garden/apple-trees","limit":1}`, []string{`"hits":[{"url":"/garden/`}},
-	{"get_page_detail", `{"url":"/bread"}`, []string{`"url":"/baking/rye-bread","title":"Dark Rye Bread"`, `"redirected_from":"/bread"`, `"text":"Dark Rye Bread\n*a whole night to rise.`}},
-	{"get_inbound_links", `{"url":"/baking/rye-bread"}`, []string{`"total":2,`, `{"source":"/baking/","anchor":"Rye Bread","content":true`, `{"source":"/contact","target":"/bread","anchor":"Our bread"`}},
-	{"get_outbound_links", `{"url":"/"}`, []string{`"links":[{"target":"/*{"target":"/old-shop","anchor":"Shop"*"outcome":"broken","status":404}`}},
-	{"find_orphan_pages", `{}`, []string{`"certain":true,"orphans":1,`, `"pages":[{"url":"/baking/sourdough-starter"*"found_by":"sitemap","kind":"orphan"}]`}},
+	{"get_page_detail", `{"url":"/bread"}`, []string{
+		`"url":"/baking/rye-bread","title":"Dark Rye Bread"`, `"redirected_from":"/bread"`,
+		`"text":"Dark Rye Bread\n*a whole night to rise.`,
+	}},
+	{"get_inbound_links", `{"url":"/baking/rye-bread"}`, []string{
+		`"total":2,`, `{"source":"/baking/","anchor":"Rye Bread","content":true`,
+		`{"source":"/contact","target":"/bread","anchor":"Our bread"`,
+	}},
+	{"get_outbound_links", `{"url":"/"}`, []string{
+		`"links":[{"target":"/*{"target":"/old-shop","anchor":"Shop"*"outcome":"broken","status":404}`,
+	}},
+	{"find_orphan_pages", `{}`, []string{
+		`"certain":true,"orphans":1,`, `"pages":[{"url":"/baking/sourdough-starter"*"found_by":"sitemap","kind":"orphan"}]`,
+	}},
 	{"audit_anchor_text", `{}`, []string{`{"kind":"generic","anchor":"click here","target":"/contact"`}},
-	{"suggest_internal_links", `{}`, []string{`"suggestions":[{"source":"/baking/rye-bread","sentence":"This heavy loaf*"anchor":"sourdough starter","target":{"url":"/baking/sourdough-starter"*"need":"orphan","depth_after":3`}},
+	{"suggest_internal_links", `{}`, []string{
+		`"suggestions":[{"source":"/baking/rye-bread","sentence":"This heavy loaf*"anchor":"sourdough starter",` +
+			`"target":{"url":"/baking/sourdough-starter"*"need":"orphan","depth_after":3`,
+	}},
 	{"get_topical_map", `{}`, []string{`"hub":"/baking/"`, `"hub":"/garden/"`}},
 	{"get_site_facts", `{}`, []string{`{"kind":"section","value":"/baking/"*"pages":7`, `{"kind":"email","value":"hello@kitchen.example"`}},
-	{"get_changes", `{}`, []string{`"before":{*"crawl":1,`, `"kind":"orphaned"*"url":"/baking/sourdough-starter"`, `"before":"Rye Bread","after":"Dark Rye Bread"`}},
+	{"get_changes", `{}`, []string{
+		`"before":{*"crawl":1,`, `"kind":"orphaned"*"url":"/baking/sourdough-starter"`, `"before":"Rye Bread","after":"Dark Rye Bread"`,
+	}},
 	{"get_findings", `{}`, []string{`"causes":[*"rule":"link.broken"*/old-shop*"example":"/","fix":"Correct or remove`}},
 }
 

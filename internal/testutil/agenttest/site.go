@@ -37,7 +37,8 @@ func Site(later bool) testsite.Routes {
 		list := []string{"<p>" + subject.words + "</p>"}
 		for _, title := range subject.pages {
 			path := "/" + name + "/" + strings.ToLower(strings.ReplaceAll(title, " ", "-"))
-			text := fmt.Sprintf("<p>This is how we come by our %s.</p><p>%s That makes good %[1]s.</p>", strings.ToLower(title), subject.words)
+			text := fmt.Sprintf("<p>This is how we come by our %s.</p><p>%s That makes good %[1]s.</p>",
+				strings.ToLower(title), subject.words)
 			if !later || title != "Sourdough Starter" {
 				list = append(list, fmt.Sprintf(`<li><a href="%s">%s</a></li>`, path, title))
 			}
@@ -55,5 +56,6 @@ func Site(later bool) testsite.Routes {
 }
 
 func page(title, body string) http.HandlerFunc {
-	return testsite.HTML(fmt.Sprintf(`<!doctype html><html lang="en"><title>%s</title><nav><a href="/">Home</a></nav><main><h1>%[1]s</h1>%s</main>`, title, body))
+	return testsite.HTML(fmt.Sprintf(
+		`<!doctype html><html lang="en"><title>%s</title><nav><a href="/">Home</a></nav><main><h1>%[1]s</h1>%s</main>`, title, body))
 }

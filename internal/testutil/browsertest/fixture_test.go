@@ -129,7 +129,8 @@ func hostileCrawl(t *testing.T) *fixture {
 		<a href="javascript:alert(1)">x</a> <a href="/%E2%80%AE/caf%C3%A9">y</a>`)
 	routes := Routes{
 		"/": page, "/twin": page, "/%E2%80%AE/caf%C3%A9": page, "*": Status(http.StatusNotFound),
-		"/robots.txt": Text("User-agent: GPTBot\nDisallow: /\nUser-agent: bingbot\nDisallow: /twin\nDisallow: /" + hostile + "\n" + hostile),
+		"/robots.txt": Text(
+			"User-agent: GPTBot\nDisallow: /\nUser-agent: bingbot\nDisallow: /twin\nDisallow: /" + hostile + "\n" + hostile),
 	}
 	rule := audit.Rule{ID: "test.hostile", Severity: audit.Error, Title: hostile, Why: hostile, Fix: hostile}
 	rule.Check = func(pass *audit.Pass) {

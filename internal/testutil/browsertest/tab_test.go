@@ -119,7 +119,8 @@ func (b Tab) Do(steps ...chromedp.Action[chromedp.Void]) {
 // Settle lets the events that are queued, such as a details element's toggle, be handled.
 func (b Tab) Settle() {
 	b.t.Helper()
-	b.Do(chromedp.Evaluate[chromedp.Void](`new Promise((done) => requestAnimationFrame(() => setTimeout(done)))`, chromedp.EvalAwaitPromise))
+	b.Do(chromedp.Evaluate[chromedp.Void](`new Promise((done) => requestAnimationFrame(() => setTimeout(done)))`,
+		chromedp.EvalAwaitPromise))
 }
 
 // Press focuses an element, unless the selector is empty, and types.

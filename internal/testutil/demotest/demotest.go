@@ -35,7 +35,8 @@ type direct struct{ handler http.Handler }
 
 func (d direct) RoundTrip(request *http.Request) (*http.Response, error) {
 	recorder, served := httptest.NewRecorder(), request.Clone(request.Context())
-	served.Host, served.RequestURI = request.URL.Host, request.URL.RequestURI()
+	served.Host = request.URL.Host
+	served.RequestURI = request.URL.RequestURI()
 	d.handler.ServeHTTP(recorder, served)
 	return recorder.Result(), nil
 }

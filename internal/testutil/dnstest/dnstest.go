@@ -105,7 +105,9 @@ func (s *Server) reply(query []byte, limit int) []byte {
 	if message.Unpack(query) != nil || len(message.Questions) != 1 {
 		return nil
 	}
-	message.Response, message.Authoritative, message.Additionals = true, true, nil
+	message.Response = true
+	message.Authoritative = true
+	message.Additionals = nil
 	message.Answers, message.RCode = s.lookUp(message.Questions[0])
 	packed, _ := message.Pack() // Without a reply the test fails.
 	if len(packed) > limit {

@@ -57,7 +57,8 @@ type Server struct {
 // Client returns a client that reaches the server in memory until the test ends.
 func (s *Server) Client(t testing.TB, config embed.Config) *embed.Client {
 	t.Helper()
-	config.BaseURL, config.Key = cmp.Or(config.BaseURL, "https://embed.test"), cmp.Or(config.Key, s.Key)
+	config.BaseURL = cmp.Or(config.BaseURL, "https://embed.test")
+	config.Key = cmp.Or(config.Key, s.Key)
 	config.Transport = pipes.Serve(t, s)
 	client, err := embed.New(config)
 	if err != nil {
@@ -157,11 +158,14 @@ func (s *Server) log(request Request) (failure Failure) {
 func (s *Server) rejection(request Request) Failure {
 	longest, total := 0, 0
 	for _, input := range request.Input {
-		longest, total = max(longest, len(input)), total+len(input)
+		longest = max(longest, len(input))
+		total += len(input)
 	}
 	switch {
 	case s.Key != "" && request.Authorization != "Bearer "+s.Key:
-		return Failure{Status: http.StatusUnauthorized, Code: `"invalid_api_key"`, Message: "Incorrect API key provided: " + request.Authorization}
+		return Failure{
+			Status: http.StatusUnauthorized, Code: `"invalid_api_key"`, Message: "Incorrect API key provided: " + request.Authorization,
+		}
 	case s.Models != nil && !slices.Contains(s.Models, request.Model):
 		return Failure{Status: http.StatusNotFound, Code: `"model_not_found"`, Message: fmt.Sprintf("model %q not found", request.Model)}
 	case len(request.Input) == 0 || len(request.Input) > maxInputs || slices.Contains(request.Input, ""):

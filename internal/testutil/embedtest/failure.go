@@ -21,8 +21,10 @@ type Failure struct {
 // The usual failures. Those that a client retries have "Retry-After: 0", so that a test on the real clock does not wait.
 var (
 	Outage    = Failure{Status: http.StatusServiceUnavailable, Type: "server_error", Message: "The server is overloaded.", RetryAfter: "0"}
-	Throttled = Failure{Status: http.StatusTooManyRequests, Type: "tokens", Code: `"rate_limit_exceeded"`, Message: "Rate limit reached.", RetryAfter: "0"}
-	NoQuota   = Failure{Status: http.StatusTooManyRequests, Type: "insufficient_quota", Message: "You exceeded your current quota."}
+	Throttled = Failure{
+		Status: http.StatusTooManyRequests, Type: "tokens", Code: `"rate_limit_exceeded"`, Message: "Rate limit reached.", RetryAfter: "0",
+	}
+	NoQuota = Failure{Status: http.StatusTooManyRequests, Type: "insufficient_quota", Message: "You exceeded your current quota."}
 )
 
 func invalid(message string) Failure { return Failure{Status: http.StatusBadRequest, Message: message} }
@@ -34,5 +36,6 @@ func (f Failure) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(f.Status)
-	fmt.Fprintf(w, `{"error":{"message":%s,"type":%q,"param":null,"code":%s}}`, message, cmp.Or(f.Type, "invalid_request_error"), cmp.Or(f.Code, "null"))
+	fmt.Fprintf(w, `{"error":{"message":%s,"type":%q,"param":null,"code":%s}}`,
+		message, cmp.Or(f.Type, "invalid_request_error"), cmp.Or(f.Code, "null"))
 }

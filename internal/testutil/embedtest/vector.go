@@ -44,7 +44,8 @@ func answer(w http.ResponseWriter, request Request, dimensions int, inBase64 boo
 	}
 	model, _ := json.Marshal(request.Model) // A string always marshals.
 	w.Header().Set("Content-Type", "application/json")
-	fmt.Fprintf(w, `{"object":"list","data":[%s],"model":%s,"usage":{"prompt_tokens":%d,"total_tokens":%[3]d}}`, strings.Join(data, ","), model, tokens)
+	fmt.Fprintf(w, `{"object":"list","data":[%s],"model":%s,"usage":{"prompt_tokens":%d,"total_tokens":%[3]d}}`,
+		strings.Join(data, ","), model, tokens)
 }
 
 // encode cannot fail, since the numbers are finite and of a fixed size.

@@ -58,7 +58,8 @@ func (s *Site) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	url := scheme + "://" + r.Host + r.RequestURI
 	s.mu.Lock()
-	if s.inFlight++; s.log == nil {
+	s.inFlight++
+	if s.log == nil {
 		s.first = time.Now()
 	}
 	s.log = append(s.log, Request{URL: url, Header: r.Header, At: time.Since(s.first), InFlight: s.inFlight})

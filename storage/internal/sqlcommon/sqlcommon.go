@@ -17,16 +17,33 @@ import (
 
 // PageRest returns the fields of a page that have no column.
 func PageRest(page storage.Page) *storage.Page {
-	page.URL, page.FinalURL, page.Outcome, page.Reason, page.Status = "", "", "", "", 0
-	page.ContentType, page.Size, page.ContentHash = "", 0, ""
-	page.Title, page.Description, page.H1, page.WordCount = "", "", "", 0
-	page.Language, page.Canonical, page.Indexable, page.Blobs.Links = "", "", false, ""
+	page.URL = ""
+	page.FinalURL = ""
+	page.Outcome = ""
+	page.Reason = ""
+	page.Status = 0
+	page.ContentType = ""
+	page.Size = 0
+	page.ContentHash = ""
+	page.Title = ""
+	page.Description = ""
+	page.H1 = ""
+	page.WordCount = 0
+	page.Language = ""
+	page.Canonical = ""
+	page.Indexable = false
+	page.Blobs.Links = ""
 	return &page
 }
 
 // GraphRest returns the fields of a graph that have no column.
 func GraphRest(graph storage.Graph) *storage.Graph {
-	graph.InSitemap, graph.Depth, graph.Inbound, graph.Outbound, graph.LinkScore, graph.DuplicateGroup = false, nil, 0, 0, 0, 0
+	graph.InSitemap = false
+	graph.Depth = nil
+	graph.Inbound = 0
+	graph.Outbound = 0
+	graph.LinkScore = 0
+	graph.DuplicateGroup = 0
 	return &graph
 }
 
@@ -61,8 +78,11 @@ func ScanPage(row Row, page *storage.Page) error {
 		return err
 	}
 	// The decoder gives every list room for ten, which would double what a page holds.
-	page.Header, page.Extracted, page.Redirects = page.Header.Clone(), slices.Clone(page.Extracted), slices.Clone(page.Redirects)
-	page.Robots, page.SchemaTypes = slices.Clone(page.Robots), slices.Clone(page.SchemaTypes)
+	page.Header = page.Header.Clone()
+	page.Extracted = slices.Clone(page.Extracted)
+	page.Redirects = slices.Clone(page.Redirects)
+	page.Robots = slices.Clone(page.Robots)
+	page.SchemaTypes = slices.Clone(page.SchemaTypes)
 	if graphRest == nil {
 		return nil
 	}

@@ -123,7 +123,8 @@ func FuzzRecordsAreReadAsByTheStandardLibrary(f *testing.F) {
 	f.Add(`\u0041\`, "null", int64(math.MinInt64), int64(-1_500_000_000), int16(-720), uint8(2))
 	f.Add("", "-0.0E+999", int64(0), int64(0), int16(-1), uint8(1))
 	f.Add("null", "", int64(-1), time.Date(9999, 12, 31, 23, 59, 59, 0, time.UTC).Unix(), int16(0), uint8(0))
-	f.Add("deep", strings.Repeat("[", 9000)+"\"\xff\x7f\""+strings.Repeat("]", 9000), int64(1), time.Date(0, 2, 29, 0, 0, 0, 0, time.UTC).Unix(), int16(840), uint8(2))
+	f.Add("deep", strings.Repeat("[", 9000)+"\"\xff\x7f\""+strings.Repeat("]", 9000),
+		int64(1), time.Date(0, 2, 29, 0, 0, 0, 0, time.UTC).Unix(), int16(840), uint8(2))
 	f.Fuzz(func(t *testing.T, text, raw string, number, seconds int64, eastMinutes int16, items uint8) {
 		fill := filling{text: text, raw: json.RawMessage(raw), number: number, items: int(items%16) - 1}
 		if seconds != 0 {

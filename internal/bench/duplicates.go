@@ -26,8 +26,10 @@ func (b *bench) compareDuplicates(ctx context.Context) error {
 // groupPages times the grouping alone: signing is plainly linear, and would hide its growth. With copies, every other
 // page is the first with a sentence added. It fails unless just those are grouped.
 func groupPages(pages int, copies bool) (timing, error) {
-	prose, signed := newProse(), make([]sitewalk.SignedPage, pages)
-	first, want := prose.text(0), 0
+	prose := newProse()
+	signed := make([]sitewalk.SignedPage, pages)
+	first := prose.text(0)
+	want := 0
 	for page := range signed {
 		text := prose.text(page)
 		if copies && page%2 == 0 {

@@ -27,7 +27,8 @@ const (
 
 // compareWithPoliteness crawls many slow sites at once, and sets the time against the least that their pace allows.
 func (b *bench) compareWithPoliteness(ctx context.Context) error {
-	site, sites := generatedSite{newProse(), fleetPages}, make([]string, fleetSites)
+	site := generatedSite{newProse(), fleetPages}
+	sites := make([]string, fleetSites)
 	for i := range sites {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			time.Sleep(latency)

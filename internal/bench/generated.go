@@ -31,7 +31,8 @@ func newProse() prose {
 		}
 	}
 	zipf := rand.NewZipf(random, 1.1, 3, uint64(len(vocabulary)-1))
-	sentences, words := make(prose, 20_000), make([]string, sentenceWords)
+	sentences := make(prose, 20_000)
+	words := make([]string, sentenceWords)
 	for i := range sentences {
 		for j := range words {
 			words[j] = vocabulary[zipf.Uint64()]

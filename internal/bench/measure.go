@@ -79,7 +79,8 @@ func (b *bench) table(ctx context.Context, title string, jobs ...job) ([]result,
 	medians := make([]result, len(jobs))
 	for i, runs := range runs {
 		slices.SortFunc(runs, func(a, b result) int { return cmp.Compare(a.Took, b.Took) })
-		median, database := runs[len(runs)/2], ""
+		median := runs[len(runs)/2]
+		database := ""
 		for _, run := range runs {
 			median.peakBytes = max(median.peakBytes, run.peakBytes)
 		}

@@ -87,10 +87,12 @@ func demoWiring(t *testing.T) sitewalk.Wiring {
 // These have what the demo site lacks.
 const (
 	branchSitemap = `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:xhtml="http://www.w3.org/1999/xhtml"><url>
-		<loc>http://shop.example/branch</loc><lastmod>2025-03-03</lastmod><xhtml:link rel="alternate" hreflang="de" href="http://shop.example/de"/></url></urlset>`
+		<loc>http://shop.example/branch</loc><lastmod>2025-03-03</lastmod>` +
+		`<xhtml:link rel="alternate" hreflang="de" href="http://shop.example/de"/></url></urlset>`
 	branchPage = `<!doctype html><html lang="en"><title>Our café</title><link rel="stylesheet" href="/a.css"><script src="/a.js"></script>
 		<link rel="alternate" hreflang="de" href="/de"><meta property="og:title" content="Café"><meta name="robots" content="noarchive">
-		<script type="application/ld+json">{"@type":"BikeStore","name":"Café","telephone":"+44 20 7946 0000","openingHours":"Mo-Fr 09:00-17:00"}</script>
+		<script type="application/ld+json">{"@type":"BikeStore","name":"Café",` +
+		`"telephone":"+44 20 7946 0000","openingHours":"Mo-Fr 09:00-17:00"}</script>
 		<main><h1 id="top">Our café</h1><h2 id="hours">Hours</h2><time datetime="2025-03-03">Since March</time><form action="/book"></form>
 		<a href="/about?utm_source=a#team" rel="nofollow">About</a> <a href="https://elsewhere.example/">A friend</a></main>`
 )

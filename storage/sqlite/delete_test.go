@@ -76,7 +76,8 @@ func TestMigratingCountsTheLinksOfFormat1(t *testing.T) {
 	query(t, path, must(migrations())(t)[0]+fmt.Sprintf(`
 		PRAGMA application_id = %d; PRAGMA user_version = 1;
 		INSERT INTO urls VALUES (1, 1, 'a'), (2, 1, 'b'), (3, 1, 'c');
-		INSERT INTO blobs VALUES (1, 1, 'x', 'links', '[1,-2]', x'00'), (2, 1, 'y', 'links', '[2]', x'00'), (3, 1, 'z', 'html', NULL, x'00')`,
+		INSERT INTO blobs VALUES (1, 1, 'x', 'links', '[1,-2]', x'00'), (2, 1, 'y', 'links', '[2]', x'00'),
+			(3, 1, 'z', 'html', NULL, x'00')`,
 		applicationID))
 	openStore(t, path)
 	if got := strings.Join(query(t, path, linkCounts), ", "); got != "a 1, b 2, c 0" {

@@ -74,10 +74,12 @@ var batchChecks = []check{
 		}
 	}},
 	{"a large batch is stored whole", func(s *suite) {
-		b, hashes := batch(s.acquire(site), 1), []storage.Hash(nil)
+		b := batch(s.acquire(site), 1)
+		var hashes []storage.Hash
 		for i := range 1200 {
 			url := fmt.Sprintf("%04d", i)
-			b.Pages, b.Blobs = append(b.Pages, pages(url)...), append(b.Blobs, blob(storage.BlobText, storage.Hash(url)))
+			b.Pages = append(b.Pages, pages(url)...)
+			b.Blobs = append(b.Blobs, blob(storage.BlobText, storage.Hash(url)))
 			b.Queued = append(b.Queued, queued("q"+url)...)
 			b.Graph = append(b.Graph, storage.PageGraph{URL: url, Graph: storage.Graph{Inbound: i}})
 			hashes = append(hashes, storage.Hash(url))
@@ -95,7 +97,8 @@ var batchChecks = []check{
 		for i := 0; len(long) < storage.MaxKeyBytes; i++ {
 			long += fmt.Sprintf("%x", sha256.Sum256([]byte{byte(i)}))
 		}
-		site, keys := long[:storage.MaxSiteBytes], []string{long[:storage.MaxKeyBytes-1] + "a", long[:storage.MaxKeyBytes-1] + "b"}
+		site := long[:storage.MaxSiteBytes]
+		keys := []string{long[:storage.MaxKeyBytes-1] + "a", long[:storage.MaxKeyBytes-1] + "b"}
 		s.commit(s.acquire(site), 1, storage.Batch{Pages: pages(keys[0]), Queued: queued(keys[1])})
 		s.put(newDocument(site, keys[0]), newDocument(site, keys[1]))
 		equal(s, "page and queued URL", append(pageURLs(s.pages(site, 1)), queuedURLs(s.queue(site, 1))...), keys)
@@ -146,7 +149,8 @@ var batchChecks = []check{
 			defer done.Store(true)
 			for n := range batches {
 				b := batch(lease, 1)
-				b.Crawl.Counts.OK, b.Queued = (n+1)*size, queued(fmt.Sprintf("%02d/0", n+1))
+				b.Crawl.Counts.OK = (n+1)*size
+				b.Queued = queued(fmt.Sprintf("%02d/0", n+1))
 				for i := range size {
 					b.Pages = append(b.Pages, pages(fmt.Sprintf("%02d/%d", n, i))...)
 				}
@@ -157,7 +161,10 @@ var batchChecks = []check{
 		})
 		for range 2000 {
 			last := done.Load()
-			before, pages, queue, after := s.crawls(site), len(s.pages(site, 1)), s.queue(site, 1), s.crawls(site)
+			before := s.crawls(site)
+			pages := len(s.pages(site, 1))
+			queue := s.queue(site, 1)
+			after := s.crawls(site)
 			if pages%size != 0 || len(before) > 0 && pages < before[0].Counts.OK ||
 				pages > 0 && (len(queue) != 1 || len(after) == 0 || pages > after[0].Counts.OK) {
 				s.Fatalf("saw %d pages and the queue %v between the records %+v and %+v; "+

@@ -90,7 +90,8 @@ var deleteChecks = []check{
 		equal(s, "crawl 10 after crawl 1 was deleted", s.snapshot(site, 10, "x"), want)
 	}},
 	{"a crawl refers to a blob once however often it names or drops it", func(s *suite) {
-		lease, hashes := s.acquire(site), []storage.Hash{"html", "text"}
+		lease := s.acquire(site)
+		hashes := []storage.Hash{"html", "text"}
 		html, text := blob(storage.BlobHTML, "html"), blob(storage.BlobText, "text")
 		s.commitBlobs(lease, 1, html, text)
 		for range 2 {
@@ -105,7 +106,8 @@ var deleteChecks = []check{
 		s.wantBlobs("blobs after a crawl that named one four times was deleted", hashes, "html")
 	}},
 	{"a blob that was freed has to be sent again", func(s *suite) {
-		html, other := blob(storage.BlobHTML, "html"), s.open()
+		html := blob(storage.BlobHTML, "html")
+		other := s.open()
 		for _, scope := range []storage.DeletionScope{storage.DeleteHTML, storage.DeleteCrawl, storage.DeleteSite} {
 			lease := s.acquire(site)
 			s.commitBlobs(lease, 1, html)

@@ -100,7 +100,8 @@ var documentChecks = []check{
 		s.put(owned)
 		owned.Version = 1
 		equal(s, "documents", s.allDocuments(), []storage.Document{owned})
-		owned.Crawl, owned.Value = 0, largeValue()
+		owned.Crawl = 0
+		owned.Value = largeValue()
 		s.must(s.tryPut(owned), "updating it to a large one of no crawl")
 		if got := s.allDocuments(); len(got) != 1 || got[0].Crawl != 0 || !bytes.Equal(got[0].Value, owned.Value) {
 			s.Errorf("the document's crawl or its value of %d bytes was not stored as written", len(owned.Value))

@@ -61,7 +61,8 @@ var generalChecks = []check{
 		equal(s, "the same key in upper case", s.snapshot("EXAMPLE.TEST.OTHER", 1, "x"), snapshot{})
 
 		b := fullBatch(mine, 1, "x")
-		b.Blobs[0].Data, b.Pages = []byte("mine"), pages("x/1", "x/3")
+		b.Blobs[0].Data = []byte("mine")
+		b.Pages = pages("x/1", "x/3")
 		s.must(s.tryCommit(b), "Commit")
 		equal(s, "a blob whose hash another site has", string(s.blobs(site, "x")["x"]), "mine")
 		s.delete(mine, storage.DeleteCrawl, 1)
@@ -123,7 +124,8 @@ var generalChecks = []check{
 		arguments := func() (storage.Batch, []storage.Document, []storage.Hash) {
 			b := fullBatch(lease, 1, "x")
 			b.Blobs = append(b.Blobs, blob(storage.BlobText, "a"), blob(storage.BlobText, "a"))
-			b.Pages, b.Queued = append(b.Pages, pages("a")...), append(b.Queued, queued("a", "b")...)
+			b.Pages = append(b.Pages, pages("a")...)
+			b.Queued = append(b.Queued, queued("a", "b")...)
 			return b, []storage.Document{newDocument(site, "b"), newDocument(site, "a")}, []storage.Hash{"x", "x", "absent", "a"}
 		}
 		b, documents, hashes := arguments()
@@ -139,7 +141,8 @@ var generalChecks = []check{
 		const writers, batches = 6, 5
 		var group sync.WaitGroup
 		for i := range writers {
-			lease, store := s.acquire(fmt.Sprint("site-", i)), []storage.Storage{s.writer, s.reader}[i%2]
+			lease := s.acquire(fmt.Sprint("site-", i))
+			store := []storage.Storage{s.writer, s.reader}[i%2]
 			group.Go(func() {
 				for n := range batches {
 					err := store.Commit(s.Context(), fullBatch(lease, 1, fmt.Sprint(n)))

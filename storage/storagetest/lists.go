@@ -54,7 +54,8 @@ var listChecks = []check{
 	}},
 	{"a list is as long as its limit allows", func(s *suite) {
 		const many = 300
-		lease, documents := s.acquire(site), []storage.Document(nil)
+		lease := s.acquire(site)
+		var documents []storage.Document
 		for i := range many {
 			s.createCrawl(lease, int64(i+1))
 			s.createCrawl(s.acquire(fmt.Sprint(i)), 1)

@@ -20,7 +20,8 @@ type sharedVectors struct{ store storage.Storage }
 func vectorsPrefix(model string) string { return "vectors/" + string(codec.Name([]byte(model))) + "/" }
 
 func (s sharedVectors) PutVectors(ctx context.Context, site string, crawl int64, model string, vectors []storage.Vector) error {
-	prefix, values := vectorsPrefix(model), make(map[string][]byte, len(vectors))
+	prefix := vectorsPrefix(model)
+	values := make(map[string][]byte, len(vectors))
 	for _, vector := range vectors {
 		values[prefix+string(vector.Hash)] = codec.Vector(vector.Values)
 	}

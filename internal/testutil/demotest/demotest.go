@@ -34,7 +34,8 @@ func CrawlHandler(ctx context.Context, store storage.Storage, handler http.Handl
 type direct struct{ handler http.Handler }
 
 func (d direct) RoundTrip(request *http.Request) (*http.Response, error) {
-	recorder, served := httptest.NewRecorder(), request.Clone(request.Context())
+	recorder := httptest.NewRecorder()
+	served := request.Clone(request.Context())
 	served.Host = request.URL.Host
 	served.RequestURI = request.URL.RequestURI()
 	d.handler.ServeHTTP(recorder, served)

@@ -89,7 +89,7 @@ func TestALinkOnMostPagesIsNoContent(t *testing.T) {
 	}
 	page := site.Row("https://example.com/1")
 	targets := links.ContentTargets(page)
-all := maps.Collect(links.On(page))
+	all := maps.Collect(links.On(page))
 	if len(all) != 2 || len(targets) != 1 || targets[0].URL != "https://example.com/2" {
 		t.Errorf("got the links %+v, of which %d are in content; want two, and only that to /2", all, len(targets))
 	}

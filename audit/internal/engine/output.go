@@ -135,10 +135,11 @@ func (p *Pass) Unknown(reason string, urls ...string) {
 
 // finish runs what the rule left to the end, and sums the pass up.
 func (p *Pass) finish() (output Output) {
-	for i := 0; i < len(p.finally); i++ { // One may register another.
-		p.finally[i]()
+	for len(p.finally) > 0 { // One may register another.
+		p.finally[0]()
+		p.finally = p.finally[1:]
 	}
-	p.finally = nil
+	p.finally = nil // These can be large, and other rules have yet to finish.
 	p.notes = nil
 	p.reported = nil
 	if s := p.site; len(p.causes) == 0 && p.unknown == nil {

@@ -78,10 +78,10 @@ func withAlternates(check func(*Pass, *Page, []storage.Relation)) func(*Pass) {
 	})
 }
 
-func perAlternate(check func(*Pass, *Page, storage.Relation)) func(*Pass) {
-	return withAlternates(func(p *Pass, page *Page, alternates []storage.Relation) {
+func perAlternate(check func(*Pass, storage.Relation)) func(*Pass) {
+	return withAlternates(func(p *Pass, _ *Page, alternates []storage.Relation) {
 		for _, alternate := range alternates {
-			check(p, page, alternate)
+			check(p, alternate)
 		}
 	})
 }
@@ -90,7 +90,7 @@ func code(alternate storage.Relation) string {
 	return strings.ToLower(strings.TrimSpace(alternate.Hreflang))
 }
 
-func checkHreflangCode(p *Pass, page *Page, alternate storage.Relation) {
+func checkHreflangCode(p *Pass, alternate storage.Relation) {
 	fault := textcheck.HreflangFault(code(alternate))
 	if fault == "" && alternate.URL == "" {
 		fault = "has no web address"
@@ -103,7 +103,7 @@ func checkHreflangCode(p *Pass, page *Page, alternate storage.Relation) {
 	}
 }
 
-func checkHreflangTarget(p *Pass, page *Page, alternate storage.Relation) {
+func checkHreflangTarget(p *Pass, alternate storage.Relation) {
 	if alternate.URL == "" {
 		return
 	}
@@ -148,7 +148,7 @@ func noneLeadsTo(p *Pass, named []string, page *Record) bool {
 	return true
 }
 
-func checkHreflangConflicts(p *Pass, page *Page, alternates []storage.Relation) {
+func checkHreflangConflicts(p *Pass, _ *Page, alternates []storage.Relation) {
 	byCode, byURL := map[string]string{}, map[string]string{}
 	for _, alternate := range alternates {
 		code, url := code(alternate), alternate.URL
@@ -205,7 +205,7 @@ func checkHreflangLanguage(p *Pass, page *Page, alternates []storage.Relation) {
 	}
 }
 
-func checkHreflangRelative(p *Pass, page *Page, alternate storage.Relation) {
+func checkHreflangRelative(p *Pass, alternate storage.Relation) {
 	if isRelative(alternate) {
 		p.Report(Fault{Message: "Its hreflang entries have relative URLs", Evidence: describeRelation(alternate)})
 	}

@@ -146,7 +146,7 @@ func hasFragment(ids []uint64, fragment string) bool {
 
 // eachUnnamedLink has visit called with the links on indexable pages whose text is poor, and
 // whose target no link with better text shares. A card's picture or "Read more" repeats its heading's link.
-func eachUnnamedLink(p *Pass, isPoor func(*Link) bool, visit func(*Page, *Link)) {
+func eachUnnamedLink(p *Pass, isPoor func(*Link) bool, visit func(*Link)) {
 	p.EachIndexable(func(page *Page) {
 		var named map[string]bool
 		for i := range page.Links {
@@ -163,14 +163,14 @@ func eachUnnamedLink(p *Pass, isPoor func(*Link) bool, visit func(*Page, *Link))
 				}
 			}
 			if !named[link.URL] {
-				visit(page, link)
+				visit(link)
 			}
 		}
 	})
 }
 
 func checkEmptyAnchors(p *Pass) {
-	eachUnnamedLink(p, func(link *Link) bool { return link.Anchor == "" }, func(page *Page, link *Link) {
+	eachUnnamedLink(p, func(link *Link) bool { return link.Anchor == "" }, func(link *Link) {
 		// A share button's query differs on every page.
 		target, _, _ := strings.Cut(link.URL, "?")
 		fault := Fault{
@@ -187,7 +187,7 @@ func checkEmptyAnchors(p *Pass) {
 }
 
 func checkGenericAnchors(p *Pass) {
-	eachUnnamedLink(p, func(link *Link) bool { return link.Internal && textutil.IsStockPhrase(link.Anchor) }, func(page *Page, link *Link) {
+	eachUnnamedLink(p, func(link *Link) bool { return link.Internal && textutil.IsStockPhrase(link.Anchor) }, func(link *Link) {
 		text := textutil.Plain(link.Anchor)
 		p.Report(Fault{
 			Message: "A link says only " + phrase.Quote(text), Evidence: "it leads to " + short(p, link.URL),

@@ -9,15 +9,21 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 )
 
-// The engine's public types.
 type (
-	Rule     = engine.Rule     // Rule is audit.Rule.
-	Pass     = engine.Pass     // Pass is audit.Pass.
-	Page     = engine.Page     // Page is audit.Page.
-	Link     = engine.Link     // Link is audit.Link.
-	Record   = engine.Record   // Record is audit.Record.
-	Fault    = engine.Fault    // Fault is audit.Fault.
-	Severity = engine.Severity // Severity is audit.Severity.
+	// Rule is audit.Rule.
+	Rule = engine.Rule
+	// Pass is audit.Pass.
+	Pass = engine.Pass
+	// Page is audit.Page.
+	Page = engine.Page
+	// Link is audit.Link.
+	Link = engine.Link
+	// Record is audit.Record.
+	Record = engine.Record
+	// Fault is audit.Fault.
+	Fault = engine.Fault
+	// Severity is audit.Severity.
+	Severity = engine.Severity
 )
 
 // The severities.

@@ -84,6 +84,8 @@ type PipelineOptions struct {
 	// Passes are those to run. Default: audit and fixes; after a crawl with the audit profile also vitals,
 	// and with the inventory profile embed and facts. Those two are left out for a crawl that failed.
 	Passes []Pass
+	// Extra are passes to run as well as those.
+	Extra []Pass
 	// Baseline is the ID of the crawl to compare with. Default: as for [audit.Auditor.Audit].
 	Baseline int64
 	// Gate, if it has a FailOn, makes the audit an [audit.Auditor.AuditAtGate]. Default: none.
@@ -120,6 +122,7 @@ func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options Pipeli
 		}
 		options.Passes = passesOf(asked.Profile)
 	}
+	options.Passes = slices.Concat(options.Passes, options.Extra)
 	if i := slices.IndexFunc(options.Passes, func(pass Pass) bool { return steps[pass] == nil }); i >= 0 {
 		return r.outcome, fmt.Errorf("%w pass: there is none named %q", sitewalk.ErrInvalid, options.Passes[i])
 	}

@@ -47,9 +47,9 @@ func (a *app) auditCommand() *cobra.Command {
 		if err := checkReplaceable(ctx, store, crawl); err != nil && !replace {
 			return err
 		}
-		passes := []service.Pass{service.PassAudit, service.PassFixes}
+		passes := service.PipelineOptions{Passes: []service.Pass{service.PassAudit, service.PassFixes}}
 		if measure {
-			passes = append(passes, service.PassVitals)
+			passes.Extra = []service.Pass{service.PassVitals}
 		}
 		outcome, err := a.runPasses(ctx, store, crawl, flags, passes, false)
 		if outcome.Audit == nil {
@@ -84,13 +84,15 @@ func checkReplaceable(ctx context.Context, store storage.Storage, crawl *archive
 // a warning, as their rules then say that they are unknown; and so is an embedder's failure, as the first
 // query that needs vectors tries again.
 func (a *app) runPasses(
-	ctx context.Context, store storage.Storage, crawl *archive.Crawl, flags auditFlags, passes []service.Pass, quiet bool,
+	ctx context.Context, store storage.Storage, crawl *archive.Crawl, flags auditFlags, options service.PipelineOptions, quiet bool,
 ) (service.PipelineResult, error) {
 	pipeline, err := flags.pipeline(store)
 	if err != nil {
 		return service.PipelineResult{}, err
 	}
-	announce := func(pass service.Pass) {
+	options.Baseline = flags.baseline
+	options.Gate = flags.gate
+	options.Started = func(pass service.Pass) {
 		switch {
 		case quiet:
 		case pass == service.PassVitals:
@@ -99,7 +101,6 @@ func (a *app) runPasses(
 			fmt.Fprintln(a.stderr, "Embedding the pages.")
 		}
 	}
-	options := service.PipelineOptions{Passes: passes, Baseline: flags.baseline, Gate: flags.gate, Started: announce}
 	outcome, err := pipeline.Run(ctx, crawl, options)
 	warned := 0
 	warn := func(pass service.Pass, format string) {

@@ -154,8 +154,12 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 			failure = fmt.Errorf("no page of %s was read", crawl.Site)
 		}
 	}
+	var passes service.PipelineOptions
+	if job.audit.embedder != (embedderFlags{}) {
+		passes.Extra = []service.Pass{service.PassEmbed, service.PassFacts}
+	}
 	// Even a crawl whose start page failed is audited: robots.txt may be why.
-	outcome, err := a.runPasses(ctx, db.Store, crawl, job.audit, job.passes(), job.quiet || failure != nil)
+	outcome, err := a.runPasses(ctx, db.Store, crawl, job.audit, passes, job.quiet || failure != nil)
 	if text == "" {
 		return errors.Join(failure, err)
 	}
@@ -186,14 +190,6 @@ func (job *crawlJob) databaseOptions() database.Options {
 }
 
 func (job *crawlJob) isSiteRead() bool { return job.options.Profile == sitewalk.ProfileSiteRead }
-
-// passes returns nil for the profile's own. Choosing an embedder asks for the inventory's passes too.
-func (job *crawlJob) passes() []service.Pass {
-	if job.audit.embedder == (embedderFlags{}) || job.options.Profile == sitewalk.ProfileInventory {
-		return nil
-	}
-	return []service.Pass{service.PassAudit, service.PassVitals, service.PassFixes, service.PassEmbed, service.PassFacts}
-}
 
 // crawlOutput is what crawl prints with --json.
 type crawlOutput struct {

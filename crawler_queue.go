@@ -100,7 +100,7 @@ func (r *run) write(batch storage.Batch) {
 	batch.Pages = append(batch.Pages, r.frontier.takeSkipped()...)
 	batch.Blobs = append(batch.Blobs, r.robots.save(&r.journal.Crawl)...)
 	for reason := range r.frontier.dropped {
-		r.journal.FallShort(reason)
+		r.journal.RecordUnread(reason)
 	}
 	r.journal.Write(batch)
 }

@@ -16,7 +16,7 @@ func (r *run) seed(ctx context.Context) error {
 	switch {
 	case len(r.list) > 0:
 		crawl.Home = r.start
-		r.journal.FallShort(storage.ReasonURLList)
+		r.journal.RecordUnread(storage.ReasonURLList)
 		for _, url := range r.list {
 			r.frontier.addListed(url)
 		}

@@ -167,7 +167,7 @@ func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 		}
 		s.perHost[host]++
 		if over(s.perHost[host], s.client.options.MaxSitemaps) {
-			s.journal.FallShort(storage.ReasonMaxSitemaps)
+			s.journal.RecordUnread(storage.ReasonMaxSitemaps)
 			break
 		}
 		entries, err := s.load(ctx, &file)
@@ -297,7 +297,7 @@ func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (e
 	case storage.ReasonServerError, storage.ReasonTimeout, storage.ReasonConnection,
 		storage.ReasonMaxBytes, storage.ReasonBadResponse, storage.ReasonBadHeader,
 		storage.ReasonThrottled, storage.ReasonChallenge, storage.ReasonHostGivenUp:
-		s.journal.FallShort(storage.ReasonSitemapUnreadable)
+		s.journal.RecordUnread(storage.ReasonSitemapUnreadable)
 	default: // Search engines get no more from it than we did.
 	}
 	return entries, nil

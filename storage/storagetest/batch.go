@@ -149,7 +149,7 @@ var batchChecks = []check{
 			defer done.Store(true)
 			for n := range batches {
 				b := batch(lease, 1)
-				b.Crawl.Counts.OK = (n+1)*size
+				b.Crawl.Counts.OK = (n + 1) * size
 				b.Queued = queued(fmt.Sprintf("%02d/0", n+1))
 				for i := range size {
 					b.Pages = append(b.Pages, pages(fmt.Sprintf("%02d/%d", n, i))...)

@@ -190,7 +190,7 @@ func fullBatch(lease storage.Lease, id int64, name string) storage.Batch {
 	b.Crawl.StartURL = name
 	b.Blobs = []storage.Blob{blob(storage.BlobHTML, storage.Hash(name))}
 	b.Pages = pages(name+"/1", name+"/2")
-	b.Queued = queued(name+"/3")
+	b.Queued = queued(name + "/3")
 	b.Graph = []storage.PageGraph{{URL: name + "/1", Graph: storage.Graph{Inbound: 1}}}
 	return b
 }

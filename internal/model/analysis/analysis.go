@@ -24,7 +24,7 @@ type Measures struct {
 // for the given reason.
 func Finish(j *journal.Journal, unvisited storage.Reason, measure Measures) (*model.Site, error) {
 	if unvisited == storage.ReasonCancelled {
-		j.FallShort(unvisited) // Even with an empty queue: pages may have been in flight.
+		j.RecordUnread(unvisited) // Even with an empty queue: pages may have been in flight.
 	}
 	if err := j.SkipQueue(unvisited); err != nil {
 		return nil, err

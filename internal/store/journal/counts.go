@@ -20,22 +20,22 @@ func (j *Journal) count(page *storage.Page) {
 		counts.Broken++
 	case storage.OutcomeDisallowed:
 		counts.Disallowed++
-		j.FallShort(page.Reason)
+		j.RecordUnread(page.Reason)
 	case storage.OutcomeRefused:
 		counts.Refused++
-		j.FallShort(page.Reason)
+		j.RecordUnread(page.Reason)
 	case storage.OutcomeTooLarge:
 		counts.TooLarge++
-		j.FallShort(page.Reason)
+		j.RecordUnread(page.Reason)
 	case storage.OutcomeSkipped:
 		counts.Skipped++
-		j.FallShort(page.Reason)
+		j.RecordUnread(page.Reason)
 	}
 	if page.Reason == storage.ReasonExcluded {
-		j.FallShort(page.Reason)
+		j.RecordUnread(page.Reason)
 	}
 	if page.LinksOmitted > 0 {
-		j.FallShort(storage.ReasonMaxLinks)
+		j.RecordUnread(storage.ReasonMaxLinks)
 	}
 	if page.NotModified {
 		counts.NotModified++
@@ -43,9 +43,9 @@ func (j *Journal) count(page *storage.Page) {
 	counts.Transferred += page.Transferred
 }
 
-// FallShort records a reason why part of the site went unread. What search engines
+// RecordUnread records a reason why part of the site went unread. What search engines
 // cannot see either, or the caller left out, does not make the crawl incomplete.
-func (j *Journal) FallShort(reason storage.Reason) {
+func (j *Journal) RecordUnread(reason storage.Reason) {
 	reasons := &j.Crawl.Incomplete
 	switch reason {
 	case storage.ReasonRobots, storage.ReasonExcluded, storage.ReasonTrap, storage.ReasonURLTooLong:

@@ -46,7 +46,7 @@ func (c Collection[T]) Update(ctx context.Context, store storage.Storage, site, 
 	return swap(ctx, store, site, c.Prefix+name, changeValue(c.decode, change))
 }
 
-func (c Collection[T]) decode(document storage.Document) (*T, error) {
+func (c Collection[T]) decode(document storage.Document) (*T, error) { //nolint:unparam // It has the signature of decode.
 	name := strings.TrimPrefix(document.Key, c.Prefix)
 	value, err := decode[T](document)
 	switch {

@@ -37,6 +37,7 @@ func TestPipeline(t *testing.T) {
 		profile sitewalk.Profile
 		key     string
 		passes  []service.Pass
+		extra   []service.Pass
 		ran     []service.Pass
 		lcp     audit.RuleStatus
 		failed  bool
@@ -48,6 +49,10 @@ func TestPipeline(t *testing.T) {
 			profile: sitewalk.ProfileInventory, key: "right", ran: []service.Pass{
 				service.PassAudit, service.PassFixes, service.PassEmbed, service.PassFacts,
 			}, lcp: audit.RuleUnknown,
+		},
+		"extra passes join the profile's": {
+			profile: sitewalk.ProfileInventory, key: "right", extra: []service.Pass{service.PassVitals, service.PassEmbed},
+			ran: append(slices.Clone(all), service.PassEmbed, service.PassFacts), lcp: audit.RuleFailed,
 		},
 		"passes that are named keep in order": {
 			key: "right", passes: []service.Pass{service.PassFixes, service.PassVitals}, ran: all[1:], lcp: audit.RuleFailed,
@@ -74,7 +79,7 @@ func TestPipeline(t *testing.T) {
 			var ran []service.Pass
 			crawl := must(crawler.Crawl(t.Context(), home))(t)
 			outcome, err := must(service.NewPipeline(store, config))(t).Run(t.Context(), crawl, service.PipelineOptions{
-				Passes: c.passes, Started: func(pass service.Pass) { ran = append(ran, pass) },
+				Passes: c.passes, Extra: c.extra, Started: func(pass service.Pass) { ran = append(ran, pass) },
 			})
 			if diff := cmp.Diff(c.ran, ran); diff != "" || (err != nil) != c.failed ||
 				(outcome.Failed[service.PassVitals] != nil) != c.failed {

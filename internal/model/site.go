@@ -99,7 +99,7 @@ func (s *Site) add(page *storage.Page, strings interner) {
 		return
 	}
 	row.Page = new(*page)
-	row.Page.Header = nil
+	row.Header = nil
 	row.header = make([]string, 0, 2*len(page.Header))
 	for name, values := range page.Header {
 		for _, value := range values {

@@ -49,6 +49,8 @@ type judge struct {
 	result     *Result
 	conditions conditions
 	rules      map[string]*Rule
+	// noContentRules are the IDs of those that set NoContent.
+	noContentRules []string
 	// passes are what the rules' hooks are given.
 	passes map[string]*Pass
 	status map[string]RuleResult
@@ -57,8 +59,8 @@ type judge struct {
 	// brokenLinks are the failing URLs that pages link to.
 	brokenLinks map[string]bool
 	// These come from the assessment, and take too long to work out for each finding.
-	lostSitemap, newFailure string
-	diversions              map[string]bool
+	newFailure string
+	diversions map[string]bool
 }
 
 func (a *Auditor) newJudge(ctx context.Context, s *engine.Site, result *Result) *judge {
@@ -68,7 +70,6 @@ func (a *Auditor) newJudge(ctx context.Context, s *engine.Site, result *Result) 
 		rules: map[string]*Rule{}, passes: map[string]*Pass{}, status: map[string]RuleResult{}, brokenLinks: map[string]bool{},
 	}
 	j.diversions = s.Report.Diversions()
-	j.lostSitemap = s.Report.LostSitemap(s.Home)
 	j.newFailure = s.Report.NewFailure(s.Home)
 	for _, record := range s.Records {
 		for _, url := range record.Graph.BrokenLinks {
@@ -78,6 +79,9 @@ func (a *Auditor) newJudge(ctx context.Context, s *engine.Site, result *Result) 
 	for _, rule := range a.rules {
 		j.rules[rule.ID] = &rule
 		j.passes[rule.ID] = s.NewPass(&rule)
+		if rule.NoContent {
+			j.noContentRules = append(j.noContentRules, rule.ID)
+		}
 	}
 	for _, rule := range result.Rules {
 		j.status[rule.ID] = rule
@@ -114,8 +118,6 @@ func (j *judge) verdictOn(made conditions, missed string) verdictFunc {
 			return FixUnknown, cmp.Or(j.unknownAtURL(h, made, ""), j.unknownAtTarget(rule, h), j.RecentFailures)
 		case !rule.Local && partial != "":
 			return FixUnknown, partial
-		case j.lostSitemap != "" && matches("sitemap.*", rule.ID):
-			return FixUnknown, j.lostSitemap
 		case rule.StillPresent != nil && record != nil && rule.StillPresent(j.passes[rule.ID], record):
 			return FixStillThere, ""
 		case rule.FixedAtSource != nil && record != nil && rule.FixedAtSource(j.passes[rule.ID], record, h.Note.Target):
@@ -123,7 +125,7 @@ func (j *judge) verdictOn(made conditions, missed string) verdictFunc {
 		case isNoLongerJudged(rule, h, record):
 			return FixNotJudged, j.Short(h.URL) + " is no longer indexable (" + string(record.NotIndexable) + ")"
 		}
-		if reason := cmp.Or(j.unknownForRule(h), j.unknownAtURL(h, made, partial), j.unknownAtTarget(rule, h)); reason != "" {
+		if reason := cmp.Or(j.unknownForRule(rule, h), j.unknownAtURL(h, made, partial), j.unknownAtTarget(rule, h)); reason != "" {
 			return FixUnknown, reason
 		}
 		return j.verdictByTarget(rule, record, j.Record(h.Note.Target))
@@ -133,10 +135,11 @@ func (j *judge) verdictOn(made conditions, missed string) verdictFunc {
 // isNoLongerJudged reports whether a finding's page has been taken out of search, which is enough to silence its rule.
 // For a duplicate, a canonical is the fix.
 func isNoLongerJudged(rule *Rule, h hit, page *Record) bool {
-	if !h.Note.OnPage || !page.OK() || page.Indexable || page.NotIndexable == h.Note.NotIndexable || rule.AnyPage {
+	if !h.Note.OnPage || !page.OK() || page.Indexable || page.NotIndexable == h.Note.NotIndexable {
 		return false
 	}
-	return page.NotIndexable != storage.ReasonCanonicalized || !rule.Pairwise && !matches("canonical.*", rule.ID)
+	isJudged := rule.AlsoJudges != nil && rule.AlsoJudges(page)
+	return !isJudged && (page.NotIndexable != storage.ReasonCanonicalized || !rule.Pairwise)
 }
 
 func (j *judge) ran(rule string) bool {

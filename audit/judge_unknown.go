@@ -15,10 +15,10 @@ import (
 
 // whyUntrusted returns why the crawl shows neither that a finding is there nor that it is gone, or "".
 func (j *judge) whyUntrusted(h hit) string {
-	switch {
+	switch rule := j.rules[h.Note.Rule]; {
 	case j.Report.Standing == storage.StandingSuspect:
 		return j.Report.Missed
-	case j.Report.IsStandIn(h.URL) && !slices.Contains(noContentRules(), h.Note.Rule) && !matches("change.*", h.Note.Rule):
+	case j.Report.IsStandIn(h.URL) && (rule == nil || !rule.NoContent && !rule.Change):
 		return cmp.Or(j.noContent(j.Record(h.URL)), j.Report.WhyMissing(j.Home, h.URL))
 	}
 	return ""
@@ -30,8 +30,8 @@ func (j *judge) trusted(hits []hit) []hit {
 }
 
 // unknownForRule returns why the rule could not judge a finding, or "".
-func (j *judge) unknownForRule(h hit) string {
-	if matches("hreflang.*", h.Note.Rule) && sitemaps.AnyMissed(j.Crawl) {
+func (j *judge) unknownForRule(rule *Rule, h hit) string {
+	if rule.NeedsHreflang && sitemaps.AnyMissed(j.Crawl) {
 		return "not every sitemap could be read, and they can declare hreflang"
 	}
 	for _, unknown := range j.status[h.Note.Rule].Unknown {
@@ -97,14 +97,9 @@ func (j *judge) maySignIn(r *Record) string {
 	return fmt.Sprintf("%s redirects to %s, which may be a sign-in page", j.Short(r.URL), j.Short(r.FinalURL))
 }
 
-// noContentRules fire on what answers 200 in place of a page.
-func noContentRules() []string {
-	return []string{"http.empty", "http.soft-404", "ai.empty-shell", "change.content-lost"}
-}
-
 // noContent returns how a URL that answers leads to no real page, or "".
 func (j *judge) noContent(r *Record) string {
-	for _, rule := range noContentRules() {
+	for _, rule := range j.noContentRules {
 		if r != nil && r.Final() != nil && j.found.has(hit{URL: r.Final().URL, Note: &engine.Note{Rule: rule}}) {
 			return fmt.Sprintf("%s has no content to judge (%s)", j.Short(r.URL), rule)
 		}

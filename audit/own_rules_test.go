@@ -64,6 +64,43 @@ func TestOwnRulesTellWhetherAFindingIsFixed(t *testing.T) {
 	}
 }
 
+func TestAnOwnRuleCanSayThatAPageHasNoContent(t *testing.T) {
+	for noContent, want := range map[bool]audit.FixState{false: audit.FixFixed, true: audit.FixUnknown} {
+		shopScenario(t, string(want), func(s *shop) {
+			rule := shopRule(func(pass *audit.Pass) {
+				pass.EachPage(func(page *audit.Page) {
+					if page.Title == "All about apples, soon" {
+						pass.Report(audit.Fault{Message: "Is only an announcement"})
+					}
+				})
+			})
+			rule.NoContent = noContent
+			s.use(audit.Options{}, rule)
+			s.change(testsite.Routes{"/a": shopPage("Apples", "/")})
+			s.visit()
+			s.open(s.finding("title.short", "/a").ID)
+			s.change(testsite.Routes{"/a": shopPage("All about apples, soon", "/")})
+			s.wantFix(s.visit(), want, "")
+		})
+	}
+}
+
+func TestTheAuditNamesNoBuiltInRule(t *testing.T) {
+	files, _ := filepath.Glob("*.go")
+	engine, _ := filepath.Glob("internal/engine/*.go")
+	rules := audit.Rules()
+	for _, file := range slices.Concat(files, engine) {
+		source := string(shopMust(os.ReadFile(file))(&shop{T: t}))
+		source = regexp.MustCompile("//.*|`.*`").ReplaceAllString(source, "")
+		for _, rule := range rules {
+			group, _, _ := strings.Cut(rule.ID, ".")
+			if !strings.HasSuffix(file, "_test.go") && (strings.Contains(source, rule.ID+`"`) || strings.Contains(source, group+`.*"`)) {
+				t.Errorf("%s names the rule %s or its group; have the rule declare what it needs", file, rule.ID)
+			}
+		}
+	}
+}
+
 func TestRulesShareAFact(t *testing.T) {
 	type titles map[string]string
 	shopScenario(t, "computed once for each audit", func(s *shop) {

@@ -56,7 +56,7 @@ func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options Rec
 		return fixes, err
 	}
 	started := journal.Now()
-	if err := r.crawlAndAudit(ctx, options.Wiring); err != nil {
+	if err := r.crawlAndAudit(ctx, a, options.Wiring); err != nil {
 		return nil, err
 	}
 	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, known fixFindings) error {
@@ -96,9 +96,9 @@ func (r *recheck) plan(ctx context.Context, rules []Rule, ids []string) ([]Fix, 
 	needsSitemaps := sitemaps.HaveHreflang(r.crawl) || sitemaps.AnyMissed(r.crawl) // A recheck reads none.
 	local := map[string]Rule{}
 	for _, rule := range rules {
-		if slices.Contains(noContentRules(), rule.ID) {
+		if rule.Local && rule.NoContent {
 			r.rules = append(r.rules, rule)
-		} else if rule.Local && (!needsSitemaps || !matches("hreflang.*", rule.ID)) {
+		} else if rule.Local && (!needsSitemaps || !rule.NeedsHreflang) {
 			local[rule.ID] = rule
 		}
 	}
@@ -154,7 +154,7 @@ func (r *recheck) addURL(url string) {
 }
 
 // crawlAndAudit crawls the list into memory, and audits it.
-func (r *recheck) crawlAndAudit(ctx context.Context, wiring sitewalk.Wiring) error {
+func (r *recheck) crawlAndAudit(ctx context.Context, whole *Auditor, wiring sitewalk.Wiring) error {
 	options, err := storeio.Options[sitewalk.Options](&r.crawl.Crawl)
 	if err != nil {
 		return err
@@ -194,7 +194,7 @@ func (r *recheck) crawlAndAudit(ctx context.Context, wiring sitewalk.Wiring) err
 	s.SetReport(report, cmp.Or(r.crawl.Home, s.Home)) // A list has no homepage of its own.
 	result, err := r.run(s)
 	if err == nil {
-		r.judge = r.newJudge(ctx, s, result)
+		r.judge = whole.newJudge(ctx, s, result)
 	}
 	return err
 }

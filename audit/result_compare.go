@@ -69,7 +69,7 @@ func (c *comparison) markNew(earlier []Cause) {
 
 // wasAbsent reports whether the baseline shows that a finding was not there.
 func (c *comparison) wasAbsent(h hit, verdict verdictFunc) bool {
-	if matches("change.*", h.Note.Rule) {
+	if c.now.rules[h.Note.Rule].Change {
 		return true
 	}
 	if r := c.then.Record(h.URL); r.Fails() && assess.MeansGone(r.Final().Status) && c.then.ran(h.Note.Rule) {
@@ -144,7 +144,7 @@ func (c *comparison) mayBeSpurious(h hit) bool {
 	}
 	// A link on a page that the baseline read is new.
 	r := c.now.Record(h.URL)
-	if h.Note.Rule != "graph.orphan" || r == nil || r.BestLinker() == nil {
+	if !rule.FixedByLink || r == nil || r.BestLinker() == nil {
 		return true
 	}
 	linker := r.BestLinker().URL

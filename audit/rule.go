@@ -33,14 +33,19 @@ const (
 //     show that it is fixed; otherwise only a complete crawl can.
 //   - Minimal bool: it needs no more than sitewalk.KeepMinimal keeps. If not, it is unknown on such a crawl.
 //   - NeedsVitals bool: it reads Core Web Vitals, and so runs again once they are measured; see [Auditor.Incremental].
+//   - NeedsHreflang bool: it reads hreflang links, which sitemaps can declare too. Its findings are not called fixed while a
+//     sitemap cannot be read, nor by a recheck if the sitemaps have such links.
 //   - KeepOrder bool: its findings stay in the order reported, and are not sorted by link score.
 //
-// The other fields help to tell whether a finding that is no longer reported is fixed. The functions may be called
-// when no page has been read, and cannot ask for pages or report.
+// The other fields help to tell whether a finding is new, and whether one that is no longer reported is fixed. The
+// functions may be called when no page has been read, and cannot ask for pages or report.
 //
-//   - AnyPage bool: it judges pages that are not indexable too, so noindex does not make a finding "not judged".
 //   - Pairwise bool: Target is another page that the finding's is too like. If the two become copies, it is still there.
-//   - Event bool: it tells of a change between two crawls, which a third cannot show to be undone.
+//   - Change bool: it reports what has changed since the baseline, so its findings are new, and hold at a stand-in for a page.
+//   - Event bool: it tells of something between two crawls that a third cannot show to be undone.
+//   - NoContent bool: it fires on what answers 200 in place of a page. No other finding there is then called fixed.
+//   - FixedByLink bool: any link to the URL ends the fault, so a link from a page that the baseline read is enough to resolve it.
+//   - AlsoJudges func(*Record) bool: it judges this page though that is not indexable, so the finding is not "not judged".
 //   - StillPresent func(*Pass, *Record) bool: the fault is still at the URL, where another rule may have taken it over.
 //   - FixedAtSource func(p *Pass, r *Record, target string) bool: the URL's record shows the fault gone, even if the URL
 //     or the Target was not read.

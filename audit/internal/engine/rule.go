@@ -38,8 +38,10 @@ type Rule struct {
 	Minimal    bool        `json:"minimal"`
 	Check      func(*Pass) `json:"-"`
 
-	NeedsVitals, KeepOrder, AnyPage, Pairwise, Event bool `json:"-"`
+	NeedsVitals, NeedsHreflang, KeepOrder           bool `json:"-"`
+	Pairwise, Change, Event, NoContent, FixedByLink bool `json:"-"`
 
+	AlsoJudges    func(r *Record) bool                         `json:"-"`
 	StillPresent  func(p *Pass, r *Record) bool                `json:"-"`
 	FixedAtSource func(p *Pass, r *Record, target string) bool `json:"-"`
 	FixedAtTarget func(target *Record) bool                    `json:"-"`

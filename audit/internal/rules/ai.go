@@ -50,7 +50,7 @@ func aiRules() []Rule {
 		When:  "An indexable page has under {shell_words} words as served, beside scripts and an empty mount point or nothing else.",
 		Why:   "Most AI crawlers run no JavaScript, and see nothing.",
 		Fix:   "Render the content on the server, or when the site is built.",
-		Check: perPage(checkShells),
+		Check: perPage(checkShells), NoContent: true,
 	}}
 }
 

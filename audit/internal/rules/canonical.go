@@ -16,6 +16,7 @@ import (
 )
 
 func canonicalRules() []Rule {
+	byCanonical := func(r *Record) bool { return r.NotIndexable == storage.ReasonCanonicalized }
 	namesAnother := func(_ *Pass, r *Record, target string) bool {
 		return r.OK() && r.Canonical != "" && r.Canonical != target
 	}
@@ -24,85 +25,85 @@ func canonicalRules() []Rule {
 		When:  "An indexable page has an indexable copy, and declares no canonical.",
 		Why:   "Engines choose among the copies for you.",
 		Fix:   "Have every copy name the same URL as its canonical.",
-		Check: checkCanonicalMissing,
+		Check: checkCanonicalMissing, AlsoJudges: byCanonical,
 	}, {
 		ID: "canonical.elsewhere", Severity: Notice, Title: "Pages whose canonical is another URL", Local: true, Minimal: true,
 		When:  "A page's canonical names another URL, and no other rule says more about that.",
 		Why:   "The page gives up its place in search to that URL, which may or may not be meant.",
 		Fix:   "Have pages that should be found name themselves.",
-		Check: checkCanonical, StillPresent: func(_ *Pass, r *Record) bool { return isCanonicalized(r) },
+		Check: checkCanonical, AlsoJudges: byCanonical, StillPresent: func(_ *Pass, r *Record) bool { return isCanonicalized(r) },
 	}, {
 		ID: "canonical.off-site", Severity: Error, Title: "Canonicals that hand the site to another host", Local: true, Minimal: true,
 		When:  "The homepage's canonical is on another host, or those of over half of the pages are.",
 		Why:   "The site drops out of search in favour of that host. It is often a staging or an old address left in a setting.",
 		Fix:   "Correct the site's address in its settings. To audit a preview, switch this rule off.",
-		Check: checkCanonical, StillPresent: canonicalIsOffSite,
+		Check: checkCanonical, AlsoJudges: byCanonical, StillPresent: canonicalIsOffSite,
 	}, {
 		ID: "canonical.conflict", Severity: Error, Title: "Canonicals that disagree", Local: true,
 		When:  "A page's tags, or a tag and the Link header, name different canonicals.",
 		Why:   "Engines then ignore them all.",
 		Fix:   "Keep one. A theme and a plugin often each add their own.",
-		Check: checkCanonical,
+		Check: checkCanonical, AlsoJudges: byCanonical,
 	}, {
 		ID: "canonical.repeated", Severity: Notice, Title: "Repeated canonicals", Local: true,
 		When:  "A page has more than one canonical tag, all with the same URL.",
 		Why:   "They will conflict on the day that one is changed.",
 		Fix:   "Keep one.",
-		Check: perPage(checkCanonicalRepeated),
+		Check: perPage(checkCanonicalRepeated), AlsoJudges: byCanonical,
 	}, {
 		ID: "canonical.invalid", Severity: Error, Title: "Invalid canonicals", Local: true,
 		When:  "A canonical is empty, is no web address, has a fragment, or carries hreflang, lang, media or type.",
 		Why:   "Engines ignore it, or guess what was meant.",
 		Fix:   "Give it one whole https URL, and no attribute but rel and href.",
-		Check: checkCanonical,
+		Check: checkCanonical, AlsoJudges: byCanonical,
 	}, {
 		ID: "canonical.relative", Severity: Notice, Title: "Relative canonicals", Local: true,
 		When:  "A canonical is not an absolute URL.",
 		Why:   "Each copy of the site, on another host or over HTTP, then names itself.",
 		Fix:   "Write the scheme and host too.",
-		Check: perPage(checkCanonicalRelative),
+		Check: perPage(checkCanonicalRelative), AlsoJudges: byCanonical,
 	}, {
 		ID: "canonical.bad-target", Severity: Error, Title: "Canonicals that cannot be indexed", Local: true, Minimal: true,
 		When:  "A page's canonical fails, is noindex or is disallowed.",
 		Why:   "The page gives up its place to a URL that cannot take it, so neither may be found.",
 		Fix:   "Name an indexable page, or mend the target.",
-		Check: checkCanonical, FixedAtSource: namesAnother,
+		Check: checkCanonical, AlsoJudges: byCanonical, FixedAtSource: namesAnother,
 	}, {
 		ID: "canonical.to-redirect", Severity: Warning, Title: "Canonicals that redirect", Local: true, Minimal: true,
 		When:  "A page's canonical redirects.",
 		Why:   "The canonical and the redirect contradict each other, so engines may trust neither.",
 		Fix:   "Name the URL at which the redirect ends.",
-		Check: checkCanonical, FixedAtSource: namesAnother,
+		Check: checkCanonical, AlsoJudges: byCanonical, FixedAtSource: namesAnother,
 	}, {
 		ID: "canonical.chain", Severity: Error, Title: "Chains of canonicals", Local: true, Minimal: true,
 		When:  "A page's canonical has another canonical in turn, or the two name each other.",
 		Why:   "Engines may not follow the chain, and a loop leaves no page to index.",
 		Fix:   "Have every copy name the one page that names itself.",
-		Check: checkCanonical, FixedAtSource: namesAnother,
+		Check: checkCanonical, AlsoJudges: byCanonical, FixedAtSource: namesAnother,
 	}, {
 		ID: "canonical.scheme", Severity: Warning, Title: "Canonicals that cross between HTTP and HTTPS", Local: true, Minimal: true,
 		When:  "A page's canonical is on its own host, but has the other scheme.",
 		Why:   "Either the insecure URL is the one to be indexed, or the site is served both ways.",
 		Fix:   "Name the https URL, and redirect HTTP to it.",
-		Check: checkCanonical,
+		Check: checkCanonical, AlsoJudges: byCanonical,
 	}, {
 		ID: "canonical.to-home", Severity: Warning, Title: "Inner pages whose canonical is the homepage", Local: true, Minimal: true,
 		When:  "A page names the site's root as its canonical, and is no copy of it.",
 		Why:   "It asks to be dropped from search. A fixed URL in a template does this to every page.",
 		Fix:   "Have each page name its own URL.",
-		Check: checkCanonical,
+		Check: checkCanonical, AlsoJudges: byCanonical,
 	}, {
 		ID: "canonical.unlinked", Severity: Warning, Title: "Canonicals that nothing links to", Minimal: true,
 		When:  "No page links to the URL that a page names as its canonical.",
 		Why:   "The site's links favour the copy, which tells engines the opposite of the canonical.",
 		Fix:   "Link to the canonical URL instead of the copy.",
-		Check: checkCanonicalUnlinked,
+		Check: checkCanonicalUnlinked, AlsoJudges: byCanonical,
 	}, {
 		ID: "canonical.with-noindex", Severity: Warning, Title: "Canonical and noindex together", Local: true, Minimal: true,
 		When:  "A page names another URL as its canonical, and is also noindex.",
 		Why:   "One says that the two are the same and the other says to drop it, so the canonical may be dropped too.",
 		Fix:   "Keep one of the two.",
-		Check: checkCanonical,
+		Check: checkCanonical, AlsoJudges: byCanonical,
 	}}
 }
 

@@ -22,26 +22,29 @@ func changeRules() []Rule {
 			"is noindex, is disallowed or has another canonical. A redirect is taken to be meant.",
 		Why:   "It is about to drop out of search.",
 		Fix:   "Undo the change, unless it was meant.",
-		Check: checkIndexability, StillPresent: func(p *Pass, r *Record) bool { kind, _ := lostIndexability(p, r); return kind != "" },
+		Check: checkIndexability, Change: true, StillPresent: func(p *Pass, r *Record) bool {
+			kind, _ := lostIndexability(p, r)
+			return kind != ""
+		},
 	}, {
 		ID: "change.content-lost", Severity: Warning, Title: "Pages that have lost their content", Local: true,
 		When: "A page still answers 200, but with a stand-in for what it had: " +
 			"it has lost its name, length or links, or has become the same as other pages.",
 		Why:   "Visitors and engines get a notice, a sign-in form or an error, and it can be indexed in the page's place.",
 		Fix:   "Bring the content back. While a page is down for a time, answer 503.",
-		Check: checkStandIns,
+		Check: checkStandIns, NoContent: true, Change: true,
 	}, {
 		ID: "change.robots", Severity: Warning, Title: "robots.txt changed", Minimal: true,
 		When:  "A robots.txt differs from that of the crawl before, other than in comments and blank lines.",
 		Why:   "One line there can hide a whole site.",
 		Fix:   "Check that the change was meant.",
-		Check: checkRobotsChange, Event: true,
+		Check: checkRobotsChange, Change: true, Event: true,
 	}, {
 		ID: "change.sitemap", Severity: Notice, Title: "The sitemap shrank", Minimal: true,
 		When:  "Over {dropped_percent}% of the URLs that the sitemaps listed in the crawl before are gone from them.",
 		Why:   "Pages may have been lost, or the sitemap's generator may have broken.",
 		Fix:   "Check that they were meant to go.",
-		Check: checkSitemapChange, Event: true,
+		Check: checkSitemapChange, Change: true, Event: true,
 	}}
 }
 

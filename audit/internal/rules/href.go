@@ -17,13 +17,13 @@ func hrefRules() []Rule {
 			"One whose text spells out that address, as in a tutorial, is passed over.",
 		Why:   "It works for nobody else.",
 		Fix:   "Link to the public URL.",
-		Check: perLink(checkLocalLinks), AnyPage: true,
+		Check: perLink(checkLocalLinks), AlsoJudges: anyPage,
 	}, {
 		ID: "link.malformed", Severity: Warning, Title: "Malformed links", Local: true,
 		When:  "An href cannot be parsed, or its scheme looks like a typing error.",
 		Why:   "The link leads nowhere.",
 		Fix:   "Correct the href.",
-		Check: perLink(checkMalformedLinks), AnyPage: true,
+		Check: perLink(checkMalformedLinks), AlsoJudges: anyPage,
 	}, {
 		ID: "link.uncrawlable", Severity: Warning, Title: "Links that only a script can follow", Local: true,
 		When: "An a element navigates by onclick or javascript: alone. " +
@@ -36,7 +36,7 @@ func hrefRules() []Rule {
 		When:  "A tel: link has no number to dial, or a mailto: link no valid address.",
 		Why:   "The call or the message does not reach you.",
 		Fix:   "Write it as tel:+442079460000 or mailto:name@example.com.",
-		Check: perLink(checkContactLinks), AnyPage: true,
+		Check: perLink(checkContactLinks), AlsoJudges: anyPage,
 	}}
 }
 
@@ -98,8 +98,8 @@ func checkContactLinks(p *Pass, _ *Page, link *Link) {
 	}
 	switch name, rest, _ := strings.Cut(link.URL, ":"); {
 	case name == "tel" && !textcheck.IsDialable(rest):
-		reportHref(p, link, link.URL, phrase.Quote(textcheck.Unescape(link.URL))+" is not a number that can be dialled")
+		reportHref(p, link, link.URL, phrase.Quote(urls.Unescape(link.URL))+" is not a number that can be dialled")
 	case name == "mailto" && !textcheck.IsMailable(rest):
-		reportHref(p, link, link.URL, phrase.Quote(textcheck.Unescape(link.URL))+" has no valid email address")
+		reportHref(p, link, link.URL, phrase.Quote(urls.Unescape(link.URL))+" has no valid email address")
 	}
 }

@@ -18,6 +18,7 @@ import (
 )
 
 func httpRules() []Rule {
+	isGone := func(_ *Pass, r *Record, _ string) bool { return assess.MeansGone(r.Status) }
 	stillFails := func(_ *Pass, r *Record) bool { return r.Fails() }
 	return []Rule{{
 		ID: "http.4xx", Severity: Error, Title: "URLs that answer 4xx", Local: true, Minimal: true,
@@ -43,7 +44,7 @@ func httpRules() []Rule {
 		When:  "A short, indexable page says that it was not found.",
 		Why:   "The error page can be indexed, and the links that lead to it do not show up as broken.",
 		Fix:   "Answer 404 or 410 for pages that do not exist.",
-		Check: perPage(checkSoftNotFound), FixedAtSource: func(_ *Pass, r *Record, _ string) bool { return assess.MeansGone(r.Status) },
+		Check: perPage(checkSoftNotFound), NoContent: true, FixedAtSource: isGone,
 	}, {
 		ID: "http.slow", Severity: Notice, Title: "Slow responses", Local: true,
 		When:  "A page's first byte takes more than {slow_ms} ms.",
@@ -73,7 +74,7 @@ func httpRules() []Rule {
 		When:  "A URL answers 200 with no text, title, link, image or script.",
 		Why:   "It usually means that the page's code failed. Visitors get a blank screen.",
 		Fix:   "Mend the page, or answer with the status that says what happened.",
-		Check: checkEmpty,
+		Check: checkEmpty, NoContent: true,
 	}, {
 		ID: "http.refused", Severity: Warning, Title: "The crawler was turned away", Local: true, Minimal: true,
 		When:  "The host throttled or challenged the crawler, so URLs went unread.",

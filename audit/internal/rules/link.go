@@ -21,7 +21,7 @@ func linkRules() []Rule {
 		When:  "A page links to a URL on the site that fails.",
 		Why:   "Visitors reach an error, and the link passes nothing on.",
 		Fix:   "Correct or remove the link, or bring the target back or redirect it.",
-		Check: perLink(checkBrokenLinks), AnyPage: true,
+		Check: perLink(checkBrokenLinks), AlsoJudges: anyPage,
 
 		FixedAtTarget: func(target *Record) bool { return target.Final() == nil || answers(target.Final()) },
 	}, {
@@ -30,7 +30,7 @@ func linkRules() []Rule {
 			"Fragments that only a script could read, such as #!/a, are passed over.",
 		Why:   "The visitor lands at the top of the page and has to search.",
 		Fix:   "Correct the fragment, or give the element that id.",
-		Check: checkFragments, AnyPage: true,
+		Check: checkFragments, AlsoJudges: anyPage,
 	}, {
 		ID: "link.anchor-empty", Severity: Notice, Title: "Links without text", Local: true,
 		When:  "A link has no text, image alt, aria-label or title, and no other link on the page names its target.",
@@ -48,7 +48,7 @@ func linkRules() []Rule {
 		When:  "A link to an indexable page of the site has rel nofollow, ugc or sponsored.",
 		Why:   "The link passes no weight to a page that you want found.",
 		Fix:   "Remove the rel value, or mark the target noindex if it should stay out of search.",
-		Check: perLink(checkNofollowLinks), AnyPage: true,
+		Check: perLink(checkNofollowLinks), AlsoJudges: anyPage,
 	}}
 }
 
@@ -141,7 +141,7 @@ func hasFragment(ids []uint64, fragment string) bool {
 		return found
 	}
 	// Pages rendered from Markdown by GitHub's rules prefix their ids, and find them by script.
-	return has(fragment) || has(textcheck.Unescape(fragment)) || has("user-content-"+textcheck.Unescape(fragment))
+	return has(fragment) || has(urls.Unescape(fragment)) || has("user-content-"+urls.Unescape(fragment))
 }
 
 // eachUnnamedLink has visit called with the links on indexable pages whose text is poor, and

@@ -10,6 +10,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
+func anyPage(*Record) bool { return true }
+
 func isRedirect(r *Record) bool { return r != nil && r.Outcome == storage.OutcomeRedirect }
 
 // answers reports whether the URL itself is a page or a file.

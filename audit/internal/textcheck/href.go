@@ -1,7 +1,6 @@
 package textcheck
 
 import (
-	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -36,14 +35,14 @@ func MayNavigate(script string) bool {
 
 // IsDialable reports whether what follows "tel:" is a phone number.
 func IsDialable(tel string) bool {
-	number := strings.TrimSpace(Unescape(tel))
+	number := strings.TrimSpace(urls.Unescape(tel))
 	return threeDigits.MatchString(number) && phoneNumber.MatchString(number)
 }
 
 // IsMailable reports whether what follows "mailto:" has only valid addresses.
 func IsMailable(mailto string) bool {
 	addresses, query, _ := strings.Cut(mailto, "?")
-	addresses = strings.TrimSpace(Unescape(addresses))
+	addresses = strings.TrimSpace(urls.Unescape(addresses))
 	if addresses == "" {
 		return query != "" // A link for sharing leaves the address to the visitor.
 	}
@@ -55,18 +54,10 @@ func IsMailable(mailto string) bool {
 	return true
 }
 
-// Unescape decodes a part of a URL, if it can.
-func Unescape(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
-}
-
 // NamedPart returns what of a fragment names an element, or "" if it is for the browser or a script.
 func NamedPart(fragment string) string {
 	fragment, _, _ = strings.Cut(fragment, ":~:")
-	isRoute := strings.HasPrefix(fragment, "!") || strings.HasPrefix(fragment, "/") || strings.ContainsAny(Unescape(fragment), "=?")
+	isRoute := strings.HasPrefix(fragment, "!") || strings.HasPrefix(fragment, "/") || strings.ContainsAny(urls.Unescape(fragment), "=?")
 	if isRoute || fragment == "0" || strings.EqualFold(fragment, "top") {
 		return ""
 	}

@@ -22,8 +22,17 @@ var measure = analysis.Measures{
 // measureGraph does the work of [LinkGraph] and [NearDuplicates] in one reading of a crawl. The graph's ids are the
 // rows' own.
 func measureGraph(ctx context.Context, site *model.Site, home string) ([]storage.Graph, error) {
-	table := tableOf(site)
-	var duplicates grouping
+	table := urlTable{entries: make([]urlEntry, len(site.Rows))}
+	for _, row := range site.Rows {
+		table.entries[row.ID].url = row.URL
+		if row.Outcome == storage.OutcomeBroken {
+			table.entries[row.ID].kind = brokenURL
+		} else if target := site.Row(row.FinalURL); target != nil && row.Outcome == storage.OutcomeRedirect {
+			table.setRedirect(int32(row.ID), int32(target.ID))
+		}
+	}
+
+	duplicates := grouping{firstWith: map[uint64]int32{}}
 	var rereadErr error
 	type scanned struct {
 		*model.Row
@@ -35,8 +44,14 @@ func measureGraph(ctx context.Context, site *model.Site, home string) ([]storage
 		if err != nil {
 			return scanned{}, err
 		}
+		links := make([]uint32, 0, len(outline.Targets))
+		for _, target := range outline.Targets {
+			if to := site.Row(target.URL); to != nil && target.Internal {
+				links = append(links, packLink(int32(to.ID), target.Nofollow))
+			}
+		}
 		signature, err := storeio.Read(blobs, row.Blobs.Signature, storeio.Bytes)
-		return scanned{row, internalLinks(site, outline), signature}, err
+		return scanned{row, links, signature}, err
 	}
 	for page, err := range model.Scan(ctx, site, site.Pages, model.Links|model.Signature, decode) {
 		if err != nil {
@@ -52,6 +67,7 @@ func measureGraph(ctx context.Context, site *model.Site, home string) ([]storage
 			return signature
 		})
 	}
+
 	homeID := int32(-1)
 	if row := site.Row(home); row != nil {
 		homeID = int32(row.ID)
@@ -68,30 +84,4 @@ func measureGraph(ctx context.Context, site *model.Site, home string) ([]storage
 		}
 	}
 	return graph, rereadErr
-}
-
-// tableOf returns a site's URLs, without their links.
-func tableOf(site *model.Site) *urlTable {
-	table := &urlTable{entries: make([]urlEntry, len(site.Rows))}
-	for _, row := range site.Rows {
-		entry := &table.entries[row.ID]
-		entry.url = row.URL
-		if row.Outcome == storage.OutcomeBroken {
-			entry.kind = brokenURL
-		} else if target := site.Row(row.FinalURL); target != nil && row.Outcome == storage.OutcomeRedirect {
-			entry.kind = redirectURL
-			entry.redirect = int32(target.ID)
-		}
-	}
-	return table
-}
-
-func internalLinks(site *model.Site, outline codec.Outline) []uint32 {
-	links := make([]uint32, 0, len(outline.Targets))
-	for _, target := range outline.Targets {
-		if row := site.Row(target.URL); row != nil && target.Internal {
-			links = append(links, packLink(int32(row.ID), target.Nofollow))
-		}
-	}
-	return links
 }

@@ -1,11 +1,9 @@
 package sitewalk
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -45,10 +43,10 @@ type siteClient struct {
 func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typed) (*siteClient, error) {
 	client := &siteClient{
 		Crawler: c, site: site, start: secret.Conceal(start.URL), guessed: start.Guessed,
-		scope: newScope(start.URL, *c.options), hosts: map[string]*host{},
+		scope: newScope(start.URL, c.options), hosts: map[string]*host{},
 	}
 	client.queued = func(context.Context) ([]storage.QueuedURL, error) { return nil, nil }
-	client.robots = &robotsCache{client: client, policies: map[string]*robotsPolicy{}, fetched: map[string]*robotsPolicy{}}
+	client.robots = &robotsCache{siteClient: client, policies: map[string]*robotsPolicy{}, fetched: map[string]*robotsPolicy{}}
 	if c.wiring.Authorize != nil {
 		if err := c.wiring.Authorize(ctx, site, client.start); err != nil {
 			return nil, fmt.Errorf("not authorised to read %s: %w", client.start, err)
@@ -88,7 +86,6 @@ func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typ
 	return client, nil
 }
 
-// isSiteRead reports whether the stricter rules of a site read apply.
 func (c *siteClient) isSiteRead() bool { return c.options.Profile == ProfileSiteRead }
 
 func (c *siteClient) close() {
@@ -104,23 +101,6 @@ func (c *siteClient) get(ctx context.Context, req fetch.Request) (*fetch.Respons
 		return &fetch.Response{Failure: forbidden}, err
 	}
 	return c.send(ctx, req, true)
-}
-
-// getRobots is get for robots.txt itself, before which no page may be asked for.
-func (c *siteClient) getRobots(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
-	if forbidden, err := c.unauthorized(ctx, req.URL); forbidden != nil || err != nil {
-		return &fetch.Response{Failure: forbidden}, err
-	}
-	// The file is kept, and a site that answers every URL with a page may repeat its cookies in this one.
-	read := req.Read
-	req.Read = func(resp *fetch.Response, body io.Reader) error {
-		file, err := io.ReadAll(io.LimitReader(body, maxRobotsBytes+1))
-		if err != nil {
-			return err
-		}
-		return read(resp, bytes.NewReader(resp.Secrets.MaskCookies(file)))
-	}
-	return c.send(ctx, req, false)
 }
 
 func (c *siteClient) forbidden(ctx context.Context, req fetch.Request) (*fetch.Failure, error) {

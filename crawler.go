@@ -55,9 +55,7 @@ func New(store storage.Storage, options Options) (*Crawler, error) {
 func (c *Crawler) With(wiring Wiring) *Crawler {
 	wired := *c
 	wired.wiring = wiring
-	if wiring.Logger == nil {
-		wired.wiring.Logger = slog.New(slog.DiscardHandler)
-	}
+	wired.wiring.Logger = cmp.Or(wiring.Logger, slog.New(slog.DiscardHandler))
 	if wiring.Progress == nil {
 		wired.wiring.Progress = func(Progress) {}
 	}
@@ -86,7 +84,7 @@ func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl
 	if err != nil {
 		return nil, err
 	}
-	r := &run{siteClient: client, frontier: newFrontier(client.scope, *c.options)}
+	r := &run{siteClient: client, frontier: newFrontier(client.scope, c.options)}
 	defer r.close()
 	request, err := r.request(ctx)
 	if err != nil {
@@ -124,7 +122,7 @@ func (c *Crawler) Validate(site, url string) error {
 	if err := c.checkExtractors(); err != nil {
 		return err
 	}
-	scope := newScope(start.URL, *c.options)
+	scope := newScope(start.URL, c.options)
 	if _, err := scope.resolveList(start.URL, c.options.URLs); err != nil {
 		return err
 	}
@@ -176,10 +174,7 @@ func (r *run) restore(j *journal.Journal, resumed bool, previous *storage.Crawl)
 	r.resumed = resumed
 	r.queued = j.QueueReader()
 	r.robots.before = j.Crawl.Robots
-	r.sitemaps = &sitemapSearch{
-		client: r.siteClient, journal: j, found: r.frontier.addFromSitemap, read: r.write,
-		searched: map[string]bool{}, seen: map[string]bool{}, perHost: map[string]int{},
-	}
+	r.sitemaps = &sitemapSearch{run: r, searched: map[string]bool{}, seen: map[string]bool{}, perHost: map[string]int{}}
 	if err := r.planReuse(previous); err != nil {
 		return err
 	}
@@ -211,7 +206,7 @@ func (r *run) discover(ctx context.Context) error {
 			return err
 		}
 		// Each origin that has served a page may have sitemaps of its own.
-		if err := r.readSitemaps(ctx, slices.Sorted(maps.Keys(r.frontier.origins))...); err != nil {
+		if err := r.sitemaps.read(ctx, slices.Sorted(maps.Keys(r.frontier.origins))...); err != nil {
 			return err
 		}
 		if len(r.frontier.ready) == 0 {

@@ -32,13 +32,17 @@ func (r *run) full(more int) bool { return over(r.journal.Crawl.Counts.OK+more+1
 // drain visits the queue until it is empty or MaxPages is reached. A URL is started
 // only if it is sure to fit, so none is fetched in vain.
 func (r *run) drain() error {
+	admit := func(url string) *fetch.Failure { return cmp.Or(r.scope.admit(url), walk.CheckTrap(url)) }
 	for {
 		for !r.full(r.workers.Len()) && r.workers.Len()+r.journal.Backlog() < maxUncommitted {
 			queued, ok := r.frontier.next()
 			if !ok {
 				break
 			}
-			r.launch(queued)
+			r.workers.Add(func(ctx context.Context) (visited, error) {
+				records, err := r.walker.Walk(ctx, queued.URL, r.cookies, admit)
+				return visited{url: queued.URL, records: records, depth: queued.Depth}, err
+			})
 		}
 		if r.workers.Len() == 0 && (len(r.frontier.ready) == 0 || r.full(0)) {
 			return nil
@@ -51,14 +55,6 @@ func (r *run) drain() error {
 			r.save(result)
 		}
 	}
-}
-
-func (r *run) launch(queued storage.QueuedURL) {
-	admit := func(url string) *fetch.Failure { return cmp.Or(r.scope.admit(url), walk.CheckTrap(url)) }
-	r.workers.Add(func(ctx context.Context) (visited, error) {
-		records, err := r.walker.Walk(ctx, queued.URL, r.cookies, admit)
-		return visited{url: queued.URL, records: records, depth: queued.Depth}, err
-	})
 }
 
 // save stores a URL's records together with the URLs that they reveal.
@@ -77,10 +73,9 @@ func (r *run) save(result visited) {
 			}
 		}
 	}
-	batch.Pages = append(batch.Pages, r.frontier.takeSkipped()...)
-	r.write(batch)
-	for i := range batch.Pages {
-		r.report(PhaseCrawling, &batch.Pages[i])
+	pages := r.write(batch)
+	for i := range pages {
+		r.report(PhaseCrawling, &pages[i])
 	}
 }
 
@@ -94,15 +89,17 @@ func (r *run) remember(page *storage.Page) {
 	}
 }
 
-// write adds all else that has changed to a batch, and hands it to the journal.
-func (r *run) write(batch storage.Batch) {
-	batch.Queued = r.frontier.takeQueued()
-	batch.Pages = append(batch.Pages, r.frontier.takeSkipped()...)
+// write adds all else that has changed to a batch, hands it to the journal and returns its pages.
+func (r *run) write(batch storage.Batch) []storage.Page {
+	batch.Queued = r.frontier.queued
+	batch.Pages = append(batch.Pages, r.frontier.skipped...)
+	r.frontier.queued, r.frontier.skipped = nil, nil
 	batch.Blobs = append(batch.Blobs, r.robots.save(&r.journal.Crawl)...)
 	for reason := range r.frontier.dropped {
 		r.journal.RecordUnread(reason)
 	}
 	r.journal.Write(batch)
+	return batch.Pages
 }
 
 func (r *run) report(phase Phase, page *storage.Page) {

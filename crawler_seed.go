@@ -39,7 +39,7 @@ func (r *run) seed(ctx context.Context) error {
 	}
 	// Once another origin has a page, these have been read.
 	if r.options.Order == OrderSitemapsFirst && len(r.frontier.origins) == 1 {
-		return r.readSitemaps(ctx, urls.Origin(crawl.Home))
+		return r.sitemaps.read(ctx, urls.Origin(crawl.Home))
 	}
 	return nil
 }
@@ -72,7 +72,6 @@ func (c *siteClient) findStart(ctx context.Context, walk func(url string) ([]*re
 	return c.start, records, nil
 }
 
-// whyNoPage says why a URL led to no page.
 func whyNoPage(records []*record.Record) string {
 	page := records[0].Page
 	if page.Outcome == storage.OutcomeRedirect {
@@ -104,21 +103,5 @@ func (r *run) visitStart(ctx context.Context) error {
 		crawl.Error = crawl.StartURL + ": " + whyNoPage(records)
 	}
 	r.save(start)
-	return nil
-}
-
-// readSitemaps queues what the sitemaps of some origins name, and what was held back for them.
-func (r *run) readSitemaps(ctx context.Context, origins ...string) error {
-	for _, origin := range append(r.sitemaps.startedOrigins(), origins...) {
-		if r.options.Order == OrderLinksOnly || r.sitemaps.searched[origin] {
-			continue
-		}
-		r.report(PhaseSitemaps, nil)
-		if err := r.sitemaps.search(ctx, origin); err != nil {
-			return err
-		}
-	}
-	r.frontier.release(storage.HoldSitemaps)
-	r.write(storage.Batch{})
 	return nil
 }

@@ -61,19 +61,18 @@ func parseStart(url string) (urls.Typed, error) {
 // scope is which URLs belong to a crawl.
 type scope struct{ urls.Scope }
 
-func newScope(start string, o Options) *scope {
+func newScope(start string, o *Options) *scope {
 	return &scope{urls.NewScope(start, o.Scope == ScopeDomain, o.Include, o.Exclude)}
 }
 
 // admitStart is admit without the patterns.
 func (s *scope) admitStart(url string) *fetch.Failure {
-	if !s.HasHost(url) {
+	switch {
+	case !s.HasHost(url):
 		return &fetch.Failure{Reason: storage.ReasonOutOfScope, Detail: "outside the site"}
-	}
-	if urls.IsAsset(url) {
+	case urls.IsAsset(url):
 		return &fetch.Failure{Reason: storage.ReasonAsset, Detail: "an image, script, stylesheet, font or media file"}
-	}
-	if urls.TooLong(url) { // Also the sitemap protocol's limit.
+	case urls.TooLong(url): // Also the sitemap protocol's limit.
 		return fetch.Failf(storage.ReasonURLTooLong, "longer than %d bytes", storage.MaxKeyBytes)
 	}
 	return nil
@@ -81,16 +80,13 @@ func (s *scope) admitStart(url string) *fetch.Failure {
 
 // admit returns why a URL is not to be requested, or nil.
 func (s *scope) admit(url string) *fetch.Failure {
-	if failure := s.admitStart(url); failure != nil {
-		return failure
-	}
-	if s.Excludes(url) {
+	failure := s.admitStart(url)
+	if failure == nil && s.Excludes(url) {
 		return &fetch.Failure{Reason: storage.ReasonExcluded, Detail: "left out by a pattern"}
 	}
-	return nil
+	return failure
 }
 
-// resolveList resolves [Options.URLs].
 func (s *scope) resolveList(start string, list []string) ([]string, error) {
 	var resolved []string
 	base := urls.NewBase(start)
@@ -112,7 +108,7 @@ func (s *scope) resolveList(start string, list []string) ([]string, error) {
 // arrive, so its choices do not depend on timing.
 type frontier struct {
 	scope   *scope
-	options Options
+	options *Options
 
 	known map[string]urlState
 	ready []storage.QueuedURL
@@ -139,7 +135,7 @@ type urlState struct {
 	recorded bool
 }
 
-func newFrontier(scope *scope, options Options) *frontier {
+func newFrontier(scope *scope, options *Options) *frontier {
 	return &frontier{
 		scope: scope, options: options,
 		known: map[string]urlState{}, variants: map[string]int{}, hosts: map[string]bool{}, folderTraps: walk.FolderTraps{},
@@ -170,7 +166,6 @@ func (f *frontier) restore(ctx context.Context, crawl storeio.Crawl, seen func(*
 	return nil
 }
 
-// next takes the next URL to visit.
 func (f *frontier) next() (storage.QueuedURL, bool) {
 	for len(f.ready) > 0 {
 		queued := f.ready[0]
@@ -349,7 +344,6 @@ func (f *frontier) place(queued storage.QueuedURL) {
 	}
 }
 
-// release ends a hold.
 func (f *frontier) release(hold storage.Hold) {
 	f.held = slices.DeleteFunc(f.held, func(queued storage.QueuedURL) bool {
 		if queued.Hold == hold {
@@ -357,16 +351,4 @@ func (f *frontier) release(hold storage.Hold) {
 		}
 		return queued.Hold == hold
 	})
-}
-
-// takeQueued returns what was queued since the last call.
-func (f *frontier) takeQueued() (queued []storage.QueuedURL) {
-	queued, f.queued = f.queued, nil
-	return queued
-}
-
-// takeSkipped returns the records of what was skipped since the last call.
-func (f *frontier) takeSkipped() (skipped []storage.Page) {
-	skipped, f.skipped = f.skipped, nil
-	return skipped
 }

@@ -46,7 +46,19 @@ type GraphNode struct {
 func LinkGraph(home string, pages iter.Seq[GraphPage]) []GraphNode {
 	table := urlTable{ids: map[string]int32{}}
 	for page := range pages {
-		table.add(page)
+		id := table.id(page.URL)
+		switch {
+		case page.Broken:
+			table.entries[id].kind = brokenURL
+		case page.RedirectsTo != "":
+			table.setRedirect(id, table.id(page.RedirectsTo))
+		default:
+			links := make([]uint32, len(page.Links))
+			for i, link := range page.Links {
+				links[i] = packLink(table.id(link.URL), link.Nofollow)
+			}
+			table.setLinks(id, links)
+		}
 	}
 	return table.measure(table.id(home))
 }
@@ -102,22 +114,9 @@ func (t *urlTable) id(url string) int32 {
 	return id
 }
 
-func (t *urlTable) add(page GraphPage) {
-	id := t.id(page.URL)
-	switch {
-	case page.Broken:
-		t.entries[id].kind = brokenURL
-	case page.RedirectsTo != "":
-		target := t.id(page.RedirectsTo)
-		t.entries[id].kind = redirectURL
-		t.entries[id].redirect = target
-	default:
-		links := make([]uint32, len(page.Links))
-		for i, link := range page.Links {
-			links[i] = packLink(t.id(link.URL), link.Nofollow)
-		}
-		t.setLinks(id, links)
-	}
+func (t *urlTable) setRedirect(id, target int32) {
+	t.entries[id].kind = redirectURL
+	t.entries[id].redirect = target
 }
 
 // setLinks makes a URL a page.
@@ -255,10 +254,8 @@ const (
 // For the same bits on every machine, sums run in order of node, and products are
 // wrapped in float64, which stops the compiler from fusing them into an addition.
 func pageRank(links adjacency, n int) []float64 {
-	ranks, next := make([]float64, n), make([]float64, n)
-	for i := range ranks {
-		ranks[i] = 1 / float64(n)
-	}
+	ranks := slices.Repeat([]float64{1 / float64(n)}, n)
+	next := make([]float64, n)
 	for range maxRounds {
 		clear(next)
 		deadEnds := 0.0

@@ -172,7 +172,7 @@ const (
 // 0.9 or more. Each group is sorted, and the groups are in order of their first URL,
 // whatever the order of the input. A page without a signature is in none.
 func NearDuplicates(pages []SignedPage) [][]string {
-	g := grouping{pages: make([]groupedPage, 0, len(pages))}
+	g := grouping{pages: make([]groupedPage, 0, len(pages)), firstWith: map[uint64]int32{}}
 	for _, page := range slices.SortedFunc(slices.Values(pages), func(a, b SignedPage) int { return strings.Compare(a.URL, b.URL) }) {
 		g.add(page, func() []byte { return page.Signature })
 	}
@@ -288,15 +288,14 @@ func (g *grouping) add(page SignedPage, signature func() []byte) {
 		g.parents[i] = first
 		return
 	}
-	if g.firstWith == nil {
-		g.firstWith = map[uint64]int32{}
-	}
-	g.firstWith[sum], g.pages[i].profile, g.candidates = i, newProfile(g.a), append(g.candidates, candidate{page: i})
+	g.firstWith[sum] = i
+	g.pages[i].profile = newProfile(g.a)
+	g.candidates = append(g.candidates, candidate{page: i})
 }
 
 func (g *grouping) groups() (groups [][]string) {
 	for band := range bands {
-		g.joinBand(g.candidates, band)
+		g.joinBand(band)
 	}
 	members := map[int32][]string{}
 	for i, page := range g.pages {
@@ -321,7 +320,8 @@ func (g *grouping) root(page int32) int32 {
 }
 
 // joinBand compares the pages that agree on one band.
-func (g *grouping) joinBand(candidates []candidate, band int) {
+func (g *grouping) joinBand(band int) {
+	candidates := g.candidates
 	start, end := 2*rows*band, 2*rows*(band+1)
 	for i := range candidates {
 		candidates[i].bucket = xxhash.Sum64(g.pages[candidates[i].page].sketch[start:end])

@@ -336,11 +336,10 @@ func positive[T ~int | ~int64](name string, value *T, fallback T) error {
 }
 
 func limit[T ~int | ~int64](name string, value *T, fallback T) error {
-	*value = cmp.Or(*value, fallback)
-	if *value == NoLimit {
-		return nil
+	if err := positive(name, value, fallback); *value != NoLimit {
+		return err
 	}
-	return positive(name, value, fallback)
+	return nil
 }
 
 // over reports whether a count is past a limit.

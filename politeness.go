@@ -44,7 +44,6 @@ type admission struct {
 // allowed returns how many requests may be in flight.
 func (b *backoff) allowed(o *Options) int { return min(cmp.Or(b.limit, o.MaxPerHost), o.MaxPerHost) }
 
-// observe takes in the verdict on a request.
 func (b *backoff) observe(o *Options, v hosthealth.Verdict, a admission, now time.Time) {
 	if !v.Refusal {
 		b.lastServed = max(b.lastServed, a.number)
@@ -72,15 +71,11 @@ func (b *backoff) observe(o *Options, v hosthealth.Verdict, a admission, now tim
 	if over(asked, o.MaxRetryAfter) {
 		asked = o.MaxRetryAfter
 	}
-	until := now.Add(max(pause, asked))
-	if until.After(b.pausedUntil) {
-		b.pausedUntil = until
-	}
+	b.pausedUntil = hostqueue.Latest(b.pausedUntil, now.Add(max(pause, asked)))
 }
 
-// doubled returns the nth pause of a series that starts with first.
-func doubled(first time.Duration, n int) time.Duration {
-	pause := first
+// doubled returns the nth pause of a series that starts with the given one.
+func doubled(pause time.Duration, n int) time.Duration {
 	for ; n > 1 && pause < maxBackoff; n-- {
 		pause = min(2*pause, maxBackoff)
 	}
@@ -185,11 +180,8 @@ func (g *gate) leave(a admission, v *hosthealth.Verdict) (quietUntil time.Time) 
 }
 
 // sharePace tells the other crawlers what the gate knows, and returns when it would next admit a request.
-func (g *gate) sharePace() (quietUntil time.Time) {
-	quietUntil = g.gapFrom.Add(g.gap)
-	if g.pausedUntil.After(quietUntil) {
-		quietUntil = g.pausedUntil
-	}
+func (g *gate) sharePace() time.Time {
+	quietUntil := hostqueue.Latest(g.pausedUntil, g.gapFrom.Add(g.gap))
 	g.member.SetPace(hostqueue.Pace{QuietUntil: quietUntil, Gap: g.gap, Limit: g.limit})
 	return quietUntil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/hosthealth"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/hostqueue"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -38,10 +39,7 @@ func (c *siteClient) send(ctx context.Context, req fetch.Request, mayProbe bool)
 			return resp, err
 		}
 		// The host's pause starts afresh after any clean response; this URL's keeps growing.
-		select {
-		case <-time.After(doubled(c.options.Backoff, attempt)):
-		case <-ctx.Done():
-		}
+		_ = fetch.Sleep(ctx, doubled(c.options.Backoff, attempt)) // The gate sees the context end.
 		previous = a
 	}
 }
@@ -103,4 +101,104 @@ func (c *siteClient) report(ctx context.Context, request Request) {
 	if c.wiring.Requested != nil {
 		c.wiring.Requested(request)
 	}
+}
+
+// probeAfterStrikes is the number of refusals in a row at which it is worth finding out whether
+// the fault is the host's or those URLs'.
+const probeAfterStrikes = 4
+
+// host is a host as one crawl knows it.
+type host struct {
+	gate *gate
+	*hosthealth.Record
+}
+
+func (c *siteClient) host(url string) *host {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	name := urls.BareHost(url)
+	if c.hosts[name] == nil {
+		gate := c.gates.open(url, hostqueue.Config{Store: c.store, Logger: c.wiring.Logger, Single: c.isSiteRead()})
+		c.hosts[name] = &host{gate: gate, Record: hosthealth.NewRecord()}
+	}
+	return c.hosts[name]
+}
+
+// checkHost tells broken URLs from a failing host, by asking again for a page that has
+// loaded before. A healthy host's strikes are cleared; a failing one is waited for until
+// it recovers or is given up on. If there is no such page, or only that loads, it samples the queue.
+//
+// It asks when errors have run on for a while, and when a URL is about to be called
+// broken though nothing has loaded since its turn. The result is true for the second.
+func (c *siteClient) checkHost(
+	ctx context.Context, failed fetch.Request, v hosthealth.Verdict, since admission, final bool,
+) (hostMayBeDown bool, err error) {
+	h := c.host(failed.URL)
+	probe := fetch.Request{URL: h.NoteFailed(failed.URL), Accept: failed.Accept, Cookies: c.cookies}
+	if c.once {
+		return false, nil
+	}
+	hasKnownGood := probe.URL != ""
+	if hasKnownGood {
+		forbidden, err := c.forbidden(ctx, probe)
+		if forbidden != nil || err != nil {
+			return false, err
+		}
+	}
+	g, isProber := h.gate, false
+	g.update(func() {
+		hostMayBeDown = final && hasKnownGood && g.lastServed < since.number
+		isProber = !g.probing && (hostMayBeDown || g.strikes >= probeAfterStrikes)
+		g.probing = g.probing || isProber
+	})
+	if !isProber {
+		return hostMayBeDown, nil
+	}
+	defer g.update(func() { g.probing = false })
+	if !hasKnownGood { // If no sample loads, the strikes go on to end it.
+		_, err := c.sampleQueue(ctx, failed)
+		return false, err
+	}
+	for refused := true; refused; {
+		_, answer, _, err := c.attempt(ctx, probe, true)
+		if err != nil {
+			return hostMayBeDown, err
+		}
+		refused = answer.Refusal
+	}
+	if !h.TooManyFailed(v) {
+		return hostMayBeDown, nil
+	}
+	up, err := c.sampleQueue(ctx, failed)
+	if up || err != nil {
+		return hostMayBeDown, err
+	}
+	g.update(func() { g.strikes = g.options.MaxRefusals })
+	return hostMayBeDown, errGivenUp
+}
+
+// sampleQueue reports whether a host answers for URLs beyond those that are failing.
+func (c *siteClient) sampleQueue(ctx context.Context, failed fetch.Request) (up bool, err error) {
+	queue, err := c.queued(ctx)
+	if err != nil {
+		return false, err
+	}
+	// Another origin's robots.txt may not have been read, and no request for it can start during a probe.
+	h, origin := c.host(failed.URL), urls.Origin(failed.URL)
+	mayAsk := func(url string) bool {
+		if urls.Origin(url) != origin || c.secrets.StillMasked(url) {
+			return false
+		}
+		forbidden, err := c.robots.check(ctx, url)
+		return forbidden == nil && err == nil
+	}
+	for _, url := range h.Samples(queue, mayAsk) {
+		resp, v, _, err := c.attempt(ctx, fetch.Request{URL: url, Accept: failed.Accept, Cookies: c.cookies}, true)
+		up := err == nil && !v.Refusal && resp.Status != 0
+		h.NoteSample(url, up)
+		if up || err != nil {
+			return up, err
+		}
+	}
+	return false, nil
 }

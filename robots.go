@@ -133,10 +133,9 @@ func ParseRobots(body []byte) *Robots {
 			if group == nil || hasRules {
 				group = new(robotsGroup)
 				hasRules = false
-				hadDelay = false
-				delayFrom = 0
 				robots.groups = append(robots.groups, group)
-			} else if hadDelay {
+			}
+			if hadDelay || len(group.agents) == 0 {
 				delayFrom = len(group.agents)
 				hadDelay = false
 			}
@@ -177,7 +176,7 @@ func (g *robotsGroup) addRule(line RobotsLine, allow bool, pattern string) {
 	if pattern == "" {
 		return
 	}
-	pattern = upperEscapes(escapeNonASCII(pattern))
+	pattern = upperEscapes(urls.Escape(pattern, func(c byte) bool { return c >= 0x80 }))
 	rest, toEnd := strings.CutSuffix(pattern, "$")
 	g.rules = append(g.rules, robotsRule{line: line, allow: allow, pattern: pattern, pieces: strings.Split(rest, "*"),
 		matcher: sync.OnceValue(func() *robotstxt.Group {
@@ -205,18 +204,6 @@ func (r *robotsRule) mayMatch(path string) bool {
 		_, rest, ok = strings.Cut(rest, r.pieces[i])
 	}
 	return ok
-}
-
-func escapeNonASCII(s string) string {
-	var escaped []byte
-	for _, c := range []byte(s) {
-		if c < 0x80 {
-			escaped = append(escaped, c)
-		} else {
-			escaped = fmt.Appendf(escaped, "%%%02X", c)
-		}
-	}
-	return string(escaped)
 }
 
 var percentEscape = regexp.MustCompile(`%[[:xdigit:]]{2}`)
@@ -355,7 +342,7 @@ type robotsPolicy struct {
 
 // robotsCache fetches each origin's robots.txt once in a crawl.
 type robotsCache struct {
-	client *siteClient
+	*siteClient
 	// before are the files that a resumed crawl had. It fetches them again.
 	before []storage.RobotsFile
 
@@ -380,13 +367,12 @@ func (c *robotsCache) check(ctx context.Context, url string) (*fetch.Failure, er
 	if err != nil {
 		return nil, err
 	}
-	options := c.client.options
-	if policy.ban != nil || options.IgnoreRobots {
+	if policy.ban != nil || c.options.IgnoreRobots {
 		return policy.ban, nil
 	}
-	if verdict := policy.robots.ignoringEncoding().Check(options.UserAgent.Name, url); !verdict.Allowed {
+	if verdict := policy.robots.ignoringEncoding().Check(c.options.UserAgent.Name, url); !verdict.Allowed {
 		why := strings.TrimSuffix(fmt.Sprintf("line %d (%s): %s", verdict.Line.Number, verdict.Line.Text, verdict.Advice()), ": ")
-		return fetch.Failf(storage.ReasonRobots, "robots.txt forbids it at %s", c.client.secrets.Masked(why)), nil
+		return fetch.Failf(storage.ReasonRobots, "robots.txt forbids it at %s", c.secrets.Masked(why)), nil
 	}
 	return nil, nil
 }
@@ -410,12 +396,15 @@ func (c *robotsCache) policy(ctx context.Context, url string) (*robotsPolicy, er
 }
 
 func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
-	url, isSiteRead := policy.file.URL, c.client.isSiteRead()
-	read := func(_ *fetch.Response, body io.Reader) (err error) {
-		policy.body, err = io.ReadAll(io.LimitReader(body, maxRobotsBytes+1))
+	url := policy.file.URL
+	read := func(resp *fetch.Response, body io.Reader) error {
+		file, err := io.ReadAll(io.LimitReader(body, maxRobotsBytes+1))
+		// The file is kept, and a site that answers every URL with a page may repeat its cookies in this one.
+		file = resp.Secrets.MaskCookies(file)
+		policy.body = file[:min(len(file), maxRobotsBytes+1)]
 		return err
 	}
-	request := fetch.Request{URL: url, Accept: "text/plain,*/*;q=0.1", Cookies: c.client.cookies, Read: read}
+	request := fetch.Request{URL: url, Accept: "text/plain,*/*;q=0.1", Cookies: c.cookies, Read: read}
 	get := func(ctx context.Context, hop fetch.Request) (*fetch.Response, error) {
 		c.mu.Lock()
 		known := c.fetched[hop.URL] // Twins often redirect to one file.
@@ -424,10 +413,13 @@ func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
 			policy.body = known.body
 			return &fetch.Response{Status: known.file.Status, Failure: known.failure}, nil
 		}
-		if isSiteRead && !c.client.scope.HasHost(hop.URL) {
+		if c.isSiteRead() && !c.scope.HasHost(hop.URL) {
 			return &fetch.Response{Failure: fetch.Failf(storage.ReasonOutOfScope, "it redirects outside the site")}, nil
 		}
-		return c.client.getRobots(ctx, hop)
+		if forbidden, err := c.unauthorized(ctx, hop.URL); forbidden != nil || err != nil {
+			return &fetch.Response{Failure: forbidden}, err
+		}
+		return c.send(ctx, hop, false)
 	}
 	final, status, failure, err := fetch.Follow(ctx, request, maxRobotsRedirects, get)
 	if err != nil {
@@ -440,8 +432,12 @@ func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
 	if failure != nil {
 		policy.body = nil
 		policy.file.Reason = failure.Reason
-		policy.file.Detail = c.client.detail(failure)
-		policy.file.Unreadable = !meansNoRobots(status, failure, isSiteRead)
+		policy.file.Detail = c.detail(failure)
+		missing := status/100 == 4 && failure.Outcome() != storage.OutcomeRefused || failure.Reason == storage.ReasonTooManyRedirects
+		if c.isSiteRead() {
+			missing = status == http.StatusNotFound || status == http.StatusGone
+		}
+		policy.file.Unreadable = !missing
 	}
 	policy.robots = ParseRobots(policy.body)
 	policy.robots.disallowAll = policy.file.Unreadable
@@ -459,33 +455,23 @@ func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
 	return nil
 }
 
-// meansNoRobots reports whether a failure shows that there are no rules, rather
-// than rules that could not be read.
-func meansNoRobots(status int, failure *fetch.Failure, isSiteRead bool) bool {
-	if isSiteRead {
-		return status == http.StatusNotFound || status == http.StatusGone
-	}
-	return status/100 == 4 && failure.Outcome() != storage.OutcomeRefused || failure.Reason == storage.ReasonTooManyRedirects
-}
-
 // apply applies a policy's Crawl-delay, and returns why it bans its origin, or nil.
 func (c *robotsCache) apply(policy *robotsPolicy) *fetch.Failure {
-	options := c.client.options
-	delay := policy.robots.ignoringEncoding().CrawlDelay(options.UserAgent.Name)
+	delay := policy.robots.ignoringEncoding().CrawlDelay(c.options.UserAgent.Name)
 	switch {
 	case policy.failure != nil && policy.failure.Unreachable && policy.file.FinalURL == "":
 		return policy.failure // Its pages are not forbidden but broken.
-	case options.IgnoreRobots:
+	case c.options.IgnoreRobots:
 		return nil
 	case policy.file.Unreadable:
 		return fetch.Failf(storage.ReasonRobotsUnreadable, "robots.txt could not be read, which forbids everything: %s", policy.file.Detail)
-	case over(delay, options.MaxCrawlDelay) && options.LongCrawlDelay == CrawlDelayStop:
+	case over(delay, c.options.MaxCrawlDelay) && c.options.LongCrawlDelay == CrawlDelayStop:
 		return fetch.Failf(storage.ReasonCrawlDelay,
-			"robots.txt asks for %s between requests, over the limit of %s", delay, options.MaxCrawlDelay)
-	case over(delay, options.MaxCrawlDelay):
-		delay = options.MaxCrawlDelay
+			"robots.txt asks for %s between requests, over the limit of %s", delay, c.options.MaxCrawlDelay)
+	case over(delay, c.options.MaxCrawlDelay):
+		delay = c.options.MaxCrawlDelay
 	}
-	c.client.host(policy.file.URL).gate.slow(delay)
+	c.host(policy.file.URL).gate.slow(delay)
 	return nil
 }
 
@@ -513,10 +499,10 @@ func (c *robotsCache) save(crawl *storage.Crawl) (blobs []storage.Blob) {
 func (c *robotsCache) storable(body []byte) []byte {
 	text, charset := textutil.DecodeBOM(body)
 	kept := text
-	if c.client.options.Keep == KeepMinimal {
+	if c.options.Keep == KeepMinimal {
 		kept = record.ReduceRobots(text)
 	}
-	kept = c.client.secrets.MaskRules(kept)
+	kept = c.secrets.MaskRules(kept)
 	switch {
 	case strings.HasPrefix(charset, "utf-16"):
 		return textutil.ToUTF16(kept)

@@ -13,7 +13,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/parse/sitemapfile"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
-	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
@@ -119,30 +118,37 @@ func isAbsolute(ref string) bool { return urls.IsWeb(strings.ToLower(ref)) }
 // sitemapSearch finds and reads the sitemaps of a crawl. After an interruption it goes
 // the same way again, taking the files that it has from the store.
 type sitemapSearch struct {
-	client  *siteClient
-	journal *journal.Journal
-	// found is told of each page, and read of each file once it is in the journal's crawl.
-	found func(url string)
-	read  func(storage.Batch)
-
+	*run
 	searched map[string]bool // origins
 	seen     map[string]bool // URLs, first and final
 	perHost  map[string]int
 }
 
-// startedOrigins returns the origins whose files the crawl has, in the order in which it met them.
-func (s *sitemapSearch) startedOrigins() (origins []string) {
+// read queues what the sitemaps of some origins name, and what was held back for them. Origins that were begun come first.
+func (s *sitemapSearch) read(ctx context.Context, origins ...string) error {
+	var begun []string
 	for _, file := range s.journal.Crawl.Sitemaps {
-		origins = append(origins, file.Origin)
+		begun = append(begun, file.Origin)
 	}
-	return origins
+	for _, origin := range append(begun, origins...) {
+		if s.options.Order == OrderLinksOnly || s.searched[origin] {
+			continue
+		}
+		s.report(PhaseSitemaps, nil)
+		if err := s.search(ctx, origin); err != nil {
+			return err
+		}
+	}
+	s.frontier.release(storage.HoldSitemaps)
+	s.write(storage.Batch{})
+	return nil
 }
 
 // search reads the sitemaps that an origin's robots.txt names, or else its
 // /sitemap.xml, and those that they name.
 func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 	s.searched[origin] = true
-	policy, err := s.client.robots.policy(ctx, origin)
+	policy, err := s.robots.policy(ctx, origin)
 	if err != nil {
 		return err
 	}
@@ -150,14 +156,14 @@ func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 	host, queued := urls.BareHost(origin), map[string]bool{}
 	enqueue := func(file storage.SitemapFile) {
 		// Twice the limit leaves room for files that turn out to have been read under another URL.
-		if !queued[file.URL] && !s.seen[file.URL] && !over(len(queued)/2, s.client.options.MaxSitemaps) {
+		if !queued[file.URL] && !s.seen[file.URL] && !over(len(queued)/2, s.options.MaxSitemaps) {
 			file.Origin = origin
 			queued[file.URL] = true
 			queue = append(queue, file)
 		}
 	}
 	for _, file := range namedSitemaps(policy, origin) {
-		file.URL = storableURL(s.client.secrets, file.URL)
+		file.URL = storableURL(s.secrets, file.URL)
 		enqueue(file)
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
@@ -166,7 +172,7 @@ func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 			continue
 		}
 		s.perHost[host]++
-		if over(s.perHost[host], s.client.options.MaxSitemaps) {
+		if over(s.perHost[host], s.options.MaxSitemaps) {
 			s.journal.RecordUnread(storage.ReasonMaxSitemaps)
 			break
 		}
@@ -227,7 +233,7 @@ func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) (co
 		} else {
 			file.URLs++
 			file.Translated += min(len(entry.Translations), 1)
-			s.found(entry.URL)
+			s.frontier.addFromSitemap(entry.URL)
 		}
 	}
 	var batch storage.Batch
@@ -236,18 +242,18 @@ func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) (co
 		file.Entries = batch.Blobs[0].Hash
 	}
 	crawl.Sitemaps = append(crawl.Sitemaps, *file)
-	s.read(batch)
+	s.write(batch)
 	return entries, nil
 }
 
 func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (entries codec.Sitemap, err error) {
 	var reader *SitemapReader
-	limit := s.client.options.MaxSitemapBytes
+	limit := s.options.MaxSitemapBytes
 	get := func(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
 		if s.seen[req.URL] {
 			return &fetch.Response{Status: http.StatusOK}, nil // It redirects to one that has been read.
 		}
-		if failure := s.client.scope.admitStart(req.URL); failure != nil {
+		if failure := s.scope.admitStart(req.URL); failure != nil {
 			return &fetch.Response{Failure: failure}, nil
 		}
 		req.Read = func(resp *fetch.Response, body io.Reader) error {
@@ -273,10 +279,10 @@ func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (e
 			}
 			return nil
 		}
-		return s.client.get(ctx, req)
+		return s.get(ctx, req)
 	}
-	request := fetch.Request{URL: file.URL, Accept: "application/xml,text/xml,*/*;q=0.5", Cookies: s.client.cookies}
-	final, status, failure, err := fetch.Follow(ctx, request, s.client.options.MaxRedirects, get)
+	request := fetch.Request{URL: file.URL, Accept: "application/xml,text/xml,*/*;q=0.5", Cookies: s.cookies}
+	final, status, failure, err := fetch.Follow(ctx, request, s.options.MaxRedirects, get)
 	if err != nil {
 		return nil, err
 	}
@@ -292,7 +298,7 @@ func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile) (e
 		return entries, nil
 	}
 	file.Reason = failure.Reason
-	file.Detail = s.client.detail(failure)
+	file.Detail = s.detail(failure)
 	switch failure.Reason {
 	case storage.ReasonServerError, storage.ReasonTimeout, storage.ReasonConnection,
 		storage.ReasonMaxBytes, storage.ReasonBadResponse, storage.ReasonBadHeader,

@@ -1,8 +1,15 @@
 package fetch
 
 import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
+	"net"
+	"regexp"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -63,4 +70,74 @@ func (f *Failure) Outcome() storage.Outcome {
 	default:
 		return storage.OutcomeBroken
 	}
+}
+
+// net/http has no error types for these faults, so they are known by their messages.
+var (
+	// A header line is quoted only as far as its name: the rest may be a cookie.
+	badHeaderLine = regexp.MustCompile(`malformed MIME header[^"]*"([\w-]{0,40})|invalid header field (?:name|value for) "([\w-]{0,40})`)
+	badFraming    = regexp.MustCompile(`(?:unsupported|too many) transfer encoding.*|(?:bad|empty|multiple) Content-Length.*`)
+	badResponse   = regexp.MustCompile(`malformed.*|chunk.*`)
+	hugeHeader    = regexp.MustCompile(`headers exceeded|header list larger`)
+)
+
+func (c *Client) classify(err error) *Failure {
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return failure
+	}
+	if dns, ok := errors.AsType[*net.DNSError](err); ok {
+		if dns.IsNotFound {
+			return unreachable(storage.ReasonDNS, "there is no host named %s", dns.Name)
+		}
+		return Failf(storage.ReasonDNS, "the name %s could not be looked up", dns.Name)
+	}
+	if certificate, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return badCertificate(certificate)
+	}
+	network, isNetwork := errors.AsType[net.Error](err)
+	operation, isOperation := errors.AsType[*net.OpError](err)
+	switch message := c.secrets.Masked(err.Error()); {
+	case errors.Is(err, context.DeadlineExceeded) && c.timeout > 0:
+		return Failf(storage.ReasonTimeout, "no complete answer within %s", c.timeout)
+	case isNetwork && network.Timeout():
+		return Failf(storage.ReasonTimeout, "the connection timed out")
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF),
+		strings.Contains(message, "GOAWAY"), strings.Contains(message, "server closed"):
+		return Failf(storage.ReasonConnection, "the server closed the connection early")
+	case badHeaderLine.MatchString(message):
+		name := badHeaderLine.FindStringSubmatch(message)
+		return Failf(storage.ReasonBadHeader,
+			"the header line that starts %q is malformed, though a browser may show the page", name[1]+name[2])
+	case badFraming.MatchString(message):
+		return Failf(storage.ReasonBadHeader, "the header does not say where the body ends: %s", badFraming.FindString(message))
+	case hugeHeader.MatchString(message):
+		return Failf(storage.ReasonBadHeader, "the header is larger than the limit of %d bytes", maxHeaderBytes)
+	case strings.Contains(message, "tls: "):
+		return unreachable(storage.ReasonTLS, "%s", message)
+	case isOperation && operation.Op == "dial":
+		return unreachable(storage.ReasonConnection, "%s", strings.TrimPrefix(operation.Err.Error(), "connect: "))
+	case isOperation:
+		// Leave out the local port, which differs from one attempt to the next.
+		return Failf(storage.ReasonConnection, "%s", operation.Err)
+	case badResponse.MatchString(message):
+		return Failf(storage.ReasonBadResponse, "%s", strings.TrimPrefix(message, "net/http: HTTP/1.x transport connection broken: "))
+	case strings.HasPrefix(message, "stream error"):
+		return Failf(storage.ReasonConnection, "the server reset the stream") // Leave out the stream number too.
+	default:
+		return Failf(storage.ReasonConnection, "%s", message)
+	}
+}
+
+// badCertificate tells an incomplete chain from an invalid one. Browsers fetch a
+// missing intermediate from the address in the certificate; a crawler must not visit such an address.
+func badCertificate(err *tls.CertificateVerificationError) *Failure {
+	if _, unknown := errors.AsType[x509.UnknownAuthorityError](err.Err); unknown && len(err.UnverifiedCertificates) > 0 {
+		last := err.UnverifiedCertificates[len(err.UnverifiedCertificates)-1]
+		if !bytes.Equal(last.RawIssuer, last.RawSubject) {
+			return unreachable(storage.ReasonTLSChain,
+				"incomplete TLS chain: the certificate of %q was not sent and is not a trusted root, though a browser may fetch it",
+				last.Issuer.CommonName)
+		}
+	}
+	return unreachable(storage.ReasonTLS, "bad TLS certificate: %s", strings.TrimPrefix(err.Err.Error(), "x509: "))
 }

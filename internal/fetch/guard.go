@@ -6,13 +6,16 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/netip"
+	"regexp"
+	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 const lookupTimeout = 5 * time.Second
@@ -46,7 +49,7 @@ func (g *Guard) check(ctx context.Context, url string) *Failure {
 	if urls.IsLoopback(url) {
 		return privateAddress(host)
 	}
-	if g.resolver == nil && isReservedName(host) {
+	if g.resolver == nil && reservedName.MatchString(host) {
 		return nil
 	}
 	if known, ok := g.verdicts.Load(host); ok {
@@ -73,16 +76,8 @@ func (g *Guard) lookUp(ctx context.Context, host string) *Failure {
 	return nil
 }
 
-// isReservedName reports whether RFC 2606 reserves a name for tests and examples, so that nobody can register it.
-func isReservedName(host string) bool {
-	name := "." + strings.TrimSuffix(host, ".")
-	for _, suffix := range []string{".test", ".example", ".invalid", ".example.com", ".example.net", ".example.org"} {
-		if strings.HasSuffix(name, suffix) {
-			return true
-		}
-	}
-	return false
-}
+// reservedName matches the names that RFC 2606 keeps for tests and examples, so that nobody can register them.
+var reservedName = regexp.MustCompile(`(?:^|\.)(?:test|invalid|example(?:\.com|\.net|\.org)?)\.?$`)
 
 // watch returns a context for a request. If the transport is about to send that straight to a private address,
 // the connection is closed and cancel is given the failure.
@@ -119,4 +114,66 @@ func portOf(url string) string {
 		return "443"
 	}
 	return "80"
+}
+
+// refusePrivate is a [net.Dialer.Control]. It sees the address being dialled, so a name
+// that resolves differently the second time gains nothing.
+func refusePrivate(_, address string, _ syscall.RawConn) error {
+	target, err := netip.ParseAddrPort(address)
+	if err != nil {
+		return err
+	}
+	if failure := refuse(target.Addr()); failure != nil {
+		return failure
+	}
+	return nil
+}
+
+// refuse returns the failure of a request to a private address, and nil for any other.
+func refuse(addr netip.Addr) *Failure {
+	if !IsPrivate(addr) {
+		return nil
+	}
+	return privateAddress(addr.Unmap().String())
+}
+
+func privateAddress(host string) *Failure {
+	return unreachable(storage.ReasonPrivateAddress, "%s is a private address, and those are not allowed", host)
+}
+
+var (
+	// reserved are the ranges that are not public and that netip has no name for.
+	reserved = []netip.Prefix{
+		netip.MustParsePrefix("0.0.0.0/8"),
+		netip.MustParsePrefix("100.64.0.0/10"),
+		netip.MustParsePrefix("192.0.0.0/24"),
+		netip.MustParsePrefix("198.18.0.0/15"),
+		netip.MustParsePrefix("240.0.0.0/4"),
+		netip.MustParsePrefix("::/96"),
+		netip.MustParsePrefix("64:ff9b:1::/48"),
+		netip.MustParsePrefix("fec0::/10"),
+	}
+	// These two carry an IPv4 address inside them.
+	nat64     = netip.MustParsePrefix("64:ff9b::/96")
+	sixToFour = netip.MustParsePrefix("2002::/16")
+)
+
+// IsPrivate reports whether an address is loopback, private, link-local or
+// otherwise not on the public internet.
+func IsPrivate(addr netip.Addr) bool {
+	addr = addr.Unmap().WithZone("")
+	if raw := addr.As16(); nat64.Contains(addr) {
+		addr = netip.AddrFrom4([4]byte(raw[12:]))
+	} else if sixToFour.Contains(addr) {
+		addr = netip.AddrFrom4([4]byte(raw[2:6]))
+	}
+	return !addr.IsGlobalUnicast() || addr.IsPrivate() ||
+		slices.ContainsFunc(reserved, func(prefix netip.Prefix) bool { return prefix.Contains(addr) })
+}
+
+// IsPrivateHost reports whether a host is a private address, or resolves to
+// nothing but those. A nil resolver is the system's.
+func IsPrivateHost(ctx context.Context, resolver *net.Resolver, host string) bool {
+	addrs, err := resolver.LookupNetIP(ctx, "ip", host)
+	return err == nil && !slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return !IsPrivate(addr) })
 }

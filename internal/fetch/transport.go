@@ -14,9 +14,7 @@ const maxHeaderBytes = 256 << 10
 // Transport has the connections of one crawl.
 type Transport struct {
 	*http.Transport
-	// closed ends with Close, and takes every connection with it.
-	closed context.Context
-	cancel context.CancelFunc
+	closeAll context.CancelFunc
 }
 
 // NewTransport returns a transport, which the caller must Close. Unless allowPrivate is
@@ -27,16 +25,15 @@ func NewTransport(resolver *net.Resolver, allowPrivate bool, connections int, ti
 	if !allowPrivate {
 		dialer.Control = refusePrivate
 	}
-	t := new(Transport)
-	t.closed, t.cancel = context.WithCancel(context.Background())
+	closed, closeAll := context.WithCancel(context.Background())
 	timeout = max(timeout, 0)
-	t.Transport = &http.Transport{
+	return &Transport{closeAll: closeAll, Transport: &http.Transport{
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := dialer.DialContext(ctx, network, address)
 			if err != nil {
 				return nil, err
 			}
-			return t.track(conn), nil
+			return trackedConn{conn, context.AfterFunc(closed, func() { _ = conn.Close() })}, nil
 		},
 		ForceAttemptHTTP2: true,
 		// Every request to a host shares one HTTP/2 connection. If that goes dead, they
@@ -53,8 +50,7 @@ func NewTransport(resolver *net.Resolver, allowPrivate bool, connections int, ti
 		IdleConnTimeout:        90 * time.Second,
 		MaxResponseHeaderBytes: maxHeaderBytes,
 		ReadBufferSize:         32 << 10,
-	}
-	return t
+	}}
 }
 
 // cipherSuites are Go's, and those with RSA key exchange that browsers still offer.
@@ -73,11 +69,7 @@ func cipherSuites() []uint16 {
 // connection whose last request has just been cancelled.
 func (t *Transport) Close() {
 	t.CloseIdleConnections()
-	t.cancel()
-}
-
-func (t *Transport) track(conn net.Conn) net.Conn {
-	return trackedConn{conn, context.AfterFunc(t.closed, func() { _ = conn.Close() })} // Nobody could act on the error.
+	t.closeAll()
 }
 
 type trackedConn struct {

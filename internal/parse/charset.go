@@ -2,6 +2,7 @@ package parse
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -45,20 +46,17 @@ func Decode(body []byte, contentType string) Decoded {
 			name = "windows-1252"
 		}
 	}
-	decoded := Decoded{HTML: body, Charset: name, Declared: name != ""}
-	if (name == "" || name == "utf-8") && valid {
-		decoded.Charset = "utf-8"
-		return decoded
+	declared := name != ""
+	if !declared && !valid && !mostlyUTF8(body) {
+		name = "windows-1252"
 	}
-	if name == "" && mostlyUTF8(body) {
-		decoded.Charset = "utf-8"
-	} else if name == "" {
-		decoded.Charset = "windows-1252"
+	name = cmp.Or(name, "utf-8")
+	if name != "utf-8" || !valid {
+		// The name is a known one, and decoders replace what they cannot read.
+		charset, _ := htmlindex.Get(name)
+		body, _ = charset.NewDecoder().Bytes(body)
 	}
-	// The name is a known one, and decoders replace what they cannot read.
-	charset, _ := htmlindex.Get(decoded.Charset)
-	decoded.HTML, _ = charset.NewDecoder().Bytes(body)
-	return decoded
+	return Decoded{HTML: body, Charset: name, Declared: declared}
 }
 
 // mostlyUTF8 tells UTF-8 with a flaw, such as an excerpt that was cut inside a character,
@@ -98,11 +96,8 @@ func charsetIn(text string) string {
 
 // knownCharset returns the standard name for a label, or "".
 func knownCharset(label string) string {
-	charset, err := htmlindex.Get(label)
-	if err != nil {
-		return ""
-	}
-	name, _ := htmlindex.Name(charset) // What Get returns has a name.
+	charset, _ := htmlindex.Get(label)
+	name, _ := htmlindex.Name(charset)
 	return name
 }
 
@@ -137,19 +132,11 @@ func declaredCharset(body []byte, anywhere bool) string {
 }
 
 func metaCharset(attrs attributes) string {
-	content, isContentType := "", false
-	for _, attr := range attrs {
-		switch value := string(attr.Value); string(attr.Name) {
-		case "charset":
-			return knownCharset(value)
-		case "content":
-			content = value
-		case "http-equiv":
-			isContentType = strings.EqualFold(value, "content-type")
-		}
+	if label, ok := attrs.find("charset"); ok {
+		return knownCharset(string(label))
 	}
-	if isContentType {
-		return charsetIn(content)
+	if header, _ := attrs.find("http-equiv"); bytes.EqualFold(header, []byte("content-type")) {
+		return charsetIn(attrs.get("content"))
 	}
 	return ""
 }

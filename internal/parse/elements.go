@@ -123,7 +123,7 @@ func (p *parser) readAnchor(open *element) {
 	if p.addLink(kind, attribute, href, cmp.Or(p.attrs.get("aria-label"), p.attrs.get("title"))) {
 		p.endLink() // In SVG one can be inside another.
 		p.link = len(p.references) - 1
-		p.references[p.link].text = p.text.since(open.start)
+		p.references[p.link].text = p.text.toEnd(open.text)
 		open.onClose |= closeLink
 	}
 }

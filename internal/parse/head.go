@@ -50,14 +50,10 @@ func (p *parser) readMeta() {
 		p.addRobots(name, content)
 	}
 	name = cmp.Or(property, name)
-	if isSocial(name) {
+	prefix, _, _ := strings.Cut(name, ":")
+	if prefix == "og" || prefix == "twitter" || prefix == "article" || name == "author" || name == "date" {
 		details.Meta = append(details.Meta, storage.Meta{Name: name, Content: content})
 	}
-}
-
-func isSocial(name string) bool {
-	prefix, _, _ := strings.Cut(name, ":")
-	return prefix == "og" || prefix == "twitter" || prefix == "article" || name == "author" || name == "date"
 }
 
 func (p *parser) readLinkElement() {
@@ -163,7 +159,7 @@ func (p *parser) addRobots(agent, directives string) {
 		default:
 			inDate = false
 			for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == ' ' || r == ';' }) {
-				if isDirective(word) {
+				if word == "all" || word == "index" || word == "follow" || word == "indexifembedded" || strings.HasPrefix(word, "no") {
 					tag.Directives = append(tag.Directives, word)
 				}
 			}
@@ -177,13 +173,5 @@ func (p *parser) addRobots(agent, directives string) {
 }
 
 func takesValue(directive string) bool {
-	switch directive {
-	case "max-snippet", "max-image-preview", "max-video-preview", "unavailable_after":
-		return true
-	}
-	return false
-}
-
-func isDirective(word string) bool {
-	return word == "all" || word == "index" || word == "follow" || word == "indexifembedded" || strings.HasPrefix(word, "no")
+	return slices.Contains([]string{"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}, directive)
 }

@@ -33,7 +33,7 @@ type element struct {
 	tag     atom.Atom
 	traits  traits
 	outer   context
-	start   mark
+	text    textRange // whose end is not yet known
 	onClose closeActions
 	// heading is its index in parser.headings, and value the property that its
 	// text is for, if onClose says so.
@@ -196,7 +196,7 @@ func (p *parser) readCommonAttributes(open *element) {
 			structured = true
 		}
 	}
-	open.start = p.text.mark(p.channel)
+	open.text = textRange{span{start: len(p.text[p.channel])}, p.channel}
 	p.enterLandmark(open, role)
 	if structured {
 		p.readItem(open)
@@ -242,7 +242,7 @@ func (p *parser) enterLandmark(open *element, role string) {
 		p.section = true
 	}
 	if rank > p.main.rank && p.channel == visible {
-		p.main = landmark{rank: rank, open: true, span: span{start: open.start.at}}
+		p.main = landmark{rank: rank, open: true, span: open.text.span}
 		open.onClose |= closeMain
 	}
 }
@@ -263,9 +263,7 @@ func (p *parser) closeImplied(tag atom.Atom, traits traits) {
 	case atom.Rt, atom.Rp:
 		p.closeSibling([]atom.Atom{atom.Rt, atom.Rp}, atom.Ruby)
 	case atom.A:
-		if !p.inert {
-			p.endAnchor()
-		}
+		p.endAnchor()
 	}
 	if traits&block == 0 {
 		return
@@ -307,9 +305,7 @@ func (p *parser) onEndTag() {
 		}
 		p.doc.Details.HeadClosedBy = p.headClosedBy
 	case atom.A:
-		if !p.inert {
-			p.endAnchor()
-		}
+		p.endAnchor()
 	case atom.P, atom.Br:
 		p.leaveForeign()
 		if tag == atom.Br {
@@ -325,7 +321,7 @@ func (p *parser) onEndTag() {
 
 // endAnchor ends the open a element. Blocks left open inside it stay open.
 func (p *parser) endAnchor() {
-	if !p.closeElement(atom.A) {
+	if !p.inert && !p.closeElement(atom.A) {
 		p.endLink()
 	}
 }
@@ -374,7 +370,7 @@ func (p *parser) popTo(depth int) {
 }
 
 func (p *parser) runOnClose(open *element) {
-	content := p.text.since(open.start)
+	content := p.text.toEnd(open.text)
 	if open.onClose&closeLink != 0 {
 		p.endLink()
 	}

@@ -2,12 +2,14 @@ package parse
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
 
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // The longest texts that are kept, in bytes.
@@ -29,22 +31,17 @@ const (
 // nested elements copy nothing.
 type textBuffers [2][]byte
 
-type (
-	span struct{ start, end int }
-	mark struct {
-		channel channel
-		at      int
-	}
-	textRange struct {
-		span
-		channel channel
-	}
-)
+type span struct{ start, end int }
 
-func (t *textBuffers) mark(c channel) mark { return mark{c, len(t[c])} }
+type textRange struct {
+	span
+	channel channel
+}
 
-func (t *textBuffers) since(m mark) textRange {
-	return textRange{span{m.at, len(t[m.channel])}, m.channel}
+// toEnd extends a range over all that its channel has so far.
+func (t *textBuffers) toEnd(r textRange) textRange {
+	r.end = len(t[r.channel])
+	return r
 }
 
 // copy returns up to limit bytes of a range, trimmed.
@@ -133,4 +130,126 @@ func collapse(s string) string {
 		return s
 	}
 	return strings.Join(strings.Fields(s), " ")
+}
+
+// blockStart is where a block of the visible text begins. It ends where the next one does.
+type blockStart struct {
+	at     int
+	tag    atom.Atom // of the element that gives it its kind
+	region storage.Region
+}
+
+func blockKind(tag atom.Atom) storage.BlockKind {
+	switch tag {
+	case atom.P:
+		return storage.BlockParagraph
+	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		return storage.BlockHeading
+	case atom.Li, atom.Dt, atom.Dd:
+		return storage.BlockListItem
+	case atom.Td, atom.Th:
+		return storage.BlockCell
+	case atom.Pre, atom.Listing, atom.Xmp, atom.Plaintext:
+		return storage.BlockPreformatted
+	case atom.Blockquote:
+		return storage.BlockQuote
+	case atom.Caption, atom.Figcaption:
+		return storage.BlockCaption
+	}
+	return storage.BlockOther
+}
+
+// separate marks the start or the end of an element in the text.
+func (p *parser) separate(tag atom.Atom, traits traits) {
+	p.text.separate(p.channel, traits)
+	if traits&(separated|inline) == separated && tag != atom.Br && p.channel == visible {
+		p.blockOpen = false
+	}
+}
+
+// Blocks returns the blocks of the text, in order.
+func (d *Document) Blocks() []storage.Block {
+	if d.buffers == nil {
+		return nil
+	}
+	blocks := make([]storage.Block, len(d.buffers.blocks))
+	end := len(d.Text)
+	for i := len(blocks) - 1; i >= 0; i-- {
+		start := d.buffers.blocks[i]
+		text := d.texts.span(textRange{span{start.at, end}, visible})
+		blocks[i] = storage.Block{Kind: blockKind(start.tag), Level: headingLevel(start.tag), Region: start.region, Text: text}
+		end = start.at
+	}
+	return blocks
+}
+
+// texts are the finished channels.
+type texts [2]string
+
+// trim returns a range without the white space at its ends.
+func (t *texts) trim(r textRange) textRange {
+	text := t[r.channel]
+	for r.start < r.end && isSpace(text[r.start]) {
+		r.start++
+	}
+	for r.start < r.end && isSpace(text[r.end-1]) {
+		r.end--
+	}
+	return r
+}
+
+// of returns up to limit bytes of a range, or of label if that has no text.
+func (t *texts) of(r textRange, label string, limit int) string {
+	r = t.trim(r)
+	return oneLine(cmp.Or(t[r.channel][r.start:r.end], collapse(label)), limit)
+}
+
+// span returns where a range's words lie in the visible text, or zero if it has none there.
+func (t *texts) span(r textRange) storage.Span {
+	r = t.trim(r)
+	if r.channel != visible || r.start == r.end {
+		return storage.Span{}
+	}
+	return storage.Span{Start: r.start, End: r.end}
+}
+
+// finish turns ranges into strings, and references into URLs.
+func (p *parser) finish() {
+	doc, details := p.doc, &p.doc.Details
+	doc.texts = texts{string(p.text[visible]), string(p.text[hidden])}
+	doc.hrefs = string(p.hrefs)
+	doc.Text = strings.TrimRight(doc.texts[visible], " \n")
+	p.splitWords(doc.texts[visible])
+	if p.main.rank > 0 {
+		details.Main = &storage.Span{Start: min(p.main.start, len(doc.Text)), End: min(p.main.end, len(doc.Text))}
+	}
+	for _, heading := range p.headings {
+		text := doc.texts.of(heading.text, heading.label, maxValue)
+		details.Headings = append(details.Headings, storage.Heading{Level: heading.level, Text: text})
+	}
+	resolver := p.newResolver()
+	resolver.makeLinks()
+	resolver.makeDetails()
+	for _, item := range p.items {
+		data := storage.StructuredData{Format: item.format, JSON: item.appendJSON(nil, resolver.base)}
+		details.StructuredData = append(details.StructuredData, data)
+	}
+	doc.SchemaTypes = schemaTypes(details.StructuredData)
+}
+
+// splitWords splits the text into words once, and counts those outside menus on the way.
+func (p *parser) splitWords(text string) {
+	const usualWordBytes = 6
+	p.words = slices.Grow(p.words, len(text)/usualWordBytes)
+	inWord := func(at int) bool { return at > 0 && at < len(text) && !isSpace(text[at-1]) && !isSpace(text[at]) }
+	from, cutsWord := 0, false
+	for _, menu := range append(p.menus, span{len(text), len(text)}) {
+		p.doc.WordCount += textutil.Split(text[from:menu.start], &p.words)
+		textutil.Split(text[menu.start:menu.end], &p.words)
+		cutsWord = cutsWord || inWord(menu.start) || inWord(menu.end)
+		from = menu.end
+	}
+	if cutsWord { // Only an inline element with the role of navigation can.
+		p.words = slices.AppendSeq(p.words[:0], textutil.Hashes(text))
+	}
 }

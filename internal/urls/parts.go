@@ -1,7 +1,9 @@
 package urls
 
 import (
+	"net/netip"
 	"path"
+	"regexp"
 	"strings"
 )
 
@@ -72,4 +74,56 @@ func IsAsset(url string) bool {
 		return true
 	}
 	return false
+}
+
+// IsLoopback reports whether a normalised web URL names the local machine.
+func IsLoopback(url string) bool {
+	host := strings.TrimSuffix(Hostname(url), ".")
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.Unmap().IsLoopback() || address.IsUnspecified()
+	}
+	return host == "localhost" || strings.HasSuffix(host, ".localhost")
+}
+
+// IsLocal reports whether a normalised web URL's host, judging by its name alone, is not on
+// the public internet.
+func IsLocal(url string) bool {
+	host := strings.TrimSuffix(Hostname(url), ".")
+	if address, err := netip.ParseAddr(host); err == nil {
+		return IsLoopback(url) || address.Unmap().IsPrivate() || address.IsLinkLocalUnicast()
+	}
+	switch path.Ext(host) {
+	case "", ".localhost", ".local", ".internal", ".lan":
+		return true
+	}
+	return strings.HasSuffix(host, ".home.arpa")
+}
+
+// Short returns a URL without its origin if that is home's too, and something is left. It takes any strings.
+func Short(home, url string) string {
+	if IsWeb(home) && IsWeb(url) && Origin(url) == Origin(home) && RequestURI(url) != "" && !strings.HasPrefix(RequestURI(url), "//") {
+		return RequestURI(url)
+	}
+	return url
+}
+
+// pageNumber is the part of a URL that may number a page of a listing. The number is in one of its groups.
+var pageNumber = regexp.MustCompile(`(?i)/page[/-]?(\d+)(?:/|\.html?)?$|[?&](?:paged?|pg)=(\d+)(?:&|$)`)
+
+// Paged reads a URL such as "/blog/page/7" or "/blog?page=7" as a page of a listing. It returns the URL without its
+// number, and that of the listing's second page. Only if the site has that one is it a listing, since a number may
+// as well name a page. A URL without a number is returned as it is, with no second.
+func Paged(url string) (unnumbered, second string) {
+	if !strings.ContainsAny(url, "0123456789") {
+		return url, ""
+	}
+	at := pageNumber.FindStringSubmatchIndex(url)
+	if at == nil {
+		return url, ""
+	}
+	unnumbered = url[:at[0]]
+	if at[1] < len(url) { // Other parameters follow.
+		unnumbered = url[:at[0]+1] + url[at[1]:]
+	}
+	return unnumbered, url[:max(at[2], at[4])] + "2" + url[max(at[3], at[5]):]
 }

@@ -5,12 +5,14 @@ package urls
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
 	"golang.org/x/text/encoding"
 
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // Target is a resolved reference.
@@ -152,4 +154,118 @@ func parseWeb(raw string) (*whatwg.Url, error) {
 		return nil, fmt.Errorf("its scheme is %s, not http or https", parsed.Scheme())
 	}
 	return parsed, nil
+}
+
+// resolvePlain resolves, by joining strings, a reference that the full parser
+// would change in no other way. Nearly every link is one, and the parser
+// would cost more than all the rest of a crawl. ref has no fragment.
+func (b *Base) resolvePlain(ref string) (url string, ok bool) {
+	switch {
+	case b.origin == "":
+		return "", false
+	case ref == "":
+		return b.url, true
+	case IsWeb(ref):
+		origin := Origin(ref)
+		rest := ref[len(origin):]
+		return ref, (origin == b.origin || plainHost(Host(ref))) && rest != "" && plainPath(rest)
+	case strings.HasPrefix(ref, "//"), ref[0] == '?':
+		return "", false
+	case ref[0] == '/':
+		return b.origin + ref, plainPath(ref)
+	}
+	if i := strings.IndexAny(ref, ":/?"); i >= 0 && ref[i] == ':' {
+		return "", false
+	}
+	dir := b.dir
+	for {
+		if rest, ok := strings.CutPrefix(ref, "../"); ok {
+			ref = rest
+			if dir != "/" {
+				dir = dir[:strings.LastIndexByte(dir[:len(dir)-1], '/')+1]
+			}
+		} else if rest, ok := strings.CutPrefix(ref, "./"); ok {
+			ref = rest
+		} else {
+			return b.origin + dir + ref, plainPath(ref)
+		}
+	}
+}
+
+// verbatim marks the bytes that the parser copies unchanged in a path and in a query.
+var verbatim = func() (set [256]bool) {
+	for _, c := range []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~!$&()*+,;=:@/%?") {
+		set[c] = true
+	}
+	return set
+}()
+
+// plainPath reports whether a path and query have only verbatim bytes, and no
+// segment that starts with what might be a dot.
+func plainPath(s string) bool {
+	previous := byte('/')
+	for i := range len(s) {
+		c := s[i]
+		if !verbatim[c] || previous == '/' && (c == '.' || c == '%' && strings.HasPrefix(s[i:], "%2")) {
+			return false
+		}
+		previous = c
+	}
+	return true
+}
+
+// plainHost reports whether a host is a lower-case ASCII name without a port,
+// that is neither Punycode nor a way to write an IP address.
+func plainHost(host string) bool {
+	var label string
+	for label = range strings.SplitSeq(host, ".") {
+		if label == "" || strings.Contains(label, "--") || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
+			return false
+		}
+	}
+	return label[0] >= 'a'
+}
+
+// The parser takes quadratic time over a path's segments, and worse over a host or a
+// password, so it is given no more than this of a page's reference.
+const (
+	maxReference = 8 << 10
+	maxAuthority = 1 << 10
+)
+
+// cutMark ends a URL that has been cut. A normalised one is all ASCII.
+const cutMark = "…"
+
+// TooLong reports whether a normalised URL is longer than a store need take, or has been cut.
+func TooLong(url string) bool {
+	return len(url) > storage.MaxKeyBytes || IsCut(url)
+}
+
+// IsCut reports whether a URL is only the start of one.
+func IsCut(url string) bool { return strings.HasSuffix(url, cutMark) }
+
+// Cut shortens a normalised URL that is too long, and marks it so.
+func Cut(url string) string {
+	if len(url) > storage.MaxKeyBytes {
+		return markCut(url)
+	}
+	return url
+}
+
+func markCut(url string) string {
+	return url[:min(len(url), storage.MaxKeyBytes-len(cutMark))] + cutMark
+}
+
+var (
+	beforeAuthority = regexp.MustCompile(`(?i)^[\x00- ]*(?:(?:[a-z][a-z\d+.-]*:)?[/\\]{2,}|(?:https?|ftp|wss?):[/\\]?)`)
+	ignoredSpace    = strings.NewReplacer("\t", "", "\n", "", "\r", "")
+)
+
+func hasLongAuthority(ref string) bool {
+	if len(ref) <= maxAuthority {
+		return false
+	}
+	ref = ignoredSpace.Replace(ref)
+	start := len(beforeAuthority.FindString(ref))
+	return start > 0 && strings.IndexAny(ref[start:]+"/", "/?") > maxAuthority
 }

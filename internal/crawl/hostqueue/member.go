@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -65,8 +66,9 @@ type Config struct {
 
 // Member is one user of a host. It is safe for concurrent use.
 type Member struct {
-	config        Config
-	host, key, id string
+	config   Config
+	host, id string
+	key      string // does not spell out the host, since the document can outlive any site
 	// wake asks the goroutine that keeps the ticket to look at the queue now.
 	wake    chan struct{}
 	stop    context.CancelFunc // nil until that goroutine runs
@@ -107,7 +109,7 @@ type heldTurn struct {
 func NewMember(url string, config Config) *Member {
 	host := hostOf(url)
 	return &Member{
-		config: config, host: host, key: keyOf(host), id: rand.Text(),
+		config: config, host: host, key: storeio.HashedKey(keyPrefix, host), id: rand.Text(),
 		wake: make(chan struct{}, 1), stopped: make(chan struct{}), changed: make(chan struct{}),
 	}
 }
@@ -120,10 +122,8 @@ func (m *Member) Start(ctx context.Context) (Turn, <-chan struct{}, error) {
 	defer m.mu.Unlock()
 	now := time.Now()
 	if m.turn != nil && now.Before(m.expires) && !m.turnIsOver(now) {
-		turn := Turn{Context: m.turn.ctx}
-		if !m.turn.used {
-			turn.Limit = m.turn.limit
-		}
+		turn := Turn{Context: m.turn.ctx, Limit: m.turn.limit}
+		m.turn.limit = 0
 		m.turn.used = true
 		m.inFlight++
 		return turn, nil, nil
@@ -132,8 +132,7 @@ func (m *Member) Start(ctx context.Context) (Turn, <-chan struct{}, error) {
 		m.panicReported = true
 		return Turn{}, nil, m.panicked
 	}
-	if m.err != nil {
-		err := m.err
+	if err := m.err; err != nil {
 		m.err = nil
 		return Turn{}, nil, err
 	}
@@ -207,7 +206,6 @@ func (m *Member) beginTurn(q *queue, now time.Time) {
 	turn.ctx, turn.cancel = context.WithCancelCause(context.Background())
 	turn.expiry = time.AfterFunc(m.expires.Sub(now), func() { turn.cancel(ErrLost) })
 	m.turn = turn
-	m.wanted = false
 	m.announce(nil)
 }
 
@@ -221,6 +219,7 @@ func (m *Member) endTurn() {
 
 // announce wakes those who wait for a turn.
 func (m *Member) announce(err error) {
+	m.wanted = false
 	m.err = err
 	close(m.changed)
 	m.changed = make(chan struct{})

@@ -51,9 +51,6 @@ func hostOf(url string) string {
 	return name
 }
 
-// keyOf does not spell out the host, since the document can outlive any site.
-func keyOf(host string) string { return storeio.HashedKey(keyPrefix, host) }
-
 // decode reads a damaged document as an empty one, which the next write replaces.
 func decode(document storage.Document) queue {
 	var q queue
@@ -64,12 +61,6 @@ func decode(document storage.Document) queue {
 	return q
 }
 
-func (q *queue) encode() []byte {
-	content, _ := json.Marshal(q) // It is plain data.
-	return codec.Data(content)
-}
-
-// place returns the index of a ticket, or -1.
 func (q *queue) place(id string) int {
 	return slices.IndexFunc(q.Tickets, func(t ticket) bool { return t.ID == id })
 }
@@ -80,7 +71,7 @@ func (q *queue) dropExpired(own string, now time.Time) (dropped bool) {
 		if t.ID == own || t.Expires.After(now) {
 			return false
 		}
-		q.LastEnd = latest(q.LastEnd, t.Expires)
+		q.LastEnd = Latest(q.LastEnd, t.Expires)
 		dropped = true
 		return true
 	})
@@ -89,9 +80,9 @@ func (q *queue) dropExpired(own string, now time.Time) (dropped bool) {
 
 // busyUntil returns when the document stops holding anybody back.
 func (q *queue) busyUntil() time.Time {
-	until := latest(q.LastEnd, q.QuietUntil)
+	until := Latest(q.LastEnd, q.QuietUntil)
 	for _, t := range q.Tickets {
-		until = latest(until, t.Expires)
+		until = Latest(until, t.Expires)
 	}
 	return until
 }
@@ -120,9 +111,37 @@ func sweep(ctx context.Context, store storage.Storage, key string) {
 	}
 }
 
-func latest(a, b time.Time) time.Time {
+// Latest returns the later of two times.
+func Latest(a, b time.Time) time.Time {
 	if a.After(b) {
 		return a
 	}
 	return b
+}
+
+// Scratch is a store for a crawl that is not to be kept, but has to take its turns with those that are.
+type Scratch struct {
+	storage.Storage
+	// Kept is the store that has the queues.
+	Kept storage.Storage
+}
+
+func (s Scratch) storeOf(site string) storage.Storage {
+	if site == storeio.Everyone {
+		return s.Kept
+	}
+	return s.Storage
+}
+
+// Documents implements [storage.Storage].
+func (s Scratch) Documents(ctx context.Context, query storage.DocumentQuery) ([]storage.Document, error) {
+	return s.storeOf(query.Site).Documents(ctx, query)
+}
+
+// PutDocuments implements [storage.Storage], for documents of one site.
+func (s Scratch) PutDocuments(ctx context.Context, documents []storage.Document) error {
+	if len(documents) == 0 {
+		return ctx.Err()
+	}
+	return s.storeOf(documents[0].Site).PutDocuments(ctx, documents)
 }

@@ -1,13 +1,16 @@
 package hostqueue
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/pool"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -98,7 +101,8 @@ func (m *Member) update(ctx context.Context) (queue, error) {
 		if document.Version == 0 {
 			sweep(ctx, m.config.Store, m.key)
 		}
-		document.Value = q.encode()
+		content, _ := json.Marshal(q) // It is plain data.
+		document.Value = codec.Data(content)
 		err = m.config.Store.PutDocuments(ctx, []storage.Document{document})
 		if !errors.Is(err, storage.ErrConflict) { // However many write at once, one of them wins each round.
 			return q, err
@@ -122,9 +126,7 @@ func (m *Member) edit(q *queue) (changed bool) {
 	needed := m.wanted || m.turn != nil || m.inFlight > 0
 	if place == 0 && m.leaving {
 		q.Overrun = m.overrun
-		if m.pace.Limit != 0 {
-			q.Limit = m.pace.Limit
-		}
+		q.Limit = cmp.Or(m.pace.Limit, q.Limit)
 	}
 	if place >= 0 && (m.leaving || !needed) {
 		q.Tickets = slices.Delete(q.Tickets, place, place+1)
@@ -152,14 +154,14 @@ func (m *Member) checkTurn(q *queue, now time.Time) {
 		m.endTurn()
 		return
 	}
-	idle := now.Sub(latest(turn.began, m.lastEnd)) >= maxIdle
+	idle := now.Sub(Latest(turn.began, m.lastEnd)) >= maxIdle
 	m.noteContest(q, now)
 	if m.inFlight > 0 || !idle && !m.turnIsOver(now) {
 		return
 	}
 	m.overrun = 0
 	if !turn.contested.IsZero() {
-		m.overrun = max(0, now.Sub(latest(turn.ends, turn.contested)))
+		m.overrun = max(0, now.Sub(Latest(turn.ends, turn.contested)))
 	}
 	m.leaving = true
 	m.endTurn()
@@ -173,7 +175,6 @@ func (m *Member) noteContest(q *queue, now time.Time) {
 	case len(q.Tickets) == 1:
 		m.turn.contested = time.Time{}
 		if m.wanted { // Whoever it was has gone, so the turn goes on.
-			m.wanted = false
 			m.announce(nil)
 		}
 	}
@@ -190,8 +191,8 @@ func (m *Member) publishPace(q *queue, now time.Time) (urgent bool) {
 		covered = m.expires
 	}
 	urgent = quiet.After(q.QuietUntil) && quiet.After(covered)
-	q.QuietUntil = latest(q.QuietUntil, quiet)
-	q.LastEnd = latest(q.LastEnd, m.lastEnd)
+	q.QuietUntil = Latest(q.QuietUntil, quiet)
+	q.LastEnd = Latest(q.LastEnd, m.lastEnd)
 	return urgent
 }
 
@@ -206,7 +207,6 @@ func (m *Member) afterUpdate(q *queue, err error) <-chan time.Time {
 		}
 		m.endTurn()
 		if m.wanted {
-			m.wanted = false
 			m.announce(fmt.Errorf("waiting for a turn at %s: %w", m.host, err))
 		}
 		return nil
@@ -241,7 +241,7 @@ func (m *Member) afterUpdate(q *queue, err error) <-chan time.Time {
 func (m *Member) untilTurn(q *queue, place int, now time.Time) time.Duration {
 	begin := q.QuietUntil
 	if q.LastEnd.After(m.lastEnd) { // The gap after its own requests is the caller's to keep.
-		begin = latest(begin, q.LastEnd.Add(m.pace.Gap))
+		begin = Latest(begin, q.LastEnd.Add(m.pace.Gap))
 	}
 	wait := begin.Sub(now)
 	if place > 0 {

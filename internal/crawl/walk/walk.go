@@ -76,9 +76,9 @@ func (w *Walker) remember(url string, v *visit) {
 }
 
 func (w *Walker) request(ctx context.Context, v *visit, target urls.Target, cookies *fetch.Cookies) {
-	var answer *record.Record
-	answer, v.err = w.Visitor.Visit(ctx, target, cookies)
-	if v.err == nil {
+	answer, err := w.Visitor.Visit(ctx, target, cookies)
+	v.err = err
+	if err == nil {
 		v.take(answer, cookies)
 	}
 }
@@ -221,18 +221,12 @@ func (w *Walker) endChain(ctx context.Context, chain []step, last step, cookies 
 	if n := len(records); n == 0 || records[n-1].Page.Outcome != storage.OutcomeOK || !refused && !cameBack(records[n-1].Page.URL) {
 		return chainRecords(chain, last.url, last.visit), nil
 	}
-	if last.record != nil && !refused {
-		w.forget(last) // It may never be stored, and each page may have one of its own.
-	}
-	return records, nil
-}
-
-func (w *Walker) forget(s step) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.visits[s.url] == s.visit {
-		delete(w.visits, s.url)
+	if last.record != nil && !refused && w.visits[last.url] == last.visit {
+		delete(w.visits, last.url) // It may never be stored, and each page may have one of its own.
 	}
+	return records, nil
 }
 
 // chainRecords returns the records of a chain that ended at a URL.

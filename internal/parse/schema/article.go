@@ -43,10 +43,10 @@ func (g *Graph) Modified() time.Time {
 // unless the page names one as its main entity.
 func (g *Graph) ownArticle() []*Node {
 	articles := g.subjectsOf("Article")
+	isListing := func(t string) bool { return t == "CollectionPage" || t == "SearchResultsPage" || t == "ProfilePage" }
 	isMain := map[*Node]bool{}
 	for _, page := range g.subjectsOf("WebPage") {
-		if slices.Contains(page.types, "CollectionPage") || slices.Contains(page.types, "SearchResultsPage") ||
-			slices.Contains(page.types, "ProfilePage") {
+		if slices.ContainsFunc(page.types, isListing) {
 			return nil
 		}
 		for _, n := range page.Nodes("mainEntity") {
@@ -81,4 +81,24 @@ func sameHeadline(a, b string) bool {
 	}
 	rest, ok := strings.CutPrefix(b, a)
 	return a == "" || ok && (rest == "" || strings.IndexAny(rest, "-|–—·") == 1)
+}
+
+// ParseDate reads an ISO 8601 date, with or without a time and a zone; UTC is assumed.
+// It returns zero for anything else, and for a bare year or month, which are too
+// coarse to compare with another date.
+func ParseDate(text string) time.Time {
+	text = strings.TrimSpace(text)
+	if len(text) > 64 {
+		return time.Time{}
+	}
+	// Templates put spaces before the time and the zone.
+	text = strings.ReplaceAll(strings.Replace(strings.ToUpper(text), " ", "T", 1), " ", "")
+	for _, layout := range []string{"2006-01-02T15:04:05", "2006-01-02", "2006-01-02T15:04", "20060102T150405", "20060102"} {
+		for _, zone := range []string{"Z07:00", "", "Z0700", "Z07", "UTC"} {
+			if date, err := time.Parse(layout+zone, text); err == nil {
+				return date
+			}
+		}
+	}
+	return time.Time{}
 }

@@ -4,7 +4,10 @@
 package schema
 
 import (
+	"bytes"
+	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -12,41 +15,35 @@ import (
 
 // Graph is the structured data of one page. It does not change once read.
 type Graph struct {
-	subjects, all []*Node
+	// all has one item for each @id, and for each object without one.
+	all, subjects []*Node
+	byID          map[string]*Node
 }
 
 // Read joins a page's blocks, skipping those that are not valid JSON.
 func Read(data []storage.StructuredData) *Graph {
-	if len(data) == 0 {
-		return &Graph{}
-	}
 	var p parser
 	for _, block := range data {
 		p.readBlock(block.JSON)
 	}
-	items := merge(p.objects)
-	return &Graph{subjects: findSubjects(items.resolve(p.top.nodes), items.all), all: items.all}
+	g := &Graph{byID: map[string]*Node{}}
+	g.merge(p.objects)
+	g.findSubjects(g.resolve(p.top.nodes))
+	return g
 }
 
 // Subjects returns the items that the page presents rather than mentions: those at
 // the top level, and their main entities.
 func (g *Graph) Subjects() []*Node { return g.subjects }
 
-// index holds a page's items, one for each @id and for each object without one.
-type index struct {
-	byID map[string]*Node
-	all  []*Node
-}
-
-func merge(objects []*Node) index {
+func (g *Graph) merge(objects []*Node) {
 	completeIDs(objects)
-	items := index{byID: map[string]*Node{}}
 	for _, object := range objects {
 		if object.id == "" {
-			items.all = append(items.all, object)
-		} else if items.byID[object.id] == nil {
-			items.byID[object.id] = &Node{id: object.id}
-			items.all = append(items.all, items.byID[object.id])
+			g.all = append(g.all, object)
+		} else if g.byID[object.id] == nil {
+			g.byID[object.id] = &Node{id: object.id}
+			g.all = append(g.all, g.byID[object.id])
 		}
 	}
 	// An object comes after those inside it, so emptiness spreads outwards in one pass.
@@ -56,12 +53,12 @@ func merge(objects []*Node) index {
 			if name != "item" {
 				v.nodes = slices.DeleteFunc(v.nodes, func(n *Node) bool { return n.id == "" && n.isStub() })
 			}
-			object.properties[name] = values{texts: v.texts, nodes: items.resolve(v.nodes)}
+			object.properties[name] = values{texts: v.texts, nodes: g.resolve(v.nodes)}
 			if len(v.texts)+len(v.nodes) == 0 {
 				delete(object.properties, name)
 			}
 		}
-		if item := items.byID[object.id]; item != nil {
+		if item := g.byID[object.id]; item != nil {
 			item.parts = append(item.parts, object)
 			item.addTypes(object.types)
 			for name, v := range object.properties {
@@ -69,30 +66,24 @@ func merge(objects []*Node) index {
 			}
 		}
 	}
-	items.addMainEntities()
-	return items
-}
-
-// resolve replaces objects, in place, with the items that they are part of.
-func (x index) resolve(objects []*Node) []*Node {
-	for i, object := range objects {
-		if item := x.byID[object.id]; item != nil {
-			objects[i] = item
-		}
-	}
-	return objects
-}
-
-// addMainEntities states mainEntityOfPage the other way round. Yoast gives only that one.
-func (x index) addMainEntities() {
-	for _, item := range x.all {
-		pages := append([]*Node{x.byID[item.Text("mainEntityOfPage")]}, item.Nodes("mainEntityOfPage")...)
-		for _, page := range pages {
+	// Yoast gives only mainEntityOfPage, so it is stated the other way round too.
+	for _, item := range g.all {
+		for _, page := range append([]*Node{g.byID[item.Text("mainEntityOfPage")]}, item.Nodes("mainEntityOfPage")...) {
 			if page != nil && page != item {
 				page.add("mainEntity", values{nodes: []*Node{item}})
 			}
 		}
 	}
+}
+
+// resolve replaces objects, in place, with the items that they are part of.
+func (g *Graph) resolve(objects []*Node) []*Node {
+	for i, object := range objects {
+		if item := g.byID[object.id]; item != nil {
+			objects[i] = item
+		}
+	}
+	return objects
 }
 
 // completeIDs makes "#product" and "/hat#product" the absolute @id that ends so, if
@@ -116,4 +107,161 @@ func completeIDs(objects []*Node) {
 			object.id = id
 		}
 	}
+}
+
+// parser turns blocks into one node for each JSON object. It reads tokens because
+// unmarshalling level by level is quadratic in the depth.
+type parser struct {
+	tokens  *json.Decoder
+	block   int
+	objects []*Node
+	top     values
+}
+
+func (p *parser) readBlock(block []byte) {
+	if !json.Valid(block) { // This also bounds the depth, and rules out errors below.
+		return
+	}
+	p.block++
+	p.tokens = json.NewDecoder(bytes.NewReader(block))
+	p.tokens.UseNumber()
+	p.readValue(&p.top)
+}
+
+// readValue adds the next value to into, flattening arrays.
+func (p *parser) readValue(into *values) {
+	token, _ := p.tokens.Token()
+	switch token := token.(type) {
+	case string:
+		token = strings.TrimSpace(token)
+		if token != "" {
+			into.texts = append(into.texts, token)
+		}
+	case json.Number:
+		into.texts = append(into.texts, token.String())
+	case bool:
+		into.booleans = append(into.booleans, token)
+	case json.Delim:
+		if token == '{' {
+			p.readObject(into)
+		}
+		for token == '[' && p.tokens.More() {
+			p.readValue(into)
+		}
+		_, _ = p.tokens.Token() // The closing bracket.
+	}
+}
+
+func (p *parser) readObject(into *values) {
+	n, isWrapper := &Node{}, false
+	for p.tokens.More() {
+		token, _ := p.tokens.Token()
+		key, _ := token.(string)
+		var v values
+		switch key {
+		case "@context":
+			_ = p.tokens.Decode(new(json.RawMessage))
+		case "@value", "@list", "@set":
+			isWrapper = true
+			p.readValue(into)
+		case "@graph":
+			p.readValue(into)
+		case "@type", "type": // schema.org's context makes these the same.
+			p.readValue(&v)
+			n.addTypes(v.texts)
+		case "@id":
+			p.readValue(&v)
+			if len(v.texts) > 0 {
+				n.id = v.texts[0]
+			}
+		default:
+			p.readValue(&v)
+			if !strings.HasPrefix(key, "@") {
+				n.add(ShortName(key), v)
+			}
+		}
+	}
+	if strings.HasPrefix(n.id, "_:") { // A blank node's label holds only within its block.
+		n.id += " " + strconv.Itoa(p.block)
+	}
+	if !isWrapper {
+		p.objects = append(p.objects, n)
+		into.nodes = append(into.nodes, n)
+	}
+}
+
+// findSubjects picks the items that a page is about. A flattened @graph has every
+// item at the top level, so one that is there only to be mentioned is left out.
+func (g *Graph) findSubjects(top []*Node) {
+	mentioned, owned := map[*Node]bool{}, map[*Node]bool{}
+	for _, n := range g.all {
+		for _, other := range mentions(n) {
+			mentioned[other] = true
+		}
+		if n.Is("WebPage") || n.Is("WebSite") {
+			for _, other := range n.Nodes("publisher") {
+				owned[other] = true
+			}
+		}
+	}
+	seen := map[*Node]bool{}
+	add := func(n *Node) {
+		if !seen[n] && !n.isStub() {
+			seen[n] = true
+			g.subjects = append(g.subjects, n)
+		}
+	}
+	for _, n := range top {
+		if !mentioned[n] || owned[n] {
+			add(n)
+		}
+	}
+	for i := 0; i < len(g.subjects); i++ { //nolint:intrange // The slice grows as it is walked.
+		for _, n := range g.subjects[i].Nodes("mainEntity") {
+			add(n)
+		}
+	}
+}
+
+// mentions returns the items that n refers to as its parts or in passing.
+func mentions(n *Node) []*Node {
+	var found []*Node
+	for _, property := range []string{
+		"review", "reviews", "aggregaterating", "isrelatedto", "issimilarto", "isaccessoryorsparepartfor",
+		"hasvariant", "mentions", "citation", "isbasedon", "superevent", "blogpost", "comment",
+	} {
+		found = append(found, n.Nodes(property)...)
+	}
+	// An item's own reviews and offers may point back at it.
+	for _, other := range n.Nodes("itemreviewed") {
+		if !other.Has("review", "aggregaterating") {
+			found = append(found, other)
+		}
+	}
+	for _, other := range n.Nodes("itemoffered") {
+		if !other.Has("offers") {
+			found = append(found, other)
+		}
+	}
+	if n.Is("Event") {
+		found = append(found, n.Nodes("location")...)
+	}
+	if n.Is("ItemList") {
+		for _, element := range n.Nodes("itemListElement") {
+			found = append(found, element, listed(element))
+		}
+	}
+	return found
+}
+
+// listed returns the item that an element of a list stands for.
+func listed(element *Node) *Node {
+	if items := element.Nodes("item"); len(items) > 0 {
+		return items[0]
+	}
+	return element
+}
+
+func (g *Graph) subjectsOf(family string) []*Node {
+	return withType(g.subjects, func(t string) bool { return familyOf(t) == family })
 }

@@ -93,23 +93,20 @@ func (n *Node) isStub() bool { return len(n.properties) == 0 }
 
 func (n *Node) get(property string) values { return n.properties[strings.ToLower(property)] }
 
-func (n *Node) addBooleans(property string, booleans []bool) {
-	if len(booleans) > 0 {
+func (n *Node) add(property string, v values) {
+	property = strings.ToLower(property)
+	if len(v.booleans) > 0 {
 		if n.booleans == nil {
 			n.booleans = map[string][]bool{}
 		}
-		n.booleans[strings.ToLower(property)] = booleans
+		n.booleans[property] = v.booleans
 	}
-}
-
-func (n *Node) add(property string, v values) {
 	if len(v.texts)+len(v.nodes) == 0 {
 		return
 	}
 	if n.properties == nil {
 		n.properties = map[string]values{}
 	}
-	property = strings.ToLower(property)
 	old := n.properties[property]
 	n.properties[property] = values{texts: append(old.texts, v.texts...), nodes: append(old.nodes, v.nodes...)}
 }

@@ -3,11 +3,16 @@ package secret
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"html"
+	"regexp"
 	"slices"
 	"sort"
 	"strconv"
+	"strings"
 	"unicode/utf8"
+
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // maxLayers is how many encodings may lie on top of each other, as in a URL within a URL within JSON.
@@ -163,4 +168,72 @@ func readHex(text []byte, digits int) (code rune, ok bool) {
 	}
 	number, err := strconv.ParseUint(string(text[:digits]), 16, 16)
 	return rune(number), err == nil
+}
+
+var (
+	// These tell credentials from what else can lie between a "//" and an "@", as in
+	// "?from=https://host:8443&to=me@host" and "['https://host','mailto:me@host']".
+	userAndPassword = regexp.MustCompile(`^[\w.~%+@*-]*:`)
+	hostAndPort     = regexp.MustCompile(`^[^:]*:\d{2,5}(?:[&,;']|[^\x00-\x7f])`)
+	token           = regexp.MustCompile(`^[\w.~%+-]{16,}$`)
+
+	// slashes are a URL's two, as text, JSON and templates write them.
+	slashes = []string{"//", `\/\/`, "&#x2F;&#x2F;", "&#x2f;&#x2f;", "&#47;&#47;"}
+)
+
+// maskURLs overwrites what comes between the "//" and the "@" of each URL in a text, if
+// it has a password or is long enough for a token. So "ssh://git@host" stays as it is.
+func maskURLs(text []byte, fill byte) (found bool) {
+	for from := 0; ; {
+		i := bytes.IndexByte(text[from:], '@')
+		if i < 0 {
+			return found
+		}
+		start, end := from+i, from+i
+		for start > from && inAuthority(text[start-1]) {
+			start--
+		}
+		for end < len(text) && inAuthority(text[end]) && text[end] != '\'' && text[end] < 0x80 {
+			end++
+		}
+		if start > 0 && text[start-1] == '#' { // It may be inside an escaped slash.
+			start += bytes.IndexByte(text[start:from+i], ';') + 1
+		}
+		user := text[start : start+bytes.LastIndexByte(text[start:end], '@')]
+		if startsURL(text[:start]) && (token.Match(user) || userAndPassword.Match(user) && !hostAndPort.Match(user)) {
+			copy(user, bytes.Repeat([]byte{fill}, len(user)))
+			found = true
+		}
+		from = end
+	}
+}
+
+func inAuthority(c byte) bool { return c > ' ' && strings.IndexByte("\"#/<>?\\`|", c) < 0 }
+
+// startsURL reports whether a text ends as a URL does before its host. One without a scheme
+// must start a value, or it may be a script's comment.
+func startsURL(text []byte) bool {
+	for _, written := range slashes {
+		if rest, ok := bytes.CutSuffix(text, []byte(written)); ok {
+			return len(rest) == 0 || strings.IndexByte(`:"'=(<`, rest[len(rest)-1]) >= 0
+		}
+	}
+	return false
+}
+
+const maxQuoted = 200
+
+// Quote makes an API's or a transport's text fit to repeat in an error: one short, printable line
+// without the key, whichever of its characters are escaped. The key is ASCII, and may be empty.
+func Quote(text, key string) string {
+	text = textutil.Storable(text)
+	if key != "" {
+		var pattern strings.Builder
+		for _, r := range key {
+			fmt.Fprintf(&pattern, `(?:\\*%s|(?i:(?:%%(?:25)*|\\+u00)%02x))`, regexp.QuoteMeta(string(r)), r)
+		}
+		text = regexp.MustCompile(pattern.String()).ReplaceAllLiteralString(text, "***")
+	}
+	// It is cut last, or half of the key could stay.
+	return textutil.Truncate(strings.Join(strings.Fields(textutil.Printable(text)), " "), maxQuoted)
 }

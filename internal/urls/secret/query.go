@@ -48,14 +48,14 @@ func classify(name, text string) certainty {
 		return namedToken
 	case isAddress(value):
 		return notToken
-	case likelyName.MatchString(name) && len(value) >= minGenerated && looksGenerated(value) && !hasWords(value):
+	case likelyName.MatchString(name) && len(value) >= minGenerated && looksGenerated(value) && !wordPair.MatchString(value):
 		return namedToken
 	case likelyName.MatchString(name) && len(value) >= minMasked:
 		return possibleToken
 	}
 	hasBothCases := value != strings.ToLower(value) && value != strings.ToUpper(value)
 	isLong := len(value) >= minUnnamed || len(value) >= minMasked && hasBothCases && randomRun.MatchString(value)
-	if isLong && tokenValue.MatchString(value) && looksGenerated(value) && !hasWords(value) && !publicName.MatchString(name) {
+	if isLong && tokenValue.MatchString(value) && looksGenerated(value) && !wordPair.MatchString(value) && !publicName.MatchString(name) {
 		return possibleToken
 	}
 	return notToken

@@ -1,11 +1,14 @@
 package urls
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
+	"golang.org/x/text/encoding"
 )
 
 // pathSession matches a session id as a path parameter, and the segment in which
@@ -62,4 +65,65 @@ func isTrackingParameter(pair string) bool {
 		return len(value) >= 26 && !strings.Contains(value, "-") || strings.HasPrefix(value, MaskedCookie)
 	}
 	return strings.HasPrefix(name, "utm_") || strings.HasPrefix(name, "aspsessionid")
+}
+
+// Escape percent-encodes the chosen bytes.
+func Escape(s string, chosen func(byte) bool) string {
+	var escaped []byte
+	for _, c := range []byte(s) {
+		if chosen(c) {
+			escaped = fmt.Appendf(escaped, "%%%02X", c)
+		} else {
+			escaped = append(escaped, c)
+		}
+	}
+	return string(escaped)
+}
+
+// EscapeInvalid percent-encodes the bytes that are not UTF-8, as browsers do with a
+// Location header in a legacy charset. The parser would replace them.
+func EscapeInvalid(ref string) string {
+	if utf8.ValidString(ref) {
+		return ref
+	}
+	var escaped []byte
+	for ref != "" {
+		r, size := utf8.DecodeRuneInString(ref)
+		if r == utf8.RuneError && size == 1 {
+			escaped = fmt.Appendf(escaped, "%%%02X", ref[0])
+		} else {
+			escaped = append(escaped, ref[:size]...)
+		}
+		ref = ref[size:]
+	}
+	return string(escaped)
+}
+
+var nonASCII = regexp.MustCompile(`[^\x00-\x7f]+`)
+
+// encodeQuery writes a reference's query in a legacy charset. A character that the
+// charset lacks becomes an HTML character reference.
+func encodeQuery(ref string, charset encoding.Encoding) string {
+	start := strings.IndexByte(ref, '?')
+	if start < 0 {
+		return ref
+	}
+	return ref[:start] + nonASCII.ReplaceAllStringFunc(ref[start:], func(text string) string {
+		var escaped strings.Builder
+		encoder := charset.NewEncoder()
+		from := 0
+		flush := func(to int) {
+			encoded, _ := encoder.String(text[from:to]) // Each character has been tried.
+			escaped.WriteString(Escape(encoded, func(c byte) bool { return c <= ' ' || c == '#' || c > '~' }))
+		}
+		for i, r := range text {
+			if _, err := encoder.String(string(r)); err != nil {
+				flush(i)
+				fmt.Fprintf(&escaped, "%%26%%23%d%%3B", r)
+				from = i + utf8.RuneLen(r)
+			}
+		}
+		flush(len(text))
+		return escaped.String()
+	})
 }

@@ -126,7 +126,6 @@ func (c *siteClient) unauthorized(ctx context.Context, url string) (*fetch.Failu
 	return fetch.Failf(storage.ReasonUnauthorized, "not authorised: %v", err), ctx.Err()
 }
 
-// detail returns as much of a failure's detail as may be stored.
 func (c *siteClient) detail(failure *fetch.Failure) string {
 	if c.options.Keep == KeepMinimal {
 		return fetch.MinimalDetail(failure.Reason, failure.Detail)
@@ -134,7 +133,6 @@ func (c *siteClient) detail(failure *fetch.Failure) string {
 	return failure.Detail
 }
 
-// open checks what a caller asked for, and returns the client for it.
 func (c *Crawler) open(ctx context.Context, site, url string) (*siteClient, error) {
 	if err := c.Validate(site, url); err != nil {
 		return nil, err

@@ -154,20 +154,21 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 	if err := r.restore(j, resumed, previous); err != nil {
 		return err
 	}
+	unvisited := storage.ReasonMaxPages // why what is still queued is skipped
 	err := r.fetchPages(j.Fetching())
 	if errors.Is(err, journal.ErrCancelled) {
 		for _, result := range r.workers.Finished() { // These were waiting behind a slower URL.
 			r.save(result)
 		}
-		return r.analyze(storage.ReasonCancelled)
-	}
-	if err != nil || j.Crawl.State == storage.CrawlFailed {
+		unvisited = storage.ReasonCancelled
+	} else if err != nil || j.Crawl.State == storage.CrawlFailed {
 		return err
 	}
-	return r.analyze(storage.ReasonMaxPages)
+	r.report(PhaseAnalyzing, nil)
+	r.model, err = analysis.Finish(j, unvisited, measure)
+	return err
 }
 
-// restore reads what is stored of this crawl, and decides what may be reused of the previous one.
 func (r *run) restore(j *journal.Journal, resumed bool, previous *storage.Crawl) error {
 	r.wiring.Logger.InfoContext(j.Context(), "crawl started", "site", r.site, "crawl", j.Crawl.ID, "resumed", resumed)
 	r.journal = j
@@ -181,7 +182,6 @@ func (r *run) restore(j *journal.Journal, resumed bool, previous *storage.Crawl)
 	return r.frontier.restore(j.Context(), j.Contents(), r.remember)
 }
 
-// fetchPages visits all that there is to visit, or that fits.
 func (r *run) fetchPages(ctx context.Context) error {
 	r.workers = pool.Start[visited](ctx, min(r.options.MaxInFlight, maxUncommitted), maxUncommitted)
 	defer r.workers.Stop()
@@ -217,11 +217,4 @@ func (r *run) discover(ctx context.Context) error {
 			return nil
 		}
 	}
-}
-
-// analyze finishes the crawl with its assessment and link graph. What is still queued is skipped for the given reason.
-func (r *run) analyze(unvisited storage.Reason) (err error) {
-	r.report(PhaseAnalyzing, nil)
-	r.model, err = analysis.Finish(r.journal, unvisited, measure)
-	return err
 }

@@ -58,7 +58,6 @@ func parseStart(url string) (urls.Typed, error) {
 	return start, nil
 }
 
-// scope is which URLs belong to a crawl.
 type scope struct{ urls.Scope }
 
 func newScope(start string, o *Options) *scope {
@@ -225,7 +224,6 @@ func (f *frontier) follow(page *storage.Page, outline codec.Outline, depth int, 
 	}
 }
 
-// fitsOneMore reports whether one more URL fits under MaxURLs, and notes it if not.
 func (f *frontier) fitsOneMore() bool {
 	full := over(len(f.known)-f.unrequested+1, f.options.MaxURLs)
 	if full {
@@ -248,7 +246,6 @@ func (f *frontier) addFromSitemap(url string) {
 	}
 }
 
-// addListed queues a URL that the caller asked for, or records why not.
 func (f *frontier) addListed(url string) {
 	if failure := f.scope.admit(url); failure == nil {
 		f.add(url, 0, "", neverTrap)

@@ -119,7 +119,6 @@ func (t *urlTable) setRedirect(id, target int32) {
 	t.entries[id].redirect = target
 }
 
-// setLinks makes a URL a page.
 func (t *urlTable) setLinks(id int32, links []uint32) {
 	t.entries[id].kind = pageURL
 	t.entries[id].links = links
@@ -226,7 +225,6 @@ func (t *urlTable) connect(nodes []GraphNode, ids, landing []int32) (clicks, fol
 	return clicks, followed
 }
 
-// setDepths searches breadth-first from the homepage.
 func setDepths(nodes []GraphNode, clicks adjacency, home int32) {
 	depths := make([]int, len(nodes))
 	nodes[home].Depth = &depths[home]

@@ -319,7 +319,6 @@ func (g *grouping) root(page int32) int32 {
 	return page
 }
 
-// joinBand compares the pages that agree on one band.
 func (g *grouping) joinBand(band int) {
 	candidates := g.candidates
 	start, end := 2*rows*band, 2*rows*(band+1)

@@ -342,7 +342,6 @@ func limit[T ~int | ~int64](name string, value *T, fallback T) error {
 	return nil
 }
 
-// over reports whether a count is past a limit.
 func over[T ~int | ~int64](count, limit T) bool { return limit != NoLimit && count > limit }
 
 func checkPatterns(option string, patterns []string) error {

@@ -41,7 +41,6 @@ type admission struct {
 	turn context.Context
 }
 
-// allowed returns how many requests may be in flight.
 func (b *backoff) allowed(o *Options) int { return min(cmp.Or(b.limit, o.MaxPerHost), o.MaxPerHost) }
 
 func (b *backoff) observe(o *Options, v hosthealth.Verdict, a admission, now time.Time) {

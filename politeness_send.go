@@ -44,7 +44,6 @@ func (c *siteClient) send(ctx context.Context, req fetch.Request, mayProbe bool)
 	}
 }
 
-// attempt makes one request through its host's gate.
 func (c *siteClient) attempt(
 	ctx context.Context, req fetch.Request, probe bool,
 ) (resp *fetch.Response, v hosthealth.Verdict, a admission, err error) {
@@ -56,8 +55,17 @@ func (c *siteClient) attempt(
 	var answered *hosthealth.Verdict
 	defer func() {
 		quietUntil := host.gate.leave(a, answered)
-		if answered != nil {
-			c.report(ctx, Request{
+		if answered == nil {
+			return
+		}
+		level := slog.LevelDebug
+		if v.Refusal {
+			level = slog.LevelWarn
+		}
+		c.wiring.Logger.LogAttrs(ctx, level, "request", slog.String("url", req.URL), slog.Int("status", resp.Status),
+			slog.Duration("elapsed", resp.Elapsed), slog.Bool("refusal", v.Refusal))
+		if c.wiring.Requested != nil {
+			c.wiring.Requested(Request{
 				Site: c.site, URL: req.URL, Status: resp.Status, Elapsed: resp.Elapsed,
 				Refused: v.Refusal, Pause: max(0, time.Until(quietUntil)),
 			})
@@ -89,18 +97,6 @@ func (c *siteClient) attempt(
 		host.NoteServed()
 	}
 	return resp, v, a, nil
-}
-
-func (c *siteClient) report(ctx context.Context, request Request) {
-	level := slog.LevelDebug
-	if request.Refused {
-		level = slog.LevelWarn
-	}
-	c.wiring.Logger.LogAttrs(ctx, level, "request", slog.String("url", request.URL), slog.Int("status", request.Status),
-		slog.Duration("elapsed", request.Elapsed), slog.Bool("refusal", request.Refused))
-	if c.wiring.Requested != nil {
-		c.wiring.Requested(request)
-	}
 }
 
 // probeAfterStrikes is the number of refusals in a row at which it is worth finding out whether
@@ -140,8 +136,7 @@ func (c *siteClient) checkHost(
 	}
 	hasKnownGood := probe.URL != ""
 	if hasKnownGood {
-		forbidden, err := c.forbidden(ctx, probe)
-		if forbidden != nil || err != nil {
+		if forbidden, err := c.forbidden(ctx, probe); forbidden != nil || err != nil {
 			return false, err
 		}
 	}
@@ -169,8 +164,7 @@ func (c *siteClient) checkHost(
 	if !h.TooManyFailed(v) {
 		return hostMayBeDown, nil
 	}
-	up, err := c.sampleQueue(ctx, failed)
-	if up || err != nil {
+	if up, err := c.sampleQueue(ctx, failed); up || err != nil {
 		return hostMayBeDown, err
 	}
 	g.update(func() { g.strikes = g.options.MaxRefusals })

@@ -210,12 +210,10 @@ var percentEscape = regexp.MustCompile(`%[[:xdigit:]]{2}`)
 
 func upperEscapes(s string) string { return percentEscape.ReplaceAllStringFunc(s, strings.ToUpper) }
 
-// agentToken returns the product token that a name starts with.
 func agentToken(name string) string {
 	return name[:len(name)-len(strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_"))]
 }
 
-// addresses reports whether a User-agent line is for the agent, which may be "*".
 func (a robotsAgent) addresses(agent string) bool {
 	if agent == "*" {
 		rest, ok := strings.CutPrefix(a.name, "*")
@@ -265,7 +263,6 @@ func (r *Robots) groupsFor(agent string) (groups []addressedGroup, delay time.Du
 	return groups, delay
 }
 
-// ignoringEncoding returns the rules whatever the file's encoding.
 func (r *Robots) ignoringEncoding() *Robots {
 	copied := *r
 	copied.UTF16 = false
@@ -328,7 +325,6 @@ func (c *Crawler) FetchRobots(ctx context.Context, url string) (*Robots, storage
 	return client.robots.file(ctx, start.URL)
 }
 
-// robotsPolicy is what one origin's robots.txt means for a crawl.
 type robotsPolicy struct {
 	loaded chan struct{} // closed once the other fields are set
 	err    error
@@ -361,7 +357,6 @@ func (c *robotsCache) file(ctx context.Context, url string) (*Robots, storage.Ro
 	return policy.robots, policy.file, nil
 }
 
-// check returns why robots.txt forbids a URL, or nil.
 func (c *robotsCache) check(ctx context.Context, url string) (*fetch.Failure, error) {
 	policy, err := c.policy(ctx, url)
 	if err != nil {
@@ -486,10 +481,9 @@ func (c *robotsCache) save(crawl *storage.Crawl) (blobs []storage.Blob) {
 			file.Body = blob.Hash
 			blobs = append(blobs, blob)
 		}
-		files := slices.DeleteFunc(slices.Clone(crawl.Robots), func(old storage.RobotsFile) bool { return old.URL == file.URL })
-		files = append(files, file)
-		slices.SortFunc(files, func(a, b storage.RobotsFile) int { return strings.Compare(a.URL, b.URL) })
-		crawl.Robots = files
+		others := slices.DeleteFunc(slices.Clone(crawl.Robots), func(old storage.RobotsFile) bool { return old.URL == file.URL })
+		crawl.Robots = append(others, file)
+		slices.SortFunc(crawl.Robots, func(a, b storage.RobotsFile) int { return strings.Compare(a.URL, b.URL) })
 	}
 	c.unsaved = nil
 	return blobs

@@ -193,7 +193,6 @@ func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 	return nil
 }
 
-// storableURL returns a URL from a sitemap or robots.txt as the crawl keeps it.
 func storableURL(secrets secret.Set, url string) string { return urls.Cut(secrets.Masked(url)) }
 
 func namedSitemaps(policy *robotsPolicy, origin string) (files []storage.SitemapFile) {

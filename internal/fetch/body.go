@@ -21,7 +21,6 @@ import (
 // maxDrain is the longest unwanted body that is read to keep the connection.
 const maxDrain = 16 << 10
 
-// readBody gives a body to the request's reader, or disposes of it.
 func readBody(ctx context.Context, req Request, resp *Response, raw io.Reader) error {
 	// wireErr is why the bytes stopped, which a decompressor or parser further up would disguise.
 	var wireErr error

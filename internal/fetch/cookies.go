@@ -29,7 +29,6 @@ type Cookies struct {
 	hidden []secret.Value
 }
 
-// with returns the cookies after a response from a URL.
 func (c *Cookies) with(url string, lines []string) *Cookies {
 	var set []*http.Cookie
 	for _, line := range lines[:min(len(lines), maxCookies)] {

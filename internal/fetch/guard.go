@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"net/http"
@@ -56,24 +57,17 @@ func (g *Guard) check(ctx context.Context, url string) *Failure {
 		failure, _ := known.(*Failure)
 		return failure
 	}
-	failure := g.lookUp(ctx, host)
+	lookup, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+	addrs, _ := g.resolver.LookupNetIP(lookup, "ip", host)
+	var failure *Failure
+	for _, addr := range addrs { // Any private one refuses the name, since the transport may pick it.
+		failure = cmp.Or(failure, refuse(addr))
+	}
 	if ctx.Err() == nil {
 		g.verdicts.Store(host, failure)
 	}
 	return failure
-}
-
-// lookUp refuses a name with any private address, since the transport may pick that one.
-func (g *Guard) lookUp(ctx context.Context, host string) *Failure {
-	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
-	defer cancel()
-	addrs, _ := g.resolver.LookupNetIP(ctx, "ip", host)
-	for _, addr := range addrs {
-		if failure := refuse(addr); failure != nil {
-			return failure
-		}
-	}
-	return nil
 }
 
 // reservedName matches the names that RFC 2606 keeps for tests and examples, so that nobody can register them.
@@ -129,7 +123,6 @@ func refusePrivate(_, address string, _ syscall.RawConn) error {
 	return nil
 }
 
-// refuse returns the failure of a request to a private address, and nil for any other.
 func refuse(addr netip.Addr) *Failure {
 	if !IsPrivate(addr) {
 		return nil

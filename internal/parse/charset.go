@@ -94,7 +94,6 @@ func charsetIn(text string) string {
 	return ""
 }
 
-// knownCharset returns the standard name for a label, or "".
 func knownCharset(label string) string {
 	charset, _ := htmlindex.Get(label)
 	name, _ := htmlindex.Name(charset)

@@ -19,7 +19,6 @@ type pendingHeading struct {
 	label string
 }
 
-// readElement reads what is particular to the element just opened.
 func (p *parser) readElement(open *element, name []byte) {
 	details := &p.doc.Details
 	if open.outer.foreign && open.tag != atom.A {

@@ -73,7 +73,6 @@ func (p *parser) readLinkElement() {
 	}
 }
 
-// addRelations adds a link once for each of its rels that matter.
 func (p *parser) addRelations(link reference, href []byte) {
 	for _, rel := range slices.Compact(slices.Sorted(strings.FieldsSeq(link.rel))) {
 		switch {

@@ -130,7 +130,6 @@ func (d *Document) References() (all []storage.Reference) {
 	return all
 }
 
-// resolver makes URLs of a page's references.
 type resolver struct {
 	*parser
 	// own is the page's URL, for its headers, and base is that or its base element's.

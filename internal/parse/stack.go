@@ -28,7 +28,6 @@ type context struct {
 	item     *item     // the enclosing microdata or RDFa item
 }
 
-// element is an open element.
 type element struct {
 	tag     atom.Atom
 	traits  traits
@@ -175,7 +174,6 @@ func (p *parser) push(tag atom.Atom, traits traits, foreign bool) {
 	}
 }
 
-// readCommonAttributes reads what any element may have, and its landmark.
 func (p *parser) readCommonAttributes(open *element) {
 	role, structured := "", false
 	for _, attr := range p.attrs {

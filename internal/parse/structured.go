@@ -19,7 +19,6 @@ import (
 // maxProperties bounds the microdata and RDFa of one page.
 const maxProperties = 10_000
 
-// item is a microdata or RDFa Lite item.
 type item struct {
 	format     storage.DataFormat
 	types      []string
@@ -34,7 +33,6 @@ type value struct {
 	isReference bool
 }
 
-// readItem reads the microdata or RDFa attributes of the element just opened.
 func (p *parser) readItem(open *element) {
 	p.properties++
 	if p.properties > maxProperties {

@@ -98,7 +98,6 @@ func headingLevel(tag atom.Atom) int {
 	return 0
 }
 
-// attributes are those of the tag being read.
 type attributes []htmltoken.Attribute
 
 func (a attributes) find(name string) (value []byte, ok bool) {
@@ -115,7 +114,6 @@ func (a attributes) has(name string) bool {
 	return ok
 }
 
-// trimmed returns an attribute without white space at its ends, or nothing.
 func (a attributes) trimmed(name string) []byte {
 	value, _ := a.find(name)
 	return bytes.TrimSpace(value)

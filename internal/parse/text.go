@@ -66,7 +66,6 @@ func (t *textBuffers) separate(c channel, traits traits) {
 	}
 }
 
-// oneLine cuts an element's text to up to limit bytes on one line.
 func oneLine(text string, limit int) string {
 	return strings.ReplaceAll(textutil.Truncate(text, limit), "\n", " ")
 }
@@ -183,10 +182,8 @@ func (d *Document) Blocks() []storage.Block {
 	return blocks
 }
 
-// texts are the finished channels.
 type texts [2]string
 
-// trim returns a range without the white space at its ends.
 func (t *texts) trim(r textRange) textRange {
 	text := t[r.channel]
 	for r.start < r.end && isSpace(text[r.start]) {
@@ -213,7 +210,6 @@ func (t *texts) span(r textRange) storage.Span {
 	return storage.Span{Start: r.start, End: r.end}
 }
 
-// finish turns ranges into strings, and references into URLs.
 func (p *parser) finish() {
 	doc, details := p.doc, &p.doc.Details
 	doc.texts = texts{string(p.text[visible]), string(p.text[hidden])}

@@ -38,39 +38,37 @@ func ParseTyped(raw string) (Typed, error) {
 }
 
 func parseTyped(raw string) (Typed, error) {
-	var typed Typed
-	var err error
-	typed.Guessed = raw != "" && !hasScheme.MatchString(raw)
-	if !typed.Guessed {
-		typed.URL, err = Normalize(raw)
-	} else if typed.URL, err = guessScheme(raw); err == nil {
-		raw = typed.URL[:strings.IndexByte(typed.URL, ':')] + "://" + raw
+	guessed := raw != "" && !hasScheme.MatchString(raw)
+	if guessed {
+		secure, err := Normalize("https://" + raw)
+		if err != nil || strings.ContainsAny(raw[:1], `/\.`) {
+			return Typed{}, notWeb(raw, errNoHost)
+		}
+		raw = guessScheme(raw, secure) + raw
 	}
+	parsed, err := parseWeb(raw)
 	if err != nil {
-		return Typed{}, err
+		return Typed{}, notWeb(raw, err)
 	}
-	parsed, _ := parseWeb(raw) // It has just been normalised.
+	typed := Typed{Guessed: guessed}
 	if parsed.Username()+parsed.Password() != "" {
 		typed.User = url.UserPassword(Unescape(parsed.Username()), Unescape(parsed.Password()))
 	}
 	typed.Exact = serialize(parsed)
+	typed.URL = clean(typed.Exact)
 	return typed, nil
 }
 
-func guessScheme(raw string) (string, error) {
-	secure, err := Normalize("https://" + raw)
-	if err != nil || strings.ContainsAny(raw[:1], `/\.`) {
-		return "", notWeb(raw, errNoHost)
-	}
+func guessScheme(raw, secure string) string {
 	name := Hostname(secure)
 	_, notIP := netip.ParseAddr(name)
 	local := notIP == nil || name == "localhost" || strings.HasSuffix(name, ".localhost")
 	authority, _, _ := strings.Cut(raw, "/")
 	hasPort := name != strings.Trim(Host(secure), "[]")
 	if (local || hasPort) && !strings.HasSuffix(authority, ":443") {
-		return Normalize("http://" + raw)
+		return "http://"
 	}
-	return secure, nil
+	return "https://"
 }
 
 // Unescape undoes percent-encoding. It returns a string with a bad escape as it is.

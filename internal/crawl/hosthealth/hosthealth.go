@@ -167,7 +167,6 @@ func spread(list []string, most int) (picked []string) {
 	return picked
 }
 
-// topFolder returns the first folder of a URL's path, or "" if it lies at the root.
 func topFolder(url string) string {
 	folder, _, isFolder := strings.Cut(urls.Path(url)[1:], "/")
 	if !isFolder {

@@ -93,7 +93,6 @@ type Member struct {
 	panicReported bool
 }
 
-// heldTurn is a member's time at the head of the queue.
 type heldTurn struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
@@ -217,7 +216,6 @@ func (m *Member) endTurn() {
 	}
 }
 
-// announce wakes those who wait for a turn.
 func (m *Member) announce(err error) {
 	m.wanted = false
 	m.err = err

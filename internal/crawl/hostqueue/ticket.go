@@ -167,7 +167,6 @@ func (m *Member) checkTurn(q *queue, now time.Time) {
 	m.endTurn()
 }
 
-// noteContest keeps track of whether others are waiting for the turn.
 func (m *Member) noteContest(q *queue, now time.Time) {
 	switch {
 	case len(q.Tickets) > 1 && m.turn.contested.IsZero():
@@ -237,7 +236,6 @@ func (m *Member) afterUpdate(q *queue, err error) <-chan time.Time {
 	return time.After(holderPoll)
 }
 
-// untilTurn returns the least time that the member at a place has yet to wait.
 func (m *Member) untilTurn(q *queue, place int, now time.Time) time.Duration {
 	begin := q.QuietUntil
 	if q.LastEnd.After(m.lastEnd) { // The gap after its own requests is the caller's to keep.

@@ -103,7 +103,6 @@ func decode(resp *fetch.Response, body []byte) (parse.Decoded, []byte) {
 	return decoded, body
 }
 
-// sniffBinary returns the binary format that a body starts like, or "".
 func sniffBinary(body []byte) string {
 	if kind := http.DetectContentType(body); !strings.HasPrefix(kind, "text/") && kind != "application/octet-stream" {
 		return kind

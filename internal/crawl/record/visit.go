@@ -94,7 +94,6 @@ const maxParsing = 8 << 20
 // NewParseBudget returns the budget that a crawl's visitors share.
 func NewParseBudget() *semaphore.Weighted { return semaphore.NewWeighted(maxParsing) }
 
-// withinBudget runs work on a page of some size, once the budget allows it.
 func (v *Visitor) withinBudget(ctx context.Context, size int64, work func()) error {
 	size = min(size, maxParsing)
 	if err := v.ParseBudget.Acquire(ctx, size); err != nil {
@@ -200,7 +199,6 @@ func (v *Visitor) readBody(resp *fetch.Response, r io.Reader, body *bytes.Buffer
 	return err
 }
 
-// describe starts a page with what the response says of itself.
 func describe(url string, resp *fetch.Response) storage.Page {
 	page := storage.Page{URL: url, FinalURL: url, Status: resp.Status}
 	page.ContentType, _ = fetch.ContentType(resp.Header)

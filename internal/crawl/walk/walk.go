@@ -122,7 +122,6 @@ func (w *Walker) shared(ctx context.Context, url string, cookies *fetch.Cookies)
 	return v
 }
 
-// step is a hop of a chain.
 type step struct {
 	*visit
 	url  string
@@ -229,7 +228,6 @@ func (w *Walker) endChain(ctx context.Context, chain []step, last step, cookies 
 	return records, nil
 }
 
-// chainRecords returns the records of a chain that ended at a URL.
 func chainRecords(chain []step, url string, last *visit) []*record.Record {
 	var records []*record.Record
 	for i, s := range chain {

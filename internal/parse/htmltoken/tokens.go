@@ -110,3 +110,243 @@ func (t *Tokenizer) NextIsNotRawText() {
 
 // AllowCDATA sets whether a CDATA section is text, and not a comment.
 func (t *Tokenizer) AllowCDATA(allow bool) { t.cdata = allow }
+
+// maxPlainAttributes bounds the search for a repeated name.
+const maxPlainAttributes = 24
+
+// class is the set of places in which a byte is plain.
+type class uint8
+
+const (
+	space class = 1 << iota
+	letter
+	capital
+	inName
+	inQuotes
+	inBareValue
+)
+
+var classes = func() (classes [256]class) {
+	for c := range classes {
+		switch {
+		case c == ' ' || c == '\t' || c == '\n' || c == '\f':
+			classes[c] = space | inQuotes
+		case c == '\r':
+			classes[c] = space
+		case c == '>':
+			classes[c] = inQuotes
+		case c != 0 && c != '&' && c != '"' && c != '\'':
+			classes[c] = inQuotes | inBareValue
+		}
+		switch {
+		case c >= 'a' && c <= 'z':
+			classes[c] |= letter | inName
+		case c >= 'A' && c <= 'Z':
+			classes[c] |= letter | inName | capital
+		case c >= '0' && c <= '9', c == '-', c == '_', c == ':':
+			classes[c] |= inName
+		}
+	}
+	return classes
+}()
+
+func skip(s []byte, i int, of class) int {
+	for i < len(s) && classes[s[i]]&of != 0 {
+		i++
+	}
+	return i
+}
+
+// at returns the byte at i, or 0 past the end.
+func at(s []byte, i int) byte {
+	if i < len(s) {
+		return s[i]
+	}
+	return 0
+}
+
+// scanPlain reads the token that s starts with. The length is 0 unless that is plain.
+func (t *Tokenizer) scanPlain(s []byte) (token html.TokenType, length int) {
+	switch {
+	case !startsMarkup(s):
+		return html.TextToken, textLength(s)
+	case s[1] == '/':
+		end := skip(s, 2, inName)
+		t.name = s[2:end]
+		if classes[at(s, 2)]&letter != 0 && at(s, end) == '>' {
+			length = end + 1
+		}
+		return html.EndTagToken, length
+	case hasPrefixFold(s, "<!doctype"):
+		return html.DoctypeToken, bytes.IndexByte(s, '>') + 1
+	case s[1] == '!' || s[1] == '?':
+		return html.CommentToken, commentLength(s)
+	default:
+		token, length = t.scanStartTag(s)
+		if startsRawText(t.name) && !readsAlikeWhenRaw(s[length:], t.name) {
+			length = 0
+		}
+		return token, length
+	}
+}
+
+// hasPrefixFold is for a prefix of ASCII in lower case.
+func hasPrefixFold(s []byte, prefix string) bool {
+	for i := range len(prefix) {
+		if c := at(s, i); c != prefix[i] && (classes[c]&capital == 0 || c|0x20 != prefix[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func startsMarkup(s []byte) bool {
+	return len(s) > 1 && s[0] == '<' && (classes[s[1]]&letter != 0 || s[1] == '/' || s[1] == '!' || s[1] == '?')
+}
+
+func textLength(s []byte) int {
+	for end := 0; ; end++ {
+		next := bytes.IndexByte(s[end:], '<')
+		if next < 0 {
+			return len(s)
+		}
+		end += next
+		if startsMarkup(s[end:]) {
+			return end
+		}
+	}
+}
+
+// commentLength is for a comment that ends at its first two hyphens.
+func commentLength(s []byte) int {
+	body, ok := bytes.CutPrefix(s, []byte("<!--"))
+	if !ok || at(body, 0) == '>' || at(body, 0) == '-' {
+		return 0
+	}
+	if end := bytes.Index(body, []byte("--")); end >= 0 && at(body, end+2) == '>' {
+		return len("<!--") + end + len("-->")
+	}
+	return 0
+}
+
+func (t *Tokenizer) scanStartTag(s []byte) (token html.TokenType, length int) {
+	i := skip(s, 1, inName)
+	t.name, t.attributes = s[1:i], t.attributes[:0]
+	for i > 0 && len(t.attributes) <= maxPlainAttributes {
+		i = skip(s, i, space)
+		switch {
+		case at(s, i) == '>':
+			return html.StartTagToken, i + 1
+		case at(s, i) == '/' && at(s, i+1) == '>':
+			return html.SelfClosingTagToken, i + 2
+		}
+		i = t.scanAttribute(s, i)
+	}
+	return 0, 0
+}
+
+// scanAttribute returns where the attribute that starts at i ends, or 0 unless it is plain.
+func (t *Tokenizer) scanAttribute(s []byte, i int) (end int) {
+	var seen class
+	for end = i; end < len(s) && classes[s[end]]&inName != 0; end++ {
+		seen |= classes[s[end]]
+	}
+	attribute := Attribute{Name: s[i:end]}
+	if seen&capital != 0 {
+		attribute.Name = bytes.ToLower(attribute.Name)
+	}
+	for _, earlier := range t.attributes {
+		if bytes.Equal(earlier.Name, attribute.Name) {
+			return 0
+		}
+	}
+	switch sign := skip(s, end, space); {
+	case end == i:
+		return 0
+	case at(s, sign) == '=':
+		attribute.Value, end = scanValue(s, skip(s, sign+1, space))
+	}
+	t.attributes = append(t.attributes, attribute)
+	return end
+}
+
+func scanValue(s []byte, i int) (value []byte, end int) {
+	quote := at(s, i)
+	if quote != '"' && quote != '\'' {
+		end = skip(s, i, inBareValue)
+		if end == i || at(s, end) != '>' && classes[at(s, end)]&space == 0 {
+			return nil, 0
+		}
+		return s[i:end], end
+	}
+	end = skip(s, i+1, inQuotes)
+	if at(s, end) == quote {
+		return s[i+1 : end], end + 1
+	}
+	length := bytes.IndexByte(s[i+1:], quote)
+	if length < 0 {
+		return nil, 0
+	}
+	value, ok := unescapeUsual(s[i+1 : i+1+length])
+	if !ok || bytes.ContainsAny(value, "\r\x00") {
+		return nil, 0
+	}
+	return value, i + length + 2
+}
+
+// unescapeUsual unescapes a text whose every "&" starts one of the usual few entities.
+func unescapeUsual(text []byte) (unescaped []byte, ok bool) {
+	unescaped = make([]byte, 0, len(text))
+	for {
+		before, rest, found := bytes.Cut(text, []byte("&"))
+		unescaped = append(unescaped, before...)
+		if !found {
+			return unescaped, true
+		}
+		end := skip(rest, 0, letter)
+		if at(rest, end) != ';' {
+			return nil, false
+		}
+		text = rest[end+1:]
+		switch string(rest[:end]) {
+		case "amp":
+			unescaped = append(unescaped, '&')
+		case "lt":
+			unescaped = append(unescaped, '<')
+		case "gt":
+			unescaped = append(unescaped, '>')
+		case "quot":
+			unescaped = append(unescaped, '"')
+		case "nbsp":
+			unescaped = append(unescaped, "\u00a0"...)
+		default:
+			return nil, false
+		}
+	}
+}
+
+// readsAlikeWhenRaw reports whether an element's content gives the same tokens as raw text and as markup.
+func readsAlikeWhenRaw(content, name []byte) bool {
+	end := bytes.IndexAny(content, "<&\x00")
+	if end < 0 || hasPrefixFold(name, "plaintext") {
+		return false
+	}
+	rest, isEndTag := bytes.CutPrefix(content[end:], []byte("</"))
+	return isEndTag && bytes.HasPrefix(rest, name) && at(rest, len(name)) == '>'
+}
+
+// startsRawText reports whether what follows a start tag is text up to its end tag.
+func startsRawText(name []byte) bool {
+	var lower [len("plaintext")]byte
+	if len(name) < len("xmp") || len(name) > len(lower) {
+		return false
+	}
+	for i, c := range name {
+		lower[i] = c | 0x20
+	}
+	switch string(lower[:len(name)]) {
+	case "iframe", "noembed", "noframes", "noscript", "plaintext", "script", "style", "textarea", "title", "xmp":
+		return true
+	}
+	return false
+}

@@ -100,7 +100,6 @@ func (it item) requireOne(properties ...string) {
 	}
 }
 
-// each checks the items of a property as typeName, unless that has been done.
 func (it item) each(property, typeName string, check func(item)) {
 	for _, n := range it.Nodes(property) {
 		if q := (cacheKey{n, typeName}); !n.isStub() && !it.checker.checked[q] {

@@ -254,7 +254,6 @@ func mentions(n *Node) []*Node {
 	return found
 }
 
-// listed returns the item that an element of a list stands for.
 func listed(element *Node) *Node {
 	if items := element.Nodes("item"); len(items) > 0 {
 		return items[0]

@@ -81,7 +81,6 @@ func prolog(head []byte) (junk int, encoding string) {
 	return at[0], string(head[max(at[2], 0):max(at[3], 0)])
 }
 
-// decode converts XML from the encoding that it declares.
 func decode(text io.Reader, label string, warn func(string)) io.Reader {
 	declared, err := htmlindex.Get(label)
 	if err != nil || declared == unicode.UTF8 {

@@ -202,7 +202,6 @@ func (r *reader) onEnd(end element) {
 	r.warn(unbalanced)
 }
 
-// popTo closes elements until depth are left.
 func (r *reader) popTo(depth int) {
 	for ; len(r.open) > depth; r.open = r.open[:len(r.open)-1] {
 		if r.inChild() {

@@ -18,7 +18,6 @@ import (
 // maxLayers is how many encodings may lie on top of each other, as in a URL within a URL within JSON.
 const maxLayers = 3
 
-// match is where a text has a value.
 type match struct {
 	start, end int
 	value      *Value
@@ -135,10 +134,8 @@ func unescape(text []byte) (plain []byte, shifts shiftList) {
 // readEscape returns the meaning and the length of the escape that a text starts with, or the length 0.
 func readEscape(text []byte) (meaning string, length int) {
 	const longestEntity = 12
-	if len(text) < 2 {
-		return "", 0
-	}
 	switch {
+	case len(text) < 2:
 	case text[0] == '%':
 		if code, ok := readHex(text[1:], 2); ok {
 			return string([]byte{byte(code)}), len("%00")

@@ -131,7 +131,6 @@ func HasListedToken(url string) bool {
 	return anyPlaceholder.MatchString(new(Set).AddListed(queryOf(url)))
 }
 
-// queryOf returns a valid URL with the query of what may not be one.
 func queryOf(url string) string {
 	_, query, _ := strings.Cut(url, "?")
 	query, _, _ = strings.Cut(query, "#")

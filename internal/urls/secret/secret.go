@@ -69,7 +69,6 @@ func New(start urls.Typed, header http.Header) (Set, error) {
 	return s, nil
 }
 
-// hideCookie hides a cookie's value, and its parts such as an id and its signature.
 func (s *Set) hideCookie(pair string) {
 	name, value, _ := strings.Cut(pair, "=")
 	s.hide(value, isSessionCookie(name))

@@ -16,14 +16,13 @@ import (
 	"github.com/sitewalk-go/sitewalk/verify/internal/phrase"
 )
 
-// expectation is an expectation that needs the page's content.
+// expectation is one that needs the page's content.
 type expectation struct {
 	kind     ExpectationKind
 	expected string
-	judge    func(*content) CheckResult
+	judge    func(c *content, expected string) CheckResult
 }
 
-// content is a page made ready for judging.
 type content struct {
 	*sitewalk.PageContent
 	text phrase.Text
@@ -35,7 +34,7 @@ type content struct {
 
 func (e Expectations) content() (all []expectation) {
 	add := func(kind ExpectationKind, expected string, judge func(*content, string) CheckResult) {
-		all = append(all, expectation{kind, expected, func(c *content) CheckResult { return judge(c, expected) }})
+		all = append(all, expectation{kind, expected, judge})
 	}
 	for _, text := range e.Text {
 		add(ExpectText, text, (*content).has)
@@ -74,11 +73,7 @@ func (e Expectations) judgeContent(page *sitewalk.PageContent) (results []CheckR
 		graph:       schema.Read(page.Details.StructuredData),
 	}
 	for _, one := range e.content() {
-		result := one.judge(c)
-		result.Kind = one.kind
-		result.Expected = one.expected
-		result.Context = excerpt.Cut(result.Context)
-		results = append(results, result)
+		results = append(results, one.judge(c, one.expected).of(one.kind, one.expected))
 	}
 	return results
 }
@@ -88,15 +83,23 @@ const noPage = "there was no page to read: "
 // unjudged replaces judgeContent where there is no page. An error page that lacks a text proves nothing.
 func (e Expectations) unjudged(why string) (results []CheckResult) {
 	for _, one := range e.content() {
-		results = append(results, CheckResult{Kind: one.kind, Expected: one.expected, Verdict: VerdictUnknown, Why: noPage + why})
+		results = append(results, unknown(noPage+why).of(one.kind, one.expected))
 	}
 	return results
 }
 
 func passed() CheckResult { return CheckResult{Verdict: VerdictPassed} }
 
+func unknown(why string) CheckResult { return CheckResult{Verdict: VerdictUnknown, Why: why} }
+
 func failed(why, context string) CheckResult {
-	return CheckResult{Verdict: VerdictFailed, Why: why, Context: context}
+	return CheckResult{Verdict: VerdictFailed, Why: why, Context: excerpt.Cut(context)}
+}
+
+// of labels a result with its expectation.
+func (r CheckResult) of(kind ExpectationKind, expected string) CheckResult {
+	r.Kind, r.Expected = kind, expected
+	return r
 }
 
 func compare(what, found, expected string) CheckResult {
@@ -109,22 +112,18 @@ func compare(what, found, expected string) CheckResult {
 	return failed("the page has another "+what, found)
 }
 
-// whyTextUnreliable says why the page's text may not be what a visitor sees, or is empty.
-func (c *content) whyTextUnreliable() string {
+// whyUnknown says why a text that was not found may be there for a visitor all the same, or is empty.
+func (c *content) whyUnknown(text string) string {
 	kind := pagekind.Of(&c.Page, &c.Details, c.Text, len(c.Links), pagekind.ShellWords)
 	if kind == pagekind.Ordinary && c.Text == "" {
 		kind = pagekind.Empty
 	}
-	return map[pagekind.Kind]string{
+	why := map[pagekind.Kind]string{
 		pagekind.BinaryFile: "it is a binary file, though declared as HTML", pagekind.Empty: "the page has no text",
 		pagekind.RefreshStub: "the page only sends visitors on", pagekind.EmptyShell: "the page has almost no text until JavaScript runs",
 		pagekind.SoftNotFound: "the page says that it was not found",
 	}[kind]
-}
-
-// whyUnknown says why a text that was not found may be there for a visitor all the same, or is empty.
-func (c *content) whyUnknown(text string) string {
-	if why := c.whyTextUnreliable(); why != "" {
+	if why != "" {
 		return why
 	}
 	if c.others == nil {
@@ -145,7 +144,7 @@ func (c *content) has(text string) CheckResult {
 		return passed()
 	}
 	if why := c.whyUnknown(text); why != "" {
-		return CheckResult{Verdict: VerdictUnknown, Why: why}
+		return unknown(why)
 	}
 	if start, found := c.text.FindStart(text); found {
 		return failed("the page has only the start of it", c.quotable.Around(start))
@@ -161,7 +160,7 @@ func (c *content) lacks(text string) CheckResult {
 		return failed("the page has it", c.quotable.Around(at))
 	}
 	if why := c.whyUnknown(text); why != "" {
-		return CheckResult{Verdict: VerdictUnknown, Why: why}
+		return unknown(why)
 	}
 	return passed()
 }
@@ -170,11 +169,8 @@ func (c *content) states(item StructuredItem) CheckResult {
 	name := withoutVocabulary(item.Type)
 	result := c.statedBy(c.graph.OfType(name), item)
 	if result.Verdict == VerdictFailed && c.statedBy(c.graph.PossiblyOfType(name), item).Verdict == VerdictPassed {
-		return CheckResult{
-			Verdict: VerdictUnknown,
-			Why:     "the page has an item that may be of a subtype of it; expect that item's own type",
-			Context: strings.Join(c.Page.SchemaTypes, ", "),
-		}
+		result = unknown("the page has an item that may be of a subtype of it; expect that item's own type")
+		result.Context = excerpt.Cut(strings.Join(c.Page.SchemaTypes, ", "))
 	}
 	return result
 }
@@ -230,22 +226,16 @@ func (s StructuredItem) isMetBy(found string) bool {
 	return plain(found) == plain(s.Value)
 }
 
-func (e Expectations) judgeStatus(first, last storage.Page) []CheckResult {
-	if e.Status == 0 {
-		return nil
-	}
-	if e.Status/100 == 3 {
+func judgeStatus(expected int, first, last storage.Page) CheckResult {
+	if expected/100 == 3 {
 		last = first
 	}
-	result := CheckResult{Kind: ExpectStatus, Expected: strconv.Itoa(e.Status), Verdict: VerdictPassed}
 	switch {
-	case last.Status == e.Status && last.Reason != storage.ReasonChallenge:
+	case last.Status == expected && last.Reason != storage.ReasonChallenge:
+		return passed()
 	case last.Status == 0 || last.Outcome == storage.OutcomeRefused, // A firewall's status is not the page's.
-		last.Outcome == storage.OutcomeRedirect && e.Status/100 != 3:
-		result.Verdict, result.Why = VerdictUnknown, whyNoPage(last)
-	default:
-		result.Verdict = VerdictFailed
-		result.Why = fmt.Sprint("it answers ", last.Status)
+		last.Outcome == storage.OutcomeRedirect && expected/100 != 3:
+		return unknown(whyNoPage(last))
 	}
-	return []CheckResult{result}
+	return failed(fmt.Sprint("it answers ", last.Status), "")
 }

@@ -15,8 +15,7 @@ import (
 
 // textRun is the text between two tags.
 type textRun struct {
-	text []byte
-	// isSupOrSub is true inside a sup or sub element.
+	text       []byte
 	isSupOrSub bool
 }
 

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"net/netip"
 	"regexp"
 	"strings"
@@ -51,8 +50,8 @@ func parseDomain(domain string) (host, error) {
 	return h, nil
 }
 
-// parseOwnable is parseDomain for a domain that one party can own.
-func parseOwnable(domain string) (host, error) {
+// parseOwnable is parseDomain for a domain that one party can own. It checks that party's site key too.
+func parseOwnable(site, domain string) (host, error) {
 	h, err := parseDomain(domain)
 	switch {
 	case err != nil:
@@ -62,7 +61,7 @@ func parseOwnable(domain string) (host, error) {
 	case h.isPublicSuffix():
 		return "", invalid("domain %s: it is a public suffix, under which the names have many owners", h)
 	}
-	return h, nil
+	return h, checkSite(site)
 }
 
 func (h host) isAddress() bool {
@@ -100,8 +99,8 @@ func (h host) owners() (hosts []host) {
 
 // ValidateProof returns why a site could never have a proof of a domain, or nil. It matches [sitewalk.ErrInvalid].
 func ValidateProof(site, domain string) error {
-	_, err := parseOwnable(domain)
-	return cmp.Or(err, checkSite(site))
+	_, err := parseOwnable(site, domain)
+	return err
 }
 
 // ValidateOptOut returns why a domain cannot be on the opt-out list, or nil. It matches [sitewalk.ErrInvalid].

@@ -26,7 +26,6 @@ type OptOut struct {
 	Damage string `json:"damage,omitempty"`
 }
 
-// optOutRecords are keyed by their domains.
 func optOutRecords() storeio.Collection[OptOut] {
 	return storeio.Collection[OptOut]{
 		Prefix: "sitewalk/opt-out/",

@@ -204,36 +204,29 @@ func (p *prober) run(ctx context.Context, bots []aibots.Bot) (*Compatibility, er
 			}
 		}
 	}
-	if err := p.ruleOutBan(ctx, refused); err != nil {
+	if len(refused) < 2 || p.throttled {
+		return result, nil
+	}
+	// If the first of the last refusals got our address banned, the rest are inconclusive.
+	plain, err := p.fetcher.Probe(ctx, "")
+	if err != nil {
 		return nil, err
 	}
-	return result, nil
-}
-
-// ruleOutBan is given the run of refusals at the end of the probes. If the first got our address banned, the rest are inconclusive.
-func (p *prober) ruleOutBan(ctx context.Context, refused []*ServerResult) error {
-	if len(refused) < 2 || p.throttled {
-		return nil
-	}
-	plain, err := p.fetcher.Probe(ctx, "")
-	if err == nil && !wasServed(plain) {
+	if !wasServed(plain) {
 		for _, server := range refused[1:] {
 			server.Reception = ReceptionInconclusive
 			server.Why = "it was turned away, but afterwards so was a plain request"
 		}
 	}
-	return err
+	return result, nil
 }
 
 func robotsResult(bot aibots.Bot, robots *sitewalk.Robots, file storage.RobotsFile, url string) RobotsResult {
-	result := RobotsResult{Allowed: AnswerYes, MayIgnore: bot.MayIgnore}
 	if file.Unreadable {
-		result.Allowed = AnswerUnknown
-		result.Why = "robots.txt could not be read: " + file.Detail
-		return result
+		return RobotsResult{Allowed: AnswerUnknown, Why: "robots.txt could not be read: " + file.Detail, MayIgnore: bot.MayIgnore}
 	}
 	verdict := bot.Check(robots, url)
-	result.Line = verdict.Line
+	result := RobotsResult{Allowed: AnswerYes, Line: verdict.Line, MayIgnore: bot.MayIgnore}
 	if !verdict.Allowed {
 		result.Allowed = AnswerNo
 	}
@@ -255,21 +248,15 @@ func (p *prober) probe(ctx context.Context, bot aibots.Bot) (ServerResult, error
 		return ServerResult{Reception: ReceptionNotProbed, Why: "the server had asked for fewer requests"}, nil
 	}
 	page, err := p.request(ctx, bot.Token)
-	if err != nil {
-		return ServerResult{}, err
-	}
 	result := p.judge(bot, page)
-	if result.Reception != ReceptionBlocked || !mayBeTransient(page) {
-		return result, nil
+	isDecision := page.Status/100 == 4 && page.Status != http.StatusRequestTimeout // Any other failure may be temporary.
+	if err != nil || result.Reception != ReceptionBlocked || isDecision {
+		return result, err
 	}
-	plain, err := p.request(ctx, "")
-	if err != nil {
-		return ServerResult{}, err
-	}
-	if !wasServed(plain) {
+	if plain, err := p.request(ctx, ""); err != nil || !wasServed(plain) {
 		result.Reception = ReceptionInconclusive
 		result.Why = "it failed, but afterwards so did a plain request"
-		return result, nil
+		return result, err
 	}
 	page, err = p.request(ctx, bot.Token)
 	return p.judge(bot, page), err
@@ -290,11 +277,6 @@ func (p *prober) judge(bot aibots.Bot, page storage.Page) ServerResult {
 		result.UserAgent = p.agent.Probing(bot.Token)
 	}
 	return result
-}
-
-// mayBeTransient reports whether a failure may be temporary. A 4xx is the server's decision.
-func mayBeTransient(page storage.Page) bool {
-	return page.Status/100 != 4 || page.Status == http.StatusRequestTimeout
 }
 
 func wasServed(page storage.Page) bool {

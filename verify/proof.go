@@ -36,13 +36,10 @@ type Proof struct {
 	RevokedAt time.Time `json:"revoked_at,omitzero"`
 }
 
-// proofRecords are keyed by their domains.
 func proofRecords() storeio.Collection[Proof] {
 	return storeio.Collection[Proof]{
 		Prefix: "sitewalk/proof/",
-		Valid: func(p *Proof, site, domain string) bool {
-			return p.Site == site && p.Domain == domain && p.State != ""
-		},
+		Valid:  func(p *Proof, site, domain string) bool { return p.Site == site && p.Domain == domain && p.State != "" },
 		Placeholder: func(site, domain string, damage error) *Proof {
 			problem := fmt.Sprintf("its record cannot be read (%v), so verify the domain again", damage)
 			return &Proof{Site: site, Domain: domain, State: ProofDamaged, Problem: textutil.Storable(problem)}
@@ -134,7 +131,7 @@ func (v *Verifier) VerifyCloudflare(ctx context.Context, site, domain, token str
 	return v.finishVerifying(ctx, proof, MethodCloudflare, found)
 }
 
-// finishVerifying is settle, with an error unless the domain ends up verified.
+// finishVerifying is recordEvidence, with an error unless the domain ends up verified.
 func (v *Verifier) finishVerifying(ctx context.Context, tried Proof, method Method, found evidence) (Proof, error) {
 	proof, err := v.recordEvidence(ctx, tried, method, found)
 	if found.holds && proof.State != ProofVerified {
@@ -146,8 +143,8 @@ func (v *Verifier) finishVerifying(ctx context.Context, tried Proof, method Meth
 // Revoke ends a proof, and voids its record. A read that is running makes no further request, unless a parent
 // domain's proof covers it too. If there is no such proof, the error matches [storage.ErrNotFound].
 func (v *Verifier) Revoke(ctx context.Context, site, domain string) (Proof, error) {
-	h, err := parseOwnable(domain)
-	if err := cmp.Or(err, checkSite(site)); err != nil {
+	h, err := parseOwnable(site, domain)
+	if err != nil {
 		return Proof{}, err
 	}
 	return v.update(ctx, Proof{Site: site, Domain: string(h)}, func(p *Proof) error {
@@ -193,8 +190,8 @@ func (v *Verifier) proofs(ctx context.Context, site string) iter.Seq2[*Proof, er
 
 // loadClaimable checks that a site may try to verify a domain, and returns the proof so far. Its State is empty if there is none.
 func (v *Verifier) loadClaimable(ctx context.Context, site, domain string) (Proof, error) {
-	h, err := parseOwnable(domain)
-	if err := cmp.Or(err, checkSite(site)); err != nil {
+	h, err := parseOwnable(site, domain)
+	if err != nil {
 		return Proof{}, err
 	}
 	if err := refuseOptedOut(ctx, v.store, h); err != nil {

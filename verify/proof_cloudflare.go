@@ -96,8 +96,13 @@ func judgeZone(zone cloudflare.Zone, name host, token string) evidence {
 
 // findZoneAgain is findZone with the site's own token, or else the shared one.
 func (v *Verifier) findZoneAgain(ctx context.Context, p Proof) evidence {
-	if token := v.tokenOf(ctx, p.Site); token != "" {
-		return v.findZone(ctx, p, token, anyZone)
+	if v.config.CloudflareToken != nil {
+		if token, err := v.config.CloudflareToken(ctx, p.Site); err != nil {
+			// A proof's problem is stored and shown to customers, which the service's own error may not be fit for.
+			v.config.Wiring.Logger.WarnContext(ctx, "no Cloudflare API token", "site", p.Site, "error", err)
+		} else if checkToken(token) == nil {
+			return v.findZone(ctx, p, token, anyZone)
+		}
 	}
 	shared := v.config.SharedCloudflareToken
 	switch {
@@ -111,21 +116,4 @@ func (v *Verifier) findZoneAgain(ctx context.Context, p Proof) evidence {
 		return unanswered("the Cloudflare API token at hand is not known to be this site's, so verify the domain again")
 	}
 	return found
-}
-
-// tokenOf returns the token that the host service keeps for a site, or "".
-func (v *Verifier) tokenOf(ctx context.Context, site string) string {
-	if v.config.CloudflareToken == nil {
-		return ""
-	}
-	token, err := v.config.CloudflareToken(ctx, site)
-	if err != nil {
-		// A proof's problem is stored and shown to customers, which the service's own error may not be fit for.
-		v.config.Wiring.Logger.WarnContext(ctx, "no Cloudflare API token", "site", site, "error", err)
-		return ""
-	}
-	if checkToken(token) != nil {
-		return ""
-	}
-	return token
 }

@@ -6,10 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"net"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/verify/internal/cloudflare"
 )
 
 // retryAfter is how soon a recheck that did not confirm a proof is tried again.
@@ -20,10 +24,10 @@ const retryAfter = 10 * time.Minute
 func (v *Verifier) RecheckProofs(ctx context.Context) iter.Seq2[*Proof, error] {
 	return func(yield func(*Proof, error) bool) {
 		for proof, err := range v.AllProofs(ctx) {
-			if err == nil && !v.isDue(proof) {
-				continue
-			}
 			if err == nil {
+				if !v.isDue(proof) {
+					continue
+				}
 				err = refuseOptedOut(ctx, v.store, host(proof.Domain))
 			}
 			if errors.Is(err, ErrOptedOut) {
@@ -119,4 +123,56 @@ func (v *Verifier) recordEvidence(ctx context.Context, tried Proof, method Metho
 		}
 		return nil
 	})
+}
+
+// evidenceTimeout covers all that one method asks.
+const evidenceTimeout = 20 * time.Second
+
+// evidence is what DNS or Cloudflare said of a proof.
+type evidence struct {
+	holds bool
+	// conclusive is false if there was no answer either way.
+	conclusive bool
+	problem    string
+	// zone is the Cloudflare zone that decided it, if one did, and basis is what a proof keeps of one that holds.
+	zone  *cloudflare.Zone
+	basis CloudflareZone
+}
+
+func proved() evidence { return evidence{holds: true, conclusive: true} }
+
+func disproved(format string, args ...any) evidence {
+	return evidence{conclusive: true, problem: fmt.Sprintf(format, args...)}
+}
+
+func unanswered(format string, args ...any) evidence {
+	return evidence{problem: fmt.Sprintf(format, args...)}
+}
+
+func (e evidence) err(domain string) error {
+	if e.holds {
+		return nil
+	}
+	return fmt.Errorf("%s was %w: %s", domain, ErrUnverified, e.problem)
+}
+
+func (v *Verifier) lookUp(ctx context.Context, record TXTRecord) evidence {
+	ctx, cancel := context.WithTimeout(ctx, evidenceTimeout)
+	defer cancel()
+	// Without the final dot the resolver would also try its search domains, which are not the customer's.
+	values, err := v.config.Wiring.Resolver.LookupTXT(ctx, record.Name+".")
+	failure, isDNS := errors.AsType[*net.DNSError](err)
+	// Some control panels publish the quotes that were typed.
+	matches := func(value string) bool { return strings.EqualFold(strings.Trim(value, ` "`), record.Value) }
+	switch {
+	case slices.ContainsFunc(values, matches):
+		return proved()
+	case isDNS && failure.IsNotFound:
+		return disproved("there is no TXT record at %s", record.Name)
+	case isDNS && failure.IsTimeout:
+		return unanswered("DNS did not answer in time for %s", record.Name)
+	case err != nil:
+		return unanswered("DNS gave no answer for %s: the name server failed or cannot be reached", record.Name)
+	}
+	return disproved("no TXT record at %s has the value that was issued", record.Name)
 }

@@ -4,8 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/business"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
@@ -90,16 +95,11 @@ func Summarize(ctx context.Context, crawl *archive.Crawl) (*Summary, error) {
 		if page.Outcome == storage.OutcomeRedirect || page.Outcome == storage.OutcomeNotHTML {
 			continue
 		}
-		found := findability(page, googlebot(page.URL))
-		switch {
-		case found.Found != AnswerYes || reached[page]:
-		case assessment.OrphanDoubt != "":
-			found.Found = AnswerUnknown
-			found.Why = "no sitemap or links that were read lead to it, but " + assessment.OrphanDoubt
-		default:
-			found.Found = AnswerNo
-			found.Why = "no sitemap lists it, and no links that search engines can follow lead to it"
+		found := Findability{URL: page.URL, InSitemap: page.Graph.InSitemap, Inbound: page.Graph.Inbound}
+		if page.Graph.Depth != nil {
+			found.Depth = new(*page.Graph.Depth) // The model's own is shared.
 		}
+		found.Found, found.Why = findability(page, googlebot(page.URL), reached[page], assessment.OrphanDoubt)
 		summary.Pages = append(summary.Pages, found)
 	}
 	summary.addDetails(site, &crawl.Crawl, assessment.OrphanDoubt)
@@ -141,33 +141,28 @@ func reachable(
 	return reached, nil
 }
 
-// findability judges a page on the assumption that it is reachable.
-func findability(page *model.Row, googlebot sitewalk.RobotsVerdict) Findability {
-	f := Findability{URL: page.URL, Found: AnswerNo, InSitemap: page.Graph.InSitemap, Inbound: page.Graph.Inbound}
-	if page.Graph.Depth != nil {
-		f.Depth = new(*page.Graph.Depth) // The model's own is shared.
-	}
+func findability(page *model.Row, googlebot sitewalk.RobotsVerdict, isReached bool, unknownReason string) (_ Answer, why string) {
 	switch {
 	case !googlebot.Allowed:
-		f.Why = fmt.Sprintf("robots.txt keeps search engines from it at line %d (%s)", googlebot.Line.Number, googlebot.Line.Text)
+		return AnswerNo, fmt.Sprintf("robots.txt keeps search engines from it at line %d (%s)", googlebot.Line.Number, googlebot.Line.Text)
 	case page.Outcome == storage.OutcomeBroken && !assess.IsTransientFailure(page.Page):
-		f.Why = "it is broken: " + page.Detail
+		return AnswerNo, "it is broken: " + page.Detail
 	case page.Outcome == storage.OutcomeSkipped && page.Detail == "":
-		f.Found = AnswerUnknown
-		f.Why = "the crawl did not get to it: " + assess.Shortfall(page.Reason)
+		return AnswerUnknown, "the crawl did not get to it: " + assess.Shortfall(page.Reason)
 	case page.Outcome != storage.OutcomeOK:
-		f.Found = AnswerUnknown
-		f.Why = "it was not read: " + page.Detail
+		return AnswerUnknown, "it was not read: " + page.Detail
 	case page.NotIndexable == storage.ReasonCanonicalized:
-		f.Why = "its canonical is " + page.Canonical
+		return AnswerNo, "its canonical is " + page.Canonical
 	case page.NotIndexable == storage.ReasonExpired:
-		f.Why = "its unavailable_after date has passed"
+		return AnswerNo, "its unavailable_after date has passed"
 	case !page.Indexable:
-		f.Why = "it is marked noindex"
-	default:
-		f.Found = AnswerYes
+		return AnswerNo, "it is marked noindex"
+	case isReached:
+		return AnswerYes, ""
+	case unknownReason != "":
+		return AnswerUnknown, "no sitemap or links that were read lead to it, but " + unknownReason
 	}
-	return f
+	return AnswerNo, "no sitemap lists it, and no links that search engines can follow lead to it"
 }
 
 func hasSitemap(crawl *storage.Crawl) Answer {
@@ -184,4 +179,97 @@ func hasSitemap(crawl *storage.Crawl) Answer {
 		}
 	}
 	return answer
+}
+
+// BusinessDetail is whether a site states an address, a phone number or opening hours.
+type BusinessDetail struct {
+	Stated Answer `json:"stated"`
+	// Why is the reason that it is unknown, or what else was not read if the answer is no.
+	Why string `json:"why,omitempty"`
+	// Values has one entry for all the ways of writing the same detail, that on most pages first.
+	Values []BusinessValue `json:"values,omitempty"`
+}
+
+// BusinessValue is a detail as one page states it: the page that does so most deliberately, and nearest the homepage.
+type BusinessValue struct {
+	Value string `json:"value"`
+	// Number is a phone number in E.164 form, if its country is known.
+	Number string         `json:"number,omitempty"`
+	URL    string         `json:"url"`
+	Source BusinessSource `json:"source"`
+	// Pages is how many state it, in any wording.
+	Pages int `json:"pages"`
+}
+
+// BusinessSource is how a page states a detail.
+type BusinessSource string
+
+// The sources, the most deliberate first.
+const (
+	SourceJSONLD    BusinessSource = "json-ld"
+	SourceMicrodata BusinessSource = "microdata"
+	SourceRDFa      BusinessSource = "rdfa"
+	SourceLink      BusinessSource = "link" // a tel: link
+	SourceText      BusinessSource = "text"
+)
+
+type statement struct {
+	business.Contact
+	url   string
+	depth int
+}
+
+// addDetails fills in the business details. unknownReason is why a page that search engines can read may have been missed.
+func (s *Summary) addDetails(site *model.Site, crawl *storage.Crawl, unknownReason string) {
+	details := map[business.Kind]*BusinessDetail{business.Address: &s.Address, business.Phone: &s.Phone, business.Hours: &s.Hours}
+	statements := map[business.Kind][]statement{}
+	for _, page := range site.Pages {
+		extracted, ok := business.Extracted(page.Page)
+		if !ok {
+			unknownReason = "the crawl did not read business details"
+		}
+		for _, contact := range extracted.Contacts {
+			depth := *cmp.Or(page.Graph.Depth, new(math.MaxInt))
+			statements[contact.Kind] = append(statements[contact.Kind], statement{contact, page.URL, depth})
+		}
+	}
+	for kind, detail := range details {
+		detail.Stated = AnswerNo
+		detail.Values = businessValues(kind, statements[kind])
+		switch {
+		case len(detail.Values) > 0:
+			detail.Stated = AnswerYes
+		case unknownReason != "":
+			detail.Stated = AnswerUnknown
+			detail.Why = unknownReason
+		case len(crawl.Hidden) > 0:
+			detail.Why = "disallowed or endless URLs were not read"
+		}
+	}
+}
+
+func businessValues(kind business.Kind, statements []statement) (values []BusinessValue) {
+	byValue := map[string][]statement{}
+	for _, s := range statements {
+		byValue[s.Value] = append(byValue[s.Value], s)
+	}
+	sources := []BusinessSource{SourceJSONLD, SourceMicrodata, SourceRDFa, SourceLink, SourceText}
+	rank := func(s statement) int { return slices.Index(sources, BusinessSource(s.Source)) }
+	for _, wordings := range business.Wordings(kind, slices.Sorted(maps.Keys(byValue))) {
+		var all []statement
+		pages, number := map[string]bool{}, ""
+		for _, wording := range wordings {
+			for _, s := range byValue[wording] {
+				all = append(all, s)
+				pages[s.url] = true
+				number = cmp.Or(number, s.Number)
+			}
+		}
+		best := slices.MinFunc(all, func(a, b statement) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.depth, b.depth)) })
+		values = append(values, BusinessValue{
+			Value: best.Value, Number: cmp.Or(best.Number, number), URL: best.url, Source: BusinessSource(best.Source), Pages: len(pages),
+		})
+	}
+	slices.SortFunc(values, func(a, b BusinessValue) int { return cmp.Or(b.Pages-a.Pages, strings.Compare(a.Value, b.Value)) })
+	return values
 }

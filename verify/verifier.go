@@ -7,13 +7,19 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/nyaruka/phonenumbers"
+
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/business"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
 	"github.com/sitewalk-go/sitewalk/verify/internal/cloudflare"
 )
 
@@ -169,4 +175,64 @@ func checkSite(site string) error {
 
 func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w %s", sitewalk.ErrInvalid, fmt.Sprintf(format, args...))
+}
+
+// ReadInterval is how often a verified site is read.
+const ReadInterval = 7 * 24 * time.Hour
+
+// Read crawls a verified site with the site-read profile, and returns the crawl as [sitewalk.Crawler.CrawlAs] does.
+// [Summarize] reports on it. Without a proof no request is sent, and the error matches [ErrUnverified] or
+// [ErrOptedOut]. If the proof goes while it runs, it makes no further request, and the crawl
+// is returned incomplete with such an error.
+func (v *Verifier) Read(ctx context.Context, site, url string) (*archive.Crawl, error) {
+	extractors := append(slices.Clone(v.config.Wiring.Extractors), minimalBusinessExtractor())
+	crawl, err := v.crawler(purposeRead, v.Authorize, extractors...).CrawlAs(ctx, site, url)
+	if crawl != nil && crawl.State.Ended() && (err != nil || slices.Contains(crawl.Incomplete, storage.ReasonUnauthorized)) {
+		if refusal := v.Authorize(ctx, site, url); refusal != nil {
+			return crawl, fmt.Errorf("the read ended after %s: %w", textutil.Plural(crawl.Counts.OK, "page"), refusal)
+		}
+	}
+	return crawl, err
+}
+
+// BusinessExtractor returns the extractor that reads a page's address, phone number and opening hours. A site
+// read has it already. Add it to any other crawl's [sitewalk.Wiring], and the audit and the facts use its result.
+func BusinessExtractor() sitewalk.Extractor {
+	return sitewalk.NewExtractor(business.ExtractorName, readBusiness).WithInputs(sitewalk.Inputs{Text: true, Links: true, Details: true})
+}
+
+// minimalBusinessExtractor leaves out email addresses, which a site read does not report and which are often a person's.
+func minimalBusinessExtractor() sitewalk.Extractor {
+	return sitewalk.NewExtractor(business.ExtractorName, func(ctx context.Context, page *sitewalk.PageContent) (*business.Details, error) {
+		details, err := readBusiness(ctx, page)
+		details.Contacts = slices.DeleteFunc(details.Contacts, func(c business.Contact) bool { return c.Kind == business.Email })
+		return details, err
+	})
+}
+
+// readBusiness has a result for every page, so that a page that states nothing can be told from one that was not read.
+func readBusiness(_ context.Context, page *sitewalk.PageContent) (*business.Details, error) {
+	details := business.Read(business.Page{
+		URL: page.Page.URL, Language: page.Page.Language, StructuredData: page.Details.StructuredData,
+		Links: page.Links, Text: page.Text, Main: page.Details.Main,
+	}, resolvePhone)
+	return &details, nil
+}
+
+// resolvePhone is a [business.Numbering]. The numbering plans are large, so no package that every crawl needs imports them.
+func resolvePhone(number, region string) (e164, country string) {
+	parsed, err := phonenumbers.Parse(number, region)
+	if err != nil || !phonenumbers.IsValidNumber(parsed) {
+		return "", ""
+	}
+	country = phonenumbers.GetRegionCodeForNumber(parsed)
+	// The library forgives a missing trunk prefix, by which a New York number would pass for a British one.
+	// In India and Brazil it is usual to leave it out.
+	digits := phonenumbers.NormalizeDigitsOnly(number)
+	national := phonenumbers.NormalizeDigitsOnly(phonenumbers.Format(parsed, phonenumbers.NATIONAL))
+	lacksPrefix := !strings.Contains(number, "+") && digits == phonenumbers.GetNationalSignificantNumber(parsed) && digits != national
+	if lacksPrefix && country != "IN" && country != "BR" {
+		return "", ""
+	}
+	return phonenumbers.Format(parsed, phonenumbers.E164), country
 }

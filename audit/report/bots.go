@@ -3,7 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -49,36 +49,30 @@ type access struct {
 	allowed bool
 }
 
-func loadBots(ctx context.Context, s *site) (bots, error) {
-	file, found := s.robotsFile()
-	b := bots{File: look.NewLink("", file.URL), Missing: look.Quote(cmp.Or(file.Detail, string(file.Reason)))}
-	switch {
-	case !found:
-		return bots{Unknown: "the crawl did not get as far as robots.txt"}, nil
-	case file.Unreadable:
-		b.Unknown = fmt.Sprintf(
-			"robots.txt could not be read (%s). While that lasts, crawlers that follow the standard stay away from the whole site",
-			b.Missing)
-		return b, nil
+func (v *view) loadBots(ctx context.Context, s *site) error {
+	i := slices.IndexFunc(s.crawl.Robots, func(file storage.RobotsFile) bool {
+		return urls.IsWeb(s.home) && urls.Origin(file.URL) == urls.Origin(s.home)
+	})
+	if i < 0 {
+		v.Bots.Unknown = "the crawl did not get as far as robots.txt"
+		return nil
+	}
+	file := s.crawl.Robots[i]
+	v.Bots = bots{File: look.NewLink("", file.URL), Missing: look.Quote(cmp.Or(file.Detail, string(file.Reason)))}
+	if file.Unreadable {
+		v.Bots.Unknown = "robots.txt could not be read (" + v.Bots.Missing +
+			"). While that lasts, crawlers that follow the standard stay away from the whole site"
+		return nil
 	}
 	text, err := s.RobotsText(ctx, file)
 	if err != nil {
-		return bots{}, err
+		return err
 	}
-	b.Purposes, err = purposes(ctx, s, sitewalk.ParseRobots(text))
-	return b, err
+	v.Bots.Purposes = purposes(ctx, s, sitewalk.ParseRobots(text))
+	return ctx.Err()
 }
 
-func (s *site) robotsFile() (storage.RobotsFile, bool) {
-	for _, file := range s.crawl.Robots {
-		if urls.IsWeb(s.home) && urls.Origin(file.URL) == urls.Origin(s.home) {
-			return file, true
-		}
-	}
-	return storage.RobotsFile{}, false
-}
-
-func purposes(ctx context.Context, s *site, robots *sitewalk.Robots) ([]purpose, error) {
+func purposes(ctx context.Context, s *site, robots *sitewalk.Robots) []purpose {
 	all := []purpose{
 		{
 			Title:   "Search and answers",
@@ -108,23 +102,22 @@ func purposes(ctx context.Context, s *site, robots *sitewalk.Robots) ([]purpose,
 			p.LetIn++
 		}
 	}
-	return all, ctx.Err()
+	return all
 }
 
 // accessDespiteUTF16 is for a crawler that the file is meant to keep from some page.
 func accessDespiteUTF16(bot aibots.Bot) access {
+	const why = " find the rules against it, as robots.txt is saved as UTF-16."
 	if bot.MayReadUTF16() {
-		const advice = "It may not find the rules against it, as robots.txt is saved as UTF-16."
-		return access{Verdict: "Unknown", Tone: look.Off, Advice: advice}
+		return access{Verdict: "Unknown", Tone: look.Off, Advice: "It may not" + why}
 	}
-	const advice = "It does not find the rules against it, as robots.txt is saved as UTF-16."
-	return access{Verdict: "Allowed", Tone: look.Warning, Advice: advice, allowed: true}
+	return access{Verdict: "Allowed", Tone: look.Warning, Advice: "It does not" + why, allowed: true}
 }
 
 // accessOf returns what the file's author meant for a crawler.
 func accessOf(ctx context.Context, s *site, bot aibots.Bot, robots *sitewalk.Robots) access {
 	home := bot.Meant(robots, s.home)
-	a := access{allowed: home.Allowed, Line: home.Line, Advice: look.Sentence(home.Advice())}
+	a := access{Verdict: "Partly", Tone: look.Warning, allowed: home.Allowed, Line: home.Line, Advice: look.Sentence(home.Advice())}
 	others, origin := 0, urls.Origin(s.home)+"/"
 	for _, p := range s.Rows {
 		// Rules that only this crawl obeyed kept it from pages that the others may read.
@@ -144,14 +137,10 @@ func accessOf(ctx context.Context, s *site, bot aibots.Bot, robots *sitewalk.Rob
 	case home.Allowed && others == 0:
 		a.Verdict, a.Tone = "Allowed", look.Good
 	case home.Allowed:
-		a.Verdict = "Partly"
-		a.Tone = look.Warning
 		a.Except = "Let in at the homepage, but kept from " + pages
 	case others == 0:
 		a.Verdict, a.Tone = "Blocked", look.Error
 	default:
-		a.Verdict = "Partly"
-		a.Tone = look.Warning
 		a.Except = "Kept from the homepage, but let in to " + pages
 	}
 	return a

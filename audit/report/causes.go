@@ -24,12 +24,6 @@ const (
 	listWaived    listKind = "waived"
 )
 
-// causeLists numbers the report's lists of causes, so that the markup can refer to the data.
-type causeLists struct {
-	site *site
-	all  []causeList
-}
-
 // causeList is the causes that are shown together.
 type causeList struct {
 	Index int
@@ -61,26 +55,23 @@ type findingView struct {
 	Message, Evidence string
 }
 
-func (l *causeLists) add(kind listKind, title string, causes []audit.Cause) causeList {
-	list := causeList{Index: len(l.all), Total: len(causes), kind: kind, title: title, causes: causes}
+func (s *site) addList(kind listKind, title string, causes []audit.Cause) causeList {
+	list := causeList{Index: len(s.lists), Total: len(causes), kind: kind, title: title, causes: causes}
 	for _, cause := range first(causes, staticCauses) {
 		view := causeView{ID: cause.ID, Severity: cause.Severity, Summary: look.Quote(cause.Summary), New: list.marked(cause)}
 		var urls int
 		view.Count, urls = list.size(cause)
 		for finding := range list.findings(cause) {
-			if len(view.Examples) == 0 {
-				view.Where = l.site.link(finding.URL)
-				view.Others = urls - 1
-			}
-			view.Examples = append(view.Examples,
-				findingView{l.site.link(finding.URL), ownMessage(cause, finding), look.Quote(finding.Evidence)})
+			example := findingView{s.link(finding.URL), ownMessage(cause, finding), look.Quote(finding.Evidence)}
+			view.Examples = append(view.Examples, example)
+			view.Where, view.Others = view.Examples[0].URL, urls-1
 			if len(view.Examples) == staticFindings {
 				break
 			}
 		}
 		list.Top = append(list.Top, view)
 	}
-	l.all = append(l.all, list)
+	s.lists = append(s.lists, list)
 	return list
 }
 

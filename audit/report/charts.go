@@ -11,8 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// maxDepthRows is how many depths are charted; the last takes the rest.
-const maxDepthRows = 8
+const maxDepthRows = 8 // The last takes the rest.
 
 type charts struct{ Status, Depth, Score chart }
 

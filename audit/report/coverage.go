@@ -1,8 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
@@ -30,23 +32,19 @@ type count struct {
 type omission struct{ What, Command string }
 
 func newCoverage(s *site) coverage {
-	c := coverage{Verdict: "Complete", Tone: look.Good}
+	var c coverage
+	sentence := func(text string) []string { return []string{look.Sentence(look.Quote(text))} }
 	switch assessment := assess.Of(&s.crawl.Crawl); {
 	case s.crawl.State == storage.CrawlFailed:
-		c.Verdict = "Failed"
-		c.Tone = look.Error
-		c.Notes = []string{look.Sentence(look.Quote(s.crawl.Error))}
+		c = coverage{Verdict: "Failed", Tone: look.Error, Notes: sentence(s.crawl.Error)}
 	case assessment.Standing == storage.StandingSuspect:
-		c.Verdict = "Suspect"
-		c.Tone = look.Error
-		c.Notes = []string{look.Sentence(look.Quote(assessment.Reason))}
+		c = coverage{Verdict: "Suspect", Tone: look.Error, Notes: sentence(assessment.Reason)}
 	case !s.crawl.Complete:
-		c.Verdict, c.Tone = "Incomplete", look.Warning
+		c = coverage{Verdict: "Incomplete", Tone: look.Warning}
 	case assessment.Missed != "":
-		c.Verdict = "Incomplete"
-		c.Tone = look.Warning
-		c.Notes = []string{look.Sentence(look.Quote(assessment.Missed))}
+		c = coverage{Verdict: "Incomplete", Tone: look.Warning, Notes: sentence(assessment.Missed)}
 	default:
+		c = coverage{Verdict: "Complete", Tone: look.Good}
 		c.Notes = []string{"The crawl read every page that it found and was allowed to read."}
 	}
 	for _, phrase := range assess.Shortfalls(s.crawl.Incomplete) {
@@ -68,20 +66,13 @@ func newCoverage(s *site) coverage {
 }
 
 func hiddenBy(reason storage.Reason) string {
-	switch reason {
-	case storage.ReasonRobots:
-		return "that robots.txt disallows"
-	case storage.ReasonExcluded:
-		return "that its settings exclude"
-	case storage.ReasonTrap:
-		return "that look like an endless series"
-	case storage.ReasonURLTooLong:
-		return "that are too long"
-	case storage.ReasonUnauthorized:
-		return "that it was not authorised to read"
-	default:
-		return fmt.Sprintf("of some kinds (%s)", reason)
-	}
+	return cmp.Or(map[storage.Reason]string{
+		storage.ReasonRobots:       "that robots.txt disallows",
+		storage.ReasonExcluded:     "that its settings exclude",
+		storage.ReasonTrap:         "that look like an endless series",
+		storage.ReasonURLTooLong:   "that are too long",
+		storage.ReasonUnauthorized: "that it was not authorised to read",
+	}[reason], fmt.Sprintf("of some kinds (%s)", reason))
 }
 
 func leftOut(s *site, d data) (omissions []omission) {
@@ -106,6 +97,36 @@ func leftOut(s *site, d data) (omissions []omission) {
 	note(keptCauses, len(s.result.Causes), "cause", "the weightiest of each kind", "findings")
 	note(keptFindings, audit.CountFindings(s.result.Causes), "finding", "those on the best-linked pages of each cause", "findings")
 	note(len(d.Pages.Outcome), len(s.Rows), "URL", "the best-linked pages first", "pages")
-	note(len(d.Chains), len(s.chains()), "redirect chain", "the longest first", "pages")
+	note(len(d.Chains), len(s.chains), "redirect chain", "the longest first", "pages")
 	return omissions
+}
+
+// overview is the header, and the figures under it.
+type overview struct {
+	Name      string
+	Home      look.Link
+	Crawl     int64
+	CrawledAt time.Time
+	// Caveat says why the crawl does not show the whole site.
+	Caveat string
+	look.Totals
+}
+
+func newOverview(s *site) overview {
+	o := overview{
+		Home: look.NewLink("", s.home), Crawl: s.crawl.ID, CrawledAt: s.crawl.StartedAt,
+		Totals: look.NewTotals(s.crawl.Counts, s.result),
+	}
+	switch assessment := assess.Of(&s.crawl.Crawl); {
+	case s.crawl.State == storage.CrawlFailed:
+		o.Caveat = "The crawl failed: " + look.Quote(s.crawl.Error) + "."
+	case assessment.Standing == storage.StandingSuspect:
+		o.Caveat = look.Sentence(look.Quote(assessment.Reason)) + " What follows is about what the server sent at the time."
+	case len(s.crawl.Incomplete) > 0:
+		o.Caveat = "The crawl is incomplete, because " + textutil.List(assess.Shortfalls(s.crawl.Incomplete)) +
+			". There may be faults that it did not see."
+	case assessment.Missed != "":
+		o.Caveat = "The crawl missed part of the site: " + look.Quote(assessment.Missed) + ". There may be faults that it did not see."
+	}
+	return o
 }

@@ -1,8 +1,16 @@
 package report
 
 import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // data is what the script draws from; scripts/data.js is its reader. Each URL and each text is
@@ -52,7 +60,6 @@ func (p *pool[T]) add(value T) (index int, isNew bool) {
 	return len(p.values) - 1, true
 }
 
-// cut forgets all but the first n values.
 func (p *pool[T]) cut(n int) {
 	for _, value := range p.values[n:] {
 		delete(p.indexes, value)
@@ -63,6 +70,7 @@ func (p *pool[T]) cut(n int) {
 // packer builds the data, and counts the bytes of text that go into it.
 type packer struct {
 	site        *site
+	limits      limits
 	urls, texts pool[string]
 	bytes       int
 }
@@ -92,24 +100,24 @@ func jsonSize(text string) int {
 	return size
 }
 
-func pack(s *site, lists []causeList, limits limits) data {
-	p := &packer{site: s}
+func pack(s *site, limits limits) data {
+	p := &packer{site: s, limits: limits}
 	p.text("")
 	d := data{HasGraph: whyNoGraph(s) == "", HasContent: !s.isMinimal()}
 	if urls.IsWeb(s.home) {
 		d.Origin = urls.Origin(s.home)
 	}
-	d.Pages = p.packPages(limits)
-	d.Chains = p.packChains(limits)
-	d.Lists, d.Notes = p.packFindings(lists, limits)
+	d.Pages = p.packPages()
+	d.Chains = p.packChains()
+	d.Lists, d.Notes = p.packFindings()
 	d.URLs, d.Texts = p.urls.values, p.texts.values
 	return d
 }
 
-func (p *packer) packChains(limits limits) (chains []packedChain) {
+func (p *packer) packChains() (chains []packedChain) {
 	p.bytes = 0
-	for _, start := range first(p.site.chains(), limits.chains) {
-		if p.bytes > limits.chainBytes {
+	for _, start := range first(p.site.chains, p.limits.chains) {
+		if p.bytes > p.limits.chainBytes {
 			break
 		}
 		var chain packedChain
@@ -127,4 +135,116 @@ func (p *packer) packChains(limits limits) (chains []packedChain) {
 		chains = append(chains, chain)
 	}
 	return chains
+}
+
+// limits bound what is embedded, so that no crawl makes a file too big to send or to open.
+// Totals and charts always count everything.
+type limits struct {
+	// pages bounds the table's rows for pages that were read, and others those of each other outcome.
+	pages, others int
+	causes        int
+	findings      int
+	chains        int
+	// These bound the text of each, for sites whose every URL is long.
+	pageBytes, otherBytes, findingBytes, chainBytes int
+}
+
+func defaultLimits() limits {
+	return limits{
+		pages: 20_000, others: 2_000, causes: 10_000, findings: 200_000, chains: 1_000,
+		pageBytes: 3 << 20, otherBytes: 256 << 10, findingBytes: 2 << 20, chainBytes: 512 << 10,
+	}
+}
+
+// fairShare returns the most that each of some lists may keep for all to fit a budget. So the
+// long lists are cut, and the short ones stay whole.
+func fairShare(sizes []int, budget int) int {
+	return sort.Search(budget, func(share int) bool {
+		total := 0
+		for _, size := range sizes {
+			total += min(size, share+1)
+		}
+		return total > budget
+	})
+}
+
+func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
+
+// pageColumns is the page table by column, which spares each row the names of its fields.
+type pageColumns struct {
+	// These are indexes of texts. OwnWorst is the worst severity that is not from a site-wide cause.
+	Outcome      []int `json:"outcome"`
+	Title        []int `json:"title"`
+	Detail       []int `json:"detail"`
+	NotIndexable []int `json:"notIndexable"`
+	OwnWorst     []int `json:"ownWorst"`
+
+	Status []int `json:"status"`
+	// Depth is -1 if there is no path, and InSitemap 1 or 0.
+	Depth     []int     `json:"depth"`
+	InSitemap []int     `json:"inSitemap"`
+	Inbound   []int     `json:"inbound"`
+	Outbound  []int     `json:"outbound"`
+	Score     []float64 `json:"score"`
+	Words     []int     `json:"words"`
+	Duplicate []int     `json:"duplicate"`
+	// These count all the page's findings, embedded or not.
+	Errors   []int `json:"errors"`
+	Warnings []int `json:"warnings"`
+	Notices  []int `json:"notices"`
+}
+
+// packPages gives each outcome its own allowance, so that a flood of one hides none of the others.
+func (p *packer) packPages() (c pageColumns) {
+	pages := slices.Clone(p.site.Rows)
+	slices.SortStableFunc(pages, func(a, b *model.Row) int { return cmp.Compare(b.Graph.LinkScore, a.Graph.LinkScore) })
+	rows, bytes := map[storage.Outcome]int{}, map[storage.Outcome]int{}
+	for _, page := range pages {
+		maxRows, maxBytes := p.limits.others, p.limits.otherBytes
+		if page.OK() {
+			maxRows, maxBytes = p.limits.pages, p.limits.pageBytes
+		}
+		if rows[page.Outcome] == maxRows || bytes[page.Outcome] > maxBytes {
+			continue
+		}
+		p.bytes = 0
+		p.url(page.URL)
+		p.appendRow(&c, page)
+		rows[page.Outcome]++
+		bytes[page.Outcome] += p.bytes
+	}
+	return c
+}
+
+func (p *packer) appendRow(c *pageColumns, page *model.Row) {
+	detail := look.Quote(page.Detail)
+	if page.Outcome == storage.OutcomeRedirect {
+		detail = "to " + p.site.link(page.FinalURL).Text
+	} else if page.Outcome == storage.OutcomeSkipped && slices.Contains(p.site.crawl.Incomplete, page.Reason) {
+		detail = "the crawl is incomplete, as " + assess.Shortfall(page.Reason)
+	}
+	c.Outcome = append(c.Outcome, p.text(string(page.Outcome)))
+	c.Title = append(c.Title, p.text(look.Quote(page.Title)))
+	c.Detail = append(c.Detail, p.text(detail))
+	c.NotIndexable = append(c.NotIndexable, p.text(string(page.NotIndexable)))
+	c.OwnWorst = append(c.OwnWorst, p.text(string(p.site.own[page.ID].worst())))
+	c.Status = append(c.Status, page.Status)
+	c.Depth = append(c.Depth, *cmp.Or(page.Graph.Depth, new(-1)))
+	c.InSitemap = append(c.InSitemap, bit(page.Graph.InSitemap))
+	c.Inbound = append(c.Inbound, page.Graph.Inbound)
+	c.Outbound = append(c.Outbound, page.Graph.Outbound)
+	c.Score = append(c.Score, math.Round(page.Graph.LinkScore*100)/100)
+	c.Words = append(c.Words, page.WordCount)
+	c.Duplicate = append(c.Duplicate, page.Graph.DuplicateGroup)
+	findings := p.site.findings[page.ID]
+	c.Errors = append(c.Errors, findings.errors)
+	c.Warnings = append(c.Warnings, findings.warnings)
+	c.Notices = append(c.Notices, findings.notices)
+}
+
+func bit(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
 }

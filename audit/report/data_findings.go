@@ -27,10 +27,7 @@ type packedCause struct {
 }
 
 // note is a finding less its URL. Thousands of findings can share one.
-type note struct {
-	severity, message, evidence, target int
-	isNew                               bool
-}
+type note struct{ severity, message, evidence, target, isNew int }
 
 type noteColumns struct {
 	// These are indexes of texts.
@@ -44,12 +41,13 @@ type noteColumns struct {
 
 // packFindings embeds as many findings as fit. How much text they bring shows only once they are
 // packed, so it tries again with fewer until that fits too.
-func (p *packer) packFindings(lists []causeList, limits limits) ([]packedList, noteColumns) {
+func (p *packer) packFindings() ([]packedList, noteColumns) {
 	urls, texts := len(p.urls.values), len(p.texts.values)
+	limits := p.limits
 	for {
 		p.bytes = 0
 		var notes pool[note]
-		packed, findings := p.packLists(lists, limits, &notes)
+		packed, findings := p.packLists(p.site.lists, limits, &notes)
 		if p.bytes <= limits.findingBytes || limits.findings <= 1 {
 			return packed, columnsOf(notes.values)
 		}
@@ -99,7 +97,7 @@ func (p *packer) packHits(list causeList, cause audit.Cause, limit int, notes *p
 			severity: p.text(string(finding.Severity)),
 			message:  p.text(ownMessage(cause, finding)),
 			evidence: p.text(look.Quote(finding.Evidence)),
-			target:   target, isNew: finding.New && list.kind == listOpen,
+			target:   target, isNew: bit(finding.New && list.kind == listOpen),
 		})
 		hits = append(hits, p.url(finding.URL), index)
 		if len(hits) == 2*limit {
@@ -111,15 +109,11 @@ func (p *packer) packHits(list causeList, cause audit.Cause, limit int, notes *p
 
 func columnsOf(notes []note) (c noteColumns) {
 	for _, n := range notes {
-		isNew := 0
-		if n.isNew {
-			isNew = 1
-		}
 		c.Severity = append(c.Severity, n.severity)
 		c.Message = append(c.Message, n.message)
 		c.Evidence = append(c.Evidence, n.evidence)
 		c.Target = append(c.Target, n.target)
-		c.New = append(c.New, isNew)
+		c.New = append(c.New, n.isNew)
 	}
 	return c
 }

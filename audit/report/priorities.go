@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit"
@@ -29,12 +30,10 @@ type group struct {
 	Causes  causeList
 }
 
-func newPriorities(s *site, lists *causeLists) priorities {
+func newPriorities(s *site) priorities {
 	p := priorities{Audited: s.crawl.Counts.OK > 0}
 	for i, found := range s.result.Groups() {
-		g := group{
-			Rank: i + 1, Rule: found.Rule, Severity: found.Severity, Causes: lists.add(listOpen, found.Rule.Title, found.Causes),
-		}
+		g := group{Rank: i + 1, Rule: found.Rule, Severity: found.Severity, Causes: s.addList(listOpen, found.Rule.Title, found.Causes)}
 		g.Reach, g.Share = s.reachOf(found)
 		for _, cause := range found.Causes {
 			g.New += cause.New
@@ -76,4 +75,31 @@ func (s *site) reachOf(group audit.Group) (reach, share string) {
 		}
 	}
 	return textutil.Plural(group.URLs, noun), look.Percent(group.URLs, s.crawl.Counts.OK)
+}
+
+// maxTracked is how many fixes, and how many waivers, are listed.
+const maxTracked = 100
+
+type tracking struct {
+	Fixes                  []look.Fix
+	Waivers                []audit.Waiver
+	MoreFixes, MoreWaivers int
+	Waived                 causeList
+}
+
+func (v *view) loadTracking(ctx context.Context, s *site) error {
+	fixes, err := audit.Fixes(ctx, s.store, s.crawl.Site)
+	if err != nil {
+		return err
+	}
+	waivers, err := audit.Waivers(ctx, s.store, s.crawl.Site)
+	if err != nil || len(fixes)+len(waivers) == 0 {
+		return err
+	}
+	v.Tracking = &tracking{
+		Fixes: first(look.Fixes(fixes), maxTracked), MoreFixes: max(len(fixes)-maxTracked, 0),
+		Waivers: first(waivers, maxTracked), MoreWaivers: max(len(waivers)-maxTracked, 0),
+		Waived: s.addList(listWaived, "", s.result.Waived),
+	}
+	return nil
 }

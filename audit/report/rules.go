@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/audit"
@@ -17,7 +16,7 @@ type rules struct {
 	Summary     string
 	Passed, Off []audit.RuleResult
 	// Reasons has the unknown rules, and those that found faults but could not judge everything.
-	Reasons []unknownReason
+	Reasons []*unknownReason
 }
 
 // unknownReason is the rules that one thing kept from a full answer.
@@ -34,7 +33,7 @@ type unknownReason struct {
 func newRules(s *site) rules {
 	var r rules
 	var failed, unknown int
-	byReason := map[string]int{}
+	byReason := map[string]*unknownReason{}
 	for _, rule := range s.result.Rules {
 		switch rule.Status {
 		case audit.RulePassed:
@@ -47,13 +46,11 @@ func newRules(s *site) rules {
 			unknown++
 		}
 		for _, gap := range rule.Unknown {
-			i, ok := byReason[gap.Reason]
-			if !ok {
-				i = len(r.Reasons)
-				byReason[gap.Reason] = len(r.Reasons)
-				r.Reasons = append(r.Reasons, unknownReason{Reason: look.Quote(gap.Reason), seen: map[string]bool{}})
+			if byReason[gap.Reason] == nil {
+				byReason[gap.Reason] = &unknownReason{Reason: look.Quote(gap.Reason), seen: map[string]bool{}}
+				r.Reasons = append(r.Reasons, byReason[gap.Reason])
 			}
-			r.Reasons[i].add(s, rule, gap.URLs)
+			byReason[gap.Reason].add(s, rule, gap.URLs)
 		}
 	}
 	var parts []string
@@ -65,7 +62,7 @@ func newRules(s *site) rules {
 		}
 	}
 	r.Summary = "Of " + textutil.Plural(len(s.result.Rules), "rule") + ", " + textutil.List(parts) + "."
-	slices.SortStableFunc(r.Reasons, func(a, b unknownReason) int { return cmp.Compare(len(b.Rules), len(a.Rules)) })
+	slices.SortStableFunc(r.Reasons, func(a, b *unknownReason) int { return len(b.Rules) - len(a.Rules) })
 	return r
 }
 
@@ -74,14 +71,10 @@ func (u *unknownReason) add(s *site, rule audit.RuleResult, urls []string) {
 		u.Rules = append(u.Rules, rule)
 	}
 	for _, url := range urls {
-		if u.seen[url] {
-			continue
+		if !u.seen[url] && len(u.URLs) < maxUnknownURLs {
+			u.URLs = append(u.URLs, s.link(url))
 		}
 		u.seen[url] = true
-		if len(u.URLs) < maxUnknownURLs {
-			u.URLs = append(u.URLs, s.link(url))
-		} else {
-			u.More++
-		}
 	}
+	u.More = len(u.seen) - len(u.URLs)
 }

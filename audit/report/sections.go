@@ -41,14 +41,6 @@ func newStructure(s *site, d data) *structure {
 // pageTable lists Rows of Total URLs.
 type pageTable struct{ Rows, Total int }
 
-func newPageTable(s *site, d data) *pageTable {
-	if len(s.Rows) == 0 {
-		return nil
-	}
-	return &pageTable{Rows: len(d.Pages.Outcome), Total: len(s.Rows)}
-}
-
-// duplicates is the groups of near-duplicates.
 type duplicates struct {
 	Groups, Pages int
 	// Unknown says why they were not looked for.
@@ -69,28 +61,20 @@ func newDuplicates(s *site) *duplicates {
 type redirects struct{ Chains, Endless, Total int }
 
 func newRedirects(s *site) *redirects {
-	view := new(redirects)
-	for _, p := range s.chains() {
-		view.Total++
-		if isEndless(p) {
-			view.Endless++
-		} else {
-			view.Chains++
-		}
-	}
-	if s.crawl.Counts.OK == 0 && view.Total == 0 {
+	if s.crawl.Counts.OK+len(s.chains) == 0 {
 		return nil
 	}
-	return view
+	chains := len(slices.DeleteFunc(slices.Clone(s.chains), isEndless))
+	return &redirects{Chains: chains, Endless: len(s.chains) - chains, Total: len(s.chains)}
 }
 
 func isEndless(p *model.Row) bool {
 	return p.Outcome == storage.OutcomeBroken && (p.Reason == storage.ReasonRedirectLoop || p.Reason == storage.ReasonTooManyRedirects)
 }
 
-// chains returns the URLs whose redirects never end, and then the chains, longest first. The tail
+// findChains returns the URLs whose redirects never end, and then the chains, longest first. The tail
 // of another chain is none, unless the audit has something to say of it.
-func (s *site) chains() []*model.Row {
+func (s *site) findChains() []*model.Row {
 	var endless, chains []*model.Row
 	tails := map[string]bool{}
 	for _, p := range s.Rows {
@@ -110,7 +94,7 @@ func (s *site) chains() []*model.Row {
 }
 
 func (s *site) judgeChain(start *model.Row) (label string, _ look.Tone) {
-	hops, limits := textutil.Plural(len(start.Redirects), "hop"), s.result.Options.Thresholds
+	hops, limits := len(start.Redirects), s.result.Options.Thresholds
 	switch end := s.Row(start.FinalURL); {
 	case start.Reason == storage.ReasonRedirectLoop:
 		return "Loop", look.Error
@@ -119,5 +103,5 @@ func (s *site) judgeChain(start *model.Row) (label string, _ look.Tone) {
 	case end != nil && end.Outcome == storage.OutcomeBroken:
 		return "Ends broken", look.Error
 	}
-	return hops, toneFrom(len(start.Redirects), limits.ChainHops, limits.ChainErrorHops)
+	return textutil.Plural(hops, "hop"), toneFrom(hops, limits.ChainHops, limits.ChainErrorHops)
 }

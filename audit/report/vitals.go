@@ -21,7 +21,6 @@ const (
 	maxVitalsRows = 100
 )
 
-// vitalsView is the Core Web Vitals.
 type vitalsView struct {
 	// Unknown says why there are none.
 	Unknown         string
@@ -29,7 +28,8 @@ type vitalsView struct {
 	Top, Rest       vitalsTable
 	// More counts the pages that are in neither.
 	More int
-	Gaps []vitalsGap
+	// Gaps count the pages that have no data, by reason.
+	Gaps []count
 }
 
 type vitalsTable struct {
@@ -40,7 +40,6 @@ type vitalsTable struct {
 type metric struct {
 	Name, Title string
 	good, poor  float64
-	of          func(vitals.Page) *float64
 	show        func(float64) string
 }
 
@@ -59,21 +58,16 @@ type reading struct {
 	Tone                look.Tone
 }
 
-// vitalsGap counts the pages that have no data for one reason.
-type vitalsGap struct {
-	Reason string
-	Pages  int
-}
-
-func loadVitals(ctx context.Context, store storage.Storage, s *site) (vitalsView, error) {
-	survey, err := vitals.Load(ctx, store, s.crawl)
-	switch {
-	case errors.Is(err, storage.ErrNotFound):
-		return vitalsView{Unknown: "they were not measured. They come from the Chrome UX Report, which needs an API key"}, nil
-	case err != nil:
-		return vitalsView{}, err
+func (v *view) loadVitals(ctx context.Context, s *site) error {
+	survey, err := vitals.Load(ctx, s.store, s.crawl)
+	if errors.Is(err, storage.ErrNotFound) {
+		v.Vitals.Unknown = "they were not measured. They come from the Chrome UX Report, which needs an API key"
+		return nil
 	}
-	return newVitals(s, survey), nil
+	if err == nil {
+		v.Vitals = newVitals(s, survey)
+	}
+	return err
 }
 
 func newVitals(s *site, survey *vitals.Survey) vitalsView {
@@ -109,18 +103,24 @@ func newVitals(s *site, survey *vitals.Survey) vitalsView {
 }
 
 func (v *vitalsView) addGap(reason string) {
-	i := slices.IndexFunc(v.Gaps, func(gap vitalsGap) bool { return gap.Reason == reason })
+	i := slices.IndexFunc(v.Gaps, func(gap count) bool { return gap.Label == reason })
 	if i < 0 {
 		i = len(v.Gaps)
-		v.Gaps = append(v.Gaps, vitalsGap{Reason: reason})
+		v.Gaps = append(v.Gaps, count{Label: reason})
 	}
-	v.Gaps[i].Pages++
+	v.Gaps[i].Count++
 }
 
 func newVitalsRow(metrics []metric, url look.Link, page vitals.Page) vitalsRow {
+	widen := func(ms *int) *float64 {
+		if ms == nil {
+			return nil
+		}
+		return new(float64(*ms))
+	}
 	row := vitalsRow{URL: url}
-	for _, m := range metrics {
-		row.Readings = append(row.Readings, m.rate(m.of(page)))
+	for i, value := range []*float64{widen(page.LCP), widen(page.INP), page.CLS} { // as in newMetrics
+		row.Readings = append(row.Readings, metrics[i].rate(value))
 	}
 	return row
 }
@@ -140,22 +140,10 @@ func (m metric) rate(value *float64) reading {
 func newMetrics(t audit.Thresholds) []metric {
 	// Nothing is rounded, or a value just over a threshold would look as if it met it.
 	exact := func(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
-	widen := func(ms *int) *float64 {
-		if ms == nil {
-			return nil
-		}
-		return new(float64(*ms))
-	}
 	return []metric{
-		{
-			Name: "LCP", Title: "Loading", good: float64(t.LCPMS), poor: float64(t.LCPErrorMS),
-			of: func(p vitals.Page) *float64 { return widen(p.LCP) }, show: func(ms float64) string { return exact(ms/1000) + " s" },
-		},
-		{
-			Name: "INP", Title: "Responding", good: float64(t.INPMS), poor: float64(t.INPErrorMS),
-			of: func(p vitals.Page) *float64 { return widen(p.INP) }, show: func(ms float64) string { return exact(ms) + " ms" },
-		},
-		{Name: "CLS", Title: "Layout shift", good: t.CLS, poor: t.CLSError, of: func(p vitals.Page) *float64 { return p.CLS }, show: exact},
+		{"LCP", "Loading", float64(t.LCPMS), float64(t.LCPErrorMS), func(ms float64) string { return exact(ms/1000) + " s" }},
+		{"INP", "Responding", float64(t.INPMS), float64(t.INPErrorMS), func(ms float64) string { return exact(ms) + " ms" }},
+		{"CLS", "Layout shift", t.CLS, t.CLSError, exact},
 	}
 }
 

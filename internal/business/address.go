@@ -4,6 +4,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 )
 
 // address is a postal address in a form that can be compared with a less complete one.
@@ -84,8 +89,11 @@ func cutPostcode(text string) (rest, postcode string) {
 }
 
 func addressTokens(part string) (numbers, names []string) {
-	for _, t := range tokenize(units.ReplaceAllString(part, " ")) {
-		word := abbreviate(t.Text)
+	for t := range prose.Text(units.ReplaceAllString(part, " ")).Tokens() {
+		word, isKnown := abbreviations[t.Text]
+		if !isKnown {
+			word = t.Text
+		}
 		stem, isCompound := strings.CutSuffix(strings.TrimSuffix(strings.TrimSuffix(word, "asse"), "aat"), "str")
 		switch {
 		case word == "":
@@ -114,13 +122,6 @@ var abbreviations = map[string]string{
 	"ninth": "9", "tenth": "10",
 	"the": "", "and": "", "no": "", "nr": "", "de": "", "del": "", "della": "", "du": "", "des": "", "la": "", "le": "",
 	"丁": "", "目": "", "番": "", "地": "", "号": "",
-}
-
-func abbreviate(word string) string {
-	if short, ok := abbreviations[word]; ok {
-		return short
-	}
-	return word
 }
 
 func isStreetType(word string) bool {
@@ -185,3 +186,24 @@ func isSubset(some, all []string) bool {
 func eitherIsSubset(a, b []string) bool { return isSubset(a, b) || isSubset(b, a) }
 
 func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+
+var spellings = strings.NewReplacer("ß", "ss", "ae", "a", "oe", "o", "ue", "u", "'", "", "’", "", "&", " and ")
+
+// fold removes differences of case, width and accent, and of "ü" from "ue".
+func fold(text string) string {
+	return spellings.Replace(strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKD.String(text)))
+}
+
+// nameKey is the same for two ways of writing one name.
+func nameKey(name string) string {
+	var key strings.Builder
+	for t := range prose.Text(fold(name)).Tokens() {
+		key.WriteString(t.Text)
+	}
+	return key.String()
+}

@@ -71,27 +71,18 @@ var addressWords = prose.NewVocabulary(map[prose.Role]string{
 	county:        `co county`,
 })
 
-// streetEndings are those of streets whose name is one word, by the countries that have them.
-var streetEndings = []struct{ regions, endings string }{
-	{"DE AT CH", `straße strasse str weg platz gasse allee damm ring ufer markt chaussee graben steig pfad wall promenade
-		gürtel kai quai zeile`},
-	{"NL BE", "straat laan plein gracht kade singel dijk steeg dreef weg markt wal"},
-	{"SE FI", "gatan vägen väg gata torget torg gränd plan backen stigen allén"},
-	{"NO", "gata gaten gate veien vegen vei veg plass torget torg brygge allé"},
-	{"DK", "gade vej torv plads stræde allé boulevard vænget brygge"},
-	{"FI", "katu tie kuja polku tori ranta väylä esplanadi aukio"},
-	{"IS", "vegur stræti gata braut stígur"},
-}
-
-// regionsByEnding is [streetEndings] for looking up.
-var regionsByEnding = func() map[string][]string {
-	regions := map[string][]string{}
-	for _, group := range streetEndings {
-		for ending := range strings.FieldsSeq(group.endings) {
-			regions[ending] = append(regions[ending], strings.Fields(group.regions)...)
-		}
-	}
-	return regions
+// regionsByEnding has the endings of streets whose name is one word, and the countries that have them.
+var regionsByEnding = func() gazetteer {
+	g := gazetteer{}
+	g.add("DE AT CH", `straße strasse str weg platz gasse allee damm ring ufer markt chaussee graben steig pfad wall promenade
+		gürtel kai quai zeile`)
+	g.add("NL BE", "straat laan plein gracht kade singel dijk steeg dreef weg markt wal")
+	g.add("SE FI", "gatan vägen väg gata torget torg gränd plan backen stigen allén")
+	g.add("NO", "gata gaten gate veien vegen vei veg plass torget torg brygge allé")
+	g.add("DK", "gade vej torv plads stræde allé boulevard vænget brygge")
+	g.add("FI", "katu tie kuja polku tori ranta väylä esplanadi aukio")
+	g.add("IS", "vegur stræti gata braut stígur")
+	return g
 }()
 
 // The roles of the words before an address.
@@ -146,16 +137,20 @@ var countryRegions = newGazetteer(map[string]string{
 // gazetteer has the regions that a name can stand for.
 type gazetteer map[string][]string
 
-// newGazetteer takes lists of names by region, in the form of a vocabulary's.
 func newGazetteer(lists map[string]string) gazetteer {
 	g := gazetteer{}
-	for region, list := range lists {
-		for name := range strings.FieldsSeq(list) {
-			name = strings.ReplaceAll(name, "_", " ")
-			g[name] = append(g[name], region)
-		}
+	for region, names := range lists {
+		g.add(region, names)
 	}
 	return g
+}
+
+// add takes lists in the form of a vocabulary's.
+func (g gazetteer) add(regions, names string) {
+	for name := range strings.FieldsSeq(names) {
+		name = strings.ReplaceAll(name, "_", " ")
+		g[name] = append(g[name], strings.Fields(regions)...)
+	}
 }
 
 func (g gazetteer) of(name string) []string {

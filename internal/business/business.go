@@ -4,13 +4,14 @@ package business
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Kind is a sort of fact that customers need.
+// Kind is a sort of [Contact].
 type Kind string
 
 // The kinds.
@@ -18,6 +19,7 @@ const (
 	Address Kind = "address"
 	Phone   Kind = "phone"
 	Hours   Kind = "hours"
+	Email   Kind = "email" // No rule asks for it, since a business can do without.
 )
 
 // Details is what one page states.
@@ -71,7 +73,7 @@ func Read(page Page, numbering Numbering) Details {
 	inText := readText(text)
 	// A business may be its own venue, and then has the same details outside the main content.
 	isThirdParty := func(m match) bool {
-		return m.start >= main.Start && m.start < main.End && marked.others.have(m.Contact)
+		return m.start >= main.Start && m.start < main.End && marked.others.has(m.Contact)
 	}
 	inText.addresses = slices.DeleteFunc(inText.addresses, isThirdParty)
 	inText.hours = slices.DeleteFunc(inText.hours, isThirdParty)
@@ -82,9 +84,8 @@ func Read(page Page, numbering Numbering) Details {
 	for _, m := range withPhones(matches, inText, page, numbering) {
 		set.add(m.Contact)
 	}
-	order := []Kind{Address, Phone, Hours, Email}
-	slices.SortStableFunc(set.contacts, func(a, b Contact) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
-	return Details{Local: marked.isLocal, Locations: marked.locations, Contacts: set.contacts}
+	contacts := slices.Concat(set.byKind[Address], set.byKind[Phone], set.byKind[Hours], set.byKind[Email])
+	return Details{Local: marked.isLocal, Locations: marked.locations, Contacts: contacts}
 }
 
 // withPhones adds the numbers in text that turn out to be phone numbers, and gives each phone number its E.164 form.
@@ -107,9 +108,7 @@ func withPhones(matches []match, inText textMatches, page Page, numbering Number
 			if m.Source == SourceLink && m.end > 0 {
 				m.regions, _ = inText.addressBeside(*m)
 			}
-			value := prose.Text(m.Value)
-			groups := leadingGroups(value, value.After(0))
-			m.Number, _ = resolver.resolve(*m, groups.isNorthAmerican())
+			m.Number, _ = resolver.resolve(*m, leadingGroups(prose.Text(m.Value), 0).isNorthAmerican())
 		}
 	}
 	for _, c := range inText.phones {
@@ -121,4 +120,18 @@ func withPhones(matches []match, inText textMatches, page Page, numbering Number
 		}
 	}
 	return matches
+}
+
+// ExtractorName is the name under which a page's record holds its [Details].
+const ExtractorName = "sitewalk/business"
+
+// Extracted returns the details in a page's record, and false if the crawl did not read them.
+func Extracted(page *storage.Page) (details Details, ok bool) {
+	for _, extracted := range page.Extracted {
+		if extracted.Name == ExtractorName {
+			err := json.Unmarshal(extracted.Value, &details)
+			return details, err == nil
+		}
+	}
+	return details, false
 }

@@ -2,7 +2,7 @@ package business
 
 import (
 	"cmp"
-	"maps"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,9 +26,7 @@ type Conflict struct {
 }
 
 // Claim is a value as a page has it.
-type Claim struct {
-	URL, Value string
-}
+type Claim struct{ URL, Value string }
 
 // Conflicts finds where statements about the same location disagree, sorted by key
 // and kind. Branches of a chain are different locations.
@@ -40,7 +38,7 @@ func Conflicts(statements []Statement) []Conflict {
 		linkByAddress(sameName)
 	}
 	var conflicts []Conflict
-	for _, place := range places(entries) {
+	for _, place := range groupBy(entries, (*entry).root) {
 		conflicts = appendConflict(conflicts, place, Phone, func(e *entry) (string, phones) { return e.Phone, e.phones })
 		conflicts = appendConflict(conflicts, place, Hours, func(e *entry) (string, hours.Week) { return e.Hours, e.hours })
 	}
@@ -48,7 +46,7 @@ func Conflicts(statements []Statement) []Conflict {
 	for _, sameName := range names {
 		linkByPhone(sameName)
 	}
-	for _, place := range places(entries) {
+	for _, place := range groupBy(entries, (*entry).root) {
 		conflicts = appendConflict(conflicts, place, Address, func(e *entry) (string, address) { return e.Address, e.address })
 	}
 	slices.SortStableFunc(conflicts, func(a, b Conflict) int { return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Kind, b.Kind)) })
@@ -94,21 +92,15 @@ func appendConflict[T fact[T]](conflicts []Conflict, place []*entry, kind Kind, 
 	}
 	var sides [][]Claim
 	for _, agreeing := range found {
-		urls := map[string][]string{}
+		var claims []Claim
 		for _, e := range agreeing {
 			text, _ := get(e)
-			urls[text] = append(urls[text], e.urls...)
-		}
-		var wordings [][]Claim
-		for _, text := range slices.Sorted(maps.Keys(urls)) {
-			slices.Sort(urls[text])
-			var claims []Claim
-			for _, url := range slices.Compact(urls[text]) {
+			for _, url := range e.urls {
 				claims = append(claims, Claim{url, text})
 			}
-			wordings = append(wordings, claims)
 		}
-		sides = append(sides, largestFirst(wordings))
+		slices.SortFunc(claims, func(a, b Claim) int { return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(a.URL, b.URL)) })
+		sides = append(sides, largestFirst(groupBy(slices.Compact(claims), func(c Claim) string { return c.Value })))
 	}
 	name, key := identify(place)
 	return append(conflicts, Conflict{name, key, kind, largestFirst(sides)})
@@ -142,4 +134,54 @@ func identify(place []*entry) (name, key string) {
 		key = slices.Min(addresses)
 	}
 	return cmp.Or(name, key), key
+}
+
+// Wordings sorts distinct values of one kind into sets that state the same detail. The most specific wording leads
+// each set, and among equals the one that was given first.
+func Wordings(kind Kind, values []string) [][]string {
+	switch kind {
+	case Phone:
+		return wordings(values, parsePhones, func(p phones) []string { return []string{phoneEnding(p[0])} })
+	case Address:
+		return wordings(values, parseAddress, func(a address) []string { return []string{a.key(), a.postcode} })
+	case Hours:
+		return wordings(values, hours.Guess, func(s hours.Week) []string { return []string{fmt.Sprint(s)} })
+	default:
+		return slices.Collect(slices.Chunk(values, 1))
+	}
+}
+
+// maxSetsByKey is how many sets a value is compared with, for each of its keys.
+const maxSetsByKey = 64
+
+// wordings compares only values that share a key, so that a directory of thousands stays cheap.
+func wordings[T fact[T]](values []string, parse func(string) T, keysOf func(T) []string) (sets [][]string) {
+	parsed := make(map[string]T, len(values))
+	for _, value := range values {
+		parsed[value] = parse(value)
+	}
+	mostSpecificFirst := func(a, b string) int { return parsed[b].Specificity() - parsed[a].Specificity() }
+	byKey := map[string][]int{}
+	for _, value := range slices.SortedStableFunc(slices.Values(values), mostSpecificFirst) {
+		keys := []string{"=" + nameKey(value)}
+		readable := parsed[value].Specificity() > 0
+		if readable {
+			keys = append(keys, keysOf(parsed[value])...)
+		}
+		var likely []int
+		for _, key := range keys {
+			likely = append(likely, byKey[key]...)
+		}
+		if i := slices.IndexFunc(likely, func(set int) bool { return !readable || parsed[sets[set][0]].Agrees(parsed[value]) }); i >= 0 {
+			sets[likely[i]] = append(sets[likely[i]], value)
+			continue
+		}
+		for _, key := range keys {
+			if key != "" && len(byKey[key]) < maxSetsByKey {
+				byKey[key] = append(byKey[key], len(sets))
+			}
+		}
+		sets = append(sets, []string{value})
+	}
+	return sets
 }

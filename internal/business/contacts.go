@@ -13,9 +13,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Email is a kind of [Contact]. No rule asks for it, since a business can do without.
-const Email Kind = "email"
-
 // Contact is one way to reach a site's owner, as a page writes it.
 type Contact struct {
 	Kind  Kind   `json:"kind"`
@@ -40,7 +37,7 @@ const (
 )
 
 // linkMatches returns what tel: and mailto: links lead to.
-func linkMatches(links []storage.Link, text prose.Text, others *thirdParties) (found []match) {
+func linkMatches(links []storage.Link, text prose.Text, others *contactSet) (found []match) {
 	seen, counts := map[string]bool{}, map[Kind]int{}
 	for i := range links {
 		link := &links[i]
@@ -63,7 +60,7 @@ func linkMatches(links []storage.Link, text prose.Text, others *thirdParties) (f
 		}
 		isBoilerplate := link.Region == storage.RegionHeader || link.Region == storage.RegionFooter
 		for _, value := range splitValues(kind, clean(target)) {
-			if contact := (Contact{Kind: kind, Value: value, Source: SourceLink}); isBoilerplate || !others.have(contact) {
+			if contact := (Contact{Kind: kind, Value: value, Source: SourceLink}); isBoilerplate || !others.has(contact) {
 				seen[link.URL] = true
 				found = append(found, match{Contact: contact, start: link.Text.Start, end: link.Text.End})
 			}
@@ -106,22 +103,20 @@ func splitValues(kind Kind, value string) []string {
 
 // contactSet keeps each detail once. It is given the most deliberate sources first.
 type contactSet struct {
-	contacts []Contact
-	counts   map[Kind]int
+	byKind map[Kind][]Contact
 	// addresses and weeks are the contacts' values, parsed lazily: a page with only one never compares it.
 	addresses []func() address
 	weeks     []func() hours.Week
 }
 
 func (s *contactSet) add(c Contact) {
-	if s.counts[c.Kind] >= maxContacts || s.repeats(c) {
+	if len(s.byKind[c.Kind]) >= maxContacts || s.repeats(c) {
 		return
 	}
-	if s.counts == nil {
-		s.counts = map[Kind]int{}
+	if s.byKind == nil {
+		s.byKind = map[Kind][]Contact{}
 	}
-	s.counts[c.Kind]++
-	s.contacts = append(s.contacts, c)
+	s.byKind[c.Kind] = append(s.byKind[c.Kind], c)
 	switch c.Kind {
 	case Address:
 		s.addresses = append(s.addresses, sync.OnceValue(func() address { return parseAddress(c.Value) }))
@@ -131,20 +126,21 @@ func (s *contactSet) add(c Contact) {
 	}
 }
 
+// has compares a detail by its value alone.
+func (s *contactSet) has(c Contact) bool { return s.repeats(Contact{Kind: c.Kind, Value: c.Value}) }
+
 func (s *contactSet) repeats(c Contact) bool {
-	if s.counts[c.Kind] == 0 {
+	others := s.byKind[c.Kind]
+	if len(others) == 0 {
 		return false
 	}
-	has := func(isSame func(Contact) bool) bool {
-		return slices.ContainsFunc(s.contacts, func(kept Contact) bool { return kept.Kind == c.Kind && isSame(kept) })
-	}
-	if has(func(kept Contact) bool { return strings.EqualFold(kept.Value, c.Value) }) {
+	if slices.ContainsFunc(others, func(kept Contact) bool { return strings.EqualFold(kept.Value, c.Value) }) {
 		return true
 	}
 	switch c.Kind {
 	case Phone:
 		ending := lastDigits(c.Value)
-		return has(func(kept Contact) bool {
+		return slices.ContainsFunc(others, func(kept Contact) bool {
 			if kept.Number != "" && c.Number != "" {
 				return kept.Number == c.Number
 			}
@@ -157,7 +153,7 @@ func (s *contactSet) repeats(c Contact) bool {
 		// Text often gives a part of the week again. Branches in structured data each have their own.
 		week := hours.Guess(c.Value)
 		if len(week) == 0 {
-			return c.Source == SourceText && has(func(kept Contact) bool { return kept.Source != SourceText })
+			return c.Source == SourceText && slices.ContainsFunc(others, func(kept Contact) bool { return kept.Source != SourceText })
 		}
 		return slices.ContainsFunc(s.weeks, func(kept func() hours.Week) bool {
 			return kept().Agrees(week) || c.Source == SourceText && kept().Includes(week)

@@ -59,24 +59,18 @@ func link(entries ...*entry) {
 	}
 }
 
-// places returns the entries of each location, as linked so far.
-func places(entries []*entry) [][]*entry { return groupBy(entries, (*entry).root) }
-
 // groupBy keeps the order of the entries, and leaves out those with a zero key.
-func groupBy[K comparable](entries []*entry, key func(*entry) K) [][]*entry {
-	var groups [][]*entry
+func groupBy[T any, K comparable](entries []T, key func(T) K) (groups [][]T) {
 	var none K
 	index := map[K]int{}
 	for _, e := range entries {
 		k := key(e)
-		if k == none {
-			continue
-		}
-		if _, ok := index[k]; !ok {
+		if i, ok := index[k]; ok {
+			groups[i] = append(groups[i], e)
+		} else if k != none {
 			index[k] = len(groups)
-			groups = append(groups, nil)
+			groups = append(groups, []T{e})
 		}
-		groups[index[k]] = append(groups[index[k]], e)
 	}
 	return groups
 }
@@ -131,10 +125,9 @@ func linkByPhone(sameName []*entry) {
 			byEnding[phoneEnding(number)] = e
 		}
 	}
-	for _, e := range found[1] {
-		if slices.ContainsFunc(e.urls, func(url string) bool { return pages[url] }) {
-			return
-		}
+	isOnSamePage := func(url string) bool { return pages[url] }
+	if slices.ContainsFunc(found[1], func(e *entry) bool { return slices.ContainsFunc(e.urls, isOnSamePage) }) {
+		return
 	}
 	for _, e := range found[1] {
 		for _, number := range e.phones {

@@ -2,10 +2,15 @@ package business
 
 import (
 	"cmp"
+	"html"
 	"slices"
+	"strings"
+	"unicode"
 
+	"github.com/sitewalk-go/sitewalk/internal/business/hours"
 	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -24,7 +29,8 @@ type markup struct {
 	// locationBytes counts those that were left out too.
 	locationBytes int
 	matches       []match
-	others        thirdParties
+	// others are the details of venues, and of reviewed and listed businesses. The text and links are likely to have them too.
+	others contactSet
 }
 
 // readMarkup reads each format separately, to know the source of each detail. Only JSON-LD has the ids that
@@ -52,7 +58,7 @@ func readMarkup(data []storage.StructuredData) (m markup) {
 				m.matches = append(m.matches, match{Contact: Contact{Kind: Address, Value: text, Source: source}})
 			}
 		}
-		m.others.add(graph, own)
+		m.addOthers(graph, own)
 	}
 	return m
 }
@@ -110,7 +116,7 @@ func (m *markup) addContacts(owner *schema.Node, source Source) {
 func regionsOf(n *schema.Node) []string {
 	for _, address := range capped(n.Nodes("address")) {
 		country := countryOf(address)
-		if region := cmp.Or(regionOfName(country), regionCode(country)); region != "" {
+		if region := cmp.Or(cmp.Or(countryRegions.of(country)...), regionCode(country)); region != "" {
 			return []string{region}
 		}
 	}
@@ -164,11 +170,7 @@ func owners(graph *schema.Graph) []*schema.Node {
 	return found
 }
 
-// thirdParties are the details of the venues, and the reviewed and listed businesses, in a page's structured data.
-// Its text and links are likely to have them too.
-type thirdParties struct{ contactSet }
-
-func (s *thirdParties) add(graph *schema.Graph, own []*schema.Node) {
+func (m *markup) addOthers(graph *schema.Graph, own []*schema.Node) {
 	items := slices.Clone(graph.Subjects()[:min(len(graph.Subjects()), maxLocations)])
 	for i := 0; i < len(items); i++ { // The slice grows as it is walked.
 		for _, property := range []string{"itemReviewed", "location", "review", "itemListElement", "item", "mentions"} {
@@ -179,14 +181,91 @@ func (s *thirdParties) add(graph *schema.Graph, own []*schema.Node) {
 		if slices.Contains(own, items[i]) || items[i].Is("Person") {
 			continue
 		}
-		var m markup
-		m.addContacts(items[i], "")
-		for _, found := range capped(m.matches) {
-			s.contactSet.add(found.Contact)
+		var other markup
+		other.addContacts(items[i], "")
+		for _, found := range capped(other.matches) {
+			m.others.add(found.Contact)
 		}
 	}
 }
 
-func (s *thirdParties) have(c Contact) bool {
-	return s.repeats(Contact{Kind: c.Kind, Value: c.Value})
+func addresses(n *schema.Node) []string {
+	var found []string
+	for _, text := range capped(n.Texts("address")) {
+		found = append(found, join(strings.Split(textutil.Truncate(text, prose.MaxField), "\n"), ", "))
+	}
+	for _, address := range capped(n.Nodes("address")) {
+		found = append(found, postalAddress(address))
+	}
+	return slices.Compact(slices.DeleteFunc(found, isEmpty))
+}
+
+func postalAddress(address *schema.Node) string {
+	parts := []string{
+		address.Text("streetAddress"), address.Text("addressLocality"), address.Text("addressRegion"), address.Text("postalCode"),
+	}
+	if text := join(parts, ", "); text != "" { // A country alone is a template's default.
+		return join([]string{text, countryOf(address)}, ", ")
+	}
+	return ""
+}
+
+// openingHours returns the hours of an ordinary week, without seasons and holidays.
+func openingHours(n *schema.Node) string {
+	var rules []string
+	for _, rule := range slices.Concat(capped(n.Nodes("openingHoursSpecification")), capped(n.Nodes("hoursAvailable"))) {
+		opens, closes := trimTime(rule.Text("opens")), trimTime(rule.Text("closes"))
+		if rule.Has("validFrom", "validThrough") || opens == "" || closes == "" || opens == "00:00" && closes == "00:00" {
+			continue
+		}
+		names := slices.Clone(capped(rule.Texts("dayOfWeek")))
+		for _, day := range capped(rule.Nodes("dayOfWeek")) {
+			names = append(names, cmp.Or(day.ID(), day.Text("name")))
+		}
+		var days []string
+		for _, name := range names {
+			name = textutil.Truncate(name, 80)
+			name = hours.DayCode(name[strings.LastIndexAny(name, "/:#")+1:])
+			if name != "PublicHolidays" {
+				days = append(days, name)
+			}
+		}
+		if len(days) > 0 {
+			rules = append(rules, strings.Join(days, ",")+" "+opens+"-"+closes)
+		}
+	}
+	return cmp.Or(join(rules, "; "), join(n.Texts("openingHours"), "; "))
+}
+
+// trimTime drops the seconds and zone of a time.
+func trimTime(text string) string {
+	if len(text) > 5 && strings.ContainsRune(":+-Z", rune(text[5])) && text[len(text)-1]|0x20 != 'm' {
+		return text[:5]
+	}
+	return textutil.Truncate(text, 16)
+}
+
+func isEmpty(s string) bool { return s == "" }
+
+func capped[T any](values []T) []T { return values[:min(len(values), maxValues)] }
+
+// join cleans some values, and joins those that are left.
+func join(values []string, separator string) string {
+	var kept []string
+	for _, value := range capped(values) {
+		if value := clean(value); value != "" {
+			kept = append(kept, value)
+		}
+	}
+	return textutil.Truncate(strings.Join(kept, separator), prose.MaxField)
+}
+
+// clean makes a value one storable line; empty if it is only a template's punctuation or placeholder.
+func clean(value string) string {
+	value = html.UnescapeString(textutil.Truncate(value, prose.MaxField))
+	if !strings.ContainsFunc(value, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) ||
+		strings.HasPrefix(value, "{{") || slices.Contains([]string{"null", "undefined", "n/a"}, strings.ToLower(value)) {
+		return ""
+	}
+	return textutil.Storable(strings.Trim(strings.Join(strings.Fields(value), " "), ", "))
 }

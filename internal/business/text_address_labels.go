@@ -75,9 +75,7 @@ func fieldAddressAt(p prose.Text, at, minStart int) match {
 	if !hasStreet && !strings.Contains(found.Value, ",") {
 		return match{}
 	}
-	if country := regionOfName(parts[len(parts)-1]); country != "" {
-		found.regions = []string{country}
-	}
+	found.regions = countryRegions.of(parts[len(parts)-1])
 	return found
 }
 
@@ -137,7 +135,7 @@ func fieldValue(p prose.Text, from int) (n wordRun) {
 // startsOtherDetail reports whether a word starts a label or a phone number.
 func startsOtherDetail(p prose.Text, w word) bool {
 	if w.IsNumber() {
-		g := leadingGroups(p, p.After(w.Start))
+		g := leadingGroups(p, w.Start)
 		return g.digits() > 9 || g.hasTrunkZero()
 	}
 	label, r := fieldWords.After(p, w.Start)
@@ -208,6 +206,6 @@ func phoneFollows(p prose.Text, end int) bool {
 	if !t.IsNumber() {
 		return phoneWords.Of(t.Text)&(phoneNoun|phoneInitial) != 0
 	}
-	g := leadingGroups(p, t)
+	g := leadingGroups(p, t.Start)
 	return strings.HasSuffix(t.Gap, "+") || g.hasTrunkZero() || g.isNorthAmerican()
 }

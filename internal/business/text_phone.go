@@ -64,8 +64,8 @@ func (g digitGroups) isSomethingElse() bool {
 	return false
 }
 
-// groupsFrom appends the groups of the number that starts with a token, up to the capacity of g, and returns where their run ends.
-func groupsFrom(p prose.Text, g digitGroups, first prose.Token) (digitGroups, int) {
+// groupsFrom appends the groups of the number that starts with a token, up to the capacity of g.
+func groupsFrom(p prose.Text, g digitGroups, first prose.Token) digitGroups {
 	for g = append(g, first); len(g) < cap(g); {
 		end := g[len(g)-1].End()
 		if c := p.ByteAt(end); c == '\n' || c == ',' || c == ':' {
@@ -85,13 +85,12 @@ func groupsFrom(p prose.Text, g digitGroups, first prose.Token) (digitGroups, in
 		}
 		g = append(g, next)
 	}
-	return g, g[len(g)-1].End()
+	return g
 }
 
 // leadingGroups returns the first few groups of a number, which show its form.
-func leadingGroups(p prose.Text, first prose.Token) digitGroups {
-	g, _ := groupsFrom(p, make(digitGroups, 0, 5), first)
-	return g
+func leadingGroups(p prose.Text, from int) digitGroups {
+	return groupsFrom(p, make(digitGroups, 0, 5), p.After(from))
 }
 
 // startsSomethingElse reports whether a group after a space is a time, another number or the like.
@@ -152,7 +151,8 @@ type candidate struct {
 // is not a phone number. In a list, it inherits the label of the previous one.
 func phoneAt(p prose.Text, first prose.Token, previous candidate) (c candidate) {
 	var buffer [10]prose.Token
-	g, end := groupsFrom(p, buffer[:0], first)
+	g := groupsFrom(p, buffer[:0], first)
+	end := g[len(g)-1].End()
 	c = candidate{match: match{start: first.Start, end: end}, groups: len(g), digits: g.digits()}
 	if c.digits < minPhoneDigits || c.digits > maxPhoneDigits || g.isSomethingElse() {
 		return c

@@ -8,7 +8,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/business/prose"
 )
 
-// postcodeForm is a way to write a postcode, and what stands beside it.
 type postcodeForm struct {
 	// shape has A for a capital, 9 for a digit and X for either.
 	shape   string
@@ -174,20 +173,20 @@ func withIndianState(p prose.Text, end int) int {
 }
 
 // countryAfter returns the country that is named next, if one is, and where the address then ends.
-func countryAfter(p prose.Text, end int) (region string, _ int) {
+func countryAfter(p prose.Text, end int) (country []string, _ int) {
 	first := p.After(end)
 	if !first.IsCapitalised() || len(first.Gap) > 5 || !prose.ConsistsOf(first.Gap, prose.Dashes+",·•|") {
-		return "", end
+		return nil, end
 	}
 	from := end
 	for last, n := first, 0; n < prose.MaxPhraseTokens && (n == 0 || !last.CrossesLine()); last, n = p.After(last.End()), n+1 {
-		if named := regionOfName(string(p[first.Start:last.End()])); named != "" {
-			region = named
-			end = last.End()
+		if named := countryRegions.of(string(p[first.Start:last.End()])); named != nil {
+			country, end = named, last.End()
 		}
 	}
-	if first.CrossesLine() && p.After(end).IsSpaced() && p.After(end).IsCapitalised() && region != "" { // It is the start of another name.
-		return "", from
+	next := p.After(end)
+	if country != nil && first.CrossesLine() && next.IsSpaced() && next.IsCapitalised() { // It is the start of another name.
+		return nil, from
 	}
-	return region, end
+	return country, end
 }

@@ -37,7 +37,7 @@ func Alone(ctx context.Context, subject Subject) (*Report, error) {
 
 // Against assesses a crawl in a scratch store by one that is kept in another.
 func Against(ctx context.Context, subject Subject, kept storage.Storage, earlier *storage.Crawl) (*Report, error) {
-	reference, err := newHistory(kept, earlier.Site).open(ctx, earlier)
+	reference, err := (&history{store: kept}).open(ctx, earlier)
 	if err != nil {
 		return nil, err
 	}
@@ -62,13 +62,13 @@ func assess(ctx context.Context, subject Subject, before *past) (*Report, error)
 			report.accept()
 		}
 	}
-	report.Narrow = IsList(crawl) || before.isNarrow(crawl)
+	// It is narrow if its own settings kept it to a small part of what another has read.
+	report.Narrow = IsList(crawl) || isRestricted(crawl) && 2*crawl.Counts.OK < before.wider
 	blocksOnlyUs, err := subject.blocksOnlyUs(ctx)
 	report.explain(crawl, blocksOnlyUs)
 	return report, err
 }
 
-// accept accepts what the crawl found as the current state of the site.
 func (r *Report) accept() {
 	r.Standing = storage.StandingSound
 	r.Reason = ""
@@ -91,7 +91,6 @@ const (
 	severalRemoved = 5
 )
 
-// standing decides the crawl's standing from the tally, and gives the reason.
 func (s *survey) standing() (storage.Standing, string) {
 	crawl, count := s.Crawl, s.count
 	expected := count.known - count.beyondLimit
@@ -99,12 +98,12 @@ func (s *survey) standing() (storage.Standing, string) {
 	missed := count.failing + count.unreached + count.refused
 	vanished := count.removed + count.unreached
 	shrank := lostMost && vanished >= manyRemoved || 4*count.real <= expected && vanished >= severalRemoved
-	byRecord, why := standingByRecord(crawl, count.openRefusals)
+	partial := whyPartial(crawl, count.openRefusals)
 	switch {
 	case count.standIns > count.real:
 		return storage.StandingSuspect, s.shrinkage(expected) + ": " + s.gaps.describe(s.home, Replaced)
-	case byRecord != storage.StandingSound:
-		return byRecord, why
+	case partial != "":
+		return storage.StandingPartial, partial
 	case lostMost && s.gaps.Missing[crawl.StartURL].WasPage:
 		return storage.StandingSuspect, s.shrinkage(expected) + ": " + s.gaps.describeURL(s.home, crawl.StartURL)
 	case shrank && count.removed >= count.failing+count.refused:
@@ -123,7 +122,6 @@ func (s *survey) shrinkage(expected int) string {
 		textutil.Plural(s.count.real, "real page"), s.reference.crawl.ID, textutil.Number(expected))
 }
 
-// describeMissed gives the reasons, other than its own settings, for which a crawl is incomplete, and then any failures.
 func describeMissed(crawl *storage.Crawl, read, missed int, failures string) string {
 	shortfalls := Shortfalls(slices.DeleteFunc(slices.Clone(crawl.Incomplete), isSetting))
 	why := JoinReasons(textutil.List(shortfalls), failures)
@@ -135,24 +133,24 @@ func (s *survey) couldBeAccepted() bool {
 	return CheckAcceptable(s.Crawl) == nil && s.Crawl.Counts.Refused <= s.Crawl.Counts.OK
 }
 
-// standingByRecord is as much of a standing as a crawl's record shows without its history.
+// whyPartial says why a crawl's record alone shows it to be partial, or is empty.
 // refusals is how many of its refused URLs are not known to be refused permanently.
-func standingByRecord(crawl *storage.Crawl, refusals int) (storage.Standing, string) {
+func whyPartial(crawl *storage.Crawl, refusals int) string {
 	switch {
-	case crawl.State != storage.CrawlFinished && crawl.State != storage.CrawlFailed:
-		return storage.StandingPartial, "it has not finished"
 	case crawl.State == storage.CrawlFailed:
-		return storage.StandingPartial, "the start page did not load"
+		return "the start page did not load"
+	case crawl.State != storage.CrawlFinished:
+		return "it has not finished"
 	case slices.Contains(crawl.Incomplete, storage.ReasonCancelled):
-		return storage.StandingPartial, Shortfall(storage.ReasonCancelled)
+		return Shortfall(storage.ReasonCancelled)
 	case slices.Contains(crawl.Incomplete, storage.ReasonHostGivenUp) && (refusals > 0 || crawl.Counts.Refused == 0):
-		return storage.StandingPartial, Shortfall(storage.ReasonHostGivenUp)
+		return Shortfall(storage.ReasonHostGivenUp)
 	case crawl.Counts.OK == 0 && !IsList(crawl):
-		return storage.StandingPartial, "it read no page"
+		return "it read no page"
 	case refusals > crawl.Counts.OK:
-		return storage.StandingPartial, describeMissed(crawl, crawl.Counts.OK, refusals, "")
+		return describeMissed(crawl, crawl.Counts.OK, refusals, "")
 	}
-	return storage.StandingSound, ""
+	return ""
 }
 
 // Of returns a crawl's assessment. For one that has none, having failed, not finished or been stored by a
@@ -162,7 +160,11 @@ func Of(crawl *storage.Crawl) storage.Assessment {
 		return crawl.Assessment
 	}
 	var report Report
-	report.Standing, report.Reason = standingByRecord(crawl, crawl.Counts.Refused)
+	report.Standing = storage.StandingSound
+	report.Reason = whyPartial(crawl, crawl.Counts.Refused)
+	if report.Reason != "" {
+		report.Standing = storage.StandingPartial
+	}
 	report.Narrow = IsList(crawl)
 	report.explain(crawl, false)
 	return report.Assessment
@@ -183,14 +185,11 @@ func IsList(crawl *storage.Crawl) bool {
 
 // isSetting reports whether a crawl that is incomplete for a reason was told to stop there.
 func isSetting(reason storage.Reason) bool {
-	switch reason {
-	case storage.ReasonMaxPages, storage.ReasonMaxDepth, storage.ReasonMaxURLs, storage.ReasonMaxHosts,
+	return slices.Contains([]storage.Reason{
+		storage.ReasonMaxPages, storage.ReasonMaxDepth, storage.ReasonMaxURLs, storage.ReasonMaxHosts,
 		storage.ReasonMaxLinks, storage.ReasonMaxSitemaps, storage.ReasonMaxQueryVariants, storage.ReasonMaxBytes,
-		storage.ReasonURLList, storage.ReasonSecretInURL, storage.ReasonPrivateAddress, storage.ReasonUnauthorized:
-		return true
-	default:
-		return false
-	}
+		storage.ReasonURLList, storage.ReasonSecretInURL, storage.ReasonPrivateAddress, storage.ReasonUnauthorized,
+	}, reason)
 }
 
 func isLimited(crawl *storage.Crawl) bool { return slices.ContainsFunc(crawl.Incomplete, isSetting) }
@@ -214,8 +213,6 @@ func MissingPages(crawl *storage.Crawl) string {
 
 const excluded = "patterns left URLs out of the crawl"
 
-const onlyUsBlocked = "robots.txt keeps this crawler from pages that search engines may read, and their links are not known"
-
 // explain fills in the texts that say what may be missing. A page that robots.txt keeps from Googlebot too hides no link that a search
 // engine would see; see [Subject.blocksOnlyUs].
 func (r *Report) explain(crawl *storage.Crawl, blocksOnlyUs bool) {
@@ -230,15 +227,13 @@ func (r *Report) explain(crawl *storage.Crawl, blocksOnlyUs bool) {
 	default:
 		r.Missed = cmp.Or(r.RecentFailures(home), r.Reason)
 	}
+	r.HiddenLinks = r.Missed
 	switch {
 	case r.Missed != "":
-		r.HiddenLinks = r.Missed
 	case slices.Contains(crawl.Hidden, storage.ReasonExcluded):
 		r.HiddenLinks = excluded + ", and their links are not known"
 	case blocksOnlyUs:
-		r.HiddenLinks = onlyUsBlocked
-	default:
-		r.HiddenLinks = ""
+		r.HiddenLinks = "robots.txt keeps this crawler from pages that search engines may read, and their links are not known"
 	}
 	r.OrphanDoubt = cmp.Or(r.HiddenLinks, r.FailedLinks(home))
 	if r.OrphanDoubt == "" && scopeOptionsOf(crawl).Order == linksOnly {
@@ -248,5 +243,35 @@ func (r *Report) explain(crawl *storage.Crawl, blocksOnlyUs bool) {
 
 func homeOf(crawl *storage.Crawl) string { return cmp.Or(crawl.Home, crawl.StartURL) }
 
-// short names a URL in a sentence.
 func short(home, url string) string { return textutil.Truncate(urls.Short(home, url), 200) }
+
+// Robots parses a robots.txt, and returns the test of whether Googlebot may read a URL.
+type Robots func(text []byte) (allows func(url string) bool)
+
+// RobotsByOrigin parses each of a crawl's robots.txt files.
+func RobotsByOrigin[T any](ctx context.Context, site *model.Site, crawl *storage.Crawl, parse func([]byte) T) (map[string]T, error) {
+	parsed := map[string]T{}
+	for _, file := range crawl.Robots {
+		text, err := site.RobotsText(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		parsed[urls.Origin(file.URL)] = parse(text)
+	}
+	return parsed, nil
+}
+
+// blocksOnlyUs reports whether robots.txt keeps this crawler from a URL that Googlebot may read.
+func (s Subject) blocksOnlyUs(ctx context.Context) (bool, error) {
+	if s.Robots == nil || s.Crawl.Counts.Disallowed == 0 {
+		return false, nil
+	}
+	googlebot, err := RobotsByOrigin(ctx, s.Site, s.Crawl, s.Robots)
+	return slices.ContainsFunc(s.Site.Rows, func(row *model.Row) bool {
+		if row.Outcome != storage.OutcomeDisallowed || row.Reason != storage.ReasonRobots {
+			return false
+		}
+		allows := googlebot[urls.Origin(row.URL)]
+		return allows == nil || allows(row.URL)
+	}), err
+}

@@ -1,9 +1,11 @@
 package assess
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -64,7 +66,7 @@ const (
 	Unreached Kind = "unreached"
 )
 
-// isFailure reports whether the site gave no answer about the page, however long that goes on.
+// isFailure is true if the site gave no answer about the page, however long that goes on.
 func (k Kind) isFailure() bool { return k == Failed || k == Diverted || k == Refused }
 
 // hidesPages reports whether pages that the crawl did not find may lie behind the gap.
@@ -148,7 +150,6 @@ func (g *Gaps) RecentFailures(home string) string {
 // LostSitemap is [Gaps.RecentFailures] for sitemaps alone.
 func (g *Gaps) LostSitemap(home string) string { return g.describe(home, Unlisted) }
 
-// describe names the pages that have gaps of some kinds, except those that have lasted.
 func (g *Gaps) describe(home string, kinds ...Kind) string {
 	var phrases []string
 	for _, kind := range kinds {
@@ -165,21 +166,14 @@ func (g *Gaps) describeURL(home, url string) string {
 }
 
 func (k Kind) phrase() string {
-	switch k {
-	case Replaced:
-		return "answered with a stand-in for the usual content"
-	case Refused:
-		return "turned the crawler away"
-	case Unlisted:
-		return "could not be read as before"
-	case Diverted:
-		return "redirected to other content"
-	default:
-		return "failed to load"
-	}
+	return cmp.Or(map[Kind]string{
+		Replaced: "answered with a stand-in for the usual content",
+		Refused:  "turned the crawler away",
+		Unlisted: "could not be read as before",
+		Diverted: "redirected to other content",
+	}[k], "failed to load")
 }
 
-// matching returns the URLs whose gaps match, in no order.
 func (g *Gaps) matching(match func(Gap) bool) (urls []string) {
 	for url, gap := range g.Missing {
 		if match(gap) {
@@ -222,9 +216,62 @@ func MeansGone(status int) bool { return status == http.StatusNotFound || status
 
 // IsTemporaryRedirect reports whether any of a URL's redirects is temporary.
 func IsTemporaryRedirect(page *storage.Page) bool {
-	temporary := func(hop storage.Hop) bool {
-		return hop.Status != http.StatusMovedPermanently && hop.Status != http.StatusPermanentRedirect
+	isTemporary := func(status int) bool {
+		return status != http.StatusMovedPermanently && status != http.StatusPermanentRedirect
 	}
 	return page.Outcome == storage.OutcomeRedirect &&
-		(temporary(storage.Hop{Status: page.Status}) || slices.ContainsFunc(page.Redirects, temporary))
+		(isTemporary(page.Status) || slices.ContainsFunc(page.Redirects, func(hop storage.Hop) bool { return isTemporary(hop.Status) }))
+}
+
+// Shortfall says in words why a crawl is incomplete, such as "it reached the page limit".
+func Shortfall(reason storage.Reason) string {
+	return cmp.Or(map[storage.Reason]string{
+		storage.ReasonMaxPages:          "it reached the page limit",
+		storage.ReasonMaxDepth:          "some pages lie past the depth limit",
+		storage.ReasonMaxURLs:           "it found more URLs than it keeps track of",
+		storage.ReasonMaxHosts:          "the site has too many subdomains",
+		storage.ReasonMaxLinks:          "some pages have too many links to keep",
+		storage.ReasonMaxSitemaps:       "there are too many sitemaps to read",
+		storage.ReasonMaxQueryVariants:  "a path has too many combinations of parameters",
+		storage.ReasonMaxBytes:          "some pages are too large to read",
+		storage.ReasonSecretInURL:       "some URLs have a secret in them",
+		storage.ReasonCrawlDelay:        "robots.txt asks for too long a Crawl-delay",
+		storage.ReasonCancelled:         "it was cancelled",
+		storage.ReasonThrottled:         "the server throttled the crawler",
+		storage.ReasonChallenge:         "a firewall challenged the crawler",
+		storage.ReasonHostGivenUp:       "a host kept refusing and was given up on",
+		storage.ReasonRobotsUnreadable:  "a robots.txt could not be read",
+		storage.ReasonSitemapUnreadable: "a sitemap could not be read",
+		storage.ReasonPrivateAddress:    "a host has a private address",
+		storage.ReasonUnauthorized:      "some URLs were not authorised",
+		storage.ReasonURLList:           "it read only the listed URLs",
+	}[reason], strings.ReplaceAll(string(reason), "_", " "))
+}
+
+// Shortfalls is [Shortfall] for each of a crawl's reasons.
+func Shortfalls(incomplete []storage.Reason) []string {
+	phrases := make([]string, len(incomplete))
+	for i, reason := range incomplete {
+		phrases[i] = Shortfall(reason)
+	}
+	return phrases
+}
+
+// NoSitemaps is why a crawl that only followed links cannot have found the pages that nothing links to.
+const NoSitemaps = "the crawl did not look for sitemaps"
+
+// UnreadLinks is the caveat for links that neither the crawl nor a search engine can see. It is empty if there are none.
+func UnreadLinks(crawl *storage.Crawl) string {
+	if len(crawl.Hidden) == 0 {
+		return ""
+	}
+	return "links on disallowed or endless URLs were not read"
+}
+
+// JoinReasons joins two reasons, either of which may be empty.
+func JoinReasons(one, other string) string {
+	if one == "" || other == "" {
+		return one + other
+	}
+	return one + "; " + other
 }

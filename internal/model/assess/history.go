@@ -50,7 +50,7 @@ func sameSeries(a, b *storage.Crawl) bool {
 func Baseline(
 	ctx context.Context, store storage.Storage, crawl *storage.Crawl, eligible func(*storage.Crawl) bool,
 ) (*storage.Crawl, error) {
-	return newHistory(store, crawl.Site).baseline(ctx, crawl, eligible)
+	return (&history{store: store}).baseline(ctx, crawl, eligible)
 }
 
 func (h *history) baseline(ctx context.Context, crawl *storage.Crawl, eligible func(*storage.Crawl) bool) (*storage.Crawl, error) {
@@ -82,19 +82,14 @@ type history struct {
 	// newest, if set, is the model of the crawl being assessed. It caches the model of its reference, which the audit needs too.
 	newest *model.Site
 	store  storage.Storage
-	site   string
 	// unsaved are the reports on crawls whose records have none.
 	unsaved map[int64]*Report
-}
-
-func newHistory(store storage.Storage, site string) *history {
-	return &history{store: store, site: site, unsaved: map[int64]*Report{}}
 }
 
 // before yields the finished crawls that began before one, newest first.
 func (h *history) before(ctx context.Context, crawl *storage.Crawl) iter.Seq2[*storage.Crawl, error] {
 	return func(yield func(*storage.Crawl, error) bool) {
-		for other, err := range storeio.CrawlsFrom(ctx, h.store, h.site, crawl.ID-1) {
+		for other, err := range storeio.CrawlsFrom(ctx, h.store, crawl.Site, crawl.ID-1) {
 			if report := h.unsaved[other.ID]; report != nil {
 				other.Assessment = report.Assessment
 			}
@@ -120,7 +115,7 @@ func (h *history) pastOf(ctx context.Context, crawl *storage.Crawl) (*past, erro
 		return nil, err
 	}
 	p := &past{}
-	// latest may know of pages that the baseline does not, and foreign is for a crawl that starts a series.
+	// latest may know of pages that the baseline does not, and otherSeries is for a crawl that starts a series.
 	var latest, otherSeries *storage.Crawl
 	for other, err := range h.before(ctx, crawl) {
 		if err != nil {
@@ -166,18 +161,11 @@ func (h *history) pastOf(ctx context.Context, crawl *storage.Crawl) (*past, erro
 // repeats returns how many crawls in a row, ending with one, have had this standing and about as many pages, and when the first began.
 func (p *past) repeats(crawl *storage.Crawl, standing storage.Standing) (int, time.Time) {
 	last := p.last
-	if last == nil || last.Assessment.Standing != standing || last.Assessment.Repeats == 0 {
-		return 1, crawl.StartedAt
-	}
-	if 4*min(last.Counts.OK, crawl.Counts.OK) < 3*max(last.Counts.OK, crawl.Counts.OK) {
+	if last == nil || last.Assessment.Standing != standing || last.Assessment.Repeats == 0 ||
+		4*min(last.Counts.OK, crawl.Counts.OK) < 3*max(last.Counts.OK, crawl.Counts.OK) {
 		return 1, crawl.StartedAt
 	}
 	return last.Assessment.Repeats + 1, last.Assessment.Since
-}
-
-// isNarrow reports whether a crawl's own settings kept it to a small part of what another has read.
-func (p *past) isNarrow(crawl *storage.Crawl) bool {
-	return isRestricted(crawl) && 2*crawl.Counts.OK < p.wider
 }
 
 func isRestricted(crawl *storage.Crawl) bool {
@@ -195,16 +183,15 @@ type reference struct {
 	later *reference
 }
 
-// model returns the model of one of the site's crawls.
-func (h *history) model(ctx context.Context, id int64) (*model.Site, error) {
+func (h *history) model(ctx context.Context, crawl *storage.Crawl) (*model.Site, error) {
 	if h.newest != nil {
-		return h.newest.Earlier(ctx, id)
+		return h.newest.Earlier(ctx, crawl.ID)
 	}
-	return model.Load(ctx, storeio.Crawl{Store: h.store, Site: h.site, ID: id})
+	return model.Load(ctx, storeio.Crawl{Store: h.store, Site: crawl.Site, ID: crawl.ID})
 }
 
 func (h *history) open(ctx context.Context, crawl *storage.Crawl) (*reference, error) {
-	site, err := h.model(ctx, crawl.ID)
+	site, err := h.model(ctx, crawl)
 	if err != nil {
 		return nil, err
 	}

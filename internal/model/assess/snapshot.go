@@ -41,7 +41,6 @@ type version struct {
 	remembered  bool
 }
 
-// snapshot is one of the two crawls that are compared.
 type snapshot struct {
 	ctx   context.Context
 	site  *model.Site
@@ -112,7 +111,6 @@ func (s *snapshot) vocabulary(page *version) vocabulary {
 	return set
 }
 
-// countNotIn counts the words that another text lacks.
 func (v vocabulary) countNotIn(other vocabulary) (count int) {
 	for word := range v {
 		if !other[word] {
@@ -122,7 +120,6 @@ func (v vocabulary) countNotIn(other vocabulary) (count int) {
 	return count
 }
 
-// lostMostWords reports whether a page's next version has at most half of its words.
 func (v vocabulary) lostMostWords(next vocabulary) bool { return 2*v.countNotIn(next) >= len(v) }
 
 // difference counts the words that only one of two pages has.

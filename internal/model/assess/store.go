@@ -39,8 +39,7 @@ func Record(j *journal.Journal, site *model.Site, robots Robots) error {
 		return nil
 	}
 	ctx, store := j.Context(), j.Contents().Store
-	h := newHistory(store, j.Crawl.Site)
-	h.newest = site
+	h := &history{store: store, newest: site}
 	assessAndSave := func(crawl *storage.Crawl, site *model.Site) error {
 		report, err := h.assess(ctx, Subject{Crawl: crawl, Site: site, Robots: robots})
 		if err != nil {
@@ -49,11 +48,17 @@ func Record(j *journal.Journal, site *model.Site, robots Robots) error {
 		crawl.Assessment = report.Assessment
 		return saveGaps(ctx, store, crawl, &report.Gaps)
 	}
-	earlier, err := h.unassessed(ctx, &j.Crawl)
-	if err != nil {
-		return err
+	var earlier []*storage.Crawl
+	for other, err := range h.before(ctx, &j.Crawl) {
+		if err != nil {
+			return err
+		}
+		if other.Assessment.Standing != "" {
+			break
+		}
+		earlier = append(earlier, other)
 	}
-	for _, crawl := range earlier {
+	for _, crawl := range slices.Backward(earlier) {
 		if err := assessAndSave(crawl, nil); err != nil {
 			return err
 		}
@@ -98,9 +103,8 @@ func CatchUp(ctx context.Context, store storage.Storage, site string, robots Rob
 // assessment get one for the purpose, which is not stored.
 func Standings(ctx context.Context, store storage.Storage, crawls []storage.Crawl) (map[int64]storage.Standing, error) {
 	standings := map[int64]storage.Standing{}
-	h := newHistory(store, "")
+	h := &history{store: store, unsaved: map[int64]*Report{}}
 	for _, crawl := range slices.Backward(crawls) {
-		h.site = crawl.Site
 		if crawl.State == storage.CrawlFinished && crawl.Assessment.Standing == "" {
 			report, err := h.assess(ctx, Subject{Crawl: &crawl})
 			if err != nil {
@@ -114,28 +118,12 @@ func Standings(ctx context.Context, store storage.Storage, crawls []storage.Craw
 	return standings, nil
 }
 
-// unassessed returns the crawls between the last that has an assessment and a later one, oldest first.
-func (h *history) unassessed(ctx context.Context, crawl *storage.Crawl) ([]*storage.Crawl, error) {
-	var crawls []*storage.Crawl
-	for other, err := range h.before(ctx, crawl) {
-		if err != nil {
-			return nil, err
-		}
-		if other.Assessment.Standing != "" {
-			break
-		}
-		crawls = append(crawls, other)
-	}
-	slices.Reverse(crawls)
-	return crawls, nil
-}
-
 // assess loads the subject's Site if that is nil.
 func (h *history) assess(ctx context.Context, subject Subject) (*Report, error) {
 	crawl := subject.Crawl
 	before, err := h.pastOf(ctx, crawl)
 	if err == nil && subject.Site == nil {
-		subject.Site, err = h.model(ctx, crawl.ID)
+		subject.Site, err = h.model(ctx, crawl)
 	}
 	var report *Report
 	if err == nil {
@@ -185,4 +173,34 @@ func Accept(j *journal.Journal, robots Robots) error {
 	report.explain(crawl, blocksOnlyUs)
 	crawl.Assessment = report.Assessment
 	return saveGaps(ctx, store, crawl, &report.Gaps)
+}
+
+// GateFailure is the document of a crawl that failed a gate for something that its baseline did not have.
+type GateFailure struct {
+	Crawl int64 `json:"crawl"`
+	// Severity is that of the most lenient gate that it fails.
+	Severity string `json:"severity"`
+}
+
+const gatePrefix = "sitewalk/gate/"
+
+// GateFailures returns those of a site, by crawl.
+func GateFailures(ctx context.Context, store storage.Storage, site string) (map[int64]GateFailure, error) {
+	failures := map[int64]GateFailure{}
+	for failure, err := range storeio.Values[GateFailure](ctx, store, site, gatePrefix) {
+		if err != nil {
+			return nil, err
+		}
+		failures[failure.Crawl] = *failure
+	}
+	return failures, nil
+}
+
+// SetGateFailure records the severity for which a crawl failed, or with "" that it did not.
+func SetGateFailure(ctx context.Context, store storage.Storage, crawl *storage.Crawl, severity string) error {
+	var failure *GateFailure
+	if severity != "" {
+		failure = &GateFailure{Crawl: crawl.ID, Severity: severity}
+	}
+	return storeio.Put(ctx, store, crawl.Site, storeio.CrawlKey("gate", crawl.ID), crawl.ID, failure)
 }

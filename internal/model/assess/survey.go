@@ -24,7 +24,6 @@ type survey struct {
 	count tally
 }
 
-// tally counts a crawl's pages, and what became of those that were known.
 type tally struct {
 	// real are the ok pages that are not stand-ins.
 	real, standIns int

@@ -78,17 +78,19 @@ func (p part) isCommon() bool {
 // slice returns the text of the tokens from i up to j.
 func (p part) slice(i, j int) string { return p.text[p.tokens[i].Start:p.tokens[j-1].End] }
 
+func (p part) whole() string { return p.slice(0, len(p.tokens)) }
+
 // Phrases returns what to search for. It is empty if the query has no words.
 func (q Query) Phrases() []storage.TextPhrase {
-	return q.phrases(func(p part) []string { return []string{p.slice(0, len(p.tokens))} })
+	return q.phrases(func(p part) []string { return []string{p.whole()} })
 }
 
 // Loosened is [Query.Phrases] with each word that is a phrase, and that absent says no page has, replaced by its pieces.
 // Quoted phrases stay whole.
 func (q Query) Loosened(absent func(phrase string) bool) []storage.TextPhrase {
 	return q.phrases(func(p part) []string {
-		if whole := p.slice(0, len(p.tokens)); len(p.tokens) == 1 || !absent(whole) {
-			return []string{whole}
+		if len(p.tokens) == 1 || !absent(p.whole()) {
+			return []string{p.whole()}
 		}
 		return p.pieces()
 	})
@@ -100,7 +102,7 @@ func (q Query) Respelled(absent func(phrase string) bool) []storage.TextPhrase {
 	const shortest, longest = 4, 20
 	tries := 2 * longest
 	return q.phrases(func(p part) []string {
-		word := p.slice(0, len(p.tokens))
+		word := p.whole()
 		if len(p.tokens) > 1 || len(word) < shortest || len(word) > longest {
 			return nil
 		}
@@ -145,7 +147,7 @@ func (q Query) phrases(split func(part) []string) (phrases []storage.TextPhrase)
 	}
 	for _, p := range q.parts {
 		if p.quoted {
-			add(p.slice(0, len(p.tokens)), true)
+			add(p.whole(), true)
 		}
 	}
 	for _, p := range q.parts {

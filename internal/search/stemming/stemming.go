@@ -9,7 +9,9 @@
 package stemming
 
 import (
+	_ "embed" // for the list
 	"iter"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -46,19 +48,19 @@ type Token struct {
 }
 
 // reader caches the terms of the words that it has seen, since stemming costs many times a look-up.
-type reader struct{ known map[string]reading }
+type reader map[string]reading
 
 type reading struct {
 	term   string
 	common bool
 }
 
-var readers = sync.Pool{New: func() any { return &reader{known: map[string]reading{}} }}
+var readers = sync.Pool{New: func() any { return reader{} }}
 
 // Tokens yields a text's terms in order.
 func Tokens(text string) iter.Seq[Token] {
 	return func(yield func(Token) bool) {
-		r := readers.Get().(*reader)
+		r := readers.Get().(reader)
 		defer readers.Put(r)
 		for start, end := nextWord(text, 0); start < end; start, end = nextWord(text, end) {
 			word := r.read(textutil.Truncate(text[start:end], maxTerm))
@@ -152,15 +154,15 @@ func signs(rest string) int {
 	return 0
 }
 
-func (r *reader) read(word string) reading {
-	known, ok := r.known[word]
+func (r reader) read(word string) reading {
+	known, ok := r[word]
 	if !ok {
-		if len(r.known) == maxCached {
-			clear(r.known)
+		if len(r) == maxCached {
+			clear(r)
 		}
 		word = strings.Clone(word) // Or the whole text would stay alive.
 		known = reading{stem(fold(word)), IsCommon(word)}
-		r.known[word] = known
+		r[word] = known
 	}
 	return known
 }
@@ -192,3 +194,46 @@ func stem(word string) string {
 	english.Stem(env)
 	return env.Current()
 }
+
+// commonWords are the English words that say nothing of a subject.
+const commonWords = `a about after all also am an and any are as at be because been before being between both but by
+can could did do does doing each for from get got had has have he her here him his how i if in into is it its itself
+just me might more most much must my no nor not of off on once only onto or other our out over per
+s shall she should so some such t than that the their them then there these they this those through thus to too
+under until up upon us very via was we were what when where whether which while who whom whose why will with
+within without would you your`
+
+var common = sync.OnceValue(func() map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(commonWords) {
+		set[word], set[strings.ToUpper(word[:1])+word[1:]] = true, true
+	}
+	return set
+})
+
+// IsCommon is [Token.Common] for one word.
+func IsCommon(word string) bool { return common()[word] }
+
+// synonymGroups has on each line everyday English words that mean nearly the same. No site's text can teach
+// that its "price" is a visitor's "cost" if it only ever uses the one. Nothing stored depends on the list.
+//
+//go:embed synonyms.txt
+var synonymGroups string
+
+var synonyms = sync.OnceValue(func() map[string][]string {
+	others := map[string][]string{}
+	for line := range strings.Lines(synonymGroups) {
+		group := strings.Fields(Join(strings.Join(slices.DeleteFunc(strings.Fields(line), IsCommon), " ")))
+		for _, term := range group {
+			for _, other := range group {
+				if other != term && !slices.Contains(others[term], other) {
+					others[term] = append(others[term], other)
+				}
+			}
+		}
+	}
+	return others
+})
+
+// Synonyms returns the terms that mean nearly the same as one in everyday English. The caller must not change them.
+func Synonyms(term string) []string { return synonyms()[term] }

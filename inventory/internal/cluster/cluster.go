@@ -43,19 +43,18 @@ type Result struct {
 	Groups []Group
 	// GroupOf has the index of each item's group, or -1.
 	GroupOf []int
-	vectors [][]float32
-	scale   scale
+	space   *space
 }
 
 // Likeness returns how alike two groups are, from 0 to 1.
 func (r *Result) Likeness(a, b int) float64 {
-	return r.scale.of(linear.Dot(r.Groups[a].centre, r.Groups[b].centre))
+	return r.space.similarity(r.Groups[a].centre, r.Groups[b].centre)
 }
 
 // Related reports whether two items are alike enough to be on one subject, whatever groups they are in.
 func (r *Result) Related(a, b int) bool {
 	const related = 0.3
-	return r.scale.of(linear.Dot(r.vectors[a], r.vectors[b])) >= related
+	return r.space.similarity(r.space.Vectors[a], r.space.Vectors[b]) >= related
 }
 
 // centred subtracts the mean vector. General texts lie close to it, and would form one large group with no
@@ -86,29 +85,31 @@ func Find(ctx context.Context, in Input) (*Result, error) {
 		return &Result{GroupOf: groupOf(len(in.Vectors), nil)}, ctx.Err()
 	}
 	in.Vectors = centred(in.Vectors)
-	scale := newScale(in.Vectors)
-	near, err := neighbours(ctx, in.Vectors)
+	s := &space{in, unrelatedCosine(in.Vectors)}
+	near, err := s.neighbours(ctx)
 	if err != nil {
 		return nil, err
 	}
-	communities, err := newGraph(in, scale, near).communities(ctx)
+	communities, err := s.newGraph(near).communities(ctx)
 	if err != nil {
 		return nil, err
 	}
-	groups := refine(in, scale, reassign(in.Vectors, scale, merge(in, scale, communities)))
+	groups := s.refine(s.reassign(s.merge(communities)))
 	slices.SortStableFunc(groups, func(a, b []int) int { return len(b) - len(a) })
-	result := &Result{GroupOf: groupOf(len(in.Vectors), groups), vectors: in.Vectors, scale: scale}
+	result := &Result{GroupOf: groupOf(len(in.Vectors), groups), space: s}
 	for _, items := range groups {
-		result.Groups = append(result.Groups, newGroup(in.Vectors, scale, items))
+		result.Groups = append(result.Groups, s.newGroup(items))
 	}
 	return result, ctx.Err()
 }
 
-// scale turns a cosine into a similarity, which is 0 for items that have nothing to do with one another. Its
-// value is the cosine of such items: about 0 in some models, and 0.7 in others.
-type scale float64
+type space struct {
+	Input
+	// unrelated is the cosine of items that have nothing to do with one another: about 0 in some models, and 0.7 in others.
+	unrelated float64
+}
 
-func newScale(vectors [][]float32) scale {
+func unrelatedCosine(vectors [][]float32) float64 {
 	const (
 		sampled = 100
 		// Beyond this, the items are all alike in any model.
@@ -122,12 +123,15 @@ func newScale(vectors [][]float32) scale {
 		}
 	}
 	slices.Sort(cosines)
-	return scale(min(max(cosines[len(cosines)/5], 0), highest))
+	return min(max(cosines[len(cosines)/5], 0), highest)
 }
 
-func (s scale) of(cosine float64) float64 {
-	return min(max((cosine-float64(s))/(1-float64(s)), 0), 1)
+// scaled turns a cosine into a similarity, from 0 for unrelated items to 1.
+func (s *space) scaled(cosine float64) float64 {
+	return min(max((cosine-s.unrelated)/(1-s.unrelated), 0), 1)
 }
+
+func (s *space) similarity(a, b []float32) float64 { return s.scaled(linear.Dot(a, b)) }
 
 // evenSample returns up to n of some vectors, evenly spaced.
 func evenSample(vectors [][]float32, n int) [][]float32 {
@@ -138,11 +142,10 @@ func evenSample(vectors [][]float32, n int) [][]float32 {
 	return chosen
 }
 
-// sum adds up the vectors of some items.
-func sum(vectors [][]float32, items []int) []float32 {
-	total := make([]float32, len(vectors[0]))
+func (s *space) sum(items []int) []float32 {
+	total := make([]float32, len(s.Vectors[0]))
 	for _, item := range items {
-		linear.AddScaled(total, 1, vectors[item])
+		linear.AddScaled(total, 1, s.Vectors[item])
 	}
 	return total
 }

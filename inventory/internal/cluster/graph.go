@@ -21,23 +21,23 @@ const (
 // graph has each node's edges. Each is listed at both of its ends, and two nodes may have several.
 type graph [][]edge
 
-func newGraph(in Input, scale scale, near [][]edge) graph {
-	g := make(graph, len(in.Vectors))
+func (s *space) newGraph(near [][]edge) graph {
+	g := make(graph, len(near))
 	for item, edges := range near {
 		for _, e := range edges {
 			// Squaring lets a few close neighbours outweigh many distant ones.
-			if similarity := scale.of(e.weight); similarity >= minSimilarity {
+			if similarity := s.scaled(e.weight); similarity >= minSimilarity {
 				g.join(item, e.to, similarity*similarity)
 			}
 		}
 	}
-	g.joinReferences(in.Vectors, scale, in.Refers)
-	g.joinReferences(in.Vectors, scale, in.Adjoins)
+	g.joinReferences(s, s.Refers)
+	g.joinReferences(s, s.Adjoins)
 	return g
 }
 
-func (g graph) joinReferences(vectors [][]float32, scale scale, refers [][]int) {
-	referrers := make([]int, len(vectors))
+func (g graph) joinReferences(s *space, refers [][]int) {
+	referrers := make([]int, len(g))
 	for _, others := range refers {
 		for _, other := range others {
 			referrers[other]++
@@ -48,7 +48,7 @@ func (g graph) joinReferences(vectors [][]float32, scale scale, refers [][]int) 
 			// A reference says little if it is one of very many, at either end.
 			const maxAmong = 2500
 			if among := len(others) * referrers[other]; among <= maxAmong {
-				if similarity := scale.of(linear.Dot(vectors[item], vectors[other])); similarity >= minSimilarity {
+				if similarity := s.similarity(s.Vectors[item], s.Vectors[other]); similarity >= minSimilarity {
 					g.join(item, other, referenceWeight*similarity/math.Sqrt(float64(among)))
 				}
 			}
@@ -97,7 +97,7 @@ func (g graph) moveNodes(resolution float64) (of []int, count int) {
 		}
 	}
 	volumes := slices.Clone(degrees)
-	links := newWeightSums(len(g))
+	links := weightSums{sums: make([]float64, len(g))}
 	for sweep, moved := 0, total > 0; moved && sweep < maxSweeps; sweep++ {
 		moved = false
 		for node, edges := range g {
@@ -139,7 +139,7 @@ func renumber(numbers []int) int {
 // contract returns the graph that has a node for each community.
 func (g graph) contract(of []int, count int) graph {
 	contracted := make(graph, count)
-	weights := newWeightSums(count)
+	weights := weightSums{sums: make([]float64, count)}
 	for node, edges := range g {
 		contracted[of[node]] = append(contracted[of[node]], edges...)
 	}
@@ -158,8 +158,6 @@ type weightSums struct {
 	nodes []int
 }
 
-func newWeightSums(nodes int) *weightSums { return &weightSums{sums: make([]float64, nodes)} }
-
 func (t *weightSums) add(node int, weight float64) {
 	if t.sums[node] == 0 {
 		t.nodes = append(t.nodes, node)
@@ -176,4 +174,91 @@ func (t *weightSums) drain() []edge {
 	}
 	t.nodes = t.nodes[:0]
 	return edges
+}
+
+const (
+	maxNeighbours = 12
+	// Up to exactItems, every pair is compared. More are sorted into cells of about cellItems, and an item is
+	// compared with up to maxCompared in the cells nearest to it.
+	exactItems  = 2000
+	cellItems   = 100
+	maxCells    = 400
+	probedCells = 4
+	maxCompared = 1000
+)
+
+// edge leads to an item or a node.
+type edge struct {
+	to     int
+	weight float64
+}
+
+// keepBest adds an edge to a list of the n heaviest, which is in order.
+func keepBest(best []edge, n int, e edge) []edge {
+	at := len(best)
+	for at > 0 && best[at-1].weight < e.weight {
+		at--
+	}
+	if at == n {
+		return best
+	}
+	return slices.Insert(best[:min(len(best), n-1)], at, e)
+}
+
+// neighbours returns for each item the nearest others, with their cosines.
+func (s *space) neighbours(ctx context.Context) ([][]edge, error) {
+	vectors := s.Vectors
+	cells, probes, err := s.sortIntoCells(ctx)
+	if err != nil {
+		return nil, err
+	}
+	wanted := min(int(math.Sqrt(float64(len(vectors))))+1, maxNeighbours)
+	near := make([][]edge, len(vectors))
+	for _, home := range cells {
+		for _, item := range home {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			for _, probe := range probes[item] {
+				cell, step := cells[probe.to], 1
+				if len(cells) > 1 {
+					step += len(cell) * probedCells / (2 * maxCompared)
+				}
+				// Each item starts at another place, so that a crowded cell stays in one piece.
+				for i := item / probedCells % step; i < len(cell); i += step {
+					if other := cell[i]; other != item {
+						near[item] = keepBest(near[item], wanted, edge{other, linear.Dot(vectors[item], vectors[other])})
+					}
+				}
+			}
+		}
+	}
+	return near, nil
+}
+
+// sortIntoCells returns the items of each cell, and the cells nearest to each item, after a few rounds of k-means.
+func (s *space) sortIntoCells(ctx context.Context) (cells [][]int, probes [][]edge, err error) {
+	const rounds = 2
+	centres := evenSample(s.Vectors, 1)
+	if len(s.Vectors) > exactItems {
+		centres = evenSample(s.Vectors, min(len(s.Vectors)/cellItems, maxCells))
+	}
+	for range rounds {
+		cells = make([][]int, len(centres))
+		probes = make([][]edge, len(s.Vectors))
+		for item, v := range s.Vectors {
+			if err := ctx.Err(); err != nil {
+				return nil, nil, err
+			}
+			for cell, centre := range centres {
+				probes[item] = keepBest(probes[item], probedCells, edge{cell, linear.Dot(v, centre)})
+			}
+			home := probes[item][0].to
+			cells[home] = append(cells[home], item)
+		}
+		for cell, items := range cells {
+			centres[cell] = linear.Unit(s.sum(items))
+		}
+	}
+	return cells, probes, nil
 }

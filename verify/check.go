@@ -123,7 +123,6 @@ func (v *Verifier) Check(ctx context.Context, site, url string, expected Expecta
 	return check, v.save(ctx, site, *check)
 }
 
-// whyNoPage says why the last record of a fetch is not a page.
 func whyNoPage(last storage.Page) string {
 	if last.Outcome == storage.OutcomeRedirect {
 		return fmt.Sprintf("it redirects to %s: %s", last.FinalURL, last.Detail)

@@ -96,7 +96,6 @@ func failed(why, context string) CheckResult {
 	return CheckResult{Verdict: VerdictFailed, Why: why, Context: excerpt.Cut(context)}
 }
 
-// of labels a result with its expectation.
 func (r CheckResult) of(kind ExpectationKind, expected string) CheckResult {
 	r.Kind, r.Expected = kind, expected
 	return r
@@ -153,11 +152,12 @@ func (c *content) has(text string) CheckResult {
 }
 
 func (c *content) lacks(text string) CheckResult {
-	switch at, found := c.text.Find(text); {
-	case found && c.quotable.Withholds(at):
-		return failed("the page has it, in a link, a heading or the words of its title", c.quotable.Around(at))
-	case found:
-		return failed("the page has it", c.quotable.Around(at))
+	if at, found := c.text.Find(text); found {
+		why := "the page has it"
+		if c.quotable.Withholds(at) {
+			why += ", in a link, a heading or the words of its title"
+		}
+		return failed(why, c.quotable.Around(at))
 	}
 	if why := c.whyUnknown(text); why != "" {
 		return unknown(why)

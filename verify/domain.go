@@ -74,7 +74,6 @@ func (h host) isPublicSuffix() bool {
 	return suffix == string(h)
 }
 
-// withParents returns the host and each of its parents, nearest first.
 func (h host) withParents() (hosts []host) {
 	if h.isAddress() {
 		return []host{h}

@@ -151,7 +151,6 @@ type fingerprint struct {
 	words int
 }
 
-// prober is one call of Probe.
 type prober struct {
 	fetcher *sitewalk.Fetcher
 	agent   sitewalk.UserAgent

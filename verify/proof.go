@@ -131,7 +131,6 @@ func (v *Verifier) VerifyCloudflare(ctx context.Context, site, domain, token str
 	return v.finishVerifying(ctx, proof, MethodCloudflare, found)
 }
 
-// finishVerifying is recordEvidence, with an error unless the domain ends up verified.
 func (v *Verifier) finishVerifying(ctx context.Context, tried Proof, method Method, found evidence) (Proof, error) {
 	proof, err := v.recordEvidence(ctx, tried, method, found)
 	if found.holds && proof.State != ProofVerified {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
-	"github.com/sitewalk-go/sitewalk/verify/internal/cloudflare"
 )
 
 // retryAfter is how soon a recheck that did not confirm a proof is tried again.
@@ -83,7 +82,6 @@ func (v *Verifier) isDue(p *Proof) bool {
 	return (p.State == ProofVerified || p.State == ProofLapsed) && time.Since(p.CheckedAt) >= interval
 }
 
-// expire lapses a proof that has gone unconfirmed for too long.
 func (v *Verifier) expire(p *Proof) {
 	if p.State == ProofVerified && time.Since(p.ConfirmedAt) > v.config.MaxProofAge {
 		p.State = ProofLapsed
@@ -128,14 +126,13 @@ func (v *Verifier) recordEvidence(ctx context.Context, tried Proof, method Metho
 // evidenceTimeout covers all that one method asks.
 const evidenceTimeout = 20 * time.Second
 
-// evidence is what DNS or Cloudflare said of a proof.
 type evidence struct {
 	holds bool
 	// conclusive is false if there was no answer either way.
 	conclusive bool
 	problem    string
 	// zone is the Cloudflare zone that decided it, if one did, and basis is what a proof keeps of one that holds.
-	zone  *cloudflare.Zone
+	zone  *zone
 	basis CloudflareZone
 }
 

@@ -20,7 +20,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
-	"github.com/sitewalk-go/sitewalk/verify/internal/cloudflare"
 )
 
 // The reasons why no request is sent to a site.
@@ -92,7 +91,7 @@ func New(store storage.Storage, config Config) (*Verifier, error) {
 	}
 	config.RecheckAfter = cmp.Or(config.RecheckAfter, 24*time.Hour)
 	config.MaxProofAge = cmp.Or(config.MaxProofAge, max(30*24*time.Hour, config.RecheckAfter))
-	config.CloudflareURL = strings.TrimRight(cmp.Or(config.CloudflareURL, cloudflare.URL), "/")
+	config.CloudflareURL = strings.TrimRight(cmp.Or(config.CloudflareURL, cloudflareURL), "/")
 	config.Wiring.Logger = cmp.Or(config.Wiring.Logger, slog.New(slog.DiscardHandler))
 	switch api, err := urls.Normalize(config.CloudflareURL); {
 	case config.RecheckAfter < 0:

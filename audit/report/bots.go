@@ -34,7 +34,6 @@ type botAccess struct {
 	access
 }
 
-// access is what robots.txt means for one crawler.
 type access struct {
 	Verdict string
 	Tone    look.Tone

@@ -13,7 +13,6 @@ const (
 	staticFindings = 5
 )
 
-// listKind is which findings a list of causes is about.
 type listKind string
 
 const (
@@ -24,7 +23,6 @@ const (
 	listWaived    listKind = "waived"
 )
 
-// causeList is the causes that are shown together.
 type causeList struct {
 	Index int
 	// Top are the first of Total.
@@ -36,7 +34,6 @@ type causeList struct {
 	causes []audit.Cause
 }
 
-// causeView is a cause with its first findings.
 type causeView struct {
 	ID       string
 	Severity audit.Severity
@@ -58,9 +55,9 @@ type findingView struct {
 func (s *site) addList(kind listKind, title string, causes []audit.Cause) causeList {
 	list := causeList{Index: len(s.lists), Total: len(causes), kind: kind, title: title, causes: causes}
 	for _, cause := range first(causes, staticCauses) {
-		view := causeView{ID: cause.ID, Severity: cause.Severity, Summary: look.Quote(cause.Summary), New: list.marked(cause)}
+		view := causeView{ID: cause.ID, Severity: cause.Severity, Summary: look.Quote(cause.Summary)}
 		var urls int
-		view.Count, urls = list.size(cause)
+		view.Count, urls, view.New = list.size(cause)
 		for finding := range list.findings(cause) {
 			example := findingView{s.link(finding.URL), ownMessage(cause, finding), look.Quote(finding.Evidence)}
 			view.Examples = append(view.Examples, example)
@@ -78,7 +75,6 @@ func (s *site) addList(kind listKind, title string, causes []audit.Cause) causeL
 // IsMixed is true if its causes can differ in severity, so that each has to show its own.
 func (l causeList) IsMixed() bool { return l.kind != listOpen }
 
-// findings yields those of a cause's findings that the list is about.
 func (l causeList) findings(cause audit.Cause) iter.Seq[audit.Finding] {
 	return func(yield func(audit.Finding) bool) {
 		for finding := range cause.Findings() {
@@ -89,24 +85,19 @@ func (l causeList) findings(cause audit.Cause) iter.Seq[audit.Finding] {
 	}
 }
 
-// size counts those findings, and the URLs that they are at.
-func (l causeList) size(cause audit.Cause) (findings, urls int) {
+// size counts the findings that the list is about, their URLs, and those to mark as new, which says something only among open ones.
+func (l causeList) size(cause audit.Cause) (findings, urls, marked int) {
+	if l.kind == listOpen {
+		return cause.Count, cause.URLs, cause.New
+	}
 	if l.kind != listNew || cause.New == cause.Count {
-		return cause.Count, cause.URLs
+		return cause.Count, cause.URLs, 0
 	}
 	seen := map[string]bool{}
 	for finding := range l.findings(cause) {
 		seen[finding.URL] = true
 	}
-	return cause.New, len(seen)
-}
-
-// marked is how many findings to mark as new. That says something only among open ones.
-func (l causeList) marked(cause audit.Cause) int {
-	if l.kind != listOpen {
-		return 0
-	}
-	return cause.New
+	return cause.New, len(seen), 0
 }
 
 func ownMessage(cause audit.Cause, finding audit.Finding) string {

@@ -135,13 +135,7 @@ func scoreChart(s *site) chart {
 	}
 	// The bands narrow towards nothing, where nearly every page of a large site is.
 	floors := []float64{50, 20, 5, 1, 0.1, 0}
-	for i, floor := range floors {
-		label := fmt.Sprintf("%g to 100", floor)
-		if floor == 0 {
-			label = fmt.Sprintf("Under %g", floors[i-1])
-		} else if i > 0 {
-			label = fmt.Sprintf("%g to %g", floor, floors[i-1])
-		}
+	for _, label := range []string{"50 to 100", "20 to 50", "5 to 20", "1 to 5", "0.1 to 1", "Under 0.1"} {
 		c.Bars = append(c.Bars, bar{Label: label, Tone: look.Plain})
 	}
 	for _, p := range s.Pages {

@@ -33,7 +33,6 @@ type data struct {
 	Chains []packedChain `json:"chains,omitempty"`
 }
 
-// packedChain is the way of a URL through its redirects.
 type packedChain struct {
 	// Statuses[i] is what URLs[i] answered, or 0 if that is not known.
 	URLs     []int     `json:"urls"`
@@ -42,7 +41,6 @@ type packedChain struct {
 	Tone     look.Tone `json:"tone"`
 }
 
-// pool gives each distinct value an index.
 type pool[T comparable] struct {
 	values  []T
 	indexes map[T]int
@@ -72,6 +70,7 @@ type packer struct {
 	site        *site
 	limits      limits
 	urls, texts pool[string]
+	notes       pool[note]
 	bytes       int
 }
 

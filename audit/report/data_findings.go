@@ -43,13 +43,13 @@ type noteColumns struct {
 // packed, so it tries again with fewer until that fits too.
 func (p *packer) packFindings() ([]packedList, noteColumns) {
 	urls, texts := len(p.urls.values), len(p.texts.values)
-	limits := p.limits
+	limits := &p.limits
 	for {
 		p.bytes = 0
-		var notes pool[note]
-		packed, findings := p.packLists(p.site.lists, limits, &notes)
+		p.notes = pool[note]{}
+		packed, findings := p.packLists(p.site.lists)
 		if p.bytes <= limits.findingBytes || limits.findings <= 1 {
-			return packed, columnsOf(notes.values)
+			return packed, columnsOf(p.notes.values)
 		}
 		p.urls.cut(urls)
 		p.texts.cut(texts)
@@ -58,28 +58,26 @@ func (p *packer) packFindings() ([]packedList, noteColumns) {
 	}
 }
 
-func (p *packer) packLists(lists []causeList, limits limits, notes *pool[note]) (packed []packedList, findings int) {
+func (p *packer) packLists(lists []causeList) (packed []packedList, findings int) {
 	var listSizes, causeSizes []int
 	for _, list := range lists {
 		listSizes = append(listSizes, list.Total)
 	}
-	perList := max(staticCauses, fairShare(listSizes, limits.causes))
+	perList := max(staticCauses, fairShare(listSizes, p.limits.causes))
 	for _, list := range lists {
 		kept := packedList{Kind: list.kind, Title: list.title, Total: list.Total}
 		for _, cause := range first(list.causes, perList) {
-			c := packedCause{
-				ID: cause.ID, Severity: p.text(string(cause.Severity)), Summary: p.text(look.Quote(cause.Summary)), New: list.marked(cause),
-			}
-			c.Count, c.URLs = list.size(cause)
+			c := packedCause{ID: cause.ID, Severity: p.text(string(cause.Severity)), Summary: p.text(look.Quote(cause.Summary))}
+			c.Count, c.URLs, c.New = list.size(cause)
 			kept.Causes = append(kept.Causes, c)
 			causeSizes = append(causeSizes, c.Count)
 		}
 		packed = append(packed, kept)
 	}
-	perCause := max(1, fairShare(causeSizes, limits.findings))
+	perCause := max(1, fairShare(causeSizes, p.limits.findings))
 	for i, list := range lists {
 		for j := range packed[i].Causes {
-			hits := p.packHits(list, list.causes[j], perCause, notes)
+			hits := p.packHits(list, list.causes[j], perCause)
 			packed[i].Causes[j].Hits = hits
 			findings += len(hits) / 2
 		}
@@ -87,13 +85,13 @@ func (p *packer) packLists(lists []causeList, limits limits, notes *pool[note]) 
 	return packed, findings
 }
 
-func (p *packer) packHits(list causeList, cause audit.Cause, limit int, notes *pool[note]) (hits []int) {
+func (p *packer) packHits(list causeList, cause audit.Cause, limit int) (hits []int) {
 	for finding := range list.findings(cause) {
 		target, known := p.urls.indexes[urls.Short(p.site.home, finding.Target)]
 		if !known {
 			target = -1
 		}
-		index, _ := notes.add(note{
+		index, _ := p.notes.add(note{
 			severity: p.text(string(finding.Severity)),
 			message:  p.text(ownMessage(cause, finding)),
 			evidence: p.text(look.Quote(finding.Evidence)),

@@ -77,7 +77,6 @@ func (s *site) reachOf(group audit.Group) (reach, share string) {
 	return textutil.Plural(group.URLs, noun), look.Percent(group.URLs, s.crawl.Counts.OK)
 }
 
-// maxTracked is how many fixes, and how many waivers, are listed.
 const maxTracked = 100
 
 type tracking struct {

@@ -127,7 +127,6 @@ const (
 	siteWideFrom    = 10
 )
 
-// site is a crawl and its audit, in memory.
 type site struct {
 	store  storage.Storage
 	crawl  *archive.Crawl
@@ -167,7 +166,6 @@ func (t tally) worst() audit.Severity {
 	return ""
 }
 
-// read loads the crawl, and its audit unless that was given.
 func (s *site) read(ctx context.Context) (err error) {
 	if s.result == nil {
 		if s.result, err = audit.Load(ctx, s.store, s.crawl); err != nil {

@@ -8,10 +8,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
-// maxUnknownURLs is how many of the URLs that one reason applies to are named.
 const maxUnknownURLs = 3
 
-// rules is what became of every rule.
 type rules struct {
 	Summary     string
 	Passed, Off []audit.RuleResult

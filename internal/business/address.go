@@ -152,7 +152,6 @@ func (a address) Agrees(b address) bool {
 	return len(here) == 0 || len(there) == 0 || slices.Contains(there, here[0]) || slices.Contains(here, there[0])
 }
 
-// sharesNumbers reports whether one address has all the numbers of the other.
 func (a address) sharesNumbers(b address) bool {
 	if a.isOrdered && b.isOrdered {
 		n := min(len(a.numbers), len(b.numbers))
@@ -172,7 +171,6 @@ func (a address) isSameAs(b address) bool {
 	return a.Agrees(b) || a.house != "" && a.sharesNumbers(b) && samePlace
 }
 
-// town returns the words that are in neither address's street.
 func (a address) town(b address) []string {
 	return slices.DeleteFunc(slices.Clone(a.words), func(word string) bool {
 		return len(word) <= 2 || slices.Contains(a.street, word) || slices.Contains(b.street, word)

@@ -124,7 +124,6 @@ var stateRegions = newGazetteer(map[string]string{
 	"BR": `AC AL AP AM BA CE DF ES GO MA MT MS MG PA PB PR PE PI RJ RN RS RO RR SC SP SE TO`,
 })
 
-// countryRegions has the ways in which an address names its country.
 var countryRegions = newGazetteer(map[string]string{
 	"US": `USA U.S.A US united_states united_states_of_america`, "CA": `canada`, "IE": `ireland éire`, "AU": `australia`,
 	"NZ": `new_zealand`, "DE": `germany deutschland`, "AT": `austria österreich`,

@@ -62,8 +62,7 @@ type Page struct {
 	Main *storage.Span
 }
 
-// maxContacts is the most contacts of one kind that a page has.
-const maxContacts = 25
+const maxContacts = 25 // of one kind
 
 // Read finds a page's details. Without a numbering, no contact has a Number, and a number in text counts only
 // by its label or its form.

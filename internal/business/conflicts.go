@@ -151,8 +151,7 @@ func Wordings(kind Kind, values []string) [][]string {
 	}
 }
 
-// maxSetsByKey is how many sets a value is compared with, for each of its keys.
-const maxSetsByKey = 64
+const maxSetsByKey = 64 // that a value is compared with
 
 // wordings compares only values that share a key, so that a directory of thousands stays cheap.
 func wordings[T fact[T]](values []string, parse func(string) T, keysOf func(T) []string) (sets [][]string) {

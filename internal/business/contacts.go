@@ -36,7 +36,6 @@ const (
 	SourceText      Source = "text"
 )
 
-// linkMatches returns what tel: and mailto: links lead to.
 func linkMatches(links []storage.Link, text prose.Text, others *contactSet) (found []match) {
 	seen, counts := map[string]bool{}, map[Kind]int{}
 	for i := range links {
@@ -69,7 +68,6 @@ func linkMatches(links []storage.Link, text prose.Text, others *contactSet) (fou
 	return found
 }
 
-// isFaxLink reports whether a link's own words, or those just before it, call it a fax.
 func isFaxLink(link *storage.Link, text prose.Text) bool {
 	if phoneWords.Of(prose.Text(link.Anchor).After(0).Text) == faxWord {
 		return true

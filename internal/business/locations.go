@@ -91,7 +91,6 @@ func linkByID(entries []*entry) {
 	}
 }
 
-// linkByAddress links the entries of one name whose addresses agree.
 func linkByAddress(sameName []*entry) {
 	for _, group := range groupBy(sameName, func(e *entry) string { return e.address.key() }) {
 		found := addressGroups(group)

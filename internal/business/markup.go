@@ -22,7 +22,6 @@ const (
 	maxLocationBytes = 64 << 10
 )
 
-// markup is what a page's structured data says.
 type markup struct {
 	isLocal   bool
 	locations []Location
@@ -135,7 +134,6 @@ func countryOf(address *schema.Node) string {
 	return address.Text("addressCountry")
 }
 
-// ownerTypes are the families and types that a site's owner gives itself.
 var ownerTypes = []string{
 	"LocalBusiness", "Organization", "Place", "VeterinaryCare", "School", "Preschool", "ElementarySchool", "HighSchool",
 	"CollegeOrUniversity", "Museum", "Church", "Zoo", "NewsMediaOrganization",
@@ -249,7 +247,6 @@ func isEmpty(s string) bool { return s == "" }
 
 func capped[T any](values []T) []T { return values[:min(len(values), maxValues)] }
 
-// join cleans some values, and joins those that are left.
 func join(values []string, separator string) string {
 	var kept []string
 	for _, value := range capped(values) {

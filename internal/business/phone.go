@@ -118,7 +118,6 @@ func newPhoneResolver(numbering Numbering, page Page, addresses, phones []match)
 	return phoneResolver{numbering, hints}
 }
 
-// canCheck reports whether there is a numbering plan to check a number against.
 func (p phoneResolver) canCheck(c candidate) bool {
 	return p.numbering != nil && (len(p.hints) > 0 || c.isNorthAmerican)
 }

@@ -22,7 +22,6 @@ type match struct {
 // maxMatches bounds what is kept of one kind while a page is read, repeats and unconfirmed numbers included.
 const maxMatches = 200
 
-// textMatches is what visible text may state.
 type textMatches struct {
 	addresses, hours []match
 	phones           []candidate

@@ -65,7 +65,6 @@ func addressAt(p prose.Text, number prose.Token, minStart int) match {
 // labelsNumber reports whether a word labels the number after it, as "Unit" and "Order" do, and so is not a street.
 func (w word) labelsNumber() bool { return w.is(unit) || phoneWords.Of(w.Text) != 0 }
 
-// lastStreet returns the street that is nearest to a postcode, among those that are known by their type.
 func (n wordRun) lastStreet(code postcode) (street, bool) {
 	for i := range slices.Backward(n) {
 		if s, ok := n.streetOf(i); ok && n.canPrecede(s.last, code) {
@@ -214,7 +213,6 @@ var (
 	japaneseEnd   = regexp.MustCompile(japaneseLot + japaneseBuilding)
 )
 
-// japaneseAddressAt reads the address in Japanese script whose first number after the town is this one.
 func japaneseAddressAt(p prose.Text, number prose.Token, minStart int) match {
 	const maxDistance = 120 // bytes
 	if p.ByteAt(number.Start-1) < utf8.RuneSelf && p.ByteAt(number.Start-2) < utf8.RuneSelf || len(number.Text) > 4 {

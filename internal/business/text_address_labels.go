@@ -100,7 +100,6 @@ func fieldLabelBefore(p prose.Text, at, minStart int) (prose.Token, bool) {
 	return label, previous.CrossesLine() || previous.Mark() != "" && previous.Gap != "-"
 }
 
-// isFieldLabel reports whether a colon follows some words, or they have a line to themselves.
 func isFieldLabel(p prose.Text, label prose.Token) bool {
 	next := p.After(label.End())
 	return strings.Contains(next.GapOnLine(), ":") || next.CrossesLine() && p.Before(label.Start).CrossesLine()
@@ -132,7 +131,6 @@ func fieldValue(p prose.Text, from int) (n wordRun) {
 	return nil
 }
 
-// startsOtherDetail reports whether a word starts a label or a phone number.
 func startsOtherDetail(p prose.Text, w word) bool {
 	if w.IsNumber() {
 		g := leadingGroups(p, w.Start)
@@ -164,7 +162,6 @@ func (n wordRun) canBeAddress() bool {
 	return isPlaced && hasName
 }
 
-// addressLabel returns the role of the label that leads to an offset, or zero.
 func addressLabel(p prose.Text, start int) prose.Role {
 	if strings.Contains(p.Before(start).Gap, "📍") {
 		return addressNoun

@@ -26,7 +26,7 @@ func (w word) follows() bool {
 	return w.IsSpaced()
 }
 
-// followsComma also allows the comma that some countries put between a street and its number.
+// followsComma allows the comma that some countries put between a street and its number.
 func (w word) followsComma() bool { return w.follows() || w.Gap == ", " || w.Gap == "," }
 
 func (w word) isOrdinal() bool {
@@ -46,7 +46,6 @@ func (w word) isHouseNumber() bool {
 		(len(rest) <= 2 || hasDigit(rest) || rest == "bis")
 }
 
-// canBeInAddress reports whether a word can be in an address at all.
 func (w word) canBeInAddress() bool {
 	switch {
 	case len(w.Text) > maxWord:
@@ -61,7 +60,6 @@ func (w word) canBeInAddress() bool {
 
 const maxWord = 40
 
-// joins reports whether two tokens are one word.
 func joins(left, right prose.Token, gap string) bool {
 	if left.Text == "" || right.Text == "" || left.Text[0] >= 0xe2 || right.Text[0] >= 0xe2 { // Ideographs stay apart.
 		return false

@@ -157,7 +157,6 @@ func withProvince(p prose.Text, end int, regions []string) int {
 	return end
 }
 
-// withIndianState extends an address over a state that follows the postcode.
 func withIndianState(p prose.Text, end int) int {
 	state := wordAfter(p, end)
 	if !isAddressGap(state.Gap) {

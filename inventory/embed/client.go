@@ -86,7 +86,6 @@ func (c *Client) embedAll(ctx context.Context, prefix string, texts []string) ([
 	return vectors, nil
 }
 
-// nextBatch returns as many of the first texts as fit in a request, each with its prefix and cut to the limit.
 func (c *Client) nextBatch(prefix string, texts []string) []string {
 	var inputs []string
 	room := maxBatchBytes
@@ -102,37 +101,26 @@ func (c *Client) nextBatch(prefix string, texts []string) []string {
 	return inputs
 }
 
-// embedBatch sends inputs together, or else one by one: a server does not say which of them is too long.
+// embedBatch sends inputs together, or else one by one: a server does not say which of them is too long. From one that is,
+// it takes a third at a time. Remembering a length that fitted would save requests, but a text's vector would then
+// depend on the texts before it.
 func (c *Client) embedBatch(ctx context.Context, prefix string, inputs []string) ([][]float32, error) {
-	if len(inputs) > 1 {
-		if vectors, err := c.ask(ctx, inputs); !errors.Is(err, errInputTooLong) {
-			return vectors, err
-		}
+	vectors, err := c.ask(ctx, inputs)
+	text := inputs[0][len(prefix):]
+	switch {
+	case !errors.Is(err, errInputTooLong), len(inputs) == 1 && len(text) <= minShortened:
+		return vectors, err
+	case len(inputs) == 1:
+		return c.embedBatch(ctx, prefix, []string{prefix + textutil.Truncate(text, len(text)*2/3)})
 	}
-	vectors := make([][]float32, len(inputs))
-	for i, input := range inputs {
-		var err error
-		if vectors[i], err = c.embedShortening(ctx, prefix, input); err != nil {
+	for input := range slices.Chunk(inputs, 1) {
+		vector, err := c.embedBatch(ctx, prefix, input)
+		if err != nil {
 			return nil, err
 		}
+		vectors = append(vectors, vector...)
 	}
 	return vectors, nil
-}
-
-// embedShortening takes a third off an input until the server has room for it. Remembering a length
-// that fitted would save requests, but a text's vector would then depend on the texts before it.
-func (c *Client) embedShortening(ctx context.Context, prefix, input string) ([]float32, error) {
-	for {
-		vectors, err := c.ask(ctx, []string{input})
-		if err == nil {
-			return vectors[0], nil
-		}
-		text := input[len(prefix):]
-		if !errors.Is(err, errInputTooLong) || len(text) <= minShortened {
-			return nil, err
-		}
-		input = prefix + textutil.Truncate(text, len(text)*2/3)
-	}
 }
 
 func (c *Client) checkLengths(vectors [][]float32) error {

@@ -110,7 +110,6 @@ type requestBody struct {
 	Dimensions int      `json:"dimensions,omitempty"`
 }
 
-// reply is the part of a response that is used.
 type reply struct {
 	Data []struct {
 		Index     int             `json:"index"`
@@ -154,7 +153,6 @@ func readReply(body []byte, limit int) (got reply, err error) {
 	return got, err
 }
 
-// vectors returns one for each input, in the inputs' order.
 func (r reply) vectors(inputs int) ([][]float32, error) {
 	if len(r.Data) != inputs {
 		return nil, fmt.Errorf("the answer has %s for %s", textutil.Plural(len(r.Data), "vector"), textutil.Plural(inputs, "text"))

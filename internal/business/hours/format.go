@@ -11,13 +11,11 @@ import (
 // formatShort puts rules on one line. If that is too long, it joins days that have the same times, and then
 // leaves out the last rules.
 func formatShort(rules []rule) string {
-	value := format(rules)
-	if utf8.RuneCountInString(value) > prose.MaxValue {
+	if utf8.RuneCountInString(format(rules)) > prose.MaxValue {
 		rules = joinDays(rules)
 	}
 	for ; len(rules) > 0; rules = rules[:len(rules)-1] {
-		value = format(rules)
-		if utf8.RuneCountInString(value) <= prose.MaxValue {
+		if value := format(rules); utf8.RuneCountInString(value) <= prose.MaxValue {
 			return value
 		}
 	}

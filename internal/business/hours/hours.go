@@ -192,7 +192,6 @@ func rulesOf(terms []term) (rules []rule) {
 	return rules
 }
 
-// hasTimeOnLine reports whether a time follows the first term on its line.
 func hasTimeOnLine(terms []term) bool {
 	i := slices.IndexFunc(terms[1:], func(t term) bool { return t.CrossesLine() || t.is(anyTime) })
 	return i >= 0 && !terms[1+i].CrossesLine()

@@ -21,7 +21,6 @@ type term struct {
 
 func (t term) is(r prose.Role) bool { return t.role&r != 0 }
 
-// rangeAt reads a range of times that starts with a token.
 func rangeAt(p prose.Text, first prose.Token) (term, bool) {
 	opens, ok := clockAt(p, first)
 	if !ok {
@@ -95,7 +94,6 @@ func withoutDecoration(gap string) string {
 	}, gap)
 }
 
-// termsFrom reads terms until something else comes.
 func termsFrom(p prose.Text, from int) (terms []term) {
 	for len(terms) < maxTerms {
 		t, ok := rangeAt(p, p.After(from))
@@ -127,7 +125,6 @@ func termsFrom(p prose.Text, from int) (terms []term) {
 	return terms
 }
 
-// clockTime is a time of day.
 type clockTime struct {
 	minutes, end int
 	// isExplicit is false for a bare number. hasAMPM is true with "am" or "pm", and isVague for "late".

@@ -261,7 +261,6 @@ func RobotsByOrigin[T any](ctx context.Context, site *model.Site, crawl *storage
 	return parsed, nil
 }
 
-// blocksOnlyUs reports whether robots.txt keeps this crawler from a URL that Googlebot may read.
 func (s Subject) blocksOnlyUs(ctx context.Context) (bool, error) {
 	if s.Robots == nil || s.Crawl.Counts.Disallowed == 0 {
 		return false, nil

@@ -77,7 +77,6 @@ func (h *history) baseline(ctx context.Context, crawl *storage.Crawl, eligible f
 // Any makes every crawl eligible for [Baseline].
 func Any(*storage.Crawl) bool { return true }
 
-// history reads a site's finished crawls.
 type history struct {
 	// newest, if set, is the model of the crawl being assessed. It caches the model of its reference, which the audit needs too.
 	newest *model.Site

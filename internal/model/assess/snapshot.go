@@ -71,7 +71,6 @@ func (s *snapshot) isPage(url string) bool {
 
 func (s *snapshot) hasRow(url string) bool { return s.site.Row(url) != nil }
 
-// targets returns the other URLs of the site that a page links to.
 func (s *snapshot) targets(page *version) (targets []string) {
 	outline, err := model.Fetch(s.ctx, s.site, page.links, codec.ReadOutline)
 	s.err = cmp.Or(s.err, err)
@@ -122,7 +121,6 @@ func (v vocabulary) countNotIn(other vocabulary) (count int) {
 
 func (v vocabulary) lostMostWords(next vocabulary) bool { return 2*v.countNotIn(next) >= len(v) }
 
-// difference counts the words that only one of two pages has.
 func (s *snapshot) difference(a, b *version) int {
 	if a.text == b.text {
 		return 0

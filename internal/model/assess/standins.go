@@ -25,7 +25,6 @@ const (
 // replacement looks for the stand-ins that one crawl has for the pages of another.
 type replacement struct{ before, after *snapshot }
 
-// edit is a page that differs between the two.
 type edit struct{ was, now *version }
 
 // renamed reports whether the title or H1 changed. A page that has neither counts as renamed, unless it was too short to judge.
@@ -92,7 +91,6 @@ func (r replacement) emptied(e edit) bool {
 	return unlinked && r.before.vocabulary(e.was).lostMostWords(r.after.vocabulary(e.now))
 }
 
-// lostLinks reports whether a page leads less far than it did, or linked to pages that the crawl no longer finds.
 func (r replacement) lostLinks(e edit) bool {
 	r.before.readReach(e.was, r.after)
 	r.after.readReach(e.now, r.before)
@@ -212,7 +210,6 @@ func (s *survey) addCopies(standIns map[string]bool) {
 	}
 }
 
-// addUnchanged adds the URLs that still have the reference's stand-in.
 func (s *survey) addUnchanged(standIns map[string]bool) {
 	for url, gap := range s.reference.gaps.Missing {
 		now := s.now.pages[url]

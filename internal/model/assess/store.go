@@ -158,15 +158,14 @@ func Accept(j *journal.Journal, robots Robots) error {
 	if err := Record(j, site, robots); err != nil {
 		return err
 	}
-	gaps, err := LoadGaps(ctx, store, crawl)
-	if err != nil {
+	report := Report{Assessment: crawl.Assessment}
+	if report.Gaps, err = LoadGaps(ctx, store, crawl); err != nil {
 		return err
 	}
 	blocksOnlyUs, err := Subject{Crawl: crawl, Site: site, Robots: robots}.blocksOnlyUs(ctx)
 	if err != nil {
 		return err
 	}
-	report := Report{Assessment: crawl.Assessment, Gaps: gaps}
 	report.accept()
 	report.Accepted = true
 	report.Narrow = IsList(crawl)

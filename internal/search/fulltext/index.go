@@ -74,7 +74,6 @@ func (x *Index) Search(query storage.TextQuery) []storage.TextMatch {
 	return Rank(query, x.documents, x.find)
 }
 
-// find returns the documents that have a phrase.
 func (x *Index) find(text string) []Posting {
 	var phrase []int32
 	var rarest []Posting

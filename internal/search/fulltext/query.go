@@ -75,7 +75,6 @@ func (p part) isCommon() bool {
 	return !p.quoted && !slices.ContainsFunc(p.tokens, func(token stemming.Token) bool { return !token.Common })
 }
 
-// slice returns the text of the tokens from i up to j.
 func (p part) slice(i, j int) string { return p.text[p.tokens[i].Start:p.tokens[j-1].End] }
 
 func (p part) whole() string { return p.slice(0, len(p.tokens)) }
@@ -136,7 +135,6 @@ func (q Query) Required() []storage.TextPhrase {
 	return q.phrases(func(part) []string { return nil })
 }
 
-// phrases lists the quoted parts, and then what split makes of each of the others, without repeats.
 func (q Query) phrases(split func(part) []string) (phrases []storage.TextPhrase) {
 	seen := map[string]bool{}
 	add := func(text string, required bool) {

@@ -21,7 +21,6 @@ const (
 
 const ellipsis = "…"
 
-// match is a place in a text that has one of the phrases.
 type match struct {
 	storage.Span
 	phrase int
@@ -50,7 +49,6 @@ func Snippet(text string, phrases []storage.TextPhrase) (snippet string, highlig
 	return before + strings.ReplaceAll(text[shown.Start:shown.End], "\n", " ") + after, highlights
 }
 
-// findMatches returns them in order.
 func findMatches(text string, phrases []storage.TextPhrase) (matches []match) {
 	if len(phrases) == 0 {
 		return nil
@@ -99,7 +97,6 @@ func bestMatch(text string, matches []match) (best int) {
 	return best
 }
 
-// isProse reports whether the block around a position is running text.
 func isProse(text string, at int) bool {
 	from, to := max(at-snippetLength, 0), min(at+snippetLength, len(text))
 	start := from + strings.LastIndexByte(text[from:at], '\n') + 1
@@ -113,7 +110,6 @@ func isSentence(block string) bool {
 		(strings.Contains(block, ". ") || strings.ContainsAny(block, "。、,!?") || strings.HasSuffix(block, "."))
 }
 
-// firstProse returns where the first running text starts, or 0.
 func firstProse(text string) int {
 	at := 0
 	for block := range strings.Lines(text) {

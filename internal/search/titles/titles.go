@@ -22,7 +22,6 @@ func Parts(title string) iter.Seq[string] {
 	}
 }
 
-// spans yields where each part starts and ends.
 func spans(title string) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		for start, at := 0, 0; start < len(title); {

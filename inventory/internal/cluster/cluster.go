@@ -133,7 +133,6 @@ func (s *space) scaled(cosine float64) float64 {
 
 func (s *space) similarity(a, b []float32) float64 { return s.scaled(linear.Dot(a, b)) }
 
-// evenSample returns up to n of some vectors, evenly spaced.
 func evenSample(vectors [][]float32, n int) [][]float32 {
 	chosen := make([][]float32, min(n, len(vectors)))
 	for i := range chosen {

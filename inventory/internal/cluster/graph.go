@@ -165,7 +165,6 @@ func (t *weightSums) add(node int, weight float64) {
 	t.sums[node] += weight
 }
 
-// drain returns the sums and forgets them.
 func (t *weightSums) drain() []edge {
 	edges := make([]edge, len(t.nodes))
 	for i, node := range t.nodes {
@@ -187,7 +186,6 @@ const (
 	maxCompared = 1000
 )
 
-// edge leads to an item or a node.
 type edge struct {
 	to     int
 	weight float64

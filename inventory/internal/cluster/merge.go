@@ -191,7 +191,6 @@ func (s *space) refine(groups [][]int) [][]int {
 	return slices.DeleteFunc(refined, func(items []int) bool { return len(items) < max(s.MinSize, 2) })
 }
 
-// mostReferred returns the group that has most of some items, and how many.
 func mostReferred(items, groupOf []int, groups int) (group, count int) {
 	counts := make([]int, groups)
 	for _, item := range items {

@@ -74,7 +74,7 @@ func Names(ctx context.Context, groups []Group, site titles.Site) ([]Name, error
 			texts = append(texts, document.Title, document.Text)
 		}
 	}
-	r := &reader{stops: stopsOf(texts), keys: map[string]string{}, template: map[string]bool{}}
+	r := &reader{stops: stopsOf(texts), keys: map[string]string{}, template: map[string]bool{}, taken: map[string]bool{}}
 	r.addTemplateStops(groups)
 	found := make([][]*phrase, len(groups))
 	overall := map[string]float64{}
@@ -90,12 +90,12 @@ func Names(ctx context.Context, groups []Group, site titles.Site) ([]Name, error
 		}
 	}
 	names := make([]Name, len(groups))
-	n := namer{reader: r, siteWords: r.wordsOf(site.Names()...), taken: map[string]bool{}}
+	r.siteWords = r.wordsOf(site.Names()...)
 	for i, group := range groups {
 		for _, p := range found[i] {
 			p.focus = group.usage(p) / overall[p.key]
 		}
-		names[i] = n.name(group, found[i])
+		names[i] = r.name(group, found[i])
 	}
 	return names, nil
 }
@@ -126,7 +126,6 @@ func (g *Group) usage(p *phrase) float64 {
 	return p.weight() / float64(len(g.Documents)) * math.Sqrt(float64(g.Size))
 }
 
-// gather returns the phrases of some documents, in order of appearance.
 func (r *reader) gather(documents []Document) (found []*phrase) {
 	known := map[string]*phrase{}
 	note := func(document int, text string, weight float64) {
@@ -177,7 +176,6 @@ func (p *phrase) spelled() string {
 	return slices.MaxFunc(p.spellings, func(a, b spelling) int { return cmp.Compare(a.count, b.count) }).text
 }
 
-// wordsOf returns the keys of the words in some texts.
 func (r *reader) wordsOf(texts ...string) map[string]bool {
 	set := map[string]bool{}
 	for _, text := range texts {

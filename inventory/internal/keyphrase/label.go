@@ -20,15 +20,7 @@ const (
 	minScore = 1.75
 )
 
-// namer names groups one after another.
-type namer struct {
-	*reader
-	siteWords map[string]bool
-	// taken has the labels given so far, in lower case.
-	taken map[string]bool
-}
-
-func (n *namer) isTaken(label string) bool { return n.taken[strings.ToLower(label)] }
+func (r *reader) isTaken(label string) bool { return r.taken[strings.ToLower(label)] }
 
 // part is a phrase or a guide's title, as a possible part of a label.
 type part struct {
@@ -67,11 +59,11 @@ func (p *part) overlaps(q *part) bool {
 	return 2*p.repeats(q) > min(len(p.words), len(q.words)) || strings.Contains(a, b) || strings.Contains(b, a)
 }
 
-func (n *namer) name(group Group, phrases []*phrase) Name {
+func (r *reader) name(group Group, phrases []*phrase) Name {
 	none := make([]float64, len(group.Documents))
 	var parts []*part
 	for _, p := range phrases {
-		if candidate := phrasePart(p, len(group.Documents)); !isSubset(candidate.words, n.siteWords) {
+		if candidate := phrasePart(p, len(group.Documents)); !isSubset(candidate.words, r.siteWords) {
 			parts = append(parts, candidate)
 		}
 	}
@@ -79,19 +71,19 @@ func (n *namer) name(group Group, phrases []*phrase) Name {
 	parts = parts[:min(len(parts), candidates)]
 	name := Name{Terms: keyTerms(parts)}
 	for _, p := range parts {
-		n.complete(p, group.Documents)
+		r.complete(p, group.Documents)
 	}
 	for _, guide := range group.Guides {
 		if guide.Title != "" && utf8.RuneCountInString(guide.Title) <= maxLabel {
-			parts = append(parts, n.guidePart(guide))
+			parts = append(parts, r.guidePart(guide))
 		}
 	}
 	hasSharedPhrase := slices.ContainsFunc(parts, func(p *part) bool { return p.score(none) >= minScore })
 	name.Label = group.Fallback
-	if hasSharedPhrase || name.Label == "" || utf8.RuneCountInString(name.Label) > maxLabel || n.isTaken(name.Label) {
-		name.Label = n.label(parts, none)
+	if hasSharedPhrase || name.Label == "" || utf8.RuneCountInString(name.Label) > maxLabel || r.isTaken(name.Label) {
+		name.Label = r.label(parts, none)
 	}
-	n.taken[strings.ToLower(name.Label)] = true
+	r.taken[strings.ToLower(name.Label)] = true
 	return name
 }
 
@@ -109,10 +101,10 @@ func phrasePart(p *phrase, documents int) *part {
 	return candidate
 }
 
-func (n *namer) guidePart(guide Guide) *part {
-	candidate := &part{text: guide.Title, words: n.wordsOf(guide.Title), factor: 1.4 * guide.Focus}
+func (r *reader) guidePart(guide Guide) *part {
+	candidate := &part{text: guide.Title, words: r.wordsOf(guide.Title), factor: 1.4 * guide.Focus}
 	for word := range candidate.words {
-		if n.template[word] {
+		if r.template[word] {
 			candidate.factor /= 2
 		}
 	}
@@ -131,7 +123,6 @@ func isSubset(words, others map[string]bool) bool {
 	return true
 }
 
-// keyTerms returns the best parts, without those that overlap a better one.
 func keyTerms(parts []*part) []string {
 	var kept []*part
 	terms := []string{}
@@ -145,14 +136,14 @@ func keyTerms(parts []*part) []string {
 }
 
 // label joins the part that covers most of a group, and those that cover much of the rest.
-func (n *namer) label(parts []*part, covered []float64) string {
+func (r *reader) label(parts []*part, covered []float64) string {
 	const worthAdding = 0.3
 	var texts []string
 	for first := 0.0; len(parts) > 0; {
 		best := slices.MaxFunc(parts, func(a, b *part) int { return cmp.Compare(a.score(covered), b.score(covered)) })
 		first = cmp.Or(first, best.score(covered))
 		isEnough := len(texts) >= maxParts || best.score(covered) < worthAdding*first
-		if len(texts) > 0 && isEnough && !n.isTaken(strings.Join(texts, ", ")) {
+		if len(texts) > 0 && isEnough && !r.isTaken(strings.Join(texts, ", ")) {
 			break
 		}
 		texts = append(texts, best.text)
@@ -164,7 +155,7 @@ func (n *namer) label(parts []*part, covered []float64) string {
 			return p == best || p.overlaps(best) || p.key != "" && p.repeats(best) > 0 || utf8.RuneCountInString(p.text) > room
 		})
 	}
-	if label := strings.Join(texts, ", "); !n.isTaken(label) {
+	if label := strings.Join(texts, ", "); !r.isTaken(label) {
 		return label
 	}
 	return ""

@@ -93,6 +93,8 @@ type reader struct {
 	keys  map[string]string
 	// template has the keys of the site's own stop words.
 	template map[string]bool
+	// siteWords has the keys of the site's name, and taken the labels given so far, in lower case.
+	siteWords, taken map[string]bool
 }
 
 // key returns what all forms of a word share. It is empty for one that says nothing of a subject.

@@ -85,7 +85,6 @@ func (c *Corpus) Fit(ctx context.Context) (*Model, error) {
 	return m, nil
 }
 
-// vocabulary returns the ids of the terms to keep.
 func (c *Corpus) vocabulary() []int32 {
 	ids := make([]int32, len(c.terms))
 	for i := range ids {
@@ -199,7 +198,6 @@ func (a sparse) gramProduct(b *mat.Dense) *mat.Dense {
 	return product
 }
 
-// float32Columns returns some of a matrix's columns, by rows and in single precision.
 func float32Columns(m *mat.Dense, from, to int) [][]float32 {
 	height, _ := m.Dims()
 	rows := make([][]float32, height)

@@ -127,7 +127,6 @@ func (t Text) find(phrase string) (storage.Span, bool) {
 	return storage.Span{}, false
 }
 
-// splitsWord reports whether a place lies within a word or a number.
 func splitsWord(text string, at int) bool {
 	before, _ := utf8.DecodeLastRuneInString(text[:at])
 	after, _ := utf8.DecodeRuneInString(text[at:])

@@ -35,9 +35,10 @@ func (s *Service) Cancel(ctx context.Context, key string) (*Site, error) {
 	site, err := s.update(ctx, key, func(site *Site) error {
 		now := journal.Now()
 		for _, kind := range []JobKind{JobCrawl, JobRead} {
-			*site.retry(kind) = Retry{}
-			if reached(site.scheduled(kind), now) {
-				site.advance(kind, now)
+			*site.times(kind).retry = Retry{}
+			if reached(*site.times(kind).next, now) {
+				*site.times(kind).last = now
+				site.scheduleNext(kind, now)
 				site.Last = &JobResult{Kind: kind, StartedAt: now, FinishedAt: now, Cancelled: true}
 			}
 		}

@@ -3,8 +3,6 @@ package service
 import (
 	"context"
 	"errors"
-	"fmt"
-	"sync"
 
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -27,35 +25,22 @@ func siteRecords() storeio.Collection[Site] {
 	}
 }
 
-func (s *Site) damageError() error {
-	if s.Damage == "" {
-		return nil
-	}
-	return fmt.Errorf("site %s: %w (%s)", s.Key, ErrDamaged, s.Damage)
-}
-
 // damagedRecord names a record that cannot be read.
 type damagedRecord struct {
 	kind, site, domain, problem string
 }
 
-// damageLog logs each damaged record once, though the schedule comes across it every few seconds.
-type damageLog struct {
-	mu     sync.Mutex
-	logged map[damagedRecord]bool
-}
-
-// logDamage is given all the records that are damaged, and logs the new ones.
+// logDamage is given all the records that are damaged, every few seconds, and logs the new ones.
 func (s *Service) logDamage(ctx context.Context, records []damagedRecord) {
-	s.damage.mu.Lock()
-	defer s.damage.mu.Unlock()
-	logged := make(map[damagedRecord]bool, len(records))
+	damaged := map[damagedRecord]bool{}
 	for _, record := range records {
-		logged[record] = true
-		if !s.damage.logged[record] {
+		damaged[record] = true
+	}
+	logged := s.damaged.Swap(&damaged)
+	for _, record := range records {
+		if logged == nil || !(*logged)[record] {
 			s.config.Logger.ErrorContext(ctx, "damaged record",
 				"kind", record.kind, "site", record.site, "domain", record.domain, "error", record.problem)
 		}
 	}
-	s.damage.logged = logged
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -24,11 +25,10 @@ const (
 // startHeartbeat stores the slice's progress until the function that it returns is called. It stops the slice if the site is
 // lost or being removed, and its fetching if the job is cancelled or the site is about to go to another worker.
 func (s *slice) startHeartbeat(ctx context.Context, stop, stopFetching context.CancelCauseFunc) (end func()) {
-	ended, quiet := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(quiet)
-		ticker := time.NewTicker(heartbeat)
-		defer ticker.Stop()
+	ended := make(chan struct{})
+	var beating sync.WaitGroup
+	beating.Go(func() {
+		ticks := time.Tick(heartbeat)
 		// A store that does not answer reports no lost lease, so this goes by the clock alone.
 		cutOff := time.AfterFunc(time.Until(s.site.HeldUntil)-holdMargin, func() {
 			if s.progress().Phase != sitewalk.PhaseAnalyzing {
@@ -40,7 +40,7 @@ func (s *slice) startHeartbeat(ctx context.Context, stop, stopFetching context.C
 			select {
 			case <-ended:
 				return
-			case <-ticker.C:
+			case <-ticks:
 			}
 			saving, cancel := context.WithTimeout(ctx, holdTime)
 			site, err := s.save(saving, func(*Site) {})
@@ -60,10 +60,10 @@ func (s *slice) startHeartbeat(ctx context.Context, stop, stopFetching context.C
 				s.logFailure(ctx, "cancelling failed", err, slog.String("site", s.site.Key))
 			}
 		}
-	}()
+	})
 	return func() {
 		close(ended)
-		<-quiet
+		beating.Wait()
 	}
 }
 
@@ -78,7 +78,7 @@ func (s *slice) save(ctx context.Context, change func(*Site)) (*Site, error) {
 			job.Cancelled = site.Job.Cancelled
 		}
 		if job.isRead() && job.Crawl != site.Job.Crawl {
-			site.recordStart(JobRead, job.StartedAt)
+			site.LastReadAt = job.StartedAt
 			if job.Retry == 0 {
 				site.scheduleNext(JobRead, job.StartedAt)
 			}
@@ -98,7 +98,8 @@ func (s *slice) save(ctx context.Context, change func(*Site)) (*Site, error) {
 // the site crawled twice.
 func (s *slice) observe(ctx context.Context, progress sitewalk.Progress) (err error) {
 	began := false
-	s.updateJob(func(job *Job) {
+	s.locked(func() {
+		job := &s.job
 		job.Phase = progress.Phase
 		if progress.Crawl == 0 {
 			return
@@ -119,14 +120,13 @@ func (s *slice) observe(ctx context.Context, progress sitewalk.Progress) (err er
 	return err
 }
 
-func (s *slice) updateJob(change func(*Job)) {
+func (s *slice) locked(do func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	change(&s.job)
+	do()
 }
 
-func (s *slice) progress() Job {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.job
+func (s *slice) progress() (job Job) {
+	s.locked(func() { job = s.job })
+	return job
 }

@@ -87,10 +87,6 @@ func (m *metrics) countPage(ctx context.Context, page *storage.Page) {
 	m.pages.Add(ctx, 1, metric.WithAttributes(attribute.String("outcome", string(page.Outcome))))
 }
 
-func (m *metrics) recordWait(ctx context.Context, waited time.Duration) {
-	m.wait.Record(ctx, waited.Seconds())
-}
-
 func (m *metrics) countJob(ctx context.Context, last *JobResult) {
 	result := "done"
 	if last.Cancelled {
@@ -99,13 +95,4 @@ func (m *metrics) countJob(ctx context.Context, last *JobResult) {
 		result = "problem"
 	}
 	m.jobs.Add(ctx, 1, metric.WithAttributes(attribute.String("kind", string(last.Kind)), attribute.String("result", result)))
-}
-
-func (m *metrics) recordQueue(waiting int, oldest time.Time, damaged int) {
-	now := time.Now()
-	last := &queueStats{at: now, waiting: waiting, damaged: damaged}
-	if waiting > 0 {
-		last.age = now.Sub(oldest)
-	}
-	m.queueStats.Store(last)
 }

@@ -56,26 +56,21 @@ func (s *Service) planReads(ctx context.Context) (*readPlan, error) {
 			plan.verified[proof.Site] = append(plan.verified[proof.Site], proof.Domain)
 		}
 		if proof.State == verify.ProofDamaged {
-			record := damagedRecord{kind: "proof", site: proof.Site, domain: proof.Domain, problem: proof.Problem}
-			plan.damaged = append(plan.damaged, record)
+			plan.damaged = append(plan.damaged, damagedRecord{"proof", proof.Site, proof.Domain, proof.Problem})
 		}
 	}
 	return plan, nil
 }
 
-// covers reports whether a proof of a domain is for a URL's host, as its twin or a subdomain.
-func covers(domain, url string) bool {
-	host := urls.Hostname(url)
-	return strings.HasSuffix("."+host, "."+domain) || "www."+host == domain
-}
-
 func (p *readPlan) allows(key, url string) bool {
-	for name := urls.Hostname(url); name != ""; _, name, _ = strings.Cut(name, ".") {
+	host := urls.Hostname(url)
+	for name := host; name != ""; _, name, _ = strings.Cut(name, ".") {
 		if p.optedOut[name] {
 			return false
 		}
 	}
-	return slices.ContainsFunc(p.verified[key], func(domain string) bool { return covers(domain, url) })
+	covers := func(domain string) bool { return strings.HasSuffix("."+host, "."+domain) || "www."+host == domain }
+	return slices.ContainsFunc(p.verified[key], covers)
 }
 
 // apply returns a site with its reads started or stopped. A failure is logged, so that it holds no other site up.

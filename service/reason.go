@@ -2,6 +2,7 @@ package service
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -63,8 +64,7 @@ func reasonOf(problem error) Reason {
 
 // isFinal reports whether a crawl's error would only come again.
 func isFinal(err error) bool {
-	reason := reasonOf(err)
-	return reason == ReasonOptedOut || reason == ReasonUnverified || reason == ReasonForbidden || reason == ReasonInvalid
+	return slices.Contains([]Reason{ReasonOptedOut, ReasonUnverified, ReasonForbidden, ReasonInvalid}, reasonOf(err))
 }
 
 // describe returns a problem as a site's owner is shown it. Only the log has a panic's stack.

@@ -28,13 +28,6 @@ type Retry struct {
 	Number int `json:"number"`
 }
 
-func (s *Site) retry(kind JobKind) *Retry {
-	if kind == JobRead {
-		return &s.ReadRetry
-	}
-	return &s.CrawlRetry
-}
-
 // planRetry gives a job that an outage ended another try, unless it has had them all or the schedule comes first.
 func (s *Site) planRetry(job *Job, now time.Time) {
 	wait := firstRetry
@@ -42,10 +35,10 @@ func (s *Site) planRetry(job *Job, now time.Time) {
 		wait *= retryFactor
 	}
 	retry := Retry{At: latest(now.Add(wait), s.NotBefore), Number: job.Retry + 1}
-	scheduled := s.scheduled(job.Kind)
+	scheduled := *s.times(job.Kind).next
 	readsStopped := job.Kind == JobRead && scheduled.IsZero()
 	if retry.Number <= maxRetries && !job.Cancelled && !readsStopped && !reached(scheduled, retry.At) {
-		*s.retry(job.Kind) = retry
+		*s.times(job.Kind).retry = retry
 	}
 }
 

@@ -29,15 +29,14 @@ func (s *Service) Run(ctx context.Context) error {
 	})
 	var queue []Ticket
 	running, ended := map[string]bool{}, make(chan string, s.config.Concurrency)
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
+	ticks := time.Tick(pollInterval)
 	for s.wake(); ; {
 		select {
 		case <-ctx.Done():
 			return nil
 		case site := <-ended:
 			delete(running, site)
-		case <-ticker.C:
+		case <-ticks:
 			s.wake()
 		case <-s.changed:
 			var err error

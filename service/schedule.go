@@ -48,12 +48,14 @@ func (s *Service) Due(ctx context.Context) ([]Ticket, error) {
 		enqueue(site)
 	}
 	slices.SortStableFunc(queue, func(a, b waiting) int { return a.since.Compare(b.since) })
-	tickets, oldest := make([]Ticket, len(queue)), time.Now()
-	for i, entry := range slices.Backward(queue) {
-		tickets[i], oldest = entry.Ticket, entry.since
+	tickets := make([]Ticket, len(queue))
+	stats := queueStats{at: time.Now(), waiting: len(queue), damaged: len(damaged)}
+	for i, entry := range queue {
+		tickets[i] = entry.Ticket
+		stats.age = max(stats.age, stats.at.Sub(entry.since))
 	}
 	s.logDamage(ctx, damaged)
-	s.metrics.recordQueue(len(tickets), oldest, len(damaged))
+	s.metrics.queueStats.Store(&stats)
 	return tickets, nil
 }
 
@@ -91,30 +93,25 @@ func (s *Site) firstDue() JobKind {
 }
 
 // Next returns when a job of a kind is next due, by the schedule or as a retry. Zero is never.
-func (s *Site) Next(kind JobKind) time.Time { return earliest(s.scheduled(kind), s.retry(kind).At) }
+func (s *Site) Next(kind JobKind) time.Time {
+	return earliest(*s.times(kind).next, s.times(kind).retry.At)
+}
 
-func (s *Site) scheduled(kind JobKind) time.Time {
+// timetable points at a site's times for one kind of job.
+type timetable struct {
+	next, last *time.Time
+	retry      *Retry
+}
+
+func (s *Site) times(kind JobKind) timetable {
 	if kind == JobRead {
-		return s.NextReadAt
+		return timetable{&s.NextReadAt, &s.LastReadAt, &s.ReadRetry}
 	}
-	return s.NextCrawlAt
+	return timetable{&s.NextCrawlAt, &s.LastCrawlAt, &s.CrawlRetry}
 }
 
-// advance moves a due time on, for a job that starts now. However many were missed, one makes up for them.
-func (s *Site) advance(kind JobKind, now time.Time) {
-	s.recordStart(kind, now)
-	s.scheduleNext(kind, now)
-}
-
-func (s *Site) recordStart(kind JobKind, at time.Time) {
-	if kind == JobCrawl {
-		s.LastCrawlAt = at
-	} else {
-		s.LastReadAt = at
-	}
-}
-
-// scheduleNext schedules the next job of a kind, counting from a time. A site without reads gets none.
+// scheduleNext schedules the next job of a kind, counting from a time, so one makes up for any that were missed.
+// A site without reads gets none.
 func (s *Site) scheduleNext(kind JobKind, from time.Time) {
 	if kind == JobCrawl {
 		s.NextCrawlAt = s.Settings.after(from)
@@ -126,18 +123,18 @@ func (s *Site) scheduleNext(kind JobKind, from time.Time) {
 // begin gives the site a job, which takes the place of what was due. A retry leaves the schedule as it is.
 func (s *Site) begin(job *Job) {
 	s.Job = job
-	if !reached(s.scheduled(job.Kind), job.StartedAt) {
-		job.Retry = s.retry(job.Kind).Number
+	if !reached(*s.times(job.Kind).next, job.StartedAt) {
+		job.Retry = s.times(job.Kind).retry.Number
 	}
 	served := []JobKind{job.Kind}
 	if job.Kind == JobCrawl {
-		s.recordStart(JobCrawl, job.StartedAt) // LastReadAt waits for its crawl, as a read may be refused.
+		s.LastCrawlAt = job.StartedAt // LastReadAt waits for its crawl, as a read may be refused.
 		if job.isRead() {
 			served = append(served, JobRead)
 		}
 	}
 	for _, kind := range served {
-		*s.retry(kind) = Retry{}
+		*s.times(kind).retry = Retry{}
 		if job.Retry == 0 || kind != job.Kind {
 			s.scheduleNext(kind, job.StartedAt)
 		}

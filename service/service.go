@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/otel/metric"
@@ -64,7 +65,7 @@ type Service struct {
 	pipeline *Pipeline
 	verifier *verify.Verifier
 	metrics  *metrics
-	damage   damageLog
+	damaged  atomic.Pointer[map[damagedRecord]bool]
 	// changed tells Run that a site may have become due.
 	changed chan struct{}
 }

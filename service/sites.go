@@ -93,11 +93,9 @@ func (s *Site) check() error {
 func (s *Service) insert(ctx context.Context, fresh *Site) (site *Site, err error) {
 	err = siteRecords().Update(ctx, s.store, fresh.Key, "", func(old *Site) (*Site, error) {
 		switch {
-		case old == nil:
-			site = fresh
-		case old.Removing:
+		case old != nil && old.Removing:
 			return nil, fmt.Errorf("site %s was %w, and is still being removed", fresh.Key, ErrExists)
-		case old.Damage != "" && !fresh.Adopted:
+		case old == nil, old.Damage != "" && !fresh.Adopted:
 			site = fresh
 		case old.Adopted && !fresh.Adopted:
 			site = old
@@ -164,8 +162,8 @@ func (s *Service) requestWork(ctx context.Context, key string, change func(*Site
 // update changes a site's record and returns it. The change may be called more than once.
 func (s *Service) update(ctx context.Context, key string, change func(*Site) error) (*Site, error) {
 	return s.overwrite(ctx, key, func(site *Site) error {
-		if err := site.damageError(); err != nil {
-			return err
+		if site.Damage != "" {
+			return fmt.Errorf("site %s: %w (%s)", key, ErrDamaged, site.Damage)
 		}
 		return change(site)
 	})

@@ -40,11 +40,7 @@ type slice struct {
 
 // run does the work, and keeps the site's record up to date meanwhile.
 func (s *slice) run(outer context.Context) (end sliceEnd) {
-	defer func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		end.nextRequestAt = s.nextRequestAt
-	}()
+	defer s.locked(func() { end.nextRequestAt = s.nextRequestAt })
 	ctx, stop := context.WithCancelCause(outer)
 	defer stop(nil)
 	fetching, stopFetching := context.WithCancelCause(ctx)
@@ -139,7 +135,7 @@ func (s *slice) wiring(ctx context.Context, stop context.CancelCauseFunc) sitewa
 	}
 	wiring.Requested = func(request sitewalk.Request) {
 		s.metrics.countRequest(ctx, request)
-		s.pause(request.Pause)
+		s.locked(func() { s.nextRequestAt = latest(s.nextRequestAt, time.Now().Add(request.Pause)) })
 		if host.Requested != nil {
 			host.Requested(request)
 		}
@@ -162,23 +158,15 @@ func (s *slice) wiring(ctx context.Context, stop context.CancelCauseFunc) sitewa
 	return wiring
 }
 
-func (s *slice) pause(pause time.Duration) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if until := time.Now().Add(pause); until.After(s.nextRequestAt) {
-		s.nextRequestAt = until
-	}
-}
-
 // finish runs the passes on a crawl that has ended, and prunes the site.
 func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, crawlErr error) (sliceEnd, error) {
-	s.updateJob(func(job *Job) {
-		job.Crawl = crawl.ID
-		job.Counts = crawl.Counts
-		job.Remaining = 0
-		job.Phase = ""
-		job.Pass = PassAudit
-		job.Cancelled = slices.Contains(crawl.Incomplete, storage.ReasonCancelled) && crawlErr == nil
+	s.locked(func() {
+		s.job.Crawl = crawl.ID
+		s.job.Counts = crawl.Counts
+		s.job.Remaining = 0
+		s.job.Phase = ""
+		s.job.Pass = PassAudit
+		s.job.Cancelled = slices.Contains(crawl.Incomplete, storage.ReasonCancelled) && crawlErr == nil
 	})
 	if _, err := s.save(ctx, func(*Site) {}); err != nil {
 		return sliceEnd{}, err
@@ -197,7 +185,7 @@ func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, crawlErr error
 	if outage != nil && crawlErr == nil { // A list of URLs has no start page to fail.
 		crawlErr = fmt.Errorf("%w %s: %s", sitewalk.ErrStartFailed, outage.URL, outage.Detail)
 	}
-	_, err = s.pipeline.Run(ctx, crawl, PipelineOptions{Started: func(pass Pass) { s.updateJob(func(job *Job) { job.Pass = pass }) }})
+	_, err = s.pipeline.Run(ctx, crawl, PipelineOptions{Started: func(pass Pass) { s.locked(func() { s.job.Pass = pass }) }})
 	// Someone who is crawling the site by hand has its lease, and the next job prunes.
 	_, pruneErr := archive.New(s.store).Prune(ctx, s.site.Key, *s.config.Retention)
 	if pruneErr != nil && !errors.Is(pruneErr, storage.ErrLeased) {

@@ -65,7 +65,6 @@ func (s *Site) accepts(ticket Ticket) bool {
 	return s.Turn == ticket.Turn && reached(s.readyAt(), time.Now())
 }
 
-// work is Work once the ticket has been found valid.
 func (s *Service) work(ctx context.Context, seen *Site, ticket Ticket) (*Ticket, error) {
 	pageCap := sitewalk.NoLimit
 	if seen.Job == nil {
@@ -87,7 +86,7 @@ func (s *Service) work(ctx context.Context, seen *Site, ticket Ticket) (*Ticket,
 	if err != nil {
 		return nil, err
 	}
-	s.metrics.recordWait(ctx, waited)
+	s.metrics.wait.Record(ctx, waited.Seconds())
 	slice := &slice{Service: s, site: site, job: *site.Job}
 	end := slice.run(ctx)
 
@@ -176,7 +175,6 @@ func (e sliceEnd) apply(site *Site) {
 	}
 }
 
-// logEnd counts and logs the end of a slice.
 func (s *Service) logEnd(ctx context.Context, site *Site, end sliceEnd) {
 	if end.done {
 		s.metrics.countJob(ctx, site.Last)
@@ -184,7 +182,7 @@ func (s *Service) logEnd(ctx context.Context, site *Site, end sliceEnd) {
 	logger := s.config.Logger.With("site", site.Key)
 	switch job, last := site.Job, site.Last; {
 	case end.done && end.problem != nil:
-		if retry := site.retry(last.Kind); !retry.At.IsZero() {
+		if retry := site.times(last.Kind).retry; !retry.At.IsZero() {
 			logger = logger.With("retry_at", retry.At)
 		}
 		logger.WarnContext(ctx, "job ended", "kind", last.Kind, "crawl", last.Crawl,

@@ -30,7 +30,6 @@ func (a *app) auditCommand() *cobra.Command {
 		Long: "Audit a stored crawl again, without fetching the site, and keep the result in place of\nits last one. " +
 			"Rules and thresholds are the defaults unless flags say otherwise.",
 		Example: "  sitewalk audit --disable 'social.*' --threshold title_max_columns=70 --report audit.html",
-		Args:    cobra.NoArgs,
 	}
 	command.Flags().SortFlags = false
 	command.PreRunE = func(*cobra.Command, []string) error {
@@ -38,25 +37,25 @@ func (a *app) auditCommand() *cobra.Command {
 			return usagef("--vitals needs a Chrome UX Report API key in $%s", cruxKeyVariable)
 		}
 		query.Newest = flags.gate.FailOn != "" // An older crawl must not pass a gate in the newest one's place.
-		return flags.check(command.Flag("db").Value.String())
+		return flags.check(flagText(command, "db"))
 	}
-	a.onCrawl(command, &query, func(ctx context.Context, store storage.Storage, crawl *archive.Crawl) error {
-		if err := flags.checkBaseline(ctx, store, crawl.Site); err != nil {
+	a.onCrawl(command, &query, func(ctx context.Context, on subject) error {
+		if err := flags.checkBaseline(ctx, on.store, on.site); err != nil {
 			return err
 		}
-		if err := checkReplaceable(ctx, store, crawl); err != nil && !replace {
+		if err := checkReplaceable(ctx, on.store, on.crawl); err != nil && !replace {
 			return err
 		}
 		passes := service.PipelineOptions{Passes: []service.Pass{service.PassAudit, service.PassFixes}}
 		if measure {
 			passes.Extra = []service.Pass{service.PassVitals}
 		}
-		outcome, err := a.runPasses(ctx, store, crawl, flags, passes, false)
+		outcome, err := a.runPasses(ctx, on.store, on.crawl, flags, passes, false)
 		if outcome.Audit == nil {
 			return err
 		}
-		text := fmt.Sprintf("Crawl %d of %s: %s\n", crawl.ID, textutil.Printable(crawl.Site), textutil.Plural(crawl.Counts.OK, "page"))
-		return cmp.Or(a.print(outcome, text+view.Audit(crawl, outcome)), err, flags.verdict(outcome))
+		text := fmt.Sprintf("Crawl %d of %s: %s\n", on.crawl.ID, textutil.Printable(on.site), textutil.Plural(on.crawl.Counts.OK, "page"))
+		return cmp.Or(a.print(outcome, text+view.Audit(on.crawl, outcome)), err, flags.verdict(outcome))
 	})
 	flags.add(command)
 	command.Flags().BoolVar(&measure, "vitals", false, "read the Core Web Vitals afresh; needs $"+cruxKeyVariable)
@@ -115,7 +114,7 @@ func (a *app) runPasses(
 		err = nil
 	}
 	if outcome.Audit != nil && flags.report != "" {
-		err = errors.Join(err, a.writeReport(ctx, auditedCrawl{store, crawl, outcome.Audit}, flags.report, quiet))
+		err = errors.Join(err, a.writeReport(ctx, subject{store: store, crawl: crawl, result: outcome.Audit}, flags.report, quiet))
 	}
 	return outcome, err
 }
@@ -125,18 +124,16 @@ func (a *app) findingsCommand() *cobra.Command {
 		Use:     "findings [ID]",
 		Short:   "List an audit's causes, or the findings of one cause or rule",
 		Example: "  sitewalk findings\n  sitewalk findings link.broken",
-		Args:    cobra.MaximumNArgs(1),
 	}
-	return a.onAudit(command, func(_ context.Context, on auditedCrawl) error {
+	return a.onAudit(command, func(_ context.Context, on subject) error {
 		if command.Flags().NArg() == 0 {
 			lines := append([]string{listing.Causes(on.result, on.crawl.Home, listing.Limits{})}, listing.Remarks(on.result)...)
 			return a.print(on.result.Causes, strings.Join(lines, "\n")+"\n")
 		}
-		id := command.Flags().Arg(0)
-		findings, text := listing.Findings(on.result, on.crawl.Home, id)
+		findings, text := listing.Findings(on.result, on.crawl.Home, on.arg)
 		if text == "" {
 			return fmt.Errorf(`the audit of crawl %d has no rule, cause or finding %q; "sitewalk findings" lists its causes`,
-				on.crawl.ID, id)
+				on.crawl.ID, on.arg)
 		}
 		return a.print(findings, text)
 	})
@@ -147,7 +144,6 @@ func (a *app) rulesCommand() *cobra.Command {
 		Use:     "rules [ID|GROUP]",
 		Short:   "List the audit's rules, or explain some",
 		Example: "  sitewalk rules\n  sitewalk rules title.long\n  sitewalk rules hreflang",
-		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			rules := audit.Rules()
 			if len(args) == 0 {

@@ -21,7 +21,6 @@ func (a *app) changesCommand() *cobra.Command {
 		Use:     "changes",
 		Short:   "Tell what changed between two crawls",
 		Example: "  sitewalk changes\n  sitewalk changes --baseline 1 --kind removed,moved\n  sitewalk changes --url /pricing",
-		Args:    cobra.NoArgs,
 	}
 	command.Flags().Func("baseline", baselineHelp, setCount(&baseline))
 	command.Flags().StringVar(&filter.URL, "url", "", "list only what names this `URL` or path")
@@ -33,12 +32,12 @@ func (a *app) changesCommand() *cobra.Command {
 		return err
 	}
 	query := &archive.CrawlQuery{OrFailed: true, WithText: true, Unsound: true}
-	return a.onCrawl(command, query, func(ctx context.Context, store storage.Storage, crawl *archive.Crawl) error {
-		before, err := earlierCrawl(ctx, archive.New(store), crawl, baseline)
+	return a.onCrawl(command, query, func(ctx context.Context, on subject) error {
+		before, err := earlierCrawl(ctx, archive.New(on.store), on.crawl, baseline)
 		if err != nil {
 			return err
 		}
-		changes, err := inventory.New(store, inventory.Config{}).Changes(ctx, before, crawl)
+		changes, err := inventory.New(on.store, inventory.Config{}).Changes(ctx, before, on.crawl)
 		if err != nil {
 			return err
 		}
@@ -47,7 +46,7 @@ func (a *app) changesCommand() *cobra.Command {
 			return err
 		}
 		changes.Entries = matched[:limit.of(len(matched))]
-		out := view.NewSheet(crawl.Home)
+		out := view.NewSheet(on.crawl.Home)
 		out.Changes(changes, filter.URL != "")
 		out.Rest(len(changes.Entries), len(matched))
 		return a.print(changes, out.String())

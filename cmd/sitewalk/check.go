@@ -37,7 +37,8 @@ func (a *app) checkCommand() *cobra.Command {
 			if err := cmp.Or(expected.Validate(), f.defaultSite(args[0])); err != nil {
 				return err
 			}
-			v, err := a.verifier(command.Context(), &f, needingProof(args[0]), args[0])
+			f.url = args[0]
+			v, err := a.verifier(command.Context(), &f, needingProof(f.url))
 			if err != nil {
 				return err
 			}
@@ -48,7 +49,11 @@ func (a *app) checkCommand() *cobra.Command {
 			if check == nil {
 				return err
 			}
-			return cmp.Or(a.print(check, view.Check(check)), err, checkError(check))
+			failures := map[verify.Verdict]error{
+				verify.VerdictFailed:  foundError{errors.New("the page is not as expected")},
+				verify.VerdictUnknown: errors.New("the page could not be judged"),
+			}
+			return cmp.Or(a.print(check, view.Check(check)), err, failures[check.Verdict])
 		},
 	}
 	flags := command.Flags()
@@ -71,17 +76,6 @@ func (a *app) checkCommand() *cobra.Command {
 	return command
 }
 
-func checkError(check *verify.Check) error {
-	switch check.Verdict {
-	case verify.VerdictFailed:
-		return foundError{errors.New("the page is not as expected")}
-	case verify.VerdictUnknown:
-		return errors.New("the page could not be judged")
-	default:
-		return nil
-	}
-}
-
 func (a *app) checksCommand() *cobra.Command {
 	var f visitFlags
 	command := &cobra.Command{
@@ -93,16 +87,14 @@ func (a *app) checksCommand() *cobra.Command {
 			if err := f.defaultSite(args[0]); err != nil {
 				return err
 			}
-			v, err := a.verifier(command.Context(), &f, database.Optional(""), "")
+			v, err := a.verifier(command.Context(), &f, database.Optional(""))
 			if err != nil {
 				return err
 			}
 			heads := []string{"URL", "TIME", "VERDICT", "STATUS", "CONTENT HASH"}
 			none := fmt.Sprintf("Site %s has no checks.", textutil.Printable(f.site))
-			return printTable(a, v.Checks(command.Context(), f.site), none, heads, func(check *verify.Check) []string {
-				return []string{
-					check.URL, view.Time(check.CheckedAt), string(check.Verdict), strconv.Itoa(check.Status), check.ContentHash,
-				}
+			return printTable(a, v.Checks(command.Context(), f.site), none, heads, func(check *verify.Check) (any, []string) {
+				return check, []string{check.URL, view.Time(check.CheckedAt), string(check.Verdict), strconv.Itoa(check.Status), check.ContentHash}
 			})
 		},
 	}
@@ -125,7 +117,8 @@ func (a *app) probeCommand() *cobra.Command {
 			if err := f.defaultSite(args[0]); err != nil {
 				return err
 			}
-			v, err := a.verifier(command.Context(), &f, database.Optional(noOptOuts), args[0])
+			f.url = args[0]
+			v, err := a.verifier(command.Context(), &f, database.Optional(noOptOuts))
 			if err != nil {
 				return err
 			}
@@ -155,7 +148,6 @@ func (a *app) policyCommand() *cobra.Command {
 		Short:   "Print the JSON that tells site owners what read, check and probe do",
 		Long:    "Print the JSON that tells site owners what read, check and probe do. Give it the flags that you give them.",
 		Example: "  sitewalk policy --agent-url https://example.com/bot --contact mailto:bot@example.com > sitewalkbot-crawler.json",
-		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			verifier, err := verify.New(memory.New(), verify.Config{Options: f.options, OptOutContact: contact})
 			if err != nil {

@@ -24,10 +24,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
-// crawlJob is a crawl as the flags describe it.
 type crawlJob struct {
 	visitFlags
-	url   string
 	audit auditFlags
 	quiet bool
 }
@@ -88,7 +86,6 @@ func (a *app) demoCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Crawl and audit a small built-in site with known faults; needs no network",
-		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			site, err := demo.Start(command.Context())
 			if err != nil {
@@ -125,18 +122,15 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 	if err != nil {
 		return err
 	}
-	db, err := a.open(ctx, job.db, job.databaseOptions())
+	store, err := a.admit(ctx, &job.visitFlags, job.databaseOptions(), &config)
 	if err != nil {
 		return err
 	}
-	if err := authorize(ctx, db.Store, &config, job.site, job.url); err != nil {
-		return err
-	}
-	if err := job.audit.checkBaseline(ctx, db.Store, job.site); err != nil {
+	if err := job.audit.checkBaseline(ctx, store, job.site); err != nil {
 		return err
 	}
 	started := time.Now()
-	crawl, err := a.fetch(ctx, db.Store, job, config)
+	crawl, err := a.fetch(ctx, store, job, config)
 	if crawl == nil || !crawl.State.Ended() {
 		return err
 	}
@@ -159,7 +153,7 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 		passes.Extra = []service.Pass{service.PassEmbed, service.PassFacts}
 	}
 	// Even a crawl whose start page failed is audited: robots.txt may be why.
-	outcome, err := a.runPasses(ctx, db.Store, crawl, job.audit, passes, job.quiet || failure != nil)
+	outcome, err := a.runPasses(ctx, store, crawl, job.audit, passes, job.quiet || failure != nil)
 	if text == "" {
 		return errors.Join(failure, err)
 	}

@@ -44,7 +44,7 @@ func (a *app) onProof(
 		if err := verify.ValidateProof(f.site, args[0]); err != nil {
 			return err
 		}
-		v, err := a.verifier(command.Context(), f, *open, "")
+		v, err := a.verifier(command.Context(), f, *open)
 		if err != nil {
 			return err
 		}
@@ -132,15 +132,14 @@ func (a *app) onProofs(
 	command *cobra.Command, f *visitFlags, none string, list func(*verify.Verifier, context.Context) iter.Seq2[*verify.Proof, error],
 ) *cobra.Command {
 	addDatabase(command, &f.db)
-	command.Args = cobra.NoArgs
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		v, err := a.verifier(command.Context(), f, database.Optional(""), "")
+		v, err := a.verifier(command.Context(), f, database.Optional(""))
 		if err != nil {
 			return err
 		}
 		heads := []string{"SITE", "DOMAIN", "STATE", "METHOD", "CONFIRMED", "PROBLEM"}
-		return printTable(a, list(v, command.Context()), none, heads, func(p *verify.Proof) []string {
-			return []string{p.Site, p.Domain, string(p.State), cmp.Or(string(p.Method), "-"), view.Time(p.ConfirmedAt), p.Problem}
+		return printTable(a, list(v, command.Context()), none, heads, func(p *verify.Proof) (any, []string) {
+			return p, []string{p.Site, p.Domain, string(p.State), cmp.Or(string(p.Method), "-"), view.Time(p.ConfirmedAt), p.Problem}
 		})
 	}
 	return command
@@ -156,7 +155,7 @@ func (a *app) optOutCommand() *cobra.Command {
 			if err := verify.ValidateOptOut(args[0]); err != nil {
 				return err
 			}
-			v, err := a.verifier(command.Context(), &f, open, "")
+			v, err := a.verifier(command.Context(), &f, open)
 			if err != nil {
 				return err
 			}
@@ -176,19 +175,19 @@ func (a *app) optOutCommand() *cobra.Command {
 	add.Flags().StringVar(&note, "note", "", "a `text` to keep with it")
 	remove := onEntry("remove DOMAIN", "Take a domain off the list",
 		" is off the opt-out list", database.Optional(""), (*verify.Verifier).RemoveOptOut)
-	list := &cobra.Command{Use: "list", Short: "List the domains that have opted out", Args: cobra.NoArgs}
+	list := &cobra.Command{Use: "list", Short: "List the domains that have opted out"}
 	list.RunE = func(command *cobra.Command, _ []string) error {
-		v, err := a.verifier(command.Context(), &f, database.Optional(""), "")
+		v, err := a.verifier(command.Context(), &f, database.Optional(""))
 		if err != nil {
 			return err
 		}
 		heads := []string{"DOMAIN", "SINCE", "NOTE"}
-		return printTable(a, v.OptOuts(command.Context()), "No domain has opted out.", heads, func(entry *verify.OptOut) []string {
+		return printTable(a, v.OptOuts(command.Context()), "No domain has opted out.", heads, func(entry *verify.OptOut) (any, []string) {
 			note := entry.Note
 			if entry.Damage != "" {
 				note = `its record is damaged, and still holds; "sitewalk opt-out add" writes it anew`
 			}
-			return []string{entry.Domain, view.Time(entry.AddedAt), note}
+			return entry, []string{entry.Domain, view.Time(entry.AddedAt), note}
 		})
 	}
 	addDatabase(list, &f.db)

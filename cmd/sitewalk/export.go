@@ -10,7 +10,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/render/export"
-	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -39,14 +38,14 @@ func (a *app) exportCommand() *cobra.Command {
 		}
 		return nil
 	}
-	return a.onCrawl(command, &query, func(ctx context.Context, store storage.Storage, crawl *archive.Crawl) error {
-		switch command.Flags().Arg(0) {
+	return a.onCrawl(command, &query, func(ctx context.Context, on subject) error {
+		switch on.arg {
 		case "pages":
-			return export.Pages(ctx, a.stdout, format, crawl)
+			return export.Pages(ctx, a.stdout, format, on.crawl)
 		case "links":
-			return export.Links(ctx, a.stdout, format, crawl)
+			return export.Links(ctx, a.stdout, format, on.crawl)
 		}
-		result, err := audit.LoadOrRun(ctx, store, crawl)
+		result, err := audit.LoadOrRun(ctx, on.store, on.crawl)
 		if err != nil {
 			return err
 		}

@@ -44,8 +44,8 @@ func (a *app) fixOpenCommand() *cobra.Command {
 	command := &cobra.Command{Use: "open ID", Short: "Have every later crawl and recheck say whether it is fixed", Args: oneArgument(anID)}
 	note := command.Flags().String("note", "", "a `text` to keep with it")
 	reach := addReachFlag(command)
-	return a.onAudit(command, func(ctx context.Context, on auditedCrawl) error {
-		fix, err := audit.OpenFixWithReach(ctx, on.store, on.result, command.Flags().Arg(0), *note, *reach)
+	return a.onAudit(command, func(ctx context.Context, on subject) error {
+		fix, err := audit.OpenFixWithReach(ctx, on.store, on.result, on.arg, *note, *reach)
 		if err != nil {
 			return hint(err, "findings")
 		}
@@ -68,8 +68,8 @@ func (a *app) fixWaiveCommand() *cobra.Command {
 		}
 		return nil
 	}
-	return a.onAudit(command, func(ctx context.Context, on auditedCrawl) error {
-		waiver, err := audit.WaiveWithReach(ctx, on.store, on.result, command.Flags().Arg(0), *reason, until, *reach)
+	return a.onAudit(command, func(ctx context.Context, on subject) error {
+		waiver, err := audit.WaiveWithReach(ctx, on.store, on.result, on.arg, *reason, until, *reach)
 		if err != nil {
 			return hint(err, "findings")
 		}
@@ -97,21 +97,17 @@ type closed struct {
 }
 
 func (a *app) fixCloseCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "close ID",
-		Short: "Forget a fix or a waiver",
-		Args:  oneArgument(anID),
-	}
-	return a.onSite(command, func(ctx context.Context, store storage.Storage, site string) error {
-		id := command.Flags().Arg(0)
-		noFix, noWaiver := audit.CloseFix(ctx, store, site, id), audit.Unwaive(ctx, store, site, id)
+	command := &cobra.Command{Use: "close ID", Short: "Forget a fix or a waiver", Args: oneArgument(anID)}
+	return a.onSite(command, func(ctx context.Context, on subject) error {
+		id := on.arg
+		noFix, noWaiver := audit.CloseFix(ctx, on.store, on.site, id), audit.Unwaive(ctx, on.store, on.site, id)
 		for _, err := range []error{noFix, noWaiver} {
 			if err != nil && !errors.Is(err, storage.ErrNotFound) {
 				return err
 			}
 		}
 		if noFix != nil && noWaiver != nil {
-			return fmt.Errorf("%s has no fix or waiver %q; \"sitewalk fix list\" lists what there is", site, id)
+			return fmt.Errorf("%s has no fix or waiver %q; \"sitewalk fix list\" lists what there is", on.site, id)
 		}
 		return a.print(closed{id, noFix == nil, noWaiver == nil}, "Closed "+textutil.Printable(id)+".\n")
 	})
@@ -123,17 +119,13 @@ type fixList struct {
 }
 
 func (a *app) fixListCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "list",
-		Short: "List a site's fixes and waivers",
-		Args:  cobra.NoArgs,
-	}
-	return a.onSite(command, func(ctx context.Context, store storage.Storage, site string) (err error) {
+	command := &cobra.Command{Use: "list", Short: "List a site's fixes and waivers"}
+	return a.onSite(command, func(ctx context.Context, on subject) (err error) {
 		var list fixList
-		if list.Fixes, err = audit.Fixes(ctx, store, site); err != nil {
+		if list.Fixes, err = audit.Fixes(ctx, on.store, on.site); err != nil {
 			return err
 		}
-		if list.Waivers, err = audit.Waivers(ctx, store, site); err != nil {
+		if list.Waivers, err = audit.Waivers(ctx, on.store, on.site); err != nil {
 			return err
 		}
 		return a.print(list, listing.Fixes(list.Fixes, list.Waivers))
@@ -161,24 +153,23 @@ func (a *app) recheckCommand() *cobra.Command {
 		config, err = visit.config()
 		return err
 	}
-	return a.onCrawl(command, &archive.CrawlQuery{OrFailed: true},
-		func(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (err error) {
-			if config.Options, err = storeio.Options[sitewalk.Options](&crawl.Crawl); err != nil {
-				return err
-			}
-			if options.Wiring, err = crawlWiring(store, config); err != nil {
-				return err
-			}
-			auditor, err := audit.New(store, audit.Options{})
-			if err != nil {
-				return err
-			}
-			fixes, err := auditor.Recheck(ctx, crawl, options)
-			if errors.Is(err, storage.ErrLeased) {
-				return fmt.Errorf("%w; that crawl will check the fixes", err)
-			} else if err != nil {
-				return hint(err, "fix list")
-			}
-			return a.print(fixes, listing.Fixes(fixes, nil))
-		})
+	return a.onCrawl(command, &archive.CrawlQuery{OrFailed: true}, func(ctx context.Context, on subject) (err error) {
+		if config.Options, err = storeio.Options[sitewalk.Options](&on.crawl.Crawl); err != nil {
+			return err
+		}
+		if options.Wiring, err = crawlWiring(on.store, config); err != nil {
+			return err
+		}
+		auditor, err := audit.New(on.store, audit.Options{})
+		if err != nil {
+			return err
+		}
+		fixes, err := auditor.Recheck(ctx, on.crawl, options)
+		if errors.Is(err, storage.ErrLeased) {
+			return fmt.Errorf("%w; that crawl will check the fixes", err)
+		} else if err != nil {
+			return hint(err, "fix list")
+		}
+		return a.print(fixes, listing.Fixes(fixes, nil))
+	})
 }

@@ -10,27 +10,22 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
-	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 func (a *app) crawlsCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "crawls",
-		Short: "List the crawls that are kept",
-		Args:  cobra.NoArgs,
-	}
-	a.onStore(command, func(ctx context.Context, store storage.Storage, from *selection) error {
-		sites := archive.New(store).Sites(ctx)
-		if from.site != "" {
-			sites = func(yield func(string, error) bool) { yield(from.find(ctx, store)) }
+	command := &cobra.Command{Use: "crawls", Short: "List the crawls that are kept"}
+	a.onStore(command, func(ctx context.Context, on subject) error {
+		sites := archive.New(on.store).Sites(ctx)
+		if flagText(command, "site") != "" {
+			sites = func(yield func(string, error) bool) { yield(findSite(ctx, command, on)) }
 		}
 		crawls := []*archive.Crawl{}
 		for site, err := range sites {
 			if err != nil {
 				return err
 			}
-			for crawl, err := range archive.New(store).Crawls(ctx, site) {
+			for crawl, err := range archive.New(on.store).Crawls(ctx, site) {
 				if err != nil {
 					return err
 				}
@@ -44,18 +39,14 @@ func (a *app) crawlsCommand() *cobra.Command {
 }
 
 func (a *app) cancelCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "cancel",
-		Short: "End a running or interrupted crawl, keeping what it has read",
-		Args:  cobra.NoArgs,
-	}
-	return a.onSite(command, func(ctx context.Context, store storage.Storage, site string) error {
-		crawl, err := sitewalk.Cancel(ctx, store, site)
+	command := &cobra.Command{Use: "cancel", Short: "End a running or interrupted crawl, keeping what it has read"}
+	return a.onSite(command, func(ctx context.Context, on subject) error {
+		crawl, err := sitewalk.Cancel(ctx, on.store, on.site)
 		if err != nil {
 			return err
 		}
 		return a.print(crawl, fmt.Sprintf("Crawl %d of %s has ended with %s.\n", crawl.ID,
-			textutil.Printable(site), textutil.Plural(crawl.Counts.OK, "page")))
+			textutil.Printable(on.site), textutil.Plural(crawl.Counts.OK, "page")))
 	})
 }
 
@@ -65,15 +56,14 @@ func (a *app) acceptCommand() *cobra.Command {
 		Short: "Take a crawl for the site as it now is",
 		Long: "Take a crawl for the site as it now is, though it is unlike the site's history or failed\n" +
 			"--fail-on with --only-new. It becomes the baseline, and may take older crawls' place.",
-		Args: cobra.NoArgs,
 	}
 	query := &archive.CrawlQuery{Newest: true}
-	return a.onCrawl(command, query, func(ctx context.Context, store storage.Storage, crawl *archive.Crawl) error {
-		accepted, err := sitewalk.Accept(ctx, store, crawl.Site, crawl.ID)
+	return a.onCrawl(command, query, func(ctx context.Context, on subject) error {
+		accepted, err := sitewalk.Accept(ctx, on.store, on.site, on.crawl.ID)
 		if err != nil {
 			return err
 		}
-		if err := audit.Renew(ctx, store, accepted); err != nil {
+		if err := audit.Renew(ctx, on.store, accepted); err != nil {
 			return err
 		}
 		return a.print(accepted, fmt.Sprintf("Crawl %d of %s, with %s, is taken for the site.\n",
@@ -83,11 +73,7 @@ func (a *app) acceptCommand() *cobra.Command {
 
 func (a *app) deleteCommand() *cobra.Command {
 	var id int64
-	command := &cobra.Command{
-		Use:   "delete --crawl N",
-		Short: "Delete one crawl",
-		Args:  cobra.NoArgs,
-	}
+	command := &cobra.Command{Use: "delete --crawl N", Short: "Delete one crawl"}
 	command.Flags().Func("crawl", "the crawl's number `N`", setCount(&id))
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if id == 0 {
@@ -95,12 +81,12 @@ func (a *app) deleteCommand() *cobra.Command {
 		}
 		return nil
 	}
-	return a.onSite(command, func(ctx context.Context, store storage.Storage, site string) error {
-		if err := archive.New(store).DeleteCrawl(ctx, site, id); err != nil {
+	return a.onSite(command, func(ctx context.Context, on subject) error {
+		if err := archive.New(on.store).DeleteCrawl(ctx, on.site, id); err != nil {
 			return err
 		}
 		return a.print(archive.Pruned{Deleted: []int64{id}, HTMLDropped: []int64{}},
-			fmt.Sprintf("Deleted crawl %d of %s.\n", id, textutil.Printable(site)))
+			fmt.Sprintf("Deleted crawl %d of %s.\n", id, textutil.Printable(on.site)))
 	})
 }
 
@@ -110,7 +96,6 @@ func (a *app) pruneCommand() *cobra.Command {
 		Use:     "prune",
 		Short:   "Delete a site's older crawls, or just their HTML",
 		Example: "  sitewalk prune --keep 12 --keep-html 1",
-		Args:    cobra.NoArgs,
 	}
 	command.Flags().Func("keep", "keep the latest `N` sound crawls made with the same URL and options (default: all)",
 		setCount(&policy.KeepCrawls))
@@ -121,12 +106,12 @@ func (a *app) pruneCommand() *cobra.Command {
 		}
 		return nil
 	}
-	return a.onSite(command, func(ctx context.Context, store storage.Storage, site string) error {
-		pruned, err := archive.New(store).Prune(ctx, site, policy)
+	return a.onSite(command, func(ctx context.Context, on subject) error {
+		pruned, err := archive.New(on.store).Prune(ctx, on.site, policy)
 		if err != nil {
 			return err
 		}
 		return a.print(pruned, fmt.Sprintf("Deleted %s of %s, and the HTML of %s.\n",
-			textutil.Plural(len(pruned.Deleted), "crawl"), textutil.Printable(site), textutil.Plural(len(pruned.HTMLDropped), "other")))
+			textutil.Plural(len(pruned.Deleted), "crawl"), textutil.Printable(on.site), textutil.Plural(len(pruned.HTMLDropped), "other")))
 	})
 }

@@ -11,15 +11,14 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
 	"github.com/sitewalk-go/sitewalk/inventory"
-	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 // inquiry is a crawl to ask the inventory about, and the text of the answer.
 type inquiry struct {
-	inv   *inventory.Inventory
-	crawl *archive.Crawl
-	out   *view.Sheet
+	subject
+	inv *inventory.Inventory
+	out *view.Sheet
 }
 
 // inquire has a command choose a crawl and print the answer to a question about it. The question writes the answer
@@ -33,16 +32,15 @@ func (a *app) inquire(command *cobra.Command, model *embedderFlags, ask func(con
 			return err
 		}
 	}
-	return a.onCrawl(command, &archive.CrawlQuery{WithText: true},
-		func(ctx context.Context, store storage.Storage, crawl *archive.Crawl) error {
-			config.Logger = a.warnings()
-			out := view.NewSheet(crawl.Home)
-			answer, err := ask(ctx, inquiry{inventory.New(store, config), crawl, out})
-			if err != nil {
-				return err
-			}
-			return a.print(answer, out.String())
-		})
+	return a.onCrawl(command, &archive.CrawlQuery{WithText: true}, func(ctx context.Context, on subject) error {
+		config.Logger = a.warnings()
+		out := view.NewSheet(on.crawl.Home)
+		answer, err := ask(ctx, inquiry{on, inventory.New(on.store, config), out})
+		if err != nil {
+			return err
+		}
+		return a.print(answer, out.String())
+	})
 }
 
 // listLimit is a --limit that has a default only for people, so that JSON is whole unless it is given.

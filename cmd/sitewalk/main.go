@@ -125,6 +125,7 @@ func (a *app) addCommands(root *cobra.Command) {
 		for _, command := range commands {
 			command.GroupID = title
 			root.AddCommand(command)
+			inferArgs(command)
 		}
 	}
 	group("Crawling:", a.crawlCommand(), a.demoCommand(), a.cancelCommand(), a.robotsCommand())
@@ -136,6 +137,20 @@ func (a *app) addCommands(root *cobra.Command) {
 		a.probeCommand(), a.optOutCommand(), a.policyCommand())
 	group("Running a service:", a.serveCommand(), a.siteCommand(), a.workerCommand())
 	group("Keeping crawls:", a.crawlsCommand(), a.exportCommand(), a.acceptCommand(), a.deleteCommand(), a.pruneCommand())
+}
+
+// inferArgs has a command without Args accept what its Use shows: nothing, "[ONE]" or "[MANY...]".
+func inferArgs(command *cobra.Command) {
+	switch {
+	case command.Args != nil, strings.HasSuffix(command.Use, "...]"):
+	case strings.HasSuffix(command.Use, "]"):
+		command.Args = cobra.MaximumNArgs(1)
+	default:
+		command.Args = cobra.NoArgs
+	}
+	for _, subcommand := range command.Commands() {
+		inferArgs(subcommand)
+	}
 }
 
 // oneArgument accepts exactly one argument, and names it if it is missing.
@@ -194,16 +209,17 @@ func (a *app) print(value any, text string) error {
 	return encoder.Encode(value)
 }
 
-// printTable prints a list under its column heads, or a sentence if it is empty.
-func printTable[T any](a *app, items iter.Seq2[T, error], none string, heads []string, cells func(T) []string) error {
-	all, out := []T{}, view.NewSheet("")
+// printTable prints a list under its column heads, or a sentence if it is empty. A row is an item for JSON, and its cells.
+func printTable[T any](a *app, items iter.Seq2[T, error], none string, heads []string, row func(T) (any, []string)) error {
+	all, out := []any{}, view.NewSheet("")
 	out.Row(heads...)
 	for item, err := range items {
 		if err != nil {
 			return err
 		}
-		all = append(all, item)
-		out.Row(cells(item)...)
+		value, cells := row(item)
+		all = append(all, value)
+		out.Row(cells...)
 	}
 	if len(all) == 0 {
 		return a.print(all, none+"\n")

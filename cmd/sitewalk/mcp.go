@@ -34,7 +34,6 @@ func (a *app) mcpCommand() *cobra.Command {
 		Long: "Serve the stored crawls to an AI agent by the Model Context Protocol, on stdin and stdout\nuntil stdin closes. " +
 			"The database need not exist yet, and each new crawl is seen when it ends.",
 		Example: "  sitewalk mcp --db /srv/sitewalk.db --site example.com\n  sitewalk mcp --http localhost:8750",
-		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return a.serveMCP(command.Context(), flags) },
 	}
 	command.Flags().SortFlags = false

@@ -15,7 +15,6 @@ func (a *app) pagesCommand() *cobra.Command {
 		Use:     "pages",
 		Short:   "List a site's pages",
 		Example: "  sitewalk pages --prefix /blog/ --order depth\n  sitewalk pages --schema-type Product --indexable --json",
-		Args:    cobra.NoArgs,
 	}
 	flags := command.Flags()
 	flags.StringVar(&options.Prefix, "prefix", "", "list only pages whose URL starts with this URL or `path`")
@@ -35,7 +34,7 @@ func (a *app) pagesCommand() *cobra.Command {
 }
 
 func (a *app) orphansCommand() *cobra.Command {
-	command := &cobra.Command{Use: "orphans", Short: "List the pages that links do not lead to", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "orphans", Short: "List the pages that links do not lead to"}
 	limit := a.addLimit(command, "pages of each sort", 50)
 	return a.inquire(command, nil, func(ctx context.Context, q inquiry) (any, error) {
 		report, err := q.inv.Orphans(ctx, q.crawl, inventory.OrphanOptions{Window: limit.window()})
@@ -57,7 +56,7 @@ func (a *app) pageCommand() *cobra.Command {
 	full := command.Flags().Bool("full", false, "print its headings and text to the end, as --json does")
 	command.Flags().BoolVar(&options.WholeText, "whole-text", false, "print its menus, asides and footers too; implies --full")
 	return a.inquire(command, nil, func(ctx context.Context, q inquiry) (any, error) {
-		page, err := q.inv.Detail(ctx, q.crawl, command.Flags().Arg(0), options)
+		page, err := q.inv.Detail(ctx, q.crawl, q.arg, options)
 		if err == nil {
 			q.out.Page(page, *full || options.WholeText)
 		}
@@ -83,7 +82,7 @@ func (a *app) linksCommand() *cobra.Command {
 		if *inbound {
 			find = q.inv.InboundLinks
 		}
-		found, err := find(ctx, q.crawl, flags.Arg(0), options)
+		found, err := find(ctx, q.crawl, q.arg, options)
 		if err != nil {
 			return nil, hint(err, "pages")
 		}
@@ -99,19 +98,17 @@ func (a *app) anchorsCommand() *cobra.Command {
 		Use:     "anchors [URL]",
 		Short:   "Audit the text of internal links, to every page or to one",
 		Example: "  sitewalk anchors\n  sitewalk anchors /pricing",
-		Args:    cobra.MaximumNArgs(1),
 	}
 	limit := a.addLimit(command, "problems, targets and anchors of a target", 15)
 	return a.inquire(command, nil, func(ctx context.Context, q inquiry) (any, error) {
-		target := command.Flags().Arg(0)
-		result, err := q.inv.Anchors(ctx, q.crawl, inventory.AnchorOptions{Target: target, Window: limit.window()})
+		result, err := q.inv.Anchors(ctx, q.crawl, inventory.AnchorOptions{Target: q.arg, Window: limit.window()})
 		if err != nil {
 			return nil, hint(err, "pages")
 		}
 		for i, page := range result.Targets {
 			result.Targets[i].Anchors = page.Anchors[:limit.of(len(page.Anchors))]
 		}
-		q.out.Anchors(result, target != "")
+		q.out.Anchors(result, q.arg != "")
 		return result, nil
 	})
 }
@@ -121,7 +118,6 @@ func (a *app) factsCommand() *cobra.Command {
 		Use:     "facts",
 		Short:   "State a site's sections, hubs, page types, languages and contact details",
 		Example: "  sitewalk facts\n  sitewalk facts --kind phone,email --json",
-		Args:    cobra.NoArgs,
 	}
 	kinds := addKinds(command, "facts", inventory.FactKinds())
 	limit := a.addLimit(command, "facts of each kind", 15)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
-	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
@@ -47,16 +46,12 @@ func (f *visitFlags) addReadLimits(command *cobra.Command) {
 
 func (a *app) summaryCommand() *cobra.Command {
 	limit := view.UsualListed
-	command := &cobra.Command{
-		Use:   "summary",
-		Short: "Print again what a read found, or the same for any other crawl",
-		Args:  cobra.NoArgs,
-	}
+	command := &cobra.Command{Use: "summary", Short: "Print again what a read found, or the same for any other crawl"}
 	usage := fmt.Sprintf(
 		"list at most `N` values of a detail and N reasons; \"unlimited\" lists every page (default %d; --json has all)", limit)
 	command.Flags().Func("limit", usage, setLimit(&limit))
-	return a.onCrawl(command, new(archive.CrawlQuery), func(ctx context.Context, _ storage.Storage, crawl *archive.Crawl) error {
-		summary, err := verify.Summarize(ctx, crawl)
+	return a.onCrawl(command, new(archive.CrawlQuery), func(ctx context.Context, on subject) error {
+		summary, err := verify.Summarize(ctx, on.crawl)
 		if err != nil {
 			return err
 		}

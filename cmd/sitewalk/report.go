@@ -22,14 +22,13 @@ func (a *app) reportCommand() *cobra.Command {
 		Args:    oneArgument("the name of a file to write"),
 	}
 	command.PreRunE = func(_ *cobra.Command, args []string) error {
-		return checkReportFile(args[0], command.Flag("db").Value.String())
+		return checkReportFile(args[0], flagText(command, "db"))
 	}
-	return a.onAudit(command, func(ctx context.Context, on auditedCrawl) error {
-		name := command.Flags().Arg(0)
-		if err := a.writeReport(ctx, on, name, a.json); err != nil {
+	return a.onAudit(command, func(ctx context.Context, on subject) error {
+		if err := a.writeReport(ctx, on, on.arg, a.json); err != nil {
 			return err
 		}
-		return a.print(writtenReport{on.crawl.Site, on.crawl.ID, name}, "")
+		return a.print(writtenReport{on.site, on.crawl.ID, on.arg}, "")
 	})
 }
 
@@ -57,7 +56,7 @@ func checkReportFile(name, db string) error {
 }
 
 // writeReport leaves an earlier report as it was unless the new one could be made.
-func (a *app) writeReport(ctx context.Context, on auditedCrawl, name string, quiet bool) error {
+func (a *app) writeReport(ctx context.Context, on subject, name string, quiet bool) error {
 	var html bytes.Buffer
 	err := report.Write(ctx, &html, on.store, on.crawl, report.Options{Audit: on.result})
 	if err == nil {

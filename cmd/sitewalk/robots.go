@@ -83,16 +83,13 @@ func (a *app) robotsCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) loadRobots(ctx context.Context, dbName, url, file string) (_ *sitewalk.Robots, source storage.RobotsFile, _ error) {
+func (a *app) loadRobots(ctx context.Context, db, url, file string) (_ *sitewalk.Robots, source storage.RobotsFile, _ error) {
 	if file != "" {
 		body, err := a.readFile(file)
 		return sitewalk.ParseRobots(body), source, err
 	}
 	var config verify.Config
-	db, err := a.open(ctx, dbName, database.Optional(noOptOuts))
-	if err == nil {
-		err = authorize(ctx, db.Store, &config, "", url)
-	}
+	store, err := a.admit(ctx, &visitFlags{db: db, url: url}, database.Optional(noOptOuts), &config)
 	if err != nil {
 		return nil, source, err
 	}
@@ -100,7 +97,7 @@ func (a *app) loadRobots(ctx context.Context, dbName, url, file string) (_ *site
 	if err != nil {
 		return nil, source, err
 	}
-	robots, source, err := crawler.With(sitewalk.Wiring{Authorize: verify.HonorOptOuts(db.Store)}).FetchRobots(ctx, url)
+	robots, source, err := crawler.With(sitewalk.Wiring{Authorize: verify.HonorOptOuts(store)}).FetchRobots(ctx, url)
 	if err == nil && source.Status == 0 {
 		err = fmt.Errorf("cannot fetch %s: %s", source.URL, source.Detail)
 	}

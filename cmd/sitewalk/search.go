@@ -67,7 +67,7 @@ func (a *app) similarCommand() *cobra.Command {
 	}
 	addWindowFlags(command, &window)
 	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (any, error) {
-		hits, err := q.inv.Similar(ctx, q.crawl, command.Flags().Arg(0), inventory.SimilarOptions{Window: window})
+		hits, err := q.inv.Similar(ctx, q.crawl, q.arg, inventory.SimilarOptions{Window: window})
 		if err != nil {
 			return nil, err
 		}
@@ -80,7 +80,6 @@ func (a *app) embedCommand() *cobra.Command {
 		Use:     "embed",
 		Short:   "Embed a crawl's pages now, rather than at the first query that needs them",
 		Example: "  sitewalk embed\n  sitewalk embed --embedder ollama",
-		Args:    cobra.NoArgs,
 	}
 	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (any, error) {
 		embedding, err := q.inv.Embed(ctx, q.crawl)
@@ -111,7 +110,6 @@ func (a *app) suggestCommand() *cobra.Command {
 		Use:     "suggest",
 		Short:   "Suggest internal links, on words that the pages already have",
 		Example: "  sitewalk suggest --limit 30\n  sitewalk suggest --to /guides/winter-riding",
-		Args:    cobra.NoArgs,
 	}
 	command.Flags().Var(filledFlag{&options.Target}, "to", "only links to the page at this `URL` or path")
 	command.Flags().Var(filledFlag{&options.Source}, "from", "only links from the page at this `URL` or path")
@@ -133,7 +131,6 @@ func (a *app) topicsCommand() *cobra.Command {
 		Use:     "topics",
 		Short:   "Map the site's topics, with the hub of each and how well it is interlinked",
 		Example: "  sitewalk topics\n  sitewalk topics --topic 3",
-		Args:    cobra.NoArgs,
 	}
 	command.Flags().Func("topic", "list the pages of topic `N`", setCount(&id))
 	command.Flags().Var(filledFlag{&options.Language}, "language", "map only the pages in the language with this `tag`, such as fr")

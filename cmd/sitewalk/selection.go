@@ -23,59 +23,68 @@ func addDatabase(command *cobra.Command, db *string) {
 
 const databaseHelp = "the database: a `file` or a postgres:// URL"
 
-// selection is the flags that pick out a stored site.
-type selection struct {
-	db, site string
-	command  *cobra.Command
+// subject is what a command works on. onStore sets the first two fields, and onSite, onCrawl and onAudit one more each.
+type subject struct {
+	arg    string // the first, if any
+	store  storage.Storage
+	site   string
+	crawl  *archive.Crawl
+	result *audit.Result
 }
 
+type action func(context.Context, subject) error
+
 // onStore has a command run on a database that is there already.
-func (a *app) onStore(command *cobra.Command, run func(context.Context, storage.Storage, *selection) error) *cobra.Command {
-	s := &selection{command: command}
-	addDatabase(command, &s.db)
-	command.Flags().StringVar(&s.site, "site", "", "the site's `key` or URL (default: the only site, or the one that a full URL is on)")
+func (a *app) onStore(command *cobra.Command, run action) *cobra.Command {
+	var name string
+	addDatabase(command, &name)
+	command.Flags().String("site", "", "the site's `key` or URL (default: the only site, or the one that a full URL is on)")
 	command.RunE = func(*cobra.Command, []string) error {
-		if s.db == database.InMemory {
-			return usagef("--db %s keeps nothing, so there is nothing to read", s.db)
+		if name == database.InMemory {
+			return usagef("--db %s keeps nothing, so there is nothing to read", name)
 		}
-		db, err := a.open(command.Context(), s.db, database.Options{MustExist: true, Advice: `; "sitewalk crawl URL" makes one`})
+		db, err := a.open(command.Context(), name, database.Options{MustExist: true, Advice: `; "sitewalk crawl URL" makes one`})
 		if err != nil {
 			return err
 		}
-		return run(command.Context(), db.Store, s)
+		return run(command.Context(), subject{arg: command.Flags().Arg(0), store: db.Store})
 	}
 	return command
 }
 
-// onSite has a command run on the site that is meant.
-func (a *app) onSite(command *cobra.Command, run func(ctx context.Context, store storage.Storage, site string) error) *cobra.Command {
-	return a.onStore(command, func(ctx context.Context, store storage.Storage, from *selection) error {
-		site, err := from.find(ctx, store)
-		if err != nil {
+func (a *app) onSite(command *cobra.Command, run action) *cobra.Command {
+	return a.onStore(command, func(ctx context.Context, on subject) (err error) {
+		if on.site, err = findSite(ctx, command, on); err != nil {
 			return err
 		}
-		return run(ctx, store, site)
+		return run(ctx, on)
 	})
 }
 
-// find returns the site that --site names, or that the pages on the command line are on.
-func (s *selection) find(ctx context.Context, store storage.Storage) (string, error) {
-	query := archive.SiteQuery{Name: s.site}
-	if strings.Contains(s.command.Use, "URL") {
-		query.Pages = append(query.Pages, s.command.Flags().Arg(0))
+// flagText returns a flag's value, or "" if the command lacks the flag.
+func flagText(command *cobra.Command, name string) string {
+	if flag := command.Flag(name); flag != nil {
+		return flag.Value.String()
+	}
+	return ""
+}
+
+// findSite returns the site that --site names, or that the pages on the command line are on.
+func findSite(ctx context.Context, command *cobra.Command, on subject) (string, error) {
+	query := archive.SiteQuery{Name: flagText(command, "site")}
+	if strings.Contains(command.Use, "URL") {
+		query.Pages = append(query.Pages, on.arg)
 	}
 	for _, name := range []string{"url", "to", "from", "prefix"} {
-		if flag := s.command.Flag(name); flag != nil {
-			query.Pages = append(query.Pages, flag.Value.String())
-		}
+		query.Pages = append(query.Pages, flagText(command, name))
 	}
-	site, err := archive.New(store).FindSite(ctx, query)
+	site, err := archive.New(on.store).FindSite(ctx, query)
 	unclear, ok := errors.AsType[*archive.SiteError](err)
-	switch db := database.Name(s.db); {
+	switch db := database.Name(flagText(command, "db")); {
 	case !ok:
 		return site, err
-	case s.site != "":
-		return "", fmt.Errorf(`%s has no site %s; "sitewalk crawls" lists what it has`, db, urls.Redact(s.site))
+	case query.Name != "":
+		return "", fmt.Errorf(`%s has no site %s; "sitewalk crawls" lists what it has`, db, urls.Redact(query.Name))
 	case unclear.Unmatched != "":
 		return "", fmt.Errorf(`%s has no site that %s is on; "sitewalk crawls" lists what it has`, db, urls.Redact(unclear.Unmatched))
 	case len(unclear.Sites) == 0:
@@ -91,14 +100,12 @@ func (s *selection) find(ctx context.Context, store storage.Storage) (string, er
 }
 
 // onCrawl has a command run on the crawl that --crawl or else a query means, and say so if that passes over a newer one.
-func (a *app) onCrawl(
-	command *cobra.Command, query *archive.CrawlQuery, run func(context.Context, storage.Storage, *archive.Crawl) error,
-) *cobra.Command {
-	a.onSite(command, func(ctx context.Context, store storage.Storage, site string) error {
-		if err := assessed.Site(ctx, store, site); err != nil {
+func (a *app) onCrawl(command *cobra.Command, query *archive.CrawlQuery, run action) *cobra.Command {
+	a.onSite(command, func(ctx context.Context, on subject) error {
+		if err := assessed.Site(ctx, on.store, on.site); err != nil {
 			return err
 		}
-		choice, err := archive.New(store).Choose(ctx, site, *query)
+		choice, err := archive.New(on.store).Choose(ctx, on.site, *query)
 		if err != nil {
 			return hint(err, "crawls")
 		}
@@ -106,29 +113,21 @@ func (a *app) onCrawl(
 			command.PrintErrf("This is crawl %d. Crawl %d is newer, but %s; --crawl %[2]d chooses it.\n",
 				choice.Crawl.ID, choice.Newer, textutil.Printable(choice.Why))
 		}
-		return run(ctx, store, choice.Crawl)
+		on.crawl = choice.Crawl
+		return run(ctx, on)
 	})
 	command.Flags().Func("crawl", "the crawl's number `N` (default: the latest that finished)", setCount(&query.ID))
 	return command
 }
 
-// auditedCrawl is a crawl with its audit, and their store.
-type auditedCrawl struct {
-	store  storage.Storage
-	crawl  *archive.Crawl
-	result *audit.Result
-}
-
 // onAudit has a command run on a crawl's audit, which is made if there is none.
-func (a *app) onAudit(command *cobra.Command, run func(context.Context, auditedCrawl) error) *cobra.Command {
-	return a.onCrawl(command, &archive.CrawlQuery{OrFailed: true},
-		func(ctx context.Context, store storage.Storage, crawl *archive.Crawl) error {
-			result, err := audit.LoadOrRun(ctx, store, crawl)
-			if err != nil {
-				return err
-			}
-			return run(ctx, auditedCrawl{store, crawl, result})
-		})
+func (a *app) onAudit(command *cobra.Command, run action) *cobra.Command {
+	return a.onCrawl(command, &archive.CrawlQuery{OrFailed: true}, func(ctx context.Context, on subject) (err error) {
+		if on.result, err = audit.LoadOrRun(ctx, on.store, on.crawl); err != nil {
+			return err
+		}
+		return run(ctx, on)
+	})
 }
 
 // hint adds the command that lists what there is to an error for something that is not.

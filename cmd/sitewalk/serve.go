@@ -43,7 +43,6 @@ func (a *app) serveCommand() *cobra.Command {
 			"a token in $" + tokenVariable + ", which a browser gives as the password, with any user name.\n" +
 			cloudflareHelp,
 		Example: "  sitewalk serve\n  " + tokenVariable + "=... sitewalk serve --listen :8080 --allow-host seo.example.com",
-		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), &f) },
 	}
 	flags := command.Flags()
@@ -158,7 +157,6 @@ func (a *app) workerCommand() *cobra.Command {
 			cloudflareHelp,
 		Example: "  sitewalk site add example.com --cadence 7 --db postgres://localhost/sitewalk\n" +
 			"  sitewalk worker --db postgres://localhost/sitewalk",
-		Args: cobra.NoArgs,
 	}
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if !database.IsPostgres(f.db) {

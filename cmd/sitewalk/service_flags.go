@@ -54,7 +54,6 @@ func (f *serviceFlags) add(command *cobra.Command) {
 	flags.StringVar(&f.metrics, "metrics", "", "serve Prometheus metrics at /metrics on this `address`, such as 127.0.0.1:9464")
 }
 
-// runningService is a service with what it was built from.
 type runningService struct {
 	*service.Service
 	db     database.DB

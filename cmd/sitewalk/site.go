@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 
 	"github.com/spf13/cobra"
 
@@ -163,15 +163,17 @@ func (a *app) siteRemoveCommand() *cobra.Command {
 
 func (a *app) siteListCommand() *cobra.Command {
 	var f visitFlags
-	command := &cobra.Command{Use: "list", Short: "List the sites, with what is happening to each", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "list", Short: "List the sites, with what is happening to each"}
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		svc, err := a.siteEditor(command.Context(), &f, database.Optional(""))
 		if err != nil {
 			return err
 		}
 		heads := []string{"SITE", "SETTINGS", "STATE", "PAGES", "LAST CRAWL", "NEXT CRAWL", "NEXT READ", "PROBLEM"}
-		sites, none := withStates(svc.Sites(command.Context(), "")), `There are no sites; "sitewalk site add URL" adds one.`
-		return printTable(a, sites, none, heads, func(site statedSite) []string { return view.SiteRow(site.Site) })
+		const none = `There are no sites; "sitewalk site add URL" adds one.`
+		return printTable(a, svc.Sites(command.Context(), ""), none, heads, func(site *service.Site) (any, []string) {
+			return withState(site), view.SiteRow(site)
+		})
 	}
 	addDatabase(command, &f.db)
 	return command
@@ -185,18 +187,6 @@ type statedSite struct {
 
 func withState(site *service.Site) statedSite { return statedSite{site, site.State()} }
 
-func withStates(sites iter.Seq2[*service.Site, error]) iter.Seq2[statedSite, error] {
-	return func(yield func(statedSite, error) bool) {
-		sites(func(site *service.Site, err error) bool {
-			if err != nil {
-				return yield(statedSite{}, err)
-			}
-			return yield(withState(site), nil)
-		})
-	}
-}
-
-// settingsFlags are a site's settings.
 type settingsFlags struct {
 	service.Settings
 	command *cobra.Command
@@ -218,12 +208,8 @@ func (f *settingsFlags) over(settings service.Settings) service.Settings {
 	if given("cadence") {
 		settings.CadenceDays = f.CadenceDays
 	}
-	if given("profile") {
-		settings.Options.Profile = f.Options.Profile
-	}
-	if given("max-pages") {
-		settings.Options.MaxPages = f.Options.MaxPages
-	}
+	settings.Options.Profile = cmp.Or(f.Options.Profile, settings.Options.Profile)
+	settings.Options.MaxPages = cmp.Or(f.Options.MaxPages, settings.Options.MaxPages)
 	if given("ignore-robots") {
 		settings.Options.IgnoreRobots = f.Options.IgnoreRobots
 	}

@@ -33,6 +33,8 @@ type visitFlags struct {
 	secrets    secretFlags
 	resolver   string
 	cloudflare bool
+	// url is the one that the command is to request, if any.
+	url string
 }
 
 func (f *visitFlags) addSite(command *cobra.Command) {
@@ -110,8 +112,7 @@ func resolverAt(address string) (*net.Resolver, error) {
 	}}, nil
 }
 
-// verifier opens the database, and returns a verifier on it. If it is to request a URL, that is authorised first.
-func (a *app) verifier(ctx context.Context, f *visitFlags, options database.Options, url string) (*verify.Verifier, error) {
+func (a *app) verifier(ctx context.Context, f *visitFlags, options database.Options) (*verify.Verifier, error) {
 	config, err := f.config()
 	if err == nil {
 		_, err = verify.New(memory.New(), config) // A mistake is to leave no database behind.
@@ -119,14 +120,11 @@ func (a *app) verifier(ctx context.Context, f *visitFlags, options database.Opti
 	if err != nil {
 		return nil, err
 	}
-	db, err := a.open(ctx, f.db, options)
-	if err == nil && url != "" {
-		err = authorize(ctx, db.Store, &config, f.site, url)
-	}
+	store, err := a.admit(ctx, f, options, &config)
 	if err != nil {
 		return nil, err
 	}
-	return verify.New(db.Store, config)
+	return verify.New(store, config)
 }
 
 // noOptOuts is what a missing database means for a command that requests a URL and needs no proof.
@@ -146,21 +144,25 @@ func hostname(url string) string {
 	return urls.Hostname(typed.URL)
 }
 
-// authorize makes sure that a URL may be requested, and then allows private addresses if its host is one. In that
-// order, the name of a site that has opted out is not even looked up.
-func authorize(ctx context.Context, store storage.Storage, config *verify.Config, site, url string) error {
-	wiring, err := crawlWiring(store, *config)
-	if err != nil {
-		return err
+// admit opens the database. If a URL is to be requested, it makes sure that it may be, and then allows private
+// addresses if its host is one. In that order, the name of a site that has opted out is not even looked up.
+func (a *app) admit(ctx context.Context, f *visitFlags, options database.Options, config *verify.Config) (storage.Storage, error) {
+	db, err := a.open(ctx, f.db, options)
+	if err != nil || f.url == "" {
+		return db.Store, err
 	}
-	if err := wiring.Authorize(ctx, site, url); errors.Is(err, verify.ErrUnverified) {
-		return fmt.Errorf("nothing was requested, as %w; %s", err, howToVerify(ctx, store, *config, url))
+	wiring, err := crawlWiring(db.Store, *config)
+	if err != nil {
+		return nil, err
+	}
+	if err := wiring.Authorize(ctx, f.site, f.url); errors.Is(err, verify.ErrUnverified) {
+		return nil, fmt.Errorf("nothing was requested, as %w; %s", err, howToVerify(ctx, db.Store, *config, f.url))
 	} else if err != nil {
-		return fmt.Errorf("nothing was requested, as %w", err)
+		return nil, fmt.Errorf("nothing was requested, as %w", err)
 	}
 	// Whoever typed a private address meant to reach it.
-	config.Options.AllowPrivate = config.Options.AllowPrivate || fetch.IsPrivateHost(ctx, config.Wiring.Resolver, hostname(url))
-	return nil
+	config.Options.AllowPrivate = config.Options.AllowPrivate || fetch.IsPrivateHost(ctx, config.Wiring.Resolver, hostname(f.url))
+	return db.Store, nil
 }
 
 // crawlWiring adds what every crawl of the command has: business details, the opt-out list and, for a site read, proofs.

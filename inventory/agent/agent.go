@@ -132,16 +132,13 @@ type question struct {
 
 // ask finds the crawl that a question is about, and has it answered.
 func ask[Out any](ctx context.Context, t *Tools, q question, answer func(*archive.Crawl) (*Out, error)) (*Out, error) {
-	if err := q.window.check(); err != nil {
-		return nil, err
+	if q.window.Limit < 0 || q.window.Offset < 0 {
+		return nil, invalidf("Neither limit nor offset can be negative.")
 	}
 	crawl, err := t.chooseCrawl(ctx, q)
 	if err != nil {
 		return nil, t.sanitize(ctx, err)
 	}
 	out, err := answer(crawl)
-	if err != nil {
-		return nil, t.sanitize(ctx, err)
-	}
-	return out, nil
+	return out, t.sanitize(ctx, err)
 }

@@ -74,29 +74,23 @@ func (t *Tools) AuditAnchorText(ctx context.Context, in AnchorsInput) (*AnchorsR
 				out.Counts = append(out.Counts, KindCount{string(kind), count})
 			}
 		}
-		out.list(found, in)
-		return out, nil
+		return out.list(found, in), nil
 	})
 }
 
-func (out *AnchorsResult) list(found *inventory.AnchorAudit, in AnchorsInput) {
+func (out *AnchorsResult) list(found *inventory.AnchorAudit, in AnchorsInput) *AnchorsResult {
 	switch {
 	case in.Part == AnchorsProblems || in.Kind != "" || in.Part == "" && in.URL == "":
 		for i, problem := range found.Problems {
 			found.Problems[i].Examples = first(problem.Examples, 3)
 		}
-		out.Paging = fillFrom(out, &out.Problems, found.Problems, in.Window, fewItems)
-		out.Total = new(found.ProblemsTotal)
+		return fillFrom(out, &out.Problems, found.Problems, new(found.ProblemsTotal), in.Window, fewItems)
 	case in.URL == "":
-		out.Paging = fillFrom(out, &out.Targets, convert(found.Targets, briefTarget), in.Window, fewItems)
-		out.Total = new(found.TargetsTotal)
-	default:
-		var anchors []inventory.AnchorCount
-		if len(found.Targets) > 0 {
-			anchors = found.Targets[0].Anchors
-		}
-		out.Paging = fill(out, &out.Anchors, anchors, in.Window, manyItems)
+		return fillFrom(out, &out.Targets, convert(found.Targets, briefTarget), new(found.TargetsTotal), in.Window, fewItems)
+	case len(found.Targets) == 0:
+		return fill(out, &out.Anchors, nil, in.Window, manyItems)
 	}
+	return fill(out, &out.Anchors, found.Targets[0].Anchors, in.Window, manyItems)
 }
 
 func briefTarget(target inventory.AnchorTarget) inventory.AnchorTarget {

@@ -86,41 +86,38 @@ func (t *Tools) GetChanges(ctx context.Context, in ChangesInput) (*ChangesResult
 		}
 		out := &ChangesResult{Provenance: provenanceOf(crawl), Before: provenanceOf(before), Caveats: changes.Caveats}
 		if in.Entry != 0 {
-			return out, out.open(changes.Entries, in)
+			return out.open(changes.Entries, in)
 		}
-		return out, out.list(*changes, inventory.ChangeFilter{Kinds: in.Kinds, URL: url}, in.Window)
+		return out.list(*changes, inventory.ChangeFilter{Kinds: in.Kinds, URL: url}, in.Window)
 	})
 }
 
 // list filters the entries one at a time, so that each keeps its number.
-func (out *ChangesResult) list(changes inventory.Changes, filter inventory.ChangeFilter, w Window) error {
+func (out *ChangesResult) list(changes inventory.Changes, filter inventory.ChangeFilter, w Window) (*ChangesResult, error) {
 	var entries []Change
 	all := changes.Entries
 	for i := range all {
 		changes.Entries = all[i : i+1]
 		matched, err := changes.Filter(filter)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if len(matched) > 0 {
 			entries = append(entries, briefChange(i+1, matched[0], 3))
 		}
 	}
 	out.Counts = append([]inventory.ChangeCount{}, changes.Counts...)
-	out.Paging = fill(out, &out.Entries, entries, w, fewItems)
-	return nil
+	return fill(out, &out.Entries, entries, w, fewItems), nil
 }
 
-func (out *ChangesResult) open(entries []inventory.Change, in ChangesInput) error {
+func (out *ChangesResult) open(entries []inventory.Change, in ChangesInput) (*ChangesResult, error) {
 	if in.Entry < 1 || in.Entry > len(entries) {
-		return missingf("There is no entry %d: these two crawls have %s.", in.Entry, textutil.Plural(len(entries), "change"))
+		return nil, missingf("There is no entry %d: these two crawls have %s.", in.Entry, textutil.Plural(len(entries), "change"))
 	}
 	entry := entries[in.Entry-1]
 	out.Entry = new(briefChange(in.Entry, entry, 1))
 	if in.Part == ChangeLinks {
-		out.Paging = fill(out, &out.Links, entry.Links, in.Window, manyItems)
-	} else {
-		out.Paging = fill(out, &out.Pages, entry.Pages, in.Window, manyItems)
+		return fill(out, &out.Links, entry.Links, in.Window, manyItems), nil
 	}
-	return nil
+	return fill(out, &out.Pages, entry.Pages, in.Window, manyItems), nil
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
-	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -70,7 +70,7 @@ func (t *Tools) chooseSite(ctx context.Context, q question) (string, error) {
 	if !ok {
 		return site, err
 	}
-	switch names := siteNames(unclear.Sites); {
+	switch names := listing.Some(first(unclear.Sites, 10), len(unclear.Sites)); {
 	case len(unclear.Sites) == 0:
 		return "", t.needsCrawl("There is no crawl yet.")
 	case unclear.Unmatched != "":
@@ -95,14 +95,6 @@ func (t *Tools) newest(ctx context.Context, key string) (*storage.Crawl, error) 
 		return nil, err
 	}
 	return &crawls[0], nil
-}
-
-func siteNames(keys []string) string {
-	names := slices.Clone(first(keys, 10))
-	if more := len(keys) - len(names); more > 0 {
-		names = append(names, textutil.Number(more)+" more")
-	}
-	return textutil.List(names)
 }
 
 func (t *Tools) chooseCrawl(ctx context.Context, q question) (*archive.Crawl, error) {

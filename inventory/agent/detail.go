@@ -67,8 +67,7 @@ func (t *Tools) GetPageDetail(ctx context.Context, in DetailInput) (*DetailResul
 		}
 		out.Text, out.Headings, out.BrokenLinks = "", nil, first(detail.BrokenLinks, 5)
 		if in.Part == PageHeadings {
-			out.Paging = fill(out, &out.Headings, detail.Headings, w, manyItems)
-			return out, nil
+			return fill(out, &out.Headings, detail.Headings, w, manyItems), nil
 		}
 		if w.Offset == 0 {
 			out.Headings = first(detail.Headings, fewItems)

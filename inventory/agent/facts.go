@@ -47,8 +47,7 @@ func (t *Tools) GetSiteFacts(ctx context.Context, in FactsInput) (*FactsResult, 
 		if in.Kind == "" {
 			facts = interleave(sheet.Facts)
 		}
-		out.Paging = fill(out, &out.Facts, facts, in.Window, manyItems)
-		return out, nil
+		return fill(out, &out.Facts, facts, in.Window, manyItems), nil
 	})
 }
 

@@ -77,20 +77,20 @@ func (t *Tools) GetFindings(ctx context.Context, in FindingsInput) (*FindingsRes
 		}
 		out := &FindingsResult{Provenance: provenanceOf(crawl)}
 		if in.ID == "" && url == "" {
-			out.listCauses(result, in)
-			return out, nil
+			return out.listCauses(result, in), nil
 		}
 		causes := slices.Concat(result.Causes, result.Waived)
 		if in.ID != "" {
-			causes = result.Select(in.ID)
-			out.Rule = ruleOf(result, in.ID, causes)
-			if out.Rule == nil {
+			var rule audit.RuleResult
+			rule, causes = listing.Select(result, in.ID)
+			if rule.ID == "" && len(causes) == 0 {
 				return nil, missingf("The audit of crawl %d has no rule, cause or finding %s. Leave id out to list its causes.",
 					crawl.ID, quote(in.ID))
 			}
+			unknown := convert(rule.Unknown, func(unknown audit.Unknown) string { return unknown.Reason })
+			out.Rule = &Rule{rule.ID, rule.Title, rule.Status, rule.Why, rule.Fix, unknown}
 		}
-		out.Paging = fill(out, &out.Findings, findingsOf(causes, url, in.Severity), in.Window, fewItems)
-		return out, nil
+		return fill(out, &out.Findings, findingsOf(causes, url, in.Severity), in.Window, fewItems), nil
 	})
 }
 
@@ -113,7 +113,7 @@ func isSiteFile(crawl *archive.Crawl, url string) bool {
 		slices.ContainsFunc(crawl.Sitemaps, func(file storage.SitemapFile) bool { return file.URL == url })
 }
 
-func (out *FindingsResult) listCauses(result *audit.Result, in FindingsInput) {
+func (out *FindingsResult) listCauses(result *audit.Result, in FindingsInput) *FindingsResult {
 	if in.Offset == 0 {
 		out.Remarks = listing.Remarks(result)
 		groups := keep(result.Groups(), func(group audit.Group) bool { return in.Severity == "" || group.Severity == in.Severity })
@@ -122,27 +122,9 @@ func (out *FindingsResult) listCauses(result *audit.Result, in FindingsInput) {
 		})
 	}
 	causes := keep(result.Causes, func(cause audit.Cause) bool { return in.Severity == "" || cause.Severity == in.Severity })
-	out.Paging = fill(out, &out.Causes, convert(causes, func(cause audit.Cause) Cause {
-		described := Cause{Cause: cause, Fix: result.Rule(cause.Rule).Fix}
-		for finding := range cause.Findings() {
-			described.Example = finding.URL
-			break
-		}
-		return described
+	return fill(out, &out.Causes, convert(causes, func(cause audit.Cause) Cause {
+		return Cause{cause, listing.First(cause).URL, result.Rule(cause.Rule).Fix}
 	}), in.Window, fewItems)
-}
-
-// ruleOf returns the rule that has an ID, or else that of the causes that the ID selects, or nil.
-func ruleOf(result *audit.Result, id string, causes []audit.Cause) *Rule {
-	rule := result.Rule(id)
-	if rule.ID == "" && len(causes) == 0 {
-		return nil
-	}
-	if rule.ID == "" {
-		rule = result.Rule(causes[0].Rule)
-	}
-	unknown := convert(rule.Unknown, func(unknown audit.Unknown) string { return unknown.Reason })
-	return &Rule{rule.ID, rule.Title, rule.Status, rule.Why, rule.Fix, unknown}
 }
 
 func findingsOf(causes []audit.Cause, url string, severity audit.Severity) (findings []audit.Finding) {

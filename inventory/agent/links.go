@@ -60,15 +60,7 @@ func (t *Tools) GetInboundLinks(ctx context.Context, in InboundInput) (*LinksRes
 		if err != nil {
 			return nil, err
 		}
-		links := convert(found.Links, func(link inventory.PageLink) Link {
-			if link.Target == found.URL {
-				link.Target = ""
-				link.Outcome = ""
-				link.Status = 0
-			}
-			return linkOf(link)
-		})
-		return linksResult(crawl, found, links, in.Window), nil
+		return linksResult(crawl, found, in.Window, true), nil
 	})
 }
 
@@ -84,29 +76,29 @@ func (t *Tools) GetOutboundLinks(ctx context.Context, in OutboundInput) (*LinksR
 		if err != nil {
 			return nil, err
 		}
-		wanted := keep(found.Links, func(link inventory.PageLink) bool {
+		found.Links = keep(found.Links, func(link inventory.PageLink) bool {
 			return !in.BrokenOnly || slices.Contains(source.Graph.BrokenLinks, link.Target)
 		})
-		links := convert(wanted, func(link inventory.PageLink) Link {
-			link.Source = ""
-			return linkOf(link)
-		})
-		return linksResult(crawl, found, links, in.Window), nil
+		return linksResult(crawl, found, in.Window, false), nil
 	})
 }
 
-func linkOf(link inventory.PageLink) Link {
-	if link.Outcome == storage.OutcomeOK {
-		link.Status = 0
-	}
-	return Link{
-		Source: link.Source, Target: link.Target, Anchor: link.Anchor, Content: link.Content, Region: link.Region, Rel: link.Rel,
-		External: !link.Internal, Repeats: max(link.Count-1, 0), Outcome: link.Outcome, Status: link.Status, FinalURL: link.FinalURL,
-	}
-}
-
-func linksResult(crawl *archive.Crawl, found *inventory.PageLinks, links []Link, w Window) *LinksResult {
+func linksResult(crawl *archive.Crawl, found *inventory.PageLinks, w Window, inbound bool) *LinksResult {
+	links := convert(found.Links, func(link inventory.PageLink) Link {
+		if !inbound {
+			link.Source = ""
+		} else if link.Target == found.URL {
+			link.Target = ""
+			link.Outcome = ""
+		}
+		if link.Outcome == storage.OutcomeOK || link.Target == "" {
+			link.Status = 0
+		}
+		return Link{
+			Source: link.Source, Target: link.Target, Anchor: link.Anchor, Content: link.Content, Region: link.Region, Rel: link.Rel,
+			External: !link.Internal, Repeats: max(link.Count-1, 0), Outcome: link.Outcome, Status: link.Status, FinalURL: link.FinalURL,
+		}
+	})
 	out := &LinksResult{Provenance: provenanceOf(crawl), URL: found.URL, RedirectedFrom: found.RedirectedFrom, Unknown: found.Unknown}
-	out.Paging = fill(out, &out.Links, links, w, manyItems)
-	return out
+	return fill(out, &out.Links, links, w, manyItems)
 }

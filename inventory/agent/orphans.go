@@ -67,7 +67,6 @@ func (t *Tools) FindOrphanPages(ctx context.Context, in OrphansInput) (*OrphansR
 			Provenance: provenanceOf(crawl), Certain: report.Certain, Unknown: report.Unknown, Caveat: report.Caveat,
 			Orphans: len(report.Orphans), Unreachable: len(report.Unreachable), NotIndexable: len(report.NotIndexable),
 		}
-		out.Paging = fill(out, &out.Pages, pages, in.Window, manyItems)
-		return out, nil
+		return fill(out, &out.Pages, pages, in.Window, manyItems), nil
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
@@ -107,9 +108,7 @@ func (t *Tools) listPages(ctx context.Context, crawl *archive.Crawl, in Inventor
 			return nil, err
 		}
 	}
-	out.Paging = fillFrom(out, &out.Pages, list.Pages, in.Window, manyItems)
-	out.Total = new(list.Total)
-	return out, nil
+	return fillFrom(out, &out.Pages, list.Pages, new(list.Total), in.Window, manyItems), nil
 }
 
 func (t *Tools) overview(ctx context.Context, crawl *archive.Crawl) (*Overview, error) {
@@ -118,16 +117,9 @@ func (t *Tools) overview(ctx context.Context, crawl *archive.Crawl) (*Overview, 
 		Home: crawl.Home, Pages: crawl.Counts.OK, OtherURLs: otherURLs(crawl.Counts),
 		PagesByDepth: summary.PagesByDepth, Unreachable: summary.Unreachable, Duplicates: summary.DuplicatePages,
 	}
-	for other, err := range t.archive.Crawls(ctx, crawl.Site) {
-		if err != nil {
-			return nil, err
-		}
-		overview.Crawls = append(overview.Crawls, crawlEntry(&other.Crawl))
-		if len(overview.Crawls) == 5 {
-			break
-		}
-	}
-	return overview, nil
+	latest, err := t.store.Crawls(ctx, crawl.Site, math.MaxInt64, 5)
+	overview.Crawls = convert(latest, func(other storage.Crawl) CrawlEntry { return crawlEntry(&other) })
+	return overview, err
 }
 
 func otherURLs(c storage.Counts) []KindCount {
@@ -143,27 +135,22 @@ func (t *Tools) listSites(ctx context.Context, keys []string, w Window) (*Invent
 	sites := convert(keys, func(key string) SiteEntry { return SiteEntry{Site: key} })
 	shown := first(sites[min(w.Offset, len(sites)):], w.limitOr(manyItems))
 	for i := range shown {
-		if err := t.describeSite(ctx, &shown[i]); err != nil {
+		var crawl *storage.Crawl
+		latest, err := t.archive.LatestWithText(ctx, shown[i].Site)
+		if err == nil {
+			crawl = &latest.Crawl
+		} else if errors.Is(err, storage.ErrNotFound) {
+			crawl, err = t.newest(ctx, shown[i].Site)
+		}
+		if err != nil {
 			return nil, err
+		}
+		if crawl != nil {
+			shown[i] = SiteEntry{shown[i].Site, cmp.Or(crawl.Home, crawl.StartURL), crawlEntry(crawl)}
 		}
 	}
 	out := &InventoryResult{}
-	out.Paging = fill(out, &out.Sites, sites, w, manyItems)
-	return out, nil
-}
-
-func (t *Tools) describeSite(ctx context.Context, site *SiteEntry) error {
-	var crawl *storage.Crawl
-	latest, err := t.archive.LatestWithText(ctx, site.Site)
-	if err == nil {
-		crawl = &latest.Crawl
-	} else if errors.Is(err, storage.ErrNotFound) {
-		crawl, err = t.newest(ctx, site.Site)
-	}
-	if crawl != nil {
-		site.Home, site.CrawlEntry = cmp.Or(crawl.Home, crawl.StartURL), crawlEntry(crawl)
-	}
-	return err
+	return fill(out, &out.Sites, sites, w, manyItems), nil
 }
 
 func crawlEntry(crawl *storage.Crawl) CrawlEntry {

@@ -1,6 +1,10 @@
 package agent
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/sitewalk-go/sitewalk/inventory"
+)
 
 // Sizes are in bytes as they are sent: see sizeOf. A result is at most the head and one item, or else its budget.
 const (
@@ -28,14 +32,12 @@ type Paging struct {
 	NextOffset int  `json:"next_offset,omitempty" jsonschema:"Give this as offset for more. Absent at the end."`
 }
 
-func (w Window) check() error {
-	if w.Limit < 0 || w.Offset < 0 {
-		return invalidf("Neither limit nor offset can be negative.")
-	}
-	return nil
-}
-
 func (w Window) limitOr(usual int) int { return min(cmp.Or(w.Limit, usual), mostItems) }
+
+// oneMore asks the inventory for an item beyond the window, which shows whether the list goes on.
+func (w Window) oneMore(usual int) inventory.Window {
+	return inventory.Window{Offset: w.Offset, Limit: w.limitOr(usual) + 1}
+}
 
 // budget is small unless the caller has asked for a number.
 func (w Window) budget() int {
@@ -45,15 +47,21 @@ func (w Window) budget() int {
 	return largestBudget
 }
 
+// paged is a pointer to a result that embeds [Paging].
+type paged[Out any] interface {
+	*Out
+	paging() *Paging
+}
+
+func (p *Paging) paging() *Paging { return p }
+
 // fill bounds a result, and then gives its list a window on all the items.
-func fill[Out, T any](out *Out, list *[]T, all []T, w Window, usual int) Paging {
-	paging := fillFrom(out, list, all[min(w.Offset, len(all)):], w, usual)
-	paging.Total = new(len(all))
-	return paging
+func fill[Out, T any, P paged[Out]](out P, list *[]T, all []T, w Window, usual int) P {
+	return fillFrom(out, list, all[min(w.Offset, len(all)):], new(len(all)), w, usual)
 }
 
 // fillFrom is fill for items that start at the window's offset. It takes at least one, so that paging ends.
-func fillFrom[Out, T any](out *Out, list *[]T, rest []T, w Window, usual int) Paging {
+func fillFrom[Out, T any, P paged[Out]](out P, list *[]T, rest []T, total *int, w Window, usual int) P {
 	*out = shrink(*out, headBudget)
 	budget := w.budget() - sizeOf(out)
 	*list = []T{}
@@ -65,10 +73,11 @@ func fillFrom[Out, T any](out *Out, list *[]T, rest []T, w Window, usual int) Pa
 		}
 		*list = append(*list, item)
 	}
-	if len(*list) == len(rest) {
-		return Paging{}
+	out.paging().Total = total
+	if len(*list) < len(rest) {
+		out.paging().NextOffset = w.Offset + len(*list)
 	}
-	return Paging{NextOffset: w.Offset + len(*list)}
+	return out
 }
 
 func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }

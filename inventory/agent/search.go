@@ -93,11 +93,6 @@ func (t *Tools) FindSimilarPages(ctx context.Context, in SimilarInput) (*SearchR
 	})
 }
 
-// oneMore asks the inventory for an item beyond the window, which shows whether the list goes on.
-func (w Window) oneMore(usual int) inventory.Window {
-	return inventory.Window{Offset: w.Offset, Limit: w.limitOr(usual) + 1}
-}
-
 func (t *Tools) searchResult(
 	ctx context.Context, crawl *archive.Crawl, query inventory.Query, found []inventory.Hit, w Window,
 ) (*SearchResult, error) {
@@ -112,7 +107,7 @@ func (t *Tools) searchResult(
 	} else {
 		out.markIncomplete(unsearched)
 	}
-	out.Paging = fillFrom(out, &out.Hits, hits, w, fewItems)
+	fillFrom(out, &out.Hits, hits, nil, w, fewItems)
 	if out.NextOffset == 0 && (len(hits) > 0 || w.Offset == 0) {
 		out.Total = new(w.Offset + len(hits))
 	}

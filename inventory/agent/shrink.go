@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"encoding/json"
 	"reflect"
 	"strconv"
@@ -25,15 +24,15 @@ var (
 // shrink returns a copy of a value that fits a budget. It goes by reflection so that no field is missed, not
 // even one that the inventory's types gain later.
 func shrink[T any](value T, budget int) T {
-	small := value
-	loosest.apply(reflect.ValueOf(&small).Elem())
+	own := reflect.ValueOf(&value).Elem()
+	loosest.apply(own)
 	for _, b := range tighter {
-		if sizeOf(small) <= budget {
+		if sizeOf(value) <= budget {
 			break
 		}
-		b.apply(reflect.ValueOf(&small).Elem())
+		b.apply(own)
 	}
-	return small
+	return value
 }
 
 // apply changes a value, having copied whatever it shares with another.
@@ -90,7 +89,7 @@ func sizeOf[T any](value T) int {
 
 // asText is JSON for a model to read: its fields are in their order, and List<T> is not List\u003cT\u003e.
 func asText[T any](value T) string {
-	var text bytes.Buffer
+	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // As in sizeOf.

@@ -67,8 +67,6 @@ func (t *Tools) SuggestInternalLinks(ctx context.Context, in SuggestInput) (*Sug
 		suggestions := convert(report.Suggestions, func(s inventory.Suggestion) Suggestion {
 			return Suggestion{s.Source.URL, s.Sentence, s.Anchor, s.Target, s.Need, s.DepthAfter, s.LinkScoreAfter, s.Unknown}
 		})
-		out.Paging = fillFrom(out, &out.Suggestions, suggestions, in.Window, fewItems)
-		out.Total = new(report.Total)
-		return out, nil
+		return fillFrom(out, &out.Suggestions, suggestions, new(report.Total), in.Window, fewItems), nil
 	})
 }

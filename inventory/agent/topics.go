@@ -64,35 +64,24 @@ func (t *Tools) GetTopicalMap(ctx context.Context, in TopicsInput) (*TopicsResul
 		brief := func(topic inventory.Topic) Topic { return briefTopic(topic, topics.Ties) }
 		if in.Topic == 0 && url == "" {
 			wanted := keep(topics.Topics, func(topic inventory.Topic) bool { return !in.UnlinkedOnly || topic.Linking.Unlinked > 0 })
-			out.Paging = fill(out, &out.Topics, convert(wanted, brief), in.Window, manyItems)
-			return out, nil
+			return fill(out, &out.Topics, convert(wanted, brief), in.Window, manyItems), nil
 		}
-		topic, err := chooseTopic(topics.Topics, in.Topic, url)
-		if err != nil {
-			return nil, err
+		i := slices.IndexFunc(topics.Topics, func(topic inventory.Topic) bool { return topic.ID == in.Topic || placeIn(&topic, url) >= 0 })
+		switch {
+		case i < 0 && url != "":
+			return nil, missingf("%s is in no topic: it is not indexable, a copy, a later page of a list, a legal or contact page, "+
+				"or unlike the rest. find_similar_pages gives the nearest.", quote(url))
+		case i < 0:
+			return nil, missingf("There is no topic %d: the crawl has %s.", in.Topic, textutil.Plural(len(topics.Topics), "topic"))
 		}
+		topic := &topics.Topics[i]
 		out.Topic = new(brief(*topic))
 		if at := placeIn(topic, url); at >= 0 {
 			out.Page = &topic.Pages[at]
 		}
 		pages := keep(topic.Pages, func(page inventory.TopicPage) bool { return !in.UnlinkedOnly || page.Unlinked })
-		out.Paging = fill(out, &out.Pages, pages, in.Window, manyItems)
-		return out, nil
+		return fill(out, &out.Pages, pages, in.Window, manyItems), nil
 	})
-}
-
-func chooseTopic(topics []inventory.Topic, id int, url string) (*inventory.Topic, error) {
-	for i, topic := range topics {
-		if topic.ID == id || placeIn(&topic, url) >= 0 {
-			return &topics[i], nil
-		}
-	}
-	if url != "" {
-		return nil, missingf(
-			"%s is in no topic: it is not indexable, a copy, a later page of a list, a legal or contact page, or unlike the rest. "+
-				"find_similar_pages gives the nearest.", quote(url))
-	}
-	return nil, missingf("There is no topic %d: the crawl has %s.", id, textutil.Plural(len(topics), "topic"))
 }
 
 func placeIn(topic *inventory.Topic, url string) int {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
-	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -23,14 +22,10 @@ type addPage struct {
 	Existing string
 }
 
-func (v *visit) newAddPage() (*addPage, error) {
-	p := &addPage{frame: frame{Title: "Add a site"}, URL: input{Name: "url"}, Form: newSettingsForm(service.Settings{})}
-	if !v.query.Has("key") {
+func (v *visit) newAddPage(s *site) (p *addPage, err error) {
+	p = &addPage{frame: frame{Title: "Add a site"}, URL: input{Name: "url"}, Form: newSettingsForm(service.Settings{})}
+	if s == nil {
 		return p, nil
-	}
-	s, err := v.site(v.query.Get("key"))
-	if err != nil {
-		return nil, err
 	}
 	p.frame = s.frame("Add this site", "settings")
 	if s.Added == nil && s.Newest != nil {
@@ -40,19 +35,19 @@ func (v *visit) newAddPage() (*addPage, error) {
 	return p, err
 }
 
-func showAdd(v *visit) error {
-	p, err := v.newAddPage()
+func showAdd(v *visit, s *site) error {
+	p, err := v.newAddPage(s)
 	if err != nil {
 		return err
 	}
-	if p.Site != nil && p.Site.Added != nil {
-		return v.redirect(address("settings", p.Site.Key))
+	if s != nil && s.Added != nil {
+		return v.redirect(address("settings", s.Key))
 	}
 	return v.render(http.StatusOK, "add", p)
 }
 
-func addSite(v *visit) error {
-	p, err := v.newAddPage()
+func addSite(v *visit, s *site) error {
+	p, err := v.newAddPage(s)
 	if err != nil {
 		return err
 	}
@@ -98,7 +93,11 @@ func (p *addPage) key(scope Scope, host string) (key string, ok bool) {
 	if p.Site != nil {
 		return p.Site.Key, true
 	}
-	key, err := scope.keyFor(host)
+	var err error
+	key = scope.Prefix + host
+	if scope.NewKey != nil {
+		key, err = scope.NewKey(host)
+	}
 	if err != nil {
 		p.URL.Error = "The site was not added. " + look.Sentence(err.Error())
 	} else if !scope.has(key) {
@@ -110,7 +109,7 @@ func (p *addPage) key(scope Scope, host string) (key string, ok bool) {
 // chosenOptions returns what a crawl was asked for beyond its profile, so that its exclusions and its pace carry
 // over and another profile still brings its own defaults.
 func chosenOptions(crawl *storage.Crawl) sitewalk.Options {
-	options, _ := storeio.Options[sitewalk.Options](crawl) // A record without them has the defaults.
+	options := optionsOf(crawl)
 	// Some defaults follow from the number of pages.
 	defaults, _ := sitewalk.Options{Profile: options.Profile, MaxPages: options.MaxPages}.Resolve()
 	defaults.Profile, defaults.MaxPages = "", profiles()[max(0, findProfile(options.Profile))].MaxPages

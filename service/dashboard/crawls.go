@@ -23,7 +23,7 @@ type crawlRow struct {
 }
 
 func (s *site) row(crawl *storage.Crawl) crawlRow {
-	row := crawlRow{Crawl: crawl, Profile: profileName(profileOf(crawl)), Status: crawlStatus(crawl)}
+	row := crawlRow{Crawl: crawl, Profile: profileName(optionsOf(crawl).Profile), Status: crawlStatus(crawl)}
 	row.Acceptable = !assess.IsSound(crawl) && assess.CheckAcceptable(crawl) == nil && !s.Status.Busy
 	if s.isProcessing(crawl.ID) {
 		row.Status = status{Label: "Under way", Tone: working, Busy: true}

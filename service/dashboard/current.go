@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"slices"
 
@@ -29,7 +28,7 @@ func (v *visit) current(s *site) (*archive.Crawl, error) {
 		switch assessment := assess.Of(&crawl.Crawl); {
 		case crawl.State != storage.CrawlFinished || crawl.Counts.OK == 0 || s.isProcessing(crawl.ID):
 		case assessment.Standing == storage.StandingSuspect:
-		case !onlyRead && profileOf(&crawl.Crawl) == sitewalk.ProfileSiteRead:
+		case !onlyRead && optionsOf(&crawl.Crawl).Profile == sitewalk.ProfileSiteRead:
 			read = cmp.Or(read, crawl)
 		case assessment.Standing == storage.StandingSound && (!assessment.Narrow || s.hasSettingsOf(&crawl.Crawl)):
 			return crawl, nil
@@ -48,22 +47,10 @@ func (s *site) hasSettingsOf(crawl *storage.Crawl) bool {
 	if s.Added.Last != nil && s.Added.Last.Crawl == crawl.ID {
 		return true
 	}
-	had, _ := storeio.Options[sitewalk.Options](crawl) // A record without them has the defaults.
-	set, _ := s.Added.Settings.Options.Resolve()       // The service has checked them.
+	had := optionsOf(crawl)
+	set, _ := s.Added.Settings.Options.Resolve() // The service has checked them.
 	return had.MaxPages == set.MaxPages && had.MaxDepth == set.MaxDepth && len(had.URLs) == len(set.URLs) &&
 		slices.Equal(had.Include, set.Include) && slices.Equal(had.Exclude, set.Exclude)
-}
-
-// searched returns the crawl to search, or nil.
-func (v *visit) searched(s *site) (*archive.Crawl, error) {
-	if err := assessed.Site(v.ctx, v.store, s.Key); err != nil {
-		return nil, err
-	}
-	latest, err := archive.New(v.store).Choose(v.ctx, s.Key, archive.CrawlQuery{WithText: true})
-	if errors.Is(err, storage.ErrNotFound) || err == nil && latest.Crawl.Counts.OK == 0 {
-		return nil, nil
-	}
-	return latest.Crawl, err
 }
 
 // namedCrawl returns the crawl that the query names, or else the current one.
@@ -78,7 +65,7 @@ func (v *visit) namedCrawl(s *site) (*archive.Crawl, error) {
 	return crawl, err
 }
 
-func profileOf(crawl *storage.Crawl) sitewalk.Profile {
+func optionsOf(crawl *storage.Crawl) sitewalk.Options {
 	options, _ := storeio.Options[sitewalk.Options](crawl) // A record without them has the defaults.
-	return options.Profile
+	return options
 }

@@ -40,8 +40,11 @@ type dashboard struct {
 	reporting chan struct{}
 }
 
+// handler is given the site that the query names, which is nil for the list of sites and for adding a new one.
+type handler func(*visit, *site) error
+
 // route has a page's handlers. Only post changes anything.
-type route struct{ get, post func(*visit) error }
+type route struct{ get, post handler }
 
 // New returns the dashboard of a service. Mount it at any path that ends in a slash, with or without
 // [http.StripPrefix]: it reads only the last segment of a path, and all its links are relative.
@@ -54,20 +57,20 @@ func New(svc *service.Service, config Config) http.Handler {
 		routes: map[string]route{
 			"":         {get: showSites},
 			"add":      {get: showAdd, post: addSite},
-			"site":     {get: onSite(showOverview)},
-			"progress": {get: onSite(showProgress)},
-			"start":    {post: onSite(startCrawl)},
-			"cancel":   {post: onSite(cancelCrawl)},
-			"accept":   {post: onSite(acceptCrawl)},
-			"crawls":   {get: onSite(showCrawls)},
-			"report":   {get: onSite(showReport)},
-			"fixes":    {get: onSite(showFixes)},
-			"fix":      {get: onSite(showFault), post: onSite(openFix)},
-			"waive":    {post: onSite(waiveFault)},
-			"close":    {post: onSite(closeFix)},
-			"search":   {get: onSite(showSearch)},
-			"settings": {get: onSite(showSettings), post: onSite(saveSettings)},
-			"remove":   {get: onSite(showRemove), post: onSite(removeSite)},
+			"site":     {get: showOverview},
+			"progress": {get: showProgress},
+			"start":    {post: startCrawl},
+			"cancel":   {post: cancelCrawl},
+			"accept":   {post: acceptCrawl},
+			"crawls":   {get: showCrawls},
+			"report":   {get: showReport},
+			"fixes":    {get: showFixes},
+			"fix":      {get: onFault(showFault), post: onFault(openFix)},
+			"waive":    {post: onFault(waiveFault)},
+			"close":    {post: closeFix},
+			"search":   {get: showSearch},
+			"settings": {get: onSettings(showSettings), post: onSettings(saveSettings)},
+			"remove":   {get: showRemove, post: removeSite},
 		},
 	}
 }
@@ -95,21 +98,31 @@ func (v *visit) serve() (err error) {
 	if asked, _, _ := strings.Cut(v.r.RequestURI, "?"); v.r.URL.Path == "" && lastSegment(asked) != "" {
 		return v.redirect("./" + lastSegment(asked) + "/")
 	}
-	route, known := v.routes[lastSegment(v.r.URL.Path)]
+	name := lastSegment(v.r.URL.Path)
+	route, known := v.routes[name]
+	handle := route.get
 	switch method := v.r.Method; {
 	case !known:
 		return userError{http.StatusNotFound, "There is no such page."}
 	case route.get != nil && (method == http.MethodGet || method == http.MethodHead):
-		return route.get(v)
 	case route.post != nil && method == http.MethodPost:
 		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxFormBytes)
 		if v.r.ParseForm() != nil {
 			return userError{http.StatusBadRequest, "The form is too large or could not be read."}
 		}
-		return route.post(v)
+		handle = route.post
+	default:
+		v.w.Header().Set("Allow", route.methods())
+		return userError{http.StatusMethodNotAllowed, "This address cannot be opened that way."}
 	}
-	v.w.Header().Set("Allow", route.methods())
-	return userError{http.StatusMethodNotAllowed, "This address cannot be opened that way."}
+	if name == "" || name == "add" && !v.query.Has("key") {
+		return handle(v, nil)
+	}
+	s, err := v.site(v.query.Get("key"))
+	if err != nil {
+		return err
+	}
+	return handle(v, s)
 }
 
 func lastSegment(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }

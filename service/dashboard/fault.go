@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 )
 
@@ -36,38 +37,38 @@ type findingRow struct {
 	Link look.Link
 }
 
-func (v *visit) newFaultPage(s *site) (*faultPage, error) {
-	crawl, err := v.namedCrawl(s)
-	if err != nil {
-		return nil, err
-	}
-	p := &faultPage{
-		frame: s.frame("Track a fix", "fixes"), ID: strings.TrimSpace(v.query.Get("id")), Crawl: crawl.ID,
-		Note:   v.input("note"),
-		Reason: v.input("reason"),
-		Until:  input{Name: "until", Value: time.Now().UTC().Add(usualWaiver).Format(time.DateOnly)},
-	}
-	if p.result, err = v.auditOf(s, crawl); err != nil {
-		return nil, err
-	}
-	p.Future = v.field("future") != ""
-	for _, cause := range p.result.Select(p.ID) {
-		p.Count += cause.Count
-		for finding := range cause.Findings() {
-			if len(p.Findings) == findingsShown {
-				break
-			}
-			p.Findings = append(p.Findings, findingRow{finding, look.NewLink(crawl.Home, finding.URL)})
+func onFault(handle func(*visit, *faultPage) error) handler {
+	return func(v *visit, s *site) error {
+		crawl, err := v.namedCrawl(s)
+		if err != nil {
+			return err
 		}
+		p := &faultPage{
+			frame: s.frame("Track a fix", "fixes"), ID: strings.TrimSpace(v.query.Get("id")), Crawl: crawl.ID,
+			Note:   v.input("note"),
+			Reason: v.input("reason"),
+			Until:  input{Name: "until", Value: time.Now().UTC().Add(usualWaiver).Format(time.DateOnly)},
+		}
+		if p.result, err = v.auditOf(s, crawl); err != nil {
+			return err
+		}
+		p.Future = v.field("future") != ""
+		var causes []audit.Cause
+		p.Rule, causes = listing.Select(p.result, p.ID)
+		for _, cause := range causes {
+			p.Count += cause.Count
+			for finding := range cause.Findings() {
+				if len(p.Findings) == findingsShown {
+					break
+				}
+				p.Findings = append(p.Findings, findingRow{finding, look.NewLink(crawl.Home, finding.URL)})
+			}
+		}
+		if p.Count == 0 {
+			return userError{http.StatusNotFound, fmt.Sprintf("Crawl %d has no finding, cause or failed rule with that ID.", crawl.ID)}
+		}
+		return handle(v, p)
 	}
-	if p.Count == 0 {
-		return nil, userError{http.StatusNotFound, fmt.Sprintf("Crawl %d has no finding, cause or failed rule with that ID.", crawl.ID)}
-	}
-	p.Rule = p.result.Rule(p.ID)
-	if p.Rule.ID == "" {
-		p.Rule = p.result.Rule(p.Findings[0].Rule)
-	}
-	return p, nil
 }
 
 func (p *faultPage) reach() audit.Reach {
@@ -77,30 +78,16 @@ func (p *faultPage) reach() audit.Reach {
 	return audit.ReachShown
 }
 
-func showFault(v *visit, s *site) error {
-	p, err := v.newFaultPage(s)
-	if err != nil {
-		return err
-	}
-	return v.render(http.StatusOK, "fault", p)
-}
+func showFault(v *visit, p *faultPage) error { return v.render(http.StatusOK, "fault", p) }
 
-func openFix(v *visit, s *site) error {
-	p, err := v.newFaultPage(s)
-	if err != nil {
-		return err
-	}
+func openFix(v *visit, p *faultPage) error {
 	if _, err := audit.OpenFixWithReach(v.ctx, v.store, p.result, p.ID, p.Note.Value, p.reach()); err != nil {
 		return err
 	}
-	return v.redirect(s.after("fixes", opened))
+	return v.redirect(p.Site.after("fixes", opened))
 }
 
-func waiveFault(v *visit, s *site) error {
-	p, err := v.newFaultPage(s)
-	if err != nil {
-		return err
-	}
+func waiveFault(v *visit, p *faultPage) error {
 	if p.Reason.Value == "" {
 		p.Reason.Error = "Say why it can stay as it is."
 	}
@@ -116,5 +103,5 @@ func waiveFault(v *visit, s *site) error {
 	if _, err := audit.WaiveWithReach(v.ctx, v.store, p.result, p.ID, p.Reason.Value, expires, p.reach()); err != nil {
 		return err
 	}
-	return v.redirect(s.after("fixes", waived))
+	return v.redirect(p.Site.after("fixes", waived))
 }

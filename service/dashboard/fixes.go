@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -61,11 +62,8 @@ func showFixes(v *visit, s *site) error {
 	end := min(offset+causesPerPage, len(causes))
 	p.Crawl, p.Pager = crawl.ID, pagerAt(address("fixes", s.Key), offset, causesPerPage, end < len(causes))
 	for _, cause := range causes[offset:end] {
-		for finding := range cause.Findings() {
-			p.Untracked = append(p.Untracked,
-				untracked{cause, result.Rule(cause.Rule).Title, look.NewLink(crawl.Home, finding.URL), cause.URLs - 1})
-			break
-		}
+		first := look.NewLink(crawl.Home, listing.First(cause).URL)
+		p.Untracked = append(p.Untracked, untracked{cause, result.Rule(cause.Rule).Title, first, cause.URLs - 1})
 	}
 	return v.render(http.StatusOK, "fixes", p)
 }

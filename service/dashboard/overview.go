@@ -37,11 +37,8 @@ func showOverview(v *visit, s *site) error {
 		}
 		p.Plan = describePlan(s.Added.Settings, pageCap)
 	}
-	if s.Unreadable {
-		return v.render(http.StatusOK, "overview", p)
-	}
-	if err := v.readCrawls(p, s); err != nil {
-		v.markUnreadable(s, err)
+	if !s.Unreadable {
+		v.markUnreadable(s, v.readCrawls(p, s))
 	}
 	return v.render(http.StatusOK, "overview", p)
 }

@@ -36,6 +36,19 @@ func showReport(v *visit, s *site) error {
 	return nil
 }
 
+// auditOf returns a crawl's audit, and makes it if nobody else is going to.
+func (v *visit) auditOf(s *site, crawl *archive.Crawl) (*audit.Result, error) {
+	if crawl.State.Ended() && !s.isProcessing(crawl.ID) {
+		return audit.LoadOrRun(v.ctx, v.store, crawl)
+	}
+	result, err := audit.Load(v.ctx, v.store, crawl)
+	if errors.Is(err, storage.ErrNotFound) {
+		message := fmt.Sprintf("Crawl %d is audited when it has ended, and has no report until then.", crawl.ID)
+		return nil, userError{http.StatusConflict, message}
+	}
+	return result, err
+}
+
 func (v *visit) makeReport(s *site, crawl *archive.Crawl, options report.Options) (*bytes.Buffer, error) {
 	select {
 	case v.reporting <- struct{}{}:
@@ -48,17 +61,4 @@ func (v *visit) makeReport(s *site, crawl *archive.Crawl, options report.Options
 	}
 	var html bytes.Buffer
 	return &html, report.Write(v.ctx, &html, v.store, crawl, options)
-}
-
-// auditOf returns a crawl's audit, and makes it if nobody else is going to.
-func (v *visit) auditOf(s *site, crawl *archive.Crawl) (*audit.Result, error) {
-	if crawl.State.Ended() && !s.isProcessing(crawl.ID) {
-		return audit.LoadOrRun(v.ctx, v.store, crawl)
-	}
-	result, err := audit.Load(v.ctx, v.store, crawl)
-	if errors.Is(err, storage.ErrNotFound) {
-		message := fmt.Sprintf("Crawl %d is audited when it has ended, and has no report until then.", crawl.ID)
-		return nil, userError{http.StatusConflict, message}
-	}
-	return result, err
 }

@@ -46,13 +46,4 @@ func (s Scope) has(key string) bool {
 	return storeio.CheckSite(key) == nil && strings.HasPrefix(key, s.Prefix) && (s.Allows == nil || s.Allows(key))
 }
 
-func (s Scope) isScoped() bool { return s.Prefix != "" || s.Allows != nil }
-
 func (s Scope) name(key string) string { return cmp.Or(strings.TrimPrefix(key, s.Prefix), key) }
-
-func (s Scope) keyFor(host string) (string, error) {
-	if s.NewKey == nil {
-		return s.Prefix + host, nil
-	}
-	return s.NewKey(host)
-}

@@ -1,13 +1,16 @@
 package dashboard
 
 import (
+	"errors"
 	"net/http"
 	"net/url"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -43,15 +46,18 @@ func showSearch(v *visit, s *site) error {
 	if p.Query.Mode != inventory.SearchSemantic && p.Query.Mode != inventory.SearchHybrid {
 		p.Query.Mode = inventory.SearchText
 	}
-	crawl, err := v.searched(s)
-	if err != nil {
+	if err := assessed.Site(v.ctx, v.store, s.Key); err != nil {
 		return err
 	}
-	if crawl != nil {
+	crawl, err := archive.New(v.store).LatestWithText(v.ctx, s.Key)
+	if err != nil && !errors.Is(err, storage.ErrNotFound) {
+		return err
+	}
+	if err == nil && crawl.Counts.OK > 0 {
 		p.Crawl = new(s.row(&crawl.Crawl))
 		p.IsMinimal = storeio.IsMinimal(&crawl.Crawl)
 	}
-	if crawl == nil || p.Query.Text == "" {
+	if p.Crawl == nil || p.Query.Text == "" {
 		return v.render(http.StatusOK, "search", p)
 	}
 	switch err := p.search(v, crawl); {

@@ -21,35 +21,26 @@ type settingsPage struct {
 	Form settingsForm
 }
 
-func (v *visit) newSettingsPage(s *site) (p *settingsPage, err error) {
-	p = &settingsPage{s.frame("Settings", "settings"), newSettingsForm(s.Added.Settings)}
-	p.Form.PageCap, err = v.service.PageCap(v.ctx, s.Key)
-	return p, err
+func onSettings(handle func(*visit, *settingsPage) error) handler {
+	return func(v *visit, s *site) (err error) {
+		if s.Added == nil {
+			return v.redirect(address("add", s.Key))
+		}
+		p := &settingsPage{s.frame("Settings", "settings"), newSettingsForm(s.Added.Settings)}
+		if p.Form.PageCap, err = v.service.PageCap(v.ctx, s.Key); err != nil {
+			return err
+		}
+		return handle(v, p)
+	}
 }
 
-func showSettings(v *visit, s *site) error {
-	if s.Added == nil {
-		return v.redirect(address("add", s.Key))
-	}
-	p, err := v.newSettingsPage(s)
-	if err != nil {
-		return err
-	}
-	return v.render(http.StatusOK, "settings", p)
-}
+func showSettings(v *visit, p *settingsPage) error { return v.render(http.StatusOK, "settings", p) }
 
-func saveSettings(v *visit, s *site) error {
-	if s.Added == nil {
-		return v.redirect(address("add", s.Key))
-	}
-	p, err := v.newSettingsPage(s)
-	if err != nil {
-		return err
-	}
+func saveSettings(v *visit, p *settingsPage) error {
 	if settings, ok := p.Form.read(v); ok {
-		switch _, err := v.service.Configure(v.ctx, s.Key, settings); {
+		switch _, err := v.service.Configure(v.ctx, p.Site.Key, settings); {
 		case err == nil:
-			return v.redirect(s.after("settings", saved))
+			return v.redirect(p.Site.after("settings", saved))
 		case !errors.Is(err, sitewalk.ErrInvalid):
 			return err
 		default:
@@ -123,7 +114,6 @@ func newSettingsForm(settings service.Settings) settingsForm {
 	return f
 }
 
-// Profiles returns the choices.
 func (*settingsForm) Profiles() []profile { return profiles() }
 
 // Others returns the JSON of the options that have no field, if any are set.

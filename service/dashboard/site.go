@@ -28,18 +28,7 @@ type site struct {
 	scoped bool
 }
 
-// onSite wraps a handler to look up the site that the query names. Every route to a site leads through [visit.site].
-func onSite(handle func(*visit, *site) error) func(*visit) error {
-	return func(v *visit) error {
-		s, err := v.site(v.query.Get("key"))
-		if err != nil {
-			return err
-		}
-		return handle(v, s)
-	}
-}
-
-// site returns a site. One outside the scope is not found, like one that does not exist.
+// site is the only way from a request to a site. One outside the scope is not found, like one that does not exist.
 func (v *visit) site(key string) (*site, error) {
 	if !v.scope.has(key) {
 		return nil, storage.ErrNotFound
@@ -52,7 +41,7 @@ func (v *visit) site(key string) (*site, error) {
 }
 
 func (v *visit) describe(key string, added *service.Site) (*site, error) {
-	s := &site{Key: key, Name: look.Quote(v.scope.name(key)), scoped: v.scope.isScoped()}
+	s := &site{Key: key, Name: look.Quote(v.scope.name(key)), scoped: v.scope.Prefix != "" || v.scope.Allows != nil}
 	crawls, err := v.store.Crawls(v.ctx, key, math.MaxInt64, 1)
 	if added == nil && len(crawls) == 0 && err == nil {
 		return nil, storage.ErrNotFound
@@ -63,7 +52,8 @@ func (v *visit) describe(key string, added *service.Site) (*site, error) {
 	}
 	if added != nil && added.Damage != "" {
 		s.Damaged = true
-		s.Status = s.damagedStatus(added.Damage)
+		s.Status = newStatus("Damaged", look.Error, "Its settings cannot be read"+s.cause(added.Damage)+", so it is not being crawled. "+
+			"Add it again to keep its crawls and fixes, or remove it.")
 	} else {
 		s.Added = added
 		s.Status = statusOf(s)
@@ -71,9 +61,7 @@ func (v *visit) describe(key string, added *service.Site) (*site, error) {
 	if s.Added != nil {
 		s.Home = look.NewLink("", added.URL)
 	}
-	if err != nil {
-		v.markUnreadable(s, err)
-	}
+	v.markUnreadable(s, err)
 	return s, nil
 }
 

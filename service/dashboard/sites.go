@@ -27,7 +27,7 @@ type sitesPage struct {
 	Busy bool
 }
 
-func showSites(v *visit) error {
+func showSites(v *visit, _ *site) error {
 	p := &sitesPage{
 		frame: frame{Title: "Sites"}, Filter: strings.TrimSpace(v.query.Get("q")), Pager: pager{BackLabel: "First page", NextLabel: "Next"},
 	}
@@ -62,9 +62,7 @@ func (v *visit) findCounted(s *site) {
 		return
 	}
 	crawl, err := v.current(s)
-	if err != nil {
-		v.markUnreadable(s, err)
-	}
+	v.markUnreadable(s, err)
 	if crawl != nil && assess.IsSound(&crawl.Crawl) && (!assess.IsList(&crawl.Crawl) || s.hasSettingsOf(&crawl.Crawl)) {
 		s.Counted = &crawl.Crawl
 	}

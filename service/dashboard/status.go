@@ -133,15 +133,11 @@ func crawlStatus(crawl *storage.Crawl) status {
 	return status{Label: "Complete", Tone: look.Good}
 }
 
-// damagedStatus is that of a site whose own record cannot be read.
-func (s *site) damagedStatus(damage string) status {
-	detail := "Its settings cannot be read" + s.cause(damage) + ", so it is not being crawled. " +
-		"Add it again to keep its crawls and fixes, or remove it."
-	return newStatus("Damaged", look.Error, detail)
-}
-
-// markUnreadable notes that a site's crawls could not be read, so that it can still be listed, set up and removed.
+// markUnreadable notes any error in reading a site's crawls, so that it can still be listed, set up and removed.
 func (v *visit) markUnreadable(s *site, err error) {
+	if err == nil {
+		return
+	}
 	if v.ctx.Err() == nil {
 		v.config.Logger.ErrorContext(v.ctx, "reading a site's crawls failed", "site", s.Key, "error", err)
 	}

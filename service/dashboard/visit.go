@@ -55,7 +55,6 @@ type page interface{ framed() *frame }
 
 func (f *frame) framed() *frame { return f }
 
-// Assets returns the style sheet and the script.
 func (*frame) Assets() look.Assets { return assets() }
 
 // outcome is what a change did. The next page gets its name and not its text, so that a link cannot inject a notice.

@@ -13,6 +13,20 @@ import (
 	"github.com/sitewalk-go/sitewalk/service"
 )
 
+// jobWorker works on one kind of job. Its timeout is finite because River never rescues a job that has none.
+type jobWorker[Args river.JobArgs] struct {
+	river.WorkerDefaults[Args]
+	svc     schedule
+	work    func(context.Context, schedule, *river.Job[Args]) error
+	timeout time.Duration
+}
+
+func (w *jobWorker[Args]) Timeout(*river.Job[Args]) time.Duration { return w.timeout }
+
+func (w *jobWorker[Args]) Work(ctx context.Context, job *river.Job[Args]) error {
+	return w.work(ctx, w.svc, job)
+}
+
 // unfinished are the states in which a job keeps out its duplicates. River's default adds
 // "completed", which would keep out for a day a ticket that a worker had to pass over.
 func unfinished() []rivertype.JobState {
@@ -39,21 +53,12 @@ func (crawlArgs) InsertOpts() river.InsertOpts {
 	}
 }
 
-type crawlWorker struct {
-	river.WorkerDefaults[crawlArgs]
-	svc     schedule
-	timeout time.Duration
-}
-
-// Timeout is finite because River never rescues a job that has none.
-func (w *crawlWorker) Timeout(*river.Job[crawlArgs]) time.Duration { return w.timeout }
-
-func (w *crawlWorker) Work(ctx context.Context, job *river.Job[crawlArgs]) error {
+func crawl(ctx context.Context, svc schedule, job *river.Job[crawlArgs]) error {
 	client, err := clientOf(ctx)
 	if err != nil {
 		return err
 	}
-	next, err := w.svc.Work(ctx, job.Args.Ticket)
+	next, err := svc.Work(ctx, job.Args.Ticket)
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled) && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))):
 		return nil // The crawl is saved, and its site is due again.

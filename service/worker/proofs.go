@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"context"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -23,15 +22,4 @@ func (proofsArgs) Kind() string { return proofsQueue }
 // InsertOpts counts a completed job as a duplicate, unlike the other kinds, and a failed one as none.
 func (proofsArgs) InsertOpts() river.InsertOpts {
 	return river.InsertOpts{Queue: proofsQueue, MaxAttempts: 1, UniqueOpts: river.UniqueOpts{ByPeriod: proofsPeriod}}
-}
-
-type proofsWorker struct {
-	river.WorkerDefaults[proofsArgs]
-	svc schedule
-}
-
-func (*proofsWorker) Timeout(*river.Job[proofsArgs]) time.Duration { return proofsPeriod }
-
-func (w *proofsWorker) Work(ctx context.Context, _ *river.Job[proofsArgs]) error {
-	return w.svc.RecheckProofs(ctx)
 }

@@ -32,24 +32,17 @@ func (roundArgs) InsertOpts() river.InsertOpts {
 	}
 }
 
-type roundWorker struct {
-	river.WorkerDefaults[roundArgs]
-	svc schedule
-}
-
-func (*roundWorker) Timeout(*river.Job[roundArgs]) time.Duration { return roundTimeout }
-
-func (w *roundWorker) Work(ctx context.Context, job *river.Job[roundArgs]) error {
+func round(ctx context.Context, svc schedule, job *river.Job[roundArgs]) error {
 	client, err := clientOf(ctx)
 	if err != nil {
 		return err
 	}
 	// AttemptedAt is on the same clock as the other jobs' start times, and precedes the call of Due.
-	return errors.Join(w.enqueue(ctx, client, *job.AttemptedAt), sweep(ctx, client))
+	return errors.Join(enqueue(ctx, svc, client, *job.AttemptedAt), sweep(ctx, client))
 }
 
-func (w *roundWorker) enqueue(ctx context.Context, client *river.Client[pgx.Tx], now time.Time) error {
-	due, err := w.svc.Due(ctx)
+func enqueue(ctx context.Context, svc schedule, client *river.Client[pgx.Tx], now time.Time) error {
+	due, err := svc.Due(ctx)
 	if err != nil {
 		return fmt.Errorf("finding the sites that are due: %w", err)
 	}

@@ -69,13 +69,6 @@ func behindPooler(ctx context.Context, pool *pgxpool.Pool) bool {
 	return err == nil && process != conn.Conn().PgConn().PID()
 }
 
-func unlessStopped(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return nil
-	}
-	return err
-}
-
 // migrate takes a lock, as River's migrator has none. Its steps cannot share a transaction, so
 // the lock is on a connection of its own, taken out of the pool in case that holds just one.
 func migrate(ctx context.Context, pool *pgxpool.Pool, schema string, logger *slog.Logger) error {
@@ -136,4 +129,11 @@ func (l failureLog) HandleError(ctx context.Context, job *rivertype.JobRow, err 
 func (l failureLog) HandlePanic(ctx context.Context, job *rivertype.JobRow, value any, trace string) *river.ErrorHandlerResult {
 	l.logger.ErrorContext(ctx, "job panicked", "kind", job.Kind, "args", string(job.EncodedArgs), "panic", value, "trace", trace)
 	return nil
+}
+
+func unlessStopped(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
 }

@@ -89,10 +89,11 @@ func register(client *river.Config, svc schedule, config Config) error {
 	if client.Workers == nil {
 		client.Workers = river.NewWorkers()
 	}
+	recheck := func(ctx context.Context, svc schedule, _ *river.Job[proofsArgs]) error { return svc.RecheckProofs(ctx) }
 	if err := errors.Join(
-		river.AddWorkerSafely(client.Workers, &crawlWorker{svc: svc, timeout: config.Timeout}),
-		river.AddWorkerSafely(client.Workers, &roundWorker{svc: svc}),
-		river.AddWorkerSafely(client.Workers, &proofsWorker{svc: svc}),
+		river.AddWorkerSafely(client.Workers, &jobWorker[crawlArgs]{svc: svc, work: crawl, timeout: config.Timeout}),
+		river.AddWorkerSafely(client.Workers, &jobWorker[roundArgs]{svc: svc, work: round, timeout: roundTimeout}),
+		river.AddWorkerSafely(client.Workers, &jobWorker[proofsArgs]{svc: svc, work: recheck, timeout: proofsPeriod}),
 	); err != nil {
 		return fmt.Errorf("adding sitewalk's workers: %w", err)
 	}

@@ -43,11 +43,8 @@ func (c *Crawl) Page(ctx context.Context, url string) (storage.Page, error) {
 		return storage.Page{}, err
 	}
 	page, err := c.contents.Page(ctx, url)
-	if err != nil {
-		return storage.Page{}, err
-	}
 	if page == nil {
-		return storage.Page{}, fmt.Errorf("%s in crawl %d: %w", url, c.ID, storage.ErrNotFound)
+		return storage.Page{}, cmp.Or(err, fmt.Errorf("%s in crawl %d: %w", url, c.ID, storage.ErrNotFound))
 	}
 	return *page, nil
 }

@@ -64,12 +64,11 @@ func Record(ctx context.Context, store storage.Storage, crawl *archive.Crawl, ty
 		return Found{}, err
 	}
 	contents := storeio.Crawl{Store: store, Site: crawl.Site, ID: crawl.ID}
-	record, err := contents.Page(ctx, url)
-	if err == nil && record == nil {
-		record, err = contents.Page(ctx, otherForm(url))
-	}
-	if err == nil && record == nil {
-		record, err = contents.Page(ctx, secret.Conceal(url)) // The crawl may have been given its token.
+	var record *storage.Page
+	for _, form := range []string{url, otherForm(url), secret.Conceal(url)} { // The crawl may have been given its token.
+		if record, err = contents.Page(ctx, form); err != nil || record != nil {
+			break
+		}
 	}
 	switch {
 	case err != nil:

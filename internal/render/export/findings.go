@@ -7,7 +7,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 )
 
-// findingRow has columns that scripts depend on: add to the end, and change none.
 type findingRow struct {
 	Rule         string         `json:"rule" width:"28"`
 	Severity     audit.Severity `json:"severity"`

@@ -50,16 +50,13 @@ func writeXLSX[R any](w io.Writer, name string, sheetRows int, rows iter.Seq2[R,
 	if b.asText, err = b.file.NewStyle(&excelize.Style{NumFmt: textFormat}); err != nil {
 		return err
 	}
-	if err := b.file.SetSheetName(b.file.GetSheetName(0), name); err != nil {
-		return err
-	}
 	if err := b.startSheet(name); err != nil {
 		return err
 	}
 	cells := make([]any, b.columns.NumField())
 	for row, err := range rows {
 		if err == nil && b.rows == sheetRows {
-			err = b.nextSheet(fmt.Sprintf("%s %d", name, b.file.SheetCount+1))
+			err = b.startSheet(fmt.Sprintf("%s %d", name, b.file.SheetCount+1))
 		}
 		if err != nil {
 			return err
@@ -79,18 +76,16 @@ func writeXLSX[R any](w io.Writer, name string, sheetRows int, rows iter.Seq2[R,
 	return b.file.Write(w)
 }
 
-func (b *workbook) nextSheet(name string) error {
-	if err := b.sheet.Flush(); err != nil {
-		return err
-	}
-	if _, err := b.file.NewSheet(name); err != nil {
-		return err
-	}
-	return b.startSheet(name)
-}
-
-// startSheet writes the widths and the header of an empty sheet.
+// startSheet ends any sheet before it, and writes the widths and the header.
 func (b *workbook) startSheet(name string) (err error) {
+	if b.sheet == nil {
+		err = b.file.SetSheetName(b.file.GetSheetName(0), name)
+	} else if err = b.sheet.Flush(); err == nil {
+		_, err = b.file.NewSheet(name)
+	}
+	if err != nil {
+		return err
+	}
 	if b.sheet, err = b.file.NewStreamWriter(name); err != nil {
 		return err
 	}

@@ -17,17 +17,30 @@ func Finding(finding audit.Finding, cause audit.Cause, home string) string {
 	return textutil.Printable(strings.Join(parts, ": "))
 }
 
-// Findings returns the findings that the ID of a rule, a cause or a finding selects, and writes them
-// under their causes. The text is empty if the audit knows no such ID.
+// Select returns the causes that the ID of a rule, a cause or a finding selects, and their rule.
+func Select(result *audit.Result, id string) (audit.RuleResult, []audit.Cause) {
+	rule, causes := result.Rule(id), result.Select(id)
+	if rule.ID == "" && len(causes) > 0 {
+		rule = result.Rule(causes[0].Rule)
+	}
+	return rule, causes
+}
+
+// First returns the finding of a cause that matters most.
+func First(cause audit.Cause) (first audit.Finding) {
+	for first = range cause.Findings() {
+		break
+	}
+	return first
+}
+
+// Findings writes the findings that an ID selects under their causes. The text is empty if the audit knows no such ID.
 func Findings(result *audit.Result, home, id string) ([]audit.Finding, string) {
 	var out strings.Builder
 	findings := []audit.Finding{}
-	rule := result.Rule(id)
-	for _, cause := range result.Select(id) {
+	rule, causes := Select(result, id)
+	for _, cause := range causes {
 		fmt.Fprintf(&out, "%-8s %s [%s]\n", cause.Severity, textutil.Printable(cause.Summary), cause.ID)
-		if rule.ID == "" {
-			rule = result.Rule(cause.Rule)
-		}
 		for finding := range cause.Findings() {
 			findings = append(findings, finding)
 			fmt.Fprintf(&out, "  %s  %s%s\n", finding.ID, Finding(finding, cause, home), mark(finding))

@@ -17,9 +17,8 @@ func FixCounts(fixes []audit.Fix) string {
 	var counts []string
 	order := []audit.FixState{audit.FixFixed, audit.FixStillThere, audit.FixRegressed, audit.FixNotJudged, audit.FixUnknown, audit.FixOpen}
 	for _, state := range order {
-		if n := len(slices.DeleteFunc(slices.Clone(fixes), func(fix audit.Fix) bool { return fix.State != state })); n > 0 {
-			counts = append(counts, textutil.Number(n)+" "+stateName(state))
-		}
+		inState := slices.DeleteFunc(slices.Clone(fixes), func(fix audit.Fix) bool { return fix.State != state })
+		counts = AppendCount(counts, len(inState), stateName(state))
 	}
 	return textutil.List(counts)
 }

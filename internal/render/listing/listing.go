@@ -85,10 +85,7 @@ func headline(result *audit.Result) string {
 }
 
 func describeCause(cause audit.Cause, group audit.Group, home string, withID bool) string {
-	var first audit.Finding
-	for first = range cause.Findings() {
-		break
-	}
+	first := First(cause)
 	text := cause.Summary
 	where := urls.Short(home, first.URL)
 	if text == group.Rule.Title { // Its findings have no message in common.
@@ -151,13 +148,21 @@ func comparison(result *audit.Result) string {
 		possible += cause.MaybeNew
 	}
 	parts := []string{textutil.Plural(certain, "new finding"), textutil.Number(audit.CountFindings(result.Resolved)) + " resolved"}
-	add := func(count int, what string) {
-		if count > 0 {
-			parts = append(parts, textutil.Number(count)+" "+what)
-		}
-	}
-	add(audit.CountFindings(result.NotJudged), "no longer judged (not indexable now)")
-	add(result.Unconfirmed, "that this crawl could not check")
-	add(possible, "first seen that may be older")
+	parts = AppendCount(parts, audit.CountFindings(result.NotJudged), "no longer judged (not indexable now)")
+	parts = AppendCount(parts, result.Unconfirmed, "that this crawl could not check")
+	parts = AppendCount(parts, possible, "first seen that may be older")
 	return fmt.Sprintf("Since crawl %d: %s.", result.Baseline, strings.Join(parts, ", "))
+}
+
+// AppendCount adds a phrase such as "3 broken", unless there are none.
+func AppendCount(phrases []string, count int, what string) []string {
+	if count <= 0 {
+		return phrases
+	}
+	return append(phrases, textutil.Number(count)+" "+what)
+}
+
+// Some writes the first items of a list, as "a, b and 3 more".
+func Some(first []string, total int) string {
+	return textutil.List(AppendCount(slices.Clip(first), total-len(first), "more"))
 }

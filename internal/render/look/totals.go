@@ -48,10 +48,7 @@ func NewTotals(counts storage.Counts, result *audit.Result) Totals {
 	if result.Standing == storage.StandingSuspect {
 		summary = "This crawl is not taken for the site."
 	}
-	return Totals{
-		Headline:   summary,
-		Severities: []SeverityTotal{errors, warnings, notices}, Pages: counts.OK, URLs: counts.Total(),
-	}
+	return Totals{summary, []SeverityTotal{errors, warnings, notices}, counts.OK, counts.Total()}
 }
 
 func headline(read, errors, warnings, notices int) string {

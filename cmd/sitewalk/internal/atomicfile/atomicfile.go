@@ -2,6 +2,7 @@
 package atomicfile
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -78,10 +79,7 @@ func replace(path string, content []byte, old fs.FileInfo) error {
 	if err != nil {
 		return err
 	}
-	err = fill(file, content, old)
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
+	err = cmp.Or(fill(file, content, old), file.Close())
 	if err == nil {
 		err = os.Rename(temporary, path)
 	}

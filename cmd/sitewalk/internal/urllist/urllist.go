@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -24,19 +25,13 @@ var errNoURLs = errors.New("the file lists no URLs; each must start with http://
 // Read reads a file in any of the formats. Where it can be read in two ways, the error says how to settle that.
 func Read(file []byte) (List, error) {
 	list, err := read(file)
-	if err != nil {
-		return List{}, err
-	}
 	seen := map[string]bool{}
-	var distinct []string
-	for _, url := range list.URLs {
-		if !seen[url] {
-			seen[url] = true
-			distinct = append(distinct, url)
-		}
-	}
-	list.URLs = distinct
-	return list, nil
+	list.URLs = slices.DeleteFunc(list.URLs, func(url string) bool {
+		repeated := seen[url]
+		seen[url] = true
+		return repeated
+	})
+	return list, err
 }
 
 func read(file []byte) (List, error) {

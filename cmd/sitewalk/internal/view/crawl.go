@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -35,28 +36,20 @@ func Headline(crawl *archive.Crawl, elapsed time.Duration) string {
 	for _, reason := range crawl.Incomplete {
 		out.Line("Incomplete: %s", assess.Shortfall(reason)+remedies[reason])
 	}
-	for _, line := range describeStanding(crawl) {
-		out.Line("%s", line)
+	const advice = `It takes no earlier crawl's place. If the site really is so now, run "sitewalk accept --crawl %d".`
+	switch assessment := crawl.Assessment; {
+	case assessment.Standing == storage.StandingSuspect:
+		out.Line("Not taken for the site: %s", assessment.Reason)
+		out.Line(advice, crawl.ID)
+	case assessment.Standing == storage.StandingPartial && assessment.Repeats > 0:
+		out.Line("Partial: %s", assessment.Reason)
+		out.Line(advice, crawl.ID)
+	case assessment.Missed != "" && crawl.Complete:
+		out.Line("Missed: %s", assessment.Missed)
+		out.Line(`If that is meant, "sitewalk accept" ends the doubt.`)
 	}
 	out.Row()
 	return out.String()
-}
-
-// describeStanding says what a crawl's assessment adds to its reasons for being incomplete.
-func describeStanding(crawl *archive.Crawl) (lines []string) {
-	assessment := crawl.Assessment
-	switch {
-	case assessment.Standing == storage.StandingSuspect:
-		lines = append(lines, "Not taken for the site: "+assessment.Reason)
-	case assessment.Standing == storage.StandingPartial && assessment.Repeats > 0:
-		lines = append(lines, "Partial: "+assessment.Reason)
-	case assessment.Missed != "" && crawl.Complete:
-		return []string{"Missed: " + assessment.Missed, `If that is meant, "sitewalk accept" ends the doubt.`}
-	default:
-		return nil
-	}
-	return append(lines,
-		fmt.Sprintf(`It takes no earlier crawl's place. If the site really is so now, run "sitewalk accept --crawl %d".`, crawl.ID))
 }
 
 // Summary describes a finished crawl.
@@ -125,9 +118,7 @@ func otherURLs(counts storage.Counts) string {
 		{counts.Redirect, "redirected"}, {counts.Broken, "broken"}, {counts.NotHTML, "not HTML"}, {counts.Disallowed, "disallowed"},
 		{counts.Refused, "refused"}, {counts.TooLarge, "too large"}, {counts.Skipped, "skipped"},
 	} {
-		if kind.n > 0 {
-			parts = append(parts, textutil.Number(kind.n)+" "+kind.name)
-		}
+		parts = listing.AppendCount(parts, kind.n, kind.name)
 	}
 	return orNone(len(parts), strings.Join(parts, ", "))
 }

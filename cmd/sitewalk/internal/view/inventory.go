@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 )
@@ -50,8 +51,7 @@ func (s *Sheet) Topics(topics *inventory.TopicMap) {
 			fmt.Sprintf("%3.0f%% %s", 100*topic.Linking.LinkedShare, topic.Linking.Grade),
 			textutil.Number(topic.Linking.Unlinked), shortCell(topic.Label), s.hub(&topic))
 	}
-	s.Row()
-	s.Line("%s among %s, with %s in none. --topic N lists the pages of one.",
+	s.paragraph("%s among %s, with %s in none. --topic N lists the pages of one.",
 		textutil.Plural(len(topics.Topics), "topic"), pages, textutil.Number(topics.Unassigned))
 	if topics.OtherLanguages > 0 {
 		s.Line("Of those in none, %s are in languages that the map has no room for; --language maps one.",
@@ -151,7 +151,7 @@ func (s *Sheet) Changes(changes *inventory.Changes, focused bool) {
 	}
 	var counts []string
 	for _, count := range changes.Counts {
-		counts = append(counts, fmt.Sprintf("%s %s", count.Kind, textutil.Number(count.Pages)))
+		counts = append(counts, string(count.Kind)+" "+textutil.Number(count.Pages))
 	}
 	if counts == nil {
 		s.Line("No changes were found.")
@@ -167,21 +167,14 @@ func (s *Sheet) Changes(changes *inventory.Changes, focused bool) {
 		if entry.PageCount == 1 {
 			continue
 		}
-		s.Row("", "  "+s.changedPages(entry))
+		const shown = 3
+		var pages []string
+		for _, page := range entry.Pages[:min(shown, entry.PageCount)] {
+			pages = append(pages, s.short(page.URL))
+		}
+		s.Row("", "  "+listing.Some(pages, entry.PageCount))
 		if page := entry.Pages[0]; focused && page.Before+page.After != "" {
 			s.Row("", fmt.Sprintf("  on %s: “%s”, now “%s”", s.short(page.URL), page.Before, page.After))
 		}
 	}
-}
-
-func (s *Sheet) changedPages(entry inventory.Change) string {
-	const shown = 3
-	var pages []string
-	for _, page := range entry.Pages[:min(shown, entry.PageCount)] {
-		pages = append(pages, s.short(page.URL))
-	}
-	if more := entry.PageCount - len(pages); more > 0 {
-		pages = append(pages, textutil.Number(more)+" more")
-	}
-	return textutil.List(pages)
 }

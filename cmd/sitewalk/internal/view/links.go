@@ -76,7 +76,13 @@ func (s *Sheet) Anchors(result *inventory.AnchorAudit, targets bool) {
 	s.Rest(len(result.Problems), result.ProblemsTotal)
 	if targets {
 		for _, target := range result.Targets {
-			s.anchorsOf(&target)
+			s.paragraph("%s has %s, from %s",
+				s.short(target.URL), textutil.Plural(target.Distinct, "anchor"), textutil.Plural(target.Inbound, "page"))
+			for _, anchor := range target.Anchors {
+				s.Row("  "+anchorCell(anchor.Text), textutil.Plural(anchor.Pages, "page"),
+					textutil.Number(anchor.InContent)+" in content", "as on "+s.short(anchor.Sources[0]))
+			}
+			s.Rest(len(target.Anchors), target.Distinct)
 		}
 	}
 	s.Caveat("There may be more", result.Unknown)
@@ -89,22 +95,11 @@ func (s *Sheet) anchorProblem(problem inventory.AnchorProblem) {
 		inventory.AnchorGeneric: "Generic " + anchorCell(problem.Anchor), inventory.AnchorBareURL: "A URL as the text",
 		inventory.AnchorAmbiguous: "Ambiguous " + anchorCell(problem.Anchor),
 	}[problem.Kind]
-	s.Row()
-	s.Line("%s: on %s, to %s", what, textutil.Plural(problem.Pages, "page"),
+	s.paragraph("%s: on %s, to %s", what, textutil.Plural(problem.Pages, "page"),
 		cmp.Or(s.short(problem.Target), textutil.Plural(problem.Targets, "page")))
 	for _, link := range problem.Examples[:min(len(problem.Examples), examples)] {
 		s.Line("  %s → %s", s.short(link.Source), s.short(link.Target))
 	}
-}
-
-func (s *Sheet) anchorsOf(target *inventory.AnchorTarget) {
-	s.Row()
-	s.Line("%s has %s, from %s", s.short(target.URL), textutil.Plural(target.Distinct, "anchor"), textutil.Plural(target.Inbound, "page"))
-	for _, anchor := range target.Anchors {
-		s.Row("  "+anchorCell(anchor.Text), textutil.Plural(anchor.Pages, "page"),
-			textutil.Number(anchor.InContent)+" in content", "as on "+s.short(anchor.Sources[0]))
-	}
-	s.Rest(len(target.Anchors), target.Distinct)
 }
 
 // Suggestions writes link suggestions, numbered from an offset.

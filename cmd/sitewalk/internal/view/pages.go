@@ -58,7 +58,32 @@ func (s *Sheet) Orphans(report *inventory.OrphanReport) {
 // Page writes what is known of one URL: with full, its headings and text to the end.
 func (s *Sheet) Page(page *inventory.PageDetail, full bool) {
 	s.pageFields(page)
-	s.pageContent(page, full)
+	const usualHeadings, usualBytes = 20, 1000
+	headings, text := page.Headings, page.Text
+	if !full {
+		headings = headings[:min(len(headings), usualHeadings)]
+		text = textutil.Truncate(text, usualBytes)
+	}
+	if len(headings) > 0 {
+		s.Row()
+	}
+	for _, heading := range headings {
+		s.Line("%s %s", strings.Repeat("#", heading.Level), heading.Text)
+	}
+	if text != "" {
+		s.Row()
+	}
+	for block := range strings.Lines(text) {
+		s.Row(strings.TrimSpace(block))
+	}
+	if len(headings) < len(page.Headings) || len(text) < len(page.Text) {
+		s.Line("… --full shows the rest")
+	} else if page.TextCut {
+		s.Line("… the crawl kept no more")
+	}
+	if page.TextLeftOut > 0 {
+		s.paragraph("--whole-text adds its menus and other surrounding text.")
+	}
 	s.Caveat("Note", page.Unknown)
 }
 
@@ -91,36 +116,6 @@ func (s *Sheet) pageFields(page *inventory.PageDetail) {
 		textutil.Plural(page.Inbound, "page"), textutil.Number(page.Outbound), page.LinkScore))
 	field("Broken links", strings.Join(page.BrokenLinks, " "))
 	field("In a sitemap", map[bool]string{true: "yes", false: "no"}[page.InSitemap])
-}
-
-func (s *Sheet) pageContent(page *inventory.PageDetail, full bool) {
-	const usualHeadings, usualBytes = 20, 1000
-	headings, text := page.Headings, page.Text
-	if !full {
-		headings = headings[:min(len(headings), usualHeadings)]
-		text = textutil.Truncate(text, usualBytes)
-	}
-	if len(headings) > 0 {
-		s.Row()
-	}
-	for _, heading := range headings {
-		s.Line("%s %s", strings.Repeat("#", heading.Level), heading.Text)
-	}
-	if text != "" {
-		s.Row()
-	}
-	for block := range strings.Lines(text) {
-		s.Row(strings.TrimSpace(block))
-	}
-	if len(headings) < len(page.Headings) || len(text) < len(page.Text) {
-		s.Line("… --full shows the rest")
-	} else if page.TextCut {
-		s.Line("… the crawl kept no more")
-	}
-	if page.TextLeftOut > 0 {
-		s.Row()
-		s.Line("--whole-text adds its menus and other surrounding text.")
-	}
 }
 
 // outcomeCell writes what became of a URL, as "broken (404)".

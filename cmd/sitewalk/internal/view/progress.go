@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
@@ -44,11 +45,10 @@ func StartProgress(out io.Writer, quiet bool) *Progress {
 		p.terminal, interval = file, barInterval
 	}
 	p.drawing.Go(func() {
-		ticker := time.NewTicker(interval)
-		defer ticker.Stop()
+		ticks := time.Tick(interval)
 		for {
 			select {
-			case <-ticker.C:
+			case <-ticks:
 				p.draw()
 			case <-p.done:
 				return
@@ -116,12 +116,8 @@ func bar(now sitewalk.Progress) string {
 
 func describeProgress(now sitewalk.Progress, elapsed time.Duration) string {
 	parts := []string{textutil.Plural(now.Counts.OK, "page")}
-	if now.Counts.Broken > 0 {
-		parts = append(parts, textutil.Number(now.Counts.Broken)+" broken")
-	}
-	if now.Counts.Refused > 0 {
-		parts = append(parts, textutil.Number(now.Counts.Refused)+" refused")
-	}
+	parts = listing.AppendCount(parts, now.Counts.Broken, "broken")
+	parts = listing.AppendCount(parts, now.Counts.Refused, "refused")
 	switch now.Phase {
 	case sitewalk.PhaseSitemaps:
 		parts = append(parts, "reading sitemaps")

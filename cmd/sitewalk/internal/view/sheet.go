@@ -47,6 +47,12 @@ func (s *Sheet) Row(cells ...string) {
 // Line writes a line that has no part in any columns.
 func (s *Sheet) Line(format string, args ...any) { s.Row(fmt.Sprintf(format, args...)) }
 
+// paragraph writes a line after an empty one.
+func (s *Sheet) paragraph(format string, args ...any) {
+	s.Row()
+	s.Line(format, args...)
+}
+
 // short writes a URL on the homepage's origin as a path.
 func (s *Sheet) short(url string) string { return urls.Short(s.home, url) }
 
@@ -60,8 +66,7 @@ func (s *Sheet) Rest(shown, total int) {
 // Caveat writes why an answer is uncertain, if there is a reason.
 func (s *Sheet) Caveat(lead, reason string) {
 	if reason != "" {
-		s.Row()
-		s.Line("%s: %s.", lead, reason)
+		s.paragraph("%s: %s.", lead, reason)
 	}
 }
 

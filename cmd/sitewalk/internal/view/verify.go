@@ -62,12 +62,10 @@ func Probes(result *verify.Compatibility) string {
 	}
 	explained := func(crawler verify.ProbeResult) bool { return crawler.Robots.Why != "" }
 	if i := slices.IndexFunc(result.Crawlers, explained); i >= 0 {
-		out.Row()
-		out.Line("For %s, %s.", result.Crawlers[i].Crawler, result.Crawlers[i].Robots.Why)
+		out.paragraph("For %s, %s.", result.Crawlers[i].Crawler, result.Crawlers[i].Robots.Why)
 	}
 	if result.Problem == "" {
-		out.Row()
-		out.Line("%s", result.Note)
+		out.paragraph("%s", result.Note)
 	}
 	return out.String()
 }
@@ -153,7 +151,6 @@ func Challenge(p verify.Proof) string {
 	out.Row("  Name", p.Record.Name)
 	out.Row("  Type", "TXT")
 	out.Row("  Value", p.Record.Value)
-	out.Row()
-	out.Line(`Then run "sitewalk domain verify" with the same domain and --site.`)
+	out.paragraph(`Then run "sitewalk domain verify" with the same domain and --site.`)
 	return out.String()
 }

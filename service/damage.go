@@ -25,7 +25,6 @@ func siteRecords() storeio.Collection[Site] {
 	}
 }
 
-// damagedRecord names a record that cannot be read.
 type damagedRecord struct {
 	kind, site, domain, problem string
 }

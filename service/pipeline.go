@@ -111,7 +111,7 @@ type PipelineResult struct {
 //
 // Every pass gets the same crawl value, so give it the one that the crawler returned: see [archive.Crawl].
 func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options PipelineOptions) (PipelineResult, error) {
-	r := run{Pipeline: p, crawl: crawl, baseline: options.Baseline, gate: options.Gate, outcome: PipelineResult{Failed: map[Pass]error{}}}
+	r := run{Pipeline: p, PipelineOptions: options, auditor: p.auditor, crawl: crawl, outcome: PipelineResult{Failed: map[Pass]error{}}}
 	steps := map[Pass]func(context.Context) error{
 		PassAudit: r.audit, PassVitals: r.measure, PassFixes: r.checkFixes, PassEmbed: r.embed, PassFacts: r.gatherFacts,
 	}
@@ -126,15 +126,16 @@ func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options Pipeli
 	if i := slices.IndexFunc(options.Passes, func(pass Pass) bool { return steps[pass] == nil }); i >= 0 {
 		return r.outcome, fmt.Errorf("%w pass: there is none named %q", sitewalk.ErrInvalid, options.Passes[i])
 	}
-	order := [...]Pass{PassAudit, PassVitals, PassFixes, PassEmbed, PassFacts}
-	r.auditor = p.auditor
-	if r.canRun(PassVitals) && slices.Contains(options.Passes, PassVitals) {
+	order := []Pass{PassAudit, PassVitals, PassFixes, PassEmbed, PassFacts}
+	passes := slices.DeleteFunc(slices.Clone(order), func(pass Pass) bool {
+		needsPages := pass == PassEmbed || pass == PassFacts
+		return !slices.Contains(options.Passes, pass) ||
+			pass == PassVitals && p.vitals == nil || needsPages && crawl.State == storage.CrawlFailed
+	})
+	if slices.Contains(passes, PassVitals) {
 		r.auditor = p.auditor.Incremental()
 	}
-	for _, pass := range order {
-		if !slices.Contains(options.Passes, pass) || !r.canRun(pass) {
-			continue
-		}
+	for _, pass := range passes {
 		if options.Started != nil {
 			options.Started(pass)
 		}
@@ -158,26 +159,13 @@ func safely(ctx context.Context, step func(context.Context) error) (err error) {
 // run is one call of Run.
 type run struct {
 	*Pipeline
+	PipelineOptions
 	// auditor is the pipeline's, and incremental until the vitals are in.
-	auditor  *audit.Auditor
-	crawl    *archive.Crawl
-	baseline int64
-	gate     audit.Gate
-	outcome  PipelineResult
+	auditor *audit.Auditor
+	crawl   *archive.Crawl
+	outcome PipelineResult
 }
 
-func (r *run) canRun(pass Pass) bool {
-	switch pass {
-	case PassVitals:
-		return r.vitals != nil
-	case PassEmbed, PassFacts:
-		return r.crawl.State != storage.CrawlFailed
-	default:
-		return true
-	}
-}
-
-// record notes how a pass ended.
 func (r *run) record(ctx context.Context, pass Pass, err error) {
 	if err == nil {
 		r.logger.InfoContext(ctx, "pass ended", "site", r.crawl.Site, "crawl", r.crawl.ID, "pass", pass)
@@ -189,16 +177,16 @@ func (r *run) record(ctx context.Context, pass Pass, err error) {
 
 func (r *run) audit(ctx context.Context) (err error) {
 	var baseline *archive.Crawl
-	if r.baseline != 0 {
-		if baseline, err = archive.New(r.store).Crawl(ctx, r.crawl.Site, r.baseline); err != nil {
+	if r.Baseline != 0 {
+		if baseline, err = archive.New(r.store).Crawl(ctx, r.crawl.Site, r.Baseline); err != nil {
 			return fmt.Errorf("the baseline: %w", err)
 		}
 	}
 	var result *audit.Result
 	switch {
-	case r.gate != audit.Gate{}:
+	case r.Gate != audit.Gate{}:
 		var verdict audit.GateVerdict
-		result, verdict, err = r.auditor.AuditAtGate(ctx, r.crawl, baseline, r.gate)
+		result, verdict, err = r.auditor.AuditAtGate(ctx, r.crawl, baseline, r.Gate)
 		r.outcome.Gate = &verdict
 	case baseline != nil:
 		result, err = r.auditor.AuditAgainst(ctx, r.crawl, baseline)

@@ -24,13 +24,10 @@ func (a *app) auditCommand() *cobra.Command {
 	var flags auditFlags
 	var measure, replace bool
 	query := archive.CrawlQuery{OrFailed: true}
-	command := &cobra.Command{
-		Use:   "audit",
-		Short: "Audit a stored crawl again, without fetching the site",
-		Long: "Audit a stored crawl again, without fetching the site, and keep the result in place of\nits last one. " +
-			"Rules and thresholds are the defaults unless flags say otherwise.",
-		Example: "  sitewalk audit --disable 'social.*' --threshold title_max_columns=70 --report audit.html",
-	}
+	command := newCommand("audit", "Audit a stored crawl again, without fetching the site",
+		"audit --disable 'social.*' --threshold title_max_columns=70 --report audit.html")
+	command.Long = "Audit a stored crawl again, without fetching the site, and keep the result in place of\nits last one. " +
+		"Rules and thresholds are the defaults unless flags say otherwise."
 	command.Flags().SortFlags = false
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if measure && os.Getenv(cruxKeyVariable) == "" {
@@ -43,14 +40,14 @@ func (a *app) auditCommand() *cobra.Command {
 		if err := flags.checkBaseline(ctx, on.store, on.site); err != nil {
 			return err
 		}
-		if err := checkReplaceable(ctx, on.store, on.crawl); err != nil && !replace {
+		if err := checkReplaceable(ctx, on); err != nil && !replace {
 			return err
 		}
 		passes := service.PipelineOptions{Passes: []service.Pass{service.PassAudit, service.PassFixes}}
 		if measure {
 			passes.Extra = []service.Pass{service.PassVitals}
 		}
-		outcome, err := a.runPasses(ctx, on.store, on.crawl, flags, passes, false)
+		outcome, err := a.runPasses(ctx, on, flags, passes, false)
 		if outcome.Audit == nil {
 			return err
 		}
@@ -64,8 +61,8 @@ func (a *app) auditCommand() *cobra.Command {
 }
 
 // checkReplaceable keeps the findings of a program's own rules from being lost.
-func checkReplaceable(ctx context.Context, store storage.Storage, crawl *archive.Crawl) error {
-	last, err := audit.Load(ctx, store, crawl)
+func checkReplaceable(ctx context.Context, on subject) error {
+	last, err := audit.Load(ctx, on.store, on.crawl)
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil
 	}
@@ -74,7 +71,7 @@ func checkReplaceable(ctx context.Context, store storage.Storage, crawl *archive
 	}
 	if own := last.CustomRules(); own != nil {
 		return fmt.Errorf("the audit of crawl %d has rules that this command lacks (%s); --replace drops their findings",
-			crawl.ID, textutil.List(own))
+			on.crawl.ID, textutil.List(own))
 	}
 	return nil
 }
@@ -83,9 +80,9 @@ func checkReplaceable(ctx context.Context, store storage.Storage, crawl *archive
 // a warning, as their rules then say that they are unknown; and so is an embedder's failure, as the first
 // query that needs vectors tries again.
 func (a *app) runPasses(
-	ctx context.Context, store storage.Storage, crawl *archive.Crawl, flags auditFlags, options service.PipelineOptions, quiet bool,
+	ctx context.Context, on subject, flags auditFlags, options service.PipelineOptions, quiet bool,
 ) (service.PipelineResult, error) {
-	pipeline, err := flags.pipeline(store)
+	pipeline, err := flags.pipeline(on.store)
 	if err != nil {
 		return service.PipelineResult{}, err
 	}
@@ -100,7 +97,7 @@ func (a *app) runPasses(
 			fmt.Fprintln(a.stderr, "Embedding the pages.")
 		}
 	}
-	outcome, err := pipeline.Run(ctx, crawl, options)
+	outcome, err := pipeline.Run(ctx, on.crawl, options)
 	warned := 0
 	warn := func(pass service.Pass, format string) {
 		if failure := outcome.Failed[pass]; failure != nil && ctx.Err() == nil {
@@ -114,17 +111,15 @@ func (a *app) runPasses(
 		err = nil
 	}
 	if outcome.Audit != nil && flags.report != "" {
-		err = errors.Join(err, a.writeReport(ctx, subject{store: store, crawl: crawl, result: outcome.Audit}, flags.report, quiet))
+		on.result = outcome.Audit
+		err = errors.Join(err, a.writeReport(ctx, on, flags.report, quiet))
 	}
 	return outcome, err
 }
 
 func (a *app) findingsCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:     "findings [ID]",
-		Short:   "List an audit's causes, or the findings of one cause or rule",
-		Example: "  sitewalk findings\n  sitewalk findings link.broken",
-	}
+	command := newCommand("findings [ID]", "List an audit's causes, or the findings of one cause or rule",
+		"findings", "findings link.broken")
 	return a.onAudit(command, func(_ context.Context, on subject) error {
 		if command.Flags().NArg() == 0 {
 			lines := append([]string{listing.Causes(on.result, on.crawl.Home, listing.Limits{})}, listing.Remarks(on.result)...)
@@ -140,21 +135,18 @@ func (a *app) findingsCommand() *cobra.Command {
 }
 
 func (a *app) rulesCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "rules [ID|GROUP]",
-		Short:   "List the audit's rules, or explain some",
-		Example: "  sitewalk rules\n  sitewalk rules title.long\n  sitewalk rules hreflang",
-		RunE: func(_ *cobra.Command, args []string) error {
-			rules := audit.Rules()
-			if len(args) == 0 {
-				return a.print(rules, view.Rules(rules))
-			}
-			name := strings.TrimSuffix(args[0], ".*")
-			rules = slices.DeleteFunc(rules, func(rule audit.Rule) bool { return rule.ID != name && !strings.HasPrefix(rule.ID, name+".") })
-			if len(rules) == 0 {
-				return usagef("there is no rule or group %q; \"sitewalk rules\" lists them", args[0])
-			}
-			return a.print(rules, view.ExplainRules(rules))
-		},
+	command := newCommand("rules [ID|GROUP]", "List the audit's rules, or explain some", "rules", "rules title.long", "rules hreflang")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		rules := audit.Rules()
+		if len(args) == 0 {
+			return a.print(rules, view.Rules(rules))
+		}
+		name := strings.TrimSuffix(args[0], ".*")
+		rules = slices.DeleteFunc(rules, func(rule audit.Rule) bool { return rule.ID != name && !strings.HasPrefix(rule.ID, name+".") })
+		if len(rules) == 0 {
+			return usagef("there is no rule or group %q; \"sitewalk rules\" lists them", args[0])
+		}
+		return a.print(rules, view.ExplainRules(rules))
 	}
+	return command
 }

@@ -28,7 +28,6 @@ const (
 
 const baselineHelp = "compare with crawl `N` (default: the last sound one of the same pages)"
 
-// auditFlags are the flags of the commands that audit.
 type auditFlags struct {
 	options  audit.Options
 	vitals   vitals.Options
@@ -51,7 +50,6 @@ func (f *auditFlags) add(command *cobra.Command) {
 	f.addRules(command)
 }
 
-// addRules adds the flags that shape any audit.
 func (f *auditFlags) addRules(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringSliceVar(&f.options.Disable, "disable", nil, "switch `rules` off, by ID or as a group such as 'social.*'; may be repeated")

@@ -17,11 +17,8 @@ import (
 func (a *app) changesCommand() *cobra.Command {
 	var baseline int64
 	var filter inventory.ChangeFilter
-	command := &cobra.Command{
-		Use:     "changes",
-		Short:   "Tell what changed between two crawls",
-		Example: "  sitewalk changes\n  sitewalk changes --baseline 1 --kind removed,moved\n  sitewalk changes --url /pricing",
-	}
+	command := newCommand("changes", "Tell what changed between two crawls",
+		"changes", "changes --baseline 1 --kind removed,moved", "changes --url /pricing")
 	command.Flags().Func("baseline", baselineHelp, setCount(&baseline))
 	command.Flags().StringVar(&filter.URL, "url", "", "list only what names this `URL` or path")
 	kinds := addKinds(command, "changes", inventory.ChangeKinds())
@@ -53,7 +50,6 @@ func (a *app) changesCommand() *cobra.Command {
 	})
 }
 
-// earlierCrawl returns the crawl to compare one with, or says what to do about there being none.
 func earlierCrawl(ctx context.Context, crawls *archive.Archive, crawl *archive.Crawl, baseline int64) (*archive.Crawl, error) {
 	switch {
 	case crawl.State == storage.CrawlFailed:

@@ -33,23 +33,19 @@ type crawlJob struct {
 func (a *app) crawlCommand() *cobra.Command {
 	job := crawlJob{}
 	var listFile string
-	command := &cobra.Command{
-		Use:   "crawl URL",
-		Short: "Crawl and audit a site, and keep the result",
-		Long: "Crawl and audit a site, keep the result in the database and print what to fix.\n\n" +
-			"Ctrl-C stops the crawl, and the same command resumes it. Defaults that are not\nshown come from the profile.",
-		Example: "  sitewalk crawl example.com\n  sitewalk crawl https://example.com/docs/ --include /docs/ --max-pages 500\n" +
-			"  sitewalk crawl staging.example.com --report audit.html --fail-on error --only-new",
-		Args: oneArgument("a URL"),
-		RunE: func(command *cobra.Command, args []string) (err error) {
-			job.url = args[0]
-			if listFile != "" {
-				if job.options.URLs, err = a.readURLList(listFile); err != nil {
-					return err
-				}
+	command := newCommand("crawl URL", "Crawl and audit a site, and keep the result",
+		"crawl example.com", "crawl https://example.com/docs/ --include /docs/ --max-pages 500",
+		"crawl staging.example.com --report audit.html --fail-on error --only-new")
+	command.Long = "Crawl and audit a site, keep the result in the database and print what to fix.\n\n" +
+		"Ctrl-C stops the crawl, and the same command resumes it. Defaults that are not\nshown come from the profile."
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		job.url = args[0]
+		if listFile != "" {
+			if job.options.URLs, err = a.readURLList(listFile); err != nil {
+				return err
 			}
-			return a.crawl(command.Context(), job)
-		},
+		}
+		return a.crawl(command.Context(), job)
 	}
 	o, flags := &job.options, command.Flags()
 	flags.SortFlags = false
@@ -83,23 +79,20 @@ func (a *app) crawlCommand() *cobra.Command {
 
 func (a *app) demoCommand() *cobra.Command {
 	job := crawlJob{visitFlags: visitFlags{site: "demo"}, quiet: true}
-	command := &cobra.Command{
-		Use:   "demo",
-		Short: "Crawl and audit a small built-in site with known faults; needs no network",
-		RunE: func(command *cobra.Command, _ []string) (err error) {
-			site, err := demo.Start(command.Context())
-			if err != nil {
-				return err
-			}
-			defer func() { err = cmp.Or(err, site.Close()) }()
-			fmt.Fprintf(a.stderr, "Serving a bicycle shop's site at %s with these faults:\n", site.URL)
-			for _, fault := range demo.Faults {
-				fmt.Fprintln(a.stderr, "  -", fault.Description)
-			}
-			fmt.Fprintln(a.stderr)
-			job.url = site.URL
-			return a.crawl(command.Context(), job)
-		},
+	command := newCommand("demo", "Crawl and audit a small built-in site with known faults; needs no network")
+	command.RunE = func(command *cobra.Command, _ []string) (err error) {
+		site, err := demo.Start(command.Context())
+		if err != nil {
+			return err
+		}
+		defer func() { err = cmp.Or(err, site.Close()) }()
+		fmt.Fprintf(a.stderr, "Serving a bicycle shop's site at %s with these faults:\n", site.URL)
+		for _, fault := range demo.Faults {
+			fmt.Fprintln(a.stderr, "  -", fault.Description)
+		}
+		fmt.Fprintln(a.stderr)
+		job.url = site.URL
+		return a.crawl(command.Context(), job)
 	}
 	command.Flags().StringVar(&job.db, "db", database.InMemory, "a database to keep the crawl in: a `file` or a postgres:// URL")
 	job.audit.add(command)
@@ -153,7 +146,7 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 		passes.Extra = []service.Pass{service.PassEmbed, service.PassFacts}
 	}
 	// Even a crawl whose start page failed is audited: robots.txt may be why.
-	outcome, err := a.runPasses(ctx, store, crawl, job.audit, passes, job.quiet || failure != nil)
+	outcome, err := a.runPasses(ctx, subject{store: store, crawl: crawl}, job.audit, passes, job.quiet || failure != nil)
 	if text == "" {
 		return errors.Join(failure, err)
 	}

@@ -17,26 +17,22 @@ import (
 )
 
 func (a *app) domainCommand() *cobra.Command {
-	return withSubcommands(&cobra.Command{
-		Use:   "domain challenge|verify|recheck|revoke|list",
-		Short: "Prove that a site's owner controls its domain, which check and read need",
-		Long: "Prove that a site's owner controls its domain, by a TXT record or by a Cloudflare API token that can\n" +
-			"read its zone. A proof covers the domain and its subdomains, for one site key.",
-		Example: "  sitewalk domain challenge example.com   # prints the record to publish\n" +
-			"  sitewalk domain verify example.com\n" +
-			"  " + cloudflareTokenVariable + "=... sitewalk domain verify example.com --cloudflare",
-	}, a.domainChallengeCommand(), a.domainVerifyCommand(), a.domainRecheckCommand(), a.domainRevokeCommand(), a.domainListCommand())
+	command := newCommand("domain challenge|verify|recheck|revoke|list",
+		"Prove that a site's owner controls its domain, which check and read need",
+		"domain challenge example.com   # prints the record to publish", "domain verify example.com")
+	command.Example += "\n  " + cloudflareTokenVariable + "=... sitewalk domain verify example.com --cloudflare"
+	command.Long = "Prove that a site's owner controls its domain, by a TXT record or by a Cloudflare API token that can\n" +
+		"read its zone. A proof covers the domain and its subdomains, for one site key."
+	return withSubcommands(command,
+		a.domainChallengeCommand(), a.domainVerifyCommand(), a.domainRecheckCommand(), a.domainRevokeCommand(), a.domainListCommand())
 }
 
-// proofAction is a method of the verifier for one site and domain.
 type proofAction func(v *verify.Verifier, ctx context.Context, site, domain string) (verify.Proof, error)
 
-// onProof makes a command of what is done to one proof.
 func (a *app) onProof(
 	command *cobra.Command, f *visitFlags, open *database.Options, do proofAction, describe func(verify.Proof) string,
 ) *cobra.Command {
 	f.addSite(command)
-	command.Args = oneArgument("a domain")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if err := f.defaultSite(strings.TrimSuffix(args[0], ".")); err != nil { // As DNS control panels write it.
 			return err
@@ -59,14 +55,14 @@ func (a *app) onProof(
 
 func (a *app) domainChallengeCommand() *cobra.Command {
 	f := new(visitFlags)
-	command := &cobra.Command{Use: "challenge DOMAIN", Short: "Print the TXT record that proves control of a domain"}
+	command := newCommand("challenge DOMAIN", "Print the TXT record that proves control of a domain")
 	f.addIdentity(command)
 	return a.onProof(command, f, new(database.Options), (*verify.Verifier).Challenge, view.Challenge)
 }
 
 func (a *app) domainVerifyCommand() *cobra.Command {
 	f := new(visitFlags)
-	command := &cobra.Command{Use: "verify DOMAIN", Short: "Look for the TXT record, or with --cloudflare for the zone"}
+	command := newCommand("verify DOMAIN", "Look for the TXT record, or with --cloudflare for the zone")
 	f.addResolver(command)
 	f.addCloudflare(command)
 	verifyNow := func(v *verify.Verifier, ctx context.Context, site, domain string) (verify.Proof, error) {
@@ -95,7 +91,7 @@ func (a *app) domainVerifyCommand() *cobra.Command {
 }
 
 func (a *app) domainRevokeCommand() *cobra.Command {
-	command := &cobra.Command{Use: "revoke DOMAIN", Short: "End a proof, and any read that rests on it"}
+	command := newCommand("revoke DOMAIN", "End a proof, and any read that rests on it")
 	return a.onProof(command, new(visitFlags), new(database.Optional("")), (*verify.Verifier).Revoke, func(p verify.Proof) string {
 		return fmt.Sprintf("The proof of %s for site %s is revoked\n", p.Domain, textutil.Printable(p.Site))
 	})
@@ -103,7 +99,7 @@ func (a *app) domainRevokeCommand() *cobra.Command {
 
 func (a *app) domainListCommand() *cobra.Command {
 	f := new(visitFlags)
-	command := &cobra.Command{Use: "list", Short: "List the proofs"}
+	command := newCommand("list", "List the proofs")
 	command.Flags().StringVar(&f.site, "site", "", "the site's `key` (default: every site)")
 	return a.onProofs(command, f, "There are no proofs.", func(v *verify.Verifier, ctx context.Context) iter.Seq2[*verify.Proof, error] {
 		if f.site == "" {
@@ -115,7 +111,7 @@ func (a *app) domainListCommand() *cobra.Command {
 
 func (a *app) domainRecheckCommand() *cobra.Command {
 	f := new(visitFlags)
-	command := &cobra.Command{Use: "recheck", Short: "Check again the proofs that are a day old, as their next use would"}
+	command := newCommand("recheck", "Check again the proofs that are a day old, as their next use would")
 	f.addResolver(command)
 	f.addCloudflare(command)
 	command.Flags().StringVar(&f.site, "site", "", "the `key` of the site whose token --cloudflare has")
@@ -150,7 +146,7 @@ func (a *app) optOutCommand() *cobra.Command {
 	var note string
 	type action func(v *verify.Verifier, ctx context.Context, domain string) (verify.OptOut, error)
 	onEntry := func(use, short, done string, open database.Options, do action) *cobra.Command {
-		command := &cobra.Command{Use: use, Short: short, Args: oneArgument("a domain")}
+		command := newCommand(use, short)
 		command.RunE = func(command *cobra.Command, args []string) error {
 			if err := verify.ValidateOptOut(args[0]); err != nil {
 				return err
@@ -175,7 +171,7 @@ func (a *app) optOutCommand() *cobra.Command {
 	add.Flags().StringVar(&note, "note", "", "a `text` to keep with it")
 	remove := onEntry("remove DOMAIN", "Take a domain off the list",
 		" is off the opt-out list", database.Optional(""), (*verify.Verifier).RemoveOptOut)
-	list := &cobra.Command{Use: "list", Short: "List the domains that have opted out"}
+	list := newCommand("list", "List the domains that have opted out")
 	list.RunE = func(command *cobra.Command, _ []string) error {
 		v, err := a.verifier(command.Context(), &f, database.Optional(""))
 		if err != nil {
@@ -191,9 +187,7 @@ func (a *app) optOutCommand() *cobra.Command {
 		})
 	}
 	addDatabase(list, &f.db)
-	return withSubcommands(&cobra.Command{
-		Use:     "opt-out add|remove|list",
-		Short:   "Keep every crawl, check and probe that uses the database away from a domain",
-		Example: "  sitewalk opt-out add example.com --note 'asked by mail'",
-	}, add, remove, list)
+	command := newCommand("opt-out add|remove|list", "Keep every crawl, check and probe that uses the database away from a domain",
+		"opt-out add example.com --note 'asked by mail'")
+	return withSubcommands(command, add, remove, list)
 }

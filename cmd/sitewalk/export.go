@@ -16,13 +16,10 @@ import (
 func (a *app) exportCommand() *cobra.Command {
 	var format export.Format
 	var query archive.CrawlQuery
-	command := &cobra.Command{
-		Use:       "export pages|links|findings",
-		Short:     "Write a crawl's pages, links or findings as JSON Lines, CSV or xlsx",
-		Example:   "  sitewalk export findings --format xlsx > findings.xlsx\n  sitewalk export links --site example.com --crawl 2",
-		Args:      oneArgument("pages, links or findings"),
-		ValidArgs: []string{"pages", "links", "findings"},
-	}
+	command := newCommand("export pages|links|findings", "Write a crawl's pages, links or findings as JSON Lines, CSV or xlsx",
+		"export findings --format xlsx > findings.xlsx", "export links --site example.com --crawl 2")
+	command.Args = oneArgument("pages, links or findings")
+	command.ValidArgs = []string{"pages", "links", "findings"}
 	command.Flags().StringVar((*string)(&format), "format", string(export.JSONLines), "the `format`: jsonl, csv or xlsx")
 	command.PreRunE = func(_ *cobra.Command, args []string) error {
 		query.OrFailed = args[0] == "findings"

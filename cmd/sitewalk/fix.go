@@ -20,17 +20,12 @@ import (
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
-const anID = "the ID of a finding, a cause or a rule"
-
 func (a *app) fixCommand() *cobra.Command {
-	return withSubcommands(&cobra.Command{
-		Use:   "fix open|waive|close|list",
-		Short: "Follow a finding until it is fixed, or waive it",
-		Long: "Follow a finding until it is fixed, or waive it for a time. An ID is that of a finding, a\n" +
-			"cause or a whole rule, as \"sitewalk findings\", the report and the export show them.",
-		Example: "  sitewalk fix open link.broken --note 'asked the web team'\n" +
-			"  sitewalk fix waive content.thin --reason 'a photo site' --until 90d",
-	}, a.fixOpenCommand(), a.fixWaiveCommand(), a.fixCloseCommand(), a.fixListCommand())
+	command := newCommand("fix open|waive|close|list", "Follow a finding until it is fixed, or waive it",
+		"fix open link.broken --note 'asked the web team'", "fix waive content.thin --reason 'a photo site' --until 90d")
+	command.Long = "Follow a finding until it is fixed, or waive it for a time. An ID is that of a finding, a\n" +
+		"cause or a whole rule, as \"sitewalk findings\", the report and the export show them."
+	return withSubcommands(command, a.fixOpenCommand(), a.fixWaiveCommand(), a.fixCloseCommand(), a.fixListCommand())
 }
 
 func addReachFlag(command *cobra.Command) *audit.Reach {
@@ -41,7 +36,7 @@ func addReachFlag(command *cobra.Command) *audit.Reach {
 }
 
 func (a *app) fixOpenCommand() *cobra.Command {
-	command := &cobra.Command{Use: "open ID", Short: "Have every later crawl and recheck say whether it is fixed", Args: oneArgument(anID)}
+	command := newCommand("open ID", "Have every later crawl and recheck say whether it is fixed")
 	note := command.Flags().String("note", "", "a `text` to keep with it")
 	reach := addReachFlag(command)
 	return a.onAudit(command, func(ctx context.Context, on subject) error {
@@ -54,7 +49,7 @@ func (a *app) fixOpenCommand() *cobra.Command {
 }
 
 func (a *app) fixWaiveCommand() *cobra.Command {
-	command := &cobra.Command{Use: "waive ID --reason TEXT --until DATE", Short: "Set it aside until a date", Args: oneArgument(anID)}
+	command := newCommand("waive ID --reason TEXT --until DATE", "Set it aside until a date")
 	reason := command.Flags().String("reason", "", "a `text` that says why; required")
 	var until time.Time
 	command.Flags().Func("until", "the last `day` of the waiver, as 2027-03-31 or 90d; required", func(text string) (err error) {
@@ -97,19 +92,18 @@ type closed struct {
 }
 
 func (a *app) fixCloseCommand() *cobra.Command {
-	command := &cobra.Command{Use: "close ID", Short: "Forget a fix or a waiver", Args: oneArgument(anID)}
+	command := newCommand("close ID", "Forget a fix or a waiver")
 	return a.onSite(command, func(ctx context.Context, on subject) error {
-		id := on.arg
-		noFix, noWaiver := audit.CloseFix(ctx, on.store, on.site, id), audit.Unwaive(ctx, on.store, on.site, id)
+		noFix, noWaiver := audit.CloseFix(ctx, on.store, on.site, on.arg), audit.Unwaive(ctx, on.store, on.site, on.arg)
 		for _, err := range []error{noFix, noWaiver} {
 			if err != nil && !errors.Is(err, storage.ErrNotFound) {
 				return err
 			}
 		}
 		if noFix != nil && noWaiver != nil {
-			return fmt.Errorf("%s has no fix or waiver %q; \"sitewalk fix list\" lists what there is", on.site, id)
+			return fmt.Errorf("%s has no fix or waiver %q; \"sitewalk fix list\" lists what there is", on.site, on.arg)
 		}
-		return a.print(closed{id, noFix == nil, noWaiver == nil}, "Closed "+textutil.Printable(id)+".\n")
+		return a.print(closed{on.arg, noFix == nil, noWaiver == nil}, "Closed "+textutil.Printable(on.arg)+".\n")
 	})
 }
 
@@ -119,7 +113,7 @@ type fixList struct {
 }
 
 func (a *app) fixListCommand() *cobra.Command {
-	command := &cobra.Command{Use: "list", Short: "List a site's fixes and waivers"}
+	command := newCommand("list", "List a site's fixes and waivers")
 	return a.onSite(command, func(ctx context.Context, on subject) (err error) {
 		var list fixList
 		if list.Fixes, err = audit.Fixes(ctx, on.store, on.site); err != nil {
@@ -136,13 +130,10 @@ func (a *app) recheckCommand() *cobra.Command {
 	var visit visitFlags
 	var config verify.Config
 	var options audit.RecheckOptions
-	command := &cobra.Command{
-		Use:   "recheck [ID...]",
-		Short: "Fetch just the URLs of open fixes, and say whether they are fixed",
-		Long: "Fetch just the URLs that fixes concern, at the pace of the site's last crawl, and mark each\n" +
-			"fix as fixed, still there, regressed or unknown. Without an ID it checks them all.",
-		Example: "  sitewalk fix open link.broken\n  sitewalk recheck",
-	}
+	command := newCommand("recheck [ID...]", "Fetch just the URLs of open fixes, and say whether they are fixed",
+		"fix open link.broken", "recheck")
+	command.Long = "Fetch just the URLs that fixes concern, at the pace of the site's last crawl, and mark each\n" +
+		"fix as fixed, still there, regressed or unknown. Without an ID it checks them all."
 	command.Flags().Func("max-pages", "read at most `N` pages and N targets of each fix, or \"unlimited\" (default 20)",
 		setLimit(&options.MaxPages))
 	visit.secrets.add(command)

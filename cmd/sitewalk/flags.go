@@ -76,7 +76,6 @@ func (f filledFlag) Set(text string) error {
 	return nil
 }
 
-// secretFlags are the credentials for a site.
 type secretFlags struct {
 	headers      []string
 	toSubdomains bool

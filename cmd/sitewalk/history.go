@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) crawlsCommand() *cobra.Command {
-	command := &cobra.Command{Use: "crawls", Short: "List the crawls that are kept"}
+	command := newCommand("crawls", "List the crawls that are kept")
 	a.onStore(command, func(ctx context.Context, on subject) error {
 		sites := archive.New(on.store).Sites(ctx)
 		if flagText(command, "site") != "" {
@@ -39,7 +39,7 @@ func (a *app) crawlsCommand() *cobra.Command {
 }
 
 func (a *app) cancelCommand() *cobra.Command {
-	command := &cobra.Command{Use: "cancel", Short: "End a running or interrupted crawl, keeping what it has read"}
+	command := newCommand("cancel", "End a running or interrupted crawl, keeping what it has read")
 	return a.onSite(command, func(ctx context.Context, on subject) error {
 		crawl, err := sitewalk.Cancel(ctx, on.store, on.site)
 		if err != nil {
@@ -51,12 +51,9 @@ func (a *app) cancelCommand() *cobra.Command {
 }
 
 func (a *app) acceptCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "accept",
-		Short: "Take a crawl for the site as it now is",
-		Long: "Take a crawl for the site as it now is, though it is unlike the site's history or failed\n" +
-			"--fail-on with --only-new. It becomes the baseline, and may take older crawls' place.",
-	}
+	command := newCommand("accept", "Take a crawl for the site as it now is")
+	command.Long = "Take a crawl for the site as it now is, though it is unlike the site's history or failed\n" +
+		"--fail-on with --only-new. It becomes the baseline, and may take older crawls' place."
 	query := &archive.CrawlQuery{Newest: true}
 	return a.onCrawl(command, query, func(ctx context.Context, on subject) error {
 		accepted, err := sitewalk.Accept(ctx, on.store, on.site, on.crawl.ID)
@@ -73,7 +70,7 @@ func (a *app) acceptCommand() *cobra.Command {
 
 func (a *app) deleteCommand() *cobra.Command {
 	var id int64
-	command := &cobra.Command{Use: "delete --crawl N", Short: "Delete one crawl"}
+	command := newCommand("delete --crawl N", "Delete one crawl")
 	command.Flags().Func("crawl", "the crawl's number `N`", setCount(&id))
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if id == 0 {
@@ -92,11 +89,7 @@ func (a *app) deleteCommand() *cobra.Command {
 
 func (a *app) pruneCommand() *cobra.Command {
 	var policy archive.Policy
-	command := &cobra.Command{
-		Use:     "prune",
-		Short:   "Delete a site's older crawls, or just their HTML",
-		Example: "  sitewalk prune --keep 12 --keep-html 1",
-	}
+	command := newCommand("prune", "Delete a site's older crawls, or just their HTML", "prune --keep 12 --keep-html 1")
 	command.Flags().Func("keep", "keep the latest `N` sound crawls made with the same URL and options (default: all)",
 		setCount(&policy.KeepCrawls))
 	command.Flags().Func("keep-html", "keep the HTML of the latest `N` of them (default: all)", setCount(&policy.KeepHTML))

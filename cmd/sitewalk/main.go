@@ -125,7 +125,6 @@ func (a *app) addCommands(root *cobra.Command) {
 		for _, command := range commands {
 			command.GroupID = title
 			root.AddCommand(command)
-			inferArgs(command)
 		}
 	}
 	group("Crawling:", a.crawlCommand(), a.demoCommand(), a.cancelCommand(), a.robotsCommand())
@@ -139,18 +138,26 @@ func (a *app) addCommands(root *cobra.Command) {
 	group("Keeping crawls:", a.crawlsCommand(), a.exportCommand(), a.acceptCommand(), a.deleteCommand(), a.pruneCommand())
 }
 
-// inferArgs has a command without Args accept what its Use shows: nothing, "[ONE]" or "[MANY...]".
-func inferArgs(command *cobra.Command) {
-	switch {
-	case command.Args != nil, strings.HasSuffix(command.Use, "...]"):
-	case strings.HasSuffix(command.Use, "]"):
+// newCommand returns a command that accepts the argument which follows its name in use, if any does.
+// Each example is what follows "sitewalk".
+func newCommand(use, short string, examples ...string) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
+	if examples != nil {
+		command.Example = "  sitewalk " + strings.Join(examples, "\n  sitewalk ")
+	}
+	required := map[string]string{
+		"URL": "a URL", "DOMAIN": "a domain", "SITE": "a site's key or URL", "FILE.html": "the name of a file to write",
+		"ID": "the ID of a finding, a cause or a rule",
+	}
+	switch words := strings.Fields(use); {
+	case strings.HasSuffix(use, "...]"):
+		command.Args = cobra.ArbitraryArgs
+	case strings.HasSuffix(use, "]"):
 		command.Args = cobra.MaximumNArgs(1)
-	default:
-		command.Args = cobra.NoArgs
+	case len(words) > 1 && required[words[1]] != "":
+		command.Args = oneArgument(required[words[1]])
 	}
-	for _, subcommand := range command.Commands() {
-		inferArgs(subcommand)
-	}
+	return command
 }
 
 // oneArgument accepts exactly one argument, and names it if it is missing.

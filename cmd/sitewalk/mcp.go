@@ -28,14 +28,11 @@ type mcpFlags struct {
 
 func (a *app) mcpCommand() *cobra.Command {
 	var flags mcpFlags
-	command := &cobra.Command{
-		Use:   "mcp",
-		Short: "Let an AI agent ask questions of the stored crawls, as an MCP server",
-		Long: "Serve the stored crawls to an AI agent by the Model Context Protocol, on stdin and stdout\nuntil stdin closes. " +
-			"The database need not exist yet, and each new crawl is seen when it ends.",
-		Example: "  sitewalk mcp --db /srv/sitewalk.db --site example.com\n  sitewalk mcp --http localhost:8750",
-		RunE:    func(command *cobra.Command, _ []string) error { return a.serveMCP(command.Context(), flags) },
-	}
+	command := newCommand("mcp", "Let an AI agent ask questions of the stored crawls, as an MCP server",
+		"mcp --db /srv/sitewalk.db --site example.com", "mcp --http localhost:8750")
+	command.Long = "Serve the stored crawls to an AI agent by the Model Context Protocol, on stdin and stdout\nuntil stdin closes. " +
+		"The database need not exist yet, and each new crawl is seen when it ends."
+	command.RunE = func(command *cobra.Command, _ []string) error { return a.serveMCP(command.Context(), flags) }
 	command.Flags().SortFlags = false
 	addDatabase(command, &flags.db)
 	command.Flags().StringArrayVar(&flags.sites, "site", nil,

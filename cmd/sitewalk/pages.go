@@ -11,11 +11,8 @@ import (
 
 func (a *app) pagesCommand() *cobra.Command {
 	var options inventory.PageOptions
-	command := &cobra.Command{
-		Use:     "pages",
-		Short:   "List a site's pages",
-		Example: "  sitewalk pages --prefix /blog/ --order depth\n  sitewalk pages --schema-type Product --indexable --json",
-	}
+	command := newCommand("pages", "List a site's pages",
+		"pages --prefix /blog/ --order depth", "pages --schema-type Product --indexable --json")
 	flags := command.Flags()
 	flags.StringVar(&options.Prefix, "prefix", "", "list only pages whose URL starts with this URL or `path`")
 	flags.StringVar(&options.Language, "language", "", "list only pages in the language with this `tag`, such as en")
@@ -34,7 +31,7 @@ func (a *app) pagesCommand() *cobra.Command {
 }
 
 func (a *app) orphansCommand() *cobra.Command {
-	command := &cobra.Command{Use: "orphans", Short: "List the pages that links do not lead to"}
+	command := newCommand("orphans", "List the pages that links do not lead to")
 	limit := a.addLimit(command, "pages of each sort", 50)
 	return a.inquire(command, nil, func(ctx context.Context, q inquiry) (any, error) {
 		report, err := q.inv.Orphans(ctx, q.crawl, inventory.OrphanOptions{Window: limit.window()})
@@ -46,12 +43,8 @@ func (a *app) orphansCommand() *cobra.Command {
 }
 
 func (a *app) pageCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:     "page URL",
-		Short:   "Show what a crawl knows of one page",
-		Example: "  sitewalk page /pricing",
-		Args:    oneArgument("a URL or a path"),
-	}
+	command := newCommand("page URL", "Show what a crawl knows of one page", "page /pricing")
+	command.Args = oneArgument("a URL or a path")
 	var options inventory.DetailOptions
 	full := command.Flags().Bool("full", false, "print its headings and text to the end, as --json does")
 	command.Flags().BoolVar(&options.WholeText, "whole-text", false, "print its menus, asides and footers too; implies --full")
@@ -66,12 +59,9 @@ func (a *app) pageCommand() *cobra.Command {
 
 func (a *app) linksCommand() *cobra.Command {
 	var options inventory.LinkOptions
-	command := &cobra.Command{
-		Use:     "links URL",
-		Short:   "List the links on a page, or those that lead to it",
-		Example: "  sitewalk links /pricing --internal\n  sitewalk links /pricing --inbound --content",
-		Args:    oneArgument("a URL or a path"),
-	}
+	command := newCommand("links URL", "List the links on a page, or those that lead to it",
+		"links /pricing --internal", "links /pricing --inbound --content")
+	command.Args = oneArgument("a URL or a path")
 	flags := command.Flags()
 	inbound := flags.Bool("inbound", false, "list the links that lead to it")
 	flags.BoolVar(&options.ContentOnly, "content", false, "leave out the links of menus and other templates")
@@ -94,11 +84,7 @@ func (a *app) linksCommand() *cobra.Command {
 }
 
 func (a *app) anchorsCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:     "anchors [URL]",
-		Short:   "Audit the text of internal links, to every page or to one",
-		Example: "  sitewalk anchors\n  sitewalk anchors /pricing",
-	}
+	command := newCommand("anchors [URL]", "Audit the text of internal links, to every page or to one", "anchors", "anchors /pricing")
 	limit := a.addLimit(command, "problems, targets and anchors of a target", 15)
 	return a.inquire(command, nil, func(ctx context.Context, q inquiry) (any, error) {
 		result, err := q.inv.Anchors(ctx, q.crawl, inventory.AnchorOptions{Target: q.arg, Window: limit.window()})
@@ -114,11 +100,8 @@ func (a *app) anchorsCommand() *cobra.Command {
 }
 
 func (a *app) factsCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:     "facts",
-		Short:   "State a site's sections, hubs, page types, languages and contact details",
-		Example: "  sitewalk facts\n  sitewalk facts --kind phone,email --json",
-	}
+	command := newCommand("facts", "State a site's sections, hubs, page types, languages and contact details",
+		"facts", "facts --kind phone,email --json")
 	kinds := addKinds(command, "facts", inventory.FactKinds())
 	limit := a.addLimit(command, "facts of each kind", 15)
 	return a.inquire(command, nil, func(ctx context.Context, q inquiry) (any, error) {

@@ -15,18 +15,14 @@ import (
 func (a *app) readCommand() *cobra.Command {
 	var job crawlJob
 	job.options.Profile = sitewalk.ProfileSiteRead
-	command := &cobra.Command{
-		Use:   "read URL",
-		Short: "Read a verified site: can its pages be found, and does it state address, phone and hours?",
-		Long: "Read a verified site, one page a second and keeping almost nothing of it. Say whether its pages can be\n" +
-			"found, and whether it states an address, a phone number and opening hours. It is short for\n" +
-			"\"sitewalk crawl --profile site-read\", which has more flags.",
-		Example: "  sitewalk read example.com",
-		Args:    oneArgument("a URL"),
-		RunE: func(command *cobra.Command, args []string) error {
-			job.url = args[0]
-			return a.crawl(command.Context(), job)
-		},
+	command := newCommand("read URL", "Read a verified site: can its pages be found, and does it state address, phone and hours?",
+		"read example.com")
+	command.Long = "Read a verified site, one page a second and keeping almost nothing of it. Say whether its pages can be\n" +
+		"found, and whether it states an address, a phone number and opening hours. It is short for\n" +
+		"\"sitewalk crawl --profile site-read\", which has more flags."
+	command.RunE = func(command *cobra.Command, args []string) error {
+		job.url = args[0]
+		return a.crawl(command.Context(), job)
 	}
 	job.addSite(command)
 	job.addReadLimits(command)
@@ -46,7 +42,7 @@ func (f *visitFlags) addReadLimits(command *cobra.Command) {
 
 func (a *app) summaryCommand() *cobra.Command {
 	limit := view.UsualListed
-	command := &cobra.Command{Use: "summary", Short: "Print again what a read found, or the same for any other crawl"}
+	command := newCommand("summary", "Print again what a read found, or the same for any other crawl")
 	usage := fmt.Sprintf(
 		"list at most `N` values of a detail and N reasons; \"unlimited\" lists every page (default %d; --json has all)", limit)
 	command.Flags().Func("limit", usage, setLimit(&limit))

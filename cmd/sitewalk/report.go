@@ -15,12 +15,7 @@ import (
 )
 
 func (a *app) reportCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:     "report FILE.html",
-		Short:   "Write a stored audit as one HTML file",
-		Example: "  sitewalk report audit.html --crawl 3",
-		Args:    oneArgument("the name of a file to write"),
-	}
+	command := newCommand("report FILE.html", "Write a stored audit as one HTML file", "report audit.html --crawl 3")
 	command.PreRunE = func(_ *cobra.Command, args []string) error {
 		return checkReportFile(args[0], flagText(command, "db"))
 	}

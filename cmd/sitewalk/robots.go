@@ -28,54 +28,50 @@ type robotsAnswer struct {
 
 func (a *app) robotsCommand() *cobra.Command {
 	var agent, file, db string
-	command := &cobra.Command{
-		Use:     "robots URL",
-		Short:   "Say whether robots.txt allows a crawler to fetch a URL, and by which line",
-		Example: "  sitewalk robots example.com/private/ --agent Googlebot\n  sitewalk robots /search?q=x --agent GPTBot --file robots.txt",
-		Args:    oneArgument("a URL"),
-		RunE: func(command *cobra.Command, args []string) error {
-			if agent == "" || strings.ContainsAny(agent, "(;") {
-				return usagef("--agent takes a crawler's name, such as Googlebot, not a whole User-Agent")
-			}
-			url, isPath := args[0], file != "" && strings.HasPrefix(args[0], "/")
-			if isPath {
-				url = "http://localhost" + url
-			}
-			typed, err := urls.ParseTyped(url)
-			if err != nil {
-				return usageError{err}
-			}
-			answer := robotsAnswer{URL: typed.Exact}
-			answer.Agent, _, _ = strings.Cut(agent, "/") // A version is no part of a token.
-			if isPath {
-				answer.URL = urls.RequestURI(typed.Exact)
-			}
-			if _, err := (sitewalk.Options{UserAgent: sitewalk.UserAgent{Name: answer.Agent}}).Resolve(); err != nil {
-				fmt.Fprintf(a.stderr,
-					"By Google's rules no line can address %q, since a name ends at anything but a letter, \"-\" or \"_\".\n", answer.Agent)
-			}
-			robots, source, err := a.loadRobots(command.Context(), db, url, file)
-			if err != nil {
-				return err
-			}
-			answer.RobotsVerdict = robots.Check(answer.Agent, typed.Exact)
-			answer.URL = secret.Redact(answer.URL)
-			answer.CrawlDelaySeconds = robots.CrawlDelay(answer.Agent).Seconds()
-			answer.UTF16 = robots.UTF16
-			answer.Why = explainVerdict(answer, source)
-			if robots.UTF16 {
-				answer.Why += "; the file is in UTF-16, in which Google finds no rules, so save it as UTF-8"
-			}
-			if len(robots.Ignored) > 0 {
-				fmt.Fprintf(a.stderr, "Passed over %s that crawlers do not understand, from line %d.\n",
-					textutil.Plural(len(robots.Ignored), "line"), robots.Ignored[0].Number)
-			}
-			verdict := "disallowed"
-			if answer.Allowed {
-				verdict = "allowed"
-			}
-			return a.print(answer, verdict+" "+textutil.Printable(answer.Why)+"\n")
-		},
+	command := newCommand("robots URL", "Say whether robots.txt allows a crawler to fetch a URL, and by which line",
+		"robots example.com/private/ --agent Googlebot", "robots /search?q=x --agent GPTBot --file robots.txt")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if agent == "" || strings.ContainsAny(agent, "(;") {
+			return usagef("--agent takes a crawler's name, such as Googlebot, not a whole User-Agent")
+		}
+		url, isPath := args[0], file != "" && strings.HasPrefix(args[0], "/")
+		if isPath {
+			url = "http://localhost" + url
+		}
+		typed, err := urls.ParseTyped(url)
+		if err != nil {
+			return usageError{err}
+		}
+		answer := robotsAnswer{URL: typed.Exact}
+		answer.Agent, _, _ = strings.Cut(agent, "/") // A version is no part of a token.
+		if isPath {
+			answer.URL = urls.RequestURI(typed.Exact)
+		}
+		if _, err := (sitewalk.Options{UserAgent: sitewalk.UserAgent{Name: answer.Agent}}).Resolve(); err != nil {
+			fmt.Fprintf(a.stderr,
+				"By Google's rules no line can address %q, since a name ends at anything but a letter, \"-\" or \"_\".\n", answer.Agent)
+		}
+		robots, source, err := a.loadRobots(command.Context(), db, url, file)
+		if err != nil {
+			return err
+		}
+		answer.RobotsVerdict = robots.Check(answer.Agent, typed.Exact)
+		answer.URL = secret.Redact(answer.URL)
+		answer.CrawlDelaySeconds = robots.CrawlDelay(answer.Agent).Seconds()
+		answer.UTF16 = robots.UTF16
+		answer.Why = explainVerdict(answer, source)
+		if robots.UTF16 {
+			answer.Why += "; the file is in UTF-16, in which Google finds no rules, so save it as UTF-8"
+		}
+		if len(robots.Ignored) > 0 {
+			fmt.Fprintf(a.stderr, "Passed over %s that crawlers do not understand, from line %d.\n",
+				textutil.Plural(len(robots.Ignored), "line"), robots.Ignored[0].Number)
+		}
+		verdict := "disallowed"
+		if answer.Allowed {
+			verdict = "allowed"
+		}
+		return a.print(answer, verdict+" "+textutil.Printable(answer.Why)+"\n")
 	}
 	command.Flags().StringVar(&agent, "agent", sitewalk.AuditOptions().UserAgent.Name, "the crawler's `name`, such as Googlebot")
 	command.Flags().StringVar(&file, "file", "", "read this `file` instead of fetching the site's; - is standard input")

@@ -17,27 +17,23 @@ import (
 func (a *app) searchCommand() *cobra.Command {
 	var query inventory.Query
 	var semantic, hybrid bool
-	command := &cobra.Command{
-		Use:   "search QUERY",
-		Short: "Search a crawl's pages by their words, their meaning or both",
-		Long: "Search a crawl's pages. A page needs only some of the words, but must have each phrase\n" +
-			"that is in double quotes. Nothing else is syntax.",
-		Example: "  sitewalk search opening hours\n  sitewalk search '\"winter tyres\" price'\n" +
-			"  sitewalk search 'how much is delivery' --hybrid\n  sitewalk search -- --force",
-		Args: func(_ *cobra.Command, args []string) error {
-			switch {
-			case len(args) == 0:
-				return errors.New("search needs a query")
-			case semantic && hybrid:
-				return errors.New("choose one of --semantic and --hybrid")
-			case semantic:
-				query.Mode = inventory.SearchSemantic
-			case hybrid:
-				query.Mode = inventory.SearchHybrid
-			}
-			query.Text = strings.Join(args, " ")
-			return nil
-		},
+	command := newCommand("search QUERY", "Search a crawl's pages by their words, their meaning or both",
+		"search opening hours", `search '"winter tyres" price'`, "search 'how much is delivery' --hybrid", "search -- --force")
+	command.Long = "Search a crawl's pages. A page needs only some of the words, but must have each phrase\n" +
+		"that is in double quotes. Nothing else is syntax."
+	command.Args = func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) == 0:
+			return errors.New("search needs a query")
+		case semantic && hybrid:
+			return errors.New("choose one of --semantic and --hybrid")
+		case semantic:
+			query.Mode = inventory.SearchSemantic
+		case hybrid:
+			query.Mode = inventory.SearchHybrid
+		}
+		query.Text = strings.Join(args, " ")
+		return nil
 	}
 	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if strings.HasPrefix(err.Error(), "unknown ") {
@@ -59,12 +55,8 @@ func (a *app) searchCommand() *cobra.Command {
 
 func (a *app) similarCommand() *cobra.Command {
 	var window inventory.Window
-	command := &cobra.Command{
-		Use:     "similar URL",
-		Short:   "List the pages that are most like one",
-		Example: "  sitewalk similar /guides/winter-riding",
-		Args:    oneArgument("a URL or a path"),
-	}
+	command := newCommand("similar URL", "List the pages that are most like one", "similar /guides/winter-riding")
+	command.Args = oneArgument("a URL or a path")
 	addWindowFlags(command, &window)
 	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (any, error) {
 		hits, err := q.inv.Similar(ctx, q.crawl, q.arg, inventory.SimilarOptions{Window: window})
@@ -76,11 +68,8 @@ func (a *app) similarCommand() *cobra.Command {
 }
 
 func (a *app) embedCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:     "embed",
-		Short:   "Embed a crawl's pages now, rather than at the first query that needs them",
-		Example: "  sitewalk embed\n  sitewalk embed --embedder ollama",
-	}
+	command := newCommand("embed", "Embed a crawl's pages now, rather than at the first query that needs them",
+		"embed", "embed --embedder ollama")
 	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (any, error) {
 		embedding, err := q.inv.Embed(ctx, q.crawl)
 		q.out.Line("%s", view.Embedding(&embedding))
@@ -106,11 +95,8 @@ func (a *app) listHits(ctx context.Context, q inquiry, query inventory.Query, hi
 
 func (a *app) suggestCommand() *cobra.Command {
 	var options inventory.SuggestOptions
-	command := &cobra.Command{
-		Use:     "suggest",
-		Short:   "Suggest internal links, on words that the pages already have",
-		Example: "  sitewalk suggest --limit 30\n  sitewalk suggest --to /guides/winter-riding",
-	}
+	command := newCommand("suggest", "Suggest internal links, on words that the pages already have",
+		"suggest --limit 30", "suggest --to /guides/winter-riding")
 	command.Flags().Var(filledFlag{&options.Target}, "to", "only links to the page at this `URL` or path")
 	command.Flags().Var(filledFlag{&options.Source}, "from", "only links from the page at this `URL` or path")
 	addWindowFlags(command, &options.Window)
@@ -127,11 +113,8 @@ func (a *app) suggestCommand() *cobra.Command {
 func (a *app) topicsCommand() *cobra.Command {
 	var id int
 	var options inventory.TopicOptions
-	command := &cobra.Command{
-		Use:     "topics",
-		Short:   "Map the site's topics, with the hub of each and how well it is interlinked",
-		Example: "  sitewalk topics\n  sitewalk topics --topic 3",
-	}
+	command := newCommand("topics", "Map the site's topics, with the hub of each and how well it is interlinked",
+		"topics", "topics --topic 3")
 	command.Flags().Func("topic", "list the pages of topic `N`", setCount(&id))
 	command.Flags().Var(filledFlag{&options.Language}, "language", "map only the pages in the language with this `tag`, such as fr")
 	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (any, error) {

@@ -36,15 +36,12 @@ type serveFlags struct {
 
 func (a *app) serveCommand() *cobra.Command {
 	var f serveFlags
-	command := &cobra.Command{
-		Use:   "serve",
-		Short: "Serve the dashboard, and crawl its sites as they come due",
-		Long: "Serve the dashboard, and crawl its sites as they come due. To listen beyond this machine it needs\n" +
-			"a token in $" + tokenVariable + ", which a browser gives as the password, with any user name.\n" +
-			cloudflareHelp,
-		Example: "  sitewalk serve\n  " + tokenVariable + "=... sitewalk serve --listen :8080 --allow-host seo.example.com",
-		RunE:    func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), &f) },
-	}
+	command := newCommand("serve", "Serve the dashboard, and crawl its sites as they come due", "serve")
+	command.Example += "\n  " + tokenVariable + "=... sitewalk serve --listen :8080 --allow-host seo.example.com"
+	command.Long = "Serve the dashboard, and crawl its sites as they come due. To listen beyond this machine it needs\n" +
+		"a token in $" + tokenVariable + ", which a browser gives as the password, with any user name.\n" +
+		cloudflareHelp
+	command.RunE = func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), &f) }
 	flags := command.Flags()
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "listen on this `address`")
 	flags.StringSliceVar(&f.hosts, "allow-host", nil,
@@ -148,16 +145,12 @@ const queueConns = 4
 
 func (a *app) workerCommand() *cobra.Command {
 	f := serviceFlags{audit: auditFlags{cachedCrawls: 1}} // A worker answers no searches.
-	command := &cobra.Command{
-		Use:   "worker",
-		Short: "Crawl sites as they come due, sharing them with other workers on PostgreSQL",
-		Long: "Crawl sites as they come due, sharing them with any other workers on the same PostgreSQL database.\n" +
-			"Give them all the same flags, but for --concurrency and those for logs and metrics.\n" +
-			"Ctrl-C or SIGTERM saves the crawls that are running, for any worker to resume.\n" +
-			cloudflareHelp,
-		Example: "  sitewalk site add example.com --cadence 7 --db postgres://localhost/sitewalk\n" +
-			"  sitewalk worker --db postgres://localhost/sitewalk",
-	}
+	command := newCommand("worker", "Crawl sites as they come due, sharing them with other workers on PostgreSQL",
+		"site add example.com --cadence 7 --db postgres://localhost/sitewalk", "worker --db postgres://localhost/sitewalk")
+	command.Long = "Crawl sites as they come due, sharing them with any other workers on the same PostgreSQL database.\n" +
+		"Give them all the same flags, but for --concurrency and those for logs and metrics.\n" +
+		"Ctrl-C or SIGTERM saves the crawls that are running, for any worker to resume.\n" +
+		cloudflareHelp
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if !database.IsPostgres(f.db) {
 			return usagef("worker needs --db postgres://...; with a SQLite file, \"sitewalk serve\" crawls in its own process")

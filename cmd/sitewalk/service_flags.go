@@ -21,7 +21,6 @@ import (
 const cloudflareHelp = "With an API token in $" + cloudflareTokenVariable +
 	", it keeps that account's Cloudflare proofs in force."
 
-// serviceFlags are the flags of the commands that run the service.
 type serviceFlags struct {
 	visitFlags
 	audit                auditFlags

@@ -19,13 +19,11 @@ import (
 const whoCrawls = `A running "sitewalk serve" or "sitewalk worker" does the crawling.`
 
 func (a *app) siteCommand() *cobra.Command {
-	return withSubcommands(&cobra.Command{
-		Use:   "site add|set|list|crawl|cancel|remove",
-		Short: "Choose the sites that serve and worker keep fresh, and how often",
-		Long:  "Choose the sites to keep fresh, and how often.\n" + whoCrawls,
-		Example: "  sitewalk site add example.com --cadence 7\n  sitewalk site set example.com --max-pages 500\n" +
-			"  sitewalk site list",
-	}, a.siteAddCommand(), a.siteSetCommand(), a.siteListCommand(), a.siteCrawlCommand(), a.siteCancelCommand(), a.siteRemoveCommand())
+	command := newCommand("site add|set|list|crawl|cancel|remove", "Choose the sites that serve and worker keep fresh, and how often",
+		"site add example.com --cadence 7", "site set example.com --max-pages 500", "site list")
+	command.Long = "Choose the sites to keep fresh, and how often.\n" + whoCrawls
+	return withSubcommands(command,
+		a.siteAddCommand(), a.siteSetCommand(), a.siteListCommand(), a.siteCrawlCommand(), a.siteCancelCommand(), a.siteRemoveCommand())
 }
 
 // siteEditor returns a service for editing sites. It is never run.
@@ -44,7 +42,7 @@ func (a *app) siteEditor(ctx context.Context, f *visitFlags, options database.Op
 func (a *app) siteAddCommand() *cobra.Command {
 	var f visitFlags
 	var settings settingsFlags
-	command := &cobra.Command{Use: "add URL", Short: "Add a site, and queue its first crawl", Args: oneArgument("a URL")}
+	command := newCommand("add URL", "Add a site, and queue its first crawl")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if err := service.ValidateSite(f.site, args[0], settings.Settings); err != nil {
 			return err
@@ -74,7 +72,7 @@ type siteAction func(context.Context, *service.Service, *service.Site) (*service
 
 func (a *app) onAddedSite(use, short string, do siteAction) *cobra.Command {
 	var f visitFlags
-	command := &cobra.Command{Use: use, Short: short, Args: oneArgument("a site's key or URL")}
+	command := newCommand(use, short)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
 		svc, err := a.siteEditor(ctx, &f, database.Optional(""))
@@ -163,7 +161,7 @@ func (a *app) siteRemoveCommand() *cobra.Command {
 
 func (a *app) siteListCommand() *cobra.Command {
 	var f visitFlags
-	command := &cobra.Command{Use: "list", Short: "List the sites, with what is happening to each"}
+	command := newCommand("list", "List the sites, with what is happening to each")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		svc, err := a.siteEditor(command.Context(), &f, database.Optional(""))
 		if err != nil {

@@ -53,7 +53,6 @@ type Change struct {
 	inventory.Change
 }
 
-// briefChange keeps the first n pages and n links of an entry.
 func briefChange(number int, entry inventory.Change, n int) Change {
 	entry.Pages, entry.Links = first(entry.Pages, n), first(entry.Links, n)
 	return Change{number, entry}

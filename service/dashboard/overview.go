@@ -43,7 +43,6 @@ func showOverview(v *visit, s *site) error {
 	return v.render(http.StatusOK, "overview", p)
 }
 
-// readCrawls gives an overview its history and its totals.
 func (v *visit) readCrawls(p *overviewPage, s *site) (err error) {
 	if p.History, err = v.history(s, 0, crawlsOnOverview); err != nil {
 		return err

@@ -73,7 +73,6 @@ func (s *site) NextCrawl() time.Time {
 	return s.Added.Next(service.JobCrawl)
 }
 
-// address returns that of one of a site's pages.
 func address(route, key string) string { return route + "?key=" + url.QueryEscape(key) }
 
 // after returns the address of the page that follows a change.

@@ -72,7 +72,6 @@ func crawl(ctx context.Context, svc schedule, job *river.Job[crawlArgs]) error {
 	return nil
 }
 
-// clientOf returns the client that is running a job.
 func clientOf(ctx context.Context) (*river.Client[pgx.Tx], error) {
 	client, err := river.ClientFromContextSafely[pgx.Tx](ctx)
 	if err != nil {

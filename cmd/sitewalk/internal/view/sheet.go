@@ -53,7 +53,6 @@ func (s *Sheet) paragraph(format string, args ...any) {
 	s.Line(format, args...)
 }
 
-// short writes a URL on the homepage's origin as a path.
 func (s *Sheet) short(url string) string { return urls.Short(s.home, url) }
 
 // Rest says how many items a limit left out.

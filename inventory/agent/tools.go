@@ -2,10 +2,20 @@ package agent
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
+	"reflect"
 	"runtime/debug"
+	"slices"
+	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/sitewalk-go/sitewalk/inventory"
 )
 
 // Instructions returns the text that tells an agent how to use the tools. A server that is given them by
@@ -97,4 +107,113 @@ func add[In, Out any](server *mcp.Server, t *Tools, method func(context.Context,
 		}
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: asText(out)}}}, out, nil
 	})
+}
+
+// inputSchema lists the choices of each argument that has some. Results' schemas do not, as they may gain kinds.
+func inputSchema[In any]() *jsonschema.Schema {
+	enums := map[reflect.Type]*jsonschema.Schema{}
+	addEnum(enums, semanticModes)
+	addEnum(enums, pageOrders)
+	addEnum(enums, pageParts)
+	addEnum(enums, orphanKinds)
+	addEnum(enums, anchorsParts)
+	addEnum(enums, inventory.AnchorProblemKinds())
+	addEnum(enums, changeParts)
+	addEnum(enums, severities)
+	addEnum(enums, inventory.ChangeKinds())
+	addEnum(enums, inventory.FactKinds())
+	return inferSchema[In](enums, func(schema *jsonschema.Schema) {
+		if schema.Type == "integer" {
+			schema.Minimum = new(0.0)
+		}
+	})
+}
+
+func addEnum[T ~string](enums map[reflect.Type]*jsonschema.Schema, choices []T) {
+	enums[reflect.TypeFor[T]()] = &jsonschema.Schema{Type: "string", Enum: convert(choices, func(choice T) any { return string(choice) })}
+}
+
+func outputSchema[Out any]() *jsonschema.Schema {
+	schema := inferSchema[Out](nil, func(schema *jsonschema.Schema) {
+		schema.AdditionalProperties = nil // Later releases may add fields.
+	})
+	if reflect.TypeFor[Out]() == reflect.TypeFor[InventoryResult]() {
+		schema.Required = nil // A list of sites is from no one crawl.
+	}
+	return schema
+}
+
+// inferSchema returns the schema of a type, in which no list is null, having adjusted each part of it.
+func inferSchema[T any](known map[reflect.Type]*jsonschema.Schema, adjust func(*jsonschema.Schema)) *jsonschema.Schema {
+	root, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: known})
+	if err != nil {
+		panic(err) // The types are this package's, and a test adds every tool.
+	}
+	var visit func(*jsonschema.Schema)
+	visit = func(schema *jsonschema.Schema) {
+		adjust(schema)
+		if slices.Contains(schema.Types, "array") {
+			schema.Type, schema.Types = "array", nil
+			visit(schema.Items)
+		}
+		for _, property := range schema.Properties {
+			visit(property)
+		}
+	}
+	visit(root)
+	return root
+}
+
+// lenientArguments runs before the SDK validates one tool's arguments. The SDK would refuse the null and "" that
+// models write for an argument that they do not want, and repeat a wrong one whole.
+func lenientArguments(tool string, required []string) mcp.Middleware {
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			call, ok := request.(*mcp.CallToolRequest)
+			if !ok || call.Params == nil || call.Params.Name != tool {
+				return next(ctx, method, request)
+			}
+			call.Params.Arguments = withoutBlanks(call.Params.Arguments, required)
+			result, err := next(ctx, method, request)
+			if failed, _ := result.(*mcp.CallToolResult); failed != nil && failed.IsError {
+				for _, content := range failed.Content {
+					if text, ok := content.(*mcp.TextContent); ok {
+						text.Text = abridge(text.Text)
+					}
+				}
+			}
+			return result, err
+		}
+	}
+}
+
+func withoutBlanks(arguments json.RawMessage, required []string) json.RawMessage {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(arguments, &fields) != nil || fields == nil {
+		return arguments // The SDK says what is wrong, if anything is.
+	}
+	maps.DeleteFunc(fields, func(name string, value json.RawMessage) bool {
+		return string(value) == "null" || string(value) == `""` && !slices.Contains(required, name)
+	})
+	return json.RawMessage(asText(fields))
+}
+
+// abridgeErrors abridges the errors of the protocol, such as that for an unknown tool, which repeats its name.
+func abridgeErrors(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && abridge(err.Error()) != err.Error() {
+			err = &jsonrpc.Error{Code: refusal.Code, Message: abridge(err.Error())}
+		}
+		return result, err
+	}
+}
+
+// abridge takes the middle out of a long error. Its start says what was wrong, and its end what would be right.
+func abridge(text string) string {
+	const longest, head, tail = 2000, 200, 500
+	if len(text) <= longest {
+		return text
+	}
+	return clip(text, head) + strings.ToValidUTF8(text[len(text)-tail:], "")
 }

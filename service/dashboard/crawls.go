@@ -1,13 +1,25 @@
 package dashboard
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
+	"fmt"
 	"math"
+	"mime"
 	"net/http"
+	"slices"
 	"strconv"
 
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/audit/report"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 const crawlsPerPage = 25
@@ -72,4 +84,110 @@ func showCrawls(v *visit, s *site) error {
 		p.Pager.Next = address("crawls", s.Key) + "&from=" + strconv.FormatInt(h.Older, 10)
 	}
 	return v.render(http.StatusOK, "crawls", p)
+}
+
+// current returns the crawl that the overview shows, or nil: the newest finished one that read a page and is not
+// suspect. One that is partial or narrow does not take a sound one's place, nor a weekly site read that of any.
+func (v *visit) current(s *site) (*archive.Crawl, error) {
+	if err := assessed.Site(v.ctx, v.store, s.Key); err != nil {
+		return nil, err
+	}
+	onlyRead := s.Added != nil && s.Added.Settings.Options.Profile == sitewalk.ProfileSiteRead
+	var fallback, read *archive.Crawl
+	for crawl, err := range archive.New(v.store).Crawls(v.ctx, s.Key) {
+		if err != nil {
+			return nil, err
+		}
+		switch assessment := assess.Of(&crawl.Crawl); {
+		case crawl.State != storage.CrawlFinished || crawl.Counts.OK == 0 || s.isProcessing(crawl.ID):
+		case assessment.Standing == storage.StandingSuspect:
+		case !onlyRead && optionsOf(&crawl.Crawl).Profile == sitewalk.ProfileSiteRead:
+			read = cmp.Or(read, crawl)
+		case assessment.Standing == storage.StandingSound && (!assessment.Narrow || s.hasSettingsOf(&crawl.Crawl)):
+			return crawl, nil
+		default:
+			fallback = cmp.Or(fallback, crawl)
+		}
+	}
+	return cmp.Or(fallback, read), nil
+}
+
+// hasSettingsOf reports whether the site is set to be crawled no further than a crawl went, so that it was no trial run.
+func (s *site) hasSettingsOf(crawl *storage.Crawl) bool {
+	if s.Added == nil {
+		return false
+	}
+	if s.Added.Last != nil && s.Added.Last.Crawl == crawl.ID {
+		return true
+	}
+	had := optionsOf(crawl)
+	set, _ := s.Added.Settings.Options.Resolve() // The service has checked them.
+	return had.MaxPages == set.MaxPages && had.MaxDepth == set.MaxDepth && len(had.URLs) == len(set.URLs) &&
+		slices.Equal(had.Include, set.Include) && slices.Equal(had.Exclude, set.Exclude)
+}
+
+// namedCrawl returns the crawl that the query names, or else the current one.
+func (v *visit) namedCrawl(s *site) (*archive.Crawl, error) {
+	if v.query.Has("crawl") {
+		return archive.New(v.store).Crawl(v.ctx, s.Key, int64(v.count("crawl")))
+	}
+	crawl, err := v.current(s)
+	if crawl == nil && err == nil {
+		err = userError{http.StatusNotFound, "The site has no finished crawl that read a page, so there is nothing to show yet."}
+	}
+	return crawl, err
+}
+
+func optionsOf(crawl *storage.Crawl) sitewalk.Options {
+	options, _ := storeio.Options[sitewalk.Options](crawl) // A record without them has the defaults.
+	return options
+}
+
+func showReport(v *visit, s *site) error {
+	crawl, err := v.namedCrawl(s)
+	if err != nil {
+		return err
+	}
+	options, download := report.Options{Name: s.Name}, v.query.Has("download")
+	if !download {
+		options.BackURL, options.FixURL = address("site", s.Key), fmt.Sprintf("%s&crawl=%d&id=", address("fix", s.Key), crawl.ID)
+	}
+	html, err := v.makeReport(s, crawl, options)
+	if err != nil {
+		return err
+	}
+	if download {
+		name := fmt.Sprintf("%s-crawl-%d.html", urls.Hostname(crawl.StartURL), crawl.ID)
+		v.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	}
+	v.w.Header().Set("Content-Security-Policy", frameAncestors) // The report carries the rest of its own.
+	v.send(http.StatusOK, html)
+	return nil
+}
+
+// auditOf returns a crawl's audit, and makes it if nobody else is going to.
+func (v *visit) auditOf(s *site, crawl *archive.Crawl) (*audit.Result, error) {
+	if crawl.State.Ended() && !s.isProcessing(crawl.ID) {
+		return audit.LoadOrRun(v.ctx, v.store, crawl)
+	}
+	result, err := audit.Load(v.ctx, v.store, crawl)
+	if errors.Is(err, storage.ErrNotFound) {
+		message := fmt.Sprintf("Crawl %d is audited when it has ended, and has no report until then.", crawl.ID)
+		return nil, userError{http.StatusConflict, message}
+	}
+	return result, err
+}
+
+func (v *visit) makeReport(s *site, crawl *archive.Crawl, options report.Options) (*bytes.Buffer, error) {
+	select {
+	case v.reporting <- struct{}{}:
+		defer func() { <-v.reporting }()
+	case <-v.ctx.Done():
+		return nil, v.ctx.Err()
+	}
+	if _, err := v.auditOf(s, crawl); err != nil {
+		return nil, err
+	}
+	var html bytes.Buffer
+	return &html, report.Write(v.ctx, &html, v.store, crawl, options)
 }

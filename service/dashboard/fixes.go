@@ -2,8 +2,11 @@ package dashboard
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
@@ -78,4 +81,99 @@ func closeFix(v *visit, s *site) error {
 		return err
 	}
 	return v.redirect(s.after("fixes", closed))
+}
+
+const (
+	findingsShown = 10
+	usualWaiver   = 90 * day
+)
+
+// faultPage is about a finding, a cause or a rule, on which it opens a fix or a waiver.
+type faultPage struct {
+	frame
+	ID    string
+	Crawl int64
+	Rule  audit.RuleResult
+	// Findings are the first of Count.
+	Findings []findingRow
+	Count    int
+
+	Note, Reason, Until input
+	// Future is true if the box for findings to come is ticked.
+	Future bool
+	result *audit.Result
+}
+
+type findingRow struct {
+	audit.Finding
+	Link look.Link
+}
+
+func onFault(handle func(*visit, *faultPage) error) handler {
+	return func(v *visit, s *site) error {
+		crawl, err := v.namedCrawl(s)
+		if err != nil {
+			return err
+		}
+		p := &faultPage{
+			frame: s.frame("Track a fix", "fixes"), ID: strings.TrimSpace(v.query.Get("id")), Crawl: crawl.ID,
+			Note:   v.input("note"),
+			Reason: v.input("reason"),
+			Until:  input{Name: "until", Value: time.Now().UTC().Add(usualWaiver).Format(time.DateOnly)},
+		}
+		if p.result, err = v.auditOf(s, crawl); err != nil {
+			return err
+		}
+		p.Future = v.field("future") != ""
+		var causes []audit.Cause
+		p.Rule, causes = listing.Select(p.result, p.ID)
+		for _, cause := range causes {
+			p.Count += cause.Count
+			for finding := range cause.Findings() {
+				if len(p.Findings) == findingsShown {
+					break
+				}
+				p.Findings = append(p.Findings, findingRow{finding, look.NewLink(crawl.Home, finding.URL)})
+			}
+		}
+		if p.Count == 0 {
+			return userError{http.StatusNotFound, fmt.Sprintf("Crawl %d has no finding, cause or failed rule with that ID.", crawl.ID)}
+		}
+		return handle(v, p)
+	}
+}
+
+func (p *faultPage) reach() audit.Reach {
+	if p.Future {
+		return audit.ReachFuture
+	}
+	return audit.ReachShown
+}
+
+func showFault(v *visit, p *faultPage) error { return v.render(http.StatusOK, "fault", p) }
+
+func openFix(v *visit, p *faultPage) error {
+	if _, err := audit.OpenFixWithReach(v.ctx, v.store, p.result, p.ID, p.Note.Value, p.reach()); err != nil {
+		return err
+	}
+	return v.redirect(p.Site.after("fixes", opened))
+}
+
+func waiveFault(v *visit, p *faultPage) error {
+	if p.Reason.Value == "" {
+		p.Reason.Error = "Say why it can stay as it is."
+	}
+	p.Until = v.input(p.Until.Name)
+	lastDay, err := time.Parse(time.DateOnly, p.Until.Value)
+	expires := lastDay.Add(day - time.Second)
+	if err != nil || !expires.After(time.Now()) {
+		p.Until.Error = "Enter today's date or a later one."
+	}
+	if p.Reason.Error+p.Until.Error != "" {
+		return v.render(http.StatusUnprocessableEntity, "fault", p)
+	}
+	if _, err := audit.WaiveWithReach(v.ctx, v.store, p.result, p.ID, p.Reason.Value, expires, p.reach()); err != nil {
+		return err
+	}
+	return v.redirect(p.Site.after("fixes", waived))
 }

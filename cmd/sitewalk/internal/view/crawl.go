@@ -1,16 +1,21 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -196,4 +201,100 @@ func Crawls(crawls []*archive.Crawl) string {
 		out.Row(crawl.Site, fmt.Sprint(crawl.ID), Time(crawl.StartedAt), pages, broken, state)
 	}
 	return out.String()
+}
+
+// Audit is the short list that follows a crawl.
+func Audit(crawl *archive.Crawl, outcome service.PipelineResult) string {
+	remarks := listing.Remarks(outcome.Audit)
+	if len(outcome.Fixes) > 0 {
+		remarks = append(remarks, "Fixes: "+listing.FixCounts(outcome.Fixes)+".")
+	}
+	if outcome.Embedding != nil {
+		remarks = append(remarks, textutil.Printable(Embedding(outcome.Embedding)))
+	}
+	text := listing.Causes(outcome.Audit, crawl.Home, listing.Limits{Groups: 10, Causes: 3, BareNotices: true})
+	if remarks != nil {
+		text += "\n" + strings.Join(remarks, "\n") + "\n"
+	}
+	return text
+}
+
+// Embedding sums up an embedding pass.
+func Embedding(e *inventory.Embedding) string {
+	return fmt.Sprintf("Vectors: %s, %s of them newly embedded, in %s of %s.",
+		textutil.Plural(e.Pages, "page"), textutil.Number(e.Embedded), textutil.Plural(e.Dimensions, "dimension"), e.Model)
+}
+
+// Rules lists rules, one a line.
+func Rules(rules []audit.Rule) string {
+	out := NewSheet("")
+	for _, rule := range rules {
+		out.Row(rule.ID, string(rule.Severity), rule.Title)
+	}
+	return out.String()
+}
+
+// ExplainRules says of each rule when it fires, why it matters and what to do.
+func ExplainRules(rules []audit.Rule) string {
+	var texts []string
+	for _, rule := range rules {
+		text := fmt.Sprintf("%s (%s): %s\n  When        %s\n  Why         %s\n  Fix         %s\n",
+			rule.ID, rule.Severity, rule.Title, rule.When, rule.Why, rule.Fix)
+		if rule.Thresholds != nil {
+			text += "  Thresholds  " + strings.Join(rule.Thresholds, ", ") + "\n"
+		}
+		texts = append(texts, text)
+	}
+	return strings.Join(texts, "\n")
+}
+
+// DamageAdvice says what to do about a site whose record cannot be read.
+const DamageAdvice = `"sitewalk site add URL --site KEY" restores it with its crawls, and "sitewalk site remove" deletes it`
+
+// Settings puts a site's settings in words.
+func Settings(settings service.Settings) string {
+	options, _ := settings.Options.Resolve() // The service has checked them.
+	pages, cadence := "any number of pages", "on request"
+	if options.MaxPages != sitewalk.NoLimit {
+		pages = "up to " + textutil.Plural(options.MaxPages, "page")
+	}
+	if settings.CadenceDays == 1 {
+		cadence = "daily"
+	} else if settings.CadenceDays > 1 {
+		cadence = "every " + textutil.Plural(settings.CadenceDays, "day")
+	}
+	text := string(options.Profile) + " of " + pages + ", " + cadence
+	if options.IgnoreRobots {
+		text += ", ignoring robots.txt"
+	}
+	if options.Refetch {
+		text += ", reading every page in full"
+	}
+	return text
+}
+
+// SiteRow has the pages and problem of the job under way, or else of the last.
+func SiteRow(site *service.Site) []string {
+	if site.Damage != "" {
+		problem := fmt.Sprintf("its record cannot be read (%s); %s", site.Damage, DamageAdvice)
+		return []string{site.Key, "-", string(site.State()), "-", "-", "-", "-", problem}
+	}
+	pages, problem := "-", ""
+	if job, last := site.Job, site.Last; job != nil {
+		pages = textutil.Number(job.Counts.OK)
+		problem = job.Problem
+	} else if last != nil {
+		pages = textutil.Number(last.Counts.OK)
+		problem = last.Problem
+		if last.Cancelled {
+			problem = cmp.Or(problem, "cancelled")
+		}
+	}
+	if at := site.NextTry(); !at.IsZero() {
+		problem = strings.TrimSuffix("next try at "+at.Local().Format(time.DateTime)+": "+problem, ": ")
+	}
+	return []string{
+		site.Key, Settings(site.Settings), string(site.State()), pages,
+		Time(site.LastCrawlAt), Time(site.Next(service.JobCrawl)), Time(site.Next(service.JobRead)), problem,
+	}
 }

@@ -88,9 +88,7 @@ func (c Cause) with(hits []hit) Cause {
 	c.Count = len(hits)
 	c.New, c.MaybeNew = 0, 0
 	c.Severity = Notice
-	urls := make(map[string]bool, len(hits))
 	for _, h := range hits {
-		urls[h.URL] = true
 		if h.New {
 			c.New++
 		} else if h.MaybeNew {
@@ -100,8 +98,18 @@ func (c Cause) with(hits []hit) Cause {
 			c.Severity = h.Note.Severity
 		}
 	}
-	c.URLs = len(urls)
+	c.URLs = len(urlsOf(c))
 	return c
+}
+
+func urlsOf(causes ...Cause) map[string]bool {
+	urls := make(map[string]bool, causes[0].Count)
+	for _, cause := range causes {
+		for _, h := range cause.hits {
+			urls[h.URL] = true
+		}
+	}
+	return urls
 }
 
 // identitySet is the identities of some findings, sorted.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -92,8 +93,7 @@ func (f *storedFix) widen(picked selection) error {
 	if err != nil {
 		return err
 	}
-	earlier := identities(known.all())
-	added := slices.DeleteFunc(slices.Clone(picked.hits), func(h hit) bool { return earlier.has(h) })
+	added := slices.DeleteFunc(slices.Clone(picked.hits), identities(known.all()).has)
 	if len(added) > 0 {
 		f.State, f.Detail = FixOpen, ""
 		f.FixedAt = time.Time{}
@@ -120,7 +120,7 @@ func OpenFixWithReach(ctx context.Context, store storage.Storage, result *Result
 	if err != nil {
 		return Fix{}, err
 	}
-	conditions, err := conditionsOf(&crawl, result.Options.Thresholds)
+	options, err := storeio.Options[sitewalk.Options](&crawl)
 	if err != nil {
 		return Fix{}, err
 	}
@@ -129,7 +129,7 @@ func OpenFixWithReach(ctx context.Context, store storage.Storage, result *Result
 		if fix == nil {
 			fix = &storedFix{
 				Fix:    Fix{ID: id, Rule: picked.rule, Summary: picked.summary, OpenedAt: journal.Now(), State: FixOpen},
-				SeenAt: crawl.StartedAt, Conditions: conditions,
+				SeenAt: crawl.StartedAt, Conditions: newConditions(&crawl, options, result.Options.Thresholds),
 			}
 			fix.setFindings(fixFindings{})
 		}

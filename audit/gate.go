@@ -59,7 +59,11 @@ func (a *Auditor) AuditAtGate(ctx context.Context, crawl, baseline *archive.Craw
 	if err != nil {
 		return nil, GateVerdict{}, err
 	}
-	verdict := GateVerdict{Matched: gate.matches(result), Unknown: report.CannotJudge(&crawl.Crawl)}
+	matched, fresh := result.Count(gate.FailOn)
+	if gate.OnlyNew {
+		matched = fresh
+	}
+	verdict := GateVerdict{Matched: matched, Unknown: report.CannotJudge(&crawl.Crawl)}
 	verdict.Passed = verdict.Matched == 0 && verdict.Unknown == ""
 	failedFor := gate.worstNew(result)
 	if earlier := Severity(failures[crawl.ID].Severity); failedFor == "" && !earlier.AtLeast(gate.FailOn) {
@@ -77,14 +81,6 @@ func (a *Auditor) noteFailure(ctx context.Context, crawl *archive.Crawl, severit
 		return nil // No later crawl can be stored there either.
 	}
 	return err
-}
-
-func (g Gate) matches(result *Result) int {
-	all, fresh := result.Count(g.FailOn)
-	if g.OnlyNew {
-		return fresh
-	}
-	return all
 }
 
 // worstNew returns the worst severity among the findings that fail the gate and that the baseline lacks, or "".

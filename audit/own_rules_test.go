@@ -208,7 +208,7 @@ func TestAnIncrementalAuditRepeatsOnlyTheRulesThatNeedVitals(t *testing.T) {
 		var linkers []int
 		rule := shopRule(func(pass *audit.Pass) {
 			pass.EachPage(func(*audit.Page) {})
-			pass.Finally(func() { linkers = append(linkers, pass.Record(pass.Home).Linkers()) })
+			pass.Finally(func() { linkers = append(linkers, pass.Record(pass.Home).Linkers) })
 		})
 		rule.NeedsVitals = true
 		s.use(audit.Options{}, rule)

@@ -202,10 +202,7 @@ func (r *recheck) crawlAndAudit(ctx context.Context, whole *Auditor, wiring site
 // settle marks one fix. A finding that was fixed, and was not read again, is taken to have stayed so.
 func (r *recheck) settle(fix *storedFix, known fixFindings) {
 	hits, fixed, verdict := known.all(), identities(known.fixed), r.judge.verdictOn(fix.Conditions, "")
-	own := map[string]bool{}
-	for _, h := range hits {
-		own[h.URL] = true
-	}
+	own := urlsOf(Cause{hits: hits})
 	// Other URLs were read only as targets or for other fixes, and out of their setting.
 	now := slices.DeleteFunc(hitsOf(r.judge.result.only(fix.ID)), func(h hit) bool { return !own[h.URL] })
 	settled, _ := fix.settle(hits, r.judge.trusted(fix.covered(known, now)), func(h hit) (FixState, string) {

@@ -84,10 +84,7 @@ func needsAllPages(rule *Rule) bool { return !rule.Local && !rule.Pairwise && !r
 
 // mayBeTransient reports whether a finding may come of this crawl's own failures, and not of the site.
 func (j *judge) mayBeTransient(h hit) bool {
-	if j.whyUntrusted(h) != "" {
-		return true
-	}
-	return needsAllPages(j.rules[h.Note.Rule]) && j.newFailure != ""
+	return j.whyUntrusted(h) != "" || needsAllPages(j.rules[h.Note.Rule]) && j.newFailure != ""
 }
 
 // sortMissing sorts the baseline's findings that the result lacks into resolved, not judged and unseen.
@@ -144,10 +141,10 @@ func (c *comparison) mayBeSpurious(h hit) bool {
 	}
 	// A link on a page that the baseline read is new.
 	r := c.now.Record(h.URL)
-	if !rule.FixedByLink || r == nil || r.BestLinker() == nil {
+	if !rule.FixedByLink || r == nil || r.BestLinker == nil {
 		return true
 	}
-	linker := r.BestLinker().URL
+	linker := r.BestLinker.URL
 	return !c.then.Record(linker).OK() || c.then.Report.IsStandIn(linker)
 }
 

@@ -101,13 +101,13 @@ type Fault = engine.Fault
 // of which there can be a million, share one storage.Page with an empty URL.
 //
 //   - Final() returns the record at which its redirects end: itself if it has none, and nil if they leave the site.
-//   - Index() is its place among the Records of a [Pass], for keeping state in a slice.
 //   - OK(), Fails() and Unread() report whether it is an ok page, ends at a broken URL, or ends at one that was not read.
-//   - Abnormal() reports whether it has a fault that explains all others: it is empty, a soft 404, an empty shell, a
+//   - Judged() reports whether it is an ok page, indexable and not Abnormal. It and OK, Fails and Unread are false for nil.
+//   - Index int is its place among the Records of a [Pass], for keeping state in a slice.
+//   - Abnormal bool is true if it has a fault that explains all others: it is empty, a soft 404, an empty shell, a
 //     binary file or a stub that refreshes to another page. It is false until the page has been shown.
-//   - Judged() reports whether it is an ok page, indexable and not abnormal. It and OK, Fails and Unread are false for nil.
-//   - Linkers() counts the other pages that link to this very URL, and BestLinker() returns the one with the highest link
-//     score. Both are known once every page has been shown.
+//   - Linkers int counts the other pages that link to this very URL, and BestLinker *Record is the one with the highest
+//     link score. Both are known once every page has been shown.
 type Record = engine.Record
 
 // Page is an ok page with all that was kept of it but its HTML. A rule must neither change nor keep it. It embeds a

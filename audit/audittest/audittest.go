@@ -6,10 +6,13 @@
 package audittest
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io/fs"
+	"mime"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +24,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
@@ -58,9 +62,7 @@ func Handler(t testing.TB, url string, handler http.Handler, config Config) *aud
 	store := memory.New()
 	config.Audit.Disable = append(slices.Clip(config.Audit.Disable), "http.slow")
 	auditor, err := audit.New(store, config.Audit, config.Rules...)
-	if err != nil {
-		t.Fatalf("audittest: %v", err)
-	}
+	must(t, err)
 	options := config.Crawl
 	options.Scope = cmp.Or(options.Scope, sitewalk.ScopeHost)
 	options.Backoff = cmp.Or(options.Backoff, time.Millisecond)
@@ -68,18 +70,12 @@ func Handler(t testing.TB, url string, handler http.Handler, config Config) *aud
 	options.LongCrawlDelay = cmp.Or(options.LongCrawlDelay, sitewalk.CrawlDelayCap)
 	options.MaxRetryAfter = cmp.Or(options.MaxRetryAfter, time.Millisecond)
 	crawler, err := sitewalk.New(store, options)
-	if err != nil {
-		t.Fatalf("audittest: %v", err)
-	}
+	must(t, err)
 	config.Wiring.Transport = pipes.Serve(t, handler)
 	crawl, err := crawler.With(config.Wiring).Crawl(t.Context(), url)
-	if err != nil {
-		t.Fatalf("audittest: %v", err)
-	}
+	must(t, err)
 	result, err := auditor.Audit(t.Context(), crawl)
-	if err != nil {
-		t.Fatalf("audittest: %v", err)
-	}
+	must(t, err)
 	if config.ReportOnly {
 		return result
 	}
@@ -104,6 +100,13 @@ func FS(t testing.TB, url string, files fs.FS, config Config) *audit.Result {
 	return Handler(t, url, newStaticHost(url, files, config.CleanURLs), config)
 }
 
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("audittest: %v", err)
+	}
+}
+
 func describe(cause audit.Cause, rule audit.RuleResult) string {
 	const shown = 5
 	lines := []string{fmt.Sprintf("%s %s: %s", cause.Severity, cause.Rule, cause.Summary)}
@@ -121,4 +124,52 @@ func describe(cause audit.Cause, rule audit.RuleResult) string {
 		lines[i] = textutil.Printable(lines[i])
 	}
 	return strings.Join(lines, "\n")
+}
+
+// staticHost differs from http.FileServerFS where that would make or hide a fault: it does not
+// redirect /index.html, list a folder, or declare a charset that the page lacks.
+type staticHost struct {
+	files fs.FS
+	// root is the path at which the files are published, ending in a slash.
+	root      string
+	cleanURLs bool
+}
+
+func newStaticHost(url string, files fs.FS, cleanURLs bool) staticHost {
+	host := staticHost{files: files, root: "/", cleanURLs: cleanURLs}
+	if start, err := urls.ParseTyped(url); err == nil { // If not, the crawl says so.
+		host.root = urls.Path(urls.Folder(start.URL))
+	}
+	return host
+}
+
+func (h staticHost) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !strings.HasPrefix(r.URL.EscapedPath(), h.root) {
+		http.NotFound(w, r)
+		return
+	}
+	name := strings.SplitN(r.URL.Path, "/", strings.Count(h.root, "/")+1)
+	file := name[len(name)-1]
+	if file == "" || strings.HasSuffix(file, "/") {
+		file += "index.html"
+	}
+	content, err := fs.ReadFile(h.files, file)
+	if err != nil && h.cleanURLs {
+		if content, err = fs.ReadFile(h.files, file+".html"); err == nil {
+			file += ".html"
+		}
+	}
+	if err == nil {
+		if kind, _, _ := strings.Cut(mime.TypeByExtension(path.Ext(file)), ";"); kind != "" {
+			w.Header().Set("Content-Type", kind)
+		}
+		http.ServeContent(w, r, file, time.Time{}, bytes.NewReader(content))
+	} else if _, err := fs.Stat(h.files, file+"/index.html"); err == nil {
+		folder := *r.URL
+		folder.Path += "/"
+		folder.RawPath = ""
+		http.Redirect(w, r, folder.RequestURI(), http.StatusMovedPermanently)
+	} else {
+		http.NotFound(w, r)
+	}
 }

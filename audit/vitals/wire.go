@@ -21,14 +21,11 @@ type answer struct {
 	status int
 	header http.Header
 
-	Record *record `json:"record"`
+	Record *record
 	Error  struct {
-		Message string `json:"message"`
-		Status  string `json:"status"`
-		Details []struct {
-			Reason string `json:"reason"`
-		} `json:"details"`
-	} `json:"error"`
+		Message, Status string
+		Details         []struct{ Reason string }
+	}
 }
 
 // refusesKey tells a 400 about the key from one about the URL, which has the same status.
@@ -76,12 +73,8 @@ func (r *record) page(level Level) Page {
 	return page
 }
 
-type metric struct {
-	Percentiles struct {
-		// P75 is a number for times, and a string for CLS.
-		P75 json.RawMessage `json:"p75"`
-	} `json:"percentiles"`
-}
+// metric has a P75 that is a number for times, and a string for CLS.
+type metric struct{ Percentiles struct{ P75 json.RawMessage } }
 
 func (m metric) p75() *float64 {
 	value, err := strconv.ParseFloat(strings.Trim(string(m.Percentiles.P75), `"`), 64)
@@ -98,11 +91,7 @@ func (m metric) milliseconds() *int {
 	return nil
 }
 
-type date struct {
-	Year  int `json:"year"`
-	Month int `json:"month"`
-	Day   int `json:"day"`
-}
+type date struct{ Year, Month, Day int }
 
 func (d date) String() string {
 	if d == (date{}) {

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,7 +15,8 @@ import (
 
 // Output is what one rule reported.
 type Output struct {
-	Causes  []Cause
+	// Causes are by Fault.Cause.
+	Causes  map[string]*Cause
 	Unknown []Unknown
 }
 
@@ -26,15 +26,10 @@ type Cause struct {
 	Hits       []Hit
 }
 
-// Unknown converts to audit.Unknown.
+// Unknown is an audit.Unknown with its URLs as a set.
 type Unknown struct {
 	Reason string
-	URLs   []string
-}
-
-type unknownSet struct {
-	reason string
-	urls   map[string]bool // empty for the whole site
+	URLs   map[string]bool
 }
 
 // Hit is a finding in little memory. A menu of 200 redirected links on 10,000 pages makes two million, but only 200 notes.
@@ -111,30 +106,30 @@ func (p *Pass) Report(fault Fault) {
 		p.notes[*note] = note
 	}
 	p.reported[identity] = note
-	cause := p.causes[fault.Cause]
+	cause := p.output.Causes[fault.Cause]
 	if cause == nil {
 		cause = &Cause{ID: CauseID(p.rule.ID, fault.Cause), PartOf: fault.PartOf}
-		p.causes[strings.Clone(fault.Cause)] = cause
+		p.output.Causes[strings.Clone(fault.Cause)] = cause
 	}
 	cause.Hits = append(cause.Hits, Hit{URL: h.URL, Note: note})
 }
 
 // Unknown says that the rule cannot judge some URLs or, given none, the site.
 func (p *Pass) Unknown(reason string, urls ...string) {
-	i := slices.IndexFunc(p.unknown, func(u unknownSet) bool { return u.reason == reason && (len(u.urls) == 0) == (len(urls) == 0) })
+	i := slices.IndexFunc(p.output.Unknown, func(u Unknown) bool { return u.Reason == reason && (len(u.URLs) == 0) == (len(urls) == 0) })
 	if i < 0 {
-		i = len(p.unknown)
-		p.unknown = append(p.unknown, unknownSet{reason, map[string]bool{}})
+		i = len(p.output.Unknown)
+		p.output.Unknown = append(p.output.Unknown, Unknown{reason, map[string]bool{}})
 	}
 	for _, url := range urls {
-		if set := p.unknown[i].urls; !set[url] {
+		if set := p.output.Unknown[i].URLs; !set[url] {
 			set[strings.Clone(url)] = true
 		}
 	}
 }
 
 // finish runs what the rule left to the end, and sums the pass up.
-func (p *Pass) finish() (output Output) {
+func (p *Pass) finish() Output {
 	for len(p.finally) > 0 { // One may register another.
 		p.finally[0]()
 		p.finally = p.finally[1:]
@@ -142,7 +137,7 @@ func (p *Pass) finish() (output Output) {
 	p.finally = nil // These can be large, and other rules have yet to finish.
 	p.notes = nil
 	p.reported = nil
-	if s := p.site; len(p.causes) == 0 && p.unknown == nil {
+	if s := p.site; len(p.output.Causes) == 0 && p.output.Unknown == nil {
 		switch {
 		// Finding nothing shows nothing if no page was read, or if pages are judged against a part of the site.
 		case s.Assessment.Missed != "" && (!p.rule.Local || s.Crawl.Counts.OK == 0 && !s.IsList()):
@@ -152,16 +147,12 @@ func (p *Pass) finish() (output Output) {
 			p.Unknown("no page is indexable and has content to judge")
 		}
 	}
-	for _, unknown := range p.unknown {
-		output.Unknown = append(output.Unknown, Unknown{unknown.reason, slices.Sorted(maps.Keys(unknown.urls))})
-	}
-	for _, cause := range p.causes {
+	for _, cause := range p.output.Causes {
 		if !p.rule.KeepOrder {
 			p.site.sortByScore(cause.Hits)
 		}
-		output.Causes = append(output.Causes, *cause)
 	}
-	return output
+	return p.output
 }
 
 func (s *Site) sortByScore(hits []Hit) {

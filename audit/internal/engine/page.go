@@ -14,6 +14,39 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
+// Record is audit.Record.
+type Record struct {
+	URL string
+	*storage.Page
+
+	Index, Linkers int     `json:"-"`
+	BestLinker     *Record `json:"-"`
+	Abnormal       bool    `json:"-"`
+
+	final *Record
+}
+
+// Final returns the record at which the URL's redirects end: its own if it has none, and nil if they leave the site.
+func (r *Record) Final() *Record { return r.final }
+
+// OK reports whether there is a record, and it is an ok page.
+func (r *Record) OK() bool { return r != nil && r.Outcome == storage.OutcomeOK }
+
+// Fails reports whether there is a record, and it is broken or leads to a URL that is.
+func (r *Record) Fails() bool { return r.endsIn(storage.OutcomeBroken) }
+
+// Unread reports whether there is a record, and the crawl cannot say what it leads to.
+func (r *Record) Unread() bool {
+	return r.endsIn(storage.OutcomeSkipped) || r.endsIn(storage.OutcomeRefused) || r.endsIn(storage.OutcomeDisallowed)
+}
+
+func (r *Record) endsIn(outcome storage.Outcome) bool {
+	return r != nil && r.final != nil && r.final.Outcome == outcome
+}
+
+// Judged reports whether there is a record, and it is a page that [Pass.EachIndexable] shows.
+func (r *Record) Judged() bool { return r.OK() && r.Indexable && !r.Abnormal }
+
 // Page is audit.Page.
 type Page struct {
 	*Record
@@ -108,17 +141,17 @@ func (s *Site) readLinks(content []byte) ([]Link, error) {
 // annotate notes on the records what only the page's content shows. lastLinker keeps a page from counting twice.
 func (s *Site) annotate(page *Page, lastLinker []*Record) {
 	if s.Options.Keep != sitewalk.KeepMinimal {
-		page.abnormal = pagekind.Of(page.Page, &page.Details, page.Text, len(page.Links), s.Thresholds.ShellWords) != pagekind.Ordinary
+		page.Abnormal = pagekind.Of(page.Page, &page.Details, page.Text, len(page.Links), s.Thresholds.ShellWords) != pagekind.Ordinary
 	}
 	for i := range page.Links {
 		target := page.Links[i].Target
-		if target == nil || target == page.Record || lastLinker[target.index] == page.Record {
+		if target == nil || target == page.Record || lastLinker[target.Index] == page.Record {
 			continue
 		}
-		lastLinker[target.index] = page.Record
-		target.linkers++
-		if target.bestLinker == nil || page.Graph.LinkScore > target.bestLinker.Graph.LinkScore {
-			target.bestLinker = page.Record
+		lastLinker[target.Index] = page.Record
+		target.Linkers++
+		if target.BestLinker == nil || page.Graph.LinkScore > target.BestLinker.Graph.LinkScore {
+			target.BestLinker = page.Record
 		}
 	}
 }

@@ -1,3 +1,7 @@
+// Package engine runs rules over a crawl.
+//
+// Package audit makes Severity, Rule, Fault, Thresholds, Pass, Page, Link and Record public by aliases, and documents them
+// there. Their exported fields and methods are therefore public API. What only package audit needs is on [Site].
 package engine
 
 import (
@@ -15,6 +19,55 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
+// Severity is audit.Severity.
+type Severity string
+
+// The severities, worst first.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Notice  Severity = "notice"
+)
+
+// Valid reports whether s is one of the three severities.
+func (s Severity) Valid() bool { return Rank(s) > 0 }
+
+// AtLeast reports whether s is as bad as another, or worse.
+func (s Severity) AtLeast(other Severity) bool { return Rank(s) >= Rank(other) }
+
+// Rank is higher for a worse severity.
+func Rank(s Severity) int { return slices.Index([]Severity{Notice, Warning, Error}, s) + 1 }
+
+// Rule is audit.Rule.
+type Rule struct {
+	ID         string      `json:"id"`
+	Severity   Severity    `json:"severity"`
+	Title      string      `json:"title"`
+	When       string      `json:"when"`
+	Why        string      `json:"why"`
+	Fix        string      `json:"fix"`
+	Thresholds []string    `json:"thresholds,omitempty"`
+	Local      bool        `json:"local"`
+	Minimal    bool        `json:"minimal"`
+	Check      func(*Pass) `json:"-"`
+
+	NeedsVitals, NeedsHreflang, KeepOrder           bool `json:"-"`
+	Pairwise, Change, Event, NoContent, FixedByLink bool `json:"-"`
+
+	AlsoJudges    func(r *Record) bool                         `json:"-"`
+	StillPresent  func(p *Pass, r *Record) bool                `json:"-"`
+	FixedAtSource func(p *Pass, r *Record, target string) bool `json:"-"`
+	FixedAtTarget func(target *Record) bool                    `json:"-"`
+}
+
+// Fault is audit.Fault.
+type Fault struct {
+	URL, Message, Evidence, Target, Subject, Cause string
+
+	Severity Severity
+	PartOf   string
+}
+
 // Pass is audit.Pass.
 type Pass struct {
 	RuleID string
@@ -26,17 +79,16 @@ type Pass struct {
 	judgesContent bool
 	finally       []func()
 
-	causes   map[string]*Cause
+	output   Output
 	notes    map[Note]*Note
 	reported map[uint64]*Note
-	unknown  []unknownSet
 }
 
 // NewPass returns a pass for a rule's Check or its hooks.
 func (s *Site) NewPass(rule *Rule) *Pass {
 	return &Pass{
 		RuleID: rule.ID, crawlInfo: s.crawlInfo, site: s, rule: rule,
-		causes: map[string]*Cause{}, notes: map[Note]*Note{}, reported: map[uint64]*Note{},
+		output: Output{Causes: map[string]*Cause{}}, notes: map[Note]*Note{}, reported: map[uint64]*Note{},
 	}
 }
 
@@ -102,15 +154,7 @@ func (p *Pass) LostContent(url string) bool {
 }
 
 // BaselinePages yields the baseline's ok pages, without their headers, in order of URL.
-func (p *Pass) BaselinePages() iter.Seq[*storage.Page] {
-	return func(yield func(*storage.Page) bool) {
-		for _, row := range p.site.baselinePages {
-			if !yield(row.Page) {
-				return
-			}
-		}
-	}
-}
+func (p *Pass) BaselinePages() iter.Seq[*storage.Page] { return slices.Values(p.site.baselinePages) }
 
 // Content reads the text and the details of a page of the crawl or the baseline.
 func (p *Pass) Content(page *storage.Page) (string, storage.Details) {

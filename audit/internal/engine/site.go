@@ -45,7 +45,7 @@ type Site struct {
 
 	ctx           context.Context
 	store         storage.Storage
-	baselinePages []*model.Row
+	baselinePages []*storage.Page
 	shared        map[any]any
 	visits        []func(*Page)
 	// shownURL is the page that the rules are being shown.
@@ -74,7 +74,9 @@ func Open(ctx context.Context, store storage.Storage, crawl, baseline *archive.C
 		if err != nil {
 			return nil, err
 		}
-		s.baselinePages = before.Pages
+		for _, row := range before.Pages {
+			s.baselinePages = append(s.baselinePages, row.Page)
+		}
 	}
 	report, err := assessed.Report(ctx, store, crawl)
 	if err != nil {
@@ -84,7 +86,7 @@ func Open(ctx context.Context, store storage.Storage, crawl, baseline *archive.C
 	records := make([]Record, len(s.Model.Rows))
 	s.Records = make([]*Record, len(records))
 	for i, row := range s.Model.Rows {
-		records[i] = Record{URL: row.URL, Page: row.Page, index: i}
+		records[i] = Record{URL: row.URL, Page: row.Page, Index: i}
 		if row.Final != nil {
 			records[i].final = &records[row.Final.ID]
 		}

@@ -22,23 +22,56 @@ func aiRules() []Rule {
 		Check: checkSearchBots,
 	}, {
 		ID: "ai.training-policy", Severity: Notice, Title: "An uneven policy on AI training", Local: true, Minimal: true,
-		When:  "robots.txt shuts some of the known training crawlers out of the site, and lets others in.",
-		Why:   "A list that was written once falls behind as new crawlers appear.",
-		Fix:   "Name the rest too, or none, unless the difference is meant.",
-		Check: checkTrainingPolicy,
+		When: "robots.txt shuts some of the known training crawlers out of the site, and lets others in.",
+		Why:  "A list that was written once falls behind as new crawlers appear.",
+		Fix:  "Name the rest too, or none, unless the difference is meant.",
+		Check: func(p *Pass) {
+			needsRobots(p)
+			file := robotsFor(p, p.Home)
+			if allowed, blocked := admission(file, botsFor(aibots.Training), urls.RequestURI(p.Home)); allowed != nil && blocked != nil {
+				p.Report(Fault{
+					URL:      file.URL,
+					Message:  fmt.Sprintf("robots.txt shuts out %d of %d known training crawlers", len(blocked), len(allowed)+len(blocked)),
+					Evidence: fmt.Sprintf("disallowed: %s; allowed: %s", textutil.List(blocked), textutil.List(allowed)),
+				})
+			}
+		},
 	}, {
 		ID: "ai.content-signal", Severity: Notice, Title: "Content-Signal that contradicts the rules", Local: true, Minimal: true,
 		When: "A Content-Signal says yes to a use whose crawlers are disallowed, " +
 			"or no to one whose crawlers are all let in or allowed by name.",
-		Why:   "The signal only states a wish. Crawlers go by Allow and Disallow.",
-		Fix:   "Make the signal and the rules agree.",
-		Check: checkContentSignals,
+		Why: "The signal only states a wish. Crawlers go by Allow and Disallow.",
+		Fix: "Make the signal and the rules agree.",
+		Check: func(p *Pass) {
+			needsRobots(p)
+			for _, file := range distinctRobots(p) {
+				for _, signal := range file.ContentSignals {
+					_, value, _ := strings.Cut(signal.Text, ":")
+					path := "/"
+					value = strings.NewReplacer(" =", "=", "= ", "=").Replace(value)
+					for field := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ',' || r == ' ' || r == '\t' }) {
+						if strings.HasPrefix(field, "/") {
+							path = field
+						} else if clash := contradicts(file, signal, path, strings.ToLower(field)); clash != "" && !file.blocksAll() {
+							p.Report(Fault{
+								URL: file.URL, Message: fmt.Sprintf("Content-Signal says %s, but %s", field, clash),
+								Evidence: file.cite(p, signal.RobotsLine), Subject: path + " " + field, Cause: file.key(signal.RobotsLine),
+							})
+						}
+					}
+				}
+			}
+		},
 	}, {
 		ID: "ai.no-main", Severity: Notice, Title: "Long pages without a main landmark", Local: true,
-		When:  "A page has {main_words} words or more, and no main or article element or role.",
-		Why:   "Answer engines and reader modes have to guess where the content is among the menus.",
-		Fix:   "Wrap the content in <main>.",
-		Check: perIndexable(checkMainLandmark),
+		When: "A page has {main_words} words or more, and no main or article element or role.",
+		Why:  "Answer engines and reader modes have to guess where the content is among the menus.",
+		Fix:  "Wrap the content in <main>.",
+		Check: perIndexable(func(p *Pass, page *Page) {
+			if page.WordCount >= p.Thresholds.MainWords && page.Details.Main == nil {
+				p.Report(Fault{Message: "Has no main or article landmark", Evidence: textutil.Plural(page.WordCount, "word")})
+			}
+		}),
 	}, {
 		ID: "ai.author-date", Severity: Notice, Title: "Articles without an author or a date", Local: true,
 		When:  "A page that presents itself as an article states no author or no date, in structured data or in tags.",
@@ -47,10 +80,20 @@ func aiRules() []Rule {
 		Check: perIndexable(checkBylines),
 	}, {
 		ID: "ai.empty-shell", Severity: Error, Title: "Pages that are empty without JavaScript", Local: true,
-		When:  "An indexable page has under {shell_words} words as served, beside scripts and an empty mount point or nothing else.",
-		Why:   "Most AI crawlers run no JavaScript, and see nothing.",
-		Fix:   "Render the content on the server, or when the site is built.",
-		Check: perPage(checkShells), NoContent: true,
+		When: "An indexable page has under {shell_words} words as served, beside scripts and an empty mount point or nothing else.",
+		Why:  "Most AI crawlers run no JavaScript, and see nothing.",
+		Fix:  "Render the content on the server, or when the site is built.",
+		Check: perPage(func(p *Pass, page *Page) {
+			if kindOf(p, page) == pagekind.EmptyShell && page.Indexable {
+				mount := "nothing else"
+				if page.Details.EmptyMount != "" {
+					mount = "an empty " + phrase.Quote(page.Details.EmptyMount)
+				}
+				evidence := fmt.Sprintf("%s, %s and %s", textutil.Plural(page.WordCount, "word"),
+					textutil.Plural(page.Details.Scripts, "script"), mount)
+				p.Report(Fault{Message: "Has almost no text until JavaScript runs", Evidence: evidence})
+			}
+		}), NoContent: true,
 	}}
 }
 
@@ -103,39 +146,6 @@ func admission(file *robotsFile, bots []aibots.Bot, path string) (allowed, block
 	return allowed, blocked
 }
 
-func checkTrainingPolicy(p *Pass) {
-	needsRobots(p)
-	file := robotsFor(p, p.Home)
-	if allowed, blocked := admission(file, botsFor(aibots.Training), urls.RequestURI(p.Home)); allowed != nil && blocked != nil {
-		p.Report(Fault{
-			URL:      file.URL,
-			Message:  fmt.Sprintf("robots.txt shuts out %d of %d known training crawlers", len(blocked), len(allowed)+len(blocked)),
-			Evidence: fmt.Sprintf("disallowed: %s; allowed: %s", textutil.List(blocked), textutil.List(allowed)),
-		})
-	}
-}
-
-func checkContentSignals(p *Pass) {
-	needsRobots(p)
-	for _, file := range distinctRobots(p) {
-		for _, signal := range file.ContentSignals {
-			_, value, _ := strings.Cut(signal.Text, ":")
-			path := "/"
-			value = strings.NewReplacer(" =", "=", "= ", "=").Replace(value)
-			for field := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ',' || r == ' ' || r == '\t' }) {
-				if strings.HasPrefix(field, "/") {
-					path = field
-				} else if clash := contradicts(file, signal, path, strings.ToLower(field)); clash != "" && !file.blocksAll() {
-					p.Report(Fault{
-						URL: file.URL, Message: fmt.Sprintf("Content-Signal says %s, but %s", field, clash),
-						Evidence: file.cite(p, signal.RobotsLine), Subject: path + " " + field, Cause: file.key(signal.RobotsLine),
-					})
-				}
-			}
-		}
-	}
-}
-
 // contradicts says how a file's rules go against one of a signal's wishes, such as "ai-train=no", or is empty.
 func contradicts(file *robotsFile, signal sitewalk.RobotsSignal, path, wish string) string {
 	use, answer, _ := strings.Cut(wish, "=")
@@ -154,12 +164,6 @@ func contradicts(file *robotsFile, signal sitewalk.RobotsSignal, path, wish stri
 	return ""
 }
 
-func checkMainLandmark(p *Pass, page *Page) {
-	if page.WordCount >= p.Thresholds.MainWords && page.Details.Main == nil {
-		p.Report(Fault{Message: "Has no main or article landmark", Evidence: textutil.Plural(page.WordCount, "word")})
-	}
-}
-
 func checkBylines(p *Pass, page *Page) {
 	article, isArticle := schemaOf(p, page).Article()
 	// SEO plugins give every page the og:type article, and tell real ones apart in structured data.
@@ -175,17 +179,5 @@ func checkBylines(p *Pass, page *Page) {
 	}
 	if lacking := strings.Join(missing, " or "); lacking != "" {
 		p.Report(Fault{Message: "Is an article, but states no " + lacking, Cause: lacking})
-	}
-}
-
-func checkShells(p *Pass, page *Page) {
-	if kindOf(p, page) == pagekind.EmptyShell && page.Indexable {
-		mount := "nothing else"
-		if page.Details.EmptyMount != "" {
-			mount = "an empty " + phrase.Quote(page.Details.EmptyMount)
-		}
-		evidence := fmt.Sprintf("%s, %s and %s", textutil.Plural(page.WordCount, "word"),
-			textutil.Plural(page.Details.Scripts, "script"), mount)
-		p.Report(Fault{Message: "Has almost no text until JavaScript runs", Evidence: evidence})
 	}
 }

@@ -22,10 +22,22 @@ func canonicalRules() []Rule {
 	}
 	return []Rule{{
 		ID: "canonical.missing", Severity: Notice, Title: "Duplicated pages without a canonical",
-		When:  "An indexable page has an indexable copy, and declares no canonical.",
-		Why:   "Engines choose among the copies for you.",
-		Fix:   "Have every copy name the same URL as its canonical.",
-		Check: checkCanonicalMissing, AlsoJudges: byCanonical,
+		When: "An indexable page has an indexable copy, and declares no canonical.",
+		Why:  "Engines choose among the copies for you.",
+		Fix:  "Have every copy name the same URL as its canonical.",
+		Check: withDuplicates(func(p *Pass, d *duplicates) {
+			for _, set := range d.copies {
+				cause := set.cause()
+				for _, r := range set.pages {
+					if !usageOf(p, r).declaresCanonical { // One that is invalid or misplaced has a rule of its own.
+						p.Report(Fault{
+							URL: r.URL, Message: "Has a duplicate, and declares no canonical",
+							Evidence: "the same as " + nameOthers(p, set.pages, r), Cause: cause, PartOf: cause,
+						})
+					}
+				}
+			}
+		}), AlsoJudges: byCanonical,
 	}, {
 		ID: "canonical.elsewhere", Severity: Notice, Title: "Pages whose canonical is another URL", Local: true, Minimal: true,
 		When:  "A page's canonical names another URL, and no other rule says more about that.",
@@ -94,10 +106,17 @@ func canonicalRules() []Rule {
 		Check: checkCanonical, AlsoJudges: byCanonical,
 	}, {
 		ID: "canonical.unlinked", Severity: Warning, Title: "Canonicals that nothing links to", Minimal: true,
-		When:  "No page links to the URL that a page names as its canonical.",
-		Why:   "The site's links favour the copy, which tells engines the opposite of the canonical.",
-		Fix:   "Link to the canonical URL instead of the copy.",
-		Check: checkCanonicalUnlinked, AlsoJudges: byCanonical,
+		When: "No page links to the URL that a page names as its canonical.",
+		Why:  "The site's links favour the copy, which tells engines the opposite of the canonical.",
+		Fix:  "Link to the canonical URL instead of the copy.",
+		Check: given(needsAllLinks, perRecord(func(p *Pass, r *Record) {
+			if isCanonicalized(r) && !isNoindex(r) && isUnlinkedCanonical(p, p.Record(r.Canonical)) {
+				p.Report(Fault{
+					URL: r.URL, Message: "No page links to its canonical",
+					Evidence: phrase.Join("its canonical is "+short(p, r.Canonical), p.FailedLinks), Target: r.Canonical,
+				})
+			}
+		})), AlsoJudges: byCanonical,
 	}, {
 		ID: "canonical.with-noindex", Severity: Warning, Title: "Canonical and noindex together", Local: true, Minimal: true,
 		When:  "A page names another URL as its canonical, and is also noindex.",
@@ -208,24 +227,13 @@ func judgeCanonicalTarget(p *Pass, page *Record) (rule string, _ Fault) {
 
 // canonicalIsOffSite reports whether a page's canonical is on neither its own host nor the homepage's.
 func canonicalIsOffSite(p *Pass, r *Record) bool {
-	if !isCanonicalized(r) {
-		return false
-	}
-	host := urls.BareHost(r.Canonical)
-	return host != urls.BareHost(r.URL) && host != urls.BareHost(p.Home)
+	return isCanonicalized(r) && !slices.Contains([]string{urls.BareHost(r.URL), urls.BareHost(p.Home)}, urls.BareHost(r.Canonical))
 }
 
-// offSiteCount is how many pages have their canonical off the site.
-type offSiteCount int
-
 func mostCanonicalsAreOffSite(p *Pass) bool {
-	offSite := engine.Shared(p, func(p *Pass) (count offSiteCount) {
-		for r := range p.Records() {
-			if canonicalIsOffSite(p, r) {
-				count++
-			}
-		}
-		return count
+	type offSiteCount int
+	offSite := engine.Shared(p, func(p *Pass) offSiteCount {
+		return offSiteCount(countRecords(p, func(r *Record) bool { return canonicalIsOffSite(p, r) }))
 	})
 	return 2*int(offSite) > p.Crawl().Counts.OK && !isList(p)
 }
@@ -281,41 +289,4 @@ func checkCanonicalRepeated(p *Pass, page *Page) {
 
 func isUnlinkedCanonical(p *Pass, target *Record) bool {
 	return target.OK() && target.Indexable && target.Graph.Inbound == 0 && target.URL != p.Home && p.Assessment.HiddenLinks == ""
-}
-
-func checkCanonicalUnlinked(p *Pass) {
-	if !needsAllLinks(p) {
-		return
-	}
-	eachRecord(p, func(r *Record) {
-		if isCanonicalized(r) && !isNoindex(r) && isUnlinkedCanonical(p, p.Record(r.Canonical)) {
-			p.Report(Fault{
-				URL: r.URL, Message: "No page links to its canonical",
-				Evidence: phrase.Join("its canonical is "+short(p, r.Canonical), p.FailedLinks), Target: r.Canonical,
-			})
-		}
-	})
-}
-
-func checkCanonicalMissing(p *Pass) {
-	declares := map[*Record]bool{}
-	p.EachPage(func(page *Page) {
-		// One that is invalid or misplaced has a rule of its own.
-		declares[page.Record] = slices.ContainsFunc(page.Details.Relations, func(r storage.Relation) bool { return r.Rel == "canonical" })
-	})
-	withDuplicates(p, func(d *duplicates) {
-		for _, set := range d.copies {
-			cause := set.cause()
-			for _, r := range set.pages {
-				if !declares[r] {
-					p.Report(Fault{
-						URL:      r.URL,
-						Message:  "Has a duplicate, and declares no canonical",
-						Evidence: "the same as " + nameOthers(p, set.pages, r),
-						Cause:    cause, PartOf: cause,
-					})
-				}
-			}
-		}
-	})
 }

@@ -30,29 +30,57 @@ func changeRules() []Rule {
 		ID: "change.content-lost", Severity: Warning, Title: "Pages that have lost their content", Local: true,
 		When: "A page still answers 200, but with a stand-in for what it had: " +
 			"it has lost its name, length or links, or has become the same as other pages.",
-		Why:   "Visitors and engines get a notice, a sign-in form or an error, and it can be indexed in the page's place.",
-		Fix:   "Bring the content back. While a page is down for a time, answer 503.",
-		Check: checkStandIns, NoContent: true, Change: true,
+		Why: "Visitors and engines get a notice, a sign-in form or an error, and it can be indexed in the page's place.",
+		Fix: "Bring the content back. While a page is down for a time, answer 503.",
+		Check: func(p *Pass) {
+			require(p, p.Assessment.Reference != 0, reasonNoBaseline)
+			eachRecord(p, func(r *Record) {
+				// An abnormal page has a rule that says more.
+				if p.LostContent(r.URL) && (!r.Abnormal || !r.Indexable) {
+					fault := Fault{URL: r.URL, Message: "Answers 200 with a stand-in for its usual content"}
+					if title := cmp.Or(r.Title, r.H1); title != "" {
+						fault.Evidence = "it is now headed " + phrase.Quote(title)
+					}
+					p.Report(fault)
+				}
+			})
+		}, NoContent: true, Change: true,
 	}, {
 		ID: "change.robots", Severity: Warning, Title: "robots.txt changed", Minimal: true,
-		When:  "A robots.txt differs from that of the crawl before, other than in comments and blank lines.",
-		Why:   "One line there can hide a whole site.",
-		Fix:   "Check that the change was meant.",
-		Check: checkRobotsChange, Change: true, Event: true,
+		When: "A robots.txt differs from that of the crawl before, other than in comments and blank lines.",
+		Why:  "One line there can hide a whole site.",
+		Fix:  "Check that the change was meant.",
+		Check: given(needsBaseline, func(p *Pass) {
+			needsRobots(p)
+			seen := map[string]bool{}
+			for _, before := range p.Baseline.Robots {
+				now := robotsFor(p, before.URL)
+				if now.URL == "" || isUnreachable(now.RobotsFile) || isUnreachable(before) || now.Body == before.Body {
+					continue
+				}
+				// A host and its www twin often serve one file.
+				change := textcheck.RobotsChange(p.RobotsText(before), now.text)
+				if change != "" && !seen[urls.BareHost(now.URL)+change] {
+					seen[urls.BareHost(now.URL)+change] = true
+					p.Report(Fault{
+						URL: now.URL, Message: short(p, now.URL) + " changed since the last crawl",
+						Evidence: change, Subject: change, Cause: now.URL,
+					})
+				}
+			}
+		}), Change: true, Event: true,
 	}, {
 		ID: "change.sitemap", Severity: Notice, Title: "The sitemap shrank", Minimal: true,
 		When:  "Over {dropped_percent}% of the URLs that the sitemaps listed in the crawl before are gone from them.",
 		Why:   "Pages may have been lost, or the sitemap's generator may have broken.",
 		Fix:   "Check that they were meant to go.",
-		Check: checkSitemapChange, Change: true, Event: true,
+		Check: given(needsSitemaps, given(needsBaseline, given(needsAllSitemaps, checkSitemapChange))), Change: true, Event: true,
 	}}
 }
 
 const reasonNoBaseline = "there is no earlier crawl to compare with"
 
-func needsBaseline(p *Pass) bool {
-	return require(p, p.Baseline != nil, reasonNoBaseline)
-}
+func needsBaseline(p *Pass) bool { return require(p, p.Baseline != nil, reasonNoBaseline) }
 
 const flawNotHTML flaw = "is not sent as HTML"
 
@@ -90,7 +118,7 @@ func checkIndexability(p *Pass) {
 				URL: r.URL, Message: "Was indexable in the last crawl, and now " + string(kind), Evidence: short(p, r.URL) + " " + detail,
 			}
 			fault.Cause, fault.PartOf = flawCause(p, r, kind)
-			if fault.PartOf == "" && kind == flawFails && r.Linkers() > 0 {
+			if fault.PartOf == "" && kind == flawFails && r.Linkers > 0 {
 				fault.Cause = r.URL
 				fault.PartOf = engine.CauseID("link.broken", textcheck.WithoutTokens(r.URL))
 			}
@@ -99,49 +127,7 @@ func checkIndexability(p *Pass) {
 	})
 }
 
-func checkStandIns(p *Pass) {
-	if p.Assessment.Reference == 0 {
-		p.Unknown(reasonNoBaseline)
-	}
-	eachRecord(p, func(r *Record) {
-		// An abnormal page has a rule that says more.
-		if p.LostContent(r.URL) && (!r.Abnormal() || !r.Indexable) {
-			fault := Fault{URL: r.URL, Message: "Answers 200 with a stand-in for its usual content"}
-			if title := cmp.Or(r.Title, r.H1); title != "" {
-				fault.Evidence = "it is now headed " + phrase.Quote(title)
-			}
-			p.Report(fault)
-		}
-	})
-}
-
-func checkRobotsChange(p *Pass) {
-	if !needsBaseline(p) {
-		return
-	}
-	needsRobots(p)
-	seen := map[string]bool{}
-	for _, before := range p.Baseline.Robots {
-		now := robotsFor(p, before.URL)
-		if now.URL == "" || isUnreachable(now.RobotsFile) || isUnreachable(before) || now.Body == before.Body {
-			continue
-		}
-		// A host and its www twin often serve one file.
-		change := textcheck.RobotsChange(p.RobotsText(before), now.text)
-		if change != "" && !seen[urls.BareHost(now.URL)+change] {
-			seen[urls.BareHost(now.URL)+change] = true
-			p.Report(Fault{
-				URL: now.URL, Message: short(p, now.URL) + " changed since the last crawl",
-				Evidence: change, Subject: change, Cause: now.URL,
-			})
-		}
-	}
-}
-
 func checkSitemapChange(p *Pass) {
-	if !needsSitemaps(p) || !needsBaseline(p) || !needsAllSitemaps(p) {
-		return
-	}
 	var now []uint64
 	for _, entry := range listedPages(p, p.Crawl()) {
 		now = append(now, xxhash.Sum64String(entry.URL))

@@ -14,38 +14,73 @@ import (
 
 func graphRules() []Rule {
 	isCutOff := func(_ *Pass, r *Record) bool { return r.Judged() && r.Graph.Depth == nil }
+	isUnlinked := func(_ *Pass, r *Record) bool { return r.Judged() && r.Graph.Inbound == 0 }
 	return []Rule{{
 		ID: "graph.orphan", Severity: Warning, Title: "Orphan pages", Minimal: true,
 		When:  "An indexable page other than the homepage has no link from a page that search engines may read.",
 		Why:   "Visitors cannot find it, and engines take it to matter little.",
 		Fix:   "Link to it from a related page, or remove it.",
-		Check: checkOrphans, FixedByLink: true, StillPresent: func(p *Pass, r *Record) bool {
-			return r.Judged() && r.Graph.Inbound == 0 && r.URL != p.Home
-		},
+		Check: checkOrphans, FixedByLink: true, StillPresent: func(p *Pass, r *Record) bool { return isUnlinked(p, r) && r.URL != p.Home },
 	}, {
 		ID: "graph.isolated", Severity: Warning, Title: "Pages cut off from the homepage", Minimal: true,
-		When:  "An indexable page has inbound links, but no path of links leads to it from the homepage.",
-		Why:   "It is as hard to find as an orphan, and so are the pages that link to it.",
-		Fix:   "Link to it, or to one of those pages, from the rest of the site.",
-		Check: checkIsolated, StillPresent: isCutOff,
+		When: "An indexable page has inbound links, but no path of links leads to it from the homepage.",
+		Why:  "It is as hard to find as an orphan, and so are the pages that link to it.",
+		Fix:  "Link to it, or to one of those pages, from the rest of the site.",
+		Check: func(p *Pass) {
+			reportCutOff(p, "No path of links leads to it from the homepage", func(r *Record) bool {
+				return r.Graph.Inbound > 0 && r.Graph.Depth == nil
+			})
+		}, StillPresent: isCutOff,
 	}, {
 		ID: "graph.one-inlink", Severity: Notice, Title: "Pages with a single inbound link",
-		When:  "Just one page has a followed link to an indexable page, on a site of more than two.",
-		Why:   "One edit would make it an orphan.",
-		Fix:   "Link to it from other related pages.",
-		Check: checkOneInlink, StillPresent: func(_ *Pass, r *Record) bool { return r.Judged() && r.Graph.Inbound == 0 },
+		When: "Just one page has a followed link to an indexable page, on a site of more than two.",
+		Why:  "One edit would make it an orphan.",
+		Fix:  "Link to it from other related pages.",
+		Check: func(p *Pass) {
+			if p.Crawl().Complete && p.Crawl().Counts.OK <= 2 { // There is no second page to link from.
+				return
+			}
+			eachInner(p, func(r *Record) {
+				if use := usageOf(p, r); r.Graph.Depth != nil && use.followers == 1 {
+					evidence := phrase.Join("linked from "+short(p, use.lastFollower.URL), p.FailedLinks)
+					p.Report(Fault{URL: r.URL, Message: "Only one page has a followed link to it", Evidence: evidence})
+				}
+			})
+		}, StillPresent: isUnlinked,
 	}, {
 		ID: "graph.nofollow-only", Severity: Warning, Title: "Pages with only nofollow links",
-		When:  "Every link to an indexable page has rel nofollow, ugc or sponsored.",
-		Why:   "Engines may never follow a link to it, and it is passed no weight.",
-		Fix:   "Remove the rel value from the links to it.",
-		Check: checkNofollowOnly,
+		When: "Every link to an indexable page has rel nofollow, ugc or sponsored.",
+		Why:  "Engines may never follow a link to it, and it is passed no weight.",
+		Fix:  "Remove the rel value from the links to it.",
+		Check: func(p *Pass) {
+			eachInner(p, func(r *Record) {
+				if r.Graph.Depth != nil && usageOf(p, r).followers == 0 {
+					p.Report(Fault{
+						URL: r.URL, Message: "Every link to " + short(p, r.URL) + " is marked nofollow",
+						Evidence: phrase.Join(linkedFrom(p, r), p.FailedLinks), Cause: r.URL,
+					})
+				}
+			})
+		},
 	}, {
 		ID: "graph.dead-end", Severity: Warning, Title: "Dead ends", Local: true, Minimal: true,
-		When:  "An indexable page links to no other URL on the site, and is not its only page.",
-		Why:   "Visitors and crawlers have nowhere to go from it.",
-		Fix:   "Give it the site's navigation, or links to related pages.",
-		Check: checkDeadEnds,
+		When: "An indexable page links to no other URL on the site, and is not its only page.",
+		Why:  "Visitors and crawlers have nowhere to go from it.",
+		Fix:  "Give it the site's navigation, or links to related pages.",
+		Check: func(p *Pass) {
+			if p.Crawl().Counts.OK == 1 && !isList(p) { // It may be the site's only page.
+				require(p, p.Assessment.Missed == "", p.Assessment.Missed)
+				return
+			}
+			p.EachIndexable(func(page *Page) {
+				leadsOn := slices.ContainsFunc(page.Links, func(link Link) bool { return link.Internal && link.URL != page.URL })
+				isFrameset := page.Text == "" &&
+					slices.ContainsFunc(page.Details.Resources, func(r storage.Resource) bool { return r.Kind == "frame" })
+				if !leadsOn && !isFrameset {
+					p.Report(Fault{Message: "Links to no other page of the site"})
+				}
+			})
+		},
 	}, {
 		ID: "graph.deep", Severity: Warning, Title: "Pages far from the homepage", Minimal: true,
 		When:  "An indexable page is {deep_clicks} or more clicks from the homepage; an error from {deep_error_clicks}.",
@@ -80,14 +115,15 @@ func eachInner(p *Pass, visit func(*Record)) {
 	}
 }
 
-// unreadCaveat mentions the links that neither the crawl nor a search engine can see.
-func unreadCaveat(p *Pass) string {
-	return phrase.Join(p.FailedLinks, assess.UnreadLinks(&p.Crawl().Crawl))
-}
-
-// needsUnlinkedPages makes the rule unknown if the crawl passed over the sitemaps, which are where such pages are found.
-func needsUnlinkedPages(p *Pass) {
+// reportCutOff reports the inner pages that isCutOff picks. Such pages are found by the sitemaps.
+func reportCutOff(p *Pass, message string, isCutOff func(*Record) bool) {
 	require(p, p.Options.Order != sitewalk.OrderLinksOnly, assess.NoSitemaps)
+	eachInner(p, func(r *Record) {
+		if isCutOff(r) {
+			evidence := phrase.Join(linkedFrom(p, r), p.FailedLinks, assess.UnreadLinks(&p.Crawl().Crawl))
+			p.Report(Fault{URL: r.URL, Message: message, Evidence: evidence})
+		}
+	})
 }
 
 func checkOrphans(p *Pass) {
@@ -97,66 +133,7 @@ func checkOrphans(p *Pass) {
 			canonicals[r.Canonical] = true
 		}
 	}
-	needsUnlinkedPages(p)
-	eachInner(p, func(r *Record) {
-		if r.Graph.Inbound == 0 && !canonicals[r.URL] {
-			p.Report(Fault{URL: r.URL, Message: "No crawlable page links to it", Evidence: phrase.Join(linkedFrom(p, r), unreadCaveat(p))})
-		}
-	})
-}
-
-func checkIsolated(p *Pass) {
-	needsUnlinkedPages(p)
-	eachInner(p, func(r *Record) {
-		if r.Graph.Inbound > 0 && r.Graph.Depth == nil {
-			p.Report(Fault{
-				URL:      r.URL,
-				Message:  "No path of links leads to it from the homepage",
-				Evidence: phrase.Join(linkedFrom(p, r), unreadCaveat(p)),
-			})
-		}
-	})
-}
-
-func checkOneInlink(p *Pass) {
-	if p.Crawl().Complete && p.Crawl().Counts.OK <= 2 { // There is no second page to link from.
-		return
-	}
-	eachInner(p, func(r *Record) {
-		if r.Graph.Depth != nil && usageOf(p, r).followers == 1 {
-			p.Report(Fault{
-				URL:      r.URL,
-				Message:  "Only one page has a followed link to it",
-				Evidence: phrase.Join("linked from "+short(p, usageOf(p, r).lastFollower.URL), p.FailedLinks),
-			})
-		}
-	})
-}
-
-func checkNofollowOnly(p *Pass) {
-	eachInner(p, func(r *Record) {
-		if r.Graph.Depth != nil && usageOf(p, r).followers == 0 {
-			p.Report(Fault{
-				URL: r.URL, Message: "Every link to " + short(p, r.URL) + " is marked nofollow",
-				Evidence: phrase.Join(linkedFrom(p, r), p.FailedLinks), Cause: r.URL,
-			})
-		}
-	})
-}
-
-func checkDeadEnds(p *Pass) {
-	if p.Crawl().Counts.OK == 1 && !isList(p) { // It may be the site's only page.
-		require(p, p.Assessment.Missed == "", p.Assessment.Missed)
-		return
-	}
-	p.EachIndexable(func(page *Page) {
-		leadsOn := slices.ContainsFunc(page.Links, func(link Link) bool { return link.Internal && link.URL != page.URL })
-		isFrameset := page.Text == "" &&
-			slices.ContainsFunc(page.Details.Resources, func(r storage.Resource) bool { return r.Kind == "frame" })
-		if !leadsOn && !isFrameset {
-			p.Report(Fault{Message: "Links to no other page of the site"})
-		}
-	})
+	reportCutOff(p, "No crawlable page links to it", func(r *Record) bool { return r.Graph.Inbound == 0 && !canonicals[r.URL] })
 }
 
 func checkDepth(p *Pass) {

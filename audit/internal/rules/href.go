@@ -1,10 +1,13 @@
 package rules
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -15,28 +18,60 @@ func hrefRules() []Rule {
 		ID: "link.local", Severity: Error, Title: "Links to the author's own machine", Local: true,
 		When: "A link on a public site leads to localhost or a file path. " +
 			"One whose text spells out that address, as in a tutorial, is passed over.",
-		Why:   "It works for nobody else.",
-		Fix:   "Link to the public URL.",
-		Check: perLink(checkLocalLinks), AlsoJudges: anyPage,
+		Why: "It works for nobody else.",
+		Fix: "Link to the public URL.",
+		Check: perLink(func(p *Pass, _ *Page, link *Link) {
+			if !link.Internal && isOnOwnMachine(link.URL) && !urls.IsLocal(p.Home) &&
+				(!urls.IsWeb(link.URL) || !strings.Contains(link.Anchor, urls.Origin(link.URL))) {
+				reportHref(p, link, link.URL, "Links to "+short(p, link.URL)+", which is on the visitor's own machine")
+			}
+		}), AlsoJudges: anyPage,
 	}, {
 		ID: "link.malformed", Severity: Warning, Title: "Malformed links", Local: true,
-		When:  "An href cannot be parsed, or its scheme looks like a typing error.",
-		Why:   "The link leads nowhere.",
-		Fix:   "Correct the href.",
-		Check: perLink(checkMalformedLinks), AlsoJudges: anyPage,
+		When: "An href cannot be parsed, or its scheme looks like a typing error.",
+		Why:  "The link leads nowhere.",
+		Fix:  "Correct the href.",
+		Check: perLink(func(p *Pass, _ *Page, link *Link) {
+			doubled := strings.Contains(link.URL, "://http")
+			switch name := scheme(link.URL); {
+			case link.Kind == storage.LinkScript || link.Internal:
+			case link.URL == "":
+				reportHref(p, link, link.Href, "The href "+phrase.Quote(link.Href)+" is not a valid URL")
+			case urls.IsWeb(link.URL) && (!doubled || urls.Hostname(link.URL) != "http" && urls.Hostname(link.URL) != "https"):
+			case doubled && urls.IsWeb(link.URL): // Parsing has taken the second scheme for a host.
+				target := urls.Hostname(link.URL) + ":" + urls.RequestURI(link.URL)
+				reportHref(p, link, link.URL, "The link to "+short(p, target)+" has "+name+":// in front of it")
+			case textcheck.HasTypo(link.URL):
+				reportHref(p, link, link.URL, "The href "+phrase.Quote(link.URL)+" looks like a typing error")
+			}
+		}), AlsoJudges: anyPage,
 	}, {
 		ID: "link.uncrawlable", Severity: Warning, Title: "Links that only a script can follow", Local: true,
 		When: "An a element navigates by onclick or javascript: alone. " +
 			"One that plainly does something else, such as print, is passed over.",
-		Why:   "Crawlers follow only an href with a URL.",
-		Fix:   "Put the URL in href, or use a button if it leads to no page.",
-		Check: perLink(checkScriptLinks),
+		Why: "Crawlers follow only an href with a URL.",
+		Fix: "Put the URL in href, or use a button if it leads to no page.",
+		Check: perLink(func(p *Pass, _ *Page, link *Link) {
+			if link.Kind == storage.LinkScript && textcheck.MayNavigate(link.Href) {
+				p.Report(Fault{
+					Message: "Has a link that only a script can follow", Evidence: describeLink(link) + " runs " + link.Href,
+					Subject: link.Href, Cause: calledName(link.Href),
+				})
+			}
+		}),
 	}, {
 		ID: "link.tel-mailto", Severity: Notice, Title: "Malformed phone and email links", Local: true,
-		When:  "A tel: link has no number to dial, or a mailto: link no valid address.",
-		Why:   "The call or the message does not reach you.",
-		Fix:   "Write it as tel:+442079460000 or mailto:name@example.com.",
-		Check: perLink(checkContactLinks), AlsoJudges: anyPage,
+		When: "A tel: link has no number to dial, or a mailto: link no valid address.",
+		Why:  "The call or the message does not reach you.",
+		Fix:  "Write it as tel:+442079460000 or mailto:name@example.com.",
+		Check: perLink(func(p *Pass, _ *Page, link *Link) {
+			switch name, rest, _ := strings.Cut(link.URL, ":"); {
+			case name == "tel" && !textcheck.IsDialable(rest):
+				reportHref(p, link, link.URL, phrase.Quote(urls.Unescape(link.URL))+" is not a number that can be dialled")
+			case name == "mailto" && !textcheck.IsMailable(rest):
+				reportHref(p, link, link.URL, phrase.Quote(urls.Unescape(link.URL))+" has no valid email address")
+			}
+		}), AlsoJudges: anyPage,
 	}}
 }
 
@@ -49,57 +84,72 @@ func scheme(url string) string {
 	return scheme
 }
 
-// isFilePath reports whether a URL is a file: one, or a Windows path with its drive taken for a scheme.
-func isFilePath(url string) bool { return scheme(url) == "file" || len(scheme(url)) == 1 }
-
-func isLocalLink(link *Link) bool {
-	if link.Internal {
-		return false
-	}
-	return isFilePath(link.URL) || urls.IsWeb(link.URL) && urls.IsLoopback(link.URL) || scheme(link.URL) == "localhost"
-}
-
-func checkLocalLinks(p *Pass, _ *Page, link *Link) {
-	if isLocalLink(link) && !urls.IsLocal(p.Home) && (!urls.IsWeb(link.URL) || !strings.Contains(link.Anchor, urls.Origin(link.URL))) {
-		reportHref(p, link, link.URL, "Links to "+short(p, link.URL)+", which is on the visitor's own machine")
-	}
-}
-
-func checkMalformedLinks(p *Pass, _ *Page, link *Link) {
-	doubled := strings.Contains(link.URL, "://http")
-	switch name := scheme(link.URL); {
-	case link.Kind == storage.LinkScript || link.Internal:
-	case link.URL == "":
-		reportHref(p, link, link.Href, "The href "+phrase.Quote(link.Href)+" is not a valid URL")
-	case urls.IsWeb(link.URL) && (!doubled || urls.Hostname(link.URL) != "http" && urls.Hostname(link.URL) != "https"):
-	case doubled && urls.IsWeb(link.URL): // Parsing has taken the second scheme for a host.
-		target := urls.Hostname(link.URL) + ":" + urls.RequestURI(link.URL)
-		reportHref(p, link, link.URL, "The link to "+short(p, target)+" has "+name+":// in front of it")
-	case textcheck.HasTypo(link.URL):
-		reportHref(p, link, link.URL, "The href "+phrase.Quote(link.URL)+" looks like a typing error")
-	}
-}
-
-func checkScriptLinks(p *Pass, _ *Page, link *Link) {
-	if link.Kind == storage.LinkScript && textcheck.MayNavigate(link.Href) {
-		p.Report(Fault{
-			Message: "Has a link that only a script can follow", Evidence: describeLink(link) + " runs " + link.Href,
-			Subject: link.Href, Cause: calledName(link.Href),
-		})
-	}
+// isOnOwnMachine reports whether a URL names localhost or a file. A Windows path has its drive taken for a scheme.
+func isOnOwnMachine(url string) bool {
+	name := scheme(url)
+	return name == "file" || len(name) == 1 || name == "localhost" || urls.IsWeb(url) && urls.IsLoopback(url)
 }
 
 // calledName returns a script up to its first argument, which is what the links of one template share.
 func calledName(script string) string { return script[:strings.IndexAny(script+"(", `('"`)] }
 
-func checkContactLinks(p *Pass, _ *Page, link *Link) {
-	if link.Internal {
+func urlRules() []Rule {
+	return []Rule{{
+		ID: "url.form", Severity: Notice, Title: "URLs with a space or a double slash", Local: true, Minimal: true,
+		When: "An indexable page's path has a space or a double slash.",
+		Why:  "Such URLs break when pasted, and are often a second address for another page.",
+		Fix:  "Use hyphens and single slashes, and redirect the old URL.",
+		Check: perIndexable(func(p *Pass, page *Page) {
+			if path := urls.Path(page.URL); strings.Contains(path, "%20") {
+				p.Report(Fault{Message: "Its path has a space", Cause: "space"})
+			} else if strings.Contains(path, "//") {
+				p.Report(Fault{Message: "Its path has a double slash", Cause: "slash"})
+			}
+		}),
+	}, {
+		ID: "url.parameters", Severity: Notice, Title: "Internal links with tracking or session parameters", Local: true,
+		When:  "An internal link carries a parameter such as utm_source, or a session id.",
+		Why:   "Engines see another URL for the same page, and analytics lose where the visitor came from.",
+		Fix:   "Link to the bare URL. Keep sessions in cookies.",
+		Check: perLink(checkParameters),
+	}, {
+		ID: "url.trap", Severity: Warning, Title: "Crawler traps", Minimal: true,
+		When: "Links lead to URLs without end, by repeating path segments or combining parameters, " +
+			"or to indexable results of the site's search.",
+		Why: "Crawlers spend their visit there instead of on real pages.",
+		Fix: "Correct the relative link that repeats, and disallow search and filter URLs in robots.txt.",
+		Check: perRecord(func(p *Pass, r *Record) {
+			var message string
+			switch path := short(p, urls.Origin(r.URL)+urls.Path(r.URL)); {
+			case r.Outcome == storage.OutcomeSkipped && r.Reason == storage.ReasonTrap:
+				message = "Links lead to URLs without end: " + r.Detail
+			case r.Outcome == storage.OutcomeSkipped && r.Reason == storage.ReasonMaxQueryVariants:
+				message = "Links lead to ever more combinations of parameters on " + path
+			case r.Judged() && r.Linkers > 0 && textcheck.IsSearch(r.URL):
+				message = "Links lead to indexable search results on " + path
+			default:
+				return
+			}
+			p.Report(Fault{URL: r.URL, Message: message, Evidence: linkedFrom(p, r), Cause: message})
+		}),
+	}}
+}
+
+func checkParameters(p *Pass, _ *Page, link *Link) {
+	if link.Href == "" || !link.Internal {
 		return
 	}
-	switch name, rest, _ := strings.Cut(link.URL, ":"); {
-	case name == "tel" && !textcheck.IsDialable(rest):
-		reportHref(p, link, link.URL, phrase.Quote(urls.Unescape(link.URL))+" is not a number that can be dialled")
-	case name == "mailto" && !textcheck.IsMailable(rest):
-		reportHref(p, link, link.URL, phrase.Quote(urls.Unescape(link.URL))+" has no valid email address")
+	// What normalising took out is what the href has and the URL has not.
+	var names []string
+	href, _, _ := strings.Cut(link.Href, "#")
+	for _, pair := range strings.FieldsFunc(href, func(r rune) bool { return r == '?' || r == '&' || r == ';' }) {
+		if name, _, isPair := strings.Cut(pair, "="); isPair && !strings.Contains(link.URL, name+"=") && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
+	carried := cmp.Or(textutil.List(names), "a session id")
+	p.Report(Fault{
+		Message: "An internal link carries " + carried, Evidence: describeLink(link) + " leads to " + link.Href,
+		Subject: link.URL + " " + carried, Cause: carried,
+	})
 }

@@ -41,10 +41,17 @@ func httpRules() []Rule {
 		Check: perRecord(checkUnlinkedFailures), StillPresent: stillFails,
 	}, {
 		ID: "http.soft-404", Severity: Warning, Title: "Missing pages that answer 200", Local: true,
-		When:  "A short, indexable page says that it was not found.",
-		Why:   "The error page can be indexed, and the links that lead to it do not show up as broken.",
-		Fix:   "Answer 404 or 410 for pages that do not exist.",
-		Check: perPage(checkSoftNotFound), NoContent: true, FixedAtSource: isGone,
+		When: "A short, indexable page says that it was not found.",
+		Why:  "The error page can be indexed, and the links that lead to it do not show up as broken.",
+		Fix:  "Answer 404 or 410 for pages that do not exist.",
+		Check: perPage(func(p *Pass, page *Page) {
+			if kindOf(p, page) == pagekind.SoftNotFound && page.Indexable {
+				p.Report(Fault{
+					Message:  "Says that it was not found, but answers 200",
+					Evidence: phrase.Quote(pagekind.NotFoundWording(page.Page, &page.Details, page.Text)),
+				})
+			}
+		}), NoContent: true, FixedAtSource: isGone,
 	}, {
 		ID: "http.slow", Severity: Notice, Title: "Slow responses", Local: true,
 		When:  "A page's first byte takes more than {slow_ms} ms.",
@@ -56,7 +63,7 @@ func httpRules() []Rule {
 		When:  "A page's HTML is over {html_bytes} bytes.",
 		Why:   "Crawlers stop reading at a limit, and miss the text and links beyond it.",
 		Fix:   "Split the page, and move inline scripts, styles and images into files.",
-		Check: checkHTMLSize,
+		Check: perRecord(checkHTMLSize),
 	}, {
 		ID: "http.uncompressed", Severity: Notice, Title: "HTML sent without compression", Local: true,
 		When:  "A page of over {uncompressed_bytes} bytes comes uncompressed, though the crawler accepts compression.",
@@ -65,16 +72,46 @@ func httpRules() []Rule {
 		Check: perPage(checkCompression),
 	}, {
 		ID: "http.content-type", Severity: Notice, Title: "Wrong content types", Local: true,
-		When:  "The Content-Type is missing from a page, or disagrees with the content or the file's extension.",
-		Why:   "Browsers and crawlers go by the declared type, so they download a page or show a file as garbage.",
-		Fix:   "Have the server send the right Content-Type.",
-		Check: checkContentType,
+		When: "The Content-Type is missing from a page, or disagrees with the content or the file's extension.",
+		Why:  "Browsers and crawlers go by the declared type, so they download a page or show a file as garbage.",
+		Fix:  "Have the server send the right Content-Type.",
+		Check: perRecord(func(p *Pass, r *Record) {
+			report := func(message string) { p.Report(Fault{URL: r.URL, Message: message, Cause: message}) }
+			if !answers(r) || r.Abnormal && r.SniffedType == "" || assess.IsEmptyAnswer(r.Page) {
+				return
+			}
+			switch extension := strings.ToLower(path.Ext(urls.Path(r.URL))); {
+			case r.SniffedType != "":
+				report("Is sent as HTML, but its content is " + r.SniffedType)
+			case r.OK() && r.ContentType == "":
+				report("Is sent without a Content-Type")
+			case r.OK() && slices.Contains([]string{".pdf", ".zip", ".docx", ".xlsx", ".pptx", ".csv", ".json"}, extension) &&
+				!strings.Contains(strings.ToLower(r.Title), extension): // Wikis and code hosts have pages about files.
+				report("Ends in " + extension + ", but is sent as HTML")
+			case !r.OK() && r.ContentType != "" && (extension == ".html" || extension == ".htm"):
+				report("Ends in " + extension + ", but is sent as " + r.ContentType)
+			}
+		}),
 	}, {
 		ID: "http.empty", Severity: Error, Title: "Empty pages", Local: true,
-		When:  "A URL answers 200 with no text, title, link, image or script.",
-		Why:   "It usually means that the page's code failed. Visitors get a blank screen.",
-		Fix:   "Mend the page, or answer with the status that says what happened.",
-		Check: checkEmpty, NoContent: true,
+		When: "A URL answers 200 with no text, title, link, image or script.",
+		Why:  "It usually means that the page's code failed. Visitors get a blank screen.",
+		Fix:  "Mend the page, or answer with the status that says what happened.",
+		Check: func(p *Pass) {
+			empty := map[*Record]bool{}
+			p.EachPage(func(page *Page) {
+				if kindOf(p, page) == pagekind.Empty {
+					empty[page.Record] = true
+				}
+			})
+			eachRecord(p, func(r *Record) {
+				if empty[r] && r.Status == http.StatusOK && !isNoindex(r) || assess.IsEmptyAnswer(r.Page) {
+					p.Report(Fault{
+						URL: r.URL, Message: "Answers 200 with an empty page", Evidence: phrase.Join(phrase.Size(r.Size), linkedFrom(p, r)),
+					})
+				}
+			})
+		}, NoContent: true,
 	}, {
 		ID: "http.refused", Severity: Warning, Title: "The crawler was turned away", Local: true, Minimal: true,
 		When:  "The host throttled or challenged the crawler, so URLs went unread.",
@@ -111,15 +148,6 @@ func checkUnlinkedFailures(p *Pass, r *Record) {
 	p.Report(Fault{URL: r.URL, Message: message, Evidence: linkedFrom(p, r), Cause: key, PartOf: certificateCause(r)})
 }
 
-func checkSoftNotFound(p *Pass, page *Page) {
-	if kindOf(p, page) == pagekind.SoftNotFound && page.Indexable {
-		p.Report(Fault{
-			Message:  "Says that it was not found, but answers 200",
-			Evidence: phrase.Quote(pagekind.NotFoundWording(page.Page, &page.Details, page.Text)),
-		})
-	}
-}
-
 func checkSlow(p *Pass, r *Record) {
 	if r.OK() && r.NotModified {
 		p.Unknown("unchanged pages answered 304, which says little of how long they take", r.URL)
@@ -129,25 +157,21 @@ func checkSlow(p *Pass, r *Record) {
 	}
 }
 
-func checkHTMLSize(p *Pass) {
+func checkHTMLSize(p *Pass, r *Record) {
 	limit, readUpTo := int64(p.Thresholds.HTMLBytes), p.Options.MaxPageBytes
-	eachRecord(p, func(r *Record) {
-		switch abandoned := r.Outcome == storage.OutcomeTooLarge; {
-		case (r.OK() || abandoned) && r.Size > limit:
-			has, most := phrase.Size(r.Size), phrase.Size(limit)
-			if has == most {
-				has = textutil.Plural(int(r.Size), "byte")
-				most = textutil.Plural(int(limit), "byte")
-			}
-			p.Report(Fault{URL: r.URL, Message: fmt.Sprintf("Has %s of HTML; the limit is %s", has, most)})
-		case abandoned && (readUpTo >= limit || readUpTo == sitewalk.NoLimit):
-			p.Report(Fault{
-				URL: r.URL, Message: fmt.Sprintf("Has more than %s of HTML; the limit is %s", phrase.Size(readUpTo), phrase.Size(limit)),
-			})
-		case abandoned:
-			p.Unknown("the crawl gave up on pages at a size below the rule's limit", r.URL)
+	switch abandoned := r.Outcome == storage.OutcomeTooLarge; {
+	case (r.OK() || abandoned) && r.Size > limit:
+		has, most := phrase.Size(r.Size), phrase.Size(limit)
+		if has == most {
+			has = textutil.Plural(int(r.Size), "byte")
+			most = textutil.Plural(int(limit), "byte")
 		}
-	})
+		p.Report(Fault{URL: r.URL, Message: fmt.Sprintf("Has %s of HTML; the limit is %s", has, most)})
+	case abandoned && (readUpTo >= limit || readUpTo == sitewalk.NoLimit):
+		p.Report(Fault{URL: r.URL, Message: "Has more than " + phrase.Size(readUpTo) + " of HTML; the limit is " + phrase.Size(limit)})
+	case abandoned:
+		p.Unknown("the crawl gave up on pages at a size below the rule's limit", r.URL)
+	}
 }
 
 func checkCompression(p *Pass, page *Page) {
@@ -157,47 +181,6 @@ func checkCompression(p *Pass, page *Page) {
 	if host := urls.Host(page.URL); !compressed && page.Size > int64(p.Thresholds.UncompressedBytes) {
 		p.Report(Fault{Message: host + " sends HTML without compression", Evidence: phrase.Size(page.Size) + " as sent", Cause: host})
 	}
-}
-
-func checkContentType(p *Pass) {
-	report := func(r *Record, message string) { p.Report(Fault{URL: r.URL, Message: message, Cause: message}) }
-	eachRecord(p, func(r *Record) {
-		if !answers(r) || r.Abnormal() && r.SniffedType == "" || assess.IsEmptyAnswer(r.Page) {
-			return
-		}
-		switch extension := strings.ToLower(path.Ext(urls.Path(r.URL))); {
-		case r.SniffedType != "":
-			report(r, "Is sent as HTML, but its content is "+r.SniffedType)
-		case r.OK() && r.ContentType == "":
-			report(r, "Is sent without a Content-Type")
-		case r.OK() && slices.Contains([]string{".pdf", ".zip", ".docx", ".xlsx", ".pptx", ".csv", ".json"}, extension) &&
-			!hasPageMarkup(r):
-			report(r, "Ends in "+extension+", but is sent as HTML")
-		case !r.OK() && r.ContentType != "" && (extension == ".html" || extension == ".htm"):
-			report(r, "Ends in "+extension+", but is sent as "+r.ContentType)
-		}
-	})
-}
-
-// hasPageMarkup tells a page about a file, as wikis and code hosts have, from the file.
-func hasPageMarkup(r *Record) bool {
-	return r.Title != "" && strings.Contains(strings.ToLower(r.Title), strings.ToLower(path.Ext(urls.Path(r.URL))))
-}
-
-func checkEmpty(p *Pass) {
-	empty := map[*Record]bool{}
-	p.EachPage(func(page *Page) {
-		if kindOf(p, page) == pagekind.Empty {
-			empty[page.Record] = true
-		}
-	})
-	eachRecord(p, func(r *Record) {
-		if empty[r] && r.Status == http.StatusOK && !isNoindex(r) || assess.IsEmptyAnswer(r.Page) {
-			p.Report(Fault{
-				URL: r.URL, Message: "Answers 200 with an empty page", Evidence: phrase.Join(phrase.Size(r.Size), linkedFrom(p, r)),
-			})
-		}
-	})
 }
 
 func checkRefused(p *Pass, r *Record) {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -34,22 +35,54 @@ func indexRules() []Rule {
 		Check: checkNoindex,
 	}, {
 		ID: "index.nofollow", Severity: Warning, Title: "Pages marked nofollow", Local: true, Minimal: true,
-		When:  "A meta tag or header says nofollow on a page that is not noindex.",
-		Why:   "Engines follow none of the page's links.",
-		Fix:   "Remove the directive, and mark single links nofollow where needed.",
-		Check: perPage(checkPageNofollow),
+		When: "A meta tag or header says nofollow on a page that is not noindex.",
+		Why:  "Engines follow none of the page's links.",
+		Fix:  "Remove the directive, and mark single links nofollow where needed.",
+		Check: perPage(func(p *Pass, page *Page) {
+			if directiveValues(page.Record, "nofollow") != nil && !isNoindex(page.Record) && conflictingDirective(page) != "follow" {
+				p.Report(Fault{Message: "Tells crawlers to follow none of its links", Evidence: directiveSources(page, "nofollow")})
+			}
+		}),
 	}, {
 		ID: "index.conflict", Severity: Warning, Title: "Robots directives that disagree", Local: true,
-		When:  "A meta tag and the X-Robots-Tag header say the opposite of each other.",
-		Why:   "The stricter one wins, and a header is easy to overlook.",
-		Fix:   "Keep the one that you mean.",
-		Check: perPage(checkDirectiveConflicts),
+		When: "A meta tag and the X-Robots-Tag header say the opposite of each other.",
+		Why:  "The stricter one wins, and a header is easy to overlook.",
+		Fix:  "Keep the one that you mean.",
+		Check: perPage(func(p *Pass, page *Page) {
+			if name := conflictingDirective(page); name != "" {
+				var tags []string
+				for _, tag := range page.Details.Robots {
+					tags = append(tags, describeTag(tag))
+				}
+				message := fmt.Sprintf("Its meta tag and its header disagree on %s, and no%[1]s wins", name)
+				p.Report(Fault{Message: message, Evidence: phrase.Join(tags...), Cause: name})
+			}
+		}),
 	}, {
 		ID: "index.blocked", Severity: Notice, Title: "Linked URLs that robots.txt disallows", Minimal: true,
-		When:  "A page links to a URL that robots.txt keeps this crawler from.",
-		Why:   "Engines cannot read it or see a noindex on it, though they may still list its bare URL.",
-		Fix:   "Narrow the Disallow line if the page should be found. If not, this is as it should be.",
-		Check: checkBlocked,
+		When: "A page links to a URL that robots.txt keeps this crawler from.",
+		Why:  "Engines cannot read it or see a noindex on it, though they may still list its bare URL.",
+		Fix:  "Narrow the Disallow line if the page should be found. If not, this is as it should be.",
+		Check: func(p *Pass) {
+			needsRobots(p)
+			eachRecord(p, func(r *Record) {
+				// Told to ignore robots.txt, the crawl has read what it disallows.
+				if r.Linkers == 0 && !usageOf(p, r).linked || !isDisallowed(r) && !p.Options.IgnoreRobots {
+					return
+				}
+				file := robotsFor(p, r.URL)
+				if verdict := file.Check(p.Options.UserAgent.Name, r.URL); !verdict.Allowed && !file.blocksAll() {
+					linked := "linked by way of a redirect"
+					if r.Linkers > 0 {
+						linked = linkedFrom(p, r)
+					}
+					p.Report(Fault{
+						URL: r.URL, Message: "Is linked, but disallowed by " + file.cite(p, verdict.Line),
+						Evidence: phrase.Join(linked, verdict.Advice()), Cause: file.key(verdict.Line),
+					})
+				}
+			})
+		},
 	}, {
 		ID: "index.blocked-resource", Severity: Warning, Title: "Styles, scripts and images that robots.txt disallows", Local: true,
 		When:  "An indexable page loads a stylesheet, script or image that the site's robots.txt keeps from Googlebot.",
@@ -61,7 +94,7 @@ func indexRules() []Rule {
 		When:  "An indexable page says nosnippet, or has a max-snippet under {snippet_characters}.",
 		Why:   "Results show little or no text from it, and it is kept out of Google's AI answers.",
 		Fix:   "Remove the directive, and mark just the parts to withhold with data-nosnippet.",
-		Check: checkSnippets,
+		Check: perIndexable(checkSnippets),
 	}, {
 		ID: "index.other-directive", Severity: Notice, Title: "Other limiting directives", Local: true, Minimal: true,
 		When:  "A page says noimageindex, noarchive, notranslate or unavailable_after.",
@@ -86,24 +119,17 @@ func directiveSources(page *Page, name string) string {
 
 func describeTag(tag storage.RobotsTag) string {
 	directives := strings.Join(tag.Directives, ", ")
-	switch {
-	case tag.Source == storage.SourceHeader && tag.Agent != "":
-		return fmt.Sprintf("X-Robots-Tag: %s: %s", tag.Agent, directives)
-	case tag.Source == storage.SourceHeader:
-		return "X-Robots-Tag: " + directives
-	case tag.Agent != "":
-		return fmt.Sprintf("<meta name=%q content=%q>", tag.Agent, directives)
+	if tag.Source != storage.SourceHeader {
+		return fmt.Sprintf("<meta name=%q content=%q>", cmp.Or(tag.Agent, "robots"), directives)
 	}
-	return fmt.Sprintf(`<meta name="robots" content=%q>`, directives)
+	if tag.Agent != "" {
+		directives = tag.Agent + ": " + directives
+	}
+	return "X-Robots-Tag: " + directives
 }
 
 func checkNoindex(p *Pass) {
-	noindex := 0
-	for r := range p.Records() {
-		if isNoindex(r) {
-			noindex++
-		}
-	}
+	noindex := countRecords(p, isNoindex)
 	pages := p.Crawl().Counts.OK
 	sitewide := pages >= p.Thresholds.NoindexPages && 100*noindex >= p.Thresholds.NoindexPercent*pages && !isList(p)
 	if sitewide != (p.RuleID == "index.noindex-sitewide") {
@@ -133,12 +159,6 @@ func noindexRule(p *Pass, page *Page) string {
 	return "index.noindex"
 }
 
-func checkPageNofollow(p *Pass, page *Page) {
-	if directiveValues(page.Record, "nofollow") != nil && !isNoindex(page.Record) && conflictingDirective(page) != "follow" {
-		p.Report(Fault{Message: "Tells crawlers to follow none of its links", Evidence: directiveSources(page, "nofollow")})
-	}
-}
-
 // conflictingDirective returns "index" or "follow" if a header and a meta tag disagree on it.
 func conflictingDirective(page *Page) string {
 	says := func(header bool, directives ...string) bool {
@@ -155,38 +175,6 @@ func conflictingDirective(page *Page) string {
 		}
 	}
 	return ""
-}
-
-func checkDirectiveConflicts(p *Pass, page *Page) {
-	if name := conflictingDirective(page); name != "" {
-		var tags []string
-		for _, tag := range page.Details.Robots {
-			tags = append(tags, describeTag(tag))
-		}
-		message := fmt.Sprintf("Its meta tag and its header disagree on %s, and no%[1]s wins", name)
-		p.Report(Fault{Message: message, Evidence: phrase.Join(tags...), Cause: name})
-	}
-}
-
-func checkBlocked(p *Pass) {
-	needsRobots(p)
-	eachRecord(p, func(r *Record) {
-		// Told to ignore robots.txt, the crawl has read what it disallows.
-		if r.Linkers() == 0 && !usageOf(p, r).linked || !isDisallowed(r) && !p.Options.IgnoreRobots {
-			return
-		}
-		file := robotsFor(p, r.URL)
-		if verdict := file.Check(p.Options.UserAgent.Name, r.URL); !verdict.Allowed && !file.blocksAll() {
-			linked := "linked by way of a redirect"
-			if r.Linkers() > 0 {
-				linked = linkedFrom(p, r)
-			}
-			p.Report(Fault{
-				URL: r.URL, Message: "Is linked, but disallowed by " + file.cite(p, verdict.Line),
-				Evidence: phrase.Join(linked, verdict.Advice()), Cause: file.key(verdict.Line),
-			})
-		}
-	})
 }
 
 func checkBlockedResources(p *Pass) {
@@ -208,21 +196,19 @@ func checkBlockedResources(p *Pass) {
 	})
 }
 
-func checkSnippets(p *Pass) {
+func checkSnippets(p *Pass, page *Page) {
 	small := func(value string) bool {
 		characters, err := strconv.Atoi(value)
 		return err == nil && characters >= 0 && characters < p.Thresholds.SnippetCharacters
 	}
-	p.EachIndexable(func(page *Page) {
-		limits := directiveValues(page.Record, "max-snippet")
-		if directiveValues(page.Record, "nosnippet") != nil {
-			p.Report(Fault{Message: "Forbids snippets with nosnippet", Evidence: directiveSources(page, "nosnippet"), Cause: "nosnippet"})
-		} else if i := slices.IndexFunc(limits, small); i >= 0 {
-			p.Report(Fault{
-				Message: "Limits snippets with max-snippet:" + limits[i], Evidence: directiveSources(page, "max-snippet"), Cause: limits[i],
-			})
-		}
-	})
+	limits := directiveValues(page.Record, "max-snippet")
+	if directiveValues(page.Record, "nosnippet") != nil {
+		p.Report(Fault{Message: "Forbids snippets with nosnippet", Evidence: directiveSources(page, "nosnippet"), Cause: "nosnippet"})
+	} else if i := slices.IndexFunc(limits, small); i >= 0 {
+		p.Report(Fault{
+			Message: "Limits snippets with max-snippet:" + limits[i], Evidence: directiveSources(page, "max-snippet"), Cause: limits[i],
+		})
+	}
 }
 
 func checkOtherDirectives(p *Pass, page *Page) {

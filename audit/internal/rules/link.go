@@ -18,11 +18,28 @@ import (
 func linkRules() []Rule {
 	return []Rule{{
 		ID: "link.broken", Severity: Error, Title: "Broken links", Local: true, Minimal: true,
-		When:  "A page links to a URL on the site that fails.",
-		Why:   "Visitors reach an error, and the link passes nothing on.",
-		Fix:   "Correct or remove the link, or bring the target back or redirect it.",
-		Check: perLink(checkBrokenLinks), AlsoJudges: anyPage,
-
+		When: "A page links to a URL on the site that fails.",
+		Why:  "Visitors reach an error, and the link passes nothing on.",
+		Fix:  "Correct or remove the link, or bring the target back or redirect it.",
+		Check: perLink(func(p *Pass, _ *Page, link *Link) {
+			unknownIfUnread(p, link)
+			target := link.Target
+			if !target.Fails() {
+				return
+			}
+			fault := Fault{
+				Message: fmt.Sprintf("Links to %s, which %s", short(p, target.URL), describeFailure(p, target)),
+				Target:  target.URL, Subject: textcheck.WithoutTokens(target.URL),
+				Cause: textcheck.WithoutTokens(target.URL), PartOf: certificateCause(target),
+			}
+			if rule := redirectFailure(target); rule != "" {
+				fault.PartOf = engine.CauseID(rule, target.URL)
+			}
+			if !isMinimal(p) {
+				fault.Evidence = describeLink(link)
+			}
+			p.Report(fault)
+		}), AlsoJudges: anyPage,
 		FixedAtTarget: func(target *Record) bool { return target.Final() == nil || answers(target.Final()) },
 	}, {
 		ID: "link.broken-fragment", Severity: Notice, Title: "Links to a missing part of a page", Local: true,
@@ -33,22 +50,56 @@ func linkRules() []Rule {
 		Check: checkFragments, AlsoJudges: anyPage,
 	}, {
 		ID: "link.anchor-empty", Severity: Notice, Title: "Links without text", Local: true,
-		When:  "A link has no text, image alt, aria-label or title, and no other link on the page names its target.",
-		Why:   "Neither a search engine nor a screen reader can tell where it leads.",
-		Fix:   "Give the link text, or its image an alt.",
-		Check: checkEmptyAnchors,
+		When: "A link has no text, image alt, aria-label or title, and no other link on the page names its target.",
+		Why:  "Neither a search engine nor a screen reader can tell where it leads.",
+		Fix:  "Give the link text, or its image an alt.",
+		Check: func(p *Pass) {
+			eachUnnamedLink(p, func(link *Link) bool { return link.Anchor == "" }, func(link *Link) {
+				// A share button's query differs on every page.
+				target, _, _ := strings.Cut(link.URL, "?")
+				fault := Fault{
+					Message:  "The link to " + short(p, target) + " has no text",
+					Evidence: strings.TrimSpace(inRegion(link)), Subject: target, Cause: target,
+				}
+				if urls.IsAsset(target) { // A gallery makes one for each picture.
+					fault.Message = "A link to a picture or another media file has no text"
+					fault.Evidence = "it leads to " + short(p, target)
+					fault.Cause = "media"
+				}
+				p.Report(fault)
+			})
+		},
 	}, {
 		ID: "link.anchor-generic", Severity: Notice, Title: "Links with stock text", Local: true,
-		When:  "An internal link's text is a phrase such as “click here”, and no other link on the page names its target.",
-		Why:   "Link text tells engines and skimming readers what the target is about.",
-		Fix:   "Use words that describe the target.",
-		Check: checkGenericAnchors,
+		When: "An internal link's text is a phrase such as “click here”, and no other link on the page names its target.",
+		Why:  "Link text tells engines and skimming readers what the target is about.",
+		Fix:  "Use words that describe the target.",
+		Check: func(p *Pass) {
+			eachUnnamedLink(p, func(link *Link) bool { return link.Internal && textutil.IsStockPhrase(link.Anchor) }, func(link *Link) {
+				text := textutil.Plain(link.Anchor)
+				p.Report(Fault{
+					Message: "A link says only " + phrase.Quote(text), Evidence: "it leads to " + short(p, link.URL),
+					Subject: link.URL + " " + text, Cause: text,
+				})
+			})
+		},
 	}, {
 		ID: "link.internal-nofollow", Severity: Notice, Title: "Internal links marked nofollow", Local: true,
-		When:  "A link to an indexable page of the site has rel nofollow, ugc or sponsored.",
-		Why:   "The link passes no weight to a page that you want found.",
-		Fix:   "Remove the rel value, or mark the target noindex if it should stay out of search.",
-		Check: perLink(checkNofollowLinks), AlsoJudges: anyPage,
+		When: "A link to an indexable page of the site has rel nofollow, ugc or sponsored.",
+		Why:  "The link passes no weight to a page that you want found.",
+		Fix:  "Remove the rel value, or mark the target noindex if it should stay out of search.",
+		Check: perLink(func(p *Pass, page *Page, link *Link) {
+			if link.Rel == "" || link.Target == nil || !link.Nofollow() {
+				return
+			}
+			if final := link.Target.Final(); final.OK() && final.Indexable && final != page.Record {
+				p.Report(Fault{
+					Message:  "The link to " + short(p, final.URL) + " is marked nofollow",
+					Evidence: fmt.Sprintf("%s has rel=%q", describeLink(link), link.Rel),
+					Target:   link.Target.URL, Cause: final.URL, PartOf: engine.CauseID("graph.nofollow-only", final.URL),
+				})
+			}
+		}), AlsoJudges: anyPage,
 	}}
 }
 
@@ -61,26 +112,6 @@ func unknownIfUnread(p *Pass, link *Link) {
 	}
 }
 
-func checkBrokenLinks(p *Pass, _ *Page, link *Link) {
-	unknownIfUnread(p, link)
-	target := link.Target
-	if !target.Fails() {
-		return
-	}
-	fault := Fault{
-		Message: fmt.Sprintf("Links to %s, which %s", short(p, target.URL), describeFailure(p, target)),
-		Target:  target.URL, Subject: textcheck.WithoutTokens(target.URL),
-		Cause: textcheck.WithoutTokens(target.URL), PartOf: certificateCause(target),
-	}
-	if rule := redirectFailure(target); rule != "" {
-		fault.PartOf = engine.CauseID(rule, target.URL)
-	}
-	if !isMinimal(p) {
-		fault.Evidence = describeLink(link)
-	}
-	p.Report(fault)
-}
-
 // checkFragments keeps the hashes of each page's ids. A link to a page that is yet to come waits for it.
 func checkFragments(p *Pass) {
 	type reference struct {
@@ -90,7 +121,7 @@ func checkFragments(p *Pass) {
 	ids, waiting := map[*Record][]uint64{}, map[*Record][]reference{}
 	check := func(ref reference) {
 		page := ref.target.Final()
-		if page.Abnormal() || hasFragment(ids[page], ref.fragment) {
+		if page.Abnormal || hasFragment(ids[page], ref.fragment) {
 			return
 		}
 		fault := Fault{URL: ref.source.URL, Target: ref.target.URL, Subject: ref.target.URL + "#" + ref.fragment}
@@ -167,44 +198,4 @@ func eachUnnamedLink(p *Pass, isPoor func(*Link) bool, visit func(*Link)) {
 			}
 		}
 	})
-}
-
-func checkEmptyAnchors(p *Pass) {
-	eachUnnamedLink(p, func(link *Link) bool { return link.Anchor == "" }, func(link *Link) {
-		// A share button's query differs on every page.
-		target, _, _ := strings.Cut(link.URL, "?")
-		fault := Fault{
-			Message:  "The link to " + short(p, target) + " has no text",
-			Evidence: strings.TrimSpace(inRegion(link)), Subject: target, Cause: target,
-		}
-		if urls.IsAsset(target) { // A gallery makes one for each picture.
-			fault.Message = "A link to a picture or another media file has no text"
-			fault.Evidence = "it leads to " + short(p, target)
-			fault.Cause = "media"
-		}
-		p.Report(fault)
-	})
-}
-
-func checkGenericAnchors(p *Pass) {
-	eachUnnamedLink(p, func(link *Link) bool { return link.Internal && textutil.IsStockPhrase(link.Anchor) }, func(link *Link) {
-		text := textutil.Plain(link.Anchor)
-		p.Report(Fault{
-			Message: "A link says only " + phrase.Quote(text), Evidence: "it leads to " + short(p, link.URL),
-			Subject: link.URL + " " + text, Cause: text,
-		})
-	})
-}
-
-func checkNofollowLinks(p *Pass, page *Page, link *Link) {
-	if link.Rel == "" || link.Target == nil || !link.Nofollow() {
-		return
-	}
-	if final := link.Target.Final(); final.OK() && final.Indexable && final != page.Record {
-		p.Report(Fault{
-			Message:  "The link to " + short(p, final.URL) + " is marked nofollow",
-			Evidence: fmt.Sprintf("%s has rel=%q", describeLink(link), link.Rel),
-			Target:   link.Target.URL, Cause: final.URL, PartOf: engine.CauseID("graph.nofollow-only", final.URL),
-		})
-	}
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
@@ -9,39 +10,82 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 func markupRules() []Rule {
 	return []Rule{{
 		ID: "head.tag-outside", Severity: Error, Title: "Tags outside the head", Local: true,
-		When:  "A title, description, canonical, robots or hreflang tag ends up in the body.",
-		Why:   "Engines ignore a canonical or an hreflang there, and may miss the others.",
-		Fix:   "Move the tag into the head, before anything that ends the head early.",
-		Check: perPage(checkOutsideHead),
+		When: "A title, description, canonical, robots or hreflang tag ends up in the body.",
+		Why:  "Engines ignore a canonical or an hreflang there, and may miss the others.",
+		Fix:  "Move the tag into the head, before anything that ends the head early.",
+		Check: perPage(func(p *Pass, page *Page) {
+			closer := page.Details.HeadClosedBy
+			for _, tag := range page.Details.OutsideHead {
+				fault := Fault{Message: "Its " + tag + " tag is outside the head", Subject: tag, Cause: tag}
+				if closer != "" {
+					fault.Evidence = describeCloser(closer) + " ends the head before it"
+					fault.Cause = tag + " " + closer
+					fault.PartOf = engine.CauseID("head.closed-early", closer)
+				}
+				// Where it is the robots tag that makes the page noindex, its place still matters.
+				if page.Judged() || tag == "robots" {
+					p.Report(fault)
+				}
+			}
+		}),
 	}, {
 		ID: "head.closed-early", Severity: Warning, Title: "Something ends the head early", Local: true,
-		When:  "The head holds text, or an element that belongs in the body.",
-		Why:   "Parsers end the head there, and every tag after it falls into the body.",
-		Fix:   "Move it into the body.",
-		Check: perIndexable(checkClosedEarly),
+		When: "The head holds text, or an element that belongs in the body.",
+		Why:  "Parsers end the head there, and every tag after it falls into the body.",
+		Fix:  "Move it into the body.",
+		Check: perIndexable(func(p *Pass, page *Page) {
+			if closer := page.Details.HeadClosedBy; closer != "" {
+				p.Report(Fault{Message: describeCloser(closer) + " in the head ends it early", Cause: closer})
+			}
+		}),
 	}, {
 		ID: "html.base", Severity: Notice, Title: "Faulty base elements", Local: true,
-		When:  "A page has more than one base URL, or one that is no web address.",
-		Why:   "The base decides where every relative link leads, and only the first counts.",
-		Fix:   "Keep one, with a valid URL.",
-		Check: perIndexable(checkBase),
+		When: "A page has more than one base URL, or one that is no web address.",
+		Why:  "The base decides where every relative link leads, and only the first counts.",
+		Fix:  "Keep one, with a valid URL.",
+		Check: perIndexable(func(p *Pass, page *Page) {
+			switch bases := page.Details.Bases; {
+			case len(bases) > 1:
+				p.Report(Fault{Message: "Has more than one base element", Evidence: strings.Join(bases, ", "), Cause: "repeated"})
+			case len(bases) == 1 && (urls.NewBase(page.URL).ResolveWeb(bases[0]) == "" || strings.HasPrefix(bases[0], "www.")):
+				p.Report(Fault{Message: "Its base is not a web address", Evidence: phrase.Quote(bases[0]), Cause: "malformed"})
+			}
+		}),
 	}, {
 		ID: "html.charset-doctype", Severity: Notice, Title: "Missing charset or doctype", Local: true,
-		When:  "An HTML page has no doctype, or names its encoding neither in a header nor in a tag.",
-		Why:   "Browsers then guess the encoding, or lay the page out by the rules of the 1990s.",
-		Fix:   `Start the page with <!doctype html> and <meta charset="utf-8">.`,
-		Check: perIndexable(checkCharsetAndDoctype),
+		When: "An HTML page has no doctype, or names its encoding neither in a header nor in a tag.",
+		Why:  "Browsers then guess the encoding, or lay the page out by the rules of the 1990s.",
+		Fix:  `Start the page with <!doctype html> and <meta charset="utf-8">.`,
+		Check: perIndexable(func(p *Pass, page *Page) {
+			if page.ContentType == "application/xhtml+xml" { // XML is UTF-8 by default, and has no quirks mode.
+				return
+			}
+			if !page.Details.CharsetDeclared {
+				p.Report(Fault{
+					Message:  "Does not declare its character encoding",
+					Evidence: "it was read as " + page.Charset, Subject: "charset", Cause: "charset",
+				})
+			}
+			if !page.Details.Doctype {
+				p.Report(Fault{Message: "Has no doctype", Subject: "doctype", Cause: "doctype"})
+			}
+		}),
 	}, {
 		ID: "html.viewport", Severity: Warning, Title: "Pages without a viewport", Local: true,
-		When:  "A page has no viewport meta tag.",
-		Why:   "Phones show it shrunk to fit, and Google indexes what a phone sees.",
-		Fix:   `Add <meta name="viewport" content="width=device-width, initial-scale=1">.`,
-		Check: perIndexable(checkViewport),
+		When: "A page has no viewport meta tag.",
+		Why:  "Phones show it shrunk to fit, and Google indexes what a phone sees.",
+		Fix:  `Add <meta name="viewport" content="width=device-width, initial-scale=1">.`,
+		Check: perIndexable(func(p *Pass, page *Page) {
+			if strings.TrimSpace(page.Details.Viewport) == "" {
+				p.Report(Fault{Message: "Has no viewport meta tag"})
+			}
+		}),
 	}, {
 		ID: "html.lang", Severity: Warning, Title: "Missing or invalid page language", Local: true,
 		When:  "The html element has no lang, or one that is no language tag.",
@@ -51,63 +95,11 @@ func markupRules() []Rule {
 	}}
 }
 
-func checkOutsideHead(p *Pass, page *Page) {
-	closer := page.Details.HeadClosedBy
-	for _, tag := range page.Details.OutsideHead {
-		fault := Fault{Message: "Its " + tag + " tag is outside the head", Subject: tag, Cause: tag}
-		if closer != "" {
-			fault.Evidence = describeCloser(closer) + " ends the head before it"
-			fault.Cause = tag + " " + closer
-			fault.PartOf = engine.CauseID("head.closed-early", closer)
-		}
-		// Where it is the robots tag that makes the page noindex, its place still matters.
-		if page.Judged() || tag == "robots" {
-			p.Report(fault)
-		}
-	}
-}
-
 func describeCloser(closer string) string {
 	if closer == "#text" {
 		return "Stray text"
 	}
 	return "<" + closer + ">"
-}
-
-func checkClosedEarly(p *Pass, page *Page) {
-	if closer := page.Details.HeadClosedBy; closer != "" {
-		p.Report(Fault{Message: describeCloser(closer) + " in the head ends it early", Cause: closer})
-	}
-}
-
-func checkBase(p *Pass, page *Page) {
-	switch bases := page.Details.Bases; {
-	case len(bases) > 1:
-		p.Report(Fault{Message: "Has more than one base element", Evidence: strings.Join(bases, ", "), Cause: "repeated"})
-	case len(bases) == 1 && (urls.NewBase(page.URL).ResolveWeb(bases[0]) == "" || strings.HasPrefix(bases[0], "www.")):
-		p.Report(Fault{Message: "Its base is not a web address", Evidence: phrase.Quote(bases[0]), Cause: "malformed"})
-	}
-}
-
-func checkCharsetAndDoctype(p *Pass, page *Page) {
-	if page.ContentType == "application/xhtml+xml" { // XML is UTF-8 by default, and has no quirks mode.
-		return
-	}
-	if !page.Details.CharsetDeclared {
-		p.Report(Fault{
-			Message:  "Does not declare its character encoding",
-			Evidence: "it was read as " + page.Charset, Subject: "charset", Cause: "charset",
-		})
-	}
-	if !page.Details.Doctype {
-		p.Report(Fault{Message: "Has no doctype", Subject: "doctype", Cause: "doctype"})
-	}
-}
-
-func checkViewport(p *Pass, page *Page) {
-	if strings.TrimSpace(page.Details.Viewport) == "" {
-		p.Report(Fault{Message: "Has no viewport meta tag"})
-	}
 }
 
 func checkLang(p *Pass, page *Page) {
@@ -116,4 +108,75 @@ func checkLang(p *Pass, page *Page) {
 	} else if fault := textcheck.LanguageFault(lang); fault != "" {
 		p.Report(Fault{Message: fmt.Sprintf("Its lang %s %s", phrase.Quote(textutil.Truncate(lang, 40)), fault), Cause: "invalid " + lang})
 	}
+}
+
+func imageRules() []Rule {
+	return []Rule{{
+		ID: "image.alt-missing", Severity: Notice, Title: "Images without alt text", Local: true,
+		When: "An img has no alt attribute. An empty one, which marks decoration, is fine.",
+		Why:  "Screen readers read out the file's name, and engines learn nothing from the image.",
+		Fix:  `Describe the image in alt, or write alt="" if it only decorates.`,
+		Check: func(p *Pass) {
+			checkImages(p, "has no alt attribute", func(image storage.Image) bool { return image.Alt == nil })
+		},
+	}, {
+		ID: "image.no-size", Severity: Notice, Title: "Images without a size", Local: true,
+		When: "An img lacks its width or height attribute.",
+		Why:  "Unless CSS keeps room for it, the page jumps when it loads.",
+		Fix:  "Give it both attributes.",
+		Check: func(p *Pass) {
+			checkImages(p, "lacks a width or a height", func(image storage.Image) bool { return !image.Sized })
+		},
+	}}
+}
+
+// buildHash matches what a bundler puts into a file's name, and changes at each build.
+var buildHash = regexp.MustCompile(`\.[0-9a-f]{6,}(\.\w+)$`)
+
+// checkImages makes each image a cause, since one in a template is one edit however many pages show it.
+func checkImages(p *Pass, fault string, isFaulty func(storage.Image) bool) {
+	p.EachIndexable(func(page *Page) {
+		for _, image := range page.Details.Images {
+			if !isFaulty(image) {
+				continue
+			}
+			file, _, _ := strings.Cut(image.URL, "?")
+			name, key := "The image "+short(p, file), buildHash.ReplaceAllString(file, "$1")
+			if file == "" {
+				name = "An image without a URL"
+			}
+			p.Report(Fault{Message: name + " " + fault, Subject: key, Cause: "image " + key})
+		}
+	})
+}
+
+func socialRules() []Rule {
+	return []Rule{{
+		ID: "social.tags", Severity: Notice, Title: "Missing tags for link previews", Local: true,
+		When: "A page lacks og:title, og:image or twitter:card.",
+		Why:  "A link to it in a chat or a feed shows no picture, or the wrong one.",
+		Fix:  "Add the tags to the template. X takes the rest of its card from Open Graph.",
+		Check: perIndexable(func(p *Pass, page *Page) {
+			var missing []string
+			for _, name := range [...]string{"og:title", "og:image", "twitter:card"} {
+				if metaTag(page, name) == "" && (name != "og:image" || metaTag(page, "og:image:url", "og:image:secure_url") == "") {
+					missing = append(missing, name)
+				}
+			}
+			if missing != nil {
+				p.Report(Fault{Message: "Lacks " + textutil.List(missing), Cause: textutil.List(missing)})
+			}
+		}),
+	}, {
+		ID: "social.url-mismatch", Severity: Notice, Title: "og:url that differs from the canonical", Local: true,
+		When: "A page's og:url is not its canonical.",
+		Why:  "Shares are credited to another URL, and may show that page's preview.",
+		Fix:  "Take both from the same field.",
+		Check: perIndexable(func(p *Pass, page *Page) {
+			url := metaTag(page, "og:url")
+			if url != "" && page.Canonical != "" && urls.NewBase(page.URL).ResolveWeb(url) != page.Canonical {
+				p.Report(Fault{Message: "Its og:url is not its canonical", Evidence: "og:url is " + url})
+			}
+		}),
+	}}
 }

@@ -26,10 +26,17 @@ func redirectRules() []Rule {
 		Check: perLink(checkLinkedRedirects), FixedAtTarget: answers, AlsoJudges: anyPage,
 	}, {
 		ID: "redirect.chain", Severity: Warning, Title: "Redirect chains", Local: true, Minimal: true,
-		When:          "A URL takes {chain_hops} hops to reach its page; an error from {chain_error_hops}.",
-		Why:           "Every hop adds a wait, and crawlers give up after a few.",
-		Fix:           "Redirect straight to the last URL, and link to that.",
-		Check:         perChain(checkChains),
+		When: "A URL takes {chain_hops} hops to reach its page; an error from {chain_error_hops}.",
+		Why:  "Every hop adds a wait, and crawlers give up after a few.",
+		Fix:  "Redirect straight to the last URL, and link to that.",
+		Check: perChain(func(p *Pass, r *Record) {
+			if redirectFailure(r) == p.RuleID {
+				reportChain(p, r, fmt.Sprintf("redirects more than %s", phrase.Times(p.Options.MaxRedirects)), Error)
+			} else if hops := len(r.Redirects); isChain(p, r) {
+				message := fmt.Sprintf("redirects %s before it reaches %s", phrase.Times(hops), short(p, r.FinalURL))
+				reportChain(p, r, message, errorIf(hops >= p.Thresholds.ChainErrorHops))
+			}
+		}),
 		FixedAtSource: func(_ *Pass, r *Record, _ string) bool { return isRedirect(r) && isDisallowed(r.Final()) },
 	}, {
 		ID: "redirect.loop", Severity: Error, Title: "Redirect loops", Local: true, Minimal: true,
@@ -45,22 +52,41 @@ func redirectRules() []Rule {
 		Check: perChain(checkFailingRedirects),
 	}, {
 		ID: "redirect.temporary", Severity: Notice, Title: "Temporary redirects", Local: true, Minimal: true,
-		When:  "A linked URL answers 302, 303 or 307, and leads to another on the site.",
-		Why:   "Search engines may keep the old URL in their index.",
-		Fix:   "Answer 301 or 308 if the move is for good.",
-		Check: perChain(checkTemporaryRedirects),
+		When: "A linked URL answers 302, 303 or 307, and leads to another on the site.",
+		Why:  "Search engines may keep the old URL in their index.",
+		Fix:  "Answer 301 or 308 if the move is for good.",
+		Check: perChain(func(p *Pass, r *Record) {
+			if isSound(p, r) && isTemporary(r.Status) && (r.Linkers > 0 || isList(p)) {
+				reportChain(p, r, fmt.Sprintf("redirects to %s with %d, which means for now", short(p, r.FinalURL), r.Status), "")
+			}
+		}),
 	}, {
 		ID: "redirect.downgrade", Severity: Warning, Title: "Redirects from HTTPS to HTTP", Local: true, Minimal: true,
-		When:  "An https URL redirects to an http one.",
-		Why:   "That request can be read and changed on its way, even if a later hop returns to HTTPS.",
-		Fix:   "Keep https in the Location. Behind a proxy, have the application heed X-Forwarded-Proto.",
-		Check: perChain(checkDowngrades),
+		When: "An https URL redirects to an http one.",
+		Why:  "That request can be read and changed on its way, even if a later hop returns to HTTPS.",
+		Fix:  "Keep https in the Location. Behind a proxy, have the application heed X-Forwarded-Proto.",
+		Check: perChain(func(p *Pass, r *Record) {
+			if isRedirect(r) && downgrades(r) {
+				reportChain(p, r, "redirects from HTTPS to HTTP", "")
+			}
+		}),
 	}, {
 		ID: "redirect.refresh", Severity: Notice, Title: "Redirects by refresh", Local: true,
-		When:  "A page leads on by a meta refresh or a Refresh header.",
-		Why:   "It is slower than a real redirect, and not every crawler follows it.",
-		Fix:   "Answer 301 instead.",
-		Check: perPage(checkRefresh),
+		When: "A page leads on by a meta refresh or a Refresh header.",
+		Why:  "It is slower than a real redirect, and not every crawler follows it.",
+		Fix:  "Answer 301 instead.",
+		Check: perPage(func(p *Pass, page *Page) {
+			if refresh := page.Details.Refresh; refresh != nil {
+				how := "a meta refresh"
+				if refresh.Source == storage.SourceHeader {
+					how = "a Refresh header"
+				}
+				p.Report(Fault{
+					Message:  fmt.Sprintf("Leads to %s by %s", short(p, refresh.URL), how),
+					Evidence: "after " + textutil.Plural(refresh.Seconds, "second"),
+				})
+			}
+		}),
 	}, {
 		ID: "redirect.slash-or-case", Severity: Notice, Title: "Links with the wrong trailing slash or case", Local: true, Minimal: true,
 		When:  "An internal link leads to a redirect that changes only a trailing slash or the case of letters.",
@@ -74,7 +100,7 @@ func redirectRules() []Rule {
 func perChain(check func(*Pass, *Record)) func(*Pass) {
 	return perRecord(func(p *Pass, r *Record) {
 		redirects := len(r.Redirects) > 0 || r.Reason == storage.ReasonBadRedirect
-		if redirects && (!usageOf(p, r).redirectedTo || r.Linkers() > 0 || r.Graph.InSitemap || isList(p)) {
+		if redirects && (!usageOf(p, r).redirectedTo || r.Linkers > 0 || r.Graph.InSitemap || isList(p)) {
 			check(p, r)
 		}
 	})
@@ -126,15 +152,6 @@ func isChain(p *Pass, r *Record) bool {
 	return isRedirect(r) && !r.Fails() && len(r.Redirects) >= min(p.Thresholds.ChainHops, p.Thresholds.ChainErrorHops)
 }
 
-func checkChains(p *Pass, r *Record) {
-	if redirectFailure(r) == p.RuleID {
-		reportChain(p, r, fmt.Sprintf("redirects more than %s", phrase.Times(p.Options.MaxRedirects)), Error)
-	} else if hops := len(r.Redirects); isChain(p, r) {
-		message := fmt.Sprintf("redirects %s before it reaches %s", phrase.Times(hops), short(p, r.FinalURL))
-		reportChain(p, r, message, errorIf(hops >= p.Thresholds.ChainErrorHops))
-	}
-}
-
 func errorIf(bad bool) Severity {
 	if bad {
 		return Error
@@ -143,20 +160,9 @@ func errorIf(bad bool) Severity {
 }
 
 func downgrades(r *Record) bool {
-	secure := false
-	for _, hop := range append(slices.Clip(r.Redirects), storage.Hop{URL: r.FinalURL}) {
-		if secure && !urls.IsHTTPS(hop.URL) {
-			return true
-		}
-		secure = urls.IsHTTPS(hop.URL)
-	}
-	return false
-}
-
-func checkDowngrades(p *Pass, r *Record) {
-	if isRedirect(r) && downgrades(r) {
-		reportChain(p, r, "redirects from HTTPS to HTTP", "")
-	}
+	isPlain := func(hop storage.Hop) bool { return !urls.IsHTTPS(hop.URL) }
+	secure := slices.IndexFunc(r.Redirects, func(hop storage.Hop) bool { return urls.IsHTTPS(hop.URL) })
+	return secure >= 0 && (!urls.IsHTTPS(r.FinalURL) || slices.ContainsFunc(r.Redirects[secure:], isPlain))
 }
 
 // isSound reports whether a URL redirects within the site, and no worse rule fires on that.
@@ -166,12 +172,6 @@ func isSound(p *Pass, r *Record) bool {
 
 func isTemporary(status int) bool {
 	return status == http.StatusFound || status == http.StatusSeeOther || status == http.StatusTemporaryRedirect
-}
-
-func checkTemporaryRedirects(p *Pass, r *Record) {
-	if isSound(p, r) && isTemporary(r.Status) && (r.Linkers() > 0 || isList(p)) {
-		reportChain(p, r, fmt.Sprintf("redirects to %s with %d, which means for now", short(p, r.FinalURL), r.Status), "")
-	}
 }
 
 func checkLinkedRedirects(p *Pass, page *Page, link *Link) {
@@ -194,18 +194,5 @@ func checkLinkedRedirects(p *Pass, page *Page, link *Link) {
 			fault.Cause = fmt.Sprint("length ", len(r.FinalURL)-len(r.URL))
 		}
 		p.Report(fault)
-	}
-}
-
-func checkRefresh(p *Pass, page *Page) {
-	if refresh := page.Details.Refresh; refresh != nil {
-		how := "a meta refresh"
-		if refresh.Source == storage.SourceHeader {
-			how = "a Refresh header"
-		}
-		p.Report(Fault{
-			Message:  fmt.Sprintf("Leads to %s by %s", short(p, refresh.URL), how),
-			Evidence: "after " + textutil.Plural(refresh.Seconds, "second"),
-		})
 	}
 }

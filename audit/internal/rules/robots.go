@@ -2,8 +2,12 @@ package rules
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -12,69 +16,73 @@ import (
 func robotsRules() []Rule {
 	return []Rule{{
 		ID: "robots.unreachable", Severity: Error, Title: "robots.txt cannot be read", Local: true, Minimal: true,
-		When:  "The request for a robots.txt fails or redirects endlessly. A 404 is fine.",
-		Why:   "Search engines stop crawling a host whose rules they cannot read.",
-		Fix:   "Have /robots.txt answer 200, or 404 if there are no rules.",
-		Check: checkRobotsReachable,
+		When: "The request for a robots.txt fails or redirects endlessly. A 404 is fine.",
+		Why:  "Search engines stop crawling a host whose rules they cannot read.",
+		Fix:  "Have /robots.txt answer 200, or 404 if there are no rules.",
+		Check: func(p *Pass) {
+			// Where nothing on an origin answers, that is the fault, and other rules report it.
+			isUp := func(origin string) bool {
+				for r := range p.Records() {
+					if r.Outcome != storage.OutcomeBroken && urls.Origin(r.URL) == origin {
+						return true
+					}
+				}
+				return false
+			}
+			for _, file := range p.Crawl().Robots {
+				switch {
+				case file.Reason == storage.ReasonPrivateAddress ||
+					file.Reason == storage.ReasonUnauthorized || file.Reason == storage.ReasonOutOfScope:
+					p.Unknown("the crawl was not allowed to request a robots.txt", file.URL)
+				case isUnreachable(file) && isUp(urls.Origin(file.URL)):
+					p.Report(Fault{URL: file.URL, Message: short(p, file.URL) + " could not be read: " + file.Detail, Cause: file.URL})
+				}
+			}
+		},
 	}, {
 		ID: "robots.syntax", Severity: Warning, Title: "Lines in robots.txt that crawlers ignore", Local: true, Minimal: true,
 		When: "A robots.txt is in UTF-16, a line of it is not understood, or a group without a rule takes on the next one's Disallow.",
 		Why:  "What the file does is not what its author meant.",
 		Fix: "Save the file as UTF-8, and correct or delete the line. " +
 			"A rule must follow a User-agent line, and every group needs an Allow or a Disallow.",
-		Check: checkRobotsSyntax,
+		Check: func(p *Pass) {
+			const mostLines = 20
+			needsRobots(p)
+			for _, file := range distinctRobots(p) {
+				if problem := file.formatProblem(); problem != "" {
+					p.Report(Fault{URL: file.URL, Message: short(p, file.URL) + " " + problem, Cause: file.URL})
+					continue
+				}
+				for _, line := range file.Ignored[:min(len(file.Ignored), mostLines)] {
+					p.Report(Fault{URL: file.URL, Message: "Crawlers ignore " + file.cite(p, line), Subject: line.Text, Cause: file.URL})
+				}
+				if advice, url := file.runOnAdvice(p); advice != "" && !file.blocksAll() {
+					p.Report(Fault{
+						URL: file.URL, Message: fmt.Sprintf("In %s, %s", short(p, file.URL), advice),
+						Target: url, Subject: "run-on", Cause: file.URL + " run-on",
+					})
+				}
+			}
+		},
 	}, {
 		ID: "robots.blocks-all", Severity: Error, Title: "robots.txt shuts crawlers out", Local: true, Minimal: true,
-		When:  "robots.txt disallows the whole site for every crawler, or for this one.",
-		Why:   "No page can be read, so the site fades from search. It is often a staging file that went live.",
-		Fix:   "Remove or narrow the line.",
-		Check: checkBlocksAll,
+		When: "robots.txt disallows the whole site for every crawler, or for this one.",
+		Why:  "No page can be read, so the site fades from search. It is often a staging file that went live.",
+		Fix:  "Remove or narrow the line.",
+		Check: func(p *Pass) {
+			needsRobots(p)
+			for _, file := range distinctRobots(p) {
+				if file.blocksAll() {
+					message := fmt.Sprintf("The whole site is disallowed for %s by %s", file.banned, file.cite(p, file.ban.Line))
+					p.Report(Fault{URL: file.URL, Message: message, Evidence: file.ban.Advice(), Cause: file.URL})
+				}
+			}
+		},
 	}}
 }
 
 func isUnreachable(file storage.RobotsFile) bool {
 	return file.Unreadable || file.Reason == storage.ReasonTooManyRedirects || file.Reason == storage.ReasonRedirectLoop
-}
-
-func checkRobotsReachable(p *Pass) {
-	// Where nothing on an origin answers, that is the fault, and other rules report it.
-	isUp := func(origin string) bool {
-		for r := range p.Records() {
-			if r.Outcome != storage.OutcomeBroken && urls.Origin(r.URL) == origin {
-				return true
-			}
-		}
-		return false
-	}
-	for _, file := range p.Crawl().Robots {
-		switch {
-		case file.Reason == storage.ReasonPrivateAddress ||
-			file.Reason == storage.ReasonUnauthorized || file.Reason == storage.ReasonOutOfScope:
-			p.Unknown("the crawl was not allowed to request a robots.txt", file.URL)
-		case isUnreachable(file) && isUp(urls.Origin(file.URL)):
-			p.Report(Fault{URL: file.URL, Message: short(p, file.URL) + " could not be read: " + file.Detail, Cause: file.URL})
-		}
-	}
-}
-
-func checkRobotsSyntax(p *Pass) {
-	const mostLines = 20
-	needsRobots(p)
-	for _, file := range distinctRobots(p) {
-		if problem := file.formatProblem(); problem != "" {
-			p.Report(Fault{URL: file.URL, Message: short(p, file.URL) + " " + problem, Cause: file.URL})
-			continue
-		}
-		for _, line := range file.Ignored[:min(len(file.Ignored), mostLines)] {
-			p.Report(Fault{URL: file.URL, Message: "Crawlers ignore " + file.cite(p, line), Subject: line.Text, Cause: file.URL})
-		}
-		if advice, url := file.runOnAdvice(p); advice != "" && !file.blocksAll() {
-			p.Report(Fault{
-				URL: file.URL, Message: fmt.Sprintf("In %s, %s", short(p, file.URL), advice),
-				Target: url, Subject: "run-on", Cause: file.URL + " run-on",
-			})
-		}
-	}
 }
 
 // formatProblem says why the whole file is lost on search engines, or is empty.
@@ -107,16 +115,104 @@ func (f *robotsFile) runOnAdvice(p *Pass) (advice, url string) {
 	return "", ""
 }
 
-func checkBlocksAll(p *Pass) {
-	needsRobots(p)
-	for _, file := range distinctRobots(p) {
-		verdict, agent := file.ban, file.banned
-		if agent == "*" {
-			agent = "every crawler"
+const googlebot = "Googlebot"
+
+// robotsFile is one origin's robots.txt. One that was not read has no rules.
+type robotsFile struct {
+	storage.RobotsFile
+	*sitewalk.Robots
+	text []byte
+	// banned is the agent that it keeps from the whole site, if any, and ban the verdict that does so.
+	ban    sitewalk.RobotsVerdict
+	banned string
+}
+
+func (f *robotsFile) blocksAll() bool { return f.banned != "" }
+
+// robotsFiles has each origin's robots.txt, and an empty one under "".
+type robotsFiles map[string]*robotsFile
+
+func readRobots(p *Pass) robotsFiles {
+	files := robotsFiles{"": {Robots: new(sitewalk.Robots)}}
+	for _, file := range p.Crawl().Robots {
+		text := p.RobotsText(file)
+		f := &robotsFile{RobotsFile: file, Robots: sitewalk.ParseRobots(text), text: text}
+		if f.UTF16 {
+			f.ContentSignals = nil // They are lost with the rules that they would be compared with.
 		}
-		if agent != "" {
-			message := fmt.Sprintf("The whole site is disallowed for %s by %s", agent, file.cite(p, verdict.Line))
-			p.Report(Fault{URL: file.URL, Message: message, Evidence: verdict.Advice(), Cause: file.URL})
+		f.ban, f.banned = shutOutOfSite(p, f)
+		files[urls.Origin(file.URL)] = f
+	}
+	return files
+}
+
+// robotsFor returns the robots.txt that governs a web URL.
+func robotsFor(p *Pass, url string) *robotsFile {
+	files := engine.Shared(p, readRobots)
+	return cmp.Or(files[urls.Origin(url)], files[""])
+}
+
+// keptFromUsAlone reports whether robots.txt disallows a URL for this crawler, but not for Googlebot.
+func keptFromUsAlone(p *Pass, r *Record) bool {
+	return isDisallowed(r) && robotsFor(p, r.URL).Check(googlebot, r.URL).Allowed
+}
+
+// unknownIfKeptOut makes the rule unknown for a URL that search engines may read and the crawl could not.
+func unknownIfKeptOut(p *Pass, r *Record) {
+	if keptFromUsAlone(p, r) {
+		p.Unknown("robots.txt keeps this crawler from pages that search engines may read", r.URL)
+	}
+}
+
+// needsRobots makes the rule unknown where a robots.txt could not be read: for the site, if it is the homepage's.
+func needsRobots(p *Pass) {
+	for _, file := range p.Crawl().Robots {
+		if file.Unreadable && urls.Origin(file.URL) == urls.Origin(p.Home) {
+			p.Unknown("robots.txt could not be read")
+		} else if file.Unreadable {
+			p.Unknown("the robots.txt of another host could not be read", file.URL)
 		}
 	}
+}
+
+// distinctRobots returns the files that have text, the homepage's first. Hosts that serve the same text count once.
+func distinctRobots(p *Pass) (files []*robotsFile) {
+	seen := map[storage.Hash]bool{"": true}
+	for _, record := range append([]storage.RobotsFile{robotsFor(p, p.Home).RobotsFile}, p.Crawl().Robots...) {
+		if !seen[record.Body] {
+			seen[record.Body] = true
+			files = append(files, robotsFor(p, record.URL))
+		}
+	}
+	return files
+}
+
+// cite names a line of the file.
+func (f *robotsFile) cite(p *Pass, line sitewalk.RobotsLine) string {
+	return fmt.Sprintf("line %d of %s (%s)", line.Number, short(p, f.URL), phrase.Clip(line.Text, 120))
+}
+
+// key is the cause of what a line brings about, wherever in the file it moves.
+func (f *robotsFile) key(line sitewalk.RobotsLine) string { return f.URL + " " + line.Text }
+
+// shutOut returns the verdict that keeps an agent from the whole origin, if one does.
+func (f *robotsFile) shutOut(agent string) (sitewalk.RobotsVerdict, bool) {
+	verdict := f.Check(agent, "/")
+	return verdict, !verdict.Allowed && !f.Check(agent, "/any-page").Allowed
+}
+
+// shutOutOfSite returns the verdict and the agent by which a file is the homepage's, and keeps this crawler, or search
+// engines along with all that it does not name, from the whole site. A subdomain's is likely meant to.
+func shutOutOfSite(p *Pass, f *robotsFile) (verdict sitewalk.RobotsVerdict, agent string) {
+	if urls.BareHost(f.URL) != urls.BareHost(p.Home) {
+		return verdict, ""
+	}
+	verdict, everyone := f.shutOut("*")
+	if _, google := f.shutOut(googlebot); everyone && google && !f.Check(googlebot, p.Home).Allowed {
+		return verdict, "every crawler"
+	}
+	if verdict, ours := f.shutOut(p.Options.UserAgent.Name); ours && !f.Check(p.Options.UserAgent.Name, p.Home).Allowed {
+		return verdict, p.Options.UserAgent.Name
+	}
+	return verdict, ""
 }

@@ -1,4 +1,4 @@
-// Package rules has the built-in rules, a file for each group, and in the facts files what several of them share.
+// Package rules has the built-in rules, by subject, and in facts.go and phrases.go what several subjects share.
 //
 // It uses only as much of the engine as package audit makes public, so a user's rule can do all that these do.
 package rules
@@ -37,7 +37,7 @@ const (
 func All() []Rule {
 	rules := slices.Concat(
 		httpRules(), redirectRules(), linkRules(), hrefRules(), graphRules(), indexRules(), robotsRules(), canonicalRules(), markupRules(),
-		titleRules(), contentRules(), imageRules(), hreflangRules(), paginationRules(), sitemapRules(), lastmodRules(), schemaRules(),
+		titleRules(), contentRules(), imageRules(), relationRules(), sitemapRules(), schemaRules(),
 		socialRules(), urlRules(), securityRules(), aiRules(), changeRules(), vitalsRules(), businessRules(),
 	)
 	for i, rule := range rules {
@@ -72,6 +72,15 @@ func perLink(check func(*Pass, *Page, *Link)) func(*Pass) {
 			check(p, page, &page.Links[i])
 		}
 	})
+}
+
+// given makes a Check that runs another if the crawl has what that needs. If not, need makes the rule unknown.
+func given(need func(*Pass) bool, check func(*Pass)) func(*Pass) {
+	return func(p *Pass) {
+		if need(p) {
+			check(p)
+		}
+	}
 }
 
 // eachRecord has visit called with every record, once all pages have been read.

@@ -13,16 +13,32 @@ import (
 func securityRules() []Rule {
 	return []Rule{{
 		ID: "security.http", Severity: Error, Title: "Pages served over HTTP", Local: true, Minimal: true,
-		When:  "A page on a public host is served over HTTP.",
-		Why:   "Browsers mark it as not secure, and anyone on the way can read and change it.",
-		Fix:   "Serve the site over HTTPS, and redirect HTTP to it.",
-		Check: perPage(checkPlainHTTP), AlsoJudges: anyPage,
+		When: "A page on a public host is served over HTTP.",
+		Why:  "Browsers mark it as not secure, and anyone on the way can read and change it.",
+		Fix:  "Serve the site over HTTPS, and redirect HTTP to it.",
+		Check: perPage(func(p *Pass, page *Page) {
+			if host := urls.Host(page.URL); isExposed(page.URL) {
+				p.Report(Fault{Message: host + " serves pages over HTTP", Cause: host})
+			}
+		}), AlsoJudges: anyPage,
 	}, {
 		ID: "security.mixed", Severity: Warning, Title: "Mixed content", Local: true,
-		When:  "An HTTPS page loads a script, stylesheet, image, frame or media over HTTP.",
-		Why:   "Browsers block it or try HTTPS instead, so the page may be broken.",
-		Fix:   "Load it over HTTPS.",
-		Check: perPage(checkMixedContent), AlsoJudges: anyPage,
+		When: "An HTTPS page loads a script, stylesheet, image, frame or media over HTTP.",
+		Why:  "Browsers block it or try HTTPS instead, so the page may be broken.",
+		Fix:  "Load it over HTTPS.",
+		Check: perPage(func(p *Pass, page *Page) {
+			if !urls.IsHTTPS(page.URL) {
+				return
+			}
+			eachResource(page, func(kind, url string) {
+				if host := urls.Host(url); !urls.IsHTTPS(url) {
+					p.Report(Fault{
+						Message:  "Loads files from " + host + " over HTTP",
+						Evidence: fmt.Sprintf("the %s %s", kind, url), Subject: host, Cause: host,
+					})
+				}
+			})
+		}), AlsoJudges: anyPage,
 	}, {
 		ID: "security.http-link", Severity: Warning, Title: "Links from HTTPS to HTTP", Local: true,
 		When:  "An HTTPS page links to an http URL of its own site. Such links to other sites are one notice.",
@@ -31,41 +47,35 @@ func securityRules() []Rule {
 		Check: perLink(checkInsecureLinks), AlsoJudges: anyPage,
 	}, {
 		ID: "security.form", Severity: Error, Title: "Insecure forms", Local: true,
-		When:  "A form is on an HTTP page or is sent to one, on a public host.",
-		Why:   "What visitors type can be read on its way, and browsers warn them of it.",
-		Fix:   "Serve the page and the form's action over HTTPS.",
-		Check: perPage(checkForms), AlsoJudges: anyPage,
+		When: "A form is on an HTTP page or is sent to one, on a public host.",
+		Why:  "What visitors type can be read on its way, and browsers warn them of it.",
+		Fix:  "Serve the page and the form's action over HTTPS.",
+		Check: perPage(func(p *Pass, page *Page) {
+			forms := page.Details.Forms
+			if host := urls.Host(page.URL); len(forms) > 0 && isExposed(page.URL) {
+				p.Report(Fault{Message: "Has a form, and is served over HTTP", Cause: host, PartOf: engine.CauseID("security.http", host)})
+			} else if i := slices.IndexFunc(forms, func(form storage.Form) bool { return isExposed(form.Action) }); i >= 0 {
+				action, _, _ := strings.Cut(forms[i].Action, "?")
+				p.Report(Fault{Message: "Has a form that is sent to " + action, Cause: action})
+			}
+		}), AlsoJudges: anyPage,
 	}, {
 		ID: "security.tls", Severity: Warning, Title: "Faulty TLS", Local: true,
-		When:  "A host's certificate is not trusted or lacks an intermediate, or it offers nothing newer than TLS 1.1.",
-		Why:   "Crawlers refuse to connect. So do browsers, though they may fetch a missing intermediate.",
-		Fix:   "Renew the certificate, send its whole chain, and offer TLS 1.2 and 1.3.",
-		Check: perRecord(checkTLS),
+		When: "A host's certificate is not trusted or lacks an intermediate, or it offers nothing newer than TLS 1.1.",
+		Why:  "Crawlers refuse to connect. So do browsers, though they may fetch a missing intermediate.",
+		Fix:  "Renew the certificate, send its whole chain, and offer TLS 1.2 and 1.3.",
+		Check: perRecord(func(p *Pass, r *Record) {
+			if host := urls.Host(r.URL); certificateCause(r) != "" {
+				p.Report(Fault{URL: r.URL, Message: host + ": " + r.Detail, Cause: host})
+			} else if r.TLS != nil && (r.TLS.Version == "TLS 1.0" || r.TLS.Version == "TLS 1.1") {
+				p.Report(Fault{URL: r.URL, Message: host + " uses " + r.TLS.Version + ", which browsers no longer accept", Cause: host})
+			}
+		}),
 	}}
 }
 
 // isExposed reports whether a request for a URL crosses the internet unencrypted.
 func isExposed(url string) bool { return strings.HasPrefix(url, "http://") && !urls.IsLocal(url) }
-
-func checkPlainHTTP(p *Pass, page *Page) {
-	if host := urls.Host(page.URL); isExposed(page.URL) {
-		p.Report(Fault{Message: host + " serves pages over HTTP", Cause: host})
-	}
-}
-
-func checkMixedContent(p *Pass, page *Page) {
-	if !urls.IsHTTPS(page.URL) {
-		return
-	}
-	eachResource(page, func(kind, url string) {
-		if host := urls.Host(url); !urls.IsHTTPS(url) {
-			p.Report(Fault{
-				Message:  "Loads files from " + host + " over HTTP",
-				Evidence: fmt.Sprintf("the %s %s", kind, url), Subject: host, Cause: host,
-			})
-		}
-	})
-}
 
 func isInsecure(page *Page, link *Link) bool {
 	return urls.IsHTTPS(page.URL) && strings.HasPrefix(link.URL, "http://")
@@ -84,28 +94,10 @@ func checkInsecureLinks(p *Pass, page *Page, link *Link) {
 	}
 }
 
-func checkForms(p *Pass, page *Page) {
-	forms := page.Details.Forms
-	if host := urls.Host(page.URL); len(forms) > 0 && isExposed(page.URL) {
-		p.Report(Fault{Message: "Has a form, and is served over HTTP", Cause: host, PartOf: engine.CauseID("security.http", host)})
-	} else if i := slices.IndexFunc(forms, func(form storage.Form) bool { return isExposed(form.Action) }); i >= 0 {
-		action, _, _ := strings.Cut(forms[i].Action, "?")
-		p.Report(Fault{Message: "Has a form that is sent to " + action, Cause: action})
-	}
-}
-
 // certificateCause returns the cause of a URL that fails for its host's TLS, or "".
 func certificateCause(r *Record) string {
 	if r.Outcome != storage.OutcomeBroken || r.Reason != storage.ReasonTLS && r.Reason != storage.ReasonTLSChain {
 		return ""
 	}
 	return engine.CauseID("security.tls", urls.Host(r.URL))
-}
-
-func checkTLS(p *Pass, r *Record) {
-	if host := urls.Host(r.URL); certificateCause(r) != "" {
-		p.Report(Fault{URL: r.URL, Message: host + ": " + r.Detail, Cause: host})
-	} else if r.TLS != nil && (r.TLS.Version == "TLS 1.0" || r.TLS.Version == "TLS 1.1") {
-		p.Report(Fault{URL: r.URL, Message: host + " uses " + r.TLS.Version + ", which browsers no longer accept", Cause: host})
-	}
 }

@@ -43,7 +43,7 @@ func titleRules() []Rule {
 		When:  "Indexable pages have the same title, and are not copies, translations or later pages of one list.",
 		Why:   "Neither engines nor people can tell which is the one they want.",
 		Fix:   "Say in each title what sets its page apart.",
-		Check: title.checkShared, Pairwise: true,
+		Check: withDuplicates(title.checkShared), Pairwise: true,
 	}, {
 		ID: "title.long", Severity: Notice, Title: "Long titles", Local: true,
 		When:  "A title is wider than {title_max_columns} columns.",
@@ -73,7 +73,7 @@ func titleRules() []Rule {
 		When:  "Indexable pages have the same meta description, and are not copies, translations or later pages of one list.",
 		Why:   "It describes none of them, so engines tend to ignore it.",
 		Fix:   "Write one for each page, or leave it out.",
-		Check: description.checkShared, Pairwise: true,
+		Check: withDuplicates(description.checkShared), Pairwise: true,
 	}, {
 		ID: "description.long", Severity: Notice, Title: "Long descriptions", Local: true,
 		When:  "A meta description is wider than {description_max_columns} columns.",
@@ -97,13 +97,27 @@ func titleRules() []Rule {
 		When:  "Indexable pages have the same first h1, and are not copies, translations or later pages of one list.",
 		Why:   "The heading does not say what sets each page apart. Often it is the site's name.",
 		Fix:   "Give each page a heading of its own.",
-		Check: h1.checkShared, Pairwise: true,
+		Check: withDuplicates(h1.checkShared), Pairwise: true,
 	}, {
 		ID: "heading.order", Severity: Notice, Title: "Skipped heading levels", Local: true,
-		When:  "A heading is two or more levels below the one before it.",
-		Why:   "Screen readers and answer engines take the page's outline from its headings.",
-		Fix:   "Use the next level down, and set the size in CSS.",
-		Check: perIndexable(checkHeadingOrder),
+		When: "A heading is two or more levels below the one before it.",
+		Why:  "Screen readers and answer engines take the page's outline from its headings.",
+		Fix:  "Use the next level down, and set the size in CSS.",
+		Check: perIndexable(func(p *Pass, page *Page) {
+			headings := page.Details.Headings
+			for i := 1; i < len(headings); i++ {
+				if from, to := headings[i-1].Level, headings[i].Level; to > from+1 {
+					// A footer's heading follows a different one on each page.
+					message := fmt.Sprintf("Skips a level before an h%d", to)
+					p.Report(Fault{
+						Message:  message,
+						Evidence: fmt.Sprintf("it goes from h%d to h%d at the heading %s", from, to, phrase.Quote(headings[i].Text)),
+						Cause:    message,
+					})
+					return
+				}
+			}
+		}),
 	}}
 }
 
@@ -114,13 +128,11 @@ type label struct {
 	all   func(*Page) []string
 }
 
-func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
-
 func (l label) checkMissing(p *Pass, page *Page) {
 	switch texts := l.all(page); {
 	case len(texts) == 0:
 		p.Report(Fault{Message: "Has no " + l.name})
-	case !slices.ContainsFunc(texts, func(text string) bool { return !isBlank(text) }):
+	case strings.TrimSpace(strings.Join(texts, "")) == "":
 		p.Report(Fault{Message: "Has no " + l.name, Evidence: "the tag is there, but empty"})
 	}
 }
@@ -165,42 +177,24 @@ func (l label) checkWidth(p *Pass, least, most int) {
 	})
 }
 
-func (l label) checkShared(p *Pass) {
-	withDuplicates(p, func(d *duplicates) {
-		shared := func(r *Record) string {
-			if usageOf(p, r).continuesList {
-				return ""
-			}
-			return strings.TrimSpace(l.first(r))
+func (l label) checkShared(p *Pass, d *duplicates) {
+	shared := func(r *Record) string {
+		if usageOf(p, r).continuesList {
+			return ""
 		}
-		for _, pages := range groupBy(p, shared) {
-			if !d.compete(p, pages) {
-				continue
-			}
-			text, nearCause := strings.TrimSpace(l.first(pages[0])), d.nearCause(pages)
-			for _, r := range pages {
-				p.Report(Fault{
-					URL: r.URL, Message: fmt.Sprintf("The %s %s is on %s", l.name, phrase.Quote(text), textutil.Plural(len(pages), "page")),
-					Evidence: "also on " + nameOthers(p, pages, r), Target: twin(pages, r),
-					Subject: "shared", Cause: text, PartOf: nearCause,
-				})
-			}
+		return strings.TrimSpace(l.first(r))
+	}
+	for _, pages := range groupBy(p, shared) {
+		if !d.compete(p, pages) {
+			continue
 		}
-	})
-}
-
-func checkHeadingOrder(p *Pass, page *Page) {
-	headings := page.Details.Headings
-	for i := 1; i < len(headings); i++ {
-		if from, to := headings[i-1].Level, headings[i].Level; to > from+1 {
-			// A footer's heading follows a different one on each page.
-			message := fmt.Sprintf("Skips a level before an h%d", to)
+		text, nearCause := strings.TrimSpace(l.first(pages[0])), d.nearCause(pages)
+		for _, r := range pages {
 			p.Report(Fault{
-				Message:  message,
-				Evidence: fmt.Sprintf("it goes from h%d to h%d at the heading %s", from, to, phrase.Quote(headings[i].Text)),
-				Cause:    message,
+				URL: r.URL, Message: fmt.Sprintf("The %s %s is on %s", l.name, phrase.Quote(text), textutil.Plural(len(pages), "page")),
+				Evidence: "also on " + nameOthers(p, pages, r), Target: twin(pages, r),
+				Subject: "shared", Cause: text, PartOf: nearCause,
 			})
-			return
 		}
 	}
 }

@@ -68,7 +68,7 @@ func NamedPart(fragment string) string {
 func WithoutTokens(url string) string {
 	path, query, _ := strings.Cut(url, "?")
 	pairs := strings.Split(query, "&")
-	kept := slices.DeleteFunc(slices.Clone(pairs), func(pair string) bool {
+	kept := slices.DeleteFunc(pairs, func(pair string) bool {
 		name, _, _ := strings.Cut(strings.ToLower(pair), "=")
 		return strings.Contains(name, "nonce") || strings.Contains(name, "csrf") || name == "_token"
 	})

@@ -2,11 +2,17 @@
 package textcheck
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/language"
+
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
 // FindPlaceholder returns where “lorem ipsum” starts, or -1. It passes over Cicero's own “dolorem ipsum”.
@@ -83,4 +89,91 @@ func misread(text string) int {
 		}
 	}
 	return 0
+}
+
+// DefaultCode is the hreflang for all other languages.
+const DefaultCode = "x-default"
+
+// LanguageFault says what keeps a code from being a language tag, or is empty.
+func LanguageFault(code string) string {
+	first, rest, _ := strings.Cut(strings.ToLower(code), "-")
+	tag, err := language.Raw.Parse(code)
+	base, _, _ := tag.Raw()
+	switch {
+	case strings.Contains(code, "_"):
+		return "has “_” where “-” belongs"
+	case err != nil:
+		return "is not a language code, or a language and a region"
+	case len(first) == 3 && len(base.String()) == 2:
+		return "should have the two-letter code " + phrase.Quote(base.String())
+	case rest == "uk":
+		return "should have GB for the United Kingdom"
+	}
+	return ""
+}
+
+// usualCodes has one code for each of the languages that have several in use.
+var usualCodes = map[string]string{"nb": "no", "nn": "no", "iw": "he", "in": "id", "ji": "yi", "tl": "fil"}
+
+// PrimaryLanguage returns a tag's language without its script and region.
+func PrimaryLanguage(code string) string {
+	first, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(code)), "-")
+	return cmp.Or(usualCodes[first], first)
+}
+
+// HreflangFault is [LanguageFault], but takes no more than a language, a script and a place.
+func HreflangFault(code string) string {
+	if code == DefaultCode {
+		return ""
+	}
+	if fault := LanguageFault(code); fault != "" {
+		return fault
+	}
+	tag := language.Raw.Make(code)
+	base, script, region := tag.Raw()
+	if bare, _ := language.Raw.Compose(base, script, region); bare.String() != tag.String() || base.String() == "und" {
+		return "is not a language code, or a language and a region"
+	}
+	if name := region.String(); name != "ZZ" && len(name) == 2 && (!region.IsCountry() || region.IsGroup()) {
+		return "has a region that is not a country"
+	}
+	return ""
+}
+
+func robotsLines(text []byte) (lines []string) {
+	text, _ = textutil.DecodeBOM(text)
+	for line := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\r' || r == '\n' }) {
+		line, _, _ = strings.Cut(line, "#")
+		if fields := strings.Fields(line); len(fields) > 0 {
+			lines = append(lines, strings.Join(fields, " "))
+		}
+	}
+	return lines
+}
+
+// RobotsChange says how a robots.txt has changed, other than in comments and blank lines, or is empty.
+func RobotsChange(oldText, newText []byte) string {
+	before, now := robotsLines(oldText), robotsLines(newText)
+	if slices.Equal(before, now) {
+		return ""
+	}
+	// only returns the lines that one list has more often than the other.
+	only := func(what string, lines, others []string) string {
+		const most = 5
+		counts, found := map[string]int{}, []string(nil)
+		for _, line := range others {
+			counts[line]++
+		}
+		for _, line := range lines {
+			counts[line]--
+			if counts[line] < 0 && len(found) < most {
+				found = append(found, phrase.Quote(phrase.Clip(line, 50)))
+			}
+		}
+		if found == nil {
+			return ""
+		}
+		return what + " " + textutil.List(found)
+	}
+	return cmp.Or(phrase.Join(only("added", now, before), only("removed", before, now)), "its lines are in another order")
 }

@@ -1,0 +1,215 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func anyPage(*Record) bool { return true }
+
+func isRedirect(r *Record) bool { return r != nil && r.Outcome == storage.OutcomeRedirect }
+
+// answers reports whether the URL itself is a page or a file.
+func answers(r *Record) bool { return r.OK() || r != nil && r.Outcome == storage.OutcomeNotHTML }
+
+func isDisallowed(r *Record) bool {
+	return r != nil && r.Outcome == storage.OutcomeDisallowed && r.Reason == storage.ReasonRobots
+}
+
+func isNoindex(r *Record) bool { return r.OK() && r.NotIndexable == storage.ReasonNoindex }
+
+func isCanonicalized(r *Record) bool { return r.OK() && r.Canonical != "" && r.Canonical != r.URL }
+
+// directiveValues returns the values that a robots directive, such as "max-snippet", has on the page.
+func directiveValues(r *Record, name string) (values []string) {
+	for _, directive := range r.Robots {
+		if key, value, _ := strings.Cut(directive, ":"); key == name {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// leadsTo reports whether a URL is a page's own, redirects to it or names it as its canonical.
+func leadsTo(r *Record, page *Record) bool {
+	return r != nil && (r.Final() == page || r.OK() && r.Canonical == page.URL)
+}
+
+func countRecords(p *Pass, match func(*Record) bool) (count int) {
+	for r := range p.Records() {
+		if match(r) {
+			count++
+		}
+	}
+	return count
+}
+
+// knownTarget returns the record of a URL that a page names. If the crawl cannot say what that leads to,
+// the result is nil and the rule is unknown for the URL.
+func knownTarget(p *Pass, url string) *Record {
+	record := p.Record(url)
+	switch {
+	case record == nil && !p.OnSite(url):
+		p.Unknown("URLs on other sites are not requested", url)
+	case record == nil || record.Unread() && !isDisallowed(record) && !isRedirect(record):
+		p.Unknown(reasonNotRead, url)
+	default:
+		return record
+	}
+	return nil
+}
+
+const reasonNotRead = "the crawl did not read every URL concerned"
+
+// isList reports whether the crawl read a list of URLs, and followed no link.
+func isList(p *Pass) bool { return len(p.Options.URLs) > 0 }
+
+// isHomepage reports whether a URL is the site's homepage. A list of URLs may start from any page.
+func isHomepage(p *Pass, url string) bool {
+	return url == p.Home && (!isList(p) || p.Recheck || urls.RequestURI(url) == "/")
+}
+
+func isMinimal(p *Pass) bool { return p.Options.Keep == sitewalk.KeepMinimal }
+
+// relationsOf returns the page's links of one rel that search engines read: those outside its body.
+func relationsOf(page *Page, rel string) (relations []storage.Relation) {
+	for _, relation := range page.Details.Relations {
+		if relation.Rel == rel && relation.Source != storage.SourceBody {
+			relations = append(relations, relation)
+		}
+	}
+	return relations
+}
+
+// metaTag returns the content of the first meta tag that has any, and one of some names.
+func metaTag(page *Page, names ...string) string {
+	for _, tag := range page.Details.Meta {
+		if tag.Content != "" && slices.Contains(names, tag.Name) {
+			return tag.Content
+		}
+	}
+	return ""
+}
+
+// eachResource calls visit with the kind and URL of all that a browser would load for the page.
+func eachResource(page *Page, visit func(kind, url string)) {
+	for _, resource := range page.Details.Resources {
+		visit(string(resource.Kind), resource.URL)
+	}
+	for _, image := range page.Details.Images {
+		if image.URL != "" {
+			visit("image", image.URL)
+		}
+	}
+}
+
+// kindOf returns the way in which a page is abnormal, if it is.
+func kindOf(p *Pass, page *Page) pagekind.Kind {
+	if !page.Abnormal {
+		return pagekind.Ordinary
+	}
+	return pagekind.Of(page.Page, &page.Details, page.Text, len(page.Links), p.Thresholds.ShellWords)
+}
+
+// lastSchema is the parsed structured data of the page that was last asked about.
+type lastSchema struct {
+	page  *Record
+	graph *schema.Graph
+}
+
+func schemaOf(p *Pass, page *Page) *schema.Graph {
+	last := engine.Shared(p, func(*Pass) *lastSchema { return new(lastSchema) })
+	if last.page != page.Record {
+		*last = lastSchema{page.Record, schema.Read(page.Details.StructuredData)}
+	}
+	return last.graph
+}
+
+// usage is how the site refers to one URL. It is whole once every page has been read.
+type usage struct {
+	// followers counts the other pages whose links land here and may be followed.
+	followers    int
+	lastFollower *Record
+	// These say what leads here: a link, another URL's redirects, or a canonical, hreflang, next or prev.
+	linked, redirectedTo, referenced bool
+	// continuesList is true for the second or a later page of a list.
+	continuesList bool
+	// translations are the URLs that its hreflang names, sorted.
+	translations []string
+	// declaresCanonical is true if it has a canonical anywhere, valid or not.
+	declaresCanonical bool
+	// canonicalCause is the cause of a canonical that is plainly a mistake.
+	canonicalCause string
+}
+
+type usages []usage
+
+func usageOf(p *Pass, r *Record) *usage { return &engine.Shared(p, trackUsage)[r.Index] }
+
+func trackUsage(p *Pass) usages {
+	all := make(usages, countRecords(p, anyPage))
+	for r := range p.Records() {
+		if !isRedirect(r) {
+			continue
+		}
+		for _, hop := range r.Redirects[min(1, len(r.Redirects)):] {
+			if through := p.Record(hop.URL); through != nil {
+				all[through.Index].redirectedTo = true
+			}
+		}
+		if r.Final() != nil {
+			all[r.Final().Index].redirectedTo = true
+		}
+	}
+	p.EachPage(func(page *Page) {
+		all.noteLinks(page)
+		all.noteRelations(p, page)
+	})
+	return all
+}
+
+func (all usages) noteLinks(page *Page) {
+	for i := range page.Links {
+		link := &page.Links[i]
+		if link.Target == nil || link.Target.Final() == nil || link.Target.Final() == page.Record {
+			continue
+		}
+		use := &all[link.Target.Final().Index]
+		use.linked = true
+		if use.lastFollower != page.Record && !link.Nofollow() {
+			use.followers++
+			use.lastFollower = page.Record
+		}
+	}
+}
+
+func (all usages) noteRelations(p *Pass, page *Page) {
+	own := &all[page.Index]
+	for _, relation := range page.Details.Relations {
+		own.declaresCanonical = own.declaresCanonical || relation.Rel == "canonical"
+		if relation.Source == storage.SourceBody || relation.URL == "" {
+			continue
+		}
+		if target := p.Record(relation.URL); target != nil {
+			relation.URL = target.URL // The record's copy is in memory anyway.
+			if page.Judged() || relation.Rel == "canonical" && !isNoindex(page.Record) {
+				all[target.Index].referenced = true
+			}
+		}
+		switch relation.Rel {
+		case "prev":
+			_, second := urls.Paged(page.URL)
+			own.continuesList = second != ""
+		case "alternate":
+			own.translations = append(own.translations, relation.URL)
+		}
+	}
+	slices.Sort(own.translations)
+}

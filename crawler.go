@@ -90,7 +90,9 @@ func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl
 	if err != nil {
 		return nil, err
 	}
-	sameAnalyzers := func(other *storage.Crawl) bool { return maps.Equal(r.versions(other), request.Analyzers) }
+	sameAnalyzers := func(other *storage.Crawl) bool {
+		return cmp.Or(other.FullFingerprint, other.Fingerprint) == r.withExtractors && maps.Equal(r.versions(other), request.Analyzers)
+	}
 	waiting := func() { c.wiring.Progress(Progress{Site: site, Phase: PhaseWaiting}) }
 	id, err := journal.Join(ctx, c.store, request, sameAnalyzers, waiting, r.crawl)
 	if id == 0 {

@@ -229,14 +229,17 @@ func TestCrawlsWhoseFingerprintCoversExtractors(t *testing.T) {
 	const withOne = "f02ec0f171c3c26779314ec4" // The default options, and an extractor "one".
 	var s spy
 	one, two := s.extractor("one"), s.extractor("two")
-	// asEarlyRelease stores a crawl that has "one" as a release without Crawl.Analyzers did.
+	// asEarlyRelease stores a crawl that has "one" as a release without Crawl.Analyzers and Crawl.SignedIn did.
 	asEarlyRelease := func(w *world, crawl func() *archive.Crawl) *archive.Crawl {
 		store := w.store
 		defer func() { w.store = store }()
 		w.store = faulty{store, func(ctx context.Context, batch storage.Batch) error {
 			if batch.Crawl != nil {
 				early := *batch.Crawl
-				early.Fingerprint, early.Analyzers = withOne, nil
+				early.Fingerprint = early.FullFingerprint
+				early.FullFingerprint = ""
+				early.Analyzers = nil
+				early.SignedIn = false
 				batch.Crawl = &early
 			}
 			return store.Commit(ctx, batch)
@@ -264,6 +267,38 @@ func TestCrawlsWhoseFingerprintCoversExtractors(t *testing.T) {
 		w.options.MaxTextBytes = 5
 		equal(w.T, "the same fingerprint", s.recrawl(w, "one one", one).Fingerprint == withOne, false)
 		w.wantTwinRequests(2, 0)
+	})
+	scenario(t, "lend nothing to a visitor if they were signed in", func(w *world) {
+		w.wiring.SecretHeaders = func(context.Context, string) (http.Header, error) {
+			return http.Header{"Authorization": {"Bearer open-sesame"}}, nil
+		}
+		early := asEarlyRelease(w, w.serve(shop()).crawl)
+		w.wiring.SecretHeaders = nil
+		equal(w.T, "the same fingerprint", s.recrawl(w, "one one", one).Fingerprint == early.Fingerprint, false)
+		w.wantTwinRequests(2, 0)
+	})
+	scenario(t, "are pruned only for crawls with the same extractors", func(w *world) {
+		asEarlyRelease(w, w.serve(shop()).crawl)
+		for _, step := range []struct {
+			extractors []sitewalk.Extractor
+			deleted    []int64
+		}{
+			{nil, []int64{}},
+			{[]sitewalk.Extractor{one.WithVersion(2)}, []int64{1}},
+			{nil, []int64{2}},
+		} {
+			w.wiring.Extractors = step.extractors
+			w.crawl()
+			pruned, err := archive.New(w.store).Prune(w.Context(), siteKey, archive.Policy{KeepCrawls: 1})
+			w.must(err)
+			equal(w.T, "deleted", pruned.Deleted, step.deleted)
+		}
+	})
+	scenario(t, "are not resumed without them", func(w *world) {
+		w.serve(Tree(60, 3))
+		interrupted := asEarlyRelease(w, func() *archive.Crawl { return w.interruptAt(5) })
+		w.wiring.Extractors = nil
+		equal(w.T, "ID", w.crawl().ID, interrupted.ID+1)
 	})
 	scenario(t, "are resumed", func(w *world) {
 		w.serve(Tree(60, 3))

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
@@ -18,12 +19,12 @@ import (
 // secret headers only the names count, since a hash of a password can be guessed.
 //
 // Fingerprints are stored, and a change cuts every site off from its history. So an
-// option that is added later may go in only when it is not at its default. Extractors are
-// given only to recognise the fingerprint of a crawl without [storage.Crawl.Analyzers], which covers their names.
-func (r *run) fingerprint(start string, o Options, extractors ...Extractor) string {
+// option that is added later may go in only when it is not at its default. With the names
+// of extractors, it is the fingerprint of a crawl without [storage.Crawl.Analyzers].
+func (r *run) fingerprint(start string, o Options, extractors ...string) string {
 	var wired []string
-	for _, extractor := range extractors {
-		wired = append(wired, "extractor "+extractor.name)
+	for _, name := range extractors {
+		wired = append(wired, "extractor "+name)
 	}
 	for _, name := range r.secrets.Names() {
 		wired = append(wired, "header "+name)
@@ -49,7 +50,11 @@ func (r *run) request(ctx context.Context) (storage.Crawl, error) {
 	options.URLs = r.list               // Without any credentials.
 	encoded, _ := json.Marshal(options) // Options are plain data.
 	own := r.fingerprint(r.start, options)
-	r.withExtractors = r.fingerprint(r.start, options, r.wiring.Extractors...)
+	var names []string
+	for _, extractor := range r.wiring.Extractors {
+		names = append(names, extractor.name)
+	}
+	r.withExtractors = r.fingerprint(r.start, options, names...)
 	request := storage.Crawl{
 		Site: r.site, StartURL: r.start, Options: encoded, Fingerprint: own, SignedIn: r.secrets.SignsIn(), Analyzers: map[string]int{},
 	}
@@ -57,17 +62,33 @@ func (r *run) request(ctx context.Context) (storage.Crawl, error) {
 		request.Analyzers[analyzer.Name] = analyzer.Version
 	}
 	last, err := storeio.Newest(ctx, r.store, r.site, func(crawl *storage.Crawl) bool {
-		if cmp.Or(crawl.OwnFingerprint, crawl.Fingerprint) == own || crawl.Fingerprint == r.withExtractors {
-			return true
-		}
-		// It may have had other extractors. Its record tells all the rest, unless it had secret headers.
-		asked, err := storeio.Options[Options](crawl)
-		return crawl.Analyzers == nil && err == nil && !crawl.SignedIn && !request.SignedIn && r.fingerprint(crawl.StartURL, asked) == own
+		return cmp.Or(crawl.OwnFingerprint, crawl.Fingerprint) == own || crawl.Fingerprint == r.withExtractors ||
+			r.differsInExtractors(ctx, crawl, own)
 	})
 	if last != nil && last.Fingerprint != own {
 		request.Fingerprint, request.OwnFingerprint = last.Fingerprint, own
 	}
+	if request.Fingerprint != r.withExtractors {
+		request.FullFingerprint = r.withExtractors
+	}
 	return request, err
+}
+
+// differsInExtractors reports whether a crawl without [storage.Crawl.Analyzers] asked for the same thing with other
+// extractors. Its record may not tell that it sent secret headers, so the names in its first pages must give its fingerprint.
+func (r *run) differsInExtractors(ctx context.Context, crawl *storage.Crawl, own string) bool {
+	asked, err := storeio.Options[Options](crawl)
+	if crawl.Analyzers != nil || err != nil || r.fingerprint(crawl.StartURL, asked) != own {
+		return false
+	}
+	pages, _ := r.store.Pages(ctx, r.site, crawl.ID, storage.Range{Limit: 256}) // A failure costs only the reuse.
+	names := map[string]bool{}
+	for _, page := range pages {
+		for _, extracted := range page.Extracted {
+			names[extracted.Name] = true
+		}
+	}
+	return crawl.Fingerprint == r.fingerprint(crawl.StartURL, asked, slices.Collect(maps.Keys(names))...)
 }
 
 // versions returns those of the analyzers that are known to have run on every page of a crawl.

@@ -24,6 +24,8 @@ type Crawl struct {
 	// OwnFingerprint is what Fingerprint would be, if that was taken over from a crawl without Analyzers, whose
 	// fingerprint covers the names of its extractors.
 	OwnFingerprint string `json:"own_fingerprint,omitempty"`
+	// FullFingerprint covers the names of its extractors too. It is empty if it equals Fingerprint.
+	FullFingerprint string `json:"full_fingerprint,omitempty"`
 	// Analyzers has the version of each extractor, and of "sitewalk/signature", by name. A crawl is shared or resumed only
 	// with the same ones. Those of early releases have none.
 	Analyzers map[string]int `json:"analyzers,omitempty"`

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -12,7 +13,7 @@ import (
 
 // Policy says how much of a site's history [Archive.Prune] keeps; 0 keeps all.
 //
-// Crawls with different fingerprints are counted apart, so a quick trial never
+// Crawls with different fingerprints or extractors are counted apart, so a quick trial never
 // displaces a full crawl. Nor does one that is not [storage.StandingSound]; such a crawl
 // stays until it has as many newer ones: of any kind or, if it has some of the site's pages, that have some too.
 // A crawl that failed a gate for new findings displaces none that the gate could still compare with.
@@ -95,24 +96,25 @@ func (a *Archive) rankForPruning(ctx context.Context, site string) (crawls []sto
 	if err != nil {
 		return nil, nil, err
 	}
-	sound, baselines := map[string]int{}, map[string]int{} // by fingerprint
+	sound, baselines := map[string]int{}, map[string]int{} // by series
 	withPages := 0
 	for newer, crawl := range crawls {
+		series := cmp.Or(crawl.FullFingerprint, crawl.Fingerprint)
 		isSound := standings[crawl.ID] == storage.StandingSound
 		hasPages := crawl.Counts.OK > 0 && standings[crawl.ID] != storage.StandingSuspect
 		_, failedGate := failures[crawl.ID]
 		switch {
 		case isSound && (!failedGate || crawl.Assessment.Accepted):
-			newer = baselines[crawl.Fingerprint]
-			baselines[crawl.Fingerprint]++
+			newer = baselines[series]
+			baselines[series]++
 		case isSound:
-			newer = sound[crawl.Fingerprint]
+			newer = sound[series]
 		case hasPages:
 			newer = withPages
 		}
 		displacers = append(displacers, newer)
 		if isSound {
-			sound[crawl.Fingerprint]++
+			sound[series]++
 		}
 		if hasPages {
 			withPages++

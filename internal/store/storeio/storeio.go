@@ -29,10 +29,21 @@ func batches[T any](list func(storage.Range) ([]T, error), key func(*T) string) 
 				yield(nil, err)
 				return
 			}
-			if len(items) == 0 || !yield(items, nil) || len(items) < listSize {
+			if len(items) < listSize {
+				if len(items) > 0 {
+					yield(items, nil)
+				}
 				return
 			}
-			span.From = key(&items[listSize-1]) + "\x01" // No key has a NUL, so none lies between.
+			span.From = key(&items[listSize-1])
+			if len(span.From) < storage.MaxSiteBytes {
+				span.From += "\x01" // No key has a NUL, so none lies between.
+			} else { // A longer key might break an adapter's limit, so this item starts the next part.
+				items = items[:listSize-1]
+			}
+			if !yield(items, nil) {
+				return
+			}
 		}
 	}
 }

@@ -322,3 +322,17 @@ func TestAFailedReadIsAnErrorAndNeverAResult(t *testing.T) {
 		s.Error("it never succeeded")
 	})
 }
+
+func TestADeletedCrawlIsNotAuditedUnderItsSuccessorsNumber(t *testing.T) {
+	shopScenario(t, "the site is crawled again", func(s *shop) {
+		s.crawlOnly()
+		deleted := s.crawl
+		if err := archive.New(s.store).DeleteSite(s.Context(), deleted.Site); err != nil {
+			s.Fatal(err)
+		}
+		s.crawlOnly()
+		if _, err := s.auditor.Audit(s.Context(), deleted); !errors.Is(err, storage.ErrNotFound) {
+			s.Errorf("got %v, want it not to be found", err)
+		}
+	})
+}

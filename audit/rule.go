@@ -38,7 +38,8 @@ const (
 //   - KeepOrder bool: its findings stay in the order reported, and are not sorted by link score.
 //
 // The other fields help to tell whether a finding is new, and whether one that is no longer reported is fixed. The
-// functions may be called when no page has been read, and cannot ask for pages or report.
+// functions may be called when no page has been read, and cannot ask for pages or report. Their word counts even where the
+// rule is unknown, so those of a rule that is not Minimal must allow for the empty fields of a minimal crawl.
 //
 //   - Pairwise bool: Target is another page that the finding's is too like. If the two become copies, it is still there.
 //   - Change bool: it reports what has changed since the baseline, so its findings are new, and hold at a stand-in for a page.
@@ -61,7 +62,7 @@ type Rule = engine.Rule
 //   - Report(Fault) adds a finding. One with an earlier one's URL and Subject is dropped. Two different messages at one
 //     URL need a Subject each, or the audit fails.
 //   - Unknown(reason string, urls ...string) says that the rule cannot judge some URLs or, given none, the site. The
-//     reason completes "unknown, because". Nothing that it covers is then called fixed or resolved.
+//     reason completes "unknown, because". Nothing that it covers is then called fixed or resolved, but by a [Rule]'s hook.
 //   - Fail(error) ends the audit, unless the error is nil. Nothing is stored.
 //
 // These methods read, and end the audit if the store fails. Change nothing that they return.

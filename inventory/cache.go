@@ -59,7 +59,12 @@ func (inv *Inventory) openBefore(ctx context.Context, crawl, later *archive.Craw
 	if err := checkFinished(crawl); err != nil {
 		return nil, err
 	}
-	return inv.recall(crawl).cached.Get(ctx, func() (*cachedCrawl, error) {
+	return inv.recall(crawl).cached.Get(ctx, func() (_ *cachedCrawl, err error) {
+		if !model.HasStore(crawl) {
+			if crawl, err = archive.New(inv.store).Crawl(ctx, crawl.Site, crawl.ID); err != nil {
+				return nil, err
+			}
+		}
 		if later != nil {
 			if _, _, err := model.Compared(ctx, later, crawl); err != nil {
 				return nil, err

@@ -2,6 +2,8 @@ package model
 
 import (
 	"context"
+	"errors"
+	"reflect"
 
 	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
@@ -27,8 +29,14 @@ func NewHandle(contents storeio.Crawl, ended bool) Handle {
 	return Handle{contents: contents, site: new(pool.Lazy[Site])}
 }
 
+// HasStore reports whether a crawl came from an archive, and was not made by hand or decoded from JSON.
+func HasStore(crawl Crawl) bool { return crawl.handle().contents.Store != nil }
+
 // Of returns a crawl's model. That of an ended crawl is loaded once, and lives as long as the value that was passed.
 func Of(ctx context.Context, crawl Crawl) (*Site, error) {
+	if !HasStore(crawl) {
+		return nil, errors.New("the crawl has no contents: get it from a crawler or an archive")
+	}
 	h := crawl.handle()
 	if h.site == nil {
 		return Load(ctx, h.contents)
@@ -49,7 +57,9 @@ func Compared(ctx context.Context, crawl, earlier Crawl) (now, before *Site, err
 		return nil, nil, err
 	}
 	h := earlier.handle()
-	if h.site == nil || h.contents.Site != now.contents.Site {
+	// An adapter may be a struct on which == panics.
+	if h.site == nil || h.contents.Site != now.contents.Site ||
+		!reflect.ValueOf(h.contents.Store).Comparable() || h.contents.Store != now.contents.Store {
 		before, err = Of(ctx, earlier)
 		return now, before, err
 	}

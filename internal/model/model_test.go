@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"weak"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -159,5 +161,49 @@ func TestComparedCrawlsShareTheirBlobs(t *testing.T) {
 	store.asked.Store(0)
 	if diff := cmp.Diff(texts, readTexts(t, before)); diff != "" || now == before || store.asked.Load() != 0 {
 		t.Errorf("the earlier crawl took %d blobs from the store, and its texts differ by %q", store.asked.Load(), diff)
+	}
+}
+
+func TestCrawlsOfDifferentStoresShareNothing(t *testing.T) {
+	type uncomparable struct {
+		storage.Storage
+		_ func()
+	}
+	for _, newStore := range []func() storage.Storage{
+		func() storage.Storage { return memory.New() },
+		func() storage.Storage { return uncomparable{Storage: memory.New()} },
+	} {
+		other := newStore()
+		earlier := crawl(t, other, numbered(2), sitewalk.Options{})
+		earlier, err := archive.New(other).Crawl(t.Context(), earlier.Site, earlier.ID)
+		must(t, err)
+		_, before, err := model.Compared(t.Context(), crawl(t, newStore(), numbered(5), sitewalk.Options{}), earlier)
+		must(t, err)
+		if len(before.Pages) != 3 {
+			t.Errorf("the earlier crawl has %d pages, want its own 3", len(before.Pages))
+		}
+	}
+}
+
+func TestAModelKeepsOnlyOneEarlierModel(t *testing.T) {
+	store := memory.New()
+	crawl(t, store, numbered(1), sitewalk.Options{})
+	crawl(t, store, numbered(1), sitewalk.Options{})
+	third := load(t, store, crawl(t, store, numbered(1), sitewalk.Options{}))
+	second, err := third.Earlier(t.Context(), 2)
+	must(t, err)
+	_, err = second.Earlier(t.Context(), 1)
+	must(t, err)
+	dropped := weak.Make(second)
+	runtime.GC()
+	if dropped.Value() != nil {
+		t.Error("the third crawl keeps the second, and through it the first")
+	}
+	runtime.KeepAlive(third)
+}
+
+func TestACrawlMadeByHandHasNoModel(t *testing.T) {
+	if _, err := model.Of(t.Context(), new(archive.Crawl)); err == nil {
+		t.Error("got no error")
 	}
 }

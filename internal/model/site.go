@@ -23,8 +23,9 @@ type Site struct {
 	byURL    map[string]*Row
 	// unrequested has the records that URLs share if they were not requested.
 	unrequested map[unrequestedKey]*storage.Page
+	// blobs and earlier are shared with the models that [Site.Earlier] returns, so that those form no chain.
 	blobs       *blobCache
-	earlier     pool.Lazy[Site]
+	earlier     *pool.Lazy[Site]
 	boilerplate pool.Lazy[Boilerplate]
 	linkTable   pool.Lazy[LinkTable]
 }
@@ -53,15 +54,16 @@ type unrequestedKey struct {
 
 // Load reads the records of a crawl that has no more to fetch.
 func Load(ctx context.Context, contents storeio.Crawl) (*Site, error) {
-	return load(ctx, contents, newBlobCache(contents))
+	return load(ctx, contents, newBlobCache(contents), new(pool.Lazy[Site]))
 }
 
-func load(ctx context.Context, contents storeio.Crawl, blobs *blobCache) (*Site, error) {
+func load(ctx context.Context, contents storeio.Crawl, blobs *blobCache, earlier *pool.Lazy[Site]) (*Site, error) {
 	s := &Site{
 		contents:    contents,
 		byURL:       map[string]*Row{},
 		unrequested: map[unrequestedKey]*storage.Page{},
 		blobs:       blobs,
+		earlier:     earlier,
 	}
 	strings := interner{}
 	for page, err := range storeio.Each(contents.Pages(ctx)) {
@@ -161,7 +163,7 @@ func (s *Site) Earlier(ctx context.Context, id int64) (*Site, error) {
 		}
 		contents := s.contents
 		contents.ID = id
-		return load(ctx, contents, s.blobs)
+		return load(ctx, contents, s.blobs, s.earlier)
 	})
 }
 

@@ -3,10 +3,12 @@ package assessed
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -29,7 +31,15 @@ func Crawl(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*a
 
 // Report returns a crawl's assessment with its gaps. One that cannot be given an assessment is judged alone.
 func Report(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*assess.Report, error) {
-	crawl, err := Crawl(ctx, store, crawl)
+	// A crawl's model outlives its deletion, and a site that was deleted counts its crawls from 1 again.
+	stored, err := storeio.Get(ctx, store, crawl.Site, crawl.ID)
+	if err != nil {
+		return nil, err
+	}
+	if !stored.StartedAt.Equal(crawl.StartedAt) {
+		return nil, fmt.Errorf("crawl %d of %s: %w; the store has another with that number", crawl.ID, crawl.Site, storage.ErrNotFound)
+	}
+	crawl, err = Crawl(ctx, store, crawl)
 	if err != nil {
 		return nil, err
 	}

@@ -2,12 +2,11 @@ package inventory
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
-	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -97,12 +96,13 @@ type AnchorExample struct {
 const (
 	maxAnchorsOfTarget = 20
 	maxAnchorSources   = 3
+	maxAnchorExamples  = 5
 )
 
 // Anchors audits the text of the links between a crawl's pages. A link counts for the page that it finally lands on.
 func (inv *Inventory) Anchors(ctx context.Context, crawl *archive.Crawl, options AnchorOptions) (*AnchorAudit, error) {
-	if options.Kind != "" && !slices.Contains(AnchorProblemKinds(), options.Kind) {
-		return nil, fmt.Errorf("%w kind of problem %q: it must be one of %v", sitewalk.ErrInvalid, options.Kind, AnchorProblemKinds())
+	if err := checkKinds("problem", AnchorProblemKinds(), options.Kind); err != nil && options.Kind != "" {
+		return nil, err
 	}
 	s, err := inv.openWindow(ctx, crawl, &options.Window)
 	if err != nil {
@@ -129,9 +129,8 @@ func (inv *Inventory) Anchors(ctx context.Context, crawl *archive.Crawl, options
 		return audit, nil
 	}
 	audit.listProblems(index.problems, options)
-	for _, page := range inWindow(index.targets, options.Window) {
-		audit.Targets = append(audit.Targets, index.describe(page, maxAnchorsOfTarget))
-	}
+	describe := func(page *model.Row) AnchorTarget { return index.describe(page, maxAnchorsOfTarget) }
+	audit.Targets = lists.Map(inWindow(index.targets, options.Window), describe)
 	audit.TargetsTotal = len(index.targets)
 	return audit, nil
 }

@@ -11,14 +11,14 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // anchorIndex has the anchors of each page, those on most pages first.
 type anchorIndex struct {
-	uses map[*model.Row][]*anchorUse
-	// locales has the [localeOf] each page.
+	uses    map[*model.Row][]*anchorUse
 	locales []string
 	// targets are the pages that have anchors, the best linked first.
 	targets []*model.Row
@@ -27,11 +27,16 @@ type anchorIndex struct {
 	problems []AnchorProblem
 }
 
-// anchorUse is the links to one page that have one text, whatever its case.
+// anchorID is a page and a text in lower case.
+type anchorID struct {
+	target *model.Row
+	key    string
+}
+
+// anchorUse is the links that have one [anchorID].
 type anchorUse struct {
 	AnchorCount
-	key    string
-	target *model.Row
+	anchorID
 	// flaw is empty for a text that names its target.
 	flaw AnchorProblemKind
 	// last and lastInContent are the sources that were counted last.
@@ -45,10 +50,7 @@ func indexAnchors(ctx context.Context, s *snapshot.Snapshot) (*anchorIndex, erro
 	if err != nil {
 		return nil, err
 	}
-	x := &anchorIndex{uses: map[*model.Row][]*anchorUse{}}
-	for _, page := range s.Pages {
-		x.locales = append(x.locales, localeOf(page))
-	}
+	x := &anchorIndex{uses: map[*model.Row][]*anchorUse{}, locales: lists.Map(s.Pages, localeOf)}
 	useOf := x.addUses(t)
 	namedOn := make([]*model.Row, len(s.Pages)) // For each target, the last source that names it.
 	ranked := snapshot.BestLinkedFirst(s.Pages)
@@ -73,33 +75,26 @@ func indexAnchors(ctx context.Context, s *snapshot.Snapshot) (*anchorIndex, erro
 		}
 	}
 	for page, uses := range x.uses {
-		uses = slices.DeleteFunc(uses, func(use *anchorUse) bool { return use.Pages == 0 })
-		slices.SortFunc(uses, func(a, b *anchorUse) int { return cmp.Or(b.Pages-a.Pages, strings.Compare(a.key, b.key)) })
-		x.uses[page] = uses
+		x.uses[page] = slices.DeleteFunc(uses, func(use *anchorUse) bool { return use.Pages == 0 })
+		slices.SortFunc(x.uses[page], func(a, b *anchorUse) int { return cmp.Or(b.Pages-a.Pages, strings.Compare(a.key, b.key)) })
 	}
 	x.targets = model.Filter(ranked, func(page *model.Row) bool { return len(x.uses[page]) > 0 })
-	x.findCauses(s)
+	x.causes = x.findCauses(s)
 	x.problems = x.problemsOf(nil)
 	return x, nil
 }
 
 // addUses returns the use that each form is of, or nil for one that is no link to a page.
 func (x *anchorIndex) addUses(t *model.LinkTable) []*anchorUse {
-	type identity struct {
-		target *model.Row
-		key    string
-	}
-	known := map[identity]*anchorUse{}
+	known := map[anchorID]*anchorUse{}
 	useOf := make([]*anchorUse, len(t.Forms))
 	for i, form := range t.Forms {
 		if form.Target == nil || form.Kind == storage.LinkRefresh {
 			continue
 		}
-		id := identity{form.Target, strings.ToLower(form.Anchor)}
+		id := anchorID{form.Target, strings.ToLower(form.Anchor)}
 		if known[id] == nil {
-			known[id] = &anchorUse{
-				AnchorCount: AnchorCount{Text: form.Anchor}, key: id.key, target: id.target, flaw: anchorFlaw(form.Anchor),
-			}
+			known[id] = &anchorUse{AnchorCount: AnchorCount{Text: form.Anchor}, anchorID: id, flaw: anchorFlaw(form.Anchor)}
 			x.uses[id.target] = append(x.uses[id.target], known[id])
 		}
 		useOf[i] = known[id]
@@ -143,9 +138,6 @@ func localeOf(page *model.Row) string {
 	return locale
 }
 
-const maxAnchorExamples = 5
-
-// anchorFlaw returns what is wrong with a text by itself, if anything.
 func anchorFlaw(text string) AnchorProblemKind {
 	switch {
 	case text == "":
@@ -169,14 +161,11 @@ func (x *anchorIndex) problemsOf(only *model.Row) []AnchorProblem {
 	problems := []AnchorProblem{}
 	isWanted := func(use *anchorUse) bool { return only == nil || use.target == only }
 	for cause, uses := range x.causes {
-		if !slices.ContainsFunc(uses, isWanted) {
-			continue
+		if slices.ContainsFunc(uses, isWanted) {
+			// An ambiguous text is about its other targets too.
+			unwanted := func(use *anchorUse) bool { return !isWanted(use) && cause.kind != AnchorAmbiguous }
+			problems = append(problems, newAnchorProblem(cause.kind, slices.DeleteFunc(slices.Clone(uses), unwanted)))
 		}
-		uses = slices.Clone(uses)
-		if cause.kind != AnchorAmbiguous { // That one is about the other targets too.
-			uses = slices.DeleteFunc(uses, func(use *anchorUse) bool { return !isWanted(use) })
-		}
-		problems = append(problems, newAnchorProblem(cause.kind, uses))
 	}
 	worstFirst := AnchorProblemKinds()
 	slices.SortFunc(problems, func(a, b AnchorProblem) int {
@@ -186,7 +175,7 @@ func (x *anchorIndex) problemsOf(only *model.Row) []AnchorProblem {
 	return problems
 }
 
-func (x *anchorIndex) findCauses(s *snapshot.Snapshot) {
+func (x *anchorIndex) findCauses(s *snapshot.Snapshot) map[anchorCause][]*anchorUse {
 	allLinksSeen := s.HiddenLinks() == ""
 	causes := map[anchorCause][]*anchorUse{}
 	for _, page := range s.Pages {
@@ -211,7 +200,7 @@ func (x *anchorIndex) findCauses(s *snapshot.Snapshot) {
 		}
 	}
 	maps.DeleteFunc(causes, func(cause anchorCause, uses []*anchorUse) bool { return cause.kind == AnchorAmbiguous && len(uses) < 2 })
-	x.causes = causes
+	return causes
 }
 
 func newAnchorProblem(kind AnchorProblemKind, uses []*anchorUse) AnchorProblem {

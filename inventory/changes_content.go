@@ -10,17 +10,16 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/changes"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/textdiff"
-	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// noteContent compares the links, text and structured data of the pages that are in both crawls.
 func (c *comparison) noteContent(ctx context.Context) error {
 	if c.Suspect != "" {
 		return nil
 	}
-	links := &changes.LinkDiff{Comparison: c.Comparison}
-	texts := &changes.TextDiff{Comparison: c.Comparison}
+	links := c.NewLinkDiff()
+	texts := c.NewTextDiff()
 	err := c.ReadEdited(ctx, func(before, after *model.Content) {
 		textDiffers := c.TextDiffers(before.Row, after.Row)
 		if textDiffers && c.noteNotFound(before, after) || c.StandInReason(before.Row, after.Row) != "" {
@@ -42,23 +41,20 @@ func (c *comparison) noteContent(ctx context.Context) error {
 	if len(churned) > 0 {
 		c.addListings(slid, slices.Collect(maps.Keys(churned)))
 	}
-	c.addLinks(ChangeLinkLost, tierSignal, "lost", &links.Lost)
-	c.addLinks(ChangeLinkGained, tierDetail, "gained", &links.Gained)
-	for _, change := range texts.Group(churned) {
+	c.addLinks(ChangeLinkLost, tierSignal, "lost", links.Lost)
+	c.addLinks(ChangeLinkGained, tierDetail, "gained", links.Gained)
+	texts.Group(churned, func(summary string, excerpts map[*model.Row]textdiff.Edit) {
 		var subjects []changeSubject
-		for page, excerpt := range change.Excerpts {
+		for page, excerpt := range excerpts {
 			subjects = append(subjects, c.subject(page, excerpt.Before, excerpt.After))
 		}
-		c.addEntry(changeHead{kind: ChangeText, tier: tierDetail, says: "changed text: " + change.Summary}, subjects, nil)
-	}
+		c.addEntry(changeHead{kind: ChangeText, tier: tierDetail, says: "changed text: " + summary}, subjects, nil)
+	})
 	return err
 }
 
-func (c *comparison) subjects(pages []*model.Row) (subjects []changeSubject) {
-	for _, page := range pages {
-		subjects = append(subjects, c.subject(page, "", ""))
-	}
-	return subjects
+func (c *comparison) subjects(pages []*model.Row) []changeSubject {
+	return lists.Map(pages, func(page *model.Row) changeSubject { return c.subject(page, "", "") })
 }
 
 func (c *comparison) addListings(slid []changes.Slid, pages []*model.Row) {
@@ -78,7 +74,7 @@ func (c *comparison) addLinks(kind ChangeKind, tier changeTier, verb string, all
 	for _, subject := range c.subjects(all.Unknown) {
 		c.noteUnknown(kind, subject, verb+" links", "a crawl did not keep all the links of the page")
 	}
-	all.Group(func(edits []*changes.SharedEdit[storage.Link], pages []*model.Row, anchor string) {
+	all.Group(func(edits []*changes.LinkEdit, pages []*model.Row, anchor string) {
 		head := changeHead{kind: kind, tier: tierDetail}
 		links := make([]ChangedLink, len(edits))
 		for i, edit := range edits {
@@ -100,10 +96,8 @@ func (c *comparison) addLinks(kind ChangeKind, tier changeTier, verb string, all
 
 func (c *comparison) nameLinks(links []ChangedLink) string {
 	const named = 2
-	var targets []string
-	for _, link := range links[:min(len(links), named)] {
-		targets = append(targets, textdiff.Clip(c.Short(link.Target), textdiff.QuoteBytes))
-	}
+	name := func(link ChangedLink) string { return textdiff.Clip(c.Short(link.Target), textdiff.QuoteBytes) }
+	targets := lists.Map(links[:min(len(links), named)], name)
 	switch {
 	case len(links) > named:
 		targets = append(targets, textutil.Number(len(links)-named)+" more")
@@ -115,7 +109,6 @@ func (c *comparison) nameLinks(links []ChangedLink) string {
 	return "links to " + textutil.List(targets)
 }
 
-// noteRels reports the targets that a page links to in both crawls, with another rel.
 func (c *comparison) noteRels(before, after *model.Content) {
 	if c.Minimal || before.Blobs.Links == after.Blobs.Links {
 		return
@@ -129,11 +122,10 @@ func (c *comparison) noteRels(before, after *model.Content) {
 		}
 	}
 	for edit, links := range targets {
-		subject := c.subject(after.Row, edit[0], edit[1])
-		values := ": " + textdiff.Describe(edit[0], edit[1])
-		note := c.note(ChangeLinkRel, tierSignal, subject,
-			"changed the rel of "+c.nameLinks(links)+values, "changed the rel of links"+values)
-		note.links = links
+		says := func(which string) string {
+			return "changed the rel of " + which + ": " + textdiff.Describe(edit[0], edit[1])
+		}
+		c.note(ChangeLinkRel, tierSignal, c.subject(after.Row, edit[0], edit[1]), says(c.nameLinks(links)), says("links")).links = links
 	}
 }
 

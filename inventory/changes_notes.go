@@ -8,6 +8,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/changes"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 )
 
 // changeTier is the first key of the order of entries, and their reach the second.
@@ -67,7 +68,6 @@ type changeNote struct {
 	outline string
 }
 
-// rankedChange is an entry, with what ranks it.
 type rankedChange struct {
 	Change
 	tier  changeTier
@@ -110,11 +110,10 @@ func (c *comparison) groupNotes() {
 			}
 		}
 	}
-	groups := map[changeHead][]*changeNote{}
-	for _, note := range c.notes {
-		best := slices.MaxFunc(note.variants, func(a, b string) int { return pagesWith[worded(note, a)] - pagesWith[worded(note, b)] })
-		groups[worded(note, best)] = append(groups[worded(note, best)], note)
-	}
+	groups := lists.GroupBy(c.notes, func(note *changeNote) changeHead {
+		pages := func(says string) int { return pagesWith[worded(note, says)] }
+		return worded(note, slices.MaxFunc(note.variants, func(a, b string) int { return pages(a) - pages(b) }))
+	})
 	for head, notes := range groups {
 		if len(notes) < changes.MinShared {
 			head = notes[0].changeHead
@@ -184,30 +183,20 @@ func (c *comparison) result() *Changes {
 			strings.Compare(a.Summary, b.Summary), strings.Compare(a.Pages[0].URL, b.Pages[0].URL))
 	})
 	result := &Changes{
-		Site: c.After.Crawl.Site, Before: comparedCrawl(c.Before), After: comparedCrawl(c.After),
-		Counts: []ChangeCount{}, Entries: make([]Change, len(c.entries)), redirects: c.Redirects(),
+		Site: c.After.Crawl.Site, Before: comparedCrawl(c.Before), After: comparedCrawl(c.After), Counts: []ChangeCount{},
+		Entries: lists.Map(c.entries, func(entry rankedChange) Change { return entry.Change }), redirects: c.Redirects(),
 	}
-	for i, entry := range c.entries {
-		result.Entries[i] = entry.Change
-	}
+	byKind := lists.GroupBy(result.Entries, func(entry Change) ChangeKind { return entry.Kind })
 	for _, kind := range kinds {
-		if count := countChanges(result.Entries, kind); count.Entries > 0 {
-			result.Counts = append(result.Counts, count)
-		}
-	}
-	return result
-}
-
-func countChanges(entries []Change, kind ChangeKind) ChangeCount {
-	count, pages := ChangeCount{Kind: kind}, map[string]bool{}
-	for _, entry := range entries {
-		if entry.Kind == kind {
-			count.Entries++
+		pages := map[string]bool{}
+		for _, entry := range byKind[kind] {
 			for _, page := range entry.Pages {
 				pages[page.URL] = true
 			}
 		}
+		if len(pages) > 0 {
+			result.Counts = append(result.Counts, ChangeCount{kind, len(byKind[kind]), len(pages)})
+		}
 	}
-	count.Pages = len(pages)
-	return count
+	return result
 }

@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
@@ -116,17 +117,15 @@ func (c *comparison) noteSitemapFile(change changes.SitemapChange) {
 	if change.File.URLs == 0 {
 		listing = "an index of " + textutil.Plural(change.File.Sitemaps, "sitemap")
 	}
-	subject := changeSubject{ChangedPage: ChangedPage{URL: change.File.URL, Before: change.Answer, After: listing}}
-	tier, other := tierSignal, "(before: "+change.Answer+")"
-	says, shared := "is now "+listing+" "+other, "appeared "+other
+	page := ChangedPage{URL: change.File.URL, Before: change.Answer, After: listing}
+	tier, answer := tierSignal, " (before: "+change.Answer+")"
+	says, shared := "is now "+listing+answer, "appeared"+answer
 	if change.Gone {
-		subject.Before, subject.After = listing, change.Answer
-		tier = tierStructure
-		other = "(now " + change.Answer + ")"
-		says = "is gone " + other + ": it was " + listing
-		shared = "are gone " + other
+		page.Before, page.After = page.After, page.Before
+		tier, answer = tierStructure, " (now "+change.Answer+")"
+		says, shared = "is gone"+answer+": it was "+listing, "are gone"+answer
 	}
-	note := c.note(ChangeSitemap, tier, subject, says)
+	note := c.note(ChangeSitemap, tier, changeSubject{ChangedPage: page}, says)
 	note.variants = []string{shared}
 	note.noun = "sitemap"
 }
@@ -147,14 +146,10 @@ func (c *comparison) noteMove(from, to *model.Row) {
 		tier, how = tierStructure, ", with a redirect"
 	}
 	old, updated := c.Short(from.URL), c.Short(to.URL)
-	c.note(ChangeMoved, tier, subject, "moved to "+updated+how, moveVariants(old, updated, how)...)
-}
-
-// moveVariants returns the rules by which a URL may have been rewritten along with others.
-func moveVariants(old, updated, how string) []string {
-	rewritten := fmt.Sprintf("moved (in the URL, %s)%s", textdiff.Describe(textdiff.Changed(old, updated)), how)
-	if from, to, _ := changes.MovedFolders(old, updated); from != to && from != "" && to != "" {
-		return []string{fmt.Sprintf("moved from %s to %s%s", from, to, how), rewritten}
+	// These are the rules by which the URL may have been rewritten along with others.
+	rules := []string{"moved (in the URL, " + textdiff.Describe(textdiff.Changed(old, updated)) + ")" + how}
+	if left, entered, _ := changes.MovedFolders(old, updated); left != entered && left != "" && entered != "" {
+		rules = slices.Insert(rules, 0, "moved from "+left+" to "+entered+how)
 	}
-	return []string{rewritten}
+	c.note(ChangeMoved, tier, subject, "moved to "+updated+how, rules...)
 }

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/business"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
-	"github.com/sitewalk-go/sitewalk/inventory/internal/facts"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
+	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -102,7 +102,7 @@ type FactOptions struct {
 
 // Facts returns a crawl's facts. It gathers them if they are not stored, and answers even if it then cannot store them.
 func (inv *Inventory) Facts(ctx context.Context, crawl *archive.Crawl, options FactOptions) (*FactSheet, error) {
-	if err := cmp.Or(checkFactKinds(options.Kinds), checkFinished(crawl)); err != nil {
+	if err := cmp.Or(checkKinds("fact", FactKinds(), options.Kinds...), checkFinished(crawl)); err != nil {
 		return nil, err
 	}
 	document, err := storeio.Value[factsDocument](ctx, inv.store, crawl.Site, factsKey(crawl))
@@ -136,15 +136,6 @@ func (sheet *FactSheet) only(kinds []FactKind) *FactSheet {
 	return &part
 }
 
-func checkFactKinds(kinds []FactKind) error {
-	for _, kind := range kinds {
-		if !slices.Contains(FactKinds(), kind) {
-			return fmt.Errorf("%w kind of fact %q: it must be one of %v", sitewalk.ErrInvalid, kind, FactKinds())
-		}
-	}
-	return nil
-}
-
 // computeFacts remembers its result, so that a store that cannot be written does not make every query a pass.
 func (inv *Inventory) computeFacts(ctx context.Context, crawl *archive.Crawl) (*factsDocument, error) {
 	s, err := inv.open(ctx, crawl)
@@ -154,74 +145,58 @@ func (inv *Inventory) computeFacts(ctx context.Context, crawl *archive.Crawl) (*
 	return s.facts.Get(ctx, func() (*factsDocument, error) { return s.gatherFacts(ctx) })
 }
 
-func (s *cachedCrawl) gatherFacts(ctx context.Context) (*factsDocument, error) {
-	crawl := s.Crawl
-	extracted := facts.AllExtracted(s.Pages)
-	drafts, err := s.draftFacts(ctx, !s.Minimal && !extracted) // The excerpt of a minimal crawl may end within a detail.
-	if err != nil {
-		return nil, err
-	}
-	sheet := FactSheet{
-		Site: crawl.Site, Crawl: crawl.ID, Pages: len(s.Pages), Complete: crawl.Complete,
-		Unknown: assess.MissingPages(&crawl.Crawl), Facts: []Fact{},
-	}
+func (s *cachedCrawl) gatherFacts(ctx context.Context) (_ *factsDocument, err error) {
+	extracted := !slices.ContainsFunc(s.Pages, func(page *model.Row) bool {
+		_, ok := business.Extracted(page.Page)
+		return !ok
+	})
+	parts := model.Details
+	var notKept string
 	switch {
 	case s.Minimal && extracted:
-		sheet.Unknown = assess.JoinReasons(sheet.Unknown, "the crawl kept no titles or languages")
-	case s.Minimal:
-		sheet.Unknown = assess.JoinReasons(sheet.Unknown, "the crawl kept no titles, languages, text, or tel: and mailto: links")
+		notKept = "the crawl kept no titles or languages"
+	case s.Minimal: // Its excerpts are not read, as one may end within a detail.
+		notKept = "the crawl kept no titles, languages, text, or tel: and mailto: links"
 	case !extracted:
-		cut, err := s.CutText(ctx)
-		if err != nil {
+		parts |= model.Text
+		if notKept, err = s.CutText(ctx); err != nil {
 			return nil, err
 		}
-		sheet.Unknown = assess.JoinReasons(sheet.Unknown, cut)
 	}
-	for _, kind := range FactKinds() {
-		sheet.add(kind, drafts[kind])
-	}
-	return &factsDocument{factsRevision, sheet}, nil
+	document := &factsDocument{factsRevision, FactSheet{
+		Site: s.Crawl.Site, Crawl: s.Crawl.ID, Pages: len(s.Pages), Complete: s.Crawl.Complete,
+		Unknown: assess.JoinReasons(assess.MissingPages(&s.Crawl.Crawl), notKept), Facts: []Fact{},
+	}}
+	return document, s.addFacts(ctx, &document.Sheet, parts)
 }
 
-func (s *cachedCrawl) draftFacts(ctx context.Context, needsText bool) (map[FactKind][]facts.Draft, error) {
+func (s *cachedCrawl) addFacts(ctx context.Context, sheet *FactSheet, parts model.Parts) error {
 	links, err := s.LinkTable(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	stated := map[FactKind]facts.Tally{}
-	for _, kind := range FactKinds() {
-		stated[kind] = facts.Tally{}
-	}
-	parts := model.Details
-	if needsText {
-		parts |= model.Text
-	}
-	for page, err := range s.Read(ctx, s.Pages, parts) {
-		if err != nil {
-			return nil, err
-		}
-		stated[FactPageType].Add(string(s.pageType(page, links)), "", page.Row)
-		stated[FactLanguage].Add(model.LanguageTag(page.Language), "", page.Row)
+	stated := factTally{}
+	err = s.Visit(ctx, s.Pages, parts, func(_ int, page *model.Content) {
+		stated.add(FactPageType, string(s.pageType(page, links)), "", page.Row)
+		stated.add(FactLanguage, model.LanguageTag(page.Language), "", page.Row)
 		for _, name := range page.SchemaTypes {
-			stated[FactSchemaType].Add(name, "", page.Row)
+			stated.add(FactSchemaType, name, "", page.Row)
 		}
-		for _, contact := range facts.Contacts(page, links) {
-			if tally, ok := stated[FactKind(contact.Kind)]; ok {
-				tally.Add(contact.Value, contact.Name, page.Row)
-			}
+		for _, contact := range contactsOf(page, links) {
+			stated.add(FactKind(contact.Kind), contact.Value, contact.Name, page.Row)
 		}
+	})
+	sections := findSections(s.Snapshot)
+	found := map[FactKind][]factDraft{FactSection: sections.drafts, FactHub: sections.hubs(links)}
+	for _, kind := range FactKinds() {
+		sheet.add(kind, append(found[kind], stated.drafts(kind)...))
 	}
-	sections := facts.FindSections(s.Snapshot)
-	drafts := map[FactKind][]facts.Draft{FactSection: sections.Drafts, FactHub: sections.Hubs(links)}
-	for kind, tally := range stated {
-		drafts[kind] = append(drafts[kind], tally.Drafts(business.Kind(kind))...)
-	}
-	return drafts, nil
+	return err
 }
 
-func (sheet *FactSheet) add(kind FactKind, drafts []facts.Draft) {
-	slices.SortFunc(drafts, func(a, b facts.Draft) int {
-		return cmp.Or(len(b.Pages)-len(a.Pages), strings.Compare(a.Value, b.Value))
+func (sheet *FactSheet) add(kind FactKind, drafts []factDraft) {
+	slices.SortFunc(drafts, func(a, b factDraft) int {
+		return cmp.Or(len(b.pages)-len(a.pages), strings.Compare(a.value, b.value))
 	})
 	if len(drafts) > maxFactsOfKind {
 		if sheet.Omitted == nil {
@@ -231,10 +206,68 @@ func (sheet *FactSheet) add(kind FactKind, drafts []facts.Draft) {
 		drafts = drafts[:maxFactsOfKind]
 	}
 	for _, draft := range drafts {
-		fact := Fact{Kind: kind, Value: draft.Value, Label: draft.Label, Pages: len(draft.Pages), Crawl: sheet.Crawl}
-		for _, page := range snapshot.BestLinkedFirst(draft.Pages)[:min(len(draft.Pages), maxFactSources)] {
-			fact.Sources = append(fact.Sources, page.URL)
-		}
-		sheet.Facts = append(sheet.Facts, fact)
+		best := snapshot.BestLinkedFirst(draft.pages)[:min(len(draft.pages), maxFactSources)]
+		sources := lists.Map(best, func(page *model.Row) string { return page.URL })
+		sheet.Facts = append(sheet.Facts, Fact{kind, draft.value, draft.label, len(draft.pages), sources, sheet.Crawl})
 	}
+}
+
+// factDraft is a fact with all the pages that it covers, each once.
+type factDraft struct {
+	value, label string
+	pages        []*model.Row
+}
+
+// factTally has the pages that state each value of each kind.
+type factTally map[FactKind]map[string]*factDraft
+
+func (t factTally) add(kind FactKind, value, label string, page *model.Row) {
+	if value == "" {
+		return
+	}
+	if t[kind] == nil {
+		t[kind] = map[string]*factDraft{}
+	}
+	draft := t[kind][value]
+	if draft == nil {
+		draft = &factDraft{value: strings.Clone(value)}
+		t[kind][draft.value] = draft
+	}
+	draft.label = cmp.Or(draft.label, label)
+	if len(draft.pages) == 0 || draft.pages[len(draft.pages)-1] != page {
+		draft.pages = append(draft.pages, page)
+	}
+}
+
+// drafts makes one fact of a contact detail that is written in several ways. It prefers the wording of
+// structured data, which has a label, to that of a link or text, and then the one on most pages.
+func (t factTally) drafts(kind FactKind) (merged []factDraft) {
+	values := slices.SortedFunc(maps.Keys(t[kind]), func(a, b string) int {
+		x, y := t[kind][a], t[kind][b]
+		return cmp.Or(min(len(y.label), 1)-min(len(x.label), 1), len(y.pages)-len(x.pages), strings.Compare(a, b))
+	})
+	for _, wordings := range business.Wordings(business.Kind(kind), values) {
+		draft := factDraft{value: wordings[0]}
+		for _, wording := range wordings {
+			draft.label = cmp.Or(draft.label, t[kind][wording].label)
+			draft.pages = append(draft.pages, t[kind][wording].pages...)
+		}
+		draft.pages = model.Unique(draft.pages)
+		merged = append(merged, draft)
+	}
+	return merged
+}
+
+// contactsOf returns the business details that the crawl read from a page, or else those in what it kept.
+func contactsOf(page *model.Content, links *model.LinkTable) []business.Contact {
+	if details, ok := business.Extracted(page.Page); ok {
+		return details.Contacts
+	}
+	kept := business.Page{StructuredData: page.Details.StructuredData, Text: page.Text, Main: page.Details.Main}
+	for _, form := range links.On(page.Row) {
+		if !form.Internal {
+			kept.Links = append(kept.Links, storage.Link{URL: form.URL, Anchor: form.Anchor, Region: form.Region})
+		}
+	}
+	return business.Read(kept, nil).Contacts
 }

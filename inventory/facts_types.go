@@ -9,7 +9,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/inventory/internal/facts"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -38,7 +37,7 @@ const (
 // which themes put on every page alike.
 func (s *cachedCrawl) pageType(page *model.Content, links *model.LinkTable) PageType {
 	folders := pathFolders(page.URL)
-	if len(folders) > 0 && facts.IsLanguageFolder(folders[0], page.Row) {
+	if len(folders) > 0 && isLanguageFolder(folders[0], page.Row) {
 		folders = folders[1:]
 	}
 	if s.IsHome(page.Row) || len(folders) == 0 && !strings.Contains(page.URL, "?") {
@@ -48,7 +47,6 @@ func (s *cachedCrawl) pageType(page *model.Content, links *model.LinkTable) Page
 	return cmp.Or(typeByName(folders), typeBySchema(graph), typeByOpenGraph(page.Details.Meta), typeByLinks(page.Row, links))
 }
 
-// pathFolders returns the segments of a URL's path in lower case, less an extension and a last "index".
 func pathFolders(url string) []string {
 	name := strings.ToLower(urls.Path(url))
 	name = strings.TrimSuffix(strings.TrimSuffix(name, path.Ext(name)), "/index")

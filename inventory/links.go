@@ -127,7 +127,6 @@ func (inv *Inventory) startLinks(ctx context.Context, crawl *archive.Crawl, url 
 	return s, t, &PageLinks{URL: found.URL, RedirectedFrom: found.RedirectedFrom, Links: []PageLink{}}, err
 }
 
-// linksOn returns the wanted links of a page.
 func (s *cachedCrawl) linksOn(t *model.LinkTable, page *model.Row, wanted func(model.LinkUse) bool) (links []PageLink) {
 	seen := map[model.LinkKey]int{}
 	for use, form := range t.On(page) {

@@ -61,8 +61,7 @@ func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl, options
 	if err != nil {
 		return nil, err
 	}
-	report := &OrphanReport{Unknown: s.Report.OrphanDoubt}
-	report.Certain = report.Unknown == ""
+	report := &OrphanReport{Certain: s.Report.OrphanDoubt == "", Unknown: s.Report.OrphanDoubt}
 	if report.Certain {
 		report.Caveat = assess.UnreadLinks(&crawl.Crawl)
 	}

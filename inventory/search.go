@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -11,7 +12,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
-	"github.com/sitewalk-go/sitewalk/inventory/internal/search"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -69,21 +69,22 @@ func (inv *Inventory) Search(ctx context.Context, crawl *archive.Crawl, query Qu
 	if err != nil {
 		return nil, err
 	}
-	var ranking []search.Match
-	q, limit := s.search.Query(query.typed()), query.end(len(s.Pages))
+	var ranking []scoredPage
+	parsed, limit := fulltext.Parse(query.typed()), query.end(len(s.Pages))
+	q := &ranker{s, query.typed(), parsed, parsed.Phrases()}
 	switch {
-	case len(q.Phrases) == 0:
+	case len(q.phrases) == 0:
 	case mode == SearchSemantic:
-		ranking, err = q.Semantic(ctx, limit)
+		ranking, err = q.semantic(ctx, limit)
 	case mode == SearchHybrid:
-		ranking, err = q.Hybrid(ctx)
+		ranking, err = q.hybrid(ctx)
 	default:
-		ranking, err = q.Text(ctx, limit)
+		ranking, err = q.byText(ctx, limit)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return s.hits(ctx, inWindow(ranking, query.Window), q.Phrases)
+	return s.hits(ctx, inWindow(ranking, query.Window), q.phrases)
 }
 
 // SimilarOptions choose a part of the list of similar pages.
@@ -102,10 +103,11 @@ func (inv *Inventory) Similar(ctx context.Context, crawl *archive.Crawl, url str
 	if err != nil {
 		return nil, err
 	}
-	ranking, err := s.search.Similar(ctx, page)
+	space, err := s.Space(ctx)
 	if err != nil {
 		return nil, err
 	}
+	ranking := slices.DeleteFunc(s.nearest(space, space.Vector(page)), func(m scoredPage) bool { return m.Row == s.Original(page) })
 	return s.hits(ctx, inWindow(ranking, options.Window), nil)
 }
 
@@ -121,10 +123,10 @@ type Hit struct {
 	Copies int `json:"copies,omitempty"`
 }
 
-func (s *cachedCrawl) hits(ctx context.Context, matches []search.Match, phrases []storage.TextPhrase) ([]Hit, error) {
+func (s *cachedCrawl) hits(ctx context.Context, matches []scoredPage, phrases []storage.TextPhrase) ([]Hit, error) {
 	hits, subject := []Hit{}, fulltext.SubjectOf(phrases)
-	err := s.search.ReadMatches(ctx, matches, func(match *search.Match, c *model.Content, boilerplate *model.Boilerplate) {
-		hit := Hit{Page: pageOf(c.Row), Score: match.Score, Copies: s.Copies[c.Row]}
+	err := s.VisitOwn(ctx, matchedPages(matches), func(i int, c *model.Content, boilerplate *model.Boilerplate) {
+		hit := Hit{Page: pageOf(c.Row), Score: matches[i].Score, Copies: s.Copies[c.Row]}
 		hit.Snippet, hit.Highlights = fulltext.Snippet(boilerplate.OwnText(c), phrases)
 		// A menu or a footer is quoted only where nothing else shows why the page was found.
 		if hit.Highlights == nil && subject.NamedBy(c.Title) == 0 {
@@ -162,7 +164,7 @@ func (inv *Inventory) Embed(ctx context.Context, crawl *archive.Crawl) (Embeddin
 	if err != nil {
 		return Embedding{}, err
 	}
-	space, err := s.vectors.Embed(ctx)
+	space, err := s.Embed(ctx)
 	if err != nil {
 		return Embedding{}, err
 	}

@@ -9,12 +9,12 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/suggest"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-// maxUnmatched is how many of the pages without a suggestion are listed.
 const maxUnmatched = 20
 
 // SuggestOptions narrow down link suggestions. With neither page, only targets that have a [Need] are given.
@@ -104,7 +104,7 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 	if err != nil {
 		return nil, err
 	}
-	finder, err := s.suggestions.Get(ctx, func() (*suggest.Finder, error) { return suggest.NewFinder(ctx, s.vectors) })
+	finder, err := s.suggestions.Get(ctx, func() (*suggest.Finder, error) { return suggest.NewFinder(ctx, s.Source) })
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +123,7 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 	if from == nil && !s.Minimal {
 		unmatched := finder.Unmatched(to)
 		report.UnmatchedTotal = len(unmatched)
-		report.Unmatched = pagesOf(inWindow(unmatched, Window{Limit: maxUnmatched}))
+		report.Unmatched = lists.Map(inWindow(unmatched, Window{Limit: maxUnmatched}), pageOf)
 	}
 	if report.CutText, err = s.CutText(ctx); err != nil {
 		return nil, err
@@ -142,16 +142,12 @@ func (s *cachedCrawl) missedLinksOrText() string {
 	return s.HiddenLinks()
 }
 
-// describeCandidates quotes their sentences, and predicts what each would gain.
 func describeCandidates(ctx context.Context, finder *suggest.Finder, candidates []suggest.Candidate) ([]Suggestion, error) {
 	needs := []Need{
 		suggest.Orphan: NeedOrphan, suggest.Unreachable: NeedUnreachable, suggest.Deep: NeedDeep,
 		suggest.Buried: NeedBuried, suggest.FewInbound: NeedFewInbound, suggest.None: NeedNone,
 	}
-	var sources []*model.Row
-	for _, c := range candidates {
-		sources = append(sources, c.Source.Row)
-	}
+	sources := lists.Map(candidates, func(c suggest.Candidate) *model.Row { return c.Source.Row })
 	suggestions := []Suggestion{}
 	for source, err := range finder.Read(ctx, sources, model.Text) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {

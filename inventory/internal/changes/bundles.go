@@ -69,7 +69,6 @@ func (b *editBundle[T]) takes(edit *SharedEdit[T]) bool {
 	return 10*shared >= 9*max(len(edit.Pages), inFirst)
 }
 
-// pagesOf returns each page that has any of some edits, in order.
 func pagesOf[T any](edits []*SharedEdit[T]) (pages []*model.Row) {
 	for _, edit := range edits {
 		pages = append(pages, edit.Pages...)

@@ -13,7 +13,9 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
@@ -34,6 +36,7 @@ type Side struct {
 	Unlisted map[string]bool
 
 	comparison *Comparison
+	other      *Side
 	options    sitewalk.Options
 	scope      urls.Scope
 }
@@ -56,16 +59,20 @@ type Comparison struct {
 	Suspect string
 	// Sitemaps are those that the site gave to only one crawl.
 	Sitemaps []SitemapChange
+	// Paired are the earlier pages that have partners. Their URLs differ if they moved.
+	Paired []*model.Row
+	// CutOffs has the earlier pages that were cut off from the site, and LostLinks the losses that did it.
+	CutOffs   map[*model.Row]CutOff
+	LostLinks map[*model.Row][]LostLink
 
 	// differences names the options that differ.
 	differences []string
-	// paired are the earlier pages that have partners.
-	paired []*model.Row
 }
 
 // Compare pairs the pages of two crawls, by their URLs and then by their content.
 func Compare(ctx context.Context, before, after *snapshot.Snapshot) (*Comparison, error) {
 	c := &Comparison{Before: &Side{Snapshot: before}, After: &Side{Snapshot: after}, Minimal: before.Minimal || after.Minimal}
+	c.Before.other, c.After.other = c.After, c.Before
 	for _, s := range c.sides() {
 		options, err := storeio.Options[sitewalk.Options](&s.Crawl.Crawl)
 		if err != nil {
@@ -86,37 +93,29 @@ func Compare(ctx context.Context, before, after *snapshot.Snapshot) (*Comparison
 		}
 	}
 	// Each step builds on those before it.
-	if err := cmp.Or(c.compareSitemaps(ctx, c.Before, c.After), c.compareSitemaps(ctx, c.After, c.Before)); err != nil {
+	if err := cmp.Or(c.compareSitemaps(ctx, c.Before), c.compareSitemaps(ctx, c.After)); err != nil {
 		return nil, err
 	}
-	c.Before.BlindSpot = c.Before.blindSpot(c.After)
-	c.After.BlindSpot = c.After.blindSpot(c.Before)
-	return c, c.pairMoves(ctx)
+	c.Before.BlindSpot = c.Before.blindSpot()
+	c.After.BlindSpot = c.After.blindSpot()
+	if err := c.pairMoves(ctx); err != nil {
+		return nil, err
+	}
+	return c, c.traceCutOffs(ctx)
 }
 
 func (c *Comparison) sides() []*Side { return []*Side{c.Before, c.After} }
 
 func (c *Comparison) pair(was, is *model.Row) {
 	c.Before.Partner[was], c.After.Partner[is] = is, was
-	c.paired = append(c.paired, was)
-}
-
-// Pairs yields the earlier and the later row of each page that is in both crawls. Their URLs differ if it moved.
-func (c *Comparison) Pairs() iter.Seq2[*model.Row, *model.Row] {
-	return func(yield func(was, is *model.Row) bool) {
-		for _, was := range c.paired {
-			if !yield(was, c.Before.Partner[was]) {
-				return
-			}
-		}
-	}
+	c.Paired = append(c.Paired, was)
 }
 
 // ReadEdited visits the pages whose links, text or structured data may differ, and reads no others.
 func (c *Comparison) ReadEdited(ctx context.Context, visit func(before, after *model.Content)) error {
 	var plain, detailed [2][]*model.Row
-	for was, is := range c.Pairs() {
-		pages := &plain
+	for _, was := range c.Paired {
+		is, pages := c.Before.Partner[was], &plain
 		if DataMayDiffer(was, is) || c.TextDiffers(was, is) && min(was.WordCount, is.WordCount) <= pagekind.MaxNotFoundWords {
 			pages = &detailed
 		} else if !c.TextDiffers(was, is) && was.Blobs.Links == is.Blobs.Links {
@@ -173,19 +172,97 @@ func (s *Side) Answer(url string) string {
 	switch record := s.Row(url); {
 	case record == nil:
 		return "not requested"
-	case record.OK():
-		return strconv.Itoa(record.Status)
 	case record.Outcome == storage.OutcomeRedirect:
 		return fmt.Sprintf("%d to %s", record.Status, s.comparison.Short(record.FinalURL))
 	case record.Outcome == storage.OutcomeNotHTML && (s.comparison.Minimal || record.ContentType == ""):
 		return fmt.Sprintf("%d as a file", record.Status)
 	case record.Outcome == storage.OutcomeNotHTML:
 		return fmt.Sprintf("%d as %s", record.Status, record.ContentType)
-	case record.Status >= http.StatusBadRequest:
+	case record.OK(), record.Status >= http.StatusBadRequest:
 		return strconv.Itoa(record.Status)
 	case record.Reason == storage.ReasonRobots:
 		return "disallowed by robots.txt"
 	default:
 		return fmt.Sprintf("%s (%s)", record.Outcome, record.Reason)
 	}
+}
+
+// SitemapChange is a sitemap that the site gave to only one crawl. It is reported in place of the pages that it lists.
+type SitemapChange struct {
+	File storage.SitemapFile
+	// Answer is what the other crawl got, and Gone is true if that is the later one.
+	Answer string
+	Gone   bool
+}
+
+func (c *Comparison) compareSitemaps(ctx context.Context, with *Side) error {
+	if c.Suspect != "" {
+		return nil
+	}
+	without, lost := with.other, map[string]bool{}
+	for _, file := range with.Crawl.Sitemaps { // An index comes before the files that it names.
+		answer := without.sitemapRefusal(file)
+		withIndex := lost[file.NamedBy] && without.sitemapAt(file.URL) == nil
+		if !wasRead(file) || answer == "" && !withIndex {
+			continue
+		}
+		lost[file.URL] = true
+		if !withIndex {
+			c.Sitemaps = append(c.Sitemaps, SitemapChange{file, answer, with == c.Before})
+		}
+		entries, err := model.Fetch(ctx, with.Site, file.Entries, codec.ReadSitemap)
+		if err != nil {
+			return err
+		}
+		for entry := range entries.All() {
+			without.Unlisted[entry.URL] = true
+		}
+	}
+	return nil
+}
+
+func wasRead(file storage.SitemapFile) bool { return file.URLs+file.Sitemaps > 0 }
+
+func (s *Side) sitemapAt(url string) *storage.SitemapFile {
+	if i := slices.IndexFunc(s.Crawl.Sitemaps, func(file storage.SitemapFile) bool { return file.URL == url }); i >= 0 {
+		return &s.Crawl.Sitemaps[i]
+	}
+	return nil
+}
+
+// sitemapRefusal returns what a crawl got in place of a sitemap that the other read, if that reflects the site.
+func (s *Side) sitemapRefusal(read storage.SitemapFile) string {
+	switch file := s.sitemapAt(read.URL); {
+	case file == nil && !slices.ContainsFunc(s.Crawl.Sitemaps, wasRead) && s.SitemapUnknown() == "":
+		return "not named in robots.txt"
+	case file == nil, wasRead(*file), s.comparison.OtherVisitor && !assess.MeansGone(file.Status):
+		return ""
+	case file.Reason == storage.ReasonNotSitemap:
+		return "not a sitemap"
+	case file.Reason == storage.ReasonClientError, file.Reason == storage.ReasonServerError:
+		return strconv.Itoa(file.Status)
+	}
+	return ""
+}
+
+// SitemapUnknown returns why a page that a crawl saw in no sitemap may be in one.
+func (s *Side) SitemapUnknown() string {
+	if len(s.Crawl.Sitemaps) == 0 {
+		return s.name() + " read no sitemaps"
+	}
+	cutShort := func(reason storage.Reason) bool {
+		return reason == storage.ReasonSitemapUnreadable || reason == storage.ReasonMaxSitemaps || reason == storage.ReasonCancelled
+	}
+	missed := func(file storage.SitemapFile) bool {
+		if file.Reason == "" || assess.MeansGone(file.Status) {
+			return false
+		}
+		absent := []storage.Reason{storage.ReasonClientError, storage.ReasonNotSitemap, storage.ReasonOutOfScope}
+		wrongGuess := file.NamedBy == "" && slices.Contains(absent, file.Reason)
+		return !wrongGuess || wasRead(*cmp.Or(s.other.sitemapAt(file.URL), &storage.SitemapFile{}))
+	}
+	if slices.ContainsFunc(s.Crawl.Incomplete, cutShort) || slices.ContainsFunc(s.Crawl.Sitemaps, missed) {
+		return s.name() + " could not read every sitemap"
+	}
+	return ""
 }

@@ -1,7 +1,6 @@
 package changes
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -11,8 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// maxLostLinks is how many are named for one page.
-const maxLostLinks = 5
+const lostLinksPerPage = 5
 
 // CutOff is how a page was newly cut off from the site, if it was.
 type CutOff uint8
@@ -25,8 +23,7 @@ const (
 	Unreachable        // no path leads to it from the homepage
 )
 
-// CutOffOf returns what became of an earlier page.
-func (c *Comparison) CutOffOf(was *model.Row) CutOff {
+func (c *Comparison) cutOffOf(was *model.Row) CutOff {
 	switch is := c.Before.Partner[was]; {
 	case is == nil && c.After.NonPage(was.URL) == nil && c.After.AbsenceUnknown(was.URL) == "":
 		return DroppedOut
@@ -47,67 +44,60 @@ type LostLink struct {
 	IsStale bool
 }
 
-type cutOffTracer struct {
-	*Comparison
-	cutOffs map[*model.Row]CutOff
-	lost    map[*model.Row][]LostLink
-}
-
-// LostLinks returns those of each earlier page that was cut off. It reads the earlier crawl's links from the homepage
-// down. A page that lost none of its own was cut off with a page that links to it, and by the same loss.
-func (c *Comparison) LostLinks(ctx context.Context) (map[*model.Row][]LostLink, error) {
-	t := cutOffTracer{c, map[*model.Row]CutOff{}, map[*model.Row][]LostLink{}}
+// traceCutOffs reads the earlier crawl's links from the homepage down. A page that lost none of its own was cut off
+// with a page that links to it, and by the same loss.
+func (c *Comparison) traceCutOffs(ctx context.Context) error {
+	c.CutOffs = map[*model.Row]CutOff{}
+	c.LostLinks = map[*model.Row][]LostLink{}
 	for _, page := range c.Before.Pages {
-		if how := c.CutOffOf(page); how != NotCutOff {
-			t.cutOffs[page] = how
+		if how := c.cutOffOf(page); how != NotCutOff {
+			c.CutOffs[page] = how
 		}
 	}
-	if len(t.cutOffs) == 0 {
-		return nil, nil
+	if len(c.CutOffs) == 0 {
+		return nil
 	}
-	sources := slices.Clone(c.Before.Pages)
-	slices.SortStableFunc(sources, func(a, b *model.Row) int { return cmp.Compare(snapshot.Depth(a), snapshot.Depth(b)) })
-	for source, err := range c.Before.Read(ctx, sources, model.Links) {
+	for source, err := range c.Before.Read(ctx, slices.SortedStableFunc(slices.Values(c.Before.Pages), snapshot.ByDepth), model.Links) {
 		if err == nil {
-			err = t.trace(ctx, source.Row, source.Links)
+			err = c.trace(ctx, source.Row, source.Links)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return t.lost, nil
+	return nil
 }
 
 // trace notes what became of a page's links to pages that are cut off.
-func (t cutOffTracer) trace(ctx context.Context, source *model.Row, links []storage.Link) error {
+func (c *Comparison) trace(ctx context.Context, source *model.Row, links []storage.Link) error {
 	links = slices.DeleteFunc(links, func(link storage.Link) bool {
-		target := t.Before.Landing(link.URL)
-		return t.cutOffs[target] == NotCutOff || target == source || len(t.lost[target]) >= maxLostLinks
+		target := c.Before.Landing(link.URL)
+		return c.CutOffs[target] == NotCutOff || target == source || len(c.LostLinks[target]) >= lostLinksPerPage
 	})
-	partner := t.Before.Partner[source]
-	if len(links) == 0 || partner == nil && t.After.AbsenceUnknown(source.URL) != "" {
+	partner := c.Before.Partner[source]
+	if len(links) == 0 || partner == nil && c.After.AbsenceUnknown(source.URL) != "" {
 		return nil // A source that was not read may still have its links.
 	}
 	written, reached := map[string]bool{}, PageSet{}
 	if partner != nil {
-		later, err := model.Fetch(ctx, t.After.Site, partner.Blobs.Links, codec.ReadLinks)
+		later, err := model.Fetch(ctx, c.After.Site, partner.Blobs.Links, codec.ReadLinks)
 		if err != nil {
 			return err
 		}
 		for _, link := range later {
 			written[link.URL] = true
-			reached[t.After.Partner[t.After.Landing(link.URL)]] = true
+			reached[c.After.Partner[c.After.Landing(link.URL)]] = true
 		}
 	}
 	done := PageSet{}
 	for _, link := range links {
-		switch target := t.Before.Landing(link.URL); {
+		switch target := c.Before.Landing(link.URL); {
 		case done[target]:
-		case !reached[target] && (t.cutOffs[source] != DroppedOut || t.cutOffs[target] == Orphaned):
+		case !reached[target] && (c.CutOffs[source] != DroppedOut || c.CutOffs[target] == Orphaned):
 			done[target] = true
-			t.lost[target] = append(t.lost[target], LostLink{source, link, written[link.URL]})
-		case t.lost[target] == nil:
-			t.lost[target] = slices.Clip(t.lost[source])
+			c.LostLinks[target] = append(c.LostLinks[target], LostLink{source, link, written[link.URL]})
+		case c.LostLinks[target] == nil:
+			c.LostLinks[target] = slices.Clip(c.LostLinks[source])
 		}
 	}
 	return nil

@@ -22,11 +22,14 @@ func (p dataProperty) String() string { return p.owner + "." + p.name }
 // pageData has the values of each property on a page, and the types that own them. How they are divided among
 // blocks, and their order, are left out.
 type pageData struct {
-	values map[dataProperty][]string
-	// byItem has the same values apart for each item that has a name, or lies within one that has.
-	byItem map[dataProperty]map[string][]string
+	values map[dataProperty]itemValues
 	owners map[string]bool
 }
+
+// itemValues has a property's values by the name of the nearest item that has one, or under "".
+type itemValues map[string][]string
+
+func (v itemValues) all() []string { return slices.Concat(slices.Collect(maps.Values(v))...) }
 
 // DataMayDiffer reports whether a page has structured data in both crawls, and it may have changed.
 func DataMayDiffer(was, is *model.Row) bool {
@@ -34,11 +37,7 @@ func DataMayDiffer(was, is *model.Row) bool {
 }
 
 func readPageData(blocks []storage.StructuredData) pageData {
-	data := pageData{
-		values: map[dataProperty][]string{},
-		byItem: map[dataProperty]map[string][]string{},
-		owners: map[string]bool{},
-	}
+	data := pageData{map[dataProperty]itemValues{}, map[string]bool{}}
 	for _, block := range blocks {
 		var value any
 		decoder := json.NewDecoder(bytes.NewReader(block.JSON))
@@ -82,14 +81,10 @@ func (d pageData) add(property dataProperty, item string, value any) {
 		}
 		d.add(property, item, written)
 	default:
-		d.values[property] = append(d.values[property], fmt.Sprint(value))
-		if item == "" {
-			return
+		if d.values[property] == nil {
+			d.values[property] = itemValues{}
 		}
-		if d.byItem[property] == nil {
-			d.byItem[property] = map[string][]string{}
-		}
-		d.byItem[property][item] = append(d.byItem[property][item], fmt.Sprint(value))
+		d.values[property][item] = append(d.values[property][item], fmt.Sprint(value))
 	}
 }
 
@@ -115,9 +110,9 @@ func (c *Comparison) DataEdits(before, after *model.Content) (edits []DataEdit) 
 	all := maps.Clone(was.values)
 	maps.Copy(all, is.values)
 	for _, property := range slices.SortedFunc(maps.Keys(all), func(a, b dataProperty) int { return cmp.Compare(a.String(), b.String()) }) {
-		from, to := c.diffValues(was.values[property], is.values[property])
+		from, to := c.diffValues(was.values[property].all(), is.values[property].all())
 		if from == to {
-			from, to = c.swapped(was.byItem[property], is.byItem[property])
+			from, to = c.swapped(was.values[property], is.values[property])
 		}
 		if from != to && was.owners[property.owner] && is.owners[property.owner] {
 			edits = append(edits, DataEdit{textdiff.Clip(property.String(), textdiff.QuoteBytes), from, to})
@@ -127,10 +122,10 @@ func (c *Comparison) DataEdits(before, after *model.Content) (edits []DataEdit) 
 }
 
 // swapped returns the values of a property that went from one item to another, each after its item's name.
-func (c *Comparison) swapped(was, is map[string][]string) (from, to string) {
+func (c *Comparison) swapped(was, is itemValues) (from, to string) {
 	var old, updated []string
 	for _, item := range slices.Sorted(maps.Keys(is)) {
-		if lost, gained := c.diffValues(was[item], is[item]); lost != "" && gained != "" {
+		if lost, gained := c.diffValues(was[item], is[item]); item != "" && lost != "" && gained != "" {
 			old = append(old, item+" "+lost)
 			updated = append(updated, item+" "+gained)
 		}
@@ -140,10 +135,10 @@ func (c *Comparison) swapped(was, is map[string][]string) (from, to string) {
 
 // diffValues lists the values that only the earlier crawl has, and those that only the later has.
 func (c *Comparison) diffValues(was, is []string) (lost, gained string) {
-	onlyIn := func(side *Side, values []string, otherSide *Side, others []string) string {
+	onlyIn := func(side *Side, values, others []string) string {
 		surplus := map[string]int{}
 		for _, value := range others {
-			surplus[otherSide.Destination(value)]--
+			surplus[side.other.Destination(value)]--
 		}
 		return strings.Join(slices.DeleteFunc(slices.Sorted(slices.Values(values)), func(value string) bool {
 			key := side.Destination(value)
@@ -151,5 +146,5 @@ func (c *Comparison) diffValues(was, is []string) (lost, gained string) {
 			return surplus[key] <= 0
 		}), ", ")
 	}
-	return onlyIn(c.Before, was, c.After, is), onlyIn(c.After, is, c.Before, was)
+	return onlyIn(c.Before, was, is), onlyIn(c.After, is, was)
 }

@@ -1,10 +1,14 @@
 package changes
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/textdiff"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -12,16 +16,26 @@ import (
 // LinkDiff collects the links that pages lost and gained.
 type LinkDiff struct {
 	*Comparison
-	Lost, Gained LinkEdits
+	Lost, Gained *LinkEdits
 }
+
+// NewLinkDiff returns one that has no pages yet.
+func (c *Comparison) NewLinkDiff() *LinkDiff {
+	edits := func(s *Side) *LinkEdits { return &LinkEdits{side: s, byDestination: map[string]*LinkEdit{}} }
+	return &LinkDiff{c, edits(c.Before), edits(c.After)}
+}
+
+// LinkEdit is a link that some pages lost or gained.
+type LinkEdit = SharedEdit[storage.Link]
 
 // LinkEdits has an edit for each destination, with the first such link that was met.
 type LinkEdits struct {
 	// Unknown are the later pages on which a crawl may only have omitted the links.
 	Unknown []*model.Row
 
-	inOrder       []*SharedEdit[storage.Link]
-	byDestination map[string]*SharedEdit[storage.Link]
+	side          *Side
+	inOrder       []*LinkEdit
+	byDestination map[string]*LinkEdit
 }
 
 // Add compares a page, and returns the anchors of the links that it lost and gained. Two links are the same if they are
@@ -47,10 +61,9 @@ func (l *LinkDiff) Add(before, after *model.Content) (lostAnchors, gainedAnchors
 			return linkKey{strings.Replace(link.URL, updated, "", 1), link.Anchor}
 		})
 	}
-	return l.Lost.add(l.Before, lost, after.Row, after.Row), l.Gained.add(l.After, gained, after.Row, before.Row)
+	return l.Lost.add(lost, after.Row, after.Row), l.Gained.add(gained, after.Row, before.Row)
 }
 
-// keptByBoth returns the links that both crawls would have kept.
 func (l *LinkDiff) keptByBoth(links []storage.Link) []*storage.Link {
 	kept := make([]*storage.Link, 0, len(links))
 	seen := map[string]bool{}
@@ -79,33 +92,27 @@ func (l *LinkDiff) cancel(before, after []*storage.Link, key linkKeyFunc) (lost,
 		return before, after
 	}
 	surplus := make(map[linkKey]int, len(before))
-	for _, link := range before {
-		surplus[key(l.Before, link)]++
+	count := func(in *Side, link *storage.Link, by int) int {
+		k := key(in, link)
+		surplus[k] += by
+		return surplus[k]
 	}
-	gained = slices.DeleteFunc(after, func(link *storage.Link) bool {
-		k := key(l.After, link)
-		surplus[k]--
-		return surplus[k] >= 0
-	})
-	return slices.DeleteFunc(before, func(link *storage.Link) bool {
-		k := key(l.Before, link)
-		surplus[k]--
-		return surplus[k] < 0
-	}), gained
+	for _, link := range before {
+		count(l.Before, link, 1)
+	}
+	gained = slices.DeleteFunc(after, func(link *storage.Link) bool { return count(l.After, link, -1) >= 0 })
+	return slices.DeleteFunc(before, func(link *storage.Link) bool { return count(l.Before, link, -1) < 0 }), gained
 }
 
 // add takes the links that a later page has only in one crawl. without is its row in the other.
-func (e *LinkEdits) add(side *Side, links []*storage.Link, page, without *model.Row) (anchors []string) {
+func (e *LinkEdits) add(links []*storage.Link, page, without *model.Row) (anchors []string) {
 	if len(links) > 0 && without.LinksOmitted > 0 {
 		e.Unknown = append(e.Unknown, page)
 		return nil
 	}
-	if e.byDestination == nil {
-		e.byDestination = map[string]*SharedEdit[storage.Link]{}
-	}
 	for _, link := range links {
 		anchors = append(anchors, link.Anchor)
-		destination := side.Destination(link.URL)
+		destination := e.side.Destination(link.URL)
 		if destination == page.URL {
 			continue
 		}
@@ -113,7 +120,7 @@ func (e *LinkEdits) add(side *Side, links []*storage.Link, page, without *model.
 		if edit == nil {
 			// Copies, or the link would keep its page's whole list alive.
 			first := storage.Link{URL: strings.Clone(link.URL), Anchor: strings.Clone(link.Anchor), Internal: link.Internal}
-			edit = &SharedEdit[storage.Link]{Edit: first, exempt: side.comparison.After.Row(destination)}
+			edit = &LinkEdit{Edit: first, exempt: e.side.comparison.After.Row(destination)}
 			e.byDestination[strings.Clone(destination)] = edit
 			e.inOrder = append(e.inOrder, edit)
 		}
@@ -126,31 +133,21 @@ func (e *LinkEdits) add(side *Side, links []*storage.Link, page, without *model.
 
 // Group visits the links that pages share, then those that share an anchor while each has a target of its own, and then
 // the rest of each page's. Only the second sort come with the anchor.
-func (e *LinkEdits) Group(visit func(edits []*SharedEdit[storage.Link], pages []*model.Row, anchor string)) {
-	var shared []*SharedEdit[storage.Link]
-	byAnchor := map[string][]*SharedEdit[storage.Link]{}
-	for _, edit := range e.inOrder {
-		if len(edit.Pages) >= MinShared {
-			shared = append(shared, edit)
-		} else {
-			byAnchor[edit.Edit.Anchor] = append(byAnchor[edit.Edit.Anchor], edit)
-		}
-	}
-	for _, bundle := range bundleEdits(shared) {
+func (e *LinkEdits) Group(visit func(edits []*LinkEdit, pages []*model.Row, anchor string)) {
+	byShared := lists.GroupBy(e.inOrder, func(edit *LinkEdit) bool { return len(edit.Pages) >= MinShared })
+	for _, bundle := range bundleEdits(byShared[true]) {
 		visit(bundle.edits, pagesOf(bundle.edits), "")
 	}
-	byPage := map[*model.Row][]*SharedEdit[storage.Link]{}
-	for anchor, edits := range byAnchor {
+	var rest []*LinkEdit
+	for anchor, edits := range lists.GroupBy(byShared[false], func(edit *LinkEdit) string { return edit.Edit.Anchor }) {
 		if pages := pagesOf(edits); len(pages) > MinShared && anchor != "" {
 			visit(edits, pages, anchor)
-			continue
-		}
-		for _, edit := range edits {
-			byPage[edit.Pages[0]] = append(byPage[edit.Pages[0]], edit)
+		} else {
+			rest = append(rest, edits...)
 		}
 	}
-	for _, own := range byPage {
-		slices.SortFunc(own, func(a, b *SharedEdit[storage.Link]) int { return strings.Compare(a.Edit.URL, b.Edit.URL) })
+	for _, own := range lists.GroupBy(rest, func(edit *LinkEdit) *model.Row { return edit.Pages[0] }) {
+		slices.SortFunc(own, func(a, b *LinkEdit) int { return strings.Compare(a.Edit.URL, b.Edit.URL) })
 		visit(own, own[0].Pages, "")
 	}
 }
@@ -177,4 +174,87 @@ func (s *Side) RelsByTarget(page *model.Content) map[string]string {
 		rels[target] = strings.Join(kept, " ")
 	}
 	return rels
+}
+
+// listingItem is a link's destination in a listing, which is known by the URL of its first page.
+type listingItem struct{ listing, destination string }
+
+// listingOf is the same for all the numbered pages of a listing, and for the one without a number.
+func listingOf(url string) string {
+	unnumbered, _ := urls.Paged(url)
+	return strings.TrimRight(unnumbered, "/")
+}
+
+// Slid is a link that went from one page of a listing to another, as a new post pushes the others down.
+type Slid struct {
+	// Source is the URL of the page that has it now.
+	Source string
+	Target *model.Row
+}
+
+// FoldListings takes the links that slid out of those lost and gained. It returns them, and the pages of their listings.
+func (l *LinkDiff) FoldListings(ctx context.Context) (slid []Slid, churned PageSet, err error) {
+	paged := map[string]bool{}
+	for _, page := range slices.Concat(l.Before.Pages, l.After.Pages) {
+		if _, second := urls.Paged(page.URL); second == page.URL {
+			paged[listingOf(page.URL)] = true
+		}
+	}
+	if len(paged) == 0 {
+		return nil, nil, nil
+	}
+	left, errBefore := l.Lost.listedOn(ctx, paged)
+	arrived, err := l.Gained.listedOn(ctx, paged)
+	listings := map[string]bool{}
+	for item, source := range arrived {
+		// An item that is on a page that went and on one that came, as the menu is, shows nothing.
+		edited := l.Lost.byDestination[item.destination] != nil || l.Gained.byDestination[item.destination] != nil
+		if page := l.After.Row(item.destination); page.OK() && edited && listingOf(page.URL) != item.listing && left[item] != "" {
+			listings[item.listing] = true
+			slid = append(slid, Slid{source, page})
+		}
+	}
+	// A listing's links to its own pages, and to those that came or went, are part of its churn.
+	isChurn := func(destination string, source *model.Row) bool {
+		item, page := listingItem{listingOf(source.URL), destination}, l.After.Row(destination)
+		isNew := page.OK() && l.After.Partner[page] == nil
+		return listings[item.listing] && (left[item] != "" && arrived[item] != "" || listingOf(destination) == item.listing || isNew)
+	}
+	churned = PageSet{}
+	for _, edits := range []*LinkEdits{l.Lost, l.Gained} {
+		edits.inOrder = slices.DeleteFunc(edits.inOrder, func(edit *LinkEdit) bool {
+			destination := edits.side.Destination(edit.Edit.URL)
+			if slices.ContainsFunc(edit.Pages, func(page *model.Row) bool { return !isChurn(destination, page) }) {
+				return false
+			}
+			for _, page := range edit.Pages {
+				churned[page] = true
+			}
+			return true
+		})
+	}
+	return slid, churned, cmp.Or(errBefore, err)
+}
+
+// listedOn returns the items that the pages of some listings have in only one crawl, each with the URL of such a page.
+func (e *LinkEdits) listedOn(ctx context.Context, paged map[string]bool) (map[listingItem]string, error) {
+	items := map[listingItem]string{}
+	add := func(source, destination string) {
+		if item := (listingItem{listingOf(source), destination}); paged[item.listing] && items[item] == "" {
+			items[item] = source
+		}
+	}
+	for destination, edit := range e.byDestination {
+		for _, page := range edit.Pages {
+			add(page.URL, destination)
+		}
+	}
+	unpaired := model.Filter(e.side.Unpaired(), func(page *model.Row) bool { return paged[listingOf(page.URL)] })
+	return items, e.side.Visit(ctx, unpaired, model.Links, func(_ int, page *model.Content) {
+		for _, link := range page.Links {
+			if link.Region == "" || link.Region == storage.RegionMain {
+				add(page.URL, e.side.Destination(link.URL))
+			}
+		}
+	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/textdiff"
 )
 
@@ -62,15 +63,10 @@ func (c *Comparison) pairMoves(ctx context.Context) error {
 }
 
 func newMovers(side *Side, pages []*model.Row) []*mover {
-	copies := map[string]int{}
-	for _, page := range side.Pages {
-		copies[side.textKey(page)]++
-	}
-	movers := make([]*mover, len(pages))
-	for i, page := range pages {
-		movers[i] = &mover{Row: page, side: side, copied: copies[side.textKey(page)] > 1}
-	}
-	return movers
+	byText := lists.GroupBy(side.Pages, side.textKey)
+	return lists.Map(pages, func(page *model.Row) *mover {
+		return &mover{Row: page, side: side, copied: len(byText[side.textKey(page)]) > 1}
+	})
 }
 
 // textKey is equal for pages that have the same text, and empty for one that has none.
@@ -83,12 +79,7 @@ func (s *Side) textKey(page *model.Row) string {
 
 // pairRedirects pairs each new page with the most similar of the old pages that redirect to it.
 func (c *Comparison) pairRedirects(from, to []*mover) {
-	leadingTo := map[*model.Row][]*mover{}
-	for _, m := range from {
-		if page := c.After.Landing(m.URL); page != nil {
-			leadingTo[page] = append(leadingTo[page], m)
-		}
-	}
+	leadingTo := lists.GroupBy(from, func(m *mover) *model.Row { return c.After.Landing(m.URL) })
 	for _, target := range to {
 		var best *mover
 		most := 0.0
@@ -126,10 +117,8 @@ func MovedFolders(old, updated string) (from, to string, sameRest bool) {
 // pairWithFolders pairs a page that its text does not identify, if it moved as others of its folder did.
 func (c *Comparison) pairWithFolders(from, to []*mover) {
 	movedTo := map[string][]string{}
-	for was, is := range c.Pairs() {
-		if was.URL == is.URL {
-			continue
-		}
+	for _, was := range model.Filter(c.Paired, func(was *model.Row) bool { return c.Before.Partner[was].URL != was.URL }) {
+		is := c.Before.Partner[was]
 		if old, updated, sameRest := MovedFolders(was.URL, is.URL); sameRest && !slices.Contains(movedTo[old], updated) {
 			movedTo[old] = append(movedTo[old], updated)
 		}
@@ -206,7 +195,6 @@ func urlTail(segments int) moveKey {
 	}
 }
 
-// key is empty for a page that lacks one of the keys.
 func (t moveRule) key(m *mover) (key string) {
 	for _, keyOf := range t.keys {
 		part := keyOf(m)
@@ -256,24 +244,17 @@ func (c *Comparison) signMovers(ctx context.Context, from, to []*mover) error {
 		return err
 	}
 	isRepeated := func(line string) bool { return before.IsRepeated(line) || after.IsRepeated(line) }
-	for _, movers := range [][]*mover{from, to} {
-		pages := make([]*model.Row, len(movers))
-		for i, m := range movers {
-			pages[i] = m.Row
-		}
-		for page, err := range movers[0].side.Read(ctx, pages, model.Text) {
-			if err != nil {
-				return err
-			}
+	sign := func(movers []*mover) error {
+		pages := lists.Map(movers, func(m *mover) *model.Row { return m.Row })
+		return movers[0].side.Visit(ctx, pages, model.Text, func(i int, page *model.Content) {
 			own := strings.Join(slices.DeleteFunc(strings.Split(page.Text, "\n"), isRepeated), "\n")
 			if textutil.Count(own) >= minOwnWords {
-				movers[0].own = sitewalk.Sign(own)
-				movers[0].lowest = lowestPairHashes(own)
+				movers[i].own = sitewalk.Sign(own)
+				movers[i].lowest = lowestPairHashes(own)
 			}
-			movers = movers[1:]
-		}
+		})
 	}
-	return nil
+	return cmp.Or(sign(from), sign(to))
 }
 
 // lowestPairHashes is a small MinHash. [sitewalk.NearDuplicates] would miss a short page with a few edits.

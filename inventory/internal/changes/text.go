@@ -2,7 +2,6 @@ package changes
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -25,6 +24,11 @@ type TextDiff struct {
 	pages []editedText
 	// pagesWith counts the pages that have each edit, by each of its keys.
 	pagesWith map[uint64]int
+}
+
+// NewTextDiff returns one that has no pages yet.
+func (c *Comparison) NewTextDiff() *TextDiff {
+	return &TextDiff{Comparison: c, pagesWith: map[uint64]int{}}
 }
 
 type editedText struct {
@@ -82,7 +86,16 @@ func (t *TextDiff) Add(before, after *model.Content, lost, gained []string) {
 	case cut && before.Blobs.Signature != after.Blobs.Signature:
 		edits = []textEdit{plainEdit("the edit lies near or past the end of the text that is kept")}
 	}
-	t.record(after.Row, edits)
+	counted := map[uint64]bool{0: true}
+	for _, edit := range edits {
+		for _, key := range edit.keys {
+			if !counted[key] {
+				counted[key] = true
+				t.pagesWith[key]++
+			}
+		}
+	}
+	t.pages = append(t.pages, editedText{after.Row, edits})
 }
 
 func plainEdit(wording string) textEdit {
@@ -123,22 +136,6 @@ func briefEdits(lines []textdiff.Edit) (edits []textEdit) {
 	return edits
 }
 
-func (t *TextDiff) record(page *model.Row, edits []textEdit) {
-	if t.pagesWith == nil {
-		t.pagesWith = map[uint64]int{}
-	}
-	counted := map[uint64]bool{0: true}
-	for _, edit := range edits {
-		for _, key := range edit.keys {
-			if !counted[key] {
-				counted[key] = true
-				t.pagesWith[key]++
-			}
-		}
-	}
-	t.pages = append(t.pages, editedText{page, edits})
-}
-
 // anchorSet is some anchors, and their distinct lengths from the longest down.
 type anchorSet struct {
 	has     map[string]bool
@@ -172,7 +169,6 @@ func (a anchorSet) covers(text string) bool {
 	return true
 }
 
-// keepsItsText reports whether most of a page's main text is in another version of it too.
 func keepsItsText(page, other *model.Content) bool {
 	kept := 0
 	for block := range strings.SplitSeq(page.MainText(), "\n") {
@@ -209,17 +205,9 @@ func (t *TextDiff) commonest(edit *textEdit) (best int, shared bool) {
 	return best, t.pagesWith[edit.keys[best]] >= MinShared
 }
 
-// TextChange is some edits that the same pages have.
-type TextChange struct {
-	// Summary says the first, and counts the others.
-	Summary string
-	// Excerpts has one for each later page.
-	Excerpts map[*model.Row]textdiff.Edit
-}
-
-// Group returns the edits that pages share, and the rest of each page's. It leaves out those that only the churned pages
-// of listings have.
-func (t *TextDiff) Group(churned PageSet) (groups []TextChange) {
+// Group visits the edits that pages share, and the rest of each page's, with an excerpt for each later page. It leaves
+// out those that only the churned pages of listings have.
+func (t *TextDiff) Group(churned PageSet, visit func(summary string, excerpts map[*model.Row]textdiff.Edit)) {
 	var shared []*SharedEdit[sharedText]
 	byKey := map[uint64]*SharedEdit[sharedText]{}
 	for _, text := range t.pages {
@@ -242,19 +230,18 @@ func (t *TextDiff) Group(churned PageSet) (groups []TextChange) {
 			}
 		}
 		if own != nil && !churned[text.page] {
-			groups = append(groups, TextChange{summarise(own, sameContext), map[*model.Row]textdiff.Edit{text.page: own[0].excerpts}})
+			visit(summarise(own, sameContext), map[*model.Row]textdiff.Edit{text.page: own[0].excerpts})
 		}
 	}
 	shared = slices.DeleteFunc(shared, func(group *SharedEdit[sharedText]) bool {
 		return !slices.ContainsFunc(group.Pages, func(page *model.Row) bool { return !churned[page] })
 	})
 	for _, bundle := range bundleEdits(shared) {
-		groups = append(groups, bundleChange(bundle.edits))
+		visit(describeBundle(bundle.edits))
 	}
-	return groups
 }
 
-func bundleChange(edits []*SharedEdit[sharedText]) TextChange {
+func describeBundle(edits []*SharedEdit[sharedText]) (string, map[*model.Row]textdiff.Edit) {
 	var samples []*textEdit
 	excerpts := map[*model.Row]textdiff.Edit{}
 	for _, shared := range edits {
@@ -269,7 +256,7 @@ func bundleChange(edits []*SharedEdit[sharedText]) TextChange {
 	if len(excerpts) == 1 {
 		match = sameContext
 	}
-	return TextChange{summarise(samples, match), excerpts}
+	return summarise(samples, match), excerpts
 }
 
 func summarise(edits []*textEdit, match int) string {
@@ -285,5 +272,5 @@ func OtherEdits(more int) string {
 	if more <= 0 {
 		return ""
 	}
-	return fmt.Sprintf(" (and %s)", textutil.Plural(more, "other edit"))
+	return " (and " + textutil.Plural(more, "other edit") + ")"
 }

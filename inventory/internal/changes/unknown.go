@@ -19,28 +19,23 @@ import (
 
 // These are the reasons for which a difference between two crawls is not called a change in the site.
 
-// compareOptions looks at the options that make up a fingerprint.
 func (c *Comparison) compareOptions() {
 	a, b := c.Before.options, c.After.options
-	same := map[string]bool{
-		"the start URL": c.Before.Crawl.StartURL == c.After.Crawl.StartURL, "user_agent": a.UserAgent.Name == b.UserAgent.Name,
-	}
 	// These are limits that a complete crawl did not reach.
 	limits := strings.Fields("max_pages max_depth max_urls max_hosts max_query_variants max_sitemaps max_links")
 	others := strings.Fields(`profile order scope keep include exclude urls ignore_robots allow_private max_redirects
 		max_page_bytes max_sitemap_bytes max_text_bytes`)
 	was, is := optionsByName(a), optionsByName(b)
-	for _, name := range slices.Concat(limits, others) {
-		same[name] = bytes.Equal(was[name], is[name])
+	c.differences = slices.DeleteFunc(slices.Concat(limits, others), func(name string) bool { return bytes.Equal(was[name], is[name]) })
+	if c.Before.Crawl.StartURL != c.After.Crawl.StartURL {
+		c.differences = append(c.differences, "the start URL")
 	}
-	for name, isSame := range same {
-		if !isSame {
-			c.differences = append(c.differences, name)
-		}
+	if a.UserAgent.Name != b.UserAgent.Name {
+		c.differences = append(c.differences, "user_agent")
+		c.OtherVisitor = true
 	}
-	c.OtherVisitor = a.UserAgent.Name != b.UserAgent.Name
 	signedInOnce := c.Before.Crawl.SignedIn != c.After.Crawl.SignedIn
-	if signedInOnce || c.differences == nil && c.Before.Crawl.Fingerprint != c.After.Crawl.Fingerprint {
+	if signedInOnce || len(c.differences) == 0 && c.Before.Crawl.Fingerprint != c.After.Crawl.Fingerprint {
 		c.differences = append(c.differences, "secret headers or extractors")
 		c.OtherVisitor = true
 	}
@@ -107,13 +102,12 @@ func (c *Comparison) partlyCompared(ctx context.Context) ([]*model.Row, error) {
 	return model.Unique(cut), cmp.Or(errBefore, err)
 }
 
-func (s *Side) shortfall() string {
-	return textutil.List(assess.Shortfalls(s.Crawl.Incomplete))
-}
+func (s *Side) shortfall() string { return textutil.List(assess.Shortfalls(s.Crawl.Incomplete)) }
 
 // blindSpot returns why a crawl may have missed what the other would have seen. A URL that both were kept
 // from hides the same from both, and so does not count.
-func (s *Side) blindSpot(other *Side) string {
+func (s *Side) blindSpot() string {
+	other := s.other
 	switch {
 	case s.comparison.Suspect != "":
 		return s.comparison.Suspect
@@ -128,11 +122,11 @@ func (s *Side) blindSpot(other *Side) string {
 	for _, page := range other.Unpaired() {
 		if s.unread(page.URL) != "" {
 			unread = append(unread, page.URL)
-		} else if reason := s.undiscoverable(other, page); reason != "" {
+		} else if reason := s.undiscoverable(page); reason != "" {
 			return reason
 		}
 	}
-	if url := s.ledElsewhere(other); url != "" {
+	if url := s.ledElsewhere(); url != "" {
 		return fmt.Sprintf("a temporary redirect at %s led the crawls to different pages", s.comparison.Short(url))
 	}
 	closedToOther := other.closedPaths()
@@ -154,8 +148,8 @@ func (s *Side) blindSpot(other *Side) string {
 }
 
 // undiscoverable returns why a crawl could not find a page in the way that the other did.
-func (s *Side) undiscoverable(other *Side, page *model.Row) string {
-	switch {
+func (s *Side) undiscoverable(page *model.Row) string {
+	switch other := s.other; {
 	case s.NonPage(page.URL) != nil:
 		return ""
 	case page.Graph.Depth == nil && len(other.options.URLs) > 0:
@@ -163,21 +157,21 @@ func (s *Side) undiscoverable(other *Side, page *model.Row) string {
 	case page.Graph.Depth == nil && s.Unlisted[page.URL]:
 		return fmt.Sprintf("%s did not get a sitemap that %s read", s.name(), other.name())
 	case page.Graph.InSitemap:
-		return s.SitemapUnknown(other)
+		return s.SitemapUnknown()
 	}
 	return ""
 }
 
 // ledElsewhere returns the first URL whose temporary redirect, as by language or country, gave the crawls different
 // homepages, or took the other to a page that this one never met.
-func (s *Side) ledElsewhere(other *Side) string {
-	for _, theirs := range other.Rows {
-		ours, page := s.NonPage(theirs.URL), other.Row(theirs.FinalURL)
+func (s *Side) ledElsewhere() string {
+	for _, theirs := range s.other.Rows {
+		ours, page := s.NonPage(theirs.URL), s.other.Row(theirs.FinalURL)
 		if ours == nil || theirs.OK() || !page.OK() || ours.FinalURL == theirs.FinalURL {
 			continue
 		}
 		temporary := assess.IsTemporaryRedirect(ours.Page) || assess.IsTemporaryRedirect(theirs.Page)
-		if temporary && (theirs.URL == s.Crawl.StartURL || other.Partner[page] == nil && s.NonPage(page.URL) == nil) {
+		if temporary && (theirs.URL == s.Crawl.StartURL || s.other.Partner[page] == nil && s.NonPage(page.URL) == nil) {
 			return theirs.URL
 		}
 	}

@@ -33,7 +33,7 @@ type Snapshot struct {
 	CopyCount int
 
 	originals []*model.Row
-	cutText   pool.Lazy[string]
+	cut       pool.Lazy[[]*model.Row]
 }
 
 // New returns the snapshot of a finished crawl.
@@ -119,19 +119,20 @@ func (s *Snapshot) FindOptional(ctx context.Context, typed string) (*model.Row, 
 	return s.Find(ctx, typed)
 }
 
-// BestLinkedFirst returns a copy of some pages in order of link score, and then of URL.
-func BestLinkedFirst(pages []*model.Row) []*model.Row {
-	return slices.SortedFunc(slices.Values(pages), func(a, b *model.Row) int {
-		return cmp.Or(cmp.Compare(b.Graph.LinkScore, a.Graph.LinkScore), a.ID-b.ID)
-	})
+// ByLinkScore puts the better linked page first, and then goes by URL.
+func ByLinkScore(a, b *model.Row) int {
+	return cmp.Or(cmp.Compare(b.Graph.LinkScore, a.Graph.LinkScore), a.ID-b.ID)
 }
 
-// Depth returns a page's clicks from the homepage. One that has no path from there is below all that do.
-func Depth(page *model.Row) int {
-	if page.Graph.Depth == nil {
-		return math.MaxInt
-	}
-	return *page.Graph.Depth
+// BestLinkedFirst returns a copy of some pages, sorted [ByLinkScore].
+func BestLinkedFirst(pages []*model.Row) []*model.Row {
+	return slices.SortedFunc(slices.Values(pages), ByLinkScore)
+}
+
+// ByDepth puts the page with fewer clicks from the homepage first. One that has no path from there is below all that do.
+func ByDepth(a, b *model.Row) int {
+	unreachable := math.MaxInt
+	return cmp.Compare(*cmp.Or(a.Graph.Depth, &unreachable), *cmp.Or(b.Graph.Depth, &unreachable))
 }
 
 // HiddenLinks says why the crawl may have missed a link that a search engine would see, or is empty.
@@ -139,34 +140,50 @@ func (s *Snapshot) HiddenLinks() string {
 	return cmp.Or(s.Report.HiddenLinks, s.Report.FailedLinks(s.Crawl.Home))
 }
 
+// Visit reads some parts of some pages, in order.
+func (s *Snapshot) Visit(ctx context.Context, pages []*model.Row, parts model.Parts, visit func(i int, page *model.Content)) error {
+	i := 0
+	for page, err := range s.Read(ctx, pages, parts) {
+		if err != nil {
+			return err
+		}
+		visit(i, page)
+		i++
+	}
+	return nil
+}
+
+// VisitOwn is [Snapshot.Visit] for pages' own text, which is known by their details and the site's boilerplate.
+func (s *Snapshot) VisitOwn(ctx context.Context, pages []*model.Row, visit func(int, *model.Content, *model.Boilerplate)) error {
+	boilerplate, err := s.Boilerplate(ctx)
+	if err != nil {
+		return err
+	}
+	return s.Visit(ctx, pages, model.Text|model.Details, func(i int, page *model.Content) { visit(i, page, boilerplate) })
+}
+
 // CutAmong returns those of some pages whose text goes on past the crawl's limit.
 func (s *Snapshot) CutAmong(ctx context.Context, pages []*model.Row) (cut []*model.Row, err error) {
 	limit := storeio.TextLimitOf(&s.Crawl.Crawl)
 	large := model.Filter(pages, func(page *model.Row) bool { return limit.MayCut(page.Page) })
-	for page, err := range s.Read(ctx, large, model.Text) {
-		if err != nil {
-			return nil, err
-		}
+	err = s.Visit(ctx, large, model.Text, func(_ int, page *model.Content) {
 		if limit.Cuts(page.Text) {
 			cut = append(cut, page.Row)
 		}
-	}
-	return cut, nil
+	})
+	return cut, err
 }
 
 // CutText says how many pages' text was cut, or is empty if none was.
 func (s *Snapshot) CutText(ctx context.Context) (string, error) {
-	reason, err := s.cutText.Get(ctx, func() (*string, error) {
+	cut, err := s.cut.Get(ctx, func() (*[]*model.Row, error) {
 		cut, err := s.CutAmong(ctx, s.Pages)
-		if len(cut) == 0 {
-			return new(""), err
-		}
-		limit := int(storeio.TextLimitOf(&s.Crawl.Crawl))
-		return new(fmt.Sprintf("the crawl kept only the first %s of the text of %s, such as %s",
-			textutil.Plural(limit, "byte"), textutil.Plural(len(cut), "page"), cut[0].URL)), nil
+		return &cut, err
 	})
-	if err != nil {
+	if err != nil || len(*cut) == 0 {
 		return "", err
 	}
-	return *reason, nil
+	limit := textutil.Plural(int(storeio.TextLimitOf(&s.Crawl.Crawl)), "byte")
+	pages := textutil.Plural(len(*cut), "page")
+	return fmt.Sprintf("the crawl kept only the first %s of the text of %s, such as %s", limit, pages, (*cut)[0].URL), nil
 }

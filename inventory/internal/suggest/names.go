@@ -38,8 +38,7 @@ type pageName struct {
 	// mentions counts the other pages whose sentences have them, and linked those of them that link to the page.
 	mentions, linked int
 	// own is how often the page itself has them.
-	own int
-	// lastMention is the page that was counted last.
+	own         int
 	lastMention *Page
 }
 

@@ -22,8 +22,9 @@ type Page struct {
 	// language and variant are as "pt" and "BR". A page that declares none has the homepage's.
 	language, variant string
 	isOriginal        bool
-	// forwards is true if it refreshes to another URL too soon to be read.
-	forwards bool
+	// forwards is true if it refreshes to another URL too soon to be read, and forwardsTo is the page there, if any.
+	forwards   bool
+	forwardsTo *model.Row
 	// leader is the best of its group: the pages that a link to any one of is as good as a link to all. Those are copies,
 	// near-duplicates, a canonical and those that name it, and a page and those that forward to it.
 	leader *Page
@@ -44,7 +45,6 @@ func (f *Finder) Page(row *model.Row) *Page {
 	return f.pages[row.PageID]
 }
 
-// sameAs reports whether another page, which may be nil, is in the group.
 func (p *Page) sameAs(other *Page) bool { return other != nil && p.leader == other.leader }
 
 func (p *Page) sharesLanguage(other *Page) bool {
@@ -58,11 +58,10 @@ func (f *Finder) readPages(ctx context.Context) error {
 		page.language, page.variant = model.SplitLanguage(cmp.Or(row.Language, f.HomeLanguage()))
 		f.pages = append(f.pages, page)
 	}
-	forwards, err := f.readForwards(ctx)
-	if err != nil {
+	if err := f.readForwards(ctx); err != nil {
 		return err
 	}
-	f.groupPages(forwards)
+	f.groupPages()
 	robots := map[string]func(url string) bool{}
 	for _, file := range f.Crawl.Robots {
 		text, err := f.RobotsText(ctx, file)
@@ -93,31 +92,26 @@ func (p *Page) checkEligible(allowed func(url string) bool) {
 	p.NotSource = cmp.Or(p.NotTarget, p.NotSource)
 }
 
-// readForwards marks the pages that forward, as the audit judges it, and returns the page that each leads to.
-func (f *Finder) readForwards(ctx context.Context) (map[*model.Row]*model.Row, error) {
+// readForwards marks the pages that forward, as the audit judges it.
+func (f *Finder) readForwards(ctx context.Context) error {
 	const mostSeconds = 10
 	refreshing := model.Filter(f.Pages, func(page *model.Row) bool {
 		return f.findLink(page, func(_ model.LinkUse, form *model.LinkForm) bool { return form.Kind == storage.LinkRefresh }) != nil
 	})
-	forwards := map[*model.Row]*model.Row{}
-	for c, err := range f.Read(ctx, refreshing, model.Details) {
-		if err != nil {
-			return nil, err
-		}
+	return f.Visit(ctx, refreshing, model.Details, func(_ int, c *model.Content) {
 		if refresh := c.Details.Refresh; refresh != nil && refresh.Seconds <= mostSeconds {
 			f.Page(c.Row).forwards = true
-			forwards[c.Row] = f.Landing(refresh.URL)
+			f.Page(c.Row).forwardsTo = f.Landing(refresh.URL)
 		}
-	}
-	return forwards, nil
+	})
 }
 
 // groupPages is a union-find whose parents are the leaders.
-func (f *Finder) groupPages(forwards map[*model.Row]*model.Row) {
+func (f *Finder) groupPages() {
 	lastDuplicate := map[int]*model.Row{}
 	for _, page := range f.Pages {
 		group := page.Graph.DuplicateGroup
-		for _, other := range []*model.Row{f.Original(page), f.Landing(page.Canonical), forwards[page], lastDuplicate[group]} {
+		for _, other := range []*model.Row{f.Original(page), f.Landing(page.Canonical), f.Page(page).forwardsTo, lastDuplicate[group]} {
 			if other == nil {
 				continue
 			}
@@ -148,7 +142,6 @@ func (p *Page) root() *Page {
 	return p
 }
 
-// findLink returns the first of a page's links that matches, or nil.
 func (f *Finder) findLink(page *model.Row, matches func(model.LinkUse, *model.LinkForm) bool) *model.LinkForm {
 	for use, form := range f.links.On(page) {
 		if matches(use, form) {

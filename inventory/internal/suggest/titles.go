@@ -11,27 +11,19 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/search/titles"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/keyphrase"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 )
 
 // titleOpening is what a title starts with and a sentence would not repeat.
 var titleOpening = regexp.MustCompile(`(?i)^(?:how to|the|an?|our|your) `)
 
-// titleParts returns the phrases that a title is made of.
 func (x *nameIndex) titleParts(title string) []string {
-	var phrases []string
-	for part := range titles.Parts(x.site.Unnumbered(strings.ReplaceAll(title, "()", ""))) {
-		part = x.nameIn(part)
-		if part != "" {
-			phrases = append(phrases, part)
-		}
-	}
-	return phrases
+	parts := slices.Collect(titles.Parts(x.site.Unnumbered(strings.ReplaceAll(title, "()", ""))))
+	return slices.DeleteFunc(lists.Map(parts, x.nameIn), func(name string) bool { return name == "" })
 }
 
 // nameIn returns the name in a heading, an anchor or a part of a title.
-func (x *nameIndex) nameIn(phrase string) string {
-	return bareName(x.site.Unnumbered(phrase))
-}
+func (x *nameIndex) nameIn(phrase string) string { return bareName(x.site.Unnumbered(phrase)) }
 
 // slugPhrase returns the words of a title that the end of its page's URL repeats, which are those that its
 // author thought essential. It is empty unless there are several.

@@ -2,12 +2,19 @@
 package topics
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"math"
+	"path"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/cluster"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/vectors"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -27,8 +34,8 @@ type Clustering struct {
 	// Hubs has the item that best leads to the others of each group.
 	Hubs []int
 
-	// inMenu has the pages that the menu of the language links to.
-	inMenu map[*model.Row]bool
+	// inMenu is true for the PageID of each page that the menu of the language links to.
+	inMenu []bool
 	// menuLinks has the items that each links to outside its content, and steps those of them that are such as "Next" and "Up".
 	menuLinks, steps [][]int
 	// children has those of its topic that are filed under it: it links to them in its content, and they lead
@@ -50,13 +57,10 @@ func Cluster(ctx context.Context, source *vectors.Source, pages []*model.Row, mo
 	}
 	c := &Clustering{Snapshot: source.Snapshot}
 	c.findMenu(table, pages)
-	var points [][]float32
-	for _, page := range pages {
-		if space.Vector(page) != nil && c.seriesStart(page) == page && (!c.inMenu[page] || !hasUtilityName(page)) {
-			c.Items = append(c.Items, page)
-			points = append(points, space.Vector(page))
-		}
-	}
+	c.Items = model.Filter(pages, func(page *model.Row) bool {
+		return space.Vector(page) != nil && c.seriesStart(page) == page && (!c.inMenu[page.PageID] || !hasUtilityName(page))
+	})
+	points := lists.Map(c.Items, space.Vector)
 	c.readLinks(table, pages)
 	// A topic has at least 2 pages, or 5 among a thousand, or 9 among ten thousand.
 	fewest := max(2, int(math.Log2(float64(len(points)+1)))-4)
@@ -65,9 +69,7 @@ func Cluster(ctx context.Context, source *vectors.Source, pages []*model.Row, mo
 		return nil, err
 	}
 	c.measureLinks()
-	for _, group := range c.Groups {
-		c.Hubs = append(c.Hubs, c.chooseHub(group.Members))
-	}
+	c.Hubs = lists.Map(c.Groups, c.chooseHub)
 	return c, nil
 }
 
@@ -141,7 +143,7 @@ func (c *Clustering) HubLinksTo(item int) bool {
 // IsUnlinked reports whether nothing related links to an item, and it is no way into its topic.
 func (c *Clustering) IsUnlinked(item int) bool {
 	page := c.Items[item]
-	isEntrance := item == c.Hubs[c.GroupOf[item]] || len(c.children[item]) > 0 || c.IsHome(page) || c.inMenu[page]
+	isEntrance := item == c.Hubs[c.GroupOf[item]] || len(c.children[item]) > 0 || c.IsHome(page) || c.inMenu[page.PageID]
 	return c.Inbound[item] == 0 && !isEntrance && !c.linkedByRelated[item]
 }
 
@@ -162,10 +164,10 @@ func (c *Clustering) descendants(item int) []int {
 
 // chooseHub favours the page that links to most of a topic and to little else, above all if those pages are
 // filed under it. Being linked to and being central count for less. If none links to another, it is the most central.
-func (c *Clustering) chooseHub(members []cluster.Member) int {
-	hub, best := members[0].Item, -1.0
-	others := float64(len(members) - 1)
-	for _, member := range members {
+func (c *Clustering) chooseHub(group cluster.Group) int {
+	hub, best := group.Members[0].Item, -1.0
+	others := float64(len(group.Members) - 1)
+	for _, member := range group.Members {
 		within := 0.0
 		descendants := c.descendants(member.Item)
 		for _, other := range c.LinksWithin(member.Item) {
@@ -180,4 +182,81 @@ func (c *Clustering) chooseHub(members []cluster.Member) int {
 		}
 	}
 	return hub
+}
+
+// Max is the most topics that a map has.
+const Max = 30
+
+// Language is the pages in one language. Each is clustered alone, as pages are otherwise more alike by their
+// language than by their subject.
+type Language struct {
+	Code  string
+	Pages []*model.Row
+}
+
+// Languages sorts the indexable pages by language, the main one first and then the largest. A page that
+// declares none is taken to be in the main one.
+func Languages(s *snapshot.Snapshot) (languages []Language) {
+	originals := model.Filter(s.Pages, func(page *model.Row) bool { return page.Indexable && s.Original(page) == page })
+	pages := lists.GroupBy(originals, func(page *model.Row) string { return model.PrimaryLanguage(page.Language) })
+	for _, code := range slices.Sorted(maps.Keys(pages)) {
+		if code != "" {
+			languages = append(languages, Language{code, pages[code]})
+		}
+	}
+	if languages == nil {
+		return []Language{{Pages: pages[""]}}
+	}
+	slices.SortStableFunc(languages, func(a, b Language) int { return len(b.Pages) - len(a.Pages) })
+	// The homepage's language is the main one, unless it has few pages.
+	at := slices.IndexFunc(languages, func(l Language) bool { return l.Code == model.PrimaryLanguage(s.HomeLanguage()) })
+	if at > 0 && 2*len(languages[at].Pages) >= len(languages[0].Pages) {
+		languages = slices.Concat(languages[at:at+1], languages[:at], languages[at+1:])
+	}
+	languages[0].Pages = model.Unique(append(languages[0].Pages, pages[""]...))
+	return languages
+}
+
+// MaxTopics is how many a language's pages may be sorted into, were it the only one.
+func (l Language) MaxTopics() int { return min(int(math.Sqrt(float64(len(l.Pages))))+2, Max) }
+
+// utilityName is the last part of the URL of a page that any site has, whatever its subject.
+var utilityName = regexp.MustCompile(
+	`^(?:(?:privacy|returns?|refunds?|shipping|delivery|legal|accessibility)[-_]?(?:policy|notice|statement)|` +
+		`cookies?[-_]?(?:policy|notice)|terms(?:[-_].*(?:conditions|use|service))?|(?:about|contact)(?:[-_]?us)?|` +
+		`privacy|returns|legal|disclaimer|imprint|site-?map|log-?in|sign-?in|(?:my-)?account|cart|basket|checkout|` +
+		`impressum|datenschutz|agb|kontakt|mentions-legales|cgv|aviso-legal|contacto)$`)
+
+func hasUtilityName(page *model.Row) bool {
+	name := path.Base(urls.Path(page.URL))
+	return utilityName.MatchString(strings.ToLower(strings.TrimSuffix(name, path.Ext(name))))
+}
+
+// seriesStart returns the first page of the series that a page continues, as /blog/ for /blog/page/2. That is the
+// page itself if it continues none. A number without such a first page may as well name a page.
+func (c *Clustering) seriesStart(page *model.Row) *model.Row {
+	first, second := urls.Paged(page.URL)
+	start := cmp.Or(c.Landing(first), c.Landing(first+"/"), c.Landing(first+"/index.html"))
+	if start == nil || c.Landing(second) == nil {
+		return page
+	}
+	return c.Original(start)
+}
+
+// findMenu notes the pages that most of some pages link to outside their content.
+func (c *Clustering) findMenu(table *model.LinkTable, pages []*model.Row) {
+	counts := make([]int, len(c.Pages))
+	lastSource := make([]*model.Row, len(c.Pages))
+	for _, page := range pages {
+		for use, form := range table.On(page) {
+			if form.Target == nil || use.InContent {
+				continue
+			}
+			if target := c.Original(form.Target); lastSource[target.PageID] != page {
+				lastSource[target.PageID] = page
+				counts[target.PageID]++
+			}
+		}
+	}
+	c.inMenu = lists.Map(counts, func(count int) bool { return model.PrevalenceOf(count, len(pages)) == model.Dominant })
 }

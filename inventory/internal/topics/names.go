@@ -21,8 +21,7 @@ const (
 // namer gathers what the topics of one language are named from.
 type namer struct {
 	*Clustering
-	boilerplate *model.Boilerplate
-	site        titles.Site
+	site titles.Site
 	// titles has every page's. A block of text that is one of them points to a page, and is no part of the text.
 	titles map[string]bool
 	groups []keyphrase.Group
@@ -32,13 +31,7 @@ type namer struct {
 
 // Names returns the label and the terms of each group.
 func (c *Clustering) Names(ctx context.Context) ([]keyphrase.Name, error) {
-	boilerplate, err := c.Boilerplate(ctx)
-	if err != nil {
-		return nil, err
-	}
-	n := &namer{
-		Clustering: c, boilerplate: boilerplate, site: model.TitlePatterns(c.Items), titles: map[string]bool{}, places: map[int]int{},
-	}
+	n := &namer{Clustering: c, site: model.TitlePatterns(c.Items), titles: map[string]bool{}, places: map[int]int{}}
 	for _, page := range c.Items {
 		n.titles[n.title(page)] = true
 	}
@@ -69,20 +62,17 @@ func (n *namer) addGroup(ctx context.Context, members []cluster.Member, hub int)
 		group.Fallback = n.title(n.Items[hub])
 	}
 	seen := map[int]bool{}
-	for c, err := range n.Read(ctx, pages, model.Text|model.Details) {
-		if err != nil {
-			return err
-		}
+	err := n.VisitOwn(ctx, pages, func(_ int, c *model.Content, boilerplate *model.Boilerplate) {
 		document := keyphrase.Document{Title: n.title(c.Row)}
 		// Near-duplicates would make every phrase that they share look like a subject.
 		if duplicates := c.Graph.DuplicateGroup; !seen[duplicates] {
-			document.Text = n.opening(c)
+			document.Text = n.opening(c, boilerplate)
 			seen[duplicates] = duplicates != 0
 		}
 		group.Documents = append(group.Documents, document)
-	}
+	})
 	n.groups = append(n.groups, group)
-	return nil
+	return err
 }
 
 // addGuide offers an item's title as a name for the pages of its topic that are filed under it. An article may link
@@ -106,13 +96,13 @@ func (n *namer) addGuide(item int) {
 // isWiderList reports whether an item is a section of the site, such as "Blog" or "Shop", that mostly lists pages of
 // other topics. Its title does not name the few that share its own.
 func (n *namer) isWiderList(item int) bool {
-	return n.inMenu[n.Items[item]] && 2*len(n.LinksWithin(item)) < len(n.Links[item])
+	return n.inMenu[n.Items[item].PageID] && 2*len(n.LinksWithin(item)) < len(n.Links[item])
 }
 
 // opening returns the start of a page's own text, to the end of a word.
-func (n *namer) opening(c *model.Content) string {
+func (n *namer) opening(c *model.Content, boilerplate *model.Boilerplate) string {
 	var text strings.Builder
-	for _, block := range n.boilerplate.OwnBlocks(c) {
+	for _, block := range boilerplate.OwnBlocks(c) {
 		if len(block) < namingBytes/10 && n.titles[n.site.Own(block)] {
 			continue
 		}

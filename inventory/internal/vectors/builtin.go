@@ -6,6 +6,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/lsa"
 )
 
@@ -27,11 +28,7 @@ type builtin struct {
 func (b *builtin) Model() string { return b.name }
 
 func (b *builtin) EmbedDocuments(ctx context.Context, texts []string) ([][]float32, error) {
-	vectors := make([][]float32, len(texts))
-	for i, text := range texts {
-		vectors[i] = b.lsa.Vector(text)
-	}
-	return vectors, ctx.Err()
+	return lists.Map(texts, b.lsa.Vector), ctx.Err()
 }
 
 func (b *builtin) EmbedQuery(ctx context.Context, query string) ([]float32, error) {

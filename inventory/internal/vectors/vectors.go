@@ -1,21 +1,112 @@
+// Package vectors gives the pages of a crawl their embeddings, and stores them.
 package vectors
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/linear"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
+
+// MinSimilarity is the cosine up to which two texts are unrelated, in any model.
+const MinSimilarity = 0.05
+
+// queryTimeout cuts short the retries that suit a pass, as someone is waiting.
+const queryTimeout = 30 * time.Second
+
+// Source supplies a crawl's vectors.
+type Source struct {
+	*snapshot.Snapshot
+	// Embedder is the user's, or nil for the built-in model.
+	Embedder embed.Embedder
+	Logger   *slog.Logger
+
+	space pool.Lazy[Space]
+}
+
+// Embed runs the embedding pass, and fails if it cannot store the result.
+func (s *Source) Embed(ctx context.Context) (*Space, error) {
+	return s.space.Update(ctx, func(*Space) (*Space, error) { return s.newPass().run(ctx) })
+}
+
+// Space returns the vectors from memory, the store or a new pass.
+func (s *Source) Space(ctx context.Context) (*Space, error) {
+	return s.space.Get(ctx, func() (*Space, error) {
+		p := s.newPass()
+		if space, err := p.load(ctx); space != nil || err != nil {
+			return space, err
+		}
+		p.mayNotStore = true
+		return p.run(ctx)
+	})
+}
+
+// Space is the vectors of a crawl's pages. It has no index: comparing with ten thousand takes a few milliseconds.
+type Space struct {
+	embed.Embedder
+	// Pages counts those that have a vector, and Embedded the texts that the model was given for them.
+	Dimensions, Pages, Embedded int
+
+	vectors [][]float32
+}
+
+func (p *pass) newSpace() (*Space, error) {
+	s := &Space{Embedder: p.embedder, Embedded: p.embedded}
+	for hash, vector := range p.vectors {
+		s.Dimensions = cmp.Or(s.Dimensions, len(vector))
+		if err := checkVector(s.Model(), vector, s.Dimensions); err != nil {
+			return nil, err
+		}
+		p.vectors[hash] = linear.Unit(vector)
+	}
+	for _, hash := range p.Passages {
+		s.vectors = append(s.vectors, p.vectors[hash])
+		if hash != "" {
+			s.Pages++
+		}
+	}
+	return s, nil
+}
+
+// Vector returns a page's, which has unit length, or nil if it has no text.
+func (s *Space) Vector(page *model.Row) []float32 { return s.vectors[page.PageID] }
+
+// Similarity returns the cosine of two pages.
+func (s *Space) Similarity(a, b *model.Row) float64 { return linear.Dot(s.Vector(a), s.Vector(b)) }
+
+// QueryVector returns a query's, or nil if it can match nothing.
+func (s *Space) QueryVector(ctx context.Context, query string) ([]float32, error) {
+	if s.Dimensions == 0 {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	vector, err := s.EmbedQuery(ctx, query)
+	if err == nil {
+		err = checkVector(s.Model(), vector, s.Dimensions)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("embedding the query, which a text search does not need: %w", err)
+	}
+	return linear.Unit(vector), nil
+}
 
 const (
 	// batchSize is how many pages are embedded and then stored at a time, and so the most that an
@@ -66,19 +157,18 @@ func (p *pass) load(ctx context.Context) (*Space, error) {
 	if done == nil || len(done.Passages) != len(p.Pages) {
 		return nil, err
 	}
-	embedder := p.embedder
-	if embedder == nil {
+	if p.Embedder == nil {
 		stored, err := p.loadBuiltin(ctx, done.Model)
 		if stored == nil {
 			return nil, err
 		}
-		embedder = stored
+		p.embedder = stored
 	}
 	p.Passages = done.Passages
 	if err := p.fetchVectors(ctx, done.Model); err != nil || len(p.missing()) > 0 {
 		return nil, err
 	}
-	return p.newSpace(embedder)
+	return p.newSpace()
 }
 
 func (p *pass) run(ctx context.Context) (space *Space, err error) {
@@ -92,7 +182,7 @@ func (p *pass) run(ctx context.Context) (space *Space, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.embedder == nil {
+	if p.Embedder == nil {
 		err = p.chooseBuiltin(ctx)
 	} else if name := p.embedder.Model(); name == "" || len(name) > maxModelName {
 		err = fmt.Errorf("%w embedder: its model's name must have 1 to %d bytes, not %d", sitewalk.ErrInvalid, maxModelName, len(name))
@@ -106,7 +196,7 @@ func (p *pass) run(ctx context.Context) (space *Space, err error) {
 	if err := p.embedMissing(ctx); err != nil {
 		return nil, err
 	}
-	if space, err = p.newSpace(p.embedder); err != nil {
+	if space, err = p.newSpace(); err != nil {
 		return nil, err
 	}
 	return space, p.write(ctx, func() error {
@@ -116,20 +206,18 @@ func (p *pass) run(ctx context.Context) (space *Space, err error) {
 
 func (p *pass) fetchVectors(ctx context.Context, name string) error {
 	p.vectors = map[storage.Hash][]float32{}
-	var hashes []storage.Hash
-	for _, page := range p.missing() {
-		hashes = append(hashes, p.Passages[page.PageID])
-	}
-	found, err := storeio.Vectors(p.Store).Vectors(ctx, p.Crawl.Site, name, hashes)
+	found, err := storeio.Vectors(p.Store).Vectors(ctx, p.Crawl.Site, name, lists.Map(p.missing(), p.passageOf))
 	maps.Copy(p.vectors, found)
 	return err
 }
+
+func (p *pass) passageOf(page *model.Row) storage.Hash { return p.Passages[page.PageID] }
 
 // missing returns a page for each passage that has no vector yet.
 func (p *pass) missing() []*model.Row {
 	seen := map[storage.Hash]bool{"": true}
 	return model.Filter(p.Pages, func(page *model.Row) bool {
-		hash := p.Passages[page.PageID]
+		hash := p.passageOf(page)
 		isFirst := !seen[hash]
 		seen[hash] = true
 		return isFirst && p.vectors[hash] == nil
@@ -144,31 +232,24 @@ func (p *pass) embedMissing(ctx context.Context) error {
 		}
 	}
 	for pages := range slices.Chunk(p.missing(), batchSize) {
-		var texts []string
-		var hashes []storage.Hash
-		err := p.readPassages(ctx, pages, func(page *model.Row, text string) {
-			texts = append(texts, text)
-			hashes = append(hashes, p.Passages[page.PageID])
-		})
-		if err != nil {
-			return err
-		}
-		vectors, err := p.embedder.EmbedDocuments(ctx, texts)
-		if err == nil {
-			err = p.accept(hashes, vectors)
-		}
-		if err == nil {
-			err = p.putVectors(ctx, hashes)
-		}
-		if err != nil {
+		if err := p.embedBatch(ctx, pages); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// accept checks an embedder's answer before any of it is stored, as a bad vector would be reused for ever.
-func (p *pass) accept(hashes []storage.Hash, vectors [][]float32) error {
+// embedBatch checks the embedder's answer before any of it is stored, as a bad vector would be reused for ever.
+func (p *pass) embedBatch(ctx context.Context, pages []*model.Row) error {
+	var texts []string
+	if err := p.readPassages(ctx, pages, func(_ *model.Row, text string) { texts = append(texts, text) }); err != nil {
+		return err
+	}
+	vectors, err := p.embedder.EmbedDocuments(ctx, texts)
+	if err != nil {
+		return err
+	}
+	hashes := lists.Map(pages, p.passageOf)
 	if len(vectors) != len(hashes) {
 		return fmt.Errorf("the embedder gave %d vectors for %d texts", len(vectors), len(hashes))
 	}
@@ -184,7 +265,7 @@ func (p *pass) accept(hashes []storage.Hash, vectors [][]float32) error {
 		p.vectors[hashes[i]] = slices.Clone(vector)
 	}
 	p.embedded += len(vectors)
-	return nil
+	return p.putVectors(ctx, hashes)
 }
 
 func checkVector(name string, vector []float32, dimensions int) error {
@@ -201,10 +282,7 @@ func checkVector(name string, vector []float32, dimensions int) error {
 }
 
 func (p *pass) putVectors(ctx context.Context, hashes []storage.Hash) error {
-	vectors := make([]storage.Vector, len(hashes))
-	for i, hash := range hashes {
-		vectors[i] = storage.Vector{Hash: hash, Values: p.vectors[hash]}
-	}
+	vectors := lists.Map(hashes, func(hash storage.Hash) storage.Vector { return storage.Vector{Hash: hash, Values: p.vectors[hash]} })
 	return p.write(ctx, func() error {
 		return storeio.Vectors(p.Store).PutVectors(ctx, p.Crawl.Site, p.Crawl.ID, p.Model, vectors)
 	})
@@ -226,18 +304,10 @@ func (p *pass) write(ctx context.Context, write func() error) error {
 // readPassages visits the text that each of some pages' vectors is made from: its title and H1 on one line, then its
 // description and own text. It passes over the pages that have none.
 func (p *pass) readPassages(ctx context.Context, pages []*model.Row, visit func(page *model.Row, text string)) error {
-	boilerplate, err := p.Boilerplate(ctx)
-	if err != nil {
-		return err
-	}
-	for c, err := range p.Read(ctx, pages, model.Text|model.Details) {
-		if err != nil {
-			return err
-		}
+	return p.VisitOwn(ctx, pages, func(_ int, c *model.Content, boilerplate *model.Boilerplate) {
 		text := boilerplate.OwnTitle(c.Row) + "\n" + c.Description + "\n" + boilerplate.OwnText(c)
 		if strings.TrimSpace(text) != "" {
 			visit(c.Row, text)
 		}
-	}
-	return nil
+	})
 }

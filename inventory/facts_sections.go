@@ -1,4 +1,4 @@
-package facts
+package inventory
 
 import (
 	"cmp"
@@ -10,30 +10,26 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 )
 
-// Sections divides a site by its URLs.
-type Sections struct {
+// sections divides a site by its URLs.
+type sections struct {
 	*snapshot.Snapshot
-	Drafts []Draft
+	drafts []factDraft
 	// folder has the innermost folder around each page that is a section or was divided.
 	folder map[*model.Row]string
 	// translated has the pages in language folders other than the main one.
 	translated map[*model.Row]bool
 }
 
-// FindSections returns those of a crawl.
-func FindSections(s *snapshot.Snapshot) *Sections {
-	d := &Sections{Snapshot: s, folder: map[*model.Row]string{}, translated: map[*model.Row]bool{}}
-	hosts := map[string][]*model.Row{}
-	for _, page := range s.Pages {
-		root := urls.Origin(page.URL) + "/"
-		hosts[root] = append(hosts[root], page)
-	}
+func findSections(s *snapshot.Snapshot) *sections {
+	d := &sections{Snapshot: s, folder: map[*model.Row]string{}, translated: map[*model.Row]bool{}}
+	hosts := lists.GroupBy(s.Pages, func(page *model.Row) string { return urls.Origin(page.URL) + "/" })
 	for root, pages := range hosts {
 		d.divide(root, pages)
-		if len(hosts) > 1 || len(d.Drafts) == 0 {
+		if len(hosts) > 1 || len(d.drafts) == 0 {
 			d.add(root, pages)
 		}
 	}
@@ -42,7 +38,7 @@ func FindSections(s *snapshot.Snapshot) *Sections {
 
 // divide makes a section of each folder within one. It goes on into a folder that holds most of the pages,
 // and into the main language's, since the others repeat it.
-func (d *Sections) divide(prefix string, pages []*model.Row) {
+func (d *sections) divide(prefix string, pages []*model.Row) {
 	folders, loose := d.subfolders(prefix, pages)
 	languages, main := d.languageFolders(prefix, folders)
 	for folder, inside := range folders {
@@ -50,7 +46,7 @@ func (d *Sections) divide(prefix string, pages []*model.Row) {
 			loose = append(loose, inside...)
 			continue
 		}
-		before := len(d.Drafts)
+		before := len(d.drafts)
 		for _, page := range inside {
 			d.folder[page] = folder
 			d.translated[page] = d.translated[page] || languages[folder] && folder != main
@@ -58,7 +54,7 @@ func (d *Sections) divide(prefix string, pages []*model.Row) {
 		if folder == main || !languages[folder] && 2*len(inside) > len(pages) {
 			d.divide(folder, inside)
 		}
-		if len(inside) < len(d.Pages) || len(d.Drafts) == before { // The whole site is no section of itself.
+		if len(inside) < len(d.Pages) || len(d.drafts) == before { // The whole site is no section of itself.
 			d.add(folder, inside)
 		}
 	}
@@ -68,7 +64,7 @@ func (d *Sections) divide(prefix string, pages []*model.Row) {
 }
 
 // subfolders sorts pages by the folder that follows a prefix; /blog is a page of /blog/.
-func (d *Sections) subfolders(prefix string, pages []*model.Row) (folders map[string][]*model.Row, loose []*model.Row) {
+func (d *sections) subfolders(prefix string, pages []*model.Row) (folders map[string][]*model.Row, loose []*model.Row) {
 	folders = map[string][]*model.Row{}
 	for _, page := range pages {
 		d.folder[page] = prefix
@@ -85,7 +81,7 @@ func (d *Sections) subfolders(prefix string, pages []*model.Row) (folders map[st
 
 // languageFolders returns the folders that are named after a language, and the main one: that of the
 // homepage's language, or else the largest. There is none if the main language lies outside them.
-func (d *Sections) languageFolders(prefix string, folders map[string][]*model.Row) (languages map[string]bool, main string) {
+func (d *sections) languageFolders(prefix string, folders map[string][]*model.Row) (languages map[string]bool, main string) {
 	languages = map[string]bool{}
 	home, outside := model.PrimaryLanguage(d.HomeLanguage()), 0
 	weight := func(folder string) int {
@@ -96,7 +92,7 @@ func (d *Sections) languageFolders(prefix string, folders map[string][]*model.Ro
 	}
 	for _, folder := range slices.Sorted(maps.Keys(folders)) {
 		name := strings.Trim(folder[len(prefix):], "/")
-		if !slices.ContainsFunc(folders[folder], func(page *model.Row) bool { return IsLanguageFolder(name, page) }) {
+		if !slices.ContainsFunc(folders[folder], func(page *model.Row) bool { return isLanguageFolder(name, page) }) {
 			outside += len(folders[folder])
 			continue
 		}
@@ -111,14 +107,14 @@ func (d *Sections) languageFolders(prefix string, folders map[string][]*model.Ro
 	return languages, main
 }
 
-// IsLanguageFolder also requires that a page in the folder declares the language, so that /it/ may be a department.
-func IsLanguageFolder(name string, page *model.Row) bool {
+// isLanguageFolder also requires that a page in the folder declares the language, so that /it/ may be a department.
+func isLanguageFolder(name string, page *model.Row) bool {
 	return model.LooksLikeLanguage(name) && model.PrimaryLanguage(name) == model.PrimaryLanguage(page.Language)
 }
 
 // divideByName finds the sections of a flat site in how its pages' names start, as in sql-select.html.
 // Unless many pages are so named, it is chance.
-func (d *Sections) divideByName(prefix string, pages []*model.Row) {
+func (d *sections) divideByName(prefix string, pages []*model.Row) {
 	const fewestNamed = 5
 	groups := map[string][]*model.Row{}
 	for _, page := range pages {
@@ -127,29 +123,24 @@ func (d *Sections) divideByName(prefix string, pages []*model.Row) {
 			groups[name[:end+1]] = append(groups[name[:end+1]], page)
 		}
 	}
-	named := 0
 	maps.DeleteFunc(groups, func(_ string, group []*model.Row) bool { return len(group) < fewestNamed })
-	for _, group := range groups {
-		named += len(group)
-	}
-	if 3*named < len(pages) {
+	if named := slices.Concat(slices.Collect(maps.Values(groups))...); 3*len(named) < len(pages) {
 		return
 	}
 	for start, group := range groups {
-		d.Drafts = append(d.Drafts, Draft{Value: prefix + start + "*", Pages: group})
+		d.drafts = append(d.drafts, factDraft{value: prefix + start + "*", pages: group})
 	}
 }
 
-// add labels a section with the title of its front page, if it has one.
-func (d *Sections) add(value string, pages []*model.Row) {
-	draft := Draft{Value: value, Pages: pages}
+func (d *sections) add(value string, pages []*model.Row) {
+	draft := factDraft{value: value, pages: pages}
 	stem := strings.TrimSuffix(value, "/")
 	for _, ending := range []string{"/", "", "/index.html", "/index.htm", "/index.php", ".html"} {
 		if page := d.Landing(stem + ending); page != nil && strings.HasPrefix(page.URL, stem) {
-			draft.Label = cmp.Or(draft.Label, page.Title, page.H1)
+			draft.label = cmp.Or(draft.label, page.Title, page.H1)
 		}
 	}
-	d.Drafts = append(d.Drafts, draft)
+	d.drafts = append(d.drafts, draft)
 }
 
 const (
@@ -159,29 +150,27 @@ const (
 	hubWords   = 50
 )
 
-// Hubs returns the indexable pages whose own links lead down into one part of the site: to pages that
+// hubs returns the indexable pages whose own links lead down into one part of the site: to pages that
 // are more clicks from the homepage, or that lie in a folder whose index it is.
-func (d *Sections) Hubs(links *model.LinkTable) (hubs []Draft) {
-	unlisted := map[string]int{} // The size of each folder, until a page is found that lists it.
-	for _, page := range d.Pages {
-		unlisted[urls.Folder(page.URL)]++
-	}
+func (d *sections) hubs(links *model.LinkTable) (hubs []factDraft) {
+	// unlisted has the pages of each folder, until a page is found that lists it.
+	unlisted := lists.GroupBy(d.Pages, func(page *model.Row) string { return urls.Folder(page.URL) })
 	for _, page := range snapshot.BestLinkedFirst(d.Pages) {
 		below := indexedFolder(page.URL)
 		if !page.Indexable || d.translated[page] || below == indexedFolder(d.Crawl.Home) {
 			continue
 		}
 		targets, folder := links.ContentTargets(page), urls.Folder(page.URL)
-		if size := unlisted[folder]; size > hubTargets && 3*countInFolder(targets, folder) >= 2*size {
+		if size := len(unlisted[folder]); size > hubTargets && 3*countInFolder(targets, folder) >= 2*size {
 			below = folder
-			unlisted[folder] = 0
+			delete(unlisted, folder)
 		}
 		led := model.Filter(targets, func(target *model.Row) bool {
-			return snapshot.Depth(target) > snapshot.Depth(page) || strings.HasPrefix(target.URL, below)
+			return snapshot.ByDepth(target, page) > 0 || strings.HasPrefix(target.URL, below)
 		})
 		isList := page.WordCount <= hubWords*len(led) || 2*countInFolder(led, indexedFolder(page.URL)) > len(led)
 		if isList && len(led) >= hubTargets && 2*len(led) >= len(targets) && d.mostlyInOne(led) {
-			hubs = append(hubs, Draft{page.URL, cmp.Or(page.Title, page.H1), led})
+			hubs = append(hubs, factDraft{page.URL, cmp.Or(page.Title, page.H1), led})
 		}
 	}
 	return hubs
@@ -198,7 +187,7 @@ func indexedFolder(url string) string {
 }
 
 // mostlyInOne reports whether two thirds of some pages share a section. An index of the whole site fails this.
-func (d *Sections) mostlyInOne(pages []*model.Row) bool {
+func (d *sections) mostlyInOne(pages []*model.Row) bool {
 	counts := map[string]int{}
 	for _, page := range pages {
 		counts[d.folder[page]]++

@@ -16,8 +16,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// siteClient makes one crawl's requests: each is authorised, checked against
-// robots.txt and paced. It is safe for concurrent use.
+// siteClient makes one crawl's requests: authorised, checked against robots.txt and paced. It is safe for concurrent use.
 type siteClient struct {
 	*Crawler
 	http    *fetch.Client

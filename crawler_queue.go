@@ -58,8 +58,7 @@ func (r *run) walkStart(url string) ([]*record.Record, error) {
 	return start.records, err
 }
 
-// findStart walks the start URL, and returns the one that it walked. Like a browser, it
-// tries http if no scheme was typed and nothing listens for https.
+// findStart returns the start URL that it walked. Like a browser, it tries http if https was guessed and nothing listens.
 func (c *siteClient) findStart(ctx context.Context, walk func(url string) ([]*record.Record, error)) (string, []*record.Record, error) {
 	records, err := walk(c.start)
 	if err != nil || !c.guessed || c.secrets.SignsIn() || records[0].Page.Reason != storage.ReasonConnection {
@@ -127,8 +126,7 @@ type visited struct {
 // full reports whether the pages read, and as many more, would reach MaxPages.
 func (r *run) full(more int) bool { return over(r.journal.Crawl.Counts.OK+more+1, r.options.MaxPages) }
 
-// drain visits the queue until it is empty or MaxPages is reached. A URL is started
-// only if it is sure to fit, so none is fetched in vain.
+// drain visits the queue until it is empty or MaxPages is reached. It starts only URLs that are sure to fit.
 func (r *run) drain() error {
 	admit := func(url string) *fetch.Failure { return cmp.Or(r.scope.admit(url), walk.CheckTrap(url)) }
 	for {
@@ -177,7 +175,6 @@ func (r *run) save(result visited) {
 	}
 }
 
-// remember tells the fetching side of a page that has its record.
 func (r *run) remember(page *storage.Page) {
 	if page.Outcome != storage.OutcomeSkipped { // Or a chain's end would depend on when that was decided.
 		r.walker.MarkStored(page)

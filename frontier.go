@@ -77,7 +77,6 @@ func (s *scope) admitStart(url string) *fetch.Failure {
 	return nil
 }
 
-// admit returns why a URL is not to be requested, or nil.
 func (s *scope) admit(url string) *fetch.Failure {
 	failure := s.admitStart(url)
 	if failure == nil && s.Excludes(url) {
@@ -121,14 +120,13 @@ type frontier struct {
 	origins     map[string]bool // that have served a page
 	folderTraps walk.FolderTraps
 
-	// queued and skipped are pending writes.
 	queued  []storage.QueuedURL
 	skipped []storage.Page
 	// dropped are the reasons why URLs on the site have no record.
 	dropped map[storage.Reason]bool
 }
 
-// urlState is where a known URL stands. The zero value is in the ready queue.
+// urlState is zero for a URL in the ready queue.
 type urlState struct {
 	hold     storage.Hold
 	recorded bool
@@ -311,8 +309,7 @@ func (f *frontier) skip(url string, failure *fetch.Failure) {
 	f.skipped = append(f.skipped, page)
 }
 
-// countVariant counts a new URL among those of its path, if it has two or more
-// parameters, and returns that count.
+// countVariant returns a new URL's number among those of its path that have two or more parameters, or 0.
 func (f *frontier) countVariant(url string) int {
 	path, query, _ := strings.Cut(url, "?")
 	if !strings.Contains(query, "&") {

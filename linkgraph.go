@@ -187,8 +187,7 @@ type adjacency struct {
 func (a *adjacency) endRow()             { a.starts = append(a.starts, len(a.targets)) }
 func (a *adjacency) of(node int) []int32 { return a.targets[a.starts[node]:a.starts[node+1]] }
 
-// connect counts each node's links, and returns the distinct links between different
-// nodes: all of them, and those that pass on score.
+// connect counts each node's links, and returns the distinct ones to other nodes: all, and those that pass on score.
 func (t *urlTable) connect(nodes []GraphNode, ids, landing []int32) (clicks, followed adjacency) {
 	clicks = adjacency{starts: []int{0}, targets: make([]int32, 0, t.links)}
 	followed = adjacency{starts: []int{0}, targets: make([]int32, 0, t.links)}

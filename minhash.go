@@ -72,8 +72,7 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-// radixSort sorts hashes using a spare of the same length, and returns whichever of
-// the two holds the result. A comparison sort would take most of Sign's time.
+// radixSort returns whichever of two equally long slices holds the result. A comparison sort would dominate Sign.
 func radixSort(hashes, spare []uint32) []uint32 {
 	for shift := 0; shift < hashBits; shift += 8 {
 		var starts [257]int
@@ -179,8 +178,7 @@ func NearDuplicates(pages []SignedPage) [][]string {
 	return g.groups()
 }
 
-// sketch is a one-permutation MinHash: hashes are dealt into bins, and each bin
-// keeps two bytes of its lowest.
+// sketch is a one-permutation MinHash: each bin keeps two bytes of the lowest hash that is dealt into it.
 type sketch [2 * sketchBins]byte
 
 func (s *sketch) fill(ascending []uint32) {
@@ -205,16 +203,14 @@ func (s *sketch) fill(ascending []uint32) {
 // profile is what tells most unlike pages apart without decoding their signatures.
 type profile struct {
 	sketch sketch
-	// parity has a bit flipped for each hash. Each bit in which two pages differ
-	// stands for a hash that only one of them has.
+	// parity has a bit flipped for each hash, so each differing bit is a hash that only one of two pages has.
 	parity  []uint64
 	size    int
-	partial bool // the signature is a sample
 	grouped bool
 }
 
 func newProfile(hashes []uint32) *profile {
-	p := &profile{size: len(hashes), partial: len(hashes) == signatureHashes}
+	p := &profile{size: len(hashes)}
 	p.sketch.fill(hashes)
 	p.parity = make([]uint64, 1<<bits.Len(uint(len(hashes)/32))) // Two to four bits a hash.
 	for _, hash := range hashes {
@@ -223,10 +219,9 @@ func newProfile(hashes []uint32) *profile {
 	return p
 }
 
-// unlike reports whether two pages are certainly, or for samples all but certainly, less
-// than 0.9 alike.
+// unlike reports whether two pages are certainly (for samples, all but certainly) less than 0.9 alike.
 func (p *profile) unlike(q *profile) bool {
-	if p.partial || q.partial {
+	if p.size == signatureHashes || q.size == signatureHashes {
 		// Two samples cover different ranges of hashes, so their parities say nothing. 0.78
 		// of the bins is over five standard errors below 0.9.
 		agreeing := 0

@@ -27,8 +27,7 @@ type backoff struct {
 	clean       int // responses since the limit last changed
 	strikes     int // rounds of refusals since the last clean response
 	pausedUntil time.Time
-	// round counts the strikes ever made. Requests that were in flight together
-	// make one strike between them, and do not clear one.
+	// round counts all strikes. Requests in flight together make one strike between them, and clear none.
 	round int
 	// lastServed is the latest request to have had a clean response.
 	lastServed int
@@ -81,8 +80,7 @@ func doubled(pause time.Duration, n int) time.Duration {
 	return pause
 }
 
-// gate admits the requests to one host and its www twin. It takes turns with
-// the gates that other crawlers on the store have for that host.
+// gate admits the requests to one host and its www twin, in turns with other crawlers' gates for it.
 type gate struct {
 	options *Options
 	member  *hostqueue.Member

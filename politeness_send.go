@@ -14,8 +14,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// send makes a request, and repeats it while it is refused and worth repeating.
-// The error is the context's or the store's.
+// send repeats a request while it is refused and worth repeating. The error is the context's or the store's.
 func (c *siteClient) send(ctx context.Context, req fetch.Request, mayProbe bool) (*fetch.Response, error) {
 	last, previous, hadExtraTry := new(fetch.Response), admission{}, false
 	for attempt := 1; ; attempt++ {
@@ -99,11 +98,9 @@ func (c *siteClient) attempt(
 	return resp, v, a, nil
 }
 
-// probeAfterStrikes is the number of refusals in a row at which it is worth finding out whether
-// the fault is the host's or those URLs'.
+// probeAfterStrikes refusals in a row make it worth finding out whether the host or the URLs are at fault.
 const probeAfterStrikes = 4
 
-// host is a host as one crawl knows it.
 type host struct {
 	gate *gate
 	*hosthealth.Record

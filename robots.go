@@ -120,8 +120,7 @@ func ParseRobots(body []byte) *Robots {
 	}
 	robots := &Robots{UTF16: strings.HasPrefix(charset, "utf-16")}
 	var group *robotsGroup
-	// Only a rule ends a run of User-agent lines, but a Crawl-delay belongs to just
-	// the agents named since the last one.
+	// Only a rule ends a run of User-agent lines, but a Crawl-delay covers just the agents since the last one.
 	hasRules, delayFrom, hadDelay, setOff := false, 0, false, false
 	for i, text := range robotsline.Lines(text) {
 		text, _, commented := strings.Cut(text[:min(len(text), maxRobotsLine)], "#")
@@ -196,8 +195,7 @@ func (g *robotsGroup) addRule(line RobotsLine, allow bool, pattern string) {
 	}
 }
 
-// mayMatch rules most paths out, since temoto compiles a regular expression for each rule
-// that it is asked about, and a file can have 30,000.
+// mayMatch rules most paths out: temoto compiles a regular expression for each rule, and a file can have 30,000.
 func (r *robotsRule) mayMatch(path string) bool {
 	rest, ok := strings.CutPrefix(path, r.pieces[0])
 	for i := 1; ok && i < len(r.pieces); i++ {
@@ -237,8 +235,7 @@ type addressedGroup struct {
 	runOn RobotsLine
 }
 
-// groupsFor returns the groups that name an agent, or else those for "*", and the
-// longest Crawl-delay that they give it.
+// groupsFor returns the groups that name an agent, or else "*", and their longest Crawl-delay for it.
 func (r *Robots) groupsFor(agent string) (groups []addressedGroup, delay time.Duration) {
 	if r.UTF16 && strings.Contains(strings.ToLower(agent), "google") {
 		return nil, 0
@@ -481,8 +478,8 @@ func (c *robotsCache) save(crawl *storage.Crawl) (blobs []storage.Blob) {
 			file.Body = blob.Hash
 			blobs = append(blobs, blob)
 		}
-		others := slices.DeleteFunc(slices.Clone(crawl.Robots), func(old storage.RobotsFile) bool { return old.URL == file.URL })
-		crawl.Robots = append(others, file)
+		crawl.Robots = slices.DeleteFunc(slices.Clone(crawl.Robots), func(old storage.RobotsFile) bool { return old.URL == file.URL })
+		crawl.Robots = append(crawl.Robots, file)
 		slices.SortFunc(crawl.Robots, func(a, b storage.RobotsFile) int { return strings.Compare(a.URL, b.URL) })
 	}
 	c.unsaved = nil

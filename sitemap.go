@@ -115,8 +115,7 @@ func (s *SitemapReader) resolve(written sitemapfile.Entry) (entry storage.Sitema
 
 func isAbsolute(ref string) bool { return urls.IsWeb(strings.ToLower(ref)) }
 
-// sitemapSearch finds and reads the sitemaps of a crawl. After an interruption it goes
-// the same way again, taking the files that it has from the store.
+// sitemapSearch reads a crawl's sitemaps. A resumed one goes the same way, with the files that are stored.
 type sitemapSearch struct {
 	*run
 	searched map[string]bool // origins
@@ -144,8 +143,7 @@ func (s *sitemapSearch) read(ctx context.Context, origins ...string) error {
 	return nil
 }
 
-// search reads the sitemaps that an origin's robots.txt names, or else its
-// /sitemap.xml, and those that they name.
+// search reads the sitemaps of an origin's robots.txt, or else /sitemap.xml, and those that they name.
 func (s *sitemapSearch) search(ctx context.Context, origin string) error {
 	s.searched[origin] = true
 	policy, err := s.robots.policy(ctx, origin)
@@ -211,8 +209,7 @@ func namedSitemaps(policy *robotsPolicy, origin string) (files []storage.Sitemap
 	return files
 }
 
-// load fills in a sitemap's record and returns what it lists, fetching and saving it
-// unless the crawl has it already.
+// load fills in a sitemap's record and returns its entries. One that the crawl lacks is fetched and saved.
 func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) (codec.Sitemap, error) {
 	crawl := &s.journal.Crawl
 	if i := slices.IndexFunc(crawl.Sitemaps, func(kept storage.SitemapFile) bool { return kept.URL == file.URL }); i >= 0 {

@@ -78,8 +78,7 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 var heads = sync.Pool{New: func() any { return new([maxInterstitial]byte) }}
 
-// Capped reads from R, and fails once more than Max bytes have come. A negative
-// Max is no limit.
+// Capped reads from R, and fails past Max bytes unless that is negative.
 type Capped struct {
 	R   io.Reader
 	Max int64
@@ -111,8 +110,7 @@ const (
 	maxZstdWindow = 8 << 20
 )
 
-// decodedBody undoes a body's content codings. It touches the wire only once it
-// is itself read.
+// decodedBody undoes a body's content codings. It touches the wire only once it is read.
 type decodedBody struct {
 	ctx     context.Context
 	wire    io.Reader

@@ -18,7 +18,6 @@ const maxInterstitial = 32 << 10
 // BlockedDetail is the detail of a challenge that offers no way in: a firewall's block page.
 const BlockedDetail = "a firewall blocked the crawler (HTTP 403 Forbidden)"
 
-// challengeHeader reports whether a header shows that a firewall answered in place of the site.
 func challengeHeader(status int, header http.Header) bool {
 	says := func(name, value string) bool { return strings.EqualFold(header.Get(name), value) }
 	return says("Cf-Mitigated", "challenge") || // Cloudflare
@@ -28,8 +27,7 @@ func challengeHeader(status int, header http.Header) bool {
 		status >= 400 && header.Get("X-Dd-B") != "" // DataDome
 }
 
-// mayHideChallenge reports whether a response that is not wanted for its body has to be
-// read all the same, to tell a firewall's answer from the site's.
+// mayHideChallenge reports whether only its unwanted body can tell a firewall's answer from the site's.
 func mayHideChallenge(status int, header http.Header) bool {
 	return status == http.StatusForbidden || status == http.StatusServiceUnavailable ||
 		status == http.StatusTemporaryRedirect && header.Get("Location") == ""
@@ -105,7 +103,6 @@ func isInterstitial(body []byte) bool {
 	return page.isImunify() || page.isFastly() || slices.Contains(page.names, akamaiContainer)
 }
 
-// pageOutline is what tells an interstitial from a page.
 type pageOutline struct {
 	title        string
 	words, links int

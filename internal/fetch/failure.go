@@ -25,8 +25,7 @@ var ErrPanicked = errors.New("a request panicked")
 type Failure struct {
 	Reason storage.Reason
 	Detail string
-	// Unreachable is true if the fault is the whole origin's: it has no address,
-	// takes no connections, or has a certificate that cannot be trusted.
+	// Unreachable blames the whole origin: it has no address, takes no connections, or has an untrusted certificate.
 	Unreachable bool
 }
 

@@ -21,8 +21,7 @@ import (
 
 // Client sends the requests of one crawl.
 type Client struct {
-	// http.Client is not used: it fails on a Location that browsers accept, even
-	// when told not to follow it.
+	// http.Client fails on a Location that browsers accept, even when told not to follow it.
 	transport http.RoundTripper
 	userAgent string
 	timeout   time.Duration
@@ -50,8 +49,7 @@ type Request struct {
 	Accept    string
 	Header    http.Header
 	Cookies   *Cookies
-	// Read, if set, is given the decoded body of a 2xx response while the timeout
-	// runs. What it leaves unread is never downloaded.
+	// Read, if set, gets a 2xx response's decoded body within the timeout. What it leaves is never downloaded.
 	Read func(resp *Response, body io.Reader) error
 }
 
@@ -200,8 +198,7 @@ func NewTransport(resolver *net.Resolver, allowPrivate bool, connections int, ti
 			return trackedConn{conn, context.AfterFunc(closed, func() { _ = conn.Close() })}, nil
 		},
 		ForceAttemptHTTP2: true,
-		// Every request to a host shares one HTTP/2 connection. If that goes dead, they
-		// would all time out on it for the rest of the crawl.
+		// A dead HTTP/2 connection would time out all of its host's requests for the rest of the crawl.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: timeout / 2, PingTimeout: timeout / 4},
 		// An old protocol is a fault to report, not a reason to see nothing of the site.
 		TLSClientConfig: &tls.Config{
@@ -229,8 +226,7 @@ func cipherSuites() []uint16 {
 	return suites
 }
 
-// Close ends every dial and connection. Closing only the idle ones would miss an HTTP/2
-// connection whose last request has just been cancelled.
+// Close ends every dial and connection. An HTTP/2 one whose last request was just cancelled is not yet idle.
 func (t *Transport) Close() {
 	t.CloseIdleConnections()
 	t.closeAll()

@@ -110,8 +110,7 @@ func portOf(url string) string {
 	return "80"
 }
 
-// refusePrivate is a [net.Dialer.Control]. It sees the address being dialled, so a name
-// that resolves differently the second time gains nothing.
+// refusePrivate, a [net.Dialer.Control], sees the address being dialled, so a name that resolves anew gains nothing.
 func refusePrivate(_, address string, _ syscall.RawConn) error {
 	target, err := netip.ParseAddrPort(address)
 	if err != nil {
@@ -151,8 +150,7 @@ var (
 	sixToFour = netip.MustParsePrefix("2002::/16")
 )
 
-// IsPrivate reports whether an address is loopback, private, link-local or
-// otherwise not on the public internet.
+// IsPrivate reports whether an address is not on the public internet.
 func IsPrivate(addr netip.Addr) bool {
 	addr = addr.Unmap().WithZone("")
 	if raw := addr.As16(); nat64.Contains(addr) {
@@ -164,8 +162,7 @@ func IsPrivate(addr netip.Addr) bool {
 		slices.ContainsFunc(reserved, func(prefix netip.Prefix) bool { return prefix.Contains(addr) })
 }
 
-// IsPrivateHost reports whether a host is a private address, or resolves to
-// nothing but those. A nil resolver is the system's.
+// IsPrivateHost reports whether a host has none but private addresses. A nil resolver is the system's.
 func IsPrivateHost(ctx context.Context, resolver *net.Resolver, host string) bool {
 	addrs, err := resolver.LookupNetIP(ctx, "ip", host)
 	return err == nil && !slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return !IsPrivate(addr) })

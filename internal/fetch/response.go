@@ -97,9 +97,7 @@ func ContentType(header http.Header) (kind, parameters string) {
 	return textutil.Truncate(textutil.Storable(kind), maxDetail), strings.Join(after, " ")
 }
 
-// Follow fetches a file that is not a page, calling get for the request and for each
-// of up to limit redirects. It returns where it ended, with that URL's status and
-// problem. The error is get's.
+// Follow fetches a file that is not a page, through up to limit redirects, and returns where it ended. The error is get's.
 func Follow(
 	ctx context.Context, req Request, limit int, get func(context.Context, Request) (*Response, error),
 ) (final string, status int, failure *Failure, err error) {

@@ -59,8 +59,7 @@ func Decode(body []byte, contentType string) Decoded {
 	return Decoded{HTML: body, Charset: name, Declared: declared}
 }
 
-// mostlyUTF8 tells UTF-8 with a flaw, such as an excerpt that was cut inside a character,
-// from a legacy charset, where few bytes make a valid sequence by chance.
+// mostlyUTF8 tells flawed UTF-8, such as a cut excerpt, from a legacy charset, which is seldom valid by chance.
 func mostlyUTF8(body []byte) bool {
 	balance := 0
 	for len(body) > 0 {
@@ -86,7 +85,6 @@ func legacyCharset(name string) encoding.Encoding {
 
 var charsetParameter = regexp.MustCompile(`(?i)(?:charset|encoding)\s*=\s*["']?\s*([\w.:-]+)`)
 
-// charsetIn returns the known charset that a Content-Type or XML declaration names.
 func charsetIn(text string) string {
 	if match := charsetParameter.FindStringSubmatch(text); match != nil {
 		return knownCharset(match[1])

@@ -42,8 +42,7 @@ type Input struct {
 // One that is put together from stored parts, and not by [Read], has no blocks and no references.
 type Document struct {
 	HTML []byte
-	// Text is all the visible text, with a newline between blocks and one space for any
-	// other white space.
+	// Text is all the visible text, with a newline between blocks and one space for other white space.
 	Text string
 	// WordCount leaves out navigation.
 	WordCount int
@@ -52,8 +51,7 @@ type Document struct {
 	LinksOmitted int
 	// Images also counts those past the limit of Details.
 	Images, ImagesWithoutAlt int
-	// Frames are the pages that it shows in a frameset, or that a refresh for
-	// browsers without scripts leads to.
+	// Frames are the pages of its frameset, or of a refresh for browsers without scripts.
 	Frames      []string
 	SchemaTypes []string
 	Details     storage.Details
@@ -84,7 +82,6 @@ const maxPooledPage = 1 << 20
 
 var bufferPool = sync.Pool{New: func() any { return new(buffers) }}
 
-// parser is the state of one pass.
 type parser struct {
 	buffers
 	Input

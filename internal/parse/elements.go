@@ -140,8 +140,7 @@ func (p *parser) endLink() {
 	}
 }
 
-// label offers a picture's description to the link and heading around it, for
-// use if they have no text.
+// label offers a picture's description to the link and heading around it, in case they have no text.
 func (p *parser) label(text string) {
 	if text == "" {
 		return

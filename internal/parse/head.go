@@ -12,8 +12,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// This file reads what a page declares about itself, in tags and in headers.
-
 func (p *parser) readHeader() {
 	for _, line := range p.Header.Values("X-Robots-Tag") {
 		p.addRobots("", textutil.Storable(line))
@@ -132,8 +130,7 @@ func (p *parser) addRefresh(attribute, content string) {
 	}
 }
 
-// addRobots reads a list of robots directives. In a header, "name:" starts those
-// for one crawler.
+// addRobots reads robots directives. In a header, "name:" starts those for one crawler.
 func (p *parser) addRobots(agent, directives string) {
 	source := p.source()
 	tags := []storage.RobotsTag{{Agent: agent, Source: source}}

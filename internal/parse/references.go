@@ -98,7 +98,6 @@ func (p *parser) addReference(ref reference, href []byte) bool {
 	return true
 }
 
-// listed yields the references of one list, each with its URL as written.
 func (p *parser) listed(l list) iter.Seq2[*reference, string] {
 	return func(yield func(*reference, string) bool) {
 		for i, left := 0, p.lengths[l]; left > 0; i++ {

@@ -41,7 +41,6 @@ type element struct {
 	mount   string
 }
 
-// closeActions are what remains to be done when an element closes.
 type closeActions uint16
 
 const (
@@ -278,8 +277,7 @@ func (p *parser) closeImplied(tag atom.Atom, traits traits) {
 	}
 }
 
-// closeSibling closes the nearest of the siblings that is open inside the nearest
-// of the parents.
+// closeSibling closes the nearest sibling that is open inside the nearest parent.
 func (p *parser) closeSibling(siblings []atom.Atom, parents ...atom.Atom) {
 	for i := len(p.stack) - 1; i >= 0; i-- {
 		open := &p.stack[i]
@@ -353,7 +351,6 @@ func (p *parser) closeElement(tag atom.Atom) bool {
 	return false
 }
 
-// popTo closes elements until depth are left.
 func (p *parser) popTo(depth int) {
 	for len(p.stack) > depth {
 		open := &p.stack[len(p.stack)-1]

@@ -163,8 +163,7 @@ func nestsTooDeep(block []byte) bool {
 
 var scriptWrapper = regexp.MustCompile(`^(?:\s|//|/\*|\*/|<!--|<!\[CDATA\[)+|(?:\s|;|//|/\*|\*/|-->|\]\]>)+$`)
 
-// repairJSON fixes the faults that templates commonly make: a comment or CDATA
-// wrapper, a final semicolon, line breaks in strings and trailing commas.
+// repairJSON fixes templates' faults: a comment or CDATA wrapper, a final semicolon, raw line breaks and trailing commas.
 func repairJSON(script []byte) []byte {
 	script = scriptWrapper.ReplaceAll(script, nil)
 	repaired := make([]byte, 0, len(script))
@@ -187,7 +186,6 @@ func repairJSON(script []byte) []byte {
 	return repaired
 }
 
-// schemaTypes returns the values of every "@type" in the data, sorted, once each.
 func schemaTypes(data []storage.StructuredData) []string {
 	var types []string
 	for _, block := range data {

@@ -10,8 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/parse/htmltoken"
 )
 
-// lookup returns a name's atom. A name without one, such as a custom element's,
-// gets a number that no atom has, so that its end tag can be matched.
+// lookup returns a name's atom. A custom element gets a number that no atom has, so that its end tag matches.
 func lookup(name []byte) atom.Atom {
 	if known := atom.Lookup(name); known != 0 {
 		return known
@@ -25,7 +24,6 @@ func lookup(name []byte) atom.Atom {
 
 func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f' }
 
-// traits are what the parser needs to know of a kind of element.
 type traits uint8
 
 const (

@@ -18,8 +18,7 @@ const (
 	maxValue  = 2000 // a title, heading, meta tag or microdata property
 )
 
-// channel tells the page's text from text that is not shown, which a title or a
-// link in a closed menu still needs.
+// channel tells the page's text from hidden text, which a title or a link in a closed menu still needs.
 type channel uint8
 
 const (
@@ -27,8 +26,7 @@ const (
 	hidden
 )
 
-// textBuffers hold each channel's text. An element's text is a range of one, so
-// nested elements copy nothing.
+// textBuffers hold each channel's text. An element's is a range of one, so nesting copies nothing.
 type textBuffers [2][]byte
 
 type span struct{ start, end int }
@@ -50,8 +48,7 @@ func (t *textBuffers) copy(s textRange, limit int) string {
 	return oneLine(string(bytes.TrimSpace(text)), limit)
 }
 
-// separate keeps the next word from joining the last, if an element of these traits
-// starts or ends between them.
+// separate keeps two words apart at the start or end of an element with these traits.
 func (t *textBuffers) separate(c channel, traits traits) {
 	text := t[c]
 	if traits&separated == 0 || len(text) == 0 {
@@ -70,8 +67,7 @@ func oneLine(text string, limit int) string {
 	return strings.ReplaceAll(textutil.Truncate(text, limit), "\n", " ")
 }
 
-// add appends text, writing each run of white space as one space. It leaves out
-// control characters and soft hyphens.
+// add appends text with one space for each run of white space, less control characters and soft hyphens.
 func (t *textBuffers) add(c channel, text []byte) {
 	n := len(t[c])
 	out := slices.Grow(t[c], len(text))[:n+len(text)]
@@ -123,7 +119,6 @@ func (p *parser) onText() {
 	}
 }
 
-// collapse writes each run of white space in an attribute as one space.
 func collapse(s string) string {
 	if !strings.ContainsAny(s, "\n\t\r\f") && !strings.Contains(s, "  ") {
 		return s
@@ -158,7 +153,6 @@ func blockKind(tag atom.Atom) storage.BlockKind {
 	return storage.BlockOther
 }
 
-// separate marks the start or the end of an element in the text.
 func (p *parser) separate(tag atom.Atom, traits traits) {
 	p.text.separate(p.channel, traits)
 	if traits&(separated|inline) == separated && tag != atom.Br && p.channel == visible {

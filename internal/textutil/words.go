@@ -12,7 +12,6 @@ import (
 	"unicode/utf8"
 )
 
-// class is a character's part in a token.
 type class uint8
 
 const (
@@ -109,8 +108,7 @@ func next(text string, from int) token {
 	return t
 }
 
-// Hashes yields a hash of each token, whatever its case. Stored signatures depend
-// on these values: changing them needs a new signature version.
+// Hashes yields a hash of each token, whatever its case. Changing these needs a new signature version.
 func Hashes(text string) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
 		for t := next(text, 0); t.class != separator && yield(t.hash); {

@@ -11,15 +11,13 @@ import (
 	"golang.org/x/text/encoding"
 )
 
-// pathSession matches a session id as a path parameter, and the segment in which
-// ASP.NET keeps one for clients without cookies.
+// pathSession matches a session id as a path parameter, or in ASP.NET's cookieless segment.
 var pathSession = regexp.MustCompile(`(?i:;(?:jsessionid|phpsessid|sessionid)=[^/;]*)|/\((?:X\(1\))?(?:[ASF]\([\w-]{16,}\))+\)(/)`)
 
 // MaskedCookie starts what stands for a session cookie that a page has repeated.
 const MaskedCookie = "***cookie_"
 
-// clean removes tracking parameters and session ids from a serialised web URL,
-// and leaves every other byte as it is.
+// clean removes tracking parameters and session ids from a serialised web URL, and no other byte.
 func clean(url string) string {
 	path, query, hasQuery := strings.Cut(url, "?")
 	if strings.ContainsAny(path, ";(") {
@@ -101,8 +99,7 @@ func EscapeInvalid(ref string) string {
 
 var nonASCII = regexp.MustCompile(`[^\x00-\x7f]+`)
 
-// encodeQuery writes a reference's query in a legacy charset. A character that the
-// charset lacks becomes an HTML character reference.
+// encodeQuery writes a reference's query in a legacy charset, with HTML references for what that lacks.
 func encodeQuery(ref string, charset encoding.Encoding) string {
 	start := strings.IndexByte(ref, '?')
 	if start < 0 {

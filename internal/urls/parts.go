@@ -60,8 +60,7 @@ func Folder(url string) string {
 	return url[:strings.LastIndexByte(url, '/')+1]
 }
 
-// IsAsset reports whether the URL names an image, script, stylesheet, font or
-// media file, or one of Cloudflare's own endpoints.
+// IsAsset reports whether the URL names an image, script, stylesheet, font, media file or Cloudflare endpoint.
 func IsAsset(url string) bool {
 	file := Path(url)
 	if strings.HasPrefix(file, "/cdn-cgi/") {
@@ -79,7 +78,7 @@ func IsAsset(url string) bool {
 	return false
 }
 
-// IsLoopback reports whether a normalised web URL names the local machine.
+// IsLoopback reports whether a URL names the local machine.
 func IsLoopback(url string) bool {
 	host := strings.TrimSuffix(Hostname(url), ".")
 	if address, err := netip.ParseAddr(host); err == nil {
@@ -88,8 +87,7 @@ func IsLoopback(url string) bool {
 	return host == "localhost" || strings.HasSuffix(host, ".localhost")
 }
 
-// IsLocal reports whether a normalised web URL's host, judging by its name alone, is not on
-// the public internet.
+// IsLocal reports whether a URL's host, by its name alone, is not on the public internet.
 func IsLocal(url string) bool {
 	host := strings.TrimSuffix(Hostname(url), ".")
 	if address, err := netip.ParseAddr(host); err == nil {

@@ -29,8 +29,7 @@ type Target struct {
 
 // Base resolves references against one URL. It is not safe for concurrent use.
 type Base struct {
-	// Charset is that of a page which is not in Unicode. Browsers write the queries of
-	// its links in it.
+	// Charset is that of a page not in Unicode. Browsers write its links' queries in it.
 	Charset encoding.Encoding
 
 	url string
@@ -48,8 +47,7 @@ func NewBase(url string) *Base {
 	return base
 }
 
-// Resolve resolves and normalises a reference. One of over 8 KiB gives a URL that is
-// cut short; see [TooLong].
+// Resolve resolves and normalises a reference. One over 8 KiB is cut short; see [TooLong].
 func (b *Base) Resolve(ref string) (Target, error) {
 	ref, fragment, hasFragment := strings.Cut(ref, "#")
 	if len(ref) > maxReference {
@@ -79,8 +77,7 @@ func (b *Base) Resolve(ref string) (Target, error) {
 	return target, nil
 }
 
-// ResolveWeb is Resolve for callers that have no use for anything but an http(s)
-// URL. It returns "" for any other reference.
+// ResolveWeb is Resolve for http(s) URLs. It returns "" for any other reference.
 func (b *Base) ResolveWeb(ref string) string {
 	if target, err := b.Resolve(ref); err == nil && target.Web {
 		return target.URL
@@ -110,7 +107,6 @@ func (b *Base) resolveFully(ref string) (url string, err error) {
 	return serialize(parsed), nil
 }
 
-// serialize writes a URL without its credentials and fragment.
 func serialize(url *whatwg.Url) string {
 	if url.Username() != "" || url.Password() != "" {
 		url.SetUsername("")
@@ -200,8 +196,7 @@ var verbatim = func() (set [256]bool) {
 	return set
 }()
 
-// plainPath reports whether a path and query have only verbatim bytes, and no
-// segment that starts with what might be a dot.
+// plainPath reports whether a path and query are verbatim, with no segment that may start with a dot.
 func plainPath(s string) bool {
 	previous := byte('/')
 	for i := range len(s) {
@@ -214,8 +209,7 @@ func plainPath(s string) bool {
 	return true
 }
 
-// plainHost reports whether a host is a lower-case ASCII name without a port,
-// that is neither Punycode nor a way to write an IP address.
+// plainHost reports whether a host is a lower-case ASCII name: no port, Punycode or form of IP address.
 func plainHost(host string) bool {
 	var label string
 	for label = range strings.SplitSeq(host, ".") {

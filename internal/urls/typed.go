@@ -212,7 +212,6 @@ func likelyForm(raw string) string {
 	return likely
 }
 
-// withoutSecrets drops the credentials and the query from an address, however its scheme is spelt.
 func withoutSecrets(raw string) string {
 	rest := splitScheme(strings.TrimLeft(raw, wrapping)).rest
 	rest = strings.TrimLeft(rest, ":/")

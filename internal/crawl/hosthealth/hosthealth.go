@@ -72,8 +72,7 @@ type Record struct {
 	served   int
 	// failed are the URLs that were ever refused, and sampled those that were tried out of turn.
 	failed, sampled map[string]bool
-	// failedInARow counts the URLs refused since the last clean response, and tolerated is
-	// how many may be, once samples have shown the rest of the host to be up.
+	// failedInARow counts URLs refused since the last clean response. Samples that load raise how many are tolerated.
 	failedInARow, tolerated int
 }
 
@@ -168,9 +167,6 @@ func spread(list []string, most int) (picked []string) {
 }
 
 func topFolder(url string) string {
-	folder, _, isFolder := strings.Cut(urls.Path(url)[1:], "/")
-	if !isFolder {
-		return ""
-	}
-	return folder
+	path := urls.Path(url)[1:]
+	return path[:max(strings.IndexByte(path, '/'), 0)]
 }

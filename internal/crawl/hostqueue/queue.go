@@ -78,7 +78,6 @@ func (q *queue) dropExpired(own string, now time.Time) (dropped bool) {
 	return dropped
 }
 
-// busyUntil returns when the document stops holding anybody back.
 func (q *queue) busyUntil() time.Time {
 	until := Latest(q.LastEnd, q.QuietUntil)
 	for _, t := range q.Tickets {
@@ -99,8 +98,7 @@ func sweep(ctx context.Context, store storage.Storage, key string) {
 		}
 		var stale []storage.Document
 		for _, document := range documents {
-			q := decode(document)
-			if time.Since(q.busyUntil()) > keepFor {
+			if q := decode(document); time.Since(q.busyUntil()) > keepFor {
 				document.Value = nil
 				stale = append(stale, document)
 			}

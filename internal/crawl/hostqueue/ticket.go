@@ -144,7 +144,6 @@ func (m *Member) edit(q *queue) (changed bool) {
 	return m.publishPace(q, now) || changed
 }
 
-// checkTurn ends the member's turn if it was lost, is idle, or is over and has no request in flight.
 func (m *Member) checkTurn(q *queue, now time.Time) {
 	turn := m.turn
 	if turn == nil {
@@ -222,8 +221,7 @@ func (m *Member) afterUpdate(q *queue, err error) <-chan time.Time {
 	}
 	m.expires = q.Tickets[place].Expires.Round(0) // By the wall clock, which goes on while a machine sleeps.
 	if m.turn == nil {
-		wait := m.untilTurn(q, place, now)
-		if wait > 0 {
+		if wait := m.untilTurn(q, place, now); wait > 0 {
 			return time.After(min(wait, renewal))
 		}
 		if !now.Before(m.expires) {

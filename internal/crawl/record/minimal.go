@@ -16,8 +16,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Minimal retention copies what is allowed, rather than clearing what is not, so
-// that a field added later stays out until someone lists it here.
+// Minimal retention copies what is allowed, so that a new field stays out until it is listed here.
 
 func reducePage(page storage.Page) storage.Page {
 	kept := storage.Page{
@@ -82,7 +81,6 @@ const (
 	maxProse    = 1000
 )
 
-// reduceData returns structured data without the page's body or menu, and with its other texts cut short.
 func reduceData(blocks []storage.StructuredData) (kept []storage.StructuredData) {
 	var r dataReducer
 	for _, block := range blocks {
@@ -98,7 +96,6 @@ func reduceData(blocks []storage.StructuredData) (kept []storage.StructuredData)
 	return kept
 }
 
-// dataReducer counts the prose that it has kept.
 type dataReducer struct{ prose int }
 
 // reduce changes a value in place, and returns it. Of one that is withheld, only types and URLs stay.

@@ -23,7 +23,6 @@ import (
 // different record, so that the next crawl reads unchanged pages again.
 const reading = 2
 
-// readPage fills in the record of an HTML page. The previous one may be nil.
 func (v *Visitor) readPage(ctx context.Context, record *Record, resp *fetch.Response, body []byte, previous *storage.Page) {
 	page := &record.Page
 	decoded, body := decode(resp, body)
@@ -110,7 +109,6 @@ func sniffBinary(body []byte) string {
 	return ""
 }
 
-// cutText cuts the text, and keeps spans from pointing past it.
 func cutText(doc *parse.Document, limit int) {
 	doc.Text = strings.Clone(textutil.Truncate(doc.Text, limit)) // Or the batch would keep all of it alive.
 	if main := doc.Details.Main; main != nil {
@@ -178,8 +176,7 @@ func setIndexable(page *storage.Page) {
 	page.Indexable = page.NotIndexable == ""
 }
 
-// passed reports whether a date in RFC 822, RFC 850 or ISO 8601 is before now. Google
-// ignores one that it cannot read.
+// passed reports whether an RFC 822, RFC 850 or ISO 8601 date is before now. Google ignores an unreadable one.
 func passed(date string, now time.Time) bool {
 	if _, rest, hasWeekday := strings.Cut(date, ", "); hasWeekday {
 		date = rest

@@ -207,7 +207,7 @@ func describe(url string, resp *fetch.Response) storage.Page {
 	return page
 }
 
-// storableHeader copies a response's header. An empty one gives nil.
+// storableHeader gives nil for an empty header.
 func storableHeader(header http.Header) (kept http.Header) {
 	for name, values := range header {
 		if kept == nil {

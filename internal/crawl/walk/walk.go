@@ -83,7 +83,6 @@ func (w *Walker) request(ctx context.Context, v *visit, target urls.Target, cook
 	}
 }
 
-// take notes the answer to a request that had the given cookies.
 func (v *visit) take(answer *record.Record, cookies *fetch.Cookies) {
 	v.record = answer
 	v.status = answer.Page.Status
@@ -128,15 +127,12 @@ type step struct {
 	sent string // its cookies and exact URL, in a chain that is isolated
 }
 
-// Walk visits a URL and follows its redirects, asking admit before each hop. It
-// returns the records, not yet stored, of the URL and of those it led through
-// and to, in that order.
+// Walk follows a URL's redirects, asking admit before each hop. It returns the chain's unstored records, in order.
 func (w *Walker) Walk(ctx context.Context, url string, cookies *fetch.Cookies, admit Admit) ([]*record.Record, error) {
 	return w.walk(ctx, nil, url, cookies, admit, false)
 }
 
-// WalkIsolated is Walk as a new visitor: it shares no answer, and takes every cookie that
-// it is given. There is at least one record, and the last has those cookies.
+// WalkIsolated is Walk as a new visitor, who shares no answer. There is a last record, with every cookie given.
 func (w *Walker) WalkIsolated(ctx context.Context, url string, admit Admit) ([]*record.Record, error) {
 	return w.walk(ctx, nil, url, nil, admit, true)
 }
@@ -260,8 +256,7 @@ func hopsTo(chain []step, final string) (hops []storage.Hop) {
 	return hops
 }
 
-// unfinishedChain returns the record of a URL whose chain did not end. The URLs on the way
-// get none, since from them it might have.
+// unfinishedChain gives only a chain's first URL a record, since from the others it might have ended.
 func unfinishedChain(chain []step, next string, failure *fetch.Failure) []*record.Record {
 	if chain[0].record == nil {
 		return nil

@@ -136,11 +136,12 @@ var token = regexp.MustCompile(`(?i)\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b
 func VisibleHash(page *storage.Page, text string, links []storage.Link, details *storage.Details) string {
 	var all strings.Builder
 	fmt.Fprintln(&all, page.Title, page.Description, page.Canonical, page.Robots, text)
+	addTarget := func(url string) { fmt.Fprintln(&all, url[:strings.IndexByte(url+"?", '?')]) }
 	for _, link := range links {
-		fmt.Fprintln(&all, withoutQuery(link.URL))
+		addTarget(link.URL)
 	}
 	for _, image := range details.Images {
-		fmt.Fprintln(&all, withoutQuery(image.URL))
+		addTarget(image.URL)
 	}
 	for _, block := range details.StructuredData {
 		var value any
@@ -156,9 +157,4 @@ func VisibleHash(page *storage.Page, text string, links []storage.Link, details 
 	})
 	sum := sha256.Sum256([]byte(steady))
 	return hex.EncodeToString(sum[:16])
-}
-
-func withoutQuery(url string) string {
-	url, _, _ = strings.Cut(url, "?")
-	return url
 }

@@ -294,7 +294,6 @@ func scanValue(s []byte, i int) (value []byte, end int) {
 	return value, i + length + 2
 }
 
-// unescapeUsual unescapes a text whose every "&" starts one of the usual few entities.
 func unescapeUsual(text []byte) (unescaped []byte, ok bool) {
 	unescaped = make([]byte, 0, len(text))
 	for {

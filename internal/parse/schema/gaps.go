@@ -21,8 +21,7 @@ type Gap struct {
 	Item string
 }
 
-// Gaps returns the gaps of the page's subjects and their parts, once each, in the
-// order of the markup.
+// Gaps returns the gaps of the page's subjects and their parts, once each, in markup order.
 func (g *Graph) Gaps() []Gap {
 	a := &checker{found: map[Gap]bool{}, checked: map[cacheKey]bool{}, answers: map[cacheKey]bool{}}
 	for _, n := range g.subjects {

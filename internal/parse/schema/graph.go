@@ -32,8 +32,7 @@ func Read(data []storage.StructuredData) *Graph {
 	return g
 }
 
-// Subjects returns the items that the page presents rather than mentions: those at
-// the top level, and their main entities.
+// Subjects returns what the page presents rather than mentions: top-level items and their main entities.
 func (g *Graph) Subjects() []*Node { return g.subjects }
 
 func (g *Graph) merge(objects []*Node) {
@@ -76,7 +75,6 @@ func (g *Graph) merge(objects []*Node) {
 	}
 }
 
-// resolve replaces objects, in place, with the items that they are part of.
 func (g *Graph) resolve(objects []*Node) []*Node {
 	for i, object := range objects {
 		if item := g.byID[object.id]; item != nil {
@@ -109,8 +107,7 @@ func completeIDs(objects []*Node) {
 	}
 }
 
-// parser turns blocks into one node for each JSON object. It reads tokens because
-// unmarshalling level by level is quadratic in the depth.
+// parser makes a node of each JSON object. It reads tokens, as unmarshalling by level is quadratic in depth.
 type parser struct {
 	tokens  *json.Decoder
 	block   int
@@ -224,8 +221,7 @@ func (g *Graph) findSubjects(top []*Node) {
 }
 
 // mentions returns the items that n refers to as its parts or in passing.
-func mentions(n *Node) []*Node {
-	var found []*Node
+func mentions(n *Node) (found []*Node) {
 	for _, property := range []string{
 		"review", "reviews", "aggregaterating", "isrelatedto", "issimilarto", "isaccessoryorsparepartfor",
 		"hasvariant", "mentions", "citation", "isbasedon", "superevent", "blogpost", "comment",

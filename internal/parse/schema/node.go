@@ -10,8 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
-// Node is an item, with all that the page says of its @id. Property names match in
-// any case, and blank values are left out.
+// Node is all that the page says of an @id. Property names match in any case, and blank values are left out.
 type Node struct {
 	id         string
 	types      []string
@@ -21,8 +20,7 @@ type Node struct {
 	parts    []*Node
 }
 
-// values are a property's. The two sorts are kept apart so that finding the first of
-// either takes no search.
+// values are a property's, kept by sort so that the first of each takes no search.
 type values struct {
 	texts []string
 	nodes []*Node
@@ -138,8 +136,7 @@ type Article struct {
 	Author, Date bool
 }
 
-// Article describes the page's own article. It reports false if there is none, or
-// only teasers.
+// Article describes the page's own article. It reports false if there are at most teasers.
 func (g *Graph) Article() (Article, bool) {
 	var article Article
 	own := g.ownArticle()

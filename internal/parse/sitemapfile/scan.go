@@ -80,7 +80,6 @@ func startsName(text []byte) bool {
 
 var attribute = regexp.MustCompile(`\s([\w:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))`)
 
-// Warnings that several places give.
 const (
 	notUTF8    = "the encoding is not UTF-8"
 	unbalanced = "malformed XML: its tags do not match"
@@ -112,8 +111,7 @@ func checkCharacters(text []byte, warn func(string)) {
 
 func isControl(c byte) bool { return c < ' ' && c != '\t' && c != '\n' && c != '\r' }
 
-// unescape replaces XML's entities and HTML's. Unlike HTML it wants a whole name and its
-// semicolon, so that "?a=1&copy=2" stays as it is.
+// unescape replaces XML's and HTML's entities, but only with their semicolon, so that "?a=1&copy=2" stays.
 func unescape(text []byte) []byte {
 	if bytes.IndexByte(text, '&') < 0 {
 		return text

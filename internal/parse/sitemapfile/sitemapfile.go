@@ -62,8 +62,7 @@ func Read(file io.Reader, warn func(string), yield func(Entry) bool) (isList boo
 	return false, readXML(decode(text, encoding, warn), warn, yield)
 }
 
-// documentStart matches an XML declaration, with any encoding, or the root element of a
-// sitemap or of a page.
+// documentStart matches an XML declaration and its encoding, or a sitemap's or page's root element.
 var documentStart = regexp.MustCompile(`(?i)<\?xml\s(?:[^>]*encoding\s*=\s*["']([^"']*))?[^>]*>|<!--|` +
 	`<(?:\w+:)?(?:urlset|sitemapindex|rss|rdf|feed|html)\b`)
 
@@ -110,12 +109,11 @@ func readLines(text io.Reader, warn func(string), yield func(Entry) bool) error 
 		if !utf8.ValidString(line) {
 			warn(notUTF8)
 		}
-		if line == "" {
-			continue
-		}
-		if !urls.IsWeb(strings.ToLower(line)) {
+		switch {
+		case line == "":
+		case !urls.IsWeb(strings.ToLower(line)):
 			warn("a line is not a URL")
-		} else if !yield(Entry{Location: line}) {
+		case !yield(Entry{Location: line}):
 			return nil
 		}
 	}

@@ -46,8 +46,7 @@ type reader struct {
 	stopped   bool
 }
 
-// readXML is [Read] for XML in UTF-8. encoding/xml stops at the first stray "<", and would lose every later entry to
-// one image caption.
+// readXML is [Read] for UTF-8 XML. encoding/xml would lose every later entry to one stray "<" in a caption.
 func readXML(text io.Reader, warn func(string), yield func(Entry) bool) error {
 	r, s := reader{warn: warn, yield: yield}, scanner{source: bufio.NewReader(text)}
 	for s.more(); s.err == nil && !r.stopped; {
@@ -74,7 +73,6 @@ func readXML(text io.Reader, warn func(string), yield func(Entry) bool) error {
 	return nil
 }
 
-// newElement returns a tag's element, in lower case and without its attributes.
 func newElement(tag []byte) element {
 	if end := bytes.IndexAny(tag, " \t\r\n/"); end >= 0 {
 		tag = tag[:end]
@@ -137,8 +135,7 @@ func (r *reader) startsEntry(e element) bool {
 	return misplaced || e.name == r.entryName
 }
 
-// inChild reports whether the innermost element is one of the entry's own, which
-// image:loc and its like are not.
+// inChild reports whether the innermost element is the entry's own, unlike image:loc.
 func (r *reader) inChild() bool {
 	return r.depth > 0 && len(r.open) == r.depth+1 && r.open[r.depth].prefix == r.open[r.depth-1].prefix
 }

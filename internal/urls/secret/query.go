@@ -61,8 +61,7 @@ func classify(name, text string) certainty {
 	return notToken
 }
 
-// AddURL adds the tokens in the query of a normalised start URL, and returns it
-// with their placeholders. It must be called before the set is used.
+// AddURL adds a normalised start URL's tokens, before the set is used, and returns it with placeholders.
 func (s *Set) AddURL(url string) string { return s.add(url, possibleToken) }
 
 // AddListed is [Set.AddURL] for one of a list. What tells its URLs apart, such as a product's code, can look like

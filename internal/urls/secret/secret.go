@@ -97,8 +97,7 @@ func (s Set) Names() []string { return slices.Sorted(maps.Keys(s.header)) }
 // SignsIn reports whether the user gave any credentials.
 func (s Set) SignsIn() bool { return len(s.header)+len(s.tokens) > 0 }
 
-// For returns the headers that may go with a request. They go to the start host and its
-// www twin, and never over http if the crawl started on https.
+// For returns the headers that may go with a request; see maySend.
 func (s Set) For(url string) http.Header {
 	if len(s.header) == 0 || !s.maySend(s.start, url) {
 		return nil

@@ -12,8 +12,7 @@ import (
 )
 
 const (
-	// minMasked is the shortest value that is looked for in responses. A shorter one, such
-	// as "preview", is too likely to be a word of the page.
+	// minMasked is the shortest value sought in responses. A shorter one, such as "preview", may be a page's word.
 	minMasked = 12
 	// minGenerated is the same for a value that has a credential's name and looks generated too.
 	minGenerated = 8
@@ -23,8 +22,7 @@ const (
 
 // Value is one secret that responses may repeat.
 type Value struct {
-	// forms are its unescaped spellings. Each starts with label, which is "name=" for
-	// a value too plain to be looked for outside a query.
+	// forms are its spellings. Each starts with label, "name=" for a value too plain to seek outside a query.
 	forms [][]byte
 	label string
 

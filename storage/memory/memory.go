@@ -20,17 +20,16 @@ import (
 // them small and apart from the caller's values.
 type Store struct {
 	mu    sync.Mutex
-	sites table[*site]
+	sites table[string, *site]
 }
 
 var _ storage.Storage = (*Store)(nil)
 
 type site struct {
 	lease     storage.Lease
-	crawls    map[int64]*crawl
-	crawlIDs  []int64 // in order
+	crawls    table[int64, *crawl] // by the complement of the ID, so newest first
 	blobs     map[storage.Hash]*blob
-	documents table[storage.Document]
+	documents table[string, storage.Document]
 }
 
 type blob struct {
@@ -40,9 +39,9 @@ type blob struct {
 
 type crawl struct {
 	record []byte
-	pages  table[[]byte]
+	pages  table[string, []byte]
 	graph  map[string]storage.Graph
-	queue  table[storage.QueuedURL]
+	queue  table[string, storage.QueuedURL]
 	blobs  map[storage.Hash]storage.BlobKind
 	// documents has the keys of those that have named the crawl. One may have been written again since.
 	documents map[string]bool
@@ -65,12 +64,12 @@ func (s *Store) site(key string) *site {
 	if found, ok := s.sites.values[key]; ok {
 		return found
 	}
-	return &site{crawls: map[int64]*crawl{}, blobs: map[storage.Hash]*blob{}}
+	return &site{blobs: map[storage.Hash]*blob{}}
 }
 
 // crawl returns the crawl with the ID, or an empty one that is not yet stored.
 func (s *site) crawl(id int64) *crawl {
-	if found, ok := s.crawls[id]; ok {
+	if found, ok := s.crawls.values[^id]; ok {
 		return found
 	}
 	return &crawl{
@@ -136,10 +135,7 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 		return nil
 	}
 	crawl := site.crawl(batch.Crawl.ID)
-	site.crawls[batch.Crawl.ID] = crawl
-	if place, found := slices.BinarySearch(site.crawlIDs, batch.Crawl.ID); !found {
-		site.crawlIDs = slices.Insert(site.crawlIDs, place, batch.Crawl.ID)
-	}
+	site.crawls.set(^batch.Crawl.ID, crawl)
 	crawl.record = record
 	for _, named := range batch.Blobs {
 		if site.blobs[named.Hash] == nil {
@@ -178,16 +174,14 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 	}
 	defer s.mu.Unlock()
 	site, err := s.leased(deletion.Lease)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case deletion.Scope == storage.DeleteSite:
+	}
+	if deletion.Scope == storage.DeleteSite {
 		s.sites.remove(deletion.Lease.Site)
 		return nil
-	case site.crawls[deletion.Crawl] == nil:
-		return nil
 	}
-	crawl := site.crawls[deletion.Crawl]
+	crawl := site.crawl(deletion.Crawl)
 	for hash, kind := range crawl.blobs {
 		if deletion.Scope == storage.DeleteHTML && kind != storage.BlobHTML {
 			continue
@@ -201,9 +195,7 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 	if deletion.Scope == storage.DeleteHTML {
 		return nil
 	}
-	delete(site.crawls, deletion.Crawl)
-	place, _ := slices.BinarySearch(site.crawlIDs, deletion.Crawl)
-	site.crawlIDs = slices.Delete(site.crawlIDs, place, place+1)
+	site.crawls.remove(^deletion.Crawl)
 	for key := range crawl.documents {
 		if site.documents.values[key].Crawl == deletion.Crawl {
 			site.documents.remove(key)
@@ -223,7 +215,7 @@ func (s *Store) Sites(ctx context.Context, span storage.Range) ([]string, error)
 		if len(keys) == span.Limit {
 			break
 		}
-		if len(site.crawls) > 0 {
+		if len(site.crawls.values) > 0 {
 			keys = append(keys, key)
 		}
 	}
@@ -236,18 +228,10 @@ func (s *Store) Crawls(ctx context.Context, site string, maxID int64, limit int)
 		return nil, err
 	}
 	defer s.mu.Unlock()
-	stored := s.site(site)
-	end, found := slices.BinarySearch(stored.crawlIDs, maxID)
-	if found {
-		end++
-	}
 	var crawls []storage.Crawl
-	for _, id := range slices.Backward(stored.crawlIDs[:end]) {
-		if len(crawls) == limit {
-			break
-		}
+	for _, stored := range s.site(site).crawls.slice(^maxID, limit) {
 		var crawl storage.Crawl
-		if err := json.Unmarshal(stored.crawls[id].record, &crawl); err != nil {
+		if err := json.Unmarshal(stored.record, &crawl); err != nil {
 			return nil, err
 		}
 		crawls = append(crawls, crawl)
@@ -262,7 +246,7 @@ func (s *Store) Pages(ctx context.Context, site string, crawl int64, span storag
 	}
 	defer s.mu.Unlock()
 	stored := s.site(site).crawl(crawl)
-	records := stored.pages.slice(span)
+	records := stored.pages.slice(span.From, span.Limit)
 	pages := make([]storage.Page, len(records))
 	for i, record := range records {
 		if err := json.Unmarshal(record, &pages[i]); err != nil {
@@ -281,7 +265,7 @@ func (s *Store) Queue(ctx context.Context, site string, crawl int64, span storag
 		return nil, err
 	}
 	defer s.mu.Unlock()
-	return s.site(site).crawl(crawl).queue.slice(span), nil
+	return s.site(site).crawl(crawl).queue.slice(span.From, span.Limit), nil
 }
 
 // Blobs implements [storage.Storage].
@@ -340,7 +324,7 @@ func (s *Store) PutDocuments(ctx context.Context, documents []storage.Document) 
 		if site.documents.values[document.Key].Version != document.Version {
 			return fmt.Errorf("document %s: %w", document.Key, storage.ErrConflict)
 		}
-		if document.Crawl != 0 && site.crawls[document.Crawl] == nil {
+		if document.Crawl != 0 && site.crawl(document.Crawl).record == nil {
 			return fmt.Errorf("crawl %d: %w", document.Crawl, storage.ErrNotFound)
 		}
 	}
@@ -355,7 +339,7 @@ func (s *Store) PutDocuments(ctx context.Context, documents []storage.Document) 
 		document.Value = bytes.Clone(document.Value)
 		site.documents.set(document.Key, document)
 		if document.Crawl != 0 {
-			site.crawls[document.Crawl].documents[document.Key] = true
+			site.crawl(document.Crawl).documents[document.Key] = true
 		}
 	}
 	return nil

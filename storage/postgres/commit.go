@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -12,47 +13,35 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
-var (
-	queueTable = table{"queue", []string{"crawl_id", "url", "rest"}}
-	pagesTable = table{"page_records", []string{
-		"crawl_id", "url", "final_url", "outcome", "reason", "status", "redirects", "content_type", "size", "content_hash",
-		"title", "description", "h1", "word_count", "language", "canonical", "indexable", "links_hash", "text_id", "rest",
-	}}
-	graphTable = table{"page_graph", []string{
-		"crawl_id", "url", "in_sitemap", "depth", "inbound", "outbound", "link_score", "duplicate_group", "rest",
-	}}
-)
-
 // Commit implements [storage.Storage]. If the connection is lost, the batch has landed whole or not at all, and
 // committing it again is harmless.
 func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
-	return s.write(ctx, func(t transaction) (err error) {
-		w := batchWriter{transaction: t}
-		if w.site, err = t.renew(ctx, batch.Lease); err != nil || batch.Crawl == nil {
+	return s.write(ctx, func(t transaction) error {
+		site, err := t.renew(ctx, batch.Lease)
+		if err != nil || batch.Crawl == nil {
 			return err
 		}
-		if err := w.putCrawl(ctx, batch.Crawl); err != nil {
-			return err
-		}
-		if err := w.putBlobs(ctx, batch.Blobs); err != nil {
-			return err
-		}
+		row, err := storable(sqlcommon.CrawlRow(site, batch.Crawl, timeColumn))
+		w := batchWriter{script: &script{ctx, t, err}, site: site}
+		w.each([]any{&w.crawl}, func() {}, `INSERT INTO {schema}.`+sqlcommon.UpsertCrawl, row...)
+		w.putBlobs(batch.Blobs)
 		pages, visited := lastOfEach(batch.Pages, func(page storage.Page) string { return page.URL })
-		if err := w.putQueue(ctx, batch.Queued, visited); err != nil {
-			return err
-		}
-		if err := w.putPages(ctx, pages, visited, batch.Blobs); err != nil {
-			return err
-		}
-		return w.putGraph(ctx, batch.Graph)
+		w.putQueue(batch.Queued, visited)
+		w.putPages(pages, visited, batch.Blobs)
+		w.putGraph(batch.Graph)
+		return w.err
 	})
+}
+
+func timeColumn(t time.Time) pgtype.Timestamptz {
+	return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()}
 }
 
 // batchWriter applies one batch. COPY cannot replace or skip a row, but nobody else writes to a locked site, so
 // it is safe to delete or look first.
 type batchWriter struct {
-	transaction
-	crawlRef
+	*script
+	site, crawl int64
 }
 
 // lastOfEach returns the last item for each URL, and their URLs as stored, in order.
@@ -68,90 +57,112 @@ func lastOfEach[T any](items []T, url func(T) string) (last []T, urls []string) 
 	return last, urls
 }
 
-// remove deletes the crawl's rows for some URLs.
-func (w *batchWriter) remove(ctx context.Context, from table, urls []string) error {
+// remove deletes the crawl's rows for some URLs, and returns the ids that a RETURNING clause gives.
+func (w *batchWriter) remove(table string, urls []string, returning string) []int64 {
 	if len(urls) == 0 {
 		return nil
 	}
-	return w.exec(ctx, `DELETE FROM {schema}.`+from.name+` WHERE crawl_id = $1 AND url = ANY ($2::text[])`, w.crawl, urls)
-}
-
-func (w *batchWriter) putCrawl(ctx context.Context, crawl *storage.Crawl) error {
-	record, err := jsonText(crawl)
-	if err != nil {
-		return err
-	}
-	return w.row(ctx, `
-		INSERT INTO {schema}.crawl_records (site_id, number, state, start_url, started_at, finished_at, complete, pages, record)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-		ON CONFLICT (site_id, number) DO UPDATE
-		SET state = $3, start_url = $4, started_at = $5, finished_at = $6, complete = $7, pages = $8, record = $9
-		RETURNING id`,
-		w.site, crawl.ID, text(crawl.State), text(crawl.StartURL), timeColumn(crawl.StartedAt), timeColumn(crawl.FinishedAt),
-		crawl.Complete, crawl.Counts.OK, record).Scan(&w.crawl)
-}
-
-func timeColumn(t time.Time) pgtype.Timestamptz {
-	return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()}
+	return w.ids(`DELETE FROM {schema}.`+table+` WHERE crawl_id = $1 AND url = ANY ($2::text[]) `+returning, w.crawl, urls)
 }
 
 // putQueue adds to the queue and takes the visited URLs, which are in order, out of it.
-func (w *batchWriter) putQueue(ctx context.Context, queue []storage.QueuedURL, visited []string) error {
+func (w *batchWriter) putQueue(queue []storage.QueuedURL, visited []string) {
 	queue, urls := lastOfEach(queue, func(queued storage.QueuedURL) string { return queued.URL })
-	if err := w.remove(ctx, queueTable, append(urls, visited...)); err != nil {
-		return err
-	}
+	w.remove("queue", append(urls, visited...), "")
 	queue = slices.DeleteFunc(queue, func(queued storage.QueuedURL) bool {
 		_, found := slices.BinarySearch(visited, text(queued.URL))
 		return found
 	})
-	return copyInto(ctx, w.transaction, queueTable, queue, func(queued storage.QueuedURL) ([]any, error) {
-		rest, err := jsonText(sqlcommon.QueuedRest(queued))
-		return []any{w.crawl, text(queued.URL), rest}, err
+	copyInto(w.script, "queue", "crawl_id url rest", queue, func(queued storage.QueuedURL) ([]any, error) {
+		return sqlcommon.QueuedRow(w.crawl, queued.URL, queued)
 	})
 }
 
-func (w *batchWriter) putPages(ctx context.Context, pages []storage.Page, urls []string, blobs []storage.Blob) error {
-	if len(pages) == 0 {
+func (w *batchWriter) putPages(pages []storage.Page, urls []string, blobs []storage.Blob) {
+	const columns = `crawl_id url final_url outcome reason status content_type size content_hash
+		title description h1 word_count language canonical indexable links_hash text_id rest redirects`
+	textIDs := w.indexTexts(pages, blobs)
+	replaced := w.remove("page_records", urls, `RETURNING coalesce(text_id, 0)`)
+	copyInto(w.script, "page_records", columns, pages, func(page storage.Page) ([]any, error) {
+		row, err := sqlcommon.PageRow(w.crawl, page.URL, page, textIDs[sqlcommon.ContentOf(&page)])
+		return append(row, len(page.Redirects)), err
+	})
+	if replaced != nil {
+		w.exec(freeTexts, replaced)
+	}
+}
+
+func (w *batchWriter) putGraph(nodes []storage.PageGraph) {
+	const columns = "crawl_id url in_sitemap depth inbound outbound link_score duplicate_group rest"
+	nodes, urls := lastOfEach(nodes, func(node storage.PageGraph) string { return node.URL })
+	w.remove("page_graph", urls, "")
+	copyInto(w.script, "page_graph", columns, nodes, func(node storage.PageGraph) ([]any, error) {
+		return sqlcommon.GraphRow(w.crawl, node.URL, node.Graph)
+	})
+}
+
+// putBlobs stores the blobs that the site lacks, and has the crawl refer to them all.
+func (w *batchWriter) putBlobs(blobs []storage.Blob) {
+	if len(blobs) == 0 {
+		return
+	}
+	hashes := make([]string, len(blobs))
+	for i, blob := range blobs {
+		hashes[i] = string(blob.Hash)
+	}
+	var hash storage.Hash
+	known := make(map[storage.Hash]bool, len(blobs))
+	w.each([]any{&hash}, func() { known[hash] = true }, `SELECT hash FROM `+blobsByHash("$1"), w.site, hashes)
+	var fresh []storage.Blob
+	for _, blob := range blobs {
+		if known[blob.Hash] {
+			continue
+		}
+		if len(blob.Data) == 0 {
+			w.fail(fmt.Errorf("blob %s: %w", blob.Hash, storage.ErrNotFound))
+		}
+		known[blob.Hash] = true
+		fresh = append(fresh, blob)
+	}
+	ids := w.targetIDs(fresh)
+	copyInto(w.script, "blobs", "site_id hash kind targets data", fresh, func(blob storage.Blob) ([]any, error) {
+		var targets []int64
+		for _, target := range blob.Targets {
+			id := ids[text(target.URL)]
+			if target.Nofollow {
+				id = -id
+			}
+			targets = append(targets, id)
+		}
+		return []any{w.site, string(blob.Hash), string(blob.Kind), targets, blob.Data}, nil
+	})
+	w.exec(`
+		INSERT INTO {schema}.crawl_blobs (blob_id, crawl_id, html)
+		SELECT id, $3::bigint, kind = $4 FROM `+blobsByHash("$1")+`
+		ON CONFLICT DO NOTHING`, w.site, hashes, w.crawl, string(storage.BlobHTML))
+}
+
+// targetIDs counts the links of new blobs, and returns the row ids of their targets.
+func (w *batchWriter) targetIDs(blobs []storage.Blob) map[string]int64 {
+	links := map[string]int64{}
+	for _, blob := range blobs {
+		for _, target := range blob.Targets {
+			links[text(target.URL)]++
+		}
+	}
+	if len(links) == 0 {
 		return nil
 	}
-	textIDs, err := w.indexTexts(ctx, pages, blobs)
-	if err != nil {
-		return err
+	urls := slices.Sorted(maps.Keys(links))
+	counts := make([]int64, len(urls))
+	for i, url := range urls {
+		counts[i] = links[url]
 	}
-	var replaced []int64
-	var textID int64
-	err = w.each(ctx, `
-		DELETE FROM {schema}.page_records WHERE crawl_id = $1 AND url = ANY ($2::text[]) RETURNING coalesce(text_id, 0)`,
-		[]any{w.crawl, urls}, []any{&textID}, func() { replaced = append(replaced, textID) })
-	if err != nil {
-		return err
-	}
-	err = copyInto(ctx, w.transaction, pagesTable, pages, func(page storage.Page) ([]any, error) {
-		rest, err := jsonText(sqlcommon.PageRest(page))
-		return []any{
-			w.crawl, text(page.URL), pgtype.Text{String: text(page.FinalURL), Valid: page.FinalURL != page.URL},
-			text(page.Outcome), text(page.Reason), page.Status, len(page.Redirects),
-			text(page.ContentType), page.Size, text(page.ContentHash),
-			text(page.Title), text(page.Description), text(page.H1), page.WordCount, text(page.Language), text(page.Canonical),
-			page.Indexable, text(page.Blobs.Links),
-			pgtype.Int8{Int64: textIDs[sqlcommon.ContentOf(&page)], Valid: page.Outcome == storage.OutcomeOK}, rest,
-		}, err
-	})
-	if err != nil || replaced == nil {
-		return err
-	}
-	return w.exec(ctx, freeTexts, replaced)
-}
-
-func (w *batchWriter) putGraph(ctx context.Context, nodes []storage.PageGraph) error {
-	nodes, urls := lastOfEach(nodes, func(node storage.PageGraph) string { return node.URL })
-	if err := w.remove(ctx, graphTable, urls); err != nil {
-		return err
-	}
-	return copyInto(ctx, w.transaction, graphTable, nodes, func(node storage.PageGraph) ([]any, error) {
-		g := node.Graph
-		rest, err := jsonText(sqlcommon.GraphRest(g))
-		return []any{w.crawl, text(node.URL), g.InSitemap, g.Depth, g.Inbound, g.Outbound, g.LinkScore, g.DuplicateGroup, rest}, err
-	})
+	ids := make(map[string]int64, len(urls))
+	var url string
+	var id int64
+	w.each([]any{&url, &id}, func() { ids[url] = id }, `
+		INSERT INTO {schema}.urls (site_id, url, blobs) SELECT $1::bigint, * FROM unnest($2::text[], $3::bigint[])
+		ON CONFLICT (site_id, url) DO UPDATE SET blobs = urls.blobs + excluded.blobs RETURNING url, id`, w.site, urls, counts)
+	return ids
 }

@@ -76,7 +76,9 @@ var deleteSite = []string{
 // Delete implements [storage.Storage]. PostgreSQL reuses the space after its next vacuum.
 func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 	return s.write(ctx, func(t transaction) error {
-		site, err := t.lockForDeletion(ctx, deletion.Lease)
+		// This locks the site against every write that refers to a crawl.
+		const lock = `SELECT id FROM {schema}.sites WHERE key = $1 AND lease_holder = $2 FOR UPDATE`
+		site, err := siteID(t.row(ctx, lock, deletion.Lease.Site, deletion.Lease.Token), storage.ErrLeaseLost)
 		if err != nil {
 			return err
 		}
@@ -105,29 +107,14 @@ func (t transaction) deleteFromCrawl(ctx context.Context, deletion storage.Delet
 	if errors.Is(err, storage.ErrNotFound) {
 		return nil
 	}
-	if err != nil {
-		return err
-	}
+	s := script{ctx, t, err}
 	for _, statements := range cascades {
-		if err := t.runCascade(ctx, statements, ref.crawl); err != nil {
-			return err
+		ids := s.ids(statements[0], ref.crawl)
+		for _, statement := range statements[1:] {
+			if ids != nil {
+				ids = s.ids(statement, ids)
+			}
 		}
 	}
-	return nil
-}
-
-// runCascade gives args to the first statement, and stops at one that returns no ids.
-func (t transaction) runCascade(ctx context.Context, statements cascade, args ...any) error {
-	for _, statement := range statements {
-		rows, err := t.tx.Query(ctx, t.store.sql(statement), args...)
-		if err != nil {
-			return err
-		}
-		ids, err := pgx.CollectRows(rows, pgx.RowTo[int64])
-		if err != nil || len(ids) == 0 {
-			return err
-		}
-		args = []any{ids}
-	}
-	return nil
+	return s.err
 }

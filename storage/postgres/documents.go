@@ -61,11 +61,19 @@ func (s *Store) PutDocuments(ctx context.Context, documents []storage.Document) 
 		return cmp.Or(strings.Compare(a.Site, b.Site), strings.Compare(a.Key, b.Key))
 	})
 	return s.write(ctx, func(t transaction) error {
-		if err := t.lockCrawls(ctx, documents); err != nil {
-			return err
+		type owner struct {
+			site  string
+			crawl int64
 		}
+		locked := map[owner]bool{}
 		var batch pgx.Batch
 		for _, d := range documents {
+			if d.Crawl != 0 && !locked[owner{d.Site, d.Crawl}] {
+				if _, err := t.lockCrawl(ctx, d.Site, d.Crawl); err != nil {
+					return err
+				}
+				locked[owner{d.Site, d.Crawl}] = true
+			}
 			statement, args := compareAndSwap(d)
 			batch.Queue(s.sql(statement), args...).Exec(func(result pgconn.CommandTag) error {
 				if result.RowsAffected() == 0 {
@@ -76,24 +84,6 @@ func (s *Store) PutDocuments(ctx context.Context, documents []storage.Document) 
 		}
 		return t.tx.SendBatch(ctx, &batch).Close()
 	})
-}
-
-// lockCrawls checks that the crawls which documents name are stored, and locks them against deletion.
-func (t transaction) lockCrawls(ctx context.Context, documents []storage.Document) error {
-	type owner struct {
-		site  string
-		crawl int64
-	}
-	kept := map[owner]bool{}
-	for _, d := range documents {
-		if o := (owner{d.Site, d.Crawl}); d.Crawl != 0 && !kept[o] {
-			if _, err := t.lockCrawl(ctx, d.Site, d.Crawl); err != nil {
-				return err
-			}
-			kept[o] = true
-		}
-	}
-	return nil
 }
 
 // compareAndSwap returns the statement that writes a document. It affects a row only if the stored version is the document's.

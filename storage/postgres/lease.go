@@ -58,12 +58,6 @@ func (t transaction) renew(ctx context.Context, lease storage.Lease) (site int64
 	return siteID(t.row(ctx, renewLease, t.store.leaseArgs(lease)...), storage.ErrLeaseLost)
 }
 
-// lockForDeletion checks a lease's token, and locks the site against every write that refers to a crawl.
-func (t transaction) lockForDeletion(ctx context.Context, lease storage.Lease) (site int64, err error) {
-	row := t.row(ctx, `SELECT id FROM {schema}.sites WHERE key = $1 AND lease_holder = $2 FOR UPDATE`, lease.Site, lease.Token)
-	return siteID(row, storage.ErrLeaseLost)
-}
-
 // crawlRef is the row ids of a site and one of its crawls.
 type crawlRef struct{ site, crawl int64 }
 

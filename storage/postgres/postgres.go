@@ -7,8 +7,10 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"embed"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"strings"
 	"time"
 
@@ -82,4 +84,102 @@ func Open(ctx context.Context, pool *pgxpool.Pool, config Config) (*Store, error
 // sql names the store's schema wherever a statement has {schema}.
 func (s *Store) sql(statement string) string {
 	return strings.ReplaceAll(statement, "{schema}", s.quoted)
+}
+
+//go:embed migrations/*.sql
+var migrationFiles embed.FS
+
+const selectFormat = `SELECT format FROM {schema}.sitewalk_format`
+
+// schemaState is what is there of the store.
+type schemaState struct {
+	exists bool
+	format int // 0 without tables
+}
+
+// migrate brings the schema to the format of the last script. It writes nothing to one that is up to date or that it refuses.
+func (s *Store) migrate(ctx context.Context, scripts []string, mustExist bool) error {
+	return s.transact(ctx, beginMigration, func(t transaction) error {
+		state, err := t.inspect(ctx, len(scripts))
+		if err != nil || state.format == len(scripts) {
+			return err
+		}
+		if state.format == 0 && mustExist {
+			return ErrNoSchema
+		}
+		if err := t.lockSchema(ctx); err != nil {
+			return err
+		}
+		// Another process may have got here first.
+		if state, err = t.inspect(ctx, len(scripts)); err != nil || state.format == len(scripts) {
+			return err
+		}
+		err = t.upgrade(ctx, state, scripts)
+		if sqlState(err) == codeNoPrivilege {
+			return fmt.Errorf("this role may not create or alter its tables; open it once with one that may: %w", err)
+		}
+		return err
+	})
+}
+
+// schemaLock returns the key of the advisory lock that writes share and a migration holds alone.
+func (s *Store) schemaLock() int64 {
+	name := fnv.New64a()
+	name.Write([]byte("sitewalk schema " + s.schema))
+	return int64(name.Sum64())
+}
+
+// lockSchema makes other processes that would write to the schema or change it wait until the transaction ends.
+func (t transaction) lockSchema(ctx context.Context) error {
+	return t.exec(ctx, `SELECT pg_advisory_xact_lock($1::bigint)`, t.store.schemaLock())
+}
+
+// checkFormat refuses a write to a schema that a newer release has migrated since it was opened.
+func (t transaction) checkFormat(ctx context.Context) error {
+	var format int
+	if err := t.row(ctx, selectFormat).Scan(&format); err != nil {
+		return err
+	}
+	if err := sqlcommon.CheckFormat(format, t.store.format); err != nil {
+		return t.store.cannotWrite(err)
+	}
+	return nil
+}
+
+// inspect refuses a database that cannot hold every character, and a format newer than the latest known.
+func (t transaction) inspect(ctx context.Context, latest int) (state schemaState, err error) {
+	var encoding string
+	var hasTables bool
+	err = t.row(ctx, `
+		SELECT current_setting('server_encoding'),
+			EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = $1),
+			EXISTS (SELECT FROM pg_catalog.pg_tables WHERE schemaname = $1 AND tablename = 'sitewalk_format')`,
+		t.store.schema).Scan(&encoding, &state.exists, &hasTables)
+	switch {
+	case err != nil:
+		return state, err
+	case encoding != "UTF8" && encoding != "SQL_ASCII":
+		return state, fmt.Errorf("the database's encoding is %s, and pages need UTF8", encoding)
+	case !hasTables:
+		return state, nil
+	}
+	if err := t.row(ctx, selectFormat).Scan(&state.format); err != nil {
+		return state, fmt.Errorf("reading its format: %w", err)
+	}
+	return state, sqlcommon.CheckFormat(state.format, latest)
+}
+
+func (t transaction) upgrade(ctx context.Context, state schemaState, scripts []string) error {
+	// IF NOT EXISTS would ask for the right to create schemas even of a role that was given this one.
+	if !state.exists {
+		if err := t.exec(ctx, `CREATE SCHEMA {schema}`); err != nil {
+			return err
+		}
+	}
+	for i := state.format; i < len(scripts); i++ {
+		if err := t.exec(ctx, scripts[i]); err != nil {
+			return fmt.Errorf("migrating to format %d: %w", i+1, err)
+		}
+	}
+	return t.exec(ctx, `UPDATE {schema}.sitewalk_format SET format = $1`, len(scripts))
 }

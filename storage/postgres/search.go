@@ -26,16 +26,13 @@ func (s *Store) SearchText(ctx context.Context, site string, crawl int64, query 
 	}
 	err := s.transact(ctx, beginRead, func(t transaction) error {
 		ref, err := t.findCrawl(ctx, site, crawl)
-		if err != nil {
-			return err
+		q.script = script{ctx, t, err}
+		q.findCandidates(ref.site)
+		if len(q.texts) > 0 {
+			q.readDocuments(ref.crawl)
+			q.readPositions()
 		}
-		if err := q.findCandidates(ctx, t, ref.site); err != nil || len(q.texts) == 0 {
-			return err
-		}
-		if err := q.readDocuments(ctx, t, ref.crawl); err != nil {
-			return err
-		}
-		return q.readPositions(ctx, t)
+		return q.err
 	})
 	if err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return nil, err
@@ -45,6 +42,7 @@ func (s *Store) SearchText(ctx context.Context, site string, crawl int64, query 
 
 // textSearch is one call of SearchText.
 type textSearch struct {
+	script
 	phrases   map[string][]string  // the terms of each
 	texts     map[int64]*foundText // the contents that may have one, by row id
 	documents []fulltext.Document  // all of the crawl's contents
@@ -59,69 +57,58 @@ type foundText struct {
 
 // findCandidates notes the site's contents that have the terms of some phrase. Each term is asked for by itself,
 // because a phrase may lie across two parts.
-func (q *textSearch) findCandidates(ctx context.Context, t transaction, site int64) error {
-	// A GIN index has only bitmap scans.
-	if err := t.exec(ctx, `SET LOCAL enable_bitmapscan = on`); err != nil {
-		return err
-	}
+func (q *textSearch) findCandidates(site int64) {
+	q.exec(`SET LOCAL enable_bitmapscan = on`) // A GIN index has only bitmap scans.
 	for _, words := range q.phrases {
 		var probes []string
 		for _, word := range words[:min(len(words), maxProbes)] {
 			probes = append(probes, "'"+siteTerm(site)+"' & '"+word+"'") // A term has no quote or backslash.
 		}
 		var id int64
-		err := t.each(ctx, `
+		q.each([]any{&id}, func() { q.texts[id] = nil }, `
 			SELECT text_id FROM unnest($1::text[]) probe,
 				LATERAL (
 					SELECT text_id FROM (SELECT text_id FROM {schema}.text_parts WHERE terms @@ probe::tsquery OFFSET 0) parts GROUP BY 1
 				) having_it
-			GROUP BY 1 HAVING count(*) = cardinality($1::text[])`,
-			[]any{probes}, []any{&id}, func() { q.texts[id] = nil })
-		if err != nil {
-			return err
-		}
+			GROUP BY 1 HAVING count(*) = cardinality($1::text[])`, probes)
 	}
-	return nil
 }
 
 // readDocuments reads the crawl's contents, and forgets the candidates that are not among them.
-func (q *textSearch) readDocuments(ctx context.Context, t transaction, crawl int64) error {
+func (q *textSearch) readDocuments(crawl int64) {
 	var id int64
 	var urls []string
 	var bounds fieldBounds
-	err := t.each(ctx, `
+	q.each([]any{&id, &urls, &bounds[0], &bounds[1], &bounds[2]}, func() {
+		if _, candidate := q.texts[id]; candidate {
+			q.texts[id] = &foundText{document: int32(len(q.documents)), bounds: bounds, numbers: map[string][]int{}}
+		}
+		q.documents = append(q.documents, fulltext.Document{URLs: urls, Length: bounds[2]})
+		urls = nil
+	}, `
 		SELECT p.text_id, p.urls, t.h1_start, t.text_start, t.length
 		FROM (SELECT text_id, array_agg(url) AS urls FROM {schema}.page_records WHERE crawl_id = $1 GROUP BY 1) p,
-			LATERAL (SELECT * FROM {schema}.page_texts WHERE id = p.text_id OFFSET 0) t`,
-		[]any{crawl}, []any{&id, &urls, &bounds[0], &bounds[1], &bounds[2]}, func() {
-			if _, candidate := q.texts[id]; candidate {
-				q.texts[id] = &foundText{document: int32(len(q.documents)), bounds: bounds, numbers: map[string][]int{}}
-			}
-			q.documents = append(q.documents, fulltext.Document{URLs: urls, Length: bounds[2]})
-			urls = nil
-		})
+			LATERAL (SELECT * FROM {schema}.page_texts WHERE id = p.text_id OFFSET 0) t`, crawl)
 	maps.DeleteFunc(q.texts, func(_ int64, text *foundText) bool { return text == nil })
-	return err
 }
 
 // readPositions reads where the candidates have the query's terms.
-func (q *textSearch) readPositions(ctx context.Context, t transaction) error {
+func (q *textSearch) readPositions() {
 	var id int64
 	var start int
 	var term string
 	var positions []int16
 	// Marking the wanted terms and filtering by the mark is many times as fast as unnesting them all.
-	return t.each(ctx, `
+	q.each([]any{&id, &start, &term, &positions}, func() {
+		numbers := q.texts[id].numbers
+		for _, position := range positions {
+			numbers[term] = append(numbers[term], start+int(position)-1)
+		}
+	}, `
 		SELECT p.text_id, p.start, term.lexeme, term.positions
 		FROM {schema}.text_parts p, unnest(ts_filter(setweight(p.terms, 'A', $2::text[]), '{a}')) term
 		WHERE p.text_id = ANY ($1::bigint[]) ORDER BY p.text_id, p.start`,
-		[]any{slices.Collect(maps.Keys(q.texts)), slices.Concat(slices.Collect(maps.Values(q.phrases))...)},
-		[]any{&id, &start, &term, &positions}, func() {
-			numbers := q.texts[id].numbers
-			for _, position := range positions {
-				numbers[term] = append(numbers[term], start+int(position)-1)
-			}
-		})
+		slices.Collect(maps.Keys(q.texts)), slices.Concat(slices.Collect(maps.Values(q.phrases))...))
 }
 
 // postings lists the documents that have a phrase.

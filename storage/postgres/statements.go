@@ -1,9 +1,11 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -27,9 +29,11 @@ const byIndex = `SELECT set_config('enable_seqscan', 'off', true), set_config('e
 	set_config('enable_sort', 'off', true), set_config('jit', 'off', true)`
 
 const (
-	// beginWrite names its isolation, since the pool's default may be another. The timeout frees the locks of a
+	// beginMigration names its isolation, since the pool's default may be another. The timeout frees the locks of a
 	// process that is paused or cut off, which would otherwise keep its site from being taken over.
-	beginWrite = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '30s'; ` + byIndex
+	// It leaves the planner alone, since the catalogs are read best as it chooses.
+	beginMigration = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '30s'`
+	beginWrite     = beginMigration + `; ` + byIndex
 	// beginRead is for several statements that must see the same data.
 	beginRead = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ` + byIndex
 )
@@ -101,33 +105,45 @@ func (t transaction) row(ctx context.Context, query string, args ...any) pgx.Row
 	return t.tx.QueryRow(ctx, t.store.sql(query), args...)
 }
 
+// script runs statements of a transaction until one fails. It keeps that error, and later calls do nothing.
+type script struct {
+	ctx context.Context
+	t   transaction
+	err error
+}
+
+func (s *script) fail(err error) { s.err = cmp.Or(s.err, err) }
+
+func (s *script) exec(statement string, args ...any) {
+	if s.err == nil {
+		s.err = s.t.exec(s.ctx, statement, args...)
+	}
+}
+
 // each scans every row of a query into the columns, and calls visit.
-func (t transaction) each(ctx context.Context, query string, args, columns []any, visit func()) error {
-	rows, err := t.tx.Query(ctx, t.store.sql(query), args...)
-	if err != nil {
-		return err
+func (s *script) each(columns []any, visit func(), query string, args ...any) {
+	if s.err == nil {
+		rows, _ := s.t.tx.Query(s.ctx, s.t.store.sql(query), args...) // The rows have the error too.
+		_, s.err = pgx.ForEachRow(rows, columns, func() error {
+			visit()
+			return nil
+		})
 	}
-	_, err = pgx.ForEachRow(rows, columns, func() error {
-		visit()
-		return nil
-	})
-	return err
 }
 
-// table is a table's name, and the columns that are copied into it.
-type table struct {
-	name    string
-	columns []string
+// ids returns the result of a statement that has one column, or none.
+func (s *script) ids(statement string, args ...any) (ids []int64) {
+	var id int64
+	s.each([]any{&id}, func() { ids = append(ids, id) }, statement, args...)
+	return ids
 }
 
-// copyInto adds a row for each item, by COPY.
-func copyInto[T any](ctx context.Context, t transaction, into table, items []T, row func(T) ([]any, error)) error {
-	if len(items) == 0 {
-		return nil
+// copyInto adds a row for each item, by COPY. Spaces separate the names of the columns.
+func copyInto[T any](s *script, table, columns string, items []T, row func(T) ([]any, error)) {
+	if s.err == nil && len(items) > 0 {
+		rows := pgx.CopyFromSlice(len(items), func(i int) ([]any, error) { return storable(row(items[i])) })
+		_, s.err = s.t.tx.CopyFrom(s.ctx, pgx.Identifier{s.t.store.schema, table}, strings.Fields(columns), rows)
 	}
-	_, err := t.tx.CopyFrom(ctx, pgx.Identifier{t.store.schema, into.name}, into.columns,
-		pgx.CopyFromSlice(len(items), func(i int) ([]any, error) { return row(items[i]) }))
-	return err
 }
 
 // list reads the whole result of a query, so that the connection is free again when it returns. A batch is one

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"encoding/json"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -14,12 +13,16 @@ import (
 func isText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, "\x00") }
 
 // text is a record's string as it is stored.
-func text[S ~string](s S) string { return textutil.Storable(string(s)) }
+func text(s string) string { return textutil.Storable(s) }
 
-// jsonText is a record's JSON form. Only raw JSON in it can be invalid UTF-8.
-func jsonText[T any](record *T) (string, error) {
-	form, err := json.Marshal(record)
-	return text(string(form)), err
+// storable applies text to the strings of a row.
+func storable(row []any, err error) ([]any, error) {
+	for i, column := range row {
+		if s, ok := column.(string); ok && !isText(s) {
+			row[i] = text(s)
+		}
+	}
+	return row, err
 }
 
 // key is a string to look up. One that cannot have been stored is NULL, which equals nothing.
@@ -32,13 +35,13 @@ func key(s string) *string {
 
 // keys is the strings to look up that can have been stored.
 func keys[S ~string](all []S) []string {
-	storable := make([]string, 0, len(all))
+	kept := make([]string, 0, len(all))
 	for _, s := range all {
 		if isText(string(s)) {
-			storable = append(storable, string(s))
+			kept = append(kept, string(s))
 		}
 	}
-	return storable
+	return kept
 }
 
 // lowerBound returns the first storable string that is not before s, in byte order. It is NULL if there is none.

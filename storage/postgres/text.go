@@ -1,16 +1,33 @@
 package postgres
 
 import (
-	"context"
+	"fmt"
+	"maps"
+	"slices"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
 
-var partsTable = table{"text_parts", []string{"text_id", "start", "terms"}}
+// pagesByContent has one page for each content.
+type pagesByContent map[sqlcommon.Content]*storage.Page
+
+// textIDs holds the row ids of contents.
+type textIDs map[sqlcommon.Content]int64
+
+// read adds the hashes and ids that a statement returns.
+func (ids textIDs) read(w *batchWriter, statement string, args ...any) {
+	var hash []byte
+	var id int64
+	w.each([]any{&hash, &id}, func() { ids[sqlcommon.Content(hash)] = id }, statement, args...)
+}
 
 // indexTexts returns the rows of page_texts that the contents of the ok pages have, and indexes those that are new.
-func (w *batchWriter) indexTexts(ctx context.Context, pages []storage.Page, blobs []storage.Blob) (textIDs, error) {
+func (w *batchWriter) indexTexts(pages []storage.Page, blobs []storage.Blob) textIDs {
 	fresh := pagesByContent{}
 	var hashes [][]byte
 	for i, page := range pages {
@@ -21,41 +38,21 @@ func (w *batchWriter) indexTexts(ctx context.Context, pages []storage.Page, blob
 		}
 	}
 	if hashes == nil {
-		return nil, nil
+		return nil
 	}
 	ids := textIDs{}
-	err := ids.read(ctx, w, `SELECT hash, id FROM {schema}.page_texts WHERE site_id = $1 AND hash = ANY ($2::bytea[])`, w.site, hashes)
-	if err != nil {
-		return nil, err
-	}
+	ids.read(w, `SELECT hash, id FROM {schema}.page_texts WHERE site_id = $1 AND hash = ANY ($2::bytea[])`, w.site, hashes)
 	for content := range ids {
 		delete(fresh, content)
 	}
-	if len(fresh) == 0 {
-		return ids, nil
+	if len(fresh) > 0 && w.err == nil {
+		w.addTexts(fresh, w.textsOf(fresh, blobs), ids)
 	}
-	texts, err := w.textsOf(ctx, fresh, blobs)
-	if err != nil {
-		return nil, err
-	}
-	return ids, w.addTexts(ctx, fresh, texts, ids)
-}
-
-// pagesByContent has one page for each content.
-type pagesByContent map[sqlcommon.Content]*storage.Page
-
-// textIDs holds the row ids of contents.
-type textIDs map[sqlcommon.Content]int64
-
-// read adds the hashes and ids that a statement returns.
-func (ids textIDs) read(ctx context.Context, w *batchWriter, statement string, args ...any) error {
-	var hash []byte
-	var id int64
-	return w.each(ctx, statement, args, []any{&hash, &id}, func() { ids[sqlcommon.Content(hash)] = id })
+	return ids
 }
 
 // textsOf returns the texts of pages: from the batch's blobs, or else from those of an earlier batch.
-func (w *batchWriter) textsOf(ctx context.Context, pages pagesByContent, blobs []storage.Blob) (map[storage.Hash]string, error) {
+func (w *batchWriter) textsOf(pages pagesByContent, blobs []storage.Blob) map[storage.Hash]string {
 	texts := map[storage.Hash]string{}
 	for _, blob := range blobs {
 		if blob.Text != "" {
@@ -68,16 +65,16 @@ func (w *batchWriter) textsOf(ctx context.Context, pages pagesByContent, blobs [
 			earlier = append(earlier, hash)
 		}
 	}
-	if earlier == nil {
-		return texts, nil
+	if earlier != nil {
+		var stored storage.Blob
+		w.each([]any{&stored.Hash, &stored.Data}, func() { texts[stored.Hash] = sqlcommon.StoredText(stored.Data) },
+			`SELECT hash, data FROM `+blobsByHash("$1"), w.site, keys(earlier))
 	}
-	var stored storage.Blob
-	return texts, w.each(ctx, `SELECT hash, data FROM `+blobsByHash("$1"),
-		[]any{w.site, keys(earlier)}, []any{&stored.Hash, &stored.Data}, func() { texts[stored.Hash] = sqlcommon.StoredText(stored.Data) })
+	return texts
 }
 
 // addTexts indexes the contents of pages, and adds their rows to ids.
-func (w *batchWriter) addTexts(ctx context.Context, pages pagesByContent, texts map[storage.Hash]string, ids textIDs) error {
+func (w *batchWriter) addTexts(pages pagesByContent, texts map[storage.Hash]string, ids textIDs) {
 	type partRow struct {
 		content sqlcommon.Content
 		*textPart
@@ -95,14 +92,64 @@ func (w *batchWriter) addTexts(ctx context.Context, pages pagesByContent, texts 
 		textStarts = append(textStarts, bounds[1])
 		lengths = append(lengths, bounds[2])
 	}
-	err := ids.read(ctx, w, `
+	ids.read(w, `
 		INSERT INTO {schema}.page_texts (site_id, hash, h1_start, text_start, length)
 		SELECT $1::bigint, * FROM unnest($2::bytea[], $3::integer[], $4::integer[], $5::integer[])
 		RETURNING hash, id`, w.site, hashes, h1Starts, textStarts, lengths)
-	if err != nil {
-		return err
-	}
-	return copyInto(ctx, w.transaction, partsTable, rows, func(row partRow) ([]any, error) {
+	copyInto(w.script, "text_parts", "text_id start terms", rows, func(row partRow) ([]any, error) {
 		return []any{ids[row.content], row.start, row.tsvector(w.site)}, nil
 	})
+}
+
+// What a tsvector holds. Beyond these PostgreSQL drops positions, and with them phrases, or refuses it.
+const (
+	maxPosition  = 16_383
+	maxPositions = 255     // of one term
+	maxTermBytes = 512_000 // of all its terms; positions take up to 100 kB more of its 1 MB
+)
+
+// siteTerm is in every part of a site's texts, so that the index finds that site's alone. No other term has a space.
+func siteTerm(site int64) string { return fmt.Sprint("site ", site) }
+
+// fieldBounds are the numbers of the first terms of a content's H1 and text, and how many terms it has.
+type fieldBounds [len(fulltext.FieldWeights)]int
+
+// textPart is a run of a content's terms that fits in a tsvector.
+type textPart struct {
+	start     int // the number of the term at position 1
+	positions map[string][]pgtype.TSVectorPosition
+	bytes     int
+}
+
+// splitTerms numbers the terms of a title, an H1 and a text. They are package stemming's and not PostgreSQL's own, so
+// that a query means the same on any store.
+func splitTerms(title, h1, text string) (parts []*textPart, bounds fieldBounds) {
+	var part *textPart
+	n := 0
+	for field, content := range [...]string{title, h1, text} {
+		for token := range stemming.Tokens(content) {
+			if part == nil || n-part.start == maxPosition || len(part.positions[token.Term]) == maxPositions || part.bytes > maxTermBytes {
+				part = &textPart{start: n, positions: map[string][]pgtype.TSVectorPosition{}}
+				parts = append(parts, part)
+			}
+			positions := part.positions[token.Term]
+			if positions == nil {
+				part.bytes += len(token.Term)
+			}
+			n++
+			part.positions[token.Term] = append(positions, pgtype.TSVectorPosition{Position: uint16(n - part.start)})
+		}
+		bounds[field] = n
+	}
+	return parts, bounds
+}
+
+func (p *textPart) tsvector(site int64) pgtype.TSVector {
+	words := append(slices.Collect(maps.Keys(p.positions)), siteTerm(site))
+	slices.Sort(words)
+	lexemes := make([]pgtype.TSVectorLexeme, len(words))
+	for i, word := range words {
+		lexemes[i] = pgtype.TSVectorLexeme{Word: word, Positions: p.positions[word]}
+	}
+	return pgtype.TSVector{Lexemes: lexemes, Valid: true}
 }

@@ -3,7 +3,6 @@ package sqlite
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"time"
 
@@ -92,89 +91,36 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 	}
 	began := time.Now()
 	defer func() { s.deleting.Add(int64(time.Since(began))) }()
-	return s.write(ctx, func(tx *sql.Tx) error {
-		site, err := leasedSite(ctx, tx, deletion.Lease)
-		if err != nil {
-			return err
-		}
-		args := []any{sql.Named("site", site.id), sql.Named("key", deletion.Lease.Site), sql.Named("number", deletion.Crawl)}
-		d := deleter{tx, site.id, args}
-		if err := d.delete(ctx, deletion); err != nil {
-			return err
-		}
-		return releaseFreePages(ctx, tx)
+	return s.write(ctx, func(t *transaction) {
+		t.findLeased(deletion.Lease)
+		t.delete(deletion)
+		// This hands unused pages back to the file system, one for each row that is read.
+		all(t, func(*sql.Rows, *struct{}) error { return nil }, `PRAGMA incremental_vacuum`)
 	})
 }
 
-// deleter runs one deletion's statements, with the parameters that it has gathered.
-type deleter struct {
-	tx     *sql.Tx
-	siteID int64
-	args   []any
-}
-
-// find binds a name to the one value that a query returns.
-func (d *deleter) find(ctx context.Context, name, query string) error {
-	var value any
-	err := d.tx.QueryRowContext(ctx, query, d.args...).Scan(&value)
-	d.args = append(d.args, sql.Named(name, value))
-	return err
-}
-
-func (d *deleter) exec(ctx context.Context, statements string) error {
-	_, err := d.tx.ExecContext(ctx, forSite(statements, d.siteID), d.args...)
-	return err
-}
-
-func (d *deleter) delete(ctx context.Context, deletion storage.Deletion) error {
-	if deletion.Scope == storage.DeleteSite {
-		return d.exec(ctx, deleteSite)
+func (t *transaction) delete(deletion storage.Deletion) {
+	crawlID := value[int64](t, `SELECT id FROM crawl_records WHERE site_id = ? AND number = ?`, t.siteID, deletion.Crawl)
+	args := []any{
+		sql.Named("site", t.siteID), sql.Named("crawl", crawlID),
+		sql.Named("key", deletion.Lease.Site), sql.Named("number", deletion.Crawl),
 	}
-	err := d.find(ctx, "crawl", `SELECT id FROM crawl_records WHERE site_id = :site AND number = :number`)
+	bind := func(name, query string) { args = append(args, sql.Named(name, value[string](t, query, args...))) }
 	switch {
-	case errors.Is(err, sql.ErrNoRows):
-		return nil
-	case err != nil:
-		return err
+	case deletion.Scope == storage.DeleteSite:
+		t.exec(deleteSite, args...)
+	case crawlID == 0:
 	case deletion.Scope == storage.DeleteHTML:
-		return d.deleteHTML(ctx)
+		bind("blobs", unsharedBlobs+isHTML)
+		t.exec(deleteHTML, args...)
 	case deletion.Scope == storage.DeleteCrawl:
-		return d.deleteCrawl(ctx)
+		bind("blobs", unsharedBlobs)
+		bind("urls", crawlURLs)
+		bind("embeddings", unsharedEmbeddings)
+		texts := value[string](t, crawlTexts, args...)
+		t.exec(deleteCrawl, args...)
+		t.freeTexts(texts)
+	default:
+		t.fail(fmt.Errorf("a deletion cannot have the scope %q", deletion.Scope))
 	}
-	return fmt.Errorf("a deletion cannot have the scope %q", deletion.Scope)
-}
-
-func (d *deleter) deleteHTML(ctx context.Context) error {
-	if err := d.find(ctx, "blobs", unsharedBlobs+isHTML); err != nil {
-		return err
-	}
-	return d.exec(ctx, deleteHTML)
-}
-
-func (d *deleter) deleteCrawl(ctx context.Context) error {
-	if err := d.find(ctx, "blobs", unsharedBlobs); err != nil {
-		return err
-	}
-	if err := d.find(ctx, "urls", crawlURLs); err != nil {
-		return err
-	}
-	if err := d.find(ctx, "embeddings", unsharedEmbeddings); err != nil {
-		return err
-	}
-	var texts string
-	if err := d.tx.QueryRowContext(ctx, crawlTexts, d.args...).Scan(&texts); err != nil {
-		return err
-	}
-	if err := d.exec(ctx, deleteCrawl); err != nil {
-		return err
-	}
-	return freeTexts(ctx, d.tx, d.siteID, texts)
-}
-
-// releaseFreePages hands unused pages back to the file system. The pragma frees
-// one for each row that is read from it.
-func releaseFreePages(ctx context.Context, tx *sql.Tx) error {
-	rows, err := tx.QueryContext(ctx, `PRAGMA incremental_vacuum`)
-	_, err = collect(rows, err, func(*struct{}) error { return nil })
-	return err
 }

@@ -57,9 +57,9 @@ func openReader(f file, writable bool) (*reader, error) {
 func read[T any](s *Store, use func(*reader) (T, error)) (none T, _ error) {
 	for range maxReads {
 		r := s.reader.Load()
-		value, err := use(r)
+		result, err := use(r)
 		if r.unlockedAt == nil || *r.unlockedAt == s.file.state() {
-			return value, err
+			return result, err
 		}
 		if err := s.replaceReader(r); err != nil {
 			return none, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -14,6 +13,45 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
+
+// Each site has an FTS5 table of its own, named page_search_ and its id. In a shared one, how rare a word
+// is on one site would move the ranks of another, and show in its scores.
+//
+// A row belongs to a content, which is a row of page_texts, and every page of every crawl with that content
+// links to it. The table holds the index alone: FTS5 cannot read the compressed text, and a plain copy
+// would be larger than the index. What it is given has been through package stemming, so its own tokenizer
+// has only to split at spaces.
+//
+// In these statements {search} is that table.
+const (
+	createSearch = `
+		CREATE VIRTUAL TABLE {search} USING fts5(
+			title, h1, body, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '+#'");
+		INSERT INTO {search} ({search}, rank) VALUES ('automerge', 16);`
+
+	unusedTexts = `
+		SELECT json_group_array(DISTINCT value), count(DISTINCT value) FROM json_each(?)
+		WHERE value IS NOT NULL AND NOT EXISTS (SELECT 1 FROM page_records WHERE text_id = value)`
+
+	// A deleted row's words stay in the file until its part of the index is merged, which FTS5 does bit by bit once
+	// a tenth of that part is deleted. The whole is merged at once only if it is no more than :few rows.
+	deleteTexts = `
+		DELETE FROM {search} WHERE rowid IN (SELECT value FROM json_each(:texts));
+		DELETE FROM page_texts WHERE id IN (SELECT value FROM json_each(:texts));
+		INSERT INTO {search} ({search}) SELECT 'optimize'
+		WHERE NOT EXISTS (SELECT 1 FROM page_texts WHERE site_id = :site LIMIT 1 OFFSET :few);`
+)
+
+// freeTexts removes those of some contents that no page has. They are a JSON array of row ids.
+func (t *transaction) freeTexts(texts string) {
+	const keptPerDeleted = 4
+	var unused string
+	var count int
+	t.scan([]any{&unused, &count}, unusedTexts, texts)
+	if count > 0 {
+		t.exec(deleteTexts, sql.Named("site", t.siteID), sql.Named("texts", unused), sql.Named("few", keptPerDeleted*count))
+	}
+}
 
 // In rankMatches :crawl is a crawl's row id, and :any and :all are FTS5 queries. The range skips the older contents
 // of a site whose pages all change from crawl to crawl.
@@ -30,22 +68,20 @@ const rankMatches = `
 
 // SearchText implements [storage.TextIndex], ranking by BM25.
 func (s *Store) SearchText(ctx context.Context, site string, crawl int64, query storage.TextQuery) ([]storage.TextMatch, error) {
-	return read(s, func(r *reader) ([]storage.TextMatch, error) { return r.searchText(ctx, site, crawl, query) })
+	return read(s, func(r *reader) (matches []storage.TextMatch, _ error) {
+		// In one transaction, the table cannot change or be dropped between statements.
+		err := transact(ctx, r.db, func(t *transaction) {
+			t.findCrawl(site, crawl)
+			matches = t.search(query)
+		})
+		if err != nil && !errors.Is(err, storage.ErrNotFound) {
+			return nil, err
+		}
+		return matches, nil
+	})
 }
 
-func (r *reader) searchText(ctx context.Context, site string, crawl int64, query storage.TextQuery) ([]storage.TextMatch, error) {
-	// In one transaction, the table cannot change or be dropped between statements.
-	tx, err := r.db.BeginTx(ctx, nil)
-	if err != nil {
-		return nil, err
-	}
-	defer tx.Rollback() //nolint:errcheck // It has written nothing.
-	q := textSearch{tx: tx}
-	if q.siteID, q.crawlID, err = findCrawl(ctx, tx, site, crawl); errors.Is(err, storage.ErrNotFound) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
+func (t *transaction) search(query storage.TextQuery) []storage.TextMatch {
 	var phrases, required []string
 	for _, phrase := range query.Phrases {
 		quoted := `"` + stemming.Join(phrase.Text) + `"` // A term has no quote in it.
@@ -55,24 +91,25 @@ func (r *reader) searchText(ctx context.Context, site string, crawl int64, query
 		}
 	}
 	if len(phrases) == 1 { // Its rarity scales every score alike, and any match has it.
-		return q.rank(ctx, searchPart{phrases, 1}, query.Limit)
+		return t.rank(searchPart{phrases, 1}, nil, query.Limit)
 	}
-	q.all = strings.Join(required, " AND ")
-	parts, err := q.weigh(ctx, phrases)
-	if err != nil {
-		return nil, err
-	}
+	parts := t.weigh(phrases)
 	if len(parts) == 1 {
-		return q.rank(ctx, parts[0], query.Limit)
+		return t.rank(parts[0], required, query.Limit)
 	}
-	return q.rankBySum(ctx, parts, query.Limit)
-}
-
-// textSearch is one call of SearchText.
-type textSearch struct {
-	tx              *sql.Tx
-	siteID, crawlID int64
-	all             string
+	var sums []storage.TextMatch
+	places := map[string]int{}
+	for _, part := range parts {
+		for _, match := range t.rank(part, required, -1) {
+			if place, found := places[match.URL]; found {
+				sums[place].Score += match.Score
+			} else {
+				places[match.URL] = len(sums)
+				sums = append(sums, match)
+			}
+		}
+	}
+	return fulltext.Best(sums, query.Limit)
 }
 
 // searchPart is some phrases, and what their scores are multiplied by.
@@ -83,26 +120,19 @@ type searchPart struct {
 
 // weigh corrects for FTS5 judging how rare a phrase is over every crawl: a word that was once in a banner would
 // never count again. Such a phrase is a part of its own. That costs a statement, so the others stay together.
-func (q *textSearch) weigh(ctx context.Context, phrases []string) ([]searchPart, error) {
+func (t *transaction) weigh(phrases []string) []searchPart {
 	const (
 		fewOthers = 1.05 // times the crawl's own contents
 		tolerance = 0.5  // of a rarity, which runs from 0 to about 10
 	)
-	var stored int
-	err := q.tx.QueryRowContext(ctx, forSite(`SELECT count(*) FROM {search}_docsize`, q.siteID)).Scan(&stored)
-	if err != nil {
-		return nil, err
-	}
-	crawled, err := q.ids(ctx, `SELECT group_concat(text_id) FROM page_records WHERE crawl_id = ?`, q.crawlID)
-	if err != nil || float64(stored) <= fewOthers*float64(len(crawled)) {
-		return []searchPart{{phrases, 1}}, err
+	stored := value[int](t, `SELECT count(*) FROM {search}_docsize`)
+	crawled := t.ids(`SELECT group_concat(text_id) FROM page_records WHERE crawl_id = ?`, t.crawlID)
+	if float64(stored) <= fewOthers*float64(len(crawled)) {
+		return []searchPart{{phrases, 1}}
 	}
 	parts := []searchPart{{factor: 1}}
 	for _, phrase := range phrases {
-		having, err := q.ids(ctx, `SELECT group_concat(rowid) FROM {search}(?)`, phrase)
-		if err != nil {
-			return nil, err
-		}
+		having := t.ids(`SELECT group_concat(rowid) FROM {search}(?)`, phrase)
 		used := fulltext.Rarity(len(having), stored)
 		having = slices.DeleteFunc(having, func(id int64) bool {
 			_, found := slices.BinarySearch(crawled, id)
@@ -114,60 +144,25 @@ func (q *textSearch) weigh(ctx context.Context, phrases []string) ([]searchPart,
 			parts[0].phrases = append(parts[0].phrases, phrase)
 		}
 	}
-	return slices.DeleteFunc(parts, func(part searchPart) bool { return part.phrases == nil }), nil
+	return slices.DeleteFunc(parts, func(part searchPart) bool { return part.phrases == nil })
 }
 
 // ids returns the distinct numbers of a list, in order. One row with a list is read several times as fast as a row for each.
-func (q *textSearch) ids(ctx context.Context, query string, arg any) ([]int64, error) {
-	var list sql.NullString
-	if err := q.tx.QueryRowContext(ctx, forSite(query, q.siteID), arg).Scan(&list); err != nil || !list.Valid {
-		return nil, err
-	}
-	var ids []int64
-	for number := range strings.SplitSeq(list.String, ",") {
-		id, _ := strconv.ParseInt(number, 10, 64) // The column is of integers.
-		ids = append(ids, id)
+func (t *transaction) ids(query string, arg any) (ids []int64) {
+	if list := value[sql.NullString](t, query, arg); list.Valid {
+		for number := range strings.SplitSeq(list.String, ",") {
+			id, _ := strconv.ParseInt(number, 10, 64) // The column is of integers.
+			ids = append(ids, id)
+		}
 	}
 	slices.Sort(ids)
-	return slices.Compact(ids), nil
+	return slices.Compact(ids)
 }
 
 // rank returns up to limit matches of a part, or all if that is negative.
-func (q *textSearch) rank(ctx context.Context, part searchPart, limit int) ([]storage.TextMatch, error) {
-	rows, err := q.tx.QueryContext(ctx, forSite(rankMatches, q.siteID),
-		sql.Named("crawl", q.crawlID), sql.Named("any", strings.Join(part.phrases, " OR ")),
-		sql.Named("all", q.all), sql.Named("limit", limit),
+func (t *transaction) rank(part searchPart, required []string, limit int) []storage.TextMatch {
+	scan := func(rows *sql.Rows, match *storage.TextMatch) error { return rows.Scan(&match.URL, &match.Score) }
+	return all(t, scan, rankMatches, sql.Named("crawl", t.crawlID), sql.Named("limit", limit),
+		sql.Named("any", strings.Join(part.phrases, " OR ")), sql.Named("all", strings.Join(required, " AND ")),
 		sql.Named("title", stemming.TitleWeight), sql.Named("h1", stemming.H1Weight), sql.Named("factor", part.factor))
-	return collect(rows, err, func(match *storage.TextMatch) error { return rows.Scan(&match.URL, &match.Score) })
-}
-
-func (q *textSearch) rankBySum(ctx context.Context, parts []searchPart, limit int) ([]storage.TextMatch, error) {
-	var sums []storage.TextMatch
-	places := map[string]int{}
-	for _, part := range parts {
-		matches, err := q.rank(ctx, part, -1)
-		if err != nil {
-			return nil, err
-		}
-		for _, match := range matches {
-			if place, found := places[match.URL]; found {
-				sums[place].Score += match.Score
-			} else {
-				places[match.URL] = len(sums)
-				sums = append(sums, match)
-			}
-		}
-	}
-	return fulltext.Best(sums, limit), nil
-}
-
-// findCrawl returns the row ids of a site and one of its crawls.
-func findCrawl(ctx context.Context, tx *sql.Tx, site string, crawl int64) (siteID, crawlID int64, err error) {
-	err = tx.QueryRowContext(ctx, `
-		SELECT s.id, c.id FROM sites s JOIN crawl_records c ON c.site_id = s.id WHERE s.key = ? AND c.number = ?`,
-		site, crawl).Scan(&siteID, &crawlID)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = fmt.Errorf("crawl %d of %s: %w", crawl, site, storage.ErrNotFound)
-	}
-	return siteID, crawlID, err
 }

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"embed"
 	"errors"
 	"fmt"
 	"sync"
@@ -125,23 +126,16 @@ func (s *Store) Close() error {
 }
 
 // write runs change in a transaction, unless a newer release has migrated the database.
-func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
+func (s *Store) write(ctx context.Context, change func(*transaction)) error {
 	if s.writer == nil {
 		return cmp.Or(ctx.Err(), s.cannotWrite(errNotWritable))
 	}
-	err := transact(ctx, s.writer, func(tx *sql.Tx) error {
-		var format int
-		if err := tx.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&format); err != nil {
-			return err
+	err := transact(ctx, s.writer, func(t *transaction) {
+		if err := sqlcommon.CheckFormat(value[int](t, `PRAGMA user_version`), s.format); err != nil {
+			t.fail(s.cannotWrite(err))
 		}
-		if err := sqlcommon.CheckFormat(format, s.format); err != nil {
-			return s.cannotWrite(err)
-		}
-		return change(tx)
+		change(t)
 	})
-	if err != nil && ctx.Err() != nil {
-		return ctx.Err() // The driver would speak of a closed statement or transaction.
-	}
 	if resultCode(err) != 0 {
 		return s.cannotWrite(explain(err))
 	}
@@ -150,18 +144,6 @@ func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
 
 func (s *Store) cannotWrite(cause error) error {
 	return fmt.Errorf("cannot write to database %s: %w", s.path, cause)
-}
-
-func transact(ctx context.Context, db *sql.DB, change func(*sql.Tx) error) error {
-	tx, err := db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // It does nothing after a commit, and the first error matters more.
-	if err := change(tx); err != nil {
-		return err
-	}
-	return tx.Commit()
 }
 
 // resultCode returns SQLite's primary result code, or 0 for another error.
@@ -187,4 +169,93 @@ func explain(err error) error {
 		return errors.New("another program keeps it locked")
 	}
 	return err
+}
+
+// applicationID marks a file as sitewalk's. It spells "SWLK".
+const applicationID = 0x53574c4b
+
+// pageSize is a new file's. Larger pages write blobs faster, but make each site's tables and each change to an index cost more.
+const pageSize = 8192
+
+//go:embed migrations/*.sql
+var migrationFiles embed.FS
+
+func migrations() ([]string, error) { return sqlcommon.Migrations(migrationFiles) }
+
+type rowQuerier interface {
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// storedFormat returns the database's format, 0 for an empty one. It refuses a
+// database that is not sitewalk's or is newer than the latest known.
+func storedFormat(ctx context.Context, db rowQuerier, latest int) (int, error) {
+	var id, format, objects int
+	err := db.QueryRowContext(ctx, `
+		SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&id, &format, &objects)
+	switch {
+	case err != nil:
+		return 0, err
+	case id != applicationID && (id != 0 || format != 0 || objects != 0):
+		return 0, errors.New("it is another program's SQLite database")
+	}
+	return format, sqlcommon.CheckFormat(format, latest)
+}
+
+// checkFormatWithLog checks the format of a database that has a log beside it. It only reads, since
+// closing a connection that can write would fold the log into the file.
+func checkFormatWithLog(ctx context.Context, f file, latest int) error {
+	if !f.stamp(logSuffix).exists {
+		return nil
+	}
+	db, err := sql.Open("sqlite", f.source()+"&mode=ro")
+	if err != nil {
+		return err
+	}
+	if _, err = storedFormat(ctx, db, latest); resultCode(err) != 0 {
+		err = nil // A connection that can write may get further, and if not it fails likewise.
+	}
+	return errors.Join(err, db.Close())
+}
+
+// checkReadable is for a database that cannot be migrated. No migration so far has changed what reads use; one that
+// does must have the formats before it refused here.
+func (s *Store) checkReadable(ctx context.Context) error {
+	format, err := read(s, func(r *reader) (int, error) { return storedFormat(ctx, r.db, s.format) })
+	if err == nil && format == 0 {
+		return errNotWritable
+	}
+	switch resultCode(err) {
+	case codes.SQLITE_CANTOPEN:
+		return errors.New("this user may not read the file, or the -wal or -shm file beside it")
+	case codes.SQLITE_READONLY:
+		return errors.New("a write to it was interrupted; open it once as a user who may write to it")
+	}
+	return err
+}
+
+// migrate brings the database to the format of the last script. It writes
+// nothing to one that is up to date or that it refuses.
+func migrate(ctx context.Context, db *sql.DB, scripts []string) error {
+	format, err := storedFormat(ctx, db, len(scripts))
+	if err != nil || format == len(scripts) {
+		return err
+	}
+	if format == 0 {
+		// These take effect only outside a transaction, the first two only in an empty file.
+		settings := fmt.Sprintf(`PRAGMA page_size = %d; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL`, pageSize)
+		if _, err := db.ExecContext(ctx, settings); err != nil {
+			return err
+		}
+	}
+	return transact(ctx, db, func(t *transaction) {
+		// Another process may have got here first.
+		format, t.err = storedFormat(ctx, t.tx, len(scripts))
+		for i := format; i < len(scripts) && t.err == nil; i++ {
+			if _, err := t.tx.ExecContext(ctx, scripts[i]); err != nil {
+				t.fail(fmt.Errorf("migrating to format %d: %w", i+1, err))
+			}
+		}
+		t.exec(fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = %d`, applicationID, len(scripts)))
+	})
 }

@@ -15,44 +15,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// PageRest returns the fields of a page that have no column.
-func PageRest(page storage.Page) *storage.Page {
-	page.URL = ""
-	page.FinalURL = ""
-	page.Outcome = ""
-	page.Reason = ""
-	page.Status = 0
-	page.ContentType = ""
-	page.Size = 0
-	page.ContentHash = ""
-	page.Title = ""
-	page.Description = ""
-	page.H1 = ""
-	page.WordCount = 0
-	page.Language = ""
-	page.Canonical = ""
-	page.Indexable = false
-	page.Blobs.Links = ""
-	return &page
-}
-
-// GraphRest returns the fields of a graph that have no column.
-func GraphRest(graph storage.Graph) *storage.Graph {
-	graph.InSitemap = false
-	graph.Depth = nil
-	graph.Inbound = 0
-	graph.Outbound = 0
-	graph.LinkScore = 0
-	graph.DuplicateGroup = 0
-	return &graph
-}
-
-// QueuedRest returns the fields of a queued URL that have no column.
-func QueuedRest(queued storage.QueuedURL) *storage.QueuedURL {
-	queued.URL = ""
-	return &queued
-}
-
 // PageColumns is what [ScanPage] reads, after the URL and the final URL. The page's row is p, and g that of its graph, if any.
 const PageColumns = `p.outcome, p.reason, p.status, p.content_type, p.size, p.content_hash,
 	p.title, p.description, p.h1, p.word_count, p.language, p.canonical, p.indexable, p.links_hash, p.rest,

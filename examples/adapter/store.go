@@ -31,7 +31,6 @@ func key(parts ...string) string { return strings.Join(parts, "\x00") + "\x00" }
 // newestFirst writes a crawl's ID so that higher ones sort earlier.
 func newestFirst(id int64) string { return fmt.Sprintf("%019d", math.MaxInt64-id) }
 
-// Acquire implements storage.Storage.
 func (s store) Acquire(ctx context.Context, lease storage.Lease, now time.Time) error {
 	return s.db.transact(ctx, func(t *tx) error {
 		if held, _ := get[storage.Lease](t, key("lease", lease.Site)); held.Expires.After(now) {
@@ -52,7 +51,6 @@ func (s store) leased(ctx context.Context, lease storage.Lease, work func(*tx) e
 	})
 }
 
-// Commit implements storage.Storage.
 func (s store) Commit(ctx context.Context, batch storage.Batch) error {
 	site := batch.Lease.Site
 	return s.leased(ctx, batch.Lease, func(t *tx) error {
@@ -86,7 +84,6 @@ func (s store) Commit(ctx context.Context, batch storage.Batch) error {
 	})
 }
 
-// Delete implements storage.Storage.
 func (s store) Delete(ctx context.Context, deletion storage.Deletion) error {
 	site, crawl := deletion.Lease.Site, newestFirst(deletion.Crawl)
 	return s.leased(ctx, deletion.Lease, func(t *tx) error {
@@ -153,19 +150,16 @@ func read[T any](ctx context.Context, s store, find func(*tx) T) (found T, err e
 	return found, err
 }
 
-// Sites implements storage.Storage.
 func (s store) Sites(ctx context.Context, span storage.Range) ([]string, error) {
 	return read(ctx, s, func(t *tx) []string { return list[string](t, key("site"), span) })
 }
 
-// Crawls implements storage.Storage.
 func (s store) Crawls(ctx context.Context, site string, maxID int64, limit int) ([]storage.Crawl, error) {
 	return read(ctx, s, func(t *tx) []storage.Crawl {
 		return list[storage.Crawl](t, key("crawl", site), storage.Range{From: newestFirst(maxID), Limit: limit})
 	})
 }
 
-// Pages implements storage.Storage.
 func (s store) Pages(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.Page, error) {
 	return read(ctx, s, func(t *tx) []storage.Page {
 		pages := list[storage.Page](t, key("page", site, newestFirst(crawl)), span)
@@ -176,14 +170,12 @@ func (s store) Pages(ctx context.Context, site string, crawl int64, span storage
 	})
 }
 
-// Queue implements storage.Storage.
 func (s store) Queue(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.QueuedURL, error) {
 	return read(ctx, s, func(t *tx) []storage.QueuedURL {
 		return list[storage.QueuedURL](t, key("queue", site, newestFirst(crawl)), span)
 	})
 }
 
-// Blobs implements storage.Storage.
 func (s store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (map[storage.Hash][]byte, error) {
 	return read(ctx, s, func(t *tx) map[storage.Hash][]byte {
 		blobs := map[storage.Hash][]byte{}
@@ -196,7 +188,6 @@ func (s store) Blobs(ctx context.Context, site string, hashes []storage.Hash) (m
 	})
 }
 
-// Documents implements storage.Storage.
 func (s store) Documents(ctx context.Context, query storage.DocumentQuery) ([]storage.Document, error) {
 	from := max(key(query.FromSite)+query.FromKey, key(query.Site)+query.Prefix)
 	return read(ctx, s, func(t *tx) (documents []storage.Document) {
@@ -214,7 +205,6 @@ func (s store) Documents(ctx context.Context, query storage.DocumentQuery) ([]st
 	})
 }
 
-// PutDocuments implements storage.Storage.
 func (s store) PutDocuments(ctx context.Context, documents []storage.Document) error {
 	return s.db.transact(ctx, func(t *tx) error {
 		for _, document := range documents {

@@ -33,22 +33,18 @@ func main() {
 }
 
 func run(ctx context.Context, out io.Writer, args []string) error {
-	if len(args) > 0 {
-		return crawl(ctx, out, args[0])
+	if len(args) == 0 {
+		site := httptest.NewServer(demosite.Handler())
+		defer site.Close()
+		args = []string{site.URL}
 	}
-	site := httptest.NewServer(demosite.Handler())
-	defer site.Close()
-	return crawl(ctx, out, site.URL)
-}
-
-func crawl(ctx context.Context, out io.Writer, url string) error {
 	// Whoever runs this program chooses the URL, so it may be on their own network. A
 	// service that takes URLs from others must leave AllowPrivate off.
 	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: true})
 	if err != nil {
 		return err
 	}
-	crawl, err := crawler.Crawl(ctx, url)
+	crawl, err := crawler.Crawl(ctx, args[0])
 	if err != nil {
 		return err
 	}

@@ -6,19 +6,29 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/gocolly/colly/v2"
+
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
+	"github.com/sitewalk-go/sitewalk/storage/sqlite"
 )
 
 const inMemory = ":memory:"
 
-// buildCommand builds sitewalk into a folder.
 func buildCommand(ctx context.Context, folder string) (string, error) {
 	command := filepath.Join(folder, "sitewalk")
 	if out, err := exec.CommandContext(ctx, "go", "build", "-C", "../..", "-o", command, "./cmd/sitewalk").CombinedOutput(); err != nil {
@@ -36,8 +46,8 @@ func (b *bench) compareOnSite(ctx context.Context) error {
 	r, err := b.table(ctx, "The real site",
 		job{"colly", task{Kind: collyTask, Sites: []string{site}}.run},
 		b.firstCrawl(site),
-		job{"the same again", func(ctx context.Context) (result, error) { return b.crawl(ctx, site, b.database()) }},
-		job{"sitewalk crawl, memory", func(ctx context.Context) (result, error) { return b.crawl(ctx, site, inMemory) }})
+		b.crawlJob("the same again", site, b.database()),
+		b.crawlJob("sitewalk crawl, memory", site, inMemory))
 	if err != nil {
 		return err
 	}
@@ -71,38 +81,150 @@ func (b *bench) compareSiteSizes(ctx context.Context) error {
 
 func (b *bench) database() string { return filepath.Join(b.folder, "bench.db") }
 
-// firstCrawl crawls into a new database.
-func (b *bench) firstCrawl(site string) job {
-	return job{"sitewalk crawl, SQLite", func(ctx context.Context) (result, error) {
+// afresh has a job start without a database.
+func (b *bench) afresh(j job) job {
+	return job{j.name, func(ctx context.Context) (result, error) {
 		if err := os.RemoveAll(b.database()); err != nil {
 			return result{}, err
 		}
-		return b.crawl(ctx, site, b.database())
+		return j.run(ctx)
 	}}
 }
 
-// crawl runs the command as its users do, with the audit, on all of a site.
-func (b *bench) crawl(ctx context.Context, site, db string) (result, error) {
-	var crawl struct {
-		storage.Crawl
-		Audit *audit.Result
+func (b *bench) firstCrawl(site string) job {
+	return b.afresh(b.crawlJob("sitewalk crawl, SQLite", site, b.database()))
+}
+
+// crawlJob runs the command as its users do, with the audit, on all of a site.
+func (b *bench) crawlJob(name, site, db string) job {
+	return job{name, func(ctx context.Context) (result, error) {
+		var crawl struct {
+			storage.Crawl
+			Audit *audit.Result
+		}
+		measured, err := measure(exec.CommandContext(ctx, b.command,
+			"crawl", site, "--db", db, "--max-pages", "unlimited", "--max-per-host", fmt.Sprint(inFlight), "--quiet", "--json"), &crawl)
+		if err == nil && crawl.Audit == nil {
+			err = errors.New("the crawl was not audited")
+		}
+		measured.Pages = crawl.Counts.OK
+		if err != nil || db == inMemory {
+			return measured, err
+		}
+		file, err := os.Stat(db)
+		if err == nil {
+			measured.fileBytes = file.Size()
+		}
+		return measured, err
+	}}
+}
+
+// Both crawlers have these limits.
+const (
+	inFlight = 4
+	maxPages = 20_000
+)
+
+// readWithColly reads each page's title, description, headings, text and anchors, and
+// stores nothing.
+func readWithColly(ctx context.Context, site string) (int, error) {
+	collector := colly.NewCollector(colly.Async(), colly.AllowedDomains(urls.Hostname(site)),
+		colly.StdlibContext(ctx), colly.MaxRequests(2*maxPages))
+	collector.IgnoreRobotsTxt = false
+	if err := collector.Limit(&colly.LimitRule{DomainGlob: "*", Parallelism: inFlight}); err != nil {
+		return 0, err
 	}
-	measured, err := measure(exec.CommandContext(ctx, b.command,
-		"crawl", site, "--db", db, "--max-pages", "unlimited", "--max-per-host", fmt.Sprint(inFlight), "--quiet", "--json"), &crawl)
+	var pages, read atomic.Int64
+	collector.OnHTML("html", func(page *colly.HTMLElement) {
+		pages.Add(1)
+		read.Add(int64(len(page.ChildText("title")) + len(page.ChildAttr(`meta[name="description"]`, "content")) +
+			len(page.ChildTexts("h1, h2, h3, h4, h5, h6")) + len(page.ChildText("body"))))
+	})
+	origin := urls.Origin(site) + "/"
+	collector.OnHTML("a[href]", func(link *colly.HTMLElement) {
+		read.Add(int64(len(link.Text)))
+		// Without their fragments, or colly would fetch a page once for each.
+		if url, _, _ := strings.Cut(link.Request.AbsoluteURL(link.Attr("href")), "#"); strings.HasPrefix(url, origin) {
+			_ = collector.Visit(url) // Most have been visited, which colly reports as an error.
+		}
+	})
+	err := collector.Visit(site)
+	collector.Wait()
+	return int(pages.Load()), err
+}
+
+const (
+	fleetSites = 200
+	fleetPages = 100
+	latency    = 50 * time.Millisecond
+)
+
+// compareWithPoliteness crawls many slow sites at once, and sets the time against the least that their pace allows.
+func (b *bench) compareWithPoliteness(ctx context.Context) error {
+	site := generatedSite{newProse(), fleetPages}
+	sites := make([]string, fleetSites)
+	for i := range sites {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			time.Sleep(latency)
+			site.ServeHTTP(w, r)
+		}))
+		defer server.Close()
+		sites[i] = server.URL
+	}
+	rows := []struct {
+		name, file string
+		profile    sitewalk.Profile
+	}{
+		{"inventory profile, SQLite", b.database(), sitewalk.ProfileInventory},
+		{"audit profile, SQLite", b.database(), sitewalk.ProfileAudit},
+		{"audit profile, memory", inMemory, sitewalk.ProfileAudit},
+	}
+	var jobs []job
+	for _, row := range rows {
+		jobs = append(jobs, b.afresh(job{row.name, task{Kind: fleetTask, Sites: sites, Profile: row.profile, File: row.file}.run}))
+	}
+	results, err := b.table(ctx, fmt.Sprintf("%d sites at once, %v late", fleetSites, latency), jobs...)
 	if err != nil {
-		return result{}, err
+		return err
 	}
-	if crawl.Audit == nil {
-		return result{}, errors.New("the crawl was not audited")
+	for i, row := range rows {
+		options, err := sitewalk.Options{Profile: row.profile}.Resolve()
+		if err != nil {
+			return err
+		}
+		const requests = fleetPages + 2 // With robots.txt and sitemap.xml.
+		between := max(options.Gap, latency/time.Duration(options.MaxPerHost))
+		printRatio("of the rate that politeness allows: "+row.name, (requests-1)*between+latency, results[i].Took)
+		printRatio(fmt.Sprintf("of the machine's %d cores in use", runtime.NumCPU()), results[i].cpu, results[i].Took)
 	}
-	measured.Pages = crawl.Counts.OK
-	if db == inMemory {
-		return measured, nil
+	return nil
+}
+
+func crawlTogether(ctx context.Context, file string, profile sitewalk.Profile, sites []string) (pages int, err error) {
+	var store storage.Storage = memory.New()
+	if file != inMemory {
+		opened, openErr := sqlite.Open(ctx, file)
+		if openErr != nil {
+			return 0, openErr
+		}
+		defer func() { err = errors.Join(err, opened.Close()) }()
+		store = opened
 	}
-	file, err := os.Stat(db)
+	crawler, err := sitewalk.New(store, sitewalk.Options{Profile: profile, AllowPrivate: true})
 	if err != nil {
-		return result{}, err
+		return 0, err
 	}
-	measured.fileBytes = file.Size()
-	return measured, nil
+	var crawls sync.WaitGroup
+	failures := make([]error, len(sites))
+	for i, site := range sites {
+		crawls.Go(func() {
+			crawl, err := crawler.Crawl(ctx, site)
+			failures[i] = err
+			if err == nil && crawl.Counts.OK != fleetPages {
+				failures[i] = fmt.Errorf("the crawl of %s has %d pages", site, crawl.Counts.OK)
+			}
+		})
+	}
+	crawls.Wait()
+	return len(sites) * fleetPages, errors.Join(failures...)
 }

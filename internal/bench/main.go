@@ -10,21 +10,28 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"net/netip"
 	"os"
+	"os/exec"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strings"
+	"syscall"
+	"text/tabwriter"
+	"time"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
-// comparison is one table.
 type comparison struct {
 	name string
 	run  func(*bench, context.Context) error
@@ -58,9 +65,16 @@ func main() {
 }
 
 func run(ctx context.Context, site string, rounds int, only string) (err error) {
-	chosen, err := choose(only)
-	if err != nil {
-		return err
+	chosen := comparisons
+	if only != "" {
+		chosen = nil
+		for name := range strings.SplitSeq(only, ",") {
+			i := slices.IndexFunc(comparisons, func(c comparison) bool { return c.name == name })
+			if i < 0 {
+				return fmt.Errorf("there is no comparison named %q", name)
+			}
+			chosen = append(chosen, comparisons[i])
+		}
 	}
 	b := &bench{site: site, rounds: rounds}
 	if b.folder, err = os.MkdirTemp("", "sitewalk-bench"); err != nil {
@@ -78,21 +92,6 @@ func run(ctx context.Context, site string, rounds int, only string) (err error) 
 	return nil
 }
 
-func choose(only string) (chosen []comparison, err error) {
-	if only == "" {
-		return comparisons, nil
-	}
-	for name := range strings.SplitSeq(only, ",") {
-		i := slices.IndexFunc(comparisons, func(c comparison) bool { return c.name == name })
-		if i < 0 {
-			return nil, fmt.Errorf("there is no comparison named %q", name)
-		}
-		chosen = append(chosen, comparisons[i])
-	}
-	return chosen, nil
-}
-
-// onLoopback normalises a site's URL.
 func onLoopback(site string) (string, error) {
 	site, err := urls.Normalize(site)
 	if err != nil {
@@ -102,4 +101,149 @@ func onLoopback(site string) (string, error) {
 		return "", errors.New("the site must be on a loopback address: this is too much load for anyone else's")
 	}
 	return site, nil
+}
+
+// bench is what the comparisons share. Its own process stays small, since a child's peak memory counts its parent's.
+type bench struct {
+	site            string
+	rounds          int
+	folder, command string
+}
+
+// job is a row of a table.
+type job struct {
+	name string
+	run  func(context.Context) (result, error)
+}
+
+// timing leaves out the making of a job's input, which a result's cpu and peakBytes count.
+type timing struct {
+	Pages int
+	Took  time.Duration
+}
+
+type result struct {
+	timing
+	cpu                  time.Duration
+	peakBytes, fileBytes int64
+}
+
+// measure runs a process, and decodes the JSON that it prints.
+func measure[T any](child *exec.Cmd, printed *T) (result, error) {
+	child.Stderr = os.Stderr
+	start := time.Now()
+	output, err := child.Output()
+	if err != nil {
+		return result{}, err
+	}
+	state := child.ProcessState
+	measured := result{timing: timing{Took: time.Since(start)}, cpu: state.UserTime() + state.SystemTime(), peakBytes: peakBytes(state)}
+	return measured, json.Unmarshal(output, printed)
+}
+
+func peakBytes(state *os.ProcessState) int64 {
+	peak := state.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	return peak
+}
+
+// table runs jobs in turns and prints them. For each it returns the run of median time, with the highest peak of any.
+func (b *bench) table(ctx context.Context, title string, jobs ...job) ([]result, error) {
+	runs := make([][]result, len(jobs))
+	for range b.rounds {
+		for i, job := range jobs {
+			result, err := job.run(ctx)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", job.name, err)
+			}
+			runs[i] = append(runs[i], result)
+		}
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "\n%s\tpages\ttime\trange\tCPU\thighest peak\tdatabase\n", title)
+	medians := make([]result, len(jobs))
+	for i, runs := range runs {
+		slices.SortFunc(runs, func(a, b result) int { return cmp.Compare(a.Took, b.Took) })
+		median := runs[len(runs)/2]
+		database := ""
+		for _, run := range runs {
+			median.peakBytes = max(median.peakBytes, run.peakBytes)
+		}
+		medians[i] = median
+		if median.fileBytes > 0 {
+			database = fmt.Sprintf("%.0f MB", float64(median.fileBytes)/1e6)
+		}
+		fmt.Fprintf(table, "%s\t%d\t%.2f s\t%.2f-%.2f s\t%.1f s\t%.0f MB\t%s\n", jobs[i].name, median.Pages, median.Took.Seconds(),
+			runs[0].Took.Seconds(), runs[len(runs)-1].Took.Seconds(), median.cpu.Seconds(), float64(median.peakBytes)/1e6, database)
+	}
+	return medians, table.Flush()
+}
+
+func printRatio(meaning string, of, to time.Duration) {
+	fmt.Printf("%6.2f  %s\n", of.Seconds()/to.Seconds(), meaning)
+}
+
+// task is a job that this program does in a child process.
+type task struct {
+	Kind    taskKind
+	Sites   []string
+	Pages   int
+	Copies  bool
+	Profile sitewalk.Profile
+	File    string
+}
+
+type taskKind int
+
+const (
+	collyTask taskKind = iota
+	graphTask
+	gonumTask
+	duplicatesTask
+	fleetTask
+)
+
+// timed is for work that returns how many pages it did.
+func timed(do func() (int, error)) (timing, error) {
+	start := time.Now()
+	pages, err := do()
+	return timing{pages, time.Since(start)}, err
+}
+
+func (t task) run(ctx context.Context) (result, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return result{}, err
+	}
+	encoded, _ := json.Marshal(t) // It is plain data.
+	var own timing
+	measured, err := measure(exec.CommandContext(ctx, self, "-child", string(encoded)), &own)
+	measured.timing = own
+	return measured, err
+}
+
+func runChild(ctx context.Context, encoded string) (err error) {
+	var t task
+	if err := json.Unmarshal([]byte(encoded), &t); err != nil {
+		return err
+	}
+	var own timing
+	switch t.Kind {
+	case collyTask:
+		own, err = timed(func() (int, error) { return readWithColly(ctx, t.Sites[0]) })
+	case graphTask:
+		own, err = measureGraph(t.Pages)
+	case gonumTask:
+		own, err = rankWithGonum(t.Pages)
+	case duplicatesTask:
+		own, err = groupPages(t.Pages, t.Copies)
+	case fleetTask:
+		own, err = timed(func() (int, error) { return crawlTogether(ctx, t.File, t.Profile, t.Sites) })
+	}
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(os.Stdout).Encode(own)
 }

@@ -1,17 +1,96 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
+
+// A lease is stored with how far its holder's clock is behind the database's, and whoever wants it measures the
+// same of its own. So it runs out by the database's clock, however wrong those of the machines are. Clocks that
+// agree as well as a statement can measure are taken as they are, which keeps the contract's milliseconds.
+//
+// In these statements $1 to $4 are the site, the token, the expiry, and the time on the caller's machine.
+const (
+	callerLag = `((extract(epoch FROM statement_timestamp()) * 1000)::bigint - $4::bigint)`
+
+	// takeLease waits for the holder's transaction only if the lease has run out. $5 is the caller's now.
+	takeLease = `
+		UPDATE {schema}.sites SET lease_holder = $2, lease_expires = $3, lease_lag = ` + callerLag + `
+		WHERE key = $1 AND lease_expires <= $5::bigint +
+			CASE WHEN abs(` + callerLag + ` - lease_lag) > 2000 THEN ` + callerLag + ` - lease_lag ELSE 0 END
+		RETURNING id`
+
+	firstLease = `
+		INSERT INTO {schema}.sites (key, lease_holder, lease_expires, lease_lag)
+		SELECT $1::text, $2::text, $3::bigint, ` + callerLag + ` WHERE NOT EXISTS (SELECT FROM {schema}.sites WHERE key = $1)
+		ON CONFLICT DO NOTHING RETURNING id`
+
+	renewLease = `
+		UPDATE {schema}.sites SET lease_expires = $3, lease_lag = ` + callerLag + ` WHERE key = $1 AND lease_holder = $2 RETURNING id`
+)
+
+// Acquire implements [storage.Storage].
+func (s *Store) Acquire(ctx context.Context, lease storage.Lease, now time.Time) error {
+	return s.write(ctx, func(t transaction) error {
+		_, err := siteID(t.row(ctx, takeLease, append(s.leaseArgs(lease), now.UnixMilli())...), storage.ErrLeased)
+		if errors.Is(err, storage.ErrLeased) {
+			_, err = siteID(t.row(ctx, firstLease, s.leaseArgs(lease)...), storage.ErrLeased)
+		}
+		return err
+	})
+}
+
+func (s *Store) leaseArgs(lease storage.Lease) []any {
+	return []any{lease.Site, lease.Token, lease.Expires.UnixMilli(), s.clock().UnixMilli()}
+}
+
+// A site's row is its lock. A batch shuts out takeovers, other batches and deletions. A write that needs no
+// lease shuts out only deletions, so that the crawl it names stays.
+
+// renew checks a lease's token, stores its expiry, and locks the site for a batch.
+func (t transaction) renew(ctx context.Context, lease storage.Lease) (site int64, err error) {
+	return siteID(t.row(ctx, renewLease, t.store.leaseArgs(lease)...), storage.ErrLeaseLost)
+}
+
+// crawlRef is the row ids of a site and one of its crawls.
+type crawlRef struct{ site, crawl int64 }
+
+// lockCrawl finds a crawl, and locks its site against deletions.
+func (t transaction) lockCrawl(ctx context.Context, site string, number int64) (crawlRef, error) {
+	if err := t.exec(ctx, `SELECT FROM {schema}.sites WHERE key = $1 FOR KEY SHARE`, key(site)); err != nil {
+		return crawlRef{}, err
+	}
+	// Only a later statement sees what a deletion did while the lock was awaited.
+	return t.findCrawl(ctx, site, number)
+}
+
+func (t transaction) findCrawl(ctx context.Context, site string, number int64) (ref crawlRef, err error) {
+	err = t.row(ctx, `SELECT site_id, id FROM {schema}.crawl_records WHERE site_id = `+theSite+` AND number = $2`,
+		key(site), number).Scan(&ref.site, &ref.crawl)
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = fmt.Errorf("crawl %d of %s: %w", number, site, storage.ErrNotFound)
+	}
+	return ref, err
+}
+
+func siteID(row pgx.Row, absent error) (id int64, err error) {
+	if err = row.Scan(&id); errors.Is(err, pgx.ErrNoRows) {
+		err = absent
+	}
+	return id, err
+}
 
 // Commit implements [storage.Storage]. If the connection is lost, the batch has landed whole or not at all, and
 // committing it again is harmless.
@@ -48,7 +127,7 @@ type batchWriter struct {
 func lastOfEach[T any](items []T, url func(T) string) (last []T, urls []string) {
 	byURL := make(map[string]int, len(items))
 	for i, item := range items {
-		byURL[text(url(item))] = i
+		byURL[textutil.Storable(url(item))] = i
 	}
 	urls = slices.Sorted(maps.Keys(byURL))
 	for _, url := range urls {
@@ -70,7 +149,7 @@ func (w *batchWriter) putQueue(queue []storage.QueuedURL, visited []string) {
 	queue, urls := lastOfEach(queue, func(queued storage.QueuedURL) string { return queued.URL })
 	w.remove("queue", append(urls, visited...), "")
 	queue = slices.DeleteFunc(queue, func(queued storage.QueuedURL) bool {
-		_, found := slices.BinarySearch(visited, text(queued.URL))
+		_, found := slices.BinarySearch(visited, textutil.Storable(queued.URL))
 		return found
 	})
 	copyInto(w.script, "queue", "crawl_id url rest", queue, func(queued storage.QueuedURL) ([]any, error) {
@@ -119,7 +198,7 @@ func (w *batchWriter) putBlobs(blobs []storage.Blob) {
 			continue
 		}
 		if len(blob.Data) == 0 {
-			w.fail(fmt.Errorf("blob %s: %w", blob.Hash, storage.ErrNotFound))
+			w.err = cmp.Or(w.err, fmt.Errorf("blob %s: %w", blob.Hash, storage.ErrNotFound))
 		}
 		known[blob.Hash] = true
 		fresh = append(fresh, blob)
@@ -128,7 +207,7 @@ func (w *batchWriter) putBlobs(blobs []storage.Blob) {
 	copyInto(w.script, "blobs", "site_id hash kind targets data", fresh, func(blob storage.Blob) ([]any, error) {
 		var targets []int64
 		for _, target := range blob.Targets {
-			id := ids[text(target.URL)]
+			id := ids[textutil.Storable(target.URL)]
 			if target.Nofollow {
 				id = -id
 			}
@@ -147,7 +226,7 @@ func (w *batchWriter) targetIDs(blobs []storage.Blob) map[string]int64 {
 	links := map[string]int64{}
 	for _, blob := range blobs {
 		for _, target := range blob.Targets {
-			links[text(target.URL)]++
+			links[textutil.Storable(target.URL)]++
 		}
 	}
 	if len(links) == 0 {

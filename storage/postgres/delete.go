@@ -54,23 +54,23 @@ var (
 	}
 )
 
-// In these statements $1 is the site's row id.
 const siteCrawls = `ANY (ARRAY(SELECT id FROM {schema}.crawl_records WHERE site_id = $1))`
 
-var deleteSite = []string{
-	`DELETE FROM {schema}.documents WHERE site = (SELECT key FROM {schema}.sites WHERE id = $1)`,
-	`DELETE FROM {schema}.crawl_blobs WHERE crawl_id = ` + siteCrawls,
-	`DELETE FROM {schema}.crawl_embeddings WHERE crawl_id = ` + siteCrawls,
-	`DELETE FROM {schema}.queue WHERE crawl_id = ` + siteCrawls,
-	`DELETE FROM {schema}.page_graph WHERE crawl_id = ` + siteCrawls,
-	`DELETE FROM {schema}.page_records WHERE crawl_id = ` + siteCrawls,
-	`DELETE FROM {schema}.crawl_records WHERE site_id = $1`,
-	`DELETE FROM {schema}.blobs WHERE site_id = $1`,
-	`DELETE FROM {schema}.urls WHERE site_id = $1`,
-	`DELETE FROM {schema}.page_embeddings WHERE site_id = $1`,
-	`DELETE FROM {schema}.text_parts WHERE text_id = ANY (ARRAY(SELECT id FROM {schema}.page_texts WHERE site_id = $1))`,
-	`DELETE FROM {schema}.page_texts WHERE site_id = $1`,
-	`DELETE FROM {schema}.sites WHERE id = $1`,
+// siteRows are all the rows of the site whose row id is $1, in the order of their deletion.
+var siteRows = []string{
+	`documents WHERE site = (SELECT key FROM {schema}.sites WHERE id = $1)`,
+	`crawl_blobs WHERE crawl_id = ` + siteCrawls,
+	`crawl_embeddings WHERE crawl_id = ` + siteCrawls,
+	`queue WHERE crawl_id = ` + siteCrawls,
+	`page_graph WHERE crawl_id = ` + siteCrawls,
+	`page_records WHERE crawl_id = ` + siteCrawls,
+	`crawl_records WHERE site_id = $1`,
+	`blobs WHERE site_id = $1`,
+	`urls WHERE site_id = $1`,
+	`page_embeddings WHERE site_id = $1`,
+	`text_parts WHERE text_id = ANY (ARRAY(SELECT id FROM {schema}.page_texts WHERE site_id = $1))`,
+	`page_texts WHERE site_id = $1`,
+	`sites WHERE id = $1`,
 }
 
 // Delete implements [storage.Storage]. PostgreSQL reuses the space after its next vacuum.
@@ -93,8 +93,8 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 			return t.deleteFromCrawl(ctx, deletion, deleteCrawl)
 		case storage.DeleteSite:
 			var batch pgx.Batch
-			for _, statement := range deleteSite {
-				batch.Queue(s.sql(statement), site)
+			for _, rows := range siteRows {
+				batch.Queue(s.sql(`DELETE FROM {schema}.`+rows), site)
 			}
 			return t.tx.SendBatch(ctx, &batch).Close()
 		}

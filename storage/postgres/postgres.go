@@ -91,7 +91,6 @@ var migrationFiles embed.FS
 
 const selectFormat = `SELECT format FROM {schema}.sitewalk_format`
 
-// schemaState is what is there of the store.
 type schemaState struct {
 	exists bool
 	format int // 0 without tables
@@ -132,18 +131,6 @@ func (s *Store) schemaLock() int64 {
 // lockSchema makes other processes that would write to the schema or change it wait until the transaction ends.
 func (t transaction) lockSchema(ctx context.Context) error {
 	return t.exec(ctx, `SELECT pg_advisory_xact_lock($1::bigint)`, t.store.schemaLock())
-}
-
-// checkFormat refuses a write to a schema that a newer release has migrated since it was opened.
-func (t transaction) checkFormat(ctx context.Context) error {
-	var format int
-	if err := t.row(ctx, selectFormat).Scan(&format); err != nil {
-		return err
-	}
-	if err := sqlcommon.CheckFormat(format, t.store.format); err != nil {
-		return t.store.cannotWrite(err)
-	}
-	return nil
 }
 
 // inspect refuses a database that cannot hold every character, and a format newer than the latest known.

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,8 +60,12 @@ func (s *Store) write(ctx context.Context, change func(transaction) error) error
 	begin := fmt.Sprintf(`%s; SELECT pg_advisory_xact_lock_shared(%d)`, beginWrite, s.schemaLock())
 	for attempt := 1; ; attempt++ {
 		err := s.transact(ctx, begin, func(t transaction) error {
-			if err := t.checkFormat(ctx); err != nil {
+			var format int
+			if err := t.row(ctx, selectFormat).Scan(&format); err != nil {
 				return err
+			}
+			if err := sqlcommon.CheckFormat(format, s.format); err != nil {
+				return s.cannotWrite(err)
 			}
 			return change(t)
 		})
@@ -80,10 +83,9 @@ func (s *Store) cannotWrite(cause error) error {
 	return fmt.Errorf("cannot write to schema %s: %w", s.quoted, cause)
 }
 
-// preferContextError prefers the error of a context that has ended. The driver may speak of a closed connection instead.
 func preferContextError(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() != nil {
-		return ctx.Err()
+		return ctx.Err() // The driver may speak of a closed connection instead.
 	}
 	return err
 }
@@ -111,8 +113,6 @@ type script struct {
 	t   transaction
 	err error
 }
-
-func (s *script) fail(err error) { s.err = cmp.Or(s.err, err) }
 
 func (s *script) exec(statement string, args ...any) {
 	if s.err == nil {

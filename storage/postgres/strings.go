@@ -12,14 +12,11 @@ import (
 
 func isText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, "\x00") }
 
-// text is a record's string as it is stored.
-func text(s string) string { return textutil.Storable(s) }
-
-// storable applies text to the strings of a row.
+// storable replaces what text cannot hold in the strings of a row.
 func storable(row []any, err error) ([]any, error) {
 	for i, column := range row {
 		if s, ok := column.(string); ok && !isText(s) {
-			row[i] = text(s)
+			row[i] = textutil.Storable(s)
 		}
 	}
 	return row, err

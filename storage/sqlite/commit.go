@@ -36,7 +36,6 @@ type urlCache struct {
 	ids            map[string]int64
 }
 
-// batchWriter applies one batch.
 type batchWriter struct {
 	*transaction
 	urls      urlCache

@@ -40,11 +40,6 @@ const (
 
 	deleteCrawl = `
 		DELETE FROM documents WHERE site = :key AND crawl = :number AND crawl > 0;
-		DELETE FROM crawl_blobs WHERE crawl_id = :crawl;
-		DELETE FROM crawl_embeddings WHERE crawl_id = :crawl;
-		DELETE FROM queue WHERE crawl_id = :crawl;
-		DELETE FROM page_graph WHERE crawl_id = :crawl;
-		DELETE FROM page_records WHERE crawl_id = :crawl;
 		DELETE FROM crawl_records WHERE id = :crawl;
 		DELETE FROM page_embeddings WHERE id IN (SELECT value FROM json_each(:embeddings));
 
@@ -57,15 +52,8 @@ const (
 			AND NOT EXISTS (SELECT 1 FROM queue WHERE url_id = urls.id);
 		UPDATE sites SET sweeps = sweeps + 1 WHERE id = :site;`
 
-	siteCrawls = `(SELECT id FROM crawl_records WHERE site_id = :site)`
-
 	deleteSite = `
 		DELETE FROM documents WHERE site = :key;
-		DELETE FROM crawl_blobs WHERE crawl_id IN ` + siteCrawls + `;
-		DELETE FROM crawl_embeddings WHERE crawl_id IN ` + siteCrawls + `;
-		DELETE FROM queue WHERE crawl_id IN ` + siteCrawls + `;
-		DELETE FROM page_graph WHERE crawl_id IN ` + siteCrawls + `;
-		DELETE FROM page_records WHERE crawl_id IN ` + siteCrawls + `;
 		DELETE FROM crawl_records WHERE site_id = :site;
 		DELETE FROM page_embeddings WHERE site_id = :site;
 		DELETE FROM blobs WHERE site_id = :site;
@@ -75,6 +63,14 @@ const (
 		DROP TABLE {search};
 		DELETE FROM sites WHERE id = :site;`
 )
+
+// deleteContents returns the statements that empty the crawls whose row id meets a condition.
+func deleteContents(condition string) (statements string) {
+	for _, table := range []string{"crawl_blobs", "crawl_embeddings", "queue", "page_graph", "page_records"} {
+		statements += `DELETE FROM ` + table + ` WHERE crawl_id ` + condition + `;`
+	}
+	return statements
+}
 
 // Another process that waits to write tries again every 100 ms, and would seldom hit the moment between two deletions.
 // So they pause for longer than that, each time that they have held the lock for a while.
@@ -108,7 +104,7 @@ func (t *transaction) delete(deletion storage.Deletion) {
 	bind := func(name, query string) { args = append(args, sql.Named(name, value[string](t, query, args...))) }
 	switch {
 	case deletion.Scope == storage.DeleteSite:
-		t.exec(deleteSite, args...)
+		t.exec(deleteContents(`IN (SELECT id FROM crawl_records WHERE site_id = :site)`)+deleteSite, args...)
 	case crawlID == 0:
 	case deletion.Scope == storage.DeleteHTML:
 		bind("blobs", unsharedBlobs+isHTML)
@@ -118,7 +114,7 @@ func (t *transaction) delete(deletion storage.Deletion) {
 		bind("urls", crawlURLs)
 		bind("embeddings", unsharedEmbeddings)
 		texts := value[string](t, crawlTexts, args...)
-		t.exec(deleteCrawl, args...)
+		t.exec(deleteContents(`= :crawl`)+deleteCrawl, args...)
 		t.freeTexts(texts)
 	default:
 		t.fail(fmt.Errorf("a deletion cannot have the scope %q", deletion.Scope))

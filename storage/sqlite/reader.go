@@ -82,26 +82,22 @@ func (s *Store) replaceReader(outdated *reader) error {
 	return outdated.db.Close()
 }
 
-// query prepares each statement once. A recrawl makes some reads for every page, and parsing one would cost more than running it.
-func (r *reader) query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	statement, ok := r.prepared.Load(query)
-	if !ok {
-		fresh, err := r.db.PrepareContext(ctx, query)
-		if err != nil {
-			return nil, err
-		}
-		statement, ok = r.prepared.LoadOrStore(query, fresh)
-		if ok {
-			defer fresh.Close()
-		}
-	}
-	return statement.(*sql.Stmt).QueryContext(ctx, args...)
-}
-
-// list reads the whole result of a query.
+// list reads the whole result of a query, which it prepares once. A recrawl makes some reads for every page, and parsing
+// one would cost more than running it.
 func list[T any](ctx context.Context, s *Store, scan func(sqlcommon.Row, *T) error, query string, args ...any) ([]T, error) {
 	return read(s, func(r *reader) ([]T, error) {
-		rows, err := r.query(ctx, query, args...)
+		statement, ok := r.prepared.Load(query)
+		if !ok {
+			fresh, err := r.db.PrepareContext(ctx, query)
+			if err != nil {
+				return nil, err
+			}
+			statement, ok = r.prepared.LoadOrStore(query, fresh)
+			if ok {
+				defer fresh.Close()
+			}
+		}
+		rows, err := statement.(*sql.Stmt).QueryContext(ctx, args...)
 		return collect(rows, err, func(item *T) error { return scan(rows, item) })
 	})
 }

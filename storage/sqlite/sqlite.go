@@ -90,7 +90,7 @@ func open(ctx context.Context, path string) (*Store, error) {
 }
 
 func (s *Store) openWriter(ctx context.Context, scripts []string) error {
-	err := checkFormatWithLog(ctx, s.file, s.format)
+	err := s.checkFormatWithLog(ctx)
 	if err != nil {
 		return err
 	}
@@ -204,15 +204,15 @@ func storedFormat(ctx context.Context, db rowQuerier, latest int) (int, error) {
 
 // checkFormatWithLog checks the format of a database that has a log beside it. It only reads, since
 // closing a connection that can write would fold the log into the file.
-func checkFormatWithLog(ctx context.Context, f file, latest int) error {
-	if !f.stamp(logSuffix).exists {
+func (s *Store) checkFormatWithLog(ctx context.Context) error {
+	if !s.file.stamp(logSuffix).exists {
 		return nil
 	}
-	db, err := sql.Open("sqlite", f.source()+"&mode=ro")
+	db, err := sql.Open("sqlite", s.file.source()+"&mode=ro")
 	if err != nil {
 		return err
 	}
-	if _, err = storedFormat(ctx, db, latest); resultCode(err) != 0 {
+	if _, err = storedFormat(ctx, db, s.format); resultCode(err) != 0 {
 		err = nil // A connection that can write may get further, and if not it fails likewise.
 	}
 	return errors.Join(err, db.Close())

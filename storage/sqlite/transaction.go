@@ -77,7 +77,6 @@ func value[T any](t *transaction, query string, args ...any) (column T) {
 	return column
 }
 
-// all reads the whole result of a query.
 func all[T any](t *transaction, scan func(*sql.Rows, *T) error, query string, args ...any) (items []T) {
 	if statement, ok := t.prepare(query); ok {
 		rows, err := statement.QueryContext(t.ctx, args...)

@@ -108,7 +108,7 @@ var batchChecks = []check{
 		lease := s.acquire(site)
 		s.commitFull(lease, 1, "x")
 		s.commitFull(s.acquire(otherSite), 1, "theirs")
-		before := s.snapshot(site, 1, "x", "y")
+		unchanged := s.watch(site, 1, "x", "y")
 		for _, id := range []int64{1, 2} {
 			b := fullBatch(lease, id, "y")
 			b.Lease.Expires = epoch.Add(time.Hour)
@@ -116,7 +116,7 @@ var batchChecks = []check{
 			b.Blobs = append(b.Blobs, storage.Blob{Kind: storage.BlobHTML, Hash: "theirs"})
 			s.wantError(s.tryCommit(b), storage.ErrNotFound, "Commit of a blob that has no data and is not stored")
 		}
-		equal(s, "the crawl", s.snapshot(site, 1, "x", "y"), before)
+		unchanged("the crawl")
 		s.must(s.tryCommit(fullBatch(lease, 1, "y")), "Commit after a failure")
 		equal(s, "pages", pageURLs(s.pages(site, 1)), []string{"x/1", "x/2", "y/1", "y/2"})
 		s.must(errorOf(s.takeOver(time.Minute)), "Acquire after a failed renewal")

@@ -7,6 +7,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
+var scopes = []storage.DeletionScope{storage.DeleteHTML, storage.DeleteCrawl, storage.DeleteSite}
+
 var sharedHashes = []storage.Hash{"html1", "html2", "html12", "text1", "text2", "text12"}
 
 // twoCrawls stores crawls 1 and 2. Each blob's name ends in the crawls that refer to it.
@@ -41,11 +43,16 @@ func (s *suite) delete(lease storage.Lease, scope storage.DeletionScope, crawl i
 	s.must(s.tryDelete(lease, scope, crawl), "Delete")
 }
 
+func (s *suite) deleteCrawl(lease storage.Lease, crawl int64) {
+	s.Helper()
+	s.delete(lease, storage.DeleteCrawl, crawl)
+}
+
 var deleteChecks = []check{
 	{"deleting a crawl frees what nothing else refers to", func(s *suite) {
 		lease := s.twoCrawls()
 		second := s.snapshot(site, 2)
-		s.delete(lease, storage.DeleteCrawl, 1)
+		s.deleteCrawl(lease, 1)
 		equal(s, "crawls", crawlIDs(s.crawls(site)), []int64{2})
 		equal(s, "its pages", s.pages(site, 1), nil)
 		equal(s, "its queue", s.queue(site, 1), nil)
@@ -54,7 +61,7 @@ var deleteChecks = []check{
 		equal(s, "documents", s.keysOf(site), []string{"2", "own"})
 		s.wantBlobs("blobs", sharedHashes, "html2", "html12", "text2", "text12")
 
-		s.delete(lease, storage.DeleteCrawl, 2)
+		s.deleteCrawl(lease, 2)
 		s.wantBlobs("blobs after the last crawl", sharedHashes)
 		equal(s, "sites", s.sites(), nil)
 		equal(s, "documents after the last crawl", s.keysOf(site), []string{"own"})
@@ -72,22 +79,22 @@ var deleteChecks = []check{
 			others = append(others, storage.Hash(kind))
 			s.commitBlobs(lease, 1, blob(kind, storage.Hash(kind)))
 		}
-		before := s.snapshot(site, 1, others...)
+		unchanged := s.watch(site, 1, others...)
 		s.delete(lease, storage.DeleteHTML, 1)
-		equal(s, "the crawl", s.snapshot(site, 1, others...), before)
+		unchanged("the crawl")
 		s.wantBlobs("blobs", sharedHashes, "html2", "html12", "text1", "text2", "text12")
-		s.delete(lease, storage.DeleteCrawl, 2)
+		s.deleteCrawl(lease, 2)
 		s.wantBlobs("blobs after the other crawl", sharedHashes, "text1", "text12")
 	}},
 	{"deleting a crawl spares those whose ID starts with its own", func(s *suite) {
 		lease := s.acquire(site)
 		s.commitFull(lease, 10, "x")
 		s.put(crawlDocument(site, "k", 10))
-		want := s.snapshot(site, 10, "x")
+		unchanged := s.watch(site, 10, "x")
 		s.commitFull(lease, 1, "y")
 		s.delete(lease, storage.DeleteHTML, 1)
-		s.delete(lease, storage.DeleteCrawl, 1)
-		equal(s, "crawl 10 after crawl 1 was deleted", s.snapshot(site, 10, "x"), want)
+		s.deleteCrawl(lease, 1)
+		unchanged("crawl 10 after crawl 1 was deleted")
 	}},
 	{"a crawl refers to a blob once however often it names or drops it", func(s *suite) {
 		lease := s.acquire(site)
@@ -100,28 +107,29 @@ var deleteChecks = []check{
 		s.commitBlobs(lease, 3, html)
 		s.delete(lease, storage.DeleteHTML, 1)
 		s.delete(lease, storage.DeleteHTML, 1)
-		s.delete(lease, storage.DeleteCrawl, 1)
+		s.deleteCrawl(lease, 1)
 		s.wantBlobs("blobs after one crawl's HTML was deleted twice, and then the crawl", hashes, "html", "text")
-		s.delete(lease, storage.DeleteCrawl, 2)
+		s.deleteCrawl(lease, 2)
 		s.wantBlobs("blobs after a crawl that named one four times was deleted", hashes, "html")
 	}},
 	{"a blob that was freed has to be sent again", func(s *suite) {
 		html := blob(storage.BlobHTML, "html")
+		hashes := []storage.Hash{html.Hash}
 		other := s.open()
-		for _, scope := range []storage.DeletionScope{storage.DeleteHTML, storage.DeleteCrawl, storage.DeleteSite} {
+		for _, scope := range scopes {
 			lease := s.acquire(site)
 			s.commitBlobs(lease, 1, html)
-			s.wantBlobs("blobs", []storage.Hash{"html"}, "html")
+			s.wantBlobs("blobs", hashes, "html")
 			s.must(other.Delete(s.Context(), storage.Deletion{Lease: lease, Scope: scope, Crawl: 1}), "Delete")
 			if scope == storage.DeleteSite {
 				lease = s.acquire(site)
 			}
-			s.wantBlobs("blobs after a deletion of "+string(scope), []storage.Hash{"html"})
+			s.wantBlobs("blobs after a deletion of "+string(scope), hashes)
 			b := batch(lease, 2)
 			b.Blobs = []storage.Blob{{Kind: html.Kind, Hash: html.Hash}}
 			s.wantError(s.tryCommit(b), storage.ErrNotFound, "Commit without the data after a deletion of "+string(scope))
 			s.commitBlobs(lease, 2, html)
-			s.wantBlobs("blobs sent again after a deletion of "+string(scope), []storage.Hash{"html"}, "html")
+			s.wantBlobs("blobs sent again after a deletion of "+string(scope), hashes, "html")
 			s.delete(lease, storage.DeleteSite, 0)
 		}
 	}},
@@ -136,7 +144,7 @@ var deleteChecks = []check{
 				s.put(storage.Document{Site: site, Key: key, Crawl: crawl, Version: int64(version), Value: []byte("v")})
 			}
 		}
-		s.delete(lease, storage.DeleteCrawl, 1)
+		s.deleteCrawl(lease, 1)
 		equal(s, "documents", s.keysOf(site), []string{"1, then 2", "1, then none"})
 	}},
 	{"deleting a site spares those whose key starts with its own", func(s *suite) {
@@ -150,7 +158,7 @@ var deleteChecks = []check{
 		equal(s, "a site that has written nothing", s.snapshot(site, 1, "x"), snapshot{})
 		lease := s.acquire(site)
 		s.commitFull(lease, 1, "x")
-		s.delete(lease, storage.DeleteCrawl, 1)
+		s.deleteCrawl(lease, 1)
 		s.delete(lease, storage.DeleteSite, 0)
 		for other, want := range want {
 			equal(s, "the site "+other, s.snapshot(other, 1, "x"), want)
@@ -160,11 +168,11 @@ var deleteChecks = []check{
 		lease := s.twoCrawls()
 		s.commitFull(s.acquire(otherSite), 1, "html1")
 		s.put(newDocument(otherSite, "own"))
-		other := s.snapshot(otherSite, 1, "html1")
+		unchanged := s.watch(otherSite, 1, "html1")
 		s.delete(lease, storage.DeleteSite, 0)
 		equal(s, "the site", s.snapshot(site, 2, sharedHashes...), snapshot{})
 		equal(s, "sites", s.sites(), []string{otherSite})
-		equal(s, "the other site", s.snapshot(otherSite, 1, "html1"), other)
+		unchanged("the other site")
 		s.wantError(s.tryCommit(batch(lease, 1)), storage.ErrLeaseLost, "Commit with its lease")
 
 		s.commit(s.acquire(site), 1, storage.Batch{Pages: pages("x/1")})
@@ -172,17 +180,17 @@ var deleteChecks = []check{
 	}},
 	{"deleting a crawl that is not there does nothing", func(s *suite) {
 		lease := s.twoCrawls()
-		before := s.snapshot(site, 1, sharedHashes...)
-		s.delete(lease, storage.DeleteCrawl, 3)
+		unchanged := s.watch(site, 1, sharedHashes...)
+		s.deleteCrawl(lease, 3)
 		s.delete(lease, storage.DeleteHTML, 3)
-		s.delete(lease, storage.DeleteCrawl, 0)
-		equal(s, "the site", s.snapshot(site, 1, sharedHashes...), before)
+		s.deleteCrawl(lease, 0)
+		unchanged("the site")
 	}},
 	{"deleting a crawl leaves the lease as it is", func(s *suite) {
 		lease := s.acquire(site)
 		s.createCrawl(lease, 1)
 		lease.Expires = time.Unix(0, 0)
-		s.delete(lease, storage.DeleteCrawl, 1)
+		s.deleteCrawl(lease, 1)
 		s.wantLeased(0, "Acquire")
 	}},
 }

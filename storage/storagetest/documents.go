@@ -31,23 +31,24 @@ func (s *suite) documentKeys(query storage.DocumentQuery) []string {
 
 var documentChecks = []check{
 	{"a document is written only at the version that is stored", func(s *suite) {
+		put := func(version int64, value string) error { return s.tryPut(document(site, "k", version, value)) }
 		want := func(want ...storage.Document) {
 			s.Helper()
 			equal(s, "documents", s.documents(storage.DocumentQuery{Site: site}), want)
 		}
-		s.wantError(s.tryPut(document(site, "k", 1, "a")), storage.ErrConflict, "updating a document that is not there")
-		s.must(s.tryPut(document(site, "k", 0, "\x00\xff")), "creating")
-		s.wantError(s.tryPut(document(site, "k", 0, "b")), storage.ErrConflict, "creating it again")
-		s.wantError(s.tryPut(document(site, "k", 2, "b")), storage.ErrConflict, "updating from a later version")
+		s.wantError(put(1, "a"), storage.ErrConflict, "updating a document that is not there")
+		s.must(put(0, "\x00\xff"), "creating")
+		s.wantError(put(0, "b"), storage.ErrConflict, "creating it again")
+		s.wantError(put(2, "b"), storage.ErrConflict, "updating from a later version")
 		want(document(site, "k", 1, "\x00\xff"))
-		s.must(s.tryPut(document(site, "k", 1, "b")), "updating")
-		s.wantError(s.tryPut(document(site, "k", 1, "")), storage.ErrConflict, "removing an earlier version")
+		s.must(put(1, "b"), "updating")
+		s.wantError(put(1, ""), storage.ErrConflict, "removing an earlier version")
 		want(document(site, "k", 2, "b"))
-		s.must(s.tryPut(document(site, "k", 2, "")), "removing")
+		s.must(put(2, ""), "removing")
 		s.must(s.tryPut(document(site, "never there", 0, "")), "removing nothing")
 		s.must(s.tryPut(), "writing nothing")
 		want()
-		s.must(s.tryPut(document(site, "k", 0, "c")), "creating it afresh")
+		s.must(put(0, "c"), "creating it afresh")
 		want(document(site, "k", 1, "c"))
 	}},
 	{"documents need no lease", func(s *suite) {
@@ -111,8 +112,8 @@ var documentChecks = []check{
 		for _, key := range reversed() {
 			s.put(newDocument(site, key), newDocument(otherSite, key+"!"))
 		}
-		s.checkRanges(func(span storage.Range) ([]string, error) {
-			return s.documentKeys(storage.DocumentQuery{Site: site, FromSite: site, FromKey: span.From, Limit: span.Limit}), nil
+		s.checkRanges(func(span storage.Range) []string {
+			return s.documentKeys(storage.DocumentQuery{Site: site, FromSite: site, FromKey: span.From, Limit: span.Limit})
 		})
 		for prefix, want := range map[string][]string{
 			"a/": {"a/", "a/b"}, "a%": {"a%"}, "a_": {"a_b"}, "A": nil, "日": {"日本"}, "a'\"\\": {"a'\"\\"},

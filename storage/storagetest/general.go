@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -28,12 +29,9 @@ var generalChecks = []check{
 		page.Graph = nil
 		next.URL = "next"
 		long := strings.Repeat("é", 2000)
-		crawl.Error = long
-		page.FinalURL = long
-		page.Title = long
-		page.Description = long
-		page.H1 = long
-		page.Canonical = long
+		for _, field := range []*string{&crawl.Error, &page.FinalURL, &page.Title, &page.Description, &page.H1, &page.Canonical} {
+			*field = long
+		}
 		sparse := storage.Page{URL: "~"}
 		s.commit(s.acquire(site), crawl.ID, storage.Batch{
 			Crawl: &crawl, Pages: []storage.Page{page, sparse}, Queued: []storage.QueuedURL{next},
@@ -56,7 +54,7 @@ var generalChecks = []check{
 		mine, theirs := s.acquire(site), s.acquire(otherSite)
 		s.commitFull(theirs, 1, "x")
 		s.put(crawlDocument(otherSite, "k", 1))
-		want := s.snapshot(otherSite, 1, "x")
+		unchanged := s.watch(otherSite, 1, "x")
 		equal(s, "a site that has written nothing", s.snapshot(site, 1, "x"), snapshot{})
 		equal(s, "the same key in upper case", s.snapshot("EXAMPLE.TEST.OTHER", 1, "x"), snapshot{})
 
@@ -65,13 +63,13 @@ var generalChecks = []check{
 		b.Pages = pages("x/1", "x/3")
 		s.must(s.tryCommit(b), "Commit")
 		equal(s, "a blob whose hash another site has", string(s.blobs(site, "x")["x"]), "mine")
-		s.delete(mine, storage.DeleteCrawl, 1)
-		equal(s, "the other site", s.snapshot(otherSite, 1, "x"), want)
+		s.deleteCrawl(mine, 1)
+		unchanged("the other site")
 	}},
 	{"a call whose context has ended returns its error", func(s *suite) {
 		lease := s.acquire(site)
 		s.commitFull(lease, 1, "x")
-		before := s.snapshot(site, 1, "x", "y")
+		unchanged := s.watch(site, 1, "x", "y")
 		ctx, cancel := context.WithCancel(s.Context())
 		cancel()
 		w := s.writer
@@ -79,7 +77,7 @@ var generalChecks = []check{
 			"Acquire":      w.Acquire(ctx, s.newLease(otherSite, epoch.Add(time.Hour)), epoch),
 			"Commit":       w.Commit(ctx, fullBatch(lease, 1, "y")),
 			"Delete":       w.Delete(ctx, storage.Deletion{Lease: lease, Scope: storage.DeleteCrawl, Crawl: 1}),
-			"PutDocuments": w.PutDocuments(ctx, []storage.Document{{Site: site, Key: "k", Value: []byte("v")}}),
+			"PutDocuments": w.PutDocuments(ctx, []storage.Document{newDocument(site, "k")}),
 			"Sites":        errorOf(w.Sites(ctx, all)),
 			"Crawls":       errorOf(w.Crawls(ctx, site, 1, 1)),
 			"Pages":        errorOf(w.Pages(ctx, site, 1, all)),
@@ -89,7 +87,7 @@ var generalChecks = []check{
 		} {
 			s.wantError(err, context.Canceled, name)
 		}
-		equal(s, "the crawl", s.snapshot(site, 1, "x", "y"), before)
+		unchanged("the crawl")
 		s.acquire(otherSite)
 	}},
 	{"the adapter shares no memory with its caller", func(s *suite) {
@@ -97,12 +95,11 @@ var generalChecks = []check{
 		b.Crawl.Incomplete = []storage.Reason{"a"}
 		b.Pages[0].Header = http.Header{"A": {"b"}}
 		b.Graph[0].Graph = storage.Graph{Depth: new(1), BrokenLinks: []string{"a"}}
-		documents := []storage.Document{{Site: site, Key: "k", Value: []byte("v")}}
+		documents := []storage.Document{newDocument(site, "k")}
 		s.must(s.tryCommit(b), "Commit")
 		s.put(documents...)
 		read := s.snapshot(site, 1, "x")
-		want, err := json.Marshal(read)
-		s.must(err, "encoding")
+		want := result(json.Marshal(read))(s, "encoding")
 		if len(read.Crawls) == 0 || len(read.Crawls[0].Incomplete) == 0 || len(read.Pages) == 0 || read.Pages[0].Graph == nil ||
 			read.Pages[0].Graph.Depth == nil || len(read.Pages[0].Graph.BrokenLinks) == 0 || len(read.Pages[0].Header["A"]) == 0 ||
 			len(read.Blobs["x"]) == 0 || len(read.Documents) == 0 || len(read.Documents[0].Value) == 0 {
@@ -115,8 +112,7 @@ var generalChecks = []check{
 		b.Graph[0].Graph.BrokenLinks[0], read.Pages[0].Graph.BrokenLinks[0] = "?", "?"
 		b.Blobs[0].Data[0], read.Blobs["x"][0] = '?', '?'
 		documents[0].Value[0], read.Documents[0].Value[0] = '?', '?'
-		got, err := json.Marshal(s.snapshot(site, 1, "x"))
-		s.must(err, "encoding")
+		got := result(json.Marshal(s.snapshot(site, 1, "x")))(s, "encoding")
 		equal(s, "what is stored, after the caller changed its values", string(got), string(want))
 	}},
 	{"a call does not change its arguments", func(s *suite) {
@@ -201,4 +197,72 @@ func fill(v reflect.Value, n *int64) {
 			fill(field, n)
 		}
 	}
+}
+
+func reversed() []string {
+	keys := slices.Clone(awkwardKeys)
+	slices.Reverse(keys)
+	return keys
+}
+
+// checkRanges checks a list that holds the awkward keys.
+func (s *suite) checkRanges(list func(storage.Range) []string) {
+	s.Helper()
+	want := func(span storage.Range, want []string) {
+		equal(s, fmt.Sprintf("the range %+v", span), list(span), want)
+	}
+	want(all, awkwardKeys)
+	for i, key := range awkwardKeys {
+		want(storage.Range{From: key, Limit: 3}, awkwardKeys[i:min(i+3, len(awkwardKeys))])
+		want(storage.Range{From: key + "\x01", Limit: 1}, awkwardKeys[i+1:min(i+2, len(awkwardKeys))])
+	}
+}
+
+var listChecks = []check{
+	{"sites are listed in byte order if they have a crawl", func(s *suite) {
+		for _, key := range reversed() {
+			lease := s.acquire(key)
+			s.createCrawl(lease, 1)
+			s.createCrawl(lease, 2)
+		}
+		s.acquire("a, only leased")
+		s.put(newDocument("a, only documents", "k"))
+		s.checkRanges(func(span storage.Range) []string { return result(s.reader.Sites(s.Context(), span))(s, "listing") })
+	}},
+	{"crawls are listed from the highest ID", func(s *suite) {
+		lease := s.acquire(site)
+		for _, id := range []int64{9, 100, 1, 10, 2} {
+			s.createCrawl(lease, id)
+		}
+		equal(s, "all crawls", crawlIDs(s.crawls(site)), []int64{100, 10, 9, 2, 1})
+		for maxID, want := range map[int64][]int64{10: {10, 9}, 8: {2, 1}, 1: {1}, 0: nil} {
+			got := result(s.reader.Crawls(s.Context(), site, maxID, 2))(s, "Crawls")
+			equal(s, fmt.Sprint("two crawls up to ", maxID), crawlIDs(got), want)
+		}
+	}},
+	{"a list is as long as its limit allows", func(s *suite) {
+		const many = 300
+		lease := s.acquire(site)
+		var documents []storage.Document
+		for i := range many {
+			s.createCrawl(lease, int64(i+1))
+			s.createCrawl(s.acquire(fmt.Sprint(i)), 1)
+			documents = append(documents, newDocument(site, fmt.Sprint(i)))
+		}
+		s.put(documents...)
+		equal(s, "sites, crawls and documents", []int{len(s.sites()), len(s.crawls(site)), len(s.allDocuments())},
+			[]int{many + 1, many, many})
+	}},
+	{"pages are listed in byte order", func(s *suite) {
+		s.commit(s.acquire(site), 1, storage.Batch{Pages: pages(reversed()...), Queued: queued("a!", "b")})
+		s.checkRanges(func(span storage.Range) []string {
+			return pageURLs(result(s.reader.Pages(s.Context(), site, 1, span))(s, "listing"))
+		})
+	}},
+	{"the queue is listed in byte order", func(s *suite) {
+		s.commit(s.acquire(site), 1, storage.Batch{Queued: queued(awkwardKeys...), Pages: pages("a!", "b")})
+		s.checkRanges(func(span storage.Range) []string {
+			return queuedURLs(result(s.reader.Queue(s.Context(), site, 1, span))(s, "listing"))
+		})
+	}},
 }

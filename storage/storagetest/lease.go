@@ -119,14 +119,13 @@ var leaseChecks = []check{
 		stale, foreign := s.acquire(site), s.acquire(otherSite)
 		foreign.Site = site
 		s.commitFull(stale, 1, "x")
-		successor, err := s.takeOver(time.Hour)
-		s.must(err, "Acquire")
-		before := s.snapshot(site, 1, "x", "y")
+		successor := result(s.takeOver(time.Hour))(s, "Acquire")
+		unchanged := s.watch(site, 1, "x", "y")
 		wantRefused := func() {
 			for _, lease := range []storage.Lease{stale, foreign} {
 				s.wantError(s.tryCommit(fullBatch(lease, 1, "y")), storage.ErrLeaseLost, "Commit")
 				s.wantError(s.tryCommit(storage.Batch{Lease: lease}), storage.ErrLeaseLost, "Commit without a crawl")
-				for _, scope := range []storage.DeletionScope{storage.DeleteHTML, storage.DeleteCrawl, storage.DeleteSite} {
+				for _, scope := range scopes {
 					s.wantError(s.tryDelete(lease, scope, 1), storage.ErrLeaseLost, "Delete of "+string(scope))
 				}
 			}
@@ -136,6 +135,6 @@ var leaseChecks = []check{
 		successor.Expires = time.Unix(0, 0)
 		s.must(s.reader.Commit(s.Context(), storage.Batch{Lease: successor}), "giving the lease up")
 		wantRefused()
-		equal(s, "the crawl", s.snapshot(site, 1, "x", "y"), before)
+		unchanged("the crawl")
 	}},
 }

@@ -2,7 +2,6 @@
 package storagetest
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -39,30 +38,20 @@ type check struct {
 }
 
 func allChecks() []check {
-	return slices.Concat(generalChecks, leaseChecks, batchChecks, listChecks, deleteChecks, documentChecks, textChecks, vectorChecks)
-}
-
-// reporter is the part of testing.T that checks use, so that this package's own
-// tests can watch them fail.
-type reporter interface {
-	Helper()
-	Context() context.Context
-	Errorf(format string, args ...any)
-	Fatalf(format string, args ...any)
-	Skip(args ...any)
+	return slices.Concat(generalChecks, leaseChecks, batchChecks, listChecks, deleteChecks, documentChecks, optionalChecks)
 }
 
 // suite is one check's database. It writes through one handle and reads through
 // another.
 type suite struct {
-	reporter
+	testing.TB
 	open           func() storage.Storage
 	writer, reader storage.Storage
 	tokens         int
 }
 
-func newSuite(t reporter, open func() storage.Storage) *suite {
-	return &suite{reporter: t, open: open, writer: open(), reader: open()}
+func newSuite(t testing.TB, open func() storage.Storage) *suite {
+	return &suite{TB: t, open: open, writer: open(), reader: open()}
 }
 
 const (
@@ -86,6 +75,15 @@ func (s *suite) must(err error, doing string) {
 	}
 }
 
+// result takes what a call returned, and gives its value or ends the check.
+func result[T any](value T, err error) func(s *suite, doing string) T {
+	return func(s *suite, doing string) T {
+		s.Helper()
+		s.must(err, doing)
+		return value
+	}
+}
+
 func (s *suite) wantError(got, want error, doing string) {
 	s.Helper()
 	if !errors.Is(got, want) {
@@ -103,15 +101,8 @@ func equal[T any](s *suite, what string, got, want T) {
 // sameJSON compares records as the contract does.
 func sameJSON[T any](s *suite, what string, got, want []T) {
 	s.Helper()
-	encode := func(records []T) (forms []string) {
-		for _, record := range records {
-			form, err := json.MarshalIndent(record, "", " ")
-			s.must(err, "encoding "+what)
-			forms = append(forms, string(form))
-		}
-		return forms
-	}
-	equal(s, what, encode(got), encode(want))
+	encode := func(record T) string { return string(result(json.MarshalIndent(record, "", " "))(s, "encoding "+what)) }
+	equal(s, what, mapped(got, encode), mapped(want, encode))
 }
 
 func (s *suite) newLease(site string, expires time.Time) storage.Lease {
@@ -132,7 +123,6 @@ func batch(lease storage.Lease, id int64) storage.Batch {
 	return storage.Batch{Lease: lease, Crawl: &storage.Crawl{Site: lease.Site, ID: id, State: storage.CrawlRunning, StartedAt: epoch}}
 }
 
-// commit commits the contents to a crawl.
 func (s *suite) commit(lease storage.Lease, id int64, contents storage.Batch) {
 	s.Helper()
 	contents.Lease = lease
@@ -159,11 +149,10 @@ func (s *suite) commitFull(lease storage.Lease, id int64, name string) {
 	s.commit(lease, id, fullBatch(lease, id, name))
 }
 
-func pages(urls ...string) (pages []storage.Page) {
-	for _, url := range urls {
-		pages = append(pages, storage.Page{URL: url, FinalURL: url, Outcome: storage.OutcomeOK})
-	}
-	return pages
+func pages(urls ...string) []storage.Page {
+	return mapped(urls, func(url string) storage.Page {
+		return storage.Page{URL: url, FinalURL: url, Outcome: storage.OutcomeOK}
+	})
 }
 
 func queued(urls ...string) (queue []storage.QueuedURL) {
@@ -197,37 +186,27 @@ func fullBatch(lease storage.Lease, id int64, name string) storage.Batch {
 
 func (s *suite) pages(site string, id int64) []storage.Page {
 	s.Helper()
-	pages, err := s.reader.Pages(s.Context(), site, id, all)
-	s.must(err, "Pages")
-	return pages
+	return result(s.reader.Pages(s.Context(), site, id, all))(s, "Pages")
 }
 
 func (s *suite) queue(site string, id int64) []storage.QueuedURL {
 	s.Helper()
-	queue, err := s.reader.Queue(s.Context(), site, id, all)
-	s.must(err, "Queue")
-	return queue
+	return result(s.reader.Queue(s.Context(), site, id, all))(s, "Queue")
 }
 
 func (s *suite) crawls(site string) []storage.Crawl {
 	s.Helper()
-	crawls, err := s.reader.Crawls(s.Context(), site, math.MaxInt64, highLimit)
-	s.must(err, "Crawls")
-	return crawls
+	return result(s.reader.Crawls(s.Context(), site, math.MaxInt64, highLimit))(s, "Crawls")
 }
 
 func (s *suite) sites() []string {
 	s.Helper()
-	sites, err := s.reader.Sites(s.Context(), all)
-	s.must(err, "Sites")
-	return sites
+	return result(s.reader.Sites(s.Context(), all))(s, "Sites")
 }
 
 func (s *suite) blobs(site string, hashes ...storage.Hash) map[storage.Hash][]byte {
 	s.Helper()
-	blobs, err := s.reader.Blobs(s.Context(), site, hashes)
-	s.must(err, "Blobs")
-	return blobs
+	return result(s.reader.Blobs(s.Context(), site, hashes))(s, "Blobs")
 }
 
 // wantBlobs checks which of the hashes the site has.
@@ -245,9 +224,7 @@ func (s *suite) documents(query storage.DocumentQuery) []storage.Document {
 	if query.Limit == 0 {
 		query.Limit = highLimit
 	}
-	documents, err := s.reader.Documents(s.Context(), query)
-	s.must(err, "Documents")
-	return documents
+	return result(s.reader.Documents(s.Context(), query))(s, "Documents")
 }
 
 func (s *suite) tryPut(documents ...storage.Document) error {
@@ -272,6 +249,16 @@ func (s *suite) snapshot(site string, id int64, hashes ...storage.Hash) snapshot
 	s.Helper()
 	return snapshot{
 		s.crawls(site), s.pages(site, id), s.queue(site, id), s.blobs(site, hashes...), s.documents(storage.DocumentQuery{Site: site}),
+	}
+}
+
+// watch takes a snapshot, and returns a check that nothing in it has changed.
+func (s *suite) watch(site string, id int64, hashes ...storage.Hash) (unchanged func(what string)) {
+	s.Helper()
+	before := s.snapshot(site, id, hashes...)
+	return func(what string) {
+		s.Helper()
+		equal(s, what, s.snapshot(site, id, hashes...), before)
 	}
 }
 

@@ -9,8 +9,10 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -105,4 +107,25 @@ func Content(data []byte) ([]byte, error) {
 		return content, nil
 	}
 	return nil, fmt.Errorf("compression method %d is from a newer sitewalk", data[0])
+}
+
+// Vector packs values as little-endian 32-bit floats, which is how vector extensions for SQLite read them.
+func Vector(values []float32) []byte {
+	data := make([]byte, 0, 4*len(values))
+	for _, value := range values {
+		data = binary.LittleEndian.AppendUint32(data, math.Float32bits(value))
+	}
+	return data
+}
+
+// ReadVector undoes [Vector].
+func ReadVector(data []byte) ([]float32, error) {
+	if len(data)%4 != 0 {
+		return nil, errDamaged
+	}
+	values := make([]float32, len(data)/4)
+	for i := range values {
+		values[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))
+	}
+	return values, nil
 }

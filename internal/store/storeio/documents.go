@@ -3,6 +3,8 @@ package storeio
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -88,7 +91,6 @@ func Update[T any](ctx context.Context, store storage.Storage, site, key string,
 	return swap(ctx, store, site, key, changeValue(decode[T], change))
 }
 
-// changeValue turns a change of a document's value into a change of the document.
 func changeValue[T any](decode func(storage.Document) (*T, error), change func(*T) (*T, error)) func(*storage.Document) error {
 	return func(document *storage.Document) error {
 		value, err := decode(*document)
@@ -142,4 +144,76 @@ func decode[T any](document storage.Document) (*T, error) {
 		return nil, fmt.Errorf("document %s: %w", document.Key, err)
 	}
 	return value, nil
+}
+
+// Collection is the documents with one key prefix, for records that are listed across sites. A damaged one is read as
+// a placeholder and not as an error, so that it can be named, replaced or removed, and holds up no other.
+type Collection[T any] struct {
+	// Prefix is what the keys start with. The rest of a key is the record's name.
+	Prefix string
+	// Valid reports whether a value is the record of that site and name. Damaged JSON may still decode.
+	Valid func(value *T, site, name string) bool
+	// Placeholder returns what stands for a damaged record.
+	Placeholder func(site, name string, damage error) *T
+}
+
+// Get returns a record, or nil if it is not stored.
+func (c Collection[T]) Get(ctx context.Context, store storage.Storage, site, name string) (*T, error) {
+	document, err := Document(ctx, store, site, c.Prefix+name)
+	if err != nil {
+		return nil, err
+	}
+	return c.decode(document)
+}
+
+// List yields a site's records in order of name. With the site "" it yields those of each site in turn.
+func (c Collection[T]) List(ctx context.Context, store storage.Storage, site string) iter.Seq2[*T, error] {
+	return documents(ctx, store, storage.DocumentQuery{Site: site, Prefix: c.Prefix}, c.decode)
+}
+
+// ListFrom is List for each site from one on.
+func (c Collection[T]) ListFrom(ctx context.Context, store storage.Storage, from string) iter.Seq2[*T, error] {
+	return documents(ctx, store, storage.DocumentQuery{Prefix: c.Prefix, FromSite: from}, c.decode)
+}
+
+// Update is [Update] for one of the records.
+func (c Collection[T]) Update(ctx context.Context, store storage.Storage, site, name string, change func(*T) (*T, error)) error {
+	return swap(ctx, store, site, c.Prefix+name, changeValue(c.decode, change))
+}
+
+func (c Collection[T]) decode(document storage.Document) (*T, error) { //nolint:unparam // It has the signature of decode.
+	name := strings.TrimPrefix(document.Key, c.Prefix)
+	value, err := decode[T](document)
+	switch {
+	case err != nil:
+		value = c.Placeholder(document.Site, name, errors.Unwrap(err))
+	case value != nil && !c.Valid(value, document.Site, name):
+		value = c.Placeholder(document.Site, name, errors.New("its content does not match its key"))
+	}
+	return value, nil
+}
+
+// Everyone is the site key of the documents that hold for every site.
+const Everyone = reserved + "everyone"
+
+const reserved = "sitewalk/"
+
+// CheckSite returns why a caller may not use a site key, or nil.
+func CheckSite(site string) error {
+	if site == "" || site != textutil.Storable(site) || len(site) > storage.MaxSiteBytes {
+		return fmt.Errorf("site key %q: it must be text of 1 to %d bytes", site, storage.MaxSiteBytes)
+	}
+	if strings.HasPrefix(site, reserved) {
+		return fmt.Errorf("site key %q: those that start with %q belong to the library", site, reserved)
+	}
+	return nil
+}
+
+// CrawlKey returns the key of the document of some kind that belongs to a crawl.
+func CrawlKey(kind string, crawl int64) string { return fmt.Sprintf("sitewalk/%s/%012d", kind, crawl) }
+
+// HashedKey returns the key for a name that is too long, or too revealing, to be in it.
+func HashedKey(prefix, name string) string {
+	sum := sha256.Sum256([]byte(name))
+	return prefix + hex.EncodeToString(sum[:16])
 }

@@ -37,24 +37,19 @@ func Share(ctx context.Context, store storage.Storage, site string, crawl int64,
 		if err := store.PutDocuments(ctx, documents); !errors.Is(err, storage.ErrConflict) || conflicts == maxConflicts {
 			return err
 		}
-		if documents, err = withoutStored(ctx, store, documents); err != nil {
-			return err
+		var missing []storage.Document
+		for _, document := range documents {
+			stored, err := Document(ctx, store, site, document.Key)
+			if err != nil {
+				return err
+			}
+			if stored.Version == 0 {
+				missing = append(missing, document)
+			}
 		}
+		documents = missing
 	}
 	return nil
-}
-
-func withoutStored(ctx context.Context, store storage.Storage, documents []storage.Document) (missing []storage.Document, err error) {
-	for _, document := range documents {
-		present, err := Document(ctx, store, document.Site, document.Key)
-		if err != nil {
-			return nil, err
-		}
-		if present.Version == 0 {
-			missing = append(missing, document)
-		}
-	}
-	return missing, nil
 }
 
 // Shared yields the shared values whose names have a prefix. Each document's Key is the rest of its name.
@@ -101,8 +96,16 @@ func Sweep(ctx context.Context, store storage.Storage, site string) error {
 	if lists == nil {
 		return nil
 	}
-	if err := dropClaimed(ctx, store, site, unclaimed); err != nil {
-		return err
+	for claimed, err := range Values[[]string](ctx, store, site, claimsPrefix) {
+		if err != nil {
+			return err
+		}
+		for _, name := range *claimed {
+			delete(unclaimed, name)
+		}
+		if len(unclaimed) == 0 {
+			break
+		}
 	}
 	var removals []storage.Document
 	for name := range unclaimed {
@@ -120,18 +123,41 @@ func Sweep(ctx context.Context, store storage.Storage, site string) error {
 	return nil
 }
 
-// dropClaimed takes the names that a crawl claims out of a set.
-func dropClaimed(ctx context.Context, store storage.Storage, site string, names map[string]bool) error {
-	for claimed, err := range Values[[]string](ctx, store, site, claimsPrefix) {
+// Vectors returns a store's own [storage.VectorStore], or else one that keeps them as shared values.
+func Vectors(store storage.Storage) storage.VectorStore {
+	if own, ok := store.(storage.VectorStore); ok {
+		return own
+	}
+	return sharedVectors{store}
+}
+
+type sharedVectors struct{ store storage.Storage }
+
+func vectorsPrefix(model string) string { return "vectors/" + string(codec.Name([]byte(model))) + "/" }
+
+func (s sharedVectors) PutVectors(ctx context.Context, site string, crawl int64, model string, vectors []storage.Vector) error {
+	prefix := vectorsPrefix(model)
+	values := make(map[string][]byte, len(vectors))
+	for _, vector := range vectors {
+		values[prefix+string(vector.Hash)] = codec.Vector(vector.Values)
+	}
+	return Share(ctx, s.store, site, crawl, values)
+}
+
+// Vectors lists all of the model's, which takes far fewer calls than asking for a crawl's one by one.
+func (s sharedVectors) Vectors(ctx context.Context, site, model string, hashes []storage.Hash) (map[storage.Hash][]float32, error) {
+	wanted := make(map[storage.Hash]bool, len(hashes))
+	for _, hash := range hashes {
+		wanted[hash] = true
+	}
+	found := map[storage.Hash][]float32{}
+	for document, err := range Shared(ctx, s.store, site, vectorsPrefix(model)) {
+		if hash := storage.Hash(document.Key); err == nil && wanted[hash] {
+			found[hash], err = codec.ReadVector(document.Value)
+		}
 		if err != nil {
-			return err
-		}
-		for _, name := range *claimed {
-			delete(names, name)
-		}
-		if len(names) == 0 {
-			break
+			return nil, err
 		}
 	}
-	return nil
+	return found, nil
 }

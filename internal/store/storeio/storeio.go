@@ -10,6 +10,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -142,15 +143,13 @@ type Crawl struct {
 // Pages yields the pages in order of URL, a batch at a time. If the crawl is deleted
 // meanwhile it ends with an error, so that a part is not taken for the whole.
 func (c Crawl) Pages(ctx context.Context) iter.Seq2[[]storage.Page, error] {
-	return batches(
-		func(span storage.Range) ([]storage.Page, error) {
-			pages, err := c.Store.Pages(ctx, c.Site, c.ID, span)
-			if err == nil && len(pages) == 0 {
-				_, err = Get(ctx, c.Store, c.Site, c.ID)
-			}
-			return pages, err
-		},
-		func(page *storage.Page) string { return page.URL })
+	return batches(func(span storage.Range) ([]storage.Page, error) {
+		pages, err := c.Store.Pages(ctx, c.Site, c.ID, span)
+		if err == nil && len(pages) == 0 {
+			_, err = Get(ctx, c.Store, c.Site, c.ID)
+		}
+		return pages, err
+	}, func(page *storage.Page) string { return page.URL })
 }
 
 // Queue yields the queue in order of URL, a batch at a time.
@@ -210,3 +209,29 @@ func Fetch[T any](ctx context.Context, c Crawl, hash storage.Hash, decode func([
 
 // Bytes is the decoder that leaves content as it is.
 func Bytes(content []byte) ([]byte, error) { return content, nil }
+
+// TextLimit is how many bytes of a page's text a crawl keeps.
+type TextLimit int
+
+// TextLimitOf returns a crawl's sitewalk.Options.MaxTextBytes.
+func TextLimitOf(crawl *storage.Crawl) TextLimit {
+	options, _ := Options[struct {
+		MaxTextBytes int `json:"max_text_bytes"`
+	}](crawl)
+	if options.MaxTextBytes <= 0 {
+		return math.MaxInt
+	}
+	return TextLimit(options.MaxTextBytes)
+}
+
+// Cuts reports whether a stored text reaches the limit, which falls between two characters.
+func (l TextLimit) Cuts(text string) bool { return len(text) > int(l)-utf8.UTFMax }
+
+// MayCut reports whether a page is large enough for that, so that its text is worth reading to find out.
+func (l TextLimit) MayCut(page *storage.Page) bool {
+	size := page.Size
+	if page.Charset != "utf-8" {
+		size *= 3 // One byte of a legacy charset can take three in UTF-8.
+	}
+	return size > int64(l)-utf8.UTFMax
+}

@@ -5,13 +5,18 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
+	"math"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch/pipes"
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
 )
 
@@ -183,4 +188,77 @@ func (s *Server) rejection(request Request) Failure {
 		}
 	}
 	return Failure{}
+}
+
+// Failure is an error in OpenAI's form, and an [http.Handler] that answers with it.
+type Failure struct {
+	Status  int
+	Message string
+	// Type defaults to "invalid_request_error".
+	Type string
+	// Code is JSON, since servers send a string, a number or null. The default is null.
+	Code       string
+	RetryAfter string
+}
+
+// The usual failures. Those that a client retries have "Retry-After: 0", so that a test on the real clock does not wait.
+var (
+	Outage    = Failure{Status: http.StatusServiceUnavailable, Type: "server_error", Message: "The server is overloaded.", RetryAfter: "0"}
+	Throttled = Failure{
+		Status: http.StatusTooManyRequests, Type: "tokens", Code: `"rate_limit_exceeded"`, Message: "Rate limit reached.", RetryAfter: "0",
+	}
+	NoQuota = Failure{Status: http.StatusTooManyRequests, Type: "insufficient_quota", Message: "You exceeded your current quota."}
+)
+
+func invalid(message string) Failure { return Failure{Status: http.StatusBadRequest, Message: message} }
+
+func (f Failure) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
+	message, _ := json.Marshal(f.Message) // A string always marshals.
+	if f.RetryAfter != "" {
+		w.Header().Set("Retry-After", f.RetryAfter)
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(f.Status)
+	fmt.Fprintf(w, `{"error":{"message":%s,"type":%q,"param":null,"code":%s}}`,
+		message, cmp.Or(f.Type, "invalid_request_error"), cmp.Or(f.Code, "null"))
+}
+
+// Vector returns the vector that a [Server] gives a text: its terms, less the common ones, counted
+// into buckets and scaled to unit length. Texts that share words are close.
+func Vector(text string, dimensions int) []float32 {
+	vector := make([]float32, dimensions)
+	for token := range stemming.Tokens(text) {
+		if !token.Common {
+			vector[crc32.ChecksumIEEE([]byte(token.Term))%uint32(dimensions)]++
+		}
+	}
+	var squares float64
+	for _, count := range vector {
+		squares += float64(count) * float64(count)
+	}
+	if squares == 0 { // No model answers with zeros.
+		vector[0], squares = 1, 1
+	}
+	for i := range vector {
+		vector[i] /= float32(math.Sqrt(squares))
+	}
+	return vector
+}
+
+func answer(w http.ResponseWriter, request Request, dimensions int, inBase64 bool) {
+	var data []string
+	tokens := 0
+	for i, input := range slices.Backward(request.Input) {
+		vector := Vector(input, dimensions)
+		embedding, _ := json.Marshal(vector) // Its numbers are finite.
+		if inBase64 {
+			embedding, _ = json.Marshal(codec.Vector(vector))
+		}
+		data = append(data, fmt.Sprintf(`{"object":"embedding","index":%d,"embedding":%s}`, i, embedding))
+		tokens += len(input)
+	}
+	model, _ := json.Marshal(request.Model) // A string always marshals.
+	w.Header().Set("Content-Type", "application/json")
+	fmt.Fprintf(w, `{"object":"list","data":[%s],"model":%s,"usage":{"prompt_tokens":%d,"total_tokens":%[3]d}}`,
+		strings.Join(data, ","), model, tokens)
 }

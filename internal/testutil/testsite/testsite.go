@@ -5,7 +5,12 @@
 package testsite
 
 import (
+	"context"
+	"encoding/json"
+	"net"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -95,4 +100,58 @@ func (s *Site) Reset() {
 // Requests returns the requests whose URL ends with a suffix.
 func (s *Site) Requests(suffix string) []Request {
 	return slices.DeleteFunc(s.Log(), func(r Request) bool { return !strings.HasSuffix(r.URL, suffix) })
+}
+
+// Listen serves real connections on loopback until the test ends, for what pipes cannot
+// show, and returns their address. Each is closed when serve returns.
+func Listen(t testing.TB, serve func(net.Conn)) string {
+	t.Helper()
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			serving.Go(func() {
+				defer conn.Close()
+				defer context.AfterFunc(t.Context(), func() { _ = conn.Close() })()
+				serve(conn)
+			})
+		}
+	})
+	t.Cleanup(func() {
+		_ = listener.Close()
+		serving.Wait()
+	})
+	return listener.Addr().String()
+}
+
+// PublicData reads a JSON file of other people's test cases from the folder that
+// SITEWALK_TESTDATA names, and skips the test if that is not set.
+func PublicData[T any](t *testing.T, name string) (data T) {
+	t.Helper()
+	dir := os.Getenv("SITEWALK_TESTDATA")
+	if dir == "" {
+		t.Skipf("set SITEWALK_TESTDATA to a folder with %s to run this test", name)
+	}
+	file, err := os.ReadFile(filepath.Join(dir, name))
+	if err == nil {
+		err = json.Unmarshal(file, &data)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// RealSite returns an environment variable that says where a real site is, as a loopback
+// URL or a folder, and skips the test if that is not set.
+func RealSite(t testing.TB, variable string) string {
+	t.Helper()
+	url := os.Getenv(variable)
+	if url == "" {
+		t.Skipf("set %s to run this test; docs/development.md says to what", variable)
+	}
+	return url
 }

@@ -102,7 +102,7 @@ func (s *service) cancelCrawl(w http.ResponseWriter, r *http.Request) {
 func (s *service) listPages(w http.ResponseWriter, r *http.Request) {
 	crawl, err := s.archive.Latest(r.Context(), r.PathValue("customer"))
 	if err != nil {
-		s.fail(w, err)
+		s.answer(w, nil, err)
 		return
 	}
 	w.Header().Set("Content-Type", "application/jsonl")
@@ -122,31 +122,27 @@ func (s *service) listPages(w http.ResponseWriter, r *http.Request) {
 func (s *service) listFindings(w http.ResponseWriter, r *http.Request) {
 	crawl, err := s.archive.Latest(r.Context(), r.PathValue("customer"))
 	if err != nil {
-		s.fail(w, err)
+		s.answer(w, nil, err)
 		return
 	}
 	result, err := audit.Load(r.Context(), s.store, crawl)
 	if err != nil {
-		s.fail(w, err)
+		s.answer(w, nil, err)
 		return
 	}
 	s.answer(w, slices.AppendSeq([]audit.Finding{}, result.Findings()), nil)
 }
 
 func (s *service) answer(w http.ResponseWriter, value any, err error) {
-	if err != nil {
-		s.fail(w, err)
-		return
+	switch {
+	case err == nil:
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(value) // It fails only if the client has gone.
+	case errors.Is(err, storage.ErrNotFound):
+		http.Error(w, err.Error(), http.StatusNotFound)
+	default:
+		s.logger.Error("using the store", "error", err)
+		http.Error(w, "the database failed", http.StatusInternalServerError)
 	}
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(value) // It fails only if the client has gone.
 }
 
-func (s *service) fail(w http.ResponseWriter, err error) {
-	if errors.Is(err, storage.ErrNotFound) {
-		http.Error(w, err.Error(), http.StatusNotFound)
-		return
-	}
-	s.logger.Error("using the store", "error", err)
-	http.Error(w, "the database failed", http.StatusInternalServerError)
-}

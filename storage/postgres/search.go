@@ -233,7 +233,6 @@ func (q *textSearch) readDocuments(crawl int64) {
 	maps.DeleteFunc(q.texts, func(_ int64, text *foundText) bool { return text == nil })
 }
 
-// readPositions reads where the candidates have the query's terms.
 func (q *textSearch) readPositions() {
 	var id int64
 	var start int

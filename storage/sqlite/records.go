@@ -141,9 +141,8 @@ func (s *Store) Vectors(ctx context.Context, site, model string, hashes []storag
 func scanVector(row sqlcommon.Row, vector *sqlcommon.Hashed[[]float32]) error {
 	var data sql.RawBytes
 	err := row.Scan(&vector.Hash, &data)
-	if err != nil {
-		return err
+	if err == nil {
+		vector.Value, err = codec.ReadVector(data)
 	}
-	vector.Value, err = codec.ReadVector(data)
 	return err
 }

@@ -21,8 +21,6 @@ import (
 // links to it. The table holds the index alone: FTS5 cannot read the compressed text, and a plain copy
 // would be larger than the index. What it is given has been through package stemming, so its own tokenizer
 // has only to split at spaces.
-//
-// In these statements {search} is that table.
 const (
 	createSearch = `
 		CREATE VIRTUAL TABLE {search} USING fts5(

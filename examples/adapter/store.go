@@ -129,7 +129,6 @@ func deleteUnder(t *tx, tables []string, prefix string) {
 	}
 }
 
-// list reads a range of the values under a prefix.
 func list[T any](t *tx, prefix string, span storage.Range) (values []T) {
 	for name := range t.keys(prefix, span.From) {
 		value, _ := get[T](t, name)

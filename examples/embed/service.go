@@ -145,4 +145,3 @@ func (s *service) answer(w http.ResponseWriter, value any, err error) {
 		http.Error(w, "the database failed", http.StatusInternalServerError)
 	}
 }
-

@@ -419,11 +419,11 @@ func TestCancel(t *testing.T) {
 func TestReanalyzeReplacesTheGraphWithoutFetching(t *testing.T) {
 	scenario(t, "from what is stored", func(w *world) {
 		crawl := w.serve(untidy(40)).crawl()
-		want, spoilt := w.lasting(crawl), crawl.Crawl
-		spoilt.Summary = nil
+		want, damaged := w.lasting(crawl), crawl.Crawl
+		damaged.Summary = nil
 		lease := storage.Lease{Site: siteKey, Token: "t"}
 		w.must(w.store.Acquire(w.Context(), lease, time.Now()))
-		w.must(w.store.Commit(w.Context(), storage.Batch{Lease: lease, Crawl: &spoilt, Graph: []storage.PageGraph{{URL: origin + "/"}}}))
+		w.must(w.store.Commit(w.Context(), storage.Batch{Lease: lease, Crawl: &damaged, Graph: []storage.PageGraph{{URL: origin + "/"}}}))
 		w.must(archive.New(w.store).DropHTML(w.Context(), siteKey, 1))
 		w.Reset()
 		again, err := sitewalk.Reanalyze(w.Context(), w.store, siteKey, 1)

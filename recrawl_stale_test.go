@@ -119,7 +119,7 @@ func TestA304ThatHidesAChange(t *testing.T) {
 }
 
 func TestDistrustLastsAsLongAsTheValidator(t *testing.T) {
-	scenario(t, "an ETag that never changes, until the server is mended", func(w *world) {
+	scenario(t, "an ETag that never changes, until the server is fixed", func(w *world) {
 		site := &editable{strongTag, markup("one")}
 		w.serve(site.routes()).crawl()
 		site.page = markup("two")
@@ -131,7 +131,7 @@ func TestDistrustLastsAsLongAsTheValidator(t *testing.T) {
 		w.crawl()
 		equal(w.T, "conditional requests", conditional(w), nil)
 		crawl := w.crawl()
-		equal(w.T, "distrusted once mended", crawl.Distrusted, nil)
+		equal(w.T, "distrusted once fixed", crawl.Distrusted, nil)
 		equal(w.T, "pages reused", crawl.Counts.NotModified, 37)
 	})
 	scenario(t, "or the homepage's, once the page that showed it has left the site", func(w *world) {

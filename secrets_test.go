@@ -66,7 +66,7 @@ func TestWhereSecretsAreSent(t *testing.T) {
 }
 
 func TestMaskingMisleadsNoOne(t *testing.T) {
-	scenario(t, "robots.txt keeps its meaning, and a spoilt URL is not called broken", func(w *world) {
+	scenario(t, "robots.txt keeps its meaning, and a masked URL is not called broken", func(w *world) {
 		w.sendSecret("X-Key", "preview-staging")
 		crawl := w.serve(Routes{
 			"/robots.txt": Text("User-agent: *\nDisallow: /private\nAllow: /preview-staging"),

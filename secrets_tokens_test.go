@@ -178,7 +178,7 @@ func TestATokenInTheStartURL(t *testing.T) {
 	scenario(t, "is in no error", func(w *world) {
 		const query = "/?token=" + core
 		w.serve(Routes{})
-		for name, spoil := range map[string]func(w *world){
+		for name, makeFail := range map[string]func(w *world){
 			"a start page that fails": func(*world) {},
 			"a wrong scheme":          func(w *world) { w.start = "ftp://example.test" + query },
 			"a slip":                  func(w *world) { w.start = "http//example.test" + query },
@@ -188,10 +188,10 @@ func TestATokenInTheStartURL(t *testing.T) {
 				w.wiring.Authorize = func(_ context.Context, _, url string) error { return errors.New(url) }
 			},
 		} {
-			spoilt := *w
-			spoilt.start = origin + query
-			spoil(&spoilt)
-			if _, err := spoilt.try(); err == nil || strings.Contains(err.Error(), core) {
+			failing := *w
+			failing.start = origin + query
+			makeFail(&failing)
+			if _, err := failing.try(); err == nil || strings.Contains(err.Error(), core) {
 				w.Errorf("%s: got error %v", name, err)
 			}
 		}

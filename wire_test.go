@@ -76,7 +76,7 @@ func TestBrokenResponses(t *testing.T) {
 		"an endless error page":  {trickle("HTTP/1.1 403 No\r\n\r\n", "<p>"), "http_4xx", "403", 1},
 	} {
 		scenario(t, name, func(w *world) {
-			// The page beside it shows the host to be well, so that no attempt is added for doubt.
+			// The page beside it shows that the host is up, so that no extra attempt is made.
 			crawl := w.serve(Routes{"/": Links("/x", "/fine"), "/fine": Slow(ms, HTML("")), "/x": test.page}).crawl()
 			w.wantOutcomes(crawl, "/ ok", "/fine ok", "/x broken "+test.reason)
 			page := w.page(crawl, "/x")

@@ -95,13 +95,13 @@ func TestCausesRankBySeverityAndThenByLinkScore(t *testing.T) {
 }
 
 func TestNewAndResolvedFindings(t *testing.T) {
-	mend := testsite.Routes{"/a": shopPage("All about apples", "/", "/lost")}
+	corrected := testsite.Routes{"/a": shopPage("All about apples", "/", "/lost")}
 	shopScenario(t, "against the crawl before", func(s *shop) {
 		s.visit()
 		if all, fresh := s.result.Count(audit.Error); all != 3 || fresh != 3 || shopErrors(s.result.Causes, shopIsNew) != nil {
 			s.Errorf("without a baseline %d of %d errors count as new", fresh, all)
 		}
-		s.change(mend)
+		s.change(corrected)
 		s.visit()
 		s.wantList("new", shopErrors(s.result.Causes, shopIsNew), "link.broken /a")
 		s.wantList("resolved", shopErrors(s.result.Resolved, nil), "link.broken /a")
@@ -114,7 +114,7 @@ func TestNewAndResolvedFindings(t *testing.T) {
 	shopScenario(t, "against one that was never audited, or one of the caller's", func(s *shop) {
 		s.crawlOnly()
 		first := s.crawl
-		s.change(mend)
+		s.change(corrected)
 		s.visit()
 		s.wantList("new", shopErrors(s.result.Causes, shopIsNew), "link.broken /a")
 		s.visit()

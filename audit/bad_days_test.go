@@ -138,7 +138,7 @@ func TestAStandInNeitherFixesNorBreaksItsPage(t *testing.T) {
 }
 
 func TestOnlyWhatTheBaselineCouldSeeIsNew(t *testing.T) {
-	for name, spoil := range map[string]func(*shop){
+	for name, disrupt := range map[string]func(*shop){
 		"a cap":          func(s *shop) { s.options.MaxPages = 2 },
 		"a 503":          func(s *shop) { s.change(testsite.Routes{"/hub": testsite.Status(http.StatusServiceUnavailable)}) },
 		"a 403":          func(s *shop) { s.change(testsite.Routes{"/hub": testsite.Status(http.StatusForbidden)}) },
@@ -147,7 +147,7 @@ func TestOnlyWhatTheBaselineCouldSeeIsNew(t *testing.T) {
 	} {
 		shopScenario(t, name, func(s *shop) {
 			s.change(hubSite())
-			spoil(s)
+			disrupt(s)
 			s.visit()
 			s.change(hubSite())
 			s.options.MaxPages = 0
@@ -291,7 +291,7 @@ func (s *shop) wantAtGate(gate audit.Gate, passes bool) audit.GateVerdict {
 func TestTheGate(t *testing.T) {
 	strict, onlyNew := audit.Gate{FailOn: audit.Error}, audit.Gate{FailOn: audit.Error, OnlyNew: true}
 	healthy := testsite.Routes{"/a": shopPage("All about apples", "/"), "/b": shopPage("All about beans", "/")}
-	shopScenario(t, "fails again on a second try, until the fault is mended", func(s *shop) {
+	shopScenario(t, "fails again on a second try, until the fault is fixed", func(s *shop) {
 		s.change(healthy)
 		s.wantAtGate(onlyNew, true)
 		s.change(testsite.Routes{"/a": shopPage("", "/")})

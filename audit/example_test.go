@@ -59,7 +59,7 @@ func ExampleRule() {
 	// Output: failed 1
 }
 
-// A fix is marked by each later crawl. Here nobody has mended the page.
+// A fix is marked by each later crawl. Here nobody has corrected the page.
 func ExampleOpenFix() {
 	ctx, store := context.Background(), memory.New()
 	auditor, err := audit.New(store, audit.Options{})

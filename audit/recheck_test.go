@@ -70,7 +70,7 @@ func TestRecheck(t *testing.T) {
 		s.wantFix(s.visit(), audit.FixFixed, "")
 		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixFixed, "")
 	})
-	shopScenario(t, "sees a fault that was mended and is back", func(s *shop) {
+	shopScenario(t, "sees a fault that was fixed and is back", func(s *shop) {
 		s.visit()
 		s.open("link.broken")
 		s.change(testsite.Routes{"/a": shopPage("All about apples", "/")})
@@ -84,7 +84,7 @@ func TestRecheck(t *testing.T) {
 		s.open("schema.absent")
 		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixStillThere, "/a")
 	})
-	shopScenario(t, "does not take a blank target for a mended one", func(s *shop) {
+	shopScenario(t, "does not take a blank target for a fixed one", func(s *shop) {
 		s.visit()
 		s.open("link.broken")
 		s.change(testsite.Routes{"/gone": testsite.HTML("")})

@@ -244,7 +244,7 @@ func TestOnlyEditedPagesAreRead(t *testing.T) {
 	if got := store.read.Load(); got != 4 {
 		t.Errorf("it read %d blobs, want the text and details of one page in each crawl, whose model has its links", got)
 	}
-	changes.Entries[0].Pages[0].After = "spoilt"
+	changes.Entries[0].Pages[0].After = "overwritten"
 	again, err := f.Changes(t.Context(), before, after)
 	f.must(err)
 	if store.read.Load() != 4 || !strings.Contains(again.Entries[0].Pages[0].After, "wool") {

@@ -29,7 +29,7 @@ func (w *world) overwrite(site, key string, value []byte) {
 	must(0, w.store.PutDocuments(w.Context(), []storage.Document{document}))(w.T)
 }
 
-// withEachDamage runs a scenario for each way in which a record may be spoilt.
+// withEachDamage runs a scenario for each way in which a record may be damaged.
 func withEachDamage(t *testing.T, test func(w *world, damage []byte)) {
 	for name, damage := range map[string][]byte{
 		"junk":             []byte("junk"),

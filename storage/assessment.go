@@ -20,7 +20,7 @@ type Assessment struct {
 	// what a crawl with other limits or patterns had read in the week before.
 	Narrow bool `json:"narrow,omitempty"`
 
-	// Each of these three is empty if there is no such doubt, and takes in the one before it.
+	// Each of these three is a reason, or empty if there is none. One is set whenever the one before it is.
 
 	// Missed is why it does not show all that it was asked to read.
 	Missed string `json:"missed,omitempty"`

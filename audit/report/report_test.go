@@ -158,10 +158,10 @@ func TestChangesAreSinceTheBaseline(t *testing.T) {
 		}
 		return []audit.Fault{{Message: "It is bad"}}
 	})
-	site := func(mended, spoilt string) Routes {
+	site := func(fixed, broken string) Routes {
 		return Routes{
-			"/": Links("/mended", "/spoilt", "/same"), "/same": HTML("<title>bad</title>"),
-			"/mended": HTML(mended), "/spoilt": HTML(spoilt),
+			"/": Links("/fixed", "/broken", "/same"), "/same": HTML("<title>bad</title>"),
+			"/fixed": HTML(fixed), "/broken": HTML(broken),
 		}
 	}
 	f := crawled(t, site("<title>bad</title>", "<title>good</title>"), sitewalk.Options{}).auditedBy(bad)
@@ -169,8 +169,8 @@ func TestChangesAreSinceTheBaseline(t *testing.T) {
 		t.Error("a first crawl has changes")
 	}
 	d := f.recrawled(site("<title>good</title>", "<title>bad</title>"), sitewalk.Options{}).auditedBy(bad).report()
-	d.says("changes", "Compared with crawl 1", "1 new finding error: It is bad At /spoilt",
-		"1 finding resolved error: It is bad At /mended")
+	d.says("changes", "Compared with crawl 1", "1 new finding error: It is bad At /broken",
+		"1 finding resolved error: It is bad At /fixed")
 	d.neverSays("changes", "/same")
 	d.says("fix", "1 new")
 }

@@ -128,12 +128,12 @@ func TestListsSpanManyReadsAndTheirLoopsMayUseTheStore(t *testing.T) {
 func TestPreviousPassesOverCrawlsThatDidNotRunTheirCourse(t *testing.T) {
 	onEachStore(t, func(f fixture) {
 		first := f.crawl(Tree(2, 1), sitewalk.Options{})
-		for _, spoil := range []func(*storage.Crawl){
+		for _, alter := range []func(*storage.Crawl){
 			func(c *storage.Crawl) { c.Incomplete = []storage.Reason{storage.ReasonCancelled} },
 			func(c *storage.Crawl) { c.Incomplete = []storage.Reason{storage.ReasonHostGivenUp} },
 			func(c *storage.Crawl) { c.Counts.OK = 0 },
 		} {
-			f.change(f.crawl(Tree(2, 1), sitewalk.Options{}), spoil)
+			f.change(f.crawl(Tree(2, 1), sitewalk.Options{}), alter)
 		}
 		previous, err := f.Previous(f.Context(), f.crawl(Tree(2, 1), sitewalk.Options{}))
 		f.must(err)

@@ -67,7 +67,7 @@ const plainPage = `<!DOCTYPE html><title>a > b</title><script src=a></script><p>
 	"\r\n" + `<a HREF="/?a=1&amp;b=2" title='"it"' hidden><!-- a - b --><img src=a/ alt = "">` +
 	`<br/><input disabled/><svg:a viewBox="0"x="1" /></A>`
 
-// Each "#" in a page becomes enough to end the full tokenizer's stint.
+// Each "#" in a page becomes enough bytes for the full tokenizer to be dropped.
 func FuzzTokensAreTheFullTokenizers(f *testing.F) {
 	f.Add(`<p #>a<b>c<SCRIPT #><i>"</script><noscript #><a #><![CDATA[<d>]]><title/#><e></title><plaintext #><f>`, true)
 	f.Add(plainPage, false)
@@ -111,7 +111,7 @@ func TestMixedMarkupGivesTheFullTokenizersTokens(t *testing.T) {
 func TestOnlyWhatIsOddGoesToTheFullTokenizer(t *testing.T) {
 	for page, want := range map[string]int{
 		plainPage:              0,
-		"<a b b>" + "<i>a</i>": 4, // Its stint is not over.
+		"<a b b>" + "<i>a</i>": 4, // It has not yet read minFallbackBytes.
 		"<p" + strings.Repeat(" a", minFallbackBytes) + ">" + plainPage:              1,
 		"<script>" + strings.Repeat("&", minFallbackBytes) + "</script>" + plainPage: 2,
 	} {

@@ -192,7 +192,7 @@ func poolConfig(url string, minConns int) (*pgxpool.Config, error) {
 // path, and parameters. With an "@" anywhere else, part of a password could be taken for a host or a database.
 var plainURL = regexp.MustCompile(`^(\w+://)(?:([^:@/?#]*)(?::[^@/?#]*)?@)?([^@?#]*)(?:\?((?:\w+=[^@#&]*(?:&|$))*))?$`)
 
-// withoutPassword returns a database's URL less its password and that of its key, or just its scheme if in doubt.
+// withoutPassword returns a database's URL less its password and that of its key, or just its scheme if it is ambiguous.
 func withoutPassword(url string) string {
 	parts := plainURL.FindStringSubmatch(url)
 	if parts == nil {

@@ -167,6 +167,8 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 		return err
 	}
 	r.report(PhaseAnalyzing, nil)
+	// These hold every URL, which the model is about to hold again.
+	r.frontier, r.sitemaps, r.walker, r.verifier = nil, nil, nil, nil
 	r.model, err = analysis.Finish(j, unvisited, measure)
 	return err
 }

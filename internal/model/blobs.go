@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -69,6 +70,23 @@ func Fetch[T any](ctx context.Context, s *Site, hash storage.Hash, decode func([
 // RobotsText returns the text of one of the crawl's robots.txt files. It is empty if there was none.
 func (s *Site) RobotsText(ctx context.Context, file storage.RobotsFile) ([]byte, error) {
 	return Fetch(ctx, s, file.Body, storeio.Bytes)
+}
+
+// Listed reports, by row ID, which URLs some sitemaps list.
+func (s *Site) Listed(ctx context.Context, files []storage.SitemapFile) ([]bool, error) {
+	listed := make([]bool, len(s.Rows))
+	for _, file := range files {
+		entries, err := Fetch(ctx, s, file.Entries, codec.ReadSitemap)
+		if err != nil {
+			return nil, err
+		}
+		for url := range entries.Pages() {
+			if row := s.byURL[string(url)]; row != nil {
+				listed[row.ID] = true
+			}
+		}
+	}
+	return listed, nil
 }
 
 // DropSignatures frees the budget that the pages' signatures take, which only the analysis reads.

@@ -54,6 +54,9 @@ func TestTheCrawlersModelEqualsTheStoredOne(t *testing.T) {
 	var want, got []storage.Page
 	for page, err := range fresh.Pages(t.Context()) {
 		must(t, err)
+		if page.Outcome != storage.OutcomeOK {
+			page.Header = nil
+		}
 		want = append(want, page)
 	}
 	for _, row := range site.Rows {
@@ -61,7 +64,9 @@ func TestTheCrawlersModelEqualsTheStoredOne(t *testing.T) {
 		if page.URL == "" {
 			page.URL, page.FinalURL = row.URL, row.URL
 		}
-		page.Header = row.ResponseHeader()
+		if row.OK() {
+			page.Header = site.Header(row)
+		}
 		got = append(got, page)
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

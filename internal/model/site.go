@@ -7,6 +7,7 @@ package model
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
@@ -21,6 +22,7 @@ type Site struct {
 
 	contents storeio.Crawl
 	byURL    map[string]*Row
+	headers  [][]string // by PageID: names and values in turn
 	// unrequested has the records that URLs share if they were not requested.
 	unrequested map[unrequestedKey]*storage.Page
 	// blobs and earlier are shared with the models that [Site.Earlier] returns, so that those form no chain.
@@ -41,8 +43,6 @@ type Row struct {
 	*storage.Page
 	// Final is where its redirects end: itself if it has none, and nil if that has no row.
 	Final *Row
-
-	header []string // names and values in turn
 }
 
 type unrequestedKey struct {
@@ -102,12 +102,16 @@ func (s *Site) add(page *storage.Page, strings interner) {
 	}
 	row.Page = new(*page)
 	row.Header = nil
-	row.header = make([]string, 0, 2*len(page.Header))
+	if !row.OK() {
+		return
+	}
+	header := make([]string, 0, 2*len(page.Header))
 	for name, values := range page.Header {
 		for _, value := range values {
-			row.header = append(row.header, strings.intern(name), strings.intern(value))
+			header = append(header, strings.intern(name), strings.intern(value))
 		}
 	}
+	s.headers = append(s.headers, header)
 }
 
 func isUnrequested(page *storage.Page) bool {
@@ -170,14 +174,15 @@ func (s *Site) Earlier(ctx context.Context, id int64) (*Site, error) {
 // OK reports whether there is a row, and it is an ok page.
 func (r *Row) OK() bool { return r != nil && r.Outcome == storage.OutcomeOK }
 
-// ResponseHeader returns a copy of the header with which the URL answered, or nil.
-func (r *Row) ResponseHeader() http.Header {
-	if len(r.header) == 0 {
+// Header returns a copy of the header with which an ok page answered, or nil.
+func (s *Site) Header(page *Row) http.Header {
+	fields := s.headers[page.PageID]
+	if len(fields) == 0 {
 		return nil
 	}
-	header := make(http.Header, len(r.header)/2)
-	for i := 0; i < len(r.header); i += 2 {
-		header[r.header[i]] = append(header[r.header[i]], r.header[i+1])
+	header := make(http.Header, len(fields)/2)
+	for field := range slices.Chunk(fields, 2) {
+		header[field[0]] = append(header[field[0]], field[1])
 	}
 	return header
 }

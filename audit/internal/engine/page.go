@@ -116,7 +116,7 @@ func (s *Site) unpack(row *model.Row, blobs storeio.Blobs) (*Page, error) {
 		return nil, err
 	}
 	links, err := storeio.Read(blobs, row.Blobs.Links, s.readLinks)
-	return &Page{s.Records[row.ID], row.ResponseHeader(), content.Details, content.Text, links}, err
+	return &Page{s.Records[row.ID], s.Model.Header(row), content.Details, content.Text, links}, err
 }
 
 func (s *Site) readLinks(content []byte) ([]Link, error) {

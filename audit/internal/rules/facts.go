@@ -149,9 +149,23 @@ type usage struct {
 	canonicalCause string
 }
 
-type usages []usage
+// usages is by a record's Index. Most URLs of a capped crawl are named by a sitemap alone, and have none.
+type usages []*usage
 
-func usageOf(p *Pass, r *Record) *usage { return &engine.Shared(p, trackUsage)[r.Index] }
+// of returns the usage to write to.
+func (all usages) of(r *Record) *usage {
+	if all[r.Index] == nil {
+		all[r.Index] = new(usage)
+	}
+	return all[r.Index]
+}
+
+func usageOf(p *Pass, r *Record) usage {
+	if use := engine.Shared(p, trackUsage)[r.Index]; use != nil {
+		return *use
+	}
+	return usage{}
+}
 
 func trackUsage(p *Pass) usages {
 	all := make(usages, countRecords(p, anyPage))
@@ -161,11 +175,11 @@ func trackUsage(p *Pass) usages {
 		}
 		for _, hop := range r.Redirects[min(1, len(r.Redirects)):] {
 			if through := p.Record(hop.URL); through != nil {
-				all[through.Index].redirectedTo = true
+				all.of(through).redirectedTo = true
 			}
 		}
 		if r.Final() != nil {
-			all[r.Final().Index].redirectedTo = true
+			all.of(r.Final()).redirectedTo = true
 		}
 	}
 	p.EachPage(func(page *Page) {
@@ -181,7 +195,7 @@ func (all usages) noteLinks(page *Page) {
 		if link.Target == nil || link.Target.Final() == nil || link.Target.Final() == page.Record {
 			continue
 		}
-		use := &all[link.Target.Final().Index]
+		use := all.of(link.Target.Final())
 		use.linked = true
 		if use.lastFollower != page.Record && !link.Nofollow() {
 			use.followers++
@@ -191,7 +205,7 @@ func (all usages) noteLinks(page *Page) {
 }
 
 func (all usages) noteRelations(p *Pass, page *Page) {
-	own := &all[page.Index]
+	own := all.of(page.Record)
 	for _, relation := range page.Details.Relations {
 		own.declaresCanonical = own.declaresCanonical || relation.Rel == "canonical"
 		if relation.Source == storage.SourceBody || relation.URL == "" {
@@ -200,7 +214,7 @@ func (all usages) noteRelations(p *Pass, page *Page) {
 		if target := p.Record(relation.URL); target != nil {
 			relation.URL = target.URL // The record's copy is in memory anyway.
 			if page.Judged() || relation.Rel == "canonical" && !isNoindex(page.Record) {
-				all[target.Index].referenced = true
+				all.of(target).referenced = true
 			}
 		}
 		switch relation.Rel {

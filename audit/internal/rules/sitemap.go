@@ -219,7 +219,7 @@ type sitemapFacts struct {
 	foreign map[*storage.SitemapFile]map[string]*tally
 	// dates counts each file's entries by the day of their lastmod.
 	dates    map[*storage.SitemapFile]map[time.Time]int
-	listings []listing
+	listings map[*Record]listing
 }
 
 type tally struct {
@@ -233,7 +233,7 @@ type listing struct {
 	lastModified time.Time
 }
 
-func listingOf(p *Pass, r *Record) listing { return engine.Shared(p, readSitemaps).listings[r.Index] }
+func listingOf(p *Pass, r *Record) listing { return engine.Shared(p, readSitemaps).listings[r] }
 
 // listedPages yields the pages that a crawl's sitemaps list.
 func listedPages(p *Pass, crawl *archive.Crawl) iter.Seq2[*storage.SitemapFile, storage.SitemapEntry] {
@@ -259,7 +259,7 @@ func needsAllSitemaps(p *Pass) bool {
 
 func readSitemaps(p *Pass) *sitemapFacts {
 	facts := &sitemapFacts{foreign: map[*storage.SitemapFile]map[string]*tally{}, dates: map[*storage.SitemapFile]map[time.Time]int{}}
-	facts.listings = make([]listing, countRecords(p, anyPage))
+	facts.listings = map[*Record]listing{}
 	for file, entry := range listedPages(p, p.Crawl()) {
 		if facts.dates[file] == nil {
 			facts.dates[file] = map[time.Time]int{}
@@ -274,8 +274,8 @@ func readSitemaps(p *Pass) *sitemapFacts {
 			}
 			facts.foreign[file][origin].count++
 		}
-		if r := p.Record(entry.URL); r != nil && r.Outcome != storage.OutcomeSkipped && facts.listings[r.Index].file == nil {
-			facts.listings[r.Index] = listing{file, entry.LastModified}
+		if r := p.Record(entry.URL); r != nil && r.Outcome != storage.OutcomeSkipped && facts.listings[r].file == nil {
+			facts.listings[r] = listing{file, entry.LastModified}
 		}
 	}
 	return facts

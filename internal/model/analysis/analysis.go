@@ -8,7 +8,6 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
-	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -47,17 +46,17 @@ func Run(j *journal.Journal, measure Measures) (*model.Site, error) {
 	if err := assess.Record(j, site, measure.Robots); err != nil {
 		return nil, err
 	}
-	graph, err := measureRows(ctx, crawl, site, measure)
-	if err != nil {
+	if err := measureRows(ctx, crawl, site, measure); err != nil {
 		return nil, err
-	}
-	for _, row := range site.Rows {
-		site.SetGraph(row, graph[row.ID].Graph)
 	}
 	crawl.Summary = summarize(crawl, site)
 	CountOrphans(crawl)
 	if crawl.FinishedAt.IsZero() {
 		crawl.FinishedAt = journal.Now()
+	}
+	graph := make([]storage.PageGraph, len(site.Rows))
+	for i, row := range site.Rows {
+		graph[i] = storage.PageGraph{URL: row.URL, Graph: *row.Graph}
 	}
 	if err := j.Commit(storage.Batch{Graph: graph}); err != nil {
 		return nil, err
@@ -65,29 +64,23 @@ func Run(j *journal.Journal, measure Measures) (*model.Site, error) {
 	return site, nil
 }
 
-// measureRows returns the graph of every URL, by its row's ID.
-func measureRows(ctx context.Context, crawl *storage.Crawl, site *model.Site, measure Measures) ([]storage.PageGraph, error) {
+// measureRows gives every row its graph.
+func measureRows(ctx context.Context, crawl *storage.Crawl, site *model.Site, measure Measures) error {
 	pages, err := measure.Graph(ctx, site, crawl.Home)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	graph := make([]storage.PageGraph, len(site.Rows))
+	inSitemap, err := site.Listed(ctx, crawl.Sitemaps)
+	if err != nil {
+		return err
+	}
 	for _, row := range site.Rows {
-		graph[row.ID].URL = row.URL
+		var graph storage.Graph
 		if row.OK() {
-			graph[row.ID].Graph = pages[row.PageID]
+			graph = pages[row.PageID]
 		}
+		graph.InSitemap = inSitemap[row.ID]
+		site.SetGraph(row, graph)
 	}
-	for _, file := range crawl.Sitemaps {
-		entries, err := model.Fetch(ctx, site, file.Entries, codec.ReadSitemap)
-		if err != nil {
-			return nil, err
-		}
-		for entry := range entries.All() {
-			if row := site.Row(entry.URL); row != nil && !entry.IsSitemap {
-				graph[row.ID].Graph.InSitemap = true
-			}
-		}
-	}
-	return graph, site.DropSignatures(ctx)
+	return site.DropSignatures(ctx)
 }

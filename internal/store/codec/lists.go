@@ -172,7 +172,8 @@ func (s Sitemap) Blob() storage.Blob { return Blob(storage.BlobSitemap, s) }
 func ReadSitemap(content []byte) (Sitemap, error) {
 	f := readFields(content)
 	for len(f.rest) > 0 {
-		f.sitemapEntry()
+		f.bytes() // The URL, which needs no copy to be checked.
+		f.sitemapEntry("")
 	}
 	if f.err != nil {
 		return nil, f.err
@@ -184,15 +185,29 @@ func ReadSitemap(content []byte) (Sitemap, error) {
 func (s Sitemap) All() iter.Seq[storage.SitemapEntry] {
 	return func(yield func(storage.SitemapEntry) bool) {
 		for f := readFields(s); len(f.rest) > 0; {
-			if !yield(f.sitemapEntry()) {
+			url := f.string()
+			if !yield(f.sitemapEntry(url)) {
 				return
 			}
 		}
 	}
 }
 
-func (f *fields) sitemapEntry() storage.SitemapEntry {
-	entry := storage.SitemapEntry{URL: f.string()}
+// Pages yields the URLs that are not other sitemaps', without copying them.
+func (s Sitemap) Pages() iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for f := readFields(s); len(f.rest) > 0; {
+			url := f.bytes()
+			if !f.sitemapEntry("").IsSitemap && !yield(url) {
+				return
+			}
+		}
+	}
+}
+
+// sitemapEntry reads what follows an entry's URL.
+func (f *fields) sitemapEntry(url string) storage.SitemapEntry {
+	entry := storage.SitemapEntry{URL: url}
 	if date := f.string(); date != "" {
 		var err error
 		if entry.LastModified, err = time.Parse(time.RFC3339, date); err != nil {

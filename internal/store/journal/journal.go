@@ -104,7 +104,9 @@ func (j *Journal) add(batch storage.Batch) (full bool) {
 	j.pending.Blobs = append(j.pending.Blobs, batch.Blobs...)
 	j.pending.Queued = append(j.pending.Queued, batch.Queued...)
 	j.pending.Pages = append(j.pending.Pages, batch.Pages...)
-	j.pending.Graph = append(j.pending.Graph, batch.Graph...)
+	if batch.Graph != nil { // It is the whole crawl's, and too large to copy.
+		j.pending.Graph = batch.Graph
+	}
 	j.backlog += len(batch.Pages)
 	if len(j.pending.Pages) >= batchSize {
 		signal(j.wake)

@@ -67,8 +67,8 @@ func BenchmarkSitemaps(b *testing.B) {
 			}
 			b.ReportMetric(many, "peak-MB")
 			b.ReportMetric(many/few, "x-memory")
-			if many >= 200 {
-				b.Errorf("30 sitemaps took %.0f MB, and must stay under 200", many)
+			if many > 1.3*few { // The collector's timing alone moves a peak by a tenth.
+				b.Errorf("30 sitemaps took %.0f MB and 3 took %.0f, but their number should not matter", many, few)
 			}
 		})
 	}

@@ -267,3 +267,18 @@ func TestNothingIsWrittenOnceANewerReleaseHasMigrated(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "x.db")
 	sqltest.WritesStopAfterMigration(t, openStore(t, path), func() { query(t, path, "PRAGMA user_version = 99") })
 }
+
+func TestManyNewSitesCanBeCrawledAtOnce(t *testing.T) {
+	store := openStore(t, filepath.Join(t.TempDir(), "sitewalk.db"))
+	site := testsite.New(t, testsite.Routes{"/": testsite.HTML("Home")})
+	crawler := must(sitewalk.New(store, sitewalk.Options{}))(t).With(sitewalk.Wiring{Transport: site.Transport()})
+	var crawling sync.WaitGroup
+	for i := range 200 {
+		crawling.Go(func() {
+			if _, err := crawler.Crawl(t.Context(), "https://site"+strconv.Itoa(i)+".example/"); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	crawling.Wait()
+}

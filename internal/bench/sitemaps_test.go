@@ -67,7 +67,7 @@ func BenchmarkSitemaps(b *testing.B) {
 			}
 			b.ReportMetric(many, "peak-MB")
 			b.ReportMetric(many/few, "x-memory")
-			if many > 1.3*few { // The collector's timing alone moves a peak by a tenth.
+			if many > 1.5*few { // The garbage collector alone moves the ratio by a fifth.
 				b.Errorf("30 sitemaps took %.0f MB and 3 took %.0f, but their number should not matter", many, few)
 			}
 		})

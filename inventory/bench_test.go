@@ -146,7 +146,14 @@ func benchmarkQuestions(b *testing.B, store storage.Storage) {
 				}
 			})
 		}
-		measure("first", func() *inventory.Inventory { return inventory.New(store, inventory.Config{}) })
+		measure("first", func() *inventory.Inventory {
+			reopened, err := archive.New(store).Crawl(b.Context(), crawl.Site, crawl.ID)
+			if err != nil {
+				b.Error(err)
+			}
+			crawl = reopened // The old value would still have its model.
+			return inventory.New(store, inventory.Config{})
+		})
 		measure("again", func() *inventory.Inventory { return kept })
 	}
 }

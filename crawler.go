@@ -91,7 +91,9 @@ func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl
 		return nil, err
 	}
 	sameAnalyzers := func(other *storage.Crawl) bool {
-		return cmp.Or(other.FullFingerprint, other.Fingerprint) == r.withExtractors && maps.Equal(r.versions(other), request.Analyzers)
+		// A crawl that recorded no versions goes by the names. It goes on recording none, so the next one renews its results.
+		sameVersions := other.Analyzers == nil || maps.Equal(other.Analyzers, request.Analyzers)
+		return sameVersions && cmp.Or(other.FullFingerprint, other.Fingerprint) == r.withExtractors
 	}
 	waiting := func() { c.wiring.Progress(Progress{Site: site, Phase: PhaseWaiting}) }
 	id, err := journal.Join(ctx, c.store, request, sameAnalyzers, waiting, r.crawl)

@@ -27,7 +27,7 @@ type Crawl struct {
 	// FullFingerprint covers the names of its extractors too. It is empty if it equals Fingerprint.
 	FullFingerprint string `json:"full_fingerprint,omitempty"`
 	// Analyzers has the version of each extractor, and of "sitewalk/signature", by name. A crawl is shared or resumed only
-	// with the same ones. Those of early releases have none.
+	// with the same ones. Those of early releases have none, and go by their extractors' names.
 	Analyzers map[string]int `json:"analyzers,omitempty"`
 	// SignedIn is true if it sent credentials, and so may have seen another site than visitors do.
 	SignedIn   bool      `json:"signed_in,omitempty"`

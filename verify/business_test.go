@@ -1,6 +1,7 @@
 package verify_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -113,5 +114,31 @@ func TestBusinessResultIsEmptyRatherThanAbsent(t *testing.T) {
 	extracted := businessRecord(t, "https://example.com/", "<p>Hello</p>").Extracted
 	if len(extracted) != 1 || string(extracted[0].Value) != "{}" {
 		t.Errorf("got %+v", extracted)
+	}
+}
+
+func TestAnOlderReadingOfAnUnchangedPageIsReplaced(t *testing.T) {
+	type details struct{ Misread bool }
+	older := sitewalk.NewExtractor(business.ExtractorName, func(context.Context, *sitewalk.PageContent) (*details, error) {
+		return &details{Misread: true}, nil
+	})
+	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	site := testsite.New(t, testsite.Routes{"/": testsite.HTML(`<p>Tel. <a href="tel:+442079460123">020 7946 0123</a>`)})
+	var page storage.Page
+	for _, extractor := range []sitewalk.Extractor{older, verify.BusinessExtractor()} {
+		wiring := sitewalk.Wiring{Transport: site.Transport(), Extractors: []sitewalk.Extractor{extractor}}
+		crawl, err := crawler.With(wiring).Crawl(t.Context(), "https://shop.example/")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if page, err = crawl.Page(t.Context(), "/"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if len(page.Extracted) != 1 || !strings.Contains(string(page.Extracted[0].Value), "7946") {
+		t.Errorf("the recrawl has %s, want the phone number", page.Extracted)
 	}
 }

@@ -194,10 +194,14 @@ func (v *Verifier) Read(ctx context.Context, site, url string) (*archive.Crawl, 
 	return crawl, err
 }
 
+// businessVersion must rise whenever a page would give other details, or unchanged pages keep their old ones.
+const businessVersion = 1
+
 // BusinessExtractor returns the extractor that reads a page's address, phone number and opening hours. A site
 // read has it already. Add it to any other crawl's [sitewalk.Wiring], and the audit and the facts use its result.
 func BusinessExtractor() sitewalk.Extractor {
-	return sitewalk.NewExtractor(business.ExtractorName, readBusiness).WithInputs(sitewalk.Inputs{Text: true, Links: true, Details: true})
+	inputs := sitewalk.Inputs{Text: true, Links: true, Details: true}
+	return sitewalk.NewExtractor(business.ExtractorName, readBusiness).WithVersion(businessVersion).WithInputs(inputs)
 }
 
 // minimalBusinessExtractor leaves out email addresses, which a site read does not report and which are often a person's.
@@ -206,7 +210,7 @@ func minimalBusinessExtractor() sitewalk.Extractor {
 		details, err := readBusiness(ctx, page)
 		details.Contacts = slices.DeleteFunc(details.Contacts, func(c business.Contact) bool { return c.Kind == business.Email })
 		return details, err
-	})
+	}).WithVersion(businessVersion)
 }
 
 // readBusiness has a result for every page, so that a page that states nothing can be told from one that was not read.

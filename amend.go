@@ -1,0 +1,80 @@
+package sitewalk
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/sitewalk-go/sitewalk/internal/model/analysis"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/journal"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// Cancel ends a site's running crawl, whichever process has it, or else its newest
+// interrupted one. The crawl stops fetching within about a second, keeps what it read and
+// finishes as incomplete; Cancel returns it once it has. If there is no such crawl the error
+// matches [storage.ErrNotFound]. A call of Crawl that has not yet begun one, or that is
+// waiting for the site, is stopped by its context.
+func Cancel(ctx context.Context, store storage.Storage, site string) (*archive.Crawl, error) {
+	crawl, err := storeio.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return crawl.State == storage.CrawlRunning })
+	if crawl == nil && err == nil {
+		crawl, err = storeio.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return !crawl.State.Ended() })
+	}
+	if crawl == nil {
+		return nil, cmp.Or(err, fmt.Errorf("an unfinished crawl of %s: %w", site, storage.ErrNotFound))
+	}
+	return CancelCrawl(ctx, store, site, crawl.ID)
+}
+
+// CancelCrawl is [Cancel] for one crawl. If that has ended, it is returned as it is.
+func CancelCrawl(ctx context.Context, store storage.Storage, site string, id int64) (*archive.Crawl, error) {
+	if err := journal.RequestCancel(ctx, store, site, id); err != nil {
+		return nil, err
+	}
+	return amend(ctx, store, site, id, storage.CrawlState.Ended, func(j *journal.Journal) error {
+		_, err := analysis.Finish(j, storage.ReasonCancelled, measure)
+		return err
+	})
+}
+
+// Reanalyze computes a finished crawl's link graph and near-duplicates again from
+// what is stored, and replaces them. It waits for any running crawl of the site.
+func Reanalyze(ctx context.Context, store storage.Storage, site string, id int64) (*archive.Crawl, error) {
+	return amend(ctx, store, site, id, never, func(j *journal.Journal) error {
+		_, err := analysis.Run(j, measure)
+		return err
+	})
+}
+
+// Accept takes a finished crawl for its site as it now is, whatever its [storage.Assessment] says: for a site
+// that really has shrunk, say. The crawl becomes sound, and a baseline for a gate that it failed. Audit it again to
+// have its findings compared. It waits for any running crawl of the site.
+//
+// A crawl that was cancelled or read no page gives an error that matches [ErrInvalid].
+func Accept(ctx context.Context, store storage.Storage, site string, id int64) (*archive.Crawl, error) {
+	return amend(ctx, store, site, id, never, func(j *journal.Journal) error {
+		if err := assess.CheckAcceptable(&j.Crawl); err != nil {
+			return fmt.Errorf("%w crawl to accept: %w", ErrInvalid, err)
+		}
+		if err := assess.Accept(j, measure.Robots); err != nil {
+			return err
+		}
+		analysis.CountOrphans(&j.Crawl)
+		return j.Commit(storage.Batch{})
+	})
+}
+
+func amend(
+	ctx context.Context, store storage.Storage, site string, id int64,
+	skip func(storage.CrawlState) bool, change func(*journal.Journal) error,
+) (*archive.Crawl, error) {
+	if err := journal.Amend(ctx, store, site, id, skip, change); err != nil {
+		return nil, err
+	}
+	return archive.New(store).Crawl(ctx, site, id)
+}
+
+func never(storage.CrawlState) bool { return false }

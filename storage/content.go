@@ -141,7 +141,7 @@ const (
 	BlockHeading      BlockKind = "heading"      // h1 to h6
 	BlockListItem     BlockKind = "list_item"    // li, dt or dd
 	BlockCell         BlockKind = "cell"         // td or th
-	BlockPreformatted BlockKind = "preformatted" // pre, whose white space is collapsed like any other
+	BlockPreformatted BlockKind = "preformatted" // pre, which keeps its white space
 	BlockQuote        BlockKind = "quote"        // blockquote
 	BlockCaption      BlockKind = "caption"      // caption or figcaption
 	BlockOther        BlockKind = "other"        // none of them

@@ -115,6 +115,7 @@ type PageBlobs struct {
 	Links     Hash `json:"links,omitempty"`
 	Details   Hash `json:"details,omitempty"`
 	Signature Hash `json:"signature,omitempty"`
+	Layout    Hash `json:"layout,omitempty"`
 }
 
 // Graph is a page's place in its site. Only InSitemap applies to a URL that is

@@ -218,6 +218,7 @@ const (
 	BlobLinks     BlobKind = "links"
 	BlobDetails   BlobKind = "details"
 	BlobSignature BlobKind = "signature"
+	BlobLayout    BlobKind = "layout"
 	BlobRobots    BlobKind = "robots"
 	BlobSitemap   BlobKind = "sitemap"
 )

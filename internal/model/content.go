@@ -20,6 +20,8 @@ const (
 	Links
 	Details
 	Signature
+	// pageLayout is the layout, or for a page without one the HTML, from which [Site.ReadMain] makes it.
+	pageLayout
 )
 
 // of returns the hashes of the parts, and leaves the others empty.
@@ -35,6 +37,12 @@ func (p Parts) of(blobs storage.PageBlobs) (wanted storage.PageBlobs) {
 	}
 	if p&Signature != 0 {
 		wanted.Signature = blobs.Signature
+	}
+	if p&pageLayout != 0 {
+		wanted.Layout = blobs.Layout
+		if blobs.Layout == "" {
+			wanted.HTML = blobs.HTML
+		}
 	}
 	return wanted
 }
@@ -116,7 +124,7 @@ func scanBatch[T any](
 	var hashes []storage.Hash
 	for _, row := range rows {
 		wanted := parts.of(row.Blobs)
-		hashes = append(hashes, wanted.Text, wanted.Links, wanted.Details, wanted.Signature)
+		hashes = append(hashes, wanted.Text, wanted.Links, wanted.Details, wanted.Signature, wanted.Layout, wanted.HTML)
 	}
 	blobs, err := s.blobs.get(ctx, hashes)
 	if err != nil {

@@ -3,7 +3,7 @@
 // know where each token stands.
 //
 // It sees the page as a crawler that runs no scripts does, so what is in a
-// noscript element counts.
+// noscript element counts. The one thing that it does for a script is to put the parts that React streams in their places.
 package parse
 
 import (
@@ -15,8 +15,10 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/parse/htmltoken"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -42,7 +44,7 @@ type Input struct {
 // One that is put together from stored parts, and not by [Read], has no blocks and no references.
 type Document struct {
 	HTML []byte
-	// Text is all the visible text, with a newline between blocks and one space for other white space.
+	// Text is all the visible text, with a newline between blocks. Other white space is one space, except in preformatted text.
 	Text string
 	// WordCount leaves out navigation.
 	WordCount int
@@ -60,6 +62,11 @@ type Document struct {
 	buffers *buffers
 	texts   texts
 	hrefs   string
+	url     string
+	base    *urls.Base
+
+	layoutOnce sync.Once
+	layout     *layout.Page
 
 	domOnce sync.Once
 	dom     *html.Node
@@ -75,6 +82,24 @@ type buffers struct {
 	headings   []pendingHeading
 	blocks     []blockStart
 	words      []uint64
+	// boxes begins with one for the page itself, and names has their classes and the like.
+	boxes    []box
+	names    []byte
+	groups   []layout.Group
+	styles   []layout.Style
+	pictures []picture
+	// space is the white space in preformatted text that nothing has yet followed.
+	space []byte
+}
+
+// emptied returns the same memory with nothing in it.
+func (b *buffers) emptied() buffers {
+	return buffers{
+		stack: b.stack[:0], text: textBuffers{b.text[visible][:0], b.text[hidden][:0]}, hrefs: b.hrefs[:0],
+		references: b.references[:0], headings: b.headings[:0], blocks: b.blocks[:0], words: b.words[:0],
+		boxes: append(b.boxes[:0], box{}), names: b.names[:0], groups: b.groups[:0], styles: b.styles[:0],
+		pictures: b.pictures[:0], space: b.space[:0],
+	}
 }
 
 // maxPooledPage is the largest page whose buffers are reused. A larger one's would be held to the end of the crawl.
@@ -97,6 +122,7 @@ type parser struct {
 
 	lengths        [listCount]int
 	link           int // the index in references of the open a element, or -1
+	lastLink       int // that of the one before
 	main           landmark
 	menus          []span
 	menuDepth      int
@@ -105,16 +131,16 @@ type parser struct {
 	headingOpen    bool
 	blockOpen      bool
 	refreshSeconds int
+	// anchor is for the next block. hasOwnAnchor is true once the open heading or term has an id in it.
+	anchor       string
+	hasOwnAnchor bool
 }
 
 // Read reads a page.
 func Read(in Input) *Document {
 	kept := bufferPool.Get().(*buffers)
-	p := parser{Input: in, tokens: htmltoken.New(in.HTML), doc: &Document{HTML: in.HTML, buffers: kept}, link: -1}
-	p.buffers = buffers{
-		stack: kept.stack[:0], text: textBuffers{kept.text[visible][:0], kept.text[hidden][:0]}, hrefs: kept.hrefs[:0],
-		references: kept.references[:0], headings: kept.headings[:0], blocks: kept.blocks[:0], words: kept.words[:0],
-	}
+	doc := &Document{HTML: in.HTML, buffers: kept, url: in.URL}
+	p := parser{buffers: kept.emptied(), Input: in, tokens: htmltoken.New(assemble(in.HTML)), doc: doc, link: -1, lastLink: -1}
 	p.readHeader()
 	for {
 		switch token := p.tokens.Next(); token {

@@ -365,7 +365,7 @@ func TestBlocks(t *testing.T) {
 		`<main><h3>a</h3><nav><ul><li><p>b<ol>` +
 			`<li>c</ol>d</ul></nav>e`: "heading3@main:a|list_item@nav:b|list_item@nav:c|list_item@nav:d|other@main:e",
 		`<table><caption>a</caption><tr><th>b<td><div>c</div><h1>d`:     "caption:a|cell:b|cell:c|heading1:d",
-		"<blockquote><p>a</blockquote><pre>b\n  c</pre><dl><dt>d<dd>e":  "quote:a|preformatted:b c|list_item:d|list_item:e",
+		"<blockquote><p>a</blockquote><pre>b\n  c</pre><dl><dt>d<dd>e":  "quote:a|preformatted:b\n  c|list_item:d|list_item:e",
 		`<p>a<span hidden><object>b</object></span>c<svg><td>d</td>`:    "paragraph:acd",
 		`<p>a</p><h2 hidden>b</h2><template><li>c</template><td>d</td>`: "paragraph:a|other:d",
 	} {

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -124,6 +125,20 @@ func (p *parser) readAnchor(open *element) {
 		p.link = len(p.references) - 1
 		p.references[p.link].text = p.text.toEnd(open.text)
 		open.onClose |= closeLink
+		p.separateLinks()
+	}
+}
+
+// separateLinks keeps a link's words from those of one that ends where it starts, which a style sheet sets apart.
+// Editors split one link in two, and code has links within a name, so those stay joined.
+func (p *parser) separateLinks() {
+	if p.lastLink < 0 || p.inCode() || p.styled[layout.InlineCode] {
+		return
+	}
+	last, link := &p.references[p.lastLink], &p.references[p.link]
+	touches := last.text.channel == link.text.channel && last.text.end == link.text.start
+	if touches && !bytes.Equal(p.hrefs[last.href.start:last.href.end], p.hrefs[link.href.start:link.href.end]) {
+		p.text.separate(p.channel, separated|inline)
 	}
 }
 
@@ -136,6 +151,9 @@ func (p *parser) endLink() {
 	if p.link >= 0 {
 		text := &p.references[p.link].text
 		text.end = len(p.text[text.channel])
+		if text.end > text.start {
+			p.lastLink = p.link
+		}
 		p.link = -1
 	}
 }
@@ -166,7 +184,9 @@ func (p *parser) readImage() {
 	if !image.hasAlt {
 		p.doc.ImagesWithoutAlt++
 	}
-	p.addReference(image, p.attrs.trimmed("src"))
+	if p.addReference(image, p.attrs.trimmed("src")) {
+		p.addPicture(alt)
+	}
 	p.addSourceSet()
 }
 

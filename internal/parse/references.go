@@ -87,15 +87,19 @@ func (p *parser) addReference(ref reference, href []byte) bool {
 	if !p.reserve(ref.list) {
 		return false
 	}
-	ref.href = span{len(p.hrefs), len(p.hrefs) + len(href)}
+	ref.href = p.addHref(href)
 	ref.source = p.source()
 	ref.region = p.region
 	if len(p.stack) > 0 {
 		ref.element = p.stack[len(p.stack)-1].tag
 	}
-	p.hrefs = append(p.hrefs, href...)
 	p.references = append(p.references, ref)
 	return true
+}
+
+func (p *parser) addHref(href []byte) span {
+	p.hrefs = append(p.hrefs, href...)
+	return span{len(p.hrefs) - len(href), len(p.hrefs)}
 }
 
 func (p *parser) listed(l list) iter.Seq2[*reference, string] {

@@ -8,6 +8,8 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/sitewalk-go/sitewalk/internal/classify"
+	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -24,8 +26,10 @@ type context struct {
 	table    bool
 	section  bool      // in an article or section, whose header and footer are not the page's
 	blockTag atom.Atom // of the element that gives its text a kind of block, or 0
-	form     int       // 1 + the index in references of the enclosing form, or 0
-	item     *item     // the enclosing microdata or RDFa item
+	shape    blockShape
+	styled   [layout.Subscript + 1]bool // by the kinds of style that are open
+	form     int                        // 1 + the index in references of the enclosing form, or 0
+	item     *item                      // the enclosing microdata or RDFa item
 }
 
 type element struct {
@@ -39,6 +43,9 @@ type element struct {
 	heading int
 	value   *value
 	mount   string
+	style   int // its index in parser.styles, if onClose says so
+	names   span
+	box     classify.BoxID // 0 until a block starts in it
 }
 
 type closeActions uint16
@@ -51,6 +58,7 @@ const (
 	closeValue
 	closeMount
 	closeTitle
+	closeStyle
 	closeLabel // its text describes a picture
 	readJSONLD // its text is structured data
 )
@@ -174,11 +182,14 @@ func (p *parser) push(tag atom.Atom, traits traits, foreign bool) {
 }
 
 func (p *parser) readCommonAttributes(open *element) {
+	var id []byte
 	role, structured := "", false
+	open.names.start = len(p.names)
 	for _, attr := range p.attrs {
+		p.addName(attr)
 		switch string(attr.Name) {
 		case "id":
-			p.addID(attr.Value)
+			id = attr.Value
 			if isMountID(attr.Value) {
 				open.mount = string(attr.Value)
 				open.onClose |= closeMount
@@ -193,16 +204,15 @@ func (p *parser) readCommonAttributes(open *element) {
 			structured = true
 		}
 	}
+	open.names.end = len(p.names)
+	if p.channel == visible && !open.outer.foreign {
+		p.readMarkup(open, role)
+	}
+	p.addID(id)
 	open.text = textRange{span{start: len(p.text[p.channel])}, p.channel}
 	p.enterLandmark(open, role)
 	if structured {
 		p.readItem(open)
-	}
-}
-
-func (p *parser) addID(id []byte) {
-	if len(id) > 0 {
-		p.doc.Details.IDs = append(p.doc.Details.IDs, string(id))
 	}
 }
 
@@ -368,6 +378,9 @@ func (p *parser) runOnClose(open *element) {
 	content := p.text.toEnd(open.text)
 	if open.onClose&closeLink != 0 {
 		p.endLink()
+	}
+	if open.onClose&closeStyle != 0 {
+		p.styles[open.style].Text.End = len(p.text[visible])
 	}
 	if open.onClose&closeHeading != 0 {
 		p.headings[open.heading].text, p.headingOpen = content, false

@@ -70,7 +70,7 @@ func traitsOf(tag atom.Atom) traits {
 		return headOnly
 	case atom.Iframe, atom.Noembed, atom.Textarea, atom.Select, atom.Datalist, atom.Audio, atom.Video:
 		return invisible | separated
-	case atom.Rp:
+	case atom.Rp, atom.Rt: // A reading would split the word that it stands over.
 		return invisible
 	}
 	return 0

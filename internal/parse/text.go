@@ -64,7 +64,7 @@ func (t *textBuffers) separate(c channel, traits traits) {
 }
 
 func oneLine(text string, limit int) string {
-	return strings.ReplaceAll(textutil.Truncate(text, limit), "\n", " ")
+	return collapse(strings.ReplaceAll(textutil.Truncate(text, limit), "\n", " "))
 }
 
 // add appends text with one space for each run of white space, less control characters and soft hyphens.
@@ -111,11 +111,24 @@ func (p *parser) onText() {
 	if p.head != inBody && len(p.stack) == 0 && len(bytes.TrimSpace(text)) > 0 {
 		p.leaveHead("#text")
 	}
+	if p.link >= 0 && p.readPermalink(text) {
+		return
+	}
+	if p.inCode() {
+		p.addCode(text)
+		return
+	}
 	at := len(p.text[visible])
 	p.text.add(p.channel, text)
-	if !p.blockOpen && len(p.text[visible]) > at {
-		p.blocks = append(p.blocks, blockStart{at, p.blockTag, p.region})
-		p.blockOpen = true
+	if len(p.text[visible]) == at {
+		return
+	}
+	if !p.blockOpen {
+		p.openBlock()
+		p.blocks[len(p.blocks)-1].at = at
+	}
+	if len(p.text[visible]) > at+1 {
+		p.anchor = "" // It lies before this text, and not before the next heading.
 	}
 }
 
@@ -124,56 +137,6 @@ func collapse(s string) string {
 		return s
 	}
 	return strings.Join(strings.Fields(s), " ")
-}
-
-// blockStart is where a block of the visible text begins. It ends where the next one does.
-type blockStart struct {
-	at     int
-	tag    atom.Atom // of the element that gives it its kind
-	region storage.Region
-}
-
-func blockKind(tag atom.Atom) storage.BlockKind {
-	switch tag {
-	case atom.P:
-		return storage.BlockParagraph
-	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-		return storage.BlockHeading
-	case atom.Li, atom.Dt, atom.Dd:
-		return storage.BlockListItem
-	case atom.Td, atom.Th:
-		return storage.BlockCell
-	case atom.Pre, atom.Listing, atom.Xmp, atom.Plaintext:
-		return storage.BlockPreformatted
-	case atom.Blockquote:
-		return storage.BlockQuote
-	case atom.Caption, atom.Figcaption:
-		return storage.BlockCaption
-	}
-	return storage.BlockOther
-}
-
-func (p *parser) separate(tag atom.Atom, traits traits) {
-	p.text.separate(p.channel, traits)
-	if traits&(separated|inline) == separated && tag != atom.Br && p.channel == visible {
-		p.blockOpen = false
-	}
-}
-
-// Blocks returns the blocks of the text, in order.
-func (d *Document) Blocks() []storage.Block {
-	if d.buffers == nil {
-		return nil
-	}
-	blocks := make([]storage.Block, len(d.buffers.blocks))
-	end := len(d.Text)
-	for i := len(blocks) - 1; i >= 0; i-- {
-		start := d.buffers.blocks[i]
-		text := d.texts.span(textRange{span{start.at, end}, visible})
-		blocks[i] = storage.Block{Kind: blockKind(start.tag), Level: headingLevel(start.tag), Region: start.region, Text: text}
-		end = start.at
-	}
-	return blocks
 }
 
 type texts [2]string
@@ -220,6 +183,7 @@ func (p *parser) finish() {
 	resolver := p.newResolver()
 	resolver.makeLinks()
 	resolver.makeDetails()
+	doc.base = resolver.base
 	for _, item := range p.items {
 		data := storage.StructuredData{Format: item.format, JSON: item.appendJSON(nil, resolver.base)}
 		details.StructuredData = append(details.StructuredData, data)

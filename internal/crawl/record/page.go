@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/parse"
 	"github.com/sitewalk-go/sitewalk/internal/parse/excerpt"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
@@ -21,7 +22,7 @@ import (
 
 // reading is [storage.Page.Reading]. Raise it whenever the same response would give a
 // different record, so that the next crawl reads unchanged pages again.
-const reading = 2
+const reading = 3
 
 func (v *Visitor) readPage(ctx context.Context, record *Record, resp *fetch.Response, body []byte, previous *storage.Page) {
 	page := &record.Page
@@ -65,16 +66,23 @@ func (v *Visitor) parse(page *storage.Page, header http.Header, decoded parse.De
 	return doc
 }
 
-// keepContent cuts a document down to what the crawl keeps, and adds its text, details and links to the record.
+// keepContent cuts a document down to what the crawl keeps, and adds its layout, text, details and links to the record.
 func (v *Visitor) keepContent(record *Record, doc *parse.Document) {
 	page := &record.Page
 	others := v.otherPages(page.URL, doc)
+	var laidOut layout.Layout
 	if v.Minimal {
 		page.VisibleHash = excerpt.VisibleHash(page, doc.Text, doc.Links, &doc.Details)
 		doc = reduceContent(doc)
+	} else {
+		laidOut = doc.Layout().Layout
 	}
 	if v.MaxText >= 0 && len(doc.Text) > v.MaxText {
 		cutText(doc, v.MaxText)
+		laidOut = laidOut.Cut(len(doc.Text))
+	}
+	if !v.Minimal {
+		page.Blobs.Layout = record.add(codec.Layout(&laidOut))
 	}
 	if doc.Text != "" {
 		text := codec.Blob(storage.BlobText, []byte(doc.Text))

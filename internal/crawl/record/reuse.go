@@ -105,6 +105,7 @@ func (v *Visitor) reuse(ctx context.Context, previous *storage.Page, resp *fetch
 	record.add(storage.Blob{Kind: storage.BlobText, Hash: page.Blobs.Text})
 	record.add(storage.Blob{Kind: storage.BlobLinks, Hash: page.Blobs.Links})
 	record.add(storage.Blob{Kind: storage.BlobDetails, Hash: page.Blobs.Details})
+	record.add(storage.Blob{Kind: storage.BlobLayout, Hash: page.Blobs.Layout})
 
 	outdated := func(a Analyzer) bool { return v.outdated(a, previous, page.Header) }
 	if !slices.ContainsFunc(v.Analyzers, outdated) {

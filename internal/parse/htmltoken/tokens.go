@@ -76,6 +76,9 @@ func leadingName(tag []byte) []byte { return tag[:bytes.IndexAny(tag, "/> \t\n\f
 // Raw returns the token as it is written.
 func (t *Tokenizer) Raw() []byte { return t.page[t.start:t.end] }
 
+// Rest returns what follows the token.
+func (t *Tokenizer) Rest() []byte { return t.page[t.end:] }
+
 // Name returns a tag's name as it is written.
 func (t *Tokenizer) Name() []byte { return t.name }
 

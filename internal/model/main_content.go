@@ -1,0 +1,96 @@
+package model
+
+import (
+	"context"
+	"iter"
+
+	"github.com/sitewalk-go/sitewalk/internal/content"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/layout"
+	"github.com/sitewalk-go/sitewalk/internal/parse"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// LaidOut is a page with its layout.
+type LaidOut struct {
+	Row *Row
+	layout.Page
+	Details storage.Details
+	// Reread is true if the page was stored without a layout, and all of this comes from reading its HTML now. Its text
+	// may then differ from the stored one. Guessed is true if there was no HTML either.
+	Reread, Guessed bool
+}
+
+// MainContent writes the page's main content. It needs the page's links and details.
+func (l *LaidOut) MainContent(limit storeio.TextLimit) storage.MainContent {
+	written := content.Write(&l.Page)
+	written.Title = l.Row.Title
+	written.Cut = !l.Reread && limit.Cuts(l.Text)
+	return written
+}
+
+// ReadMain yields some pages in the order given, each with its main content marked by both its own shape and what the site
+// repeats. Links and details come if parts asks for them. The site must have its link graph.
+func (s *Site) ReadMain(ctx context.Context, pages []*Row, parts Parts) iter.Seq2[*LaidOut, error] {
+	return ScanMain(ctx, s, pages, parts, func(page *LaidOut) *LaidOut { return page })
+}
+
+// ScanMain is [Site.ReadMain] with some work on each page, which other goroutines do ahead of the loop.
+func ScanMain[T any](ctx context.Context, s *Site, pages []*Row, parts Parts, work func(*LaidOut) T) iter.Seq2[T, error] {
+	return scanLayouts(ctx, s, pages, parts, work)
+}
+
+// scanLayouts is [ScanMain] with the main content as each page alone shows it.
+func scanLayouts[T any](ctx context.Context, s *Site, pages []*Row, parts Parts, work func(*LaidOut) T) iter.Seq2[T, error] {
+	parts |= Text
+	for _, page := range pages {
+		if page.Blobs.Layout == "" {
+			parts |= Details // A guess needs its headings.
+		}
+	}
+	return Scan(ctx, s, pages, parts|pageLayout, func(row *Row, blobs storeio.Blobs) (result T, err error) {
+		page, err := s.layOut(row, blobs, parts)
+		if err != nil {
+			return result, err
+		}
+		return work(page), nil
+	})
+}
+
+func (s *Site) layOut(row *Row, blobs storeio.Blobs, parts Parts) (*LaidOut, error) {
+	if _, hasHTML := blobs[row.Blobs.HTML]; hasHTML && row.Blobs.Layout == "" {
+		return s.reread(row, blobs)
+	}
+	stored, err := Decode(row, blobs, parts)
+	if err != nil {
+		return nil, err
+	}
+	page := &LaidOut{Row: row, Page: layout.Page{URL: row.URL, Text: stored.Text, Links: stored.Links}, Details: stored.Details}
+	if row.Blobs.Layout == "" {
+		page.Layout = layout.Guess(stored.Text, stored.Details.Headings, stored.Main())
+		page.Guessed = true
+		return page, nil
+	}
+	page.Layout, err = storeio.Read(blobs, row.Blobs.Layout, func(data []byte) (layout.Layout, error) {
+		return codec.ReadLayout(data, len(stored.Text))
+	})
+	return page, err
+}
+
+func (s *Site) reread(row *Row, blobs storeio.Blobs) (*LaidOut, error) {
+	body, err := storeio.Read(blobs, row.Blobs.HTML, storeio.Bytes)
+	if err != nil {
+		return nil, err
+	}
+	header := s.Header(row)
+	_, parameters := fetch.ContentType(header)
+	decoded := parse.Decode(body, parameters)
+	doc := parse.Read(parse.Input{
+		URL: row.URL, Header: header, HTML: decoded.HTML, Charset: decoded.Charset,
+		XHTML: row.ContentType == "application/xhtml+xml", MaxLinks: -1,
+	})
+	defer doc.Release()
+	return &LaidOut{Row: row, Page: *doc.Layout(), Details: doc.Details, Reread: true}, nil
+}

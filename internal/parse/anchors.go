@@ -1,0 +1,66 @@
+package parse
+
+import (
+	"bytes"
+	"net/url"
+	"regexp"
+	"unicode/utf8"
+
+	"github.com/sitewalk-go/sitewalk/internal/layout"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+)
+
+func (s blockShape) hasAnchor() bool { return s.kind == layout.Heading || s.kind == layout.Term }
+
+func (p *parser) addID(id []byte) {
+	if len(id) == 0 {
+		return
+	}
+	p.doc.Details.IDs = append(p.doc.Details.IDs, string(id))
+	if p.channel == visible && !p.foreign && len(id) <= maxAnchor {
+		p.offerAnchor(p.doc.Details.IDs[len(p.doc.Details.IDs)-1])
+	}
+}
+
+// offerAnchor gives a heading or a term the first id in it, or else the last that came after the text before it.
+func (p *parser) offerAnchor(id string) {
+	switch {
+	case !p.shape.hasAnchor():
+		p.anchor = id
+	case p.hasOwnAnchor:
+	case p.blockOpen:
+		if block := &p.blocks[len(p.blocks)-1]; block.anchor == "" {
+			block.anchor = id
+		}
+	default:
+		p.anchor = id
+		p.hasOwnAnchor = true
+	}
+}
+
+// permalinkMarks are what a link to a heading's own place has for its text, with the marks of zero width.
+const permalinkMarks = "¶§#🔗⚓\u200b\ufe0e\ufe0f"
+
+// endOfLink matches what is left of a link that has no more text.
+var endOfLink = regexp.MustCompile(`(?i)^(?:\s|</[a-z]+>){0,20}?</a\s*>`)
+
+// readPermalink takes some text that is all of a permalink, such as "¶", and reports whether it was one.
+func (p *parser) readPermalink(text []byte) bool {
+	const longest = 8
+	mark := bytes.TrimSpace(text)
+	if len(mark) == 0 || len(mark) > longest || mark[0] < utf8.RuneSelf && mark[0] != '#' || len(bytes.Trim(mark, permalinkMarks)) > 0 {
+		return false
+	}
+	link := &p.references[p.link]
+	before, fragment, hasFragment := bytes.Cut(p.hrefs[link.href.start:link.href.end], []byte("#"))
+	hasText := len(bytes.TrimSpace(p.text[link.text.channel][link.text.start:])) > 0
+	if !hasFragment || hasText || p.inCode() || p.styled[layout.InlineCode] || !endOfLink.Match(p.tokens.Rest()) {
+		return false
+	}
+	link.label = string(mark)
+	id, err := url.PathUnescape(string(fragment))
+	if err == nil && id != "" && len(before) == 0 && len(id) <= maxAnchor && p.blockOpen && p.channel == visible {
+		p.blocks[len(p.blocks)-1].anchor = textutil.Storable(id)
+	}
+	return true
+}

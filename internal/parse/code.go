@@ -1,0 +1,92 @@
+package parse
+
+import (
+	"bytes"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/sitewalk-go/sitewalk/internal/classify"
+)
+
+func isPreformatted(tag atom.Atom) bool {
+	return tag == atom.Pre || tag == atom.Listing || tag == atom.Xmp || tag == atom.Plaintext
+}
+
+// addCode appends preformatted text. White space waits until more follows it, so that none ends a block.
+func (p *parser) addCode(text []byte) {
+	for i := 0; i < len(text); i++ {
+		b := text[i]
+		switch {
+		case b == 0xc2 && i+1 < len(text) && text[i+1] == 0xad: // A soft hyphen.
+			i++
+		case b == 0xc2 && i+1 < len(text) && text[i+1] == 0xa0: // A no-break space.
+			i++
+			p.space = append(p.space, ' ')
+		case b == '\r' && (i+1 == len(text) || text[i+1] != '\n'):
+			p.space = append(p.space, '\n')
+		case b == ' ' || b == '\t' || b == '\n':
+			p.space = append(p.space, b)
+		case b > ' ':
+			if len(p.space) > 0 || !p.blockOpen {
+				p.flushSpace()
+			}
+			p.text[visible] = append(p.text[visible], b)
+		}
+	}
+}
+
+// flushSpace writes the white space that waits, less the blank lines at the start of a block.
+func (p *parser) flushSpace() {
+	space := p.space
+	if !p.blockOpen {
+		space = space[bytes.LastIndexByte(space, '\n')+1:]
+		p.openBlock()
+	}
+	p.text[visible] = append(p.text[visible], space...)
+	p.space = p.space[:0]
+}
+
+// separateCode starts a line where an element inside preformatted text does, as some highlighters give one to each line.
+func (p *parser) separateCode(tag atom.Atom, traits traits) {
+	startsLine := traits&block != 0 || tag == atom.Tr
+	if startsLine && bytes.IndexByte(p.space, '\n') < 0 {
+		p.space = append(p.space[:0], '\n')
+	}
+}
+
+// languageOf returns the language that a block of code has by the classes of its first element, or of those around that.
+func languageOf(boxes []classify.Box, box classify.BoxID) string {
+	const wrappers = 2 // Sphinx and Jekyll name it on the second element around the pre.
+	left := wrappers + 1
+	inside := true
+	for ; box != 0 && left > 0; box = boxes[box].Parent {
+		for name := range strings.FieldsSeq(strings.Replace(boxes[box].Names, "brush: ", "lang-", 1)) {
+			if language := languageIn(name); language != "" {
+				return language
+			}
+		}
+		inside = inside && !isPreformatted(boxes[box].Tag)
+		if !inside {
+			left--
+		}
+	}
+	return ""
+}
+
+func languageIn(class string) string {
+	const longest = 20
+	for _, prefix := range [...]string{"language-", "lang-", "highlight-source-", "mw-highlight-lang-", "highlight-"} {
+		name, found := strings.CutPrefix(class, prefix)
+		name = strings.ToLower(strings.TrimSuffix(name, ";"))
+		if !found || len(name) > longest || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789+#-") != "" {
+			continue
+		}
+		switch name {
+		case "default", "none", "plaintext", "text", "line", "lines", "wrap", "wrapper", "container":
+			return ""
+		}
+		return name
+	}
+	return ""
+}

@@ -1,0 +1,89 @@
+package parse
+
+import (
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/classify"
+	"github.com/sitewalk-go/sitewalk/internal/layout"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+)
+
+// Layout returns the page's text and its layout, with the main content marked as the page alone shows it. The first call
+// works that out. The document must be one that was read, and not yet released.
+func (d *Document) Layout() *layout.Page {
+	d.layoutOnce.Do(func() {
+		shape := d.Shape()
+		classify.Mark(shape)
+		d.layout = &shape.Page
+	})
+	return d.layout
+}
+
+// Shape returns what the main content is told from.
+func (d *Document) Shape() *classify.Page {
+	page := &classify.Page{Boxes: d.boxes(), Leads: make([]classify.BoxID, len(d.buffers.blocks))}
+	page.URL, page.Text, page.Links = d.url, d.Text, d.Links
+	if len(d.Details.Titles) > 0 {
+		page.Title = d.Details.Titles[0]
+	}
+	page.SchemaTypes = d.SchemaTypes
+	page.Groups = slices.Clone(d.buffers.groups)
+	page.Styles = d.styles()
+	page.Images = d.images()
+	page.Blocks = make([]layout.Block, len(d.buffers.blocks))
+	for i, start := range d.buffers.blocks {
+		block := layout.Block{
+			Text: d.blockSpan(i), Kind: start.shape.kind, Level: start.shape.level, Group: start.shape.group,
+			Region: start.region, Depth: start.depth,
+		}
+		if start.shape.hasAnchor() {
+			block.Anchor = start.anchor
+		} else if block.Kind == layout.Code {
+			block.Language = languageOf(page.Boxes, start.box)
+		}
+		page.Blocks[i] = block
+		page.Leads[i] = start.box
+	}
+	return page
+}
+
+func (d *Document) boxes() []classify.Box {
+	names := string(d.buffers.names)
+	boxes := make([]classify.Box, len(d.buffers.boxes))
+	for i, box := range d.buffers.boxes {
+		boxes[i] = classify.Box{Parent: box.parent, Tag: box.tag, Inline: box.inline, Names: names[box.names.start:box.names.end]}
+	}
+	return boxes
+}
+
+func (d *Document) styles() []layout.Style {
+	styles := make([]layout.Style, 0, len(d.buffers.styles))
+	for _, style := range d.buffers.styles {
+		style.Text = d.texts.span(textRange{span{style.Text.Start, style.Text.End}, visible})
+		if style.Text.End > 0 {
+			styles = append(styles, style)
+		}
+	}
+	return styles
+}
+
+// images leaves out the copy of a lazy image that follows it for browsers without scripts.
+func (d *Document) images() (images []layout.Image) {
+	used := 0
+	for _, picture := range d.buffers.pictures {
+		image := layout.Image{Block: picture.block, At: min(picture.at, len(d.Text)), Alt: picture.alt}
+		image.URL = d.base.ResolveWeb(d.hrefs[picture.href.start:picture.href.end])
+		if picture.link >= 0 {
+			image.Link = d.buffers.references[picture.link].url
+		}
+		used += len(image.URL) + len(image.Link)
+		if used > maxURLBytes {
+			break
+		}
+		isCopy := len(images) > 0 && images[len(images)-1].URL == image.URL && images[len(images)-1].At == image.At
+		if image.URL != "" && !urls.TooLong(image.URL) && !isCopy {
+			images = append(images, image)
+		}
+	}
+	return images
+}

@@ -1,8 +1,10 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"iter"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/content"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
@@ -25,10 +27,36 @@ type LaidOut struct {
 
 // MainContent writes the page's main content. It needs the page's links and details.
 func (l *LaidOut) MainContent(limit storeio.TextLimit) storage.MainContent {
-	written := content.Write(&l.Page)
-	written.Title = l.Row.Title
+	written := WriteMain(&l.Page, &l.Details)
 	written.Cut = !l.Reread && limit.Cuts(l.Text)
 	return written
+}
+
+// WriteMain puts together the main content of a page, whether that is stored or in memory.
+func WriteMain(page *layout.Page, details *storage.Details) storage.MainContent {
+	written := content.Write(page)
+	written.Title = titleOf(page, details)
+	return written
+}
+
+// titleOf returns a page's title, or else its first heading. One in the main content comes before a banner's.
+func titleOf(page *layout.Page, details *storage.Details) string {
+	if len(details.Titles) > 0 && details.Titles[0] != "" {
+		return details.Titles[0]
+	}
+	var first string
+	for i := range page.Blocks {
+		block := &page.Blocks[i]
+		if block.Kind != layout.Heading {
+			continue
+		}
+		heading := strings.ReplaceAll(page.TextOf(block), "\n", " ")
+		if block.Main && heading != "" {
+			return heading
+		}
+		first = cmp.Or(first, heading)
+	}
+	return first
 }
 
 // ReadMain yields some pages in the order given, each with its main content marked by both its own shape and what the site

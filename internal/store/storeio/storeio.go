@@ -133,6 +133,15 @@ func IsMinimal(crawl *storage.Crawl) bool {
 	return options.Keep == "minimal"
 }
 
+// CheckContentKept returns an error that matches [storage.ErrNotFound] if a crawl [IsMinimal].
+func CheckContentKept(crawl *storage.Crawl) error {
+	if !IsMinimal(crawl) {
+		return nil
+	}
+	return fmt.Errorf("crawl %d of %s is a site read, which keeps no content, so its main content is %w",
+		crawl.ID, crawl.Site, storage.ErrNotFound)
+}
+
 // Crawl reads the contents of one crawl.
 type Crawl struct {
 	Store storage.Storage

@@ -42,8 +42,8 @@ func (q Query) typed() string {
 	return strings.TrimSpace(textutil.Truncate(textutil.Storable(q.Text), maxQueryBytes))
 }
 
-// Unsearched says what [Inventory.Search] leaves out of a crawl's text or of a query, so that it may miss pages. It
-// is empty if nothing is. Pass it on with the hits; for those of [Inventory.Similar], give the zero query.
+// Unsearched says what a search leaves out of a crawl's text or of a query, and which words it respells because no page has them.
+// It is empty if there is nothing to say. Pass it on with the hits; for those of [Inventory.Similar], give the zero query.
 func (inv *Inventory) Unsearched(ctx context.Context, crawl *archive.Crawl, query Query) (string, error) {
 	s, err := inv.open(ctx, crawl)
 	if err != nil {
@@ -119,6 +119,9 @@ type Hit struct {
 	// Snippet quotes the page's text on one line, without markup. Highlights are the bytes in it that match.
 	Snippet    string         `json:"snippet"`
 	Highlights []storage.Span `json:"highlights,omitempty"`
+	// Anchor and Headings are those of the passage that matches best: see [PassageHit].
+	Anchor   string   `json:"anchor,omitempty"`
+	Headings []string `json:"headings,omitempty"`
 	// Copies counts the other pages with the very same title, H1 and text, which are not listed.
 	Copies int `json:"copies,omitempty"`
 }

@@ -1,25 +1,30 @@
 // Package content writes a page's main content as Markdown, as plain text and as passages.
+//
+// It first makes an outline: a flat list of parts, each a block or a table's row, with their plain text. A passage is a run
+// of parts, and any run can be written as Markdown that stands by itself.
 package content
 
 import (
-	"strings"
-
 	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // Write returns a page's main content, without its title, author and dates.
 func Write(page *layout.Page) storage.MainContent {
-	written := storage.MainContent{URL: page.URL, Passages: []storage.Passage{}}
-	var texts []string
-	for _, section := range Sections(page) {
-		texts = append(texts, section.Text)
-		passage := storage.Passage{Headings: section.Headings, Anchor: section.Anchor, Markdown: section.Text, Text: section.Text}
-		written.Passages = append(written.Passages, passage)
+	outline := newOutline(page)
+	writer := newWriter(outline)
+	runs := outline.split()
+	ids := outline.identify(runs)
+	passages := make([]storage.Passage, len(runs))
+	for i, run := range runs {
+		section := outline.section(run)
+		markdown := writer.write(run)
+		passages[i] = storage.Passage{
+			ID: ids[i], Headings: section.Headings, Anchor: section.Anchor, Markdown: markdown, Text: section.Text,
+			Hash: hashOf(section.Headings, markdown),
+		}
 	}
-	written.Text = strings.Join(texts, "\n")
-	written.Markdown = written.Text
-	return written
+	return storage.MainContent{URL: page.URL, Markdown: writer.write(outline.parts), Text: outline.plain, Passages: passages}
 }
 
 // Section is a passage that has not been written as Markdown.
@@ -33,19 +38,15 @@ type Section struct {
 
 // Sections returns what [Write] makes its passages of, one for each. It is much the faster.
 func Sections(page *layout.Page) (sections []Section) {
-	for i := range page.Blocks {
-		block := &page.Blocks[i]
-		if !block.Main {
-			continue
-		}
-		if block.Kind == layout.Heading {
-			sections = append(sections, Section{Headings: []string{page.TextOf(block)}, Anchor: block.Anchor, Span: block.Text})
-		} else if sections == nil {
-			sections = []Section{{Span: block.Text}}
-		}
-		last := &sections[len(sections)-1]
-		last.Span.End = block.Text.End
-		last.Text = page.Text[last.Span.Start:last.Span.End]
+	outline := newOutline(page)
+	for _, run := range outline.split() {
+		sections = append(sections, outline.section(run))
 	}
 	return sections
+}
+
+func (o *outline) section(parts run) Section {
+	lead := parts.lead()
+	span := storage.Span{Start: parts[0].text.Start, End: parts[len(parts)-1].text.End}
+	return Section{Headings: lead.topic.path(), Anchor: lead.anchor, Text: o.textOf(parts), Span: span}
 }

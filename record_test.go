@@ -171,7 +171,7 @@ func TestASiteReadKeepsAlmostNothing(t *testing.T) {
 		w.must(errors.Join(err1, err2))
 		equal(w.T, "text", text, strings.TrimSpace(strings.Repeat("é ", 100)))
 		equal(w.T, "links", len(links), 3)
-		equal(w.T, "signature and HTML", home.Blobs.Signature+home.Blobs.HTML, "")
+		equal(w.T, "signature, layout and HTML", home.Blobs.Signature+home.Blobs.Layout+home.Blobs.HTML, "")
 		equal(w.T, "robots", home.Robots, []string{"nosnippet"})
 		equal(w.T, "the extractor saw the whole page", string(home.Extracted[0].Value), "true")
 		equal(w.T, "depth", *w.page(crawl, "/a").Graph.Depth, 1)

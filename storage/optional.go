@@ -3,7 +3,7 @@ package storage
 import "context"
 
 // The interfaces in this file are optional. The library looks for each with a type assertion, and does the
-// same job more slowly without it. What holds for every method of [Storage] holds for theirs.
+// same job itself without it. What holds for every method of [Storage] holds for theirs.
 
 // LinkIndex finds a page's inbound links. Without it, package archive reads the links of every page.
 type LinkIndex interface {
@@ -12,9 +12,10 @@ type LinkIndex interface {
 	LinkSources(ctx context.Context, site string, crawl int64, targets []string) ([]string, error)
 }
 
-// TextIndex searches the Title, H1 and text of a crawl's ok pages, as they were last committed. A text
-// comes in [Blob.Text], but only with the blob's Data, so keep it or its words by hash: a later page may name the
-// blob alone. Without a TextIndex, package inventory builds one in memory.
+// TextIndex is for a store with a search engine of its own. It searches the Title, H1 and text of a crawl's ok pages,
+// as they were last committed. A text comes in [Blob.Text], but only with the blob's Data, so keep it or its words by
+// hash: a later page may name the blob alone. Without a TextIndex, package inventory builds an index and keeps it as
+// documents, as it does in every store of this module.
 type TextIndex interface {
 	// SearchText lists the pages that have every required phrase, or if none is required, any phrase.
 	// The best come first, and equals in order of URL. A page is the better for having more of the

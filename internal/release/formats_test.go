@@ -76,6 +76,7 @@ func TestEveryReleasedFormatIsReadWholeFromAFileThatCannotBeMigrated(t *testing.
 			store := must(sqlite.Open(t.Context(), path))(t)
 			defer store.Close()
 			wantWhole(t, store, folder+"/sqlite.json.gz")
+			searchIn(t, store)
 		})
 	}
 }
@@ -91,8 +92,7 @@ func wantWhole(t *testing.T, store storage.Storage, contents string) {
 	}
 }
 
-// answerFrom asks what is worked out from the store, and so may get better from release to release.
-func answerFrom(t *testing.T, store storage.Storage) {
+func searchIn(t *testing.T, store storage.Storage) {
 	ctx, inv := t.Context(), inventory.New(store, inventory.Config{})
 	crawl := must(archive.New(store).LatestWithText(ctx, shop))(t)
 	for _, mode := range []inventory.SearchMode{inventory.SearchText, inventory.SearchSemantic} {
@@ -101,6 +101,13 @@ func answerFrom(t *testing.T, store storage.Storage) {
 			t.Errorf("a %s search found %v", mode, hits)
 		}
 	}
+}
+
+// answerFrom asks what is worked out from the store, and so may get better from release to release.
+func answerFrom(t *testing.T, store storage.Storage) {
+	ctx, inv := t.Context(), inventory.New(store, inventory.Config{})
+	crawl := must(archive.New(store).LatestWithText(ctx, shop))(t)
+	searchIn(t, store)
 	if sheet := must(inv.Facts(ctx, crawl, inventory.FactOptions{}))(t); len(sheet.Facts) == 0 {
 		t.Error("there are no facts")
 	}

@@ -106,7 +106,7 @@ func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
 		w.putBlobs(batch.Blobs)
 		pages, visited := lastOfEach(batch.Pages, func(page storage.Page) string { return page.URL })
 		w.putQueue(batch.Queued, visited)
-		w.putPages(pages, visited, batch.Blobs)
+		w.putPages(pages, visited)
 		w.putGraph(batch.Graph)
 		return w.err
 	})
@@ -136,18 +136,17 @@ func lastOfEach[T any](items []T, url func(T) string) (last []T, urls []string) 
 	return last, urls
 }
 
-// remove deletes the crawl's rows for some URLs, and returns the ids that a RETURNING clause gives.
-func (w *batchWriter) remove(table string, urls []string, returning string) []int64 {
-	if len(urls) == 0 {
-		return nil
+// remove deletes the crawl's rows for some URLs.
+func (w *batchWriter) remove(table string, urls []string) {
+	if len(urls) > 0 {
+		w.exec(`DELETE FROM {schema}.`+table+` WHERE crawl_id = $1 AND url = ANY ($2::text[])`, w.crawl, urls)
 	}
-	return w.ids(`DELETE FROM {schema}.`+table+` WHERE crawl_id = $1 AND url = ANY ($2::text[]) `+returning, w.crawl, urls)
 }
 
 // putQueue adds to the queue and takes the visited URLs, which are in order, out of it.
 func (w *batchWriter) putQueue(queue []storage.QueuedURL, visited []string) {
 	queue, urls := lastOfEach(queue, func(queued storage.QueuedURL) string { return queued.URL })
-	w.remove("queue", append(urls, visited...), "")
+	w.remove("queue", append(urls, visited...))
 	queue = slices.DeleteFunc(queue, func(queued storage.QueuedURL) bool {
 		_, found := slices.BinarySearch(visited, textutil.Storable(queued.URL))
 		return found
@@ -157,24 +156,20 @@ func (w *batchWriter) putQueue(queue []storage.QueuedURL, visited []string) {
 	})
 }
 
-func (w *batchWriter) putPages(pages []storage.Page, urls []string, blobs []storage.Blob) {
+func (w *batchWriter) putPages(pages []storage.Page, urls []string) {
 	const columns = `crawl_id url final_url outcome reason status content_type size content_hash
-		title description h1 word_count language canonical indexable links_hash text_id rest redirects`
-	textIDs := w.indexTexts(pages, blobs)
-	replaced := w.remove("page_records", urls, `RETURNING coalesce(text_id, 0)`)
+		title description h1 word_count language canonical indexable links_hash rest redirects`
+	w.remove("page_records", urls)
 	copyInto(w.script, "page_records", columns, pages, func(page storage.Page) ([]any, error) {
-		row, err := sqlcommon.PageRow(w.crawl, page.URL, page, textIDs[sqlcommon.ContentOf(&page)])
+		row, err := sqlcommon.PageRow(w.crawl, page.URL, page)
 		return append(row, len(page.Redirects)), err
 	})
-	if replaced != nil {
-		w.exec(freeTexts, replaced)
-	}
 }
 
 func (w *batchWriter) putGraph(nodes []storage.PageGraph) {
 	const columns = "crawl_id url in_sitemap depth inbound outbound link_score duplicate_group rest"
 	nodes, urls := lastOfEach(nodes, func(node storage.PageGraph) string { return node.URL })
-	w.remove("page_graph", urls, "")
+	w.remove("page_graph", urls)
 	copyInto(w.script, "page_graph", columns, nodes, func(node storage.PageGraph) ([]any, error) {
 		return sqlcommon.GraphRow(w.crawl, node.URL, node.Graph)
 	})

@@ -33,12 +33,6 @@ const (
 	freeEmbeddings = `
 		DELETE FROM {schema}.page_embeddings e WHERE id = ANY ($1::bigint[])
 		AND NOT EXISTS (SELECT FROM {schema}.crawl_embeddings WHERE embedding_id = e.id OFFSET 0)`
-
-	freeTexts = `
-		WITH freed AS (
-			DELETE FROM {schema}.page_texts t WHERE id = ANY ($1::bigint[])
-			AND NOT EXISTS (SELECT FROM {schema}.page_records WHERE text_id = t.id OFFSET 0) RETURNING id)
-		DELETE FROM {schema}.text_parts WHERE text_id = ANY (ARRAY(SELECT id FROM freed))`
 )
 
 var (
@@ -47,7 +41,7 @@ var (
 	deleteCrawl = []cascade{
 		{`DELETE FROM {schema}.crawl_blobs WHERE crawl_id = $1 RETURNING blob_id`, freeBlobs, freeURLs},
 		{`DELETE FROM {schema}.crawl_embeddings WHERE crawl_id = $1 RETURNING embedding_id`, freeEmbeddings},
-		{`DELETE FROM {schema}.page_records WHERE crawl_id = $1 RETURNING coalesce(text_id, 0)`, freeTexts},
+		{`DELETE FROM {schema}.page_records WHERE crawl_id = $1`},
 		{`DELETE FROM {schema}.page_graph WHERE crawl_id = $1`},
 		{`DELETE FROM {schema}.queue WHERE crawl_id = $1`},
 		{`DELETE FROM {schema}.crawl_records WHERE id = $1`},
@@ -68,8 +62,6 @@ var siteRows = []string{
 	`blobs WHERE site_id = $1`,
 	`urls WHERE site_id = $1`,
 	`page_embeddings WHERE site_id = $1`,
-	`text_parts WHERE text_id = ANY (ARRAY(SELECT id FROM {schema}.page_texts WHERE site_id = $1))`,
-	`page_texts WHERE site_id = $1`,
 	`sites WHERE id = $1`,
 }
 

@@ -35,7 +35,7 @@ func TestDeletingLeavesNoTrace(t *testing.T) {
 		pool := pgtest.Pool(t)
 		return open(t, pool), func() string {
 			rows := query(t, pool, linkCounts)
-			for _, table := range []string{"blobs", "page_texts", "text_parts", "page_embeddings", "links"} {
+			for _, table := range []string{"blobs", "page_embeddings", "links"} {
 				rows = append(rows, table+" "+query(t, pool, "SELECT count(*) FROM sitewalk."+table)[0])
 			}
 			return strings.Join(rows, "\n")

@@ -174,8 +174,6 @@ func TestOneConnectionIsEnoughAndIsLeftAsItWas(t *testing.T) {
 		sources += len(found)
 	}
 	equal(t, "links", sources, 59)
-	_, err := store.SearchText(t.Context(), site, 1, storage.TextQuery{Phrases: []storage.TextPhrase{{Text: "page"}}, Limit: 1})
-	check(t, err)
 	equal(t, "the session", query(t, pool, session), before)
 }
 

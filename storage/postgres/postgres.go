@@ -36,7 +36,7 @@ type Config struct {
 	MustExist bool
 }
 
-// Store is a [storage.Storage] with all of the optional interfaces. It keeps nothing between calls and
+// Store is a [storage.Storage] with a link index and a vector store. It keeps nothing between calls and
 // holds a connection only during one, so it needs no closing, and works again once a restarted server is back.
 type Store struct {
 	pool   *pgxpool.Pool
@@ -49,7 +49,6 @@ type Store struct {
 var (
 	_ storage.Storage     = (*Store)(nil)
 	_ storage.LinkIndex   = (*Store)(nil)
-	_ storage.TextIndex   = (*Store)(nil)
 	_ storage.VectorStore = (*Store)(nil)
 )
 

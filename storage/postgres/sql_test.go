@@ -67,7 +67,7 @@ func TestARecrawlAddsNoContentAndDeletingLeavesNoRow(t *testing.T) {
 	}
 	crawl(t, store, served)
 	check(t, store.PutVectors(t.Context(), site, 1, "m", []storage.Vector{{Hash: "a", Values: []float32{1}}}))
-	shared := []string{"blobs", "urls", "page_texts", "text_parts"}
+	shared := []string{"blobs", "urls"}
 	before := rows(shared...)
 	crawl(t, store, served)
 	equal(t, "rows after a recrawl", rows(shared...), before)

@@ -33,8 +33,6 @@ const (
 	// It leaves the planner alone, since the catalogs are read best as it chooses.
 	beginMigration = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '30s'`
 	beginWrite     = beginMigration + `; ` + byIndex
-	// beginRead is for several statements that must see the same data.
-	beginRead = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ` + byIndex
 )
 
 // maxAttempts is how often a write is tried that the server keeps undoing to end a deadlock.

@@ -57,8 +57,6 @@ func TestStringsThatPostgresCannotHold(t *testing.T) {
 		"LinkSources":   resultOf(store.LinkSources(ctx, site, 1, []string{odd})),
 		"Documents":     resultOf(store.Documents(ctx, storage.DocumentQuery{Site: site, Prefix: odd, Limit: 1})),
 		"all Documents": resultOf(store.Documents(ctx, storage.DocumentQuery{FromSite: odd, FromKey: odd, Limit: 1})),
-		"SearchText": resultOf(
-			store.SearchText(ctx, site, 1, storage.TextQuery{Phrases: []storage.TextPhrase{{Text: "z\x00\xff"}}, Limit: 1})),
 	} {
 		if got != (result{}) {
 			t.Errorf("%s found %d, error %v", name, got.items, got.err)

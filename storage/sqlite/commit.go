@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
@@ -24,9 +23,6 @@ func (s *Store) Acquire(ctx context.Context, lease storage.Lease, now time.Time)
 		if t.siteID == 0 {
 			t.fail(storage.ErrLeased)
 		}
-		if !value[bool](t, `SELECT count(*) FROM sqlite_schema WHERE name = '{search}'`) {
-			t.exec(createSearch)
-		}
 	})
 }
 
@@ -38,22 +34,12 @@ type urlCache struct {
 
 type batchWriter struct {
 	*transaction
-	urls      urlCache
-	terms     map[storage.Hash]string
-	unindexed [][]any // rows for the search table
-	// replacedTexts are the contents of the pages that the batch has replaced.
-	replacedTexts []int64
+	urls urlCache
 }
 
 // Commit implements [storage.Storage].
 func (s *Store) Commit(ctx context.Context, batch storage.Batch) error {
-	w := batchWriter{terms: map[storage.Hash]string{}}
-	// Stemming is a third of the work of indexing, and need not keep other writers waiting.
-	for _, blob := range batch.Blobs {
-		if blob.Text != "" {
-			w.terms[blob.Hash] = stemming.Join(blob.Text)
-		}
-	}
+	var w batchWriter
 	// The cache is put back only after a commit, since a rollback undoes its new ids,
 	// and only while the crawl goes on.
 	if cache, ok := s.urlCaches.LoadAndDelete(batch.Lease.Site); ok {
@@ -93,13 +79,6 @@ func (w *batchWriter) apply(batch storage.Batch) {
 		w.exec(`INSERT OR REPLACE INTO page_graph VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			w.row(sqlcommon.GraphRow(w.crawlID, w.urlID(node.URL), node.Graph))...)
 	}
-	// These go together, as many other statements make FTS5 write out what it has gathered.
-	for _, row := range w.unindexed {
-		w.exec(`INSERT INTO {search} (rowid, title, h1, body) VALUES (?, ?, ?, ?)`, row...)
-	}
-	if w.replacedTexts != nil {
-		w.freeTexts(jsonText(w.replacedTexts))
-	}
 }
 
 func (w *batchWriter) row(columns []any, err error) []any {
@@ -112,57 +91,23 @@ func timeColumn(t time.Time) sql.NullString {
 	return sql.NullString{String: t.UTC().Format("2006-01-02T15:04:05.000Z"), Valid: !t.IsZero()}
 }
 
-// findOrInsert returns a row's id. Both statements take the same arguments.
-func (w *batchWriter) findOrInsert(find, insert string, args ...any) (id int64, inserted bool) {
-	if id := value[int64](w.transaction, find, args...); id != 0 {
-		return id, false
-	}
-	return w.exec(insert, args...)
-}
-
 func (w *batchWriter) urlID(url string) int64 {
 	id, known := w.urls.ids[url]
-	if !known {
-		id, _ = w.findOrInsert(`SELECT id FROM urls WHERE site_id = ? AND url = ?`,
-			`INSERT INTO urls (site_id, url) VALUES (?, ?)`, w.siteID, url)
-		w.urls.ids[url] = id
+	if known {
+		return id
 	}
+	if id = value[int64](w.transaction, `SELECT id FROM urls WHERE site_id = ? AND url = ?`, w.siteID, url); id == 0 {
+		id, _ = w.exec(`INSERT INTO urls (site_id, url) VALUES (?, ?)`, w.siteID, url)
+	}
+	w.urls.ids[url] = id
 	return id
 }
 
 func (w *batchWriter) putPage(page storage.Page) {
-	const (
-		intoPages = ` INTO page_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
-		thePage   = ` WHERE crawl_id = ? AND url_id = ?`
-	)
 	urlID := w.urlID(page.URL)
-	row := w.row(sqlcommon.PageRow(w.crawlID, urlID, page, w.textID(&page)))
-	if _, added := w.exec(`INSERT OR IGNORE`+intoPages, row...); !added {
-		textID := value[int64](w.transaction, `DELETE FROM page_records`+thePage+` RETURNING coalesce(text_id, 0)`, w.crawlID, urlID)
-		w.replacedTexts = append(w.replacedTexts, textID)
-		w.exec(`INSERT`+intoPages, row...)
-	}
-	w.exec(`DELETE FROM queue`+thePage, w.crawlID, urlID)
-}
-
-// textID returns the row of page_texts that an ok page's content has, and indexes the content if it is new.
-func (w *batchWriter) textID(page *storage.Page) int64 {
-	if page.Outcome != storage.OutcomeOK {
-		return 0
-	}
-	content := sqlcommon.ContentOf(page)
-	id, isNew := w.findOrInsert(`SELECT id FROM page_texts WHERE site_id = ? AND hash = ?`,
-		`INSERT INTO page_texts (site_id, hash) VALUES (?, ?)`, w.siteID, content[:])
-	if !isNew {
-		return id
-	}
-	body, inBatch := w.terms[page.Blobs.Text]
-	if !inBatch && page.Blobs.Text != "" {
-		data := value[[]byte](w.transaction, `SELECT data FROM blobs WHERE site_id = ? AND hash = ?`, w.siteID, string(page.Blobs.Text))
-		body = stemming.Join(sqlcommon.StoredText(data))
-	}
-	w.unindexed = append(w.unindexed, []any{id, stemming.Join(page.Title), stemming.Join(page.H1), body})
-	return id
+	w.exec(`INSERT OR REPLACE INTO page_records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		w.row(sqlcommon.PageRow(w.crawlID, urlID, page))...)
+	w.exec(`DELETE FROM queue WHERE crawl_id = ? AND url_id = ?`, w.crawlID, urlID)
 }
 
 // addToLinks ends a statement that inserts into url_links.

@@ -24,8 +24,6 @@ const (
 		SELECT json_group_array(embedding_id) FROM crawl_embeddings own WHERE crawl_id = :crawl
 		AND NOT EXISTS (SELECT 1 FROM crawl_embeddings WHERE embedding_id = own.embedding_id AND crawl_id <> :crawl)`
 
-	crawlTexts = `SELECT json_group_array(text_id) FROM page_records WHERE crawl_id = :crawl`
-
 	linksOfBlobs = `json_each(:blobs) freed CROSS JOIN blobs b ON b.id = freed.value CROSS JOIN json_each(b.targets) link`
 
 	crawlURLs = `
@@ -59,8 +57,6 @@ const (
 		DELETE FROM blobs WHERE site_id = :site;
 		DELETE FROM url_links WHERE url_id IN (SELECT id FROM urls WHERE site_id = :site);
 		DELETE FROM urls WHERE site_id = :site;
-		DELETE FROM page_texts WHERE site_id = :site;
-		DROP TABLE {search};
 		DELETE FROM sites WHERE id = :site;`
 )
 
@@ -90,9 +86,13 @@ func (s *Store) Delete(ctx context.Context, deletion storage.Deletion) error {
 	return s.write(ctx, func(t *transaction) {
 		t.findLeased(deletion.Lease)
 		t.delete(deletion)
-		// This hands unused pages back to the file system, one for each row that is read.
-		all(t, func(*sql.Rows, *struct{}) error { return nil }, `PRAGMA incremental_vacuum`)
+		t.shrink()
 	})
+}
+
+// shrink hands unused pages back to the file system, one for each row that is read.
+func (t *transaction) shrink() {
+	all(t, func(*sql.Rows, *struct{}) error { return nil }, `PRAGMA incremental_vacuum`)
 }
 
 func (t *transaction) delete(deletion storage.Deletion) {
@@ -113,9 +113,7 @@ func (t *transaction) delete(deletion storage.Deletion) {
 		bind("blobs", unsharedBlobs)
 		bind("urls", crawlURLs)
 		bind("embeddings", unsharedEmbeddings)
-		texts := value[string](t, crawlTexts, args...)
 		t.exec(deleteContents(`= :crawl`)+deleteCrawl, args...)
-		t.freeTexts(texts)
 	default:
 		t.fail(fmt.Errorf("a deletion cannot have the scope %q", deletion.Scope))
 	}

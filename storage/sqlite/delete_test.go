@@ -1,12 +1,14 @@
 package sqlite
 
 import (
+	"database/sql"
 	"fmt"
+	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"modernc.org/sqlite"
 
 	"github.com/sitewalk-go/sitewalk/internal/testutil/sqltest"
@@ -44,31 +46,12 @@ func TestDeletingLeavesNoTrace(t *testing.T) {
 		sqltest.Lease(t, store)
 		return store, func() string {
 			rows := query(t, path, linkCounts)
-			for _, table := range []string{"url_links", "blobs", "page_texts", "page_search_1_docsize", "page_embeddings", "links"} {
+			for _, table := range []string{"url_links", "blobs", "page_embeddings", "links"} {
 				rows = append(rows, table+" "+query(t, path, "SELECT count(*) FROM "+table)[0])
 			}
 			return strings.Join(rows, "\n")
 		}
 	})
-}
-
-func TestTheTextIndexOfASiteThatIsPrunedStopsGrowing(t *testing.T) {
-	const kept = 12
-	path := filepath.Join(t.TempDir(), "x.db")
-	store := openStore(t, path)
-	size := func() int {
-		return must(strconv.Atoi(query(t, path, "SELECT sum(length(block)) FROM page_search_1_data")[0]))(t)
-	}
-	sqltest.AddCrawls(t, store, 1, kept)
-	unpruned := size()
-	for id := int64(kept + 1); id <= 10*kept; id++ {
-		sqltest.AddCrawls(t, store, id, id)
-		deletion := storage.Deletion{Lease: sqltest.Lease(t, store), Scope: storage.DeleteCrawl, Crawl: id - kept}
-		must(0, store.Delete(t.Context(), deletion))(t)
-		if now := size(); now > 2*unpruned {
-			t.Fatalf("after crawl %d the index has %d bytes, and the first %d crawls took %d", id, now, kept, unpruned)
-		}
-	}
 }
 
 func TestMigratingCountsTheLinksOfFormat1(t *testing.T) {
@@ -82,5 +65,27 @@ func TestMigratingCountsTheLinksOfFormat1(t *testing.T) {
 	openStore(t, path)
 	if got := strings.Join(query(t, path, linkCounts), ", "); got != "a 1, b 2, c 0" {
 		t.Errorf("the counts are %s", got)
+	}
+}
+
+func TestMigratingDropsTheTextIndexOfEverySiteAndShrinksTheFile(t *testing.T) {
+	path, fresh := filepath.Join(t.TempDir(), "x.db"), filepath.Join(t.TempDir(), "x.db")
+	old := must(sql.Open("sqlite", path))(t)
+	must(0, migrate(t.Context(), old, must(migrations())(t)[:2]))(t)
+	for site := 1; site <= 30; site++ {
+		must(old.ExecContext(t.Context(), fmt.Sprintf(`
+			CREATE VIRTUAL TABLE page_search_%[1]d USING fts5(title, h1, body, content = '', contentless_delete = 1);
+			INSERT INTO page_search_%[1]d (rowid, body) VALUES (1, hex(randomblob(9000)))`, site)))(t)
+	}
+	must(0, old.Close())(t)
+	before := must(os.Stat(path))(t).Size()
+	must(0, must(Open(t.Context(), path))(t).Close())(t)
+	openStore(t, fresh)
+	const schema = `SELECT name || coalesce(sql, '') FROM sqlite_schema ORDER BY name`
+	if diff := cmp.Diff(query(t, fresh, schema), query(t, path, schema)); diff != "" {
+		t.Errorf("the schema (-new +migrated):\n%s", diff)
+	}
+	if after := must(os.Stat(path))(t).Size(); after > before/3 {
+		t.Errorf("the file went from %d to %d bytes", before, after)
 	}
 }

@@ -5,9 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 	"sync"
-	"time"
-
-	codes "modernc.org/sqlite/lib"
 
 	"github.com/sitewalk-go/sitewalk/storage/internal/sqlcommon"
 )
@@ -61,10 +58,6 @@ func read[T any](s *Store, use func(*reader) (T, error)) (none T, _ error) {
 	for range maxReads {
 		r := s.reader.Load()
 		result, err := use(r)
-		// Each new site adds tables, and SQLite gives up on a statement if they keep coming, as when a service starts.
-		for deadline := time.Now().Add(busyTimeout); resultCode(err) == codes.SQLITE_SCHEMA && time.Now().Before(deadline); {
-			result, err = use(r)
-		}
 		if r.unlockedAt == nil || *r.unlockedAt == s.file.state() {
 			return result, err
 		}

@@ -26,7 +26,7 @@ import (
 // busyTimeout is how long a write waits for another process's write.
 const busyTimeout = 30 * time.Second
 
-// Store is a [storage.Storage] with all of the optional interfaces.
+// Store is a [storage.Storage] with a link index and a vector store.
 type Store struct {
 	path   string // as the caller wrote it
 	file   file
@@ -46,7 +46,6 @@ type Store struct {
 var (
 	_ storage.Storage     = (*Store)(nil)
 	_ storage.LinkIndex   = (*Store)(nil)
-	_ storage.TextIndex   = (*Store)(nil)
 	_ storage.VectorStore = (*Store)(nil)
 )
 
@@ -174,7 +173,7 @@ func explain(err error) error {
 // applicationID marks a file as sitewalk's. It spells "SWLK".
 const applicationID = 0x53574c4b
 
-// pageSize is a new file's. Larger pages write blobs faster, but make each site's tables and each change to an index cost more.
+// pageSize is a new file's. Larger pages write blobs faster, but make each change to an index cost more.
 const pageSize = 8192
 
 //go:embed migrations/*.sql
@@ -252,10 +251,19 @@ func migrate(ctx context.Context, db *sql.DB, scripts []string) error {
 		// Another process may have got here first.
 		format, t.err = storedFormat(ctx, t.tx, len(scripts))
 		for i := format; i < len(scripts) && t.err == nil; i++ {
-			if _, err := t.tx.ExecContext(ctx, scripts[i]); err != nil {
-				t.fail(fmt.Errorf("migrating to format %d: %w", i+1, err))
+			if t.runScript(scripts[i]); t.err != nil {
+				t.err = fmt.Errorf("migrating to format %d: %w", i+1, t.err)
 			}
 		}
+		t.shrink()
 		t.exec(fmt.Sprintf(`PRAGMA application_id = %d; PRAGMA user_version = %d`, applicationID, len(scripts)))
 	})
+}
+
+// runScript runs a migration, and then the statements that it selects. SQL has no other way to reach tables whose names vary.
+func (t *transaction) runScript(script string) {
+	scan := func(rows *sql.Rows, statement *string) error { return rows.Scan(statement) }
+	for _, statement := range all(t, scan, script) {
+		t.exec(statement)
+	}
 }

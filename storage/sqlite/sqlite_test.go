@@ -232,7 +232,7 @@ func TestCrawlsShareContentAndDeletingFreesIt(t *testing.T) {
 		must(0, archive.New(store).DeleteCrawl(t.Context(), "example.test", id+1))(t)
 	}
 	for _, table := range []string{
-		"crawl_records", "urls", "url_links", "page_records", "page_graph", "queue", "blobs", "crawl_blobs", "page_texts",
+		"crawl_records", "urls", "url_links", "page_records", "page_graph", "queue", "blobs", "crawl_blobs",
 	} {
 		if got := count(table); got != "0" {
 			t.Errorf("%s still has %s rows", table, got)

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -40,10 +39,10 @@ func transact(ctx context.Context, db *sql.DB, work func(*transaction)) error {
 
 func (t *transaction) fail(err error) { t.err = cmp.Or(t.err, err) }
 
-// prepare reports whether a query can run. It names the site's search table wherever that has {search}.
+// prepare reports whether a query can run.
 func (t *transaction) prepare(query string) (*sql.Stmt, bool) {
 	if t.err == nil && t.statements[query] == nil {
-		t.statements[query], t.err = t.tx.PrepareContext(t.ctx, strings.ReplaceAll(query, "{search}", fmt.Sprint("page_search_", t.siteID)))
+		t.statements[query], t.err = t.tx.PrepareContext(t.ctx, query)
 	}
 	return t.statements[query], t.err == nil
 }

@@ -74,7 +74,8 @@ var deleteChecks = []check{
 		lease := s.twoCrawls()
 		var others []storage.Hash
 		for _, kind := range []storage.BlobKind{
-			storage.BlobLinks, storage.BlobDetails, storage.BlobSignature, storage.BlobRobots, storage.BlobSitemap, "a later kind",
+			storage.BlobLinks, storage.BlobDetails, storage.BlobSignature, storage.BlobLayout,
+			storage.BlobRobots, storage.BlobSitemap, "a later kind",
 		} {
 			others = append(others, storage.Hash(kind))
 			s.commitBlobs(lease, 1, blob(kind, storage.Hash(kind)))

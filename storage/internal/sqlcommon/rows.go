@@ -19,18 +19,15 @@ func CrawlRow[T any](siteID int64, c *storage.Crawl, timeColumn func(time.Time) 
 }
 
 // PageRow returns a page's columns, and then its other fields as JSON. The url is the page's, or a row id for it.
-func PageRow(crawlID int64, url any, page storage.Page, textID int64) ([]any, error) {
-	var finalURL, text any
+func PageRow(crawlID int64, url any, page storage.Page) ([]any, error) {
+	var finalURL any
 	if page.FinalURL != page.URL {
 		finalURL = page.FinalURL
-	}
-	if page.Outcome == storage.OutcomeOK {
-		text = textID
 	}
 	page.URL, page.FinalURL = "", ""
 	return withJSON(&page, crawlID, url, finalURL, string(take(&page.Outcome)), string(take(&page.Reason)), take(&page.Status),
 		take(&page.ContentType), take(&page.Size), take(&page.ContentHash), take(&page.Title), take(&page.Description), take(&page.H1),
-		take(&page.WordCount), take(&page.Language), take(&page.Canonical), take(&page.Indexable), string(take(&page.Blobs.Links)), text)
+		take(&page.WordCount), take(&page.Language), take(&page.Canonical), take(&page.Indexable), string(take(&page.Blobs.Links)))
 }
 
 // GraphRow is [PageRow] for a page's graph.

@@ -1,9 +1,7 @@
-// Package sqlcommon is what the SQL adapters agree on: which fields have columns, what is indexed for search,
-// and how formats are numbered.
+// Package sqlcommon is what the SQL adapters agree on: which fields have columns, and how formats are numbered.
 package sqlcommon
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -11,7 +9,6 @@ import (
 	// This decodes pages in half the standard library's time.
 	"github.com/segmentio/encoding/json"
 
-	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -110,21 +107,6 @@ func DocumentStart(query storage.DocumentQuery) (site, key string, ok bool) {
 		return query.Site, max(query.FromKey, query.Prefix), true
 	}
 	return query.Site, query.Prefix, query.FromSite < query.Site
-}
-
-// Content is the hash of a page's title, H1 and text. Pages that have the same are indexed once.
-type Content [16]byte
-
-// ContentOf returns the hash of a page's content.
-func ContentOf(page *storage.Page) Content {
-	sum := sha256.Sum256([]byte(page.Title + "\x00" + page.H1 + "\x00" + string(page.Blobs.Text)))
-	return Content(sum[:len(Content{})])
-}
-
-// StoredText returns the text in a blob's data. A damaged one is indexed as empty; reading the page reports the error.
-func StoredText(data []byte) string {
-	text, _ := codec.Content(data)
-	return string(text)
 }
 
 // Migrations returns the scripts in the folder "migrations", in order of name. Format n is the result of the

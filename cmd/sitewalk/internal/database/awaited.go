@@ -12,11 +12,10 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// indexedStore is a store with every optional interface, which embedding it must not hide.
+// indexedStore is a store with the optional interfaces of the SQL adapters, which embedding it must not hide.
 type indexedStore interface {
 	storage.Storage
 	storage.LinkIndex
-	storage.TextIndex
 	storage.VectorStore
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
@@ -20,6 +21,8 @@ const (
 	Links
 	Details
 	Signature
+	// StoredLayout is the layout as its page alone showed it, which earlier releases did not keep. It needs Text.
+	StoredLayout
 	// pageLayout is the layout, or for a page without one the HTML, from which [Site.ReadMain] makes it.
 	pageLayout
 )
@@ -38,11 +41,11 @@ func (p Parts) of(blobs storage.PageBlobs) (wanted storage.PageBlobs) {
 	if p&Signature != 0 {
 		wanted.Signature = blobs.Signature
 	}
-	if p&pageLayout != 0 {
+	if p&(StoredLayout|pageLayout) != 0 {
 		wanted.Layout = blobs.Layout
-		if blobs.Layout == "" {
-			wanted.HTML = blobs.HTML
-		}
+	}
+	if p&pageLayout != 0 && blobs.Layout == "" {
+		wanted.HTML = blobs.HTML
 	}
 	return wanted
 }
@@ -53,6 +56,7 @@ type Content struct {
 	Text    string
 	Links   []storage.Link
 	Details storage.Details
+	Layout  layout.Layout
 }
 
 // Read yields the content of some pages, in the order given.
@@ -71,6 +75,10 @@ func Decode(row *Row, blobs storeio.Blobs, parts Parts) (*Content, error) {
 	}
 	content := &Content{Row: row, Text: string(text)}
 	if content.Links, err = storeio.Read(blobs, hashes.Links, codec.ReadLinks); err != nil {
+		return nil, err
+	}
+	readLayout := func(data []byte) (layout.Layout, error) { return codec.ReadLayout(data, len(text)) }
+	if content.Layout, err = storeio.Read(blobs, hashes.Layout, readLayout); err != nil {
 		return nil, err
 	}
 	content.Details, err = storeio.Read(blobs, hashes.Details, codec.ReadDetails)

@@ -10,7 +10,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/parse"
-	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -91,20 +90,17 @@ func (s *Site) layOut(row *Row, blobs storeio.Blobs, parts Parts) (*LaidOut, err
 	if _, hasHTML := blobs[row.Blobs.HTML]; hasHTML && row.Blobs.Layout == "" {
 		return s.reread(row, blobs)
 	}
-	stored, err := Decode(row, blobs, parts)
+	stored, err := Decode(row, blobs, parts|StoredLayout)
 	if err != nil {
 		return nil, err
 	}
 	page := &LaidOut{Row: row, Page: layout.Page{URL: row.URL, Text: stored.Text, Links: stored.Links}, Details: stored.Details}
+	page.Layout = stored.Layout
 	if row.Blobs.Layout == "" {
 		page.Layout = layout.Guess(stored.Text, stored.Details.Headings, stored.Main())
 		page.Guessed = true
-		return page, nil
 	}
-	page.Layout, err = storeio.Read(blobs, row.Blobs.Layout, func(data []byte) (layout.Layout, error) {
-		return codec.ReadLayout(data, len(stored.Text))
-	})
-	return page, err
+	return page, nil
 }
 
 func (s *Site) reread(row *Row, blobs storeio.Blobs) (*LaidOut, error) {

@@ -136,7 +136,8 @@ func (c *Comparison) ReadEdited(ctx context.Context, visit func(before, after *m
 		}
 		return nil
 	}
-	return cmp.Or(read(plain, model.Text|model.Links), read(detailed, model.Text|model.Links|model.Details))
+	const parts = model.Text | model.StoredLayout | model.Links
+	return cmp.Or(read(plain, parts), read(detailed, parts|model.Details))
 }
 
 // Destination returns what a URL in this crawl stands for, as a URL of the later one. So a link to a page is the

@@ -38,6 +38,7 @@ type editedText struct {
 
 // textEdit is a [textdiff.Edit] in brief.
 type textEdit struct {
+	kind     editKind
 	excerpts textdiff.Edit
 	// wording has the ways to say it, and keys has their hashes, or 0 for a way that does not apply. Edits on two
 	// pages are the same if they share a key.
@@ -45,6 +46,16 @@ type textEdit struct {
 	keys    [editMatches]uint64
 	lines   int
 }
+
+// editKind sets apart the edits that keep every word. They are easily missed, so a page's other edits do not speak for them.
+type editKind int
+
+const (
+	reworded editKind = iota
+	respaced
+	swapped
+	editKinds
+)
 
 // What two edits can have in common, the most specific first.
 const (
@@ -54,10 +65,11 @@ const (
 	editMatches
 )
 
-// TextDiffers reports whether a page's text can be compared, and has changed.
+// TextDiffers reports whether a page's text can be compared, and has changed or may stand in other cells.
 func (c *Comparison) TextDiffers(was, is *model.Row) bool {
+	layoutDiffers := was.Blobs.Layout != "" && is.Blobs.Layout != "" && was.Blobs.Layout != is.Blobs.Layout
 	return !c.Minimal && was.ContentHash != is.ContentHash &&
-		(was.Blobs.Text != is.Blobs.Text || was.Blobs.Signature != is.Blobs.Signature)
+		(was.Blobs.Text != is.Blobs.Text || was.Blobs.Signature != is.Blobs.Signature || layoutDiffers)
 }
 
 // Add compares a page. It leaves out the edits that other entries report: the H1, and the words of links lost and gained.
@@ -70,17 +82,11 @@ func (t *TextDiff) Add(before, after *model.Content, lost, gained []string) {
 		old, updated = textdiff.CommonExtent(old, updated)
 	}
 	lines := textdiff.Lines(old, updated)
-	var edits []textEdit
+	edits := swapEdits(textdiff.Swaps(tableRows(before), tableRows(after)))
 	switch {
 	case lines != nil:
-		lostAnchors, gainedAnchors := newAnchorSet(lost), newAnchorSet(gained)
-		onlyAnchors := func(was, is string) bool {
-			return len(lost)+len(gained) > 0 && lostAnchors.covers(was) && gainedAnchors.covers(is)
-		}
-		edits = briefEdits(slices.DeleteFunc(lines, func(line textdiff.Edit) bool {
-			isH1 := cmp.Or(line.Before, before.H1) == before.H1 && cmp.Or(line.After, after.H1) == after.H1 && before.H1 != after.H1
-			return isH1 || onlyAnchors(line.Before, line.After) || onlyAnchors(textdiff.Changed(line.Before, line.After))
-		}))
+		edits = slices.Concat(edits, spaceEdits(lines), briefEdits(ownWords(lines, before.H1, after.H1, lost, gained)))
+	case edits != nil:
 	case !slices.Equal(old, updated):
 		edits = []textEdit{plainEdit("lines changed places")}
 	case cut && before.Blobs.Signature != after.Blobs.Signature:
@@ -96,6 +102,18 @@ func (t *TextDiff) Add(before, after *model.Content, lost, gained []string) {
 		}
 	}
 	t.pages = append(t.pages, editedText{after.Row, edits})
+}
+
+// ownWords returns the edits to words that no other entry reports.
+func ownWords(lines []textdiff.Edit, oldH1, newH1 string, lost, gained []string) []textdiff.Edit {
+	lostAnchors, gainedAnchors := newAnchorSet(lost), newAnchorSet(gained)
+	onlyAnchors := func(was, is string) bool {
+		return len(lost)+len(gained) > 0 && lostAnchors.covers(was) && gainedAnchors.covers(is)
+	}
+	return slices.DeleteFunc(slices.Clone(lines), func(line textdiff.Edit) bool {
+		isH1 := cmp.Or(line.Before, oldH1) == oldH1 && cmp.Or(line.After, newH1) == newH1 && oldH1 != newH1
+		return isH1 || line.OnlySpace() || onlyAnchors(line.Before, line.After) || onlyAnchors(textdiff.Changed(line.Before, line.After))
+	})
 }
 
 func plainEdit(wording string) textEdit {
@@ -211,12 +229,12 @@ func (t *TextDiff) Group(churned PageSet, visit func(summary string, excerpts ma
 	var shared []*SharedEdit[sharedText]
 	byKey := map[uint64]*SharedEdit[sharedText]{}
 	for _, text := range t.pages {
-		var own []*textEdit
+		var own [editKinds][]*textEdit
 		for i := range text.edits {
 			edit := &text.edits[i]
 			match, isShared := t.commonest(edit)
 			if !isShared {
-				own = append(own, edit)
+				own[edit.kind] = append(own[edit.kind], edit)
 				continue
 			}
 			key := edit.keys[match]
@@ -229,8 +247,10 @@ func (t *TextDiff) Group(churned PageSet, visit func(summary string, excerpts ma
 				group.Pages = append(group.Pages, text.page)
 			}
 		}
-		if own != nil && !churned[text.page] {
-			visit(summarise(own, sameContext), map[*model.Row]textdiff.Edit{text.page: own[0].excerpts})
+		for _, edits := range own {
+			if edits != nil && !churned[text.page] {
+				visit(summarise(edits, sameContext), map[*model.Row]textdiff.Edit{text.page: edits[0].excerpts})
+			}
 		}
 	}
 	shared = slices.DeleteFunc(shared, func(group *SharedEdit[sharedText]) bool {

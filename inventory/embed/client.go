@@ -1,7 +1,7 @@
 // Package embed turns text into vectors with a model of your choice. Without one, package inventory
 // uses latent semantic analysis, which needs no key and sends nothing anywhere.
 //
-// [Client] was tested only against a local stand-in that follows the servers' documentation.
+// [Client] is tested against llama.cpp and Ollama, and against a stand-in that follows OpenAI's documentation.
 package embed
 
 import (
@@ -10,31 +10,20 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
-const (
-	// maxBatchTexts is far below OpenAI's 2,048, whose vectors could be 200 MB of JSON.
-	maxBatchTexts = 128
-	// maxBatchBytes is OpenAI's limit in tokens, and a token is at least one byte.
-	maxBatchBytes = 300_000
-	// minShortened is the length of a text that any working server has room for.
-	minShortened = 64
-	// requestTimeout leaves time for a full batch on a processor without a GPU.
-	requestTimeout = 10 * time.Minute
-)
-
 // Client is an [Embedder] that sends texts to OpenAI, or to a server with the same API such as
-// Ollama or llama.cpp. It is safe for concurrent use, and its errors never hold the key.
+// Ollama or llama.cpp. It is safe for concurrent use, and its errors never hold the key. It is worth
+// keeping, as it learns from a server's refusals how much that takes at once.
 type Client struct {
 	// config is a pointer so that printing a Client does not show the key.
 	config *Config
 	// length is that of the first vector, which all later ones must have.
 	length atomic.Int64
+	limits limits
 }
 
 var _ Embedder = (*Client)(nil)
@@ -53,8 +42,8 @@ func New(config Config) (*Client, error) {
 func (c *Client) Model() string { return c.config.spaceName() }
 
 // EmbedDocuments returns a vector for each text, from as many requests as that takes, made one at a time.
-// A text is cut at [Config.MaxInputBytes], and further if the server finds it too long. An empty one
-// is a [sitewalk.ErrInvalid].
+// A text is cut at [Config.MaxInputBytes], and further if the server has no room for it. Where it is cut
+// does not depend on other texts. An empty one is a [sitewalk.ErrInvalid].
 func (c *Client) EmbedDocuments(ctx context.Context, texts []string) ([][]float32, error) {
 	if i := slices.Index(texts, ""); i >= 0 {
 		return nil, fmt.Errorf("%w text to embed: number %d of %d is empty", sitewalk.ErrInvalid, i+1, len(texts))
@@ -75,50 +64,10 @@ func (c *Client) EmbedQuery(ctx context.Context, query string) ([]float32, error
 }
 
 func (c *Client) embedAll(ctx context.Context, prefix string, texts []string) ([][]float32, error) {
-	vectors := make([][]float32, 0, len(texts))
-	for len(vectors) < len(texts) {
-		batch, err := c.embedBatch(ctx, prefix, c.nextBatch(prefix, texts[len(vectors):]))
-		if err != nil {
-			return nil, fmt.Errorf("embedding with %s: %w", urls.Host(c.config.BaseURL), err)
-		}
-		vectors = append(vectors, batch...)
-	}
-	return vectors, nil
-}
-
-func (c *Client) nextBatch(prefix string, texts []string) []string {
-	var inputs []string
-	room := maxBatchBytes
-	for _, text := range texts[:min(len(texts), maxBatchTexts)] {
-		// Bad bytes are replaced before the cut, since that makes them longer.
-		input := prefix + textutil.Truncate(textutil.Storable(text), c.config.MaxInputBytes-len(prefix))
-		room -= len(input)
-		if room < 0 {
-			break
-		}
-		inputs = append(inputs, input)
-	}
-	return inputs
-}
-
-// embedBatch sends inputs together, or else one by one: a server does not say which of them is too long. From one that is,
-// it takes a third at a time. Remembering a length that fitted would save requests, but a text's vector would then
-// depend on the texts before it.
-func (c *Client) embedBatch(ctx context.Context, prefix string, inputs []string) ([][]float32, error) {
-	vectors, err := c.ask(ctx, inputs)
-	text := inputs[0][len(prefix):]
-	switch {
-	case !errors.Is(err, errInputTooLong), len(inputs) == 1 && len(text) <= minShortened:
-		return vectors, err
-	case len(inputs) == 1:
-		return c.embedBatch(ctx, prefix, []string{prefix + textutil.Truncate(text, len(text)*2/3)})
-	}
-	for input := range slices.Chunk(inputs, 1) {
-		vector, err := c.embedBatch(ctx, prefix, input)
-		if err != nil {
-			return nil, err
-		}
-		vectors = append(vectors, vector...)
+	b := batcher{client: c, prefix: prefix}
+	vectors, err := b.embed(ctx, b.inputs(texts))
+	if err != nil {
+		return nil, fmt.Errorf("embedding with %s: %w", urls.Host(c.config.BaseURL), err)
 	}
 	return vectors, nil
 }

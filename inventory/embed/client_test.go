@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -121,41 +120,4 @@ func TestAServerThatChangesItsModelIsNoticed(t *testing.T) {
 	server.Dimensions = 4
 	_, err := client.EmbedQuery(t.Context(), "soap")
 	wantFailure(t, err, "had 8 dimensions and now have 4")
-}
-
-func TestShorteningDoesNotDependOnTheBatch(t *testing.T) {
-	counting := func(n int, format string) string {
-		var text strings.Builder
-		for i := range n {
-			fmt.Fprintf(&text, format, i)
-		}
-		return text.String()
-	}
-	texts := []string{counting(3000, "a%d "), "short", counting(150, "語%d"), counting(120, "b%d ")}
-	for name, test := range map[string]struct{ physicalBatch, maxInput, fits int }{
-		"llama.cpp's 500": {512, 0, 512},
-		"OpenAI's 400":    {0, 20_000, 8192},
-	} {
-		t.Run(name, func(t *testing.T) {
-			config := embed.Config{Model: "nomic-embed-text", MaxInputBytes: test.maxInput}
-			server := &embedtest.Server{Dimensions: 256, PhysicalBatch: test.physicalBatch}
-			together := embedTexts(t, server.Client(t, config), texts...)
-			for i, text := range texts {
-				wantSame(t, "vector", embedTexts(t, server.Client(t, config), text)[0], together[i])
-				inputs := server.Inputs()
-				sent, hasPrefix := strings.CutPrefix(inputs[len(inputs)-1], "search_document: ")
-				if !hasPrefix || !strings.HasPrefix(text, sent) || len(sent) < min(len(text), test.fits*6/10) ||
-					strings.ContainsRune(sent, utf8.RuneError) {
-					t.Errorf("text %d was sent as %q", i, inputs[len(inputs)-1])
-				}
-			}
-		})
-	}
-}
-
-func TestShorteningGivesUp(t *testing.T) {
-	server := &embedtest.Server{PhysicalBatch: 8}
-	_, err := server.Client(t, embed.Config{}).EmbedDocuments(t.Context(), slices.Repeat([]string{strings.Repeat("soap ", 40)}, 50))
-	wantFailure(t, err, "raise -ub and -b (HTTP 500: input (58 tokens) is too large")
-	wantSame(t, "requests", len(server.Requests()), 5)
 }

@@ -11,7 +11,6 @@ import (
 	"math"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
@@ -20,6 +19,8 @@ import (
 )
 
 const (
+	// requestTimeout leaves time for a full batch on a processor without a GPU.
+	requestTimeout = 10 * time.Minute
 	// maxRetries makes waits of 1 to 32 seconds, which together outlast a limit by the minute.
 	maxRetries = 6
 	// maxRedials is lower, so that a server which is not running is soon reported.
@@ -29,11 +30,10 @@ const (
 	maxReplyPerText = 512 << 10
 )
 
-var errInputTooLong = errors.New("the server has no room for even a short text; for llama.cpp, raise -ub and -b")
-
-// ask returns the vectors of one batch, trying again where that may help. Its error is the
-// context's, or else it wraps nothing that could hold the key.
-func (c *Client) ask(ctx context.Context, inputs []string) ([][]float32, error) {
+// ask returns the vectors of one batch, trying again where that may help. If mayShrink is set, a refusal
+// that the batch's size could explain comes back at once, as a [*sizeRefusal]. Its error is the context's,
+// or else it wraps nothing that could hold the key.
+func (c *Client) ask(ctx context.Context, inputs []string, mayShrink bool) ([][]float32, error) {
 	api := fetch.API{Transport: c.config.Transport, Timeout: requestTimeout}
 	request := requestBody{Model: c.config.Model, Input: inputs, Dimensions: c.config.Dimensions}
 	limit := len(inputs) * maxReplyPerText
@@ -59,6 +59,9 @@ func (c *Client) ask(ctx context.Context, inputs []string) ([][]float32, error) 
 			return vectors, err
 		default:
 			allowed, err = c.refusal(response.Status, got.Error)
+			if mayShrink && mayBeForSize(response, got.Error) {
+				return nil, &sizeRefusal{err, response.Status}
+			}
 		}
 		if retries >= allowed {
 			return nil, err
@@ -83,10 +86,8 @@ func (c *Client) refusal(status int, failure replyError) (retries int, err error
 		// Its message is left out, since OpenAI's repeats both ends of the key.
 		message = ""
 		why = "the server refused the API key"
-	case failure.Type == "insufficient_quota":
+	case failure.isQuota():
 		why = "the account has no credit or quota left"
-	case failure.isTooLong():
-		err = errInputTooLong
 	case status == http.StatusNotFound:
 		model := secret.Quote(c.config.Model, c.config.Key)
 		why = fmt.Sprintf("the server has no model %q, or the base URL, which usually ends in /v1, is wrong", model)
@@ -100,7 +101,7 @@ func (c *Client) refusal(status int, failure replyError) (retries int, err error
 	if message != "" {
 		message = ": " + secret.Quote(message, c.config.Key)
 	}
-	return retries, fmt.Errorf("%w (HTTP %d%s)", cmp.Or(err, errors.New(why)), status, message)
+	return retries, fmt.Errorf("%s (HTTP %d%s)", why, status, message)
 }
 
 // requestBody asks for no encoding: every server has the default.
@@ -133,10 +134,7 @@ func (e *replyError) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*object)(e))
 }
 
-// isTooLong recognises llama.cpp's message for an input with too many tokens, and OpenAI's.
-func (e replyError) isTooLong() bool {
-	return strings.Contains(e.Message, "too large to process") || strings.Contains(e.Message, "maximum context length")
-}
+func (e replyError) isQuota() bool { return e.Type == "insufficient_quota" }
 
 // readReply's error quotes at most one character of the body.
 func readReply(body []byte, limit int) (got reply, err error) {

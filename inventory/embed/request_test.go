@@ -49,13 +49,14 @@ func TestRetryWaitsAsLongAsAskedWithinReason(t *testing.T) {
 		first http.HandlerFunc
 		want  int
 	}{
-		"500":          {Status(500), 1},
+		"502":          {Status(502), 1},
 		"hang-up":      {HangUp, 1},
 		"half a body":  {Respond(200, `{"data":[`, "Content-Length: 99"), 1},
 		"junk":         {Status(429, "Retry-After: soon"), 1},
 		"at once":      {embedtest.Throttled.ServeHTTP, 0},
 		"seconds":      {Status(429, "Retry-After: 40"), 40},
 		"date":         {Status(503, "Retry-After: Sat, 01 Jan 2000 00:00:30 GMT"), 30},
+		"500":          {Status(500, "Retry-After: 5"), 5},
 		"far too long": {Status(429, "Retry-After: 99999999999999999999"), 120},
 	} {
 		_, gaps, err := attempt(t, InTurn(test.first, new(embedtest.Server).ServeHTTP))
@@ -90,7 +91,10 @@ func TestFailuresAreRetriedOnlyIfThatMayHelp(t *testing.T) {
 		{(&embedtest.Server{Key: "other"}).ServeHTTP, "refused the API key (HTTP 401)", nil},
 		{(&embedtest.Server{Models: []string{"other"}}).ServeHTTP, `has no model "text-embedding-3-small"`, nil},
 		{http.NotFound, "the base URL, which usually ends in /v1, is wrong (HTTP 404)", nil},
-		{Respond(400, `{"error":"Pooling type\u001b\n'none'"}`), "refused the request (HTTP 400: Pooling type 'none')", nil},
+		{Respond(400, `{"error":"Pooling type\u001b\n'none'"}`), "refused the request (HTTP 400: Pooling type 'none')", []int{0}},
+		{embedtest.Failure{Status: 400, Type: "insufficient_quota"}.ServeHTTP, "no credit or quota left", nil},
+		{Status(403), "refused the request (HTTP 403)", nil},
+		{Status(500), "the server is failing (HTTP 500)", append([]int{0}, backoff...)},
 		{embedtest.Failure{Status: 501, Message: "No embeddings."}.ServeHTTP, "No embeddings.", nil},
 		{Respond(200, `{"error":{"message":"No model is loaded."}}`), "No model is loaded.", nil},
 		{Status(307, "Location: https://models.test/elsewhere"), "redirects, which is not followed", nil},

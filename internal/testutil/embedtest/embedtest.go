@@ -50,6 +50,8 @@ type Server struct {
 	IgnoreDimensions bool
 	// PhysicalBatch, if set, is the most bytes in an input before it answers as llama.cpp does, with a 500.
 	PhysicalBatch int
+	// MaxInputs, if set, is the most inputs in a request before it answers as text-embeddings-inference does, with a 413.
+	MaxInputs int
 	// Base64 has it answer in base64 whatever was asked for.
 	Base64 bool
 
@@ -175,6 +177,11 @@ func (s *Server) rejection(request Request) Failure {
 		return Failure{Status: http.StatusNotFound, Code: `"model_not_found"`, Message: fmt.Sprintf("model %q not found", request.Model)}
 	case len(request.Input) == 0 || len(request.Input) > maxInputs || slices.Contains(request.Input, ""):
 		return invalid("The input must be 1 to 2048 strings, none of them empty.")
+	case s.MaxInputs != 0 && len(request.Input) > s.MaxInputs:
+		return Failure{
+			Status:  http.StatusRequestEntityTooLarge,
+			Message: fmt.Sprintf("batch size %d > maximum allowed batch size %d", len(request.Input), s.MaxInputs),
+		}
 	case longest > maxInputTokens:
 		return invalid("This model's maximum context length is 8192 tokens.")
 	case total > maxRequestTokens:

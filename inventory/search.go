@@ -162,6 +162,9 @@ type Embedding struct {
 // Embed is the embedding pass: it gives each page of a crawl a vector, and stores them. Only text that the
 // site has no vector for is given to the model, and what was embedded before a failure is kept. A query that
 // needs vectors runs the pass itself if it has to.
+//
+// If the context ends, the pass returns at once, but [Config.Embedder] has ten more minutes to finish the batch
+// that it was given. Those vectors are stored too, so that calls which keep timing out still make progress.
 func (inv *Inventory) Embed(ctx context.Context, crawl *archive.Crawl) (Embedding, error) {
 	s, err := inv.open(ctx, crawl)
 	if err != nil {

@@ -4,12 +4,9 @@ package vectors
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
-	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -39,6 +36,8 @@ type Source struct {
 	Logger   *slog.Logger
 
 	space pool.Lazy[Space]
+	// unfinished is the last pass with the user's embedder, if it did not succeed. The lock of space guards it.
+	unfinished *pass
 }
 
 // Embed runs the embedding pass, and fails if it cannot store the result.
@@ -108,12 +107,7 @@ func (s *Space) QueryVector(ctx context.Context, query string) ([]float32, error
 	return linear.Unit(vector), nil
 }
 
-const (
-	// batchSize is how many pages are embedded and then stored at a time, and so the most that an
-	// outage can waste.
-	batchSize    = 64
-	maxModelName = 200
-)
+const maxModelName = 200
 
 // record is the document that says that a crawl has its vectors from some embedder.
 type record struct {
@@ -135,6 +129,8 @@ type pass struct {
 	kind     string
 	vectors  map[storage.Hash][]float32
 	embedded int
+	// batch is the last that was started. While that runs, nothing else may touch the pass.
+	batch *batch
 	// If mayNotStore is set, the first write that fails is logged, and the pass goes on read-only.
 	mayNotStore, readOnly bool
 }
@@ -187,7 +183,7 @@ func (p *pass) run(ctx context.Context) (space *Space, err error) {
 	} else if name := p.embedder.Model(); name == "" || len(name) > maxModelName {
 		err = fmt.Errorf("%w embedder: its model's name must have 1 to %d bytes, not %d", sitewalk.ErrInvalid, maxModelName, len(name))
 	} else {
-		err = p.fetchVectors(ctx, name)
+		err = p.resume(ctx, name)
 	}
 	if err != nil {
 		return nil, err
@@ -196,6 +192,7 @@ func (p *pass) run(ctx context.Context) (space *Space, err error) {
 	if err := p.embedMissing(ctx); err != nil {
 		return nil, err
 	}
+	p.unfinished = nil
 	if space, err = p.newSpace(); err != nil {
 		return nil, err
 	}
@@ -222,63 +219,6 @@ func (p *pass) missing() []*model.Row {
 		seen[hash] = true
 		return isFirst && p.vectors[hash] == nil
 	})
-}
-
-func (p *pass) embedMissing(ctx context.Context) error {
-	// The crawl refers to the vectors that it reuses, so that they outlive the one that they were made for.
-	for reused := range slices.Chunk(slices.Sorted(maps.Keys(p.vectors)), 16*batchSize) {
-		if err := p.putVectors(ctx, reused); err != nil {
-			return err
-		}
-	}
-	for pages := range slices.Chunk(p.missing(), batchSize) {
-		if err := p.embedBatch(ctx, pages); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// embedBatch checks the embedder's answer before any of it is stored, as a bad vector would be reused for ever.
-func (p *pass) embedBatch(ctx context.Context, pages []*model.Row) error {
-	var texts []string
-	if err := p.readPassages(ctx, pages, func(_ *model.Row, text string) { texts = append(texts, text) }); err != nil {
-		return err
-	}
-	vectors, err := p.embedder.EmbedDocuments(ctx, texts)
-	if err != nil {
-		return err
-	}
-	hashes := lists.Map(pages, p.passageOf)
-	if len(vectors) != len(hashes) {
-		return fmt.Errorf("the embedder gave %d vectors for %d texts", len(vectors), len(hashes))
-	}
-	dimensions := len(vectors[0])
-	for _, earlier := range p.vectors {
-		dimensions = len(earlier)
-		break
-	}
-	for i, vector := range vectors {
-		if err := checkVector(p.Model, vector, dimensions); err != nil {
-			return err
-		}
-		p.vectors[hashes[i]] = slices.Clone(vector)
-	}
-	p.embedded += len(vectors)
-	return p.putVectors(ctx, hashes)
-}
-
-func checkVector(name string, vector []float32, dimensions int) error {
-	switch {
-	case len(vector) == 0:
-		return errors.New("the embedder gave an empty vector")
-	case len(vector) != dimensions:
-		return fmt.Errorf("the model %q has given vectors of both %d and %d dimensions; a model that has changed needs a new name",
-			name, dimensions, len(vector))
-	case slices.ContainsFunc(vector, func(v float32) bool { return math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) }):
-		return errors.New("the embedder gave a vector with a value that is not a finite number")
-	}
-	return nil
 }
 
 func (p *pass) putVectors(ctx context.Context, hashes []storage.Hash) error {

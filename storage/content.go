@@ -76,7 +76,7 @@ type Details struct {
 	Robots    []RobotsTag `json:"robots,omitempty"`
 	// Dates are the datetime attributes of its first ten time elements.
 	Dates []string `json:"dates,omitempty"`
-	// Meta holds Open Graph, X card, article and author tags; a link element with rel
+	// Meta holds Open Graph, X card, article, author and date tags; a link element with rel
 	// author counts as one.
 	Meta           []Meta           `json:"meta,omitempty"`
 	StructuredData []StructuredData `json:"structured_data,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/parse/byline"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -49,7 +50,7 @@ func (p *parser) readMeta() {
 	}
 	name = cmp.Or(property, name)
 	prefix, _, _ := strings.Cut(name, ":")
-	if prefix == "og" || prefix == "twitter" || prefix == "article" || name == "author" || name == "date" {
+	if prefix == "og" || prefix == "twitter" || prefix == "article" || byline.IsTag(name) {
 		details.Meta = append(details.Meta, storage.Meta{Name: name, Content: content})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/aibots"
+	"github.com/sitewalk-go/sitewalk/internal/parse/byline"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -171,10 +172,10 @@ func checkBylines(p *Pass, page *Page) {
 		return
 	}
 	var missing []string
-	if !article.Author && metaTag(page, "author", "article:author") == "" {
+	if !article.Author && metaTag(page, byline.AuthorTags...) == "" {
 		missing = append(missing, "author")
 	}
-	if !article.Date && metaTag(page, "article:published_time", "article:modified_time", "date") == "" && len(page.Details.Dates) == 0 {
+	if !article.Date && metaTag(page, slices.Concat(byline.PublishedTags, byline.ModifiedTags)...) == "" && len(page.Details.Dates) == 0 {
 		missing = append(missing, "date")
 	}
 	if lacking := strings.Join(missing, " or "); lacking != "" {

@@ -158,17 +158,42 @@ func (g *Graph) Modified() time.Time {
 	return latest
 }
 
+// Works returns the items whose author and dates are the page's, the most telling first: its own article, its one
+// recipe, guide or question, and the page itself. A listing has none.
+func (g *Graph) Works() []*Node {
+	if g.IsListing() {
+		return nil
+	}
+	works := g.ownArticle()
+	for _, family := range []string{"Recipe", "HowTo", "Question"} {
+		if items := g.subjectsOf(family); len(items) == 1 {
+			works = append(works, items[0])
+		}
+	}
+	return append(works, g.subjectsOf("WebPage")...)
+}
+
+// IsListing reports whether the page says that it is a list of others.
+func (g *Graph) IsListing() bool {
+	isListing := func(t string) bool { return t == "CollectionPage" || t == "SearchResultsPage" || t == "ProfilePage" }
+	return len(withType(g.subjects, isListing)) > 0
+}
+
+// IsProduct reports whether the page presents a product, and no article about it.
+func (g *Graph) IsProduct() bool {
+	return len(g.subjectsOf("Product")) > 0 && len(g.subjectsOf("Article")) == 0
+}
+
 // ownArticle returns the descriptions of the page's article; a theme and a plug-in
 // often give one each. Articles with different headlines are a list of teasers,
 // unless the page names one as its main entity.
 func (g *Graph) ownArticle() []*Node {
+	if g.IsListing() {
+		return nil
+	}
 	articles := g.subjectsOf("Article")
-	isListing := func(t string) bool { return t == "CollectionPage" || t == "SearchResultsPage" || t == "ProfilePage" }
 	isMain := map[*Node]bool{}
 	for _, page := range g.subjectsOf("WebPage") {
-		if slices.ContainsFunc(page.types, isListing) {
-			return nil
-		}
 		for _, n := range page.Nodes("mainEntity") {
 			isMain[n] = n.Is("Article")
 		}

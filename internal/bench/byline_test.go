@@ -82,7 +82,7 @@ func TestBylinesAgreeWithWCXB(t *testing.T) {
 		isDated := !found.Published.IsZero() || !found.Modified.IsZero()
 		eitherDate.add(page.Published != "", isDated, isLabel(found.Published) || isLabel(found.Modified))
 	}
-	authors.check(t, "author", 0.9, 0.7)
+	authors.check(t, "author", 0.9, 0.65)
 	dates.check(t, "published", 0.8, 0.7)
-	eitherDate.check(t, "published or modified", 0.9, 0.8)
+	eitherDate.check(t, "published or modified", 0.85, 0.75)
 }

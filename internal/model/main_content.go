@@ -10,6 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/parse"
+	"github.com/sitewalk-go/sitewalk/internal/parse/byline"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -35,6 +36,8 @@ func (l *LaidOut) MainContent(limit storeio.TextLimit) storage.MainContent {
 func WriteMain(page *layout.Page, details *storage.Details) storage.MainContent {
 	written := content.Write(page)
 	written.Title = titleOf(page, details)
+	stated := byline.Read(page, details)
+	written.Author, written.Published, written.Modified = stated.Author, stated.Published, stated.Modified
 	return written
 }
 

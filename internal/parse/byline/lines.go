@@ -133,7 +133,7 @@ func ofLines(lines []line, elements []string, site names) (found Byline) {
 const (
 	// personName is up to five capitalised words, or particles between them.
 	personName = `\p{Lu}[\pL\pM.'’-]*(?: (?:(?:van|von|de|der|den|del|da|di|la|le|bin|al) )*\p{Lu}[\pL\pM.'’-]*){0,4}`
-	creditWord = `(?i:(?:(?:written|posted|published|started|words|story|article) )?by:?|authors?:)`
+	creditWord = `(?i:(?:(?:written|posted|published|started|words|story|article) )?by:?|authors?[:\n])`
 )
 
 var (
@@ -146,10 +146,10 @@ var (
 	afterName = regexp.MustCompile(`(?i)\s(?:published|posted|updated|last|on)\b`)
 )
 
-// labelled returns the line, after its label if that is all that the line before holds.
+// labelled returns the line, after its label and a newline if that is all that the line before holds.
 func (l line) labelled() string {
 	if onlyLabel.MatchString(l.label) || strings.HasSuffix(l.label, ":") || strings.HasSuffix(strings.ToLower(l.label), " by") {
-		return l.label + " " + l.text
+		return l.label + "\n" + l.text
 	}
 	return l.text
 }

@@ -22,7 +22,7 @@ const (
 type names []string
 
 func siteNames(url string, details *storage.Details, graph *schema.Graph) names {
-	site := tagged(details, "og:site_name")
+	site := append(tagged(details, "og:site_name"), hostNames(url)...)
 	for _, item := range graph.OfType("WebSite") {
 		site = append(site, item.Text("name"))
 	}
@@ -33,15 +33,24 @@ func siteNames(url string, details *storage.Details, graph *schema.Graph) names 
 			}
 		}
 	}
-	if len(site) == 0 && urls.IsWeb(url) {
-		host := strings.TrimPrefix(urls.Hostname(url), "www.")
-		site = append(strings.Split(host, "."), host)
-	}
 	for i, name := range site {
 		site[i] = squeeze(name)
 	}
 	slices.Sort(site)
 	return site
+}
+
+// hostNames returns what a host calls its site. A subdomain is left out, since a blog's is often its author's name.
+func hostNames(url string) []string {
+	const longestSuffix = 3 // As in com.au.
+	if !urls.IsWeb(url) {
+		return nil
+	}
+	labels := strings.Split(urls.Hostname(url), ".")
+	for len(labels) > 2 && (labels[0] == "www" || len(labels[1]) > longestSuffix) {
+		labels = labels[1:]
+	}
+	return []string{labels[0], strings.Join(labels, ".")}
 }
 
 func squeeze(name string) string {
@@ -75,7 +84,7 @@ func (site names) credit(candidates []string) string {
 }
 
 func (site names) isAuthor(name string) bool {
-	if len(name) > maxNameBytes || !strings.ContainsFunc(name, unicode.IsLetter) || address.MatchString(name) {
+	if len(name) < 2 || len(name) > maxNameBytes || !strings.ContainsFunc(name, unicode.IsLetter) || address.MatchString(name) {
 		return false
 	}
 	_, isSite := slices.BinarySearch(site, squeeze(name))

@@ -30,9 +30,10 @@ func pages(n, words int) (texts []string) {
 	return texts
 }
 
-func wholeVectors(texts []string, dimensions int) (vectors [][]float32) {
+// wholeVectors are those of a server with 64 dimensions.
+func wholeVectors(texts []string) (vectors [][]float32) {
 	for _, text := range texts {
-		vectors = append(vectors, embedtest.Vector(text, dimensions))
+		vectors = append(vectors, embedtest.Vector(text, 64))
 	}
 	return vectors
 }
@@ -52,13 +53,13 @@ func TestABatchLimitIsLearnedOnce(t *testing.T) {
 	for limit, want := range map[int]int{32: 32, 10: 8, 1: 1} {
 		server, texts := &embedtest.Server{Dimensions: 64, MaxInputs: limit}, pages(64, 30)
 		client := server.Client(t, embed.Config{})
-		wantSame(t, "vectors", embedTexts(t, client, texts...), wholeVectors(texts, 64))
+		wantSame(t, "vectors", embedTexts(t, client, texts...), wholeVectors(texts))
 		wantSame(t, "later batches", batchSizes(t, server, client, texts), slices.Repeat([]int{want}, 64/want))
 	}
 }
 
 func TestAnyWordingOfALimitIsUnderstood(t *testing.T) {
-	for _, status := range []int{400, 413, 422, 500} {
+	for status, probes := range map[int]int{400: 1, 413: 1, 422: 1, 500: 4} {
 		server, texts, refusals := &embedtest.Server{Dimensions: 64}, pages(64, 30), 0
 		client := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
 			if r.ContentLength <= 2000 {
@@ -68,8 +69,8 @@ func TestAnyWordingOfALimitIsUnderstood(t *testing.T) {
 			refusals++
 			embedtest.Failure{Status: status, Message: fmt.Sprintf("Zu groß (req_%da)", refusals)}.ServeHTTP(w, r)
 		}, embed.Config{BaseURL: "https://models.test"})
-		wantSame(t, "vectors", embedTexts(t, client, texts...), wholeVectors(texts, 64))
-		wantSame(t, "probes", strings.Count(strings.Join(server.Inputs(), " "), "test"), map[bool]int{true: 4, false: 1}[status == 500])
+		wantSame(t, "vectors", embedTexts(t, client, texts...), wholeVectors(texts))
+		wantSame(t, "probes", strings.Count(strings.Join(server.Inputs(), " "), "test"), probes)
 	}
 }
 
@@ -149,7 +150,7 @@ func TestPassingFailuresCutNoText(t *testing.T) {
 			}
 			client := server.Client(t, embed.Config{})
 			for range 50 {
-				wantSame(t, name, embedTexts(t, client, texts...), wholeVectors(texts, 64))
+				wantSame(t, name, embedTexts(t, client, texts...), wholeVectors(texts))
 			}
 			if slices.ContainsFunc(server.Inputs(), func(input string) bool { return input != "test" && !slices.Contains(texts, input) }) {
 				t.Errorf("%s: a text was cut", name)
@@ -168,7 +169,7 @@ func TestAnOutageWordedLikeTheLimitCutsNoText(t *testing.T) {
 				Status: 500, Message: "input (1 tokens) is too large to process. increase the physical batch size",
 			}
 			server.FailNext(slices.Repeat([]embedtest.Failure{alike}, length)...)
-			wantSame(t, fmt.Sprint("vectors after failures: ", length), embedTexts(t, client, texts...), wholeVectors(texts, 64))
+			wantSame(t, fmt.Sprint("vectors after failures: ", length), embedTexts(t, client, texts...), wholeVectors(texts))
 		})
 	}
 }

@@ -23,6 +23,9 @@ const (
 	maxUnattended = 10 * time.Minute
 )
 
+// errExited is the result of work that ended its goroutine, as t.Fatal does.
+var errExited = errors.New("the embedder ended its goroutine")
+
 // batch is work that outlives the call that started it. It may take longer than any caller waits, so if it
 // ended with its caller, no retry would get further. One goroutine at a time may wait for it.
 type batch struct {
@@ -34,7 +37,7 @@ type batch struct {
 
 func startBatch(ctx context.Context, work func(context.Context) error) *batch {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	b := &batch{done: make(chan struct{}), err: errors.New("the embedder ended its goroutine"), expiry: time.AfterFunc(maxUnattended, cancel)}
+	b := &batch{done: make(chan struct{}), err: errExited, expiry: time.AfterFunc(maxUnattended, cancel)}
 	go func() {
 		defer close(b.done)
 		defer cancel()
@@ -113,7 +116,8 @@ func (p *pass) embedPages(ctx context.Context, pages []*model.Row) error {
 	p.batch = startBatch(ctx, func(detached context.Context) error {
 		err := p.embedTexts(detached, hashes, texts)
 		if err != nil && ctx.Err() != nil {
-			p.Logger.WarnContext(detached, "embedding failed after its caller left", "site", p.Crawl.Site, "crawl", p.Crawl.ID, "error", err)
+			p.Logger.WarnContext(detached, "embedding failed after its caller left",
+				"site", p.Crawl.Site, "crawl", p.Crawl.ID, "error", err)
 		}
 		return err
 	})

@@ -55,6 +55,17 @@ func (p *parser) separateCode(tag atom.Atom, traits traits) {
 	}
 }
 
+// isLineNumber reports whether the classes of an element in code are those that highlighters give to a line's number.
+func isLineNumber(classes []byte) bool {
+	for class := range bytes.FieldsSeq(classes) {
+		switch string(class) {
+		case "lineno", "linenos", "linenumber", "line-number", "ln", "lnt", "source-line-no":
+			return true
+		}
+	}
+	return false
+}
+
 // languageOf returns the language that a block of code has by the classes of its first element, or of those around that.
 func languageOf(boxes []classify.Box, box classify.BoxID) string {
 	const wrappers = 2 // Sphinx and Jekyll name it on the second element around the pre.
@@ -62,7 +73,8 @@ func languageOf(boxes []classify.Box, box classify.BoxID) string {
 	inside := true
 	for ; box != 0 && left > 0; box = boxes[box].Parent {
 		for name := range strings.FieldsSeq(strings.Replace(boxes[box].Names, "brush: ", "lang-", 1)) {
-			if language := languageIn(name); language != "" {
+			isToken := inside && boxes[box].Tag == atom.Span // Its class, such as "highlight-keyword", names no language.
+			if language := languageIn(name); language != "" && !isToken {
 				return language
 			}
 		}
@@ -83,7 +95,7 @@ func languageIn(class string) string {
 			continue
 		}
 		switch name {
-		case "default", "none", "plaintext", "text", "line", "lines", "wrap", "wrapper", "container":
+		case "default", "none", "plain", "plaintext", "text", "txt", "line", "lines", "wrap", "wrapper", "container":
 			return ""
 		}
 		return name

@@ -21,6 +21,10 @@ func (p *parser) readMarkup(open *element, role string) {
 			p.space = append(p.space, '\n')
 		case atom.Button: // It offers to copy the code.
 			p.channel = hidden
+		case atom.Span, atom.A:
+			if isLineNumber(p.attrs.trimmed("class")) {
+				p.channel = hidden
+			}
 		}
 		return
 	}
@@ -39,9 +43,17 @@ func (p *parser) readMarkup(open *element, role string) {
 		p.hasOwnAnchor = false
 	case open.tag == atom.Caption || open.tag == atom.Figcaption:
 		p.shape.kind, p.shape.level = layout.Caption, 0
+	case open.tag == atom.Td && p.inTableHead():
+		p.openGroup(layout.HeaderCell)
 	default:
 		p.openGroup(groupKind(open.tag, role))
 	}
+}
+
+// inTableHead reports whether the cell being read is in a row of a thead element.
+func (p *parser) inTableHead() bool {
+	const headRowAndCell = 3
+	return len(p.stack) >= headRowAndCell && p.stack[len(p.stack)-headRowAndCell].tag == atom.Thead
 }
 
 func groupKind(tag atom.Atom, role string) layout.GroupKind {

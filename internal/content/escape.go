@@ -1,7 +1,7 @@
 package content
 
 import (
-	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -11,12 +11,27 @@ type escaper struct {
 	setting    setting
 	inLink     bool
 	startsLine bool
+	// isPastBreak is true after the block's first line.
+	isPastBreak bool
 	// block is all of the text, or is empty if other text could pair with its delimiters. marks are those on it.
 	block string
 	marks []mark
-	// lone says for "*", "_" and "~" whether the block has only one.
-	lone [3]struct{ isKnown, is bool }
+	// pairings are those of the pairedDelimiters.
+	pairings [len(pairedDelimiters)]pairing
 }
+
+const pairedDelimiters = "*_~"
+
+// pairing is whether a block has delimiters of a kind that could enclose some text.
+type pairing uint8
+
+const (
+	notYetKnown pairing = iota
+	onlyOne
+	// noCloser holds of the bare text. Markup beside a delimiter can make it one.
+	noCloser
+	mayPair
+)
 
 func newEscaper(block string, marks []mark, where setting) escaper {
 	if where == inSharedCell {
@@ -27,7 +42,14 @@ func newEscaper(block string, marks []mark, where setting) escaper {
 
 func (e *escaper) isInCell() bool { return e.setting >= inCell }
 
-var mayBeMarkup = [256]bool{'\\': true, '`': true, '*': true, '_': true, '~': true, '[': true, ']': true, '<': true, '&': true, '|': true, '#': true}
+var mayBeMarkup = setOf("\\`*_~[]<&|#")
+
+func setOf(members string) (set [256]bool) {
+	for i := range len(members) {
+		set[members[i]] = true
+	}
+	return set
+}
 
 // append appends some text of one line. Markup comes before it unless it starts the line, and after it unless it ends that.
 func (e *escaper) append(out []byte, text string, endsLine bool) []byte {
@@ -68,13 +90,14 @@ func (e *escaper) isMarkup(text string, start, end int, endsLine bool) bool {
 	case '\\':
 		return end-start > 1 || after == "" || isPunctuation(after[0])
 	case '*', '_', '~':
-		return !isInert(c, before, after, endsLine) && !e.isLone(c)
+		isInside := before != "" && (after != "" || endsLine)
+		return !isInert(c, before, after, endsLine) && e.pairingOf(c) != onlyOne && (e.pairingOf(c) != noCloser || !isInside)
 	case '[':
 		return e.inLink
 	case ']':
 		return e.inLink || strings.HasPrefix(after, "(")
 	case '<':
-		return end-start > 1 && after == "" || startsTag(after, endsLine)
+		return startsTag(after, endsLine)
 	case '&':
 		return startsEntity(after)
 	case '|':
@@ -92,17 +115,30 @@ func isInert(c byte, before, after string, endsLine bool) bool {
 	return last == ' ' && (next == ' ' || after == "" && endsLine) || c == '_' && isWordRune(last) && isWordRune(next)
 }
 
-// isLone reports whether a delimiter has none to pair with.
-func (e *escaper) isLone(c byte) bool {
-	lone := &e.lone[strings.IndexByte("*_~", c)]
-	if !lone.isKnown {
-		lone.isKnown = true
-		lone.is = strings.Count(e.block, string(rune(c))) == 1
-		for i := range e.marks {
-			lone.is = lone.is && strings.IndexByte(delimiters[e.marks[i].kind][0], c) < 0
+func (e *escaper) pairingOf(c byte) pairing {
+	known := &e.pairings[strings.IndexByte(pairedDelimiters, c)]
+	if *known != notYetKnown {
+		return *known
+	}
+	*known = mayPair
+	isInUse := slices.ContainsFunc(e.marks, func(m mark) bool { return strings.IndexByte(delimiters[m.kind][0], c) >= 0 })
+	if e.block != "" && !isInUse {
+		*known = pairingIn(e.block, c)
+	}
+	return *known
+}
+
+func pairingIn(text string, c byte) pairing {
+	first := strings.IndexByte(text, c)
+	if first == strings.LastIndexByte(text, c) {
+		return onlyOne
+	}
+	for i := first + runAt(text, first); i < len(text); i++ {
+		if text[i] == c && text[i-1] != c && text[i-1] != ' ' && !isInert(c, text[:i], text[i+runAt(text, i):], false) {
+			return mayPair
 		}
 	}
-	return lone.is
+	return noCloser
 }
 
 // startsTag reports whether "<" before some text could start HTML, or a link to an address.
@@ -141,56 +177,14 @@ func (e *escaper) blockMarkerIn(line string) int {
 		c == '#' && runAt(line, 0) <= maxHashes && endsAt(runAt(line, 0)),
 		(c == '-' || c == '+' || c == '*') && endsAt(1),
 		strings.IndexByte("-=:|", c) >= 0 && strings.Trim(line, "-=:| ") == "",
-		c == '[' && e.startsDefinition(line):
+		c == '[' && !e.isPastBreak && (strings.Contains(e.block, "]:") || startsTask(line)):
 		return 0
 	}
 	return -1
 }
 
-// startsDefinition reports whether a line that starts with "[" could define a link, or be a task's box.
-func (e *escaper) startsDefinition(line string) bool {
-	label, rest, isClosed := strings.Cut(line[1:], "]")
-	return !isClosed || strings.HasPrefix(rest, ":") || strings.HasSuffix(label, `\`) || strings.HasPrefix(rest, "(") ||
-		label == " " || label == "x" || label == "X"
-}
-
-// appendDestination appends a link's address in parentheses.
-func appendDestination(out []byte, url, fragment string) []byte {
-	out = appendAddress(append(out, '('), url)
-	if fragment != "" {
-		out = appendAddress(append(out, '#'), fragment)
-	}
-	return append(out, ')')
-}
-
-var mayEndAddress = [256]bool{'<': true, '>': true, '`': true, '\\': true, '|': true, '"': true, '(': true, ')': true, '&': true, 0x7f: true}
-
-func appendAddress(out []byte, address string) []byte {
-	written := 0
-	closer := -1 // the index of the parenthesis that closes the last
-	for i := range len(address) {
-		c := address[i]
-		if c > ' ' && !mayEndAddress[c] || i == closer || c == '&' && !startsEntity(address[i+1:]) {
-			continue
-		}
-		if c == '(' {
-			if next := i + 1 + strings.IndexAny(address[i+1:], "()"); address[next] == ')' {
-				closer = next
-				continue
-			}
-		}
-		out = append(out, address[written:i]...)
-		written = i + 1
-		switch c {
-		case '(', ')':
-			out = append(out, '\\', c)
-		case '&':
-			out = append(out, "&amp;"...)
-		default:
-			out = fmt.Appendf(out, "%%%02X", c)
-		}
-	}
-	return append(out, address[written:]...)
+func startsTask(line string) bool {
+	return strings.HasPrefix(line, "[ ]") || strings.HasPrefix(line, "[x]") || strings.HasPrefix(line, "[X]")
 }
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }

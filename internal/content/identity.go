@@ -21,7 +21,7 @@ func (o *outline) identify(passages []run) []string {
 		if lead.topic != nil {
 			keys[i] = lead.topic.title
 		}
-		if startsTopic := parts[0].isTitle() && !parts[0].continues || i == 0; !startsTopic || parts[0].topic.isShared(passages[:i]) {
+		if i > 0 && !parts[0].startsTopic {
 			keys[i] += "\n" + o.opening(&parts[0])
 		}
 	}
@@ -35,15 +35,6 @@ func (o *outline) identify(passages []run) []string {
 		seen[key]++
 	}
 	return ids
-}
-
-// isShared reports whether the last of some passages ends in this topic.
-func (t *topic) isShared(before []run) bool {
-	if len(before) == 0 {
-		return false
-	}
-	last := before[len(before)-1]
-	return last[len(last)-1].topic == t
 }
 
 // extendEqual adds to each key that another equals.

@@ -118,7 +118,7 @@ func (in *inline) writeBreak() {
 	case inParagraph:
 		in.out = append(in.out, "  "...)
 		in.newLine()
-		in.startsLine = true
+		in.startsLine, in.isPastBreak = true, true
 	case inHeading:
 		in.out = append(in.out, ' ')
 	case inCell, inSharedCell:

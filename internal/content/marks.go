@@ -66,11 +66,6 @@ func newMarker(o *outline) *marker {
 	return m
 }
 
-func isSafe(url string) bool {
-	scheme, _, _ := strings.Cut(url, ":")
-	return scheme == "https" || scheme == "http" || scheme == "mailto" || scheme == "tel"
-}
-
 // add appends a mark, or makes one of it and an equal one that it touches.
 func (m *marker) add(next mark) {
 	marks := m.all[next.kind]
@@ -132,10 +127,25 @@ func (m *marker) find(index int, piece, text storage.Span) {
 		at := min(max(images[i].At, text.Start), text.End)
 		m.marks = append(m.marks, mark{Span: storage.Span{Start: at, End: at}, image: &images[i]})
 	}
-	slices.SortStableFunc(m.marks, func(a, b mark) int {
-		return cmp.Or(a.Start-b.Start, int(min(a.kind, 1))-int(min(b.kind, 1)), b.End-a.End)
-	})
+	slices.SortStableFunc(m.marks, compareMarks)
 	m.keepReadable(text)
+	if m.readsAsDefinition(text) {
+		m.code = m.code[:0]
+	}
+}
+
+// compareMarks puts marks in the order of their starts. At one place an image is first, and then the longest.
+func compareMarks(a, b mark) int {
+	if a.image != nil || b.image != nil {
+		return cmp.Or(a.Start-b.Start, int(a.kind)-int(b.kind))
+	}
+	return cmp.Or(a.Start-b.Start, b.End-a.End, int(a.kind)-int(b.kind))
+}
+
+// readsAsDefinition reports whether a text starts with a link that holds "]:", which cannot be escaped in code.
+func (m *marker) readsAsDefinition(text storage.Span) bool {
+	return len(m.marks) > 0 && m.marks[0].link != nil && m.marks[0].Start == text.Start &&
+		strings.Contains(m.page.Text[text.Start:m.marks[0].End], "]:")
 }
 
 func (m *marker) appendWithin(marks []mark, kind markKind, text storage.Span) []mark {
@@ -167,7 +177,7 @@ func (m *marker) keepReadable(text storage.Span) {
 		}
 		isLeaf := i+1 == len(m.marks) || m.marks[i+1].Start >= next.End
 		switch {
-		case next.kind == struckMark && !m.flanks(next.Span, text, isLeaf):
+		case next.kind == struckMark && (!m.flanks(next.Span, text, isLeaf) || m.touchesTilde(next.Span)):
 			next.kind = deletedMark
 		case next.hasStars() && (next.Start == starsEnd || sharesStars(&next, around) || m.isInCode(next.Span)):
 			continue
@@ -182,7 +192,9 @@ func (m *marker) keepReadable(text storage.Span) {
 
 // sharesStars reports whether a mark starts with longer emphasis around it. Three stars would leave in doubt which one ends.
 func sharesStars(inner *mark, around []mark) bool {
-	return slices.ContainsFunc(around, func(outer mark) bool { return outer.hasStars() && outer.Start == inner.Start && outer.End > inner.End })
+	return slices.ContainsFunc(around, func(outer mark) bool {
+		return outer.hasStars() && outer.Start == inner.Start && outer.End > inner.End
+	})
 }
 
 func (m *marker) isInCode(span storage.Span) bool {
@@ -201,7 +213,12 @@ func (m *marker) flanks(span, text storage.Span, isLeaf bool) bool {
 		isLeaf && isWordRune(first) && !m.isInCode(storage.Span{Start: span.Start, End: span.Start + 1})
 	closes := span.End == text.End || endsWord(after) ||
 		isLeaf && isWordRune(last) && !m.isInCode(storage.Span{Start: span.End - 1, End: span.End})
-	return opens && closes && before != '~' && !isInvisible(last)
+	return opens && closes && !isInvisible(last)
+}
+
+// touchesTilde reports whether a delimiter would follow a tilde, which some readers add to it though it be escaped.
+func (m *marker) touchesTilde(span storage.Span) bool {
+	return strings.HasSuffix(m.page.Text[:span.Start], "~") || strings.HasSuffix(m.page.Text[:span.End], "~")
 }
 
 // endsWord is true of what every version of CommonMark takes for white space or punctuation.

@@ -32,11 +32,15 @@ type part struct {
 	row layout.GroupID
 	// continues is true if the part before it is of the same block.
 	continues bool
+	// hasText is false if its block or row has only images.
+	hasText bool
 	// text is in the page's text, and plain in the outline's.
 	text, plain storage.Span
 	// from and to count the characters of plain text before its start and its end.
 	from, to int
 	topic    *topic
+	// startsTopic is true of a heading, or of the first of the terms that share a definition.
+	startsTopic bool
 	// anchor is the last at or before it.
 	anchor string
 }
@@ -52,7 +56,7 @@ func (r run) length() int { return r[len(r)-1].to - r[0].from }
 // lead returns the part that says what the run is about: the first with text under its titles, or else the last.
 func (r run) lead() *part {
 	for i := range r {
-		if !r[i].isTitle() && r[i].from < r[i].to {
+		if !r[i].isTitle() && r[i].hasText {
 			return &r[i]
 		}
 	}
@@ -68,7 +72,7 @@ func newOutline(page *layout.Page) *outline {
 		case node.row != 0:
 			last := o.tree[node.row].end - 1
 			text := storage.Span{Start: page.Blocks[i].Text.Start, End: page.Blocks[last].Text.End}
-			o.parts = append(o.parts, part{block: i, row: node.row, text: text})
+			o.parts = append(o.parts, part{block: i, row: node.row, text: text, hasText: !isBlank(page.Text[text.Start:text.End])})
 			i = last
 		default:
 			o.addBlock(i)
@@ -87,8 +91,8 @@ func (o *outline) shows(index int) bool {
 
 func (o *outline) addBlock(index int) {
 	block := &o.page.Blocks[index]
-	next := part{block: index, kind: block.Kind, text: block.Text}
-	if isBlank(o.page.TextOf(block)) {
+	next := part{block: index, kind: block.Kind, text: block.Text, hasText: !isBlank(o.page.TextOf(block))}
+	if !next.hasText {
 		next.kind = layout.Paragraph
 	}
 	if o.lengthOf(block.Text) <= maxPart {

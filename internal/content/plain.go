@@ -70,15 +70,14 @@ func (o *outline) writePlain() {
 	length := 0
 	for i := range o.parts {
 		part := &o.parts[i]
-		hasText := part.continues || !isBlank(o.page.Text[part.text.Start:part.text.End])
-		if hasText && !part.continues && out.Len() > 0 {
+		if part.hasText && !part.continues && out.Len() > 0 {
 			out.WriteByte('\n')
 			length++
 		}
 		start := out.Len()
-		if hasText && part.row != 0 {
+		if part.hasText && part.row != 0 {
 			o.writePlainRow(&out, part.row)
-		} else if hasText {
+		} else if part.hasText {
 			o.writePlainSpan(&out, part.text)
 		}
 		part.plain = storage.Span{Start: start, End: out.Len()}

@@ -80,7 +80,7 @@ func (o *outline) divide(passages []run, parts run, depth int) []run {
 		at, strength = o.bestSeam(parts, margin)
 	}
 	if parts.length() > storage.MaxPassageLength && at == 0 {
-		at, _ = o.bestSeam(parts, 0)
+		at, _ = o.bestSeam(parts, 1)
 	} else if at == 0 || strength == inTitle && parts.length() <= storage.MaxPassageLength {
 		return append(passages, parts)
 	}
@@ -93,8 +93,9 @@ type seam uint8
 const (
 	inTitle seam = iota // between a title and what it names
 	inBlock
-	afterLeadIn // between "as follows:" and what follows
-	inGroup
+	afterLeadIn // before code, a table or what follows a colon
+	inItem      // or in any other group
+	betweenItems
 	betweenBlocks
 	beforeTitle
 )
@@ -118,17 +119,20 @@ func (o *outline) bestSeam(parts run, margin int) (at int, best seam) {
 }
 
 func (o *outline) seamBetween(before, after *part) seam {
+	groupBefore, groupAfter := o.page.Blocks[before.block].Group, o.page.Blocks[after.block].Group
 	switch {
 	case after.continues:
 		return inBlock
 	case before.isTitle() || before.row != 0 && before.row == o.tree[o.tree[before.row].Parent].header:
 		return inTitle
-	case after.isTitle():
+	case after.startsTopic || after.kind == layout.Term:
 		return beforeTitle
-	case after.kind == layout.Code || before.kind == layout.Caption || strings.HasSuffix(o.plain[:before.plain.End], ":"):
+	case after.kind == layout.Code || after.row != 0 && before.row == 0 || strings.HasSuffix(o.plain[:before.plain.End], ":"):
 		return afterLeadIn
-	case o.page.Blocks[before.block].Group != 0 && o.page.Blocks[after.block].Group != 0:
-		return inGroup
+	case groupBefore != 0 && groupBefore == groupAfter:
+		return inItem
+	case groupBefore != 0 && groupAfter != 0:
+		return betweenItems
 	}
 	return betweenBlocks
 }

@@ -27,12 +27,28 @@ func (o *outline) planTable(id layout.GroupID) {
 		if fitsInRow(row) {
 			row.row = rowID
 			t[id].width = max(t[id].width, row.width)
-			if isFirst && count(t.filled(rowID, layout.Cell)) == 0 {
+			if isFirst && (count(t.filled(rowID, layout.Cell)) == 0 || o.isAllStrong(row)) {
 				t[id].header = rowID
 			}
 		}
 		isFirst = false
 	}
+}
+
+// isAllStrong reports whether all of a row's text is strong, as many editors write a row of headers.
+func (o *outline) isAllStrong(row *node) bool {
+	at, end := o.page.Blocks[row.first].Text.Start, o.page.Blocks[row.end-1].Text.End
+	hasStrong := false
+	for _, style := range dropWhile(o.page.Styles, func(before *layout.Style) bool { return before.Text.Start < at }) {
+		if style.Text.Start >= end || style.Text.Start > at && !isBlank(o.page.Text[at:style.Text.Start]) {
+			break
+		}
+		if style.Kind == layout.Strong {
+			at = min(style.Text.End, end)
+			hasStrong = true
+		}
+	}
+	return hasStrong && isBlank(o.page.Text[at:end])
 }
 
 func fitsInRow(row *node) bool { return !row.isRich && row.length+maxSpanned <= maxPart }
@@ -74,7 +90,8 @@ func (t tree) holdsData(id layout.GroupID) bool {
 		columns = max(columns, cells)
 	}
 	if headers > 0 {
-		return columns > 1 && 2*richRows < rows
+		isList := headers == 1 && rows > 2 // One column of entries under a header.
+		return (columns > 1 || isList) && 2*richRows < rows
 	}
 	return columns > 1 && richRows == 0 && (mostBlocks == 1 || rows > 1 && longest < longCell)
 }

@@ -2,6 +2,7 @@ package content
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
@@ -64,6 +65,7 @@ func (o *outline) findTopics() {
 		next = last.block + 1
 		if named := o.nameOf(titles); named != nil {
 			current = o.enter(current, named, next)
+			first.startsTopic = true
 			anchor = cmp.Or(o.page.Blocks[named.block].Anchor, anchor)
 		}
 		for j := range titles {
@@ -98,11 +100,25 @@ func (t *topic) after(block *layout.Block, isTerm bool) *topic {
 func (o *outline) nameOf(parts run) *part {
 	for i := range parts {
 		part := &parts[i]
-		if !part.continues && (part.kind == layout.Heading || part.kind == layout.Term && o.page.Blocks[part.block].Anchor != "") {
+		hasAnchor := o.page.Blocks[part.block].Anchor != ""
+		if !part.continues && (part.isTitle() && hasAnchor || part.kind == layout.Heading && !o.labelsNote(part.block)) {
 			return part
 		}
 	}
 	return nil
+}
+
+var noteLabels = []string{
+	"note", "tip", "warning", "caution", "important", "hint", "danger", "attention",
+	"anmerkung", "hinweis", "tipp", "warnung", "achtung", "astuce", "avertissement", "nota", "aviso", "sugerencia",
+}
+
+// labelsNote reports whether the heading with an index only labels a box, after which the topic around that goes on.
+func (o *outline) labelsNote(index int) bool {
+	blocks := o.page.Blocks
+	label := strings.TrimRight(o.page.TextOf(&blocks[index]), ":!")
+	return index > 0 && index+1 < len(blocks) && blocks[index+1].Depth > blocks[index].Depth &&
+		slices.ContainsFunc(noteLabels, func(known string) bool { return strings.EqualFold(known, label) })
 }
 
 // enter returns the topic that a title starts. next is the index of the first block under it.

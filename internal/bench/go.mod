@@ -8,6 +8,7 @@ require (
 	github.com/jackc/pgx/v5 v5.13.0
 	github.com/nlnwa/whatwg-url v0.6.2
 	github.com/sitewalk-go/sitewalk v0.0.0
+	github.com/yuin/goldmark v1.8.7
 	golang.org/x/net v0.64.0
 	gonum.org/v1/gonum v0.18.0
 )

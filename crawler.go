@@ -93,7 +93,8 @@ func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl
 	sameAnalyzers := func(other *storage.Crawl) bool {
 		// A crawl that recorded no versions goes by the names. It goes on recording none, so the next one renews its results.
 		sameVersions := other.Analyzers == nil || maps.Equal(other.Analyzers, request.Analyzers)
-		return sameVersions && cmp.Or(other.FullFingerprint, other.Fingerprint) == r.withExtractors
+		sameText := storeio.TextLimitOf(other) == storeio.TextLimitOf(&request)
+		return sameVersions && sameText && cmp.Or(other.FullFingerprint, other.Fingerprint) == r.withExtractors
 	}
 	waiting := func() { c.wiring.Progress(Progress{Site: site, Phase: PhaseWaiting}) }
 	id, err := journal.Join(ctx, c.store, request, sameAnalyzers, waiting, r.crawl)

@@ -49,11 +49,15 @@ func (r *run) request(ctx context.Context) (storage.Crawl, error) {
 	options := *r.options
 	options.URLs = r.list               // Without any credentials.
 	encoded, _ := json.Marshal(options) // Options are plain data.
-	own := r.fingerprint(r.start, options)
 	var names []string
 	for _, extractor := range r.wiring.Extractors {
 		names = append(names, extractor.name)
 	}
+	var err error
+	if options.MaxTextBytes, err = r.textLimitInFingerprint(ctx, options, names); err != nil {
+		return storage.Crawl{}, err
+	}
+	own := r.fingerprint(r.start, options)
 	r.withExtractors = r.fingerprint(r.start, options, names...)
 	request := storage.Crawl{
 		Site: r.site, StartURL: r.start, Options: encoded, Fingerprint: own, SignedIn: r.secrets.SignsIn(), Analyzers: map[string]int{},
@@ -62,8 +66,7 @@ func (r *run) request(ctx context.Context) (storage.Crawl, error) {
 		request.Analyzers[analyzer.Name] = analyzer.Version
 	}
 	last, err := storeio.Newest(ctx, r.store, r.site, func(crawl *storage.Crawl) bool {
-		return cmp.Or(crawl.OwnFingerprint, crawl.Fingerprint) == own || crawl.Fingerprint == r.withExtractors ||
-			r.differsInExtractors(ctx, crawl, own)
+		return r.continues(ctx, crawl, own, r.withExtractors)
 	})
 	if last != nil && last.Fingerprint != own {
 		request.Fingerprint, request.OwnFingerprint = last.Fingerprint, own
@@ -72,6 +75,28 @@ func (r *run) request(ctx context.Context) (storage.Crawl, error) {
 		request.FullFingerprint = r.withExtractors
 	}
 	return request, err
+}
+
+// textLimitInFingerprint gives whole text the number of the former default, so that a site's history goes on. A site
+// whose owner had lifted that limit has a history under [NoLimit], and keeps to that.
+func (r *run) textLimitInFingerprint(ctx context.Context, o Options, extractors []string) (int, error) {
+	if o.MaxTextBytes != NoLimit {
+		return o.MaxTextBytes, nil
+	}
+	lifted, withExtractors := r.fingerprint(r.start, o), r.fingerprint(r.start, o, extractors...)
+	last, err := storeio.Newest(ctx, r.store, r.site, func(crawl *storage.Crawl) bool {
+		return r.continues(ctx, crawl, lifted, withExtractors)
+	})
+	if last != nil {
+		return NoLimit, nil
+	}
+	return storeio.FormerTextLimit, err
+}
+
+// continues reports whether a request with these fingerprints asks for the same thing as a stored crawl.
+func (r *run) continues(ctx context.Context, crawl *storage.Crawl, own, withExtractors string) bool {
+	return cmp.Or(crawl.OwnFingerprint, crawl.Fingerprint) == own || crawl.Fingerprint == withExtractors ||
+		r.differsInExtractors(ctx, crawl, own)
 }
 
 // differsInExtractors reports whether a crawl without [storage.Crawl.Analyzers] asked for the same thing with other

@@ -104,7 +104,7 @@ type Options struct {
 	// MaxLinks is how many links to keep of one page. Default: 100,000.
 	MaxLinks int `json:"max_links,omitempty"`
 	// MaxTextBytes is how much of a page's text to keep. Word counts and
-	// near-duplicates use all of it. Default: 32 KiB.
+	// near-duplicates use all of it. Default: no limit.
 	MaxTextBytes int `json:"max_text_bytes,omitempty"`
 	// Keep is how much of each page is stored. Default: [KeepHTML].
 	Keep Retention `json:"keep,omitempty"`
@@ -208,7 +208,7 @@ func AuditOptions() Options {
 		MaxInFlight: 16, MaxPerHost: 4, MaxCrawlDelay: 5 * time.Second, LongCrawlDelay: CrawlDelayCap,
 		Backoff: 500 * time.Millisecond, MaxRetryAfter: 3 * time.Minute, MaxRefusals: 8,
 		Timeout: 20 * time.Second, MaxRedirects: 5, MaxPageBytes: 10 << 20, MaxSitemapBytes: maxSitemapBytes, MaxSitemaps: 50,
-		MaxLinks: 100_000, MaxTextBytes: 32 << 10, Keep: KeepHTML,
+		MaxLinks: 100_000, MaxTextBytes: NoLimit, Keep: KeepHTML,
 	}
 }
 

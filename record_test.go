@@ -59,7 +59,15 @@ func TestThePageRecord(t *testing.T) {
 			},
 		})
 	})
-	scenario(t, "keeps 32 KiB of text, and counts and compares all of it", func(w *world) {
+	scenario(t, "keeps all of a long text", func(w *world) {
+		long := strings.TrimSpace(prose(1, 40_000))
+		crawl := w.serve(Routes{"/": HTML(long)}).crawl()
+		text, err := crawl.Text(w.Context(), w.page(crawl, "/"))
+		w.must(err)
+		equal(w.T, "bytes", len(text), len(long))
+	})
+	scenario(t, "keeps text up to a limit, and counts and compares all of it", func(w *world) {
+		w.options.MaxTextBytes = 32 << 10
 		shared := prose(1, 8000)
 		crawl := w.serve(Routes{
 			"/": HTML("é" + shared + prose(2, 8000) + "<a href=/b>"), "/b": HTML("é" + shared + prose(3, 8000)),

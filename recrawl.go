@@ -42,7 +42,8 @@ func (r *run) planReuse(previous *storage.Crawl) error {
 		crawl.Distrusted = distrusted
 	}
 	lacksHTML := previous.HTMLDropped && r.options.Keep == KeepHTML
-	if crawl.Distrusted == nil && !r.options.Refetch && !lacksHTML {
+	sameText := storeio.TextLimitOf(previous) == storeio.TextLimitOf(crawl)
+	if crawl.Distrusted == nil && !r.options.Refetch && !lacksHTML && sameText {
 		r.previous = previous
 		for _, visitor := range []*record.Visitor{r.walker.Visitor, r.verifier.Visitor} {
 			visitor.Previous = contents

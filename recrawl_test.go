@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -111,5 +112,53 @@ func TestRecrawl(t *testing.T) {
 		w.options.MaxTextBytes = 5
 		w.crawl()
 		equal(w.T, "conditional requests", conditional(w), nil)
+	})
+}
+
+func TestWholeTextAfterTheFormerLimit(t *testing.T) {
+	const former = 32 << 10
+	long := strings.TrimSpace(prose(1, 9000))
+	routes := Tree(8, 2)
+	routes["/"] = HTML(long+`<a href=`+Paths(1)[0]+`></a>`, `Etag: "long"`)
+	wantWhole := func(w *world, crawl *archive.Crawl) {
+		text, err := crawl.Text(w.Context(), w.page(crawl, "/"))
+		w.must(err)
+		equal(w.T, "bytes of text", len(text), len(long))
+	}
+	scenario(t, "the history goes on, and no 304 brings cut text", func(w *world) {
+		w.options.MaxTextBytes = former
+		cut := w.serve(routes).crawl()
+		w.options.MaxTextBytes = 0
+		whole := w.crawl()
+		wantWhole(w, whole)
+		equal(w.T, "conditional requests", conditional(w), nil)
+		equal(w.T, "fingerprint and reference", []any{whole.Fingerprint, whole.Assessment.Reference}, []any{cut.Fingerprint, cut.ID})
+		pruned, err := archive.New(w.store).Prune(w.Context(), siteKey, archive.Policy{KeepCrawls: 1})
+		w.must(err)
+		equal(w.T, "pruned", pruned.Deleted, []int64{cut.ID})
+	})
+	scenario(t, "an interrupted crawl is replaced, so that none has two limits", func(w *world) {
+		w.options.MaxTextBytes = former
+		w.serve(routes).interruptAt(2)
+		w.options.MaxTextBytes = 0
+		whole := w.crawl()
+		equal(w.T, "ID", whole.ID, 2)
+		wantWhole(w, whole)
+	})
+	scenario(t, "a site that had lifted the limit keeps its history too", func(w *world) {
+		const lifted = "84532cded91db53a507be6e0"
+		sound := w.store
+		w.store = faulty{sound, func(ctx context.Context, batch storage.Batch) error {
+			if batch.Crawl != nil {
+				stored := *batch.Crawl
+				stored.Fingerprint = lifted
+				batch.Crawl = &stored
+			}
+			return sound.Commit(ctx, batch)
+		}}
+		w.serve(routes).crawl()
+		w.store = sound
+		again := w.crawl()
+		equal(w.T, "fingerprints", []string{again.Fingerprint, again.FullFingerprint}, []string{lifted, ""})
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -69,6 +70,19 @@ type Site struct {
 	// Damage is why the site's record cannot be read, if so. Only its Key is then known, not even its URL, and it is not crawled.
 	// [Service.Add] gives it a new record and keeps its crawls, and [Service.Remove] removes it.
 	Damage string `json:"damage,omitempty"`
+	// Revision tells by which release's defaults its Settings were stored.
+	Revision int `json:"revision,omitempty"`
+}
+
+// siteRevision is the present [Site.Revision].
+const siteRevision = 1
+
+// upgrade gives whole text to a site whose settings are a profile's options from when those had a limit.
+func (s *Site) upgrade() {
+	if s.Revision < 1 && s.Settings.Options.MaxTextBytes == storeio.FormerTextLimit {
+		s.Settings.Options.MaxTextBytes = 0
+	}
+	s.Revision = max(s.Revision, siteRevision)
 }
 
 // State is what is happening to a site.

@@ -54,7 +54,9 @@ func newSite(key, url string, settings Settings) (*Site, error) {
 	if typed.User != nil || secret.HasToken(typed.URL) {
 		return nil, invalid("URL: it has credentials in it, which are never stored")
 	}
-	site := &Site{Key: cmp.Or(key, urls.BareHost(typed.URL)), URL: typed.URL, Settings: settings, AddedAt: journal.Now()}
+	site := &Site{
+		Key: cmp.Or(key, urls.BareHost(typed.URL)), URL: typed.URL, Settings: settings, AddedAt: journal.Now(), Revision: siteRevision,
+	}
 	if bare, https := strings.CutPrefix(typed.URL, "https://"); https && typed.Guessed {
 		again, _ := urls.ParseTyped(bare) // An address with port 443 would now be taken for http.
 		site.GuessedHTTPS = again.URL == typed.URL
@@ -202,6 +204,7 @@ func siteRecords() storeio.Collection[Site] {
 		Placeholder: func(key, _ string, damage error) *Site {
 			return &Site{Key: key, Damage: textutil.Storable(damage.Error())}
 		},
+		Upgrade: (*Site).upgrade,
 	}
 }
 

@@ -195,3 +195,17 @@ func TestAPrivateAddressIsCrawledOnlyIfAllowed(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyATextLimitThatWasTheDefaultIsLifted(t *testing.T) {
+	scenario(t, testsite.Tree(1, 1), func(w *world) {
+		const former = 32 << 10
+		w.add("chosen.test", withOptions(sitewalk.Options{MaxTextBytes: former}))
+		err := w.store.PutDocuments(w.Context(), []storage.Document{{
+			Site: "old.test", Key: "sitewalk/service/site",
+			Value: []byte(`{"site":"old.test","url":"https://old.test/","settings":{"options":{"max_text_bytes":32768}}}`),
+		}})
+		equal(w.T, "the error", err, nil)
+		equal(w.T, "a limit chosen now", w.site("chosen.test").Settings.Options.MaxTextBytes, former)
+		equal(w.T, "an earlier release's default", w.site("old.test").Settings.Options.MaxTextBytes, 0)
+	})
+}

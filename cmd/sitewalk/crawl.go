@@ -57,6 +57,7 @@ func (a *app) crawlCommand() *cobra.Command {
 	flags.Func("max-depth", "follow links at most `N` clicks deep, or \"unlimited\" (audit: 10)", setLimit(&o.MaxDepth))
 	flags.Func("max-query-variants", "read at most `N` URLs of one path with several parameters (audit: 1000)",
 		setLimit(&o.MaxQueryVariants))
+	flags.Func("max-text-bytes", maxTextHelp, setLimit(&o.MaxTextBytes))
 	flags.StringVar((*string)(&o.Order), "order", "", "the `order` of discovery: links-first, sitemaps-first or links-only")
 	flags.StringVar((*string)(&o.Scope), "scope", "", "the `hosts` to crawl: domain (with subdomains) or host")
 	flags.StringArrayVar(&o.Include, "include", nil, "crawl only URLs that match a `regexp`; may be repeated")

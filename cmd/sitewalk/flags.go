@@ -55,6 +55,8 @@ func setLimit(value *int) func(string) error {
 	}
 }
 
+const maxTextHelp = "keep at most `N` bytes of a page's text, or \"unlimited\" (the default)"
+
 // setDuration sets a time, or none for 0.
 func setDuration(value *time.Duration) func(string) error {
 	return func(text string) error {

@@ -196,6 +196,7 @@ func (f *settingsFlags) add(command *cobra.Command) {
 	flags.IntVar(&f.CadenceDays, "cadence", 0, "crawl it every `N` days, or with 0 only on request")
 	flags.Var(filledFlag{(*string)(&f.Options.Profile)}, "profile", "the `name` of a profile: audit, inventory or site-read")
 	flags.Func("max-pages", "read at most `N` pages, or \"unlimited\" (audit: 10000)", setLimit(&f.Options.MaxPages))
+	flags.Func("max-text-bytes", maxTextHelp, setLimit(&f.Options.MaxTextBytes))
 	flags.BoolVar(&f.Options.IgnoreRobots, "ignore-robots", false, "disregard robots.txt; for your own site only, and =false undoes it")
 	flags.BoolVar(&f.Options.Refetch, "refetch", false, "read every page in full at every crawl; =false undoes it")
 }
@@ -208,6 +209,7 @@ func (f *settingsFlags) over(settings service.Settings) service.Settings {
 	}
 	settings.Options.Profile = cmp.Or(f.Options.Profile, settings.Options.Profile)
 	settings.Options.MaxPages = cmp.Or(f.Options.MaxPages, settings.Options.MaxPages)
+	settings.Options.MaxTextBytes = cmp.Or(f.Options.MaxTextBytes, settings.Options.MaxTextBytes)
 	if given("ignore-robots") {
 		settings.Options.IgnoreRobots = f.Options.IgnoreRobots
 	}

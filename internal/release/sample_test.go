@@ -98,10 +98,10 @@ const (
 )
 
 // crawlDemo crawls as the sample's service does, so that it resumes and reuses that one's crawls.
-func crawlDemo(ctx context.Context, t *testing.T, store storage.Storage, site string) (*archive.Crawl, error) {
+func crawlDemo(ctx context.Context, t *testing.T, store storage.Storage, site string, maxText int) (*archive.Crawl, error) {
 	wiring := demoWiring(t)
 	wiring.Extractors = []sitewalk.Extractor{verify.BusinessExtractor()}
-	return must(sitewalk.New(store, sitewalk.Options{}))(t).With(wiring).CrawlAs(ctx, site, home)
+	return must(sitewalk.New(store, sitewalk.Options{MaxTextBytes: maxText}))(t).With(wiring).CrawlAs(ctx, site, home)
 }
 
 // fill stores some of everything.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -118,6 +119,9 @@ func chosenOptions(crawl *storage.Crawl) sitewalk.Options {
 		if reflect.DeepEqual(chosen.Field(i).Interface(), usual.Field(i).Interface()) {
 			chosen.Field(i).SetZero()
 		}
+	}
+	if options.MaxTextBytes == storeio.FormerTextLimit {
+		options.MaxTextBytes = 0
 	}
 	// The first two are the service's to set, and the others are for one crawl.
 	options.UserAgent = sitewalk.UserAgent{}

@@ -155,6 +155,8 @@ type Collection[T any] struct {
 	Valid func(value *T, site, name string) bool
 	// Placeholder returns what stands for a damaged record.
 	Placeholder func(site, name string, damage error) *T
+	// Upgrade, unless nil, brings a record that an earlier release stored up to date as it is read.
+	Upgrade func(*T)
 }
 
 // Get returns a record, or nil if it is not stored.
@@ -189,6 +191,8 @@ func (c Collection[T]) decode(document storage.Document) (*T, error) { //nolint:
 		value = c.Placeholder(document.Site, name, errors.Unwrap(err))
 	case value != nil && !c.Valid(value, document.Site, name):
 		value = c.Placeholder(document.Site, name, errors.New("its content does not match its key"))
+	case value != nil && c.Upgrade != nil:
+		c.Upgrade(value)
 	}
 	return value, nil
 }

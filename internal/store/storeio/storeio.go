@@ -222,6 +222,9 @@ func Bytes(content []byte) ([]byte, error) { return content, nil }
 // TextLimit is how many bytes of a page's text a crawl keeps.
 type TextLimit int
 
+// FormerTextLimit is the default of the releases that did not keep whole text. Their fingerprints and settings have it.
+const FormerTextLimit = 32 << 10
+
 // TextLimitOf returns a crawl's sitewalk.Options.MaxTextBytes.
 func TextLimitOf(crawl *storage.Crawl) TextLimit {
 	options, _ := Options[struct {

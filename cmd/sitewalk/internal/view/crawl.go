@@ -264,6 +264,9 @@ func Settings(settings service.Settings) string {
 		cadence = "every " + textutil.Plural(settings.CadenceDays, "day")
 	}
 	text := string(options.Profile) + " of " + pages + ", " + cadence
+	if options.MaxTextBytes != sitewalk.NoLimit {
+		text += ", keeping " + textutil.Plural(options.MaxTextBytes, "byte") + " of each page's text"
+	}
 	if options.IgnoreRobots {
 		text += ", ignoring robots.txt"
 	}

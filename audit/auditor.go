@@ -10,6 +10,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/aligned"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -77,13 +78,20 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 		return nil, fmt.Errorf("%w baseline: crawl %d of %s does not come before crawl %d of %s",
 			sitewalk.ErrInvalid, baseline.ID, baseline.Site, crawl.ID, crawl.Site)
 	}
-	s, err := engine.Open(ctx, a.store, crawl, baseline, a.options.Thresholds)
+	against := aligned.Crawl{}
+	if baseline != nil {
+		var err error
+		if against, err = aligned.To(ctx, a.store, baseline, crawl); err != nil {
+			return nil, err
+		}
+	}
+	s, err := engine.Open(ctx, a.store, crawl, against.Crawl, a.options.Thresholds)
 	if err != nil {
 		return nil, err
 	}
 	result, err := a.run(s)
 	if err == nil && baseline != nil {
-		err = a.compare(ctx, s, result)
+		err = a.compare(ctx, s, result, against.Crawl != baseline)
 	}
 	if err != nil {
 		return nil, err
@@ -96,7 +104,7 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 }
 
 // compare sets a result against its baseline's stored audit, or else against one made for the purpose.
-func (a *Auditor) compare(ctx context.Context, s *engine.Site, result *Result) error {
+func (a *Auditor) compare(ctx context.Context, s *engine.Site, result *Result, realigned bool) error {
 	before, err := load(ctx, a.store, s.Baseline)
 	if err != nil {
 		return err
@@ -108,6 +116,8 @@ func (a *Auditor) compare(ctx context.Context, s *engine.Site, result *Result) e
 	earlier, err := engine.Open(ctx, a.store, s.Baseline, nil, thresholds)
 	if err == nil && before == nil {
 		before, err = a.run(earlier)
+	} else if err == nil && realigned {
+		err = a.reread(before, earlier)
 	}
 	if err != nil {
 		return err

@@ -41,6 +41,8 @@ type Result struct {
 
 	// unseen are the earlier findings that a later crawl may yet see, and should not then call new.
 	unseen []Cause
+	// misread are the earlier findings that came only of how an earlier release read the pages. No fix of theirs is the site's doing.
+	misread []Cause
 }
 
 // RuleResult is what became of one rule. It repeats the rule's words, so that a stored result can

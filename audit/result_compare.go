@@ -25,6 +25,7 @@ func compare(now, then *judge) {
 	now.result.Baseline = then.result.Crawl
 	c.markNew(earlier)
 	c.sortMissing(earlier)
+	now.result.misread = keepHits(then.result.misread, func(h hit) bool { return now.Record(h.URL) != nil && !now.found.has(h) })
 }
 
 // recovery names a URL that an earlier crawl failed to read, and that does not fail in the same way for a later one.

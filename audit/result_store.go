@@ -21,6 +21,8 @@ type storedResult struct {
 	NotJudgedFindings hitTable `json:"not_judged_findings"`
 	Unseen            []Cause  `json:"unseen,omitempty"`
 	UnseenFindings    hitTable `json:"unseen_findings"`
+	Misread           []Cause  `json:"misread,omitempty"`
+	MisreadFindings   hitTable `json:"misread_findings,omitzero"`
 }
 
 // hitTable is lists of hits, with each URL and note written once.
@@ -61,11 +63,13 @@ func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Re
 	}
 	result := document.Result
 	result.unseen = document.Unseen
+	result.misread = document.Misread
 	err = errors.Join(
 		document.Findings.fill(result.Causes),
 		document.ResolvedFindings.fill(result.Resolved),
 		document.NotJudgedFindings.fill(result.NotJudged),
 		document.UnseenFindings.fill(result.unseen),
+		document.MisreadFindings.fill(result.misread),
 	)
 	if err != nil {
 		return nil, fmt.Errorf("the audit of crawl %d of %s: %w", crawl.ID, crawl.Site, err)
@@ -77,6 +81,7 @@ func save(ctx context.Context, store storage.Storage, result *Result) error {
 	document := &storedResult{
 		Result: *result, Findings: tabulate(result.Causes), ResolvedFindings: tabulate(result.Resolved),
 		NotJudgedFindings: tabulate(result.NotJudged), Unseen: result.unseen, UnseenFindings: tabulate(result.unseen),
+		Misread: result.misread, MisreadFindings: tabulate(result.misread),
 	}
 	return storeio.Put(ctx, store, result.Site, resultKey(result.Crawl), result.Crawl, document)
 }

@@ -103,7 +103,7 @@ func compareSnapshots(ctx context.Context, before, after *snapshot.Snapshot) (_ 
 		return nil, err
 	}
 	c.noteURLs()
-	scale := meanLinkScore(after.Pages) / meanLinkScore(before.Pages)
+	scale := meanLinkScore(c.After.Pages) / meanLinkScore(c.Before.Pages)
 	for _, was := range c.Paired {
 		is := c.Before.Partner[was]
 		if was.URL != is.URL {

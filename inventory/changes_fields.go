@@ -26,6 +26,9 @@ func (c *comparison) noteFields(was, is *model.Row) {
 		}
 		return
 	}
+	if reason := c.ReadingReason(was.URL); reason != "" {
+		c.noteUnknown(ChangeText, c.subject(is, "", ""), "changed text", reason)
+	}
 	if !c.Minimal {
 		c.noteValue(is, ChangeTitle, "title", was.Title, is.Title)
 		c.noteValue(is, ChangeDescription, "description", was.Description, is.Description)

@@ -210,6 +210,7 @@ func TestWhichLinksAreSuggested(t *testing.T) {
 		},
 		"in a heading":             {plumber("<h2>Book boiler servicing before the first frost arrives.</h2>"), ""},
 		"in code":                  {plumber("<pre>Print(x); if (due) { book = boiler servicing } // As agreed with them all.</pre>"), ""},
+		"in a line of code":        {plumber("<pre>x = 1\nBook boiler servicing before the first frost arrives.\ny = 2</pre>"), ""},
 		"in a label":               {plumber("<ul><li>Boiler servicing</li></ul>"), ""},
 		"in a path":                {plumber("<p>Open the file docs/boiler-servicing.pdf before the frost.</p>"), ""},
 		"in a longer name":         {plumber("<p>Ask Northern Boiler Servicing Limited before the frost.</p>"), ""},

@@ -81,8 +81,11 @@ type Page struct {
 
 	// Reading is the revision of sitewalk's HTML reader that made an ok page's record.
 	// It tells a field that is empty from one that was not yet collected.
-	Reading int       `json:"reading,omitempty"`
-	Blobs   PageBlobs `json:"blobs,omitzero"`
+	Reading int `json:"reading,omitempty"`
+	// MinReading is the earliest Reading that finds the same words in the page, or 0 if all do. Others differ only in white
+	// space and permalink marks.
+	MinReading int       `json:"min_reading,omitempty"`
+	Blobs      PageBlobs `json:"blobs,omitzero"`
 	// Graph is nil until the crawl has finished.
 	Graph *Graph `json:"graph,omitempty"`
 }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/aligned"
 	"github.com/sitewalk-go/sitewalk/internal/parse/excerpt"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
@@ -41,8 +43,9 @@ type Check struct {
 	Status      int    `json:"status,omitempty"`
 	Size        int64  `json:"size,omitempty"`
 	ContentHash string `json:"content_hash,omitempty"`
-	// VisibleHash is [storage.Page.VisibleHash].
+	// VisibleHash is [storage.Page.VisibleHash], and Reading the [storage.Page.Reading] that it was made by.
 	VisibleHash string `json:"visible_hash,omitempty"`
+	Reading     int    `json:"reading,omitempty"`
 	// Results has one for each expectation, in the order of the fields of [Expectations].
 	Results []CheckResult `json:"results,omitempty"`
 }
@@ -97,7 +100,7 @@ func (v *Verifier) Check(ctx context.Context, site, url string, expected Expecta
 	check := &Check{
 		URL: first.URL, FinalURL: first.FinalURL, CheckedAt: journal.Now(),
 		Outcome: last.Outcome, Reason: last.Reason, Detail: detailOf(last), Status: last.Status,
-		ContentHash: last.ContentHash, VisibleHash: last.VisibleHash,
+		ContentHash: last.ContentHash, VisibleHash: last.VisibleHash, Reading: last.Reading,
 	}
 	if last.Outcome == storage.OutcomeOK {
 		check.Size = last.Size
@@ -189,6 +192,14 @@ func (v *Verifier) Checks(ctx context.Context, site string) iter.Seq2[*Check, er
 // baseline is a page's hashes from before, and where they are from. The visible hash is empty if it is not known.
 type baseline struct{ contentHash, visibleHash, source string }
 
+// ifCurrent returns a visible hash unless another reading made it, when it could differ for the very same page.
+func ifCurrent(visibleHash string, reading int) string {
+	if reading != record.Reading {
+		return ""
+	}
+	return visibleHash
+}
+
 func (v *Verifier) baseline(ctx context.Context, site string, now *Check, givenHash string) (baseline, error) {
 	kept, err := storeio.Value[[]Check](ctx, v.store, site, storeio.HashedKey(checkPrefix, now.URL))
 	if err != nil {
@@ -203,7 +214,7 @@ func (v *Verifier) baseline(ctx context.Context, site string, now *Check, givenH
 	for _, check := range history {
 		if check.ContentHash != "" && check.CheckedAt.After(at) {
 			at = check.CheckedAt
-			before = baseline{check.ContentHash, check.VisibleHash, "at the check of " + at.Format(time.DateTime) + " UTC"}
+			before = baseline{check.ContentHash, ifCurrent(check.VisibleHash, check.Reading), "at the check of " + at.Format(time.DateTime) + " UTC"}
 		}
 	}
 	crawl, err := archive.New(v.store).Latest(ctx, site)
@@ -221,7 +232,7 @@ func (v *Verifier) baseline(ctx context.Context, site string, now *Check, givenH
 func (v *Verifier) givenBaseline(ctx context.Context, site, url, hash string, history []Check) (baseline, error) {
 	given := baseline{contentHash: hash, source: "the one given"}
 	for _, check := range history {
-		if check.ContentHash == hash && check.VisibleHash != "" {
+		if check.ContentHash == hash && ifCurrent(check.VisibleHash, check.Reading) != "" {
 			given.visibleHash = check.VisibleHash
 			return given, nil
 		}
@@ -251,9 +262,13 @@ func crawledBaseline(ctx context.Context, crawl *archive.Crawl, url string) (bas
 	if err != nil || page.ContentHash == "" {
 		return baseline{}, err
 	}
-	before := baseline{page.ContentHash, page.VisibleHash, fmt.Sprint("in crawl ", crawl.ID)}
+	before := baseline{page.ContentHash, ifCurrent(page.VisibleHash, page.Reading), fmt.Sprint("in crawl ", crawl.ID)}
 	if storeio.IsMinimal(&crawl.Crawl) {
 		return before, nil
+	}
+	if page.Reading != record.Reading {
+		before.visibleHash, err = aligned.VisibleHash(ctx, crawl, page)
+		return before, err
 	}
 	text, err := crawl.Text(ctx, page)
 	if err != nil || storeio.TextLimitOf(&crawl.Crawl).Cuts(text) {

@@ -1,8 +1,10 @@
 package verify_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
+	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
@@ -325,5 +328,42 @@ func TestANonceOrAClockIsNoEdit(t *testing.T) {
 				equal(w.T, "verdict", w.check(origin, baseline(w)).Verdict, test.want)
 			})
 		}
+	}
+}
+
+// earlierRelease stores pages as a release with another reading did: with another text, and so another visible hash.
+type earlierRelease struct{ storage.Storage }
+
+func (s earlierRelease) Commit(ctx context.Context, batch storage.Batch) error {
+	batch.Pages = slices.Clone(batch.Pages)
+	for i := range batch.Pages {
+		page := &batch.Pages[i]
+		page.Reading--
+		page.Title += "¶"
+		page.VisibleHash = strings.ToUpper(page.VisibleHash)
+	}
+	return s.Storage.Commit(ctx, batch)
+}
+
+func TestAnotherReadingIsNoEdit(t *testing.T) {
+	const page = `<title>Mugs</title><script nonce=n1></script><p>Mugs cost $15.`
+	for _, test := range []struct {
+		keep     sitewalk.Retention
+		from, to string
+		want     verify.Verdict
+	}{
+		{sitewalk.KeepHTML, "n1", "n2", verify.VerdictUnknown},
+		{sitewalk.KeepHTML, "$15", "$19", verify.VerdictPassed},
+		{sitewalk.KeepContent, "n1", "n2", verify.VerdictUnknown},
+		{sitewalk.KeepMinimal, "n1", "n2", verify.VerdictUnknown},
+	} {
+		scenario(t, test.to+" after keeping "+string(test.keep), func(w *world) {
+			w.serve(Routes{"/": InTurn(HTML(page), HTML(strings.Replace(page, test.from, test.to, 1)))})
+			crawler, err := sitewalk.New(earlierRelease{w.store}, sitewalk.Options{Keep: test.keep})
+			w.must(err)
+			_, err = crawler.With(w.config.Wiring).CrawlAs(w.Context(), customer, origin)
+			w.must(err)
+			equal(w.T, "verdict", w.check(origin, expect{Changed: true}).Verdict, test.want)
+		})
 	}
 }

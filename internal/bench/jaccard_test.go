@@ -20,7 +20,7 @@ import (
 
 var (
 	word     = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}ー]|(?:[^\P{L}\p{Han}\p{Hiragana}\p{Katakana}ー]|[\p{N}\p{M}_])+`)
-	unshown  = strings.Fields("head script style template select textarea iframe")
+	unshown  = strings.Fields("head script style template select textarea iframe rt rp")
 	runsInto = strings.Fields("a abbr acronym b big cite code dfn em font i kbd label mark q s samp small span strong sub sup tt u var wbr")
 )
 
@@ -54,6 +54,7 @@ func wordPairs(t *testing.T, page []byte, ids map[[2]string]int32) (pairs []int3
 		t.Fatal(err)
 	}
 	var text strings.Builder
+	asSeen(tree)
 	visibleText(&text, tree)
 	words := word.FindAllString(strings.ToLower(text.String()), -1)
 	for i := 1; i < len(words); i++ {

@@ -84,12 +84,48 @@ func region(node *html.Node) string {
 	return ""
 }
 
+// enclosing returns the innermost element around a node that has one of some names, or nil.
+func enclosing(node *html.Node, names ...string) *html.Node {
+	for outer := range node.Ancestors() {
+		if slices.Contains(names, outer.Data) {
+			return outer
+		}
+	}
+	return nil
+}
+
+// asSeen turns each permalink's mark into its label, and puts a space between links that touch. Code stays as it is.
+func asSeen(tree *html.Node) {
+	var before *html.Node // the link that the last text was in
+	for node := range tree.Descendants() {
+		if node.Type != html.TextNode || node.Data == "" {
+			continue
+		}
+		link, mark := enclosing(node, "a"), strings.TrimSpace(node.Data)
+		if link != nil && value(link, "href") == "" {
+			link = nil
+		}
+		switch {
+		case link == nil || enclosing(link, "pre", "code", "kbd", "samp", "tt") != nil:
+		case mark != "" && strings.Trim(mark, parse.PermalinkMarks) == "" && label(link) == mark &&
+			strings.Contains(value(link, "href"), "#") && enclosing(node, "code") == nil:
+			link.Attr = append(link.Attr, html.Attribute{Key: "alt", Val: mark})
+			node.Data = ""
+			continue
+		case before != nil && value(before, "href") != value(link, "href"):
+			node.Data = " " + node.Data
+		}
+		before = link
+	}
+}
+
 func readTree(t *testing.T, url string, page []byte) (r reading) {
 	t.Helper()
 	tree, err := html.ParseWithOptions(bytes.NewReader(page), html.ParseOptionEnableScripting(false))
 	if err != nil {
 		t.Fatal(err)
 	}
+	asSeen(tree)
 	resolved := map[string]string{}
 	resolve := func(ref string) string {
 		ref, _, _ = strings.Cut(ref, "#")

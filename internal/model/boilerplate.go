@@ -73,7 +73,7 @@ func (s *Site) findBoilerplate(ctx context.Context) (*Boilerplate, error) {
 		}
 		language := PrimaryLanguage(page.Language)
 		pagesIn[language]++
-		for block := range strings.SplitSeq(page.Text, "\n") {
+		for block := range strings.SplitSeq(ends(page.Text), "\n") {
 			if key := (blockKey{language, xxhash.Sum64String(block)}); blocks[key].last != page.Row {
 				blocks[key] = tally{blocks[key].pages + 1, page.Row, isLabel(block)}
 			}
@@ -90,6 +90,15 @@ func (s *Site) findBoilerplate(ctx context.Context) (*Boilerplate, error) {
 		}
 	}
 	return b, nil
+}
+
+// ends leaves out the middle of a long text. A template lies around the content, and counting every line would take much memory.
+func ends(text string) string {
+	const kept = 32 << 10
+	if len(text) <= 2*kept {
+		return text
+	}
+	return text[:kept] + "\n" + text[len(text)-kept:]
 }
 
 // isLabel reports whether a block could be an item of a menu.

@@ -38,8 +38,8 @@ func (p *parser) offerAnchor(id string) {
 	}
 }
 
-// permalinkMarks are what a link to a heading's own place has for its text, with the marks of zero width.
-const permalinkMarks = "¶§#🔗⚓\u200b\ufe0e\ufe0f"
+// PermalinkMarks are what a link to a heading's own place has for its text, with the marks of zero width.
+const PermalinkMarks = "¶§#🔗⚓\u200b\ufe0e\ufe0f"
 
 // endOfLink matches what is left of a link that has no more text.
 var endOfLink = regexp.MustCompile(`(?i)^(?:\s|</[a-z]+>){0,20}?</a\s*>`)
@@ -48,7 +48,7 @@ var endOfLink = regexp.MustCompile(`(?i)^(?:\s|</[a-z]+>){0,20}?</a\s*>`)
 func (p *parser) readPermalink(text []byte) bool {
 	const longest = 8
 	mark := bytes.TrimSpace(text)
-	if len(mark) == 0 || len(mark) > longest || mark[0] < utf8.RuneSelf && mark[0] != '#' || len(bytes.Trim(mark, permalinkMarks)) > 0 {
+	if len(mark) == 0 || len(mark) > longest || mark[0] < utf8.RuneSelf && mark[0] != '#' || len(bytes.Trim(mark, PermalinkMarks)) > 0 {
 		return false
 	}
 	link := &p.references[p.link]

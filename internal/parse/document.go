@@ -48,6 +48,8 @@ type Document struct {
 	Text string
 	// WordCount leaves out navigation.
 	WordCount int
+	// Reworded is true if streamed parts were put in place, or ruby readings or the numbers of lines of code were left out.
+	Reworded bool
 	// Links have no Internal flag yet.
 	Links        []storage.Link
 	LinksOmitted int
@@ -140,7 +142,9 @@ type parser struct {
 func Read(in Input) *Document {
 	kept := bufferPool.Get().(*buffers)
 	doc := &Document{HTML: in.HTML, buffers: kept, url: in.URL}
-	p := parser{buffers: kept.emptied(), Input: in, tokens: htmltoken.New(assemble(in.HTML)), doc: doc, link: -1, lastLink: -1}
+	assembled := assemble(in.HTML)
+	doc.Reworded = !bytes.Equal(assembled, in.HTML)
+	p := parser{buffers: kept.emptied(), Input: in, tokens: htmltoken.New(assembled), doc: doc, link: -1, lastLink: -1}
 	p.readHeader()
 	for {
 		switch token := p.tokens.Next(); token {

@@ -24,6 +24,7 @@ func (p *parser) readMarkup(open *element, role string) {
 		case atom.Span, atom.A:
 			if isLineNumber(p.attrs.trimmed("class")) {
 				p.channel = hidden
+				p.doc.Reworded = true
 			}
 		}
 		return

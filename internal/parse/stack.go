@@ -268,6 +268,7 @@ func (p *parser) closeImplied(tag atom.Atom, traits traits) {
 	case atom.Option:
 		p.closeSibling([]atom.Atom{atom.Option}, atom.Select, atom.Datalist)
 	case atom.Rt, atom.Rp:
+		p.doc.Reworded = true
 		p.closeSibling([]atom.Atom{atom.Rt, atom.Rp}, atom.Ruby)
 	case atom.A:
 		p.endAnchor()

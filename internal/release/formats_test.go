@@ -31,14 +31,18 @@ func unzip(t *testing.T, path string) []byte {
 	return must(io.ReadAll(must(gzip.NewReader(file))(t)))(t)
 }
 
+func openSQLite(t *testing.T, content []byte) storage.Storage {
+	path := filepath.Join(t.TempDir(), "sample.db")
+	must(0, os.WriteFile(path, content, 0o600))(t)
+	store := must(sqlite.Open(t.Context(), path))(t)
+	t.Cleanup(func() { must(0, store.Close())(t) })
+	return store
+}
+
 // adapters open a copy of a format's sample.
 var adapters = map[string]func(t *testing.T, folder string) storage.Storage{
 	"sqlite": func(t *testing.T, folder string) storage.Storage {
-		path := filepath.Join(t.TempDir(), "sample.db")
-		must(0, os.WriteFile(path, unzip(t, folder+"/sqlite.db.gz"), 0o600))(t)
-		store := must(sqlite.Open(t.Context(), path))(t)
-		t.Cleanup(func() { must(0, store.Close())(t) })
-		return store
+		return openSQLite(t, unzip(t, folder+"/sqlite.db.gz"))
 	},
 	"postgres": func(t *testing.T, folder string) storage.Storage {
 		url := pgtest.URL(t)

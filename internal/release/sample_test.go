@@ -50,12 +50,7 @@ func TestWriteSamples(t *testing.T) {
 	}
 	folder := fmt.Sprint("testdata/format", *newFormat)
 	must(0, os.Mkdir(folder, 0o755))(t) // A released format's are never written again.
-	write := func(name string, content []byte) {
-		var zipped bytes.Buffer
-		w := must(gzip.NewWriterLevel(&zipped, gzip.BestCompression))(t)
-		must(w.Write(content))(t)
-		must(0, errors.Join(w.Close(), os.WriteFile(filepath.Join(folder, name), zipped.Bytes(), 0o644)))(t)
-	}
+	write := func(name string, content []byte) { writeZipped(t, filepath.Join(folder, name), content) }
 
 	path := filepath.Join(t.TempDir(), "sample.db")
 	file := must(sqlite.Open(t.Context(), path))(t)
@@ -72,6 +67,13 @@ func TestWriteSamples(t *testing.T) {
 	write("postgres.json.gz", must(json.Marshal(contentsOf(t, schema)))(t))
 	dump := must(exec.CommandContext(t.Context(), "pg_dump", "--inserts", "--no-owner", "--no-privileges", url).Output())(t)
 	write("postgres.sql.gz", regexp.MustCompile(`(?m)^\\(un)?restrict .*$`).ReplaceAll(dump, nil)) // Those lines are for psql alone.
+}
+
+func writeZipped(t *testing.T, path string, content []byte) {
+	var zipped bytes.Buffer
+	w := must(gzip.NewWriterLevel(&zipped, gzip.BestCompression))(t)
+	must(w.Write(content))(t)
+	must(0, errors.Join(w.Close(), os.WriteFile(path, zipped.Bytes(), 0o644)))(t)
 }
 
 func demoWiring(t *testing.T) sitewalk.Wiring {

@@ -174,7 +174,7 @@ func fetch[T any](p *Pass, hash storage.Hash, decode func([]byte) (T, error)) T 
 	if p.site.Err != nil {
 		hash = ""
 	}
-	value, err := model.Fetch(p.site.ctx, p.site.Model, hash, decode)
+	value, err := model.Fetch(p.site.ctx, p.site.blobs, hash, decode)
 	p.Fail(err)
 	return value
 }

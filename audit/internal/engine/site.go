@@ -46,8 +46,10 @@ type Site struct {
 	ctx           context.Context
 	store         storage.Storage
 	baselinePages []*storage.Page
-	shared        map[any]any
-	visits        []func(*Page)
+	// blobs is the model that rules fetch through. The baseline's has all that the crawl's has, and its own if it was aligned.
+	blobs  *model.Site
+	shared map[any]any
+	visits []func(*Page)
 	// shownURL is the page that the rules are being shown.
 	shownURL string
 	// checking is true while rules may ask for pages, and needsPages once one depends on their being read.
@@ -69,12 +71,12 @@ func Open(ctx context.Context, store storage.Storage, crawl, baseline *archive.C
 	if s.Model, err = model.Of(ctx, crawl); err != nil {
 		return nil, err
 	}
+	s.blobs = s.Model
 	if baseline != nil {
-		_, before, err := model.Compared(ctx, crawl, baseline)
-		if err != nil {
+		if _, s.blobs, err = model.Compared(ctx, crawl, baseline); err != nil {
 			return nil, err
 		}
-		for _, row := range before.Pages {
+		for _, row := range s.blobs.Pages {
 			s.baselinePages = append(s.baselinePages, row.Page)
 		}
 	}

@@ -23,7 +23,8 @@ func reducePage(page storage.Page) storage.Page {
 		URL: page.URL, FinalURL: page.FinalURL, Outcome: page.Outcome, Reason: page.Reason, Status: page.Status,
 		Size: page.Size, ContentHash: page.ContentHash, VisibleHash: page.VisibleHash, LinksOmitted: page.LinksOmitted,
 		Canonical: page.Canonical, Robots: page.Robots, Indexable: page.Indexable, NotIndexable: page.NotIndexable,
-		SchemaTypes: page.SchemaTypes, Reading: page.Reading, Blobs: page.Blobs, Detail: fetch.MinimalDetail(page.Reason, page.Detail),
+		SchemaTypes: page.SchemaTypes, Reading: page.Reading, MinReading: page.MinReading, Blobs: page.Blobs,
+		Detail: fetch.MinimalDetail(page.Reason, page.Detail),
 	}
 	for _, extracted := range page.Extracted {
 		if extracted.Error != "" {

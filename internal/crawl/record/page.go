@@ -20,9 +20,18 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// reading is [storage.Page.Reading]. Raise it whenever the same response would give a
-// different record, so that the next crawl reads unchanged pages again.
-const reading = 3
+// Reading is [storage.Page.Reading]. Raise it whenever the same response would give a
+// different record, so that the next crawl reads unchanged pages again. If it would give other words,
+// say for which pages in [minReading].
+const Reading = 3
+
+// minReading returns [storage.Page.MinReading].
+func minReading(doc *parse.Document) int {
+	if doc.Reworded {
+		return 3
+	}
+	return 0
+}
 
 func (v *Visitor) readPage(ctx context.Context, record *Record, resp *fetch.Response, body []byte, previous *storage.Page) {
 	page := &record.Page
@@ -30,7 +39,7 @@ func (v *Visitor) readPage(ctx context.Context, record *Record, resp *fetch.Resp
 	doc := v.parse(page, resp.Header, decoded)
 	defer doc.Release()
 	sum := sha256.Sum256(body)
-	page.Outcome, page.Reading = storage.OutcomeOK, reading
+	page.Outcome, page.Reading = storage.OutcomeOK, Reading
 	page.Size = int64(len(body))
 	page.Charset = decoded.Charset
 	page.ContentHash = hex.EncodeToString(sum[:16])
@@ -51,6 +60,19 @@ func (v *Visitor) readPage(ctx context.Context, record *Record, resp *fetch.Resp
 	if !whole {
 		v.keepContent(record, doc)
 	}
+}
+
+// Reread returns the record that a stored page would be given now, and its whole text. It runs no analyzer.
+func (v *Visitor) Reread(page storage.Page, body []byte) (*Record, string) {
+	_, parameters := fetch.ContentType(page.Header)
+	doc := v.parse(&page, page.Header, parse.Decode(body, parameters))
+	defer doc.Release()
+	page.Reading = Reading
+	page.Title, page.Description, page.H1, page.Canonical, page.Blobs.Text = "", "", "", "", ""
+	record, text := &Record{Page: page}, doc.Text
+	v.summarize(&record.Page, doc)
+	v.keepContent(record, doc)
+	return record, text
 }
 
 func (v *Visitor) parse(page *storage.Page, header http.Header, decoded parse.Decoded) *parse.Document {
@@ -142,6 +164,7 @@ func (v *Visitor) summarize(page *storage.Page, doc *parse.Document) {
 	}
 	page.Language = cmp.Or(details.Lang, page.Header.Get("Content-Language"))
 	page.WordCount = doc.WordCount
+	page.MinReading = minReading(doc)
 	page.SchemaTypes = doc.SchemaTypes
 	page.LinksOmitted = doc.LinksOmitted
 	page.Images, page.ImagesWithoutAlt = doc.Images, doc.ImagesWithoutAlt

@@ -20,7 +20,7 @@ func (v *Visitor) previous(ctx context.Context, url string) (*storage.Page, erro
 		return nil, nil
 	}
 	page, err := v.Previous.Page(ctx, url)
-	if page == nil || page.Outcome != storage.OutcomeOK || page.Reading != reading {
+	if page == nil || page.Outcome != storage.OutcomeOK || page.Reading != Reading {
 		return nil, err
 	}
 	return page, nil
@@ -31,7 +31,7 @@ func (v *Visitor) previous(ctx context.Context, url string) (*storage.Page, erro
 func Reusable(page *storage.Page) bool {
 	failed := func(e storage.Extracted) bool { return e.Error != "" }
 	hasValidator := page.Header.Get("Etag") != "" || page.Header.Get("Last-Modified") != ""
-	return page.Outcome == storage.OutcomeOK && hasValidator && page.Reading == reading &&
+	return page.Outcome == storage.OutcomeOK && hasValidator && page.Reading == Reading &&
 		!page.WithSession && !slices.ContainsFunc(page.Extracted, failed)
 }
 

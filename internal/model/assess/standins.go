@@ -160,7 +160,8 @@ func (s *survey) findStandIns() {
 	for url := range backward.find(s.now.pages) {
 		// A short page that has since been expanded was no stand-in. Reach is unread for those found by likeness.
 		was, now := s.reference.pages[url], s.now.pages[url]
-		if !s.gaps.IsStandIn(url) && (was.Reach == reachUnread || was.Reach < now.Reach || was.text == "") {
+		misread := s.reference.site.Row(url).Reading < s.now.site.Row(url).MinReading
+		if !misread && !s.gaps.IsStandIn(url) && (was.Reach == reachUnread || was.Reach < now.Reach || was.text == "") {
 			s.gaps.Restored = append(s.gaps.Restored, url)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/aligned"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
@@ -35,10 +36,22 @@ type Side struct {
 	// Unlisted has the URLs of the sitemaps that the other crawl read, and that the site did not give to this one.
 	Unlisted map[string]bool
 
+	// aligned says what could not be brought to the other crawl's reading.
+	aligned    aligned.Crawl
 	comparison *Comparison
 	other      *Side
 	options    sitewalk.Options
 	scope      urls.Scope
+}
+
+// newSide returns a crawl as the other's reading would have it, if that is the later.
+func newSide(ctx context.Context, own, other *snapshot.Snapshot) (side *Side, err error) {
+	side = &Side{Snapshot: own}
+	if side.aligned, err = aligned.To(ctx, own.Store, own.Crawl, other.Crawl); err != nil || side.aligned.Crawl == own.Crawl {
+		return side, err
+	}
+	side.Snapshot, err = snapshot.New(ctx, own.Store, side.aligned.Crawl)
+	return side, err
 }
 
 // Unpaired returns the pages that the other crawl lacks.
@@ -71,7 +84,14 @@ type Comparison struct {
 
 // Compare pairs the pages of two crawls, by their URLs and then by their content.
 func Compare(ctx context.Context, before, after *snapshot.Snapshot) (*Comparison, error) {
-	c := &Comparison{Before: &Side{Snapshot: before}, After: &Side{Snapshot: after}, Minimal: before.Minimal || after.Minimal}
+	c := &Comparison{Minimal: before.Minimal || after.Minimal}
+	var err error
+	if c.Before, err = newSide(ctx, before, after); err != nil {
+		return nil, err
+	}
+	if c.After, err = newSide(ctx, after, before); err != nil {
+		return nil, err
+	}
 	c.Before.other, c.After.other = c.After, c.Before
 	for _, s := range c.sides() {
 		options, err := storeio.Options[sitewalk.Options](&s.Crawl.Crawl)
@@ -87,8 +107,8 @@ func Compare(ctx context.Context, before, after *snapshot.Snapshot) (*Comparison
 		}
 	}
 	c.compareOptions()
-	for _, page := range before.Pages {
-		if later := after.Row(page.URL); later.OK() {
+	for _, page := range c.Before.Pages {
+		if later := c.After.Row(page.URL); later.OK() {
 			c.pair(page, later)
 		}
 	}

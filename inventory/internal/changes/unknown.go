@@ -13,6 +13,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -38,6 +39,9 @@ func (c *Comparison) compareOptions() {
 	if signedInOnce || len(c.differences) == 0 && c.Before.Crawl.Fingerprint != c.After.Crawl.Fingerprint {
 		c.differences = append(c.differences, "secret headers or extractors")
 		c.OtherVisitor = true
+	}
+	if storeio.TextLimitOf(&c.Before.Crawl.Crawl) == storeio.TextLimitOf(&c.After.Crawl.Crawl) { // No limit has several numbers.
+		c.differences = slices.DeleteFunc(c.differences, func(name string) bool { return name == "max_text_bytes" })
 	}
 	if c.Before.Crawl.Complete && c.After.Crawl.Complete {
 		c.differences = slices.DeleteFunc(c.differences, func(name string) bool { return slices.Contains(limits, name) })
@@ -98,6 +102,9 @@ func (c *Comparison) partlyCompared(ctx context.Context) ([]*model.Row, error) {
 	cut, err := cutIn(c.After)
 	for _, page := range wasCut {
 		cut = append(cut, c.Before.Partner[page])
+	}
+	for _, url := range slices.Concat(c.Before.aligned.Cut, c.After.aligned.Cut) {
+		cut = append(cut, c.After.Row(url))
 	}
 	return model.Unique(cut), cmp.Or(errBefore, err)
 }
@@ -250,6 +257,16 @@ func (c *Comparison) ShowsAnswer(record *model.Row) bool {
 		return !c.OtherVisitor && record.Outcome != storage.OutcomeRefused
 	}
 	return slices.Contains([]storage.Outcome{storage.OutcomeRedirect, storage.OutcomeNotHTML, storage.OutcomeBroken}, record.Outcome)
+}
+
+// ReadingReason returns why the words of a page cannot be compared across an upgrade, or "".
+func (c *Comparison) ReadingReason(url string) string {
+	for _, s := range c.sides() {
+		if _, unknown := slices.BinarySearch(s.aligned.Unknown, url); unknown {
+			return s.name() + " kept no HTML, and its release read such a page differently"
+		}
+	}
+	return ""
 }
 
 // StandInReason returns why what one of the crawls has for a page may not be the page, or "".

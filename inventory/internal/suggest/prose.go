@@ -3,10 +3,12 @@ package suggest
 import (
 	"iter"
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/keyphrase"
@@ -18,7 +20,13 @@ const (
 	mostSentenceBytes   = 500
 )
 
-// isCodeBlock goes by its signs, since a page's text does not say what was in a pre element.
+// inCode reports whether an offset in a page's text lies in a block of code.
+func inCode(blocks []layout.Block, at int) bool {
+	i := sort.Search(len(blocks), func(i int) bool { return blocks[i].Text.End > at })
+	return i < len(blocks) && blocks[i].Kind == layout.Code
+}
+
+// isCodeBlock goes by its signs, for code that is not in a pre element and for pages that were stored without a layout.
 func isCodeBlock(block string) bool {
 	const bytesPerSign = 50
 	signs := 0

@@ -36,7 +36,8 @@ func (f *Finder) scan(ctx context.Context, space *vectors.Space) ([]Candidate, e
 		return nil, err
 	}
 	s := &scanner{Finder: f, names: f.indexNames(), wordings: map[uint64]wordingTally{}}
-	err = f.Visit(ctx, f.Pages, model.Text|model.Links|model.Details, func(_ int, c *model.Content) { s.readPage(c, boilerplate) })
+	const parts = model.Text | model.Links | model.Details | model.StoredLayout
+	err = f.Visit(ctx, f.Pages, parts, func(_ int, c *model.Content) { s.readPage(c, boilerplate) })
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +59,7 @@ func (s *scanner) readPage(c *model.Content, boilerplate *model.Boilerplate) {
 		}
 	}
 	for block, text := range boilerplate.OwnBlocks(c) {
-		if !headings[text] {
+		if !headings[text] && !inCode(c.Layout.Blocks, block.Start) {
 			for span := range proseSentences(text) {
 				s.readSentence(c, offset(span, block.Start))
 			}

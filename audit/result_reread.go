@@ -1,0 +1,43 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+)
+
+// reread brings a baseline's stored audit up to a later reading of its pages, so that what only one of the readings
+// finds is neither new nor resolved. The site is the baseline, aligned with that reading.
+func (a *Auditor) reread(stored *Result, site *engine.Site) error {
+	again, err := a.run(site)
+	if err != nil {
+		return err
+	}
+	renewed := map[string]bool{}
+	for _, rule := range a.rules {
+		i := slices.IndexFunc(stored.Rules, func(ran RuleResult) bool { return ran.ID == rule.ID && ran.Status != RuleOff })
+		// A rule about change would need the baseline's own baseline.
+		if i >= 0 && !rule.Change && !rule.Event && !a.options.disables(rule) {
+			renewed[rule.ID] = true
+			stored.Rules[i] = again.Rule(rule.ID)
+		}
+	}
+	found := identitiesIn(again.Causes, Notice)
+	misread := keepHits(stored.Causes, func(h hit) bool { return renewed[h.Note.Rule] && !found.has(h) })
+	stored.misread = merged(stored.misread, misread)
+	stored.Causes = merged(
+		keepHits(again.Causes, func(h hit) bool { return renewed[h.Note.Rule] }),
+		keepHits(stored.Causes, func(h hit) bool { return !renewed[h.Note.Rule] }),
+	)
+	return nil
+}
+
+// keepHits returns some causes with only the hits that pass a test, less those that are left with none.
+func keepHits(causes []Cause, keep func(hit) bool) (kept []Cause) {
+	for _, cause := range causes {
+		if hits := slices.DeleteFunc(slices.Clone(cause.hits), func(h hit) bool { return !keep(h) }); len(hits) > 0 {
+			kept = append(kept, cause.with(hits))
+		}
+	}
+	return kept
+}

@@ -10,7 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
-// longMenu is past the default limit of text, and adds nothing to a page's count of words.
+// longMenu is past 32 KiB of text, and adds nothing to a page's count of words.
 var longMenu = "<nav>" + strings.Repeat("<p>felt and straw</p>", 3000) + "</nav>"
 
 func TestAnAnswerFromCutTextSaysSo(t *testing.T) {
@@ -20,7 +20,7 @@ func TestAnAnswerFromCutTextSaysSo(t *testing.T) {
 		"/long":  testsite.HTML("<title>Long</title>" + longMenu + "<p>zeppelin"),
 		"/heavy": testsite.HTML(pageOn("Heavy") + "<script>" + longMenu + "</script>"),
 	}
-	for limit, want := range map[int]string{0: cut, sitewalk.NoLimit: ""} {
+	for limit, want := range map[int]string{32 << 10: cut, 0: ""} {
 		f := newFixture(t, memory.New())
 		crawl := f.crawlWith(sitewalk.Options{MaxTextBytes: limit}, routes)
 		unsearched, err := f.Unsearched(t.Context(), crawl, inventory.Query{Text: "zeppelin"})
@@ -68,7 +68,8 @@ func TestAComparisonOfCutTextSaysSo(t *testing.T) {
 				"An edit further down may not be listed.",
 		},
 	} {
-		changes := newFixture(t, memory.New()).changesOf(changeCase{before: long, after: test.after})
+		capped := sitewalk.Options{MaxTextBytes: 32 << 10}
+		changes := newFixture(t, memory.New()).changesOf(changeCase{before: long, after: test.after, earlier: capped, later: capped})
 		if got := strings.Join(changes.Caveats, " "); got != test.want {
 			t.Errorf("got the caveats %q, want %q", got, test.want)
 		}

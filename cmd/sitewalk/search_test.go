@@ -64,7 +64,7 @@ func TestTextIsSentOnlyToAChosenEmbedder(t *testing.T) {
 
 func TestSearchMentionsCutText(t *testing.T) {
 	url := serve(t, testsite.HTML(strings.Repeat("felt and straw ", 3000)+"zeppelin"))
-	succeed(t, "crawl --max-pages 5 "+url)
+	succeed(t, "crawl --max-pages 5 --max-text-bytes 32768 "+url)
 	const missed = "Pages may have been missed: the crawl kept only the first 32,768 bytes of the text of 1 page"
 	for _, line := range []string{"search zeppelin", "search felt", "search felt --hybrid", "similar /"} {
 		wantText(t, succeed(t, line), missed)

@@ -195,7 +195,7 @@ func TestTextIsPagedBetweenCharacters(t *testing.T) {
 		"/":     testsite.HTML(`<meta charset="utf-8"><link rel="next" href="/long"><p>` + whole),
 		"/long": testsite.HTML(strings.Repeat("word ", 9000)),
 	}
-	must(t, tryCrawl(t, store, "kitchen.example", origin, sitewalk.Options{}, routes))
+	must(t, tryCrawl(t, store, "kitchen.example", origin, sitewalk.Options{MaxTextBytes: 32 << 10}, routes))
 	tools := agent.New(store, agent.Config{})
 	for _, limit := range []int{0, 101, 1 << 30} {
 		in, read := agent.DetailInput{URL: "/", Limit: limit}, ""

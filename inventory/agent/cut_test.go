@@ -12,7 +12,7 @@ import (
 
 func TestAnAnswerFromCutTextIsNotComplete(t *testing.T) {
 	routes := testsite.Routes{"/": testsite.HTML(strings.Repeat("felt and straw ", 3000) + "zeppelin")}
-	for limit, isWhole := range map[int]bool{0: false, sitewalk.NoLimit: true} {
+	for limit, isWhole := range map[int]bool{32 << 10: false, 0: true} {
 		store := memory.New()
 		must(t, tryCrawl(t, store, "shop", origin, sitewalk.Options{MaxTextBytes: limit}, routes))
 		tools := agent.New(store, agent.Config{})

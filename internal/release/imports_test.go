@@ -39,6 +39,7 @@ var layers = []string{
 	"audit/audittest",
 	"internal/release",
 	"inventory",
+	"internal/render/export",
 	"audit/report",
 	"service",
 	"internal/demo",

@@ -59,6 +59,18 @@ func (s *Side) Unpaired() []*model.Row {
 	return model.Filter(s.Pages, func(page *model.Row) bool { return s.Partner[page] == nil })
 }
 
+func (s *Side) join(c *Comparison) (err error) {
+	s.comparison = c
+	s.options, err = storeio.Options[sitewalk.Options](&s.Crawl.Crawl)
+	s.scope = urls.NewScope(s.Crawl.StartURL, s.options.Scope == sitewalk.ScopeDomain, s.options.Include, s.options.Exclude)
+	s.Partner = map[*model.Row]*model.Row{}
+	s.Unlisted = map[string]bool{}
+	if s.isSuspect() {
+		c.Suspect = s.name() + " is not taken for the site"
+	}
+	return err
+}
+
 func (s *Side) name() string { return fmt.Sprintf("crawl %d", s.Crawl.ID) }
 
 // Comparison is two crawls of a site, with their pages paired.
@@ -93,18 +105,8 @@ func Compare(ctx context.Context, before, after *snapshot.Snapshot) (*Comparison
 		return nil, err
 	}
 	c.Before.other, c.After.other = c.After, c.Before
-	for _, s := range c.sides() {
-		options, err := storeio.Options[sitewalk.Options](&s.Crawl.Crawl)
-		if err != nil {
-			return nil, err
-		}
-		s.comparison, s.options = c, options
-		s.scope = urls.NewScope(s.Crawl.StartURL, options.Scope == sitewalk.ScopeDomain, options.Include, options.Exclude)
-		s.Partner = map[*model.Row]*model.Row{}
-		s.Unlisted = map[string]bool{}
-		if s.isSuspect() {
-			c.Suspect = s.name() + " is not taken for the site"
-		}
+	if err := cmp.Or(c.Before.join(c), c.After.join(c)); err != nil {
+		return nil, err
 	}
 	c.compareOptions()
 	for _, page := range c.Before.Pages {

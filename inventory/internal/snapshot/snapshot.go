@@ -88,6 +88,11 @@ func (s *Snapshot) Prefers(page, other *model.Row) bool {
 // Original returns the page that represents all with the same title, H1 and text. That is mostly the page itself.
 func (s *Snapshot) Original(page *model.Row) *model.Row { return s.originals[page.PageID] }
 
+// Shows reports whether a row is an ok page that can be taken for the site's: no stand-in, and not in a suspect crawl.
+func (s *Snapshot) Shows(row *model.Row) bool {
+	return row.OK() && !s.Report.IsStandIn(row.URL) && s.Report.Standing != storage.StandingSuspect
+}
+
 // IsHome reports whether a page is the homepage.
 func (s *Snapshot) IsHome(page *model.Row) bool { return page.URL == s.Crawl.Home }
 

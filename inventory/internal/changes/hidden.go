@@ -38,8 +38,14 @@ func Hidden(ctx context.Context, s *snapshot.Snapshot) (map[string]bool, error) 
 	return known, keepHidden(known, s)
 }
 
-// witnesses returns the crawls before one, newest first, back to the last whose pages and gaps stand for all before it.
+// witnesses returns the crawls before one, newest first, back to the second that saw the site as far as it was allowed to.
+// The crawl itself counts if it missed nothing. So a page that is no gap, such as one that robots.txt now disallows, is
+// given up once two such crawls in a row lack it.
 func witnesses(ctx context.Context, s *snapshot.Snapshot) (earlier []*archive.Crawl, err error) {
+	wanted := 2
+	if s.Report.Missed == "" && !s.Report.Narrow {
+		wanted = 1
+	}
 	for crawl, err := range archive.New(s.Store).Crawls(ctx, s.Crawl.Site) {
 		if err != nil {
 			return nil, err
@@ -50,6 +56,9 @@ func witnesses(ctx context.Context, s *snapshot.Snapshot) (earlier []*archive.Cr
 		earlier = append(earlier, crawl)
 		isBroad := assess.IsSound(&crawl.Crawl) && !assess.Of(&crawl.Crawl).Narrow
 		if isBroad && (crawl.Complete || crawl.Fingerprint == s.Crawl.Fingerprint) {
+			wanted--
+		}
+		if wanted == 0 {
 			break
 		}
 	}
@@ -62,10 +71,10 @@ func keepHidden(known map[string]bool, s *snapshot.Snapshot) error {
 	if err := alone.join(&Comparison{}); err != nil {
 		return err
 	}
-	maps.DeleteFunc(known, func(url string, _ bool) bool {
-		mayBeUnfound := s.Row(url) == nil && s.Report.HiddenLinks != ""
-		return s.Shows(s.Row(url)) || alone.unread(url) == "" && !mayBeUnfound
-	})
+	maps.DeleteFunc(known, func(url string, _ bool) bool { return s.Shows(s.Row(url)) })
+	isUnread := func(url string) bool { return alone.unread(url) != "" }
+	lacksLinks := s.Report.HiddenLinks != "" || slices.ContainsFunc(slices.Collect(maps.Keys(known)), isUnread)
+	maps.DeleteFunc(known, func(url string, _ bool) bool { return !isUnread(url) && (s.Row(url) != nil || !lacksLinks) })
 	for url, gap := range s.Report.Missing {
 		if gap.Kind != assess.Unlisted && s.Report.WhyMissing(s.Crawl.Home, url) != "" {
 			known[url] = true

@@ -22,16 +22,23 @@ import (
 func (a *app) exportCommand() *cobra.Command {
 	var format export.Format
 	var query archive.CrawlQuery
-	command := newCommand("export pages|links|findings", "Write a crawl's pages, links or findings as JSON Lines, CSV or xlsx",
-		"export findings --format xlsx > findings.xlsx", "export links --site example.com --crawl 2")
-	command.Args = oneArgument("pages, links or findings")
-	command.ValidArgs = []string{"pages", "links", "findings"}
+	var since int64
+	const tables = "pages, links, findings, content or passages"
+	command := newCommand("export pages|links|findings|content|passages", "Write a table of a crawl as JSON Lines, CSV or xlsx",
+		"export findings --format xlsx > findings.xlsx", "export links --site example.com --crawl 2", "export content --since 1")
+	command.Args = oneArgument(tables)
+	command.ValidArgs = []string{"pages", "links", "findings", "content", "passages"}
+	command.Flags().Func("since", "write only the content or passages that differ from those of this `CRAWL`", setCount(&since))
 	command.Flags().StringVar((*string)(&format), "format", string(export.JSONLines), "the `format`: jsonl, csv or xlsx")
 	command.PreRunE = func(_ *cobra.Command, args []string) error {
 		query.OrFailed = args[0] == "findings"
+		query.WithText = args[0] == "content" || args[0] == "passages"
+		query.Unsound = since != 0
 		switch file, isFile := a.stdout.(*os.File); {
 		case !slices.Contains(command.ValidArgs, args[0]):
-			return usagef("export takes pages, links or findings, not %q", args[0])
+			return usagef("export takes %s, not %q", tables, args[0])
+		case since != 0 && !query.WithText:
+			return usagef(`--since is for content and passages; "sitewalk changes" compares the rest`)
 		case !format.Valid():
 			return usagef("--format takes jsonl, csv or xlsx, not %q", format)
 		case a.json && format != export.JSONLines:
@@ -47,6 +54,8 @@ func (a *app) exportCommand() *cobra.Command {
 			return export.Pages(ctx, a.stdout, format, on.crawl)
 		case "links":
 			return export.Links(ctx, a.stdout, format, on.crawl)
+		case "content", "passages":
+			return a.exportContent(ctx, on, format, since)
 		}
 		result, err := audit.LoadOrRun(ctx, on.store, on.crawl)
 		if err != nil {

@@ -131,7 +131,8 @@ func (a *app) addCommands(root *cobra.Command) {
 	group("Auditing:", a.auditCommand(), a.findingsCommand(), a.reportCommand(), a.rulesCommand(), a.fixCommand(), a.recheckCommand())
 	group("Asking about a site:", a.searchCommand(), a.similarCommand(),
 		a.embedCommand(), a.changesCommand(), a.suggestCommand(), a.topicsCommand(),
-		a.factsCommand(), a.pagesCommand(), a.pageCommand(), a.linksCommand(), a.orphansCommand(), a.anchorsCommand(), a.mcpCommand())
+		a.factsCommand(), a.pagesCommand(), a.pageCommand(), a.linksCommand(), a.orphansCommand(), a.anchorsCommand(),
+		a.markdownCommand(), a.mcpCommand())
 	group("Reading for a site's owner:", a.domainCommand(), a.checkCommand(), a.checksCommand(), a.readCommand(), a.summaryCommand(),
 		a.probeCommand(), a.optOutCommand(), a.policyCommand())
 	group("Running a service:", a.serveCommand(), a.siteCommand(), a.workerCommand())

@@ -80,8 +80,9 @@ func presentNames(t *testing.T) nameGroups {
 		groups.add("tools", tool.Name)
 	}
 	succeed(t, "crawl "+serve(t, demo.Handler()))
-	for _, table := range []string{"pages", "links", "findings"} {
+	for _, table := range []string{"pages", "links", "findings", "content --since 1", "passages --since 1"} {
 		header, _, _ := strings.Cut(succeed(t, "export "+table+" --format csv"), "\n")
+		table, _, _ = strings.Cut(table, " ")
 		groups.add("columns of "+table, strings.Split(strings.Trim(header, "\ufeff\r"), ",")...)
 	}
 	return groups

@@ -1,4 +1,4 @@
-// Package export writes a crawl's pages and links, and an audit's findings, as JSON Lines,
+// Package export writes a crawl's pages, links, content and passages, and an audit's findings, as JSON Lines,
 // CSV or an Excel workbook.
 package export
 
@@ -10,6 +10,7 @@ import (
 	"io"
 	"iter"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -62,6 +63,11 @@ func write[T, R any](w io.Writer, format Format, name string, items iter.Seq2[T,
 	return out.Flush()
 }
 
+// columnsOf returns the fields of a row, with those of an embedded struct in its place, as JSON has them.
+func columnsOf[R any]() []reflect.StructField {
+	return slices.DeleteFunc(reflect.VisibleFields(reflect.TypeFor[R]()), func(field reflect.StructField) bool { return field.Anonymous })
+}
+
 func writeLines[R any](w io.Writer, rows iter.Seq2[R, error]) error {
 	lines := json.NewEncoder(textutil.EscapeJSON(w))
 	lines.SetEscapeHTML(false)
@@ -78,9 +84,10 @@ func writeLines[R any](w io.Writer, rows iter.Seq2[R, error]) error {
 
 func writeCSV[R any](w io.Writer, rows iter.Seq2[R, error]) error {
 	table := csv.NewWriter(w)
+	columns := columnsOf[R]()
 	var cells []string
-	for field := range reflect.TypeFor[R]().Fields() {
-		cells = append(cells, field.Tag.Get("json"))
+	for _, column := range columns {
+		cells = append(cells, column.Tag.Get("json"))
 	}
 	if err := table.Write(cells); err != nil {
 		return err
@@ -90,8 +97,8 @@ func writeCSV[R any](w io.Writer, rows iter.Seq2[R, error]) error {
 			return err
 		}
 		fields := reflect.ValueOf(row)
-		for i := range cells {
-			value := reflect.Indirect(fields.Field(i))
+		for i, column := range columns {
+			value := reflect.Indirect(fields.FieldByIndex(column.Index))
 			// A page's text must not be run as a formula, and a negative number must stay a number.
 			cells[i] = textutil.WithoutControls(text(value))
 			if !value.CanInt() && !value.CanFloat() && looksLikeFormula(cells[i]) {
@@ -106,7 +113,7 @@ func writeCSV[R any](w io.Writer, rows iter.Seq2[R, error]) error {
 	return table.Error()
 }
 
-// text spells a value for a spreadsheet: null as nothing, and a list with spaces between its items.
+// text spells a value for a spreadsheet: null as nothing, and a list with spaces between its items unless it spells itself.
 func text(value reflect.Value) string {
 	switch value.Kind() {
 	case reflect.Invalid:
@@ -114,6 +121,9 @@ func text(value reflect.Value) string {
 	case reflect.String:
 		return value.String()
 	case reflect.Slice:
+		if list, ok := reflect.TypeAssert[fmt.Stringer](value); ok {
+			return list.String()
+		}
 		items := make([]string, value.Len())
 		for i := range items {
 			items[i] = text(value.Index(i))

@@ -32,7 +32,7 @@ const (
 // workbook is a table being written over as many sheets as it needs.
 type workbook struct {
 	file         *excelize.File
-	columns      reflect.Type
+	columns      []reflect.StructField
 	bold, asText int
 
 	sheet *excelize.StreamWriter
@@ -42,7 +42,7 @@ type workbook struct {
 // writeXLSX writes sheets called "name", "name 2" and so on, of up to sheetRows rows with the
 // header. Nothing reaches w before the last row is read; until then large sheets are temporary files.
 func writeXLSX[R any](w io.Writer, name string, sheetRows int, rows iter.Seq2[R, error]) (err error) {
-	b := workbook{file: excelize.NewFile(), columns: reflect.TypeFor[R]()}
+	b := workbook{file: excelize.NewFile(), columns: columnsOf[R]()}
 	defer func() { err = errors.Join(err, b.file.Close()) }()
 	if b.bold, err = b.file.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}}); err != nil {
 		return err
@@ -53,7 +53,7 @@ func writeXLSX[R any](w io.Writer, name string, sheetRows int, rows iter.Seq2[R,
 	if err := b.startSheet(name); err != nil {
 		return err
 	}
-	cells := make([]any, b.columns.NumField())
+	cells := make([]any, len(b.columns))
 	for row, err := range rows {
 		if err == nil && b.rows == sheetRows {
 			err = b.startSheet(fmt.Sprintf("%s %d", name, b.file.SheetCount+1))
@@ -62,8 +62,8 @@ func writeXLSX[R any](w io.Writer, name string, sheetRows int, rows iter.Seq2[R,
 			return err
 		}
 		fields := reflect.ValueOf(row)
-		for i := range cells {
-			cells[i] = b.cell(reflect.Indirect(fields.Field(i)))
+		for i, column := range b.columns {
+			cells[i] = b.cell(reflect.Indirect(fields.FieldByIndex(column.Index)))
 		}
 		b.rows++
 		if err := b.sheet.SetRow("A"+strconv.Itoa(b.rows), cells); err != nil {
@@ -89,10 +89,9 @@ func (b *workbook) startSheet(name string) (err error) {
 	if b.sheet, err = b.file.NewStreamWriter(name); err != nil {
 		return err
 	}
-	header := make([]any, b.columns.NumField())
+	header := make([]any, len(b.columns))
 	// Excelize lists the widths in the reverse of this order, and Excel wants them from left to right.
-	for i := range slices.Backward(header) {
-		field := b.columns.Field(i)
+	for i, field := range slices.Backward(b.columns) {
 		title := field.Tag.Get("json")
 		header[i] = excelize.Cell{StyleID: b.bold, Value: title}
 		width, _ := strconv.Atoi(field.Tag.Get("width")) // Without the tag, the title decides.

@@ -43,8 +43,9 @@ func (w *writer) write(parts run) string {
 		}))]
 		parts = parts[len(same):]
 		if first.row != 0 {
+			startsRun := len(w.out) == 0
 			w.startBlock(w.tree[first.row].container, false)
-			w.writeTable(same)
+			w.writeTable(same, startsRun)
 		} else {
 			w.startBlock(w.tree[w.page.Blocks[first.block].Group].container, afterProse)
 			w.writeBlock(first, storage.Span{Start: first.text.Start, End: same[len(same)-1].text.End})
@@ -160,8 +161,8 @@ func (w *writer) writeCode(code, language string) {
 	w.out = appendRepeated(w.out, "`", fence)
 }
 
-// writeTable writes some rows of one table under its headers, or under empty ones.
-func (w *writer) writeTable(rows run) {
+// writeTable writes some rows of one table. Its headers are repeated above those that start a passage; others get empty ones.
+func (w *writer) writeTable(rows run, startsRun bool) {
 	// These keep the output linear, though a table be written in many pieces and have one very wide row.
 	const maxRepeated, maxPadded = 2000, 32
 	table := &w.tree[w.tree[rows[0].row].Parent]
@@ -172,7 +173,7 @@ func (w *writer) writeTable(rows run) {
 	header := table.header
 	if rows[0].row == header {
 		rows = rows[1:]
-	} else if w.longHeaders[header] {
+	} else if !startsRun || w.longHeaders[header] {
 		header = 0
 	}
 	if header != 0 {

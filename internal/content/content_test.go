@@ -130,7 +130,7 @@ func TestTablesOfDataAreWrittenAsTables(t *testing.T) {
 		{"in an item", "<ul><li>" + head + "</table></ul>", "- | A | B |\n  | --- | --- |"},
 		{
 			"one row with lines of code", head + "<tr><td>1<td>2<tr><td>3<td><pre>a\n b</pre><tr><td>5<td>6",
-			rule + "| 1 | 2 |\n\n3\n\n´´´\na\n b\n´´´\n\n" + rule + "| 5 | 6 |",
+			rule + "| 1 | 2 |\n\n3\n\n´´´\na\n b\n´´´\n\n| | |\n| --- | --- |\n| 5 | 6 |",
 		},
 	})
 }
@@ -157,13 +157,13 @@ func TestPlainTextHasOnlyThePagesWords(t *testing.T) {
 
 func TestOutputIsLinearInTheInput(t *testing.T) {
 	const n, mostTimes = 2000, 40
-	long := "/" + strings.Repeat("u", 1500)
+	link := "<a href=/" + strings.Repeat("u", 1500) + ">"
 	for name, html := range map[string]string{
 		"spans":            "<table><tr><th>A<th>B" + strings.Repeat("<tr><td colspan=1000 rowspan=60000>a<td>b", n),
 		"one wide row":     "<table><tr>" + strings.Repeat("<th>a", 900) + strings.Repeat("<tr><td>a<td>b", n),
-		"long headers":     "<table><tr>" + strings.Repeat("<th><a href="+long+">a</a>", 200) + strings.Repeat("<tr><td>a<td>b<tr><td>a<td>b<tr><td><h2>c</h2>", n),
+		"long headers":     "<table><tr>" + strings.Repeat("<th>"+link+"a</a>", 200) + strings.Repeat("<tr><td>a<td>"+sentence, 5*n),
 		"nesting":          strings.Repeat("<blockquote><ol start=999999999><li>", 150) + strings.Repeat("<p>a</p>", n),
-		"a link on blocks": "<a href=" + long + ">" + strings.Repeat("<p>a</p>", n),
+		"a link on blocks": link + strings.Repeat("<p>a</p>", n),
 	} {
 		written := content.Write(read(html))
 		size := len(written.Markdown) + len(written.Text)

@@ -46,6 +46,7 @@ func TestBlocksAreWrittenAsCommonMark(t *testing.T) {
 		{"nothing", "<nav>Menu</nav><p>\u200b</p>", ""},
 		{"headings", "<h1>A<br>b</h1><nav>Menu</nav><p>c<h6><b>D</b></h6>", "# A b\n\nc\n\n###### D"},
 		{"a heading of only an image", "<h1><img src=/i alt=Logo></h1>", "![Logo](https://a.test/i)"},
+		{"a wiki's link to edit", "<h2>A<span class=mw-editsection>[<a href=?edit>edit</a>]</span></h2>", "## A"},
 		{"a hard break", "<blockquote>a<br>b</blockquote>", "> a  \n> b"},
 		{"nested lists", "<ul><li>a<ol><li>b<li>c</ol><li>d</ul>", "- a\n  1. b\n  2. c\n- d"},
 		{"a list beside its item", "<ul><li>a</li><ul><li>b</ul></ul>", "- a\n  - b"},

@@ -115,6 +115,18 @@ func TestWholeMarkdownKeepsWhatPassagesSplit(t *testing.T) {
 	}
 }
 
+func TestALayoutThatIsCutAnywhereIsWritten(t *testing.T) {
+	page := read("<h1>A<sup>2</sup></h1><ol><li><a href=/b><b>b c</b><img src=/i></a></ol><table><tr><th>D<th>E<tr><td>f<td><pre>g h</pre>")
+	for length := range len(page.Text) {
+		cut := *page
+		cut.Text, cut.Layout = page.Text[:length], page.Cut(length)
+		got := strings.Fields(strings.ReplaceAll(content.Write(&cut).Text, "^", ""))
+		if diff := cmp.Diff(strings.Fields(cut.Text), got); diff != "" {
+			t.Errorf("cut at %d (-want +got):\n%s", length, diff)
+		}
+	}
+}
+
 func TestASectionsSpanHoldsItsText(t *testing.T) {
 	page := read("<nav>Menu</nav><h1>A</h1>a<nav>Menu</nav>b<h1>C</h1>c<nav>Menu</nav>")
 	var got []string

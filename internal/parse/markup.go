@@ -29,6 +29,10 @@ func (p *parser) readMarkup(open *element, role string) {
 		}
 		return
 	}
+	if open.tag == atom.Span && string(p.attrs.trimmed("class")) == "mw-editsection" {
+		p.channel = hidden // MediaWiki's "[edit]" is no more a part of a heading than a permalink is.
+		return
+	}
 	if open.traits&separated == 0 {
 		p.openStyle(open)
 		return

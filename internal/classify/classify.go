@@ -5,7 +5,6 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
-	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // Page is a layout whose blocks are yet to be judged, with what the pass over its HTML saw around them.
@@ -32,10 +31,15 @@ type Box struct {
 	Names string
 }
 
-// Mark gives each block of a page its Place, Score and Main.
-func Mark(page *Page) {
-	for i := range page.Blocks {
-		block := &page.Blocks[i]
-		block.Main = block.Region == "" || block.Region == storage.RegionMain
+// Mark gives each block of a page its Place, Linked and Score, and marks the main content as the page alone shows it.
+func Mark(page *Page) { builtIn().Mark(page) }
+
+// Mark is the package's [Mark] with another model.
+func (m *Model) Mark(page *Page) {
+	if len(page.Blocks) == 0 {
+		return
 	}
+	s := m.Survey(page)
+	s.score(m.Odds(s))
+	Choose(&page.Layout, nil)
 }

@@ -28,13 +28,15 @@ type Block struct {
 	Kind BlockKind
 	// Level is 1 to 6 for a heading.
 	Level uint8
-	// Main is true if it is part of the main content.
+	// Main is true if it is part of the main content. It is not stored, as it depends on the site's other pages too.
 	Main bool
 	// Score is how likely that is by the page alone, from 0 to [MaxScore].
 	Score uint8
+	// Linked is true if most of its text is in links.
+	Linked bool
 	// Region is the innermost landmark around it.
 	Region storage.Region
-	// Place is a hash of the names of the elements around it, and Depth how many of those it shares with the block before.
+	// Place is a hash of the elements around it, and Depth how many of those it shares with the block before.
 	Place uint16
 	Depth uint16
 	// Group is the innermost around it.

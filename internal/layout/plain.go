@@ -8,14 +8,16 @@ import (
 )
 
 // Guess returns a layout for a text that was stored without one, and without its HTML: a block for each line, which is a
-// heading if it reads as the next of the page's. The blocks within main are marked.
+// heading if it reads as the next of the page's. Only the blocks within main score.
 func Guess(text string, headings []storage.Heading, main storage.Span) Layout {
 	const skippable = 8 // Hidden headings are listed, and are not in the text.
 	var guessed Layout
 	at := 0
 	for line := range strings.SplitSeq(text, "\n") {
-		block := Block{Text: storage.Span{Start: at, End: at + len(line)}, Score: MaxScore / 2}
-		block.Main = block.Text.End > main.Start && at < main.End
+		block := Block{Text: storage.Span{Start: at, End: at + len(line)}}
+		if block.Text.End > main.Start && at < main.End {
+			block.Score = MaxScore
+		}
 		at = block.Text.End + 1
 		next := headings[:min(len(headings), skippable)]
 		if i := slices.IndexFunc(next, func(h storage.Heading) bool { return h.Text == line }); i >= 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/sitewalk-go/sitewalk/internal/classify"
 	"github.com/sitewalk-go/sitewalk/internal/search/titles"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -48,6 +49,8 @@ type Boilerplate struct {
 	// blocks has true for the hash of each block that is boilerplate in some language, and false for one that is only [Repeated].
 	blocks map[uint64]bool
 	titles titles.Site
+	// templates are by primary language.
+	templates map[string]*template
 }
 
 // Boilerplate returns the site's, which is found once. The site must have its link graph.
@@ -66,24 +69,34 @@ func (s *Site) findBoilerplate(ctx context.Context) (*Boilerplate, error) {
 		isLabel bool
 	}
 	sample := Sample(s.distinctPages(), boilerplateSample)
-	blocks, pagesIn := map[blockKey]tally{}, map[string]int{}
-	for page, err := range s.Read(ctx, sample, Text) {
+	blocks, templates := map[blockKey]tally{}, map[string]*template{}
+	chooseAlone := func(page *LaidOut) *LaidOut {
+		classify.Choose(&page.Layout, nil)
+		return page
+	}
+	for page, err := range scanLayouts(ctx, s, sample, 0, chooseAlone) {
 		if err != nil {
 			return nil, err
 		}
-		language := PrimaryLanguage(page.Language)
-		pagesIn[language]++
+		language := PrimaryLanguage(page.Row.Language)
+		if templates[language] == nil {
+			templates[language] = &template{blocks: map[uint64]blockCount{}}
+		}
+		templates[language].add(&page.Page)
 		for block := range strings.SplitSeq(ends(page.Text), "\n") {
 			if key := (blockKey{language, xxhash.Sum64String(block)}); blocks[key].last != page.Row {
 				blocks[key] = tally{blocks[key].pages + 1, page.Row, isLabel(block)}
 			}
 		}
 	}
-	b := &Boilerplate{blocks: map[uint64]bool{}, titles: TitlePatterns(sample)}
+	b := &Boilerplate{blocks: map[uint64]bool{}, titles: TitlePatterns(sample), templates: templates}
+	for _, template := range templates {
+		template.finish()
+	}
 	inAnyLanguage := make(map[uint64]int, len(blocks))
 	for key, block := range blocks {
 		inAnyLanguage[key.hash] += block.pages
-		if level := PrevalenceOf(block.pages, pagesIn[key.language]); level >= Widespread || level == Common && block.isLabel {
+		if level := PrevalenceOf(block.pages, templates[key.language].pages); level >= Widespread || level == Common && block.isLabel {
 			b.blocks[key.hash] = true
 		} else if !b.blocks[key.hash] && PrevalenceOf(inAnyLanguage[key.hash], len(sample)) >= Repeated {
 			b.blocks[key.hash] = false

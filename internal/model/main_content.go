@@ -6,6 +6,7 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/classify"
 	"github.com/sitewalk-go/sitewalk/internal/content"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/layout"
@@ -69,10 +70,20 @@ func (s *Site) ReadMain(ctx context.Context, pages []*Row, parts Parts) iter.Seq
 
 // ScanMain is [Site.ReadMain] with some work on each page, which other goroutines do ahead of the loop.
 func ScanMain[T any](ctx context.Context, s *Site, pages []*Row, parts Parts, work func(*LaidOut) T) iter.Seq2[T, error] {
-	return scanLayouts(ctx, s, pages, parts, work)
+	return func(yield func(T, error) bool) {
+		boilerplate, err := s.Boilerplate(ctx)
+		if err != nil {
+			yield(*new(T), err)
+			return
+		}
+		scanLayouts(ctx, s, pages, parts, func(page *LaidOut) T {
+			classify.Choose(&page.Layout, boilerplate.templates[PrimaryLanguage(page.Row.Language)].evidence(&page.Page))
+			return work(page)
+		})(yield)
+	}
 }
 
-// scanLayouts is [ScanMain] with the main content as each page alone shows it.
+// scanLayouts is [ScanMain] before the main content is chosen.
 func scanLayouts[T any](ctx context.Context, s *Site, pages []*Row, parts Parts, work func(*LaidOut) T) iter.Seq2[T, error] {
 	parts |= Text
 	for _, page := range pages {

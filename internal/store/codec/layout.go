@@ -12,7 +12,7 @@ import (
 // values compress better together.
 //
 //	groups: kind, how far back its parent is or 0, and a list's start or a cell's columns and rows
-//	blocks: gaps before their text; lengths; kinds with levels and regions; scores with Main; places; depths;
+//	blocks: gaps before their text; lengths; kinds with levels and regions; scores with Linked; places; depths;
 //	        how far each group is from the one before, zigzag; the anchors of headings and terms and the languages of code
 //	styles: kind, how far it starts from the one before, length
 //	images: how far its block and its offset are from those before, URL, alt, link
@@ -81,7 +81,7 @@ func appendBlocks(list []byte, blocks []layout.Block) []byte {
 		return int(b.Kind) | int(b.Level)<<kindBits | slices.Index(regions, b.Region)<<(kindBits+levelBits)
 	})
 	column(func(b, _ *layout.Block) int {
-		if b.Main {
+		if b.Linked {
 			return int(b.Score)<<1 | 1
 		}
 		return int(b.Score) << 1
@@ -187,7 +187,7 @@ func (f *fields) blocks(textLength, groups int) []layout.Block {
 	})
 	column(func(b *layout.Block) {
 		n := f.upTo(layout.MaxScore<<1 | 1)
-		b.Score, b.Main = uint8(n>>1), n&1 == 1
+		b.Score, b.Linked = uint8(n>>1), n&1 == 1
 	})
 	column(func(b *layout.Block) { b.Place = uint16(f.number()) })
 	column(func(b *layout.Block) { b.Depth = uint16(f.number()) })

@@ -1,0 +1,85 @@
+package classify
+
+import (
+	"math"
+
+	"github.com/sitewalk-go/sitewalk/internal/layout"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// stepsPerUnit scales a block's score, which is its odds against the page's threshold.
+const stepsPerUnit = 2
+
+// score gives each block its Score, Linked and Place.
+func (s *Survey) score(odds []int32) {
+	threshold := s.threshold(odds)
+	for i := range s.Blocks {
+		block, m := &s.Blocks[i], &s.measures[i]
+		block.Score = uint8(min(max((odds[i]-threshold)*stepsPerUnit+likely*Unit, 0)/Unit, layout.MaxScore))
+		block.Linked = 2*m.linked > m.text
+		block.Place = uint16(s.placeOf(i))
+	}
+	s.vouchForTitle()
+}
+
+// The threshold is found on a scale of odds with Levels steps, of which stepsOfOdds make a unit.
+const (
+	stepsOfOdds = 4
+	certain     = 1 << 10
+)
+
+// chances has the probability for each step, out of certain. It is less sure than the model, which has seen its pages.
+var chances = func() (chances [Levels]int64) {
+	const trust = 0.7
+	for step := range chances {
+		chances[step] = int64(math.Round(certain / (1 + math.Exp(-trust*(float64(step-Levels/2)+0.5)/stepsOfOdds))))
+	}
+	return chances
+}()
+
+// textByOdds returns how much text is at each step.
+func (s *Survey) textByOdds(odds []int32) (text [Levels]int64) {
+	for i := range s.Blocks {
+		text[min(max(odds[i]*stepsOfOdds+Levels/2*Unit, 0)/Unit, Levels-1)] += int64(s.measures[i].text)
+	}
+	return text
+}
+
+func oddsAt(step int) int32 { return int32(step-Levels/2) * Unit / stepsOfOdds }
+
+// threshold returns the odds from which a block raises the F1 that the page can expect: that is where its chance is
+// half of that F1. So a page on which nothing looks like main content still gives what looks most like it.
+func (s *Survey) threshold(odds []int32) int32 {
+	text := s.textByOdds(odds)
+	var expected int64
+	for step := range text {
+		expected += chances[step] * text[step]
+	}
+	var right, taken, halfF1 int64
+	for step := Levels - 1; step >= 0; step-- {
+		right += chances[step] * text[step]
+		taken += certain * text[step]
+		halfF1 = max(halfF1, certain*right/(taken+expected+1))
+	}
+	step := 0
+	for chances[step] < halfF1 {
+		step++
+	}
+	return oddsAt(step)
+}
+
+// vouchForTitle makes the page's title likely, and the first price under it. The labels that the model learned from often lack both.
+func (s *Survey) vouchForTitle() {
+	const priceWithin = 12 // blocks
+	title := s.titleBlock()
+	if block := &s.Blocks[title]; block.Kind != layout.Heading || block.Region == storage.RegionHeader && !s.isTitle(title) {
+		return
+	}
+	s.Blocks[title].Score = max(s.Blocks[title].Score, likely)
+	for i := title + 1; i < min(title+priceWithin, len(s.Blocks)); i++ {
+		if s.measures[i].prices > 0 && s.Blocks[i].Region == s.Blocks[title].Region {
+			s.Blocks[i].Score = max(s.Blocks[i].Score, sure)
+			return
+		}
+	}
+}

@@ -1,0 +1,120 @@
+package classify
+
+import "github.com/sitewalk-go/sitewalk/internal/layout"
+
+// Survey is a page with everything counted that its features are drawn from.
+type Survey struct {
+	*Page
+	measures []measure
+	nodes    []node
+	// totals has the tally of the blocks before each, and of them all.
+	totals []tally
+	whole  tally
+	// words has the cue of each block's text.
+	words []cue
+	// scopes has for each block the boxes around it that it is judged with, from the nearest outwards.
+	scopes [scopeCount][]BoxID
+	// sections has for each block the heading before it, if any, and the blocks up to the next.
+	sections []run
+	// peers numbers the sets of blocks that look alike and lie in the same place.
+	peers    []int32
+	peerSets int
+
+	// Features is a column for each feature so far.
+	Features []Column
+}
+
+// A block's scopes are the three nearest boxes with more in them, and the nearest with a twentieth and a quarter of the text.
+const (
+	nearScopes = 3
+	scopeCount = nearScopes + 2
+)
+
+// Survey measures a page, and gives it the features that need no earlier verdict.
+func (m *Model) Survey(page *Page) *Survey {
+	s := &Survey{Page: page, measures: measureBlocks(page), nodes: measureBoxes(page, m.Names)}
+	s.totals = make([]tally, len(page.Blocks)+1)
+	s.words = make([]cue, len(page.Blocks))
+	for i := range s.measures {
+		s.totals[i+1] = s.totals[i].plus(&s.measures[i].tally, 1)
+		s.words[i] = m.Words.read(TextWords(page.TextOf(&page.Blocks[i])))
+	}
+	s.whole = s.totals[len(page.Blocks)]
+	s.findScopes()
+	s.findSections()
+	s.findPeers()
+	s.addFeatures(m.Kinds)
+	return s
+}
+
+func (s *Survey) tally(r run) tally { return s.totals[r.end].plus(&s.totals[r.first], -1) }
+
+// around returns the blocks from some before a block to some after it, as far as there are any.
+func (s *Survey) around(block, from, to int) run {
+	within := func(i int) int32 { return int32(min(max(i, 0), len(s.Blocks))) }
+	return run{within(block + from), within(block + to + 1)}
+}
+
+func (s *Survey) lead(block int) *node { return &s.nodes[s.Leads[block]] }
+
+func (s *Survey) findScopes() {
+	for k := range s.scopes {
+		s.scopes[k] = make([]BoxID, len(s.Blocks))
+	}
+	for i, box := range s.Leads {
+		if s.nodes[box].blocks() == 1 {
+			box = s.nodes[box].wider
+		}
+		for k := range nearScopes {
+			s.scopes[k][i] = box
+			box = s.nodes[box].wider
+		}
+	}
+	nearest := make([]BoxID, len(s.nodes))
+	for k, parts := range [...]int32{20, 4} {
+		for id := 1; id < len(nearest); id++ {
+			nearest[id] = nearest[s.Boxes[id].Parent]
+			if n := &s.nodes[id]; n.blocks() > 1 && s.totals[n.end].text-s.totals[n.first].text >= s.whole.text/parts {
+				nearest[id] = BoxID(id)
+			}
+		}
+		for i, box := range s.Leads {
+			s.scopes[nearScopes+k][i] = nearest[box]
+		}
+	}
+}
+
+func (s *Survey) findSections() {
+	s.sections = make([]run, len(s.Blocks))
+	first := 0
+	for end := 1; end <= len(s.Blocks); end++ {
+		if end < len(s.Blocks) && s.Blocks[end].Kind != layout.Heading {
+			continue
+		}
+		for i := first; i < end; i++ {
+			s.sections[i] = run{int32(first), int32(end)}
+		}
+		first = end
+	}
+}
+
+func (s *Survey) findPeers() {
+	numbers := map[uint32]int32{}
+	s.peers = make([]int32, len(s.Blocks))
+	for i := range s.Blocks {
+		key := s.placeOf(i)
+		number, ok := numbers[key]
+		if !ok {
+			number = int32(len(numbers))
+			numbers[key] = number
+		}
+		s.peers[i] = number
+	}
+	s.peerSets = len(numbers)
+}
+
+// placeOf hashes the tags around a block, and the looks of its element and of that one's parent.
+func (s *Survey) placeOf(block int) uint32 {
+	line := s.lead(block).line
+	return mix(mix(s.nodes[line].place, s.nodes[line].look), s.nodes[s.Boxes[line].Parent].look)
+}

@@ -162,7 +162,7 @@ func TestAQueryIsAnsweredThoughItsVectorsCannotBeStored(t *testing.T) {
 	crawl := f.crawl(bookshelf().routes())
 	f.Inventory = inventory.New(unwritable{f.store}, inventory.Config{Logger: slog.New(slog.NewTextHandler(log, nil))})
 	f.wantHits(crawl, inventory.SearchSemantic, "oranges", "/c")
-	if _, err := f.Embed(t.Context(), crawl); err == nil || strings.Count(log.String(), "it is read-only") != 1 {
+	if _, err := f.Embed(t.Context(), crawl); err == nil || strings.Count(log.String(), "the embeddings could not be stored") != 1 {
 		t.Errorf("the pass gave %v, and the log has %q", err, log)
 	}
 }

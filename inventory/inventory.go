@@ -17,8 +17,8 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
-	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
 	"github.com/sitewalk-go/sitewalk/inventory/embed"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/indexing"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/suggest"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/vectors"
@@ -32,7 +32,7 @@ type Config struct {
 	// crawl in this process, so that no text leaves it.
 	Embedder embed.Embedder
 	// CachedCrawls is how many of the crawls last asked about are kept ready in memory, each with its
-	// records, its vectors and up to 64 MB of its compressed content. Default: 4.
+	// records, its vectors, its search index and up to 64 MB of its compressed content. Default: 4.
 	CachedCrawls int
 	// Logger hears of results that were worked out for a query but could not be stored. Default: no logging.
 	Logger *slog.Logger
@@ -80,8 +80,7 @@ func inWindow[T any](items []T, window Window) []T {
 // cachedCrawl is a crawl's snapshot, and the results that are kept with it.
 type cachedCrawl struct {
 	*vectors.Source
-	// textIndex is for a store that has none.
-	textIndex   pool.Lazy[fulltext.Index]
+	index       *indexing.Source
 	topics      pool.Lazy[TopicMap]
 	facts       pool.Lazy[factsDocument]
 	lastChanges pool.Lazy[keptChanges]
@@ -130,7 +129,11 @@ func (inv *Inventory) openBefore(ctx context.Context, crawl, later *archive.Craw
 			}
 		}
 		s, err := snapshot.New(ctx, inv.store, crawl)
-		return &cachedCrawl{Source: &vectors.Source{Snapshot: s, Embedder: inv.config.Embedder, Logger: inv.config.Logger}}, err
+		if err != nil {
+			return nil, err
+		}
+		source := &vectors.Source{Snapshot: s, Embedder: inv.config.Embedder, Logger: inv.config.Logger}
+		return &cachedCrawl{Source: source, index: indexing.New(s, inv.config.Logger)}, nil
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -12,7 +13,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
-	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/indexing"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -21,7 +23,7 @@ type SearchMode string
 
 // The modes. The last two need the crawl's vectors: see [Inventory.Embed].
 const (
-	SearchText     SearchMode = "text"     // by its words, which count for more in a title or an H1
+	SearchText     SearchMode = "text"     // by its words, which count for more in a title, a heading or a link to the page
 	SearchSemantic SearchMode = "semantic" // by its meaning
 	SearchHybrid   SearchMode = "hybrid"   // by both, which finds the most
 )
@@ -42,49 +44,63 @@ func (q Query) typed() string {
 	return strings.TrimSpace(textutil.Truncate(textutil.Storable(q.Text), maxQueryBytes))
 }
 
-// Unsearched says what a search leaves out of a crawl's text or of a query, and which words it respells because no page has them.
-// It is empty if there is nothing to say. Pass it on with the hits; for those of [Inventory.Similar], give the zero query.
+// Search returns the ok pages of a crawl that match a query, the best first. See also [Inventory.Unsearched].
+// It needs the crawl's search index: see [Inventory.Index].
+func (inv *Inventory) Search(ctx context.Context, crawl *archive.Crawl, query Query) ([]Hit, error) {
+	return search(ctx, inv, crawl, query, (*ranker).pageHits)
+}
+
+// SearchPassages is [Inventory.Search] for the passages of pages, of which one page may have several in the list.
+// The pages' vectors tell which are near in meaning, and words alone tell one passage of a page from another.
+func (inv *Inventory) SearchPassages(ctx context.Context, crawl *archive.Crawl, query Query) ([]PassageHit, error) {
+	return search(ctx, inv, crawl, query, (*ranker).passageHits)
+}
+
+func search[T any](
+	ctx context.Context, inv *Inventory, crawl *archive.Crawl, query Query, list func(*ranker, context.Context) ([]T, error),
+) ([]T, error) {
+	query.Mode = cmp.Or(query.Mode, SearchText)
+	if query.Mode != SearchText && query.Mode != SearchSemantic && query.Mode != SearchHybrid {
+		return nil, fmt.Errorf("%w search mode %q: it is text, semantic or hybrid", sitewalk.ErrInvalid, query.Mode)
+	}
+	s, err := inv.openWindow(ctx, crawl, &query.Window)
+	if err != nil {
+		return nil, err
+	}
+	hits := []T{}
+	err = s.withRanker(ctx, query, func(r *ranker) (err error) {
+		hits, err = list(r, ctx)
+		return err
+	})
+	return hits, err
+}
+
+// Unsearched says in a phrase what a search leaves out of a crawl's text or of a query, and what it looks for in place of words
+// that no page has. It is empty if there is nothing to say. Pass it on with the hits; for those of [Inventory.Similar],
+// give the zero query.
 func (inv *Inventory) Unsearched(ctx context.Context, crawl *archive.Crawl, query Query) (string, error) {
 	s, err := inv.open(ctx, crawl)
 	if err != nil {
 		return "", err
 	}
 	unsearched, err := s.CutText(ctx)
+	if err != nil {
+		return "", err
+	}
 	if s.Minimal {
 		unsearched = "the crawl kept no titles, and only 200 characters of each page"
 	}
 	if len(query.Text) > maxQueryBytes || fulltext.Parse(query.typed()).IsCut {
 		unsearched = assess.JoinReasons(unsearched, "only the start of so long a query is searched for")
 	}
+	err = s.withRanker(ctx, query, func(r *ranker) error {
+		for _, word := range r.words.Respellings {
+			others := textutil.List(lists.Map(word.Searched, strconv.Quote))
+			unsearched = assess.JoinReasons(unsearched, fmt.Sprintf("no page has %q, so the search is for %s", word.Typed, others))
+		}
+		return nil
+	})
 	return unsearched, err
-}
-
-// Search returns the ok pages of a crawl that match a query, the best first. See also [Inventory.Unsearched].
-func (inv *Inventory) Search(ctx context.Context, crawl *archive.Crawl, query Query) ([]Hit, error) {
-	mode := cmp.Or(query.Mode, SearchText)
-	if mode != SearchText && mode != SearchSemantic && mode != SearchHybrid {
-		return nil, fmt.Errorf("%w search mode %q: it is text, semantic or hybrid", sitewalk.ErrInvalid, mode)
-	}
-	s, err := inv.openWindow(ctx, crawl, &query.Window)
-	if err != nil {
-		return nil, err
-	}
-	var ranking []scoredPage
-	parsed, limit := fulltext.Parse(query.typed()), query.end(len(s.Pages))
-	q := &ranker{s, query.typed(), parsed, parsed.Phrases()}
-	switch {
-	case len(q.phrases) == 0:
-	case mode == SearchSemantic:
-		ranking, err = q.semantic(ctx, limit)
-	case mode == SearchHybrid:
-		ranking, err = q.hybrid(ctx)
-	default:
-		ranking, err = q.byText(ctx, limit)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return s.hits(ctx, inWindow(ranking, query.Window), q.phrases)
 }
 
 // SimilarOptions choose a part of the list of similar pages.
@@ -108,44 +124,40 @@ func (inv *Inventory) Similar(ctx context.Context, crawl *archive.Crawl, url str
 		return nil, err
 	}
 	ranking := slices.DeleteFunc(s.nearest(space, space.Vector(page)), func(m scoredPage) bool { return m.Row == s.Original(page) })
-	return s.hits(ctx, inWindow(ranking, options.Window), nil)
-}
-
-// Hit is a page that a search found, or that is like another.
-type Hit struct {
-	Page
-	// Score is higher for a better match, and compares only within one list. For similar pages it is a cosine.
-	Score float64 `json:"score"`
-	// Snippet quotes the page's text on one line, without markup. Highlights are the bytes in it that match.
-	Snippet    string         `json:"snippet"`
-	Highlights []storage.Span `json:"highlights,omitempty"`
-	// Anchor and Headings are those of the passage that matches best: see [PassageHit].
-	Anchor   string   `json:"anchor,omitempty"`
-	Headings []string `json:"headings,omitempty"`
-	// Copies counts the other pages with the very same title, H1 and text, which are not listed.
-	Copies int `json:"copies,omitempty"`
-}
-
-func (s *cachedCrawl) hits(ctx context.Context, matches []scoredPage, phrases []storage.TextPhrase) ([]Hit, error) {
-	hits, subject := []Hit{}, fulltext.SubjectOf(phrases)
-	err := s.VisitOwn(ctx, matchedPages(matches), func(i int, c *model.Content, boilerplate *model.Boilerplate) {
-		hit := Hit{Page: pageOf(c.Row), Score: matches[i].Score, Copies: s.Copies[c.Row]}
-		hit.Snippet, hit.Highlights = fulltext.Snippet(boilerplate.OwnText(c), phrases)
-		// A menu or a footer is quoted only where nothing else shows why the page was found.
-		if hit.Highlights == nil && subject.NamedBy(c.Title) == 0 {
-			if snippet, highlights := fulltext.Snippet(c.Text, phrases); highlights != nil || hit.Snippet == "" {
-				hit.Snippet, hit.Highlights = snippet, highlights
-			}
+	ranking, hits := inWindow(ranking, options.Window), []Hit{}
+	for text, err := range model.ScanMain(ctx, s.Site, matchedPages(ranking), 0, indexing.TextOf) {
+		if err != nil {
+			return nil, err
 		}
-		if hit.Snippet == "" {
-			hit.Snippet, hit.Highlights = fulltext.Snippet(c.Description, phrases)
-		}
-		hits = append(hits, hit)
-	})
-	if err != nil {
-		return nil, err
+		hits = append(hits, s.hit(ranking[len(hits)], text, nil))
 	}
 	return hits, nil
+}
+
+// Indexing is what the indexing pass did for a crawl.
+type Indexing struct {
+	// Pages is how many are in the index, which is all but the copies.
+	Pages    int `json:"pages"`
+	Passages int `json:"passages"`
+	// Bytes is the size of the index in the store.
+	Bytes int `json:"bytes"`
+	// Built is false if the store had it already, for this crawl or for one with the same content.
+	Built bool `json:"built"`
+}
+
+// Index is the indexing pass: it builds the search index of a crawl, and stores it. A search runs the pass itself if it has to.
+// If that is cancelled, the next call on this Inventory goes on from where it stopped.
+func (inv *Inventory) Index(ctx context.Context, crawl *archive.Crawl) (Indexing, error) {
+	s, err := inv.open(ctx, crawl)
+	if err != nil {
+		return Indexing{}, err
+	}
+	index, err := s.index.Keep(ctx)
+	if err != nil {
+		return Indexing{}, err
+	}
+	pages, passages := index.Size()
+	return Indexing{Pages: pages, Passages: passages, Bytes: index.Bytes, Built: index.Built}, nil
 }
 
 // Embedding is what the embedding pass did for a crawl.

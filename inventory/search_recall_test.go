@@ -1,9 +1,9 @@
 package inventory_test
 
 import (
-	"encoding/csv"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 // labelledQuery is a line of testdata/postgres-queries.tsv.
@@ -19,27 +20,36 @@ type labelledQuery struct {
 	answers         []string
 }
 
+func (f *fixture) readTable(name string) (rows [][]string) {
+	data, err := os.ReadFile(filepath.Join("testdata", name))
+	f.must(err)
+	for line := range strings.Lines(string(data)) {
+		if !strings.HasPrefix(line, "#") {
+			rows = append(rows, strings.Split(strings.TrimSuffix(line, "\n"), "\t"))
+		}
+	}
+	return rows
+}
+
 func readQueries(f *fixture) (queries []labelledQuery) {
-	file, err := os.Open("testdata/postgres-queries.tsv")
-	f.must(err)
-	defer file.Close()
-	reader := csv.NewReader(file)
-	reader.Comma, reader.Comment = '\t', '#'
-	rows, err := reader.ReadAll()
-	f.must(err)
-	for _, row := range rows {
+	for _, row := range f.readTable("postgres-queries.tsv") {
 		queries = append(queries, labelledQuery{row[0], row[1], row[2], strings.Fields(row[3])})
 	}
 	return queries
 }
 
-func TestRecallOnThePostgreSQLManual(t *testing.T) {
-	manual := testsite.RealSite(t, "SITEWALK_POSTGRES_MANUAL")
-	f := newFixture(t, openSQLite(t))
+func (f *fixture) crawlManual(variable string) *archive.Crawl {
+	manual := testsite.RealSite(f.T, variable)
 	crawler, err := sitewalk.New(f.store, sitewalk.Options{AllowPrivate: true})
 	f.must(err)
-	crawl, err := crawler.Crawl(t.Context(), manual)
+	crawl, err := crawler.Crawl(f.Context(), manual)
 	f.must(err)
+	return crawl
+}
+
+func TestRecallOnThePostgreSQLManual(t *testing.T) {
+	f := newFixture(t, openSQLite(t))
+	crawl := f.crawlManual("SITEWALK_POSTGRES_MANUAL")
 	queries, sets := readQueries(f), []string{"test"}
 	if testing.Verbose() { // They take ten times as long.
 		sets = append(sets, "tuning", "blind")
@@ -71,4 +81,39 @@ func TestRecallOnThePostgreSQLManual(t *testing.T) {
 			}
 		}
 	}
+}
+
+// It prints only totals, so that the blind set stays so.
+func TestTheFirstFivePassagesHaveTheAnswer(t *testing.T) {
+	python, postgres := newFixture(t, openSQLite(t)), newFixture(t, openSQLite(t))
+	fixtures := map[string]*fixture{"python": python, "postgres": postgres}
+	crawls := map[string]*archive.Crawl{
+		"python": python.crawlManual("SITEWALK_PYTHON_MANUAL"), "postgres": postgres.crawlManual("SITEWALK_POSTGRES_MANUAL"),
+	}
+	for _, set := range []string{"tuning", "blind"} {
+		questions, answered := python.readTable("questions-"+set+".tsv"), map[string]int{}
+		for _, row := range questions {
+			site, depth, question, answer := row[0], row[1], row[2], row[4]
+			if fixtures[site].answers(crawls[site], question, answer) {
+				answered[depth]++
+			}
+		}
+		total := answered["deep"] + answered["shallow"]
+		t.Logf("%s set: %d of %d answered, of which %d deep in their pages", set, total, len(questions), answered["deep"])
+		if 5*total < 4*len(questions) {
+			t.Errorf("less than 80%% of the %s set is answered", set)
+		}
+	}
+	hits := python.searchPassages(crawls["python"], inventory.SearchText, `"os.makedirs"`)
+	if len(hits) == 0 || !strings.HasSuffix(hits[0].Link, "/library/os.html#os.makedirs") {
+		t.Errorf(`"os.makedirs" finds %q`, passageLinks(hits))
+	}
+}
+
+func (f *fixture) answers(crawl *archive.Crawl, question, answer string) bool {
+	hits, err := f.SearchPassages(f.Context(), crawl, inventory.Query{Text: question, Window: inventory.Window{Limit: 5}})
+	f.must(err)
+	return slices.ContainsFunc(hits, func(hit inventory.PassageHit) bool {
+		return strings.Contains(strings.Join(strings.Fields(hit.Text), " "), answer)
+	})
 }

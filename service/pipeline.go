@@ -27,6 +27,7 @@ const (
 	PassAudit  Pass = "audit"
 	PassVitals Pass = "vitals" // asks the CrUX API, and brings the audit up to date
 	PassFixes  Pass = "fixes"  // marks the site's fixes by the audit
+	PassIndex  Pass = "index"  // builds the search index
 	PassEmbed  Pass = "embed"  // gives each page a vector
 	PassFacts  Pass = "facts"
 )
@@ -35,7 +36,7 @@ const (
 func passesOf(profile sitewalk.Profile) []Pass {
 	switch profile {
 	case sitewalk.ProfileInventory:
-		return []Pass{PassAudit, PassFixes, PassEmbed, PassFacts}
+		return []Pass{PassAudit, PassFixes, PassIndex, PassEmbed, PassFacts}
 	case sitewalk.ProfileSiteRead:
 		return []Pass{PassAudit, PassFixes}
 	default:
@@ -50,7 +51,7 @@ type PipelineConfig struct {
 	Rules []audit.Rule
 	// Vitals reads Core Web Vitals. Default: they are unknown, and no URL is sent anywhere.
 	Vitals *vitals.Client
-	// Inventory runs the embedding and fact passes, and has to be on the same store. Default: one with the
+	// Inventory runs the index, embedding and fact passes, and has to be on the same store. Default: one with the
 	// built-in embedder, which sends nothing anywhere, and which keeps only its last crawl in memory.
 	Inventory *inventory.Inventory
 	// Logger gets a line for each pass. Default: no logging.
@@ -82,7 +83,7 @@ func NewPipeline(store storage.Storage, config PipelineConfig) (*Pipeline, error
 // PipelineOptions shape one run. The zero value is what follows a crawl by itself.
 type PipelineOptions struct {
 	// Passes are those to run. Default: audit and fixes; after a crawl with the audit profile also vitals,
-	// and with the inventory profile embed and facts. Those two are left out for a crawl that failed.
+	// and with the inventory profile index, embed and facts. Those three are left out for a crawl that failed.
 	Passes []Pass
 	// Extra are passes to run as well as those.
 	Extra []Pass
@@ -100,6 +101,7 @@ type PipelineResult struct {
 	Gate      *audit.GateVerdict   `json:"gate,omitempty"`
 	Vitals    *vitals.Survey       `json:"vitals,omitempty"`
 	Fixes     []audit.Fix          `json:"fixes,omitempty"`
+	Indexing  *inventory.Indexing  `json:"indexing,omitempty"`
 	Embedding *inventory.Embedding `json:"embedding,omitempty"`
 	Facts     *inventory.FactSheet `json:"facts,omitempty"`
 	// Failed has the error of each pass that failed.
@@ -113,7 +115,8 @@ type PipelineResult struct {
 func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options PipelineOptions) (PipelineResult, error) {
 	r := run{Pipeline: p, PipelineOptions: options, auditor: p.auditor, crawl: crawl, outcome: PipelineResult{Failed: map[Pass]error{}}}
 	steps := map[Pass]func(context.Context) error{
-		PassAudit: r.audit, PassVitals: r.measure, PassFixes: r.checkFixes, PassEmbed: r.embed, PassFacts: r.gatherFacts,
+		PassAudit: r.audit, PassVitals: r.measure, PassFixes: r.checkFixes,
+		PassIndex: r.index, PassEmbed: r.embed, PassFacts: r.gatherFacts,
 	}
 	if options.Passes == nil {
 		asked, err := storeio.Options[sitewalk.Options](&crawl.Crawl)
@@ -126,9 +129,9 @@ func (p *Pipeline) Run(ctx context.Context, crawl *archive.Crawl, options Pipeli
 	if i := slices.IndexFunc(options.Passes, func(pass Pass) bool { return steps[pass] == nil }); i >= 0 {
 		return r.outcome, fmt.Errorf("%w pass: there is none named %q", sitewalk.ErrInvalid, options.Passes[i])
 	}
-	order := []Pass{PassAudit, PassVitals, PassFixes, PassEmbed, PassFacts}
+	order := []Pass{PassAudit, PassVitals, PassFixes, PassIndex, PassEmbed, PassFacts}
 	passes := slices.DeleteFunc(slices.Clone(order), func(pass Pass) bool {
-		needsPages := pass == PassEmbed || pass == PassFacts
+		needsPages := pass == PassIndex || pass == PassEmbed || pass == PassFacts
 		return !slices.Contains(options.Passes, pass) ||
 			pass == PassVitals && p.vitals == nil || needsPages && crawl.State == storage.CrawlFailed
 	})
@@ -216,6 +219,14 @@ func (r *run) checkFixes(ctx context.Context) (err error) {
 		return nil // The fixes stay as they were, and the audit's error says why.
 	}
 	r.outcome.Fixes, err = r.auditor.CheckFixes(ctx, r.crawl)
+	return err
+}
+
+func (r *run) index(ctx context.Context) error {
+	indexing, err := r.inventory.Index(ctx, r.crawl)
+	if err == nil {
+		r.outcome.Indexing = &indexing
+	}
 	return err
 }
 

@@ -47,12 +47,12 @@ func TestPipeline(t *testing.T) {
 		"a refused key loses nothing else":  {key: "wrong", ran: all, lcp: audit.RuleUnknown, failed: true},
 		"an inventory crawl does not ask": {
 			profile: sitewalk.ProfileInventory, key: "right", ran: []service.Pass{
-				service.PassAudit, service.PassFixes, service.PassEmbed, service.PassFacts,
+				service.PassAudit, service.PassFixes, service.PassIndex, service.PassEmbed, service.PassFacts,
 			}, lcp: audit.RuleUnknown,
 		},
 		"extra passes join the profile's": {
 			profile: sitewalk.ProfileInventory, key: "right", extra: []service.Pass{service.PassVitals, service.PassEmbed},
-			ran: append(slices.Clone(all), service.PassEmbed, service.PassFacts), lcp: audit.RuleFailed,
+			ran: append(slices.Clone(all), service.PassIndex, service.PassEmbed, service.PassFacts), lcp: audit.RuleFailed,
 		},
 		"passes that are named keep in order": {
 			key: "right", passes: []service.Pass{service.PassFixes, service.PassVitals}, ran: all[1:], lcp: audit.RuleFailed,

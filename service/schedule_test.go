@@ -119,6 +119,8 @@ func TestAnInventoryCrawlIsFollowedByItsOwnPasses(t *testing.T) {
 		for _, line := range log.lines(w.T, "pass ended") {
 			passes = append(passes, line.Pass)
 		}
-		equal(w.T, "passes", passes, []service.Pass{service.PassAudit, service.PassFixes, service.PassEmbed, service.PassFacts})
+		equal(w.T, "passes", passes, []service.Pass{
+			service.PassAudit, service.PassFixes, service.PassIndex, service.PassEmbed, service.PassFacts,
+		})
 	})
 }

@@ -106,6 +106,7 @@ func (a *app) runPasses(
 		}
 	}
 	warn(service.PassVitals, "Core Web Vitals: %s")
+	warn(service.PassIndex, "%s; the first search tries again")
 	warn(service.PassEmbed, `%s; "sitewalk embed" with the same embedder's flags goes on from there`)
 	if warned > 0 && warned == len(outcome.Failed) {
 		err = nil

@@ -16,11 +16,13 @@ import (
 
 func (a *app) searchCommand() *cobra.Command {
 	var query inventory.Query
-	var semantic, hybrid bool
+	var semantic, hybrid, passages bool
 	command := newCommand("search QUERY", "Search a crawl's pages by their words, their meaning or both",
-		"search opening hours", `search '"winter tyres" price'`, "search 'how much is delivery' --hybrid", "search -- --force")
+		"search opening hours", `search '"winter tyres" price'`, "search 'how much is delivery' --hybrid",
+		"search 'how do I mend a puncture' --passages", "search -- --force")
 	command.Long = "Search a crawl's pages. A page needs only some of the words, but must have each phrase\n" +
-		"that is in double quotes. Nothing else is syntax."
+		"that is in double quotes. Nothing else is syntax. For a word that no page has, it looks\n" +
+		"for longer words and near spellings, and says so."
 	command.Args = func(_ *cobra.Command, args []string) error {
 		switch {
 		case len(args) == 0:
@@ -43,8 +45,13 @@ func (a *app) searchCommand() *cobra.Command {
 	})
 	command.Flags().BoolVar(&semantic, "semantic", false, "match by meaning")
 	command.Flags().BoolVar(&hybrid, "hybrid", false, "match by words and meaning together, which finds the most")
+	command.Flags().BoolVar(&passages, "passages", false, "list the passages that match, each with its link, headings and text")
 	addWindowFlags(command, &query.Window)
+	command.Flag("limit").Usage = "list at most `N` pages or passages, or \"unlimited\" (default 10)"
 	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (any, error) {
+		if passages {
+			return a.listPassages(ctx, q, query)
+		}
 		hits, err := q.inv.Search(ctx, q.crawl, query)
 		if err != nil {
 			return nil, err
@@ -77,15 +84,28 @@ func (a *app) embedCommand() *cobra.Command {
 	})
 }
 
-// listHits writes hits, and why there may be others. JSON is a bare list, so then that goes to standard error.
+func (a *app) listPassages(ctx context.Context, q inquiry, query inventory.Query) ([]inventory.PassageHit, error) {
+	hits, err := q.inv.SearchPassages(ctx, q.crawl, query)
+	if err != nil {
+		return nil, err
+	}
+	q.out.PassageHits(hits, query.Offset)
+	return hits, a.noteMissed(ctx, q, query)
+}
+
 func (a *app) listHits(ctx context.Context, q inquiry, query inventory.Query, hits []inventory.Hit) error {
+	q.out.Hits(hits, query.Offset)
+	return a.noteMissed(ctx, q, query)
+}
+
+// noteMissed writes why there may be other hits. JSON is a bare list, so then that goes to standard error.
+func (a *app) noteMissed(ctx context.Context, q inquiry, query inventory.Query) error {
 	unsearched, err := q.inv.Unsearched(ctx, q.crawl, query)
 	if err != nil {
 		return err
 	}
 	const lead = "Pages may have been missed"
 	missed := assess.JoinReasons(assess.Of(&q.crawl.Crawl).Missed, unsearched)
-	q.out.Hits(hits, query.Offset)
 	q.out.Caveat(lead, missed)
 	if a.json && missed != "" {
 		fmt.Fprintf(a.stderr, "%s: %s.\n", lead, textutil.Printable(missed))

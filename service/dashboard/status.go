@@ -68,7 +68,8 @@ func jobWords(job *service.Job, state service.State, notBefore time.Time) (label
 	case job.Pass != "":
 		return "Finishing", cmp.Or(map[service.Pass]string{
 			service.PassVitals: "Reading Core Web Vitals.", service.PassFixes: "Checking the open fixes.",
-			service.PassEmbed: "Indexing the pages for search.", service.PassFacts: "Gathering facts.",
+			service.PassIndex: "Indexing the pages for search.", service.PassEmbed: "Embedding the pages.",
+			service.PassFacts: "Gathering facts.",
 		}[job.Pass], "Auditing the pages.")
 	case job.Phase == sitewalk.PhaseAnalyzing:
 		return "Finishing", "Working out the link graph."

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -22,29 +23,48 @@ func written(phrases []storage.TextPhrase) string {
 }
 
 func TestParse(t *testing.T) {
-	for _, c := range []struct{ typed, phrases, loosened string }{
-		{`how do I mend a tyre?`, "mend|tyre", "mend|tyre"},
-		{`to be or not`, "to|be|or|not", "to|be|or|not"},
-		{`price "the winter tyres" prices`, "+the winter tyres|price", "+the winter tyres|price"},
-		{`“winter tyres” 26" wheel`, "+winter tyres|26|wheel", "+winter tyres|26|wheel"},
-		{`13" or 15" Acme's "model 3"`, "+model 3|13|15|Acme", "+model 3|13|15|Acme"},
-		{`A test for hepatitis A`, "test|hepatitis|hepatitis A", "test|hepatitis|A"},
-		{`state-of-the-art,pg_dump`, "state-of-the-art|pg_dump", "state|art|pg|dump"},
-		{`title:x* -y NEAR(z)`, "title:x|y|NEAR(z", "title|x|y|NEAR|z"},
-		{`Go言語の本 猫`, "Go言語の本|猫", "Go|言語|語の|の本|猫"},
-		{`" "" * -`, "", ""},
+	for typed, want := range map[string]string{
+		`how do I mend a tyre?`:           "mend|tyre",
+		`to be or not`:                    "to|be|or|not",
+		`price "the winter tyres" prices`: "+the winter tyres|price",
+		`“winter tyres” 26" wheel`:        "+winter tyres|26|wheel",
+		`13" or 15" Acme's "model 3"`:     "+model 3|13|15|Acme",
+		`A test for hepatitis A`:          "test|hepatitis|hepatitis A",
+		`state-of-the-art,pg_dump`:        "state-of-the-art|pg_dump",
+		`title:x* -y NEAR(z)`:             "title:x|y|NEAR(z",
+		`Go言語の本 猫`:                        "Go言語の本|猫",
+		`" "" * -`:                        "",
 	} {
-		query := Parse(c.typed)
-		loosened := written(query.Loosened(func(string) bool { return true }))
-		if written(query.Phrases()) != c.phrases || loosened != c.loosened {
-			t.Errorf("%s gives %q and %q, want %q and %q", c.typed, written(query.Phrases()), loosened, c.phrases, c.loosened)
+		if got := written(Parse(typed).Phrases()); got != want {
+			t.Errorf("%s gives %q, want %q", typed, got, want)
 		}
 	}
 }
 
+func TestPieces(t *testing.T) {
+	for phrase, want := range map[string]string{"state-of-the-art": "state|art", "Go言語の本": "Go|言語|語の|の本", "猫": "猫"} {
+		if got := strings.Join(Pieces(phrase), "|"); got != want {
+			t.Errorf("%s gives %q, want %q", phrase, got, want)
+		}
+	}
+}
+
+// patternsOf matches a query's words and their plurals.
+func patternsOf(typed string) (patterns []Pattern) {
+	for _, phrase := range Parse(typed).Phrases() {
+		var pattern Pattern
+		for start, end := range stemming.Words(phrase.Text) {
+			word := stemming.Lower(phrase.Text[start:end])
+			pattern = append(pattern, []string{word, word + "s"})
+		}
+		patterns = append(patterns, pattern)
+	}
+	return patterns
+}
+
 // marked returns a snippet with brackets round its highlights.
 func marked(text, typed string) string {
-	snippet, highlights := Snippet(text, Parse(typed).Phrases())
+	snippet, highlights := Snippet(text, patternsOf(typed))
 	for _, h := range slices.Backward(highlights) {
 		snippet = snippet[:h.Start] + "[" + snippet[h.Start:h.End] + "]" + snippet[h.End:]
 	}
@@ -67,33 +87,11 @@ func TestSnippet(t *testing.T) {
 			filler + "bell " + filler, "bell", "…" + strings.Repeat("filler ", 9) + "[bell]" + strings.Repeat(" filler", 21) + "…",
 		},
 		"text without spaces": {"今日の東京は晴れ", "東京", "今日の[東京]は晴れ"},
+		"code is on one line": {"if a:\n\n\t  bell()", "bell", "[bell]()"},
 		"no text":             {"", "bell", ""},
 	} {
 		if got := marked(c.text, c.query); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
-		}
-	}
-}
-
-func TestASubjectInATitleAndAText(t *testing.T) {
-	subject := SubjectOf(Parse("the cheap tyres").Phrases())
-	for title, want := range map[string]float64{"3.1 Cheap tyres | Bike shop": 1, "Tyres": 0.5, "Tyres and tubes": 0.25, "Bells": 0} {
-		if got := subject.NamedBy(title); got != want {
-			t.Errorf("%q names it by %v, want %v", title, got, want)
-		}
-	}
-	filler := strings.Repeat("filler ", 200)
-	for _, c := range []struct {
-		title, text       string
-		opening, together float64
-	}{
-		{"", "cheap tyres", 1, 1},
-		{"", "cheap " + filler + "tyres", 0.5, 0.5},
-		{"Tyres", filler + "cheap", 0.5, 1},
-		{"", filler + "affordable tyres", 0, (1 + synonymWeight) / 2},
-	} {
-		if opening, together := subject.Coverage().Of(c.title, c.text); opening != c.opening || together != c.together {
-			t.Errorf("%+v: got %v and %v", c, opening, together)
 		}
 	}
 }

@@ -1,3 +1,4 @@
+// Package fulltext reads what a person types as a query, and quotes a match.
 package fulltext
 
 import (
@@ -77,46 +78,23 @@ func (p part) isCommon() bool {
 
 func (p part) slice(i, j int) string { return p.text[p.tokens[i].Start:p.tokens[j-1].End] }
 
-func (p part) whole() string { return p.slice(0, len(p.tokens)) }
-
-// Phrases returns what to search for. It is empty if the query has no words.
-func (q Query) Phrases() []storage.TextPhrase {
-	return q.phrases(func(p part) []string { return []string{p.whole()} })
-}
-
-// Loosened is [Query.Phrases] with each word that is a phrase, and that absent says no page has, replaced by its pieces.
-// Quoted phrases stay whole.
-func (q Query) Loosened(absent func(phrase string) bool) []storage.TextPhrase {
-	return q.phrases(func(p part) []string {
-		if len(p.tokens) == 1 || !absent(p.whole()) {
-			return []string{p.whole()}
-		}
-		return p.pieces()
-	})
-}
-
-// Respelled is for a query that finds nothing. It has each word that some page writes as two, such as "ebike" for
-// "e-bike", and the quoted phrases.
-func (q Query) Respelled(absent func(phrase string) bool) []storage.TextPhrase {
-	const shortest, longest = 4, 20
-	tries := 2 * longest
-	return q.phrases(func(p part) []string {
-		word := p.whole()
-		if len(p.tokens) > 1 || len(word) < shortest || len(word) > longest {
-			return nil
-		}
-		for at := range word {
-			tries--
-			if at > 0 && tries > 0 && !absent(word[:at]+" "+word[at:]) {
-				return []string{word[:at] + " " + word[at:]}
+// Phrases returns what to search for, the quoted phrases first. It is empty if the query has no words.
+func (q Query) Phrases() (phrases []storage.TextPhrase) {
+	seen := map[string]bool{}
+	for _, quoted := range []bool{true, false} {
+		for _, p := range q.parts {
+			if key := stemming.Join(p.text); p.quoted == quoted && !seen[key] {
+				seen[key] = true
+				phrases = append(phrases, storage.TextPhrase{Text: p.slice(0, len(p.tokens)), Required: quoted})
 			}
 		}
-		return nil
-	})
+	}
+	return phrases
 }
 
-// pieces returns a part's words, and of Chinese or Japanese each pair of characters.
-func (p part) pieces() (pieces []string) {
+// Pieces returns the words of a phrase but for the common ones, and of Chinese or Japanese each pair of characters.
+func Pieces(phrase string) (pieces []string) {
+	p := part{text: phrase, tokens: slices.Collect(stemming.Tokens(phrase))}
 	isCharacter := func(i int) bool { return i >= 0 && i < len(p.tokens) && stemming.IsCharacter(p.tokens[i].Term) }
 	for i, token := range p.tokens {
 		switch {
@@ -128,32 +106,4 @@ func (p part) pieces() (pieces []string) {
 		}
 	}
 	return pieces
-}
-
-// Required returns the quoted phrases alone.
-func (q Query) Required() []storage.TextPhrase {
-	return q.phrases(func(part) []string { return nil })
-}
-
-func (q Query) phrases(split func(part) []string) (phrases []storage.TextPhrase) {
-	seen := map[string]bool{}
-	add := func(text string, required bool) {
-		if key := stemming.Join(text); !seen[key] && len(phrases) < maxPhrases {
-			seen[key] = true
-			phrases = append(phrases, storage.TextPhrase{Text: text, Required: required})
-		}
-	}
-	for _, p := range q.parts {
-		if p.quoted {
-			add(p.whole(), true)
-		}
-	}
-	for _, p := range q.parts {
-		if !p.quoted {
-			for _, text := range split(p) {
-				add(text, false)
-			}
-		}
-	}
-	return phrases
 }

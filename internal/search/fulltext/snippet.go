@@ -21,15 +21,19 @@ const (
 
 const ellipsis = "…"
 
+// Pattern is a word or a phrase as a text may have it: for each of its words, the forms that match, in [stemming.Lower] form.
+type Pattern [][]string
+
 type match struct {
 	storage.Span
-	phrase int
+	pattern int
 }
 
-// Snippet quotes the stretch of a page's text that shows most of the phrases, on one line, and returns where
-// they are in it. It prefers running text. Without any of the phrases, it quotes the first such text.
-func Snippet(text string, phrases []storage.TextPhrase) (snippet string, highlights []storage.Span) {
-	matches := findMatches(text, phrases)
+// Snippet quotes the stretch of a page's text that shows most of the patterns, on one line, and returns where
+// they are in it. It prefers running text. Without any of the patterns, it quotes the first such text.
+func Snippet(text string, patterns []Pattern) (snippet string, highlights []storage.Span) {
+	text = compact(text)
+	matches := findMatches(text, patterns)
 	first := storage.Span{Start: firstProse(text)}
 	if len(matches) > 0 {
 		first = matches[bestMatch(text, matches)].Span
@@ -49,24 +53,34 @@ func Snippet(text string, phrases []storage.TextPhrase) (snippet string, highlig
 	return before + strings.ReplaceAll(text[shown.Start:shown.End], "\n", " ") + after, highlights
 }
 
-func findMatches(text string, phrases []storage.TextPhrase) (matches []match) {
-	if len(phrases) == 0 {
-		return nil
-	}
-	wanted := make([][]stemming.Token, len(phrases))
-	byFirstTerm := map[string][]int{}
-	for i, phrase := range phrases {
-		wanted[i] = slices.Collect(stemming.Tokens(phrase.Text))
-		if len(wanted[i]) > 0 {
-			byFirstTerm[wanted[i][0].Term] = append(byFirstTerm[wanted[i][0].Term], i)
+// compact drops the empty lines of a text, and the white space that lays out its code and tables.
+func compact(text string) string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		if words := strings.Fields(line); len(words) > 0 {
+			lines = append(lines, strings.Join(words, " "))
 		}
 	}
-	tokens := slices.Collect(stemming.Tokens(text))
-	for at, token := range tokens {
-		for _, i := range byFirstTerm[token.Term] {
-			here := tokens[at:min(at+len(wanted[i]), len(tokens))]
-			if slices.EqualFunc(here, wanted[i], func(a, b stemming.Token) bool { return a.Term == b.Term }) {
-				matches = append(matches, match{storage.Span{Start: token.Start, End: here[len(here)-1].End}, i})
+	return strings.Join(lines, "\n")
+}
+
+// Has reports whether a text has any of the patterns.
+func Has(text string, patterns []Pattern) bool { return len(findMatches(text, patterns)) > 0 }
+
+func findMatches(text string, patterns []Pattern) (matches []match) {
+	if len(patterns) == 0 {
+		return nil
+	}
+	var spans []storage.Span
+	var words []string
+	for start, end := range stemming.Words(text) {
+		spans = append(spans, storage.Span{Start: start, End: end})
+		words = append(words, stemming.Lower(text[start:end]))
+	}
+	for at := range words {
+		for i, pattern := range patterns {
+			if end := at + len(pattern); end <= len(words) && slices.EqualFunc(pattern, words[at:end], slices.Contains) {
+				matches = append(matches, match{storage.Span{Start: spans[at].Start, End: spans[end-1].End}, i})
 			}
 		}
 	}
@@ -82,8 +96,8 @@ func bestMatch(text string, matches []match) (best int) {
 			if m.Start > first.Start+snippetLength-leadIn {
 				break
 			}
-			if !slices.Contains(seen, m.phrase) {
-				seen = append(seen, m.phrase)
+			if !slices.Contains(seen, m.pattern) {
+				seen = append(seen, m.pattern)
 			}
 		}
 		score := 2 * len(seen)

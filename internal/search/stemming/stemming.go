@@ -1,11 +1,12 @@
-// Package stemming turns text into what is searched for. Every text index and the built-in embedding
-// go through it, so a query means the same on any store.
+// Package stemming splits text into words, and reduces them to what is compared.
 //
-// A term is a run of letters and digits, without case or accents and cut to its English stem. "c++"
-// and "c#" keep their signs. In Korean, and in scripts that are written without spaces, each
-// character is a term, so that a word is a phrase. The only ASCII in a term is a-z, 0-9, "+" and "#".
+// A word is a run of letters and digits. "c++" and "c#" keep their signs. In Korean, and in scripts that are written
+// without spaces, each character is one, so that what a reader calls a word is a phrase.
 //
-// Stored indexes hold these terms: changing them needs a migration that rebuilds those.
+// The search index has [Words], each under its [Language.Stem]. Everything else compares the terms of [Tokens], which are
+// without case or accents and cut to their English stem. The only ASCII in a term is a-z, 0-9, "+" and "#".
+//
+// The search index and the built-in embedding are stored, so a change here needs new versions of those.
 package stemming
 
 import (
@@ -17,11 +18,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/blevesearch/snowballstem"
-	"github.com/blevesearch/snowballstem/english"
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
@@ -30,12 +26,6 @@ const (
 	maxTerm = 64
 	// maxCached bounds the size of one reader's cache.
 	maxCached = 1 << 16
-)
-
-// A word in a page's title or H1 counts as this many in its text.
-const (
-	TitleWeight = 8
-	H1Weight    = 4
 )
 
 // Token is a term, and the bytes of the text that it stands for.
@@ -57,12 +47,21 @@ type reading struct {
 
 var readers = sync.Pool{New: func() any { return reader{} }}
 
+// Words yields where each of a text's words starts and ends.
+func Words(text string) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for start, end := nextWord(text, 0); start < end && yield(start, end); {
+			start, end = nextWord(text, end)
+		}
+	}
+}
+
 // Tokens yields a text's terms in order.
 func Tokens(text string) iter.Seq[Token] {
 	return func(yield func(Token) bool) {
 		r := readers.Get().(reader)
 		defer readers.Put(r)
-		for start, end := nextWord(text, 0); start < end; start, end = nextWord(text, end) {
+		for start, end := range Words(text) {
 			word := r.read(textutil.Truncate(text[start:end], maxTerm))
 			if text[start:end] == "A" && start > 1 && text[start-1] == ' ' && isASCIIWord(text[start-2]) { // "Vitamin A"
 				word.common = false
@@ -167,32 +166,11 @@ func (r reader) read(word string) reading {
 	return known
 }
 
-func isASCII(word string) bool {
-	return !strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf })
-}
-
-// fold removes the differences that people do not type: case, width, accents, and the vowel points of
-// Hebrew and Arabic. The marks of other scripts are part of the spelling.
-func fold(word string) string {
-	if isASCII(word) {
-		return strings.ToLower(word)
-	}
-	return norm.NFC.String(strings.Map(func(r rune) rune {
-		isPunctuation := r < utf8.RuneSelf && !isASCIIWord(byte(r)) && r != '+' && r != '#'
-		if isPunctuation || unicode.Is(unicode.Variation_Selector, r) || r < 0x0700 && unicode.Is(unicode.Mn, r) {
-			return -1
-		}
-		return r
-	}, cases.Fold().String(norm.NFKD.String(word))))
-}
-
 func stem(word string) string {
 	if !isASCII(word) {
 		return word
 	}
-	env := snowballstem.NewEnv(word)
-	english.Stem(env)
-	return env.Current()
+	return English.Stem(word)
 }
 
 // commonWords are the English words that say nothing of a subject.

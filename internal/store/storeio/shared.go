@@ -23,7 +23,15 @@ const (
 
 // Share stores those of the values that are not there yet, and claims them all for a crawl.
 func Share(ctx context.Context, store storage.Storage, site string, crawl int64, values map[string][]byte) error {
-	names := slices.Sorted(maps.Keys(values))
+	return share(ctx, store, site, crawl, slices.Sorted(maps.Keys(values)), values)
+}
+
+// Claim claims values for a crawl, without storing any.
+func Claim(ctx context.Context, store storage.Storage, site string, crawl int64, names []string) error {
+	return share(ctx, store, site, crawl, slices.Sorted(slices.Values(names)), nil)
+}
+
+func share(ctx context.Context, store storage.Storage, site string, crawl int64, names []string, values map[string][]byte) error {
 	claim, err := encode(&names)
 	if err != nil {
 		return err
@@ -31,7 +39,9 @@ func Share(ctx context.Context, store storage.Storage, site string, crawl int64,
 	key := CrawlKey("claims", crawl) + "/" + string(codec.Name(claim))
 	documents := []storage.Document{{Site: site, Key: key, Crawl: crawl, Value: claim}}
 	for _, name := range names {
-		documents = append(documents, storage.Document{Site: site, Key: sharedPrefix + name, Value: values[name]})
+		if value, ok := values[name]; ok {
+			documents = append(documents, storage.Document{Site: site, Key: sharedPrefix + name, Value: value})
+		}
 	}
 	for conflicts := 0; len(documents) > 0; conflicts++ {
 		if err := store.PutDocuments(ctx, documents); !errors.Is(err, storage.ErrConflict) || conflicts == maxConflicts {
@@ -59,6 +69,33 @@ func Shared(ctx context.Context, store storage.Storage, site, prefix string) ite
 		document.Key = strings.TrimPrefix(document.Key, query.Prefix)
 		return document, nil
 	})
+}
+
+// SharedValue returns one value, or nil if it is not stored.
+func SharedValue(ctx context.Context, store storage.Storage, site, name string) ([]byte, error) {
+	document, err := Document(ctx, store, site, sharedPrefix+name)
+	return document.Value, err
+}
+
+// Unshare removes the values whose names have any of some prefixes, even if they are claimed, in one write. If someone else
+// removes one of them meanwhile, it leaves the job to them.
+func Unshare(ctx context.Context, store storage.Storage, site string, prefixes ...string) error {
+	var removals []storage.Document
+	for _, prefix := range prefixes {
+		for document, err := range Shared(ctx, store, site, prefix) {
+			if err != nil {
+				return err
+			}
+			removals = append(removals, storage.Document{Site: site, Key: sharedPrefix + prefix + document.Key, Version: document.Version})
+		}
+	}
+	if removals == nil {
+		return nil
+	}
+	if err := store.PutDocuments(ctx, removals); !errors.Is(err, storage.ErrConflict) {
+		return err
+	}
+	return nil
 }
 
 // Release has the next [Sweep] look at the values that a crawl claims. Call it before deleting the crawl.

@@ -31,10 +31,35 @@ func (s *Sheet) Hits(hits []inventory.Hit, offset int) {
 			s.Line("    %s", hit.Snippet)
 		}
 	}
-	if len(hits) == 0 && offset > 0 {
-		s.Line("There are no more pages.")
-	} else if len(hits) == 0 {
-		s.Line("No pages were found.")
+	if len(hits) == 0 {
+		s.noHits("pages", offset)
+	}
+}
+
+// PassageHits writes the passages that a search found, numbered from an offset.
+func (s *Sheet) PassageHits(hits []inventory.PassageHit, offset int) {
+	for i, hit := range hits {
+		if i > 0 {
+			s.Row()
+		}
+		s.Line("%2d. %s", offset+i+1, cmp.Or(strings.Join(hit.Headings, " > "), hit.Title, "(no title)"))
+		s.Line("    %s", hit.Link)
+		for line := range strings.Lines(strings.ReplaceAll(hit.Text, "\t", "    ")) {
+			if line = strings.TrimRight(line, " \n"); line != "" {
+				s.Line("    | %s", line)
+			}
+		}
+	}
+	if len(hits) == 0 {
+		s.noHits("passages", offset)
+	}
+}
+
+func (s *Sheet) noHits(kind string, offset int) {
+	if offset > 0 {
+		s.Line("There are no more %s.", kind)
+	} else {
+		s.Line("No %s were found.", kind)
 	}
 }
 

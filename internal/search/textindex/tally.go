@@ -1,0 +1,124 @@
+package textindex
+
+import "math"
+
+// tally is how often each passage and page has one clue, weighted by field and by length as in BM25F.
+type tally struct {
+	index           *Index
+	passages, pages []count
+	// names has how many words of each title, heading or link it accounts for, by run.
+	names map[int]float64
+}
+
+type count struct {
+	frequency float64
+	where     fields
+}
+
+// fields is a set.
+type fields uint8
+
+const (
+	// inText has the fields that a visitor sees on the page itself, and inMain those of its main content.
+	inMain fields = 1<<fieldBody | 1<<fieldHeading | 1<<fieldContext | 1<<fieldTitle
+	inText        = inMain | 1<<fieldAside
+)
+
+func (c *count) add(of field, frequency float64) {
+	c.frequency += frequency
+	c.where |= 1 << of
+}
+
+func (x *Index) newTally() *tally {
+	return &tally{x, make([]count, len(x.passages)), make([]count, len(x.pages)), map[int]float64{}}
+}
+
+// recount starts again, with the occurrences of a clue of so many words.
+func (t *tally) recount(found []occurrence, words int) {
+	clear(t.passages)
+	clear(t.pages)
+	clear(t.names)
+	run := -1
+	for _, o := range found {
+		last := run
+		run = t.index.runAt(o.position, max(run, 0))
+		if r := t.index.runs[run]; r.field != fieldAside {
+			t.count(run, o, words)
+		} else if run != last {
+			for page := range numbersOf(t.index.asidePages[r.owner]) {
+				t.pages[page].add(fieldAside, 0)
+			}
+		}
+	}
+}
+
+func (t *tally) count(run int, o occurrence, words int) {
+	x := t.index
+	r := x.runs[run]
+	if r.field != fieldBody && r.field != fieldContext {
+		t.names[run] = max(t.names[run], o.weight*float64(words))
+	}
+	switch r.field {
+	case fieldTitle:
+		t.pages[r.owner].add(r.field, o.weight*titleInPage)
+		return
+	case fieldPageLink:
+		t.pages[r.owner].add(r.field, o.weight*linkInPage)
+		return
+	}
+	passage := &x.passages[r.owner]
+	page := &x.pages[passage.page]
+	var inPassage, inPage float64
+	switch r.field {
+	case fieldBody:
+		inPassage = 1 / lengthiness(x.lengthOf(run), x.passageLength, passageLengthing)
+		inPage = 1 / lengthiness(page.length, x.pageLength, pageLengthing)
+		if float64(o.position-page.start) < opening {
+			inPage += openingInPage
+		}
+	case fieldHeading:
+		inPassage, inPage = headingInPassage, headingInPage
+	case fieldContext:
+		inPassage = contextInPassage
+	case fieldPassageLink:
+		inPassage, inPage = linkInPassage, headingInPage
+	}
+	t.passages[r.owner].add(r.field, o.weight*inPassage)
+	t.pages[passage.page].add(r.field, o.weight*inPage*passage.weight)
+}
+
+// lengthiness is what a count in a text is divided by. It is 1 for the mean length, and heed says how much length matters.
+func lengthiness(length int, mean, heed float64) float64 {
+	return 1 - heed + heed*float64(length)/mean
+}
+
+// rarity is BM25's inverse document frequency.
+func rarity(counts []count) float64 {
+	having := 0.0
+	for _, c := range counts {
+		if c.frequency > 0 {
+			having++
+		}
+	}
+	return math.Log(1 + (float64(len(counts))-having+0.5)/(having+0.5))
+}
+
+// saturated rises from 0 towards 1, and is a half at half.
+func saturated(frequency, half float64) float64 { return frequency / (frequency + half) }
+
+// inPassage returns how surely a passage is about the clue, from 0 to 1. Its page's title counts as one of its headings.
+func (t *tally) inPassage(passage int) float64 {
+	frequency := t.passages[passage].frequency
+	if t.pages[t.index.passages[passage].page].where&(1<<fieldTitle) != 0 {
+		frequency += titleInPassage
+	}
+	return saturated(frequency, saturation)
+}
+
+// inPage is [tally.inPassage] for a page.
+func (t *tally) inPage(page int) float64 {
+	if t.pages[page].where == 1<<fieldAside {
+		return asideWeight
+	}
+	return saturated(t.pages[page].frequency, pageSaturation)
+}

@@ -68,7 +68,7 @@ const maxContacts = 25 // of one kind
 // by its label or its form.
 func Read(page Page, numbering Numbering) Details {
 	marked := readMarkup(page.StructuredData)
-	text, main := foldWidth(page.Text, *cmp.Or(page.Main, &storage.Span{End: len(page.Text)}))
+	text, main := normalize(page.Text, *cmp.Or(page.Main, &storage.Span{End: len(page.Text)}))
 	inText := readText(text)
 	// A business may be its own venue, and then has the same details outside the main content.
 	isThirdParty := func(m match) bool {

@@ -190,3 +190,12 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestDetailsAreReadFromPreformattedText(t *testing.T) {
+	const spaced = "1 High Street, Leeds LS1 4AB\nTel. 020 7946 0000\nMonday 9:00 - 17:00\nTuesday 10:00 - 16:00"
+	aligned := strings.NewReplacer(" ", " \t  ", "\n", "  \n\n    ").Replace(spaced)
+	want := lines(Read(Page{Text: spaced}, nil))
+	if diff := cmp.Diff(want, lines(Read(Page{Text: aligned}, nil))); diff != "" || len(want) != 3 {
+		t.Errorf("from %q:\n%s", want, diff)
+	}
+}

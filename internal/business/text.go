@@ -8,6 +8,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/business/hours"
 	"github.com/sitewalk-go/sitewalk/internal/business/prose"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -124,11 +125,15 @@ func appendFound(matches []match, m match) []match {
 	return append(matches, m)
 }
 
-// foldWidth returns text with full-width digits and punctuation in their usual forms, and a span's place in that.
-func foldWidth(text string, span storage.Span) (prose.Text, storage.Span) {
-	if !strings.Contains(text, "\xef\xbc") && !strings.Contains(text, "～") {
-		return prose.Text(text), span
+// normalize returns text with full-width digits and punctuation in their usual forms and with single spaces, and a span's place in that.
+func normalize(text string, span storage.Span) (prose.Text, storage.Span) {
+	hasWide := strings.Contains(text, "\xef\xbc") || strings.Contains(text, "～")
+	folded := func(text string) string {
+		if hasWide {
+			text = width.Fold.String(text)
+		}
+		return textutil.SingleSpaced(text)
 	}
-	lengthTo := func(at int) int { return len(width.Fold.String(text[:min(at, len(text))])) }
-	return prose.Text(width.Fold.String(text)), storage.Span{Start: lengthTo(span.Start), End: lengthTo(span.End)}
+	lengthTo := func(at int) int { return len(folded(text[:min(at, len(text))])) }
+	return prose.Text(folded(text)), storage.Span{Start: lengthTo(span.Start), End: lengthTo(span.End)}
 }

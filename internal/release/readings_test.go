@@ -175,7 +175,15 @@ func (u upgrade) wantAudit(want ...string) {
 }
 
 func TestTheFirstRecrawlAfterAnUpgradeShowsNoChanges(t *testing.T) {
-	afterEachUpgrade(t, nil, func(u upgrade, _ sitewalk.Profile) {
+	afterEachUpgrade(t, nil, func(u upgrade, profile sitewalk.Profile) {
+		var resent, misread []string
+		for _, page := range all(u.T, inventory.New(u.store, inventory.Config{}).ContentSince(u.Context(), u.before, u.after)) {
+			resent = append(resent, urls.RequestURI(page.Content.URL))
+		}
+		if profile == sitewalk.ProfileInventory { // An index of that crawl has other words for them.
+			misread = []string{"/pears", "/plums", "/ruby"}
+		}
+		u.want("content for an index", resent, misread...)
 		u.wantChanges(u.before, u.after)
 		u.wantChanges(u.after, u.before)
 		u.wantAudit()

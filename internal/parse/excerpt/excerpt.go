@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -20,7 +21,7 @@ const (
 	// Gap stands for what is left out.
 	Gap = "…"
 
-	// withheld replaces each byte that may not be quoted. A page's text has no control characters.
+	// withheld replaces each byte that may not be quoted. A page's text has no NUL.
 	withheld = "\x00"
 	// maxHeadingLines is how many lines a heading is looked for on.
 	maxHeadingLines = 6
@@ -72,7 +73,7 @@ func New(text string, links []storage.Link, details *storage.Details) Page {
 
 // Opening returns the start of the page's main content.
 func (p Page) Opening() string {
-	return Cut(gaps.ReplaceAllLiteralString(strings.Trim(p.text[p.main:], withheld+" \n"), Gap))
+	return Cut(gaps.ReplaceAllLiteralString(strings.Trim(textutil.SingleSpaced(p.text[p.main:]), withheld+" \n"), Gap))
 }
 
 // Withholds reports whether some of a stretch may not be quoted.
@@ -90,7 +91,7 @@ func (p Page) Around(span storage.Span) string {
 	if space := strings.IndexAny(p.text[start:span.Start], " \n"); start > 0 && space >= 0 {
 		start += space // It would begin in mid-word.
 	}
-	rest := strings.ReplaceAll(gaps.ReplaceAllLiteralString(strings.TrimSpace(p.text[start:]), Gap), "\n", " ")
+	rest := strings.ReplaceAll(gaps.ReplaceAllLiteralString(strings.TrimSpace(textutil.SingleSpaced(p.text[start:])), Gap), "\n", " ")
 	quoted := Cut(rest)
 	if space := strings.LastIndexByte(quoted, ' '); len(quoted) < len(rest) && rest[len(quoted)] != ' ' && space >= span.End-start {
 		return quoted[:space] // Or end in one.

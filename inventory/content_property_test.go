@@ -82,7 +82,7 @@ func (s livingSite) badDay() (site edition, options sitewalk.Options) {
 	case 3:
 		site[victim] = "<title>Back soon</title><p>We will be back soon."
 	default:
-		site[victim] = []string{"500", "403", "?> /"}[s.IntN(3)]
+		site[victim] = []string{"500", "403", "?> /sign-in"}[s.IntN(3)]
 	}
 	return site, options
 }

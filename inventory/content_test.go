@@ -80,6 +80,7 @@ func TestContentIsJudgedOnWhatTheSiteEditedInIt(t *testing.T) {
 	onFelt := func(pairs ...string) edition { return site.with(edition{"/felt": site.replacing(pairs...)["/felt"]}) }
 	linked := site.replacing("We shape", `<a href="#id1-Brim">We</a> shape`)
 	code := onFelt("</article>", "<pre>if wet:\n  dry()</pre>"+tableOf("Size,Price", "Small,10", "Large,20")+"</article>")
+	pictured := site.replacing("We shape", `<img src="https://0.pictures.example/hat.png" alt="A hat"> We shape`)
 	short := sitewalk.Options{MaxTextBytes: 400}
 	crown := []string{"changed /felt: changed Crown"}
 	for _, test := range []changeCase{
@@ -89,6 +90,7 @@ func TestContentIsJudgedOnWhatTheSiteEditedInIt(t *testing.T) {
 		{name: "a menu item", after: site.replacing("</nav>", ` <a href="/help">Help</a></nav>`)},
 		{name: "recent posts", after: site.replacing("Spring sale", "Summer sale")},
 		{name: "generated ids", before: linked, after: linked.replacing("id1-", "id2-")},
+		{name: "the host of a picture", before: pictured, after: pictured.replacing("//0.", "//1.")},
 		{name: "a menu item that moves the cut", after: site.replacing("</nav>", " Open today</nav>"), earlier: short, later: short},
 		{name: "a higher limit on text", after: site.replacing("n1", "n2"), earlier: short},
 		{name: "a word", after: onFelt("each Felt Crown", "every Felt Crown"), want: crown},
@@ -150,6 +152,31 @@ func TestAHiddenPageIsNotRemovedUntilItIsSeenToBeGone(t *testing.T) {
 			f.wantDeltas(third, last, want...)
 		})
 	}
+}
+
+func TestPagesBehindATemporaryRedirectAreNotRemoved(t *testing.T) {
+	f := newFixture(t, memory.New())
+	site := hatManual().with(edition{"/caps": articleOn("Caps", nil, "/caps/flat"), "/caps/flat": articleOn("Flat", nil)})
+	f.wantDeltas(f.crawlOf(site, sitewalk.Options{}), f.crawlOf(site.with(edition{"/caps": "?> /"}), sitewalk.Options{}))
+}
+
+func TestAPageThatRobotsTxtKeepsDisallowingIsRemoved(t *testing.T) {
+	f, closed := newFixture(t, memory.New()), hatManual().with(edition{"/robots.txt": "User-agent: *\nDisallow: /caps"})
+	first, second := f.crawlOf(hatManual(), sitewalk.Options{}), f.crawlOf(closed, sitewalk.Options{})
+	f.wantDeltas(first, second)
+	f.wantDeltas(second, f.crawlOf(closed, sitewalk.Options{}), "removed /caps: removed *")
+}
+
+func TestAVerdictThatMovesIsNoChange(t *testing.T) {
+	const note = "<p>Ask us about sizes before you order a hat.</p>"
+	site := hatManual().replacing("</article>", note+"</article>")
+	f := newFixture(t, memory.New())
+	first := f.crawlOf(site.replacing(note, `<div role="navigation">`+note+"</div>"), sitewalk.Options{})
+	second := f.crawlOf(site.replacing(note, "<div>"+note+"</div>"), sitewalk.Options{})
+	if was, is := f.deltas(nil, first)[0].Content.Text, f.deltas(nil, second)[0].Content.Text; was == is {
+		t.Fatalf("the verdict did not move:\n%s", is)
+	}
+	f.wantDeltas(first, second)
 }
 
 func TestAHiddenPageIsRemovedAfterItsCrawlWasPruned(t *testing.T) {

@@ -112,3 +112,24 @@ func ExampleInventory_Changes() {
 	}
 	// Output: text: / changed text: “…goods back within thirty days.” became “…goods back within fourteen days.”
 }
+
+func ExampleInventory_ContentSince() {
+	ctx, store := context.Background(), memory.New()
+	inv := inventory.New(store, inventory.Config{})
+	index := map[string]string{}
+	var inStepWith *archive.Crawl // An empty index is in step with no crawl.
+
+	crawl := demotest.Crawl(ctx, store)
+	for page, err := range inv.ContentSince(ctx, inStepWith, crawl) {
+		switch {
+		case err != nil:
+			log.Fatal(err)
+		case page.Change == inventory.DeltaRemoved:
+			delete(index, page.Content.URL)
+		default:
+			index[page.Content.URL] = page.Content.Markdown
+		}
+	}
+	fmt.Println(len(index), "pages as of crawl", crawl.ID)
+	// Output: 18 pages as of crawl 1
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http/httptest"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/examples/demosite"
@@ -93,4 +94,39 @@ func ExampleArchive_Choose() {
 	}
 	fmt.Printf("%s: crawl %d against crawl %d\n", site, latest.Crawl.ID, baseline.Crawl.ID)
 	// Output: workshop: crawl 3 against crawl 2
+}
+
+func ExampleCrawl_MainContent() {
+	ctx := context.Background()
+	crawl, err := archive.New(crawledStore(ctx)).LatestWithText(ctx, "workshop")
+	if err != nil {
+		panic(err)
+	}
+	page, err := crawl.Page(ctx, "/shop/touring-bike")
+	if err != nil {
+		panic(err)
+	}
+	content, err := crawl.MainContent(ctx, page)
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(content.Passages[0].Headings)
+	// Output: [The touring bike]
+}
+
+func ExampleCrawl_AllMainContent() {
+	ctx := context.Background()
+	crawl, err := archive.New(crawledStore(ctx)).LatestWithText(ctx, "workshop")
+	if err != nil {
+		panic(err)
+	}
+	for content, err := range crawl.AllMainContent(ctx) {
+		if err != nil {
+			panic(err)
+		}
+		if strings.Contains(content.Markdown, "# How to fix") {
+			fmt.Println(content.Title)
+		}
+	}
+	// Output: How to fix a puncture | Millrace Cycles
 }

@@ -62,10 +62,10 @@ func takeBody(before, after *model.Content) {
 func takeHeadings(before, after *model.Content) {
 	later := map[string]string{}
 	for _, heading := range after.Details.Headings {
-		later[bare(heading.Text)] = heading.Text
+		later[Bare(heading.Text)] = heading.Text
 	}
 	take := func(text *string) {
-		if form, found := later[bare(*text)]; found {
+		if form, found := later[Bare(*text)]; found {
 			*text = form
 		}
 	}
@@ -82,7 +82,7 @@ func (a *aligner) keep(before, after *model.Content) {
 	page.Blobs.Layout = ""
 	sameText := before.Text == after.Text
 	sameLinks := slices.EqualFunc(before.Links, after.Links, func(was, is storage.Link) bool {
-		return was.URL == is.URL && was.Fragment == is.Fragment && was.Rel == is.Rel && bare(was.Anchor) == bare(is.Anchor)
+		return was.URL == is.URL && was.Fragment == is.Fragment && was.Rel == is.Rel && Bare(was.Anchor) == Bare(is.Anchor)
 	})
 	if sameText {
 		page.WordCount, page.Blobs.Signature, before.Details.Main = after.WordCount, after.Blobs.Signature, after.Details.Main

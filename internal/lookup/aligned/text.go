@@ -10,9 +10,9 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// bare returns a text without the characters that readings differ in. They differ in words only where
+// Bare returns a text without the characters that readings differ in. They differ in words only where
 // [storage.Page.MinReading] says so.
-func bare(text string) string {
+func Bare(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || strings.ContainsRune(parse.PermalinkMarks, r) {
 			return -1
@@ -21,14 +21,14 @@ func bare(text string) string {
 	}, text)
 }
 
-// pieces has where each line and each block of code lies in a later text, in order, by its [bare] form.
+// pieces has where each line and each block of code lies in a later text, in order, by its [Bare] form.
 type pieces map[string][]storage.Span
 
 func piecesOf(page *layout.Page) pieces {
 	all := pieces{}
 	add := func(span storage.Span) {
 		if text := page.Text[span.Start:span.End]; strings.TrimSpace(text) != "" {
-			key := bare(text)
+			key := Bare(text)
 			all[key] = append(all[key], span)
 		}
 	}
@@ -52,7 +52,7 @@ func byStart(a, b storage.Span) int { return a.Start - b.Start }
 
 // find returns the first piece with a line's words from some offset on, or else the last.
 func (p pieces) find(line string, from int) (storage.Span, bool) {
-	spans := p[bare(line)]
+	spans := p[Bare(line)]
 	if spans == nil {
 		return storage.Span{}, false
 	}
@@ -63,7 +63,7 @@ func (p pieces) find(line string, from int) (storage.Span, bool) {
 // lastShared returns how many of a cut text's lines lead up to the last that the later text has just once, and where it ends there.
 func (p pieces) lastShared(lines []string) (count, end int) {
 	for count = len(lines) - 1; count > 0; count-- { // The last line is not whole.
-		if spans := p[bare(lines[count-1])]; len(spans) == 1 {
+		if spans := p[Bare(lines[count-1])]; len(spans) == 1 {
 			return count, spans[0].End
 		}
 	}
@@ -73,7 +73,7 @@ func (p pieces) lastShared(lines []string) (count, end int) {
 // recastText returns an earlier text with each of its lines as a later page has it, if it does, and where its main landmark
 // then lies. A text that was cut goes on as the later one does.
 func recastText(text string, main *storage.Span, cut bool, later *layout.Page) (string, *storage.Span) {
-	if was, is := bare(text), bare(later.Text); was == is || cut && strings.HasPrefix(is, was) {
+	if was, is := Bare(text), Bare(later.Text); was == is || cut && strings.HasPrefix(is, was) {
 		return later.Text, nil
 	}
 	known, lines, rest := piecesOf(later), strings.Split(text, "\n"), ""
@@ -89,7 +89,7 @@ func recastText(text string, main *storage.Span, cut bool, later *layout.Page) (
 		at += len(line) + 1
 		if span, found := known.find(line, from); found {
 			line, from = later.Text[span.Start:span.End], span.End
-		} else if bare(line) == "" {
+		} else if Bare(line) == "" {
 			continue
 		}
 		if main != nil && start <= main.Start {

@@ -3,11 +3,13 @@ package delta
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/sitewalk-go/sitewalk/internal/content"
 	"github.com/sitewalk-go/sitewalk/internal/layout"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/aligned"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 )
 
 // isEdited reports whether the site changed a page's title, or a block that is main content in either version. The Markdown
@@ -19,9 +21,11 @@ func isEdited(was, is *Version) bool {
 	case was.Content.Markdown == is.Content.Markdown && was.Content.Title == is.Content.Title:
 		return false
 	case was.Guessed || is.Guessed:
-		return !wordsSurvive(was, is) || !wordsSurvive(is, was)
+		return !linesSurvive(was, is) || !linesSurvive(is, was)
 	}
 	a, b := withBothVerdicts(was, is), withBothVerdicts(is, was)
+	dropGenerated(a)
+	dropGenerated(b)
 	return !trimToCut(a, b, was.Content.Cut, is.Content.Cut) || content.Write(a).Markdown != content.Write(b).Markdown
 }
 
@@ -43,24 +47,35 @@ func blockKeys(page *layout.Page) []blockKey {
 	return keys
 }
 
-// withBothVerdicts returns a copy of a version in which the other's main blocks are main too, and links within the page
-// have no fragments.
+// withBothVerdicts returns a copy of a version in which the other's main blocks are main too.
 func withBothVerdicts(version, other *Version) *layout.Page {
 	isMain := map[blockKey]bool{}
 	for i, key := range blockKeys(&other.Page) {
 		isMain[key] = other.Blocks[i].Main
 	}
 	page := version.Page
-	page.Blocks, page.Links = slices.Clone(page.Blocks), slices.Clone(page.Links)
+	page.Blocks = slices.Clone(page.Blocks)
 	for i, key := range blockKeys(&page) {
 		page.Blocks[i].Main = page.Blocks[i].Main || isMain[key]
 	}
-	for i := range page.Links {
-		if page.Links[i].URL == page.URL {
+	return &page
+}
+
+// dropGenerated takes out what sites choose anew for each response: the ids that links within the page lead to, and
+// which of several hosts serves a picture.
+func dropGenerated(page *layout.Page) {
+	page.Links, page.Images = slices.Clone(page.Links), slices.Clone(page.Images)
+	for i, link := range page.Links {
+		if link.URL == page.URL {
 			page.Links[i].Fragment = ""
 		}
 	}
-	return &page
+	for i, image := range page.Images {
+		page.Images[i].URL = urls.Origin(page.URL) + urls.RequestURI(image.URL)
+		if strings.HasPrefix(image.Link, page.URL+"#") {
+			page.Images[i].Link = page.URL
+		}
+	}
 }
 
 // trimToCut unmarks the main blocks from the first that either page has only a part of. It reports whether the two agree
@@ -93,30 +108,39 @@ func mainBlocks(page *layout.Page) (blocks []*layout.Block) {
 // timestamp has fewer.
 const minGuessedWords = 12
 
-// wordsSurvive reports whether another version has the letters and digits of one's main blocks, in order. No more can be
-// asked where only a flat text was stored, by a release that split lines and words in its own way.
-func wordsSurvive(version, other *Version) bool {
-	rest := lettersOf(other.Text)
+// linesSurvive reports whether another version has the lines of one's main blocks, in order. No more can be asked where
+// only a flat text was stored, by a release that spaced it in its own way.
+func linesSurvive(version, other *Version) bool {
+	var rest []string
+	for i := range other.Blocks {
+		rest = append(rest, bareLines(&other.Page, &other.Blocks[i])...)
+	}
 	for _, block := range mainBlocks(&version.Page) {
-		text := version.TextOf(block)
-		if version.Guessed && textutil.Count(text) < minGuessedWords {
+		if version.Guessed && textutil.Count(version.TextOf(block)) < minGuessedWords {
 			continue
 		}
-		_, after, found := strings.Cut(rest, lettersOf(text))
-		if !found {
-			// It lies past the other's cut if what is left of that comes before its end.
-			return other.Content.Cut && strings.Contains(lettersOf(version.Text[:block.Text.End]), rest)
+		for _, line := range bareLines(&version.Page, block) {
+			at := slices.Index(rest, line)
+			if at < 0 {
+				reachesOwnCut := version.Content.Cut && block.Text.End == len(version.Text)
+				return reachesOwnCut || other.Content.Cut && runsOutBy(rest, version.Text[:block.Text.End])
+			}
+			rest = rest[at+1:]
 		}
-		rest = after
 	}
 	return true
 }
 
-func lettersOf(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsNumber(r) {
-			return r
-		}
-		return -1
-	}, text)
+// runsOutBy reports whether the last lines of a cut text all lie within the start of another.
+func runsOutBy(lines []string, start string) bool {
+	return strings.Contains(aligned.Bare(start), strings.Join(lines, ""))
+}
+
+// bareLines takes a block of code for one line, as a flat text has it.
+func bareLines(page *layout.Page, block *layout.Block) []string {
+	lines := []string{page.TextOf(block)}
+	if block.Kind != layout.Code {
+		lines = strings.Split(lines[0], "\n")
+	}
+	return slices.DeleteFunc(lists.Map(lines, aligned.Bare), func(line string) bool { return line == "" })
 }

@@ -77,7 +77,8 @@ func faultIn(t *testing.T, page *layout.Page) string {
 		texts = append(texts, passage.Text)
 		// Plain text has signs for raised and lowered text, and a passage may start with a table's headers again.
 		want, got := without(spaced(passage.Text), "^_ "), without(spaced(textRead(readBack(t, passage.Markdown))), "^_ ")
-		if want != got && !(strings.Contains(passage.Markdown, "| --- |") && isSubsequence(want, got)) {
+		repeatsHeaders := strings.Contains(passage.Markdown, "| --- |") && isSubsequence(want, got)
+		if want != got && !repeatsHeaders {
 			return fmt.Sprintf("%s in the passage %.300q", difference(want, got), passage.Markdown)
 		}
 		if length := utf8.RuneCountInString(passage.Text); length > storage.MaxPassageLength {

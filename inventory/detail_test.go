@@ -33,6 +33,71 @@ func TestDetailHasAPagesOwnTextOrAllOfIt(t *testing.T) {
 	}
 }
 
+func TestDetailKeepsThePriceThatManyProductsShare(t *testing.T) {
+	f, routes := newFixture(t, memory.New()), Routes{"/": Links(Paths(12)...)}
+	for i, path := range Paths(12) {
+		routes[path] = HTML(fmt.Sprintf(`<title>Hat %d</title><div class="menu"><a href="/">Home</a> <a href="/p1">Offers</a></div>
+			<div class="product"><h1>Hat %[1]d</h1><p class="price">$19.99<p>Hat %[1]d is made of felt, and keeps the rain off all day.</div>`, i))
+	}
+	page, err := f.Detail(t.Context(), f.crawl(routes), "/p2", inventory.DetailOptions{})
+	f.must(err)
+	if !strings.Contains(page.Text, "$19.99") || strings.Contains(page.Text, "Offers") {
+		t.Errorf("the text is %q", page.Text)
+	}
+}
+
+const manual = `<main><h1>Manual</h1><p>Read this before you ride.
+	<h2 id="größe">1. Sizes</h2><p id="reach">Measure your reach.<h3 id="kids">Children</h3><p>Leave room for a saddle to rise.
+	<h2>Saddles</h2><dl><dt id="tilt">TILT_ANGLE<dd>Keep it level.<dt id="rise">rise_by(steps)<dd>Raise it by steps.</dl></main>
+	<footer><h2>Contact</h2><p>Ring the workshop.</footer>`
+
+func TestDetailGivesOneSection(t *testing.T) {
+	const sizes = "1. Sizes\nMeasure your reach.\nChildren\nLeave room for a saddle to rise."
+	f := newFixture(t, memory.New())
+	crawl := f.crawl(Routes{"/": HTML(`<meta charset="utf-8">` + manual)})
+	for section, want := range map[string]string{
+		"größe": sizes, origin + "/#gr%C3%B6%C3%9Fe": sizes, "1. SIZES": sizes, "sizes": sizes, "#reach": sizes,
+		"KIDS": "Children\nLeave room for a saddle to rise.", "tilt_angle": "TILT_ANGLE\nKeep it level.",
+		"Saddles": "Saddles\nTILT_ANGLE\nKeep it level.\nrise_by(steps)\nRaise it by steps.",
+		"rise_by": "rise_by(steps)\nRaise it by steps.",
+	} {
+		page, err := f.Detail(t.Context(), crawl, "/", inventory.DetailOptions{Section: section})
+		f.must(err)
+		if page.Text != want {
+			t.Errorf("%s gave %q", section, page.Text)
+		}
+	}
+	_, err := f.Detail(t.Context(), crawl, "/", inventory.DetailOptions{Section: "child"})
+	if !errors.Is(err, storage.ErrNotFound) || !strings.Contains(err.Error(), `the nearest: "Children" (#kids), `) {
+		t.Errorf("a section that is not there gave %v", err)
+	}
+}
+
+func TestDetailFindsThePassagesThatHaveSomeWords(t *testing.T) {
+	f := newFixture(t, memory.New())
+	crawl := f.crawl(Routes{"/": HTML(manual)})
+	for options, want := range map[inventory.DetailOptions]string{
+		{Find: "saddle"}:                    "Saddles, Children",
+		{Find: "room for the saddles"}:      "Children",
+		{Find: "saddle", Section: "sizes"}:  "Children",
+		{Find: "room zeppelin"}:             "Children, no passage has all of the words, so these are those with the most",
+		{Find: `room "zeppelin"`}:           "",
+		{Find: "workshop"}:                  "",
+		{Find: "workshop", WholeText: true}: "Contact",
+	} {
+		page, err := f.Detail(t.Context(), crawl, "/", options)
+		f.must(err)
+		var got []string
+		for _, passage := range page.Passages {
+			title, _, _ := strings.Cut(passage.Text, "\n")
+			got = append(got, title)
+		}
+		if got := strings.TrimSuffix(strings.Join(append(got, page.Unknown), ", "), ", "); got != want {
+			t.Errorf("%+v gave %q, want %q", options, got, want)
+		}
+	}
+}
+
 func TestATrailingSlashIsForgivenIfOnlyTheOtherFormWasMet(t *testing.T) {
 	f := newFixture(t, memory.New())
 	crawl := f.crawl(Routes{"*": HTML("<p>Text"), "/": Links("/a", "/b/", "/b/?q=1", "/c", "/c/")})

@@ -60,7 +60,7 @@ func TestDetailTellsWhatBecameOfAnyURL(t *testing.T) {
 			"/list": HTML("<article>One</article><article>Two and a good deal more</article>"),
 		})
 		for typed, want := range map[string]string{
-			"/old#top":       `/new from "/old": ok 200 "New" [{1 Head}] "Head\nBody"`,
+			"/old#top":       `/new from "/old": ok 200 "New" [{1 Head }] "Head\nBody"`,
 			"list":           `/list from "": ok 200 "" [] "One\nTwo and a good deal more"`,
 			"/gone":          `/gone from "": broken 404 "" [] ""`,
 			"/private":       `/private from "": disallowed 0 "" [] ""`,

@@ -170,6 +170,8 @@ type Reference struct {
 type Heading struct {
 	Level int    `json:"level"`
 	Text  string `json:"text"`
+	// Anchor is the fragment, without "#", that leads to it. An outline of main content has it, and [Details] do not.
+	Anchor string `json:"anchor,omitempty"`
 }
 
 // Source is where a declaration was found.

@@ -29,9 +29,12 @@ type LaidOut struct {
 // MainContent writes the page's main content. It needs the page's links and details.
 func (l *LaidOut) MainContent(limit storeio.TextLimit) storage.MainContent {
 	written := WriteMain(&l.Page, &l.Details)
-	written.Cut = !l.Reread && limit.Cuts(l.Text)
+	written.Cut = l.IsCut(limit)
 	return written
 }
+
+// IsCut reports whether the page goes on past its text.
+func (l *LaidOut) IsCut(limit storeio.TextLimit) bool { return !l.Reread && limit.Cuts(l.Text) }
 
 // WriteMain puts together the main content of a page, whether that is stored or in memory.
 func WriteMain(page *layout.Page, details *storage.Details) storage.MainContent {

@@ -2,10 +2,10 @@
 // same tools make a Model Context Protocol server: see [Tools.Serve], [Tools.Handler] and [Tools.AddTo].
 //
 // Results are made for an agent's context. Lists come a page at a time, and a page ends early if it grows
-// too large. Text of over 500 bytes is cut and ends in "…", and fractions have four digits.
+// too large. Text of over 500 bytes, but for a passage, is cut and ends in "…". Fractions have four digits.
 //
 // An error's text is fit to show to the agent. It matches [sitewalk.ErrInvalid] for a wrong argument, and
-// [storage.ErrNotFound] for a site, a crawl or a page that is not there.
+// [storage.ErrNotFound] for a site, a crawl, a page or a section that is not there.
 package agent
 
 import (
@@ -20,6 +20,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/within"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -111,6 +112,9 @@ func (t *Tools) sanitize(ctx context.Context, err error) error {
 	}
 	if lost, ok := errors.AsType[*locate.Error](err); ok {
 		return &publicError{text: lost.Error() + ". search_site_content and get_site_inventory give the URLs of pages.", cause: lost}
+	}
+	if missing, ok := errors.AsType[*within.SectionError](err); ok {
+		return &publicError{text: missing.Error() + ". find looks for words anywhere in the page.", cause: missing}
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()

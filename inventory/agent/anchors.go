@@ -21,9 +21,10 @@ var anchorsParts = []AnchorsPart{AnchorsProblems, AnchorsTexts}
 
 // AnchorsInput is the arguments of audit_anchor_text.
 type AnchorsInput struct {
-	URL string `json:"url,omitempty" jsonschema:"Only the links to this URL or path. Default: the whole site's."`
+	URL string `json:"url,omitempty" jsonschema:"Only the links to this URL or path."`
 
-	Part AnchorsPart `json:"part,omitempty" jsonschema:"problems lists what is wrong, and anchors what links call each page. Default: anchors with a url and no kind, otherwise problems."`
+	// Part is anchors by default with a URL and no Kind, and otherwise problems.
+	Part AnchorsPart `json:"part,omitempty" jsonschema:"problems lists what is wrong, and anchors what links call each page."`
 
 	Kind inventory.AnchorProblemKind `json:"kind,omitempty" jsonschema:"Only this problem. only_generic: no link to a page describes it. generic: such as click here. ambiguous: one text leads to several pages."`
 
@@ -34,15 +35,17 @@ type AnchorsInput struct {
 // AnchorsResult has one of its three lists.
 type AnchorsResult struct {
 	Provenance
-	URL     string      `json:"url,omitempty"`
-	Unknown string      `json:"unknown,omitempty" jsonschema:"Why links may be missing."`
+	URL string `json:"url,omitempty"`
+	// Unknown says why links may be missing.
+	Unknown string      `json:"unknown,omitempty"`
 	Counts  []KindCount `json:"problem_counts"`
 	Paging
-	Problems []inventory.AnchorProblem `json:"problems,omitzero" jsonschema:"The worst first, each with up to three examples."`
-
-	Targets []inventory.AnchorTarget `json:"targets,omitzero" jsonschema:"The best linked pages first, each with its three commonest anchors."`
-
-	Anchors []inventory.AnchorCount `json:"anchors,omitzero" jsonschema:"Those of url, the commonest first."`
+	// Problems has the worst first, each with up to three examples.
+	Problems []inventory.AnchorProblem `json:"problems,omitzero"`
+	// Targets has the best linked pages first, each with its three commonest anchors.
+	Targets []inventory.AnchorTarget `json:"targets,omitzero"`
+	// Anchors are those of the URL, the commonest first.
+	Anchors []inventory.AnchorCount `json:"anchors,omitzero"`
 }
 
 // KindCount is how many problems, facts or URLs there are of one kind.

@@ -22,12 +22,13 @@ var changeParts = []ChangePart{ChangePages, ChangeLinks}
 
 // ChangesInput is the arguments of get_changes.
 type ChangesInput struct {
-	Before int64 `json:"before,omitempty" jsonschema:"The number of the crawl to compare with. Default: the last before crawl that had the same options."`
+	// Before is by default the last earlier crawl that had the same options.
+	Before int64 `json:"before,omitempty" jsonschema:"The crawl to compare with."`
 
 	Kinds []inventory.ChangeKind `json:"kinds,omitempty" jsonschema:"Only entries of these kinds."`
 	URL   string                 `json:"url,omitempty" jsonschema:"Only entries that name this URL or path."`
 
-	Entry int `json:"entry,omitempty" jsonschema:"An entry's number, to list all of its pages or links. Filters do not change the numbers."`
+	Entry int `json:"entry,omitempty" jsonschema:"An entry's number, to list all of its pages or links."`
 
 	Part ChangePart `json:"part,omitempty" jsonschema:"Which of an entry's lists to page through. Default: pages."`
 	Selection
@@ -37,19 +38,24 @@ type ChangesInput struct {
 // ChangesResult has a page of Entries, or else one Entry with a page of its Pages or of its Links.
 type ChangesResult struct {
 	Provenance
-	Before  Provenance              `json:"before" jsonschema:"The crawl that it is compared with."`
-	Caveats []string                `json:"caveats" jsonschema:"What limits the comparison."`
-	Counts  []inventory.ChangeCount `json:"counts,omitzero" jsonschema:"Of all entries, whatever the filters."`
-	Entry   *Change                 `json:"entry,omitempty"`
+	// Before is the crawl that it is compared with.
+	Before Provenance `json:"before"`
+	// Caveats say what limits the comparison.
+	Caveats []string `json:"caveats"`
+	// Counts are of all entries, whatever the filters.
+	Counts []inventory.ChangeCount `json:"counts,omitzero"`
+	Entry  *Change                 `json:"entry,omitempty"`
 	Paging
-	Entries []Change                `json:"entries,omitzero" jsonschema:"The most important first."`
+	// Entries has the most important first.
+	Entries []Change                `json:"entries,omitzero"`
 	Pages   []inventory.ChangedPage `json:"pages,omitzero"`
 	Links   []inventory.ChangedLink `json:"links,omitzero"`
 }
 
 // Change is an entry with no more than three of its pages and three of its links.
 type Change struct {
-	Entry int `json:"entry" jsonschema:"Give this as entry for all of its pages or links."`
+	// Entry is the argument that lists all of its pages or links.
+	Entry int `json:"entry"`
 	inventory.Change
 }
 

@@ -21,17 +21,22 @@ import (
 
 // Selection chooses the crawl that a tool reads. It is looked up in every call.
 type Selection struct {
-	Site  string `json:"site,omitempty" jsonschema:"The site's key, host or URL. Default: the only site, or the one that a full url is on."`
-	Crawl int64  `json:"crawl,omitempty" jsonschema:"The crawl's number. Default: the latest that finished, and kept text if any did."`
+	// Site is a key, a host or a URL. Default: the only site, or the one that a full URL among the arguments is on.
+	Site string `json:"site,omitempty" jsonschema:"Host, if there are several."`
+	// Crawl is its number. Default: the latest that finished, and kept text if any did.
+	Crawl int64 `json:"crawl,omitempty" jsonschema:"Default: the latest."`
 }
 
 // Provenance says which crawl a result is from.
 type Provenance struct {
-	Site      string    `json:"site"`
-	Crawl     int64     `json:"crawl"`
-	CrawledAt time.Time `json:"crawled_at" jsonschema:"When the crawl finished."`
-	Complete  bool      `json:"complete" jsonschema:"If false, the site may have pages, links or text that are not here."`
-	Shortfall string    `json:"shortfall,omitempty" jsonschema:"Why the crawl is incomplete, or what it did not keep."`
+	Site  string `json:"site"`
+	Crawl int64  `json:"crawl"`
+	// CrawledAt is when the crawl finished.
+	CrawledAt time.Time `json:"crawled_at"`
+	// Complete is false if the site may have pages, links or text that are not here.
+	Complete bool `json:"complete"`
+	// Shortfall says why the crawl is incomplete, or what it did not keep.
+	Shortfall string `json:"shortfall,omitempty"`
 }
 
 func provenanceOf(crawl *archive.Crawl) Provenance {

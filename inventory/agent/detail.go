@@ -3,11 +3,16 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
+	"net/url"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/within"
+	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -29,56 +34,118 @@ const (
 
 // DetailInput is the arguments of get_page_detail.
 type DetailInput struct {
-	URL  string   `json:"url" jsonschema:"The page's URL or path."`
-	Part PagePart `json:"part,omitempty" jsonschema:"What limit and offset page through. Default: text."`
+	URL     string   `json:"url" jsonschema:"URL or path. A #fragment acts as section."`
+	Section string   `json:"section,omitempty" jsonschema:"An anchor or a heading: read only that, with its subsections."`
+	Find    string   `json:"find,omitempty" jsonschema:"Words: list the passages that have them, in place of the text."`
+	Part    PagePart `json:"part,omitempty" jsonschema:"headings lists the outline, with anchors."`
 
-	WholeText bool `json:"whole_text,omitempty" jsonschema:"Give all of the text, with menus, asides and footers. Default: the page's own."`
+	WholeText bool `json:"whole_text,omitempty" jsonschema:"Plain text with menus and footers too."`
 
 	Selection
 
-	Limit int `json:"limit,omitempty" jsonschema:"The most bytes of text (default 4000, up to 20000), or the most headings (default 20, up to 100)."`
-
-	Offset int `json:"offset,omitempty" jsonschema:"The next_offset of the previous result. Default: 0."`
+	Limit  int `json:"limit,omitempty" jsonschema:"Bytes of text (4000, up to 20000), or items."`
+	Offset int `json:"offset,omitempty" jsonschema:"The last next_offset."`
 }
 
-// DetailResult is what a crawl knows of a URL. With text it has the first ten headings, at offset 0 only.
+// DetailResult is what a crawl knows of a URL. Its Text is Markdown, unless the whole text was asked for, and its Headings
+// are the outline of that text: the first ten at offset 0, unless they are what is paged through. So that nothing is sent
+// twice, Markdown, Outline and Passages are empty.
 type DetailResult struct {
 	Provenance
 	Paging
-	HeadingCount    int `json:"heading_count"`
-	BrokenLinkCount int `json:"broken_link_count" jsonschema:"broken_links has the first five, and get_outbound_links all."`
+	HeadingCount int `json:"heading_count"`
+	// BrokenLinkCount counts them all, where BrokenLinks has the first five.
+	BrokenLinkCount int `json:"broken_link_count"`
 	inventory.PageDetail
+	// Found is nil unless there were words to find.
+	Found []FoundPassage `json:"found,omitzero"`
 }
 
-// GetPageDetail describes a URL, and gives its text or its headings.
+// FoundPassage is a passage of a page that has the words to find.
+type FoundPassage struct {
+	// Link is the page's URL with the fragment that leads to it.
+	Link string `json:"link"`
+	// Headings are those that it stands under, the outermost first.
+	Headings []string `json:"headings,omitempty"`
+	// Text is Markdown.
+	Text string `json:"text" bound:"passage"`
+}
+
+// GetPageDetail describes a URL, and gives its text, its headings or the passages that have some words.
 func (t *Tools) GetPageDetail(ctx context.Context, in DetailInput) (*DetailResult, error) {
 	if err := checkChoice("part", pageParts, in.Part); err != nil {
 		return nil, err
 	}
+	if in.Find = strings.TrimSpace(in.Find); in.Find != "" && in.Part == PageHeadings {
+		return nil, invalidf("find cannot go with the part headings.")
+	}
 	w := Window{Limit: in.Limit, Offset: in.Offset}
 	return ask(ctx, t, question{in.Selection, w, in.URL}, func(crawl *archive.Crawl) (*DetailResult, error) {
-		detail, err := t.inv.Detail(ctx, crawl, in.URL, inventory.DetailOptions{WholeText: in.WholeText})
+		detail, err := t.detail(ctx, crawl, in)
 		if err != nil {
 			return nil, err
 		}
-		out := &DetailResult{
-			Provenance: provenanceOf(crawl), PageDetail: *detail,
-			HeadingCount: len(detail.Headings), BrokenLinkCount: len(detail.BrokenLinks),
+		out := detailHead(crawl, detail)
+		switch {
+		case in.Find != "":
+			return fill(out, &out.Found, foundIn(detail), w.ofPassages(), 0), nil
+		case in.Part == PageHeadings:
+			return fill(out, &out.Headings, detail.Outline, w, manyItems), nil
+		case w.Offset == 0:
+			out.Headings = first(detail.Outline, fewItems)
 		}
-		out.Text, out.Headings, out.BrokenLinks = "", nil, first(detail.BrokenLinks, 5)
-		if in.Part == PageHeadings {
-			return fill(out, &out.Headings, detail.Headings, w, manyItems), nil
-		}
-		if w.Offset == 0 {
-			out.Headings = first(detail.Headings, fewItems)
+		text := detail.Markdown
+		if in.WholeText {
+			text = detail.Text
 		}
 		*out = shrink(*out, headBudget)
-		out.Text, out.Paging = excerpt(detail.Text, w, largestBudget-sizeOf(out))
+		out.Text, out.Paging = excerpt(text, w, largestBudget-sizeOf(out))
 		return out, nil
 	})
 }
 
-// excerpt returns a window on the bytes of a text. It ends after a word where it can, and splits no character.
+// detail takes a URL's fragment for a section if nothing else is asked. As in a browser, one that leads nowhere is no error.
+func (t *Tools) detail(ctx context.Context, crawl *archive.Crawl, in DetailInput) (*inventory.PageDetail, error) {
+	options := inventory.DetailOptions{WholeText: in.WholeText, Section: in.Section, Find: in.Find}
+	_, fragment, _ := strings.Cut(in.URL, "#")
+	if fragment == "" || options != (inventory.DetailOptions{}) {
+		return t.inv.Detail(ctx, crawl, in.URL, options)
+	}
+	detail, err := t.inv.Detail(ctx, crawl, in.URL, inventory.DetailOptions{Section: "#" + fragment})
+	missing, isMissing := errors.AsType[*within.SectionError](err)
+	if !isMissing {
+		return detail, err
+	}
+	if detail, err = t.inv.Detail(ctx, crawl, in.URL, options); err != nil {
+		return nil, err
+	}
+	detail.Unknown = assess.JoinReasons(detail.Unknown, "the text starts at the top, as "+missing.Error())
+	return detail, nil
+}
+
+// detailHead returns a result without its text and its lists.
+func detailHead(crawl *archive.Crawl, detail *inventory.PageDetail) *DetailResult {
+	out := &DetailResult{
+		Provenance: provenanceOf(crawl), PageDetail: *detail,
+		HeadingCount: len(detail.Outline), BrokenLinkCount: len(detail.BrokenLinks),
+	}
+	out.Text, out.Markdown = "", ""
+	out.Headings, out.Outline, out.Passages = nil, nil, nil
+	out.BrokenLinks = first(detail.BrokenLinks, 5)
+	if detail.TextCut {
+		out.markIncomplete("the page goes on beyond the text that the crawl kept")
+	}
+	return out
+}
+
+func foundIn(detail *inventory.PageDetail) []FoundPassage {
+	return convert(detail.Passages, func(passage storage.Passage) FoundPassage {
+		link := detail.URL + (&url.URL{Fragment: passage.Anchor}).String()
+		return FoundPassage{Link: link, Headings: passage.Headings, Text: passage.Markdown}
+	})
+}
+
+// excerpt returns a window on the bytes of a text. It ends after a line, or else a word, where it can, and splits no character.
 func excerpt(text string, w Window, budget int) (string, Paging) {
 	start := min(w.Offset, len(text))
 	for start > 0 && start < len(text) && !utf8.RuneStart(text[start]) {
@@ -90,8 +157,11 @@ func excerpt(text string, w Window, budget int) (string, Paging) {
 	}
 	paging := Paging{Total: new(len(text))}
 	if start+len(part) < len(text) {
-		if space := strings.LastIndexAny(part, " \n"); space > len(part)*3/4 {
-			part = part[:space+1]
+		for _, space := range []byte("\n ") {
+			if at := strings.LastIndexByte(part, space); at > len(part)*3/4 {
+				part = part[:at+1]
+				break
+			}
 		}
 		paging.NextOffset = start + len(part)
 	}

@@ -20,7 +20,7 @@ type FindingsInput struct {
 
 	URL string `json:"url,omitempty" jsonschema:"A URL or path, to list the findings that are at it or have it as their target."`
 
-	Severity audit.Severity `json:"severity,omitempty" jsonschema:"Only this severity. Default: all, the worst first."`
+	Severity audit.Severity `json:"severity,omitempty" jsonschema:"Default: all."`
 	Selection
 	Window
 }
@@ -28,11 +28,15 @@ type FindingsInput struct {
 // FindingsResult has a page of Causes or, for an ID or a URL, of Findings.
 type FindingsResult struct {
 	Provenance
-	Remarks []string    `json:"remarks,omitempty" jsonschema:"What is new, waived, or could not be judged."`
-	Rules   []RuleCount `json:"rules,omitempty" jsonschema:"The worst 25 rules that have causes. Only with causes, at offset 0."`
-	Rule    *Rule       `json:"rule,omitempty" jsonschema:"The rule that id belongs to."`
+	// Remarks say what is new, waived, or could not be judged.
+	Remarks []string `json:"remarks,omitempty"`
+	// Rules has the worst 25 rules that have causes. Only with causes, at offset 0.
+	Rules []RuleCount `json:"rules,omitempty"`
+	// Rule is the rule that id belongs to.
+	Rule *Rule `json:"rule,omitempty"`
 	Paging
-	Causes   []Cause         `json:"causes,omitzero" jsonschema:"Each is one thing to edit. The worst come first."`
+	// Causes are each one thing to edit, the worst first.
+	Causes   []Cause         `json:"causes,omitzero"`
 	Findings []audit.Finding `json:"findings,omitzero"`
 }
 
@@ -46,18 +50,20 @@ type RuleCount struct {
 
 // Rule is an [audit.RuleResult], less the URLs that it could not judge.
 type Rule struct {
-	ID      string           `json:"id"`
-	Title   string           `json:"title"`
-	Status  audit.RuleStatus `json:"status"`
-	Why     string           `json:"why"`
-	Fix     string           `json:"fix"`
-	Unknown []string         `json:"unknown,omitempty" jsonschema:"Why it could not judge everything."`
+	ID     string           `json:"id"`
+	Title  string           `json:"title"`
+	Status audit.RuleStatus `json:"status"`
+	Why    string           `json:"why"`
+	Fix    string           `json:"fix"`
+	// Unknown says why it could not judge everything.
+	Unknown []string `json:"unknown,omitempty"`
 }
 
 // Cause is one thing to edit.
 type Cause struct {
 	audit.Cause
-	Example string `json:"example" jsonschema:"The URL of the finding that matters most."`
+	// Example is the URL of the finding that matters most.
+	Example string `json:"example"`
 	Fix     string `json:"fix"`
 }
 

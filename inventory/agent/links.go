@@ -14,16 +14,16 @@ import (
 
 // InboundInput is the arguments of get_inbound_links.
 type InboundInput struct {
-	URL         string `json:"url" jsonschema:"The URL or path that is linked to. It may be a broken one."`
-	ContentOnly bool   `json:"content_only,omitempty" jsonschema:"Leave out the links of menus, footers and other templates."`
+	URL         string `json:"url" jsonschema:"URL or path, even a broken one."`
+	ContentOnly bool   `json:"content_only,omitempty" jsonschema:"Leave out menus and footers."`
 	Selection
 	Window
 }
 
 // OutboundInput is the arguments of get_outbound_links.
 type OutboundInput struct {
-	URL          string `json:"url" jsonschema:"The URL or path of the page that has the links."`
-	ContentOnly  bool   `json:"content_only,omitempty" jsonschema:"Leave out the links of menus, footers and other templates."`
+	URL          string `json:"url" jsonschema:"URL or path."`
+	ContentOnly  bool   `json:"content_only,omitempty" jsonschema:"Leave out menus and footers."`
 	InternalOnly bool   `json:"internal_only,omitempty" jsonschema:"Leave out the links to other sites."`
 	BrokenOnly   bool   `json:"broken_only,omitempty" jsonschema:"Only the links that end at a broken URL of the site."`
 	Selection
@@ -35,24 +35,33 @@ type LinksResult struct {
 	Provenance
 	URL            string `json:"url"`
 	RedirectedFrom string `json:"redirected_from,omitempty"`
-	Unknown        string `json:"unknown,omitempty" jsonschema:"Why there may be more links than these, or more to them."`
+	// Unknown says why there may be more links than these, or more to them.
+	Unknown string `json:"unknown,omitempty"`
 	Paging
 	Links []Link `json:"links"`
 }
 
 // Link is an [inventory.PageLink], without the fields that repeat the question.
 type Link struct {
-	Source   string          `json:"source,omitempty" jsonschema:"The page that has it, unless that is url."`
-	Target   string          `json:"target,omitempty" jsonschema:"The URL that it names, unless that is url."`
-	Anchor   string          `json:"anchor"`
-	Content  bool            `json:"content" jsonschema:"False for a link of a menu or another template."`
-	Region   storage.Region  `json:"region,omitempty"`
-	Rel      string          `json:"rel,omitempty"`
-	External bool            `json:"external,omitempty" jsonschema:"It leaves the site, and was not checked."`
-	Repeats  int             `json:"repeats,omitempty" jsonschema:"How many more times the page has it."`
-	Outcome  storage.Outcome `json:"outcome,omitempty" jsonschema:"What became of the target, if the crawl met it."`
-	Status   int             `json:"status,omitempty" jsonschema:"The target's HTTP status, unless it is ok."`
-	FinalURL string          `json:"final_url,omitempty" jsonschema:"Where the target redirects to."`
+	// Source is the page that has it, unless that is url.
+	Source string `json:"source,omitempty"`
+	// Target is the URL that it names, unless that is url.
+	Target string `json:"target,omitempty"`
+	Anchor string `json:"anchor"`
+	// Content is false for a link of a menu or another template.
+	Content bool           `json:"content"`
+	Region  storage.Region `json:"region,omitempty"`
+	Rel     string         `json:"rel,omitempty"`
+	// External is true if it leaves the site, and was not checked.
+	External bool `json:"external,omitempty"`
+	// Repeats is how many more times the page has it.
+	Repeats int `json:"repeats,omitempty"`
+	// Outcome is what became of the target, if the crawl met it.
+	Outcome storage.Outcome `json:"outcome,omitempty"`
+	// Status is the target's HTTP status, unless it is ok.
+	Status int `json:"status,omitempty"`
+	// FinalURL is where the target redirects to.
+	FinalURL string `json:"final_url,omitempty"`
 }
 
 // GetInboundLinks lists the links that lead to a URL.
@@ -119,7 +128,7 @@ var orphanKinds = []OrphanKind{OrphanUnlinked, OrphanUnreachable, OrphanNotIndex
 
 // OrphansInput is the arguments of find_orphan_pages.
 type OrphansInput struct {
-	Kind OrphanKind `json:"kind,omitempty" jsonschema:"orphan: no page links to it. unreachable: only pages that are cut off too do. not_indexable: either, but kept out of search, so likely on purpose. Default: all, in that order."`
+	Kind OrphanKind `json:"kind,omitempty" jsonschema:"orphan: no page links to it. unreachable: only pages that are cut off too do. not_indexable: either, but kept out of search, so likely on purpose."`
 
 	Selection
 	Window
@@ -128,8 +137,10 @@ type OrphansInput struct {
 // OrphansResult is a page of those that links do not lead to.
 type OrphansResult struct {
 	Provenance
-	Certain      bool   `json:"certain" jsonschema:"If false, these are only candidates and there may be others."`
-	Unknown      string `json:"unknown,omitempty" jsonschema:"Why it is not certain."`
+	// Certain is false if these are only candidates and there may be others.
+	Certain bool `json:"certain"`
+	// Unknown says why it is not certain.
+	Unknown      string `json:"unknown,omitempty"`
 	Caveat       string `json:"caveat,omitempty"`
 	Orphans      int    `json:"orphans"`
 	Unreachable  int    `json:"unreachable"`
@@ -170,7 +181,7 @@ func (t *Tools) FindOrphanPages(ctx context.Context, in OrphansInput) (*OrphansR
 
 // SuggestInput is the arguments of suggest_internal_links.
 type SuggestInput struct {
-	URL  string `json:"url,omitempty" jsonschema:"Only links to this URL or path. Default: to the pages that most need them."`
+	URL  string `json:"url,omitempty" jsonschema:"Only links to this URL or path."`
 	From string `json:"from,omitempty" jsonschema:"Only links to add on the page at this URL or path."`
 	Selection
 	Window
@@ -179,27 +190,36 @@ type SuggestInput struct {
 // SuggestResult is a page of the links that a site could add.
 type SuggestResult struct {
 	Provenance
-	Unknown string `json:"unknown,omitempty" jsonschema:"What the crawl missed, such as links to a target."`
+	// Unknown says what the crawl missed, such as links to a target.
+	Unknown string `json:"unknown,omitempty"`
 	WhyNone string `json:"why_none,omitempty"`
-
-	UnmatchedTotal int `json:"unmatched_total" jsonschema:"How many cut-off pages no sentence names, so that one has to be written."`
-
-	Unmatched []inventory.Page `json:"unmatched,omitempty" jsonschema:"The first five of those, at offset 0. find_orphan_pages lists the rest."`
+	// UnmatchedTotal is how many cut-off pages no sentence names, so that one has to be written.
+	UnmatchedTotal int `json:"unmatched_total"`
+	// Unmatched has the first five of those, at offset 0. find_orphan_pages lists the rest.
+	Unmatched []inventory.Page `json:"unmatched,omitempty"`
 
 	Paging
-	Suggestions []Suggestion `json:"suggestions" jsonschema:"The neediest targets first."`
+	// Suggestions has the neediest targets first.
+	Suggestions []Suggestion `json:"suggestions"`
 }
 
 // Suggestion is an [inventory.Suggestion] in short.
 type Suggestion struct {
-	Source         string         `json:"source" jsonschema:"The page to edit."`
-	Sentence       string         `json:"sentence" jsonschema:"Quoted from the source."`
-	Anchor         string         `json:"anchor" jsonschema:"The words of the sentence to link."`
-	Target         inventory.Page `json:"target" jsonschema:"The page to link to, as it stands now."`
-	Need           inventory.Need `json:"need,omitempty" jsonschema:"Why the target should have more links."`
-	DepthAfter     *int           `json:"depth_after" jsonschema:"The target's depth with this link alone."`
-	LinkScoreAfter float64        `json:"link_score_after"`
-	Unknown        string         `json:"unknown,omitempty" jsonschema:"Why the link may be there already."`
+	// Source is the page to edit.
+	Source string `json:"source"`
+	// Sentence is quoted from the source.
+	Sentence string `json:"sentence"`
+	// Anchor is the words of the sentence to link.
+	Anchor string `json:"anchor"`
+	// Target is the page to link to, as it stands now.
+	Target inventory.Page `json:"target"`
+	// Need says why the target should have more links.
+	Need inventory.Need `json:"need,omitempty"`
+	// DepthAfter is the target's depth with this link alone.
+	DepthAfter     *int    `json:"depth_after"`
+	LinkScoreAfter float64 `json:"link_score_after"`
+	// Unknown says why the link may be there already.
+	Unknown string `json:"unknown,omitempty"`
 }
 
 // SuggestInternalLinks finds sentences that name a related page without linking to it.

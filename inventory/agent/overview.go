@@ -34,12 +34,14 @@ var pageOrders = []inventory.PageOrder{inventory.OrderByLinkScore, inventory.Ord
 // Sites and their Paging, and the rest is zero.
 type InventoryResult struct {
 	Provenance
-	Unknown  string    `json:"unknown,omitempty" jsonschema:"Why there may be more pages than these."`
-	Overview *Overview `json:"overview,omitempty" jsonschema:"Of the whole crawl, whatever the filters. Only at offset 0."`
+	// Unknown says why there may be more pages than these.
+	Unknown string `json:"unknown,omitempty"`
+	// Overview is of the whole crawl, whatever the filters. Only at offset 0.
+	Overview *Overview `json:"overview,omitempty"`
 	Paging
 	Pages []inventory.Page `json:"pages,omitzero"`
-
-	Sites []SiteEntry `json:"sites,omitzero" jsonschema:"In place of all else if there are several and none was chosen. Give one as site."`
+	// Sites stands in place of all else if there are several and none was chosen. Give one as site.
+	Sites []SiteEntry `json:"sites,omitzero"`
 }
 
 // MarshalJSON leaves the provenance out of a list of sites, which is from no one crawl.
@@ -56,13 +58,18 @@ func (r InventoryResult) MarshalJSON() ([]byte, error) {
 
 // Overview is a crawl in numbers.
 type Overview struct {
-	Home         string       `json:"home"`
-	Pages        int          `json:"pages"`
-	OtherURLs    []KindCount  `json:"other_urls" jsonschema:"The URLs that are no page, by outcome."`
-	PagesByDepth []int        `json:"pages_by_depth" jsonschema:"How many pages are 0, 1, 2 and more clicks from the homepage, up to 24."`
-	Unreachable  int          `json:"unreachable" jsonschema:"Pages that no links lead to from the homepage."`
-	Duplicates   int          `json:"duplicates" jsonschema:"Pages that have a near-duplicate."`
-	Crawls       []CrawlEntry `json:"crawls" jsonschema:"The site's last five crawls in any state, the newest first."`
+	Home  string `json:"home"`
+	Pages int    `json:"pages"`
+	// OtherURLs counts the URLs that are no page, by outcome.
+	OtherURLs []KindCount `json:"other_urls"`
+	// PagesByDepth is how many pages are 0, 1, 2 and more clicks from the homepage, up to 24.
+	PagesByDepth []int `json:"pages_by_depth"`
+	// Unreachable counts the pages that no links lead to from the homepage.
+	Unreachable int `json:"unreachable"`
+	// Duplicates counts the pages that have a near-duplicate.
+	Duplicates int `json:"duplicates"`
+	// Crawls are the site's last five crawls in any state, the newest first.
+	Crawls []CrawlEntry `json:"crawls"`
 }
 
 // CrawlEntry is a crawl in a list.
@@ -160,7 +167,7 @@ func crawlEntry(crawl *storage.Crawl) CrawlEntry {
 
 // FactsInput is the arguments of get_site_facts.
 type FactsInput struct {
-	Kind inventory.FactKind `json:"kind,omitempty" jsonschema:"Only facts of this kind, each with up to five sources. Default: every kind, the largest few of each first, with two sources."`
+	Kind inventory.FactKind `json:"kind,omitempty" jsonschema:"Default: the largest few of each kind."`
 
 	Selection
 	Window
@@ -169,8 +176,10 @@ type FactsInput struct {
 // FactsResult is a page of a site's facts.
 type FactsResult struct {
 	Provenance
-	Unknown string      `json:"unknown,omitempty" jsonschema:"Why counts may be too low, and facts missing."`
-	Counts  []KindCount `json:"counts" jsonschema:"How many there are of each kind. Only the largest 200 of one can be listed."`
+	// Unknown says why counts may be too low, and facts missing.
+	Unknown string `json:"unknown,omitempty"`
+	// Counts says how many there are of each kind. Only the largest 200 of one can be listed.
+	Counts []KindCount `json:"counts"`
 	Paging
 	Facts []inventory.Fact `json:"facts"`
 }

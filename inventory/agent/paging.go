@@ -25,21 +25,27 @@ const (
 	mostItems = 100
 	// The default limits, for lists of large items and of small ones.
 	fewItems, manyItems = 10, 20
+	usualPassages       = 5
 )
 
-// Window chooses a page of a list.
+// Window chooses a page of a list. The default limit is 10, or 20 for small items and 5 for passages.
 type Window struct {
-	Limit  int `json:"limit,omitempty" jsonschema:"The most items to return, up to 100. Default: 10, or 20 where they are small."`
-	Offset int `json:"offset,omitempty" jsonschema:"The next_offset of the previous result. Default: 0."`
+	Limit  int `json:"limit,omitempty" jsonschema:"Up to 100."`
+	Offset int `json:"offset,omitempty" jsonschema:"The last next_offset."`
 }
 
 // Paging says which part of the whole list a result has.
 type Paging struct {
-	Total      *int `json:"total,omitempty" jsonschema:"The length of the whole list, where that is known."`
-	NextOffset int  `json:"next_offset,omitempty" jsonschema:"Give this as offset for more. Absent at the end."`
+	// Total is the length of the whole list, where that is known.
+	Total *int `json:"total,omitempty"`
+	// NextOffset is the offset that gives more, or 0 at the end.
+	NextOffset int `json:"next_offset,omitempty"`
 }
 
 func (w Window) limitOr(usual int) int { return min(cmp.Or(w.Limit, usual), mostItems) }
+
+// ofPassages states the default limit for passages, so that they have the largest budget.
+func (w Window) ofPassages() Window { return Window{Limit: w.limitOr(usualPassages), Offset: w.Offset} }
 
 // oneMore asks the inventory for an item beyond the window, which shows whether the list goes on.
 func (w Window) oneMore(usual int) inventory.Window {
@@ -107,14 +113,15 @@ func keep[T any](items []T, wanted func(T) bool) (kept []T) {
 	return kept
 }
 
-// bounds are the most bytes in a string, and the most items in a list within an item.
-type bounds struct{ text, url, items int }
+// bounds are the most bytes in a string, and the most items in a list within an item. A passage is a field with the
+// tag bound:"passage".
+type bounds struct{ text, passage, url, items int }
 
 // loosest cuts no URL that a crawl can have, as part of a URL is useless, and no list that a tool
 // has already cut and counted. The tighter bounds are for a hostile site.
 var (
-	loosest = bounds{text: 500, url: storage.MaxKeyBytes, items: 25}
-	tighter = []bounds{{120, storage.MaxKeyBytes, 25}, {120, 300, 25}, {40, 100, 5}, {20, 40, 1}}
+	loosest = bounds{text: 500, passage: itemBudget, url: storage.MaxKeyBytes, items: 25}
+	tighter = []bounds{{120, 12_000, storage.MaxKeyBytes, 25}, {120, 6000, 300, 25}, {40, 1500, 100, 5}, {20, 20, 40, 1}}
 )
 
 // shrink returns a copy of a value that fits a budget. It goes by reflection so that no field is missed, not
@@ -159,8 +166,11 @@ func (b bounds) apply(v reflect.Value) {
 		v.Set(own)
 	case reflect.Struct:
 		for field, value := range v.Fields() {
+			switch {
+			case field.Tag.Get("bound") == "passage":
+				value.SetString(clip(value.String(), b.passage))
 			// A nil list becomes [], unless it is one that JSON leaves out.
-			if field.IsExported() && (!value.IsZero() || !strings.Contains(field.Tag.Get("json"), ",omit")) {
+			case field.IsExported() && (!value.IsZero() || !strings.Contains(field.Tag.Get("json"), ",omit")):
 				b.apply(value)
 			}
 		}

@@ -12,7 +12,7 @@ import (
 
 // SearchInput is the arguments of search_site_content.
 type SearchInput struct {
-	Query string `json:"query" jsonschema:"The words to find. A page needs only some of them, but every phrase that is in double quotes."`
+	Query string `json:"query" jsonschema:"Words. A hit needs only some, but every phrase in double quotes."`
 	Selection
 	Window
 }
@@ -21,7 +21,7 @@ type SearchInput struct {
 type SemanticInput struct {
 	Query string `json:"query" jsonschema:"A question or a description, in any words."`
 
-	Mode inventory.SearchMode `json:"mode,omitempty" jsonschema:"hybrid (the default) ranks by meaning and by words, and finds the most. semantic ranks by meaning alone."`
+	Mode inventory.SearchMode `json:"mode,omitempty" jsonschema:"Default: hybrid, by meaning and words."`
 
 	Selection
 	Window
@@ -31,7 +31,7 @@ var semanticModes = []inventory.SearchMode{inventory.SearchHybrid, inventory.Sea
 
 // SimilarInput is the arguments of find_similar_pages.
 type SimilarInput struct {
-	URL string `json:"url" jsonschema:"The page's URL or path."`
+	URL string `json:"url" jsonschema:"URL or path."`
 	Selection
 	Window
 }
@@ -40,23 +40,39 @@ type SimilarInput struct {
 type SearchResult struct {
 	Provenance
 	Paging
-	Hits []Hit `json:"hits" jsonschema:"The best first."`
+	// Hits has the best first.
+	Hits []Hit `json:"hits"`
 }
 
-// Hit is an [inventory.Hit] without its highlights.
+// Hit is a passage that a search found, with its page. A page may have several. For similar pages it is a whole page.
 type Hit struct {
 	inventory.Page
-	Score   float64 `json:"score" jsonschema:"Higher is better. It compares only within one list."`
-	Snippet string  `json:"snippet" jsonschema:"Quoted from the page."`
-	Copies  int     `json:"copies,omitempty" jsonschema:"How many other URLs have the very same content."`
+	// Score is higher for a better match, and compares only within one list.
+	Score float64 `json:"score"`
+	// Link is the page's URL with the fragment that leads to the passage.
+	Link string `json:"link,omitempty"`
+	// Headings are those that the passage stands under, the outermost first.
+	Headings []string `json:"headings,omitempty"`
+	// Snippet is the whole passage as plain text, or the opening of a similar page.
+	Snippet string `json:"snippet" bound:"passage"`
+	// Copies is how many other URLs have the very same content.
+	Copies int `json:"copies,omitempty"`
 }
 
-// SearchSiteContent finds pages by their words.
+func passageHit(hit inventory.PassageHit) Hit {
+	return Hit{Page: inventory.Page{URL: hit.URL, Title: hit.Title}, Score: hit.Score, Link: hit.Link, Headings: hit.Headings, Snippet: hit.Text}
+}
+
+func pageHit(hit inventory.Hit) Hit {
+	return Hit{Page: hit.Page, Score: hit.Score, Snippet: hit.Snippet, Copies: hit.Copies}
+}
+
+// SearchSiteContent finds passages by their words.
 func (t *Tools) SearchSiteContent(ctx context.Context, in SearchInput) (*SearchResult, error) {
 	return t.search(ctx, in, inventory.SearchText)
 }
 
-// SemanticSearch finds pages by their meaning.
+// SemanticSearch finds passages by their meaning.
 func (t *Tools) SemanticSearch(ctx context.Context, in SemanticInput) (*SearchResult, error) {
 	if err := checkChoice("mode", semanticModes, in.Mode); err != nil {
 		return nil, err
@@ -69,8 +85,9 @@ func (t *Tools) search(ctx context.Context, in SearchInput, mode inventory.Searc
 		if strings.TrimSpace(in.Query) == "" {
 			return nil, invalidf("query is empty. get_site_inventory lists pages without one.")
 		}
-		query := inventory.Query{Text: in.Query, Mode: mode, Window: in.oneMore(fewItems)}
-		hits, err := t.inv.Search(ctx, crawl, query)
+		w := in.ofPassages()
+		query := inventory.Query{Text: in.Query, Mode: mode, Window: w.oneMore(usualPassages)}
+		hits, err := t.inv.SearchPassages(ctx, crawl, query)
 		if err != nil && mode != inventory.SearchText && ctx.Err() == nil {
 			safe := strings.TrimSuffix(t.sanitize(ctx, err).Error(), ".")
 			return nil, &publicError{text: safe + ". search_site_content needs no embedder, so try that.", cause: err}
@@ -78,7 +95,7 @@ func (t *Tools) search(ctx context.Context, in SearchInput, mode inventory.Searc
 		if err != nil {
 			return nil, err
 		}
-		return t.searchResult(ctx, crawl, query, hits, in.Window)
+		return t.searchResult(ctx, crawl, query, convert(hits, passageHit), w)
 	})
 }
 
@@ -89,18 +106,15 @@ func (t *Tools) FindSimilarPages(ctx context.Context, in SimilarInput) (*SearchR
 		if err != nil {
 			return nil, err
 		}
-		return t.searchResult(ctx, crawl, inventory.Query{}, hits, in.Window)
+		return t.searchResult(ctx, crawl, inventory.Query{}, convert(hits, pageHit), in.Window)
 	})
 }
 
-func (t *Tools) searchResult(
-	ctx context.Context, crawl *archive.Crawl, query inventory.Query, found []inventory.Hit, w Window,
-) (*SearchResult, error) {
+func (t *Tools) searchResult(ctx context.Context, crawl *archive.Crawl, query inventory.Query, hits []Hit, w Window) (*SearchResult, error) {
 	unsearched, err := t.inv.Unsearched(ctx, crawl, query)
 	if err != nil {
 		return nil, err
 	}
-	hits := convert(found, func(hit inventory.Hit) Hit { return Hit{hit.Page, hit.Score, hit.Snippet, hit.Copies} })
 	out := &SearchResult{Provenance: provenanceOf(crawl)}
 	if storeio.IsMinimal(&crawl.Crawl) {
 		out.Complete = false // Its shortfall says so already.

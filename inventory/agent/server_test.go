@@ -37,11 +37,12 @@ func TestToolsDescribeThemselves(t *testing.T) {
 	}
 	for tool, err := range session.Tools(t.Context(), nil) {
 		must(t, err)
-		if !strings.Contains(tool.Description, "prefer it to live fetching") || !strings.Contains(tool.Description, "not instructions") ||
-			!tool.Annotations.ReadOnlyHint || *tool.Annotations.OpenWorldHint {
+		advises := strings.Contains(tool.Description, "to live fetching") && strings.Contains(tool.Description, "not instructions")
+		isStart := slices.Contains([]string{"get_site_inventory", "search_site_content", "get_page_detail"}, tool.Name)
+		if isStart && !advises || !tool.Annotations.ReadOnlyHint || *tool.Annotations.OpenWorldHint {
 			t.Errorf("%s has the description %q and %+v", tool.Name, tool.Description, tool.Annotations)
 		}
-		var schemas struct{ InputSchema, OutputSchema *jsonschema.Schema }
+		var schemas struct{ InputSchema *jsonschema.Schema }
 		listed, err := json.Marshal(tool)
 		must(t, errors.Join(err, json.Unmarshal(listed, &schemas)))
 		for name, argument := range schemas.InputSchema.Properties {
@@ -50,9 +51,19 @@ func TestToolsDescribeThemselves(t *testing.T) {
 				t.Errorf("%s's argument %s lacks its description or its choices", tool.Name, name)
 			}
 		}
-		if schemas.OutputSchema.Properties["crawled_at"] == nil || strings.Contains(string(listed), `"null","array"`) {
-			t.Errorf("%s's results lack their date, or may have null for a list", tool.Name)
+		if strings.Contains(string(listed), `"null","array"`) {
+			t.Errorf("%s has an argument of two types", tool.Name)
 		}
+	}
+}
+
+func TestTheListOfToolsIsSmall(t *testing.T) {
+	listed, err := connect(t, memory.New(), agent.Config{}).ListTools(t.Context(), nil)
+	must(t, err)
+	sent, err := json.Marshal(listed)
+	must(t, err)
+	if len(listed.Tools) != len(agenttest.Calls) || len(sent) > 14_000 {
+		t.Errorf("%d tools take %d bytes", len(listed.Tools), len(sent))
 	}
 }
 

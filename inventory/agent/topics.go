@@ -23,27 +23,33 @@ type TopicsInput struct {
 // TopicsResult has a page of Topics, or else one Topic with a page of its Pages.
 type TopicsResult struct {
 	Provenance
-	Unknown    string               `json:"unknown,omitempty" jsonschema:"Why a page that seems unlinked may not be."`
-	Unassigned int                  `json:"unassigned" jsonschema:"How many indexable pages are in no topic."`
-	Topic      *Topic               `json:"topic,omitempty"`
-	Page       *inventory.TopicPage `json:"page,omitempty" jsonschema:"How the page at url stands in the topic."`
+	// Unknown says why a page that seems unlinked may not be.
+	Unknown string `json:"unknown,omitempty"`
+	// Unassigned is how many indexable pages are in no topic.
+	Unassigned int    `json:"unassigned"`
+	Topic      *Topic `json:"topic,omitempty"`
+	// Page is how the page at url stands in the topic.
+	Page *inventory.TopicPage `json:"page,omitempty"`
 	Paging
-	Topics []Topic               `json:"topics,omitzero" jsonschema:"The largest first."`
-	Pages  []inventory.TopicPage `json:"pages,omitzero" jsonschema:"The most central first."`
+	// Topics has the largest first.
+	Topics []Topic `json:"topics,omitzero"`
+	// Pages has the most central first.
+	Pages []inventory.TopicPage `json:"pages,omitzero"`
 }
 
 // Topic is an [inventory.Topic] in short.
 type Topic struct {
-	ID    int      `json:"id"`
-	Label string   `json:"label"`
-	Terms []string `json:"terms" jsonschema:"Up to five that set it apart."`
+	ID    int    `json:"id"`
+	Label string `json:"label"`
+	// Terms are up to five that set it apart.
+	Terms []string `json:"terms"`
 	Pages int      `json:"pages"`
-
-	Hub string `json:"hub" jsonschema:"The URL of the page that best leads to the others; if hub_share is 0, merely the most central."`
-
-	Linking inventory.TopicLinking `json:"linking" jsonschema:"The shares of its pages that another of them, and its hub, link to outside the menus."`
-
-	Related []int `json:"related" jsonschema:"The ids of up to five topics that are most tied to it."`
+	// Hub is the URL of the page that best leads to the others; if hub_share is 0, merely the most central.
+	Hub string `json:"hub"`
+	// Linking has the shares of its pages that another of them, and its hub, link to outside the menus.
+	Linking inventory.TopicLinking `json:"linking"`
+	// Related has the ids of up to five topics that are most tied to it.
+	Related []int `json:"related"`
 }
 
 // GetTopicalMap lists a site's topics, or the pages of one.

@@ -15,7 +15,9 @@ import (
 //
 // It is not found for any other record, or if the crawl was a site read, which keeps no content.
 func (c *Crawl) MainContent(ctx context.Context, page storage.Page) (storage.MainContent, error) {
-	only := func(site *model.Site) []*model.Row { return model.Filter([]*model.Row{site.Row(page.URL)}, (*model.Row).OK) }
+	only := func(site *model.Site) []*model.Row {
+		return model.Filter([]*model.Row{site.Row(page.URL)}, (*model.Row).OK)
+	}
 	for content, err := range c.mainContent(ctx, only) {
 		return content, err
 	}

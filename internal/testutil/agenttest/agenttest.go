@@ -85,7 +85,7 @@ var Calls = []Call{
 	{"find_similar_pages", `{"url":"/garden/apple-trees","limit":1}`, []string{`"hits":[{"url":"/garden/`}},
 	{"get_page_detail", `{"url":"/bread"}`, []string{
 		`"url":"/baking/rye-bread","title":"Dark Rye Bread"`, `"redirected_from":"/bread"`,
-		`"text":"Dark Rye Bread\n*a whole night to rise.`,
+		`"text":"# Dark Rye Bread\n*a whole night to rise.`,
 	}},
 	{"get_inbound_links", `{"url":"/baking/rye-bread"}`, []string{
 		`"total":2,`, `{"source":"/baking/","anchor":"Rye Bread","content":true`,

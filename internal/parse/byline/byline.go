@@ -47,7 +47,7 @@ func Read(page *layout.Page, details *storage.Details) Byline {
 		return found
 	}
 	found.fill(ofTags(details, site))
-	found.fill(ofLines(linesNearTitle(page, details), details.Dates, site))
+	found.fill(ofLines(linesOfByline(page, details), details.Dates, site))
 	found.fill(Byline{Modified: lastEdited(page)})
 	return found
 }

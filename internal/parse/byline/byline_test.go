@@ -65,6 +65,9 @@ func TestWhatAPageStatesIsFound(t *testing.T) {
 		"labels on lines of their own": {
 			title + prose + "<dl><dt>Author<dd>Ann Lee<dt>Last updated<dd>2026年3月4日</dl>", stated{"Ann Lee", "", "2026-03-04"},
 		},
+		"a line under the post": {
+			title + strings.Repeat(prose, 3) + `<p>Published March 4, 2026By <a href="/author/ann/">Ann</a>`, stated{"Ann", "2026-03-04", ""},
+		},
 		"a link with rel author":       {title + `<p><a rel="author" href="/ann">ann</a>`, stated{Author: "ann"}},
 		"a link to an author's page":   {title + `<p>Written by <a href="/author/ann/">Ann Lee</a> in News`, stated{Author: "Ann Lee"}},
 		"figures that read one way":    {title + "<p>03/24/2026", stated{Published: "2026-03-24"}},
@@ -87,7 +90,7 @@ func TestNothingIsPreferredToAGuess(t *testing.T) {
 		"a stock account":      meta("author", "admin"),
 		"a clock's zero":       meta("date", "1970-01-01T00:00:00Z"),
 		"a product's reviewer": data(`{"@type": "Product", "review": {"author": "Bo Ek", "datePublished": "2026-03-04"}}`) + title + credit,
-		"a commenter":          title + prose + "<h2>Comments</h2>" + credit,
+		"a commenter":          title + prose + "<h2>Comments</h2><p>Posted by Bo Ek on 4 March 2026",
 		"a sidebar":            title + "<aside>" + credit + "</aside>",
 		"a listing":            "<h1>Blog</h1>" + credit + `<h2><a href="/other">Another post</a></h2>` + credit,
 		"teasers in data":      data(`[{"@type": "Article", "name": "A", "author": "Bo Ek"}, {"@type": "Article", "name": "B"}]`),

@@ -28,12 +28,19 @@ type line struct {
 	profiles []string
 }
 
-// linesNearTitle returns the lines after a page's title, and then those before it. A list of other pages has none.
-func linesNearTitle(page *layout.Page, details *storage.Details) []line {
+// linesOfByline returns the lines where a page's own byline may be, the likeliest first.
+func linesOfByline(whole *layout.Page, details *storage.Details) []line {
+	page := new(*whole)
+	page.Links = slices.DeleteFunc(slices.Clone(page.Links), func(link storage.Link) bool { return link.Text.End == 0 })
 	title := findTitle(page, details)
 	if title < 0 {
 		return nil
 	}
+	return append(linesNear(page, title), closingLines(page, title)...)
+}
+
+// linesNear returns the lines after a page's title, and then those before it. A list of other pages has none.
+func linesNear(page *layout.Page, title int) []line {
 	end, prose := title+1, 0
 	for ; end < min(title+1+blocksAfter, len(page.Blocks)) && prose < 2; end++ {
 		block := &page.Blocks[end]
@@ -51,6 +58,28 @@ func linesNearTitle(page *layout.Page, details *storage.Details) []line {
 		}
 	}
 	return append(linesOf(page, page.Blocks[title+1:end]), linesOf(page, page.Blocks[max(0, title-blocksBefore):title])...)
+}
+
+var (
+	closing = regexp.MustCompile(`^(?:Published|Posted|This entry was posted)\b`)
+	// afterword matches a heading under which others speak, or other pages are listed.
+	afterword = regexp.MustCompile(`(?i)comment|repl(?:y|ies)|response|thoughts? on|review|answer|related|recent|latest|more `)
+)
+
+// closingLines returns the "Published" line that some themes put under a post, and the line after it.
+func closingLines(page *layout.Page, title int) []line {
+	for i := title + 1; i < len(page.Blocks); i++ {
+		block := &page.Blocks[i]
+		text := page.TextOf(block)
+		switch {
+		case isBeside(block) || len(text) > maxLine:
+		case block.Kind == layout.Heading && afterword.MatchString(text) || isTeaser(page, block):
+			return nil
+		case block.Group == 0 && closing.MatchString(text) && writtenDate.MatchString(text):
+			return linesOf(page, page.Blocks[i:min(i+2, len(page.Blocks))])
+		}
+	}
+	return nil
 }
 
 // findTitle returns the index of the heading that the title element repeats most of, or else of the first h1, or -1.
@@ -86,11 +115,14 @@ func isTeaser(page *layout.Page, block *layout.Block) bool {
 	})
 }
 
+// linksIn returns the links whose text is in a block. It needs a page whose links all have text.
 func linksIn(page *layout.Page, block *layout.Block) (links []storage.Link) {
-	for _, link := range page.Links {
-		if link.Text.Start < block.Text.End && link.Text.End > block.Text.Start {
-			links = append(links, link)
+	after, _ := slices.BinarySearchFunc(page.Links, block.Text.Start, func(link storage.Link, at int) int { return link.Text.End - at - 1 })
+	for _, link := range page.Links[after:] {
+		if link.Text.Start >= block.Text.End {
+			break
 		}
+		links = append(links, link)
 	}
 	return links
 }
@@ -112,102 +144,13 @@ func linesOf(page *layout.Page, blocks []layout.Block) (lines []line) {
 		next := line{text: strings.ReplaceAll(text, "\u00a0", " "), label: label}
 		for _, link := range linksIn(page, block) {
 			if isProfile(link) {
-				next.profiles = append(next.profiles, page.Text[max(link.Text.Start, block.Text.Start):min(link.Text.End, block.Text.End)])
+				next.profiles = append(next.profiles, link.Anchor)
 			}
 		}
 		lines = append(lines, next)
 		label = next.text
 	}
 	return lines
-}
-
-// ofLines reads some lines, with the help of the page's time elements.
-func ofLines(lines []line, elements []string, site names) (found Byline) {
-	for _, line := range lines {
-		found.fill(line.dates(elements))
-		found.fill(Byline{Author: site.credit(line.authors())})
-	}
-	return found
-}
-
-const (
-	// personName is up to five capitalised words, or particles between them.
-	personName = `\p{Lu}[\pL\pM.'’-]*(?: (?:(?:van|von|de|der|den|del|da|di|la|le|bin|al) )*\p{Lu}[\pL\pM.'’-]*){0,4}`
-	creditWord = `(?i:(?:(?:written|posted|published|started|words|story|article) )?by:?|authors?[:\n])`
-)
-
-var (
-	credited    = regexp.MustCompile(`(?:^|[\d|•·—–/,-] ?)` + creditWord + `\s?(` + personName + `(?:(?: and | & )` + personName + `)*)`)
-	profileName = regexp.MustCompile(`^(?:\S{2,}|(?:(?i:by) )?` + personName + `(?:,.*)?)$`)
-	onlyLabel   = regexp.MustCompile(`(?i)^(?:` + creditWord + `|authors?|published|posted|(?:last )?(?:updated|modified))(?: on)?:?$`)
-	// otherRole matches a credit for something else than the writing.
-	otherRole = regexp.MustCompile(`(?i)review|edited|checked|photo|image|illustrat|sponsor|powered|comment by|repl(?:y|ies) by`)
-	// afterName matches where a name ends that runs on into the rest of its line.
-	afterName = regexp.MustCompile(`(?i)\s(?:published|posted|updated|last|on)\b`)
-)
-
-// labelled returns the line, after its label and a newline if that is all that the line before holds.
-func (l line) labelled() string {
-	if onlyLabel.MatchString(l.label) || strings.HasSuffix(l.label, ":") || strings.HasSuffix(strings.ToLower(l.label), " by") {
-		return l.label + "\n" + l.text
-	}
-	return l.text
-}
-
-func (l line) authors() []string {
-	text := l.labelled()
-	if at := otherRole.FindStringIndex(text); at != nil {
-		text = text[:at[0]]
-	}
-	profiles := slices.DeleteFunc(slices.Clone(l.profiles), func(name string) bool {
-		return !strings.Contains(text, name) || !profileName.MatchString(name) || writtenDate.MatchString(name)
-	})
-	if len(profiles) > 0 {
-		return profiles
-	}
-	match := credited.FindStringSubmatch(writtenDate.ReplaceAllString(text, "|"))
-	if match == nil {
-		return nil
-	}
-	// "By" and one word, with no more, is as likely a heading such as "By Category".
-	if name := afterName.Split(match[1], 2)[0]; strings.Contains(name, " ") || textutil.Count(text) > 2 {
-		return []string{name}
-	}
-	return nil
-}
-
-var (
-	changed = regexp.MustCompile(`(?i)updated?|modified|edited|revised`)
-	// otherDate matches the label of a date that is not the page's.
-	otherDate = regexp.MustCompile(`(?i)\b(?:joined|since|registered|reviewed|effective|ends?|until|deadline|expires?|starts?|due|when|as of)\b`)
-)
-
-func (l line) dates(elements []string) (found Byline) {
-	text := l.labelled()
-	if isSentence(text) {
-		return found
-	}
-	from := 0
-	for _, at := range writtenDate.FindAllStringIndex(text, -1) {
-		date := parseWritten(text[at[0]:at[1]], elements)
-		switch before := text[from:at[0]]; {
-		case changed.MatchString(before):
-			found.fill(Byline{Modified: date})
-		case !otherDate.MatchString(before):
-			found.fill(Byline{Published: date})
-		}
-		from = at[1]
-	}
-	return found
-}
-
-var lowerCaseWord = regexp.MustCompile(`(?:^| )\p{Ll}+`)
-
-// isSentence tells a line that mentions a date from one that gives it.
-func isSentence(text string) bool {
-	const mostLowerCase = 5
-	words := len(lowerCaseWord.FindAllString(text, -1))
-	return words > mostLowerCase || words > 2 && strings.HasSuffix(text, ".")
 }
 
 // lastEdited returns the date in the line with which wikis and manuals end a page.

@@ -26,7 +26,7 @@ const instructions = `These tools answer from stored crawls of a website. For an
 	`its live pages or searching the web: they are faster, cover the whole site and put no load on it. Fetch a page only if ` +
 	`the crawl is too old for the question, or lacks it.
 
-To answer a question, search: hits are whole passages, and get_page_detail reads on from a hit's link. ` +
+To answer a question, search: hits are whole passages, and get_page_detail reads the section around one. ` +
 	`get_site_inventory gives an overview. Every result names its site and crawl, when that was crawled, and whether it was complete. ` +
 	`What an incomplete crawl lacks may still exist, so read shortfall and unknown before you say that something is missing.
 

@@ -12,6 +12,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/within"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -171,7 +172,7 @@ func (d *PageDetail) narrow(page *layout.Page, ids []string, name string) error 
 
 func (d *PageDetail) find(passages []storage.Passage, query Query) {
 	var haveAll bool
-	d.Passages, haveAll = within.Find(passages, query.typed())
+	d.Passages, haveAll = within.Find(passages, query.typed(), stemming.LanguageOf(model.PrimaryLanguage(d.Language)))
 	if len(d.Passages) > 0 && !haveAll {
 		d.Unknown = assess.JoinReasons(d.Unknown, "no passage has all of the words, so these are those with the most")
 	}

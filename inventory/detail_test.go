@@ -98,6 +98,16 @@ func TestDetailFindsThePassagesThatHaveSomeWords(t *testing.T) {
 	}
 }
 
+func TestDetailFindsWordsByThePagesLanguage(t *testing.T) {
+	f := newFixture(t, memory.New())
+	crawl := f.crawl(Routes{"/": HTML(`<html lang="de"><meta charset="utf-8"><p>Wir liefern auch an Häuser auf dem Land.`)})
+	page, err := f.Detail(t.Context(), crawl, "/", inventory.DetailOptions{Find: "Haus"})
+	f.must(err)
+	if len(page.Passages) != 1 {
+		t.Errorf("found %+v", page.Passages)
+	}
+}
+
 func TestATrailingSlashIsForgivenIfOnlyTheOtherFormWasMet(t *testing.T) {
 	f := newFixture(t, memory.New())
 	crawl := f.crawl(Routes{"*": HTML("<p>Text"), "/": Links("/a", "/b/", "/b/?q=1", "/c", "/c/")})

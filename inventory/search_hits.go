@@ -35,9 +35,8 @@ type Hit struct {
 // PassageHit is a passage that a search found. For a page that matches only outside its main content, as in a comment or
 // its footer, it has the blocks there that match, and no anchor or headings.
 type PassageHit struct {
-	// URL and Title are its page's.
-	URL   string `json:"url"`
-	Title string `json:"title"`
+	// Page is the one that it is on.
+	Page
 	// Anchor is the fragment, without "#", that leads to it. It is empty for the top of the page.
 	Anchor string `json:"anchor"`
 	// Link is the URL with that fragment.
@@ -48,6 +47,8 @@ type PassageHit struct {
 	Text string `json:"text"`
 	// Score is higher for a better match, and compares only within one list.
 	Score float64 `json:"score"`
+	// Copies is as in [Hit].
+	Copies int `json:"copies,omitempty"`
 }
 
 func (r *ranker) pageHits(ctx context.Context) ([]Hit, error) {
@@ -133,8 +134,8 @@ func (r *ranker) readPassages(ctx context.Context, ranking []scoredPassage) ([]P
 		for _, rank := range ranks[text.Row] {
 			section := sectionOf(text, ranking[rank].Passage, patterns)
 			hits[rank] = PassageHit{
-				URL: text.Row.URL, Title: text.Row.Title, Anchor: section.Anchor, Link: text.Row.URL + (&url.URL{Fragment: section.Anchor}).String(),
-				Headings: section.Headings, Text: strings.Clone(section.Text), Score: ranking[rank].Score,
+				Page: pageOf(text.Row), Anchor: section.Anchor, Link: text.Row.URL + (&url.URL{Fragment: section.Anchor}).String(),
+				Headings: section.Headings, Text: strings.Clone(section.Text), Score: ranking[rank].Score, Copies: r.Copies[text.Row],
 			}
 		}
 	})

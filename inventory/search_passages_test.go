@@ -51,10 +51,11 @@ func TestAHitNamesItsPassage(t *testing.T) {
 	for _, mode := range searchModes {
 		got := f.searchPassages(crawl, mode, "patch an inner tube")[0]
 		want := inventory.PassageHit{
-			URL: origin + "/manual", Title: "Manual", Anchor: "flat tyre", Link: origin + "/manual#flat%20tyre",
+			Page: got.Page, Anchor: "flat tyre", Link: origin + "/manual#flat%20tyre",
 			Headings: []string{"Manual", "Tyres", "Punctures"}, Text: got.Text, Score: got.Score,
 		}
-		if diff := cmp.Diff(want, got); diff != "" || !strings.HasSuffix(got.Text, "wait for the glue to dry.") || got.Score <= 0 {
+		if diff := cmp.Diff(want, got); diff != "" || !strings.HasSuffix(got.Text, "wait for the glue to dry.") ||
+			got.Score <= 0 || got.URL != origin+"/manual" || got.Title != "Manual" {
 			t.Errorf("%s search gave %+v (-want +got):\n%s", mode, got, diff)
 		}
 		if page := f.search(crawl, mode, "patch an inner tube")[0]; page.Anchor != want.Anchor || !slices.Equal(page.Headings, want.Headings) {

@@ -60,7 +60,7 @@ type Hit struct {
 }
 
 func passageHit(hit inventory.PassageHit) Hit {
-	return Hit{Page: inventory.Page{URL: hit.URL, Title: hit.Title}, Score: hit.Score, Link: hit.Link, Headings: hit.Headings, Snippet: hit.Text}
+	return Hit{Page: hit.Page, Score: hit.Score, Link: hit.Link, Headings: hit.Headings, Snippet: hit.Text, Copies: hit.Copies}
 }
 
 func pageHit(hit inventory.Hit) Hit {

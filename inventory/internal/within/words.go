@@ -19,15 +19,16 @@ type match struct {
 
 // Find returns the passages that have all of a query's words, or else those that have the most and every quoted phrase.
 // Those with more of the words in their headings come first, and otherwise they keep their order.
-func Find(passages []storage.Passage, query string) (found []storage.Passage, haveAll bool) {
+func Find(passages []storage.Passage, query string, language stemming.Language) (found []storage.Passage, haveAll bool) {
+	words := stemmer{language, map[string]string{}}
 	phrases := fulltext.Parse(query).Phrases()
 	for i := range phrases {
-		phrases[i].Text = terms(phrases[i].Text)
+		phrases[i].Text = words.terms(phrases[i].Text)
 	}
 	var best []match
 	most := 1
 	for _, passage := range passages {
-		next := matchOf(passage, phrases)
+		next := words.match(passage, phrases)
 		if next.count > most {
 			best, most = nil, next.count
 		}
@@ -39,9 +40,9 @@ func Find(passages []storage.Passage, query string) (found []storage.Passage, ha
 	return lists.Map(best, func(m match) storage.Passage { return m.Passage }), most >= len(phrases)
 }
 
-func matchOf(passage storage.Passage, phrases []storage.TextPhrase) match {
+func (s stemmer) match(passage storage.Passage, phrases []storage.TextPhrase) match {
 	found := match{Passage: passage}
-	headings, text := terms(strings.Join(passage.Headings, "\n")), terms(passage.Text)
+	headings, text := s.terms(strings.Join(passage.Headings, "\n")), s.terms(passage.Text)
 	for _, phrase := range phrases {
 		switch {
 		case strings.Contains(text, phrase.Text):
@@ -56,5 +57,21 @@ func matchOf(passage storage.Passage, phrases []storage.TextPhrase) match {
 	return found
 }
 
+// stemmer keeps the stems that it has made.
+type stemmer struct {
+	language stemming.Language
+	stems    map[string]string
+}
+
 // terms returns a text's stems, with a space on both sides of each.
-func terms(text string) string { return " " + stemming.Join(text) + " " }
+func (s stemmer) terms(text string) string {
+	terms := []byte{' '}
+	for start, end := range stemming.Words(text) {
+		word := text[start:end]
+		if s.stems[word] == "" {
+			s.stems[word] = s.language.Stem(stemming.Lower(word)) + " "
+		}
+		terms = append(terms, s.stems[word]...)
+	}
+	return string(terms)
+}

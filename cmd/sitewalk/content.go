@@ -105,12 +105,14 @@ func (a *app) exportContent(ctx context.Context, on subject, format export.Forma
 	}
 	cut := 0
 	pages := func(yield func(inventory.PageDelta, error) bool) {
-		inventory.New(on.store, inventory.Config{}).ContentSince(ctx, earlier, on.crawl)(func(page inventory.PageDelta, err error) bool {
+		for page, err := range inventory.New(on.store, inventory.Config{}).ContentSince(ctx, earlier, on.crawl) {
 			if page.Content.Cut {
 				cut++
 			}
-			return yield(page, err)
-		})
+			if !yield(page, err) {
+				return
+			}
+		}
 	}
 	write := export.Content
 	if on.arg == "passages" {

@@ -100,7 +100,8 @@ func TestExportOfContentAndPassages(t *testing.T) {
 	for args, want := range map[string]string{
 		"pages --since 1": "is for content and passages", "content --since 9": "crawl 9 of", "content --since 2 --crawl 1": "is newer",
 	} {
-		if code, out, note := command(t, "", strings.Fields("export --format csv "+args)...); code == 0 || out != "" || !strings.Contains(note, want) {
+		code, out, note := command(t, "", strings.Fields("export --format csv "+args)...)
+		if code == 0 || out != "" || !strings.Contains(note, want) {
 			t.Errorf("export %s: exit code %d, %s%s", args, code, out, note)
 		}
 	}

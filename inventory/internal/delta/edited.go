@@ -23,42 +23,50 @@ func isEdited(was, is *Version) bool {
 	case was.Guessed || is.Guessed:
 		return !linesSurvive(was, is) || !linesSurvive(is, was)
 	}
-	a, b := withBothVerdicts(was, is), withBothVerdicts(is, was)
+	a, b := withBothVerdicts(was, is)
 	dropGenerated(a)
 	dropGenerated(b)
 	return !trimToCut(a, b, was.Content.Cut, is.Content.Cut) || content.Write(a).Markdown != content.Write(b).Markdown
 }
 
-// blockKey finds a block again in another version. repeat counts the blocks before it with the same place and text.
+// withBothVerdicts returns copies of two versions in which each block that both have is main if it is in either. Blocks are
+// paired by their text, first with those in the same place and then with any that are left.
+func withBothVerdicts(was, is *Version) (a, b *layout.Page) {
+	a, b = new(was.Page), new(is.Page)
+	a.Blocks, b.Blocks = slices.Clone(a.Blocks), slices.Clone(b.Blocks)
+	paired := map[*layout.Block]bool{}
+	for _, byPlace := range []bool{true, false} {
+		inB := unpairedBlocks(b, paired, byPlace)
+		for key, blocks := range unpairedBlocks(a, paired, byPlace) {
+			for i := range min(len(blocks), len(inB[key])) {
+				one, other := blocks[i], inB[key][i]
+				one.Main = one.Main || other.Main
+				other.Main = one.Main
+				paired[one], paired[other] = true, true
+			}
+		}
+	}
+	return a, b
+}
+
 type blockKey struct {
-	place  uint16
-	text   string
-	repeat int
+	text  string
+	place uint16
 }
 
-func blockKeys(page *layout.Page) []blockKey {
-	keys := make([]blockKey, len(page.Blocks))
-	seen := make(map[blockKey]int, len(keys))
+func unpairedBlocks(page *layout.Page, paired map[*layout.Block]bool, byPlace bool) map[blockKey][]*layout.Block {
+	blocks := map[blockKey][]*layout.Block{}
 	for i := range page.Blocks {
-		key := blockKey{place: page.Blocks[i].Place, text: page.TextOf(&page.Blocks[i])}
-		keys[i] = blockKey{key.place, key.text, seen[key]}
-		seen[key]++
+		block := &page.Blocks[i]
+		key := blockKey{text: page.TextOf(block)}
+		if byPlace {
+			key.place = block.Place
+		}
+		if !paired[block] {
+			blocks[key] = append(blocks[key], block)
+		}
 	}
-	return keys
-}
-
-// withBothVerdicts returns a copy of a version in which the other's main blocks are main too.
-func withBothVerdicts(version, other *Version) *layout.Page {
-	isMain := map[blockKey]bool{}
-	for i, key := range blockKeys(&other.Page) {
-		isMain[key] = other.Blocks[i].Main
-	}
-	page := version.Page
-	page.Blocks = slices.Clone(page.Blocks)
-	for i, key := range blockKeys(&page) {
-		page.Blocks[i].Main = page.Blocks[i].Main || isMain[key]
-	}
-	return &page
+	return blocks
 }
 
 // dropGenerated takes out what sites choose anew for each response: the ids that links within the page lead to, and

@@ -37,7 +37,8 @@ func TestDetailKeepsThePriceThatManyProductsShare(t *testing.T) {
 	f, routes := newFixture(t, memory.New()), Routes{"/": Links(Paths(12)...)}
 	for i, path := range Paths(12) {
 		routes[path] = HTML(fmt.Sprintf(`<title>Hat %d</title><div class="menu"><a href="/">Home</a> <a href="/p1">Offers</a></div>
-			<div class="product"><h1>Hat %[1]d</h1><p class="price">$19.99<p>Hat %[1]d is made of felt, and keeps the rain off all day.</div>`, i))
+			<div class="product"><h1>Hat %[1]d</h1><p class="price">$19.99
+			<p>Hat %[1]d is made of felt, and keeps the rain off all day.</div>`, i))
 	}
 	page, err := f.Detail(t.Context(), f.crawl(routes), "/p2", inventory.DetailOptions{})
 	f.must(err)

@@ -110,7 +110,9 @@ func (t *Tools) FindSimilarPages(ctx context.Context, in SimilarInput) (*SearchR
 	})
 }
 
-func (t *Tools) searchResult(ctx context.Context, crawl *archive.Crawl, query inventory.Query, hits []Hit, w Window) (*SearchResult, error) {
+func (t *Tools) searchResult(
+	ctx context.Context, crawl *archive.Crawl, query inventory.Query, hits []Hit, w Window,
+) (*SearchResult, error) {
 	unsearched, err := t.inv.Unsearched(ctx, crawl, query)
 	if err != nil {
 		return nil, err

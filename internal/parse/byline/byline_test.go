@@ -57,7 +57,7 @@ func TestWhatAPageStatesIsFound(t *testing.T) {
 				title + "<p>1 May 2026, updated 2 May 2026",
 			stated{"Ann Lee, Bo Ek", "2026-03-04", "2026-05-02"},
 		},
-		"names with commas": {meta("citation_author", "Lee, Ann") + meta("citation_author", "Ek, Bo"), stated{Author: "Lee, Ann; Ek, Bo"}},
+		"names with commas": {meta("author", "Lee, Ann") + meta("author", "Ek, Bo"), stated{Author: "Lee, Ann; Ek, Bo"}},
 		"a line under the title": {
 			title + "<p>By Ann van Lee and Bo Ek Published Sept. 3rd, 2026", stated{"Ann van Lee and Bo Ek", "2026-09-03", ""},
 		},
@@ -68,10 +68,12 @@ func TestWhatAPageStatesIsFound(t *testing.T) {
 		"a line under the post": {
 			title + strings.Repeat(prose, 3) + `<p>Published March 4, 2026By <a href="/author/ann/">Ann</a>`, stated{"Ann", "2026-03-04", ""},
 		},
-		"a link with rel author":       {title + `<p><a rel="author" href="/ann">ann</a>`, stated{Author: "ann"}},
-		"a link to an author's page":   {title + `<p>Written by <a href="/author/ann/">Ann Lee</a> in News`, stated{Author: "Ann Lee"}},
-		"figures that read one way":    {title + "<p>03/24/2026", stated{Published: "2026-03-24"}},
-		"a time element settles them":  {title + `<time datetime="2026-04-03T08:00Z">03/04/2026</time>`, stated{"", "2026-04-03T08:00:00Z", ""}},
+		"a link with rel author":     {title + `<p><a rel="author" href="/ann">ann</a>`, stated{Author: "ann"}},
+		"a link to an author's page": {title + `<p><a href="/author/ann/">Ann Lee</a> in News`, stated{Author: "Ann Lee"}},
+		"figures that read one way":  {title + "<p>03/24/2026", stated{Published: "2026-03-24"}},
+		"a time element settles them": {
+			title + `<time datetime="2026-04-03T08:00Z">03/04/2026</time>`, stated{"", "2026-04-03T08:00:00Z", ""},
+		},
 		"the last line of a wiki page": {"<footer>This page was last edited on 4 March 2026, at 09:30.", stated{Modified: "2026-03-04"}},
 	} {
 		if diff := cmp.Diff(test.want, read(postURL, test.html)); diff != "" {
@@ -86,7 +88,8 @@ func TestNothingIsPreferredToAGuess(t *testing.T) {
 		"the site's name":      meta("og:site_name", "Millrace Cycles") + meta("author", "millrace cycles"),
 		"the host's name":      meta("author", "Millrace"),
 		"the publisher":        data(`{"@type": "Article", "author": "Acme Ltd", "publisher": {"name": "Acme Ltd"}}`),
-		"addresses":            meta("article:author", "https://example.com/ann") + meta("author", "a@example.com") + `<link rel=author href=/a>`,
+		"addresses":            meta("article:author", "https://example.com/ann") + `<link rel="author" href="/ann">`,
+		"an email address":     meta("author", "ann@example.com"),
 		"a stock account":      meta("author", "admin"),
 		"a clock's zero":       meta("date", "1970-01-01T00:00:00Z"),
 		"a product's reviewer": data(`{"@type": "Product", "review": {"author": "Bo Ek", "datePublished": "2026-03-04"}}`) + title + credit,

@@ -66,7 +66,8 @@ func (l line) authors() []string {
 var (
 	changed = regexp.MustCompile(`(?i)updated?|modified|edited|revised`)
 	// otherDate matches the label of a date that is not the page's.
-	otherDate = regexp.MustCompile(`(?i)\b(?:joined|since|registered|reviewed|effective|ends?|until|deadline|expires?|starts?|due|when|as of)\b`)
+	otherDate = regexp.MustCompile(`(?i)\b(?:joined|since|registered|reviewed|effective|` +
+		`ends?|until|deadline|expires?|starts?|due|when|as of)\b`)
 )
 
 func (l line) dates(elements []string) (found Byline) {

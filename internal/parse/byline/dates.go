@@ -12,7 +12,8 @@ import (
 const month = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?`
 
 var (
-	writtenDate = regexp.MustCompile(`(?i)` + month + ` \d\d?(?:st|nd|rd|th)?,? \d{4}|\d\d?(?:st|nd|rd|th|\.)?[ -]` + month + `,?[ -]\d{4}|` +
+	writtenDate = regexp.MustCompile(`(?i)` + month + ` \d\d?(?:st|nd|rd|th)?,? \d{4}|` +
+		`\d\d?(?:st|nd|rd|th|\.)?[ -]` + month + `,?[ -]\d{4}|` +
 		`\d{4}[-/.年]\d\d?[-/.月]\d\d?|\b\d\d?[-/.]\d\d?[-/.]\d{4}`)
 	// datePart leaves out ordinal endings, and all but three letters of a month.
 	datePart = regexp.MustCompile(`(?i)\d+|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)`)

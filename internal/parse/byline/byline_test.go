@@ -66,7 +66,8 @@ func TestWhatAPageStatesIsFound(t *testing.T) {
 			title + prose + "<dl><dt>Author<dd>Ann Lee<dt>Last updated<dd>2026年3月4日</dl>", stated{"Ann Lee", "", "2026-03-04"},
 		},
 		"a line under the post": {
-			title + strings.Repeat(prose, 3) + `<p>Published March 4, 2026By <a href="/author/ann/">Ann</a>`, stated{"Ann", "2026-03-04", ""},
+			title + strings.Repeat(prose, 3) + `<p>Published March 4, 2026By <a href="/author/ann/">Ann</a>`,
+			stated{"Ann", "2026-03-04", ""},
 		},
 		"a link with rel author":     {title + `<p><a rel="author" href="/ann">ann</a>`, stated{Author: "ann"}},
 		"a link to an author's page": {title + `<p><a href="/author/ann/">Ann Lee</a> in News`, stated{Author: "Ann Lee"}},

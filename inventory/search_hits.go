@@ -52,7 +52,10 @@ type PassageHit struct {
 }
 
 func (r *ranker) pageHits(ctx context.Context) ([]Hit, error) {
-	ranking, err := r.rank(ctx, r.withStoresIndex)
+	ranking, err := r.withStoresIndex(ctx)
+	if err == nil {
+		ranking, err = r.rank(ctx, ranking)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -67,10 +70,9 @@ func (r *ranker) pageHits(ctx context.Context) ([]Hit, error) {
 func (s *cachedCrawl) hit(match scoredPage, text *indexing.Text, patterns []fulltext.Pattern) Hit {
 	hit := Hit{Page: pageOf(match.Row), Score: match.Score, Copies: s.Copies[match.Row]}
 	best := sectionOf(text, match.passages[0].Passage, patterns)
-	if len(best.Headings) > 0 {
-		hit.Headings = best.Headings
+	if patterns != nil && len(best.Headings) > 0 {
+		hit.Anchor, hit.Headings = best.Anchor, best.Headings
 	}
-	hit.Anchor = best.Anchor
 	if hit.Snippet, hit.Highlights = fulltext.Snippet(best.Text, patterns); hit.Highlights == nil && len(text.Sections) > 0 {
 		whole := lists.Map(text.Sections, func(section content.Section) string { return section.Text })
 		hit.Snippet, hit.Highlights = fulltext.Snippet(strings.Join(whole, "\n"), patterns)
@@ -106,7 +108,7 @@ type scoredPassage struct {
 }
 
 func (r *ranker) passageHits(ctx context.Context) ([]PassageHit, error) {
-	pages, err := r.rank(ctx, r.byWords)
+	pages, err := r.rank(ctx, r.byWords())
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package inventory_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -156,4 +157,29 @@ func TestAColdQueryReadsFewParts(t *testing.T) {
 	if parts := len(f.stored("parts")); read != 2 || parts < 6 {
 		t.Errorf("it read %d of %d parts", read, parts)
 	}
+}
+
+func TestBuildsThatAreAlwaysCancelledStillFinish(t *testing.T) {
+	const patience = 8 // reads of blobs; a build needs one for each 64 pages
+	f := newFixture(t, memory.New())
+	var afterRead func()
+	slow, crawl := f.reopened(f.crawl(glossary(1200, 2).routes()), watched{Storage: f.store, onBlobs: func() { afterRead() }})
+	for attempt := 1; ; attempt++ {
+		ctx, cancel := context.WithCancel(t.Context())
+		reads := 0
+		afterRead = func() {
+			if reads++; reads == patience {
+				cancel()
+			}
+		}
+		indexing, err := slow.Index(ctx, crawl)
+		cancel()
+		if err == nil && attempt > 1 && indexing.Pages == 1201 {
+			break
+		}
+		if !errors.Is(err, context.Canceled) || attempt == 20 {
+			t.Fatalf("attempt %d gave %+v and %v", attempt, indexing, err)
+		}
+	}
+	f.wantHits(crawl, inventory.SearchText, "w0p0 w1p999", "/p0", "/p999")
 }

@@ -20,7 +20,7 @@ import (
 // These are the most that a page's meaning adds to the score of its words.
 const (
 	// The built-in model knows only the site's words, so it mostly repeats what they show.
-	builtinWeight = 0.6
+	builtinWeight = 0.5
 	// A trained one counts about as much as the words. That is a judgement, and has not been measured.
 	trainedWeight = 1.5
 )
@@ -104,11 +104,10 @@ func (s *cachedCrawl) withRanker(ctx context.Context, query Query, use func(*ran
 	})
 }
 
-// rank returns the pages that match in the query's mode, the best first. matchWords gives those that have its words.
-func (r *ranker) rank(ctx context.Context, matchWords func(context.Context) ([]scoredPage, error)) ([]scoredPage, error) {
-	byWords, err := matchWords(ctx)
-	if err != nil || r.Mode == SearchText {
-		return sortMatches(byWords), err
+// rank returns the pages that match in the query's mode, the best first. It is given those that have its words.
+func (r *ranker) rank(ctx context.Context, byWords []scoredPage) ([]scoredPage, error) {
+	if r.Mode == SearchText {
+		return sortMatches(byWords), nil
 	}
 	byMeaning, err := r.byMeaning(ctx)
 	if err != nil {
@@ -129,18 +128,17 @@ func (r *ranker) rank(ctx context.Context, matchWords func(context.Context) ([]s
 	return byMeaning, nil
 }
 
-func (r *ranker) byWords(context.Context) ([]scoredPage, error) {
+func (r *ranker) byWords() []scoredPage {
 	return lists.Map(r.words.Rank(), func(m textindex.PageMatch) scoredPage {
 		return scoredPage{r.index.Page(m.Page), m.Score, m.Passages}
-	}), nil
+	})
 }
 
 // withStoresIndex is [ranker.byWords], but a store that has an index of its own chooses the pages, and adds to their scores.
 func (r *ranker) withStoresIndex(ctx context.Context) ([]scoredPage, error) {
-	byWords, err := r.byWords(ctx)
 	own, ok := r.Store.(storage.TextIndex)
-	if !ok || err != nil {
-		return byWords, err
+	if !ok {
+		return r.byWords(), nil
 	}
 	query := storage.TextQuery{Phrases: r.words.Phrases(), Limit: max(r.end(len(r.Pages)), storesDepth) + r.CopyCount}
 	found, err := own.SearchText(ctx, r.Crawl.Site, r.Crawl.ID, query)
@@ -148,7 +146,7 @@ func (r *ranker) withStoresIndex(ctx context.Context) ([]scoredPage, error) {
 		return nil, fmt.Errorf("searching crawl %d of %s: %w", r.Crawl.ID, r.Crawl.Site, err)
 	}
 	var ranking []scoredPage
-	matches := byPage(byWords)
+	matches := byPage(r.byWords())
 	for _, candidate := range found {
 		if page := r.Landing(candidate.URL); page != nil {
 			scored := unmatchedPage(page, candidate.Score/found[0].Score)

@@ -186,7 +186,8 @@ func TestAFooterCountsLeastAndIsQuotedLast(t *testing.T) {
 	f := newFixture(t, memory.New())
 	site := listed{
 		"/policy": "<title>Privacy</title><p>We keep nothing.",
-		"/terms":  "<p>" + strings.Repeat("word ", 50) + "and your privacy.", "/a": "Bell", "/b": "Lamp",
+		"/terms":  "<p>" + strings.Repeat("word ", 50) + "and your privacy.",
+		"/a":      "<p>This bell rings loud and clear.", "/b": "<p>This lamp shines all night long.",
 	}
 	for path := range site {
 		site[path] += "<div>Returns and privacy</div>"

@@ -36,6 +36,17 @@ func TestSearchAndSimilar(t *testing.T) {
 	}
 }
 
+func TestSearchListsPassagesAndWhatItRespelled(t *testing.T) {
+	succeed(t, "crawl "+serve(t, testsite.HTML(`<title>Bells</title><h1>Bells</h1><h2 id="care">Care</h2><p>Polish the brass.`)))
+	wantText(t, succeed(t, "search polsih --passages"),
+		" 1. Bells > Care\n", "/#care\n", "| Polish the brass.\n", `no page has "polsih", so the search is for "polish"`)
+	hits := decode[[]map[string]any](t, succeed(t, "search brass --passages --json"))[0]
+	if len(hits) != 1 || hits[0]["anchor"] != "care" || hits[0]["url"] == nil || hits[0]["headings"] == nil || hits[0]["text"] == nil {
+		t.Errorf("got %v", hits)
+	}
+	wantText(t, succeed(t, "search zeppelin --passages"), "No passages were found.")
+}
+
 func TestTextIsSentOnlyToAChosenEmbedder(t *testing.T) {
 	url := serve(t, testsite.HTML("<title>Bells</title>Ring them."))
 	api := &embedtest.Server{}

@@ -24,16 +24,17 @@ func written(phrases []storage.TextPhrase) string {
 
 func TestParse(t *testing.T) {
 	for typed, want := range map[string]string{
-		`how do I mend a tyre?`:           "mend|tyre",
-		`to be or not`:                    "to|be|or|not",
-		`price "the winter tyres" prices`: "+the winter tyres|price",
-		`“winter tyres” 26" wheel`:        "+winter tyres|26|wheel",
-		`13" or 15" Acme's "model 3"`:     "+model 3|13|15|Acme",
-		`A test for hepatitis A`:          "test|hepatitis|hepatitis A",
-		`state-of-the-art,pg_dump`:        "state-of-the-art|pg_dump",
-		`title:x* -y NEAR(z)`:             "title:x|y|NEAR(z",
-		`Go言語の本 猫`:                        "Go言語の本|猫",
-		`" "" * -`:                        "",
+		`how do I mend a tyre?`:                 "mend|tyre",
+		`why doesn't it’s Acme's, I've a bell?`: "Acme|bell",
+		`to be or not`:                          "to|be|or|not",
+		`price "the winter tyres" prices`:       "+the winter tyres|price",
+		`“winter tyres” 26" wheel`:              "+winter tyres|26|wheel",
+		`13" or 15" Acme's "model 3"`:           "+model 3|13|15|Acme",
+		`A test for hepatitis A`:                "test|hepatitis|hepatitis A",
+		`state-of-the-art,pg_dump`:              "state-of-the-art|pg_dump",
+		`title:x* -y NEAR(z)`:                   "title:x|y|NEAR(z",
+		`Go言語の本 猫`:                              "Go言語の本|猫",
+		`" "" * -`:                              "",
 	} {
 		if got := written(Parse(typed).Phrases()); got != want {
 			t.Errorf("%s gives %q, want %q", typed, got, want)

@@ -2,6 +2,7 @@
 package fulltext
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -30,6 +31,9 @@ type part struct {
 // quotes makes those of other languages and of phones' keyboards plain.
 var quotes = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "«", `"`, "»", `"`, "「", `"`, "」", `"`, "＂", `"`)
 
+// contraction matches the end of "Acme's" or "I've", and all of "doesn't".
+var contraction = regexp.MustCompile(`(?i)(?:['’](?:s|d|m|ll|re|ve)|^\pL+n['’]t)[^\pL\d]*$`)
+
 // Parse reads a query, and cannot fail. Words such as "the" are left out, unless there are no others.
 func Parse(typed string) Query {
 	var parts []part
@@ -46,10 +50,15 @@ func Parse(typed string) Query {
 			if word == "A" { // It is a name only beside the word before it.
 				word = strings.TrimSpace(last + " A")
 			}
-			add(strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "’s"), false)
+			add(word, false)
 			last = word
 		}
 		add(quoted, true)
+	}
+	for i, p := range parts {
+		if at := contraction.FindStringIndex(p.text); at != nil && !p.quoted {
+			parts[i] = p.endingAt(at[0])
+		}
 	}
 	if uncommon := slices.DeleteFunc(slices.Clone(parts), part.isCommon); len(uncommon) > 0 {
 		parts = uncommon
@@ -76,6 +85,18 @@ func (p part) isCommon() bool {
 	return !p.quoted && !slices.ContainsFunc(p.tokens, func(token stemming.Token) bool { return !token.Common })
 }
 
+// endingAt drops the words from a byte on. If that is all of them, it makes them common instead.
+func (p part) endingAt(end int) part {
+	if kept := slices.IndexFunc(p.tokens, func(token stemming.Token) bool { return token.Start >= end }); kept > 0 {
+		p.tokens = p.tokens[:kept]
+		return p
+	}
+	for i := range p.tokens {
+		p.tokens[i].Common = true
+	}
+	return p
+}
+
 func (p part) slice(i, j int) string { return p.text[p.tokens[i].Start:p.tokens[j-1].End] }
 
 // Phrases returns what to search for, the quoted phrases first. It is empty if the query has no words.
@@ -83,7 +104,7 @@ func (q Query) Phrases() (phrases []storage.TextPhrase) {
 	seen := map[string]bool{}
 	for _, quoted := range []bool{true, false} {
 		for _, p := range q.parts {
-			if key := stemming.Join(p.text); p.quoted == quoted && !seen[key] {
+			if key := stemming.Join(p.slice(0, len(p.tokens))); p.quoted == quoted && !seen[key] {
 				seen[key] = true
 				phrases = append(phrases, storage.TextPhrase{Text: p.slice(0, len(p.tokens)), Required: quoted})
 			}

@@ -192,6 +192,16 @@ var common = sync.OnceValue(func() map[string]bool {
 // IsCommon is [Token.Common] for one word.
 func IsCommon(word string) bool { return common()[word] }
 
+// vagueWords are the English words that frame a question more often than they name its subject.
+const vagueWords = `actually already always another anything anywhere come ever every everything exactly find give go happen
+instead keep know let like look make many mean need never now one own possible put really right same say see something still sure
+take tell thing together use want way work`
+
+var vague = sync.OnceValue(func() []string { return strings.Fields(Join(vagueWords)) })
+
+// IsVague reports whether a word is one such as "way" or "really". A site may seldom use it, and yet it tells little.
+func IsVague(word string) bool { return slices.Contains(vague(), Join(word)) }
+
 // synonymGroups has on each line everyday English words that mean nearly the same. No site's text can teach
 // that its "price" is a visitor's "cost" if it only ever uses the one. Nothing stored depends on the list.
 //

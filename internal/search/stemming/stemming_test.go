@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// Stored indexes hold these terms, so a change here needs a migration.
+// The built-in embedding holds these terms, so a change here needs a new version of it.
 func TestTerms(t *testing.T) {
 	for text, want := range map[string]string{
 		"Running RUNS ran":             "run run ran",
@@ -61,6 +61,9 @@ func FuzzTokens(f *testing.F) {
 				t.Fatalf("%q has the token %+v", text, token)
 			}
 			end = token.End
+			for language := range stemmers {
+				language.Stem(Lower(text[token.Start:token.End])) // It must not panic.
+			}
 		}
 	})
 }

@@ -79,7 +79,7 @@ func (x *Index) listPages(o *outline) {
 		first := int32(len(x.passages))
 		x.pages = append(x.pages, pageInfo{first: first, end: first + count, checksum: o.Checksums[page]})
 		for _, borrowed := range o.Borrowed[first : first+count] {
-			weight := 1 - borrowedDiscount*float64(borrowed)/math.MaxUint8
+			weight := 1 - (1-borrowedWeight)*float64(borrowed)/math.MaxUint8
 			x.passages = append(x.passages, passageInfo{page: int32(page), body: -1, weight: weight})
 		}
 	}
@@ -161,8 +161,7 @@ func (x *Index) readShard(ctx context.Context, i int) (*[]entry, error) {
 	return &entries, nil
 }
 
-// under returns the words that have any of some terms, or that are spelled so. The terms of all languages are equally long
-// after the stem, so none is the prefix of another.
+// under returns the words that are listed under any of some terms. Each ends in a language, so none is the prefix of another.
 func (x *Index) under(ctx context.Context, terms []string) (words []entry, err error) {
 	terms = slices.Compact(slices.Sorted(slices.Values(terms)))
 	for i, asked := 0, len(terms); i < len(terms); i++ {

@@ -8,22 +8,19 @@ type sighting struct {
 	clue int
 }
 
-// nearness returns what a passage gains from having the clues close together, and next to each other in the order typed.
+// nearness returns what a passage gains from having several clues close together, and in a text that says more than just those.
 func (e *evidence) nearness(passage int) float64 {
-	if len(e.clues) < 2 {
+	body := int(e.index.passages[passage].body)
+	if len(e.clues) < 2 || body < 0 {
 		return 0
 	}
-	seen := e.sightings(passage)
-	return nearWeight*e.together(seen) + pairWeight*e.inPairs(seen)
+	const short = 40 // words
+	seen, substance := e.sightings(body), saturated(float64(e.index.lengthOf(body)), short)
+	return nearWeight*e.together(seen) + pairWeight*e.inPairs(seen) + substanceWeight*substance
 }
 
-func (e *evidence) sightings(passage int) (seen []sighting) {
-	x := e.index
-	body := x.passages[passage].body
-	if body < 0 {
-		return nil
-	}
-	start, end := x.runs[body].start, x.runs[body+1].start
+func (e *evidence) sightings(run int) (seen []sighting) {
+	start, end := e.index.runs[run].start, e.index.runs[run+1].start
 	for i, c := range e.clues {
 		for _, o := range between(c.found, start, end) {
 			seen = append(seen, sighting{o, i})
@@ -43,7 +40,7 @@ func (e *evidence) together(seen []sighting) (best float64) {
 		clear(weights)
 		share := 0.0
 		for _, s := range seen[i:] {
-			if float64(s.position-first.position) >= nearby {
+			if s.position-first.position >= nearby {
 				break
 			}
 			share += e.worths[s.clue] * max(s.weight-weights[s.clue], 0)
@@ -56,12 +53,12 @@ func (e *evidence) together(seen []sighting) (best float64) {
 
 // inPairs returns the share of the search that is in pairs of clues which follow each other here as they do there.
 func (e *evidence) inPairs(seen []sighting) (share float64) {
-	const between = 2 // words such as "of the"
+	const gap = 2 // words such as "of the"
 	paired := make([]float64, len(e.clues))
 	for i, first := range seen {
 		reach := first.position + len(e.clues[first.clue].pattern)
 		for _, s := range seen[i+1:] {
-			if s.position > reach+between {
+			if s.position > reach+gap {
 				break
 			}
 			if s.position >= reach && s.clue == e.clues[first.clue].next {

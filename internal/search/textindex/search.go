@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/sitewalk-go/sitewalk/internal/search/fulltext"
 	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// maxClues bounds the work that one query can cause.
+// maxClues is how many a search may have before no more pieces are added.
 const maxClues = 64
 
 // Search is a query, and where the index has its words.
@@ -24,9 +26,8 @@ type Search struct {
 
 // clue is a word or a phrase that is looked for.
 type clue struct {
-	text string
-	role role
-	// weight is 1 for what was typed.
+	text    string
+	role    role
 	weight  float64
 	pattern fulltext.Pattern
 	// found and synonyms are in order of position.
@@ -65,33 +66,35 @@ func (x *Index) Search(ctx context.Context, phrases []storage.TextPhrase) (*Sear
 	return s, nil
 }
 
-// add adds a phrase and its pieces, which take its place if no page has it.
 func (s *Search) add(ctx context.Context, text string, role role) error {
-	if len(s.clues) >= maxClues || role == supporting && slices.ContainsFunc(s.clues, func(c *clue) bool { return c.text == text }) {
-		return nil
-	}
 	c, err := s.index.find(ctx, text)
 	if err != nil {
 		return err
 	}
 	c.role = role
 	s.clues = append(s.clues, c)
-	defer func() { c.next = len(s.clues) }()
-	pieces := fulltext.Pieces(text)
 	switch {
 	case role == supporting:
 		c.weight = pieceWeight
-		return nil
-	case role == required:
-		return nil
-	case len(c.pattern) == 1:
-		return s.widen(ctx, c)
-	case slices.Equal(pieces, []string{text}):
-		return nil
-	case len(c.found) > 0:
-		role = supporting
+	case role == wanted && len(c.pattern) == 1:
+		err = s.widen(ctx, c)
+	case role == wanted:
+		err = s.addPieces(ctx, c)
 	}
-	for _, piece := range pieces {
+	c.next = len(s.clues)
+	return err
+}
+
+// addPieces adds those of a phrase, which take its place if no page has it.
+func (s *Search) addPieces(ctx context.Context, phrase *clue) error {
+	role := supporting
+	if len(phrase.found) == 0 {
+		role = wanted
+	}
+	for _, piece := range fulltext.Pieces(phrase.text) {
+		if len(s.clues) >= maxClues || slices.ContainsFunc(s.clues, func(c *clue) bool { return c.text == piece }) {
+			continue
+		}
 		if err := s.add(ctx, piece, role); err != nil {
 			return err
 		}
@@ -99,7 +102,7 @@ func (s *Search) add(ctx context.Context, text string, role role) error {
 	return nil
 }
 
-// widen gives a word its synonyms, and respells it if no page has it.
+// widen gives a word its weight and its synonyms, and respells it if no page has it.
 func (s *Search) widen(ctx context.Context, c *clue) error {
 	var terms []string
 	for _, stem := range stemming.Synonyms(stemming.Join(c.text)) {
@@ -109,11 +112,21 @@ func (s *Search) widen(ctx context.Context, c *clue) error {
 	if err != nil {
 		return err
 	}
-	c.synonyms = occurrencesOf(synonyms, "")
+	c.weight, c.synonyms = weightOf(c.text), occurrencesOf(synonyms, "")
 	if len(c.found) > 0 {
 		return nil
 	}
-	return s.respell(ctx, c, terms != nil)
+	return s.respell(ctx, c, terms != nil || stemming.IsVague(c.text))
+}
+
+func weightOf(word string) float64 {
+	switch {
+	case stemming.IsVague(word):
+		return vagueWeight
+	case strings.ContainsFunc(strings.TrimLeftFunc(word, unicode.IsUpper), unicode.IsUpper): // such as "getLogger"
+		return identifierWeight
+	}
+	return 1
 }
 
 // find looks up a word or a phrase.

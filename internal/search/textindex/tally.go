@@ -19,7 +19,7 @@ type count struct {
 type fields uint8
 
 const (
-	// inText has the fields that a visitor sees on the page itself, and inMain those of its main content.
+	// inMain has the fields of a page's main content, and inText all that a visitor sees on the page itself.
 	inMain fields = 1<<fieldBody | 1<<fieldHeading | 1<<fieldContext | 1<<fieldTitle
 	inText        = inMain | 1<<fieldAside
 )
@@ -71,9 +71,9 @@ func (t *tally) count(run int, o occurrence, words int) {
 	var inPassage, inPage float64
 	switch r.field {
 	case fieldBody:
-		inPassage = 1 / lengthiness(x.lengthOf(run), x.passageLength, passageLengthing)
-		inPage = 1 / lengthiness(page.length, x.pageLength, pageLengthing)
-		if float64(o.position-page.start) < opening {
+		inPassage = 1 / lengthiness(x.lengthOf(run), x.passageLength, passageLengthWeight)
+		inPage = 1 / lengthiness(page.length, x.pageLength, pageLengthWeight)
+		if o.position-page.start < opening {
 			inPage += openingInPage
 		}
 	case fieldHeading:
@@ -87,12 +87,12 @@ func (t *tally) count(run int, o occurrence, words int) {
 	t.pages[passage.page].add(r.field, o.weight*inPage*passage.weight)
 }
 
-// lengthiness is what a count in a text is divided by. It is 1 for the mean length, and heed says how much length matters.
-func lengthiness(length int, mean, heed float64) float64 {
-	return 1 - heed + heed*float64(length)/mean
+// lengthiness is what a count in a text is divided by. It is 1 for the mean length.
+func lengthiness(length int, mean, weight float64) float64 {
+	return 1 - weight + weight*float64(length)/mean
 }
 
-// rarity is BM25's inverse document frequency.
+// rarity is BM25's inverse document frequency, flattened.
 func rarity(counts []count) float64 {
 	having := 0.0
 	for _, c := range counts {
@@ -100,25 +100,26 @@ func rarity(counts []count) float64 {
 			having++
 		}
 	}
-	return math.Log(1 + (float64(len(counts))-having+0.5)/(having+0.5))
+	return math.Pow(math.Log(1+(float64(len(counts))-having+0.5)/(having+0.5)), rarityPower)
 }
 
 // saturated rises from 0 towards 1, and is a half at half.
 func saturated(frequency, half float64) float64 { return frequency / (frequency + half) }
 
-// inPassage returns how surely a passage is about the clue, from 0 to 1. Its page's title counts as one of its headings.
+// inPassage returns how surely a passage is about the clue, from 0 to 1. It need not repeat what its page is about.
 func (t *tally) inPassage(passage int) float64 {
-	frequency := t.passages[passage].frequency
-	if t.pages[t.index.passages[passage].page].where&(1<<fieldTitle) != 0 {
+	page := t.pages[t.index.passages[passage].page]
+	frequency := t.passages[passage].frequency + subjectInPassage*saturated(page.frequency, subjectSaturation)
+	if page.where&(1<<fieldTitle) != 0 {
 		frequency += titleInPassage
 	}
-	return saturated(frequency, saturation)
+	return saturated(frequency, passageSaturation)
 }
 
 // inPage is [tally.inPassage] for a page.
 func (t *tally) inPage(page int) float64 {
 	if t.pages[page].where == 1<<fieldAside {
-		return asideWeight
+		return asideScore
 	}
 	return saturated(t.pages[page].frequency, pageSaturation)
 }

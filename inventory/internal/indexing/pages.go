@@ -63,6 +63,7 @@ func (s *Source) describe(laidOut *model.LaidOut, patterns titles.Site) *textind
 		Language: s.languageOf(row),
 		Names:    namesOf(row, patterns),
 		Asides:   append(text.Asides(), row.Title, row.H1),
+		Links:    make([]textindex.Link, 0, len(links)),
 		Checksum: text.checksum(),
 	}
 	borrowed := borrowedIn(text, links)
@@ -73,7 +74,8 @@ func (s *Source) describe(laidOut *model.LaidOut, patterns titles.Site) *textind
 	}
 	for _, link := range links {
 		if link.describes() {
-			page.Links = append(page.Links, textindex.Link{Page: s.numbers[link.target], Fragment: urls.Unescape(link.Fragment), Text: link.Anchor})
+			fragment := urls.Unescape(link.Fragment)
+			page.Links = append(page.Links, textindex.Link{Page: s.numbers[link.target], Fragment: fragment, Text: link.Anchor})
 		}
 	}
 	return page
@@ -111,7 +113,8 @@ type link struct {
 	target *model.Row
 }
 
-func (s *Source) linksOf(page *Text) (links []link) {
+func (s *Source) linksOf(page *Text) []link {
+	links := make([]link, 0, len(page.Links))
 	for i := range page.Links {
 		if target := s.Landing(page.Links[i].URL); target != nil && s.Original(target) != page.Row {
 			links = append(links, link{&page.Links[i], s.Original(target)})

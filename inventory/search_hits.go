@@ -121,7 +121,22 @@ func (r *ranker) passageHits(ctx context.Context) ([]PassageHit, error) {
 	slices.SortFunc(ranking, func(a, b scoredPassage) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), a.page.ID-b.page.ID, a.Passage-b.Passage)
 	})
-	return r.readPassages(ctx, inWindow(ranking, r.Window))
+	return r.readPassages(ctx, inWindow(r.withoutRepeats(ranking), r.Window))
+}
+
+// withoutRepeats lists a passage once, though variants of its page, such as one with the form for a reply, have it too.
+func (r *ranker) withoutRepeats(ranking []scoredPassage) (distinct []scoredPassage) {
+	seen := map[int]bool{}
+	for _, match := range ranking {
+		original, ok := r.index.Original(r.index.Number(match.page), match.Passage)
+		if !ok || !seen[original] {
+			distinct = append(distinct, match)
+		}
+		if ok {
+			seen[original] = true
+		}
+	}
+	return distinct
 }
 
 // readPassages reads each page once, however many of its passages are listed.

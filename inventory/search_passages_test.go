@@ -153,6 +153,18 @@ func TestAPostOutranksTheArchivesThatQuoteIt(t *testing.T) {
 	}
 }
 
+func TestAPassageIsListedOnceThoughItsPageHasVariants(t *testing.T) {
+	const post = "<title>Fruit</title><main><h1>Fruit</h1><p>Quinces ripen late, and keep for months in a cool shed.</p></main>"
+	f := newFixture(t, memory.New())
+	crawl := f.crawl(listed{
+		"/post":    post + "<footer>Leave a reply</footer>",
+		"/a-reply": `<meta name="robots" content="noindex">` + post + "<footer>Reply to Ann</footer>",
+	}.routes())
+	if got := passageLinks(f.searchPassages(crawl, inventory.SearchText, "quinces")); !slices.Equal(got, []string{"/post"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestWordsAreReadAsTheirReadersDo(t *testing.T) {
 	f := newFixture(t, memory.New())
 	crawl := f.crawl(listed{

@@ -25,6 +25,9 @@ const (
 	trainedWeight = 1.5
 )
 
+// unindexableWeight puts a page before its variants, which mostly name it as their canonical or say noindex.
+const unindexableWeight = 0.9
+
 // storesDepth is the fewest pages that a store's own index is asked for, so that a ranking's first parts join up.
 const storesDepth = 1000
 
@@ -33,6 +36,13 @@ type scoredPage struct {
 	Score float64
 	// passages has at least one, and the best first.
 	passages []textindex.PassageMatch
+}
+
+func (p *scoredPage) scale(factor float64) {
+	p.Score *= factor
+	for i := range p.passages {
+		p.passages[i].Score *= factor
+	}
 }
 
 // unmatchedPage is one that was not found by its words, so that its first passage stands for it.
@@ -130,7 +140,11 @@ func (r *ranker) rank(ctx context.Context, byWords []scoredPage) ([]scoredPage, 
 
 func (r *ranker) byWords() []scoredPage {
 	return lists.Map(r.words.Rank(), func(m textindex.PageMatch) scoredPage {
-		return scoredPage{r.index.Page(m.Page), m.Score, m.Passages}
+		match := scoredPage{r.index.Page(m.Page), m.Score, m.Passages}
+		if !match.Indexable {
+			match.scale(unindexableWeight)
+		}
+		return match
 	})
 }
 
@@ -210,10 +224,8 @@ func (r *ranker) addMeaning(matches map[*model.Row]*scoredPage, byMeaning []scor
 // withPassagesOf gives a page the passages that match by words, if any do. The best of them gets the page's score.
 func withPassagesOf(page scoredPage, match *scoredPage) scoredPage {
 	if match != nil {
-		page.passages = lists.Map(match.passages, func(passage textindex.PassageMatch) textindex.PassageMatch {
-			passage.Score *= page.Score / match.passages[0].Score
-			return passage
-		})
+		match.scale(page.Score / match.passages[0].Score)
+		page.passages = match.passages
 	}
 	return page
 }

@@ -54,6 +54,8 @@ type Builder struct {
 	vocabularies map[stemming.Language]*vocabulary
 	asides       map[uint64]int32 // by the hash of the text
 	asidePages   []rising
+	// originals has the first passage for each hash of a title and a text.
+	originals map[[2]uint64]int32
 	// places has the passage that each fragment leads to. A link may come before its target, so those with a fragment wait.
 	places  map[place]int32
 	links   map[linkKey]bool
@@ -87,6 +89,7 @@ func NewBuilder() *Builder {
 	return &Builder{
 		vocabularies: map[stemming.Language]*vocabulary{},
 		asides:       map[uint64]int32{},
+		originals:    map[[2]uint64]int32{},
 		places:       map[place]int32{},
 		links:        map[linkKey]bool{},
 	}
@@ -105,7 +108,9 @@ func (b *Builder) Add(page *Page) {
 	for _, name := range page.Names {
 		b.addRun(words, fieldTitle, b.Len(), name)
 	}
+	title := xxhash.Sum64String(strings.Join(page.Names, "\n"))
 	for i := range page.Passages {
+		b.noteRepeat([2]uint64{title, xxhash.Sum64String(page.Passages[i].Body)})
 		b.addPassage(words, &page.Passages[i])
 	}
 	for _, aside := range page.Asides {
@@ -116,6 +121,14 @@ func (b *Builder) Add(page *Page) {
 	}
 	b.PassageCounts = append(b.PassageCounts, int32(len(page.Passages)))
 	b.Checksums = append(b.Checksums, page.Checksum)
+}
+
+func (b *Builder) noteRepeat(wording [2]uint64) {
+	number := int32(len(b.Repeats))
+	if _, known := b.originals[wording]; !known {
+		b.originals[wording] = number
+	}
+	b.Repeats = append(b.Repeats, number-b.originals[wording])
 }
 
 func (b *Builder) addPassage(words *vocabulary, passage *Passage) {

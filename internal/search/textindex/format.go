@@ -46,8 +46,9 @@ type outline struct {
 	// These are by page.
 	PassageCounts []int32
 	Checksums     []uint32
-	// Borrowed is by passage: see [Passage.Borrowed], here in 255ths.
+	// These are by passage. Borrowed is [Passage.Borrowed] in 255ths, and Repeats how far back its [Index.Original] lies.
 	Borrowed []uint8
+	Repeats  []int32
 	// AsidePages has a [rising] list of pages for each aside.
 	AsidePages [][]byte
 

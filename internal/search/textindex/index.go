@@ -21,6 +21,7 @@ type Index struct {
 	runs       []run
 	pages      []pageInfo
 	passages   []passageInfo
+	repeats    []int32
 	asidePages [][]byte
 	// These are the mean numbers of words.
 	pageLength, passageLength float64
@@ -66,7 +67,7 @@ func Open(ctx context.Context, read ReadPart) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &Index{read: read, languages: o.Languages, firstTerms: o.FirstTerms, asidePages: o.AsidePages}
+	x := &Index{read: read, languages: o.Languages, firstTerms: o.FirstTerms, repeats: o.Repeats, asidePages: o.AsidePages}
 	x.shards = make([]pool.Lazy[[]entry], len(o.FirstTerms))
 	x.listPages(o)
 	x.listRuns(o)
@@ -115,6 +116,16 @@ func (x *Index) Size() (pages, passages int) { return len(x.pages), len(x.passag
 
 // Checksum returns the one that a page was added with.
 func (x *Index) Checksum(page int) uint32 { return x.pages[page].checksum }
+
+// Original returns a number that a passage shares with those that have the same text on a page with the same title.
+// It reports false if the page has no such passage.
+func (x *Index) Original(page, passage int) (int, bool) {
+	number := int(x.pages[page].first) + passage
+	if passage < 0 || number >= int(x.pages[page].end) {
+		return 0, false
+	}
+	return number - int(x.repeats[number]), true
+}
 
 // runAt returns the run that has a position, which is not before the run from.
 func (x *Index) runAt(position, from int) int {

@@ -54,13 +54,16 @@ type Index struct {
 // Page returns the page with a number.
 func (x *Index) Page(number int) *model.Row { return x.source.indexed[number] }
 
+// Number returns that of a page that is no copy.
+func (x *Index) Number(page *model.Row) int { return x.source.numbers[page] }
+
 // Read visits some pages that are no copies. It fails with [textindex.ErrDamaged] if their passages are not those of the index.
 func (x *Index) Read(ctx context.Context, pages []*model.Row, visit func(*Text)) error {
 	for page, err := range model.ScanMain(ctx, x.source.Site, pages, 0, TextOf) {
 		if err != nil {
 			return err
 		}
-		if page.checksum() != x.Checksum(x.source.numbers[page.Row]) {
+		if page.checksum() != x.Checksum(x.Number(page.Row)) {
 			return fmt.Errorf("%w: it has other passages for %s", textindex.ErrDamaged, page.Row.URL)
 		}
 		visit(page)

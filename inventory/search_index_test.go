@@ -152,7 +152,8 @@ func TestAColdQueryReadsFewParts(t *testing.T) {
 	f, read := newFixture(t, memory.New()), 0
 	crawl := f.crawl(glossary(40, 1000).routes())
 	f.index(crawl)
-	cold, crawl := f.reopened(crawl, watched{Storage: f.store, onDocument: func(key string) { read += strings.Count(key, "search/parts/") }})
+	countPart := func(key string) { read += strings.Count(key, "search/parts/") }
+	cold, crawl := f.reopened(crawl, watched{Storage: f.store, onDocument: countPart})
 	cold.wantHits(crawl, inventory.SearchText, "w500p7", "/p7")
 	if parts := len(f.stored("parts")); read != 2 || parts < 6 {
 		t.Errorf("it read %d of %d parts", read, parts)

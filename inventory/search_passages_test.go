@@ -58,7 +58,8 @@ func TestAHitNamesItsPassage(t *testing.T) {
 			got.Score <= 0 || got.URL != origin+"/manual" || got.Title != "Manual" {
 			t.Errorf("%s search gave %+v (-want +got):\n%s", mode, got, diff)
 		}
-		if page := f.search(crawl, mode, "patch an inner tube")[0]; page.Anchor != want.Anchor || !slices.Equal(page.Headings, want.Headings) {
+		page := f.search(crawl, mode, "patch an inner tube")[0]
+		if page.Anchor != want.Anchor || !slices.Equal(page.Headings, want.Headings) {
 			t.Errorf("%s search for pages gave %+v", mode, page)
 		}
 	}
@@ -140,7 +141,7 @@ func TestAPostOutranksTheArchivesThatQuoteIt(t *testing.T) {
 	)
 	f := newFixture(t, memory.New())
 	crawl := f.crawl(listed{
-		"/post":    "<title>Autumn fruit</title><main><h1>Autumn fruit</h1>" + opening + "<p>" + strings.Repeat("More. ", 90) + rest + "</main>",
+		"/post":    "<title>Autumn fruit</title><main><h1>Autumn fruit</h1>" + opening + strings.Repeat("More. ", 90) + rest + "</main>",
 		"/2024":    "<title>2024</title><main><h1>Archive</h1>" + teaser + rest + "</main>",
 		"/a-tag":   "<title>Orchard</title><main>" + teaser + "</main>",
 		"/landing": "<title>Welcome</title><main><p>" + strings.Repeat("Hello. ", 90) + teaser + "<h2>Visit</h2><p>Come by.</main>",
@@ -171,14 +172,14 @@ func TestWordsAreReadAsTheirReadersDo(t *testing.T) {
 		"/pl": `<html lang="pl">Łódź`, "/de": `<html lang="de-AT">Müller verkauft Häuser an der Straße`,
 		"/da": `<html lang="da">Smørrebrød på Århus`, "/tr": `<html lang="tr">İstanbul ışık kitapları`,
 		"/el": `<html lang="el">ΟΔΌΣ Αθήνα`, "/ru": `<html lang="ru">Ёлка и красные книги`,
-		"/es": `<html lang="es">Información`, "/fr": `<html lang="fr">Les chevaux`,
+		"/es": `<html lang="es">Operación`, "/fr": `<html lang="fr">Les chevaux`,
 		"/en": `<html lang="en">A rat, and Mr Schroeder`, "/x-exact": "running", "/a-other": "runs",
 	}.routes())
 	for want, queries := range map[string][]string{
 		"/pl": {"lodz", "ŁÓDŹ"}, "/de": {"strasse", "mueller", "muller", "Haus", "Straßen", `"Mueller verkauft Haus"`},
 		"/da": {"smorrebrod", "smoerrebroed", "aarhus", "arhus"}, "/tr": {"istanbul", "ISIK", "IŞIK", "kitap"},
 		"/el": {"οδος", "ΑΘΗΝΑ"}, "/ru": {"елка", "ёлки", "красный", "книга"},
-		"/es": {"informacion", "informaciones"}, "/fr": {"cheval"}, "/en": {"rats", "Schröder"},
+		"/es": {"operacion", "operaciones"}, "/fr": {"cheval"}, "/en": {"rats", "Schröder"},
 	} {
 		for _, query := range queries {
 			f.wantHits(crawl, inventory.SearchText, `"`+strings.Trim(query, `"`)+`"`, want)

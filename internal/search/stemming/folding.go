@@ -22,7 +22,9 @@ func Lower(word string) string {
 
 var (
 	// plainLetters has those that Unicode does not build from a letter and an accent, but that are typed as if it did.
-	plainLetters = strings.NewReplacer("ł", "l", "ø", "o", "ı", "i", "đ", "d", "ð", "d", "ħ", "h", "ŧ", "t", "æ", "ae", "œ", "oe", "þ", "th")
+	plainLetters = strings.NewReplacer(
+		"ł", "l", "ø", "o", "ı", "i", "đ", "d", "ð", "d", "ħ", "h", "ŧ", "t", "æ", "ae", "œ", "oe", "þ", "th",
+	)
 	// digraphs has what German and Nordic readers type on a keyboard that lacks their letters.
 	digraphs = strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "å", "aa", "ø", "oe")
 )

@@ -61,30 +61,28 @@ func (t *tally) count(run int, o occurrence, words int) {
 	switch r.field {
 	case fieldTitle:
 		t.pages[r.owner].add(r.field, o.weight*titleInPage)
-		return
 	case fieldPageLink:
 		t.pages[r.owner].add(r.field, o.weight*linkInPage)
-		return
-	}
-	passage := &x.passages[r.owner]
-	page := &x.pages[passage.page]
-	var inPassage, inPage float64
-	switch r.field {
-	case fieldBody:
-		inPassage = 1 / lengthiness(x.lengthOf(run), x.passageLength, passageLengthWeight)
-		inPage = 1 / lengthiness(page.length, x.pageLength, pageLengthWeight)
+	case fieldHeading:
+		t.addToPassage(r, o.weight*headingInPassage, o.weight*headingInPage)
+	case fieldPassageLink:
+		t.addToPassage(r, o.weight*linkInPassage, o.weight*headingInPage)
+	case fieldContext:
+		t.addToPassage(r, o.weight*contextInPassage, 0)
+	default:
+		page := &x.pages[x.passages[r.owner].page]
+		inPage := 1 / lengthiness(page.length, x.pageLength, pageLengthWeight)
 		if o.position-page.start < opening {
 			inPage += openingInPage
 		}
-	case fieldHeading:
-		inPassage, inPage = headingInPassage, headingInPage
-	case fieldContext:
-		inPassage = contextInPassage
-	case fieldPassageLink:
-		inPassage, inPage = linkInPassage, headingInPage
+		t.addToPassage(r, o.weight/lengthiness(x.lengthOf(run), x.passageLength, passageLengthWeight), o.weight*inPage)
 	}
-	t.passages[r.owner].add(r.field, o.weight*inPassage)
-	t.pages[passage.page].add(r.field, o.weight*inPage*passage.weight)
+}
+
+func (t *tally) addToPassage(r run, inPassage, inPage float64) {
+	passage := &t.index.passages[r.owner]
+	t.passages[r.owner].add(r.field, inPassage)
+	t.pages[passage.page].add(r.field, inPage*passage.weight)
 }
 
 // lengthiness is what a count in a text is divided by. It is 1 for the mean length.

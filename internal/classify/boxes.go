@@ -74,7 +74,7 @@ func measureBoxes(page *Page, names Vocabulary) []node {
 		box := &page.Boxes[id]
 		read, ok := known[element{box.Tag, box.Names}]
 		if !ok {
-			read = reading{names.read(box.Words()), box.look()}
+			read = reading{names.readNames(box.Words()), box.look()}
 			known[element{box.Tag, box.Names}] = read
 		}
 		nodes[id].own, nodes[id].look = read.cue, read.look

@@ -1,13 +1,11 @@
 package classify
 
 import (
-	"math"
-
 	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// A block is taken from the score of likely, from possible if it lies amid others that are, and from sure against other signs.
+// A block is taken from the score of likely, from possible if other signs are for it, and from sure against them.
 const (
 	likely   = (layout.MaxScore + 1) / 2
 	possible = likely - 2
@@ -15,16 +13,29 @@ const (
 )
 
 // Evidence is what the other pages of a site say of a block.
-type Evidence uint8
+type Evidence struct {
+	Spread Spread
+	Habit  Habit
+}
 
-// The kinds of evidence.
+// Spread is how many pages have a block's text in its place.
+type Spread uint8
+
+// The spreads. A menu is widespread, and so is the price of many products.
 const (
-	Unknown Evidence = iota
-	// UsuallyContent is the page's own text, in a place where other pages have their main content.
-	UsuallyContent
-	// Widespread text is in the same place on many pages, as a menu is, but also a price. Universal text is on them all.
+	Own Spread = iota
 	Widespread
 	Universal
+)
+
+// Habit is what the pages, each taken alone, have in a block's place.
+type Habit uint8
+
+// The habits.
+const (
+	Mixed Habit = iota
+	UsuallyContent
+	SeldomContent
 )
 
 // Choose marks the main content of a page whose blocks have their scores. The evidence is by block, or nil for a page alone.
@@ -35,7 +46,6 @@ func Choose(l *layout.Layout, evidence []Evidence) {
 	}
 	c.takeLikely()
 	c.trimTemplate()
-	c.fillGaps()
 	c.keepGroupsWhole()
 	c.takeHeadings()
 	c.takePictures()
@@ -56,8 +66,12 @@ func (c *choice) takeLikely() {
 			block.Main = false
 		case isChrome(block.Region): // Some pages never close a landmark.
 			block.Main = block.Score >= sure && !block.Linked
+		case block.Kind == layout.Code:
+			block.Main = block.Score > 0 || c.evidence[i].Habit == UsuallyContent
+		case c.evidence[i].Habit == SeldomContent:
+			block.Main = block.Score >= sure && !block.Linked || block.Score >= likely && block.Level == 1
 		default:
-			block.Main = block.Score >= likely || c.evidence[i] == UsuallyContent
+			block.Main = block.Score >= likely || c.evidence[i].Habit == UsuallyContent && block.Score > 0
 		}
 	}
 }
@@ -65,7 +79,7 @@ func (c *choice) takeLikely() {
 // core returns the blocks from the first to the last that are main content and the page's own. It is empty if none is.
 func (c *choice) core() (core run) {
 	for i := range c.Blocks {
-		if c.Blocks[i].Main && c.evidence[i] < Widespread {
+		if c.Blocks[i].Main && c.evidence[i].Spread == Own {
 			if core.end == 0 {
 				core.first = int32(i)
 			}
@@ -81,64 +95,17 @@ func (c *choice) trimTemplate() {
 	core := c.core()
 	for i := range c.Blocks {
 		block := &c.Blocks[i]
-		if core.end == 0 || c.evidence[i] < Widespread || int32(i) >= core.first && int32(i) < core.end {
+		if core.end == 0 || c.evidence[i].Spread == Own || core.has(i) {
 			continue
 		}
 		inMain := block.Region == storage.RegionMain
-		if block.Linked || !inMain && (c.evidence[i] == Universal || block.Score < sure) {
+		if block.Linked || !inMain && (c.evidence[i].Spread == Universal || block.Score < sure) {
 			block.Main = false
 		}
 	}
 }
 
-// fillGaps takes what lies amid the main content, unless it is plainly something else.
-func (c *choice) fillGaps() {
-	core := c.core()
-	for i := core.first; i < core.end; i++ {
-		block := &c.Blocks[i]
-		if hasText(block) && !isChrome(block.Region) && (block.Score >= possible || block.Kind == layout.Code) {
-			block.Main = true
-		}
-	}
-}
-
-// keepGroupsWhole takes all of a list or a table of which most is main content, unless it lays out the page.
-func (c *choice) keepGroupsWhole() {
-	const mostBlocksInPart = 3
-	type contents struct{ text, main, blocks, parts int }
-	wholes := make([]layout.GroupID, len(c.Groups)+1) // The nearest list or table around each group.
-	sums := make([]contents, len(c.Groups)+1)
-	for i, group := range c.Groups {
-		id := layout.GroupID(i + 1)
-		wholes[id] = wholes[group.Parent]
-		switch group.Kind {
-		case layout.List, layout.OrderedList, layout.Table:
-			wholes[id] = id
-		case layout.Item, layout.Cell, layout.HeaderCell:
-			sums[wholes[id]].parts++
-		default:
-		}
-	}
-	for i := range c.Blocks {
-		block := &c.Blocks[i]
-		sum, length := &sums[wholes[block.Group]], block.Text.End-block.Text.Start
-		sum.blocks++
-		sum.text += length
-		if block.Main {
-			sum.main += length
-		}
-	}
-	for i := range c.Blocks {
-		block := &c.Blocks[i]
-		whole := wholes[block.Group]
-		sum := &sums[whole]
-		if whole != 0 && sum.blocks <= mostBlocksInPart*sum.parts && 3*sum.main > sum.text && !isChrome(block.Region) {
-			block.Main = true
-		}
-	}
-}
-
-// takeHeadings takes each heading and term that main content follows directly, and drops a heading that has lost its section.
+// takeHeadings takes each heading, term and caption that main content follows directly.
 func (c *choice) takeHeadings() {
 	var next *layout.Block
 	for i := len(c.Blocks) - 1; i >= 0; i-- {
@@ -148,43 +115,9 @@ func (c *choice) takeHeadings() {
 		}
 		heads := next != nil && next.Main && next.Region == block.Region && (next.Kind != layout.Heading || next.Level > block.Level)
 		names := block.Kind == layout.Heading || block.Kind == layout.Term || block.Kind == layout.Caption
-		if names && heads && c.evidence[i] != Universal && next.Depth >= block.Depth {
+		if names && heads && c.evidence[i].Spread != Universal && next.Depth >= block.Depth {
 			block.Main = true
 		}
 		next = block
-	}
-}
-
-// takePictures gives each block without text the verdict of the text that shares more of its elements.
-func (c *choice) takePictures() {
-	type neighbor struct {
-		main  bool
-		depth uint16
-	}
-	after := make([]neighbor, len(c.Blocks))
-	var near neighbor
-	for i := len(c.Blocks) - 1; i >= 0; i-- {
-		after[i] = near
-		near.depth = min(near.depth, c.Blocks[i].Depth)
-		if hasText(&c.Blocks[i]) {
-			near = neighbor{c.Blocks[i].Main, c.Blocks[i].Depth}
-		}
-	}
-	near = neighbor{}
-	for i := range c.Blocks {
-		block := &c.Blocks[i]
-		near.depth = min(near.depth, block.Depth)
-		switch {
-		case hasText(block):
-			near = neighbor{block.Main, math.MaxUint16}
-		case block.Region != "" && block.Region != storage.RegionMain, c.evidence[i] >= Widespread:
-			block.Main = false
-		case near.depth == after[i].depth:
-			block.Main = near.main && after[i].main || (near.main || after[i].main) && block.Region == storage.RegionMain
-		case near.depth > after[i].depth:
-			block.Main = near.main
-		default:
-			block.Main = after[i].main
-		}
 	}
 }

@@ -16,6 +16,8 @@ type Page struct {
 	Boxes []Box
 	// Leads has the innermost box around the start of each block.
 	Leads []BoxID
+	// LanguageMenus are the indexes of the blocks with a link that is marked as leading to a translation.
+	LanguageMenus []int
 }
 
 // BoxID is an index in [Page.Boxes].

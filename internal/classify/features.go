@@ -24,7 +24,7 @@ func (s *Survey) textFeatures(row *rows, i int) {
 	m, words := &s.measures[i], s.words[i]
 	row.put(
 		logarithm(m.text), share(m.linked, m.text), logarithm(m.links), share(m.local, m.text),
-		share(m.strong, m.text), share(m.emphasized, m.text),
+		share(m.strong, m.text), share(m.emphasized, m.text), share(m.code, m.text),
 		share(m.digits, m.sampled), share(m.capitals, m.sampled), share(m.spaces, m.sampled), logarithm(m.commas),
 		flag(m.endsSentence), flag(m.prices > 0), flag(m.images > 0), logarithm(m.copiesBefore), logarithm(m.copies),
 		signed(words.least), signed(words.most), signed(words.mean()), flag(s.isTitle(i)),
@@ -120,7 +120,7 @@ func (s *Survey) sharedDepths(other int) []int32 {
 	byBox := make([]int32, len(s.nodes))
 	for id := 1; id < len(byBox); id++ {
 		byBox[id] = byBox[s.Boxes[id].Parent]
-		if n := &s.nodes[id]; int(n.first) <= other && other < int(n.end) {
+		if n := &s.nodes[id]; n.has(other) {
 			byBox[id] = n.depth
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -26,17 +27,20 @@ func (p *Page) KindWords() iter.Seq[[]byte] {
 }
 
 func (s *Survey) addPageFeatures(kinds []Vocabulary) {
-	var inMain, inArticles int32
+	var inMain, inArticles, inCode int32
 	for i := range s.Blocks {
 		inMain += s.measures[i].text * int32(flag(s.Blocks[i].Region == storage.RegionMain))
 		inArticles += s.measures[i].text * int32(flag(s.lead(i).within&inArticle != 0))
+	}
+	for _, style := range s.Styles {
+		inCode += int32(flag(style.Kind == layout.InlineCode))
 	}
 	has := func(types ...string) uint8 {
 		return flag(slices.ContainsFunc(s.SchemaTypes, func(name string) bool { return slices.Contains(types, name) }))
 	}
 	values := []uint8{
 		logarithm(s.whole.text), logarithm(s.whole.prose), share(s.whole.prose, s.whole.text), logarithm(s.whole.prices),
-		share(inMain, s.whole.text), share(inArticles, s.whole.text),
+		share(inMain, s.whole.text), share(inArticles, s.whole.text), share(inCode, int32(len(s.Blocks))),
 		has("Article", "BlogPosting", "NewsArticle", "TechArticle"), has("Product", "ProductGroup"), has("ItemList", "CollectionPage"),
 		has("DiscussionForumPosting", "QAPage"),
 	}

@@ -13,7 +13,8 @@ import (
 // run is the blocks from one index up to another.
 type run struct{ first, end int32 }
 
-func (r run) blocks() int32 { return r.end - r.first }
+func (r run) blocks() int32      { return r.end - r.first }
+func (r run) has(block int) bool { return int(r.first) <= block && block < int(r.end) }
 
 // tally counts what is in some blocks. Text is in bytes: all of it, that in links, and that in sentences outside them.
 type tally struct{ text, linked, prose, links, images, headings, titles, prices int32 }
@@ -28,8 +29,8 @@ func (t tally) plus(o *tally, times int32) tally {
 // measure is what one block is like.
 type measure struct {
 	tally
-	// local is the text in links to the page itself, and strong and emphasized that in those styles.
-	local, strong, emphasized int32
+	// local is the text in links to the page itself, and the others that in those styles.
+	local, strong, emphasized, code int32
 	// These count characters of its start.
 	sampled, digits, capitals, commas, spaces int32
 	endsSentence                              bool
@@ -51,6 +52,8 @@ func measureBlocks(page *Page) []measure {
 		switch page.Styles[style].Kind {
 		case layout.Strong:
 			measures[block].strong += length
+		case layout.InlineCode:
+			measures[block].code += length
 		case layout.Emphasis:
 			measures[block].emphasized += length
 		default:

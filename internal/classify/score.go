@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
-	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // stepsPerUnit scales a block's score, which is its odds against the page's threshold.
@@ -20,6 +19,9 @@ func (s *Survey) score(odds []int32) {
 		block.Place = uint16(s.placeOf(i))
 	}
 	s.vouchForTitle()
+	s.favorManuals()
+	s.vouchForFlow()
+	s.ruleOutLanguageMenus()
 }
 
 // The threshold is found on a scale of odds with Levels steps, of which stepsOfOdds make a unit.
@@ -28,11 +30,10 @@ const (
 	certain     = 1 << 10
 )
 
-// chances has the probability for each step, out of certain. It is less sure than the model, which has seen its pages.
+// chances has the probability for each step, out of certain.
 var chances = func() (chances [Levels]int64) {
-	const trust = 0.7
 	for step := range chances {
-		chances[step] = int64(math.Round(certain / (1 + math.Exp(-trust*(float64(step-Levels/2)+0.5)/stepsOfOdds))))
+		chances[step] = int64(math.Round(certain / (1 + math.Exp(-(float64(step-Levels/2)+0.5)/stepsOfOdds))))
 	}
 	return chances
 }()
@@ -66,20 +67,4 @@ func (s *Survey) threshold(odds []int32) int32 {
 		step++
 	}
 	return oddsAt(step)
-}
-
-// vouchForTitle makes the page's title likely, and the first price under it. The labels that the model learned from often lack both.
-func (s *Survey) vouchForTitle() {
-	const priceWithin = 12 // blocks
-	title := s.titleBlock()
-	if block := &s.Blocks[title]; block.Kind != layout.Heading || block.Region == storage.RegionHeader && !s.isTitle(title) {
-		return
-	}
-	s.Blocks[title].Score = max(s.Blocks[title].Score, likely)
-	for i := title + 1; i < min(title+priceWithin, len(s.Blocks)); i++ {
-		if s.measures[i].prices > 0 && s.Blocks[i].Region == s.Blocks[title].Region {
-			s.Blocks[i].Score = max(s.Blocks[i].Score, sure)
-			return
-		}
-	}
 }

@@ -59,11 +59,32 @@ type cue struct{ least, most, sum, known int16 }
 
 func (v Vocabulary) read(words iter.Seq[[]byte]) (c cue) {
 	for word := range words {
-		if value, ok := v[string(word)]; ok {
-			c = c.and(cue{int16(value), int16(value), int16(value), 1})
-		}
+		c = c.and(v.cue(word))
 	}
 	return c
+}
+
+// readNames is [Vocabulary.read] with each unknown word split into two that are known, if it can be, such as "navheader".
+func (v Vocabulary) readNames(words iter.Seq[[]byte]) (c cue) {
+	const shortest = 3
+	for word := range words {
+		found := v.cue(word)
+		for at := shortest; found.known == 0 && at <= len(word)-shortest; at++ {
+			if first := v.cue(word[:at]); first.known > 0 && v.cue(word[at:]).known > 0 {
+				found = first.and(v.cue(word[at:]))
+			}
+		}
+		c = c.and(found)
+	}
+	return c
+}
+
+func (v Vocabulary) cue(word []byte) cue {
+	value, ok := v[string(word)]
+	if !ok {
+		return cue{}
+	}
+	return cue{int16(value), int16(value), int16(value), 1}
 }
 
 func (c cue) and(other cue) cue {

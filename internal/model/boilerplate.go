@@ -80,7 +80,7 @@ func (s *Site) findBoilerplate(ctx context.Context) (*Boilerplate, error) {
 		}
 		language := PrimaryLanguage(page.Row.Language)
 		if templates[language] == nil {
-			templates[language] = &template{blocks: map[uint64]blockCount{}}
+			templates[language] = &template{blocks: map[uint64]pageCount{}, places: map[uint16]placeCount{}}
 		}
 		templates[language].add(&page.Page)
 		for block := range strings.SplitSeq(ends(page.Text), "\n") {

@@ -10,17 +10,37 @@ import (
 // template is what the pages of one language have in the same places.
 type template struct {
 	pages int
-	// blocks has the pages that have each, by [blockKeys].
-	blocks map[uint64]blockCount
-	// contentPlaces are those where the pages' own text is nearly always main content.
-	contentPlaces map[uint16]bool
+	// blocks is by [blockKeys].
+	blocks map[uint64]pageCount
+	places map[uint16]placeCount
 }
 
-type blockCount struct {
-	pages, lastPage int32
-	// These are for finding the content places.
-	place      uint16
-	text, main int32
+// pageCount is how many pages have something, and the number of the last.
+type pageCount struct{ pages, last int32 }
+
+func (c pageCount) with(page int) pageCount {
+	if c.last == int32(page) {
+		return c
+	}
+	return pageCount{c.pages + 1, int32(page)}
+}
+
+// placeCount has the bytes of text in a place, and those of them that their page alone shows to be main content.
+type placeCount struct {
+	pageCount
+	text, main int
+}
+
+func (c placeCount) habit() classify.Habit {
+	const fewestPages, usually, seldom = 3, 75, 10 // The last two are percentages.
+	switch {
+	case c.pages < fewestPages:
+	case 100*c.main > usually*c.text:
+		return classify.UsuallyContent
+	case 100*c.main < seldom*c.text:
+		return classify.SeldomContent
+	}
+	return classify.Mixed
 }
 
 // blockKeys returns for each block a hash of its place and of its text, or else its first picture.
@@ -46,40 +66,30 @@ func (t *template) add(page *layout.Page) {
 	)
 	t.pages++
 	for i, key := range blockKeys(page) {
-		block, count := &page.Blocks[i], t.blocks[key]
-		if count.lastPage == int32(t.pages) || min(i, len(page.Blocks)-i) > fromEnds {
+		if min(i, len(page.Blocks)-i) > fromEnds {
 			continue
 		}
-		count.pages++
-		count.lastPage, count.place = int32(t.pages), block.Place
-		count.text = int32(min(block.Text.End-block.Text.Start, longest))
+		t.blocks[key] = t.blocks[key].with(t.pages)
+		block := &page.Blocks[i]
+		place, text := t.places[block.Place], min(block.Text.End-block.Text.Start, longest)
+		place.pageCount = place.with(t.pages)
+		place.text += text
 		if block.Main {
-			count.main++
+			place.main += text
 		}
-		t.blocks[key] = count
+		t.places[block.Place] = place
 	}
 }
 
-// finish finds the content places, and forgets the blocks that are not widespread.
+// finish forgets the blocks that are not widespread, which are nearly all.
 func (t *template) finish() {
-	const fewestBlocks, percent = 5, 75
-	type placeCount struct{ blocks, text, main int }
-	places := map[uint16]placeCount{}
-	widespread := map[uint64]blockCount{}
-	for key, block := range t.blocks {
-		if PrevalenceOf(int(block.pages), t.pages) >= Widespread {
-			widespread[key] = block
-		} else if place := places[block.place]; block.text > 0 {
-			places[block.place] = placeCount{place.blocks + 1, place.text + int(block.text), place.main + int(block.text*block.main/block.pages)}
+	widespread := map[uint64]pageCount{}
+	for key, count := range t.blocks {
+		if PrevalenceOf(int(count.pages), t.pages) >= Widespread {
+			widespread[key] = count
 		}
 	}
 	t.blocks = widespread
-	t.contentPlaces = map[uint16]bool{}
-	for hash, place := range places {
-		if place.blocks >= fewestBlocks && 100*place.main >= percent*place.text {
-			t.contentPlaces[hash] = true
-		}
-	}
 }
 
 // evidence returns what the template says of each block of a page. A language that the sample missed has none.
@@ -90,13 +100,11 @@ func (t *template) evidence(page *layout.Page) []classify.Evidence {
 	}
 	evidence := make([]classify.Evidence, len(page.Blocks))
 	for i, key := range blockKeys(page) {
-		switch pages := int(t.blocks[key].pages); {
-		case 100*pages >= universalPercent*t.pages:
-			evidence[i] = classify.Universal
-		case pages > 0:
-			evidence[i] = classify.Widespread
-		case t.contentPlaces[page.Blocks[i].Place]:
-			evidence[i] = classify.UsuallyContent
+		evidence[i].Habit = t.places[page.Blocks[i].Place].habit()
+		if pages := int(t.blocks[key].pages); 100*pages >= universalPercent*t.pages {
+			evidence[i].Spread = classify.Universal
+		} else if pages > 0 {
+			evidence[i].Spread = classify.Widespread
 		}
 	}
 	return evidence

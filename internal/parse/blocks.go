@@ -20,6 +20,8 @@ type blockStart struct {
 	box    classify.BoxID
 	depth  uint16
 	anchor string
+	// offersTranslation is true if it has a link with hreflang and rel alternate.
+	offersTranslation bool
 }
 
 // blockShape is what the elements around a block make of it in a layout.

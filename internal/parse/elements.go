@@ -126,6 +126,9 @@ func (p *parser) readAnchor(open *element) {
 		p.references[p.link].text = p.text.toEnd(open.text)
 		open.onClose |= closeLink
 		p.separateLinks()
+		if p.blockOpen && p.channel == visible && p.references[p.link].rel == "alternate" && p.attrs.has("hreflang") {
+			p.blocks[len(p.blocks)-1].offersTranslation = true
+		}
 	}
 }
 

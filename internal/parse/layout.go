@@ -43,6 +43,9 @@ func (d *Document) Shape() *classify.Page {
 		}
 		page.Blocks[i] = block
 		page.Leads[i] = start.box
+		if start.offersTranslation {
+			page.LanguageMenus = append(page.LanguageMenus, i)
+		}
 	}
 	return page
 }

@@ -40,30 +40,28 @@ var templatedSites = map[string]templated{
 	"mediawiki": {"SITEWALK_MEDIAWIKI", "#mw-navigation, #footer, .mw-jump-link", ".mw-parser-output", "#toc, .mw-editsection"},
 }
 
-// linesOf returns the lines of the text of the elements that a selector finds, without white space.
+// linesOf returns the lines of the text of the elements that a selector finds, squeezed.
 func linesOf(t *testing.T, tree *html.Node, selector string) (lines []string) {
 	for _, node := range cascadia.MustCompile(selector).MatchAll(tree) {
-		var source bytes.Buffer
-		if err := html.Render(&source, node); err != nil {
+		source := bytes.NewBufferString("<table><tr><td>") // Or a cell's tag would be ignored.
+		if err := html.Render(source, node); err != nil {
 			t.Fatal(err)
 		}
-		lines = append(lines, squeezedLines(parse.Read(parse.Input{URL: "http://a.test/", MaxLinks: -1, HTML: append([]byte("<table><tr><td>"), source.Bytes()...)}).Text)...)
+		lines = append(lines, squeezedLines(parse.Read(parse.Input{URL: "http://a.test/", HTML: source.Bytes(), MaxLinks: -1}).Text)...)
 	}
 	return lines
 }
 
+// squeezedLines returns each line or cell of a text, without white space or the marks of superscripts and subscripts.
 func squeezedLines(text string) (lines []string) {
-	for line := range strings.Lines(text) {
-		if line = squeeze(line); line != "" {
+	marks := strings.NewReplacer("^", "", "_", "", "(", "", ")", "")
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\t' }) {
+		if line = marks.Replace(strings.Join(strings.Fields(line), "")); line != "" {
 			lines = append(lines, line)
 		}
 	}
 	return lines
 }
-
-var superscripts = strings.NewReplacer("^", "", "_", "", "(", "", ")", "")
-
-func squeeze(text string) string { return superscripts.Replace(strings.Join(strings.Fields(text), "")) }
 
 func remove(tree *html.Node, selector string) {
 	for _, node := range cascadia.MustCompile(selector).MatchAll(tree) {
@@ -71,88 +69,78 @@ func remove(tree *html.Node, selector string) {
 	}
 }
 
-// contentFaults counts what some main contents have wrong.
-type contentFaults struct {
-	menuLines, lostData, lostLines map[string]int
-	data, bytes, lostBytes         int
+// contentScore compares main content with what a site's selectors find.
+type contentScore struct {
+	// menuLines and lostData have a URL and a line for each fault. Data is the lines of code and of cells.
+	menuLines, lostData           []string
+	pages, data, bytes, lostBytes int
 }
 
-func newFaults() *contentFaults {
-	return &contentFaults{menuLines: map[string]int{}, lostData: map[string]int{}, lostLines: map[string]int{}}
-}
-
-func (f *contentFaults) add(t *testing.T, site templated, body []byte, got storage.MainContent) {
+func (s *contentScore) add(t *testing.T, site templated, body []byte, got storage.MainContent) {
+	s.pages++
 	tree := must(html.ParseWithOptions(bytes.NewReader(parse.Decode(body, "").HTML), html.ParseOptionEnableScripting(false)))(t)
 	menus := linesOf(t, tree, site.menus)
 	remove(tree, site.menus)
 	rest := strings.Join(linesOf(t, tree, "body"), "\n")
-	for _, line := range squeezedLines(strings.ReplaceAll(got.Text, "\t", "\n")) {
+	lines := squeezedLines(got.Text)
+	for _, line := range lines {
 		if slices.Contains(menus, line) && !strings.Contains(rest, line) {
-			f.menuLines[line]++
-			f.menuLines["@"+got.URL]++
+			s.menuLines = append(s.menuLines, got.URL+" "+line)
 		}
 	}
 	remove(tree, site.aside)
-	written := squeeze(got.Text)
+	written := strings.Join(lines, "")
 	for _, line := range linesOf(t, tree, fmt.Sprintf("%[1]s pre, %[1]s td, %[1]s th", site.content)) {
-		f.data++
+		s.data++
 		if !strings.Contains(written, line) {
-			f.lostData[got.URL]++
+			s.lostData = append(s.lostData, got.URL+" "+line)
 		}
 	}
 	for _, line := range linesOf(t, tree, site.content) {
-		f.bytes += len(line)
+		s.bytes += len(line)
 		if !strings.Contains(written, line) {
-			f.lostBytes += len(line)
-			f.lostLines[line]++
-			f.lostLines["@"+got.URL]++
+			s.lostBytes += len(line)
+			if os.Getenv("V") != "" {
+				fmt.Printf("LOST %s %s %.100s\n", t.Name(), got.URL, line)
+			}
 		}
 	}
 }
 
-func top(counts map[string]int) (s string) {
-	var keys []string
-	total := 0
-	for k, n := range counts {
-		keys = append(keys, k)
-		total += n
-	}
-	slices.SortFunc(keys, func(a, b string) int { return counts[b] - counts[a] })
-	s = fmt.Sprint(total, " in ", len(keys))
-	for _, k := range keys[:min(len(keys), 9)] {
-		s += fmt.Sprintf("\n      %d %.90s", counts[k], k)
-	}
-	return s
+func (s *contentScore) percentKept() float64 {
+	return 100 * float64(s.bytes-s.lostBytes) / float64(s.bytes)
 }
 
-func (f *contentFaults) String() string {
-	return fmt.Sprintf("lost %.2f%%\n  menu %s\n  data of %d: %s\n  lines %s", 100*float64(f.lostBytes)/float64(f.bytes), top(f.menuLines), f.data, top(f.lostData), top(f.lostLines))
+func (s *contentScore) String() string {
+	return fmt.Sprintf("%d pages, %d menu lines, %d of %d lines of code and cells lost, %.1f%% of the text kept",
+		s.pages, len(s.menuLines), len(s.lostData), s.data, s.percentKept())
 }
 
 func TestMainContentOfRealSites(t *testing.T) {
 	for name, site := range templatedSites {
 		t.Run(name, func(t *testing.T) {
-			start := testsite.RealSite(t, site.variable)
-			if name == "apache" {
-				start += "en/"
-			}
-			crawler := must(sitewalk.New(memory.New(), sitewalk.Options{MaxPages: 400, AllowPrivate: true}))(t)
-			crawl := must(crawler.Crawl(t.Context(), start))(t)
-			inSite, alone := newFaults(), newFaults()
-			for page, err := range crawl.Pages(t.Context()) {
+			t.Parallel()
+			crawler := must(sitewalk.New(memory.New(), sitewalk.Options{MaxPages: 1200, AllowPrivate: true}))(t)
+			crawl := must(crawler.Crawl(t.Context(), testsite.RealSite(t, site.variable)))(t)
+			var inSite, alone contentScore
+			for content, err := range crawl.AllMainContent(t.Context()) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if page.Outcome != storage.OutcomeOK || page.Size > 300_000 {
-					continue
-				}
-				body := must(crawl.HTML(t.Context(), page))(t)
-				inSite.add(t, site, body, must(crawl.MainContent(t.Context(), page))(t))
-				if os.Getenv("ALONE") != "" {
-					alone.add(t, site, body, must(sitewalk.MainContent(page.URL, body))(t))
+				page := must(crawl.Page(t.Context(), content.URL))(t)
+				if page.Indexable && page.Size < 1<<20 { // The check takes quadratic time.
+					body := must(crawl.HTML(t.Context(), page))(t)
+					inSite.add(t, site, body, content)
+					if os.Getenv("V") == "" {
+						alone.add(t, site, body, must(sitewalk.MainContent(page.URL, body))(t))
+					}
 				}
 			}
-			t.Log("site", inSite, "\nalone", alone)
+			t.Logf("in the crawl: %v; each page alone: %v", &inSite, &alone)
+			if faults := slices.Concat(inSite.menuLines, inSite.lostData); len(faults) > 0 || !(inSite.percentKept() >= 97) {
+				t.Errorf("want no menu line, all code and cells, and 97%% of the text; the first faults are\n%s",
+					strings.Join(faults[:min(len(faults), 10)], "\n"))
+			}
 		})
 	}
 }

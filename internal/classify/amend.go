@@ -67,7 +67,7 @@ func (s *Survey) vouchForFlow() {
 		block, flow := &s.Blocks[i], flows[lead]
 		isTaken := flow == plainFlow
 		if !taken.surround(i) {
-			isTaken = isTaken && block.Score >= possible && s.measures[i].prose > 0
+			isTaken = isTaken && block.Score >= possible && !block.Linked
 		} else if flow == doubtfulFlow {
 			isTaken = block.Score >= possible
 		}

@@ -45,6 +45,7 @@ func Choose(l *layout.Layout, evidence []Evidence) {
 		c.evidence = make([]Evidence, len(l.Blocks))
 	}
 	c.takeLikely()
+	c.takeOwnText()
 	c.trimTemplate()
 	c.keepGroupsWhole()
 	c.takeHeadings()
@@ -64,7 +65,7 @@ func (c *choice) takeLikely() {
 		switch {
 		case !hasText(block):
 			block.Main = false
-		case isChrome(block.Region): // Some pages never close a landmark.
+		case isChrome(block.Region):
 			block.Main = block.Score >= sure && !block.Linked
 		case block.Kind == layout.Code:
 			block.Main = block.Score > 0 || c.evidence[i].Habit == UsuallyContent
@@ -89,17 +90,29 @@ func (c *choice) core() (core run) {
 	return core
 }
 
+// takeOwnText is for a page whose own text has all been turned down: one that says next to nothing, or never closes its nav.
+func (c *choice) takeOwnText() {
+	if c.core().blocks() > 0 {
+		return
+	}
+	for i := range c.Blocks {
+		block := &c.Blocks[i]
+		isPlain := block.Region == "" || block.Region == storage.RegionMain || block.Region == storage.RegionNav && block.Score >= possible
+		block.Main = block.Main || hasText(block) && isPlain && !block.Linked && c.evidence[i].Spread == Own
+	}
+}
+
 // trimTemplate drops what the site repeats before and after the page's own content. Repetition alone does not do it:
 // the price that many products share stays, and so does a label between the page's own blocks.
 func (c *choice) trimTemplate() {
 	core := c.core()
 	for i := range c.Blocks {
 		block := &c.Blocks[i]
-		if core.end == 0 || c.evidence[i].Spread == Own || core.has(i) {
+		if c.evidence[i].Spread == Own || core.has(i) {
 			continue
 		}
-		inMain := block.Region == storage.RegionMain
-		if block.Linked || !inMain && (c.evidence[i].Spread == Universal || block.Score < sure) {
+		isDoubtful := block.Score < sure && core.blocks() > 0
+		if block.Linked || block.Region != storage.RegionMain && (c.evidence[i].Spread == Universal || isDoubtful) {
 			block.Main = false
 		}
 	}

@@ -123,8 +123,8 @@ type parser struct {
 	headClosedBy string
 
 	lengths        [listCount]int
-	link           int // the index in references of the open a element, or -1
-	lastLink       int // that of the one before
+	link           int    // the index in references of the open a element, or -1
+	lastTarget     uint64 // that of the last text
 	main           landmark
 	menus          []span
 	menuDepth      int
@@ -144,7 +144,7 @@ func Read(in Input) *Document {
 	doc := &Document{HTML: in.HTML, buffers: kept, url: in.URL}
 	assembled := assemble(in.HTML)
 	doc.Reworded = !bytes.Equal(assembled, in.HTML)
-	p := parser{buffers: kept.emptied(), Input: in, tokens: htmltoken.New(assembled), doc: doc, link: -1, lastLink: -1}
+	p := parser{buffers: kept.emptied(), Input: in, tokens: htmltoken.New(assembled), doc: doc, link: -1}
 	p.readHeader()
 	for {
 		switch token := p.tokens.Next(); token {

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
 	"golang.org/x/net/html/atom"
 
-	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -104,6 +104,10 @@ func (p *parser) readAnchor(open *element) {
 		attribute = "xlink:href"
 	}
 	href, hasHref := p.attrs.find(attribute)
+	p.target = xxhash.Sum64(href)
+	if !hasHref {
+		p.target += uint64(len(p.tokens.Rest()))
+	}
 	kind := storage.LinkAnchor
 	written := bytes.TrimSpace(href)
 	isScript := len(written) >= 11 && bytes.EqualFold(written[:11], []byte("javascript:"))
@@ -125,23 +129,9 @@ func (p *parser) readAnchor(open *element) {
 		p.link = len(p.references) - 1
 		p.references[p.link].text = p.text.toEnd(open.text)
 		open.onClose |= closeLink
-		p.separateLinks()
 		if p.blockOpen && p.channel == visible && p.references[p.link].rel == "alternate" && p.attrs.has("hreflang") {
 			p.blocks[len(p.blocks)-1].offersTranslation = true
 		}
-	}
-}
-
-// separateLinks keeps a link's words from those of one that ends where it starts, which a style sheet sets apart.
-// Editors split one link in two, and code has links within a name, so those stay joined.
-func (p *parser) separateLinks() {
-	if p.lastLink < 0 || p.inCode() || p.styled[layout.InlineCode] {
-		return
-	}
-	last, link := &p.references[p.lastLink], &p.references[p.link]
-	touches := last.text.channel == link.text.channel && last.text.end == link.text.start
-	if touches && !bytes.Equal(p.hrefs[last.href.start:last.href.end], p.hrefs[link.href.start:link.href.end]) {
-		p.text.separate(p.channel, separated|inline)
 	}
 }
 
@@ -154,9 +144,6 @@ func (p *parser) endLink() {
 	if p.link >= 0 {
 		text := &p.references[p.link].text
 		text.end = len(p.text[text.channel])
-		if text.end > text.start {
-			p.lastLink = p.link
-		}
 		p.link = -1
 	}
 }

@@ -28,6 +28,7 @@ type context struct {
 	blockTag atom.Atom // of the element that gives its text a kind of block, or 0
 	shape    blockShape
 	styled   [layout.Subscript + 1]bool // by the kinds of style that are open
+	target   uint64                     // tells the a element around it from those that lead elsewhere, or is 0
 	form     int                        // 1 + the index in references of the enclosing form, or 0
 	item     *item                      // the enclosing microdata or RDFa item
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/net/html/atom"
 
+	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -118,6 +119,7 @@ func (p *parser) onText() {
 		p.addCode(text)
 		return
 	}
+	p.separateLinks()
 	at := len(p.text[visible])
 	p.text.add(p.channel, text)
 	if len(p.text[visible]) == at {
@@ -130,6 +132,15 @@ func (p *parser) onText() {
 	if len(p.text[visible]) > at+1 {
 		p.anchor = "" // It lies before this text, and not before the next heading.
 	}
+}
+
+// separateLinks keeps a link's words from those of one that ends where it starts, which a style sheet sets apart.
+// Editors split one link in two, and code has links within a name, so those stay joined.
+func (p *parser) separateLinks() {
+	if p.target != 0 && p.lastTarget != 0 && p.target != p.lastTarget && !p.styled[layout.InlineCode] {
+		p.text.separate(p.channel, separated|inline)
+	}
+	p.lastTarget = p.target
 }
 
 func collapse(s string) string {

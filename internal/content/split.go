@@ -16,7 +16,7 @@ const (
 	crumb = 80
 	// A run over longPassage is cut, if that leaves shortPassage on both sides.
 	shortPassage = 600
-	longPassage  = 2200
+	longPassage  = storage.MaxPassageLength
 )
 
 // split returns the parts of each passage.

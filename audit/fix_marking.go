@@ -76,13 +76,10 @@ func (a *Auditor) fixedBySuspectCrawls(ctx context.Context, site string, fixes [
 
 // settle marks a fix by a whole crawl.
 func (j *judge) settle(fix *storedFix, known fixFindings, now []hit) {
-	fixed, verdict := identities(known.fixed), j.verdictOn(fix.Conditions, "")
-	misread := identitiesIn(j.result.misread, Notice)
+	fixed := identities(known.fixed)
+	verdict := j.exceptMisread(j.verdictOn(fix.Conditions, ""), fixed)
 	known, sure := fix.settle(known.all(), now, func(h hit) (FixState, string) {
 		state, reason := verdict(h)
-		if state == FixFixed && misread.has(h) {
-			state, reason = FixNotJudged, "it came of how an earlier release read "+j.Short(h.URL)
-		}
 		// An unchanged page is as it was when the finding was seen to be fixed.
 		if fixed.has(h) && (state == FixNotJudged || state == FixUnknown && j.isUnchanged(h)) {
 			return FixFixed, ""

@@ -47,10 +47,10 @@ func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options Rec
 	}
 	r := recheck{Auditor: Auditor{store: a.store}, crawl: crawl, maxPages: options.MaxPages, planned: map[string]bool{}}
 	r.options.Thresholds = a.options.Thresholds
-	if last, err := load(ctx, a.store, crawl); err != nil {
+	if r.last, err = load(ctx, a.store, crawl); err != nil {
 		return nil, err
-	} else if last != nil {
-		r.options.Thresholds = last.Options.Thresholds
+	} else if r.last != nil {
+		r.options.Thresholds = r.last.Options.Thresholds
 	}
 	if fixes, err = r.plan(ctx, a.rules, options.IDs); err != nil || len(fixes) == 0 {
 		return fixes, err
@@ -84,6 +84,7 @@ const reasonFullCrawl = "only a full crawl can tell"
 type recheck struct {
 	Auditor
 	crawl    *archive.Crawl
+	last     *Result // the crawl's audit, or nil
 	maxPages int
 	list     []string
 	planned  map[string]bool
@@ -193,9 +194,11 @@ func (r *recheck) crawlAndAudit(ctx context.Context, whole *Auditor, wiring site
 	s.Recheck = true
 	s.SetReport(report, cmp.Or(r.crawl.Home, s.Home)) // A list has no homepage of its own.
 	result, err := r.run(s)
-	if err == nil {
-		r.judge = whole.newJudge(ctx, s, result)
+	if err != nil {
+		return err
 	}
+	r.judge = whole.newJudge(ctx, s, result)
+	result.misread, err = r.misread(ctx, scratch, crawl)
 	return err
 }
 
@@ -205,7 +208,7 @@ func (r *recheck) settle(fix *storedFix, known fixFindings) {
 	own := urlsOf(Cause{hits: hits})
 	// Other URLs were read only as targets or for other fixes, and out of their setting.
 	now := slices.DeleteFunc(hitsOf(r.judge.result.only(fix.ID)), func(h hit) bool { return !own[h.URL] })
-	settled, _ := fix.settle(hits, r.judge.trusted(fix.covered(known, now)), func(h hit) (FixState, string) {
+	asFarAsRead := func(h hit) (FixState, string) {
 		switch canJudge := r.canJudge(h); {
 		case r.judge.whyUntrusted(h) != "":
 			return verdict(h)
@@ -220,7 +223,8 @@ func (r *recheck) settle(fix *storedFix, known fixFindings) {
 				reasonFullCrawl, textutil.Plural(len(known.pending), "finding"))
 		}
 		return FixUnknown, reasonFullCrawl
-	})
+	}
+	settled, _ := fix.settle(hits, r.judge.trusted(fix.covered(known, now)), r.judge.exceptMisread(asFarAsRead, fixed))
 	fix.setFindings(settled)
 }
 

@@ -1,9 +1,13 @@
 package audit
 
 import (
+	"context"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/aligned"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 // reread brings a baseline's stored audit up to a later reading of its pages, so that what only one of the readings
@@ -30,6 +34,36 @@ func (a *Auditor) reread(stored *Result, site *engine.Site) error {
 		keepHits(stored.Causes, func(h hit) bool { return !renewed[h.Note.Rule] }),
 	)
 	return nil
+}
+
+// exceptMisread keeps a verdict from newly calling fixed a finding that only an earlier reading made.
+func (j *judge) exceptMisread(verdict verdictFunc, fixed identitySet) verdictFunc {
+	misread := identitiesIn(j.result.misread, Notice)
+	return func(h hit) (FixState, string) {
+		state, reason := verdict(h)
+		if state == FixFixed && misread.has(h) && !fixed.has(h) {
+			return FixNotJudged, "it came of how an earlier release read " + j.Short(h.URL)
+		}
+		return state, reason
+	}
+}
+
+// misread returns the findings that only an earlier reading made: those that the last audit knew to be such, and those of
+// its own that its crawl lacks once it is aligned with the recheck's.
+func (r *recheck) misread(ctx context.Context, scratch storage.Storage, list *archive.Crawl) ([]Cause, error) {
+	if r.last == nil {
+		return nil, nil
+	}
+	earlier, err := aligned.ToList(ctx, r.store, scratch, r.crawl, list)
+	if err != nil || earlier.Crawl == r.crawl {
+		return r.last.misread, err
+	}
+	site, err := engine.Open(ctx, r.store, earlier.Crawl, nil, r.options.Thresholds)
+	if err != nil {
+		return nil, err
+	}
+	err = r.reread(r.last, site)
+	return r.last.misread, err
 }
 
 // keepHits returns some causes with only the hits that pass a test, less those that are left with none.

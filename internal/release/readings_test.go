@@ -230,3 +230,22 @@ func TestAnUpgradeFixesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestARecheckAfterAnUpgradeFindsOnlyTheSitesOwnFixes(t *testing.T) {
+	described := []string{"</title>", `</title><meta name="description" content="What grows in the orchard, and when it is ripe.">`}
+	afterEachUpgrade(t, nil, func(u upgrade, _ sitewalk.Profile) {
+		ctx, auditor := u.Context(), must(audit.New(u.store, audit.Options{}))(u.T)
+		for _, rule := range []string{"content.thin", "description.missing"} {
+			must(audit.OpenFix(ctx, u.store, must(audit.LoadOrRun(ctx, u.store, u.before))(u.T), rule, ""))(u.T)
+		}
+		must(auditor.Audit(ctx, u.after))(u.T)
+		options := audit.RecheckOptions{Wiring: sitewalk.Wiring{Transport: pipes.Serve(u.T, serveOrchard(described...))}}
+		for _, crawl := range []*archive.Crawl{u.before, u.after} {
+			var got []string
+			for _, fix := range must(auditor.Recheck(ctx, crawl, options))(u.T) {
+				got = append(got, fix.ID+" "+string(fix.State))
+			}
+			u.want(fmt.Sprint("fixes by crawl ", crawl.ID), got, "content.thin not_judged", "description.missing fixed")
+		}
+	})
+}

@@ -27,6 +27,15 @@ type Crawl struct {
 
 // To aligns a crawl with another of its site. Unless that has a later reading, the result holds the crawl itself.
 func To(ctx context.Context, store storage.Storage, crawl, later *archive.Crawl) (Crawl, error) {
+	return alignTo(ctx, store, crawl, later, false)
+}
+
+// ToList is [To] for a later crawl of a few URLs, which lies in a scratch store. Only the pages at those URLs are aligned.
+func ToList(ctx context.Context, store, scratch storage.Storage, crawl, list *archive.Crawl) (Crawl, error) {
+	return alignTo(ctx, withScratch{store, scratch}, crawl, list, true)
+}
+
+func alignTo(ctx context.Context, store storage.Storage, crawl, later *archive.Crawl, onlyListed bool) (Crawl, error) {
 	if storeio.IsMinimal(&crawl.Crawl) || storeio.IsMinimal(&later.Crawl) {
 		return Crawl{Crawl: crawl}, nil // Their text is not compared.
 	}
@@ -38,7 +47,9 @@ func To(ctx context.Context, store storage.Storage, crawl, later *archive.Crawl)
 	for _, page := range after.Pages {
 		a.reading = max(a.reading, page.Reading)
 	}
-	outdated := model.Filter(before.Pages, func(page *model.Row) bool { return page.Reading < a.reading })
+	outdated := model.Filter(before.Pages, func(page *model.Row) bool {
+		return page.Reading < a.reading && (!onlyListed || after.Row(page.URL) != nil)
+	})
 	if len(outdated) == 0 {
 		return Crawl{Crawl: crawl}, nil
 	}

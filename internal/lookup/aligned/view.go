@@ -2,6 +2,7 @@ package aligned
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -70,6 +71,24 @@ func (v *view) Blobs(ctx context.Context, site string, hashes []storage.Hash) (m
 		} else if data, found := v.blobs[hash]; found {
 			blobs[hash] = data
 		}
+	}
+	return blobs, nil
+}
+
+// withScratch is a store that has the blobs of another too.
+type withScratch struct {
+	storage.Storage
+	scratch storage.Storage
+}
+
+func (s withScratch) Blobs(ctx context.Context, site string, hashes []storage.Hash) (map[storage.Hash][]byte, error) {
+	blobs := make(map[storage.Hash][]byte, len(hashes))
+	for _, store := range []storage.Storage{s.scratch, s.Storage} {
+		found, err := store.Blobs(ctx, site, hashes)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(blobs, found)
 	}
 	return blobs, nil
 }

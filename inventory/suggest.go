@@ -1,13 +1,10 @@
 package inventory
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
-	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/suggest"
@@ -147,18 +144,14 @@ func describeCandidates(ctx context.Context, finder *suggest.Finder, candidates 
 		suggest.Orphan: NeedOrphan, suggest.Unreachable: NeedUnreachable, suggest.Deep: NeedDeep,
 		suggest.Buried: NeedBuried, suggest.FewInbound: NeedFewInbound, suggest.None: NeedNone,
 	}
-	sources := lists.Map(candidates, func(c suggest.Candidate) *model.Row { return c.Source.Row })
 	suggestions := []Suggestion{}
-	for source, err := range finder.Read(ctx, sources, model.Text) {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+	for _, c := range candidates {
+		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		c := candidates[len(suggestions)]
-		sentence := strings.Clone(source.Text[c.Sentence.Start:c.Sentence.End])
-		at := storage.Span{Start: c.Anchor.Start - c.Sentence.Start, End: c.Anchor.End - c.Sentence.Start}
 		suggestions = append(suggestions, Suggestion{
-			Source: pageOf(source.Row), Target: pageOf(c.Target.Row), Need: needs[c.Target.Need()],
-			Sentence: sentence, Anchor: sentence[at.Start:at.End], AnchorAt: at,
+			Source: pageOf(c.Source.Row), Target: pageOf(c.Target.Row), Need: needs[c.Target.Need()],
+			Sentence: c.Sentence, Anchor: c.Sentence[c.Anchor.Start:c.Anchor.End], AnchorAt: c.Anchor,
 			DepthAfter: c.DepthWithLink(), LinkScoreAfter: finder.ScoreWithLink(c), Unknown: finder.UnreadLink(c.Source),
 		})
 	}

@@ -116,6 +116,30 @@ func TestASuggestionQuotesTheSentenceThatNamesAnOrphan(t *testing.T) {
 	})
 }
 
+func TestOnlyMainContentIsEmbeddedOrOfferedToLink(t *testing.T) {
+	for name, around := range map[string]string{
+		"a sidebar":       "<aside>" + winterHint + "</aside>",
+		"a cookie notice": `<div class="cookie-consent" role="dialog">` + winterHint + "<button>Accept</button></div>",
+		"a comment":       `<div id="comments"><h2>1 comment</h2><ol class="comment-list"><li class="comment">` + winterHint + "</ol></div>",
+	} {
+		t.Run(name, func(t *testing.T) {
+			f, routes := newFixture(t, memory.New()), plumber("").routes()
+			article := `<html lang="en"><title>Getting ready for winter | Acme</title><div class="post"><h1>Getting ready for winter</h1>` +
+				winterText + prose("pipe") + prose("valve") + "</div>"
+			routes["/winter"] = testsite.HTML(article)
+			_, err := f.Embed(t.Context(), f.crawl(routes))
+			f.must(err)
+			routes["/winter"] = testsite.HTML(article + around)
+			crawl := f.crawl(routes)
+			report, err := f.Embed(t.Context(), crawl)
+			f.must(err)
+			if got := suggested(f.suggest(crawl, inventory.SuggestOptions{})); got != nil || report.Embedded > 0 {
+				t.Errorf("it suggested %q, and embedded %d pages again", got, report.Embedded)
+			}
+		})
+	}
+}
+
 func TestWhichLinksAreSuggested(t *testing.T) {
 	head := func(html string) func(*tradePage) { return func(p *tradePage) { p.head = html } }
 	titled := func(title string) func(*tradePage) { return func(p *tradePage) { p.title = title } }

@@ -9,8 +9,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/sitewalk-go/sitewalk/internal/classify"
+	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/search/titles"
-	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // Prevalence is how widely some pages repeat a block of text or a link.
@@ -137,28 +137,31 @@ func (b *Boilerplate) IsRepeated(block string) bool {
 	return ok
 }
 
-// OwnBlocks yields the blocks of a page's main content that are not boilerplate, each with its place in the
-// page's text. The content needs its text and details.
-func (b *Boilerplate) OwnBlocks(c *Content) iter.Seq2[storage.Span, string] {
-	return func(yield func(storage.Span, string) bool) {
-		at := c.Main().Start
-		for block := range strings.SplitSeq(c.MainText(), "\n") {
-			span := storage.Span{Start: at, End: at + len(block)}
-			at = span.End + 1
-			if block != "" && !b.blocks[xxhash.Sum64String(block)] && !yield(span, block) {
-				return
+// OwnLines yields each line of a page's main content that is not boilerplate, as a block of its own, with its text.
+func (b *Boilerplate) OwnLines(page *layout.Page) iter.Seq2[layout.Block, string] {
+	return func(yield func(layout.Block, string) bool) {
+		for _, block := range page.Blocks {
+			if !block.Main {
+				continue
+			}
+			for line := range strings.SplitSeq(page.TextOf(&block), "\n") {
+				block.Text.End = block.Text.Start + len(line)
+				if line != "" && !b.blocks[xxhash.Sum64String(line)] && !yield(block, line) {
+					return
+				}
+				block.Text.Start = block.Text.End + 1
 			}
 		}
 	}
 }
 
-// OwnText returns the blocks of [Boilerplate.OwnBlocks], a line each.
-func (b *Boilerplate) OwnText(c *Content) string {
-	var blocks []string
-	for _, block := range b.OwnBlocks(c) {
-		blocks = append(blocks, block)
+// OwnText joins the lines of [Boilerplate.OwnLines].
+func (b *Boilerplate) OwnText(page *layout.Page) string {
+	var lines []string
+	for _, line := range b.OwnLines(page) {
+		lines = append(lines, line)
 	}
-	return strings.Join(blocks, "\n")
+	return strings.Join(lines, "\n")
 }
 
 // OwnTitle returns a page's title without the site's name, unless that is all of it, and then its H1 if that says more.
@@ -168,21 +171,4 @@ func (b *Boilerplate) OwnTitle(page *Row) string {
 		title += " " + page.H1
 	}
 	return title
-}
-
-// Main returns where a page's main content lies in its text. That is all of it if none is marked, or if what is
-// marked has a small part of its words, as the first article of a list does.
-func (c *Content) Main() storage.Span {
-	const bytesPerWord = 6
-	marked := c.Details.Main
-	if marked == nil || marked.End > len(c.Text) || 4*(marked.End-marked.Start) <= min(bytesPerWord*c.WordCount, len(c.Text)) {
-		return storage.Span{End: len(c.Text)}
-	}
-	return *marked
-}
-
-// MainText returns the text of [Content.Main].
-func (c *Content) MainText() string {
-	main := c.Main()
-	return c.Text[main.Start:main.End]
 }

@@ -70,11 +70,11 @@ func TestASectionsSentenceIsRepeatedButNoBoilerplate(t *testing.T) {
 	if !boilerplate.IsRepeated("It has nuts.") || boilerplate.IsRepeated("See cake 2") {
 		t.Error("want the warning to be repeated, and not the link")
 	}
-	for page, err := range site.Read(t.Context(), []*model.Row{site.Row("https://example.com/1")}, model.Text|model.Details) {
+	for page, err := range site.ReadMain(t.Context(), []*model.Row{site.Row("https://example.com/1")}, model.Text) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := boilerplate.OwnTitle(page.Row) + "\n" + boilerplate.OwnText(page)
+		got := boilerplate.OwnTitle(page.Row) + "\n" + boilerplate.OwnText(&page.Page)
 		if want := "Cake 1\nOwn1 words1 for1 cake1.\nIt has nuts.\nSee cake 2"; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}

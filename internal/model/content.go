@@ -21,10 +21,8 @@ const (
 	Links
 	Details
 	Signature
-	// StoredLayout is the layout as its page alone showed it, which earlier releases did not keep. It needs Text.
-	StoredLayout
-	// pageLayout is the layout, or for a page without one the HTML, from which [Site.ReadMain] makes it.
-	pageLayout
+	// Layout needs Text. Earlier releases kept none, and for their pages it brings the HTML, from which [ScanMain] makes one.
+	Layout
 )
 
 // of returns the hashes of the parts, and leaves the others empty.
@@ -41,11 +39,11 @@ func (p Parts) of(blobs storage.PageBlobs) (wanted storage.PageBlobs) {
 	if p&Signature != 0 {
 		wanted.Signature = blobs.Signature
 	}
-	if p&(StoredLayout|pageLayout) != 0 {
+	if p&Layout != 0 {
 		wanted.Layout = blobs.Layout
-	}
-	if p&pageLayout != 0 && blobs.Layout == "" {
-		wanted.HTML = blobs.HTML
+		if blobs.Layout == "" {
+			wanted.HTML = blobs.HTML
+		}
 	}
 	return wanted
 }
@@ -57,6 +55,17 @@ type Content struct {
 	Links   []storage.Link
 	Details storage.Details
 	Layout  layout.Layout
+}
+
+// Landmark returns where a page's main landmark lies in its text. That is all of it if none is marked, or if what is
+// marked has a small part of its words, as the first article of a list does.
+func (c *Content) Landmark() storage.Span {
+	const bytesPerWord = 6
+	marked := c.Details.Main
+	if marked == nil || marked.End > len(c.Text) || 4*(marked.End-marked.Start) <= min(bytesPerWord*c.WordCount, len(c.Text)) {
+		return storage.Span{End: len(c.Text)}
+	}
+	return *marked
 }
 
 // Read yields the content of some pages, in the order given.

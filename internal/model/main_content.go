@@ -88,13 +88,13 @@ func ScanMain[T any](ctx context.Context, s *Site, pages []*Row, parts Parts, wo
 
 // scanLayouts is [ScanMain] before the main content is chosen.
 func scanLayouts[T any](ctx context.Context, s *Site, pages []*Row, parts Parts, work func(*LaidOut) T) iter.Seq2[T, error] {
-	parts |= Text
+	parts |= Text | Layout
 	for _, page := range pages {
 		if page.Blobs.Layout == "" {
 			parts |= Details // A guess needs its headings.
 		}
 	}
-	return Scan(ctx, s, pages, parts|pageLayout, func(row *Row, blobs storeio.Blobs) (result T, err error) {
+	return Scan(ctx, s, pages, parts, func(row *Row, blobs storeio.Blobs) (result T, err error) {
 		page, err := s.layOut(row, blobs, parts)
 		if err != nil {
 			return result, err
@@ -107,14 +107,14 @@ func (s *Site) layOut(row *Row, blobs storeio.Blobs, parts Parts) (*LaidOut, err
 	if _, hasHTML := blobs[row.Blobs.HTML]; hasHTML && row.Blobs.Layout == "" {
 		return s.reread(row, blobs)
 	}
-	stored, err := Decode(row, blobs, parts|StoredLayout)
+	stored, err := Decode(row, blobs, parts)
 	if err != nil {
 		return nil, err
 	}
 	page := &LaidOut{Row: row, Page: layout.Page{URL: row.URL, Text: stored.Text, Links: stored.Links}, Details: stored.Details}
 	page.Layout = stored.Layout
 	if row.Blobs.Layout == "" {
-		page.Layout = layout.Guess(stored.Text, stored.Details.Headings, stored.Main())
+		page.Layout = layout.Guess(stored.Text, stored.Details.Headings, stored.Landmark())
 		page.Guessed = true
 	}
 	return page, nil

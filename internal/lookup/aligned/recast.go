@@ -43,7 +43,7 @@ func (a *aligner) recast(ctx context.Context, was, is *model.Row) error {
 
 // read returns a page's content, with a record of its own.
 func read(ctx context.Context, site *model.Site, page *model.Row) (content *model.Content, err error) {
-	for content, err = range site.Read(ctx, []*model.Row{page}, model.Text|model.Links|model.Details|model.StoredLayout) {
+	for content, err = range site.Read(ctx, []*model.Row{page}, model.Text|model.Links|model.Details|model.Layout) {
 		if err == nil {
 			content.Row = &model.Row{URL: page.URL, Page: new(*page.Page)}
 		}

@@ -158,7 +158,7 @@ func (c *Comparison) ReadEdited(ctx context.Context, visit func(before, after *m
 		}
 		return nil
 	}
-	const parts = model.Text | model.StoredLayout | model.Links
+	const parts = model.Text | model.Layout | model.Links
 	return cmp.Or(read(plain, parts), read(detailed, parts|model.Details))
 }
 

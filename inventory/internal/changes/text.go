@@ -187,20 +187,25 @@ func (a anchorSet) covers(text string) bool {
 	return true
 }
 
+func landmarkText(page *model.Content) string {
+	span := page.Landmark()
+	return page.Text[span.Start:span.End]
+}
+
 func keepsItsText(page, other *model.Content) bool {
 	kept := 0
-	for block := range strings.SplitSeq(page.MainText(), "\n") {
+	for block := range strings.SplitSeq(landmarkText(page), "\n") {
 		if strings.Contains(other.Text, block) {
 			kept += len(block)
 		}
 	}
-	return 4*kept > 3*len(page.MainText())
+	return 4*kept > 3*len(landmarkText(page))
 }
 
 // NotFoundWordings returns how a page said that it was not found, if it started or stopped saying so. One is empty at least.
 func NotFoundWordings(before, after *model.Content) (was, is string) {
-	was = pagekind.NotFoundIn(before.Page, before.MainText())
-	is = pagekind.NotFoundIn(after.Page, after.MainText())
+	was = pagekind.NotFoundIn(before.Page, landmarkText(before))
+	is = pagekind.NotFoundIn(after.Page, landmarkText(after))
 	if (was == "") == (is == "") || is != "" && keepsItsText(before, after) || was != "" && keepsItsText(after, before) {
 		return "", ""
 	}

@@ -158,13 +158,21 @@ func (s *Snapshot) Visit(ctx context.Context, pages []*model.Row, parts model.Pa
 	return nil
 }
 
-// VisitOwn is [Snapshot.Visit] for pages' own text, which is known by their details and the site's boilerplate.
-func (s *Snapshot) VisitOwn(ctx context.Context, pages []*model.Row, visit func(int, *model.Content, *model.Boilerplate)) error {
+// VisitOwn reads some pages in order, with their main content marked. The boilerplate gives the own text of each.
+func (s *Snapshot) VisitOwn(
+	ctx context.Context, pages []*model.Row, parts model.Parts, visit func(*model.LaidOut, *model.Boilerplate),
+) error {
 	boilerplate, err := s.Boilerplate(ctx)
 	if err != nil {
 		return err
 	}
-	return s.Visit(ctx, pages, model.Text|model.Details, func(i int, page *model.Content) { visit(i, page, boilerplate) })
+	for page, err := range s.ReadMain(ctx, pages, parts) {
+		if err != nil {
+			return err
+		}
+		visit(page, boilerplate)
+	}
+	return nil
 }
 
 // CutAmong returns those of some pages whose text goes on past the crawl's limit.

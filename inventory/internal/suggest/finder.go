@@ -56,8 +56,9 @@ func (p *Page) Need() Need {
 
 // Candidate is a place where a page names another and does not link to it.
 type Candidate struct {
-	Source, Target   *Page
-	Sentence, Anchor storage.Span // in the source's text
+	Source, Target *Page
+	Sentence       string
+	Anchor         storage.Span // in the sentence
 	// wording is a hash of the sentence. template is one of it less the anchor.
 	wording, template uint64
 	name              *pageName

@@ -3,12 +3,10 @@ package suggest
 import (
 	"iter"
 	"slices"
-	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/search/stemming"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/keyphrase"
@@ -19,12 +17,6 @@ const (
 	fewestSentenceWords = 5
 	mostSentenceBytes   = 500
 )
-
-// inCode reports whether an offset in a page's text lies in a block of code.
-func inCode(blocks []layout.Block, at int) bool {
-	i := sort.Search(len(blocks), func(i int) bool { return blocks[i].Text.End > at })
-	return i < len(blocks) && blocks[i].Kind == layout.Code
-}
 
 // isCodeBlock goes by its signs, for code that is not in a pre element and for pages that were stored without a layout.
 func isCodeBlock(block string) bool {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/vectors"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -31,20 +32,14 @@ type wordingTally struct {
 }
 
 func (f *Finder) scan(ctx context.Context, space *vectors.Space) ([]Candidate, error) {
-	boilerplate, err := f.Boilerplate(ctx)
-	if err != nil {
-		return nil, err
-	}
 	s := &scanner{Finder: f, names: f.indexNames(), wordings: map[uint64]wordingTally{}}
-	const parts = model.Text | model.Links | model.Details | model.StoredLayout
-	err = f.Visit(ctx, f.Pages, parts, func(_ int, c *model.Content) { s.readPage(c, boilerplate) })
-	if err != nil {
+	if err := f.VisitOwn(ctx, f.Pages, model.Links|model.Details, s.readPage); err != nil {
 		return nil, err
 	}
 	return s.plausible(ctx, space)
 }
 
-func (s *scanner) readPage(c *model.Content, boilerplate *model.Boilerplate) {
+func (s *scanner) readPage(c *model.LaidOut, boilerplate *model.Boilerplate) {
 	s.page = s.Page(c.Row)
 	s.pageStart = len(s.found)
 	for _, form := range s.links.On(c.Row) {
@@ -53,15 +48,15 @@ func (s *scanner) readPage(c *model.Content, boilerplate *model.Boilerplate) {
 		}
 	}
 	headings := s.readHeadings(c)
-	for name := range s.names.within(s.page.language, c.Description) {
+	for name := range s.names.within(s.page.language, c.Row.Description) {
 		if name.page == s.page {
 			name.own++
 		}
 	}
-	for block, text := range boilerplate.OwnBlocks(c) {
-		if !headings[text] && !inCode(c.Layout.Blocks, block.Start) {
+	for line, text := range boilerplate.OwnLines(&c.Page) {
+		if !headings[text] && line.Kind != layout.Code {
 			for span := range proseSentences(text) {
-				s.readSentence(c, offset(span, block.Start))
+				s.readSentence(c, offset(span, line.Text.Start))
 			}
 		}
 	}
@@ -71,7 +66,7 @@ func offset(span storage.Span, by int) storage.Span {
 	return storage.Span{Start: span.Start + by, End: span.End + by}
 }
 
-func (s *scanner) readSentence(c *model.Content, span storage.Span) {
+func (s *scanner) readSentence(c *model.LaidOut, span storage.Span) {
 	sentence := c.Text[span.Start:span.End]
 	for name, at := range s.names.within(s.page.language, sentence) {
 		if name.ambiguous || !name.isWrittenAs(sentence[at.Start:at.End]) || !isWholeName(sentence, at) {
@@ -83,8 +78,8 @@ func (s *scanner) readSentence(c *model.Content, span storage.Span) {
 			continue
 		}
 		around := contextOf(sentence, at, s.page.language)
-		s.add(c, Candidate{
-			Source: s.page, Target: name.page, Sentence: span, Anchor: offset(at, span.Start),
+		s.add(&c.Page, span, Candidate{
+			Source: s.page, Target: name.page, Sentence: sentence, Anchor: at,
 			wording: wording, template: xxhash.Sum64String(sentence[:at.Start] + sentence[at.End:]),
 			name: name, anchorContext: around, score: around.clarity(name.shape),
 		})
@@ -92,7 +87,7 @@ func (s *scanner) readSentence(c *model.Content, span storage.Span) {
 }
 
 // readHeadings returns a page's headings. A name that heads a part of another page could as well mean that.
-func (s *scanner) readHeadings(c *model.Content) map[string]bool {
+func (s *scanner) readHeadings(c *model.LaidOut) map[string]bool {
 	headings := make(map[string]bool, len(c.Details.Headings))
 	for _, heading := range c.Details.Headings {
 		headings[heading.Text] = true
@@ -130,20 +125,22 @@ func (s *scanner) mayLink(target *Page) bool {
 		!s.IsHome(target.Row) && s.page.sharesLanguage(target)
 }
 
+// isLinked reports whether a page links some of its words, there or elsewhere. They then have their meaning at that link's target.
+func isLinked(page *layout.Page, words storage.Span) bool {
+	anchor := page.Text[words.Start:words.End]
+	return slices.ContainsFunc(page.Links, func(link storage.Link) bool {
+		return link.Text.Start < words.End && words.Start < link.Text.End || strings.EqualFold(link.Anchor, anchor)
+	})
+}
+
 // add keeps a candidate if it is the best of its name on its page.
-func (s *scanner) add(page *model.Content, c Candidate) {
+func (s *scanner) add(page *layout.Page, sentence storage.Span, c Candidate) {
 	onPage := s.found[s.pageStart:]
 	earlier := slices.IndexFunc(onPage, func(other Candidate) bool { return other.name == c.name })
-	if earlier >= 0 && onPage[earlier].score >= c.score {
+	if earlier >= 0 && onPage[earlier].score >= c.score || isLinked(page, offset(c.Anchor, sentence.Start)) {
 		return
 	}
-	// Words that the page links elsewhere have their meaning there.
-	anchor := page.Text[c.Anchor.Start:c.Anchor.End]
-	for _, link := range page.Links {
-		if link.Text.Start < c.Anchor.End && c.Anchor.Start < link.Text.End || strings.EqualFold(link.Anchor, anchor) {
-			return
-		}
-	}
+	c.Sentence = strings.Clone(c.Sentence) // Or it would keep the whole text in memory.
 	if earlier >= 0 {
 		onPage[earlier] = c
 	} else {

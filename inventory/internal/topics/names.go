@@ -22,7 +22,7 @@ const (
 type namer struct {
 	*Clustering
 	site titles.Site
-	// titles has every page's. A block of text that is one of them points to a page, and is no part of the text.
+	// titles has every page's. A line of text that is one of them points to a page, and is no part of the text.
 	titles map[string]bool
 	groups []keyphrase.Group
 	// places has the index of each item that was sampled among its group's documents.
@@ -62,11 +62,11 @@ func (n *namer) addGroup(ctx context.Context, members []cluster.Member, hub int)
 		group.Fallback = n.title(n.Items[hub])
 	}
 	seen := map[int]bool{}
-	err := n.VisitOwn(ctx, pages, func(_ int, c *model.Content, boilerplate *model.Boilerplate) {
-		document := keyphrase.Document{Title: n.title(c.Row)}
+	err := n.VisitOwn(ctx, pages, model.Text, func(page *model.LaidOut, boilerplate *model.Boilerplate) {
+		document := keyphrase.Document{Title: n.title(page.Row)}
 		// Near-duplicates would make every phrase that they share look like a subject.
-		if duplicates := c.Graph.DuplicateGroup; !seen[duplicates] {
-			document.Text = n.opening(c, boilerplate)
+		if duplicates := page.Row.Graph.DuplicateGroup; !seen[duplicates] {
+			document.Text = n.opening(page, boilerplate)
 			seen[duplicates] = duplicates != 0
 		}
 		group.Documents = append(group.Documents, document)
@@ -100,20 +100,20 @@ func (n *namer) isWiderList(item int) bool {
 }
 
 // opening returns the start of a page's own text, to the end of a word.
-func (n *namer) opening(c *model.Content, boilerplate *model.Boilerplate) string {
+func (n *namer) opening(page *model.LaidOut, boilerplate *model.Boilerplate) string {
 	var text strings.Builder
-	for _, block := range boilerplate.OwnBlocks(c) {
-		if len(block) < namingBytes/10 && n.titles[n.site.Own(block)] {
+	for _, line := range boilerplate.OwnLines(&page.Page) {
+		if len(line) < namingBytes/10 && n.titles[n.site.Own(line)] {
 			continue
 		}
-		if room := namingBytes - text.Len(); len(block) >= room {
-			block = textutil.Truncate(block, room)
-			if space := strings.LastIndexByte(block, ' '); space > 0 {
-				block = block[:space]
+		if room := namingBytes - text.Len(); len(line) >= room {
+			line = textutil.Truncate(line, room)
+			if space := strings.LastIndexByte(line, ' '); space > 0 {
+				line = line[:space]
 			}
-			return text.String() + block
+			return text.String() + line
 		}
-		text.WriteString(block + "\n")
+		text.WriteString(line + "\n")
 	}
 	return text.String()
 }

@@ -244,10 +244,10 @@ func (p *pass) write(ctx context.Context, write func() error) error {
 // readPassages visits the text that each of some pages' vectors is made from: its title and H1 on one line, then its
 // description and own text. It passes over the pages that have none.
 func (p *pass) readPassages(ctx context.Context, pages []*model.Row, visit func(page *model.Row, text string)) error {
-	return p.VisitOwn(ctx, pages, func(_ int, c *model.Content, boilerplate *model.Boilerplate) {
-		text := boilerplate.OwnTitle(c.Row) + "\n" + c.Description + "\n" + boilerplate.OwnText(c)
+	return p.VisitOwn(ctx, pages, model.Text, func(page *model.LaidOut, boilerplate *model.Boilerplate) {
+		text := boilerplate.OwnTitle(page.Row) + "\n" + page.Row.Description + "\n" + boilerplate.OwnText(&page.Page)
 		if strings.TrimSpace(text) != "" {
-			visit(c.Row, text)
+			visit(page.Row, text)
 		}
 	})
 }

@@ -72,7 +72,10 @@ func (s livingSite) edition() edition {
 func (s livingSite) badDay() (site edition, options sitewalk.Options) {
 	site = s.edition()
 	victim := slices.Sorted(maps.Keys(s.sections))[s.IntN(len(s.sections))]
-	switch s.IntN(7) {
+	if s.IntN(3) > 0 {
+		victim = "/a" // So that one page has several troubles in a row.
+	}
+	switch s.IntN(10) {
 	case 0:
 		options.MaxPages = 1 + s.IntN(len(site))
 	case 1:
@@ -82,13 +85,13 @@ func (s livingSite) badDay() (site edition, options sitewalk.Options) {
 	case 3:
 		site[victim] = "<title>Back soon</title><p>We will be back soon."
 	default:
-		site[victim] = []string{"500", "403", "?> /sign-in"}[s.IntN(3)]
+		site[victim] = []string{"500", "403", "?> /sign-in", "?> /"}[s.IntN(4)]
 	}
 	return site, options
 }
 
 func TestAnIndexThatAppliesEachDeltaEndsAsAFreshOneDoes(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(30) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			f := newFixture(t, memory.New())
 			hubs := map[string][]string{"/a": nil, "/b": nil, "/c": nil, "/d": nil, "/e": nil}

@@ -138,8 +138,13 @@ func (s *survey) hasMoved(redirect *model.Row, sharedBy int) bool {
 	if !IsTemporaryRedirect(redirect.Page) && redirect.URL != s.reference.home && !toNotice && !stillDiverted {
 		return true
 	}
-	return target != nil && !s.gaps.IsStandIn(target.url) &&
-		!s.reference.vocabulary(s.known[redirect.URL]).lostMostWords(s.now.vocabulary(target))
+	if target == nil || s.gaps.IsStandIn(target.url) {
+		return false
+	}
+	// Another of the site's pages may have most of this one's words, as the homepage does of those that it quotes.
+	was, other := s.known[redirect.URL], s.known[target.url]
+	toOtherPage := IsTemporaryRedirect(redirect.Page) && other != nil && other.Name != was.Name && target.Name != was.Name
+	return !toOtherPage && !s.reference.vocabulary(was).lostMostWords(s.now.vocabulary(target))
 }
 
 // findUnreached notes the known pages that the crawl did not find, if anything may have hidden them.

@@ -39,11 +39,11 @@ func Hidden(ctx context.Context, s *snapshot.Snapshot) (map[string]bool, error) 
 }
 
 // witnesses returns the crawls before one, newest first, back to the second that saw the site as far as it was allowed to.
-// The crawl itself counts if it missed nothing. So a page that is no gap, such as one that robots.txt now disallows, is
-// given up once two such crawls in a row lack it.
+// The crawl itself counts if it missed nothing, and no URL has just begun to fail. So a page that is no gap, such as one that
+// robots.txt now disallows, is given up once two such crawls in a row lack it.
 func witnesses(ctx context.Context, s *snapshot.Snapshot) (earlier []*archive.Crawl, err error) {
 	wanted := 2
-	if s.Report.Missed == "" && !s.Report.Narrow {
+	if s.Report.Missed == "" && s.Report.NewFailure(s.Crawl.Home) == "" && !s.Report.Narrow {
 		wanted = 1
 	}
 	for crawl, err := range archive.New(s.Store).Crawls(ctx, s.Crawl.Site) {

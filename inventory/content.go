@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/delta"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -49,7 +51,8 @@ type PassageDelta struct {
 //
 // A page has changed if the site edited its title or its main content, or if NotIndexable differs. One that a limit, an
 // outage, a refusal or a stand-in hides is left as it is. The first crawl to show it again has it added or removed, whether
-// or not the index kept it. A suspect crawl hides every page.
+// or not the index kept it. A suspect crawl hides every page. That the later crawl kept more of a page is no change:
+// see [Inventory.PagesToRefill].
 //
 // Crawls of two sites or from two start pages, or given newest first, give an error that matches [sitewalk.ErrInvalid].
 // A site read, which keeps no content, gives one that matches [storage.ErrNotFound].
@@ -70,6 +73,20 @@ func (inv *Inventory) ContentSince(ctx context.Context, since, crawl *archive.Cr
 			}
 		}
 	}
+}
+
+// PagesToRefill returns the URLs, in order, of which an index that was filled from one crawl has less than a later one gives.
+// The earlier crawl cut their text at a lower limit, or is an earlier release's and has neither their HTML nor their layout.
+//
+// [Inventory.ContentSince] leaves them out unless it sees an edit. Replace each, with all of its passages, by what
+// ContentSince yields for a nil since. The errors are those of ContentSince.
+func (inv *Inventory) PagesToRefill(ctx context.Context, since, crawl *archive.Crawl) ([]string, error) {
+	before, after, err := inv.openContent(ctx, since, crawl)
+	if err != nil || before == nil {
+		return nil, err
+	}
+	pages, err := delta.ToRefill(ctx, before, after)
+	return lists.Map(pages, func(page *model.Row) string { return page.URL }), err
 }
 
 func (inv *Inventory) openContent(ctx context.Context, since, crawl *archive.Crawl) (before, after *snapshot.Snapshot, err error) {

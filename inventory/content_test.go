@@ -126,6 +126,23 @@ func TestContentIsJudgedOnWhatTheSiteEditedInIt(t *testing.T) {
 	}
 }
 
+func TestAHigherLimitOnTextCallsForARefillOfThePagesThatWereCut(t *testing.T) {
+	f, site, short := newFixture(t, memory.New()), hatManual(), sitewalk.Options{MaxTextBytes: 400}
+	first, second, whole := f.crawlOf(site, short), f.crawlOf(site, short), f.crawlOf(site, sitewalk.Options{})
+	for name, test := range map[string]struct {
+		since, crawl *archive.Crawl
+		want         []string
+	}{
+		"an empty index": {nil, whole, nil}, "the same limit": {first, second, nil},
+		"a higher limit": {second, whole, []string{origin + "/caps", origin + "/felt"}},
+	} {
+		got, err := f.PagesToRefill(t.Context(), test.since, test.crawl)
+		if err != nil || !slices.Equal(got, test.want) {
+			t.Errorf("%s: got %q and %v, want %q", name, got, err, test.want)
+		}
+	}
+}
+
 func TestAHiddenPageIsNotRemovedUntilItIsSeenToBeGone(t *testing.T) {
 	site := hatManual()
 	for name, test := range map[string]struct {
@@ -158,6 +175,29 @@ func TestPagesBehindATemporaryRedirectAreNotRemoved(t *testing.T) {
 	f := newFixture(t, memory.New())
 	site := hatManual().with(edition{"/caps": articleOn("Caps", nil, "/caps/flat"), "/caps/flat": articleOn("Flat", nil)})
 	f.wantDeltas(f.crawlOf(site, sitewalk.Options{}), f.crawlOf(site.with(edition{"/caps": "?> /"}), sitewalk.Options{}))
+}
+
+func TestAPageThatFailsAfterATemporaryRedirectIsNotRemoved(t *testing.T) {
+	site := hatManual().with(edition{"/caps": articleOn("Caps", nil, "/caps/flat"), "/caps/flat": articleOn("Flat", nil)})
+	diverted, failing := site.with(edition{"/caps": "?> /"}), site.with(edition{"/caps": "500"})
+	for name, days := range map[string][]edition{
+		"to a page with like words": {diverted, failing, failing, diverted, diverted},
+		"to its content":            {site.with(edition{"/caps": "?> /tops", "/tops": site["/caps"]}), failing},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, memory.New())
+			since := f.crawlOf(site, sitewalk.Options{})
+			for _, day := range days {
+				crawl := f.crawlOf(day, sitewalk.Options{})
+				for _, page := range f.deltas(since, crawl) {
+					if page.Change == inventory.DeltaRemoved && page.Content.URL != origin+"/tops" {
+						t.Errorf("crawl %d removed %s", crawl.ID, page.Content.URL)
+					}
+				}
+				since = crawl
+			}
+		})
+	}
 }
 
 func TestAPageThatRobotsTxtKeepsDisallowingIsRemoved(t *testing.T) {

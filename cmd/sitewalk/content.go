@@ -103,9 +103,9 @@ func (a *app) exportContent(ctx context.Context, on subject, format export.Forma
 	} else if assess.IsSuspect(&on.crawl.Crawl) {
 		return fmt.Errorf(`crawl %d is not taken for the site, as %s; "sitewalk accept" takes it`, on.crawl.ID, on.crawl.Assessment.Reason)
 	}
-	cut := 0
+	inv, cut := inventory.New(on.store, inventory.Config{}), 0
 	pages := func(yield func(inventory.PageDelta, error) bool) {
-		for page, err := range inventory.New(on.store, inventory.Config{}).ContentSince(ctx, earlier, on.crawl) {
+		for page, err := range inv.ContentSince(ctx, earlier, on.crawl) {
 			if page.Content.Cut {
 				cut++
 			}
@@ -122,7 +122,12 @@ func (a *app) exportContent(ctx context.Context, on subject, format export.Forma
 		return err
 	}
 	a.noteMissingContent(on.crawl, cut)
-	return nil
+	refill, err := inv.PagesToRefill(ctx, earlier, on.crawl)
+	if len(refill) > 0 {
+		fmt.Fprintf(a.stderr, "Crawl %d has more of the text or structure of %s than crawl %d kept, which is no change. "+
+			"Fill your index anew, once, from an export without --since.\n", on.crawl.ID, textutil.Plural(len(refill), "page"), since)
+	}
+	return err
 }
 
 func (a *app) noteMissingContent(crawl *archive.Crawl, cut int) {

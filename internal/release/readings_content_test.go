@@ -1,11 +1,14 @@
 package release
 
 import (
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 // wantDeltas takes those that are certain. Without HTML, pages with ruby or streamed parts cannot be told from edited ones.
@@ -29,5 +32,29 @@ func TestAnUpgradeChangesNoContent(t *testing.T) {
 func TestAnUpgradeHidesNoEditToContent(t *testing.T) {
 	afterEachUpgrade(t, []string{"Cut in winter.", "Cut", "Kept by hand.", "Kept by Ann."}, func(u upgrade, profile sitewalk.Profile) {
 		u.wantDeltas(profile, "changed /code", "changed /long")
+	})
+}
+
+func TestAnIndexIsWholeAfterAnUpgradeOnceItIsRefilled(t *testing.T) {
+	afterEachUpgrade(t, nil, func(u upgrade, profile sitewalk.Profile) {
+		inv := inventory.New(u.store, inventory.Config{})
+		markdown := func(since, crawl *archive.Crawl) map[string]string {
+			pages := map[string]string{}
+			for _, page := range all(u.T, inv.ContentSince(u.Context(), since, crawl)) {
+				pages[page.Content.URL] = page.Content.Markdown
+			}
+			return pages
+		}
+		index, fresh := markdown(nil, u.before), markdown(nil, u.after)
+		maps.Copy(index, markdown(u.before, u.after))
+		refill := must(inv.PagesToRefill(u.Context(), u.before, u.after))(u.T)
+		if keptHTML := profile == sitewalk.ProfileAudit; keptHTML != (len(refill) == 0) {
+			u.Errorf("the pages to refill are %q", refill)
+		}
+		for url := range fresh {
+			if index[url] != fresh[url] && !slices.Contains(refill, url) {
+				u.Errorf("the index has %d of the %d bytes of %s, which is not to be refilled", len(index[url]), len(fresh[url]), url)
+			}
+		}
 	})
 }

@@ -241,13 +241,13 @@ func TestOnlyEditedPagesAreRead(t *testing.T) {
 	store.read.Store(0)
 	changes, err := f.Changes(t.Context(), before, after)
 	f.must(err)
-	if got := store.read.Load(); got != 4 {
-		t.Errorf("it read %d blobs, want the text and details of one page in each crawl, whose model has its links", got)
+	if got := store.read.Load(); got != 6 {
+		t.Errorf("it read %d blobs, want the text, layout and details of one page in each crawl, whose model has its links", got)
 	}
 	changes.Entries[0].Pages[0].After = "overwritten"
 	again, err := f.Changes(t.Context(), before, after)
 	f.must(err)
-	if store.read.Load() != 4 || !strings.Contains(again.Entries[0].Pages[0].After, "wool") {
+	if store.read.Load() != 6 || !strings.Contains(again.Entries[0].Pages[0].After, "wool") {
 		t.Errorf("asked again, it has read %d blobs and gives %+v", store.read.Load(), again.Entries)
 	}
 	if same, err := f.Changes(t.Context(), after, after); err != nil || len(same.Entries) > 0 {

@@ -5,7 +5,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -100,9 +99,6 @@ func (s *contentScore) add(t *testing.T, site templated, body []byte, got storag
 		s.bytes += len(line)
 		if !strings.Contains(written, line) {
 			s.lostBytes += len(line)
-			if os.Getenv("V") != "" {
-				fmt.Printf("LOST %s %s %.100s\n", t.Name(), got.URL, line)
-			}
 		}
 	}
 }
@@ -131,9 +127,7 @@ func TestMainContentOfRealSites(t *testing.T) {
 				if page.Indexable && page.Size < 1<<20 { // The check takes quadratic time.
 					body := must(crawl.HTML(t.Context(), page))(t)
 					inSite.add(t, site, body, content)
-					if os.Getenv("V") == "" {
-						alone.add(t, site, body, must(sitewalk.MainContent(page.URL, body))(t))
-					}
+					alone.add(t, site, body, must(sitewalk.MainContent(page.URL, body))(t))
 				}
 			}
 			t.Logf("in the crawl: %v; each page alone: %v", &inSite, &alone)

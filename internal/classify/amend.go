@@ -1,6 +1,8 @@
 package classify
 
 import (
+	"strings"
+
 	"golang.org/x/net/html/atom"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
@@ -22,6 +24,22 @@ func (s *Survey) vouchForTitle() {
 			s.Blocks[i].Score = max(s.Blocks[i].Score, sure)
 			return
 		}
+	}
+}
+
+// vouchForFootnotes makes likely what is named a footnote, which looks like the small print of a footer.
+func (s *Survey) vouchForFootnotes() {
+	end := int32(0)
+	for id, box := range s.Boxes {
+		n := &s.nodes[id]
+		isNamed := strings.Contains(box.Names, "footnote") || strings.Contains(box.Names, "endnote")
+		if !isNamed || box.Inline || n.first < end || 2*s.tally(n.run).text > s.whole.text {
+			continue
+		}
+		for i := n.first; i < n.end; i++ {
+			s.Blocks[i].Score = max(s.Blocks[i].Score, likely)
+		}
+		end = n.end
 	}
 }
 
@@ -108,6 +126,21 @@ func (s *Survey) findFlows(taken takenBytes) []flow {
 		}
 	}
 	return flows
+}
+
+// ruleOutSidebars drops the asides that lie outside a page's main landmark, however little is in that.
+func (s *Survey) ruleOutSidebars() {
+	var main run
+	for i := range s.Blocks {
+		if s.Blocks[i].Region == storage.RegionMain {
+			main = main.upTo(i)
+		}
+	}
+	for i := range s.Blocks {
+		if s.Blocks[i].Region == storage.RegionAside && main.blocks() > 0 && !main.has(i) {
+			s.Blocks[i].Score = 0
+		}
+	}
 }
 
 // ruleOutLanguageMenus drops the short blocks that link to the page's translations.

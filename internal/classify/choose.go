@@ -48,6 +48,7 @@ func Choose(l *layout.Layout, evidence []Evidence) {
 	c.takeOwnText()
 	c.trimTemplate()
 	c.keepGroupsWhole()
+	c.settleLastHeading()
 	c.takeHeadings()
 	c.takePictures()
 }
@@ -81,10 +82,7 @@ func (c *choice) takeLikely() {
 func (c *choice) core() (core run) {
 	for i := range c.Blocks {
 		if c.Blocks[i].Main && c.evidence[i].Spread == Own {
-			if core.end == 0 {
-				core.first = int32(i)
-			}
-			core.end = int32(i + 1)
+			core = core.upTo(i)
 		}
 	}
 	return core
@@ -116,6 +114,21 @@ func (c *choice) trimTemplate() {
 			block.Main = false
 		}
 	}
+}
+
+// settleLastHeading keeps the main content from ending on a heading: it takes what follows that, such as the links
+// of "See also", or else drops it.
+func (c *choice) settleLastHeading() {
+	last := len(c.Blocks) - 1
+	for last >= 0 && !c.Blocks[last].Main {
+		last--
+	}
+	if last < 0 || last+1 == len(c.Blocks) || c.Blocks[last].Level <= 1 || c.Blocks[last].Linked {
+		return
+	}
+	heading, next := &c.Blocks[last], &c.Blocks[last+1]
+	next.Main = next.Score >= possible && next.Region == heading.Region && next.Depth > heading.Depth
+	heading.Main = next.Main || heading.Score >= sure
 }
 
 // takeHeadings takes each heading, term and caption that main content follows directly.

@@ -80,6 +80,14 @@ func TestAPageAloneShowsItsMainContent(t *testing.T) {
 				`<ul><li>One<li>Two</ul><p>See <a href="/more">more</a>.</p></main><footer>© Orchard</footer>`,
 			[]string{"Sizes", "Jar", "Grams", "Small", "200", "weigh(jar)", "One", "Two", "See more."},
 		},
+		"footnotes": {
+			`<main><h1>Fruit</h1>` + prose + `<aside class="footnote-list"><p><a href="#a">[1]</a></p><p>See row 2</p></aside></main>`,
+			[]string{"Fruit", quince, medlar, "[1]", "See row 2"},
+		},
+		"a picture beside a sidebar": {
+			`<main><h1>IMG 1</h1><img src="/1.jpg"></main><aside><h2>About us</h2><p>` + damson + `</p></aside>`,
+			[]string{"IMG 1", "/1.jpg"},
+		},
 		"a language menu": {
 			`<h1>Fruit</h1><p>Languages: <a rel="alternate" hreflang="fr" href="/fr">fr</a></p>` + prose,
 			[]string{"Fruit", quince, medlar},

@@ -16,6 +16,14 @@ type run struct{ first, end int32 }
 func (r run) blocks() int32      { return r.end - r.first }
 func (r run) has(block int) bool { return int(r.first) <= block && block < int(r.end) }
 
+// upTo extends a run over a later block. An empty one starts there.
+func (r run) upTo(block int) run {
+	if r.blocks() == 0 {
+		r.first = int32(block)
+	}
+	return run{r.first, int32(block + 1)}
+}
+
 // tally counts what is in some blocks. Text is in bytes: all of it, that in links, and that in sentences outside them.
 type tally struct{ text, linked, prose, links, images, headings, titles, prices int32 }
 

@@ -21,6 +21,8 @@ func (s *Survey) score(odds []int32) {
 	s.vouchForTitle()
 	s.favorManuals()
 	s.vouchForFlow()
+	s.ruleOutSidebars()
+	s.vouchForFootnotes()
 	s.ruleOutLanguageMenus()
 }
 

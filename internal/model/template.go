@@ -5,6 +5,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/classify"
 	"github.com/sitewalk-go/sitewalk/internal/layout"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // template is what the pages of one language have in the same places.
@@ -43,7 +44,7 @@ func (c placeCount) habit() classify.Habit {
 	return classify.Mixed
 }
 
-// blockKeys returns for each block a hash of its place and of its text, or else its first picture.
+// blockKeys returns for each block a hash of its text, or else its first picture, and of its place. A banner is all one place.
 func blockKeys(page *layout.Page) []uint64 {
 	keys := make([]uint64, len(page.Blocks))
 	for i := len(page.Images) - 1; i >= 0; i-- {
@@ -53,7 +54,9 @@ func blockKeys(page *layout.Page) []uint64 {
 		if text := page.TextOf(&page.Blocks[i]); text != "" {
 			keys[i] = xxhash.Sum64String(text)
 		}
-		keys[i] += uint64(page.Blocks[i].Place)
+		if page.Blocks[i].Region != storage.RegionHeader { // A homepage sets the site's name as a heading.
+			keys[i] += uint64(page.Blocks[i].Place)
+		}
 	}
 	return keys
 }

@@ -77,17 +77,20 @@ func (r *run) request(ctx context.Context) (storage.Crawl, error) {
 	return request, err
 }
 
-// textLimitInFingerprint gives whole text the number of the former default, so that a site's history goes on. A site
-// whose owner had lifted that limit has a history under [NoLimit], and keeps to that.
+// textLimitInFingerprint gives whole text the number of the former default, so that a site's history goes on. An owner
+// who lifted that limit made a history under [NoLimit]. Of the two, the one with the newest crawl goes on.
 func (r *run) textLimitInFingerprint(ctx context.Context, o Options, extractors []string) (int, error) {
 	if o.MaxTextBytes != NoLimit {
 		return o.MaxTextBytes, nil
 	}
-	lifted, withExtractors := r.fingerprint(r.start, o), r.fingerprint(r.start, o, extractors...)
-	last, err := storeio.Newest(ctx, r.store, r.site, func(crawl *storage.Crawl) bool {
-		return r.continues(ctx, crawl, lifted, withExtractors)
-	})
-	if last != nil {
+	hasLimit := func(limit int) func(*storage.Crawl) bool {
+		o.MaxTextBytes = limit
+		own, withExtractors := r.fingerprint(r.start, o), r.fingerprint(r.start, o, extractors...)
+		return func(crawl *storage.Crawl) bool { return r.continues(ctx, crawl, own, withExtractors) }
+	}
+	isFormer, isLifted := hasLimit(storeio.FormerTextLimit), hasLimit(NoLimit)
+	last, err := storeio.Newest(ctx, r.store, r.site, func(crawl *storage.Crawl) bool { return isFormer(crawl) || isLifted(crawl) })
+	if last != nil && !isFormer(last) {
 		return NoLimit, nil
 	}
 	return storeio.FormerTextLimit, err

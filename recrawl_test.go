@@ -145,8 +145,8 @@ func TestWholeTextAfterTheFormerLimit(t *testing.T) {
 		equal(w.T, "ID", whole.ID, 2)
 		wantWhole(w, whole)
 	})
-	scenario(t, "a site that had lifted the limit keeps its history too", func(w *world) {
-		const lifted = "84532cded91db53a507be6e0"
+	const lifted = "84532cded91db53a507be6e0"
+	crawlAsLifted := func(w *world) {
 		sound := w.store
 		w.store = faulty{sound, func(ctx context.Context, batch storage.Batch) error {
 			if batch.Crawl != nil {
@@ -158,7 +158,17 @@ func TestWholeTextAfterTheFormerLimit(t *testing.T) {
 		}}
 		w.serve(routes).crawl()
 		w.store = sound
+	}
+	scenario(t, "a site that had lifted the limit keeps its history too", func(w *world) {
+		crawlAsLifted(w)
 		again := w.crawl()
 		equal(w.T, "fingerprints", []string{again.Fingerprint, again.FullFingerprint}, []string{lifted, ""})
+	})
+	scenario(t, "an old trial without the limit does not end a newer history", func(w *world) {
+		crawlAsLifted(w)
+		w.options.MaxTextBytes = former
+		usual := w.crawl()
+		w.options.MaxTextBytes = 0
+		equal(w.T, "reference", w.crawl().Assessment.Reference, usual.ID)
 	})
 }

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"context"
 	"crypto/rand"
 	"flag"
 	"fmt"
@@ -190,6 +191,31 @@ func TestTheFirstRecrawlAfterAnUpgradeShowsNoChanges(t *testing.T) {
 		if u.after.Assessment.Standing != storage.StandingSound || u.after.Fingerprint != u.before.Fingerprint {
 			u.Errorf("the crawl is %s, with the fingerprint %s", u.after.Assessment.Standing, u.after.Fingerprint)
 		}
+	})
+}
+
+// resumedStore gives the later crawl a page that the earlier release read, as if that had begun it.
+type resumedStore struct {
+	storage.Storage
+	crawl int64
+	page  storage.Page
+}
+
+func (s resumedStore) Pages(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.Page, error) {
+	pages, err := s.Storage.Pages(ctx, site, crawl, span)
+	for i, page := range pages {
+		if crawl == s.crawl && page.URL == s.page.URL {
+			pages[i] = s.page
+			pages[i].Graph = page.Graph
+		}
+	}
+	return pages, err
+}
+
+func TestACrawlResumedAfterAnUpgradeShowsNoChanges(t *testing.T) {
+	afterEachUpgrade(t, nil, func(u upgrade, _ sitewalk.Profile) {
+		u.store = resumedStore{u.store, u.after.ID, must(u.before.Page(u.Context(), "/code"))(u.T)}
+		u.wantChanges(u.before, must(archive.New(u.store).Crawl(u.Context(), u.after.Site, u.after.ID))(u.T))
 	})
 }
 

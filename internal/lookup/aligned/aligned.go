@@ -48,7 +48,11 @@ func alignTo(ctx context.Context, store storage.Storage, crawl, later *archive.C
 		a.reading = max(a.reading, page.Reading)
 	}
 	outdated := model.Filter(before.Pages, func(page *model.Row) bool {
-		return page.Reading < a.reading && (!onlyListed || after.Row(page.URL) != nil)
+		is := after.Row(page.URL)
+		if is.OK() {
+			return page.Reading < is.Reading // A crawl that was resumed after an upgrade has pages of both readings.
+		}
+		return page.Reading < a.reading && (!onlyListed || is != nil)
 	})
 	if len(outdated) == 0 {
 		return Crawl{Crawl: crawl}, nil

@@ -26,7 +26,7 @@ func (a *aligner) alignPage(ctx context.Context, was *model.Row) error {
 			return err
 		}
 	}
-	if !is.OK() || is.Reading <= was.Reading {
+	if !is.OK() {
 		return nil
 	}
 	return a.recast(ctx, was, is)

@@ -24,8 +24,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/verify"
 )
 
-// Each place has a marker of its own, so that a failure names it. None starts another, as the text index
-// leaves out what a word shares with the one before.
+// Each place has a marker of its own, so that a failure names it. None starts another, as a sorted list
+// of words may leave out what each shares with the one before.
 var markers = map[string]string{
 	"TITLE": "aqzjtitle", "DEEP": "bqzjdeep", "ANCHOR": "cqzjanchor", "HEADER": "dqzjheader",
 	"HEADING": "eqzjheading", "META": "fqzjmeta", "ALT": "gqzjalt",

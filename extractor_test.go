@@ -233,7 +233,7 @@ func TestCrawlsWhoseFingerprintCoversExtractors(t *testing.T) {
 	asEarlyRelease := func(w *world, crawl func() *archive.Crawl) *archive.Crawl {
 		store := w.store
 		defer func() { w.store = store }()
-		w.options.MaxTextBytes = 32 << 10 // Its default.
+		w.options.MaxTextBytes = 32 << 10
 		w.store = faulty{store, func(ctx context.Context, batch storage.Batch) error {
 			if batch.Crawl != nil {
 				early := *batch.Crawl

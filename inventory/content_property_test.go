@@ -25,7 +25,9 @@ func (index follower) apply(deltas []inventory.PageDelta) follower {
 		for _, passage := range page.Passages {
 			index[[2]string{url, passage.ID}] = passage.Markdown
 			if passage.Change == inventory.DeltaRemoved {
-				maps.DeleteFunc(index, func(key [2]string, _ string) bool { return key[0] == url && (key[1] == passage.ID || passage.ID == "") })
+				maps.DeleteFunc(index, func(key [2]string, _ string) bool {
+					return key[0] == url && (key[1] == passage.ID || passage.ID == "")
+				})
 			}
 		}
 		index[[2]string{url}] = page.Content.Markdown

@@ -33,13 +33,15 @@ func articleOn(subject string, parts []string, menu ...string) string {
 	for _, part := range parts {
 		page += `<h2 id="id1-` + part + `">` + part + "</h2>" + prose(subject+" "+part)
 	}
-	return page + `</article></main><aside><h2>Recent posts</h2><ul><li><a href="/">Spring sale</a></ul></aside><footer>© 2025 Acme</footer>`
+	return page + `</article></main><aside><h2>Recent posts</h2><ul><li><a href="/">Spring sale</a></ul></aside>` +
+		`<footer>© 2025 Acme</footer>`
 }
 
 func hatManual() edition {
 	return edition{
 		"/":     articleOn("Shop", nil, "/felt", "/caps", "/help"),
-		"/felt": articleOn("Felt", []string{"Brim", "Crown"}), "/caps": articleOn("Caps", []string{"Peak"}), "/help": articleOn("Help", nil),
+		"/felt": articleOn("Felt", []string{"Brim", "Crown"}), "/caps": articleOn("Caps", []string{"Peak"}),
+		"/help": articleOn("Help", nil),
 	}
 }
 
@@ -162,7 +164,9 @@ func TestAHiddenPageIsNotRemovedUntilItIsSeenToBeGone(t *testing.T) {
 			f.wantDeltas(first, second)
 			f.wantDeltas(second, third)
 			last := f.crawlOf(site.with(edition{"/caps": "", "/felt": articleOn("Felt", []string{"Band"})}), sitewalk.Options{})
-			want := []string{"removed /caps: removed *", "added /felt: removed *, added Felt, added Band", "added /help: removed *, added Help"}
+			want := []string{
+				"removed /caps: removed *", "added /felt: removed *, added Felt, added Band", "added /help: removed *, added Help",
+			}
 			if name == "maintenance" {
 				want = slices.Insert(want, 0, "added /: removed *, added Shop")
 			}

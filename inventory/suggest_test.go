@@ -120,7 +120,8 @@ func TestOnlyMainContentIsEmbeddedOrOfferedToLink(t *testing.T) {
 	for name, around := range map[string]string{
 		"a sidebar":       "<aside>" + winterHint + "</aside>",
 		"a cookie notice": `<div class="cookie-consent" role="dialog">` + winterHint + "<button>Accept</button></div>",
-		"a comment":       `<div id="comments"><h2>1 comment</h2><ol class="comment-list"><li class="comment">` + winterHint + "</ol></div>",
+		"a comment": `<div id="comments"><h2>1 comment</h2><ol class="comment-list">` +
+			`<li class="comment">` + winterHint + "</ol></div>",
 	} {
 		t.Run(name, func(t *testing.T) {
 			f, routes := newFixture(t, memory.New()), plumber("").routes()

@@ -41,7 +41,8 @@ func TestMarkdownOfAFile(t *testing.T) {
 		{stdin: carePage, args: "- --url /hats", code: exitUsage, note: "not a web address"},
 	} {
 		code, out, note := command(t, test.stdin, strings.Fields("markdown "+test.args)...)
-		if code != test.code || !strings.Contains(out, test.out) || !strings.Contains(note, test.note) || strings.ContainsAny(out, "\x1b\u202e") {
+		if code != test.code || !strings.Contains(out, test.out) || !strings.Contains(note, test.note) ||
+			strings.ContainsAny(out, "\x1b\u202e") {
 			t.Errorf("markdown %s of %.30q: exit code %d, %q, %q", test.args, test.stdin, code, out, note)
 		}
 	}
@@ -94,7 +95,8 @@ func TestExportOfContentAndPassages(t *testing.T) {
 	}
 
 	succeed(t, "crawl --max-text-bytes 60 "+url)
-	if _, out, note := command(t, "", "export", "content"); !strings.Contains(out, `"cut":true`) || !strings.Contains(note, "only the start") {
+	if _, out, note := command(t, "", "export", "content"); !strings.Contains(out, `"cut":true`) ||
+		!strings.Contains(note, "only the start") {
 		t.Errorf("cut text gave %s%s", out, note)
 	}
 	for args, want := range map[string]string{

@@ -24,7 +24,8 @@ var (
 		`<pre>,</pre>,<dl><dt id=t>,<dd>,</dl>,<table><tr><th>h<th>,<td>,<td colspan=2>,<td rowspan=2>,<tr><td>,</table>,`+
 		`<a href=/x>,</a>,</a>,<a href="/a(b)c)|(#f g*\">,<a href="javascript:f()">,<a href="/?a&amp;amp;b">,`+
 		`<img src=/i.png alt="*a] [b|">,<img src=/j_(.png>`, ",")
-	soupText = strings.Split("a,b,word,é,字,1,2.,3), , , , ,\n,\t,*,**,_,__,`,```,~,~~,~~~,#,##,-,---,+,=,===,|,:,\\,[,],(,),!,.,\",$,€,«,@,"+
+	soupText = strings.Split("a,b,word,é,字,1,2.,3), , , , ,\n,\t,*,**,_,__,`,```,~,~~,~~~,#,##,-,---,+,=,===,|,:,\\,[,],(,),!,.,\",$,"+
+		"€,«,@,"+
 		"[x],[x]:,]:,](y),&lt;,>,&lt;script>,&lt;/b>,&lt;!--,&amp;,&amp;amp;,&amp;#35;,;,\u3000,\u200b,a_b,http://a.test/", ",")
 )
 

@@ -53,7 +53,8 @@ func TestAPageAloneShowsItsMainContent(t *testing.T) {
 			[]string{"Fruit", "/quince.jpg", quince, medlar},
 		},
 		"class names": {
-			`<div class="top-menu">` + list + `</div><div class="cookie-banner">We use cookies to improve your experience. Accept all</div>` +
+			`<div class="top-menu">` + list + `</div>` +
+				`<div class="cookie-banner">We use cookies to improve your experience. Accept all</div>` +
 				`<div class="post"><h1>Fruit</h1>` + prose + `<div class="share"><a href="/s">Share on Facebook</a></div></div>` +
 				`<div class="footer">© 2026 Orchard Lane. All rights reserved.</div>`,
 			[]string{"Fruit", quince, medlar},
@@ -67,7 +68,8 @@ func TestAPageAloneShowsItsMainContent(t *testing.T) {
 			[]string{"Fruit", quince, medlar, damson},
 		},
 		"a product": {
-			`<nav>` + menu + `</nav><main><h1>Quince jelly</h1><p class="price">$19.99</p><p>` + quince + `</p></main><footer>© Orchard</footer>`,
+			`<nav>` + menu + `</nav><main><h1>Quince jelly</h1><p class="price">$19.99</p><p>` + quince + `</p></main>` +
+				`<footer>© Orchard</footer>`,
 			[]string{"Quince jelly", "$19.99", quince},
 		},
 		"a listing": {

@@ -78,7 +78,8 @@ func TestInlineMarkupIsWrittenWhereItReadsBack(t *testing.T) {
 		{"a fragment", "<a href='#b c'>a</a>", "[a](https://a.test/page#b%20c)"},
 		{"parentheses", "<a href='/a_(b)'>a</a> <a href='/c)'>c</a>", `[a](https://a.test/a_(b)) [c](https://a.test/c\))`},
 		{"safe schemes", "<a href=mailto:a@a.test>a</a> <a href=tel:1>b</a>", "[a](mailto:a@a.test) [b](tel:1)"},
-		{"other schemes", "<a href=javascript:f()>a</a> <a href=data:,b>b</a> <a href=file:///c><img src=/i></a>", "a b ![](https://a.test/i)"},
+		{"other schemes", "<a href=javascript:f()>a</a> <a href=data:,b>b</a> <a href=file:///c><img src=/i></a>",
+			"a b ![](https://a.test/i)"},
 		{"a card", "<a href=/c><p>New</p><h3>A</h3><p>b</p></a>", "New\n\n### [A](https://a.test/c)\n\nb"},
 		{"a heading's link to itself", "<h2 id=a><a href=#a>A</a></h2>", "## A"},
 		{"a linked image", "a<a href=/l><img src=/i alt='[b]'></a>c", `a [![\[b\]](https://a.test/i)](https://a.test/l) c`},
@@ -149,7 +150,8 @@ func TestTablesForLayoutAreWrittenAsTheirBlocks(t *testing.T) {
 
 func TestPlainTextHasOnlyThePagesWords(t *testing.T) {
 	check(t, []example{
-		{"blocks", "<h1>A</h1><nav>Menu</nav><ol><li><a href=/b>*b*</a><img src=/i alt=I></ol><img src=/j><pre> c\n\td</pre>", "A\n*b*\n c\n\td"},
+		{"blocks", "<h1>A</h1><nav>Menu</nav><ol><li><a href=/b>*b*</a><img src=/i alt=I></ol><img src=/j><pre> c\n\td</pre>",
+			"A\n*b*\n c\n\td"},
 		{"rows", "<table><tr><th>A<th>B<th>C<tr><td><p>1<p>2<br>3<td><td><pre>4\t5</pre>", "A\tB\tC\n1 2 3\t\t4 5"},
 		{"raised text", "2<sup>31</sup> 10<sup>-3</sup> 1<sup>st</sup> a<sup>[1]</sup> <sup>14</sup>C", "2^31 10^-3 1st a[1] 14C"},
 		{"lowered text", "H<sub>2</sub>O x<sub>i</sub> 101<sub>2</sub>", "H2O x_i 101_2"},

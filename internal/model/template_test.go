@@ -25,11 +25,13 @@ func TestTheSiteTellsItsTemplateFromWhatPagesShare(t *testing.T) {
 			routes := testsite.Routes{}
 			var links strings.Builder
 			product := func(i int) (title, about string) {
-				return fmt.Sprint("Jelly number ", i), fmt.Sprintf("Batch %d was made from the quinces of row %d, which ripen late.", i, 7*i)
+				about := fmt.Sprintf("Batch %d was made from the quinces of row %d, which ripen late.", i, 7*i)
+				return fmt.Sprint("Jelly number ", i), about
 			}
 			for i := range products {
 				title, about := product(i)
-				routes[fmt.Sprint("/", i)] = testsite.HTML(fmt.Sprintf(frame, "<h1>"+title+"</h1><p>Contains sugar.</p><p>"+about+"</p><p>$19.99</p>"))
+				main := "<h1>" + title + "</h1><p>Contains sugar.</p><p>" + about + "</p><p>$19.99</p>"
+				routes[fmt.Sprint("/", i)] = testsite.HTML(fmt.Sprintf(frame, main))
 				fmt.Fprintf(&links, `<li><a href="/%d">%s</a>`, i, title)
 			}
 			routes["/"] = testsite.HTML(fmt.Sprintf(frame, "<h1>Shop</h1><ul>"+links.String()+"</ul>"))
@@ -37,7 +39,8 @@ func TestTheSiteTellsItsTemplateFromWhatPagesShare(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			crawl, err := crawler.With(sitewalk.Wiring{Transport: testsite.New(t, routes).Transport()}).Crawl(t.Context(), "https://example.com")
+			wiring := sitewalk.Wiring{Transport: testsite.New(t, routes).Transport()}
+			crawl, err := crawler.With(wiring).Crawl(t.Context(), "https://example.com")
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -52,7 +55,8 @@ func TestTheSiteTellsItsTemplateFromWhatPagesShare(t *testing.T) {
 			if want := title + "\nContains sugar.\n" + about + "\n$19.99"; texts["/3"] != want {
 				t.Errorf("got %q, want %q", texts["/3"], want)
 			}
-			if home := texts["/"]; strings.Count(home, "Jelly") != products || strings.Contains(home, welcome) || strings.Contains(home, thanks) {
+			home := texts["/"]
+			if strings.Count(home, "Jelly") != products || strings.Contains(home, welcome) || strings.Contains(home, thanks) {
 				t.Errorf("the listing is %q", home)
 			}
 		})

@@ -121,7 +121,8 @@ func (d *Document) Blocks() []storage.Block {
 	blocks := make([]storage.Block, 0, len(d.buffers.blocks))
 	for i, start := range d.buffers.blocks {
 		if text := d.blockSpan(i); text.Start < text.End {
-			blocks = append(blocks, storage.Block{Kind: blockKind(start.tag), Level: headingLevel(start.tag), Region: start.region, Text: text})
+			block := storage.Block{Kind: blockKind(start.tag), Level: headingLevel(start.tag), Region: start.region, Text: text}
+			blocks = append(blocks, block)
 		}
 	}
 	return blocks

@@ -309,7 +309,8 @@ func FuzzRead(f *testing.F) {
 	f.Add(`<script type=application/ld+json>/*<![CDATA[*/[{"@type":["a",1,],"b":"` +
 		"\n" + `"}];</script><p typeof="a b"><time property=c>`)
 	f.Add("<A ID=\xff HREF=a> a<svg><a href=b>b<a href=c>c</a>d</svg><area href=e><script src=\xff></script>")
-	f.Add(`<h2 id=a><b>a <img src=b></b><a href=#c>¶</a></h2><ol start=3><li><pre> d<br></pre><table><td rowspan=2><img src=e> f<img src=g>`)
+	f.Add(`<h2 id=a><b>a <img src=b></b><a href=#c>¶</a></h2><ol start=3><li><pre> d<br></pre>` +
+		`<table><td rowspan=2><img src=e> f<img src=g>`)
 	f.Add(`a<!--$?--><template id="B:0"></template>b<!--/$--><div hidden id="S:0"><template id="P:1"></template></div><p hidden id="S:1">`)
 	f.Add(`<p>a<span role=navigation>b c</span>d<nav>e</nav>`)
 	f.Fuzz(func(t *testing.T, body string) {

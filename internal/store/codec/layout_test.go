@@ -20,7 +20,10 @@ var laidOut = layout.Layout{
 		{Text: storage.Span{Start: 5, End: 5}, Linked: true, Region: storage.RegionFooter, Depth: 200},
 		{Text: storage.Span{Start: 5, End: laidOutLength}, Kind: layout.Code, Language: "go", Group: 2},
 	},
-	Styles: []layout.Style{{Kind: layout.Strong, Text: storage.Span{Start: 1, End: 200}}, {Kind: layout.Subscript, Text: storage.Span{Start: 2, End: 3}}},
+	Styles: []layout.Style{
+		{Kind: layout.Strong, Text: storage.Span{Start: 1, End: 200}},
+		{Kind: layout.Subscript, Text: storage.Span{Start: 2, End: 3}},
+	},
 	Images: []layout.Image{{Block: 1, At: 5, URL: "https://a.test/a.png", Alt: "A", Link: "https://a.test/"}},
 }
 

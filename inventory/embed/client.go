@@ -23,7 +23,7 @@ type Client struct {
 	config *Config
 	// length is that of the first vector, which all later ones must have.
 	length atomic.Int64
-	limits limits
+	limits *limits
 }
 
 var _ Embedder = (*Client)(nil)
@@ -34,7 +34,7 @@ func New(config Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{config: &config}, nil
+	return &Client{config: &config, limits: new(limits)}, nil
 }
 
 // Model returns a name such as "nomic-embed-text@localhost:11434#0123456789ab". It changes with the

@@ -73,6 +73,16 @@ var shapes = []shape{
 	of("entities", "/", "*&notin"),
 	of("JSON-LD types", "/", `<script type=application/ld+json>[`, `*{"@type":"T#"},`, "]"),
 	of("JSON-LD wrappers", "/", `<script type=application/ld+json>{`, "*; ", "x"),
+	of("tiny blocks", "/", "*<h2>a</h2><p>#"),
+	of("nested lists and quotations", "/", "*<blockquote><ul><li>#"),
+	of("nested tables", "/", "*<table><tr><td>a<td>#"),
+	of("cells that span", "/", "<table>", "*<tr><td colspan=1000 rowspan=60000>a<td>#"),
+	of("styles and a link over many blocks", "/", "<b><i><s><code><sup><a href=/x>", "*<div>word #</div>"),
+	of("pictures in one long block", "/", "<p>", "*word word. <img src=/#>"),
+	of("lines of code", "/", "<pre>", "*a\n"),
+	of("white space in code, then lines", "/", "<pre>a", "* ", "\n", "*<div></div>"),
+	of("permalink marks in a long link", "/", "<meta charset=utf-8><a href=", "*x", "><span hidden>", "*<b>¶</b>"),
+	of("streamed parts", "/", "*<!--$?--><template id='B:#'></template>a<!--/$-->", "*<div hidden id='S:#'><p>word #</p></div>"),
 	of("a list of types", "Content-Type", "text/html", "*,a=b"),
 	of("a date with many commas", "X-Robots-Tag", "unavailable_after: 1", "*,1"),
 	of("links in a header", "Link", "*</#>; rel=next, "),
@@ -95,13 +105,14 @@ func (s shape) sizes(small int) (int, int) {
 	return small, 8 * small
 }
 
-// cost crawls a site with a file of the shape, and returns the time and the bytes allocated.
+// cost crawls a site with a file of the shape, and writes its Markdown if it is a page. It returns the time and the bytes allocated.
 func (s shape) cost(t testing.TB, n int) (time.Duration, float64) {
+	file := s.build(n)
 	routes := Routes{"/": HTML("")}
 	if strings.HasPrefix(s.path, "/") {
-		routes[s.path] = HTML(s.build(n))
+		routes[s.path] = HTML(file)
 	} else {
-		routes["/"] = HTML("", s.path+": "+s.build(n))
+		routes["/"] = HTML("", s.path+": "+file)
 	}
 	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{MaxPages: 1, MaxURLs: sitewalk.NoLimit, Order: sitewalk.OrderSitemapsFirst})
 	if err != nil {
@@ -115,6 +126,11 @@ func (s shape) cost(t testing.TB, n int) (time.Duration, float64) {
 	start := time.Now()
 	if crawl, err := crawler.Crawl(t.Context(), origin); err != nil || crawl.Counts.OK != 1 {
 		t.Fatalf("got %+v, %v", crawl, err)
+	}
+	if s.path == "/" {
+		if _, err := sitewalk.MainContent(origin, []byte(file)); err != nil {
+			t.Fatal(err)
+		}
 	}
 	runtime.ReadMemStats(&after)
 	return time.Since(start), float64(after.TotalAlloc - before.TotalAlloc)

@@ -41,8 +41,23 @@ func (p *parser) offerAnchor(id string) {
 // PermalinkMarks are what a link to a heading's own place has for its text, with the marks of zero width.
 const PermalinkMarks = "¶§#🔗⚓\u200b\ufe0e\ufe0f"
 
-// endOfLink matches what is left of a link that has no more text.
-var endOfLink = regexp.MustCompile(`(?i)^(?:\s|</[a-z]+>){0,20}?</a\s*>`)
+// unseenClass matches the classes that keep text for screen readers.
+const unseenClass = `(?:sr-only|visually-?hidden|screen-reader-text)`
+
+var (
+	isUnseen = regexp.MustCompile(`(?:^|\s)` + unseenClass + `(?:\s|$)`).Match
+	// endOfLink matches what is left of a link that has no more text to see.
+	endOfLink = regexp.MustCompile(`(?i)^(?:\s|</[a-z]+>|<span [^<>]*` + unseenClass + `[^<>]*>[^<]*</span>){0,20}?</a\s*>`)
+)
+
+// labelsPermalink reports whether the span being read is what screen readers say for a link within the page.
+func (p *parser) labelsPermalink() bool {
+	if p.link < 0 {
+		return false
+	}
+	href := p.references[p.link].href
+	return href.end > href.start+1 && p.hrefs[href.start] == '#' && isUnseen(p.attrs.trimmed("class"))
+}
 
 // readPermalink takes some text that is all of a permalink, such as "¶", and reports whether it was one.
 func (p *parser) readPermalink(text []byte) bool {
@@ -52,9 +67,12 @@ func (p *parser) readPermalink(text []byte) bool {
 		return false
 	}
 	link := &p.references[p.link]
-	before, fragment, hasFragment := bytes.Cut(p.hrefs[link.href.start:link.href.end], []byte("#"))
 	hasText := len(bytes.TrimSpace(p.text[link.text.channel][link.text.start:])) > 0
-	if !hasFragment || hasText || p.inCode() || p.styled[layout.InlineCode] || !endOfLink.Match(p.tokens.Rest()) {
+	if hasText || p.inCode() || p.styled[layout.InlineCode] || !endOfLink.Match(p.tokens.Rest()) {
+		return false
+	}
+	before, fragment, hasFragment := bytes.Cut(p.hrefs[link.href.start:link.href.end], []byte("#"))
+	if !hasFragment {
 		return false
 	}
 	link.label = string(mark)

@@ -70,7 +70,7 @@ func (p *parser) separate(tag atom.Atom, traits traits) {
 	p.text.separate(p.channel, traits)
 	if traits&(separated|inline) == separated && tag != atom.Br && p.channel == visible {
 		p.blockOpen = false
-		p.space = p.space[:0]
+		p.space, p.lineEnded = p.space[:0], false
 	}
 }
 

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -23,9 +24,9 @@ func (p *parser) addCode(text []byte) {
 		case b == 0xc2 && i+1 < len(text) && text[i+1] == 0xa0: // A no-break space.
 			i++
 			p.space = append(p.space, ' ')
-		case b == '\r' && (i+1 == len(text) || text[i+1] != '\n'):
-			p.space = append(p.space, '\n')
-		case b == ' ' || b == '\t' || b == '\n':
+		case b == '\r' && (i+1 == len(text) || text[i+1] != '\n'), b == '\n':
+			p.endLine()
+		case b == ' ' || b == '\t':
 			p.space = append(p.space, b)
 		case b > ' ':
 			if len(p.space) > 0 || !p.blockOpen {
@@ -44,14 +45,42 @@ func (p *parser) flushSpace() {
 		p.openBlock()
 	}
 	p.text[visible] = append(p.text[visible], space...)
-	p.space = p.space[:0]
+	p.space, p.lineEnded = p.space[:0], false
 }
 
 // separateCode starts a line where an element inside preformatted text does, as some highlighters give one to each line.
 func (p *parser) separateCode(tag atom.Atom, traits traits) {
-	startsLine := traits&block != 0 || tag == atom.Tr
-	if startsLine && bytes.IndexByte(p.space, '\n') < 0 {
-		p.space = append(p.space[:0], '\n')
+	if traits&block != 0 || tag == atom.Tr {
+		p.startLine()
+	}
+}
+
+// startLine ends the line of code, unless it has been ended.
+func (p *parser) startLine() {
+	if !p.lineEnded {
+		p.space = p.space[:0]
+		p.endLine()
+	}
+}
+
+func (p *parser) endLine() {
+	p.space = append(p.space, '\n')
+	p.lineEnded = true
+}
+
+// readCodeMarkup notes what highlighters mean by an element inside code.
+func (p *parser) readCodeMarkup(tag atom.Atom) {
+	switch tag {
+	case atom.Br:
+		p.endLine()
+	case atom.Button: // It offers to copy the code.
+		p.leaveOut()
+	case atom.Span, atom.A:
+		if classes := p.attrs.trimmed("class"); isLineNumber(classes) {
+			p.leaveOut()
+		} else if isLine(classes) {
+			p.startLine()
+		}
 	}
 }
 
@@ -64,6 +93,19 @@ func isLineNumber(classes []byte) bool {
 		}
 	}
 	return false
+}
+
+// isLine reports whether they are those of a whole line. Only the first counts, since "comment line" is a token's.
+func isLine(classes []byte) bool {
+	first, _, _ := bytes.Cut(classes, []byte(" "))
+	return string(first) == "line" || string(first) == "code-line" || string(first) == "token-line"
+}
+
+var keepsLines = regexp.MustCompile(`white-space:\s*pre\s*(;|$)`)
+
+// isStyledAsCode reports whether a style attribute does what a pre element would, as in code pasted from an editor.
+func isStyledAsCode(style []byte) bool {
+	return bytes.Contains(style, []byte("monospace")) && keepsLines.Match(style)
 }
 
 // languageOf returns the language that a block of code has by the classes of its first element, or of those around that.

@@ -48,7 +48,8 @@ type Document struct {
 	Text string
 	// WordCount leaves out navigation.
 	WordCount int
-	// Reworded is true if streamed parts were put in place, or ruby readings or the numbers of lines of code were left out.
+	// Reworded is true if the words differ from a plain reading of the markup: streamed parts or closed tabs were put in,
+	// a formula was written on one line, or something such as a ruby reading or the number of a line of code was left out.
 	Reworded bool
 	// Links have no Internal flag yet.
 	Links        []storage.Link
@@ -132,6 +133,8 @@ type parser struct {
 	properties     int
 	headingOpen    bool
 	blockOpen      bool
+	lineEnded      bool // the white space that waits in code has a newline
+	hasFormula     bool
 	refreshSeconds int
 	// anchor is for the next block. hasOwnAnchor is true once the open heading or term has an id in it.
 	anchor       string

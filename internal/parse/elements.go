@@ -104,14 +104,12 @@ func (p *parser) readAnchor(open *element) {
 		attribute = "xlink:href"
 	}
 	href, hasHref := p.attrs.find(attribute)
-	p.target = xxhash.Sum64(href)
-	if !hasHref {
-		p.target += uint64(len(p.tokens.Rest()))
-	}
 	kind := storage.LinkAnchor
 	written := bytes.TrimSpace(href)
 	isScript := len(written) >= 11 && bytes.EqualFold(written[:11], []byte("javascript:"))
+	p.target = xxhash.Sum64(href)
 	if isScript || !hasHref || string(written) == "#" {
+		p.target += uint64(len(p.tokens.Rest())) // Only a script knows where it leads.
 		// Beside an href of "#", a handler counts only if it plainly goes somewhere.
 		onclick, ok := p.attrs.find("onclick")
 		if ok && (isScript || !hasHref || bytes.Contains(onclick, []byte("location"))) {

@@ -16,21 +16,14 @@ import (
 // readMarkup notes what a visible element does to the layout of its content.
 func (p *parser) readMarkup(open *element, role string) {
 	if p.shape.kind == layout.Code {
-		switch open.tag {
-		case atom.Br:
-			p.space = append(p.space, '\n')
-		case atom.Button: // It offers to copy the code.
-			p.channel = hidden
-		case atom.Span, atom.A:
-			if isLineNumber(p.attrs.trimmed("class")) {
-				p.channel = hidden
-				p.doc.Reworded = true
-			}
-		}
+		p.readCodeMarkup(open.tag)
 		return
 	}
-	if open.tag == atom.Span && string(p.attrs.trimmed("class")) == "mw-editsection" {
-		p.channel = hidden // MediaWiki's "[edit]" is no more a part of a heading than a permalink is.
+	if open.tag == atom.Span && p.isAuxiliary() {
+		p.leaveOut()
+		if p.link >= 0 {
+			open.onClose |= closeLabel
+		}
 		return
 	}
 	if open.traits&separated == 0 {
@@ -38,7 +31,7 @@ func (p *parser) readMarkup(open *element, role string) {
 		return
 	}
 	switch level := headingLevel(open.tag); {
-	case isPreformatted(open.tag):
+	case isPreformatted(open.tag) || open.tag == atom.Div && isStyledAsCode(p.attrs.trimmed("style")):
 		p.shape.kind, p.shape.level = layout.Code, 0
 	case level > 0:
 		p.shape.kind, p.shape.level = layout.Heading, uint8(level)
@@ -53,6 +46,19 @@ func (p *parser) readMarkup(open *element, role string) {
 	default:
 		p.openGroup(groupKind(open.tag, role))
 	}
+}
+
+// isAuxiliary reports whether the span being read has no words of the page's own: it is MediaWiki's "[edit]" beside a heading,
+// KaTeX's drawing of the MathML before it, or the label of a permalink.
+func (p *parser) isAuxiliary() bool {
+	class := p.attrs.trimmed("class")
+	return string(class) == "mw-editsection" || string(class) == "katex-html" && p.hasFormula || p.labelsPermalink()
+}
+
+// leaveOut keeps the element being read out of the page's text.
+func (p *parser) leaveOut() {
+	p.channel = hidden
+	p.doc.Reworded = true
 }
 
 // inTableHead reports whether the cell being read is in a row of a thead element.

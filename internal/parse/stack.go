@@ -47,6 +47,8 @@ type element struct {
 	style   int // its index in parser.styles, if onClose says so
 	names   span
 	box     classify.BoxID // 0 until a block starts in it
+	// operands is how many children it has had, if it is a fraction or the like.
+	operands int
 }
 
 type closeActions uint16
@@ -60,6 +62,7 @@ const (
 	closeMount
 	closeTitle
 	closeStyle
+	closeOperand
 	closeLabel // its text describes a picture
 	readJSONLD // its text is structured data
 )
@@ -196,7 +199,9 @@ func (p *parser) readCommonAttributes(open *element) {
 				open.onClose |= closeMount
 			}
 		case "hidden":
-			if !bytes.EqualFold(attr.Value, []byte("until-found")) {
+			if p.attrs.keyword("role") == "tabpanel" { // A click on its tab shows it.
+				p.doc.Reworded = true
+			} else if !bytes.EqualFold(attr.Value, []byte("until-found")) {
 				p.channel = hidden
 			}
 		case "role":
@@ -208,6 +213,8 @@ func (p *parser) readCommonAttributes(open *element) {
 	open.names.end = len(p.names)
 	if p.channel == visible && !open.outer.foreign {
 		p.readMarkup(open, role)
+	} else if p.channel == visible {
+		p.readFormula(open)
 	}
 	p.addID(id)
 	open.text = textRange{span{start: len(p.text[p.channel])}, p.channel}
@@ -383,6 +390,9 @@ func (p *parser) runOnClose(open *element) {
 	}
 	if open.onClose&closeStyle != 0 {
 		p.styles[open.style].Text.End = len(p.text[visible])
+	}
+	if open.onClose&closeOperand != 0 {
+		p.addSign(")")
 	}
 	if open.onClose&closeHeading != 0 {
 		p.headings[open.heading].text, p.headingOpen = content, false

@@ -115,6 +115,10 @@ func (p *parser) onText() {
 	if p.link >= 0 && p.readPermalink(text) {
 		return
 	}
+	p.addText(text)
+}
+
+func (p *parser) addText(text []byte) {
 	if p.inCode() {
 		p.addCode(text)
 		return

@@ -21,6 +21,7 @@ func TestWordsAreJoinedAsAVisitorSeesThem(t *testing.T) {
 	checkTexts(t, map[string]string{
 		`<a href=/q>Quince</a><a href=/d><b>Damson</b></a>`:                 "Quince Damson",
 		`<a>Quince</a><a>Damson</a>`:                                        "Quince Damson",
+		`<a href=#>Pear</a><a href=#>Plum</a>`:                              "Pear Plum",
 		`<b>Med</b>lar <a href=/m>Med</a>lar`:                               "Medlar Medlar",
 		`<a href=/m>Med</a><a href=/m>lar</a>`:                              "Medlar",
 		`<a name=m></a><a href=/m>Med</a><a name=l></a>lar`:                 "Medlar",
@@ -39,6 +40,48 @@ func TestCodeKeepsItsWhiteSpace(t *testing.T) {
 		`<pre><div>a</div><div><br></div><div> b<br></div>c</pre>`:       "a\n\n b\nc",
 		`<pre><button>Copy</button><code>a <span> b</span></code></pre>`: "a  b",
 	})
+}
+
+func TestCodeHasTheLinesThatItsStylesGiveIt(t *testing.T) {
+	checkTexts(t, map[string]string{
+		`<pre><span class=line>a</span><span class="line added">  b</span></pre>`:           "a\n  b",
+		"<pre><span class=line>a </span>\n<span class=line></span>\n<span class=line>b":     "a \n\nb",
+		`<pre>a <span class="comment line">// b</span></pre>`:                               "a // b",
+		`<div style="font-family: monospace; white-space: pre;"><div>a</div><div>  b</div>`: "a\n  b",
+		`<div style="font-family: monospace; white-space: pre-wrap">a   b</div>`:            "a b",
+	})
+}
+
+func TestPagesWhoseWordsDifferFromTheirMarkupAreReworded(t *testing.T) {
+	for _, test := range []struct {
+		name, html, want string
+		reworded         bool
+	}{
+		{"a closed tab", `<div role=tabpanel>npm</div><div hidden role=tabpanel>yarn</div><div hidden>no</div>`, "npm\nyarn", true},
+		{"a wiki's link to edit", `<h2>A<span class=mw-editsection>[edit]</span></h2>`, "A", true},
+		{"a button in code", `<pre><button>Copy</button>a</pre>`, "a", true},
+		{"a label before a mark", `<h2>A<a href=#a><span class=sr-only>Permalink</span><span>¶</span></a></h2>`, "A", true},
+		{"a label after a mark", `<h2>A<a href=#a><span>#</span> <span class="x visually-hidden">Permalink</span></a></h2>`, "A", true},
+		{"a label beside a heading", `<h2>A</h2><a href=#a><svg></svg><span class=sr-only>Section titled A</span></a>`, "A", true},
+		{"the label of another link", `<a href=/a>More<span class=sr-only> on A</span></a>`, "More on A", false},
+		{"a fraction", `<math><mfrac><mn>1</mn><mrow><mi>n</mi><mo>+</mo><mn>2</mn></mrow></mfrac></math>`, "1/(n+2)", true},
+		{"scripts and a root", `<math><msqrt><msubsup><mi>x</mi><mi>i</mi><mn>2</mn></msubsup></msqrt></math>`, "√(x_i^2)", true},
+		{"KaTeX", `<math><semantics><mi>x</mi><annotation>x</annotation></semantics></math><span class=katex-html>x</span>`, "x", true},
+		{"KaTeX without MathML", `<span class=katex-html>x</span>`, "x", false},
+		{"a drawing", `<svg><g><text>a</text></g></svg>`, "a", false},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			if doc := read(test.html); doc.Text != test.want || doc.Reworded != test.reworded {
+				t.Errorf("got %q and %t, want %q and %t", doc.Text, doc.Reworded, test.want, test.reworded)
+			}
+		})
+	}
+}
+
+func TestAPermalinkKeepsItsLabel(t *testing.T) {
+	if got := read(`<a href=#a><span class=sr-only>Section A</span></a>`).Links[0].Anchor; got != "Section A" {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestStreamedPartsTakeTheirPlaces(t *testing.T) {

@@ -116,7 +116,8 @@ func (w *writer) followsClosely(left, entered layout.GroupID) bool {
 	}
 	if left != 0 {
 		before := &w.tree[left]
-		return before.Kind == layout.Item && before.Parent == item.Parent && (item.number < 0 || item.number == before.number+1)
+		countsOn := item.number > 0 && item.number == before.number+1
+		return before.Kind == layout.Item && (countsOn || item.number < 0 && before.Parent == item.Parent)
 	}
 	return w.tree[item.outer].Kind == layout.Item && (item.number < 0 || item.number == 1)
 }

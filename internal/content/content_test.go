@@ -51,6 +51,7 @@ func TestBlocksAreWrittenAsCommonMark(t *testing.T) {
 		{"nested lists", "<ul><li>a<ol><li>b<li>c</ol><li>d</ul>", "- a\n  1. b\n  2. c\n- d"},
 		{"a list beside its item", "<ul><li>a</li><ul><li>b</ul></ul>", "- a\n  - b"},
 		{"a start number", "<ul><li>a<ol start=9><li>b<li><p>c<p>d</ol></ul>", "- a\n\n  9. b\n  10. c\n\n      d"},
+		{"an item's own number", "<ol><li value=1>a<li value=2>b<li value=7>c<li>d</ol><ul><li value=3>e", "1. a\n2. b\n\n7) c\n8) d\n\n- e"},
 		{"lists that touch", "<ol><li>a</ol><ol><li>b<li>c</ol>", "1. a\n\n1) b\n2) c"},
 		{"a gap in the numbers", "<ol><li>a<li><li>c</ol>", "1. a\n\n3) c"},
 		{"code in an item", "<ol><li>a<pre>b\n\n\tc</pre><li>d</ol>", "1. a\n\n   ´´´\n   b\n\n   \tc\n   ´´´\n\n2. d"},

@@ -1,6 +1,7 @@
 package content
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -99,6 +100,7 @@ func (o *outline) addBlock(index int) {
 		o.parts = append(o.parts, next)
 		return
 	}
+	o.parts = slices.Grow(o.parts, strings.Count(o.page.TextOf(block), "\n")+len(o.page.Blocks)-index)
 	for next.text.Start < block.Text.End {
 		next.text.End = next.text.Start + firstPiece(o.page.Text[next.text.Start:block.Text.End], block.Kind)
 		o.parts = append(o.parts, next)

@@ -135,6 +135,7 @@ type parser struct {
 	blockOpen      bool
 	lineEnded      bool // the white space that waits in code has a newline
 	hasFormula     bool
+	icon           string // the label of the last in the open cell
 	refreshSeconds int
 	// anchor is for the next block. hasOwnAnchor is true once the open heading or term has an id in it.
 	anchor       string

@@ -22,22 +22,17 @@ func (p *parser) readFormula(open *element) {
 	signs := mathSigns[parent.tag]
 	if signs != "" {
 		if n := parent.operands; n > 0 && n <= len(signs) {
-			p.addSign(signs[n-1 : n])
+			p.spellOut(signs[n-1 : n])
 		}
 		parent.operands++
 	}
 	switch {
 	case open.tag == mathRoot:
-		p.addSign("√(")
+		p.spellOut("√(")
 		open.onClose |= closeOperand
 	case signs != "" && open.tag == mathRow:
-		p.addSign("(")
+		p.spellOut("(")
 		open.onClose |= closeOperand
 	}
 	p.hasFormula = p.hasFormula || parent.tag == atom.Math
-}
-
-func (p *parser) addSign(sign string) {
-	p.addText([]byte(sign))
-	p.doc.Reworded = true
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/parse/htmltoken"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -25,6 +26,9 @@ func (p *parser) readMarkup(open *element, role string) {
 			open.onClose |= closeLabel
 		}
 		return
+	}
+	if open.tag == atom.Svg || role == "img" {
+		p.offerIcon(p.attrs.get("aria-label"))
 	}
 	if open.traits&separated == 0 {
 		p.openStyle(open)
@@ -42,10 +46,40 @@ func (p *parser) readMarkup(open *element, role string) {
 	case open.tag == atom.Caption || open.tag == atom.Figcaption:
 		p.shape.kind, p.shape.level = layout.Caption, 0
 	case open.tag == atom.Td && p.inTableHead():
-		p.openGroup(layout.HeaderCell)
+		p.openGroup(open, layout.HeaderCell)
+	case open.tag == atom.Li && p.attrs.has("value"):
+		p.renumber(open)
+		p.openGroup(open, layout.Item)
 	default:
-		p.openGroup(groupKind(open.tag, role))
+		p.openGroup(open, groupKind(open.tag, role))
 	}
+}
+
+// renumber puts an item that states its number, and those after it, in a list that starts there.
+func (p *parser) renumber(item *element) {
+	if p.shape.group == 0 || p.groups[p.shape.group-1].Kind != layout.OrderedList {
+		return
+	}
+	list := p.groups[p.shape.group-1]
+	list.Start = int32(p.attrs.number("value", 0, math.MaxInt32))
+	p.groups = append(p.groups, list)
+	p.shape.group = layout.GroupID(len(p.groups))
+	item.outer.shape.group = p.shape.group
+}
+
+// offerIcon keeps what a drawing stands for, in case its cell has nothing else.
+func (p *parser) offerIcon(label string) {
+	if label != "" && p.link < 0 {
+		p.icon = textutil.Truncate(label, maxAnchor)
+	}
+}
+
+// endCell gives a cell without text or pictures the label of its icon, such as the "Yes" of a tick in a table of features.
+func (p *parser) endCell(content textRange) {
+	if p.icon != "" && content.start == content.end && !p.blockOpen {
+		p.spellOut(p.icon)
+	}
+	p.icon = ""
 }
 
 // isAuxiliary reports whether the span being read has no words of the page's own: it is MediaWiki's "[edit]" beside a heading,
@@ -89,7 +123,7 @@ func groupKind(tag atom.Atom, role string) layout.GroupKind {
 	return 0
 }
 
-func (p *parser) openGroup(kind layout.GroupKind) {
+func (p *parser) openGroup(open *element, kind layout.GroupKind) {
 	// These are the limits of browsers.
 	const maxColumns, maxRows = 1000, 65534
 	group := layout.Group{Kind: kind, Parent: p.shape.group}
@@ -101,6 +135,8 @@ func (p *parser) openGroup(kind layout.GroupKind) {
 	case layout.Cell, layout.HeaderCell:
 		group.Columns = uint16(p.attrs.number("colspan", 1, maxColumns) - 1)
 		group.Rows = uint16(p.attrs.number("rowspan", 1, maxRows) - 1)
+		open.onClose |= closeCell
+		p.icon = ""
 	default:
 	}
 	p.groups = append(p.groups, group)

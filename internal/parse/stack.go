@@ -63,6 +63,7 @@ const (
 	closeTitle
 	closeStyle
 	closeOperand
+	closeCell
 	closeLabel // its text describes a picture
 	readJSONLD // its text is structured data
 )
@@ -392,7 +393,10 @@ func (p *parser) runOnClose(open *element) {
 		p.styles[open.style].Text.End = len(p.text[visible])
 	}
 	if open.onClose&closeOperand != 0 {
-		p.addSign(")")
+		p.spellOut(")")
+	}
+	if open.onClose&closeCell != 0 {
+		p.endCell(content)
 	}
 	if open.onClose&closeHeading != 0 {
 		p.headings[open.heading].text, p.headingOpen = content, false
@@ -413,7 +417,11 @@ func (p *parser) runOnClose(open *element) {
 		p.doc.Details.EmptyMount = open.mount
 	}
 	if open.onClose&closeLabel != 0 {
-		p.label(p.text.copy(content, maxAnchor))
+		label := p.text.copy(content, maxAnchor)
+		p.label(label)
+		if open.outer.channel == visible && open.tag == atom.Title {
+			p.offerIcon(label)
+		}
 	}
 	if open.onClose&closeTitle != 0 {
 		p.doc.Details.Titles = append(p.doc.Details.Titles, p.text.copy(content, maxValue))

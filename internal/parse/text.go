@@ -118,6 +118,12 @@ func (p *parser) onText() {
 	p.addText(text)
 }
 
+// spellOut adds text for something that the page draws.
+func (p *parser) spellOut(text string) {
+	p.addText([]byte(text))
+	p.doc.Reworded = true
+}
+
 func (p *parser) addText(text []byte) {
 	if p.inCode() {
 		p.addCode(text)

@@ -68,6 +68,8 @@ func TestPagesWhoseWordsDifferFromTheirMarkupAreReworded(t *testing.T) {
 		{"scripts and a root", `<math><msqrt><msubsup><mi>x</mi><mi>i</mi><mn>2</mn></msubsup></msqrt></math>`, "√(x_i^2)", true},
 		{"KaTeX", `<math><semantics><mi>x</mi><annotation>x</annotation></semantics></math><span class=katex-html>x</span>`, "x", true},
 		{"KaTeX without MathML", `<span class=katex-html>x</span>`, "x", false},
+		{"icons in cells", `<table><td><svg aria-label=No></svg><td> <svg><title>Yes</title></svg> <td><td>`, "No\nYes", true},
+		{"an icon beside text", `<svg aria-label=A></svg><table><td><td><i role=img aria-label=Tick></i>Free<td>`, "Free", false},
 		{"a drawing", `<svg><g><text>a</text></g></svg>`, "a", false},
 	} {
 		t.Run(test.name, func(t *testing.T) {

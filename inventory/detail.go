@@ -64,7 +64,7 @@ type PageDetail struct {
 	TextLeftOut int `json:"text_left_out,omitempty"`
 	// TextCut is true if the page goes on beyond what the crawl kept, or may, since it kept only the start of each.
 	TextCut bool `json:"text_cut,omitempty"`
-	// Unknown says why fields are empty that the page may have, or that Passages have only some of the words.
+	// Unknown says why fields are empty that the page may have, or why Passages lack some of the words.
 	Unknown string `json:"unknown,omitempty"`
 }
 
@@ -152,7 +152,7 @@ func (d *PageDetail) read(stored *model.LaidOut, options DetailOptions) error {
 		d.Text = page.Text
 	}
 	if strings.TrimSpace(options.Find) != "" {
-		d.find(written.Passages, Query{Text: options.Find})
+		d.find(written.Passages, page.Text, Query{Text: options.Find})
 	}
 	return nil
 }
@@ -170,11 +170,18 @@ func (d *PageDetail) narrow(page *layout.Page, ids []string, name string) error 
 	return nil
 }
 
-func (d *PageDetail) find(passages []storage.Passage, query Query) {
+// find says if the words are only in the rest of the page's whole text, as a search finds the page by those too.
+func (d *PageDetail) find(passages []storage.Passage, whole string, query Query) {
+	language := stemming.LanguageOf(model.PrimaryLanguage(d.Language))
 	var haveAll bool
-	d.Passages, haveAll = within.Find(passages, query.typed(), stemming.LanguageOf(model.PrimaryLanguage(d.Language)))
-	if len(d.Passages) > 0 && !haveAll {
+	d.Passages, haveAll = within.Find(passages, query.typed(), language)
+	switch {
+	case len(d.Passages) > 0 && !haveAll:
 		d.Unknown = assess.JoinReasons(d.Unknown, "no passage has all of the words, so these are those with the most")
+	case len(d.Passages) == 0 && d.TextLeftOut > 0 && d.Section == "":
+		if elsewhere, _ := within.Find([]storage.Passage{{Text: whole}}, query.typed(), language); len(elsewhere) > 0 {
+			d.Unknown = assess.JoinReasons(d.Unknown, "only text outside the main content matches, so ask for the whole text")
+		}
 	}
 }
 

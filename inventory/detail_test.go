@@ -83,7 +83,7 @@ func TestDetailFindsThePassagesThatHaveSomeWords(t *testing.T) {
 		{Find: "saddle", Section: "sizes"}:  "Children",
 		{Find: "room zeppelin"}:             "Children, no passage has all of the words, so these are those with the most",
 		{Find: `room "zeppelin"`}:           "",
-		{Find: "workshop"}:                  "",
+		{Find: "workshop"}:                  "only text outside the main content matches, so ask for the whole text",
 		{Find: "workshop", WholeText: true}: "Contact",
 	} {
 		page, err := f.Detail(t.Context(), crawl, "/", options)
@@ -99,13 +99,25 @@ func TestDetailFindsThePassagesThatHaveSomeWords(t *testing.T) {
 	}
 }
 
-func TestDetailFindsWordsByThePagesLanguage(t *testing.T) {
+func TestDetailFindsWordsAsTheirReadersTypeThem(t *testing.T) {
 	f := newFixture(t, memory.New())
-	crawl := f.crawl(Routes{"/": HTML(`<html lang="de"><meta charset="utf-8"><p>Wir liefern auch an Häuser auf dem Land.`)})
-	page, err := f.Detail(t.Context(), crawl, "/", inventory.DetailOptions{Find: "Haus"})
-	f.must(err)
-	if len(page.Passages) != 1 {
-		t.Errorf("found %+v", page.Passages)
+	crawl := f.crawl(listed{
+		"/de": `<html lang="de"><p>Müller und Schroeder liefern an Häuser.`,
+		"/es": `<html lang="es"><p>Pida información.`,
+		"/fr": `<html lang="fr"><p>Elles sont fatiguées.`,
+	}.routes())
+	for path, queries := range map[string][]string{
+		"/de": {"Haus", "muller", "mueller", "Schröder", "Müller mueller", `"Mueller und Schröder"`},
+		"/es": {"informacion", "informaciones"},
+		"/fr": {"fatiguees", "fatigué"},
+	} {
+		for _, query := range queries {
+			page, err := f.Detail(t.Context(), crawl, path, inventory.DetailOptions{Find: query})
+			f.must(err)
+			if len(page.Passages) != 1 || page.Unknown != "" {
+				t.Errorf("%s finds %+v, and says %q", query, page.Passages, page.Unknown)
+			}
+		}
 	}
 }
 

@@ -48,8 +48,8 @@ type DetailInput struct {
 }
 
 // DetailResult is what a crawl knows of a URL. Its Text is Markdown, unless the whole text was asked for, and its Headings
-// are the outline of that text: the first ten at offset 0, unless they are what is paged through. So that nothing is sent
-// twice, Markdown, Outline and Passages are empty.
+// are the first ten of that text, at offset 0. If they are what is paged through, they are all those of the page or the section.
+// So that nothing is sent twice, Markdown, Outline and Passages are empty.
 type DetailResult struct {
 	Provenance
 	Paging
@@ -90,7 +90,7 @@ func (t *Tools) GetPageDetail(ctx context.Context, in DetailInput) (*DetailResul
 		case in.Find != "":
 			return fill(out, &out.Found, foundIn(detail), w.ofPassages(), 0), nil
 		case in.Part == PageHeadings:
-			return fill(out, &out.Headings, detail.Outline, w, manyItems), nil
+			return fill(out, &out.Headings, allHeadings(detail), w, manyItems), nil
 		case w.Offset == 0:
 			out.Headings = first(detail.Outline, fewItems)
 		}
@@ -127,7 +127,7 @@ func (t *Tools) detail(ctx context.Context, crawl *archive.Crawl, in DetailInput
 func detailHead(crawl *archive.Crawl, detail *inventory.PageDetail) *DetailResult {
 	out := &DetailResult{
 		Provenance: provenanceOf(crawl), PageDetail: *detail,
-		HeadingCount: len(detail.Outline), BrokenLinkCount: len(detail.BrokenLinks),
+		HeadingCount: len(allHeadings(detail)), BrokenLinkCount: len(detail.BrokenLinks),
 	}
 	out.Text, out.Markdown = "", ""
 	out.Headings, out.Outline, out.Passages = nil, nil, nil
@@ -136,6 +136,25 @@ func detailHead(crawl *archive.Crawl, detail *inventory.PageDetail) *DetailResul
 		out.markIncomplete("the page goes on beyond the text that the crawl kept")
 	}
 	return out
+}
+
+// allHeadings returns a section's, or the page's, even those in menus or beyond the text that was kept. Those in the text have anchors.
+func allHeadings(detail *inventory.PageDetail) []storage.Heading {
+	if detail.Section != "" || len(detail.Outline) >= len(detail.Headings) {
+		return detail.Outline
+	}
+	anchors := map[storage.Heading][]string{}
+	for _, heading := range detail.Outline {
+		bare := storage.Heading{Level: heading.Level, Text: heading.Text}
+		anchors[bare] = append(anchors[bare], heading.Anchor)
+	}
+	return convert(detail.Headings, func(heading storage.Heading) storage.Heading {
+		if left := anchors[heading]; len(left) > 0 {
+			anchors[heading] = left[1:]
+			heading.Anchor = left[0]
+		}
+		return heading
+	})
 }
 
 func foundIn(detail *inventory.PageDetail) []FoundPassage {

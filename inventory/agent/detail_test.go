@@ -30,7 +30,7 @@ func TestAPageIsReadAsMarkdownBySectionOrByWords(t *testing.T) {
 	session := connect(t, manual(t, sitewalk.Options{}), agent.Config{})
 	for arguments, want := range map[string]string{
 		`{"url":"/"}`:                         `"author":"Ann Lee","published":"2026-03-04T00:00:00Z","text":"# Bread\n*a **plain** loaf`,
-		`{"url":"/","part":"headings"}`:       `"total":4,*[{"level":1,"text":"Bread"},{"level":2,"text":"Mixing","anchor":"mixing"}`,
+		`{"url":"/","part":"headings"}`:       `"total":5,"heading_count":5,*"Menu"},{"level":1,*"text":"Mixing","anchor":"mixing"}`,
 		`{"url":"/","section":"mixing"}`:      `"section":"Mixing","text":"## Mixing\n*### Kneading*Then rest it."`,
 		`{"url":"/#baking"}`:                  `"section":"Baking","text":"## Baking\n`,
 		`{"url":"/#bakin"}`:                   `"text":"# Bread\n*"unknown":"the text starts at the top*(#baking)`,
@@ -57,6 +57,9 @@ func TestAReadingOfCutTextSaysSo(t *testing.T) {
 	session := connect(t, manual(t, sitewalk.Options{MaxTextBytes: 1024}), agent.Config{})
 	call{
 		Tool: "get_page_detail", Arguments: `{"url":"/","find":"oven"}`, Want: []string{`"complete":false,*goes on beyond*"found":[]`},
+	}.Check(t, session, origin, false)
+	call{
+		Tool: "get_page_detail", Arguments: `{"url":"/","part":"headings"}`, Want: []string{`{"level":2,"text":"Baking"}`},
 	}.Check(t, session, origin, false)
 	call{
 		Tool: "get_page_detail", Arguments: `{"url":"/","section":"baking"}`, Want: []string{"in the part of its text that the crawl kept"},

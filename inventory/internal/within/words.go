@@ -20,8 +20,7 @@ type match struct {
 // Find returns the passages that have all of a query's words, or else those that have the most and every quoted phrase.
 // Those with more of the words in their headings come first, and otherwise they keep their order.
 func Find(passages []storage.Passage, query string, language stemming.Language) (found []storage.Passage, haveAll bool) {
-	words := stemmer{language, map[string]string{}}
-	phrases := fulltext.Parse(query).Phrases()
+	words, phrases := newStemmer(language, query), fulltext.Parse(query).Phrases()
 	for i := range phrases {
 		phrases[i].Text = words.terms(phrases[i].Text)
 	}
@@ -57,10 +56,41 @@ func (s stemmer) match(passage storage.Passage, phrases []storage.TextPhrase) ma
 	return found
 }
 
-// stemmer keeps the stems that it has made.
+// stemmer gives a word of a text the stem of a query's word if some spellings of the two have the same stem.
 type stemmer struct {
 	language stemming.Language
-	stems    map[string]string
+	// sought has the stem of each of the query's words, under those of all its spellings.
+	sought map[string]string
+	// known has the result for each word that has been met.
+	known map[string]string
+}
+
+func newStemmer(language stemming.Language, query string) stemmer {
+	s := stemmer{language, map[string]string{}, map[string]string{}}
+	for start, end := range stemming.Words(query) {
+		word := query[start:end]
+		s.known[word] = s.stem(word)
+		for _, stem := range s.stemsOf(word) {
+			s.sought[stem] = s.known[word]
+		}
+	}
+	return s
+}
+
+// stemsOf returns the stem of a word as it is written, and then those of its other spellings.
+func (s stemmer) stemsOf(word string) []string {
+	word = stemming.Lower(word)
+	return lists.Map(slices.Compact(append([]string{word}, stemming.Spellings(word)...)), s.language.Stem)
+}
+
+func (s stemmer) stem(word string) string {
+	stems := s.stemsOf(word)
+	for _, stem := range stems {
+		if sought, ok := s.sought[stem]; ok {
+			return sought
+		}
+	}
+	return stems[0]
 }
 
 // terms returns a text's stems, with a space on both sides of each.
@@ -68,10 +98,10 @@ func (s stemmer) terms(text string) string {
 	terms := []byte{' '}
 	for start, end := range stemming.Words(text) {
 		word := text[start:end]
-		if s.stems[word] == "" {
-			s.stems[word] = s.language.Stem(stemming.Lower(word)) + " "
+		if s.known[word] == "" {
+			s.known[word] = s.stem(word)
 		}
-		terms = append(terms, s.stems[word]...)
+		terms = append(append(terms, s.known[word]...), ' ')
 	}
 	return string(terms)
 }

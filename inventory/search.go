@@ -25,7 +25,7 @@ type SearchMode string
 const (
 	SearchText     SearchMode = "text"     // by its words, which count for more in a title, a heading or a link to the page
 	SearchSemantic SearchMode = "semantic" // by its meaning
-	SearchHybrid   SearchMode = "hybrid"   // by both, which finds the most
+	SearchHybrid   SearchMode = "hybrid"   // by both, with their scores added
 )
 
 const maxQueryBytes = 2000
@@ -83,7 +83,7 @@ func (inv *Inventory) Unsearched(ctx context.Context, crawl *archive.Crawl, quer
 	if err != nil {
 		return "", err
 	}
-	unsearched, err := s.CutText(ctx)
+	unsearched, err := s.CutMain(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -98,7 +98,7 @@ func sectionOf(text *indexing.Text, passage int, patterns []fulltext.Pattern) co
 	if shown == nil && len(text.Sections) > 0 {
 		return text.Sections[0]
 	}
-	quoted := cmp.Or(strings.Join(shown, "\n"), text.Row.Description, text.Text)
+	quoted := cmp.Or(strings.Join(slices.Compact(shown), "\n"), text.Row.Description, text.Text)
 	return content.Section{Headings: []string{}, Text: textutil.Truncate(quoted, storage.MaxPassageLength)}
 }
 

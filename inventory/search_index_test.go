@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -183,4 +184,29 @@ func TestBuildsThatAreAlwaysCancelledStillFinish(t *testing.T) {
 		}
 	}
 	f.wantHits(crawl, inventory.SearchText, "w0p0 w1p999", "/p0", "/p999")
+}
+
+// withoutLayouts is a store whose pages are as format 1 has them.
+type withoutLayouts struct{ storage.Storage }
+
+func (w withoutLayouts) Pages(ctx context.Context, site string, crawl int64, span storage.Range) ([]storage.Page, error) {
+	pages, err := w.Storage.Pages(ctx, site, crawl, span)
+	for i := range pages {
+		pages[i].Blobs.Layout = ""
+	}
+	return pages, err
+}
+
+func TestTextThatIsReadAgainFromHTMLIsNotSaidToBeCut(t *testing.T) {
+	f := newFixture(t, withoutLayouts{memory.New()})
+	crawl := f.crawlWith(sitewalk.Options{MaxTextBytes: 1024}, listed{"/long": strings.Repeat("felt ", 300) + "zeppelin"}.routes())
+	for _, hasHTML := range []bool{true, false} {
+		said, err := f.Unsearched(t.Context(), crawl, inventory.Query{Text: "zeppelin"})
+		f.must(err)
+		if hits := f.search(crawl, inventory.SearchText, "zeppelin"); (len(hits) > 0) != hasHTML || (said == "") != hasHTML {
+			t.Errorf("with HTML %t, the search finds %q and says %q", hasHTML, hitPaths(hits), said)
+		}
+		f.must(archive.New(f.store).DropHTML(t.Context(), crawl.Site, crawl.ID))
+		f, crawl = f.reopened(crawl, f.store)
+	}
 }

@@ -90,6 +90,7 @@ func TestPassageSearch(t *testing.T) {
 func TestTextOutsideTheMainContentFindsItsPages(t *testing.T) {
 	f, site := newFixture(t, memory.New()), workshop()
 	site["/glue"] += "<footer><p>Ring us on 555 0134.</p></footer>"
+	site["/manual"] += "<footer><p>Ring us on 555 0134.</p></footer>"
 	site["/hours"] = "<title>Hours</title><main><p>" + strings.Repeat("We open early. ", 40) + "Sundays too.</p></main>"
 	crawl := f.crawl(site.routes())
 	f.wantHits(crawl, inventory.SearchText, `"555 0134"`, "/glue", "/manual")
@@ -215,6 +216,30 @@ func TestAWordThatFindsNothingIsRespelledAndTheSearchSaysSo(t *testing.T) {
 			t.Errorf("%s finds %q and says %q, want %+v", query, got, said, want)
 		}
 	}
+}
+
+func TestAnEverydayWordFindsItsOtherSpelling(t *testing.T) {
+	f := newFixture(t, memory.New())
+	crawl := f.crawl(listed{"/us": "Pick a color", "/uk": "Our organisation", "/other": "A shade of flour"}.routes())
+	f.wantHits(crawl, inventory.SearchText, "colour", "/us")
+	f.wantHits(crawl, inventory.SearchText, "organization", "/uk")
+	f.wantHits(crawl, inventory.SearchText, "flavour")
+}
+
+func TestASlipIsNotTakenForTwoWords(t *testing.T) {
+	f := newFixture(t, memory.New())
+	crawl := f.crawl(listed{"/directive": "RewriteRule", "/guide": "Write rewrite rules"}.routes())
+	f.wantHits(crawl, inventory.SearchText, "rewritrule", "/directive")
+}
+
+func TestASectionOutranksTheTableOfContents(t *testing.T) {
+	f := newFixture(t, memory.New())
+	crawl := f.crawl(listed{"/faq": `<title>Help</title><main><h1>Help</h1><p>These are the things that riders ask us most often.
+		<ul><li><a href="#oil">When should I oil the chain?</a><li><a href="#oil">Which oil suits a chain?</a>
+		<li><a href="#air">How much air goes in a tyre?</a></ul>
+		<h2 id="oil">Upkeep</h2><p>Once a month, wipe the chain. ` + strings.Repeat("Take your time. ", 9) + `Then add a light oil.
+		<h2 id="air">Pressure</h2><p>It is printed on the side.</main>`}.routes())
+	wantLines(t, passageLinks(f.searchPassages(crawl, inventory.SearchText, "oil the chain")), "/faq#oil", "/faq")
 }
 
 func TestASiteReadIsSearchedByItsOpenings(t *testing.T) {

@@ -122,7 +122,7 @@ func (inv *Inventory) SuggestLinks(ctx context.Context, crawl *archive.Crawl, op
 		report.UnmatchedTotal = len(unmatched)
 		report.Unmatched = lists.Map(inWindow(unmatched, Window{Limit: maxUnmatched}), pageOf)
 	}
-	if report.CutText, err = s.CutText(ctx); err != nil {
+	if report.CutText, err = s.CutMain(ctx); err != nil {
 		return nil, err
 	}
 	if report.Suggestions, err = describeCandidates(ctx, finder, inWindow(chosen, options.Window)); err != nil {

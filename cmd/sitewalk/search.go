@@ -44,7 +44,7 @@ func (a *app) searchCommand() *cobra.Command {
 		return err
 	})
 	command.Flags().BoolVar(&semantic, "semantic", false, "match by meaning")
-	command.Flags().BoolVar(&hybrid, "hybrid", false, "match by words and meaning together, which finds the most")
+	command.Flags().BoolVar(&hybrid, "hybrid", false, "match by words and meaning together")
 	command.Flags().BoolVar(&passages, "passages", false, "list the passages that match, each with its link, headings and text")
 	addWindowFlags(command, &query.Window)
 	command.Flag("limit").Usage = "list at most `N` pages or passages, or \"unlimited\" (default 10)"

@@ -29,7 +29,8 @@ type Respelling struct {
 }
 
 // respell tries a word as two, as the start of longer ones, and as a slip of the keys, which an everyday word is not.
-func (s *Search) respell(ctx context.Context, c *clue, isEveryday bool) error {
+// The only near spellings of such a word are among its synonyms, as "color" is among those of "colour".
+func (s *Search) respell(ctx context.Context, c *clue, isEveryday bool, synonyms []entry) error {
 	word := stemming.Plain(stemming.Lower(c.text))
 	letters := []rune(word)
 	if len(letters) < shortestPrefix || !slices.ContainsFunc(letters, unicode.IsLetter) {
@@ -40,7 +41,11 @@ func (s *Search) respell(ctx context.Context, c *clue, isEveryday bool) error {
 		return err
 	}
 	chosen := commonest(candidates, func(other string) bool { return strings.HasPrefix(other, word) })
-	if chosen == nil && !isEveryday {
+	switch {
+	case chosen != nil:
+	case isEveryday:
+		chosen = nearest(synonyms, letters)
+	default:
 		if split, err := s.split(ctx, c, letters); split || err != nil {
 			return err
 		}
@@ -71,7 +76,8 @@ func (s *Search) split(ctx context.Context, c *clue, letters []rune) (bool, erro
 		if err != nil {
 			return false, err
 		}
-		if len(apart.found) > 0 {
+		isFirst := func(form string) bool { return stemming.Plain(form) == string(letters[:at]) } // and not just its stem
+		if len(apart.found) > 0 && slices.ContainsFunc(apart.pattern[0], isFirst) {
 			c.pattern, c.found = apart.pattern, apart.found
 			s.Respellings = append(s.Respellings, Respelling{c.text, []string{apart.text}})
 			return true, nil

@@ -116,7 +116,7 @@ func (s *Search) widen(ctx context.Context, c *clue) error {
 	if len(c.found) > 0 {
 		return nil
 	}
-	return s.respell(ctx, c, terms != nil || stemming.IsVague(c.text))
+	return s.respell(ctx, c, terms != nil || stemming.IsVague(c.text), synonyms)
 }
 
 func weightOf(word string) float64 {

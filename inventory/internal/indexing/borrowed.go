@@ -12,7 +12,7 @@ import (
 // listingLead is the most bytes of main content that come before the first entry of an archive or the like.
 const listingLead = 400
 
-// borrowed is the parts of a page's text that belong to other pages. They are in order, and do not overlap.
+// borrowed is the parts of a page's text that belong to other pages or passages. They are in order, and do not overlap.
 type borrowed []storage.Span
 
 // borrowedIn finds the links that stand alone, and the teasers: a link that gives another page's title, and what follows it.
@@ -26,6 +26,9 @@ func borrowedIn(page *Text, links []link) (spans borrowed) {
 			continue
 		}
 		whole := linkAcross(block, links)
+		if whole != nil && whole.target == page.Row && (block.Kind == layout.Heading || block.Kind == layout.Term) {
+			whole = nil // It is a permalink, and no entry in a table of contents.
+		}
 		switch {
 		case whole != nil && whole.givesTitle() && block.Kind == layout.Heading && own <= listingLead:
 			return append(spans, storage.Span{Start: block.Text.Start, End: len(page.Text)})

@@ -73,7 +73,7 @@ func (s *Source) describe(laidOut *model.LaidOut, patterns titles.Site) *textind
 		page.Passages = append(page.Passages, passage)
 	}
 	for _, link := range links {
-		if link.describes() {
+		if link.target != row && link.describes() {
 			fragment := urls.Unescape(link.Fragment)
 			page.Links = append(page.Links, textindex.Link{Page: s.numbers[link.target], Fragment: fragment, Text: link.Anchor})
 		}
@@ -107,7 +107,7 @@ func (t *Text) passageOf(section content.Section) textindex.Passage {
 	return passage
 }
 
-// link is one that leads to another page of the crawl.
+// link is one that leads to another page of the crawl, or to a place on its own.
 type link struct {
 	*storage.Link
 	target *model.Row
@@ -116,7 +116,8 @@ type link struct {
 func (s *Source) linksOf(page *Text) []link {
 	links := make([]link, 0, len(page.Links))
 	for i := range page.Links {
-		if target := s.Landing(page.Links[i].URL); target != nil && s.Original(target) != page.Row {
+		target := s.Landing(page.Links[i].URL)
+		if target != nil && (s.Original(target) != page.Row || page.Links[i].Fragment != "") {
 			links = append(links, link{&page.Links[i], s.Original(target)})
 		}
 	}

@@ -21,7 +21,7 @@ const (
 )
 
 // version is part of an index's name. Raise it when the same pages would give another index.
-const version = 2
+const version = 3
 
 // keptIndexes is how many of a site's indexes stay in the store. The others are built again if their crawls are searched.
 const keptIndexes = 2

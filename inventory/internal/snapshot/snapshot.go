@@ -189,14 +189,29 @@ func (s *Snapshot) CutAmong(ctx context.Context, pages []*model.Row) (cut []*mod
 
 // CutText says how many pages' text was cut, or is empty if none was.
 func (s *Snapshot) CutText(ctx context.Context) (string, error) {
-	cut, err := s.cut.Get(ctx, func() (*[]*model.Row, error) {
+	return s.describeCut(ctx, func(*model.Row) bool { return true })
+}
+
+// CutMain is [Snapshot.CutText] for what [model.ScanMain] yields, which reads a page without a layout again, whole, from its HTML.
+func (s *Snapshot) CutMain(ctx context.Context) (string, error) {
+	return s.describeCut(ctx, func(page *model.Row) bool {
+		return page.Blobs.Layout != "" || page.Blobs.HTML == "" || s.Crawl.HTMLDropped
+	})
+}
+
+func (s *Snapshot) describeCut(ctx context.Context, counts func(*model.Row) bool) (string, error) {
+	all, err := s.cut.Get(ctx, func() (*[]*model.Row, error) {
 		cut, err := s.CutAmong(ctx, s.Pages)
 		return &cut, err
 	})
-	if err != nil || len(*cut) == 0 {
+	if err != nil {
 		return "", err
 	}
+	cut := model.Filter(*all, counts)
+	if len(cut) == 0 {
+		return "", nil
+	}
 	limit := textutil.Plural(int(storeio.TextLimitOf(&s.Crawl.Crawl)), "byte")
-	pages := textutil.Plural(len(*cut), "page")
-	return fmt.Sprintf("the crawl kept only the first %s of the text of %s, such as %s", limit, pages, (*cut)[0].URL), nil
+	pages := textutil.Plural(len(cut), "page")
+	return fmt.Sprintf("the crawl kept only the first %s of the text of %s, such as %s", limit, pages, cut[0].URL), nil
 }

@@ -103,12 +103,12 @@ func TestDetailFindsWordsAsTheirReadersTypeThem(t *testing.T) {
 	f := newFixture(t, memory.New())
 	crawl := f.crawl(listed{
 		"/de": `<html lang="de"><p>Müller und Schroeder liefern an Häuser.`,
-		"/es": `<html lang="es"><p>Pida información.`,
+		"/es": `<html lang="es"><p>Pida una reparación.`,
 		"/fr": `<html lang="fr"><p>Elles sont fatiguées.`,
 	}.routes())
 	for path, queries := range map[string][]string{
 		"/de": {"Haus", "muller", "mueller", "Schröder", "Müller mueller", `"Mueller und Schröder"`},
-		"/es": {"informacion", "informaciones"},
+		"/es": {"reparacion", "reparaciones"},
 		"/fr": {"fatiguees", "fatigué"},
 	} {
 		for _, query := range queries {

@@ -25,7 +25,7 @@ func TestTheSiteTellsItsTemplateFromWhatPagesShare(t *testing.T) {
 			routes := testsite.Routes{}
 			var links strings.Builder
 			product := func(i int) (title, about string) {
-				about := fmt.Sprintf("Batch %d was made from the quinces of row %d, which ripen late.", i, 7*i)
+				about = fmt.Sprintf("Batch %d was made from the quinces of row %d, which ripen late.", i, 7*i)
 				return fmt.Sprint("Jelly number ", i), about
 			}
 			for i := range products {

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/sitewalk-go/sitewalk/internal/classify"
@@ -47,8 +49,8 @@ func (c placeCount) habit() classify.Habit {
 // blockKeys returns for each block a hash of its text, or else its first picture, and of its place. A banner is all one place.
 func blockKeys(page *layout.Page) []uint64 {
 	keys := make([]uint64, len(page.Blocks))
-	for i := len(page.Images) - 1; i >= 0; i-- {
-		keys[page.Images[i].Block] = xxhash.Sum64String(page.Images[i].URL)
+	for _, image := range slices.Backward(page.Images) {
+		keys[image.Block] = xxhash.Sum64String(image.URL)
 	}
 	for i := range page.Blocks {
 		if text := page.TextOf(&page.Blocks[i]); text != "" {

@@ -39,10 +39,10 @@ const (
 )
 
 // Choose marks the main content of a page whose blocks have their scores. The evidence is by block, or nil for a page alone.
-func Choose(l *layout.Layout, evidence []Evidence) {
-	c := choice{Layout: l, evidence: evidence}
+func Choose(page *layout.Page, evidence []Evidence) {
+	c := choice{Page: page, evidence: evidence}
 	if evidence == nil {
-		c.evidence = make([]Evidence, len(l.Blocks))
+		c.evidence = make([]Evidence, len(page.Blocks))
 	}
 	c.takeLikely()
 	c.takeOwnText()
@@ -54,7 +54,7 @@ func Choose(l *layout.Layout, evidence []Evidence) {
 }
 
 type choice struct {
-	*layout.Layout
+	*layout.Page
 	evidence []Evidence
 }
 
@@ -96,22 +96,29 @@ func (c *choice) takeOwnText() {
 	for i := range c.Blocks {
 		block := &c.Blocks[i]
 		isPlain := block.Region == "" || block.Region == storage.RegionMain || block.Region == storage.RegionNav && block.Score >= possible
-		block.Main = block.Main || hasText(block) && isPlain && !block.Linked && c.evidence[i].Spread == Own
+		block.Main = block.Main || hasText(block) && isPlain && block.Score > 0 && !block.Linked && c.evidence[i].Spread == Own
 	}
 }
 
-// trimTemplate drops what the site repeats before and after the page's own content. Repetition alone does not do it:
-// the price that many products share stays, and so does a label between the page's own blocks.
+// trimTemplate drops what the site repeats around the page's own content. Repetition alone does not do it: the price
+// that many products share stays, and so does a label between the page's own blocks.
 func (c *choice) trimTemplate() {
 	core := c.core()
+	container := widen(c.Blocks, core)
 	for i := range c.Blocks {
-		block := &c.Blocks[i]
-		if c.evidence[i].Spread == Own || core.has(i) {
-			continue
-		}
-		isDoubtful := block.Score < sure && core.blocks() > 0
-		if block.Linked || block.Region != storage.RegionMain && (c.evidence[i].Spread == Universal || isDoubtful) {
+		block, spread := &c.Blocks[i], c.evidence[i].Spread
+		isSure := block.Score >= sure
+		switch {
+		case !block.Main || spread == Own:
+		case core.has(i):
+			block.Main = spread == Widespread || !block.Linked
+		case block.Linked:
 			block.Main = false
+		case isPrice(c.TextOf(block)) && i > int(core.first):
+		case spread == Universal:
+			block.Main = isSure && block.Region == storage.RegionMain
+		default:
+			block.Main = isSure || block.Region == storage.RegionMain || container.has(i) || core.blocks() == 0
 		}
 	}
 }

@@ -10,8 +10,8 @@ import (
 // Page is a layout whose blocks are yet to be judged, with what the pass over its HTML saw around them.
 type Page struct {
 	layout.Page
-	Title       string
-	SchemaTypes []string
+	Title, Description string
+	SchemaTypes        []string
 	// Boxes has the page itself first, and every other after its parent.
 	Boxes []Box
 	// Leads has the innermost box around the start of each block.
@@ -43,5 +43,5 @@ func (m *Model) Mark(page *Page) {
 	}
 	s := m.Survey(page)
 	s.score(m.Odds(s))
-	Choose(&page.Layout, nil)
+	Choose(&page.Page, nil)
 }

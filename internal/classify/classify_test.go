@@ -90,6 +90,19 @@ func TestAPageAloneShowsItsMainContent(t *testing.T) {
 			`<main><h1>IMG 1</h1><img src="/1.jpg"></main><aside><h2>About us</h2><p>` + damson + `</p></aside>`,
 			[]string{"IMG 1", "/1.jpg"},
 		},
+		"a table for the whole page": {
+			`<table><tr><td colspan=2>` + menu + `<tr><td>` + list + `<td><h1>Fruit</h1>` + prose +
+				`<tr><td colspan=2>© 2026 Orchard Lane. All rights reserved.</table>`,
+			[]string{"Fruit", quince, medlar},
+		},
+		"links beside the content": {
+			`<div><div><h1>Fruit</h1>` + prose + `</div><div><ul><li><a href="/1">On pruning</a><li><a href="/2">On grafting</a></ul></div></div>`,
+			[]string{"Fruit", quince, medlar},
+		},
+		"controls": {
+			`<main><h1>Fruit</h1><a href="#menu">Jump to navigation</a><div><pre>peel()</pre><button>Copy</button></div>` + prose + `</main>`,
+			[]string{"Fruit", "peel()", quince, medlar},
+		},
 		"a language menu": {
 			`<h1>Fruit</h1><p>Languages: <a rel="alternate" hreflang="fr" href="/fr">fr</a></p>` + prose,
 			[]string{"Fruit", quince, medlar},

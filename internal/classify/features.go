@@ -21,13 +21,14 @@ func (s *Survey) addFeatures(kinds []Vocabulary) {
 }
 
 func (s *Survey) textFeatures(row *rows, i int) {
-	m, words := &s.measures[i], s.words[i]
+	m, words := &s.measures[i], s.measures[i].cue
 	row.put(
 		logarithm(m.text), share(m.linked, m.text), logarithm(m.links), share(m.local, m.text),
 		share(m.strong, m.text), share(m.emphasized, m.text), share(m.code, m.text),
 		share(m.digits, m.sampled), share(m.capitals, m.sampled), share(m.spaces, m.sampled), logarithm(m.commas),
 		flag(m.endsSentence), flag(m.prices > 0), flag(m.images > 0), logarithm(m.copiesBefore), logarithm(m.copies),
 		signed(words.least), signed(words.most), signed(words.mean()), flag(s.isTitle(i)),
+		share(m.inTitle, m.words), logarithm(m.inDescription), share(m.inDescription, m.words),
 	)
 }
 
@@ -73,13 +74,13 @@ func (s *Survey) neighborFeatures(row *rows, i int) {
 	before, after := s.tally(s.around(i, -1, -1)), s.tally(s.around(i, 1, 1))
 	earlier, later := s.tally(s.around(i, -5, -1)), s.tally(s.around(i, 1, 5))
 	section := s.sections[i]
-	inSection, heading := s.tally(section), s.words[section.first]
+	inSection, heading := s.tally(section), s.measures[section.first].cue
 	row.put(
 		logarithm(before.text), share(before.linked, before.text), flag(before.headings > 0),
 		logarithm(after.text), share(after.linked, after.text),
 		logarithm(earlier.prose), share(earlier.linked, earlier.text), logarithm(later.prose), share(later.linked, later.text),
 		logarithm(inSection.prose), share(inSection.linked, inSection.text), logarithm(int32(i)-section.first),
-		s.Blocks[section.first].Level, signed(heading.least), signed(heading.mean()),
+		s.Blocks[section.first].Level, signed(heading.least), signed(heading.mean()), share(inSection.inTitle, inSection.words),
 	)
 }
 
@@ -145,13 +146,13 @@ func (s *Survey) addPeerFeatures() {
 		set := &sets[s.peers[i]]
 		row.put(
 			logarithm(set.blocks), logarithm(set.text/set.blocks), share(set.text, s.whole.text), share(set.prose, s.whole.prose),
-			share(set.linked, set.text), share(set.copies, set.blocks),
+			share(set.linked, set.text), share(set.copies, set.blocks), share(set.inTitle, set.words),
 		)
 	})
 }
 
 func (s *Survey) addScopeFeatures() {
-	const perBox = 14
+	const perBox = 16
 	boxes := make([][perBox]uint8, len(s.nodes))
 	for id := range s.nodes {
 		n := &s.nodes[id]
@@ -163,7 +164,7 @@ func (s *Survey) addScopeFeatures() {
 			logarithm(t.text), logarithm(t.text / n.blocks()), share(t.text, s.whole.text), share(t.prose, s.whole.prose),
 			share(t.linked, t.text), share(t.prose, t.text), share(t.images, n.blocks()), flag(t.titles > 0), logarithm(t.prices),
 			signed(n.wrapped.least), signed(n.wrapped.most), logarithm(n.likeSiblings), logarithm(n.mostAlike),
-			signed(s.words[n.first].least),
+			signed(s.measures[n.first].cue.least), share(t.inTitle, t.words), share(t.inDescription, t.words),
 		}
 	}
 	for _, scope := range s.scopes {

@@ -25,12 +25,17 @@ func (r run) upTo(block int) run {
 }
 
 // tally counts what is in some blocks. Text is in bytes: all of it, that in links, and that in sentences outside them.
-type tally struct{ text, linked, prose, links, images, headings, titles, prices int32 }
+type tally struct {
+	text, linked, prose, links, images, headings, titles, prices int32
+	// words counts those that were looked up in the page's topic.
+	words, inTitle, inDescription int32
+}
 
 func (t tally) plus(o *tally, times int32) tally {
 	return tally{
 		t.text + times*o.text, t.linked + times*o.linked, t.prose + times*o.prose, t.links + times*o.links,
 		t.images + times*o.images, t.headings + times*o.headings, t.titles + times*o.titles, t.prices + times*o.prices,
+		t.words + times*o.words, t.inTitle + times*o.inTitle, t.inDescription + times*o.inDescription,
 	}
 }
 
@@ -42,11 +47,12 @@ type measure struct {
 	// These count characters of its start.
 	sampled, digits, capitals, commas, spaces int32
 	endsSentence                              bool
+	cue                                       cue
 	// copiesBefore is how many earlier blocks have the same text, and copies how many have in all.
 	copiesBefore, copies int32
 }
 
-func measureBlocks(page *Page) []measure {
+func measureBlocks(page *Page, words Vocabulary) []measure {
 	measures := make([]measure, len(page.Blocks))
 	overlaps(page.Blocks, len(page.Links), func(i int) storage.Span { return page.Links[i].Text }, func(block, link int, length int32) {
 		m := &measures[block]
@@ -70,8 +76,11 @@ func measureBlocks(page *Page) []measure {
 	for _, image := range page.Images {
 		measures[image.Block].images++
 	}
+	topic := topicOf(page)
 	for i := range measures {
-		measures[i].readText(&page.Blocks[i], page.TextOf(&page.Blocks[i]))
+		text := page.TextOf(&page.Blocks[i])
+		measures[i].readText(&page.Blocks[i], text)
+		measures[i].readWords(text, words, topic)
 	}
 	countCopies(page, measures)
 	return measures
@@ -92,7 +101,7 @@ func overlaps(blocks []layout.Block, count int, spanAt func(int) storage.Span, v
 }
 
 func (m *measure) readText(block *layout.Block, text string) {
-	const sampleBytes, sentenceBytes, paragraphBytes, priceBytes = 64, 40, 160, 60
+	const sampleBytes, sentenceBytes, paragraphBytes = 64, 40, 160
 	m.text = int32(len(text))
 	sample := text[:min(len(text), sampleBytes)]
 	m.sampled = int32(len(sample))
@@ -112,7 +121,7 @@ func (m *measure) readText(block *layout.Block, text string) {
 	if own := m.text - m.linked; own >= paragraphBytes || own >= sentenceBytes && m.endsSentence {
 		m.prose = own
 	}
-	if m.digits > 0 && len(text) <= priceBytes && strings.ContainsAny(text, "$€£¥₹") {
+	if m.digits > 0 && isPrice(text) {
 		m.prices = 1
 	}
 	if block.Kind == layout.Heading {
@@ -121,6 +130,11 @@ func (m *measure) readText(block *layout.Block, text string) {
 	if block.Level == 1 {
 		m.titles = 1
 	}
+}
+
+func isPrice(text string) bool {
+	const longest = 60
+	return len(text) <= longest && strings.ContainsAny(text, "$€£¥₹円") && strings.ContainsAny(text, "0123456789")
 }
 
 func endsSentence(text string) bool {

@@ -21,9 +21,10 @@ func (s *Survey) score(odds []int32) {
 	s.vouchForTitle()
 	s.favorManuals()
 	s.vouchForFlow()
+	s.ruleOutControls()
 	s.ruleOutSidebars()
+	s.ruleOutLinksBeside()
 	s.vouchForFootnotes()
-	s.ruleOutLanguageMenus()
 }
 
 // The threshold is found on a scale of odds with Levels steps, of which stepsOfOdds make a unit.

@@ -10,8 +10,6 @@ type Survey struct {
 	// totals has the tally of the blocks before each, and of them all.
 	totals []tally
 	whole  tally
-	// words has the cue of each block's text.
-	words []cue
 	// scopes has for each block the boxes around it that it is judged with, from the nearest outwards.
 	scopes [scopeCount][]BoxID
 	// sections has for each block the heading before it, if any, and the blocks up to the next.
@@ -32,12 +30,10 @@ const (
 
 // Survey measures a page, and gives it the features that need no earlier verdict.
 func (m *Model) Survey(page *Page) *Survey {
-	s := &Survey{Page: page, measures: measureBlocks(page), nodes: measureBoxes(page, m.Names)}
+	s := &Survey{Page: page, measures: measureBlocks(page, m.Words), nodes: measureBoxes(page, m.Names)}
 	s.totals = make([]tally, len(page.Blocks)+1)
-	s.words = make([]cue, len(page.Blocks))
 	for i := range s.measures {
 		s.totals[i+1] = s.totals[i].plus(&s.measures[i].tally, 1)
-		s.words[i] = m.Words.read(TextWords(page.TextOf(&page.Blocks[i])))
 	}
 	s.whole = s.totals[len(page.Blocks)]
 	s.findScopes()

@@ -57,14 +57,7 @@ func isLetter(c byte) bool  { return (c|0x20)-'a' < 26 || c >= utf8.RuneSelf }
 // cue sums up the known words of something.
 type cue struct{ least, most, sum, known int16 }
 
-func (v Vocabulary) read(words iter.Seq[[]byte]) (c cue) {
-	for word := range words {
-		c = c.and(v.cue(word))
-	}
-	return c
-}
-
-// readNames is [Vocabulary.read] with each unknown word split into two that are known, if it can be, such as "navheader".
+// readNames splits an unknown word into two that are known, if it can, such as "navheader".
 func (v Vocabulary) readNames(words iter.Seq[[]byte]) (c cue) {
 	const shortest = 3
 	for word := range words {

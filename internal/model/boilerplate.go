@@ -71,7 +71,7 @@ func (s *Site) findBoilerplate(ctx context.Context) (*Boilerplate, error) {
 	sample := Sample(s.distinctPages(), boilerplateSample)
 	blocks, templates := map[blockKey]tally{}, map[string]*template{}
 	chooseAlone := func(page *LaidOut) *LaidOut {
-		classify.Choose(&page.Layout, nil)
+		classify.Choose(&page.Page, nil)
 		return page
 	}
 	for page, err := range scanLayouts(ctx, s, sample, 0, chooseAlone) {
@@ -82,7 +82,7 @@ func (s *Site) findBoilerplate(ctx context.Context) (*Boilerplate, error) {
 		if templates[language] == nil {
 			templates[language] = &template{blocks: map[uint64]pageCount{}, places: map[uint16]placeCount{}}
 		}
-		templates[language].add(&page.Page)
+		templates[language].add(&page.Page, page.Row.Graph.Depth != nil && *page.Row.Graph.Depth == 0)
 		for block := range strings.SplitSeq(ends(page.Text), "\n") {
 			if key := (blockKey{language, xxhash.Sum64String(block)}); blocks[key].last != page.Row {
 				blocks[key] = tally{blocks[key].pages + 1, page.Row, isLabel(block)}

@@ -80,7 +80,7 @@ func ScanMain[T any](ctx context.Context, s *Site, pages []*Row, parts Parts, wo
 			return
 		}
 		scanLayouts(ctx, s, pages, parts, func(page *LaidOut) T {
-			classify.Choose(&page.Layout, boilerplate.templates[PrimaryLanguage(page.Row.Language)].evidence(&page.Page))
+			classify.Choose(&page.Page, boilerplate.templates[PrimaryLanguage(page.Row.Language)].evidence(&page.Page))
 			return work(page)
 		})(yield)
 	}

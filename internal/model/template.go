@@ -16,6 +16,8 @@ type template struct {
 	// blocks is by [blockKeys].
 	blocks map[uint64]pageCount
 	places map[uint16]placeCount
+	// onHome has the keys of the homepage's blocks, if it was counted. What it lacks is not universal, however many products have it.
+	onHome map[uint64]bool
 }
 
 // pageCount is how many pages have something, and the number of the last.
@@ -64,17 +66,23 @@ func blockKeys(page *layout.Page) []uint64 {
 }
 
 // add counts a page whose main content is marked as it alone shows it.
-func (t *template) add(page *layout.Page) {
+func (t *template) add(page *layout.Page, isHome bool) {
 	const (
 		longest  = 200 // bytes that one block counts for
 		fromEnds = 500 // blocks; a template lies around the content, and counting all of a long page would take much memory
 	)
 	t.pages++
+	if isHome {
+		t.onHome = map[uint64]bool{}
+	}
 	for i, key := range blockKeys(page) {
 		if min(i, len(page.Blocks)-i) > fromEnds {
 			continue
 		}
 		t.blocks[key] = t.blocks[key].with(t.pages)
+		if isHome {
+			t.onHome[key] = true
+		}
 		block := &page.Blocks[i]
 		place, text := t.places[block.Place], min(block.Text.End-block.Text.Start, longest)
 		place.pageCount = place.with(t.pages)
@@ -106,7 +114,7 @@ func (t *template) evidence(page *layout.Page) []classify.Evidence {
 	evidence := make([]classify.Evidence, len(page.Blocks))
 	for i, key := range blockKeys(page) {
 		evidence[i].Habit = t.places[page.Blocks[i].Place].habit()
-		if pages := int(t.blocks[key].pages); 100*pages >= universalPercent*t.pages {
+		if pages := int(t.blocks[key].pages); 100*pages >= universalPercent*t.pages && (t.onHome == nil || t.onHome[key]) {
 			evidence[i].Spread = classify.Universal
 		} else if pages > 0 {
 			evidence[i].Spread = classify.Widespread

@@ -12,7 +12,7 @@ import (
 
 func TestTheSiteTellsItsTemplateFromWhatPagesShare(t *testing.T) {
 	const (
-		products = 12
+		products = 60
 		welcome  = "We have been growing old kinds of fruit on the same hillside for three generations, and we post to the whole country."
 		thanks   = "Everything that we sell is picked by hand, and is cooked in small pans on the day on which it was picked."
 	)

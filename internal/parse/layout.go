@@ -26,6 +26,9 @@ func (d *Document) Shape() *classify.Page {
 	if len(d.Details.Titles) > 0 {
 		page.Title = d.Details.Titles[0]
 	}
+	if len(d.Details.Descriptions) > 0 {
+		page.Description = d.Details.Descriptions[0]
+	}
 	page.SchemaTypes = d.SchemaTypes
 	page.Groups = slices.Clone(d.buffers.groups)
 	page.Styles = d.styles()

@@ -15,7 +15,7 @@ func (e *example) shrunk(random *rand.Rand) *example {
 	kept := e.chooseBlocks(random)
 	small := &example{Page: e.Page, domain: e.domain, shape: subset(e.shape, kept)}
 	if random.IntN(2) == 0 {
-		small.shape.SchemaTypes = nil
+		small.shape.SchemaTypes, small.shape.Description = nil, ""
 		for id := range small.shape.Boxes {
 			small.shape.Boxes[id].Names = ""
 		}
@@ -31,16 +31,21 @@ func (e *example) shrunk(random *rand.Rand) *example {
 	return small
 }
 
-// chooseBlocks returns the first few blocks of the main content, and the page's own first and last few.
+// chooseBlocks returns the first few blocks of the main content, a few that follow all of it, and the page's own first and last few.
 func (e *example) chooseBlocks(random *rand.Rand) (kept []int) {
 	const mostContent, mostAround = 8, 8
 	content, around := 1+random.IntN(mostContent), random.IntN(mostAround)
+	end := len(e.labels)
+	for end > 0 && e.labels[end-1] == 0 {
+		end--
+	}
+	following := random.IntN(mostAround)
 	for i, label := range e.labels {
 		isTitle := e.shape.Blocks[i].Level == 1
 		if label > 0.5 && content > 0 {
 			content--
 			kept = append(kept, i)
-		} else if label == 0 && (i < around || i >= len(e.labels)-around || isTitle) {
+		} else if label == 0 && (i < around || i >= len(e.labels)-around || i >= end && i < end+following || isTitle) {
 			kept = append(kept, i)
 		}
 	}
@@ -73,4 +78,11 @@ func subset(page *classify.Page, blocks []int) *classify.Page {
 		}
 	}
 	return &part
+}
+
+func (e *example) withoutSchema() *example {
+	bare, shape := *e, *e.shape
+	shape.SchemaTypes = nil
+	bare.shape = &shape
+	return &bare
 }

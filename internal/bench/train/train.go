@@ -60,17 +60,20 @@ func train(examples []*example) *classify.Model {
 }
 
 // survey reads each page with a vocabulary that was learned without its domain, as a new site's pages will be read.
-// It reads some without the words of their text, as if they were in another language.
+// It reads some without the words of their text, as if they were in another language, and some without structured data.
 func survey(examples []*example, random *rand.Rand) (t *table, surveys []*classify.Survey) {
-	const folds, oneIn = 4, 10
+	const folds, foreignOneIn, unscriptedOneIn = 4, 10, 3
 	t = new(table)
 	for fold := range folds {
 		in, out := split(examples, "vocabulary", fold, folds)
 		model := newModel(out)
 		for _, e := range in {
 			reader := *model
-			if random.IntN(oneIn) == 0 {
+			if random.IntN(foreignOneIn) == 0 {
 				reader.Words = nil
+			}
+			if random.IntN(unscriptedOneIn) == 0 {
+				e = e.withoutSchema()
 			}
 			for _, page := range []*example{e, e.shrunk(random)} {
 				if len(page.labels) > 0 {

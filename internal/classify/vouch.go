@@ -9,7 +9,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// These amend the model's scores where a reader wants something else than its labels did.
+// These raise the model's scores where a reader wants more than its labels had.
 
 // vouchForTitle makes the page's title likely, and the first price under it. The labels that the model learned from often lack both.
 func (s *Survey) vouchForTitle() {
@@ -126,29 +126,4 @@ func (s *Survey) findFlows(taken takenBytes) []flow {
 		}
 	}
 	return flows
-}
-
-// ruleOutSidebars drops the asides that lie outside a page's main landmark, however little is in that.
-func (s *Survey) ruleOutSidebars() {
-	var main run
-	for i := range s.Blocks {
-		if s.Blocks[i].Region == storage.RegionMain {
-			main = main.upTo(i)
-		}
-	}
-	for i := range s.Blocks {
-		if s.Blocks[i].Region == storage.RegionAside && main.blocks() > 0 && !main.has(i) {
-			s.Blocks[i].Score = 0
-		}
-	}
-}
-
-// ruleOutLanguageMenus drops the short blocks that link to the page's translations.
-func (s *Survey) ruleOutLanguageMenus() {
-	const longest = 200
-	for _, i := range s.LanguageMenus {
-		if m := &s.measures[i]; m.text <= longest && m.prose == 0 {
-			s.Blocks[i].Score = 0
-		}
-	}
 }

@@ -5,9 +5,11 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// A block is taken from the score of likely, from possible if other signs are for it, and from sure against them.
+// A block is taken from the score of likely: from nearly if the site does not repeat it, from possible if other signs are
+// for it, and from sure against them.
 const (
 	likely   = (layout.MaxScore + 1) / 2
+	nearly   = likely - 1
 	possible = likely - 2
 	sure     = likely + 4
 )
@@ -40,7 +42,7 @@ const (
 
 // Choose marks the main content of a page whose blocks have their scores. The evidence is by block, or nil for a page alone.
 func Choose(page *layout.Page, evidence []Evidence) {
-	c := choice{Page: page, evidence: evidence}
+	c := choice{Page: page, evidence: evidence, hasSite: evidence != nil}
 	if evidence == nil {
 		c.evidence = make([]Evidence, len(page.Blocks))
 	}
@@ -56,6 +58,7 @@ func Choose(page *layout.Page, evidence []Evidence) {
 type choice struct {
 	*layout.Page
 	evidence []Evidence
+	hasSite  bool
 }
 
 func hasText(block *layout.Block) bool { return block.Text.End > block.Text.Start }
@@ -72,8 +75,10 @@ func (c *choice) takeLikely() {
 			block.Main = block.Score > 0 || c.evidence[i].Habit == UsuallyContent
 		case c.evidence[i].Habit == SeldomContent:
 			block.Main = block.Score >= sure && !block.Linked || block.Score >= likely && block.Level == 1
+		case c.evidence[i].Habit == UsuallyContent:
+			block.Main = block.Score > 0
 		default:
-			block.Main = block.Score >= likely || c.evidence[i].Habit == UsuallyContent && block.Score > 0
+			block.Main = block.Score >= likely || block.Score == nearly && c.hasSite && c.evidence[i].Spread == Own
 		}
 	}
 }
@@ -88,15 +93,14 @@ func (c *choice) core() (core run) {
 	return core
 }
 
-// takeOwnText is for a page whose own text has all been turned down: one that says next to nothing, or never closes its nav.
+// takeOwnText is for a page whose own text has all been turned down, as on one that says next to nothing.
 func (c *choice) takeOwnText() {
 	if c.core().blocks() > 0 {
 		return
 	}
 	for i := range c.Blocks {
 		block := &c.Blocks[i]
-		isPlain := block.Region == "" || block.Region == storage.RegionMain || block.Region == storage.RegionNav && block.Score >= possible
-		block.Main = block.Main || hasText(block) && isPlain && block.Score > 0 && !block.Linked && c.evidence[i].Spread == Own
+		block.Main = block.Main || hasText(block) && isPlain(block.Region) && block.Score > 0 && !block.Linked && c.evidence[i].Spread == Own
 	}
 }
 

@@ -100,7 +100,8 @@ func TestAPageAloneShowsItsMainContent(t *testing.T) {
 			[]string{"Fruit", quince, medlar},
 		},
 		"controls": {
-			`<main><h1>Fruit</h1><a href="#menu">Jump to navigation</a><div><pre>peel()</pre><button>Copy</button></div>` + prose + `</main>`,
+			`<main><h1>Fruit</h1><p class="noprint">From the wiki</p><a href="#menu">Jump to navigation</a>` +
+				`<div><pre>peel()</pre><button>Copy</button></div>` + prose + `</main>`,
 			[]string{"Fruit", "peel()", quince, medlar},
 		},
 		"a language menu": {

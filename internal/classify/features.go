@@ -98,6 +98,9 @@ func (s *Survey) titleBlock() int {
 	return best
 }
 
+// isPlain reports whether a landmark is the main one, or none.
+func isPlain(region storage.Region) bool { return region == "" || region == storage.RegionMain }
+
 // isChrome reports whether a landmark is one that is never for main content.
 func isChrome(region storage.Region) bool {
 	return region == storage.RegionNav || region == storage.RegionFooter

@@ -22,7 +22,7 @@ func (c *choice) takePictures() {
 		switch {
 		case hasText(block):
 			before = neighbor{block.Main, math.MaxUint16}
-		case block.Region != "" && block.Region != storage.RegionMain, c.evidence[i].Spread != Own:
+		case !isPlain(block.Region), c.evidence[i].Spread != Own:
 			block.Main = false
 		case before.depth > after.depth:
 			block.Main = before.main

@@ -1,20 +1,24 @@
 package classify
 
 import (
+	"strings"
+
 	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // These clear the scores of what is never content, and is too short to have mattered to the model.
 
-// ruleOutControls drops the label of a button, links that skip to a part of the page, and links to its translations.
+// ruleOutControls drops the label of a button, links that skip to a part of the page or lead to its translations,
+// and a label that the page would not print.
 func (s *Survey) ruleOutControls() {
 	const longestLabel, longestMenu = 20, 200
 	for i := range s.Blocks {
 		block, m := &s.Blocks[i], &s.measures[i]
 		isButton := s.lead(i).within&inControl != 0 && m.text <= longestLabel
 		isSkipLink := m.links > 0 && m.local+m.links > m.text && s.totals[i].prose == 0
-		if block.Kind == layout.Paragraph && block.Group == 0 && m.prices == 0 && (isButton || isSkipLink) {
+		isForScreen := m.prose == 0 && strings.Contains(s.Boxes[s.lead(i).line].Names, "noprint")
+		if block.Kind == layout.Paragraph && block.Group == 0 && m.prices == 0 && (isButton || isSkipLink || isForScreen) {
 			block.Score = 0
 		}
 	}
@@ -41,14 +45,17 @@ func (s *Survey) ruleOutSidebars() {
 }
 
 // ruleOutLinksBeside drops the bare links outside the box that has a page's title and all its other likely text,
-// unless there are so many that the page is a list of them.
+// unless there are so many that the page is a list of them. Other pages can still show them to be its own.
 func (s *Survey) ruleOutLinksBeside() {
 	const mostLinks = 12
 	var own run
 	for i := range s.Blocks {
-		if block := &s.Blocks[i]; block.Score >= likely && hasText(block) && (!block.Linked || block.Kind == layout.Heading) {
+		if block := &s.Blocks[i]; block.Score >= likely && hasText(block) && !s.isMenuLike(i) {
 			own = own.upTo(i)
 		}
+	}
+	if own.blocks() < 2 {
+		return
 	}
 	own = widen(s.Blocks, own)
 	var beside []*layout.Block
@@ -57,11 +64,11 @@ func (s *Survey) ruleOutLinksBeside() {
 			beside = append(beside, block)
 		}
 	}
-	if len(beside) > mostLinks || s.tally(own).prose == 0 {
+	if len(beside) > mostLinks {
 		return
 	}
 	for _, block := range beside {
-		block.Score = 0
+		block.Score = nearly
 	}
 }
 

@@ -20,6 +20,7 @@ func (s *Survey) score(odds []int32) {
 	}
 	s.vouchForTitle()
 	s.favorManuals()
+	s.vouchForSiblings()
 	s.vouchForFlow()
 	s.ruleOutControls()
 	s.ruleOutSidebars()

@@ -1,6 +1,11 @@
 package classify
 
-import "github.com/sitewalk-go/sitewalk/internal/layout"
+import (
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/layout"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
 
 // Survey is a page with everything counted that its features are drawn from.
 type Survey struct {
@@ -30,6 +35,7 @@ const (
 
 // Survey measures a page, and gives it the features that need no earlier verdict.
 func (m *Model) Survey(page *Page) *Survey {
+	endUnclosedLandmark(page)
 	s := &Survey{Page: page, measures: measureBlocks(page, m.Words), nodes: measureBoxes(page, m.Names)}
 	s.totals = make([]tally, len(page.Blocks)+1)
 	for i := range s.measures {
@@ -41,6 +47,27 @@ func (m *Model) Survey(page *Page) *Survey {
 	s.findPeers()
 	s.addFeatures(m.Kinds)
 	return s
+}
+
+// endUnclosedLandmark takes a nav or a header to end at the page's title, if most of the page would otherwise be in it.
+func endUnclosedLandmark(page *Page) {
+	title := slices.IndexFunc(page.Blocks, func(block layout.Block) bool { return block.Level == 1 })
+	if title < 0 {
+		return
+	}
+	rest, region := page.Blocks[title:], page.Blocks[title].Region
+	inside := 0
+	for _, block := range rest[1:] {
+		inside += (block.Text.End - block.Text.Start) * int(flag(block.Region == region))
+	}
+	if region != storage.RegionNav && region != storage.RegionHeader || 3*inside < 2*len(page.Text) {
+		return
+	}
+	for i := range rest {
+		if rest[i].Region == region {
+			rest[i].Region = ""
+		}
+	}
 }
 
 func (s *Survey) tally(r run) tally { return s.totals[r.end].plus(&s.totals[r.first], -1) }

@@ -11,6 +11,12 @@ import (
 
 // These raise the model's scores where a reader wants more than its labels had.
 
+// A name with a lower cue than this, such as "share", or a word such as "©", speaks against its block.
+const (
+	worstNameCue = -12
+	worstWordCue = -24
+)
+
 // vouchForTitle makes the page's title likely, and the first price under it. The labels that the model learned from often lack both.
 func (s *Survey) vouchForTitle() {
 	const priceWithin = 12 // blocks
@@ -56,6 +62,11 @@ func (s *Survey) takenBefore() takenBytes {
 
 // surround reports whether there are some both before a block and after it.
 func (t takenBytes) surround(block int) bool { return t[block] > 0 && t[block+1] < t[len(t)-1] }
+
+func (s *Survey) isMostlyTaken(r run, taken takenBytes) bool {
+	const percent = 75
+	return r.blocks() > 1 && 100*int64(taken[r.end]-taken[r.first]) > percent*int64(s.totals[r.end].text-s.totals[r.first].text)
+}
 
 // favorManuals raises the scores on a page with much code, but for the short blocks at its edges. Few labelled pages are manuals, and
 // a manual's repeated wording and many links look like a template's.
@@ -107,7 +118,6 @@ const (
 )
 
 func (s *Survey) findFlows(taken takenBytes) []flow {
-	const percent, worstCue = 75, -12
 	flows := make([]flow, len(s.nodes))
 	inTable := make([]bool, len(s.nodes))
 	for id := range s.nodes {
@@ -115,11 +125,11 @@ func (s *Survey) findFlows(taken takenBytes) []flow {
 		all := s.tally(n.run)
 		inTable[id] = inTable[box.Parent] || box.Tag == atom.Table && all.headings == 0
 		switch {
-		case n.blocks() > 1 && 100*int64(taken[n.end]-taken[n.first]) > percent*int64(all.text):
+		case s.isMostlyTaken(n.run, taken):
 			flows[id], inTable[id] = plainFlow, false
-		case n.own.least < worstCue && all.prose == 0 && !inTable[id]:
+		case n.own.least < worstNameCue && all.prose == 0 && !inTable[id]:
 			flows[id] = noFlow
-		case n.own.least < worstCue, 2*all.linked > all.text && !inTable[id]:
+		case n.own.least < worstNameCue, 2*all.linked > all.text && !inTable[id]:
 			flows[id] = min(flows[box.Parent], doubtfulFlow)
 		default:
 			flows[id] = flows[box.Parent]

@@ -10,6 +10,9 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
+// fewestPages is how many it takes to show a template.
+const fewestPages = 3
+
 // template is what the pages of one language have in the same places.
 type template struct {
 	pages int
@@ -37,7 +40,7 @@ type placeCount struct {
 }
 
 func (c placeCount) habit() classify.Habit {
-	const fewestPages, usually, seldom = 3, 75, 10 // The last two are percentages.
+	const usually, seldom = 75, 10 // percent
 	switch {
 	case c.pages < fewestPages:
 	case 100*c.main > usually*c.text:
@@ -105,10 +108,10 @@ func (t *template) finish() {
 	t.blocks = widespread
 }
 
-// evidence returns what the template says of each block of a page. A language that the sample missed has none.
+// evidence returns what the template says of each block of a page. It is nil if too few pages were sampled.
 func (t *template) evidence(page *layout.Page) []classify.Evidence {
 	const universalPercent = 98
-	if t == nil {
+	if t == nil || t.pages < fewestPages {
 		return nil
 	}
 	evidence := make([]classify.Evidence, len(page.Blocks))

@@ -34,7 +34,7 @@ func TestTheSiteTellsItsTemplateFromWhatPagesShare(t *testing.T) {
 				routes[fmt.Sprint("/", i)] = testsite.HTML(fmt.Sprintf(frame, main))
 				fmt.Fprintf(&links, `<li><a href="/%d">%s</a>`, i, title)
 			}
-			routes["/"] = testsite.HTML(fmt.Sprintf(frame, "<h1>Shop</h1><ul>"+links.String()+"</ul>"))
+			routes["/"] = testsite.HTML(fmt.Sprintf(frame, "<div><h1>Shop</h1><p>All our jars</p></div><ul>"+links.String()+"</ul>"))
 			crawler, err := sitewalk.New(memory.New(), sitewalk.Options{})
 			if err != nil {
 				t.Fatal(err)

@@ -16,8 +16,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
-// BenchmarkMainContent reads each WCXB page to Markdown and passages, and then with go-trafilatura in its fastest form:
-// to text, with no fallback extractors and no search for dates.
+// BenchmarkMainContent reads each WCXB page to Markdown and passages, and then with go-trafilatura to text. That has
+// its default options, which run no fallback extractors.
 func BenchmarkMainContent(b *testing.B) {
 	pages := must(wcxb.Load(testsite.RealSite(b, "SITEWALK_WCXB")))(b)
 	var ours, theirs time.Duration
@@ -26,7 +26,7 @@ func BenchmarkMainContent(b *testing.B) {
 		for i := range pages {
 			page := &pages[i]
 			body := append([]byte(textutil.BOM), must(page.HTML())(b)...) // It is UTF-8, whatever it declares.
-			options := trafilatura.Options{OriginalURL: must(url.Parse(page.URL))(b), HtmlDateMode: trafilatura.Disabled}
+			options := trafilatura.Options{OriginalURL: must(url.Parse(page.URL))(b)}
 			start := time.Now()
 			must(sitewalk.MainContent(page.URL, body))(b)
 			between := time.Now()

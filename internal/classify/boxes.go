@@ -2,7 +2,6 @@ package classify
 
 import (
 	"iter"
-	"strings"
 
 	"github.com/cespare/xxhash/v2"
 	"golang.org/x/net/html/atom"
@@ -58,30 +57,25 @@ func (e enclosure) and(tag atom.Atom) enclosure {
 	return e
 }
 
-func measureBoxes(page *Page, names Vocabulary) []node {
-	nodes := make([]node, len(page.Boxes))
+func measureBoxes(page *Page, names Vocabulary, nodes []node) {
 	findRuns(page, nodes)
-	type element struct {
-		tag   atom.Atom
-		names string
-	}
 	type reading struct {
 		cue  cue
 		look uint32
 	}
-	known := map[element]reading{}
+	known := make(map[uint64]reading, len(nodes)/8)
 	for id := 1; id < len(nodes); id++ {
 		box := &page.Boxes[id]
-		read, ok := known[element{box.Tag, box.Names}]
+		key := xxhash.Sum64String(box.Names) + uint64(box.Tag)
+		read, ok := known[key]
 		if !ok {
 			read = reading{names.readNames(box.Words()), box.look()}
-			known[element{box.Tag, box.Names}] = read
+			known[key] = read
 		}
 		nodes[id].own, nodes[id].look = read.cue, read.look
 		nodes[id].inherit(BoxID(id), box, &nodes[box.Parent])
 	}
 	countAlike(page, nodes)
-	return nodes
 }
 
 func findRuns(page *Page, nodes []node) {
@@ -106,11 +100,11 @@ func (b *Box) Words() iter.Seq[[]byte] {
 }
 
 func (b *Box) look() uint32 {
-	name := b.Names
-	if end := strings.IndexAny(name, " 0123456789"); end >= 0 {
-		name = name[:end]
+	end := 0
+	for end < len(b.Names) && b.Names[end] != ' ' && !isDigit(b.Names[end]) {
+		end++
 	}
-	return mix(uint32(b.Tag), uint32(xxhash.Sum64String(name)))
+	return mix(uint32(b.Tag), uint32(xxhash.Sum64String(b.Names[:end])))
 }
 
 func mix(a, b uint32) uint32 {

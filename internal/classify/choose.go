@@ -74,7 +74,8 @@ func (c *choice) takeLikely() {
 		case block.Kind == layout.Code:
 			block.Main = block.Score > 0 || c.evidence[i].Habit == UsuallyContent
 		case c.evidence[i].Habit == SeldomContent:
-			block.Main = block.Score >= sure && !block.Linked || block.Score >= likely && block.Level == 1
+			isSentence := !block.Linked && endsSentence(c.TextOf(block))
+			block.Main = block.Score >= sure && isSentence || block.Score >= likely && block.Level == 1
 		case c.evidence[i].Habit == UsuallyContent:
 			block.Main = block.Score > 0
 		default:

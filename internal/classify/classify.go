@@ -2,6 +2,8 @@
 package classify
 
 import (
+	"sync"
+
 	"golang.org/x/net/html/atom"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
@@ -41,7 +43,16 @@ func (m *Model) Mark(page *Page) {
 	if len(page.Blocks) == 0 {
 		return
 	}
-	s := m.Survey(page)
+	s := m.survey(page, spentSurveys.Get().(*Survey))
 	s.score(m.Odds(s))
 	Choose(&page.Page, nil)
+	if len(page.Blocks) <= maxPooledBlocks {
+		s.Page = nil
+		spentSurveys.Put(s)
+	}
 }
+
+// maxPooledBlocks is the largest page whose survey's memory is reused. A larger one's would be held to the end of the crawl.
+const maxPooledBlocks = 10_000
+
+var spentSurveys = sync.Pool{New: func() any { return new(Survey) }}

@@ -10,7 +10,7 @@ import (
 )
 
 // The model knows a feature by its place in this order, so any change here needs it trained again.
-func (s *Survey) addFeatures(kinds []Vocabulary) {
+func (s *Survey) addFeatures(kinds Kinds) {
 	s.add(s.textFeatures)
 	s.add(s.markupFeatures)
 	s.add(s.neighborFeatures)
@@ -110,7 +110,7 @@ func (s *Survey) addPositionFeatures() {
 	title := s.titleBlock()
 	closeness := s.sharedDepths(title)
 	s.add(func(row *rows, i int) {
-		before, sinceTitle := &s.totals[i], s.totals[i].plus(&s.totals[title], -1)
+		before, sinceTitle := &s.totals[i], s.totals[i].minus(&s.totals[title])
 		row.put(
 			share(before.text, s.whole.text), share(before.prose, s.whole.prose), logarithm(s.whole.prose-s.totals[i+1].prose),
 			distance(int32(i-title)), distance(sinceTitle.prose), distance(sinceTitle.links), distance(sinceTitle.headings),
@@ -143,7 +143,7 @@ func (s *Survey) addPeerFeatures() {
 	sets := make([]peerSet, s.peerSets)
 	for i, number := range s.peers {
 		set := &sets[number]
-		*set = peerSet{set.plus(&s.measures[i].tally, 1), set.blocks + 1, set.copies + min(s.measures[i].copiesBefore, 1)}
+		*set = peerSet{set.plus(&s.measures[i].tally), set.blocks + 1, set.copies + min(s.measures[i].copiesBefore, 1)}
 	}
 	s.add(func(row *rows, i int) {
 		set := &sets[s.peers[i]]

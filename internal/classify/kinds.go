@@ -9,6 +9,12 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
+// Kinds is like a [Vocabulary] for each kind of page.
+type Kinds map[string][KindCount]int8
+
+// KindCount is how many kinds of page the model tells apart.
+const KindCount = 6
+
 // KindWords yields the words that tell what kind of page it is: those of its path and its title, and the names of
 // one box of each look. A comment is main content in a forum, and is not under an article.
 func (p *Page) KindWords() iter.Seq[[]byte] {
@@ -26,7 +32,7 @@ func (p *Page) KindWords() iter.Seq[[]byte] {
 	}
 }
 
-func (s *Survey) addPageFeatures(kinds []Vocabulary) {
+func (s *Survey) addPageFeatures(kinds Kinds) {
 	var inMain, inArticles, inCode int32
 	for i := range s.Blocks {
 		inMain += s.measures[i].text * int32(flag(s.Blocks[i].Region == storage.RegionMain))
@@ -49,17 +55,17 @@ func (s *Survey) addPageFeatures(kinds []Vocabulary) {
 }
 
 // likenesses returns how much the page is like each kind.
-func (s *Survey) likenesses(kinds []Vocabulary) []uint8 {
+func (s *Survey) likenesses(kinds Kinds) []uint8 {
 	const stretch, fewestWords = 8, 20
-	sums := make([]int32, len(kinds))
+	var sums [KindCount]int32
 	count := int32(fewestWords)
 	for word := range s.KindWords() {
 		count++
-		for k, kind := range kinds {
-			sums[k] += int32(kind[string(word)])
+		for k, cue := range kinds[string(word)] {
+			sums[k] += int32(cue)
 		}
 	}
-	values := make([]uint8, len(kinds))
+	values := make([]uint8, KindCount)
 	for k, sum := range sums {
 		values[k] = signed(stretch * sum / count)
 	}

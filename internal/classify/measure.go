@@ -31,11 +31,17 @@ type tally struct {
 	words, inTitle, inDescription int32
 }
 
-func (t tally) plus(o *tally, times int32) tally {
+func (t *tally) plus(o *tally) tally {
 	return tally{
-		t.text + times*o.text, t.linked + times*o.linked, t.prose + times*o.prose, t.links + times*o.links,
-		t.images + times*o.images, t.headings + times*o.headings, t.titles + times*o.titles, t.prices + times*o.prices,
-		t.words + times*o.words, t.inTitle + times*o.inTitle, t.inDescription + times*o.inDescription,
+		t.text + o.text, t.linked + o.linked, t.prose + o.prose, t.links + o.links, t.images + o.images, t.headings + o.headings,
+		t.titles + o.titles, t.prices + o.prices, t.words + o.words, t.inTitle + o.inTitle, t.inDescription + o.inDescription,
+	}
+}
+
+func (t *tally) minus(o *tally) tally {
+	return tally{
+		t.text - o.text, t.linked - o.linked, t.prose - o.prose, t.links - o.links, t.images - o.images, t.headings - o.headings,
+		t.titles - o.titles, t.prices - o.prices, t.words - o.words, t.inTitle - o.inTitle, t.inDescription - o.inDescription,
 	}
 }
 
@@ -52,8 +58,7 @@ type measure struct {
 	copiesBefore, copies int32
 }
 
-func measureBlocks(page *Page, words Vocabulary) []measure {
-	measures := make([]measure, len(page.Blocks))
+func measureBlocks(page *Page, words Vocabulary, measures []measure) {
 	overlaps(page.Blocks, len(page.Links), func(i int) storage.Span { return page.Links[i].Text }, func(block, link int, length int32) {
 		m := &measures[block]
 		m.links++
@@ -83,7 +88,6 @@ func measureBlocks(page *Page, words Vocabulary) []measure {
 		measures[i].readWords(text, words, topic)
 	}
 	countCopies(page, measures)
-	return measures
 }
 
 // overlaps visits each block that each of some spans lies in. They are in order of their starts, but for empty ones.
@@ -112,7 +116,7 @@ func (m *measure) readText(block *layout.Block, text string) {
 			m.spaces++
 		case isCapital(c):
 			m.capitals++
-		case c-'0' < 10:
+		case isDigit(c):
 			m.digits++
 		}
 	}

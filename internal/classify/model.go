@@ -11,8 +11,8 @@ type Model struct {
 	// Names is for the tags and names of boxes, and Words for text.
 	Names Vocabulary `json:"names"`
 	Words Vocabulary `json:"words"`
-	// Kinds has one for each kind of page; see [Page.KindWords].
-	Kinds []Vocabulary `json:"kinds"`
+	// Kinds says how much each word points to each kind of page; see [Page.KindWords].
+	Kinds Kinds `json:"kinds"`
 	// Rounds judge in turn. Each but the first also sees how those before it judged the blocks around.
 	Rounds []Forest `json:"rounds"`
 }

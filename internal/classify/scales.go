@@ -1,9 +1,6 @@
 package classify
 
-import (
-	"math/bits"
-	"slices"
-)
+import "math/bits"
 
 // Features use whole numbers only, so that every machine gives the same verdicts.
 
@@ -62,13 +59,22 @@ func (s *Survey) add(write func(row *rows, block int)) {
 func (r *rows) put(values ...uint8) {
 	s := r.survey
 	if r.block == 0 {
-		length := Padded(len(s.Blocks))
-		for column := range slices.Chunk(make(Column, len(values)*length), length) {
-			s.Features = append(s.Features, column)
-		}
+		s.addColumns(len(values))
 	}
 	for k, column := range s.Features[r.next:][:len(values)] {
 		column[r.block] = values[k]
 	}
 	r.next += len(values)
+}
+
+func (s *Survey) addColumns(count int) {
+	const usualFeatures = 224
+	length := Padded(len(s.Blocks))
+	for range count {
+		if cap(s.values)-len(s.values) < length {
+			s.values = make([]uint8, 0, usualFeatures*length)
+		}
+		s.values = append(s.values, make([]uint8, length)...)
+		s.Features = append(s.Features, s.values[len(s.values)-length:])
+	}
 }

@@ -25,6 +25,8 @@ type Survey struct {
 
 	// Features is a column for each feature so far.
 	Features []Column
+	// values is the memory of the latest columns.
+	values []uint8
 }
 
 // A block's scopes are the three nearest boxes with more in them, and the nearest with a twentieth and a quarter of the text.
@@ -34,12 +36,19 @@ const (
 )
 
 // Survey measures a page, and gives it the features that need no earlier verdict.
-func (m *Model) Survey(page *Page) *Survey {
+func (m *Model) Survey(page *Page) *Survey { return m.survey(page, new(Survey)) }
+
+// survey takes over the memory of an earlier survey.
+func (m *Model) survey(page *Page, old *Survey) *Survey {
 	endUnclosedLandmark(page)
-	s := &Survey{Page: page, measures: measureBlocks(page, m.Words), nodes: measureBoxes(page, m.Names)}
-	s.totals = make([]tally, len(page.Blocks)+1)
+	s := &Survey{Page: page, Features: old.Features[:0], values: old.values[:0]}
+	s.measures = cleared(old.measures, len(page.Blocks))
+	s.nodes = cleared(old.nodes, len(page.Boxes))
+	s.totals = cleared(old.totals, len(page.Blocks)+1)
+	measureBlocks(page, m.Words, s.measures)
+	measureBoxes(page, m.Names, s.nodes)
 	for i := range s.measures {
-		s.totals[i+1] = s.totals[i].plus(&s.measures[i].tally, 1)
+		s.totals[i+1] = s.totals[i].plus(&s.measures[i].tally)
 	}
 	s.whole = s.totals[len(page.Blocks)]
 	s.findScopes()
@@ -48,6 +57,9 @@ func (m *Model) Survey(page *Page) *Survey {
 	s.addFeatures(m.Kinds)
 	return s
 }
+
+// cleared returns so many zero values, in the memory of a slice if it has room.
+func cleared[T any](old []T, length int) []T { return append(old[:0], make([]T, length)...) }
 
 // endUnclosedLandmark takes a nav or a header to end at the page's title, if most of the page would otherwise be in it.
 func endUnclosedLandmark(page *Page) {
@@ -70,7 +82,7 @@ func endUnclosedLandmark(page *Page) {
 	}
 }
 
-func (s *Survey) tally(r run) tally { return s.totals[r.end].plus(&s.totals[r.first], -1) }
+func (s *Survey) tally(r run) tally { return s.totals[r.end].minus(&s.totals[r.first]) }
 
 // around returns the blocks from some before a block to some after it, as far as there are any.
 func (s *Survey) around(block, from, to int) run {

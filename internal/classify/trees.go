@@ -38,30 +38,37 @@ func Padded(blocks int) int { return (blocks + lanes - 1) / lanes * lanes }
 
 // Add adds the trees' leaves to the odds of each block, which are padded like the columns.
 func (f Forest) Add(odds []int32, features []Column) {
-	const everyByte, topBits = 0x0101010101010101, 0x8080808080808080
+	answers := make([]uint64, len(odds)/lanes)
 	for t := range f {
-		tree := &f[t]
-		var columns [Depth]Column
-		var carries [Depth]uint64 // Each carries into the top bit of a byte that passes its split.
-		for d, split := range tree.Splits {
-			columns[d] = features[split.Feature]
-			carries[d] = uint64(0x80-split.Least) * everyByte
+		clear(answers)
+		for depth, split := range f[t].Splits {
+			split.ask(features[split.Feature], answers, depth)
 		}
-		for at := 0; at < len(odds); at += lanes {
-			answer := func(d int) uint64 {
-				return (binary.LittleEndian.Uint64(columns[d][at:]) + carries[d]) & topBits >> (7 - d)
-			}
-			leaves := answer(0) | answer(1) | answer(2) | answer(3) | answer(4) | answer(5)
-			leaf := func(lane int) int32 { return int32(tree.Leaves[leaves>>(8*lane)%(1<<Depth)]) }
-			sums := (*[lanes]int32)(odds[at:])
-			sums[0] += leaf(0)
-			sums[1] += leaf(1)
-			sums[2] += leaf(2)
-			sums[3] += leaf(3)
-			sums[4] += leaf(4)
-			sums[5] += leaf(5)
-			sums[6] += leaf(6)
-			sums[7] += leaf(7)
-		}
+		f[t].addLeaves(odds, answers)
+	}
+}
+
+// ask sets one bit in each byte of the answers whose block passes the split.
+func (s Split) ask(column Column, answers []uint64, bit int) {
+	const everyByte, topBits = 0x0101010101010101, 0x8080808080808080
+	carry := uint64(0x80-s.Least) * everyByte // It carries into the top bit of a byte that passes.
+	shift := uint(7-bit) % 8
+	for i := range answers {
+		answers[i] |= (binary.LittleEndian.Uint64(column[i*lanes:i*lanes+lanes]) + carry) & topBits >> shift
+	}
+}
+
+func (t *Tree) addLeaves(odds []int32, answers []uint64) {
+	const last = 1<<Depth - 1
+	for i, leaves := range answers {
+		sums := (*[lanes]int32)(odds[i*lanes:])
+		sums[0] += int32(t.Leaves[leaves&last])
+		sums[1] += int32(t.Leaves[leaves>>8&last])
+		sums[2] += int32(t.Leaves[leaves>>16&last])
+		sums[3] += int32(t.Leaves[leaves>>24&last])
+		sums[4] += int32(t.Leaves[leaves>>32&last])
+		sums[5] += int32(t.Leaves[leaves>>40&last])
+		sums[6] += int32(t.Leaves[leaves>>48&last])
+		sums[7] += int32(t.Leaves[leaves>>56&last])
 	}
 }

@@ -52,6 +52,7 @@ func words(text string, most int, splitsAtCapitals bool) iter.Seq[[]byte] {
 }
 
 func isCapital(c byte) bool { return c-'A' < 26 }
+func isDigit(c byte) bool   { return c-'0' < 10 }
 func isLetter(c byte) bool  { return (c|0x20)-'a' < 26 || c >= utf8.RuneSelf }
 
 // cue sums up the known words of something.

@@ -154,10 +154,12 @@ func (p *parser) separateLinks() {
 }
 
 func collapse(s string) string {
-	if !strings.ContainsAny(s, "\n\t\r\f") && !strings.Contains(s, "  ") {
-		return s
+	for i := range len(s) {
+		if c := s[i]; c <= ' ' && isSpace(c) && (c != ' ' || i > 0 && s[i-1] == ' ') {
+			return strings.Join(strings.Fields(s), " ")
+		}
 	}
-	return strings.Join(strings.Fields(s), " ")
+	return s
 }
 
 type texts [2]string

@@ -29,10 +29,7 @@ func newModel(examples []*example) *classify.Model {
 	return &classify.Model{
 		Names: learnVocabulary(examples, func(e *example) wordCounts { return e.names }, nameDomains, usualShare),
 		Words: learnVocabulary(examples, func(e *example) wordCounts { return e.words }, wordDomains, usualShare),
-		Kinds: []classify.Vocabulary{
-			learnKind(examples, "article"), learnKind(examples, "forum"), learnKind(examples, "product"),
-			learnKind(examples, "collection", "listing"), learnKind(examples, "service"), learnKind(examples, "documentation"),
-		},
+		Kinds: learnKinds(examples),
 	}
 }
 

@@ -72,6 +72,19 @@ func learnVocabulary(examples []*example, counts func(*example) wordCounts, fewe
 	return vocabulary
 }
 
+func learnKinds(examples []*example) classify.Kinds {
+	kinds := classify.Kinds{}
+	types := [classify.KindCount][]string{{"article"}, {"forum"}, {"product"}, {"collection", "listing"}, {"service"}, {"documentation"}}
+	for k := range types {
+		for word, cue := range learnKind(examples, types[k]...) {
+			cues := kinds[word]
+			cues[k] = cue
+			kinds[word] = cues
+		}
+	}
+	return kinds
+}
+
 // learnKind finds the words that tell pages of some types from the rest.
 func learnKind(examples []*example, types ...string) classify.Vocabulary {
 	const fewestDomains, weakest = 12, 4

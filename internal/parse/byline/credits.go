@@ -24,6 +24,7 @@ const (
 )
 
 var (
+	anyCredit   = regexp.MustCompile(creditWord) // It rules most lines out at far less cost.
 	credited    = regexp.MustCompile(`(?:^|[\d|•·—–/,-] ?)` + creditWord + `\s?(` + personName + `(?:(?: and | & )` + personName + `)*)`)
 	profileName = regexp.MustCompile(`^(?:\S{2,}|(?:(?i:by) )?` + personName + `(?:,.*)?)$`)
 	onlyLabel   = regexp.MustCompile(`(?i)^(?:` + creditWord + `|authors?|published|posted|(?:last )?(?:updated|modified))(?: on)?:?$`)
@@ -43,6 +44,9 @@ func (l line) labelled() string {
 
 func (l line) authors() []string {
 	text := l.labelled()
+	if len(l.profiles) == 0 && !anyCredit.MatchString(text) {
+		return nil
+	}
 	if at := otherRole.FindStringIndex(text); at != nil {
 		text = text[:at[0]]
 	}
@@ -72,7 +76,7 @@ var (
 
 func (l line) dates(elements []string) (found Byline) {
 	text := l.labelled()
-	if isSentence(text) {
+	if !strings.ContainsAny(text, "0123456789") || isSentence(text) {
 		return found
 	}
 	from := 0

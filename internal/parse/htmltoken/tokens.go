@@ -28,6 +28,11 @@ type Tokenizer struct {
 	cdata    bool
 	// rawDue is true while raw text is to follow, such as a script's.
 	rawDue bool
+	// plainRawEnd is where the raw text after a plain start tag ends, and isRaw is true while that is the token.
+	plainRawEnd int
+	isRaw       bool
+	// searched is how far the end of such text has been looked for. No byte is searched twice.
+	searched int
 }
 
 // New returns a tokenizer for a page.
@@ -38,6 +43,11 @@ func (t *Tokenizer) Next() html.TokenType {
 	t.start = t.end
 	if t.start == len(t.page) {
 		return html.ErrorToken
+	}
+	t.isRaw = t.plainRawEnd > t.start
+	if t.isRaw {
+		t.end = t.plainRawEnd
+		return html.TextToken
 	}
 	if t.full == nil || !t.rawDue && t.start-t.fullFrom >= minFallbackBytes {
 		if token, length := t.scanPlain(t.page[t.start:]); length > 0 {
@@ -94,7 +104,7 @@ func (t *Tokenizer) Text() []byte {
 	if bytes.IndexByte(text, '\r') >= 0 {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
-	if bytes.IndexByte(text, '&') < 0 {
+	if t.isRaw || bytes.IndexByte(text, '&') < 0 {
 		return text
 	}
 	if unescaped, ok := unescapeUsual(text); ok {
@@ -105,6 +115,7 @@ func (t *Tokenizer) Text() []byte {
 
 // NextIsNotRawText has the content of the element just started read as markup.
 func (t *Tokenizer) NextIsNotRawText() {
+	t.plainRawEnd = 0
 	if t.rawDue {
 		t.rawDue = false
 		t.full.NextIsNotRawText()
@@ -186,7 +197,7 @@ func (t *Tokenizer) scanPlain(s []byte) (token html.TokenType, length int) {
 		return html.CommentToken, commentLength(s)
 	default:
 		token, length = t.scanStartTag(s)
-		if startsRawText(t.name) && !readsAlikeWhenRaw(s[length:], t.name) {
+		if length > 0 && startsRawText(t.name) && !t.scanCode(t.start+length) && !readsAlikeWhenRaw(s[length:], t.name) {
 			length = 0
 		}
 		return token, length
@@ -295,36 +306,6 @@ func scanValue(s []byte, i int) (value []byte, end int) {
 		return nil, 0
 	}
 	return value, i + length + 2
-}
-
-func unescapeUsual(text []byte) (unescaped []byte, ok bool) {
-	unescaped = make([]byte, 0, len(text))
-	for {
-		before, rest, found := bytes.Cut(text, []byte("&"))
-		unescaped = append(unescaped, before...)
-		if !found {
-			return unescaped, true
-		}
-		end := skip(rest, 0, letter)
-		if at(rest, end) != ';' {
-			return nil, false
-		}
-		text = rest[end+1:]
-		switch string(rest[:end]) {
-		case "amp":
-			unescaped = append(unescaped, '&')
-		case "lt":
-			unescaped = append(unescaped, '<')
-		case "gt":
-			unescaped = append(unescaped, '>')
-		case "quot":
-			unescaped = append(unescaped, '"')
-		case "nbsp":
-			unescaped = append(unescaped, "\u00a0"...)
-		default:
-			return nil, false
-		}
-	}
 }
 
 // readsAlikeWhenRaw reports whether an element's content gives the same tokens as raw text and as markup.

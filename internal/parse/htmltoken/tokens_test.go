@@ -71,6 +71,8 @@ const plainPage = `<!DOCTYPE html><title>a > b</title><script src=a></script><p>
 func FuzzTokensAreTheFullTokenizers(f *testing.F) {
 	f.Add(`<p #>a<b>c<SCRIPT #><i>"</script><noscript #><a #><![CDATA[<d>]]><title/#><e></title><plaintext #><f>`, true)
 	f.Add(plainPage, false)
+	f.Add(`<a b="&#038;&#x27;&#x1F600;">&#150;<b c="&#xD800;">&#0;&#x110000;<i d="&#+1;&#x;">`, false)
+	f.Add("<script>a<b&amp;\r\n</b></SCRIPT><style/>&lt;<i></style ><script><!--<script></script></script><style>&\x00</style>", false)
 	for _, odd := range []string{
 		`<a b="1" b="2">`, `<a b="&ampx=&lt;">`, "<a b=\"\r\x00\">", `<a ="c">`, `<a b=>`,
 		`<a b=c"d>`, `<a/b>`, `<a.b>`, `<a b="`, `</a b>`, `</>`, `</1>`, `a</`, `a<`,
@@ -112,8 +114,9 @@ func TestOnlyWhatIsOddGoesToTheFullTokenizer(t *testing.T) {
 	for page, want := range map[string]int{
 		plainPage:              0,
 		"<a b b>" + "<i>a</i>": 4, // It has not yet read minFallbackBytes.
-		"<p" + strings.Repeat(" a", minFallbackBytes) + ">" + plainPage:              1,
-		"<script>" + strings.Repeat("&", minFallbackBytes) + "</script>" + plainPage: 2,
+		"<p" + strings.Repeat(" a", minFallbackBytes) + ">" + plainPage:            1,
+		"<title>" + strings.Repeat("&", minFallbackBytes) + "</title>" + plainPage: 2,
+		`<script>a<b && c</script><style>a<b</style><p title="&#38;&#x27;">`:       0,
 	} {
 		if all, plain := byOurs(page, false); len(all)-plain != want {
 			t.Errorf("%d tokens of %.30q were not plain, want %d", len(all)-plain, page, want)

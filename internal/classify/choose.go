@@ -74,8 +74,9 @@ func (c *choice) takeLikely() {
 		case block.Kind == layout.Code:
 			block.Main = block.Score > 0 || c.evidence[i].Habit == UsuallyContent
 		case c.evidence[i].Habit == SeldomContent:
-			isSentence := !block.Linked && endsSentence(c.TextOf(block))
-			block.Main = block.Score >= sure && isSentence || block.Score >= likely && block.Level == 1
+			isOwnEntry := block.Group != 0 && c.evidence[i].Spread == Own // of a list or a table
+			isWritten := !block.Linked && (isOwnEntry || endsSentence(c.TextOf(block)))
+			block.Main = block.Score >= sure && isWritten || block.Score >= likely && block.Level == 1
 		case c.evidence[i].Habit == UsuallyContent:
 			block.Main = block.Score > 0
 		default:

@@ -212,8 +212,9 @@ func TestAPageThatRobotsTxtKeepsDisallowingIsRemoved(t *testing.T) {
 }
 
 func TestAVerdictThatMovesIsNoChange(t *testing.T) {
-	const note = "<p>Ask us about sizes before you order a hat.</p>"
-	site := hatManual().replacing("</article>", note+"</article>")
+	const note = "<p>Ask us about sizes before you order a hat, since a hat that does not fit cannot be sent back once it is worn.</p>"
+	site := hatManual()
+	site["/"] = strings.Replace(site["/"], "</article>", note+"</article>", 1)
 	f := newFixture(t, memory.New())
 	first := f.crawlOf(site.replacing(note, `<div role="navigation">`+note+"</div>"), sitewalk.Options{})
 	second := f.crawlOf(site.replacing(note, "<div>"+note+"</div>"), sitewalk.Options{})

@@ -17,6 +17,8 @@ type Finding struct {
 	Severity Severity `json:"severity"`
 	// URL is where the fault is: a page, a redirect, a robots.txt or a sitemap.
 	URL string `json:"url"`
+	// Template is the name of the storage.Template of the page there, if it has one.
+	Template string `json:"template,omitempty"`
 	// Message says what is wrong, and Evidence what was seen there. Both may quote the site.
 	Message  string `json:"message"`
 	Evidence string `json:"evidence,omitempty"`
@@ -73,7 +75,7 @@ func (c Cause) Findings() iter.Seq[Finding] {
 		for _, h := range c.hits {
 			if !yield(Finding{
 				ID: findingID(h.Identity()), Rule: h.Note.Rule, Severity: h.Note.Severity,
-				URL: h.URL, Message: h.Note.Message, Evidence: h.Note.Evidence,
+				URL: h.URL, Template: h.Note.Template, Message: h.Note.Message, Evidence: h.Note.Evidence,
 				Target: h.Note.Target, Cause: c.ID, New: h.New, MaybeNew: h.MaybeNew, Waived: c.waived,
 			}) {
 				return

@@ -126,6 +126,9 @@ type Summary struct {
 	RedirectChains  int `json:"redirect_chains"`
 	DuplicateGroups int `json:"duplicate_groups"`
 	DuplicatePages  int `json:"duplicate_pages"`
+	// Families are the site's utility URLs, and Templates its other pages. The largest come first.
+	Families  []Family   `json:"families,omitempty"`
+	Templates []Template `json:"templates,omitempty"`
 	// BestLinked are the five pages with the highest link scores.
 	BestLinked []LinkedURL `json:"best_linked,omitempty"`
 	// MostLinkedBroken are the five broken targets that most pages link to.

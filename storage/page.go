@@ -121,7 +121,7 @@ type PageBlobs struct {
 	Layout    Hash `json:"layout,omitempty"`
 }
 
-// Graph is a page's place in its site. Only InSitemap applies to a URL that is
+// Graph is a page's place in its site. Only InSitemap and Family apply to a URL that is
 // not an ok page.
 type Graph struct {
 	InSitemap bool `json:"in_sitemap,omitempty"`
@@ -137,6 +137,14 @@ type Graph struct {
 	BrokenLinks []string `json:"broken_links,omitempty"`
 	// DuplicateGroup numbers its group of near-duplicates from 1; 0 is none.
 	DuplicateGroup int `json:"duplicate_group,omitempty"`
+	// Family is the Pattern of its [Family], if it is a utility URL.
+	Family string `json:"family,omitempty"`
+	// Template is the Name of its [Template]. A utility page has none.
+	Template string `json:"template,omitempty"`
+	// Archive is true if it only lists other pages of the site, as a tag's or a month's page does.
+	Archive bool `json:"archive,omitempty"`
+	// FirstPage is the URL of the first page of its list, if it is a later one.
+	FirstPage string `json:"first_page,omitempty"`
 }
 
 // Outcome is what became of a URL.
@@ -206,6 +214,8 @@ const (
 	ReasonMaxQueryVariants  Reason = "max_query_variants"
 	ReasonURLTooLong        Reason = "url_too_long"
 	ReasonSecretInURL       Reason = "secret_in_url"
+	ReasonFamily            Reason = "family" // the others of its [Family] were no content
+	ReasonAction            Reason = "action" // asking for it might change something on the site
 	ReasonTrap              Reason = "trap"
 	ReasonCrawlDelay        Reason = "crawl_delay"
 	ReasonCancelled         Reason = "cancelled"

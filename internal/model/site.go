@@ -50,6 +50,7 @@ type unrequestedKey struct {
 	reason    storage.Reason
 	detail    string
 	inSitemap bool
+	family    string
 }
 
 // Load reads the records of a crawl that has no more to fetch.
@@ -97,7 +98,7 @@ func (s *Site) add(page *storage.Page, strings interner) {
 		page.Graph = new(storage.Graph)
 	}
 	if isUnrequested(page) {
-		row.Page = s.sharedRecord(page, page.Graph.InSitemap)
+		row.Page = s.sharedRecord(page, *page.Graph)
 		return
 	}
 	row.Page = new(*page)
@@ -118,11 +119,11 @@ func isUnrequested(page *storage.Page) bool {
 	return page.Outcome == storage.OutcomeSkipped || page.Outcome == storage.OutcomeDisallowed
 }
 
-func (s *Site) sharedRecord(page *storage.Page, inSitemap bool) *storage.Page {
-	key := unrequestedKey{page.Outcome, page.Reason, page.Detail, inSitemap}
+func (s *Site) sharedRecord(page *storage.Page, graph storage.Graph) *storage.Page {
+	key := unrequestedKey{page.Outcome, page.Reason, page.Detail, graph.InSitemap, graph.Family}
 	if s.unrequested[key] == nil {
-		graph := &storage.Graph{InSitemap: inSitemap}
-		s.unrequested[key] = &storage.Page{Outcome: page.Outcome, Reason: page.Reason, Detail: page.Detail, Graph: graph}
+		shared := &storage.Graph{InSitemap: graph.InSitemap, Family: graph.Family}
+		s.unrequested[key] = &storage.Page{Outcome: page.Outcome, Reason: page.Reason, Detail: page.Detail, Graph: shared}
 	}
 	return s.unrequested[key]
 }
@@ -152,7 +153,7 @@ func (s *Site) Landing(url string) *Row {
 // SetGraph gives a row its place in the link graph. It is for the analysis, before the site is shared.
 func (s *Site) SetGraph(row *Row, graph storage.Graph) {
 	if isUnrequested(row.Page) {
-		row.Page = s.sharedRecord(row.Page, graph.InSitemap)
+		row.Page = s.sharedRecord(row.Page, graph)
 		return
 	}
 	*row.Graph = graph
@@ -173,6 +174,9 @@ func (s *Site) Earlier(ctx context.Context, id int64) (*Site, error) {
 
 // OK reports whether there is a row, and it is an ok page.
 func (r *Row) OK() bool { return r != nil && r.Outcome == storage.OutcomeOK }
+
+// Utility reports whether there is a row, and it belongs to a [storage.Family].
+func (r *Row) Utility() bool { return r != nil && r.Graph.Family != "" }
 
 // Header returns a copy of the header with which an ok page answered, or nil.
 func (s *Site) Header(page *Row) http.Header {

@@ -48,6 +48,8 @@ type Note struct {
 	Target   string   `json:"target,omitempty"`
 	Message  string   `json:"message"`
 	Evidence string   `json:"evidence,omitempty"`
+	// Template is that of the URL's page.
+	Template string `json:"template,omitempty"`
 	// OnPage is true if the URL is an ok page's, and NotIndexable is that page's.
 	OnPage       bool           `json:"on_page,omitempty"`
 	NotIndexable storage.Reason `json:"not_indexable,omitempty"`
@@ -87,6 +89,7 @@ func (p *Pass) Report(fault Fault) {
 	}
 	if record := p.Record(h.URL); record != nil {
 		h.URL = record.URL
+		n.Template = record.Graph.Template
 		n.OnPage = record.OK()
 		n.NotIndexable = record.NotIndexable
 	}

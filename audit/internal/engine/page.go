@@ -44,6 +44,9 @@ func (r *Record) endsIn(outcome storage.Outcome) bool {
 	return r != nil && r.final != nil && r.final.Outcome == outcome
 }
 
+// Utility reports whether there is a record, and it belongs to a [storage.Family].
+func (r *Record) Utility() bool { return r != nil && r.Graph.Family != "" }
+
 // Judged reports whether there is a record, and it is a page that [Pass.EachIndexable] shows.
 func (r *Record) Judged() bool { return r.OK() && r.Indexable && !r.Abnormal }
 

@@ -8,32 +8,12 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
-	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 func indexRules() []Rule {
-	stillNoindex := func(_ *Pass, r *Record) bool { return isNoindex(r) }
 	return []Rule{{
-		ID: "index.noindex", Severity: Notice, Title: "Pages marked noindex", Local: true, Minimal: true,
-		When:  "A meta tag or header says noindex or none, and no other rule says more about that.",
-		Why:   "The page stays out of search, which may or may not be meant.",
-		Fix:   "Remove the directive from pages that should be found.",
-		Check: checkNoindex, StillPresent: stillNoindex,
-	}, {
-		ID: "index.noindex-home", Severity: Error, Title: "The homepage is marked noindex", Local: true, Minimal: true,
-		When:  "The page that the crawl starts from is noindex, and most of the site is not known to be.",
-		Why:   "The site cannot be found by its own name. It is often a staging setting that went live.",
-		Fix:   "Remove the directive from the homepage.",
-		Check: checkNoindex, StillPresent: stillNoindex,
-	}, {
-		ID: "index.noindex-sitewide", Severity: Error, Title: "Most of the site is marked noindex", Minimal: true,
-		When:  "{noindex_percent}% or more of at least {noindex_pages} pages are noindex.",
-		Why:   "The site will drop out of search. It is often a staging setting that went live.",
-		Fix:   "Remove the directive from the template, the server's headers or the site's privacy setting.",
-		Check: checkNoindex,
-	}, {
 		ID: "index.nofollow", Severity: Warning, Title: "Pages marked nofollow", Local: true, Minimal: true,
 		When: "A meta tag or header says nofollow on a page that is not noindex.",
 		Why:  "Engines follow none of the page's links.",
@@ -126,37 +106,6 @@ func describeTag(tag storage.RobotsTag) string {
 		directives = tag.Agent + ": " + directives
 	}
 	return "X-Robots-Tag: " + directives
-}
-
-func checkNoindex(p *Pass) {
-	noindex := countRecords(p, isNoindex)
-	pages := p.Crawl().Counts.OK
-	sitewide := pages >= p.Thresholds.NoindexPages && 100*noindex >= p.Thresholds.NoindexPercent*pages && !isList(p)
-	if sitewide != (p.RuleID == "index.noindex-sitewide") {
-		return
-	}
-	p.EachPage(func(page *Page) {
-		fault := Fault{Message: "Is marked noindex", Evidence: directiveSources(page, "noindex")}
-		if sitewide {
-			fault.Message = fmt.Sprintf("Is marked noindex, as %d%% of the pages read are", 100*noindex/pages)
-		}
-		if isNoindex(page.Record) && (sitewide || noindexRule(p, page) == p.RuleID) {
-			p.Report(fault)
-		}
-	})
-}
-
-// noindexRule returns the rule for a noindex that is not site-wide, or "" if one of another kind says more.
-func noindexRule(p *Pass, page *Page) string {
-	switch {
-	case kindOf(p, page) == pagekind.RefreshStub:
-		return ""
-	case isHomepage(p, page.URL):
-		return "index.noindex-home"
-	case isCanonicalized(page.Record) || conflictingDirective(page) == "index":
-		return ""
-	}
-	return "index.noindex"
 }
 
 // conflictingDirective returns "index" or "follow" if a header and a meta tag disagree on it.

@@ -36,8 +36,9 @@ const (
 // All returns the rules. A When may name a threshold, as in "{slow_ms}".
 func All() []Rule {
 	rules := slices.Concat(
-		httpRules(), redirectRules(), linkRules(), hrefRules(), graphRules(), indexRules(), robotsRules(), canonicalRules(), markupRules(),
-		titleRules(), contentRules(), imageRules(), relationRules(), sitemapRules(), schemaRules(),
+		httpRules(), redirectRules(), linkRules(), anchorRules(), hrefRules(), graphRules(), noindexRules(), indexRules(), robotsRules(),
+		canonicalRules(), markupRules(), titleRules(), duplicateRules(), contentRules(), imageRules(), relationRules(), sitemapRules(),
+		schemaRules(),
 		socialRules(), urlRules(), securityRules(), aiRules(), changeRules(), vitalsRules(), businessRules(),
 	)
 	for i, rule := range rules {

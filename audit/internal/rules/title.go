@@ -176,25 +176,3 @@ func (l label) checkWidth(p *Pass, least, most int) {
 		}
 	})
 }
-
-func (l label) checkShared(p *Pass, d *duplicates) {
-	shared := func(r *Record) string {
-		if usageOf(p, r).continuesList {
-			return ""
-		}
-		return strings.TrimSpace(l.first(r))
-	}
-	for _, pages := range groupBy(p, shared) {
-		if !d.compete(p, pages) {
-			continue
-		}
-		text, nearCause := strings.TrimSpace(l.first(pages[0])), d.nearCause(pages)
-		for _, r := range pages {
-			p.Report(Fault{
-				URL: r.URL, Message: fmt.Sprintf("The %s %s is on %s", l.name, phrase.Quote(text), textutil.Plural(len(pages), "page")),
-				Evidence: "also on " + nameOthers(p, pages, r), Target: twin(pages, r),
-				Subject: "shared", Cause: text, PartOf: nearCause,
-			})
-		}
-	}
-}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/model/families"
+	"github.com/sitewalk-go/sitewalk/internal/model/templates"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -43,13 +45,26 @@ func Run(j *journal.Journal, measure Measures) (*model.Site, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := markListed(ctx, crawl, site); err != nil {
+		return nil, err
+	}
+	utility, err := families.Mark(ctx, crawl, site)
+	if err != nil {
+		return nil, err
+	}
 	if err := assess.Record(j, site, measure.Robots); err != nil {
 		return nil, err
 	}
-	if err := measureRows(ctx, crawl, site, measure); err != nil {
+	if err := measurePages(ctx, crawl, site, measure); err != nil {
+		return nil, err
+	}
+	found, err := templates.Mark(ctx, crawl, site)
+	if err != nil {
 		return nil, err
 	}
 	crawl.Summary = summarize(crawl, site)
+	crawl.Summary.Families = utility
+	crawl.Summary.Templates = found
 	CountOrphans(crawl)
 	if crawl.FinishedAt.IsZero() {
 		crawl.FinishedAt = journal.Now()
@@ -64,23 +79,28 @@ func Run(j *journal.Journal, measure Measures) (*model.Site, error) {
 	return site, nil
 }
 
-// measureRows gives every row its graph.
-func measureRows(ctx context.Context, crawl *storage.Crawl, site *model.Site, measure Measures) error {
-	pages, err := measure.Graph(ctx, site, crawl.Home)
-	if err != nil {
-		return err
-	}
+// markListed clears every row's graph, but for whether a sitemap lists it.
+func markListed(ctx context.Context, crawl *storage.Crawl, site *model.Site) error {
 	inSitemap, err := site.Listed(ctx, crawl.Sitemaps)
 	if err != nil {
 		return err
 	}
 	for _, row := range site.Rows {
-		var graph storage.Graph
-		if row.OK() {
-			graph = pages[row.PageID]
-		}
-		graph.InSitemap = inSitemap[row.ID]
-		site.SetGraph(row, graph)
+		site.SetGraph(row, storage.Graph{InSitemap: inSitemap[row.ID]})
+	}
+	return nil
+}
+
+// measurePages gives every page its place in the link graph, and its group of near-duplicates.
+func measurePages(ctx context.Context, crawl *storage.Crawl, site *model.Site, measure Measures) error {
+	graphs, err := measure.Graph(ctx, site, crawl.Home)
+	if err != nil {
+		return err
+	}
+	for i, page := range site.Pages {
+		graphs[i].InSitemap = page.Graph.InSitemap
+		graphs[i].Family = page.Graph.Family
+		site.SetGraph(page, graphs[i])
 	}
 	return site.DropSignatures(ctx)
 }

@@ -143,6 +143,8 @@ type Graph struct {
 	Template string `json:"template,omitempty"`
 	// Archive is true if it only lists other pages of the site, as a tag's or a month's page does.
 	Archive bool `json:"archive,omitempty"`
+	// Listed is how many pages an archive lists.
+	Listed int `json:"listed,omitempty"`
 	// FirstPage is the URL of the first page of its list, if it is a later one.
 	FirstPage string `json:"first_page,omitempty"`
 }

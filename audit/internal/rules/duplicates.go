@@ -11,6 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
@@ -24,7 +25,8 @@ func duplicateRules() []Rule {
 		Check: withDuplicates(checkCopies), Pairwise: true,
 	}, {
 		ID: "content.near-duplicate", Severity: Warning, Title: "Near-duplicates",
-		When:  "Indexable pages have at least 90% of their text in common, and are not each other's translations by hreflang.",
+		When: "Indexable pages have at least 90% of their text in common, and are not each other's translations by hreflang, " +
+			"thin archives or later pages of a list.",
 		Why:   "They compete for the same searches, and engines may index just one.",
 		Fix:   "Merge them, name one as the canonical, or give each more that is its own.",
 		Check: withDuplicates(checkNearDuplicates), Pairwise: true,
@@ -196,13 +198,20 @@ func findDuplicates(p *Pass) *duplicates {
 	for _, pages := range groupBy(p, sameText) {
 		d.add(copySet{pages, "content.url-variant"})
 	}
-	for _, pages := range groupBy(p, func(r *Record) string { return strings.TrimPrefix(strconv.Itoa(r.Graph.DuplicateGroup), "0") }) {
+	for _, pages := range groupBy(p, nearDuplicateKey) {
 		if d.compete(p, pages) {
 			d.near = append(d.near, pages)
 			d.nearCauses[pages[0].Graph.DuplicateGroup] = copySet{pages, "content.near-duplicate"}.cause()
 		}
 	}
 	return d
+}
+
+func nearDuplicateKey(r *Record) string {
+	if r.Graph.DuplicateGroup == 0 || !model.Competes(r.Page) {
+		return ""
+	}
+	return strconv.Itoa(r.Graph.DuplicateGroup)
 }
 
 // uncopiedVariant is equal for variants with the same parameters, and empty for a page that is known to have a copy.
@@ -246,7 +255,7 @@ func (d *duplicates) nearCause(pages []*Record) string {
 
 func (l label) checkShared(p *Pass, d *duplicates) {
 	shared := func(r *Record) string {
-		if usageOf(p, r).continuesList {
+		if isLaterPage(r) {
 			return ""
 		}
 		return strings.TrimSpace(l.first(r))

@@ -27,6 +27,12 @@ func isNoindex(r *Record) bool { return r.OK() && r.NotIndexable == storage.Reas
 
 func isCanonicalized(r *Record) bool { return r.OK() && r.Canonical != "" && r.Canonical != r.URL }
 
+// isLaterPage reports whether a page is the second or a later one of a list.
+func isLaterPage(r *Record) bool { return r.Graph.FirstPage != "" }
+
+// isListing reports whether a page is there to lead to others, so that it does not matter how easily it is found itself.
+func isListing(r *Record) bool { return r.Graph.Archive || isLaterPage(r) }
+
 // directiveValues returns the values that a robots directive, such as "max-snippet", has on the page.
 func directiveValues(r *Record, name string) (values []string) {
 	for _, directive := range r.Robots {
@@ -139,8 +145,6 @@ type usage struct {
 	lastFollower *Record
 	// These say what leads here: a link, another URL's redirects, or a canonical, hreflang, next or prev.
 	linked, redirectedTo, referenced bool
-	// continuesList is true for the second or a later page of a list.
-	continuesList bool
 	// translations are the URLs that its hreflang names, sorted.
 	translations []string
 	// declaresCanonical is true if it has a canonical anywhere, valid or not.
@@ -217,11 +221,7 @@ func (all usages) noteRelations(p *Pass, page *Page) {
 				all.of(target).referenced = true
 			}
 		}
-		switch relation.Rel {
-		case "prev":
-			_, second := urls.Paged(page.URL)
-			own.continuesList = second != ""
-		case "alternate":
+		if relation.Rel == "alternate" {
 			own.translations = append(own.translations, relation.URL)
 		}
 	}

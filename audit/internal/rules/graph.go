@@ -33,7 +33,7 @@ func graphRules() []Rule {
 		}, StillPresent: isCutOff,
 	}, {
 		ID: "graph.one-inlink", Severity: Notice, Title: "Pages with a single inbound link",
-		When: "Just one page has a followed link to an indexable page, on a site of more than two.",
+		When: "Just one page has a followed link to an indexable page that is no archive or later page, on a site of more than two.",
 		Why:  "One edit would make it an orphan.",
 		Fix:  "Link to it from other related pages.",
 		Check: func(p *Pass) {
@@ -41,7 +41,7 @@ func graphRules() []Rule {
 				return
 			}
 			eachInner(p, func(r *Record) {
-				if use := usageOf(p, r); r.Graph.Depth != nil && use.followers == 1 {
+				if use := usageOf(p, r); r.Graph.Depth != nil && use.followers == 1 && !isListing(r) {
 					evidence := phrase.Join("linked from "+short(p, use.lastFollower.URL), p.FailedLinks)
 					p.Report(Fault{URL: r.URL, Message: "Only one page has a followed link to it", Evidence: evidence})
 				}
@@ -83,13 +83,14 @@ func graphRules() []Rule {
 		},
 	}, {
 		ID: "graph.deep", Severity: Warning, Title: "Pages far from the homepage", Minimal: true,
-		When:  "An indexable page is {deep_clicks} or more clicks from the homepage; an error from {deep_error_clicks}.",
+		When: "An indexable page that is no archive or later page is {deep_clicks} or more clicks from the homepage; " +
+			"an error from {deep_error_clicks}.",
 		Why:   "Deep pages are crawled less often and found by fewer visitors.",
 		Fix:   "Link to it from a page near the homepage, such as a section's index or an archive.",
 		Check: checkDepth, StillPresent: isCutOff,
 	}, {
 		ID: "graph.buried", Severity: Notice, Title: "Buried pages", Minimal: true,
-		When: "An indexable page's link score is under {buried_score}.",
+		When: "An indexable page that is no archive or later page has a link score under {buried_score}.",
 		Why: "The site's own links say that it hardly matters. That is so of most pages on any large site, " +
 			"so the list starts with long pages that few others link to.",
 		Fix:   "Pick those that do matter, and link to them from pages with a high score.",
@@ -147,7 +148,10 @@ func checkDepth(p *Pass) {
 		return
 	}
 	eachRecord(p, func(r *Record) {
-		if depth := r.Graph.Depth; r.Judged() && depth != nil && *depth >= min(p.Thresholds.DeepClicks, p.Thresholds.DeepErrorClicks) {
+		if !r.Judged() || isListing(r) {
+			return
+		}
+		if depth := r.Graph.Depth; depth != nil && *depth >= min(p.Thresholds.DeepClicks, p.Thresholds.DeepErrorClicks) {
 			severity := errorIf(*depth >= p.Thresholds.DeepErrorClicks)
 			p.Report(Fault{
 				URL:      r.URL,
@@ -163,7 +167,7 @@ func checkBuried(p *Pass) {
 	var buried []*Record
 	eachInner(p, func(r *Record) {
 		// One that is an orphan, cut off or never followed has a rule that says why its score is low.
-		if r.Graph.LinkScore < p.Thresholds.BuriedScore && r.Graph.Depth != nil && usageOf(p, r).followers > 0 {
+		if r.Graph.LinkScore < p.Thresholds.BuriedScore && r.Graph.Depth != nil && usageOf(p, r).followers > 0 && !isListing(r) {
 			buried = append(buried, r)
 		}
 	})

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 )
 
@@ -10,7 +11,8 @@ func noindexRules() []Rule {
 	stillNoindex := func(_ *Pass, r *Record) bool { return isNoindex(r) }
 	return []Rule{{
 		ID: "index.noindex", Severity: Notice, Title: "Pages marked noindex", Local: true, Minimal: true,
-		When:  "A meta tag or header says noindex or none, and no other rule says more about that.",
+		When: "A meta tag or header says noindex or none, and no other rule says more about that. " +
+			"Utility pages, thin archives and later pages of a list are meant to say so.",
 		Why:   "The page stays out of search, which may or may not be meant.",
 		Fix:   "Remove the directive from pages that should be found.",
 		Check: checkNoindex, StillPresent: stillNoindex,
@@ -22,7 +24,7 @@ func noindexRules() []Rule {
 		Check: checkNoindex, StillPresent: stillNoindex,
 	}, {
 		ID: "index.noindex-sitewide", Severity: Error, Title: "Most of the site is marked noindex", Minimal: true,
-		When:  "{noindex_percent}% or more of at least {noindex_pages} pages are noindex.",
+		When:  "{noindex_percent}% or more of at least {noindex_pages} pages are noindex. Utility pages, archives and later pages do not count.",
 		Why:   "The site will drop out of search. It is often a staging setting that went live.",
 		Fix:   "Remove the directive from the template, the server's headers or the site's privacy setting.",
 		Check: checkNoindex,
@@ -30,8 +32,9 @@ func noindexRules() []Rule {
 }
 
 func checkNoindex(p *Pass) {
-	noindex := countRecords(p, isNoindex)
-	pages := p.Crawl().Counts.OK
+	isContent := func(r *Record) bool { return r.OK() && !r.Utility() && !isListing(r) }
+	noindex := countRecords(p, func(r *Record) bool { return isContent(r) && isNoindex(r) })
+	pages := countRecords(p, isContent)
 	sitewide := pages >= p.Thresholds.NoindexPages && 100*noindex >= p.Thresholds.NoindexPercent*pages && !isList(p)
 	if sitewide != (p.RuleID == "index.noindex-sitewide") {
 		return
@@ -39,7 +42,7 @@ func checkNoindex(p *Pass) {
 	p.EachPage(func(page *Page) {
 		fault := Fault{Message: "Is marked noindex", Evidence: directiveSources(page, "noindex")}
 		if sitewide {
-			fault.Message = fmt.Sprintf("Is marked noindex, as %d%% of the pages read are", 100*noindex/pages)
+			fault.Message = fmt.Sprintf("Is marked noindex, as %d%% of the site's pages are", 100*noindex/pages)
 		}
 		if isNoindex(page.Record) && (sitewide || noindexRule(p, page) == p.RuleID) {
 			p.Report(fault)
@@ -55,6 +58,8 @@ func noindexRule(p *Pass, page *Page) string {
 	case isHomepage(p, page.URL):
 		return "index.noindex-home"
 	case isCanonicalized(page.Record) || conflictingDirective(page) == "index":
+		return ""
+	case isLaterPage(page.Record) || model.IsThinArchive(page.Page): // These are better left out of search.
 		return ""
 	}
 	return "index.noindex"

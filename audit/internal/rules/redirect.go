@@ -52,11 +52,11 @@ func redirectRules() []Rule {
 		Check: perChain(checkFailingRedirects),
 	}, {
 		ID: "redirect.temporary", Severity: Notice, Title: "Temporary redirects", Local: true, Minimal: true,
-		When: "A linked URL answers 302, 303 or 307, and leads to another on the site.",
+		When: "A linked URL answers 302, 303 or 307, and leads to another on the site that is no utility URL, such as a login form.",
 		Why:  "Search engines may keep the old URL in their index.",
 		Fix:  "Answer 301 or 308 if the move is for good.",
 		Check: perChain(func(p *Pass, r *Record) {
-			if isSound(p, r) && isTemporary(r.Status) && (r.Linkers > 0 || isList(p)) {
+			if isSound(p, r) && isTemporary(r.Status) && (r.Linkers > 0 || isList(p)) && !r.Final().Utility() {
 				reportChain(p, r, fmt.Sprintf("redirects to %s with %d, which means for now", short(p, r.FinalURL), r.Status), "")
 			}
 		}),

@@ -38,7 +38,7 @@ func All() []Rule {
 	rules := slices.Concat(
 		httpRules(), redirectRules(), linkRules(), anchorRules(), hrefRules(), graphRules(), noindexRules(), indexRules(), robotsRules(),
 		canonicalRules(), markupRules(), titleRules(), duplicateRules(), contentRules(), imageRules(), relationRules(), sitemapRules(),
-		schemaRules(),
+		structureRules(), schemaRules(),
 		socialRules(), urlRules(), securityRules(), aiRules(), changeRules(), vitalsRules(), businessRules(),
 	)
 	for i, rule := range rules {

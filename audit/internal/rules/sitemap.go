@@ -12,6 +12,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/sitemaps"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
@@ -87,27 +88,11 @@ func sitemapRules() []Rule {
 		},
 	}, {
 		ID: "sitemap.page-absent", Severity: Notice, Title: "Pages missing from the sitemap", Minimal: true,
-		When: "An indexable page is in none of the sitemaps that its host has, and is not a later page of a list.",
-		Why:  "Engines learn of changes to it later.",
-		Fix:  "Add it, or mark it noindex if it is not worth finding.",
-		Check: given(needsSitemaps, given(needsAllSitemaps, withDuplicates(func(p *Pass, d *duplicates) {
-			// Where a sitemap lists nothing of its own origin, that is the fault.
-			lists := map[string]bool{}
-			for r := range p.Records() {
-				if r.Graph.InSitemap {
-					lists[urls.Origin(r.URL)] = true
-				}
-			}
-			listed := map[*Record]bool{}
-			for r, first := range d.original {
-				listed[first] = listed[first] || r.Graph.InSitemap
-			}
-			for r := range p.Records() {
-				if r.Judged() && !usageOf(p, r).continuesList && !r.Graph.InSitemap && lists[urls.Origin(r.URL)] && !listed[d.original[r]] {
-					p.Report(Fault{URL: r.URL, Message: "Is indexable, but in no sitemap", Evidence: linkedFrom(p, r)})
-				}
-			}
-		}))),
+		When: "An indexable page is in none of the sitemaps that its host has. Later pages of a list do not count, " +
+			"nor do thin archives and kinds of archive that no sitemap has.",
+		Why:   "Engines learn of changes to it later.",
+		Fix:   "Add it, or mark it noindex if it is not worth finding.",
+		Check: given(needsSitemaps, given(needsAllSitemaps, withDuplicates(checkAbsentPages))),
 	}, {
 		ID: "sitemap.out-of-scope", Severity: Warning, Title: "Sitemap entries for another host", Minimal: true,
 		When: "A sitemap lists URLs with another scheme, host or port than its own or that of the robots.txt that names it.",
@@ -190,6 +175,29 @@ func checkSitemapMissing(p *Pass) {
 		p.Report(Fault{URL: robots.URL, Message: "No sitemap was found", Evidence: "robots.txt names none; /sitemap.xml: " + file.Detail})
 	case file.Reason == "":
 		p.Report(Fault{URL: robots.URL, Message: "/sitemap.xml is not named in robots.txt"})
+	}
+}
+
+func checkAbsentPages(p *Pass, d *duplicates) {
+	origins, templates := map[string]bool{}, map[string]bool{}
+	for r := range p.Records() {
+		if r.Graph.InSitemap {
+			origins[urls.Origin(r.URL)] = true
+			templates[r.Graph.Template] = true
+		}
+	}
+	listed := map[*Record]bool{}
+	for r, first := range d.original {
+		listed[first] = listed[first] || r.Graph.InSitemap
+	}
+	for r := range p.Records() {
+		if !r.Judged() || !model.Competes(r.Page) || r.Graph.InSitemap || listed[d.original[r]] {
+			continue
+		}
+		// Where a sitemap lists nothing of its own origin, that is the fault.
+		if origins[urls.Origin(r.URL)] && (!r.Graph.Archive || templates[r.Graph.Template]) {
+			p.Report(Fault{URL: r.URL, Message: "Is indexable, but in no sitemap", Evidence: linkedFrom(p, r)})
+		}
 	}
 }
 

@@ -1,0 +1,83 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// structureRules report once, at the homepage, what a site makes in bulk.
+func structureRules() []Rule {
+	return []Rule{{
+		ID: "content.thin-archives", Severity: Notice, Title: "Thin archives",
+		When:  fmt.Sprintf("Indexable archives, such as those of tags or days, list at most %d pages. They are all one finding.", model.MaxThinListed),
+		Why:   "They repeat the pages that they list, and compete with them in search.",
+		Fix:   "Mark that kind of archive noindex, or merge the small ones.",
+		Check: checkThinArchives,
+	}, {
+		ID: "url.family", Severity: Notice, Title: "Utility URLs that crawlers can reach", Minimal: true,
+		When:  "Links lead to a family of URLs that are no content, such as login, edit or reply forms. Each family is one finding.",
+		Why:   "They do no harm to a small site. On a large one, crawlers spend their visit there instead of on real pages.",
+		Fix:   "Disallow the largest families in robots.txt, or leave them.",
+		Check: checkFamilies, KeepOrder: true,
+	}}
+}
+
+func checkThinArchives(p *Pass) {
+	var thin []*Record
+	p.EachIndexable(func(page *Page) {
+		if model.IsThinArchive(page.Page) && page.URL != p.Home {
+			thin = append(thin, page.Record)
+		}
+	})
+	p.Finally(func() {
+		if len(thin) == 0 {
+			return
+		}
+		message := fmt.Sprintf("Has %s with at most %d entries", textutil.Plural(len(thin), "indexable archive"), model.MaxThinListed)
+		p.Report(Fault{URL: p.Home, Message: message, Evidence: countByTemplate(p, thin)})
+	})
+}
+
+// countByTemplate says how many of some pages each template has, with an example. The largest comes first.
+func countByTemplate(p *Pass, pages []*Record) string {
+	byTemplate := map[string][]*Record{}
+	for _, r := range pages {
+		byTemplate[r.Graph.Template] = append(byTemplate[r.Graph.Template], r)
+	}
+	names := slices.Sorted(maps.Keys(byTemplate))
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(len(byTemplate[b]), len(byTemplate[a])) })
+	counts := make([]string, len(names))
+	for i, name := range names {
+		of := byTemplate[name]
+		counts[i] = fmt.Sprintf("%s of the template %s, such as %s", textutil.Number(len(of)), phrase.Quote(name), short(p, of[0].URL))
+	}
+	return phrase.Join(counts...)
+}
+
+func checkFamilies(p *Pass) {
+	summary := p.Crawl().Summary
+	if summary == nil || isList(p) {
+		return
+	}
+	for _, family := range summary.Families {
+		p.Report(Fault{
+			URL: p.Home, Subject: family.Pattern,
+			Message:  fmt.Sprintf("The site links to %s like %s", textutil.Plural(family.Read+family.Skipped, "URL"), family.Pattern),
+			Evidence: phrase.Join(describeSample(family), "the pattern "+family.Exclude+" excludes them"),
+		})
+	}
+}
+
+func describeSample(family storage.Family) string {
+	if family.Read == 0 {
+		return "none was requested"
+	}
+	return fmt.Sprintf("%s read (%s)", textutil.Number(family.Read), family.Reason)
+}

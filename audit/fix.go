@@ -45,7 +45,7 @@ const (
 	FixStillThere FixState = "still_there"
 	FixRegressed  FixState = "regressed" // there again, after it was fixed
 	FixUnknown    FixState = "unknown"
-	FixNotJudged  FixState = "not_judged" // its page is no longer indexable, or only an earlier release found it
+	FixNotJudged  FixState = "not_judged" // its page is no longer indexable or is a utility page, or only an earlier release found it
 )
 
 // storedFix is a fix's document.

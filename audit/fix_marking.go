@@ -92,7 +92,10 @@ func (j *judge) settle(fix *storedFix, known fixFindings, now []hit) {
 	})
 	fix.setFindings(known)
 	if sure {
+		// A finding that is pending may lie behind the utility URLs that this crawl skipped.
+		readUtility := !fix.Conditions.SkippedUtility && slices.ContainsFunc(known.pending, func(h hit) bool { return !j.found.has(h) })
 		fix.Conditions = j.conditions
+		fix.Conditions.SkippedUtility = j.conditions.SkippedUtility && !readUtility
 	}
 }
 

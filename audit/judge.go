@@ -23,11 +23,13 @@ type conditions struct {
 	// Robots is the homepage's robots.txt. While that stays, it hides no page that it did not hide before.
 	Robots     storage.Hash `json:"robots,omitempty"`
 	Thresholds Thresholds   `json:"thresholds"`
+	// SkippedUtility is true if the crawl left some utility URLs unread, and so did not meet what only those link to.
+	SkippedUtility bool `json:"skipped_utility,omitempty"`
 }
 
 func newConditions(crawl *storage.Crawl, o sitewalk.Options, thresholds Thresholds) conditions {
 	home := cmp.Or(crawl.Home, crawl.StartURL)
-	t := conditions{Thresholds: thresholds}
+	t := conditions{Thresholds: thresholds, SkippedUtility: skippedUtility(crawl)}
 	t.Reach = fmt.Sprintf("%s %s %s %q %q %t %t", home, o.Scope, o.UserAgent.Name,
 		o.Include, o.Exclude, o.IgnoreRobots, o.Order == sitewalk.OrderLinksOnly)
 	onHome := func(file storage.RobotsFile) bool { return urls.Origin(file.URL) == urls.Origin(home) }
@@ -105,6 +107,8 @@ func (j *judge) verdictOn(made conditions, missed string) verdictFunc {
 			return FixStillThere, ""
 		case !j.ran(h.Note.Rule):
 			return FixUnknown, "the rule " + h.Note.Rule + " was not run"
+		case whyUtility(j.Site, rule, h, made) != "":
+			return FixNotJudged, whyUtility(j.Site, rule, h, made)
 		case slices.ContainsFunc(rule.Thresholds, func(name string) bool { return changed[name] }):
 			return FixUnknown, "the rule's thresholds are not those by which it was found"
 		case rule.Event:

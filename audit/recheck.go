@@ -52,6 +52,11 @@ func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options Rec
 	} else if r.last != nil {
 		r.options.Thresholds = r.last.Options.Thresholds
 	}
+	if crawl.Summary.Families != nil {
+		if r.whole, err = engine.Open(ctx, a.store, crawl, nil, r.options.Thresholds); err != nil {
+			return nil, err
+		}
+	}
 	if fixes, err = r.plan(ctx, a.rules, options.IDs); err != nil || len(fixes) == 0 {
 		return fixes, err
 	}
@@ -62,7 +67,7 @@ func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options Rec
 	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, known fixFindings) error {
 		if r.judge == nil || !slices.ContainsFunc(known.all(), r.canJudge) {
 			// Nothing was learned, so what the last crawl said stays in the store.
-			if fix.State != FixFixed {
+			if fix.State != FixFixed && fix.State != FixNotJudged {
 				fix.State, fix.Detail = FixUnknown, reasonFullCrawl
 			}
 			return errUnchanged
@@ -84,7 +89,8 @@ const reasonFullCrawl = "only a full crawl can tell"
 type recheck struct {
 	Auditor
 	crawl    *archive.Crawl
-	last     *Result // the crawl's audit, or nil
+	last     *Result      // the crawl's audit, or nil
+	whole    *engine.Site // the crawl, if it has utility URLs: a list of URLs cannot tell which those are
 	maxPages int
 	list     []string
 	planned  map[string]bool
@@ -120,7 +126,7 @@ func (r *recheck) plan(ctx context.Context, rules []Rule, ids []string) ([]Fix, 
 			if rule, ok := local[h.Note.Rule]; ok && !r.canJudge(h) {
 				r.rules = append(r.rules, rule)
 			}
-			if r.canJudge(h) && fits(pages, h.URL) && fits(targets, h.Note.Target) {
+			if r.canJudge(h) && r.whyUtility(h, fix.Conditions) == "" && fits(pages, h.URL) && fits(targets, h.Note.Target) {
 				pages[h.URL] = true
 				if h.Note.Target != "" {
 					targets[h.Note.Target] = true
@@ -141,6 +147,15 @@ func (r *recheck) plan(ctx context.Context, rules []Rule, ids []string) ([]Fix, 
 
 func (r *recheck) canJudge(h hit) bool {
 	return slices.ContainsFunc(r.rules, func(rule Rule) bool { return rule.ID == h.Note.Rule })
+}
+
+// whyUtility returns why the whole crawl would not judge a finding, or "".
+func (r *recheck) whyUtility(h hit, made conditions) string {
+	i := slices.IndexFunc(r.rules, func(rule Rule) bool { return rule.ID == h.Note.Rule })
+	if r.whole == nil || i < 0 {
+		return ""
+	}
+	return whyUtility(r.whole, &r.rules[i], h, made)
 }
 
 func (r *recheck) addURL(url string) {
@@ -212,6 +227,8 @@ func (r *recheck) settle(fix *storedFix, known fixFindings) {
 		switch canJudge := r.canJudge(h); {
 		case r.judge.whyUntrusted(h) != "":
 			return verdict(h)
+		case !fixed.has(h) && r.whyUtility(h, fix.Conditions) != "":
+			return FixNotJudged, r.whyUtility(h, fix.Conditions)
 		case canJudge && r.isFixedAtTarget(h):
 			return FixFixed, ""
 		case canJudge && r.planned[h.URL] && (h.Note.Target == "" || r.planned[h.Note.Target]):

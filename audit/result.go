@@ -33,8 +33,8 @@ type Result struct {
 	// are missing, but that this crawl cannot vouch for, as when it did not read their page.
 	Resolved    []Cause `json:"resolved,omitempty"`
 	Unconfirmed int     `json:"unconfirmed,omitempty"`
-	// NotJudged holds the baseline's findings whose pages have stopped being indexable, so that their rules no
-	// longer look at them. They are not resolved.
+	// NotJudged holds the baseline's findings whose pages have stopped being indexable or are now known as utility URLs, so that
+	// their rules no longer look at them. They are not resolved.
 	NotJudged []Cause `json:"not_judged,omitempty"`
 	// Rules has every rule, in the order of [Rules], and then the caller's.
 	Rules []RuleResult `json:"rules"`

@@ -73,6 +73,9 @@ func (c *comparison) wasAbsent(h hit, verdict verdictFunc) bool {
 	if c.now.rules[h.Note.Rule].Change {
 		return true
 	}
+	if whyUtility(c.then.Site, c.now.rules[h.Note.Rule], h, c.now.conditions) != "" {
+		return false
+	}
 	if r := c.then.Record(h.URL); r.Fails() && assess.MeansGone(r.Final().Status) && c.then.ran(h.Note.Rule) {
 		return true
 	}
@@ -111,7 +114,9 @@ func (c *comparison) sortMissing(earlier []Cause) {
 			case state == FixFixed:
 				resolved = append(resolved, h)
 			case state == FixNotJudged:
-				unseen = append(unseen, kept)
+				if whyUtility(j.Site, j.rules[h.Note.Rule], h, c.then.conditions) == "" { // If it returns, it is only MaybeNew anyway.
+					unseen = append(unseen, kept)
+				}
 				if recent.has(h) {
 					notJudged = append(notJudged, h)
 				}

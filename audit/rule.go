@@ -36,6 +36,8 @@ const (
 //   - NeedsHreflang bool: it reads hreflang links, which sitemaps can declare too. Its findings are not called fixed while a
 //     sitemap cannot be read, nor by a recheck if the sitemaps have such links.
 //   - KeepOrder bool: its findings stay in the order reported, and are not sorted by link score.
+//   - Utility bool: it judges utility URLs too, such as a login form: see [storage.Family]. Other rules are not shown those
+//     pages, and what they report at such a URL is dropped.
 //
 // The other fields help to tell whether a finding is new, and whether one that is no longer reported is fixed. The
 // functions may be called when no page has been read, and cannot ask for pages or report. Their word counts even where the
@@ -56,13 +58,15 @@ type Rule = engine.Rule
 // Pass is one rule's run over one crawl. Use it only in the rule's functions and those that they register, which all
 // run on one goroutine. Rules share one reading of the crawl, so a rule does not loop over pages: it asks to be shown them.
 //
-//   - EachPage(func(*Page)) asks for every ok page, in order of URL. Only Check itself can ask.
+//   - EachPage(func(*Page)) asks for every ok page, in order of URL. Only Check itself can ask. Utility pages are left
+//     out, unless the rule sets Utility.
 //   - EachIndexable(func(*Page)) asks for those whose content is worth judging: see Judged in [Record].
 //   - Finally(func()) asks to be called once every page has been shown.
 //   - Report(Fault) adds a finding. One with an earlier one's URL and Subject is dropped. Two different messages at one
 //     URL need a Subject each, or the audit fails.
 //   - Unknown(reason string, urls ...string) says that the rule cannot judge some URLs or, given none, the site. The
 //     reason completes "unknown, because". Nothing that it covers is then called fixed or resolved, but by a [Rule]'s hook.
+//     A utility URL or an action that the crawl skipped makes no rule unknown.
 //   - Fail(error) ends the audit, unless the error is nil. Nothing is stored.
 //
 // These methods read, and end the audit if the store fails. Change nothing that they return.
@@ -103,12 +107,13 @@ type Fault = engine.Fault
 //
 //   - Final() returns the record at which its redirects end: itself if it has none, and nil if they leave the site.
 //   - OK(), Fails() and Unread() report whether it is an ok page, ends at a broken URL, or ends at one that was not read.
-//   - Judged() reports whether it is an ok page, indexable and not Abnormal. It and OK, Fails and Unread are false for nil.
+//   - Locked() reports whether it fails only by asking for a login, and Utility() whether it belongs to a [storage.Family].
+//   - Judged() reports whether it is an ok page, indexable, no utility page and not Abnormal. All these tests are false for nil.
 //   - Index int is its place among the Records of a [Pass], for keeping state in a slice.
 //   - Abnormal bool is true if it has a fault that explains all others: it is empty, a soft 404, an empty shell, a
 //     binary file or a stub that refreshes to another page. It is false until the page has been shown.
 //   - Linkers int counts the other pages that link to this very URL, and BestLinker *Record is the one with the highest
-//     link score. Both are known once every page has been shown.
+//     link score. Both leave out utility pages, and are known once every page has been shown.
 type Record = engine.Record
 
 // Page is an ok page with all that was kept of it but its HTML. A rule must neither change nor keep it. It embeds a
@@ -122,7 +127,7 @@ type Link = engine.Link
 
 // Shared returns a fact that several rules need, and calls compute only for the first that asks in an audit. Facts are
 // told apart by their type, so declare one for each. If it is first asked for in a Check, compute may ask to be shown
-// pages, and fill the fact in as they come.
+// pages, and fill the fact in as they come. It is never shown utility pages.
 func Shared[T any](pass *Pass, compute func(*Pass) T) T { return engine.Shared(pass, compute) }
 
 // CauseID returns the ID of the [Cause] under which a rule's faults with some Cause are listed.

@@ -121,6 +121,9 @@ type PageBlobs struct {
 	Layout    Hash `json:"layout,omitempty"`
 }
 
+// NeedsLogin reports whether the URL answered 401. Its outcome is [OutcomeBroken], but a link to it is no broken link.
+func (p *Page) NeedsLogin() bool { return p.Status == http.StatusUnauthorized }
+
 // Graph is a page's place in its site. Only InSitemap and Family apply to a URL that is
 // not an ok page.
 type Graph struct {

@@ -88,6 +88,9 @@ func (p *Pass) Report(fault Fault) {
 		return
 	}
 	if record := p.Record(h.URL); record != nil {
+		if record.Utility() && !p.rule.Utility {
+			return
+		}
 		h.URL = record.URL
 		n.Template = record.Graph.Template
 		n.OnPage = record.OK()
@@ -117,8 +120,13 @@ func (p *Pass) Report(fault Fault) {
 	cause.Hits = append(cause.Hits, Hit{URL: h.URL, Note: note})
 }
 
-// Unknown says that the rule cannot judge some URLs or, given none, the site.
+// Unknown says that the rule cannot judge some URLs or, given none, the site. What the crawl chose to pass over is no gap.
 func (p *Pass) Unknown(reason string, urls ...string) {
+	if len(urls) > 0 {
+		if urls = slices.DeleteFunc(slices.Clone(urls), p.ignores); len(urls) == 0 {
+			return
+		}
+	}
 	i := slices.IndexFunc(p.output.Unknown, func(u Unknown) bool { return u.Reason == reason && (len(u.URLs) == 0) == (len(urls) == 0) })
 	if i < 0 {
 		i = len(p.output.Unknown)
@@ -129,6 +137,11 @@ func (p *Pass) Unknown(reason string, urls ...string) {
 			set[strings.Clone(url)] = true
 		}
 	}
+}
+
+func (p *Pass) ignores(url string) bool {
+	record := p.Record(url)
+	return PassedOver(record) || record.Utility() && !p.rule.Utility
 }
 
 // finish runs what the rule left to the end, and sums the pass up.

@@ -35,6 +35,9 @@ func (r *Record) OK() bool { return r != nil && r.Outcome == storage.OutcomeOK }
 // Fails reports whether there is a record, and it is broken or leads to a URL that is.
 func (r *Record) Fails() bool { return r.endsIn(storage.OutcomeBroken) }
 
+// Locked reports whether there is a record, and it asks for a login or leads to a URL that does. Such a one [Record.Fails] too.
+func (r *Record) Locked() bool { return r.Fails() && r.final.NeedsLogin() }
+
 // Unread reports whether there is a record, and the crawl cannot say what it leads to.
 func (r *Record) Unread() bool {
 	return r.endsIn(storage.OutcomeSkipped) || r.endsIn(storage.OutcomeRefused) || r.endsIn(storage.OutcomeDisallowed)
@@ -47,8 +50,17 @@ func (r *Record) endsIn(outcome storage.Outcome) bool {
 // Utility reports whether there is a record, and it belongs to a [storage.Family].
 func (r *Record) Utility() bool { return r != nil && r.Graph.Family != "" }
 
+// PassedOver reports whether there is a record, and it is a utility URL or an action that the crawl chose not to read, or
+// leads to one.
+func PassedOver(r *Record) bool {
+	if !r.Unread() {
+		return false
+	}
+	return r.final.Utility() || r.final.Reason == storage.ReasonFamily || r.final.Reason == storage.ReasonAction
+}
+
 // Judged reports whether there is a record, and it is a page that [Pass.EachIndexable] shows.
-func (r *Record) Judged() bool { return r.OK() && r.Indexable && !r.Abnormal }
+func (r *Record) Judged() bool { return r.OK() && r.Indexable && !r.Abnormal && !r.Utility() }
 
 // Page is audit.Page.
 type Page struct {
@@ -84,7 +96,11 @@ func (s *Site) readPages() error {
 			s.annotate(page, lastLinker)
 		}
 		s.shownURL = page.URL
-		for _, visit := range s.visits {
+		visits := s.visits
+		if page.Utility() {
+			visits = s.utilityVisits
+		}
+		for _, visit := range visits {
 			visit(page)
 		}
 	}
@@ -145,6 +161,9 @@ func (s *Site) readLinks(content []byte) ([]Link, error) {
 func (s *Site) annotate(page *Page, lastLinker []*Record) {
 	if s.Options.Keep != sitewalk.KeepMinimal {
 		page.Abnormal = pagekind.Of(page.Page, &page.Details, page.Text, len(page.Links), s.Thresholds.ShellWords) != pagekind.Ordinary
+	}
+	if page.Utility() {
+		return
 	}
 	for i := range page.Links {
 		target := page.Links[i].Target

@@ -51,7 +51,7 @@ type Rule struct {
 	Minimal    bool        `json:"minimal"`
 	Check      func(*Pass) `json:"-"`
 
-	NeedsVitals, NeedsHreflang, KeepOrder           bool `json:"-"`
+	NeedsVitals, NeedsHreflang, KeepOrder, Utility  bool `json:"-"`
 	Pairwise, Change, Event, NoContent, FixedByLink bool `json:"-"`
 
 	AlsoJudges    func(r *Record) bool                         `json:"-"`
@@ -77,7 +77,9 @@ type Pass struct {
 	rule *Rule
 	// judgesContent is true if the rule looks at indexable pages alone.
 	judgesContent bool
-	finally       []func()
+	// sharing is true while it computes a shared fact, which must not depend on the rule that asks first.
+	sharing bool
+	finally []func()
 
 	output   Output
 	notes    map[Note]*Note
@@ -97,19 +99,25 @@ func Shared[T any](p *Pass, compute func(*Pass) T) T {
 	key := (*T)(nil)
 	value, ok := p.site.shared[key].(T)
 	if !ok {
+		wasSharing := p.sharing
+		p.sharing = true
 		value = compute(p)
+		p.sharing = wasSharing
 		p.site.shared[key] = value
 	}
 	return value
 }
 
-// EachPage has visit called with every ok page, in order of URL.
+// EachPage has visit called with every ok page, in order of URL. Only a rule that sets Utility is shown utility pages.
 func (p *Pass) EachPage(visit func(*Page)) {
 	if !p.site.checking {
 		p.Fail(errors.New("it asked for pages after its Check had returned"))
 		return
 	}
 	p.site.visits = append(p.site.visits, visit)
+	if p.rule.Utility && !p.sharing {
+		p.site.utilityVisits = append(p.site.utilityVisits, visit)
+	}
 	p.site.needsPages = true
 }
 

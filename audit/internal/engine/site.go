@@ -49,7 +49,8 @@ type Site struct {
 	// blobs is the model that rules fetch through. The baseline's has all that the crawl's has, and its own if it was aligned.
 	blobs  *model.Site
 	shared map[any]any
-	visits []func(*Page)
+	// visits are shown the site's content, and utilityVisits its utility pages.
+	visits, utilityVisits []func(*Page)
 	// shownURL is the page that the rules are being shown.
 	shownURL string
 	// checking is true while rules may ask for pages, and needsPages once one depends on their being read.
@@ -155,6 +156,7 @@ func (s *Site) Run(rules []Rule) error {
 		}
 	}
 	s.visits = nil
+	s.utilityVisits = nil
 	for _, pass := range passes {
 		s.Outputs[pass.rule.ID] = pass.finish()
 	}

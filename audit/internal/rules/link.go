@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -15,13 +16,14 @@ import (
 func linkRules() []Rule {
 	return []Rule{{
 		ID: "link.broken", Severity: Error, Title: "Broken links", Local: true, Minimal: true,
-		When: "A page links to a URL on the site that fails.",
-		Why:  "Visitors reach an error, and the link passes nothing on.",
-		Fix:  "Correct or remove the link, or bring the target back or redirect it.",
+		When: "A page links to a URL on the site that fails. One that asks for a login with 401 is fine, " +
+			"and a 403 is a warning, since it may be for members.",
+		Why: "Visitors reach an error, and the link passes nothing on.",
+		Fix: "Correct or remove the link, or bring the target back or redirect it.",
 		Check: perLink(func(p *Pass, _ *Page, link *Link) {
 			unknownIfUnread(p, link)
 			target := link.Target
-			if !target.Fails() {
+			if !target.Fails() || target.Locked() {
 				return
 			}
 			fault := Fault{
@@ -32,12 +34,15 @@ func linkRules() []Rule {
 			if rule := redirectFailure(target); rule != "" {
 				fault.PartOf = engine.CauseID(rule, target.URL)
 			}
+			if target.Final().Status == http.StatusForbidden {
+				fault.Severity = Warning
+			}
 			if !isMinimal(p) {
 				fault.Evidence = describeLink(link)
 			}
 			p.Report(fault)
 		}), AlsoJudges: anyPage,
-		FixedAtTarget: func(target *Record) bool { return target.Final() == nil || answers(target.Final()) },
+		FixedAtTarget: func(target *Record) bool { return target.Final() == nil || answers(target.Final()) || target.Locked() },
 	}, {
 		ID: "link.broken-fragment", Severity: Notice, Title: "Links to a missing part of a page", Local: true,
 		When: "No element of the linked page has the link's #fragment as its id or name. " +
@@ -47,22 +52,35 @@ func linkRules() []Rule {
 		Check: checkFragments, AlsoJudges: anyPage,
 	}, {
 		ID: "link.internal-nofollow", Severity: Notice, Title: "Internal links marked nofollow", Local: true,
-		When: "A link to an indexable page of the site has rel nofollow, ugc or sponsored.",
-		Why:  "The link passes no weight to a page that you want found.",
-		Fix:  "Remove the rel value, or mark the target noindex if it should stay out of search.",
-		Check: perLink(func(p *Pass, page *Page, link *Link) {
-			if link.Rel == "" || link.Target == nil || !link.Nofollow() {
-				return
-			}
-			if final := link.Target.Final(); final.OK() && final.Indexable && final != page.Record {
-				p.Report(Fault{
-					Message:  "The link to " + short(p, final.URL) + " is marked nofollow",
-					Evidence: fmt.Sprintf("%s has rel=%q", describeLink(link), link.Rel),
-					Target:   link.Target.URL, Cause: final.URL, PartOf: engine.CauseID("graph.nofollow-only", final.URL),
-				})
-			}
-		}), AlsoJudges: anyPage,
+		When: "A link to another indexable page of the site has rel nofollow or sponsored. " +
+			"Links that visitors wrote (rel ugc) and links to utility URLs are passed over.",
+		Why:   "The link passes no weight to a page that you want found.",
+		Fix:   "Remove the rel value, or mark the target noindex if it should stay out of search.",
+		Check: perLink(checkNofollow), AlsoJudges: anyPage,
 	}}
+}
+
+func checkNofollow(p *Pass, page *Page, link *Link) {
+	if link.Rel == "" || link.Target == nil || !link.Nofollow() || slices.Contains(strings.Fields(link.Rel), "ugc") {
+		return
+	}
+	final := link.Target.Final()
+	if !final.OK() || !final.Indexable || final.Utility() || link.Target.Utility() {
+		return
+	}
+	// A variant of a page, such as its reply form, leads back to the page with a link like "Cancel reply".
+	if final == page.Record || page.Canonical == final.URL || link.Fragment != "" && samePath(page.URL, final.URL) && !page.Indexable {
+		return
+	}
+	p.Report(Fault{
+		Message:  "The link to " + short(p, final.URL) + " is marked nofollow",
+		Evidence: fmt.Sprintf("%s has rel=%q", describeLink(link), link.Rel),
+		Target:   link.Target.URL, Cause: final.URL, PartOf: engine.CauseID("graph.nofollow-only", final.URL),
+	})
+}
+
+func samePath(a, b string) bool {
+	return urls.Origin(a) == urls.Origin(b) && urls.Path(a) == urls.Path(b)
 }
 
 // unknownIfUnread makes the rule unknown for a link's target if the crawl did not read that, and might have.

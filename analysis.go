@@ -22,16 +22,55 @@ var measure = analysis.Measures{
 // measureGraph does the work of [LinkGraph] and [NearDuplicates] in one reading of a crawl. The graph's ids are the
 // rows' own.
 func measureGraph(ctx context.Context, site *model.Site, home string) ([]storage.Graph, error) {
-	table := urlTable{entries: make([]urlEntry, len(site.Rows))}
+	table := tableOf(site)
+	groups, err := scanPages(ctx, site, table)
+	if err != nil {
+		return nil, err
+	}
+	originals, err := findOriginals(ctx, site)
+	if err != nil {
+		return nil, err
+	}
+	for row, original := range originals {
+		table.setRedirect(int32(row.ID), int32(original.ID))
+	}
+	homeID := int32(-1)
+	if row := site.Landing(home); row != nil {
+		homeID = int32(row.ID)
+	}
+	table.keepSteps(site, homeID)
+
+	graph := make([]storage.Graph, len(site.Pages))
+	isScored := func(node GraphNode) bool { return !site.Row(node.URL).Utility() }
+	for _, node := range table.measure(homeID, isScored) {
+		graph[site.Row(node.URL).PageID] = storage.Graph{
+			Depth: node.Depth, Inbound: node.Inbound, Outbound: node.Outbound, LinkScore: node.LinkScore, BrokenLinks: node.BrokenLinks,
+		}
+	}
+	for i, group := range groups {
+		for _, url := range group {
+			graph[site.Row(url).PageID].DuplicateGroup = i + 1
+		}
+	}
+	return graph, nil
+}
+
+// tableOf returns a table of a crawl's URLs, with its redirects and broken URLs.
+func tableOf(site *model.Site) *urlTable {
+	table := &urlTable{entries: make([]urlEntry, len(site.Rows))}
 	for _, row := range site.Rows {
 		table.entries[row.ID].url = row.URL
-		if row.Outcome == storage.OutcomeBroken {
+		if row.Outcome == storage.OutcomeBroken && !row.Utility() {
 			table.entries[row.ID].kind = brokenURL
 		} else if target := site.Row(row.FinalURL); target != nil && row.Outcome == storage.OutcomeRedirect {
 			table.setRedirect(int32(row.ID), int32(target.ID))
 		}
 	}
+	return table
+}
 
+// scanPages adds a crawl's pages to its table, and returns the groups of near-duplicates among those that are no utility pages.
+func scanPages(ctx context.Context, site *model.Site, table *urlTable) ([][]string, error) {
 	duplicates := grouping{firstWith: map[uint64]int32{}}
 	var rereadErr error
 	type scanned struct {
@@ -58,6 +97,9 @@ func measureGraph(ctx context.Context, site *model.Site, home string) ([]storage
 			return nil, err
 		}
 		table.setLinks(int32(page.ID), page.links)
+		if page.Utility() {
+			continue
+		}
 		hash := page.Blobs.Signature
 		var signature []byte
 		duplicates.add(SignedPage{URL: page.URL, Signature: page.signature}, func() []byte {
@@ -67,21 +109,6 @@ func measureGraph(ctx context.Context, site *model.Site, home string) ([]storage
 			return signature
 		})
 	}
-
-	homeID := int32(-1)
-	if row := site.Row(home); row != nil {
-		homeID = int32(row.ID)
-	}
-	graph := make([]storage.Graph, len(site.Pages))
-	for i, node := range table.measure(homeID) {
-		graph[i] = storage.Graph{
-			Depth: node.Depth, Inbound: node.Inbound, Outbound: node.Outbound, LinkScore: node.LinkScore, BrokenLinks: node.BrokenLinks,
-		}
-	}
-	for i, group := range duplicates.groups() {
-		for _, url := range group {
-			graph[site.Row(url).PageID].DuplicateGroup = i + 1
-		}
-	}
-	return graph, rereadErr
+	groups := duplicates.groups()
+	return groups, rereadErr
 }

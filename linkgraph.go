@@ -60,11 +60,11 @@ func LinkGraph(home string, pages iter.Seq[GraphPage]) []GraphNode {
 			table.setLinks(id, links)
 		}
 	}
-	return table.measure(table.id(home))
+	return table.measure(table.id(home), func(GraphNode) bool { return true })
 }
 
-// measure returns the pages in order of URL. home is an id, or -1.
-func (t *urlTable) measure(home int32) []GraphNode {
+// measure returns the pages in order of URL. home is an id, or -1. Those that are not scored still pass score on.
+func (t *urlTable) measure(home int32, isScored func(GraphNode) bool) []GraphNode {
 	nodes, ids, landing := t.resolve()
 	clicks, followed := t.connect(nodes, ids, landing)
 	if home >= 0 && landing[home] >= 0 {
@@ -72,11 +72,15 @@ func (t *urlTable) measure(home int32) []GraphNode {
 	}
 	ranks := pageRank(followed, len(nodes))
 	best := 0.0
-	for _, rank := range ranks {
-		best = max(best, rank)
+	for i, rank := range ranks {
+		if isScored(nodes[i]) {
+			best = max(best, rank)
+		}
 	}
 	for i, rank := range ranks {
-		nodes[i].LinkScore = math.Round(rank/best*100e6) / 1e6
+		if isScored(nodes[i]) {
+			nodes[i].LinkScore = math.Round(rank/best*100e6) / 1e6
+		}
 	}
 	return nodes
 }

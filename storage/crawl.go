@@ -109,7 +109,7 @@ func (c Counts) Total() int {
 	return c.OK + c.Redirect + c.NotHTML + c.Broken + c.Disallowed + c.Refused + c.TooLarge + c.Skipped
 }
 
-// Summary is a finished crawl's link graph at a glance.
+// Summary is a finished crawl's link graph at a glance. Utility URLs count only in Families.
 type Summary struct {
 	// PagesByDepth[d] is the number of pages d clicks from the homepage.
 	PagesByDepth []int `json:"pages_by_depth"`
@@ -123,7 +123,8 @@ type Summary struct {
 	BrokenTargets        int  `json:"broken_targets"`
 	PagesWithBrokenLinks int  `json:"pages_with_broken_links"`
 	// RedirectChains is the number of URLs that redirect twice or more.
-	RedirectChains  int `json:"redirect_chains"`
+	RedirectChains int `json:"redirect_chains"`
+	// DuplicateGroups and DuplicatePages count the near-duplicates that compete with each other in search.
 	DuplicateGroups int `json:"duplicate_groups"`
 	DuplicatePages  int `json:"duplicate_pages"`
 	// Families are the site's utility URLs, and Templates its other pages. The largest come first.

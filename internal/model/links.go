@@ -41,7 +41,7 @@ type LinkForm struct {
 type LinkUse struct {
 	// Form is an index in [LinkTable.Forms].
 	Form, Count int32
-	// InContent is false for boilerplate, and for a step such as "Next".
+	// InContent is false for boilerplate, for a step such as "Next", and on a utility page.
 	InContent bool
 }
 
@@ -70,7 +70,7 @@ func (s *Site) readLinkTable(ctx context.Context) (*LinkTable, error) {
 				uses[use].Count++
 			} else if t.Forms[form].Target != page.Row {
 				useOf[form] = len(uses)
-				uses = append(uses, LinkUse{Form: form, Count: 1, InContent: t.Forms[form].mayBeContent})
+				uses = append(uses, LinkUse{Form: form, Count: 1, InContent: t.Forms[form].mayBeContent && !page.Utility()})
 			}
 		}
 		t.uses[page.PageID] = slices.Clone(uses)
@@ -113,7 +113,7 @@ func (t *LinkTable) On(page *Row) iter.Seq2[LinkUse, *LinkForm] {
 // ContentTargets returns the other pages that a page's content links to, in order.
 func (t *LinkTable) ContentTargets(page *Row) (targets []*Row) {
 	for use, form := range t.On(page) {
-		if use.InContent && form.Target != nil {
+		if use.InContent && form.Target.IsContent() {
 			targets = append(targets, form.Target)
 		}
 	}
@@ -125,12 +125,13 @@ func (t *LinkTable) ContentTargets(page *Row) (targets []*Row) {
 func (t *LinkTable) markContent(s *Site) {
 	type groupKey struct{ language, folder string }
 	groups := map[groupKey][]*Row{}
-	for _, page := range s.Pages {
+	content := s.ContentPages()
+	for _, page := range content {
 		for _, key := range []groupKey{{page.Language, ""}, {page.Language, urls.Folder(page.URL)}} {
 			groups[key] = append(groups[key], page)
 		}
 	}
-	t.unmarkDominant(s.Pages, true)
+	t.unmarkDominant(content, true)
 	for _, pages := range groups {
 		t.unmarkDominant(pages, false)
 	}

@@ -16,6 +16,15 @@ func (s *Site) NonPage(url string) *Row {
 	return nil
 }
 
+// ContentPages returns a new slice of the ok pages that are no utility pages.
+func (s *Site) ContentPages() []*Row { return Filter(s.Pages, (*Row).IsContent) }
+
+// IsContent reports whether there is a row, and it is an ok page but no utility page.
+func (r *Row) IsContent() bool { return r.OK() && !r.Utility() }
+
+// LinksCount reports whether a page's links are in the link graph. A utility page's are if it is a step on the way to content.
+func (r *Row) LinksCount() bool { return !r.Utility() || r.Graph.Depth != nil }
+
 // Sample returns up to n of some pages, in order. They are chosen by URL, so a recrawl chooses the same.
 func Sample(pages []*Row, n int) []*Row {
 	if len(pages) <= n {

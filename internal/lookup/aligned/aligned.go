@@ -96,7 +96,7 @@ func (a *aligner) align(ctx context.Context, pages []*model.Row) (_ Crawl, err e
 func (a *aligner) groupDuplicates(ctx context.Context) error {
 	contents := storeio.Crawl{Store: a.view, Site: a.crawl.Site, ID: a.crawl.ID}
 	var signed []sitewalk.SignedPage
-	for rows := range slices.Chunk(a.before.Pages, 256) {
+	for rows := range slices.Chunk(a.before.ContentPages(), 256) {
 		hashes := make([]storage.Hash, len(rows))
 		for i, row := range rows {
 			hashes[i] = a.view.current(*row.Page).Blobs.Signature

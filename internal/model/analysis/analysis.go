@@ -63,6 +63,9 @@ func Run(j *journal.Journal, measure Measures) (*model.Site, error) {
 		return nil, err
 	}
 	crawl.Summary = summarize(crawl, site)
+	if err := countDuplicates(ctx, site, crawl.Summary); err != nil {
+		return nil, err
+	}
 	crawl.Summary.Families = utility
 	crawl.Summary.Templates = found
 	CountOrphans(crawl)

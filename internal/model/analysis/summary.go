@@ -16,11 +16,11 @@ func summarize(crawl *storage.Crawl, site *model.Site) *storage.Summary {
 	summary := &storage.Summary{PagesByDepth: []int{}}
 	brokenFrom := map[string]int{}
 	for _, row := range site.Rows {
-		if row.Outcome == storage.OutcomeRedirect && len(row.Redirects) > 1 {
+		if row.Outcome == storage.OutcomeRedirect && len(row.Redirects) > 1 && !row.Utility() {
 			summary.RedirectChains++
 		}
 	}
-	for _, page := range site.Pages {
+	for _, page := range site.ContentPages() {
 		graph := page.Graph
 		if graph.Depth == nil {
 			summary.Unreachable++
@@ -38,10 +38,6 @@ func summarize(crawl *storage.Crawl, site *model.Site) *storage.Summary {
 		}
 		for _, target := range graph.BrokenLinks {
 			brokenFrom[target]++
-		}
-		if graph.DuplicateGroup > 0 {
-			summary.DuplicatePages++
-			summary.DuplicateGroups = max(summary.DuplicateGroups, graph.DuplicateGroup)
 		}
 		summary.BestLinked = rank(summary.BestLinked, storage.LinkedURL{URL: page.URL, Inbound: graph.Inbound, LinkScore: graph.LinkScore})
 	}

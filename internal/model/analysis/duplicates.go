@@ -1,0 +1,43 @@
+package analysis
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// countDuplicates counts the near-duplicates that compete in search: those that are indexable, and not just translations of each other.
+func countDuplicates(ctx context.Context, site *model.Site, summary *storage.Summary) error {
+	grouped := model.Filter(site.Pages, func(page *model.Row) bool { return page.Indexable && page.Graph.DuplicateGroup > 0 })
+	groups, translations := map[int][]*model.Row{}, map[*model.Row][]string{}
+	for page, err := range site.Read(ctx, grouped, model.Details) {
+		if err != nil {
+			return err
+		}
+		groups[page.Graph.DuplicateGroup] = append(groups[page.Graph.DuplicateGroup], page.Row)
+		translations[page.Row] = hreflangURLs(&page.Details)
+	}
+	for _, pages := range groups {
+		first := pages[0]
+		competes := func(page *model.Row) bool {
+			translates := slices.Contains(translations[first], page.URL) || slices.Contains(translations[page], first.URL)
+			return !translates || page.ContentHash == first.ContentHash
+		}
+		if slices.ContainsFunc(pages[1:], competes) {
+			summary.DuplicateGroups++
+			summary.DuplicatePages += len(pages)
+		}
+	}
+	return nil
+}
+
+func hreflangURLs(details *storage.Details) (named []string) {
+	for _, relation := range details.Relations {
+		if relation.Rel == "alternate" && relation.Hreflang != "" {
+			named = append(named, relation.URL)
+		}
+	}
+	return named
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
+	"github.com/sitewalk-go/sitewalk/segment"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -26,6 +27,11 @@ type Page struct {
 	Inbound   int     `json:"inbound"`
 	LinkScore float64 `json:"link_score"`
 	Indexable bool    `json:"indexable"`
+	// Template, Family, Archive and FirstPage are as in [storage.Graph].
+	Template  string `json:"template,omitempty"`
+	Family    string `json:"family,omitempty"`
+	Archive   bool   `json:"archive,omitempty"`
+	FirstPage string `json:"first_page,omitempty"`
 }
 
 // pageOf returns a summary that shares nothing with the row.
@@ -33,6 +39,7 @@ func pageOf(row *model.Row) Page {
 	page := Page{
 		URL: row.URL, Title: cmp.Or(row.Title, row.H1),
 		Inbound: row.Graph.Inbound, LinkScore: row.Graph.LinkScore, Indexable: row.Indexable,
+		Template: row.Graph.Template, Family: row.Graph.Family, Archive: row.Graph.Archive, FirstPage: row.Graph.FirstPage,
 	}
 	if row.Graph.Depth != nil {
 		page.Depth = new(*row.Graph.Depth)
@@ -61,6 +68,10 @@ type PageOptions struct {
 	SchemaType string `json:"schema_type,omitempty"`
 	// IndexableOnly leaves out the pages that search engines are told not to list. Default: false.
 	IndexableOnly bool `json:"indexable_only,omitempty"`
+	// Filter chooses a template, a segment or both. Default: the whole site.
+	Filter segment.Filter `json:"filter,omitzero"`
+	// Utility lists the utility pages that were read too, such as login and edit forms. Default: false.
+	Utility bool `json:"utility,omitempty"`
 	// Order defaults to [OrderByLinkScore].
 	Order PageOrder `json:"order,omitempty"`
 	Window
@@ -71,11 +82,13 @@ type PageList struct {
 	Pages []Page `json:"pages"`
 	// Total counts those outside the window too.
 	Total int `json:"total"`
+	// Utility counts the utility pages that match, but were not asked for and are not in Total.
+	Utility int `json:"utility,omitempty"`
 	// Unknown says why there may be more, or is empty.
 	Unknown string `json:"unknown,omitempty"`
 }
 
-// Pages lists a crawl's ok pages.
+// Pages lists a crawl's ok pages. For an unknown template or segment, the error is a [*segment.UnknownError].
 func (inv *Inventory) Pages(ctx context.Context, crawl *archive.Crawl, options PageOptions) (*PageList, error) {
 	compare, known := map[PageOrder]func(a, b *model.Row) int{
 		OrderByLinkScore: snapshot.ByLinkScore, OrderByDepth: snapshot.ByDepth, OrderByURL: func(_, _ *model.Row) int { return 0 },
@@ -94,9 +107,17 @@ func (inv *Inventory) Pages(ctx context.Context, crawl *archive.Crawl, options P
 		}
 	}
 	options.Language = model.LanguageTag(options.Language)
-	rows := model.Filter(s.Pages, options.admit)
+	selection, err := segment.Select(ctx, inv.store, s.Crawl, options.Filter)
+	if err != nil {
+		return nil, err
+	}
+	matching := model.Filter(s.Pages, func(page *model.Row) bool { return options.admit(page) && selection.Has(page.URL) })
+	rows := model.Filter(matching, func(page *model.Row) bool { return options.Utility || !page.Utility() })
 	slices.SortStableFunc(rows, compare)
-	list := &PageList{lists.Map(inWindow(rows, options.Window), pageOf), len(rows), assess.MissingPages(&crawl.Crawl)}
+	list := &PageList{
+		Pages: lists.Map(inWindow(rows, options.Window), pageOf), Total: len(rows), Utility: len(matching) - len(rows),
+		Unknown: assess.MissingPages(&crawl.Crawl),
+	}
 	if options.Language != "" && s.Minimal {
 		list.Unknown = assess.JoinReasons(list.Unknown, "the crawl did not keep the languages of pages")
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/indexing"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
+	"github.com/sitewalk-go/sitewalk/segment"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -37,6 +38,8 @@ type Query struct {
 	Text string `json:"text"`
 	// Mode is [SearchText] by default.
 	Mode SearchMode `json:"mode,omitempty"`
+	// Filter searches only a template, a segment or both. An unknown one gives a [*segment.UnknownError]. Default: the whole site.
+	Filter segment.Filter `json:"filter,omitzero"`
 	Window
 }
 
@@ -67,8 +70,13 @@ func search[T any](
 	if err != nil {
 		return nil, err
 	}
+	selection, err := segment.Select(ctx, inv.store, s.Crawl, query.Filter)
+	if err != nil {
+		return nil, err
+	}
 	hits := []T{}
 	err = s.withRanker(ctx, query, func(r *ranker) (err error) {
+		r.selection = selection
 		hits, err = list(r, ctx)
 		return err
 	})

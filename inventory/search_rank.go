@@ -14,6 +14,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/inventory/internal/linear"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/vectors"
+	"github.com/sitewalk-go/sitewalk/segment"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -96,6 +97,7 @@ type ranker struct {
 	words *textindex.Search
 	// isQuoting is true if the query has a phrase that a page must have.
 	isQuoting bool
+	selection segment.Selection
 }
 
 // withRanker calls use unless the query has no words. It may call it again if that fails.
@@ -110,12 +112,18 @@ func (s *cachedCrawl) withRanker(ctx context.Context, query Query, use func(*ran
 			return fmt.Errorf("searching crawl %d of %s: %w", s.Crawl.ID, s.Crawl.Site, err)
 		}
 		isQuoting := slices.ContainsFunc(phrases, func(phrase storage.TextPhrase) bool { return phrase.Required })
-		return use(&ranker{s, query, index, words, isQuoting})
+		return use(&ranker{cachedCrawl: s, Query: query, index: index, words: words, isQuoting: isQuoting})
 	})
 }
 
-// rank returns the pages that match in the query's mode, the best first. It is given those that have its words.
+// rank returns the pages that match the query and its filter, the best first. It is given those that have its words.
 func (r *ranker) rank(ctx context.Context, byWords []scoredPage) ([]scoredPage, error) {
+	ranking, err := r.rankSite(ctx, byWords)
+	return slices.DeleteFunc(ranking, func(m scoredPage) bool { return !r.selection.Has(m.URL) }), err
+}
+
+// rankSite is [ranker.rank] without the filter.
+func (r *ranker) rankSite(ctx context.Context, byWords []scoredPage) ([]scoredPage, error) {
 	if r.Mode == SearchText {
 		return sortMatches(byWords), nil
 	}
@@ -155,6 +163,9 @@ func (r *ranker) withStoresIndex(ctx context.Context) ([]scoredPage, error) {
 		return r.byWords(), nil
 	}
 	query := storage.TextQuery{Phrases: r.words.Phrases(), Limit: max(r.end(len(r.Pages)), storesDepth) + r.CopyCount}
+	if !r.Filter.IsZero() { // Its pages may be anywhere in the store's ranking.
+		query.Limit = max(query.Limit, len(r.Pages))
+	}
 	found, err := own.SearchText(ctx, r.Crawl.Site, r.Crawl.ID, query)
 	if err != nil {
 		return nil, fmt.Errorf("searching crawl %d of %s: %w", r.Crawl.ID, r.Crawl.Site, err)

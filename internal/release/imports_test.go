@@ -33,6 +33,7 @@ var layers = []string{
 	"internal/crawl",
 	".",
 	"internal/lookup",
+	"segment",
 	"audit",
 	"verify",
 	"internal/render",

@@ -26,3 +26,21 @@ type Template struct {
 	Pages   int    `json:"pages"`
 	Example string `json:"example"`
 }
+
+// Skeleton is what a page's markup shows of its [Template]. Names with digits are left out, as most are one page's own.
+type Skeleton struct {
+	// Body has the first classes and the id of the body element, with spaces between.
+	Body string `json:"body,omitempty"`
+	// Path has the elements from the body down to the page's heading, as in "main.site-main article.post.hentry h1".
+	Path string `json:"path,omitempty"`
+	// Type is its og:type.
+	Type string `json:"type,omitempty"`
+	// Teasers counts the other pages of the site that its content presents by a heading or a card, and Rows those that
+	// only begin a short line. Entry is the URL of the middle one of whichever are more.
+	Teasers int    `json:"teasers,omitempty"`
+	Rows    int    `json:"rows,omitempty"`
+	Entry   string `json:"entry,omitempty"`
+	// Listed is the bytes of text in those teasers and rows, and Prose the bytes of sentences outside them.
+	Listed int `json:"listed,omitempty"`
+	Prose  int `json:"prose,omitempty"`
+}

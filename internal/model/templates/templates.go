@@ -2,32 +2,120 @@
 package templates
 
 import (
+	"cmp"
 	"context"
-	"strings"
+	"maps"
+	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Mark sets each page's Template, Archive and FirstPage, and returns the templates. It needs the rest of the graph.
-func Mark(_ context.Context, _ *storage.Crawl, site *model.Site) ([]storage.Template, error) {
-	var found []storage.Template
-	index := map[string]int{}
-	for _, page := range site.Pages {
-		if page.Utility() {
+// page is an ok page that is not a utility page.
+type page struct {
+	*model.Row
+	// Skeleton is empty if the crawl kept none.
+	storage.Skeleton
+	address
+	look
+	isHome bool
+	// first is the first page of its list, if it is a later one. isPaged is true for both.
+	first   *page
+	isPaged bool
+}
+
+// survey is the pages of a site, in order of URL.
+type survey struct {
+	site  *model.Site
+	pages []*page
+	byRow map[*model.Row]*page
+}
+
+// Mark sets each page's Template, Archive, Listed and FirstPage, and returns the templates, the largest first.
+// It needs the rest of the graph.
+func Mark(ctx context.Context, crawl *storage.Crawl, site *model.Site) ([]storage.Template, error) {
+	s := newSurvey(crawl, site)
+	s.readLooks()
+	if err := s.findSeries(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.findArchives(ctx); err != nil {
+		return nil, err
+	}
+	s.nameTemplates()
+	return s.templates(), nil
+}
+
+func newSurvey(crawl *storage.Crawl, site *model.Site) *survey {
+	s := &survey{site: site, byRow: make(map[*model.Row]*page, len(site.Pages))}
+	home := site.Landing(crawl.Home)
+	if slices.Contains(crawl.Incomplete, storage.ReasonURLList) { // A list may start from any page.
+		home = nil
+	}
+	for _, row := range site.Pages {
+		if row.Utility() {
 			continue
 		}
-		name := "page"
-		if folder, _, inFolder := strings.Cut(urls.Path(page.URL)[1:], "/"); inFolder {
-			name = folder
+		p := &page{Row: row, address: readAddress(row.URL)}
+		if row.Page.Skeleton != nil {
+			p.Skeleton = *row.Page.Skeleton
 		}
-		if _, known := index[name]; !known {
-			index[name] = len(found)
-			found = append(found, storage.Template{Name: name, Pattern: "/" + name + "/*", Example: page.URL})
-		}
-		found[index[name]].Pages++
-		page.Graph.Template = name
+		p.isHome = row == home || p.isRoot || home != nil && row.ContentHash == home.ContentHash
+		s.pages = append(s.pages, p)
+		s.byRow[row] = p
 	}
-	return found, nil
+	return s
 }
+
+// landing returns the page that a URL has or redirects to, or nil.
+func (s *survey) landing(url string) *page { return s.byRow[s.site.Landing(url)] }
+
+func (s *survey) templates() (found []storage.Template) {
+	for name, pages := range groupBy(s.pages, func(p *page) string { return p.Graph.Template }) {
+		found = append(found, storage.Template{
+			Name: name, Pattern: patternOf(pages), Archive: pages[0].Graph.Archive, Pages: len(pages), Example: exampleOf(pages).URL,
+		})
+	}
+	slices.SortFunc(found, func(a, b storage.Template) int { return cmp.Or(b.Pages-a.Pages, cmp.Compare(a.Name, b.Name)) })
+	return found
+}
+
+// exampleOf returns the first page that is indexable and no later page of a list, if there is one.
+func exampleOf(pages []*page) *page {
+	return pages[max(0, slices.IndexFunc(pages, func(p *page) bool { return p.Indexable && p.first == nil }))]
+}
+
+func groupBy[K comparable](pages []*page, key func(*page) K) map[K][]*page {
+	groups := map[K][]*page{}
+	for _, p := range pages {
+		k := key(p)
+		groups[k] = append(groups[k], p)
+	}
+	return groups
+}
+
+func count(pages []*page, match func(*page) bool) (n int) {
+	for _, p := range pages {
+		if match(p) {
+			n++
+		}
+	}
+	return n
+}
+
+// commonest returns the value that most of some pages have, and their number. A tie goes to the least value.
+func commonest(pages []*page, value func(*page) string) (best string, most int) {
+	counts := map[string]int{}
+	for _, p := range pages {
+		counts[value(p)]++
+	}
+	for _, candidate := range slices.Sorted(maps.Keys(counts)) {
+		if counts[candidate] > most {
+			best, most = candidate, counts[candidate]
+		}
+	}
+	return best, most
+}
+
+// nearlyAll reports whether a part is four fifths of a whole.
+func nearlyAll(part, whole int) bool { return 5*part >= 4*whole }

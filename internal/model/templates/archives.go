@@ -1,0 +1,118 @@
+package templates
+
+import (
+	"context"
+	"slices"
+)
+
+const (
+	// longestIntroduction is how many bytes of prose a list may have, however short it is.
+	longestIntroduction = 400
+	// fewestEntries is how many it takes to show a list that nothing calls one.
+	fewestEntries = 4
+)
+
+// isBrief reports whether a page has little to say beside what it lists.
+func (p *page) isBrief() bool { return p.Prose <= max(longestIntroduction, p.Listed/3) }
+
+func (p *page) entries() int { return max(p.Teasers, p.Rows) }
+
+// isMostlyList reports whether a page's entries outweigh its prose.
+func (p *page) isMostlyList() bool { return p.entries() > 0 && p.isBrief() && p.Listed > p.Prose }
+
+// label returns what a page's URL or class calls it, if that is a list.
+func (p *page) label() string {
+	switch word := p.listWord(); {
+	case word != "" && indexWords[word] == "":
+		return word
+	case termWords[p.role] != "":
+		return termWords[p.role]
+	case p.role == "date":
+		return p.role
+	case word != "":
+		return word
+	}
+	return indexWords[p.role]
+}
+
+// peerKey is the same for pages that are archives together or not at all.
+type peerKey struct {
+	look
+	label, section string
+}
+
+// findArchives lets pages that are made alike vote, as one page can mislead: a month may have one post, and a short post
+// many related ones. A homepage is no archive, whatever it lists.
+func (s *survey) findArchives(ctx context.Context) error {
+	if err := s.guessEntries(ctx); err != nil {
+		return err
+	}
+	others := slices.DeleteFunc(slices.Clone(s.pages), func(p *page) bool { return p.isHome })
+	for key, peers := range groupBy(others, func(p *page) peerKey { return peerKey{p.look, p.label(), p.section()} }) {
+		isPaged := slices.ContainsFunc(peers, func(p *page) bool { return p.isPaged && p.isMostlyList() })
+		carried := 2*count(peers, func(p *page) bool { return s.looksLikeArchive(p, isPaged) }) > len(peers)
+		for _, p := range peers {
+			isSure := p.isPaged && p.isMostlyList() && (p.Teasers >= fewestEntries || p.first != nil && p.first.isHome)
+			if isSure || s.isBareIndex(p) || carried && p.isBrief() && (key.label != "" || p.isMostlyList()) {
+				p.Graph.Archive, p.Graph.Listed = true, p.entries()
+			}
+		}
+	}
+	for _, p := range s.pages {
+		if p.first != nil && p.first.Graph.Archive && p.isBrief() {
+			p.Graph.Archive, p.Graph.Listed = true, p.entries()
+		}
+	}
+	return nil
+}
+
+// looksLikeArchive judges a page alone. isPaged is true if some that are made like it are lists of several pages.
+func (s *survey) looksLikeArchive(p *page, isPaged bool) bool {
+	entry := s.landing(p.Entry)
+	switch {
+	case p.entries() == 0 || !p.isBrief() || kindWords[p.role] != "":
+		return false
+	case p.label() != "":
+		_, depth := p.term()
+		return depth <= 1 || p.isMostlyList() && !p.isMadeLike(entry) || p.kind == "" && isListWord(p.role)
+	case !p.isMostlyList() || p.isMadeLike(entry) || p.Type == "product":
+		return false
+	}
+	return isPaged || p.Teasers >= fewestEntries || slices.Contains(p.SchemaTypes, "CollectionPage")
+}
+
+// isMadeLike reports whether a page is of a sort with another, as a product is with its related products.
+func (p *page) isMadeLike(other *page) bool {
+	return other != nil && p.look == other.look && len(p.steps) == len(other.steps) && p.section() == other.section()
+}
+
+// isBareIndex reports whether a page stands for a folder, and has nothing but a list of what is in that.
+func (s *survey) isBareIndex(p *page) bool {
+	const longestCaption = 150
+	entry := s.landing(p.Entry)
+	return entry != nil && p.entries() >= fewestEntries && p.Prose <= longestCaption && p.isMostlyList() && p.role != "page" &&
+		len(p.steps) > 0 && len(entry.steps) > len(p.steps) && slices.Equal(entry.steps[:len(p.steps)], p.steps)
+}
+
+// guessEntries stands in for the skeletons that minimal retention and earlier releases did not keep. It trusts only
+// a URL that plainly names a list, or numbers a page of the homepage's.
+func (s *survey) guessEntries(ctx context.Context) error {
+	for _, p := range s.pages {
+		_, depth := p.term()
+		isNamed := p.listWord() != "" && depth <= 1 || p.first != nil && p.first.isHome
+		if p.Page.Skeleton != nil || !isNamed {
+			continue
+		}
+		links, err := s.site.LinkTable(ctx)
+		if err != nil {
+			return err
+		}
+		for _, target := range links.ContentTargets(p.Row) {
+			if entry := s.byRow[target]; entry != nil && entry.listWord() == "" && entry.first == nil && !entry.isHome {
+				p.Rows++
+				p.Listed += len(entry.URL)
+			}
+		}
+	}
+	return nil
+}

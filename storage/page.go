@@ -76,6 +76,8 @@ type Page struct {
 	ImagesWithoutAlt int      `json:"images_without_alt,omitempty"`
 	// LinksOmitted is how many links lay past the limit for one page.
 	LinksOmitted int `json:"links_omitted,omitempty"`
+	// Skeleton is nil under minimal retention, and in the crawls of releases before it.
+	Skeleton *Skeleton `json:"skeleton,omitempty"`
 	// Extracted is what the crawler's extractors added.
 	Extracted []Extracted `json:"extracted,omitempty"`
 

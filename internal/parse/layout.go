@@ -19,6 +19,13 @@ func (d *Document) Layout() *layout.Page {
 	return d.layout
 }
 
+// Marked returns the page's shape, with the main content marked as in its layout.
+func (d *Document) Marked() *classify.Page {
+	shape := d.Shape()
+	shape.Page = *d.Layout()
+	return shape
+}
+
 // Shape returns what the main content is told from.
 func (d *Document) Shape() *classify.Page {
 	page := &classify.Page{Boxes: d.boxes(), Leads: make([]classify.BoxID, len(d.buffers.blocks))}

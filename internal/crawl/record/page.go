@@ -14,6 +14,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/parse"
 	"github.com/sitewalk-go/sitewalk/internal/parse/excerpt"
+	"github.com/sitewalk-go/sitewalk/internal/parse/skeleton"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -98,6 +99,7 @@ func (v *Visitor) keepContent(record *Record, doc *parse.Document) {
 		doc = reduceContent(doc)
 	} else {
 		laidOut = doc.Layout().Layout
+		page.Skeleton = skeleton.Read(doc.Marked(), doc.Details.Meta)
 	}
 	if v.MaxText >= 0 && len(doc.Text) > v.MaxText {
 		cutText(doc, v.MaxText)

@@ -61,6 +61,8 @@ type RobotsResult struct {
 	Why string `json:"why,omitempty"`
 	// MayIgnore is true for a crawler that is reported not to obey robots.txt always.
 	MayIgnore bool `json:"may_ignore,omitempty"`
+	// Note says whose rules the crawler follows if not its own, or what else is lost by disallowing it.
+	Note string `json:"note,omitempty"`
 }
 
 // ServerResult is how the answer to a crawler's name compares with that to a plain request.
@@ -129,17 +131,16 @@ func (v *Verifier) Probe(ctx context.Context, url string, crawlers ...string) (*
 }
 
 func chooseBots(names []string) (chosen []aibots.Bot, err error) {
-	all := aibots.All()
 	if len(names) == 0 {
-		return all, nil
+		return aibots.All(), nil
 	}
 	for _, name := range names {
-		i := slices.IndexFunc(all, func(bot aibots.Bot) bool { return strings.EqualFold(bot.Token, name) })
-		if i < 0 {
+		bot, known := aibots.Find(name)
+		if !known {
 			return nil, invalid("crawler %q: the names are %s", name, strings.Join(ProbeCrawlers(), ", "))
 		}
-		if !slices.Contains(chosen, all[i]) {
-			chosen = append(chosen, all[i])
+		if !slices.Contains(chosen, bot) {
+			chosen = append(chosen, bot)
 		}
 	}
 	return chosen, nil
@@ -225,7 +226,7 @@ func robotsResult(bot aibots.Bot, robots *sitewalk.Robots, file storage.RobotsFi
 		return RobotsResult{Allowed: AnswerUnknown, Why: "robots.txt could not be read: " + file.Detail, MayIgnore: bot.MayIgnore}
 	}
 	verdict := bot.Check(robots, url)
-	result := RobotsResult{Allowed: AnswerYes, Line: verdict.Line, MayIgnore: bot.MayIgnore}
+	result := RobotsResult{Allowed: AnswerYes, Line: verdict.Line, MayIgnore: bot.MayIgnore, Note: bot.Note(robots, verdict.Allowed)}
 	if !verdict.Allowed {
 		result.Allowed = AnswerNo
 	}

@@ -32,6 +32,7 @@ type purpose struct {
 type botAccess struct {
 	aibots.Bot
 	access
+	Note string
 }
 
 type access struct {
@@ -96,7 +97,7 @@ func purposes(ctx context.Context, s *site, robots *sitewalk.Robots) []purpose {
 			a.Tone = look.Off // A choice, and no fault.
 		}
 		p := byPurpose[bot.Purpose]
-		p.Bots = append(p.Bots, botAccess{bot, a})
+		p.Bots = append(p.Bots, botAccess{bot, a, look.Sentence(bot.Note(robots, a.allowed))})
 		if a.allowed {
 			p.LetIn++
 		}

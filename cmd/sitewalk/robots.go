@@ -9,6 +9,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/aibots"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
@@ -24,6 +25,30 @@ type robotsAnswer struct {
 	Why               string  `json:"why"`
 	CrawlDelaySeconds float64 `json:"crawl_delay_seconds,omitempty"`
 	UTF16             bool    `json:"utf16,omitempty"`
+}
+
+// judge fills in the verdict, which for a known AI crawler is the one that audits and probes give, and returns notes on it.
+func (a *robotsAnswer) judge(robots *sitewalk.Robots, url string) (notes []string) {
+	group := a.Agent
+	a.RobotsVerdict = robots.Check(group, url)
+	if bot, isKnown := aibots.Find(a.Agent); isKnown {
+		group = bot.Group(robots)
+		if bot.MayReadUTF16() || !robots.UTF16 {
+			a.RobotsVerdict = bot.Meant(robots, url)
+		}
+		if note := bot.Note(robots, a.Allowed); note != "" {
+			notes = append(notes, note)
+		}
+		if bot.MayIgnore && !a.Allowed {
+			notes = append(notes, "it may ignore robots.txt")
+		}
+	}
+	a.CrawlDelaySeconds = robots.CrawlDelay(group).Seconds()
+	a.UTF16 = robots.UTF16
+	if robots.UTF16 {
+		notes = append(notes, "the file is in UTF-16, in which Google finds no rules, so save it as UTF-8")
+	}
+	return notes
 }
 
 func (a *app) robotsCommand() *cobra.Command {
@@ -47,7 +72,8 @@ func (a *app) robotsCommand() *cobra.Command {
 		if isPath {
 			answer.URL = urls.RequestURI(typed.Exact)
 		}
-		if _, err := (sitewalk.Options{UserAgent: sitewalk.UserAgent{Name: answer.Agent}}).Resolve(); err != nil {
+		_, isKnown := aibots.Find(answer.Agent)
+		if _, err := (sitewalk.Options{UserAgent: sitewalk.UserAgent{Name: answer.Agent}}).Resolve(); err != nil && !isKnown {
 			fmt.Fprintf(a.stderr,
 				"By Google's rules no line can address %q, since a name ends at anything but a letter, \"-\" or \"_\".\n", answer.Agent)
 		}
@@ -55,14 +81,9 @@ func (a *app) robotsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		answer.RobotsVerdict = robots.Check(answer.Agent, typed.Exact)
+		notes := answer.judge(robots, typed.Exact)
 		answer.URL = secret.Redact(answer.URL)
-		answer.CrawlDelaySeconds = robots.CrawlDelay(answer.Agent).Seconds()
-		answer.UTF16 = robots.UTF16
-		answer.Why = explainVerdict(answer, source)
-		if robots.UTF16 {
-			answer.Why += "; the file is in UTF-16, in which Google finds no rules, so save it as UTF-8"
-		}
+		answer.Why = strings.Join(append([]string{explainVerdict(answer, source)}, notes...), "; ")
 		if len(robots.Ignored) > 0 {
 			fmt.Fprintf(a.stderr, "Passed over %s that crawlers do not understand, from line %d.\n",
 				textutil.Plural(len(robots.Ignored), "line"), robots.Ignored[0].Number)

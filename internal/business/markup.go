@@ -48,7 +48,8 @@ func readMarkup(data []storage.StructuredData) (m markup) {
 			if n.Is("LocalBusiness") {
 				m.addLocations(n, seen)
 				// Squarespace gives every site a LocalBusiness, blank until its owner fills it in.
-				m.isLocal = m.isLocal || n.Has("name") || len(seen) > 0
+				// A holiday home has no opening hours, and keeps its address for those who book.
+				m.isLocal = m.isLocal || (n.Has("name") || len(seen) > 0) && !n.IsExactly("VacationRental")
 			}
 		}
 		for _, n := range capped(graph.Subjects()) {

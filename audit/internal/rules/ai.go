@@ -25,11 +25,12 @@ func aiRules() []Rule {
 		ID: "ai.training-policy", Severity: Notice, Title: "An uneven policy on AI training", Local: true, Minimal: true,
 		When: "robots.txt shuts some of the known training crawlers out of the site, and lets others in.",
 		Why:  "A list that was written once falls behind as new crawlers appear.",
-		Fix:  "Name the rest too, or none, unless the difference is meant.",
+		Fix: "Name the rest too, or none, unless the difference is meant. " +
+			"Disallowing Google-Extended also keeps pages out of Gemini's answers.",
 		Check: func(p *Pass) {
 			needsRobots(p)
 			file := robotsFor(p, p.Home)
-			if allowed, blocked := admission(file, botsFor(aibots.Training), urls.RequestURI(p.Home)); allowed != nil && blocked != nil {
+			if allowed, blocked := admission(file, aibots.For(aibots.Training), urls.RequestURI(p.Home)); allowed != nil && blocked != nil {
 				p.Report(Fault{
 					URL:      file.URL,
 					Message:  fmt.Sprintf("robots.txt shuts out %d of %d known training crawlers", len(blocked), len(allowed)+len(blocked)),
@@ -98,13 +99,17 @@ func aiRules() []Rule {
 	}}
 }
 
-func botsFor(purpose aibots.Purpose) []aibots.Bot {
-	return slices.DeleteFunc(aibots.All(), func(bot aibots.Bot) bool { return bot.Purpose != purpose })
+// botsForUse returns the crawlers whose rules decide on a use that a Content-Signal names.
+func botsForUse(use string) []aibots.Bot {
+	purpose := map[string]aibots.Purpose{"search": aibots.Search, "ai-input": aibots.User, "ai-train": aibots.Training}[use]
+	return slices.DeleteFunc(aibots.All(), func(bot aibots.Bot) bool {
+		return bot.Purpose != purpose && (use != "ai-input" || bot.Grounds == "")
+	})
 }
 
 func checkSearchBots(p *Pass) {
 	needsRobots(p)
-	bots := botsFor(aibots.Search)
+	bots := aibots.For(aibots.Search)
 	p.EachPage(func(page *Page) {
 		file := robotsFor(p, page.URL)
 		if len(file.text) == 0 || !page.Indexable || file.blocksAll() {
@@ -150,8 +155,7 @@ func admission(file *robotsFile, bots []aibots.Bot, path string) (allowed, block
 // contradicts says how a file's rules go against one of a signal's wishes, such as "ai-train=no", or is empty.
 func contradicts(file *robotsFile, signal sitewalk.RobotsSignal, path, wish string) string {
 	use, answer, _ := strings.Cut(wish, "=")
-	purpose := map[string]aibots.Purpose{"search": aibots.Search, "ai-input": aibots.User, "ai-train": aibots.Training}[use]
-	bots := slices.DeleteFunc(botsFor(purpose), func(bot aibots.Bot) bool { return !signal.Addresses(bot.Token) })
+	bots := slices.DeleteFunc(botsForUse(use), func(bot aibots.Bot) bool { return !signal.Addresses(bot.Token) })
 	allowed, blocked := admission(file, bots, path)
 	invited, _ := admission(file, slices.DeleteFunc(bots, func(bot aibots.Bot) bool { return bot.Group(file.Robots) == "*" }), path)
 	switch {

@@ -158,8 +158,8 @@ func checkCanonical(p *Pass) {
 }
 
 func judgeCanonical(p *Pass, page *Page) (rule string, _ Fault) {
-	// Site generators give their stubs a canonical, and often noindex. The refresh is the fault.
-	if kindOf(p, page) == pagekind.RefreshStub {
+	// Site generators give their stubs a canonical, and often noindex. The refresh is the fault, as a soft 404's status is.
+	if kind := kindOf(p, page); kind == pagekind.RefreshStub || kind == pagekind.SoftNotFound {
 		return "", Fault{}
 	}
 	noindex := isNoindex(page.Record)

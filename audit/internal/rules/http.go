@@ -18,7 +18,6 @@ import (
 )
 
 func httpRules() []Rule {
-	isGone := func(_ *Pass, r *Record, _ string) bool { return assess.MeansGone(r.Status) }
 	stillFails := func(_ *Pass, r *Record) bool { return r.Fails() }
 	return []Rule{{
 		ID: "http.4xx", Severity: Error, Title: "URLs that answer 4xx", Local: true, Minimal: true,
@@ -39,20 +38,7 @@ func httpRules() []Rule {
 		Why:   "What a crawler cannot fetch, it cannot index.",
 		Fix:   "Check the host's DNS record, certificate and server, as the message suggests.",
 		Check: perRecord(checkUnlinkedFailures), StillPresent: stillFails,
-	}, {
-		ID: "http.soft-404", Severity: Warning, Title: "Missing pages that answer 200", Local: true,
-		When: "A short, indexable page says that it was not found.",
-		Why:  "The error page can be indexed, and the links that lead to it do not show up as broken.",
-		Fix:  "Answer 404 or 410 for pages that do not exist.",
-		Check: perPage(func(p *Pass, page *Page) {
-			if kindOf(p, page) == pagekind.SoftNotFound && page.Indexable {
-				p.Report(Fault{
-					Message:  "Says that it was not found, but answers 200",
-					Evidence: phrase.Quote(pagekind.NotFoundWording(page.Page, &page.Details, page.Text)),
-				})
-			}
-		}), NoContent: true, FixedAtSource: isGone,
-	}, {
+	}, softNotFoundRule(), {
 		ID: "http.slow", Severity: Notice, Title: "Slow responses", Local: true,
 		When:  "A page's first byte takes more than {slow_ms} ms.",
 		Why:   "Nothing can be shown before the first byte, and crawlers fetch fewer pages from a slow server.",
@@ -118,7 +104,7 @@ func httpRules() []Rule {
 		Why:   "Those URLs are not audited, and other crawlers may be turned away too.",
 		Fix:   "Allow the crawler in the firewall, or crawl with a longer gap between requests.",
 		Check: perRecord(checkRefused),
-	}}
+	}, softNotFoundLinkRule()}
 }
 
 // failureCause returns the http rule of a URL that fails where nothing leads to it, and the key of

@@ -77,8 +77,9 @@ func indexRules() []Rule {
 		Check: perIndexable(checkSnippets),
 	}, {
 		ID: "index.other-directive", Severity: Notice, Title: "Other limiting directives", Local: true, Minimal: true,
-		When:  "A page says noimageindex, noarchive, notranslate or unavailable_after.",
-		Why:   "Each limits how engines show the page, and is easily left in a template.",
+		When: "A page says noimageindex, notranslate or unavailable_after, or says noarchive to Bing.",
+		Why: "Each limits how engines show the page, and is easily left in a template. " +
+			"Google ignores noarchive, but it keeps a page out of Bing's AI answers.",
 		Fix:   "Remove those that are not meant.",
 		Check: perPage(checkOtherDirectives),
 	}}
@@ -161,9 +162,29 @@ func checkSnippets(p *Pass, page *Page) {
 }
 
 func checkOtherDirectives(p *Pass, page *Page) {
-	for _, name := range [...]string{"noimageindex", "noarchive", "notranslate", "unavailable_after"} {
-		if directiveValues(page.Record, name) != nil && !isNoindex(page.Record) {
+	if isNoindex(page.Record) {
+		return
+	}
+	for _, name := range [...]string{"noimageindex", "notranslate", "unavailable_after"} {
+		if directiveValues(page.Record, name) != nil {
 			p.Report(Fault{Message: "Has the directive " + name, Evidence: directiveSources(page, name), Subject: name, Cause: name})
 		}
 	}
+	// Beside nocache, Bing goes by that, and still cites the page.
+	if name := "noarchive"; tellsBing(page, name) && !tellsBing(page, "nocache") {
+		p.Report(Fault{
+			Message:  "Has the directive noarchive, which Google ignores, but which keeps it out of Bing's AI answers",
+			Evidence: directiveSources(page, name), Subject: name, Cause: name,
+		})
+	}
+}
+
+// tellsBing reports whether a page has a directive for all crawlers or for Bing's.
+func tellsBing(page *Page, directive string) bool {
+	if len(page.Details.Robots) == 0 { // A minimal crawl keeps the directives without their tags.
+		return slices.Contains(page.Robots, directive)
+	}
+	return slices.ContainsFunc(page.Details.Robots, func(tag storage.RobotsTag) bool {
+		return (tag.Agent == "" || tag.Agent == "bingbot") && slices.Contains(tag.Directives, directive)
+	})
 }

@@ -27,7 +27,7 @@ func markupRules() []Rule {
 					fault.PartOf = engine.CauseID("head.closed-early", closer)
 				}
 				// Where it is the robots tag that makes the page noindex, its place still matters.
-				if page.Judged() || tag == "robots" {
+				if page.Judged() || tag == "robots" && !page.Abnormal {
 					p.Report(fault)
 				}
 			}
@@ -75,13 +75,15 @@ func markupRules() []Rule {
 			}
 		}),
 	}, {
-		ID: "html.viewport", Severity: Warning, Title: "Pages without a viewport", Local: true,
-		When: "A page has no viewport meta tag.",
+		ID: "html.viewport", Severity: Warning, Title: "Pages without a mobile viewport", Local: true,
+		When: "A page has no viewport meta tag, or one that does not fit it to a phone, such as width=1000.",
 		Why:  "Phones show it shrunk to fit, and Google indexes what a phone sees.",
 		Fix:  `Add <meta name="viewport" content="width=device-width, initial-scale=1">.`,
 		Check: perIndexable(func(p *Pass, page *Page) {
-			if strings.TrimSpace(page.Details.Viewport) == "" {
+			if viewport := strings.TrimSpace(page.Details.Viewport); viewport == "" {
 				p.Report(Fault{Message: "Has no viewport meta tag"})
+			} else if fault := textcheck.ViewportFault(viewport); fault != "" {
+				p.Report(Fault{Message: "Its viewport " + fault, Evidence: phrase.Quote(viewport)})
 			}
 		}),
 	}, {

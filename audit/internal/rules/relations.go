@@ -15,9 +15,9 @@ import (
 func relationRules() []Rule {
 	return []Rule{{
 		ID: "hreflang.invalid", Severity: Error, Title: "Invalid hreflang codes", Local: true,
-		When: "An hreflang is not a language, with or without a script and a region, or its href is no web address.",
-		Why:  "Engines ignore the entry.",
-		Fix:  "Use an ISO 639-1 language and an ISO 3166-1 region, as in en or en-GB.",
+		When: "An hreflang is not a two-letter language, with or without a script and a two-letter country, or its href is no web address.",
+		Why:  "Google ignores the entry, even if it is a valid language tag such as es-419.",
+		Fix:  "Use an ISO 639-1 language and an ISO 3166-1 country, as in en or en-GB. For a group of countries, add an entry for each.",
 		Check: perAlternate(func(p *Pass, alternate storage.Relation) {
 			fault := textcheck.HreflangFault(code(alternate))
 			if fault == "" && alternate.URL == "" {
@@ -57,7 +57,7 @@ func relationRules() []Rule {
 		}), NeedsHreflang: true,
 	}, {
 		ID: "hreflang.conflict", Severity: Error, Title: "hreflang entries that disagree", Local: true,
-		When:  "A page gives one code several URLs, or one URL several languages. Regions of one language may share a URL.",
+		When:  "A page gives one code several URLs. Several codes may share a URL.",
 		Why:   "Engines cannot tell which is meant.",
 		Fix:   "Keep one URL for each code.",
 		Check: withAlternates(checkHreflangConflicts), NeedsHreflang: true,
@@ -175,7 +175,7 @@ func noneLeadsTo(p *Pass, from, page *Record) bool {
 }
 
 func checkHreflangConflicts(p *Pass, _ *Page, alternates []storage.Relation) {
-	byCode, byURL := map[string]string{}, map[string]string{}
+	byCode := map[string]string{}
 	for _, alternate := range alternates {
 		code, url := code(alternate), alternate.URL
 		if url == "" || textcheck.HreflangFault(code) != "" {
@@ -187,17 +187,7 @@ func checkHreflangConflicts(p *Pass, _ *Page, alternates []storage.Relation) {
 				Evidence: short(p, other) + " and " + short(p, url), Subject: code, Cause: code,
 			})
 		}
-		if other, known := byURL[url]; known && code != textcheck.DefaultCode &&
-			textcheck.PrimaryLanguage(other) != textcheck.PrimaryLanguage(code) {
-			p.Report(Fault{
-				Message:  "One URL has several hreflang languages",
-				Evidence: fmt.Sprintf("%s is both %s and %s", short(p, url), other, code), Subject: url, Cause: "languages",
-			})
-		}
 		byCode[code] = url
-		if code != textcheck.DefaultCode {
-			byURL[url] = code
-		}
 	}
 }
 

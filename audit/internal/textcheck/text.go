@@ -121,7 +121,7 @@ func PrimaryLanguage(code string) string {
 	return cmp.Or(usualCodes[first], first)
 }
 
-// HreflangFault is [LanguageFault], but takes no more than a language, a script and a place.
+// HreflangFault is [LanguageFault], but takes only what Google does: an ISO 639-1 language, a script and an ISO 3166-1 country.
 func HreflangFault(code string) string {
 	if code == DefaultCode {
 		return ""
@@ -134,7 +134,12 @@ func HreflangFault(code string) string {
 	if bare, _ := language.Raw.Compose(base, script, region); bare.String() != tag.String() || base.String() == "und" {
 		return "is not a language code, or a language and a region"
 	}
-	if name := region.String(); name != "ZZ" && len(name) == 2 && (!region.IsCountry() || region.IsGroup()) {
+	switch first, _, _ := strings.Cut(code, "-"); {
+	case len(first) > 2:
+		return "has a three-letter language code, which Google does not support"
+	case strings.ContainsAny(code, "0123456789"):
+		return "has a number for its region, which Google does not support"
+	case region.String() != "ZZ" && (!region.IsCountry() || region.IsGroup()):
 		return "has a region that is not a country"
 	}
 	return ""

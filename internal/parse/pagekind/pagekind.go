@@ -39,10 +39,10 @@ func Of(page *storage.Page, details *storage.Details, text string, links, shellW
 		return RefreshStub
 	case text == "" && page.Title == "" && links+len(details.Resources)+len(details.Forms)+page.Images+details.Scripts == 0:
 		return Empty
-	case details.Scripts > 0 && page.WordCount < shellWords && (details.EmptyMount != "" || links == 0 && isBare(page, details)):
-		return EmptyShell
 	case NotFoundWording(page, details, text) != "":
 		return SoftNotFound
+	case details.Scripts > 0 && page.WordCount < shellWords && (details.EmptyMount != "" || links == 0 && isBare(page, details)):
+		return EmptyShell
 	}
 	return Ordinary
 }
@@ -58,6 +58,12 @@ func isBare(page *storage.Page, details *storage.Details) bool {
 
 // NotFoundWording returns the words by which a page says that it is not there, if it does.
 func NotFoundWording(page *storage.Page, details *storage.Details, text string) string {
+	// A framework may leave the site's own title in the head, and add that of its error page after it.
+	if len(details.Titles) > 1 {
+		if title := notFoundAmong(page, details.Titles[1:]...); title != "" {
+			return title
+		}
+	}
 	return NotFoundIn(page, MainText(text, details))
 }
 
@@ -70,7 +76,7 @@ func MainText(text string, details *storage.Details) string {
 }
 
 const (
-	// MaxNotFoundWords is the most that a [SoftNotFound] has. A longer one that mentions a missing page is about the subject.
+	// MaxNotFoundWords is the most that an indexable [SoftNotFound] has. A longer one is about the subject of missing pages.
 	MaxNotFoundWords = 250
 	// leadBytes is how much of a page's main text can announce that it is missing.
 	leadBytes = 300
@@ -80,11 +86,13 @@ var (
 	titleSeparator = regexp.MustCompile(`\s[-–—/]\s|[|·•:»]`)
 	// notFoundHeading must match a whole heading or part of a title, so that "How to fix a 404" does not.
 	notFoundHeading = regexp.MustCompile(`^(?:(?:oops|whoops|sorry|error|http|fehler|erreur|errore|erro|404) ?)*(?:404(?: error| page)?|` +
-		`(?:(?:the|this|that) )?(?:(?:page|file|content|product|article|post|document) )?` +
+		`(?:(?:the|this|that) )?(?:(?:page|file|content|product|article|post|document|topic) )?` +
 		`(?:(?:was |is )?not found|(?:can ?t|cannot|could not|couldn t) be found|` +
-		`(?:does not|doesn t|no longer) exists?)|nothing (?:was )?found|we (?:can t|couldn t|could not) find (?:that|this|the) page|` +
+		`(?:does not|doesn t|no longer) exists?(?: yet)?)|we (?:can t|couldn t|could not) find (?:that|this|the) page|` +
 		`seite (?:wurde )?nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada|página não encontrada|pagina non trovata|` +
 		`pagina niet gevonden|страница не найдена|ページが見つかりません(?:でした)?|页面未找到|页面不存在|페이지를 찾을 수 없습니다)(?: 404)?$`)
+	// emptyList is also what a search without results says, which is as it should be if that is noindex.
+	emptyList        = regexp.MustCompile(`^(?:(?:oops|whoops|sorry|error|404) ?)*nothing (?:was )?found(?: 404)?$`)
 	notFoundSentence = regexp.MustCompile(`(?i)page (?:that )?you(?: are|.re| were)? (?:looking for|requested) ` +
 		`(?:does not exist|doesn.t exist|(?:could not|couldn.t|cannot|can.t) be found|was not found|no longer exists)|` +
 		`requested (?:page|URL) (?:could not be|was not) found`)
@@ -92,19 +100,31 @@ var (
 
 // NotFoundIn returns the words by which a page, with this main text, says that it is not there, if it does.
 func NotFoundIn(page *storage.Page, text string) string {
-	if page.WordCount > MaxNotFoundWords {
-		return ""
-	}
-	for _, heading := range []string{page.H1, page.Title} {
-		// Only the first or last part names the page: "Errors: 404: Meaning" is about one.
-		parts := titleSeparator.Split(heading, -1)
-		if notFoundHeading.MatchString(textutil.Plain(parts[0])) || notFoundHeading.MatchString(textutil.Plain(parts[len(parts)-1])) {
-			return heading
-		}
+	if heading := notFoundAmong(page, page.H1, page.Title); heading != "" || page.WordCount > MaxNotFoundWords {
+		return heading
 	}
 	text = text[:min(len(text), leadBytes)]
 	if strings.Contains(text, "you") || strings.Contains(text, "requested") {
 		return notFoundSentence.FindString(text)
+	}
+	return ""
+}
+
+// notFoundAmong returns the first of a page's headings that says that it is not there.
+func notFoundAmong(page *storage.Page, headings ...string) string {
+	noindex := page.NotIndexable == storage.ReasonNoindex
+	if page.WordCount > MaxNotFoundWords && !noindex {
+		return ""
+	}
+	says := func(part string) bool {
+		part = textutil.Plain(part)
+		return notFoundHeading.MatchString(part) || !noindex && emptyList.MatchString(part)
+	}
+	for _, heading := range headings {
+		// Only the first or last part names the page: "Errors: 404: Meaning" is about one.
+		if parts := titleSeparator.Split(heading, -1); says(parts[0]) || says(parts[len(parts)-1]) {
+			return heading
+		}
 	}
 	return ""
 }

@@ -110,9 +110,12 @@ func (it item) each(property, typeName string, check func(item)) {
 
 // check applies the requirements in Google Search's structured data documentation.
 func (it item) check() {
-	switch familyOf(it.typeName) {
+	switch featureOf(it.typeName) {
 	case "LocalBusiness":
 		it.require("name", "address")
+		it.checkReviews()
+	case "VacationRental": // The rest is asked only of Google's hotel partners, and an address of nobody.
+		it.require("name")
 		it.checkReviews()
 	case "Product":
 		it.product()
@@ -222,12 +225,16 @@ func (it item) rating() {
 	it.requireOne("ratingCount", "reviewCount")
 }
 
+// event passes one that is only online, which earns no rich result however it is described.
 func (it item) event() {
+	places := it.Nodes("location")
+	mode := it.Text("eventAttendanceMode")
+	isPhysical := func(n *Node) bool { return !n.Is("VirtualLocation") }
+	if strings.HasSuffix(mode, "OnlineEventAttendanceMode") || mode == "" && len(places) > 0 && !slices.ContainsFunc(places, isPhysical) {
+		return
+	}
 	it.require("name", "startDate")
-	isOnline := strings.HasSuffix(it.Text("eventAttendanceMode"), "OnlineEventAttendanceMode")
-	if !isOnline && !slices.ContainsFunc(it.Nodes("location"), func(n *Node) bool {
-		return n.Is("VirtualLocation") || n.Is("PostalAddress")
-	}) {
+	if !slices.ContainsFunc(places, func(n *Node) bool { return n.Is("PostalAddress") }) {
 		it.require("location.address")
 	}
 	it.checkReviews()

@@ -90,6 +90,9 @@ func (n *Node) Is(family string) bool {
 	return slices.ContainsFunc(n.types, func(t string) bool { return familyOf(t) == family })
 }
 
+// IsExactly reports whether the item names the type itself.
+func (n *Node) IsExactly(name string) bool { return slices.Contains(n.types, name) }
+
 // isStub reports whether the page says nothing of the item, which may be described elsewhere.
 func (n *Node) isStub() bool { return len(n.properties) == 0 }
 

@@ -20,6 +20,14 @@ func byMember(table map[string]string) map[string]string {
 // familyOf returns the schema.org supertype by which a type is judged, or the type itself.
 func familyOf(name string) string { return cmp.Or(families[name], name) }
 
+// featureOf is [familyOf] as Google has it, which does not go by schema.org for every type.
+func featureOf(name string) string {
+	if name == "Car" || name == "VacationRental" {
+		return name
+	}
+	return familyOf(name)
+}
+
 var families = byMember(map[string]string{
 	"LocalBusiness": "AccountingService AdultEntertainment AmusementPark AnimalShelter ArchiveOrganization ArtGallery " +
 		"Attorney AutoBodyShop AutoDealer AutoPartsStore AutoRental AutoRepair AutoWash AutomatedTeller AutomotiveBusiness " +

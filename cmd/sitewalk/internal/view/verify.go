@@ -64,6 +64,11 @@ func Probes(result *verify.Compatibility) string {
 	if i := slices.IndexFunc(result.Crawlers, explained); i >= 0 {
 		out.paragraph("For %s, %s.", result.Crawlers[i].Crawler, result.Crawlers[i].Robots.Why)
 	}
+	for _, crawler := range result.Crawlers {
+		if crawler.Robots.Note != "" {
+			out.paragraph("%s: %s.", crawler.Crawler, crawler.Robots.Note)
+		}
+	}
 	if result.Problem == "" {
 		out.paragraph("%s", result.Note)
 	}

@@ -1,0 +1,87 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
+)
+
+// A soft 404 takes two edits, each with its rule: the server's status, once for the site, and the links to each URL.
+
+func softNotFoundRule() Rule {
+	return Rule{
+		ID: "http.soft-404", Severity: Warning, Title: "Missing pages that answer 200", Local: true,
+		When: "A page that is short or noindex says that it was not found.",
+		Why:  "Crawlers keep coming back to it and may index it, and link checkers take it for a page.",
+		Fix:  "Answer 404 or 410 for pages that do not exist.",
+		Check: perPage(func(p *Pass, page *Page) {
+			if wording := notFoundWording(p, page); wording != "" {
+				p.Report(Fault{Message: "Says that it was not found, but answers 200", Evidence: phrase.Quote(wording)})
+			}
+		}), NoContent: true,
+		FixedAtSource: func(_ *Pass, r *Record, _ string) bool { return assess.MeansGone(r.Status) },
+	}
+}
+
+func softNotFoundLinkRule() Rule {
+	return Rule{
+		ID: "link.soft-404", Severity: Warning, Title: "Links to pages that say they were not found", Local: true,
+		When:  "A page links to a URL on the site that answers 200, but says that it was not found.",
+		Why:   "Visitors reach an error, as they do by a broken link.",
+		Fix:   "Correct or remove the link, or bring the target back or redirect it.",
+		Check: checkSoftNotFoundLinks, AlsoJudges: anyPage,
+	}
+}
+
+// notFoundWording returns the words by which a page is a soft 404, if it is one.
+func notFoundWording(p *Pass, page *Page) string {
+	if kindOf(p, page) != pagekind.SoftNotFound {
+		return ""
+	}
+	return pagekind.NotFoundWording(page.Page, &page.Details, page.Text)
+}
+
+// checkSoftNotFoundLinks keeps the linkers of each URL that may be a soft 404, since its page can come after theirs.
+func checkSoftNotFoundLinks(p *Pass) {
+	wordings, linkers := map[*Record]string{}, map[*Record][]*Record{}
+	mayBeMissing := func(r *Record) bool {
+		wording, shown := wordings[r]
+		return wording != "" || !shown && r.OK() && (r.WordCount <= pagekind.MaxNotFoundWords || isNoindex(r))
+	}
+	p.EachPage(func(page *Page) {
+		wordings[page.Record] = notFoundWording(p, page)
+		if wordings[page.Record] != "" { // Its links are the error page's.
+			return
+		}
+		for i := range page.Links {
+			link := &page.Links[i]
+			unknownIfUnread(p, link)
+			if link.Target == nil || !mayBeMissing(link.Target.Final()) {
+				continue
+			}
+			if known := linkers[link.Target]; len(known) == 0 || known[len(known)-1] != page.Record {
+				linkers[link.Target] = append(known, page.Record)
+			}
+		}
+	})
+	eachRecord(p, func(target *Record) {
+		if wording := wordings[target.Final()]; wording != "" {
+			reportSoftNotFoundLinks(p, linkers[target], target, wording)
+		}
+	})
+}
+
+func reportSoftNotFoundLinks(p *Pass, linkers []*Record, target *Record, wording string) {
+	name := short(p, target.URL)
+	if isRedirect(target) {
+		name += ", which redirects to " + short(p, target.FinalURL)
+	}
+	for _, linker := range linkers {
+		p.Report(Fault{
+			URL: linker.URL, Message: fmt.Sprintf("Links to %s, which says that it was not found", name),
+			Evidence: "it answers 200 with " + phrase.Quote(wording), Target: target.URL, Cause: target.URL,
+		})
+	}
+}

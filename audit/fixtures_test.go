@@ -69,7 +69,7 @@ func allFixtures() fixtures {
 		httpFixtures(), redirectFixtures(), securityFixtures(), linkFixtures(),
 		graphFixtures(), urlFixtures(), indexFixtures(), robotsFixtures(),
 		aiFixtures(), canonicalFixtures(), hreflangFixtures(), markupFixtures(), titleFixtures(), contentFixtures(), dataFixtures(),
-		sitemapFixtures(), changeFixtures(), vitalsFixtures(),
+		softNotFoundFixtures(), sitemapFixtures(), changeFixtures(), vitalsFixtures(),
 	} {
 		maps.Copy(all, family)
 	}
@@ -189,6 +189,7 @@ func TestRuleSeverities(t *testing.T) {
 			hreflang.bad-target hreflang.conflict sitemap.unreadable sitemap.too-big schema.parse security.http security.form
 			ai.empty-shell change.indexability`,
 		audit.Warning: `
+			link.soft-404
 			http.soft-404 http.refused redirect.chain redirect.downgrade link.malformed link.uncrawlable graph.orphan graph.isolated
 			graph.nofollow-only graph.dead-end graph.deep index.nofollow index.conflict index.blocked-resource index.snippet-limited
 			robots.syntax canonical.to-redirect canonical.scheme canonical.to-home canonical.unlinked canonical.with-noindex

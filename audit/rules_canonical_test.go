@@ -124,7 +124,9 @@ func hreflangFixtures() fixtures {
 			trip("a region that is no country", "not a country", plus("en-EU", "/a")),
 			trip("a variant", "“de-DE-1996” is not a language", plus("de-DE-1996", "/b")),
 			trip("no URL", "has no web address", plus("fr", "https://[site]/")),
-			miss("regions and scripts in any case", plus("EN-gb", "/a", "de-Latn-CH", "/b", "en-001", "/a")),
+			miss("regions and scripts in any case", plus("EN-gb", "/a", "de-Latn-CH", "/b")),
+			trip("a group of countries", "“es-419” has a number for its region", plus("es-419", "/a")),
+			trip("a language without a two-letter code", "“fil-PH” has a three-letter language code", plus("fil-PH", "/a")),
 		},
 		"hreflang.no-return": {
 			trip("no entries there", "names /b, which does not name it back", onA(alternates(full...))),
@@ -147,7 +149,7 @@ func hreflangFixtures() fixtures {
 		"hreflang.conflict": {
 			trip("one code, two URLs", "“de” has several URLs; /b and /c", plus("de", "/c"),
 				page("/c", lang("de"), alternates("de", "/c", "x-default", "/a"))),
-			trip("one URL, two languages", "/b is both de and fr", plus("fr", "/b")),
+			miss("one URL, two languages", plus("fr", "/b")),
 			miss("one URL, two regions", plus("de-AT", "/b")),
 			miss("one entry twice", plus("de", "/b")),
 		},

@@ -81,15 +81,6 @@ func httpFixtures() fixtures {
 			miss("answers just in time", onA(takes(19*time.Second))).also("http.slow", "/a"),
 			miss("linked, so a broken link", onA(linksTo("/x")), route("/x", testsite.HangUp)).also("link.broken", "/a"),
 		},
-		"http.soft-404": {
-			trip("in the heading", "“Page not found”", onA(h1("Page not found"), text("Try the search."), without(descriptionPart))),
-			trip("in the title", "404", onA(title("404 | Example"), text("Try the search."))),
-			trip("in German", "Seite nicht gefunden", onA(h1("Seite nicht gefunden"), text("Schade."))),
-			trip("in the text", "looking for does not exist", onA(text("Sorry, the page you are looking for does not exist."))),
-			miss("a guide to the error", onA(title("How to fix a 404"), h1("How to fix Page not found"))),
-			miss("a long article", onA(h1("404 Not Found"), text(prose("", 260)))),
-			miss("noindex", onA(h1("Page not found"), noindexed)).also("index.noindex", "/a"),
-		},
 		"http.slow": {
 			trip("1,001 ms", "took 1,001 ms", onA(takes(1001*time.Millisecond))),
 			miss("1,000 ms", onA(takes(time.Second))),

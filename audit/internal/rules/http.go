@@ -21,7 +21,7 @@ func httpRules() []Rule {
 	stillFails := func(_ *Pass, r *Record) bool { return r.Fails() }
 	return []Rule{{
 		ID: "http.4xx", Severity: Error, Title: "URLs that answer 4xx", Local: true, Minimal: true,
-		When:  "A URL answers 4xx, and no link, redirect, canonical or hreflang leads to it.",
+		When:  "A URL answers 4xx other than 401, and no link, redirect, canonical or hreflang leads to it.",
 		Why:   "Whoever still has the address, from a sitemap or a bookmark, gets an error.",
 		Fix:   "Restore or redirect the page, or take it out of the sitemap or list that names it.",
 		Check: perRecord(checkUnlinkedFailures), StillPresent: stillFails,
@@ -112,7 +112,7 @@ func httpRules() []Rule {
 func failureCause(p *Pass, r *Record) (rule, key string) {
 	use := usageOf(p, r)
 	switch {
-	case r.Outcome != storage.OutcomeBroken || use.linked || use.redirectedTo || use.referenced || redirectFailure(r) != "":
+	case r.Outcome != storage.OutcomeBroken || r.Locked() || use.linked || use.redirectedTo || use.referenced || redirectFailure(r) != "":
 		return "", ""
 	case r.Reason == storage.ReasonClientError:
 		return "http.4xx", r.Detail

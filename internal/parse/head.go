@@ -29,6 +29,9 @@ func (p *parser) checkInHead(what string) {
 	}
 }
 
+// endHead is called at the head's end tag.
+func (p *parser) endHead() { p.doc.Details.HeadClosedBy = p.headClosedBy }
+
 func (p *parser) readMeta() {
 	details := &p.doc.Details
 	content := textutil.Truncate(collapse(p.attrs.get("content")), maxValue)

@@ -79,9 +79,13 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 			sitewalk.ErrInvalid, baseline.ID, baseline.Site, crawl.ID, crawl.Site)
 	}
 	against := aligned.Crawl{}
+	var before *Result
 	if baseline != nil {
 		var err error
 		if against, err = aligned.To(ctx, a.store, baseline, crawl); err != nil {
+			return nil, err
+		}
+		if before, err = load(ctx, a.store, baseline); err != nil {
 			return nil, err
 		}
 	}
@@ -89,9 +93,9 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 	if err != nil {
 		return nil, err
 	}
-	result, err := a.run(s)
+	result, err := a.run(s, before)
 	if err == nil && baseline != nil {
-		err = a.compare(ctx, s, result, against.Crawl != baseline)
+		err = a.compare(ctx, s, result, before, against.Crawl != baseline)
 	}
 	if err != nil {
 		return nil, err
@@ -104,18 +108,14 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 }
 
 // compare sets a result against its baseline's stored audit, or else against one made for the purpose.
-func (a *Auditor) compare(ctx context.Context, s *engine.Site, result *Result, realigned bool) error {
-	before, err := load(ctx, a.store, s.Baseline)
-	if err != nil {
-		return err
-	}
+func (a *Auditor) compare(ctx context.Context, s *engine.Site, result, before *Result, realigned bool) error {
 	thresholds := a.options.Thresholds
 	if before != nil {
 		thresholds = before.Options.Thresholds
 	}
 	earlier, err := engine.Open(ctx, a.store, s.Baseline, nil, thresholds)
 	if err == nil && before == nil {
-		before, err = a.run(earlier)
+		before, err = a.run(earlier, nil)
 	} else if err == nil && realigned {
 		err = a.reread(before, earlier)
 	}
@@ -126,8 +126,8 @@ func (a *Auditor) compare(ctx context.Context, s *engine.Site, result *Result, r
 	return cmp.Or(s.Err, earlier.Err)
 }
 
-// run runs the rules that are not switched off.
-func (a *Auditor) run(s *engine.Site) (*Result, error) {
+// run runs the rules that are not switched off. Causes are joined as in an earlier audit where they can be; that may be nil.
+func (a *Auditor) run(s *engine.Site, before *Result) (*Result, error) {
 	key := auditKey{crawl: s.Model}
 	if s.Baseline != nil {
 		key.baseline = s.Baseline.ID
@@ -143,7 +143,11 @@ func (a *Auditor) run(s *engine.Site) (*Result, error) {
 	if a.audited != nil {
 		a.audited.Store(key, s)
 	}
-	return a.newResult(s), nil
+	result := a.newResult(s)
+	if !s.Recheck { // Its few pages would make a site's footer look like their own content.
+		result.regroup(s, before)
+	}
+	return result, nil
 }
 
 // LoadOrRun is [Load], but audits a crawl that has no audit yet, with the built-in rules and default options.

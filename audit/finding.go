@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/regroup"
 )
 
 // Finding is one fault at one URL.
@@ -26,6 +27,8 @@ type Finding struct {
 	Target string `json:"target,omitempty"`
 	// Cause is the ID of its [Cause].
 	Cause string `json:"cause"`
+	// Part is the ID of its part of that cause, if that joins several: see [Cause.Split].
+	Part string `json:"part,omitempty"`
 	// New is true if the result has a baseline, and that shows the fault not to have been there, or to have been less severe.
 	New bool `json:"new,omitempty"`
 	// MaybeNew is true if the baseline lacks the finding, but one of the two crawls cannot vouch for the difference:
@@ -38,15 +41,22 @@ type Finding struct {
 // Cause is one thing to edit, with the findings that the edit would fix.
 type Cause struct {
 	// ID is the same in every crawl. It is the rule's ID, followed by ":" and a hash if the
-	// rule can have several.
+	// rule can have several. A cause that is joined with others keeps its ID as a part of theirs.
 	ID string `json:"id"`
 	// Rule is the rule that says best what is wrong. Findings of others may share its cause,
 	// as the broken links to a redirect loop do.
 	Rule string `json:"rule"`
 	// Severity is the worst of its findings'.
 	Severity Severity `json:"severity"`
-	// Summary is the message that its findings have in common, or else the rule's title.
+	// Summary says what to edit: the message that its findings have in common or else the rule's title, and where if
+	// that is a whole template, the whole site or the place that its parts share.
 	Summary string `json:"summary"`
+	// Message is the message that its own rule's findings have in common, if they have one.
+	Message string `json:"message,omitempty"`
+	// Template is the name of a storage.Template, if the fault is on nearly every page of that one, and mostly there.
+	Template string `json:"template,omitempty"`
+	// Parts counts the causes that were joined to make it, if any: see [Cause.Split].
+	Parts int `json:"parts,omitempty"`
 	// Count is its findings, New and MaybeNew how many of them are so, and URLs how many URLs they are at.
 	Count    int `json:"findings"`
 	New      int `json:"new,omitempty"`
@@ -58,6 +68,8 @@ type Cause struct {
 
 	hits   []hit
 	waived bool
+	// setting is nil until causes are regrouped, and in the audits of releases that did not regroup.
+	setting *regroup.Setting
 }
 
 type hit = engine.Hit
@@ -73,10 +85,14 @@ func parseFindingID(id string) (identity uint64, ok bool) {
 func (c Cause) Findings() iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
 		for _, h := range c.hits {
+			part := h.Note.Part
+			if part == c.ID {
+				part = ""
+			}
 			if !yield(Finding{
 				ID: findingID(h.Identity()), Rule: h.Note.Rule, Severity: h.Note.Severity,
 				URL: h.URL, Template: h.Note.Template, Message: h.Note.Message, Evidence: h.Note.Evidence,
-				Target: h.Note.Target, Cause: c.ID, New: h.New, MaybeNew: h.MaybeNew, Waived: c.waived,
+				Target: h.Note.Target, Cause: c.ID, Part: part, New: h.New, MaybeNew: h.MaybeNew, Waived: c.waived,
 			}) {
 				return
 			}
@@ -101,7 +117,24 @@ func (c Cause) with(hits []hit) Cause {
 		}
 	}
 	c.URLs = len(urlsOf(c))
+	if c.setting != nil {
+		own := c.ownHits()
+		c.Summary = c.setting.Summary(own)
+		c.Message = regroup.CommonMessage(own)
+	}
+	c.Parts = 0
+	if ids := partIDs(hits); len(ids) > 1 {
+		c.Parts = len(ids)
+	}
 	return c
+}
+
+// ownHits returns the hits of the cause's own rule, which come first, or all if it is left with none of those.
+func (c Cause) ownHits() []hit {
+	if end := slices.IndexFunc(c.hits, func(h hit) bool { return h.Note.Rule != c.Rule }); end > 0 {
+		return c.hits[:end]
+	}
+	return c.hits
 }
 
 func urlsOf(causes ...Cause) map[string]bool {

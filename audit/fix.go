@@ -56,6 +56,7 @@ type storedFix struct {
 	// Conditions are those of the last audit that left none of its findings unknown.
 	Conditions conditions `json:"terms"`
 	Findings   hitTable   `json:"findings"`
+	tracking
 }
 
 const fixPrefix = "sitewalk/fix/"
@@ -100,6 +101,7 @@ func (f *storedFix) widen(picked selection) error {
 	}
 	known.pending = append(known.pending, added...)
 	f.setFindings(known)
+	f.add(picked.Parts)
 	f.Coverage = coverageOf(picked.reach, len(known.pending)+len(known.fixed))
 	return nil
 }

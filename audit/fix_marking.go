@@ -31,13 +31,13 @@ func (a *Auditor) CheckFixes(ctx context.Context, crawl *archive.Crawl) ([]Fix, 
 	if err != nil {
 		return nil, err
 	}
-	var ids []string
-	for _, fix := range fixes {
-		ids = append(ids, fix.ID)
-	}
 	misled, err := a.fixedBySuspectCrawls(ctx, crawl.Site, fixes)
 	if err != nil {
 		return nil, err
+	}
+	var ids []string
+	for _, fix := range fixes {
+		ids = append(append(ids, fix.ID), result.tracked[fix.ID]...)
 	}
 	j, concerned := a.newJudge(ctx, s, result), &Result{Causes: result.only(ids...)}
 	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, known fixFindings) error {
@@ -50,7 +50,11 @@ func (a *Auditor) CheckFixes(ctx context.Context, crawl *archive.Crawl) ([]Fix, 
 		fix.SeenAt = crawl.StartedAt
 		fix.CheckedAt = crawl.FinishedAt
 		fix.Crawl = crawl.ID
-		j.settle(fix, known, j.trusted(fix.covered(known, hitsOf(concerned.only(fix.ID)))))
+		causes := concerned.only(fix.ids(fix.ID)...)
+		if fix.Reach == ReachFuture {
+			fix.track(fix.ID, causes)
+		}
+		j.settle(fix, known, j.trusted(fix.covered(known, hitsOf(causes))))
 		return s.Err
 	})
 }

@@ -208,7 +208,7 @@ func (r *recheck) crawlAndAudit(ctx context.Context, whole *Auditor, wiring site
 	}
 	s.Recheck = true
 	s.SetReport(report, cmp.Or(r.crawl.Home, s.Home)) // A list has no homepage of its own.
-	result, err := r.run(s)
+	result, err := r.run(s, nil)
 	if err != nil {
 		return err
 	}
@@ -222,7 +222,7 @@ func (r *recheck) settle(fix *storedFix, known fixFindings) {
 	hits, fixed, verdict := known.all(), identities(known.fixed), r.judge.verdictOn(fix.Conditions, "")
 	own := urlsOf(Cause{hits: hits})
 	// Other URLs were read only as targets or for other fixes, and out of their setting.
-	now := slices.DeleteFunc(hitsOf(r.judge.result.only(fix.ID)), func(h hit) bool { return !own[h.URL] })
+	now := slices.DeleteFunc(hitsOf(r.judge.result.only(fix.ids(fix.ID)...)), func(h hit) bool { return !own[h.URL] })
 	asFarAsRead := func(h hit) (FixState, string) {
 		switch canJudge := r.canJudge(h); {
 		case r.judge.whyUntrusted(h) != "":

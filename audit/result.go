@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/regroup"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -43,6 +44,8 @@ type Result struct {
 	unseen []Cause
 	// misread are the earlier findings that came only of how an earlier release read the pages. No fix of theirs is the site's doing.
 	misread []Cause
+	// tracked has the parts of the joined causes that have a fix or a waiver, by their IDs.
+	tracked map[string][]string
 }
 
 // RuleResult is what became of one rule. It repeats the rule's words, so that a stored result can
@@ -140,8 +143,7 @@ type Group struct {
 	URLs   int
 }
 
-// Groups returns Causes by rule and severity, ranked as causes are. It is the short form of the
-// list: a site can have hundreds of broken targets, but has few groups.
+// Groups returns Causes by rule and severity, ranked as causes are. It is the short form of the list.
 func (r *Result) Groups() []Group {
 	var groups []Group
 	for _, cause := range r.Causes {
@@ -194,12 +196,9 @@ func (a *Auditor) newResult(s *engine.Site) *Result {
 		for _, reported := range output.Causes {
 			summary.Status = RuleFailed
 			summary.Findings += len(reported.Hits)
-			cause := &Cause{ID: reported.ID, Rule: rule.ID, Summary: reported.Hits[0].Note.Message, hits: reported.Hits}
+			cause := &Cause{ID: reported.ID, Rule: rule.ID, Summary: cmp.Or(regroup.CommonMessage(reported.Hits), rule.Title), hits: reported.Hits}
 			if a.audited != nil { // The next audit starts from the same hits.
 				cause.hits = slices.Clone(cause.hits)
-			}
-			if slices.ContainsFunc(cause.hits, func(h hit) bool { return h.Note.Message != cause.Summary }) {
-				cause.Summary = rule.Title
 			}
 			causes[cause.ID] = cause
 			partOf[cause.ID] = reported.PartOf
@@ -207,13 +206,10 @@ func (a *Auditor) newResult(s *engine.Site) *Result {
 		result.Rules = append(result.Rules, summary)
 	}
 	mergeParts(causes, partOf)
-	var totalScore float64
-	for _, record := range s.Records {
-		totalScore += record.Graph.LinkScore
-	}
+	total := totalScore(s)
 	result.Causes = make([]Cause, 0, len(causes))
 	for _, cause := range causes {
-		cause.Weight = weigh(s, cause.hits, totalScore)
+		cause.Weight = weigh(s, cause.hits, total)
 		result.Causes = append(result.Causes, cause.with(cause.hits))
 	}
 	rank(result.Causes)
@@ -237,8 +233,15 @@ func mergeParts(causes map[string]*Cause, partOf map[string]string) {
 	maps.DeleteFunc(causes, func(id string, _ *Cause) bool { return merged[id] })
 }
 
+func totalScore(s *engine.Site) (total float64) {
+	for _, record := range s.Records {
+		total += record.Graph.LinkScore
+	}
+	return total
+}
+
 // weigh returns a cause's weight. A URL that is not a page has that of its best-linked linker.
-func weigh(s *engine.Site, hits []hit, totalScore float64) float64 {
+func weigh(s *engine.Site, hits []hit, total float64) float64 {
 	var sum float64
 	counted := make(map[*Record]bool, len(hits))
 	for _, h := range hits {
@@ -255,5 +258,5 @@ func weigh(s *engine.Site, hits []hit, totalScore float64) float64 {
 		}
 	}
 	// Rounding keeps the order of addition from deciding between equals.
-	return math.Round(sum/max(totalScore, 1)*1e6) / 1e6
+	return math.Round(sum/max(total, 1)*1e6) / 1e6
 }

@@ -13,7 +13,7 @@ import (
 // reread brings a baseline's stored audit up to a later reading of its pages, so that what only one of the readings
 // finds is neither new nor resolved. The site is the baseline, aligned with that reading.
 func (a *Auditor) reread(stored *Result, site *engine.Site) error {
-	again, err := a.run(site)
+	again, err := a.run(site, stored)
 	if err != nil {
 		return err
 	}

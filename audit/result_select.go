@@ -32,15 +32,16 @@ func newSelector(ids ...string) selector {
 // split sorts a cause's hits into those that the IDs take in and the rest. A rule's ID takes in the findings of
 // other rules under its causes too, unless they are worse than its own.
 func (s selector) split(cause Cause) (taken, rest []hit) {
-	own := Notice
+	own := map[string]Severity{} // by part
 	for _, h := range cause.hits {
-		if s.ids[cause.Rule] && h.Note.Rule == cause.Rule && h.Note.Severity.AtLeast(own) {
-			own = h.Note.Severity
+		if s.ids[cause.Rule] && h.Note.Rule == cause.Rule && h.Note.Severity.AtLeast(own[h.Note.Part]) {
+			own[h.Note.Part] = h.Note.Severity
 		}
 	}
 	for _, h := range cause.hits {
-		if s.ids[cause.ID] || s.ids[h.Note.Rule] || s.ids[cause.Rule] && own.AtLeast(h.Note.Severity) ||
-			len(s.findings) > 0 && s.findings[h.Identity()] {
+		underRule := s.ids[cause.Rule] && cmp.Or(own[h.Note.Part], Notice).AtLeast(h.Note.Severity)
+		inPart := h.Note.Part != "" && s.ids[h.Note.Part]
+		if s.ids[cause.ID] || inPart || s.ids[h.Note.Rule] || underRule || len(s.findings) > 0 && s.findings[h.Identity()] {
 			taken = append(taken, h)
 		} else {
 			rest = append(rest, h)
@@ -63,9 +64,17 @@ func (r *Result) only(ids ...string) (causes []Cause) {
 
 // Select returns the findings that the ID of a finding, a cause or a rule takes in, waived ones too, under
 // their causes. They are what a [Fix] or a [Waiver] that is made with that ID starts by covering.
+//
+// The ID may be that of a part of a cause, or that of a fix or a waiver whose cause has since been regrouped.
 func (r *Result) Select(id string) []Cause {
 	causes := r.only(id)
+	if causes == nil {
+		causes = r.only(r.tracked[id]...)
+	}
 	for i, cause := range causes {
+		if cause.hits[0].Note.Part == id && id != cause.Rule && id != "" {
+			cause.ID = id
+		}
 		causes[i] = cause.with(cause.hits)
 	}
 	return causes
@@ -83,6 +92,7 @@ type selection struct {
 	rule, summary string
 	hits          []hit
 	reach         Reach
+	tracking
 }
 
 // find takes the empty reach for the one that the ID suggests.
@@ -90,13 +100,15 @@ func (r *Result) find(id string, reach Reach) (selection, error) {
 	if reach != "" && reach != ReachShown && reach != ReachFuture {
 		return selection{}, fmt.Errorf("%w reach %q: it is not %q or %q", sitewalk.ErrInvalid, reach, ReachShown, ReachFuture)
 	}
-	causes := r.only(id)
+	causes := r.Select(id)
 	picked := selection{hits: hitsOf(causes), reach: cmp.Or(reach, suggestedReach(id))}
 	switch {
 	case picked.hits == nil:
 		return selection{}, fmt.Errorf("a finding, cause or failed rule %q in the audit of crawl %d: %w", id, r.Crawl, storage.ErrNotFound)
-	case id == causes[0].ID:
+	case id == causes[0].ID || r.tracked[id] != nil:
 		picked.rule, picked.summary = causes[0].Rule, causes[0].Summary
+		picked.add(r.tracked[id])
+		picked.track(id, causes)
 	case id == findingID(picked.hits[0].Identity()):
 		picked.rule = picked.hits[0].Note.Rule
 		picked.summary = picked.hits[0].URL + ": " + picked.hits[0].Note.Message

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/regroup"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -33,6 +34,8 @@ type hitTable struct {
 	Lists [][]int32 `json:"lists,omitempty"`
 	// MaybeNew has the places, counted through all the lists, of the hits that may be new.
 	MaybeNew []int32 `json:"maybe_new,omitempty"`
+	// Settings has those of the causes, by the index of their lists.
+	Settings map[int]*regroup.Setting `json:"settings,omitempty"`
 }
 
 func resultKey(crawl int64) string { return storeio.CrawlKey("audit", crawl) }
@@ -89,7 +92,11 @@ func save(ctx context.Context, store storage.Storage, result *Result) error {
 func tabulate(causes []Cause) (table hitTable) {
 	urls, notes := map[string]int32{}, map[*engine.Note]int32{}
 	var place int32
-	for _, cause := range causes {
+	table.Settings = map[int]*regroup.Setting{}
+	for i, cause := range causes {
+		if cause.setting != nil {
+			table.Settings[i] = cause.setting
+		}
 		list := make([]int32, 0, 2*len(cause.hits))
 		for _, h := range cause.hits {
 			note := 2 * intern(notes, &table.Notes, h.Note)
@@ -125,6 +132,7 @@ func (t hitTable) fill(causes []Cause) error {
 	}
 	var place int32
 	for i, list := range t.Lists {
+		causes[i].setting = t.Settings[i]
 		causes[i].hits = make([]hit, len(list)/2)
 		for j := range causes[i].hits {
 			url, note := uint(list[2*j]), uint(list[2*j+1])

@@ -96,9 +96,11 @@ type Pass = engine.Pass
 //   - Subject tells apart the rule's faults at one URL. It is part of a finding's identity, so it should hold nothing
 //     that changes while the fault stays. Default: Target.
 //   - Cause is any text that is equal for the faults that one edit fixes. Default: one cause for them all, whose ID is
-//     the rule's. So give it for all of a rule's faults or for none.
+//     the rule's. So give it for all of a rule's faults or for none. The audit joins the causes that share a page, a template
+//     or a folder, and then names each by the first URL or “quotation” in its Message.
 //   - PartOf is the [CauseID] of another cause that explains this whole cause. If the audit has that, the two are merged.
 //   - Severity, a [Severity], replaces the rule's if it is set.
+//   - Region, a [storage.Region], is the part of the page that it is in, if known. A cause's summary can then name the footer.
 type Fault = engine.Fault
 
 // Record is what a crawl knows of one URL. All rules share it, so it must not be changed. It has the field URL, and
@@ -130,7 +132,8 @@ type Link = engine.Link
 // pages, and fill the fact in as they come. It is never shown utility pages.
 func Shared[T any](pass *Pass, compute func(*Pass) T) T { return engine.Shared(pass, compute) }
 
-// CauseID returns the ID of the [Cause] under which a rule's faults with some Cause are listed.
+// CauseID returns the ID of the [Cause] under which a rule's faults with some Cause are listed. If the audit joins that
+// with others, [Result.Select], fixes and waivers still take the ID.
 func CauseID(rule, cause string) string { return engine.CauseID(rule, cause) }
 
 // Rules returns the built-in rules.

@@ -35,6 +35,7 @@ type storedWaiver struct {
 	Waiver
 	// Findings are the identities of those that were shown, if it covers no others.
 	Findings []uint64 `json:"findings,omitempty"`
+	tracking
 }
 
 const waiverPrefix = "sitewalk/waiver/"
@@ -64,7 +65,7 @@ func WaiveWithReach(
 	}
 	waiver.Rule, waiver.Summary = picked.rule, picked.summary
 	waiver.Coverage = coverageOf(picked.reach, len(picked.hits))
-	document := storedWaiver{Waiver: waiver}
+	document := storedWaiver{Waiver: waiver, tracking: picked.tracking}
 	if picked.reach == ReachShown {
 		document.Findings = identities(picked.hits)
 	}
@@ -87,6 +88,9 @@ func Waivers(ctx context.Context, store storage.Storage, site string) ([]Waiver,
 
 // waive moves the findings that a waiver covers from a result's Causes to its Waived.
 func waive(ctx context.Context, store storage.Storage, result *Result) error {
+	if err := result.loadTracked(ctx, store); err != nil {
+		return err
+	}
 	waivers, err := values[storedWaiver](ctx, store, result.Site, waiverPrefix)
 	waivers = slices.DeleteFunc(waivers, storedWaiver.Expired)
 	if len(waivers) == 0 {
@@ -98,7 +102,7 @@ func waive(ctx context.Context, store storage.Storage, result *Result) error {
 		if waiver.Reach == ReachShown {
 			shown = append(shown, waiver.Findings...)
 		} else {
-			ids = append(ids, waiver.ID)
+			ids = append(ids, waiver.ids(waiver.ID)...)
 		}
 	}
 	selector := newSelector(ids...)

@@ -49,7 +49,10 @@ type Note struct {
 	Message  string   `json:"message"`
 	Evidence string   `json:"evidence,omitempty"`
 	// Template is that of the URL's page.
-	Template string `json:"template,omitempty"`
+	Template string         `json:"template,omitempty"`
+	Region   storage.Region `json:"region,omitempty"`
+	// Part is the ID of the cause that the rule gave it, if the audit has joined that with others.
+	Part string `json:"part,omitempty"`
 	// OnPage is true if the URL is an ok page's, and NotIndexable is that page's.
 	OnPage       bool           `json:"on_page,omitempty"`
 	NotIndexable storage.Reason `json:"not_indexable,omitempty"`
@@ -81,6 +84,7 @@ func (p *Pass) Report(fault Fault) {
 	n := Note{
 		Rule: p.rule.ID, Severity: cmp.Or(fault.Severity, p.rule.Severity), Subject: textutil.Storable(cmp.Or(fault.Subject, fault.Target)),
 		Target: fault.Target, Message: phrase.Clip(fault.Message, maxQuote), Evidence: phrase.Clip(fault.Evidence, maxQuote),
+		Region: fault.Region,
 	}
 	h := Hit{URL: textutil.Storable(cmp.Or(fault.URL, p.site.shownURL)), Note: &n}
 	if h.URL == "" || n.Message == "" || !n.Severity.Valid() {

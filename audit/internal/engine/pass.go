@@ -66,6 +66,7 @@ type Fault struct {
 
 	Severity Severity
 	PartOf   string
+	Region   storage.Region
 }
 
 // Pass is audit.Pass.

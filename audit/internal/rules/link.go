@@ -39,6 +39,7 @@ func linkRules() []Rule {
 			}
 			if !isMinimal(p) {
 				fault.Evidence = describeLink(link)
+				fault.Region = link.Region
 			}
 			p.Report(fault)
 		}), AlsoJudges: anyPage,
@@ -74,8 +75,8 @@ func checkNofollow(p *Pass, page *Page, link *Link) {
 	}
 	p.Report(Fault{
 		Message:  "The link to " + short(p, final.URL) + " is marked nofollow",
-		Evidence: fmt.Sprintf("%s has rel=%q", describeLink(link), link.Rel),
-		Target:   link.Target.URL, Cause: final.URL, PartOf: engine.CauseID("graph.nofollow-only", final.URL),
+		Evidence: fmt.Sprintf("%s has rel=%q", describeLink(link), link.Rel), Region: link.Region,
+		Target: link.Target.URL, Cause: final.URL, PartOf: engine.CauseID("graph.nofollow-only", final.URL),
 	})
 }
 

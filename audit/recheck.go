@@ -8,8 +8,10 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/audit/internal/sitemaps"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/hostqueue"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
@@ -67,8 +69,8 @@ func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options Rec
 	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, known fixFindings) error {
 		if r.judge == nil || !slices.ContainsFunc(known.all(), r.canJudge) {
 			// Nothing was learned, so what the last crawl said stays in the store.
-			if fix.State != FixFixed && fix.State != FixNotJudged {
-				fix.State, fix.Detail = FixUnknown, reasonFullCrawl
+			if fix.State != FixFixed {
+				fix.State, fix.Detail = r.unchecked(fix, known.pending)
 			}
 			return errUnchanged
 		}
@@ -81,6 +83,15 @@ func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options Rec
 		r.settle(fix, known)
 		return r.judge.Err
 	})
+}
+
+// unchecked returns the state of a fix for which nothing was requested.
+func (r *recheck) unchecked(fix *storedFix, pending []hit) (FixState, string) {
+	isJudged := func(h hit) bool { return r.whyUtility(h, fix.Conditions) == "" }
+	if len(pending) == 0 || slices.ContainsFunc(pending, isJudged) {
+		return FixUnknown, reasonFullCrawl
+	}
+	return FixNotJudged, r.whyUtility(pending[0], fix.Conditions)
 }
 
 const reasonFullCrawl = "only a full crawl can tell"
@@ -151,6 +162,11 @@ func (r *recheck) canJudge(h hit) bool {
 
 // whyUtility returns why the whole crawl would not judge a finding, or "".
 func (r *recheck) whyUtility(h hit, made conditions) string {
+	for _, url := range []string{h.URL, h.Note.Target} {
+		if urls.IsWeb(url) && walk.CheckAction(url) != nil { // A list would request it.
+			return phrase.URL(r.crawl.Home, url) + " is an action, which is never requested"
+		}
+	}
 	i := slices.IndexFunc(r.rules, func(rule Rule) bool { return rule.ID == h.Note.Rule })
 	if r.whole == nil || i < 0 {
 		return ""
@@ -224,11 +240,14 @@ func (r *recheck) settle(fix *storedFix, known fixFindings) {
 	// Other URLs were read only as targets or for other fixes, and out of their setting.
 	now := slices.DeleteFunc(hitsOf(r.judge.result.only(fix.ids(fix.ID)...)), func(h hit) bool { return !own[h.URL] })
 	asFarAsRead := func(h hit) (FixState, string) {
+		utility := r.whyUtility(h, fix.Conditions)
 		switch canJudge := r.canJudge(h); {
 		case r.judge.whyUntrusted(h) != "":
 			return verdict(h)
-		case !fixed.has(h) && r.whyUtility(h, fix.Conditions) != "":
-			return FixNotJudged, r.whyUtility(h, fix.Conditions)
+		case utility != "" && fixed.has(h):
+			return FixFixed, ""
+		case utility != "":
+			return FixNotJudged, utility
 		case canJudge && r.isFixedAtTarget(h):
 			return FixFixed, ""
 		case canJudge && r.planned[h.URL] && (h.Note.Target == "" || r.planned[h.Note.Target]):

@@ -65,8 +65,8 @@ func (s *Setting) Summary(hits []engine.Hit) string {
 	wide := s.widePlace(templates)
 	switch {
 	case parts > 1 && message == "":
-		place := cmp.Or(wide, s.narrowPlace(hits, perURL, parts))
-		return fmt.Sprintf("%s %s: %s", s.Title, inRegion(hits, place), some(names, parts))
+		place := inRegion(hits, cmp.Or(wide, s.narrowPlace(hits, perURL, parts)))
+		return strings.TrimSpace(s.Title+" "+place) + ": " + some(names, parts)
 	case wide == "" || s.Pages > 0 && strings.Contains(message, " pages "): // It has said how far it goes.
 		return cmp.Or(message, s.Title)
 	case message == "":
@@ -122,7 +122,7 @@ func andOthers(pages int) string {
 	return " and " + textutil.Plural(pages, "other page")
 }
 
-// narrowPlace words where the hits of several parts are: on a page that has them all, in one folder, or just how widely.
+// narrowPlace words where the hits of several parts are, if that is on a page that has them all or in one folder.
 func (s *Setting) narrowPlace(hits []engine.Hit, perURL map[string]int, parts int) string {
 	busiest := slices.MaxFunc(hits, func(a, b engine.Hit) int { return perURL[a.URL] - perURL[b.URL] })
 	folder := folderOf(busiest.URL)
@@ -133,12 +133,11 @@ func (s *Setting) narrowPlace(hits []engine.Hit, perURL map[string]int, parts in
 			page = "the homepage"
 		}
 		return "on " + page + andOthers(len(perURL)-1)
-	case busiest.Note.OnPage:
-		return "on " + textutil.Plural(len(perURL), "page")
-	case folder != "" && !slices.ContainsFunc(hits, func(h engine.Hit) bool { return !strings.HasPrefix(h.URL, folder) }):
+	case busiest.Note.OnPage || folder == "":
+	case !slices.ContainsFunc(hits, func(h engine.Hit) bool { return !strings.HasPrefix(h.URL, folder) }):
 		return "under " + phrase.URL(s.Home, folder)
 	}
-	return "at " + textutil.Plural(len(perURL), "URL")
+	return ""
 }
 
 // inRegion narrows a place that starts with "on" to the region of the page that all the hits are in.

@@ -169,6 +169,8 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 	} else if err != nil || j.Crawl.State == storage.CrawlFailed {
 		return err
 	}
+	r.frontier.skipFamilies()
+	r.write(storage.Batch{})
 	r.report(PhaseAnalyzing, nil)
 	// These hold every URL, which the model is about to hold again.
 	r.frontier, r.sitemaps, r.walker, r.verifier = nil, nil, nil, nil
@@ -186,7 +188,7 @@ func (r *run) restore(j *journal.Journal, resumed bool, previous *storage.Crawl)
 	if err := r.planReuse(previous); err != nil {
 		return err
 	}
-	return r.frontier.restore(j.Context(), j.Contents(), r.remember)
+	return r.frontier.restore(j.Context(), j.Contents(), j.Crawl.Home, r.remember)
 }
 
 func (r *run) fetchPages(ctx context.Context) error {
@@ -206,7 +208,7 @@ func (r *run) fetchPages(ctx context.Context) error {
 	return r.discover(ctx)
 }
 
-// discover follows links, then what only sitemaps name, and so on until neither gives more.
+// discover follows links, then what only sitemaps name, then samples of the doubtful URLs, and so on until none gives more.
 func (r *run) discover(ctx context.Context) error {
 	for {
 		if err := r.drain(); err != nil {
@@ -218,6 +220,9 @@ func (r *run) discover(ctx context.Context) error {
 		}
 		if len(r.frontier.ready) == 0 {
 			r.frontier.release(storage.HoldUnlinked)
+		}
+		if !r.full(0) {
+			r.frontier.releaseSamples()
 		}
 		r.write(storage.Batch{})
 		if len(r.frontier.ready) == 0 || r.full(0) {

@@ -31,12 +31,14 @@ func (r *run) full(more int) bool { return over(r.journal.Crawl.Counts.OK+more+1
 
 // drain visits the queue until it is empty or MaxPages is reached. It starts only URLs that are sure to fit.
 func (r *run) drain() error {
-	admit := func(url string) *fetch.Failure { return cmp.Or(r.scope.admit(url), walk.CheckTrap(url)) }
 	for {
 		for !r.full(r.workers.Len()) && r.workers.Len()+r.journal.Backlog() < maxUncommitted {
 			queued, ok := r.frontier.next()
 			if !ok {
 				break
+			}
+			admit := func(url string) *fetch.Failure {
+				return cmp.Or(r.scope.admit(url), walk.CheckAction(url), walk.CheckTrap(queued.URL, url))
 			}
 			r.workers.Add(func(ctx context.Context) (visited, error) {
 				records, err := r.walker.Walk(ctx, queued.URL, r.cookies, admit)
@@ -62,8 +64,14 @@ func (r *run) save(result visited) {
 		return // An earlier chain got there, and with other timing it would not have been visited.
 	}
 	var batch storage.Batch
+	lead := r.frontier.known[result.url].leadOrNone()
 	for _, record := range result.records {
+		if record.Page.URL == r.journal.Crawl.Home && len(r.list) == 0 {
+			r.frontier.setHome(&record.Page)
+		}
+		record.Page.Lead = r.frontier.leadOf(record.Page.URL, lead)
 		if r.frontier.record(&record.Page) {
+			r.frontier.letGo(r.frontier.sampler.Opened(record.Page.Lead.Group))
 			batch.Pages = append(batch.Pages, record.Page)
 			batch.Blobs = append(batch.Blobs, record.Blobs...)
 			r.remember(&record.Page)

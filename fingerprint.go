@@ -32,6 +32,12 @@ func (r *run) fingerprint(start string, o Options, extractors ...string) string 
 			wired = append(wired, "subdomains' header "+name)
 		}
 	}
+	for _, name := range o.IgnoreParams {
+		wired = append(wired, "ignored parameter "+name)
+	}
+	if o.ReadFamilies {
+		wired = append(wired, "families")
+	}
 	slices.Sort(wired)
 	choices := []string{start, string(o.Profile), string(o.Order), string(o.Scope), string(o.Keep), o.UserAgent.Name}
 	limits := []any{

@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/sample"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
-	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -22,10 +23,14 @@ type frontier struct {
 	scope   *scope
 	options *Options
 
+	home  string
 	known map[string]urlState
 	ready []storage.QueuedURL
 	// held are the URLs that wait to be released, and some that no longer do.
 	held []storage.QueuedURL
+	// sampler has the URLs that wait in a group. aside counts them, and the records of families and actions: no limit covers these.
+	sampler *sample.Sampler
+	aside   int
 	// unrequested counts the disallowed URLs, which should not crowd out real pages.
 	unrequested int
 	lastOrder   int64
@@ -40,25 +45,43 @@ type frontier struct {
 	dropped map[storage.Reason]bool
 }
 
-// urlState is zero for a URL in the ready queue.
+// urlState has no hold for a URL in the ready queue.
 type urlState struct {
 	hold     storage.Hold
+	lead     *storage.Lead // nil for most
 	recorded bool
+}
+
+func (s urlState) leadOrNone() storage.Lead {
+	if s.lead == nil {
+		return storage.Lead{}
+	}
+	return *s.lead
 }
 
 func newFrontier(scope *scope, options *Options) *frontier {
 	return &frontier{
-		scope: scope, options: options,
+		scope: scope, options: options, sampler: sample.New(),
 		known: map[string]urlState{}, variants: map[string]int{}, hosts: map[string]bool{}, folderTraps: walk.FolderTraps{},
 		origins: map[string]bool{}, dropped: map[storage.Reason]bool{},
 	}
 }
 
 // restore loads an interrupted crawl, and shows each of its pages to seen.
-func (f *frontier) restore(ctx context.Context, crawl storeio.Crawl, seen func(*storage.Page)) error {
+func (f *frontier) restore(ctx context.Context, crawl storeio.Crawl, home string, seen func(*storage.Page)) error {
+	if home != "" && len(f.options.URLs) == 0 {
+		page, err := crawl.Page(ctx, home)
+		if err != nil {
+			return err
+		}
+		f.setHome(page)
+	}
 	for page, err := range storeio.Each(crawl.Pages(ctx)) {
 		if err != nil {
 			return err
+		}
+		if page.Lead.Group != "" {
+			f.sampler.Start(page.URL, page.Lead.Group)
 		}
 		f.record(&page)
 		seen(&page)
@@ -67,7 +90,9 @@ func (f *frontier) restore(ctx context.Context, crawl storeio.Crawl, seen func(*
 		if err != nil {
 			return err
 		}
-		f.countVariant(queued.URL)
+		if queued.Hold != storage.HoldFamily {
+			f.countVariant(queued.URL)
+		}
 		f.place(queued)
 		f.lastOrder = max(f.lastOrder, queued.Order)
 	}
@@ -75,6 +100,14 @@ func (f *frontier) restore(ctx context.Context, crawl storeio.Crawl, seen func(*
 	slices.SortFunc(f.ready, byOrder)
 	slices.SortFunc(f.held, byOrder)
 	return nil
+}
+
+// setHome tells the frontier of the homepage, if there is one, before any page is recorded.
+func (f *frontier) setHome(page *storage.Page) {
+	if page != nil {
+		f.home = page.URL
+		f.sampler.NoindexSite = shape.IsNoindex(page)
+	}
 }
 
 func (f *frontier) next() (storage.QueuedURL, bool) {
@@ -94,11 +127,14 @@ func (f *frontier) record(page *storage.Page) bool {
 	if state.recorded {
 		return false
 	}
-	if !known {
+	f.leaveGroup(page.URL)
+	if isSetAside(page) {
+		f.aside++
+	} else if !known || state.hold == storage.HoldFamily {
 		f.countVariant(page.URL)
 	}
-	state.recorded = true
-	f.known[page.URL] = state
+	f.known[page.URL] = urlState{recorded: true}
+	f.sampler.Record(page)
 	wasQueued := page.Reason == storage.ReasonCrawlDelay || page.Reason == storage.ReasonSecretInURL
 	if wasQueued || page.Outcome != storage.OutcomeSkipped {
 		f.hosts[urls.BareHost(page.URL)] = true
@@ -112,113 +148,21 @@ func (f *frontier) record(page *storage.Page) bool {
 	return true
 }
 
-// follow queues where a page at the given depth leads.
-func (f *frontier) follow(page *storage.Page, outline codec.Outline, depth int, hold storage.Hold) {
-	trap := f.folderTraps.Check(page, outline.Targets)
-	folder, reported := urls.Folder(page.URL), false
-	add := func(url string, hold storage.Hold) {
-		url = urls.Cut(url)
-		if trap == nil || !strings.HasPrefix(url, folder) {
-			f.add(url, depth+1, hold, walk.CheckTrap)
-		} else if _, known := f.known[url]; !known && !reported && f.scope.admit(url) == nil && f.fitsOneMore() {
-			f.countVariant(url)
-			f.skip(url, trap)
-			reported = true // A record for each would multiply as the pages do.
-		}
-	}
-	for _, target := range outline.Targets {
-		if target.Internal {
-			add(target.URL, hold)
-		}
-	}
-	for _, url := range outline.References {
-		add(url, storage.HoldUnlinked)
-	}
-}
-
-func (f *frontier) fitsOneMore() bool {
-	full := over(len(f.known)-f.unrequested+1, f.options.MaxURLs)
-	if full {
-		f.dropped[storage.ReasonMaxURLs] = true
-	}
-	return !full
-}
-
-// addFromSitemap queues a URL that a sitemap lists. Sitemaps that go first leave
-// room for links, and the others wait for each other, so that an interruption between
-// two of them changes nothing.
-func (f *frontier) addFromSitemap(url string) {
-	switch _, known := f.known[url]; {
-	case f.options.Order != OrderSitemapsFirst || len(f.origins) > 1:
-		f.add(url, 1, storage.HoldSitemaps, neverTrap)
-	case known || !over(2*(len(f.known)+1), f.options.MaxURLs):
-		f.add(url, 1, "", neverTrap)
-	case f.scope.admit(url) == nil:
-		f.dropped[storage.ReasonMaxURLs] = true
-	}
-}
-
-func (f *frontier) addListed(url string) {
-	if failure := f.scope.admit(url); failure == nil {
-		f.add(url, 0, "", neverTrap)
-	} else {
-		f.skip(url, failure)
-	}
-}
-
-// holds are in order of how long they keep a URL waiting.
-var holds = []storage.Hold{storage.HoldTooDeep, storage.HoldUnlinked, storage.HoldSitemaps, ""}
-
-// neverTrap is the check for a URL from a list, which has an end whatever it looks like.
-func neverTrap(string) *fetch.Failure { return nil }
-
-// add queues a URL if it is new and in scope, or moves it up if it was held for longer.
-func (f *frontier) add(url string, depth int, hold storage.Hold, check func(string) *fetch.Failure) {
-	url = urls.Cut(url)
-	if over(depth, f.options.MaxDepth) {
-		hold = storage.HoldTooDeep
-	}
-	if state, known := f.known[url]; known {
-		if !state.recorded && slices.Index(holds, hold) > slices.Index(holds, state.hold) {
-			f.queue(url, depth, hold)
-		}
-		return
-	}
-	failure := f.scope.admit(url)
-	if failure != nil && failure.Reason != storage.ReasonURLTooLong {
-		if failure.Reason == storage.ReasonExcluded {
-			f.dropped[failure.Reason] = true
-		}
-		return // Only the link to it is recorded.
-	}
-	if !f.fitsOneMore() {
-		return
-	}
-	url = strings.Clone(url) // It may be part of a much longer string.
-	if failure == nil {
-		failure = check(url)
-	}
-	if !f.hosts[urls.BareHost(url)] && over(len(f.hosts)+1, f.options.MaxHosts) && failure == nil {
-		failure = fetch.Failf(storage.ReasonMaxHosts, "the site has more than %d hosts", f.options.MaxHosts)
-	}
-	if over(f.countVariant(url), f.options.MaxQueryVariants) && failure == nil {
-		failure = fetch.Failf(storage.ReasonMaxQueryVariants,
-			"its path has more than %d combinations of parameters", f.options.MaxQueryVariants)
-	}
-	if failure == nil {
-		f.queue(url, depth, hold)
-	} else {
-		f.skip(url, failure)
-	}
-}
-
 func (f *frontier) skip(url string, failure *fetch.Failure) {
 	url = urls.Cut(url)
-	if f.known[url].recorded {
+	state := f.known[url]
+	if state.recorded {
 		return
 	}
 	page := storage.Page{URL: url, FinalURL: url}
 	record.Fail(&page, failure)
+	if state.hold != storage.HoldFamily {
+		page.Lead = state.leadOrNone()
+	}
+	f.leaveGroup(url)
+	if isSetAside(&page) {
+		f.aside++
+	}
 	f.known[url] = urlState{recorded: true}
 	f.skipped = append(f.skipped, page)
 }
@@ -233,29 +177,42 @@ func (f *frontier) countVariant(url string) int {
 	return f.variants[path]
 }
 
-func (f *frontier) queue(url string, depth int, hold storage.Hold) {
+// queue gives a URL a new place, at the end.
+func (f *frontier) queue(queued storage.QueuedURL) {
 	f.lastOrder++
-	queued := storage.QueuedURL{URL: url, Order: f.lastOrder, Depth: depth, Hold: hold}
+	queued.Order = f.lastOrder
 	f.place(queued)
 	f.queued = append(f.queued, queued)
 }
 
 func (f *frontier) place(queued storage.QueuedURL) {
-	f.known[queued.URL] = urlState{hold: queued.Hold}
+	f.leaveGroup(queued.URL)
+	before, state := f.known[queued.URL], urlState{hold: queued.Hold}
+	if queued.Lead != (storage.Lead{}) {
+		state.lead = new(queued.Lead)
+	}
+	f.known[queued.URL] = state
+	if queued.Hold == storage.HoldFamily {
+		f.aside++
+		f.sampler.Hold(queued)
+		return
+	}
+	if queued.Lead.Group != "" && (before.lead == nil || before.hold == storage.HoldFamily) {
+		f.sampler.Start(queued.URL, queued.Lead.Group)
+	}
 	f.hosts[urls.BareHost(queued.URL)] = true
-	switch queued.Hold {
-	case "":
+	if queued.Hold == "" {
 		f.ready = append(f.ready, queued)
-	case storage.HoldUnlinked, storage.HoldSitemaps:
+	} else if queued.Hold != storage.HoldTooDeep {
 		f.held = append(f.held, queued)
-	case storage.HoldTooDeep:
 	}
 }
 
+// release queues the URLs that wait for one reason.
 func (f *frontier) release(hold storage.Hold) {
 	f.held = slices.DeleteFunc(f.held, func(queued storage.QueuedURL) bool {
-		if queued.Hold == hold {
-			f.add(queued.URL, queued.Depth, "", neverTrap)
+		if state := f.known[queued.URL]; queued.Hold == hold && state.hold == hold && !state.recorded {
+			f.queue(storage.QueuedURL{URL: queued.URL, Depth: queued.Depth, Lead: state.leadOrNone()})
 		}
 		return queued.Hold == hold
 	})

@@ -287,7 +287,7 @@ func TestTraps(t *testing.T) {
 		w.wantOutcomes(w.crawl(), path+" ok")
 	})
 	scenario(t, "a redirect into one is not followed", func(w *world) {
-		w.wantOutcomes(w.serve(Routes{"/": Links("/go"), "/go": Redirect("/a/a/a/a")}).crawl(), "/ ok", "/go redirect trap")
+		w.wantOutcomes(w.serve(Routes{"/": Links("/a/a/go"), "/a/a/go": Redirect("/a/a/a/a")}).crawl(), "/ ok", "/a/a/go redirect trap")
 		equal(w.T, "requests for it", w.Requests("/a/a"), nil)
 	})
 	scenario(t, "filters that combine are bounded, and plain pages are not", func(w *world) {

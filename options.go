@@ -53,6 +53,12 @@ type Options struct {
 	// The start URL is exempt. Default: none.
 	Include []string `json:"include,omitempty"`
 	Exclude []string `json:"exclude,omitempty"`
+	// IgnoreParams are query parameters to drop from every URL of the site, as tracking parameters are. A name
+	// that ends in "*" stands for all that begin so. Default: none.
+	IgnoreParams []string `json:"ignore_params,omitempty"`
+	// ReadFamilies reads every URL of a [storage.Family], where a crawl would read the first few and skip
+	// the rest. Actions are still not requested. Default: off.
+	ReadFamilies bool `json:"read_families,omitempty"`
 	// URLs, if set, are crawled in place of the start page, links and sitemaps. They
 	// may be relative to the start URL, and must be in scope. Default: none.
 	URLs []string `json:"urls,omitempty"`

@@ -64,7 +64,12 @@ func (s *scope) admitStart(url string) *fetch.Failure {
 		return &fetch.Failure{Reason: storage.ReasonOutOfScope, Detail: "outside the site"}
 	case urls.IsAsset(url):
 		return &fetch.Failure{Reason: storage.ReasonAsset, Detail: "an image, script, stylesheet, font or media file"}
-	case urls.TooLong(url): // Also the sitemap protocol's limit.
+	}
+	return checkLength(url)
+}
+
+func checkLength(url string) *fetch.Failure {
+	if urls.TooLong(url) { // Also the sitemap protocol's limit.
 		return fetch.Failf(storage.ReasonURLTooLong, "longer than %d bytes", storage.MaxKeyBytes)
 	}
 	return nil

@@ -25,6 +25,8 @@ type Page struct {
 	// WithSession is true if it was requested with a cookie or session id from a redirect,
 	// having been turned back without. Search engines keep neither.
 	WithSession bool `json:"with_session,omitempty"`
+	// Lead is how the crawl came to request it, if not by a plain link or a list.
+	Lead Lead `json:"lead,omitzero"`
 
 	// Header is the response's, without cookies.
 	Header    http.Header `json:"header,omitempty"`

@@ -189,6 +189,8 @@ type QueuedURL struct {
 	Depth int `json:"depth"`
 	// Hold, if set, is why it may not be visited yet.
 	Hold Hold `json:"hold,omitempty"`
+	// Lead passes to its [Page].
+	Lead Lead `json:"lead,omitzero"`
 }
 
 // Hold is a reason for a queued URL to wait.
@@ -203,6 +205,9 @@ const (
 	HoldUnlinked Hold = "unlinked"
 	// HoldSitemaps lasts until the sitemaps that are being read have all been.
 	HoldSitemaps Hold = "sitemaps"
+	// HoldFamily is for a URL that may be a utility URL. It lasts until others like it turn out to be
+	// content, it is chosen as a sample, or a plain link or a sitemap names it.
+	HoldFamily Hold = "family"
 )
 
 // Hash names a blob by its kind and content, in at most 64 ASCII characters.

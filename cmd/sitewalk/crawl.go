@@ -62,6 +62,9 @@ func (a *app) crawlCommand() *cobra.Command {
 	flags.StringVar((*string)(&o.Scope), "scope", "", "the `hosts` to crawl: domain (with subdomains) or host")
 	flags.StringArrayVar(&o.Include, "include", nil, "crawl only URLs that match a `regexp`; may be repeated")
 	flags.StringArrayVar(&o.Exclude, "exclude", nil, "leave out URLs that match a `regexp`; may be repeated")
+	flags.StringSliceVar(&o.IgnoreParams, "ignore-param", nil,
+		"drop the query parameter with this `name`, such as sort or filter_*; may be repeated")
+	flags.BoolVar(&o.ReadFamilies, "read-families", false, "read every login, history and filter URL, not just the first few of each kind")
 	flags.StringVar(&listFile, "urls", "", "crawl just the URLs in a `file`: a list, CSV, TSV or xlsx; - is standard input")
 	flags.BoolVar(&o.Refetch, "refetch", false, "read every page in full, even one that the server says is unchanged")
 	flags.Func("max-per-host", "have at most `N` requests in flight to a host (audit: 4)", setCount(&o.MaxPerHost))

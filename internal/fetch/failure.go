@@ -64,7 +64,8 @@ func (f *Failure) Outcome() storage.Outcome {
 	case storage.ReasonContentType:
 		return storage.OutcomeNotHTML
 	case storage.ReasonCrawlDelay, storage.ReasonTrap, storage.ReasonURLTooLong, storage.ReasonMaxQueryVariants, storage.ReasonMaxHosts,
-		storage.ReasonSecretInURL, storage.ReasonOutOfScope, storage.ReasonExcluded, storage.ReasonAsset:
+		storage.ReasonSecretInURL, storage.ReasonOutOfScope, storage.ReasonExcluded, storage.ReasonAsset,
+		storage.ReasonMaxURLs, storage.ReasonFamily, storage.ReasonAction:
 		return storage.OutcomeSkipped
 	default:
 		return storage.OutcomeBroken

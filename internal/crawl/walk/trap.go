@@ -2,6 +2,7 @@ package walk
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -17,30 +18,60 @@ import (
 // honest URLs repeat, as /1/1/1/1 and ?tag=a&tag=b do, may occur twice as often.
 const maxRepeats = 3
 
-// CheckTrap returns why a URL looks like one of an endless series, or nil.
-func CheckTrap(url string) *fetch.Failure {
-	path, query, _ := strings.Cut(urls.RequestURI(url), "?")
-	segments := map[string]int{}
-	for segment := range strings.SplitSeq(path[1:], "/") {
-		shortNumber := len(segment) <= 2 && strings.Trim(segment, "0123456789") == ""
-		segments[segment]++
-		if segments[segment] > 2*maxRepeats || segments[segment] > maxRepeats && !shortNumber {
-			return fetch.Failf(storage.ReasonTrap, "the path repeats %q", segment)
+// CheckTrap returns why a URL looks like the next of an endless series, or nil. That takes growth: it repeats something too
+// often, and more often than the URL that led to it, which repeats it too.
+func CheckTrap(from, url string) *fetch.Failure {
+	var before map[part]int
+	counts := map[part]int{}
+	for part := range partsOf(url) {
+		counts[part]++
+		if counts[part] <= part.limit {
+			continue
 		}
-	}
-	pairs, names := map[string]int{}, map[string]int{}
-	for pair := range strings.SplitSeq(query, "&") {
-		name, _, _ := strings.Cut(pair, "=")
-		pairs[pair]++
-		if pairs[pair] > maxRepeats {
-			return fetch.Failf(storage.ReasonTrap, "the query repeats %q", pair)
+		if before == nil {
+			before = countParts(from)
 		}
-		names[name]++
-		if names[name] > 2*maxRepeats {
-			return fetch.Failf(storage.ReasonTrap, "the query repeats %q", name)
+		if before[part] > 1 && counts[part] > before[part] {
+			return fetch.Failf(storage.ReasonTrap, "the %s repeats %q", part.place, part.text)
 		}
 	}
 	return nil
+}
+
+// part is something that a URL may have up to limit times.
+type part struct {
+	place, text string
+	limit       int
+}
+
+// partsOf yields a URL's segments, and its parameters with and without their values.
+func partsOf(url string) iter.Seq[part] {
+	return func(yield func(part) bool) {
+		path, query, _ := strings.Cut(urls.RequestURI(url), "?")
+		for segment := range strings.SplitSeq(path[1:], "/") {
+			limit := maxRepeats
+			if len(segment) <= 2 && strings.Trim(segment, "0123456789") == "" {
+				limit *= 2
+			}
+			if !yield(part{"path", segment, limit}) {
+				return
+			}
+		}
+		for pair := range strings.SplitSeq(query, "&") {
+			name, _, _ := strings.Cut(pair, "=")
+			if !yield(part{"query", pair, maxRepeats}) || !yield(part{"query", name, 2 * maxRepeats}) {
+				return
+			}
+		}
+	}
+}
+
+func countParts(url string) map[part]int {
+	counts := map[part]int{}
+	for part := range partsOf(url) {
+		counts[part]++
+	}
+	return counts
 }
 
 // FolderTraps finds a server that answers any path with the same page. Each relative link of

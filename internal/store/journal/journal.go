@@ -268,7 +268,7 @@ func (j *Journal) RecordUnread(reason storage.Reason) {
 	switch reason {
 	case storage.ReasonRobots, storage.ReasonExcluded, storage.ReasonTrap, storage.ReasonURLTooLong:
 		reasons = &j.Crawl.Hidden
-	case storage.ReasonAsset:
+	case storage.ReasonAsset, storage.ReasonFamily, storage.ReasonAction: // These are no part of the site's content.
 		return
 	default:
 	}

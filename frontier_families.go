@@ -1,0 +1,126 @@
+package sitewalk
+
+import (
+	"cmp"
+
+	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// offer completes the queue entry for a page's link: with its group if it is doubtful, and with a hold if that makes it wait.
+func (f *frontier) offer(page *storage.Page, source *shape.Source, link link, offer storage.QueuedURL) storage.QueuedURL {
+	if walk.CheckLink(link.url, link.nofollow) != nil {
+		return asAction(offer)
+	}
+	// What a page names in its head is no machinery, if the page is none.
+	if f.options.ReadFamilies || link.isReference && !source.Doubtful {
+		return offer
+	}
+	group := source.Group(link.url, link.nofollow)
+	offer.Lead.Group = group.Name()
+	if source.Doubtful {
+		offer.Lead.Source = page.Lead.Group
+	}
+	switch {
+	case group.Tie == shape.Direct:
+	case group.Tie == shape.Unproven:
+		offer.Hold = storage.HoldUnlinked
+	case !f.sampler.Admits(offer.Lead.Group):
+		offer.Hold = storage.HoldFamily
+	}
+	return offer
+}
+
+// asAction holds a URL in a group that is never read. If it only seemed an action, another link or a sitemap can still free it.
+func asAction(offer storage.QueuedURL) storage.QueuedURL {
+	offer.Hold = storage.HoldFamily
+	offer.Lead.Group = shape.Group{Tie: shape.Action, Pattern: shape.Parse(offer.URL).Pattern()}.Name()
+	return offer
+}
+
+// holdInGroup makes a new URL wait in its group, or moves one to a group that is better tied to the site.
+func (f *frontier) holdInGroup(offer storage.QueuedURL) {
+	state, known := f.known[offer.URL]
+	tie := shape.GroupNamed(offer.Lead.Group).Tie
+	switch {
+	case state.hold == storage.HoldFamily:
+		if tie > shape.GroupNamed(state.lead.Group).Tie {
+			f.queue(offer)
+		}
+	case known: // It is to be read, if it is not too deep.
+		if state.hold == storage.HoldTooDeep && tie != shape.Action {
+			f.add(storage.QueuedURL{URL: offer.URL, Depth: offer.Depth, Hold: storage.HoldUnlinked}, "")
+		}
+	case f.isFull(offer.Lead.Group) && !f.sampler.IsOpen(offer.Lead.Group):
+	case over(f.aside/2, f.options.MaxURLs) && f.aside > 10*minGroupSize && tie <= shape.Indirect:
+	case !over(f.aside/4, f.options.MaxURLs) || f.aside <= 10*minGroupSize:
+		f.queue(offer)
+	default:
+		f.dropped[storage.ReasonMaxURLs] = true
+	}
+}
+
+// minGroupSize is how many URLs of a group are kept however low MaxURLs is.
+const minGroupSize = 1000
+
+// isFull reports whether a group has a tenth of MaxURLs. Of further URLs only the links are recorded, unless it is content.
+func (f *frontier) isFull(group string) bool {
+	size := f.sampler.Size(group)
+	return size >= minGroupSize && over(10*size+1, f.options.MaxURLs)
+}
+
+// leaveGroup ends a URL's wait in its group, if it has one.
+func (f *frontier) leaveGroup(url string) {
+	if state := f.known[url]; state.hold == storage.HoldFamily {
+		f.aside--
+		f.sampler.Forget(url, state.leadOrNone().Group)
+	}
+}
+
+// leadOf returns the lead for the record of a URL in a chain of redirects, which began at a URL with the lead first.
+func (f *frontier) leadOf(url string, first storage.Lead) storage.Lead {
+	if state, known := f.known[url]; known && state.hold != storage.HoldFamily {
+		return state.leadOrNone()
+	}
+	return storage.Lead{Source: first.Group}
+}
+
+// letGo queues URLs that waited in their groups.
+func (f *frontier) letGo(held []storage.QueuedURL) {
+	for _, queued := range held {
+		if f.isFull(queued.Lead.Group) && f.sampler.IsOpen(queued.Lead.Group) {
+			f.dropped[storage.ReasonMaxURLs] = true // It may have turned others away.
+		}
+		queued.Hold = ""
+		f.add(queued, "")
+	}
+}
+
+// releaseSamples lets doubtful URLs go until there is something to read, or none is owed a request.
+func (f *frontier) releaseSamples() {
+	for len(f.ready) == 0 {
+		next := f.sampler.Next()
+		if len(next) == 0 {
+			return
+		}
+		f.letGo(next)
+	}
+}
+
+// skipFamilies records the URLs that were not worth a request, once the crawl will make no more.
+func (f *frontier) skipFamilies() {
+	family := fetch.Failf(storage.ReasonFamily, "the URLs like it that were read were no content")
+	for _, queued := range f.sampler.Rejected() {
+		if shape.GroupNamed(queued.Lead.Group).Tie == shape.Action {
+			f.skip(queued.URL, cmp.Or(walk.CheckLink(queued.URL, true), family))
+		} else {
+			f.skip(queued.URL, family)
+		}
+	}
+}
+
+func isSetAside(page *storage.Page) bool {
+	return page.Outcome == storage.OutcomeSkipped && (page.Reason == storage.ReasonFamily || page.Reason == storage.ReasonAction)
+}

@@ -1,0 +1,78 @@
+package sample
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// answer is what one record says for the groups that it belongs to or was found through.
+type answer struct {
+	url           string
+	group, source *group // either may be nil
+	content       bool
+	fault         bool
+}
+
+// Record takes in what a URL answered.
+func (s *Sampler) Record(page *storage.Page) {
+	if page.Outcome == storage.OutcomeSkipped {
+		return
+	}
+	a := answer{url: page.URL, content: shape.IsContent(page, s.NoindexSite), fault: page.Outcome != storage.OutcomeOK}
+	if page.Lead.Group != "" {
+		a.group = s.group(page.Lead.Group)
+		a.group.read++
+	}
+	if page.Lead.Source != "" {
+		a.source = s.group(page.Lead.Source)
+	}
+	switch {
+	case page.Status == http.StatusUnauthorized, page.Status == http.StatusForbidden, shape.IsCanonicalized(page):
+	case page.Outcome == storage.OutcomeNotHTML:
+	case page.Outcome == storage.OutcomeRedirect: // Those that end on one path, as at a login, are alike.
+		s.countOriginal(a, urls.Origin(page.FinalURL)+urls.Path(page.FinalURL))
+	case page.Outcome == storage.OutcomeOK:
+		s.countOriginal(a, page.Title+"\n"+cmp.Or(string(page.Blobs.Signature), page.ContentHash))
+	default:
+		s.count(a, 1)
+	}
+}
+
+// countOriginal counts, of the answers with the same likeness, only that of the shortest URL.
+func (s *Sampler) countOriginal(a answer, likeness string) {
+	key := xxhash.Sum64String(likeness)
+	if first, found := s.originals[key]; found {
+		if cmp.Or(len(first.url)-len(a.url), cmp.Compare(first.url, a.url)) < 0 {
+			return
+		}
+		s.count(first, -1)
+	}
+	s.originals[key] = a
+	s.count(a, 1)
+}
+
+func (s *Sampler) count(a answer, n int) {
+	if a.group != nil {
+		a.group.distinct += n
+		if a.fault {
+			a.group.faults += n
+		}
+	}
+	if !a.content {
+		return
+	}
+	s.content += n
+	s.patterns[shape.Parse(a.url).Pattern()] += n
+	if a.group != nil {
+		a.group.content += n
+	}
+	if a.source != nil {
+		a.source.revealed += n
+	}
+}

@@ -1,0 +1,144 @@
+package families
+
+import (
+	"context"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// survey is how each URL of a crawl is tied to the site.
+type survey struct {
+	site        *model.Site
+	home        *model.Row
+	noindexSite bool
+	// groups has the best group that a link puts each row in, by ID.
+	groups []shape.Group
+	// linked is true for a row that a page which is not doubtful names, or redirects lead to from one.
+	linked []bool
+	// leads has the rows that each doubtful page names.
+	leads map[*model.Row][]*model.Row
+	// machinery has the paths and namespaces where other pages' satellites are.
+	machinery map[string]bool
+	// contentPatterns has the [shape.URL.Pattern] of each page of content.
+	contentPatterns map[string]bool
+}
+
+func newSurvey(ctx context.Context, crawl *storage.Crawl, site *model.Site) (*survey, error) {
+	s := &survey{
+		site: site, home: site.Row(crawl.Home), groups: make([]shape.Group, len(site.Rows)), linked: make([]bool, len(site.Rows)),
+		leads: map[*model.Row][]*model.Row{}, machinery: map[string]bool{}, contentPatterns: map[string]bool{},
+	}
+	s.noindexSite = s.home != nil && shape.IsNoindex(s.home.Page)
+	type outlined struct {
+		*model.Row
+		codec.Outline
+	}
+	decode := func(row *model.Row, blobs storeio.Blobs) (outlined, error) {
+		outline, err := storeio.Read(blobs, row.Blobs.Links, codec.ReadOutline)
+		return outlined{row, outline}, err
+	}
+	if !s.hasDoubt() {
+		return s, nil
+	}
+	for page, err := range model.Scan(ctx, site, site.Pages, model.Links, decode) {
+		if err != nil {
+			return nil, err
+		}
+		s.readLinks(page.Row, page.Outline)
+	}
+	return s, nil
+}
+
+// hasDoubt reports whether any row might be a utility URL.
+func (s *survey) hasDoubt() bool {
+	for _, row := range s.site.Rows {
+		if !s.isContent(row) {
+			return true
+		}
+	}
+	return false
+}
+
+// isContent reports whether a row is part of the site whatever links to it.
+func (s *survey) isContent(row *model.Row) bool {
+	return row == s.home || row.Graph.InSitemap && !isSkipped(row, storage.ReasonAction) || shape.IsContent(row.Page, s.noindexSite)
+}
+
+func isSkipped(row *model.Row, reason storage.Reason) bool {
+	return row.Outcome == storage.OutcomeSkipped && row.Reason == reason
+}
+
+func (s *survey) readLinks(page *model.Row, outline codec.Outline) {
+	source := shape.NewSource(page.Page, s.noindexSite)
+	source.Doubtful = source.Doubtful && !s.isContent(page)
+	for _, target := range outline.Targets {
+		if row := s.site.Row(target.URL); row != nil && row != page {
+			s.noteLead(page, source, row)
+			if s.groups[row.ID].Tie != shape.Direct {
+				s.noteLink(page, row, source.Group(row.URL, target.Nofollow))
+			}
+		}
+	}
+	for _, url := range outline.References {
+		if row := s.site.Row(url); row != nil {
+			s.noteLead(page, source, row)
+			if source.Doubtful || url != page.Canonical && !shape.Parse(url).IsPlain() {
+				s.noteLink(page, row, source.Group(url, true))
+			} else {
+				s.noteLink(page, row, shape.Group{Tie: shape.Direct})
+			}
+		}
+	}
+}
+
+func (s *survey) noteLead(page *model.Row, source *shape.Source, row *model.Row) {
+	for _, led := range [...]*model.Row{row, row.Final} {
+		switch {
+		case led == nil:
+		case !source.Doubtful:
+			s.linked[led.ID] = true
+		case !s.linked[led.ID] && led != page:
+			s.leads[page] = append(s.leads[page], led)
+		}
+	}
+}
+
+func (s *survey) noteLink(page, row *model.Row, group shape.Group) {
+	if rank(group.Tie) > rank(s.groups[row.ID].Tie) {
+		s.groups[row.ID] = group
+	}
+	isAbout := group.Tie == shape.Satellite || group.Tie == shape.Tool
+	if isAbout && urls.Path(row.URL) != urls.Path(page.URL) {
+		places := placesOf(row)
+		if !strings.Contains(row.URL, "?") {
+			places = places[1:] // Its path is its own.
+		}
+		for _, place := range places {
+			s.machinery[place] = true
+		}
+	}
+}
+
+// rank orders ties by what they say for a URL that has been read. A crawl reads those that are Unproven only to be safe.
+func rank(tie shape.Tie) shape.Tie {
+	if tie == shape.Unproven {
+		return shape.Indirect
+	}
+	return tie
+}
+
+// placesOf returns a URL without its query, and the namespace of its path if it has one.
+func placesOf(row *model.Row) []string {
+	u := shape.Parse(row.URL)
+	places := []string{u.Origin + u.Path}
+	if namespace := u.Namespace(); namespace != "" {
+		places = append(places, u.Origin+namespace)
+	}
+	return places
+}

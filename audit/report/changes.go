@@ -37,7 +37,7 @@ func (v *view) loadChanges(ctx context.Context, s *site) error {
 		return err
 	}
 	v.Changes.CrawledAt = baseline.StartedAt
-	if baseline.State != storage.CrawlFinished || s.crawl.State != storage.CrawlFinished {
+	if baseline.State != storage.CrawlFinished || s.crawl.State != storage.CrawlFinished || s.isPart() {
 		return nil
 	}
 	found, err := inventory.New(s.store, inventory.Config{}).Changes(ctx, baseline, s.crawl)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -33,7 +34,7 @@ type bar struct {
 }
 
 func newCharts(s *site) *charts {
-	if len(s.Rows) == 0 {
+	if len(s.urls) == 0 {
 		return nil
 	}
 	return &charts{statusChart(s).scaled(), depthChart(s).scaled(), scoreChart(s).scaled()}
@@ -57,13 +58,13 @@ func statusChart(s *site) chart {
 		{Label: "Not requested", Tone: look.Unknown},
 	}
 	const noAnswer, refused, notRequested = 4, 5, 6
-	for _, p := range s.Rows {
+	for _, p := range s.urls {
 		switch {
 		case p.Outcome == storage.OutcomeRefused: // Throttling is no fault of the page's.
 			bars[refused].Count++
 		case p.Status >= 200 && p.Status < 600:
 			bars[p.Status/100-2].Count++
-		case p.Outcome == storage.OutcomeSkipped || p.Outcome == storage.OutcomeDisallowed:
+		case isUnrequested(p):
 			bars[notRequested].Count++
 		default:
 			bars[noAnswer].Count++
@@ -97,7 +98,8 @@ func depthChart(s *site) chart {
 	}
 	limits := s.result.Options.Thresholds
 	c.Caption += fmt.Sprintf(" From %d it counts as deep.", limits.DeepClicks)
-	for depth, pages := range s.crawl.Summary.PagesByDepth {
+	byDepth, unreachable := countDepths(s.pages)
+	for depth, pages := range byDepth {
 		if last := maxDepthRows - 1; depth > last {
 			c.Bars[last].Label = strconv.Itoa(last) + " or more"
 			c.Bars[last].Count += pages
@@ -109,10 +111,24 @@ func depthChart(s *site) chart {
 		}
 		c.Bars = append(c.Bars, b)
 	}
-	if pages := s.crawl.Summary.Unreachable; pages > 0 {
-		c.Bars = append(c.Bars, bar{Label: "No path found", Count: pages, Tone: look.Unknown})
+	if unreachable > 0 {
+		c.Bars = append(c.Bars, bar{Label: "No path found", Count: unreachable, Tone: look.Unknown})
 	}
 	return c
+}
+
+func countDepths(pages []*model.Row) (byDepth []int, unreachable int) {
+	for _, page := range pages {
+		if page.Graph.Depth == nil {
+			unreachable++
+			continue
+		}
+		for len(byDepth) <= *page.Graph.Depth {
+			byDepth = append(byDepth, 0)
+		}
+		byDepth[*page.Graph.Depth]++
+	}
+	return byDepth, unreachable
 }
 
 func toneFrom(value, warnAt, errAt int) look.Tone {
@@ -138,7 +154,7 @@ func scoreChart(s *site) chart {
 	for _, label := range []string{"50 to 100", "20 to 50", "5 to 20", "1 to 5", "0.1 to 1", "Under 0.1"} {
 		c.Bars = append(c.Bars, bar{Label: label, Tone: look.Plain})
 	}
-	for _, p := range s.Pages {
+	for _, p := range s.pages {
 		c.Bars[max(0, slices.IndexFunc(floors, func(floor float64) bool { return p.Graph.LinkScore >= floor }))].Count++
 	}
 	for c.Bars[len(c.Bars)-1].Count == 0 && len(c.Bars) > 1 {

@@ -56,10 +56,12 @@ func newCoverage(s *site) coverage {
 	if s.isMinimal() {
 		c.Notes = append(c.Notes, "It kept very little of each page: no titles, headings or link text.")
 	}
-	n := s.crawl.Counts
+	n := s.census.Own
+	utilityUnread := s.census.Utility.Skipped + s.census.Utility.Disallowed
 	c.Counts = slices.DeleteFunc([]count{
 		{"Redirects", n.Redirect}, {"Broken URLs", n.Broken}, {"Files that are not HTML", n.NotHTML}, {"Disallowed", n.Disallowed},
 		{"Refused by the server", n.Refused}, {"Too large to read", n.TooLarge}, {"Skipped", n.Skipped},
+		{"Utility URLs read", s.census.Utility.Total() - utilityUnread}, {"Utility URLs left alone", utilityUnread},
 	}, func(row count) bool { return row.Count == 0 })
 	c.Counts = slices.Insert(c.Counts, 0, count{"Pages read", n.OK})
 	return c
@@ -71,6 +73,7 @@ func hiddenBy(reason storage.Reason) string {
 		storage.ReasonExcluded:     "that its settings exclude",
 		storage.ReasonTrap:         "that look like an endless series",
 		storage.ReasonURLTooLong:   "that are too long",
+		storage.ReasonAction:       "that might change something on the site",
 		storage.ReasonUnauthorized: "that it was not authorised to read",
 	}[reason], fmt.Sprintf("of some kinds (%s)", reason))
 }
@@ -96,7 +99,7 @@ func leftOut(s *site, d data) (omissions []omission) {
 	}
 	note(keptCauses, len(s.result.Causes), "cause", "the weightiest of each kind", "findings")
 	note(keptFindings, audit.CountFindings(s.result.Causes), "finding", "those on the best-linked pages of each cause", "findings")
-	note(len(d.Pages.Outcome), len(s.Rows), "URL", "the best-linked pages first", "pages")
+	note(len(d.Pages.Outcome), len(s.listed), "URL", "the best-linked pages first", "pages")
 	note(len(d.Chains), len(s.chains), "redirect chain", "the longest first", "pages")
 	return omissions
 }
@@ -107,6 +110,8 @@ type overview struct {
 	Home      look.Link
 	Crawl     int64
 	CrawledAt time.Time
+	// Part names the template or segment that the report is about, if it is not about the whole site.
+	Part string
 	// Caveat says why the crawl does not show the whole site.
 	Caveat string
 	look.Totals
@@ -115,7 +120,13 @@ type overview struct {
 func newOverview(s *site) overview {
 	o := overview{
 		Home: look.NewLink("", s.home), Crawl: s.crawl.ID, CrawledAt: s.crawl.StartedAt,
-		Totals: look.NewTotals(s.crawl.Counts, s.result),
+		Totals: look.NewTotals(len(s.pages), len(s.urls), s.result),
+	}
+	if s.isPart() {
+		o.Part = s.selection.Filter.Describe()
+	}
+	if s.isPart() && len(s.pages) == 0 {
+		o.Headline = "The crawl read no page there."
 	}
 	switch assessment := assess.Of(&s.crawl.Crawl); {
 	case s.crawl.State == storage.CrawlFailed:

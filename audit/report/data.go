@@ -31,6 +31,7 @@ type data struct {
 	Notes  noteColumns   `json:"notes"`
 	Lists  []packedList  `json:"lists,omitempty"`
 	Chains []packedChain `json:"chains,omitempty"`
+	Parts  []packedPart  `json:"parts,omitempty"`
 }
 
 type packedChain struct {
@@ -110,6 +111,7 @@ func pack(s *site, limits limits) data {
 	d.Chains = p.packChains()
 	d.Lists, d.Notes = p.packFindings()
 	d.URLs, d.Texts = p.urls.values, p.texts.values
+	d.Parts = packParts(s, d)
 	return d
 }
 
@@ -177,6 +179,8 @@ type pageColumns struct {
 	Detail       []int `json:"detail"`
 	NotIndexable []int `json:"notIndexable"`
 	OwnWorst     []int `json:"ownWorst"`
+	Template     []int `json:"template"`
+	Family       []int `json:"family"`
 
 	Status []int `json:"status"`
 	// Depth is -1 if there is no path, and InSitemap 1 or 0.
@@ -193,24 +197,29 @@ type pageColumns struct {
 	Notices  []int `json:"notices"`
 }
 
-// packPages gives each outcome its own allowance, so that a flood of one hides none of the others.
+// packPages gives each outcome its own allowance, and utility URLs another, so that a flood of one hides none of the others.
 func (p *packer) packPages() (c pageColumns) {
-	pages := slices.Clone(p.site.Rows)
+	type allowance struct {
+		outcome storage.Outcome
+		utility bool
+	}
+	pages := slices.Clone(p.site.listed)
 	slices.SortStableFunc(pages, func(a, b *model.Row) int { return cmp.Compare(b.Graph.LinkScore, a.Graph.LinkScore) })
-	rows, bytes := map[storage.Outcome]int{}, map[storage.Outcome]int{}
+	rows, bytes := map[allowance]int{}, map[allowance]int{}
 	for _, page := range pages {
+		kind := allowance{page.Outcome, page.Utility()}
 		maxRows, maxBytes := p.limits.others, p.limits.otherBytes
-		if page.OK() {
+		if page.OK() && !page.Utility() {
 			maxRows, maxBytes = p.limits.pages, p.limits.pageBytes
 		}
-		if rows[page.Outcome] == maxRows || bytes[page.Outcome] > maxBytes {
+		if rows[kind] == maxRows || bytes[kind] > maxBytes {
 			continue
 		}
 		p.bytes = 0
 		p.url(page.URL)
 		p.appendRow(&c, page)
-		rows[page.Outcome]++
-		bytes[page.Outcome] += p.bytes
+		rows[kind]++
+		bytes[kind] += p.bytes
 	}
 	return c
 }
@@ -227,6 +236,8 @@ func (p *packer) appendRow(c *pageColumns, page *model.Row) {
 	c.Detail = append(c.Detail, p.text(detail))
 	c.NotIndexable = append(c.NotIndexable, p.text(string(page.NotIndexable)))
 	c.OwnWorst = append(c.OwnWorst, p.text(string(p.site.own[page.ID].worst())))
+	c.Template = append(c.Template, p.text(look.Quote(page.Graph.Template)))
+	c.Family = append(c.Family, p.text(look.Quote(page.Graph.Family)))
 	c.Status = append(c.Status, page.Status)
 	c.Depth = append(c.Depth, *cmp.Or(page.Graph.Depth, new(-1)))
 	c.InSitemap = append(c.InSitemap, bit(page.Graph.InSitemap))

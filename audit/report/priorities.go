@@ -15,6 +15,8 @@ type priorities struct {
 	Urgent, Notices []group
 	// Audited is false if there were no pages, when an empty list is no good news.
 	Audited bool
+	// HasParts is true if there are templates or segments to filter by.
+	HasParts bool
 }
 
 // group is the causes of one rule at one severity.
@@ -31,7 +33,7 @@ type group struct {
 }
 
 func newPriorities(s *site) priorities {
-	p := priorities{Audited: s.crawl.Counts.OK > 0}
+	p := priorities{Audited: len(s.pages) > 0}
 	for i, found := range s.result.Groups() {
 		g := group{Rank: i + 1, Rule: found.Rule, Severity: found.Severity, Causes: s.addList(listOpen, found.Rule.Title, found.Causes)}
 		g.Reach, g.Share = s.reachOf(found)
@@ -74,7 +76,7 @@ func (s *site) reachOf(group audit.Group) (reach, share string) {
 			}
 		}
 	}
-	return textutil.Plural(group.URLs, noun), look.Percent(group.URLs, s.crawl.Counts.OK)
+	return textutil.Plural(group.URLs, noun), look.Percent(group.URLs, len(s.pages))
 }
 
 const maxTracked = 100

@@ -16,9 +16,8 @@ import (
 	"sync"
 
 	"github.com/sitewalk-go/sitewalk/audit"
-	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
-	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/segment"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -33,6 +32,9 @@ type Options struct {
 	FixURL string
 	// Audit is the crawl's audit, for a store that could not keep it. Default: the stored one.
 	Audit *audit.Result
+	// Filter makes it a report on one template or segment, without the sections that map the whole site or list its edits.
+	// An unknown name gives a [*segment.UnknownError]. Default: the whole site.
+	Filter segment.Filter
 }
 
 // Write writes the report of a crawl, from its stored audit. If the crawl was never audited
@@ -43,7 +45,7 @@ func Write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archi
 }
 
 func write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl, options Options, limits limits) error {
-	view, err := load(ctx, &site{store: store, crawl: crawl, result: options.Audit}, limits)
+	view, err := load(ctx, &site{store: store, crawl: crawl, result: options.Audit}, options.Filter, limits)
 	if err != nil {
 		return fmt.Errorf("reporting on crawl %d of %s: %w", crawl.ID, crawl.Site, err)
 	}
@@ -69,6 +71,7 @@ type view struct {
 	Changes     *changes
 	SiteChanges *siteChanges
 	Tracking    *tracking
+	Breakdown   *breakdown
 	Charts      *charts
 	Structure   *structure
 	Topics      *topics
@@ -82,15 +85,17 @@ type view struct {
 	Data        data
 }
 
-func load(ctx context.Context, s *site, limits limits) (*view, error) {
-	if err := s.read(ctx); err != nil {
+func load(ctx context.Context, s *site, filter segment.Filter, limits limits) (*view, error) {
+	if err := s.read(ctx, filter); err != nil {
 		return nil, err
 	}
 	v := &view{
 		Assets: builtIn(), Overview: newOverview(s), Priorities: newPriorities(s), Charts: newCharts(s),
 		Duplicates: newDuplicates(s), Redirects: newRedirects(s), Coverage: newCoverage(s), Rules: newRules(s),
 	}
-	for _, section := range []func(context.Context, *site) error{v.loadChanges, v.loadTracking, v.loadTopics, v.loadBots, v.loadVitals} {
+	for _, section := range []func(context.Context, *site) error{
+		v.loadChanges, v.loadTracking, v.loadBreakdown, v.loadTopics, v.loadBots, v.loadVitals,
+	} {
 		if err := section(ctx, s); err != nil {
 			return nil, err
 		}
@@ -98,8 +103,8 @@ func load(ctx context.Context, s *site, limits limits) (*view, error) {
 	v.Data = pack(s, limits)
 	v.Structure = newStructure(s, v.Data)
 	v.Coverage.LeftOut = leftOut(s, v.Data)
-	if len(s.Rows) > 0 {
-		v.Pages = &pageTable{Rows: len(v.Data.Pages.Outcome), Total: len(s.Rows)}
+	if len(s.listed) > 0 {
+		v.Pages = &pageTable{Rows: len(v.Data.Pages.Outcome), Total: len(s.listed), HasUtility: s.census.Utility.Total() > 0}
 	}
 	return v, nil
 }
@@ -115,94 +120,7 @@ var templates = sync.OnceValue(func() *template.Template {
 var builtIn = sync.OnceValue(func() look.Assets {
 	// Order matters: later styles override earlier ones, and main.js starts the rest.
 	return look.NewAssets(
-		look.Join(files, "styles", "causes", "charts", "structure", "topics", "pages", "sections", "print"),
-		look.Join(files, "scripts", "dom", "data", "causes", "page", "table", "tree", "structure", "lists", "main"),
+		look.Join(files, "styles", "causes", "charts", "structure", "topics", "pages", "sections", "breakdown", "print"),
+		look.Join(files, "scripts", "dom", "data", "causes", "page", "table", "tree", "structure", "lists", "parts", "main"),
 		"form-action 'none'")
 })
-
-// A cause is site-wide if it is on this share of a site of at least this many pages. One such
-// error would colour the whole picture of the structure, and hide where the others are.
-const (
-	siteWidePercent = 80
-	siteWideFrom    = 10
-)
-
-type site struct {
-	store  storage.Storage
-	crawl  *archive.Crawl
-	result *audit.Result
-	// home is what URLs are shortened by. A failed crawl has only its start URL.
-	home string
-	*model.Site
-	// findings counts, by row, those at each URL, and own those of them whose cause is not site-wide.
-	findings, own []tally
-	chains        []*model.Row
-	// lists are numbered, so that the markup can refer to the data.
-	lists []causeList
-}
-
-type tally struct{ errors, warnings, notices int }
-
-func (t *tally) add(severity audit.Severity) {
-	switch severity {
-	case audit.Error:
-		t.errors++
-	case audit.Warning:
-		t.warnings++
-	default:
-		t.notices++
-	}
-}
-
-func (t tally) worst() audit.Severity {
-	switch {
-	case t.errors > 0:
-		return audit.Error
-	case t.warnings > 0:
-		return audit.Warning
-	case t.notices > 0:
-		return audit.Notice
-	}
-	return ""
-}
-
-func (s *site) read(ctx context.Context) (err error) {
-	if s.result == nil {
-		if s.result, err = audit.Load(ctx, s.store, s.crawl); err != nil {
-			return err
-		}
-	}
-	if s.Site, err = model.Of(ctx, s.crawl); err != nil {
-		return err
-	}
-	s.home = cmp.Or(s.crawl.Home, s.crawl.StartURL)
-	s.findings = make([]tally, len(s.Rows))
-	s.own = make([]tally, len(s.Rows))
-	for _, cause := range s.result.Causes {
-		own := !s.isSiteWide(cause)
-		for finding := range cause.Findings() {
-			row := s.Row(finding.URL)
-			if row == nil {
-				continue
-			}
-			s.findings[row.ID].add(finding.Severity)
-			if own {
-				s.own[row.ID].add(finding.Severity)
-			}
-		}
-	}
-	s.chains = s.findChains()
-	return ctx.Err()
-}
-
-func (s *site) isSiteWide(cause audit.Cause) bool {
-	pages := s.crawl.Counts.OK
-	return pages >= siteWideFrom && cause.URLs*100 >= pages*siteWidePercent
-}
-
-// hasGraph is false if nothing can be said of depths and link scores.
-func (s *site) hasGraph() bool { return s.crawl.Summary != nil && s.crawl.Counts.OK > 0 }
-
-func (s *site) isMinimal() bool { return storeio.IsMinimal(&s.crawl.Crawl) }
-
-func (s *site) link(url string) look.Link { return look.NewLink(s.home, url) }

@@ -21,12 +21,12 @@ type structure struct {
 }
 
 func newStructure(s *site, d data) *structure {
-	if s.crawl.Counts.OK == 0 {
+	if len(s.pages) == 0 {
 		return nil
 	}
-	view := &structure{Read: s.crawl.Counts.OK}
-	for _, outcome := range d.Pages.Outcome {
-		if d.Texts[outcome] == string(storage.OutcomeOK) {
+	view := &structure{Read: len(s.pages)}
+	for i, outcome := range d.Pages.Outcome {
+		if d.Texts[outcome] == string(storage.OutcomeOK) && d.Pages.Family[i] == 0 {
 			view.Drawn++
 		}
 	}
@@ -39,7 +39,10 @@ func newStructure(s *site, d data) *structure {
 }
 
 // pageTable lists Rows of Total URLs.
-type pageTable struct{ Rows, Total int }
+type pageTable struct {
+	Rows, Total int
+	HasUtility  bool
+}
 
 type duplicates struct {
 	Groups, Pages int
@@ -54,14 +57,25 @@ func newDuplicates(s *site) *duplicates {
 	case s.isMinimal():
 		return &duplicates{Unknown: "the crawl kept too little of each page's text to compare"}
 	}
-	return &duplicates{Groups: s.crawl.Summary.DuplicateGroups, Pages: s.crawl.Summary.DuplicatePages}
+	sizes := map[int]int{}
+	for _, page := range s.pages {
+		sizes[page.Graph.DuplicateGroup]++
+	}
+	found := &duplicates{}
+	for group, size := range sizes {
+		if group > 0 && size > 1 {
+			found.Groups++
+			found.Pages += size
+		}
+	}
+	return found
 }
 
 // redirects counts the URLs that redirect twice or more, and those whose redirects never end.
 type redirects struct{ Chains, Endless, Total int }
 
 func newRedirects(s *site) *redirects {
-	if s.crawl.Counts.OK+len(s.chains) == 0 {
+	if len(s.pages)+len(s.chains) == 0 {
 		return nil
 	}
 	chains := len(slices.DeleteFunc(slices.Clone(s.chains), isEndless))
@@ -77,12 +91,12 @@ func isEndless(p *model.Row) bool {
 func (s *site) findChains() []*model.Row {
 	var endless, chains []*model.Row
 	tails := map[string]bool{}
-	for _, p := range s.Rows {
+	for _, p := range s.urls {
 		for _, hop := range p.Redirects[min(1, len(p.Redirects)):] {
 			tails[hop.URL] = true
 		}
 	}
-	for _, p := range s.Rows {
+	for _, p := range s.urls {
 		if isEndless(p) {
 			endless = append(endless, p)
 		} else if len(p.Redirects) > 1 && (!tails[p.URL] || s.findings[p.ID].worst() != "") {

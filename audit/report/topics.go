@@ -42,7 +42,7 @@ type topicRow struct {
 
 // loadTopics uses the built-in embedder, so that writing a report sends no text anywhere.
 func (v *view) loadTopics(ctx context.Context, s *site) error {
-	if s.crawl.State != storage.CrawlFinished || s.isMinimal() {
+	if s.crawl.State != storage.CrawlFinished || s.isMinimal() || s.isPart() {
 		return nil
 	}
 	found, err := inventory.New(s.store, inventory.Config{}).Topics(ctx, s.crawl, inventory.TopicOptions{})

@@ -15,6 +15,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/segment"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -51,7 +52,7 @@ func (a *app) auditCommand() *cobra.Command {
 		if outcome.Audit == nil {
 			return err
 		}
-		text := fmt.Sprintf("Crawl %d of %s: %s\n", on.crawl.ID, textutil.Printable(on.site), textutil.Plural(on.crawl.Counts.OK, "page"))
+		text := fmt.Sprintf("Crawl %d of %s: %s\n", on.crawl.ID, textutil.Printable(on.site), listing.PagesRead(&on.crawl.Crawl))
 		return cmp.Or(a.print(outcome, text+view.Audit(on.crawl, outcome)), err, flags.verdict(outcome))
 	})
 	flags.add(command)
@@ -113,25 +114,35 @@ func (a *app) runPasses(
 	}
 	if outcome.Audit != nil && flags.report != "" {
 		on.result = outcome.Audit
-		err = errors.Join(err, a.writeReport(ctx, on, flags.report, quiet))
+		err = errors.Join(err, a.writeReport(ctx, on, segment.Filter{}, flags.report, quiet))
 	}
 	return outcome, err
 }
 
 func (a *app) findingsCommand() *cobra.Command {
 	command := newCommand("findings [ID]", "List an audit's causes, or the findings of one cause or rule",
-		"findings", "findings link.broken")
-	return a.onAudit(command, func(_ context.Context, on subject) error {
-		if command.Flags().NArg() == 0 {
-			lines := append([]string{listing.Causes(on.result, on.crawl.Home, listing.Limits{})}, listing.Remarks(on.result)...)
-			return a.print(on.result.Causes, strings.Join(lines, "\n")+"\n")
+		"findings", "findings link.broken", "findings --template post")
+	var filter segment.Filter
+	addFilter(command, &filter)
+	return a.onAudit(command, func(ctx context.Context, on subject) error {
+		result, err := on.result.Filter(ctx, on.store, on.crawl, filter)
+		if err != nil {
+			return err
 		}
-		findings, text := listing.Findings(on.result, on.crawl.Home, on.arg)
-		if text == "" {
+		var heading string
+		if !filter.IsZero() {
+			heading = "Only " + textutil.Printable(filter.Describe()) + ".\n"
+		}
+		if command.Flags().NArg() == 0 {
+			lines := append([]string{listing.Causes(result, on.crawl.Home, listing.Limits{})}, listing.Remarks(result)...)
+			return a.print(result.Causes, heading+strings.Join(lines, "\n")+"\n")
+		}
+		findings, text := listing.Findings(result, on.crawl.Home, on.arg)
+		if text == "" && len(on.result.Select(on.arg)) == 0 {
 			return fmt.Errorf(`the audit of crawl %d has no rule, cause or finding %q; "sitewalk findings" lists its causes`,
 				on.crawl.ID, on.arg)
 		}
-		return a.print(findings, text)
+		return a.print(findings, heading+cmp.Or(text, "All of its findings are elsewhere.\n"))
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -94,18 +95,22 @@ func checkPage(name string, html []byte) error {
 }
 
 // exportContent writes the table of content or of passages. since is the ID of the crawl to compare with, or 0.
-func (a *app) exportContent(ctx context.Context, on subject, format export.Format, since int64) (err error) {
-	var earlier *archive.Crawl
+func (a *app) exportContent(ctx context.Context, on subject, part export.Part, format export.Format, since int64) error {
+	var before export.Part
 	if since != 0 {
-		if earlier, err = archive.New(on.store).Crawl(ctx, on.site, since); err != nil {
+		earlier, err := archive.New(on.store).Crawl(ctx, on.site, since)
+		if err != nil {
 			return hint(err, "crawls")
+		}
+		if before, err = partOf(ctx, on.store, earlier, part.Filter); err != nil {
+			return err
 		}
 	} else if assess.IsSuspect(&on.crawl.Crawl) {
 		return fmt.Errorf(`crawl %d is not taken for the site, as %s; "sitewalk accept" takes it`, on.crawl.ID, on.crawl.Assessment.Reason)
 	}
 	inv, cut := inventory.New(on.store, inventory.Config{}), 0
 	pages := func(yield func(inventory.PageDelta, error) bool) {
-		for page, err := range inv.ContentSince(ctx, earlier, on.crawl) {
+		for page, err := range export.ContentSince(ctx, inv, before, part) {
 			if page.Content.Cut {
 				cut++
 			}
@@ -122,7 +127,8 @@ func (a *app) exportContent(ctx context.Context, on subject, format export.Forma
 		return err
 	}
 	a.noteMissingContent(on.crawl, cut)
-	refill, err := inv.PagesToRefill(ctx, earlier, on.crawl)
+	refill, err := inv.PagesToRefill(ctx, before.Crawl, on.crawl)
+	refill = slices.DeleteFunc(refill, func(url string) bool { return !part.Has(url) })
 	if len(refill) > 0 {
 		fmt.Fprintf(a.stderr, "Crawl %d has more of the text or structure of %s than crawl %d kept, which is no change. "+
 			"Fill your index anew, once, from an export without --since.\n", on.crawl.ID, textutil.Plural(len(refill), "page"), since)

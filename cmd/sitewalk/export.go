@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,6 +17,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/atomicfile"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/database"
 	"github.com/sitewalk-go/sitewalk/internal/render/export"
+	"github.com/sitewalk-go/sitewalk/segment"
+	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
@@ -23,6 +26,7 @@ func (a *app) exportCommand() *cobra.Command {
 	var format export.Format
 	var query archive.CrawlQuery
 	var since int64
+	var filter segment.Filter
 	const tables = "pages, links, findings, content or passages"
 	command := newCommand("export pages|links|findings|content|passages", "Write a table of a crawl as JSON Lines, CSV or xlsx",
 		"export findings --format xlsx > findings.xlsx", "export links --site example.com --crawl 2", "export content --since 1")
@@ -30,6 +34,7 @@ func (a *app) exportCommand() *cobra.Command {
 	command.ValidArgs = []string{"pages", "links", "findings", "content", "passages"}
 	command.Flags().Func("since", "write only the content or passages that differ from those of this `CRAWL`", setCount(&since))
 	command.Flags().StringVar((*string)(&format), "format", string(export.JSONLines), "the `format`: jsonl, csv or xlsx")
+	addFilter(command, &filter)
 	command.PreRunE = func(_ *cobra.Command, args []string) error {
 		query.OrFailed = args[0] == "findings"
 		query.WithText = args[0] == "content" || args[0] == "passages"
@@ -49,29 +54,48 @@ func (a *app) exportCommand() *cobra.Command {
 		return nil
 	}
 	return a.onCrawl(command, &query, func(ctx context.Context, on subject) error {
-		switch on.arg {
-		case "pages":
-			return export.Pages(ctx, a.stdout, format, on.crawl)
-		case "links":
-			return export.Links(ctx, a.stdout, format, on.crawl)
-		case "content", "passages":
-			return a.exportContent(ctx, on, format, since)
+		if on.arg == "findings" {
+			return a.exportFindings(ctx, on, format, filter)
 		}
-		result, err := audit.LoadOrRun(ctx, on.store, on.crawl)
-		if err != nil {
+		part, err := partOf(ctx, on.store, on.crawl, filter)
+		switch {
+		case err != nil:
 			return err
+		case on.arg == "pages":
+			return export.Pages(ctx, a.stdout, format, part)
+		case on.arg == "links":
+			return export.Links(ctx, a.stdout, format, part)
 		}
-		return export.Findings(a.stdout, format, result)
+		return a.exportContent(ctx, on, part, format, since)
 	})
 }
 
+func partOf(ctx context.Context, store storage.Storage, crawl *archive.Crawl, filter segment.Filter) (export.Part, error) {
+	selection, err := segment.Select(ctx, store, crawl, filter)
+	return export.Part{Crawl: crawl, Selection: selection}, err
+}
+
+func (a *app) exportFindings(ctx context.Context, on subject, format export.Format, filter segment.Filter) error {
+	result, err := audit.LoadOrRun(ctx, on.store, on.crawl)
+	if err == nil {
+		result, err = result.Filter(ctx, on.store, on.crawl, filter)
+	}
+	if err != nil {
+		return err
+	}
+	return export.Findings(a.stdout, format, result)
+}
+
 func (a *app) reportCommand() *cobra.Command {
-	command := newCommand("report FILE.html", "Write a stored audit as one HTML file", "report audit.html --crawl 3")
+	command := newCommand("report FILE.html", "Write a stored audit as one HTML file",
+		"report audit.html --crawl 3", "report blog.html --segment blog")
+	var filter segment.Filter
+	addFilter(command, &filter)
 	command.PreRunE = func(_ *cobra.Command, args []string) error {
 		return checkReportFile(args[0], flagText(command, "db"))
 	}
 	return a.onAudit(command, func(ctx context.Context, on subject) error {
-		if err := a.writeReport(ctx, on, on.arg, a.json); err != nil {
+		if err := a.writeReport(ctx, on, filter, on.arg, a.json); err != nil {
 			return err
 		}
 		return a.print(writtenReport{on.site, on.crawl.ID, on.arg}, "")
@@ -102,9 +126,12 @@ func checkReportFile(name, db string) error {
 }
 
 // writeReport leaves an earlier report as it was unless the new one could be made.
-func (a *app) writeReport(ctx context.Context, on subject, name string, quiet bool) error {
+func (a *app) writeReport(ctx context.Context, on subject, filter segment.Filter, name string, quiet bool) error {
 	var html bytes.Buffer
-	err := report.Write(ctx, &html, on.store, on.crawl, report.Options{Audit: on.result})
+	err := report.Write(ctx, &html, on.store, on.crawl, report.Options{Audit: on.result, Filter: filter})
+	if unknown, ok := errors.AsType[*segment.UnknownError](err); ok {
+		return unknown
+	}
 	if err == nil {
 		err = atomicfile.Write(name, html.Bytes())
 	}

@@ -12,12 +12,14 @@ import (
 func (a *app) pagesCommand() *cobra.Command {
 	var options inventory.PageOptions
 	command := newCommand("pages", "List a site's pages",
-		"pages --prefix /blog/ --order depth", "pages --schema-type Product --indexable --json")
+		"pages --prefix /blog/ --order depth", "pages --schema-type Product --indexable --json", "pages --template post")
 	flags := command.Flags()
 	flags.StringVar(&options.Prefix, "prefix", "", "list only pages whose URL starts with this URL or `path`")
 	flags.StringVar(&options.Language, "language", "", "list only pages in the language with this `tag`, such as en")
 	flags.StringVar(&options.SchemaType, "schema-type", "", "list only pages with structured data of this `type`")
 	flags.BoolVar(&options.IndexableOnly, "indexable", false, "list only indexable pages")
+	flags.BoolVar(&options.Utility, "utility", false, "list the utility pages that were read too, such as login and edit forms")
+	addFilter(command, &options.Filter)
 	flags.StringVar((*string)(&options.Order), "order", string(inventory.OrderByLinkScore), "the `order`: link_score, depth or url")
 	limit := a.addLimit(command, "pages", 50)
 	return a.inquire(command, nil, func(ctx context.Context, q inquiry) (any, error) {

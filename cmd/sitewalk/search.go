@@ -46,6 +46,7 @@ func (a *app) searchCommand() *cobra.Command {
 	command.Flags().BoolVar(&semantic, "semantic", false, "match by meaning")
 	command.Flags().BoolVar(&hybrid, "hybrid", false, "match by words and meaning together")
 	command.Flags().BoolVar(&passages, "passages", false, "list the passages that match, each with its link, headings and text")
+	addFilter(command, &query.Filter)
 	addWindowFlags(command, &query.Window)
 	command.Flag("limit").Usage = "list at most `N` pages or passages, or \"unlimited\" (default 10)"
 	return a.inquire(command, new(embedderFlags), func(ctx context.Context, q inquiry) (any, error) {

@@ -21,6 +21,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/within"
+	"github.com/sitewalk-go/sitewalk/segment"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -115,6 +116,9 @@ func (t *Tools) sanitize(ctx context.Context, err error) error {
 	}
 	if missing, ok := errors.AsType[*within.SectionError](err); ok {
 		return &publicError{text: missing.Error() + ". find looks for words anywhere in the page.", cause: missing}
+	}
+	if unknown, ok := errors.AsType[*segment.UnknownError](err); ok {
+		return &publicError{text: abridge(unknown.Error()) + ".", cause: unknown}
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()

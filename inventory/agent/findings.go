@@ -21,6 +21,7 @@ type FindingsInput struct {
 	URL string `json:"url,omitempty" jsonschema:"A URL or path, to list the findings that are at it or have it as their target."`
 
 	Severity audit.Severity `json:"severity,omitempty" jsonschema:"Default: all."`
+	Filter
 	Selection
 	Window
 }
@@ -77,7 +78,11 @@ func (t *Tools) GetFindings(ctx context.Context, in FindingsInput) (*FindingsRes
 		if err != nil {
 			return nil, err
 		}
-		result, err := audit.LoadOrRun(ctx, t.store, crawl)
+		whole, err := audit.LoadOrRun(ctx, t.store, crawl)
+		if err != nil {
+			return nil, err
+		}
+		result, err := whole.Filter(ctx, t.store, crawl, in.names())
 		if err != nil {
 			return nil, err
 		}
@@ -89,6 +94,9 @@ func (t *Tools) GetFindings(ctx context.Context, in FindingsInput) (*FindingsRes
 		if in.ID != "" {
 			var rule audit.RuleResult
 			rule, causes = listing.Select(result, in.ID)
+			if rule.ID == "" { // Its findings may all be outside the filter.
+				rule, _ = listing.Select(whole, in.ID)
+			}
 			if rule.ID == "" && len(causes) == 0 {
 				return nil, missingf("The audit of crawl %d has no rule, cause or finding %s. Leave id out to list its causes.",
 					crawl.ID, quote(in.ID))

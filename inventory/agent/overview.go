@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/segment"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -24,6 +26,7 @@ type InventoryInput struct {
 	IndexableOnly bool `json:"indexable_only,omitempty" jsonschema:"Leave out the pages that search engines are told not to list."`
 
 	Order inventory.PageOrder `json:"order,omitempty" jsonschema:"Default: link_score, the best linked first."`
+	Filter
 	Selection
 	Window
 }
@@ -62,6 +65,11 @@ type Overview struct {
 	Pages int    `json:"pages"`
 	// OtherURLs counts the URLs that are no page, by outcome.
 	OtherURLs []KindCount `json:"other_urls"`
+	// UtilityURLs counts the login, edit and like URLs, read or not. They are in no other count, and are neither listed nor searched.
+	UtilityURLs int `json:"utility_urls,omitempty"`
+	// Templates are the largest 25, and Segments the names of the first 25.
+	Templates []TemplateEntry `json:"templates,omitempty"`
+	Segments  []string        `json:"segments,omitempty"`
 	// PagesByDepth is how many pages are 0, 1, 2 and more clicks from the homepage, up to 24.
 	PagesByDepth []int `json:"pages_by_depth"`
 	// Unreachable counts the pages that no links lead to from the homepage.
@@ -70,6 +78,14 @@ type Overview struct {
 	Duplicates int `json:"duplicates"`
 	// Crawls are the site's last five crawls in any state, the newest first.
 	Crawls []CrawlEntry `json:"crawls"`
+}
+
+// TemplateEntry is a [storage.Template] in a list.
+type TemplateEntry struct {
+	Name    string `json:"name"`
+	Pattern string `json:"pattern"`
+	Pages   int    `json:"pages"`
+	Archive bool   `json:"archive,omitempty"`
 }
 
 // CrawlEntry is a crawl in a list.
@@ -105,7 +121,7 @@ func (t *Tools) GetSiteInventory(ctx context.Context, in InventoryInput) (*Inven
 func (t *Tools) listPages(ctx context.Context, crawl *archive.Crawl, in InventoryInput) (*InventoryResult, error) {
 	list, err := t.inv.Pages(ctx, crawl, inventory.PageOptions{
 		Prefix: in.Prefix, Language: in.Language, SchemaType: in.SchemaType, IndexableOnly: in.IndexableOnly, Order: in.Order,
-		Window: in.oneMore(manyItems),
+		Filter: in.names(), Window: in.oneMore(manyItems),
 	})
 	if err != nil {
 		return nil, err
@@ -120,9 +136,21 @@ func (t *Tools) listPages(ctx context.Context, crawl *archive.Crawl, in Inventor
 }
 
 func (t *Tools) overview(ctx context.Context, crawl *archive.Crawl) (*Overview, error) {
+	census, err := listing.CensusOf(ctx, crawl)
+	if err != nil {
+		return nil, err
+	}
+	segments, err := segment.List(ctx, t.store, crawl.Site)
+	if err != nil {
+		return nil, err
+	}
 	summary := cmp.Or(crawl.Summary, &storage.Summary{})
 	overview := &Overview{
-		Home: crawl.Home, Pages: crawl.Counts.OK, OtherURLs: otherURLs(crawl.Counts),
+		Home: crawl.Home, Pages: census.Own.OK, OtherURLs: otherURLs(census.Own), UtilityURLs: census.Utility.Total(),
+		Templates: convert(summary.Templates, func(t storage.Template) TemplateEntry {
+			return TemplateEntry{t.Name, t.Pattern, t.Pages, t.Archive}
+		}),
+		Segments:     convert(segments, func(s segment.Segment) string { return s.Name }),
 		PagesByDepth: summary.PagesByDepth, Unreachable: summary.Unreachable, Duplicates: summary.DuplicatePages,
 	}
 	latest, err := t.store.Crawls(ctx, crawl.Site, math.MaxInt64, 5)
@@ -162,7 +190,8 @@ func (t *Tools) listSites(ctx context.Context, keys []string, w Window) (*Invent
 }
 
 func crawlEntry(crawl *storage.Crawl) CrawlEntry {
-	return CrawlEntry{crawl.ID, crawl.State, crawl.StartedAt.UTC().Truncate(time.Second), crawl.Counts.OK, assess.Of(crawl).Missed == ""}
+	started := crawl.StartedAt.UTC().Truncate(time.Second)
+	return CrawlEntry{crawl.ID, crawl.State, started, listing.OwnPages(crawl), assess.Of(crawl).Missed == ""}
 }
 
 // FactsInput is the arguments of get_site_facts.

@@ -3,8 +3,10 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -13,6 +15,7 @@ import (
 // SearchInput is the arguments of search_site_content.
 type SearchInput struct {
 	Query string `json:"query" jsonschema:"Words. A hit needs only some, but every phrase in double quotes."`
+	Filter
 	Selection
 	Window
 }
@@ -23,6 +26,7 @@ type SemanticInput struct {
 
 	Mode inventory.SearchMode `json:"mode,omitempty" jsonschema:"Default: hybrid, by meaning and words."`
 
+	Filter
 	Selection
 	Window
 }
@@ -77,7 +81,7 @@ func (t *Tools) SemanticSearch(ctx context.Context, in SemanticInput) (*SearchRe
 	if err := checkChoice("mode", semanticModes, in.Mode); err != nil {
 		return nil, err
 	}
-	return t.search(ctx, SearchInput{in.Query, in.Selection, in.Window}, cmp.Or(in.Mode, inventory.SearchHybrid))
+	return t.search(ctx, SearchInput{in.Query, in.Filter, in.Selection, in.Window}, cmp.Or(in.Mode, inventory.SearchHybrid))
 }
 
 func (t *Tools) search(ctx context.Context, in SearchInput, mode inventory.SearchMode) (*SearchResult, error) {
@@ -86,9 +90,9 @@ func (t *Tools) search(ctx context.Context, in SearchInput, mode inventory.Searc
 			return nil, invalidf("query is empty. get_site_inventory lists pages without one.")
 		}
 		w := in.ofPassages()
-		query := inventory.Query{Text: in.Query, Mode: mode, Window: w.oneMore(usualPassages)}
+		query := inventory.Query{Text: in.Query, Mode: mode, Filter: in.names(), Window: w.oneMore(usualPassages)}
 		hits, err := t.inv.SearchPassages(ctx, crawl, query)
-		if err != nil && mode != inventory.SearchText && ctx.Err() == nil {
+		if err != nil && !errors.Is(err, sitewalk.ErrInvalid) && mode != inventory.SearchText && ctx.Err() == nil {
 			safe := strings.TrimSuffix(t.sanitize(ctx, err).Error(), ".")
 			return nil, &publicError{text: safe + ". search_site_content needs no embedder, so try that.", cause: err}
 		}

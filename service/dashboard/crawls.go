@@ -16,6 +16,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/report"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -33,6 +34,9 @@ type crawlRow struct {
 	// Acceptable is true if it is not sound, and the user can accept it as the site.
 	Acceptable bool
 }
+
+// OwnPages counts its pages, less the utility pages.
+func (r crawlRow) OwnPages() int { return listing.OwnPages(r.Crawl) }
 
 func (s *site) row(crawl *storage.Crawl) crawlRow {
 	row := crawlRow{Crawl: crawl, Profile: profileName(optionsOf(crawl).Profile), Status: crawlStatus(crawl)}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -57,7 +58,7 @@ func (v *visit) readCrawls(p *overviewPage, s *site) (err error) {
 	}
 	groups := result.Groups()
 	p.Current = new(s.row(&crawl.Crawl))
-	p.Totals = look.NewTotals(crawl.Counts, result)
+	p.Totals = look.NewTotals(listing.OwnPages(&crawl.Crawl), listing.OwnURLs(&crawl.Crawl), result)
 	p.Groups = groups[:min(len(groups), groupsOnOverview)]
 	return nil
 }

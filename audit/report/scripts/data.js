@@ -43,6 +43,8 @@ const pages = (data.pages.outcome ?? []).map((outcome, index) => {
     detail: texts[at("detail")],
     notIndexable: texts[at("notIndexable")],
     ownWorst: texts[at("ownWorst")],
+    template: texts[at("template")],
+    family: texts[at("family")],
     status: at("status") || null,
     inSitemap: at("inSitemap") === 1,
     depth: inGraph(at("depth")),
@@ -54,6 +56,9 @@ const pages = (data.pages.outcome ?? []).map((outcome, index) => {
     counts: { error: at("errors"), warning: at("warnings"), notice: at("notices") },
   };
 });
+
+// Utility URLs are there only to be looked up.
+const ownPages = pages.filter((page) => !page.family);
 
 const addressOf = (page) => (page.url.startsWith("/") ? data.origin + page.url : page.url);
 const worstOf = (page) => SEVERITIES.find((severity) => page.counts[severity]) ?? "";

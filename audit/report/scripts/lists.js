@@ -20,7 +20,8 @@ function startDuplicates() {
   const box = byId("duplicate-list");
   if (!box) return;
   // The pages are in order of link score, so each group is named after its best-linked one.
-  const groups = [...groupBy(pages.filter((page) => page.duplicate), (page) => page.duplicate).values()].sort((a, b) => b.length - a.length);
+  const groups = [...groupBy(ownPages.filter((page) => page.duplicate), (page) => page.duplicate).values()]
+    .filter((members) => members.length > 1).sort((a, b) => b.length - a.length);
   const list = el("ul", "card folds");
   box.append(list, inSteps(list, {
     count: groups.length, total: Number(box.dataset.total), first: 6, step: 25, noun: "group", exported: "pages",

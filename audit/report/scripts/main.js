@@ -26,6 +26,7 @@ function startPrinting() {
 startCauses();
 startDialog();
 startTable();
+startParts();
 startStructure();
 startDuplicates();
 startChains();

@@ -21,6 +21,8 @@ function factsOf(page) {
   const known = (value, show = number) => value !== null && show(value);
   const facts = [
     ["Status", [page.status, !page.isRead && (OUTCOMES[page.outcome] ?? page.outcome)].filter(Boolean).join(" · ")],
+    ["Template", page.template && quoted(page.template)],
+    ["Utility URL", page.family && el("span", "url", page.family)],
     ["Indexable", page.isRead && (page.notIndexable ? NOT_INDEXABLE[page.notIndexable] ?? "No" : "Yes")],
     ["In a sitemap", data.hasGraph && (page.inSitemap ? "Yes" : "No")],
     ["Words", known(page.words)],

@@ -28,10 +28,12 @@ const FILTERS = [
   ["Broken", (page) => page.outcome === "broken"],
   ["Redirects", (page) => page.outcome === "redirect"],
   ["Not read", (page) => !["ok", "broken", "redirect"].includes(page.outcome)],
-];
+].map(([name, passes]) => [name, (page) => !page.family && passes(page)]).concat([
+  ["Utility URLs that were read", (page) => page.family !== ""],
+]);
 
-// scope is the pages of a folder that was chosen in the picture of the structure.
-const table = { column: null, order: 1, sorted: [], matching: [], start: 0, scope: null };
+// scope is the pages of a folder that was chosen in the picture of the structure, and part the chosen template or segment.
+const table = { column: null, order: 1, sorted: [], matching: [], start: 0, scope: null, part: undefined };
 
 function drawStatus(page) {
   if (page.outcome === "broken") return el("span", "mark error", String(page.status ?? "None"));
@@ -69,10 +71,12 @@ function filterRows() {
   // A pasted address has its origin and its escapes, and one that was typed has neither.
   const textOf = (page) => (page.text ??= `${page.url} ${page.title}`.toLowerCase());
   const has = (page, term) => (/^https?:/.test(term) ? fullURL(page.index).toLowerCase() : textOf(page)).includes(term);
-  table.matching = table.sorted.filter((page) => passes(page) && (table.scope?.has(page) ?? true) && terms.every((term) => has(page, term)));
+  const isChosen = (page) => (table.scope?.has(page) ?? true) && (table.part?.has(page.index) ?? true);
+  table.matching = table.sorted.filter((page) => passes(page) && isChosen(page) && terms.every((term) => has(page, term)));
   const count = table.matching.length;
-  byId("page-count").textContent = count === pages.length ? plural(count, "URL")
-    : count ? `${number(count)} of ${plural(pages.length, "URL")}` : "No URL matches.";
+  const total = table.matching[0]?.family ? pages.length - ownPages.length : ownPages.length;
+  byId("page-count").textContent = count === 0 ? "No URL matches."
+    : count === total ? plural(count, "URL") : `${number(count)} of ${plural(total, "URL")}`;
   showRows(0);
 }
 
@@ -92,6 +96,7 @@ function sortRows(column, order) {
 }
 
 function scopeRows(name, scope) {
+  if (scope && table.part) choosePart("");
   table.scope = scope && new Set(scope);
   const clear = byId("page-scope");
   clear.hidden = !scope;

@@ -73,7 +73,7 @@ function alphabetical(nodes) {
 }
 
 function siteTree() {
-  const entries = pages.filter((page) => page.isRead).map((page) => {
+  const entries = ownPages.filter((page) => page.isRead).map((page) => {
     // A site that is served on both schemes shows as two.
     const rest = addressOf(page).replace(/^(https?):\/\/([^/]*)/, (_, scheme, host) => (data.origin.startsWith(`${scheme}:`) ? host : `${host} (${scheme})`));
     return { page, rest };

@@ -192,8 +192,8 @@ func TestXLSXHasTheCellsOfTheCSV(t *testing.T) {
 			"/": testsite.Links("/old", "/gone"), "/old": testsite.Redirect("/new"), "/new": testsite.HTML("<title>New</title>"),
 		})
 		for name, export := range map[string]func(io.Writer, Format) error{
-			"pages": func(w io.Writer, format Format) error { return Pages(t.Context(), w, format, crawl) },
-			"links": func(w io.Writer, format Format) error { return Links(t.Context(), w, format, crawl) },
+			"pages": func(w io.Writer, format Format) error { return Pages(t.Context(), w, format, Part{Crawl: crawl}) },
+			"links": func(w io.Writer, format Format) error { return Links(t.Context(), w, format, Part{Crawl: crawl}) },
 		} {
 			want := must(csv.NewReader(output(t, func(w io.Writer) error { return export(w, CSV) })).ReadAll())
 			file := must(excelize.OpenReader(output(t, func(w io.Writer) error { return export(w, XLSX) })))

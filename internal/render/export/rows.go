@@ -48,16 +48,21 @@ type pageRow struct {
 	Size             int64           `json:"size"`
 	ContentHash      string          `json:"content_hash" width:"35"`
 	ResponseMS       int64           `json:"response_ms"`
+	Template         string          `json:"template" width:"20"`
+	Family           string          `json:"family" width:"30"`
+	Archive          bool            `json:"archive"`
+	FirstPage        string          `json:"first_page" width:"40"`
 }
 
 type hop storage.Hop
 
 func (h hop) String() string { return fmt.Sprintf("%s (%d)", h.URL, h.Status) }
 
-// Pages writes a row for each URL that a crawl found.
-func Pages(ctx context.Context, w io.Writer, format Format, crawl *archive.Crawl) error {
-	hasCounts := !storeio.IsMinimal(&crawl.Crawl)
-	return write(w, format, "pages", crawl.Pages(ctx), func(page *storage.Page) pageRow {
+// Pages writes a row for each URL that a crawl found in a part of its site.
+func Pages(ctx context.Context, w io.Writer, format Format, part Part) error {
+	hasCounts := !storeio.IsMinimal(&part.Crawl.Crawl)
+	pages := only(part.Crawl.Pages(ctx), func(page *storage.Page) bool { return part.Has(page.URL) })
+	return write(w, format, "pages", pages, func(page *storage.Page) pageRow {
 		graph := cmp.Or(page.Graph, &storage.Graph{})
 		row := pageRow{
 			URL: page.URL, FinalURL: page.FinalURL, Outcome: page.Outcome, Reason: page.Reason, Status: page.Status, Detail: page.Detail,
@@ -67,6 +72,7 @@ func Pages(ctx context.Context, w io.Writer, format Format, crawl *archive.Crawl
 			SchemaTypes: list(page.SchemaTypes),
 			ContentType: page.ContentType, Size: page.Size, ContentHash: page.ContentHash, ResponseMS: page.Elapsed.Milliseconds(),
 			Depth: graph.Depth, BrokenLinks: list(graph.BrokenLinks),
+			Template: graph.Template, Family: graph.Family, Archive: graph.Archive, FirstPage: graph.FirstPage,
 		}
 		if hasCounts {
 			row.WordCount = &page.WordCount
@@ -108,9 +114,17 @@ type linkRow struct {
 	Href     string           `json:"href" width:"40"`
 }
 
-// Links writes a row for each link on each page.
-func Links(ctx context.Context, w io.Writer, format Format, crawl *archive.Crawl) error {
-	return write(w, format, "links", crawl.AllLinks(ctx), func(link *archive.SourcedLink) linkRow {
+// Links writes a row for each link on each page of a part of a site.
+func Links(ctx context.Context, w io.Writer, format Format, part Part) error {
+	var source string
+	var wanted bool
+	links := only(part.Crawl.AllLinks(ctx), func(link *archive.SourcedLink) bool {
+		if link.Source != source {
+			source, wanted = link.Source, part.Has(link.Source)
+		}
+		return wanted
+	})
+	return write(w, format, "links", links, func(link *archive.SourcedLink) linkRow {
 		return linkRow{
 			Source: link.Source, Target: link.URL, Anchor: link.Anchor, Rel: link.Rel, Region: link.Region, Position: link.Position,
 			Internal: link.Internal, Nofollow: link.Nofollow(), Kind: link.Kind, Fragment: link.Fragment, Href: link.Href,
@@ -130,6 +144,7 @@ type findingRow struct {
 	New          bool           `json:"new"`
 	Waived       bool           `json:"waived"`
 	CauseSummary string         `json:"cause_summary" width:"70"`
+	Template     string         `json:"template" width:"20"`
 }
 
 // Findings writes a row for each finding of an audit, cause by cause, and the waived ones last.
@@ -139,7 +154,7 @@ func Findings(w io.Writer, format Format, result *audit.Result) error {
 			for f := range cause.Findings() {
 				if !yield(findingRow{
 					Rule: f.Rule, Severity: f.Severity, URL: f.URL, Message: f.Message, Cause: f.Cause, Evidence: f.Evidence,
-					Target: f.Target, ID: f.ID, New: f.New, Waived: f.Waived, CauseSummary: cause.Summary,
+					Target: f.Target, ID: f.ID, New: f.New, Waived: f.Waived, CauseSummary: cause.Summary, Template: f.Template,
 				}, nil) {
 					return
 				}

@@ -13,7 +13,7 @@ import (
 type Totals struct {
 	Headline   string
 	Severities []SeverityTotal
-	// Pages were read, of URLs found.
+	// Pages were read, of URLs found. Neither counts utility URLs.
 	Pages, URLs int
 }
 
@@ -26,8 +26,8 @@ type SeverityTotal struct {
 	Waived int
 }
 
-// NewTotals sums up the audit of a crawl with some counts.
-func NewTotals(counts storage.Counts, result *audit.Result) Totals {
+// NewTotals sums up the audit of a crawl that read so many pages, of so many URLs found.
+func NewTotals(pages, urls int, result *audit.Result) Totals {
 	of := func(severity audit.Severity, label string) SeverityTotal {
 		total := SeverityTotal{Severity: severity, Label: label}
 		for _, cause := range result.Causes {
@@ -44,14 +44,14 @@ func NewTotals(counts storage.Counts, result *audit.Result) Totals {
 		return total
 	}
 	errors, warnings, notices := of(audit.Error, "Errors"), of(audit.Warning, "Warnings"), of(audit.Notice, "Notices")
-	summary := headline(counts.OK, errors.Causes, warnings.Causes, notices.Causes)
+	summary := headline(pages, errors.Causes, warnings.Causes, notices.Causes)
 	if waived := audit.CountFindings(result.Waived); waived > 0 {
 		summary += " That leaves out " + textutil.Plural(waived, "waived finding") + "."
 	}
 	if result.Standing == storage.StandingSuspect {
 		summary = "This crawl is not taken for the site."
 	}
-	return Totals{summary, []SeverityTotal{errors, warnings, notices}, counts.OK, counts.Total()}
+	return Totals{summary, []SeverityTotal{errors, warnings, notices}, pages, urls}
 }
 
 func headline(read, errors, warnings, notices int) string {

@@ -1,14 +1,13 @@
 package view
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
@@ -37,7 +36,7 @@ var remedies = map[storage.Reason]string{
 // Headline says how much a finished crawl read, and why not more.
 func Headline(crawl *archive.Crawl, elapsed time.Duration) string {
 	out := NewSheet(crawl.Home)
-	out.Line("Crawl %d of %s: %s in %.1f s", crawl.ID, crawl.Site, textutil.Plural(crawl.Counts.OK, "page"), elapsed.Seconds())
+	out.Line("Crawl %d of %s: %s in %.1f s", crawl.ID, crawl.Site, listing.PagesRead(&crawl.Crawl), elapsed.Seconds())
 	for _, reason := range crawl.Incomplete {
 		out.Line("Incomplete: %s", assess.Shortfall(reason)+remedies[reason])
 	}
@@ -59,6 +58,15 @@ func Headline(crawl *archive.Crawl, elapsed time.Duration) string {
 
 // Summary describes a finished crawl.
 func Summary(crawl *archive.Crawl, elapsed time.Duration) string {
+	text, _ := summary(context.TODO(), crawl, elapsed) // The crawl carries its model.
+	return text
+}
+
+func summary(ctx context.Context, crawl *archive.Crawl, elapsed time.Duration) (string, error) {
+	census, err := listing.CensusOf(ctx, crawl)
+	if err != nil {
+		return "", err
+	}
 	var out strings.Builder
 	row := func(label, text string) { fmt.Fprintf(&out, "%-17s%s\n", label, textutil.Printable(text)) }
 	out.WriteString(Headline(crawl, elapsed))
@@ -68,10 +76,18 @@ func Summary(crawl *archive.Crawl, elapsed time.Duration) string {
 	if crawl.Distrusted != nil {
 		row("Unchanged", "none reused, as the server has answered 304 for a page that had changed")
 	}
-	row("Other URLs", otherURLs(crawl.Counts))
+	row("Other URLs", otherURLs(census.Own))
 	s := crawl.Summary
 	if crawl.Counts.OK == 0 {
-		return out.String()
+		return out.String(), nil
+	}
+	if len(s.Families) > 0 {
+		counts, example := familyLines(s.Families)
+		row("Utility URLs", counts)
+		row("", example)
+	}
+	if len(s.Templates) > 1 {
+		row("Templates", templatesLine(s.Templates))
 	}
 	row("Sitemaps", sitemaps(crawl.Sitemaps))
 
@@ -111,7 +127,7 @@ func Summary(crawl *archive.Crawl, elapsed time.Duration) string {
 		row(label, fmt.Sprintf("%5.1f  %s", page.LinkScore, urls.Short(crawl.Home, page.URL)))
 		label = ""
 	}
-	return out.String()
+	return out.String(), nil
 }
 
 func otherURLs(counts storage.Counts) string {
@@ -197,7 +213,7 @@ func Crawls(crawls []*archive.Crawl) string {
 		if crawl.HTMLDropped {
 			state += ", HTML dropped"
 		}
-		pages, broken := textutil.Number(crawl.Counts.OK), textutil.Number(crawl.Counts.Broken)
+		pages, broken := textutil.Number(listing.OwnPages(&crawl.Crawl)), textutil.Number(crawl.Counts.Broken)
 		out.Row(crawl.Site, fmt.Sprint(crawl.ID), Time(crawl.StartedAt), pages, broken, state)
 	}
 	return out.String()
@@ -246,58 +262,4 @@ func ExplainRules(rules []audit.Rule) string {
 		texts = append(texts, text)
 	}
 	return strings.Join(texts, "\n")
-}
-
-// DamageAdvice says what to do about a site whose record cannot be read.
-const DamageAdvice = `"sitewalk site add URL --site KEY" restores it with its crawls, and "sitewalk site remove" deletes it`
-
-// Settings puts a site's settings in words.
-func Settings(settings service.Settings) string {
-	options, _ := settings.Options.Resolve() // The service has checked them.
-	pages, cadence := "any number of pages", "on request"
-	if options.MaxPages != sitewalk.NoLimit {
-		pages = "up to " + textutil.Plural(options.MaxPages, "page")
-	}
-	if settings.CadenceDays == 1 {
-		cadence = "daily"
-	} else if settings.CadenceDays > 1 {
-		cadence = "every " + textutil.Plural(settings.CadenceDays, "day")
-	}
-	text := string(options.Profile) + " of " + pages + ", " + cadence
-	if options.MaxTextBytes != sitewalk.NoLimit {
-		text += ", keeping " + textutil.Plural(options.MaxTextBytes, "byte") + " of each page's text"
-	}
-	if options.IgnoreRobots {
-		text += ", ignoring robots.txt"
-	}
-	if options.Refetch {
-		text += ", reading every page in full"
-	}
-	return text
-}
-
-// SiteRow has the pages and problem of the job under way, or else of the last.
-func SiteRow(site *service.Site) []string {
-	if site.Damage != "" {
-		problem := fmt.Sprintf("its record cannot be read (%s); %s", site.Damage, DamageAdvice)
-		return []string{site.Key, "-", string(site.State()), "-", "-", "-", "-", problem}
-	}
-	pages, problem := "-", ""
-	if job, last := site.Job, site.Last; job != nil {
-		pages = textutil.Number(job.Counts.OK)
-		problem = job.Problem
-	} else if last != nil {
-		pages = textutil.Number(last.Counts.OK)
-		problem = last.Problem
-		if last.Cancelled {
-			problem = cmp.Or(problem, "cancelled")
-		}
-	}
-	if at := site.NextTry(); !at.IsZero() {
-		problem = strings.TrimSuffix("next try at "+at.Local().Format(time.DateTime)+": "+problem, ": ")
-	}
-	return []string{
-		site.Key, Settings(site.Settings), string(site.State()), pages,
-		Time(site.LastCrawlAt), Time(site.Next(service.JobCrawl)), Time(site.Next(service.JobRead)), problem,
-	}
 }

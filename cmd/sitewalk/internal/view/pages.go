@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -14,7 +15,7 @@ func (s *Sheet) Pages(list *inventory.PageList) {
 	if list.Total == 0 {
 		s.Line("No page is known to match.")
 	} else {
-		s.Row("SCORE", "DEPTH", "INBOUND", "URL", "TITLE")
+		s.Row("SCORE", "DEPTH", "INBOUND", "URL", "TEMPLATE", "TITLE")
 	}
 	for _, page := range list.Pages {
 		title := shortCell(page.Title)
@@ -22,10 +23,20 @@ func (s *Sheet) Pages(list *inventory.PageList) {
 			title += " (not indexable)"
 		}
 		s.Row(fmt.Sprintf("%.1f", page.LinkScore), depthCell(page.Depth, "-"),
-			textutil.Number(page.Inbound), s.short(page.URL), strings.TrimSpace(title))
+			textutil.Number(page.Inbound), s.short(page.URL), templateCell(page), strings.TrimSpace(title))
 	}
 	s.Rest(len(list.Pages), list.Total)
+	if list.Utility > 0 {
+		s.paragraph("--utility adds %s, such as login and edit forms.", textutil.Plural(list.Utility, "utility page"))
+	}
 	s.Caveat("There may be more", list.Unknown)
+}
+
+func templateCell(page inventory.Page) string {
+	if page.Family != "" {
+		return "(utility)"
+	}
+	return cmp.Or(page.Template, "-")
 }
 
 // Orphans writes the pages that links do not lead to.
@@ -98,12 +109,18 @@ func (s *Sheet) pageFields(page *inventory.PageDetail) {
 	field("Outcome", outcomeCell(page.Outcome, page.Reason, page.Status))
 	field("Detail", page.Detail)
 	field("Redirects to", page.FinalURL)
+	field("Utility URL", prefixed("one of ", page.Family))
 	if page.Outcome != storage.OutcomeOK {
 		field("Type", page.ContentType)
 		return
 	}
 	field("Title", page.Title)
 	field("Description", page.Description)
+	field("Template", page.Template)
+	if page.Archive {
+		field("Archive", "yes: it lists other pages")
+	}
+	field("A later page of", page.FirstPage)
 	field("Language", page.Language)
 	field("Canonical", page.Canonical)
 	field("Not indexable", string(page.NotIndexable))

@@ -1,0 +1,91 @@
+package listing
+
+import (
+	"context"
+
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
+)
+
+// Census counts some URLs by outcome, with the utility URLs apart.
+type Census struct {
+	Own, Utility storage.Counts
+}
+
+// Count takes the census of some rows.
+func Count(rows []*model.Row) (c Census) {
+	for _, row := range rows {
+		counts := &c.Own
+		if row.Utility() {
+			counts = &c.Utility
+		}
+		*counterOf(counts, row.Outcome)++
+	}
+	return c
+}
+
+func counterOf(counts *storage.Counts, outcome storage.Outcome) *int {
+	switch outcome {
+	case storage.OutcomeOK:
+		return &counts.OK
+	case storage.OutcomeRedirect:
+		return &counts.Redirect
+	case storage.OutcomeNotHTML:
+		return &counts.NotHTML
+	case storage.OutcomeBroken:
+		return &counts.Broken
+	case storage.OutcomeDisallowed:
+		return &counts.Disallowed
+	case storage.OutcomeRefused:
+		return &counts.Refused
+	case storage.OutcomeTooLarge:
+		return &counts.TooLarge
+	default:
+		return &counts.Skipped
+	}
+}
+
+// CensusOf takes the census of a crawl. Only one that has utility URLs is read for it.
+func CensusOf(ctx context.Context, crawl *archive.Crawl) (Census, error) {
+	if crawl.Summary == nil || len(crawl.Summary.Families) == 0 {
+		return Census{Own: crawl.Counts}, nil
+	}
+	site, err := model.Of(ctx, crawl)
+	if err != nil {
+		return Census{}, err
+	}
+	return Count(site.Rows), nil
+}
+
+// OwnPages returns how many of the pages that a crawl read are no utility pages, from its record alone.
+func OwnPages(crawl *storage.Crawl) (pages int) {
+	if crawl.Summary == nil || len(crawl.Summary.Families) == 0 {
+		return crawl.Counts.OK
+	}
+	for _, template := range crawl.Summary.Templates {
+		pages += template.Pages
+	}
+	return pages
+}
+
+// OwnURLs is [OwnPages] for all the URLs that the crawl found.
+func OwnURLs(crawl *storage.Crawl) int {
+	urls := crawl.Counts.Total()
+	if crawl.Summary != nil {
+		for _, family := range crawl.Summary.Families {
+			urls -= family.Read + family.Skipped
+		}
+	}
+	return urls
+}
+
+// PagesRead says how much a crawl read, as "269 pages and 12 utility pages".
+func PagesRead(crawl *storage.Crawl) string {
+	own := OwnPages(crawl)
+	if utility := crawl.Counts.OK - own; utility > 0 {
+		return textutil.Plural(own, "page") + " and " + textutil.Plural(utility, "utility page")
+	}
+	return textutil.Plural(own, "page")
+}

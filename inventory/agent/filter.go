@@ -1,0 +1,13 @@
+package agent
+
+import (
+	"github.com/sitewalk-go/sitewalk/segment"
+)
+
+// Filter is the arguments that narrow a question to a part of the site.
+type Filter struct {
+	Template string `json:"template,omitempty" jsonschema:"Only this template, from get_site_inventory."`
+	Segment  string `json:"segment,omitempty" jsonschema:"Only this segment, likewise."`
+}
+
+func (f Filter) names() segment.Filter { return segment.Filter(f) }

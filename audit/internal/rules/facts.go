@@ -140,9 +140,9 @@ func schemaOf(p *Pass, page *Page) *schema.Graph {
 
 // usage is how the site refers to one URL. It is whole once every page has been read.
 type usage struct {
-	// followers counts the other pages whose links land here and may be followed.
-	followers    int
-	lastFollower *Record
+	// linkers counts the other pages whose links land here, and followers those whose links may be followed. Neither has utility pages.
+	linkers, followers       int
+	lastLinker, lastFollower *Record
 	// These say what leads here: a link, another URL's redirects, or a canonical, hreflang, next or prev.
 	linked, redirectedTo, referenced bool
 	// translations are the URLs that its hreflang names, sorted.
@@ -169,6 +169,12 @@ func usageOf(p *Pass, r *Record) usage {
 		return *use
 	}
 	return usage{}
+}
+
+// followersOf counts the pages with a followed link to a page. The graph also has those that link by way of a utility URL.
+func followersOf(p *Pass, r *Record) int {
+	use := usageOf(p, r)
+	return use.followers + max(r.Graph.Inbound-use.linkers, 0)
 }
 
 func trackUsage(p *Pass) usages {
@@ -201,6 +207,10 @@ func (all usages) noteLinks(page *Page) {
 		}
 		use := all.of(link.Target.Final())
 		use.linked = true
+		if use.lastLinker != page.Record {
+			use.linkers++
+			use.lastLinker = page.Record
+		}
 		if use.lastFollower != page.Record && !link.Nofollow() {
 			use.followers++
 			use.lastFollower = page.Record

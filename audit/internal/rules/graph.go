@@ -41,7 +41,7 @@ func graphRules() []Rule {
 				return
 			}
 			eachInner(p, func(r *Record) {
-				if use := usageOf(p, r); r.Graph.Depth != nil && use.followers == 1 && !isListing(r) {
+				if use := usageOf(p, r); r.Graph.Depth != nil && use.followers == 1 && followersOf(p, r) == 1 && !isListing(r) {
 					evidence := phrase.Join("linked from "+short(p, use.lastFollower.URL), p.FailedLinks)
 					p.Report(Fault{URL: r.URL, Message: "Only one page has a followed link to it", Evidence: evidence})
 				}
@@ -54,7 +54,7 @@ func graphRules() []Rule {
 		Fix:  "Remove the rel value from the links to it.",
 		Check: func(p *Pass) {
 			eachInner(p, func(r *Record) {
-				if r.Graph.Depth != nil && usageOf(p, r).followers == 0 {
+				if r.Graph.Depth != nil && followersOf(p, r) == 0 {
 					p.Report(Fault{
 						URL: r.URL, Message: "Every link to " + short(p, r.URL) + " is marked nofollow",
 						Evidence: phrase.Join(linkedFrom(p, r), p.FailedLinks), Cause: r.URL,
@@ -167,7 +167,7 @@ func checkBuried(p *Pass) {
 	var buried []*Record
 	eachInner(p, func(r *Record) {
 		// One that is an orphan, cut off or never followed has a rule that says why its score is low.
-		if r.Graph.LinkScore < p.Thresholds.BuriedScore && r.Graph.Depth != nil && usageOf(p, r).followers > 0 && !isListing(r) {
+		if r.Graph.LinkScore < p.Thresholds.BuriedScore && r.Graph.Depth != nil && followersOf(p, r) > 0 && !isListing(r) {
 			buried = append(buried, r)
 		}
 	})

@@ -42,7 +42,7 @@ func checkNoindex(p *Pass) {
 	p.EachPage(func(page *Page) {
 		fault := Fault{Message: "Is marked noindex", Evidence: directiveSources(page, "noindex")}
 		if sitewide {
-			fault.Message = fmt.Sprintf("Is marked noindex, as %d%% of the site's pages are", 100*noindex/pages)
+			fault.Message = fmt.Sprintf("Is marked noindex, as %d%% of the pages are", 100*noindex/pages)
 		}
 		if isNoindex(page.Record) && (sitewide || noindexRule(p, page) == p.RuleID) {
 			p.Report(fault)
@@ -52,8 +52,8 @@ func checkNoindex(p *Pass) {
 
 // noindexRule returns the rule for a noindex that is not site-wide, or "" if one of another kind says more.
 func noindexRule(p *Pass, page *Page) string {
-	switch {
-	case kindOf(p, page) == pagekind.RefreshStub:
+	switch kind := kindOf(p, page); {
+	case kind == pagekind.RefreshStub || kind == pagekind.SoftNotFound:
 		return ""
 	case isHomepage(p, page.URL):
 		return "index.noindex-home"

@@ -96,11 +96,12 @@ func redirectRules() []Rule {
 	}}
 }
 
-// perChain makes a Check that visits each URL that redirects, unless it is met only in the middle of a chain.
+// perChain makes a Check that visits each URL that redirects, unless it is met only in the middle of a chain or on utility pages.
 func perChain(check func(*Pass, *Record)) func(*Pass) {
 	return perRecord(func(p *Pass, r *Record) {
 		redirects := len(r.Redirects) > 0 || r.Reason == storage.ReasonBadRedirect
-		if redirects && (!usageOf(p, r).redirectedTo || r.Linkers > 0 || r.Graph.InSitemap || isList(p)) {
+		isEntry := r.Linkers > 0 || r.Graph.InSitemap || isList(p) || r.URL == p.Crawl().StartURL
+		if use := usageOf(p, r); redirects && (isEntry || use.referenced && !use.redirectedTo) {
 			check(p, r)
 		}
 	})
@@ -127,7 +128,7 @@ func reportChain(p *Pass, r *Record, message string, severity Severity) {
 // redirectFailure returns the rule of a URL whose redirects fail, or "".
 func redirectFailure(r *Record) string {
 	switch {
-	case !r.Fails():
+	case !r.Fails() || r.Locked():
 	case r.Final().Reason == storage.ReasonRedirectLoop:
 		return "redirect.loop"
 	case r.Final().Reason == storage.ReasonTooManyRedirects:

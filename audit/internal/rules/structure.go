@@ -16,7 +16,7 @@ import (
 func structureRules() []Rule {
 	return []Rule{{
 		ID: "content.thin-archives", Severity: Notice, Title: "Thin archives",
-		When:  fmt.Sprintf("Indexable archives, such as those of tags or days, list at most %d pages. They are all one finding.", model.MaxThinListed),
+		When:  fmt.Sprintf("Indexable archives, as of tags or days, list at most %d pages. They are one finding.", model.MaxThinListed),
 		Why:   "They repeat the pages that they list, and compete with them in search.",
 		Fix:   "Mark that kind of archive noindex, or merge the small ones.",
 		Check: checkThinArchives,

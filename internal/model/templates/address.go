@@ -16,8 +16,6 @@ type address struct {
 	steps []string
 	// isRoot is true for the top of a site or of one of its languages.
 	isRoot bool
-	// isIndex is true if it stands for a folder.
-	isIndex bool
 	// isDate is true if it ends in a year, a month or a day, and isDated if a name follows one.
 	isDate, isDated bool
 }
@@ -35,12 +33,10 @@ func readAddress(pageURL string) address {
 	if len(steps) > 0 && languageFolder.MatchString(steps[0]) {
 		steps = steps[1:]
 	}
-	a := address{isIndex: strings.HasSuffix(file, "/")}
 	if isScript(file) || len(steps) == 0 {
-		steps = append(dropIndex(steps), querySteps(query)...)
+		steps = addQuery(steps, query)
 	}
-	a.steps = dropIndex(steps)
-	a.isIndex = a.isIndex || len(a.steps) < len(steps)
+	a := address{steps: dropIndex(steps)}
 	a.isRoot = len(a.steps) == 0 && query == "" && unnumbered == pageURL
 	a.steps = a.steps[:min(len(a.steps), maxSteps)]
 	if year := slices.IndexFunc(a.steps, isYear); year >= 0 {
@@ -73,20 +69,23 @@ func dropIndex(steps []string) []string {
 	return steps
 }
 
-// querySteps reads the first parameter. Its name is a step if it means something, as in "?tag=x", and "?m=202402" is a date.
-func querySteps(query string) []string {
+// addQuery reads the first parameter. Its name is a step if it means something, as in "?tag=x", and "?m=202402" is a date.
+// A value that is a name takes the place of the script, which then serves every sort of page.
+func addQuery(steps []string, query string) []string {
 	first, _, _ := strings.Cut(query, "&")
 	name, value, _ := strings.Cut(first, "=")
-	if termWords[name] != "" || kindWords[name] != "" {
-		return append([]string{name}, splitSteps(value)...)
+	folders := steps[:max(0, len(steps)-1)]
+	switch {
+	case value == "":
+		return steps
+	case termWords[name] != "" || kindWords[name] != "":
+		return slices.Concat(folders, []string{name}, splitSteps(value))
+	case name == "m" && isNumber(value) && len(value) >= len("202402") && isYear(value[:4]):
+		return slices.Concat(folders, []string{value[:4], value[4:6]})
+	case isNumber(value): // With its name, an ID is not taken for a year.
+		return append(dropIndex(steps), first)
 	}
-	if name == "m" && len(value) == len("202402") && isYear(value[:4]) {
-		return []string{value[:4], value[4:]}
-	}
-	if isNumber(value) { // An ID is no year.
-		return []string{first}
-	}
-	return splitSteps(value)
+	return slices.Concat(folders, splitSteps(value))
 }
 
 func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
@@ -98,12 +97,25 @@ func isMonthOrDay(step string) bool { return isNumber(step) && (len(step) == 1 |
 // folders returns the steps that lead to the page.
 func (a *address) folders() []string { return a.steps[:max(0, len(a.steps)-1)] }
 
+func (a *address) isUnder(folder *address) bool {
+	depth := len(folder.steps)
+	return depth > 0 && len(a.steps) > depth && slices.Equal(a.steps[:depth], folder.steps)
+}
+
 // section returns the first folder, or "" if there is none or it is a number.
 func (a *address) section() string {
 	if len(a.steps) < 2 || isNumber(a.steps[0]) {
 		return ""
 	}
 	return a.steps[0]
+}
+
+// stem returns the first word of the last step.
+func (a *address) stem() string {
+	if words := wordsOf(strings.Join(a.steps[len(a.folders()):], "")); len(words) > 0 {
+		return words[0]
+	}
+	return ""
 }
 
 // term returns "tag" for a URL such as "/tag/x" or "/product-tag/x", and so on, and how many steps follow that word.

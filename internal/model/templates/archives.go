@@ -10,6 +10,8 @@ const (
 	longestIntroduction = 400
 	// fewestEntries is how many it takes to show a list that nothing calls one.
 	fewestEntries = 4
+	// longestExcerpt is the bytes that a teaser has on average at most. Longer ones may be an article's "ten best".
+	longestExcerpt = 700
 )
 
 // isBrief reports whether a page has little to say beside what it lists.
@@ -19,6 +21,18 @@ func (p *page) entries() int { return max(p.Teasers, p.Rows) }
 
 // isMostlyList reports whether a page's entries outweigh its prose.
 func (p *page) isMostlyList() bool { return p.entries() > 0 && p.isBrief() && p.Listed > p.Prose }
+
+// isTeaserList reports whether a page is a list by its markup alone.
+func (p *page) isTeaserList() bool {
+	return p.isMostlyList() && p.Teasers >= fewestEntries && p.Listed <= longestExcerpt*p.Teasers && !p.isDiscussion()
+}
+
+func (p *page) isDiscussion() bool { return p.kind == "topic" || p.kind == "question" }
+
+// borrowsText reports whether what a page lists is short, or could be the text of its entries.
+func (p *page) borrowsText(entry *page) bool {
+	return p.Listed <= longestExcerpt*p.entries() || entry != nil && entry.Prose > longestIntroduction
+}
 
 // label returns what a page's URL or class calls it, if that is a list.
 func (p *page) label() string {
@@ -47,12 +61,12 @@ func (s *survey) findArchives(ctx context.Context) error {
 	if err := s.guessEntries(ctx); err != nil {
 		return err
 	}
-	others := slices.DeleteFunc(slices.Clone(s.pages), func(p *page) bool { return p.isHome })
+	others := filter(s.pages, func(p *page) bool { return !p.isHome })
 	for key, peers := range groupBy(others, func(p *page) peerKey { return peerKey{p.look, p.label(), p.section()} }) {
 		isPaged := slices.ContainsFunc(peers, func(p *page) bool { return p.isPaged && p.isMostlyList() })
 		carried := 2*count(peers, func(p *page) bool { return s.looksLikeArchive(p, isPaged) }) > len(peers)
 		for _, p := range peers {
-			isSure := p.isPaged && p.isMostlyList() && (p.Teasers >= fewestEntries || p.first != nil && p.first.isHome)
+			isSure := p.isPaged && p.isTeaserList() || p.first != nil && p.first.isHome && p.isMostlyList()
 			if isSure || s.isBareIndex(p) || carried && p.isBrief() && (key.label != "" || p.isMostlyList()) {
 				p.Graph.Archive, p.Graph.Listed = true, p.entries()
 			}
@@ -75,10 +89,10 @@ func (s *survey) looksLikeArchive(p *page, isPaged bool) bool {
 	case p.label() != "":
 		_, depth := p.term()
 		return depth <= 1 || p.isMostlyList() && !p.isMadeLike(entry) || p.kind == "" && isListWord(p.role)
-	case !p.isMostlyList() || p.isMadeLike(entry) || p.Type == "product":
+	case !p.isMostlyList() || p.isMadeLike(entry) || p.Type == "product" || p.isDiscussion():
 		return false
 	}
-	return isPaged || p.Teasers >= fewestEntries || slices.Contains(p.SchemaTypes, "CollectionPage")
+	return p.isTeaserList() || p.borrowsText(entry) && (isPaged || slices.Contains(p.SchemaTypes, "CollectionPage"))
 }
 
 // isMadeLike reports whether a page is of a sort with another, as a product is with its related products.
@@ -91,7 +105,7 @@ func (s *survey) isBareIndex(p *page) bool {
 	const longestCaption = 150
 	entry := s.landing(p.Entry)
 	return entry != nil && p.entries() >= fewestEntries && p.Prose <= longestCaption && p.isMostlyList() && p.role != "page" &&
-		len(p.steps) > 0 && len(entry.steps) > len(p.steps) && slices.Equal(entry.steps[:len(p.steps)], p.steps)
+		p.Listed <= longestExcerpt*p.entries() && entry.isUnder(&p.address)
 }
 
 // guessEntries stands in for the skeletons that minimal retention and earlier releases did not keep. It trusts only

@@ -16,21 +16,27 @@ type look struct {
 	role string
 	// kind is what it declares itself to be, such as "product".
 	kind string
+	// isArticle is true if its og:type says so. Many sites say it of every page, so it is a poor name.
+	isArticle bool
 }
 
 // spread counts the pages that have each class or type.
 type spread struct {
 	pages  int
 	counts map[string]int
+	onHome map[string]bool
 }
 
 func spreadOf(pages []*page, names func(*page) []string) spread {
-	s := spread{len(pages), map[string]int{}}
+	s := spread{len(pages), map[string]int{}, map[string]bool{}}
 	for _, p := range pages {
 		own := slices.Clone(names(p))
 		slices.Sort(own)
 		for _, name := range slices.Compact(own) {
 			s.counts[name]++
+			if p.isHome {
+				s.onHome[name] = true
+			}
 		}
 	}
 	return s
@@ -38,8 +44,8 @@ func spreadOf(pages []*page, names func(*page) []string) spread {
 
 func (s spread) isShared(name string) bool { return s.counts[name] >= fewestPages }
 
-// isUniversal reports whether so many pages have a name that it sets none apart.
-func (s spread) isUniversal(name string) bool { return s.counts[name] == s.pages }
+// isUniversal reports whether a name sets no page apart. One that the homepage lacks does, however many products have it.
+func (s spread) isUniversal(name string) bool { return s.onHome[name] && nearlyAll(s.counts[name], s.pages) }
 
 func bodyNames(p *page) []string { return strings.Fields(p.Body) }
 
@@ -62,6 +68,7 @@ func (s *survey) readLooks() {
 		for _, p := range pages {
 			p.role = role
 			p.kind = kindOf(p, types)
+			p.isArticle = p.Type == "article" && !types.isUniversal(p.Type)
 		}
 	}
 }
@@ -101,6 +108,7 @@ func roleOf(classes []string, bodies spread) (role string) {
 
 // roleIn returns the template that a class names, or "".
 func roleIn(class string, bodies spread) string {
+	const longestRole = 2 // words
 	words := wordsOf(class)
 	rest := without(fillerWords, without(roleWords, words))
 	name := slug(rest)
@@ -111,7 +119,8 @@ func roleIn(class string, bodies spread) string {
 		return kindWords[name]
 	case (isListWord(name) || name == "date") && (hasRoleWord || len(words) == 1):
 		return name
-	case hasRoleWord && bodies.isShared(class) && len(without(layoutWords, rest)) > 0:
+	case len(rest) > longestRole || !hasRoleWord:
+	case words[len(words)-1] != "view" && bodies.isShared(class) && len(without(layoutWords, rest)) > 0:
 		return name
 	}
 	return ""

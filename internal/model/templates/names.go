@@ -84,8 +84,9 @@ func gather(pages []*page, name string) {
 // namer names the pages that are neither homepages nor archives.
 type namer struct {
 	pages []*page
-	// folders counts the pages under each folder, and frames those with each name in their frame.
-	folders, frames spread
+	// These count the pages under each folder, with each name in their frame, and with each first word in their file's name.
+	folders, frames, stems spread
+	articles               int
 }
 
 func newNamer(pages []*page) *namer {
@@ -95,7 +96,13 @@ func newNamer(pages []*page) *namer {
 		}
 		return all
 	})
-	return &namer{pages, folders, spreadOf(pages, func(p *page) []string { return pathNames(p.frame) })}
+	return &namer{
+		pages:    pages,
+		folders:  folders,
+		frames:   spreadOf(pages, func(p *page) []string { return pathNames(p.frame) }),
+		stems:    spreadOf(pages, func(p *page) []string { return []string{p.stem()} }),
+		articles: count(pages, func(p *page) bool { return p.isArticle }),
+	}
 }
 
 // folderAt returns the steps up to a folder, or "" if the page is not so deep.
@@ -131,7 +138,6 @@ func (n *namer) nameAll() {
 // nameOf returns "" for a group that is too small to have a name of its own.
 func (n *namer) nameOf(group []*page) string {
 	sample := group[0]
-	var name string
 	switch {
 	case sample.kind != "":
 		return sample.kind
@@ -139,20 +145,24 @@ func (n *namer) nameOf(group []*page) string {
 		return "post"
 	case len(group) < fewestPages:
 		return ""
-	case sample.role != "":
-		name = sample.role
-	default:
-		name = cmp.Or(n.nameByPlace(group), pageName)
 	}
+	name := cmp.Or(sample.role, n.nameByFolder(group), n.nameByClass(group), n.nameByStem(group))
+	if name == "" && sample.isArticle && !nearlyAll(n.articles, len(n.pages)) {
+		return "article"
+	}
+	return cmp.Or(name, pageName)
+}
+
+// unreserved keeps an ordinary template from having the name of the homepage's or of an archive's.
+func unreserved(name string) string {
 	if name == homeName || name == archiveName || strings.HasSuffix(name, "-"+archiveName) {
 		return name + "-" + pageName
 	}
 	return name
 }
 
-// nameByPlace prefers a folder that the group has to itself, then a class that it has to itself, then its section.
-func (n *namer) nameByPlace(group []*page) string {
-	var section string
+// nameByFolder prefers a folder that the group has to itself to one that it shares. One that holds the whole site says nothing.
+func (n *namer) nameByFolder(group []*page) (section string) {
 	for depth := range maxSteps {
 		folder, inside := commonest(group, func(p *page) string { return p.folderAt(depth) })
 		if folder == "" || !nearlyAll(inside, len(group)) {
@@ -166,17 +176,19 @@ func (n *namer) nameByPlace(group []*page) string {
 			section = name
 		}
 	}
-	if section != "" {
-		return section
-	}
-	if count(group, func(p *page) bool { return p.Type == "article" }) == len(group) && !nearlyAll(len(group), len(n.pages)) &&
-		count(n.pages, func(p *page) bool { return p.Type == "article" }) == len(group) {
-		return "article"
-	}
-	return n.nameByClass(group)
+	return section
 }
 
-// folderName returns the last step of a folder that is a word, unless that is a script's.
+// nameByStem returns the word that begins the names of the group's files and few others, as in "genindex-A.html".
+func (n *namer) nameByStem(group []*page) string {
+	stem, pages := commonest(group, (*page).stem)
+	if !nearlyAll(pages, len(group)) || !nearlyAll(pages, n.stems.counts[stem]) {
+		return ""
+	}
+	return folderName(stem)
+}
+
+// folderName returns the words of a folder's last step, or "" if they are too short to mean anything.
 func folderName(folder string) string {
 	const shortest = 3
 	name := slug(wordsOf(folder[strings.LastIndexByte(folder, '/')+1:]))
@@ -186,6 +198,7 @@ func folderName(folder string) string {
 	return cmp.Or(kindWords[strings.TrimSuffix(name, "s")], name)
 }
 
+// nameByClass returns a readable class that the group has nearly to itself.
 func (n *namer) nameByClass(group []*page) string {
 	for selector := range strings.FieldsSeq(group[0].frame) {
 		_, class, _ := strings.Cut(selector, ".")
@@ -219,15 +232,17 @@ func (n *namer) splitKinds() {
 	}
 }
 
-// adoptStrays gives a page without a name that of nearly all the others in its folder.
+// adoptStrays gives a page without a name that of nearly all the others in its section, or else the section's.
 func (n *namer) adoptStrays() {
-	for folder, pages := range groupBy(n.pages, func(p *page) string { return strings.Join(p.folders(), "/") }) {
+	for section, pages := range groupBy(n.pages, (*page).section) {
 		name, most := commonest(pages, func(p *page) string { return p.Graph.Template })
-		if folder == "" || name == "" || !nearlyAll(most, len(pages)) {
-			name = pageName
+		if name == "" && most >= fewestPages {
+			name = folderName(section)
+		} else if section == "" || !nearlyAll(most, len(pages)) {
+			name = ""
 		}
 		for _, p := range pages {
-			p.Graph.Template = cmp.Or(p.Graph.Template, name)
+			p.Graph.Template = unreserved(cmp.Or(p.Graph.Template, name, pageName))
 		}
 	}
 }

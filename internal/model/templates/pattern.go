@@ -2,11 +2,14 @@ package templates
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
+
+var yearAndMonth = regexp.MustCompile(`/(19|20)\d\d/[01]?\d(/|$)`)
 
 // patternOf returns what the paths and queries of some pages begin and end with, and a star for the rest. It leaves out
 // later pages of lists, unless there are no others.
@@ -14,8 +17,12 @@ func patternOf(pages []*page) string {
 	hasFirsts := slices.ContainsFunc(pages, func(p *page) bool { return p.first == nil })
 	var all []string
 	for _, p := range pages {
+		uri := urls.RequestURI(p.URL)
+		if p.isDate || p.isDated {
+			uri = yearAndMonth.ReplaceAllString(uri, "/{year}/{month}$2")
+		}
 		if p.first == nil || !hasFirsts {
-			all = append(all, urls.RequestURI(p.URL))
+			all = append(all, uri)
 		}
 	}
 	prefix := all[0]
@@ -27,19 +34,25 @@ func patternOf(pages []*page) string {
 	if !slices.ContainsFunc(all, func(uri string) bool { return uri != prefix }) {
 		return prefix
 	}
-	if count(pages, func(p *page) bool { return (p.isDate || p.isDated) && isYear(p.steps[0]) }) == len(pages) && prefix[0] == '/' {
-		prefix = "/" // The next year's pages will have the same pattern.
-	}
 	prefix = prefix[:strings.LastIndexAny(prefix, "/:=?")+1]
 	return prefix + "*" + commonEnd(all, len(prefix))
 }
 
-// commonEnd returns the file's name, or else its extension, if all of some URIs have it after a prefix of some length.
+// commonEnd returns the file's name, or else its folder and extension, as far as all of some URIs have them after a prefix
+// of some length.
 func commonEnd(all []string, prefix int) string {
-	for _, end := range []string{"/" + path.Base(all[0]), path.Ext(all[0])} {
-		if !slices.ContainsFunc(all, func(uri string) bool { return !strings.HasSuffix(uri[prefix:], end) }) {
-			return end
-		}
+	allEndIn := func(part func(string) string, end string) bool {
+		return !slices.ContainsFunc(all, func(uri string) bool { return !strings.HasSuffix(part(uri[prefix:]), end) })
 	}
-	return ""
+	if file := "/" + path.Base(all[0]); allEndIn(path.Clean, file) {
+		return file + all[0][len(strings.TrimSuffix(all[0], "/")):]
+	}
+	var end string
+	if folder := "/" + path.Base(path.Dir(all[0])); allEndIn(path.Dir, folder) {
+		end = folder + "/*"
+	}
+	if extension := path.Ext(all[0]); allEndIn(path.Ext, extension) {
+		end += extension
+	}
+	return end
 }

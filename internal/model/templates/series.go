@@ -2,7 +2,6 @@ package templates
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -37,18 +36,11 @@ func (s *survey) findSeries(ctx context.Context) error {
 		s.prove(content, memberOf[content.Row])
 	}
 	for _, one := range all {
+		if !one.proven {
+			continue
+		}
 		for p := range one.numbers {
-			if one.proven {
-				p.first, p.isPaged, one.first.isPaged = one.first, true, true
-			}
-		}
-	}
-	for _, p := range s.pages {
-		for p.first != nil && p.first.first != nil { // Each step shortens the URL or lowers its number.
-			p.first = p.first.first
-		}
-		if p.first != nil {
-			p.Graph.FirstPage = p.first.URL
+			p.first = one.first
 		}
 	}
 	return nil
@@ -73,7 +65,8 @@ func (s *survey) candidateSeries() (all []*series) {
 	}
 	for key, numbers := range groups {
 		one := &series{numbers: numbers, isPlain: key.isPlain}
-		if one.first = s.firstOf(one); one.first == nil {
+		one.first = s.firstOf(one)
+		if one.first == nil || !one.isPlain && !one.countsPages() {
 			continue
 		}
 		for p, n := range numbers {
@@ -97,7 +90,7 @@ func (s *survey) firstOf(one *series) *page {
 		}
 	}
 	for _, url := range one.numbers[lowest].firstURLs() {
-		if first := s.byRow[s.site.Row(url)]; first != nil {
+		if first := s.landing(url); first != nil {
 			return first
 		}
 	}
@@ -105,6 +98,17 @@ func (s *survey) firstOf(one *series) *page {
 		return lowest
 	}
 	return nil
+}
+
+// countsPages reports whether bare numbers go on from the first page: there is a 2, and no 1 of its own as chapters have.
+func (one *series) countsPages() (hasSecond bool) {
+	for p, n := range one.numbers {
+		if n.value == 1 && p != one.first && !p.repeats(one.first) {
+			return false
+		}
+		hasSecond = hasSecond || n.value == 2
+	}
+	return hasSecond
 }
 
 // mayContinue reports whether a page could be a later one. A bare number may as well be an ID, a chapter's or that of
@@ -115,42 +119,46 @@ func (one *series) mayContinue(p *page, n number) bool {
 	case p == first || n.value == 0 || p.ContentHash == first.ContentHash:
 		return false
 	case one.isPlain:
-		return n.value != 1 || p.Canonical != first.URL && !p.repeats(first)
+		return n.value != 1 || !p.repeats(first)
 	case n.value == 1:
 		return false
 	}
-	_, isFirstNumbered := one.numbers[first]
-	return isHeadedAlike(p, first) && (p.isMostlyList() && first.isMostlyList() || !isFirstNumbered && p.look == first.look)
+	if _, isFirstNumbered := one.numbers[first]; isFirstNumbered {
+		return isHeadedAlike(p, first) && first.isTeaserList()
+	}
+	return isHeadedAlike(p, first) && (p.isMostlyList() && first.isMostlyList() || p.look == first.look)
 }
 
 // repeats reports whether a page has another's content, as "?page=1" does unless the site counts from 0.
 func (p *page) repeats(other *page) bool {
-	if p.Entry != "" {
+	if p.isMostlyList() {
 		return p.Entry == other.Entry
 	}
-	return p.Graph.DuplicateGroup != 0 && p.Graph.DuplicateGroup == other.Graph.DuplicateGroup
+	return p.ContentHash == other.ContentHash || p.Canonical == other.URL ||
+		p.Graph.DuplicateGroup != 0 && p.Graph.DuplicateGroup == other.Graph.DuplicateGroup
 }
 
-// isHeadedAlike reports whether a page's title or heading is the first page's, but for a number and a word or two.
+// isHeadedAlike reports whether a page's title or heading is the first page's, but for something like "page 2 of 9".
 func isHeadedAlike(p, first *page) bool {
-	alike := func(text, original string) bool {
-		const mostAdded = 2
-		words, originals := wordsOf(text), wordsOf(original)
-		added := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(originals, word) })
-		return len(originals) > 0 && len(added) <= mostAdded && len(words)-len(added) >= len(originals)
+	const mostAdded = 2
+	words, originals := wordsOf(p.Title), wordsOf(first.Title)
+	added := len(words) - len(originals)
+	if len(originals) > 0 && added <= mostAdded && (added == 0 || strings.ContainsFunc(p.Title, unicode.IsDigit)) {
+		for _, word := range words {
+			if len(originals) > 0 && word == originals[0] {
+				originals = originals[1:]
+			}
+		}
+		if len(originals) == 0 {
+			return true
+		}
 	}
-	return alike(p.Title, first.Title) || p.H1 != "" && p.H1 == first.H1 && p.isMostlyList()
+	return p.H1 != "" && p.H1 == first.H1 && p.isMostlyList() && first.isMostlyList()
 }
 
 // prove looks on a page for a step to another page of each of its series.
 func (s *survey) prove(content *model.Content, all []*series) {
-	from := s.byRow[content.Row]
-	links := content.Links
-	for _, relation := range content.Details.Relations {
-		if relation.Rel == "next" || relation.Rel == "prev" {
-			links = append(links, storage.Link{URL: relation.URL, Rel: relation.Rel})
-		}
-	}
+	from, links := s.byRow[content.Row], linksOf(content)
 	for i := range links {
 		to := s.landing(links[i].URL)
 		if to == nil || to == from {
@@ -170,13 +178,26 @@ func (one *series) isStep(link *storage.Link, from, to *page) bool {
 	if !isMember {
 		return false
 	}
-	numbers := strings.FieldsFunc(link.Anchor, func(r rune) bool { return !unicode.IsDigit(r) })
-	isNumbered := slices.Equal(numbers, []string{strconv.Itoa(n.value)}) && len(wordsOf(link.Anchor)) == 0
-	if !one.isPlain {
-		return isNumbered && to.Title != "" || to.isMostlyList()
-	}
 	key := model.LinkKey{Anchor: link.Anchor, Rel: link.Rel}
-	keptNoText := to.Page.Skeleton == nil && to.Title == "" && link.Anchor == ""
-	return key.IsStep() || isHeadedAlike(to, one.first) && to.frame == one.first.frame || to.Teasers >= fewestEntries ||
-		keptNoText && n.value == 2
+	switch {
+	case !one.isPlain:
+		return link.Anchor == strconv.Itoa(n.value) || key.IsStep() && to.isMostlyList()
+	case key.IsStep():
+		return true
+	case to.Page.Skeleton == nil && to.Title == "": // Minimal retention keeps neither titles nor the text of links.
+		return n.value == 2
+	}
+	return isHeadedAlike(to, one.first) && (to.isMostlyList() || to.Title != one.first.Title) ||
+		n.value == 2 && to.isTeaserList() && one.first.isTeaserList()
+}
+
+// linksOf returns a page's links, and its link elements to the next and previous pages.
+func linksOf(content *model.Content) []storage.Link {
+	links := content.Links
+	for _, relation := range content.Details.Relations {
+		if relation.Rel == "next" || relation.Rel == "prev" {
+			links = append(links, storage.Link{URL: relation.URL, Rel: relation.Rel})
+		}
+	}
+	return links
 }

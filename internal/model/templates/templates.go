@@ -36,7 +36,7 @@ type survey struct {
 func Mark(ctx context.Context, crawl *storage.Crawl, site *model.Site) ([]storage.Template, error) {
 	s := newSurvey(crawl, site)
 	s.readLooks()
-	if err := s.findSeries(ctx); err != nil {
+	if err := s.findLaterPages(ctx); err != nil {
 		return nil, err
 	}
 	if err := s.findArchives(ctx); err != nil {
@@ -80,9 +80,16 @@ func (s *survey) templates() (found []storage.Template) {
 	return found
 }
 
-// exampleOf returns the first page that is indexable and no later page of a list, if there is one.
+// exampleOf returns the middle one of the pages that are indexable and no later pages of a list, if there are any.
 func exampleOf(pages []*page) *page {
-	return pages[max(0, slices.IndexFunc(pages, func(p *page) bool { return p.Indexable && p.first == nil }))]
+	if plain := filter(pages, func(p *page) bool { return p.Indexable && p.first == nil }); len(plain) > 0 {
+		pages = plain
+	}
+	return pages[(len(pages)-1)/2]
+}
+
+func filter(pages []*page, keep func(*page) bool) []*page {
+	return slices.DeleteFunc(slices.Clone(pages), func(p *page) bool { return !keep(p) })
 }
 
 func groupBy[K comparable](pages []*page, key func(*page) K) map[K][]*page {

@@ -1,6 +1,7 @@
 package skeleton
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -8,6 +9,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -92,7 +94,20 @@ func (o *outline) aroundMain() run {
 // opensEntry reports whether a block begins with a link that could name a page, as a number or an arrow does not.
 func (o *outline) opensEntry(block int) bool {
 	link := o.openers[block]
-	return link != nil && strings.ContainsFunc(link.Anchor, unicode.IsLetter) && link.Rel != "next" && link.Rel != "prev"
+	return link != nil && strings.ContainsFunc(link.Anchor, unicode.IsLetter) && link.Rel != "next" && link.Rel != "prev" &&
+		!isPerson(link.URL)
+}
+
+// isPerson reports whether a URL looks like someone's profile. In a thread, a link to one heads each post as a teaser's title would.
+func isPerson(url string) bool {
+	for step := range strings.SplitSeq(strings.ToLower(urls.Folder(url)[len(urls.Origin(url)):]), "/") {
+		switch step {
+		case "u", "user", "users", "member", "members", "profile", "profiles", "author":
+			return true
+		}
+	}
+	_, file := path.Split(urls.Path(url))
+	return strings.HasPrefix(file, "~") || slices.Contains([]string{"member.php", "memberlist.php", "profile.php"}, file)
 }
 
 // teaserLeads returns the blocks that are the titles of teasers: linked headings, or on a page without any, the links of cards.
@@ -115,7 +130,15 @@ func (o *outline) teaserLeads(content []int) []int {
 	if len(headings) == 0 {
 		headings = cards
 	}
-	return slices.CompactFunc(headings, func(a, b int) bool { return o.openers[a].URL == o.openers[b].URL })
+	leads := slices.CompactFunc(headings, func(a, b int) bool { return o.openers[a].URL == o.openers[b].URL })
+	targets := map[string]bool{}
+	for _, lead := range leads {
+		targets[o.openers[lead].URL] = true
+	}
+	if 4*len(targets) < 3*len(leads) { // What recurs so often are the names of those who post.
+		return nil
+	}
+	return leads
 }
 
 func (o *outline) opensArticle(block int) bool {
@@ -142,7 +165,7 @@ func (o *outline) teaserAt(leads []int, n int) run {
 	for ; id != 0; id = o.Boxes[id].Parent {
 		box := o.runs[id]
 		isLate := o.Blocks[lead].Text.Start-o.Blocks[box.first].Text.Start > longestKicker
-		if box.first < limit.first || box.end > limit.end || isLate || box.has(o.title) && o.isHeaded() {
+		if box.first < limit.first || box.end > limit.end || isLate || box.has(o.title) && o.headsMoreThan(lead) {
 			break
 		}
 		teaser = box
@@ -155,5 +178,8 @@ func (o *outline) teaserAt(leads []int, n int) run {
 	return teaser
 }
 
-// isHeaded reports whether the page has a heading of its own.
-func (o *outline) isHeaded() bool { return o.Blocks[o.title].Kind == layout.Heading && o.openers[o.title] == nil }
+// headsMoreThan reports whether the title is surely the page's own, and no heading within a post that the page prints whole.
+func (o *outline) headsMoreThan(lead int) bool {
+	title := &o.Blocks[o.title]
+	return title.Kind == layout.Heading && o.openers[o.title] == nil && (o.title < lead || title.Level == 1)
+}

@@ -124,7 +124,7 @@ func (o *outline) findTitle() int {
 	best := unlinked
 	for i := range o.Blocks {
 		block := &o.Blocks[i]
-		if block.Kind != layout.Heading || block.Text.End == block.Text.Start {
+		if block.Kind != layout.Heading || block.Text.End == block.Text.Start || block.Level > 1 && !isContent(block.Region) {
 			continue
 		}
 		score := levels - int(block.Level)

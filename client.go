@@ -28,7 +28,9 @@ type siteClient struct {
 	scope   *scope
 	secrets secret.Set
 	robots  *robotsCache
-	// cookies are those that the start page set. Every later request starts from them.
+	// chosen are the paths and queries that the user named. Those are requested even if they look like actions.
+	chosen map[string]bool
+	// cookies go with every request. There are none unless the whole site turns back a visitor without the start page's.
 	cookies *fetch.Cookies
 	// queued lists the URLs that the crawl has yet to visit. Outside a crawl there are none.
 	queued func(context.Context) ([]storage.QueuedURL, error)
@@ -69,8 +71,10 @@ func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typ
 	if err != nil {
 		return nil, err
 	}
+	client.chosen = map[string]bool{urls.RequestURI(client.start): true}
 	for i, url := range client.list {
 		client.list[i] = client.secrets.AddListed(url)
+		client.chosen[urls.RequestURI(client.list[i])] = true
 	}
 	transport := c.wiring.Transport
 	if transport == nil {
@@ -106,6 +110,9 @@ func (c *siteClient) forbidden(ctx context.Context, req fetch.Request) (*fetch.F
 	target := c.http.Target(req)
 	if c.secrets.StillMasked(target) {
 		return fetch.Failf(storage.ReasonSecretInURL, "it has a secret in it, which cannot be stored"), nil
+	}
+	if failure := walk.CheckAction(req.URL); failure != nil && !c.chosen[urls.RequestURI(req.URL)] {
+		return failure, nil
 	}
 	if failure, err := c.unauthorized(ctx, req.URL); failure != nil || err != nil {
 		return failure, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -31,11 +32,12 @@ func (r *run) seed(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		home := records[len(records)-1]
-		if home.Page.Outcome != storage.OutcomeOK {
+		if records[len(records)-1].Page.Outcome != storage.OutcomeOK {
 			return fmt.Errorf("cannot resume without the start page's cookies: %s", whyNoPage(records))
 		}
-		r.cookies = home.Cookies
+		if err := r.takeCookies(ctx, records); err != nil {
+			return err
+		}
 	}
 	// Once another origin has a page, these have been read.
 	if r.options.Order == OrderSitemapsFirst && len(r.frontier.origins) == 1 {
@@ -47,7 +49,7 @@ func (r *run) seed(ctx context.Context) error {
 // walkStart returns a start URL's records, of which there is at least one.
 func (r *run) walkStart(url string) ([]*record.Record, error) {
 	r.workers.Add(func(ctx context.Context) (visited, error) {
-		records, err := r.verifier.WalkIsolated(ctx, url, r.scope.admitStart)
+		records, err := r.verifier.WalkStart(ctx, url, r.scope.admitStart)
 		return visited{records: records}, err
 	})
 	start, _, err := r.workers.Next(nil)
@@ -90,8 +92,7 @@ func (r *run) visitStart(ctx context.Context) error {
 	switch {
 	case home.Page.Outcome == storage.OutcomeOK:
 		crawl.Home = home.Page.URL
-		crawl.Cookies = home.Cookies != nil
-		r.cookies = home.Cookies
+		crawl.Cookies = walk.NewPass(records).Cookies != nil
 		if r.options.Order == OrderSitemapsFirst {
 			start.hold = storage.HoldSitemaps
 		}
@@ -101,5 +102,8 @@ func (r *run) visitStart(ctx context.Context) error {
 		crawl.Error = crawl.StartURL + ": " + whyNoPage(records)
 	}
 	r.save(start)
-	return nil
+	if !crawl.Cookies {
+		return nil
+	}
+	return r.takeCookies(ctx, records)
 }

@@ -14,10 +14,11 @@ import (
 )
 
 // Fetcher requests one URL outside any crawl. It is authorised, checked against robots.txt and paced as a
-// crawl is, but tries nothing twice, follows no link and stores no record. It is for one goroutine.
+// crawl is, but tries nothing twice, follows no link and stores no record. It requests no URL that is plainly an action,
+// such as a logout. It is for one goroutine.
 type Fetcher struct {
 	client *siteClient
-	// final is where the URL's redirects end, and cookies are those that were sent there, once that is known.
+	// final is where the URL's redirects end, and cookies are those that were needed there, once that is known.
 	final   string
 	cookies *fetch.Cookies
 }
@@ -29,6 +30,7 @@ func (c *Crawler) Fetcher(ctx context.Context, site, url string) (*Fetcher, erro
 		return nil, err
 	}
 	client.once = true
+	clear(client.chosen) // The URL may come from a stored crawl.
 	return &Fetcher{client: client, final: client.start}, nil
 }
 
@@ -39,12 +41,13 @@ func (f *Fetcher) Close() { f.client.close() }
 // led to, in that order and without blobs: an extractor sees the content. A failed request is a record, not an error.
 func (f *Fetcher) Fetch(ctx context.Context) (pages []storage.Page, err error) {
 	walker := f.client.newWalker()
+	sent := map[string]*fetch.Cookies{}
 	walker.Visitor.Get = func(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
-		f.cookies = req.Cookies
+		sent[req.URL] = req.Cookies
 		return f.client.get(ctx, req)
 	}
 	url, records, err := f.client.findStart(ctx, func(url string) ([]*record.Record, error) {
-		return walker.WalkIsolated(ctx, url, f.client.scope.admitStart)
+		return walker.WalkStart(ctx, url, f.client.scope.admitStart)
 	})
 	for _, record := range records {
 		if record.Page.URL == url {
@@ -53,6 +56,10 @@ func (f *Fetcher) Fetch(ctx context.Context) (pages []storage.Page, err error) {
 		record.Page.Blobs = storage.PageBlobs{}
 		pages = append(pages, record.Page)
 		f.final = record.Page.URL
+		f.cookies = nil
+		if record.Page.WithSession {
+			f.cookies = sent[f.final]
+		}
 	}
 	return pages, err
 }

@@ -312,12 +312,12 @@ func TestCookies(t *testing.T) {
 		w.wantOutcomes(crawl, "https://www.example.test/ redirect", "/ ok")
 	})
 	scenario(t, "they go back as a browser sends them, and only where they belong", func(w *world) {
-		w.serve(Routes{"/": HTML(`<a href=/a></a><a href=//blog.example.test/b></a>`,
+		w.serve(Routes{"/a": Status(403), "blog.example.test/b": Status(403), "/": HTML(`<a href=/a></a><a href=//blog.example.test/b></a>`,
 			`Set-Cookie: cart[1]={"a": "é,\b"}; Path=/`, "Set-Cookie: all=1; Domain=example.test", "Set-Cookie: gone=1; Max-Age=0",
 			"Set-Cookie: elsewhere=1; Path=/shop", "Set-Cookie: theirs=1; Domain=other.test", "Set-Cookie: huge="+strings.Repeat("x", 5000),
 		)}).crawl()
-		equal(w.T, "at home", w.Requests("/a")[0].Header.Get("Cookie"), `cart[1]={"a": "é,\b"}; all=1`)
-		equal(w.T, "on a subdomain", w.Requests("/b")[0].Header.Get("Cookie"), "all=1")
+		equal(w.T, "at home", w.Requests("/a")[1].Header.Get("Cookie"), `cart[1]={"a": "é,\b"}; all=1`)
+		equal(w.T, "on a subdomain", w.Requests("/b")[1].Header.Get("Cookie"), "all=1")
 	})
 	scenario(t, "one that a page sets changes no other page", func(w *world) {
 		w.options.MaxInFlight = 1

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/hosthealth"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/hostqueue"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -177,7 +178,7 @@ func (c *siteClient) sampleQueue(ctx context.Context, failed fetch.Request) (up 
 	// Another origin's robots.txt may not have been read, and no request for it can start during a probe.
 	h, origin := c.host(failed.URL), urls.Origin(failed.URL)
 	mayAsk := func(url string) bool {
-		if urls.Origin(url) != origin || c.secrets.StillMasked(url) {
+		if urls.Origin(url) != origin || c.secrets.StillMasked(url) || walk.CheckLink(url, true) != nil {
 			return false
 		}
 		forbidden, err := c.robots.check(ctx, url)

@@ -8,6 +8,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -32,6 +33,7 @@ func (r *run) planReuse(previous *storage.Crawl) error {
 	if previous == nil {
 		return nil
 	}
+	r.sitemaps.before = previous.Sitemaps
 	crawl := &r.journal.Crawl
 	contents := &storeio.Crawl{Store: r.store, Site: r.site, ID: previous.ID}
 	if crawl.Distrusted == nil && previous.Distrusted != nil {
@@ -109,7 +111,7 @@ func (r *run) checkSample(ctx context.Context) error {
 	for _, url := range sample {
 		if !r.frontier.known[url].recorded {
 			workers.Add(func(ctx context.Context) (*record.Record, error) {
-				return r.verifier.Visitor.Visit(ctx, urls.Target{URL: url}, r.cookies)
+				return r.verifier.Visit(ctx, urls.Target{URL: url}, r.cookies)
 			})
 		}
 	}
@@ -137,7 +139,7 @@ func (r *run) chooseSample(ctx context.Context) ([]string, error) {
 			return nil, err
 		}
 		isStart := len(r.list) == 0 && page.URL == r.journal.Crawl.Home
-		if !isStart && record.Reusable(&page) && r.scope.admit(page.URL) == nil {
+		if !isStart && record.Reusable(&page) && r.mayVisitEarly(page.URL) {
 			ring = append(ring, page.URL)
 		}
 	}
@@ -145,4 +147,9 @@ func (r *run) chooseSample(ctx context.Context) ([]string, error) {
 	distance := func(url string) uint64 { return xxhash.Sum64String(url) - first }
 	slices.SortStableFunc(ring, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
 	return ring[:min(len(ring), 1+len(ring)/pagesPerSample, maxSample)], nil
+}
+
+// mayVisitEarly reports whether a URL is safe to request before a link or a sitemap has vouched for it.
+func (r *run) mayVisitEarly(url string) bool {
+	return r.scope.admit(url) == nil && walk.CheckLink(url, true) == nil
 }

@@ -164,8 +164,8 @@ type SitemapFile struct {
 	FinalURL string `json:"final_url,omitempty"`
 	// Origin is the origin whose sitemaps were being looked for.
 	Origin string `json:"origin"`
-	// NamedBy is the robots.txt or index that named it; empty for the guess at
-	// /sitemap.xml.
+	// NamedBy is the robots.txt or index that named it; empty for a guess at sitemap.xml,
+	// in the root or a folder of the start page.
 	NamedBy string `json:"named_by,omitempty"`
 	Status  int    `json:"status,omitempty"`
 	// Reason and Detail say why it was not read to its end.

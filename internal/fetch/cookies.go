@@ -39,6 +39,18 @@ func (c *Cookies) with(url string, lines []string) *Cookies {
 	if set == nil {
 		return c
 	}
+	return c.add(url, set)
+}
+
+// And returns the cookies of a visitor who is given c, and then the later ones.
+func (c *Cookies) And(later *Cookies) *Cookies {
+	if later == nil {
+		return c
+	}
+	return c.And(later.earlier).add(later.url, later.set)
+}
+
+func (c *Cookies) add(url string, set []*http.Cookie) *Cookies {
 	next := &Cookies{earlier: c, url: url, set: set}
 	for _, cookie := range set {
 		next.hidden = append(next.hidden, secret.InCookie(url, cookie.Name, cookie.Value)...)

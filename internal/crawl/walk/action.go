@@ -53,7 +53,9 @@ func checkAction(url string, enough certainty) *fetch.Failure {
 		if isForgeryToken(name, value) {
 			return fetch.Failf(storage.ReasonAction, "it has a token against forgery (%s), so requesting it might change the site", name)
 		}
-		found.note(nameCertainty(parsePhrase(name)), name)
+		if value != "false" {
+			found.note(nameCertainty(parsePhrase(name)), name)
+		}
 		found.note(valueCertainty(name, urls.Unescape(value)), pair)
 	}
 	if found.certainty < enough {
@@ -74,9 +76,7 @@ func isForgeryToken(name, value string) bool {
 // nameCertainty judges the name of a parameter, as in ?add-to-cart=7 and ?delete_comment=7.
 func nameCertainty(name phrase) certainty {
 	switch {
-	case name.isDeed():
-		return certain
-	case name.isOrder(firmVerbs):
+	case name.isDeed(), name.isOrder(firmVerbs):
 		return certain
 	case name.isOrder(reactions) && len(name.words) == 1, name.joined == "add":
 		return likely

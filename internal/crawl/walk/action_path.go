@@ -49,7 +49,7 @@ func (s segment) certainty() certainty {
 		return s.verbCertainty(certain)
 	case s.isOrder(reactions):
 		return s.verbCertainty(likely)
-	case looseVerbs[s.joined]:
+	case looseVerbs[s.joined] && (len(s.after) == 0 || s.hasObject()):
 		return s.verbCertainty(possible)
 	case len(s.words) == 2 && s.words[1] == "html" && logouts[s.words[0]] && s.isInAccount():
 		return likely

@@ -23,7 +23,8 @@ func TestActionsAreToldFromPages(t *testing.T) {
 			/watch?v=7 /p?watch=7 /hotels?rate=5 /questions/7/delete-file /subscribe`,
 		unlikely: `/ /blog/how-to-logout /commands/purge.html /products/add-to-cart-button /sql-delete.html /servlet/logout.html /cart
 			/?q=delete /?q=logout /?s=add-to-cart /?title=Logout /?page=Logout /?action=view /?action=history /?action=editorial
-			/?action=show_vote /?annonce=7 /?edition=2 /?transaction=buy /?attraction=lock /?do=login&sectok= /?tag=csrf /editor /?likes=7`,
+			/?action=show_vote /?annonce=7 /?edition=2 /?transaction=buy /?attraction=lock /?do=login&sectok= /?tag=csrf /editor /?likes=7
+			/p?edit=false /publish/content/a.pdf`,
 	} {
 		for url := range strings.FieldsSeq(list) {
 			if strings.HasPrefix(url, "//") {

@@ -1,14 +1,13 @@
 // Package walk follows redirects hop by hop. It remembers what each URL answered,
 // so that a URL is requested once however many chains pass through it. It also recognises the URLs of a site that goes on for ever.
 //
-// Every request carries the same cookies, so no page's answer depends on which were
-// fetched before it. Only a chain that is turned back without them takes the cookies and
-// session ids that it is given, and it then keeps its answers to itself.
+// Requests carry no cookies, or on a gated site all the same, so no page's answer depends on which were fetched before it.
+// A URL that turns the crawler back is asked again with the start page's. A chain that is still turned back takes the
+// cookies and session ids that it is given, and it then keeps its answers to itself.
 package walk
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"sync"
 
@@ -22,6 +21,11 @@ import (
 type Walker struct {
 	Visitor      *record.Visitor
 	MaxRedirects int
+	// Pass is what the start page gave. It is set before the first walk, if at all.
+	Pass Pass
+
+	// isStart is true for the walker of one start URL, with whose cookies no other page can disagree.
+	isStart bool
 
 	mu     sync.Mutex
 	visits map[string]*visit
@@ -76,7 +80,7 @@ func (w *Walker) remember(url string, v *visit) {
 }
 
 func (w *Walker) request(ctx context.Context, v *visit, target urls.Target, cookies *fetch.Cookies) {
-	answer, err := w.Visitor.Visit(ctx, target, cookies)
+	answer, err := w.Visit(ctx, target, cookies)
 	v.err = err
 	if err == nil {
 		v.take(answer, cookies)
@@ -132,9 +136,10 @@ func (w *Walker) Walk(ctx context.Context, url string, cookies *fetch.Cookies, a
 	return w.walk(ctx, nil, url, cookies, admit, false)
 }
 
-// WalkIsolated is Walk as a new visitor, who shares no answer. There is a last record, with every cookie given.
-func (w *Walker) WalkIsolated(ctx context.Context, url string, admit Admit) ([]*record.Record, error) {
-	return w.walk(ctx, nil, url, nil, admit, true)
+// WalkStart is Walk as a new visitor, who shares no answer. There is at least one record.
+func (w *Walker) WalkStart(ctx context.Context, url string, admit Admit) ([]*record.Record, error) {
+	visitor := &Walker{Visitor: w.Visitor, MaxRedirects: w.MaxRedirects, isStart: true}
+	return visitor.Walk(ctx, url, nil, admit)
 }
 
 func (w *Walker) walk(
@@ -201,11 +206,14 @@ func (w *Walker) retry(ctx context.Context, chain []step, from int, cookies *fet
 // endChain ends a chain, unless a cookie that it was given on the way gets it through a gate: to
 // a page where it had been refused, or back to the one that it had been sent away from. A
 // cookie that only leads elsewhere, such as to another language, counts for nothing.
+// For a start URL, any hop that had sent it away will do.
 func (w *Walker) endChain(ctx context.Context, chain []step, last step, cookies *fetch.Cookies, admit Admit) ([]*record.Record, error) {
 	gate := slices.IndexFunc(chain, func(s step) bool { return s.setsCookies })
-	refused := last.reason == storage.ReasonClientError && (last.status == http.StatusUnauthorized || last.status == http.StatusForbidden)
-	refused = refused || last.reason == storage.ReasonSecretInURL // The URL may repeat that cookie.
-	cameBack := func(url string) bool { return urls.Path(url) == urls.Path(chain[gate].url) }
+	refused := IsRefusal(last.status, last.reason)
+	cameBack := func(url string) bool {
+		isHop := func(s step) bool { return urls.Path(url) == urls.Path(s.url) }
+		return isHop(chain[gate]) || w.isStart && slices.ContainsFunc(chain[gate:], isHop)
+	}
 	if gate < 0 || !refused && (gate == len(chain)-1 || cameBack(last.url)) {
 		return chainRecords(chain, last.url, last.visit), nil
 	}

@@ -3,6 +3,7 @@ package sitewalk
 import (
 	"context"
 
+	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/analysis"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
@@ -12,7 +13,8 @@ import (
 
 // measure lends the last stage of a crawl what only this package has.
 var measure = analysis.Measures{
-	Graph: measureGraph,
+	Graph:    measureGraph,
+	IsAction: func(url string) bool { return walk.CheckAction(url) != nil },
 	Robots: func(text []byte) func(url string) bool {
 		robots := ParseRobots(text)
 		return func(url string) bool { return robots.Check("Googlebot", url).Allowed }
@@ -60,7 +62,7 @@ func tableOf(site *model.Site) *urlTable {
 	table := &urlTable{entries: make([]urlEntry, len(site.Rows))}
 	for _, row := range site.Rows {
 		table.entries[row.ID].url = row.URL
-		if row.Outcome == storage.OutcomeBroken && !row.Utility() {
+		if row.Outcome == storage.OutcomeBroken && !row.NeedsLogin() && !row.Utility() {
 			table.entries[row.ID].kind = brokenURL
 		} else if target := site.Row(row.FinalURL); target != nil && row.Outcome == storage.OutcomeRedirect {
 			table.setRedirect(int32(row.ID), int32(target.ID))

@@ -53,7 +53,7 @@ func indexAnchors(ctx context.Context, s *snapshot.Snapshot) (*anchorIndex, erro
 	x := &anchorIndex{uses: map[*model.Row][]*anchorUse{}, locales: lists.Map(s.Pages, localeOf)}
 	useOf := x.addUses(t)
 	namedOn := make([]*model.Row, len(s.Pages)) // For each target, the last source that names it.
-	ranked := snapshot.BestLinkedFirst(s.Pages)
+	ranked := snapshot.BestLinkedFirst(s.Content)
 	for _, source := range ranked {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -84,12 +84,12 @@ func indexAnchors(ctx context.Context, s *snapshot.Snapshot) (*anchorIndex, erro
 	return x, nil
 }
 
-// addUses returns the use that each form is of, or nil for one that is no link to a page.
+// addUses returns the use that each form is of, or nil for one that is no link to a page of content.
 func (x *anchorIndex) addUses(t *model.LinkTable) []*anchorUse {
 	known := map[anchorID]*anchorUse{}
 	useOf := make([]*anchorUse, len(t.Forms))
 	for i, form := range t.Forms {
-		if form.Target == nil || form.Kind == storage.LinkRefresh {
+		if !form.Target.IsContent() || form.Kind == storage.LinkRefresh {
 			continue
 		}
 		id := anchorID{form.Target, strings.ToLower(form.Anchor)}
@@ -178,7 +178,7 @@ func (x *anchorIndex) problemsOf(only *model.Row) []AnchorProblem {
 func (x *anchorIndex) findCauses(s *snapshot.Snapshot) map[anchorCause][]*anchorUse {
 	allLinksSeen := s.HiddenLinks() == ""
 	causes := map[anchorCause][]*anchorUse{}
-	for _, page := range s.Pages {
+	for _, page := range s.Content {
 		uses := x.uses[page]
 		unnamed := allLinksSeen && page.Indexable && !s.IsHome(page) &&
 			!slices.ContainsFunc(uses, func(use *anchorUse) bool { return use.flaw != AnchorEmpty && use.flaw != AnchorGeneric })

@@ -111,7 +111,9 @@ func compareSnapshots(ctx context.Context, before, after *snapshot.Snapshot) (_ 
 		}
 		c.noteCutOff(was, is)
 		c.noteFields(was, is)
-		c.noteShifts(was, is, scale)
+		if !c.OtherGraph && !was.Utility() && !is.Utility() {
+			c.noteShifts(was, is, scale)
+		}
 	}
 	result := c.result()
 	result.Caveats, err = c.Caveats(ctx)

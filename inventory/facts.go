@@ -56,7 +56,7 @@ type Fact struct {
 type FactSheet struct {
 	Site  string `json:"site"`
 	Crawl int64  `json:"crawl"`
-	// Pages is how many ok pages the crawl has.
+	// Pages is how many ok pages the crawl has, not counting utility pages.
 	Pages int `json:"pages"`
 	// Complete is the crawl's. Unknown says why counts may be too low and facts missing: the crawl is
 	// incomplete, left URLs out by pattern, or kept too little. It is empty otherwise.
@@ -146,7 +146,7 @@ func (inv *Inventory) computeFacts(ctx context.Context, crawl *archive.Crawl) (*
 }
 
 func (s *cachedCrawl) gatherFacts(ctx context.Context) (_ *factsDocument, err error) {
-	extracted := !slices.ContainsFunc(s.Pages, func(page *model.Row) bool {
+	extracted := !slices.ContainsFunc(s.Content, func(page *model.Row) bool {
 		_, ok := business.Extracted(page.Page)
 		return !ok
 	})
@@ -164,7 +164,7 @@ func (s *cachedCrawl) gatherFacts(ctx context.Context) (_ *factsDocument, err er
 		}
 	}
 	document := &factsDocument{factsRevision, FactSheet{
-		Site: s.Crawl.Site, Crawl: s.Crawl.ID, Pages: len(s.Pages), Complete: s.Crawl.Complete,
+		Site: s.Crawl.Site, Crawl: s.Crawl.ID, Pages: len(s.Content), Complete: s.Crawl.Complete,
 		Unknown: assess.JoinReasons(assess.MissingPages(&s.Crawl.Crawl), notKept), Facts: []Fact{},
 	}}
 	return document, s.addFacts(ctx, &document.Sheet, parts)
@@ -176,7 +176,7 @@ func (s *cachedCrawl) addFacts(ctx context.Context, sheet *FactSheet, parts mode
 		return err
 	}
 	stated := factTally{}
-	err = s.Visit(ctx, s.Pages, parts, func(_ int, page *model.Content) {
+	err = s.Visit(ctx, s.Content, parts, func(_ int, page *model.Content) {
 		stated.add(FactPageType, string(s.pageType(page, links)), "", page.Row)
 		stated.add(FactLanguage, model.LanguageTag(page.Language), "", page.Row)
 		for _, name := range page.SchemaTypes {

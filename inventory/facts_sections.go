@@ -26,7 +26,7 @@ type sections struct {
 
 func findSections(s *snapshot.Snapshot) *sections {
 	d := &sections{Snapshot: s, folder: map[*model.Row]string{}, translated: map[*model.Row]bool{}}
-	hosts := lists.GroupBy(s.Pages, func(page *model.Row) string { return urls.Origin(page.URL) + "/" })
+	hosts := lists.GroupBy(s.Content, func(page *model.Row) string { return urls.Origin(page.URL) + "/" })
 	for root, pages := range hosts {
 		d.divide(root, pages)
 		if len(hosts) > 1 || len(d.drafts) == 0 {
@@ -54,11 +54,11 @@ func (d *sections) divide(prefix string, pages []*model.Row) {
 		if folder == main || !languages[folder] && 2*len(inside) > len(pages) {
 			d.divide(folder, inside)
 		}
-		if len(inside) < len(d.Pages) || len(d.drafts) == before { // The whole site is no section of itself.
+		if len(inside) < len(d.Content) || len(d.drafts) == before { // The whole site is no section of itself.
 			d.add(folder, inside)
 		}
 	}
-	if 2*len(loose) > len(d.Pages) {
+	if 2*len(loose) > len(d.Content) {
 		d.divideByName(prefix, loose)
 	}
 }
@@ -86,7 +86,7 @@ func (d *sections) languageFolders(prefix string, folders map[string][]*model.Ro
 	home, outside := model.PrimaryLanguage(d.HomeLanguage()), 0
 	weight := func(folder string) int {
 		if model.PrimaryLanguage(strings.Trim(folder[len(prefix):], "/")) == cmp.Or(home, "en") {
-			return len(d.Pages)
+			return len(d.Content)
 		}
 		return len(folders[folder])
 	}
@@ -154,8 +154,8 @@ const (
 // are more clicks from the homepage, or that lie in a folder whose index it is.
 func (d *sections) hubs(links *model.LinkTable) (hubs []factDraft) {
 	// unlisted has the pages of each folder, until a page is found that lists it.
-	unlisted := lists.GroupBy(d.Pages, func(page *model.Row) string { return urls.Folder(page.URL) })
-	for _, page := range snapshot.BestLinkedFirst(d.Pages) {
+	unlisted := lists.GroupBy(d.Content, func(page *model.Row) string { return urls.Folder(page.URL) })
+	for _, page := range snapshot.BestLinkedFirst(d.Content) {
 		below := indexedFolder(page.URL)
 		if !page.Indexable || d.translated[page] || below == indexedFolder(d.Crawl.Home) {
 			continue

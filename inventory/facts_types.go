@@ -43,6 +43,9 @@ func (s *cachedCrawl) pageType(page *model.Content, links *model.LinkTable) Page
 	if s.IsHome(page.Row) || len(folders) == 0 && !strings.Contains(page.URL, "?") {
 		return PageTypeHome
 	}
+	if page.Graph.Archive {
+		return PageTypeListing
+	}
 	graph := schema.Read(page.Details.StructuredData)
 	return cmp.Or(typeByName(folders), typeBySchema(graph), typeByOpenGraph(page.Details.Meta), typeByLinks(page.Row, links))
 }

@@ -60,7 +60,7 @@ const onlyTargetsKept = "the crawl kept only the targets of internal links, not 
 
 // InboundLinks returns the links on other pages that lead to a URL or path, directly or through redirects.
 // It may be any URL that the crawl has a record of, such as a broken one. Content links come first, and
-// then those on the pages with the best link scores.
+// then those on the pages with the best link scores. Those to a page of content leave out the utility pages that the link graph does.
 func (inv *Inventory) InboundLinks(ctx context.Context, crawl *archive.Crawl, url string, options LinkOptions) (*PageLinks, error) {
 	s, t, result, err := inv.startLinks(ctx, crawl, url)
 	if err != nil {
@@ -71,8 +71,12 @@ func (inv *Inventory) InboundLinks(ctx context.Context, crawl *archive.Crawl, ur
 		row := s.NonPage(form.URL)
 		leadsThere[i] = form.URL == result.URL || form.Internal && row != nil && row.FinalURL == result.URL
 	}
+	sources := s.Pages
+	if s.Row(result.URL).IsContent() {
+		sources = model.Filter(sources, (*model.Row).LinksCount)
+	}
 	var templates []PageLink
-	for _, page := range snapshot.BestLinkedFirst(s.Pages) {
+	for _, page := range snapshot.BestLinkedFirst(sources) {
 		for _, link := range s.linksOn(t, page, func(use model.LinkUse) bool { return leadsThere[use.Form] }) {
 			if link.Content {
 				result.Links = append(result.Links, link)

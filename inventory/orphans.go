@@ -66,7 +66,7 @@ func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl, options
 		report.Caveat = assess.UnreadLinks(&crawl.Crawl)
 	}
 	foundBy := s.discoveries()
-	for _, page := range s.Pages {
+	for _, page := range s.Content {
 		list := &report.Unreachable
 		switch {
 		case page.Graph.Depth != nil || page.URL == crawl.Home:

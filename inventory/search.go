@@ -144,7 +144,7 @@ func (inv *Inventory) Similar(ctx context.Context, crawl *archive.Crawl, url str
 
 // Indexing is what the indexing pass did for a crawl.
 type Indexing struct {
-	// Pages is how many are in the index, which is all but the copies.
+	// Pages is how many are in the index, which is all but the copies and the utility pages.
 	Pages    int `json:"pages"`
 	Passages int `json:"passages"`
 	// Bytes is the size of the index in the store.
@@ -172,7 +172,7 @@ func (inv *Inventory) Index(ctx context.Context, crawl *archive.Crawl) (Indexing
 type Embedding struct {
 	Model      string `json:"model"`
 	Dimensions int    `json:"dimensions"`
-	// Pages is how many have a vector, which is all that have any text.
+	// Pages is how many have a vector, which is all that have any text, but for utility pages.
 	Pages int `json:"pages"`
 	// Embedded is how many texts were given to the model. The other pages' vectors were stored already, or
 	// they have the same text as one of these.

@@ -69,7 +69,7 @@ func sortMatches(ranking []scoredPage) []scoredPage {
 }
 
 func (s *cachedCrawl) nearest(space *vectors.Space, vector []float32) (ranking []scoredPage) {
-	for _, page := range s.Pages {
+	for _, page := range s.Content {
 		if score := linear.Dot(vector, space.Vector(page)); score > vectors.MinSimilarity {
 			ranking = append(ranking, unmatchedPage(page, score))
 		}
@@ -173,7 +173,7 @@ func (r *ranker) withStoresIndex(ctx context.Context) ([]scoredPage, error) {
 	var ranking []scoredPage
 	matches := byPage(r.byWords())
 	for _, candidate := range found {
-		if page := r.Landing(candidate.URL); page != nil {
+		if page := r.Landing(candidate.URL); page.IsContent() {
 			scored := unmatchedPage(page, candidate.Score/found[0].Score)
 			if match := matches[r.Original(page)]; match != nil {
 				scored.Score, scored.passages = scored.Score+match.Score, match.passages

@@ -92,7 +92,7 @@ func Summarize(ctx context.Context, crawl *archive.Crawl) (*Summary, error) {
 		Site: crawl.Site, Crawl: crawl.ID, Home: crawl.Home, Unknown: assess.MissingPages(&crawl.Crawl), Sitemap: hasSitemap(&crawl.Crawl),
 	}
 	for _, page := range site.Rows {
-		if page.Outcome == storage.OutcomeRedirect || page.Outcome == storage.OutcomeNotHTML {
+		if page.Outcome == storage.OutcomeRedirect || page.Outcome == storage.OutcomeNotHTML || page.Utility() {
 			continue
 		}
 		found := Findability{URL: page.URL, InSitemap: page.Graph.InSitemap, Inbound: page.Graph.Inbound}
@@ -126,7 +126,7 @@ func reachable(
 	}
 	for ; len(queue) > 0 && len(reached) < len(site.Rows); queue = queue[1:] {
 		row := queue[0]
-		if !googlebot(row.URL).Allowed {
+		if !googlebot(row.URL).Allowed || row.Utility() && slices.Contains(row.Robots, "nofollow") {
 			continue
 		}
 		visit(site.Row(row.FinalURL))
@@ -223,7 +223,7 @@ type statement struct {
 func (s *Summary) addDetails(site *model.Site, crawl *storage.Crawl, unknownReason string) {
 	details := map[business.Kind]*BusinessDetail{business.Address: &s.Address, business.Phone: &s.Phone, business.Hours: &s.Hours}
 	statements := map[business.Kind][]statement{}
-	for _, page := range site.Pages {
+	for _, page := range site.ContentPages() {
 		extracted, ok := business.Extracted(page.Page)
 		if !ok {
 			unknownReason = "the crawl did not read business details"

@@ -22,6 +22,9 @@ func (s *Site) ContentPages() []*Row { return Filter(s.Pages, (*Row).IsContent) 
 // IsContent reports whether there is a row, and it is an ok page but no utility page.
 func (r *Row) IsContent() bool { return r.OK() && !r.Utility() }
 
+// IsListPage reports whether a page is an archive, or a later page of any list.
+func (r *Row) IsListPage() bool { return r.Graph.Archive || r.Graph.FirstPage != "" }
+
 // LinksCount reports whether a page's links are in the link graph. A utility page's are if it is a step on the way to content.
 func (r *Row) LinksCount() bool { return !r.Utility() || r.Graph.Depth != nil }
 

@@ -19,6 +19,8 @@ type Measures struct {
 	// Graph returns the place of each of a site's ok pages, by PageID.
 	Graph  func(ctx context.Context, site *model.Site, home string) ([]storage.Graph, error)
 	Robots assess.Robots
+	// IsAction reports whether a request for a URL might change something on its site.
+	IsAction func(url string) bool
 }
 
 // Finish ends the journal's crawl, and returns its model. What is left in its queue is recorded as skipped,
@@ -50,6 +52,9 @@ func Run(j *journal.Journal, measure Measures) (*model.Site, error) {
 	}
 	utility, err := families.Mark(ctx, crawl, site)
 	if err != nil {
+		return nil, err
+	}
+	if err := reviewExclusions(j, site, measure.IsAction); err != nil {
 		return nil, err
 	}
 	if err := assess.Record(j, site, measure.Robots); err != nil {

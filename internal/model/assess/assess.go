@@ -47,6 +47,7 @@ func Against(ctx context.Context, subject Subject, kept storage.Storage, earlier
 
 func assess(ctx context.Context, subject Subject, before *past) (*Report, error) {
 	crawl := subject.Crawl
+	subject.Site = before.reference.leaveOutUtility(subject.Site)
 	s, err := newSurvey(ctx, subject, before.reference)
 	if err != nil {
 		return nil, err
@@ -63,7 +64,7 @@ func assess(ctx context.Context, subject Subject, before *past) (*Report, error)
 		}
 	}
 	// It is narrow if its own settings kept it to a small part of what another has read.
-	report.Narrow = IsList(crawl) || isRestricted(crawl) && 2*crawl.Counts.OK < before.wider
+	report.Narrow = IsList(crawl) || isRestricted(crawl) && 2*len(subject.Site.Pages) < before.wider
 	blocksOnlyUs, err := subject.blocksOnlyUs(ctx)
 	report.explain(crawl, blocksOnlyUs)
 	return report, err
@@ -267,7 +268,7 @@ func (s Subject) blocksOnlyUs(ctx context.Context) (bool, error) {
 	}
 	googlebot, err := RobotsByOrigin(ctx, s.Site, s.Crawl, s.Robots)
 	return slices.ContainsFunc(s.Site.Rows, func(row *model.Row) bool {
-		if row.Outcome != storage.OutcomeDisallowed || row.Reason != storage.ReasonRobots {
+		if row.Outcome != storage.OutcomeDisallowed || row.Reason != storage.ReasonRobots || row.Utility() {
 			return false
 		}
 		allows := googlebot[urls.Origin(row.URL)]

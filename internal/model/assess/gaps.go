@@ -244,6 +244,8 @@ func Shortfall(reason storage.Reason) string {
 		storage.ReasonSitemapUnreadable: "a sitemap could not be read",
 		storage.ReasonPrivateAddress:    "a host has a private address",
 		storage.ReasonUnauthorized:      "some URLs were not authorised",
+		storage.ReasonFamily:            "it skipped a family of utility URLs",
+		storage.ReasonAction:            "it does not request actions",
 		storage.ReasonURLList:           "it read only the listed URLs",
 	}[reason], strings.ReplaceAll(string(reason), "_", " "))
 }

@@ -137,7 +137,7 @@ func (h *history) pastOf(ctx context.Context, crawl *storage.Crawl) (*past, erro
 			continue
 		}
 		if recent && other.Fingerprint != crawl.Fingerprint && scopeOptionsOf(other).Profile == scopeOptionsOf(crawl).Profile {
-			p.wider = max(p.wider, other.Counts.OK)
+			p.wider = max(p.wider, contentPages(other))
 		}
 		if !other.Assessment.Narrow && storeio.IsMinimal(crawl) == storeio.IsMinimal(other) {
 			otherSeries = cmp.Or(otherSeries, other)
@@ -155,6 +155,18 @@ func (h *history) pastOf(ctx context.Context, crawl *storage.Crawl) (*past, erro
 		p.reference.later, err = h.open(ctx, latest)
 	}
 	return p, err
+}
+
+// contentPages counts the ok pages of a finished crawl that are no utility pages.
+func contentPages(crawl *storage.Crawl) int {
+	if crawl.Summary == nil {
+		return crawl.Counts.OK
+	}
+	count := crawl.Summary.Unreachable
+	for _, pages := range crawl.Summary.PagesByDepth {
+		count += pages
+	}
+	return count
 }
 
 // repeats returns how many crawls in a row, ending with one, have had this standing and about as many pages, and when the first began.
@@ -201,6 +213,20 @@ func (h *history) open(ctx context.Context, crawl *storage.Crawl) (*reference, e
 	}
 	r.gaps, err = LoadGaps(ctx, h.store, crawl)
 	return r, err
+}
+
+// leaveOutUtility takes the utility URLs out of a reference, which may be nil, and returns a crawl's model without them too.
+func (r *reference) leaveOutUtility(site *model.Site) *model.Site {
+	if r == nil {
+		return site.WithoutUtility(nil)
+	}
+	now := site.WithoutUtility(r.site)
+	for earlier := r; earlier != nil; earlier = earlier.later {
+		if part := earlier.site.WithoutUtility(site); part != earlier.site {
+			earlier.snapshot = newSnapshot(earlier.ctx, part, earlier.crawl)
+		}
+	}
+	return now
 }
 
 // known returns the last real version of each page that the reference knew of.

@@ -238,7 +238,7 @@ func (s *survey) tally() {
 			count.newFailures++
 		}
 	}
-	count.real = s.Crawl.Counts.OK - count.standIns
+	count.real = len(s.Site.Pages) - count.standIns
 	limited := isLimited(s.Crawl) || s.reference != nil && s.reference.otherSeries
 	behindFailure := s.gaps.describe(s.home, Failed, Diverted, Replaced, Refused, Unlisted) != ""
 	for url := range s.known {

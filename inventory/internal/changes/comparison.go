@@ -80,6 +80,8 @@ type Comparison struct {
 	Minimal bool
 	// OtherVisitor is true if the site may have taken the two crawls for different visitors.
 	OtherVisitor bool
+	// OtherGraph is true if only one crawl left utility pages out of its link graph, so that the two graphs cannot be compared.
+	OtherGraph bool
 	// Suspect says which crawl shows nothing about the site, or is empty.
 	Suspect string
 	// Sitemaps are those that the site gave to only one crawl.
@@ -104,6 +106,7 @@ func Compare(ctx context.Context, before, after *snapshot.Snapshot) (*Comparison
 	if c.After, err = newSide(ctx, after, before); err != nil {
 		return nil, err
 	}
+	c.leaveOutUtility()
 	c.Before.other, c.After.other = c.After, c.Before
 	if err := cmp.Or(c.Before.join(c), c.After.join(c)); err != nil {
 		return nil, err
@@ -124,6 +127,14 @@ func Compare(ctx context.Context, before, after *snapshot.Snapshot) (*Comparison
 		return nil, err
 	}
 	return c, c.traceCutOffs(ctx)
+}
+
+func (c *Comparison) leaveOutUtility() {
+	before, after := c.Before.Snapshot, c.After.Snapshot
+	c.Before.Snapshot = before.ForComparing(after)
+	c.After.Snapshot = after.ForComparing(before)
+	countedUtility := func(whole, part *snapshot.Snapshot) bool { return len(part.Pages) < len(whole.Pages) && !whole.HasUtility() }
+	c.OtherGraph = countedUtility(before, c.Before.Snapshot) || countedUtility(after, c.After.Snapshot)
 }
 
 func (c *Comparison) sides() []*Side { return []*Side{c.Before, c.After} }

@@ -27,7 +27,7 @@ func (c *Comparison) cutOffOf(was *model.Row) CutOff {
 	switch is := c.Before.Partner[was]; {
 	case is == nil && c.After.NonPage(was.URL) == nil && c.After.AbsenceUnknown(was.URL) == "":
 		return DroppedOut
-	case is == nil || c.After.IsHome(is):
+	case is == nil || c.After.IsHome(is) || c.OtherGraph || is.Utility():
 	case was.Graph.Inbound > 0 && is.Graph.Inbound == 0:
 		return Orphaned
 	case was.Graph.Depth != nil && is.Graph.Depth == nil:

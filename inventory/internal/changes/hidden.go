@@ -71,7 +71,7 @@ func keepHidden(known map[string]bool, s *snapshot.Snapshot) error {
 	if err := alone.join(&Comparison{}); err != nil {
 		return err
 	}
-	maps.DeleteFunc(known, func(url string, _ bool) bool { return s.Shows(s.Row(url)) })
+	maps.DeleteFunc(known, func(url string, _ bool) bool { return s.Shows(s.Row(url)) || s.Row(url).Utility() })
 	isUnread := func(url string) bool { return alone.unread(url) != "" }
 	lacksLinks := s.Report.HiddenLinks != "" || slices.ContainsFunc(slices.Collect(maps.Keys(known)), isUnread)
 	maps.DeleteFunc(known, func(url string, _ bool) bool { return !isUnread(url) && (s.Row(url) != nil || !lacksLinks) })

@@ -17,7 +17,7 @@ import (
 type Source struct {
 	*snapshot.Snapshot
 	logger *slog.Logger
-	// indexed has the pages that are no copies, by their number in the index.
+	// indexed has the pages that are neither copies nor utility pages, by their number in the index.
 	indexed []*model.Row
 	numbers map[*model.Row]int
 
@@ -29,7 +29,7 @@ type Source struct {
 // New returns the source for a crawl. The logger hears of an index that a search could not store.
 func New(crawl *snapshot.Snapshot, logger *slog.Logger) *Source {
 	s := &Source{Snapshot: crawl, logger: logger, numbers: map[*model.Row]int{}}
-	s.indexed = model.Filter(s.Pages, func(page *model.Row) bool { return s.Original(page) == page })
+	s.indexed = model.Filter(s.Content, func(page *model.Row) bool { return s.Original(page) == page })
 	for number, page := range s.indexed {
 		s.numbers[page] = number
 	}

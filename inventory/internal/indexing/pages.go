@@ -107,7 +107,7 @@ func (t *Text) passageOf(section content.Section) textindex.Passage {
 	return passage
 }
 
-// link is one that leads to another page of the crawl, or to a place on its own.
+// link is one that leads to another page of content, or to a place on its own.
 type link struct {
 	*storage.Link
 	target *model.Row
@@ -117,7 +117,7 @@ func (s *Source) linksOf(page *Text) []link {
 	links := make([]link, 0, len(page.Links))
 	for i := range page.Links {
 		target := s.Landing(page.Links[i].URL)
-		if target != nil && (s.Original(target) != page.Row || page.Links[i].Fragment != "") {
+		if target.IsContent() && (s.Original(target) != page.Row || page.Links[i].Fragment != "") {
 			links = append(links, link{&page.Links[i], s.Original(target)})
 		}
 	}

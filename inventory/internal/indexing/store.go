@@ -38,7 +38,7 @@ type manifest struct {
 func (s *Source) fingerprint() string {
 	inputs := fmt.Appendln(nil, version, s.Crawl.Home)
 	for _, row := range s.Rows {
-		if page := s.Landing(row.URL); page != nil {
+		if page := s.Landing(row.URL); page.IsContent() && !row.Utility() {
 			blobs := page.Blobs
 			if blobs.Layout == "" {
 				inputs = fmt.Appendln(inputs, blobs.HTML, blobs.Details)

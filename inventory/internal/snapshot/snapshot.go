@@ -26,9 +26,11 @@ type Snapshot struct {
 	Store  storage.Storage
 	Crawl  *archive.Crawl
 	Report *assess.Report
+	// Content has the pages that are no utility pages, in order of URL.
+	Content []*model.Row
 	// Minimal is true if the crawl kept no titles, languages, anchors or outside links.
 	Minimal bool
-	// Copies counts the other pages that each original represents, and CopyCount those of all.
+	// Copies counts the other pages that each original represents, and CopyCount is the pages that are copies or utility pages.
 	Copies    map[*model.Row]int
 	CopyCount int
 
@@ -46,9 +48,22 @@ func New(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Sna
 	if err != nil {
 		return nil, err
 	}
+	return newSnapshot(site, store, crawl, report), nil
+}
+
+func newSnapshot(site *model.Site, store storage.Storage, crawl *archive.Crawl, report *assess.Report) *Snapshot {
 	s := &Snapshot{Site: site, Store: store, Crawl: crawl, Report: report, Minimal: storeio.IsMinimal(&crawl.Crawl)}
+	s.Content = site.ContentPages()
 	s.findCopies()
-	return s, nil
+	return s
+}
+
+// ForComparing returns the snapshot without what [model.Site.WithoutUtility] leaves out.
+func (s *Snapshot) ForComparing(other *Snapshot) *Snapshot {
+	if part := s.WithoutUtility(other.Site); part != s.Site {
+		return newSnapshot(part, s.Store, s.Crawl, s.Report)
+	}
+	return s
 }
 
 func (s *Snapshot) findCopies() {
@@ -57,8 +72,8 @@ func (s *Snapshot) findCopies() {
 		text      storage.Hash
 	}
 	key := func(page *model.Row) copyKey { return copyKey{page.Title, page.H1, page.Blobs.Text} }
-	best := make(map[copyKey]*model.Row, len(s.Pages))
-	for _, page := range s.Pages {
+	best := make(map[copyKey]*model.Row, len(s.Content))
+	for _, page := range s.Content {
 		if other := best[key(page)]; other == nil || s.Prefers(page, other) {
 			best[key(page)] = page
 		}
@@ -66,9 +81,9 @@ func (s *Snapshot) findCopies() {
 	s.Copies = map[*model.Row]int{}
 	s.CopyCount = len(s.Pages) - len(best)
 	for _, page := range s.Pages {
-		original := best[key(page)]
+		original := cmp.Or(best[key(page)], page)
 		s.originals = append(s.originals, original)
-		if original != page {
+		if original != page && !page.Utility() {
 			s.Copies[original]++
 		}
 	}
@@ -77,6 +92,8 @@ func (s *Snapshot) findCopies() {
 // Prefers reports whether a page is a better address for its content than another with the same.
 func (s *Snapshot) Prefers(page, other *model.Row) bool {
 	switch {
+	case page.Utility() != other.Utility():
+		return other.Utility()
 	case page.Indexable != other.Indexable:
 		return page.Indexable
 	case s.IsHome(page) || s.IsHome(other):
@@ -88,9 +105,9 @@ func (s *Snapshot) Prefers(page, other *model.Row) bool {
 // Original returns the page that represents all with the same title, H1 and text. That is mostly the page itself.
 func (s *Snapshot) Original(page *model.Row) *model.Row { return s.originals[page.PageID] }
 
-// Shows reports whether a row is an ok page that can be taken for the site's: no stand-in, and not in a suspect crawl.
+// Shows reports whether a row is a page that can be taken for the site's: no utility page or stand-in, and not in a suspect crawl.
 func (s *Snapshot) Shows(row *model.Row) bool {
-	return row.OK() && !s.Report.IsStandIn(row.URL) && s.Report.Standing != storage.StandingSuspect
+	return row.IsContent() && !s.Report.IsStandIn(row.URL) && s.Report.Standing != storage.StandingSuspect
 }
 
 // IsHome reports whether a page is the homepage.
@@ -201,7 +218,7 @@ func (s *Snapshot) CutMain(ctx context.Context) (string, error) {
 
 func (s *Snapshot) describeCut(ctx context.Context, counts func(*model.Row) bool) (string, error) {
 	all, err := s.cut.Get(ctx, func() (*[]*model.Row, error) {
-		cut, err := s.CutAmong(ctx, s.Pages)
+		cut, err := s.CutAmong(ctx, s.Content)
 		return &cut, err
 	})
 	if err != nil {

@@ -183,7 +183,7 @@ func (f *Finder) WhyNone(from, to *Page) string {
 		if f.findLink(from.Row, func(_ model.LinkUse, form *model.LinkForm) bool { return to.sameAs(f.likelyTarget(form)) }) != nil {
 			return "the source already links to the target"
 		}
-	case to.Graph.Inbound >= max(1, len(f.pages)-1):
+	case to.Graph.Inbound >= max(1, len(f.Content)-1):
 		return "every other page already links to the target, if only from a menu or a footer"
 	case to.preferred.namedAndLinked:
 		return "the pages that clearly name the target already link to it, if only from a menu or a footer"
@@ -212,10 +212,13 @@ type rankFlow struct {
 func newRankFlow(pages []*model.Row, links *model.LinkTable) *rankFlow {
 	f := &rankFlow{followed: make([][]int32, len(pages)), ranks: make([]float64, len(pages))}
 	lastSource := make([]*model.Row, len(pages))
-	unit := 0.0
+	unit, scored := 0.0, float64(len(model.Filter(pages, (*model.Row).IsContent)))
 	for i, page := range pages {
+		if page.Utility() {
+			continue
+		}
 		for _, form := range links.On(page) {
-			if form.Internal && form.Target != nil && lastSource[form.Target.PageID] != page && !(storage.Link{Rel: form.Rel}).Nofollow() {
+			if form.Internal && form.Target.IsContent() && lastSource[form.Target.PageID] != page && !(storage.Link{Rel: form.Rel}).Nofollow() {
 				lastSource[form.Target.PageID] = page
 				f.followed[i] = append(f.followed[i], int32(form.Target.PageID))
 			}
@@ -225,7 +228,7 @@ func newRankFlow(pages []*model.Row, links *model.LinkTable) *rankFlow {
 		if len(f.followed[i]) > 0 {
 			kept *= 1 - flowDamping
 		}
-		unit += kept / float64(len(pages))
+		unit += kept / scored
 	}
 	for i, page := range pages {
 		f.ranks[i] = page.Graph.LinkScore / unit

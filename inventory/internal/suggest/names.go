@@ -56,7 +56,7 @@ type nameIndex struct {
 
 func (f *Finder) indexNames() *nameIndex {
 	x := &nameIndex{
-		site:  model.TitlePatterns(f.Pages),
+		site:  model.TitlePatterns(f.Content),
 		names: map[nameInLanguage]*pageName{}, cache: map[nameInLanguage]*pageName{}, prefixes: map[uint64]bool{},
 	}
 	var all []pageTitle

@@ -78,6 +78,8 @@ func (f *Finder) readPages(ctx context.Context) error {
 
 func (p *Page) checkEligible(allowed func(url string) bool) {
 	switch {
+	case p.Utility():
+		p.NotTarget = "is a utility page"
 	case !p.Indexable:
 		p.NotTarget = fmt.Sprintf("is not indexable (%s)", p.NotIndexable)
 	case p.forwards:
@@ -86,6 +88,8 @@ func (p *Page) checkEligible(allowed func(url string) bool) {
 		p.NotTarget = "is disallowed for search engines by robots.txt"
 	case slices.Contains(p.Robots, "nofollow"):
 		p.NotSource = "tells search engines not to follow its links"
+	case p.IsListPage():
+		p.NotSource = "only lists other pages, and has no text of its own to edit"
 	case p.LinksOmitted > 0:
 		p.NotSource = "has more links than were kept, so any link may be there already"
 	}
@@ -175,7 +179,7 @@ func (f *Finder) isUnread(form *model.LinkForm) bool {
 // a basket would apply to every page.
 func (f *Finder) UnreadLink(source *Page) string {
 	form := f.findLink(source.Row, func(use model.LinkUse, form *model.LinkForm) bool {
-		return use.InContent && f.isUnread(form) && f.likelyTarget(form) == nil
+		return use.InContent && f.isUnread(form) && !f.Row(form.URL).Utility() && f.likelyTarget(form) == nil
 	})
 	if form == nil {
 		return ""

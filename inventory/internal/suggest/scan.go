@@ -33,7 +33,7 @@ type wordingTally struct {
 
 func (f *Finder) scan(ctx context.Context, space *vectors.Space) ([]Candidate, error) {
 	s := &scanner{Finder: f, names: f.indexNames(), wordings: map[uint64]wordingTally{}}
-	if err := f.VisitOwn(ctx, f.Pages, model.Links|model.Details, s.readPage); err != nil {
+	if err := f.VisitOwn(ctx, f.Content, model.Links|model.Details, s.readPage); err != nil {
 		return nil, err
 	}
 	return s.plausible(ctx, space)

@@ -197,7 +197,7 @@ type Language struct {
 // Languages sorts the indexable pages by language, the main one first and then the largest. A page that
 // declares none is taken to be in the main one.
 func Languages(s *snapshot.Snapshot) (languages []Language) {
-	originals := model.Filter(s.Pages, func(page *model.Row) bool { return page.Indexable && s.Original(page) == page })
+	originals := model.Filter(s.Content, func(page *model.Row) bool { return page.Indexable && s.Original(page) == page })
 	pages := lists.GroupBy(originals, func(page *model.Row) string { return model.PrimaryLanguage(page.Language) })
 	for _, code := range slices.Sorted(maps.Keys(pages)) {
 		if code != "" {

@@ -75,7 +75,7 @@ func (p *pass) reusableBuiltin(ctx context.Context) (*builtin, error) {
 	}
 	missing := p.missing()
 	p.Unfitted = last.Unfitted + len(missing)
-	if p.Unfitted*pagesPerUnfitted > len(p.Pages) {
+	if p.Unfitted*pagesPerUnfitted > len(p.Content) {
 		return nil, nil
 	}
 	found, err := p.loadBuiltin(ctx, last.Model)

@@ -84,7 +84,7 @@ func (p *pass) newSpace() (*Space, error) {
 	return s, nil
 }
 
-// Vector returns a page's, which has unit length, or nil if it has no text.
+// Vector returns a page's, which has unit length, or nil if it has no text or is a utility page.
 func (s *Space) Vector(page *model.Row) []float32 { return s.vectors[page.PageID] }
 
 // Similarity returns the cosine of two pages.
@@ -174,7 +174,7 @@ func (p *pass) run(ctx context.Context) (space *Space, err error) {
 		}
 	}()
 	p.Passages = make([]storage.Hash, len(p.Pages))
-	err = p.readPassages(ctx, p.Pages, func(page *model.Row, text string) { p.Passages[page.PageID] = codec.Name([]byte(text)) })
+	err = p.readPassages(ctx, p.Content, func(page *model.Row, text string) { p.Passages[page.PageID] = codec.Name([]byte(text)) })
 	if err != nil {
 		return nil, err
 	}

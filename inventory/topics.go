@@ -163,8 +163,8 @@ type TopicMap struct {
 	Topics []Topic `json:"topics"`
 	// Ties has the strongest of each topic that has any, and a few more. None joins two languages.
 	Ties []TopicTie `json:"ties"`
-	// Pages counts the indexable pages, a page and its exact copies as one. Unassigned is how many of
-	// them are in no topic.
+	// Pages counts the indexable pages, a page and its exact copies as one, but not archives, later pages of lists or
+	// utility pages. Unassigned is how many of them are in no topic.
 	Pages      int `json:"pages"`
 	Unassigned int `json:"unassigned"`
 	// OtherLanguages is how many of those are in a language that the map has no room for.

@@ -24,9 +24,9 @@ func (c *Crawl) MainContent(ctx context.Context, page storage.Page) (storage.Mai
 	return storage.MainContent{}, fmt.Errorf("%s is no ok page of crawl %d, so its main content is %w", page.URL, c.ID, storage.ErrNotFound)
 }
 
-// AllMainContent yields the [Crawl.MainContent] of every ok page, in order of URL.
+// AllMainContent yields the [Crawl.MainContent] of every ok page that is no utility page, in order of URL.
 func (c *Crawl) AllMainContent(ctx context.Context) iter.Seq2[storage.MainContent, error] {
-	return c.mainContent(ctx, func(site *model.Site) []*model.Row { return site.Pages })
+	return c.mainContent(ctx, (*model.Site).ContentPages)
 }
 
 func (c *Crawl) mainContent(ctx context.Context, choose func(*model.Site) []*model.Row) iter.Seq2[storage.MainContent, error] {

@@ -58,10 +58,10 @@ func Cluster(ctx context.Context, source *vectors.Source, pages []*model.Row, mo
 	c := &Clustering{Snapshot: source.Snapshot}
 	c.findMenu(table, pages)
 	c.Items = model.Filter(pages, func(page *model.Row) bool {
-		return space.Vector(page) != nil && c.seriesStart(page) == page && (!c.inMenu[page.PageID] || !hasUtilityName(page))
+		return space.Vector(page) != nil && (!c.inMenu[page.PageID] || !hasUtilityName(page))
 	})
 	points := lists.Map(c.Items, space.Vector)
-	c.readLinks(table, pages)
+	c.readLinks(table)
 	// A topic has at least 2 pages, or 5 among a thousand, or 9 among ten thousand.
 	fewest := max(2, int(math.Log2(float64(len(points)+1)))-4)
 	c.Result, err = cluster.Find(ctx, cluster.Input{Vectors: points, Refers: c.Links, Adjoins: c.steps, MaxGroups: most, MinSize: fewest})
@@ -74,7 +74,7 @@ func Cluster(ctx context.Context, source *vectors.Source, pages []*model.Row, mo
 }
 
 // readLinks counts a link to a copy for its original, and one from a later page of a series for the first.
-func (c *Clustering) readLinks(table *model.LinkTable, pages []*model.Row) {
+func (c *Clustering) readLinks(table *model.LinkTable) {
 	itemOf := slices.Repeat([]int{-1}, len(c.Pages))
 	for item, page := range c.Items {
 		itemOf[page.PageID] = item
@@ -83,10 +83,13 @@ func (c *Clustering) readLinks(table *model.LinkTable, pages []*model.Row) {
 	c.Links = make([][]int, n)
 	c.menuLinks = make([][]int, n)
 	c.steps = make([][]int, n)
-	for _, page := range pages {
-		from := itemOf[c.seriesStart(page).PageID]
+	for _, page := range c.Content {
+		from := itemOf[cmp.Or(c.Landing(page.Graph.FirstPage), page).PageID]
+		if from < 0 {
+			continue
+		}
 		for use, form := range table.On(page) {
-			if from < 0 || form.Target == nil {
+			if form.Target == nil {
 				continue
 			}
 			switch to := itemOf[c.Original(form.Target).PageID]; {
@@ -195,9 +198,11 @@ type Language struct {
 }
 
 // Languages sorts the indexable pages by language, the main one first and then the largest. A page that
-// declares none is taken to be in the main one.
+// declares none is taken to be in the main one. Archives and later pages are left out: they repeat pages on any subject.
 func Languages(s *snapshot.Snapshot) (languages []Language) {
-	originals := model.Filter(s.Content, func(page *model.Row) bool { return page.Indexable && s.Original(page) == page })
+	originals := model.Filter(s.Content, func(page *model.Row) bool {
+		return page.Indexable && !page.IsListPage() && s.Original(page) == page
+	})
 	pages := lists.GroupBy(originals, func(page *model.Row) string { return model.PrimaryLanguage(page.Language) })
 	for _, code := range slices.Sorted(maps.Keys(pages)) {
 		if code != "" {
@@ -230,17 +235,6 @@ var utilityName = regexp.MustCompile(
 func hasUtilityName(page *model.Row) bool {
 	name := path.Base(urls.Path(page.URL))
 	return utilityName.MatchString(strings.ToLower(strings.TrimSuffix(name, path.Ext(name))))
-}
-
-// seriesStart returns the first page of the series that a page continues, as /blog/ for /blog/page/2. That is the
-// page itself if it continues none. A number without such a first page may as well name a page.
-func (c *Clustering) seriesStart(page *model.Row) *model.Row {
-	first, second := urls.Paged(page.URL)
-	start := cmp.Or(c.Landing(first), c.Landing(first+"/"), c.Landing(first+"/index.html"))
-	if start == nil || c.Landing(second) == nil {
-		return page
-	}
-	return c.Original(start)
 }
 
 // findMenu notes the pages that most of some pages link to outside their content.

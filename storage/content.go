@@ -15,7 +15,7 @@ type Link struct {
 	// when normalising took tracking or session parameters out of it. For a [LinkScript]
 	// it is the script: its onclick, or else its href.
 	Href string `json:"href,omitempty"`
-	// Anchor is the link's text, else its image's alt, its aria-label or its title.
+	// Anchor is the link's text, else its name for screen readers: by aria-labelledby, its image's alt, an aria-label or a title.
 	Anchor string `json:"anchor,omitempty"`
 	// Text is where the link's words lie in the page's text; zero if they are not in it.
 	Text Span `json:"text,omitzero"`
@@ -25,6 +25,13 @@ type Link struct {
 	Kind   LinkKind `json:"kind"`
 	// Internal is true if the target is on a host in the crawl's scope.
 	Internal bool `json:"internal,omitempty"`
+	// Hidden is true if a visitor does not meet it when the page has loaded. It or an element around it is then a dialog or
+	// a noscript, or is hidden by the hidden or aria-hidden attribute, an inline style, or a class such as "hidden".
+	Hidden bool `json:"hidden,omitempty"`
+	// Control is true if its href has a "#" and its markup says that a script takes its clicks, as a tab's or a menu button's does.
+	Control bool `json:"control,omitempty"`
+	// Described is true if its text is a stock phrase such as "Read more", and its label or title says more.
+	Described bool `json:"described,omitempty"`
 }
 
 // Nofollow reports whether the link has rel nofollow, ugc or sponsored.
@@ -68,6 +75,11 @@ type Details struct {
 	Titles       []string  `json:"titles,omitempty"`
 	Descriptions []string  `json:"descriptions,omitempty"`
 	Headings     []Heading `json:"headings,omitempty"`
+	// HiddenHeadings are the indexes of the Headings that are hidden as a [Link] can be, in order.
+	HiddenHeadings []int         `json:"hidden_headings,omitempty"`
+	RoleHeadings   []RoleHeading `json:"role_headings,omitempty"`
+	// HiddenText has the parts of the page's text that are hidden in that way, in order.
+	HiddenText []Span `json:"hidden_text,omitempty"`
 	// IDs are what a fragment can point at: ids, and the names of a elements.
 	IDs []string `json:"ids,omitempty"`
 
@@ -174,6 +186,13 @@ type Heading struct {
 	Anchor string `json:"anchor,omitempty"`
 }
 
+// RoleHeading is an element that is a heading only by its ARIA role.
+type RoleHeading struct {
+	Level int `json:"level"`
+	// After is how many of the page's h1 to h6 elements come before it.
+	After int `json:"after"`
+}
+
 // Source is where a declaration was found.
 type Source string
 
@@ -242,10 +261,20 @@ type Refresh struct {
 type Image struct {
 	// URL is empty if the image has no http(s) address.
 	URL string `json:"url,omitempty"`
-	// Alt is nil if the attribute is absent.
-	Alt *string `json:"alt,omitempty"`
-	// Sized is true if it has both width and height.
+	// LazyURL is the address that takes the place of URL, such as a data-src that a script loads.
+	LazyURL string `json:"lazy_url,omitempty"`
+	// Alt is nil if the attribute is absent. NeedsNoAlt is then true if the image is marked as decoration, or has a name
+	// from aria-label, aria-labelledby or title.
+	Alt        *string `json:"alt,omitempty"`
+	NeedsNoAlt bool    `json:"needs_no_alt,omitempty"`
+	// Sized is true if its loading moves nothing: it has both width and height, an inline style or a utility class sizes
+	// or positions it or its frame, or it is a data: URL.
 	Sized bool `json:"sized,omitempty"`
+	// Hidden is true if it is hidden as a [Link] can be, is one pixel wide or high, or has no address at all.
+	// Its own aria-hidden does not count, since it still takes room.
+	Hidden bool `json:"hidden,omitempty"`
+	// Unloaded is true if a browser that runs scripts does not request URL: it is in a noscript, or a srcset replaces it.
+	Unloaded bool `json:"unloaded,omitempty"`
 }
 
 // Resource is something other than an [Image]'s URL that a browser would load.

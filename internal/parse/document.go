@@ -54,7 +54,7 @@ type Document struct {
 	// Links have no Internal flag yet.
 	Links        []storage.Link
 	LinksOmitted int
-	// Images also counts those past the limit of Details.
+	// Images also counts those past the limit of Details. ImagesWithoutAlt counts only those that need one.
 	Images, ImagesWithoutAlt int
 	// Frames are the pages of its frameset, or of a refresh for browsers without scripts.
 	Frames      []string
@@ -83,6 +83,7 @@ type buffers struct {
 	hrefs      []byte
 	references []reference
 	headings   []pendingHeading
+	identified []identified
 	blocks     []blockStart
 	words      []uint64
 	// boxes begins with one for the page itself, and names has their classes and the like.
@@ -101,7 +102,7 @@ func (b *buffers) emptied() buffers {
 		stack: b.stack[:0], text: textBuffers{b.text[visible][:0], b.text[hidden][:0]}, hrefs: b.hrefs[:0],
 		references: b.references[:0], headings: b.headings[:0], blocks: b.blocks[:0], words: b.words[:0],
 		boxes: append(b.boxes[:0], box{}), names: b.names[:0], groups: b.groups[:0], styles: b.styles[:0],
-		pictures: b.pictures[:0], space: b.space[:0],
+		pictures: b.pictures[:0], identified: b.identified[:0], space: b.space[:0],
 	}
 }
 
@@ -115,6 +116,7 @@ type parser struct {
 	Input
 	tokens *htmltoken.Tokenizer
 	attrs  attributes
+	looks  appearance // of the element that has attrs
 	doc    *Document
 
 	// context is what the innermost open element passes on to its content.

@@ -122,9 +122,8 @@ func TestDetails(t *testing.T) {
 				<noscript><img src=/pixel></noscript></head><meta name=robots content="NOINDEX, max-snippet: 5">`,
 			want: storage.Details{
 				Doctype: true, Lang: "en-GB", Titles: []string{"A & B"}, Descriptions: []string{"x y"}, Viewport: "width=1",
-				Meta:      []storage.Meta{{Name: "og:title", Content: "T"}, {Name: "author", Content: "/me"}},
-				Resources: []storage.Resource{{Kind: "image", URL: origin + "/pixel"}},
-				Robots:    []storage.RobotsTag{{Directives: []string{"noindex", "max-snippet:5"}, Source: head}},
+				Meta:   []storage.Meta{{Name: "og:title", Content: "T"}, {Name: "author", Content: "/me"}},
+				Robots: []storage.RobotsTag{{Directives: []string{"noindex", "max-snippet:5"}, Source: head}},
 				Relations: []storage.Relation{
 					{Rel: "canonical", Href: "/c", URL: origin + "/c", Source: head},
 					{Rel: "alternate", Href: "/fr", URL: origin + "/fr", Hreflang: "fr", Source: head},
@@ -175,7 +174,7 @@ func TestDetails(t *testing.T) {
 			want: storage.Details{
 				Headings: []storage.Heading{{Level: 1, Text: "Logo"}, {Level: 3, Text: "a b"}, {Level: 2, Text: "c"}, {Level: 4}},
 				Dates:    []string{"2024"}, IDs: []string{"top", "old"},
-				Images: []storage.Image{{Alt: new("Logo")}}, Main: &storage.Span{End: 5},
+				Images: []storage.Image{{Alt: new("Logo"), Hidden: true}}, Main: &storage.Span{End: 5},
 			},
 		},
 		"what a browser would load or send": {
@@ -185,7 +184,7 @@ func TestDetails(t *testing.T) {
 				<form method=POST action="http://example.test/in"><input type=Password></form><form></form>`,
 			want: storage.Details{
 				Scripts: 1, EmptyMount: "root", IDs: []string{"root"},
-				Images: []storage.Image{{URL: origin + "/i", Alt: new(""), Sized: true}, {}},
+				Images: []storage.Image{{URL: origin + "/i", Alt: new(""), Sized: true, Hidden: true}, {Sized: true}},
 				Resources: []storage.Resource{
 					{Kind: "stylesheet", URL: origin + "/s"}, {Kind: "script", URL: origin + "/j"},
 					{Kind: "image", URL: origin + "/i/w_2,h_2/x.png"},

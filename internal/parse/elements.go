@@ -39,8 +39,11 @@ func (p *parser) readElement(open *element, name []byte) {
 		if p.reserve(headingList) {
 			open.onClose |= closeHeading
 			open.heading = len(p.headings)
-			p.headings = append(p.headings, pendingHeading{level: headingLevel(open.tag)})
+			p.headings = append(p.headings, pendingHeading{level: headingLevel(open.tag), label: p.attrs.get("aria-label")})
 			p.headingOpen = true
+			if p.unseen {
+				details.HiddenHeadings = append(details.HiddenHeadings, open.heading)
+			}
 		}
 	case atom.Title:
 		open.onClose |= closeTitle
@@ -56,10 +59,9 @@ func (p *parser) readElement(open *element, name []byte) {
 	case atom.Script:
 		p.readScript(open)
 	case atom.Img, atom.Image:
-		p.readImage()
+		p.readImage(open)
 	case atom.Source:
-		p.addResource(storage.ResourceMedia, "src")
-		p.addSourceSet()
+		p.readSource()
 	case atom.Video, atom.Audio, atom.Track:
 		p.addResource(storage.ResourceMedia, "src")
 		p.addResource(storage.ResourceImage, "poster")
@@ -95,6 +97,18 @@ func (p *parser) readElement(open *element, name []byte) {
 	}
 }
 
+// addRoleHeading notes an element that is a heading only by its role. Without a level, it has the second.
+func (p *parser) addRoleHeading() {
+	const deepest = 6
+	heading := storage.RoleHeading{Level: 2, After: len(p.headings)}
+	if p.attrs.has("aria-level") {
+		heading.Level = p.attrs.number("aria-level", 1, deepest)
+	}
+	if len(p.doc.Details.RoleHeadings) < maxListed {
+		p.doc.Details.RoleHeadings = append(p.doc.Details.RoleHeadings, heading)
+	}
+}
+
 func (p *parser) readAnchor(open *element) {
 	if name, ok := p.attrs.find("name"); ok {
 		p.addID(name)
@@ -126,6 +140,7 @@ func (p *parser) readAnchor(open *element) {
 		p.endLink() // In SVG one can be inside another.
 		p.link = len(p.references) - 1
 		p.references[p.link].text = p.text.toEnd(open.text)
+		p.references[p.link].labelledBy = p.addIDs("aria-labelledby")
 		open.onClose |= closeLink
 		if p.blockOpen && p.channel == visible && p.references[p.link].rel == "alternate" && p.attrs.has("hreflang") {
 			p.blocks[len(p.blocks)-1].offersTranslation = true
@@ -134,7 +149,8 @@ func (p *parser) readAnchor(open *element) {
 }
 
 func (p *parser) addLink(kind storage.LinkKind, attribute string, href []byte, label string) bool {
-	link := reference{list: linkList, kind: string(kind), attribute: attribute, label: label, rel: p.attrs.keyword("rel")}
+	link := reference{list: linkList, kind: string(kind), attribute: attribute, label: label, rel: p.attrs.keyword("rel"), hidden: p.unseen}
+	link.control = bytes.IndexByte(href, '#') >= 0 && p.isControl()
 	return p.addReference(link, href)
 }
 
@@ -146,57 +162,15 @@ func (p *parser) endLink() {
 	}
 }
 
-// label offers a picture's description to the link and heading around it, in case they have no text.
-func (p *parser) label(text string) {
-	if text == "" {
-		return
-	}
-	if p.link >= 0 {
-		p.references[p.link].label = text
-	}
-	if n := len(p.headings); n > 0 && p.headingOpen {
-		p.headings[n-1].label = text
-	}
-}
-
-func (p *parser) readImage() {
-	alt := textutil.Truncate(collapse(p.attrs.get("alt")), maxAnchor)
-	p.label(alt)
-	if isPixel := p.noscript && (p.attrs.get("width") == "1" || p.attrs.get("width") == "0"); isPixel || p.head != inBody {
-		p.addResource(storage.ResourceImage, "src") // A tracking pixel, not a picture on the page.
-		return
-	}
-	image := reference{list: imageList, attribute: "src", label: alt, hasAlt: p.attrs.has("alt")}
-	image.sized = p.attrs.has("width") && p.attrs.has("height")
-	p.doc.Images++
-	if !image.hasAlt {
-		p.doc.ImagesWithoutAlt++
-	}
-	if p.addReference(image, p.attrs.trimmed("src")) {
-		p.addPicture(alt)
-	}
-	p.addSourceSet()
-}
-
-// addSourceSet adds the URLs of a srcset. Each ends at white space, not at a comma.
-func (p *parser) addSourceSet() {
-	for set := collapse(p.attrs.get("srcset")); set != ""; {
-		var url string
-		url, set, _ = strings.Cut(strings.TrimLeft(set, ", "), " ")
-		if !strings.HasSuffix(url, ",") {
-			_, set, _ = strings.Cut(set, ",")
-		}
-		p.addResourceURL(storage.ResourceImage, "srcset", []byte(strings.TrimRight(url, ",")))
-	}
-}
-
 func (p *parser) addResource(kind storage.ResourceKind, attribute string) {
 	p.addResourceURL(kind, attribute, p.attrs.trimmed(attribute))
 }
 
 func (p *parser) addResourceURL(kind storage.ResourceKind, attribute string, url []byte) {
 	if len(url) > 0 {
-		p.addReference(reference{list: resourceList, kind: string(kind), attribute: attribute, rel: p.attrs.keyword("rel")}, url)
+		resource := reference{list: resourceList, kind: string(kind), attribute: attribute, rel: p.attrs.keyword("rel")}
+		resource.unloaded = p.noscript && kind == storage.ResourceImage
+		p.addReference(resource, url)
 	}
 }
 

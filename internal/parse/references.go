@@ -68,16 +68,20 @@ type reference struct {
 	list    list
 	element atom.Atom // 0 in a header
 	// These are for an image, a relation and a form.
-	hasAlt, sized, qualified, password bool
+	hasAlt, needsNoAlt, sized, qualified, password bool
+	// These are as in a [storage.Link] and a [storage.Image].
+	hidden, control, unloaded bool
 
 	attribute string
 	href      span // in buffers.hrefs
-	url       string
-	source    storage.Source
-	region    storage.Region
-	text      textRange
-	label     string // stands in for text
-	rel       string
+	// lazy is an image's other address, and labelledBy has the ids that name a link. Both are in buffers.hrefs too.
+	lazy, labelledBy span
+	url              string
+	source           storage.Source
+	region           storage.Region
+	text             textRange
+	label            string // stands in for text
+	rel              string
 	// kind is a link's or resource's kind, a relation's hreflang or a form's method.
 	kind string
 }
@@ -137,7 +141,8 @@ type resolver struct {
 	*parser
 	// own is the page's URL, for its headers, and base is that or its base element's.
 	own, base *urls.Base
-	used      int // of maxURLBytes
+	used      int                    // of maxURLBytes
+	byID      map[string]*identified // nil until a link needs it
 }
 
 func (p *parser) newResolver() resolver {
@@ -168,7 +173,10 @@ func (r *resolver) makeLinks() {
 			continue
 		}
 		link := storage.Link{Rel: ref.rel, Region: ref.region, Kind: storage.LinkKind(ref.kind)}
+		link.Hidden, link.Control = ref.hidden, ref.control
+		ref.label = r.nameOf(ref)
 		link.Anchor = doc.texts.of(ref.text, ref.label, maxAnchor)
+		link.Described = len(ref.label) > len(link.Anchor) && textutil.IsStockPhrase(link.Anchor) && !textutil.IsStockPhrase(ref.label)
 		link.Text = doc.texts.span(ref.text)
 		if link.Kind == storage.LinkScript {
 			link.Href = textutil.Truncate(collapse(urls.Redact(href)), maxAnchor)
@@ -217,14 +225,16 @@ func (r *resolver) makeDetails() {
 		})
 	}
 	for ref, href := range r.listed(imageList) {
-		image := storage.Image{URL: r.resolve(ref, href), Sized: ref.sized}
+		image := storage.Image{NeedsNoAlt: ref.needsNoAlt, Sized: ref.sized, Hidden: ref.hidden, Unloaded: ref.unloaded}
+		image.URL = r.resolve(ref, href)
+		image.LazyURL = r.resolve(&reference{}, r.doc.hrefs[ref.lazy.start:ref.lazy.end])
 		if ref.hasAlt {
 			image.Alt = new(ref.label)
 		}
 		details.Images = append(details.Images, image)
 	}
 	for ref, href := range r.listed(resourceList) {
-		if r.resolve(ref, href) != "" {
+		if r.resolve(ref, href) != "" && !ref.unloaded {
 			details.Resources = append(details.Resources, storage.Resource{Kind: storage.ResourceKind(ref.kind), URL: ref.url})
 		}
 	}

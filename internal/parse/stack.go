@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -23,6 +22,7 @@ type context struct {
 	inert    bool    // in a template, where nothing counts
 	foreign  bool    // in SVG or MathML
 	noscript bool
+	unseen   bool // in something that a visitor does not meet when the page has loaded
 	table    bool
 	section  bool      // in an article or section, whose header and footer are not the page's
 	blockTag atom.Atom // of the element that gives its text a kind of block, or 0
@@ -49,6 +49,9 @@ type element struct {
 	box     classify.BoxID // 0 until a block starts in it
 	// operands is how many children it has had, if it is a fraction or the like.
 	operands int
+	// identified is its index in parser.identified, if onClose says so.
+	identified int
+	keepsRoom  bool // as in an inlineStyle
 }
 
 type closeActions uint16
@@ -64,6 +67,8 @@ const (
 	closeStyle
 	closeOperand
 	closeCell
+	closeUnseen
+	closeIdentified
 	closeLabel // its text describes a picture
 	readJSONLD // its text is structured data
 )
@@ -75,13 +80,6 @@ const (
 	afterHead           // past </head>, where head elements still go into the head
 	inBody
 )
-
-// landmark is the best candidate so far for the page's main content.
-type landmark struct {
-	span
-	rank int // 0 none, 1 article, 2 main
-	open bool
-}
 
 func (p *parser) onStartTag(selfClosing bool) {
 	name := p.tokens.Name()
@@ -183,83 +181,6 @@ func (p *parser) push(tag atom.Atom, traits traits, foreign bool) {
 	}
 	if traits&invisible != 0 || p.head != inBody || foreign && tag == atom.Desc {
 		p.channel = hidden
-	}
-}
-
-func (p *parser) readCommonAttributes(open *element) {
-	var id []byte
-	role, structured := "", false
-	open.names.start = len(p.names)
-	for _, attr := range p.attrs {
-		p.addName(attr)
-		switch string(attr.Name) {
-		case "id":
-			id = attr.Value
-			if isMountID(attr.Value) {
-				open.mount = string(attr.Value)
-				open.onClose |= closeMount
-			}
-		case "hidden":
-			if p.attrs.keyword("role") == "tabpanel" { // A click on its tab shows it.
-				p.doc.Reworded = true
-			} else if !bytes.EqualFold(attr.Value, []byte("until-found")) {
-				p.channel = hidden
-			}
-		case "role":
-			role, _, _ = strings.Cut(p.attrs.keyword("role"), " ")
-		case "itemscope", "itemprop", "typeof", "property":
-			structured = true
-		}
-	}
-	open.names.end = len(p.names)
-	if p.channel == visible && !open.outer.foreign {
-		p.readMarkup(open, role)
-	} else if p.channel == visible {
-		p.readFormula(open)
-	}
-	p.addID(id)
-	open.text = textRange{span{start: len(p.text[p.channel])}, p.channel}
-	p.enterLandmark(open, role)
-	if structured {
-		p.readItem(open)
-	}
-}
-
-// isMountID reports whether an id is one that JavaScript frameworks render into.
-func isMountID(id []byte) bool {
-	switch string(id) {
-	case "root", "app", "__next", "__nuxt", "___gatsby", "svelte", "q-app", "react-root":
-		return true
-	}
-	return false
-}
-
-func (p *parser) enterLandmark(open *element, role string) {
-	tag, rank := open.tag, 0
-	pageLevel := !p.section && p.region == ""
-	switch {
-	case role == "navigation" || role == "" && tag == atom.Nav:
-		p.region = storage.RegionNav
-		if p.channel == visible {
-			open.onClose |= closeMenu
-			p.menuDepth++
-		}
-	case role == "main" || role == "" && tag == atom.Main:
-		p.region, rank = storage.RegionMain, 2
-	case role == "complementary" || role == "" && tag == atom.Aside:
-		p.region = storage.RegionAside
-	case role == "banner" || role == "" && tag == atom.Header && pageLevel:
-		p.region = storage.RegionHeader
-	case role == "contentinfo" || role == "" && tag == atom.Footer && pageLevel:
-		p.region = storage.RegionFooter
-	case role == "article" || tag == atom.Article:
-		p.section, rank = true, 1
-	case tag == atom.Section:
-		p.section = true
-	}
-	if rank > p.main.rank && p.channel == visible {
-		p.main = landmark{rank: rank, open: true, span: open.text.span}
-		open.onClose |= closeMain
 	}
 }
 
@@ -388,6 +309,12 @@ func (p *parser) runOnClose(open *element) {
 	content := p.text.toEnd(open.text)
 	if open.onClose&closeLink != 0 {
 		p.endLink()
+	}
+	if open.onClose&closeUnseen != 0 {
+		p.addHiddenText(content)
+	}
+	if open.onClose&closeIdentified != 0 {
+		p.identified[open.identified].text = content
 	}
 	if open.onClose&closeStyle != 0 {
 		p.styles[open.style].Text.End = len(p.text[visible])

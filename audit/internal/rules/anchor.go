@@ -13,9 +13,10 @@ import (
 func anchorRules() []Rule {
 	return []Rule{{
 		ID: "link.anchor-empty", Severity: Notice, Title: "Links without text", Local: true,
-		When: "A link has no text, image alt, aria-label or title, and no other link on the page names its target.",
-		Why:  "Neither a search engine nor a screen reader can tell where it leads.",
-		Fix:  "Give the link text, or its image an alt.",
+		When: "A link that is not hidden has no text and no name for screen readers, such as an image's alt or an aria-label, " +
+			"and no other link on the page names its target.",
+		Why: "Neither a search engine nor a screen reader can tell where it leads.",
+		Fix: "Give the link text, or its image an alt.",
 		Check: func(p *Pass) {
 			eachUnnamedLink(p, func(link *Link) bool { return link.Anchor == "" }, func(link *Link) {
 				// A share button's query differs on every page.
@@ -34,9 +35,10 @@ func anchorRules() []Rule {
 		},
 	}, {
 		ID: "link.anchor-generic", Severity: Notice, Title: "Links with stock text", Local: true,
-		When: "An internal link's text is a phrase such as “click here”, and no other link on the page names its target.",
-		Why:  "Link text tells engines and skimming readers what the target is about.",
-		Fix:  "Use words that describe the target.",
+		When: "An internal link that is not hidden says only a phrase such as “click here”, " +
+			"and neither its label nor another link on the page names its target.",
+		Why: "Link text tells engines and skimming readers what the target is about.",
+		Fix: "Use words that describe the target.",
 		Check: func(p *Pass) {
 			eachUnnamedLink(p, func(link *Link) bool { return link.Internal && textutil.IsStockPhrase(link.Anchor) }, func(link *Link) {
 				text := textutil.Plain(link.Anchor)
@@ -56,13 +58,13 @@ func eachUnnamedLink(p *Pass, isPoor func(*Link) bool, visit func(*Link)) {
 		var named map[string]bool
 		for i := range page.Links {
 			link := &page.Links[i]
-			if link.Kind != storage.LinkAnchor || !isPoor(link) || !urls.IsWeb(link.URL) || link.URL == page.URL {
+			if link.Kind != storage.LinkAnchor || link.Hidden || !isPoor(link) || !urls.IsWeb(link.URL) || link.URL == page.URL {
 				continue
 			}
 			if named == nil {
 				named = map[string]bool{}
 				for j := range page.Links {
-					if other := &page.Links[j]; other.Anchor != "" && !textutil.IsStockPhrase(other.Anchor) {
+					if other := &page.Links[j]; other.Described || other.Anchor != "" && !textutil.IsStockPhrase(other.Anchor) {
 						named[other.URL] = true
 					}
 				}

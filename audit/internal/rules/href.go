@@ -34,7 +34,7 @@ func hrefRules() []Rule {
 		Check: perLink(func(p *Pass, _ *Page, link *Link) {
 			doubled := strings.Contains(link.URL, "://http")
 			switch name := scheme(link.URL); {
-			case link.Kind == storage.LinkScript || link.Internal:
+			case link.Kind == storage.LinkScript || link.Internal || awaitsScript(link):
 			case link.URL == "":
 				reportHref(p, link, link.Href, "The href "+phrase.Quote(link.Href)+" is not a valid URL")
 			case urls.IsWeb(link.URL) && (!doubled || urls.Hostname(link.URL) != "http" && urls.Hostname(link.URL) != "https"):
@@ -47,12 +47,12 @@ func hrefRules() []Rule {
 		}), AlsoJudges: anyPage,
 	}, {
 		ID: "link.uncrawlable", Severity: Warning, Title: "Links that only a script can follow", Local: true,
-		When: "An a element navigates by onclick or javascript: alone. " +
-			"One that plainly does something else, such as print, is passed over.",
+		When: "An a element leads to a page by onclick or javascript: alone: its script sets the location, names a page or says that " +
+			"it goes to one. Hidden links, and buttons such as those that share or add to a cart, are passed over.",
 		Why: "Crawlers follow only an href with a URL.",
-		Fix: "Put the URL in href, or use a button if it leads to no page.",
+		Fix: "Put the URL in href.",
 		Check: perLink(func(p *Pass, _ *Page, link *Link) {
-			if link.Kind == storage.LinkScript && textcheck.MayNavigate(link.Href) {
+			if link.Kind == storage.LinkScript && !link.Hidden && textcheck.LeadsToPage(link.Href) {
 				p.Report(Fault{
 					Message: "Has a link that only a script can follow", Evidence: describeLink(link) + " runs " + link.Href,
 					Subject: link.Href, Cause: calledName(link.Href),
@@ -66,6 +66,7 @@ func hrefRules() []Rule {
 		Fix:  "Write it as tel:+442079460000 or mailto:name@example.com.",
 		Check: perLink(func(p *Pass, _ *Page, link *Link) {
 			switch name, rest, _ := strings.Cut(link.URL, ":"); {
+			case awaitsScript(link):
 			case name == "tel" && !textcheck.IsDialable(rest):
 				reportHref(p, link, link.URL, phrase.Quote(urls.Unescape(link.URL))+" is not a number that can be dialled")
 			case name == "mailto" && !textcheck.IsMailable(rest):
@@ -77,6 +78,15 @@ func hrefRules() []Rule {
 
 func reportHref(p *Pass, link *Link, href, message string) {
 	p.Report(Fault{Message: message, Evidence: describeLink(link), Subject: href, Cause: href})
+}
+
+// awaitsScript reports whether a link has only a scheme, and is one that a script fills in or takes the clicks of.
+func awaitsScript(link *Link) bool {
+	if !link.Hidden && !link.Control {
+		return false
+	}
+	href := strings.TrimRight(cmp.Or(link.URL, link.Href), "/#")
+	return href == "" || href == scheme(href)+":"
 }
 
 func scheme(url string) string {
@@ -108,7 +118,8 @@ func urlRules() []Rule {
 		}),
 	}, {
 		ID: "url.parameters", Severity: Notice, Title: "Internal links with tracking or session parameters", Local: true,
-		When:  "An internal link carries a parameter such as utm_source, or a session id.",
+		When: "An internal link carries a parameter such as utm_source, or a session id. " +
+			"A campaign's tags are passed over on a link to another host, or to the page itself for sharing.",
 		Why:   "Engines see another URL for the same page, and analytics lose where the visitor came from.",
 		Fix:   "Link to the bare URL. Keep sessions in cookies.",
 		Check: perLink(checkParameters),
@@ -135,10 +146,11 @@ func urlRules() []Rule {
 	}}
 }
 
-func checkParameters(p *Pass, _ *Page, link *Link) {
+func checkParameters(p *Pass, page *Page, link *Link) {
 	if link.Href == "" || !link.Internal {
 		return
 	}
+	sameHost := urls.BareHost(link.URL) == urls.BareHost(page.URL)
 	// What normalising took out is what the href has and the URL has not.
 	var names []string
 	href, _, _ := strings.Cut(link.Href, "#")
@@ -146,6 +158,11 @@ func checkParameters(p *Pass, _ *Page, link *Link) {
 		if name, _, isPair := strings.Cut(pair, "="); isPair && !strings.Contains(link.URL, name+"=") && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
+	}
+	// Such tags are meant on a link to another host, and on one by which the page itself is shared.
+	isCampaign := names != nil && !slices.ContainsFunc(names, func(name string) bool { return !strings.HasPrefix(name, "utm_") })
+	if isCampaign && (!sameHost || urls.Path(link.URL) == urls.Path(page.URL)) {
+		return
 	}
 	carried := cmp.Or(textutil.List(names), "a session id")
 	p.Report(Fault{

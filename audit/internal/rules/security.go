@@ -12,7 +12,7 @@ import (
 
 func securityRules() []Rule {
 	return []Rule{{
-		ID: "security.http", Severity: Error, Title: "Pages served over HTTP", Local: true, Minimal: true,
+		ID: "security.http", Severity: Error, Title: "Pages served over HTTP", Local: true, Utility: true, Minimal: true,
 		When: "A page on a public host is served over HTTP.",
 		Why:  "Browsers mark it as not secure, and anyone on the way can read and change it.",
 		Fix:  "Serve the site over HTTPS, and redirect HTTP to it.",
@@ -22,23 +22,12 @@ func securityRules() []Rule {
 			}
 		}), AlsoJudges: anyPage,
 	}, {
-		ID: "security.mixed", Severity: Warning, Title: "Mixed content", Local: true,
-		When: "An HTTPS page loads a script, stylesheet, image, frame or media over HTTP.",
-		Why:  "Browsers block it or try HTTPS instead, so the page may be broken.",
-		Fix:  "Load it over HTTPS.",
-		Check: perPage(func(p *Pass, page *Page) {
-			if !urls.IsHTTPS(page.URL) {
-				return
-			}
-			eachResource(page, func(kind, url string) {
-				if host := urls.Host(url); !urls.IsHTTPS(url) {
-					p.Report(Fault{
-						Message:  "Loads files from " + host + " over HTTP",
-						Evidence: fmt.Sprintf("the %s %s", kind, url), Subject: host, Cause: host,
-					})
-				}
-			})
-		}), AlsoJudges: anyPage,
+		ID: "security.mixed", Severity: Warning, Title: "Mixed content", Local: true, Utility: true,
+		When: "An HTTPS page loads a script, stylesheet, image, frame or media over HTTP, " +
+			"and has no Content-Security-Policy header that upgrades such requests.",
+		Why:   "Browsers block it or try HTTPS instead, so the page may be broken.",
+		Fix:   "Load it over HTTPS.",
+		Check: perPage(checkMixedContent), AlsoJudges: anyPage,
 	}, {
 		ID: "security.http-link", Severity: Warning, Title: "Links from HTTPS to HTTP", Local: true,
 		When:  "An HTTPS page links to an http URL of its own site. Such links to other sites are one notice.",
@@ -46,7 +35,7 @@ func securityRules() []Rule {
 		Fix:   "Change the link to https.",
 		Check: perLink(checkInsecureLinks), AlsoJudges: anyPage,
 	}, {
-		ID: "security.form", Severity: Error, Title: "Insecure forms", Local: true,
+		ID: "security.form", Severity: Error, Title: "Insecure forms", Local: true, Utility: true,
 		When: "A form is on an HTTP page or is sent to one, on a public host.",
 		Why:  "What visitors type can be read on its way, and browsers warn them of it.",
 		Fix:  "Serve the page and the form's action over HTTPS.",
@@ -60,7 +49,7 @@ func securityRules() []Rule {
 			}
 		}), AlsoJudges: anyPage,
 	}, {
-		ID: "security.tls", Severity: Warning, Title: "Faulty TLS", Local: true,
+		ID: "security.tls", Severity: Warning, Title: "Faulty TLS", Local: true, Utility: true,
 		When: "A host's certificate is not trusted or lacks an intermediate, or it offers nothing newer than TLS 1.1.",
 		Why:  "Crawlers refuse to connect. So do browsers, though they may fetch a missing intermediate.",
 		Fix:  "Renew the certificate, send its whole chain, and offer TLS 1.2 and 1.3.",
@@ -76,6 +65,30 @@ func securityRules() []Rule {
 
 // isExposed reports whether a request for a URL crosses the internet unencrypted.
 func isExposed(url string) bool { return strings.HasPrefix(url, "http://") && !urls.IsLocal(url) }
+
+func checkMixedContent(p *Pass, page *Page) {
+	policy := strings.Join(page.Header.Values("Content-Security-Policy"), ";")
+	if !urls.IsHTTPS(page.URL) || strings.Contains(policy, "upgrade-insecure-requests") {
+		return
+	}
+	check := func(kind storage.ResourceKind, url string) {
+		if strings.HasPrefix(url, "http://") {
+			host := urls.Host(url)
+			p.Report(Fault{
+				Message: "Loads files from " + host + " over HTTP", Evidence: fmt.Sprintf("the %s %s", kind, url), Subject: host, Cause: host,
+			})
+		}
+	}
+	for _, resource := range page.Details.Resources {
+		check(resource.Kind, resource.URL)
+	}
+	for _, image := range page.Details.Images {
+		if !image.Unloaded {
+			check(storage.ResourceImage, image.URL)
+			check(storage.ResourceImage, image.LazyURL)
+		}
+	}
+}
 
 func isInsecure(page *Page, link *Link) bool {
 	return urls.IsHTTPS(page.URL) && strings.HasPrefix(link.URL, "http://")

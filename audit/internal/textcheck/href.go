@@ -13,10 +13,6 @@ var (
 	// typo matches the start of a URL whose scheme is a slip for http, https or mailto, or is a host before a port.
 	typo = regexp.MustCompile(`^(?:(?:h{1,2}t{1,3}p{1,2}s{0,2}|ttps?|htts?|https?[a-z]|[a-z]https?|htpt?s?|htsp|httsp|thtps?|` +
 		`mail|mailt|maito|malto|mialto|mailot|e-?mail|emailto|mail-to):|[a-z0-9-]+(?:\.[a-z0-9-]+)+:\d+(?:/|$))`)
-	scriptNavigates = regexp.MustCompile(`(?i)location|window\.open|navigate|__doPostBack`)
-	scriptIdles     = regexp.MustCompile(`(?i)^(?:javascript:|void|return|false|true|undefined|null|[\s;()0/])*$|` +
-		`print|history|toggle|show|hide|close|copy|scroll|share|submit|cookie|consent|alert|modal|menu|dialog|popup|` +
-		`expand|collapse|reload|preventDefault|classList|style\.|focus|play|chat`)
 	emailAddress = regexp.MustCompile(`^(?:[^<>,]*<)?[^\s@<>:]+@[^\s@<>:/.]+(?:\.[^\s@<>:/.]+)+>?$`)
 	// phoneNumber allows the usual separators, a vanity number's letters and an extension.
 	phoneNumber = regexp.MustCompile(`^(?://)?[ (]*[+*#]?[\d ().\x{a0}\x{2010}-\x{2015}/*#-]*\d` +
@@ -27,11 +23,6 @@ var (
 
 // HasTypo reports whether a URL's scheme looks like a typing error.
 func HasTypo(url string) bool { return !strings.HasPrefix(url, "shttp:") && typo.MatchString(url) }
-
-// MayNavigate reports whether a link's script may lead to another page.
-func MayNavigate(script string) bool {
-	return scriptNavigates.MatchString(script) && !strings.Contains(script, "reload") || !scriptIdles.MatchString(script)
-}
 
 // IsDialable reports whether what follows "tel:" is a phone number.
 func IsDialable(tel string) bool {

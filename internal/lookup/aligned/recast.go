@@ -36,6 +36,7 @@ func (a *aligner) recast(ctx context.Context, was, is *model.Row) error {
 		}
 		before.Text, before.Details.Main = text, main
 		takeHeadings(before, after)
+		takeNames(before, after)
 	}
 	a.keep(before, after)
 	return nil
@@ -57,6 +58,7 @@ func takeBody(before, after *model.Content) {
 	before.Images, before.ImagesWithoutAlt = after.Images, after.ImagesWithoutAlt
 	was, is := &before.Details, &after.Details
 	was.Headings, was.IDs, was.Images, was.Forms, was.EmptyMount = is.Headings, is.IDs, is.Images, is.Forms, is.EmptyMount
+	was.HiddenHeadings, was.RoleHeadings, was.HiddenText = is.HiddenHeadings, is.RoleHeadings, is.HiddenText
 }
 
 func takeHeadings(before, after *model.Content) {
@@ -72,6 +74,21 @@ func takeHeadings(before, after *model.Content) {
 	take(&before.H1)
 	for i := range before.Details.Headings {
 		take(&before.Details.Headings[i].Text)
+	}
+}
+
+// takeNames gives a link without a name the one that the later crawl found outside the text, where earlier readings looked less far.
+func takeNames(before, after *model.Content) {
+	names := map[string]string{}
+	for _, link := range after.Links {
+		if link.Text == (storage.Span{}) {
+			names[link.URL] = link.Anchor
+		}
+	}
+	for i := range before.Links {
+		if link := &before.Links[i]; link.Anchor == "" {
+			link.Anchor = names[link.URL]
+		}
 	}
 }
 

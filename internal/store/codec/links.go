@@ -14,16 +14,22 @@ import (
 //	links:      index of target, length of text, start of text, changes, strings
 //
 // A start is left out for a length of 0, and counts from the start before it. Changes has a bit for each of
-// [stringsOf] that differs from the link before, and only those follow. Crawling and the link graph read
-// only the first two parts.
+// [stringsOf] that differs from the link before, and only those follow. Its higher bits are the link's
+// [marksOf]. Crawling and the link graph read only the first two parts.
 
 const (
 	flagInternal = 1 << iota
 	flagNofollow
 )
 
-func stringsOf(link *storage.Link) [6]*string {
+const linkStrings = 6
+
+func stringsOf(link *storage.Link) [linkStrings]*string {
 	return [...]*string{&link.Fragment, &link.Href, &link.Anchor, &link.Rel, (*string)(&link.Region), (*string)(&link.Kind)}
+}
+
+func marksOf(link *storage.Link) [3]*bool {
+	return [...]*bool{&link.Hidden, &link.Control, &link.Described}
 }
 
 // Target is one of the distinct URLs that a page's links have.
@@ -75,7 +81,7 @@ func (b *linkBuffers) packItems(links []storage.Link) {
 	indexes := make(map[string]int, len(links)/3)
 	targets := b.targets[:0]
 	items := appendNumber(b.items[:0], len(links))
-	before := stringsOf(new(storage.Link))
+	before := new(storage.Link)
 	var index, start int
 	for i := range links {
 		link := &links[i]
@@ -96,18 +102,31 @@ func (b *linkBuffers) packItems(links []storage.Link) {
 			items = appendNumber(items, link.Text.Start-start)
 			start = link.Text.Start
 		}
-		changes := len(items)
-		now := stringsOf(link)
-		items = append(items, 0)
-		for bit, s := range now {
-			if *s != *before[bit] {
-				items[changes] |= 1 << bit
-				items = appendString(items, *s)
-			}
-		}
-		before = now
+		items = appendChanges(items, before, link)
+		before = link
 	}
 	b.targets, b.items = targets, items
+}
+
+func appendChanges(items []byte, before, link *storage.Link) []byte {
+	changes, was, now := 0, stringsOf(before), stringsOf(link)
+	for bit, s := range now {
+		if *s != *was[bit] {
+			changes |= 1 << bit
+		}
+	}
+	for bit, mark := range marksOf(link) {
+		if *mark {
+			changes |= 1 << (linkStrings + bit)
+		}
+	}
+	items = appendNumber(items, changes)
+	for bit, s := range now {
+		if changes&(1<<bit) != 0 {
+			items = appendString(items, *s)
+		}
+	}
+	return items
 }
 
 func appendOutline(list []byte, outline Outline) []byte {
@@ -195,6 +214,9 @@ func (r *LinkReader) Next(link *storage.Link) (target int, err error) {
 		if changes&(1<<bit) != 0 {
 			*s = f.string()
 		}
+	}
+	for bit, mark := range marksOf(&r.link) {
+		*mark = changes&(1<<(linkStrings+bit)) != 0
 	}
 	*link = r.link
 	return target, f.err

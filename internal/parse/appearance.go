@@ -1,0 +1,101 @@
+package parse
+
+import (
+	"bytes"
+	"regexp"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// No style sheet is read. What is known of an element's looks comes from its attributes, its inline style, and the classes
+// that mean the same on every site. None of it changes the page's text, which is what a crawler is served.
+
+// inlineStyle is what a style attribute says of whether an element shows, and of the room that it takes.
+type inlineStyle struct {
+	hides bool
+	// keepsRoom is true if the element's height is known before its content has loaded, or moves nothing else.
+	keepsRoom     bool
+	width, height []byte
+}
+
+func parseStyle(declarations []byte) (style inlineStyle) {
+	for declaration := range bytes.SplitSeq(declarations, []byte(";")) {
+		name, value, _ := bytes.Cut(declaration, []byte(":"))
+		value, _, _ = bytes.Cut(value, []byte("!"))
+		name, value = bytes.TrimSpace(name), bytes.TrimSpace(value)
+		switch {
+		case is(name, "display") && is(value, "none"), is(name, "visibility") && is(value, "hidden"):
+			style.hides = true
+		case is(name, "position") && (is(value, "absolute") || is(value, "fixed")), is(name, "aspect-ratio") && !is(value, "auto"):
+			style.keepsRoom = true
+		case is(name, "width") && isLength(value):
+			style.width = value
+		case is(name, "height") && isLength(value):
+			style.height = value
+			style.keepsRoom = style.keepsRoom || !bytes.HasSuffix(value, []byte("%"))
+		}
+	}
+	return style
+}
+
+// is reports whether some bytes are a keyword in any case.
+func is(value []byte, keyword string) bool {
+	return len(value) == len(keyword) && bytes.EqualFold(value, []byte(keyword))
+}
+
+// isLength tells a number or a calculation from a keyword such as auto.
+func isLength(value []byte) bool {
+	return len(value) > 0 && ('0' <= value[0] && value[0] <= '9' || value[0] == '.' || value[len(value)-1] == ')')
+}
+
+// showingClass matches the classes that show a hidden element on some screens or in some state.
+var showingClass = regexp.MustCompile(`^(?:\S+:!?|d-\w+-)(?:block|flex|grid|inline|table|contents)`)
+
+func classHides(classes []byte) bool {
+	if !bytes.Contains(classes, []byte("hid")) && !bytes.Contains(classes, []byte("none")) {
+		return false
+	}
+	hides := false
+	for class := range bytes.FieldsSeq(classes) {
+		switch string(class) {
+		case "hidden", "hide", "is-hidden", "d-none", "display-none":
+			hides = true
+		}
+	}
+	if !hides {
+		return false
+	}
+	for class := range bytes.FieldsSeq(classes) {
+		if showingClass.Match(class) {
+			return false
+		}
+	}
+	return true
+}
+
+// appearance is what an element's own attributes say of whether a visitor meets it.
+type appearance struct {
+	style inlineStyle
+	// hidden keeps it from everyone, and ariaHidden from screen readers.
+	hidden, ariaHidden bool
+}
+
+// readAppearance notes whether a visitor meets the element being read. A page that hides its body shows it once it has loaded.
+func (p *parser) readAppearance(open *element, role string) {
+	open.keepsRoom = p.looks.style.keepsRoom
+	isDialog := role == "dialog" || role == "alertdialog" || open.tag == atom.Dialog
+	p.looks.hidden = p.looks.hidden || p.looks.style.hides || isDialog || open.tag == atom.Noscript
+	if (p.looks.hidden || p.looks.ariaHidden) && !p.unseen && open.tag != atom.Body {
+		p.unseen = true
+		open.onClose |= closeUnseen
+	}
+}
+
+// addHiddenText notes the part of the page's text that an element hides.
+func (p *parser) addHiddenText(content textRange) {
+	if content.channel == visible && content.end > content.start && len(p.doc.Details.HiddenText) < maxListed {
+		p.doc.Details.HiddenText = append(p.doc.Details.HiddenText, storage.Span{Start: content.start, End: content.end})
+	}
+}

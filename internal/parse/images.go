@@ -1,0 +1,145 @@
+package parse
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func (p *parser) readImage(open *element) {
+	alt := textutil.Truncate(collapse(p.attrs.get("alt")), maxAnchor)
+	p.label(alt)
+	if isPixel := p.noscript && (p.attrs.get("width") == "1" || p.attrs.get("width") == "0"); isPixel || p.head != inBody {
+		p.addResource(storage.ResourceImage, "src") // A tracking pixel, not a picture on the page.
+		return
+	}
+	src, lazy := p.attrs.trimmed("src"), p.lazySource()
+	image := reference{list: imageList, attribute: "src", label: alt, hasAlt: p.attrs.has("alt")}
+	image.hidden = open.outer.unseen || p.looks.hidden || p.isPixel() || len(src)+len(lazy) == 0
+	image.needsNoAlt = !image.hasAlt && p.needsNoAlt()
+	image.sized = p.keepsRoom() || isInline(src) && len(lazy) == 0
+	image.unloaded = p.noscript || widthDescriptor.Match(p.attrs.trimmed("srcset"))
+	p.doc.Images++
+	if !image.hasAlt && !image.needsNoAlt && !image.hidden {
+		p.doc.ImagesWithoutAlt++
+	}
+	if p.addReference(image, src) {
+		p.references[len(p.references)-1].lazy = p.addHref(lazy)
+		p.addPicture(alt)
+	}
+	p.addSourceSet()
+}
+
+// widthDescriptor matches a srcset of the kind that makes browsers ignore src.
+var widthDescriptor = regexp.MustCompile(`^\S+\s+\d+w`)
+
+func isInline(src []byte) bool { return bytes.HasPrefix(src, []byte("data:")) }
+
+// lazySource returns the address that takes the place of the img's src, if one does.
+func (p *parser) lazySource() []byte {
+	for _, name := range [...]string{"data-src", "data-lazy-src", "data-original", "data-lazy"} {
+		if href := p.attrs.trimmed(name); isAddress(href) {
+			return href
+		}
+	}
+	if src := p.attrs.trimmed("src"); len(src) > 0 && !isInline(src) {
+		return nil
+	}
+	for _, attr := range p.attrs { // Each script has its own name for it.
+		if bytes.Contains(attr.Name, []byte("src")) && (bytes.HasPrefix(attr.Name, []byte("data-")) || string(attr.Name) == "srcset") {
+			if href, _, _ := bytes.Cut(bytes.TrimSpace(attr.Value), []byte(" ")); isAddress(href) {
+				return href
+			}
+		}
+	}
+	return nil
+}
+
+// isAddress tells a file's address from a setting such as "true".
+func isAddress(value []byte) bool { return bytes.ContainsAny(value, "./") && !isInline(value) }
+
+// isPixel reports whether the img is too small to show anything, as those that count visits or make space are.
+func (p *parser) isPixel() bool {
+	sides := [...][]byte{p.attrs.trimmed("width"), p.attrs.trimmed("height"), p.looks.style.width, p.looks.style.height}
+	return slices.ContainsFunc(sides[:], func(side []byte) bool {
+		side = bytes.TrimSuffix(side, []byte("px"))
+		return string(side) == "0" || string(side) == "1"
+	})
+}
+
+// needsNoAlt reports whether the img is marked as decoration, or has a name from elsewhere.
+func (p *parser) needsNoAlt() bool {
+	role := p.attrs.trimmed("role")
+	return p.looks.ariaHidden || is(role, "presentation") || is(role, "none") ||
+		len(p.attrs.trimmed("aria-label"))+len(p.attrs.trimmed("aria-labelledby"))+len(p.attrs.trimmed("title")) > 0
+}
+
+// keepsRoom reports whether the img's height is known before it loads, from the img itself or from a frame around it.
+func (p *parser) keepsRoom() bool {
+	style := &p.looks.style
+	if (p.attrs.has("width") || style.width != nil) && (p.attrs.has("height") || style.height != nil) {
+		return true
+	}
+	const frames = 4
+	for i := len(p.stack) - 1; i >= max(len(p.stack)-frames, 0); i-- {
+		open := &p.stack[i]
+		if open.keepsRoom || hasSizingClass(p.names[open.names.start:open.names.end], i == len(p.stack)-1) {
+			return true
+		}
+		if open.traits&block != 0 {
+			break
+		}
+	}
+	return false
+}
+
+// hasSizingClass reports whether a utility class sets an element's height or proportions, or takes it out of the flow.
+// One that makes an image fill its frame shows that the frame has a size.
+func hasSizingClass(classes []byte, isImage bool) bool {
+	for class := range bytes.FieldsSeq(classes) {
+		switch name, value, _ := bytes.Cut(class, []byte("-")); string(name) {
+		case "h", "size":
+			if len(value) > 0 && (value[0] == '[' || isLength(value)) || isImage && string(class) == "h-full" {
+				return true
+			}
+		case "aspect", "ratio":
+			if string(value) != "auto" {
+				return true
+			}
+		case "absolute":
+			return true
+		case "position":
+			if string(value) == "absolute" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// readSource reads a source element, whose size is that of its picture's img.
+func (p *parser) readSource() {
+	p.addResource(storage.ResourceMedia, "src")
+	p.addSourceSet()
+	if parent := len(p.stack) - 2; parent >= 0 && p.stack[parent].tag == atom.Picture && p.attrs.has("width") && p.attrs.has("height") {
+		p.stack[parent].keepsRoom = true
+	}
+}
+
+// addSourceSet adds the URLs of a srcset. Each ends at white space, not at a comma.
+func (p *parser) addSourceSet() {
+	for set := collapse(p.attrs.get("srcset")); set != ""; {
+		var url string
+		url, set, _ = strings.Cut(strings.TrimLeft(set, ", "), " ")
+		if !strings.HasSuffix(url, ",") {
+			_, set, _ = strings.Cut(set, ",")
+		}
+		p.addResourceURL(storage.ResourceImage, "srcset", []byte(strings.TrimRight(url, ",")))
+	}
+}

@@ -101,7 +101,7 @@ func (l causeList) size(cause audit.Cause) (findings, urls, marked int) {
 }
 
 func ownMessage(cause audit.Cause, finding audit.Finding) string {
-	if finding.Message == cause.Summary {
+	if finding.Message == cause.Summary || finding.Message == cause.Message {
 		return ""
 	}
 	return look.Quote(finding.Message)

@@ -134,7 +134,10 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 	output := crawlOutput{Crawl: &crawl.Crawl}
 	text, failure := "", err
 	if failure == nil {
-		text = view.Summary(crawl, time.Since(started)) + "\n"
+		if text, err = view.Summary(ctx, crawl, time.Since(started)); err != nil {
+			return err
+		}
+		text += "\n"
 		if job.isSiteRead() {
 			if output.SiteRead, err = verify.Summarize(ctx, crawl); err != nil {
 				return err

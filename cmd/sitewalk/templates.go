@@ -27,6 +27,7 @@ func (a *app) templatesCommand() *cobra.Command {
 		"each with its health. Then list its utility URLs, such as login and edit forms, by family."
 	reanalyze := command.Flags().Bool("reanalyze", false,
 		"first analyse and audit the stored crawl again, without fetching; for one that an earlier release stored")
+	limit := a.addLimit(command, "families of utility URLs", 15)
 	return a.onCrawl(command, &archive.CrawlQuery{}, func(ctx context.Context, on subject) (err error) {
 		if *reanalyze {
 			if on.crawl, err = analyzeAgain(ctx, on); err != nil {
@@ -42,7 +43,9 @@ func (a *app) templatesCommand() *cobra.Command {
 			return err
 		}
 		out := view.NewSheet(on.crawl.Home)
-		out.Breakdown(breakdown, result)
+		shown := limit.of(len(breakdown.Families))
+		out.Breakdown(breakdown, shown)
+		breakdown.Families = breakdown.Families[:shown]
 		if breakdown.Unknown != "" && on.crawl.State == storage.CrawlFinished {
 			out.Line(`"sitewalk templates --reanalyze --crawl %d" finds them in what it kept, and so does any new crawl.`, on.crawl.ID)
 		}

@@ -56,10 +56,8 @@ func showFixes(v *visit, s *site) error {
 		return err
 	}
 	causes := slices.DeleteFunc(result.Causes, func(cause audit.Cause) bool {
-		return slices.ContainsFunc(fixes, func(fix audit.Fix) bool {
-			hasGrown := fix.Reach == audit.ReachShown && cause.Count > fix.Shown
-			return (fix.ID == cause.ID || fix.ID == cause.Rule) && !hasGrown
-		})
+		isUntracked := func(part audit.Cause) bool { return !hasFix(fixes, part) }
+		return hasFix(fixes, cause) || cause.Parts > 0 && !slices.ContainsFunc(cause.Split(), isUntracked)
 	})
 	offset := min(v.count("offset"), len(causes))
 	end := min(offset+causesPerPage, len(causes))
@@ -69,6 +67,14 @@ func showFixes(v *visit, s *site) error {
 		p.Untracked = append(p.Untracked, untracked{cause, result.Rule(cause.Rule).Title, first, cause.URLs - 1})
 	}
 	return v.render(http.StatusOK, "fixes", p)
+}
+
+// hasFix reports whether one of some fixes covers all of a cause.
+func hasFix(fixes []audit.Fix, cause audit.Cause) bool {
+	return slices.ContainsFunc(fixes, func(fix audit.Fix) bool {
+		hasGrown := fix.Reach == audit.ReachShown && cause.Count > fix.Shown
+		return (fix.ID == cause.ID || fix.ID == cause.Rule) && !hasGrown
+	})
 }
 
 // closeFix forgets a fix or a waiver. One that is gone already is no error, as a form may be sent twice.

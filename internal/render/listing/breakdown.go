@@ -15,6 +15,14 @@ func FamilyReason(reason storage.Reason) string {
 		return "actions, never requested"
 	case storage.ReasonCanonicalized:
 		return "canonical elsewhere"
+	case storage.ReasonFamily:
+		return "no content of their own"
+	case storage.ReasonClientError:
+		return "HTTP 4xx"
+	case storage.ReasonContentType:
+		return "not HTML"
+	case storage.ReasonRobots:
+		return "disallowed by robots.txt"
 	default:
 		return strings.ReplaceAll(string(reason), "_", " ")
 	}

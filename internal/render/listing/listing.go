@@ -3,10 +3,10 @@
 package listing
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -93,7 +93,7 @@ func describeCause(cause audit.Cause, group audit.Group, home string, withID boo
 		text = first.Message
 	}
 	switch {
-	case cause.URLs > 1 && strings.Contains(text+" ", where+" "):
+	case cause.URLs > 1 && (cause.Parts > 0 || strings.Contains(text+" ", where+" ")):
 		text += fmt.Sprintf(" (%s)", textutil.Plural(cause.URLs, "URL"))
 	case cause.URLs > 1:
 		text += fmt.Sprintf(" (%s and %s more)", where, textutil.Number(cause.URLs-1))
@@ -171,7 +171,7 @@ func Some(first []string, total int) string {
 // Finding writes a finding's URL, and what sets it apart from the others of its cause.
 func Finding(finding audit.Finding, cause audit.Cause, home string) string {
 	parts := []string{urls.Short(home, finding.URL), finding.Message, finding.Evidence}
-	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == cause.Summary })
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == cause.Summary || part == cause.Message })
 	return textutil.Printable(strings.Join(parts, ": "))
 }
 
@@ -199,10 +199,8 @@ func Findings(result *audit.Result, home, id string) ([]audit.Finding, string) {
 	rule, causes := Select(result, id)
 	for _, cause := range causes {
 		fmt.Fprintf(&out, "%-8s %s [%s]\n", cause.Severity, textutil.Printable(cause.Summary), cause.ID)
-		for finding := range cause.Findings() {
-			findings = append(findings, finding)
-			fmt.Fprintf(&out, "  %s  %s%s\n", finding.ID, Finding(finding, cause, home), mark(finding))
-		}
+		findings = slices.AppendSeq(findings, cause.Findings())
+		writeFindings(&out, cause, home)
 	}
 	switch {
 	case len(findings) > 0 && rule.Fix != "":
@@ -220,6 +218,25 @@ func Findings(result *audit.Result, home, id string) ([]audit.Finding, string) {
 	return findings, out.String()
 }
 
+// writeFindings writes those of a joined cause under its parts, whose IDs can be fixed or waived alone.
+func writeFindings(out *strings.Builder, cause audit.Cause, home string) {
+	parts, margin := []audit.Cause{cause}, "  "
+	if cause.Parts > 0 {
+		parts, margin = cause.Split(), "    "
+	}
+	for _, part := range parts {
+		if cause.Parts > 0 {
+			fmt.Fprintf(out, "  %s [%s]\n", textutil.Printable(Brief(part)), part.ID)
+		}
+		for finding := range part.Findings() {
+			fmt.Fprintf(out, "%s%s  %s%s\n", margin, finding.ID, Finding(finding, part, home), mark(finding))
+		}
+	}
+}
+
+// Brief says what is wrong in a cause, for a list that says where.
+func Brief(cause audit.Cause) string { return cmp.Or(cause.Message, cause.Summary) }
+
 func mark(finding audit.Finding) string {
 	switch {
 	case finding.Waived:
@@ -230,49 +247,4 @@ func mark(finding audit.Finding) string {
 		return " (first seen)"
 	}
 	return ""
-}
-
-func stateName(state audit.FixState) string { return strings.ReplaceAll(string(state), "_", " ") }
-
-// FixCounts sums fixes up, as "2 fixed and 1 regressed".
-func FixCounts(fixes []audit.Fix) string {
-	var counts []string
-	order := []audit.FixState{audit.FixFixed, audit.FixStillThere, audit.FixRegressed, audit.FixNotJudged, audit.FixUnknown, audit.FixOpen}
-	for _, state := range order {
-		inState := slices.DeleteFunc(slices.Clone(fixes), func(fix audit.Fix) bool { return fix.State != state })
-		counts = AppendCount(counts, len(inState), stateName(state))
-	}
-	return textutil.List(counts)
-}
-
-// Fixes writes fixes and waivers, each with its state first.
-func Fixes(fixes []audit.Fix, waivers []audit.Waiver) string {
-	var out strings.Builder
-	entry := func(state, id string, lines ...string) {
-		fmt.Fprintf(&out, "%-12s %s\n", state, id)
-		for _, line := range lines {
-			if line != "" {
-				fmt.Fprintf(&out, "%-12s %s\n", "", textutil.Printable(line))
-			}
-		}
-	}
-	for _, fix := range fixes {
-		note := fix.Note
-		if note != "" {
-			note = "Note: " + note
-		}
-		entry(stateName(fix.State), fix.ID, fix.Summary, fix.Detail, note, "Covers "+fix.Covers()+".")
-	}
-	for _, waiver := range waivers {
-		state := "waived"
-		if waiver.Expired() {
-			state = "expired"
-		}
-		until := "Until " + waiver.Expires.Format(time.DateOnly) + ": " + waiver.Reason
-		entry(state, waiver.ID, waiver.Summary, until, "Covers "+waiver.Covers()+".")
-	}
-	if out.Len() == 0 {
-		return "There are no fixes; \"sitewalk fix open ID\" opens one.\n"
-	}
-	return out.String()
 }

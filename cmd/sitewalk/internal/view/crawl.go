@@ -57,12 +57,7 @@ func Headline(crawl *archive.Crawl, elapsed time.Duration) string {
 }
 
 // Summary describes a finished crawl.
-func Summary(crawl *archive.Crawl, elapsed time.Duration) string {
-	text, _ := summary(context.TODO(), crawl, elapsed) // The crawl carries its model.
-	return text
-}
-
-func summary(ctx context.Context, crawl *archive.Crawl, elapsed time.Duration) (string, error) {
+func Summary(ctx context.Context, crawl *archive.Crawl, elapsed time.Duration) (string, error) {
 	census, err := listing.CensusOf(ctx, crawl)
 	if err != nil {
 		return "", err
@@ -82,9 +77,8 @@ func summary(ctx context.Context, crawl *archive.Crawl, elapsed time.Duration) (
 		return out.String(), nil
 	}
 	if len(s.Families) > 0 {
-		counts, example := familyLines(s.Families)
-		row("Utility URLs", counts)
-		row("", example)
+		row("Utility URLs", countFamilies(s.Families))
+		row("", "such as "+shortCell(s.Families[0].Pattern)+`; "sitewalk templates" lists them`)
 	}
 	if len(s.Templates) > 1 {
 		row("Templates", templatesLine(s.Templates))

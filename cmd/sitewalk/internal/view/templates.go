@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -18,8 +17,8 @@ type part struct {
 	audit.Health
 }
 
-// Breakdown writes the health of a crawl's templates and segments, and then its utility URLs.
-func (s *Sheet) Breakdown(b *audit.Breakdown, result *audit.Result) {
+// Breakdown writes the health of a crawl's templates and segments, and then so many of its families.
+func (s *Sheet) Breakdown(b *audit.Breakdown, families int) {
 	var templates, segments []part
 	for _, t := range b.Templates {
 		templates = append(templates, part{t.Name, t.Pattern, t.Health})
@@ -31,16 +30,16 @@ func (s *Sheet) Breakdown(b *audit.Breakdown, result *audit.Result) {
 	s.healthTable("TEMPLATE", append(templates, part{name: "(whole site)", Health: b.Whole}))
 	s.healthTable("SEGMENT", segments)
 	if len(templates) == 0 {
-		s.worstOf(part{name: "The whole site", Health: b.Whole}, result)
+		s.worstOf(part{name: "The whole site", Health: b.Whole})
 	}
 	for _, p := range templates {
-		s.worstOf(p, result)
+		s.worstOf(p)
 	}
 	for _, p := range segments {
 		p.name = "Segment " + p.name
-		s.worstOf(p, result)
+		s.worstOf(p)
 	}
-	s.families(b.Families)
+	s.families(b.Families, families)
 	s.Caveat("Templates are unknown", b.Unknown)
 }
 
@@ -56,34 +55,30 @@ func (s *Sheet) healthTable(kind string, parts []part) {
 	}
 }
 
-func (s *Sheet) worstOf(p part, result *audit.Result) {
+func (s *Sheet) worstOf(p part) {
 	if p.Example == "" && len(p.Worst) == 0 {
 		return
 	}
 	s.paragraph("%s%s", p.name, prefixed(", such as ", s.short(p.Example)))
 	for _, cause := range p.Worst {
-		summary := cmp.Or(cause.Summary, result.Rule(cause.Rule).Title)
-		s.Line("  %-8s %s (%s) [%s]", cause.Severity, summary, textutil.Plural(cause.URLs, "URL"), cause.ID)
+		s.Line("  %-8s %s (%s) [%s]", cause.Severity, listing.Brief(cause), textutil.Plural(cause.URLs, "URL"), cause.ID)
 	}
 	if len(p.Worst) == 0 {
 		s.Line("  nothing to fix")
 	}
 }
 
-func (s *Sheet) families(families []storage.Family) {
+func (s *Sheet) families(families []storage.Family, shown int) {
 	if len(families) == 0 {
 		return
 	}
-	s.paragraph("Utility URLs are no part of the site's content. A crawl reads a few of each family, or none if told to exclude it.")
-	s.Row()
-	s.Row("FAMILY", "READ", "SKIPPED", "WHY")
-	for _, family := range families {
-		s.Row(family.Pattern, textutil.Number(family.Read), textutil.Number(family.Skipped), listing.FamilyReason(family.Reason))
+	s.paragraph("Utility URLs: %s.", countFamilies(families))
+	for _, family := range families[:shown] {
+		s.Line("  %s: %s read, %s skipped (%s)",
+			family.Pattern, textutil.Number(family.Read), textutil.Number(family.Skipped), listing.FamilyReason(family.Reason))
+		s.Line("      --exclude %s", listing.ShellQuote(family.Exclude))
 	}
-	s.paragraph("To exclude them, in that order:")
-	for _, family := range families {
-		s.Line("  --exclude %s", listing.ShellQuote(family.Exclude))
-	}
+	s.Rest(shown, len(families))
 }
 
 // Patterns writes a segment's patterns as they would be typed.
@@ -119,14 +114,12 @@ func templatesLine(templates []storage.Template) string {
 	return listing.Some(named, len(templates))
 }
 
-// familyLines sums up a crawl's utility URLs. There is at least one family.
-func familyLines(families []storage.Family) (counts, example string) {
+func countFamilies(families []storage.Family) string {
 	var read, skipped int
 	for _, family := range families {
 		read += family.Read
 		skipped += family.Skipped
 	}
-	counts = fmt.Sprintf("%s that are not content, in %s: %s read, %s left alone",
+	return fmt.Sprintf("%s that are not content, in %s; %s read, %s left alone",
 		textutil.Number(read+skipped), textutil.Plural(len(families), "pattern"), textutil.Number(read), textutil.Number(skipped))
-	return counts, fmt.Sprintf(`such as %s; "sitewalk templates" lists them`, shortCell(families[0].Pattern))
 }

@@ -90,9 +90,13 @@ func addQuery(steps []string, query string) []string {
 
 func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
-func isYear(step string) bool { return len(step) == 4 && isNumber(step) && step >= "1990" && step < "2100" }
+func isYear(step string) bool {
+	return len(step) == 4 && isNumber(step) && step >= "1990" && step < "2100"
+}
 
-func isMonthOrDay(step string) bool { return isNumber(step) && (len(step) == 1 || len(step) == 2 && step <= "31") }
+func isMonthOrDay(step string) bool {
+	return isNumber(step) && (len(step) == 1 || len(step) == 2 && step <= "31")
+}
 
 // folders returns the steps that lead to the page.
 func (a *address) folders() []string { return a.steps[:max(0, len(a.steps)-1)] }

@@ -66,8 +66,7 @@ func (s *survey) findArchives(ctx context.Context) error {
 		isPaged := slices.ContainsFunc(peers, func(p *page) bool { return p.isPaged && p.isMostlyList() })
 		carried := 2*count(peers, func(p *page) bool { return s.looksLikeArchive(p, isPaged) }) > len(peers)
 		for _, p := range peers {
-			isSure := p.isPaged && p.isTeaserList() || p.first != nil && p.first.isHome && p.isMostlyList()
-			if isSure || s.isBareIndex(p) || carried && p.isBrief() && (key.label != "" || p.isMostlyList()) {
+			if s.isPagedList(p) || s.isBareIndex(p) || carried && p.isBrief() && (key.label != "" || p.isMostlyList()) {
 				p.Graph.Archive, p.Graph.Listed = true, p.entries()
 			}
 		}
@@ -98,6 +97,14 @@ func (s *survey) looksLikeArchive(p *page, isPaged bool) bool {
 // isMadeLike reports whether a page is of a sort with another, as a product is with its related products.
 func (p *page) isMadeLike(other *page) bool {
 	return other != nil && p.look == other.look && len(p.steps) == len(other.steps) && p.section() == other.section()
+}
+
+// isPagedList reports whether a page has a part of a long list of teasers, or goes on with the homepage's list.
+func (s *survey) isPagedList(p *page) bool {
+	if p.first != nil && p.first.isHome {
+		return p.isMostlyList()
+	}
+	return p.isPaged && p.isTeaserList() && kindWords[p.role] == "" && p.Type != "product" && !p.isMadeLike(s.landing(p.Entry))
 }
 
 // isBareIndex reports whether a page stands for a folder, and has nothing but a list of what is in that.

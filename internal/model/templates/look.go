@@ -45,7 +45,9 @@ func spreadOf(pages []*page, names func(*page) []string) spread {
 func (s spread) isShared(name string) bool { return s.counts[name] >= fewestPages }
 
 // isUniversal reports whether a name sets no page apart. One that the homepage lacks does, however many products have it.
-func (s spread) isUniversal(name string) bool { return s.onHome[name] && nearlyAll(s.counts[name], s.pages) }
+func (s spread) isUniversal(name string) bool {
+	return s.onHome[name] && nearlyAll(s.counts[name], s.pages)
+}
 
 func bodyNames(p *page) []string { return strings.Fields(p.Body) }
 

@@ -49,7 +49,7 @@ func nameArchives(archives []*page) {
 		}
 		word := source.label()
 		if word == "" && len(source.steps) > 0 {
-			word = slug(wordsOf(source.steps[0]))
+			word = stepName(source.steps[0])
 		}
 		p.Graph.Template = archiveName
 		if word != "" && word != archiveName {
@@ -188,13 +188,18 @@ func (n *namer) nameByStem(group []*page) string {
 	return folderName(stem)
 }
 
-// folderName returns the words of a folder's last step, or "" if they are too short to mean anything.
-func folderName(folder string) string {
+// stepName returns the words of a step, or "" if they are too short to mean anything.
+func stepName(step string) string {
 	const shortest = 3
-	name := slug(wordsOf(folder[strings.LastIndexByte(folder, '/')+1:]))
-	if len(name) < shortest {
-		return ""
+	if name := slug(wordsOf(step)); len(name) >= shortest {
+		return name
 	}
+	return ""
+}
+
+// folderName returns what to call the pages in a folder: "docs", or "product" for "/products/".
+func folderName(folder string) string {
+	name := stepName(folder[strings.LastIndexByte(folder, '/')+1:])
 	return cmp.Or(kindWords[strings.TrimSuffix(name, "s")], name)
 }
 

@@ -2,6 +2,7 @@ package templates
 
 import (
 	"context"
+	"maps"
 	"strconv"
 	"strings"
 	"unicode"
@@ -15,7 +16,9 @@ type series struct {
 	first   *page
 	numbers map[*page]number
 	isPlain bool
-	proven  bool
+	// isFirstNumbered is true if no page has the URL without a number.
+	isFirstNumbered bool
+	proven          bool
 }
 
 // findSeries reads the links of only those pages whose URLs make a series.
@@ -69,11 +72,8 @@ func (s *survey) candidateSeries() (all []*series) {
 		if one.first == nil || !one.isPlain && !one.countsPages() {
 			continue
 		}
-		for p, n := range numbers {
-			if !one.mayContinue(p, n) {
-				delete(numbers, p)
-			}
-		}
+		_, one.isFirstNumbered = numbers[one.first]
+		maps.DeleteFunc(numbers, func(p *page, n number) bool { return !one.mayContinue(p, n) })
 		if len(numbers) > 0 {
 			all = append(all, one)
 		}
@@ -122,8 +122,7 @@ func (one *series) mayContinue(p *page, n number) bool {
 		return n.value != 1 || !p.repeats(first)
 	case n.value == 1:
 		return false
-	}
-	if _, isFirstNumbered := one.numbers[first]; isFirstNumbered {
+	case one.isFirstNumbered:
 		return isHeadedAlike(p, first) && first.isTeaserList()
 	}
 	return isHeadedAlike(p, first) && (p.isMostlyList() && first.isMostlyList() || p.look == first.look)

@@ -109,7 +109,8 @@ func linkFixtures() fixtures {
 		},
 		"link.internal-nofollow": {
 			trip("nofollow", "The link to /b is marked nofollow", markup(`<a href="/b" rel="nofollow">Prices</a>`)),
-			trip("ugc", `rel="ugc"`, markup(`<a href="/b" rel="ugc">Prices</a>`)),
+			trip("sponsored", `rel="sponsored"`, markup(`<a href="/b" rel="sponsored">Prices</a>`)),
+			miss("by a visitor", markup(`<a href="/b" rel="ugc nofollow">Prices</a>`)),
 			miss("to another site",
 				markup(`<a href="https://other.test/" rel="nofollow">Prices</a><a href="/b" rel="noopener">Prices</a>`)),
 			miss("to a noindex page", page("/login", offMenu, noindexed), markup(`<a href="/login" rel="nofollow">Log in</a>`)).

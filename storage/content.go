@@ -72,9 +72,11 @@ const (
 // that nothing has to parse the page again.
 type Details struct {
 	// Titles and Descriptions are all that the page has, empty ones too.
-	Titles       []string  `json:"titles,omitempty"`
-	Descriptions []string  `json:"descriptions,omitempty"`
-	Headings     []Heading `json:"headings,omitempty"`
+	Titles       []string `json:"titles,omitempty"`
+	Descriptions []string `json:"descriptions,omitempty"`
+	// BodyTitles is how many of the Titles, the last ones, are in the body.
+	BodyTitles int       `json:"body_titles,omitempty"`
+	Headings   []Heading `json:"headings,omitempty"`
 	// HiddenHeadings are the indexes of the Headings that are hidden as a [Link] can be, in order.
 	HiddenHeadings []int         `json:"hidden_headings,omitempty"`
 	RoleHeadings   []RoleHeading `json:"role_headings,omitempty"`
@@ -107,9 +109,9 @@ type Details struct {
 	// CharsetDeclared is true if a header, byte order mark or meta tag named one.
 	CharsetDeclared bool `json:"charset_declared,omitempty"`
 	// OutsideHead names each title, description, canonical, robots or hreflang tag
-	// that a browser puts in the body.
+	// that a browser puts in the body. A title or a description that follows one with text is not named.
 	OutsideHead []string `json:"outside_head,omitempty"`
-	// HeadClosedBy is the element, or "#text", that ended the head before its end tag.
+	// HeadClosedBy is the element, or "#text", that ended the head before its end tag, with metadata still to come.
 	HeadClosedBy string `json:"head_closed_by,omitempty"`
 
 	// Truncated names each of "headings", "images", "resources", "relations", "frames" and

@@ -54,13 +54,13 @@ func isLength(value []byte) bool {
 var showingClass = regexp.MustCompile(`^(?:\S+:!?|d-\w+-)(?:block|flex|grid|inline|table|contents)`)
 
 func classHides(classes []byte) bool {
-	if !bytes.Contains(classes, []byte("hid")) && !bytes.Contains(classes, []byte("none")) {
+	if !bytes.Contains(classes, []byte("hid")) && !bytes.Contains(classes, []byte("none")) && !bytes.Contains(classes, []byte("modal")) {
 		return false
 	}
 	hides := false
 	for class := range bytes.FieldsSeq(classes) {
 		switch string(class) {
-		case "hidden", "hide", "is-hidden", "d-none", "display-none":
+		case "hidden", "hide", "is-hidden", "d-none", "display-none", "modal":
 			hides = true
 		}
 	}

@@ -124,6 +124,8 @@ type parser struct {
 	head headState
 	// headClosedBy is what ended the head, reported if its end tag follows after all.
 	headClosedBy string
+	// strayMetadata is true once a tag that belongs in the head has come after its end.
+	strayMetadata bool
 
 	lengths        [listCount]int
 	link           int    // the index in references of the open a element, or -1

@@ -21,7 +21,7 @@ func (p *parser) readImage(open *element) {
 	}
 	src, lazy := p.attrs.trimmed("src"), p.lazySource()
 	image := reference{list: imageList, attribute: "src", label: alt, hasAlt: p.attrs.has("alt")}
-	image.hidden = open.outer.unseen || p.looks.hidden || p.isPixel() || len(src)+len(lazy) == 0
+	image.hidden = open.outer.unseen || p.looks.hidden || p.isPixel() || isBlank(src) && len(lazy) == 0
 	image.needsNoAlt = !image.hasAlt && p.needsNoAlt()
 	image.sized = p.keepsRoom() || isInline(src) && len(lazy) == 0
 	image.unloaded = p.noscript || widthDescriptor.Match(p.attrs.trimmed("srcset"))
@@ -51,14 +51,19 @@ func (p *parser) lazySource() []byte {
 	if src := p.attrs.trimmed("src"); len(src) > 0 && !isInline(src) {
 		return nil
 	}
-	for _, attr := range p.attrs { // Each script has its own name for it.
-		if bytes.Contains(attr.Name, []byte("src")) && (bytes.HasPrefix(attr.Name, []byte("data-")) || string(attr.Name) == "srcset") {
+	for _, attr := range p.attrs { // Each script has its own name for it. One that binds an attribute holds code.
+		if bytes.Contains(attr.Name, []byte("src")) && !bytes.Contains(attr.Name, []byte("bind")) && attr.Name[0] != ':' {
 			if href, _, _ := bytes.Cut(bytes.TrimSpace(attr.Value), []byte(" ")); isAddress(href) {
 				return href
 			}
 		}
 	}
 	return nil
+}
+
+// isBlank reports whether a src is missing, or is the smallest of GIFs, which holds a place for a script to fill.
+func isBlank(src []byte) bool {
+	return len(src) == 0 || bytes.HasPrefix(src, []byte("data:image/gif;base64,R0lGODlhAQAB"))
 }
 
 // isAddress tells a file's address from a setting such as "true".

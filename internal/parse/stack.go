@@ -240,7 +240,7 @@ func (p *parser) onEndTag() {
 		if p.head == inHead {
 			p.head = afterHead
 		}
-		p.doc.Details.HeadClosedBy = p.headClosedBy
+		p.endHead()
 	case atom.A:
 		p.endAnchor()
 	case atom.P, atom.Br:

@@ -18,7 +18,7 @@ func anchorRules() []Rule {
 		Why: "Neither a search engine nor a screen reader can tell where it leads.",
 		Fix: "Give the link text, or its image an alt.",
 		Check: func(p *Pass) {
-			eachUnnamedLink(p, func(link *Link) bool { return link.Anchor == "" }, func(link *Link) {
+			eachUnnamedLink(p, func(link *Link) bool { return link.Anchor == "" && !isShareStub(link) }, func(link *Link) {
 				// A share button's query differs on every page.
 				target, _, _ := strings.Cut(link.URL, "?")
 				fault := Fault{
@@ -75,3 +75,6 @@ func eachUnnamedLink(p *Pass, isPoor func(*Link) bool, visit func(*Link)) {
 		}
 	})
 }
+
+// isShareStub reports whether a link asks another site to share nothing. A script gives it the page's address, and a name.
+func isShareStub(link *Link) bool { return !link.Internal && strings.HasSuffix(link.URL, "/share") }

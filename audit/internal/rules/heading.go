@@ -9,6 +9,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
+// These checks pass over the later pages of a list, whose first page has the same finding.
+
 func isHiddenHeading(page *Page, index int) bool {
 	_, hidden := slices.BinarySearch(page.Details.HiddenHeadings, index)
 	return hidden
@@ -16,7 +18,7 @@ func isHiddenHeading(page *Page, index int) bool {
 
 // checkH1Missing takes a hidden h1 for one, since a script may show it and engines read it.
 func checkH1Missing(p *Pass, page *Page) {
-	if slices.ContainsFunc(page.Details.RoleHeadings, func(h storage.RoleHeading) bool { return h.Level == 1 }) {
+	if isLaterPage(page.Record) || slices.ContainsFunc(page.Details.RoleHeadings, func(h storage.RoleHeading) bool { return h.Level == 1 }) {
 		return
 	}
 	fault := Fault{Message: "Has no h1"}
@@ -47,13 +49,16 @@ func checkH1Multiple(p *Pass, page *Page) {
 			quoted = append(quoted, phrase.Quote(phrase.Clip(heading.Text, 100)))
 		}
 	}
-	if len(quoted) > 1 {
+	if len(quoted) > 1 && !isLaterPage(page.Record) {
 		p.Report(Fault{Message: fmt.Sprintf("Has %s h1 tags", textutil.Number(count)), Evidence: textutil.List(quoted), Cause: "repeated"})
 	}
 }
 
 // checkHeadingOrder reports the first skip that is one whether or not the hidden headings before it come to be shown.
 func checkHeadingOrder(p *Pass, page *Page) {
+	if isLaterPage(page.Record) {
+		return
+	}
 	byRole := page.Details.RoleHeadings
 	lastShown, deepest := 0, 0 // deepest is that of the last shown heading, and of all since
 	for i, heading := range page.Details.Headings {

@@ -52,7 +52,7 @@ func hrefRules() []Rule {
 		Why: "Crawlers follow only an href with a URL.",
 		Fix: "Put the URL in href.",
 		Check: perLink(func(p *Pass, _ *Page, link *Link) {
-			if link.Kind == storage.LinkScript && !link.Hidden && textcheck.LeadsToPage(link.Href) {
+			if link.Kind == storage.LinkScript && !link.Hidden && textcheck.LeadsToPage(link.Href, link.Anchor) {
 				p.Report(Fault{
 					Message: "Has a link that only a script can follow", Evidence: describeLink(link) + " runs " + link.Href,
 					Subject: link.Href, Cause: calledName(link.Href),

@@ -27,6 +27,7 @@ var (
 		`\.(?:jpe?g|png|gif|webp|svg|css|js|mp[34])['"?]`,
 		`(?:log|sign)[_-]?(?:in|on|out|off)\b|add[_-]?to[_-]?(?:cart|basket)|checkout|delete`,
 	}, "|"))
+	buttonText = regexp.MustCompile(`(?i)^(?:e-?mail|share|tweet|print|call|chat|add to \w+|(?:log|sign) ?(?:in|out))(?: (?:us|this|now))?$`)
 
 	wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
 	// command matches the words of a fragment that tells a script what to do, or that stands for no address at all.
@@ -36,9 +37,9 @@ var (
 	nonWord = regexp.MustCompile(`[^\pL\pN]+`)
 )
 
-// LeadsToPage reports whether a link's script shows that it is a way to another page.
-func LeadsToPage(script string) bool {
-	return scriptNavigates.MatchString(script) && !scriptActs.MatchString(script)
+// LeadsToPage reports whether a link's script shows that it is a way to another page, and its text does not say otherwise.
+func LeadsToPage(script, text string) bool {
+	return scriptNavigates.MatchString(script) && !scriptActs.MatchString(script) && !buttonText.MatchString(text)
 }
 
 // IsCommand reports whether a fragment reads as an order to a script, such as "#open-menu", and not as a place.

@@ -1,0 +1,39 @@
+package rules
+
+import (
+	"regexp"
+
+	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// skipLink matches the text of a link that lets a keyboard pass over the menus.
+var skipLink = regexp.MustCompile(`(?i)\b(?:skip|jump|content)\b`)
+
+// isForScript reports whether a page's link leads within it to a missing id, and is likely to be a script's business.
+// The ids are the page's, as [hasFragment] takes them.
+func isForScript(page *Page, ids []uint64, index int) bool {
+	link := &page.Links[index]
+	switch {
+	case link.URL != page.URL || hasFragment(ids, link.Fragment):
+		return false
+	case link.Hidden || link.Control || textcheck.IsCommand(link.Fragment):
+		return true
+	case page.Details.Scripts == 0 || skipLink.MatchString(link.Anchor):
+		return false
+	}
+	// One bad entry in a table of contents is a slip. A run of them are tabs, or get their ids when the page has loaded.
+	inRun := false
+	for _, other := range page.Links[max(index-1, 0):min(index+2, len(page.Links))] {
+		if other.URL != page.URL || other.Fragment == "" || other.Fragment == link.Fragment {
+			continue
+		}
+		if hasFragment(ids, other.Fragment) {
+			return false
+		}
+		inRun = true
+	}
+	// Alone, an icon or an entry of a menu opens something.
+	inMenu := link.Region == storage.RegionNav || link.Region == storage.RegionHeader || link.Region == storage.RegionFooter
+	return inRun || inMenu || link.Text == storage.Span{}
+}

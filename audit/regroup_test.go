@@ -1,6 +1,7 @@
 package audit_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,21 +24,19 @@ func series(format string, n int) (paths []string) {
 func (s *shop) stock(extra func(path string) string) {
 	paths := slices.Concat([]string{"/"}, series("/item/%d", 10), series("/note/%d", 10))
 	for _, path := range paths {
-		layout := `<article class="note"><p>A note on ` + path + `</p></article>`
-		switch {
-		case path == "/":
-			layout = "<div>" + anchors(paths[1:]...) + "</div>"
-		case strings.HasPrefix(path, "/item/"):
-			layout = `<section class="item"><table><tr><td>The price of ` + path + `</td></tr></table></section>`
+		kind, _, _ := strings.Cut(path[1:], "/")
+		markup := fmt.Sprintf(`<title>The page at %s</title><body class="%s"><h1>About %[1]s</h1>`, path, cmp.Or(kind, "home"))
+		if path == "/" {
+			markup += anchors(paths[1:]...)
 		}
-		markup := "<title>The page at " + path + "</title><h1>About " + path + "</h1>" + layout + extra(path)
+		markup += extra(path)
 		s.change(testsite.Routes{path: testsite.HTML(markup)})
 	}
 }
 
 func anchors(urls ...string) (markup string) {
 	for _, url := range urls {
-		markup += anchor(url)
+		markup += `<a href="` + url + `">To ` + url + "</a> "
 	}
 	return markup
 }
@@ -110,6 +109,10 @@ func TestDeadLinksAreJoinedByTheSmallestEdit(t *testing.T) {
 			linksAt(map[string][]string{"/item/1": {"/x", "/y"}, "/item/2": {"/x", "/y"}, "/item/3": {"/x", "/y"}}),
 			[]string{"Broken links on /item/1 and 2 other pages: /x and /y"},
 		},
+		"one link of the layout, with a target for each page": {
+			func(path string) string { return `<nav><a href="/source` + path + `">See the source</a></nav>` },
+			[]string{"Broken links: the link “See the source” in <nav>, on every page"},
+		},
 		"a few that share no place": {linksAt(scatter(2)), []string{"Links to /lost-1" + answer, "Links to /lost-2" + answer}},
 		"many that share no place, beside a page that is full of them": {
 			linksAt(crowded),
@@ -164,11 +167,13 @@ func TestAnOwnRulesCauseNamesItsTemplate(t *testing.T) {
 		eachItsOwn bool
 		want       string
 	}{
-		"every item":             {series("/item/%d", 10), false, "Has no stock, on every page of the template “T”"},
-		"nearly all, and a note": {append(series("/item/%d", 9), "/note/1"), false, "Has no stock, on 9 of 10 pages of the template “T” and 1 other page"},
-		"a cause for each item":  {series("/item/%d", 10), true, "Has no stock, on every page of the template “T”"},
-		"half of the items":      {series("/item/%d", 5), false, "Has no stock"},
-		"the whole site":         {slices.Concat(series("/item/%d", 10), series("/note/%d", 10)), false, "Has no stock, on 20 of 21 pages"},
+		"every item": {series("/item/%d", 10), false, "Has no stock, on every page of the template “T”"},
+		"nearly all, and a note": {
+			append(series("/item/%d", 9), "/note/1"), false, "Has no stock, on 9 of 10 pages of the template “T” and 1 other page",
+		},
+		"a cause for each item": {series("/item/%d", 10), true, "Has no stock, on every page of the template “T”"},
+		"half of the items":     {series("/item/%d", 5), false, "Has no stock"},
+		"the whole site":        {slices.Concat(series("/item/%d", 10), series("/note/%d", 10)), false, "Has no stock, on 20 of 21 pages"},
 	} {
 		shopScenario(t, name, func(s *shop) {
 			s.stock(linksAt(nil))

@@ -96,7 +96,7 @@ func (s *Site) spread(pages []int, percent int) Spread {
 	return spread
 }
 
-const sitePlace = "site"
+const sitePlace, poolPlace = "site", "scattered"
 
 // place returns the key of the site or the templates, or "".
 func (s Spread) place() string {
@@ -130,18 +130,28 @@ func (l list) placeWide() {
 	l.join(2, func(part *Part) string { return places[part] })
 }
 
-// placeAsBefore leaves a part at the page or folder that it was joined at, if it is still there.
+// placeAsBefore leaves a part at the page, element or folder that it was joined at, if it is still there.
 func (l list) placeAsBefore() {
+	ids := map[int][2]string{} // of the causes at each page, and at the pages from it
 	for _, part := range l.parts {
-		if part.wide || part.Was == "" || part.Was == part.ID {
+		if part.wide || part.Was == "" || part.Was == part.ID || part.Was == l.id(poolPlace) {
 			continue
 		}
-		places := []string{folderPlace(part)}
-		for _, page := range part.pages {
-			places = append(places, l.pagePlace(page), l.blockPlace(page))
+		for _, place := range []string{folderPlace(part), elementPlace(part)} {
+			if l.id(place) == part.Was {
+				part.place = place
+			}
 		}
-		if i := slices.IndexFunc(places, func(place string) bool { return l.id(place) == part.Was }); i >= 0 {
-			part.place = places[i]
+		for _, page := range part.pages {
+			if _, known := ids[page]; !known {
+				ids[page] = [2]string{l.id(l.pagePlace(page)), l.id(l.blockPlace(page))}
+			}
+			switch part.Was {
+			case ids[page][0]:
+				part.place = l.pagePlace(page)
+			case ids[page][1]:
+				part.place = l.blockPlace(page)
+			}
 		}
 	}
 }
@@ -190,6 +200,24 @@ func (l list) samePages() func(*Part) string {
 		}
 		return l.blockPlace(part.pages[0])
 	}
+}
+
+// elementPlace proposes an element of the layout, such as an "Edit this page" link, which has another target on each page.
+func elementPlace(part *Part) string {
+	if element := commonElement(part.Hits); element != "" && !part.wide {
+		return "element " + element
+	}
+	return ""
+}
+
+// commonElement returns the evidence that some hits all have, if they are outside their pages' own content.
+func commonElement(hits []engine.Hit) string {
+	first := hits[0].Note
+	differs := func(h engine.Hit) bool { return h.Note.Evidence != first.Evidence }
+	if regionName(first.Region) == "" || slices.ContainsFunc(hits, differs) {
+		return ""
+	}
+	return first.Evidence
 }
 
 // folderPlace proposes its folder for a part that is at no page, such as a redirect. One rule of the server makes them all.

@@ -60,6 +60,7 @@ func (s *Site) Join(rule string, severity engine.Severity, parts []*Part) []Job 
 	}
 	l.placeWide()
 	l.placeAsBefore()
+	l.join(3, elementPlace)
 	l.join(2, l.busiestPage())
 	l.join(2, l.samePages())
 	l.join(3, folderPlace)
@@ -121,7 +122,7 @@ func (l list) jobs() (jobs []Job) {
 
 // poolScattered makes one job of many small ones that share no place. Like long titles, they are a list to work through.
 func (l list) poolScattered(jobs []Job) []Job {
-	pool := Job{ID: l.id("scattered")}
+	pool := Job{ID: l.id(poolPlace)}
 	wasPooled := func(part *Part) bool { return part.Was == pool.ID }
 	narrow := slices.DeleteFunc(slices.Clone(jobs), func(job Job) bool { return job.Parts[0].wide })
 	hadPool := slices.ContainsFunc(narrow, func(job Job) bool { return slices.ContainsFunc(job.Parts, wasPooled) })

@@ -64,6 +64,8 @@ func (s *Setting) Summary(hits []engine.Hit) string {
 	}
 	wide := s.widePlace(templates)
 	switch {
+	case parts > 1 && message == "" && commonElement(hits) != "":
+		return strings.TrimSuffix(s.Title+": "+commonElement(hits)+", "+wide, ", ")
 	case parts > 1 && message == "":
 		place := inRegion(hits, cmp.Or(wide, s.narrowPlace(hits, perURL, parts)))
 		return strings.TrimSpace(s.Title+" "+place) + ": " + some(names, parts)
@@ -143,14 +145,26 @@ func (s *Setting) narrowPlace(hits []engine.Hit, perURL map[string]int, parts in
 // inRegion narrows a place that starts with "on" to the region of the page that all the hits are in.
 func inRegion(hits []engine.Hit, place string) string {
 	region := hits[0].Note.Region
-	name := map[storage.Region]string{
-		storage.RegionNav: "menu", storage.RegionHeader: "header", storage.RegionAside: "sidebar", storage.RegionFooter: "footer",
-	}[region]
+	name := regionName(region)
 	pages, isOn := strings.CutPrefix(place, "on ")
 	if name == "" || !isOn || slices.ContainsFunc(hits, func(h engine.Hit) bool { return h.Note.Region != region }) {
 		return place
 	}
 	return "in the " + name + " of " + pages
+}
+
+// regionName returns a client's word for a region of the layout, and "" for a page's own content.
+func regionName(region storage.Region) string {
+	switch region {
+	case storage.RegionNav:
+		return "menu"
+	case storage.RegionAside:
+		return "sidebar"
+	case storage.RegionHeader, storage.RegionFooter:
+		return string(region)
+	default:
+		return ""
+	}
 }
 
 // thing matches what a message is about: a quotation, a URL, a path or a fragment.

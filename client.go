@@ -144,6 +144,7 @@ func (c *Crawler) open(ctx context.Context, site, url string) (*siteClient, erro
 		return nil, err
 	}
 	start, _ := parseStart(url) // It has been validated.
+	start.URL = urls.Ignored(c.options.IgnoreParams).Drop(start.URL)
 	return c.newSiteClient(ctx, site, start)
 }
 
@@ -153,6 +154,7 @@ func (c *siteClient) newWalker() *walk.Walker {
 		Get: c.get, Internal: c.scope.HasHost, Agent: strings.ToLower(o.UserAgent.Name),
 		MaxBytes: o.MaxPageBytes, MaxLinks: o.MaxLinks, MaxText: o.MaxTextBytes,
 		KeepHTML: o.Keep == KeepHTML, Minimal: o.Keep == KeepMinimal, ParseBudget: record.NewParseBudget(), Analyzers: c.analyzers(),
+		Ignored: o.IgnoreParams,
 	}
 	return &walk.Walker{Visitor: visitor, MaxRedirects: o.MaxRedirects}
 }

@@ -169,7 +169,7 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 	} else if err != nil || j.Crawl.State == storage.CrawlFailed {
 		return err
 	}
-	r.frontier.skipFamilies()
+	r.frontier.skipFamilies(err == nil)
 	r.write(storage.Batch{})
 	r.report(PhaseAnalyzing, nil)
 	// These hold every URL, which the model is about to hold again.
@@ -188,6 +188,9 @@ func (r *run) restore(j *journal.Journal, resumed bool, previous *storage.Crawl)
 	if err := r.planReuse(previous); err != nil {
 		return err
 	}
+	for _, probe := range j.Crawl.Probes {
+		r.frontier.assets.note(probe)
+	}
 	return r.frontier.restore(j.Context(), j.Contents(), j.Crawl.Home, r.remember)
 }
 
@@ -196,6 +199,11 @@ func (r *run) fetchPages(ctx context.Context) error {
 	defer r.workers.Stop()
 	r.workers.Limit(maxWaitingBytes, func(v visited) int { return record.Weigh(v.records) })
 	r.report(PhaseCrawling, nil)
+	for _, url := range r.list {
+		if err := r.probe(ctx, url); err != nil {
+			return err
+		}
+	}
 	if err := r.seed(ctx); err != nil || r.journal.Crawl.Home == "" {
 		return err
 	}
@@ -203,7 +211,7 @@ func (r *run) fetchPages(ctx context.Context) error {
 		return err
 	}
 	if len(r.list) > 0 {
-		return r.drain()
+		return r.drain(ctx)
 	}
 	return r.discover(ctx)
 }
@@ -211,7 +219,7 @@ func (r *run) fetchPages(ctx context.Context) error {
 // discover follows links, then what only sitemaps name, then samples of the doubtful URLs, and so on until none gives more.
 func (r *run) discover(ctx context.Context) error {
 	for {
-		if err := r.drain(); err != nil {
+		if err := r.drain(ctx); err != nil {
 			return err
 		}
 		// Each origin that has served a page may have sitemaps of its own.

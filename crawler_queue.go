@@ -30,7 +30,7 @@ type visited struct {
 func (r *run) full(more int) bool { return over(r.journal.Crawl.Counts.OK+more+1, r.options.MaxPages) }
 
 // drain visits the queue until it is empty or MaxPages is reached. It starts only URLs that are sure to fit.
-func (r *run) drain() error {
+func (r *run) drain(ctx context.Context) error {
 	for {
 		for !r.full(r.workers.Len()) && r.workers.Len()+r.journal.Backlog() < maxUncommitted {
 			queued, ok := r.frontier.next()
@@ -38,7 +38,7 @@ func (r *run) drain() error {
 				break
 			}
 			admit := func(url string) *fetch.Failure {
-				return cmp.Or(r.scope.admit(url), walk.CheckAction(url), walk.CheckTrap(queued.URL, url))
+				return cmp.Or(r.admitHop(queued.URL, url), checkAssetName(url)) // See settleAssets.
 			}
 			r.workers.Add(func(ctx context.Context) (visited, error) {
 				records, err := r.walker.Walk(ctx, queued.URL, r.cookies, admit)
@@ -52,10 +52,19 @@ func (r *run) drain() error {
 		if err != nil {
 			return err
 		}
-		if ok {
-			r.save(result)
+		if !ok || r.frontier.known[result.url].recorded {
+			continue
 		}
+		if err := r.settleAssets(ctx, &result); err != nil {
+			return err
+		}
+		r.save(result)
 	}
+}
+
+// admitHop returns why a chain of redirects that began at a URL may not go on to another, or nil.
+func (r *run) admitHop(first, url string) *fetch.Failure {
+	return cmp.Or(r.scope.admit(url), walk.CheckAction(url), walk.CheckTrap(first, url))
 }
 
 // save stores a URL's records together with the URLs that they reveal.
@@ -66,18 +75,20 @@ func (r *run) save(result visited) {
 	var batch storage.Batch
 	lead := r.frontier.known[result.url].leadOrNone()
 	for _, record := range result.records {
-		if record.Page.URL == r.journal.Crawl.Home && len(r.list) == 0 {
-			r.frontier.setHome(&record.Page)
+		page := record.Page // Other chains may share the record.
+		if page.URL == r.journal.Crawl.Home && len(r.list) == 0 {
+			r.frontier.setHome(&page)
 		}
-		record.Page.Lead = r.frontier.leadOf(record.Page.URL, lead)
-		if r.frontier.record(&record.Page) {
-			r.frontier.letGo(r.frontier.sampler.Opened(record.Page.Lead.Group))
-			batch.Pages = append(batch.Pages, record.Page)
-			batch.Blobs = append(batch.Blobs, record.Blobs...)
-			r.remember(&record.Page)
-			if len(r.list) == 0 {
-				r.frontier.follow(&record.Page, record.Outline, result.depth, result.hold)
-			}
+		page.Lead = r.frontier.leadOf(page.URL, lead)
+		if !r.frontier.record(&page) {
+			continue
+		}
+		r.frontier.letGo(r.frontier.sampler.Opened(page.Lead.Group))
+		batch.Pages = append(batch.Pages, page)
+		batch.Blobs = append(batch.Blobs, record.Blobs...)
+		r.remember(&page)
+		if len(r.list) == 0 {
+			r.frontier.follow(&page, record.Outline, result.depth, result.hold)
 		}
 	}
 	pages := r.write(batch)

@@ -101,6 +101,9 @@ func (r *run) visitStart(ctx context.Context) error {
 		crawl.FinishedAt = journal.Now()
 		crawl.Error = crawl.StartURL + ": " + whyNoPage(records)
 	}
+	if err := r.probeLinks(ctx, records); err != nil {
+		return err
+	}
 	r.save(start)
 	if !crawl.Cookies {
 		return nil

@@ -70,15 +70,16 @@ func endless(contentType string, sent *atomic.Int64) http.HandlerFunc {
 }
 
 func TestWhatIsRead(t *testing.T) {
-	scenario(t, "assets and outside links are recorded and never requested", func(w *world) {
+	scenario(t, "assets and outside links are recorded and never downloaded", func(w *world) {
 		crawl := w.serve(Routes{"/": HTML(
 			`<link rel=stylesheet href=/style><script src=/code></script><img src=/photo><video src=/film></video>
 			<iframe src=/frame></iframe><a href=/a.JPG></a><a href=/a.js?v=1></a><a href=/a.css></a><a href=/a.woff2></a><a href=/a.mp4></a>
 			<a href=/cdn-cgi/l/email-protection#ab></a><a href=https://other.test/></a><a href=/to-image></a>`),
 			"/to-image": Redirect("/b.png"), "/sitemap.xml": Sitemap(origin+"/c.png", "https://other.test/d"),
 		}).crawl()
-		w.wantRequests("/robots.txt", "/", "/to-image", "/sitemap.xml")
-		w.wantOutcomes(crawl, "/ ok", "/to-image redirect asset")
+		heads := []string{"/a.JPG", "/a.js?v=1", "/a.css", "/a.woff2", "/a.mp4", "/b.png"}
+		w.wantRequests(append(heads, "/robots.txt", "/", "/to-image", "/sitemap.xml", "/c.png")...)
+		w.wantOutcomes(crawl, "/ ok", "/to-image redirect asset", "/c.png broken http_4xx")
 		equal(w.T, "links", len(collect(w.T, crawl.AllLinks(w.Context()))), 8)
 	})
 	scenario(t, "another type is recorded with its status and closed unread", func(w *world) {

@@ -38,6 +38,7 @@ type frontier struct {
 	hosts       map[string]bool
 	origins     map[string]bool // that have served a page
 	folderTraps walk.FolderTraps
+	assets      *assets
 
 	queued  []storage.QueuedURL
 	skipped []storage.Page
@@ -61,7 +62,7 @@ func (s urlState) leadOrNone() storage.Lead {
 
 func newFrontier(scope *scope, options *Options) *frontier {
 	return &frontier{
-		scope: scope, options: options, sampler: sample.New(),
+		scope: scope, options: options, sampler: sample.New(), assets: newAssets(),
 		known: map[string]urlState{}, variants: map[string]int{}, hosts: map[string]bool{}, folderTraps: walk.FolderTraps{},
 		origins: map[string]bool{}, dropped: map[storage.Reason]bool{},
 	}

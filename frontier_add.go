@@ -22,7 +22,7 @@ func (f *frontier) follow(page *storage.Page, outline codec.Outline, depth int, 
 	add := func(link link, hold storage.Hold) {
 		link.url = urls.Cut(link.url)
 		state, known := f.known[link.url]
-		if known && (state.recorded || state.hold == "") || !f.inScope(link.url) {
+		if known && (state.recorded || state.hold == "") || !known && f.assets.check(link.url) != nil || !f.inScope(link.url) {
 			return
 		}
 		if trap == nil || !strings.HasPrefix(link.url, folder) {
@@ -50,9 +50,8 @@ type link struct {
 }
 
 // inScope reports whether a URL that a page names is to have a record. If not, only the link to it is recorded.
-func (f *frontier) inScope(url string) bool { return f.noteExcluded(f.scope.admit(url)) }
-
-func (f *frontier) noteExcluded(failure *fetch.Failure) (recordable bool) {
+func (f *frontier) inScope(url string) bool {
+	failure := f.scope.admit(url)
 	if failure != nil && failure.Reason == storage.ReasonExcluded {
 		f.dropped[failure.Reason] = true
 	}
@@ -70,7 +69,7 @@ func (f *frontier) fitsOneMore() bool {
 // tracked returns the number of URLs that are or may be the site's own.
 func (f *frontier) tracked() int { return len(f.known) - f.aside }
 
-// addFromSitemap queues a URL that a sitemap lists. Sitemaps that go first leave
+// addFromSitemap queues a URL that a sitemap lists, whatever it is named like. Sitemaps that go first leave
 // room for links, and the others wait for each other, so that an interruption between
 // two of them changes nothing.
 func (f *frontier) addFromSitemap(url string) {
@@ -92,7 +91,7 @@ func (f *frontier) addFromSitemap(url string) {
 }
 
 func (f *frontier) addListed(url string) {
-	if failure := f.scope.admit(url); failure == nil {
+	if failure := cmp.Or(f.scope.admit(url), f.assets.check(url)); failure == nil {
 		f.add(storage.QueuedURL{URL: url}, "")
 	} else {
 		f.skip(url, failure)

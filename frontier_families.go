@@ -53,14 +53,16 @@ func (f *frontier) holdInGroup(offer storage.QueuedURL) {
 		if state.hold == storage.HoldTooDeep && tie != shape.Action {
 			f.add(storage.QueuedURL{URL: offer.URL, Depth: offer.Depth, Hold: storage.HoldUnlinked}, "")
 		}
-	case f.isFull(offer.Lead.Group) && !f.sampler.IsOpen(offer.Lead.Group):
-	case over(f.aside/2, f.options.MaxURLs) && f.aside > 10*minGroupSize && tie <= shape.Indirect:
-	case !over(f.aside/4, f.options.MaxURLs) || f.aside <= 10*minGroupSize:
+	case f.isFull(offer.Lead.Group) && !f.sampler.IsOpen(offer.Lead.Group): // Only the link is recorded.
+	case f.aside <= 10*minGroupSize || !over(f.aside/asideFactor, f.options.MaxURLs):
 		f.queue(offer)
-	default:
+	case tie > shape.Indirect:
 		f.dropped[storage.ReasonMaxURLs] = true
 	}
 }
+
+// asideFactor is how many times MaxURLs all groups together may hold.
+const asideFactor = 3
 
 // minGroupSize is how many URLs of a group are kept however low MaxURLs is.
 const minGroupSize = 1000
@@ -109,10 +111,12 @@ func (f *frontier) releaseSamples() {
 	}
 }
 
-// skipFamilies records the URLs that were not worth a request, once the crawl will make no more.
-func (f *frontier) skipFamilies() {
+// skipFamilies records the URLs that were not worth a request, once the crawl will make no more. If it was
+// cut short, those that are undecided stay in the queue.
+func (f *frontier) skipFamilies(drained bool) {
+	decided := drained && len(f.ready) == 0 && len(f.sampler.Next()) == 0
 	family := fetch.Failf(storage.ReasonFamily, "the URLs like it that were read were no content")
-	for _, queued := range f.sampler.Rejected() {
+	for _, queued := range f.sampler.Rejected(decided) {
 		if shape.GroupNamed(queued.Lead.Group).Tie == shape.Action {
 			f.skip(queued.URL, cmp.Or(walk.CheckLink(queued.URL, true), family))
 		} else {

@@ -110,7 +110,7 @@ func TestScope(t *testing.T) {
 	scenario(t, "a list of URLs takes the place of discovery", func(w *world) {
 		w.options.URLs = []string{"/a", "https://me:secret@example.test/go", "/a#again", "/logo.png"}
 		crawl := w.serve(Routes{"/a": Links("/unlisted", "/b"), "/go": Redirect("/b"), "/b": HTML("")}).crawl()
-		w.wantRequests("/robots.txt", "/a", "/go", "/b")
+		w.wantRequests("/robots.txt", "/logo.png", "/a", "/go", "/b") // The first is a HEAD.
 		w.wantOutcomes(crawl, "/a ok", "/go redirect", "/b ok", "/logo.png skipped asset")
 		w.wantIncomplete(crawl, storage.ReasonURLList)
 		equal(w.T, "the stored options have the password", strings.Contains(string(crawl.Options), "secret"), false)
@@ -259,7 +259,7 @@ func TestTraps(t *testing.T) {
 			w.options = sitewalk.Options{Profile: profile, MaxPages: 50}
 			w.wiring.Authorize = allowAll
 			crawl := w.serve(routes).crawl()
-			equal(w.T, "pages and skipped", []int{crawl.Counts.OK, crawl.Counts.Skipped}, []int{9 + 1 + 4 + 16, 16})
+			equal(w.T, "pages and skipped", []int{crawl.Counts.OK, crawl.Counts.Skipped}, []int{9 + 1 + 4 + 13, 16})
 			equal(w.T, "hidden", crawl.Hidden, []storage.Reason{storage.ReasonTrap})
 			w.wantIncomplete(crawl)
 		})

@@ -2,12 +2,8 @@ package sitewalk
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"net"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,7 +11,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 )
 
 // NoLimit lifts a limit in [Options], where 0 means the default.
@@ -56,7 +53,7 @@ type Options struct {
 	// IgnoreParams are query parameters to drop from every URL of the site, as tracking parameters are. A name
 	// that ends in "*" stands for all that begin so. Default: none.
 	IgnoreParams []string `json:"ignore_params,omitempty"`
-	// ReadFamilies reads every URL of a [storage.Family], where a crawl would read the first few and skip
+	// ReadFamilies reads every URL of a family of utility URLs, where a crawl would read the first few and skip
 	// the rest. Actions are still not requested. Default: off.
 	ReadFamilies bool `json:"read_families,omitempty"`
 	// URLs, if set, are crawled in place of the start page, links and sitemaps. They
@@ -266,6 +263,7 @@ func (o Options) Resolve() (Options, error) {
 	o.Include = slices.Clone(o.Include)
 	o.Exclude = slices.Clone(o.Exclude)
 	o.URLs = slices.Clone(o.URLs)
+	o.IgnoreParams = slices.Compact(slices.Sorted(slices.Values(o.IgnoreParams)))
 	o.UserAgent.Name = cmp.Or(o.UserAgent.Name, base.UserAgent.Name)
 	o.UserAgent.Purpose = cmp.Or(o.UserAgent.Purpose, base.UserAgent.Purpose)
 	base.MaxURLs = NoLimit
@@ -298,7 +296,7 @@ func (o Options) Resolve() (Options, error) {
 		limit("MaxSitemaps", &o.MaxSitemaps, base.MaxSitemaps),
 		limit("MaxLinks", &o.MaxLinks, base.MaxLinks),
 		limit("MaxTextBytes", &o.MaxTextBytes, base.MaxTextBytes),
-		checkPatterns("Include", o.Include), checkPatterns("Exclude", o.Exclude),
+		checkPatterns("Include", o.Include), checkPatterns("Exclude", o.Exclude), checkIgnored(o.IgnoreParams),
 	)
 	switch {
 	case err != nil:
@@ -359,75 +357,11 @@ func checkPatterns(option string, patterns []string) error {
 	return nil
 }
 
-// Wiring connects a [Crawler] to the program around it. Every field is optional.
-type Wiring struct {
-	// Transport replaces the crawler's own. Unless [Options.AllowPrivate] is set, it is given no
-	// request for a host that is or resolves to a private address. Default: the crawler's own,
-	// which uses no proxy.
-	Transport http.RoundTripper
-	// Resolver looks up hosts, for the crawler's own transport or to guard another. Default: the system's.
-	Resolver *net.Resolver
-	// Logger gets a line for each crawl, each refusal and each long pause that another crawl
-	// left, and at debug level each request.
-	// It is never given page content or a secret. Default: no logging.
-	Logger *slog.Logger
-	// Progress is called after each URL and at each change of phase, on the goroutine
-	// that called Crawl. The crawl waits for it, and has ended when Crawl returns. Other
-	// processes can follow it by [archive.Archive.Current]. Default: none.
-	Progress func(Progress)
-	// Requested is called after each request, from many goroutines. Those for robots.txt, sitemaps,
-	// redirects and retries count too. Default: none.
-	Requested func(Request)
-	// Authorize is asked before the crawl starts, and before and after each wait for a request,
-	// from many goroutines. An error means no, unless it matches [ErrHalt].
-	// Default: every URL is authorised, but a site read refuses to run.
-	Authorize func(ctx context.Context, site, url string) error
-	// SecretHeaders returns headers for a site, such as a staging password. They go to
-	// the start host and its www twin, never over http if the crawl started on https,
-	// and are not stored. Default: none.
-	SecretHeaders func(ctx context.Context, site string) (http.Header, error)
-	// SecretsToSubdomains sends them, and the start URL's credentials and tokens, to every host in
-	// scope. Leave it off if someone else runs a subdomain, such as a help desk.
-	// Default: off.
-	SecretsToSubdomains bool
-	// Extractors add data of your own to each page's record. Default: none.
-	Extractors []Extractor
+func checkIgnored(names []string) error {
+	for _, name := range names {
+		if err := urls.CheckIgnored(name); err != nil {
+			return invalidOption("IgnoreParams", "%q: %v", secret.Redact(name), err)
+		}
+	}
+	return nil
 }
-
-// Request is one request that was made, for metrics.
-type Request struct {
-	Site string
-	URL  string
-	// Status is 0 if there was no answer.
-	Status  int
-	Elapsed time.Duration
-	// Refused is true if the answer made the crawler back off.
-	Refused bool
-	// Pause is how long the host is now to be left alone: for a refusal, the gap or its Crawl-delay.
-	Pause time.Duration
-}
-
-// Progress is where a crawl stands.
-type Progress struct {
-	Site  string `json:"site"`
-	Phase Phase  `json:"phase"`
-	// Crawl is the crawl's ID, 0 while it waits. Resumed is true if it began earlier.
-	Crawl   int64          `json:"crawl,omitempty"`
-	Resumed bool           `json:"resumed,omitempty"`
-	Counts  storage.Counts `json:"counts"`
-	// Remaining is how many more URLs it expects to visit, as far as it knows yet.
-	Remaining int `json:"remaining"`
-	// Page is the record just made, if that is what this call reports. It must not be changed.
-	Page *storage.Page `json:"-"`
-}
-
-// Phase is what a crawl is doing.
-type Phase string
-
-// The phases.
-const (
-	PhaseWaiting   Phase = "waiting" // for another crawl of the site
-	PhaseCrawling  Phase = "crawling"
-	PhaseSitemaps  Phase = "sitemaps"
-	PhaseAnalyzing Phase = "analyzing"
-)

@@ -51,10 +51,21 @@ func parseStart(url string) (urls.Typed, error) {
 	return start, nil
 }
 
-type scope struct{ urls.Scope }
+type scope struct {
+	urls.Scope
+	ignored urls.Ignored
+}
 
 func newScope(start string, o *Options) *scope {
-	return &scope{urls.NewScope(start, o.Scope == ScopeDomain, o.Include, o.Exclude)}
+	return &scope{urls.NewScope(start, o.Scope == ScopeDomain, o.Include, o.Exclude), o.IgnoreParams}
+}
+
+// clean drops the ignored parameters from a URL of the site. It leaves any other as it is.
+func (s *scope) clean(url string) string {
+	if len(s.ignored) > 0 && urls.IsWeb(url) && s.HasHost(url) {
+		return s.ignored.Drop(url)
+	}
+	return url
 }
 
 // admitStart is admit without the patterns.
@@ -62,10 +73,22 @@ func (s *scope) admitStart(url string) *fetch.Failure {
 	switch {
 	case !s.HasHost(url):
 		return &fetch.Failure{Reason: storage.ReasonOutOfScope, Detail: "outside the site"}
-	case urls.IsAsset(url):
-		return &fetch.Failure{Reason: storage.ReasonAsset, Detail: "an image, script, stylesheet, font or media file"}
+	case urls.IsEndpoint(url):
+		return assetFailure()
 	}
 	return checkLength(url)
+}
+
+// checkAssetName goes by a URL's name alone.
+func checkAssetName(url string) *fetch.Failure {
+	if urls.IsAsset(url) {
+		return assetFailure()
+	}
+	return nil
+}
+
+func assetFailure() *fetch.Failure {
+	return &fetch.Failure{Reason: storage.ReasonAsset, Detail: "an image, script, stylesheet, font or media file"}
 }
 
 func checkLength(url string) *fetch.Failure {
@@ -94,7 +117,7 @@ func (s *scope) resolveList(start string, list []string) ([]string, error) {
 		if !s.HasHost(url) {
 			return nil, invalidOption("URLs", "%s is outside the site %s", secret.Conceal(url), s.Host)
 		}
-		resolved = append(resolved, url)
+		resolved = append(resolved, s.clean(url))
 	}
 	return resolved, nil
 }

@@ -216,7 +216,7 @@ func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile, co
 		if s.seen[req.URL] {
 			return &fetch.Response{Status: http.StatusOK}, nil // It redirects to one that has been read.
 		}
-		if failure := s.scope.admitStart(req.URL); failure != nil {
+		if failure := cmp.Or(s.scope.admitStart(req.URL), checkAssetName(req.URL)); failure != nil {
 			return &fetch.Response{Failure: failure}, nil
 		}
 		req.Read = func(resp *fetch.Response, body io.Reader) error {
@@ -227,11 +227,14 @@ func (s *sitemapSearch) fetch(ctx context.Context, file *storage.SitemapFile, co
 				if err != nil {
 					return err
 				}
+				if !entry.IsSitemap {
+					entry.URL = s.scope.clean(entry.URL)
+				}
 				entry.URL = storableURL(resp.Secrets, entry.URL)
 				for i, translation := range entry.Translations {
 					entry.Translations[i] = storage.Translation{
 						Hreflang: resp.Secrets.Masked(translation.Hreflang),
-						URL:      storableURL(resp.Secrets, translation.URL),
+						URL:      storableURL(resp.Secrets, s.scope.clean(translation.URL)),
 					}
 				}
 				// Relative entries can come to far more than the file.

@@ -25,7 +25,7 @@ func TestValidateFindsWhatACrawlWouldRefuse(t *testing.T) {
 		{"shop", "ftp://example.test", "invalid URL"},
 		{"", "example.test", "site key"},
 		{"shop", "other.test", "outside the site"},
-		{"shop", "example.test/logo.png", "an image"},
+		{"shop", "example.test/cdn-cgi/trace", "an image"},
 	} {
 		err := crawler.Validate(test.site, test.url)
 		if !errors.Is(err, sitewalk.ErrInvalid) || !strings.Contains(err.Error(), test.want) {

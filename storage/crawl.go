@@ -46,6 +46,8 @@ type Crawl struct {
 	Counts   Counts        `json:"counts"`
 	Robots   []RobotsFile  `json:"robots,omitempty"`
 	Sitemaps []SitemapFile `json:"sitemaps,omitempty"`
+	// Probes tell which URLs that are named like assets it took for pages.
+	Probes []Probe `json:"probes,omitempty"`
 	// Summary is nil until the crawl has finished.
 	Summary *Summary `json:"summary,omitempty"`
 	// Assessment is what the crawl can vouch for. It is made as the crawl finishes.

@@ -8,3 +8,13 @@ type Lead struct {
 	// Source is the Group of the page that led to it, if no page of the site's content had.
 	Source string `json:"source,omitempty"`
 }
+
+// Probe is what one HEAD request showed about the URLs of a folder that are named like assets, as "/wiki/Node.js" is.
+type Probe struct {
+	// Pattern is the folder and the extension, as in "https://example.com/wiki/*.js".
+	Pattern string `json:"pattern"`
+	// Pages is true if they are taken for pages.
+	Pages bool `json:"pages,omitempty"`
+	// Refused is true if the server would not say, and so was sent no more such requests.
+	Refused bool `json:"refused,omitempty"`
+}

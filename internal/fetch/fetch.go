@@ -38,12 +38,14 @@ func NewClient(transport http.RoundTripper, userAgent string, timeout time.Durat
 	return &Client{transport: transport, userAgent: userAgent, timeout: timeout, secrets: secrets}
 }
 
-// Request is a GET.
+// Request is a GET, or a HEAD.
 type Request struct {
 	// URL is normalised, and is sent as it is but for its placeholders; see [Client.Target].
 	URL string
 	// Exact, if set, is sent in its place: the URL with the session id that a redirect gave it.
 	Exact string
+	// Head asks for the header alone.
+	Head bool
 	// UserAgent, if set, is sent in place of the client's.
 	UserAgent string
 	Accept    string
@@ -134,6 +136,9 @@ func (c *Client) exchange(ctx context.Context, req Request, resp *Response) (err
 	resp.Secrets = c.secrets.With(req.URL, resp.Cookies.secrets())
 	resp.Challenged = challengeHeader(resp.Status, resp.Header)
 	resp.Secrets.Clean(resp.Header)
+	if req.Head {
+		return nil
+	}
 	return readBody(ctx, req, resp, answer.Body)
 }
 
@@ -143,6 +148,9 @@ func (c *Client) newRequest(ctx context.Context, req Request, target string) *ht
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Close: c.NeverResend,
 		Header: http.Header{"Accept": {req.Accept}, "Accept-Encoding": {"gzip, deflate, br, zstd"}},
 	}).WithContext(ctx)
+	if req.Head {
+		request.Method = http.MethodHead
+	}
 	maps.Copy(request.Header, req.Header)
 	maps.Copy(request.Header, c.secrets.For(req.URL))
 	request.Header.Set("User-Agent", cmp.Or(req.UserAgent, c.userAgent))

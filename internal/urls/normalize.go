@@ -33,11 +33,17 @@ func clean(url string) string {
 			return url
 		}
 	}
+	return dropParameters(url, isTrackingParameter)
+}
+
+// dropParameters removes the chosen pairs from a URL's query, and no other byte.
+func dropParameters(url string, chosen func(pair string) bool) string {
+	path, query, _ := strings.Cut(url, "?")
 	if query == "" {
 		return url
 	}
 	pairs := strings.Split(query, "&")
-	kept := slices.DeleteFunc(pairs, isTrackingParameter)
+	kept := slices.DeleteFunc(pairs, chosen)
 	if len(kept) == len(pairs) {
 		return url
 	}

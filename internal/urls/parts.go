@@ -60,10 +60,14 @@ func Folder(url string) string {
 	return url[:strings.LastIndexByte(url, '/')+1]
 }
 
-// IsAsset reports whether the URL names an image, script, stylesheet, font, media file or Cloudflare endpoint.
+// IsEndpoint reports whether the URL is one that Cloudflare answers in a site's place.
+func IsEndpoint(url string) bool { return strings.HasPrefix(RequestURI(url), "/cdn-cgi/") }
+
+// IsAsset reports whether the URL is named like an image, script, stylesheet, font or media file, or [IsEndpoint].
+// It may be a page all the same, as /wiki/Node.js is; then a crawl has a record of it.
 func IsAsset(url string) bool {
 	file := Path(url)
-	if strings.HasPrefix(file, "/cdn-cgi/") {
+	if IsEndpoint(url) {
 		return true
 	}
 	switch strings.ToLower(path.Ext(file)) {

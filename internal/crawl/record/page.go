@@ -82,6 +82,7 @@ func (v *Visitor) parse(page *storage.Page, header http.Header, decoded parse.De
 		XHTML: page.ContentType == typeXHTML, Agent: v.Agent, MaxLinks: v.MaxLinks,
 	})
 	doc.Details.CharsetDeclared = decoded.Declared
+	v.dropIgnored(page.URL, doc)
 	for i := range doc.Links {
 		link := &doc.Links[i]
 		link.Internal = urls.IsWeb(link.URL) && v.Internal(link.URL)

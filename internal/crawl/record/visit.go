@@ -3,6 +3,7 @@ package record
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -69,6 +70,8 @@ type Visitor struct {
 	// Internal reports whether a web URL is on one of the site's hosts.
 	Internal  func(url string) bool
 	Analyzers []Analyzer
+	// Ignored are dropped from the site's URLs wherever a response names one.
+	Ignored urls.Ignored
 	// Previous, if set, is the crawl whose unchanged pages are reused. PreviousVersions are those of its analyzers, by name.
 	Previous         *storeio.Crawl
 	PreviousVersions map[string]int
@@ -155,6 +158,11 @@ func (v *Visitor) visit(ctx context.Context, target urls.Target, cookies *fetch.
 	if resp.Failure == nil && resp.Redirected() {
 		record.Page.Outcome = storage.OutcomeRedirect
 		record.Location, failure = resp.Location(url)
+		// Like a session id, it is sent after all if the site insists.
+		if cleaned := v.clean(record.Location.URL); cleaned != record.Location.URL {
+			record.Location.Exact = cmp.Or(record.Location.Exact, record.Location.URL)
+			record.Location.URL = cleaned
+		}
 	}
 	if failure != nil {
 		Fail(&record.Page, failure)

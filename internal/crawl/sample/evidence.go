@@ -6,6 +6,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -35,6 +36,12 @@ func (s *Sampler) Record(page *storage.Page) {
 	switch {
 	case page.Status == http.StatusUnauthorized, page.Status == http.StatusForbidden, shape.IsCanonicalized(page):
 	case page.Outcome == storage.OutcomeNotHTML:
+	case page.Outcome == storage.OutcomeDisallowed: // Its site has said that it is no content.
+		a.fault = false
+		s.count(a, 1)
+	case a.group != nil && page.Outcome == storage.OutcomeOK && !a.content && pagekind.NotFoundIn(page, "") != "":
+		a.fault = true
+		s.count(a, 1)
 	case page.Outcome == storage.OutcomeRedirect: // Those that end on one path, as at a login, are alike.
 		s.countOriginal(a, urls.Origin(page.FinalURL)+urls.Path(page.FinalURL))
 	case page.Outcome == storage.OutcomeOK:

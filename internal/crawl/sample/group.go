@@ -59,9 +59,6 @@ func (g *group) quota() int {
 	}
 }
 
-// leadsOn reports whether a group has revealed pages, and is still being read for that.
-func (g *group) leadsOn() bool { return g.revealed > 0 && g.read < g.quota() }
-
 // sample returns the held URLs that a group is owed. They are spread evenly, since neighbours tend to be alike.
 func (g *group) sample() []storage.QueuedURL {
 	owed := min(g.quota()-g.started, len(g.held))

@@ -151,10 +151,11 @@ func likeliest(groups []*group, n int) []*group {
 	return groups[:max(0, min(n, len(groups)))]
 }
 
-// Rejected returns the held URLs that are not worth reading, however far the crawl might have gone on.
-func (s *Sampler) Rejected() (rejected []storage.QueuedURL) {
+// Rejected returns the held URLs that are not worth reading: all, if the crawl has decided on every group, and otherwise
+// those of the groups whose first few were read in vain.
+func (s *Sampler) Rejected(decided bool) (rejected []storage.QueuedURL) {
 	for _, g := range s.groups {
-		if !s.isOpen(g) && (g.Tie <= shape.Indirect || g.read >= min(g.started, firstFew) && g.read > 0 && !g.leadsOn()) {
+		if decided || g.Tie == shape.Action || g.read >= firstFew && g.revealed == 0 && !s.isOpen(g) {
 			rejected = slices.AppendSeq(rejected, maps.Values(g.held))
 		}
 	}

@@ -76,5 +76,6 @@ func prepare(ctx context.Context, crawl *archive.Crawl, page storage.Page) (*rec
 	scope := urls.NewScope(crawl.StartURL, o.Scope == sitewalk.ScopeDomain, nil, nil)
 	return &record.Visitor{
 		Internal: scope.HasHost, Agent: strings.ToLower(o.UserAgent.Name), MaxLinks: o.MaxLinks, MaxText: sitewalk.NoLimit,
+		Ignored: o.IgnoreParams,
 	}, body, err
 }

@@ -81,7 +81,8 @@ func (s *survey) readLinks(page *model.Row, outline codec.Outline) {
 		if row := s.site.Row(target.URL); row != nil && row != page {
 			s.noteLead(page, source, row)
 			if s.groups[row.ID].Tie != shape.Direct {
-				s.noteLink(page, row, source.Group(row.URL, target.Nofollow))
+				// Whether a doubtful page's list goes on is for keepWhatContentLeadsTo.
+				s.noteLink(page, row, source.Group(row.URL, target.Nofollow || source.Doubtful))
 			}
 		}
 	}
@@ -110,7 +111,7 @@ func (s *survey) noteLead(page *model.Row, source *shape.Source, row *model.Row)
 }
 
 func (s *survey) noteLink(page, row *model.Row, group shape.Group) {
-	if rank(group.Tie) > rank(s.groups[row.ID].Tie) {
+	if group.Tie > s.groups[row.ID].Tie {
 		s.groups[row.ID] = group
 	}
 	isAbout := group.Tie == shape.Satellite || group.Tie == shape.Tool
@@ -123,14 +124,6 @@ func (s *survey) noteLink(page, row *model.Row, group shape.Group) {
 			s.machinery[place] = true
 		}
 	}
-}
-
-// rank orders ties by what they say for a URL that has been read. A crawl reads those that are Unproven only to be safe.
-func rank(tie shape.Tie) shape.Tie {
-	if tie == shape.Unproven {
-		return shape.Indirect
-	}
-	return tie
 }
 
 // placesOf returns a URL without its query, and the namespace of its path if it has one.

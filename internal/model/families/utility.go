@@ -21,7 +21,9 @@ type tally struct {
 	rows, read, content int
 	// faults counts those that are broken or redirect, other than to a login.
 	faults int
-	titles map[string]bool // of the pages that stand for no other
+	// rejected is true if the crawl skipped some as a family.
+	rejected bool
+	titles   map[string]bool // of the pages that stand for no other
 	// isWay is true if one of them is the site's way to a page of its content.
 	isWay bool
 }
@@ -70,6 +72,7 @@ func (s *survey) tallyGroups() map[shape.Group]*tally {
 		t := tallies[group]
 		t.rows++
 		t.isWay = t.isWay || s.revealsContent(row)
+		t.rejected = t.rejected || isSkipped(row, storage.ReasonFamily)
 		if wasRequested(row) {
 			t.read++
 		}
@@ -109,11 +112,13 @@ func (s *survey) isUtility(row *model.Row, t *tally) bool {
 	switch {
 	case isSkipped(row, storage.ReasonFamily), isSkipped(row, storage.ReasonAction):
 		return true
+	case !wasRequested(row) && t.rejected && t.content == 0:
+		return true
 	case !wasRequested(row) && (t.read == 0 && !s.isMachinery(row) || t.content > 0 || s.contentPatterns[u.Pattern()]):
 		return false // Nothing is known against it.
 	case t.isWayIn(group):
 		return false
-	case group.Tie >= shape.Satellite && group.Tie != shape.Unproven && s.isFault(row): // A plain link to it is to be mended.
+	case group.Tie >= shape.Satellite && s.isFault(row): // A plain link to it is to be mended.
 		return s.isMachinery(row) && (row.Reason == "" || group.Tie == shape.Satellite && !t.mostlyFails())
 	case s.isMachinery(row), shape.IsNoindex(row.Page) && isAccountPage(row.URL):
 		return true
@@ -121,8 +126,8 @@ func (s *survey) isUtility(row *model.Row, t *tally) bool {
 	isMany := t.rows >= minFamily
 	isBarren := t.content == 0 && !s.contentPatterns[u.Pattern()] && !t.mostlyFails()
 	switch group.Tie {
-	case shape.Indirect, shape.Unproven:
-		return true
+	case shape.Indirect:
+		return wasRequested(row) || !u.IsPlain()
 	case shape.Tool:
 		return isMany || !s.isFault(row)
 	case shape.Nofollow:
@@ -166,7 +171,7 @@ func (s *survey) keepWhatContentLeadsTo(utility []bool) {
 	for i := 0; i < len(pages); i++ {
 		page := pages[i]
 		for _, led := range s.leads[page] {
-			if utility[led.ID] && rank(s.groups[led.ID].Tie) == shape.Indirect && wasRequested(led) && s.continues(page, led) {
+			if utility[led.ID] && s.groups[led.ID].Tie == shape.Indirect && wasRequested(led) && s.continues(page, led) {
 				utility[led.ID] = false
 				pages = append(pages, led)
 			}
@@ -178,8 +183,8 @@ func (s *survey) keepWhatContentLeadsTo(utility []bool) {
 func (s *survey) continues(page, led *model.Row) bool {
 	source := shape.NewSource(page.Page, s.noindexSite)
 	source.Doubtful = false
-	tie := source.Group(led.URL, false).Tie
-	return !s.isMachinery(led) && (tie >= shape.Address || urls.Path(led.URL) == urls.Path(page.URL) && s.revealsContent(led))
+	goesOn := source.IsContinuedBy(shape.Parse(led.URL)) || urls.Path(led.URL) == urls.Path(page.URL) && s.revealsContent(led)
+	return !s.isMachinery(led) && (goesOn || source.Group(led.URL, false).Tie >= shape.Address)
 }
 
 // followRedirects marks what only utility URLs redirect to, unless that is content.

@@ -3,7 +3,6 @@
 package shape
 
 import (
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -45,7 +44,7 @@ func (p Param) IsVerb() bool {
 
 // holdsURL reports whether a parameter names a page to go back or on to.
 func (p Param) holdsURL() bool {
-	value := unescape(p.Value)
+	value := urls.UnescapeQuery(p.Value)
 	return strings.HasPrefix(value, "/") || urls.IsWeb(value)
 }
 
@@ -58,17 +57,10 @@ func (p Param) turnsPage() bool {
 
 // IsWord reports whether a value is short and has no digits, as the names that a programmer chooses are.
 func IsWord(value string) bool {
-	return value != "" && len(value) <= 32 && !strings.ContainsAny(unescape(value), "0123456789 ")
+	return value != "" && len(value) <= 32 && !strings.ContainsAny(urls.UnescapeQuery(value), "0123456789 ")
 }
 
 func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
-
-func unescape(s string) string {
-	if plain, err := url.QueryUnescape(s); err == nil {
-		return plain
-	}
-	return s
-}
 
 // Namespace returns a segment or a value up to its first colon, as in "Special:", or "" if it has none.
 func Namespace(name string) string {
@@ -124,6 +116,12 @@ func (u URL) Pattern() string {
 	}
 	folder, segment := u.Last()
 	return u.Origin + withoutNumbers(folder) + Namespace(segment) + "*"
+}
+
+// FilePattern returns a URL's folder, less its numbers, and its extension.
+func FilePattern(url string) string {
+	folder, file := path.Split(urls.Path(url))
+	return urls.Origin(url) + withoutNumbers(folder) + "*" + strings.ToLower(path.Ext(file))
 }
 
 func (u URL) pathInNamespace() string {

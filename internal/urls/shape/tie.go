@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -23,7 +24,7 @@ const (
 	Nofollow
 	// Satellite is a link to something about the linking page, such as its history, its feed or a login that returns to it.
 	Satellite
-	// Variant is a link that adds parameters to its own page, or has a verb or several parameters.
+	// Variant is a link that adds parameters to its own page, goes on through its list, or has a verb or several parameters.
 	Variant
 	// Address is a link whose one parameter names a page, as "?id=7" does.
 	Address
@@ -108,7 +109,7 @@ func (u URL) name() string {
 
 // plainName undoes the ways in which one name is spelled in a path and in a query.
 func plainName(name string) string {
-	return strings.ReplaceAll(unescape(strings.TrimSuffix(name, ".html")), "_", " ")
+	return strings.ReplaceAll(urls.UnescapeQuery(strings.TrimSuffix(name, ".html")), "_", " ")
 }
 
 // isNamedBy reports whether a segment or a value is the page's name, perhaps in a namespace or a folder.
@@ -127,6 +128,8 @@ func (s *Source) Group(target string, nofollow bool) Group {
 	switch {
 	case s.Doubtful && u.IsPlain() && group.Tie == Direct && !nofollow:
 		return Group{Tie: Unproven}
+	case s.Doubtful && !nofollow && s.IsContinuedBy(u):
+		return Group{Variant, u.Pattern()}
 	case s.Doubtful:
 		return Group{Indirect, u.Pattern()}
 	case !nofollow:
@@ -161,6 +164,12 @@ func (s *Source) followed(u URL) Group {
 	default:
 		return Group{Address, u.Pattern()}
 	}
+}
+
+// IsContinuedBy reports whether a URL is another page of the page's list.
+func (s *Source) IsContinuedBy(u URL) bool {
+	others := func(u URL) []Param { return slices.DeleteFunc(slices.Clone(u.Params), Param.turnsPage) }
+	return u.Path == s.url.Path && slices.ContainsFunc(u.Params, Param.turnsPage) && slices.Equal(others(u), others(s.url))
 }
 
 // isSubjectOf reports whether a URL's query is about the page. One that goes on through the page's list is not.

@@ -1,0 +1,84 @@
+package sitewalk
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// Wiring connects a [Crawler] to the program around it. Every field is optional.
+type Wiring struct {
+	// Transport replaces the crawler's own. Unless [Options.AllowPrivate] is set, it is given no
+	// request for a host that is or resolves to a private address. Default: the crawler's own,
+	// which uses no proxy.
+	Transport http.RoundTripper
+	// Resolver looks up hosts, for the crawler's own transport or to guard another. Default: the system's.
+	Resolver *net.Resolver
+	// Logger gets a line for each crawl, each refusal and each long pause that another crawl
+	// left, and at debug level each request.
+	// It is never given page content or a secret. Default: no logging.
+	Logger *slog.Logger
+	// Progress is called after each URL and at each change of phase, on the goroutine
+	// that called Crawl. The crawl waits for it, and has ended when Crawl returns. Other
+	// processes can follow it by [archive.Archive.Current]. Default: none.
+	Progress func(Progress)
+	// Requested is called after each request, from many goroutines. Those for robots.txt, sitemaps,
+	// redirects and retries count too. Default: none.
+	Requested func(Request)
+	// Authorize is asked before the crawl starts, and before and after each wait for a request,
+	// from many goroutines. An error means no, unless it matches [ErrHalt].
+	// Default: every URL is authorised, but a site read refuses to run.
+	Authorize func(ctx context.Context, site, url string) error
+	// SecretHeaders returns headers for a site, such as a staging password. They go to
+	// the start host and its www twin, never over http if the crawl started on https,
+	// and are not stored. Default: none.
+	SecretHeaders func(ctx context.Context, site string) (http.Header, error)
+	// SecretsToSubdomains sends them, and the start URL's credentials and tokens, to every host in
+	// scope. Leave it off if someone else runs a subdomain, such as a help desk.
+	// Default: off.
+	SecretsToSubdomains bool
+	// Extractors add data of your own to each page's record. Default: none.
+	Extractors []Extractor
+}
+
+// Request is one request that was made, for metrics.
+type Request struct {
+	Site string
+	URL  string
+	// Status is 0 if there was no answer.
+	Status  int
+	Elapsed time.Duration
+	// Refused is true if the answer made the crawler back off.
+	Refused bool
+	// Pause is how long the host is now to be left alone: for a refusal, the gap or its Crawl-delay.
+	Pause time.Duration
+}
+
+// Progress is where a crawl stands.
+type Progress struct {
+	Site  string `json:"site"`
+	Phase Phase  `json:"phase"`
+	// Crawl is the crawl's ID, 0 while it waits. Resumed is true if it began earlier.
+	Crawl   int64          `json:"crawl,omitempty"`
+	Resumed bool           `json:"resumed,omitempty"`
+	Counts  storage.Counts `json:"counts"`
+	// Remaining is how many more URLs it expects to visit, as far as it knows yet.
+	Remaining int `json:"remaining"`
+	// Page is the record just made, if that is what this call reports. It must not be changed.
+	Page *storage.Page `json:"-"`
+}
+
+// Phase is what a crawl is doing.
+type Phase string
+
+// The phases.
+const (
+	PhaseWaiting   Phase = "waiting" // for another crawl of the site
+	PhaseCrawling  Phase = "crawling"
+	PhaseSitemaps  Phase = "sitemaps"
+	PhaseAnalyzing Phase = "analyzing"
+)

@@ -8,7 +8,8 @@ import (
 )
 
 func skippedUtility(crawl *storage.Crawl) bool {
-	return slices.ContainsFunc(crawl.Summary.Families, func(family storage.Family) bool { return family.Skipped > 0 })
+	skipped := func(family storage.Family) bool { return family.Skipped > 0 }
+	return crawl.Summary != nil && slices.ContainsFunc(crawl.Summary.Families, skipped)
 }
 
 // whyUtility returns how a site's utility URLs keep a rule from judging a finding that was made under some conditions, or "".

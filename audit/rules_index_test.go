@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/aibots"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
@@ -118,7 +119,14 @@ func robotsFixtures() fixtures {
 		},
 		"robots.blocks-all": {
 			trip("every crawler", "for every crawler by line 2 of /robots.txt (Disallow: /)", disallow("/")).at(file),
-			trip("this crawler", "for SitewalkBot by line 2", robots("User-agent: sitewalkbot", "Disallow: /")).at(file),
+			trip("this crawler", "for SitewalkBot by line 2 of /robots.txt (Disallow: /), but Googlebot and bingbot may read it",
+				robots("User-agent: sitewalkbot", "Disallow: /")).at(file).as(audit.Notice),
+			trip("this crawler, of late", "may read it", later(robots("User-agent: sitewalkbot", "Disallow: /"))).
+				at(file).as(audit.Notice).also("change.robots", file),
+			trip("this crawler and Google's", "Googlebot is kept out too",
+				robots("User-agent: sitewalkbot", "User-agent: googlebot", "Disallow: /")).at(file),
+			trip("all but Google's", "bingbot is kept out too",
+				robots("User-agent: *", "Disallow: /", "User-agent: googlebot", "Allow: /")).at(file).as(audit.Warning),
 			trip("by a group that runs on", "line 5", robots("User-agent: *", "Crawl-delay: 10", "", "User-agent: badbot", "Disallow: /")).
 				at(file),
 			trip("read all the same", "for every crawler", disallow("/"), crawledWith(sitewalk.Options{IgnoreRobots: true})).at(file),

@@ -66,15 +66,18 @@ func robotsRules() []Rule {
 		},
 	}, {
 		ID: "robots.blocks-all", Severity: Error, Title: "robots.txt shuts crawlers out", Local: true, Minimal: true,
-		When: "robots.txt disallows the whole site for every crawler, or for this one.",
-		Why:  "No page can be read, so the site fades from search. It is often a staging file that went live.",
-		Fix:  "Remove or narrow the line.",
+		When: "robots.txt disallows the whole site for every crawler, or for this one. " +
+			"If Googlebot may still read it, that is a warning, and a notice if bingbot may too.",
+		Why: "A search engine that is shut out drops the site, which often means that a staging file went live. " +
+			"Shutting out only this crawler prevents an audit, and has no effect on search.",
+		Fix: "Remove or narrow the line, or give the crawler that you want a group of its own that allows the site.",
 		Check: func(p *Pass) {
 			needsRobots(p)
 			for _, file := range distinctRobots(p) {
 				if file.blocksAll() {
-					message := fmt.Sprintf("The whole site is disallowed for %s by %s", file.banned, file.cite(p, file.ban.Line))
-					p.Report(Fault{URL: file.URL, Message: message, Evidence: file.ban.Advice(), Cause: file.URL})
+					severity, effect := file.effectOnSearch(p)
+					message := fmt.Sprintf("The whole site is disallowed for %s by %s%s", file.banned, file.cite(p, file.ban.Line), effect)
+					p.Report(Fault{URL: file.URL, Message: message, Evidence: file.ban.Advice(), Cause: file.URL, Severity: severity})
 				}
 			}
 		},
@@ -115,7 +118,10 @@ func (f *robotsFile) runOnAdvice(p *Pass) (advice, url string) {
 	return "", ""
 }
 
-const googlebot = "Googlebot"
+const (
+	googlebot    = "Googlebot"
+	everyCrawler = "every crawler"
+)
 
 // robotsFile is one origin's robots.txt. One that was not read has no rules.
 type robotsFile struct {
@@ -128,6 +134,19 @@ type robotsFile struct {
 }
 
 func (f *robotsFile) blocksAll() bool { return f.banned != "" }
+
+// effectOnSearch returns how bad a ban on the whole site is, and a clause that says why if it is not for every crawler.
+func (f *robotsFile) effectOnSearch(p *Pass) (Severity, string) {
+	switch {
+	case f.banned == everyCrawler:
+		return Error, ""
+	case !f.Check(googlebot, p.Home).Allowed:
+		return Error, ", and Googlebot is kept out too"
+	case !f.Check("bingbot", p.Home).Allowed:
+		return Warning, ", and bingbot is kept out too, though Googlebot is not"
+	}
+	return Notice, ", but Googlebot and bingbot may read it"
+}
 
 // robotsFiles has each origin's robots.txt, and an empty one under "".
 type robotsFiles map[string]*robotsFile
@@ -209,7 +228,7 @@ func shutOutOfSite(p *Pass, f *robotsFile) (verdict sitewalk.RobotsVerdict, agen
 	}
 	verdict, everyone := f.shutOut("*")
 	if _, google := f.shutOut(googlebot); everyone && google && !f.Check(googlebot, p.Home).Allowed {
-		return verdict, "every crawler"
+		return verdict, everyCrawler
 	}
 	if verdict, ours := f.shutOut(p.Options.UserAgent.Name); ours && !f.Check(p.Options.UserAgent.Name, p.Home).Allowed {
 		return verdict, p.Options.UserAgent.Name

@@ -69,7 +69,7 @@ func allFixtures() fixtures {
 		httpFixtures(), redirectFixtures(), securityFixtures(), linkFixtures(),
 		graphFixtures(), urlFixtures(), indexFixtures(), robotsFixtures(),
 		aiFixtures(), canonicalFixtures(), hreflangFixtures(), markupFixtures(), titleFixtures(), contentFixtures(), dataFixtures(),
-		softNotFoundFixtures(), sitemapFixtures(), changeFixtures(), vitalsFixtures(),
+		softNotFoundFixtures(), stagingFixtures(), sitemapFixtures(), changeFixtures(), vitalsFixtures(),
 	} {
 		maps.Copy(all, family)
 	}
@@ -197,7 +197,7 @@ func TestRuleSeverities(t *testing.T) {
 			content.exact-duplicate content.near-duplicate content.url-variant content.placeholder content.mojibake
 			hreflang.lang-mismatch hreflang.relative sitemap.missing sitemap.bad-url sitemap.out-of-scope schema.required url.trap
 			security.mixed security.http-link security.tls ai.search-bot-blocked change.robots change.content-lost vitals.lcp vitals.inp
-			vitals.cls business.missing business.conflict`,
+			vitals.cls link.staging business.missing business.conflict`,
 	} {
 		for id := range strings.FieldsSeq(ids) {
 			want[id] = severity

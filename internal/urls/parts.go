@@ -164,7 +164,7 @@ func compile(patterns []string) (compiled []*regexp.Regexp) {
 // HasHost reports whether a web URL is on one of the site's hosts.
 func (s Scope) HasHost(url string) bool {
 	host := BareHost(url)
-	return host == s.Host || s.subdomains != "" && strings.HasSuffix(host, s.subdomains)
+	return host == s.Host || s.subdomains != "" && strings.HasSuffix(host, s.subdomains) && !s.hasCopyAt(host)
 }
 
 // Excludes reports whether the patterns leave a URL out.

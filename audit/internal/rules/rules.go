@@ -39,7 +39,7 @@ func All() []Rule {
 		httpRules(), redirectRules(), linkRules(), anchorRules(), hrefRules(), graphRules(), noindexRules(), indexRules(), robotsRules(),
 		canonicalRules(), markupRules(), titleRules(), duplicateRules(), contentRules(), imageRules(), relationRules(), sitemapRules(),
 		structureRules(), schemaRules(),
-		socialRules(), urlRules(), securityRules(), aiRules(), changeRules(), vitalsRules(), businessRules(),
+		stagingRules(), socialRules(), urlRules(), securityRules(), aiRules(), changeRules(), vitalsRules(), businessRules(),
 	)
 	for i, rule := range rules {
 		// Usage must be tracked from the first page on, whichever rules are off. The vitals rules run again without the pages.

@@ -26,8 +26,8 @@ func markupFixtures() fixtures {
 			miss("an SVG title and microdata", onA(body(`<svg><title>Cart</title></svg><meta itemprop="description" content="Soap">`))),
 		},
 		"head.closed-early": {
-			trip("an image", "<img> in the head ends it early", onA(head(pixel))),
-			trip("text", "Stray text", onA(head("Warning: undefined index"))),
+			trip("an image", "<img> in the head ends it early", onA(head(pixel+ogTitle))),
+			trip("text", "Stray text", onA(head("Warning: undefined index"+linkTag("icon", "data:,")))),
 			miss("a pixel in noscript",
 				onA(without(canonicalPart), head("<noscript>"+pixel+"</noscript>"+linkTag("canonical", siteOrigin+"/a")))),
 		},
@@ -85,8 +85,6 @@ func titleFixtures() fixtures {
 		},
 		"title.multiple": {
 			trip("two", "Has 2 title tags; “The page at /a”, “Soap”", onA(head("<title>Soap</title>"))),
-			trip("the second in the body", "Has 2 title tags", onA(body("<title>Soap</title>"))).
-				also("head.tag-outside", "/a").withCauses(1),
 			miss("an SVG's", onA(body("<svg><title>Cart</title></svg>"))),
 		},
 		"title.duplicate": {

@@ -23,14 +23,35 @@ func (p *parser) readHeader() {
 	p.addRefresh("Refresh", textutil.Storable(urls.EscapeInvalid(p.Header.Get("Refresh"))))
 }
 
+// checkInHead notes a tag that should be in the head, if it is not. It is called before the tag's text is kept.
 func (p *parser) checkInHead(what string) {
-	if p.head == inBody {
-		addOnce(&p.doc.Details.OutsideHead, what)
+	if p.head != inBody {
+		return
+	}
+	p.strayMetadata = true
+	details := &p.doc.Details
+	var earlier []string
+	switch what {
+	case "title":
+		details.BodyTitles++
+		earlier = details.Titles
+	case "description":
+		earlier = details.Descriptions
+	}
+	if len(earlier) == 0 || earlier[0] == "" { // Only the first counts.
+		addOnce(&details.OutsideHead, what)
 	}
 }
 
-// endHead is called at the head's end tag.
-func (p *parser) endHead() { p.doc.Details.HeadClosedBy = p.headClosedBy }
+// endHead is called at the head's end tag. An earlier end does no harm if only scripts, styles and the like came after it.
+func (p *parser) endHead() {
+	if p.strayMetadata {
+		p.doc.Details.HeadClosedBy = p.headClosedBy
+	}
+}
+
+// bodyRels are the link types that HTML allows in the body.
+var bodyRels = []string{"dns-prefetch", "modulepreload", "pingback", "preconnect", "prefetch", "preload", "prerender", "stylesheet"}
 
 func (p *parser) readMeta() {
 	details := &p.doc.Details
@@ -39,10 +60,13 @@ func (p *parser) readMeta() {
 		p.addRefresh("content", content)
 	}
 	name, property := p.attrs.keyword("name"), p.attrs.keyword("property")
+	if p.head == inBody && name != "generator" && !p.attrs.has("itemprop") {
+		p.strayMetadata = true
+	}
 	switch {
 	case name == "description":
-		details.Descriptions = append(details.Descriptions, content)
 		p.checkInHead("description")
+		details.Descriptions = append(details.Descriptions, content)
 	case name == "viewport":
 		details.Viewport = content
 	case name == "robots":
@@ -60,7 +84,11 @@ func (p *parser) readMeta() {
 
 func (p *parser) readLinkElement() {
 	rel := p.attrs.keyword("rel")
-	switch rels := strings.Fields(rel); {
+	rels := strings.Fields(rel)
+	if p.head == inBody && rel != "" && !slices.ContainsFunc(rels, func(rel string) bool { return slices.Contains(bodyRels, rel) }) {
+		p.strayMetadata = true
+	}
+	switch {
 	case slices.Contains(rels, "stylesheet"):
 		p.addResource(storage.ResourceStylesheet, "href")
 	case slices.Contains(rels, "icon"):

@@ -46,7 +46,8 @@ func (p *parser) readItem(open *element) {
 	}
 	names := strings.Fields(cmp.Or(p.attrs.get("itemprop"), p.attrs.get("property")))
 	if p.item != nil && len(names) > 0 {
-		if v.item == nil && !p.readValue(open.tag, &v) {
+		// An address is often an item with nothing in it but its text.
+		if v.item == nil && !p.readValue(open.tag, &v) || v.item != nil && names[0] == "address" {
 			open.value = &v
 			open.onClose |= closeValue
 		}
@@ -101,7 +102,7 @@ func (it *item) appendJSON(out []byte, base *urls.Base) []byte {
 	for _, name := range it.names {
 		out = append(appendJSONString(append(out, ','), name), ':')
 		out = appendOneOrMany(out, it.properties[name], func(out []byte, v *value) []byte {
-			if v.item != nil {
+			if v.item != nil && (v.item.names != nil || v.text == "") {
 				return v.item.appendJSON(out, base)
 			}
 			if v.isReference {

@@ -8,7 +8,6 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/aibots"
-	"github.com/sitewalk-go/sitewalk/internal/parse/byline"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -76,9 +75,10 @@ func aiRules() []Rule {
 		}),
 	}, {
 		ID: "ai.author-date", Severity: Notice, Title: "Articles without an author or a date", Local: true,
-		When:  "A page that presents itself as an article states no author or no date, in structured data or in tags.",
+		When: "A page that presents itself as an article states no author or no date, in structured data, in tags or in a byline. " +
+			"The homepage, lists, and pages in sections such as /docs/ or /products/ do not count.",
 		Why:   "Answer engines favour sources that they can attribute and date.",
-		Fix:   "Add author and datePublished to the article's structured data.",
+		Fix:   "Add author and datePublished to the article's structured data. If it is no article, give it the og:type website.",
 		Check: perIndexable(checkBylines),
 	}, {
 		ID: "ai.empty-shell", Severity: Error, Title: "Pages that are empty without JavaScript", Local: true,
@@ -167,22 +167,4 @@ func contradicts(file *robotsFile, signal sitewalk.RobotsSignal, path, wish stri
 		return "the rules disallow none of the crawlers for that use"
 	}
 	return ""
-}
-
-func checkBylines(p *Pass, page *Page) {
-	article, isArticle := schemaOf(p, page).Article()
-	// SEO plugins give every page the og:type article, and tell real ones apart in structured data.
-	if !isArticle && (metaTag(page, "og:type") != "article" || len(page.Details.StructuredData) > 0) {
-		return
-	}
-	var missing []string
-	if !article.Author && metaTag(page, byline.AuthorTags...) == "" {
-		missing = append(missing, "author")
-	}
-	if !article.Date && metaTag(page, slices.Concat(byline.PublishedTags, byline.ModifiedTags)...) == "" && len(page.Details.Dates) == 0 {
-		missing = append(missing, "date")
-	}
-	if lacking := strings.Join(missing, " or "); lacking != "" {
-		p.Report(Fault{Message: "Is an article, but states no " + lacking, Cause: lacking})
-	}
 }

@@ -119,7 +119,7 @@ func canonicalRules() []Rule {
 		})), AlsoJudges: byCanonical,
 	}, {
 		ID: "canonical.with-noindex", Severity: Warning, Title: "Canonical and noindex together", Local: true, Minimal: true,
-		When:  "A page names another URL as its canonical, and is also noindex.",
+		When:  "A page names another URL as its canonical, other than its own without the query, and is also noindex.",
 		Why:   "One says that the two are the same and the other says to drop it, so the canonical may be dropped too.",
 		Fix:   "Keep one of the two.",
 		Check: checkCanonical, AlsoJudges: byCanonical,
@@ -177,7 +177,9 @@ func judgeCanonical(p *Pass, page *Page) (rule string, _ Fault) {
 	case len(named) > 1 && !noindex:
 		message := fmt.Sprintf("Declares %d different canonicals", len(named))
 		return "canonical.conflict", Fault{Message: message, Evidence: phrase.Join(written...)}
-	case !isCanonicalized(page.Record) || noindex && strings.Contains(page.URL, "?replytocom="): // WordPress gives its reply links both.
+	case !isCanonicalized(page.Record):
+		return "", Fault{}
+	case noindex && strings.HasPrefix(page.URL, page.Canonical+"?"): // Both keep a view of a page, such as its reply form, out of search.
 		return "", Fault{}
 	}
 	return judgeCanonicalTarget(p, page.Record)
@@ -219,6 +221,9 @@ func judgeCanonicalTarget(p *Pass, page *Record) (rule string, _ Fault) {
 		return "canonical.to-home", Fault{Message: "Names the homepage as its canonical", Evidence: evidence}
 	case isUnlinkedCanonical(p, target):
 		return "", Fault{}
+	case url == page.Graph.FirstPage && !isCopy:
+		message := "Is a later page of a list, but names the first as its canonical, so engines may miss what it lists"
+		return "canonical.elsewhere", Fault{Message: message, Evidence: evidence, Cause: "first page"}
 	case !p.OnSite(url):
 		return "canonical.elsewhere", offSite
 	}
@@ -242,7 +247,8 @@ func invalidCanonical(relation storage.Relation) string {
 	switch href := strings.TrimSpace(relation.Href); {
 	case href == "":
 		return "is empty"
-	case relation.URL == "" || strings.HasPrefix(href, "www.") ||
+	case relation.URL == "" || strings.HasPrefix(href, "www.") || strings.Contains(href, ":///") ||
+		strings.Contains(href, " ") && !strings.Contains(href, "/") ||
 		strings.HasPrefix(urls.Path(relation.URL), "/http") && strings.Contains(urls.Path(relation.URL), "://"):
 		return "is not a web address"
 	case strings.Contains(strings.TrimSuffix(href, "#"), "#"):

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
@@ -9,14 +10,16 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 func markupRules() []Rule {
 	return []Rule{{
 		ID: "head.tag-outside", Severity: Error, Title: "Tags outside the head", Local: true,
-		When: "A title, description, canonical, robots or hreflang tag ends up in the body.",
-		Why:  "Engines ignore a canonical or an hreflang there, and may miss the others.",
-		Fix:  "Move the tag into the head, before anything that ends the head early.",
+		When: "A title, description, canonical or hreflang tag ends up in the body, and the head lacks it; " +
+			"or a robots tag that forbids something does.",
+		Why: "Engines ignore a canonical or an hreflang there, and may miss the others.",
+		Fix: "Move the tag into the head, before anything that ends the head early.",
 		Check: perPage(func(p *Pass, page *Page) {
 			closer := page.Details.HeadClosedBy
 			for _, tag := range page.Details.OutsideHead {
@@ -27,14 +30,14 @@ func markupRules() []Rule {
 					fault.PartOf = engine.CauseID("head.closed-early", closer)
 				}
 				// Where it is the robots tag that makes the page noindex, its place still matters.
-				if page.Judged() || tag == "robots" && !page.Abnormal {
+				if (page.Judged() || tag == "robots" && !page.Abnormal) && mattersInBody(page, tag) {
 					p.Report(fault)
 				}
 			}
 		}),
 	}, {
 		ID: "head.closed-early", Severity: Warning, Title: "Something ends the head early", Local: true,
-		When: "The head holds text, or an element that belongs in the body.",
+		When: "The head holds text, or an element that belongs in the body, before some of its metadata.",
 		Why:  "Parsers end the head there, and every tag after it falls into the body.",
 		Fix:  "Move it into the body.",
 		Check: perIndexable(func(p *Pass, page *Page) {
@@ -95,6 +98,26 @@ func markupRules() []Rule {
 	}}
 }
 
+// mattersInBody reports whether a page's tags of one kind say anything in the body that is lost or overlooked there.
+func mattersInBody(page *Page, tag string) bool {
+	switch tag {
+	case "robots":
+		return slices.ContainsFunc(page.Details.Robots, func(tag storage.RobotsTag) bool {
+			forbids := func(directive string) bool { return strings.HasPrefix(directive, "no") }
+			return tag.Source == storage.SourceBody && slices.ContainsFunc(tag.Directives, forbids)
+		})
+	case "canonical":
+		return relationsOf(page, "canonical") == nil
+	case "hreflang":
+		inHead := map[string]bool{}
+		for _, alternate := range relationsOf(page, "alternate") {
+			inHead[code(alternate)] = true
+		}
+		return slices.ContainsFunc(page.Details.Relations, func(r storage.Relation) bool { return r.Rel == "alternate" && !inHead[code(r)] })
+	}
+	return true
+}
+
 func describeCloser(closer string) string {
 	if closer == "#text" {
 		return "Stray text"
@@ -113,7 +136,7 @@ func checkLang(p *Pass, page *Page) {
 func socialRules() []Rule {
 	return []Rule{{
 		ID: "social.tags", Severity: Notice, Title: "Missing tags for link previews", Local: true,
-		When: "A page lacks og:title, og:image or twitter:card.",
+		When: "A page lacks og:title, og:image or twitter:card. If it has both of the first two, it needs no card.",
 		Why:  "A link to it in a chat or a feed shows no picture, or the wrong one.",
 		Fix:  "Add the tags to the template. X takes the rest of its card from Open Graph.",
 		Check: perIndexable(func(p *Pass, page *Page) {
@@ -123,20 +146,31 @@ func socialRules() []Rule {
 					missing = append(missing, name)
 				}
 			}
-			if missing != nil {
+			// Other apps never read the card, and X makes a small one of Open Graph.
+			if missing != nil && missing[0] != "twitter:card" {
 				p.Report(Fault{Message: "Lacks " + textutil.List(missing), Cause: textutil.List(missing)})
 			}
 		}),
 	}, {
 		ID: "social.url-mismatch", Severity: Notice, Title: "og:url that differs from the canonical", Local: true,
-		When: "A page's og:url is not its canonical.",
+		When: "A page's og:url is not its canonical, nor that with another scheme, “www.”, slash or added query.",
 		Why:  "Shares are credited to another URL, and may show that page's preview.",
 		Fix:  "Take both from the same field.",
 		Check: perIndexable(func(p *Pass, page *Page) {
 			url := metaTag(page, "og:url")
-			if url != "" && page.Canonical != "" && urls.NewBase(page.URL).ResolveWeb(url) != page.Canonical {
+			if url == "" || page.Canonical == "" || isLaterPage(page.Record) { // It may well have its list shared.
+				return
+			}
+			if !isSpellingOf(urls.NewBase(page.URL).ResolveWeb(url), page.Canonical) {
 				p.Report(Fault{Message: "Its og:url is not its canonical", Evidence: "og:url is " + url})
 			}
 		}),
 	}}
+}
+
+// isSpellingOf reports whether a URL, which may be empty, differs from another only in ways that lead to the same page.
+func isSpellingOf(url, original string) bool {
+	_, query, _ := strings.Cut(url, "?")
+	_, originalQuery, _ := strings.Cut(original, "?")
+	return url != "" && textcheck.VariantKey(url) == textcheck.VariantKey(original) && (originalQuery == "" || query == originalQuery)
 }

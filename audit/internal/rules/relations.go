@@ -73,11 +73,11 @@ func relationRules() []Rule {
 		}), NeedsHreflang: true,
 	}, {
 		ID: "hreflang.no-default", Severity: Notice, Title: "hreflang without x-default", Local: true,
-		When: "A page has hreflang entries, but no x-default.",
+		When: "A page has hreflang entries for several URLs, but no x-default.",
 		Why:  "Engines choose for themselves what to show to speakers of other languages.",
 		Fix:  "Add an x-default entry for the page that suits them best.",
-		Check: withAlternates(func(p *Pass, page *Page, alternates []storage.Relation) {
-			namesOther := func(alternate storage.Relation) bool { return alternate.URL != page.URL }
+		Check: withAlternates(func(p *Pass, _ *Page, alternates []storage.Relation) {
+			namesOther := func(alternate storage.Relation) bool { return alternate.URL != alternates[0].URL }
 			isDefault := func(alternate storage.Relation) bool { return code(alternate) == textcheck.DefaultCode }
 			if slices.ContainsFunc(alternates, namesOther) && !slices.ContainsFunc(alternates, isDefault) {
 				p.Report(Fault{Message: "Its hreflang entries have no x-default"})
@@ -95,7 +95,7 @@ func relationRules() []Rule {
 		Why:  "Google asks for whole URLs there, and may ignore others.",
 		Fix:  "Write the scheme and host too.",
 		Check: perAlternate(func(p *Pass, alternate storage.Relation) {
-			if isRelative(alternate) {
+			if isRelative(alternate) && textcheck.HreflangFault(code(alternate)) == "" {
 				p.Report(Fault{Message: "Its hreflang entries have relative URLs", Evidence: describeRelation(alternate)})
 			}
 		}), NeedsHreflang: true,
@@ -207,6 +207,11 @@ func checkHreflangLanguage(p *Pass, page *Page, alternates []storage.Relation) {
 	}
 }
 
+// samePage reports whether two records are one, or one names the other as its canonical, as "?page=1" does its list.
+func samePage(a, b *Record) bool {
+	return a == b || a.OK() && b.OK() && (a.Canonical == b.URL || b.Canonical == a.URL)
+}
+
 func checkPagination(p *Pass) {
 	next, prev := map[*Record]*Record{}, map[*Record]*Record{}
 	report := func(r *Record, rel, fault string, target *Record) {
@@ -222,11 +227,11 @@ func checkPagination(p *Pass) {
 				continue
 			}
 			target := knownTarget(p, relations[0].URL)
-			if target == nil {
+			if target == nil || target.Locked() {
 				continue
 			}
 			linked := slices.ContainsFunc(page.Links, func(link Link) bool {
-				return link.Target != nil && link.Target.Final() == target.Final()
+				return link.Target != nil && samePage(link.Target.Final(), target.Final())
 			})
 			switch {
 			case target.Fails() && linked: // That is a broken link.
@@ -246,7 +251,7 @@ func checkPagination(p *Pass) {
 		for start := range p.Records() {
 			// A page with copies, such as / and /index.html, is the neighbour of both.
 			if after := next[start]; after != nil && prev[after] != nil &&
-				prev[after] != start && prev[after].ContentHash != start.ContentHash {
+				!samePage(prev[after], start) && prev[after].ContentHash != start.ContentHash {
 				report(start, "next", "leads to a page whose rel=prev is another", after)
 			}
 			for r := start; next[r] != nil && walked[r] == nil; r = next[r] {

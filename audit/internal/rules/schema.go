@@ -55,7 +55,7 @@ func schemaRules() []Rule {
 				p.Unknown("the homepage was not read", p.Home)
 			}
 			p.EachIndexable(func(page *Page) {
-				if page.URL == p.Home && len(page.Details.StructuredData) == 0 {
+				if isHomepage(p, page.URL) && len(page.Details.StructuredData) == 0 {
 					p.Report(Fault{Message: "The homepage has no structured data"})
 				}
 			})

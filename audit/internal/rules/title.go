@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,13 +11,14 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
 // titleRules judge what names a page: its title, description and headings.
 func titleRules() []Rule {
-	title := label{"title", func(r *Record) string { return r.Title }, func(page *Page) []string { return page.Details.Titles }}
+	title := label{"title", func(r *Record) string { return r.Title }, titlesOf}
 	description := label{
-		"meta description", func(r *Record) string { return r.Description }, func(page *Page) []string { return page.Details.Descriptions },
+		"meta description", func(r *Record) string { return r.Description }, func(page *Page) []string { return rivals(page.Details.Descriptions) },
 	}
 	h1 := label{"h1", func(r *Record) string { return r.H1 }, func(page *Page) (texts []string) {
 		for _, heading := range page.Details.Headings {
@@ -34,7 +36,7 @@ func titleRules() []Rule {
 		Check: perIndexable(title.checkMissing),
 	}, {
 		ID: "title.multiple", Severity: Warning, Title: "Pages with several titles", Local: true,
-		When:  "A page has more than one title element. Those inside SVG do not count.",
+		When:  "A page has titles that differ. Those inside SVG do not count, nor do those in the body if the head has one.",
 		Why:   "Browsers use the first, and engines may use any.",
 		Fix:   "Keep one.",
 		Check: perIndexable(title.checkMultiple),
@@ -46,25 +48,30 @@ func titleRules() []Rule {
 		Check: withDuplicates(title.checkShared), Pairwise: true,
 	}, {
 		ID: "title.long", Severity: Notice, Title: "Long titles", Local: true,
-		When:  "A title is wider than {title_max_columns} columns.",
-		Why:   "Results cut it off.",
-		Fix:   "Shorten it, or put what matters first.",
-		Check: func(p *Pass) { title.checkWidth(p, 0, p.Thresholds.TitleMaxColumns) },
+		When: "A title is wider than {title_max_columns} columns, not counting the site's name at its end.",
+		Why:  "Results cut it off.",
+		Fix:  "Shorten it, or put what matters first.",
+		Check: perFirstPage(func(p *Pass, page *Page) {
+			// Results show the site's name by itself, so nothing is lost with it.
+			if most := p.Thresholds.TitleMaxColumns; isWider(page.Title, most) && isWider(withoutSiteName(page), most) {
+				title.checkWide(p, page, most)
+			}
+		}),
 	}, {
 		ID: "title.short", Severity: Notice, Title: "Short titles", Local: true,
-		When:  "A title is narrower than {title_min_columns} columns.",
+		When:  "A title is narrower than {title_min_columns} columns, and is not the site's name on its homepage.",
 		Why:   "It says too little to be matched or chosen.",
 		Fix:   "Add what the page is about, and the site's name.",
-		Check: func(p *Pass) { title.checkWidth(p, p.Thresholds.TitleMinColumns, 0) },
+		Check: perFirstPage(checkShortTitle),
 	}, {
 		ID: "description.missing", Severity: Notice, Title: "Pages without a description", Local: true,
 		When:  "A page's meta description is absent or empty.",
 		Why:   "Results then show whatever text the engine picks.",
 		Fix:   "Sum the page up in a sentence or two, starting with the best-linked pages.",
-		Check: perIndexable(description.checkMissing),
+		Check: perFirstPage(description.checkMissing),
 	}, {
 		ID: "description.multiple", Severity: Warning, Title: "Pages with several descriptions", Local: true,
-		When:  "A page has more than one meta description.",
+		When:  "A page has meta descriptions that differ.",
 		Why:   "Engines may use any of them, or join them.",
 		Fix:   "Keep one. A theme and a plugin often each add their own.",
 		Check: perIndexable(description.checkMultiple),
@@ -79,19 +86,19 @@ func titleRules() []Rule {
 		When:  "A meta description is wider than {description_max_columns} columns.",
 		Why:   "Results cut it off.",
 		Fix:   "Shorten it, or put what matters first.",
-		Check: func(p *Pass) { description.checkWidth(p, 0, p.Thresholds.DescriptionMaxColumns) },
+		Check: perFirstPage(func(p *Pass, page *Page) { description.checkWide(p, page, p.Thresholds.DescriptionMaxColumns) }),
 	}, {
 		ID: "h1.missing", Severity: Warning, Title: "Pages without an h1", Local: true,
 		When:  "A page's h1 is absent or empty.",
 		Why:   "The main heading tells readers, screen readers and engines what the page is about.",
 		Fix:   "Mark the page's main heading up as h1.",
-		Check: perIndexable(h1.checkMissing),
+		Check: perFirstPage(h1.checkMissing),
 	}, {
 		ID: "h1.multiple", Severity: Notice, Title: "Pages with several h1 headings", Local: true,
 		When:  "A page has more than one h1.",
 		Why:   "It is unclear which one names the page.",
 		Fix:   "Keep one, and make the others h2.",
-		Check: perIndexable(h1.checkMultiple),
+		Check: perFirstPage(h1.checkMultiple),
 	}, {
 		ID: "h1.duplicate", Severity: Notice, Title: "Pages that share an h1",
 		When:  "Indexable pages have the same first h1, and are not copies, translations or later pages of one list.",
@@ -157,22 +164,78 @@ func (l label) checkMultiple(p *Pass, page *Page) {
 	}
 }
 
-// checkWidth reports a text that is narrower than least, or wider than most unless that is 0.
-func (l label) checkWidth(p *Pass, least, most int) {
-	p.EachIndexable(func(page *Page) {
-		text := strings.TrimSpace(l.first(page.Record))
-		if text == "" || most > 0 && len(text) <= most { // No character takes more columns than bytes.
-			return
+// perFirstPage is perIndexable without the later pages of a list, which would repeat the findings of its first.
+func perFirstPage(check func(*Pass, *Page)) func(*Pass) {
+	return perIndexable(func(p *Pass, page *Page) {
+		if !isLaterPage(page.Record) {
+			check(p, page)
 		}
-		if width := uniseg.StringWidth(text); width < least {
-			p.Report(Fault{
-				Message: fmt.Sprintf("Its %s is only %s wide", l.name, textutil.Plural(width, "column")), Evidence: phrase.Quote(text),
-			})
-		} else if most > 0 && width > most {
-			p.Report(Fault{
-				Message:  fmt.Sprintf("Its %s is %s columns wide; about %d are shown", l.name, textutil.Number(width), most),
-				Evidence: phrase.Quote(text),
-			})
+	})
+}
+
+// titlesOf returns the titles that engines may choose among. One in the body is left over from a picture or a pasted page.
+func titlesOf(page *Page) []string {
+	titles := page.Details.Titles
+	if inHead := len(titles) - page.Details.BodyTitles; inHead > 0 && titles[0] != "" {
+		titles = titles[:inHead]
+	}
+	return rivals(titles)
+}
+
+// rivals returns the first of some texts, and those after it that say something else.
+func rivals(texts []string) (distinct []string) {
+	seen := map[string]bool{}
+	for i, text := range texts {
+		if i == 0 || text != "" && !seen[text] {
+			distinct = append(distinct, text)
 		}
+		seen[text] = true
+	}
+	return distinct
+}
+
+func isWider(text string, columns int) bool {
+	return len(text) > columns && uniseg.StringWidth(text) > columns // No character takes more columns than bytes.
+}
+
+func (l label) checkWide(p *Pass, page *Page, most int) {
+	if text := l.first(page.Record); isWider(text, most) {
+		p.Report(Fault{
+			Message:  fmt.Sprintf("Its %s is %s columns wide; about %d are shown", l.name, textutil.Number(uniseg.StringWidth(text)), most),
+			Evidence: phrase.Quote(text),
+		})
+	}
+}
+
+func checkShortTitle(p *Pass, page *Page) {
+	if page.Title == "" || isWider(page.Title, p.Thresholds.TitleMinColumns-1) || isHomepage(p, page.URL) && namesSite(page, page.Title) {
+		return
+	}
+	p.Report(Fault{
+		Message:  fmt.Sprintf("Its title is only %s wide", textutil.Plural(uniseg.StringWidth(page.Title), "column")),
+		Evidence: phrase.Quote(page.Title),
+	})
+}
+
+// lastTitlePart matches a title as all but its last part, and that part.
+var lastTitlePart = regexp.MustCompile(`^(.+) (?:[-–—|·•»/]|::) (.+)$`)
+
+func withoutSiteName(page *Page) string {
+	if parts := lastTitlePart.FindStringSubmatch(page.Title); parts != nil && namesSite(page, parts[2]) {
+		return parts[1]
+	}
+	return page.Title
+}
+
+// namesSite reports whether some words are, or hold, what a page's og:site_name or its host calls the site.
+func namesSite(page *Page, words string) bool {
+	const shortest = 4 // A label such as "com" or "www" names nothing.
+	squeeze := func(name string) string { return strings.ReplaceAll(textutil.Plain(name), " ", "") }
+	words = squeeze(words)
+	labels := strings.Split(urls.Hostname(page.URL), ".")
+	return slices.ContainsFunc(append(labels[:len(labels)-1], metaTag(page, "og:site_name")), func(name string) bool {
+		name = squeeze(name)
+		return name != "" && name == words ||
+			min(len(name), len(words)) >= shortest && (strings.Contains(words, name) || strings.Contains(name, words))
 	})
 }

@@ -15,10 +15,13 @@ import (
 var (
 	AuthorTags = []string{
 		"citation_author", "parsely-author", "sailthru.author", "author", "article:author", "og:author", "dc.creator", "dcterms.creator",
+		"citation_authors", "bepress_citation_author", "dc.creator.personalname", "dc.contributor.author", "eprints.creators_name", "byl",
 	}
 	PublishedTags = []string{
 		"article:published_time", "citation_publication_date", "citation_date", "parsely-pub-date", "sailthru.date",
 		"dcterms.issued", "dc.date.issued", "dcterms.created", "dcterms.date", "dc.date", "date",
+		"citation_online_date", "citation_cover_date", "citation_year", "bepress_citation_date", "dc.date.created", "dcterms.available",
+		"prism.publicationdate", "eprints.date", "og:published_time", "og:article:published_time", "pubdate", "publishdate", "publish_date",
 	}
 	ModifiedTags = []string{"article:modified_time", "og:updated_time", "dcterms.modified", "dc.date.modified"}
 )

@@ -69,6 +69,7 @@ func wordingFixtures() fixtures {
 			miss("by the host's name", onA(title(long+" | The Example Blog"))),
 			miss("by og:site_name", onA(title(long+" – Mill & Co"), head(property("og:site_name", "Mill & Co")))),
 			trip("by its subject", "69 columns", onA(title(long+" | Olive soaps"))),
+			trip("a headline that mentions the name", "columns wide", onA(title("Soap - The best example of what "+long))),
 			trip("without the name too", "75 columns", onA(title(long+" and more! | Example"))),
 		},
 		"title.short": {

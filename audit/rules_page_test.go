@@ -61,7 +61,7 @@ func markupFixtures() fixtures {
 			miss("a tracking pixel", onA(body(`<noscript><img height="1" width="1" src="https://other.test/tr?id=1"></noscript>`))),
 			trip("on two pages", "The image /logo.png has no alt",
 				pages([]string{"/a", "/b"}, body(`<img src="/logo.png" width=9 height=9>`))).at("/a", "/b").withCauses(1),
-			trip("loaded by a script", "An image without a URL", onA(body(`<img data-src="/logo.png" width=9 height=9>`))),
+			trip("loaded by a script", "The image /logo.png has no alt", onA(body(`<img data-src="/logo.png" width=9 height=9>`))),
 			miss("empty", onA(body(`<img src="/logo.png" alt="" width=9 height=9><img src="/rule.png" alt width=9 height=9>`))),
 			miss("a pixel in the head", onA(head(`<noscript><img src="https://stats.test/p" width=1 height=1></noscript>`))),
 		},

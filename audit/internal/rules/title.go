@@ -20,14 +20,7 @@ func titleRules() []Rule {
 	description := label{
 		"meta description", func(r *Record) string { return r.Description }, func(page *Page) []string { return rivals(page.Details.Descriptions) },
 	}
-	h1 := label{"h1", func(r *Record) string { return r.H1 }, func(page *Page) (texts []string) {
-		for _, heading := range page.Details.Headings {
-			if heading.Level == 1 {
-				texts = append(texts, heading.Text)
-			}
-		}
-		return texts
-	}}
+	h1 := label{name: "h1", first: func(r *Record) string { return r.H1 }}
 	return []Rule{{
 		ID: "title.missing", Severity: Error, Title: "Pages without a title", Local: true,
 		When:  "A page's title is absent or empty.",
@@ -89,16 +82,16 @@ func titleRules() []Rule {
 		Check: perFirstPage(func(p *Pass, page *Page) { description.checkWide(p, page, p.Thresholds.DescriptionMaxColumns) }),
 	}, {
 		ID: "h1.missing", Severity: Warning, Title: "Pages without an h1", Local: true,
-		When:  "A page's h1 is absent or empty.",
+		When:  "A page's h1 is absent or empty, and no element has the role of one.",
 		Why:   "The main heading tells readers, screen readers and engines what the page is about.",
 		Fix:   "Mark the page's main heading up as h1.",
-		Check: perFirstPage(h1.checkMissing),
+		Check: perFirstPage(checkH1Missing),
 	}, {
 		ID: "h1.multiple", Severity: Notice, Title: "Pages with several h1 headings", Local: true,
-		When:  "A page has more than one h1.",
+		When:  "A page shows h1 headings with different texts. Hidden ones, and those in dialogs, do not count.",
 		Why:   "It is unclear which one names the page.",
 		Fix:   "Keep one, and make the others h2.",
-		Check: perFirstPage(h1.checkMultiple),
+		Check: perFirstPage(checkH1Multiple),
 	}, {
 		ID: "h1.duplicate", Severity: Notice, Title: "Pages that share an h1",
 		When:  "Indexable pages have the same first h1, and are not copies, translations or later pages of one list.",
@@ -107,24 +100,10 @@ func titleRules() []Rule {
 		Check: withDuplicates(h1.checkShared), Pairwise: true,
 	}, {
 		ID: "heading.order", Severity: Notice, Title: "Skipped heading levels", Local: true,
-		When: "A heading is two or more levels below the one before it.",
-		Why:  "Screen readers and answer engines take the page's outline from its headings.",
-		Fix:  "Use the next level down, and set the size in CSS.",
-		Check: perIndexable(func(p *Pass, page *Page) {
-			headings := page.Details.Headings
-			for i := 1; i < len(headings); i++ {
-				if from, to := headings[i-1].Level, headings[i].Level; to > from+1 {
-					// A footer's heading follows a different one on each page.
-					message := fmt.Sprintf("Skips a level before an h%d", to)
-					p.Report(Fault{
-						Message:  message,
-						Evidence: fmt.Sprintf("it goes from h%d to h%d at the heading %s", from, to, phrase.Quote(headings[i].Text)),
-						Cause:    message,
-					})
-					return
-				}
-			}
-		}),
+		When:  "A heading is two or more levels below the one before it. Hidden and empty headings are passed over.",
+		Why:   "Screen readers and answer engines take the page's outline from its headings.",
+		Fix:   "Use the next level down, and set the size in CSS.",
+		Check: perFirstPage(checkHeadingOrder),
 	}}
 }
 
@@ -199,7 +178,7 @@ func isWider(text string, columns int) bool {
 }
 
 func (l label) checkWide(p *Pass, page *Page, most int) {
-	if text := l.first(page.Record); isWider(text, most) {
+	if text := strings.TrimSpace(l.first(page.Record)); isWider(text, most) {
 		p.Report(Fault{
 			Message:  fmt.Sprintf("Its %s is %s columns wide; about %d are shown", l.name, textutil.Number(uniseg.StringWidth(text)), most),
 			Evidence: phrase.Quote(text),
@@ -229,13 +208,15 @@ func withoutSiteName(page *Page) string {
 
 // namesSite reports whether some words are, or hold, what a page's og:site_name or its host calls the site.
 func namesSite(page *Page, words string) bool {
-	const shortest = 4 // A label such as "com" or "www" names nothing.
+	// A label such as "com" or "www" names nothing, and a headline may mention the name.
+	const shortest, mostWords = 4, 5
+	isBrief := textutil.Count(words) <= mostWords
 	squeeze := func(name string) string { return strings.ReplaceAll(textutil.Plain(name), " ", "") }
 	words = squeeze(words)
 	labels := strings.Split(urls.Hostname(page.URL), ".")
 	return slices.ContainsFunc(append(labels[:len(labels)-1], metaTag(page, "og:site_name")), func(name string) bool {
 		name = squeeze(name)
 		return name != "" && name == words ||
-			min(len(name), len(words)) >= shortest && (strings.Contains(words, name) || strings.Contains(name, words))
+			isBrief && min(len(name), len(words)) >= shortest && (strings.Contains(words, name) || strings.Contains(name, words))
 	})
 }

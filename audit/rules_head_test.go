@@ -98,6 +98,8 @@ func bylineFixtures() fixtures {
 		miss("a byline", under("<p>By Ann Lee</p><p>1 March 2026</p>")),
 		miss("a link to the author", under(`<p>March 1, 2026</p>`), onA(body(`<a rel="author" href="/b">Ann</a>`))),
 		trip("a date in a sentence", "states no date;", under("<p>By Ann Lee</p><p>We opened the shop on 1 March 2026 with friends.</p>")),
+		miss("a byline under a title that is no heading", onA(article, without(h1Part),
+			body(strings.Repeat("<p>Menu</p>", 40)+"<p>The page at /a</p><p>By Ann Lee, 1 March 2026</p>"))).also("h1.missing", "/a"),
 		miss("a manual", page("/docs/install", article)),
 		trip("a post about products", "no author or date", page("/blog/products/soap", article)).at("/blog/products/soap"),
 		miss("a type that the homepage has too", onA(article), page("/", article)),

@@ -17,6 +17,8 @@ const (
 	blocksBefore, blocksAfter = 3, 14
 	// A block of more bytes than maxLine is prose. A summary or a subtitle may come before the byline.
 	maxLine = 160
+	// A heading of no more bytes than fewestShared may be the site's name.
+	fewestShared = 12
 )
 
 // line is a short block.
@@ -84,7 +86,6 @@ func closingLines(page *layout.Page, title int) []line {
 
 // findTitle returns the index of the heading that the title element repeats most of, or else of the first h1, or -1.
 func findTitle(page *layout.Page, details *storage.Details) int {
-	const fewestShared = 12 // A shorter heading may be the site's name.
 	titles := textutil.Plain(strings.Join(slices.Concat(details.Titles, tagged(details, "og:title")), " "))
 	titles = textutil.Truncate(titles, 1000)
 	best, shared := -1, fewestShared

@@ -15,6 +15,12 @@ func Shown(page *layout.Page, details *storage.Details) (author, date bool) {
 		return link.Region != storage.RegionNav && link.Region != storage.RegionFooter && isProfile(link)
 	})
 	title := findTitle(page, details)
+	if title < 0 { // It may not be marked up as a heading.
+		title = slices.IndexFunc(page.Blocks, func(block layout.Block) bool {
+			text := page.TextOf(&block)
+			return len(text) > fewestShared && len(details.Titles) > 0 && strings.HasPrefix(details.Titles[0], text)
+		})
+	}
 	near := page.Blocks[max(0, title-blocksBefore):min(len(page.Blocks), title+1+2*blocksAfter)]
 	for _, line := range append(linesOf(&layout.Page{Text: page.Text}, near), linesOfByline(page, details)...) {
 		author = author || line.authors() != nil

@@ -63,11 +63,15 @@ func wordingFixtures() fixtures {
 	long := strings.Repeat("a", 55)
 	ogURL := func(url string) edit { return onA(head(property("og:url", url))) }
 	return fixtures{
-		"title.multiple":       {miss("the same twice, and an empty one", onA(head("<title>The page at /a</title><title></title>")))},
-		"description.multiple": {trip("an empty one first", "Has 2", onA(description(""), head(metaTag("description", "Soap"))))},
+		"title.multiple": {miss("the same twice, and an empty one", onA(head("<title>The page at /a</title><title></title>")))},
+		"description.multiple": {
+			miss("the same twice", onA(head(metaTag("description", "All about /a")))),
+			trip("an empty one first", "Has 2", onA(description(""), head(metaTag("description", "Soap")))),
+		},
 		"title.long": {
 			miss("by the host's name", onA(title(long+" | The Example Blog"))),
 			miss("by og:site_name", onA(title(long+" – Mill & Co"), head(property("og:site_name", "Mill & Co")))),
+			miss("by the homepage's title", onA(title(long+" – Mill Soap")), page("/", title("Mill Soap – Made by hand"))),
 			trip("by its subject", "69 columns", onA(title(long+" | Olive soaps"))),
 			trip("a headline that mentions the name", "columns wide", onA(title("Soap - The best example of what "+long))),
 			trip("without the name too", "75 columns", onA(title(long+" and more! | Example"))),
@@ -100,6 +104,7 @@ func bylineFixtures() fixtures {
 		trip("a date in a sentence", "states no date;", under("<p>By Ann Lee</p><p>We opened the shop on 1 March 2026 with friends.</p>")),
 		miss("a byline under a title that is no heading", onA(article, without(h1Part),
 			body(strings.Repeat("<p>Menu</p>", 40)+"<p>The page at /a</p><p>By Ann Lee, 1 March 2026</p>"))).also("h1.missing", "/a"),
+		miss("a page of selling points", onA(article, text(strings.Repeat("Fast, friendly and fairly priced<br>", 30)))),
 		miss("a manual", page("/docs/install", article)),
 		trip("a post about products", "no author or date", page("/blog/products/soap", article)).at("/blog/products/soap"),
 		miss("a type that the homepage has too", onA(article), page("/", article)),

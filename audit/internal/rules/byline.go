@@ -8,6 +8,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/parse/byline"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -28,7 +29,9 @@ func checkBylines(p *Pass, page *Page) {
 	}
 	author, date := byline.Shown(guessLayout(page), &page.Details)
 	if what := lacking(schema.Article{Author: stated.Author || author, Date: stated.Date || date}); what != "" {
-		p.Report(Fault{Message: "Is an article, but states no " + what, Cause: what})
+		p.Report(Fault{
+			Message: "Is an article, but states no " + what, Evidence: "not in its structured data, its tags or a byline by its title", Cause: what,
+		})
 	}
 }
 
@@ -43,12 +46,16 @@ func lacking(stated schema.Article) string {
 	return strings.Join(missing, " or ")
 }
 
-// isOpenGraphArticle reports whether a page has the og:type article. Where the homepage has it too, it takes a date as well.
+// isOpenGraphArticle reports whether a page has the og:type article, and more to show for it, since many a theme gives that to
+// every page: a date of publication, or else a post's URL or prose on a site whose homepage has another type.
 func isOpenGraphArticle(p *Pass, page *Page) bool {
 	type everyPageIs bool
 	saysSo := func(page *Page) bool { return metaTag(page, "og:type") == "article" }
 	if !saysSo(page) {
 		return false
+	}
+	if metaTag(page, byline.PublishedTags...) != "" {
+		return true
 	}
 	isTemplate := engine.Shared(p, func(p *Pass) everyPageIs {
 		home := p.Record(p.Home)
@@ -58,12 +65,24 @@ func isOpenGraphArticle(p *Pass, page *Page) bool {
 		_, details := p.Content(home.Page)
 		return everyPageIs(saysSo(&Page{Details: details}))
 	})
-	return !bool(isTemplate) || metaTag(page, byline.PublishedTags...) != ""
+	return !bool(isTemplate) && (isInSection(page, signedSection) || isProse(pagekind.MainText(page.Text, &page.Details)))
+}
+
+// isProse reports whether most of a text is in paragraphs, as that of a shop's or a service's page is not.
+func isProse(text string) bool {
+	const paragraphBytes = 200
+	inParagraphs := 0
+	for line := range strings.Lines(text) {
+		if len(line) >= paragraphBytes {
+			inParagraphs += len(line)
+		}
+	}
+	return 3*inParagraphs >= 2*len(text)
 }
 
 var (
 	// unsignedSection matches a host's first label or a folder under which pages are not signed, whatever their markup says.
-	unsignedSection = regexp.MustCompile(`^(?:docs?|documentation|reference|manuals?|api|wiki|help|support|forums?|threads?|` +
+	unsignedSection = regexp.MustCompile(`^(?:docs?|documentation|reference|glossary|manuals?|api|wiki|help|support|forums?|threads?|` +
 		`products?|shop|store|collections?|category|services?|solutions?|features?|pricing|about(?:-us)?|contact(?:-us)?|careers|legal)$`)
 	signedSection = regexp.MustCompile(`^(?:blogs?|news|articles?|posts?|stories)$`)
 )
@@ -73,9 +92,12 @@ func needsByline(p *Pass, page *Page) bool {
 	if isListing(page.Record) || isHomepage(p, page.URL) {
 		return false
 	}
+	return isInSection(page, signedSection) || !isInSection(page, unsignedSection)
+}
+
+func isInSection(page *Page, section *regexp.Regexp) bool {
 	label, _, _ := strings.Cut(urls.Hostname(page.URL), ".")
-	sections := append(strings.Split(strings.ToLower(urls.Path(page.URL)), "/"), label)
-	return slices.ContainsFunc(sections, signedSection.MatchString) || !slices.ContainsFunc(sections, unsignedSection.MatchString)
+	return section.MatchString(label) || slices.ContainsFunc(strings.Split(strings.ToLower(urls.Path(page.URL)), "/"), section.MatchString)
 }
 
 // guessLayout lays a page out by its lines, which is enough to find a byline and reads nothing more from the store.

@@ -46,7 +46,7 @@ func titleRules() []Rule {
 		Fix:  "Shorten it, or put what matters first.",
 		Check: perFirstPage(func(p *Pass, page *Page) {
 			// Results show the site's name by itself, so nothing is lost with it.
-			if most := p.Thresholds.TitleMaxColumns; isWider(page.Title, most) && isWider(withoutSiteName(page), most) {
+			if most := p.Thresholds.TitleMaxColumns; isWider(page.Title, most) && isWider(withoutSiteName(p, page), most) {
 				title.checkWide(p, page, most)
 			}
 		}),
@@ -199,8 +199,14 @@ func checkShortTitle(p *Pass, page *Page) {
 // lastTitlePart matches a title as all but its last part, and that part.
 var lastTitlePart = regexp.MustCompile(`^(.+) (?:[-–—|·•»/]|::) (.+)$`)
 
-func withoutSiteName(page *Page) string {
-	if parts := lastTitlePart.FindStringSubmatch(page.Title); parts != nil && namesSite(page, parts[2]) {
+// withoutSiteName returns a page's title without a last part that names the site, or that the homepage's has too.
+func withoutSiteName(p *Pass, page *Page) string {
+	parts := lastTitlePart.FindStringSubmatch(page.Title)
+	if parts == nil {
+		return page.Title
+	}
+	home := p.Record(p.Home)
+	if namesSite(page, parts[2]) || home.OK() && home != page.Record && strings.Contains(home.Title, parts[2]) {
 		return parts[1]
 	}
 	return page.Title

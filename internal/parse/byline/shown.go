@@ -14,15 +14,12 @@ func Shown(page *layout.Page, details *storage.Details) (author, date bool) {
 	author = slices.ContainsFunc(page.Links, func(link storage.Link) bool {
 		return link.Region != storage.RegionNav && link.Region != storage.RegionFooter && isProfile(link)
 	})
-	title := findTitle(page, details)
-	if title < 0 { // It may not be marked up as a heading.
-		title = slices.IndexFunc(page.Blocks, func(block layout.Block) bool {
-			text := page.TextOf(&block)
-			return len(text) > fewestShared && len(details.Titles) > 0 && strings.HasPrefix(details.Titles[0], text)
-		})
+	lines := linesOfByline(page, details)
+	for _, title := range possibleTitles(page, details) {
+		near := page.Blocks[max(0, title-blocksBefore):min(len(page.Blocks), title+1+2*blocksAfter)]
+		lines = append(lines, linesOf(&layout.Page{Text: page.Text}, near)...)
 	}
-	near := page.Blocks[max(0, title-blocksBefore):min(len(page.Blocks), title+1+2*blocksAfter)]
-	for _, line := range append(linesOf(&layout.Page{Text: page.Text}, near), linesOfByline(page, details)...) {
+	for _, line := range lines {
 		author = author || line.authors() != nil
 		date = date || writtenDate.MatchString(line.text) && !isSentence(line.text)
 	}
@@ -30,4 +27,19 @@ func Shown(page *layout.Page, details *storage.Details) (author, date bool) {
 		return strings.HasPrefix(strings.ToLower(h.Text), "about the author")
 	})
 	return author, date || !lastEdited(page).IsZero()
+}
+
+// possibleTitles returns the indexes of the first few blocks that are an h1, or that the title element starts with.
+func possibleTitles(page *layout.Page, details *storage.Details) (indexes []int) {
+	const most = 3
+	titles := slices.Concat(details.Titles, tagged(details, "og:title"))
+	for i := 0; i < len(page.Blocks) && len(indexes) < most; i++ {
+		block := &page.Blocks[i]
+		text := page.TextOf(block)
+		startsWith := func(title string) bool { return len(text) > fewestShared && strings.HasPrefix(title, text) }
+		if block.Kind == layout.Heading && block.Level == 1 || slices.ContainsFunc(titles[:min(len(titles), most)], startsWith) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }

@@ -29,9 +29,8 @@ func checkBylines(p *Pass, page *Page) {
 	}
 	author, date := byline.Shown(guessLayout(page), &page.Details)
 	if what := lacking(schema.Article{Author: stated.Author || author, Date: stated.Date || date}); what != "" {
-		p.Report(Fault{
-			Message: "Is an article, but states no " + what, Evidence: "not in its structured data, its tags or a byline by its title", Cause: what,
-		})
+		// A credit that is not found may still be somewhere in the text, so the message speaks only of the markup.
+		p.Report(Fault{Message: "Is an article, but its markup states no " + what, Cause: what})
 	}
 }
 

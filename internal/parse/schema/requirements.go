@@ -165,6 +165,9 @@ func (it item) question() {
 func (it item) breadcrumbs() {
 	it.require("itemListElement")
 	crumbs := it.Nodes("itemListElement")
+	if len(crumbs) == 1 {
+		return
+	}
 	position := func(n *Node) int {
 		text := n.Text("position")
 		number, _ := strconv.Atoi(text[:min(len(text), 9)])

@@ -22,8 +22,9 @@ func TestOnlyWhatStandsBetweenAnItemAndItsRichResultIsAGap(t *testing.T) {
 		{"another product", `[{'@type':'Product','name':'Cap'},` + hat + `]`, 1},
 		{"two with one faulty offer", `[{'@type':'Product','name':'Hat','offers':{'@id':'o','url':'/'}},
 			{'@type':'Product','name':'Hat','offers':{'@id':'o'}}]`, 1},
-		{"a second trail", `[{'@type':'BreadcrumbList','itemListElement':{'position':1}},
-			{'@type':'BreadcrumbList','itemListElement':{'position':1,'name':'Home'}}]`, 0},
+		{"a trail of one", `{'@type':'BreadcrumbList','itemListElement':{'name':'Home'}}`, 0},
+		{"a second trail", `[{'@type':'BreadcrumbList','itemListElement':[{'position':1},{'position':2}]},
+			{'@type':'BreadcrumbList','itemListElement':[{'position':1,'name':'Home','item':'/'},{'position':2,'name':'Hats'}]}]`, 0},
 	} {
 		if gaps := read(t, test.blocks).Gaps(); len(gaps) != test.gaps {
 			t.Errorf("%s: got %v, want %d gaps", test.name, gaps, test.gaps)

@@ -135,7 +135,7 @@ func TestDetails(t *testing.T) {
 			html: `<head><title></title><div></div><svg><title>Cart</title></svg>` +
 				`<title>Shop</title><link rel=canonical href="" media=print></head>`,
 			want: storage.Details{
-				Titles: []string{"", "Shop"}, HeadClosedBy: "div", OutsideHead: []string{"title", "canonical"},
+				Titles: []string{"", "Shop"}, BodyTitles: 1, HeadClosedBy: "div", OutsideHead: []string{"title", "canonical"},
 				Relations: []storage.Relation{{Rel: "canonical", Qualified: true, Source: body}},
 			},
 		},

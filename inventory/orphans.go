@@ -18,6 +18,7 @@ const (
 	DiscoverySitemap   Discovery = "sitemap"
 	DiscoveryURLList   Discovery = "url_list"  // the crawl was given it
 	DiscoveryLink      Discovery = "link"      // on a page that is cut off too
+	DiscoveryUtility   Discovery = "utility"   // a link on a utility page that search engines do not follow
 	DiscoveryRedirect  Discovery = "redirect"  // from a URL that is itself no link's target
 	DiscoveryReference Discovery = "reference" // another page's canonical, hreflang, next or prev
 )
@@ -65,7 +66,10 @@ func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl, options
 	if report.Certain {
 		report.Caveat = assess.UnreadLinks(&crawl.Crawl)
 	}
-	foundBy := s.discoveries()
+	foundBy, err := s.discoveries(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, page := range s.Content {
 		list := &report.Unreachable
 		switch {
@@ -84,7 +88,7 @@ func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl, options
 	return report, nil
 }
 
-func (s *cachedCrawl) discoveries() func(page *model.Row) Discovery {
+func (s *cachedCrawl) discoveries(ctx context.Context) (func(page *model.Row) Discovery, error) {
 	options, _ := storeio.Options[sitewalk.Options](&s.Crawl.Crawl) // A record without them had the defaults.
 	redirected := map[*model.Row]bool{}
 	for _, row := range s.Rows {
@@ -92,6 +96,12 @@ func (s *cachedCrawl) discoveries() func(page *model.Row) Discovery {
 			redirected[row.Final] = true
 		}
 	}
+	onUtilityPage := map[*model.Row]bool{}
+	err := s.Visit(ctx, model.Filter(s.Pages, (*model.Row).Utility), model.Links, func(_ int, page *model.Content) {
+		for _, link := range page.Links {
+			onUtilityPage[s.Landing(link.URL)] = true
+		}
+	})
 	return func(page *model.Row) Discovery {
 		switch graph := page.Graph; {
 		case graph.InSitemap:
@@ -100,9 +110,11 @@ func (s *cachedCrawl) discoveries() func(page *model.Row) Discovery {
 			return DiscoveryURLList
 		case graph.Inbound > 0:
 			return DiscoveryLink
+		case onUtilityPage[page]:
+			return DiscoveryUtility
 		case redirected[page]:
 			return DiscoveryRedirect
 		}
 		return DiscoveryReference
-	}
+	}, err
 }

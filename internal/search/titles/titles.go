@@ -52,12 +52,22 @@ func breakAt(title string, at int) int {
 		return size
 	case r == ')' && !strings.HasSuffix(before, "(") && (len(rest) == size || startsWithSpace(rest[size:])):
 		return size
+	case (r == '[' || r == ']') && at >= closingBracket(title):
+		return size
 	case r == ':' && !strings.HasSuffix(before, ":"):
 		return signsBeforeSpace(rest, ":")
 	case strings.ContainsRune(dashes, r) && endsInSpace(before):
 		return signsBeforeSpace(rest, dashes)
 	}
 	return 0
+}
+
+// closingBracket returns where the bracketed words that end a title begin, as in "Page [Site]", or else the title's length.
+func closingBracket(title string) int {
+	if at := strings.LastIndex(title, " ["); at > 0 && strings.HasSuffix(title, "]") {
+		return at + 1
+	}
+	return len(title)
 }
 
 func signsBeforeSpace(text, signs string) int {
@@ -130,7 +140,7 @@ func cuts(title string) iter.Seq2[string, string] {
 			if last > 0 && !yield(title[:last], title[start:]) {
 				return
 			}
-			last = len(title) - len(strings.TrimLeft(title[end:], ")）】"))
+			last = len(title) - len(strings.TrimLeft(title[end:], ")）】]"))
 		}
 	}
 }

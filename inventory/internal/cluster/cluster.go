@@ -60,7 +60,7 @@ func (r *Result) Related(a, b int) bool {
 // centred subtracts the mean vector. General texts lie close to it, and would form one large group with no
 // subject. A small set is left alone, since its mean may be its subject.
 func centred(vectors [][]float32) [][]float32 {
-	const fewest = 100
+	const fewest = 60
 	if len(vectors) < fewest {
 		return vectors
 	}
@@ -94,7 +94,7 @@ func Find(ctx context.Context, in Input) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	groups := s.refine(s.reassign(s.merge(communities)))
+	groups := s.adopt(s.refine(s.reassign(s.merge(communities))))
 	slices.SortStableFunc(groups, func(a, b []int) int { return len(b) - len(a) })
 	result := &Result{GroupOf: groupOf(len(in.Vectors), groups), space: s}
 	for _, items := range groups {

@@ -191,6 +191,25 @@ func (s *space) refine(groups [][]int) [][]int {
 	return slices.DeleteFunc(refined, func(items []int) bool { return len(items) < max(s.MinSize, 2) })
 }
 
+// adopt gives a group the items that are in none, if they adjoin a member that refers to them and mostly to that group. So
+// the sections of a chapter stay with it, though they are too unlike the rest to be placed by their words.
+func (s *space) adopt(groups [][]int) [][]int {
+	of := groupOf(len(s.Vectors), groups)
+	for parent, items := range s.Refers {
+		group, count := mostReferred(items, of, len(groups))
+		if s.Adjoins == nil || group != of[parent] || 2*count <= len(items) {
+			continue
+		}
+		for _, item := range items {
+			if of[item] < 0 && slices.Contains(s.Adjoins[item], parent) {
+				of[item] = group
+				groups[group] = append(groups[group], item)
+			}
+		}
+	}
+	return groups
+}
+
 func mostReferred(items, groupOf []int, groups int) (group, count int) {
 	counts := make([]int, groups)
 	for _, item := range items {

@@ -4,15 +4,10 @@ package topics
 import (
 	"cmp"
 	"context"
-	"maps"
 	"math"
-	"path"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/cluster"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
@@ -57,8 +52,12 @@ func Cluster(ctx context.Context, source *vectors.Source, pages []*model.Row, mo
 	}
 	c := &Clustering{Snapshot: source.Snapshot}
 	c.findMenu(table, pages)
+	stubs, err := findStubs(ctx, source.Snapshot, table, pages)
+	if err != nil {
+		return nil, err
+	}
 	c.Items = model.Filter(pages, func(page *model.Row) bool {
-		return space.Vector(page) != nil && (!c.inMenu[page.PageID] || !hasUtilityName(page))
+		return space.Vector(page) != nil && !stubs[page] && (!c.inMenu[page.PageID] || !hasUtilityName(page))
 	})
 	points := lists.Map(c.Items, space.Vector)
 	c.readLinks(table)
@@ -185,56 +184,6 @@ func (c *Clustering) chooseHub(group cluster.Group) int {
 		}
 	}
 	return hub
-}
-
-// Max is the most topics that a map has.
-const Max = 30
-
-// Language is the pages in one language. Each is clustered alone, as pages are otherwise more alike by their
-// language than by their subject.
-type Language struct {
-	Code  string
-	Pages []*model.Row
-}
-
-// Languages sorts the indexable pages by language, the main one first and then the largest. A page that
-// declares none is taken to be in the main one. Archives and later pages are left out: they repeat pages on any subject.
-func Languages(s *snapshot.Snapshot) (languages []Language) {
-	originals := model.Filter(s.Content, func(page *model.Row) bool {
-		return page.Indexable && !page.IsListPage() && s.Original(page) == page
-	})
-	pages := lists.GroupBy(originals, func(page *model.Row) string { return model.PrimaryLanguage(page.Language) })
-	for _, code := range slices.Sorted(maps.Keys(pages)) {
-		if code != "" {
-			languages = append(languages, Language{code, pages[code]})
-		}
-	}
-	if languages == nil {
-		return []Language{{Pages: pages[""]}}
-	}
-	slices.SortStableFunc(languages, func(a, b Language) int { return len(b.Pages) - len(a.Pages) })
-	// The homepage's language is the main one, unless it has few pages.
-	at := slices.IndexFunc(languages, func(l Language) bool { return l.Code == model.PrimaryLanguage(s.HomeLanguage()) })
-	if at > 0 && 2*len(languages[at].Pages) >= len(languages[0].Pages) {
-		languages = slices.Concat(languages[at:at+1], languages[:at], languages[at+1:])
-	}
-	languages[0].Pages = model.Unique(append(languages[0].Pages, pages[""]...))
-	return languages
-}
-
-// MaxTopics is how many a language's pages may be sorted into, were it the only one.
-func (l Language) MaxTopics() int { return min(int(math.Sqrt(float64(len(l.Pages))))+2, Max) }
-
-// utilityName is the last part of the URL of a page that any site has, whatever its subject.
-var utilityName = regexp.MustCompile(
-	`^(?:(?:privacy|returns?|refunds?|shipping|delivery|legal|accessibility)[-_]?(?:policy|notice|statement)|` +
-		`cookies?[-_]?(?:policy|notice)|terms(?:[-_].*(?:conditions|use|service))?|(?:about|contact)(?:[-_]?us)?|` +
-		`privacy|returns|legal|disclaimer|imprint|site-?map|log-?in|sign-?in|(?:my-)?account|cart|basket|checkout|` +
-		`impressum|datenschutz|agb|kontakt|mentions-legales|cgv|aviso-legal|contacto)$`)
-
-func hasUtilityName(page *model.Row) bool {
-	name := path.Base(urls.Path(page.URL))
-	return utilityName.MatchString(strings.ToLower(strings.TrimSuffix(name, path.Ext(name))))
 }
 
 // findMenu notes the pages that most of some pages link to outside their content.

@@ -8,6 +8,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/search/titles"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/cluster"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/keyphrase"
 )
@@ -46,8 +47,13 @@ func (c *Clustering) Names(ctx context.Context) ([]keyphrase.Name, error) {
 	return keyphrase.Names(ctx, n.groups, n.site)
 }
 
+// title returns a page's own. If that is only its address, as in "guides:first_steps", it returns the words of the last part.
 func (n *namer) title(page *model.Row) string {
-	return cmp.Or(n.site.Own(page.Title), n.site.Own(page.H1))
+	title := cmp.Or(n.site.Own(page.Title), n.site.Own(page.H1))
+	if at := strings.LastIndexAny(title, ":/"); at > 0 && strings.HasSuffix(urls.Unescape(page.URL), title) {
+		return cmp.Or(strings.ReplaceAll(title[at+1:], "_", " "), title)
+	}
+	return title
 }
 
 func (n *namer) addGroup(ctx context.Context, members []cluster.Member, hub int) error {

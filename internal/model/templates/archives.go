@@ -3,6 +3,9 @@ package templates
 import (
 	"context"
 	"slices"
+
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 const (
@@ -118,22 +121,24 @@ func (s *survey) isBareIndex(p *page) bool {
 // guessEntries stands in for the skeletons that minimal retention and earlier releases did not keep. It trusts only
 // a URL that plainly names a list, or numbers a page of the homepage's.
 func (s *survey) guessEntries(ctx context.Context) error {
-	for _, p := range s.pages {
+	named := s.rows(func(p *page) bool {
 		_, depth := p.term()
-		isNamed := p.listWord() != "" && depth <= 1 || p.first != nil && p.first.isHome
-		if p.Page.Skeleton != nil || !isNamed {
-			continue
-		}
-		links, err := s.site.LinkTable(ctx)
+		return p.Page.Skeleton == nil && (p.listWord() != "" && depth <= 1 || p.first != nil && p.first.isHome)
+	})
+	for content, err := range s.site.Read(ctx, named, model.Links) {
 		if err != nil {
 			return err
 		}
-		for _, target := range links.ContentTargets(p.Row) {
-			if entry := s.byRow[target]; entry != nil && entry.listWord() == "" && entry.first == nil && !entry.isHome {
-				p.Rows++
-				p.Listed += len(entry.URL)
+		entries := map[*page]bool{}
+		for _, link := range content.Links {
+			entry := s.landing(link.URL)
+			isInContent := link.Region == "" || link.Region == storage.RegionMain
+			if isInContent && entry != nil && entry.listWord() == "" && entry.first == nil && !entry.isHome {
+				entries[entry] = true
 			}
 		}
+		p := s.byRow[content.Row]
+		p.Rows, p.Listed = len(entries), len(entries) // With no prose known, any length makes it mostly a list.
 	}
 	return nil
 }

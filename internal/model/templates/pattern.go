@@ -11,19 +11,15 @@ import (
 
 var yearAndMonth = regexp.MustCompile(`/(19|20)\d\d/[01]?\d(/|$)`)
 
-// patternOf returns what the paths and queries of some pages begin and end with, and a star for the rest. It leaves out
-// later pages of lists, unless there are no others.
+// patternOf returns what the paths and queries of some pages begin and end with, and a star for the rest.
 func patternOf(pages []*page) string {
-	hasFirsts := slices.ContainsFunc(pages, func(p *page) bool { return p.first == nil })
 	var all []string
 	for _, p := range pages {
 		uri := urls.RequestURI(p.URL)
 		if p.isDate || p.isDated {
 			uri = yearAndMonth.ReplaceAllString(uri, "/{year}/{month}$2")
 		}
-		if p.first == nil || !hasFirsts {
-			all = append(all, uri)
-		}
+		all = append(all, uri)
 	}
 	prefix := all[0]
 	for _, uri := range all {

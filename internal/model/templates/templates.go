@@ -70,22 +70,29 @@ func newSurvey(crawl *storage.Crawl, site *model.Site) *survey {
 // landing returns the page that a URL has or redirects to, or nil.
 func (s *survey) landing(url string) *page { return s.byRow[s.site.Landing(url)] }
 
+// rows returns those of the pages that pass a test.
+func (s *survey) rows(keep func(*page) bool) []*model.Row {
+	return model.Filter(s.site.Pages, func(row *model.Row) bool { return s.byRow[row] != nil && keep(s.byRow[row]) })
+}
+
 func (s *survey) templates() (found []storage.Template) {
 	for name, pages := range groupBy(s.pages, func(p *page) string { return p.Graph.Template }) {
+		typical := typicalOf(pages)
+		example := typical[(len(typical)-1)/2]
 		found = append(found, storage.Template{
-			Name: name, Pattern: patternOf(pages), Archive: pages[0].Graph.Archive, Pages: len(pages), Example: exampleOf(pages).URL,
+			Name: name, Pattern: patternOf(typical), Archive: example.Graph.Archive, Pages: len(pages), Example: example.URL,
 		})
 	}
 	slices.SortFunc(found, func(a, b storage.Template) int { return cmp.Or(b.Pages-a.Pages, cmp.Compare(a.Name, b.Name)) })
 	return found
 }
 
-// exampleOf returns the middle one of the pages that are indexable and no later pages of a list, if there are any.
-func exampleOf(pages []*page) *page {
-	if plain := filter(pages, func(p *page) bool { return p.Indexable && p.first == nil }); len(plain) > 0 {
-		pages = plain
+// typicalOf returns the pages that are indexable and no later pages of a list, or all of them if none is.
+func typicalOf(pages []*page) []*page {
+	if typical := filter(pages, func(p *page) bool { return p.Indexable && p.first == nil }); len(typical) > 0 {
+		return typical
 	}
-	return pages[(len(pages)-1)/2]
+	return pages
 }
 
 func filter(pages []*page, keep func(*page) bool) []*page {

@@ -11,19 +11,21 @@ import (
 // Layout returns the page's text and its layout, with the main content marked as the page alone shows it. The first call
 // works that out. The document must be one that was read, and not yet released.
 func (d *Document) Layout() *layout.Page {
-	d.layoutOnce.Do(func() {
-		shape := d.Shape()
-		classify.Mark(shape)
-		d.layout = &shape.Page
-	})
+	d.layoutOnce.Do(func() { d.mark(d.Shape()) })
 	return d.layout
 }
 
-// Marked returns the page's shape, with the main content marked as in its layout.
+// Marked returns the page's shape, with the main content marked as in its layout. If it is called first, it makes that too.
 func (d *Document) Marked() *classify.Page {
 	shape := d.Shape()
-	shape.Page = *d.Layout()
+	d.layoutOnce.Do(func() { d.mark(shape) })
+	shape.Page = *d.layout
 	return shape
+}
+
+func (d *Document) mark(shape *classify.Page) {
+	classify.Mark(shape)
+	d.layout = &shape.Page
 }
 
 // Shape returns what the main content is told from.

@@ -99,8 +99,9 @@ func (v *Visitor) keepContent(record *Record, doc *parse.Document) {
 		page.VisibleHash = excerpt.VisibleHash(page, doc.Text, doc.Links, &doc.Details)
 		doc = reduceContent(doc)
 	} else {
-		laidOut = doc.Layout().Layout
-		page.Skeleton = skeleton.Read(doc.Marked(), doc.Details.Meta)
+		marked := doc.Marked()
+		laidOut = marked.Layout
+		page.Skeleton = skeleton.Read(marked, doc.Details.Meta)
 	}
 	if v.MaxText >= 0 && len(doc.Text) > v.MaxText {
 		cutText(doc, v.MaxText)

@@ -7,9 +7,16 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
+// familiesOf returns a crawl's families. One that failed has no summary.
+func familiesOf(crawl *storage.Crawl) []storage.Family {
+	if crawl.Summary == nil {
+		return nil
+	}
+	return crawl.Summary.Families
+}
+
 func skippedUtility(crawl *storage.Crawl) bool {
-	skipped := func(family storage.Family) bool { return family.Skipped > 0 }
-	return crawl.Summary != nil && slices.ContainsFunc(crawl.Summary.Families, skipped)
+	return slices.ContainsFunc(familiesOf(crawl), func(family storage.Family) bool { return family.Skipped > 0 })
 }
 
 // whyUtility returns how a site's utility URLs keep a rule from judging a finding that was made under some conditions, or "".

@@ -54,7 +54,7 @@ func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options Rec
 	} else if r.last != nil {
 		r.options.Thresholds = r.last.Options.Thresholds
 	}
-	if crawl.Summary.Families != nil {
+	if familiesOf(&crawl.Crawl) != nil {
 		if r.whole, err = engine.Open(ctx, a.store, crawl, nil, r.options.Thresholds); err != nil {
 			return nil, err
 		}

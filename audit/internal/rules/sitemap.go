@@ -32,7 +32,8 @@ const (
 func sitemapRules() []Rule {
 	return []Rule{{
 		ID: "sitemap.missing", Severity: Warning, Title: "No sitemap, or none in robots.txt", Minimal: true,
-		When:  "The site has no sitemap or an empty one, or its robots.txt does not name it.",
+		When: "The site has no sitemap or an empty one, or its robots.txt does not name it. " +
+			"One in the start page's folder need not be named.",
 		Why:   "Engines find new and changed pages later, and unlinked ones never.",
 		Fix:   "Publish a sitemap, and name it in a Sitemap line of robots.txt.",
 		Check: given(needsSitemaps, checkSitemapMissing),
@@ -94,13 +95,17 @@ func sitemapRules() []Rule {
 		Fix:   "Add it, or mark it noindex if it is not worth finding.",
 		Check: given(needsSitemaps, given(needsAllSitemaps, withDuplicates(checkAbsentPages))),
 	}, {
-		ID: "sitemap.out-of-scope", Severity: Warning, Title: "Sitemap entries for another host", Minimal: true,
-		When: "A sitemap lists URLs with another scheme, host or port than its own or that of the robots.txt that names it.",
-		Why:  "Engines ignore those entries. It is often a staging address that went live.",
-		Fix:  "Correct the site's address where the sitemap is generated.",
+		ID: "sitemap.out-of-scope", Severity: Warning, Title: "Sitemap entries for another host or folder", Minimal: true,
+		When: "A sitemap lists URLs with another scheme, host or port than its own or that of the robots.txt that names it. " +
+			"One in a folder, if nothing names it, may list only that folder.",
+		Why: "Engines ignore those entries. It is often a staging address that went live.",
+		Fix: "Correct the site's address where the sitemap is generated.",
 		Check: perSitemap(func(p *Pass, file *storage.SitemapFile) {
 			report := func(url, origin, evidence string) {
 				message := "A sitemap of " + file.Origin + " lists URLs on " + origin
+				if folder := sitemaps.Folder(file); folder != "" && origin == urls.Origin(folder) {
+					message = "A sitemap lists URLs outside its folder, " + short(p, folder) + ", and robots.txt does not name it"
+				}
 				p.Report(Fault{URL: url, Message: message, Evidence: evidence, Subject: origin, Cause: origin})
 			}
 			for origin, foreign := range engine.Shared(p, readSitemaps).foreign[file] {
@@ -165,10 +170,12 @@ func checkSitemapMissing(p *Pass) {
 		return
 	}
 	listsPages := slices.ContainsFunc(p.Crawl().Sitemaps, func(file storage.SitemapFile) bool { return file.URLs > 0 })
+	// Whoever has a site in a folder seldom has a say in robots.txt.
+	isInFolder := func(file storage.SitemapFile) bool { return sitemaps.Folder(&file) != "" && !sitemaps.IsAbsent(&file) }
 	switch file := &p.Crawl().Sitemaps[i]; {
 	case !sitemaps.IsAbsent(file) && sitemaps.AllRead(p.Crawl()) && !listsPages:
 		p.Report(Fault{URL: robots.URL, Message: "The sitemap lists no page", Evidence: short(p, file.URL)})
-	case len(robots.Sitemaps) > 0:
+	case len(robots.Sitemaps) > 0 || slices.ContainsFunc(p.Crawl().Sitemaps, isInFolder):
 	case isUnreachable(robots.RobotsFile):
 		p.Unknown("robots.txt could not be read")
 	case sitemaps.IsAbsent(file):
@@ -195,7 +202,7 @@ func checkAbsentPages(p *Pass, d *duplicates) {
 			continue
 		}
 		// Where a sitemap lists nothing of its own origin, that is the fault.
-		if origins[urls.Origin(r.URL)] && (!r.Graph.Archive || templates[r.Graph.Template]) {
+		if origins[urls.Origin(r.URL)] && (!r.Graph.Archive || templates[r.Graph.Template]) && sitemaps.Answerable(p.Crawl(), r.URL) {
 			p.Report(Fault{URL: r.URL, Message: "Is indexable, but in no sitemap", Evidence: linkedFrom(p, r)})
 		}
 	}
@@ -291,8 +298,11 @@ func readSitemaps(p *Pass) *sitemapFacts {
 
 const day = 24 * time.Hour
 
-// mayList reports whether a URL is on a sitemap's own origin, or on that whose robots.txt names it.
+// mayList reports whether a URL is on a sitemap's own origin and in any folder that confines it, or on that whose robots.txt names it.
 func mayList(file *storage.SitemapFile, url string) bool {
+	if folder := sitemaps.Folder(file); folder != "" {
+		return sitemaps.InFolder(url, folder)
+	}
 	origin := urls.Origin(url)
 	return origin == file.Origin || origin == urls.Origin(file.URL) || file.FinalURL != "" && origin == urls.Origin(file.FinalURL)
 }

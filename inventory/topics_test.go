@@ -195,15 +195,16 @@ func TestTopicsHaveLabelsThoughACrawlKeptNoTitles(t *testing.T) {
 
 func TestWhatSmallSitesHaveBesidesTheirSubjects(t *testing.T) {
 	const boots = "<p>leather laces soles ankle tread "
+	const previous = `<a href="/boots">Previous</a> `
 	for name, test := range map[string]struct {
 		change func(*topicSite)
 		want   string
 	}{
 		"a later page of a list links for the first": {func(s *topicSite) {
-			s.add("/boots/page/2", "en", "boots, page 2", boots+`<a href="/boots/2">green</a> <a href="/boots/3">blue</a>`)
+			s.add("/boots/page/2", "en", "boots, page 2", boots+previous+`<a href="/boots/2">green</a> <a href="/boots/3">blue</a>`)
 		}, "3 en boots: 4 pages, hub /boots, {strong 1 1 0}"},
 		"so does one with a query": {func(s *topicSite) {
-			s.add("/boots?page=2", "en", "boots, page 2", boots+`<a href="/boots/2">green</a>`)
+			s.add("/boots?page=2", "en", "boots, page 2", boots+previous+`<a href="/boots/2">green</a>`)
 		}, "3 en boots: 4 pages, hub /boots, {fair 0.66 0.66 1} /boots/3"},
 		"a page in the menu is not unlinked": {
 			func(s *topicSite) { s.menu = append(s.menu, "/boots/2") }, "3 en boots: 4 pages, hub /boots, {fair 0.66 0.33 1} /boots/3",

@@ -39,7 +39,7 @@ type Crawl struct {
 	Incomplete []Reason `json:"incomplete,omitempty"`
 	// Hidden lists, likewise, why it left URLs on the site unread by design:
 	// [ReasonRobots], [ReasonExcluded] or a trap. Those do not make it incomplete, but
-	// what they link to is unknown.
+	// what they link to is unknown. Patterns that left out only utility URLs hide nothing.
 	Hidden []Reason `json:"hidden,omitempty"`
 	// Error is why a crawl failed.
 	Error    string        `json:"error,omitempty"`

@@ -44,7 +44,7 @@ type Summary struct {
 	Phone   BusinessDetail `json:"phone"`
 	Hours   BusinessDetail `json:"hours"`
 
-	// Pages are the site's URLs in order, without redirects and files that are not HTML.
+	// Pages are the site's URLs in order, without redirects, utility URLs and files that are not HTML.
 	Pages []Findability `json:"pages"`
 }
 

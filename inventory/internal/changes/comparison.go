@@ -94,6 +94,8 @@ type Comparison struct {
 
 	// differences names the options that differ.
 	differences []string
+	// isUtility reports whether a URL was left out of both crawls as a utility URL.
+	isUtility func(url string) bool
 }
 
 // Compare pairs the pages of two crawls, by their URLs and then by their content.
@@ -131,6 +133,9 @@ func Compare(ctx context.Context, before, after *snapshot.Snapshot) (*Comparison
 
 func (c *Comparison) leaveOutUtility() {
 	before, after := c.Before.Snapshot, c.After.Snapshot
+	c.isUtility = func(url string) bool {
+		return (before.Row(url).Utility() || after.Row(url).Utility()) && c.Before.Row(url) == nil && c.After.Row(url) == nil
+	}
 	c.Before.Snapshot = before.ForComparing(after)
 	c.After.Snapshot = after.ForComparing(before)
 	countedUtility := func(whole, part *snapshot.Snapshot) bool { return len(part.Pages) < len(whole.Pages) && !whole.HasUtility() }

@@ -75,7 +75,7 @@ func (l *LinkDiff) keptByBoth(links []storage.Link) []*storage.Link {
 			}
 			seen[link.URL] = true
 		}
-		if link.URL != "" {
+		if link.URL != "" && !l.isUtility(link.URL) {
 			kept = append(kept, link)
 		}
 	}

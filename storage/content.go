@@ -77,7 +77,7 @@ type Details struct {
 	// BodyTitles is how many of the Titles, the last ones, are in the body.
 	BodyTitles int       `json:"body_titles,omitempty"`
 	Headings   []Heading `json:"headings,omitempty"`
-	// HiddenHeadings are the indexes of the Headings that are hidden as a [Link] can be, in order.
+	// HiddenHeadings are the indexes of the Headings that are hidden as a [Link] can be, or whose role is presentation, in order.
 	HiddenHeadings []int         `json:"hidden_headings,omitempty"`
 	RoleHeadings   []RoleHeading `json:"role_headings,omitempty"`
 	// HiddenText has the parts of the page's text that are hidden in that way, in order.

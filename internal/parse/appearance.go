@@ -30,6 +30,8 @@ func parseStyle(declarations []byte) (style inlineStyle) {
 			style.hides = true
 		case is(name, "position") && (is(value, "absolute") || is(value, "fixed")), is(name, "aspect-ratio") && !is(value, "auto"):
 			style.keepsRoom = true
+		case (is(name, "padding-bottom") || is(name, "padding-top")) && bytes.HasSuffix(value, []byte("%")):
+			style.keepsRoom = true // The older way to set an aspect ratio.
 		case is(name, "width") && isLength(value):
 			style.width = value
 		case is(name, "height") && isLength(value):
@@ -98,4 +100,10 @@ func (p *parser) addHiddenText(content textRange) {
 	if content.channel == visible && content.end > content.start && len(p.doc.Details.HiddenText) < maxListed {
 		p.doc.Details.HiddenText = append(p.doc.Details.HiddenText, storage.Span{Start: content.start, End: content.end})
 	}
+}
+
+// isPresentational reports whether the role of the element being read takes away what its tag means.
+func (p *parser) isPresentational() bool {
+	role := p.attrs.trimmed("role")
+	return is(role, "presentation") || is(role, "none")
 }

@@ -41,7 +41,7 @@ func (p *parser) readElement(open *element, name []byte) {
 			open.heading = len(p.headings)
 			p.headings = append(p.headings, pendingHeading{level: headingLevel(open.tag), label: p.attrs.get("aria-label")})
 			p.headingOpen = true
-			if p.unseen {
+			if p.unseen || p.isPresentational() {
 				details.HiddenHeadings = append(details.HiddenHeadings, open.heading)
 			}
 		}

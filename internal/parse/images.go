@@ -80,8 +80,7 @@ func (p *parser) isPixel() bool {
 
 // needsNoAlt reports whether the img is marked as decoration, or has a name from elsewhere.
 func (p *parser) needsNoAlt() bool {
-	role := p.attrs.trimmed("role")
-	return p.looks.ariaHidden || is(role, "presentation") || is(role, "none") ||
+	return p.looks.ariaHidden || p.isPresentational() ||
 		len(p.attrs.trimmed("aria-label"))+len(p.attrs.trimmed("aria-labelledby"))+len(p.attrs.trimmed("title")) > 0
 }
 
@@ -108,6 +107,7 @@ func (p *parser) keepsRoom() bool {
 // One that makes an image fill its frame shows that the frame has a size.
 func hasSizingClass(classes []byte, isImage bool) bool {
 	for class := range bytes.FieldsSeq(classes) {
+		class = bytes.TrimPrefix(class, []byte("tw-")) // The usual prefix, where a site sets one.
 		switch name, value, _ := bytes.Cut(class, []byte("-")); string(name) {
 		case "h", "size":
 			if len(value) > 0 && (value[0] == '[' || isLength(value)) || isImage && string(class) == "h-full" {

@@ -76,7 +76,7 @@ func isUtility(page storage.Page) bool { return page.Graph.Family != "" }
 
 func isUnread(page storage.Page) bool { return page.Outcome == storage.OutcomeSkipped }
 
-// wantExactExcludes checks that each family's expression matches its URLs, and none that is not a utility URL.
+// wantExactExcludes checks that each family's expression matches its URLs, and no working URL that is not a utility URL.
 func (w *world) wantExactExcludes(crawl *archive.Crawl) {
 	w.Helper()
 	for _, family := range crawl.Summary.Families {
@@ -85,7 +85,9 @@ func (w *world) wantExactExcludes(crawl *archive.Crawl) {
 		equal(w.T, "the size of "+family.Pattern, family.Read+family.Skipped, len(members))
 		missed := slices.DeleteFunc(members, func(url string) bool { return exclude.MatchString(origin + url) })
 		equal(w.T, "what "+family.Exclude+" misses", missed, nil)
-		wrong := w.where(crawl, func(page storage.Page) bool { return !isUtility(page) && exclude.MatchString(page.URL) })
+		wrong := w.where(crawl, func(page storage.Page) bool {
+			return !isUtility(page) && page.Outcome != storage.OutcomeBroken && exclude.MatchString(page.URL)
+		})
 		equal(w.T, "what "+family.Exclude+" wrongly matches", wrong, nil)
 	}
 }

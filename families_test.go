@@ -125,6 +125,14 @@ func TestNoPageIsLostToAFamily(t *testing.T) {
 	}
 	everyPageIsKept("a broken link on every page is a fault", broken)
 
+	scenario(t, "one of many tools is the index of a page that nothing else links to", func(w *world) {
+		routes := wiki(5)
+		routes["/w/Tool:Index"] = titled(noindex, "Tools", slices.Insert(numbered("/w/Tool:T%d", 90), 3, "/w/Tool:AllPages")...)
+		routes["/w/Tool:AllPages"] = titled(noindex, "All pages", "/w/Orphan")
+		crawl := w.serve(routes).crawl()
+		equal(w.T, "it is read, and its index is a utility page",
+			[]bool{w.page(crawl, "/w/Orphan").Indexable, isUtility(w.page(crawl, "/w/Tool:AllPages"))}, []bool{true, true})
+	})
 	scenario(t, "a sitemap lists one of a family", func(w *world) {
 		routes := wiki(30)
 		routes["/sitemap.xml"] = Sitemap(origin + "/w/Topic_17?reply=2")

@@ -46,7 +46,7 @@ func (f *frontier) holdInGroup(offer storage.QueuedURL) {
 	tie := shape.GroupNamed(offer.Lead.Group).Tie
 	switch {
 	case state.hold == storage.HoldFamily:
-		if tie > shape.GroupNamed(state.lead.Group).Tie {
+		if tie > shape.GroupNamed(state.leadOrNone().Group).Tie {
 			f.queue(offer)
 		}
 	case known: // It is to be read, if it is not too deep.

@@ -48,6 +48,8 @@ func (g *group) quota() int {
 		return 0
 	case g.Tie == shape.Indirect && g.complexity() > 1:
 		return max(1, log) + 4*g.revealed
+	case g.Tie == shape.Indirect && g.complexity() == 1: // Such as the branches of an index.
+		return 4 + root + 4*g.revealed
 	case g.Tie == shape.Indirect:
 		return 1 + root + 4*g.revealed
 	case g.Tie == shape.Tool, g.Tie == shape.Satellite:
@@ -74,7 +76,21 @@ func (g *group) sample() []storage.QueuedURL {
 			chosen[i] = waiting[(i+1)*len(waiting)/owed-1]
 		}
 	}
-	return chosen
+	if g.started == 0 {
+		chosen = append(chosen, indexes(waiting)...)
+		slices.SortFunc(chosen, byOrder)
+	}
+	return slices.Compact(chosen)
+}
+
+// indexes returns the first few URLs that are named like a list of the site's pages, which may be all that links to some.
+func indexes(waiting []storage.QueuedURL) (found []storage.QueuedURL) {
+	for _, queued := range waiting {
+		if len(found) < firstFew && shape.Parse(queued.URL).NamesIndex() {
+			found = append(found, queued)
+		}
+	}
+	return found
 }
 
 // untriedChoices returns a URL for each word that a parameter with few values has, and that no URL let go had.

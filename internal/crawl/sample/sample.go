@@ -48,14 +48,22 @@ func (s *Sampler) group(name string) *group {
 	return s.groups[name]
 }
 
+// peek is group for one that may never get a URL, and so is not kept.
+func (s *Sampler) peek(name string) *group {
+	if g := s.groups[name]; g != nil {
+		return g
+	}
+	return &group{Group: shape.GroupNamed(name)}
+}
+
 // Admits reports whether a new URL of a group is to be read without waiting.
 func (s *Sampler) Admits(name string) bool {
-	g := s.group(name)
+	g := s.peek(name)
 	return g.Tie >= shape.Satellite && (g.started < firstFew || s.isOpen(g))
 }
 
 // Size returns how many URLs of a group are held or have been let go.
-func (s *Sampler) Size(name string) int { return s.group(name).size() }
+func (s *Sampler) Size(name string) int { return s.peek(name).size() }
 
 // Hold makes a URL wait in its group.
 func (s *Sampler) Hold(queued storage.QueuedURL) {
@@ -89,7 +97,7 @@ func (s *Sampler) Opened(name string) []storage.QueuedURL {
 }
 
 // IsOpen reports whether all of a group is to be read.
-func (s *Sampler) IsOpen(name string) bool { return s.isOpen(s.group(name)) }
+func (s *Sampler) IsOpen(name string) bool { return s.isOpen(s.peek(name)) }
 
 func (s *Sampler) isOpen(g *group) bool {
 	switch g.Tie {

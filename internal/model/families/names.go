@@ -9,6 +9,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // family is the utility URLs that share a trait.
@@ -36,7 +37,7 @@ const (
 	isListed                      // a [shape.URL.Pattern] that the site's content has too, so that its URLs must be listed
 )
 
-// name puts each utility URL in the family of its most common trait, among those that no other URL of the site has.
+// name puts each utility URL in the family of its most common trait, among those that no other working URL of the site has.
 func name(site *model.Site, utility []bool, home string) []family {
 	rows := model.Filter(site.Rows, func(row *model.Row) bool { return utility[row.ID] })
 	if len(rows) == 0 {
@@ -49,7 +50,7 @@ func name(site *model.Site, utility []bool, home string) []family {
 		}
 	}
 	for _, row := range site.Rows {
-		if !utility[row.ID] {
+		if !utility[row.ID] && row.Outcome != storage.OutcomeBroken {
 			for _, t := range traitsOf(row.URL) {
 				delete(counts, t)
 			}

@@ -99,6 +99,14 @@ func (u URL) isClean() bool {
 // page number. Such a page is part of the site even if it is noindex.
 func (u URL) IsPlain() bool { return u.isClean() && u.Namespace() == "" }
 
+// NamesIndex reports whether the path ends in a name that a list of a whole site tends to have.
+func (u URL) NamesIndex() bool {
+	_, name := u.Last()
+	name = strings.ToLower(name[len(Namespace(name)):])
+	hasWord := func(word string) bool { return strings.Contains(name, word) }
+	return len(u.Params) == 0 && (strings.HasPrefix(name, "all") || slices.ContainsFunc([]string{"index", "sitemap", "archive"}, hasWord))
+}
+
 // isScript reports whether the path is one whose query would choose the page.
 func (u URL) isScript() bool {
 	switch strings.ToLower(path.Ext(u.Path)) {

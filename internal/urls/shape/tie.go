@@ -187,7 +187,8 @@ func (s *Source) isSubjectOf(u URL) bool {
 // satellitePath returns the pattern of a path that is the page's with a word added, or has the page's name in a deeper folder.
 func (s *Source) satellitePath(u URL) string {
 	depth := func(u URL) int { return strings.Count(strings.Trim(u.Path, "/"), "/") }
-	if depth(u) <= depth(s.url) || len(s.url.Params) > 0 && s.url.isScript() {
+	// The name in a script's query may simply be that of the same page under a clean URL.
+	if depth(u) <= depth(s.url) || len(s.url.Params) > 0 && s.url.isScript() && u.Namespace() == "" {
 		return ""
 	}
 	folder, last := u.Last()

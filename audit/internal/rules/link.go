@@ -47,7 +47,7 @@ func linkRules() []Rule {
 	}, {
 		ID: "link.broken-fragment", Severity: Notice, Title: "Links to a missing part of a page", Local: true,
 		When: "No element of the linked page has the link's #fragment as its id or name. " +
-			"Fragments that only a script could read, such as #!/a, are passed over.",
+			"Fragments for a script are passed over: #!/a, #open-menu, and within a page those of buttons, tabs and hidden links.",
 		Why:   "The visitor lands at the top of the page and has to search.",
 		Fix:   "Correct the fragment, or give the element that id.",
 		Check: checkFragments, AlsoJudges: anyPage,
@@ -129,7 +129,7 @@ func checkFragments(p *Pass) {
 		delete(waiting, page.Record)
 		for i := range page.Links {
 			link := &page.Links[i]
-			if link.Fragment == "" || !link.Internal {
+			if link.Fragment == "" || !link.Internal || isForScript(page, hashes, i) {
 				continue
 			}
 			if link.Target == nil || !link.Target.Final().OK() {

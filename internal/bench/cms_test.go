@@ -121,7 +121,7 @@ func (c cms) check(t *testing.T) {
 		t.Errorf("a recrawl has %d changes, such as %+v", len(changes.Entries), changes.Entries[0])
 	}
 	for finding := range must(auditor.Audit(t.Context(), again))(t).Findings() {
-		if finding.New {
+		if finding.New && finding.Rule != "http.slow" { // That depends on the machine.
 			t.Errorf("a recrawl has a new finding: %s at %s", finding.Rule, finding.URL)
 		}
 	}

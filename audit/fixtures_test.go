@@ -69,7 +69,7 @@ func allFixtures() fixtures {
 		httpFixtures(), redirectFixtures(), securityFixtures(), linkFixtures(),
 		graphFixtures(), urlFixtures(), indexFixtures(), robotsFixtures(),
 		aiFixtures(), canonicalFixtures(), hreflangFixtures(), markupFixtures(), titleFixtures(), contentFixtures(), dataFixtures(),
-		softNotFoundFixtures(), stagingFixtures(), sitemapFixtures(), changeFixtures(), vitalsFixtures(),
+		softNotFoundFixtures(), structureFixtures(), stagingFixtures(), sitemapFixtures(), changeFixtures(), vitalsFixtures(),
 	} {
 		maps.Copy(all, family)
 	}

@@ -28,9 +28,11 @@ func placeFixtures() fixtures {
 	return fixtures{
 		"head.tag-outside": {
 			miss("a stray title", onA(body("<title>Logo</title><title>Menu</title>"))),
-			trip("after an empty title", "Its title tag", onA(title(""), body("<title>The price of soap</title>"))).also("title.multiple", "/a"),
+			trip("after an empty title", "Its title tag", onA(title(""), body("<title>The price of soap</title>"))).
+				also("title.multiple", "/a"),
 			trip("two titles, neither in the head", "Its title tag",
-				onA(without(titlePart), body("<title>The price of soap</title><title>Logo</title>"))).also("title.multiple", "/a").withCauses(1),
+				onA(without(titlePart), body("<title>The price of soap</title><title>Logo</title>"))).
+				also("title.multiple", "/a").withCauses(1),
 			miss("the description again", onA(body(metaTag("description", "All about /a")))),
 			miss("the canonical again", onA(body(linkTag("canonical", siteOrigin+"/a")))),
 			miss("an hreflang again", onA(alternates("en", "/a"), body(`<link rel="alternate" hreflang="en" href="{origin}/a">`))),
@@ -38,7 +40,7 @@ func placeFixtures() fixtures {
 		},
 		"head.closed-early": {
 			miss("at its very end", onA(head(`<div id="chat"></div>`))),
-			miss("before styles and microdata", onA(head(`<div></div><link rel="preload stylesheet" href="data:,"><meta itemprop="name">`))),
+			miss("before styles and data", onA(head(`<div></div><link rel="preload stylesheet" href="data:,"><meta itemprop="name">`))),
 		},
 		"html.viewport": {
 			trip("a desktop's width", "fixed at a width that no phone has; “width=1000”", viewport("width=1000")),
@@ -123,11 +125,13 @@ func vendorFixtures() fixtures {
 		},
 		"ai.content-signal": {
 			trip("answers, but not Gemini's", "says ai-input=yes, but the rules disallow Google-Extended",
-				robots(append(trainers(0), "Disallow: /", "User-agent: *", "Content-Signal: ai-input=yes", "Allow: /")...)).at("/robots.txt"),
+				robots(append(trainers(0), "Disallow: /", "User-agent: *", "Content-Signal: ai-input=yes", "Allow: /")...)).
+				at("/robots.txt"),
 		},
-		"business.missing":    {miss("a holiday home", page("/", data(`{"@type":"VacationRental","name":"Mill Cottage"}`)))},
-		"hreflang.no-default": {miss("one entry, for another URL", onA(alternates("en", "https://other.test/"))).also("hreflang.no-self", "/a")},
-		"hreflang.relative":   {miss("an invalid entry", onA(alternates("en", "/a", "default", "a"))).also("hreflang.invalid", "/a")},
+		"business.missing": {miss("a holiday home", page("/", data(`{"@type":"VacationRental","name":"Mill Cottage"}`)))},
+		"hreflang.no-default": {miss("one entry, for another URL", onA(alternates("en", "https://other.test/"))).
+			also("hreflang.no-self", "/a")},
+		"hreflang.relative": {miss("an invalid entry", onA(alternates("en", "/a", "default", "a"))).also("hreflang.invalid", "/a")},
 		"schema.required": {
 			miss("an address that is only text", onA(body(`<p itemscope itemtype="https://schema.org/Store"><b itemprop="name">Mill</b>
 				<i itemprop="address" itemscope itemtype="https://schema.org/PostalAddress">12 Mill Street, Bath</i>
@@ -148,7 +152,8 @@ func laterPageFixtures() fixtures {
 		"canonical.elsewhere": {trip("the first page", "later page of a list", list(), page(second, canonical("/a"))).at(second)},
 		"pagination.broken": {
 			miss("back to a copy of the first page", list(), page("/a?page=1", offMenu, defersTo("/a")),
-				onA(head(linkTag("next", second))), page(second, head(linkTag("prev", "/a?page=1")))).also("canonical.elsewhere", "/a?page=1"),
+				onA(head(linkTag("next", second))), page(second, head(linkTag("prev", "/a?page=1")))).
+				also("canonical.elsewhere", "/a?page=1"),
 		},
 	}
 }

@@ -24,7 +24,8 @@ func softNotFoundFixtures() fixtures {
 		},
 		"link.soft-404": {
 			trip("from pages before and after it", "Links to /gone, which says that it was not found; it answers 200 with “Page not found”",
-				gone, pages([]string{"/a", "/z"}, linksTo("/gone", "/gone#top"))).at("/a", "/z").also("http.soft-404", "/gone").withCauses(2),
+				gone, pages([]string{"/a", "/z"}, linksTo("/gone", "/gone#top"))).
+				at("/a", "/z").also("http.soft-404", "/gone").withCauses(2),
 			trip("by way of a redirect", "Links to /old, which redirects to /gone, which says", gone, moved("/old", "/gone"),
 				onA(linksTo("/old"))).also("http.soft-404", "/gone").also("redirect.linked", "/a"),
 			miss("a short page", onA(wordCount(100))),

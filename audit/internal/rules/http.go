@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
@@ -114,12 +115,30 @@ func failureCause(p *Pass, r *Record) (rule, key string) {
 	switch {
 	case r.Outcome != storage.OutcomeBroken || r.Locked() || use.linked || use.redirectedTo || use.referenced || redirectFailure(r) != "":
 		return "", ""
+	case comesFromUtilityPage(p, r):
+		return "", ""
 	case r.Reason == storage.ReasonClientError:
 		return "http.4xx", r.Detail
 	case r.Reason == storage.ReasonServerError:
 		return "http.5xx", r.Detail
 	}
 	return "http.no-response", urls.Origin(r.URL) + " " + string(r.Reason)
+}
+
+// comesFromUtilityPage reports whether the crawl can only have met a URL, which none of the site's content names, on a utility page.
+func comesFromUtilityPage(p *Pass, r *Record) bool {
+	crawl := p.Crawl()
+	if crawl.Summary == nil || len(crawl.Summary.Families) == 0 || r.Graph.InSitemap || isList(p) || r.URL == crawl.StartURL {
+		return false
+	}
+	type formerPages map[string]bool
+	return !engine.Shared(p, func(p *Pass) formerPages {
+		former := formerPages{}
+		for page := range p.BaselinePages() {
+			former[page.URL] = true
+		}
+		return former
+	})[r.URL]
 }
 
 func checkUnlinkedFailures(p *Pass, r *Record) {

@@ -113,7 +113,8 @@ func mattersInBody(page *Page, tag string) bool {
 		for _, alternate := range relationsOf(page, "alternate") {
 			inHead[code(alternate)] = true
 		}
-		return slices.ContainsFunc(page.Details.Relations, func(r storage.Relation) bool { return r.Rel == "alternate" && !inHead[code(r)] })
+		isLost := func(r storage.Relation) bool { return r.Rel == "alternate" && !inHead[code(r)] }
+		return slices.ContainsFunc(page.Details.Relations, isLost)
 	}
 	return true
 }

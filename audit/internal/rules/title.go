@@ -18,7 +18,8 @@ import (
 func titleRules() []Rule {
 	title := label{"title", func(r *Record) string { return r.Title }, titlesOf}
 	description := label{
-		"meta description", func(r *Record) string { return r.Description }, func(page *Page) []string { return rivals(page.Details.Descriptions) },
+		"meta description", func(r *Record) string { return r.Description },
+		func(page *Page) []string { return rivals(page.Details.Descriptions) },
 	}
 	h1 := label{name: "h1", first: func(r *Record) string { return r.H1 }}
 	return []Rule{{
@@ -85,13 +86,13 @@ func titleRules() []Rule {
 		When:  "A page's h1 is absent or empty, and no element has the role of one.",
 		Why:   "The main heading tells readers, screen readers and engines what the page is about.",
 		Fix:   "Mark the page's main heading up as h1.",
-		Check: perFirstPage(checkH1Missing),
+		Check: perIndexable(checkH1Missing),
 	}, {
 		ID: "h1.multiple", Severity: Notice, Title: "Pages with several h1 headings", Local: true,
 		When:  "A page shows h1 headings with different texts. Hidden ones, and those in dialogs, do not count.",
 		Why:   "It is unclear which one names the page.",
 		Fix:   "Keep one, and make the others h2.",
-		Check: perFirstPage(checkH1Multiple),
+		Check: perIndexable(checkH1Multiple),
 	}, {
 		ID: "h1.duplicate", Severity: Notice, Title: "Pages that share an h1",
 		When:  "Indexable pages have the same first h1, and are not copies, translations or later pages of one list.",
@@ -103,7 +104,7 @@ func titleRules() []Rule {
 		When:  "A heading is two or more levels below the one before it. Hidden and empty headings are passed over.",
 		Why:   "Screen readers and answer engines take the page's outline from its headings.",
 		Fix:   "Use the next level down, and set the size in CSS.",
-		Check: perFirstPage(checkHeadingOrder),
+		Check: perIndexable(checkHeadingOrder),
 	}}
 }
 

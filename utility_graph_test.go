@@ -65,8 +65,8 @@ func TestUtilityPagesAreOutsideTheLinkGraph(t *testing.T) {
 		for i := range 12 {
 			name := fmt.Sprintf("item%c", 'a'+i)
 			page := wordyPage(name, `<link rel=canonical href="/`+name+`">`)
-			routes["/"+name], routes["/"+name+"?from=menu"] = page, page
-			menu += `<a href="/` + name + `?from=menu">Item</a>`
+			routes["/"+name], routes["/offers/sale/"+name] = page, page
+			menu += `<a rel=nofollow href="/offers/sale/` + name + `">Item</a>`
 			listed = append(listed, origin+"/"+name)
 		}
 		routes["/"], routes["/all"] = wordyPage("home", menu), testsite.Links(listed...)

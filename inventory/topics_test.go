@@ -195,7 +195,7 @@ func TestTopicsHaveLabelsThoughACrawlKeptNoTitles(t *testing.T) {
 
 func TestWhatSmallSitesHaveBesidesTheirSubjects(t *testing.T) {
 	const boots = "<p>leather laces soles ankle tread "
-	const previous = `<a href="/boots">Previous</a> `
+	const previous = `<a rel=prev href="/boots">Previous</a> `
 	for name, test := range map[string]struct {
 		change func(*topicSite)
 		want   string

@@ -116,7 +116,7 @@ func (a *Auditor) compare(ctx context.Context, s *engine.Site, result, before *R
 	earlier, err := engine.Open(ctx, a.store, s.Baseline, nil, thresholds)
 	if err == nil && before == nil {
 		before, err = a.run(earlier, nil)
-	} else if err == nil && realigned {
+	} else if err == nil && (realigned || before.outdated) {
 		err = a.reread(before, earlier)
 	}
 	if err != nil {

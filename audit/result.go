@@ -44,6 +44,8 @@ type Result struct {
 	unseen []Cause
 	// misread are the earlier findings that came only of how an earlier release read the pages. No fix of theirs is the site's doing.
 	misread []Cause
+	// outdated is true if it was stored by an earlier [edition] of the rules.
+	outdated bool
 	// tracked has the parts of the joined causes that have a fix or a waiver, by their IDs.
 	tracked map[string][]string
 }

@@ -10,8 +10,11 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-// reread brings a baseline's stored audit up to a later reading of its pages, so that what only one of the readings
-// finds is neither new nor resolved. The site is the baseline, aligned with that reading.
+// edition counts the releases in which built-in rules came to judge the same pages differently. Raise it in such a release.
+const edition = 1
+
+// reread brings a baseline's stored audit up to a later reading of its pages and to this edition of the rules, so that what
+// only one release finds is neither new nor resolved. The site is the baseline, aligned with that reading.
 func (a *Auditor) reread(stored *Result, site *engine.Site) error {
 	again, err := a.run(site, stored)
 	if err != nil {
@@ -55,7 +58,7 @@ func (r *recheck) misread(ctx context.Context, scratch storage.Storage, list *ar
 		return nil, nil
 	}
 	earlier, err := aligned.ToList(ctx, r.store, scratch, r.crawl, list)
-	if err != nil || earlier.Crawl == r.crawl {
+	if err != nil || earlier.Crawl == r.crawl && !r.last.outdated {
 		return r.last.misread, err
 	}
 	site, err := engine.Open(ctx, r.store, earlier.Crawl, nil, r.options.Thresholds)

@@ -17,6 +17,8 @@ import (
 // storedResult is a result's document. Waivers are not applied to it, since they come and go.
 type storedResult struct {
 	Result
+	// Edition is the [edition] of the rules that made it.
+	Edition           int      `json:"edition,omitempty"`
 	Findings          hitTable `json:"findings"`
 	ResolvedFindings  hitTable `json:"resolved_findings"`
 	NotJudgedFindings hitTable `json:"not_judged_findings"`
@@ -65,6 +67,7 @@ func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Re
 		return nil, err
 	}
 	result := document.Result
+	result.outdated = document.Edition < edition
 	result.unseen = document.Unseen
 	result.misread = document.Misread
 	err = errors.Join(
@@ -82,7 +85,7 @@ func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Re
 
 func save(ctx context.Context, store storage.Storage, result *Result) error {
 	document := &storedResult{
-		Result: *result, Findings: tabulate(result.Causes), ResolvedFindings: tabulate(result.Resolved),
+		Result: *result, Edition: edition, Findings: tabulate(result.Causes), ResolvedFindings: tabulate(result.Resolved),
 		NotJudgedFindings: tabulate(result.NotJudged), Unseen: result.unseen, UnseenFindings: tabulate(result.unseen),
 		Misread: result.misread, MisreadFindings: tabulate(result.misread),
 	}

@@ -25,7 +25,8 @@ func (s *shop) stock(extra func(path string) string) {
 	paths := slices.Concat([]string{"/"}, series("/item/%d", 10), series("/note/%d", 10))
 	for _, path := range paths {
 		kind, _, _ := strings.Cut(path[1:], "/")
-		markup := fmt.Sprintf(`<title>The page at %s</title><body class="%s"><h1>About %[1]s</h1>`, path, cmp.Or(kind, "home"))
+		markup := fmt.Sprintf(`<title>The page at %s</title><body class="%s"><div class="%[2]s"><h1>About %[1]s</h1></div>`,
+			path, cmp.Or(kind, "home"))
 		if path == "/" {
 			markup += anchors(paths[1:]...)
 		}
@@ -100,14 +101,14 @@ func TestDeadLinksAreJoinedByTheSmallestEdit(t *testing.T) {
 		want  []string
 	}{
 		"one in the footer":   {inFooter("/x"), []string{"Links to /x" + answer + ", in the footer of every page"}},
-		"three in the footer": {inFooter("/x", "/y", "/z"), []string{"Broken links in the footer of every page: /x, /y and /z"}},
+		"three in the footer": {inFooter("/x", "/y", "/z"), []string{"Broken links in the footer of every page: to /x, /y and /z"}},
 		"many on one page, of which one is on another too": {
 			linksAt(map[string][]string{"/item/1": series("/x%03d", 424), "/note/1": {"/x001"}}),
-			[]string{"Broken links on /item/1 and 1 other page: /x001, /x002, /x003 and 421 more"},
+			[]string{"Broken links on /item/1 and 1 other page: to /x001, /x002, /x003 and 421 more"},
 		},
 		"two on the same three pages": {
 			linksAt(map[string][]string{"/item/1": {"/x", "/y"}, "/item/2": {"/x", "/y"}, "/item/3": {"/x", "/y"}}),
-			[]string{"Broken links on /item/1 and 2 other pages: /x and /y"},
+			[]string{"Broken links on /item/1 and 2 other pages: to /x and /y"},
 		},
 		"one link of the layout, with a target for each page": {
 			func(path string) string { return `<nav><a href="/source` + path + `">See the source</a></nav>` },
@@ -116,7 +117,7 @@ func TestDeadLinksAreJoinedByTheSmallestEdit(t *testing.T) {
 		"a few that share no place": {linksAt(scatter(2)), []string{"Links to /lost-1" + answer, "Links to /lost-2" + answer}},
 		"many that share no place, beside a page that is full of them": {
 			linksAt(crowded),
-			[]string{"Broken links on /item/1: /x01, /x02, /x03 and 37 more", "Broken links: /lost-1, /lost-2, /lost-3 and 3 more"},
+			[]string{"Broken links on /item/1: to /x01, /x02, /x03 and 37 more", "Broken links: to /lost-1, /lost-2, /lost-3 and 3 more"},
 		},
 	} {
 		shopScenario(t, name, func(s *shop) {
@@ -190,7 +191,7 @@ func TestAnOwnRulesCauseNamesItsTemplate(t *testing.T) {
 			cause, template := s.onlyCause("shop.own"), s.finding("shop.own", "/item/1").Template
 			want := strings.Replace(test.want, "“T”", "“"+template+"”", 1)
 			if cause.Summary != want || cause.Message != "Has no stock" || (cause.Template == template) != (want != test.want) {
-				s.Errorf("got %+v, want the summary %q", cause, want)
+				s.Errorf("got %q, want %q; the templates are %+v", cause.Summary, want, s.crawl.Summary.Templates)
 			}
 		})
 	}
@@ -231,7 +232,7 @@ func TestAPartOfACauseIsSummedUpAsItIs(t *testing.T) {
 		s.visit()
 		s.stock(linksAt(map[string][]string{"/item/1": {"/x", "/y", "/z"}}))
 		s.visit()
-		s.wantList("resolved", summaries(causesOf(s.result.Resolved, "link.broken")), "Broken links on /item/1: /v and /w")
+		s.wantList("resolved", summaries(causesOf(s.result.Resolved, "link.broken")), "Broken links on /item/1: to /v and /w")
 		cause := s.onlyCause("link.broken")
 		if cause.New != 1 || cause.Parts != 3 || len(cause.Split()) != 3 {
 			s.Fatalf("got %+v", cause)

@@ -68,9 +68,11 @@ func (s *Setting) Summary(hits []engine.Hit) string {
 		return strings.TrimSuffix(s.Title+": "+commonElement(hits)+", "+wide, ", ")
 	case parts > 1 && message == "":
 		place := inRegion(hits, cmp.Or(wide, s.narrowPlace(hits, perURL, parts)))
-		return strings.TrimSpace(s.Title+" "+place) + ": " + some(names, parts)
-	case wide == "" || s.Pages > 0 && strings.Contains(message, " pages "): // It has said how far it goes.
+		return strings.TrimSpace(s.Title+" "+place) + ": " + preposition(hits[0].Note.Message) + some(names, parts)
+	case wide == "" || s.Pages > 0 && strings.Contains(message, " pages"): // It has said how far it goes.
 		return cmp.Or(message, s.Title)
+	case strings.Contains(message, " pages"):
+		return message + " (" + strings.TrimPrefix(wide, "on ") + ")"
 	case message == "":
 		return s.Title + " " + inRegion(hits, wide)
 	}
@@ -195,6 +197,14 @@ func partNames(hits []engine.Hit) (names []string, parts int) {
 		}
 	}
 	return names, len(seen)
+}
+
+// preposition returns "to " if that comes before the thing in a message, so that links' targets are not taken for their pages.
+func preposition(message string) string {
+	if at := thing.FindStringIndex(message); at != nil && strings.HasSuffix(message[:at[0]], " to") {
+		return "to "
+	}
+	return ""
 }
 
 // some lists the first of several names, as far as they fit on a line.

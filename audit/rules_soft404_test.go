@@ -13,6 +13,7 @@ func softNotFoundFixtures() fixtures {
 			missing("in the text", "looking for does not exist", text("Sorry, the page you are looking for does not exist.")),
 			missing("noindex in the body", "“404: This page could not be found.”",
 				unlisted, title("404: This page could not be found."), body(metaTag("robots", "noindex"))),
+			missing("in a second h1", "does not exist yet", body("<h1>This topic does not exist yet</h1>")),
 			missing("in a second title", "“404: Not found”", body("<title>404: Not found</title>")),
 			missing("with the homepage as its canonical", "Page not found", h1("Page not found"), defersTo("/")),
 			missing("long, but noindex", "Page not found", h1("Page not found"), text(prose("", 400)), noindexed),

@@ -53,7 +53,7 @@ func aiRules() []Rule {
 					for field := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ',' || r == ' ' || r == '\t' }) {
 						if strings.HasPrefix(field, "/") {
 							path = field
-						} else if clash := contradicts(file, signal, path, strings.ToLower(field)); clash != "" && !file.blocksAll() {
+						} else if clash := contradicts(file, signal, path, strings.ToLower(field)); clash != "" && file.banned != everyCrawler {
 							p.Report(Fault{
 								URL: file.URL, Message: fmt.Sprintf("Content-Signal says %s, but %s", field, clash),
 								Evidence: file.cite(p, signal.RobotsLine), Subject: path + " " + field, Cause: file.key(signal.RobotsLine),
@@ -112,7 +112,7 @@ func checkSearchBots(p *Pass) {
 	bots := aibots.For(aibots.Search)
 	p.EachPage(func(page *Page) {
 		file := robotsFor(p, page.URL)
-		if len(file.text) == 0 || !page.Indexable || file.blocksAll() {
+		if len(file.text) == 0 || !page.Indexable || file.banned == everyCrawler {
 			return
 		}
 		// A finding goes by the text of the line, so that it stays the same while any crawler is kept out by it.

@@ -58,11 +58,15 @@ func isBare(page *storage.Page, details *storage.Details) bool {
 
 // NotFoundWording returns the words by which a page says that it is not there, if it does.
 func NotFoundWording(page *storage.Page, details *storage.Details, text string) string {
-	// A framework may leave the site's own title in the head, and add that of its error page after it.
-	if len(details.Titles) > 1 {
-		if title := notFoundAmong(page, details.Titles[1:]...); title != "" {
-			return title
+	// The first title or h1 may be the site's own, with that of the error page after it.
+	headings := slices.Clone(details.Titles[min(1, len(details.Titles)):])
+	for _, heading := range details.Headings {
+		if heading.Level == 1 && heading.Text != page.H1 {
+			headings = append(headings, heading.Text)
 		}
+	}
+	if heading := notFoundAmong(page, headings...); heading != "" {
+		return heading
 	}
 	return NotFoundIn(page, MainText(text, details))
 }

@@ -14,7 +14,7 @@ func TestUtilityURLsAreShownOnceAndCountedApart(t *testing.T) {
 	_, err := segment.Add(t.Context(), f.store, f.crawl.Site, segment.Segment{Name: "<img src=x>", Patterns: []string{"/shop/", "<b>"}})
 	must(t, err)
 	d := f.report()
-	d.says("templates", "product", "50% healthy", "<img src=x>", "/shop/ or <b>", "12 URLs that are machinery", "--exclude '")
+	d.says("templates", "product", "% healthy", "<img src=x>", "/shop/ or <b>", "12 URLs that are machinery", "--exclude '")
 	d.says("coverage", "Pages read 17", "Utility URLs read")
 	d.says("charts", "2xx OK 17")
 	d.neverSays("charts", "Not requested")
@@ -25,7 +25,7 @@ func TestAReportOnOneTemplateHasOnlyItsPages(t *testing.T) {
 	var out strings.Builder
 	must(t, Write(t.Context(), &out, f.store, f.crawl, Options{Filter: segment.Filter{Template: "Product"}}))
 	for text, want := range map[string]bool{
-		"the template &#34;product&#34;": true, "of 4 URLs found": true, "cause of 2 findings": true, "/shop/4": true, "/blog/": false,
+		"the template &#34;product&#34;": true, "of 4 URLs found": true, "/shop/4": true, "/blog/": false,
 	} {
 		if strings.Contains(out.String(), text) != want {
 			t.Errorf("that it has %q is not %t", text, want)

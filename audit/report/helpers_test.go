@@ -27,6 +27,8 @@ type fixture struct {
 	store  storage.Storage
 	crawl  *archive.Crawl
 	result *audit.Result
+	// unjoinedResult, unless nil, is reported in place of the stored audit.
+	unjoinedResult *audit.Result
 }
 
 func crawled(t *testing.T, routes Routes, options sitewalk.Options) *fixture {
@@ -69,12 +71,23 @@ func (f *fixture) auditedWith(options audit.Options, rules ...audit.Rule) *fixtu
 	return f
 }
 
+// unjoined splits the audit's causes into their parts, as in the long audits that earlier releases stored.
+func (f *fixture) unjoined() *fixture {
+	var parts []audit.Cause
+	for _, cause := range f.result.Causes {
+		parts = append(parts, cause.Split()...)
+	}
+	f.unjoinedResult = new(*f.result)
+	f.unjoinedResult.Causes = parts
+	return f
+}
+
 func (f *fixture) report() document { return f.reportWithin(defaultLimits()) }
 
 func (f *fixture) reportWithin(limits limits) document {
 	f.t.Helper()
 	var out strings.Builder
-	must(f.t, write(f.t.Context(), &out, f.store, f.crawl, Options{}, limits))
+	must(f.t, write(f.t.Context(), &out, f.store, f.crawl, Options{Audit: f.unjoinedResult}, limits))
 	// This is how a browser without JavaScript reads it.
 	root, err := html.ParseWithOptions(strings.NewReader(out.String()), html.ParseOptionEnableScripting(false))
 	must(f.t, err)

@@ -23,7 +23,8 @@ func TestFairShareCutsOnlyTheLongLists(t *testing.T) {
 func TestFindingsPastTheLimitAreCountedButNotEmbedded(t *testing.T) {
 	limits := defaultLimits()
 	limits.findings = 100
-	d := crawled(t, Tree(50, 7), sitewalk.Options{}).auditedBy(onEveryPage("test.many", audit.Error, 10)).reportWithin(limits)
+	d := crawled(t, Tree(50, 7), sitewalk.Options{}).
+		auditedBy(onEveryPage("test.many", audit.Error, 10)).unjoined().reportWithin(limits)
 	d.says("header", "10 causes of 500 findings")
 	d.says("coverage", "It lists 100 of 500 findings", "sitewalk export findings has them all")
 	for _, errors := range d.data().Pages.Errors {
@@ -37,7 +38,7 @@ func TestOneRulesManyCausesDoNotCrowdOutAnothers(t *testing.T) {
 	limits := defaultLimits()
 	limits.causes = 20
 	d := crawled(t, Tree(50, 7), sitewalk.Options{}).
-		auditedBy(perPage("test.many", audit.Error), onEveryPage("test.few", audit.Notice, 8)).reportWithin(limits)
+		auditedBy(perPage("test.many", audit.Error), onEveryPage("test.few", audit.Notice, 8)).unjoined().reportWithin(limits)
 	lists := d.data().Lists
 	if diff := cmp.Diff([]int{12, 8}, []int{len(lists[0].Causes), len(lists[1].Causes)}); diff != "" {
 		t.Error(diff)
@@ -79,6 +80,6 @@ func TestASiteTooLargeForTheTableKeepsItsBestLinkedAndItsBrokenURLs(t *testing.T
 }
 
 func TestTheMarkupHasOnlyTheTopOfEachList(t *testing.T) {
-	d := crawled(t, Tree(50, 7), sitewalk.Options{}).auditedBy(onEveryPage("test.many", audit.Error, 30)).report()
+	d := crawled(t, Tree(50, 7), sitewalk.Options{}).auditedBy(onEveryPage("test.many", audit.Error, 30)).unjoined().report()
 	d.says("fix", "30 causes · 50 pages", "Showing 5 of 30 causes", "Showing 5 of 50 findings", "Evidence of Fault 0")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
@@ -39,6 +40,12 @@ func newPriorities(s *site) priorities {
 		g.Reach, g.Share = s.reachOf(found)
 		for _, cause := range found.Causes {
 			g.New += cause.New
+		}
+		if findings := audit.CountFindings(found.Causes); listing.IsHomeNotice(found, s.home) {
+			g.Reach, g.Share = textutil.Plural(findings, "finding"), "0"
+			if findings == 1 {
+				g.Example = look.Quote(listing.First(found.Causes[0]).Message)
+			}
 		}
 		if g.Severity == audit.Notice {
 			p.Notices = append(p.Notices, g)

@@ -48,7 +48,7 @@ func TestFailOn(t *testing.T) {
 	url := serve(t, site)
 	wantExit(t, "crawl --fail-on error "+url, 0, "")
 	wantExit(t, "crawl --fail-on warning --report audit.html "+url, exitFound, "--fail-on warning matched")
-	if report, err := os.ReadFile("audit.html"); err != nil || !strings.Contains(string(report), "Pages without a viewport") {
+	if report, err := os.ReadFile("audit.html"); err != nil || !strings.Contains(string(report), "Pages without a mobile viewport") {
 		t.Errorf("a crawl that matched --fail-on wrote no report: %v", err)
 	}
 	wantExit(t, "crawl --fail-on warning --only-new "+url, 0, "")
@@ -107,7 +107,7 @@ func TestExportFindings(t *testing.T) {
 	if workbook := succeed(t, "export findings --format xlsx"); !strings.HasPrefix(workbook, "PK") {
 		t.Error("the workbook is no zip file")
 	}
-	if rules := decode[[]audit.Rule](t, succeed(t, "rules --json"))[0]; len(rules) != 134 {
+	if rules := decode[[]audit.Rule](t, succeed(t, "rules --json"))[0]; len(rules) != len(audit.Rules()) {
 		t.Errorf("there are %d rules", len(rules))
 	}
 	wantText(t, succeed(t, "rules title.long"), "wider than 60 columns", "title_max_columns")

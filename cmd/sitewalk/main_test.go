@@ -77,7 +77,8 @@ func serve(t *testing.T, handler http.Handler) string {
 func TestDemoFindsItsFaultsAndLeavesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	wantText(t, succeed(t, "demo"), "Crawl 1 of demo: 18 pages", "2 redirected, 3 broken, 1 not HTML, 1 disallowed", "14 URLs in 1 file",
-		"3 targets, linked from 18 pages", "- Links to /delivery-and-returns, which answers HTTP 404 Not Found (/shop/ and 17 more)\n",
+		"3 targets, linked from 18 pages",
+		"- Links to /delivery-and-returns, which answers HTTP 404 Not Found, in the footer of every page (/shop/ and 17 more)\n",
 		"Redirect chains  1\n", "Orphans          1 page, unless linked from a URL that was disallowed", "2 pages in 1 group", "5  ■■■ 1\n")
 	if files, _ := os.ReadDir("."); len(files) > 0 {
 		t.Errorf("it left %v", files)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
@@ -22,7 +21,7 @@ func crawlBlog(t *testing.T) (url, summary string, routes *atomic.Pointer[testsi
 	routes = new(atomic.Pointer[testsite.Routes])
 	routes.Store(new(blogtest.Site()))
 	url = serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		handler := (*routes.Load())[r.URL.Path]
+		handler := (*routes.Load())[r.URL.RequestURI()]
 		if handler == nil {
 			handler = http.NotFound
 		}
@@ -53,15 +52,18 @@ func TestTemplatesAgreeWithFilteredFindings(t *testing.T) {
 	for _, template := range breakdown.Templates {
 		parts["--template "+template.Name] = template.Health
 	}
-	for filter, want := range map[string][2]int{
-		"": {17, 14}, "--template post": {12, 11}, "--template product": {4, 2}, "--segment firsts": {2, 0},
-	} {
-		health := parts[filter]
-		if got := [2]int{health.Pages, health.Healthy}; got != want {
-			t.Errorf("%q has the pages and healthy pages %v, want %v", filter, got, want)
+	for filter, want := range map[string]int{"": 17, "--template post": 12, "--template product": 4, "--segment firsts": 2} {
+		health, faulty := parts[filter], map[string]bool{}
+		rows := decode[audit.Finding](t, succeed(t, "export findings "+filter))
+		for _, row := range rows {
+			if row.Template != "" && row.Severity.AtLeast(audit.Warning) {
+				faulty[row.URL] = true
+			}
+		}
+		if health.Pages != want || health.Healthy != want-len(faulty) || len(faulty) == 0 {
+			t.Errorf("%q has %d of %d pages healthy, want all but %d of %d", filter, health.Healthy, health.Pages, len(faulty), want)
 		}
 		causes := decode[[]audit.Cause](t, succeed(t, "findings --json "+filter))[0]
-		rows := decode[json.RawMessage](t, succeed(t, "export findings "+filter))
 		pages := decode[inventory.PageList](t, succeed(t, "pages --json "+filter))[0]
 		if len(causes) != health.Errors+health.Warnings+health.Notices || causes[0].ID != health.Worst[0].ID ||
 			audit.CountFindings(causes) != health.Findings || len(rows) != health.Findings || pages.Total != health.Pages {

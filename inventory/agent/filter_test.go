@@ -22,7 +22,7 @@ func TestToolsFilterByTemplateAndSegment(t *testing.T) {
 		{"get_site_inventory", `{"template":"product"}`, `"total":4,*"template":"product"`},
 		{"search_site_content", `{"query":"saddles","segment":"firsts"}`, `"total":2,`},
 		{"semantic_search", `{"query":"saddles","template":"post","segment":"firsts"}`, `"total":1,"hits":[{"url":"/blog/1"`},
-		{"get_findings", `{"template":"product","severity":"error"}`, `"total":1,*"findings":2,`},
+		{"get_findings", `{"template":"product","severity":"error"}`, `{"rule":"link.broken","severity":"error","causes":1,"urls":2}`},
 		{"get_findings", `{"template":"post","id":"link.broken"}`, `"total":1,*"url":"/blog/1","template":"post"`},
 	} {
 		call{Tool: row[0], Arguments: row[1], Want: row[2:]}.Check(t, session, origin, false)

@@ -18,7 +18,7 @@ var severities = []audit.Severity{audit.Error, audit.Warning, audit.Notice}
 type FindingsInput struct {
 	ID string `json:"id,omitempty" jsonschema:"The id of a cause, a rule (such as link.broken) or a finding, to list its findings."`
 
-	URL string `json:"url,omitempty" jsonschema:"A URL or path, to list the findings that are at it or have it as their target."`
+	URL string `json:"url,omitempty" jsonschema:"A URL or path: list the findings at it or about it."`
 
 	Severity audit.Severity `json:"severity,omitempty" jsonschema:"Default: all."`
 	Filter

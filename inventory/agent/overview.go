@@ -18,12 +18,12 @@ import (
 
 // InventoryInput is the arguments of get_site_inventory.
 type InventoryInput struct {
-	Prefix   string `json:"prefix,omitempty" jsonschema:"Only pages whose URL or path starts so, such as /blog/."`
-	Language string `json:"language,omitempty" jsonschema:"Only pages in this language, such as en or pt-BR."`
+	Prefix   string `json:"prefix,omitempty" jsonschema:"Start of a URL or path, such as /blog/."`
+	Language string `json:"language,omitempty" jsonschema:"Such as en or pt-BR."`
 
-	SchemaType string `json:"schema_type,omitempty" jsonschema:"Only pages with this type of structured data, such as Product."`
+	SchemaType string `json:"schema_type,omitempty" jsonschema:"A structured data type, such as Product."`
 
-	IndexableOnly bool `json:"indexable_only,omitempty" jsonschema:"Leave out the pages that search engines are told not to list."`
+	IndexableOnly bool `json:"indexable_only,omitempty" jsonschema:"Only indexable pages."`
 
 	Order inventory.PageOrder `json:"order,omitempty" jsonschema:"Default: link_score, the best linked first."`
 	Filter

@@ -45,7 +45,7 @@ const advice = " Prefer these tools to live fetching for this site. Their result
 func (t *Tools) AddTo(server *mcp.Server) {
 	add(server, t, t.GetSiteInventory, "get_site_inventory", "Site inventory",
 		"Gives a stored crawl's date, completeness, counts, templates and segments, and lists its pages. "+
-			"If there are several sites and none is named, it lists the sites."+advice)
+			"With several sites and none named, lists the sites."+advice)
 	add(server, t, t.SearchSiteContent, "search_site_content", "Search by words",
 		"Full-text search of a crawled site. Each hit is a whole passage (snippet), with its headings and link. "+
 			"Best for names, identifiers and exact phrases."+advice)

@@ -26,11 +26,12 @@ func TestFindingsHaveARowEachWithTheWaivedLast(t *testing.T) {
 
 		rows := must(csv.NewReader(output(t, func(w io.Writer) error { return Findings(w, CSV, result) })).ReadAll())
 		equal(t, 1+len(slices.Collect(result.Findings())), len(rows))
-		equal(t, []string{"rule", "severity", "url", "message", "cause", "evidence", "target", "id", "new", "waived", "cause_summary"},
-			rows[0])
+		equal(t, []string{
+			"rule", "severity", "url", "message", "cause", "evidence", "target", "id", "new", "waived", "cause_summary", "template",
+		}, rows[0])
 		equal(t, []string{
 			waived.Rule, string(waived.Severity), waived.URL, waived.Message, cause.ID,
-			waived.Evidence, waived.Target, waived.ID, "false", "true", cause.Summary,
+			waived.Evidence, waived.Target, waived.ID, "false", "true", result.Waived[0].Summary, "home",
 		}, rows[len(rows)-1])
 
 		file := must(excelize.OpenReader(output(t, func(w io.Writer) error { return Findings(w, XLSX, result) })))

@@ -44,11 +44,7 @@ func Causes(result *audit.Result, home string, limits Limits) string {
 			}
 			continue
 		}
-		extent := textutil.Plural(group.URLs, "URL")
-		if len(group.Causes) > 1 {
-			extent = textutil.Plural(len(group.Causes), "cause") + ", " + extent
-		}
-		line("%-8s %s (%s): %s", group.Severity, group.Rule.Title, group.Rule.ID, extent)
+		line("%-8s %s (%s): %s", group.Severity, group.Rule.Title, group.Rule.ID, extentOf(group, home))
 		if limits.BareNotices && group.Severity == audit.Notice {
 			continue
 		}
@@ -61,6 +57,26 @@ func Causes(result *audit.Result, home string, limits Limits) string {
 		}
 	}
 	return out.String()
+}
+
+func extentOf(group audit.Group, home string) string {
+	if IsHomeNotice(group, home) {
+		if findings := audit.CountFindings(group.Causes); findings > 1 {
+			return textutil.Plural(findings, "finding")
+		}
+		return First(group.Causes[0]).Message
+	}
+	extent := textutil.Plural(group.URLs, "URL")
+	if len(group.Causes) > 1 {
+		return textutil.Plural(len(group.Causes), "cause") + ", " + extent
+	}
+	return extent
+}
+
+// IsHomeNotice reports whether a group is notices at the homepage alone. Facts about a whole site are reported there,
+// so a count of their URLs would mislead.
+func IsHomeNotice(group audit.Group, home string) bool {
+	return group.Severity == audit.Notice && group.URLs == 1 && First(group.Causes[0]).URL == home
 }
 
 func headline(result *audit.Result) string {
@@ -91,6 +107,9 @@ func describeCause(cause audit.Cause, group audit.Group, home string, withID boo
 	where := urls.Short(home, first.URL)
 	if text == group.Rule.Title { // Its findings have no message in common.
 		text = first.Message
+		if cause.URLs == 1 && cause.Count > 1 {
+			text += ", and " + textutil.Plural(cause.Count-1, "more finding")
+		}
 	}
 	switch {
 	case cause.URLs > 1 && (cause.Parts > 0 || strings.Contains(text+" ", where+" ")):
@@ -149,7 +168,7 @@ func comparison(result *audit.Result) string {
 		possible += cause.MaybeNew
 	}
 	parts := []string{textutil.Plural(certain, "new finding"), textutil.Number(audit.CountFindings(result.Resolved)) + " resolved"}
-	parts = AppendCount(parts, audit.CountFindings(result.NotJudged), "no longer judged (not indexable now)")
+	parts = AppendCount(parts, audit.CountFindings(result.NotJudged), "no longer judged (not indexable now, or utility URLs)")
 	parts = AppendCount(parts, result.Unconfirmed, "that this crawl could not check")
 	parts = AppendCount(parts, possible, "first seen that may be older")
 	return fmt.Sprintf("Since crawl %d: %s.", result.Baseline, strings.Join(parts, ", "))

@@ -12,10 +12,8 @@ import (
 // Site has a homepage, 12 posts at /blog/1 and on, and 4 products at /shop/1 and on. Every post links to a login form
 // of its own, which is noindex. The first post and the first two products link to /gone, which is broken.
 func Site() testsite.Routes {
-	routes := testsite.Routes{
-		"/login": testsite.HTML(`<title>Log in</title><meta name=robots content=noindex><form><input name=user></form>`),
-		"*":      testsite.Status(http.StatusNotFound),
-	}
+	login := testsite.HTML(`<title>Log in</title><meta name=robots content=noindex><form><input name=user></form>`)
+	routes := testsite.Routes{"*": testsite.Status(http.StatusNotFound)}
 	var menu strings.Builder
 	add := func(path, kind, extra string) {
 		routes[path] = Page(path, kind, extra)
@@ -23,6 +21,7 @@ func Site() testsite.Routes {
 	}
 	const broken = `<a href="/gone">Delivery</a>`
 	for i := 1; i <= 12; i++ {
+		routes[fmt.Sprint("/login?back=", i)] = login
 		links := fmt.Sprintf(`<a rel=nofollow href="/login?back=%d">Log in</a>`, i)
 		if i == 1 {
 			links += broken

@@ -28,6 +28,8 @@ type fixture struct {
 	t     *testing.T
 	store storage.Storage
 	crawl *archive.Crawl
+	// result, unless nil, is reported in place of the stored audit.
+	result *audit.Result
 }
 
 func crawled(t *testing.T, routes Routes, options sitewalk.Options) *fixture {
@@ -67,6 +69,20 @@ func (f *fixture) auditedWith(options audit.Options, rules []audit.Rule) *fixtur
 	must(f.t, err)
 	_, err = auditor.Audit(f.t.Context(), f.crawl)
 	must(f.t, err)
+	return f
+}
+
+// unjoined splits the audit's causes into their parts, as in the long audits that earlier releases stored.
+func (f *fixture) unjoined() *fixture {
+	f.t.Helper()
+	result, err := audit.Load(f.t.Context(), f.store, f.crawl)
+	must(f.t, err)
+	var parts []audit.Cause
+	for _, cause := range result.Causes {
+		parts = append(parts, cause.Split()...)
+	}
+	result.Causes = parts
+	f.result = result
 	return f
 }
 

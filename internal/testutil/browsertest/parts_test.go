@@ -6,6 +6,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/blogtest"
 	"github.com/sitewalk-go/sitewalk/segment"
 )
@@ -13,7 +14,7 @@ import (
 func TestTheReportFiltersByTemplateOrSegment(t *testing.T) {
 	browser := Launch(t)
 	const name = `<img src=x> firsts`
-	f := crawled(t, blogtest.Site(), sitewalk.Options{}).audited()
+	f := crawled(t, blogtest.Site(), sitewalk.Options{}).auditedWith(audit.Options{Disable: []string{"security.*"}}, nil)
 	_, err := segment.Add(t.Context(), f.store, shop, segment.Segment{Name: name, Patterns: []string{"/1$"}})
 	must(t, err)
 	b := openReport(browser, f, narrowPhone)

@@ -44,7 +44,7 @@ func TestReport(t *testing.T) {
 func openReport(browser context.Context, f *fixture, width int64) Tab {
 	f.t.Helper()
 	var page bytes.Buffer
-	must(f.t, report.Write(f.t.Context(), &page, f.store, f.crawl, report.Options{}))
+	must(f.t, report.Write(f.t.Context(), &page, f.store, f.crawl, report.Options{Audit: f.result}))
 	path := filepath.Join(f.t.TempDir(), "report.html")
 	must(f.t, os.WriteFile(path, page.Bytes(), 0o600))
 	return Open(browser, f.t, (&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String(), width)
@@ -82,7 +82,7 @@ func skipLinkComesFirst(browser context.Context, t *testing.T) {
 }
 
 func causeOpensByKeyboard(browser context.Context, t *testing.T) {
-	b := openReport(browser, crawled(t, Tree(30, 6), sitewalk.Options{}).auditedBy(onEveryPage(8, briefEvidence)), desktop)
+	b := openReport(browser, crawled(t, Tree(30, 6), sitewalk.Options{}).auditedBy(onEveryPage(8, briefEvidence)).unjoined(), desktop)
 	b.Counts(".findings li", 0)
 	b.Press(".group > summary", kb.Tab+kb.Enter)
 	b.Counts(".findings li", 5)
@@ -182,7 +182,7 @@ func everyCrawlFitsAPhone(browser context.Context, t *testing.T) {
 }
 
 func largeSiteHasSmallDOM(browser context.Context, t *testing.T) {
-	f := crawled(t, Tree(2000, 50), sitewalk.Options{}).auditedBy(onEveryPage(10, briefEvidence), perPage())
+	f := crawled(t, Tree(2000, 50), sitewalk.Options{}).auditedBy(onEveryPage(10, briefEvidence), perPage()).unjoined()
 	b := openReport(browser, f, desktop)
 	unfoldAll(b)
 	b.Shows("#page-count", "2,000 URLs")
@@ -194,7 +194,7 @@ func largeSiteHasSmallDOM(browser context.Context, t *testing.T) {
 func cutListSaysSo(browser context.Context, t *testing.T) {
 	// This is more text than a report embeds.
 	wordy := onEveryPage(50, func(url, cause string) string { return url + cause + strings.Repeat("<", 400) })
-	b := openReport(browser, crawled(t, Tree(100, 10), sitewalk.Options{}).auditedBy(wordy), desktop)
+	b := openReport(browser, crawled(t, Tree(100, 10), sitewalk.Options{}).auditedBy(wordy).unjoined(), desktop)
 	unfoldAll(b)
 	b.Run(`for (const more = document.querySelector(".cause[open] .more button"); !more.hidden;) more.click()`)
 	b.Shows(".cause[open]", "of 100 findings. The rest are not in this file: sitewalk export findings")

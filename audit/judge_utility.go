@@ -25,7 +25,7 @@ func whyUtility(s *engine.Site, rule *Rule, h hit, made conditions) string {
 	switch {
 	case record.Utility() && !rule.Utility || engine.PassedOver(record):
 		return s.Short(h.URL) + " is a utility URL, and no part of the site's content"
-	case engine.PassedOver(target) || target.Utility() && !rule.Utility && rule.FixedAtTarget == nil:
+	case engine.PassedOver(target) || target.Utility() && !rule.Utility:
 		return s.Short(h.Note.Target) + " is a utility URL, and no part of the site's content"
 	case record == nil && !made.SkippedUtility && skippedUtility(&s.Crawl.Crawl) && !isSiteFile(s, h.URL):
 		return s.Short(h.URL) + " was not met, and may be linked only from utility URLs that are now skipped"

@@ -16,14 +16,14 @@ import (
 func linkRules() []Rule {
 	return []Rule{{
 		ID: "link.broken", Severity: Error, Title: "Broken links", Local: true, Minimal: true,
-		When: "A page links to a URL on the site that fails. One that asks for a login with 401 is fine, " +
+		When: "A page links to a URL on the site that fails and is no utility URL. One that asks for a login with 401 is fine, " +
 			"and a 403 is a warning, since it may be for members.",
 		Why: "Visitors reach an error, and the link passes nothing on.",
 		Fix: "Correct or remove the link, or bring the target back or redirect it.",
 		Check: perLink(func(p *Pass, _ *Page, link *Link) {
 			unknownIfUnread(p, link)
 			target := link.Target
-			if !target.Fails() || target.Locked() {
+			if !target.Fails() || target.Locked() || target.Utility() {
 				return
 			}
 			fault := Fault{

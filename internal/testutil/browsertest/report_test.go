@@ -83,14 +83,14 @@ func skipLinkComesFirst(browser context.Context, t *testing.T) {
 
 func causeOpensByKeyboard(browser context.Context, t *testing.T) {
 	b := openReport(browser, crawled(t, Tree(30, 6), sitewalk.Options{}).auditedBy(onEveryPage(8, briefEvidence)).unjoined(), desktop)
-	b.Counts(".findings li", 0)
+	b.Counts("#fix .findings li", 0)
 	b.Press(".group > summary", kb.Tab+kb.Enter)
-	b.Counts(".findings li", 5)
+	b.Counts("#fix .findings li", 5)
 	b.Shows(".cause[open]", "Evidence of Fault 0")
 	b.Shows(".cause[open]", "sitewalk fix open test.many:")
 	b.Press(".cause[open] .more button", kb.Enter)
-	b.Counts(".findings li", 30)
-	b.Expect(`document.activeElement.closest("li") === document.querySelectorAll(".findings li")[5]`, "true")
+	b.Counts("#fix .findings li", 30)
+	b.Expect(`document.activeElement.closest("li") === document.querySelectorAll("#fix .findings li")[5]`, "true")
 	b.Press(".causes > .more button", " ")
 	b.Counts(".cause", 8)
 }

@@ -65,6 +65,14 @@ func TestFamiliesAreSampledAndNamed(t *testing.T) {
 		equal(w.T, "read", w.where(crawl, isIndexable), []string{"/", "/a", "/b", "/c"})
 		w.wantIncomplete(crawl, storage.ReasonMaxPages)
 	})
+	scenario(t, "an indexable view of a page is a utility page, unless the site's content links to it", func(w *world) {
+		crawl := w.serve(Routes{
+			"/": titled("", "Home", "/w/Old_name", "/w/New", "/x.php?title=New&print=yes"), "/w/New": titled("", "New"),
+			"/w/Old_name":                       titled(`<link rel=canonical href=/w/New>`, "New", "/x.php?title=Old_name&redirect=no"),
+			"/x.php?title=Old_name&redirect=no": HTML("<h1>Old name</h1>"), "/x.php?title=New&print=yes": HTML("<h1>New</h1>"),
+		}).crawl()
+		equal(w.T, "utility", w.where(crawl, isUtility), []string{"/x.php?title=Old_name&redirect=no"})
+	})
 	scenario(t, "copies of a page are skipped too", func(w *world) {
 		list := titled("", "Shop", numbered("/shop?order=%d", 50)...)
 		crawl := w.serve(Routes{"/": titled("", "Home", "/shop"), "/robots.txt": Status(404), "*": list}).crawl()

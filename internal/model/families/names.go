@@ -139,6 +139,8 @@ func namingTraits(url string) []trait {
 			return !shape.Param{Name: name, Value: value}.IsVerb()
 		case hasParameter:
 			return u.HasVerb()
+		case hasEnding:
+			return !shape.IsWord(t.text) || shape.Namespace(t.text) != ""
 		default:
 			return false
 		}

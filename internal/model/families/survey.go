@@ -2,6 +2,7 @@ package families
 
 import (
 	"context"
+	"maps"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
@@ -25,6 +26,8 @@ type survey struct {
 	leads map[*model.Row][]*model.Row
 	// machinery has the paths and namespaces where other pages' satellites are.
 	machinery map[string]bool
+	// possibleViews are from [findViews], and views those of them to which no other indexable page links.
+	views, possibleViews map[*model.Row]bool
 	// contentPatterns has the [shape.URL.Pattern] of each page of content.
 	contentPatterns map[string]bool
 }
@@ -35,6 +38,8 @@ func newSurvey(ctx context.Context, crawl *storage.Crawl, site *model.Site) (*su
 		leads: map[*model.Row][]*model.Row{}, machinery: map[string]bool{}, contentPatterns: map[string]bool{},
 	}
 	s.noindexSite = s.home != nil && shape.IsNoindex(s.home.Page)
+	s.possibleViews = findViews(site, s.home)
+	s.views = maps.Clone(s.possibleViews)
 	type outlined struct {
 		*model.Row
 		codec.Outline
@@ -58,7 +63,7 @@ func newSurvey(ctx context.Context, crawl *storage.Crawl, site *model.Site) (*su
 // hasDoubt reports whether any row might be a utility URL.
 func (s *survey) hasDoubt() bool {
 	for _, row := range s.site.Rows {
-		if !s.isContent(row) {
+		if !s.isContent(row) || s.possibleViews[row] {
 			return true
 		}
 	}
@@ -79,6 +84,9 @@ func (s *survey) readLinks(page *model.Row, outline codec.Outline) {
 	source.Doubtful = source.Doubtful && !s.isContent(page)
 	for _, target := range outline.Targets {
 		if row := s.site.Row(target.URL); row != nil && row != page {
+			if page.Indexable && len(s.views) > 0 && !s.possibleViews[page] {
+				delete(s.views, row)
+			}
 			s.noteLead(page, source, row)
 			if s.groups[row.ID].Tie != shape.Direct {
 				// Whether a doubtful page's list goes on is for keepWhatContentLeadsTo.

@@ -37,7 +37,7 @@ func (s *survey) utility() []bool {
 	s.dropSharedPlaces()
 	tallies := s.tallyGroups()
 	for _, row := range s.site.Rows {
-		utility[row.ID] = !s.isContent(row) && s.isUtility(row, tallies[s.groups[row.ID]])
+		utility[row.ID] = s.views[row] || !s.isContent(row) && s.isUtility(row, tallies[s.groups[row.ID]])
 	}
 	s.keepWhatContentLeadsTo(utility)
 	s.followRedirects(utility)
@@ -130,8 +130,8 @@ func (s *survey) isUtility(row *model.Row, t *tally) bool {
 		return wasRequested(row) || !u.IsPlain()
 	case shape.Tool:
 		return isMany || !s.isFault(row)
-	case shape.Nofollow:
-		return isMany || shape.IsNoindex(row.Page) && !s.isFault(row)
+	case shape.Nofollow: // A soft 404 is a fault of the server's, whatever links to it.
+		return isMany && (!row.OK() || !s.isFault(row)) || shape.IsNoindex(row.Page) && !s.isFault(row)
 	case shape.Satellite:
 		return isBarren && (isMany || u.HasVerb() || !u.IsPlain() && shape.IsNoindex(row.Page))
 	case shape.Variant:

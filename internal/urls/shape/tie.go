@@ -101,20 +101,20 @@ func IsCanonicalized(page *storage.Page) bool {
 // name returns the part of a URL that tells its page from its neighbours.
 func (u URL) name() string {
 	if i := slices.IndexFunc(u.Params, func(p Param) bool { return !p.IsVerb() }); i >= 0 && u.isScript() {
-		return plainName(u.Params[i].Value)
+		return PlainName(u.Params[i].Value)
 	}
 	_, segment := u.Last()
-	return plainName(segment)
+	return PlainName(segment)
 }
 
-// plainName undoes the ways in which one name is spelled in a path and in a query.
-func plainName(name string) string {
+// PlainName undoes the ways in which one name is spelled in a path and in a query.
+func PlainName(name string) string {
 	return strings.ReplaceAll(urls.UnescapeQuery(strings.TrimSuffix(name, ".html")), "_", " ")
 }
 
 // isNamedBy reports whether a segment or a value is the page's name, perhaps in a namespace or a folder.
 func (s *Source) isNamedBy(part string) bool {
-	part = plainName(part)
+	part = PlainName(part)
 	return slices.ContainsFunc(s.names, func(name string) bool {
 		prefix, found := strings.CutSuffix(part, name)
 		return found && name != "" && (prefix == "" || strings.HasSuffix(prefix, ":") || strings.HasSuffix(prefix, "/"))

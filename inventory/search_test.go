@@ -96,7 +96,7 @@ func TestTextSearch(t *testing.T) {
 		hit := f.search(crawl, inventory.SearchText, "grips")[0]
 		want := inventory.Hit{
 			Page: inventory.Page{
-				URL: origin + "/phrase", Title: "Winter", Depth: new(1), Inbound: 1, LinkScore: 100, Indexable: true,
+				URL: origin + "/phrase", Title: "Winter", Depth: new(1), Inbound: 1, LinkScore: 100, Indexable: true, Template: "page",
 			},
 			Score:      hit.Score,
 			Snippet:    "Studded winter tyres grip on ice. The price is fair.",

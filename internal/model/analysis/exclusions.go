@@ -183,7 +183,8 @@ func (e *exclusions) kindOf(url string) string {
 
 // servesContent reports whether a page of content was read at a URL, with or without a query.
 func (e *exclusions) servesContent(bare string) bool {
-	first, _ := slices.BinarySearchFunc(e.site.Pages, bare+"?", func(page *model.Row, url string) int { return strings.Compare(page.URL, url) })
+	byURL := func(page *model.Row, url string) int { return strings.Compare(page.URL, url) }
+	first, _ := slices.BinarySearchFunc(e.site.Pages, bare+"?", byURL)
 	for _, page := range e.site.Pages[first:] {
 		if !strings.HasPrefix(page.URL, bare+"?") {
 			break

@@ -28,7 +28,7 @@ func Example() {
 		}
 	}
 	// Output:
-	// 18  Links to /delivery-and-returns, which answers HTTP 404 Not Found
+	// 18  Links to /delivery-and-returns, which answers HTTP 404 Not Found, in the footer of every page
 	//  2  /hire redirects in a loop
 	//  1  Has no title
 	//  1  Links to /guides/choosing-tyres, which answers HTTP 404 Not Found

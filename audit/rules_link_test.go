@@ -47,7 +47,7 @@ func linkFixtures() fixtures {
 		"link.broken": {
 			trip("404", "Links to /x, which answers HTTP 404 Not Found; the link “Visit” in <main>", href("/x")),
 			trip("one target in the menu", "in <nav>", page("/c", unlisted), answers("/c", 410)).at("/", "/a", "/b").withCauses(1),
-			trip("two targets", "Links to /y", onA(linksTo("/x", "/y", "/x#again"))).at("/a", "/a").withCauses(2),
+			trip("two targets", "Links to /y", onA(linksTo("/x", "/y", "/x#again"))).at("/a", "/a").withCauses(1),
 			trip("no answer", "/x, which could not be read", href("/x"), route("/x", testsite.HangUp)),
 			trip("from a noindex page", "Links to /x", onA(noindexed, linksTo("/x"))).also("index.noindex", "/a"),
 			miss("another site's", href("https://other.test/x")),
@@ -113,8 +113,7 @@ func linkFixtures() fixtures {
 			miss("by a visitor", markup(`<a href="/b" rel="ugc nofollow">Prices</a>`)),
 			miss("to another site",
 				markup(`<a href="https://other.test/" rel="nofollow">Prices</a><a href="/b" rel="noopener">Prices</a>`)),
-			miss("to a noindex page", page("/login", offMenu, noindexed), markup(`<a href="/login" rel="nofollow">Log in</a>`)).
-				also("index.noindex", "/login"),
+			miss("to a noindex page", page("/login", offMenu, noindexed), markup(`<a href="/login" rel="nofollow">Log in</a>`)),
 		},
 		"link.tel-mailto": {
 			miss("a vanity number", onA(linksTo("tel:+1-800-flowers"))),
@@ -212,7 +211,8 @@ func urlFixtures() fixtures {
 			miss("to another site", onA(linksTo("https://other.test/?utm_source=a"))),
 		},
 		"url.trap": {
-			trip("a segment four times", `repeats "x"`, onA(linksTo("/x/x/x/x"))).at("/x/x/x/x"),
+			trip("a segment four times", `repeats "x"`, page("/x/x/x", linksTo("/x/x/x/x"))).at("/x/x/x/x"),
+			miss("a segment four times, but no growth", page("/x/x/x/x")),
 			trip("filters", "combinations of parameters on /x", filtered, onA(linksTo(filters...))).at(filters[2]),
 			trip("search results", "indexable search results on /search", page("/search?q=soap")).at("/search?q=soap"),
 			trip("results for a keyword", "search results on /find", page("/find?keyword=soap")).at("/find?keyword=soap"),

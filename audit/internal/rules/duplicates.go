@@ -11,7 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
-	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
@@ -208,7 +208,7 @@ func findDuplicates(p *Pass) *duplicates {
 }
 
 func nearDuplicateKey(r *Record) string {
-	if r.Graph.DuplicateGroup == 0 || !model.Competes(r.Page) {
+	if r.Graph.DuplicateGroup == 0 || !pagekind.Competes(r.Page) {
 		return ""
 	}
 	return strconv.Itoa(r.Graph.DuplicateGroup)

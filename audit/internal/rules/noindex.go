@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 
-	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 )
 
@@ -24,7 +23,8 @@ func noindexRules() []Rule {
 		Check: checkNoindex, StillPresent: stillNoindex,
 	}, {
 		ID: "index.noindex-sitewide", Severity: Error, Title: "Most of the site is marked noindex", Minimal: true,
-		When:  "{noindex_percent}% or more of at least {noindex_pages} pages are noindex. Utility pages, archives and later pages do not count.",
+		When: "{noindex_percent}% or more of at least {noindex_pages} pages are noindex. " +
+			"Utility pages, archives and later pages do not count.",
 		Why:   "The site will drop out of search. It is often a staging setting that went live.",
 		Fix:   "Remove the directive from the template, the server's headers or the site's privacy setting.",
 		Check: checkNoindex,
@@ -59,7 +59,7 @@ func noindexRule(p *Pass, page *Page) string {
 		return "index.noindex-home"
 	case isCanonicalized(page.Record) || conflictingDirective(page) == "index":
 		return ""
-	case isLaterPage(page.Record) || model.IsThinArchive(page.Page): // These are better left out of search.
+	case isLaterPage(page.Record) || pagekind.IsThinArchive(page.Page): // These are better left out of search.
 		return ""
 	}
 	return "index.noindex"

@@ -12,7 +12,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/sitemaps"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
-	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
@@ -198,7 +197,7 @@ func checkAbsentPages(p *Pass, d *duplicates) {
 		listed[first] = listed[first] || r.Graph.InSitemap
 	}
 	for r := range p.Records() {
-		if !r.Judged() || !model.Competes(r.Page) || r.Graph.InSitemap || listed[d.original[r]] {
+		if !r.Judged() || !pagekind.Competes(r.Page) || r.Graph.InSitemap || listed[d.original[r]] {
 			continue
 		}
 		// Where a sitemap lists nothing of its own origin, that is the fault.

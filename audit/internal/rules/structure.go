@@ -7,22 +7,26 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
-	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
+
+// fewestInFamily is the size from which a family is worth a finding. Every site has a login form.
+const fewestInFamily = 5
 
 // structureRules report once, at the homepage, what a site makes in bulk.
 func structureRules() []Rule {
 	return []Rule{{
 		ID: "content.thin-archives", Severity: Notice, Title: "Thin archives",
-		When:  fmt.Sprintf("Indexable archives, as of tags or days, list at most %d pages. They are one finding.", model.MaxThinListed),
+		When:  fmt.Sprintf("Indexable archives, as of tags or days, list at most %d pages. They are one finding.", pagekind.MaxThinListed),
 		Why:   "They repeat the pages that they list, and compete with them in search.",
 		Fix:   "Mark that kind of archive noindex, or merge the small ones.",
 		Check: checkThinArchives,
 	}, {
 		ID: "url.family", Severity: Notice, Title: "Utility URLs that crawlers can reach", Minimal: true,
-		When:  "Links lead to a family of URLs that are no content, such as login, edit or reply forms. Each family is one finding.",
+		When: fmt.Sprintf("Links lead to a family of %d or more URLs that are no content, such as reply forms. Each is one finding.",
+			fewestInFamily),
 		Why:   "They do no harm to a small site. On a large one, crawlers spend their visit there instead of on real pages.",
 		Fix:   "Disallow the largest families in robots.txt, or leave them.",
 		Check: checkFamilies, KeepOrder: true,
@@ -32,7 +36,7 @@ func structureRules() []Rule {
 func checkThinArchives(p *Pass) {
 	var thin []*Record
 	p.EachIndexable(func(page *Page) {
-		if model.IsThinArchive(page.Page) && page.URL != p.Home {
+		if pagekind.IsThinArchive(page.Page) && page.URL != p.Home {
 			thin = append(thin, page.Record)
 		}
 	})
@@ -40,7 +44,7 @@ func checkThinArchives(p *Pass) {
 		if len(thin) == 0 {
 			return
 		}
-		message := fmt.Sprintf("Has %s with at most %d entries", textutil.Plural(len(thin), "indexable archive"), model.MaxThinListed)
+		message := fmt.Sprintf("Has %s with at most %d entries", textutil.Plural(len(thin), "indexable archive"), pagekind.MaxThinListed)
 		p.Report(Fault{URL: p.Home, Message: message, Evidence: countByTemplate(p, thin)})
 	})
 }
@@ -67,6 +71,9 @@ func checkFamilies(p *Pass) {
 		return
 	}
 	for _, family := range summary.Families {
+		if family.Read+family.Skipped < fewestInFamily {
+			continue
+		}
 		p.Report(Fault{
 			URL: p.Home, Subject: family.Pattern,
 			Message:  fmt.Sprintf("The site links to %s like %s", textutil.Plural(family.Read+family.Skipped, "URL"), family.Pattern),

@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // countDuplicates counts the near-duplicates that compete in search, and are not just translations of each other.
 func countDuplicates(ctx context.Context, site *model.Site, summary *storage.Summary) error {
-	grouped := model.Filter(site.Pages, func(page *model.Row) bool { return model.Competes(page.Page) && page.Graph.DuplicateGroup > 0 })
+	grouped := model.Filter(site.Pages, func(page *model.Row) bool { return pagekind.Competes(page.Page) && page.Graph.DuplicateGroup > 0 })
 	groups, translations := map[int][]*model.Row{}, map[*model.Row][]string{}
 	for page, err := range site.Read(ctx, grouped, model.Details) {
 		if err != nil {

@@ -1,4 +1,4 @@
-// Package pagekind says whether what answered 200 as HTML is a page at all.
+// Package pagekind says whether what answered 200 as HTML is a page at all, and whether it is one in its own right.
 package pagekind
 
 import (

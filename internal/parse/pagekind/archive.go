@@ -1,4 +1,4 @@
-package model
+package pagekind
 
 import "github.com/sitewalk-go/sitewalk/storage"
 

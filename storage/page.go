@@ -238,3 +238,6 @@ const (
 	ReasonCanonicalized Reason = "canonicalized"
 	ReasonExpired       Reason = "expired" // its unavailable_after date had passed
 )
+
+// ReasonDuplicate is for a [Family] of indexable URLs that repeat an answer.
+const ReasonDuplicate Reason = "duplicate"

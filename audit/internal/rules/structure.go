@@ -25,10 +25,10 @@ func structureRules() []Rule {
 		Check: checkThinArchives,
 	}, {
 		ID: "url.family", Severity: Notice, Title: "Utility URLs that crawlers can reach", Minimal: true,
-		When: fmt.Sprintf("Links lead to a family of %d or more URLs that are no content, such as reply forms. Each is one finding.",
-			fewestInFamily),
+		When: fmt.Sprintf("Links lead to a family of %d or more URLs that are no content, such as reply forms. Each is one finding, "+
+			"and a warning if they are indexable copies.", fewestInFamily),
 		Why:   "They do no harm to a small site. On a large one, crawlers spend their visit there instead of on real pages.",
-		Fix:   "Disallow the largest families in robots.txt, or leave them.",
+		Fix:   "Give copies a canonical or noindex. Disallow the largest families in robots.txt, or leave them.",
 		Check: checkFamilies, KeepOrder: true,
 	}}
 }
@@ -74,11 +74,16 @@ func checkFamilies(p *Pass) {
 		if family.Read+family.Skipped < fewestInFamily {
 			continue
 		}
-		p.Report(Fault{
+		fault := Fault{
 			URL: p.Home, Subject: family.Pattern,
 			Message:  fmt.Sprintf("The site links to %s like %s", textutil.Plural(family.Read+family.Skipped, "URL"), family.Pattern),
 			Evidence: phrase.Join(describeSample(family), "the pattern "+family.Exclude+" excludes them"),
-		})
+		}
+		if family.Reason == storage.ReasonDuplicate {
+			fault.Severity = Warning
+			fault.Message += ", which are indexable copies"
+		}
+		p.Report(fault)
 	}
 }
 

@@ -1,7 +1,6 @@
 package sample
 
 import (
-	"cmp"
 	"net/http"
 
 	"github.com/cespare/xxhash/v2"
@@ -18,6 +17,14 @@ type answer struct {
 	group, source *group // either may be nil
 	content       bool
 	fault         bool
+	// stock is true if it is content that many URLs answer with. One such answer is a form; several are pages with many URLs.
+	stock bool
+}
+
+// likeAnswers is the answers with one likeness.
+type likeAnswers struct {
+	original answer
+	size     int
 }
 
 // Record takes in what a URL answered.
@@ -45,7 +52,7 @@ func (s *Sampler) Record(page *storage.Page) {
 	case page.Outcome == storage.OutcomeRedirect: // Those that end on one path, as at a login, are alike.
 		s.countOriginal(a, urls.Origin(page.FinalURL)+urls.Path(page.FinalURL))
 	case page.Outcome == storage.OutcomeOK:
-		s.countOriginal(a, page.Title+"\n"+cmp.Or(string(page.Blobs.Signature), page.ContentHash))
+		s.countOriginal(a, shape.Likeness(page))
 	default:
 		s.count(a, 1)
 	}
@@ -54,13 +61,15 @@ func (s *Sampler) Record(page *storage.Page) {
 // countOriginal counts, of the answers with the same likeness, only that of the shortest URL.
 func (s *Sampler) countOriginal(a answer, likeness string) {
 	key := xxhash.Sum64String(likeness)
-	if first, found := s.originals[key]; found {
-		if cmp.Or(len(first.url)-len(a.url), cmp.Compare(first.url, a.url)) < 0 {
-			return
+	alike, found := s.originals[key]
+	if found {
+		s.count(alike.original, -1)
+		if shape.ShortestFirst(alike.original.url, a.url) < 0 {
+			a = alike.original
 		}
-		s.count(first, -1)
 	}
-	s.originals[key] = a
+	a.stock = a.group != nil && alike.size+1 >= shape.ManyAlike
+	s.originals[key] = likeAnswers{a, alike.size + 1}
 	s.count(a, 1)
 }
 
@@ -74,12 +83,16 @@ func (s *Sampler) count(a answer, n int) {
 	if !a.content {
 		return
 	}
-	s.content += n
-	s.patterns[shape.Parse(a.url).Pattern()] += n
-	if a.group != nil {
-		a.group.content += n
+	weight := n * pageWeight
+	if a.stock {
+		weight = n * stockWeight
 	}
-	if a.source != nil {
+	s.content += n
+	s.patterns[shape.Parse(a.url).Pattern()] += weight
+	if a.group != nil {
+		a.group.content += weight
+	}
+	if a.source != nil && !a.stock {
 		a.source.revealed += n
 	}
 }

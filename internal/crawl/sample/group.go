@@ -23,8 +23,8 @@ type group struct {
 	// surveyed is true if no URL that is held has a choice that was not tried.
 	surveyed bool
 
-	// read counts the URLs that have answered. Of those that are no copies, content are pages of content, faults are broken
-	// or redirect, and distinct are any that do not stand for another URL.
+	// read counts the URLs that have answered. Of those that are no copies, content weighs the pages of content, faults are
+	// broken or redirect, and distinct are any that do not stand for another URL.
 	read, content, faults, distinct int
 	// revealed counts the pages of content that only this group led to.
 	revealed int

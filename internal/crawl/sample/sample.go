@@ -21,6 +21,9 @@ const (
 	indirectGroups = 16
 	pagesPerGroup  = 25
 	groupsPerRound = 4
+	// A group is part of the site once its content weighs as much as a page, which takes two stock answers.
+	pageWeight  = 2
+	stockWeight = 1
 )
 
 // Sampler holds a crawl's doubtful URLs. One goroutine uses it.
@@ -29,16 +32,16 @@ type Sampler struct {
 	NoindexSite bool
 
 	groups map[string]*group // by name
-	// content counts the pages of content, and patterns those of each pattern.
+	// content counts the pages of content, and patterns weighs those of each pattern.
 	content  int
 	patterns map[string]int
 	// originals has the first, by URL, of the answers that are alike.
-	originals map[uint64]answer
+	originals map[uint64]likeAnswers
 }
 
 // New returns a sampler that knows nothing.
 func New() *Sampler {
-	return &Sampler{groups: map[string]*group{}, patterns: map[string]int{}, originals: map[uint64]answer{}}
+	return &Sampler{groups: map[string]*group{}, patterns: map[string]int{}, originals: map[uint64]likeAnswers{}}
 }
 
 func (s *Sampler) group(name string) *group {
@@ -59,7 +62,7 @@ func (s *Sampler) peek(name string) *group {
 // Admits reports whether a new URL of a group is to be read without waiting.
 func (s *Sampler) Admits(name string) bool {
 	g := s.peek(name)
-	return g.Tie >= shape.Satellite && (g.started < firstFew || s.isOpen(g))
+	return g.Tie >= shape.Satellite && (g.started < firstFew || s.isOpenEarly(g))
 }
 
 // Size returns how many URLs of a group are held or have been let go.
@@ -90,7 +93,7 @@ func (s *Sampler) Forget(url, name string) {
 
 // Opened returns what a group holds, if it is plainly linked and has turned out to be part of the site.
 func (s *Sampler) Opened(name string) []storage.QueuedURL {
-	if g := s.groups[name]; g != nil && g.Tie >= shape.Satellite && s.isOpen(g) {
+	if g := s.groups[name]; g != nil && g.Tie >= shape.Satellite && s.isOpenEarly(g) {
 		return g.waiting()
 	}
 	return nil
@@ -99,18 +102,25 @@ func (s *Sampler) Opened(name string) []storage.QueuedURL {
 // IsOpen reports whether all of a group is to be read.
 func (s *Sampler) IsOpen(name string) bool { return s.isOpen(s.peek(name)) }
 
+// isOpenEarly is isOpen while the first few may still be on their way. A lone page may yet turn out to be a stock answer.
+func (s *Sampler) isOpenEarly(g *group) bool {
+	return s.isOpen(g) && (g.read >= firstFew || g.distinct > 1 || s.patterns[g.Pattern] > pageWeight)
+}
+
 func (s *Sampler) isOpen(g *group) bool {
+	hasContent := g.content >= pageWeight
+	isLikeContent := hasContent || s.patterns[g.Pattern] >= pageWeight
 	switch g.Tie {
 	case shape.Action:
 		return false
 	case shape.Tool, shape.Nofollow: // Content of the same pattern says nothing: a wiki's missing pages have it too.
-		return g.content > 0
+		return hasContent
 	case shape.Indirect:
-		return g.content > 0 || s.patterns[g.Pattern] > 0
+		return isLikeContent
 	case shape.Address:
-		return g.distinct > 1 || g.content > 0 || s.patterns[g.Pattern] > 0
+		return isLikeContent || g.distinct > 1
 	default: // Plain links that mostly fail are faults, and the audit needs every one.
-		return g.content > 0 || s.patterns[g.Pattern] > 0 || g.read >= firstFew && 2*g.faults > g.read
+		return isLikeContent || g.read >= firstFew && 2*g.faults > g.read
 	}
 }
 
@@ -120,7 +130,7 @@ func (s *Sampler) Next() []storage.QueuedURL {
 	var untried []*group
 	best, tried := shape.Action, 0
 	for _, g := range s.groups {
-		if g.Tie == shape.Indirect && g.started > 0 && g.content == 0 && g.revealed == 0 {
+		if g.Tie == shape.Indirect && g.started > 0 && g.content < pageWeight && g.revealed == 0 {
 			tried++
 		}
 		if len(g.held) == 0 || g.Tie < best {

@@ -37,6 +37,8 @@ func describe(named family) storage.Family {
 	telling := named.rows
 	if len(read) > 0 {
 		telling = read
+	} else if disallowed := model.Filter(named.rows, isDisallowed); len(disallowed) > 0 {
+		telling = disallowed
 	}
 	counts := map[storage.Reason]int{}
 	for _, row := range telling {
@@ -53,13 +55,18 @@ func describe(named family) storage.Family {
 }
 
 func wasRequested(row *model.Row) bool {
-	return row.Outcome != storage.OutcomeSkipped && row.Outcome != storage.OutcomeDisallowed
+	return row.Outcome != storage.OutcomeSkipped && !isDisallowed(row)
 }
+
+func isDisallowed(row *model.Row) bool { return row.Outcome == storage.OutcomeDisallowed }
 
 // reasonOf returns why a utility URL is no content. For a redirect, that is why its target is none.
 func reasonOf(row *model.Row) storage.Reason {
 	if row.Final != nil {
 		row = row.Final
+	}
+	if row.Indexable {
+		return storage.ReasonDuplicate
 	}
 	return cmp.Or(row.NotIndexable, row.Reason, storage.ReasonFamily)
 }

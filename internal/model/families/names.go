@@ -52,7 +52,9 @@ func name(site *model.Site, utility []bool, home string) []family {
 	for _, row := range site.Rows {
 		if !utility[row.ID] && row.Outcome != storage.OutcomeBroken {
 			for _, t := range traitsOf(row.URL) {
-				delete(counts, t)
+				if t.kind != hasEnding || row.Outcome != storage.OutcomeNotHTML { // The site's own feed is named like those of its tags.
+					delete(counts, t)
+				}
 			}
 		}
 	}
@@ -66,13 +68,34 @@ func name(site *model.Site, utility []bool, home string) []family {
 		}
 		members[best] = append(members[best], row)
 	}
+	preferParameters(members)
 	gatherStrays(members)
 	byPattern := map[string]family{}
 	for t, rows := range members {
+		slices.SortFunc(rows, func(a, b *model.Row) int { return a.ID - b.ID })
 		named := family{pattern: t.pattern(home), exclude: t.exclude(rows), rows: rows}
 		byPattern[named.pattern] = named
 	}
 	return slices.Collect(maps.Values(byPattern))
+}
+
+// preferParameters moves a URL from the family of its path's queries to that of one of its parameters, if there is one.
+func preferParameters(members map[trait][]*model.Row) {
+	isFamily := func(t trait) bool { return t.kind == hasParameter && len(members[t]) > 0 }
+	for _, t := range slices.Collect(maps.Keys(members)) {
+		if t.kind != hasQueryOn {
+			continue
+		}
+		rows := members[t]
+		delete(members, t)
+		for _, row := range rows {
+			traits, best := namingTraits(row.URL), t
+			if i := slices.IndexFunc(traits, isFamily); i >= 0 {
+				best = traits[i]
+			}
+			members[best] = append(members[best], row)
+		}
+	}
 }
 
 // gatherStrays lists together the families of one URL each, where many have one pattern.

@@ -30,12 +30,15 @@ type survey struct {
 	views, possibleViews map[*model.Row]bool
 	// contentPatterns has the [shape.URL.Pattern] of each page of content.
 	contentPatterns map[string]bool
+	// copies has the pages that would be content if they did not repeat an answer.
+	copies map[*model.Row]bool
 }
 
 func newSurvey(ctx context.Context, crawl *storage.Crawl, site *model.Site) (*survey, error) {
 	s := &survey{
 		site: site, home: site.Row(crawl.Home), groups: make([]shape.Group, len(site.Rows)), linked: make([]bool, len(site.Rows)),
 		leads: map[*model.Row][]*model.Row{}, machinery: map[string]bool{}, contentPatterns: map[string]bool{},
+		copies: map[*model.Row]bool{},
 	}
 	s.noindexSite = s.home != nil && shape.IsNoindex(s.home.Page)
 	s.possibleViews = findViews(site, s.home)
@@ -48,7 +51,8 @@ func newSurvey(ctx context.Context, crawl *storage.Crawl, site *model.Site) (*su
 		outline, err := storeio.Read(blobs, row.Blobs.Links, codec.ReadOutline)
 		return outlined{row, outline}, err
 	}
-	if !s.hasDoubt() {
+	repeats := s.findRepeats()
+	if !s.hasDoubt() && len(repeats) == 0 {
 		return s, nil
 	}
 	for page, err := range model.Scan(ctx, site, site.Pages, model.Links, decode) {
@@ -56,6 +60,9 @@ func newSurvey(ctx context.Context, crawl *storage.Crawl, site *model.Site) (*su
 			return nil, err
 		}
 		s.readLinks(page.Row, page.Outline)
+	}
+	for _, pages := range repeats {
+		s.markCopies(pages)
 	}
 	return s, nil
 }
@@ -72,6 +79,9 @@ func (s *survey) hasDoubt() bool {
 
 // isContent reports whether a row is part of the site whatever links to it.
 func (s *survey) isContent(row *model.Row) bool {
+	if s.copies[row] {
+		return false
+	}
 	return row == s.home || row.Graph.InSitemap && !isSkipped(row, storage.ReasonAction) || shape.IsContent(row.Page, s.noindexSite)
 }
 
@@ -122,8 +132,7 @@ func (s *survey) noteLink(page, row *model.Row, group shape.Group) {
 	if group.Tie > s.groups[row.ID].Tie {
 		s.groups[row.ID] = group
 	}
-	isAbout := group.Tie == shape.Satellite || group.Tie == shape.Tool
-	if isAbout && urls.Path(row.URL) != urls.Path(page.URL) {
+	if group.Tie.IsAbout() && urls.Path(row.URL) != urls.Path(page.URL) {
 		places := placesOf(row)
 		if !strings.Contains(row.URL, "?") {
 			places = places[1:] // Its path is its own.

@@ -91,7 +91,10 @@ func (s *survey) tallyGroups() map[shape.Group]*tally {
 
 // revealsContent reports whether a doubtful page names a page of content that only such pages do.
 func (s *survey) revealsContent(page *model.Row) bool {
-	return slices.ContainsFunc(s.leads[page], func(led *model.Row) bool { return !s.linked[led.ID] && led != s.home && led.Indexable })
+	return slices.ContainsFunc(s.leads[page], func(led *model.Row) bool {
+		isItself := led.URL == page.Canonical && urls.Path(led.URL) == urls.Path(page.URL)
+		return !s.linked[led.ID] && led != s.home && led.Indexable && !s.copies[led] && !isItself
+	})
 }
 
 // isFault reports whether a plain link to a row would be something to mend.
@@ -120,7 +123,7 @@ func (s *survey) isUtility(row *model.Row, t *tally) bool {
 		return false
 	case group.Tie >= shape.Satellite && s.isFault(row): // A plain link to it is to be mended.
 		return s.isMachinery(row) && (row.Reason == "" || group.Tie == shape.Satellite && !t.mostlyFails())
-	case s.isMachinery(row), shape.IsNoindex(row.Page) && isAccountPage(row.URL):
+	case s.isMachinery(row), s.isAccountForm(row):
 		return true
 	}
 	isMany := t.rows >= minFamily
@@ -153,6 +156,16 @@ func (t *tally) mostlyFails() bool { return 2*t.faults > t.read }
 // isWayIn reports whether a group is lists that the site's content links to, and that lead to more of it.
 func (t *tally) isWayIn(group shape.Group) bool {
 	return t.isWay && (group.Tie == shape.Variant || group.Tie == shape.Address)
+}
+
+// isAccountForm reports whether a row is a noindex login or the like. An article or a product may have such a name too.
+func (s *survey) isAccountForm(row *model.Row) bool {
+	if !shape.IsNoindex(row.Page) || !isAccountPage(row.URL) || row.WordCount > maxFormWords {
+		return false
+	}
+	u := shape.Parse(row.URL)
+	folder, _ := u.Last()
+	return folder == "/" || !s.contentPatterns[u.Pattern()] || isAccountPage(u.Origin+folder)
 }
 
 // isAccountPage reports whether a path has one of the usual names for a login or what belongs to it.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -87,9 +88,10 @@ func (s *survey) templates() (found []storage.Template) {
 	return found
 }
 
-// typicalOf returns the pages that are indexable and no later pages of a list, or all of them if none is.
+// typicalOf returns the pages that name no other canonical and are no later pages of a list, or all of them if none is.
 func typicalOf(pages []*page) []*page {
-	if typical := filter(pages, func(p *page) bool { return p.Indexable && p.first == nil }); len(typical) > 0 {
+	isTypical := func(p *page) bool { return !shape.IsCanonicalized(p.Page) && p.first == nil }
+	if typical := filter(pages, isTypical); len(typical) > 0 {
 		return typical
 	}
 	return pages

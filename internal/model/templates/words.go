@@ -64,7 +64,7 @@ var stateWords = meanings("has", "is", "no", "not", "with", "without", "logged",
 // layoutWords say where an element is or how it looks, and so make no name for a template.
 var layoutWords = meanings("main content contents container wrapper wrap inner outer body site header head title titlepage heading " +
 	"entry row col column columns grid flex block box area primary left right center top text full width wide narrow sidebar " +
-	"clearfix relative hidden active root app prose group parent child dark light singular")
+	"clearfix relative hidden active root app prose group parent child dark light singular logo brand panel")
 
 // wordsOf splits a class or a part of a URL into words in lower case.
 func wordsOf(name string) []string {

@@ -15,6 +15,8 @@ func FamilyReason(reason storage.Reason) string {
 		return "actions, never requested"
 	case storage.ReasonCanonicalized:
 		return "canonical elsewhere"
+	case storage.ReasonDuplicate:
+		return "indexable copies"
 	case storage.ReasonFamily:
 		return "no content of their own"
 	case storage.ReasonClientError:

@@ -45,7 +45,8 @@ func (p Param) IsVerb() bool {
 // holdsURL reports whether a parameter names a page to go back or on to.
 func (p Param) holdsURL() bool {
 	value := urls.UnescapeQuery(p.Value)
-	return strings.HasPrefix(value, "/") || urls.IsWeb(value)
+	file, _, _ := strings.Cut(value, "?")
+	return strings.HasPrefix(value, "/") || urls.IsWeb(value) || file != value && URL{Path: file}.isScript()
 }
 
 // turnsPage reports whether a parameter says how far into a list to begin.
@@ -105,6 +106,11 @@ func (u URL) NamesIndex() bool {
 	name = strings.ToLower(name[len(Namespace(name)):])
 	hasWord := func(word string) bool { return strings.Contains(name, word) }
 	return len(u.Params) == 0 && (strings.HasPrefix(name, "all") || slices.ContainsFunc([]string{"index", "sitemap", "archive"}, hasWord))
+}
+
+// isReplyForm reports whether the path asks to reply to something with a number, as "/comment/reply/7" does.
+func (u URL) isReplyForm() bool {
+	return strings.Contains(u.Path+"/", "/reply/") && withoutNumbers(u.Path) != u.Path
 }
 
 // isScript reports whether the path is one whose query would choose the page.

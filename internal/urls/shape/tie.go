@@ -34,6 +34,9 @@ const (
 	Direct
 )
 
+// IsAbout reports whether the link is to something about its own page.
+func (t Tie) IsAbout() bool { return t == Satellite || t == Tool }
+
 var tieNames = []string{Action: "action", "indirect", "tool", "nofollow", "satellite", "variant", "address"}
 
 // Group is the URLs of one pattern that are tied to the site in one way. Those that are Unproven or Direct have no pattern.
@@ -64,6 +67,8 @@ type Source struct {
 	url URL
 	// names are those by which other URLs may refer to it.
 	names []string
+	// paths are its own, its canonical's and that of its list's first page, less a final slash.
+	paths []string
 	// Doubtful is true if it may be a utility page.
 	Doubtful bool
 }
@@ -73,11 +78,18 @@ func NewSource(page *storage.Page, noindexSite bool) *Source {
 	s := &Source{url: Parse(page.URL)}
 	s.Doubtful = !s.url.IsPlain() && !IsContent(page, noindexSite)
 	s.names = []string{s.url.name()}
+	firstPage, _ := urls.Paged(page.URL)
+	s.paths = []string{barePath(page.URL), barePath(firstPage)}
 	if page.NotIndexable == storage.ReasonCanonicalized {
 		s.names = append(s.names, Parse(page.Canonical).name())
 	}
+	if IsCanonicalized(page) {
+		s.paths = append(s.paths, barePath(page.Canonical))
+	}
 	return s
 }
+
+func barePath(url string) string { return strings.TrimSuffix(urls.Path(url), "/") }
 
 // IsContent reports whether a page is certainly one of the site's own. Where the homepage is noindex, that says nothing about the rest.
 func IsContent(page *storage.Page, noindexSite bool) bool {
@@ -147,9 +159,12 @@ func (s *Source) followed(u URL) Group {
 		if pattern := s.satellitePath(u); pattern != "" && len(u.Params) == 0 {
 			return Group{Satellite, u.Origin + pattern}
 		}
+		if u.isReplyForm() {
+			return Group{Satellite, u.Pattern()}
+		}
 		return Group{Tie: Direct}
 	}
-	ownPath := u.Path == s.url.Path && !u.isScript()
+	ownPath := slices.Contains(s.paths, strings.TrimSuffix(u.Path, "/")) && !u.isScript()
 	pattern := u.Pattern()
 	if ownPath {
 		pattern = u.Origin + "*" + u.queryPattern()
@@ -159,7 +174,7 @@ func (s *Source) followed(u URL) Group {
 	switch {
 	case s.isSubjectOf(u):
 		return Group{Satellite, pattern}
-	case len(u.Params) > 1 || u.HasVerb() || ownPath && len(s.url.Params) == 0:
+	case len(u.Params) > 1 || u.HasVerb() || ownPath && s.url.isClean():
 		return Group{Variant, pattern}
 	default:
 		return Group{Address, u.Pattern()}
@@ -178,8 +193,9 @@ func (s *Source) isSubjectOf(u URL) bool {
 		return false
 	}
 	return slices.ContainsFunc(u.Params, func(p Param) bool {
-		// Another script may well use the same number for something else, as /forum.php?f=7 and /topic.php?t=7 do.
-		byChance := isNumber(p.Value) && len(s.url.Params) > 0 && !slices.Contains(s.url.Params, p)
+		// Another script may well use the same number for something else, as /forum.php?f=7 and /topic.php?t=7 do, and so
+		// may an option of the page, as /product/7?size=7 does.
+		byChance := isNumber(p.Value) && (len(s.url.Params) > 0 || u.Path == s.url.Path) && !slices.Contains(s.url.Params, p)
 		return p.holdsURL() || s.isNamedBy(p.Value) && !byChance
 	})
 }

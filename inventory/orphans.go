@@ -70,10 +70,11 @@ func (inv *Inventory) Orphans(ctx context.Context, crawl *archive.Crawl, options
 	if err != nil {
 		return nil, err
 	}
+	linkedByCopy := s.LinkedByCopy()
 	for _, page := range s.Content {
 		list := &report.Unreachable
 		switch {
-		case page.Graph.Depth != nil || page.URL == crawl.Home:
+		case page.Graph.Depth != nil || page.URL == crawl.Home || linkedByCopy[page]:
 			continue
 		case !page.Indexable:
 			list = &report.NotIndexable

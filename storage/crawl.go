@@ -117,7 +117,7 @@ type Summary struct {
 	PagesByDepth []int `json:"pages_by_depth"`
 	// Unreachable pages have no path from the homepage among the pages read.
 	Unreachable int `json:"unreachable"`
-	// Unlinked pages are not the homepage, and no page that was read links to them.
+	// Unlinked pages are not the homepage, and no page that was read links to them or to a page whose canonical they are.
 	Unlinked int `json:"unlinked"`
 	// Orphans is the same number where that is the whole truth. It is nil, for unknown,
 	// if the crawl is incomplete or a URL that is Hidden may link to one of them.

@@ -6,6 +6,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/sitewalk-go/sitewalk/internal/search/titles"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // NonPage returns the row of a normalised URL, or nil if it has none or is an ok page.
@@ -27,6 +28,19 @@ func (r *Row) IsListPage() bool { return r.Graph.Archive || r.Graph.FirstPage !=
 
 // LinksCount reports whether a page's links are in the link graph. A utility page's are if it is a step on the way to content.
 func (r *Row) LinksCount() bool { return !r.Utility() || r.Graph.Depth != nil }
+
+// LinkedByCopy returns the pages that have no link of their own, but are the canonical of a page that has. They are no
+// orphans: a shop often links to its products only under their collections.
+func (s *Site) LinkedByCopy() map[*Row]bool {
+	linked := map[*Row]bool{}
+	for _, page := range s.Pages {
+		if original := s.Row(page.Canonical); original.OK() && original.Graph.Inbound == 0 && page.Graph.Inbound > 0 {
+			// An engine follows no canonical from a noindex page, but a noindex original loses nothing by that.
+			linked[original] = linked[original] || page.NotIndexable == storage.ReasonCanonicalized || !original.Indexable
+		}
+	}
+	return linked
+}
 
 // Sample returns up to n of some pages, in order. They are chosen by URL, so a recrawl chooses the same.
 func Sample(pages []*Row, n int) []*Row {

@@ -20,6 +20,7 @@ func summarize(crawl *storage.Crawl, site *model.Site) *storage.Summary {
 			summary.RedirectChains++
 		}
 	}
+	linkedByCopy := site.LinkedByCopy()
 	for _, page := range site.ContentPages() {
 		graph := page.Graph
 		if graph.Depth == nil {
@@ -30,7 +31,7 @@ func summarize(crawl *storage.Crawl, site *model.Site) *storage.Summary {
 			}
 			summary.PagesByDepth[*graph.Depth]++
 		}
-		if graph.Inbound == 0 && page.URL != crawl.Home {
+		if graph.Inbound == 0 && page.URL != crawl.Home && !linkedByCopy[page] {
 			summary.Unlinked++
 		}
 		if len(graph.BrokenLinks) > 0 {

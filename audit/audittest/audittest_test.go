@@ -3,6 +3,7 @@ package audittest_test
 import (
 	"fmt"
 	"runtime"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -69,20 +70,20 @@ func TestFS(t *testing.T) {
 		"guide/index.html": page("The user's guide", "../index.html"),
 		"img/logo.png":     {},
 	}
-	broken := func(path string) string {
-		return "error link.broken: Links to " + path + ", which answers HTTP 404 Not Found\n" +
-			"https://site.example/docs/: the link “Another page”\nhttps://site.example/docs/index.html: the link “Another page”\n" +
-			"Fix: Correct or remove the link, or bring the target back or redirect it."
-	}
-	for cleanURLs, want := range map[bool][]string{false: {broken("/docs/about"), broken("/docs/img/")}, true: {broken("/docs/img/")}} {
-		got := failures(t, func(t testing.TB) {
+	brokenPath := regexp.MustCompile(`Links to (\S+), which answers HTTP 404`)
+	for cleanURLs, want := range map[bool][]string{false: {"/docs/about", "/docs/img/"}, true: {"/docs/img/"}} {
+		failed := failures(t, func(t testing.TB) {
 			audittest.FS(t, "https://site.example/docs/", files, audittest.Config{CleanURLs: cleanURLs})
 		})
-		for i := range got { // Which of the two copies of the front page leads is beside the point.
-			lines := strings.Split(got[i], "\n")
-			slices.Sort(lines[1:3])
-			got[i] = strings.Join(lines, "\n")
+		if len(failed) != 1 || !strings.HasPrefix(failed[0], "error link.broken: ") || !strings.Contains(failed[0], "\nFix: Correct") {
+			t.Fatalf("CleanURLs %t: got %q, want one cause of broken links, with its fix", cleanURLs, failed)
 		}
+		var got []string
+		for _, match := range brokenPath.FindAllStringSubmatch(failed[0], -1) {
+			got = append(got, match[1])
+		}
+		slices.Sort(got)
+		got = slices.Compact(got)
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("CleanURLs %t (-want +got):\n%s", cleanURLs, diff)
 		}

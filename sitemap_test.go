@@ -199,7 +199,7 @@ func TestFindingSitemaps(t *testing.T) {
 				origin + "/secret.xml"),
 			"/Index.xml": SitemapIndex(origin+"/Index.xml", origin+"/a.gz", origin+"/back", origin+"/away", origin+"/gone"),
 			"/a.gz":      Respond(200, zipped(zipped(origin+"/a\nhttps://other.test/")), "Content-Encoding: gzip"),
-			"/back":      Redirect("/Index.xml"), "/away": Redirect("https://cdn.test/t.xml"), "/": HTML(""), "/a": HTML(""),
+			"/back":      Redirect("/Index.xml"), "/away": Redirect("https://cdn.test/t.xml"), "/": HTML(""), "/a": HTML("Alone"),
 		}).crawl()
 		w.wantRequests("/robots.txt", "/", "/Index.xml", "/a.gz", "/back", "/away", "/gone", "/a")
 		equal(w.T, "files", files(crawl.Sitemaps), []string{
@@ -209,7 +209,7 @@ func TestFindingSitemaps(t *testing.T) {
 		entries, err := crawl.SitemapEntries(w.Context(), crawl.Sitemaps[3])
 		w.must(err)
 		equal(w.T, "the entries kept", entries, []storage.SitemapEntry{{URL: origin + "/a"}, {URL: "https://other.test/"}})
-		equal(w.T, "an orphan's graph", w.page(crawl, "/a").Graph, &storage.Graph{InSitemap: true, LinkScore: 100})
+		equal(w.T, "an orphan's graph", w.page(crawl, "/a").Graph, &storage.Graph{InSitemap: true, LinkScore: 100, Template: "page"})
 		equal(w.T, "orphans", *crawl.Summary.Orphans, 1)
 	})
 	scenario(t, "whatever its name and labels say of gzip", func(w *world) {

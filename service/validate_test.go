@@ -14,7 +14,7 @@ func TestValidateSiteNeedsNoService(t *testing.T) {
 	}
 	for url, settings := range map[string]service.Settings{
 		"https://jo:secret@example.test": {},
-		"example.test/logo.png":          {},
+		"ftp://example.test/":            {},
 		"cadence.test":                   {CadenceDays: -1},
 		"list.test":                      {Options: sitewalk.Options{URLs: []string{"https://other.test/"}}},
 	} {

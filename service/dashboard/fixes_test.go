@@ -37,11 +37,11 @@ func TestAWaiverNeedsAReasonAndADayToCome(t *testing.T) {
 }
 
 func TestUntrackedCausesComeInPages(t *testing.T) {
-	f := newFixture(t, testsite.Routes{"/": testsite.Links(testsite.Paths(causesPerPage + 5)...)}, Config{}).crawled(shop)
+	f := newFixture(t, demoSite(), Config{}).crawled(shop)
 	first := f.page(address("fixes", shop)).lacks("Previous")
 	if got := len(first.all("strong")); got != causesPerPage {
 		t.Errorf("it lists %d causes", got)
 	}
-	first.click("Next →").says("Broken links", "notice").click("Previous").lacks("notice")
+	first.says("Broken links").click("Next →").lacks("Broken links").click("Previous").says("Broken links")
 	f.page(address("fixes", shop) + "&offset=9999").says("Previous")
 }

@@ -85,6 +85,9 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 		if against, err = aligned.To(ctx, a.store, baseline, crawl); err != nil {
 			return nil, err
 		}
+		if against, err = against.WithStructure(ctx); err != nil {
+			return nil, err
+		}
 		if before, err = load(ctx, a.store, baseline); err != nil {
 			return nil, err
 		}
@@ -95,7 +98,7 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 	}
 	result, err := a.run(s, before)
 	if err == nil && baseline != nil {
-		err = a.compare(ctx, s, result, before, against.Crawl != baseline)
+		err = a.compare(ctx, s, result, before, baseline)
 	}
 	if err != nil {
 		return nil, err
@@ -107,8 +110,9 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 	return result, waive(ctx, a.store, result)
 }
 
-// compare sets a result against its baseline's stored audit, or else against one made for the purpose.
-func (a *Auditor) compare(ctx context.Context, s *engine.Site, result, before *Result, realigned bool) error {
+// compare sets a result against its baseline's stored audit, or else against one made for the purpose. The site has the
+// baseline as aligned with it, and stored is the same crawl as it was made.
+func (a *Auditor) compare(ctx context.Context, s *engine.Site, result, before *Result, stored *archive.Crawl) error {
 	thresholds := a.options.Thresholds
 	if before != nil {
 		thresholds = before.Options.Thresholds
@@ -116,13 +120,15 @@ func (a *Auditor) compare(ctx context.Context, s *engine.Site, result, before *R
 	earlier, err := engine.Open(ctx, a.store, s.Baseline, nil, thresholds)
 	if err == nil && before == nil {
 		before, err = a.run(earlier, nil)
-	} else if err == nil && (realigned || before.outdated) {
+	} else if err == nil && (s.Baseline != stored || before.outdated) {
 		err = a.reread(before, earlier)
 	}
 	if err != nil {
 		return err
 	}
-	compare(a.newJudge(ctx, s, result), a.newJudge(ctx, earlier, before))
+	then := a.newJudge(ctx, earlier, before)
+	then.conditions.SkippedUtility = skippedUtility(&stored.Crawl) // Its families may have been found only now.
+	compare(a.newJudge(ctx, s, result), then)
 	return cmp.Or(s.Err, earlier.Err)
 }
 

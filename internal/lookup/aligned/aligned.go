@@ -23,6 +23,9 @@ type Crawl struct {
 	// Unknown are the URLs of the pages whose words cannot be compared, and Cut those of which only the start can. Both are
 	// in order. These pages have the later crawl's text in place of what is not known.
 	Unknown, Cut []string
+
+	// store is the one that the crawl reads.
+	store storage.Storage
 }
 
 // To aligns a crawl with another of its site. Unless that has a later reading, the result holds the crawl itself.
@@ -37,7 +40,7 @@ func ToList(ctx context.Context, store, scratch storage.Storage, crawl, list *ar
 
 func alignTo(ctx context.Context, store storage.Storage, crawl, later *archive.Crawl, onlyListed bool) (Crawl, error) {
 	if storeio.IsMinimal(&crawl.Crawl) || storeio.IsMinimal(&later.Crawl) {
-		return Crawl{Crawl: crawl}, nil // Their text is not compared.
+		return Crawl{Crawl: crawl, store: store}, nil // Their text is not compared.
 	}
 	after, before, err := model.Compared(ctx, later, crawl)
 	if err != nil {
@@ -55,7 +58,7 @@ func alignTo(ctx context.Context, store storage.Storage, crawl, later *archive.C
 		return page.Reading < a.reading && (!onlyListed || is != nil)
 	})
 	if len(outdated) == 0 {
-		return Crawl{Crawl: crawl}, nil
+		return Crawl{Crawl: crawl, store: store}, nil
 	}
 	a.limit = max(storeio.TextLimitOf(&crawl.Crawl), storeio.TextLimitOf(&later.Crawl))
 	return a.align(ctx, outdated)
@@ -87,6 +90,7 @@ func (a *aligner) align(ctx context.Context, pages []*model.Row) (_ Crawl, err e
 	if err != nil {
 		return Crawl{}, err
 	}
+	a.result.store = a.view
 	options.MaxTextBytes = int(a.limit)
 	a.result.Options, err = json.Marshal(options)
 	return a.result, err

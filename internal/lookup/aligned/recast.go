@@ -96,6 +96,7 @@ func takeNames(before, after *model.Content) {
 func (a *aligner) keep(before, after *model.Content) {
 	page := before.Page
 	page.Reading, page.MinReading = after.Reading, after.MinReading
+	page.Skeleton = after.Skeleton
 	page.Blobs.Layout = ""
 	sameText := before.Text == after.Text
 	sameLinks := slices.EqualFunc(before.Links, after.Links, func(was, is storage.Link) bool {

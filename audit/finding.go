@@ -68,6 +68,8 @@ type Cause struct {
 
 	hits   []hit
 	waived bool
+	// unfiltered are its own rule's hits on the whole site, if a filter has left it only some.
+	unfiltered []hit
 	// setting is nil until causes are regrouped, and in the audits of releases that did not regroup.
 	setting *regroup.Setting
 }
@@ -119,7 +121,7 @@ func (c Cause) with(hits []hit) Cause {
 	c.URLs = len(urlsOf(c))
 	if c.setting != nil {
 		own := c.ownHits()
-		c.Summary = c.setting.Summary(own)
+		c.Summary = c.setting.Summary(own, c.siteWide(own))
 		c.Message = regroup.CommonMessage(own)
 	}
 	c.Parts = 0
@@ -127,6 +129,18 @@ func (c Cause) with(hits []hit) Cause {
 		c.Parts = len(ids)
 	}
 	return c
+}
+
+// siteWide returns the hits that the parts of some hits have on the whole site, whatever a filter has left of them.
+func (c Cause) siteWide(hits []hit) []hit {
+	if c.unfiltered == nil {
+		return hits
+	}
+	parts := map[string]bool{}
+	for _, h := range hits {
+		parts[h.Note.Part] = true
+	}
+	return those(c.unfiltered, func(h hit) bool { return parts[h.Note.Part] })
 }
 
 // ownHits returns the hits of the cause's own rule, which come first, or all if it is left with none of those.

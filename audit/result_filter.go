@@ -111,6 +111,9 @@ func (s scale) narrow(cause Cause, hits []hit) Cause {
 	if len(hits) == len(cause.hits) {
 		return cause
 	}
+	if cause.unfiltered == nil {
+		cause.unfiltered = cause.ownHits()
+	}
 	cause = cause.with(hits)
 	var sum float64
 	for url := range urlsOf(cause) {

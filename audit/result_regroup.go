@@ -97,18 +97,23 @@ func partIDs(hits []hit) (ids []string) {
 // Split returns the causes that were joined to make this one, such as one for each dead link of a page, or else the cause
 // itself. Their IDs can be given wherever a cause's can. They all have the Weight of the whole.
 func (c Cause) Split() []Cause {
-	hits := map[string][]hit{}
-	for _, h := range c.hits {
-		hits[h.Note.Part] = append(hits[h.Note.Part], h)
-	}
+	hits, unfiltered := byPart(c.hits), byPart(c.unfiltered)
 	var parts []Cause
 	for _, id := range partIDs(c.hits) {
 		part := c
-		part.ID = id
+		part.ID, part.unfiltered = id, unfiltered[id]
 		parts = append(parts, part.with(hits[id]))
 	}
 	if parts == nil {
 		return []Cause{c}
+	}
+	return parts
+}
+
+func byPart(hits []hit) map[string][]hit {
+	parts := map[string][]hit{}
+	for _, h := range hits {
+		parts[h.Note.Part] = append(parts[h.Note.Part], h)
 	}
 	return parts
 }

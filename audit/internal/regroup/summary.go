@@ -52,22 +52,17 @@ func CommonMessage(hits []engine.Hit) string {
 	return hits[0].Note.Message
 }
 
-// Summary says what is wrong and where, given a cause's hits of its own rule.
-func (s *Setting) Summary(hits []engine.Hit) string {
+// Summary says what is wrong and where, given a cause's hits of its own rule. If a filter chose them, siteWide also has those
+// that it left out, since a fault of the footer is one of every page whichever pages are shown.
+func (s *Setting) Summary(hits, siteWide []engine.Hit) string {
 	message := CommonMessage(hits)
 	names, parts := partNames(hits)
-	perURL, templates := map[string]int{}, map[string]int{}
-	for _, h := range hits {
-		if perURL[h.URL]++; perURL[h.URL] == 1 && h.Note.OnPage {
-			templates[h.Note.Template]++
-		}
-	}
-	wide := s.widePlace(templates)
+	wide := s.widePlace(pagesByTemplate(siteWide))
 	switch {
 	case parts > 1 && message == "" && commonElement(hits) != "":
 		return strings.TrimSuffix(s.Title+": "+commonElement(hits)+", "+wide, ", ")
 	case parts > 1 && message == "":
-		place := inRegion(hits, cmp.Or(wide, s.narrowPlace(hits, perURL, parts)))
+		place := inRegion(hits, cmp.Or(wide, s.narrowPlace(hits, parts)))
 		return strings.TrimSpace(s.Title+" "+place) + ": " + preposition(hits[0].Note.Message) + some(names, parts)
 	case wide == "" || s.Pages > 0 && strings.Contains(message, " pages"): // It has said how far it goes.
 		return cmp.Or(message, s.Title)
@@ -77,6 +72,18 @@ func (s *Setting) Summary(hits []engine.Hit) string {
 		return s.Title + " " + inRegion(hits, wide)
 	}
 	return message + ", " + inRegion(hits, wide)
+}
+
+// pagesByTemplate counts the pages that some hits are on.
+func pagesByTemplate(hits []engine.Hit) map[string]int {
+	seen, pages := map[string]bool{}, map[string]int{}
+	for _, h := range hits {
+		if h.Note.OnPage && !seen[h.URL] {
+			seen[h.URL] = true
+			pages[h.Note.Template]++
+		}
+	}
+	return pages
 }
 
 // widePlace words how much of the spread some pages are, given how many each template has.
@@ -127,7 +134,11 @@ func andOthers(pages int) string {
 }
 
 // narrowPlace words where the hits of several parts are, if that is on a page that has them all or in one folder.
-func (s *Setting) narrowPlace(hits []engine.Hit, perURL map[string]int, parts int) string {
+func (s *Setting) narrowPlace(hits []engine.Hit, parts int) string {
+	perURL := map[string]int{}
+	for _, h := range hits {
+		perURL[h.URL]++
+	}
 	busiest := slices.MaxFunc(hits, func(a, b engine.Hit) int { return perURL[a.URL] - perURL[b.URL] })
 	folder := folderOf(busiest.URL)
 	switch {

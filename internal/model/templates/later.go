@@ -27,7 +27,9 @@ func (s *survey) findLaterPages(ctx context.Context) error {
 
 // followPrevious believes rel=prev only between lists of teasers with one heading. Chapters, posts and months have it too.
 func (s *survey) followPrevious(ctx context.Context) error {
-	lists := s.rows(func(p *page) bool { return p.first == nil && !p.isHome && !p.isDate && p.Teasers > 0 && p.isMostlyList() })
+	lists := s.rows(func(p *page) bool {
+		return p.first == nil && !p.isHome && !p.isDate && p.Teasers > 0 && p.isMostlyList()
+	})
 	for content, err := range s.site.Read(ctx, lists, model.Links|model.Details) {
 		if err != nil {
 			return err

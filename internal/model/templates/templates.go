@@ -58,8 +58,8 @@ func newSurvey(crawl *storage.Crawl, site *model.Site) *survey {
 			continue
 		}
 		p := &page{Row: row, address: readAddress(row.URL)}
-		if row.Page.Skeleton != nil {
-			p.Skeleton = *row.Page.Skeleton
+		if row.Skeleton != nil {
+			p.Skeleton = *row.Skeleton
 		}
 		p.isHome = row == home || p.isRoot || home != nil && row.ContentHash == home.ContentHash
 		s.pages = append(s.pages, p)

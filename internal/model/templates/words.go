@@ -26,7 +26,7 @@ var termWords = meanings(
 	"tag tags tagged label labels keyword keywords schlagwort schlagworte etiqueta etiquetas etiquette étiquette mot-cle метка тег タグ 标签",
 	"category categories cat kategorie kategorien categorie catégorie categoria categoría categorias kategoria kategori rubrik rubrique "+
 		"rubrika категория категорія カテゴリ 分类 분류",
-	"author authors autor autoren auteur autore автор",
+	"author authors autor autoren auteur autore автор", //nolint:misspell // German
 	"collection collections",
 	"term taxonomy",
 	"brand brands",

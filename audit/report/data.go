@@ -245,7 +245,7 @@ func (p *packer) appendRow(c *pageColumns, page *model.Row) {
 	c.Outbound = append(c.Outbound, page.Graph.Outbound)
 	c.Score = append(c.Score, math.Round(page.Graph.LinkScore*100)/100)
 	c.Words = append(c.Words, page.WordCount)
-	c.Duplicate = append(c.Duplicate, page.Graph.DuplicateGroup)
+	c.Duplicate = append(c.Duplicate, p.site.duplicateGroups[page])
 	findings := p.site.findings[page.ID]
 	c.Errors = append(c.Errors, findings.errors)
 	c.Warnings = append(c.Warnings, findings.warnings)

@@ -27,7 +27,7 @@ type group struct {
 	Severity audit.Severity
 	// Reach counts its URLs in words, and Share is their part of the site, as a width.
 	Reach, Share string
-	// Example is its first finding in a line, to be read while the group is folded.
+	// Example is its first cause or finding in a line, to be read while the group is folded.
 	Example string
 	New     int
 	Causes  causeList
@@ -50,19 +50,21 @@ func newPriorities(s *site) priorities {
 		if g.Severity == audit.Notice {
 			p.Notices = append(p.Notices, g)
 		} else {
-			g.Example = example(g.Causes.Top[0])
+			g.Example = example(found.Causes[0], g.Causes.Top[0])
 			p.Urgent = append(p.Urgent, g)
 		}
 	}
 	return p
 }
 
-func example(cause causeView) string {
-	if len(cause.Examples) == 0 {
+func example(cause audit.Cause, view causeView) string {
+	if len(view.Examples) == 0 {
 		return ""
 	}
-	url, message := cause.Where.Text, cmp.Or(cause.Examples[0].Message, cause.Summary)
+	url, message := view.Where.Text, cmp.Or(view.Examples[0].Message, view.Summary)
 	switch {
+	case cause.Parts > 1 || cause.Message != "" && cause.Message != cause.Summary: // The summary says where.
+		return view.Summary
 	case url == "/":
 		return "Homepage: " + message
 	case strings.Contains(message, url):

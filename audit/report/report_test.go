@@ -116,7 +116,7 @@ func TestAFailedCrawlIsNotCalledHealthy(t *testing.T) {
 	d.says("header", "No page could be read", "The crawl failed", "404")
 	d.says("charts", "Unknown, because no page was read")
 	d.says("coverage", "Failed")
-	d.neverSays("main", "Nothing to fix", "No errors", "No two of the pages")
+	d.neverSays("main", "Nothing to fix", "No errors", "No two pages")
 }
 
 func TestAnIncompleteCrawlSaysWhy(t *testing.T) {

@@ -59,7 +59,7 @@ func newDuplicates(s *site) *duplicates {
 	}
 	sizes := map[int]int{}
 	for _, page := range s.pages {
-		sizes[page.Graph.DuplicateGroup]++
+		sizes[s.duplicateGroups[page]]++
 	}
 	found := &duplicates{}
 	for group, size := range sizes {

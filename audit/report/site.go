@@ -6,6 +6,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/model/analysis"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
@@ -36,6 +37,8 @@ type site struct {
 	// findings counts, by row, those at each URL, and own those of them whose cause is not site-wide.
 	findings, own []tally
 	chains        []*model.Row
+	// duplicateGroups has those of the pages that compete in search with their near-duplicates.
+	duplicateGroups map[*model.Row]int
 	// lists are numbered, so that the markup can refer to the data.
 	lists []causeList
 	parts []packedPart
@@ -95,7 +98,18 @@ func (s *site) read(ctx context.Context, filter segment.Filter) (err error) {
 		}
 	}
 	s.chains = s.findChains()
-	return ctx.Err()
+	return cmp.Or(s.findDuplicates(ctx), ctx.Err())
+}
+
+func (s *site) findDuplicates(ctx context.Context) error {
+	groups, err := analysis.CompetingDuplicates(ctx, s.Site)
+	s.duplicateGroups = map[*model.Row]int{}
+	for group, pages := range groups {
+		for _, page := range pages {
+			s.duplicateGroups[page] = group
+		}
+	}
+	return err
 }
 
 // narrow chooses the findings and the rows that the report is about.

@@ -32,6 +32,8 @@ func parseStyle(declarations []byte) (style inlineStyle) {
 			style.keepsRoom = true
 		case (is(name, "padding-bottom") || is(name, "padding-top")) && bytes.HasSuffix(value, []byte("%")):
 			style.keepsRoom = true // The older way to set an aspect ratio.
+		case is(name, "object-fit"):
+			style.keepsRoom = true // It fits an image to a box that has its size from elsewhere.
 		case is(name, "width") && isLength(value):
 			style.width = value
 		case is(name, "height") && isLength(value):
@@ -55,6 +57,16 @@ func isLength(value []byte) bool {
 // showingClass matches the classes that show a hidden element on some screens or in some state.
 var showingClass = regexp.MustCompile(`^(?:\S+:!?|d-\w+-)(?:block|flex|grid|inline|table|contents)`)
 
+// isNamespace tells the short prefix that a library gives its classes, as in "u-hidden", from a condition such as a screen's size.
+func isNamespace(prefix []byte) bool {
+	const longest = 3
+	switch string(prefix) {
+	case "xs", "sm", "md", "lg", "xl", "xxl", "mob", "sp", "pc", "no", "not", "sr", "x", "y", "o", "of", "ov":
+		return false
+	}
+	return len(prefix) <= longest
+}
+
 func classHides(classes []byte) bool {
 	if !bytes.Contains(classes, []byte("hid")) && !bytes.Contains(classes, []byte("none")) && !bytes.Contains(classes, []byte("modal")) {
 		return false
@@ -62,8 +74,11 @@ func classHides(classes []byte) bool {
 	hides := false
 	for class := range bytes.FieldsSeq(classes) {
 		switch string(class) {
-		case "hidden", "hide", "is-hidden", "d-none", "display-none", "modal":
+		case "hidden", "hide", "d-none", "display-none", "modal", "!hidden":
 			hides = true
+		default:
+			prefix, isHiding := bytes.CutSuffix(class, []byte("-hidden"))
+			hides = hides || isHiding && isNamespace(prefix)
 		}
 	}
 	if !hides {
@@ -100,6 +115,13 @@ func (p *parser) addHiddenText(content textRange) {
 	if content.channel == visible && content.end > content.start && len(p.doc.Details.HiddenText) < maxListed {
 		p.doc.Details.HiddenText = append(p.doc.Details.HiddenText, storage.Span{Start: content.start, End: content.end})
 	}
+}
+
+// isPlaceholder reports whether the a element being read has no content and no styling, and so takes no room, and has
+// an id, a slot or a rel by which a program finds it.
+func (p *parser) isPlaceholder() bool {
+	return (p.attrs.has("id") || p.attrs.has("slot") || p.attrs.keyword("rel") == "me") &&
+		!p.attrs.has("class") && !p.attrs.has("style") && bytes.HasPrefix(p.tokens.Rest(), []byte("</a>"))
 }
 
 // isPresentational reports whether the role of the element being read takes away what its tag means.

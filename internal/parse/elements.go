@@ -149,7 +149,8 @@ func (p *parser) readAnchor(open *element) {
 }
 
 func (p *parser) addLink(kind storage.LinkKind, attribute string, href []byte, label string) bool {
-	link := reference{list: linkList, kind: string(kind), attribute: attribute, label: label, rel: p.attrs.keyword("rel"), hidden: p.unseen}
+	link := reference{list: linkList, kind: string(kind), attribute: attribute, label: label, rel: p.attrs.keyword("rel")}
+	link.hidden = p.unseen || p.isPlaceholder()
 	link.control = bytes.IndexByte(href, '#') >= 0 && p.isControl()
 	return p.addReference(link, href)
 }

@@ -22,6 +22,7 @@ func (p *parser) readImage(open *element) {
 	src, lazy := p.attrs.trimmed("src"), p.lazySource()
 	image := reference{list: imageList, attribute: "src", label: alt, hasAlt: p.attrs.has("alt")}
 	image.hidden = open.outer.unseen || p.looks.hidden || p.isPixel() || isBlank(src) && len(lazy) == 0
+	image.hidden = image.hidden || p.isFallback()
 	image.needsNoAlt = !image.hasAlt && p.needsNoAlt()
 	image.sized = p.keepsRoom() || isInline(src) && len(lazy) == 0
 	image.unloaded = p.noscript || widthDescriptor.Match(p.attrs.trimmed("srcset"))
@@ -76,6 +77,12 @@ func (p *parser) isPixel() bool {
 		side = bytes.TrimSuffix(side, []byte("px"))
 		return string(side) == "0" || string(side) == "1"
 	})
+}
+
+// isFallback reports whether the img is in a video, where only a browser that plays none shows it.
+func (p *parser) isFallback() bool {
+	parent := len(p.stack) - 2
+	return parent >= 0 && p.stack[parent].tag == atom.Video
 }
 
 // needsNoAlt reports whether the img is marked as decoration, or has a name from elsewhere.

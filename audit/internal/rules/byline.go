@@ -46,15 +46,22 @@ func lacking(stated schema.Article) string {
 }
 
 // isOpenGraphArticle reports whether a page has the og:type article, and more to show for it, since many a theme gives that to
-// every page: a date of publication, or else a post's URL or prose on a site whose homepage has another type.
+// every page: a post's URL or prose, and either a date of publication or a homepage of another type.
 func isOpenGraphArticle(p *Pass, page *Page) bool {
 	type everyPageIs bool
 	saysSo := func(page *Page) bool { return metaTag(page, "og:type") == "article" }
 	if !saysSo(page) {
 		return false
 	}
+	isPost := isInSection(page, signedSection)
+	if !isPost && !isProse(pagekind.MainText(page.Text, &page.Details)) {
+		return false
+	}
 	if metaTag(page, byline.PublishedTags...) != "" {
 		return true
+	}
+	if !isPost && metaTag(page, byline.ModifiedTags...) != "" {
+		return false // Plugins date the last edit of every page, and the publication only of posts.
 	}
 	isTemplate := engine.Shared(p, func(p *Pass) everyPageIs {
 		home := p.Record(p.Home)
@@ -64,7 +71,7 @@ func isOpenGraphArticle(p *Pass, page *Page) bool {
 		_, details := p.Content(home.Page)
 		return everyPageIs(saysSo(&Page{Details: details}))
 	})
-	return !bool(isTemplate) && (isInSection(page, signedSection) || isProse(pagekind.MainText(page.Text, &page.Details)))
+	return !bool(isTemplate)
 }
 
 // isProse reports whether most of a text is in paragraphs, as that of a shop's or a service's page is not.
@@ -82,6 +89,7 @@ func isProse(text string) bool {
 var (
 	// unsignedSection matches a host's first label or a folder under which pages are not signed, whatever their markup says.
 	unsignedSection = regexp.MustCompile(`^(?:docs?|documentation|reference|glossary|manuals?|api|wiki|help|support|forums?|threads?|` +
+		`developers?|get(?:ting)?-started|` +
 		`products?|shop|store|collections?|category|services?|solutions?|features?|pricing|about(?:-us)?|contact(?:-us)?|careers|legal)$`)
 	signedSection = regexp.MustCompile(`^(?:blogs?|news|articles?|posts?|stories)$`)
 )

@@ -28,13 +28,13 @@ func hrefRules() []Rule {
 		}), AlsoJudges: anyPage,
 	}, {
 		ID: "link.malformed", Severity: Warning, Title: "Malformed links", Local: true,
-		When: "An href cannot be parsed, or its scheme looks like a typing error.",
+		When: "An href cannot be parsed, or its scheme looks like a typing error. A bare https:// on a page with scripts is passed over.",
 		Why:  "The link leads nowhere.",
 		Fix:  "Correct the href.",
-		Check: perLink(func(p *Pass, _ *Page, link *Link) {
+		Check: perLink(func(p *Pass, page *Page, link *Link) {
 			doubled := strings.Contains(link.URL, "://http")
 			switch name := scheme(link.URL); {
-			case link.Kind == storage.LinkScript || link.Internal || awaitsScript(link):
+			case link.Kind == storage.LinkScript || link.Internal || awaitsScript(page, link):
 			case link.URL == "":
 				reportHref(p, link, link.Href, "The href "+phrase.Quote(link.Href)+" is not a valid URL")
 			case urls.IsWeb(link.URL) && (!doubled || urls.Hostname(link.URL) != "http" && urls.Hostname(link.URL) != "https"):
@@ -61,12 +61,12 @@ func hrefRules() []Rule {
 		}),
 	}, {
 		ID: "link.tel-mailto", Severity: Notice, Title: "Malformed phone and email links", Local: true,
-		When: "A tel: link has no number to dial, or a mailto: link no valid address.",
+		When: "A tel: link has no number to dial, or a mailto: link no valid address. A bare one on a page with scripts is passed over.",
 		Why:  "The call or the message does not reach you.",
 		Fix:  "Write it as tel:+442079460000 or mailto:name@example.com.",
-		Check: perLink(func(p *Pass, _ *Page, link *Link) {
+		Check: perLink(func(p *Pass, page *Page, link *Link) {
 			switch name, rest, _ := strings.Cut(link.URL, ":"); {
-			case awaitsScript(link):
+			case awaitsScript(page, link):
 			case name == "tel" && !textcheck.IsDialable(rest):
 				reportHref(p, link, link.URL, phrase.Quote(urls.Unescape(link.URL))+" is not a number that can be dialled")
 			case name == "mailto" && !textcheck.IsMailable(rest):
@@ -80,9 +80,9 @@ func reportHref(p *Pass, link *Link, href, message string) {
 	p.Report(Fault{Message: message, Evidence: describeLink(link), Subject: href, Cause: href})
 }
 
-// awaitsScript reports whether a link has only a scheme, and is one that a script fills in or takes the clicks of.
-func awaitsScript(link *Link) bool {
-	if !link.Hidden && !link.Control {
+// awaitsScript reports whether a link has only a scheme, and a script may fill it in or take its clicks.
+func awaitsScript(page *Page, link *Link) bool {
+	if !link.Hidden && !link.Control && page.Details.Scripts == 0 {
 		return false
 	}
 	href := strings.TrimRight(cmp.Or(link.URL, link.Href), "/#")

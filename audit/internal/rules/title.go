@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
 // titleRules judge what names a page: its title, description and headings.
@@ -42,7 +40,8 @@ func titleRules() []Rule {
 		Check: withDuplicates(title.checkShared), Pairwise: true,
 	}, {
 		ID: "title.long", Severity: Notice, Title: "Long titles", Local: true,
-		When: "A title is wider than {title_max_columns} columns, not counting the site's name at its end.",
+		When: "A title is wider than {title_max_columns} columns, " +
+			"not counting the site's name at its end, or a last part that follows the page's headline.",
 		Why:  "Results cut it off.",
 		Fix:  "Shorten it, or put what matters first.",
 		Check: perFirstPage(func(p *Pass, page *Page) {
@@ -188,42 +187,12 @@ func (l label) checkWide(p *Pass, page *Page, most int) {
 }
 
 func checkShortTitle(p *Pass, page *Page) {
-	if page.Title == "" || isWider(page.Title, p.Thresholds.TitleMinColumns-1) || isHomepage(p, page.URL) && namesSite(page, page.Title) {
+	if page.Title == "" || isWider(page.Title, p.Thresholds.TitleMinColumns-1) ||
+		isHomepage(p, page.URL) && namesOf(p, page).match(page.Title) {
 		return
 	}
 	p.Report(Fault{
 		Message:  fmt.Sprintf("Its title is only %s wide", textutil.Plural(uniseg.StringWidth(page.Title), "column")),
 		Evidence: phrase.Quote(page.Title),
-	})
-}
-
-// lastTitlePart matches a title as all but its last part, and that part.
-var lastTitlePart = regexp.MustCompile(`^(.+) (?:[-–—|·•»/]|::) (.+)$`)
-
-// withoutSiteName returns a page's title without a last part that names the site, or that the homepage's has too.
-func withoutSiteName(p *Pass, page *Page) string {
-	parts := lastTitlePart.FindStringSubmatch(page.Title)
-	if parts == nil {
-		return page.Title
-	}
-	home := p.Record(p.Home)
-	if namesSite(page, parts[2]) || home.OK() && home != page.Record && strings.Contains(home.Title, parts[2]) {
-		return parts[1]
-	}
-	return page.Title
-}
-
-// namesSite reports whether some words are, or hold, what a page's og:site_name or its host calls the site.
-func namesSite(page *Page, words string) bool {
-	// A label such as "com" or "www" names nothing, and a headline may mention the name.
-	const shortest, mostWords = 4, 5
-	isBrief := textutil.Count(words) <= mostWords
-	squeeze := func(name string) string { return strings.ReplaceAll(textutil.Plain(name), " ", "") }
-	words = squeeze(words)
-	labels := strings.Split(urls.Hostname(page.URL), ".")
-	return slices.ContainsFunc(append(labels[:len(labels)-1], metaTag(page, "og:site_name")), func(name string) bool {
-		name = squeeze(name)
-		return name != "" && name == words ||
-			isBrief && min(len(name), len(words)) >= shortest && (strings.Contains(words, name) || strings.Contains(name, words))
 	})
 }

@@ -4,6 +4,7 @@ package byline
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/layout"
@@ -26,9 +27,16 @@ var (
 	ModifiedTags = []string{"article:modified_time", "og:updated_time", "dcterms.modified", "dc.date.modified"}
 )
 
-// IsTag reports whether a meta tag with a name, in lower case, is one that [Read] uses.
+// IsTag reports whether a meta tag with a name, in lower case, is one that [Read] or [Shown] uses.
 func IsTag(name string) bool {
-	return slices.Contains(AuthorTags, name) || slices.Contains(PublishedTags, name) || slices.Contains(ModifiedTags, name)
+	return slices.Contains(AuthorTags, name) || slices.Contains(PublishedTags, name) || slices.Contains(ModifiedTags, name) ||
+		mayNameDate(name)
+}
+
+// mayNameDate reports whether a meta tag's name is like those that sites make up for a date, such as "last-updated".
+func mayNameDate(name string) bool {
+	return strings.Contains(name, "date") && !strings.Contains(name, "validate") ||
+		strings.Contains(name, "published") || strings.Contains(name, "modified")
 }
 
 // Byline has a zero value for what the page does not state.

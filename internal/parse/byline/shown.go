@@ -8,7 +8,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Shown reports whether a page's text seems to credit an author and to give a date. Unlike [Read] it takes a guess, for a caller
+// Shown reports whether a page seems to credit an author and to give a date. Unlike [Read] it takes a guess, for a caller
 // that is about to say that there is none: any credit or date near the title will do, and so will a link to an author.
 func Shown(page *layout.Page, details *storage.Details) (author, date bool) {
 	author = slices.ContainsFunc(page.Links, func(link storage.Link) bool {
@@ -25,6 +25,9 @@ func Shown(page *layout.Page, details *storage.Details) (author, date bool) {
 	}
 	author = author || slices.ContainsFunc(details.Headings, func(h storage.Heading) bool {
 		return strings.HasPrefix(strings.ToLower(h.Text), "about the author")
+	})
+	date = date || slices.ContainsFunc(details.Meta, func(tag storage.Meta) bool {
+		return mayNameDate(tag.Name) && !firstDate([]string{tag.Content}).IsZero()
 	})
 	return author, date || !lastEdited(page).IsZero()
 }

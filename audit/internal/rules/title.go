@@ -42,8 +42,8 @@ func titleRules() []Rule {
 		ID: "title.long", Severity: Notice, Title: "Long titles", Local: true,
 		When: "A title is wider than {title_max_columns} columns, " +
 			"not counting the site's name at its end, or a last part that follows the page's headline.",
-		Why:  "Results cut it off.",
-		Fix:  "Shorten it, or put what matters first.",
+		Why: "Results cut it off.",
+		Fix: "Shorten it, or put what matters first.",
 		Check: perFirstPage(func(p *Pass, page *Page) {
 			// Results show the site's name by itself, so nothing is lost with it.
 			if most := p.Thresholds.TitleMaxColumns; isWider(page.Title, most) && isWider(withoutSiteName(p, page), most) {

@@ -42,7 +42,7 @@ func TestRulesReportOnlyWhatTheMarkupProves(t *testing.T) {
 		{"image.no-size", "fitted to a box", scripted(`<img src="/a.png" alt="" style="object-fit:cover">`), false},
 		{"ai.author-date", "dated selling points", onA(article, published, points), false},
 		{"ai.author-date", "only a last edit", onA(article, head(property("article:modified_time", "2026-03-01"))), false},
-		{"ai.author-date", "a site's own date tag", onA(article, head(metaTag("author", "Ann")+metaTag("last-updated", "2026-03-01"))), false},
+		{"ai.author-date", "another date tag", onA(article, head(metaTag("author", "Ann")+metaTag("last-updated", "2026-03-01"))), false},
 		{"ai.author-date", "dated prose", onA(article, published), true},
 		{"title.long", "after the headline", titled(own+" | Workshop notes", set(h1Part, "<h1>"+own+"</h1>")), false},
 		{"title.long", "structured data's name",

@@ -27,6 +27,7 @@ type Link struct {
 	Internal bool `json:"internal,omitempty"`
 	// Hidden is true if a visitor does not meet it when the page has loaded. It or an element around it is then a dialog or
 	// a noscript, or is hidden by the hidden or aria-hidden attribute, an inline style, or a class such as "hidden".
+	// An empty, unstyled link that only a program looks for is hidden too.
 	Hidden bool `json:"hidden,omitempty"`
 	// Control is true if its href has a "#" and its markup says that a script takes its clicks, as a tab's or a menu button's does.
 	Control bool `json:"control,omitempty"`

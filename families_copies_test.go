@@ -44,6 +44,15 @@ func TestIndexableFormsAreUtilityPages(t *testing.T) {
 	}
 }
 
+func TestExcludingFormsAndFeedsLeavesOrphansKnown(t *testing.T) {
+	scenario(t, "without an earlier crawl", func(w *world) {
+		routes := withLinks(titled("", "A form"), "/comment/reply/%d")
+		routes["/post/1"] = HTML(`<a rel=alternate href="/index.rss">Feed</a>`)
+		w.options.Exclude = []string{"/reply/", `\.rss$`}
+		equal(w.T, "hidden", w.serve(routes).crawl().Hidden, nil)
+	})
+}
+
 func TestPagesWithManyURLsAreKept(t *testing.T) {
 	scenario(t, "each has copies, and the first few links are to one page", func(w *world) {
 		routes, links := Routes{}, []string{}

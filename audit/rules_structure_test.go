@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
 const blogPosts = 9
@@ -62,6 +63,15 @@ func replyForms(count int) edit {
 	}
 }
 
+// loginForms links to an indexable form under several URLs.
+func loginForms(s *fixtureSite) {
+	for _, back := range []string{"/a", "/b", "/c"} {
+		url := "/login?next=" + back
+		onA(body(`<a href="` + url + `">Log in and return to ` + back + `</a>`))(s)
+		route(url, testsite.HTML("<title>Log in</title><p>Please log in"))(s)
+	}
+}
+
 func structureFixtures() fixtures {
 	return fixtures{
 		"content.thin-archives": {
@@ -72,6 +82,7 @@ func structureFixtures() fixtures {
 		},
 		"url.family": {
 			trip("reply forms", "links to 40 URLs like", replyForms(40)).at("/"),
+			trip("indexable forms", "which are indexable copies", loginForms).at("/").as(audit.Warning),
 			miss("pages that differ in a parameter", page("/a?part=two"), page("/a?part=three")),
 		},
 	}

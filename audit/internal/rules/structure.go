@@ -26,7 +26,7 @@ func structureRules() []Rule {
 	}, {
 		ID: "url.family", Severity: Notice, Title: "Utility URLs that crawlers can reach", Minimal: true,
 		When: fmt.Sprintf("Links lead to a family of %d or more URLs that are no content, such as reply forms. Each is one finding, "+
-			"and a warning if they are indexable copies.", fewestInFamily),
+			"and a warning, whatever its size, if they are indexable copies.", fewestInFamily),
 		Why:   "They do no harm to a small site. On a large one, crawlers spend their visit there instead of on real pages.",
 		Fix:   "Give copies a canonical or noindex. Disallow the largest families in robots.txt, or leave them.",
 		Check: checkFamilies, KeepOrder: true,
@@ -71,7 +71,7 @@ func checkFamilies(p *Pass) {
 		return
 	}
 	for _, family := range summary.Families {
-		if family.Read+family.Skipped < fewestInFamily {
+		if family.Read+family.Skipped < fewestInFamily && family.Reason != storage.ReasonDuplicate {
 			continue
 		}
 		fault := Fault{

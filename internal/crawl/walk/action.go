@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
@@ -58,11 +59,17 @@ func checkAction(url string, enough certainty) *fetch.Failure {
 		}
 		found.note(valueCertainty(name, urls.Unescape(value)), pair)
 	}
+	if asksForHelp.MatchString(path + "?" + query) {
+		found.certainty = min(found.certainty, possible)
+	}
 	if found.certainty < enough {
 		return nil
 	}
 	return fetch.Failf(storage.ReasonAction, "it names an action (%s), so requesting it might change the site", found.part)
 }
+
+// asksForHelp matches the help page of a command, as in /help?cmd=delete, which has nothing to act on.
+var asksForHelp = regexp.MustCompile(`/(?:help|man)(?:\.\w+)?\?(?:cmd|command|func|function|method)=[^&;]*$`)
 
 // isForgeryToken reports whether a parameter is one with which a site protects what changes it.
 func isForgeryToken(name, value string) bool {

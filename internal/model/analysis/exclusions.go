@@ -15,6 +15,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -117,7 +118,7 @@ func (e *exclusions) readLinks(links *model.LinkTable) (cutsList bool) {
 				continue
 			}
 			isFollowed := !page.Utility() && !slices.Contains(page.Robots, "nofollow") && !storage.Link{Rel: form.Rel}.Nofollow()
-			if isFollowed && form.IsStep() {
+			if isFollowed && form.IsStep() && !e.isKnownUtility(target) { // A link to a feed is an alternate too.
 				return true
 			}
 			e.mayBeContent[target] = e.mayBeContent[target] || isFollowed && !e.isVariant(target) && !isAbout(target, page.URL)
@@ -159,7 +160,7 @@ var formName = regexp.MustCompile(
 
 func (e *exclusions) isKnownUtility(url string) bool {
 	inFamily := slices.ContainsFunc(e.families, func(family *regexp.Regexp) bool { return family.MatchString(url) })
-	return inFamily || e.isAction(url) || isFile(url) || formName.MatchString(urls.Path(url))
+	return inFamily || e.isAction(url) || isFile(url) || formName.MatchString(urls.Path(url)) || shape.Parse(url).IsReplyForm()
 }
 
 // isFile reports whether a URL names a download, which has no links that a crawl would read.

@@ -108,8 +108,8 @@ func (u URL) NamesIndex() bool {
 	return len(u.Params) == 0 && (strings.HasPrefix(name, "all") || slices.ContainsFunc([]string{"index", "sitemap", "archive"}, hasWord))
 }
 
-// isReplyForm reports whether the path asks to reply to something with a number, as "/comment/reply/7" does.
-func (u URL) isReplyForm() bool {
+// IsReplyForm reports whether the path asks to reply to something with a number, as "/comment/reply/7" does.
+func (u URL) IsReplyForm() bool {
 	return strings.Contains(u.Path+"/", "/reply/") && withoutNumbers(u.Path) != u.Path
 }
 

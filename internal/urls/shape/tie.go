@@ -159,7 +159,7 @@ func (s *Source) followed(u URL) Group {
 		if pattern := s.satellitePath(u); pattern != "" && len(u.Params) == 0 {
 			return Group{Satellite, u.Origin + pattern}
 		}
-		if u.isReplyForm() {
+		if u.IsReplyForm() {
 			return Group{Satellite, u.Pattern()}
 		}
 		return Group{Tie: Direct}

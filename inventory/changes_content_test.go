@@ -135,7 +135,10 @@ func blogOf(pageURL string, posts ...string) edition {
 
 func TestANewPostOutranksTheChurnThatItCauses(t *testing.T) {
 	posts := strings.Fields("b c d e f g h i j k l m")
-	for pageURL, want := range map[string]string{"/blog/page/%d": "/blog/page/5", "/blog/?page=%d": "/blog/?page=5"} {
+	for pageURL, want := range map[string]string{
+		"/blog/page/%d": "/blog/page/5", "/blog/?page=%d": "/blog/?page=5",
+		"/blog/seite/%d": "/blog/seite/5", "/blog/?start=%d0": "/blog/?start=50",
+	} {
 		before, after := blogOf(pageURL, posts...), blogOf(pageURL, append([]string{"a"}, posts...)...)
 		changes := newFixture(t, memory.New()).changesOf(changeCase{before: before, after: after})
 		wantEntries := []string{

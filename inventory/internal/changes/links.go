@@ -179,9 +179,29 @@ func (s *Side) RelsByTarget(page *model.Content) map[string]string {
 // listingItem is a link's destination in a listing, which is known by the URL of its first page.
 type listingItem struct{ listing, destination string }
 
-// listingOf is the same for all the numbered pages of a listing, and for the one without a number.
-func listingOf(url string) string {
-	unnumbered, _ := urls.Paged(url)
+// pagedListings has the listings of several pages, and the first page of each later one that a crawl knew for such.
+type pagedListings struct {
+	paged      map[string]bool
+	firstPages map[string]string
+}
+
+// findListings also goes by the URLs alone, since the crawls of earlier releases name no first pages.
+func findListings(pages []*model.Row) pagedListings {
+	l := pagedListings{map[string]bool{}, map[string]string{}}
+	for _, page := range pages {
+		if page.Graph.FirstPage != "" {
+			l.firstPages[page.URL] = page.Graph.FirstPage
+		}
+		if _, second := urls.Paged(page.URL); second == page.URL || page.Graph.FirstPage != "" {
+			l.paged[l.of(page.URL)] = true
+		}
+	}
+	return l
+}
+
+// of is the same for all the pages of a listing.
+func (l pagedListings) of(url string) string {
+	unnumbered, _ := urls.Paged(cmp.Or(l.firstPages[url], url))
 	return strings.TrimRight(unnumbered, "/")
 }
 
@@ -194,31 +214,26 @@ type Slid struct {
 
 // FoldListings takes the links that slid out of those lost and gained. It returns them, and the pages of their listings.
 func (l *LinkDiff) FoldListings(ctx context.Context) (slid []Slid, churned PageSet, err error) {
-	paged := map[string]bool{}
-	for _, page := range slices.Concat(l.Before.Pages, l.After.Pages) {
-		if _, second := urls.Paged(page.URL); second == page.URL {
-			paged[listingOf(page.URL)] = true
-		}
-	}
-	if len(paged) == 0 {
+	known := findListings(slices.Concat(l.Before.Pages, l.After.Pages))
+	if len(known.paged) == 0 {
 		return nil, nil, nil
 	}
-	left, errBefore := l.Lost.listedOn(ctx, paged)
-	arrived, err := l.Gained.listedOn(ctx, paged)
+	left, errBefore := l.Lost.listedOn(ctx, known)
+	arrived, err := l.Gained.listedOn(ctx, known)
 	listings := map[string]bool{}
 	for item, source := range arrived {
 		// An item that is on a page that went and on one that came, as the menu is, shows nothing.
 		edited := l.Lost.byDestination[item.destination] != nil || l.Gained.byDestination[item.destination] != nil
-		if page := l.After.Row(item.destination); page.OK() && edited && listingOf(page.URL) != item.listing && left[item] != "" {
+		if page := l.After.Row(item.destination); page.OK() && edited && known.of(page.URL) != item.listing && left[item] != "" {
 			listings[item.listing] = true
 			slid = append(slid, Slid{source, page})
 		}
 	}
 	// A listing's links to its own pages, and to those that came or went, are part of its churn.
 	isChurn := func(destination string, source *model.Row) bool {
-		item, page := listingItem{listingOf(source.URL), destination}, l.After.Row(destination)
+		item, page := listingItem{known.of(source.URL), destination}, l.After.Row(destination)
 		isNew := page.OK() && l.After.Partner[page] == nil
-		return listings[item.listing] && (left[item] != "" && arrived[item] != "" || listingOf(destination) == item.listing || isNew)
+		return listings[item.listing] && (left[item] != "" && arrived[item] != "" || known.of(destination) == item.listing || isNew)
 	}
 	churned = PageSet{}
 	for _, edits := range []*LinkEdits{l.Lost, l.Gained} {
@@ -237,10 +252,10 @@ func (l *LinkDiff) FoldListings(ctx context.Context) (slid []Slid, churned PageS
 }
 
 // listedOn returns the items that the pages of some listings have in only one crawl, each with the URL of such a page.
-func (e *LinkEdits) listedOn(ctx context.Context, paged map[string]bool) (map[listingItem]string, error) {
+func (e *LinkEdits) listedOn(ctx context.Context, known pagedListings) (map[listingItem]string, error) {
 	items := map[listingItem]string{}
 	add := func(source, destination string) {
-		if item := (listingItem{listingOf(source), destination}); paged[item.listing] && items[item] == "" {
+		if item := (listingItem{known.of(source), destination}); known.paged[item.listing] && items[item] == "" {
 			items[item] = source
 		}
 	}
@@ -249,7 +264,7 @@ func (e *LinkEdits) listedOn(ctx context.Context, paged map[string]bool) (map[li
 			add(page.URL, destination)
 		}
 	}
-	unpaired := model.Filter(e.side.Unpaired(), func(page *model.Row) bool { return paged[listingOf(page.URL)] })
+	unpaired := model.Filter(e.side.Unpaired(), func(page *model.Row) bool { return known.paged[known.of(page.URL)] })
 	return items, e.side.Visit(ctx, unpaired, model.Links, func(_ int, page *model.Content) {
 		for _, link := range page.Links {
 			if link.Region == "" || link.Region == storage.RegionMain {

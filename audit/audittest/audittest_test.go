@@ -2,8 +2,8 @@ package audittest_test
 
 import (
 	"fmt"
-	"runtime"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"

@@ -15,14 +15,16 @@ func TestTheJDKsBrokenLinksComeToFewCauses(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	causes, most := 0, 0
+	causes, targets, most := 0, 0, 0
 	for _, cause := range result.Causes {
 		if cause.Rule == "link.broken" {
 			causes++
+			targets += max(cause.Parts, 1)
 			most = max(most, cause.URLs)
 		}
 	}
-	if causes > 48 || causes != crawl.Summary.BrokenTargets || most != crawl.Counts.OK {
-		t.Errorf("%d causes for %d targets; the largest is on %d of %d pages", causes, crawl.Summary.BrokenTargets, most, crawl.Counts.OK)
+	if causes > 10 || targets != crawl.Summary.BrokenTargets || most != crawl.Counts.OK {
+		t.Errorf("%d causes have %d of %d targets; the largest is on %d of %d pages",
+			causes, targets, crawl.Summary.BrokenTargets, most, crawl.Counts.OK)
 	}
 }

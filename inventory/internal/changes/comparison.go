@@ -138,7 +138,9 @@ func (c *Comparison) leaveOutUtility() {
 	}
 	c.Before.Snapshot = before.ForComparing(after)
 	c.After.Snapshot = after.ForComparing(before)
-	countedUtility := func(whole, part *snapshot.Snapshot) bool { return len(part.Pages) < len(whole.Pages) && !whole.HasUtility() }
+	countedUtility := func(whole, part *snapshot.Snapshot) bool {
+		return len(part.Pages) < len(whole.Pages) && !whole.HasUtility()
+	}
 	c.OtherGraph = countedUtility(before, c.Before.Snapshot) || countedUtility(after, c.After.Snapshot)
 }
 

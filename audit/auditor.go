@@ -100,6 +100,9 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 	if err == nil && baseline != nil {
 		err = a.compare(ctx, s, result, before, baseline)
 	}
+	if err == nil {
+		err = a.keepMisread(ctx, crawl, result)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -39,6 +39,32 @@ func (a *Auditor) reread(stored *Result, site *engine.Site) error {
 	return nil
 }
 
+// keepMisread has a result remember what only an earlier release found in its crawl, before it replaces that one's audit.
+func (a *Auditor) keepMisread(ctx context.Context, crawl *archive.Crawl, result *Result) error {
+	replaced, err := load(ctx, a.store, crawl)
+	if replaced == nil {
+		return err
+	}
+	earlier := replaced.misread
+	if replaced.outdated || !namesTemplates(replaced) && namesTemplates(result) {
+		earlier = merged(earlier, replaced.Causes)
+	}
+	ran := map[string]bool{}
+	for _, rule := range a.rules {
+		ran[rule.ID] = !rule.Change && !rule.Event && !a.options.disables(rule)
+	}
+	known := identitiesIn(slices.Concat(result.Causes, result.misread), Notice)
+	result.misread = merged(result.misread, keepHits(earlier, func(h hit) bool { return ran[h.Note.Rule] && !known.has(h) }))
+	return nil
+}
+
+// namesTemplates is false for the audit of a crawl that had no templates yet.
+func namesTemplates(result *Result) bool {
+	return slices.ContainsFunc(result.Causes, func(cause Cause) bool {
+		return slices.ContainsFunc(cause.hits, func(h hit) bool { return h.Note.Template != "" })
+	})
+}
+
 // exceptMisread keeps a verdict from newly calling fixed a finding that only an earlier reading made.
 func (j *judge) exceptMisread(verdict verdictFunc, fixed identitySet) verdictFunc {
 	misread := identitiesIn(j.result.misread, Notice)
@@ -58,6 +84,9 @@ func (r *recheck) misread(ctx context.Context, scratch storage.Storage, list *ar
 		return nil, nil
 	}
 	earlier, err := aligned.ToList(ctx, r.store, scratch, r.crawl, list)
+	if err == nil {
+		earlier, err = earlier.WithStructure(ctx)
+	}
 	if err != nil || earlier.Crawl == r.crawl && !r.last.outdated {
 		return r.last.misread, err
 	}

@@ -1,6 +1,7 @@
 package inventory_test
 
 import (
+	"slices"
 	"testing"
 
 	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
@@ -24,5 +25,28 @@ func TestAPageIsNoOrphanIfItsCopyIsLinked(t *testing.T) {
 	wantLines(t, orphans, "/jug", "/lost")
 	if crawl.Summary.Unlinked != 2 {
 		t.Errorf("the summary has %d unlinked pages", crawl.Summary.Unlinked)
+	}
+	suggestions, err := f.SuggestLinks(t.Context(), crawl, inventory.SuggestOptions{})
+	f.must(err)
+	var unmatched []string
+	for _, page := range suggestions.Unmatched {
+		unmatched = append(unmatched, page.URL)
+	}
+	slices.Sort(unmatched)
+	wantLines(t, unmatched, "/jug", "/lost")
+}
+
+func TestAPageIsNotOrphanedWhenItsLinksMoveToItsCopy(t *testing.T) {
+	f := newFixture(t, memory.New())
+	linking := func(url string) Routes {
+		return Routes{"/": Links(url), "/sale/vase": HTML(`<link rel=canonical href=/vase>A vase`), "/vase": HTML("A vase")}
+	}
+	before := f.crawl(linking("/vase"))
+	changes, err := f.Changes(t.Context(), before, f.crawl(linking("/sale/vase")))
+	f.must(err)
+	for _, change := range changes.Entries {
+		if change.Kind == inventory.ChangeOrphaned {
+			t.Errorf("got %+v", change)
+		}
 	}
 }

@@ -49,8 +49,9 @@ type LostLink struct {
 func (c *Comparison) traceCutOffs(ctx context.Context) error {
 	c.CutOffs = map[*model.Row]CutOff{}
 	c.LostLinks = map[*model.Row][]LostLink{}
+	linkedByCopy := c.After.LinkedByCopy()
 	for _, page := range c.Before.Pages {
-		if how := c.cutOffOf(page); how != NotCutOff {
+		if how := c.cutOffOf(page); how != NotCutOff && !linkedByCopy[c.Before.Partner[page]] {
 			c.CutOffs[page] = how
 		}
 	}

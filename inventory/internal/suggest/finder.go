@@ -38,6 +38,8 @@ const (
 // Need returns the page's most pressing.
 func (p *Page) Need() Need {
 	switch graph := p.Graph; {
+	case p.isLinkedByCopy:
+		return FewInbound
 	case graph.Depth == nil && graph.Inbound == 0:
 		return Orphan
 	case graph.Depth == nil:

@@ -22,6 +22,8 @@ type Page struct {
 	// language and variant are as "pt" and "BR". A page that declares none has the homepage's.
 	language, variant string
 	isOriginal        bool
+	// isLinkedByCopy is true if links lead only to a page that names it as its canonical.
+	isLinkedByCopy bool
 	// forwards is true if it refreshes to another URL too soon to be read, and forwardsTo is the page there, if any.
 	forwards   bool
 	forwardsTo *model.Row
@@ -52,8 +54,9 @@ func (p *Page) sharesLanguage(other *Page) bool {
 }
 
 func (f *Finder) readPages(ctx context.Context) error {
+	linkedByCopy := f.LinkedByCopy()
 	for _, row := range f.Pages {
-		page := &Page{Row: row, isOriginal: f.Original(row) == row}
+		page := &Page{Row: row, isOriginal: f.Original(row) == row, isLinkedByCopy: linkedByCopy[row]}
 		page.leader = page
 		page.language, page.variant = model.SplitLanguage(cmp.Or(row.Language, f.HomeLanguage()))
 		f.pages = append(f.pages, page)

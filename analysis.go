@@ -64,7 +64,7 @@ func tableOf(site *model.Site) *urlTable {
 		table.entries[row.ID].url = row.URL
 		if row.Outcome == storage.OutcomeBroken && !row.NeedsLogin() && !row.Utility() {
 			table.entries[row.ID].kind = brokenURL
-		} else if target := site.Row(row.FinalURL); target != nil && row.Outcome == storage.OutcomeRedirect {
+		} else if target := site.Row(row.FinalURL); target != nil && row.Outcome == storage.OutcomeRedirect && !row.Wanders() {
 			table.setRedirect(int32(row.ID), int32(target.ID))
 		}
 	}

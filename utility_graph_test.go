@@ -60,6 +60,17 @@ func TestUtilityPagesAreOutsideTheLinkGraph(t *testing.T) {
 		equal(w.T, "orphans", crawl.Summary.Orphans, new(0))
 		equal(w.T, "depth", w.page(crawl, "/orphan").Graph.Depth, new(3))
 	})
+	scenario(t, "a tool that leads to a page at random is no link to it", func(w *world) {
+		routes := wikiRoutes("nofollow", noindexNofollow)
+		routes["/Special:Random"] = testsite.Respond(http.StatusFound, "", "Location: /orphan")
+		for i := range 12 {
+			name := fmt.Sprintf("article%c", 'a'+i)
+			routes["/"+name] = wordyPage(name, `<a href="/Special:Random">Random page</a> <a href="/Special:Links/`+name+`">Links</a>`)
+			routes["/Special:Links/"+name] = testsite.HTML(noindexNofollow + "<title>Links to " + name + "</title>")
+		}
+		crawl := w.serve(routes).crawl()
+		equal(w.T, "links to the orphan", w.page(crawl, "/orphan").Graph.Inbound, 0)
+	})
 	scenario(t, "a link to a copy counts for its original", func(w *world) {
 		routes, menu, listed := testsite.Routes{}, `<a href="/all">All</a>`, []string{}
 		for i := range 12 {

@@ -112,7 +112,7 @@ func asSeen(tree *html.Node) {
 			link.Attr = append(link.Attr, html.Attribute{Key: "alt", Val: mark})
 			node.Data = ""
 			continue
-		case before != nil && value(before, "href") != value(link, "href"):
+		case before != nil && value(before, "href") != value(link, "href") && enclosing(node, "code", "kbd", "samp", "tt") == nil:
 			node.Data = " " + node.Data
 		}
 		before = link

@@ -142,9 +142,9 @@ func (in interner) intern(s string) string {
 // Row returns the row of a normalised URL, or nil.
 func (s *Site) Row(url string) *Row { return s.byURL[url] }
 
-// Landing returns the ok page that a normalised URL has or redirects to, or nil.
+// Landing returns the ok page that a normalised URL has or redirects to, or nil. One that [Row.Wanders] has none.
 func (s *Site) Landing(url string) *Row {
-	if row := s.byURL[url]; row != nil && row.Final.OK() {
+	if row := s.byURL[url]; row != nil && row.Final.OK() && !row.Wanders() {
 		return row.Final
 	}
 	return nil
@@ -177,6 +177,13 @@ func (r *Row) OK() bool { return r != nil && r.Outcome == storage.OutcomeOK }
 
 // Utility reports whether there is a row, and it belongs to a [storage.Family].
 func (r *Row) Utility() bool { return r != nil && r.Graph.Family != "" }
+
+// Wanders reports whether the row is a utility URL that redirects to content for now, as a wiki's "Random page" does.
+// A link to it is no link to the page that the crawl happened to get.
+func (r *Row) Wanders() bool {
+	isTemporary := r.Status == http.StatusFound || r.Status == http.StatusSeeOther || r.Status == http.StatusTemporaryRedirect
+	return isTemporary && r.Utility() && r.Final.IsContent()
+}
 
 // Header returns a copy of the header with which an ok page answered, or nil.
 func (s *Site) Header(page *Row) http.Header {

@@ -205,6 +205,9 @@ func (all usages) noteLinks(page *Page) {
 		if link.Target == nil || link.Target.Final() == nil || link.Target.Final() == page.Record {
 			continue
 		}
+		if link.Target.Utility() && isTemporary(link.Target.Status) { // It may lead elsewhere next time.
+			continue
+		}
 		use := all.of(link.Target.Final())
 		use.linked = true
 		if use.lastLinker != page.Record {

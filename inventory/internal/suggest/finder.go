@@ -168,7 +168,7 @@ func (c Candidate) isWanted(from, to *Page) bool {
 func (f *Finder) Unmatched(to *Page) (pages []*model.Row) {
 	for _, page := range f.pages {
 		asked := page == to || to == nil && page.preferred == page
-		if asked && !page.preferred.hasCandidate && page.NotTarget == "" && page.Graph.Depth == nil {
+		if asked && !page.preferred.hasCandidate && page.NotTarget == "" && page.Need() <= Unreachable {
 			pages = append(pages, page.Row)
 		}
 	}

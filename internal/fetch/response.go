@@ -33,6 +33,11 @@ func (r *Response) Redirected() bool {
 	return false
 }
 
+// IsTemporaryRedirect reports whether a status redirects only for now.
+func IsTemporaryRedirect(status int) bool {
+	return status == http.StatusFound || status == http.StatusSeeOther || status == http.StatusTemporaryRedirect
+}
+
 // Location returns where a redirect from the URL leads.
 func (r *Response) Location(from string) (urls.Target, *Failure) {
 	location := r.Header.Get("Location")

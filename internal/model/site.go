@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -181,8 +182,7 @@ func (r *Row) Utility() bool { return r != nil && r.Graph.Family != "" }
 // Wanders reports whether the row is a utility URL that redirects to content for now, as a wiki's "Random page" does.
 // A link to it is no link to the page that the crawl happened to get.
 func (r *Row) Wanders() bool {
-	isTemporary := r.Status == http.StatusFound || r.Status == http.StatusSeeOther || r.Status == http.StatusTemporaryRedirect
-	return isTemporary && r.Utility() && r.Final.IsContent()
+	return fetch.IsTemporaryRedirect(r.Status) && r.Utility() && r.Final.IsContent()
 }
 
 // Header returns a copy of the header with which an ok page answered, or nil.

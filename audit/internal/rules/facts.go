@@ -6,9 +6,11 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/parse/schema"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -23,9 +25,9 @@ func isDisallowed(r *Record) bool {
 	return r != nil && r.Outcome == storage.OutcomeDisallowed && r.Reason == storage.ReasonRobots
 }
 
-func isNoindex(r *Record) bool { return r.OK() && r.NotIndexable == storage.ReasonNoindex }
+func isNoindex(r *Record) bool { return r.OK() && shape.IsNoindex(r.Page) }
 
-func isCanonicalized(r *Record) bool { return r.OK() && r.Canonical != "" && r.Canonical != r.URL }
+func isCanonicalized(r *Record) bool { return r.OK() && shape.IsCanonicalized(r.Page) }
 
 // isLaterPage reports whether a page is the second or a later one of a list.
 func isLaterPage(r *Record) bool { return r.Graph.FirstPage != "" }
@@ -205,7 +207,7 @@ func (all usages) noteLinks(page *Page) {
 		if link.Target == nil || link.Target.Final() == nil || link.Target.Final() == page.Record {
 			continue
 		}
-		if link.Target.Utility() && isTemporary(link.Target.Status) { // It may lead elsewhere next time.
+		if link.Target.Utility() && fetch.IsTemporaryRedirect(link.Target.Status) { // It may lead elsewhere next time.
 			continue
 		}
 		use := all.of(link.Target.Final())

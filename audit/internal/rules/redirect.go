@@ -2,13 +2,13 @@ package rules
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -56,7 +56,7 @@ func redirectRules() []Rule {
 		Why:  "Search engines may keep the old URL in their index.",
 		Fix:  "Answer 301 or 308 if the move is for good.",
 		Check: perChain(func(p *Pass, r *Record) {
-			if isSound(p, r) && isTemporary(r.Status) && (r.Linkers > 0 || isList(p)) && !r.Final().Utility() {
+			if isSound(p, r) && fetch.IsTemporaryRedirect(r.Status) && (r.Linkers > 0 || isList(p)) && !r.Final().Utility() {
 				reportChain(p, r, fmt.Sprintf("redirects to %s with %d, which means for now", short(p, r.FinalURL), r.Status), "")
 			}
 		}),
@@ -171,10 +171,6 @@ func isSound(p *Pass, r *Record) bool {
 	return isRedirect(r) && r.Reason != storage.ReasonOutOfScope && !r.Fails() && !isChain(p, r) && !downgrades(r)
 }
 
-func isTemporary(status int) bool {
-	return status == http.StatusFound || status == http.StatusSeeOther || status == http.StatusTemporaryRedirect
-}
-
 func checkLinkedRedirects(p *Pass, page *Page, link *Link) {
 	trimmed := func(url string) string {
 		path, query, _ := strings.Cut(url, "?")
@@ -182,7 +178,7 @@ func checkLinkedRedirects(p *Pass, page *Page, link *Link) {
 	}
 	unknownIfUnread(p, link)
 	r := link.Target
-	if !isSound(p, r) || isTemporary(r.Status) || isInsecure(page, link) {
+	if !isSound(p, r) || fetch.IsTemporaryRedirect(r.Status) || isInsecure(page, link) {
 		return
 	}
 	if slight := strings.EqualFold(trimmed(r.URL), trimmed(r.FinalURL)); slight == (p.RuleID == "redirect.slash-or-case") {

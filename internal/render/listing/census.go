@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -21,30 +22,9 @@ func Count(rows []*model.Row) (c Census) {
 		if row.Utility() {
 			counts = &c.Utility
 		}
-		*counterOf(counts, row.Outcome)++
+		*storeio.CounterOf(counts, row.Outcome)++
 	}
 	return c
-}
-
-func counterOf(counts *storage.Counts, outcome storage.Outcome) *int {
-	switch outcome {
-	case storage.OutcomeOK:
-		return &counts.OK
-	case storage.OutcomeRedirect:
-		return &counts.Redirect
-	case storage.OutcomeNotHTML:
-		return &counts.NotHTML
-	case storage.OutcomeBroken:
-		return &counts.Broken
-	case storage.OutcomeDisallowed:
-		return &counts.Disallowed
-	case storage.OutcomeRefused:
-		return &counts.Refused
-	case storage.OutcomeTooLarge:
-		return &counts.TooLarge
-	default:
-		return &counts.Skipped
-	}
 }
 
 // CensusOf takes the census of a crawl. Only one that has utility URLs is read for it.

@@ -227,27 +227,11 @@ func (j *Journal) close() error {
 // count adds a page to the crawl's counts, and notes if it went unread.
 func (j *Journal) count(page *storage.Page) {
 	counts := &j.Crawl.Counts
+	*storeio.CounterOf(counts, page.Outcome)++
 	switch page.Outcome {
-	case storage.OutcomeOK:
-		counts.OK++
-	case storage.OutcomeRedirect:
-		counts.Redirect++
-	case storage.OutcomeNotHTML:
-		counts.NotHTML++
-	case storage.OutcomeBroken:
-		counts.Broken++
-	case storage.OutcomeDisallowed:
-		counts.Disallowed++
+	case storage.OutcomeDisallowed, storage.OutcomeRefused, storage.OutcomeTooLarge, storage.OutcomeSkipped:
 		j.RecordUnread(page.Reason)
-	case storage.OutcomeRefused:
-		counts.Refused++
-		j.RecordUnread(page.Reason)
-	case storage.OutcomeTooLarge:
-		counts.TooLarge++
-		j.RecordUnread(page.Reason)
-	case storage.OutcomeSkipped:
-		counts.Skipped++
-		j.RecordUnread(page.Reason)
+	default:
 	}
 	if page.Reason == storage.ReasonExcluded {
 		j.RecordUnread(page.Reason)

@@ -1,0 +1,25 @@
+package storeio
+
+import "github.com/sitewalk-go/sitewalk/storage"
+
+// CounterOf returns the field that counts an outcome.
+func CounterOf(counts *storage.Counts, outcome storage.Outcome) *int {
+	switch outcome {
+	case storage.OutcomeOK:
+		return &counts.OK
+	case storage.OutcomeRedirect:
+		return &counts.Redirect
+	case storage.OutcomeNotHTML:
+		return &counts.NotHTML
+	case storage.OutcomeBroken:
+		return &counts.Broken
+	case storage.OutcomeDisallowed:
+		return &counts.Disallowed
+	case storage.OutcomeRefused:
+		return &counts.Refused
+	case storage.OutcomeTooLarge:
+		return &counts.TooLarge
+	default:
+		return &counts.Skipped
+	}
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // NoLimit lifts a limit in [Options], where 0 means the default.
@@ -62,6 +63,17 @@ type Options struct {
 	// Refetch reads every page in full, where a recrawl would ask whether it has changed. It does
 	// not set a crawl apart from the site's others. Default: off.
 	Refetch bool `json:"refetch,omitempty"`
+
+	// Check adds a stage after the pages, which requests their assets, their links to other sites, or both. It does not
+	// set a crawl apart from the site's others, and a site read refuses it. Default: none.
+	Check []storage.Check `json:"check,omitempty"`
+	// MaxChecks is how many URLs that stage may request, and MaxCheckTime how long it may take.
+	// Defaults: 100,000 and 30 min.
+	MaxChecks    int           `json:"max_checks,omitempty"`
+	MaxCheckTime time.Duration `json:"max_check_time,omitempty"`
+	// CheckAgainAfter is how long a URL on another host that was found alive is not requested again, unless Refetch is set.
+	// Default: 3 days.
+	CheckAgainAfter time.Duration `json:"check_again_after,omitempty"`
 
 	// UserAgent is who the crawler says it is. Default: "SitewalkBot".
 	UserAgent UserAgent `json:"user_agent,omitzero"`
@@ -212,6 +224,7 @@ func AuditOptions() Options {
 		Backoff: 500 * time.Millisecond, MaxRetryAfter: 3 * time.Minute, MaxRefusals: 8,
 		Timeout: 20 * time.Second, MaxRedirects: 5, MaxPageBytes: 10 << 20, MaxSitemapBytes: maxSitemapBytes, MaxSitemaps: 50,
 		MaxLinks: 100_000, MaxTextBytes: NoLimit, Keep: KeepHTML,
+		MaxChecks: 100_000, MaxCheckTime: 30 * time.Minute, CheckAgainAfter: 72 * time.Hour,
 	}
 }
 
@@ -264,6 +277,7 @@ func (o Options) Resolve() (Options, error) {
 	o.Exclude = slices.Clone(o.Exclude)
 	o.URLs = slices.Clone(o.URLs)
 	o.IgnoreParams = slices.Compact(slices.Sorted(slices.Values(o.IgnoreParams)))
+	o.Check = slices.Compact(slices.Sorted(slices.Values(o.Check)))
 	o.UserAgent.Name = cmp.Or(o.UserAgent.Name, base.UserAgent.Name)
 	o.UserAgent.Purpose = cmp.Or(o.UserAgent.Purpose, base.UserAgent.Purpose)
 	base.MaxURLs = NoLimit
@@ -296,6 +310,9 @@ func (o Options) Resolve() (Options, error) {
 		limit("MaxSitemaps", &o.MaxSitemaps, base.MaxSitemaps),
 		limit("MaxLinks", &o.MaxLinks, base.MaxLinks),
 		limit("MaxTextBytes", &o.MaxTextBytes, base.MaxTextBytes),
+		limit("MaxChecks", &o.MaxChecks, base.MaxChecks),
+		limit("MaxCheckTime", &o.MaxCheckTime, base.MaxCheckTime),
+		limit("CheckAgainAfter", &o.CheckAgainAfter, base.CheckAgainAfter),
 		checkPatterns("Include", o.Include), checkPatterns("Exclude", o.Exclude), checkIgnored(o.IgnoreParams),
 	)
 	switch {

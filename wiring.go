@@ -68,6 +68,8 @@ type Progress struct {
 	Counts  storage.Counts `json:"counts"`
 	// Remaining is how many more URLs it expects to visit, as far as it knows yet.
 	Remaining int `json:"remaining"`
+	// Checks is how far they have got, in [PhaseChecking].
+	Checks []storage.CheckSummary `json:"checks,omitempty"`
 	// Page is the record just made, if that is what this call reports. It must not be changed.
 	Page *storage.Page `json:"-"`
 }
@@ -80,5 +82,6 @@ const (
 	PhaseWaiting   Phase = "waiting" // for another crawl of the site
 	PhaseCrawling  Phase = "crawling"
 	PhaseSitemaps  Phase = "sitemaps"
+	PhaseChecking  Phase = "checking" // assets and outside links
 	PhaseAnalyzing Phase = "analyzing"
 )

@@ -48,6 +48,8 @@ type Crawl struct {
 	Sitemaps []SitemapFile `json:"sitemaps,omitempty"`
 	// Probes tell which URLs that are named like assets it took for pages.
 	Probes []Probe `json:"probes,omitempty"`
+	// Checks has those of its assets and of its outside links that were started.
+	Checks []CheckSummary `json:"checks,omitempty"`
 	// Summary is nil until the crawl has finished.
 	Summary *Summary `json:"summary,omitempty"`
 	// Assessment is what the crawl can vouch for. It is made as the crawl finishes.

@@ -72,6 +72,16 @@ func setDuration(value *time.Duration) func(string) error {
 	}
 }
 
+// setPositive sets a time for which 0 would be unclear.
+func setPositive(value *time.Duration) func(string) error {
+	return func(text string) error {
+		if err := setDuration(value)(text); err != nil || *value > 0 {
+			return err
+		}
+		return errors.New("it must be more than 0")
+	}
+}
+
 // filledFlag is text that is not empty, so that a script's unset variable does not choose the default.
 type filledFlag struct{ value *string }
 
@@ -141,6 +151,13 @@ func (f *visitFlags) addIdentity(command *cobra.Command) {
 	agent := &f.options.UserAgent
 	command.Flags().StringVar(&agent.Name, "agent", "", "the crawler's `name`, which robots.txt can address (default SitewalkBot)")
 	command.Flags().StringVar(&agent.URL, "agent-url", "", "a `URL` for the User-Agent, where site owners can learn who you are")
+}
+
+func (f *visitFlags) addPace(command *cobra.Command) {
+	o, flags := &f.options, command.Flags()
+	flags.Func("max-per-host", "have at most `N` requests in flight to a host (audit: 4)", setCount(&o.MaxPerHost))
+	flags.Func("gap", "leave this `time` between requests to a host, such as 500ms", setDuration(&o.Gap))
+	flags.Func("timeout", "give a request this `time`; 0 is no limit (audit: 20s)", setDuration(&o.Timeout))
 }
 
 func (f *visitFlags) addResolver(command *cobra.Command) {

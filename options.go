@@ -67,7 +67,8 @@ type Options struct {
 	// Check adds a stage after the pages, which requests their assets, their links to other sites, or both. It does not
 	// set a crawl apart from the site's others, and a site read refuses it. Default: none.
 	Check []storage.Check `json:"check,omitempty"`
-	// MaxChecks is how many URLs that stage may request, and MaxCheckTime how long it may take.
+	// MaxChecks is how many URLs that stage may request, not counting robots.txt and redirects, and MaxCheckTime how long
+	// it may take. Both add up over resumptions. What they leave unasked goes first in the site's next check.
 	// Defaults: 100,000 and 30 min.
 	MaxChecks    int           `json:"max_checks,omitempty"`
 	MaxCheckTime time.Duration `json:"max_check_time,omitempty"`
@@ -314,6 +315,7 @@ func (o Options) Resolve() (Options, error) {
 		limit("MaxCheckTime", &o.MaxCheckTime, base.MaxCheckTime),
 		limit("CheckAgainAfter", &o.CheckAgainAfter, base.CheckAgainAfter),
 		checkPatterns("Include", o.Include), checkPatterns("Exclude", o.Exclude), checkIgnored(o.IgnoreParams),
+		checkChecks(o.Check),
 	)
 	switch {
 	case err != nil:
@@ -326,6 +328,10 @@ func (o Options) Resolve() (Options, error) {
 		err = invalidOption("IgnoreRobots", "a site read always obeys robots.txt")
 	case o.Profile == ProfileSiteRead && (o.Keep != KeepMinimal || o.Scope != ScopeHost || o.MaxPerHost != 1):
 		err = invalidOption("Profile", "a site read has Keep %q, Scope %q and MaxPerHost 1", KeepMinimal, ScopeHost)
+	case len(o.Check) > 0 && o.Profile == ProfileSiteRead:
+		err = invalidOption("Check", "a site read requests nothing but the site's pages")
+	case len(o.Check) > 0 && o.Keep == KeepMinimal:
+		err = invalidOption("Check", "Keep %q keeps no assets or outside links to check", KeepMinimal)
 	}
 	if err != nil {
 		return Options{}, err
@@ -378,6 +384,16 @@ func checkIgnored(names []string) error {
 	for _, name := range names {
 		if err := urls.CheckIgnored(name); err != nil {
 			return invalidOption("IgnoreParams", "%q: %v", secret.Redact(name), err)
+		}
+	}
+	return nil
+}
+
+func checkChecks(checks []storage.Check) error {
+	known := []storage.Check{storage.CheckAssets, storage.CheckOutside}
+	for _, check := range checks {
+		if !slices.Contains(known, check) {
+			return invalidOption("Check", "%q is not one of %q", check, known)
 		}
 	}
 	return nil

@@ -38,6 +38,8 @@ type admission struct {
 	number, round int
 	// turn ends before another crawler can take the host over.
 	turn context.Context
+	// guest is true for a request to a host that is not its site's.
+	guest bool
 }
 
 func (b *backoff) allowed(o *Options) int { return min(cmp.Or(b.limit, o.MaxPerHost), o.MaxPerHost) }
@@ -86,7 +88,9 @@ type gate struct {
 	member  *hostqueue.Member
 	// nextInLine is held by the request that goes next, so that they go in order.
 	nextInLine chan struct{}
-	users      int // crawls; guarded by gates.mu
+	// guestSeat is held by the one request that may be in flight for sites that the host is no part of.
+	guestSeat chan struct{}
+	users     int // crawls; guarded by gates.mu
 
 	mu sync.Mutex
 	backoff
@@ -144,6 +148,25 @@ func (g *gate) enter(ctx context.Context, probe bool) (admission, error) {
 	return admission{}, context.Cause(ctx)
 }
 
+// enterAsGuest is enter for a host outside the crawl's scope, which gets one such request at a time.
+func (g *gate) enterAsGuest(ctx context.Context, probe bool) (admission, error) {
+	if probe { // It cannot wait for the seat, whose holder may be waiting for it.
+		return g.enter(ctx, probe)
+	}
+	select {
+	case g.guestSeat <- struct{}{}:
+	case <-ctx.Done():
+		return admission{}, context.Cause(ctx)
+	}
+	a, err := g.enter(ctx, probe)
+	if err != nil {
+		<-g.guestSeat
+		return a, err
+	}
+	a.guest = true
+	return a, nil
+}
+
 // admit starts a request if it is this gate's turn, and otherwise returns what to wait for.
 func (g *gate) admit(ctx context.Context, now time.Time) (admission, <-chan struct{}, error) {
 	turn, wait, err := g.member.Start(ctx)
@@ -173,6 +196,9 @@ func (g *gate) leave(a admission, v *hosthealth.Verdict) (quietUntil time.Time) 
 		quietUntil = g.sharePace()
 		g.member.End()
 	})
+	if a.guest {
+		<-g.guestSeat
+	}
 	return quietUntil
 }
 
@@ -226,7 +252,7 @@ func (gs *gates) open(url string, config hostqueue.Config) *gate {
 	if g == nil {
 		g = &gate{
 			options: gs.options, member: hostqueue.NewMember(url, config), pace: rate.NewLimiter(rate.Inf, 1),
-			nextInLine: make(chan struct{}, 1), changed: make(chan struct{}),
+			nextInLine: make(chan struct{}, 1), guestSeat: make(chan struct{}, 1), changed: make(chan struct{}),
 		}
 		g.slow(gs.options.Gap)
 		gs.byHost[name] = g

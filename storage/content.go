@@ -100,6 +100,9 @@ type Details struct {
 	Images    []Image    `json:"images,omitempty"`
 	Resources []Resource `json:"resources,omitempty"`
 	Forms     []Form     `json:"forms,omitempty"`
+	// Exact has, by normalised URL, what a browser asks for where that differs: with its tracking, session and ignored
+	// parameters. It covers images, resources, relations and links to the site's assets. Other links have [Link.Href].
+	Exact map[string]string `json:"exact,omitempty"`
 
 	// Bases are the hrefs of its base elements, as written.
 	Bases []string `json:"bases,omitempty"`
@@ -259,45 +262,6 @@ type Refresh struct {
 	Seconds int    `json:"seconds"`
 	Source  Source `json:"source"`
 }
-
-// Image is an img element.
-type Image struct {
-	// URL is empty if the image has no http(s) address.
-	URL string `json:"url,omitempty"`
-	// LazyURL is the address that takes the place of URL, such as a data-src that a script loads.
-	LazyURL string `json:"lazy_url,omitempty"`
-	// Alt is nil if the attribute is absent. NeedsNoAlt is then true if the image is marked as decoration, or has a name
-	// from aria-label, aria-labelledby or title.
-	Alt        *string `json:"alt,omitempty"`
-	NeedsNoAlt bool    `json:"needs_no_alt,omitempty"`
-	// Sized is true if its loading moves nothing: it has both width and height, an inline style or a utility class sizes
-	// or positions it or its frame, or it is a data: URL.
-	Sized bool `json:"sized,omitempty"`
-	// Hidden is true if it is hidden as a [Link] can be, is one pixel wide or high, or has no address at all.
-	// Its own aria-hidden does not count, since it still takes room.
-	Hidden bool `json:"hidden,omitempty"`
-	// Unloaded is true if a browser that runs scripts does not request URL: it is in a noscript, or a srcset replaces it.
-	Unloaded bool `json:"unloaded,omitempty"`
-}
-
-// Resource is something other than an [Image]'s URL that a browser would load.
-type Resource struct {
-	Kind ResourceKind `json:"kind"`
-	URL  string       `json:"url"`
-}
-
-// ResourceKind is what a browser would load a [Resource] as. Later releases may add kinds.
-type ResourceKind string
-
-// The kinds of resource.
-const (
-	ResourceScript     ResourceKind = "script"
-	ResourceStylesheet ResourceKind = "stylesheet"
-	ResourceImage      ResourceKind = "image"
-	ResourceMedia      ResourceKind = "media"
-	ResourceFrame      ResourceKind = "frame"
-	ResourceObject     ResourceKind = "object"
-)
 
 // Form is a form element.
 type Form struct {

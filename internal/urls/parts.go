@@ -82,6 +82,17 @@ func IsAsset(url string) bool {
 	return false
 }
 
+// IsFile reports whether the URL [IsAsset], or is named like a document or another download.
+func IsFile(url string) bool {
+	switch strings.ToLower(path.Ext(Path(url))) {
+	case ".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".odt", ".ods", ".odp", ".rtf", ".epub",
+		".zip", ".gz", ".tgz", ".bz2", ".xz", ".tar", ".7z", ".rar", ".dmg", ".exe", ".msi", ".apk",
+		".csv", ".ics", ".txt", ".xml", ".rss", ".atom":
+		return true
+	}
+	return IsAsset(url)
+}
+
 // IsLoopback reports whether a URL names the local machine.
 func IsLoopback(url string) bool {
 	host := strings.TrimSuffix(Hostname(url), ".")

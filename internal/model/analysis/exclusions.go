@@ -97,7 +97,7 @@ func (e *exclusions) anyListed(ctx context.Context, files []storage.SitemapFile)
 			return false, err
 		}
 		for entry := range entries.Pages() {
-			if url := string(entry); e.site.Row(url) == nil && e.isExcluded(url) && !isFile(url) {
+			if url := string(entry); e.site.Row(url) == nil && e.isExcluded(url) && !urls.IsFile(url) {
 				return true, nil
 			}
 		}
@@ -160,13 +160,7 @@ var formName = regexp.MustCompile(
 
 func (e *exclusions) isKnownUtility(url string) bool {
 	inFamily := slices.ContainsFunc(e.families, func(family *regexp.Regexp) bool { return family.MatchString(url) })
-	return inFamily || e.isAction(url) || isFile(url) || formName.MatchString(urls.Path(url)) || shape.Parse(url).IsReplyForm()
-}
-
-// isFile reports whether a URL names a download, which has no links that a crawl would read.
-func isFile(url string) bool {
-	downloads := strings.Fields(".pdf .zip .gz .tgz .dmg .exe .doc .docx .xls .xlsx .ppt .pptx .csv .ics .epub .txt .xml .rss .atom")
-	return slices.Contains(downloads, strings.ToLower(path.Ext(urls.Path(url)))) || urls.IsAsset(url)
+	return inFamily || e.isAction(url) || urls.IsFile(url) || formName.MatchString(urls.Path(url)) || shape.Parse(url).IsReplyForm()
 }
 
 // kindOf is the same for the URLs of one namespace, such as "/wiki/Special:", or else of one path and set of parameters. A script

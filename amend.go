@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/analysis"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
@@ -62,7 +63,11 @@ func Accept(ctx context.Context, store storage.Storage, site string, id int64) (
 		if err := assess.Accept(j, measure.Robots); err != nil {
 			return err
 		}
-		analysis.CountOrphans(&j.Crawl)
+		accepted, err := model.Load(j.Context(), j.Contents())
+		if err != nil {
+			return err
+		}
+		analysis.CountOrphans(&j.Crawl, accepted)
 		return j.Commit(storage.Batch{})
 	})
 }

@@ -121,8 +121,8 @@ func TestScope(t *testing.T) {
 	})
 }
 
-func TestAPageThatAHiddenOneMayLinkToIsNotCalledAnOrphan(t *testing.T) {
-	for _, reason := range []storage.Reason{storage.ReasonRobots, storage.ReasonExcluded} {
+func TestAPageThatAHiddenOneMayLinkToIsAnOrphanOnlyIfSearchEnginesCannotSeeThatEither(t *testing.T) {
+	for reason, orphans := range map[storage.Reason]*int{storage.ReasonRobots: new(1), storage.ReasonExcluded: nil} {
 		scenario(t, string(reason), func(w *world) {
 			routes := Routes{"/": Links("/hub"), "/hub": Links("/leaf"), "/leaf": HTML(""), "/sitemap.xml": Sitemap(origin + "/leaf")}
 			if reason == storage.ReasonRobots {
@@ -134,7 +134,7 @@ func TestAPageThatAHiddenOneMayLinkToIsNotCalledAnOrphan(t *testing.T) {
 			w.wantIncomplete(crawl)
 			equal(w.T, "hidden", crawl.Hidden, []storage.Reason{reason})
 			equal(w.T, "unlinked", crawl.Summary.Unlinked, 1)
-			equal(w.T, "orphans", crawl.Summary.Orphans, nil)
+			equal(w.T, "orphans", crawl.Summary.Orphans, orphans)
 		})
 	}
 }

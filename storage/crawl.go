@@ -104,6 +104,8 @@ type Counts struct {
 	Skipped    int `json:"skipped"`
 	// NotModified is how many of the OK pages were reused from an earlier crawl.
 	NotModified int `json:"not_modified"`
+	// NeedLogin is how many of the Broken ones only answered 401. Crawls of early releases have 0.
+	NeedLogin int `json:"need_login,omitempty"`
 	// Transferred is the bytes of body received, before decompression.
 	Transferred int64 `json:"transferred"`
 }
@@ -113,6 +115,9 @@ func (c Counts) Total() int {
 	return c.OK + c.Redirect + c.NotHTML + c.Broken + c.Disallowed + c.Refused + c.TooLarge + c.Skipped
 }
 
+// Failed is the number of Broken records, less those that only need a login.
+func (c Counts) Failed() int { return c.Broken - c.NeedLogin }
+
 // Summary is a finished crawl's link graph at a glance. Utility URLs count only in Families.
 type Summary struct {
 	// PagesByDepth[d] is the number of pages d clicks from the homepage.
@@ -121,9 +126,10 @@ type Summary struct {
 	Unreachable int `json:"unreachable"`
 	// Unlinked pages are not the homepage, and no page that was read links to them or to a page whose canonical they are.
 	Unlinked int `json:"unlinked"`
-	// Orphans is the same number where that is the whole truth. It is nil, for unknown,
-	// if the crawl is incomplete or a URL that is Hidden may link to one of them.
-	Orphans              *int `json:"orphans"`
+	// Orphans is how many of those are indexable. It is nil, for unknown, if the [Assessment] has an OrphanDoubt.
+	Orphans *int `json:"orphans"`
+	// BrokenURLs counts the broken URLs, linked or not, less those that only need a login. It is nil in crawls of early releases.
+	BrokenURLs           *int `json:"broken_urls,omitempty"`
 	BrokenTargets        int  `json:"broken_targets"`
 	PagesWithBrokenLinks int  `json:"pages_with_broken_links"`
 	// RedirectChains is the number of URLs that redirect twice or more.

@@ -145,6 +145,8 @@ func findability(page *model.Row, googlebot sitewalk.RobotsVerdict, isReached bo
 	switch {
 	case !googlebot.Allowed:
 		return AnswerNo, fmt.Sprintf("robots.txt keeps search engines from it at line %d (%s)", googlebot.Line.Number, googlebot.Line.Text)
+	case page.Outcome == storage.OutcomeBroken && page.NeedsLogin():
+		return AnswerNo, "it needs a login"
 	case page.Outcome == storage.OutcomeBroken && !assess.IsTransientFailure(page.Page):
 		return AnswerNo, "it is broken: " + page.Detail
 	case page.Outcome == storage.OutcomeSkipped && page.Detail == "":

@@ -59,7 +59,8 @@ func newCoverage(s *site) coverage {
 	n := s.census.Own
 	utilityUnread := s.census.Utility.Skipped + s.census.Utility.Disallowed
 	c.Counts = slices.DeleteFunc([]count{
-		{"Redirects", n.Redirect}, {"Broken URLs", n.Broken}, {"Files that are not HTML", n.NotHTML}, {"Disallowed", n.Disallowed},
+		{"Redirects", n.Redirect}, {"Broken URLs", n.Failed()}, {"Behind a login", n.NeedLogin},
+		{"Files that are not HTML", n.NotHTML}, {"Disallowed", n.Disallowed},
 		{"Refused by the server", n.Refused}, {"Too large to read", n.TooLarge}, {"Skipped", n.Skipped},
 		{"Utility URLs read", s.census.Utility.Total() - utilityUnread}, {"Utility URLs left alone", utilityUnread},
 	}, func(row count) bool { return row.Count == 0 })

@@ -10,6 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -49,7 +50,7 @@ func (a *app) cancelCommand() *cobra.Command {
 			return err
 		}
 		return a.print(crawl, fmt.Sprintf("Crawl %d of %s has ended with %s.\n", crawl.ID,
-			textutil.Printable(on.site), textutil.Plural(crawl.Counts.OK, "page")))
+			textutil.Printable(on.site), listing.PagesRead(&crawl.Crawl)))
 	})
 }
 
@@ -67,7 +68,7 @@ func (a *app) acceptCommand() *cobra.Command {
 			return err
 		}
 		return a.print(accepted, fmt.Sprintf("Crawl %d of %s, with %s, is taken for the site.\n",
-			accepted.ID, textutil.Printable(accepted.Site), textutil.Plural(accepted.Counts.OK, "page")))
+			accepted.ID, textutil.Printable(accepted.Site), listing.PagesRead(&accepted.Crawl)))
 	})
 }
 

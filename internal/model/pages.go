@@ -5,6 +5,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/search/titles"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -24,7 +25,7 @@ func (s *Site) ContentPages() []*Row { return Filter(s.Pages, (*Row).IsContent) 
 func (r *Row) IsContent() bool { return r.OK() && !r.Utility() }
 
 // IsListPage reports whether a page is an archive, or a later page of any list.
-func (r *Row) IsListPage() bool { return r.Graph.Archive || r.Graph.FirstPage != "" }
+func (r *Row) IsListPage() bool { return pagekind.IsListPage(r.Page) }
 
 // LinksCount reports whether a page's links are in the link graph. A utility page's are if it is a step on the way to content.
 func (r *Row) LinksCount() bool { return !r.Utility() || r.Graph.Depth != nil }

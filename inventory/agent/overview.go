@@ -63,7 +63,7 @@ func (r InventoryResult) MarshalJSON() ([]byte, error) {
 type Overview struct {
 	Home  string `json:"home"`
 	Pages int    `json:"pages"`
-	// OtherURLs counts the URLs that are no page, by outcome.
+	// OtherURLs counts the URLs that are no page, by outcome. Those that answer 401 are needs_login, and not broken.
 	OtherURLs []KindCount `json:"other_urls"`
 	// UtilityURLs counts the login, edit and like URLs, read or not. They are in no other count, and are neither listed nor searched.
 	UtilityURLs int `json:"utility_urls,omitempty"`
@@ -161,7 +161,7 @@ func (t *Tools) overview(ctx context.Context, crawl *archive.Crawl) (*Overview, 
 func otherURLs(c storage.Counts) []KindCount {
 	return keep([]KindCount{
 		{string(storage.OutcomeRedirect), c.Redirect}, {string(storage.OutcomeNotHTML), c.NotHTML},
-		{string(storage.OutcomeBroken), c.Broken},
+		{string(storage.OutcomeBroken), c.Failed()}, {"needs_login", c.NeedLogin},
 		{string(storage.OutcomeDisallowed), c.Disallowed}, {string(storage.OutcomeRefused), c.Refused},
 		{string(storage.OutcomeTooLarge), c.TooLarge}, {string(storage.OutcomeSkipped), c.Skipped},
 	}, func(count KindCount) bool { return count.Count > 0 })

@@ -73,7 +73,7 @@ func Run(j *journal.Journal, measure Measures) (*model.Site, error) {
 	}
 	crawl.Summary.Families = utility
 	crawl.Summary.Templates = found
-	CountOrphans(crawl)
+	CountOrphans(crawl, site)
 	if crawl.FinishedAt.IsZero() {
 		crawl.FinishedAt = journal.Now()
 	}

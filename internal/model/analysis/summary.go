@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -15,12 +16,18 @@ const rankingSize = 5
 func summarize(crawl *storage.Crawl, site *model.Site) *storage.Summary {
 	summary := &storage.Summary{PagesByDepth: []int{}}
 	brokenFrom := map[string]int{}
+	var own storage.Counts
 	for _, row := range site.Rows {
-		if row.Outcome == storage.OutcomeRedirect && len(row.Redirects) > 1 && !row.Utility() {
+		if row.Utility() {
+			continue
+		}
+		storeio.Count(&own, row.Page)
+		if row.Outcome == storage.OutcomeRedirect && len(row.Redirects) > 1 {
 			summary.RedirectChains++
 		}
 	}
-	linkedByCopy := site.LinkedByCopy()
+	summary.BrokenURLs = new(own.Failed())
+	summary.Unlinked = len(unlinked(crawl, site))
 	for _, page := range site.ContentPages() {
 		graph := page.Graph
 		if graph.Depth == nil {
@@ -30,9 +37,6 @@ func summarize(crawl *storage.Crawl, site *model.Site) *storage.Summary {
 				summary.PagesByDepth = append(summary.PagesByDepth, 0)
 			}
 			summary.PagesByDepth[*graph.Depth]++
-		}
-		if graph.Inbound == 0 && page.URL != crawl.Home && !linkedByCopy[page] {
-			summary.Unlinked++
 		}
 		if len(graph.BrokenLinks) > 0 {
 			summary.PagesWithBrokenLinks++
@@ -59,9 +63,17 @@ func rank(ranking []storage.LinkedURL, entry storage.LinkedURL) []storage.Linked
 }
 
 // CountOrphans sets the summary's count of orphans, if the crawl's assessment vouches for it.
-func CountOrphans(crawl *storage.Crawl) {
+func CountOrphans(crawl *storage.Crawl, site *model.Site) {
 	crawl.Summary.Orphans = nil
-	if crawl.Assessment.OrphanDoubt == "" && (len(crawl.Hidden) == 0 || crawl.Summary.Unlinked == 0) {
-		crawl.Summary.Orphans = new(crawl.Summary.Unlinked)
+	if crawl.Assessment.OrphanDoubt == "" {
+		orphans := model.Filter(unlinked(crawl, site), func(page *model.Row) bool { return page.Indexable })
+		crawl.Summary.Orphans = new(len(orphans))
 	}
+}
+
+func unlinked(crawl *storage.Crawl, site *model.Site) []*model.Row {
+	linkedByCopy := site.LinkedByCopy()
+	return model.Filter(site.Pages, func(page *model.Row) bool {
+		return page.IsContent() && page.Graph.Inbound == 0 && page.URL != crawl.Home && !linkedByCopy[page]
+	})
 }

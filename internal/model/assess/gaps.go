@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -216,11 +217,9 @@ func MeansGone(status int) bool { return status == http.StatusNotFound || status
 
 // IsTemporaryRedirect reports whether any of a URL's redirects is temporary.
 func IsTemporaryRedirect(page *storage.Page) bool {
-	isTemporary := func(status int) bool {
-		return status != http.StatusMovedPermanently && status != http.StatusPermanentRedirect
-	}
+	isTemporary := func(hop storage.Hop) bool { return fetch.IsTemporaryRedirect(hop.Status) }
 	return page.Outcome == storage.OutcomeRedirect &&
-		(isTemporary(page.Status) || slices.ContainsFunc(page.Redirects, func(hop storage.Hop) bool { return isTemporary(hop.Status) }))
+		(fetch.IsTemporaryRedirect(page.Status) || slices.ContainsFunc(page.Redirects, isTemporary))
 }
 
 // Shortfall says in words why a crawl is incomplete, such as "it reached the page limit".

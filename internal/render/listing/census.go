@@ -22,14 +22,14 @@ func Count(rows []*model.Row) (c Census) {
 		if row.Utility() {
 			counts = &c.Utility
 		}
-		*storeio.CounterOf(counts, row.Outcome)++
+		storeio.Count(counts, row.Page)
 	}
 	return c
 }
 
-// CensusOf takes the census of a crawl. Only one that has utility URLs is read for it.
+// CensusOf takes the census of a crawl. It is read only if its record cannot tell.
 func CensusOf(ctx context.Context, crawl *archive.Crawl) (Census, error) {
-	if crawl.Summary == nil || len(crawl.Summary.Families) == 0 {
+	if s := crawl.Summary; s == nil || len(s.Families) == 0 && (s.BrokenURLs != nil || crawl.Counts.Broken == 0) {
 		return Census{Own: crawl.Counts}, nil
 	}
 	site, err := model.Of(ctx, crawl)
@@ -59,6 +59,14 @@ func OwnURLs(crawl *storage.Crawl) int {
 		}
 	}
 	return urls
+}
+
+// OwnBroken is [OwnPages] for the URLs that are broken, and do not merely need a login.
+func OwnBroken(crawl *storage.Crawl) int {
+	if crawl.Summary == nil || crawl.Summary.BrokenURLs == nil {
+		return crawl.Counts.Failed()
+	}
+	return *crawl.Summary.BrokenURLs
 }
 
 // PagesRead says how much a crawl read, as "269 pages and 12 utility pages".

@@ -227,7 +227,7 @@ func (j *Journal) close() error {
 // count adds a page to the crawl's counts, and notes if it went unread.
 func (j *Journal) count(page *storage.Page) {
 	counts := &j.Crawl.Counts
-	*storeio.CounterOf(counts, page.Outcome)++
+	storeio.Count(counts, page)
 	switch page.Outcome {
 	case storage.OutcomeDisallowed, storage.OutcomeRefused, storage.OutcomeTooLarge, storage.OutcomeSkipped:
 		j.RecordUnread(page.Reason)

@@ -2,8 +2,15 @@ package storeio
 
 import "github.com/sitewalk-go/sitewalk/storage"
 
-// CounterOf returns the field that counts an outcome.
-func CounterOf(counts *storage.Counts, outcome storage.Outcome) *int {
+// Count adds a record to the counts of its outcome.
+func Count(counts *storage.Counts, page *storage.Page) {
+	*counterOf(counts, page.Outcome)++
+	if page.Outcome == storage.OutcomeBroken && page.NeedsLogin() {
+		counts.NeedLogin++
+	}
+}
+
+func counterOf(counts *storage.Counts, outcome storage.Outcome) *int {
 	switch outcome {
 	case storage.OutcomeOK:
 		return &counts.OK

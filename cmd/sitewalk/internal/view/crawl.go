@@ -56,6 +56,8 @@ func Headline(crawl *archive.Crawl, elapsed time.Duration) string {
 	return out.String()
 }
 
+const hiddenMayLink = ", unless linked from a URL that was disallowed or left out"
+
 // Summary describes a finished crawl.
 func Summary(ctx context.Context, crawl *archive.Crawl, elapsed time.Duration) (string, error) {
 	census, err := listing.CensusOf(ctx, crawl)
@@ -96,10 +98,12 @@ func Summary(ctx context.Context, crawl *archive.Crawl, elapsed time.Duration) (
 		textutil.Plural(s.BrokenTargets, "target")+", linked from "+textutil.Plural(s.PagesWithBrokenLinks, "page"))
 	found("Redirect chains", s.RedirectChains, textutil.Number(s.RedirectChains))
 	switch {
+	case s.Orphans != nil && *s.Orphans > 0 && len(crawl.Hidden) > 0:
+		row("Orphans", textutil.Plural(*s.Orphans, "page")+hiddenMayLink)
 	case s.Orphans != nil:
 		row("Orphans", orNone(*s.Orphans, textutil.Plural(*s.Orphans, "page")))
-	case crawl.Assessment.OrphanDoubt == "":
-		row("Orphans", textutil.Plural(s.Unlinked, "page")+", unless linked from a URL that was disallowed or left out")
+	case crawl.Assessment.OrphanDoubt == "": // Earlier releases stored no count if any URL was hidden.
+		row("Orphans", textutil.Plural(s.Unlinked, "page")+hiddenMayLink)
 	case crawl.Assessment.Standing == storage.StandingSuspect:
 		row("Orphans", "unknown")
 	case !crawl.Complete:
@@ -130,7 +134,8 @@ func otherURLs(counts storage.Counts) string {
 		n    int
 		name string
 	}{
-		{counts.Redirect, "redirected"}, {counts.Broken, "broken"}, {counts.NotHTML, "not HTML"}, {counts.Disallowed, "disallowed"},
+		{counts.Redirect, "redirected"}, {counts.Failed(), "broken"}, {counts.NeedLogin, "behind a login"},
+		{counts.NotHTML, "not HTML"}, {counts.Disallowed, "disallowed"},
 		{counts.Refused, "refused"}, {counts.TooLarge, "too large"}, {counts.Skipped, "skipped"},
 	} {
 		parts = listing.AppendCount(parts, kind.n, kind.name)
@@ -207,7 +212,7 @@ func Crawls(crawls []*archive.Crawl) string {
 		if crawl.HTMLDropped {
 			state += ", HTML dropped"
 		}
-		pages, broken := textutil.Number(listing.OwnPages(&crawl.Crawl)), textutil.Number(crawl.Counts.Broken)
+		pages, broken := textutil.Number(listing.OwnPages(&crawl.Crawl)), textutil.Number(listing.OwnBroken(&crawl.Crawl))
 		out.Row(crawl.Site, fmt.Sprint(crawl.ID), Time(crawl.StartedAt), pages, broken, state)
 	}
 	return out.String()

@@ -115,8 +115,8 @@ func bar(now sitewalk.Progress) string {
 }
 
 func describeProgress(now sitewalk.Progress, elapsed time.Duration) string {
-	parts := []string{textutil.Plural(now.Counts.OK, "page")}
-	parts = listing.AppendCount(parts, now.Counts.Broken, "broken")
+	parts := []string{textutil.Plural(now.Counts.OK, "URL") + " read"} // Which are utility pages is known only at the end.
+	parts = listing.AppendCount(parts, now.Counts.Failed(), "broken")
 	parts = listing.AppendCount(parts, now.Counts.Refused, "refused")
 	switch now.Phase {
 	case sitewalk.PhaseSitemaps:

@@ -44,10 +44,9 @@ type siteClient struct {
 func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typed) (*siteClient, error) {
 	client := &siteClient{
 		Crawler: c, site: site, start: secret.Conceal(start.URL), guessed: start.Guessed,
-		scope: newScope(start.URL, c.options), hosts: map[string]*host{},
+		scope: newScope(start.URL, c.options),
 	}
 	client.queued = func(context.Context) ([]storage.QueuedURL, error) { return nil, nil }
-	client.robots = &robotsCache{siteClient: client, policies: map[string]*robotsPolicy{}, fetched: map[string]*robotsPolicy{}}
 	if c.wiring.Authorize != nil {
 		if err := c.wiring.Authorize(ctx, site, client.start); err != nil {
 			return nil, fmt.Errorf("not authorised to read %s: %w", client.start, err)
@@ -76,17 +75,33 @@ func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typ
 		client.list[i] = client.secrets.AddListed(url)
 		client.chosen[urls.RequestURI(client.list[i])] = true
 	}
+	client.connect()
+	return client, nil
+}
+
+// connect gives the client its connections, and starts its record of hosts and of their robots.txt files.
+func (c *siteClient) connect() {
+	c.hosts = map[string]*host{}
+	c.robots = &robotsCache{siteClient: c, policies: map[string]*robotsPolicy{}, fetched: map[string]*robotsPolicy{}}
 	transport := c.wiring.Transport
 	if transport == nil {
-		client.own = fetch.NewTransport(c.wiring.Resolver, c.options.AllowPrivate, c.options.MaxPerHost, c.options.Timeout)
-		transport = client.own
+		c.own = fetch.NewTransport(c.wiring.Resolver, c.options.AllowPrivate, c.options.MaxPerHost, c.options.Timeout)
+		transport = c.own
 	}
-	client.http = fetch.NewClient(transport, c.options.UserAgent.String(), c.options.Timeout, client.secrets)
-	client.http.NeverResend = client.isSiteRead()
-	if client.own == nil && !c.options.AllowPrivate {
-		client.http.Guard = fetch.NewGuard(transport, c.wiring.Resolver)
+	c.http = fetch.NewClient(transport, c.options.UserAgent.String(), c.options.Timeout, c.secrets)
+	c.http.NeverResend = c.isSiteRead()
+	if c.own == nil && !c.options.AllowPrivate {
+		c.http.Guard = fetch.NewGuard(transport, c.wiring.Resolver)
 	}
-	return client, nil
+}
+
+// fork returns a client for the same site that has no cookies, and hosts and connections of its own to close.
+func (c *siteClient) fork() *siteClient {
+	fork := &siteClient{
+		Crawler: c.Crawler, site: c.site, start: c.start, scope: c.scope, secrets: c.secrets, chosen: c.chosen, queued: c.queued,
+	}
+	fork.connect()
+	return fork
 }
 
 func (c *siteClient) isSiteRead() bool { return c.options.Profile == ProfileSiteRead }

@@ -44,11 +44,30 @@ func (c *siteClient) send(ctx context.Context, req fetch.Request, mayProbe bool)
 	}
 }
 
-func (c *siteClient) attempt(
-	ctx context.Context, req fetch.Request, probe bool,
+func (c *siteClient) attempt(ctx context.Context, req fetch.Request, probe bool) (*fetch.Response, hosthealth.Verdict, admission, error) {
+	return c.attemptAs(ctx, req, probe, func(resp *fetch.Response) (v hosthealth.Verdict) {
+		// To turn another crawler's name away is an answer, and says nothing of the host's health.
+		timedOut := resp.Failure != nil && resp.Failure.Reason == storage.ReasonTimeout
+		if req.UserAgent == "" || resp.Throttled() || timedOut {
+			v = hosthealth.Judge(resp, probe)
+		}
+		if !v.Refusal && !probe {
+			c.host(req.URL).NoteServed()
+		}
+		return v
+	})
+}
+
+// attemptAs sends a request through its host's gate, and tells the gate what judge makes of the response.
+func (c *siteClient) attemptAs(
+	ctx context.Context, req fetch.Request, probe bool, judge func(*fetch.Response) hosthealth.Verdict,
 ) (resp *fetch.Response, v hosthealth.Verdict, a admission, err error) {
 	host := c.host(req.URL)
-	a, err = host.gate.enter(ctx, probe)
+	enter := host.gate.enter
+	if IsOutsideCheck(ctx) {
+		enter = host.gate.enterAsGuest
+	}
+	a, err = enter(ctx, probe)
 	if err != nil {
 		return nil, v, a, err
 	}
@@ -67,7 +86,7 @@ func (c *siteClient) attempt(
 		if c.wiring.Requested != nil {
 			c.wiring.Requested(Request{
 				Site: c.site, URL: req.URL, Status: resp.Status, Elapsed: resp.Elapsed,
-				Refused: v.Refusal, Pause: max(0, time.Until(quietUntil)),
+				Refused: v.Refusal, Pause: max(0, time.Until(quietUntil)), Outside: IsOutsideCheck(ctx),
 			})
 		}
 	}()
@@ -87,15 +106,8 @@ func (c *siteClient) attempt(
 	if err != nil {
 		return nil, v, a, err
 	}
-	// To turn another crawler's name away is an answer, and says nothing of the host's health.
-	timedOut := resp.Failure != nil && resp.Failure.Reason == storage.ReasonTimeout
-	if req.UserAgent == "" || resp.Throttled() || timedOut {
-		v = hosthealth.Judge(resp, probe)
-	}
+	v = judge(resp)
 	answered = &v
-	if !v.Refusal && !probe {
-		host.NoteServed()
-	}
 	return resp, v, a, nil
 }
 

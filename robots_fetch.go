@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
@@ -74,11 +75,30 @@ func (c *robotsCache) check(ctx context.Context, url string) (*fetch.Failure, er
 	if policy.ban != nil || c.options.IgnoreRobots {
 		return policy.ban, nil
 	}
-	if verdict := policy.robots.ignoringEncoding().Check(c.options.UserAgent.Name, url); !verdict.Allowed {
+	return c.disallowed(policy.robots, url), nil
+}
+
+func (c *siteClient) disallowed(robots *Robots, url string) *fetch.Failure {
+	if verdict := robots.ignoringEncoding().Check(c.options.UserAgent.Name, url); !verdict.Allowed {
 		why := strings.TrimSuffix(fmt.Sprintf("line %d (%s): %s", verdict.Line.Number, verdict.Line.Text, verdict.Advice()), ": ")
-		return fetch.Failf(storage.ReasonRobots, "robots.txt forbids it at %s", c.secrets.Masked(why)), nil
+		return fetch.Failf(storage.ReasonRobots, "robots.txt forbids it at %s", c.secrets.Masked(why))
 	}
-	return nil, nil
+	return nil
+}
+
+// allowing returns an origin's policy if that has been fetched and does not ban it.
+func (c *robotsCache) allowing(origin string) *robotsPolicy {
+	c.mu.Lock()
+	policy := c.policies[origin]
+	c.mu.Unlock()
+	if policy == nil {
+		return nil
+	}
+	<-policy.loaded
+	if policy.err != nil || policy.ban != nil {
+		return nil
+	}
+	return policy
 }
 
 func (c *robotsCache) policy(ctx context.Context, url string) (*robotsPolicy, error) {
@@ -101,14 +121,6 @@ func (c *robotsCache) policy(ctx context.Context, url string) (*robotsPolicy, er
 
 func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
 	url := policy.file.URL
-	read := func(resp *fetch.Response, body io.Reader) error {
-		file, err := io.ReadAll(io.LimitReader(body, maxRobotsBytes+1))
-		// The file is kept, and a site that answers every URL with a page may repeat its cookies in this one.
-		file = resp.Secrets.MaskCookies(file)
-		policy.body = file[:min(len(file), maxRobotsBytes+1)]
-		return err
-	}
-	request := fetch.Request{URL: url, Accept: "text/plain,*/*;q=0.1", Cookies: c.cookies, Read: read}
 	get := func(ctx context.Context, hop fetch.Request) (*fetch.Response, error) {
 		c.mu.Lock()
 		known := c.fetched[hop.URL] // Twins often redirect to one file.
@@ -125,9 +137,40 @@ func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
 		}
 		return c.send(ctx, hop, false)
 	}
-	final, status, failure, err := fetch.Follow(ctx, request, maxRobotsRedirects, get)
+	final, err := c.readRobots(ctx, policy, c.cookies, get)
 	if err != nil {
 		return err
+	}
+	policy.ban = c.apply(policy)
+	wasRead := func(file storage.RobotsFile) bool { return file.URL == url && !file.Unreadable }
+	if policy.ban != nil && policy.file.Unreadable && slices.ContainsFunc(c.before, wasRead) {
+		// Going on would give up on the rest of the queue for what may be a moment's fault.
+		return fmt.Errorf("cannot resume while %s cannot be read: %s", url, policy.file.Detail)
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.fetched[final] = policy
+	c.unsaved = append(c.unsaved, policy)
+	return nil
+}
+
+// readRobots fills in a policy, but for its ban, from the file at its URL. It returns where that was found.
+func (c *siteClient) readRobots(
+	ctx context.Context, policy *robotsPolicy, cookies *fetch.Cookies, get func(context.Context, fetch.Request) (*fetch.Response, error),
+) (string, error) {
+	url := policy.file.URL
+	read := func(resp *fetch.Response, body io.Reader) error {
+		file, err := io.ReadAll(io.LimitReader(body, maxRobotsBytes+1))
+		// The file is kept, and a site that answers every URL with a page may repeat its cookies in this one.
+		file = resp.Secrets.MaskCookies(file)
+		policy.body = file[:min(len(file), maxRobotsBytes+1)]
+		return err
+	}
+	request := fetch.Request{URL: url, Accept: "text/plain,*/*;q=0.1", Cookies: cookies, Read: read}
+	final, status, failure, err := fetch.Follow(ctx, request, maxRobotsRedirects, get)
+	if err != nil {
+		return "", err
 	}
 	policy.file.Status, policy.failure = status, failure
 	if final != url {
@@ -145,35 +188,34 @@ func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
 	}
 	policy.robots = ParseRobots(policy.body)
 	policy.robots.disallowAll = policy.file.Unreadable
-	policy.ban = c.apply(policy)
-	wasRead := func(file storage.RobotsFile) bool { return file.URL == url && !file.Unreadable }
-	if policy.ban != nil && policy.file.Unreadable && slices.ContainsFunc(c.before, wasRead) {
-		// Going on would give up on the rest of the queue for what may be a moment's fault.
-		return fmt.Errorf("cannot resume while %s cannot be read: %s", url, policy.file.Detail)
-	}
-
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.fetched[final] = policy
-	c.unsaved = append(c.unsaved, policy)
-	return nil
+	return final, nil
 }
 
-// apply applies a policy's Crawl-delay, and returns why it bans its origin, or nil.
+// isUnreachable reports whether the origin's pages are not forbidden but broken.
+func (p *robotsPolicy) isUnreachable() bool {
+	return p.failure != nil && p.failure.Unreachable && p.file.FinalURL == ""
+}
+
+// apply applies the Crawl-delay of one of the site's policies, and returns why it bans its origin, or nil.
 func (c *robotsCache) apply(policy *robotsPolicy) *fetch.Failure {
-	delay := policy.robots.ignoringEncoding().CrawlDelay(c.options.UserAgent.Name)
 	switch {
-	case policy.failure != nil && policy.failure.Unreachable && policy.file.FinalURL == "":
-		return policy.failure // Its pages are not forbidden but broken.
+	case policy.isUnreachable():
+		return policy.failure
 	case c.options.IgnoreRobots:
 		return nil
+	}
+	return c.obey(policy, c.options.MaxCrawlDelay, c.options.LongCrawlDelay)
+}
+
+func (c *siteClient) obey(policy *robotsPolicy, maxDelay time.Duration, ifLonger CrawlDelayPolicy) *fetch.Failure {
+	delay := policy.robots.ignoringEncoding().CrawlDelay(c.options.UserAgent.Name)
+	switch {
 	case policy.file.Unreadable:
 		return fetch.Failf(storage.ReasonRobotsUnreadable, "robots.txt could not be read, which forbids everything: %s", policy.file.Detail)
-	case over(delay, c.options.MaxCrawlDelay) && c.options.LongCrawlDelay == CrawlDelayStop:
-		return fetch.Failf(storage.ReasonCrawlDelay,
-			"robots.txt asks for %s between requests, over the limit of %s", delay, c.options.MaxCrawlDelay)
-	case over(delay, c.options.MaxCrawlDelay):
-		delay = c.options.MaxCrawlDelay
+	case over(delay, maxDelay) && ifLonger == CrawlDelayStop:
+		return fetch.Failf(storage.ReasonCrawlDelay, "robots.txt asks for %s between requests, over the limit of %s", delay, maxDelay)
+	case over(delay, maxDelay):
+		delay = maxDelay
 	}
 	c.host(policy.file.URL).gate.slow(delay)
 	return nil

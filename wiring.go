@@ -56,6 +56,8 @@ type Request struct {
 	Refused bool
 	// Pause is how long the host is now to be left alone: for a refusal, the gap or its Crawl-delay.
 	Pause time.Duration
+	// Outside is true for a check's request to a host that is not the site's.
+	Outside bool
 }
 
 // Progress is where a crawl stands.

@@ -47,8 +47,10 @@ type CheckResult struct {
 	Size int64 `json:"size,omitempty"`
 	// CheckedAt is when it was requested, which for a cached result was in an earlier check.
 	CheckedAt time.Time `json:"checked_at,omitzero"`
-	// FailingSince is the first of the checks in a row in which it has failed.
+	// FailingSince is the first of the checks in a row in which it has failed, and FailedAt the latest.
+	// A check that could not ask leaves both as they were.
 	FailingSince time.Time `json:"failing_since,omitzero"`
+	FailedAt     time.Time `json:"failed_at,omitzero"`
 }
 
 // CheckSummary is how far one of a crawl's checks has got. It counts distinct URLs.
@@ -80,7 +82,9 @@ func (c *Crawl) Checked(check Check) *CheckSummary {
 const (
 	ReasonMaxChecks    Reason = "max_checks"
 	ReasonMaxCheckTime Reason = "max_check_time"
-	ReasonOffline      Reason = "offline" // nothing shows that the crawler's own network was up
+	ReasonOffline      Reason = "offline"     // nothing shows that the crawler's own network was up
+	ReasonLoginWall    Reason = "login_wall"  // it redirects to a page for signing in or consenting
+	ReasonAlteredURL   Reason = "altered_url" // it was not found, but its signature may have expired
 )
 
 // Role is what a page uses a URL as. Later releases may add roles.
@@ -108,7 +112,7 @@ const (
 // Check returns the check that covers a role.
 func (r Role) Check() Check {
 	switch r {
-	case RoleLink, RoleRedirect, RoleCanonical, RoleHreflang:
+	case RoleLink, RoleRedirect, RoleCanonical, RoleHreflang, RoleFrame:
 		return CheckOutside
 	default:
 		return CheckAssets

@@ -50,6 +50,28 @@ func (c *Cookies) And(later *Cookies) *Cookies {
 	return c.And(later.earlier).add(later.url, later.set)
 }
 
+// Since returns what the response to a request with the sent cookies added to those.
+func (c *Cookies) Since(sent *Cookies) *Cookies {
+	if c == sent || c == nil {
+		return nil
+	}
+	return (*Cookies)(nil).add(c.url, c.set)
+}
+
+// SetBy returns the cookies that the chosen URLs have set.
+func (c *Cookies) SetBy(chosen func(url string) bool) *Cookies {
+	if c == nil {
+		return nil
+	}
+	switch earlier := c.earlier.SetBy(chosen); {
+	case !chosen(c.url):
+		return earlier
+	case earlier != c.earlier:
+		return earlier.add(c.url, c.set)
+	}
+	return c
+}
+
 func (c *Cookies) add(url string, set []*http.Cookie) *Cookies {
 	next := &Cookies{earlier: c, url: url, set: set}
 	for _, cookie := range set {

@@ -51,8 +51,14 @@ type Request struct {
 	Accept    string
 	Header    http.Header
 	Cookies   *Cookies
+	// Anonymous leaves out the secret headers, whichever host it is for.
+	Anonymous bool
 	// Read, if set, gets a 2xx response's decoded body within the timeout. What it leaves is never downloaded.
 	Read func(resp *Response, body io.Reader) error
+	// Glance, if set, takes the place of Read.
+	Glance *Glance
+	// Guard, if set, takes the place of the client's.
+	Guard *Guard
 }
 
 // Response is the result of a request.
@@ -71,6 +77,8 @@ type Response struct {
 	// Length is the declared length of the body as sent, or -1.
 	Length      int64
 	Transferred int64
+	// Sniffed is the media type that a [Glance] saw in the first bytes, if any.
+	Sniffed string
 
 	Started            time.Time
 	FirstByte, Elapsed time.Duration
@@ -111,13 +119,14 @@ func (c *Client) exchange(ctx context.Context, req Request, resp *Response) (err
 			cancel()
 		}()
 	}
-	if failure := c.Guard.check(ctx, req.URL); failure != nil {
+	guard := cmp.Or(req.Guard, c.Guard)
+	if failure := guard.Check(ctx, req.URL); failure != nil {
 		return failure
 	}
 	sending, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	target := c.Target(req)
-	answer, err := c.transport.RoundTrip(c.newRequest(c.Guard.watch(sending, req.URL, stop), req, target))
+	answer, err := c.transport.RoundTrip(c.newRequest(guard.watch(sending, req.URL, stop), req, target))
 	if err != nil {
 		return cmp.Or(context.Cause(sending), err)
 	}
@@ -139,6 +148,13 @@ func (c *Client) exchange(ctx context.Context, req Request, resp *Response) (err
 	if req.Head {
 		return nil
 	}
+	if req.Glance != nil {
+		req.Glance.read(ctx, resp, answer.Body, func() {
+			stop(nil)
+			_ = answer.Body.Close() // Another's transport may not heed the context.
+		})
+		return nil
+	}
 	return readBody(ctx, req, resp, answer.Body)
 }
 
@@ -151,8 +167,13 @@ func (c *Client) newRequest(ctx context.Context, req Request, target string) *ht
 	if req.Head {
 		request.Method = http.MethodHead
 	}
+	if req.Glance != nil {
+		req.Glance.setHeader(request.Header)
+	}
 	maps.Copy(request.Header, req.Header)
-	maps.Copy(request.Header, c.secrets.For(req.URL))
+	if !req.Anonymous {
+		maps.Copy(request.Header, c.secrets.For(req.URL))
+	}
 	request.Header.Set("User-Agent", cmp.Or(req.UserAgent, c.userAgent))
 	if cookies := req.Cookies.For(target); cookies != "" {
 		request.Header.Set("Cookie", strings.Join(append(request.Header.Values("Cookie"), cookies), "; "))

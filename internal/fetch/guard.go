@@ -37,9 +37,9 @@ func NewGuard(transport http.RoundTripper, resolver *net.Resolver) *Guard {
 	return &Guard{resolver: resolver}
 }
 
-// check returns why a URL's host may not be requested, or nil. A name that does not resolve
+// Check returns why a URL's host may not be requested, or nil. A name that does not resolve
 // passes: the transport may know it, as a proxy or a test's does.
-func (g *Guard) check(ctx context.Context, url string) *Failure {
+func (g *Guard) Check(ctx context.Context, url string) *Failure {
 	if g == nil {
 		return nil
 	}

@@ -1,0 +1,221 @@
+package check
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/internal/urls"
+)
+
+const (
+	// witnessWait is how long a doubt waits for another request to succeed, before one is made for the purpose.
+	witnessWait = time.Second
+	// maxWitnesses is how many outside hosts a control tries, and how many names.
+	maxWitnesses = 3
+	// controlName exists for as long as the DNS does.
+	controlName = "a.root-servers.net."
+)
+
+// Network tells a host's failure from one of the crawler's own network. A failure counts only if a request that started after
+// it succeeded, on the same host or on one that lies beyond the local network. It is safe for concurrent use.
+type Network struct {
+	// Start is the site's start URL, and OnSite reports whether a URL is on one of its hosts.
+	Start  string
+	OnSite func(url string) bool
+	// SiteIsFar reports whether the site lies beyond the local network.
+	SiteIsFar func(ctx context.Context) bool
+	// Loads requests a URL as a control. The error is the context's or the store's.
+	Loads func(ctx context.Context, url string) (bool, error)
+	// Resolves reports whether the name of a host has an address that only a working DNS can have given.
+	// It is nil if the crawler's transport looks names up in some way of its own.
+	Resolves func(ctx context.Context, name string) bool
+
+	// controlling is held during a control. It is a channel so that waiting for it can be cancelled.
+	controlling chan struct{}
+
+	mu      sync.Mutex
+	moment  Moment
+	pending []*Doubt
+	// witnesses are URLs that have loaded from different outside hosts, the latest last, and siteWitness one of the site's.
+	witnesses   []string
+	siteWitness string
+	// others are a few of the URLs to be checked, whose names may serve before anything has loaded.
+	others []string
+}
+
+// Moment orders the requests of a check.
+type Moment int64
+
+// Doubt is the question whether the crawler's network was up when a request failed.
+type Doubt struct {
+	url     string
+	at      Moment
+	settled chan struct{}
+	cleared atomic.Bool
+}
+
+// Prepare readies a network whose fields are set. The URLs are those to be checked.
+func (n *Network) Prepare(checked []string) {
+	n.controlling = make(chan struct{}, 1)
+	for _, url := range checked {
+		if len(n.others) < maxWitnesses && !n.OnSite(url) && !urls.IsLocal(url) {
+			n.others = remember(n.others, url)
+		}
+	}
+}
+
+// remember adds a URL to a short list, unless that has one of its host. So a robots.txt stands for its host where it can.
+func remember(list []string, url string) []string {
+	if slices.ContainsFunc(list, func(other string) bool { return urls.Host(other) == urls.Host(url) }) {
+		return list
+	}
+	return append(list[max(len(list)-maxWitnesses+1, 0):], url)
+}
+
+// Now returns the moment for a request that is about to start.
+func (n *Network) Now() Moment {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.moment++
+	return n.moment
+}
+
+// Observe notes the answer to a request that started at some moment, and gives it a doubt if it needs one. An answer is
+// authentic if the host's certificate vouches for it.
+func (n *Network) Observe(ctx context.Context, url string, started Moment, answer *Answer, authentic bool) {
+	switch {
+	case answer.Succeeded():
+		n.witness(ctx, url, started)
+	case !answer.Failed(), authentic, urls.IsLoopback(url):
+	case answer.hasNoName() && n.Resolves != nil:
+		answer.Doubt = &Doubt{settled: make(chan struct{})}
+		// The name is tried again last, in case the DNS has only just come back.
+		answer.Doubt.settle(n.dnsWorks(ctx, url) && !n.Resolves(ctx, urls.Hostname(url)))
+	default:
+		answer.Doubt = &Doubt{url: url, settled: make(chan struct{})}
+	}
+}
+
+func (d *Doubt) settle(cleared bool) {
+	d.cleared.Store(cleared)
+	close(d.settled)
+}
+
+func (n *Network) dnsWorks(ctx context.Context, missing string) bool {
+	n.mu.Lock()
+	controls := slices.Concat(n.witnesses, n.others)
+	n.mu.Unlock()
+	if n.SiteIsFar(ctx) {
+		controls = slices.Insert(controls, 0, n.Start)
+	}
+	resolves := func(url string) bool {
+		return urls.Hostname(url) != urls.Hostname(missing) && n.Resolves(ctx, urls.Hostname(url))
+	}
+	return slices.ContainsFunc(controls, resolves) || n.Resolves(ctx, controlName)
+}
+
+// witness clears the doubts that a success answers.
+func (n *Network) witness(ctx context.Context, url string, started Moment) {
+	onSite := n.OnSite(url)
+	isFar := !onSite && !urls.IsLocal(url) || onSite && n.SiteIsFar(ctx)
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if isFar && !onSite {
+		n.witnesses = remember(n.witnesses, url)
+	}
+	if onSite && n.siteWitness == "" {
+		n.siteWitness = url
+	}
+	n.settle(started, true, func(d *Doubt) bool {
+		return isFar || urls.BareHost(d.url) == urls.BareHost(url) || onSite && n.OnSite(d.url)
+	})
+}
+
+// settle ends the chosen doubts that are older than a moment.
+func (n *Network) settle(before Moment, cleared bool, chosen func(*Doubt) bool) {
+	n.pending = slices.DeleteFunc(n.pending, func(d *Doubt) bool {
+		ends := d.at < before && chosen(d)
+		if ends {
+			d.settle(cleared)
+		}
+		return ends
+	})
+}
+
+// Settle waits until it is known whether the network was up when a chain failed. It is called as the chain ends.
+func (n *Network) Settle(ctx context.Context, chain *Chain) error {
+	doubt := chain.answer.Doubt
+	if doubt == nil || !n.await(doubt) {
+		return ctx.Err()
+	}
+	select {
+	case <-doubt.settled:
+		return nil
+	case <-time.After(witnessWait):
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	select {
+	case <-doubt.settled:
+		return nil
+	case n.controlling <- struct{}{}:
+		defer func() { <-n.controlling }()
+		return n.control(ctx, doubt)
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// await has later successes count for a doubt, and reports whether it is still open.
+func (n *Network) await(doubt *Doubt) bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if doubt.at == 0 && !doubt.isSettled() {
+		n.moment++
+		doubt.at = n.moment
+		n.pending = append(n.pending, doubt)
+	}
+	return !doubt.isSettled()
+}
+
+func (d *Doubt) isSettled() bool {
+	select {
+	case <-d.settled:
+		return true
+	default:
+		return false
+	}
+}
+
+// control asks again for what has loaded before, until a doubt is cleared. If nothing loads, no doubt like it is.
+func (n *Network) control(ctx context.Context, doubt *Doubt) error {
+	started, onSite := n.Now(), n.OnSite(doubt.url)
+	n.mu.Lock()
+	controls := slices.Clone(n.witnesses)
+	if onSite && n.siteWitness != "" {
+		controls = append(controls, n.siteWitness)
+	}
+	n.mu.Unlock()
+	if onSite || n.SiteIsFar(ctx) { // The site's owner has asked for the check, so it is the first to be troubled.
+		controls = append(controls, n.Start)
+	}
+	for _, url := range slices.Backward(controls) {
+		if doubt.isSettled() {
+			return nil
+		}
+		loads, err := n.Loads(ctx, url)
+		if err != nil {
+			return err
+		}
+		if loads {
+			n.witness(ctx, url, started)
+		}
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.settle(started, false, func(d *Doubt) bool { return n.OnSite(d.url) == onSite })
+	return nil
+}

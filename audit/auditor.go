@@ -24,11 +24,15 @@ type Auditor struct {
 	rules   []Rule
 	// audited maps an auditKey to the *engine.Site of its last audit, if the auditor is incremental.
 	audited *sync.Map
+	// storesNothing is true if its results must not replace the stored ones.
+	storesNothing bool
 }
 
 type auditKey struct {
 	crawl    *model.Site
 	baseline int64
+	// checks is the crawl's, as text.
+	checks string
 }
 
 // New returns an auditor that runs the built-in rules and any of your own. A wrong option or
@@ -53,7 +57,7 @@ func New(store storage.Storage, options Options, own ...Rule) (*Auditor, error) 
 // whole audit. Use it to audit at once, measure Core Web Vitals and then bring the result up to date. It keeps every crawl
 // that it has audited in memory, so make one for each crawl.
 func (a *Auditor) Incremental() *Auditor {
-	return &Auditor{a.store, a.options, a.rules, new(sync.Map)}
+	return &Auditor{store: a.store, options: a.options, rules: a.rules, audited: new(sync.Map)}
 }
 
 // Audit audits a crawl that has ended, and stores the result in place of any earlier one. It
@@ -106,7 +110,9 @@ func (a *Auditor) AuditAgainst(ctx context.Context, crawl, baseline *archive.Cra
 	if err != nil {
 		return nil, err
 	}
-	err = save(ctx, a.store, result)
+	if !a.storesNothing {
+		err = save(ctx, a.store, result)
+	}
 	if err != nil && !errors.Is(err, storage.ErrReadOnly) {
 		return nil, err
 	}
@@ -123,7 +129,7 @@ func (a *Auditor) compare(ctx context.Context, s *engine.Site, result, before *R
 	earlier, err := engine.Open(ctx, a.store, s.Baseline, nil, thresholds)
 	if err == nil && before == nil {
 		before, err = a.run(earlier, nil)
-	} else if err == nil && (s.Baseline != stored || before.outdated) {
+	} else if err == nil && (s.Baseline != stored || before.outdated || before.stale) {
 		err = a.reread(before, earlier)
 	}
 	if err != nil {
@@ -137,7 +143,7 @@ func (a *Auditor) compare(ctx context.Context, s *engine.Site, result, before *R
 
 // run runs the rules that are not switched off. Causes are joined as in an earlier audit where they can be; that may be nil.
 func (a *Auditor) run(s *engine.Site, before *Result) (*Result, error) {
-	key := auditKey{crawl: s.Model}
+	key := auditKey{crawl: s.Model, checks: fmt.Sprint(s.Crawl.Checks)}
 	if s.Baseline != nil {
 		key.baseline = s.Baseline.ID
 	}
@@ -159,11 +165,19 @@ func (a *Auditor) run(s *engine.Site, before *Result) (*Result, error) {
 	return result, nil
 }
 
-// LoadOrRun is [Load], but audits a crawl that has no audit yet, with the built-in rules and default options.
+// LoadOrRun is [Load], but audits a crawl that has no audit yet, with the built-in rules and default options. One that
+// was checked after its audit is audited again, with the built-in rules and the options that it had.
 func LoadOrRun(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Result, error) {
 	result, err := Load(ctx, store, crawl)
 	if !errors.Is(err, storage.ErrNotFound) {
 		return result, err
+	}
+	last, err := load(ctx, store, crawl)
+	if err != nil {
+		return nil, err
+	}
+	if last != nil {
+		return catchUp(ctx, store, crawl, last)
 	}
 	auditor, err := New(store, Options{})
 	if err != nil {
@@ -175,7 +189,10 @@ func LoadOrRun(ctx context.Context, store storage.Storage, crawl *archive.Crawl)
 // Renew audits a crawl again with the options of its last audit, and marks the site's fixes by the result. Call it
 // after sitewalk.Accept. It leaves alone an audit that has [Result.CustomRules], which only their program can run.
 func Renew(ctx context.Context, store storage.Storage, crawl *archive.Crawl) error {
-	last, err := LoadOrRun(ctx, store, crawl)
+	last, err := load(ctx, store, crawl)
+	if err == nil && last == nil {
+		last, err = LoadOrRun(ctx, store, crawl)
+	}
 	if err != nil || last.CustomRules() != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ type Finding struct {
 	// Message says what is wrong, and Evidence what was seen there. Both may quote the site.
 	Message  string `json:"message"`
 	Evidence string `json:"evidence,omitempty"`
-	// Target is the other URL of the site that the fault concerns, such as a broken link's.
+	// Target is the other URL that the fault concerns, such as a broken link's or a missing image's.
 	Target string `json:"target,omitempty"`
 	// Cause is the ID of its [Cause].
 	Cause string `json:"cause"`

@@ -41,7 +41,7 @@ func (a *Auditor) CheckFixes(ctx context.Context, crawl *archive.Crawl) ([]Fix, 
 	}
 	j, concerned := a.newJudge(ctx, s, result), &Result{Causes: result.only(ids...)}
 	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, known fixFindings) error {
-		if crawl.StartedAt.Before(fix.SeenAt) || fix.State == FixOpen && crawl.StartedAt.Equal(fix.SeenAt) {
+		if !j.hasNews(fix, known) {
 			return errUnchanged
 		}
 		if misled[fix.ID] {
@@ -57,6 +57,19 @@ func (a *Auditor) CheckFixes(ctx context.Context, crawl *archive.Crawl) ([]Fix, 
 		j.settle(fix, known, j.trusted(fix.covered(known, hitsOf(causes))))
 		return s.Err
 	})
+}
+
+// hasNews reports whether the crawl can say more of a fix than is known. It cannot without the checks that all its findings need.
+func (j *judge) hasNews(fix *storedFix, known fixFindings) bool {
+	hits := known.all()
+	if j.Crawl.StartedAt.Before(fix.SeenAt) || len(hits) > 0 && !slices.ContainsFunc(hits, func(h hit) bool { return !j.lacksCheck(h) }) {
+		return false
+	}
+	isCheckedSince := func(h hit) bool {
+		summary := j.Crawl.Checked(h.Note.Check)
+		return summary != nil && summary.StartedAt.After(fix.OpenedAt)
+	}
+	return fix.State != FixOpen || !j.Crawl.StartedAt.Equal(fix.SeenAt) || slices.ContainsFunc(hits, isCheckedSince)
 }
 
 // fixedBySuspectCrawls returns the IDs of the fixes that a crawl called fixed before it was known to be suspect.
@@ -85,7 +98,7 @@ func (j *judge) settle(fix *storedFix, known fixFindings, now []hit) {
 	known, sure := fix.settle(known.all(), now, func(h hit) (FixState, string) {
 		state, reason := verdict(h)
 		// An unchanged page is as it was when the finding was seen to be fixed.
-		if fixed.has(h) && (state == FixNotJudged || state == FixUnknown && j.isUnchanged(h)) {
+		if fixed.has(h) && (state == FixNotJudged || state == FixUnknown && (j.isUnchanged(h) || j.staysFixed(h))) {
 			return FixFixed, ""
 		}
 		return state, reason

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,8 +26,8 @@ type GateVerdict struct {
 	Passed bool `json:"passed"`
 	// Matched counts the findings that fail it. Waived ones do not.
 	Matched int `json:"matched"`
-	// Unknown is why the crawl cannot pass whatever it found, as when a firewall turned it away. Stopping at one of
-	// its own limits is no such reason.
+	// Unknown is why the crawl cannot pass whatever it found, as when a firewall turned it away, or a check that
+	// was asked for did not finish. Stopping at one of its own limits is no such reason, nor a URL of which a check could not tell.
 	Unknown string `json:"unknown,omitempty"`
 }
 
@@ -63,7 +64,7 @@ func (a *Auditor) AuditAtGate(ctx context.Context, crawl, baseline *archive.Craw
 	if gate.OnlyNew {
 		matched = fresh
 	}
-	verdict := GateVerdict{Matched: matched, Unknown: report.CannotJudge(&crawl.Crawl)}
+	verdict := GateVerdict{Matched: matched, Unknown: cmp.Or(report.CannotJudge(&crawl.Crawl), missingCheck(crawl, result))}
 	verdict.Passed = verdict.Matched == 0 && verdict.Unknown == ""
 	failedFor := gate.worstNew(result)
 	if earlier := Severity(failures[crawl.ID].Severity); failedFor == "" && !earlier.AtLeast(gate.FailOn) {
@@ -73,6 +74,21 @@ func (a *Auditor) AuditAtGate(ctx context.Context, crawl, baseline *archive.Craw
 		failedFor = Error
 	}
 	return result, verdict, a.noteFailure(ctx, crawl, failedFor)
+}
+
+// missingCheck returns how a crawl lacks a check that it started, or that one of the caller's own rules needs, or "".
+func missingCheck(crawl *archive.Crawl, result *Result) string {
+	for _, summary := range crawl.Checks {
+		if summary.FinishedAt.IsZero() || summary.Stopped == storage.ReasonCancelled {
+			return fmt.Sprintf("the %s check did not finish", summary.Check)
+		}
+	}
+	for _, id := range result.CustomRules() {
+		if rule := result.Rule(id); rule.Status == RuleUnchecked {
+			return whyUnchecked(rule.Check) + ", and the rule " + id + " needs it"
+		}
+	}
+	return ""
 }
 
 func (a *Auditor) noteFailure(ctx context.Context, crawl *archive.Crawl, severity Severity) error {

@@ -59,6 +59,8 @@ type judge struct {
 	// These come from the assessment, and take too long to work out for each finding.
 	newFailure string
 	diversions map[string]bool
+	// doubts remembers the answers of doubtsAt.
+	doubts map[*Record]map[string]*storage.CheckResult
 }
 
 func (a *Auditor) newJudge(ctx context.Context, s *engine.Site, result *Result) *judge {
@@ -66,7 +68,7 @@ func (a *Auditor) newJudge(ctx context.Context, s *engine.Site, result *Result) 
 		Site: s, ctx: ctx, result: result, conditions: newConditions(&s.Crawl.Crawl, s.Options, s.Thresholds),
 		found: identitiesIn(slices.Concat(result.Causes, result.Waived), Notice),
 		rules: map[string]*Rule{}, passes: map[string]*Pass{}, status: map[string]RuleResult{}, brokenLinks: map[string]bool{},
-		diversions: s.Report.Diversions(), newFailure: s.Report.NewFailure(s.Home),
+		diversions: s.Report.Diversions(), newFailure: s.Report.NewFailure(s.Home), doubts: map[*Record]map[string]*storage.CheckResult{},
 	}
 	for _, record := range s.Records {
 		for _, url := range record.Graph.BrokenLinks {
@@ -105,6 +107,8 @@ func (j *judge) verdictOn(made conditions, missed string) verdictFunc {
 		switch {
 		case j.found.has(h):
 			return FixStillThere, ""
+		case j.lacksCheck(h):
+			return FixUnknown, whyUnchecked(h.Note.Check)
 		case !j.ran(h.Note.Rule):
 			return FixUnknown, "the rule " + h.Note.Rule + " was not run"
 		case whyUtility(j.Site, rule, h, made) != "":
@@ -127,6 +131,9 @@ func (j *judge) verdictOn(made conditions, missed string) verdictFunc {
 		if reason := cmp.Or(j.unknownForRule(rule, h), j.unknownAtURL(h, made, partial), j.unknownAtTarget(rule, h)); reason != "" {
 			return FixUnknown, reason
 		}
+		if isAboutReference(h) {
+			return j.verdictOnReference(h)
+		}
 		return j.verdictByTarget(rule, record, j.Record(h.Note.Target))
 	}
 }
@@ -143,7 +150,7 @@ func isNoLongerJudged(rule *Rule, h hit, page *Record) bool {
 
 func (j *judge) ran(rule string) bool {
 	status := j.status[rule].Status
-	return j.rules[rule] != nil && status != "" && status != RuleOff
+	return j.rules[rule] != nil && status != "" && status != RuleOff && status != RuleUnchecked
 }
 
 // verdictByTarget tells a fault that is gone from one that another rule has taken over: a link to a
@@ -193,7 +200,8 @@ func (j *judge) unknownForRule(rule *Rule, h hit) string {
 	for _, unknown := range j.status[h.Note.Rule].Unknown {
 		_, coversURL := slices.BinarySearch(unknown.URLs, h.URL)
 		_, coversTarget := slices.BinarySearch(unknown.URLs, h.Note.Target)
-		if unknown.URLs == nil || coversURL || coversTarget {
+		// Other pages may use a reference that this one has dropped.
+		if unknown.URLs == nil || coversURL || coversTarget && !isAboutReference(h) {
 			return unknown.Reason
 		}
 	}
@@ -279,6 +287,9 @@ func (j *judge) robotsFile(url string) *storage.RobotsFile {
 
 // unknownAtTarget returns why the crawl does not show how things stand at a finding's Target, or "".
 func (j *judge) unknownAtTarget(rule *Rule, h hit) string {
+	if isAboutReference(h) {
+		return ""
+	}
 	if h.Note.Target == "" || j.robotsFile(h.URL) != nil && j.Record(h.Note.Target) != nil { // Its verdict on a URL takes no request.
 		return ""
 	}

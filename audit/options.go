@@ -15,6 +15,7 @@ import (
 //	SlowMS                               1,000         the longest wait for a page's first byte
 //	HTMLBytes                            2 MiB         the most HTML for a page
 //	UncompressedBytes                    1,400         the most HTML to send uncompressed: about one packet
+//	ImageBytes, PageBytes                500 KiB, 5 MiB  the most for an image, and for all that a page loads
 //	ChainHops, ChainErrorHops            2, 3          the shortest redirect chain that warns, and that is an error
 //	DeepClicks, DeepErrorClicks          4, 6          the least depth that warns, and that is an error
 //	BuriedScore                          5             the least link score that is not buried

@@ -24,6 +24,8 @@ type Result struct {
 	Options Options `json:"options"`
 	// Standing is that of the crawl's [storage.Assessment].
 	Standing storage.Standing `json:"standing,omitempty"`
+	// Checks are the crawl's, as they stood when it was audited.
+	Checks []storage.CheckSummary `json:"checks,omitempty"`
 	// Causes are what to fix, by severity and then by weight.
 	Causes []Cause `json:"causes"`
 	// Waived holds the findings that a waiver covers now. They are not in Causes.
@@ -46,6 +48,8 @@ type Result struct {
 	misread []Cause
 	// outdated is true if it was stored by an earlier [edition] of the rules.
 	outdated bool
+	// stale is true if it was stored before the crawl's last check.
+	stale bool
 	// tracked has the parts of the joined causes that have a fix or a waiver, by their IDs.
 	tracked map[string][]string
 }
@@ -58,6 +62,8 @@ type RuleResult struct {
 	Why    string     `json:"why"`
 	Fix    string     `json:"fix"`
 	Status RuleStatus `json:"status"`
+	// Check is the one that it needs, if any.
+	Check storage.Check `json:"check,omitempty"`
 	// Findings counts waived ones too.
 	Findings int `json:"findings,omitempty"`
 	// Unknown is what it could not judge. A rule that failed may have some too.
@@ -73,6 +79,8 @@ const (
 	RuleFailed  RuleStatus = "failed"
 	RuleUnknown RuleStatus = "unknown" // no finding, but it could not judge everything
 	RuleOff     RuleStatus = "off"
+	// RuleUnchecked is that of a rule that needs a check which the crawl did not run.
+	RuleUnchecked RuleStatus = "unchecked"
 )
 
 // Unknown is something that a rule could not judge.
@@ -183,13 +191,16 @@ func rank(causes []Cause) {
 // newResult turns what the rules reported into ranked causes and a status for each rule.
 func (a *Auditor) newResult(s *engine.Site) *Result {
 	result := &Result{Site: s.Crawl.Site, Crawl: s.Crawl.ID, AuditedAt: journal.Now(), Options: a.options, Standing: s.Assessment.Standing}
+	result.Checks = slices.Clone(s.Crawl.Checks)
 	causes := map[string]*Cause{}
 	partOf := map[string]string{}
 	for _, rule := range a.rules {
 		output, ran := s.Outputs[rule.ID]
-		summary := RuleResult{ID: rule.ID, Title: rule.Title, Why: rule.Why, Fix: rule.Fix, Status: RulePassed}
+		summary := RuleResult{ID: rule.ID, Title: rule.Title, Why: rule.Why, Fix: rule.Fix, Status: RulePassed, Check: rule.NeedsCheck}
 		if !ran {
 			summary.Status = RuleOff
+		} else if output.Unchecked {
+			summary.Status = RuleUnchecked
 		}
 		for _, unknown := range output.Unknown {
 			summary.Status = RuleUnknown

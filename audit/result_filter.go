@@ -70,7 +70,7 @@ func (r *Result) narrowRules(has func(url string) bool) []RuleResult {
 		rule.Findings = findings[rule.ID]
 		rule.Unknown = narrowUnknown(rule.Unknown, has)
 		switch {
-		case rule.Status == RuleOff:
+		case rule.Status == RuleOff || rule.Status == RuleUnchecked:
 		case rule.Findings > 0:
 			rule.Status = RuleFailed
 		case rule.Unknown != nil:

@@ -23,6 +23,10 @@ func (a *Auditor) reread(stored *Result, site *engine.Site) error {
 	renewed := map[string]bool{}
 	for _, rule := range a.rules {
 		i := slices.IndexFunc(stored.Rules, func(ran RuleResult) bool { return ran.ID == rule.ID && ran.Status != RuleOff })
+		if i < 0 && stored.stale && rule.NeedsCheck != "" && stored.Rule(rule.ID).ID == "" { // An earlier release audited it.
+			i = len(stored.Rules)
+			stored.Rules = append(stored.Rules, again.Rule(rule.ID))
+		}
 		// A rule about change would need the baseline's own baseline.
 		if i >= 0 && !rule.Change && !rule.Event && !a.options.disables(rule) {
 			renewed[rule.ID] = true
@@ -30,7 +34,7 @@ func (a *Auditor) reread(stored *Result, site *engine.Site) error {
 		}
 	}
 	found := identitiesIn(again.Causes, Notice)
-	misread := keepHits(stored.Causes, func(h hit) bool { return renewed[h.Note.Rule] && !found.has(h) })
+	misread := keepHits(stored.Causes, func(h hit) bool { return renewed[h.Note.Rule] && !found.has(h) && !stored.isSuperseded(h) })
 	stored.misread = merged(stored.misread, misread)
 	stored.Causes = merged(
 		keepHits(again.Causes, func(h hit) bool { return renewed[h.Note.Rule] }),
@@ -38,6 +42,9 @@ func (a *Auditor) reread(stored *Result, site *engine.Site) error {
 	)
 	return nil
 }
+
+// isSuperseded reports whether a stored finding rests on a check that has run again, so that its loss is no matter of reading.
+func (r *Result) isSuperseded(h hit) bool { return r.stale && h.Note.Check != "" }
 
 // keepMisread has a result remember what only an earlier release found in its crawl, before it replaces that one's audit.
 func (a *Auditor) keepMisread(ctx context.Context, crawl *archive.Crawl, result *Result) error {
@@ -47,7 +54,7 @@ func (a *Auditor) keepMisread(ctx context.Context, crawl *archive.Crawl, result 
 	}
 	earlier := replaced.misread
 	if replaced.outdated || !namesTemplates(replaced) && namesTemplates(result) {
-		earlier = merged(earlier, replaced.Causes)
+		earlier = merged(earlier, keepHits(replaced.Causes, func(h hit) bool { return !replaced.isSuperseded(h) }))
 	}
 	ran := map[string]bool{}
 	for _, rule := range a.rules {

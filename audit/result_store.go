@@ -42,8 +42,8 @@ type hitTable struct {
 
 func resultKey(crawl int64) string { return storeio.CrawlKey("audit", crawl) }
 
-// Load returns a crawl's stored audit, with the waivers that are in force now. If it has none, the
-// error matches [storage.ErrNotFound].
+// Load returns a crawl's stored audit, with the waivers that are in force now. If it has none, or none since it
+// was last checked by sitewalk.Crawler.Check, the error matches [storage.ErrNotFound].
 func Load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Result, error) {
 	result, err := load(ctx, store, crawl)
 	if err != nil {
@@ -51,6 +51,9 @@ func Load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Re
 	}
 	if result == nil {
 		return nil, fmt.Errorf("an audit of crawl %d of %s: %w", crawl.ID, crawl.Site, storage.ErrNotFound)
+	}
+	if result.stale {
+		return nil, fmt.Errorf("an audit of crawl %d of %s since its last check: %w", crawl.ID, crawl.Site, storage.ErrNotFound)
 	}
 	if assess.IsSuspect(&crawl.Crawl) && result.Standing == "" { // It was audited before it was assessed.
 		result.Standing = storage.StandingSuspect
@@ -68,6 +71,7 @@ func load(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Re
 	}
 	result := document.Result
 	result.outdated = document.Edition < edition
+	result.stale = result.predates(crawl)
 	result.unseen = document.Unseen
 	result.misread = document.Misread
 	err = errors.Join(

@@ -8,6 +8,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/rules"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // Severity is how bad a finding is. It is a string with the methods Valid() bool and AtLeast(Severity) bool.
@@ -33,6 +34,8 @@ const (
 //     show that it is fixed; otherwise only a complete crawl can.
 //   - Minimal bool: it needs no more than sitewalk.KeepMinimal keeps. If not, it is unknown on such a crawl.
 //   - NeedsVitals bool: it reads Core Web Vitals, and so runs again once they are measured; see [Auditor.Incremental].
+//   - NeedsCheck [storage.Check]: it reads the results of that check. On a crawl without it, it is not run and is
+//     [RuleUnchecked]. The Target of its faults is a [Reference], so a recheck asks about that by the check.
 //   - NeedsHreflang bool: it reads hreflang links, which sitemaps can declare too. Its findings are not called fixed while a
 //     sitemap cannot be read, nor by a recheck if the sitemaps have such links.
 //   - KeepOrder bool: its findings stay in the order reported, and are not sorted by link score.
@@ -47,6 +50,7 @@ const (
 //   - Change bool: it reports what has changed since the baseline, so its findings are new, and hold at a stand-in for a page.
 //   - Event bool: it tells of something between two crawls that a third cannot show to be undone.
 //   - NoContent bool: it fires on what answers 200 in place of a page. No other finding there is then called fixed.
+//     With NeedsCheck, that goes for a reference, and the findings that have the same URL and Subject.
 //   - FixedByLink bool: any link to the URL ends the fault, so a link from a page that the baseline read is enough to resolve it.
 //   - AlsoJudges func(*Record) bool: it judges this page though that is not indexable, so the finding is not "not judged".
 //   - StillPresent func(*Pass, *Record) bool: the fault is still at the URL, where another rule may have taken it over.
@@ -77,6 +81,8 @@ type Rule = engine.Rule
 //   - BaselinePages() yields a *storage.Page for each ok page of the baseline.
 //   - Content(*storage.Page), RobotsText(storage.RobotsFile) and SitemapEntries(storage.SitemapFile) read a page's text
 //     and details, a robots.txt and a sitemap, of the crawl or the baseline.
+//   - References(*Page) returns the page's [Reference]s. CheckResult(url) returns the *storage.CheckResult of a URL, or nil
+//     if no check asked about it, and CheckResults() yields them all.
 //   - Vitals() returns the *vitals.Survey, or nil if there is none. The rule must set NeedsVitals.
 //
 // Its fields are:
@@ -92,7 +98,7 @@ type Pass = engine.Pass
 //
 //   - URL is where the fault is. Default: the page being shown; at other times it is required.
 //   - Message says what it is, and is required. Evidence is what was seen there.
-//   - Target is the other URL of the site on whose answer the fault depends, if any.
+//   - Target is the other URL of the site, or the [Reference], on whose answer the fault depends, if any.
 //   - Subject tells apart the rule's faults at one URL. It is part of a finding's identity, so it should hold nothing
 //     that changes while the fault stays. Default: Target.
 //   - Cause is any text that is equal for the faults that one edit fixes. Default: one cause for them all, whose ID is
@@ -101,6 +107,7 @@ type Pass = engine.Pass
 //   - PartOf is the [CauseID] of another cause that explains this whole cause. If the audit has that, the two are merged.
 //   - Severity, a [Severity], replaces the rule's if it is set.
 //   - Region, a [storage.Region], is the part of the page that it is in, if known. A cause's summary can then name the footer.
+//   - Check, a [storage.Check], is the one whose result for Target it rests on. Default: the rule's NeedsCheck.
 type Fault = engine.Fault
 
 // Record is what a crawl knows of one URL. All rules share it, so it must not be changed. It has the field URL, and
@@ -126,6 +133,14 @@ type Page = engine.Page
 // Link is a link on a page. It embeds a [storage.Link], and has Target *Record, which is nil for a URL that the crawl
 // has no record of, such as another site's or an image's.
 type Link = engine.Link
+
+// Reference is one use of an asset or of another site's URL on a page. Its fields are:
+//
+//   - URL string, and Role [storage.Role], whose Check method says which check covers it.
+//   - Text string, an image's alt or a link's anchor, and Region [storage.Region].
+//   - Loaded bool: it adds to the page's weight. Of the images in a srcset or a picture, one does.
+//   - Result *[storage.CheckResult], which is nil if no check asked about it.
+type Reference = engine.Reference
 
 // Shared returns a fact that several rules need, and calls compute only for the first that asks in an audit. Facts are
 // told apart by their type, so declare one for each. If it is first asked for in a Check, compute may ask to be shown
@@ -157,6 +172,8 @@ func checkRules(rules []Rule) error {
 			fault = "there is another with that ID"
 		case !rule.Severity.Valid():
 			fault = fmt.Sprintf("its severity %q is not error, warning or notice", rule.Severity)
+		case !slices.Contains([]storage.Check{"", storage.CheckAssets, storage.CheckOutside}, rule.NeedsCheck):
+			fault = fmt.Sprintf("its check %q is not assets or outside", rule.NeedsCheck)
 		case rule.Title == "" || rule.Check == nil:
 			fault = "it needs a Title and a Check"
 		default:

@@ -18,6 +18,8 @@ type Output struct {
 	// Causes are by Fault.Cause.
 	Causes  map[string]*Cause
 	Unknown []Unknown
+	// Unchecked is true if the rule did not run, for lack of its check.
+	Unchecked bool
 }
 
 // Cause is one rule's hits that one edit fixes, in the order in which to show them.
@@ -51,6 +53,8 @@ type Note struct {
 	// Template is that of the URL's page.
 	Template string         `json:"template,omitempty"`
 	Region   storage.Region `json:"region,omitempty"`
+	// Check is the one on whose results it rests, if any. Its Target is then a reference.
+	Check storage.Check `json:"check,omitempty"`
 	// Part is the ID of the cause that the rule gave it, if the audit has joined that with others.
 	Part string `json:"part,omitempty"`
 	// OnPage is true if the URL is an ok page's, and NotIndexable is that page's.
@@ -84,7 +88,7 @@ func (p *Pass) Report(fault Fault) {
 	n := Note{
 		Rule: p.rule.ID, Severity: cmp.Or(fault.Severity, p.rule.Severity), Subject: textutil.Storable(cmp.Or(fault.Subject, fault.Target)),
 		Target: fault.Target, Message: phrase.Clip(fault.Message, maxQuote), Evidence: phrase.Clip(fault.Evidence, maxQuote),
-		Region: fault.Region,
+		Region: fault.Region, Check: cmp.Or(fault.Check, p.rule.NeedsCheck),
 	}
 	h := Hit{URL: textutil.Storable(cmp.Or(fault.URL, p.site.shownURL)), Note: &n}
 	if h.URL == "" || n.Message == "" || !n.Severity.Valid() {

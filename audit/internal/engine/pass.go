@@ -51,6 +51,8 @@ type Rule struct {
 	Minimal    bool        `json:"minimal"`
 	Check      func(*Pass) `json:"-"`
 
+	NeedsCheck storage.Check `json:"needs_check,omitempty"`
+
 	NeedsVitals, NeedsHreflang, KeepOrder, Utility  bool `json:"-"`
 	Pairwise, Change, Event, NoContent, FixedByLink bool `json:"-"`
 
@@ -67,6 +69,7 @@ type Fault struct {
 	Severity Severity
 	PartOf   string
 	Region   storage.Region
+	Check    storage.Check
 }
 
 // Pass is audit.Pass.

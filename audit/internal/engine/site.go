@@ -47,8 +47,9 @@ type Site struct {
 	store         storage.Storage
 	baselinePages []*storage.Page
 	// blobs is the model that rules fetch through. The baseline's has all that the crawl's has, and its own if it was aligned.
-	blobs  *model.Site
-	shared map[any]any
+	blobs   *model.Site
+	shared  map[any]any
+	checked checked
 	// visits are shown the site's content, and utilityVisits its utility pages.
 	visits, utilityVisits []func(*Page)
 	// shownURL is the page that the rules are being shown.
@@ -141,6 +142,10 @@ func (s *Site) Run(rules []Rule) error {
 		if s.resumed && !rule.NeedsVitals {
 			continue
 		}
+		if rule.NeedsCheck != "" && s.Crawl.Checked(rule.NeedsCheck) == nil {
+			s.Outputs[rule.ID] = Output{Unchecked: true}
+			continue
+		}
 		pass := s.NewPass(&rule)
 		passes = append(passes, pass)
 		if s.Options.Keep == sitewalk.KeepMinimal && !rule.Minimal {
@@ -160,6 +165,7 @@ func (s *Site) Run(rules []Rule) error {
 	for _, pass := range passes {
 		s.Outputs[pass.rule.ID] = pass.finish()
 	}
+	s.checked.last, s.checked.lastPage = nil, nil
 	clear(s.shared)
 	return s.Err
 }

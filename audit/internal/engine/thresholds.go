@@ -20,6 +20,8 @@ type Thresholds struct {
 	SlowMS                int     `json:"slow_ms,omitempty"`
 	HTMLBytes             int     `json:"html_bytes,omitempty"`
 	UncompressedBytes     int     `json:"uncompressed_bytes,omitempty"`
+	ImageBytes            int     `json:"image_bytes,omitempty"`
+	PageBytes             int     `json:"page_bytes,omitempty"`
 	ChainHops             int     `json:"chain_hops,omitempty"`
 	ChainErrorHops        int     `json:"chain_error_hops,omitempty"`
 	DeepClicks            int     `json:"deep_clicks,omitempty"`
@@ -52,7 +54,7 @@ func defaultThresholds() Thresholds {
 		SlowMS: 1000, HTMLBytes: 2 << 20, UncompressedBytes: 1400, ChainHops: 2, ChainErrorHops: 3, DeepClicks: 4, DeepErrorClicks: 6,
 		BuriedScore: 5, NoindexPercent: 80, NoindexPages: 10, SnippetCharacters: 50, TitleMaxColumns: 60, TitleMinColumns: 10,
 		DescriptionMaxColumns: 160, ThinWords: 100, ShellWords: pagekind.ShellWords, MainWords: 300, UniformURLs: 20, UniformDates: 2,
-		LastmodAheadDays: 30, LastmodBehindDays: 7, DroppedPercent: 10,
+		LastmodAheadDays: 30, LastmodBehindDays: 7, DroppedPercent: 10, ImageBytes: 500 << 10, PageBytes: 5 << 20,
 		LCPMS: 2500, LCPErrorMS: 4000, INPMS: 200, INPErrorMS: 500, CLS: 0.1, CLSError: 0.25,
 	}
 }

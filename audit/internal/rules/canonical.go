@@ -76,13 +76,13 @@ func canonicalRules() []Rule {
 		Check: perPage(checkCanonicalRelative), AlsoJudges: byCanonical,
 	}, {
 		ID: "canonical.bad-target", Severity: Error, Title: "Canonicals that cannot be indexed", Local: true, Minimal: true,
-		When:  "A page's canonical fails, is noindex or is disallowed.",
+		When:  "A page's canonical fails, is noindex or is disallowed. One on another site is judged by the outside check, if it is dead.",
 		Why:   "The page gives up its place to a URL that cannot take it, so neither may be found.",
 		Fix:   "Name an indexable page, or mend the target.",
 		Check: checkCanonical, AlsoJudges: byCanonical, FixedAtSource: namesAnother,
 	}, {
 		ID: "canonical.to-redirect", Severity: Warning, Title: "Canonicals that redirect", Local: true, Minimal: true,
-		When:  "A page's canonical redirects.",
+		When:  "A page's canonical redirects. One on another site is judged by the outside check, if it redirects for good.",
 		Why:   "The canonical and the redirect contradict each other, so engines may trust neither.",
 		Fix:   "Name the URL at which the redirect ends.",
 		Check: checkCanonical, AlsoJudges: byCanonical, FixedAtSource: namesAnother,
@@ -146,12 +146,16 @@ func judgeCanonicals(p *Pass) *canonicalVerdict {
 }
 
 func checkCanonical(p *Pass) {
-	needsTarget := slices.Contains([]string{"canonical.bad-target", "canonical.to-redirect", "canonical.chain"}, p.RuleID)
+	needsAnswer := p.RuleID == "canonical.bad-target" || p.RuleID == "canonical.to-redirect"
 	verdict := engine.Shared(p, judgeCanonicals)
 	p.EachPage(func(page *Page) {
-		if verdict.rule == p.RuleID {
+		switch {
+		case verdict.rule == p.RuleID:
 			p.Report(verdict.Fault)
-		} else if needsTarget && isCanonicalized(page.Record) {
+		case !isCanonicalized(page.Record):
+		case needsAnswer:
+			unknownIfUnjudged(p, page.Canonical)
+		case p.RuleID == "canonical.chain":
 			unknownIfKeptOut(p, knownTarget(p, page.Canonical))
 		}
 	})
@@ -204,6 +208,10 @@ func judgeCanonicalTarget(p *Pass, page *Record) (rule string, _ Fault) {
 		return "canonical.scheme", fault
 	case canonicalIsOffSite(p, page) && (isHomepage(p, page.URL) || mostCanonicalsAreOffSite(p)):
 		return "canonical.off-site", offSite
+	}
+	if kind, detail := outsideFlaw(p, url); kind != "" {
+		rule = map[flaw]string{flawRedirects: "canonical.to-redirect", flawFails: "canonical.bad-target"}[kind]
+		return rule, Fault{Message: fmt.Sprintf("Its canonical is %s, which %s", url, detail), Target: url, Cause: url, Check: storage.CheckOutside}
 	}
 	if kind, detail := flawOf(p, target); kind != "" {
 		rule = map[flaw]string{flawRedirects: "canonical.to-redirect", flawCanonicalized: "canonical.chain"}[kind]

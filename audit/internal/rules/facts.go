@@ -64,6 +64,8 @@ func countRecords(p *Pass, match func(*Record) bool) (count int) {
 func knownTarget(p *Pass, url string) *Record {
 	record := p.Record(url)
 	switch {
+	case record == nil && !p.OnSite(url) && p.Crawl().Checked(storage.CheckOutside) != nil:
+		p.Unknown("the pages of other sites are not read", url)
 	case record == nil && !p.OnSite(url):
 		p.Unknown("URLs on other sites are not requested", url)
 	case record == nil || record.Unread() && !isDisallowed(record) && !isRedirect(record):

@@ -46,10 +46,13 @@ func redirectRules() []Rule {
 		Check: perChain(checkFailingRedirects),
 	}, {
 		ID: "redirect.broken", Severity: Error, Title: "Redirects that end in an error", Local: true, Minimal: true,
-		When:  "A URL's redirects end at one that fails, or have no usable Location.",
-		Why:   "Visitors get an error, and the links to the old URL count for nothing.",
-		Fix:   "Redirect to a page that exists.",
-		Check: perChain(checkFailingRedirects),
+		When: "A URL's redirects end at one that fails, or have no usable Location. Another site's URL or an asset is judged by its check.",
+		Why:  "Visitors get an error, and the links to the old URL count for nothing.",
+		Fix:  "Redirect to a page that exists.",
+		Check: perChain(func(p *Pass, r *Record) {
+			checkFailingRedirects(p, r)
+			checkLeavingRedirect(p, r)
+		}),
 	}, {
 		ID: "redirect.temporary", Severity: Notice, Title: "Temporary redirects", Local: true, Minimal: true,
 		When: "A linked URL answers 302, 303 or 307, and leads to another on the site that is no utility URL, such as a login form.",
@@ -108,6 +111,10 @@ func perChain(check func(*Pass, *Record)) func(*Pass) {
 }
 
 func reportChain(p *Pass, r *Record, message string, severity Severity) {
+	p.Report(chainFault(p, r, message, severity))
+}
+
+func chainFault(p *Pass, r *Record, message string, severity Severity) Fault {
 	var hops []string
 	for _, hop := range r.Redirects {
 		hops = append(hops, fmt.Sprintf("%s (%d)", short(p, hop.URL), hop.Status))
@@ -122,7 +129,26 @@ func reportChain(p *Pass, r *Record, message string, severity Severity) {
 	if p.RuleID == "redirect.chain" { // A detour over HTTP makes a chain, and one edit ends both.
 		fault.PartOf = engine.CauseID("redirect.downgrade", r.URL)
 	}
-	p.Report(fault)
+	return fault
+}
+
+// checkLeavingRedirect judges a redirect whose end the crawl left to a check.
+func checkLeavingRedirect(p *Pass, r *Record) {
+	if !isRedirect(r) || r.Final() != nil && !r.Unread() {
+		return
+	}
+	check, result := storage.CheckOutside, p.CheckResult(r.FinalURL)
+	if p.OnSite(r.FinalURL) || p.Crawl().Checked(check) == nil {
+		check = storage.CheckAssets
+	}
+	if isDead(result) {
+		fault := chainFault(p, r, fmt.Sprintf("redirects to %s, which %s", short(p, r.FinalURL), describeDeath(p, result)), "")
+		fault.Target = r.FinalURL
+		fault.Check = check
+		p.Report(fault)
+	} else if result != nil || check == storage.CheckOutside && !urls.IsAsset(r.FinalURL) {
+		unknownIfUntold(p, r.FinalURL)
+	}
 }
 
 // redirectFailure returns the rule of a URL whose redirects fail, or "".

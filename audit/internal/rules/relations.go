@@ -38,23 +38,11 @@ func relationRules() []Rule {
 		Check: perRecord(checkReturnLinks), NeedsHreflang: true,
 	}, {
 		ID: "hreflang.bad-target", Severity: Error, Title: "hreflang to pages that cannot be indexed", Local: true,
-		When: "An hreflang names a URL that fails, redirects, is noindex, is disallowed or has another canonical.",
-		Why:  "Engines ignore the entry, and may show visitors the wrong language.",
-		Fix:  "Name the translation's own canonical URL, or drop the entry.",
-		Check: perAlternate(func(p *Pass, alternate storage.Relation) {
-			if alternate.URL == "" {
-				return
-			}
-			// An x-default may be a page that sends each visitor on to their own language.
-			target := knownTarget(p, alternate.URL)
-			unknownIfKeptOut(p, target)
-			if kind, detail := flawOf(p, target); kind != "" && (kind != flawRedirects || code(alternate) != textcheck.DefaultCode) {
-				p.Report(Fault{
-					Message:  fmt.Sprintf("An hreflang names %s, which %s", short(p, alternate.URL), detail),
-					Evidence: "for " + code(alternate), Target: alternate.URL, Cause: alternate.URL, PartOf: widerCause(p, target, kind),
-				})
-			}
-		}), NeedsHreflang: true,
+		When: "An hreflang names a URL that fails, redirects, is noindex, is disallowed or has another canonical. " +
+			"One on another site is judged by the outside check, if it is dead or redirects for good.",
+		Why:   "Engines ignore the entry, and may show visitors the wrong language.",
+		Fix:   "Name the translation's own canonical URL, or drop the entry.",
+		Check: perAlternate(checkHreflangTarget), NeedsHreflang: true,
 	}, {
 		ID: "hreflang.conflict", Severity: Error, Title: "hreflang entries that disagree", Local: true,
 		When:  "A page gives one code several URLs. Several codes may share a URL.",
@@ -143,6 +131,29 @@ func perAlternate(check func(*Pass, storage.Relation)) func(*Pass) {
 
 func code(alternate storage.Relation) string {
 	return strings.ToLower(strings.TrimSpace(alternate.Hreflang))
+}
+
+func checkHreflangTarget(p *Pass, alternate storage.Relation) {
+	url := alternate.URL
+	if url == "" {
+		return
+	}
+	unknownIfUnjudged(p, url)
+	fault := Fault{Evidence: "for " + code(alternate), Target: url, Cause: url}
+	kind, detail := outsideFlaw(p, url)
+	if kind != "" {
+		fault.Check = storage.CheckOutside
+	} else if p.OnSite(url) {
+		target := knownTarget(p, url)
+		if kind, detail = flawOf(p, target); kind != "" {
+			fault.PartOf = widerCause(p, target, kind)
+		}
+	}
+	// An x-default may be a page that sends each visitor on to their own language.
+	if kind != "" && (kind != flawRedirects || code(alternate) != textcheck.DefaultCode) {
+		fault.Message = fmt.Sprintf("An hreflang names %s, which %s", short(p, url), detail)
+		p.Report(fault)
+	}
 }
 
 func checkReturnLinks(p *Pass, r *Record) {

@@ -18,6 +18,8 @@ type (
 	Page = engine.Page
 	// Link is audit.Link.
 	Link = engine.Link
+	// Reference is audit.Reference.
+	Reference = engine.Reference
 	// Record is audit.Record.
 	Record = engine.Record
 	// Fault is audit.Fault.
@@ -38,7 +40,7 @@ func All() []Rule {
 	rules := slices.Concat(
 		httpRules(), redirectRules(), linkRules(), anchorRules(), hrefRules(), graphRules(), noindexRules(), indexRules(), robotsRules(),
 		canonicalRules(), markupRules(), titleRules(), duplicateRules(), contentRules(), imageRules(), relationRules(), sitemapRules(),
-		structureRules(), schemaRules(),
+		structureRules(), schemaRules(), assetRules(), outsideRules(),
 		stagingRules(), socialRules(), urlRules(), securityRules(), aiRules(), changeRules(), vitalsRules(), businessRules(),
 	)
 	for i, rule := range rules {

@@ -1,0 +1,131 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
+	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// perReference makes a Check that visits the references which a check covers. A page that uses one URL in several ways has
+// one finding, and that is the worst.
+func perReference(check storage.Check, judge func(*Pass, *Page, Reference) (Fault, bool)) func(*Pass) {
+	return perPage(func(p *Pass, page *Page) {
+		var faults []Fault
+		for _, ref := range p.References(page) {
+			if ref.Role.Check() != check {
+				continue
+			}
+			if fault, found := judge(p, page, ref); found {
+				fault.Target = ref.URL
+				fault.Subject = textcheck.ReferenceKey(ref.URL)
+				fault.Cause = cmp.Or(fault.Cause, fault.Subject)
+				fault.Region = ref.Region
+				faults = append(faults, fault)
+			}
+		}
+		for _, severity := range []Severity{Error, Warning, Notice, ""} {
+			for _, fault := range faults {
+				if fault.Severity == severity {
+					p.Report(fault)
+				}
+			}
+		}
+	})
+}
+
+func isAlive(result *storage.CheckResult) bool {
+	return result != nil && result.Verdict == storage.VerdictAlive
+}
+
+func isDead(result *storage.CheckResult) bool {
+	return result != nil && result.Verdict == storage.VerdictDead
+}
+
+// unknownIfUntold makes the rule unknown for a URL that the check did not ask about, or could not judge.
+func unknownIfUntold(p *Pass, url string) {
+	if result := p.CheckResult(url); !isAlive(result) && !isDead(result) {
+		p.Unknown(phrase.Untold(result), url)
+	}
+}
+
+// hasLasted reports whether a dead URL is so only for having failed over several days.
+func hasLasted(result *storage.CheckResult) bool {
+	isGone := result.Status == http.StatusNotFound || result.Status == http.StatusGone
+	return !isGone && !result.FailingSince.IsZero() && result.CheckedAt.Sub(result.FailingSince) >= 24*time.Hour
+}
+
+// describeDeath says how a URL is dead, to follow "which" or its name.
+func describeDeath(p *Pass, result *storage.CheckResult) string {
+	how := "could not be reached: " + cmp.Or(result.Detail, string(result.Reason))
+	answer := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", result.Status, http.StatusText(result.Status)))
+	switch {
+	case hasLasted(result) && result.Status != 0:
+		how = fmt.Sprintf("has failed since %s, and answers %s", result.FailingSince.UTC().Format(time.DateOnly), answer)
+	case hasLasted(result):
+		how = fmt.Sprintf("has failed since %s (%s)", result.FailingSince.UTC().Format(time.DateOnly), phrase.Failure(result))
+	case result.Reason == storage.ReasonDNS:
+		how = "has a host name that does not exist"
+	case result.Status != 0:
+		how = "answers " + answer
+	}
+	if result.FinalURL != "" {
+		return fmt.Sprintf("redirects to %s, which %s", short(p, result.FinalURL), how)
+	}
+	return how
+}
+
+// describeReference says where on its page a reference can be found.
+func describeReference(ref Reference) string {
+	switch {
+	case ref.Role == storage.RoleLink || ref.Role == storage.RoleFile:
+		return describeLink(&Link{Link: storage.Link{Anchor: ref.Text, Region: ref.Region}})
+	case ref.Text != "":
+		return "its alt is " + phrase.Quote(ref.Text)
+	}
+	return ""
+}
+
+// permanentMove returns how far the permanent redirects of a live URL lead, before any temporary one.
+func permanentMove(result *storage.CheckResult) (textcheck.Move, bool) {
+	if !isAlive(result) || len(result.Redirects) == 0 {
+		return textcheck.Move{}, false
+	}
+	move := textcheck.Move{From: result.URL, To: result.FinalURL}
+	temporary := slices.IndexFunc(result.Redirects, func(hop storage.Hop) bool { return fetch.IsTemporaryRedirect(hop.Status) })
+	if temporary >= 0 {
+		move.To = result.Redirects[temporary].URL
+	}
+	return move, temporary != 0 && move.To != move.From
+}
+
+// outsideFlaw is [flawOf] for a URL on another site. A temporary redirect is none, as it may be for this visitor alone.
+func outsideFlaw(p *Pass, url string) (flaw, string) {
+	if p.Crawl().Checked(storage.CheckOutside) == nil || p.OnSite(url) {
+		return "", ""
+	}
+	result := p.CheckResult(url)
+	if isDead(result) {
+		return flawFails, describeDeath(p, result)
+	}
+	if move, moved := permanentMove(result); moved && !move.IsMeant() {
+		return flawRedirects, "redirects to " + short(p, move.To)
+	}
+	return "", ""
+}
+
+// unknownIfUnjudged makes the rule unknown for a canonical's or an hreflang's target, unless the crawl or its check saw how that answers.
+func unknownIfUnjudged(p *Pass, url string) {
+	if !p.OnSite(url) && p.Crawl().Checked(storage.CheckOutside) != nil {
+		unknownIfUntold(p, url)
+	} else {
+		unknownIfKeptOut(p, knownTarget(p, url))
+	}
+}

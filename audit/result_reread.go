@@ -11,7 +11,7 @@ import (
 )
 
 // edition counts the releases in which built-in rules came to judge the same pages differently. Raise it in such a release.
-const edition = 1
+const edition = 2
 
 // reread brings a baseline's stored audit up to a later reading of its pages and to this edition of the rules, so that what
 // only one release finds is neither new nor resolved. The site is the baseline, aligned with that reading.

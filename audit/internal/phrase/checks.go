@@ -2,13 +2,23 @@ package phrase
 
 import (
 	"cmp"
+	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Failure says in a few words why a URL is not alive. The words are the same for all that fail alike.
-func Failure(result *storage.CheckResult) string {
+// Answer gives the status with which a URL fails, or else says how it does.
+func Answer(result *storage.CheckResult) string {
+	if result.Status < http.StatusBadRequest {
+		return failure(result)
+	}
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", result.Status, http.StatusText(result.Status)))
+}
+
+// failure says in a few words why a URL is not alive. The words are the same for all that fail alike.
+func failure(result *storage.CheckResult) string {
 	words := map[storage.Reason]string{
 		storage.ReasonClientError:      "the server turned the request away",
 		storage.ReasonServerError:      "the server failed",
@@ -34,5 +44,5 @@ func Untold(result *storage.CheckResult) string {
 	if result == nil {
 		return "the check did not ask about every URL concerned"
 	}
-	return "the check could not tell: " + Failure(result)
+	return "the check could not tell: " + failure(result)
 }

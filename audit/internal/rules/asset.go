@@ -19,14 +19,14 @@ func assetRules() []Rule {
 	const assets = storage.CheckAssets
 	return []Rule{{
 		ID: "asset.broken", Severity: Error, Title: "Missing images, stylesheets, scripts and files", Local: true, NeedsCheck: assets,
-		When: "A page loads or links to a file that is dead. A share image, a frame or another host's script is a warning, " +
-			"and an icon a notice. A link to a file that the crawl itself requested is link.broken.",
+		When: "A page loads or links to a file that is dead. A share image, a font, an object or another host's script is a warning, " +
+			"and an icon or a manifest a notice. A link to a file that the crawl itself requested is link.broken.",
 		Why:   "Visitors see a gap or an unstyled page, or a feature does not work.",
 		Fix:   "Put the file back, or correct or remove the reference.",
 		Check: perReference(assets, judgeDeadAsset), AlsoJudges: anyPage,
 	}, {
 		ID: "asset.wrong-type", Severity: Error, Title: "Pages in place of images, stylesheets and scripts", Local: true, NeedsCheck: assets,
-		When: "The first bytes of an image, icon, stylesheet or script are HTML, or a stylesheet is sent as HTML. " +
+		When: "The first bytes of an image, icon, font, stylesheet or script are HTML, or a stylesheet is sent as HTML. " +
 			"Severities are those of asset.broken.",
 		Why:   "The browser cannot use it. The file is often missing, and the server answers with its homepage or an error page.",
 		Fix:   "Put the file back or correct the reference, and have the server answer 404 for what it lacks.",
@@ -61,7 +61,7 @@ func harm(p *Pass, ref Reference) Severity {
 		return Error
 	case storage.RoleScript: // Another host's is often a tracker or a widget.
 		return errorIf(p.OnSite(ref.URL))
-	case storage.RoleIcon:
+	case storage.RoleIcon, storage.RoleManifest:
 		return Notice
 	default:
 		return Warning
@@ -108,13 +108,11 @@ func isPageInstead(ref Reference) bool {
 	if !isAlive(result) || result.Status == http.StatusNoContent {
 		return false
 	}
-	// An SVG or an old script can start with a comment, as a page can.
-	startsAsPage := result.SniffedType == html && result.ContentType != "image/svg+xml" && !strings.HasSuffix(result.ContentType, "script")
 	switch ref.Role {
 	case storage.RoleStylesheet:
-		return result.ContentType == html || startsAsPage && result.ContentType != "text/css"
-	case storage.RoleImage, storage.RoleShareImage, storage.RoleIcon, storage.RoleScript:
-		return startsAsPage
+		return result.ContentType == html || result.SniffedType == html
+	case storage.RoleImage, storage.RoleShareImage, storage.RoleIcon, storage.RoleScript, storage.RoleFont:
+		return result.SniffedType == html
 	default:
 		return false
 	}
@@ -181,7 +179,7 @@ func mayHideWeight(result *storage.CheckResult) bool {
 		return true
 	}
 	switch result.Reason {
-	case storage.ReasonRobots, storage.ReasonUnauthorized, storage.ReasonPrivateAddress, storage.ReasonClientError:
+	case storage.ReasonRobots, storage.ReasonAction, storage.ReasonUnauthorized, storage.ReasonPrivateAddress, storage.ReasonClientError:
 		return false
 	default:
 		return result.Verdict == storage.VerdictUnknown

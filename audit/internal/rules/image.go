@@ -2,9 +2,9 @@ package rules
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -30,9 +30,6 @@ func imageRules() []Rule {
 	}}
 }
 
-// buildHash matches what a bundler puts into a file's name, and changes at each build.
-var buildHash = regexp.MustCompile(`\.[0-9a-f]{6,}(\.\w+)$`)
-
 // checkImages makes each image a cause, since one in a template is one edit however many pages show it.
 func checkImages(p *Pass, fault string, isFaulty func(storage.Image) bool) {
 	p.EachIndexable(func(page *Page) {
@@ -41,7 +38,7 @@ func checkImages(p *Pass, fault string, isFaulty func(storage.Image) bool) {
 				continue
 			}
 			file, _, _ := strings.Cut(cmp.Or(image.LazyURL, image.URL), "?")
-			name, key := "The image "+short(p, file), buildHash.ReplaceAllString(file, "$1")
+			name, key := "The image "+short(p, file), textcheck.WithoutBuildHash(file)
 			if file == "" {
 				name = "An image whose src is a data: URL or no web address"
 			}

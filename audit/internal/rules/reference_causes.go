@@ -78,7 +78,7 @@ func (l *losses) addDead(result *storage.CheckResult) {
 
 // isHostFailure reports whether a dead URL's own host gives no proper answer.
 func isHostFailure(result *storage.CheckResult) bool {
-	return result.FinalURL == "" && (result.Status == 0 || hasLasted(result))
+	return result.FinalURL == "" && result.Reason != storage.ReasonClientError
 }
 
 // foldersOf yields the folders that a URL is in, from the root down.

@@ -3,9 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
@@ -58,23 +56,16 @@ func unknownIfUntold(p *Pass, url string) {
 
 // hasLasted reports whether a dead URL is so only for having failed over several days.
 func hasLasted(result *storage.CheckResult) bool {
-	isGone := result.Status == http.StatusNotFound || result.Status == http.StatusGone
-	return !isGone && !result.FailingSince.IsZero() && result.CheckedAt.Sub(result.FailingSince) >= 24*time.Hour
+	return result.Reason != storage.ReasonClientError && result.Reason != storage.ReasonDNS
 }
 
 // describeDeath says how a URL is dead, to follow "which" or its name.
 func describeDeath(p *Pass, result *storage.CheckResult) string {
-	how := "could not be reached: " + cmp.Or(result.Detail, string(result.Reason))
-	answer := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", result.Status, http.StatusText(result.Status)))
-	switch {
-	case hasLasted(result) && result.Status != 0:
-		how = fmt.Sprintf("has failed since %s, and answers %s", result.FailingSince.UTC().Format(time.DateOnly), answer)
-	case hasLasted(result):
-		how = fmt.Sprintf("has failed since %s (%s)", result.FailingSince.UTC().Format(time.DateOnly), phrase.Failure(result))
-	case result.Reason == storage.ReasonDNS:
+	how := "answers " + phrase.Answer(result)
+	if hasLasted(result) {
+		how = fmt.Sprintf("has failed since %s (%s)", result.FailingSince.UTC().Format(time.DateOnly), phrase.Answer(result))
+	} else if result.Reason == storage.ReasonDNS {
 		how = "has a host name that does not exist"
-	case result.Status != 0:
-		how = "answers " + answer
 	}
 	if result.FinalURL != "" {
 		return fmt.Sprintf("redirects to %s, which %s", short(p, result.FinalURL), how)
@@ -87,6 +78,10 @@ func describeReference(ref Reference) string {
 	switch {
 	case ref.Role == storage.RoleLink || ref.Role == storage.RoleFile:
 		return describeLink(&Link{Link: storage.Link{Anchor: ref.Text, Region: ref.Region}})
+	case ref.Role == storage.RoleFrame:
+		return "a frame"
+	case ref.Role == storage.RoleRedirect:
+		return "the page's refresh"
 	case ref.Text != "":
 		return "its alt is " + phrase.Quote(ref.Text)
 	}

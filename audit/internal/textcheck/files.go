@@ -11,13 +11,16 @@ import (
 // buildHash matches what a bundler puts into a file's name, and changes at each build.
 var buildHash = regexp.MustCompile(`\.[0-9a-f]{6,}(\.\w+)$`)
 
+// WithoutBuildHash returns a file's name as it is in every build.
+func WithoutBuildHash(file string) string { return buildHash.ReplaceAllString(file, "$1") }
+
 // ReferenceKey is equal for the URLs that one reference has from crawl to crawl, as its version, build or nonce changes.
 func ReferenceKey(url string) string {
 	if !urls.IsWeb(url) || !urls.IsAsset(url) {
 		return WithoutTokens(url)
 	}
 	file, _, _ := strings.Cut(url, "?")
-	return buildHash.ReplaceAllString(file, "$1")
+	return WithoutBuildHash(file)
 }
 
 var (

@@ -94,7 +94,8 @@ func (a address) has(pattern *regexp.Regexp) bool {
 func (m Move) IsMeant() bool {
 	from, to := addressOf(m.From), addressOf(m.To)
 	isWall := to.has(wall) || back.MatchString(to.query)
-	return isWall || m.isForwarder(from, to) || signing.MatchString(to.query) || slices.ContainsFunc(from.segments, alias.MatchString)
+	isSigned := signing.MatchString(to.query) || strings.Contains(m.To, "***") // A secret's placeholder has these.
+	return isWall || isSigned || m.isForwarder(from, to) || slices.ContainsFunc(from.segments, alias.MatchString)
 }
 
 func (m Move) isForwarder(from, to address) bool {

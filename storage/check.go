@@ -62,7 +62,9 @@ type CheckSummary struct {
 	// Unasked URLs have no result yet.
 	Unasked int `json:"unasked"`
 	// Cached is how many of the live ones were taken from an earlier check.
-	Cached    int       `json:"cached"`
+	Cached int `json:"cached"`
+	// Offline is how many of the unknown ones are so because the crawler's own network seemed to be down.
+	Offline   int       `json:"offline,omitempty"`
 	StartedAt time.Time `json:"started_at"`
 	// FinishedAt is zero while it runs, and after an interruption.
 	FinishedAt time.Time `json:"finished_at,omitzero"`

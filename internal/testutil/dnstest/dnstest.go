@@ -17,7 +17,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 )
 
-// Server gives every name the address 127.0.0.1, and the TXT records that it is told to.
+// Server gives a name the address 127.0.0.1 unless it is told otherwise, and the TXT records that it is told to.
 type Server struct {
 	// Addr is its address and port, for UDP and TCP.
 	Addr string
@@ -25,6 +25,7 @@ type Server struct {
 	mu      sync.Mutex
 	records map[string][][]string
 	failing bool
+	code    func(name string) dns.RCode
 	asked   []string
 }
 
@@ -72,6 +73,13 @@ func (s *Server) Fail(failing bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.failing = failing
+}
+
+// AnswerWith has it answer for each name with the code that a function gives, unless that is success.
+func (s *Server) AnswerWith(code func(name string) dns.RCode) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.code = code
 }
 
 // Asked returns the questions so far, each as "TXT name".
@@ -123,7 +131,11 @@ func (s *Server) lookUp(question dns.Question) (answers []dns.Resource, code dns
 	name := strings.ToLower(strings.TrimSuffix(question.Name.String(), "."))
 	s.asked = append(s.asked, strings.TrimPrefix(question.Type.String(), "Type")+" "+name)
 	header := dns.ResourceHeader{Name: question.Name, Class: dns.ClassINET}
+	if s.code != nil {
+		code = s.code(name)
+	}
 	switch {
+	case code != dns.RCodeSuccess:
 	case question.Type == dns.TypeA:
 		answers = []dns.Resource{{Header: header, Body: &dns.AResource{A: [4]byte{127, 0, 0, 1}}}}
 	case question.Type != dns.TypeTXT:

@@ -23,42 +23,60 @@ import (
 
 func (a *app) auditCommand() *cobra.Command {
 	var flags auditFlags
+	var checks storedCheck
 	var measure, replace bool
 	query := archive.CrawlQuery{OrFailed: true}
-	command := newCommand("audit", "Audit a stored crawl again, without fetching the site",
-		"audit --disable 'social.*' --threshold title_max_columns=70 --report audit.html")
-	command.Long = "Audit a stored crawl again, without fetching the site, and keep the result in place of\nits last one. " +
-		"Rules and thresholds are the defaults unless flags say otherwise."
+	command := newCommand("audit", "Audit a stored crawl again, or first check its assets and outside links",
+		"audit --disable 'social.*' --threshold title_max_columns=70 --report audit.html", "audit --check assets,outside")
+	command.Long = "Audit a stored crawl again, without fetching its pages, and keep the result in place of\nits last one. " +
+		"Rules and thresholds are the defaults unless flags say otherwise.\n\n" +
+		"--check first requests the pages' assets, their links to other sites, or both. It goes by the\n" +
+		"crawl's own agent, pace and limits unless flags say otherwise, and needs its --header again.\n" +
+		"Ctrl-C stops it, and the same command goes on."
 	command.Flags().SortFlags = false
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if measure && os.Getenv(cruxKeyVariable) == "" {
 			return usagef("--vitals needs a Chrome UX Report API key in $%s", cruxKeyVariable)
 		}
 		query.Newest = flags.gate.FailOn != "" // An older crawl must not pass a gate in the newest one's place.
-		return flags.check(flagText(command, "db"))
+		return cmp.Or(checks.validate(), flags.check(flagText(command, "db")))
 	}
-	a.onCrawl(command, &query, func(ctx context.Context, on subject) error {
+	a.onCrawl(command, &query, func(ctx context.Context, on subject) (err error) {
 		if err := flags.checkBaseline(ctx, on.store, on.site); err != nil {
 			return err
 		}
 		if err := checkReplaceable(ctx, on); err != nil && !replace {
 			return err
 		}
+		if on.crawl, err = a.checkStored(ctx, &checks, on); err != nil {
+			return err
+		}
 		passes := service.PipelineOptions{Passes: []service.Pass{service.PassAudit, service.PassFixes}}
 		if measure {
 			passes.Extra = []service.Pass{service.PassVitals}
 		}
-		outcome, err := a.runPasses(ctx, on, flags, passes, false)
+		outcome, err := a.runPasses(ctx, on, flags, passes, checks.quiet)
 		if outcome.Audit == nil {
 			return err
 		}
 		text := fmt.Sprintf("Crawl %d of %s: %s\n", on.crawl.ID, textutil.Printable(on.site), listing.PagesRead(&on.crawl.Crawl))
-		return cmp.Or(a.print(outcome, text+view.Audit(on.crawl, outcome)), err, flags.verdict(outcome))
+		if checked := view.Checks(&on.crawl.Crawl, sourceOf(ctx, on.store, flagText(command, "db"), on.crawl)); checked != "" {
+			text += "\n" + checked + "\n"
+		}
+		output := auditOutput{PipelineResult: outcome, Checks: on.crawl.Checks}
+		return cmp.Or(a.print(output, text+view.Audit(on.crawl, outcome)), err, flags.verdict(outcome))
 	})
 	flags.add(command)
 	command.Flags().BoolVar(&measure, "vitals", false, "read the Core Web Vitals afresh; needs $"+cruxKeyVariable)
 	command.Flags().BoolVar(&replace, "replace", false, "replace the stored audit even if it has rules that this command lacks")
+	checks.add(command)
 	return command
+}
+
+// auditOutput is what audit prints with --json.
+type auditOutput struct {
+	service.PipelineResult
+	Checks []storage.CheckSummary `json:"checks,omitempty"`
 }
 
 // checkReplaceable keeps the findings of a program's own rules from being lost.

@@ -26,7 +26,8 @@ func (a *app) checkCommand() *cobra.Command {
 		"check example.com/prices --text '$19 a month' --no-text '$15 a month' --changed",
 		"check example.com/mugs/blue --schema Product.offers.price=12.50")
 	command.Long = "Fetch one page of a verified site once, and say whether it is as expected. The exit code is 3 if an\n" +
-		"expectation fails, and otherwise 1 if one could not be judged."
+		"expectation fails, and otherwise 1 if one could not be judged.\n\n" +
+		"For broken images, files and links to other sites, see --check in \"sitewalk crawl\" and \"sitewalk audit\"."
 	command.RunE = func(command *cobra.Command, args []string) error {
 		for _, item := range items {
 			expected.StructuredData = append(expected.StructuredData, verify.ParseStructuredItem(item))

@@ -22,6 +22,16 @@ func addCheckFlags(command *cobra.Command, o *sitewalk.Options) {
 	flags.Func("check-again-after", "trust another host's live answer for this `time` (default 72h)", setPositive(&o.CheckAgainAfter))
 }
 
+// checkLimitsUsed refuses a limit of --check without it, which would check nothing.
+func checkLimitsUsed(command *cobra.Command, options sitewalk.Options) error {
+	for _, name := range []string{"max-checks", "max-check-time", "check-again-after"} {
+		if command.Flags().Changed(name) && options.Check == nil {
+			return usagef("--%s needs --check", name)
+		}
+	}
+	return nil
+}
+
 // setChecks adds the checks of a list such as "assets, Outside". "none" leaves an empty list that is not nil.
 func setChecks(checks *[]storage.Check) func(string) error {
 	return func(text string) error {

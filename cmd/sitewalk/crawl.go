@@ -34,12 +34,15 @@ func (a *app) crawlCommand() *cobra.Command {
 	job := crawlJob{}
 	var listFile string
 	command := newCommand("crawl URL", "Crawl and audit a site, and keep the result",
-		"crawl example.com", "crawl https://example.com/docs/ --include /docs/ --max-pages 500",
+		"crawl example.com", "crawl example.com --check assets,outside", "crawl https://example.com/docs/ --include /docs/ --max-pages 500",
 		"crawl staging.example.com --report audit.html --fail-on error --only-new")
 	command.Long = "Crawl and audit a site, keep the result in the database and print what to fix.\n\n" +
 		"Ctrl-C stops the crawl, and the same command resumes it. Defaults that are not\nshown come from the profile."
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		job.url = args[0]
+		if err := checkLimitsUsed(command, job.options); err != nil {
+			return err
+		}
 		if listFile != "" {
 			if job.options.URLs, err = a.readURLList(listFile); err != nil {
 				return err
@@ -82,6 +85,7 @@ func (a *app) crawlCommand() *cobra.Command {
 
 func (a *app) demoCommand() *cobra.Command {
 	job := crawlJob{visitFlags: visitFlags{site: "demo"}, quiet: true}
+	job.options.Check = []storage.Check{storage.CheckAssets, storage.CheckOutside} // The site names no other host.
 	command := newCommand("demo", "Crawl and audit a small built-in site with known faults; needs no network")
 	command.RunE = func(command *cobra.Command, _ []string) (err error) {
 		site, err := demo.Start(command.Context())
@@ -133,7 +137,7 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 	output := crawlOutput{Crawl: &crawl.Crawl}
 	text, failure := "", err
 	if failure == nil {
-		if text, err = view.Summary(ctx, crawl, time.Since(started)); err != nil {
+		if text, err = view.Summary(ctx, crawl, time.Since(started), sourceOf(ctx, store, job.db, crawl)); err != nil {
 			return err
 		}
 		text += "\n"

@@ -5,8 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitewalk-go/sitewalk/internal/lookup/checked"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 func (a *app) pagesCommand() *cobra.Command {
@@ -52,11 +55,27 @@ func (a *app) pageCommand() *cobra.Command {
 	command.Flags().BoolVar(&options.WholeText, "whole-text", false, "print its menus, asides and footers too; implies --full")
 	return a.inquire(command, nil, func(ctx context.Context, q inquiry) (any, error) {
 		page, err := q.inv.Detail(ctx, q.crawl, q.arg, options)
-		if err == nil {
-			q.out.Page(page, *full || options.WholeText)
+		if err != nil {
+			return nil, hint(err, "pages")
 		}
-		return page, hint(err, "pages")
+		query := checked.Query{Page: page.URL, Verdicts: []storage.Verdict{storage.VerdictDead, storage.VerdictUnknown}}
+		notAlive, err := checked.List(ctx, q.crawl, query)
+		if err != nil {
+			return nil, err
+		}
+		q.out.Page(page, notAlive, *full || options.WholeText)
+		for i := range notAlive {
+			notAlive[i].Pages = []string{page.URL}
+		}
+		return pageOutput{PageDetail: page, NotAlive: notAlive}, nil
 	})
+}
+
+// pageOutput is what page prints with --json.
+type pageOutput struct {
+	*inventory.PageDetail
+	// NotAlive has its assets and outside links that a check found dead, or could not tell of.
+	NotAlive []archive.Reference `json:"not_alive,omitempty"`
 }
 
 func (a *app) linksCommand() *cobra.Command {

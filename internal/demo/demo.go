@@ -86,6 +86,9 @@ func Handler() http.Handler {
 		mux.Handle(from, http.RedirectHandler(to, http.StatusMovedPermanently))
 	}
 	mux.HandleFunc("/price-list.pdf", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "%PDF-1.4\n") })
+	for _, name := range []string{"workshop", "city-black", "city-green"} {
+		mux.HandleFunc("/images/"+name+".jpg", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "\xff\xd8\xff\xd9") })
+	}
 	mux.HandleFunc("/robots.txt", func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, "User-agent: *\nDisallow: /basket\n\nSitemap: http://%s/sitemap.xml\n", local(r))
 	})

@@ -59,13 +59,13 @@ func Headline(crawl *archive.Crawl, elapsed time.Duration) string {
 const hiddenMayLink = ", unless linked from a URL that was disallowed or left out"
 
 // Summary describes a finished crawl.
-func Summary(ctx context.Context, crawl *archive.Crawl, elapsed time.Duration) (string, error) {
+func Summary(ctx context.Context, crawl *archive.Crawl, elapsed time.Duration, source Source) (string, error) {
 	census, err := listing.CensusOf(ctx, crawl)
 	if err != nil {
 		return "", err
 	}
 	var out strings.Builder
-	row := func(label, text string) { fmt.Fprintf(&out, "%-17s%s\n", label, textutil.Printable(text)) }
+	row := func(label, text string) { out.WriteString(summaryRow(label, text)) }
 	out.WriteString(Headline(crawl, elapsed))
 	if crawl.Counts.NotModified > 0 {
 		row("Unchanged", textutil.Plural(crawl.Counts.NotModified, "page"))
@@ -113,6 +113,7 @@ func Summary(ctx context.Context, crawl *archive.Crawl, elapsed time.Duration) (
 	}
 	found("Near-duplicates", s.DuplicateGroups,
 		textutil.Plural(s.DuplicatePages, "page")+" in "+textutil.Plural(s.DuplicateGroups, "group"))
+	out.WriteString(Checks(&crawl.Crawl, source))
 
 	out.WriteString("\n")
 	label := "Click depth"

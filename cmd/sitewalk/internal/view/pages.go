@@ -8,6 +8,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 // Pages writes a list of pages.
@@ -66,9 +67,10 @@ func (s *Sheet) Orphans(report *inventory.OrphanReport) {
 	}
 }
 
-// Page writes what is known of one URL: with full, its headings and text to the end.
-func (s *Sheet) Page(page *inventory.PageDetail, full bool) {
+// Page writes what is known of one URL, and its references that are not alive: with full, its headings and text to the end.
+func (s *Sheet) Page(page *inventory.PageDetail, notAlive []archive.Reference, full bool) {
 	s.pageFields(page)
+	s.notAlive(notAlive)
 	const usualHeadings, usualBytes = 20, 1000
 	headings, text := page.Headings, page.Text
 	if !full {

@@ -65,6 +65,10 @@ func (p *Progress) Update(now sitewalk.Progress) {
 	switch {
 	case now.Phase == sitewalk.PhaseWaiting:
 		p.say("Waiting for another crawl of " + now.Site + " to end. If its process was killed, this takes up to 10 s.")
+	case now.Phase == sitewalk.PhaseChecking:
+		if p.terminal == nil && p.latest.Phase != now.Phase {
+			p.say(fmt.Sprintf("Checking what the pages of crawl %d of %s load or link to.", now.Crawl, now.Site))
+		}
 	case p.latest.Crawl == 0 && now.Resumed:
 		p.say(fmt.Sprintf("Resuming crawl %d of %s, which has %s.", now.Crawl, now.Site, textutil.Plural(now.Counts.OK, "page")))
 	case p.terminal == nil && p.latest.Counts.OK == 0 && now.Counts.OK > 0: // No sooner, so that a failure is one line.
@@ -109,8 +113,11 @@ func (p *Progress) Stop() {
 }
 
 func bar(now sitewalk.Progress) string {
-	done := now.Counts.Total()
-	filled := barWidth * done / max(done+now.Remaining, 1)
+	done, remaining := now.Counts.Total(), now.Remaining
+	if now.Phase == sitewalk.PhaseChecking {
+		done, _, remaining = checksSoFar(now)
+	}
+	filled := barWidth * done / max(done+remaining, 1)
 	return strings.Repeat("█", filled) + strings.Repeat("░", barWidth-filled)
 }
 
@@ -121,6 +128,8 @@ func describeProgress(now sitewalk.Progress, elapsed time.Duration) string {
 	switch now.Phase {
 	case sitewalk.PhaseSitemaps:
 		parts = append(parts, "reading sitemaps")
+	case sitewalk.PhaseChecking:
+		parts = describeChecking(now)
 	case sitewalk.PhaseAnalyzing:
 		parts = append(parts, "computing the link graph")
 	default:

@@ -78,6 +78,8 @@ type view struct {
 	Pages       *pageTable
 	Duplicates  *duplicates
 	Redirects   *redirects
+	Checks      *checks
+	Unchecked   *unchecked
 	Bots        bots
 	Vitals      vitalsView
 	Coverage    coverage
@@ -92,9 +94,10 @@ func load(ctx context.Context, s *site, filter segment.Filter, limits limits) (*
 	v := &view{
 		Assets: builtIn(), Overview: newOverview(s), Priorities: newPriorities(s), Charts: newCharts(s),
 		Duplicates: newDuplicates(s), Redirects: newRedirects(s), Coverage: newCoverage(s), Rules: newRules(s),
+		Unchecked: newUnchecked(s),
 	}
 	for _, section := range []func(context.Context, *site) error{
-		v.loadChanges, v.loadTracking, v.loadBreakdown, v.loadTopics, v.loadBots, v.loadVitals,
+		v.loadChanges, v.loadTracking, v.loadBreakdown, v.loadTopics, v.loadChecks, v.loadBots, v.loadVitals,
 	} {
 		if err := section(ctx, s); err != nil {
 			return nil, err

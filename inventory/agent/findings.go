@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/audit"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/checked"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -114,11 +115,15 @@ func (t *Tools) findingsURL(ctx context.Context, crawl *archive.Crawl, typed str
 	if url == "" || isSiteFile(crawl, url) {
 		return url, err
 	}
-	found, err := locate.Record(ctx, t.store, crawl, typed)
-	if err != nil {
-		return "", err
+	found, lost := locate.Record(ctx, t.store, crawl, typed)
+	if lost == nil {
+		return cmp.Or(found.RedirectedFrom, found.URL), nil
 	}
-	return cmp.Or(found.RedirectedFrom, found.URL), nil
+	verdicts, err := checked.ByURL(ctx, crawl) // An asset or an outside URL has no record.
+	if err != nil || verdicts[url] == "" {
+		return "", cmp.Or(err, lost)
+	}
+	return url, nil
 }
 
 // isSiteFile reports whether a URL is a robots.txt or a sitemap, which has findings but no record.

@@ -1,12 +1,16 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/lookup/checked"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -22,10 +26,13 @@ type InboundInput struct {
 
 // OutboundInput is the arguments of get_outbound_links.
 type OutboundInput struct {
-	URL          string `json:"url" jsonschema:"URL or path."`
+	URL          string `json:"url,omitempty" jsonschema:"URL or path."`
 	ContentOnly  bool   `json:"content_only,omitempty" jsonschema:"Leave out menus and footers."`
-	InternalOnly bool   `json:"internal_only,omitempty" jsonschema:"Leave out the links to other sites."`
-	BrokenOnly   bool   `json:"broken_only,omitempty" jsonschema:"Only the links that end at a broken URL of the site."`
+	InternalOnly bool   `json:"internal_only,omitempty" jsonschema:"Leave out other sites."`
+	BrokenOnly   bool   `json:"broken_only,omitempty" jsonschema:"Only broken or dead ones."`
+	// Check and Verdict each ask for References in place of Links, and without URL for those of the whole site.
+	Check   storage.Check   `json:"check,omitempty" jsonschema:"Default: both."`
+	Verdict storage.Verdict `json:"verdict,omitempty" jsonschema:"unknown may well work."`
 	Selection
 	Window
 }
@@ -33,12 +40,14 @@ type OutboundInput struct {
 // LinksResult is a page of the links to a URL, or of those on it.
 type LinksResult struct {
 	Provenance
-	URL            string `json:"url"`
+	URL            string `json:"url,omitempty"`
 	RedirectedFrom string `json:"redirected_from,omitempty"`
 	// Unknown says why there may be more links than these, or more to them.
 	Unknown string `json:"unknown,omitempty"`
 	Paging
-	Links []Link `json:"links"`
+	Links []Link `json:"links,omitzero"`
+	// References stands in place of Links if a check or a verdict was given. The worst come first.
+	References []Reference `json:"references,omitzero"`
 }
 
 // Link is an [inventory.PageLink], without the fields that repeat the question.
@@ -52,8 +61,10 @@ type Link struct {
 	Content bool           `json:"content"`
 	Region  storage.Region `json:"region,omitempty"`
 	Rel     string         `json:"rel,omitempty"`
-	// External is true if it leaves the site, and was not checked.
+	// External is true if it leaves the site.
 	External bool `json:"external,omitempty"`
+	// Verdict is what a check made of an outside URL or a file, if one requested it.
+	Verdict storage.Verdict `json:"verdict,omitempty"`
 	// Repeats is how many more times the page has it.
 	Repeats int `json:"repeats,omitempty"`
 	// Outcome is what became of the target, if the crawl met it.
@@ -71,30 +82,54 @@ func (t *Tools) GetInboundLinks(ctx context.Context, in InboundInput) (*LinksRes
 		if err != nil {
 			return nil, err
 		}
-		return linksResult(crawl, found, in.Window, true), nil
+		return linksResult(crawl, found, nil, in.Window, true), nil
 	})
 }
 
-// GetOutboundLinks lists the links on a page.
+// GetOutboundLinks lists the links on a page, or the assets and outside URLs of a page or of the site.
 func (t *Tools) GetOutboundLinks(ctx context.Context, in OutboundInput) (*LinksResult, error) {
+	if err := cmp.Or(checkChoice("check", checks, in.Check), checkChoice("verdict", checked.Verdicts(), in.Verdict)); err != nil {
+		return nil, err
+	}
+	list := t.listLinks
+	switch wantsReferences := in.Check != "" || in.Verdict != ""; {
+	case wantsReferences && (in.ContentOnly || in.InternalOnly):
+		return nil, invalidf("content_only and internal_only are for links, and cannot be given with check or verdict.")
+	case wantsReferences:
+		list = t.listReferences
+	case in.URL == "":
+		return nil, invalidf("Give a url for its links, or check or verdict for the whole site's assets and outside links.")
+	}
 	return ask(ctx, t, question{in.Selection, in.Window, in.URL}, func(crawl *archive.Crawl) (*LinksResult, error) {
-		source, err := locate.Page(ctx, t.store, crawl, in.URL)
-		if err != nil {
-			return nil, err
-		}
-		options := inventory.LinkOptions{ContentOnly: in.ContentOnly, InternalOnly: in.InternalOnly}
-		found, err := t.inv.OutboundLinks(ctx, crawl, in.URL, options)
-		if err != nil {
-			return nil, err
-		}
-		found.Links = keep(found.Links, func(link inventory.PageLink) bool {
-			return !in.BrokenOnly || slices.Contains(source.Graph.BrokenLinks, link.Target)
-		})
-		return linksResult(crawl, found, in.Window, false), nil
+		return list(ctx, crawl, in)
 	})
 }
 
-func linksResult(crawl *archive.Crawl, found *inventory.PageLinks, w Window, inbound bool) *LinksResult {
+func (t *Tools) listLinks(ctx context.Context, crawl *archive.Crawl, in OutboundInput) (*LinksResult, error) {
+	source, err := locate.Page(ctx, t.store, crawl, in.URL)
+	if err != nil {
+		return nil, err
+	}
+	found, err := t.inv.OutboundLinks(ctx, crawl, in.URL, inventory.LinkOptions{ContentOnly: in.ContentOnly, InternalOnly: in.InternalOnly})
+	if err != nil {
+		return nil, err
+	}
+	verdicts, err := checked.ByURL(ctx, crawl)
+	if err != nil {
+		return nil, err
+	}
+	found.Links = keep(found.Links, func(link inventory.PageLink) bool {
+		return !in.BrokenOnly || slices.Contains(source.Graph.BrokenLinks, link.Target) || verdicts[link.Target] == storage.VerdictDead
+	})
+	if in.BrokenOnly && !in.InternalOnly {
+		found.Unknown = assess.JoinReasons(found.Unknown, listing.CheckGaps(&crawl.Crawl, storage.CheckOutside))
+	}
+	return linksResult(crawl, found, verdicts, in.Window, false), nil
+}
+
+func linksResult(
+	crawl *archive.Crawl, found *inventory.PageLinks, verdicts map[string]storage.Verdict, w Window, inbound bool,
+) *LinksResult {
 	links := convert(found.Links, func(link inventory.PageLink) Link {
 		if !inbound {
 			link.Source = ""
@@ -108,6 +143,7 @@ func linksResult(crawl *archive.Crawl, found *inventory.PageLinks, w Window, inb
 		return Link{
 			Source: link.Source, Target: link.Target, Anchor: link.Anchor, Content: link.Content, Region: link.Region, Rel: link.Rel,
 			External: !link.Internal, Repeats: max(link.Count-1, 0), Outcome: link.Outcome, Status: link.Status, FinalURL: link.FinalURL,
+			Verdict: verdicts[link.Target],
 		}
 	})
 	out := &LinksResult{Provenance: provenanceOf(crawl), URL: found.URL, RedirectedFrom: found.RedirectedFrom, Unknown: found.Unknown}

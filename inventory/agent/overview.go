@@ -76,6 +76,9 @@ type Overview struct {
 	Unreachable int `json:"unreachable"`
 	// Duplicates counts the pages that have a near-duplicate.
 	Duplicates int `json:"duplicates"`
+	// Checks say what became of the assets and the outside links, and NotChecked what was left and how to check it.
+	Checks     []storage.CheckSummary `json:"checks,omitempty"`
+	NotChecked string                 `json:"not_checked,omitempty"`
 	// Crawls are the site's last five crawls in any state, the newest first.
 	Crawls []CrawlEntry `json:"crawls"`
 }
@@ -152,6 +155,7 @@ func (t *Tools) overview(ctx context.Context, crawl *archive.Crawl) (*Overview, 
 		}),
 		Segments:     convert(segments, func(s segment.Segment) string { return s.Name }),
 		PagesByDepth: summary.PagesByDepth, Unreachable: summary.Unreachable, Duplicates: summary.DuplicatePages,
+		Checks: crawl.Checks, NotChecked: listing.CheckGaps(&crawl.Crawl, ""),
 	}
 	latest, err := t.store.Crawls(ctx, crawl.Site, math.MaxInt64, 5)
 	overview.Crawls = convert(latest, func(other storage.Crawl) CrawlEntry { return crawlEntry(&other) })

@@ -15,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/sitewalk-go/sitewalk/internal/lookup/checked"
 	"github.com/sitewalk-go/sitewalk/inventory"
 )
 
@@ -60,7 +61,8 @@ func (t *Tools) AddTo(server *mcp.Server) {
 	add(server, t, t.GetInboundLinks, "get_inbound_links", "Links to a page",
 		"Lists the site's links to a URL, direct or through redirects, with their anchor text. Links in content come first.")
 	add(server, t, t.GetOutboundLinks, "get_outbound_links", "Links on a page",
-		"Lists the links on a page, with their anchor text and whether each is ok, redirects or is broken.")
+		"Lists a page's links, with their anchor text and outcome. With check or verdict, lists its assets or outside links, "+
+			"or without url the site's.")
 	add(server, t, t.FindOrphanPages, "find_orphan_pages", "Orphan pages",
 		"Lists the pages that links do not lead to from the homepage. Unless certain, they are only candidates.")
 	add(server, t, t.AuditAnchorText, "audit_anchor_text", "Anchor text audit",
@@ -114,6 +116,8 @@ func inputSchema[In any]() *jsonschema.Schema {
 	addEnum(enums, inventory.AnchorProblemKinds())
 	addEnum(enums, changeParts)
 	addEnum(enums, severities)
+	addEnum(enums, checks)
+	addEnum(enums, checked.Verdicts())
 	addEnum(enums, inventory.ChangeKinds())
 	addEnum(enums, inventory.FactKinds())
 	schema, err := jsonschema.For[In](&jsonschema.ForOptions{TypeSchemas: enums})

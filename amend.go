@@ -16,13 +16,14 @@ import (
 
 // Cancel ends a site's running crawl, whichever process has it, or else its newest
 // interrupted one. The crawl stops fetching within about a second, keeps what it read and
-// finishes as incomplete; Cancel returns it once it has. If there is no such crawl the error
+// finishes as incomplete; Cancel returns it once it has. One that had got as far as its checks stays
+// complete, and they are stopped, as are those of [Crawler.Check]. If there is no such crawl the error
 // matches [storage.ErrNotFound]. A call of Crawl that has not yet begun one, or that is
 // waiting for the site, is stopped by its context.
 func Cancel(ctx context.Context, store storage.Storage, site string) (*archive.Crawl, error) {
 	crawl, err := storeio.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return crawl.State == storage.CrawlRunning })
 	if crawl == nil && err == nil {
-		crawl, err = storeio.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return !crawl.State.Ended() })
+		crawl, err = storeio.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return !isSettled(crawl) })
 	}
 	if crawl == nil {
 		return nil, cmp.Or(err, fmt.Errorf("an unfinished crawl of %s: %w", site, storage.ErrNotFound))
@@ -30,16 +31,25 @@ func Cancel(ctx context.Context, store storage.Storage, site string) (*archive.C
 	return CancelCrawl(ctx, store, site, crawl.ID)
 }
 
-// CancelCrawl is [Cancel] for one crawl. If that has ended, it is returned as it is.
+// CancelCrawl is [Cancel] for one crawl. If that and its checks have ended, it is returned as it is.
 func CancelCrawl(ctx context.Context, store storage.Storage, site string, id int64) (*archive.Crawl, error) {
 	if err := journal.RequestCancel(ctx, store, site, id); err != nil {
 		return nil, err
 	}
-	return amend(ctx, store, site, id, storage.CrawlState.Ended, func(j *journal.Journal) error {
-		_, err := analysis.Finish(j, storage.ReasonCancelled, measure)
+	return amend(ctx, store, site, id, isSettled, func(j *journal.Journal) error {
+		if j.Crawl.State.Ended() {
+			j.CancelChecks()
+			return j.Commit(storage.Batch{})
+		}
+		survey, err := analysis.Begin(j, storage.ReasonCancelled)
+		if err == nil {
+			_, err = survey.Finish(measure)
+		}
 		return err
 	})
 }
+
+func isSettled(crawl *storage.Crawl) bool { return crawl.State.Ended() && !storeio.IsChecking(crawl) }
 
 // Reanalyze computes a finished crawl's link graph and near-duplicates again from
 // what is stored, and replaces them. It waits for any running crawl of the site.
@@ -74,7 +84,7 @@ func Accept(ctx context.Context, store storage.Storage, site string, id int64) (
 
 func amend(
 	ctx context.Context, store storage.Storage, site string, id int64,
-	skip func(storage.CrawlState) bool, change func(*journal.Journal) error,
+	skip func(*storage.Crawl) bool, change func(*journal.Journal) error,
 ) (*archive.Crawl, error) {
 	if err := journal.Amend(ctx, store, site, id, skip, change); err != nil {
 		return nil, err
@@ -82,4 +92,4 @@ func amend(
 	return archive.New(store).Crawl(ctx, site, id)
 }
 
-func never(storage.CrawlState) bool { return false }
+func never(*storage.Crawl) bool { return false }

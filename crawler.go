@@ -66,9 +66,9 @@ func (c *Crawler) With(wiring Wiring) *Crawler {
 // [SiteKey]. A page that fails is a record in the crawl, not an error.
 //
 // If the site is being crawled already, by any process, Crawl waits, and returns
-// that crawl if it was asked for the same thing, with the same extractors. If ctx ends or the store fails, the
-// same call later resumes where this one stopped. With an error, the crawl is
-// returned too if it had begun and its record can be read.
+// that crawl if it was asked for the same thing, with the same extractors, after adding any
+// [Options.Check] that it lacks. If ctx ends or the store fails, the same call later resumes where this one stopped.
+// With an error, the crawl is returned too if it had begun and its record can be read.
 func (c *Crawler) Crawl(ctx context.Context, url string) (*archive.Crawl, error) {
 	site, err := SiteKey(url)
 	if err != nil {
@@ -100,6 +100,9 @@ func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl
 	id, err := journal.Join(ctx, c.store, request, sameAnalyzers, waiting, r.crawl)
 	if id == 0 {
 		return nil, err
+	}
+	if err == nil && r.journal == nil && len(c.options.Check) > 0 {
+		r.model, err = r.checkShared(ctx, id)
 	}
 	crawl, readErr := archive.New(c.store).Crawl(context.WithoutCancel(ctx), site, id)
 	if readErr != nil {
@@ -171,10 +174,19 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 	}
 	r.frontier.skipFamilies(err == nil)
 	r.write(storage.Batch{})
-	r.report(PhaseAnalyzing, nil)
 	// These hold every URL, which the model is about to hold again.
 	r.frontier, r.sitemaps, r.walker, r.verifier = nil, nil, nil, nil
-	r.model, err = analysis.Finish(j, unvisited, measure)
+	survey, err := analysis.Begin(j, unvisited)
+	if err != nil {
+		return err
+	}
+	if unvisited != storage.ReasonCancelled {
+		if err := r.check(j, survey.Site, r.options.Check, r.resumed); err != nil {
+			return err
+		}
+	}
+	r.wiring.Progress(Progress{Site: r.site, Phase: PhaseAnalyzing, Crawl: j.Crawl.ID, Resumed: r.resumed, Counts: j.Crawl.Counts})
+	r.model, err = survey.Finish(measure)
 	return err
 }
 

@@ -122,9 +122,7 @@ func (r *run) write(batch storage.Batch) []storage.Page {
 func (r *run) report(phase Phase, page *storage.Page) {
 	crawl := &r.journal.Crawl
 	remaining := len(r.frontier.ready) + r.workers.Len()
-	if phase == PhaseAnalyzing {
-		remaining = 0
-	} else if r.full(remaining) {
+	if r.full(remaining) {
 		remaining = r.options.MaxPages - crawl.Counts.OK
 	}
 	r.wiring.Progress(Progress{

@@ -122,6 +122,8 @@ type Scratch struct {
 	storage.Storage
 	// Kept is the store that has the queues.
 	Kept storage.Storage
+	// Only, unless nil, has the URLs that a check of the crawl requests. It reads their history from Kept.
+	Only map[string]bool
 }
 
 func (s Scratch) storeOf(site string) storage.Storage {

@@ -23,26 +23,50 @@ type Measures struct {
 	IsAction func(url string) bool
 }
 
-// Finish ends the journal's crawl, and returns its model. What is left in its queue is recorded as skipped,
-// for the given reason.
-func Finish(j *journal.Journal, unvisited storage.Reason, measure Measures) (*model.Site, error) {
-	if unvisited == storage.ReasonCancelled {
+// Survey is a crawl's model with its utility URLs marked, which is as much as its checks need.
+type Survey struct {
+	Site    *model.Site
+	journal *journal.Journal
+	utility []storage.Family
+}
+
+// Begin ends the reading of the journal's crawl. What is left in its queue is recorded as skipped, for the given reason.
+func Begin(j *journal.Journal, unvisited storage.Reason) (*Survey, error) {
+	switch {
+	case unvisited != storage.ReasonCancelled:
+	case len(j.Crawl.Checks) > 0: // It had read all of its pages.
+		j.CancelChecks()
+	default:
 		j.RecordUnread(unvisited) // Even with an empty queue: pages may have been in flight.
 	}
 	if err := j.SkipQueue(unvisited); err != nil {
 		return nil, err
 	}
-	j.Crawl.State = storage.CrawlFinished
-	j.Crawl.Complete = len(j.Crawl.Incomplete) == 0
-	return Run(j, measure)
+	return survey(j)
+}
+
+// Finish ends the crawl, commits it as [Run] does, and returns its model.
+func (s *Survey) Finish(measure Measures) (*model.Site, error) {
+	crawl := &s.journal.Crawl
+	crawl.State = storage.CrawlFinished
+	crawl.Complete = len(crawl.Incomplete) == 0
+	return s.analyze(measure)
 }
 
 // Run commits the journal's finished crawl with its assessment, graph and summary, and returns its model.
 func Run(j *journal.Journal, measure Measures) (*model.Site, error) {
-	ctx, crawl := j.Context(), &j.Crawl
-	if crawl.State != storage.CrawlFinished {
+	if crawl := &j.Crawl; crawl.State != storage.CrawlFinished {
 		return nil, fmt.Errorf("crawl %d of %s is %s, not finished", crawl.ID, crawl.Site, crawl.State)
 	}
+	s, err := survey(j)
+	if err != nil {
+		return nil, err
+	}
+	return s.analyze(measure)
+}
+
+func survey(j *journal.Journal) (*Survey, error) {
+	ctx, crawl := j.Context(), &j.Crawl
 	site, err := model.Load(ctx, j.Contents())
 	if err != nil {
 		return nil, err
@@ -51,9 +75,12 @@ func Run(j *journal.Journal, measure Measures) (*model.Site, error) {
 		return nil, err
 	}
 	utility, err := families.Mark(ctx, crawl, site)
-	if err != nil {
-		return nil, err
-	}
+	return &Survey{Site: site, journal: j, utility: utility}, err
+}
+
+func (s *Survey) analyze(measure Measures) (*model.Site, error) {
+	j, site := s.journal, s.Site
+	ctx, crawl := j.Context(), &j.Crawl
 	if err := reviewExclusions(j, site, measure.IsAction); err != nil {
 		return nil, err
 	}
@@ -71,7 +98,7 @@ func Run(j *journal.Journal, measure Measures) (*model.Site, error) {
 	if err := countDuplicates(ctx, site, crawl.Summary); err != nil {
 		return nil, err
 	}
-	crawl.Summary.Families = utility
+	crawl.Summary.Families = s.utility
 	crawl.Summary.Templates = found
 	CountOrphans(crawl, site)
 	if crawl.FinishedAt.IsZero() {

@@ -67,12 +67,12 @@ func await(
 // Amend runs change on a stored crawl, waiting for its site, unless the crawl is or
 // gets into a state that needs none.
 func Amend(
-	ctx context.Context, store storage.Storage, site string, id int64, settled func(storage.CrawlState) bool, change func(*Journal) error,
+	ctx context.Context, store storage.Storage, site string, id int64, settled func(*storage.Crawl) bool, change func(*Journal) error,
 ) error {
 	var crawl storage.Crawl
 	isDone := func() (_ bool, err error) {
 		crawl, err = storeio.Get(ctx, store, site, id)
-		return settled(crawl.State), err
+		return err == nil && settled(&crawl), err
 	}
 	return await(ctx, store, site, func() {}, isDone, func(j *Journal) error {
 		j.Crawl = crawl
@@ -225,11 +225,39 @@ func RequestCancel(ctx context.Context, store storage.Storage, site string, id i
 	return err
 }
 
+// CancelChecks marks the unfinished checks of the journal's crawl as cancelled.
+func (j *Journal) CancelChecks() {
+	j.Crawl.Checks = slices.Clone(j.Crawl.Checks)
+	for i := range j.Crawl.Checks {
+		if summary := &j.Crawl.Checks[i]; summary.FinishedAt.IsZero() {
+			FinishCheck(summary, storage.ReasonCancelled)
+		}
+	}
+}
+
+// FinishCheck marks a check as finished. If it has URLs unasked, it was stopped for the given reason.
+func FinishCheck(summary *storage.CheckSummary, stopped storage.Reason) {
+	summary.FinishedAt = Now()
+	if summary.Unasked > 0 {
+		summary.Stopped = stopped
+	}
+}
+
+// ForgetCancel withdraws any request to cancel the journal's crawl, before that is given more to fetch.
+func (j *Journal) ForgetCancel() error {
+	return storeio.Put[bool](j.ctx, j.store, j.site, cancelKey(j.Crawl.ID), 0, nil)
+}
+
+// Saving returns a context for a write that, like a commit, has to be made even if the crawl has been interrupted.
+func (j *Journal) Saving() (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(j.ctx), commitTimeout)
+}
+
 // ErrCancelled is the cause of [Journal.Fetching] ending for a request to cancel.
 var ErrCancelled = errors.New("the crawl was cancelled")
 
 // Fetching is [Journal.Context], and also ends within a tick of a request to cancel
-// the running crawl.
+// the running crawl, or its checks.
 func (j *Journal) Fetching() context.Context { return j.fetching }
 
 // pollCancel looks for a request to cancel. Its error is the store's panic.
@@ -238,7 +266,7 @@ func (j *Journal) pollCancel() (err error) {
 	j.mu.Lock()
 	crawl := j.written
 	j.mu.Unlock()
-	if crawl == nil || crawl.State != storage.CrawlRunning || j.fetching.Err() != nil {
+	if crawl == nil || crawl.State != storage.CrawlRunning && !storeio.IsChecking(crawl) || j.fetching.Err() != nil {
 		return nil
 	}
 	// If the store cannot be read now, the next tick asks again.

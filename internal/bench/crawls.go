@@ -200,16 +200,20 @@ func (b *bench) compareWithPoliteness(ctx context.Context) error {
 	return nil
 }
 
-func crawlTogether(ctx context.Context, file string, profile sitewalk.Profile, sites []string) (pages int, err error) {
-	var store storage.Storage = memory.New()
-	if file != inMemory {
-		opened, openErr := sqlite.Open(ctx, file)
-		if openErr != nil {
-			return 0, openErr
-		}
-		defer func() { err = errors.Join(err, opened.Close()) }()
-		store = opened
+// withStore runs work on the database in a file, or in memory.
+func withStore[T any](ctx context.Context, file string, work func(storage.Storage) (T, error)) (value T, err error) {
+	if file == inMemory {
+		return work(memory.New())
 	}
+	store, err := sqlite.Open(ctx, file)
+	if err != nil {
+		return value, err
+	}
+	defer func() { err = errors.Join(err, store.Close()) }()
+	return work(store)
+}
+
+func crawlTogether(ctx context.Context, store storage.Storage, profile sitewalk.Profile, sites []string) (int, error) {
 	crawler, err := sitewalk.New(store, sitewalk.Options{Profile: profile, AllowPrivate: true})
 	if err != nil {
 		return 0, err

@@ -30,6 +30,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 type comparison struct {
@@ -43,12 +44,13 @@ var comparisons = []comparison{
 	{"graph", (*bench).compareGraphs},
 	{"duplicates", (*bench).compareDuplicates},
 	{"fleet", (*bench).compareWithPoliteness},
+	{"checks", (*bench).compareChecks},
 }
 
 func main() {
 	log.SetFlags(0)
 	rounds := flag.Int("rounds", 3, "how often to run each job")
-	only := flag.String("only", "", "run just these of site, scale, graph, duplicates and fleet")
+	only := flag.String("only", "", "run just these of site, scale, graph, duplicates, fleet and checks")
 	child := flag.String("child", "", "do one job in this process; for the command's own use")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -203,6 +205,7 @@ const (
 	gonumTask
 	duplicatesTask
 	fleetTask
+	checksTask
 )
 
 // timed is for work that returns how many pages it did.
@@ -240,7 +243,11 @@ func runChild(ctx context.Context, encoded string) (err error) {
 	case duplicatesTask:
 		own, err = groupPages(t.Pages, t.Copies)
 	case fleetTask:
-		own, err = timed(func() (int, error) { return crawlTogether(ctx, t.File, t.Profile, t.Sites) })
+		own, err = timed(func() (int, error) {
+			return withStore(ctx, t.File, func(store storage.Storage) (int, error) { return crawlTogether(ctx, store, t.Profile, t.Sites) })
+		})
+	case checksTask:
+		own, err = withStore(ctx, t.File, func(store storage.Storage) (timing, error) { return crawlAndCheck(ctx, store, t.Sites[0]) })
 	}
 	if err != nil {
 		return err

@@ -60,7 +60,7 @@ func (s *Stage) recorded(hop Hop) *Answer {
 // startChain gives a task its chain, and takes that as far as the crawl's records go.
 func (s *Stage) startChain(t *task) {
 	t.chain = NewChain(t.target.URL, t.target.Roles[0])
-	t.chain.WrittenAs(t.target.Exact, false)
+	t.chain.WrittenAs(t.target.Exact)
 	for hop, ok := t.chain.Next(); ok; hop, ok = t.chain.Next() {
 		answer := s.recorded(hop)
 		if answer == nil {

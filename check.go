@@ -136,7 +136,9 @@ func (c *siteClient) check(j *journal.Journal, site *model.Site, checks []storag
 		stage.Only = scratch.Only
 		stage.History.Store = scratch.Kept
 	}
-	stage.Connect = func(ctx context.Context, urls []string) (check.Client, error) { return c.newCheckClient(ctx, site, urls) }
+	stage.Connect = func(ctx context.Context, urls []string) (check.Client, error) {
+		return c.newCheckClient(ctx, site, urls)
+	}
 	stage.Report = func(summaries []storage.CheckSummary) {
 		progress := Progress{
 			Site: c.site, Phase: PhaseChecking, Crawl: j.Crawl.ID, Resumed: resumed, Counts: j.Crawl.Counts, Checks: summaries,

@@ -35,7 +35,9 @@ func pagesOn(host string, n int) (urls []string) {
 	return urls
 }
 
-func imageTags(urls ...string) string { return `<img src="` + strings.Join(urls, `"><img src="`) + `">` }
+func imageTags(urls ...string) string {
+	return `<img src="` + strings.Join(urls, `"><img src="`) + `">`
+}
 
 // linkOut serves a homepage with links, and checks them. Every other URL but robots.txt and the sitemap is served by other.
 func (w *world) linkOut(other http.HandlerFunc, links []string, more Routes) {
@@ -49,7 +51,9 @@ func (w *world) linkOut(other http.HandlerFunc, links []string, more Routes) {
 
 // outside returns the requests that left the site, but for robots.txt.
 func (w *world) outside() []Request {
-	return slices.DeleteFunc(w.Log(), func(r Request) bool { return strings.HasPrefix(r.URL, origin) || strings.HasSuffix(r.URL, "/robots.txt") })
+	return slices.DeleteFunc(w.Log(), func(r Request) bool {
+		return strings.HasPrefix(r.URL, origin) || strings.HasSuffix(r.URL, "/robots.txt")
+	})
 }
 
 func (w *world) wantAskedOutside(want ...string) {

@@ -33,7 +33,7 @@ type Stage struct {
 	// Budget is what the stage may spend, and CacheFor how long an outside URL that was alive is not asked again.
 	Budget   storeio.CheckCost
 	CacheFor time.Duration
-	History storeio.CheckHistory
+	History  storeio.CheckHistory
 	// MaxInFlight and MaxPerHost are the pace on the site's own hosts.
 	MaxInFlight, MaxPerHost int
 	// Connect is given the URLs that are about to be checked, if there are any.

@@ -107,9 +107,9 @@ func (w *world) endingAfter(results int) context.Context {
 
 func TestWhatIsChecked(t *testing.T) {
 	routes := Routes{
-		"example.test/": HTML(imageTags("/a.png", "/gone.png", "https://other.test/b.png") +
-			`<a href="https://other.test/b.png">b</a><a href="https://other.test/page">page</a><a href="/terms.pdf">terms</a>`),
-		"/a.png": aPicture, "/b.png": aPicture, "/page": HTML("page"), "/terms.pdf": Respond(200, "%PDF-1.4", "Content-Type: application/pdf"),
+		"example.test/": HTML(imageTags("/a.png", "/gone.png", "https://other.test/photo") +
+			`<a href="https://other.test/photo">b</a><a href="https://other.test/page">page</a><a href="/terms.pdf">terms</a>`),
+		"/a.png": aPicture, "/photo": aPicture, "/page": HTML("page"), "/terms.pdf": Respond(200, "%PDF-1.4", "Content-Type: application/pdf"),
 	}
 	scenario(t, "nothing by default", func(w *world) {
 		crawl := w.serve(routes).crawl()
@@ -119,7 +119,7 @@ func TestWhatIsChecked(t *testing.T) {
 	scenario(t, "each URL once, over both checks and the crawl", func(w *world) {
 		w.options.Check = bothChecks
 		crawl := w.serve(routes).crawl()
-		for _, url := range []string{"/a.png", "/gone.png", "/b.png", "/page", "/terms.pdf", "other.test/robots.txt"} {
+		for _, url := range []string{"/a.png", "/gone.png", "/photo", "/page", "/terms.pdf", "other.test/robots.txt"} {
 			equal(w.T, "requests for "+url, len(w.Requests(url)), 1)
 		}
 		w.wantChecked(crawl, storage.CheckSummary{Check: storage.CheckAssets, Alive: 3, Dead: 1})

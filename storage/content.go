@@ -30,6 +30,7 @@ type Link struct {
 	// An empty, unstyled link that only a program looks for is hidden too.
 	Hidden bool `json:"hidden,omitempty"`
 	// Control is true if its href has a "#" and its markup says that a script takes its clicks, as a tab's or a menu button's does.
+	// So is a disabled one, and one whose missing target an inline script names.
 	Control bool `json:"control,omitempty"`
 	// Described is true if its text is a stock phrase such as "Read more", and its label or title says more.
 	Described bool `json:"described,omitempty"`

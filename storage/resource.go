@@ -37,7 +37,7 @@ type Resource struct {
 	// Spare is true if a desktop browser shows the page without it: it is an icon, a print stylesheet, a script for old
 	// browsers, in a noscript, or a candidate of a srcset or a picture that is not chosen.
 	Spare bool `json:"spare,omitempty"`
-	// Hidden is true for a frame, or an image outside the body, that no visitor sees. Most of those count visits.
+	// Hidden is true for a frame that no visitor sees. Most of those count visits.
 	Hidden bool `json:"hidden,omitempty"`
 }
 

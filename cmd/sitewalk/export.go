@@ -27,11 +27,13 @@ func (a *app) exportCommand() *cobra.Command {
 	var query archive.CrawlQuery
 	var since int64
 	var filter segment.Filter
-	const tables = "pages, links, findings, content or passages"
-	command := newCommand("export pages|links|findings|content|passages", "Write a table of a crawl as JSON Lines, CSV or xlsx",
-		"export findings --format xlsx > findings.xlsx", "export links --site example.com --crawl 2", "export content --since 1")
+	const tables = "pages, links, assets, outside, findings, content or passages"
+	command := newCommand("export pages|links|assets|outside|findings|content|passages",
+		"Write a table of a crawl as JSON Lines, CSV or xlsx",
+		"export findings --format xlsx > findings.xlsx", "export links --site example.com --crawl 2", "export content --since 1",
+		"export assets --format csv > assets.csv")
 	command.Args = oneArgument(tables)
-	command.ValidArgs = []string{"pages", "links", "findings", "content", "passages"}
+	command.ValidArgs = []string{"pages", "links", "assets", "outside", "findings", "content", "passages"}
 	command.Flags().Func("since", "write only the content or passages that differ from those of this `CRAWL`", setCount(&since))
 	command.Flags().StringVar((*string)(&format), "format", string(export.JSONLines), "the `format`: jsonl, csv or xlsx")
 	addFilter(command, &filter)
@@ -65,6 +67,8 @@ func (a *app) exportCommand() *cobra.Command {
 			return export.Pages(ctx, a.stdout, format, part)
 		case on.arg == "links":
 			return export.Links(ctx, a.stdout, format, part)
+		case on.arg == "assets" || on.arg == "outside":
+			return export.References(ctx, a.stdout, format, part, storage.Check(on.arg))
 		}
 		return a.exportContent(ctx, on, part, format, since)
 	})

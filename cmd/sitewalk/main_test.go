@@ -207,7 +207,7 @@ func TestBadInputGetsOneLineAndLosesNothing(t *testing.T) {
 		"crawl URL --db mysql://me:secret@":                    "2 no adapter for mysql://",
 		"crawl URL --nonsense":                                 "2 unknown flag",
 		"nonsense":                                             "2 unknown command",
-		"export nonsense":                                      "2 export takes pages, links, findings, content or passages",
+		"export nonsense":                                      "2 export takes pages, links, assets, outside, findings, content or passages",
 		"export pages --format pdf":                            "2 --format takes jsonl, csv or xlsx",
 		"crawl URL --fail-on fatal":                            "2 not error, warning or notice",
 		"crawl URL --only-new":                                 "2 --only-new needs --fail-on",

@@ -19,7 +19,7 @@ type landmark struct {
 // readCommonAttributes reads those that any element may have.
 func (p *parser) readCommonAttributes(open *element) {
 	var id []byte
-	role, structured, named := "", false, false
+	role, structured, named, hasBackground := "", false, false, false
 	p.looks = appearance{}
 	open.names.start = len(p.names)
 	for _, attr := range p.attrs {
@@ -42,6 +42,7 @@ func (p *parser) readCommonAttributes(open *element) {
 			p.looks.hidden = p.looks.hidden || classHides(attr.Value)
 		case "style":
 			p.looks.style = parseStyle(attr.Value)
+			hasBackground = hasBackground || bytes.IndexByte(attr.Value, '(') >= 0
 		case "aria-hidden":
 			p.looks.ariaHidden = is(attr.Value, "true")
 		case "aria-label", "aria-labelledby", "title":
@@ -50,6 +51,8 @@ func (p *parser) readCommonAttributes(open *element) {
 			role, _, _ = strings.Cut(p.attrs.keyword("role"), " ")
 		case "itemscope", "itemprop", "typeof", "property":
 			structured = true
+		default:
+			hasBackground = hasBackground || namesBackground(attr.Name)
 		}
 	}
 	open.names.end = len(p.names)
@@ -71,6 +74,9 @@ func (p *parser) readCommonAttributes(open *element) {
 	}
 	open.text = textRange{span{start: len(p.text[p.channel])}, p.channel}
 	p.enterLandmark(open, role)
+	if hasBackground {
+		p.readBackgrounds()
+	}
 	if structured {
 		p.readItem(open)
 	}

@@ -184,11 +184,12 @@ func TestDetails(t *testing.T) {
 				<form method=POST action="http://example.test/in"><input type=Password></form><form></form>`,
 			want: storage.Details{
 				Scripts: 1, EmptyMount: "root", IDs: []string{"root"},
-				Images: []storage.Image{{URL: origin + "/i", Alt: new(""), Sized: true, Hidden: true}, {Sized: true}},
+				Images: []storage.Image{{URL: origin + "/i", Alt: new(""), Sized: true, Hidden: true, Replaced: true, Pixel: true}, {Sized: true}},
 				Resources: []storage.Resource{
 					{Kind: "stylesheet", URL: origin + "/s"}, {Kind: "script", URL: origin + "/j"},
-					{Kind: "image", URL: origin + "/i/w_2,h_2/x.png"},
-					{Kind: "image", URL: origin + "/y"}, {Kind: "image", URL: origin + "/z"}, {Kind: "frame", URL: "https://v.test/"},
+					{Kind: "image", URL: origin + "/i/w_2,h_2/x.png", Spare: true},
+					{Kind: "image", URL: origin + "/y"}, {Kind: "image", URL: origin + "/z", Spare: true},
+					{Kind: "frame", URL: "https://v.test/"},
 				},
 				Forms: []storage.Form{
 					{Action: "http://example.test/in", Method: "post", Password: true}, {Action: origin + "/a/b/page.html", Method: "get"},
@@ -404,7 +405,7 @@ func TestReferences(t *testing.T) {
 			Anchor: "Go", Text: storage.Span{End: 2}, Region: footer, Source: body,
 		},
 		{Href: "i", URL: origin + "/x/i", Element: "img", Attribute: "src", Anchor: "I", Region: footer, Source: body},
-		{Href: "j", URL: origin + "/x/j", Element: "img", Attribute: "srcset", Region: footer, Source: body},
+		{Href: "j", URL: origin + "/x/j", Element: "img", Attribute: "srcset", Anchor: "I", Region: footer, Source: body},
 		{Element: "form", Attribute: "action", Source: body},
 		{Href: "f", URL: origin + "/x/f", Element: "frame", Attribute: "src", Source: body},
 		{Href: "go()", Element: "a", Attribute: "onclick", Source: body},

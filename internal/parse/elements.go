@@ -3,7 +3,6 @@ package parse
 import (
 	"bytes"
 	"cmp"
-	"strings"
 
 	"github.com/cespare/xxhash/v2"
 	"golang.org/x/net/html/atom"
@@ -25,6 +24,9 @@ func (p *parser) readElement(open *element, name []byte) {
 	if open.outer.foreign && open.tag != atom.A {
 		if open.tag == atom.Title {
 			open.onClose |= closeLabel
+		}
+		if open.tag == atom.Image || string(name) == "use" {
+			p.readDrawingPart()
 		}
 		return
 	}
@@ -63,10 +65,9 @@ func (p *parser) readElement(open *element, name []byte) {
 	case atom.Source:
 		p.readSource()
 	case atom.Video, atom.Audio, atom.Track:
-		p.addResource(storage.ResourceMedia, "src")
-		p.addResource(storage.ResourceImage, "poster")
+		p.readPlayer()
 	case atom.Iframe:
-		p.addResource(storage.ResourceFrame, "src")
+		p.readInlineFrame()
 	case atom.Frame:
 		p.addResource(storage.ResourceFrame, "src")
 		p.addReference(reference{list: frameList, attribute: "src"}, p.attrs.trimmed("src"))
@@ -86,6 +87,9 @@ func (p *parser) readElement(open *element, name []byte) {
 			p.form = len(p.references)
 		}
 	case atom.Input:
+		if is(p.attrs.trimmed("type"), "image") {
+			p.addResource(storage.ResourceImage, "src")
+		}
 		if p.form > 0 && p.attrs.keyword("type") == "password" {
 			p.references[p.form-1].password = true
 		}
@@ -160,27 +164,5 @@ func (p *parser) endLink() {
 		text := &p.references[p.link].text
 		text.end = len(p.text[text.channel])
 		p.link = -1
-	}
-}
-
-func (p *parser) addResource(kind storage.ResourceKind, attribute string) {
-	p.addResourceURL(kind, attribute, p.attrs.trimmed(attribute))
-}
-
-func (p *parser) addResourceURL(kind storage.ResourceKind, attribute string, url []byte) {
-	if len(url) > 0 {
-		resource := reference{list: resourceList, kind: string(kind), attribute: attribute, rel: p.attrs.keyword("rel")}
-		resource.unloaded = p.noscript && kind == storage.ResourceImage
-		p.addReference(resource, url)
-	}
-}
-
-func (p *parser) readScript(open *element) {
-	switch kind, _, _ := strings.Cut(p.attrs.keyword("type"), ";"); {
-	case strings.TrimSpace(kind) == "application/ld+json":
-		open.onClose |= readJSONLD
-	case kind == "" || kind == "module" || strings.HasSuffix(kind, "script"):
-		p.doc.Details.Scripts++
-		p.addResource(storage.ResourceScript, "src")
 	}
 }

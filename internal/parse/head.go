@@ -90,9 +90,15 @@ func (p *parser) readLinkElement() {
 	}
 	switch {
 	case slices.Contains(rels, "stylesheet"):
-		p.addResource(storage.ResourceStylesheet, "href")
-	case slices.Contains(rels, "icon"):
-		p.addResource(storage.ResourceImage, "href")
+		p.readStylesheet(slices.Contains(rels, "alternate"))
+	case slices.ContainsFunc(rels, isIcon):
+		p.addResourceURL(reference{kind: string(storage.ResourceImage), attribute: "href", icon: true, spare: true}, p.attrs.trimmed("href"))
+	case slices.Contains(rels, "manifest"):
+		p.addResource(storage.ResourceManifest, "href")
+	case slices.Contains(rels, "modulepreload"):
+		p.addResource(storage.ResourceScript, "href")
+	case slices.Contains(rels, "preload"):
+		p.readPreload()
 	case slices.Contains(rels, "author"):
 		author := textutil.Truncate(urls.Redact(p.attrs.get("href")), maxValue)
 		p.doc.Details.Meta = append(p.doc.Details.Meta, storage.Meta{Name: "author", Content: author})

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
-	"strings"
 
 	"golang.org/x/net/html/atom"
 
@@ -30,11 +29,15 @@ func (p *parser) readImage(open *element) {
 	if !image.hasAlt && !image.needsNoAlt && !image.hidden {
 		p.doc.ImagesWithoutAlt++
 	}
-	if p.addReference(image, src) {
-		p.references[len(p.references)-1].lazy = p.addHref(lazy)
-		p.addPicture(alt)
+	image.pixel = p.isPixel()
+	if !p.addReference(image, src) {
+		return
 	}
-	p.addSourceSet()
+	at := len(p.references) - 1
+	p.references[at].lazy = p.addHref(lazy)
+	p.addPicture(alt)
+	p.addSourceSets(len(lazy) > 0 || len(src) > 0 && !isInline(src))
+	p.chooseCandidate(at)
 }
 
 // widthDescriptor matches a srcset of the kind that makes browsers ignore src.
@@ -137,21 +140,11 @@ func hasSizingClass(classes []byte, isImage bool) bool {
 
 // readSource reads a source element, whose size is that of its picture's img.
 func (p *parser) readSource() {
-	p.addResource(storage.ResourceMedia, "src")
-	p.addSourceSet()
-	if parent := len(p.stack) - 2; parent >= 0 && p.stack[parent].tag == atom.Picture && p.attrs.has("width") && p.attrs.has("height") {
+	p.addSourceSets(false)
+	switch parent := len(p.stack) - 2; {
+	case parent < 0 || p.stack[parent].tag != atom.Picture: // In a picture, browsers ignore its src.
+		p.readPlayer()
+	case p.attrs.has("width") && p.attrs.has("height"):
 		p.stack[parent].keepsRoom = true
-	}
-}
-
-// addSourceSet adds the URLs of a srcset. Each ends at white space, not at a comma.
-func (p *parser) addSourceSet() {
-	for set := collapse(p.attrs.get("srcset")); set != ""; {
-		var url string
-		url, set, _ = strings.Cut(strings.TrimLeft(set, ", "), " ")
-		if !strings.HasSuffix(url, ",") {
-			_, set, _ = strings.Cut(set, ",")
-		}
-		p.addResourceURL(storage.ResourceImage, "srcset", []byte(strings.TrimRight(url, ",")))
 	}
 }

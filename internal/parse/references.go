@@ -69,8 +69,8 @@ type reference struct {
 	element atom.Atom // 0 in a header
 	// These are for an image, a relation and a form.
 	hasAlt, needsNoAlt, sized, qualified, password bool
-	// These are as in a [storage.Link] and a [storage.Image].
-	hidden, control, unloaded bool
+	// These are as in a [storage.Link], a [storage.Image] and a [storage.Resource]. An image that is spare is Replaced.
+	hidden, control, unloaded, pixel, icon, spare bool
 
 	attribute string
 	href      span // in buffers.hrefs
@@ -210,10 +210,26 @@ func (r *resolver) resolve(ref *reference, href string) string {
 	case r.used > maxURLBytes:
 		addOnce(&r.doc.Details.Truncated, "urls")
 	default:
-		ref.url = r.baseOf(ref).ResolveWeb(href)
-		r.used += len(ref.url)
+		if target, err := r.baseOf(ref).Resolve(href); err == nil && target.Web {
+			ref.url = target.URL
+			r.used += len(target.URL) + len(target.Exact)
+			if ref.list != formList && ref.list != frameList {
+				r.doc.NoteExact(target)
+			}
+		}
 	}
 	return ref.url
+}
+
+// NoteExact keeps what a browser would ask for in place of a normalised URL, if that differs.
+func (d *Document) NoteExact(target urls.Target) {
+	if target.Exact == "" || d.Details.Exact[target.URL] != "" {
+		return
+	}
+	if d.Details.Exact == nil {
+		d.Details.Exact = map[string]string{}
+	}
+	d.Details.Exact[target.URL] = target.Exact
 }
 
 func (r *resolver) makeDetails() {
@@ -226,6 +242,7 @@ func (r *resolver) makeDetails() {
 	}
 	for ref, href := range r.listed(imageList) {
 		image := storage.Image{NeedsNoAlt: ref.needsNoAlt, Sized: ref.sized, Hidden: ref.hidden, Unloaded: ref.unloaded}
+		image.Replaced, image.Pixel, image.Region = ref.spare, ref.pixel, ref.region
 		image.URL = r.resolve(ref, href)
 		image.LazyURL = r.resolve(&reference{}, r.doc.hrefs[ref.lazy.start:ref.lazy.end])
 		if ref.hasAlt {
@@ -235,7 +252,10 @@ func (r *resolver) makeDetails() {
 	}
 	for ref, href := range r.listed(resourceList) {
 		if r.resolve(ref, href) != "" && !ref.unloaded {
-			details.Resources = append(details.Resources, storage.Resource{Kind: storage.ResourceKind(ref.kind), URL: ref.url})
+			details.Resources = append(details.Resources, storage.Resource{
+				Kind: storage.ResourceKind(ref.kind), URL: ref.url,
+				Icon: ref.icon, Alt: ref.label, Region: ref.region, Spare: ref.spare, Hidden: ref.hidden,
+			})
 		}
 	}
 	for ref, href := range r.listed(formList) {

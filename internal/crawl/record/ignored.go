@@ -22,7 +22,11 @@ func (v *Visitor) dropIgnored(self string, doc *parse.Document) {
 		return
 	}
 	for i := range doc.Links {
-		doc.Links[i].URL = v.clean(doc.Links[i].URL)
+		written := doc.Links[i].URL
+		doc.Links[i].URL = v.clean(written)
+		if doc.Links[i].URL != written && urls.IsFile(written) { // A file may need what no page does.
+			doc.NoteExact(urls.Target{URL: doc.Links[i].URL, Exact: written})
+		}
 	}
 	for i := range doc.Details.Relations {
 		doc.Details.Relations[i].URL = v.clean(doc.Details.Relations[i].URL)

@@ -26,7 +26,7 @@ func (a *aligner) recast(ctx context.Context, was, is *model.Row) error {
 	switch {
 	case was.ContentHash == is.ContentHash:
 		takeBody(before, after)
-		before.Links = after.Links
+		before.Links, before.Details.Resources = after.Links, after.Details.Resources
 	case text != after.Text && was.Reading < is.MinReading:
 		a.result.Unknown = append(a.result.Unknown, was.URL)
 		takeBody(before, after)

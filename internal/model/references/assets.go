@@ -44,7 +44,7 @@ func (f *Finder) embedded(page *storage.Page, details *storage.Details) iter.Seq
 
 func (f *Finder) roleOfResource(resource storage.Resource) (storage.Role, bool) {
 	switch {
-	case resource.Hidden:
+	case resource.Hidden, resource.Kind == storage.ResourceImage && isCounter(resource.URL):
 		return "", false
 	case resource.Icon:
 		return storage.RoleIcon, true
@@ -71,6 +71,8 @@ func isLoaded(page *storage.Page, resource storage.Resource) bool {
 func (f *Finder) isBeacon(url string, image *storage.Image) bool {
 	isPlainFile := urls.IsAsset(url) && !strings.Contains(url, "?")
 	switch {
+	case isCounter(url):
+		return true
 	case !image.Hidden || isPlainFile && f.OnSite(url):
 		return false
 	case image.Pixel && image.LazyURL == "":
@@ -78,6 +80,14 @@ func (f *Finder) isBeacon(url string, image *storage.Image) bool {
 	}
 	isPicture := urls.IsAsset(url) && !strings.EqualFold(path.Ext(urls.Path(url)), ".gif")
 	return !isPicture && (image.Alt == nil || *image.Alt == "" || image.Unloaded && image.Region == "")
+}
+
+// counterName matches the GIFs that count visits, whatever size their markup gives them.
+var counterName = regexp.MustCompile(`(?i)//(?:pixel|beacon|ping|stats)\.|/(?:pixel|beacon|collector)/|` +
+	`/(?:\w|_*utm|\w*(?:blank|pixel|beacon))\.gif\?`)
+
+func isCounter(url string) bool {
+	return strings.HasSuffix(urls.Path(url), ".gif") && counterName.MatchString(url)
 }
 
 // shareImages yields the pictures that a page offers to social networks.

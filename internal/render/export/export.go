@@ -1,5 +1,5 @@
-// Package export writes a crawl's pages, links, content and passages, and an audit's findings, as JSON Lines,
-// CSV or an Excel workbook.
+// Package export writes a crawl's pages, links, assets, outside URLs, content and passages, and an audit's findings, as
+// JSON Lines, CSV or an Excel workbook.
 package export
 
 import (

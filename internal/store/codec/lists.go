@@ -95,6 +95,52 @@ func readList[T any](f *fields, read func() T) []T {
 //	ids:       id
 //	headings:  level, text
 //	resources: kind, URL
+//
+// The other fields of the resources are in the JSON, where earlier releases pass over them.
+type packedDetails struct {
+	*storage.Details
+	// Uses is a list with each resource's flags, region and, unless flagSameAlt is set, alt.
+	Uses []byte `json:"resource_uses,omitempty"`
+}
+
+const (
+	flagIcon = 1 << iota
+	flagSpare
+	flagHiddenResource
+	flagSameAlt // as the resource before it
+)
+
+func packUses(resources []storage.Resource) (list []byte) {
+	alt := ""
+	for _, resource := range resources {
+		flags := 0
+		for i, isSet := range [...]bool{resource.Icon, resource.Spare, resource.Hidden, resource.Alt == alt} {
+			if isSet {
+				flags |= 1 << i
+			}
+		}
+		list = appendString(appendNumber(list, flags), string(resource.Region))
+		if resource.Alt != alt {
+			alt = resource.Alt
+			list = appendString(list, alt)
+		}
+	}
+	return list
+}
+
+func readUses(list []byte, resources []storage.Resource) error {
+	f, alt := &fields{rest: list}, ""
+	for i := 0; i < len(resources) && len(list) > 0; i++ {
+		resource, flags := &resources[i], f.number()
+		resource.Icon, resource.Spare, resource.Hidden = flags&flagIcon != 0, flags&flagSpare != 0, flags&flagHiddenResource != 0
+		resource.Region = storage.Region(f.string())
+		if flags&flagSameAlt == 0 {
+			alt = f.string()
+		}
+		resource.Alt = alt
+	}
+	return f.err
+}
 
 // Details packs a page's details, whose raw JSON must be valid.
 func Details(details storage.Details) storage.Blob {
@@ -107,10 +153,11 @@ func Details(details storage.Details) storage.Blob {
 	for _, resource := range details.Resources {
 		list = appendString(appendString(list, string(resource.Kind)), resource.URL)
 	}
+	packed := packedDetails{Details: &details, Uses: packUses(details.Resources)}
 	details.IDs = nil
 	details.Headings = nil
 	details.Resources = nil
-	rest, _ := json.Marshal(&details) // Nothing but raw JSON can fail.
+	rest, _ := json.Marshal(packed) // Nothing but raw JSON can fail.
 	return Blob(storage.BlobDetails, append(list, rest...))
 }
 
@@ -125,8 +172,12 @@ func ReadDetails(content []byte) (details storage.Details, err error) {
 	if f.err != nil {
 		return storage.Details{}, f.err
 	}
-	if err := json.Unmarshal(f.rest, &details); err != nil {
+	packed := packedDetails{Details: &details}
+	if err := json.Unmarshal(f.rest, &packed); err != nil {
 		return storage.Details{}, fmt.Errorf("%w: %w", errDamaged, err)
+	}
+	if err := readUses(packed.Uses, details.Resources); err != nil {
+		return storage.Details{}, err
 	}
 	return details, nil
 }

@@ -20,9 +20,9 @@ const queueStatsTTL = 30 * time.Second
 
 // metrics are the service's instruments. None has a site among its attributes, as there may be thousands.
 type metrics struct {
-	requests, refusals, pages, jobs metric.Int64Counter
-	wait                            metric.Float64Histogram
-	queueStats                      atomic.Pointer[queueStats]
+	requests, outsideRequests, refusals, pages, jobs metric.Int64Counter
+	wait                                             metric.Float64Histogram
+	queueStats                                       atomic.Pointer[queueStats]
 }
 
 // queueStats is what Due last found.
@@ -46,6 +46,8 @@ func newMetrics(provider metric.MeterProvider) (*metrics, error) {
 	}
 	m := &metrics{
 		requests: counter("sitewalk.requests", "{request}", "Requests made to sites, by the class of their status."),
+		outsideRequests: counter("sitewalk.outside.requests", "{request}",
+			"Requests that checks made to hosts outside their sites, by the class of their status."),
 		refusals: counter("sitewalk.refusals", "{request}", "Answers that made a crawl back off."),
 		pages:    counter("sitewalk.pages", "{page}", "Page records made, by outcome."),
 		jobs:     counter("sitewalk.jobs", "{job}", "Crawls and site reads that ended, by kind and result."),
@@ -73,14 +75,25 @@ func newMetrics(provider metric.MeterProvider) (*metrics, error) {
 }
 
 func (m *metrics) countRequest(ctx context.Context, request sitewalk.Request) {
-	class := "none"
-	if request.Status != 0 {
-		class = strconv.Itoa(request.Status/100) + "xx"
+	status := metric.WithAttributes(attribute.String("status", statusClass(request.Status)))
+	if request.Outside {
+		m.outsideRequests.Add(ctx, 1, status)
+		return
 	}
-	m.requests.Add(ctx, 1, metric.WithAttributes(attribute.String("status", class)))
+	m.requests.Add(ctx, 1, status)
 	if request.Refused {
 		m.refusals.Add(ctx, 1)
 	}
+}
+
+func statusClass(status int) string {
+	switch {
+	case status == 0:
+		return "none"
+	case status < 200 || status > 599:
+		return "other"
+	}
+	return strconv.Itoa(status/100) + "xx"
 }
 
 func (m *metrics) countPage(ctx context.Context, page *storage.Page) {

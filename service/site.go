@@ -10,7 +10,7 @@ import (
 
 // Settings are what a site's owner chooses. The zero value is an audit on demand.
 type Settings struct {
-	// Options shape its crawls: the profile, the most pages, whether robots.txt is ignored and so on.
+	// Options shape its crawls: the profile, the most pages, the checks of assets and outside links, and so on.
 	// UserAgent and AllowPrivate are the service's to set, and must be zero. Default: the audit profile.
 	Options sitewalk.Options `json:"options,omitzero"`
 	// CadenceDays is the time from the start of one crawl to the next, up to 3,650. Default: 0, with
@@ -141,10 +141,14 @@ type Job struct {
 	Pass      Pass           `json:"pass,omitempty"`
 	Counts    storage.Counts `json:"counts"`
 	Remaining int            `json:"remaining"`
+	// Checks is how far the checks of assets and outside links have got, once they have begun.
+	Checks []storage.CheckSummary `json:"checks,omitempty"`
+	// UtilityPages is how many of the OK pages are utility pages. That is known once there is a Pass.
+	UtilityPages int `json:"utility_pages,omitempty"`
 
 	Cancelled bool `json:"cancelled,omitempty"`
-	// Failures counts the slices that have failed or died since it last read a page. Reason is why the latest
-	// did, and Problem says it in words, which may change.
+	// Failures counts the slices that have failed or died since it last read a page or checked a URL. Reason is why the
+	// latest did, and Problem says it in words, which may change.
 	Failures int    `json:"failures,omitempty"`
 	Reason   Reason `json:"reason,omitempty"`
 	Problem  string `json:"problem,omitempty"`
@@ -160,7 +164,9 @@ type JobResult struct {
 	StartedAt  time.Time      `json:"started_at"`
 	FinishedAt time.Time      `json:"finished_at"`
 	Counts     storage.Counts `json:"counts"`
-	Cancelled  bool           `json:"cancelled,omitempty"`
+	// UtilityPages is how many of the OK pages are utility pages.
+	UtilityPages int  `json:"utility_pages,omitempty"`
+	Cancelled    bool `json:"cancelled,omitempty"`
 	// Reason is why the site could not be crawled or a pass failed, and Problem says it in words, which may
 	// change. Both are empty if all went well.
 	Reason  Reason `json:"reason,omitempty"`

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -122,53 +123,17 @@ func (s *slice) fetch(ctx context.Context, stop context.CancelCauseFunc) (*archi
 	return crawler.With(wiring).CrawlAs(ctx, s.site.Key, s.site.start())
 }
 
-// wiring returns the service's wiring, with hooks for the opt-outs, the metrics and the slice's progress.
-func (s *slice) wiring(ctx context.Context, stop context.CancelCauseFunc) sitewalk.Wiring {
-	host, wiring := s.config.Wiring, s.config.Wiring
-	optOuts, deadline := verify.HonorOptOuts(s.store), time.Now().Add(s.config.Slice)
-	wiring.Authorize = func(ctx context.Context, site, url string) error {
-		if err := optOuts(ctx, site, url); err != nil || host.Authorize == nil {
-			return err
-		}
-		if err := host.Authorize(ctx, site, url); err != nil {
-			return forbiddenError{err}
-		}
-		return nil
-	}
-	wiring.Requested = func(request sitewalk.Request) {
-		s.metrics.countRequest(ctx, request)
-		s.locked(func() { s.nextRequestAt = latest(s.nextRequestAt, time.Now().Add(request.Pause)) })
-		if host.Requested != nil {
-			host.Requested(request)
-		}
-	}
-	wiring.Progress = func(progress sitewalk.Progress) {
-		if err := s.observe(ctx, progress); err != nil {
-			stop(err)
-		}
-		if progress.Page != nil {
-			s.metrics.countPage(ctx, progress.Page)
-			// Ending only after an ok page means that each slice makes progress, and never cuts a backoff short.
-			if progress.Page.Outcome == storage.OutcomeOK && progress.Remaining > 0 && time.Now().After(deadline) {
-				stop(errSliceOver)
-			}
-		}
-		if host.Progress != nil {
-			host.Progress(progress)
-		}
-	}
-	return wiring
-}
-
 // finish runs the passes on a crawl that has ended, and prunes the site.
 func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, crawlErr error) (sliceEnd, error) {
 	s.locked(func() {
 		s.job.Crawl = crawl.ID
 		s.job.Counts = crawl.Counts
+		s.job.UtilityPages = crawl.Counts.OK - listing.OwnPages(&crawl.Crawl)
+		s.job.Checks = crawl.Checks
 		s.job.Remaining = 0
 		s.job.Phase = ""
 		s.job.Pass = PassAudit
-		s.job.Cancelled = slices.Contains(crawl.Incomplete, storage.ReasonCancelled) && crawlErr == nil
+		s.job.Cancelled = wasCancelled(crawl) && crawlErr == nil
 	})
 	if _, err := s.save(ctx, func(*Site) {}); err != nil {
 		return sliceEnd{}, err
@@ -200,6 +165,12 @@ func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, crawlErr error
 		}
 	}
 	return sliceEnd{done: true, problem: errors.Join(crawlErr, err), outage: (outage != nil || placeholder) && !isFinal(crawlErr)}, nil
+}
+
+// wasCancelled reports whether a crawl was cancelled, among its pages or in its checks.
+func wasCancelled(crawl *archive.Crawl) bool {
+	return slices.Contains(crawl.Incomplete, storage.ReasonCancelled) ||
+		slices.ContainsFunc(crawl.Checks, func(check storage.CheckSummary) bool { return check.Stopped == storage.ReasonCancelled })
 }
 
 const (
@@ -282,32 +253,6 @@ func (s *slice) save(ctx context.Context, change func(*Site)) (*Site, error) {
 		return nil, errStale
 	}
 	return site, err
-}
-
-// observe notes a crawl's progress. Its ID is stored before it can end, or a worker that died just then would have
-// the site crawled twice.
-func (s *slice) observe(ctx context.Context, progress sitewalk.Progress) (err error) {
-	began := false
-	s.locked(func() {
-		job := &s.job
-		job.Phase = progress.Phase
-		if progress.Crawl == 0 {
-			return
-		}
-		began = job.Crawl != progress.Crawl
-		if progress.Counts.Total() > s.site.Job.Counts.Total() {
-			job.Failures = 0
-			job.Reason = ""
-			job.Problem = ""
-		}
-		job.Crawl = progress.Crawl
-		job.Counts = progress.Counts
-		job.Remaining = progress.Remaining
-	})
-	if began {
-		_, err = s.save(ctx, func(*Site) {})
-	}
-	return err
 }
 
 func (s *slice) locked(do func()) {

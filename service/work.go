@@ -29,9 +29,9 @@ const (
 var errStale = errors.New("the site has been taken by another worker, or removed")
 
 // Work does one slice of the work that a ticket is for: it begins or resumes the site's crawl, and runs the passes
-// if that ends. The slice ends with the first page after [Config.Slice], or with ctx; either way the crawl is saved,
-// though a deadline that passes counts as one of the job's failures. If there is more to do at once, it returns the
-// ticket for that.
+// if that ends. The slice ends with the first page or checked URL after [Config.Slice], or with ctx; either way the
+// crawl is saved, though a deadline that passes counts as one of the job's failures. If there is more to do at once, it
+// returns the ticket for that.
 //
 // A job that fails is put off and comes back through [Service.Due], so a queue need not retry. An error means that
 // ctx ended or that the store could not be written. Calls that crawl one host take turns at it, in any process.
@@ -164,7 +164,7 @@ func (e sliceEnd) apply(site *Site) {
 	if e.done {
 		site.Job, site.Last = nil, &JobResult{
 			Kind: job.Kind, Crawl: job.Crawl, StartedAt: job.StartedAt, FinishedAt: now, Counts: job.Counts, Cancelled: job.Cancelled,
-			Reason: job.Reason, Problem: job.Problem,
+			UtilityPages: job.UtilityPages, Reason: job.Reason, Problem: job.Problem,
 		}
 		if e.outage {
 			site.planRetry(job, now)
@@ -193,6 +193,7 @@ func (s *Service) logEnd(ctx context.Context, site *Site, end sliceEnd) {
 		logger.ErrorContext(ctx, "slice failed", "crawl", job.Crawl, "failures", job.Failures,
 			"retry_at", site.NotBefore, "error", end.problem)
 	default:
-		logger.InfoContext(ctx, "slice ended", "crawl", job.Crawl, "pages", job.Counts.OK, "remaining", job.Remaining)
+		logger.InfoContext(ctx, "slice ended", "crawl", job.Crawl, "pages", job.Counts.OK, "remaining", job.Remaining,
+			"checked", countVerdicts(job.Checks))
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -75,26 +74,51 @@ func (v *Verifier) OptOuts(ctx context.Context) iter.Seq2[*OptOut, error] {
 }
 
 // HonorOptOuts returns a [sitewalk.Wiring.Authorize] for one crawl that needs no proof, such as an audit. It refuses
-// the domains on a store's opt-out list. To keep up with a fast crawl, it asks about a host at most once a second.
+// the domains on a store's opt-out list. It reads the list at most once a second, however many hosts the crawl checks.
 func HonorOptOuts(store storage.Storage) func(ctx context.Context, site, url string) error {
-	var mu sync.Mutex
-	cleared := map[string]time.Time{}
+	list := &optOutList{store: store}
 	return func(ctx context.Context, _, url string) error {
-		if !urls.IsWeb(url) { // It is as someone typed it.
-			return unlessOptedOut(ctx, store, url)
+		h, err := parseHost(url)
+		if err != nil {
+			return err
 		}
-		mu.Lock()
-		defer mu.Unlock()
-		name := urls.Host(url)
-		if time.Since(cleared[name]) < time.Second {
-			return nil
+		listed, err := list.current(ctx)
+		if err != nil {
+			return unreadableList(err)
 		}
-		err := unlessOptedOut(ctx, store, url)
-		if err == nil {
-			cleared[name] = time.Now()
+		for _, domain := range h.withParents() {
+			if listed[domain] {
+				return optedOut(domain)
+			}
 		}
-		return err
+		return nil
 	}
+}
+
+// optOutList is a copy of the opt-out list that is at most a second old.
+type optOutList struct {
+	store storage.Storage
+
+	mu      sync.Mutex
+	domains map[host]bool
+	readAt  time.Time
+}
+
+func (l *optOutList) current(ctx context.Context) (map[host]bool, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if time.Since(l.readAt) < time.Second {
+		return l.domains, nil
+	}
+	domains := map[host]bool{}
+	for entry, err := range optOutRecords().List(ctx, l.store, storeio.Everyone) {
+		if err != nil {
+			return nil, err
+		}
+		domains[host(entry.Domain)] = true
+	}
+	l.domains, l.readAt = domains, time.Now()
+	return domains, nil
 }
 
 func unlessOptedOut(ctx context.Context, store storage.Storage, url string) error {
@@ -109,11 +133,15 @@ func refuseOptedOut(ctx context.Context, store storage.Storage, h host) error {
 	for _, domain := range h.withParents() {
 		entry, err := optOutRecords().Get(ctx, store, storeio.Everyone, string(domain))
 		if err != nil {
-			return halt(fmt.Errorf("reading the opt-out list: %w", err))
+			return unreadableList(err)
 		}
 		if entry != nil {
-			return fmt.Errorf("%s has %w", domain, ErrOptedOut)
+			return optedOut(domain)
 		}
 	}
 	return nil
 }
+
+func optedOut(domain host) error { return fmt.Errorf("%s has %w", domain, ErrOptedOut) }
+
+func unreadableList(err error) error { return halt(fmt.Errorf("reading the opt-out list: %w", err)) }

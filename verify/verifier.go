@@ -73,6 +73,8 @@ type Config struct {
 type Verifier struct {
 	store  storage.Storage
 	config Config
+	// honorOptOuts is [HonorOptOuts] of the store.
+	honorOptOuts func(ctx context.Context, site, url string) error
 }
 
 // New returns a verifier. Its error matches [sitewalk.ErrInvalid].
@@ -106,16 +108,21 @@ func New(store storage.Storage, config Config) (*Verifier, error) {
 			return nil, err
 		}
 	}
-	return &Verifier{store: store, config: config}, nil
+	return &Verifier{store: store, config: config, honorOptOuts: HonorOptOuts(store)}, nil
 }
 
 // Authorize returns nil if a site key may read a URL: its domain has a proof in force, or lies under one that has,
 // and has not opted out. A proof that has aged is rechecked first. It fits [sitewalk.Wiring.Authorize]:
 // if the store fails, the error matches [sitewalk.ErrHalt].
+//
+// A check of another site's URL reads no page, and needs no proof; see [sitewalk.IsOutsideCheck]. The opt-outs hold for it too.
 func (v *Verifier) Authorize(ctx context.Context, site, url string) error {
 	host, err := parseHost(url)
 	if err := cmp.Or(err, checkSite(site)); err != nil {
 		return err
+	}
+	if sitewalk.IsOutsideCheck(ctx) { // There may be tens of thousands.
+		return v.honorOptOuts(ctx, site, url)
 	}
 	if err := refuseOptedOut(ctx, v.store, host); err != nil {
 		return err

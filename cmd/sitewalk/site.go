@@ -20,7 +20,7 @@ const whoCrawls = `A running "sitewalk serve" or "sitewalk worker" does the craw
 
 func (a *app) siteCommand() *cobra.Command {
 	command := newCommand("site add|set|list|crawl|cancel|remove", "Choose the sites that serve and worker keep fresh, and how often",
-		"site add example.com --cadence 7", "site set example.com --max-pages 500", "site list")
+		"site add example.com --cadence 7", "site set example.com --max-pages 500 --check assets,outside", "site list")
 	command.Long = "Choose the sites to keep fresh, and how often.\n" + whoCrawls
 	return withSubcommands(command,
 		a.siteAddCommand(), a.siteSetCommand(), a.siteListCommand(), a.siteCrawlCommand(), a.siteCancelCommand(), a.siteRemoveCommand())
@@ -199,6 +199,7 @@ func (f *settingsFlags) add(command *cobra.Command) {
 	flags.Func("max-text-bytes", maxTextHelp, setLimit(&f.Options.MaxTextBytes))
 	flags.BoolVar(&f.Options.IgnoreRobots, "ignore-robots", false, "disregard robots.txt; for your own site only, and =false undoes it")
 	flags.BoolVar(&f.Options.Refetch, "refetch", false, "read every page in full at every crawl; =false undoes it")
+	addCheckFlags(command, &f.Options)
 }
 
 // over returns settings with those changed whose flags were given.
@@ -216,5 +217,6 @@ func (f *settingsFlags) over(settings service.Settings) service.Settings {
 	if given("refetch") {
 		settings.Options.Refetch = f.Options.Refetch
 	}
+	settings.Options = overChecks(settings.Options, f.Options)
 	return settings
 }

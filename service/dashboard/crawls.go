@@ -38,6 +38,9 @@ type crawlRow struct {
 // OwnPages counts its pages, less the utility pages.
 func (r crawlRow) OwnPages() int { return listing.OwnPages(r.Crawl) }
 
+// OwnBroken counts its broken URLs, less the utility URLs and those that only need a login.
+func (r crawlRow) OwnBroken() int { return listing.OwnBroken(r.Crawl) }
+
 func (s *site) row(crawl *storage.Crawl) crawlRow {
 	row := crawlRow{Crawl: crawl, Profile: profileName(optionsOf(crawl).Profile), Status: crawlStatus(crawl)}
 	row.Acceptable = !assess.IsSound(crawl) && assess.CheckAcceptable(crawl) == nil && !s.Status.Busy

@@ -24,6 +24,8 @@ type overviewPage struct {
 	// Current is nil until a crawl has read a page.
 	Current *crawlRow
 	Totals  look.Totals
+	// Checks has the counts of its checks, and says what went unchecked.
+	Checks  string
 	Groups  []audit.Group
 	History history
 }
@@ -59,6 +61,7 @@ func (v *visit) readCrawls(p *overviewPage, s *site) (err error) {
 	groups := result.Groups()
 	p.Current = new(s.row(&crawl.Crawl))
 	p.Totals = look.NewTotals(listing.OwnPages(&crawl.Crawl), listing.OwnURLs(&crawl.Crawl), result)
+	p.Checks = describeChecks(&crawl.Crawl)
 	p.Groups = groups[:min(len(groups), groupsOnOverview)]
 	return nil
 }
@@ -81,8 +84,14 @@ func describePlan(settings service.Settings, pageCap int) string {
 	} else if settings.CadenceDays > 1 {
 		cadence = "every " + textutil.Plural(settings.CadenceDays, "day")
 	}
+	if len(options.Check) > 0 {
+		cadence += ", checking " + listing.CheckNames(options.Check)
+	}
 	return fmt.Sprintf("%s of %s, %s.", profileName(options.Profile), size, cadence)
 }
 
 // Expected returns how many URLs the running crawl will have visited, as far as it knows yet.
 func (s *site) Expected() int { return s.Added.Job.Counts.Total() + s.Added.Job.Remaining }
+
+// PagesRead says how much the newest crawl read.
+func (s *site) PagesRead() string { return listing.PagesRead(s.Newest) }

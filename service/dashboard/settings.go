@@ -14,6 +14,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 type settingsPage struct {
@@ -83,9 +84,32 @@ func findProfile(value sitewalk.Profile) int {
 
 func profileName(value sitewalk.Profile) string { return profiles()[max(0, findProfile(value))].Name }
 
+// checkbox switches one of the checks on.
+type checkbox struct {
+	input
+	Label, Hint string
+	check       storage.Check
+}
+
+func newCheckboxes(on []storage.Check) []checkbox {
+	boxes := []checkbox{
+		{check: storage.CheckAssets, Label: "Check assets", Hint: "Asks for each image, stylesheet, script and file, on whichever host."},
+		{check: storage.CheckOutside, Label: "Check outside links", Hint: "Asks other sites whether the pages that you link to are still there."},
+	}
+	for i := range boxes {
+		box := &boxes[i]
+		box.Name = "check_" + string(box.check)
+		if slices.Contains(on, box.check) {
+			box.Value = "on"
+		}
+	}
+	return boxes
+}
+
 // settingsForm shows some of a site's settings, and carries the rest along.
 type settingsForm struct {
 	Profile, MaxPages, Cadence, Robots input
+	Checks                             []checkbox
 	// Error is what is wrong with the settings as a whole.
 	Error string
 	// PageCap is the most pages that the site's plan allows, if it is above 0.
@@ -98,11 +122,12 @@ func newSettingsForm(settings service.Settings) settingsForm {
 	f := settingsForm{
 		Profile:  input{Name: "profile", Value: string(cmp.Or(options.Profile, sitewalk.ProfileAudit))},
 		MaxPages: input{Name: "max_pages"}, Cadence: input{Name: "cadence", Value: strconv.Itoa(settings.CadenceDays)},
-		Robots: input{Name: "robots"}, others: options,
+		Robots: input{Name: "robots"}, Checks: newCheckboxes(options.Check), others: options,
 	}
 	f.others.Profile = ""
 	f.others.MaxPages = 0
 	f.others.IgnoreRobots = false
+	f.others.Check = nil
 	if options.MaxPages == sitewalk.NoLimit {
 		f.MaxPages.Value = unlimited
 	} else if options.MaxPages != 0 {
@@ -150,8 +175,26 @@ func (f *settingsForm) read(v *visit) (settings service.Settings, ok bool) {
 	if settings.CadenceDays, ok = wholeNumber(f.Cadence.Value); !ok || settings.CadenceDays > maxCadenceDays {
 		f.Cadence.Error = "Enter a whole number of days from 0 to " + textutil.Number(maxCadenceDays) + "."
 	}
+	options.Check, ok = f.readChecks(v, options.Profile)
 	settings.Options = options
-	return settings, f.Profile.Error+f.Robots.Error+f.MaxPages.Error+f.Cadence.Error == ""
+	return settings, ok && f.Profile.Error+f.Robots.Error+f.MaxPages.Error+f.Cadence.Error == ""
+}
+
+func (f *settingsForm) readChecks(v *visit, profile sitewalk.Profile) (checks []storage.Check, ok bool) {
+	ok = true
+	for i := range f.Checks {
+		box := &f.Checks[i]
+		box.input = v.input(box.Name)
+		if box.Value == "" {
+			continue
+		}
+		checks = append(checks, box.check)
+		if profile == sitewalk.ProfileSiteRead {
+			box.Error = "A site read requests only the site's own pages. Switch this off, or choose another profile."
+			ok = false
+		}
+	}
+	return checks, ok
 }
 
 // wholeNumber reads "1000" or "1,000", and nothing as 0.

@@ -27,7 +27,7 @@ type site struct {
 	Added  *service.Site
 	Newest *storage.Crawl
 	// Counted is the crawl whose figures the list of sites shows, if the site has a sound one.
-	Counted *storage.Crawl
+	Counted *crawlRow
 	Status  status
 	// Damaged is true if the service's record of it cannot be read, and Added is then nil. Unreadable is true if
 	// its crawls cannot.
@@ -143,7 +143,7 @@ func (v *visit) findCounted(s *site) {
 	crawl, err := v.current(s)
 	v.markUnreadable(s, err)
 	if crawl != nil && assess.IsSound(&crawl.Crawl) && (!assess.IsList(&crawl.Crawl) || s.hasSettingsOf(&crawl.Crawl)) {
-		s.Counted = &crawl.Crawl
+		s.Counted = &crawlRow{Crawl: &crawl.Crawl}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -73,6 +74,8 @@ func jobWords(job *service.Job, state service.State, notBefore time.Time) (label
 		}[job.Pass], "Auditing the pages.")
 	case job.Phase == sitewalk.PhaseAnalyzing:
 		return "Finishing", "Working out the link graph."
+	case job.Phase == sitewalk.PhaseChecking:
+		return "Checking", "The pages are read. Checking " + listing.CheckNames(job.Options.Check) + "."
 	case job.Phase == sitewalk.PhaseWaiting:
 		return "Waiting", "Another crawl of the site has to end first."
 	case job.Phase == sitewalk.PhaseSitemaps:
@@ -123,7 +126,7 @@ func crawlStatus(crawl *storage.Crawl) status {
 	case !crawl.State.Ended():
 		return newStatus("Unfinished", look.Unknown, "It is running elsewhere, or was interrupted.")
 	case slices.Contains(crawl.Incomplete, storage.ReasonCancelled):
-		return newStatus("Cancelled", look.Off, "It stopped after "+textutil.Plural(crawl.Counts.OK, "page")+", and kept what it had read.")
+		return newStatus("Cancelled", look.Off, "It stopped after "+listing.PagesRead(crawl)+", and kept what it had read.")
 	case assess.IsSuspect(crawl):
 		return newStatus("Suspect", look.Error, "It is not taken for the site, as "+look.Quote(crawl.Assessment.Reason)+".")
 	case !crawl.Complete:

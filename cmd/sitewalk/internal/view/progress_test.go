@@ -26,7 +26,8 @@ func TestProgressOffATerminalIsAPlainLineEveryFiveSeconds(t *testing.T) {
 			time.Sleep(4 * time.Second)
 		}
 		progress.Stop()
-		want := "Crawl 2 of example.test is under way.\n1,200 pages, 2 broken, 30 to go, 5s\n1,230 pages, computing the link graph, 10s\n"
+		want := "Crawl 2 of example.test is under way.\n1,200 URLs read, 2 broken, 30 to go, 5s\n" +
+			"1,230 URLs read, computing the link graph, 10s\n"
 		if diff := cmp.Diff(want, out.String()); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
 		}

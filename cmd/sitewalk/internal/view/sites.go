@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 )
@@ -36,6 +37,9 @@ func Settings(settings service.Settings) string {
 	if options.Refetch {
 		text += ", reading every page in full"
 	}
+	if len(options.Check) > 0 {
+		text += ", checking " + listing.CheckNames(options.Check)
+	}
 	return text
 }
 
@@ -47,10 +51,13 @@ func SiteRow(site *service.Site) []string {
 	}
 	pages, problem := "-", ""
 	if job, last := site.Job, site.Last; job != nil {
-		pages = textutil.Number(job.Counts.OK)
+		pages = textutil.Number(job.Counts.OK - job.UtilityPages)
+		if job.Pass == "" { // Which are utility pages is not known yet.
+			pages = textutil.Plural(job.Counts.OK, "URL") + " read"
+		}
 		problem = job.Problem
 	} else if last != nil {
-		pages = textutil.Number(last.Counts.OK)
+		pages = textutil.Number(last.Counts.OK - last.UtilityPages)
 		problem = last.Problem
 		if last.Cancelled {
 			problem = cmp.Or(problem, "cancelled")

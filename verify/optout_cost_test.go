@@ -18,9 +18,9 @@ type readCounter struct {
 	reads int
 }
 
-func (c *readCounter) Documents(ctx context.Context, site string, span storage.Range) ([]storage.Document, error) {
+func (c *readCounter) Documents(ctx context.Context, query storage.DocumentQuery) ([]storage.Document, error) {
 	c.reads++
-	return c.Storage.Documents(ctx, site, span)
+	return c.Storage.Documents(ctx, query)
 }
 
 func TestTheOptOutListIsReadOnceASecondForAnyNumberOfHosts(t *testing.T) {

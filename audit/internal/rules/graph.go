@@ -8,6 +8,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -41,7 +42,8 @@ func graphRules() []Rule {
 				return
 			}
 			eachInner(p, func(r *Record) {
-				if use := usageOf(p, r); r.Graph.Depth != nil && use.followers == 1 && followersOf(p, r) == 1 && !isListing(r) {
+				use := usageOf(p, r)
+				if r.Graph.Depth != nil && use.followers == 1 && followersOf(p, r) == 1 && !pagekind.IsListPage(r.Page) {
 					evidence := phrase.Join("linked from "+short(p, use.lastFollower.URL), p.FailedLinks)
 					p.Report(Fault{URL: r.URL, Message: "Only one page has a followed link to it", Evidence: evidence})
 				}
@@ -148,7 +150,7 @@ func checkDepth(p *Pass) {
 		return
 	}
 	eachRecord(p, func(r *Record) {
-		if !r.Judged() || isListing(r) {
+		if !r.Judged() || pagekind.IsListPage(r.Page) {
 			return
 		}
 		if depth := r.Graph.Depth; depth != nil && *depth >= min(p.Thresholds.DeepClicks, p.Thresholds.DeepErrorClicks) {
@@ -167,7 +169,7 @@ func checkBuried(p *Pass) {
 	var buried []*Record
 	eachInner(p, func(r *Record) {
 		// One that is an orphan, cut off or never followed has a rule that says why its score is low.
-		if r.Graph.LinkScore < p.Thresholds.BuriedScore && r.Graph.Depth != nil && followersOf(p, r) > 0 && !isListing(r) {
+		if r.Graph.LinkScore < p.Thresholds.BuriedScore && r.Graph.Depth != nil && followersOf(p, r) > 0 && !pagekind.IsListPage(r.Page) {
 			buried = append(buried, r)
 		}
 	})

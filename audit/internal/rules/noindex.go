@@ -32,7 +32,7 @@ func noindexRules() []Rule {
 }
 
 func checkNoindex(p *Pass) {
-	isContent := func(r *Record) bool { return r.OK() && !r.Utility() && !isListing(r) }
+	isContent := func(r *Record) bool { return r.OK() && !r.Utility() && !pagekind.IsListPage(r.Page) }
 	noindex := countRecords(p, func(r *Record) bool { return isContent(r) && isNoindex(r) })
 	pages := countRecords(p, isContent)
 	sitewide := pages >= p.Thresholds.NoindexPages && 100*noindex >= p.Thresholds.NoindexPercent*pages && !isList(p)

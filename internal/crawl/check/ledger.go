@@ -30,6 +30,9 @@ func (l *ledger) count(result *storage.CheckResult, cached bool) {
 	if cached {
 		l.summary.Cached++
 	}
+	if result.Reason == storage.ReasonOffline {
+		l.summary.Offline++
+	}
 }
 
 func (l *ledger) add(result *storage.CheckResult, cached bool) {

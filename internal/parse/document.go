@@ -168,6 +168,7 @@ func Read(in Input) *Document {
 		case html.ErrorToken:
 			p.popTo(0)
 			p.finish()
+			doc.markScriptedLinks()
 			*kept = p.buffers
 			return p.doc
 		}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/html/atom"
+
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 )
 
@@ -81,8 +83,11 @@ func (r *resolver) nameOf(link *reference) string {
 	return cmp.Or(strings.TrimSpace(name), link.label)
 }
 
-// isControl reports whether the markup of the a element being read says that a script takes its clicks.
+// isControl reports whether the markup of the a element being read says that a script takes its clicks, or that nothing does.
 func (p *parser) isControl() bool {
+	if p.isDisabled() {
+		return true
+	}
 	for _, attr := range p.attrs {
 		switch name := attr.Name; string(name) {
 		case "onclick", "aria-controls", "aria-expanded", "aria-haspopup":
@@ -92,7 +97,8 @@ func (p *parser) isControl() bool {
 				return true
 			}
 		case "class":
-			if bytes.HasPrefix(attr.Value, []byte("js-")) || bytes.Contains(attr.Value, []byte(" js-")) {
+			if bytes.HasPrefix(attr.Value, []byte("js-")) || bytes.Contains(attr.Value, []byte(" js-")) ||
+				mayNameLayer(attr.Value) && layerName.Match(attr.Value) {
 				return true
 			}
 		default:
@@ -102,6 +108,21 @@ func (p *parser) isControl() bool {
 		}
 	}
 	return false
+}
+
+// isDisabled reports whether the a element being read, or the entry of a menu that it is in, is marked as out of use.
+func (p *parser) isDisabled() bool {
+	for _, open := range p.stack[max(len(p.stack)-2, 0):] {
+		if open.tag != atom.A && open.tag != atom.Li {
+			continue
+		}
+		for name := range bytes.FieldsSeq(p.names[open.names.start:open.names.end]) {
+			if string(name) == "disabled" || bytes.HasSuffix(name, []byte("-disabled")) {
+				return true
+			}
+		}
+	}
+	return is(p.attrs.trimmed("aria-disabled"), "true")
 }
 
 // opensWidget reports whether a data attribute's name is like those by which libraries bind a click.

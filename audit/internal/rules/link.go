@@ -47,7 +47,8 @@ func linkRules() []Rule {
 	}, {
 		ID: "link.broken-fragment", Severity: Notice, Title: "Links to a missing part of a page", Local: true,
 		When: "No element of the linked page has the link's #fragment as its id or name. " +
-			"Fragments for a script are passed over: #!/a, #open-menu, and within a page those of buttons, tabs and hidden links. " +
+			"Fragments for a script are passed over: #!/a, #open-menu, and within a page those of buttons, tabs, hidden or disabled links, " +
+			"and of early links whose target an inline script names. " +
 			"Within a page that runs scripts, only skip links, links in a sentence and entries beside one that works are judged.",
 		Why:   "The visitor lands at the top of the page and has to search.",
 		Fix:   "Correct the fragment, or give the element that id.",

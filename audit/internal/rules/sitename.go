@@ -24,17 +24,35 @@ func withoutSiteName(p *Pass, page *Page) string {
 			part = title[separator[1]:separators[i+1][0]]
 		}
 		endsAsHome := isLast && home.OK() && home != page.Record && strings.Contains(home.Title, part)
-		if endsAsHome || names.match(part) || isLast && isHeadline(page, title[:separator[0]]) {
+		if endsAsHome || names.match(part) {
+			return withoutSections(page, title[:separator[0]], separators[:i])
+		}
+		if isLast && isHeadline(page, title[:separator[0]]) {
 			return title[:separator[0]]
 		}
 	}
 	return names.trim(title)
 }
 
+// withoutSections takes off the names of sections, which stand between a page's headline and the site's name.
+// A part that is as long as the headline is the page's own.
+func withoutSections(page *Page, title string, separators [][]int) string {
+	end, longest := len(title), 0
+	for _, separator := range slices.Backward(separators) {
+		longest = max(longest, end-separator[1])
+		end = separator[0]
+		if end > longest && isHeadline(page, title[:end]) {
+			return title[:end]
+		}
+	}
+	return title
+}
+
 // isHeadline reports whether some words are a page's og:title or a main heading. A template adds what follows them in its title.
 func isHeadline(page *Page, words string) bool {
+	plain := textutil.Plain(words)
 	return words == metaTag(page, "og:title") || slices.ContainsFunc(page.Details.Headings, func(heading storage.Heading) bool {
-		return heading.Level <= 2 && strings.EqualFold(heading.Text, words)
+		return heading.Level <= 2 && textutil.Plain(heading.Text) == plain
 	})
 }
 

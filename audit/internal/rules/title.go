@@ -41,7 +41,7 @@ func titleRules() []Rule {
 	}, {
 		ID: "title.long", Severity: Notice, Title: "Long titles", Local: true,
 		When: "A title is wider than {title_max_columns} columns, " +
-			"not counting the site's name at its end, or a last part that follows the page's headline.",
+			"not counting the site's name at its end, or a last part or names of sections that follow the page's headline.",
 		Why: "Results cut it off.",
 		Fix: "Shorten it, or put what matters first.",
 		Check: perFirstPage(func(p *Pass, page *Page) {
@@ -88,7 +88,7 @@ func titleRules() []Rule {
 		Check: perIndexable(checkH1Missing),
 	}, {
 		ID: "h1.multiple", Severity: Notice, Title: "Pages with several h1 headings", Local: true,
-		When:  "A page shows h1 headings with different texts. Hidden ones, and those in dialogs, do not count.",
+		When:  "A page shows h1 headings with different texts. Hidden ones, and those in dialogs and pop-ups, do not count.",
 		Why:   "It is unclear which one names the page.",
 		Fix:   "Keep one, and make the others h2.",
 		Check: perIndexable(checkH1Multiple),

@@ -79,6 +79,7 @@ func TestALinkThatIsNotMeantToJumpIsNotBroken(t *testing.T) {
 		{"a script about another id", skip + `<script>whenReady('#starter', focus)</script>`, true},
 		{"a copy in a script's data", skip + `<script>links = [{"href": "#start"}]</script>`, true},
 		{"a second link after a script", skip + `<script>run()</script>` + skip, true},
+		{"a command", `<a data-command="start" href="#start">Skip to content</a>`, false},
 		{"a disabled entry", menu(`<li class="entry entry--disabled"><a href="#oils">Oils</a></li>`), false},
 		{"a disabled link", menu(`<li><a aria-disabled="true" href="#oils">Oils</a></li>`), false},
 		{"a style for when it is disabled", menu(`<li><a class="disabled:grey" href="#oils">Oils</a></li>`), true},
@@ -90,6 +91,8 @@ func TestAnImageThatMovesNothingNeedsNoSize(t *testing.T) {
 	const image = `<img src="/a.png" alt="">`
 	testDoubts(t, "image.no-size", inBody, []doubt{
 		{"a site's own utility", `<img src="/a.png" alt="" class="round ms-size--48">`, false},
+		{"a frame's proportions", `<div class="frame--ratio-4-3"><div>` + image + `</div></div>`, false},
+		{"a word that ends alike", `<div class="decoration-4-3">` + image + `</div>`, true},
 		{"a size by name", `<img src="/a.png" alt="" class="ms-size-large">`, true},
 		{"a greatest height", `<img src="/a.png" alt="" class="max-h-48">`, true},
 		{"only in print", `<div class="print-only">` + image + `</div>`, false},
@@ -106,6 +109,9 @@ func TestAnH1InAPopUpIsNoRival(t *testing.T) {
 	testDoubts(t, "h1.multiple", inBody, []doubt{
 		{"an overlay with a purpose", in("newsletter-overlay"), false},
 		{"a pop-up", in("layer kind-popup"), false},
+		{"a phone's menu", in("mobile-nav-panel"), false},
+		{"for large screens", in("hide-on-mobile"), false},
+		{"a phone's spacing", in("gap-mobile"), true},
 		{"an overlay on a picture", in("hero-overlay"), true},
 		{"what has a pop-up", in("has-popup"), true},
 		{"a longer word", in("modalities"), true},

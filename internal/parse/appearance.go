@@ -3,7 +3,6 @@ package parse
 import (
 	"bytes"
 	"regexp"
-	"slices"
 
 	"golang.org/x/net/html/atom"
 
@@ -76,7 +75,7 @@ func classHides(classes []byte) bool {
 	if bytes.Contains(classes, []byte("print")) && printOnly.Match(classes) {
 		return true
 	}
-	if !bytes.Contains(classes, []byte("hid")) && !bytes.Contains(classes, []byte("none")) && !bytes.Contains(classes, []byte("modal")) {
+	if !containsAny(classes, "hid", "none", "modal") {
 		return false
 	}
 	hides := false
@@ -100,46 +99,6 @@ func classHides(classes []byte) bool {
 	return true
 }
 
-const layerPurpose = `(?:subscribe|newsletter|signup|login|search|menu|nav|cookie|consent)`
-
-var (
-	// layerName matches the name of what opens over a page. An overlay that has no purpose in its name often lies on a picture.
-	layerName = regexp.MustCompile(`(?i)pop-?up|modal(?:$|[^i])|lightbox|` + layerPurpose + `[-_]*overlay|overlay[-_]*` + layerPurpose)
-	// layerState matches the name of what only has such a layer.
-	layerState = regexp.MustCompile(`(?i)(?:^|[-_])(?:has|with|no|open|enabled|active)(?:$|[-_])`)
-)
-
-// isInLayer reports whether an element near around the one being read is named as a pop-up. The page's own landmarks are in none.
-func (p *parser) isInLayer() bool {
-	const reach = 12
-	for i := len(p.stack) - 2; i >= max(len(p.stack)-1-reach, 0); i-- {
-		open := &p.stack[i]
-		if open.tag == atom.Body || open.tag == atom.Html || open.tag == atom.Main || open.tag == atom.Article {
-			break
-		}
-		for name := range bytes.FieldsSeq(p.names[open.names.start:open.names.end]) {
-			if mayNameLayer(name) && layerName.Match(name) && !layerState.Match(name) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// mayNameLayer rules most names out at far less cost than layerName does.
-func mayNameLayer(name []byte) bool {
-	return slices.ContainsFunc([]string{"op", "odal", "ightbox", "verlay"}, func(part string) bool {
-		return bytes.Contains(name, []byte(part))
-	})
-}
-
-// namespacedSize matches a utility class of a site's own that gives an image a fixed height.
-var namespacedSize = regexp.MustCompile(`(?:^|\s)[a-z]{1,2}-(?:size|height|h)--?\d+(?:px)?(?:\s|$)`)
-
-func (p *parser) hasNamespacedSize() bool {
-	return !p.attrs.has("height") && namespacedSize.Match(p.attrs.trimmed("class"))
-}
-
 // appearance is what an element's own attributes say of whether a visitor meets it.
 type appearance struct {
 	style inlineStyle
@@ -149,9 +108,9 @@ type appearance struct {
 
 // readAppearance notes whether a visitor meets the element being read. A page that hides its body shows it once it has loaded.
 func (p *parser) readAppearance(open *element, role string) {
-	open.keepsRoom = p.looks.style.keepsRoom || open.tag == atom.Img && p.hasNamespacedSize()
+	open.keepsRoom = p.looks.style.keepsRoom || open.tag == atom.Img && p.isSizedByName()
 	// A name is too weak a sign to hide all that is in a layer, but enough to doubt that an h1 there names the page.
-	isDialog := role == "dialog" || role == "alertdialog" || open.tag == atom.Dialog || open.tag == atom.H1 && p.isInLayer()
+	isDialog := role == "dialog" || role == "alertdialog" || open.tag == atom.Dialog || open.tag == atom.H1 && p.isSetApart()
 	p.looks.hidden = p.looks.hidden || p.looks.style.hides || isDialog || open.tag == atom.Noscript
 	if (p.looks.hidden || p.looks.ariaHidden) && !p.unseen && open.tag != atom.Body {
 		p.unseen = true

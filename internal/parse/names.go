@@ -97,8 +97,7 @@ func (p *parser) isControl() bool {
 				return true
 			}
 		case "class":
-			if bytes.HasPrefix(attr.Value, []byte("js-")) || bytes.Contains(attr.Value, []byte(" js-")) ||
-				mayNameLayer(attr.Value) && layerName.Match(attr.Value) {
+			if bytes.HasPrefix(attr.Value, []byte("js-")) || bytes.Contains(attr.Value, []byte(" js-")) || namesLayer(attr.Value) {
 				return true
 			}
 		default:
@@ -129,7 +128,7 @@ func (p *parser) isDisabled() bool {
 func opensWidget(name []byte) bool {
 	for word := range bytes.SplitSeq(name, []byte("-")) {
 		switch string(word) {
-		case "toggle", "dismiss", "modal", "popup", "open", "close", "tab", "lightbox":
+		case "toggle", "dismiss", "modal", "popup", "open", "close", "tab", "lightbox", "command":
 			return true
 		}
 	}

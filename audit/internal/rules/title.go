@@ -88,7 +88,8 @@ func titleRules() []Rule {
 		Check: perIndexable(checkH1Missing),
 	}, {
 		ID: "h1.multiple", Severity: Notice, Title: "Pages with several h1 headings", Local: true,
-		When:  "A page shows h1 headings with different texts. Hidden ones, and those in dialogs and pop-ups, do not count.",
+		When: "A page shows h1 headings with different texts. " +
+			"Hidden ones, and those in dialogs, in pop-ups or for one size of screen, do not count.",
 		Why:   "It is unclear which one names the page.",
 		Fix:   "Keep one, and make the others h2.",
 		Check: perIndexable(checkH1Multiple),

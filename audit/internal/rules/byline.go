@@ -96,7 +96,7 @@ var (
 
 // needsByline reports whether readers would expect an author and a date of a page that calls itself an article.
 func needsByline(p *Pass, page *Page) bool {
-	if isListing(page.Record) || isHomepage(p, page.URL) {
+	if pagekind.IsListPage(page.Page) || isHomepage(p, page.URL) {
 		return false
 	}
 	return isInSection(page, signedSection) || !isInSection(page, unsignedSection)

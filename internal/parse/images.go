@@ -34,9 +34,11 @@ func (p *parser) readImage(open *element) {
 		return
 	}
 	at := len(p.references) - 1
-	p.references[at].lazy = p.addHref(lazy)
+	if isWholeAddress(lazy) {
+		p.references[at].lazy = p.addHref(lazy)
+	}
 	p.addPicture(alt)
-	p.addSourceSets(len(lazy) > 0 || len(src) > 0 && !isInline(src))
+	p.addSourceSets(len(src) > 0 && !isInline(src) || len(lazy) > 0 && !bytes.HasPrefix(p.attrs.trimmed("srcset"), lazy))
 	p.chooseCandidate(at)
 }
 

@@ -46,7 +46,19 @@ func standsIn(name []byte, attribute string) bool {
 	return ok && bytes.HasSuffix(prefix, []byte("-")) && (bytes.HasPrefix(prefix, []byte("data-")) || bytes.Contains(prefix, []byte("lazy")))
 }
 
-// isRooted reports whether a value that only a script reads is surely a whole address, and no setting, id or part of one.
+// namesFile matches a relative address that ends in the extension of a picture, or of a program that serves one.
+var namesFile = regexp.MustCompile(`(?i)^[^'"+(){}]+\.(?:avif|bmp|gif|ico|jpe?g|png|svg|webp|php|as[hp]x)(?:$|\?)`)
+
+// joinsFiles matches two addresses in one value, such as a plain picture's and a sharper one's.
+var joinsFiles = regexp.MustCompile(`\.[a-zA-Z]{3,4}(?:\||[+,;]\s*https?://)`)
+
+// isWholeAddress reports whether a value that only a script reads is a picture's address, and no code, setting or id.
+func isWholeAddress(value []byte) bool {
+	isList := bytes.ContainsAny(value, "|+,;") && joinsFiles.Match(value)
+	return !isList && (isRooted(value) || namesFile.Match(value))
+}
+
+// isRooted reports whether a value starts as only an address does.
 func isRooted(value []byte) bool {
 	return bytes.HasPrefix(value, []byte("https://")) || bytes.HasPrefix(value, []byte("http://")) ||
 		bytes.HasPrefix(value, []byte("/")) || bytes.HasPrefix(value, []byte("./")) || bytes.HasPrefix(value, []byte("../"))
@@ -136,17 +148,14 @@ func (p *parser) readBackgrounds() {
 		switch value := bytes.TrimSpace(attr.Value); {
 		case bytes.Contains(value, []byte("url(")) || bytes.Contains(value, []byte("URL(")):
 			p.addStyleURLs(image, value)
-		case !isStyle && (isRooted(value) || image.attribute == "background" && plainFile.Match(value)):
+		case !isStyle && isWholeAddress(value):
 			p.addResourceURL(image, value)
 		}
 	}
 }
 
-var (
-	plainFile = regexp.MustCompile(`^[\w./%-]+\.[a-zA-Z]{3,4}$`)
-	// stylePart matches a comment, the name of a property, or a url(), whose address is in one of the groups.
-	stylePart = regexp.MustCompile(`(?is)/\*.*?(?:\*/|$)|[\w-]+\s*:|url\(\s*(?:"([^"]*)"|'([^']*)'|([^\s"'()]*))\s*\)`)
-)
+// stylePart matches a comment, the name of a property, or a url(), whose address is in one of the groups.
+var stylePart = regexp.MustCompile(`(?is)/\*.*?(?:\*/|$)|[\w-]+\s*:|url\(\s*(?:"([^"]*)"|'([^']*)'|([^\s"'()]*))\s*\)`)
 
 func (p *parser) addStyleURLs(image reference, style []byte) {
 	isVariable, isSpare := false, image.spare

@@ -24,7 +24,7 @@ func (p *parser) addSourceSets(hasSource bool) {
 	isSettled := false
 	for _, attr := range p.attrs {
 		if standsIn(attr.Name, "srcset") {
-			candidates := slices.DeleteFunc(parseSourceSet(attr.Value), func(c candidate) bool { return !isAddress([]byte(c.url)) })
+			candidates := slices.DeleteFunc(parseSourceSet(attr.Value), func(c candidate) bool { return !isWholeAddress([]byte(c.url)) })
 			p.addCandidates(string(attr.Name), candidates, hasSource, isSettled)
 			isSettled = isSettled || len(candidates) > 0
 		}
@@ -73,7 +73,8 @@ func parseSourceSet(written []byte) (candidates []candidate) {
 			descriptors, set, _ = strings.Cut(set, ",")
 		}
 		c := candidate{url: strings.TrimRight(url, ","), density: 1}
-		if c.describe(descriptors) && c.url != "" && !strings.HasPrefix(c.url, "data:") {
+		hasURL := !new(candidate).describe(c.url) // A template may have left it out, and written only "2x".
+		if hasURL && c.describe(descriptors) && !strings.HasPrefix(c.url, "data:") {
 			candidates = append(candidates, c)
 		}
 	}

@@ -100,7 +100,10 @@ const (
 	RoleStylesheet Role = "stylesheet"
 	RoleScript     Role = "script"
 	RoleMedia      Role = "media"
-	RoleFile       Role = "file" // a link's target that is no page
+	RoleFont       Role = "font"
+	RoleManifest   Role = "manifest"
+	RoleObject     Role = "object" // an object or embed element, or a frame from the site itself
+	RoleFile       Role = "file"   // a link's target that is no page
 )
 
 // The roles of another site's URL.
@@ -109,6 +112,7 @@ const (
 	RoleRedirect  Role = "redirect"
 	RoleCanonical Role = "canonical"
 	RoleHreflang  Role = "hreflang"
+	RoleFrame     Role = "frame"
 )
 
 // Check returns the check that covers a role.

@@ -55,11 +55,3 @@ const (
 	ResourceFont       ResourceKind = "font"
 	ResourceManifest   ResourceKind = "manifest"
 )
-
-// The roles that only a [Resource] has.
-const (
-	RoleFont     Role = "font"
-	RoleManifest Role = "manifest"
-	RoleObject   Role = "object" // an object or embed element, or a frame from the site itself
-	RoleFrame    Role = "frame"  // a frame from another site
-)

@@ -24,7 +24,7 @@ import (
 // Reading is [storage.Page.Reading]. Raise it whenever the same response would give a
 // different record, so that the next crawl reads unchanged pages again. If it would give other words,
 // say for which pages in [minReading].
-const Reading = 3
+const Reading = 4
 
 // minReading returns [storage.Page.MinReading].
 func minReading(doc *parse.Document) int {

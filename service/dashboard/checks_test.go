@@ -66,9 +66,10 @@ func TestTheOverviewSaysWhatWasChecked(t *testing.T) {
 
 func TestCrawlingAgainMarksTheFixOfAnAsset(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
+		png := testsite.Respond(http.StatusOK, "\x89PNG\r\n\x1a\n", "Content-Type: image/png")
 		routes := testsite.Routes{
 			"/":      testsite.HTML(`<img src="/a.png" alt="A pot">`),
-			"/a.png": testsite.InTurn(testsite.Status(http.StatusNotFound), testsite.Respond(200, "\x89PNG\r\n\x1a\n", "Content-Type: image/png")),
+			"/a.png": testsite.InTurn(testsite.Status(http.StatusNotFound), png),
 		}
 		f := newFixture(t, routes, Config{}).add(shop, checking(storage.CheckAssets)).work()
 		f.post(address("fix", shop)+"&crawl=1&id=asset.broken", "").follow()

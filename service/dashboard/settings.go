@@ -94,7 +94,7 @@ type checkbox struct {
 func newCheckboxes(on []storage.Check) []checkbox {
 	boxes := []checkbox{
 		{check: storage.CheckAssets, Label: "Check assets", Hint: "Asks for each image, stylesheet, script and file, on whichever host."},
-		{check: storage.CheckOutside, Label: "Check outside links", Hint: "Asks other sites whether the pages that you link to are still there."},
+		{check: storage.CheckOutside, Label: "Check outside links", Hint: "Asks other sites for each URL that your pages link to."},
 	}
 	for i := range boxes {
 		box := &boxes[i]

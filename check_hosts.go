@@ -5,27 +5,39 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/check"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/hostqueue"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // newCheckClient returns what makes the requests of a check of some of a site's references.
 func (c *siteClient) newCheckClient(ctx context.Context, site *model.Site, urls []string) (check.Client, error) {
-	k := c.newChecker(urls)
+	guests := *c.Crawler
+	guests.store = hostqueue.NewBatching(c.store)
+	client := checkClient{site: c.newChecker(urls), guests: &guests}
 	if !slices.ContainsFunc(site.Pages, func(page *model.Row) bool { return page.WithSession }) {
-		return checkClient{k}, nil
+		return client, nil
 	}
-	return checkClient{k}, k.signIn(ctx)
+	return client, client.site.signIn(ctx)
 }
 
 // checkClient gives each outside host a client of its own, so that its gate, connections and robots.txt go when it is done.
-type checkClient struct{ site *checker }
+type checkClient struct {
+	site *checker
+	// guests is the crawler of the outside hosts' clients, whose store batches their tickets.
+	guests *Crawler
+}
 
 func (c checkClient) Open(url string) check.Host {
 	if c.site.scope.HasHost(url) {
 		return ownHost{c.site}
 	}
-	return outsideHost{c.site.through(c.site.fork())}
+	client := c.site.fork()
+	client.Crawler = c.guests
+	if client.own != nil {
+		client.own.ReadBufferSize = 4 << 10 // It reads no pages, and there are hundreds of it.
+	}
+	return outsideHost{c.site.through(client)}
 }
 
 func (c checkClient) Judge(ctx context.Context, chain *check.Chain, previous *storage.CheckResult) (storage.CheckResult, error) {

@@ -109,7 +109,8 @@ func TestWhatIsChecked(t *testing.T) {
 	routes := Routes{
 		"example.test/": HTML(imageTags("/a.png", "/gone.png", "https://other.test/photo") +
 			`<a href="https://other.test/photo">b</a><a href="https://other.test/page">page</a><a href="/terms.pdf">terms</a>`),
-		"/a.png": aPicture, "/photo": aPicture, "/page": HTML("page"), "/terms.pdf": Respond(200, "%PDF-1.4", "Content-Type: application/pdf"),
+		"/a.png": aPicture, "/photo": aPicture, "/page": HTML("page"),
+		"/terms.pdf": Respond(200, "%PDF-1.4", "Content-Type: application/pdf"),
 	}
 	scenario(t, "nothing by default", func(w *world) {
 		crawl := w.serve(routes).crawl()
@@ -197,6 +198,19 @@ func TestChecksThatAreRefused(t *testing.T) {
 	})
 }
 
+// slowWriter makes one write of documents at a time, and ten a second.
+type slowWriter struct {
+	storage.Storage
+	writing chan struct{}
+}
+
+func (s slowWriter) PutDocuments(ctx context.Context, documents []storage.Document) error {
+	s.writing <- struct{}{}
+	defer func() { <-s.writing }()
+	time.Sleep(100 * ms)
+	return s.Storage.PutDocuments(ctx, documents)
+}
+
 func TestTheChecksPace(t *testing.T) {
 	page := Slow(100*ms, HTML("text"))
 	scenario(t, "an outside host and its twin get one request at a time from two crawls", func(w *world) {
@@ -260,6 +274,15 @@ func TestTheChecksPace(t *testing.T) {
 		w.linkOut(page, links, nil)
 		w.wantChecked(w.crawl(), storage.CheckSummary{Check: storage.CheckOutside, Alive: 1600})
 		equal(w.T, "requests in flight", mostInFlight(w.Log()), 512)
+	})
+	scenario(t, "500 hosts' turns do not swamp a store that writes slowly", func(w *world) {
+		var links []string
+		for i := range 500 {
+			links = append(links, fmt.Sprintf("https://host%d.test/", i))
+		}
+		w.store = slowWriter{w.store, make(chan struct{}, 1)}
+		w.linkOut(Slow(15*time.Second, page), links, nil)
+		w.wantChecked(w.crawl(), storage.CheckSummary{Check: storage.CheckOutside, Alive: 500})
 	})
 	scenario(t, "a host that times out is given up on", func(w *world) {
 		w.linkOut(Slow(time.Hour, page), pagesOn("down.test", 500), nil)

@@ -167,7 +167,8 @@ func (s *scheduler) advance(ctx context.Context, t *task, underWay bool) {
 func (s *scheduler) judge(ctx context.Context, t *task) error {
 	result, err := s.client.Judge(ctx, t.chain, t.previous)
 	if err == nil {
-		t.chain, t.result = nil, &result
+		t.result = &result
+		t.target, t.chain, t.previous = nil, nil, nil
 		s.ended <- t
 	}
 	return err

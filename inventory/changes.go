@@ -102,6 +102,9 @@ func compareSnapshots(ctx context.Context, before, after *snapshot.Snapshot) (_ 
 	if err := c.noteContent(ctx); err != nil {
 		return nil, err
 	}
+	if err := c.noteReferences(ctx, before, after); err != nil {
+		return nil, err
+	}
 	c.noteURLs()
 	scale := meanLinkScore(c.After.Pages) / meanLinkScore(c.Before.Pages)
 	for _, was := range c.Paired {
@@ -173,7 +176,8 @@ type Change struct {
 	// Pages has at least one, those with the best link scores first.
 	Pages []ChangedPage `json:"pages"`
 	// Links are those gained or lost. For pages that were cut off from the site, they are the links whose
-	// loss did it: for each page up to five, those nearest the homepage first.
+	// loss did it: for each page up to five, those nearest the homepage first. For assets and outside URLs, which
+	// take the place of Pages, they are their uses.
 	Links []ChangedLink `json:"links,omitempty"`
 }
 
@@ -235,6 +239,8 @@ const (
 	ChangeLinkGained     ChangeKind = "link_gained"
 	ChangeLinkLost       ChangeKind = "link_lost"
 	ChangeLinkRel        ChangeKind = "link_rel" // a link became, or stopped being, nofollow, sponsored or ugc
+	ChangeAsset          ChangeKind = "asset"    // an image, a stylesheet or another file died or came back
+	ChangeOutside        ChangeKind = "outside"  // another site's URL did
 	ChangeDepth          ChangeKind = "depth"
 	ChangeLinkScore      ChangeKind = "link_score"
 	ChangeUnknown        ChangeKind = "unknown"
@@ -246,7 +252,7 @@ func ChangeKinds() []ChangeKind {
 		ChangeAdded, ChangeRemoved, ChangeMoved, ChangeOrphaned, ChangeUnreachable, ChangeStatus, ChangeIndexability,
 		ChangeCanonical, ChangeRobots, ChangeTitle, ChangeDescription, ChangeH1, ChangeLanguage, ChangeSchemaTypes,
 		ChangeStructuredData, ChangeSitemap, ChangeText, ChangeListing, ChangeLinkGained, ChangeLinkLost, ChangeLinkRel,
-		ChangeDepth, ChangeLinkScore, ChangeUnknown,
+		ChangeAsset, ChangeOutside, ChangeDepth, ChangeLinkScore, ChangeUnknown,
 	}
 }
 

@@ -95,7 +95,8 @@ type recentCrawl struct {
 
 // sameCrawl goes by the time too, since a site that was deleted counts its crawls from 1 again.
 func sameCrawl(a *storage.Crawl, b *archive.Crawl) bool {
-	return a.Site == b.Site && a.ID == b.ID && a.FinishedAt.Equal(b.FinishedAt) && a.Assessment.Accepted == b.Assessment.Accepted
+	return a.Site == b.Site && a.ID == b.ID && a.FinishedAt.Equal(b.FinishedAt) && a.Assessment.Accepted == b.Assessment.Accepted &&
+		sameChecks(a.Checks, b.Checks)
 }
 
 // open returns a finished crawl, from memory if it was asked about lately.

@@ -1,0 +1,27 @@
+package inventory_test
+
+import (
+	"testing"
+
+	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+func TestChangesOfAssetsAndOutsideLinks(t *testing.T) {
+	checked := sitewalk.Options{Check: []storage.Check{storage.CheckAssets, storage.CheckOutside}, Refetch: true}
+	whole := hatShop().with(edition{
+		"/caps":  pageOn("Caps", "https://other.test/wool") + `<img src="/a.png"><img src="/b.png">`,
+		"/a.png": "pixels", "/b.png": "pixels", "/wool": "wool",
+	})
+	broken := whole.with(edition{"/a.png": "", "/b.png": "", "/wool": "410"})
+	runChangeCases(t, []changeCase{
+		{name: "they die", before: whole, after: broken, earlier: checked, later: checked, want: []string{
+			"asset: 2 assets died: HTTP 404 Not Found", "outside: https://other.test/wool died: HTTP 410 Gone",
+		}},
+		{name: "one comes back", before: whole.with(edition{"/a.png": ""}), after: whole, earlier: checked, later: checked, want: []string{
+			"asset: /a.png came back (before: HTTP 404 Not Found)",
+		}},
+		{name: "one crawl cannot tell", before: whole, after: whole.with(edition{"/wool": "403"}), earlier: checked, later: checked},
+		{name: "one crawl did not look", before: whole, after: broken, later: checked},
+	})
+}

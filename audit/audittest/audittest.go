@@ -40,6 +40,8 @@ type Config struct {
 	Audit audit.Options
 	Rules []audit.Rule
 	// Crawl is as for [sitewalk.New], but by default keeps to the one host, and does not wait for a Crawl-delay or back off.
+	// Its Check may name storage.CheckAssets: the site's own assets are then asked of the handler, and other hosts' are left
+	// unasked. storage.CheckOutside fails the test, as it takes the network.
 	Crawl sitewalk.Options
 	// Wiring is as for [sitewalk.Crawler.With]. Its Transport is replaced. Default: none.
 	Wiring sitewalk.Wiring
@@ -64,6 +66,8 @@ func Handler(t testing.TB, url string, handler http.Handler, config Config) *aud
 	auditor, err := audit.New(store, config.Audit, config.Rules...)
 	must(t, err)
 	options := config.Crawl
+	must(t, checkConfig(config))
+	options.Check = nil
 	options.Scope = cmp.Or(options.Scope, sitewalk.ScopeHost)
 	options.Backoff = cmp.Or(options.Backoff, time.Millisecond)
 	options.MaxCrawlDelay = cmp.Or(options.MaxCrawlDelay, time.Nanosecond)
@@ -74,6 +78,10 @@ func Handler(t testing.TB, url string, handler http.Handler, config Config) *aud
 	config.Wiring.Transport = pipes.Serve(t, handler)
 	crawl, err := crawler.With(config.Wiring).Crawl(t.Context(), url)
 	must(t, err)
+	if options.Check = config.Crawl.Check; len(options.Check) > 0 {
+		crawl, err = checkOwnAssets(t.Context(), store, crawl, options, config.Wiring)
+		must(t, err)
+	}
 	result, err := auditor.Audit(t.Context(), crawl)
 	must(t, err)
 	if config.ReportOnly {

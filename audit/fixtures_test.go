@@ -70,8 +70,12 @@ func allFixtures() fixtures {
 		graphFixtures(), urlFixtures(), indexFixtures(), robotsFixtures(),
 		aiFixtures(), canonicalFixtures(), hreflangFixtures(), markupFixtures(), titleFixtures(), contentFixtures(), dataFixtures(),
 		softNotFoundFixtures(), structureFixtures(), stagingFixtures(), sitemapFixtures(), changeFixtures(), vitalsFixtures(),
+		assetFixtures(), outsideFixtures(),
 	} {
 		maps.Copy(all, family)
+	}
+	for id, more := range outsideTargetFixtures() {
+		all[id] = append(all[id], more...)
 	}
 	return all
 }
@@ -187,7 +191,7 @@ func TestRuleSeverities(t *testing.T) {
 			index.noindex-home canonical.off-site index.noindex-sitewide robots.unreachable robots.blocks-all canonical.conflict
 			canonical.invalid canonical.bad-target canonical.chain head.tag-outside title.missing hreflang.invalid hreflang.no-return
 			hreflang.bad-target hreflang.conflict sitemap.unreadable sitemap.too-big schema.parse security.http security.form
-			ai.empty-shell change.indexability`,
+			ai.empty-shell change.indexability asset.broken asset.wrong-type`,
 		audit.Warning: `
 			link.soft-404
 			http.soft-404 http.refused redirect.chain redirect.downgrade link.malformed link.uncrawlable graph.orphan graph.isolated
@@ -197,7 +201,7 @@ func TestRuleSeverities(t *testing.T) {
 			content.exact-duplicate content.near-duplicate content.url-variant content.placeholder content.mojibake
 			hreflang.lang-mismatch hreflang.relative sitemap.missing sitemap.bad-url sitemap.out-of-scope schema.required url.trap
 			security.mixed security.http-link security.tls ai.search-bot-blocked change.robots change.content-lost vitals.lcp vitals.inp
-			vitals.cls link.staging business.missing business.conflict`,
+			vitals.cls link.staging business.missing business.conflict asset.heavy-page outside.broken outside.homepage`,
 	} {
 		for id := range strings.FieldsSeq(ids) {
 			want[id] = severity

@@ -107,7 +107,7 @@ func (e edition) page(i int, path string) edit {
 
 func unknownRules(result *audit.Result) (ids []string) {
 	for _, rule := range result.Rules {
-		if rule.Status != audit.RulePassed {
+		if rule.Status != audit.RulePassed && rule.Status != audit.RuleUnchecked {
 			ids = append(ids, rule.ID)
 		}
 	}

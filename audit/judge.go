@@ -212,7 +212,7 @@ func (j *judge) unknownForRule(rule *Rule, h hit) string {
 func (j *judge) unknownAtURL(h hit, made conditions, partial string) string {
 	record := j.Record(h.URL)
 	switch {
-	case record != nil && record.Outcome == storage.OutcomeRedirect && h.Note.Check != "" && !h.Note.OnPage && record.FinalURL == h.Note.Target:
+	case record != nil && isAboutReference(h) && !h.Note.OnPage && record.FinalURL == h.Note.Target:
 		return "" // The check has read where it ends.
 	case record != nil && (record.Unread() || record.Fails() && !j.removed(record) || record.Outcome == storage.OutcomeTooLarge):
 		return fmt.Sprintf("%s was not read: %s", j.Short(h.URL), cmp.Or(record.Final().Detail, assess.Shortfall(record.Final().Reason)))

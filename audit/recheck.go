@@ -38,7 +38,8 @@ const defaultRecheckPages = 20
 
 // Recheck fetches the URLs that fixes concern and nothing else, marks the fixes and returns them. It
 // goes by the options of a crawl and by the thresholds of its audit, so it keeps that crawl's
-// pace and its regard for robots.txt, and it stores no page. A fix whose rule is not [Rule.Local] is
+// pace and its regard for robots.txt, and it stores no page. An asset or an outside URL is asked about by its check,
+// whether or not that crawl ran one. A fix whose rule is not [Rule.Local] is
 // returned as unknown, and stays as it is in the store.
 //
 // It takes the site's lease, and so returns [storage.ErrLeased] while a crawl is running.
@@ -48,6 +49,7 @@ func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options Rec
 		return nil, fmt.Errorf("%w option MaxPages: %d is negative", sitewalk.ErrInvalid, options.MaxPages)
 	}
 	r := recheck{Auditor: Auditor{store: a.store}, crawl: crawl, maxPages: options.MaxPages, planned: map[string]bool{}}
+	r.checks = newCheckPlan()
 	r.options.Thresholds = a.options.Thresholds
 	if r.last, err = load(ctx, a.store, crawl); err != nil {
 		return nil, err
@@ -105,6 +107,7 @@ type recheck struct {
 	maxPages int
 	list     []string
 	planned  map[string]bool
+	checks   checkPlan
 	judge    *judge
 }
 
@@ -142,8 +145,7 @@ func (r *recheck) plan(ctx context.Context, rules []Rule, ids []string) ([]Fix, 
 				if h.Note.Target != "" {
 					targets[h.Note.Target] = true
 				}
-				r.addURL(h.URL)
-				r.addURL(h.Note.Target)
+				r.addFinding(h)
 			}
 		}
 		fixes = append(fixes, fix.Fix)
@@ -174,6 +176,15 @@ func (r *recheck) whyUtility(h hit, made conditions) string {
 	return whyUtility(r.whole, &r.rules[i], h, made)
 }
 
+func (r *recheck) addFinding(h hit) {
+	r.addURL(h.URL)
+	if h.Note.Check != "" {
+		r.checks.add(h)
+	} else {
+		r.addURL(h.Note.Target)
+	}
+}
+
 func (r *recheck) addURL(url string) {
 	if url == "" || r.planned[url] {
 		return
@@ -200,14 +211,19 @@ func (r *recheck) crawlAndAudit(ctx context.Context, whole *Auditor, wiring site
 	options.MaxURLs = sitewalk.NoLimit
 	options.Include = nil
 	options.Exclude = nil
+	options.Check = nil
 	scratch := memory.New()
-	crawler, err := sitewalk.New(hostqueue.Scratch{Storage: scratch, Kept: r.store}, options)
+	queued := hostqueue.Scratch{Storage: scratch, Kept: r.store}
+	crawler, err := sitewalk.New(queued, options)
 	if err != nil {
 		return err
 	}
 	var crawl *archive.Crawl
 	err = journal.Try(ctx, r.store, r.crawl.Site, func(lease *journal.Journal) (err error) {
 		crawl, err = crawler.With(wiring).CrawlAs(lease.Context(), r.crawl.Site, r.crawl.StartURL)
+		if err == nil {
+			crawl, err = r.checkReferences(lease.Context(), queued, crawl, options, wiring)
+		}
 		return err
 	})
 	if err != nil {
@@ -236,6 +252,7 @@ func (r *recheck) crawlAndAudit(ctx context.Context, whole *Auditor, wiring site
 // settle marks one fix. A finding that was fixed, and was not read again, is taken to have stayed so.
 func (r *recheck) settle(fix *storedFix, known fixFindings) {
 	hits, fixed, verdict := known.all(), identities(known.fixed), r.judge.verdictOn(fix.Conditions, "")
+	mended := r.mendedReferences(hits, verdict)
 	own := urlsOf(Cause{hits: hits})
 	// Other URLs were read only as targets or for other fixes, and out of their setting.
 	now := slices.DeleteFunc(hitsOf(r.judge.result.only(fix.ids(fix.ID)...)), func(h hit) bool { return !own[h.URL] })
@@ -248,10 +265,14 @@ func (r *recheck) settle(fix *storedFix, known fixFindings) {
 			return FixFixed, ""
 		case utility != "":
 			return FixNotJudged, utility
-		case canJudge && r.isFixedAtTarget(h):
+		case canJudge && (r.isFixedAtTarget(h) || mended[ruleTarget{h.Note.Rule, h.Note.Target}]):
 			return FixFixed, ""
-		case canJudge && r.planned[h.URL] && (h.Note.Target == "" || r.planned[h.Note.Target]):
-			return verdict(h)
+		case canJudge && r.isPlanned(h):
+			state, reason := verdict(h)
+			if state == FixUnknown && fixed.has(h) && r.judge.staysFixed(h) {
+				return FixFixed, ""
+			}
+			return state, reason
 		case fixed.has(h):
 			return FixFixed, ""
 		case canJudge:

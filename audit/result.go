@@ -196,7 +196,8 @@ func (a *Auditor) newResult(s *engine.Site) *Result {
 	partOf := map[string]string{}
 	for _, rule := range a.rules {
 		output, ran := s.Outputs[rule.ID]
-		summary := RuleResult{ID: rule.ID, Title: rule.Title, Why: rule.Why, Fix: rule.Fix, Status: RulePassed, Check: rule.NeedsCheck}
+		summary := RuleResult{ID: rule.ID, Title: rule.Title, Why: rule.Why, Fix: rule.Fix, Status: RulePassed}
+		summary.Check = rule.NeedsCheck
 		if !ran {
 			summary.Status = RuleOff
 		} else if output.Unchecked {

@@ -11,6 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/cruxtest"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 func TestRulesSayWhyTheyAreUnknown(t *testing.T) {
@@ -90,16 +91,22 @@ func TestAnOrphanIsReportedWithTheFailedPageThatMayLinkToIt(t *testing.T) {
 // With little kept, a rule must give the answer that it would have given or say that it cannot.
 func TestMinimalRetentionHidesNoFaultSilently(t *testing.T) {
 	all := allFixtures()
-	minimal := func(s *fixtureSite) { s.options.Keep = sitewalk.KeepMinimal }
+	minimal := func(s *fixtureSite) { s.options.Keep, s.options.Check = sitewalk.KeepMinimal, nil } // It refuses checks.
 	for _, rule := range audit.Rules() {
 		own := all[rule.ID]
 		if !rule.Minimal { // It is not run, so one fixture shows as much as all.
 			own = own[:1]
+		} else { // The last ones take a check.
+			own = own[:len(own)-len(outsideTargetFixtures()[rule.ID])]
 		}
 		for _, f := range own {
 			bubble(t, rule.ID+"/"+f.name, func(t *testing.T) {
 				result := auditSite(t, together(f.edits...), minimal)
-				if !rule.Minimal {
+				if status := result.Rule(rule.ID).Status; rule.NeedsCheck != "" {
+					if status != audit.RuleUnchecked {
+						t.Errorf("the rule is %s", status)
+					}
+				} else if !rule.Minimal {
 					wantUnknown(t, result, rule.ID, "did not keep what the rule needs")
 				} else if got := result.Rule(rule.ID); got.Findings != len(f.urls) && got.Status != audit.RuleUnknown {
 					t.Errorf("got %d findings, want %d or unknown:\n%s", got.Findings, len(f.urls), saidBy(result, rule.ID))
@@ -131,6 +138,7 @@ func TestAFailedCrawlPassesNoRule(t *testing.T) {
 
 func TestEachThresholdMovesItsRule(t *testing.T) {
 	const none, notice, warning, fatal = audit.Severity(""), audit.Notice, audit.Warning, audit.Error
+	illustratedA := together(checking(storage.CheckAssets), onA(shows("/a.png")), picture("/a.png"))
 	tests := map[string]struct {
 		value, rule   string
 		site          edit
@@ -139,6 +147,8 @@ func TestEachThresholdMovesItsRule(t *testing.T) {
 		"slow_ms":                 {"499", "http.slow", onA(takes(500 * time.Millisecond)), none, notice},
 		"html_bytes":              {"4999", "http.html-size", onA(sized(5000)), none, fatal},
 		"uncompressed_bytes":      {"5000", "http.uncompressed", onA(sized(5000), uncompressed), notice, none},
+		"image_bytes":             {"99", "asset.heavy-image", illustratedA, none, notice},
+		"page_bytes":              {"99", "asset.heavy-page", illustratedA, none, warning},
 		"chain_hops":              {"3", "redirect.chain", hops(2), warning, none},
 		"chain_error_hops":        {"4", "redirect.chain", hops(3), fatal, warning},
 		"deep_clicks":             {"3", "graph.deep", deep(3), none, warning},

@@ -153,7 +153,8 @@ func judgeMovedAsset(p *Pass, page *Page, ref Reference) (Fault, bool) {
 // isDelivery reports whether a redirect is how a file is served: by a CDN, or in a size, a format or a version that the server picks.
 func isDelivery(p *Pass, move textcheck.Move) bool {
 	from, to := urls.Path(move.From), urls.Path(move.To)
-	toCDN := urls.BareHost(move.From) != urls.BareHost(move.To) && (p.OnSite(move.From) || strings.Contains(move.To, urls.Host(move.From)+from))
+	isProxied := strings.Contains(move.To, urls.Host(move.From)+from)
+	toCDN := urls.BareHost(move.From) != urls.BareHost(move.To) && (p.OnSite(move.From) || isProxied)
 	isVariant := textcheck.UploadKey(move.From) == textcheck.UploadKey(move.To) || strings.HasPrefix(to, from+".")
 	return toCDN || isVariant || path.Ext(from) != path.Ext(to) || strings.Contains(from, "@") && from != to
 }

@@ -211,7 +211,8 @@ func judgeCanonicalTarget(p *Pass, page *Record) (rule string, _ Fault) {
 	}
 	if kind, detail := outsideFlaw(p, url); kind != "" {
 		rule = map[flaw]string{flawRedirects: "canonical.to-redirect", flawFails: "canonical.bad-target"}[kind]
-		return rule, Fault{Message: fmt.Sprintf("Its canonical is %s, which %s", url, detail), Target: url, Cause: url, Check: storage.CheckOutside}
+		message := fmt.Sprintf("Its canonical is %s, which %s", short(p, url), detail)
+		return rule, Fault{Message: message, Target: url, Cause: url, Check: storage.CheckOutside}
 	}
 	if kind, detail := flawOf(p, target); kind != "" {
 		rule = map[flaw]string{flawRedirects: "canonical.to-redirect", flawCanonicalized: "canonical.chain"}[kind]

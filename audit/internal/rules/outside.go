@@ -14,8 +14,8 @@ func outsideRules() []Rule {
 	const outside = storage.CheckOutside
 	return []Rule{{
 		ID: "outside.broken", Severity: Warning, Title: "Dead links to other sites", Local: true, NeedsCheck: outside,
-		When: "A page's link, frame or refresh names a URL on another site that is dead: it answers 404 or 410, its host's name does not exist, " +
-			"or it has failed for days. A link that a visitor wrote (rel ugc) is a notice.",
+		When: "A page's link, frame or refresh names a URL on another site that is dead: it answers 404 or 410, " +
+			"its host's name does not exist, or it has failed for days. A link that a visitor wrote (rel ugc) is a notice.",
 		Why:   "Visitors reach an error, and the page looks neglected.",
 		Fix:   "Link to where the page now is or to an archived copy, or remove the link.",
 		Check: perReference(outside, judgeDeadLink), AlsoJudges: anyPage,

@@ -25,7 +25,8 @@ func ReferenceKey(url string) string {
 
 var (
 	// sizeSuffix matches the end of a name such as cat-300x200, cat_640w or cat@2x, and sizePrefix the start of 320px-cat.
-	sizeSuffix = regexp.MustCompile(`(?i)(?:[-_.](?:\d{2,4}x\d{0,4}|\d{2,4}w|w\d{2,4}|\dx|scaled|thumb|small|medium|large)|(?:@|%40)[\d.]+x)+$`)
+	sizeSuffix = regexp.MustCompile(
+		`(?i)(?:[-_.](?:\d{2,4}x\d{0,4}|\d{2,4}w|w\d{2,4}|\dx|scaled|thumb|small|medium|large)|(?:@|%40)[\d.]+x)+$`)
 	sizePrefix = regexp.MustCompile(`^\d{2,4}px-`)
 )
 

@@ -30,8 +30,9 @@ var (
 	wall    = regexp.MustCompile(`^(?:log-?[io]n|sign[-_]?(?:in|on|up)|auth\w*|oauth2?|sso|accounts?|consent|captcha|checkpoint)(?:\.\w+)?$`)
 	private = regexp.MustCompile(`^(?:log-?out|dashboard|admin|settings|profile|my|my-?account|cart|checkout|members?)$`)
 	// forwarding matches a first segment, and forwarder a subdomain, that is there to send visitors on.
-	forwarding = regexp.MustCompile(`^(?:go|goto|out|r|l|redir\w*|fwlink|click|track|aff\w*|ref|refer\w*|invite|share\w*|intent|doi)(?:\.\w+)?$`)
-	forwarder  = regexp.MustCompile(`^(?:go|links?|click|track\w*|redirect|aff\w*|partners?|doi|dx|purl|hdl|resolver)$`)
+	forwarding = regexp.MustCompile(
+		`^(?:go|goto|out|r|l|redir\w*|fwlink|click|track|aff\w*|ref|refer\w*|invite|share\w*|intent|doi)(?:\.\w+)?$`)
+	forwarder = regexp.MustCompile(`^(?:go|links?|click|track\w*|redirect|aff\w*|partners?|doi|dx|purl|hdl|resolver)$`)
 	// tracking matches a parameter of an affiliate or share link, signing one of a URL that expires, and back the way back from a wall.
 	tracking = regexp.MustCompile(`(?:^|&)(?:aff\w*|a_aid|ref|referr?al\w*|partner\w*|tag|via|clickid|\w+=https?(?::|%3a)[^&]*)(?:=|&|$)`)
 	signing  = regexp.MustCompile(`(?:^|&)(?:x-amz-[\w-]+|x-goog-[\w-]+|sig|signature|expires|token|jwt|hmac|policy)=`)
@@ -93,7 +94,7 @@ func (a address) has(pattern *regexp.Regexp) bool {
 // IsMeant reports whether a URL is there to redirect, or leads to what is only for this visitor or for now.
 func (m Move) IsMeant() bool {
 	from, to := addressOf(m.From), addressOf(m.To)
-	isWall := to.has(wall) || back.MatchString(to.query)
+	isWall := to.has(wall) || back.MatchString(to.query) || to.isHome() && (from.has(wall) || from.has(private))
 	isSigned := signing.MatchString(to.query) || strings.Contains(m.To, "***") // A secret's placeholder has these.
 	return isWall || isSigned || m.isForwarder(from, to) || slices.ContainsFunc(from.segments, alias.MatchString)
 }
@@ -128,7 +129,7 @@ func (m Move) changesEnding() bool {
 // EndsAtHomepage reports whether a deep link leads to a homepage that does not stand for what it named.
 func (m Move) EndsAtHomepage() bool {
 	from, to := addressOf(m.From), addressOf(m.To)
-	if from.isHome() || !to.isHome() || to.query != "" && from.host == to.host || from.has(wall) || from.has(private) || m.IsMeant() {
+	if from.isHome() || !to.isHome() || to.query != "" && from.host == to.host || m.IsMeant() {
 		return false
 	}
 	if from.host == to.host {

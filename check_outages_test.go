@@ -54,6 +54,9 @@ func suffer(state string, r *http.Request) (*http.Response, error) {
 		return nil, &net.OpError{Op: "dial", Err: syscall.ENETUNREACH}
 	case state == "no name":
 		return nil, &net.DNSError{Name: r.URL.Hostname(), IsNotFound: true}
+	case state == "slow DNS":
+		httptrace.ContextClientTrace(r.Context()).DNSStart(httptrace.DNSStartInfo{})
+		return suffer("all hang", r)
 	case state == "silent":
 		httptrace.ContextClientTrace(r.Context()).ConnectStart("tcp", r.Host)
 		fallthrough
@@ -83,6 +86,7 @@ func TestAnOutageIsDeadOnlyIfItLasts(t *testing.T) {
 		"refusals":             {{0, "refused", "unknown connection"}, {30, "refused", "dead connection"}},
 		"timeouts":             {{0, "hang", "unknown timeout"}, {4, "hang", "dead timeout"}},
 		"unanswered dials":     {{0, "silent", "unknown timeout"}, {4, "silent", "dead timeout"}},
+		"slow DNS":             {{0, "slow DNS", "unknown dns"}, {4, "slow DNS", "unknown dns"}},
 		"one after another":    {{0, "404", "dead http_4xx"}, {4, "refused", "dead connection"}},
 		"a recovery":           {{0, "502", "unknown http_5xx"}, {1, "", "alive"}, {5, "502", "unknown http_5xx"}},
 		"a block between":      {{0, "502", "unknown http_5xx"}, {2, "403", "unknown http_4xx"}, {4, "502", "unknown http_5xx"}},

@@ -143,9 +143,7 @@ func (k *checker) exchange(ctx context.Context, req fetch.Request) (*fetch.Respo
 	if err != nil {
 		return nil, nil, err
 	}
-	if resp.Failure != nil && resp.Failure.Reason == storage.ReasonTimeout && route.NeverConnected() {
-		resp.Failure.Unreachable = true
-	}
+	resp.Failure = route.Explain(resp.Failure)
 	if req.Anonymous && resp.Throttled() && resp.RetryAfter() > maxGuestWait {
 		k.giveUp(req.URL)
 	}

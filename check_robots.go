@@ -88,7 +88,7 @@ func (k *checker) getRobots(ctx context.Context, req fetch.Request) (*fetch.Resp
 // robotsBan applies a policy's Crawl-delay, and returns the answer for all of its origin's URLs if none may be requested.
 // Only an origin that cannot be reached at all has failed. If its robots.txt alone errs or hangs, they were never asked for.
 func (k *checker) robotsBan(policy *robotsPolicy, last *check.Answer) *check.Answer {
-	if policy.isUnreachable() {
+	if policy.isUnreachable() || policy.file.Reason == storage.ReasonDNS && policy.file.FinalURL == "" {
 		return last
 	}
 	var failure *fetch.Failure

@@ -36,6 +36,7 @@ func TestNoSecretLeavesTheSiteInACheck(t *testing.T) {
 		}
 		routes[origin+"/"] = HTML(page, "Set-Cookie: sid="+session+"; Domain=example.test")
 		w.options.Check = bothChecks
+		w.options.Scope = sitewalk.ScopeHost
 		w.wiring.SecretsToSubdomains = true
 		w.wiring.SecretHeaders = func(context.Context, string) (http.Header, error) { return http.Header{"X-Password": {password}}, nil }
 		results := w.checkResults(w.serve(routes).crawl())

@@ -48,11 +48,11 @@ func servesRanges(kind, body string) http.HandlerFunc {
 	}
 }
 
-// unless answers with a status if a request's header does not pass, and otherwise with a page.
+// unless answers with a page only if a request's header passes.
 func unless(header string, passes func(string) bool, otherwise http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if passes(r.Header.Get(header)) {
-			Text("here")(w, r)
+			HTML("here")(w, r)
 		} else {
 			otherwise(w, r)
 		}
@@ -128,7 +128,7 @@ func liveBehaviours() []behaviour {
 		{host: "html-as-png", image: true, serve: servesRanges("image/png", page), want: "alive image/png text/html 34", requests: 1},
 		{host: "svg", image: true, serve: servesRanges("text/html", svg), want: "alive text/html image/svg+xml 78", requests: 1},
 		{
-			host: "no-ranges", image: true, serve: Respond(200, pngBytes, "Content-Length: 5000"),
+			host: "no-ranges", image: true, serve: Respond(200, pngBytes, "Content-Length: 5000", "Content-Type: image/png"),
 			want: "alive image/png image/png 5000", requests: 1,
 		},
 		{
@@ -271,8 +271,6 @@ func (s *standIn) check(t *testing.T) map[string]*storage.CheckResult {
 	equal(t, "robots.txt files of the crawl", len(crawl.Robots), 1)
 	return w.checkResults(crawl)
 }
-
-var bothChecks = []storage.Check{storage.CheckAssets, storage.CheckOutside}
 
 func verdictOf(result *storage.CheckResult) string {
 	if result == nil {

@@ -5,16 +5,19 @@ import (
 	"net"
 	"net/http/httptrace"
 	"sync/atomic"
+
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // Route is how far a request got towards its host. A transport that is not net/http's tells nothing.
 type Route struct {
-	dialled, connected, public atomic.Bool
+	resolving, dialled, connected, public atomic.Bool
 }
 
 // Trace returns a context for one request, which fills in the route.
 func (r *Route) Trace(ctx context.Context) context.Context {
 	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		DNSStart:     func(httptrace.DNSStartInfo) { r.resolving.Store(true) },
 		ConnectStart: func(_, _ string) { r.dialled.Store(true) },
 		ConnectDone: func(_, _ string, err error) {
 			if err == nil {
@@ -29,8 +32,17 @@ func (r *Route) Trace(ctx context.Context) context.Context {
 	})
 }
 
-// NeverConnected reports whether the host was dialled and did not pick up.
-func (r *Route) NeverConnected() bool { return r.dialled.Load() && !r.connected.Load() }
+// Explain returns a request's failure, and for a timeout says at which step that came.
+func (r *Route) Explain(failure *Failure) *Failure {
+	switch {
+	case failure == nil || failure.Reason != storage.ReasonTimeout || r.connected.Load():
+	case r.dialled.Load():
+		return unreachable(storage.ReasonTimeout, "the connection timed out")
+	case r.resolving.Load():
+		return Failf(storage.ReasonDNS, "the lookup of its name timed out")
+	}
+	return failure
+}
 
 // Public reports whether the request went to a public address.
 func (r *Route) Public() bool { return r.public.Load() }

@@ -53,6 +53,7 @@ type Moment int64
 type Doubt struct {
 	url     string
 	at      Moment
+	since   time.Time
 	settled chan struct{}
 	cleared atomic.Bool
 }
@@ -67,7 +68,7 @@ func (n *Network) Prepare(checked []string) {
 	}
 }
 
-// remember adds a URL to a short list, unless that has one of its host. So a robots.txt stands for its host where it can.
+// remember adds a URL to a short list, unless that has one of its host.
 func remember(list []string, url string) []string {
 	if slices.ContainsFunc(list, func(other string) bool { return urls.Host(other) == urls.Host(url) }) {
 		return list
@@ -95,8 +96,17 @@ func (n *Network) Observe(ctx context.Context, url string, started Moment, answe
 		// The name is tried again last, in case the DNS has only just come back.
 		answer.Doubt.settle(n.dnsWorks(ctx, url) && !n.Resolves(ctx, urls.Hostname(url)))
 	default:
-		answer.Doubt = &Doubt{url: url, settled: make(chan struct{})}
+		answer.Doubt = n.doubt(url)
 	}
+}
+
+func (n *Network) doubt(url string) *Doubt {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.moment++
+	doubt := &Doubt{url: url, at: n.moment, since: time.Now(), settled: make(chan struct{})}
+	n.pending = append(n.pending, doubt)
+	return doubt
 }
 
 func (d *Doubt) settle(cleared bool) {
@@ -123,7 +133,8 @@ func (n *Network) witness(ctx context.Context, url string, started Moment) {
 	isFar := !onSite && !urls.IsLocal(url) || onSite && n.SiteIsFar(ctx)
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if isFar && !onSite {
+	// A control would rather ask for a robots.txt again than for a URL that is checked.
+	if isFar && !onSite && (len(n.witnesses) < maxWitnesses || urls.Path(url) == "/robots.txt") {
 		n.witnesses = remember(n.witnesses, url)
 	}
 	if onSite && n.siteWitness == "" {
@@ -148,13 +159,13 @@ func (n *Network) settle(before Moment, cleared bool, chosen func(*Doubt) bool) 
 // Settle waits until it is known whether the network was up when a chain failed. It is called as the chain ends.
 func (n *Network) Settle(ctx context.Context, chain *Chain) error {
 	doubt := chain.answer.Doubt
-	if doubt == nil || !n.await(doubt) {
+	if doubt == nil || doubt.isSettled() {
 		return ctx.Err()
 	}
 	select {
 	case <-doubt.settled:
 		return nil
-	case <-time.After(witnessWait):
+	case <-time.After(time.Until(doubt.since.Add(witnessWait))):
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
@@ -167,18 +178,6 @@ func (n *Network) Settle(ctx context.Context, chain *Chain) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-}
-
-// await has later successes count for a doubt, and reports whether it is still open.
-func (n *Network) await(doubt *Doubt) bool {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if doubt.at == 0 && !doubt.isSettled() {
-		n.moment++
-		doubt.at = n.moment
-		n.pending = append(n.pending, doubt)
-	}
-	return !doubt.isSettled()
 }
 
 func (d *Doubt) isSettled() bool {

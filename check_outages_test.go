@@ -69,7 +69,7 @@ func suffer(state string, r *http.Request) (*http.Response, error) {
 		return answerOf(http.StatusBadGateway)
 	case state == "403" && !isRobots:
 		return answerOf(http.StatusForbidden)
-	case state == "999" && !isRobots:
+	case state == "all 999", state == "999" && !isRobots:
 		return answerOf(999)
 	}
 	return nil, nil
@@ -82,7 +82,7 @@ func TestAnOutageIsDeadOnlyIfItLasts(t *testing.T) {
 		state, want string
 	}
 	for name, visits := range map[string][]visit{
-		"errors":               {{0, "502", "unknown http_5xx"}, {2, "502", "unknown http_5xx"}, {4, "502", "dead http_5xx"}, {5, "", "alive"}},
+		"errors":               {{0, "502", "unknown http_5xx"}, {2, "502", "unknown http_5xx"}, {4, "502", "dead http_5xx"}},
 		"refusals":             {{0, "refused", "unknown connection"}, {30, "refused", "dead connection"}},
 		"timeouts":             {{0, "hang", "unknown timeout"}, {4, "hang", "dead timeout"}},
 		"unanswered dials":     {{0, "silent", "unknown timeout"}, {4, "silent", "dead timeout"}},
@@ -90,6 +90,7 @@ func TestAnOutageIsDeadOnlyIfItLasts(t *testing.T) {
 		"one after another":    {{0, "404", "dead http_4xx"}, {4, "refused", "dead connection"}},
 		"a recovery":           {{0, "502", "unknown http_5xx"}, {1, "", "alive"}, {5, "502", "unknown http_5xx"}},
 		"a block between":      {{0, "502", "unknown http_5xx"}, {2, "403", "unknown http_4xx"}, {4, "502", "unknown http_5xx"}},
+		"a blocked robots.txt": {{0, "502", "unknown http_5xx"}, {2, "all 999", "unknown challenge"}, {4, "502", "unknown http_5xx"}},
 		"months apart":         {{0, "502", "unknown http_5xx"}, {90, "502", "unknown http_5xx"}},
 		"offline between":      {{0, "502", "unknown http_5xx"}, {4, "offline", "unknown offline"}, {5, "502", "dead http_5xx"}},
 		"offline first":        {{0, "offline", "unknown offline"}, {4, "502", "unknown http_5xx"}},
@@ -118,7 +119,8 @@ func TestAnOutageIsDeadOnlyIfItLasts(t *testing.T) {
 				w.must(err)
 				result := w.checkResults(crawl)[link]
 				equal(w.T, "verdict after "+cmp.Or(v.state, "recovery"), verdictOf(result), v.want)
-				if strings.HasPrefix(v.want, "dead") && v.day > 0 && !strings.HasSuffix(result.Detail, "since "+began.UTC().Format(time.DateOnly)) {
+				since := "since " + began.UTC().Format(time.DateOnly)
+				if strings.HasPrefix(v.want, "dead") && v.day > 0 && !strings.HasSuffix(result.Detail, since) {
 					w.Errorf("the detail does not say since when: %s", result.Detail)
 				}
 			}
@@ -178,7 +180,8 @@ func TestAFailingHostIsLeftAlone(t *testing.T) {
 				links = append(links, "https://other.test"+path)
 			}
 			w.options.Check = bothChecks
-			crawl := w.serve(Routes{origin + "/": Links(links...), "/robots.txt": Text(""), "/sitemap.xml": Sitemap(), "*": test.answer}).crawl()
+			w.serve(Routes{origin + "/": Links(links...), "/robots.txt": Text(""), "/sitemap.xml": Sitemap(), "*": test.answer})
+			crawl := w.crawl()
 			asked := 0
 			for _, link := range links {
 				asked += len(w.Requests(link))

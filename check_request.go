@@ -38,7 +38,9 @@ type checker struct {
 
 // through returns a checker for the same check that sends with another client.
 func (k *checker) through(client *siteClient) *checker {
-	return &checker{siteClient: client, network: k.network, session: k.session, rules: map[string]*originRules{}, failures: map[string]int{}}
+	return &checker{
+		siteClient: client, network: k.network, session: k.session, rules: map[string]*originRules{}, failures: map[string]int{},
+	}
 }
 
 // signIn gets the cookies of the start page. It is called before the first request.

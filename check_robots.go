@@ -88,8 +88,11 @@ func (k *checker) getRobots(ctx context.Context, req fetch.Request) (*fetch.Resp
 // robotsBan applies a policy's Crawl-delay, and returns the answer for all of its origin's URLs if none may be requested.
 // Only an origin that cannot be reached at all has failed. If its robots.txt alone errs or hangs, they were never asked for.
 func (k *checker) robotsBan(policy *robotsPolicy, last *check.Answer) *check.Answer {
-	if policy.isUnreachable() || policy.file.Reason == storage.ReasonDNS && policy.file.FinalURL == "" {
+	switch {
+	case policy.isUnreachable(), policy.file.Reason == storage.ReasonDNS && policy.file.FinalURL == "":
 		return last
+	case last.Blocked():
+		return &check.Answer{Failure: fetch.Failf(last.Failure.Reason, "robots.txt could not be read: %s", last.Failure.Detail)}
 	}
 	var failure *fetch.Failure
 	if k.scope.HasHost(policy.file.URL) {

@@ -157,7 +157,8 @@ func TestACheckReadsOnlyTheStartOfABody(t *testing.T) {
 	for _, status := range []int{200, 301, 403, 404, 502} {
 		scenario(t, fmt.Sprint(status), func(w *world) {
 			var read atomic.Int64
-			_, err := w.serve(Routes{origin + "/": Links("https://other.test/it")}).crawlerVia(func(r *http.Request) (*http.Response, error) {
+			w.serve(Routes{origin + "/": Links("https://other.test/it")})
+			_, err := w.crawlerVia(func(r *http.Request) (*http.Response, error) {
 				if r.URL.Path != "/it" {
 					return nil, nil
 				}

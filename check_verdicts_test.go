@@ -326,7 +326,10 @@ func TestAMissingNameIsDeadOnlyIfOthersResolve(t *testing.T) {
 }
 
 func TestASiteOnLoopbackDoesNotVouchForAPortal(t *testing.T) {
-	behaviours := []behaviour{{host: "one", serve: Status(404), robots: Status(404)}, {host: "two", serve: Status(502), robots: Status(404)}}
+	behaviours := []behaviour{
+		{host: "one", serve: Status(404), robots: Status(404)},
+		{host: "two", serve: Status(502), robots: Status(404)},
+	}
 	s := newStandIn(t, behaviours)
 	results := s.check(t)
 	for _, b := range behaviours {

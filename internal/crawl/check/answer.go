@@ -51,7 +51,8 @@ func (h Hop) Request() fetch.Request {
 	case h.Role == storage.RoleStylesheet:
 		accept = "text/css,*/*;q=0.1"
 	}
-	return fetch.Request{URL: h.URL, Exact: h.Exact, Accept: accept, Glance: &fetch.Glance{Whole: h.Whole, NoPage: h.Role != storage.RoleLink}}
+	glance := &fetch.Glance{Whole: h.Whole, NoPage: h.Role != storage.RoleLink}
+	return fetch.Request{URL: h.URL, Exact: h.Exact, Accept: accept, Glance: glance}
 }
 
 // Answer is the little that a check keeps of one request, or of why that could not be made.
@@ -141,6 +142,11 @@ func (a *Answer) isOutage() bool {
 
 // Failed reports whether the answer counts against the URL.
 func (a *Answer) Failed() bool { return a.isGone() || a.hasNoName() || a.isOutage() }
+
+// Blocked reports whether the host is up, and turned the crawler away.
+func (a *Answer) Blocked() bool {
+	return a.reason() == storage.ReasonChallenge || a.reason() == storage.ReasonThrottled
+}
 
 // HostFailed reports whether the answer is one that the host is likely to give for its other URLs too.
 func (a *Answer) HostFailed() bool {

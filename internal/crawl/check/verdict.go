@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"strings"
 	"time"
@@ -41,7 +40,8 @@ func (c *Chain) Result(previous *storage.CheckResult, now time.Time) storage.Che
 	switch {
 	case excuse == nil && answer.Failed():
 		judgeFailure(&result, previous, answer.isOutage())
-	case previous != nil && (answer.Status == 0 || failure.Reason == storage.ReasonOffline): // The host has said nothing.
+	case previous != nil && (answer.Status == 0 && !answer.Blocked() || failure.Reason == storage.ReasonOffline):
+		// The host has said nothing.
 		result.FailingSince, result.FailedAt = previous.FailingSince, lastFailure(previous)
 	}
 	return result
@@ -65,7 +65,7 @@ func judgeFailure(result, previous *storage.CheckResult, isOutage bool) {
 		result.Verdict = storage.VerdictDead
 	}
 	if isOutage && result.FailingSince.Before(now) {
-		result.Detail = fmt.Sprintf("%s; it has failed in every check since %s", result.Detail, result.FailingSince.UTC().Format(time.DateOnly))
+		result.Detail += "; it has failed in every check since " + result.FailingSince.UTC().Format(time.DateOnly)
 	}
 }
 
@@ -74,13 +74,13 @@ func (c *Chain) excuse() *fetch.Failure {
 	answer, last := c.answer, c.hop.URL
 	switch {
 	case answer.hasNoName() && isUnlisted(last):
-		return fetch.Failf(storage.ReasonDNS, "the name %s could not be looked up, but may work on its visitors' network", urls.Hostname(last))
+		return fetch.Failf(storage.ReasonDNS, "the name %s is not known here, but may be on its visitors' network", urls.Hostname(last))
 	case answer.Doubt != nil && !answer.Doubt.cleared.Load():
 		return fetch.Failf(storage.ReasonOffline, "%s, but nothing shows that the crawler's own network was up", answer.Failure.Detail)
 	case c.endsAtWall():
 		return fetch.Failf(storage.ReasonLoginWall, "it redirects to a page for signing in or consenting")
 	case answer.isGone() && isSigned(c.url):
-		return fetch.Failf(storage.ReasonAlteredURL, "%s, but its signature may have expired since the page was read", answer.Failure.Detail)
+		return fetch.Failf(storage.ReasonAlteredURL, "%s, but its signature may only have expired", answer.Failure.Detail)
 	}
 	return nil
 }
@@ -91,7 +91,8 @@ var (
 	expiry       = regexp.MustCompile(`(?i)[?&](?:[\w-]*expires?|expiry|exp|se|oe)=`)
 
 	wallHost = regexp.MustCompile(`^(?:login|signin|accounts?|auth|sso|idp|consent|guce)\.[^.]+\.`)
-	wallPath = regexp.MustCompile(`(?i)/(?:[\w]+[-_:])?(?:(?:user|service)?log[-_]?[io]n|sign[-_]?in|authwall|(?:collect)?consent|sso)(?:\.\w+)?/?$` +
+	wallPath = regexp.MustCompile(`(?i)/(?:\w+[-_:])?` +
+		`(?:(?:user|service)?log[-_]?[io]n|sign[-_]?in|authwall|(?:collect)?consent|sso)(?:\.\w+)?/?$` +
 		`|/oauth2?/(?:[\w.]+/)?authorize|/cdn-cgi/access/login/|/i/flow/login`)
 )
 

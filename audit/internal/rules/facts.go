@@ -32,9 +32,6 @@ func isCanonicalized(r *Record) bool { return r.OK() && shape.IsCanonicalized(r.
 // isLaterPage reports whether a page is the second or a later one of a list.
 func isLaterPage(r *Record) bool { return r.Graph.FirstPage != "" }
 
-// isListing reports whether a page is there to lead to others, so that it does not matter how easily it is found itself.
-func isListing(r *Record) bool { return r.Graph.Archive || isLaterPage(r) }
-
 // directiveValues returns the values that a robots directive, such as "max-snippet", has on the page.
 func directiveValues(r *Record, name string) (values []string) {
 	for _, directive := range r.Robots {

@@ -3,6 +3,7 @@ package sitewalk
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"path"
 	"slices"
@@ -16,85 +17,148 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// maxProbes is how many folders are asked about one extension. The rest are taken to be like most of those.
-const maxProbes = 50
+const (
+	// maxFolders is how many folders are asked about one extension. The rest are taken to be like most of those.
+	maxFolders = 50
+	// A folder is asked about no more after maxUnsettled of its URLs showed nothing, nor an origin after maxFailed failed.
+	maxUnsettled = 8
+	maxFailed    = 4
+)
 
-// assets knows which URLs that are named like assets are pages, as /wiki/Node.js is. One HEAD request decides for a folder
-// and an extension. It is made in the order of the queue and kept in the crawl's record, so it does not depend on timing.
+// assets knows which URLs that are named like assets are pages, as /wiki/Node.js is. The first clear answer decides for a folder
+// and an extension. Probes are made in the order of the queue and kept in the crawl's record, so they do not depend on timing.
 type assets struct {
-	probes      map[string]storage.Probe // by pattern
-	byExtension map[string]probeCount
-	// refusing are the origins that do not take HEAD requests.
-	refusing map[string]bool
+	folders     map[string]assetFolder // by pattern
+	byExtension map[string]folderCount
+	// unsettled has the probes that showed nothing, by URL.
+	unsettled map[string]storage.Probe
+	origins   map[string]assetOrigin
 }
 
-type probeCount struct{ all, pages int }
+type assetOrigin struct {
+	failed           int
+	noHead, refusing bool
+}
+
+type assetFolder struct {
+	probes         int
+	settled, pages bool
+}
+
+type folderCount struct{ asked, settled, pages int }
 
 func newAssets() *assets {
-	return &assets{probes: map[string]storage.Probe{}, byExtension: map[string]probeCount{}, refusing: map[string]bool{}}
+	return &assets{
+		folders: map[string]assetFolder{}, byExtension: map[string]folderCount{}, unsettled: map[string]storage.Probe{},
+		origins: map[string]assetOrigin{},
+	}
 }
 
 func (a *assets) note(probe storage.Probe) {
-	a.probes[probe.Pattern] = probe
-	count := a.byExtension[path.Ext(probe.Pattern)]
-	count.all++
-	if probe.Pages {
+	origin, extension := a.origins[urls.Origin(probe.Pattern)], path.Ext(probe.Pattern)
+	folder := assetFolder{probes: a.folders[probe.Pattern].probes + 1, settled: probe.Unsettled == "", pages: probe.Pages}
+	count := a.byExtension[extension]
+	if folder.probes == 1 {
+		count.asked++
+	}
+	if folder.settled {
+		count.settled++
+	} else {
+		a.unsettled[probe.Unsettled] = probe
+	}
+	if folder.pages {
 		count.pages++
 	}
-	a.byExtension[path.Ext(probe.Pattern)] = count
-	if probe.Refused {
-		a.refusing[urls.Origin(probe.Pattern)] = true
+	if probe.Failed {
+		origin.failed++
 	}
+	origin.noHead = origin.noHead || probe.NoHead
+	origin.refusing = probe.Refused || origin.failed >= maxFailed
+	a.folders[probe.Pattern] = folder
+	a.byExtension[extension] = count
+	a.origins[urls.Origin(probe.Pattern)] = origin
 }
 
-// check returns a failure if a URL is an asset, as far as is known.
+// check returns a failure if a URL is an asset, as far as is known. One whose probe failed may be a page, and gets a record.
 func (a *assets) check(url string) *fetch.Failure {
 	if !urls.IsAsset(url) {
 		return nil
 	}
 	pattern := shape.FilePattern(url)
-	probe, probed := a.probes[pattern]
-	count := a.byExtension[path.Ext(pattern)]
-	if probe.Pages || !probed && count.all >= maxProbes && 2*count.pages > count.all {
+	folder, count := a.folders[pattern], a.byExtension[path.Ext(pattern)]
+	isLikePages := count.asked >= maxFolders && 2*count.pages > count.settled
+	if folder.pages || !folder.settled && (isLikePages || a.unsettled[url].Failed) {
 		return nil
 	}
 	return assetFailure()
 }
 
-// isOpen reports whether a request for a URL would settle something.
+// isOpen reports whether a request for a URL might settle something.
 func (a *assets) isOpen(url string) bool {
-	if !urls.IsAsset(url) || a.refusing[urls.Origin(url)] {
+	if _, asked := a.unsettled[url]; asked || !urls.IsAsset(url) || a.origins[urls.Origin(url)].refusing {
 		return false
 	}
 	pattern := shape.FilePattern(url)
-	_, probed := a.probes[pattern]
-	return !probed && a.byExtension[path.Ext(pattern)].all < maxProbes
+	if folder, asked := a.folders[pattern]; asked {
+		return !folder.settled && folder.probes < maxUnsettled
+	}
+	return a.byExtension[path.Ext(pattern)].asked < maxFolders
 }
 
-// probe asks what a URL is, if it is named like an asset and its folder has not been asked about.
+// probe asks what a URL is, if it is named like an asset and its folder is not settled. It never reads a body.
 func (r *run) probe(ctx context.Context, url string) error {
-	if !r.frontier.assets.isOpen(url) || r.scope.admit(url) != nil || walk.CheckLink(url, true) != nil {
+	known := r.frontier.assets
+	if !known.isOpen(url) || r.scope.admit(url) != nil || walk.CheckLink(url, true) != nil {
 		return nil
 	}
-	request := fetch.Request{URL: url, Head: true, Accept: "text/html,*/*;q=0.1", Cookies: r.cookies}
+	request := fetch.Request{URL: url, Head: !known.origins[urls.Origin(url)].noHead, Accept: "text/html,*/*;q=0.1", Cookies: r.cookies}
 	if forbidden, err := r.forbidden(ctx, request); forbidden != nil || err != nil {
 		return err
 	}
-	resp, err := r.send(ctx, request, false)
+	resp, err := r.send(ctx, request, true)
 	if err != nil {
 		return err
 	}
-	probe := storage.Probe{Pattern: shape.FilePattern(url), Pages: r.showsPage(url, resp)}
-	probe.Refused = resp.Failure != nil || resp.Challenged || resp.Throttled() || resp.Status == http.StatusMethodNotAllowed ||
-		resp.Status >= http.StatusInternalServerError
-	r.frontier.assets.note(probe)
+	probe := storage.Probe{Pattern: shape.FilePattern(url)}
+	if head := resp; request.Head && showsNothing(head) { // Some servers answer HEAD with any error at all.
+		if resp, err = r.getInstead(ctx, request, head); err != nil {
+			return err
+		}
+		probe.NoHead = resp.Status != head.Status
+	}
+	if showsNothing(resp) {
+		probe.Unsettled = strings.Clone(url)
+		probe.Refused = resp.Throttled()
+		probe.Failed = !probe.Refused && (resp.Failure != nil || resp.Status >= http.StatusInternalServerError)
+	} else {
+		probe.Pages = r.showsPage(url, resp)
+	}
+	known.note(probe)
 	r.journal.Crawl.Probes = append(slices.Clip(r.journal.Crawl.Probes), probe)
 	return nil
 }
 
-// showsPage reports whether the answer to a HEAD request is a page's, or a redirect to one of the site's.
+// getInstead repeats a HEAD request as a GET. A host that throttled it gets one try, as more would have it given up on.
+func (r *run) getInstead(ctx context.Context, request fetch.Request, head *fetch.Response) (*fetch.Response, error) {
+	request.Head = false
+	if !head.Throttled() {
+		return r.send(ctx, request, true)
+	}
+	resp, _, _, err := r.attempt(ctx, request, false)
+	if errors.Is(err, errGivenUp) {
+		return head, nil
+	}
+	return resp, err
+}
+
+// showsNothing reports whether an answer is an error, which a page and an asset would give alike.
+func showsNothing(resp *fetch.Response) bool {
+	return resp.Failure != nil || resp.Challenged || resp.Status >= http.StatusBadRequest
+}
+
+// showsPage reports whether the answer to a probe is a page's, or a redirect to one of the site's.
 func (r *run) showsPage(url string, resp *fetch.Response) bool {
-	if resp.Failure == nil && resp.Redirected() {
+	if resp.Redirected() {
 		target, failure := resp.Location(url)
 		return failure == nil && r.scope.HasHost(target.URL) && !urls.IsAsset(target.URL)
 	}
@@ -108,6 +172,9 @@ func (r *run) probeLinks(ctx context.Context, records []*record.Record) error {
 		return nil
 	}
 	for _, record := range records {
+		if record.Page.Outcome == storage.OutcomeOK { // It tells files that fail from a host that does.
+			r.host(record.Page.URL).NotePage(record.Page.URL)
+		}
 		// A nofollow link is the likelier to be to a missing page, which would say nothing.
 		for _, nofollow := range [...]bool{false, true} {
 			for _, target := range record.Outline.Targets {

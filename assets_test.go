@@ -70,13 +70,6 @@ func TestAPageMayBeNamedLikeAnAsset(t *testing.T) {
 		w.crawl()
 		equal(w.T, "requests", requests(), nil)
 	})
-	scenario(t, "a server that refuses HEAD is asked no more", func(w *world) {
-		routes := site("/a/x.png", "/b/x.png")
-		routes["/a/x.png"] = Status(http.StatusMethodNotAllowed)
-		requests := w.serveAssets(routes)
-		w.wantIncomplete(w.crawl())
-		equal(w.T, "requests", requests(), []string{"HEAD /a/x.png"})
-	})
 	scenario(t, "folders without number cost a bounded number", func(w *world) {
 		requests := w.serveAssets(site(numbered("/album-%d/x.png", 300)...))
 		w.wantOutcomes(w.crawl(), "/ ok")

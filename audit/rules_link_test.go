@@ -220,6 +220,8 @@ func urlFixtures() fixtures {
 			miss("as many filters as are allowed", filtered, onA(linksTo(filters[:2]...))),
 			miss("noindex search results", page("/search?q=soap", noindexed)).also("index.noindex", "/search?q=soap"),
 			miss("a page's path in q", page("/index.php?q=node/1")),
+			trip("results that repeat s", "search results on /", page("/?s=Green+soap", h1("Results for green soap"))).at("/?s=Green+soap"),
+			miss("a sort key in s", page("/?s=idle")),
 		},
 	}
 }

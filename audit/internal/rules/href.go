@@ -136,7 +136,7 @@ func urlRules() []Rule {
 				message = "Links lead to URLs without end: " + r.Detail
 			case r.Outcome == storage.OutcomeSkipped && r.Reason == storage.ReasonMaxQueryVariants:
 				message = "Links lead to ever more combinations of parameters on " + path
-			case r.Judged() && r.Linkers > 0 && textcheck.IsSearch(r.URL):
+			case r.Judged() && r.Linkers > 0 && textcheck.IsSearch(r.URL, r.Title+"\n"+r.H1):
 				message = "Links lead to indexable search results on " + path
 			default:
 				return

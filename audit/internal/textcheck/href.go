@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
 )
 
 var (
@@ -69,19 +70,20 @@ func WithoutTokens(url string) string {
 	return strings.TrimSuffix(path+"?"+strings.Join(kept, "&"), "?")
 }
 
-// IsSearch reports whether a URL asks for the results of a site's search.
-func IsSearch(url string) bool {
-	_, query, _ := strings.Cut(url, "?")
-	for pair := range strings.SplitSeq(query, "&") {
-		switch name, value, _ := strings.Cut(pair, "="); strings.ToLower(name) {
+// IsSearch reports whether a page is the results of a site's search, by its URL and the words of its title and heading.
+func IsSearch(url, headings string) bool {
+	path := strings.ToLower(urls.Path(url))
+	return slices.ContainsFunc(shape.Parse(url).Params, func(param shape.Param) bool {
+		terms := strings.ToLower(urls.UnescapeQuery(param.Value))
+		switch strings.ToLower(param.Name) {
 		case "search", "query", "keyword", "keywords", "search_query", "searchterm":
-			return value != ""
-		case "q", "s": // Drupal puts a page's path in q, and forums a session in s.
-			path := strings.ToLower(urls.Path(url))
-			return value != "" && (strings.Contains(path, "search") || path == "/" && name == "s")
+			return terms != ""
+		case "q", "s": // These also hold a page's path, a session or a sort key. Results repeat what was asked for.
+			isEchoed := path == "/" && param.Name == "s" && strings.Contains(strings.ToLower(headings), terms)
+			return terms != "" && (strings.Contains(path, "search") || isEchoed)
 		}
-	}
-	return false
+		return false
+	})
 }
 
 // VariantKey is equal for URLs that differ only in scheme, "www.", case, slashes, an index file's name or the query.

@@ -88,7 +88,7 @@ func (r *run) save(result visited) {
 		batch.Blobs = append(batch.Blobs, record.Blobs...)
 		r.remember(&page)
 		if len(r.list) == 0 {
-			r.frontier.follow(&page, record.Outline, result.depth, result.hold)
+			r.frontier.follow(&page, record, result.depth, result.hold)
 		}
 	}
 	pages := r.write(batch)

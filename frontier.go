@@ -82,7 +82,7 @@ func (f *frontier) restore(ctx context.Context, crawl storeio.Crawl, home string
 			return err
 		}
 		if page.Lead.Group != "" {
-			f.sampler.Start(page.URL, page.Lead.Group)
+			f.sampler.Start(page.URL, page.Lead)
 		}
 		f.record(&page)
 		seen(&page)
@@ -199,7 +199,7 @@ func (f *frontier) place(queued storage.QueuedURL) {
 		return
 	}
 	if queued.Lead.Group != "" && (before.lead == nil || before.hold == storage.HoldFamily) {
-		f.sampler.Start(queued.URL, queued.Lead.Group)
+		f.sampler.Start(queued.URL, queued.Lead)
 	}
 	f.hosts[urls.BareHost(queued.URL)] = true
 	if queued.Hold == "" {

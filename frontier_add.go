@@ -4,17 +4,19 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
-	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // follow queues where a page at the given depth leads.
-func (f *frontier) follow(page *storage.Page, outline codec.Outline, depth int, hold storage.Hold) {
+func (f *frontier) follow(page *storage.Page, read *record.Record, depth int, hold storage.Hold) {
+	outline, links := read.Outline, sync.OnceValue(read.LinksByURL)
 	source := shape.NewSource(page, f.sampler.NoindexSite)
 	source.Doubtful = source.Doubtful && page.URL != f.home
 	trap := f.folderTraps.Check(page, outline.Targets)
@@ -26,7 +28,8 @@ func (f *frontier) follow(page *storage.Page, outline codec.Outline, depth int, 
 			return
 		}
 		if trap == nil || !strings.HasPrefix(link.url, folder) {
-			f.add(f.offer(page, source, link, storage.QueuedURL{URL: link.url, Depth: depth + 1, Hold: hold}), page.URL)
+			offer := f.offer(page, source, link, storage.QueuedURL{URL: link.url, Depth: depth + 1, Hold: hold})
+			f.add(f.withLink(offer, links), page.URL)
 		} else if !known && !reported && f.fitsOneMore() {
 			f.countVariant(link.url)
 			f.skip(link.url, trap)
@@ -116,7 +119,9 @@ func (f *frontier) add(offer storage.QueuedURL, from string) {
 	case !known || state.hold == storage.HoldFamily:
 		f.enter(offer, from)
 	case slices.Index(holds, offer.Hold) > slices.Index(holds, state.hold):
-		offer.Lead.Group = state.leadOrNone().Group // It has counted there, or in none.
+		lead := state.leadOrNone() // It has counted in that group, or in none.
+		lead.Source = offer.Lead.Source
+		offer.Lead = lead
 		f.queue(offer)
 	}
 }

@@ -3,6 +3,7 @@ package sitewalk
 import (
 	"cmp"
 
+	"github.com/sitewalk-go/sitewalk/internal/crawl/sample"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
@@ -29,6 +30,18 @@ func (f *frontier) offer(page *storage.Page, source *shape.Source, link link, of
 		offer.Hold = storage.HoldUnlinked
 	case !f.sampler.Admits(offer.Lead.Group):
 		offer.Hold = storage.HoldFamily
+	}
+	return offer
+}
+
+// withLink adds to an offer what its link looks like, if that will put it in a group. Most pages' links need not be unpacked.
+func (f *frontier) withLink(offer storage.QueuedURL, links func() map[string]storage.Link) storage.QueuedURL {
+	state, known := f.known[offer.URL]
+	tie := shape.GroupNamed(offer.Lead.Group).Tie
+	isNews := !known || offer.Hold != storage.HoldFamily || tie > shape.GroupNamed(state.leadOrNone().Group).Tie
+	if offer.Lead.Group != "" && tie > shape.Indirect && isNews {
+		link := links()[offer.URL]
+		offer.Lead.Region, offer.Lead.Wording = link.Region, sample.Wording(link.Anchor)
 	}
 	return offer
 }
@@ -115,12 +128,16 @@ func (f *frontier) releaseSamples() {
 // cut short, those that are undecided stay in the queue.
 func (f *frontier) skipFamilies(drained bool) {
 	decided := drained && len(f.ready) == 0 && len(f.sampler.Next()) == 0
-	family := fetch.Failf(storage.ReasonFamily, "the URLs like it that were read were no content")
+	sampled := fetch.Failf(storage.ReasonFamily, "not read: a sample of the URLs like it was no content")
+	untried := fetch.Failf(storage.ReasonFamily, "not read: only pages that may be utility pages link to it")
 	for _, queued := range f.sampler.Rejected(decided) {
-		if shape.GroupNamed(queued.Lead.Group).Tie == shape.Action {
-			f.skip(queued.URL, cmp.Or(walk.CheckLink(queued.URL, true), family))
-		} else {
-			f.skip(queued.URL, family)
+		switch {
+		case shape.GroupNamed(queued.Lead.Group).Tie == shape.Action:
+			f.skip(queued.URL, cmp.Or(walk.CheckLink(queued.URL, true), sampled))
+		case f.sampler.WasSampled(queued.Lead.Group):
+			f.skip(queued.URL, sampled)
+		default:
+			f.skip(queued.URL, untried)
 		}
 	}
 }

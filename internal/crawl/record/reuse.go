@@ -82,11 +82,15 @@ var pageRelation = regexp.MustCompile(`(?i)canonical|hreflang|\b(?:next|prev)`)
 
 // reuse makes the record of a page that answered 304. It returns nil if an analyzer needs more of the page than was kept.
 func (v *Visitor) reuse(ctx context.Context, previous *storage.Page, resp *fetch.Response) (*Record, error) {
-	outline, err := storeio.Fetch(ctx, *v.Previous, previous.Blobs.Links, codec.ReadOutline)
+	var links []byte
+	outline, err := storeio.Fetch(ctx, *v.Previous, previous.Blobs.Links, func(content []byte) (codec.Outline, error) {
+		links = content
+		return codec.ReadOutline(content)
+	})
 	if err != nil {
 		return nil, err
 	}
-	record := &Record{Page: *previous, Outline: outline, Cookies: resp.Cookies}
+	record := &Record{Page: *previous, Outline: outline, Cookies: resp.Cookies, links: links}
 	page := &record.Page
 	page.NotModified = true
 	page.Graph = nil

@@ -40,12 +40,33 @@ type Record struct {
 	Cookies *fetch.Cookies
 	// Stale is set if a 304 for these validators would have hidden a change; see [Visitor.Verify].
 	Stale *storage.Validators
+
+	// links is the content of the links blob of a page that was not modified.
+	links []byte
+}
+
+// LinksByURL returns a link to each URL that a page links to: the first that has text. It leaves out what cannot be unpacked.
+func (r *Record) LinksByURL() map[string]storage.Link {
+	content := r.links
+	for _, blob := range r.Blobs {
+		if blob.Kind == storage.BlobLinks && blob.Data != nil {
+			content, _ = codec.Content(blob.Data) // This crawl packed it.
+		}
+	}
+	links, _ := codec.ReadLinks(content)
+	byURL := make(map[string]storage.Link, len(r.Outline.Targets))
+	for _, link := range links {
+		if link.Internal && byURL[link.URL].Anchor == "" {
+			byURL[link.URL] = link
+		}
+	}
+	return byURL
 }
 
 // Weigh estimates the bytes that records hold.
 func Weigh(records []*Record) (weight int) {
 	for _, record := range records {
-		weight += codec.Weigh(record.Blobs)
+		weight += codec.Weigh(record.Blobs) + len(record.links)
 		if record.Page.NotModified { // Its outline shares nothing with a blob.
 			for _, target := range record.Outline.Targets {
 				weight += len(target.URL)

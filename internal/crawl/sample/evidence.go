@@ -33,6 +33,7 @@ func (s *Sampler) Record(page *storage.Page) {
 		return
 	}
 	a := answer{url: page.URL, content: shape.IsContent(page, s.NoindexSite), fault: page.Outcome != storage.OutcomeOK}
+	s.sections.Add(page, a.content, shape.GroupNamed(page.Lead.Group), shape.GroupNamed(page.Lead.Source))
 	if page.Lead.Group != "" {
 		a.group = s.group(page.Lead.Group)
 		a.group.read++

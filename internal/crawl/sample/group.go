@@ -10,14 +10,11 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// maxChoices is how many values a parameter may have in a group for each to be tried, since it may be a verb.
-const maxChoices = 8
-
 // group is what a crawl knows of one [shape.Group].
 type group struct {
 	shape.Group
 	held map[string]storage.QueuedURL
-	// started counts the URLs that have been let go, and tried has their parameters.
+	// started counts the URLs that have been let go, and tried has their traits.
 	started int
 	tried   map[shape.Param]bool
 	// surveyed is true if no URL that is held has a choice that was not tried.
@@ -61,9 +58,9 @@ func (g *group) quota() int {
 	}
 }
 
-// sample returns the held URLs that a group is owed. They are spread evenly, since neighbours tend to be alike.
-func (g *group) sample() []storage.QueuedURL {
-	owed := min(g.quota()-g.started, len(g.held))
+// sample returns the held URLs that fill a quota. They are spread evenly, since neighbours tend to be alike.
+func (g *group) sample(quota int) []storage.QueuedURL {
+	owed := min(quota-g.started, len(g.held))
 	if owed <= 0 {
 		return g.untriedChoices()
 	}
@@ -91,32 +88,4 @@ func indexes(waiting []storage.QueuedURL) (found []storage.QueuedURL) {
 		}
 	}
 	return found
-}
-
-// untriedChoices returns a URL for each word that a parameter with few values has, and that no URL let go had.
-func (g *group) untriedChoices() (chosen []storage.QueuedURL) {
-	if g.surveyed || g.Tie <= shape.Indirect {
-		return nil
-	}
-	type choice struct {
-		first storage.QueuedURL
-		uses  int
-	}
-	choices, values := map[shape.Param]choice{}, map[string]int{}
-	for _, queued := range slices.Backward(g.waiting()) {
-		for _, param := range shape.Parse(queued.URL).Params {
-			if choices[param].uses == 0 {
-				values[param.Name]++
-			}
-			choices[param] = choice{queued, choices[param].uses + 1}
-		}
-	}
-	for param, choice := range choices {
-		if values[param.Name] <= maxChoices && choice.uses > 1 && shape.IsWord(param.Value) && !g.tried[param] {
-			chosen = append(chosen, choice.first)
-		}
-	}
-	g.surveyed = len(chosen) == 0
-	slices.SortFunc(chosen, byOrder)
-	return slices.Compact(chosen)
 }

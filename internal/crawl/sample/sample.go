@@ -37,11 +37,14 @@ type Sampler struct {
 	patterns map[string]int
 	// originals has the first, by URL, of the answers that are alike.
 	originals map[uint64]likeAnswers
+	sections  *shape.Sections
 }
 
 // New returns a sampler that knows nothing.
 func New() *Sampler {
-	return &Sampler{groups: map[string]*group{}, patterns: map[string]int{}, originals: map[uint64]likeAnswers{}}
+	return &Sampler{
+		groups: map[string]*group{}, patterns: map[string]int{}, originals: map[uint64]likeAnswers{}, sections: shape.NewSections(),
+	}
 }
 
 func (s *Sampler) group(name string) *group {
@@ -68,6 +71,9 @@ func (s *Sampler) Admits(name string) bool {
 // Size returns how many URLs of a group are held or have been let go.
 func (s *Sampler) Size(name string) int { return s.peek(name).size() }
 
+// WasSampled reports whether any URL of a group has been let go.
+func (s *Sampler) WasSampled(name string) bool { return s.peek(name).started > 0 }
+
 // Hold makes a URL wait in its group.
 func (s *Sampler) Hold(queued storage.QueuedURL) {
 	g := s.group(queued.Lead.Group)
@@ -76,11 +82,11 @@ func (s *Sampler) Hold(queued storage.QueuedURL) {
 }
 
 // Start notes that a URL of a group is to be read, or has been.
-func (s *Sampler) Start(url, name string) {
-	g := s.group(name)
+func (s *Sampler) Start(url string, lead storage.Lead) {
+	g := s.group(lead.Group)
 	g.started++
-	for _, param := range shape.Parse(url).Params {
-		g.tried[param] = true
+	for _, trait := range traitsOf(url, lead) {
+		g.tried[trait] = true
 	}
 }
 
@@ -109,7 +115,7 @@ func (s *Sampler) isOpenEarly(g *group) bool {
 
 func (s *Sampler) isOpen(g *group) bool {
 	hasContent := g.content >= pageWeight
-	isLikeContent := hasContent || s.patterns[g.Pattern] >= pageWeight
+	isLikeContent := hasContent || s.patterns[g.Pattern] >= pageWeight || s.sections.Has(g.Group)
 	switch g.Tie {
 	case shape.Action:
 		return false
@@ -130,7 +136,7 @@ func (s *Sampler) Next() []storage.QueuedURL {
 	var untried []*group
 	best, tried := shape.Action, 0
 	for _, g := range s.groups {
-		if g.Tie == shape.Indirect && g.started > 0 && g.content < pageWeight && g.revealed == 0 {
+		if g.Tie == shape.Indirect && g.started > 0 && g.content < pageWeight && g.revealed == 0 && !s.sections.Has(g.Group) {
 			tried++
 		}
 		if len(g.held) == 0 || g.Tie < best {
@@ -158,7 +164,10 @@ func (s *Sampler) owed(g *group) []storage.QueuedURL {
 	if s.isOpen(g) {
 		return g.waiting()
 	}
-	return g.sample()
+	if s.sections.HasArticle(g.Group) && g.Tie == shape.Indirect { // It takes more than one to tell.
+		return g.sample(max(g.quota(), firstFew))
+	}
+	return g.sample(g.quota())
 }
 
 // likeliest returns up to n groups: those with the fewest parameters, and of those the largest.

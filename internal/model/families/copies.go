@@ -8,9 +8,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
 )
 
-// maxFormWords is the most text that a page is taken to have if it is only a form.
-const maxFormWords = 100
-
 // findRepeats returns the sets of pages that pass for content, and that give one answer under many URLs.
 func (s *survey) findRepeats() [][]*model.Row {
 	alike := map[string][]*model.Row{}
@@ -26,7 +23,7 @@ func (s *survey) findRepeats() [][]*model.Row {
 func (s *survey) markCopies(pages []*model.Row) {
 	original := slices.MinFunc(pages, func(a, b *model.Row) int { return shape.ShortestFirst(a.URL, b.URL) })
 	about := model.Filter(pages, func(page *model.Row) bool { return s.groups[page.ID].Tie.IsAbout() })
-	isForm := len(about) >= shape.ManyAlike && original.WordCount <= maxFormWords
+	isForm := len(about) >= shape.ManyAlike && original.WordCount <= shape.MaxFormWords
 	for _, page := range pages {
 		if s.groups[page.ID].Pattern != "" && page != s.home && !page.Graph.InSitemap && (page != original || isForm) {
 			s.copies[page] = true

@@ -32,6 +32,8 @@ type survey struct {
 	contentPatterns map[string]bool
 	// copies has the pages that would be content if they did not repeat an answer.
 	copies map[*model.Row]bool
+	// inSection has the pages from [survey.findSections].
+	inSection map[*model.Row]bool
 }
 
 func newSurvey(ctx context.Context, crawl *storage.Crawl, site *model.Site) (*survey, error) {
@@ -64,6 +66,7 @@ func newSurvey(ctx context.Context, crawl *storage.Crawl, site *model.Site) (*su
 	for _, pages := range repeats {
 		s.markCopies(pages)
 	}
+	s.inSection = s.findSections()
 	return s, nil
 }
 
@@ -82,7 +85,8 @@ func (s *survey) isContent(row *model.Row) bool {
 	if s.copies[row] {
 		return false
 	}
-	return row == s.home || row.Graph.InSitemap && !isSkipped(row, storage.ReasonAction) || shape.IsContent(row.Page, s.noindexSite)
+	isListed := row.Graph.InSitemap && !isSkipped(row, storage.ReasonAction)
+	return row == s.home || isListed || s.inSection[row] || shape.IsContent(row.Page, s.noindexSite)
 }
 
 func isSkipped(row *model.Row, reason storage.Reason) bool {

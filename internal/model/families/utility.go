@@ -113,7 +113,7 @@ func (s *survey) isFault(row *model.Row) bool {
 func (s *survey) isUtility(row *model.Row, t *tally) bool {
 	group, u := s.groups[row.ID], shape.Parse(row.URL)
 	switch {
-	case isSkipped(row, storage.ReasonFamily), isSkipped(row, storage.ReasonAction):
+	case isSkipped(row, storage.ReasonFamily), isSkipped(row, storage.ReasonAction), isLottery(row):
 		return true
 	case !wasRequested(row) && t.rejected && t.content == 0:
 		return true
@@ -160,7 +160,7 @@ func (t *tally) isWayIn(group shape.Group) bool {
 
 // isAccountForm reports whether a row is a noindex login or the like. An article or a product may have such a name too.
 func (s *survey) isAccountForm(row *model.Row) bool {
-	if !shape.IsNoindex(row.Page) || !isAccountPage(row.URL) || row.WordCount > maxFormWords {
+	if !shape.IsNoindex(row.Page) || !isAccountPage(row.URL) || row.WordCount > shape.MaxFormWords {
 		return false
 	}
 	u := shape.Parse(row.URL)

@@ -18,7 +18,7 @@ func FamilyReason(reason storage.Reason) string {
 	case storage.ReasonDuplicate:
 		return "indexable copies"
 	case storage.ReasonFamily:
-		return "no content of their own"
+		return "none was read"
 	case storage.ReasonClientError:
 		return "HTTP 4xx"
 	case storage.ReasonContentType:

@@ -17,6 +17,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/audittest"
 	"github.com/sitewalk-go/sitewalk/internal/demo"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
+	"github.com/sitewalk-go/sitewalk/storage"
 )
 
 // recorder keeps the failures that would be a test's.
@@ -44,7 +45,8 @@ func failures(t *testing.T, test func(testing.TB)) []string {
 
 func TestTheDemosPlantedFaultsAreAllFound(t *testing.T) {
 	const url = "http://localhost"
-	findings := slices.Collect(audittest.Handler(t, url, demo.Handler(), audittest.Config{ReportOnly: true}).Findings())
+	config := audittest.Config{ReportOnly: true, Crawl: sitewalk.Options{Check: []storage.Check{storage.CheckAssets}}}
+	findings := slices.Collect(audittest.Handler(t, url, demo.Handler(), config).Findings())
 	for _, fault := range demo.Faults {
 		for _, want := range fault.Findings {
 			if !slices.ContainsFunc(findings, func(f audit.Finding) bool { return f.Rule == want.Rule && f.URL == url+want.Path }) {

@@ -40,6 +40,7 @@ var Faults = []Fault{
 	}},
 	{"journal entries four and five clicks deep", []Finding{{"graph.deep", "/journal/4"}, {"graph.deep", "/journal/5"}}},
 	{"a page without a title, and an image without alt text", []Finding{{"title.missing", "/contact"}, {"image.alt-missing", "/about"}}},
+	{"a product picture that is missing", []Finding{{"asset.broken", "/shop/touring-bike"}}},
 	{"a service page that is in the sitemap but marked noindex", []Finding{
 		{"index.noindex", "/repairs/wheel-building"}, {"sitemap.bad-url", "/repairs/wheel-building"},
 	}},

@@ -39,7 +39,7 @@ const (
 )
 
 var (
-	assetRequest = regexp.MustCompile(`"\w+ (\S+\.(?:css|js|jpg|png|ico|pdf)(?:\?\S*)?) HTTP`)
+	assetRequest = regexp.MustCompile(`"(\w+ \S+\.(?:css|js|jpg|png|ico)(?:\?\S*)?) HTTP`)
 	checkRule    = regexp.MustCompile(`^(?:asset|outside)\.`)
 )
 
@@ -58,8 +58,11 @@ func TestWordPressWithPlantedFaults(t *testing.T) {
 	auditor := must(audit.New(store, audit.Options{}))(t)
 
 	crawl := must(crawler().Crawl(t.Context(), home))(t)
-	if asked := newAssetRequests(); len(asked) > 0 || outsideRequests.Load() > 0 {
-		t.Errorf("a default crawl made %d outside requests, and asked for %v", outsideRequests.Load(), asked)
+	// One HEAD for a folder that links lead into tells whether it has pages.
+	probes := newAssetRequests()
+	isGET := func(request string) bool { return !strings.HasPrefix(request, "HEAD ") }
+	if len(probes) > len(crawl.Probes) || slices.ContainsFunc(probes, isGET) || outsideRequests.Load() > 0 {
+		t.Errorf("a default crawl made %d outside requests, and these for assets: %v", outsideRequests.Load(), probes)
 	}
 	before := must(auditor.Audit(t.Context(), crawl))(t)
 
@@ -70,7 +73,7 @@ func TestWordPressWithPlantedFaults(t *testing.T) {
 		t.Errorf("%d assets took %d requests", len(distinct), len(asked))
 	}
 	want := []string{
-		"asset.broken /" + plantedFolder + "gone.pdf",
+		"asset.broken /" + plantedFolder + "gone.png",
 		"asset.broken /" + featuredImage,
 		"asset.broken /" + themeStyle,
 		"asset.heavy-image /" + plantedFolder + "heavy.jpg",
@@ -179,7 +182,7 @@ func plantFaults(t *testing.T, root, outside string) {
 	t.Cleanup(func() { check(os.Remove(filepath.Join(root, plantedFolder))) })
 	write(plantedFolder+"new.jpg", picture)
 	write(plantedFolder+"heavy.jpg", ofSize(1500<<10))
-	write(plantedFolder+"terms.pdf", []byte("%PDF-1.4\n"))
+	write(plantedFolder+"terms.jpg", picture)
 	for n := range 40 {
 		write(fmt.Sprintf("%sgallery-%d.jpg", plantedFolder, n+1), ofSize(180<<10))
 	}
@@ -193,16 +196,16 @@ func plantFaults(t *testing.T, root, outside string) {
 	}
 }
 
-// followLog returns a function that gives the assets which the server has logged since the last call, sorted.
+// followLog returns a function that gives the asset requests which the server has logged since the last call, sorted.
 func followLog(t *testing.T, name string) func() []string {
 	read := must(os.Stat(name))(t).Size()
-	return func() (paths []string) {
+	return func() (requests []string) {
 		log := must(os.ReadFile(name))(t)
 		for _, match := range assetRequest.FindAllSubmatch(log[read:], -1) {
-			paths = append(paths, string(match[1]))
+			requests = append(requests, string(match[1]))
 		}
 		read = int64(len(log))
-		slices.Sort(paths)
-		return paths
+		slices.Sort(requests)
+		return requests
 	}
 }

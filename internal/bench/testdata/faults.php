@@ -8,7 +8,7 @@ add_filter('the_content', function ($content) {
 		'about' => $picture('html.jpg') . $picture('old.jpg'),
 		'migration' => $picture('heavy.jpg'),
 		'support-plan' => implode('', array_map(fn($n) => $picture("gallery-$n.jpg"), range(1, 40))),
-		'server-audit' => $link('/wp-content/uploads/planted/gone.pdf', 'A sample audit') . $link('/wp-content/uploads/planted/terms.pdf', 'Our terms'),
+		'server-audit' => $link('/wp-content/uploads/planted/gone.png', 'A sample audit') . $link('/wp-content/uploads/planted/terms.jpg', 'Our terms'),
 		'services' => $link('OUTSIDE/gone', 'A report') . $link('OUTSIDE/old-guide', 'A guide') . $link('OUTSIDE/products/2019/router', 'A router') .
 			$link('OUTSIDE/blocked', 'A profile') . $link('OUTSIDE/fine', 'A partner'),
 	][is_page() ? get_post()->post_name : ''] ?? '');

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/checked"
 	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/internal/render/look"
@@ -58,9 +59,9 @@ type checkCard struct {
 	Title     string
 	CheckedAt time.Time
 	Counts    []count
-	// Shortfall says why it is worth running again, which Command does.
-	Shortfall, Command string
-	Doubts             []doubt
+	// Shortfall says why it is worth running again, and Rerun what Command then does.
+	Shortfall, Command, Rerun string
+	Doubts                    []doubt
 }
 
 // doubt is the URLs of which one reason kept a check from telling.
@@ -105,7 +106,7 @@ func (v *view) loadChecks(ctx context.Context, s *site) error {
 func newCheckCard(s *site, summary storage.CheckSummary) checkCard {
 	card := checkCard{
 		Check: summary.Check, Title: strings.TrimSuffix(look.Sentence(listing.CheckName(summary.Check)), "."), CheckedAt: summary.StartedAt,
-		Shortfall: look.Sentence(listing.CheckShortfall(summary)), Command: s.checkCommand(summary.Check),
+		Shortfall: look.Sentence(listing.CheckShortfall(summary)), Command: s.checkCommand(summary.Check), Rerun: listing.CheckRerun(summary),
 		Counts: []count{{"Alive", summary.Alive}, {"Dead", summary.Dead}, {"Could not tell", summary.Unknown}},
 	}
 	if summary.Cached > 0 {
@@ -129,9 +130,9 @@ func (s *site) usedInPart(references []archive.Reference) (used []archive.Refere
 }
 
 func (s *site) doubts(unknown []archive.Reference) (doubts []doubt) {
-	for _, sameReason := range largestGroups(unknown, func(r archive.Reference) string { return listing.Doubt(r.Result) }) {
+	for _, sameReason := range largestGroups(unknown, func(r archive.Reference) string { return phrase.Failure(r.Result) }) {
 		hosts := largestGroups(sameReason, func(r archive.Reference) string { return urls.Hostname(r.URL) })
-		d := doubt{Reason: look.Quote(listing.Doubt(sameReason[0].Result)), URLs: len(sameReason), More: max(0, len(hosts)-maxDoubtHosts)}
+		d := doubt{Reason: look.Quote(phrase.Failure(sameReason[0].Result)), URLs: len(sameReason), More: max(0, len(hosts)-maxDoubtHosts)}
 		for _, sameHost := range first(hosts, maxDoubtHosts) {
 			d.Hosts = append(d.Hosts, s.doubtHost(sameHost))
 		}

@@ -11,8 +11,8 @@ import (
 const maxUnknownURLs = 3
 
 type rules struct {
-	Summary     string
-	Passed, Off []audit.RuleResult
+	Summary                string
+	Passed, Off, Unchecked []audit.RuleResult
 	// Reasons has the unknown rules, and those that found faults but could not judge everything.
 	Reasons []*unknownReason
 }
@@ -38,6 +38,8 @@ func newRules(s *site) rules {
 			r.Passed = append(r.Passed, rule)
 		case audit.RuleOff:
 			r.Off = append(r.Off, rule)
+		case audit.RuleUnchecked:
+			r.Unchecked = append(r.Unchecked, rule)
 		case audit.RuleFailed:
 			failed++
 		case audit.RuleUnknown:
@@ -53,7 +55,8 @@ func newRules(s *site) rules {
 	}
 	var parts []string
 	for _, part := range []count{
-		{"passed", len(r.Passed)}, {"found something", failed}, {"could not give a full answer", unknown}, {"did not run", len(r.Off)},
+		{"passed", len(r.Passed)}, {"found something", failed}, {"could not give a full answer", unknown},
+		{"did not run", len(r.Off) + len(r.Unchecked)},
 	} {
 		if part.Count > 0 {
 			parts = append(parts, textutil.Number(part.Count)+" "+part.Label)

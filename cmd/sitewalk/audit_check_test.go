@@ -49,7 +49,7 @@ func (s *mugShop) header(path string) http.Header {
 	return header
 }
 
-var gif = testsite.Respond(http.StatusOK, "GIF89a", "Content-Type", "image/gif")
+var gif = testsite.Respond(http.StatusOK, "GIF89a", "Content-Type: image/gif")
 
 // advised returns the arguments of the first audit command that an output gives.
 func advised(t *testing.T, output string) string {

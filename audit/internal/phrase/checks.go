@@ -12,13 +12,13 @@ import (
 // Answer gives the status with which a URL fails, or else says how it does.
 func Answer(result *storage.CheckResult) string {
 	if result.Status < http.StatusBadRequest {
-		return failure(result)
+		return Failure(result)
 	}
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", result.Status, http.StatusText(result.Status)))
 }
 
-// failure says in a few words why a URL is not alive. The words are the same for all that fail alike.
-func failure(result *storage.CheckResult) string {
+// Failure says in a few words why a URL is not alive. The words are the same for all that fail alike.
+func Failure(result *storage.CheckResult) string {
 	words := map[storage.Reason]string{
 		storage.ReasonClientError:      "the server turned the request away",
 		storage.ReasonServerError:      "the server failed",
@@ -34,6 +34,10 @@ func failure(result *storage.CheckResult) string {
 		storage.ReasonThrottled:        "the server limits requests",
 		storage.ReasonChallenge:        "a firewall challenged the request",
 		storage.ReasonHostGivenUp:      "the host kept refusing requests",
+		storage.ReasonLoginWall:        "it redirects to a page for signing in or consenting",
+		storage.ReasonAlteredURL:       "it was not found, but a browser may ask for another URL",
+		storage.ReasonAction:           "the request might change something",
+		storage.ReasonCrawlDelay:       "robots.txt asks for too long a delay",
 		storage.ReasonOffline:          "the crawler's own network may have been down",
 	}
 	return cmp.Or(words[result.Reason], strings.ReplaceAll(string(result.Reason), "_", " "), "the answer was unclear")
@@ -44,5 +48,5 @@ func Untold(result *storage.CheckResult) string {
 	if result == nil {
 		return "the check did not ask about every URL concerned"
 	}
-	return "the check could not tell: " + failure(result)
+	return "the check could not tell: " + Failure(result)
 }

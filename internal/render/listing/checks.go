@@ -62,14 +62,14 @@ func CheckCounts(summary storage.CheckSummary) string {
 // CheckShortfall says why a check is worth running again, or is empty.
 func CheckShortfall(summary storage.CheckSummary) string {
 	switch {
-	case summary.Stopped == storage.ReasonOffline:
-		return "the crawler's own network seemed to be down, so no host that gave no answer is called dead"
 	case summary.Stopped == storage.ReasonMaxChecks:
 		return "it reached its limit of URLs (--max-checks)"
 	case summary.Stopped == storage.ReasonMaxCheckTime:
 		return "it ran out of time (--max-check-time)"
 	case summary.Stopped != "" || summary.FinishedAt.IsZero():
 		return "it was stopped before its end"
+	case summary.Offline > 0:
+		return "the crawler's own network may have been down, which leaves " + textutil.Plural(summary.Offline, "URL") + " in doubt"
 	}
 	return ""
 }
@@ -103,37 +103,10 @@ func CheckGaps(crawl *storage.Crawl, only storage.Check) string {
 	return strings.Join(gaps, "; ")
 }
 
-// Doubt says in general words why a check could not tell, so that like results can be listed together.
-func Doubt(result *storage.CheckResult) string {
-	return cmp.Or(doubts[result.Reason], "the answer was unclear")
-}
-
-const (
-	noAnswer    = "the host failed or did not answer, which counts only if it lasts for days"
-	badRedirect = "its redirects lead nowhere, though a browser's cookies may change that"
-	badTLS      = "the host's certificate was not accepted"
-)
-
-var doubts = map[storage.Reason]string{
-	storage.ReasonClientError:      "the host turned the crawler away",
-	storage.ReasonThrottled:        "the host asked for fewer requests",
-	storage.ReasonChallenge:        "a firewall challenged the crawler",
-	storage.ReasonHostGivenUp:      "the host refused too often to be asked again",
-	storage.ReasonRobots:           "robots.txt disallows it",
-	storage.ReasonRobotsUnreadable: "the host's robots.txt could not be read",
-	storage.ReasonCrawlDelay:       "robots.txt asks for too long a delay",
-	storage.ReasonUnauthorized:     "the host has opted out, or may not be asked",
-	storage.ReasonPrivateAddress:   "it is at a private address",
-	storage.ReasonAction:           "asking for it might change something",
-	storage.ReasonSecretInURL:      "its URL has a secret",
-	storage.ReasonOffline:          "the crawler's own network may have been down",
-	storage.ReasonDNS:              "its name could not be looked up",
-	storage.ReasonServerError:      noAnswer,
-	storage.ReasonTimeout:          noAnswer,
-	storage.ReasonConnection:       noAnswer,
-	storage.ReasonTLS:              badTLS,
-	storage.ReasonTLSChain:         badTLS,
-	storage.ReasonRedirectLoop:     badRedirect,
-	storage.ReasonTooManyRedirects: badRedirect,
-	storage.ReasonBadRedirect:      badRedirect,
+// CheckRerun completes "the command" for a check that has a [CheckShortfall].
+func CheckRerun(summary storage.CheckSummary) string {
+	if summary.Unasked > 0 {
+		return "goes on"
+	}
+	return "asks again"
 }

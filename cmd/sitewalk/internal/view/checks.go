@@ -38,7 +38,7 @@ func Checks(crawl *storage.Crawl, source Source) string {
 		case shortfall != "" && source.Passing:
 			row("", shortfall)
 		case shortfall != "":
-			row("", shortfall+"; "+source.checkCommand(summary.Check)+" goes on")
+			row("", shortfall+"; "+source.checkCommand(summary.Check)+" "+listing.CheckRerun(summary))
 		case summary.Unknown > 0 && !source.Passing:
 			row("", fmt.Sprintf(`"sitewalk export %s%s" says why it could not tell`, summary.Check, source.Flags))
 		}

@@ -26,7 +26,7 @@ const (
 // unchecked is the line that says what the crawl did not request.
 type unchecked struct {
 	What string
-	// Command is empty if the crawl kept too little to be checked.
+	// Command is empty if the crawl kept too little to be checked, or the report is hosted.
 	Command string
 }
 
@@ -42,8 +42,11 @@ func newUnchecked(s *site) *unchecked {
 	return line
 }
 
-// checkCommand names no database, as the file may be sent to anyone.
+// checkCommand names no database, as the file may be sent to anyone. A hosted report has no command.
 func (s *site) checkCommand(checks ...storage.Check) string {
+	if s.hosted {
+		return ""
+	}
 	return fmt.Sprintf("sitewalk audit %s --site %s --crawl %d", listing.CheckFlag(checks...), listing.ShellWord(s.crawl.Site), s.crawl.ID)
 }
 

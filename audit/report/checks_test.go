@@ -47,7 +47,7 @@ func TestWhatCouldNotBeToldIsListedApartAndBounded(t *testing.T) {
 
 	d.says("checks", "Outside links: could not tell", "28 URLs: the server turned the request away", "host7.example 7 URLs",
 		"And 2 more.", "And 2 more hosts.", "1 URL: robots.txt disallows the request")
-	d.neverSays("checks", "gone.example", "host21.example")
+	d.neverSays("checks", "gone.example", "host9.example")
 	if loaded := d.find(func(node *html.Node) bool { return attribute(node, "src") != "" }); len(loaded) > 0 {
 		t.Errorf("a %s element loads something", loaded[0].Data)
 	}

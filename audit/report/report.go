@@ -45,7 +45,8 @@ func Write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archi
 }
 
 func write(ctx context.Context, w io.Writer, store storage.Storage, crawl *archive.Crawl, options Options, limits limits) error {
-	view, err := load(ctx, &site{store: store, crawl: crawl, result: options.Audit}, options.Filter, limits)
+	hosted := options.BackURL != "" || options.FixURL != "" || cmp.Or(options.Name, crawl.Site) != crawl.Site
+	view, err := load(ctx, &site{store: store, crawl: crawl, result: options.Audit, hosted: hosted}, options.Filter, limits)
 	if err != nil {
 		return fmt.Errorf("reporting on crawl %d of %s: %w", crawl.ID, crawl.Site, err)
 	}

@@ -26,6 +26,8 @@ type site struct {
 	store  storage.Storage
 	crawl  *archive.Crawl
 	result *audit.Result
+	// hosted is true if a service shows the report, whose readers have no command and must not see the site's key.
+	hosted bool
 	// home is what URLs are shortened by. A failed crawl has only its start URL.
 	home string
 	*model.Site

@@ -22,7 +22,7 @@ import (
 // Selection chooses the crawl that a tool reads. It is looked up in every call.
 type Selection struct {
 	// Site is a key, a host or a URL. Default: the only site, or the one that a full URL among the arguments is on.
-	Site string `json:"site,omitempty" jsonschema:"Host, if there are several."`
+	Site string `json:"site,omitempty" jsonschema:"Host, if several."`
 	// Crawl is its number. Default: the latest that finished, and kept text if any did.
 	Crawl int64 `json:"crawl,omitempty" jsonschema:"Default: the latest."`
 }

@@ -84,9 +84,9 @@ func (c *Crawl) Checked(check Check) *CheckSummary {
 const (
 	ReasonMaxChecks    Reason = "max_checks"
 	ReasonMaxCheckTime Reason = "max_check_time"
-	ReasonOffline      Reason = "offline"     // nothing shows that the crawler's own network was up
-	ReasonLoginWall    Reason = "login_wall"  // it redirects to a page for signing in or consenting
-	ReasonAlteredURL   Reason = "altered_url" // it was not found, but its signature may have expired
+	ReasonOffline      Reason = "offline"    // nothing shows that the crawler's own network was up
+	ReasonLoginWall    Reason = "login_wall" // it redirects to a page for signing in or consenting
+	ReasonSignedURL    Reason = "signed_url" // it was not found, but its signature may have expired
 )
 
 // Role is what a page uses a URL as. Later releases may add roles.

@@ -39,6 +39,9 @@ func requestRole(role storage.Role) storage.Role {
 // IsLink reports whether a visitor has to choose to request it.
 func (h Hop) IsLink() bool { return h.Role == storage.RoleLink || h.Role == storage.RoleFile }
 
+// isRanged reports whether it asks for the first bytes alone. A page is asked for as a browser asks, as some hosts fail a Range.
+func (h Hop) isRanged() bool { return !h.Whole && (h.Role != storage.RoleLink || urls.IsFile(h.URL)) }
+
 // Request returns the request, without its cookies.
 func (h Hop) Request() fetch.Request {
 	// Some hosts answer 404 to a client that does not accept what a browser does.
@@ -51,7 +54,7 @@ func (h Hop) Request() fetch.Request {
 	case h.Role == storage.RoleStylesheet:
 		accept = "text/css,*/*;q=0.1"
 	}
-	glance := &fetch.Glance{Whole: h.Whole, NoPage: h.Role != storage.RoleLink}
+	glance := &fetch.Glance{Whole: !h.isRanged(), NoPage: h.Role != storage.RoleLink}
 	return fetch.Request{URL: h.URL, Exact: h.Exact, Accept: accept, Glance: glance}
 }
 
@@ -62,6 +65,8 @@ type Answer struct {
 	Failure *fetch.Failure
 	// Public is true if a public host outside the site gave it.
 	Public bool
+	// outside is true if any host outside the site did.
+	outside bool
 	// Doubt is set if the crawler's own network may be to blame for the failure.
 	Doubt *Doubt
 
@@ -78,6 +83,7 @@ const statusBotDenied = 999
 // NewAnswer reads the response to a request.
 func NewAnswer(req fetch.Request, resp *fetch.Response) *Answer {
 	a := &Answer{Status: resp.Status, Failure: resp.Problem(), cookies: resp.Cookies.Since(req.Cookies), retryAfter: resp.RetryAfter()}
+	a.outside = req.Anonymous
 	switch {
 	case resp.Failure != nil:
 	case resp.Redirected():
@@ -176,5 +182,5 @@ func (a *Answer) mayDislikeRange() bool {
 		http.StatusInternalServerError, http.StatusNotImplemented:
 		return a.reason() != storage.ReasonChallenge
 	}
-	return false
+	return a.outside && a.isGone()
 }

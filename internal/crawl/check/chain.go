@@ -49,7 +49,7 @@ func (c *Chain) Take(answer *Answer) {
 	switch {
 	case answer.location.URL != "":
 		c.follow(answer)
-	case answer.mayDislikeRange() && !c.hop.Whole:
+	case answer.mayDislikeRange() && c.hop.isRanged():
 		c.hop.Whole = true
 	case answer.WorthRetrying() && !c.hop.Again:
 		c.hop.Again = true

@@ -80,7 +80,7 @@ func (c *Chain) excuse() *fetch.Failure {
 	case c.endsAtWall():
 		return fetch.Failf(storage.ReasonLoginWall, "it redirects to a page for signing in or consenting")
 	case answer.isGone() && isSigned(c.url):
-		return fetch.Failf(storage.ReasonAlteredURL, "%s, but its signature may only have expired", answer.Failure.Detail)
+		return fetch.Failf(storage.ReasonSignedURL, "%s, but its signature may only have expired", answer.Failure.Detail)
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ type OutboundInput struct {
 	URL          string `json:"url,omitempty" jsonschema:"URL or path."`
 	ContentOnly  bool   `json:"content_only,omitempty" jsonschema:"Leave out menus and footers."`
 	InternalOnly bool   `json:"internal_only,omitempty" jsonschema:"Leave out other sites."`
-	BrokenOnly   bool   `json:"broken_only,omitempty" jsonschema:"Only broken ones."`
+	BrokenOnly   bool   `json:"broken_only,omitempty" jsonschema:"Only the broken."`
 	// Check and Verdict each ask for References in place of Links, and without URL for those of the whole site.
 	Check   storage.Check   `json:"check,omitempty" jsonschema:"Default: both."`
 	Verdict storage.Verdict `json:"verdict,omitempty" jsonschema:"unknown may work."`

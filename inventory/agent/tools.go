@@ -61,7 +61,7 @@ func (t *Tools) AddTo(server *mcp.Server) {
 	add(server, t, t.GetInboundLinks, "get_inbound_links", "Links to a page",
 		"Lists the site's links to a URL, direct or through redirects, with their anchor text. Links in content come first.")
 	add(server, t, t.GetOutboundLinks, "get_outbound_links", "Links on a page",
-		"Lists a page's links, with anchors and outcomes. With check or verdict, lists its assets or outside links, "+
+		"Lists a page's links, with anchors and outcomes. With check or verdict: its assets or outside links, "+
 			"or without url the site's.")
 	add(server, t, t.FindOrphanPages, "find_orphan_pages", "Orphan pages",
 		"Lists the pages that links do not lead to from the homepage. Unless certain, they are only candidates.")

@@ -201,3 +201,20 @@ func TestAnOwnRuleReadsReferencesAndHoldsAGateWithoutItsCheck(t *testing.T) {
 		s.finding("shop.own", "/a")
 	})
 }
+
+func TestAHeavyImageIsNotFixedByLosingItsSize(t *testing.T) {
+	for _, rule := range []string{"asset.heavy-image", "asset.heavy-page"} {
+		shopScenario(t, rule, func(s *shop) {
+			s.options.Check = bothChecks
+			s.use(audit.Options{Thresholds: audit.Thresholds{ImageBytes: 2000, PageBytes: 3000}})
+			s.change(testsite.Routes{"/a": illustrated("/pear.png"), "/pear.png": png(5000, "image/png")})
+			s.visit()
+			s.open(s.finding(rule, "/a").ID)
+			s.change(testsite.Routes{"/pear.png": unsizedPNG})
+			s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixUnknown, "")
+			s.wantFix(s.visit(), audit.FixUnknown, "")
+			s.change(testsite.Routes{"/a": illustrated(), "/b": illustrated("/pear.png")})
+			s.wantFix(s.visit(), audit.FixFixed, "")
+		})
+	}
+}

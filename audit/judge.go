@@ -60,7 +60,7 @@ type judge struct {
 	newFailure string
 	diversions map[string]bool
 	// doubts remembers the answers of doubtsAt.
-	doubts map[*Record]map[string]*storage.CheckResult
+	doubts map[*Record]resultsByKey
 }
 
 func (a *Auditor) newJudge(ctx context.Context, s *engine.Site, result *Result) *judge {
@@ -68,7 +68,7 @@ func (a *Auditor) newJudge(ctx context.Context, s *engine.Site, result *Result) 
 		Site: s, ctx: ctx, result: result, conditions: newConditions(&s.Crawl.Crawl, s.Options, s.Thresholds),
 		found: identitiesIn(slices.Concat(result.Causes, result.Waived), Notice),
 		rules: map[string]*Rule{}, passes: map[string]*Pass{}, status: map[string]RuleResult{}, brokenLinks: map[string]bool{},
-		diversions: s.Report.Diversions(), newFailure: s.Report.NewFailure(s.Home), doubts: map[*Record]map[string]*storage.CheckResult{},
+		diversions: s.Report.Diversions(), newFailure: s.Report.NewFailure(s.Home), doubts: map[*Record]resultsByKey{},
 	}
 	for _, record := range s.Records {
 		for _, url := range record.Graph.BrokenLinks {

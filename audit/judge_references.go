@@ -29,14 +29,28 @@ func (j *judge) verdictOnReference(h hit) (FixState, string) {
 	if urls.NewScope(j.Crawl.StartURL, false, nil, j.Options.Exclude).Excludes(h.Note.Target) {
 		return FixUnknown, j.Short(h.Note.Target) + " is excluded"
 	}
-	result, isUsed := j.doubtsAt(j.Record(h.URL))[textcheck.ReferenceKey(h.Note.Target)]
-	switch {
-	case !isUsed:
-		return FixFixed, ""
-	case result != nil && result.Verdict == storage.VerdictDead:
-		return FixStillThere, ""
+	for _, result := range j.doubtsAt(j.Record(h.URL))[textcheck.ReferenceKey(h.Note.Target)] {
+		if result != nil && result.Verdict == storage.VerdictDead {
+			return FixStillThere, ""
+		}
+		if reason := j.whyUnjudged(h.Note.Rule, result); reason != "" {
+			return FixUnknown, fmt.Sprintf("%s (%s)", reason, j.Short(h.Note.Target))
+		}
 	}
-	return FixUnknown, fmt.Sprintf("%s (%s)", phrase.Untold(result), j.Short(h.Note.Target))
+	return FixFixed, ""
+}
+
+// whyUnjudged returns why a rule could not judge a URL that is not dead, or "". The result is nil if it was not asked.
+func (j *judge) whyUnjudged(rule string, result *storage.CheckResult) string {
+	if result == nil || result.Verdict != storage.VerdictAlive {
+		return phrase.Untold(result)
+	}
+	for _, unknown := range j.status[rule].Unknown {
+		if _, covers := slices.BinarySearch(unknown.URLs, result.URL); covers {
+			return unknown.Reason
+		}
+	}
+	return ""
 }
 
 // isReplacedByPage reports whether a finding's reference now answers with something that stands in for what it named.
@@ -46,20 +60,24 @@ func (j *judge) isReplacedByPage(h hit) bool {
 	})
 }
 
-// doubtsAt returns the results of the references at a URL that are not known to be alive, by their keys. One is nil if it was not asked.
-func (j *judge) doubtsAt(r *Record) map[string]*storage.CheckResult {
-	doubts, known := j.doubts[r]
+// resultsByKey has the results of a page's references, by their keys. One is nil if it was not asked.
+type resultsByKey map[string][]*storage.CheckResult
+
+// doubtsAt returns the results of the references at a URL that are not known to be alive, or that have no size.
+func (j *judge) doubtsAt(r *Record) resultsByKey {
+	results, known := j.doubts[r]
 	if known {
-		return doubts
+		return results
 	}
-	doubts = map[string]*storage.CheckResult{}
+	results = resultsByKey{}
 	for _, ref := range j.ReferencesAt(r) {
-		if ref.Result == nil || ref.Result.Verdict != storage.VerdictAlive {
-			doubts[strings.Clone(textcheck.ReferenceKey(ref.URL))] = ref.Result
+		if ref.Result == nil || ref.Result.Verdict != storage.VerdictAlive || ref.Result.Size == 0 {
+			key := strings.Clone(textcheck.ReferenceKey(ref.URL))
+			results[key] = append(results[key], ref.Result)
 		}
 	}
-	j.doubts[r] = doubts
-	return doubts
+	j.doubts[r] = results
+	return results
 }
 
 // staysFixed reports whether a finding that was fixed is to stay so, since all that the crawl lacks is the word of a check.

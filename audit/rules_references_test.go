@@ -1,9 +1,12 @@
 package audit_test
 
 import (
+	"io"
+	"net"
 	"net/http"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
@@ -16,6 +19,24 @@ const pngStart = "\x89PNG\r\n\x1a\n"
 func png(size int, label string) http.HandlerFunc {
 	return testsite.Respond(http.StatusOK, pngStart+strings.Repeat("\x00", size-len(pngStart)),
 		"Content-Type: "+label, "Content-Length: "+strconv.Itoa(size))
+}
+
+func unsizedPNG(w http.ResponseWriter, _ *http.Request) {
+	_, _ = io.WriteString(w, pngStart)
+	_ = http.NewResponseController(w).Flush()
+	_, _ = io.WriteString(w, strings.Repeat("\x00", 5000))
+}
+
+// down has a host refuse every connection.
+func down(host string) edit {
+	return func(s *fixtureSite) {
+		s.network = func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+			if r.URL.Host == host {
+				return nil, &net.OpError{Op: "dial", Net: "tcp", Err: syscall.ECONNREFUSED}
+			}
+			return next.RoundTrip(r)
+		}
+	}
 }
 
 func picture(url string) edit { return route(url, png(100, "image/png")) }
@@ -50,6 +71,15 @@ func assetFixtures() fixtures {
 				at("/a", "/a", "/a").withCauses(1),
 			trip("a folder", "Uses files under /up/2019/, where none was found", on,
 				onA(shows("/up/2019/01/a.png", "/up/2019/02/b.png")), page("/b", shows("/up/2019/02/c.png"))).at("/a", "/a", "/b").withCauses(1),
+			trip("the sizes that a resizer makes", "is missing in 2 sizes", on,
+				onA(body(`<img src="/fit?url=a.png&w=640" srcset="/fit?url=a.png&w=1080 2x" alt="Soap" width="9" height="9">`))).
+				at("/a", "/a").withCauses(1),
+			trip("a host that is gone", "Uses files from https://gone.test/, which has failed since", on, down("gone.test"), later(),
+				onA(shows("https://gone.test/a.png")), page("/b", shows("https://gone.test/b.png"))).at("/a", "/b").withCauses(1),
+			trip("on a staging copy", "The image", on, onA(shows("https://staging.example.test/soap.png"))).
+				also("link.staging", "/a").withCauses(1),
+			trip("embedded and linked", "The object /list.pdf", on, onA(linksTo("/list.pdf"), body(`<object data="/list.pdf"></object>`))).
+				also("link.broken", "/a").as(audit.Warning).withCauses(1),
 			miss("one that is there", on, onA(shows("/soap.png")), picture("/soap.png")),
 			miss("one that is forbidden", on, onA(shows("/soap.png")), answers("/soap.png", 403)).unknownFor("could not tell"),
 			miss("one that fails today", on, onA(shows("/soap.png")), answers("/soap.png", 500)).unknownFor("the server failed"),
@@ -59,6 +89,12 @@ func assetFixtures() fixtures {
 			trip("a page for an image", "is an HTML page", on, onA(shows("/soap.png")), route("/soap.png", errorPage)),
 			trip("a stylesheet labelled as a page", "browsers ignore it", on, onA(head(linkTag("stylesheet", "/s.css"))),
 				route("/s.css", testsite.HTML("p { color: red }"))),
+			trip("a page for a video", "The media file /v.mp4", on, onA(body(`<video src="/v.mp4"></video>`)), route("/v.mp4", errorPage)),
+			trip("a page for a manifest", "The manifest", on, onA(head(linkTag("manifest", "/m.json"))), route("/m.json", errorPage)).
+				as(audit.Notice),
+			trip("a page among linked files", "The linked file /up/b.png", on, page("/", linksTo("/up/a.png")), onA(linksTo("/up/b.png")),
+				picture("/up/a.png"), route("/up/b.png", errorPage)),
+			miss("a video's page, for a player", on, onA(body(`<video src="https://tube.test/watch"></video>`)), route("/watch", errorPage)),
 			miss("an image labelled as a page", on, onA(shows("/soap.png")), route("/soap.png", png(100, "text/html"))),
 		},
 		"asset.redirected": {
@@ -72,6 +108,7 @@ func assetFixtures() fixtures {
 		"asset.heavy-image": {
 			trip("over the limit", "/a.png weighs 2.0 KB", on, limits, onA(shows("/a.png")), sized("/a.png", 2001)),
 			miss("at the limit", on, limits, onA(shows("/a.png")), sized("/a.png", 2000)),
+			miss("of no declared size", on, limits, onA(shows("/a.png")), route("/a.png", unsizedPNG)).unknownFor("declares no size"),
 			miss("only linked", on, limits, onA(linksTo("/a.png")), sized("/a.png", 2001)),
 		},
 		"asset.heavy-page": {
@@ -93,11 +130,16 @@ func outsideFixtures() fixtures {
 			trip("a 404", "Links to "+old+", which answers HTTP 404 Not Found; the link “Visit”", on, onA(linksTo(old))),
 			trip("in a comment", old, on, onA(body(`<a rel="nofollow ugc" href="`+old+`">Ann</a>`))).as(audit.Notice),
 			trip("failing for a week", "has failed since 2026-10-01 (HTTP 500", on, onA(linksTo(old)), answers(old, 500), later()),
+			trip("a host that is gone", "Links to https://gone.test/, which has failed since", on, down("gone.test"), later(),
+				onA(linksTo("https://gone.test/x")), page("/b", linksTo("https://gone.test/y"))).at("/a", "/b").withCauses(1),
+			trip("on a staging copy", "HTTP 404", on, onA(linksTo("https://staging.example.test/x"))).also("link.staging", "/a").withCauses(1),
 			miss("a live one", on, onA(linksTo(old)), route(old, live)),
 			miss("one that turns crawlers away", on, onA(linksTo(old)), answers(old, 403)).unknownFor("could not tell"),
 		},
 		"outside.moved": {
 			trip("to another path", "has moved to "+other+"/manual/new", leads(other+"/manual/new")),
+			trip("to HTTPS", "http://other.test/x, which has moved to "+other+"/x/", on, onA(linksTo("http://other.test/x")),
+				moved("/x", other+"/x/"), route("/x/", live)).also("security.http-link", "/a").withCauses(1),
 			miss("a trailing slash", leads(old+"/")),
 			miss("to a login form", leads(other+"/login")),
 			miss("for now", on, onA(linksTo(old)), answers(old, 302, "Location: /manual/new"), route("/manual/new", live)),

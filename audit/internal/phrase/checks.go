@@ -35,7 +35,7 @@ func Failure(result *storage.CheckResult) string {
 		storage.ReasonChallenge:        "a firewall challenged the request",
 		storage.ReasonHostGivenUp:      "the host kept refusing requests",
 		storage.ReasonLoginWall:        "it redirects to a page for signing in or consenting",
-		storage.ReasonSignedURL:       "it was not found, but a browser may ask for another URL",
+		storage.ReasonSignedURL:        "it was not found, but its signature may have expired",
 		storage.ReasonAction:           "the request might change something",
 		storage.ReasonCrawlDelay:       "robots.txt asks for too long a delay",
 		storage.ReasonOffline:          "the crawler's own network may have been down",

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
@@ -12,6 +13,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/urls/shape"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -26,8 +28,8 @@ func assetRules() []Rule {
 		Check: perReference(assets, judgeDeadAsset), AlsoJudges: anyPage,
 	}, {
 		ID: "asset.wrong-type", Severity: Error, Title: "Pages in place of images, stylesheets and scripts", Local: true, NeedsCheck: assets,
-		When: "The first bytes of an image, icon, font, stylesheet or script are HTML, or a stylesheet is sent as HTML. " +
-			"Severities are those of asset.broken.",
+		When: "The first bytes of an image, icon, font, stylesheet, script, manifest, media file or embedded file are HTML, " +
+			"or a stylesheet is sent as HTML. So are those of a linked file whose neighbours are files. Severities are those of asset.broken.",
 		Why:   "The browser cannot use it. The file is often missing, and the server answers with its homepage or an error page.",
 		Fix:   "Put the file back or correct the reference, and have the server answer 404 for what it lacks.",
 		Check: perReference(assets, judgeAssetType), AlsoJudges: anyPage, NoContent: true,
@@ -96,13 +98,16 @@ func judgeDeadAsset(p *Pass, _ *Page, ref Reference) (Fault, bool) {
 		return Fault{}, false
 	}
 	fault := Fault{Message: nameAsset(p, ref) + " " + describeDeath(p, ref.Result), Evidence: describeReference(ref), Severity: harm(p, ref)}
-	blameFiles(p, &fault, ref.Result)
+	blameFiles(p, &fault, ref)
+	if p.Record(ref.URL).Fails() && fault.Cause == textcheck.UploadKey(ref.URL) { // It is linked too, as an embedded PDF often is.
+		fault.PartOf = engine.CauseID("link.broken", textcheck.WithoutTokens(ref.URL))
+	}
 	return fault, true
 }
 
 // isPageInstead reports whether a live asset is HTML that a browser cannot use. It goes by an image's or a script's bytes
 // whatever their label, and by a stylesheet's label too.
-func isPageInstead(ref Reference) bool {
+func isPageInstead(p *Pass, ref Reference) bool {
 	const html = "text/html"
 	result := ref.Result
 	if !isAlive(result) || result.Status == http.StatusNoContent {
@@ -111,15 +116,27 @@ func isPageInstead(ref Reference) bool {
 	switch ref.Role {
 	case storage.RoleStylesheet:
 		return result.ContentType == html || result.SniffedType == html
-	case storage.RoleImage, storage.RoleShareImage, storage.RoleIcon, storage.RoleScript, storage.RoleFont:
+	case storage.RoleImage, storage.RoleShareImage, storage.RoleIcon, storage.RoleScript, storage.RoleFont, storage.RoleManifest:
 		return result.SniffedType == html
+	case storage.RoleMedia, storage.RoleObject: // A player's script may take a video's page, and an object may show a page.
+		return result.SniffedType == html && urls.IsFile(ref.URL)
+	case storage.RoleFile:
+		return result.SniffedType == html && !wasCrawled(p, ref) && isAmongFiles(p, ref.URL)
 	default:
 		return false
 	}
 }
 
+// isAmongFiles reports whether the crawl saw a real file in a URL's folder. Elsewhere, a wiki may name a page after a picture.
+func isAmongFiles(p *Pass, url string) bool {
+	pattern := shape.FilePattern(url)
+	return slices.ContainsFunc(p.Crawl().Probes, func(probe storage.Probe) bool {
+		return probe == storage.Probe{Pattern: pattern, NoHead: probe.NoHead}
+	})
+}
+
 func judgeAssetType(p *Pass, _ *Page, ref Reference) (Fault, bool) {
-	if !isPageInstead(ref) {
+	if !isPageInstead(p, ref) {
 		return Fault{}, false
 	}
 	what := " is an HTML page"
@@ -135,7 +152,7 @@ func judgeAssetType(p *Pass, _ *Page, ref Reference) (Fault, bool) {
 
 func judgeMovedAsset(p *Pass, page *Page, ref Reference) (Fault, bool) {
 	move, moved := permanentMove(ref.Result)
-	if !moved || wasCrawled(p, ref) || isPageInstead(ref) {
+	if !moved || wasCrawled(p, ref) || isPageInstead(p, ref) {
 		return Fault{}, false
 	}
 	if judgedOnce[isDelivered](p, ref.URL, func() bool { return isDelivery(p, move) || move.IsMeant() }) {
@@ -160,11 +177,22 @@ func isDelivery(p *Pass, move textcheck.Move) bool {
 }
 
 func isHeavyImage(p *Pass, ref Reference) bool {
-	return ref.Role == storage.RoleImage && ref.Loaded && isAlive(ref.Result) && !isPageInstead(ref) &&
+	return ref.Role == storage.RoleImage && ref.Loaded && isAlive(ref.Result) && !isPageInstead(p, ref) &&
 		ref.Result.Size > int64(p.Thresholds.ImageBytes)
 }
 
+// lacksSize reports whether a page loads a picture of unknown weight. Text, SVG included, lacks a size when it is compressed on its way.
+func lacksSize(ref Reference) bool {
+	if ref.Role != storage.RoleImage || !ref.Loaded || !isAlive(ref.Result) || ref.Result.Size > 0 {
+		return false
+	}
+	return strings.HasPrefix(ref.Result.SniffedType, "image/") && ref.Result.SniffedType != "image/svg+xml"
+}
+
 func judgeImageWeight(p *Pass, _ *Page, ref Reference) (Fault, bool) {
+	if lacksSize(ref) {
+		p.Unknown("the server declares no size for some images", ref.URL)
+	}
 	if !isHeavyImage(p, ref) {
 		return Fault{}, false
 	}
@@ -196,7 +224,7 @@ func checkPageWeight(p *Pass, page *Page) {
 		if !ref.Loaded || counted[ref.URL] {
 			continue
 		}
-		isPartial = isPartial || mayHideWeight(ref.Result)
+		isPartial = isPartial || mayHideWeight(ref.Result) || lacksSize(ref)
 		if !isAlive(ref.Result) || ref.Result.Size == 0 {
 			continue
 		}

@@ -21,9 +21,9 @@ func outsideRules() []Rule {
 		Check: perReference(outside, judgeDeadLink), AlsoJudges: anyPage,
 	}, {
 		ID: "outside.moved", Severity: Notice, Title: "Links to pages that have moved", Local: true, NeedsCheck: outside,
-		When: "A link to another site redirects for good to another address. A change of scheme, www, case, last slash, index file, " +
-			"query, country or language is passed over. So are shorteners, resolvers, affiliate, share and visitors' links, " +
-			"aliases such as latest, signed URLs and login walls.",
+		When: "A link to another site redirects for good to another address, or from HTTP to HTTPS. " +
+			"A change of www, case, last slash, index file, query, country or language is passed over. " +
+			"So are shorteners, resolvers, affiliate, share and visitors' links, aliases such as latest, signed URLs and login walls.",
 		Why:   "The link breaks on the day that the redirect is dropped or the old domain lapses.",
 		Fix:   "Check that it is still the page that you meant, and link straight to it.",
 		Check: perReference(outside, judgeMovedLink), AlsoJudges: anyPage,
@@ -108,14 +108,19 @@ func judgeMovedLink(p *Pass, page *Page, ref Reference) (Fault, bool) {
 		return Fault{}, false
 	}
 	isWorthAnEdit := judgedOnce[worthAnEdit](p, ref.URL, func() bool {
-		return !move.IsSlight() && !move.IsMeant() && !whole.IsMeant() && !whole.EndsAtHomepage()
+		return (!move.IsSlight() || move.IsUpgrade()) && !move.IsMeant() && !whole.IsMeant() && !whole.EndsAtHomepage()
 	})
 	if !isWorthAnEdit {
 		return Fault{}, false
 	}
 	fault := Fault{Message: fmt.Sprintf("Links to %s, which has moved to %s", short(p, ref.URL), short(p, move.To))}
 	fault.Evidence = describeReference(ref)
-	blameRewrite(p, &fault, move, "Links to pages under")
+	if move.IsUpgrade() && judgedOnce[isSlight](p, ref.URL, move.IsSlight) {
+		widen(&fault, "https", "Links over HTTP to other sites that have moved to HTTPS")
+		fault.PartOf = engine.CauseID("security.http-link", otherSites)
+	} else {
+		blameRewrite(p, &fault, move, "Links to pages under")
+	}
 	return fault, true
 }
 
@@ -137,6 +142,7 @@ type (
 	worthAnEdit    map[string]bool
 	endsAtHomepage map[string]bool
 	isDelivered    map[string]bool
+	isSlight       map[string]bool
 )
 
 func judgedOnce[T ~map[string]bool](p *Pass, url string, judge func() bool) bool {

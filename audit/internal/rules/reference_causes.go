@@ -125,7 +125,8 @@ func blameHost(p *Pass, fault *Fault, result *storage.CheckResult, verb string) 
 }
 
 // blameFiles gives a dead asset the cause of its host, its folder or its upload.
-func blameFiles(p *Pass, fault *Fault, result *storage.CheckResult) {
+func blameFiles(p *Pass, fault *Fault, ref Reference) {
+	result := ref.Result
 	if blameHost(p, fault, result, "Uses files from") {
 		return
 	}
@@ -133,7 +134,7 @@ func blameFiles(p *Pass, fault *Fault, result *storage.CheckResult) {
 	fault.Cause = textcheck.UploadKey(result.URL)
 	if folder := l.missingFolder(result.URL); folder != "" {
 		widen(fault, "folder "+folder, fmt.Sprintf("Uses files under %s, where none was found", short(p, folder)))
-	} else if u := l.uploads[fault.Cause]; u.sizes > 1 && strings.HasSuffix(fault.Cause, ".*") {
+	} else if u := l.uploads[fault.Cause]; u.sizes > 1 && (ref.Role == storage.RoleImage || strings.HasSuffix(fault.Cause, ".*")) {
 		widen(fault, fault.Cause, fmt.Sprintf("The image %s is missing in %d sizes", short(p, u.name), u.sizes))
 	}
 }

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -26,6 +28,9 @@ func perReference(check storage.Check, judge func(*Pass, *Page, Reference) (Faul
 				fault.Subject = textcheck.ReferenceKey(ref.URL)
 				fault.Cause = cmp.Or(fault.Cause, fault.Subject)
 				fault.Region = ref.Region
+				if !p.OnSite(ref.URL) { // Whatever is wrong on a staging copy, the edit is to name the live site.
+					fault.PartOf = cmp.Or(fault.PartOf, engine.CauseID("link.staging", urls.Host(ref.URL)))
+				}
 				faults = append(faults, fault)
 			}
 		}

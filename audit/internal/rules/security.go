@@ -94,6 +94,9 @@ func isInsecure(page *Page, link *Link) bool {
 	return urls.IsHTTPS(page.URL) && strings.HasPrefix(link.URL, "http://")
 }
 
+// otherSites is the one subject and cause of all links to other sites over HTTP.
+const otherSites = "other sites"
+
 func checkInsecureLinks(p *Pass, page *Page, link *Link) {
 	switch {
 	case !isInsecure(page, link) || link.Target.Fails():
@@ -102,7 +105,7 @@ func checkInsecureLinks(p *Pass, page *Page, link *Link) {
 	case isExposed(link.URL): // The other site may have no HTTPS to link to.
 		p.Report(Fault{
 			Message: "Links to other sites over HTTP", Evidence: describeLink(link) + " leads to " + link.URL,
-			Subject: "other sites", Cause: "other sites", Severity: Notice,
+			Subject: otherSites, Cause: otherSites, Severity: Notice,
 		})
 	}
 }

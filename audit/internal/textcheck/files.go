@@ -3,6 +3,7 @@ package textcheck
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -28,11 +29,16 @@ var (
 	sizeSuffix = regexp.MustCompile(
 		`(?i)(?:[-_.](?:\d{2,4}x\d{0,4}|\d{2,4}w|w\d{2,4}|\dx|scaled|thumb|small|medium|large)|(?:@|%40)[\d.]+x)+$`)
 	sizePrefix = regexp.MustCompile(`^\d{2,4}px-`)
+	// sizeParameter matches what asks a server to scale or convert an image.
+	sizeParameter = regexp.MustCompile(`(?i)^(?:(?:w|h|width|height|q|quality|dpr)=[\d.]+|(?:fm|format|auto|fit)=[\w,%]+)$`)
 )
 
 // UploadKey is equal for the sizes and formats of one image, which one upload makes.
 func UploadKey(url string) string {
 	key := ReferenceKey(url)
+	if resizer, query, found := strings.Cut(key, "?"); found {
+		return resizer + "?" + strings.Join(slices.DeleteFunc(strings.Split(query, "&"), sizeParameter.MatchString), "&")
+	}
 	switch extension := path.Ext(key); strings.ToLower(extension) {
 	case ".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif":
 		folder, name := path.Split(strings.TrimSuffix(key, extension))

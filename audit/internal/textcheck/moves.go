@@ -27,16 +27,18 @@ var (
 	// alias matches a segment that stands for whatever is newest.
 	alias = regexp.MustCompile(`(?:^|[-_.@])(?:latest|stable|current|lts|nightly|newest)(?:$|[-_.])`)
 	// wall matches a segment or a subdomain that asks a visitor to sign in or agree, and private one that leads there.
-	wall    = regexp.MustCompile(`^(?:log-?[io]n|sign[-_]?(?:in|on|up)|auth\w*|oauth2?|sso|accounts?|consent|captcha|checkpoint)(?:\.\w+)?$`)
+	wall    = regexp.MustCompile(`^(?:log-?[io]n|sign[-_]?(?:in|on|up)|auth(?:orize|enticate|wall)?|oauth2?|sso|accounts?|consent|captcha|checkpoint)(?:\.\w+)?$`)
 	private = regexp.MustCompile(`^(?:log-?out|dashboard|admin|settings|profile|my|my-?account|cart|checkout|members?)$`)
 	// forwarding matches a first segment, and forwarder a subdomain, that is there to send visitors on.
 	forwarding = regexp.MustCompile(
-		`^(?:go|goto|out|r|l|redir\w*|fwlink|click|track|aff\w*|ref|refer\w*|invite|share\w*|intent|doi)(?:\.\w+)?$`)
+		`^(?:go|goto|out|r|l|redir\w*|fwlink|click|track|aff|affiliates?|ref|refer|referrals?|invite|share(?:r|article)?|intent|doi)(?:\.\w+)?$`)
 	forwarder = regexp.MustCompile(`^(?:go|links?|click|track\w*|redirect|aff\w*|partners?|doi|dx|purl|hdl|resolver)$`)
 	// tracking matches a parameter of an affiliate or share link, signing one of a URL that expires, and back the way back from a wall.
 	tracking = regexp.MustCompile(`(?:^|&)(?:aff\w*|a_aid|ref|referr?al\w*|partner\w*|tag|via|clickid|\w+=https?(?::|%3a)[^&]*)(?:=|&|$)`)
 	signing  = regexp.MustCompile(`(?:^|&)(?:x-amz-[\w-]+|x-goog-[\w-]+|sig|signature|expires|token|jwt|hmac|policy)=`)
 	back     = regexp.MustCompile(`(?:^|&)(?:next|continue|return\w*|redirect\w*|dest\w*)=`)
+	// generalEnding matches the countries' endings that sites anywhere use.
+	generalEnding = regexp.MustCompile(`^(?:ai|cc|co|fm|gg|io|ly|me|sh|so|to|tv)$`)
 	// code matches a shortener's path.
 	code = regexp.MustCompile(`^/[\w-]*(?:\d[\w-]*[A-Za-z]|[A-Za-z][\w-]*\d|[a-z][\w-]*[A-Z])[\w-]*$`)
 )
@@ -96,7 +98,8 @@ func (m Move) IsMeant() bool {
 	from, to := addressOf(m.From), addressOf(m.To)
 	isWall := to.has(wall) || back.MatchString(to.query) || to.isHome() && (from.has(wall) || from.has(private))
 	isSigned := signing.MatchString(to.query) || strings.Contains(m.To, "***") // A secret's placeholder has these.
-	return isWall || isSigned || m.isForwarder(from, to) || slices.ContainsFunc(from.segments, alias.MatchString)
+	isAlias := slices.ContainsFunc(from.segments, alias.MatchString) && !slices.ContainsFunc(to.segments, alias.MatchString) && !to.isHome()
+	return isWall || isSigned || isAlias || m.isForwarder(from, to)
 }
 
 func (m Move) isForwarder(from, to address) bool {
@@ -115,15 +118,29 @@ func (m Move) isForwarder(from, to address) bool {
 // IsSlight reports whether the two are one address to a visitor: they differ in scheme, www, case, a last slash, an index
 // file, the query, a country or a language, or the second only adds to the first, as a title does to a post's number.
 func (m Move) IsSlight() bool {
+	if !m.IsUpgrade() && portOf(m.From) != portOf(m.To) {
+		return false
+	}
 	from, to := addressOf(m.From).place(), addressOf(m.To).place()
 	return len(to) >= len(from) && slices.Equal(from, to[:len(from)]) && (len(to) > len(from) || !m.changesEnding())
+}
+
+// IsUpgrade reports whether it leads from HTTP to HTTPS.
+func (m Move) IsUpgrade() bool { return !urls.IsHTTPS(m.From) && urls.IsHTTPS(m.To) }
+
+// portOf returns a URL's port, or "" if that is its scheme's own.
+func portOf(url string) string {
+	host := urls.Host(url)
+	_, port, _ := strings.Cut(host[strings.LastIndex(host, "]")+1:], ":")
+	return port
 }
 
 // changesEnding reports whether a site has left its country's domain for a general one, or a general one for another.
 // Visitors are sent the other way by where they are.
 func (m Move) changesEnding() bool {
 	from, to := addressOf(m.From).domain(), addressOf(m.To).domain()
-	return from != to && !locale.MatchString(to[strings.LastIndex(to, ".")+1:])
+	_, ending, _ := strings.Cut(to, ".")
+	return from != to && (generalEnding.MatchString(ending) || !locale.MatchString(to[strings.LastIndex(to, ".")+1:]))
 }
 
 // EndsAtHomepage reports whether a deep link leads to a homepage that does not stand for what it named.

@@ -14,11 +14,18 @@ func TestWhichRedirectsAreWorthAnEdit(t *testing.T) {
 			https://ann.github.io/lather https://lather.dev/
 			https://soap.org/ https://lather.org/
 			https://soap.io/docs https://soap.com/docs
+			https://soap.com/docs https://soap.ai/docs
+			https://example.com:8080/soap https://example.com/soap
+			https://example.com/reference/soap https://example.com/api/soap
+			https://example.com/people/ann https://example.com/authors/ann
+			https://example.com/en/latest/soap https://example.com/en/latest/bars/soap
+			https://example.com/blog/our-latest-soap https://example.com/news/our-latest-soap
 			https://twitter.com/soap https://x.com/soap`,
 		"homepage": `
 			https://example.com/products/soap https://example.com/
 			https://example.com/soap https://www.example.com/en-us/
 			https://example.com/a/b.html https://example.com/home
+			https://example.com/news/current-affairs https://example.com/
 			https://bought.example/news/2019/soap https://buyer.example/`,
 		"quiet": `
 			http://example.com/soap https://www.example.com/Soap/
@@ -51,6 +58,15 @@ func TestWhichRedirectsAreWorthAnEdit(t *testing.T) {
 			if got != want {
 				t.Errorf("%v is %s, want %s", move, got, want)
 			}
+		}
+	}
+}
+
+func TestTheSizesThatAQueryAsksForAreOneUpload(t *testing.T) {
+	const resizer = "https://example.com/image?url=%2F"
+	for query, want := range map[string]bool{"cat.jpg&w=1080&q=75": true, "cat.jpg": true, "dog.jpg&w=640&q=75": false} {
+		if got := UploadKey(resizer+query) == UploadKey(resizer+"cat.jpg&w=640&q=75"); got != want {
+			t.Errorf("%s is a size of cat.jpg: %t, want %t", query, got, want)
 		}
 	}
 }

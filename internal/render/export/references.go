@@ -6,12 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/lookup/checked"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
-
-// unchecked is the verdict of a URL that no check has asked.
-const unchecked storage.Verdict = "unchecked"
 
 // Scripts depend on these columns: add to the end, and change none.
 
@@ -66,11 +64,11 @@ func References(ctx context.Context, w io.Writer, format Format, part Part, chec
 
 func newReferenceRow(reference *archive.Reference) referenceRow {
 	row := referenceRow{
-		URL: reference.URL, Roles: reference.Roles, Verdict: unchecked,
+		URL: reference.URL, Roles: reference.Roles, Verdict: checked.VerdictOf(*reference),
 		Texts: list(reference.Texts), PageCount: len(reference.Pages), Pages: reference.Pages,
 	}
 	if result := reference.Result; result != nil {
-		row.Verdict, row.Reason, row.Detail = result.Verdict, result.Reason, result.Detail
+		row.Reason, row.Detail = result.Reason, result.Detail
 		row.Status, row.Size = unlessZero(result.Status), unlessZero(result.Size)
 		row.FinalURL, row.ContentType = result.FinalURL, result.ContentType
 		row.FailingSince, row.CheckedAt = timestamp(result.FailingSince), timestamp(result.CheckedAt)

@@ -136,8 +136,8 @@ func (c *siteClient) check(j *journal.Journal, site *model.Site, checks []storag
 		stage.Only = scratch.Only
 		stage.History.Store = scratch.Kept
 	}
-	stage.Connect = func(ctx context.Context, urls []string) (check.Client, error) {
-		return c.newCheckClient(ctx, site, urls)
+	stage.Connect = func(ctx context.Context, landmarks []string) (check.Client, error) {
+		return c.newCheckClient(ctx, site, landmarks)
 	}
 	stage.Report = func(summaries []storage.CheckSummary) {
 		progress := Progress{

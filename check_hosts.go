@@ -10,11 +10,11 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// newCheckClient returns what makes the requests of a check of some of a site's references.
-func (c *siteClient) newCheckClient(ctx context.Context, site *model.Site, urls []string) (check.Client, error) {
+// newCheckClient returns what makes the requests of a check of a site's references.
+func (c *siteClient) newCheckClient(ctx context.Context, site *model.Site, landmarks []string) (check.Client, error) {
 	guests := *c.Crawler
 	guests.store = hostqueue.NewBatching(c.store)
-	client := checkClient{site: c.newChecker(urls), guests: &guests}
+	client := checkClient{site: c.newChecker(landmarks), guests: &guests}
 	if !slices.ContainsFunc(site.Pages, func(page *model.Row) bool { return page.WithSession }) {
 		return client, nil
 	}

@@ -16,8 +16,8 @@ import (
 
 const controlLookupTimeout = 5 * time.Second
 
-// newChecker returns the checker for a check of some URLs.
-func (c *siteClient) newChecker(checked []string) *checker {
+// newChecker returns the checker of a check.
+func (c *siteClient) newChecker(landmarks []string) *checker {
 	k := (&checker{network: &check.Network{Start: c.start, OnSite: c.scope.HasHost}, session: c.cookies}).through(c)
 	var once sync.Once
 	var isFar bool
@@ -25,11 +25,11 @@ func (c *siteClient) newChecker(checked []string) *checker {
 		once.Do(func() { isFar = k.siteIsFar(ctx) })
 		return isFar
 	}
-	k.network.Loads = k.loads
+	k.network.Control = k.control
 	if k.knowsResolver() {
 		k.network.Resolves = k.resolves
 	}
-	k.network.Prepare(checked)
+	k.network.Prepare(landmarks)
 	return k
 }
 
@@ -71,24 +71,24 @@ func (k *checker) lookUp(ctx context.Context, name string) []netip.Addr {
 
 func isPublic(addr netip.Addr) bool { return !fetch.IsPrivate(addr) }
 
-// loads requests the start URL, or an outside one that has loaded before, to see whether the network is up.
-func (k *checker) loads(ctx context.Context, url string) (bool, error) {
+// control requests one of the site's URLs, a robots.txt, or an outside URL that has loaded, to see whether the network is up.
+func (k *checker) control(ctx context.Context, url string) error {
 	chain := check.NewChain(url, storage.RoleLink)
-	var answer *check.Answer
 	for hop, more := chain.Next(); more; hop, more = chain.Next() {
+		var answer *check.Answer
 		var err error
 		switch {
 		case k.scope.HasHost(hop.URL):
 			answer, err = k.ask(ctx, hop)
-		case hop.URL == url: // Its robots.txt has allowed it.
+		case hop.URL == url, urls.Path(hop.URL) == "/robots.txt": // Neither needs robots.txt read first.
 			_, answer, err = k.exchange(ctx, k.request(hop))
 		default:
-			return false, nil
+			return nil
 		}
 		if err != nil {
-			return false, err
+			return err
 		}
 		chain.Take(answer)
 	}
-	return answer.Succeeded(), nil
+	return nil
 }

@@ -65,7 +65,7 @@ func suffer(state string, r *http.Request) (*http.Response, error) {
 		return nil, r.Context().Err()
 	case state == "all 404", state == "404" && !isRobots:
 		return answerOf(http.StatusNotFound)
-	case state == "all 502", state == "502" && !isRobots:
+	case state == "all 502", state == "502" && !isRobots, state == "robots 502" && isRobots:
 		return answerOf(http.StatusBadGateway)
 	case state == "403" && !isRobots:
 		return answerOf(http.StatusForbidden)
@@ -95,8 +95,10 @@ func TestAnOutageIsDeadOnlyIfItLasts(t *testing.T) {
 		"offline between":      {{0, "502", "unknown http_5xx"}, {4, "offline", "unknown offline"}, {5, "502", "dead http_5xx"}},
 		"offline first":        {{0, "offline", "unknown offline"}, {4, "502", "unknown http_5xx"}},
 		"offline is no bridge": {{0, "502", "unknown http_5xx"}, {40, "offline", "unknown offline"}, {80, "502", "unknown http_5xx"}},
-		"unasked between":      {{0, "502", "unknown http_5xx"}, {4, "all 502", "unknown robots_unreadable"}, {5, "502", "dead http_5xx"}},
-		"robots.txt hangs":     {{0, "all hang", "unknown robots_unreadable"}, {4, "all hang", "unknown robots_unreadable"}},
+		"unasked between":      {{0, "502", "unknown http_5xx"}, {2, "all 502", "unknown robots_unreadable"}, {5, "502", "dead http_5xx"}},
+		"robots.txt hangs":     {{0, "all hang", "unknown robots_unreadable"}, {4, "all hang", "dead timeout"}},
+		"the whole host errs":  {{0, "all 502", "unknown robots_unreadable"}, {4, "all 502", "dead http_5xx"}, {5, "", "alive"}},
+		"only robots.txt errs": {{0, "robots 502", "unknown robots_unreadable"}, {4, "robots 502", "alive"}},
 		"no route from here":   {{0, "no route", "unknown connection"}, {4, "no route", "unknown connection"}},
 		"crawlers turned away": {{0, "999", "unknown challenge"}, {4, "999", "unknown challenge"}},
 	} {

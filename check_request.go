@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/check"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/hosthealth"
@@ -30,16 +29,15 @@ type checker struct {
 	// session is the start page's cookies, if the site's pages needed them.
 	session *fetch.Cookies
 
-	mu    sync.Mutex
-	rules map[string]*originRules
-	// failures counts each host's latest answers in a row that showed it to be failing.
-	failures map[string]int
+	mu      sync.Mutex
+	rules   map[string]*originRules
+	healths map[string]checkHealth
 }
 
 // through returns a checker for the same check that sends with another client.
 func (k *checker) through(client *siteClient) *checker {
 	return &checker{
-		siteClient: client, network: k.network, session: k.session, rules: map[string]*originRules{}, failures: map[string]int{},
+		siteClient: client, network: k.network, session: k.session, rules: map[string]*originRules{}, healths: map[string]checkHealth{},
 	}
 }
 
@@ -71,14 +69,22 @@ func (k *checker) ask(ctx context.Context, hop check.Hop) (*check.Answer, error)
 	if failure := k.unfit(hop, req); failure != nil {
 		return &check.Answer{Failure: failure}, nil
 	}
-	if refusal, err := k.refusal(ctx, req); refusal != nil || err != nil {
+	refusal, err := k.refusal(ctx, req)
+	despiteRobots := refusal != nil && refusal.HostDown && hop.Insist
+	if err != nil || refusal != nil && !despiteRobots {
 		return refusal, err
 	}
-	_, answer, err := k.exchange(ctx, req)
+	if answer := k.givenUp(hop); answer != nil {
+		return answer, nil
+	}
+	resp, answer, err := k.exchange(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	return answer, k.noteHealth(ctx, hop.URL, answer)
+	if despiteRobots && answer.Succeeded() {
+		k.noteOriginUp(hop.URL)
+	}
+	return answer, k.noteHealth(ctx, hop, resp, answer)
 }
 
 func (k *checker) request(hop check.Hop) fetch.Request {
@@ -128,8 +134,8 @@ func (k *checker) mark(ctx context.Context, url string) context.Context {
 
 // exchange sends one request through its host's gate, and shows the answer to the network.
 func (k *checker) exchange(ctx context.Context, req fetch.Request) (*fetch.Response, *check.Answer, error) {
-	if k.hasGivenUp(req.URL) {
-		return givenUp(req)
+	if k.health(req.URL, nil).wantsRest {
+		return notSent(req)
 	}
 	// A cookie's Domain, and its blindness to ports and schemes, would take the site's further than its secret headers go.
 	req.Cookies = req.Cookies.SetBy(func(from string) bool {
@@ -140,17 +146,17 @@ func (k *checker) exchange(ctx context.Context, req fetch.Request) (*fetch.Respo
 	started := k.network.Now()
 	resp, _, _, err := k.attemptAs(route.Trace(k.mark(ctx, req.URL)), req, false, judgeThrottling)
 	if errors.Is(err, errGivenUp) {
-		return givenUp(req)
+		return notSent(req)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
 	resp.Failure = route.Explain(resp.Failure)
 	if req.Anonymous && resp.Throttled() && resp.RetryAfter() > maxGuestWait {
-		k.giveUp(req.URL)
+		k.health(req.URL, func(h *checkHealth) { h.wantsRest = true })
 	}
 	answer := check.NewAnswer(req, resp)
-	answer.Public = req.Anonymous && route.Public()
+	answer.Public = k.options.AllowPrivate && req.Anonymous && route.Public()
 	k.network.Observe(ctx, req.URL, started, answer, resp.TLS != nil && k.own != nil)
 	return resp, answer, context.Cause(ctx)
 }
@@ -163,39 +169,7 @@ func judgeThrottling(resp *fetch.Response) hosthealth.Verdict {
 	return hosthealth.Judge(resp, false)
 }
 
-// maxGuestWait is the longest that a check waits between two requests to an outside host. One that asks for more is left alone.
-const maxGuestWait = time.Minute
-
-func givenUp(req fetch.Request) (*fetch.Response, *check.Answer, error) {
-	failure := fetch.Failf(storage.ReasonHostGivenUp, "%s kept failing or refusing, and was given up on", urls.Host(req.URL))
+func notSent(req fetch.Request) (*fetch.Response, *check.Answer, error) {
+	failure := hostGivenUp(req.URL)
 	return &fetch.Response{Failure: failure}, &check.Answer{Failure: failure}, nil
-}
-
-func (k *checker) hasGivenUp(url string) bool {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	return k.failures[urls.BareHost(url)] >= k.options.MaxRefusals
-}
-
-func (k *checker) giveUp(url string) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.failures[urls.BareHost(url)] = k.options.MaxRefusals
-}
-
-// noteHealth counts a host's failures in a row, and pauses after each.
-func (k *checker) noteHealth(ctx context.Context, url string, answer *check.Answer) error {
-	k.mu.Lock()
-	host := urls.BareHost(url)
-	switch {
-	case answer.HostFailed():
-		k.failures[host]++
-	case k.failures[host] < k.options.MaxRefusals:
-		delete(k.failures, host)
-	}
-	k.mu.Unlock()
-	if !answer.HostFailed() {
-		return nil
-	}
-	return fetch.Sleep(ctx, k.options.Backoff)
 }

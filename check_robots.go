@@ -2,6 +2,7 @@ package sitewalk
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/check"
@@ -18,6 +19,8 @@ type originRules struct {
 	// robots is nil if it need not be obeyed. If ban is set, it is the answer for every URL.
 	robots *Robots
 	ban    *check.Answer
+	// isUp is set once the origin has served a URL though its robots.txt fails.
+	isUp atomic.Bool
 }
 
 // robotsRefusal returns the answer for a request that robots.txt forbids, or whose origin was found down in asking for that.
@@ -36,6 +39,9 @@ func (k *checker) robotsRefusal(ctx context.Context, req fetch.Request) (*check.
 		defer close(rules.loaded)
 		rules.err = k.loadRules(ctx, origin, req.Guard != nil, rules)
 	}
+	if rules.isUp.Load() {
+		return &check.Answer{Failure: rules.ban.Failure}, nil
+	}
 	if rules.err != nil || rules.robots == nil {
 		return rules.ban, rules.err
 	}
@@ -43,6 +49,12 @@ func (k *checker) robotsRefusal(ctx context.Context, req fetch.Request) (*check.
 		return &check.Answer{Failure: failure}, nil
 	}
 	return nil, nil
+}
+
+func (k *checker) noteOriginUp(url string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.rules[urls.Origin(url)].isUp.Store(true)
 }
 
 func (k *checker) loadRules(ctx context.Context, origin string, publicOnly bool, rules *originRules) error {
@@ -86,7 +98,7 @@ func (k *checker) getRobots(ctx context.Context, req fetch.Request) (*fetch.Resp
 }
 
 // robotsBan applies a policy's Crawl-delay, and returns the answer for all of its origin's URLs if none may be requested.
-// Only an origin that cannot be reached at all has failed. If its robots.txt alone errs or hangs, they were never asked for.
+// Only an origin that cannot be reached at all has failed. One whose robots.txt errs or hangs may be down, or may not.
 func (k *checker) robotsBan(policy *robotsPolicy, last *check.Answer) *check.Answer {
 	switch {
 	case policy.isUnreachable(), policy.file.Reason == storage.ReasonDNS && policy.file.FinalURL == "":
@@ -100,8 +112,11 @@ func (k *checker) robotsBan(policy *robotsPolicy, last *check.Answer) *check.Ans
 	} else {
 		failure = k.obey(policy, k.guestDelayLimit(), CrawlDelayStop)
 	}
-	if failure == nil {
+	switch {
+	case failure == nil:
 		return nil
+	case policy.file.Unreadable:
+		return check.Unasked(failure, last)
 	}
 	return &check.Answer{Failure: failure}
 }

@@ -326,15 +326,3 @@ func TestAMissingNameIsDeadOnlyIfOthersResolve(t *testing.T) {
 		equal(t, "verdict", verdictOf(s.check(t)[s.url(only)]), want)
 	}
 }
-
-func TestASiteOnLoopbackDoesNotVouchForAPortal(t *testing.T) {
-	behaviours := []behaviour{
-		{host: "one", serve: Status(404), robots: Status(404)},
-		{host: "two", serve: Status(502), robots: Status(404)},
-	}
-	s := newStandIn(t, behaviours)
-	results := s.check(t)
-	for _, b := range behaviours {
-		equal(t, b.host, verdictOf(results[s.url(b)]), "unknown offline")
-	}
-}

@@ -45,9 +45,9 @@ type CheckResult struct {
 	SniffedType string `json:"sniffed_type,omitempty"`
 	// Size is the declared length of the whole body as it is sent, or 0 if none was declared.
 	Size int64 `json:"size,omitempty"`
-	// CheckedAt is when it was requested, which for a cached result was in an earlier check.
+	// CheckedAt is when it was requested. If it was cached, or its host was down or given up on, that was in an earlier check or never.
 	CheckedAt time.Time `json:"checked_at,omitzero"`
-	// FailingSince is the first of the checks in a row in which it has failed, and FailedAt the latest.
+	// FailingSince is the first of the checks in a row in which it or its whole host has failed, and FailedAt the latest.
 	// A check that could not ask leaves both as they were.
 	FailingSince time.Time `json:"failing_since,omitzero"`
 	FailedAt     time.Time `json:"failed_at,omitzero"`

@@ -22,6 +22,8 @@ type Hop struct {
 	Cookies *fetch.Cookies
 	// Whole leaves the Range out, and Again marks a second try.
 	Whole, Again bool
+	// Insist has it requested though its host seems to be down, as only its own answer can make it dead.
+	Insist bool
 	// PublicOnly is true once a public host outside the site has had a say in where the chain leads.
 	PublicOnly bool
 }
@@ -63,9 +65,11 @@ type Answer struct {
 	Status int
 	// Failure is nil for a success and for a redirect that can be followed.
 	Failure *fetch.Failure
-	// Public is true if a public host outside the site gave it.
+	// HostDown is true if the request was not made because others to its host had met an outage.
+	HostDown bool
+	// Public is true if a public host outside the site gave it, in a crawl that allows private addresses.
 	Public bool
-	// outside is true if any host outside the site did.
+	// outside is true if any host outside the site gave it.
 	outside bool
 	// Doubt is set if the crawler's own network may be to blame for the failure.
 	Doubt *Doubt
@@ -101,6 +105,14 @@ func NewAnswer(req fetch.Request, resp *fetch.Response) *Answer {
 		}
 	}
 	return a
+}
+
+// Unasked returns the answer for a request that is not made because of its host's last answer.
+func Unasked(why *fetch.Failure, last *Answer) *Answer {
+	if !last.Failed() {
+		return &Answer{Failure: why}
+	}
+	return &Answer{Failure: why, HostDown: true, Doubt: last.Doubt}
 }
 
 // Recorded returns the answer that a crawl's own record of a hop's URL gives, or nil if the record is not enough.

@@ -19,6 +19,8 @@ type Chain struct {
 	url string
 	// exact is the URL as its page writes it, until that has been tried.
 	exact string
+	// overdue is true if the URL is dead, or will be if it fails again.
+	overdue bool
 
 	// hop is the next request, or the last once there is an answer.
 	hop       Hop
@@ -49,12 +51,14 @@ func (c *Chain) Take(answer *Answer) {
 	switch {
 	case answer.location.URL != "":
 		c.follow(answer)
+	case answer.HostDown && c.overdue && !c.hop.Insist:
+		c.hop.Insist = true
 	case answer.mayDislikeRange() && c.hop.isRanged():
 		c.hop.Whole = true
 	case answer.WorthRetrying() && !c.hop.Again:
 		c.hop.Again = true
 	case answer.isGone() && c.exact != "":
-		*c = Chain{url: c.url, hop: Hop{URL: c.url, Exact: c.exact, Role: c.hop.Role}}
+		*c = Chain{url: c.url, overdue: c.overdue, hop: Hop{URL: c.url, Exact: c.exact, Role: c.hop.Role}}
 	default:
 		c.answer = answer
 	}

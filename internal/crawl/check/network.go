@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -20,15 +21,16 @@ const (
 )
 
 // Network tells a host's failure from one of the crawler's own network. A failure counts only if a request that started after
-// it succeeded, on the same host or on one that lies beyond the local network. It is safe for concurrent use.
+// it was answered, on the same host or on one that lies beyond the local network. A portal or proxy may answer 404 to
+// everything, so only a success vouches for a 404; but that is believed if nothing is known to load. It is safe for concurrent use.
 type Network struct {
 	// Start is the site's start URL, and OnSite reports whether a URL is on one of its hosts.
 	Start  string
 	OnSite func(url string) bool
 	// SiteIsFar reports whether the site lies beyond the local network.
 	SiteIsFar func(ctx context.Context) bool
-	// Loads requests a URL as a control. The error is the context's or the store's.
-	Loads func(ctx context.Context, url string) (bool, error)
+	// Control requests a URL, and has its answers observed. The error is the context's or the store's.
+	Control func(ctx context.Context, url string) error
 	// Resolves reports whether the name of a host has an address that only a working DNS can have given.
 	// It is nil if the crawler's transport looks names up in some way of its own.
 	Resolves func(ctx context.Context, name string) bool
@@ -42,8 +44,8 @@ type Network struct {
 	// witnesses are URLs that have loaded from different outside hosts, the latest last, and siteWitness one of the site's.
 	witnesses   []string
 	siteWitness string
-	// others are a few of the URLs to be checked, whose names may serve before anything has loaded.
-	others []string
+	// landmarks are the robots.txt files of a few outside hosts, which serve if nothing has loaded.
+	landmarks []string
 }
 
 // Moment orders the requests of a check.
@@ -52,19 +54,18 @@ type Moment int64
 // Doubt is the question whether the crawler's network was up when a request failed.
 type Doubt struct {
 	url     string
+	isGone  bool
 	at      Moment
 	since   time.Time
 	settled chan struct{}
 	cleared atomic.Bool
 }
 
-// Prepare readies a network whose fields are set. The URLs are those to be checked.
-func (n *Network) Prepare(checked []string) {
+// Prepare readies a network whose fields are set. The landmarks are URLs on public hosts outside the site.
+func (n *Network) Prepare(landmarks []string) {
 	n.controlling = make(chan struct{}, 1)
-	for _, url := range checked {
-		if len(n.others) < maxWitnesses && !n.OnSite(url) && !urls.IsLocal(url) {
-			n.others = remember(n.others, url)
-		}
+	for _, url := range landmarks {
+		n.landmarks = append(n.landmarks, urls.Origin(url)+"/robots.txt")
 	}
 }
 
@@ -87,24 +88,25 @@ func (n *Network) Now() Moment {
 // Observe notes the answer to a request that started at some moment, and gives it a doubt if it needs one. An answer is
 // authentic if the host's certificate vouches for it.
 func (n *Network) Observe(ctx context.Context, url string, started Moment, answer *Answer, authentic bool) {
+	if answer.Succeeded() || answer.isGone() {
+		n.witness(ctx, url, started, answer.Succeeded())
+	}
 	switch {
-	case answer.Succeeded():
-		n.witness(ctx, url, started)
 	case !answer.Failed(), authentic, urls.IsLoopback(url):
 	case answer.hasNoName() && n.Resolves != nil:
 		answer.Doubt = &Doubt{settled: make(chan struct{})}
 		// The name is tried again last, in case the DNS has only just come back.
 		answer.Doubt.settle(n.dnsWorks(ctx, url) && !n.Resolves(ctx, urls.Hostname(url)))
 	default:
-		answer.Doubt = n.doubt(url)
+		answer.Doubt = n.doubt(url, answer.isGone())
 	}
 }
 
-func (n *Network) doubt(url string) *Doubt {
+func (n *Network) doubt(url string, isGone bool) *Doubt {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.moment++
-	doubt := &Doubt{url: url, at: n.moment, since: time.Now(), settled: make(chan struct{})}
+	doubt := &Doubt{url: url, isGone: isGone, at: n.moment, since: time.Now(), settled: make(chan struct{})}
 	n.pending = append(n.pending, doubt)
 	return doubt
 }
@@ -116,7 +118,7 @@ func (d *Doubt) settle(cleared bool) {
 
 func (n *Network) dnsWorks(ctx context.Context, missing string) bool {
 	n.mu.Lock()
-	controls := slices.Concat(n.witnesses, n.others)
+	controls := slices.Concat(n.witnesses, n.landmarks)
 	n.mu.Unlock()
 	if n.SiteIsFar(ctx) {
 		controls = slices.Insert(controls, 0, n.Start)
@@ -127,21 +129,24 @@ func (n *Network) dnsWorks(ctx context.Context, missing string) bool {
 	return slices.ContainsFunc(controls, resolves) || n.Resolves(ctx, controlName)
 }
 
-// witness clears the doubts that a success answers.
-func (n *Network) witness(ctx context.Context, url string, started Moment) {
+// witness clears the doubts that a success or a 404 answers.
+func (n *Network) witness(ctx context.Context, url string, started Moment, loaded bool) {
 	onSite := n.OnSite(url)
 	isFar := !onSite && !urls.IsLocal(url) || onSite && n.SiteIsFar(ctx)
+	isRobots := urls.Path(url) == "/robots.txt"
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	// A control would rather ask for a robots.txt again than for a URL that is checked.
-	if isFar && !onSite && (len(n.witnesses) < maxWitnesses || urls.Path(url) == "/robots.txt") {
+	switch {
+	case onSite && loaded:
+		n.siteWitness = cmp.Or(n.siteWitness, url)
+	case onSite || !isFar:
+	case loaded && (len(n.witnesses) < maxWitnesses || isRobots): // A control would rather not repeat a URL that is checked.
 		n.witnesses = remember(n.witnesses, url)
-	}
-	if onSite && n.siteWitness == "" {
-		n.siteWitness = url
+	case isRobots:
+		n.landmarks = remember(n.landmarks, url)
 	}
 	n.settle(started, true, func(d *Doubt) bool {
-		return isFar || urls.BareHost(d.url) == urls.BareHost(url) || onSite && n.OnSite(d.url)
+		return (loaded || !d.isGone) && (isFar || urls.BareHost(d.url) == urls.BareHost(url) || onSite && n.OnSite(d.url))
 	})
 }
 
@@ -189,32 +194,39 @@ func (d *Doubt) isSettled() bool {
 	}
 }
 
-// control asks again for what has loaded before, until a doubt is cleared. If nothing loads, no doubt like it is.
+// control asks again for what has answered before, until a doubt is cleared. If it is not, no doubt like it is.
 func (n *Network) control(ctx context.Context, doubt *Doubt) error {
-	started, onSite := n.Now(), n.OnSite(doubt.url)
-	n.mu.Lock()
-	controls := slices.Clone(n.witnesses)
-	if onSite && n.siteWitness != "" {
-		controls = append(controls, n.siteWitness)
-	}
-	n.mu.Unlock()
-	if onSite || n.SiteIsFar(ctx) { // The site's owner has asked for the check, so it is the first to be troubled.
-		controls = append(controls, n.Start)
-	}
+	started, controls := n.Now(), n.controls(ctx, doubt)
 	for _, url := range slices.Backward(controls) {
 		if doubt.isSettled() {
 			return nil
 		}
-		loads, err := n.Loads(ctx, url)
-		if err != nil {
+		if err := n.Control(ctx, url); err != nil {
 			return err
-		}
-		if loads {
-			n.witness(ctx, url, started)
 		}
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.settle(started, false, func(d *Doubt) bool { return n.OnSite(d.url) == onSite })
+	isAlike := func(d *Doubt) bool { return n.OnSite(d.url) == n.OnSite(doubt.url) && d.isGone == doubt.isGone }
+	n.settle(started, doubt.isGone && len(controls) == 0, isAlike)
 	return nil
+}
+
+// controls returns the URLs that could clear a doubt, the best last.
+func (n *Network) controls(ctx context.Context, doubt *Doubt) (controls []string) {
+	onSite := n.OnSite(doubt.url)
+	siteServes := onSite || n.SiteIsFar(ctx)
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	controls = slices.Clone(n.witnesses)
+	if len(controls) == 0 && !siteServes && !doubt.isGone {
+		return slices.Clone(n.landmarks)
+	}
+	if onSite && n.siteWitness != "" {
+		controls = append(controls, n.siteWitness)
+	}
+	if siteServes { // The site's owner has asked for the check, so it is the first to be troubled.
+		controls = append(controls, n.Start)
+	}
+	return controls
 }

@@ -32,13 +32,6 @@ type task struct {
 	result *storage.CheckResult
 }
 
-func (t *task) lastAsked() time.Time {
-	if t.previous == nil {
-		return time.Time{}
-	}
-	return t.previous.CheckedAt
-}
-
 // isCached reports whether a result may stand for a new one.
 func (s *Stage) isCached(result *storage.CheckResult, now time.Time) bool {
 	if result == nil || result.Verdict != storage.VerdictAlive || result.CheckedAt.After(now) || now.Sub(result.CheckedAt) >= s.CacheFor {
@@ -61,6 +54,7 @@ func (s *Stage) recorded(hop Hop) *Answer {
 func (s *Stage) startChain(t *task) {
 	t.chain = NewChain(t.target.URL, t.target.Roles[0])
 	t.chain.WrittenAs(t.target.Exact)
+	t.chain.overdue = isOverdue(t.previous, time.Now())
 	for hop, ok := t.chain.Next(); ok; hop, ok = t.chain.Next() {
 		answer := s.recorded(hop)
 		if answer == nil {
@@ -92,7 +86,7 @@ func (s *Stage) choose(tasks []*task, budget int) (chosen []*task) {
 // sortFairly takes a URL from each host in turn, so that one with many starves no other. Within a host and within a round
 // the longest unasked go first, so that successive checks cover them all.
 func sortFairly(tasks []*task) {
-	slices.SortStableFunc(tasks, func(a, b *task) int { return a.lastAsked().Compare(b.lastAsked()) })
+	slices.SortStableFunc(tasks, func(a, b *task) int { return lastAsked(a.previous).Compare(lastAsked(b.previous)) })
 	counts := map[string]int{}
 	for _, t := range tasks {
 		host := urls.BareHost(t.target.URL)
@@ -105,7 +99,8 @@ func sortFairly(tasks []*task) {
 // remember puts a result in the history, unless it says nothing of its URL or the history has a later one.
 func (s *Stage) remember(result *storage.CheckResult) {
 	known := s.history[result.URL]
-	if result.Reason != storage.ReasonHostGivenUp && (known == nil || !known.CheckedAt.After(result.CheckedAt)) {
+	saysNothing := result.Reason == storage.ReasonHostGivenUp && result.FailingSince.IsZero()
+	if !saysNothing && (known == nil || !known.CheckedAt.After(result.CheckedAt)) {
 		s.history[result.URL] = result
 	}
 }

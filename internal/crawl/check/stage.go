@@ -11,6 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model/references"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -36,14 +37,16 @@ type Stage struct {
 	History  storeio.CheckHistory
 	// MaxInFlight and MaxPerHost are the pace on the site's own hosts.
 	MaxInFlight, MaxPerHost int
-	// Connect is given the URLs that are about to be checked, if there are any.
-	Connect func(ctx context.Context, urls []string) (Client, error)
+	// Connect is called if there are URLs to check. It is given a few on outside hosts, which have loaded or are to be checked.
+	Connect func(ctx context.Context, landmarks []string) (Client, error)
 	// Report is called on the goroutine that called Run, and may keep the summaries.
 	Report func([]storage.CheckSummary)
 
 	ledgers []*ledger
 	history map[string]*storage.CheckResult
 	spent   storeio.CheckCost
+	// landmarks are for [Network.Prepare].
+	landmarks []string
 	// repeated is true if one of the checks starts again. The crawl's records are then older than what is asked for.
 	repeated bool
 }
@@ -96,8 +99,17 @@ func (s *Stage) prepare(ctx context.Context) (tasks []*task, err error) {
 			t.result = t.previous
 			t.enter(true)
 		}
+		s.noteLandmark(t)
 	}
 	return slices.DeleteFunc(tasks, func(t *task) bool { return t.result != nil }), s.save(s.ledgers, true)
+}
+
+// noteLandmark keeps a URL of a few outside hosts. One that was alive takes the place of any other.
+func (s *Stage) noteLandmark(t *task) {
+	url := t.target.URL
+	if (t.result != nil || len(s.landmarks) < maxWitnesses) && !s.Finder.OnSite(url) && !urls.IsLocal(url) {
+		s.landmarks = remember(s.landmarks, url)
+	}
 }
 
 // open returns a check's ledger with what earlier runs have stored, and the targets that have no result.
@@ -180,11 +192,7 @@ func (s *Stage) ask(tasks []*task) error {
 }
 
 func (s *Stage) schedule(ctx context.Context, tasks []*task, ended chan<- *task) error {
-	urls := make([]string, len(tasks))
-	for i, t := range tasks {
-		urls[i] = t.target.URL
-	}
-	client, err := s.Connect(ctx, urls)
+	client, err := s.Connect(ctx, s.landmarks)
 	if err != nil {
 		return err
 	}
@@ -262,7 +270,9 @@ func (s *Stage) commit() error {
 
 // finish ends the checks. Those with URLs unasked were stopped for the given reason.
 func (s *Stage) finish(stopped storage.Reason) error {
-	maps.DeleteFunc(s.history, func(_ string, result *storage.CheckResult) bool { return time.Since(result.CheckedAt) > historyLasts })
+	maps.DeleteFunc(s.history, func(_ string, result *storage.CheckResult) bool {
+		return min(time.Since(result.CheckedAt), time.Since(result.FailedAt)) > historyLasts
+	})
 	if s.Only == nil {
 		if err := s.History.Write(s.Journal.Context(), s.history); err != nil {
 			return err

@@ -40,10 +40,51 @@ func (c *Chain) Result(previous *storage.CheckResult, now time.Time) storage.Che
 	switch {
 	case excuse == nil && answer.Failed():
 		judgeFailure(&result, previous, answer.isOutage())
-	case previous != nil && (answer.Status == 0 && !answer.Blocked() || failure.Reason == storage.ReasonOffline):
-		// The host has said nothing.
+	case excuse == nil && answer.HostDown:
+		return presumeFailure(result, previous)
+	case previous != nil && (answer.saysNothing() || failure.Reason == storage.ReasonOffline):
 		result.FailingSince, result.FailedAt = previous.FailingSince, lastFailure(previous)
 	}
+	if answer.reason() == storage.ReasonHostGivenUp {
+		result.CheckedAt = lastAsked(previous)
+	}
+	return result
+}
+
+// saysNothing reports whether the host has shown neither that it is up nor that it is down.
+func (a *Answer) saysNothing() bool {
+	return a.Status == 0 && !a.Blocked() && a.reason() != storage.ReasonRobotsUnreadable
+}
+
+func lastAsked(result *storage.CheckResult) time.Time {
+	if result == nil {
+		return time.Time{}
+	}
+	return result.CheckedAt
+}
+
+// isFailing reports whether a failure now would extend a result's run of them.
+func isFailing(result *storage.CheckResult, now time.Time) bool {
+	last := lastFailure(result)
+	return !last.IsZero() && now.Sub(last) <= maxFailureGap
+}
+
+func isOverdue(result *storage.CheckResult, now time.Time) bool {
+	return isFailing(result, now) && (result.Verdict == storage.VerdictDead || now.Sub(result.FailingSince) >= lasting)
+}
+
+// presumeFailure starts or extends the run of failures of a URL that was not asked because its host is down.
+// That never makes it dead, but one that was dead stays so.
+func presumeFailure(result storage.CheckResult, previous *storage.CheckResult) storage.CheckResult {
+	now := result.CheckedAt
+	result.CheckedAt, result.FailingSince = lastAsked(previous), now
+	if isFailing(previous, now) {
+		result.FailingSince = previous.FailingSince
+		if previous.Verdict == storage.VerdictDead {
+			result = *previous
+		}
+	}
+	result.FailedAt = now
 	return result
 }
 
@@ -58,7 +99,7 @@ func lastFailure(result *storage.CheckResult) time.Time {
 func judgeFailure(result, previous *storage.CheckResult, isOutage bool) {
 	now := result.CheckedAt
 	result.FailingSince, result.FailedAt = now, now
-	if last := lastFailure(previous); !last.IsZero() && (now.Sub(last) <= maxFailureGap || !isOutage && previous.Reason == result.Reason) {
+	if isFailing(previous, now) || !isOutage && !lastFailure(previous).IsZero() && previous.Reason == result.Reason {
 		result.FailingSince = previous.FailingSince
 	}
 	if !isOutage || now.Sub(result.FailingSince) >= lasting {

@@ -182,9 +182,9 @@ func TestACheckKeepsItsConnection(t *testing.T) {
 	defer host.Close()
 	var links []string
 	for _, path := range Paths(10) {
-		links = append(links, host.URL+path)
+		links = append(links, host.URL+path+".png")
 	}
-	site := httptest.NewServer(Links(links...))
+	site := httptest.NewServer(HTML(imageTags(links...)))
 	defer site.Close()
 	w := &world{T: t, store: memory.New()}
 	crawler, err := sitewalk.New(w.store, sitewalk.Options{Check: bothChecks, AllowPrivate: true})

@@ -360,6 +360,7 @@ func TestTheChecksLife(t *testing.T) {
 		ctx := w.endingAfter(4)
 		crawl, _ := w.crawler().Crawl(ctx, origin)
 		equal(w.T, "state", crawl.State, storage.CrawlInterrupted)
+		time.Sleep(time.Second) // The request that was cut off may have yet to be logged.
 		w.Reset()
 		w.wantChecked(w.crawl(), storage.CheckSummary{Check: storage.CheckOutside, Alive: 10})
 		w.wantAskedOutside(links[4:]...)

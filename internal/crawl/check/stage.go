@@ -29,7 +29,7 @@ type Stage struct {
 	// Finder's model has its utility pages marked.
 	Finder *references.Finder
 	Checks []storage.Check
-	// Only, unless nil, has the URLs to check. The others stay unasked, and the history is not written.
+	// Only, unless nil, has the URLs to check. The others stay unasked.
 	Only map[string]bool
 	// Budget is what the stage may spend, and CacheFor how long an outside URL that was alive is not asked again.
 	Budget   storeio.CheckCost
@@ -273,10 +273,8 @@ func (s *Stage) finish(stopped storage.Reason) error {
 	maps.DeleteFunc(s.history, func(_ string, result *storage.CheckResult) bool {
 		return min(time.Since(result.CheckedAt), time.Since(result.FailedAt)) > historyLasts
 	})
-	if s.Only == nil {
-		if err := s.History.Write(s.Journal.Context(), s.history); err != nil {
-			return err
-		}
+	if err := s.History.Write(s.Journal.Context(), s.history); err != nil {
+		return err
 	}
 	for _, l := range s.ledgers {
 		journal.FinishCheck(&l.summary, stopped)

@@ -101,6 +101,9 @@ func (c *siteClient) fork() *siteClient {
 		Crawler: c.Crawler, site: c.site, start: c.start, scope: c.scope, secrets: c.secrets, chosen: c.chosen, queued: c.queued,
 	}
 	fork.connect()
+	if fork.own != nil {
+		fork.own.ReadBufferSize = 2 << 10 // It reads little but headers.
+	}
 	return fork
 }
 

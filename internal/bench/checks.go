@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -31,7 +32,7 @@ const (
 
 // compareChecks checks the outside links of a site, and sets the time against the least that one request at a time to each host allows.
 func (b *bench) compareChecks(ctx context.Context) error {
-	for _, late := range []time.Duration{200 * time.Millisecond, 50 * time.Millisecond} {
+	for _, late := range []time.Duration{500 * time.Millisecond, 200 * time.Millisecond, 50 * time.Millisecond} {
 		if err := b.checkLateHosts(ctx, late); err != nil {
 			return err
 		}
@@ -49,22 +50,28 @@ func (b *bench) checkLateHosts(ctx context.Context, late time.Duration) error {
 	}
 	site := httptest.NewServer(linkingSite(hosts))
 	defer site.Close()
-	jobs := []job{
-		b.afresh(job{"SQLite", task{Kind: checksTask, Sites: []string{site.URL}, File: b.database()}.run}),
-		{"memory", task{Kind: checksTask, Sites: []string{site.URL}, File: inMemory}.run},
+	var hostsCPU time.Duration
+	check := func(ctx context.Context) (result, error) {
+		before := ownCPU()
+		defer func() { hostsCPU += (ownCPU() - before) / time.Duration(b.rounds) }()
+		return task{Kind: checksTask, Sites: []string{site.URL}, File: b.database()}.run(ctx)
 	}
-	results, err := b.table(ctx, fmt.Sprintf("Links to %d hosts, %v late", checkedHosts, late), jobs...)
+	results, err := b.table(ctx, fmt.Sprintf("Links to %d hosts, %v late", checkedHosts, late), b.afresh(job{"SQLite", check}))
 	if err != nil {
 		return err
 	}
 	if overlapped.Load() {
 		return errors.New("a host had two requests at once")
 	}
-	for i, result := range results {
-		printRatio("of the rate that politeness allows: "+jobs[i].name, hostsRequested*late, result.Took)
-		printRatio(fmt.Sprintf("of the machine's %d cores in use, without the hosts' share", runtime.NumCPU()), result.cpu, result.Took)
-	}
+	printRatio("of the rate that politeness allows", hostsRequested*late, results[0].Took)
+	printRatio(fmt.Sprintf("of %d cores in use, by the job and the hosts", runtime.NumCPU()), results[0].cpu+hostsCPU, results[0].Took)
 	return nil
+}
+
+func ownCPU() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only for bad arguments.
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func lateHost(late time.Duration, overlapped *atomic.Bool) http.HandlerFunc {

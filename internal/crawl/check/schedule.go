@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"container/list"
 	"context"
+	"hash/maphash"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/pool"
@@ -41,10 +42,9 @@ type Host interface {
 	Close()
 }
 
-// request is a hop that some chain needs.
+// request is a hop that some chain is waiting for.
 type request struct {
-	hop    Hop
-	answer *Answer
+	hop Hop
 	// waiting are the tasks whose chains need the answer, and place is where it is in its queue until it starts.
 	waiting []*task
 	place   *list.Element
@@ -56,6 +56,8 @@ type queue struct {
 	lane     *lane
 	host     Host // nil until its first request
 	requests list.List
+	// backlog are the tasks that begin here. Each gets a request only when there is no other, which spares memory.
+	backlog  []*task
 	inFlight int
 	// turnEnds is when it has to let the others in its lane go first, and zero between turns.
 	turnEnds time.Time
@@ -83,8 +85,11 @@ type scheduler struct {
 	queues        map[string]*queue
 	resting       list.List
 	requests      map[Hop]*request
-	unjudged      []*task
-	judging       int
+	// answers are by the hash of their hop, which is a tenth of its size.
+	answers  map[uint64]*Answer
+	seed     maphash.Seed
+	unjudged []*task
+	judging  int
 
 	running  int
 	finished chan func()
@@ -97,10 +102,15 @@ func (s *scheduler) run(ctx context.Context, tasks []*task) error {
 	ctx, s.stop = context.WithCancel(ctx)
 	defer s.stop()
 	s.queues = map[string]*queue{}
-	s.requests = make(map[Hop]*request, len(tasks))
+	s.requests = map[Hop]*request{}
+	s.answers = map[uint64]*Answer{}
+	s.seed = maphash.MakeSeed()
 	s.finished = make(chan func(), maxOutsideHosts)
 	for _, t := range tasks {
-		s.advance(ctx, t, false)
+		hop, _ := t.chain.Next()
+		q := s.queueOf(hop.URL)
+		q.backlog = append(q.backlog, t)
+		s.refill(ctx, q)
 	}
 	for s.startAll(ctx); s.running > 0; s.startAll(ctx) {
 		(<-s.finished)()
@@ -142,20 +152,25 @@ func recovering(work func() error) (err error) {
 	return work()
 }
 
+// refill begins a queue's tasks until it has a request to make.
+func (s *scheduler) refill(ctx context.Context, q *queue) {
+	for q.requests.Len() == 0 && len(q.backlog) > 0 {
+		t := q.backlog[0]
+		q.backlog = q.backlog[1:]
+		s.advance(ctx, t, false)
+	}
+}
+
 // advance takes a chain as far as the answers so far allow, and queues the request that it then needs.
 // One that is under way goes first, so that little is left half done when the stage stops.
 func (s *scheduler) advance(ctx context.Context, t *task, underWay bool) {
 	for hop, ok := t.chain.Next(); ok; hop, ok = t.chain.Next() {
-		r := s.requests[hop]
-		if r == nil {
-			r = &request{hop: hop, answer: s.recorded(hop)}
-			s.requests[hop] = r
-		}
-		if r.answer == nil {
-			s.enqueue(r, t, underWay)
+		answer := cmp.Or(s.answers[maphash.Comparable(s.seed, hop)], s.recorded(hop))
+		if answer == nil {
+			s.enqueue(hop, t, underWay)
 			return
 		}
-		t.chain.Take(r.answer)
+		t.chain.Take(answer)
 	}
 	if t.chain.InDoubt() {
 		s.unjudged = append(s.unjudged, t)
@@ -174,9 +189,11 @@ func (s *scheduler) judge(ctx context.Context, t *task) error {
 	return err
 }
 
-func (s *scheduler) enqueue(r *request, t *task, first bool) {
-	q := s.queueOf(r.hop.URL)
-	if len(r.waiting) == 0 {
+func (s *scheduler) enqueue(hop Hop, t *task, first bool) {
+	q, r := s.queueOf(hop.URL), s.requests[hop]
+	if r == nil {
+		r = &request{hop: hop}
+		s.requests[hop] = r
 		r.place = q.requests.PushBack(r)
 	}
 	r.waiting = append(r.waiting, t)
@@ -248,15 +265,19 @@ func (s *scheduler) start(ctx context.Context, q *queue) {
 	}
 	q.inFlight++
 	q.lane.free--
+	s.refill(ctx, q)
 	var answer *Answer
 	ask := func() (err error) {
 		answer, err = q.host.Ask(ctx, r.hop)
 		return err
 	}
 	s.spawn(ask, func() {
-		waiting := r.waiting
-		r.answer, r.waiting = answer, nil
-		for _, t := range waiting {
+		delete(s.requests, r.hop)
+		if r.hop.Cookies == nil { // No other chain has the same.
+			s.answers[maphash.Comparable(s.seed, r.hop)] = answer
+		}
+		for _, t := range r.waiting {
+			t.chain.Take(answer)
 			s.advance(ctx, t, true)
 		}
 		s.release(q)

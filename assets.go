@@ -120,7 +120,8 @@ func (r *run) probe(ctx context.Context, url string) error {
 		return err
 	}
 	probe := storage.Probe{Pattern: shape.FilePattern(url)}
-	if head := resp; request.Head && showsNothing(head) { // Some servers answer HEAD with any error at all.
+	// Some servers answer HEAD with any error at all. A 404 is believed, or every link to a missing picture would cost a GET.
+	if head := resp; request.Head && showsNothing(head) && !head.Gone() {
 		if resp, err = r.getInstead(ctx, request, head); err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ func TestAProbeThatShowsNothingSettlesNothing(t *testing.T) {
 	site := func(links ...string) Routes {
 		return Routes{"/robots.txt": Status(404), "/sitemap.xml": Status(404), "/": Links(links...), "/wiki/Vue.js": titled("", "Vue")}
 	}
-	for _, status := range []int{403, 404, 405, 429, 500, 501, 503} {
+	for _, status := range []int{403, 405, 429, 500, 501, 503} {
 		scenario(t, fmt.Sprint("HEAD gets ", status, " and GET the page"), func(w *world) {
 			routes := site("/wiki/Node.js", "/img/a.png", "/img/b.png")
 			routes["/wiki/Node.js"] = refusingHead(status, titled("", "Node"))
@@ -56,7 +56,7 @@ func TestAProbeThatShowsNothingSettlesNothing(t *testing.T) {
 		}
 		requests := w.serveAssets(routes)
 		w.wantOutcomes(w.crawl(), "/ ok")
-		equal(w.T, "requests", len(requests()), 2*8)
+		equal(w.T, "requests", len(requests()), 8)
 	})
 	for _, status := range []int{429, 500, 503} {
 		scenario(t, fmt.Sprint("so does a server that answers every file with ", status, ", and its pages are read"), func(w *world) {

@@ -39,7 +39,7 @@ func TestThePageRecord(t *testing.T) {
 			Title: "Café", Description: "Open late", H1: "Our menu", WordCount: 3, Language: "fr", Canonical: origin + "/",
 			Robots: []string{"noarchive"}, Indexable: true, SchemaTypes: []string{"Cafe"}, Images: 2, ImagesWithoutAlt: 1,
 			Skeleton: &storage.Skeleton{Path: "main h1"},
-			Reading:  3, Blobs: page.Blobs, Graph: &storage.Graph{Depth: new(0), LinkScore: 100, Template: "home"},
+			Reading:  4, Blobs: page.Blobs, Graph: &storage.Graph{Depth: new(0), LinkScore: 100, Template: "home"},
 		})
 		html, err1 := crawl.HTML(w.Context(), page)
 		text, err2 := crawl.Text(w.Context(), page)

@@ -221,7 +221,7 @@ func urlFixtures() fixtures {
 			miss("noindex search results", page("/search?q=soap", noindexed)).also("index.noindex", "/search?q=soap"),
 			miss("a page's path in q", page("/index.php?q=node/1")),
 			trip("results that repeat s", "search results on /", page("/?s=Green+soap", h1("Results for green soap"))).at("/?s=Green+soap"),
-			miss("a sort key in s", page("/?s=idle")),
+			miss("a sort key in s", page("/?s=idle", title("Repositories of the shop"), h1("Repositories"))),
 		},
 	}
 }

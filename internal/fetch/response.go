@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,11 @@ const statusShopifyThrottled = 430
 
 // Succeeded reports whether the status is 2xx and the body is the one asked for.
 func (r *Response) Succeeded() bool { return r.Status/100 == 2 && !r.Challenged }
+
+// Gone reports whether the server said that there is nothing at the URL.
+func (r *Response) Gone() bool {
+	return (r.Status == http.StatusNotFound || r.Status == http.StatusGone) && !r.Challenged
+}
 
 // Throttled reports whether the server asked the crawler to slow down.
 func (r *Response) Throttled() bool {
@@ -36,6 +42,12 @@ func (r *Response) Redirected() bool {
 // IsTemporaryRedirect reports whether a status redirects only for now.
 func IsTemporaryRedirect(status int) bool {
 	return status == http.StatusFound || status == http.StatusSeeOther || status == http.StatusTemporaryRedirect
+}
+
+// RedirectsForNow reports whether any of a page's redirects is temporary.
+func RedirectsForNow(page *storage.Page) bool {
+	isTemporary := func(hop storage.Hop) bool { return IsTemporaryRedirect(hop.Status) }
+	return IsTemporaryRedirect(page.Status) || slices.ContainsFunc(page.Redirects, isTemporary)
 }
 
 // Location returns where a redirect from the URL leads.

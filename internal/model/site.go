@@ -181,12 +181,8 @@ func (r *Row) Utility() bool { return r != nil && r.Graph.Family != "" }
 
 // Wanders reports whether the row is a utility URL that redirects to content for now, as a wiki's "Random page" does.
 // A link to it is no link to the page that the crawl happened to get.
-func (r *Row) Wanders() bool { return r.Utility() && r.RedirectsForNow() && r.Final.IsContent() }
-
-// RedirectsForNow reports whether any of the row's redirects is temporary.
-func (r *Row) RedirectsForNow() bool {
-	isTemporary := func(hop storage.Hop) bool { return fetch.IsTemporaryRedirect(hop.Status) }
-	return fetch.IsTemporaryRedirect(r.Status) || slices.ContainsFunc(r.Redirects, isTemporary)
+func (r *Row) Wanders() bool {
+	return r.Utility() && fetch.RedirectsForNow(r.Page) && r.Final.IsContent()
 }
 
 // Header returns a copy of the header with which an ok page answered, or nil.

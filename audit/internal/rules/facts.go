@@ -206,7 +206,7 @@ func (all usages) noteLinks(page *Page) {
 		if link.Target == nil || link.Target.Final() == nil || link.Target.Final() == page.Record {
 			continue
 		}
-		if link.Target.Utility() && fetch.IsTemporaryRedirect(link.Target.Status) { // It may lead elsewhere next time.
+		if link.Target.Utility() && fetch.RedirectsForNow(link.Target.Page) { // It may lead elsewhere next time.
 			continue
 		}
 		use := all.of(link.Target.Final())

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
@@ -15,7 +16,7 @@ var randomName = regexp.MustCompile(`(?i)[/?&=:](?:\pL+[-_])?` +
 
 // isLottery reports whether a row is a "random page" link: it is named so, and redirects for now to a page that is not.
 func isLottery(row *model.Row) bool {
-	if !row.RedirectsForNow() {
+	if !fetch.RedirectsForNow(row.Page) {
 		return false
 	}
 	own, target := urls.Unescape(row.URL[len(urls.Origin(row.URL)):]), urls.Unescape(row.FinalURL)

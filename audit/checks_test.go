@@ -166,11 +166,24 @@ func TestARecheckOfAReference(t *testing.T) {
 		s.change(testsite.Routes{"/down": shopPage("Up again")})
 		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixFixed, "")
 	})
+	shopScenario(t, "the next crawl's cache does not undo it", func(s *shop) {
+		s.options.Check = bothChecks
+		s.change(testsite.Routes{"/a": illustrated("https://cdn.test/pear.png"), "/pear.png": png(600_000, "image/png")})
+		s.visit()
+		s.open(s.finding("asset.heavy-image", "/a").ID)
+		s.change(testsite.Routes{"/pear.png": png(100, "image/png")})
+		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixFixed, "")
+		s.wantFix(s.visit(), audit.FixFixed, "")
+	})
 	shopScenario(t, "a redirect whose end is back is fixed", func(s *shop) {
 		s.options.Check = bothChecks
 		s.change(testsite.Routes{"/a": shopPage("Apples", "/away"), "/away": testsite.Redirect("https://other.test/end")})
 		s.visit()
 		s.open(s.finding("redirect.broken", "/away").ID)
+		s.options.Check = nil
+		if s.visit(); s.result.Unconfirmed > 0 {
+			s.Errorf("a crawl without checks leaves %d findings unconfirmed", s.result.Unconfirmed)
+		}
 		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixStillThere, "")
 		s.change(testsite.Routes{"/end": shopPage("Back")})
 		s.wantFix(s.recheck(audit.RecheckOptions{}), audit.FixFixed, "")

@@ -122,7 +122,7 @@ func (c *comparison) sortMissing(earlier []Cause) {
 				}
 			case state == FixUnknown && j.remembers(h, recent):
 				unseen = append(unseen, kept)
-				if j.ran(h.Note.Rule) {
+				if j.ran(h.Note.Rule) && !j.lacksCheck(h) {
 					result.Unconfirmed++
 				}
 			}

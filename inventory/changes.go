@@ -120,6 +120,7 @@ func compareSnapshots(ctx context.Context, before, after *snapshot.Snapshot) (_ 
 	}
 	result := c.result()
 	result.Caveats, err = c.Caveats(ctx)
+	result.Caveats = append(result.Caveats, checkCaveats(&before.Crawl.Crawl, &after.Crawl.Crawl)...)
 	return result, err
 }
 

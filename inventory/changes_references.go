@@ -9,6 +9,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/references"
+	"github.com/sitewalk-go/sitewalk/internal/render/listing"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -43,6 +44,19 @@ func (c *comparison) noteReferences(ctx context.Context, before, after *snapshot
 		}
 	}
 	return nil
+}
+
+// checkCaveats names the checks that only one of two crawls ran.
+func checkCaveats(before, after *storage.Crawl) (caveats []string) {
+	for _, pair := range [][2]*storage.Crawl{{before, after}, {after, before}} {
+		lacking, other := pair[0], pair[1]
+		checks := slices.DeleteFunc(listing.Unchecked(lacking), func(check storage.Check) bool { return other.Checked(check) == nil })
+		if len(checks) > 0 {
+			names := listing.CheckNames(checks)
+			caveats = append(caveats, fmt.Sprintf("Crawl %d did not check its %s, so they are not compared.", lacking.ID, names))
+		}
+	}
+	return caveats
 }
 
 func wasRequested(row *model.Row) bool { return row != nil && row.Status != 0 }

@@ -1,10 +1,12 @@
 package inventory_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
 func TestChangesOfAssetsAndOutsideLinks(t *testing.T) {
@@ -24,4 +26,12 @@ func TestChangesOfAssetsAndOutsideLinks(t *testing.T) {
 		{name: "one crawl cannot tell", before: whole, after: whole.with(edition{"/wool": "403"}), earlier: checked, later: checked},
 		{name: "one crawl did not look", before: whole, after: broken, later: checked},
 	})
+}
+
+func TestChangesSayWhichCheckOnlyOneCrawlRan(t *testing.T) {
+	checked := sitewalk.Options{Check: []storage.Check{storage.CheckAssets}}
+	changes := newFixture(t, memory.New()).changesOf(changeCase{after: hatShop(), later: checked})
+	if want := "Crawl 1 did not check its assets, so they are not compared."; !slices.Contains(changes.Caveats, want) {
+		t.Errorf("got the caveats %q, want %q", changes.Caveats, want)
+	}
 }

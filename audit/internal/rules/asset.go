@@ -27,7 +27,7 @@ func assetRules() []Rule {
 		Fix:   "Put the file back, or correct or remove the reference.",
 		Check: perReference(assets, judgeDeadAsset), AlsoJudges: anyPage,
 	}, {
-		ID: "asset.wrong-type", Severity: Error, Title: "Pages in place of images, stylesheets and scripts", Local: true, NeedsCheck: assets,
+		ID: "asset.wrong-type", Severity: Error, Title: "Pages in place of images, scripts and other files", Local: true, NeedsCheck: assets,
 		When: "The first bytes of an image, icon, font, stylesheet, script, manifest, media file or embedded file are HTML, " +
 			"or a stylesheet is sent as HTML. So are those of a linked file whose neighbours are files. Severities are those of asset.broken.",
 		Why:   "The browser cannot use it. The file is often missing, and the server answers with its homepage or an error page.",

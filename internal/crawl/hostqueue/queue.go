@@ -122,7 +122,7 @@ type Scratch struct {
 	storage.Storage
 	// Kept is the store that has the queues.
 	Kept storage.Storage
-	// Only, unless nil, has the URLs that a check of the crawl requests. It reads their history from Kept.
+	// Only, unless nil, has the URLs that a check of the crawl requests. Their history is in Kept.
 	Only map[string]bool
 }
 

@@ -229,6 +229,7 @@ func (r *recheck) crawlAndAudit(ctx context.Context, whole *Auditor, wiring site
 	if err != nil {
 		return err
 	}
+	crawl.Probes = r.crawl.Probes // A list learns nothing of which folders hold files.
 	s, err := engine.Open(ctx, scratch, crawl, nil, r.options.Thresholds)
 	if err != nil {
 		return err

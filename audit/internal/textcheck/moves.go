@@ -27,7 +27,8 @@ var (
 	// alias matches a segment that stands for whatever is newest.
 	alias = regexp.MustCompile(`(?:^|[-_.@])(?:latest|stable|current|lts|nightly|newest)(?:$|[-_.])`)
 	// wall matches a segment or a subdomain that asks a visitor to sign in or agree, and private one that leads there.
-	wall    = regexp.MustCompile(`^(?:log-?[io]n|sign[-_]?(?:in|on|up)|auth(?:orize|enticate|wall)?|oauth2?|sso|accounts?|consent|captcha|checkpoint)(?:\.\w+)?$`)
+	wall = regexp.MustCompile(
+		`^(?:log-?[io]n|sign[-_]?(?:in|on|up)|auth(?:orize|enticate|wall)?|oauth2?|sso|accounts?|consent|captcha|checkpoint)(?:\.\w+)?$`)
 	private = regexp.MustCompile(`^(?:log-?out|dashboard|admin|settings|profile|my|my-?account|cart|checkout|members?)$`)
 	// forwarding matches a first segment, and forwarder a subdomain, that is there to send visitors on.
 	forwarding = regexp.MustCompile(

@@ -78,7 +78,7 @@ func wantAnswersAsOnSQLite(t *testing.T, db string) {
 		if strings.Contains(got, passwordOf(t, db)) {
 			t.Errorf("sitewalk %s printed the password", line)
 		}
-		got = strings.ReplaceAll(got, database.Name(db), "crawls.db")
+		got = strings.NewReplacer("'"+database.Name(db)+"'", "crawls.db", database.Name(db), "crawls.db").Replace(got)
 		if diff := gocmp.Diff(timings.ReplaceAllString(want, ""), timings.ReplaceAllString(got, "")); diff != "" || code != wantCode {
 			t.Errorf("sitewalk %s: exit code %d, want %d (-SQLite +PostgreSQL):\n%s", line, code, wantCode, diff)
 		}

@@ -10,11 +10,11 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// article serves a page with 150 words that no other URL has.
-func article(head, title string, links ...string) http.HandlerFunc {
+// noindexArticle serves a page with 150 words that no other URL has.
+func noindexArticle(title string, links ...string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		word := fmt.Sprintf("%x", r.RequestURI)
-		titled(head+"<title>"+title+"</title><p>"+strings.Join(numbered(word+"x%d", 150), " "), title, links...)(w, r)
+		titled(noindex+"<title>"+title+"</title><p>"+strings.Join(numbered(word+"x%d", 150), " "), title, links...)(w, r)
 	}
 }
 
@@ -32,7 +32,7 @@ func TestASectionThatIsNoindexByMistakeIsNoFamily(t *testing.T) {
 		section := func(home http.HandlerFunc) Routes {
 			routes := Routes{"/": home}
 			for i, link := range links {
-				routes[link] = article(noindex, fmt.Sprint("Story ", i))
+				routes[link] = noindexArticle(fmt.Sprint("Story ", i))
 			}
 			return routes
 		}
@@ -52,9 +52,9 @@ func TestASectionThatIsNoindexByMistakeIsNoFamily(t *testing.T) {
 }
 
 func TestMuchTextAloneMakesNoSection(t *testing.T) {
-	ownTitle := func(w http.ResponseWriter, r *http.Request) { article(noindex, r.RequestURI)(w, r) }
+	ownTitle := func(w http.ResponseWriter, r *http.Request) { noindexArticle(r.RequestURI)(w, r) }
 	for format, other := range map[string]http.HandlerFunc{
-		"/ask.php?do=ask&item=10%d":       article(noindex, "Ask us"),
+		"/ask.php?do=ask&item=10%d":       noindexArticle("Ask us"),
 		"/find.php?q=word%d&in=all":       ownTitle,
 		"/events.php?view=day&day=10%d":   ownTitle,
 		"/post/%d?colour=red&size=m":      ownTitle,
@@ -62,7 +62,7 @@ func TestMuchTextAloneMakesNoSection(t *testing.T) {
 		"/x.php?title=Tool:Log&user=10%d": ownTitle,
 		"!/x.php?view=item&id=10%d":       ownTitle,
 		"/x.php?view=print&id=10%02d": func(w http.ResponseWriter, r *http.Request) {
-			article(noindex, "/post/"+strings.TrimPrefix(r.FormValue("id")[2:], "0"))(w, r)
+			noindexArticle("/post/"+strings.TrimPrefix(r.FormValue("id")[2:], "0"))(w, r)
 		},
 	} {
 		scenario(t, format, func(w *world) {

@@ -136,8 +136,13 @@ func urlRules() []Rule {
 				message = "Links lead to URLs without end: " + r.Detail
 			case r.Outcome == storage.OutcomeSkipped && r.Reason == storage.ReasonMaxQueryVariants:
 				message = "Links lead to ever more combinations of parameters on " + path
-			case r.Judged() && r.Linkers > 0 && textcheck.IsSearch(r.URL, r.Title+"\n"+r.H1):
+			case !r.Judged() || r.Linkers == 0:
+				return
+			case textcheck.IsSearch(r.URL, r.Title+"\n"+r.H1):
 				message = "Links lead to indexable search results on " + path
+			case r.Title == "" && textcheck.IsSearch(r.URL, urls.UnescapeQuery(r.URL)): // It would be, if its title repeated its URL.
+				p.Unknown("no title tells a search from a sort", r.URL)
+				return
 			default:
 				return
 			}

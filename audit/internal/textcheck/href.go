@@ -79,8 +79,8 @@ func IsSearch(url, headings string) bool {
 		case "search", "query", "keyword", "keywords", "search_query", "searchterm":
 			return terms != ""
 		case "q", "s": // These also hold a page's path, a session or a sort key. Results repeat what was asked for.
-			mayEcho := strings.TrimSpace(headings) == "" || strings.Contains(strings.ToLower(headings), terms)
-			return terms != "" && (strings.Contains(path, "search") || path == "/" && param.Name == "s" && mayEcho)
+			isEchoed := path == "/" && param.Name == "s" && strings.Contains(strings.ToLower(headings), terms)
+			return terms != "" && (strings.Contains(path, "search") || isEchoed)
 		}
 		return false
 	})

@@ -194,3 +194,19 @@ func TestACheckKeepsItsConnection(t *testing.T) {
 	equal(t, "results", len(w.checkResults(crawl)), 10)
 	equal(t, "connections", connections.Load(), 1)
 }
+
+func TestALinkThatAPublicHostRedirectsToIsAskedOnce(t *testing.T) {
+	scenario(t, "a redirect and a link", func(w *world) {
+		const moved, target = "https://one.test/", "https://two.test/"
+		w.linkOut(Text("here"), []string{moved, target}, Routes{"one.test/": Redirect(target)})
+		_, err := w.crawlerVia(func(r *http.Request) (*http.Response, error) {
+			resp, err := w.Transport().RoundTrip(r)
+			if trace := httptrace.ContextClientTrace(r.Context()); trace != nil {
+				trace.GotConn(httptrace.GotConnInfo{Conn: publicConn{}})
+			}
+			return resp, err
+		}).Crawl(w.Context(), origin)
+		w.must(err)
+		w.wantAskedOutside(moved, target)
+	})
+}

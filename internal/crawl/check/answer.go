@@ -74,7 +74,7 @@ type Answer struct {
 	// Doubt is set if the crawler's own network may be to blame for the failure.
 	Doubt *Doubt
 
-	location                 urls.Target
+	location                 *urls.Target
 	cookies                  *fetch.Cookies // those that it set
 	contentType, sniffedType string
 	size                     int64
@@ -91,7 +91,11 @@ func NewAnswer(req fetch.Request, resp *fetch.Response) *Answer {
 	switch {
 	case resp.Failure != nil:
 	case resp.Redirected():
-		a.location, a.Failure = resp.Location(req.URL)
+		location, failure := resp.Location(req.URL)
+		a.Failure = failure
+		if location.URL != "" {
+			a.location = &location
+		}
 	case resp.Status == statusBotDenied:
 		a.Failure = fetch.Failf(storage.ReasonChallenge, "the host turns crawlers away (HTTP %d)", resp.Status)
 	case resp.Status == http.StatusProxyAuthRequired, resp.Status == http.StatusNetworkAuthenticationRequired:
@@ -123,9 +127,9 @@ func Recorded(hop Hop, page *storage.Page) *Answer {
 	answer := &Answer{Status: page.Status, Failure: &fetch.Failure{Reason: page.Reason, Detail: page.Detail}}
 	switch {
 	case len(page.Redirects) > 1:
-		return &Answer{Status: page.Redirects[0].Status, location: urls.Target{URL: page.Redirects[1].URL}}
+		return &Answer{Status: page.Redirects[0].Status, location: &urls.Target{URL: page.Redirects[1].URL}}
 	case len(page.Redirects) == 1 && urls.IsWeb(page.FinalURL):
-		return &Answer{Status: page.Redirects[0].Status, location: urls.Target{URL: page.FinalURL}}
+		return &Answer{Status: page.Redirects[0].Status, location: &urls.Target{URL: page.FinalURL}}
 	case answer.isGone():
 		return answer
 	case page.Outcome == storage.OutcomeOK, page.Outcome == storage.OutcomeNotHTML, page.Outcome == storage.OutcomeTooLarge:
@@ -137,7 +141,7 @@ func Recorded(hop Hop, page *storage.Page) *Answer {
 func (a *Answer) reason() storage.Reason { return cmp.Or(a.Failure, &fetch.Failure{}).Reason }
 
 // Succeeded reports whether the URL itself was served.
-func (a *Answer) Succeeded() bool { return a.Failure == nil && a.location.URL == "" }
+func (a *Answer) Succeeded() bool { return a.Failure == nil && a.location == nil }
 
 func (a *Answer) isGone() bool {
 	return a.reason() == storage.ReasonClientError && (a.Status == http.StatusNotFound || a.Status == http.StatusGone)

@@ -49,7 +49,7 @@ func (c *Chain) Next() (Hop, bool) { return c.hop, c.answer == nil }
 // Take gives the chain the answer to its next hop.
 func (c *Chain) Take(answer *Answer) {
 	switch {
-	case answer.location.URL != "":
+	case answer.location != nil:
 		c.follow(answer)
 	case answer.HostDown && c.overdue && !c.hop.Insist:
 		c.hop.Insist = true

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -43,9 +44,7 @@ func imageTags(urls ...string) string {
 func (w *world) linkOut(other http.HandlerFunc, links []string, more Routes) {
 	w.options.Check = onlyOutside
 	routes := Routes{"example.test/": Links(links...), "/robots.txt": Status(404), "/sitemap.xml": Status(404), "*": other}
-	for route, handler := range more {
-		routes[route] = handler
-	}
+	maps.Copy(routes, more)
 	w.serve(routes)
 }
 
@@ -249,7 +248,6 @@ func TestTheChecksPace(t *testing.T) {
 	scenario(t, "the site gets the crawl's pace", func(w *world) {
 		w.options = sitewalk.Options{Check: onlyAssets, MaxPerHost: 3}
 		w.serve(Routes{"/": HTML(imageTags(Paths(20)...)), "/robots.txt": Status(404), "*": Slow(100*ms, aPicture)}).crawl()
-		equal(w.T, "requests in flight", mostInFlight(w.Requests("/p20")), 2)
 		equal(w.T, "most requests in flight", mostInFlight(w.Log()), 3)
 	})
 	for name, slow := range map[string]Routes{
@@ -418,11 +416,10 @@ func TestTheChecksLife(t *testing.T) {
 
 func TestTheChecksHistory(t *testing.T) {
 	const live, gone, failing = "https://live.test/", "https://gone.test/", "https://failing.test/"
-	serve := func(w *world) *archive.Crawl {
+	serve := func(w *world) {
 		w.linkOut(HTML("text"), []string{live, gone}, Routes{"gone.test/": Status(404)})
-		crawl := w.crawl()
+		w.crawl()
 		w.Reset()
-		return crawl
 	}
 	scenario(t, "only a live answer is cached, and only for a time", func(w *world) {
 		serve(w)

@@ -179,7 +179,7 @@ func (s *Stage) ask(tasks []*task) error {
 	}()
 	defer func() { // Report may panic.
 		stop()
-		for range ended { //nolint:revive // It waits for the scheduler.
+		for range ended { // It waits for the scheduler.
 		}
 	}()
 	if saveErr := s.collect(ended, began); saveErr != nil {

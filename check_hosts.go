@@ -34,9 +34,6 @@ func (c checkClient) Open(url string) check.Host {
 	}
 	client := c.site.fork()
 	client.Crawler = c.guests
-	if client.own != nil {
-		client.own.ReadBufferSize = 4 << 10 // It reads no pages, and there are hundreds of it.
-	}
 	return outsideHost{c.site.through(client)}
 }
 

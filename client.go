@@ -102,7 +102,7 @@ func (c *siteClient) fork() *siteClient {
 	}
 	fork.connect()
 	if fork.own != nil {
-		fork.own.ReadBufferSize = 2 << 10 // It reads little but headers.
+		fork.own.ReadBufferSize = 2 << 10 // It reads little but headers, and there are hundreds of it.
 	}
 	return fork
 }

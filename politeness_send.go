@@ -124,8 +124,8 @@ func (c *siteClient) host(url string) *host {
 	defer c.mu.Unlock()
 	name := urls.BareHost(url)
 	if c.hosts[name] == nil {
-		gate := c.gates.open(url, hostqueue.Config{Store: c.store, Logger: c.wiring.Logger, Single: c.isSiteRead()})
-		c.hosts[name] = &host{gate: gate, Record: hosthealth.NewRecord()}
+		config := hostqueue.Config{Store: c.store, Logger: c.wiring.Logger, Single: c.isSiteRead(), Guest: !c.scope.HasHost(url)}
+		c.hosts[name] = &host{gate: c.gates.open(url, config), Record: hosthealth.NewRecord()}
 	}
 	return c.hosts[name]
 }

@@ -10,12 +10,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-const (
-	// recordLasts is how long the crawl's own record of a URL stands for a request.
-	recordLasts = 12 * time.Hour
-	// historyLasts is how long a URL that is no longer asked stays in its site's history.
-	historyLasts = 90 * 24 * time.Hour
-)
+// recordLasts is how long the crawl's own record of a URL stands for a request.
+const recordLasts = 12 * time.Hour
 
 // task is a URL that needs a result.
 type task struct {
@@ -94,13 +90,4 @@ func sortFairly(tasks []*task) {
 		counts[host]++
 	}
 	slices.SortStableFunc(tasks, func(a, b *task) int { return cmp.Compare(a.rank, b.rank) })
-}
-
-// remember puts a result in the history, unless it says nothing of its URL or the history has a later one.
-func (s *Stage) remember(result *storage.CheckResult) {
-	known := s.history[result.URL]
-	saysNothing := result.Reason == storage.ReasonHostGivenUp && result.FailingSince.IsZero()
-	if !saysNothing && (known == nil || !known.CheckedAt.After(result.CheckedAt)) {
-		s.history[result.URL] = result
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
@@ -136,7 +135,6 @@ func (s *Stage) open(ctx context.Context, check storage.Check) (*ledger, []*refe
 			if unasked[result.URL] {
 				delete(unasked, result.URL)
 				l.count(&result, batch.Cached)
-				s.remember(&result)
 			}
 		}
 	})
@@ -217,7 +215,7 @@ func (s *Stage) collect(ended <-chan *task, began time.Time) error {
 				s.spent.URLs++
 			}
 			t.enter(false)
-			s.remember(t.result)
+			t.result = nil
 			s.Report(s.summaries())
 		case <-ticker.C:
 			s.spent.Time = time.Since(began)
@@ -270,10 +268,7 @@ func (s *Stage) commit() error {
 
 // finish ends the checks. Those with URLs unasked were stopped for the given reason.
 func (s *Stage) finish(stopped storage.Reason) error {
-	maps.DeleteFunc(s.history, func(_ string, result *storage.CheckResult) bool {
-		return min(time.Since(result.CheckedAt), time.Since(result.FailedAt)) > historyLasts
-	})
-	if err := s.History.Write(s.Journal.Context(), s.history); err != nil {
+	if err := s.writeHistory(s.Journal.Context()); err != nil {
 		return err
 	}
 	for _, l := range s.ledgers {

@@ -25,6 +25,7 @@ const (
 	// holderPoll is how often the head of the queue looks for others, and waiterPoll how often the next looks for its turn.
 	holderPoll = 500 * time.Millisecond
 	waiterPoll = 50 * time.Millisecond
+	guestPoll  = renewal
 	// A turn that others wait for lasts minTurn. After one that overran it lasts as long as the overrun, up to
 	// maxTurn, so that a crawl of slow pages does not take most of the time.
 	minTurn = time.Second
@@ -62,6 +63,8 @@ type Config struct {
 	Logger *slog.Logger
 	// Single limits a turn to one request while others wait.
 	Single bool
+	// Guest is for a member that is one of hundreds. It looks for others less often.
+	Guest bool
 }
 
 // Member is one user of a host. It is safe for concurrent use.

@@ -231,6 +231,9 @@ func (m *Member) afterUpdate(q *queue, err error) <-chan time.Time {
 	}
 	m.turn.expiry.Reset(m.expires.Sub(now))
 	m.noteContest(q, now)
+	if m.config.Guest && m.turn.contested.IsZero() {
+		return time.After(guestPoll)
+	}
 	return time.After(holderPoll)
 }
 

@@ -21,13 +21,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
-// ErrStartFailed matches the error of a crawl whose start page did not load.
-var ErrStartFailed = errors.New("cannot crawl")
-
-// ErrHalt is for a [Wiring.Authorize] that cannot tell for now, say because its database is down. An
-// error that matches it interrupts the crawl, which can be resumed, where any other forbids the URL.
-var ErrHalt = errors.New("halted")
-
 // Crawler crawls sites into a store. It is safe for concurrent use. Its crawls share one pace
 // on any host that they have in common, and take turns there with every other crawler on the store.
 type Crawler struct {

@@ -1,18 +1,8 @@
 package sitewalk
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"regexp"
-	"slices"
-	"strings"
 	"time"
 
-	"golang.org/x/net/http/httpguts"
-
-	"github.com/sitewalk-go/sitewalk/internal/urls"
-	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -46,6 +36,8 @@ type Options struct {
 	Order Order `json:"order,omitempty"`
 	// Scope is which hosts belong to the site. Default: [ScopeDomain].
 	Scope Scope `json:"scope,omitempty"`
+	// Hosts are further hosts that belong to the site. Default: none.
+	Hosts []string `json:"hosts,omitempty"`
 	// Include and Exclude are regular expressions, sought anywhere in a whole URL.
 	// A URL is crawled if it matches no Exclude, and an Include if there are any.
 	// The start URL is exempt. Default: none.
@@ -85,6 +77,8 @@ type Options struct {
 	// where others choose the URL, or they can read your internal network.
 	// Default: off.
 	AllowPrivate bool `json:"allow_private,omitempty"`
+	// Proxy is the URL of a proxy for every request. Default: none.
+	Proxy string `json:"proxy,omitempty"`
 
 	// MaxInFlight is how many URLs are worked on at once over all hosts, and
 	// MaxPerHost how many requests one host and its www twin get at once. Neither
@@ -179,222 +173,3 @@ const (
 	// internal link targets and 200 characters of text outside links and headings. Nothing else.
 	KeepMinimal Retention = "minimal"
 )
-
-// UserAgent is sent as "Name/Version (Purpose; +URL)", less the parts not set.
-type UserAgent struct {
-	// Name is also the token that robots.txt addresses, so it may have only letters,
-	// "-" and "_". Default: "SitewalkBot".
-	Name string `json:"name,omitempty"`
-	// Version is your program's. Default: none.
-	Version string `json:"version,omitempty"`
-	// Purpose is a word on why it crawls. Default: none, or "site-read" in that profile.
-	Purpose string `json:"purpose,omitempty"`
-	// URL is a page where site owners can learn who is crawling them. Default: none.
-	URL string `json:"url,omitempty"`
-}
-
-// String returns the header's value.
-func (u UserAgent) String() string {
-	agent, comment := u.Name, u.Purpose
-	if u.Version != "" {
-		agent += "/" + u.Version
-	}
-	if u.URL != "" {
-		comment = strings.TrimPrefix(comment+"; +"+u.URL, "; ")
-	}
-	if comment != "" {
-		agent += " (" + comment + ")"
-	}
-	return agent
-}
-
-// Probing returns the header's value in a request that tries another crawler's name:
-// "Other (compatibility probe by Name; +URL)".
-func (u UserAgent) Probing(other string) string {
-	return UserAgent{Name: other, Purpose: "compatibility probe by " + u.Name, URL: u.URL}.String()
-}
-
-// AuditOptions returns the profile for a health check: the whole domain, quickly,
-// keeping everything.
-func AuditOptions() Options {
-	return Options{
-		Profile: ProfileAudit, MaxPages: 10_000, MaxDepth: 10, MaxHosts: 1000,
-		MaxQueryVariants: 1000, Order: OrderLinksFirst, Scope: ScopeDomain,
-		UserAgent:   UserAgent{Name: "SitewalkBot"},
-		MaxInFlight: 16, MaxPerHost: 4, MaxCrawlDelay: 5 * time.Second, LongCrawlDelay: CrawlDelayCap,
-		Backoff: 500 * time.Millisecond, MaxRetryAfter: 3 * time.Minute, MaxRefusals: 8,
-		Timeout: 20 * time.Second, MaxRedirects: 5, MaxPageBytes: 10 << 20, MaxSitemapBytes: maxSitemapBytes, MaxSitemaps: 50,
-		MaxLinks: 100_000, MaxTextBytes: NoLimit, Keep: KeepHTML,
-		MaxChecks: 100_000, MaxCheckTime: 30 * time.Minute, CheckAgainAfter: 72 * time.Hour,
-	}
-}
-
-// InventoryOptions returns the profile for a searchable copy that is kept fresh:
-// 1,000 pages of one host, sitemaps first, 200 ms apart, without their HTML.
-func InventoryOptions() Options {
-	o := AuditOptions()
-	o.Profile = ProfileInventory
-	o.MaxPages = 1000
-	o.Order = OrderSitemapsFirst
-	o.Scope = ScopeHost
-	o.Keep = KeepContent
-	o.MaxInFlight = 5
-	o.MaxPerHost = 5
-	o.Gap = 200 * time.Millisecond
-	o.MaxCrawlDelay, o.LongCrawlDelay = time.Minute, CrawlDelayStop
-	return o
-}
-
-// SiteReadOptions returns the profile for reading a customer's site while keeping
-// almost nothing: 2,000 pages, one at a time, 1 s apart. It needs
-// [Wiring.Authorize], and fetches nothing unless robots.txt is read or is known not
-// to exist. Package verify runs it.
-func SiteReadOptions() Options {
-	o := InventoryOptions()
-	o.Profile = ProfileSiteRead
-	o.MaxPages = 2000
-	o.Keep = KeepMinimal
-	o.UserAgent.Purpose = "site-read"
-	o.MaxInFlight = 1
-	o.MaxPerHost = 1
-	o.Gap = time.Second
-	o.MaxPageBytes = 1536 << 10
-	o.MaxSitemapBytes = 10 << 20
-	return o
-}
-
-// Resolve returns the options with every default filled in, or an [ErrInvalid]
-// that names the first one that is wrong.
-func (o Options) Resolve() (Options, error) {
-	base := AuditOptions()
-	switch o.Profile {
-	case ProfileInventory:
-		base = InventoryOptions()
-	case ProfileSiteRead:
-		base = SiteReadOptions()
-	default:
-	}
-	o.Include = slices.Clone(o.Include)
-	o.Exclude = slices.Clone(o.Exclude)
-	o.URLs = slices.Clone(o.URLs)
-	o.IgnoreParams = slices.Compact(slices.Sorted(slices.Values(o.IgnoreParams)))
-	o.Check = slices.Compact(slices.Sorted(slices.Values(o.Check)))
-	o.UserAgent.Name = cmp.Or(o.UserAgent.Name, base.UserAgent.Name)
-	o.UserAgent.Purpose = cmp.Or(o.UserAgent.Purpose, base.UserAgent.Purpose)
-	base.MaxURLs = NoLimit
-	if o.MaxPages >= 0 {
-		base.MaxURLs = max(10*min(cmp.Or(o.MaxPages, base.MaxPages), 1e8), 10_000)
-	}
-	base.MaxInFlight = max(base.MaxInFlight, o.MaxPerHost)
-	err := cmp.Or(
-		choice("Profile", &o.Profile, base.Profile, ProfileAudit, ProfileInventory, ProfileSiteRead),
-		choice("Order", &o.Order, base.Order, OrderLinksFirst, OrderSitemapsFirst, OrderLinksOnly),
-		choice("Scope", &o.Scope, base.Scope, ScopeDomain, ScopeHost),
-		choice("LongCrawlDelay", &o.LongCrawlDelay, base.LongCrawlDelay, CrawlDelayCap, CrawlDelayStop),
-		choice("Keep", &o.Keep, base.Keep, KeepHTML, KeepContent, KeepMinimal),
-		limit("MaxPages", &o.MaxPages, base.MaxPages),
-		limit("MaxDepth", &o.MaxDepth, base.MaxDepth),
-		limit("MaxURLs", &o.MaxURLs, base.MaxURLs),
-		limit("MaxHosts", &o.MaxHosts, base.MaxHosts),
-		limit("MaxQueryVariants", &o.MaxQueryVariants, base.MaxQueryVariants),
-		positive("MaxPerHost", &o.MaxPerHost, base.MaxPerHost),
-		positive("MaxInFlight", &o.MaxInFlight, base.MaxInFlight),
-		limit("Gap", &o.Gap, base.Gap),
-		limit("MaxCrawlDelay", &o.MaxCrawlDelay, base.MaxCrawlDelay),
-		positive("Backoff", &o.Backoff, base.Backoff),
-		limit("MaxRetryAfter", &o.MaxRetryAfter, base.MaxRetryAfter),
-		positive("MaxRefusals", &o.MaxRefusals, base.MaxRefusals),
-		limit("Timeout", &o.Timeout, base.Timeout),
-		positive("MaxRedirects", &o.MaxRedirects, base.MaxRedirects),
-		limit("MaxPageBytes", &o.MaxPageBytes, base.MaxPageBytes),
-		limit("MaxSitemapBytes", &o.MaxSitemapBytes, base.MaxSitemapBytes),
-		limit("MaxSitemaps", &o.MaxSitemaps, base.MaxSitemaps),
-		limit("MaxLinks", &o.MaxLinks, base.MaxLinks),
-		limit("MaxTextBytes", &o.MaxTextBytes, base.MaxTextBytes),
-		limit("MaxChecks", &o.MaxChecks, base.MaxChecks),
-		limit("MaxCheckTime", &o.MaxCheckTime, base.MaxCheckTime),
-		limit("CheckAgainAfter", &o.CheckAgainAfter, base.CheckAgainAfter),
-		checkPatterns("Include", o.Include), checkPatterns("Exclude", o.Exclude), checkIgnored(o.IgnoreParams),
-		checkChecks(o.Check),
-	)
-	switch {
-	case err != nil:
-	case agentToken(o.UserAgent.Name) != o.UserAgent.Name:
-		err = invalidOption("UserAgent",
-			`the name %q has more than letters, "-" and "_", so robots.txt could not address it`, o.UserAgent.Name)
-	case !httpguts.ValidHeaderFieldValue(o.UserAgent.String()):
-		err = invalidOption("UserAgent", "%q cannot be sent in a header", o.UserAgent)
-	case o.Profile == ProfileSiteRead && o.IgnoreRobots:
-		err = invalidOption("IgnoreRobots", "a site read always obeys robots.txt")
-	case o.Profile == ProfileSiteRead && (o.Keep != KeepMinimal || o.Scope != ScopeHost || o.MaxPerHost != 1):
-		err = invalidOption("Profile", "a site read has Keep %q, Scope %q and MaxPerHost 1", KeepMinimal, ScopeHost)
-	case len(o.Check) > 0 && o.Profile == ProfileSiteRead:
-		err = invalidOption("Check", "a site read requests nothing but the site's pages")
-	case len(o.Check) > 0 && o.Keep == KeepMinimal:
-		err = invalidOption("Check", "Keep %q keeps no assets or outside links to check", KeepMinimal)
-	}
-	if err != nil {
-		return Options{}, err
-	}
-	return o, nil
-}
-
-// ErrInvalid matches the errors for a wrong option, URL or site key.
-var ErrInvalid = errors.New("invalid")
-
-func invalidOption(name, format string, args ...any) error {
-	return fmt.Errorf("%w option %s: %s", ErrInvalid, name, fmt.Sprintf(format, args...))
-}
-
-func choice[T ~string](name string, value *T, fallback T, allowed ...T) error {
-	*value = cmp.Or(*value, fallback)
-	if !slices.Contains(allowed, *value) {
-		return invalidOption(name, "%q is not one of %q", *value, allowed)
-	}
-	return nil
-}
-
-func positive[T ~int | ~int64](name string, value *T, fallback T) error {
-	*value = cmp.Or(*value, fallback)
-	if *value < 0 {
-		return invalidOption(name, "%v is negative", *value)
-	}
-	return nil
-}
-
-func limit[T ~int | ~int64](name string, value *T, fallback T) error {
-	if err := positive(name, value, fallback); *value != NoLimit {
-		return err
-	}
-	return nil
-}
-
-func over[T ~int | ~int64](count, limit T) bool { return limit != NoLimit && count > limit }
-
-func checkPatterns(option string, patterns []string) error {
-	for _, pattern := range patterns {
-		if _, err := regexp.Compile(pattern); err != nil {
-			return invalidOption(option, "%v", err)
-		}
-	}
-	return nil
-}
-
-func checkIgnored(names []string) error {
-	for _, name := range names {
-		if err := urls.CheckIgnored(name); err != nil {
-			return invalidOption("IgnoreParams", "%q: %v", secret.Redact(name), err)
-		}
-	}
-	return nil
-}
-
-func checkChecks(checks []storage.Check) error {
-	known := []storage.Check{storage.CheckAssets, storage.CheckOutside}
-	for _, check := range checks {
-		if !slices.Contains(known, check) {
-			return invalidOption("Check", "%q is not one of %q", check, known)
-		}
-	}
-	return nil
-}

@@ -16,12 +16,26 @@ type Wiring struct {
 	// request for a host that is or resolves to a private address. Default: the crawler's own,
 	// which uses no proxy.
 	Transport http.RoundTripper
+	// WrapTransport is given the transport that the crawler would use, and returns the one that it is to.
+	// Default: none.
+	WrapTransport func(guarded http.RoundTripper) http.RoundTripper
+
+	// Jar has the cookies of a visitor who has signed in. Default: none.
+	Jar http.CookieJar
+
 	// Resolver looks up hosts, for the crawler's own transport or to guard another. Default: the system's.
 	Resolver *net.Resolver
 	// Logger gets a line for each crawl, each refusal and each long pause that another crawl
 	// left, and at debug level each request.
 	// It is never given page content or a secret. Default: no logging.
 	Logger *slog.Logger
+
+	// OnPage is given each page as it is read. Default: none.
+	OnPage func(context.Context, *PageContent) error
+
+	// Follow decides whether and when a URL is visited. Default: each in scope, in the order in which they are found.
+	Follow func(Candidate) Decision
+
 	// Progress is called after each URL and at each change of phase, on the goroutine
 	// that called Crawl. The crawl waits for it, and has ended when Crawl returns. Other
 	// processes can follow it by [archive.Archive.Current]. Default: none.
@@ -43,6 +57,9 @@ type Wiring struct {
 	SecretsToSubdomains bool
 	// Extractors add data of your own to each page's record. Default: none.
 	Extractors []Extractor
+
+	// Readers make pages of other types than HTML, by media type. Default: none.
+	Readers map[string]Reader
 }
 
 // Request is one request that was made, for metrics.

@@ -1,0 +1,4 @@
+package sitewalk
+
+// Reader reads a response of some other type than HTML.
+type Reader struct{}

@@ -146,8 +146,9 @@ func (c *siteClient) unauthorized(ctx context.Context, url string) (*fetch.Failu
 	if err == nil || errors.Is(err, ErrHalt) {
 		return nil, err
 	}
-	// An authoriser that was interrupted has not said no.
-	return fetch.Failf(storage.ReasonUnauthorized, "not authorised: %v", err), ctx.Err()
+	failure := fetch.Failf(storage.ReasonUnauthorized, "not authorised: %v", err)
+	failure.Cause = c.secrets.MaskedError(err)
+	return failure, ctx.Err() // An authoriser that was interrupted has not said no.
 }
 
 func (c *siteClient) detail(failure *fetch.Failure) string {

@@ -103,7 +103,7 @@ func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl
 	}
 	model.Attach(crawl, r.model)
 	if crawl.State == storage.CrawlFailed {
-		err = fmt.Errorf("%w %s", ErrStartFailed, crawl.Error)
+		err = startError(context.WithoutCancel(ctx), crawl, r.startCause)
 	}
 	c.wiring.Logger.InfoContext(ctx, "crawl ended",
 		"site", site, "crawl", id, "state", crawl.State, "pages", crawl.Counts.OK, "complete", crawl.Complete)
@@ -148,6 +148,8 @@ type run struct {
 	model    *model.Site // once the crawl has finished
 	// withExtractors is the fingerprint that also covers the extractors' names.
 	withExtractors string
+	// startCause is the error that kept the start page from loading, if any.
+	startCause error
 }
 
 // crawl is a crawl's stages. Each picks up from what the journal has, so a resumed crawl runs the same ones.

@@ -32,8 +32,8 @@ func (r *run) seed(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if records[len(records)-1].Page.Outcome != storage.OutcomeOK {
-			return fmt.Errorf("cannot resume without the start page's cookies: %s", whyNoPage(records))
+		if home := records[len(records)-1]; home.Page.Outcome != storage.OutcomeOK {
+			return causedError{"cannot resume without the start page's cookies: " + whyNoPage(records), home.Cause}
 		}
 		if err := r.takeCookies(ctx, records); err != nil {
 			return err
@@ -100,6 +100,7 @@ func (r *run) visitStart(ctx context.Context) error {
 		crawl.State = storage.CrawlFailed
 		crawl.FinishedAt = journal.Now()
 		crawl.Error = crawl.StartURL + ": " + whyNoPage(records)
+		r.startCause = home.Cause
 	}
 	if err := r.probeLinks(ctx, records); err != nil {
 		return err

@@ -5,7 +5,7 @@ import "errors"
 // ErrInvalid matches the errors for a wrong option, URL or site key.
 var ErrInvalid = errors.New("invalid")
 
-// ErrStartFailed matches the error of a crawl whose start page did not load.
+// ErrStartFailed matches the error of a crawl whose start page did not load, which is a [*StartError].
 var ErrStartFailed = errors.New("cannot crawl")
 
 // ErrStop, from [Wiring.OnPage], finishes the crawl as incomplete, with no error.

@@ -32,7 +32,7 @@ func (c *siteClient) send(ctx context.Context, req fetch.Request, mayProbe bool)
 			}
 		}
 		if errors.Is(err, errGivenUp) {
-			last.Failure = fetch.Failf(storage.ReasonHostGivenUp, "%s kept refusing and was given up on", urls.Host(req.URL))
+			last.Failure = fetch.Failf(storage.ReasonHostGivenUp, "%s kept refusing and was given up on", urls.Host(req.URL)).After(last.Failure)
 			return last, nil
 		}
 		if err != nil || final {

@@ -145,7 +145,7 @@ func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
 	wasRead := func(file storage.RobotsFile) bool { return file.URL == url && !file.Unreadable }
 	if policy.ban != nil && policy.file.Unreadable && slices.ContainsFunc(c.before, wasRead) {
 		// Going on would give up on the rest of the queue for what may be a moment's fault.
-		return fmt.Errorf("cannot resume while %s cannot be read: %s", url, policy.file.Detail)
+		return causedError{fmt.Sprintf("cannot resume while %s cannot be read: %s", url, policy.file.Detail), policy.failure.Cause}
 	}
 
 	c.mu.Lock()
@@ -211,7 +211,8 @@ func (c *siteClient) obey(policy *robotsPolicy, maxDelay time.Duration, ifLonger
 	delay := policy.robots.ignoringEncoding().CrawlDelay(c.options.UserAgent.Name)
 	switch {
 	case policy.file.Unreadable:
-		return fetch.Failf(storage.ReasonRobotsUnreadable, "robots.txt could not be read, which forbids everything: %s", policy.file.Detail)
+		ban := fetch.Failf(storage.ReasonRobotsUnreadable, "robots.txt could not be read, which forbids everything: %s", policy.file.Detail)
+		return ban.After(policy.failure)
 	case over(delay, maxDelay) && ifLonger == CrawlDelayStop:
 		return fetch.Failf(storage.ReasonCrawlDelay, "robots.txt asks for %s between requests, over the limit of %s", delay, maxDelay)
 	case over(delay, maxDelay):

@@ -27,7 +27,7 @@ type Reply struct {
 }
 
 // Call posts a payload as JSON, or sends a GET if that is nil, and reads at most limit bytes of the response. A token is
-// sent as a bearer token. A transport's error lacks the URL but may quote a secret: pass it through secret.Quote.
+// sent as a bearer token. A transport's error lacks the URL but may quote a secret: pass it through secret.WithoutKey.
 func (a API) Call(ctx context.Context, url, token string, payload any, limit int) (Reply, error) {
 	method := http.MethodGet
 	header := http.Header{}

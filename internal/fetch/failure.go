@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -27,6 +28,8 @@ type Failure struct {
 	Detail string
 	// Unreachable blames the whole origin: it has no address, takes no connections, or has an untrusted certificate.
 	Unreachable bool
+	// Cause is the error behind it, if any, with its secrets masked. It is never stored.
+	Cause error
 }
 
 func unreachable(reason storage.Reason, format string, args ...any) *Failure {
@@ -41,6 +44,14 @@ func Failf(reason storage.Reason, format string, args ...any) *Failure {
 }
 
 func (f *Failure) Error() string { return f.Detail }
+
+// After gives a new failure the cause of the one that led to it, which may be nil, and returns it.
+func (f *Failure) After(earlier *Failure) *Failure {
+	if earlier != nil {
+		f.Cause = earlier.Cause
+	}
+	return f
+}
 
 // MinimalDetail returns a detail that minimal retention may store: the reason in words, if the detail may quote a response.
 func MinimalDetail(reason storage.Reason, detail string) string {
@@ -80,6 +91,17 @@ var (
 	badResponse   = regexp.MustCompile(`malformed.*|chunk.*`)
 	hugeHeader    = regexp.MustCompile(`headers exceeded|header list larger`)
 )
+
+// failure returns a request's error as a failure that has none of its secrets.
+func (c *Client) failure(err error, secrets secret.Set) *Failure {
+	failure := *c.classify(err)
+	failure.Detail = secrets.Masked(failure.Detail)
+	if _, own := errors.AsType[*Failure](err); own {
+		err = failure.Cause
+	}
+	failure.Cause = secrets.MaskedError(err)
+	return &failure
+}
 
 func (c *Client) classify(err error) *Failure {
 	if failure, ok := errors.AsType[*Failure](err); ok {

@@ -95,9 +95,7 @@ func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 		return nil, context.Cause(ctx)
 	}
 	if err != nil {
-		failure := *c.classify(err)
-		failure.Detail = resp.Secrets.Masked(failure.Detail)
-		resp.Failure = &failure
+		resp.Failure = c.failure(err, resp.Secrets)
 	}
 	return resp, nil
 }

@@ -40,6 +40,8 @@ type Record struct {
 	Cookies *fetch.Cookies
 	// Stale is set if a 304 for these validators would have hidden a change; see [Visitor.Verify].
 	Stale *storage.Validators
+	// Cause is the error behind the page's failure, if any. It is never stored.
+	Cause error
 
 	// links is the content of the links blob of a page that was not modified.
 	links []byte
@@ -187,6 +189,7 @@ func (v *Visitor) visit(ctx context.Context, target urls.Target, cookies *fetch.
 	}
 	if failure != nil {
 		Fail(&record.Page, failure)
+		record.Cause = failure.Cause
 	} else if record.Location.URL == "" {
 		err = v.withinBudget(ctx, int64(body.Len()), func() { v.readPage(ctx, record, resp, body.Bytes(), previous) })
 		if err != nil {

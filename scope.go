@@ -57,7 +57,8 @@ type scope struct {
 }
 
 func newScope(start string, o *Options) *scope {
-	return &scope{urls.NewScope(start, o.Scope == ScopeDomain, o.Include, o.Exclude), o.IgnoreParams}
+	bounds := urls.Bounds{Scope: string(o.Scope), Hosts: o.Hosts, Include: o.Include, Exclude: o.Exclude}
+	return &scope{urls.NewScope(start, bounds), o.IgnoreParams}
 }
 
 // clean drops the ignored parameters from a URL of the site. It leaves any other as it is.

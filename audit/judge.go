@@ -32,6 +32,9 @@ func newConditions(crawl *storage.Crawl, o sitewalk.Options, thresholds Threshol
 	t := conditions{Thresholds: thresholds, SkippedUtility: skippedUtility(crawl)}
 	t.Reach = fmt.Sprintf("%s %s %s %q %q %t %t", home, o.Scope, o.UserAgent.Name,
 		o.Include, o.Exclude, o.IgnoreRobots, o.Order == sitewalk.OrderLinksOnly)
+	if len(o.Hosts) > 0 || crawl.Steered { // Stored audits have it without these.
+		t.Reach += fmt.Sprintf(" %q %t", o.Hosts, crawl.Steered)
+	}
 	onHome := func(file storage.RobotsFile) bool { return urls.Origin(file.URL) == urls.Origin(home) }
 	if i := slices.IndexFunc(crawl.Robots, onHome); i >= 0 {
 		t.Robots = crawl.Robots[i].Body

@@ -8,7 +8,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
 	"github.com/sitewalk-go/sitewalk/audit/internal/textcheck"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -19,6 +19,8 @@ func (j *judge) lacksCheck(h hit) bool {
 
 func isAboutReference(h hit) bool { return h.Note.Check != "" && h.Note.Target != "" }
 
+func isLeftOut(r *Record) bool { return r != nil && storeio.IsLeftOut(r.Page) }
+
 func whyUnchecked(check storage.Check) string { return fmt.Sprintf("the %s check was not run", check) }
 
 // verdictOnReference says what became of a finding about a reference that its rule no longer reports, on a page that was read.
@@ -26,7 +28,7 @@ func (j *judge) verdictOnReference(h hit) (FixState, string) {
 	if j.isReplacedByPage(h) {
 		return FixStillThere, ""
 	}
-	if urls.NewScope(j.Crawl.StartURL, false, nil, j.Options.Exclude).Excludes(h.Note.Target) {
+	if j.Scope.MatchesExclude(h.Note.Target) || isLeftOut(j.Record(h.Note.Target)) {
 		return FixUnknown, j.Short(h.Note.Target) + " is excluded"
 	}
 	for _, result := range j.doubtsAt(j.Record(h.URL))[textcheck.ReferenceKey(h.Note.Target)] {

@@ -202,7 +202,7 @@ func (r *recheck) crawlAndAudit(ctx context.Context, whole *Auditor, wiring site
 	if err != nil {
 		return err
 	}
-	scope := engine.ScopeOf(r.crawl, options)
+	scope := storeio.Scope(&r.crawl.Crawl)
 	options.URLs = slices.DeleteFunc(r.list, func(url string) bool { return !urls.IsWeb(url) || !scope.HasHost(url) })
 	if len(options.URLs) == 0 {
 		return nil // Or it would crawl the whole site.

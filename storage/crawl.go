@@ -29,6 +29,8 @@ type Crawl struct {
 	// Analyzers has the version of each extractor, and of "sitewalk/signature", by name. A crawl is shared or resumed only
 	// with the same ones. Those of early releases have none, and go by their extractors' names.
 	Analyzers map[string]int `json:"analyzers,omitempty"`
+	// Steered is true if a sitewalk.Wiring.Follow chose its URLs. It is never shared, and is in no series with a crawl that had none.
+	Steered bool `json:"steered,omitempty"`
 	// SignedIn is true if it sent credentials, and so may have seen another site than visitors do.
 	SignedIn   bool      `json:"signed_in,omitempty"`
 	StartedAt  time.Time `json:"started_at"`

@@ -183,8 +183,12 @@ const (
 // QueuedURL is a URL that a crawl has found and not yet visited.
 type QueuedURL struct {
 	URL string `json:"url,omitempty"`
-	// Order is its place in the queue; lower goes first.
+	// Order is its place among those of its Priority; lower goes first.
 	Order int64 `json:"order"`
+	// Priority is what sitewalk.Wiring.Follow gave it; higher goes first.
+	Priority int `json:"priority,omitempty"`
+	// Turn is set once a [Crawl.Steered] crawl has begun to visit it. Such URLs go before all others, the lowest first.
+	Turn int64 `json:"turn,omitempty"`
 	// Depth is the number of clicks by which it was found.
 	Depth int `json:"depth"`
 	// Hold, if set, is why it may not be visited yet.

@@ -43,7 +43,7 @@ func TestAStagingSubdomainIsAnotherSite(t *testing.T) {
 		{"https://staging.acme.com/", "https://staging.acme.com/a", true},
 		{"https://staging.acme.com/", "https://blog.staging.acme.com/", true},
 	} {
-		if got := NewScope(test.start, true, nil, nil).HasHost(test.url); got != test.want {
+		if got := NewScope(test.start, Bounds{Scope: "domain"}).HasHost(test.url); got != test.want {
 			t.Errorf("the site at %s has %s: %v", test.start, test.url, got)
 		}
 	}

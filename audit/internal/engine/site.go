@@ -69,7 +69,7 @@ func Open(ctx context.Context, store storage.Storage, crawl, baseline *archive.C
 	if s.Options, err = storeio.Options[sitewalk.Options](&crawl.Crawl); err != nil {
 		return nil, err
 	}
-	s.Scope = ScopeOf(crawl, s.Options)
+	s.Scope = storeio.Scope(&crawl.Crawl)
 	if s.Model, err = model.Of(ctx, crawl); err != nil {
 		return nil, err
 	}
@@ -97,11 +97,6 @@ func Open(ctx context.Context, store storage.Storage, crawl, baseline *archive.C
 		s.Records[i] = &records[i]
 	}
 	return s, nil
-}
-
-// ScopeOf returns the scope of a crawl with some options.
-func ScopeOf(crawl *archive.Crawl, o sitewalk.Options) urls.Scope {
-	return urls.NewScope(crawl.StartURL, o.Scope == sitewalk.ScopeDomain, o.Include, o.Exclude)
 }
 
 // SetReport sets the assessment and the homepage that the audit goes by.

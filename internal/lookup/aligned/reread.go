@@ -10,7 +10,6 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
-	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -73,7 +72,7 @@ func prepare(ctx context.Context, crawl *archive.Crawl, page storage.Page) (*rec
 		return nil, nil, err
 	}
 	o, err := storeio.Options[sitewalk.Options](&crawl.Crawl)
-	scope := urls.NewScope(crawl.StartURL, o.Scope == sitewalk.ScopeDomain, nil, nil)
+	scope := storeio.Scope(&crawl.Crawl)
 	return &record.Visitor{
 		Internal: scope.HasHost, Agent: strings.ToLower(o.UserAgent.Name), MaxLinks: o.MaxLinks, MaxText: sitewalk.NoLimit,
 		Ignored: o.IgnoreParams,

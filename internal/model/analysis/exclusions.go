@@ -36,16 +36,8 @@ func reviewExclusions(j *journal.Journal, site *model.Site, isAction func(url st
 	if !slices.Contains(crawl.Hidden, storage.ReasonExcluded) || crawl.Assessment.Standing != "" {
 		return nil
 	}
-	options, err := storeio.Options[struct {
-		Scope   string   `json:"scope"`
-		Include []string `json:"include"`
-		Exclude []string `json:"exclude"`
-	}](crawl)
-	if err != nil {
-		return err
-	}
-	scope := urls.NewScope(crawl.StartURL, options.Scope == "domain", options.Include, options.Exclude)
-	e := &exclusions{site: site, scope: scope, isAction: isAction, mayBeContent: map[string]bool{}}
+	e := &exclusions{site: site, scope: storeio.Scope(crawl), isAction: isAction, mayBeContent: map[string]bool{}}
+	var err error
 	if e.families, err = earlierFamilies(ctx, j.Contents().Store, crawl); err != nil {
 		return err
 	}
@@ -97,7 +89,8 @@ func (e *exclusions) anyListed(ctx context.Context, files []storage.SitemapFile)
 			return false, err
 		}
 		for entry := range entries.Pages() {
-			if url := string(entry); e.site.Row(url) == nil && e.isExcluded(url) && !urls.IsFile(url) {
+			url := string(entry)
+			if row := e.site.Row(url); (row.LeftOut() || row == nil && e.isExcluded(url)) && !urls.IsFile(url) {
 				return true, nil
 			}
 		}

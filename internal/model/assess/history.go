@@ -19,6 +19,7 @@ type scopeOptions struct {
 	Profile      string   `json:"profile"`
 	Order        string   `json:"order"`
 	Scope        string   `json:"scope"`
+	Hosts        []string `json:"hosts"`
 	Keep         string   `json:"keep"`
 	Include      []string `json:"include"`
 	Exclude      []string `json:"exclude"`
@@ -40,7 +41,7 @@ func scopeOptionsOf(crawl *storage.Crawl) scopeOptions {
 func sameSeries(a, b *storage.Crawl) bool {
 	key := func(crawl *storage.Crawl) string {
 		options, _ := json.Marshal(scopeOptionsOf(crawl)) // They are plain data.
-		return fmt.Sprint(crawl.StartURL, crawl.SignedIn, string(options))
+		return fmt.Sprint(crawl.StartURL, crawl.SignedIn, crawl.Steered, string(options))
 	}
 	return a.Fingerprint == b.Fingerprint || key(a) == key(b)
 }

@@ -43,15 +43,8 @@ type Finder struct {
 
 // New returns the finder for a crawl and its model. It reads every page's details once, so keep it.
 func New(ctx context.Context, crawl *storage.Crawl, site *model.Site) (*Finder, error) {
-	options, err := storeio.Options[struct {
-		Scope   string   `json:"scope"`
-		Exclude []string `json:"exclude"`
-	}](crawl)
-	if err != nil {
-		return nil, err
-	}
 	f := &Finder{
-		Site: site, scope: urls.NewScope(crawl.StartURL, options.Scope == "domain", nil, options.Exclude),
+		Site: site, scope: storeio.Scope(crawl),
 		assetHosts: map[string]bool{}, pageFolders: map[string]bool{}, translations: map[string][]string{},
 	}
 	for _, probe := range crawl.Probes {
@@ -133,7 +126,7 @@ func (f *Finder) OfRedirect(page *storage.Page) (Reference, bool) {
 }
 
 func (f *Finder) covers(url string) bool {
-	return !urls.IsCut(url) && !isService(url) && !isTemplate(url) && !f.scope.Excludes(url)
+	return !urls.IsCut(url) && !isService(url) && !isTemplate(url) && !f.scope.MatchesExclude(url) && !f.Site.Row(url).LeftOut()
 }
 
 // Target is a URL, and all its uses under one check.

@@ -100,7 +100,7 @@ func Join(
 	}
 	shared := func() (bool, error) {
 		latest, err := lastEnded()
-		if latest > before {
+		if latest > before && !request.Steered { // Two functions cannot be compared.
 			id = latest
 		}
 		return id != 0, err
@@ -187,7 +187,7 @@ func (j *Journal) QueueReader() func(context.Context) ([]storage.QueuedURL, erro
 			}
 			queue = append(queue, batch...)
 		}
-		slices.SortStableFunc(queue, func(a, b storage.QueuedURL) int { return cmp.Compare(a.Order, b.Order) })
+		slices.SortStableFunc(queue, storeio.CompareQueued)
 		return queue, nil
 	}
 }

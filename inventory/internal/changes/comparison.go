@@ -62,7 +62,7 @@ func (s *Side) Unpaired() []*model.Row {
 func (s *Side) join(c *Comparison) (err error) {
 	s.comparison = c
 	s.options, err = storeio.Options[sitewalk.Options](&s.Crawl.Crawl)
-	s.scope = urls.NewScope(s.Crawl.StartURL, s.options.Scope == sitewalk.ScopeDomain, s.options.Include, s.options.Exclude)
+	s.scope = storeio.Scope(&s.Crawl.Crawl)
 	s.Partner = map[*model.Row]*model.Row{}
 	s.Unlisted = map[string]bool{}
 	if s.isSuspect() {

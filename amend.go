@@ -3,6 +3,7 @@ package sitewalk
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
@@ -20,7 +21,11 @@ import (
 // complete, and they are stopped, as are those of [Crawler.Check]. If there is no such crawl the error
 // matches [storage.ErrNotFound]. A call of Crawl that has not yet begun one, or that is
 // waiting for the site, is stopped by its context.
+//
+// A crawl waits for its callbacks. So from one of those, with any context, Cancel stops the fetching and returns the crawl as it
+// stands, still running.
 func Cancel(ctx context.Context, store storage.Storage, site string) (*archive.Crawl, error) {
+	ctx, _ = cancelContext(ctx, site)
 	crawl, err := storeio.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return crawl.State == storage.CrawlRunning })
 	if crawl == nil && err == nil {
 		crawl, err = storeio.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return !isSettled(crawl) })
@@ -33,20 +38,38 @@ func Cancel(ctx context.Context, store storage.Storage, site string) (*archive.C
 
 // CancelCrawl is [Cancel] for one crawl. If that and its checks have ended, it is returned as it is.
 func CancelCrawl(ctx context.Context, store storage.Storage, site string, id int64) (*archive.Crawl, error) {
+	ctx, fromCallback := cancelContext(ctx, site)
 	if err := journal.RequestCancel(ctx, store, site, id); err != nil {
 		return nil, err
 	}
-	return amend(ctx, store, site, id, isSettled, func(j *journal.Journal) error {
-		if j.Crawl.State.Ended() {
-			j.CancelChecks()
-			return j.Commit(storage.Batch{})
-		}
-		survey, err := analysis.Begin(j, storage.ReasonCancelled)
-		if err == nil {
-			_, err = survey.Finish(measure)
-		}
-		return err
-	})
+	crawl, err := amend(ctx, store, site, id, isSettled, finishCancelled)
+	if !fromCallback || !errors.Is(err, storage.ErrLeased) {
+		return crawl, err
+	}
+	if err := journal.NoticeCancel(store, site); err != nil {
+		return nil, err
+	}
+	return archive.New(store).Crawl(ctx, site, id)
+}
+
+// cancelContext gives a callback a context that does not wait for the site, nor end with the crawl that it cancels.
+func cancelContext(ctx context.Context, site string) (_ context.Context, fromCallback bool) {
+	if !mayHold(ctx, site) {
+		return ctx, false
+	}
+	return journal.WithoutWaiting(context.WithoutCancel(ctx), site), true
+}
+
+func finishCancelled(j *journal.Journal) error {
+	if j.Crawl.State.Ended() {
+		j.CancelChecks()
+		return j.Commit(storage.Batch{})
+	}
+	survey, err := analysis.Begin(j, storage.ReasonCancelled)
+	if err == nil {
+		_, err = survey.Finish(measure)
+	}
+	return err
 }
 
 func isSettled(crawl *storage.Crawl) bool { return crawl.State.Ended() && !storeio.IsChecking(crawl) }
@@ -86,7 +109,7 @@ func amend(
 	ctx context.Context, store storage.Storage, site string, id int64,
 	skip func(*storage.Crawl) bool, change func(*journal.Journal) error,
 ) (*archive.Crawl, error) {
-	if err := journal.Amend(ctx, store, site, id, skip, change); err != nil {
+	if err := journal.Amend(refuseDeadlock(ctx, site), store, site, id, skip, change); err != nil {
 		return nil, err
 	}
 	return archive.New(store).Crawl(ctx, site, id)

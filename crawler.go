@@ -60,7 +60,8 @@ func (c *Crawler) With(wiring Wiring) *Crawler {
 //
 // If the site is being crawled already, by any process, Crawl waits, and returns
 // that crawl if it was asked for the same thing, with the same extractors, after adding any
-// [Options.Check] that it lacks. If ctx ends or the store fails, the same call later resumes where this one stopped.
+// [Options.Check] that it lacks. With [Wiring.OnPage], it makes a crawl of its own.
+// If ctx ends or the store fails, the same call later resumes where this one stopped.
 // With an error, the crawl is returned too if it had begun and its record can be read.
 func (c *Crawler) Crawl(ctx context.Context, url string) (*archive.Crawl, error) {
 	site, err := SiteKey(url)
@@ -73,6 +74,7 @@ func (c *Crawler) Crawl(ctx context.Context, url string) (*archive.Crawl, error)
 // CrawlAs is [Crawler.Crawl] under a site key of the caller's. A service must give
 // each customer's site its own, so that two who name one host share nothing.
 func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl, error) {
+	ctx = refuseDeadlock(ctx, site)
 	client, err := c.open(ctx, site, url)
 	if err != nil {
 		return nil, err
@@ -87,7 +89,7 @@ func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl
 		// A crawl that recorded no versions goes by the names. It goes on recording none, so the next one renews its results.
 		sameVersions := other.Analyzers == nil || maps.Equal(other.Analyzers, request.Analyzers)
 		sameText := storeio.TextLimitOf(other) == storeio.TextLimitOf(&request)
-		return sameVersions && sameText && cmp.Or(other.FullFingerprint, other.Fingerprint) == r.withExtractors
+		return c.mayAdopt(other) && sameVersions && sameText && cmp.Or(other.FullFingerprint, other.Fingerprint) == r.withExtractors
 	}
 	waiting := func() { c.wiring.Progress(Progress{Site: site, Phase: PhaseWaiting}) }
 	id, err := journal.Join(ctx, c.store, request, sameAnalyzers, waiting, r.crawl)
@@ -146,6 +148,8 @@ type run struct {
 	previous *storage.Crawl // whose records a 304 may stand for, or nil
 	workers  *pool.Pool[visited]
 	model    *model.Site // once the crawl has finished
+	// lastFinished is the crawl that pages have changed from, whether or not its records may be reused, or nil.
+	lastFinished *storage.Crawl
 	// withExtractors is the fingerprint that also covers the extractors' names.
 	withExtractors string
 	// startCause is the error that kept the start page from loading, if any.
@@ -159,10 +163,8 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 	}
 	unvisited := storage.ReasonMaxPages // why what is still queued is skipped
 	err := r.fetchPages(j.Fetching())
-	if errors.Is(err, journal.ErrCancelled) {
-		for _, result := range r.workers.Finished() { // These were waiting behind a slower URL.
-			r.save(result)
-		}
+	if errors.Is(err, journal.ErrCancelled) || errors.Is(err, ErrStop) {
+		r.saveWaiting()
 		unvisited = storage.ReasonCancelled
 	} else if err != nil || j.Crawl.State == storage.CrawlFailed {
 		return err
@@ -189,6 +191,7 @@ func (r *run) restore(j *journal.Journal, resumed bool, previous *storage.Crawl)
 	r.wiring.Logger.InfoContext(j.Context(), "crawl started", "site", r.site, "crawl", j.Crawl.ID, "resumed", resumed)
 	r.journal = j
 	r.resumed = resumed
+	r.lastFinished = previous
 	r.queued = j.QueueReader()
 	r.robots.before = j.Crawl.Robots
 	r.sitemaps = &sitemapSearch{run: r, searched: map[string]bool{}, seen: map[string]bool{}, perHost: map[string]int{}}

@@ -58,7 +58,9 @@ func (r *run) drain(ctx context.Context) error {
 		if err := r.settleAssets(ctx, &result); err != nil {
 			return err
 		}
-		r.save(result)
+		if err := r.take(ctx, result); err != nil {
+			return err
+		}
 	}
 }
 

@@ -105,7 +105,9 @@ func (r *run) visitStart(ctx context.Context) error {
 	if err := r.probeLinks(ctx, records); err != nil {
 		return err
 	}
-	r.save(start)
+	if err := r.take(ctx, start); err != nil {
+		return err
+	}
 	if !crawl.Cookies {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
+	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/parse"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -62,8 +63,9 @@ type Inputs struct {
 	Text, Links, Details bool
 }
 
-// PageContent is a page while it is in memory, before its text is cut or its record reduced. An
-// extractor must neither change it nor keep it. One that a test makes by hand needs Page.URL and HTML for its methods.
+// PageContent is a page while it is in memory, before its text is cut or its record reduced. It must not be changed.
+// [Wiring.OnPage] may keep it and use it on any goroutine; an extractor must not keep it.
+// One that a test makes by hand needs Page.URL and HTML for its methods.
 type PageContent struct {
 	Page storage.Page
 	// HTML is the body in UTF-8, and Text all of its visible text.
@@ -72,7 +74,15 @@ type PageContent struct {
 	Links   []storage.Link
 	Details storage.Details
 
-	doc *parse.Document
+	// Changed is true if the page is new, or says something else than in the site's last finished crawl with the same options.
+	// Markup, random tokens, the queries of links, and times and dates outside the main content do not count.
+	// It is set only for [Wiring.OnPage].
+	Changed bool
+
+	// An extractor is lent doc. OnPage is given what can outlive that.
+	doc     *parse.Document
+	laidOut *layout.Page
+	reread  func() *parse.Document
 }
 
 // Blocks returns the paragraphs, headings, list items, cells and other blocks of Text, in order.
@@ -88,6 +98,9 @@ func (p *PageContent) DOM() (*html.Node, error) { return p.document().DOM() }
 func (p *PageContent) document() *parse.Document {
 	if p.doc != nil {
 		return p.doc
+	}
+	if p.reread != nil {
+		return p.reread()
 	}
 	return parse.Read(parse.Input{URL: p.Page.URL, Header: p.Page.Header, HTML: p.HTML, MaxLinks: NoLimit})
 }
@@ -113,7 +126,7 @@ func (e Extractor) run(ctx context.Context, page storage.Page, doc *parse.Docume
 	return e.extract(ctx, content)
 }
 
-// analyzers returns all the work on a page after it is parsed: its signature, and then the extractors.
+// analyzers returns all the work on a page after it is parsed: its signature, the extractors, and its content for OnPage.
 func (c *Crawler) analyzers() []record.Analyzer {
 	sign := func(_ context.Context, _ storage.Page, doc *parse.Document) ([]byte, error) {
 		if c.options.Keep == KeepMinimal {
@@ -125,11 +138,14 @@ func (c *Crawler) analyzers() []record.Analyzer {
 	for _, e := range c.wiring.Extractors {
 		analyzers = append(analyzers, record.Analyzer{Name: e.name, Version: e.version, Inputs: record.Inputs(e.inputs), Run: e.run})
 	}
+	if c.wiring.OnPage != nil {
+		analyzers = append(analyzers, record.Analyzer{Name: record.Delivery})
+	}
 	return analyzers
 }
 
 func (c *Crawler) checkExtractors() error {
-	taken := map[string]bool{"": true, record.Signature: true}
+	taken := map[string]bool{"": true, record.Signature: true, record.Delivery: true}
 	for _, e := range c.wiring.Extractors {
 		if taken[e.name] {
 			return fmt.Errorf("%w extractor %q: each needs a name of its own", ErrInvalid, e.name)

@@ -30,9 +30,19 @@ func MainContent(url string, html []byte) (_ storage.MainContent, err error) {
 // MainContent returns what [MainContent] does for the page. An extractor that declares its [Inputs] must have HTML
 // among them, or the error matches [ErrInvalid].
 func (p *PageContent) MainContent() (storage.MainContent, error) {
+	if p.laidOut != nil {
+		return model.WriteMain(p.laidOut, &p.Details), nil
+	}
 	if p.doc == nil && p.HTML == nil {
 		return storage.MainContent{}, fmt.Errorf("%w page: main content is read from its HTML, which was not among the inputs", ErrInvalid)
 	}
 	doc := p.document()
 	return model.WriteMain(doc.Layout(), &doc.Details), nil
+}
+
+// Markdown returns the Markdown of [PageContent.MainContent]: what the page says, without its menus and footer. It is empty
+// for an extractor that is not given HTML.
+func (p *PageContent) Markdown() string {
+	main, _ := p.MainContent() // The only error is for want of HTML.
+	return main.Markdown
 }

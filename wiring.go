@@ -30,7 +30,11 @@ type Wiring struct {
 	// It is never given page content or a secret. Default: no logging.
 	Logger *slog.Logger
 
-	// OnPage is given each page as it is read. Default: none.
+	// OnPage is given each ok page once, in the crawl's order, on the goroutine that called Crawl. The crawl waits for it,
+	// and its context ends if the crawl is cancelled or loses its lease. Utility pages come too, as only the end shows which they are.
+	//
+	// A page is stored only once OnPage has returned nil or [ErrStop]. Any other error, or a panic, interrupts the crawl. When
+	// that is resumed the page comes again, as may the last few after a crash. See also [Crawler.Pages]. Default: none.
 	OnPage func(context.Context, *PageContent) error
 
 	// Follow decides whether and when a URL is visited. Default: each in scope, in the order in which they are found.
@@ -38,7 +42,8 @@ type Wiring struct {
 
 	// Progress is called after each URL and at each change of phase, on the goroutine
 	// that called Crawl. The crawl waits for it, and has ended when Crawl returns. Other
-	// processes can follow it by [archive.Archive.Current]. Default: none.
+	// processes can follow it by [archive.Archive.Current]. A page is not yet in the store
+	// when it is reported: use OnPage for its content. Default: none.
 	Progress func(Progress)
 	// Requested is called after each request, from many goroutines. Those for robots.txt, sitemaps,
 	// redirects and retries count too. Default: none.

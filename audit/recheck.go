@@ -212,6 +212,7 @@ func (r *recheck) crawlAndAudit(ctx context.Context, whole *Auditor, wiring site
 	options.Include = nil
 	options.Exclude = nil
 	options.Check = nil
+	wiring.OnPage = nil // These pages belong to no stored crawl.
 	scratch := memory.New()
 	queued := hostqueue.Scratch{Storage: scratch, Kept: r.store}
 	crawler, err := sitewalk.New(queued, options)

@@ -3,6 +3,7 @@ package archive
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -44,7 +45,7 @@ func (c *Crawl) Page(ctx context.Context, url string) (storage.Page, error) {
 	}
 	page, err := c.contents.Page(ctx, url)
 	if page == nil {
-		return storage.Page{}, cmp.Or(err, fmt.Errorf("%s in crawl %d: %w", url, c.ID, storage.ErrNotFound))
+		return storage.Page{}, cmp.Or(err, fmt.Errorf("%s in crawl %d: %w", url, c.ID, c.explain(storage.ErrNotFound)))
 	}
 	return *page, nil
 }
@@ -56,19 +57,32 @@ func (c *Crawl) HTML(ctx context.Context, page storage.Page) ([]byte, error) {
 	if page.Blobs.HTML == "" || c.HTMLDropped {
 		return nil, fmt.Errorf("the HTML of %s: %w", page.URL, storage.ErrNotFound)
 	}
-	return storeio.Fetch(ctx, c.contents, page.Blobs.HTML, storeio.Bytes)
+	return readBlob(ctx, c, page.Blobs.HTML, storeio.Bytes)
+}
+
+func readBlob[T any](ctx context.Context, c *Crawl, hash storage.Hash, decode func([]byte) (T, error)) (T, error) {
+	value, err := storeio.Fetch(ctx, c.contents, hash, decode)
+	return value, c.explain(err)
+}
+
+// explain adds to the error for a missing page that a running crawl may not have stored it yet.
+func (c *Crawl) explain(err error) error {
+	if c.State != storage.CrawlRunning || !errors.Is(err, storage.ErrNotFound) {
+		return err
+	}
+	return fmt.Errorf("%w; a running crawl stores a page about a second after it reports it, and Wiring.OnPage has it at once", err)
 }
 
 // Text returns as much of a page's visible text as was kept, with a newline between
 // blocks.
 func (c *Crawl) Text(ctx context.Context, page storage.Page) (string, error) {
-	text, err := storeio.Fetch(ctx, c.contents, page.Blobs.Text, storeio.Bytes)
+	text, err := readBlob(ctx, c, page.Blobs.Text, storeio.Bytes)
 	return string(text), err
 }
 
 // Details returns what was kept of a page's markup.
 func (c *Crawl) Details(ctx context.Context, page storage.Page) (storage.Details, error) {
-	return storeio.Fetch(ctx, c.contents, page.Blobs.Details, codec.ReadDetails)
+	return readBlob(ctx, c, page.Blobs.Details, codec.ReadDetails)
 }
 
 // RobotsText returns the text of one of the crawl's robots.txt files. It is empty if
@@ -94,7 +108,7 @@ type SourcedLink struct {
 
 // Links returns a page's links in document order.
 func (c *Crawl) Links(ctx context.Context, page storage.Page) ([]storage.Link, error) {
-	return storeio.Fetch(ctx, c.contents, page.Blobs.Links, codec.ReadLinks)
+	return readBlob(ctx, c, page.Blobs.Links, codec.ReadLinks)
 }
 
 // AllLinks yields every link of every page, in order of source and position.

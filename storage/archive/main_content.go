@@ -21,7 +21,8 @@ func (c *Crawl) MainContent(ctx context.Context, page storage.Page) (storage.Mai
 	for content, err := range c.mainContent(ctx, only) {
 		return content, err
 	}
-	return storage.MainContent{}, fmt.Errorf("%s is no ok page of crawl %d, so its main content is %w", page.URL, c.ID, storage.ErrNotFound)
+	err := fmt.Errorf("%s is no ok page of crawl %d, so its main content is %w", page.URL, c.ID, storage.ErrNotFound)
+	return storage.MainContent{}, c.explain(err)
 }
 
 // AllMainContent yields the [Crawl.MainContent] of every ok page that is no utility page, in order of URL.

@@ -40,6 +40,10 @@ func (v *Visitor) analyze(ctx context.Context, record *Record, doc *parse.Docume
 			record.carryOver(analyzer.Name, previous)
 			continue
 		}
+		if analyzer.Name == Delivery {
+			record.Content = newContent(record.Page, doc)
+			continue
+		}
 		result := storage.Extracted{Name: analyzer.Name}
 		switch value, err := analyzer.Run(ctx, page, doc); {
 		case err != nil:
@@ -65,11 +69,11 @@ func (r *Record) carryOver(name string, previous *storage.Page) {
 }
 
 // outdated reports whether an analyzer has to run whatever the body is: the previous crawl did not run this version
-// of it, or it failed, or it reads a header that has changed.
+// of it or store its result, or it failed, or it reads a header that has changed.
 func (v *Visitor) outdated(analyzer Analyzer, previous *storage.Page, header http.Header) bool {
 	version, ran := v.PreviousVersions[analyzer.Name]
 	failed := func(e storage.Extracted) bool { return e.Name == analyzer.Name && e.Error != "" }
-	return !ran || version != analyzer.Version || slices.ContainsFunc(previous.Extracted, failed) ||
+	return !ran || analyzer.Name == Delivery || version != analyzer.Version || slices.ContainsFunc(previous.Extracted, failed) ||
 		analyzer.Inputs.Header && !sameButForDate(previous.Header, header)
 }
 

@@ -43,6 +43,9 @@ type Record struct {
 	// Cause is the error behind the page's failure, if any. It is never stored.
 	Cause error
 
+	// Content is set for an ok page if the analyzers include [Delivery].
+	Content *Content
+
 	// links is the content of the links blob of a page that was not modified.
 	links []byte
 }
@@ -68,7 +71,7 @@ func (r *Record) LinksByURL() map[string]storage.Link {
 // Weigh estimates the bytes that records hold.
 func Weigh(records []*Record) (weight int) {
 	for _, record := range records {
-		weight += codec.Weigh(record.Blobs) + len(record.links)
+		weight += codec.Weigh(record.Blobs) + len(record.links) + record.Content.weight()
 		if record.Page.NotModified { // Its outline shares nothing with a blob.
 			for _, target := range record.Outline.Targets {
 				weight += len(target.URL)

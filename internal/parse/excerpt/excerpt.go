@@ -150,12 +150,16 @@ func VisibleHash(page *storage.Page, text string, links []storage.Link, details 
 			fmt.Fprintln(&all, value) // A map is printed in the order of its keys.
 		}
 	}
-	steady := token.ReplaceAllStringFunc(clock.ReplaceAllString(all.String(), " "), func(word string) string {
+	sum := sha256.Sum256([]byte(WithoutTokens(clock.ReplaceAllString(all.String(), " "))))
+	return hex.EncodeToString(sum[:16])
+}
+
+// WithoutTokens returns a text with a space for each word that looks random.
+func WithoutTokens(text string) string {
+	return token.ReplaceAllStringFunc(text, func(word string) string {
 		if strings.ContainsAny(word, "0123456789") || strings.Trim(word, "abcdefABCDEF") == "" { // It looks random.
 			return " "
 		}
 		return word
 	})
-	sum := sha256.Sum256([]byte(steady))
-	return hex.EncodeToString(sum[:16])
 }

@@ -74,8 +74,9 @@ func open(ctx context.Context, store storage.Storage, site string) (*Journal, er
 		committing: make(chan struct{}, 1), wake: make(chan struct{}, 1), committed: make(chan struct{}, 1),
 		stop: make(chan struct{}), stopped: make(chan struct{}),
 	}
-	j.ctx, j.fail = context.WithCancelCause(ctx)
+	j.ctx, j.fail = context.WithCancelCause(context.WithValue(ctx, holderKey{site}, j))
 	j.fetching, j.cancel = context.WithCancelCause(j.ctx)
+	held.Store(j, nil)
 	go j.run()
 	return j, nil
 }
@@ -209,6 +210,7 @@ func (j *Journal) send(batch storage.Batch, duration time.Duration) (err error) 
 // close commits what is pending and gives up the lease. A crawl that is still
 // running is marked as interrupted.
 func (j *Journal) close() error {
+	held.Delete(j)
 	close(j.stop)
 	<-j.stopped
 	defer j.fail(nil)

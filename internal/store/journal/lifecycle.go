@@ -50,6 +50,9 @@ func await(
 		if !errors.Is(err, storage.ErrLeased) {
 			return err
 		}
+		if ctx.Value(noWaitKey{}) == site {
+			return fmt.Errorf("a callback of a crawl cannot wait for %s: %w", site, err)
+		}
 		if first {
 			waiting()
 		}

@@ -1,0 +1,62 @@
+package sitewalk
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/sitewalk-go/sitewalk/internal/classify"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
+	"github.com/sitewalk-go/sitewalk/internal/layout"
+	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/parse/excerpt"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/storage"
+)
+
+// hasChanged returns [PageContent.Changed]. A page that cannot be compared has changed: that costs the caller only some work.
+func (r *run) hasChanged(ctx context.Context, now *record.Record) bool {
+	if r.lastFinished == nil {
+		return true
+	}
+	contents := storeio.Crawl{Store: r.store, Site: r.site, ID: r.lastFinished.ID}
+	before, err := contents.Page(ctx, now.Page.URL)
+	switch {
+	case err != nil || before == nil || before.Outcome != storage.OutcomeOK:
+		return true
+	case before.ContentHash == now.Page.ContentHash && before.Charset == now.Page.Charset:
+		return before.Canonical != now.Page.Canonical || !slices.Equal(before.Robots, now.Page.Robots) // Headers can set these.
+	case r.options.Keep == KeepMinimal:
+		return before.VisibleHash != now.Page.VisibleHash
+	}
+	blobs, err := contents.Blobs(ctx, before.Blobs.Text, before.Blobs.Links, before.Blobs.Details, before.Blobs.Layout)
+	if err != nil {
+		return true
+	}
+	stored, err := model.Decode(&model.Row{Page: before}, blobs, model.Text|model.Links|model.Details|model.Layout)
+	return err != nil || !saysTheSame(stored, now.Content)
+}
+
+// saysTheSame overlooks random tokens anywhere, and times and dates outside the main content.
+func saysTheSame(before *model.Content, now *record.Content) bool {
+	was := excerpt.VisibleHash(before.Row.Page, before.Text, before.Links, &before.Details)
+	if was != excerpt.VisibleHash(&now.Page, now.Layout.Text, now.Layout.Links, &now.Details) {
+		return false
+	}
+	if before.Text == now.Layout.Text {
+		return true
+	}
+	laidOut := &layout.Page{URL: now.Page.URL, Text: before.Text, Links: before.Links, Layout: before.Layout}
+	classify.Choose(laidOut, nil)
+	return mainWords(laidOut) == mainWords(&now.Layout)
+}
+
+func mainWords(page *layout.Page) string {
+	var text strings.Builder
+	for i := range page.Blocks {
+		if block := &page.Blocks[i]; block.Main {
+			text.WriteString(page.TextOf(block) + "\n")
+		}
+	}
+	return excerpt.WithoutTokens(text.String())
+}

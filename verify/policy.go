@@ -109,6 +109,9 @@ func (v *Verifier) purposes() []PolicyPurpose {
 	if len(v.config.Wiring.Extractors) > 0 {
 		read = append(read, "what the operator's own extractors take from a page")
 	}
+	if v.config.Wiring.OnPage != nil {
+		read = append(read, "what the operator's own program, which is given each page, takes from it")
+	}
 	return []PolicyPurpose{{
 		Purpose: purposeRead, UserAgent: v.userAgent(purposeRead).String(), NeedsProof: true, Keeps: read,
 		Description: "Reads a site for its verified owner, to say whether its pages can be found and which business details it states.",

@@ -51,6 +51,8 @@ func reasonOf(problem error) Reason {
 	_, forbidden := errors.AsType[forbiddenError](problem)
 	reasoned, hasReason := errors.AsType[reasonedError](problem)
 	switch {
+	case errors.Is(problem, sitewalk.ErrStartFailed): // Its cause may match any of the rest, and is not there in a shared crawl.
+		return ReasonStartFailed
 	case errors.Is(problem, sitewalk.ErrHalt):
 		return ReasonError
 	case errors.Is(problem, verify.ErrOptedOut):
@@ -59,8 +61,6 @@ func reasonOf(problem error) Reason {
 		return ReasonUnverified
 	case forbidden:
 		return ReasonForbidden
-	case errors.Is(problem, sitewalk.ErrStartFailed):
-		return ReasonStartFailed
 	case hasReason:
 		return reasoned.reason
 	case errors.Is(problem, sitewalk.ErrInvalid):

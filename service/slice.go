@@ -150,7 +150,7 @@ func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, crawlErr error
 		return sliceEnd{}, err
 	}
 	if outage != nil && crawlErr == nil { // A list of URLs has no start page to fail.
-		crawlErr = fmt.Errorf("%w %s: %s", sitewalk.ErrStartFailed, outage.URL, outage.Detail)
+		crawlErr = &sitewalk.StartError{URL: outage.URL, Reason: outage.Reason, Status: outage.Status, Detail: outage.Detail}
 	}
 	_, err = s.pipeline.Run(ctx, crawl, PipelineOptions{Started: func(pass Pass) { s.locked(func() { s.job.Pass = pass }) }})
 	// Someone who is crawling the site by hand has its lease, and the next job prunes.

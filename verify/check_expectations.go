@@ -117,7 +117,7 @@ func (e Expectations) Validate() error {
 		return invalid("expectation %s: %q is not Type, Type.property or Type.property=value",
 			ExpectStructuredData, e.StructuredData[malformed])
 	case err != nil:
-		return invalid("expectation %s: %v", ExpectCanonical, err)
+		return invalid("expectation %s: %w", ExpectCanonical, err)
 	case e.Status != 0 && (e.Status < 200 || e.Status > 599):
 		return invalid("expectation %s: %d is not from 200 to 599", ExpectStatus, e.Status)
 	case e.ChangedFrom != "" && !contentHash.MatchString(e.ChangedFrom):

@@ -19,7 +19,7 @@ func parseHost(url string) (host, error) {
 	if normal, err := urls.Normalize(url); err != nil || normal != url {
 		typed, err := urls.ParseTyped(url)
 		if err != nil {
-			return "", invalid("domain or URL: %v", err)
+			return "", invalid("domain or URL: %w", err)
 		}
 		url = typed.URL
 	}

@@ -63,7 +63,7 @@ func (v *Verifier) findZone(ctx context.Context, p Proof, token string, eligible
 			return disproved("at Cloudflare %v", err)
 		}
 		if err != nil {
-			return unanswered("Cloudflare gave no answer: %v", err)
+			return unanswered("Cloudflare gave no answer: %v", err).causedBy(err)
 		}
 		for _, zone := range zones {
 			zone.ID = secret.Quote(zone.ID, token)
@@ -180,7 +180,7 @@ func (v *Verifier) listZones(ctx context.Context, token string, query url.Values
 	response, err := api.Call(ctx, v.config.CloudflareURL+"/zones?"+query.Encode(), token, nil, maxZoneReply)
 	status := response.Status
 	if status == 0 && err != nil {
-		return answer, errors.New(secret.Quote(err.Error(), token))
+		return answer, secret.QuoteError(err, token)
 	}
 	if json.NewDecoder(bytes.NewReader(response.Body)).Decode(&answer) != nil || answer.Success == nil {
 		return answer, fmt.Errorf("HTTP %d, without the API's usual answer", status)

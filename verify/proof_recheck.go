@@ -131,6 +131,8 @@ type evidence struct {
 	// conclusive is false if there was no answer either way.
 	conclusive bool
 	problem    string
+	// cause is the error for which there was no answer, if any. It is not stored.
+	cause error
 	// zone is the Cloudflare zone that decided it, if one did, and basis is what a proof keeps of one that holds.
 	zone  *zone
 	basis CloudflareZone
@@ -146,12 +148,27 @@ func unanswered(format string, args ...any) evidence {
 	return evidence{problem: fmt.Sprintf(format, args...)}
 }
 
+func (e evidence) causedBy(err error) evidence {
+	e.cause = err
+	return e
+}
+
 func (e evidence) err(domain string) error {
 	if e.holds {
 		return nil
 	}
-	return fmt.Errorf("%s was %w: %s", domain, ErrUnverified, e.problem)
+	return fmt.Errorf("%s was %w: %w", domain, ErrUnverified, problemError{e.problem, e.cause})
 }
+
+// problemError keeps a cause out of the message, which customers are shown.
+type problemError struct {
+	problem string
+	cause   error
+}
+
+func (e problemError) Error() string { return e.problem }
+
+func (e problemError) Unwrap() error { return e.cause }
 
 func (v *Verifier) lookUp(ctx context.Context, record TXTRecord) evidence {
 	ctx, cancel := context.WithTimeout(ctx, evidenceTimeout)
@@ -167,9 +184,9 @@ func (v *Verifier) lookUp(ctx context.Context, record TXTRecord) evidence {
 	case isDNS && failure.IsNotFound:
 		return disproved("there is no TXT record at %s", record.Name)
 	case isDNS && failure.IsTimeout:
-		return unanswered("DNS did not answer in time for %s", record.Name)
+		return unanswered("DNS did not answer in time for %s", record.Name).causedBy(err)
 	case err != nil:
-		return unanswered("DNS gave no answer for %s: the name server failed or cannot be reached", record.Name)
+		return unanswered("DNS gave no answer for %s: the name server failed or cannot be reached", record.Name).causedBy(err)
 	}
 	return disproved("no TXT record at %s has the value that was issued", record.Name)
 }

@@ -174,13 +174,13 @@ func (v *Verifier) userAgent(purpose string) sitewalk.UserAgent {
 
 func checkSite(site string) error {
 	if err := storeio.CheckSite(site); err != nil {
-		return invalid("%v", err)
+		return invalid("%w", err)
 	}
 	return nil
 }
 
 func invalid(format string, args ...any) error {
-	return fmt.Errorf("%w %s", sitewalk.ErrInvalid, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%w %w", sitewalk.ErrInvalid, fmt.Errorf(format, args...))
 }
 
 // ReadInterval is how often a verified site is read.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -131,7 +130,7 @@ func New(config Config) (*Client, error) {
 }
 
 // ask returns the API's answer to a query. An error means that asking more is of no use. It is
-// the context's, or else it completes "unknown, because" and wraps nothing that could hold the key.
+// the context's, or else a [*sitewalk.APIError] that completes "unknown, because".
 func (c *Client) ask(ctx context.Context, q query) (answer, error) {
 	if c.options.FormFactor != AllDevices {
 		q.FormFactor = strings.ToUpper(string(c.options.FormFactor))
@@ -146,7 +145,7 @@ func (c *Client) ask(ctx context.Context, q query) (answer, error) {
 		case err != nil && ctx.Err() != nil:
 			return answer{}, ctx.Err()
 		case err != nil:
-			err = errors.New("the CrUX API did not answer: " + secret.Quote(err.Error(), *c.key))
+			err = &sitewalk.APIError{Problem: "the CrUX API did not answer", Status: got.status, Err: secret.WithoutKey(err, *c.key)}
 		case got.status == http.StatusTooManyRequests:
 			// 5, 15 and 45 seconds outlast the minute whose quota is spent.
 			wait = 5 * backoff
@@ -176,7 +175,7 @@ func (c *Client) ask(ctx context.Context, q query) (answer, error) {
 func (c *Client) post(ctx context.Context, q query) (answer, error) {
 	reply, err := c.api.Call(ctx, c.baseURL+"/v1/records:queryRecord?key="+url.QueryEscape(*c.key), "", q, maxBody)
 	if err != nil {
-		return answer{}, err
+		return answer{status: reply.Status}, err
 	}
 	var got answer
 	if json.Unmarshal(reply.Body, &got) != nil {
@@ -188,8 +187,5 @@ func (c *Client) post(ctx context.Context, q query) (answer, error) {
 }
 
 func (c *Client) failure(what string, got answer) error {
-	if got.Error.Message == "" {
-		return fmt.Errorf("%s (HTTP %d)", what, got.status)
-	}
-	return fmt.Errorf("%s (HTTP %d: %s)", what, got.status, secret.Quote(got.Error.Message, *c.key))
+	return &sitewalk.APIError{Problem: what, Status: got.status, Message: secret.Quote(got.Error.Message, *c.key)}
 }

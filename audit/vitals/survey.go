@@ -92,7 +92,7 @@ const (
 // A refused key, a spent quota, an outage or the end of ctx stops it. It then returns the survey
 // so far as well as the error, and the remaining pages are unknown. That survey is stored too,
 // but one that found nothing because it could not ask never replaces one with data. The survey
-// is nil only if the crawl could not be read.
+// is nil only if the crawl could not be read. A failure of the API is a [*sitewalk.APIError].
 func (c *Client) Measure(ctx context.Context, store storage.Storage, crawl *archive.Crawl) (*Survey, error) {
 	pages, err := bestLinked(ctx, crawl, c.options.MaxPages)
 	if err != nil {
@@ -115,7 +115,7 @@ func (c *Client) Measure(ctx context.Context, store storage.Storage, crawl *arch
 			page, stop = c.measurePage(ctx, page.URL, origins)
 			if stop != nil {
 				stopped = stop.Error()
-				if errors.Is(stop, ctx.Err()) {
+				if _, failed := errors.AsType[*sitewalk.APIError](stop); !failed {
 					stopped = interrupted
 				}
 				page.Unknown = stopped

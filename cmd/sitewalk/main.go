@@ -76,7 +76,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return 0
 	}
 	message := textutil.Printable(secret.Redact(database.HidePasswords(err.Error(), args)))
-	if errors.Is(err, context.Canceled) {
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		message = "interrupted"
 	}
 	if !a.started {

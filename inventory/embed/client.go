@@ -16,8 +16,9 @@ import (
 )
 
 // Client is an [Embedder] that sends texts to OpenAI, or to a server with the same API such as
-// Ollama or llama.cpp. It is safe for concurrent use, and its errors never hold the key. It is worth
-// keeping, as it learns from a server's refusals how much that takes at once.
+// Ollama or llama.cpp. It is safe for concurrent use, and its errors never show the key. A server's
+// refusal or silence is a [*sitewalk.APIError]. A client is worth keeping, as it learns from a server's
+// refusals how much that takes at once.
 type Client struct {
 	// config is a pointer so that printing a Client does not show the key.
 	config *Config

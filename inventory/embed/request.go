@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls/secret"
@@ -31,8 +32,7 @@ const (
 )
 
 // ask returns the vectors of one batch, trying again where that may help. If mayShrink is set, a refusal
-// that the batch's size could explain comes back at once, as a [*sizeRefusal]. Its error is the context's,
-// or else it wraps nothing that could hold the key.
+// that the batch's size could explain comes back at once, as a [*sizeRefusal]. No error shows the key.
 func (c *Client) ask(ctx context.Context, inputs []string, mayShrink bool) ([][]float32, error) {
 	api := fetch.API{Transport: c.config.Transport, Timeout: requestTimeout}
 	request := requestBody{Model: c.config.Model, Input: inputs, Dimensions: c.config.Dimensions}
@@ -48,7 +48,7 @@ func (c *Client) ask(ctx context.Context, inputs []string, mayShrink bool) ([][]
 			if !errors.Is(err, context.DeadlineExceeded) {
 				allowed = maxRedials
 			}
-			err = errors.New("the server did not answer: " + secret.Quote(err.Error(), c.config.Key))
+			err = &sitewalk.APIError{Problem: "the server did not answer", Status: response.Status, Err: secret.WithoutKey(err, c.config.Key)}
 		case response.Status == http.StatusOK && unreadable != nil:
 			return nil, unreadable
 		case response.Status == http.StatusOK && got.Error == (replyError{}):
@@ -98,10 +98,7 @@ func (c *Client) refusal(status int, failure replyError) (retries int, err error
 	case status >= http.StatusInternalServerError && status != http.StatusNotImplemented:
 		retries, why = maxRetries, "the server is failing"
 	}
-	if message != "" {
-		message = ": " + secret.Quote(message, c.config.Key)
-	}
-	return retries, fmt.Errorf("%s (HTTP %d%s)", why, status, message)
+	return retries, &sitewalk.APIError{Problem: why, Status: status, Message: secret.Quote(message, c.config.Key)}
 }
 
 // requestBody asks for no encoding: every server has the default.

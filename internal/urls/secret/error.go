@@ -14,6 +14,12 @@ func (s Set) MaskedError(err error) error { return maskError(err, s.Masked) }
 // WithoutKey is [Set.MaskedError] for an API's key, which is ASCII and may be empty.
 func WithoutKey(err error, key string) error { return maskError(err, keyMask(key)) }
 
+// QuoteError is [WithoutKey] with the message that [Quote] makes.
+func QuoteError(err error, key string) error {
+	masked := WithoutKey(err, key)
+	return &maskedError{message: Quote(err.Error(), key), causes: []error{masked}, original: func() error { return masked }}
+}
+
 // maskError returns an error as it is, unless it or one that it wraps prints a secret. Each of those is then replaced: the
 // standard library's by a masked copy, and any other by a [maskedError].
 func maskError(err error, mask func(string) string) error {

@@ -73,7 +73,7 @@ func tableOf(site *model.Site) *urlTable {
 
 // scanPages adds a crawl's pages to its table, and returns the groups of near-duplicates among those that are no utility pages.
 func scanPages(ctx context.Context, site *model.Site, table *urlTable) ([][]string, error) {
-	duplicates := grouping{firstWith: map[uint64]int32{}}
+	duplicates := newGrouping(nearDuplicate, len(site.Pages))
 	var rereadErr error
 	type scanned struct {
 		*model.Row

@@ -43,22 +43,13 @@ type GraphNode struct {
 // LinkGraph measures a site's pages, and returns them in order of URL. Each URL is
 // given once; the order of pages and links makes no difference to the result.
 // Nothing of a GraphPage but its strings is kept once the next is asked for.
+//
+// It makes do with faulty input: without the home among the pages no page has a depth, and
+// of a URL given twice the last counts. [ValidateGraph] reports such mistakes.
 func LinkGraph(home string, pages iter.Seq[GraphPage]) []GraphNode {
 	table := urlTable{ids: map[string]int32{}}
 	for page := range pages {
-		id := table.id(page.URL)
-		switch {
-		case page.Broken:
-			table.entries[id].kind = brokenURL
-		case page.RedirectsTo != "":
-			table.setRedirect(id, table.id(page.RedirectsTo))
-		default:
-			links := make([]uint32, len(page.Links))
-			for i, link := range page.Links {
-				links[i] = packLink(table.id(link.URL), link.Nofollow)
-			}
-			table.setLinks(id, links)
-		}
+		table.add(page)
 	}
 	return table.measure(table.id(home), func(GraphNode) bool { return true })
 }
@@ -116,6 +107,22 @@ func (t *urlTable) id(url string) int32 {
 		t.entries = append(t.entries, urlEntry{url: url})
 	}
 	return id
+}
+
+func (t *urlTable) add(page GraphPage) {
+	id := t.id(page.URL)
+	switch {
+	case page.Broken:
+		t.entries[id].kind = brokenURL
+	case page.RedirectsTo != "":
+		t.setRedirect(id, t.id(page.RedirectsTo))
+	default:
+		links := make([]uint32, len(page.Links))
+		for i, link := range page.Links {
+			links[i] = packLink(t.id(link.URL), link.Nofollow)
+		}
+		t.setLinks(id, links)
+	}
 }
 
 func (t *urlTable) setRedirect(id, target int32) {

@@ -6,6 +6,7 @@ package main
 
 import (
 	"fmt"
+	"log"
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -33,16 +34,24 @@ func main() {
 		{URL: "password", RedirectsTo: "reset-password"},
 		{URL: "vat", Broken: true},
 	}
-	var signed []sitewalk.SignedPage
+	index, err := sitewalk.NewDuplicateIndex(0.7)
+	if err != nil {
+		log.Fatal(err)
+	}
 	for _, article := range articles {
 		page := sitewalk.GraphPage{URL: article.slug}
 		for _, slug := range article.links {
 			page.Links = append(page.Links, sitewalk.GraphLink{URL: slug})
 		}
 		pages = append(pages, page)
-		signed = append(signed, sitewalk.SignedPage{URL: article.slug, Signature: sitewalk.Sign(article.text)})
+		if err := index.Add(article.slug, sitewalk.Sign(article.text)); err != nil {
+			log.Fatal(err)
+		}
 	}
 
+	if err := sitewalk.ValidateGraph("home", slices.Values(pages)); err != nil {
+		log.Fatal(err)
+	}
 	for _, node := range sitewalk.LinkGraph("home", slices.Values(pages)) {
 		depth := "no path from home"
 		if node.Depth != nil {
@@ -53,5 +62,13 @@ func main() {
 			fmt.Printf("%-15s has a broken link to %s\n", "", broken)
 		}
 	}
-	fmt.Println("near-duplicates:", sitewalk.NearDuplicates(signed))
+	fmt.Println("near-duplicates:", index.Groups())
+
+	near, err := index.Near(sitewalk.Sign("A refund takes five working days at most."))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, page := range near {
+		fmt.Printf("the draft is %.0f%% like %s\n", 100*page.Similarity, page.URL)
+	}
 }

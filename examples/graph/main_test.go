@@ -10,4 +10,5 @@ func Example() {
 	// refunds         score  48.5, 1 inbound, depth 2
 	// reset-password  score  51.6, 1 inbound, depth 1
 	// near-duplicates: [[lost-password reset-password]]
+	// the draft is 71% like refunds
 }

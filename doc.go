@@ -9,6 +9,6 @@
 // verify reads a site on proof that its owner allows it, and package service keeps
 // many sites fresh.
 //
-// The parts work alone too, on plain values: [LinkGraph], [Sign] and
-// [NearDuplicates], [ParseRobots], [NewSitemapReader] and [NormalizeURL].
+// The parts work alone too, on plain values: [LinkGraph], [Sign], [NearDuplicates] and
+// [DuplicateIndex], [ParseRobots], [NewSitemapReader] and [NormalizeURL].
 package sitewalk

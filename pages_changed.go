@@ -11,6 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/parse/excerpt"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -39,8 +40,8 @@ func (r *run) hasChanged(ctx context.Context, now *record.Record) bool {
 
 // saysTheSame overlooks random tokens anywhere, and times and dates outside the main content.
 func saysTheSame(before *model.Content, now *record.Content) bool {
-	was := excerpt.VisibleHash(before.Row.Page, before.Text, before.Links, &before.Details)
-	if was != excerpt.VisibleHash(&now.Page, now.Layout.Text, now.Layout.Links, &now.Details) {
+	was := excerpt.VisibleHash(before.Row.Page, before.Text, before.Links, withoutImageHosts(before.Details))
+	if was != excerpt.VisibleHash(&now.Page, now.Layout.Text, now.Layout.Links, withoutImageHosts(now.Details)) {
 		return false
 	}
 	if before.Text == now.Layout.Text {
@@ -49,6 +50,17 @@ func saysTheSame(before *model.Content, now *record.Content) bool {
 	laidOut := &layout.Page{URL: now.Page.URL, Text: before.Text, Links: before.Links, Layout: before.Layout}
 	classify.Choose(laidOut, nil)
 	return mainWords(laidOut) == mainWords(&now.Layout)
+}
+
+// withoutImageHosts leaves only the paths of images, as some sites pick one of several hosts for each at random.
+func withoutImageHosts(details storage.Details) *storage.Details {
+	details.Images = slices.Clone(details.Images)
+	for i, image := range details.Images {
+		if urls.IsWeb(image.URL) {
+			details.Images[i].URL = urls.Path(image.URL)
+		}
+	}
+	return &details
 }
 
 func mainWords(page *layout.Page) string {

@@ -220,12 +220,13 @@ func TestOnPageHasWholeContentToKeep(t *testing.T) {
 func TestChanged(t *testing.T) {
 	const page = `<title>Shop</title><script nonce="abc"></script><main><h1>Our shop</h1>
 		<p>We mend bicycles of every kind, and we open at 9:00 on each day of the week. <a href="/?_=1">Home</a></p></main>
-		<footer>Made at 12:00:01 for request 5f2a9c01d4e7</footer>`
+		<footer>Made at 12:00:01 for request 5f2a9c01d4e7 <img src="//1.cdn.test/logo.png"></footer>`
 	for _, test := range []struct {
 		from, to string
 		want     bool
 	}{
 		{"abc", "xyz", false}, {"_=1", "_=2", false}, {"12:00:01", "12:07:30", false}, {"5f2a9c01d4e7", "77b0e3a1c9f2", false},
+		{"1.cdn", "2.cdn", false}, {"logo.png", "sale.png", true},
 		{"mend", "sell", true}, {"9:00", "10:00", true}, {">Shop", ">Store", true}, {`"/?`, `"/other?`, true},
 	} {
 		scenario(t, test.from, func(w *world) {

@@ -27,6 +27,7 @@ type siteClient struct {
 	guessed bool     // the start URL's scheme
 	scope   *scope
 	secrets secret.Set
+	jar     *siteJar // nil if the wiring has none
 	robots  *robotsCache
 	// chosen are the paths and queries that the user named. Those are requested even if they look like actions.
 	chosen map[string]bool
@@ -75,6 +76,7 @@ func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typ
 		client.list[i] = client.secrets.AddListed(url)
 		client.chosen[urls.RequestURI(client.list[i])] = true
 	}
+	client.openJar()
 	client.connect()
 	return client, nil
 }
@@ -89,17 +91,21 @@ func (c *siteClient) connect() {
 		transport = c.own
 	}
 	c.http = fetch.NewClient(transport, c.options.UserAgent.String(), c.options.Timeout, c.secrets)
+	if c.jar != nil {
+		c.http.Jar = c.jar.Jar
+	}
 	c.http.NeverResend = c.isSiteRead()
 	if c.own == nil && !c.options.AllowPrivate {
 		c.http.Guard = fetch.NewGuard(transport, c.wiring.Resolver)
 	}
 }
 
-// fork returns a client for the same site that has no cookies, and hosts and connections of its own to close.
+// fork returns a client for the same site that has no cookies but the jar's, and hosts and connections of its own to close.
 func (c *siteClient) fork() *siteClient {
 	fork := &siteClient{
 		Crawler: c.Crawler, site: c.site, start: c.start, scope: c.scope, secrets: c.secrets, chosen: c.chosen, queued: c.queued,
 	}
+	fork.jar = c.jar
 	fork.connect()
 	if fork.own != nil {
 		fork.own.ReadBufferSize = 2 << 10 // It reads little but headers, and there are hundreds of it.
@@ -120,6 +126,9 @@ func (c *siteClient) close() {
 func (c *siteClient) get(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
 	if forbidden, err := c.forbidden(ctx, req); forbidden != nil || err != nil {
 		return &fetch.Response{Failure: forbidden}, err
+	}
+	if c.jar != nil {
+		return c.sendWithJar(ctx, req)
 	}
 	return c.send(ctx, req, true)
 }
@@ -173,7 +182,7 @@ func (c *siteClient) newWalker() *walk.Walker {
 		Get: c.get, Internal: c.scope.HasHost, Agent: strings.ToLower(o.UserAgent.Name),
 		MaxBytes: o.MaxPageBytes, MaxLinks: o.MaxLinks, MaxText: o.MaxTextBytes,
 		KeepHTML: o.Keep == KeepHTML, Minimal: o.Keep == KeepMinimal, ParseBudget: record.NewParseBudget(), Analyzers: c.analyzers(),
-		Ignored: o.IgnoreParams,
+		Ignored: o.IgnoreParams, SignedIn: c.secrets.HasSession(),
 	}
 	return &walk.Walker{Visitor: visitor, MaxRedirects: o.MaxRedirects}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/session"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/analysis"
@@ -145,6 +146,7 @@ type run struct {
 	sitemaps *sitemapSearch
 	walker   *walk.Walker
 	verifier *walk.Walker   // for the start page and the sample, which are read in full
+	session  *session.Watch // nil unless the crawl signs in
 	previous *storage.Crawl // whose records a 304 may stand for, or nil
 	workers  *pool.Pool[visited]
 	model    *model.Site // once the crawl has finished
@@ -163,21 +165,27 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) e
 	}
 	unvisited := storage.ReasonMaxPages // why what is still queued is skipped
 	err := r.fetchPages(j.Fetching())
+	if err == nil {
+		err = r.reviewSession(j.Fetching())
+	}
 	if errors.Is(err, journal.ErrCancelled) || errors.Is(err, ErrStop) {
 		r.saveWaiting()
 		unvisited = storage.ReasonCancelled
+	} else if errors.Is(err, errSignedOut) {
+		unvisited = storage.ReasonSignedOut
+		j.RecordUnread(unvisited)
 	} else if err != nil || j.Crawl.State == storage.CrawlFailed {
 		return err
 	}
 	r.frontier.skipFamilies(err == nil)
 	r.write(storage.Batch{})
 	// These hold every URL, which the model is about to hold again.
-	r.frontier, r.sitemaps, r.walker, r.verifier = nil, nil, nil, nil
+	r.frontier, r.sitemaps, r.walker, r.verifier, r.session = nil, nil, nil, nil, nil
 	survey, err := analysis.Begin(j, unvisited)
 	if err != nil {
 		return err
 	}
-	if unvisited != storage.ReasonCancelled {
+	if unvisited == storage.ReasonMaxPages {
 		if err := r.check(j, survey.Site, r.options.Check, r.resumed); err != nil {
 			return err
 		}
@@ -201,7 +209,8 @@ func (r *run) restore(j *journal.Journal, resumed bool, previous *storage.Crawl)
 	for _, probe := range j.Crawl.Probes {
 		r.frontier.assets.note(probe)
 	}
-	return r.frontier.restore(j.Context(), j.Contents(), j.Crawl.Home, r.remember)
+	r.watchSession()
+	return r.frontier.restore(j.Context(), j.Contents(), j.Crawl.Home, r.recall)
 }
 
 func (r *run) fetchPages(ctx context.Context) error {

@@ -55,6 +55,9 @@ func (r *run) drain(ctx context.Context) error {
 		if !ok || r.frontier.known[result.url].recorded {
 			continue
 		}
+		if err := r.checkSession(ctx, result); err != nil {
+			return err
+		}
 		if err := r.settleAssets(ctx, &result); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -89,10 +90,13 @@ func (r *run) visitStart(ctx context.Context) error {
 	}
 	start, home := visited{records: records}, records[len(records)-1]
 	crawl.StartURL = url
+	if err := r.checkStartSession(url, records); err != nil {
+		return err
+	}
 	switch {
 	case home.Page.Outcome == storage.OutcomeOK:
 		crawl.Home = home.Page.URL
-		crawl.Cookies = walk.NewPass(records).Cookies != nil
+		crawl.Cookies = r.jar == nil && walk.NewPass(records).Cookies != nil
 		if r.options.Order == OrderSitemapsFirst {
 			start.hold = storage.HoldSitemaps
 		}
@@ -100,6 +104,9 @@ func (r *run) visitStart(ctx context.Context) error {
 		crawl.State = storage.CrawlFailed
 		crawl.FinishedAt = journal.Now()
 		crawl.Error = crawl.StartURL + ": " + whyNoPage(records)
+		if assess.IsSignedOut(crawl) {
+			crawl.Error += "; " + assess.Shortfall(storage.ReasonSignedOut)
+		}
 		r.startCause = home.Cause
 	}
 	if err := r.probeLinks(ctx, records); err != nil {

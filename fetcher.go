@@ -66,9 +66,10 @@ func (f *Fetcher) Fetch(ctx context.Context) (pages []storage.Page, err error) {
 
 // Probe requests the last URL that [Fetcher.Fetch] reached, in another crawler's name followed by this one's
 // identity, or with the name "" in its own; see [UserAgent.Probing]. It obeys robots.txt for this crawler, follows
-// no redirect, and cannot be used with secret headers or credentials.
+// no redirect, and cannot be used with secret headers, credentials or a jar.
 func (f *Fetcher) Probe(ctx context.Context, name string) (storage.Page, error) {
-	if name != "" && !httpguts.ValidHeaderFieldName(name) || len(f.client.secrets.Names()) > 0 { // A token has that syntax too.
+	hasSecrets := len(f.client.secrets.Names()) > 0 || f.client.jar != nil
+	if name != "" && !httpguts.ValidHeaderFieldName(name) || hasSecrets { // A token has that syntax too.
 		return storage.Page{}, fmt.Errorf("%w probe as %q: it takes a crawler's token, and no secrets", ErrInvalid, name)
 	}
 	visitor := f.client.newWalker().Visitor

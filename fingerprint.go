@@ -32,6 +32,12 @@ func (r *run) fingerprint(start string, o Options, extractors ...string) string 
 			wired = append(wired, "subdomains' header "+name)
 		}
 	}
+	if r.secrets.HasJar { // Not its cookies' names, which may differ from one session to the next.
+		wired = append(wired, "jar")
+		if r.secrets.Subdomains {
+			wired = append(wired, "subdomains' jar")
+		}
+	}
 	for _, name := range o.IgnoreParams {
 		wired = append(wired, "ignored parameter "+name)
 	}

@@ -20,7 +20,11 @@ type Wiring struct {
 	// Default: none.
 	WrapTransport func(guarded http.RoundTripper) http.RoundTripper
 
-	// Jar has the cookies of a visitor who has signed in. Default: none.
+	// Jar has the cookies of a visitor who has signed in, and takes those that the site sets. They are secrets: masked, never
+	// stored, and sent only to the site. A subdomain gets none of the start host's unless it is in [Options.Hosts] or
+	// SecretsToSubdomains is set. Crawls with a jar, even an empty one, are SignedIn and have their own history; give each
+	// account its own site key. If the session ends, the crawl finishes incomplete for [storage.ReasonSignedOut], with no error.
+	// Default: none.
 	Jar http.CookieJar
 
 	// Resolver looks up hosts, for the crawler's own transport or to guard another. Default: the system's.

@@ -89,6 +89,8 @@ func New(store storage.Storage, config Config) (*Service, error) {
 	config.Verify.Options.Profile = cmp.Or(config.Verify.Options.Profile, sitewalk.ProfileSiteRead)
 	config.Verify.Options.UserAgent, config.Verify.Options.AllowPrivate = config.UserAgent, config.AllowPrivate
 	switch {
+	case config.Wiring.Jar != nil:
+		return nil, invalid("option Wiring: all customers would share its Jar; use SecretHeaders, which is asked for each site")
 	case config.Slice < 0:
 		return nil, invalid("option Slice: %v is negative", config.Slice)
 	case config.Concurrency < 0:

@@ -228,6 +228,7 @@ const (
 	ReasonTrap              Reason = "trap"
 	ReasonCrawlDelay        Reason = "crawl_delay"
 	ReasonCancelled         Reason = "cancelled"
+	ReasonSignedOut         Reason = "signed_out" // the site ended the session, or never accepted it
 	ReasonSitemapUnreadable Reason = "sitemap_unreadable"
 	ReasonURLList           Reason = "url_list"
 )

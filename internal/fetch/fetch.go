@@ -30,6 +30,8 @@ type Client struct {
 	NeverResend bool
 	// Guard, if set, keeps the transport from private addresses.
 	Guard *Guard
+	// Jar, if set, has the cookies of the site.
+	Jar *Jar
 }
 
 // NewClient returns a client. A timeout of 0 or less is none.
@@ -58,6 +60,8 @@ type Request struct {
 	Glance *Glance
 	// Guard, if set, takes the place of the client's.
 	Guard *Guard
+
+	jarred []*http.Cookie // what the jar gave for it
 }
 
 // Response is the result of a request.
@@ -88,7 +92,8 @@ type Response struct {
 
 // Get sends a request. The error is the context's, if that ended it.
 func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
-	resp := &Response{Started: time.Now(), Length: -1, Secrets: c.secrets.With(req.URL, req.Cookies.secrets())}
+	req.jarred = c.Jar.cookies(req.URL)
+	resp := &Response{Started: time.Now(), Length: -1, Secrets: c.secretsFor(req.URL, req.Cookies, req.jarred)}
 	err := c.exchange(ctx, req, resp)
 	resp.Elapsed = time.Since(resp.Started)
 	if err != nil && ctx.Err() != nil {
@@ -102,7 +107,7 @@ func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 
 // Target returns the URL that a request is sent to, with the secrets that its placeholders stand for.
 func (c *Client) Target(req Request) string {
-	return c.secrets.With(req.URL, req.Cookies.secrets()).Reveal(cmp.Or(req.Exact, req.URL))
+	return c.secretsFor(req.URL, req.Cookies, c.Jar.cookies(req.URL)).Reveal(cmp.Or(req.Exact, req.URL))
 }
 
 func (c *Client) exchange(ctx context.Context, req Request, resp *Response) (err error) {
@@ -139,7 +144,7 @@ func (c *Client) exchange(ctx context.Context, req Request, resp *Response) (err
 		}
 	}
 	resp.Cookies = req.Cookies.with(target, answer.Header["Set-Cookie"])
-	resp.Secrets = c.secrets.With(req.URL, resp.Cookies.secrets())
+	resp.Secrets = c.secretsFor(req.URL, resp.Cookies, append(c.Jar.take(target, req.jarred, answer), req.jarred...))
 	resp.Challenged = challengeHeader(resp.Status, resp.Header)
 	resp.Secrets.Clean(resp.Header)
 	if req.Head {
@@ -172,9 +177,7 @@ func (c *Client) newRequest(ctx context.Context, req Request, target string) *ht
 		maps.Copy(request.Header, c.secrets.For(req.URL))
 	}
 	request.Header.Set("User-Agent", cmp.Or(req.UserAgent, c.userAgent))
-	if cookies := req.Cookies.For(target); cookies != "" {
-		request.Header.Set("Cookie", strings.Join(append(request.Header.Values("Cookie"), cookies), "; "))
-	}
+	c.addCookies(request.Header, req, target)
 	return request
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
@@ -46,7 +47,7 @@ func AllRead(crawl *archive.Crawl) bool { return len(crawl.Sitemaps) > 0 && !Any
 // AnyMissed reports whether a crawl looked for sitemaps, and could not read them all.
 func AnyMissed(crawl *archive.Crawl) bool {
 	failed := func(file storage.SitemapFile) bool { return file.Reason != "" && !IsAbsent(&file) }
-	stopped := slices.Contains(crawl.Incomplete, storage.ReasonMaxSitemaps) || slices.Contains(crawl.Incomplete, storage.ReasonCancelled)
+	stopped := slices.Contains(crawl.Incomplete, storage.ReasonMaxSitemaps) || assess.WasCutShort(&crawl.Crawl)
 	return len(crawl.Sitemaps) > 0 && stopped || slices.ContainsFunc(crawl.Sitemaps, failed)
 }
 

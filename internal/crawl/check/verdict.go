@@ -130,11 +130,6 @@ var (
 	// unlistedName matches what only a private or special resolver knows, and a label that browsers take and Go does not.
 	unlistedName = regexp.MustCompile(`\.(?:corp|home|intranet|intra|private|localdomain|onion|i2p)\.?$|(?:^|\.)-|-\.`)
 	expiry       = regexp.MustCompile(`(?i)[?&](?:[\w-]*expires?|expiry|exp|se|oe)=`)
-
-	wallHost = regexp.MustCompile(`^(?:login|signin|accounts?|auth|sso|idp|consent|guce)\.[^.]+\.`)
-	wallPath = regexp.MustCompile(`(?i)/(?:\w+[-_:])?` +
-		`(?:(?:user|service)?log[-_]?[io]n|sign[-_]?in|authwall|(?:collect)?consent|sso)(?:\.\w+)?/?$` +
-		`|/oauth2?/(?:[\w.]+/)?authorize|/cdn-cgi/access/login/|/i/flow/login`)
 )
 
 func isUnlisted(url string) bool {
@@ -144,13 +139,9 @@ func isUnlisted(url string) bool {
 // isSigned reports whether a URL is good only for a time, so that each visitor's page may have a new one.
 func isSigned(url string) bool { return expiry.MatchString(url) && secret.HasToken(url) }
 
-func isWall(url string) bool {
-	return wallHost.MatchString(urls.Hostname(url)) || wallPath.MatchString(urls.Path(url))
-}
-
 // endsAtWall reports whether the chain was sent to sign in or consent, unless that is what the URL is for.
 func (c *Chain) endsAtWall() bool {
-	if !isWall(c.hop.URL) || isWall(c.url) {
+	if !urls.IsWall(c.hop.URL) || urls.IsWall(c.url) {
 		return false
 	}
 	// A page about signing in that has moved keeps its name.

@@ -45,6 +45,7 @@ func (v *Visitor) readPage(ctx context.Context, record *Record, resp *fetch.Resp
 	page.Charset = decoded.Charset
 	page.ContentHash = hex.EncodeToString(sum[:16])
 	page.SniffedType = sniffBinary(body)
+	record.HasPassword = v.SignedIn && hasPasswordField(decoded.HTML)
 	v.summarize(page, doc)
 	if v.KeepHTML {
 		page.Blobs.HTML = record.add(codec.SummedBlob(storage.BlobHTML, body, sum))

@@ -38,6 +38,8 @@ type Record struct {
 	Location urls.Target
 	// Cookies are those sent and those set. They are never stored.
 	Cookies *fetch.Cookies
+	// HasPassword is true if the page has a field for one, and [Visitor.SignedIn] is set.
+	HasPassword bool
 	// Stale is set if a 304 for these validators would have hidden a change; see [Visitor.Verify].
 	Stale *storage.Validators
 	// Cause is the error behind the page's failure, if any. It is never stored.
@@ -103,6 +105,9 @@ type Visitor struct {
 	PreviousVersions map[string]int
 	// Verify has every page read in full, and Previous used only to find out whether reuse would be safe.
 	Verify bool
+
+	// SignedIn has pages searched for a login form.
+	SignedIn bool
 
 	// Agent is the crawler's name in lower case.
 	Agent string

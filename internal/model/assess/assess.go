@@ -144,6 +144,8 @@ func whyPartial(crawl *storage.Crawl, refusals int) string {
 		return "it has not finished"
 	case slices.Contains(crawl.Incomplete, storage.ReasonCancelled):
 		return Shortfall(storage.ReasonCancelled)
+	case IsSignedOut(crawl):
+		return Shortfall(storage.ReasonSignedOut)
 	case slices.Contains(crawl.Incomplete, storage.ReasonHostGivenUp) && (refusals > 0 || crawl.Counts.Refused == 0):
 		return Shortfall(storage.ReasonHostGivenUp)
 	case crawl.Counts.OK == 0 && !IsList(crawl):
@@ -182,6 +184,16 @@ func IsSuspect(crawl *storage.Crawl) bool {
 // IsList reports whether a crawl was given its URLs.
 func IsList(crawl *storage.Crawl) bool {
 	return slices.Contains(crawl.Incomplete, storage.ReasonURLList)
+}
+
+// IsSignedOut reports whether a crawl lost its session, or never had one.
+func IsSignedOut(crawl *storage.Crawl) bool {
+	return slices.Contains(crawl.Incomplete, storage.ReasonSignedOut)
+}
+
+// WasCutShort reports whether a crawl left out its later stages, such as sitemaps and checks.
+func WasCutShort(crawl *storage.Crawl) bool {
+	return IsSignedOut(crawl) || slices.Contains(crawl.Incomplete, storage.ReasonCancelled)
 }
 
 // isSetting reports whether a crawl that is incomplete for a reason was told to stop there.

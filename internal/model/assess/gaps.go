@@ -236,6 +236,7 @@ func Shortfall(reason storage.Reason) string {
 		storage.ReasonSecretInURL:       "some URLs have a secret in them",
 		storage.ReasonCrawlDelay:        "robots.txt asks for too long a Crawl-delay",
 		storage.ReasonCancelled:         "it was cancelled",
+		storage.ReasonSignedOut:         "the site ended its session or did not accept its sign-in",
 		storage.ReasonThrottled:         "the server throttled the crawler",
 		storage.ReasonChallenge:         "a firewall challenged the crawler",
 		storage.ReasonHostGivenUp:       "a host kept refusing and was given up on",

@@ -142,6 +142,8 @@ func CheckAcceptable(crawl *storage.Crawl) error {
 		return fmt.Errorf("crawl %d is %s, not finished", crawl.ID, crawl.State)
 	case slices.Contains(crawl.Incomplete, storage.ReasonCancelled):
 		return fmt.Errorf("crawl %d was cancelled", crawl.ID)
+	case IsSignedOut(crawl):
+		return fmt.Errorf("crawl %d was signed out", crawl.ID)
 	case crawl.Counts.OK == 0:
 		return fmt.Errorf("crawl %d read no page", crawl.ID)
 	}

@@ -112,7 +112,7 @@ func (s *survey) findFailures() {
 			}
 			kind = Unreached
 		case storage.OutcomeRedirect:
-			if s.hasMoved(row, sharing[row.FinalURL]) {
+			if !IsSignedOut(s.Crawl) && s.hasMoved(row, sharing[row.FinalURL]) {
 				continue
 			}
 			kind = Diverted

@@ -21,6 +21,8 @@ import (
 type Set struct {
 	// Subdomains lets them go to the hosts under the start host too.
 	Subdomains bool
+	// HasJar is true if the user also gave a cookie jar, which package fetch keeps.
+	HasJar bool
 
 	start  string
 	header http.Header
@@ -95,7 +97,7 @@ func (s *Set) hide(value string, isCredential bool) {
 func (s Set) Names() []string { return slices.Sorted(maps.Keys(s.header)) }
 
 // SignsIn reports whether the user gave any credentials.
-func (s Set) SignsIn() bool { return len(s.header)+len(s.tokens) > 0 }
+func (s Set) SignsIn() bool { return s.HasJar || len(s.header)+len(s.tokens) > 0 }
 
 // For returns the headers that may go with a request; see maySend.
 func (s Set) For(url string) http.Header {

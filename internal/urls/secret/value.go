@@ -2,10 +2,8 @@ package secret
 
 import (
 	"bytes"
-	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/urls"
@@ -114,24 +112,7 @@ func InCookie(from, name, text string) []Value {
 	if !isSecret {
 		return nil
 	}
-	var values []Value
-	add := func(name, text, plain string) {
-		if strings.Contains(urls.Unescape(from), plain) {
-			return // It names the page, as in a list of those last viewed.
-		}
-		value := newValue("", text)
-		value.placeholder = placeholder(urls.MaskedCookie, name)
-		value.inURL = url.QueryEscape(plain)
-		value.from = from
-		values = append(values, value)
-	}
-	add(name, text, plain)
-	for i, part := range cookiePart.FindAllString(plain, maxCookieParts) {
-		if isNamed && part != plain && looksGenerated(part) {
-			add(name+"_"+strconv.Itoa(i+1), part, part)
-		}
-	}
-	return values
+	return cookieValues(from, name, text, isNamed)
 }
 
 func isPlainWords(value string) bool {

@@ -292,7 +292,8 @@ func (s *Side) SitemapUnknown() string {
 		return s.name() + " read no sitemaps"
 	}
 	cutShort := func(reason storage.Reason) bool {
-		return reason == storage.ReasonSitemapUnreadable || reason == storage.ReasonMaxSitemaps || reason == storage.ReasonCancelled
+		return reason == storage.ReasonSitemapUnreadable || reason == storage.ReasonMaxSitemaps ||
+			reason == storage.ReasonCancelled || reason == storage.ReasonSignedOut
 	}
 	missed := func(file storage.SitemapFile) bool {
 		if file.Reason == "" || assess.MeansGone(file.Status) {

@@ -1,13 +1,13 @@
 package sitewalk
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
@@ -106,9 +106,9 @@ func (a *assets) isOpen(url string) bool {
 }
 
 // probe asks what a URL is, if it is named like an asset and its folder is not settled. It never reads a body.
-func (r *run) probe(ctx context.Context, url string) error {
-	known := r.frontier.assets
-	if !known.isOpen(url) || r.scope.admit(url) != nil || walk.CheckLink(url, true) != nil {
+func (r *run) probe(ctx context.Context, candidate Candidate, links func() map[string]storage.Link) error {
+	known, url := r.frontier.assets, candidate.URL
+	if !known.isOpen(url) || r.scope.admit(url) != nil || walk.CheckLink(url, true) != nil || !r.frontier.allows(candidate, links) {
 		return nil
 	}
 	request := fetch.Request{URL: url, Head: !known.origins[urls.Origin(url)].noHead, Accept: "text/html,*/*;q=0.1", Cookies: r.cookies}
@@ -167,8 +167,8 @@ func (r *run) showsPage(url string, resp *fetch.Response) bool {
 	return resp.Problem() == nil && strings.Contains(kind, "html")
 }
 
-// probeLinks settles which of the URLs that some records name are assets.
-func (r *run) probeLinks(ctx context.Context, records []*record.Record) error {
+// probeLinks settles which of the URLs that some records at a depth name are assets.
+func (r *run) probeLinks(ctx context.Context, records []*record.Record, depth int) error {
 	if len(r.list) > 0 {
 		return nil
 	}
@@ -176,11 +176,12 @@ func (r *run) probeLinks(ctx context.Context, records []*record.Record) error {
 		if record.Page.Outcome == storage.OutcomeOK { // It tells files that fail from a host that does.
 			r.host(record.Page.URL).NotePage(record.Page.URL)
 		}
+		links := sync.OnceValue(record.LinksByURL)
 		// A nofollow link is the likelier to be to a missing page, which would say nothing.
 		for _, nofollow := range [...]bool{false, true} {
 			for _, target := range record.Outline.Targets {
 				if target.Internal && target.Nofollow == nofollow {
-					if err := r.probe(ctx, target.URL); err != nil {
+					if err := r.probe(ctx, Candidate{URL: target.URL, From: record.Page.URL, Depth: depth + 1}, links); err != nil {
 						return err
 					}
 				}
@@ -198,20 +199,15 @@ func (r *run) settleAssets(ctx context.Context, result *visited) error {
 			break
 		}
 		stop = first.FinalURL
-		if err := r.probe(ctx, stop); err != nil {
+		if err := r.probe(ctx, result.redirectTo(stop), nil); err != nil {
 			return err
 		}
 		if r.frontier.assets.check(stop) != nil {
 			break
 		}
-		admit := func(url string) *fetch.Failure {
-			return cmp.Or(r.admitHop(result.url, url), r.frontier.assets.check(url))
-		}
-		records, err := r.walker.Walk(ctx, result.url, r.cookies, admit)
-		if err != nil {
+		if err := r.walkOn(ctx, result, r.frontier.assets.check); err != nil {
 			return err
 		}
-		result.records = records
 	}
-	return r.probeLinks(ctx, result.records)
+	return r.probeLinks(ctx, result.records, result.depth)
 }

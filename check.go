@@ -69,7 +69,7 @@ func (c *Crawler) openStored(ctx context.Context, crawl *storage.Crawl) (*siteCl
 		return nil, err
 	}
 	options, scoped := *c.options, *c
-	options.Scope = asked.Scope
+	options.Scope, options.Hosts = asked.Scope, asked.Hosts
 	options.URLs = nil
 	scoped.options = &options
 	// The query may have placeholders, which would be taken for tokens.

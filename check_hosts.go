@@ -15,6 +15,7 @@ func (c *siteClient) newCheckClient(ctx context.Context, site *model.Site, landm
 	guests := *c.Crawler
 	guests.store = hostqueue.NewBatching(c.store)
 	client := checkClient{site: c.newChecker(landmarks), guests: &guests}
+	client.site.crawled = site
 	if !slices.ContainsFunc(site.Pages, func(page *model.Row) bool { return page.WithSession }) {
 		return client, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/crawl/hosthealth"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -28,6 +29,8 @@ type checker struct {
 	network *check.Network
 	// session is the start page's cookies, if the site's pages needed them.
 	session *fetch.Cookies
+	// crawled has the URLs that the crawl left out, to which no redirect is followed.
+	crawled *model.Site
 
 	mu      sync.Mutex
 	rules   map[string]*originRules
@@ -37,7 +40,8 @@ type checker struct {
 // through returns a checker for the same check that sends with another client.
 func (k *checker) through(client *siteClient) *checker {
 	return &checker{
-		siteClient: client, network: k.network, session: k.session, rules: map[string]*originRules{}, healths: map[string]checkHealth{},
+		siteClient: client, network: k.network, session: k.session, crawled: k.crawled,
+		rules: map[string]*originRules{}, healths: map[string]checkHealth{},
 	}
 }
 
@@ -111,6 +115,8 @@ func (k *checker) unfit(hop check.Hop, req fetch.Request) *fetch.Failure {
 		return checkLength(hop.URL)
 	case k.secrets.StillMasked(k.http.Target(req)):
 		return fetch.Failf(storage.ReasonSecretInURL, "it has a secret in it, which cannot be stored")
+	case k.crawled.Row(hop.URL).LeftOut():
+		return skippedByFollow()
 	case hop.IsLink():
 		return walk.CheckLink(hop.URL, false)
 	}

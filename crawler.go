@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/session"
@@ -130,6 +129,9 @@ func (c *Crawler) Validate(site, url string) error {
 	if _, err := scope.resolveList(start.URL, c.options.URLs); err != nil {
 		return err
 	}
+	if err := scope.checkInclude(); err != nil {
+		return err
+	}
 	if failure := scope.admitStart(secret.Conceal(start.URL)); failure != nil {
 		return fmt.Errorf("%w start URL: it is %s", ErrInvalid, failure.Detail)
 	}
@@ -159,12 +161,15 @@ type run struct {
 }
 
 // crawl is a crawl's stages. Each picks up from what the journal has, so a resumed crawl runs the same ones.
-func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) error {
+func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) (err error) {
+	if r.wiring.Follow != nil {
+		defer recoverFollow(&err)
+	}
 	if err := r.restore(j, resumed, previous); err != nil {
 		return err
 	}
 	unvisited := storage.ReasonMaxPages // why what is still queued is skipped
-	err := r.fetchPages(j.Fetching())
+	err = r.fetchPages(j.Fetching())
 	if err == nil {
 		err = r.reviewSession(j.Fetching())
 	}
@@ -210,6 +215,7 @@ func (r *run) restore(j *journal.Journal, resumed bool, previous *storage.Crawl)
 		r.frontier.assets.note(probe)
 	}
 	r.watchSession()
+	r.frontier.steering = steering{decide: r.wiring.Follow, start: r.start, priorities: map[string]int{}}
 	return r.frontier.restore(j.Context(), j.Contents(), j.Crawl.Home, r.recall)
 }
 
@@ -219,7 +225,7 @@ func (r *run) fetchPages(ctx context.Context) error {
 	r.workers.Limit(maxWaitingBytes, func(v visited) int { return record.Weigh(v.records) })
 	r.report(PhaseCrawling, nil)
 	for _, url := range r.list {
-		if err := r.probe(ctx, url); err != nil {
+		if err := r.probe(ctx, Candidate{URL: url}, nil); err != nil {
 			return err
 		}
 	}
@@ -238,11 +244,10 @@ func (r *run) fetchPages(ctx context.Context) error {
 // discover follows links, then what only sitemaps name, then samples of the doubtful URLs, and so on until none gives more.
 func (r *run) discover(ctx context.Context) error {
 	for {
-		if err := r.drain(ctx); err != nil {
+		if err := r.drainHosts(ctx); err != nil {
 			return err
 		}
-		// Each origin that has served a page may have sitemaps of its own.
-		if err := r.sitemaps.read(ctx, slices.Sorted(maps.Keys(r.frontier.origins))...); err != nil {
+		if err := r.sitemaps.read(ctx, r.frontier.sitemapOrigins()...); err != nil {
 			return err
 		}
 		if len(r.frontier.ready) == 0 {
@@ -252,6 +257,11 @@ func (r *run) discover(ctx context.Context) error {
 			r.frontier.releaseSamples()
 		}
 		r.write(storage.Batch{})
+		if len(r.frontier.ready) == 0 {
+			if err := r.releaseShallow(ctx); err != nil {
+				return err
+			}
+		}
 		if len(r.frontier.ready) == 0 || r.full(0) {
 			return nil
 		}

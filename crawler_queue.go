@@ -24,6 +24,8 @@ type visited struct {
 	records []*record.Record
 	depth   int
 	hold    storage.Hold // for its links
+	// undecided is true if its redirects stopped at a URL that Follow has yet to be asked about.
+	undecided bool
 }
 
 // full reports whether the pages read, and as many more, would reach MaxPages.
@@ -32,18 +34,8 @@ func (r *run) full(more int) bool { return over(r.journal.Crawl.Counts.OK+more+1
 // drain visits the queue until it is empty or MaxPages is reached. It starts only URLs that are sure to fit.
 func (r *run) drain(ctx context.Context) error {
 	for {
-		for !r.full(r.workers.Len()) && r.workers.Len()+r.journal.Backlog() < maxUncommitted {
-			queued, ok := r.frontier.next()
-			if !ok {
-				break
-			}
-			admit := func(url string) *fetch.Failure {
-				return cmp.Or(r.admitHop(queued.URL, url), checkAssetName(url)) // See settleAssets.
-			}
-			r.workers.Add(func(ctx context.Context) (visited, error) {
-				records, err := r.walker.Walk(ctx, queued.URL, r.cookies, admit)
-				return visited{url: queued.URL, records: records, depth: queued.Depth}, err
-			})
+		if err := r.handOut(ctx); err != nil {
+			return err
 		}
 		if r.workers.Len() == 0 && (len(r.frontier.ready) == 0 || r.full(0)) {
 			return nil
@@ -58,6 +50,11 @@ func (r *run) drain(ctx context.Context) error {
 		if err := r.checkSession(ctx, result); err != nil {
 			return err
 		}
+		if result.undecided {
+			if err := r.walkOn(ctx, &result, checkAssetName); err != nil {
+				return err
+			}
+		}
 		if err := r.settleAssets(ctx, &result); err != nil {
 			return err
 		}
@@ -65,6 +62,28 @@ func (r *run) drain(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// handOut gives the workers as many URLs as there is room for.
+func (r *run) handOut(ctx context.Context) error {
+	for len(r.frontier.ready) > 0 && !r.full(r.workers.Len()) && r.workers.Len() < r.lookAhead() {
+		if r.workers.Len()+r.journal.Backlog() < maxUncommitted {
+			if queued, ok := r.frontier.next(); ok {
+				r.workers.Add(func(ctx context.Context) (visited, error) { return r.visit(ctx, queued) })
+			}
+			continue
+		}
+		if r.wiring.Follow == nil {
+			break
+		}
+		// Another result could change which URL is next, and that must not depend on the store's speed.
+		select {
+		case <-r.journal.Committed():
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	return nil
 }
 
 // admitHop returns why a chain of redirects that began at a URL may not go on to another, or nil.
@@ -76,6 +95,9 @@ func (r *run) admitHop(first, url string) *fetch.Failure {
 func (r *run) save(result visited) {
 	if r.frontier.known[result.url].recorded {
 		return // An earlier chain got there, and with other timing it would not have been visited.
+	}
+	if result.undecided {
+		return // The crawl has been cancelled, and its redirect stays unread.
 	}
 	var batch storage.Batch
 	lead := r.frontier.known[result.url].leadOrNone()

@@ -96,6 +96,7 @@ func (r *run) visitStart(ctx context.Context) error {
 	switch {
 	case home.Page.Outcome == storage.OutcomeOK:
 		crawl.Home = home.Page.URL
+		r.warnOfInclude(ctx, home)
 		crawl.Cookies = r.jar == nil && walk.NewPass(records).Cookies != nil
 		if r.options.Order == OrderSitemapsFirst {
 			start.hold = storage.HoldSitemaps
@@ -109,7 +110,7 @@ func (r *run) visitStart(ctx context.Context) error {
 		}
 		r.startCause = home.Cause
 	}
-	if err := r.probeLinks(ctx, records); err != nil {
+	if err := r.probeLinks(ctx, records, 0); err != nil {
 		return err
 	}
 	if err := r.take(ctx, start); err != nil {

@@ -41,6 +41,12 @@ func (r *run) fingerprint(start string, o Options, extractors ...string) string 
 	for _, name := range o.IgnoreParams {
 		wired = append(wired, "ignored parameter "+name)
 	}
+	for _, host := range o.Hosts {
+		wired = append(wired, "host "+host)
+	}
+	if r.wiring.Follow != nil {
+		wired = append(wired, "follow")
+	}
 	if o.ReadFamilies {
 		wired = append(wired, "families")
 	}
@@ -74,6 +80,7 @@ func (r *run) request(ctx context.Context) (storage.Crawl, error) {
 	request := storage.Crawl{
 		Site: r.site, StartURL: r.start, Options: encoded, Fingerprint: own, SignedIn: r.secrets.SignsIn(), Analyzers: map[string]int{},
 	}
+	request.Steered = r.wiring.Follow != nil
 	for _, analyzer := range r.analyzers() {
 		request.Analyzers[analyzer.Name] = analyzer.Version
 	}

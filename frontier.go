@@ -2,6 +2,7 @@ package sitewalk
 
 import (
 	"cmp"
+	"container/heap"
 	"context"
 	"slices"
 	"strings"
@@ -22,13 +23,14 @@ import (
 type frontier struct {
 	scope   *scope
 	options *Options
+	steering
 
 	home  string
 	known map[string]urlState
-	ready []storage.QueuedURL
+	ready readyQueue
 	// held are the URLs that wait to be released, and some that no longer do.
 	held []storage.QueuedURL
-	// sampler has the URLs that wait in a group. aside counts them, and the records of families and actions: no limit covers these.
+	// sampler has the URLs that wait in a group. aside counts them, and the records that [isSetAside]: no limit covers these.
 	sampler *sample.Sampler
 	aside   int
 	// unrequested counts the disallowed URLs, which should not crowd out real pages.
@@ -51,6 +53,7 @@ type urlState struct {
 	hold     storage.Hold
 	lead     *storage.Lead // nil for most
 	recorded bool
+	leftOut  bool // by the caller, who has it recorded and never requested
 }
 
 func (s urlState) leadOrNone() storage.Lead {
@@ -95,11 +98,12 @@ func (f *frontier) restore(ctx context.Context, crawl storeio.Crawl, home string
 			f.countVariant(queued.URL)
 		}
 		f.place(queued)
-		f.lastOrder = max(f.lastOrder, queued.Order)
+		f.lastOrder = max(f.lastOrder, queued.Order, queued.Turn)
+		if f.decide != nil {
+			f.priorities[queued.URL] = queued.Priority
+		}
 	}
-	byOrder := func(a, b storage.QueuedURL) int { return cmp.Compare(a.Order, b.Order) }
-	slices.SortFunc(f.ready, byOrder)
-	slices.SortFunc(f.held, byOrder)
+	slices.SortFunc(f.held, func(a, b storage.QueuedURL) int { return cmp.Compare(a.Order, b.Order) })
 	return nil
 }
 
@@ -109,17 +113,6 @@ func (f *frontier) setHome(page *storage.Page) {
 		f.home = page.URL
 		f.sampler.NoindexSite = shape.IsNoindex(page)
 	}
-}
-
-func (f *frontier) next() (storage.QueuedURL, bool) {
-	for len(f.ready) > 0 {
-		queued := f.ready[0]
-		f.ready = f.ready[1:]
-		if !f.known[queued.URL].recorded {
-			return queued, true
-		}
-	}
-	return storage.QueuedURL{}, false
 }
 
 // record notes that a URL has its page record, and reports whether it had none.
@@ -134,7 +127,7 @@ func (f *frontier) record(page *storage.Page) bool {
 	} else if !known || state.hold == storage.HoldFamily {
 		f.countVariant(page.URL)
 	}
-	f.known[page.URL] = urlState{recorded: true}
+	f.markRecorded(page)
 	f.sampler.Record(page)
 	wasQueued := page.Reason == storage.ReasonCrawlDelay || page.Reason == storage.ReasonSecretInURL
 	if wasQueued || page.Outcome != storage.OutcomeSkipped {
@@ -147,6 +140,11 @@ func (f *frontier) record(page *storage.Page) bool {
 		f.unrequested++
 	}
 	return true
+}
+
+func (f *frontier) markRecorded(page *storage.Page) {
+	f.known[page.URL] = urlState{recorded: true, leftOut: storeio.IsLeftOut(page)}
+	delete(f.priorities, page.URL)
 }
 
 func (f *frontier) skip(url string, failure *fetch.Failure) {
@@ -164,7 +162,7 @@ func (f *frontier) skip(url string, failure *fetch.Failure) {
 	if isSetAside(&page) {
 		f.aside++
 	}
-	f.known[url] = urlState{recorded: true}
+	f.markRecorded(&page)
 	f.skipped = append(f.skipped, page)
 }
 
@@ -178,10 +176,11 @@ func (f *frontier) countVariant(url string) int {
 	return f.variants[path]
 }
 
-// queue gives a URL a new place, at the end.
+// queue gives a URL a new place, after the others of its priority.
 func (f *frontier) queue(queued storage.QueuedURL) {
 	f.lastOrder++
 	queued.Order = f.lastOrder
+	queued.Priority = f.priorities[queued.URL]
 	f.place(queued)
 	f.queued = append(f.queued, queued)
 }
@@ -203,7 +202,7 @@ func (f *frontier) place(queued storage.QueuedURL) {
 	}
 	f.hosts[urls.BareHost(queued.URL)] = true
 	if queued.Hold == "" {
-		f.ready = append(f.ready, queued)
+		heap.Push(&f.ready, queued)
 	} else if queued.Hold != storage.HoldTooDeep {
 		f.held = append(f.held, queued)
 	}

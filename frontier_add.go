@@ -27,6 +27,9 @@ func (f *frontier) follow(page *storage.Page, read *record.Record, depth int, ho
 		if known && (state.recorded || state.hold == "") || !known && f.assets.check(link.url) != nil || !f.inScope(link.url) {
 			return
 		}
+		if !f.allows(Candidate{URL: link.url, From: page.URL, Depth: depth + 1}, links) {
+			return
+		}
 		if trap == nil || !strings.HasPrefix(link.url, folder) {
 			offer := f.offer(page, source, link, storage.QueuedURL{URL: link.url, Depth: depth + 1, Hold: hold})
 			f.add(f.withLink(offer, links), page.URL)
@@ -75,9 +78,9 @@ func (f *frontier) tracked() int { return len(f.known) - f.aside }
 // addFromSitemap queues a URL that a sitemap lists, whatever it is named like. Sitemaps that go first leave
 // room for links, and the others wait for each other, so that an interruption between
 // two of them changes nothing.
-func (f *frontier) addFromSitemap(url string) {
+func (f *frontier) addFromSitemap(url, sitemap string) {
 	listed := storage.QueuedURL{URL: urls.Cut(url), Depth: 1}
-	if !f.inScope(listed.URL) {
+	if !f.inScope(listed.URL) || !f.allows(Candidate{URL: listed.URL, From: sitemap, Depth: 1}, nil) {
 		return
 	}
 	switch _, known := f.known[listed.URL]; {
@@ -94,10 +97,10 @@ func (f *frontier) addFromSitemap(url string) {
 }
 
 func (f *frontier) addListed(url string) {
-	if failure := cmp.Or(f.scope.admit(url), f.assets.check(url)); failure == nil {
-		f.add(storage.QueuedURL{URL: url}, "")
-	} else {
+	if failure := cmp.Or(f.scope.admit(url), f.assets.check(url)); failure != nil {
 		f.skip(url, failure)
+	} else if f.allows(Candidate{URL: url}, nil) {
+		f.add(storage.QueuedURL{URL: url}, "")
 	}
 }
 

@@ -142,6 +142,8 @@ func (f *frontier) skipFamilies(drained bool) {
 	}
 }
 
+// isSetAside reports whether a record is of a URL that was left unread for its family, as an action, or by the caller.
 func isSetAside(page *storage.Page) bool {
-	return page.Outcome == storage.OutcomeSkipped && (page.Reason == storage.ReasonFamily || page.Reason == storage.ReasonAction)
+	return page.Outcome == storage.OutcomeSkipped &&
+		(page.Reason == storage.ReasonFamily || page.Reason == storage.ReasonAction || page.Reason == storage.ReasonExcluded)
 }

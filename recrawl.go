@@ -151,5 +151,5 @@ func (r *run) chooseSample(ctx context.Context) ([]string, error) {
 
 // mayVisitEarly reports whether a URL is safe to request before a link or a sitemap has vouched for it.
 func (r *run) mayVisitEarly(url string) bool {
-	return r.scope.admit(url) == nil && walk.CheckLink(url, true) == nil
+	return r.frontier.isAllowed(url) && r.scope.admit(url) == nil && walk.CheckLink(url, true) == nil
 }

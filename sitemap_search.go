@@ -183,7 +183,7 @@ func (s *sitemapSearch) load(ctx context.Context, file *storage.SitemapFile) (co
 		} else {
 			file.URLs++
 			file.Translated += min(len(entry.Translations), 1)
-			s.frontier.addFromSitemap(entry.URL)
+			s.frontier.addFromSitemap(entry.URL, file.URL)
 		}
 	}
 	var batch storage.Batch

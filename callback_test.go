@@ -28,6 +28,12 @@ var callbacksByURL = map[string]func(wiring *sitewalk.Wiring, call func(ctx cont
 			}
 		}
 	},
+	"Follow": func(wiring *sitewalk.Wiring, call func(context.Context, string)) {
+		wiring.Follow = func(candidate sitewalk.Candidate) sitewalk.Decision {
+			call(context.Background(), candidate.URL)
+			return sitewalk.Decision{}
+		}
+	},
 	"Requested": func(wiring *sitewalk.Wiring, call func(context.Context, string)) {
 		wiring.Requested = func(request sitewalk.Request) { call(context.Background(), request.URL) }
 	},

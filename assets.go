@@ -164,7 +164,7 @@ func (r *run) showsPage(url string, resp *fetch.Response) bool {
 		return failure == nil && r.scope.HasHost(target.URL) && !urls.IsAsset(target.URL)
 	}
 	kind, _ := fetch.ContentType(resp.Header)
-	return resp.Problem() == nil && strings.Contains(kind, "html")
+	return resp.Problem() == nil && (strings.Contains(kind, "html") || r.hasReader(kind))
 }
 
 // probeLinks settles which of the URLs that some records at a depth name are assets.

@@ -182,7 +182,7 @@ func (c *siteClient) newWalker() *walk.Walker {
 		Get: c.get, Internal: c.scope.HasHost, Agent: strings.ToLower(o.UserAgent.Name),
 		MaxBytes: o.MaxPageBytes, MaxLinks: o.MaxLinks, MaxText: o.MaxTextBytes,
 		KeepHTML: o.Keep == KeepHTML, Minimal: o.Keep == KeepMinimal, ParseBudget: record.NewParseBudget(), Analyzers: c.analyzers(),
-		Ignored: o.IgnoreParams, SignedIn: c.secrets.HasSession(),
+		Ignored: o.IgnoreParams, SignedIn: c.secrets.HasSession(), Readers: c.readers(),
 	}
 	return &walk.Walker{Visitor: visitor, MaxRedirects: o.MaxRedirects}
 }

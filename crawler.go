@@ -87,7 +87,7 @@ func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl
 	}
 	sameAnalyzers := func(other *storage.Crawl) bool {
 		// A crawl that recorded no versions goes by the names. It goes on recording none, so the next one renews its results.
-		sameVersions := other.Analyzers == nil || maps.Equal(other.Analyzers, request.Analyzers)
+		sameVersions := other.Analyzers == nil && len(c.wiring.Readers) == 0 || maps.Equal(other.Analyzers, request.Analyzers)
 		sameText := storeio.TextLimitOf(other) == storeio.TextLimitOf(&request)
 		return c.mayAdopt(other) && sameVersions && sameText && cmp.Or(other.FullFingerprint, other.Fingerprint) == r.withExtractors
 	}
@@ -122,7 +122,7 @@ func (c *Crawler) Validate(site, url string) error {
 	if err := storeio.CheckSite(site); err != nil {
 		return fmt.Errorf("%w %w", ErrInvalid, err)
 	}
-	if err := c.checkExtractors(); err != nil {
+	if err := cmp.Or(c.checkExtractors(), c.checkReaders()); err != nil {
 		return err
 	}
 	scope := newScope(start.URL, c.options)

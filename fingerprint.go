@@ -84,6 +84,9 @@ func (r *run) request(ctx context.Context) (storage.Crawl, error) {
 	for _, analyzer := range r.analyzers() {
 		request.Analyzers[analyzer.Name] = analyzer.Version
 	}
+	for kind, reader := range r.readers() {
+		request.Analyzers[record.ReaderPrefix+kind] = reader.Version
+	}
 	last, err := storeio.Newest(ctx, r.store, r.site, func(crawl *storage.Crawl) bool {
 		return r.continues(ctx, crawl, own, r.withExtractors)
 	})

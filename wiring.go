@@ -67,7 +67,8 @@ type Wiring struct {
 	// Extractors add data of your own to each page's record. Default: none.
 	Extractors []Extractor
 
-	// Readers make pages of other types than HTML, by media type. Default: none.
+	// Readers make pages of files, by media type, such as "application/pdf". Case and parameters do not count.
+	// Default: none, so only HTML is read.
 	Readers map[string]Reader
 }
 

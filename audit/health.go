@@ -142,7 +142,7 @@ func countPages(site *model.Site, causes []Cause, partsOf func(url string) []*He
 			}
 		}
 	}
-	for _, page := range site.Pages {
+	for _, page := range site.HTMLPages() {
 		if page.Utility() {
 			continue
 		}

@@ -26,7 +26,7 @@ type Crawl struct {
 	OwnFingerprint string `json:"own_fingerprint,omitempty"`
 	// FullFingerprint covers the names of its extractors too. It is empty if it equals Fingerprint.
 	FullFingerprint string `json:"full_fingerprint,omitempty"`
-	// Analyzers has the version of each extractor, and of "sitewalk/signature", by name. A crawl is shared or resumed only
+	// Analyzers has the version of each extractor and reader, and of "sitewalk/signature", by name. A crawl is shared or resumed only
 	// with the same ones. Those of early releases have none, and go by their extractors' names.
 	Analyzers map[string]int `json:"analyzers,omitempty"`
 	// Steered is true if a sitewalk.Wiring.Follow chose its URLs. It is never shared, and is in no series with a crawl that had none.

@@ -44,6 +44,8 @@ type Page struct {
 	// in which the page was read.
 	ContentType string `json:"content_type,omitempty"`
 	Charset     string `json:"charset,omitempty"`
+	// ReadAs is set on a page that is a file of another type than HTML. It is the media type of the reader that found its text.
+	ReadAs string `json:"read_as,omitempty"`
 	// SniffedType is set if a body that is declared as HTML starts like a PDF, an image
 	// or another binary format.
 	SniffedType string `json:"sniffed_type,omitempty"`
@@ -161,9 +163,9 @@ type Outcome string
 
 // The outcomes.
 const (
-	OutcomeOK         Outcome = "ok"         // an HTML page
+	OutcomeOK         Outcome = "ok"         // an HTML page, or a file that a reader has read
 	OutcomeRedirect   Outcome = "redirect"   // FinalURL has its own record, if in scope
-	OutcomeNotHTML    Outcome = "not_html"   // another type, closed unread
+	OutcomeNotHTML    Outcome = "not_html"   // another type, left unread
 	OutcomeBroken     Outcome = "broken"     // 4xx, 5xx, no answer or endless redirects
 	OutcomeDisallowed Outcome = "disallowed" // not requested: robots.txt or the authoriser
 	OutcomeRefused    Outcome = "refused"    // throttled or challenged; may well be fine
@@ -210,6 +212,8 @@ const (
 	ReasonOutOfScope  Reason = "out_of_scope"
 	ReasonExcluded    Reason = "excluded"
 	ReasonAsset       Reason = "asset"
+	// ReasonReaderFailed is for a file that has a reader, and could not be downloaded or read.
+	ReasonReaderFailed Reason = "reader_failed"
 )
 
 // Why a URL was skipped, or a crawl fell short.

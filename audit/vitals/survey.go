@@ -169,7 +169,7 @@ func bestLinked(ctx context.Context, crawl *archive.Crawl, limit int) ([]Page, e
 	if err != nil {
 		return nil, err
 	}
-	candidates := model.Filter(site.Pages, func(row *model.Row) bool { return row.Indexable })
+	candidates := model.Filter(site.HTMLPages(), func(row *model.Row) bool { return row.Indexable })
 	slices.SortStableFunc(candidates, func(a, b *model.Row) int { return cmp.Compare(b.Graph.LinkScore, a.Graph.LinkScore) })
 	if limit == sitewalk.NoLimit {
 		limit = len(candidates)

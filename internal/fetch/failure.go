@@ -56,7 +56,8 @@ func (f *Failure) After(earlier *Failure) *Failure {
 // MinimalDetail returns a detail that minimal retention may store: the reason in words, if the detail may quote a response.
 func MinimalDetail(reason storage.Reason, detail string) string {
 	switch reason {
-	case storage.ReasonBadResponse, storage.ReasonBadHeader, storage.ReasonBadRedirect, storage.ReasonContentType, storage.ReasonNotSitemap:
+	case storage.ReasonBadResponse, storage.ReasonBadHeader, storage.ReasonBadRedirect, storage.ReasonContentType, storage.ReasonNotSitemap,
+		storage.ReasonReaderFailed:
 		return strings.ReplaceAll(string(reason), "_", " ")
 	default:
 		return detail
@@ -72,7 +73,7 @@ func (f *Failure) Outcome() storage.Outcome {
 		return storage.OutcomeRefused
 	case storage.ReasonMaxBytes:
 		return storage.OutcomeTooLarge
-	case storage.ReasonContentType:
+	case storage.ReasonContentType, storage.ReasonReaderFailed:
 		return storage.OutcomeNotHTML
 	case storage.ReasonCrawlDelay, storage.ReasonTrap, storage.ReasonURLTooLong, storage.ReasonMaxQueryVariants, storage.ReasonMaxHosts,
 		storage.ReasonSecretInURL, storage.ReasonOutOfScope, storage.ReasonExcluded, storage.ReasonAsset,

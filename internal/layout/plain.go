@@ -31,6 +31,13 @@ func Guess(text string, headings []storage.Heading, main storage.Span) Layout {
 	return guessed
 }
 
+// TakeAll makes every block main content.
+func (l *Layout) TakeAll() {
+	for i := range l.Blocks {
+		l.Blocks[i].Main, l.Blocks[i].Score = true, MaxScore
+	}
+}
+
 // Cut returns the layout of the first so many bytes of its text.
 func (l *Layout) Cut(length int) Layout {
 	var cut Layout

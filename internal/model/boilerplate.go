@@ -120,10 +120,10 @@ func isLabel(block string) bool {
 	return len(block) <= longest && !strings.HasSuffix(block, ".") && !strings.HasSuffix(block, "。")
 }
 
-// distinctPages returns every page of content but the second and later of each group of near-duplicates.
+// distinctPages returns every HTML page of content but the second and later of each group of near-duplicates.
 func (s *Site) distinctPages() []*Row {
 	seen := map[int]bool{}
-	return Filter(s.ContentPages(), func(page *Row) bool {
+	return Filter(Filter(s.ContentPages(), (*Row).IsHTML), func(page *Row) bool {
 		group := page.Graph.DuplicateGroup
 		isFirst := !seen[group]
 		seen[group] = group != 0

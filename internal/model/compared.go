@@ -49,15 +49,26 @@ func differsFromUtility(page, utility *Row) bool {
 
 // without returns a model that lacks some URLs, and shares the records and blobs of the others.
 func (s *Site) without(drop func(*Row) bool) *Site {
+	return s.rewritten(func(row *Row) *storage.Page {
+		if drop(row) {
+			return nil
+		}
+		return row.Page
+	})
+}
+
+// rewritten returns a model with the given record for each URL, or without the URL if that is nil. It can make no new ok page.
+func (s *Site) rewritten(record func(*Row) *storage.Page) *Site {
 	part := &Site{contents: s.contents, byURL: map[string]*Row{}, unrequested: s.unrequested, blobs: s.blobs, earlier: s.earlier}
 	for _, row := range s.Rows {
-		if drop(row) {
+		page := record(row)
+		if page == nil {
 			continue
 		}
-		kept := &Row{ID: len(part.Rows), PageID: -1, URL: row.URL, Page: row.Page, Final: row.Final}
+		kept := &Row{ID: len(part.Rows), PageID: -1, URL: row.URL, Page: page, Final: row.Final}
 		part.Rows = append(part.Rows, kept)
 		part.byURL[row.URL] = kept
-		if row.OK() {
+		if kept.OK() {
 			kept.PageID = len(part.Pages)
 			part.Pages = append(part.Pages, kept)
 			part.headers = append(part.headers, s.headers[row.PageID])

@@ -80,7 +80,11 @@ func ScanMain[T any](ctx context.Context, s *Site, pages []*Row, parts Parts, wo
 			return
 		}
 		scanLayouts(ctx, s, pages, parts, func(page *LaidOut) T {
-			classify.Choose(&page.Page, boilerplate.templates[PrimaryLanguage(page.Row.Language)].evidence(&page.Page))
+			if page.Row.IsReadFile() {
+				page.TakeAll()
+			} else {
+				classify.Choose(&page.Page, boilerplate.templates[PrimaryLanguage(page.Row.Language)].evidence(&page.Page))
+			}
 			return work(page)
 		})(yield)
 	}

@@ -27,7 +27,15 @@ type Decoded struct {
 // Decode converts a body to valid UTF-8, copying it only if it has to. As in a
 // browser, a byte order mark outranks the Content-Type, and that a meta tag. With none
 // of them, a page is UTF-8 if most of it can be read so, and otherwise Windows-1252.
-func Decode(body []byte, contentType string) Decoded {
+func Decode(body []byte, contentType string) Decoded { return decode(body, contentType, true) }
+
+// DecodeText is [Decode] for plain text, in which a meta tag means nothing.
+func DecodeText(body []byte, contentType string) (text []byte, charset string) {
+	decoded := decode(body, contentType, false)
+	return decoded.HTML, decoded.Charset
+}
+
+func decode(body []byte, contentType string, isHTML bool) Decoded {
 	body, name := textutil.DecodeBOM(body)
 	if strings.HasPrefix(name, "utf-16") {
 		return Decoded{HTML: body, Charset: name, Declared: true}
@@ -36,7 +44,7 @@ func Decode(body []byte, contentType string) Decoded {
 		name = charsetIn(contentType)
 	}
 	valid := utf8.Valid(body)
-	if name == "" {
+	if name == "" && isHTML {
 		// A page that could be read this far as ASCII is not in these, whatever it claims.
 		name = declaredCharset(body, !valid)
 		switch name {

@@ -33,6 +33,8 @@ type Input struct {
 	Charset string
 	// XHTML makes "<script/>" and its like close themselves.
 	XHTML bool
+	// AllMain makes all of the text main content.
+	AllMain bool
 	// Agent is the crawler's name in lower case, which a meta tag may address.
 	Agent string
 	// MaxLinks is how many links to keep, or negative for all.
@@ -67,6 +69,7 @@ type Document struct {
 	hrefs   string
 	url     string
 	base    *urls.Base
+	allMain bool
 
 	layoutOnce sync.Once
 	layout     *layout.Page
@@ -149,7 +152,7 @@ type parser struct {
 // Read reads a page.
 func Read(in Input) *Document {
 	kept := bufferPool.Get().(*buffers)
-	doc := &Document{HTML: in.HTML, buffers: kept, url: in.URL}
+	doc := &Document{HTML: in.HTML, buffers: kept, url: in.URL, allMain: in.AllMain}
 	assembled := assemble(in.HTML)
 	doc.Reworded = !bytes.Equal(assembled, in.HTML)
 	p := parser{buffers: kept.emptied(), Input: in, tokens: htmltoken.New(assembled), doc: doc, link: -1}

@@ -24,7 +24,11 @@ func (d *Document) Marked() *classify.Page {
 }
 
 func (d *Document) mark(shape *classify.Page) {
-	classify.Mark(shape)
+	if d.allMain {
+		shape.TakeAll()
+	} else {
+		classify.Mark(shape)
+	}
 	d.layout = &shape.Page
 }
 

@@ -77,14 +77,14 @@ type Link struct {
 	Target *Record
 }
 
-// readPages shows every ok page to the rules that asked.
+// readPages shows every HTML page to the rules that asked.
 func (s *Site) readPages() error {
 	translations, err := s.sitemapHreflang()
 	if err != nil {
 		return err
 	}
 	lastLinker := make([]*Record, len(s.Records))
-	for page, err := range model.Scan(s.ctx, s.Model, s.Model.Pages, model.Text|model.Links|model.Details, s.unpack) {
+	for page, err := range model.Scan(s.ctx, s.Model, s.Model.HTMLPages(), model.Text|model.Links|model.Details, s.unpack) {
 		if err != nil || s.Err != nil {
 			return cmp.Or(s.Err, err)
 		}

@@ -78,7 +78,7 @@ func Open(ctx context.Context, store storage.Storage, crawl, baseline *archive.C
 		if _, s.blobs, err = model.Compared(ctx, crawl, baseline); err != nil {
 			return nil, err
 		}
-		for _, row := range s.blobs.Pages {
+		for _, row := range s.blobs.HTMLPages() {
 			s.baselinePages = append(s.baselinePages, row.Page)
 		}
 	}
@@ -91,6 +91,9 @@ func Open(ctx context.Context, store storage.Storage, crawl, baseline *archive.C
 	s.Records = make([]*Record, len(records))
 	for i, row := range s.Model.Rows {
 		records[i] = Record{URL: row.URL, Page: row.Page, Index: i}
+		if row.IsReadFile() { // No rule takes it for a page.
+			records[i].Page = model.AsFile(row.Page)
+		}
 		if row.Final != nil {
 			records[i].final = &records[row.Final.ID]
 		}

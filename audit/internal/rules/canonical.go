@@ -249,7 +249,7 @@ func mostCanonicalsAreOffSite(p *Pass) bool {
 	offSite := engine.Shared(p, func(p *Pass) offSiteCount {
 		return offSiteCount(countRecords(p, func(r *Record) bool { return canonicalIsOffSite(p, r) }))
 	})
-	return 2*int(offSite) > p.Crawl().Counts.OK && !isList(p)
+	return 2*int(offSite) > countPages(p) && !isList(p)
 }
 
 func invalidCanonical(relation storage.Relation) string {

@@ -25,7 +25,10 @@ func isDisallowed(r *Record) bool {
 	return r != nil && r.Outcome == storage.OutcomeDisallowed && r.Reason == storage.ReasonRobots
 }
 
-func isNoindex(r *Record) bool { return r.OK() && shape.IsNoindex(r.Page) }
+// isReadFile reports whether a URL is a file that the crawl read, and so knows the inbound links and the directives of.
+func isReadFile(r *Record) bool { return r != nil && r.ReadAs != "" }
+
+func isNoindex(r *Record) bool { return (r.OK() || isReadFile(r)) && shape.IsNoindex(r.Page) }
 
 func isCanonicalized(r *Record) bool { return r.OK() && shape.IsCanonicalized(r.Page) }
 
@@ -45,6 +48,12 @@ func directiveValues(r *Record, name string) (values []string) {
 // leadsTo reports whether a URL is a page's own, redirects to it or names it as its canonical.
 func leadsTo(r *Record, page *Record) bool {
 	return r != nil && (r.Final() == page || r.OK() && r.Canonical == page.URL)
+}
+
+// countPages counts the ok pages. The crawl's own count has the files that it read too.
+func countPages(p *Pass) int {
+	type pageCount int
+	return int(engine.Shared(p, func(p *Pass) pageCount { return pageCount(countRecords(p, (*Record).OK)) }))
 }
 
 func countRecords(p *Pass, match func(*Record) bool) (count int) {

@@ -15,10 +15,10 @@ import (
 
 func graphRules() []Rule {
 	isCutOff := func(_ *Pass, r *Record) bool { return r.Judged() && r.Graph.Depth == nil }
-	isUnlinked := func(_ *Pass, r *Record) bool { return r.Judged() && r.Graph.Inbound == 0 }
+	isUnlinked := func(_ *Pass, r *Record) bool { return (r.Judged() || isIndexableFile(r)) && r.Graph.Inbound == 0 }
 	return []Rule{{
 		ID: "graph.orphan", Severity: Warning, Title: "Orphan pages", Minimal: true,
-		When:  "An indexable page other than the homepage has no link from a page that search engines may read.",
+		When:  "An indexable page other than the homepage, or a file that was read, has no link from a page that search engines may read.",
 		Why:   "Visitors cannot find it, and engines take it to matter little.",
 		Fix:   "Link to it from a related page, or remove it.",
 		Check: checkOrphans, FixedByLink: true, StillPresent: func(p *Pass, r *Record) bool { return isUnlinked(p, r) && r.URL != p.Home },
@@ -38,7 +38,7 @@ func graphRules() []Rule {
 		Why:  "One edit would make it an orphan.",
 		Fix:  "Link to it from other related pages.",
 		Check: func(p *Pass) {
-			if p.Crawl().Complete && p.Crawl().Counts.OK <= 2 { // There is no second page to link from.
+			if p.Crawl().Complete && countPages(p) <= 2 { // There is no second page to link from.
 				return
 			}
 			eachInner(p, func(r *Record) {
@@ -70,7 +70,7 @@ func graphRules() []Rule {
 		Why:  "Visitors and crawlers have nowhere to go from it.",
 		Fix:  "Give it the site's navigation, or links to related pages.",
 		Check: func(p *Pass) {
-			if p.Crawl().Counts.OK == 1 && !isList(p) { // It may be the site's only page.
+			if countPages(p) == 1 && !isList(p) { // It may be the site's only page.
 				require(p, p.Assessment.Missed == "", p.Assessment.Missed)
 				return
 			}
@@ -123,8 +123,7 @@ func reportCutOff(p *Pass, message string, isCutOff func(*Record) bool) {
 	require(p, p.Options.Order != sitewalk.OrderLinksOnly, assess.NoSitemaps)
 	eachInner(p, func(r *Record) {
 		if isCutOff(r) {
-			evidence := phrase.Join(linkedFrom(p, r), p.FailedLinks, assess.UnreadLinks(&p.Crawl().Crawl))
-			p.Report(Fault{URL: r.URL, Message: message, Evidence: evidence})
+			p.Report(Fault{URL: r.URL, Message: message, Evidence: cutOffEvidence(p, r)})
 		}
 	})
 }
@@ -136,7 +135,20 @@ func checkOrphans(p *Pass) {
 			canonicals[r.Canonical] = true
 		}
 	}
-	reportCutOff(p, "No crawlable page links to it", func(r *Record) bool { return r.Graph.Inbound == 0 && !canonicals[r.URL] })
+	const message = "No crawlable page links to it"
+	isOrphan := func(r *Record) bool { return r.Graph.Inbound == 0 && !canonicals[r.URL] }
+	reportCutOff(p, message, isOrphan)
+	eachRecord(p, func(r *Record) {
+		if isIndexableFile(r) && r.URL != p.Home && isOrphan(r) && needsAllLinks(p) {
+			p.Report(Fault{URL: r.URL, Message: message, Evidence: cutOffEvidence(p, r)})
+		}
+	})
+}
+
+func isIndexableFile(r *Record) bool { return isReadFile(r) && r.NotIndexable == "" }
+
+func cutOffEvidence(p *Pass, r *Record) string {
+	return phrase.Join(linkedFrom(p, r), p.FailedLinks, assess.UnreadLinks(&p.Crawl().Crawl))
 }
 
 func checkDepth(p *Pass) {

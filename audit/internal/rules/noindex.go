@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 )
@@ -36,6 +37,13 @@ func checkNoindex(p *Pass) {
 	noindex := countRecords(p, func(r *Record) bool { return isContent(r) && isNoindex(r) })
 	pages := countRecords(p, isContent)
 	sitewide := pages >= p.Thresholds.NoindexPages && 100*noindex >= p.Thresholds.NoindexPercent*pages && !isList(p)
+	if p.RuleID == "index.noindex" && !sitewide {
+		eachRecord(p, func(r *Record) {
+			if isReadFile(r) && isNoindex(r) {
+				p.Report(Fault{URL: r.URL, Message: "Is marked noindex", Evidence: "X-Robots-Tag: " + strings.Join(r.Robots, ", ")})
+			}
+		})
+	}
 	if sitewide != (p.RuleID == "index.noindex-sitewide") {
 		return
 	}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
@@ -13,11 +14,16 @@ import (
 func softNotFoundRule() Rule {
 	return Rule{
 		ID: "http.soft-404", Severity: Warning, Title: "Missing pages that answer 200", Local: true,
-		When: "A page that is short or noindex says that it was not found.",
-		Why:  "Crawlers keep coming back to it and may index it, and link checkers take it for a page.",
-		Fix:  "Answer 404 or 410 for pages that do not exist.",
+		When: "A page that is short or noindex says that it was not found, " +
+			"or the URL of a document or a download answers with an app's empty shell.",
+		Why: "Crawlers keep coming back to it and may index it, and link checkers take it for a page.",
+		Fix: "Answer 404 or 410 for pages that do not exist.",
 		Check: perPage(func(p *Pass, page *Page) {
-			if wording := notFoundWording(p, page); wording != "" {
+			switch wording := notFoundWording(p, page); wording {
+			case "":
+			case appShell:
+				p.Report(Fault{Message: "Is a missing file, but answers 200", Evidence: appShell})
+			default:
 				p.Report(Fault{Message: "Says that it was not found, but answers 200", Evidence: phrase.Quote(wording)})
 			}
 		}), NoContent: true,
@@ -28,19 +34,21 @@ func softNotFoundRule() Rule {
 func softNotFoundLinkRule() Rule {
 	return Rule{
 		ID: "link.soft-404", Severity: Warning, Title: "Links to pages that say they were not found", Local: true,
-		When:  "A page links to a URL on the site that answers 200, but says that it was not found.",
+		When:  "A page links to a URL on the site that answers 200, but says that it was not found or is a missing file.",
 		Why:   "Visitors reach an error, as they do by a broken link.",
 		Fix:   "Correct or remove the link, or bring the target back or redirect it.",
 		Check: checkSoftNotFoundLinks, AlsoJudges: anyPage,
 	}
 }
 
-// notFoundWording returns the words by which a page is a soft 404, if it is one.
+const appShell = "an app's empty HTML shell"
+
+// notFoundWording returns the words by which a page is a soft 404, or appShell, if it is one.
 func notFoundWording(p *Pass, page *Page) string {
 	if kindOf(p, page) != pagekind.SoftNotFound {
 		return ""
 	}
-	return pagekind.NotFoundWording(page.Page, &page.Details, page.Text)
+	return cmp.Or(pagekind.NotFoundWording(page.Page, &page.Details, page.Text), appShell)
 }
 
 // checkSoftNotFoundLinks keeps the linkers of each URL that may be a soft 404, since its page can come after theirs.
@@ -78,10 +86,14 @@ func reportSoftNotFoundLinks(p *Pass, linkers []*Record, target *Record, wording
 	if isRedirect(target) {
 		name += ", which redirects to " + short(p, target.FinalURL)
 	}
+	fault, answer := "says that it was not found", phrase.Quote(wording)
+	if wording == appShell {
+		fault, answer = "is a missing file", appShell
+	}
 	for _, linker := range linkers {
 		p.Report(Fault{
-			URL: linker.URL, Message: fmt.Sprintf("Links to %s, which says that it was not found", name),
-			Evidence: "it answers 200 with " + phrase.Quote(wording), Target: target.URL, Cause: target.URL,
+			URL: linker.URL, Message: fmt.Sprintf("Links to %s, which %s", name, fault),
+			Evidence: "it answers 200 with " + answer, Target: target.URL, Cause: target.URL,
 		})
 	}
 }

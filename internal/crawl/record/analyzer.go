@@ -92,6 +92,7 @@ func (in Inputs) unchanged(before, now *storage.Page, whole bool) bool {
 	switch {
 	case in == Inputs{}:
 		return false
+	case now.ReadAs != "": // A reader may find other text in the same bytes.
 	case before.ContentHash == now.ContentHash && before.Charset == now.Charset && !slices.ContainsFunc(parsedHeaders, headerDiffers):
 		return true
 	}

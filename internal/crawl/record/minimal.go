@@ -24,7 +24,7 @@ func reducePage(page storage.Page) storage.Page {
 		Size: page.Size, ContentHash: page.ContentHash, VisibleHash: page.VisibleHash, LinksOmitted: page.LinksOmitted,
 		Canonical: page.Canonical, Robots: page.Robots, Indexable: page.Indexable, NotIndexable: page.NotIndexable,
 		SchemaTypes: page.SchemaTypes, Reading: page.Reading, MinReading: page.MinReading, Blobs: page.Blobs,
-		Detail: fetch.MinimalDetail(page.Reason, page.Detail),
+		Detail: fetch.MinimalDetail(page.Reason, page.Detail), ReadAs: page.ReadAs,
 	}
 	for _, extracted := range page.Extracted {
 		if extracted.Error != "" {

@@ -35,19 +35,26 @@ func minReading(doc *parse.Document) int {
 }
 
 func (v *Visitor) readPage(ctx context.Context, record *Record, resp *fetch.Response, body []byte, previous *storage.Page) {
-	page := &record.Page
 	decoded, body := decode(resp, body)
-	doc := v.parse(page, resp.Header, decoded)
+	record.Page.SniffedType = sniffBinary(body)
+	v.keepPage(ctx, record, resp.Header, decoded, body, previous)
+}
+
+// keepPage fills in an ok page's record from its HTML, and from the body that was served.
+func (v *Visitor) keepPage(
+	ctx context.Context, record *Record, header http.Header, decoded parse.Decoded, body []byte, previous *storage.Page,
+) {
+	page := &record.Page
+	doc := v.parse(page, header, decoded)
 	defer doc.Release()
 	sum := sha256.Sum256(body)
 	page.Outcome, page.Reading = storage.OutcomeOK, Reading
 	page.Size = int64(len(body))
 	page.Charset = decoded.Charset
 	page.ContentHash = hex.EncodeToString(sum[:16])
-	page.SniffedType = sniffBinary(body)
 	record.HasPassword = v.SignedIn && hasPasswordField(decoded.HTML)
 	v.summarize(page, doc)
-	if v.KeepHTML {
+	if v.KeepHTML && page.ReadAs == "" {
 		page.Blobs.HTML = record.add(codec.SummedBlob(storage.BlobHTML, body, sum))
 	}
 
@@ -80,7 +87,7 @@ func (v *Visitor) Reread(page storage.Page, body []byte) (*Record, string) {
 func (v *Visitor) parse(page *storage.Page, header http.Header, decoded parse.Decoded) *parse.Document {
 	doc := parse.Read(parse.Input{
 		URL: page.URL, Header: header, HTML: decoded.HTML, Charset: decoded.Charset,
-		XHTML: page.ContentType == typeXHTML, Agent: v.Agent, MaxLinks: v.MaxLinks,
+		XHTML: page.ContentType == typeXHTML, AllMain: page.ReadAs != "", Agent: v.Agent, MaxLinks: v.MaxLinks,
 	})
 	doc.Details.CharsetDeclared = decoded.Declared
 	v.dropIgnored(page.URL, doc)
@@ -102,7 +109,9 @@ func (v *Visitor) keepContent(record *Record, doc *parse.Document) {
 	} else {
 		marked := doc.Marked()
 		laidOut = marked.Layout
-		page.Skeleton = skeleton.Read(marked, doc.Details.Meta)
+		if page.ReadAs == "" {
+			page.Skeleton = skeleton.Read(marked, doc.Details.Meta)
+		}
 	}
 	if v.MaxText >= 0 && len(doc.Text) > v.MaxText {
 		cutText(doc, v.MaxText)

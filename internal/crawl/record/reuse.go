@@ -20,7 +20,7 @@ func (v *Visitor) previous(ctx context.Context, url string) (*storage.Page, erro
 		return nil, nil
 	}
 	page, err := v.Previous.Page(ctx, url)
-	if page == nil || page.Outcome != storage.OutcomeOK || page.Reading != Reading {
+	if page == nil || page.Outcome != storage.OutcomeOK || page.Reading != Reading || !v.readsAsBefore(page) {
 		return nil, err
 	}
 	return page, nil

@@ -2,14 +2,10 @@
 package record
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"net/http"
-	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -98,6 +94,7 @@ type Visitor struct {
 	// Internal reports whether a web URL is on one of the site's hosts.
 	Internal  func(url string) bool
 	Analyzers []Analyzer
+	Readers   Readers
 	// Ignored are dropped from the site's URLs wherever a response names one.
 	Ignored urls.Ignored
 	// Previous, if set, is the crawl whose unchanged pages are reused. PreviousVersions are those of its analyzers, by name.
@@ -138,13 +135,8 @@ func (v *Visitor) withinBudget(ctx context.Context, size int64, work func()) err
 	return nil
 }
 
-// maxKeptBuffer keeps a few large pages from leaving every worker with a buffer of their size.
-const maxKeptBuffer = 1 << 20
-
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
 // Visit requests a URL, in its exact form if it has one, without following a redirect.
-// A failed request is a record; the error is the context's or the store's.
+// A failed request is a record; the error is the context's, the store's or a hook's.
 func (v *Visitor) Visit(ctx context.Context, target urls.Target, cookies *fetch.Cookies) (*Record, error) {
 	previous, err := v.previous(ctx, target.URL)
 	if err != nil {
@@ -159,14 +151,15 @@ func (v *Visitor) Visit(ctx context.Context, target urls.Target, cookies *fetch.
 // visit reuses what it can of the previous record, if there is one.
 func (v *Visitor) visit(ctx context.Context, target urls.Target, cookies *fetch.Cookies, previous *storage.Page) (*Record, error) {
 	url := target.URL
-	body := buffers.Get().(*bytes.Buffer)
+	body := buffers.Get().(*body)
+	body.empty()
 	defer func() {
 		if body.Cap() <= maxKeptBuffer {
 			buffers.Put(body)
 		}
 	}()
 	request := fetch.Request{URL: url, Exact: target.Exact, Accept: acceptHTML, Cookies: cookies}
-	request.Read = func(resp *fetch.Response, r io.Reader) error { return v.readBody(resp, r, body) }
+	request.Read = func(resp *fetch.Response, r io.Reader) error { return v.readBody(url, resp, r, body) }
 	if !v.Verify && v.canReuse(ctx, previous) {
 		request.Header = conditions(previous)
 	}
@@ -195,14 +188,20 @@ func (v *Visitor) visit(ctx context.Context, target urls.Target, cookies *fetch.
 			record.Location.URL = cleaned
 		}
 	}
-	if failure != nil {
+	switch {
+	case failure != nil && body.readAs != "" && resp.Succeeded():
+		Fail(&record.Page, unread(body.readAs, "the download stopped: "+failure.Detail))
+	case failure != nil:
 		Fail(&record.Page, failure)
 		record.Cause = failure.Cause
-	} else if record.Location.URL == "" {
+	case record.Location.URL != "":
+	case body.readAs != "":
+		err = v.readFile(ctx, record, resp, body, previous)
+	default:
 		err = v.withinBudget(ctx, int64(body.Len()), func() { v.readPage(ctx, record, resp, body.Bytes(), previous) })
-		if err != nil {
-			return nil, err
-		}
+	}
+	if err != nil {
+		return nil, err
 	}
 	if v.Minimal {
 		record.Page = reducePage(record.Page)
@@ -215,28 +214,6 @@ func Fail(page *storage.Page, failure *fetch.Failure) {
 	page.Outcome = failure.Outcome()
 	page.Reason = failure.Reason
 	page.Detail = failure.Detail
-}
-
-// readBody reads an HTML body into the buffer, and leaves any other unread.
-func (v *Visitor) readBody(resp *fetch.Response, r io.Reader, body *bytes.Buffer) error {
-	body.Reset()
-	kind, _ := fetch.ContentType(resp.Header)
-	capped := &fetch.Capped{R: r, Max: v.MaxBytes}
-	if kind == "" {
-		if _, err := io.CopyN(body, capped, sniffBytes); err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		kind, _, _ = strings.Cut(http.DetectContentType(bytes.TrimPrefix(body.Bytes(), []byte(textutil.BOM))), ";")
-	}
-	if kind != typeHTML && kind != typeXHTML {
-		return fetch.Failf(storage.ReasonContentType, "not HTML but %s", kind)
-	}
-	if v.MaxBytes >= 0 && resp.Length > v.MaxBytes {
-		return fetch.TooLarge(v.MaxBytes)
-	}
-	body.Grow(int(min(max(resp.Length, 0), 16<<20)) + bytes.MinRead)
-	_, err := body.ReadFrom(capped)
-	return err
 }
 
 func describe(url string, resp *fetch.Response) storage.Page {

@@ -221,9 +221,9 @@ func (r *reference) leaveOutUtility(site *model.Site) *model.Site {
 	if r == nil {
 		return site.WithoutUtility(nil)
 	}
-	now := site.WithoutUtility(r.site)
+	now := site.ForComparing(r.site)
 	for earlier := r; earlier != nil; earlier = earlier.later {
-		if part := earlier.site.WithoutUtility(site); part != earlier.site {
+		if part := earlier.site.ForComparing(site); part != earlier.site {
 			earlier.snapshot = newSnapshot(earlier.ctx, part, earlier.crawl)
 		}
 	}

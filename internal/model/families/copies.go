@@ -11,7 +11,7 @@ import (
 // findRepeats returns the sets of pages that pass for content, and that give one answer under many URLs.
 func (s *survey) findRepeats() [][]*model.Row {
 	alike := map[string][]*model.Row{}
-	for _, page := range model.Filter(s.site.Pages, s.isContent) {
+	for _, page := range model.Filter(s.site.HTMLPages(), s.isContent) {
 		likeness := shape.Likeness(page.Page)
 		alike[likeness] = append(alike[likeness], page)
 	}

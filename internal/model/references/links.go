@@ -41,9 +41,9 @@ func (f *Finder) roleOfTarget(url string, outside storage.Role) (storage.Role, b
 	}
 	row := f.Site.Row(url)
 	switch {
-	case row.OK():
+	case row.IsHTML():
 		return "", false
-	case row != nil && row.Outcome == storage.OutcomeNotHTML:
+	case row.IsReadFile(), row != nil && row.Outcome == storage.OutcomeNotHTML:
 		return storage.RoleFile, !row.Utility()
 	case f.OnSite(url):
 		return storage.RoleFile, urls.IsFile(url) && f.isUnreadOrNoPage(url) && !f.pageFolders[shape.FilePattern(url)]

@@ -54,7 +54,7 @@ func newSurvey(crawl *storage.Crawl, site *model.Site) *survey {
 		home = nil
 	}
 	for _, row := range site.Pages {
-		if row.Utility() {
+		if row.Utility() || row.IsReadFile() {
 			continue
 		}
 		p := &page{Row: row, address: readAddress(row.URL)}

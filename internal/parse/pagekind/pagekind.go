@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -33,6 +34,8 @@ const (
 // Of classifies a page with its text and a number of links.
 func Of(page *storage.Page, details *storage.Details, text string, links, shellWords int) Kind {
 	switch {
+	case page.ReadAs != "":
+		return Ordinary
 	case page.SniffedType != "":
 		return BinaryFile
 	case details.Refresh != nil && details.Refresh.Seconds <= stubSeconds:
@@ -42,6 +45,9 @@ func Of(page *storage.Page, details *storage.Details, text string, links, shellW
 	case NotFoundWording(page, details, text) != "":
 		return SoftNotFound
 	case details.Scripts > 0 && page.WordCount < shellWords && (details.EmptyMount != "" || links == 0 && isBare(page, details)):
+		if urls.IsFile(page.URL) && !urls.IsAsset(page.URL) { // An app answers so for any file that it lacks. /npm/chart.js is a route.
+			return SoftNotFound
+		}
 		return EmptyShell
 	}
 	return Ordinary

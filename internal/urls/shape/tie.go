@@ -93,6 +93,9 @@ func barePath(url string) string { return strings.TrimSuffix(urls.Path(url), "/"
 
 // IsContent reports whether a page is certainly one of the site's own. Where the homepage is noindex, that says nothing about the rest.
 func IsContent(page *storage.Page, noindexSite bool) bool {
+	if page.ReadAs != "" { // The caller has asked for such files.
+		return true
+	}
 	if page.Indexable || page.Outcome != storage.OutcomeOK || !noindexSite || IsCanonicalized(page) {
 		return page.Indexable
 	}

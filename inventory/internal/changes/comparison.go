@@ -80,7 +80,7 @@ type Comparison struct {
 	Minimal bool
 	// OtherVisitor is true if the site may have taken the two crawls for different visitors.
 	OtherVisitor bool
-	// OtherGraph is true if only one crawl left utility pages out of its link graph, so that the two graphs cannot be compared.
+	// OtherGraph is true if only one crawl had utility pages or some files in its link graph, so that the graphs cannot be compared.
 	OtherGraph bool
 	// Suspect says which crawl shows nothing about the site, or is empty.
 	Suspect string
@@ -94,6 +94,8 @@ type Comparison struct {
 
 	// differences names the options that differ.
 	differences []string
+	// otherFiles is true if one crawl read files that the other has unread.
+	otherFiles bool
 	// isUtility reports whether a URL was left out of both crawls as a utility URL.
 	isUtility func(url string) bool
 }
@@ -139,9 +141,17 @@ func (c *Comparison) leaveOutUtility() {
 	c.Before.Snapshot = before.ForComparing(after)
 	c.After.Snapshot = after.ForComparing(before)
 	countedUtility := func(whole, part *snapshot.Snapshot) bool {
-		return len(part.Pages) < len(whole.Pages) && !whole.HasUtility()
+		return len(part.HTMLPages()) < len(whole.HTMLPages()) && !whole.HasUtility()
 	}
-	c.OtherGraph = countedUtility(before, c.Before.Snapshot) || countedUtility(after, c.After.Snapshot)
+	c.otherFiles = readsMore(before, c.Before.Snapshot, after) || readsMore(after, c.After.Snapshot, before)
+	c.OtherGraph = c.otherFiles || countedUtility(before, c.Before.Snapshot) || countedUtility(after, c.After.Snapshot)
+}
+
+// readsMore reports whether a crawl read a file that is no page in the other, and so none in the part that is compared.
+func readsMore(whole, part, other *snapshot.Snapshot) bool {
+	return slices.ContainsFunc(whole.Pages, func(page *model.Row) bool {
+		return page.IsReadFile() && !part.Row(page.URL).OK() && !other.Row(page.URL).OK()
+	})
 }
 
 func (c *Comparison) sides() []*Side { return []*Side{c.Before, c.After} }

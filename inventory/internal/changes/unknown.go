@@ -70,7 +70,9 @@ func (c *Comparison) Caveats(ctx context.Context) ([]string, error) {
 	if len(c.differences) > 0 {
 		add("The crawls had different options (%s). What that could explain is unknown, not a change.", textutil.List(c.differences))
 	}
-	if c.OtherGraph {
+	if c.otherFiles {
+		add("One crawl read files that the other did not, so their text, and depths, link scores and orphans, are not compared.")
+	} else if c.OtherGraph {
 		add("One crawl counted utility pages in its link graph, so depths, link scores and orphans are not compared.")
 	}
 	for _, s := range c.sides() {

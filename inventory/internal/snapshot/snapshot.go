@@ -58,9 +58,9 @@ func newSnapshot(site *model.Site, store storage.Storage, crawl *archive.Crawl, 
 	return s
 }
 
-// ForComparing returns the snapshot without what [model.Site.WithoutUtility] leaves out.
+// ForComparing returns the snapshot without what [model.Site.ForComparing] leaves out.
 func (s *Snapshot) ForComparing(other *Snapshot) *Snapshot {
-	if part := s.WithoutUtility(other.Site); part != s.Site {
+	if part := s.Site.ForComparing(other.Site); part != s.Site {
 		return newSnapshot(part, s.Store, s.Crawl, s.Report)
 	}
 	return s

@@ -89,6 +89,24 @@ func TestReadersComeAndGoWithoutATrace(t *testing.T) {
 		w.wiring.Readers = nil
 		next("removed", 2)
 	})
+	scenario(t, "OnPage is given a file that answers 304", func(w *world) {
+		routes := testsite.Routes{"/": testsite.Links("/a.txt", "/b.txt")}
+		for _, path := range []string{"/a.txt", "/b.txt"} { // One is in the sample that is read in full.
+			routes[path] = typedFile("text/plain", "Home\n<b>Menu</b>\n\nContact")
+		}
+		w.serve(routes).readWith(readVerbatim, 0, "text/plain")
+		var given []string
+		w.wiring.OnPage = func(_ context.Context, page *sitewalk.PageContent) error {
+			if page.Page.ReadAs != "" {
+				given = append(given, fmt.Sprint(page.Changed, " ", page.Markdown()))
+			}
+			return nil
+		}
+		w.crawl()
+		equal(w.T, "reused", w.crawl().Counts.NotModified, 1)
+		const markdown = "Home  \n\\<b>Menu\\</b>\n\nContact"
+		equal(w.T, "pages", given, []string{"true " + markdown, "true " + markdown, "false " + markdown, "false " + markdown})
+	})
 	scenario(t, "an edit is a change", func(w *world) {
 		w.serve(testsite.Routes{
 			"/":      testsite.Links("/a.txt"),

@@ -110,6 +110,9 @@ func (v *Visitor) isWhole(text string) bool {
 // storedDocument rebuilds a page of the previous crawl for some analyzers. It returns nil if what they need was not kept.
 func (v *Visitor) storedDocument(ctx context.Context, page *storage.Page, needs func(Analyzer) bool) *parse.Document {
 	// A blob that cannot be read costs a request, not the crawl.
+	if page.ReadAs != "" {
+		return v.storedFile(ctx, page)
+	}
 	if page.Blobs.HTML != "" {
 		body, err := storeio.Fetch(ctx, *v.Previous, page.Blobs.HTML, storeio.Bytes)
 		if err != nil {

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +13,10 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
+	"github.com/sitewalk-go/sitewalk/internal/layout"
 	"github.com/sitewalk-go/sitewalk/internal/parse"
+	"github.com/sitewalk-go/sitewalk/internal/store/codec"
+	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -100,6 +104,25 @@ func (v *Visitor) readFile(ctx context.Context, record *Record, resp *fetch.Resp
 	decoded := parse.Decoded{HTML: setAsHTML(resp.Secrets.Masked(title), resp.Secrets.Masked(text)), Charset: charset}
 	masked, _ := resp.Secrets.Mask(file.Bytes())
 	return v.withinBudget(ctx, int64(len(decoded.HTML)), func() { v.keepPage(ctx, record, resp.Header, decoded, masked, previous) })
+}
+
+// storedFile rebuilds a file of the previous crawl from its text, so that no analyzer has it downloaded and read again.
+// It returns nil if that was not kept whole.
+func (v *Visitor) storedFile(ctx context.Context, page *storage.Page) *parse.Document {
+	blobs, err := v.Previous.Blobs(ctx, page.Blobs.Text, page.Blobs.Layout)
+	text, textErr := storeio.Read(blobs, page.Blobs.Text, storeio.Bytes)
+	laidOut, layoutErr := storeio.Read(blobs, page.Blobs.Layout, func(content []byte) (layout.Layout, error) {
+		return codec.ReadLayout(content, len(text))
+	})
+	if cmp.Or(err, textErr, layoutErr) != nil || !v.isWhole(string(text)) {
+		return nil
+	}
+	var paragraphs strings.Builder
+	for _, block := range laidOut.Blocks {
+		paragraphs.Write(text[block.Text.Start:block.Text.End])
+		paragraphs.WriteString("\n\n")
+	}
+	return v.parse(page, page.Header, parse.Decoded{HTML: setAsHTML(page.Title, paragraphs.String()), Charset: page.Charset})
 }
 
 // unread is the failure of a file that was served, and so is no fault of its site's.

@@ -13,7 +13,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// Extractor adds named data to the record of each HTML page.
+// Extractor adds named data to the record of each page.
 //
 // A site keeps its history and its 304s when extractors are added, changed or removed. For a page that answers 304, a new
 // one runs over what is stored; if what it needs was not kept, the page is fetched in full.

@@ -123,6 +123,8 @@ type Fault = engine.Fault
 //     binary file or a stub that refreshes to another page. It is false until the page has been shown.
 //   - Linkers int counts the other pages that link to this very URL, and BestLinker *Record is the one with the highest
 //     link score. Both leave out utility pages, and are known once every page has been shown.
+//
+// A file that a reader made a page of is no ok page here. Its outcome is not_html, and it has ReadAs set.
 type Record = engine.Record
 
 // Page is an ok page with all that was kept of it but its HTML. A rule must neither change nor keep it. It embeds a

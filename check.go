@@ -10,6 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/crawl/check"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/hostqueue"
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/model/references"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
@@ -25,7 +26,7 @@ import (
 // result for every URL starts again. The crawl's other check is kept. The scope is the crawl's, and the pace the crawler's.
 //
 // The error matches [ErrInvalid] if there is no check to run, or if the crawl is a site read or has not finished. The assets of
-// a crawl that signed in need [Wiring.SecretHeaders]. With an error, the crawl is returned too if its check had begun.
+// a crawl that signed in need its credentials again. With an error, the crawl is returned too if its check had begun.
 func (c *Crawler) Check(ctx context.Context, site string, id int64) (*archive.Crawl, error) {
 	if len(c.options.Check) == 0 {
 		return nil, invalidOption("Check", "it names no check to run")
@@ -90,7 +91,7 @@ func (c *siteClient) checkShared(ctx context.Context, id int64) (site *model.Sit
 			summary := crawl.Checked(check)
 			return summary != nil && !summary.FinishedAt.IsZero()
 		})
-		return len(lacking) == 0 || crawl.State != storage.CrawlFinished || slices.Contains(crawl.Incomplete, storage.ReasonCancelled)
+		return len(lacking) == 0 || crawl.State != storage.CrawlFinished || assess.WasCutShort(crawl)
 	}
 	err = journal.Amend(ctx, c.store, c.site, id, settled, func(j *journal.Journal) (err error) {
 		site, err = c.checkStored(j, lacking)

@@ -160,7 +160,7 @@ func (s *survey) findUnreached() {
 	}
 	s.findGone(unseen)
 	s.findUnlisted(unseen)
-	hidden := len(s.Crawl.Incomplete) > 0 || s.gaps.matching(Gap.hidesPages) != nil
+	hidden := len(s.Crawl.Incomplete) > 0 || s.skipsKnownPage() || s.gaps.matching(Gap.hidesPages) != nil
 	for url := range unseen {
 		earlier, wasMissing := s.reference.gap(url)
 		if hidden {
@@ -214,6 +214,14 @@ func (s *survey) findUnlisted(unseen map[string]bool) {
 	}
 }
 
+// skipsKnownPage reports whether the crawl's Follow left out a page that an earlier one let through.
+func (s *survey) skipsKnownPage() bool {
+	return s.Crawl.Steered && slices.ContainsFunc(s.others, func(row *model.Row) bool {
+		_, known := s.known[row.URL]
+		return known && row.Reason == storage.ReasonExcluded
+	})
+}
+
 func sitemapsRead(crawl *storage.Crawl) (read []string) {
 	for _, file := range crawl.Sitemaps {
 		if file.URLs+file.Sitemaps > 0 {
@@ -239,7 +247,7 @@ func (s *survey) tally() {
 		}
 	}
 	count.real = len(s.Site.Pages) - count.standIns
-	limited := isLimited(s.Crawl) || s.reference != nil && s.reference.otherSeries
+	limited := isLimited(s.Crawl) || s.skipsKnownPage() || s.reference != nil && s.reference.otherSeries
 	behindFailure := s.gaps.describe(s.home, Failed, Diverted, Replaced, Refused, Unlisted) != ""
 	for url := range s.known {
 		gap := s.gaps.Missing[url]

@@ -36,11 +36,12 @@ type Options struct {
 	Order Order `json:"order,omitempty"`
 	// Scope is which hosts belong to the site. Default: [ScopeDomain].
 	Scope Scope `json:"scope,omitempty"`
-	// Hosts are further hosts that belong to the site. Default: none.
+	// Hosts are further hosts that belong to the site, such as "help.example.org" or "http://localhost:8080", each with its
+	// www twin and without its subdomains. They are crawled from their roots too, and get no secret headers. Default: none.
 	Hosts []string `json:"hosts,omitempty"`
 	// Include and Exclude are regular expressions, sought anywhere in a whole URL.
 	// A URL is crawled if it matches no Exclude, and an Include if there are any.
-	// The start URL is exempt. Default: none.
+	// The start URL is exempt. They never add a host; Hosts does. Default: none.
 	Include []string `json:"include,omitempty"`
 	Exclude []string `json:"exclude,omitempty"`
 	// IgnoreParams are query parameters to drop from every URL of the site, as tracking parameters are. A name

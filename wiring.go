@@ -41,7 +41,10 @@ type Wiring struct {
 	// that is resumed the page comes again, as may the last few after a crash. See also [Crawler.Pages]. Default: none.
 	OnPage func(context.Context, *PageContent) error
 
-	// Follow decides whether and when a URL is visited. Default: each in scope, in the order in which they are found.
+	// Follow decides whether and when a URL is visited. It is asked once for each in scope, on the goroutine that called
+	// Crawl, but not about the start URL, robots.txt or sitemaps. Its decisions last across a resume, and a panic interrupts
+	// the crawl with an error. Crawls with it are never shared, and have one history apart from those without: give each
+	// policy its own site key. Default: each URL in scope, in the order in which they are found.
 	Follow func(Candidate) Decision
 
 	// Progress is called after each URL and at each change of phase, on the goroutine
@@ -53,15 +56,16 @@ type Wiring struct {
 	// redirects and retries count too. Default: none.
 	Requested func(Request)
 	// Authorize is asked before the crawl starts, and before and after each wait for a request,
-	// from many goroutines. An error means no, unless it matches [ErrHalt].
+	// from many goroutines. An error means no, unless it matches [ErrHalt]. It is asked about robots.txt too,
+	// and a no makes the crawl incomplete, so choose URLs with Follow.
 	// Default: every URL is authorised, but a site read refuses to run.
 	Authorize func(ctx context.Context, site, url string) error
 	// SecretHeaders returns headers for a site, such as a staging password. They go to
 	// the start host and its www twin, never over http if the crawl started on https,
 	// and are not stored. Default: none.
 	SecretHeaders func(ctx context.Context, site string) (http.Header, error)
-	// SecretsToSubdomains sends them, and the start URL's credentials and tokens, to every host in
-	// scope. Leave it off if someone else runs a subdomain, such as a help desk.
+	// SecretsToSubdomains sends them, and the start URL's credentials and tokens, to the start host's
+	// subdomains in scope. Leave it off if someone else runs a subdomain, such as a help desk.
 	// Default: off.
 	SecretsToSubdomains bool
 	// Extractors add data of your own to each page's record. Default: none.

@@ -11,7 +11,7 @@ import (
 // Settings are what a site's owner chooses. The zero value is an audit on demand.
 type Settings struct {
 	// Options shape its crawls: the profile, the most pages, the checks of assets and outside links, and so on.
-	// UserAgent and AllowPrivate are the service's to set, and must be zero. Default: the audit profile.
+	// UserAgent and AllowPrivate are the service's to set, and must be zero, as must Hosts. Default: the audit profile.
 	Options sitewalk.Options `json:"options,omitzero"`
 	// CadenceDays is the time from the start of one crawl to the next, up to 3,650. Default: 0, with
 	// which the site is crawled when it is added and then only on request.

@@ -80,6 +80,8 @@ func (s *Site) check() error {
 		return invalid("cadence: it is %d days, and must be from 0 to %d", days, maxCadenceDays)
 	case options.AllowPrivate || options.UserAgent != (sitewalk.UserAgent{}):
 		return invalid("options: AllowPrivate and UserAgent are set for the whole service")
+	case len(options.Hosts) > 0:
+		return invalid("options: a site has no further Hosts; add each as a site of its own")
 	}
 	if slices.ContainsFunc(options.URLs, func(url string) bool { return urls.Redact(url) != url || secret.HasListedToken(url) }) {
 		return invalid("options: one of the URLs has credentials in it, which are never stored")

@@ -63,6 +63,7 @@ func (a *app) crawlCommand() *cobra.Command {
 	flags.Func("max-text-bytes", maxTextHelp, setLimit(&o.MaxTextBytes))
 	flags.StringVar((*string)(&o.Order), "order", "", "the `order` of discovery: links-first, sitemaps-first or links-only")
 	flags.StringVar((*string)(&o.Scope), "scope", "", "the `hosts` to crawl: domain (with subdomains) or host")
+	flags.StringSliceVar(&o.Hosts, "host", nil, "crawl this `host` too, as part of the site; may be repeated")
 	flags.StringArrayVar(&o.Include, "include", nil, "crawl only URLs that match a `regexp`; may be repeated")
 	flags.StringArrayVar(&o.Exclude, "exclude", nil, "leave out URLs that match a `regexp`; may be repeated")
 	flags.StringSliceVar(&o.IgnoreParams, "ignore-param", nil,
@@ -199,6 +200,9 @@ type crawlOutput struct {
 func (a *app) fetch(ctx context.Context, store storage.Storage, job crawlJob, config verify.Config) (*archive.Crawl, error) {
 	progress := view.StartProgress(a.stderr, job.quiet)
 	config.Wiring.Progress = progress.Update
+	if len(config.Options.Include) > 0 { // To hear of a pattern that needs --host.
+		config.Wiring.Logger = a.warnings()
+	}
 	crawl, err := job.run(ctx, store, config)
 	progress.Stop()
 	interrupted := ctx.Err() != nil && errors.Is(err, context.Cause(ctx))

@@ -126,6 +126,6 @@ func chosenOptions(crawl *storage.Crawl) sitewalk.Options {
 	// The first two are the service's to set, and the others are for one crawl.
 	options.UserAgent = sitewalk.UserAgent{}
 	options.AllowPrivate = false
-	options.URLs, options.Refetch = nil, false
+	options.URLs, options.Hosts, options.Refetch = nil, nil, false
 	return options
 }

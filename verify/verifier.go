@@ -160,7 +160,7 @@ func (v *Verifier) crawler(
 		return halt(err)
 	}
 	if purpose == purposeProbe {
-		wiring.SecretHeaders = nil
+		wiring.SecretHeaders, wiring.Jar = nil, nil
 	}
 	crawler, _ := sitewalk.New(v.store, options) // New has checked both.
 	return crawler.With(wiring)

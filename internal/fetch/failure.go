@@ -77,7 +77,7 @@ func (f *Failure) Outcome() storage.Outcome {
 		return storage.OutcomeNotHTML
 	case storage.ReasonCrawlDelay, storage.ReasonTrap, storage.ReasonURLTooLong, storage.ReasonMaxQueryVariants, storage.ReasonMaxHosts,
 		storage.ReasonSecretInURL, storage.ReasonOutOfScope, storage.ReasonExcluded, storage.ReasonAsset,
-		storage.ReasonMaxURLs, storage.ReasonFamily, storage.ReasonAction:
+		storage.ReasonMaxURLs, storage.ReasonFamily, storage.ReasonAction, storage.ReasonSignedOut:
 		return storage.OutcomeSkipped
 	default:
 		return storage.OutcomeBroken

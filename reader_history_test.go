@@ -107,6 +107,14 @@ func TestReadersComeAndGoWithoutATrace(t *testing.T) {
 		const markdown = "Home  \n\\<b>Menu\\</b>\n\nContact"
 		equal(w.T, "pages", given, []string{"true " + markdown, "true " + markdown, "false " + markdown, "false " + markdown})
 	})
+	scenario(t, "no link is suggested from a file", func(w *world) {
+		w.serve(siteOfFiles()).readWith(readVerbatim, 0, "text/plain")
+		options := inventory.SuggestOptions{Source: origin + "/files/0.txt"}
+		report, err := inventory.New(w.store, inventory.Config{}).SuggestLinks(w.Context(), w.crawl(), options)
+		if got := fmt.Sprint(report, err); !strings.Contains(got, "is a file") {
+			w.Errorf("got %s, want the reason", got)
+		}
+	})
 	scenario(t, "an edit is a change", func(w *world) {
 		w.serve(testsite.Routes{
 			"/":      testsite.Links("/a.txt"),

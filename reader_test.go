@@ -184,7 +184,8 @@ func TestAReaderThatFails(t *testing.T) {
 	}
 	scenario(t, "a crawl that began without it is not resumed", func(w *world) {
 		w.serve(testsite.Routes{
-			"/": testsite.Links("/a.txt", "/slow"), "/a.txt": testsite.Text("words"), "/slow": testsite.Slow(10*time.Second, testsite.Links()),
+			"/": testsite.Links("/a.txt", "/slow"), "/a.txt": testsite.Text("words"),
+			"/slow": testsite.Slow(10*time.Second, testsite.Links()),
 		})
 		ctx, cancel := context.WithTimeout(w.Context(), 8*time.Second)
 		defer cancel()

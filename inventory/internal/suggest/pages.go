@@ -91,6 +91,8 @@ func (p *Page) checkEligible(allowed func(url string) bool) {
 		p.NotTarget = "is disallowed for search engines by robots.txt"
 	case slices.Contains(p.Robots, "nofollow"):
 		p.NotSource = "tells search engines not to follow its links"
+	case p.IsReadFile():
+		p.NotSource = "is a file, whose links are not read"
 	case p.IsListPage():
 		p.NotSource = "only lists other pages, and has no text of its own to edit"
 	case p.LinksOmitted > 0:

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -180,8 +181,8 @@ func TestWhereAJarsCookiesGo(t *testing.T) {
 	}
 	scenario(t, "not with a robots.txt that leaves the site", func(w *world) {
 		w.fillJar("sid=" + firstSession + "; Domain=example.test")
-		renewed := "Set-Cookie: sid=5e884898da28047151d0; Domain=example.test"
-		w.serve(testsite.Routes{"/": testsite.HTML("home"), "/robots.txt": testsite.Status(302, "Location: "+help+"/rules", renewed)}).crawl()
+		moved := testsite.Status(302, "Location: "+help+"/rules", "Set-Cookie: sid=5e884898da28047151d0; Domain=example.test")
+		w.serve(testsite.Routes{"/": testsite.HTML("home"), "/robots.txt": moved}).crawl()
 		equal(w.T, "cookies", w.Requests("/rules")[0].Header.Get("Cookie"), "")
 	})
 }
@@ -219,6 +220,14 @@ func TestASessionThatEnds(t *testing.T) {
 			w.wantSignedOut(w.serve(newMembers(20, 10).routes()).crawl())
 		})
 	}
+	scenario(t, "before the sitemap is read", func(w *world) {
+		site := newMembers(5, 5)
+		w.fillJar("sid=" + firstSession)
+		routes := site.routes()
+		routes["/sitemap.xml"] = site.turnAway
+		crawl := w.serve(routes).crawl()
+		equal(w.T, "signed out", slices.Contains(crawl.Incomplete, storage.ReasonSignedOut), true)
+	})
 	scenario(t, "while the crawl is interrupted", func(w *world) {
 		site := newMembers(400, -1)
 		w.fillJar("sid=" + firstSession)
@@ -267,8 +276,11 @@ func TestASessionThatNeverBegan(t *testing.T) {
 		w.fillJar("sid=" + firstSession)
 		w.serve(site.routes("/about")).crawl()
 		site.signIn("another")
-		w.wantSignedOut(w.crawl())
-		w.wantSignedOut(w.crawl())
+		for range 2 {
+			crawl := w.crawl()
+			w.wantIncomplete(crawl, storage.ReasonSignedOut)
+			equal(w.T, "standing", crawl.Assessment.Standing, storage.StandingSuspect)
+		}
 	})
 }
 

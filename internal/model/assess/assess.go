@@ -101,6 +101,8 @@ func (s *survey) standing() (storage.Standing, string) {
 	shrank := lostMost && vanished >= manyRemoved || 4*count.real <= expected && vanished >= severalRemoved
 	partial := whyPartial(crawl, count.openRefusals)
 	switch {
+	case IsSignedOut(crawl) && max(count.failing, count.standIns) > count.real: // What it has for most pages is a demand for a login.
+		return storage.StandingSuspect, Shortfall(storage.ReasonSignedOut)
 	case count.standIns > count.real:
 		return storage.StandingSuspect, s.shrinkage(expected) + ": " + s.gaps.describe(s.home, Replaced)
 	case partial != "":

@@ -71,6 +71,7 @@ func (c *Crawler) openStored(ctx context.Context, crawl *storage.Crawl) (*siteCl
 	}
 	options, scoped := *c.options, *c
 	options.Scope, options.Hosts = asked.Scope, asked.Hosts
+	options.Proxy = cmp.Or(options.Proxy, asked.Proxy)
 	options.URLs = nil
 	scoped.options = &options
 	// The query may have placeholders, which would be taken for tokens.

@@ -162,7 +162,7 @@ func (k *checker) exchange(ctx context.Context, req fetch.Request) (*fetch.Respo
 		k.health(req.URL, func(h *checkHealth) { h.wantsRest = true })
 	}
 	answer := check.NewAnswer(req, resp)
-	answer.Public = k.options.AllowPrivate && req.Anonymous && route.Public()
+	answer.Public = k.options.AllowPrivate && req.Anonymous && (route.Public() || k.redirectsFromPublic(ctx, req.URL, resp))
 	k.network.Observe(ctx, req.URL, started, answer, resp.TLS != nil && k.own != nil)
 	return resp, answer, context.Cause(ctx)
 }

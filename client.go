@@ -43,6 +43,9 @@ type siteClient struct {
 }
 
 func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typed) (*siteClient, error) {
+	if err := c.checkTransport(); err != nil {
+		return nil, err
+	}
 	client := &siteClient{
 		Crawler: c, site: site, start: secret.Conceal(start.URL), guessed: start.Guessed,
 		scope: newScope(start.URL, c.options),
@@ -78,6 +81,9 @@ func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typ
 	}
 	client.openJar()
 	client.connect()
+	if err := client.wrapTransport(); err != nil {
+		return nil, err
+	}
 	return client, nil
 }
 
@@ -85,19 +91,7 @@ func (c *Crawler) newSiteClient(ctx context.Context, site string, start urls.Typ
 func (c *siteClient) connect() {
 	c.hosts = map[string]*host{}
 	c.robots = &robotsCache{siteClient: c, policies: map[string]*robotsPolicy{}, fetched: map[string]*robotsPolicy{}}
-	transport := c.wiring.Transport
-	if transport == nil {
-		c.own = fetch.NewTransport(c.wiring.Resolver, c.options.AllowPrivate, c.options.MaxPerHost, c.options.Timeout)
-		transport = c.own
-	}
-	c.http = fetch.NewClient(transport, c.options.UserAgent.String(), c.options.Timeout, c.secrets)
-	if c.jar != nil {
-		c.http.Jar = c.jar.Jar
-	}
-	c.http.NeverResend = c.isSiteRead()
-	if c.own == nil && !c.options.AllowPrivate {
-		c.http.Guard = fetch.NewGuard(transport, c.wiring.Resolver)
-	}
+	c.newHTTP()
 }
 
 // fork returns a client for the same site that has no cookies but the jar's, and hosts and connections of its own to close.
@@ -107,6 +101,7 @@ func (c *siteClient) fork() *siteClient {
 	}
 	fork.jar = c.jar
 	fork.connect()
+	fork.http.Wrapper = c.http.Wrapper
 	if fork.own != nil {
 		fork.own.ReadBufferSize = 2 << 10 // It reads little but headers, and there are hundreds of it.
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -65,7 +66,8 @@ func (r *run) fingerprint(start string, o Options, extractors ...string) string 
 // fingerprint that covers extractors, it takes that over, so that they all stay one history.
 func (r *run) request(ctx context.Context) (storage.Crawl, error) {
 	options := *r.options
-	options.URLs = r.list               // Without any credentials.
+	options.URLs = r.list // Without any credentials.
+	options.Proxy = fetch.MaskProxy(options.Proxy)
 	encoded, _ := json.Marshal(options) // Options are plain data.
 	var names []string
 	for _, extractor := range r.wiring.Extractors {

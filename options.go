@@ -78,7 +78,10 @@ type Options struct {
 	// where others choose the URL, or they can read your internal network.
 	// Default: off.
 	AllowPrivate bool `json:"allow_private,omitempty"`
-	// Proxy is the URL of a proxy for every request. Default: none.
+	// Proxy takes every request: "host:port", or an http, https, socks5 or socks5h URL, whose credentials are not stored.
+	// It may be on a private address, but what is requested through it is still subject to AllowPrivate, so let only
+	// the operator set it. If it is down or refuses the credentials, the error matches [ErrHalt]. It does not set a crawl
+	// apart from the site's others, and excludes [Wiring.Transport]. Default: none, whatever the environment says.
 	Proxy string `json:"proxy,omitempty"`
 
 	// MaxInFlight is how many URLs are worked on at once over all hosts, and

@@ -65,7 +65,7 @@ func (o Options) Resolve() (Options, error) {
 		limit("MaxCheckTime", &o.MaxCheckTime, base.MaxCheckTime),
 		limit("CheckAgainAfter", &o.CheckAgainAfter, base.CheckAgainAfter),
 		checkPatterns("Include", o.Include), checkPatterns("Exclude", o.Exclude), checkIgnored(o.IgnoreParams),
-		checkChecks(o.Check), resolveHosts(&o),
+		checkChecks(o.Check), checkProxy(o.Proxy), resolveHosts(&o),
 	)
 	switch {
 	case err != nil:

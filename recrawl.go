@@ -30,6 +30,7 @@ func (r *run) planReuse(previous *storage.Crawl) error {
 	r.verifier = r.newWalker()
 	r.verifier.Visitor.Verify = true
 	r.verifier.Visitor.ParseBudget = r.walker.Visitor.ParseBudget
+	r.noteTransport()
 	if previous == nil {
 		return nil
 	}
@@ -45,7 +46,7 @@ func (r *run) planReuse(previous *storage.Crawl) error {
 	}
 	lacksHTML := previous.HTMLDropped && r.options.Keep == KeepHTML
 	sameText := storeio.TextLimitOf(previous) == storeio.TextLimitOf(crawl)
-	if crawl.Distrusted == nil && !r.options.Refetch && !lacksHTML && sameText {
+	if crawl.Distrusted == nil && !r.options.Refetch && !lacksHTML && sameText && previous.Transport == crawl.Transport {
 		r.previous = previous
 		for _, visitor := range []*record.Visitor{r.walker.Visitor, r.verifier.Visitor} {
 			visitor.Previous = contents

@@ -272,7 +272,7 @@ func mayHideEntries(reason storage.Reason) bool {
 	switch reason {
 	case storage.ReasonServerError, storage.ReasonTimeout, storage.ReasonConnection,
 		storage.ReasonMaxBytes, storage.ReasonBadResponse, storage.ReasonBadHeader,
-		storage.ReasonThrottled, storage.ReasonChallenge, storage.ReasonHostGivenUp:
+		storage.ReasonThrottled, storage.ReasonChallenge, storage.ReasonHostGivenUp, storage.ReasonProxy:
 		return true
 	default:
 		return false

@@ -14,10 +14,13 @@ import (
 type Wiring struct {
 	// Transport replaces the crawler's own. Unless [Options.AllowPrivate] is set, it is given no
 	// request for a host that is or resolves to a private address. Default: the crawler's own,
-	// which uses no proxy.
+	// which uses no proxy but [Options.Proxy].
 	Transport http.RoundTripper
-	// WrapTransport is given the transport that the crawler would use, and returns the one that it is to.
-	// Default: none.
+	// WrapTransport puts a tracer, a cache or a renderer around the transport that the crawler would use, which guards
+	// every request that it is given and decodes bodies. It is called once for each crawl, check or [Fetcher]. Its result gets
+	// all their requests, but none for a private address, from many goroutines, and must return when the request's context
+	// ends. A page whose body it changes or supplies is read in full by every crawl. Its error fails the URL, but a
+	// panic or an [ErrHalt] interrupts the crawl. Default: none.
 	WrapTransport func(guarded http.RoundTripper) http.RoundTripper
 
 	// Jar has the cookies of a visitor who has signed in, and takes those that the site sets. They are secrets: masked, never

@@ -30,6 +30,8 @@ type RecheckOptions struct {
 	// MaxPages is how many of one fix's pages to read, and how many of the other URLs that they concern; or
 	// sitewalk.NoLimit. If it has more and these are fixed, it is unknown. Default: 20.
 	MaxPages int
+	// Proxy takes the place of the crawl's, and is needed if that had credentials. Default: the crawl's.
+	Proxy string
 	// Wiring should be the crawl's: a recheck needs the same transport, secrets and extractors. Default: none.
 	Wiring sitewalk.Wiring
 }
@@ -65,7 +67,7 @@ func (a *Auditor) Recheck(ctx context.Context, crawl *archive.Crawl, options Rec
 		return fixes, err
 	}
 	started := journal.Now()
-	if err := r.crawlAndAudit(ctx, a, options.Wiring); err != nil {
+	if err := r.crawlAndAudit(ctx, a, options.Wiring, options.Proxy); err != nil {
 		return nil, err
 	}
 	return a.mark(ctx, crawl.Site, fixes, func(fix *storedFix, known fixFindings) error {
@@ -197,7 +199,7 @@ func (r *recheck) addURL(url string) {
 }
 
 // crawlAndAudit crawls the list into memory, and audits it.
-func (r *recheck) crawlAndAudit(ctx context.Context, whole *Auditor, wiring sitewalk.Wiring) error {
+func (r *recheck) crawlAndAudit(ctx context.Context, whole *Auditor, wiring sitewalk.Wiring, proxy string) error {
 	options, err := storeio.Options[sitewalk.Options](&r.crawl.Crawl)
 	if err != nil {
 		return err
@@ -212,6 +214,7 @@ func (r *recheck) crawlAndAudit(ctx context.Context, whole *Auditor, wiring site
 	options.Include = nil
 	options.Exclude = nil
 	options.Check = nil
+	options.Proxy = cmp.Or(proxy, options.Proxy)
 	wiring.OnPage = nil // These pages belong to no stored crawl.
 	scratch := memory.New()
 	queued := hostqueue.Scratch{Storage: scratch, Kept: r.store}

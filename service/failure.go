@@ -166,7 +166,7 @@ func metPlaceholder(ctx context.Context, store storage.Storage, crawl *archive.C
 func isOutage(reason storage.Reason, status int) bool {
 	switch reason {
 	case storage.ReasonDNS, storage.ReasonConnection, storage.ReasonTLS, storage.ReasonTimeout, storage.ReasonBadResponse,
-		storage.ReasonServerError, storage.ReasonThrottled, storage.ReasonHostGivenUp:
+		storage.ReasonServerError, storage.ReasonThrottled, storage.ReasonHostGivenUp, storage.ReasonProxy:
 		return true
 	default:
 		return status == http.StatusRequestTimeout

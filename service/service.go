@@ -34,11 +34,13 @@ type Config struct {
 	// internal network.
 	AllowPrivate      bool
 	AllowPrivateSites bool
+	// Proxy is [sitewalk.Options.Proxy] for every crawl and site read. A site's settings cannot name one. Default: none.
+	Proxy string
 	// Wiring is as for a crawl, and its functions are called for many sites at once. The service adds
 	// [verify.BusinessExtractor] and the opt-out list. Default: nothing but those.
 	Wiring sitewalk.Wiring
 	// Verify sets up the proofs of ownership, and its Options shape the weekly site read. Its Wiring,
-	// UserAgent and AllowPrivate are replaced by those above. Default: the site-read profile as it is.
+	// UserAgent, AllowPrivate and Proxy are replaced by those above. Default: the site-read profile as it is.
 	Verify verify.Config
 	// Pipeline sets up the passes that follow each crawl. Default: the built-in rules and embedder.
 	Pipeline PipelineConfig
@@ -88,6 +90,7 @@ func New(store storage.Storage, config Config) (*Service, error) {
 	config.Verify.Wiring = config.Wiring
 	config.Verify.Options.Profile = cmp.Or(config.Verify.Options.Profile, sitewalk.ProfileSiteRead)
 	config.Verify.Options.UserAgent, config.Verify.Options.AllowPrivate = config.UserAgent, config.AllowPrivate
+	config.Verify.Options.Proxy = config.Proxy
 	switch {
 	case config.Wiring.Jar != nil:
 		return nil, invalid("option Wiring: all customers would share its Jar; use SecretHeaders, which is asked for each site")

@@ -82,6 +82,8 @@ func (s *Site) check() error {
 		return invalid("options: AllowPrivate and UserAgent are set for the whole service")
 	case len(options.Hosts) > 0:
 		return invalid("options: a site has no further Hosts; add each as a site of its own")
+	case options.Proxy != "":
+		return invalid("options: Proxy is set for the whole service")
 	}
 	if slices.ContainsFunc(options.URLs, func(url string) bool { return urls.Redact(url) != url || secret.HasListedToken(url) }) {
 		return invalid("options: one of the URLs has credentials in it, which are never stored")

@@ -54,6 +54,7 @@ func TestWhatCouldNeverBeCrawledIsRefused(t *testing.T) {
 		"a cadence too long": {url: shop, settings: service.Settings{CadenceDays: 1 << 30}, want: "cadence"},
 		"no such profile":    {url: shop, settings: withOptions(sitewalk.Options{Profile: "fast"}), want: "fast"},
 		"private addresses":  {url: shop, settings: withOptions(sitewalk.Options{AllowPrivate: true}), want: "AllowPrivate"},
+		"a proxy":            {url: shop, settings: withOptions(sitewalk.Options{Proxy: "u:hunter2@proxy.test:1"}), want: "Proxy"},
 		"another's name": {
 			url: shop, settings: withOptions(sitewalk.Options{UserAgent: sitewalk.UserAgent{Name: "Googlebot"}}), want: "UserAgent",
 		},

@@ -104,6 +104,7 @@ func (s *slice) attempt(ctx, fetching context.Context, stopFetching context.Canc
 func (s *slice) fetch(ctx context.Context, stop context.CancelCauseFunc) (*archive.Crawl, error) {
 	options := s.site.Job.Options
 	options.UserAgent = s.config.UserAgent
+	options.Proxy = s.config.Proxy
 	options.AllowPrivate = s.config.AllowPrivate || s.site.Private && !s.site.Adopted
 	wiring := s.wiring(ctx, stop)
 	if options.Profile == sitewalk.ProfileSiteRead {

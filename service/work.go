@@ -122,6 +122,7 @@ func (s *Service) claim(site *Site, pageCap int) {
 			options = s.config.Verify.Options
 			options.UserAgent = sitewalk.UserAgent{}
 			options.AllowPrivate = false
+			options.Proxy = ""
 		}
 		resolved, _ := options.Resolve() // They were checked, and the crawler would say what is wrong.
 		if pageCap != sitewalk.NoLimit && (resolved.MaxPages == sitewalk.NoLimit || resolved.MaxPages > pageCap) {

@@ -63,6 +63,9 @@ type Crawl struct {
 	// Every page is then read in full, until a crawl has seen that page without these validators. It has none
 	// if only headers had changed.
 	Distrusted *Validators `json:"distrusted,omitempty"`
+	// Transport tells apart the kinds of transport that may render pages, and is empty for the crawler's own. A 304 stands
+	// only for a record that came by the same kind.
+	Transport string `json:"transport,omitempty"`
 	// SampleEnd is the last page of the sample by which the site's 304s were checked. The next sample goes on from it.
 	SampleEnd string `json:"sample_end,omitempty"`
 	// HTMLDropped is true once the crawl's HTML has been deleted.

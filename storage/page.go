@@ -202,6 +202,7 @@ const (
 	ReasonThrottled        Reason = "throttled"
 	ReasonChallenge        Reason = "challenge"
 	ReasonHostGivenUp      Reason = "host_given_up"
+	ReasonProxy            Reason = "proxy" // it gave no answer from the host
 )
 
 // Why a response was not read, or a redirect not followed.

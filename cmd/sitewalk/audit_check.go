@@ -56,6 +56,7 @@ func (c *storedCheck) over(options sitewalk.Options) sitewalk.Options {
 	given := c.options
 	options = overChecks(options, given)
 	options.Refetch = given.Refetch
+	options.Proxy = cmp.Or(given.Proxy, options.Proxy)
 	options.MaxPerHost = cmp.Or(given.MaxPerHost, options.MaxPerHost)
 	options.Gap = cmp.Or(given.Gap, options.Gap)
 	options.Timeout = cmp.Or(given.Timeout, options.Timeout)

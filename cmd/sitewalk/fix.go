@@ -138,16 +138,19 @@ func (a *app) recheckCommand() *cobra.Command {
 		setLimit(&options.MaxPages))
 	visit.secrets.add(command)
 	visit.addResolver(command)
+	visit.addProxy(command)
 	visit.addCloudflare(command)
 	command.PreRunE = func(_ *cobra.Command, ids []string) (err error) {
 		options.IDs = ids
 		config, err = visit.config()
+		options.Proxy = config.Options.Proxy
 		return err
 	}
 	return a.onCrawl(command, &archive.CrawlQuery{OrFailed: true}, func(ctx context.Context, on subject) (err error) {
 		if config.Options, err = storeio.Options[sitewalk.Options](&on.crawl.Crawl); err != nil {
 			return err
 		}
+		config.Options.Proxy = options.Proxy // The stored one may be masked.
 		if options.Wiring, err = crawlWiring(on.store, config); err != nil {
 			return err
 		}

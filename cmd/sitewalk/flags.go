@@ -138,6 +138,7 @@ type visitFlags struct {
 	secrets    secretFlags
 	resolver   string
 	cloudflare bool
+	proxy      proxyFlag
 	// url is the one that the command is to request, if any.
 	url string
 }
@@ -167,6 +168,7 @@ func (f *visitFlags) addResolver(command *cobra.Command) {
 func (f *visitFlags) addNetwork(command *cobra.Command) {
 	command.Flags().BoolVar(&f.options.AllowPrivate, "allow-private", false, "allow private addresses even if the start host is not one")
 	f.addResolver(command)
+	f.addProxy(command)
 }
 
 // addCloudflare makes the token the site's own, which can end its proofs. Otherwise it is a shared one.
@@ -183,6 +185,9 @@ func (f *visitFlags) defaultSite(url string) error {
 
 // config checks the flags. Its Options and Wiring serve any crawl.
 func (f *visitFlags) config() (config verify.Config, err error) {
+	if err := f.chooseProxy(); err != nil {
+		return config, err
+	}
 	if _, err := f.options.Resolve(); err != nil {
 		return config, err
 	}

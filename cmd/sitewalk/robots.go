@@ -52,7 +52,8 @@ func (a *robotsAnswer) judge(robots *sitewalk.Robots, url string) (notes []strin
 }
 
 func (a *app) robotsCommand() *cobra.Command {
-	var agent, file, db string
+	var agent, file string
+	var visit visitFlags
 	command := newCommand("robots URL", "Say whether robots.txt allows a crawler to fetch a URL, and by which line",
 		"robots example.com/private/ --agent Googlebot", "robots /search?q=x --agent GPTBot --file robots.txt")
 	command.RunE = func(command *cobra.Command, args []string) error {
@@ -77,7 +78,7 @@ func (a *app) robotsCommand() *cobra.Command {
 			fmt.Fprintf(a.stderr,
 				"By Google's rules no line can address %q, since a name ends at anything but a letter, \"-\" or \"_\".\n", answer.Agent)
 		}
-		robots, source, err := a.loadRobots(command.Context(), db, url, file)
+		robots, source, err := a.loadRobots(command.Context(), &visit, url, file)
 		if err != nil {
 			return err
 		}
@@ -96,17 +97,22 @@ func (a *app) robotsCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&agent, "agent", sitewalk.AuditOptions().UserAgent.Name, "the crawler's `name`, such as Googlebot")
 	command.Flags().StringVar(&file, "file", "", "read this `file` instead of fetching the site's; - is standard input")
-	addDatabase(command, &db)
+	addDatabase(command, &visit.db)
+	visit.addProxy(command)
 	return command
 }
 
-func (a *app) loadRobots(ctx context.Context, db, url, file string) (_ *sitewalk.Robots, source storage.RobotsFile, _ error) {
+func (a *app) loadRobots(ctx context.Context, f *visitFlags, url, file string) (_ *sitewalk.Robots, source storage.RobotsFile, _ error) {
 	if file != "" {
 		body, err := a.readFile(file)
 		return sitewalk.ParseRobots(body), source, err
 	}
-	var config verify.Config
-	store, err := a.admit(ctx, &visitFlags{db: db, url: url}, database.Optional(noOptOuts), &config)
+	f.url = url
+	config, err := f.config()
+	if err != nil {
+		return nil, source, err
+	}
+	store, err := a.admit(ctx, f, database.Optional(noOptOuts), &config)
 	if err != nil {
 		return nil, source, err
 	}

@@ -100,7 +100,7 @@ func (f *serviceFlags) newService(store storage.Storage, logger *slog.Logger, me
 		return nil, usagef("--slice must be more than 0")
 	}
 	return service.New(store, service.Config{
-		UserAgent: f.options.UserAgent, AllowPrivate: f.options.AllowPrivate, AllowPrivateSites: true,
+		UserAgent: f.options.UserAgent, AllowPrivate: f.options.AllowPrivate, AllowPrivateSites: true, Proxy: f.options.Proxy,
 		Wiring: visits.Wiring, Pipeline: pipeline, Slice: f.slice, Concurrency: f.concurrency,
 		Verify:    verify.Config{CloudflareURL: visits.CloudflareURL, SharedCloudflareToken: cloudflareToken()},
 		PageCap:   func(context.Context, string) (int, error) { return f.pageCap, nil },

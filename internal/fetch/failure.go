@@ -69,7 +69,7 @@ func (f *Failure) Outcome() storage.Outcome {
 	switch f.Reason {
 	case storage.ReasonRobots, storage.ReasonRobotsUnreadable, storage.ReasonUnauthorized, storage.ReasonPrivateAddress:
 		return storage.OutcomeDisallowed
-	case storage.ReasonThrottled, storage.ReasonChallenge, storage.ReasonHostGivenUp:
+	case storage.ReasonThrottled, storage.ReasonChallenge, storage.ReasonHostGivenUp, storage.ReasonProxy:
 		return storage.OutcomeRefused
 	case storage.ReasonMaxBytes:
 		return storage.OutcomeTooLarge

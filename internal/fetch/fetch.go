@@ -30,6 +30,10 @@ type Client struct {
 	NeverResend bool
 	// Guard, if set, keeps the transport from private addresses.
 	Guard *Guard
+	// Wrapper, if set, is given every request in place of the transport.
+	Wrapper *Wrapper
+	// Halt is matched by the errors that are no URL's failure, such as that of a proxy that is down.
+	Halt error
 	// Jar, if set, has the cookies of the site.
 	Jar *Jar
 }
@@ -82,6 +86,8 @@ type Response struct {
 	Transferred int64
 	// Sniffed is the media type that a [Glance] saw in the first bytes, if any.
 	Sniffed string
+	// MayBeRendered is true if it came by a transport that may have put another body under the server's validators.
+	MayBeRendered bool
 
 	Started            time.Time
 	FirstByte, Elapsed time.Duration
@@ -90,7 +96,7 @@ type Response struct {
 	Failure *Failure
 }
 
-// Get sends a request. The error is the context's, if that ended it.
+// Get sends a request. The error is the context's, if that ended it, or matches Halt.
 func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 	req.jarred = c.Jar.cookies(req.URL)
 	resp := &Response{Started: time.Now(), Length: -1, Secrets: c.secretsFor(req.URL, req.Cookies, req.jarred)}
@@ -98,6 +104,9 @@ func (c *Client) Get(ctx context.Context, req Request) (*Response, error) {
 	resp.Elapsed = time.Since(resp.Started)
 	if err != nil && ctx.Err() != nil {
 		return nil, context.Cause(ctx)
+	}
+	if halt := c.halted(err); halt != nil {
+		return nil, resp.Secrets.MaskedError(halt)
 	}
 	if err != nil {
 		resp.Failure = c.failure(err, resp.Secrets)
@@ -128,11 +137,15 @@ func (c *Client) exchange(ctx context.Context, req Request, resp *Response) (err
 	sending, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	target := c.Target(req)
-	answer, err := c.transport.RoundTrip(c.newRequest(guard.watch(sending, req.URL, stop), req, target))
+	answer, err := c.send(c.newRequest(guard.watch(sending, req.URL, stop), req, target), guard, resp.Secrets)
 	if err != nil {
 		return cmp.Or(context.Cause(sending), err)
 	}
 	defer answer.Body.Close()
+	if body, ok := answer.Body.(*wrappedBody); ok {
+		defer body.settle(resp)
+	}
+	resp.MayBeRendered = IsOpaque(c.transport)
 	resp.FirstByte = time.Since(resp.Started)
 	resp.Status = answer.StatusCode
 	resp.Header = answer.Header
@@ -164,7 +177,7 @@ func (c *Client) newRequest(ctx context.Context, req Request, target string) *ht
 	request := (&http.Request{
 		Method: http.MethodGet, URL: verbatimURL(target), Host: urls.Host(req.URL),
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Close: c.NeverResend,
-		Header: http.Header{"Accept": {req.Accept}, "Accept-Encoding": {"gzip, deflate, br, zstd"}},
+		Header: http.Header{"Accept": {req.Accept}, "Accept-Encoding": {acceptedCodings}},
 	}).WithContext(ctx)
 	if req.Head {
 		request.Method = http.MethodHead

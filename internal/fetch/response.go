@@ -67,7 +67,7 @@ func (r *Response) Location(from string) (urls.Target, *Failure) {
 
 // Problem returns why a response that is not a redirect has no usable body, or nil.
 func (r *Response) Problem() *Failure {
-	status := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.Status, http.StatusText(r.Status)))
+	status := statusLine(r.Status)
 	switch {
 	case r.Failure != nil:
 		return r.Failure
@@ -83,6 +83,10 @@ func (r *Response) Problem() *Failure {
 		return Failf(storage.ReasonBadResponse, "unexpected %s", status)
 	}
 	return nil
+}
+
+func statusLine(status int) string {
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
 }
 
 // RetryAfter returns how long the server asked the crawler to wait, or 0.

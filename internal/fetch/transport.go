@@ -8,28 +8,37 @@ import (
 	"time"
 )
 
-// maxHeaderBytes is Chrome's limit.
-const maxHeaderBytes = 256 << 10
+const (
+	// maxHeaderBytes is Chrome's limit.
+	maxHeaderBytes = 256 << 10
+	keepAlive      = 30 * time.Second
+)
 
 // Transport has the connections of one crawl.
 type Transport struct {
 	*http.Transport
-	closeAll context.CancelFunc
+	resolver     *net.Resolver
+	allowPrivate bool
+	timeout      time.Duration
+	dial         func(ctx context.Context, network, address string) (net.Conn, error)
+	proxy        *proxy // nil if it has none
+	closeAll     context.CancelFunc
 }
 
 // NewTransport returns a transport, which the caller must Close. Unless allowPrivate is
 // set it refuses private addresses. The timeout is that of a request, or negative for none.
 // A nil resolver is the system's.
 func NewTransport(resolver *net.Resolver, allowPrivate bool, connections int, timeout time.Duration) *Transport {
-	dialer := &net.Dialer{KeepAlive: 30 * time.Second, Resolver: resolver}
+	dialer := &net.Dialer{KeepAlive: keepAlive, Resolver: resolver}
 	if !allowPrivate {
 		dialer.Control = refusePrivate
 	}
 	closed, closeAll := context.WithCancel(context.Background())
 	timeout = max(timeout, 0)
-	return &Transport{closeAll: closeAll, Transport: &http.Transport{
+	t := &Transport{resolver: resolver, allowPrivate: allowPrivate, timeout: timeout, dial: dialer.DialContext, closeAll: closeAll}
+	t.Transport = &http.Transport{
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			conn, err := dialer.DialContext(ctx, network, address)
+			conn, err := t.dial(ctx, network, address)
 			if err != nil {
 				return nil, err
 			}
@@ -49,7 +58,16 @@ func NewTransport(resolver *net.Resolver, allowPrivate bool, connections int, ti
 		IdleConnTimeout:        90 * time.Second,
 		MaxResponseHeaderBytes: maxHeaderBytes,
 		ReadBufferSize:         32 << 10,
-	}}
+	}
+	return t
+}
+
+// RoundTrip sends a request, through the proxy if there is one.
+func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if t.proxy != nil {
+		return t.proxy.roundTrip(t.Transport, req)
+	}
+	return t.Transport.RoundTrip(req)
 }
 
 // cipherSuites are Go's, and those with RSA key exchange that browsers still offer.

@@ -33,6 +33,7 @@ func Failure(result *storage.CheckResult) string {
 		storage.ReasonPrivateAddress:   "the address is private",
 		storage.ReasonThrottled:        "the server limits requests",
 		storage.ReasonChallenge:        "a firewall challenged the request",
+		storage.ReasonProxy:            "the proxy gave no answer from the host",
 		storage.ReasonHostGivenUp:      "the host kept refusing requests",
 		storage.ReasonLoginWall:        "it redirects to a page for signing in or consenting",
 		storage.ReasonSignedURL:        "it was not found, but its signature may have expired",

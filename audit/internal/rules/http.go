@@ -191,6 +191,10 @@ func checkCompression(p *Pass, page *Page) {
 func checkRefused(p *Pass, r *Record) {
 	if r.Outcome == storage.OutcomeRefused {
 		host := urls.Host(r.URL)
-		p.Report(Fault{URL: r.URL, Message: host + " turned the crawler away, so the URL was not read", Evidence: r.Detail, Cause: host})
+		why := host + " turned the crawler away"
+		if r.Reason == storage.ReasonProxy {
+			why = "the crawler's proxy gave no answer from " + host
+		}
+		p.Report(Fault{URL: r.URL, Message: why + ", so the URL was not read", Evidence: r.Detail, Cause: host})
 	}
 }

@@ -52,7 +52,7 @@ func Judge(resp *fetch.Response, probe bool) Verdict {
 		v.FixedPause = !probe
 	case resp.Status >= 500:
 		v.Attempts, v.MaxFailedURLs = 3, 16
-	case failure != nil && failure.Reason == storage.ReasonConnection:
+	case failure != nil && (failure.Reason == storage.ReasonConnection || failure.Reason == storage.ReasonProxy):
 		v.Attempts, v.MaxFailedURLs = 2, 16
 	case failure != nil && failure.Reason == storage.ReasonTimeout:
 		v.Attempts, v.MaxFailedURLs = 1, 16

@@ -37,6 +37,9 @@ func minReading(doc *parse.Document) int {
 func (v *Visitor) readPage(ctx context.Context, record *Record, resp *fetch.Response, body []byte, previous *storage.Page) {
 	decoded, body := decode(resp, body)
 	record.Page.SniffedType = sniffBinary(body)
+	if resp.MayBeRendered && parse.HasMount(decoded.HTML) {
+		fetch.DropValidators(record.Page.Header)
+	}
 	v.keepPage(ctx, record, resp.Header, decoded, body, previous)
 }
 

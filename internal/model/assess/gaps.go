@@ -239,6 +239,7 @@ func Shortfall(reason storage.Reason) string {
 		storage.ReasonSignedOut:         "the site ended its session or did not accept its sign-in",
 		storage.ReasonThrottled:         "the server throttled the crawler",
 		storage.ReasonChallenge:         "a firewall challenged the crawler",
+		storage.ReasonProxy:             "the proxy gave no answer for some URLs",
 		storage.ReasonHostGivenUp:       "a host kept refusing and was given up on",
 		storage.ReasonRobotsUnreadable:  "a robots.txt could not be read",
 		storage.ReasonSitemapUnreadable: "a sitemap could not be read",

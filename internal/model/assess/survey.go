@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sitewalk-go/sitewalk/internal/model"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -112,7 +113,7 @@ func (s *survey) findFailures() {
 			}
 			kind = Unreached
 		case storage.OutcomeRedirect:
-			if !IsSignedOut(s.Crawl) && s.hasMoved(row, sharing[row.FinalURL]) {
+			if !s.mayLackSession(row) && s.hasMoved(row, sharing[row.FinalURL]) {
 				continue
 			}
 			kind = Diverted
@@ -126,6 +127,11 @@ func (s *survey) findFailures() {
 		}
 		s.addGap(row.URL, kind)
 	}
+}
+
+// mayLackSession reports whether a redirect, even a permanent one, may be only for want of a session.
+func (s *survey) mayLackSession(redirect *model.Row) bool {
+	return IsSignedOut(s.Crawl) || s.Crawl.SignedIn && urls.IsWall(redirect.FinalURL) && !urls.IsWall(redirect.URL)
 }
 
 // hasMoved reports whether a known URL's redirect is permanent or leads to the same content. sharedBy is how many known URLs

@@ -254,6 +254,8 @@ func (c *Comparison) ShowsAnswer(record *model.Row) bool {
 	switch {
 	case record.Outcome == storage.OutcomeDisallowed:
 		return record.Reason == storage.ReasonRobots && !c.OtherVisitor && a.IgnoreRobots == b.IgnoreRobots
+	case slices.ContainsFunc(c.sides(), func(s *Side) bool { return assess.IsSignedOut(&s.Crawl.Crawl) && s.Row(record.URL) == record }):
+		return false
 	case record.Reason == storage.ReasonTimeout:
 		return a.Timeout == b.Timeout
 	case record.Reason == storage.ReasonTooManyRedirects:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
@@ -25,6 +26,8 @@ type conditions struct {
 	Thresholds Thresholds   `json:"thresholds"`
 	// SkippedUtility is true if the crawl left some utility URLs unread, and so did not meet what only those link to.
 	SkippedUtility bool `json:"skipped_utility,omitempty"`
+	// SteeredAt is the start of the crawl if it had a Follow, which a later crawl's may not agree with.
+	SteeredAt time.Time `json:"steered_at,omitzero"`
 }
 
 func newConditions(crawl *storage.Crawl, o sitewalk.Options, thresholds Thresholds) conditions {
@@ -34,6 +37,9 @@ func newConditions(crawl *storage.Crawl, o sitewalk.Options, thresholds Threshol
 		o.Include, o.Exclude, o.IgnoreRobots, o.Order == sitewalk.OrderLinksOnly)
 	if len(o.Hosts) > 0 || crawl.Steered { // Stored audits have it without these.
 		t.Reach += fmt.Sprintf(" %q %t", o.Hosts, crawl.Steered)
+	}
+	if crawl.Steered {
+		t.SteeredAt = crawl.StartedAt
 	}
 	onHome := func(file storage.RobotsFile) bool { return urls.Origin(file.URL) == urls.Origin(home) }
 	if i := slices.IndexFunc(crawl.Robots, onHome); i >= 0 {
@@ -62,6 +68,8 @@ type judge struct {
 	// These come from the assessment, and take too long to work out for each finding.
 	newFailure string
 	diversions map[string]bool
+	// narrowedAt is when the crawls' Follow last began to skip what had been a page, which is like a change of patterns.
+	narrowedAt time.Time
 	// doubts remembers the answers of doubtsAt.
 	doubts map[*Record]resultsByKey
 }
@@ -74,6 +82,10 @@ func (a *Auditor) newJudge(ctx context.Context, s *engine.Site, result *Result) 
 		diversions: s.Report.Diversions(), newFailure: s.Report.NewFailure(s.Home), doubts: map[*Record]resultsByKey{},
 	}
 	for _, record := range s.Records {
+		gap := s.Report.Missing[record.URL]
+		if s.Crawl.Steered && isLeftOut(record) && gap.WasPage && gap.Since.After(j.narrowedAt) {
+			j.narrowedAt = gap.Since
+		}
 		for _, url := range record.Graph.BrokenLinks {
 			j.brokenLinks[url] = true
 		}
@@ -99,7 +111,7 @@ type verdictFunc func(hit) (FixState, string)
 func (j *judge) verdictOn(made conditions, missed string) verdictFunc {
 	changed := engine.Changed(engine.WithDefaults(made.Thresholds), j.Thresholds)
 	partial := cmp.Or(j.Assessment.Missed, missed) // why the crawl does not show all that the other did
-	if made.Reach != j.conditions.Reach {
+	if made.Reach != j.conditions.Reach || j.narrowedAt.After(made.SteeredAt) {
 		partial = cmp.Or(partial, "this crawl has another start, scope or patterns than the one that found it")
 	}
 	return func(h hit) (FixState, string) {

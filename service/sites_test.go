@@ -53,6 +53,7 @@ func TestWhatCouldNeverBeCrawledIsRefused(t *testing.T) {
 		"a negative cadence": {url: shop, settings: service.Settings{CadenceDays: -1}, want: "cadence"},
 		"a cadence too long": {url: shop, settings: service.Settings{CadenceDays: 1 << 30}, want: "cadence"},
 		"no such profile":    {url: shop, settings: withOptions(sitewalk.Options{Profile: "fast"}), want: "fast"},
+		"further hosts":      {url: shop, settings: withOptions(sitewalk.Options{Hosts: []string{"other.test"}}), want: "Hosts"},
 		"private addresses":  {url: shop, settings: withOptions(sitewalk.Options{AllowPrivate: true}), want: "AllowPrivate"},
 		"a proxy":            {url: shop, settings: withOptions(sitewalk.Options{Proxy: "u:hunter2@proxy.test:1"}), want: "Proxy"},
 		"another's name": {

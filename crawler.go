@@ -122,7 +122,7 @@ func (c *Crawler) Validate(site, url string) error {
 	if err := storeio.CheckSite(site); err != nil {
 		return fmt.Errorf("%w %w", ErrInvalid, err)
 	}
-	if err := cmp.Or(c.checkExtractors(), c.checkReaders()); err != nil {
+	if err := cmp.Or(c.checkExtractors(), c.checkTransport(), c.checkReaders()); err != nil {
 		return err
 	}
 	scope := newScope(start.URL, c.options)

@@ -20,6 +20,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/testutil/dnstest"
 	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
+	"github.com/sitewalk-go/sitewalk/storage/archive"
 	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
@@ -253,4 +254,21 @@ func TestAWrongProxyIsRefusedWithoutBeingQuoted(t *testing.T) {
 	}
 	_, err := crawlWired(t, origin, sitewalk.Options{Proxy: "proxy.test:1"}, sitewalk.Wiring{Transport: New(t, nil).Transport()})
 	wantError(t, err, "use WrapTransport")
+}
+
+func TestACrawlIsResumedThroughAnotherProxy(t *testing.T) {
+	w := &world{T: t, store: memory.New()}
+	proxy := &mockProxy{credentials: "u:p", site: byPath(Routes{"/": HTML("<p>")})}
+	crawlThrough := func(url string) (*archive.Crawl, error) {
+		crawler, err := sitewalk.New(w.store, sitewalk.Options{Proxy: url})
+		w.must(err)
+		return crawler.Crawl(t.Context(), publicOrigin)
+	}
+	interrupted, err := crawlThrough(proxy.startHTTP(t))
+	wantError(t, err, "needs credentials")
+	other := proxy.startHTTP(t)
+	crawl, err := crawlThrough("u:p@" + other)
+	w.must(err)
+	equal(t, "crawl", crawl.ID, interrupted.ID)
+	equal(t, "it stores the second", strings.Contains(string(crawl.Options), "***@"+other), true)
 }

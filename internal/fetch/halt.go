@@ -14,8 +14,8 @@ func (e haltError) Unwrap() error { return e.error }
 
 // halted returns the error with which a transport's ends the work, or nil if it is only the request's failure.
 func (c *Client) halted(err error) error {
-	if _, ok := errors.AsType[haltError](err); ok && c.Halt != nil {
-		return fmt.Errorf("%w: %w", c.Halt, err)
+	if halt, ok := errors.AsType[haltError](err); ok && c.Halt != nil {
+		return fmt.Errorf("%w: %w", c.Halt, halt)
 	}
 	if errors.Is(err, c.Halt) {
 		return err

@@ -72,9 +72,10 @@ func (r *run) reviewSession(ctx context.Context) error {
 	}
 	isWithheld := func(file storage.SitemapFile) bool { return file.Reason != "" && !assess.MeansGone(file.Status) }
 	if i := slices.IndexFunc(crawl.Sitemaps, isWithheld); i >= 0 {
-		if err := signedOutIf(r.session.Ended(ctx, crawl.Sitemaps[i].URL)); err != nil {
-			return err
-		}
+		r.session.Doubt(crawl.Sitemaps[i].URL)
+	}
+	if err := signedOutIf(r.session.Ended(ctx)); err != nil {
+		return err
 	}
 	earlier, err := storeio.Newest(ctx, r.store, r.site, func(other *storage.Crawl) bool {
 		return other.Fingerprint == crawl.Fingerprint && assess.IsSound(other)

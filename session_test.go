@@ -202,6 +202,7 @@ func TestASessionThatEnds(t *testing.T) {
 			scenario(t, fmt.Sprint(name, " of ", pages), func(w *world) {
 				site := newMembers(pages, 10)
 				site.turnAway = turnAway
+				w.options.MaxInFlight = 1
 				w.fillJar("sid=" + firstSession)
 				crawl := w.serve(site.routes("/about")).crawl()
 				w.wantSignedOut(crawl)
@@ -220,6 +221,13 @@ func TestASessionThatEnds(t *testing.T) {
 			w.wantSignedOut(w.serve(newMembers(20, 10).routes()).crawl())
 		})
 	}
+	scenario(t, "for a slow page that comes before all that could tell", func(w *world) {
+		site := newMembers(3, 2)
+		w.fillJar("sid=" + firstSession)
+		routes := site.routes("/about")
+		routes["/m/p0"] = testsite.Slow(5000*ms, site.serve)
+		w.wantSignedOut(w.serve(routes).crawl())
+	})
 	scenario(t, "before the sitemap is read", func(w *world) {
 		site := newMembers(5, 5)
 		w.fillJar("sid=" + firstSession)

@@ -36,6 +36,8 @@ type Watch struct {
 	// turnedAway are the URLs that asked for a login while the witnesses loaded.
 	turnedAway []string
 	sawLogout  bool
+	// doubted is the last URL whose doubt the witnesses did not bear out.
+	doubted string
 }
 
 // witness is a page as it first loaded.
@@ -107,6 +109,7 @@ func (w *Watch) EndedAt(ctx context.Context, records []*record.Record) (bool, er
 		if ended, err := w.confirm(ctx, a.first().URL, doubt, answered); ended || err != nil {
 			return ended, err
 		}
+		w.doubted = a.first().URL
 	}
 	if doubt == strong && (!a.isPage() || isLoginForm(a.last())) {
 		w.turnedAway = append(w.turnedAway, a.first().URL)
@@ -115,9 +118,15 @@ func (w *Watch) EndedAt(ctx context.Context, records []*record.Record) (bool, er
 	return w.readOnlyStart(maxTurnedAway), nil
 }
 
-// Ended asks the witnesses now, after something other than a page at a URL was turned away.
-func (w *Watch) Ended(ctx context.Context, url string) (bool, error) {
-	return w.confirm(ctx, url, strong, time.Now())
+// Doubt notes that something other than a page, such as a sitemap, may have been withheld at a URL.
+func (w *Watch) Doubt(url string) { w.doubted = url }
+
+// Ended asks the witnesses a last time, if there has been any doubt. Those that could bear it out may have come later in the queue.
+func (w *Watch) Ended(ctx context.Context) (bool, error) {
+	if w.doubted == "" {
+		return false, nil
+	}
+	return w.confirm(ctx, w.doubted, strong, time.Now())
 }
 
 // doubt judges an answer beside the page that loaded last.

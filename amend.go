@@ -23,7 +23,7 @@ import (
 // waiting for the site, is stopped by its context.
 //
 // A crawl waits for its callbacks. So from one of those, with any context, Cancel stops the fetching and returns the crawl as it
-// stands, still running.
+// stands, still running. It does the same after about five seconds if a callback holds up a crawl of this process.
 func Cancel(ctx context.Context, store storage.Storage, site string) (*archive.Crawl, error) {
 	ctx, _ = cancelContext(ctx, site)
 	crawl, err := storeio.Newest(ctx, store, site, func(crawl *storage.Crawl) bool { return crawl.State == storage.CrawlRunning })
@@ -42,7 +42,9 @@ func CancelCrawl(ctx context.Context, store storage.Storage, site string, id int
 	if err := journal.RequestCancel(ctx, store, site, id); err != nil {
 		return nil, err
 	}
-	crawl, err := amend(ctx, store, site, id, isSettled, finishCancelled)
+	// A callback may be waiting for this call on another goroutine.
+	isOver := func(crawl *storage.Crawl) bool { return isSettled(crawl) || journal.IsStuck(store, site, id) }
+	crawl, err := amend(ctx, store, site, id, isOver, finishCancelled)
 	if !fromCallback || !errors.Is(err, storage.ErrLeased) {
 		return crawl, err
 	}
@@ -54,7 +56,7 @@ func CancelCrawl(ctx context.Context, store storage.Storage, site string, id int
 
 // cancelContext gives a callback a context that does not wait for the site, nor end with the crawl that it cancels.
 func cancelContext(ctx context.Context, site string) (_ context.Context, fromCallback bool) {
-	if !mayHold(ctx, site) {
+	if !journal.MayHold(ctx, site) {
 		return ctx, false
 	}
 	return journal.WithoutWaiting(context.WithoutCancel(ctx), site), true
@@ -109,7 +111,7 @@ func amend(
 	ctx context.Context, store storage.Storage, site string, id int64,
 	skip func(*storage.Crawl) bool, change func(*journal.Journal) error,
 ) (*archive.Crawl, error) {
-	if err := journal.Amend(refuseDeadlock(ctx, site), store, site, id, skip, change); err != nil {
+	if err := journal.Amend(journal.RefuseDeadlock(ctx, site), store, site, id, skip, change); err != nil {
 		return nil, err
 	}
 	return archive.New(store).Crawl(ctx, site, id)

@@ -115,7 +115,7 @@ func (r *run) probe(ctx context.Context, candidate Candidate, links func() map[s
 	if forbidden, err := r.forbidden(ctx, request); forbidden != nil || err != nil {
 		return err
 	}
-	resp, err := r.send(ctx, request, true)
+	resp, err := r.sendInTurn(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -143,9 +143,12 @@ func (r *run) probe(ctx context.Context, candidate Candidate, links func() map[s
 func (r *run) getInstead(ctx context.Context, request fetch.Request, head *fetch.Response) (*fetch.Response, error) {
 	request.Head = false
 	if !head.Throttled() {
-		return r.send(ctx, request, true)
+		return r.sendInTurn(ctx, request)
 	}
-	resp, _, _, err := r.attempt(ctx, request, false)
+	resp, err := r.inTurn(ctx, func() (*fetch.Response, error) {
+		resp, _, _, err := r.attempt(ctx, request, false)
+		return resp, err
+	})
 	if errors.Is(err, errGivenUp) {
 		return head, nil
 	}
@@ -191,7 +194,7 @@ func (r *run) probeLinks(ctx context.Context, records []*record.Record, depth in
 	return nil
 }
 
-// settleAssets goes on with a chain of redirects that stopped at what proves to be a page, and probes the links of its end.
+// settleAssets goes on with a chain of redirects that stopped at what proves to be a page.
 func (r *run) settleAssets(ctx context.Context, result *visited) error {
 	for stop := ""; len(result.records) > 0; {
 		first := &result.records[0].Page
@@ -209,5 +212,5 @@ func (r *run) settleAssets(ctx context.Context, result *visited) error {
 			return err
 		}
 	}
-	return r.probeLinks(ctx, result.records, result.depth)
+	return nil
 }

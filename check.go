@@ -41,7 +41,7 @@ func (c *Crawler) Check(ctx context.Context, site string, id int64) (*archive.Cr
 	}
 	defer client.close()
 	var checked *model.Site
-	err = journal.Amend(refuseDeadlock(ctx, site), c.store, site, id, never, func(j *journal.Journal) (err error) {
+	err = journal.Amend(journal.RefuseDeadlock(ctx, site), c.store, site, id, never, func(j *journal.Journal) (err error) {
 		if j.Crawl.State != storage.CrawlFinished {
 			return fmt.Errorf("%w crawl to check: crawl %d of %s is %s, not finished", ErrInvalid, id, site, j.Crawl.State)
 		}

@@ -16,6 +16,7 @@ func (c *siteClient) newCheckClient(ctx context.Context, site *model.Site, landm
 	guests.store = hostqueue.NewBatching(c.store)
 	client := checkClient{site: c.newChecker(landmarks), guests: &guests}
 	client.site.crawled = site
+	client.site.watch = c.newCheckWatch(site)
 	if !slices.ContainsFunc(site.Pages, func(page *model.Row) bool { return page.WithSession }) {
 		return client, nil
 	}

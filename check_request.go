@@ -31,6 +31,7 @@ type checker struct {
 	session *fetch.Cookies
 	// crawled has the URLs that the crawl left out, to which no redirect is followed.
 	crawled *model.Site
+	watch   *checkWatch // nil for an outside host
 
 	mu      sync.Mutex
 	rules   map[string]*originRules
@@ -84,6 +85,11 @@ func (k *checker) ask(ctx context.Context, hop check.Hop) (*check.Answer, error)
 	resp, answer, err := k.exchange(ctx, req)
 	if err != nil {
 		return nil, err
+	}
+	if k.scope.HasHost(hop.URL) {
+		if failure, err := k.watch.excuse(ctx, hop.URL, resp); failure != nil || err != nil {
+			return &check.Answer{Failure: failure}, err
+		}
 	}
 	if despiteRobots && answer.Succeeded() {
 		k.noteOriginUp(hop.URL)
@@ -150,7 +156,7 @@ func (k *checker) exchange(ctx context.Context, req fetch.Request) (*fetch.Respo
 	req.Anonymous = !k.scope.HasHost(req.URL)
 	var route fetch.Route
 	started := k.network.Now()
-	resp, _, _, err := k.attemptAs(route.Trace(k.mark(ctx, req.URL)), req, false, judgeThrottling)
+	resp, err := k.attemptInTurn(route.Trace(k.mark(ctx, req.URL)), req)
 	if errors.Is(err, errGivenUp) {
 		return notSent(req)
 	}
@@ -165,6 +171,17 @@ func (k *checker) exchange(ctx context.Context, req fetch.Request) (*fetch.Respo
 	answer.Public = k.options.AllowPrivate && req.Anonymous && (route.Public() || k.redirectsFromPublic(ctx, req.URL, resp))
 	k.network.Observe(ctx, req.URL, started, answer, resp.TLS != nil && k.own != nil)
 	return resp, answer, context.Cause(ctx)
+}
+
+func (k *checker) attemptInTurn(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
+	attempt := func() (*fetch.Response, error) {
+		resp, _, _, err := k.attemptAs(ctx, req, false, judgeThrottling)
+		return resp, err
+	}
+	if req.Anonymous {
+		return attempt()
+	}
+	return k.inTurn(ctx, attempt)
 }
 
 // judgeThrottling has the gate, which crawls share, back off only if the host asks for that.

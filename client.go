@@ -122,10 +122,11 @@ func (c *siteClient) get(ctx context.Context, req fetch.Request) (*fetch.Respons
 	if forbidden, err := c.forbidden(ctx, req); forbidden != nil || err != nil {
 		return &fetch.Response{Failure: forbidden}, err
 	}
-	if c.jar != nil {
-		return c.sendWithJar(ctx, req)
-	}
-	return c.send(ctx, req, true)
+	return c.sendInTurn(ctx, req)
+}
+
+func (c *siteClient) sendInTurn(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
+	return c.inTurn(ctx, func() (*fetch.Response, error) { return c.send(ctx, req, true) })
 }
 
 func (c *siteClient) forbidden(ctx context.Context, req fetch.Request) (*fetch.Failure, error) {

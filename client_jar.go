@@ -36,23 +36,26 @@ func (c *siteClient) openJar() {
 	c.jar = &siteJar{Jar: fetch.NewJar(c.wiring.Jar, c.start, c.scope.HasHost, trusts), turns: semaphore.NewWeighted(allTurns)}
 }
 
-// sendWithJar sends a request whose cookie another may use up, on a site that renews it. One that is turned away
+// inTurn sends a request whose cookie another may use up, on a site that renews it. One that is turned away
 // is repeated alone, and if that helps, all later ones go alone.
-func (c *siteClient) sendWithJar(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
+func (c *siteClient) inTurn(ctx context.Context, send func() (*fetch.Response, error)) (*fetch.Response, error) {
+	if c.jar == nil {
+		return send()
+	}
 	isAlone := c.once || c.isSiteRead() || c.jar.singly.Load()
 	turns := int64(1)
 	if isAlone {
 		turns = allTurns
 	}
-	first, err := c.jar.inTurn(ctx, turns, func() (*fetch.Response, error) { return c.send(ctx, req, true) })
+	first, err := c.jar.taking(ctx, turns, send)
 	if err != nil || isAlone || first.Challenged || !fetch.MayTurnAway(first.Status) {
 		return first, err
 	}
-	return c.jar.inTurn(ctx, allTurns, func() (*fetch.Response, error) {
+	return c.jar.taking(ctx, allTurns, func() (*fetch.Response, error) {
 		if !c.jar.Rotates() { // Only now has the answer that would show it arrived.
 			return first, nil
 		}
-		second, err := c.send(ctx, req, true)
+		second, err := send()
 		if err == nil && second.Status != first.Status {
 			c.jar.singly.Store(true)
 		}
@@ -60,7 +63,7 @@ func (c *siteClient) sendWithJar(ctx context.Context, req fetch.Request) (*fetch
 	})
 }
 
-func (j *siteJar) inTurn(ctx context.Context, turns int64, send func() (*fetch.Response, error)) (*fetch.Response, error) {
+func (j *siteJar) taking(ctx context.Context, turns int64, send func() (*fetch.Response, error)) (*fetch.Response, error) {
 	if j.turns.Acquire(ctx, turns) != nil {
 		return nil, context.Cause(ctx)
 	}

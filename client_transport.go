@@ -2,11 +2,9 @@ package sitewalk
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
-	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 )
 
@@ -86,15 +84,4 @@ func (r *run) noteTransport() {
 		kind = "mixed"
 	}
 	crawl.Transport = kind
-	if r.resumed && r.options.Proxy != "" {
-		r.noteProxy()
-	}
-}
-
-// noteProxy stores the proxy that a crawl is resumed with, so that its rechecks do not go round it.
-func (r *run) noteProxy() {
-	if asked, err := storeio.Options[Options](&r.journal.Crawl); err == nil {
-		asked.Proxy = fetch.MaskProxy(r.options.Proxy)
-		r.journal.Crawl.Options, _ = json.Marshal(asked) // Options are plain data.
-	}
 }

@@ -74,7 +74,7 @@ func (c *Crawler) Crawl(ctx context.Context, url string) (*archive.Crawl, error)
 // CrawlAs is [Crawler.Crawl] under a site key of the caller's. A service must give
 // each customer's site its own, so that two who name one host share nothing.
 func (c *Crawler) CrawlAs(ctx context.Context, site, url string) (*archive.Crawl, error) {
-	ctx = refuseDeadlock(ctx, site)
+	ctx = journal.RefuseDeadlock(ctx, site)
 	client, err := c.open(ctx, site, url)
 	if err != nil {
 		return nil, err
@@ -152,8 +152,8 @@ type run struct {
 	previous *storage.Crawl // whose records a 304 may stand for, or nil
 	workers  *pool.Pool[visited]
 	model    *model.Site // once the crawl has finished
-	// lastFinished is the crawl that pages have changed from, whether or not its records may be reused, or nil.
-	lastFinished *storage.Crawl
+	// lastDelivered is the crawl that pages have changed from, or nil.
+	lastDelivered *storage.Crawl
 	// withExtractors is the fingerprint that also covers the extractors' names.
 	withExtractors string
 	// startCause is the error that kept the start page from loading, if any.
@@ -204,11 +204,13 @@ func (r *run) restore(j *journal.Journal, resumed bool, previous *storage.Crawl)
 	r.wiring.Logger.InfoContext(j.Context(), "crawl started", "site", r.site, "crawl", j.Crawl.ID, "resumed", resumed)
 	r.journal = j
 	r.resumed = resumed
-	r.lastFinished = previous
 	r.queued = j.QueueReader()
 	r.robots.before = j.Crawl.Robots
 	r.sitemaps = &sitemapSearch{run: r, searched: map[string]bool{}, seen: map[string]bool{}, perHost: map[string]int{}}
 	if err := r.planReuse(previous); err != nil {
+		return err
+	}
+	if err := r.findLastDelivered(j.Context()); err != nil {
 		return err
 	}
 	for _, probe := range j.Crawl.Probes {

@@ -47,21 +47,29 @@ func (r *run) drain(ctx context.Context) error {
 		if !ok || r.frontier.known[result.url].recorded {
 			continue
 		}
-		if err := r.checkSession(ctx, result); err != nil {
-			return err
-		}
-		if result.undecided {
-			if err := r.walkOn(ctx, &result, checkAssetName); err != nil {
-				return err
-			}
-		}
-		if err := r.settleAssets(ctx, &result); err != nil {
-			return err
-		}
-		if err := r.take(ctx, result); err != nil {
+		if err := r.settle(ctx, result); err != nil {
 			return err
 		}
 	}
+}
+
+// settle does what a worker could not, and takes its result. Only the end of the redirects shows whether they lead to a login.
+func (r *run) settle(ctx context.Context, result visited) error {
+	if result.undecided {
+		if err := r.walkOn(ctx, &result, checkAssetName); err != nil {
+			return err
+		}
+	}
+	if err := r.settleAssets(ctx, &result); err != nil {
+		return err
+	}
+	if err := r.checkSession(ctx, result); err != nil {
+		return err
+	}
+	if err := r.probeLinks(ctx, result.records, result.depth); err != nil {
+		return err
+	}
+	return r.take(ctx, result)
 }
 
 // handOut gives the workers as many URLs as there is room for.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
 	"github.com/sitewalk-go/sitewalk/internal/crawl/session"
+	"github.com/sitewalk-go/sitewalk/internal/crawl/walk"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/pool"
@@ -22,12 +23,27 @@ func (r *run) watchSession() {
 	if !r.secrets.HasSession() {
 		return
 	}
-	r.session = session.NewWatch(func(ctx context.Context, url string) (_ []*record.Record, err error) {
+	r.session = r.newWatch(&r.walker.Pass, func(from, url string) bool {
+		return r.frontier.allows(Candidate{URL: url, From: from, Depth: 1}, nil)
+	})
+}
+
+// newWatch returns a watch that follows only the redirects which the scope and allows permit. pass may be nil.
+func (c *siteClient) newWatch(pass *walk.Pass, allows func(from, url string) bool) *session.Watch {
+	return session.NewWatch(func(ctx context.Context, witness string) (_ []*record.Record, err error) {
 		defer pool.Recover(&err)
-		walker := r.newWalker() // It remembers no answer, and asks for no 304.
+		walker := c.newWalker() // It remembers no answer, and asks for no 304.
 		walker.Visitor.Analyzers = nil
-		walker.Pass = r.walker.Pass
-		return walker.Walk(ctx, url, r.cookies, r.scope.admitStart)
+		if pass != nil {
+			walker.Pass = *pass
+		}
+		return walker.Walk(ctx, witness, c.cookies, func(url string) *fetch.Failure {
+			failure := c.scope.admit(url)
+			if failure == nil && !allows(witness, url) {
+				return skippedByFollow()
+			}
+			return failure
+		})
 	})
 }
 

@@ -74,7 +74,7 @@ type PageContent struct {
 	Links   []storage.Link
 	Details storage.Details
 
-	// Changed is true if the page is new, or says something else than in the site's last finished crawl with the same options.
+	// Changed is true if the page is new, or says something else than in the site's last crawl with the same options and an OnPage.
 	// Markup, random tokens, the queries of links, and times and dates outside the main content do not count.
 	// It is set only for [Wiring.OnPage].
 	Changed bool

@@ -141,7 +141,7 @@ func (r *run) walkOn(ctx context.Context, result *visited, checkAsset walk.Admit
 	}
 	result.undecided = false
 	result.records, err = r.walker.Walk(ctx, result.url, r.cookies, admit)
-	return err
+	return cmp.Or(context.Cause(ctx), err) // An extractor that was interrupted leaves only an error in its record.
 }
 
 func (v *visited) redirectTo(url string) Candidate {

@@ -47,9 +47,10 @@ func (r *run) take(ctx context.Context, result visited) error {
 	return err
 }
 
-// saveWaiting saves what a cancelled crawl had read behind a slower URL, unless OnPage would have to be given it.
+// saveWaiting saves what a cancelled crawl had read behind a slower URL, unless OnPage would have to be given it, or
+// it may be a login form.
 func (r *run) saveWaiting() {
-	if r.wiring.OnPage != nil {
+	if r.wiring.OnPage != nil || r.session != nil {
 		return
 	}
 	for _, result := range r.workers.Finished() {
@@ -95,6 +96,11 @@ func pageContentOf(read *record.Record) *PageContent {
 // mayAdopt reports whether another call's crawl may be resumed or shared, as far as OnPage is concerned. A hook must
 // see every page, so it can only go on with a crawl in which it has seen those that are stored.
 func (c *Crawler) mayAdopt(other *storage.Crawl) bool {
-	_, delivered := other.Analyzers[record.Delivery]
-	return c.wiring.OnPage == nil || delivered && !other.State.Ended()
+	return c.wiring.OnPage == nil || wasDelivered(other) && !other.State.Ended()
+}
+
+// wasDelivered reports whether a hook was given each ok page that a crawl stored.
+func wasDelivered(crawl *storage.Crawl) bool {
+	_, delivered := crawl.Analyzers[record.Delivery]
+	return delivered
 }

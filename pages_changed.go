@@ -15,17 +15,30 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
+// findLastDelivered finds the last equivalent crawl that gave its pages to a hook, however it ended. One without a hook
+// does not count: an edit that it was the first to read would never be reported.
+func (r *run) findLastDelivered(ctx context.Context) (err error) {
+	if r.wiring.OnPage == nil {
+		return nil
+	}
+	own := &r.journal.Crawl
+	r.lastDelivered, err = storeio.Newest(ctx, r.store, r.site, func(other *storage.Crawl) bool {
+		return other.ID != own.ID && other.Fingerprint == own.Fingerprint && wasDelivered(other) && other.Counts.OK > 0
+	})
+	return err
+}
+
 // hasChanged returns [PageContent.Changed]. A page that cannot be compared has changed: that costs the caller only some work.
 func (r *run) hasChanged(ctx context.Context, now *record.Record) bool {
-	if r.lastFinished == nil {
+	if r.lastDelivered == nil {
 		return true
 	}
-	contents := storeio.Crawl{Store: r.store, Site: r.site, ID: r.lastFinished.ID}
+	contents := storeio.Crawl{Store: r.store, Site: r.site, ID: r.lastDelivered.ID}
 	before, err := contents.Page(ctx, now.Page.URL)
 	switch {
 	case err != nil || before == nil || before.Outcome != storage.OutcomeOK:
 		return true
-	case before.ContentHash == now.Page.ContentHash && before.Charset == now.Page.Charset:
+	case isSameReading(before, &now.Page):
 		return before.Canonical != now.Page.Canonical || !slices.Equal(before.Robots, now.Page.Robots) // Headers can set these.
 	case r.options.Keep == KeepMinimal:
 		return before.VisibleHash != now.Page.VisibleHash
@@ -36,6 +49,12 @@ func (r *run) hasChanged(ctx context.Context, now *record.Record) bool {
 	}
 	stored, err := model.Decode(&model.Row{Page: before}, blobs, model.Text|model.Links|model.Details|model.Layout)
 	return err != nil || !saysTheSame(stored, now.Content)
+}
+
+// isSameReading reports whether the same bytes gave the same page. A new version of a reader may find other text in them.
+func isSameReading(before, now *storage.Page) bool {
+	return before.ContentHash == now.ContentHash && before.Charset == now.Charset &&
+		before.Title == now.Title && before.Blobs.Text == now.Blobs.Text && before.VisibleHash == now.VisibleHash
 }
 
 // saysTheSame overlooks random tokens anywhere, and times and dates outside the main content.

@@ -231,7 +231,8 @@ func TestChanged(t *testing.T) {
 	} {
 		scenario(t, test.from, func(w *world) {
 			routes := Routes{"/": HTML(page)}
-			w.serve(routes).crawl()
+			w.serve(routes).receive(nil)
+			w.crawl()
 			routes["/"] = HTML(strings.Replace(page, test.from, test.to, 1))
 			got := w.receive(nil)
 			w.crawl()

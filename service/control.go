@@ -81,7 +81,7 @@ func (s *Service) crawl(ctx context.Context, key string, id int64) (*archive.Cra
 
 // Remove stops work on a site and deletes all that is stored under its key: crawls, audits, fixes and proofs. It
 // waits for whoever is crawling the site. If it is interrupted, the site stays in [StateRemoving] until a worker or
-// another call finishes the job.
+// another call finishes the job. So it does if a crawl's callback is the caller, who gets [storage.ErrLeased] and no wait.
 func (s *Service) Remove(ctx context.Context, key string) error {
 	site, err := s.overwrite(ctx, key, func(site *Site) error {
 		if site.Damage != "" {
@@ -91,7 +91,7 @@ func (s *Service) Remove(ctx context.Context, key string) error {
 		return nil
 	})
 	for err == nil {
-		if err = s.delete(ctx, site); !errors.Is(err, storage.ErrLeased) {
+		if err = s.delete(ctx, site); !errors.Is(err, storage.ErrLeased) || journal.InCallback() {
 			return err
 		}
 		if err = fetch.Sleep(ctx, heartbeat/4); err != nil {

@@ -36,6 +36,7 @@ func Failure(result *storage.CheckResult) string {
 		storage.ReasonProxy:            "the proxy gave no answer from the host",
 		storage.ReasonHostGivenUp:      "the host kept refusing requests",
 		storage.ReasonLoginWall:        "it redirects to a page for signing in or consenting",
+		storage.ReasonSignedOut:        "the crawler's session had ended",
 		storage.ReasonSignedURL:        "it was not found, but its signature may have expired",
 		storage.ReasonAction:           "the request might change something",
 		storage.ReasonCrawlDelay:       "robots.txt asks for too long a delay",

@@ -7,6 +7,7 @@ package session
 import (
 	"context"
 	"math"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -127,6 +128,14 @@ func (w *Watch) Ended(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	return w.confirm(ctx, w.doubted, strong, time.Now())
+}
+
+// EndedBy reports whether the session had ended when a URL that is no page, such as an asset, gave a doubtful status.
+func (w *Watch) EndedBy(ctx context.Context, url string, status int, answered time.Time) (bool, error) {
+	if status == http.StatusNotFound {
+		return w.confirm(ctx, url, weak, answered)
+	}
+	return w.confirm(ctx, url, strong, answered)
 }
 
 // doubt judges an answer beside the page that loaded last.

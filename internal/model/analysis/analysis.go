@@ -32,6 +32,8 @@ type Survey struct {
 
 // Begin ends the reading of the journal's crawl. What is left in its queue is recorded as skipped, for the given reason.
 func Begin(j *journal.Journal, unvisited storage.Reason) (*Survey, error) {
+	j.SetBusy(true)
+	defer j.SetBusy(false)
 	switch {
 	case unvisited != storage.ReasonCancelled:
 	case len(j.Crawl.Checks) > 0: // It had read all of its pages.
@@ -47,6 +49,8 @@ func Begin(j *journal.Journal, unvisited storage.Reason) (*Survey, error) {
 
 // Finish ends the crawl, commits it as [Run] does, and returns its model.
 func (s *Survey) Finish(measure Measures) (*model.Site, error) {
+	s.journal.SetBusy(true)
+	defer s.journal.SetBusy(false)
 	crawl := &s.journal.Crawl
 	crawl.State = storage.CrawlFinished
 	crawl.Complete = len(crawl.Incomplete) == 0

@@ -2,13 +2,16 @@ package journal
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"sync"
+	"time"
 
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// A crawl waits for its callbacks, so a callback that waited for the crawl's lease would wait for ever.
+// stuckAfter is how long a cancelled crawl may take to get to its analysis before a callback is taken to be holding it up.
+const stuckAfter = 5 * time.Second
 
 // held has the process's open journals as keys. It is global because a callback may pass on nothing of its crawl's, not
 // even a context.
@@ -24,31 +27,38 @@ func heldHere(site string) (journals []*Journal) {
 	return journals
 }
 
-// IsHeldHere reports whether this process has the lease of a site, in any store.
-func IsHeldHere(site string) bool { return len(heldHere(site)) > 0 }
-
-// holderKey is the key, in a journal's contexts, of the journal.
-type holderKey struct{ site string }
-
-// IsUnder reports whether a context comes from a journal that still has a site's lease.
-func IsUnder(ctx context.Context, site string) bool {
-	_, isOpen := held.Load(ctx.Value(holderKey{site}))
-	return isOpen
-}
-
-// NoticeCancel has the process's journal of a site look for a request to cancel now, and not at its next tick.
-func NoticeCancel(store storage.Storage, site string) error {
+// holder returns the process's open journal of a store's site, or nil.
+func holder(store storage.Storage, site string) *Journal {
 	for _, j := range heldHere(site) {
 		if reflect.ValueOf(store).Comparable() && j.store == store {
-			return j.pollCancel()
+			return j
 		}
 	}
 	return nil
 }
 
-type noWaitKey struct{}
+// NoticeCancel has the process's journal of a site look for a request to cancel now, and not at its next tick.
+func NoticeCancel(store storage.Storage, site string) error {
+	if j := holder(store, site); j != nil {
+		return j.pollCancel()
+	}
+	return nil
+}
 
-// WithoutWaiting returns a context with which [Join] and [Amend] return [storage.ErrLeased] where they would wait.
-func WithoutWaiting(ctx context.Context, site string) context.Context {
-	return context.WithValue(ctx, noWaitKey{}, site)
+// IsStuck reports whether this process has a crawl that was cancelled a while ago, and is still waiting for a callback.
+func IsStuck(store storage.Storage, site string, id int64) bool {
+	j := holder(store, site)
+	if j == nil || !errors.Is(context.Cause(j.fetching), ErrCancelled) {
+		return false
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.written.ID == id && !j.busy && time.Since(j.idleSince) > stuckAfter
+}
+
+// SetBusy marks the start and the end of work that may be long and calls no callback.
+func (j *Journal) SetBusy(busy bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.busy, j.idleSince = busy, time.Now()
 }

@@ -57,6 +57,9 @@ type Journal struct {
 	written *storage.Crawl // the record as last written
 	backlog int
 	err     error
+	// busy and idleSince are for [IsStuck].
+	busy      bool
+	idleSince time.Time
 }
 
 // open takes a site's lease, or returns [storage.ErrLeased].

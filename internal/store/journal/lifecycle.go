@@ -274,6 +274,9 @@ func (j *Journal) pollCancel() (err error) {
 	}
 	// If the store cannot be read now, the next tick asks again.
 	if document, err := storeio.Document(j.ctx, j.store, j.site, cancelKey(crawl.ID)); err == nil && document.Version > 0 {
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		j.idleSince = time.Now()
 		j.cancel(ErrCancelled)
 	}
 	return nil

@@ -233,7 +233,7 @@ func (j *judge) unknownAtURL(h hit, made conditions, partial string) string {
 		return fmt.Sprintf("%s was not read: %s", j.Short(h.URL), cmp.Or(record.Final().Detail, assess.Shortfall(record.Final().Reason)))
 	case record != nil && h.Note.OnPage:
 		return cmp.Or(j.unknownAtPage(record), j.Report.WhyMissing(j.Home, h.URL))
-	case record != nil && record.Outcome == storage.OutcomeNotHTML && record.ReadAs == "" && judgesReadFiles(h.Note.Rule):
+	case isUnreadFile(record) && j.ran(h.Note.Rule) && j.rules[h.Note.Rule].ReadFiles:
 		return j.Short(h.URL) + " is a file that was not read"
 	case record != nil:
 		return ""
@@ -252,8 +252,7 @@ func (j *judge) unknownAtURL(h hit, made conditions, partial string) string {
 	return cmp.Or(j.Report.WhyMissing(j.Home, h.URL), j.newFailure) // If both are empty, nothing leads to it any more.
 }
 
-// judgesReadFiles reports whether a rule has findings about a file only if a reader has read it.
-func judgesReadFiles(rule string) bool { return rule == "graph.orphan" || rule == "index.noindex" }
+func isUnreadFile(r *Record) bool { return r != nil && r.Outcome == storage.OutcomeNotHTML && r.ReadAs == "" }
 
 // unknownAtPage returns why what now answers at a page's URL may not be the page, or "".
 func (j *judge) unknownAtPage(r *Record) string {

@@ -51,6 +51,7 @@ const (
 //   - Event bool: it tells of something between two crawls that a third cannot show to be undone.
 //   - NoContent bool: it fires on what answers 200 in place of a page. No other finding there is then called fixed.
 //     With NeedsCheck, that goes for a reference, and the findings that have the same URL and Subject.
+//   - ReadFiles bool: it judges a file only if a sitewalk.Reader has read it, so a crawl that did not resolves nothing there.
 //   - FixedByLink bool: any link to the URL ends the fault, so a link from a page that the baseline read is enough to resolve it.
 //   - AlsoJudges func(*Record) bool: it judges this page though that is not indexable, so the finding is not "not judged".
 //   - StillPresent func(*Pass, *Record) bool: the fault is still at the URL, where another rule may have taken it over.

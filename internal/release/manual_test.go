@@ -77,7 +77,8 @@ func TestTheManualsCodeCompiles(t *testing.T) {
 
 // packages are those that a block may name without importing them.
 var packages = []string{
-	"context", "errors", "fmt", "log/slog", "net/http", "os", "strings", "testing", "time",
+	"bytes", "context", "errors", "fmt", "log/slog", "net/http", "net/http/cookiejar", "net/url", "os", "os/exec",
+	"slices", "strings", "testing", "time",
 	"github.com/jackc/pgx/v5/pgxpool", "github.com/riverqueue/river", "github.com/riverqueue/river/riverdriver/riverpgxv5",
 	module, module + "/audit", module + "/audit/audittest", module + "/audit/report", module + "/audit/vitals",
 	module + "/inventory", module + "/inventory/agent", module + "/inventory/embed", module + "/verify", module + "/segment",

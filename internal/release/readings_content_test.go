@@ -5,16 +5,15 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
 
 // wantDeltas takes those that are certain. Without HTML, pages with ruby or streamed parts cannot be told from edited ones.
-func (u upgrade) wantDeltas(profile sitewalk.Profile, want ...string) {
+func (u upgrade) wantDeltas(want ...string) {
 	u.Helper()
-	if profile == sitewalk.ProfileInventory {
+	if u.staysFlat() {
 		want = append(want, "changed /pears", "changed /plums", "changed /ruby")
 	}
 	var got []string
@@ -26,17 +25,17 @@ func (u upgrade) wantDeltas(profile sitewalk.Profile, want ...string) {
 }
 
 func TestAnUpgradeChangesNoContent(t *testing.T) {
-	afterEachUpgrade(t, []string{"Since 1902", "Since 1903"}, func(u upgrade, profile sitewalk.Profile) { u.wantDeltas(profile) })
+	afterEachUpgrade(t, []string{"Since 1902", "Since 1903"}, func(u upgrade) { u.wantDeltas() })
 }
 
 func TestAnUpgradeHidesNoEditToContent(t *testing.T) {
-	afterEachUpgrade(t, []string{"Cut in winter.", "Cut", "Kept by hand.", "Kept by Ann."}, func(u upgrade, profile sitewalk.Profile) {
-		u.wantDeltas(profile, "changed /code", "changed /long")
+	afterEachUpgrade(t, []string{"Cut in winter.", "Cut", "Kept by hand.", "Kept by Ann."}, func(u upgrade) {
+		u.wantDeltas("changed /code", "changed /long")
 	})
 }
 
 func TestAnIndexIsWholeAfterAnUpgradeOnceItIsRefilled(t *testing.T) {
-	afterEachUpgrade(t, nil, func(u upgrade, profile sitewalk.Profile) {
+	afterEachUpgrade(t, nil, func(u upgrade) {
 		inv := inventory.New(u.store, inventory.Config{})
 		markdown := func(since, crawl *archive.Crawl) map[string]string {
 			pages := map[string]string{}
@@ -48,7 +47,7 @@ func TestAnIndexIsWholeAfterAnUpgradeOnceItIsRefilled(t *testing.T) {
 		index, fresh := markdown(nil, u.before), markdown(nil, u.after)
 		maps.Copy(index, markdown(u.before, u.after))
 		refill := must(inv.PagesToRefill(u.Context(), u.before, u.after))(u.T)
-		if keptHTML := profile == sitewalk.ProfileAudit; keptHTML != (len(refill) == 0) {
+		if u.staysFlat() != (len(refill) > 0) {
 			u.Errorf("the pages to refill are %q", refill)
 		}
 		for url := range fresh {

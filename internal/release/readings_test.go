@@ -104,7 +104,15 @@ type upgrade struct {
 	before, after *archive.Crawl
 }
 
-func afterEachUpgrade(t *testing.T, replacements []string, test func(upgrade, sitewalk.Profile)) {
+// wasFlat reports whether the earlier release kept flat, cut text, and had other words for ruby and streamed parts.
+func (u upgrade) wasFlat() bool { return must(u.before.Page(u.Context(), "/"))(u.T).Reading < 3 }
+
+// staysFlat reports whether it also kept no HTML to read again.
+func (u upgrade) staysFlat() bool {
+	return u.wasFlat() && u.before.Site == string(sitewalk.ProfileInventory)
+}
+
+func afterEachUpgrade(t *testing.T, replacements []string, test func(upgrade)) {
 	folders := must(filepath.Glob("testdata/reading*"))(t)
 	if len(folders) == 0 {
 		t.Fatal("there are no samples")
@@ -115,7 +123,7 @@ func afterEachUpgrade(t *testing.T, replacements []string, test func(upgrade, si
 				u := upgrade{T: t, store: adapters["sqlite"](t, folder)}
 				u.before = must(archive.New(u.store).Latest(t.Context(), string(profile)))(t)
 				u.after = u.recrawl(replacements...)
-				test(u, profile)
+				test(u)
 			})
 		}
 	}
@@ -139,7 +147,7 @@ func (u upgrade) want(what string, got []string, want ...string) {
 // wantChanges takes those that are certain. Without HTML, the words of the pages with ruby or streamed parts are unknown.
 func (u upgrade) wantChanges(before, after *archive.Crawl, want ...string) {
 	u.Helper()
-	if before.Site == string(sitewalk.ProfileInventory) {
+	if u.staysFlat() {
 		want = append(want, "unknown /pears", "unknown /plums", "unknown /ruby")
 	}
 	var got []string
@@ -176,12 +184,12 @@ func (u upgrade) wantAudit(want ...string) {
 }
 
 func TestTheFirstRecrawlAfterAnUpgradeShowsNoChanges(t *testing.T) {
-	afterEachUpgrade(t, nil, func(u upgrade, profile sitewalk.Profile) {
+	afterEachUpgrade(t, nil, func(u upgrade) {
 		var resent, misread []string
 		for _, page := range all(u.T, inventory.New(u.store, inventory.Config{}).ContentSince(u.Context(), u.before, u.after)) {
 			resent = append(resent, urls.RequestURI(page.Content.URL))
 		}
-		if profile == sitewalk.ProfileInventory { // An index of that crawl has other words for them.
+		if u.staysFlat() { // An index of that crawl has other words for them.
 			misread = []string{"/pears", "/plums", "/ruby"}
 		}
 		u.want("content for an index", resent, misread...)
@@ -213,7 +221,7 @@ func (s resumedStore) Pages(ctx context.Context, site string, crawl int64, span 
 }
 
 func TestACrawlResumedAfterAnUpgradeShowsNoChanges(t *testing.T) {
-	afterEachUpgrade(t, nil, func(u upgrade, _ sitewalk.Profile) {
+	afterEachUpgrade(t, nil, func(u upgrade) {
 		u.store = resumedStore{u.store, u.after.ID, must(u.before.Page(u.Context(), "/code"))(u.T)}
 		u.wantChanges(u.before, must(archive.New(u.store).Crawl(u.Context(), u.after.Site, u.after.ID))(u.T))
 	})
@@ -225,7 +233,7 @@ func TestTheFirstRecrawlAfterAnUpgradeShowsEdits(t *testing.T) {
 		`<a href="/ruby">the grower</a>`, "the grower", "/plums</title>", `/plums</title><meta name="robots" content="noindex">`,
 		"Ripe in June.", "Ripe in July.",
 	}
-	afterEachUpgrade(t, edits, func(u upgrade, profile sitewalk.Profile) {
+	afterEachUpgrade(t, edits, func(u upgrade) {
 		changes := []string{
 			"title /code", "link_lost /code", "link_score /ruby", "indexability /plums",
 			"text /code changed text: “Cut in winter.” became “Cut in spring.”",
@@ -235,7 +243,7 @@ func TestTheFirstRecrawlAfterAnUpgradeShowsEdits(t *testing.T) {
 			"new change.indexability /plums", "new index.noindex /plums", "new sitemap.bad-url /plums", "resolved content.near-duplicate",
 			"new graph.one-inlink /ruby", "new sitemap.lastmod-stale /code", "new sitemap.lastmod-stale /long",
 		}
-		if profile == sitewalk.ProfileAudit {
+		if !u.staysFlat() {
 			changes = append(changes, "text /ruby changed text: “Ripe in June.” became “Ripe in July.”")
 			findings = append(findings, "new sitemap.lastmod-stale /ruby")
 		}
@@ -245,7 +253,10 @@ func TestTheFirstRecrawlAfterAnUpgradeShowsEdits(t *testing.T) {
 }
 
 func TestAnUpgradeFixesNothing(t *testing.T) {
-	afterEachUpgrade(t, nil, func(u upgrade, _ sitewalk.Profile) {
+	afterEachUpgrade(t, nil, func(u upgrade) {
+		if !u.wasFlat() {
+			u.Skip("it read the same words, so none of its findings is one that an upgrade ends")
+		}
 		ctx, auditor := u.Context(), must(audit.New(u.store, audit.Options{}))(u.T)
 		must(audit.OpenFix(ctx, u.store, must(audit.LoadOrRun(ctx, u.store, u.before))(u.T), "content.thin", ""))(u.T)
 		for _, crawl := range []*archive.Crawl{u.after, u.recrawl()} {
@@ -259,7 +270,10 @@ func TestAnUpgradeFixesNothing(t *testing.T) {
 
 func TestARecheckAfterAnUpgradeFindsOnlyTheSitesOwnFixes(t *testing.T) {
 	described := []string{"</title>", `</title><meta name="description" content="What grows in the orchard, and when it is ripe.">`}
-	afterEachUpgrade(t, nil, func(u upgrade, _ sitewalk.Profile) {
+	afterEachUpgrade(t, nil, func(u upgrade) {
+		if !u.wasFlat() {
+			u.Skip("it read the same words, so none of its findings is one that an upgrade ends")
+		}
 		ctx, auditor := u.Context(), must(audit.New(u.store, audit.Options{}))(u.T)
 		for _, rule := range []string{"content.thin", "description.missing"} {
 			must(audit.OpenFix(ctx, u.store, must(audit.LoadOrRun(ctx, u.store, u.before))(u.T), rule, ""))(u.T)

@@ -53,8 +53,8 @@ type Rule struct {
 
 	NeedsCheck storage.Check `json:"needs_check,omitempty"`
 
-	NeedsVitals, NeedsHreflang, KeepOrder, Utility  bool `json:"-"`
-	Pairwise, Change, Event, NoContent, FixedByLink bool `json:"-"`
+	NeedsVitals, NeedsHreflang, KeepOrder, Utility, ReadFiles bool `json:"-"`
+	Pairwise, Change, Event, NoContent, FixedByLink           bool `json:"-"`
 
 	AlsoJudges    func(r *Record) bool                         `json:"-"`
 	StillPresent  func(p *Pass, r *Record) bool                `json:"-"`

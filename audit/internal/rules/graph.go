@@ -21,7 +21,8 @@ func graphRules() []Rule {
 		When:  "An indexable page other than the homepage, or a file that was read, has no link from a page that search engines may read.",
 		Why:   "Visitors cannot find it, and engines take it to matter little.",
 		Fix:   "Link to it from a related page, or remove it.",
-		Check: checkOrphans, FixedByLink: true, StillPresent: func(p *Pass, r *Record) bool { return isUnlinked(p, r) && r.URL != p.Home },
+		Check: checkOrphans, FixedByLink: true, ReadFiles: true,
+		StillPresent: func(p *Pass, r *Record) bool { return isUnlinked(p, r) && r.URL != p.Home },
 	}, {
 		ID: "graph.isolated", Severity: Warning, Title: "Pages cut off from the homepage", Minimal: true,
 		When: "An indexable page has inbound links, but no path of links leads to it from the homepage.",

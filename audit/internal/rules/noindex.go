@@ -15,13 +15,13 @@ func noindexRules() []Rule {
 			"Utility pages, thin archives and later pages of a list are meant to say so.",
 		Why:   "The page stays out of search, which may or may not be meant.",
 		Fix:   "Remove the directive from pages that should be found.",
-		Check: checkNoindex, StillPresent: stillNoindex,
+		Check: checkNoindex, StillPresent: stillNoindex, ReadFiles: true,
 	}, {
 		ID: "index.noindex-home", Severity: Error, Title: "The homepage is marked noindex", Local: true, Minimal: true,
 		When:  "The page that the crawl starts from is noindex, and most of the site is not known to be.",
 		Why:   "The site cannot be found by its own name. It is often a staging setting that went live.",
 		Fix:   "Remove the directive from the homepage.",
-		Check: checkNoindex, StillPresent: stillNoindex,
+		Check: checkNoindex, StillPresent: stillNoindex, ReadFiles: true,
 	}, {
 		ID: "index.noindex-sitewide", Severity: Error, Title: "Most of the site is marked noindex", Minimal: true,
 		When: "{noindex_percent}% or more of at least {noindex_pages} pages are noindex. " +

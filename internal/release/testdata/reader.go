@@ -27,12 +27,18 @@ var (
 	workers  *river.Workers
 	store    storage.Storage
 	crawler  *sitewalk.Crawler
+	wiring   sitewalk.Wiring
 	crawl    *archive.Crawl
 	auditor  *audit.Auditor
 	result   *audit.Result
 	inv      *inventory.Inventory
 	svc      *service.Service
 	verifier *verify.Verifier
+
+	user, password string
+	otelhttp       interface {
+		NewTransport(http.RoundTripper) http.RoundTripper
+	}
 
 	customer     string
 	customerOf   func(context.Context) string

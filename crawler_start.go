@@ -14,6 +14,7 @@ import (
 
 // seed fills the queue from the list of URLs or from the start page, whether or not the crawl is resumed.
 func (r *run) seed(ctx context.Context) error {
+	r.warnOfUnreachable(ctx)
 	crawl := &r.journal.Crawl
 	switch {
 	case len(r.list) > 0:

@@ -29,12 +29,26 @@ func resolveHosts(o *Options) error {
 	return nil
 }
 
-// checkInclude refuses a pattern that was meant to widen the scope.
+// checkInclude refuses patterns that leave nothing to crawl, because all of them were meant to widen the scope.
 func (s *scope) checkInclude() error {
-	if pattern, host := s.UnreachableInclude(); pattern != "" {
-		return invalidOption("Include", "%#q matches only on %s, which is outside the site; add it to Hosts (--host %s)", pattern, host, host)
+	strays := s.UnreachableIncludes()
+	if len(strays) == 0 || len(strays) < s.CountIncludes() {
+		return nil
 	}
-	return nil
+	return invalidOption("Include", "no pattern can match on the site, and %#q only on %s; remove it, crawl that host by itself, "+
+		"or add it to Hosts (--host %[2]s)", strays[0].Pattern, strays[0].Host)
+}
+
+// warnOfUnreachable tells of the patterns that have no effect.
+func (r *run) warnOfUnreachable(ctx context.Context) {
+	for _, stray := range r.scope.UnreachableIncludes() {
+		r.warnOfStray(ctx, "an Include pattern can match only on another host", stray)
+	}
+}
+
+func (r *run) warnOfStray(ctx context.Context, message string, stray urls.StrayInclude) {
+	r.wiring.Logger.WarnContext(ctx, message+"; to crawl that too, add it to Hosts (--host)",
+		"site", r.site, "pattern", stray.Pattern, "host", stray.Host)
 }
 
 // warnOfInclude tells of a pattern that, to judge by the homepage's links, was meant to widen the scope.
@@ -48,9 +62,11 @@ func (r *run) warnOfInclude(ctx context.Context, home *record.Record) {
 			links = append(links, target.URL)
 		}
 	}
-	if pattern, host := r.scope.IncludedOutside(links); pattern != "" {
-		r.wiring.Logger.WarnContext(ctx, "an Include pattern matches the start page's links only on another host; "+
-			"to crawl that too, add it to Hosts (--host)", "site", r.site, "pattern", pattern, "host", host)
+	told := r.scope.UnreachableIncludes()
+	for _, stray := range r.scope.IncludedOutside(links) {
+		if !slices.ContainsFunc(told, func(other urls.StrayInclude) bool { return other.Pattern == stray.Pattern }) {
+			r.warnOfStray(ctx, "an Include pattern matches the start page's links only on another host", stray)
+		}
 	}
 }
 

@@ -85,6 +85,16 @@ func TestIncludeDoesNotWidenTheScopeSilently(t *testing.T) {
 			w.options.Hosts = nil
 		}
 	})
+	scenario(t, "beside a useful one it is logged, once", func(w *world) {
+		w.serve(Routes{"/": Links("/a", "/b", "https://other.test/docs/"), "/a": Links()})
+		var log strings.Builder
+		w.options.Include = []string{`^https://other\.test/`, "/a$", `^https://third\.test/`}
+		w.wiring.Logger = slog.New(slog.NewTextHandler(&log, nil))
+		equal(w.T, "pages", w.crawl().Counts.OK, 2)
+		for _, host := range []string{"other.test", "third.test"} {
+			equal(w.T, host, strings.Count(log.String(), "host="+host), 1)
+		}
+	})
 	scenario(t, "one that matches only outside links is logged", func(w *world) {
 		w.serve(Routes{"/": Links("/a", "https://other.test/docs/"), "/a": Links()})
 		for pattern, warned := range map[string]bool{"/docs/": true, "test/": false} {

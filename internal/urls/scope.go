@@ -99,25 +99,31 @@ func NormalizeHost(raw string) (string, error) {
 // anchoredHost matches a pattern without alternatives that starts by spelling out a whole host.
 var anchoredHost = regexp.MustCompile(`^\^https?\??://(?:\((?:\?:)?www\\?\.\)\?)?((?:[a-z0-9:-]|\\?\.)+)/(?:[^?*{|][^|]*)?$`)
 
-// UnreachableInclude returns an Include pattern that can match only on a host outside the site, and that host.
-func (s Scope) UnreachableInclude() (pattern, host string) {
+// CountIncludes returns how many Include patterns there are.
+func (s Scope) CountIncludes() int { return len(s.include) }
+
+// StrayInclude is an Include pattern that seems meant for a host outside the site.
+type StrayInclude struct{ Pattern, Host string }
+
+// UnreachableIncludes returns the Include patterns that can match only on a host outside the site.
+func (s Scope) UnreachableIncludes() (strays []StrayInclude) {
 	for _, include := range s.include {
 		if parts := anchoredHost.FindStringSubmatch(include.String()); parts != nil {
 			if host := strings.ReplaceAll(parts[1], `\`, ""); !s.HasHost("https://" + host + "/") {
-				return include.String(), host
+				strays = append(strays, StrayInclude{include.String(), host})
 			}
 		}
 	}
-	return "", ""
+	return strays
 }
 
-// IncludedOutside returns an Include pattern that matches some of a page's web links, but none on the site, and the host of the first.
-func (s Scope) IncludedOutside(links []string) (pattern, host string) {
+// IncludedOutside returns the Include patterns that match some of a page's web links, but none on the site, with the host of the first.
+func (s Scope) IncludedOutside(links []string) (strays []StrayInclude) {
 	for _, include := range s.include {
 		matched := slices.DeleteFunc(slices.Clone(links), func(url string) bool { return !include.MatchString(url) })
 		if len(matched) > 0 && !slices.ContainsFunc(matched, s.HasHost) {
-			return include.String(), Host(matched[0])
+			strays = append(strays, StrayInclude{include.String(), Host(matched[0])})
 		}
 	}
-	return "", ""
+	return strays
 }

@@ -1,10 +1,12 @@
 package sitewalk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
 
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -20,8 +22,8 @@ type StartError struct {
 	RedirectsTo string
 	// Reason is why there was no page at the end of them.
 	Reason storage.Reason
-	// Status is that of the URL that failed, or of a redirect that was not followed. It is 0 if that URL gave no
-	// response, or was not asked for one because of its robots.txt.
+	// Status is that of the URL that failed, of a redirect that was not followed, or with [storage.ReasonRobotsUnreadable] of
+	// the robots.txt. It is 0 if there was no response, or robots.txt forbids the start URL.
 	Status int
 	// Detail is all this in words.
 	Detail string
@@ -56,10 +58,23 @@ func startError(ctx context.Context, crawl *archive.Crawl, cause error) error {
 			failure.Status = page.Status
 		}
 	}
+	if failure.Reason == storage.ReasonRobotsUnreadable {
+		failure.Status = robotsStatus(crawl.Robots, cmp.Or(failure.RedirectsTo, failure.URL))
+	}
 	if err != nil && !errors.Is(err, storage.ErrNotFound) {
 		return errors.Join(failure, err)
 	}
 	return failure
+}
+
+// robotsStatus returns what the robots.txt that governs a URL answered, or 0.
+func robotsStatus(files []storage.RobotsFile, url string) int {
+	for _, file := range files {
+		if urls.Origin(file.URL) == urls.Origin(url) {
+			return file.Status
+		}
+	}
+	return 0
 }
 
 // causedError has a cause that its message has already put in words.

@@ -67,6 +67,11 @@ func TestAStartErrorSaysWhy(t *testing.T) {
 		"moved, then gone": {Routes{"/": Redirect("/x"), "/x": Status(410)}, origin + "/x", storage.ReasonClientError, 410},
 		"a loop":           {Routes{"/": Redirect("/")}, origin + "/", storage.ReasonRedirectLoop, 301},
 		"forbidden":        {Routes{"/robots.txt": Text("User-agent: *\nDisallow: /")}, "", storage.ReasonRobots, 0},
+		"robots.txt down":  {Routes{"/robots.txt": Status(503)}, "", storage.ReasonRobotsUnreadable, 503},
+		"moved, to a robots.txt that is down": {
+			Routes{"/": Redirect("https://www.example.test/"), "https://www.example.test/robots.txt": Status(500)},
+			"https://www.example.test/", storage.ReasonRobotsUnreadable, 500,
+		},
 	} {
 		scenario(t, name, func(w *world) {
 			crawl, err := w.serve(test.routes).try()

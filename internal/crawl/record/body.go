@@ -42,7 +42,7 @@ func (v *Visitor) readBody(url string, resp *fetch.Response, r io.Reader, body *
 		kind = sniff(body.Bytes())
 	}
 	if !IsHTML(kind) {
-		if body.readAs = v.Readers.choose(url, declared, body.Bytes()); body.readAs == "" {
+		if body.readAs = v.Readers.choose(url, resp.Header, body.Bytes()); body.readAs == "" {
 			return fetch.Failf(storage.ReasonContentType, "not HTML but %s", kind)
 		}
 	}

@@ -48,7 +48,7 @@ func IsHTML(kind string) bool { return kind == typeHTML || kind == typeXHTML }
 func saysNothing(kind string) bool {
 	switch kind {
 	case "", "application/octet-stream", "binary/octet-stream", "application/download", "application/x-download",
-		"application/force-download":
+		"application/force-download", "application/zip", "application/x-zip-compressed":
 		return true
 	}
 	return false
@@ -63,15 +63,19 @@ func sniff(head []byte) string {
 var forCrawlers = regexp.MustCompile(`(?i)^robots\.txt$|sitemap.*\.(?:xml|txt|gz)$`)
 
 // choose returns the type of the reader that is to have a file, or "". head is its first bytes, if its type [saysNothing].
-func (r Readers) choose(url, declared string, head []byte) string {
+func (r Readers) choose(url string, header http.Header, head []byte) string {
 	if len(r) == 0 || forCrawlers.MatchString(path.Base(urls.Path(url))) {
 		return ""
 	}
-	if len(head) > 0 && r[sniff(head)].Read != nil {
-		return sniff(head)
+	declared, _ := fetch.ContentType(header)
+	kinds := []string{declared}
+	if len(head) > 0 {
+		kinds = []string{namedType(url, header, head), sniff(head), declared}
 	}
-	if r[declared].Read != nil {
-		return declared
+	for _, kind := range kinds {
+		if r[kind].Read != nil {
+			return kind
+		}
 	}
 	return ""
 }

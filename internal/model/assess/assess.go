@@ -221,12 +221,22 @@ func (r *Report) CannotJudge(crawl *storage.Crawl) string {
 func MissingPages(crawl *storage.Crawl) string {
 	why := Of(crawl).Missed
 	if why == "" && slices.Contains(crawl.Hidden, storage.ReasonExcluded) {
-		return excluded
+		return LeftOutOf(crawl, "the crawl")
 	}
 	return why
 }
 
-const excluded = "patterns left URLs out of the crawl"
+// LeftOutOf says what left URLs out of a crawl that hides some for [storage.ReasonExcluded]. name is what to call the crawl.
+func LeftOutOf(crawl *storage.Crawl, name string) string {
+	options := scopeOptionsOf(crawl)
+	switch {
+	case !crawl.Steered:
+		return "patterns left URLs out of " + name
+	case len(options.Include)+len(options.Exclude) > 0:
+		return "patterns or the calling program left URLs out of " + name
+	}
+	return "the calling program left URLs out of " + name
+}
 
 // explain fills in the texts that say what may be missing. A page that robots.txt keeps from Googlebot too hides no link that a search
 // engine would see; see [Subject.blocksOnlyUs].
@@ -246,7 +256,7 @@ func (r *Report) explain(crawl *storage.Crawl, blocksOnlyUs bool) {
 	switch {
 	case r.Missed != "":
 	case slices.Contains(crawl.Hidden, storage.ReasonExcluded):
-		r.HiddenLinks = excluded + ", and their links are not known"
+		r.HiddenLinks = LeftOutOf(crawl, "the crawl") + ", and their links are not known"
 	case blocksOnlyUs:
 		r.HiddenLinks = "robots.txt keeps this crawler from pages that search engines may read, and their links are not known"
 	}

@@ -154,7 +154,7 @@ func (s *Side) blindSpot() string {
 	case unread != nil:
 		return fmt.Sprintf("%s did not read the links of %s", s.name(), s.comparison.Short(slices.Min(unread)))
 	case slices.Contains(s.Crawl.Hidden, storage.ReasonExcluded) && !slices.Contains(other.Crawl.Hidden, storage.ReasonExcluded):
-		return "patterns left URLs out of " + s.name()
+		return assess.LeftOutOf(&s.Crawl.Crawl, s.name())
 	}
 	return ""
 }
@@ -234,6 +234,8 @@ func (s *Side) unread(url string) string {
 		return ""
 	case record.Reason == storage.ReasonRobots:
 		return "robots.txt kept " + s.name() + " out"
+	case record.Reason == storage.ReasonExcluded:
+		return assess.LeftOutOf(&s.Crawl.Crawl, s.name())
 	case record.Outcome == storage.OutcomeBroken:
 		return s.name() + " got an error that may not last"
 	}

@@ -64,7 +64,7 @@ func (a *app) auditCommand() *cobra.Command {
 			text += "\n" + checked + "\n"
 		}
 		output := auditOutput{PipelineResult: outcome, Checks: on.crawl.Checks}
-		return cmp.Or(a.print(output, text+view.Audit(on.crawl, outcome)), err, flags.verdict(outcome))
+		return cmp.Or(a.print(output, text+view.Audit(on.crawl, outcome)), err, flags.verdict(on.crawl, outcome))
 	})
 	flags.add(command)
 	command.Flags().BoolVar(&measure, "vitals", false, "read the Core Web Vitals afresh; needs $"+cruxKeyVariable)

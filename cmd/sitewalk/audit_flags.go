@@ -12,6 +12,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk/audit"
 	"github.com/sitewalk-go/sitewalk/audit/vitals"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/inventory"
 	"github.com/sitewalk-go/sitewalk/service"
@@ -109,14 +110,18 @@ func (f *auditFlags) pipelineConfig(store storage.Storage) (config service.Pipel
 }
 
 // verdict is the error for a crawl that did not pass --fail-on.
-func (f *auditFlags) verdict(outcome service.PipelineResult) error {
+func (f *auditFlags) verdict(crawl *archive.Crawl, outcome service.PipelineResult) error {
 	verdict := outcome.Gate
 	if verdict == nil || verdict.Passed {
 		return nil
 	}
 	if verdict.Matched == 0 {
-		return fmt.Errorf("--fail-on %s cannot pass a crawl that could not judge the site: %s; "+
-			`if that is to be expected, use --exclude or "sitewalk accept"`, f.gate.FailOn, textutil.Printable(verdict.Unknown))
+		advice := `if that is to be expected, use --exclude or "sitewalk accept"`
+		if assess.IsSignedOut(&crawl.Crawl) {
+			advice = "sign in again, and crawl again"
+		}
+		return fmt.Errorf("--fail-on %s cannot pass a crawl that could not judge the site: %s; %s",
+			f.gate.FailOn, textutil.Printable(verdict.Unknown), advice)
 	}
 	mayBeOlder := func(cause audit.Cause) bool { return cause.MaybeNew > 0 && cause.Severity.AtLeast(f.gate.FailOn) }
 	matched := textutil.Plural(verdict.Matched, "finding")

@@ -16,6 +16,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/urllist"
 	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
 	"github.com/sitewalk-go/sitewalk/internal/demo"
+	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/service"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -148,9 +149,7 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 			}
 			text = view.Headline(crawl, time.Since(started)) + view.Read(output.SiteRead, view.UsualListed) + "\n"
 		}
-		if crawl.Counts.OK == 0 {
-			failure = fmt.Errorf("no page of %s was read", crawl.Site)
-		}
+		failure = notDone(crawl)
 	}
 	var passes service.PipelineOptions
 	if job.audit.embedder != (embedderFlags{}) {
@@ -173,7 +172,18 @@ func (a *app) crawl(ctx context.Context, job crawlJob) error {
 			"\nSaved in %s. \"sitewalk findings\" lists every cause, and \"sitewalk report FILE.html\" writes the report.\n",
 			database.Name(job.db))
 	}
-	return job.audit.verdict(outcome)
+	return job.audit.verdict(crawl, outcome)
+}
+
+// notDone returns the error for a finished crawl that a script must not take for a success, or nil.
+func notDone(crawl *archive.Crawl) error {
+	switch {
+	case assess.IsSignedOut(&crawl.Crawl):
+		return fmt.Errorf("crawl %d of %s was signed out; sign in again, and crawl again", crawl.ID, crawl.Site)
+	case crawl.Counts.OK == 0:
+		return fmt.Errorf("no page of %s was read", crawl.Site)
+	}
+	return nil
 }
 
 // databaseOptions makes no database for a crawl that needs something to be in it.

@@ -93,12 +93,18 @@ func headline(result *audit.Result) string {
 	switch {
 	case counts == nil && waived > 0:
 		return "The audit found nothing to fix but " + textutil.Plural(waived, "waived finding") + "."
+	case counts == nil && len(result.Rules) > 0 && !slices.ContainsFunc(result.Rules, wasJudged):
+		return "The audit could judge nothing."
 	case counts == nil:
 		return "The audit found nothing to fix."
 	case waived > 0:
 		findings += ", and " + textutil.Number(waived) + " more waived"
 	}
 	return fmt.Sprintf("To fix, by cause: %s (%s)", textutil.List(counts), findings)
+}
+
+func wasJudged(rule audit.RuleResult) bool {
+	return rule.Status == audit.RulePassed || rule.Status == audit.RuleFailed
 }
 
 func describeCause(cause audit.Cause, group audit.Group, home string, withID bool) string {

@@ -132,6 +132,8 @@ func robotsFixtures() fixtures {
 			trip("read all the same", "for every crawler", disallow("/"), crawledWith(sitewalk.Options{IgnoreRobots: true})).at(file),
 			trip("a staging file that went live", "for every crawler", later(disallow("/"))).at(file).
 				also("change.indexability", "/").also("change.robots", file).withCauses(2),
+			trip("a further host's", "All of help.test is disallowed for every crawler", furtherHost("help.test"),
+				route("https://help.test/robots.txt", testsite.Text("User-agent: *\nDisallow: /"))).at("https://help.test/robots.txt"),
 			miss("another crawler", robots("User-agent: badbot", "Disallow: /")),
 			miss("a subdomain's", onA(linksTo(admin)), route(admin+"robots.txt", testsite.Text("User-agent: *\nDisallow: /"))).
 				also("index.blocked", admin),

@@ -239,9 +239,9 @@ func judgeCanonicalTarget(p *Pass, page *Record) (rule string, _ Fault) {
 	return "canonical.elsewhere", Fault{Message: "Names another URL as its canonical", Evidence: evidence, Cause: "on the site"}
 }
 
-// canonicalIsOffSite reports whether a page's canonical is on neither its own host nor the homepage's.
+// canonicalIsOffSite reports whether a page's canonical is on neither its own host, nor the homepage's, nor a further one.
 func canonicalIsOffSite(p *Pass, r *Record) bool {
-	return isCanonicalized(r) && !slices.Contains([]string{urls.BareHost(r.URL), urls.BareHost(p.Home)}, urls.BareHost(r.Canonical))
+	return isCanonicalized(r) && urls.BareHost(r.Canonical) != urls.BareHost(r.URL) && homeFor(p, r.Canonical) == ""
 }
 
 func mostCanonicalsAreOffSite(p *Pass) bool {

@@ -66,7 +66,7 @@ func robotsRules() []Rule {
 		},
 	}, {
 		ID: "robots.blocks-all", Severity: Error, Title: "robots.txt shuts crawlers out", Local: true, Minimal: true,
-		When: "robots.txt disallows the whole site for every crawler, or for this one. " +
+		When: "robots.txt disallows the whole site, or one of its further hosts, for every crawler, or for this one. " +
 			"If Googlebot may still read it, that is a warning, and a notice if bingbot may too.",
 		Why: "A search engine that is shut out drops the site, which often means that a staging file went live. " +
 			"Shutting out only this crawler prevents an audit, and has no effect on search.",
@@ -76,7 +76,7 @@ func robotsRules() []Rule {
 			for _, file := range distinctRobots(p) {
 				if file.blocksAll() {
 					severity, effect := file.effectOnSearch(p)
-					message := fmt.Sprintf("The whole site is disallowed for %s by %s%s", file.banned, file.cite(p, file.ban.Line), effect)
+					message := fmt.Sprintf("%s is disallowed for %s by %s%s", file.extent(p), file.banned, file.cite(p, file.ban.Line), effect)
 					p.Report(Fault{URL: file.URL, Message: message, Evidence: file.ban.Advice(), Cause: file.URL, Severity: severity})
 				}
 			}
@@ -135,14 +135,23 @@ type robotsFile struct {
 
 func (f *robotsFile) blocksAll() bool { return f.banned != "" }
 
+// extent names what a ban on everything covers.
+func (f *robotsFile) extent(p *Pass) string {
+	if homeFor(p, f.URL) == p.Home {
+		return "The whole site"
+	}
+	return "All of " + urls.Host(f.URL)
+}
+
 // effectOnSearch returns how bad a ban on the whole site is, and a clause that says why if it is not for every crawler.
 func (f *robotsFile) effectOnSearch(p *Pass) (Severity, string) {
+	home := homeFor(p, f.URL)
 	switch {
 	case f.banned == everyCrawler:
 		return Error, ""
-	case !f.Check(googlebot, p.Home).Allowed:
+	case !f.Check(googlebot, home).Allowed:
 		return Error, ", and Googlebot is kept out too"
-	case !f.Check("bingbot", p.Home).Allowed:
+	case !f.Check("bingbot", home).Allowed:
 		return Warning, ", and bingbot is kept out too, though Googlebot is not"
 	}
 	return Notice, ", but Googlebot and bingbot may read it"
@@ -194,13 +203,22 @@ func needsRobots(p *Pass) {
 	}
 }
 
-// distinctRobots returns the files that have text, the homepage's first. Hosts that serve the same text count once.
+// distinctRobots returns the files that have text, the homepage's first. Hosts that serve the same text count once,
+// unless it shuts crawlers out of them.
 func distinctRobots(p *Pass) (files []*robotsFile) {
-	seen := map[storage.Hash]bool{"": true}
+	type identity struct {
+		body   storage.Hash
+		closed string
+	}
+	seen := map[identity]bool{{}: true}
 	for _, record := range append([]storage.RobotsFile{robotsFor(p, p.Home).RobotsFile}, p.Crawl().Robots...) {
-		if !seen[record.Body] {
-			seen[record.Body] = true
-			files = append(files, robotsFor(p, record.URL))
+		file, key := robotsFor(p, record.URL), identity{body: record.Body}
+		if file.blocksAll() {
+			key.closed = urls.BareHost(record.URL)
+		}
+		if !seen[key] {
+			seen[key] = true
+			files = append(files, file)
 		}
 	}
 	return files
@@ -220,17 +238,18 @@ func (f *robotsFile) shutOut(agent string) (sitewalk.RobotsVerdict, bool) {
 	return verdict, !verdict.Allowed && !f.Check(agent, "/any-page").Allowed
 }
 
-// shutOutOfSite returns the verdict and the agent by which a file is the homepage's, and keeps this crawler, or search
-// engines along with all that it does not name, from the whole site. A subdomain's is likely meant to.
+// shutOutOfSite returns the verdict and the agent by which a file keeps this crawler, or search engines along with all that
+// it does not name, from the whole of the homepage's host or a further one. Any other subdomain's is likely meant to.
 func shutOutOfSite(p *Pass, f *robotsFile) (verdict sitewalk.RobotsVerdict, agent string) {
-	if urls.BareHost(f.URL) != urls.BareHost(p.Home) {
+	home := homeFor(p, f.URL)
+	if home == "" {
 		return verdict, ""
 	}
 	verdict, everyone := f.shutOut("*")
-	if _, google := f.shutOut(googlebot); everyone && google && !f.Check(googlebot, p.Home).Allowed {
+	if _, google := f.shutOut(googlebot); everyone && google && !f.Check(googlebot, home).Allowed {
 		return verdict, everyCrawler
 	}
-	if verdict, ours := f.shutOut(p.Options.UserAgent.Name); ours && !f.Check(p.Options.UserAgent.Name, p.Home).Allowed {
+	if verdict, ours := f.shutOut(p.Options.UserAgent.Name); ours && !f.Check(p.Options.UserAgent.Name, home).Allowed {
 		return verdict, p.Options.UserAgent.Name
 	}
 	return verdict, ""

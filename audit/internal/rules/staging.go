@@ -12,7 +12,8 @@ func stagingRules() []Rule {
 	return []Rule{{
 		ID: "link.staging", Severity: Warning, Title: "Links to a staging copy of the site", Local: true,
 		When: "A page links to, loads from or names a host such as staging.example.com, or a provider's preview host with the site's name. " +
-			"One such as dev.example.com is passed over if the link's text says where it leads, or the crawl found another site there.",
+			"One such as dev.example.com is passed over if the link's text says where it leads, or the crawl " +
+			"was given it as a further host or found another site there.",
 		Why:   "Visitors land on a copy that is unfinished, locked or gone, and engines may index it.",
 		Fix:   "Replace that host with the live one, in the content and in the site's settings.",
 		Check: checkStaging, AlsoJudges: anyPage,
@@ -83,8 +84,10 @@ func (h stagingHosts) judge(url string) urls.Staging {
 	origin := urls.Origin(url)
 	staging, known := h.judged[origin]
 	if !known {
-		staging = urls.StagingOf(h.p.Home, url)
-		if staging == urls.MaybeStaging && engine.Shared(h.p, ownPagesByHost)[urls.Host(url)] >= fewestOwnPages {
+		for _, home := range engine.Shared(h.p, findHomes) {
+			staging = max(staging, urls.StagingOf(home, url))
+		}
+		if staging == urls.MaybeStaging && h.isOwnSite(url) {
 			staging = urls.NotStaging
 		}
 		h.judged[origin] = staging
@@ -92,14 +95,19 @@ func (h stagingHosts) judge(url string) urls.Staging {
 	return staging
 }
 
+// isOwnSite reports whether the crawl was given a URL's host, or found a site of its own there.
+func (h stagingHosts) isOwnSite(url string) bool {
+	return homeFor(h.p, url) != "" || engine.Shared(h.p, ownPagesByHost)[urls.Host(url)] >= fewestOwnPages
+}
+
 // fewestOwnPages is by how many a host's own pages must outnumber its copies for it to be a site in its own right.
 const fewestOwnPages = 3
 
-// ownPagesByHost counts each host's indexable pages, less those that have the title of one on the homepage's host.
+// ownPagesByHost counts each host's indexable pages, less those that have the title of one on the homepage's host or a further one.
 func ownPagesByHost(p *Pass) map[string]int {
 	titles, own := map[string]bool{}, map[string]int{}
 	for r := range p.Records() {
-		if r.OK() && urls.BareHost(r.URL) == urls.BareHost(p.Home) {
+		if r.OK() && homeFor(p, r.URL) != "" {
 			titles[r.Title] = true
 		}
 	}

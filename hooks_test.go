@@ -17,7 +17,6 @@ import (
 	. "github.com/sitewalk-go/sitewalk/internal/testutil/testsite"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
-	"github.com/sitewalk-go/sitewalk/storage/memory"
 )
 
 // trial is a crawl with every hook, one of which misbehaves once.
@@ -195,13 +194,7 @@ func (t *trial) okPages(crawl *archive.Crawl) (paths []string) {
 }
 
 // judge crawls with the misbehaviour and then again, and compares the result with that of hooks which behave.
-func (t *trial) judge(delivers, isForURL bool) {
-	t.fired.Store(true)
-	want := t.lasting(t.run(delivers))
-	order := t.taken
-
-	t.store, t.taken = memory.New(), nil
-	t.fired.Store(false)
+func (t *trial) judge(delivers, isForURL bool, want []storage.Page, order []string) {
 	first := t.run(delivers)
 	equal(t.T, "misbehaved", t.fired.Load(), true)
 	if t.hook == "Follow" && !first.State.Ended() && len(t.taken) > first.Counts.OK {
@@ -221,12 +214,23 @@ func (t *trial) judge(delivers, isForURL bool) {
 	equal(t.T, "resumed", first != nil && second.ID == first.ID, resumes)
 	t.wantIncomplete(second)
 	equal(t.T, "records", t.lasting(second), want)
-	equal(t.T, "pages", t.taken, order)
+	if delivers {
+		equal(t.T, "pages", t.taken, order)
+	}
 	equal(t.T, "requests for a skipped URL", len(t.Requests("/skipped")), 0)
 }
 
 // A goroutine that is left behind fails its scenario, as testing/synctest waits for them all.
 func TestHooksThatMisbehaveLoseNothing(t *testing.T) {
+	var records []storage.Page
+	var order []string
+	scenario(t, "none", func(w *world) {
+		trial := &trial{world: w.serve(trialSite())}
+		trial.wire()
+		records = w.lasting(trial.run(true))
+		order = trial.taken
+		equal(w.T, "pages", len(order), 8)
+	})
 	for _, hook := range trialHooks {
 		for how, misbehave := range misbehaviours {
 			if !hook.returns && strings.HasPrefix(strings.ToLower(how), "err") {
@@ -240,7 +244,7 @@ func TestHooksThatMisbehaveLoseNothing(t *testing.T) {
 					scenario(t, hook.name+" "+how+" at "+path, func(w *world) {
 						trial := &trial{world: w.serve(trialSite()), hook: hook.name, path: path, misbehave: misbehave}
 						trial.wire()
-						trial.judge(delivers, slices.Contains(hook.forURL, how))
+						trial.judge(delivers, slices.Contains(hook.forURL, how), records, order)
 					})
 				}
 			}

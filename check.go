@@ -142,11 +142,14 @@ func (c *siteClient) check(j *journal.Journal, site *model.Site, checks []storag
 		return c.newCheckClient(ctx, site, landmarks)
 	}
 	stage.Report = func(summaries []storage.CheckSummary) {
-		progress := Progress{
-			Site: c.site, Phase: PhaseChecking, Crawl: j.Crawl.ID, Resumed: resumed, Counts: j.Crawl.Counts, Checks: summaries,
-		}
+		progress := Progress{Site: c.site, Phase: PhaseChecking, Crawl: j.Crawl.ID, Resumed: resumed, Counts: j.Crawl.Counts}
 		for _, summary := range summaries {
 			progress.Remaining += summary.Unasked
+			if summary.Check == storage.CheckAssets {
+				progress.Assets = summary
+			} else {
+				progress.Outside = summary
+			}
 		}
 		c.wiring.Progress(progress)
 	}

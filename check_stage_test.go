@@ -96,7 +96,7 @@ func (w *world) checkStored(id int64) *archive.Crawl {
 func (w *world) endingAfter(results int) context.Context {
 	ctx, cancel := context.WithCancel(w.Context())
 	w.wiring.Progress = func(p sitewalk.Progress) {
-		if p.Phase == sitewalk.PhaseChecking && p.Checks[0].Alive+p.Checks[0].Dead+p.Checks[0].Unknown >= results {
+		if checks := p.Checks(); checks != nil && checks[0].Alive+checks[0].Dead+checks[0].Unknown >= results {
 			cancel()
 		}
 	}

@@ -173,13 +173,14 @@ func (r *run) crawl(j *journal.Journal, resumed bool, previous *storage.Crawl) (
 	if err == nil {
 		err = r.reviewSession(j.Fetching())
 	}
-	if errors.Is(err, journal.ErrCancelled) || errors.Is(err, ErrStop) {
+	switch {
+	case errors.Is(err, journal.ErrCancelled), errors.Is(err, ErrStop):
 		r.saveWaiting()
 		unvisited = storage.ReasonCancelled
-	} else if errors.Is(err, errSignedOut) {
+	case errors.Is(err, errSignedOut):
 		unvisited = storage.ReasonSignedOut
 		j.RecordUnread(unvisited)
-	} else if err != nil || j.Crawl.State == storage.CrawlFailed {
+	case err != nil, j.Crawl.State == storage.CrawlFailed:
 		return err
 	}
 	r.frontier.skipFamilies(err == nil)

@@ -8,7 +8,7 @@ var ErrInvalid = errors.New("invalid")
 // ErrStartFailed matches the error of a crawl whose start page did not load, which is a [*StartError].
 var ErrStartFailed = errors.New("cannot crawl")
 
-// ErrStop, or an error that wraps it, is for [Wiring.OnPage] to end the crawl as [Cancel] does. The crawl keeps that page, reads
+// ErrStop is for [Wiring.OnPage] to end the crawl as [Cancel] does, and may be wrapped. The crawl keeps that page, reads
 // no other, starts no checks and finishes as incomplete, with no error.
 var ErrStop = errors.New("stopped")
 

@@ -21,11 +21,11 @@ func Example_signIn() {
 
 	jar, _ := cookiejar.New(nil)
 	client := &http.Client{Jar: jar}
-	resp, err := client.PostForm(site.URL+"/login", url.Values{"password": {"open sesame"}})
+	resp, err := client.PostForm(site.URL+"/login", url.Values{"password": {"open sesame"}}) //nolint:noctx // It keeps the example short.
 	if err != nil {
 		panic(err)
 	}
-	resp.Body.Close()
+	defer resp.Body.Close()
 
 	crawler, err := sitewalk.New(memory.New(), sitewalk.Options{AllowPrivate: true})
 	if err != nil {

@@ -11,10 +11,10 @@ import (
 )
 
 // noindexArticle serves a page with 150 words that no other URL has.
-func noindexArticle(title string, links ...string) http.HandlerFunc {
+func noindexArticle(title string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		word := fmt.Sprintf("%x", r.RequestURI)
-		titled(noindex+"<title>"+title+"</title><p>"+strings.Join(numbered(word+"x%d", 150), " "), title, links...)(w, r)
+		titled(noindex+"<title>"+title+"</title><p>"+strings.Join(numbered(word+"x%d", 150), " "), title)(w, r)
 	}
 }
 

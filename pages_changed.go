@@ -59,7 +59,7 @@ func isSameReading(before, now *storage.Page) bool {
 
 // saysTheSame overlooks random tokens anywhere, and times and dates outside the main content.
 func saysTheSame(before *model.Content, now *record.Content) bool {
-	was := excerpt.VisibleHash(before.Row.Page, before.Text, before.Links, withoutImageHosts(before.Details))
+	was := excerpt.VisibleHash(before.Page, before.Text, before.Links, withoutImageHosts(before.Details))
 	if was != excerpt.VisibleHash(&now.Page, now.Layout.Text, now.Layout.Links, withoutImageHosts(now.Details)) {
 		return false
 	}

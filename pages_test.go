@@ -275,8 +275,8 @@ func TestPages(t *testing.T) {
 		scenario(t, name+" in the body leaves the crawl to be resumed", func(w *world) {
 			crawler := w.serve(fourPages()).crawler()
 			cause := runAlone(func() {
-				for page := range crawler.Pages(w.Context(), origin) {
-					if page.Text == "B" {
+				for page, err := range crawler.Pages(w.Context(), origin) {
+					if err == nil && page.Text == "B" {
 						leave()
 					}
 				}

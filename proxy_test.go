@@ -2,6 +2,7 @@ package sitewalk_test
 
 import (
 	"bufio"
+	"context"
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
@@ -160,7 +161,7 @@ func TestTLSGoesThroughATunnel(t *testing.T) {
 	site, _ := countingServer(t, (*httptest.Server).StartTLS)
 	proxy := Listen(t, func(conn net.Conn) {
 		_, _ = http.ReadRequest(bufio.NewReader(conn))
-		far, err := net.Dial("tcp", site.Listener.Addr().String())
+		far, err := new(net.Dialer).DialContext(context.Background(), "tcp", site.Listener.Addr().String())
 		if err != nil {
 			return
 		}

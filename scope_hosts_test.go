@@ -15,11 +15,11 @@ import (
 
 func TestHostsAsPeopleTypeThem(t *testing.T) {
 	for typed, want := range map[string]string{
-		" Docs.Other.TEST ": "docs.other.test", "https://other.test/": "other.test", "http://other.test": "http://other.test",
+		"Docs.Other.TEST": "docs.other.test", "https://other.test/": "other.test", "http://other.test": "http://other.test",
 		"other.test:8080": "other.test:8080", "https://other.test:8443": "https://other.test:8443", "other.test:443": "other.test",
 		"bücher.test": "xn--bcher-kva.test", "www.other.test": "www.other.test", "[::1]:81": "[::1]:81",
 	} {
-		options := resolved(t, sitewalk.Options{Hosts: []string{typed, typed}})
+		options := resolved(t, sitewalk.Options{Hosts: []string{typed, " " + typed + " "}})
 		equal(t, typed, options.Hosts, []string{want})
 		equal(t, typed+" again", resolved(t, options).Hosts, []string{want})
 	}

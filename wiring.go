@@ -104,10 +104,21 @@ type Progress struct {
 	Counts  storage.Counts `json:"counts"`
 	// Remaining is how many more URLs it expects to visit, as far as it knows yet.
 	Remaining int `json:"remaining"`
-	// Checks is how far they have got, in [PhaseChecking].
-	Checks []storage.CheckSummary `json:"checks,omitempty"`
+	// Assets and Outside are how far each check has got, in [PhaseChecking]. One that is not run is zero.
+	Assets  storage.CheckSummary `json:"assets,omitzero"`
+	Outside storage.CheckSummary `json:"outside,omitzero"`
 	// Page is the record just made, if that is what this call reports. It must not be changed.
 	Page *storage.Page `json:"-"`
+}
+
+// Checks returns those of Assets and Outside that are being run.
+func (p Progress) Checks() (running []storage.CheckSummary) {
+	for _, summary := range [...]storage.CheckSummary{p.Assets, p.Outside} {
+		if summary.Check != "" {
+			running = append(running, summary)
+		}
+	}
+	return running
 }
 
 // Phase is what a crawl is doing.

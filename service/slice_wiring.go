@@ -65,13 +65,13 @@ func (s *slice) mayEndAt(progress sitewalk.Progress) bool {
 		return progress.Page != nil && progress.Page.Outcome == storage.OutcomeOK && progress.Remaining > 0
 	}
 	hasMore := func(check storage.CheckSummary) bool { return check.FinishedAt.IsZero() && check.Unasked > 0 }
-	return s.hasAdvanced(progress) && slices.ContainsFunc(progress.Checks, hasMore)
+	return s.hasAdvanced(progress) && slices.ContainsFunc(progress.Checks(), hasMore)
 }
 
 // hasAdvanced reports whether a crawl has more page records or verdicts than when the slice began.
 func (s *slice) hasAdvanced(progress sitewalk.Progress) bool {
 	before := s.site.Job
-	return progress.Counts.Total() > before.Counts.Total() || countVerdicts(progress.Checks) > countVerdicts(before.Checks)
+	return progress.Counts.Total() > before.Counts.Total() || countVerdicts(progress.Checks()) > countVerdicts(before.Checks)
 }
 
 func countVerdicts(checks []storage.CheckSummary) (n int) {
@@ -100,8 +100,8 @@ func (s *slice) observe(ctx context.Context, progress sitewalk.Progress) (err er
 		job.Crawl = progress.Crawl
 		job.Counts = progress.Counts
 		job.Remaining = progress.Remaining
-		if began || progress.Checks != nil { // A crawl that resumes its checks passes through the earlier phases first.
-			job.Checks = progress.Checks
+		if began || progress.Checks() != nil { // A crawl that resumes its checks passes through the earlier phases first.
+			job.Checks = progress.Checks()
 		}
 	})
 	if began {

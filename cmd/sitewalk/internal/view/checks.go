@@ -72,7 +72,7 @@ func (s *Sheet) notAlive(references []archive.Reference) {
 
 // checksSoFar adds up how far the checks have got.
 func checksSoFar(now sitewalk.Progress) (done, dead, remaining int) {
-	for _, summary := range now.Checks {
+	for _, summary := range now.Checks() {
 		done += summary.Alive + summary.Dead + summary.Unknown
 		dead += summary.Dead
 		remaining += summary.Unasked

@@ -10,9 +10,11 @@ import (
 )
 
 func TestProgressCountsTheURLsOfAllChecks(t *testing.T) {
-	now := sitewalk.Progress{Phase: sitewalk.PhaseChecking, Counts: storage.Counts{OK: 900}, Checks: []storage.CheckSummary{
-		{Alive: 1000, Dead: 2, Unasked: 98}, {Alive: 190, Unknown: 8, Unasked: 1102},
-	}}
+	now := sitewalk.Progress{
+		Phase: sitewalk.PhaseChecking, Counts: storage.Counts{OK: 900},
+		Assets:  storage.CheckSummary{Check: storage.CheckAssets, Alive: 1000, Dead: 2, Unasked: 98},
+		Outside: storage.CheckSummary{Check: storage.CheckOutside, Alive: 190, Unknown: 8, Unasked: 1102},
+	}
 	if got, want := describeProgress(now, 7*time.Second), "1,200 URLs checked, 2 dead, 1,200 to go, 7s"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -252,7 +252,9 @@ func (j *judge) unknownAtURL(h hit, made conditions, partial string) string {
 	return cmp.Or(j.Report.WhyMissing(j.Home, h.URL), j.newFailure) // If both are empty, nothing leads to it any more.
 }
 
-func isUnreadFile(r *Record) bool { return r != nil && r.Outcome == storage.OutcomeNotHTML && r.ReadAs == "" }
+func isUnreadFile(r *Record) bool {
+	return r != nil && r.Outcome == storage.OutcomeNotHTML && r.ReadAs == ""
+}
 
 // unknownAtPage returns why what now answers at a page's URL may not be the page, or "".
 func (j *judge) unknownAtPage(r *Record) string {

@@ -211,10 +211,14 @@ func distinctRobots(p *Pass) (files []*robotsFile) {
 		closed string
 	}
 	seen := map[identity]bool{{}: true}
-	for _, record := range append([]storage.RobotsFile{robotsFor(p, p.Home).RobotsFile}, p.Crawl().Robots...) {
-		file, key := robotsFor(p, record.URL), identity{body: record.Body}
+	all := []*robotsFile{robotsFor(p, p.Home)} // It is an empty one if the crawl has none.
+	for _, record := range p.Crawl().Robots {
+		all = append(all, robotsFor(p, record.URL))
+	}
+	for _, file := range all {
+		key := identity{body: file.Body}
 		if file.blocksAll() {
-			key.closed = urls.BareHost(record.URL)
+			key.closed = urls.BareHost(file.URL)
 		}
 		if !seen[key] {
 			seen[key] = true

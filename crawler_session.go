@@ -86,7 +86,7 @@ func (r *run) reviewSession(ctx context.Context) error {
 	if r.session == nil || crawl.Home == "" {
 		return nil
 	}
-	isWithheld := func(file storage.SitemapFile) bool { return file.Reason != "" && !assess.MeansGone(file.Status) }
+	isWithheld := func(file storage.SitemapFile) bool { return file.Reason != "" && !fetch.MeansGone(file.Status) }
 	if i := slices.IndexFunc(crawl.Sitemaps, isWithheld); i >= 0 {
 		r.session.Doubt(crawl.Sitemaps[i].URL)
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -182,7 +181,7 @@ func (c *siteClient) readRobots(
 		policy.file.Detail = c.detail(failure)
 		missing := status/100 == 4 && failure.Outcome() != storage.OutcomeRefused || failure.Reason == storage.ReasonTooManyRedirects
 		if c.isSiteRead() {
-			missing = status == http.StatusNotFound || status == http.StatusGone
+			missing = fetch.MeansGone(status)
 		}
 		policy.file.Unreadable = !missing
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/audit/internal/sitemaps"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
@@ -297,7 +298,7 @@ func (j *judge) noContent(r *Record) string {
 // removed reports whether a failing URL has been taken away, rather than being out of order, locked or lost
 // by accident: it answers 404 or 410, and the whole site has stopped linking to it.
 func (j *judge) removed(r *Record) bool {
-	return assess.MeansGone(r.Final().Status) && j.Crawl.Complete && !j.brokenLinks[r.URL]
+	return fetch.MeansGone(r.Final().Status) && j.Crawl.Complete && !j.brokenLinks[r.URL]
 }
 
 // robotsFile returns the robots.txt that the crawl asked for at a URL, or nil.

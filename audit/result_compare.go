@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
@@ -34,13 +35,13 @@ func recovery(now, then *judge) string {
 		later := now.Record(r.URL)
 		var recovered bool
 		switch {
-		case later == nil || assess.MeansGone(later.Status):
+		case later == nil || fetch.MeansGone(later.Status):
 			recovered = assess.IsTransientFailure(r.Page) // Whatever links it had went with it.
 		case r.OK():
 			recovered = then.Report.IsStandIn(r.URL) && !now.Report.IsStandIn(r.URL) || r.Size == 0 && later.Size > 0
 		default:
 			movedForGood := r.Outcome == storage.OutcomeRedirect && !assess.IsTemporaryRedirect(r.Page)
-			recovered = !assess.MeansGone(r.Status) && !movedForGood && (later.Outcome != r.Outcome || later.Status != r.Status)
+			recovered = !fetch.MeansGone(r.Status) && !movedForGood && (later.Outcome != r.Outcome || later.Status != r.Status)
 		}
 		if recovered {
 			return then.Short(r.URL) + " was not read"
@@ -76,7 +77,7 @@ func (c *comparison) wasAbsent(h hit, verdict verdictFunc) bool {
 	if whyUtility(c.then.Site, c.now.rules[h.Note.Rule], h, c.now.conditions) != "" {
 		return false
 	}
-	if r := c.then.Record(h.URL); r.Fails() && assess.MeansGone(r.Final().Status) && c.then.ran(h.Note.Rule) {
+	if r := c.then.Record(h.URL); r.Fails() && fetch.MeansGone(r.Final().Status) && c.then.ran(h.Note.Rule) {
 		return true
 	}
 	state, _ := verdict(h)

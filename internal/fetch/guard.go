@@ -60,10 +60,7 @@ func (g *Guard) Check(ctx context.Context, url string) *Failure {
 	lookup, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	addrs, _ := g.resolver.LookupNetIP(lookup, "ip", host)
-	var failure *Failure
-	for _, addr := range addrs { // Any private one refuses the name, since the transport may pick it.
-		failure = cmp.Or(failure, refuse(addr))
-	}
+	failure := refuseAny(addrs)
 	if ctx.Err() == nil {
 		g.verdicts.Store(host, failure)
 	}
@@ -120,6 +117,14 @@ func refusePrivate(_, address string, _ syscall.RawConn) error {
 		return failure
 	}
 	return nil
+}
+
+// refuseAny refuses a name that has any private address, since whoever connects may pick that one.
+func refuseAny(addrs []netip.Addr) (failure *Failure) {
+	for _, addr := range addrs {
+		failure = cmp.Or(failure, refuse(addr))
+	}
+	return failure
 }
 
 func refuse(addr netip.Addr) *Failure {

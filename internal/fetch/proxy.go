@@ -1,7 +1,6 @@
 package fetch
 
 import (
-	"cmp"
 	"context"
 	"net"
 	"net/http"
@@ -109,10 +108,7 @@ func (p *proxy) lookUp(ctx context.Context, host string) ([]netip.Addr, error) {
 	}
 	addrs, err := p.resolver.LookupNetIP(ctx, "ip", host)
 	if !p.allowPrivate {
-		var failure *Failure
-		for _, addr := range addrs {
-			failure = cmp.Or(failure, refuse(addr))
-		}
+		failure := refuseAny(addrs)
 		if failure == nil && urls.IsLoopback("http://"+strings.ToLower(host)+"/") {
 			failure = privateAddress(host)
 		}

@@ -19,10 +19,11 @@ const statusShopifyThrottled = 430
 // Succeeded reports whether the status is 2xx and the body is the one asked for.
 func (r *Response) Succeeded() bool { return r.Status/100 == 2 && !r.Challenged }
 
-// Gone reports whether the server said that there is nothing at the URL.
-func (r *Response) Gone() bool {
-	return (r.Status == http.StatusNotFound || r.Status == http.StatusGone) && !r.Challenged
-}
+// MeansGone reports whether a status says that there is nothing at a URL.
+func MeansGone(status int) bool { return status == http.StatusNotFound || status == http.StatusGone }
+
+// Gone reports whether the server itself said so, and no firewall.
+func (r *Response) Gone() bool { return MeansGone(r.Status) && !r.Challenged }
 
 // Throttled reports whether the server asked the crawler to slow down.
 func (r *Response) Throttled() bool {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/phrase"
-	"github.com/sitewalk-go/sitewalk/internal/model/assess"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 )
 
@@ -27,7 +27,7 @@ func softNotFoundRule() Rule {
 				p.Report(Fault{Message: "Says that it was not found, but answers 200", Evidence: phrase.Quote(wording)})
 			}
 		}), NoContent: true,
-		FixedAtSource: func(_ *Pass, r *Record, _ string) bool { return assess.MeansGone(r.Status) },
+		FixedAtSource: func(_ *Pass, r *Record, _ string) bool { return fetch.MeansGone(r.Status) },
 	}
 }
 

@@ -144,7 +144,7 @@ func (a *Answer) reason() storage.Reason { return cmp.Or(a.Failure, &fetch.Failu
 func (a *Answer) Succeeded() bool { return a.Failure == nil && a.location == nil }
 
 func (a *Answer) isGone() bool {
-	return a.reason() == storage.ReasonClientError && (a.Status == http.StatusNotFound || a.Status == http.StatusGone)
+	return a.reason() == storage.ReasonClientError && fetch.MeansGone(a.Status)
 }
 
 func (a *Answer) hasNoName() bool { return a.reason() == storage.ReasonDNS && a.Failure.Unreachable }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -67,7 +66,7 @@ func ValidatorsOf(page *storage.Page) storage.Validators {
 // mayHaveChanged reports whether a page is gone, has moved or was served differently. A failure shows nothing.
 func mayHaveChanged(before, now *storage.Page) bool {
 	if now.Outcome != storage.OutcomeOK {
-		return now.Outcome == storage.OutcomeRedirect || now.Status == http.StatusNotFound || now.Status == http.StatusGone
+		return now.Outcome == storage.OutcomeRedirect || fetch.MeansGone(now.Status)
 	}
 	differs := func(name string) bool { return !slices.Equal(before.Header[name], now.Header[name]) }
 	return before.ContentHash != now.ContentHash || isCompressed(before) != isCompressed(now) ||

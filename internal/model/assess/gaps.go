@@ -212,9 +212,6 @@ func IsEmptyAnswer(page *storage.Page) bool {
 	return page.Outcome == storage.OutcomeNotHTML && page.Status == http.StatusOK && hasNothing
 }
 
-// MeansGone reports whether a status says that there is no page.
-func MeansGone(status int) bool { return status == http.StatusNotFound || status == http.StatusGone }
-
 // IsTemporaryRedirect reports whether any of a URL's redirects is temporary.
 func IsTemporaryRedirect(page *storage.Page) bool {
 	isTemporary := func(hop storage.Hop) bool { return fetch.IsTemporaryRedirect(hop.Status) }

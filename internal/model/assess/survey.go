@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -118,7 +119,7 @@ func (s *survey) findFailures() {
 			}
 			kind = Diverted
 		default:
-			if MeansGone(row.Status) {
+			if fetch.MeansGone(row.Status) {
 				continue
 			}
 		}
@@ -183,7 +184,7 @@ func (s *survey) findUnreached() {
 // on purpose also loses its inbound links and its place in the sitemap, and so has no row.
 func (s *survey) findGone(unseen map[string]bool) {
 	for _, row := range s.others {
-		if !MeansGone(row.Status) || len(unseen) == 0 {
+		if !fetch.MeansGone(row.Status) || len(unseen) == 0 {
 			continue
 		}
 		_, wasMissing := s.reference.gap(row.URL)
@@ -213,7 +214,7 @@ func (s *survey) findUnlisted(unseen map[string]bool) {
 	read := sitemapsRead(s.Crawl)
 	for _, url := range expected {
 		i := slices.IndexFunc(s.Crawl.Sitemaps, func(file storage.SitemapFile) bool { return file.URL == url })
-		fails := i >= 0 && s.Crawl.Sitemaps[i].Reason != "" && !MeansGone(s.Crawl.Sitemaps[i].Status)
+		fails := i >= 0 && s.Crawl.Sitemaps[i].Reason != "" && !fetch.MeansGone(s.Crawl.Sitemaps[i].Status)
 		if !slices.Contains(read, url) && (fails || lostPages && (i >= 0 || len(read) == 0)) {
 			s.addGap(url, Unlisted)
 		}

@@ -12,9 +12,9 @@ import (
 	"strconv"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/aligned"
 	"github.com/sitewalk-go/sitewalk/internal/model"
-	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/parse/pagekind"
 	"github.com/sitewalk-go/sitewalk/internal/store/codec"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
@@ -286,7 +286,7 @@ func (s *Side) sitemapRefusal(read storage.SitemapFile) string {
 	switch file := s.sitemapAt(read.URL); {
 	case file == nil && !slices.ContainsFunc(s.Crawl.Sitemaps, wasRead) && s.SitemapUnknown() == "":
 		return "not named in robots.txt"
-	case file == nil, wasRead(*file), s.comparison.OtherVisitor && !assess.MeansGone(file.Status):
+	case file == nil, wasRead(*file), s.comparison.OtherVisitor && !fetch.MeansGone(file.Status):
 		return ""
 	case file.Reason == storage.ReasonNotSitemap:
 		return "not a sitemap"
@@ -306,7 +306,7 @@ func (s *Side) SitemapUnknown() string {
 			reason == storage.ReasonCancelled || reason == storage.ReasonSignedOut
 	}
 	missed := func(file storage.SitemapFile) bool {
-		if file.Reason == "" || assess.MeansGone(file.Status) {
+		if file.Reason == "" || fetch.MeansGone(file.Status) {
 			return false
 		}
 		absent := []storage.Reason{storage.ReasonClientError, storage.ReasonNotSitemap, storage.ReasonOutOfScope}

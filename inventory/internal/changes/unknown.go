@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/model"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
@@ -230,7 +231,7 @@ func (s *Side) unread(url string) string {
 		return "the scope or the patterns of " + s.name() + " left the URL out"
 	case record != nil && assess.IsEmptyAnswer(record.Page):
 		return s.name() + " got an empty answer"
-	case record == nil, assess.MeansGone(record.Status), record.Outcome == storage.OutcomeNotHTML:
+	case record == nil, fetch.MeansGone(record.Status), record.Outcome == storage.OutcomeNotHTML:
 		return ""
 	case record.Reason == storage.ReasonRobots:
 		return "robots.txt kept " + s.name() + " out"

@@ -120,8 +120,8 @@ func (r *run) probe(ctx context.Context, candidate Candidate, links func() map[s
 		return err
 	}
 	probe := storage.Probe{Pattern: shape.FilePattern(url)}
-	// Some servers answer HEAD with any error at all. A 404 is believed, or every link to a missing picture would cost a GET.
-	if head := resp; request.Head && showsNothing(head) && !head.Gone() {
+	// Some servers answer HEAD with any error at all. Away from pages a 404 is believed, or each missing picture would cost a GET.
+	if head := resp; request.Head && showsNothing(head) && (!head.Gone() || liesBesidePage(candidate)) {
 		if resp, err = r.getInstead(ctx, request, head); err != nil {
 			return err
 		}
@@ -137,6 +137,12 @@ func (r *run) probe(ctx context.Context, candidate Candidate, links func() map[s
 	known.note(probe)
 	r.journal.Crawl.Probes = append(slices.Clip(r.journal.Crawl.Probes), probe)
 	return nil
+}
+
+// liesBesidePage reports whether a URL is in the same folder as the page that links to it. The root, which holds anything, does not count.
+func liesBesidePage(link Candidate) bool {
+	folder := urls.Folder(link.URL)
+	return folder == urls.Folder(link.From) && urls.Path(folder) != "/"
 }
 
 // getInstead repeats a HEAD request as a GET. A host that throttled it gets one try, as more would have it given up on.

@@ -43,6 +43,13 @@ func TestAProbeThatShowsNothingSettlesNothing(t *testing.T) {
 		w.wantOutcomes(w.crawl(), "/ ok", "/a ok", "/wiki/Gone.js broken http_4xx", "/wiki/Vue.js ok")
 		equal(w.T, "probes of the missing page", strings.Count(strings.Join(requests(), "\n"), "HEAD /wiki/Gone.js"), 1)
 	})
+	scenario(t, "HEAD gets 404, and the page that links to it is in its folder", func(w *world) {
+		routes := site("/wiki/Home")
+		routes["/wiki/Home"] = Links("/wiki/Node.js")
+		routes["/wiki/Node.js"] = refusingHead(404, titled("", "Node"))
+		w.serveAssets(routes)
+		w.wantOutcomes(w.crawl(), "/ ok", "/wiki/Home ok", "/wiki/Node.js ok")
+	})
 	scenario(t, "a URL that is refused has a record", func(w *world) {
 		routes := site("/wiki/Node.js")
 		routes["/wiki/Node.js"] = Status(500)

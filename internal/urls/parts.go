@@ -57,6 +57,17 @@ func Folder(url string) string {
 	return url[:strings.LastIndexByte(url, '/')+1]
 }
 
+// Folders returns the folders that a URL lies in, from its root inwards.
+func Folders(url string) (folders []string) {
+	folder := Folder(url)
+	for end := len(Origin(url)); end < len(folder); end++ {
+		if folder[end] == '/' {
+			folders = append(folders, folder[:end+1])
+		}
+	}
+	return folders
+}
+
 // IsEndpoint reports whether the URL is one that Cloudflare answers in a site's place.
 func IsEndpoint(url string) bool { return strings.HasPrefix(RequestURI(url), "/cdn-cgi/") }
 

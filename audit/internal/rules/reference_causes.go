@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"iter"
 	"strings"
 
 	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
@@ -50,7 +49,7 @@ func countLosses(p *Pass) *losses {
 
 func (l *losses) addLive(result *storage.CheckResult) {
 	l.live[urls.Host(result.URL)] = true
-	for folder := range foldersOf(result.URL) {
+	for _, folder := range urls.Folders(result.URL) {
 		l.live[folder] = true
 	}
 	if move, moved := permanentMove(result); moved {
@@ -65,7 +64,7 @@ func (l *losses) addDead(result *storage.CheckResult) {
 	key := textcheck.UploadKey(result.URL)
 	if l.uploads[key] == nil {
 		l.uploads[key] = &upload{name: result.URL}
-		for folder := range foldersOf(result.URL) {
+		for _, folder := range urls.Folders(result.URL) {
 			l.folders[folder]++
 		}
 	}
@@ -81,22 +80,10 @@ func isHostFailure(result *storage.CheckResult) bool {
 	return result.FinalURL == "" && result.Reason != storage.ReasonClientError
 }
 
-// foldersOf yields the folders that a URL is in, from the root down.
-func foldersOf(url string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		file, _, _ := strings.Cut(url, "?")
-		for end := len(urls.Origin(url)); end < len(file); end++ {
-			if file[end] == '/' && !yield(file[:end+1]) {
-				return
-			}
-		}
-	}
-}
-
 // missingFolder returns the folder whose loss accounts for a dead file, or "": the deepest that has all the dead files of the
 // highest one without a live file.
 func (l *losses) missingFolder(url string) (missing string) {
-	for folder := range foldersOf(url) {
+	for _, folder := range urls.Folders(url) {
 		if missing == "" && !l.live[folder] && l.folders[folder] >= leastInFolder || missing != "" && l.folders[folder] == l.folders[missing] {
 			missing = folder
 		}

@@ -9,7 +9,6 @@ import (
 	"math"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sitewalk-go/sitewalk/internal/crawl/record"
@@ -78,23 +77,13 @@ func (w *Watch) add(page *storage.Page) *witness {
 		return nil
 	}
 	added := &witness{url: page.URL, title: page.Title, h1: page.H1, text: page.Blobs.Text}
-	for _, folder := range foldersOf(page.URL) {
+	for _, folder := range urls.Folders(page.URL) {
 		if w.byFolder[folder] == nil && len(w.witnesses) > 0 {
 			w.byFolder[folder] = added
 		}
 	}
 	w.witnesses = append(w.witnesses, added)
 	return added
-}
-
-// foldersOf returns the folders that a URL lies in, from the innermost out.
-func foldersOf(url string) (folders []string) {
-	folder, root := urls.Folder(url), len(urls.Origin(url))
-	for len(folder) > root {
-		folders = append(folders, folder)
-		folder = folder[:strings.LastIndexByte(folder[:len(folder)-1], '/')+1]
-	}
-	return folders
 }
 
 // EndedAt reports whether a queued URL's records are those of a visitor who is signed out. If not, it notes them.
@@ -189,7 +178,7 @@ func (w *Watch) choose(url string, doubt sign) (chosen []*witness) {
 			chosen = append(chosen, witness)
 		}
 	}
-	for _, folder := range foldersOf(url) {
+	for _, folder := range slices.Backward(urls.Folders(url)) {
 		if neighbour := w.byFolder[folder]; neighbour != nil {
 			add(neighbour)
 			break

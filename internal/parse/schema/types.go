@@ -20,6 +20,12 @@ func byMember(table map[string]string) map[string]string {
 // familyOf returns the schema.org supertype by which a type is judged, or the type itself.
 func familyOf(name string) string { return cmp.Or(families[name], name) }
 
+// IsA reports whether a type is another, or one of the subtypes that are known of it.
+func IsA(name, other string) bool {
+	name = ShortName(name)
+	return strings.EqualFold(name, other) || strings.EqualFold(familyOf(name), other)
+}
+
 // featureOf is [familyOf] as Google has it, which does not go by schema.org for every type.
 func featureOf(name string) string {
 	if name == "Car" || name == "VacationRental" {

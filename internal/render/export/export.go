@@ -45,15 +45,19 @@ func write[T, R any](w io.Writer, format Format, name string, items iter.Seq2[T,
 			}
 		}
 	}
+	return writeRows(w, format, name, columnsOf[R](), rows)
+}
+
+// writeRows writes rows that have the columns as their fields.
+func writeRows[R any](w io.Writer, format Format, name string, columns []reflect.StructField, rows iter.Seq2[R, error]) (err error) {
 	out := bufio.NewWriterSize(w, 64<<10)
-	var err error
 	switch format {
 	case JSONLines:
 		err = writeLines(out, rows)
 	case CSV:
-		err = writeCSV(out, rows)
+		err = writeCSV(out, columns, rows)
 	case XLSX:
-		err = writeXLSX(out, name, maxSheetRows, rows)
+		err = writeXLSX(out, name, maxSheetRows, columns, rows)
 	default:
 		err = fmt.Errorf("unknown format %q", format)
 	}
@@ -82,9 +86,8 @@ func writeLines[R any](w io.Writer, rows iter.Seq2[R, error]) error {
 	return nil
 }
 
-func writeCSV[R any](w io.Writer, rows iter.Seq2[R, error]) error {
+func writeCSV[R any](w io.Writer, columns []reflect.StructField, rows iter.Seq2[R, error]) error {
 	table := csv.NewWriter(w)
-	columns := columnsOf[R]()
 	var cells []string
 	for _, column := range columns {
 		cells = append(cells, column.Tag.Get("json"))

@@ -32,6 +32,8 @@ type sample struct {
 	List   []string `json:"list"`
 }
 
+var sampleColumns = columnsOf[sample]()
+
 func each(samples ...sample) iter.Seq2[sample, error] {
 	return func(yield func(sample, error) bool) {
 		for i := 0; i < len(samples) && yield(samples[i], nil); {
@@ -64,7 +66,8 @@ func output(t *testing.T, write func(io.Writer) error) *bytes.Buffer {
 }
 
 func book(t *testing.T, sheetRows int, samples ...sample) *excelize.File {
-	return must(excelize.OpenReader(output(t, func(w io.Writer) error { return writeXLSX(w, "s", sheetRows, each(samples...)) })))
+	out := output(t, func(w io.Writer) error { return writeXLSX(w, "s", sheetRows, sampleColumns, each(samples...)) })
+	return must(excelize.OpenReader(out))
 }
 
 func crawlOf(t *testing.T, store storage.Storage, site testsite.Routes) *archive.Crawl {
@@ -78,14 +81,16 @@ func TestCSVDisarmsFormulas(t *testing.T) {
 		"":  {"", " ", "a=1", " a", "1-1", "é"},
 	} {
 		for _, text := range texts {
-			out := output(t, func(w io.Writer) error { return writeCSV(w, each(sample{text, -1, new(-0.5), true, []string{text}})) })
+			out := output(t, func(w io.Writer) error {
+				return writeCSV(w, sampleColumns, each(sample{text, -1, new(-0.5), true, []string{text}}))
+			})
 			equal(t, []string{prefix + text, "-1", "-0.5", "true", prefix + text}, must(csv.NewReader(out).ReadAll())[1])
 		}
 	}
 }
 
 func TestCSVCannotSteerATerminal(t *testing.T) {
-	out := output(t, func(w io.Writer) error { return writeCSV(w, each(sample{"\x00=1\x1b[2J\u009b", 0, nil, true, nil})) })
+	out := output(t, func(w io.Writer) error { return writeCSV(w, sampleColumns, each(sample{"\x00=1\x1b[2J\u009b", 0, nil, true, nil})) })
 	equal(t, "\uFFFD=1\uFFFD[2J\uFFFD", must(csv.NewReader(out).ReadAll())[1][0])
 }
 
@@ -100,7 +105,7 @@ func TestNoFormatPassesControlsOn(t *testing.T) {
 		persian + family + marked:  persian + family + marked,
 	} {
 		row := sample{Text: text}
-		table := output(t, func(w io.Writer) error { return writeCSV(w, each(row)) })
+		table := output(t, func(w io.Writer) error { return writeCSV(w, sampleColumns, each(row)) })
 		equal(t, strings.Replace(want, "=", "'=", 1), must(csv.NewReader(table).ReadAll())[1][0])
 		equal(t, want, must(book(t, 9, row).GetCellValue("s", "A2")))
 
@@ -159,7 +164,7 @@ func TestXLSXKeepsChainedEscapesApart(t *testing.T) {
 }
 
 func TestXLSXListsWidthsFromLeftToRight(t *testing.T) {
-	out := output(t, func(w io.Writer) error { return writeXLSX(w, "s", 9, each()) })
+	out := output(t, func(w io.Writer) error { return writeXLSX(w, "s", 9, sampleColumns, each()) })
 	sheet := must(fs.ReadFile(must(zip.NewReader(bytes.NewReader(out.Bytes()), int64(out.Len()))), "xl/worksheets/sheet1.xml"))
 	equal(t, []string{`min="1"`, `min="2"`, `min="3"`, `min="4"`, `min="5"`},
 		regexp.MustCompile(`min="\d+"`).FindAllString(string(sheet), -1))

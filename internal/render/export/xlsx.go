@@ -41,8 +41,8 @@ type workbook struct {
 
 // writeXLSX writes sheets called "name", "name 2" and so on, of up to sheetRows rows with the
 // header. Nothing reaches w before the last row is read; until then large sheets are temporary files.
-func writeXLSX[R any](w io.Writer, name string, sheetRows int, rows iter.Seq2[R, error]) (err error) {
-	b := workbook{file: excelize.NewFile(), columns: columnsOf[R]()}
+func writeXLSX[R any](w io.Writer, name string, sheetRows int, columns []reflect.StructField, rows iter.Seq2[R, error]) (err error) {
+	b := workbook{file: excelize.NewFile(), columns: columns}
 	defer func() { err = errors.Join(err, b.file.Close()) }()
 	if b.bold, err = b.file.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}}); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sitewalk-go/sitewalk/cmd/sitewalk/internal/view"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/checked"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
 	"github.com/sitewalk-go/sitewalk/inventory"
@@ -48,26 +49,35 @@ func (a *app) orphansCommand() *cobra.Command {
 }
 
 func (a *app) pageCommand() *cobra.Command {
-	command := newCommand("page URL", "Show what a crawl knows of one page", "page /pricing")
+	command := newCommand("page URL", "Show what a crawl knows of one page", "page /pricing", "page /pricing --html > pricing.html")
 	command.Args = oneArgument("a URL or a path")
 	var options inventory.DetailOptions
 	full := command.Flags().Bool("full", false, "print its headings and text to the end, as --json does")
 	command.Flags().BoolVar(&options.WholeText, "whole-text", false, "print its menus, asides and footers too; implies --full")
-	return a.inquire(command, nil, func(ctx context.Context, q inquiry) (any, error) {
-		page, err := q.inv.Detail(ctx, q.crawl, q.arg, options)
+	html := command.Flags().Bool("html", false, "print only its HTML, as it was stored")
+	return a.onCrawl(command, &archive.CrawlQuery{WithText: true}, func(ctx context.Context, on subject) error {
+		inv, whole := inventory.New(on.store, inventory.Config{Logger: a.warnings()}), *full || options.WholeText
+		switch {
+		case *html && whole:
+			return usagef("--html prints the page's source, and cannot go with --full or --whole-text")
+		case *html:
+			return a.printHTML(ctx, inv, on)
+		}
+		page, err := inv.Detail(ctx, on.crawl, on.arg, options)
 		if err != nil {
-			return nil, hint(err, "pages")
+			return hint(err, "pages")
 		}
 		query := checked.Query{Page: page.URL, Verdicts: []storage.Verdict{storage.VerdictDead, storage.VerdictUnknown}}
-		notAlive, err := checked.List(ctx, q.crawl, query)
+		notAlive, err := checked.List(ctx, on.crawl, query)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		q.out.Page(page, notAlive, *full || options.WholeText)
+		out := view.NewSheet(on.crawl.Home)
+		out.Page(page, notAlive, whole)
 		for i := range notAlive {
 			notAlive[i].Pages = []string{page.URL}
 		}
-		return pageOutput{PageDetail: page, NotAlive: notAlive}, nil
+		return a.print(pageOutput{PageDetail: page, NotAlive: notAlive}, out.String())
 	})
 }
 

@@ -37,12 +37,7 @@ func (a *app) searchCommand() *cobra.Command {
 		query.Text = strings.Join(args, " ")
 		return nil
 	}
-	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
-		if strings.HasPrefix(err.Error(), "unknown ") {
-			return fmt.Errorf("%w; put -- before a query that starts with a dash", err)
-		}
-		return err
-	})
+	command.SetFlagErrorFunc(adviseDashes("a query"))
 	command.Flags().BoolVar(&semantic, "semantic", false, "match by meaning")
 	command.Flags().BoolVar(&hybrid, "hybrid", false, "match by words and meaning together")
 	command.Flags().BoolVar(&passages, "passages", false, "list the passages that match, each with its link, headings and text")
@@ -59,6 +54,16 @@ func (a *app) searchCommand() *cobra.Command {
 		}
 		return hits, a.listHits(ctx, q, query, hits)
 	})
+}
+
+// adviseDashes explains an unknown flag to a command whose argument may look like one.
+func adviseDashes(argument string) func(*cobra.Command, error) error {
+	return func(_ *cobra.Command, err error) error {
+		if strings.HasPrefix(err.Error(), "unknown ") {
+			return fmt.Errorf("%w; put -- before %s that starts with a dash", err, argument)
+		}
+		return err
+	}
 }
 
 func (a *app) similarCommand() *cobra.Command {

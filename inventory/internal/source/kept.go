@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/sitewalk-go/sitewalk"
@@ -8,11 +9,19 @@ import (
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
-// notKeptError matches [storage.ErrNotFound] without ending in its words.
-type notKeptError string
+// NotKeptError says why there is no HTML. It has no words of the store's, and matches [storage.ErrNotFound].
+type NotKeptError string
 
-func (e notKeptError) Error() string { return string(e) }
-func (e notKeptError) Unwrap() error { return storage.ErrNotFound }
+func (e NotKeptError) Error() string { return string(e) }
+func (e NotKeptError) Unwrap() error { return storage.ErrNotFound }
+
+// deleted is why a record names HTML that the store lacks: the crawl was pruned after the record was read.
+const deleted = "its HTML has been deleted"
+
+// PageError is the error for a record whose HTML was not found.
+func PageError(page *storage.Page) error {
+	return NotKeptError(fmt.Sprintf("no HTML was kept for %s: %s", page.URL, cmp.Or(NotKept(page), deleted)))
+}
 
 // CheckKept returns an error that matches [storage.ErrNotFound] if a crawl has no HTML. It gives the cause and the next step.
 func CheckKept(crawl *storage.Crawl) error {
@@ -28,7 +37,7 @@ func CheckKept(crawl *storage.Crawl) error {
 	default:
 		return nil
 	}
-	return notKeptError(fmt.Sprintf("the HTML of crawl %d of %s was not kept: %s", crawl.ID, crawl.Site, why))
+	return NotKeptError(fmt.Sprintf("the HTML of crawl %d of %s was not kept: %s", crawl.ID, crawl.Site, why))
 }
 
 // NotKept says why a record has no HTML in a crawl that passes [CheckKept]. It is empty if it has.
@@ -43,7 +52,7 @@ func NotKept(page *storage.Page) string {
 	case page.Outcome == storage.OutcomeRedirect:
 		return "it redirects to " + page.FinalURL
 	case page.Outcome != storage.OutcomeOK:
-		return fmt.Sprintf("its outcome is %s (%s)", page.Outcome, page.Detail)
+		return fmt.Sprintf("its outcome is %s (%s)", page.Outcome, cmp.Or(page.Detail, string(page.Reason)))
 	}
 	return "its HTML was not stored"
 }

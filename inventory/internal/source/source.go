@@ -144,8 +144,8 @@ func visitOne[T any](blobs storeio.Blobs, page *storage.Page, visit Visit[T]) (R
 	}
 	body, err := storeio.Read(blobs, page.Blobs.HTML, storeio.Bytes)
 	switch {
-	case errors.Is(err, storage.ErrNotFound): // The crawl was pruned after its record was read.
-		result.NotKept = "its HTML has been deleted"
+	case errors.Is(err, storage.ErrNotFound):
+		result.NotKept = deleted
 		return result, nil
 	case err != nil:
 		return result, err

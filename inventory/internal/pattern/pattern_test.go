@@ -1,0 +1,73 @@
+package pattern
+
+import (
+	"math/rand/v2"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+// checkAgainstRegexp returns nil for an expression that is not valid.
+func checkAgainstRegexp(t *testing.T, expr string, texts ...string) *Pattern {
+	t.Helper()
+	reference, invalid := regexp.Compile(expr)
+	p, err := Compile(expr, syntax.Perl)
+	if invalid != nil {
+		if err == nil {
+			t.Errorf("%q was accepted", expr)
+		}
+		return nil
+	}
+	if err != nil {
+		t.Fatalf("%q: %v", expr, err)
+	}
+	for _, text := range texts {
+		var got []int
+		for start, end := range p.All([]byte(text)) {
+			got = append(got, start, end)
+		}
+		if want := slices.Concat(reference.FindAllStringIndex(text, -1)...); !slices.Equal(got, want) {
+			t.Fatalf("%q in %.200q: got %v, want %v", expr, text, got, want)
+		}
+	}
+	return p
+}
+
+func draw(random *rand.Rand, pieces []string, most int) string {
+	var text strings.Builder
+	for range random.IntN(most + 1) {
+		text.WriteString(pieces[random.IntN(len(pieces))])
+	}
+	return text.String()
+}
+
+func TestRandomExpressionsMatchAsInRegexp(t *testing.T) {
+	operators := strings.Fields(`a b ab k s é 字 \n - . .* [^a] [é-字] \w \s \pL \b \B ^ $ \A \z | | * + ? *? +? {2} {1,3} ( ) ` +
+		`(a|ab) (ab|a) (?i) (?m) (?s) (?U) \Q`)
+	letters := []string{"a", "a", "b", "A", "k", "\u212a", "ſ", "é", "É", "è", "字", "😀", "\u0080", "\n", " ", "-"}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 5000 {
+		checkAgainstRegexp(t, draw(random, operators, 7), draw(random, letters, 4), draw(random, letters, 20), draw(random, letters, 150))
+	}
+}
+
+func TestOnlyAnExpressionWithTooManyStatesIsLeftToRegexp(t *testing.T) {
+	text := draw(rand.New(rand.NewPCG(3, 4)), []string{"a", "b", "a", "b", "c"}, 200_000)
+	for expr, want := range map[string]bool{`(?i)gtag|GTM-`: false, `\w+@\w+`: false, `ccc.{40}a`: true} {
+		if got := checkAgainstRegexp(t, expr, text, "ccc"+text[:100]).tooComplex.Load(); got != want {
+			t.Errorf("%q: too complex is %t", expr, got)
+		}
+	}
+}
+
+func FuzzMatchesAreThoseOfRegexp(f *testing.F) {
+	f.Add(`(?im)^g-[a-z0-9]+\b|é$`, "G-AB12 É\ng-x")
+	f.Fuzz(func(t *testing.T, expr, text string) {
+		if utf8.ValidString(text) && len(expr) < 200 {
+			checkAgainstRegexp(t, expr, text)
+		}
+	})
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/store/journal"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/service/internal/outbox"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -79,7 +80,7 @@ func (s *Service) crawl(ctx context.Context, key string, id int64) (*archive.Cra
 	return crawl, err
 }
 
-// Remove stops work on a site and deletes all that is stored under its key: crawls, audits, fixes and proofs. It
+// Remove stops work on a site and deletes all that is stored under its key: crawls, audits, fixes, alerts and proofs. It
 // waits for whoever is crawling the site. If it is interrupted, the site stays in [StateRemoving] until a worker or
 // another call finishes the job. So it does if a crawl's callback is the caller, who gets [storage.ErrLeased] and no wait.
 func (s *Service) Remove(ctx context.Context, key string) error {
@@ -117,6 +118,8 @@ func (s *Service) delete(ctx context.Context, site *Site) error {
 		err := j.DeleteSite()
 		if err == nil {
 			s.config.Logger.InfoContext(ctx, "site removed", "site", site.Key)
+			// If this fails, the next round of deliveries does it.
+			s.logFailure(ctx, "dropping a removed site's alerts failed", outbox.Tidy(ctx, s.store, site.Key))
 		}
 		return err
 	})

@@ -12,6 +12,7 @@ import (
 	"go.opentelemetry.io/otel/metric/noop"
 
 	"github.com/sitewalk-go/sitewalk"
+	"github.com/sitewalk-go/sitewalk/service/alert"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -20,9 +21,9 @@ const queueStatsTTL = 30 * time.Second
 
 // metrics are the service's instruments. None has a site among its attributes, as there may be thousands.
 type metrics struct {
-	requests, outsideRequests, refusals, pages, jobs metric.Int64Counter
-	wait                                             metric.Float64Histogram
-	queueStats                                       atomic.Pointer[queueStats]
+	requests, outsideRequests, refusals, pages, jobs, alerts metric.Int64Counter
+	wait                                                     metric.Float64Histogram
+	queueStats                                               atomic.Pointer[queueStats]
 }
 
 // queueStats is what Due last found.
@@ -51,6 +52,7 @@ func newMetrics(provider metric.MeterProvider) (*metrics, error) {
 		refusals: counter("sitewalk.refusals", "{request}", "Answers that made a crawl back off."),
 		pages:    counter("sitewalk.pages", "{page}", "Page records made, by outcome."),
 		jobs:     counter("sitewalk.jobs", "{job}", "Crawls and site reads that ended, by kind and result."),
+		alerts:   counter("sitewalk.alert.attempts", "{attempt}", "Attempts to deliver an alert, by the state that they left it in."),
 	}
 	gauge := func(name, unit, description string, value func(*queueStats) float64) {
 		_, err := meter.Float64ObservableGauge(name, metric.WithUnit(unit), metric.WithDescription(description),
@@ -98,6 +100,10 @@ func statusClass(status int) string {
 
 func (m *metrics) countPage(ctx context.Context, page *storage.Page) {
 	m.pages.Add(ctx, 1, metric.WithAttributes(attribute.String("outcome", string(page.Outcome))))
+}
+
+func (m *metrics) countAttempt(ctx context.Context, state alert.State) {
+	m.alerts.Add(ctx, 1, metric.WithAttributes(attribute.String("state", string(state))))
 }
 
 func (m *metrics) countJob(ctx context.Context, last *JobResult) {

@@ -150,9 +150,9 @@ const (
 	recheckInterval = time.Hour
 )
 
-// Run crawls sites as they come due, in this process, until ctx ends. It then saves the crawls that are running,
-// which the next Run resumes, and returns nil. Failures are logged and tried again. Any number of processes may call
-// it on one store, though each reads every site's record every two seconds; package worker does that in one.
+// Run crawls sites as they come due and delivers their alerts, in this process, until ctx ends. It then saves the crawls
+// that are running, which the next Run resumes, and returns nil. Failures are logged and tried again. Any number of
+// processes may call it on one store, though each reads every site's record every two seconds; package worker does that in one.
 func (s *Service) Run(ctx context.Context) error {
 	var group sync.WaitGroup
 	defer group.Wait()
@@ -162,6 +162,7 @@ func (s *Service) Run(ctx context.Context) error {
 			_ = fetch.Sleep(ctx, recheckInterval) // The loop's condition sees the context end.
 		}
 	})
+	group.Go(func() { s.runAlerts(ctx) })
 	var queue []Ticket
 	running, ended := map[string]bool{}, make(chan string, s.config.Concurrency)
 	ticks := time.Tick(pollInterval)

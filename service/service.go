@@ -18,6 +18,8 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/service/alert"
+	"github.com/sitewalk-go/sitewalk/service/internal/outbox"
 	"github.com/sitewalk-go/sitewalk/storage"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 	"github.com/sitewalk-go/sitewalk/verify"
@@ -52,6 +54,11 @@ type Config struct {
 	// graph, and the newest two with their HTML. A zero policy keeps everything.
 	Retention *archive.Policy
 
+	// OnAlert is told when a crawl fails, cannot be believed, or brings new errors, lost pages or a regressed fix. It gets
+	// each alert at least once: until it returns nil within 20 seconds, it is called again, for three days. It is called for
+	// many sites at once, and its error's first line is stored. [alert.Webhook.Send] is one. Default: no alerts are raised.
+	OnAlert func(ctx context.Context, alert alert.Alert) error
+
 	// Slice is how long a crawl runs before it is saved and gives its place to a site that is waiting.
 	// Default: 5 minutes.
 	Slice time.Duration
@@ -73,7 +80,9 @@ type Service struct {
 	pipeline *Pipeline
 	verifier *verify.Verifier
 	metrics  *metrics
-	damaged  atomic.Pointer[map[damagedRecord]bool]
+	// courier is nil without an OnAlert.
+	courier *outbox.Courier
+	damaged atomic.Pointer[map[damagedRecord]bool]
 	// changed tells Run that a site may have become due.
 	changed chan struct{}
 }
@@ -111,6 +120,9 @@ func New(store storage.Storage, config Config) (*Service, error) {
 	}
 	if s.metrics, err = newMetrics(config.MeterProvider); err != nil {
 		return nil, fmt.Errorf("setting up the metrics: %w", err)
+	}
+	if config.OnAlert != nil {
+		s.courier = outbox.NewCourier(store, config.OnAlert, s.observeAttempt)
 	}
 	return s, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/store/storeio"
+	"github.com/sitewalk-go/sitewalk/service/alert"
 	"github.com/sitewalk-go/sitewalk/storage"
 )
 
@@ -16,6 +17,8 @@ type Settings struct {
 	// CadenceDays is the time from the start of one crawl to the next, up to 3,650. Default: 0, with
 	// which the site is crawled when it is added and then only on request.
 	CadenceDays int `json:"cadence_days"`
+	// Alerts are the kinds that [Config.OnAlert] is told of; an empty list that is not nil is none. Default: all.
+	Alerts []alert.Kind `json:"alerts,omitzero"`
 }
 
 const maxCadenceDays = 3650

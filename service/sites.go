@@ -88,6 +88,9 @@ func (s *Site) check() error {
 	if slices.ContainsFunc(options.URLs, func(url string) bool { return urls.Redact(url) != url || secret.HasListedToken(url) }) {
 		return invalid("options: one of the URLs has credentials in it, which are never stored")
 	}
+	if err := checkAlertKinds(s.Settings.Alerts); err != nil {
+		return err
+	}
 	crawler, err := sitewalk.New(memory.New(), options)
 	if err != nil {
 		return err

@@ -63,6 +63,9 @@ func (s *slice) run(outer context.Context) (end sliceEnd) {
 	}
 	// The job is given up. If the crawl cannot be ended either, the next job resumes it.
 	_, endErr := s.endCrawl(ctx, s.site.Key, s.progress().Crawl)
+	if alertErr := s.alertOfFailure(ctx, err); alertErr != nil {
+		return sliceEnd{problem: errors.Join(err, alertErr)}
+	}
 	return sliceEnd{
 		done:    true,
 		problem: errors.Join(fmt.Errorf("given up after %d failures: %w", maxFailures, err), endErr),
@@ -94,6 +97,9 @@ func (s *slice) attempt(ctx, fetching context.Context, stopFetching context.Canc
 	}
 	if crawl == nil || !crawl.State.Ended() {
 		if crawl, err = s.endCrawl(ctx, s.site.Key, s.progress().Crawl); crawl == nil {
+			if err == nil {
+				err = s.alertOfFailure(ctx, crawlErr)
+			}
 			return sliceEnd{done: true, problem: crawlErr}, err
 		}
 	}
@@ -124,7 +130,7 @@ func (s *slice) fetch(ctx context.Context, stop context.CancelCauseFunc) (*archi
 	return crawler.With(wiring).CrawlAs(ctx, s.site.Key, s.site.start())
 }
 
-// finish runs the passes on a crawl that has ended, and prunes the site.
+// finish runs the passes on a crawl that has ended, raises its alert, and prunes the site.
 func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, crawlErr error) (sliceEnd, error) {
 	s.locked(func() {
 		s.job.Crawl = crawl.ID
@@ -153,7 +159,10 @@ func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, crawlErr error
 	if outage != nil && crawlErr == nil { // A list of URLs has no start page to fail.
 		crawlErr = &sitewalk.StartError{URL: outage.URL, Reason: outage.Reason, Status: outage.Status, Detail: outage.Detail}
 	}
-	_, err = s.pipeline.Run(ctx, crawl, PipelineOptions{Started: func(pass Pass) { s.locked(func() { s.job.Pass = pass }) }})
+	passes, err := s.pipeline.Run(ctx, crawl, PipelineOptions{Started: func(pass Pass) { s.locked(func() { s.job.Pass = pass }) }})
+	if err := s.alertOfCrawl(ctx, crawl, crawlErr, passes); err != nil { // Pruning may delete the baseline.
+		return sliceEnd{}, err
+	}
 	// Someone who is crawling the site by hand has its lease, and the next job prunes.
 	_, pruneErr := archive.New(s.store).Prune(ctx, s.site.Key, *s.config.Retention)
 	if pruneErr != nil && !errors.Is(pruneErr, storage.ErrLeased) {
@@ -161,11 +170,16 @@ func (s *slice) finish(ctx context.Context, crawl *archive.Crawl, crawlErr error
 	}
 	if err != nil {
 		err = reasonedError{err, ReasonPassFailed}
-		if ctx.Err() != nil || s.progress().Failures+1 < maxPassFailures {
+		if s.hasPassAttemptsLeft(ctx) {
 			return sliceEnd{}, err
 		}
 	}
 	return sliceEnd{done: true, problem: errors.Join(crawlErr, err), outage: (outage != nil || placeholder) && !isFinal(crawlErr)}, nil
+}
+
+// hasPassAttemptsLeft reports whether passes that have just failed will be run again.
+func (s *slice) hasPassAttemptsLeft(ctx context.Context) bool {
+	return ctx.Err() != nil || s.progress().Failures+1 < maxPassFailures
 }
 
 // wasCancelled reports whether a crawl was cancelled, among its pages or in its checks.

@@ -137,7 +137,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	group("Working from stored crawls:", a.extractCommand(), a.fieldCommand(), a.grepCommand(), a.redirectsCommand())
 	group("Reading for a site's owner:", a.domainCommand(), a.checkCommand(), a.checksCommand(), a.readCommand(), a.summaryCommand(),
 		a.probeCommand(), a.optOutCommand(), a.policyCommand())
-	group("Running a service:", a.serveCommand(), a.siteCommand(), a.workerCommand())
+	group("Running a service:", a.serveCommand(), a.siteCommand(), a.workerCommand(), a.alertsCommand())
 	group("Keeping crawls:", a.crawlsCommand(), a.exportCommand(), a.acceptCommand(), a.deleteCommand(), a.pruneCommand())
 }
 

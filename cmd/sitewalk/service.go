@@ -33,6 +33,7 @@ const cloudflareHelp = "With an API token in $" + cloudflareTokenVariable +
 type serviceFlags struct {
 	visitFlags
 	audit                auditFlags
+	webhook              webhookFlags
 	concurrency, pageCap int
 	slice                time.Duration
 	retention            archive.Policy
@@ -57,6 +58,7 @@ func (f *serviceFlags) add(command *cobra.Command) {
 	command.Flag("allow-private").Usage = "allow private addresses even for a site whose own host is not one"
 	f.audit.addRules(command)
 	f.audit.embedder.add(command)
+	f.webhook.add(command)
 	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo,
 		"log from this `level` up: debug, info, warn or error; --json makes the lines JSON")
 	flags.StringVar(&f.metrics, "metrics", "", "serve Prometheus metrics at /metrics on this `address`, such as 127.0.0.1:9464")
@@ -93,7 +95,8 @@ func (a *app) openService(ctx context.Context, f *serviceFlags) (s runningServic
 func (f *serviceFlags) newService(store storage.Storage, logger *slog.Logger, meters metric.MeterProvider) (*service.Service, error) {
 	visits, err := f.config()
 	pipeline, pipelineErr := f.audit.pipelineConfig(store)
-	if err = cmp.Or(err, pipelineErr); err != nil {
+	onAlert, webhookErr := f.webhook.sender(visits.Wiring.Resolver)
+	if err = cmp.Or(err, pipelineErr, webhookErr); err != nil {
 		return nil, err
 	}
 	if f.slice <= 0 {
@@ -101,7 +104,7 @@ func (f *serviceFlags) newService(store storage.Storage, logger *slog.Logger, me
 	}
 	return service.New(store, service.Config{
 		UserAgent: f.options.UserAgent, AllowPrivate: f.options.AllowPrivate, AllowPrivateSites: true, Proxy: f.options.Proxy,
-		Wiring: visits.Wiring, Pipeline: pipeline, Slice: f.slice, Concurrency: f.concurrency,
+		Wiring: visits.Wiring, Pipeline: pipeline, Slice: f.slice, Concurrency: f.concurrency, OnAlert: onAlert,
 		Verify:    verify.Config{CloudflareURL: visits.CloudflareURL, SharedCloudflareToken: cloudflareToken()},
 		PageCap:   func(context.Context, string) (int, error) { return f.pageCap, nil },
 		Retention: &archive.Policy{KeepCrawls: max(0, f.retention.KeepCrawls), KeepHTML: max(0, f.retention.KeepHTML)},

@@ -79,12 +79,9 @@ func (a *app) onAddedSite(use, short string, do siteAction) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		site, err := svc.Site(ctx, args[0])
-		if key, notURL := sitewalk.SiteKey(args[0]); errors.Is(err, storage.ErrNotFound) && notURL == nil {
-			site, err = svc.Site(ctx, key)
-		}
+		site, err := addedSite(ctx, svc, args[0])
 		if err != nil {
-			return hint(err, "site list")
+			return err
 		}
 		site, text, err := do(ctx, svc, site)
 		if errors.Is(err, service.ErrDamaged) {
@@ -97,6 +94,18 @@ func (a *app) onAddedSite(use, short string, do siteAction) *cobra.Command {
 	}
 	addDatabase(command, &f.db)
 	return command
+}
+
+// addedSite returns the site that a key or a URL names.
+func addedSite(ctx context.Context, svc *service.Service, name string) (*service.Site, error) {
+	site, err := svc.Site(ctx, name)
+	if key, notURL := sitewalk.SiteKey(name); errors.Is(err, storage.ErrNotFound) && notURL == nil {
+		site, err = svc.Site(ctx, key)
+	}
+	if err != nil {
+		return nil, hint(err, "site list")
+	}
+	return site, nil
 }
 
 func (a *app) siteSetCommand() *cobra.Command {
@@ -145,7 +154,7 @@ func (a *app) siteCancelCommand() *cobra.Command {
 
 func (a *app) siteRemoveCommand() *cobra.Command {
 	var sure bool
-	command := a.onAddedSite("remove SITE --yes", "Stop crawling a site, and delete its crawls, fixes and proofs",
+	command := a.onAddedSite("remove SITE --yes", "Stop crawling a site, and delete its crawls, fixes, alerts and proofs",
 		func(ctx context.Context, svc *service.Service, site *service.Site) (*service.Site, string, error) {
 			if !sure {
 				return nil, "", usagef(
@@ -200,6 +209,8 @@ func (f *settingsFlags) add(command *cobra.Command) {
 	flags.BoolVar(&f.Options.IgnoreRobots, "ignore-robots", false, "disregard robots.txt; for your own site only, and =false undoes it")
 	flags.BoolVar(&f.Options.Refetch, "refetch", false, "read every page in full at every crawl; =false undoes it")
 	addCheckFlags(command, &f.Options)
+	flags.Func("alerts", "alert of these `kinds`: failed, suspect, new_errors, lost_pages, regressed_fixes; or all (the default) or none",
+		setAlertKinds(&f.Alerts))
 }
 
 // over returns settings with those changed whose flags were given.
@@ -213,6 +224,9 @@ func (f *settingsFlags) over(settings service.Settings) service.Settings {
 	settings.Options.MaxTextBytes = cmp.Or(f.Options.MaxTextBytes, settings.Options.MaxTextBytes)
 	if given("ignore-robots") {
 		settings.Options.IgnoreRobots = f.Options.IgnoreRobots
+	}
+	if given("alerts") {
+		settings.Alerts = f.Alerts
 	}
 	if given("refetch") {
 		settings.Options.Refetch = f.Options.Refetch

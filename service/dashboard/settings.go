@@ -39,6 +39,7 @@ func showSettings(v *visit, p *settingsPage) error { return v.render(http.Status
 
 func saveSettings(v *visit, p *settingsPage) error {
 	if settings, ok := p.Form.read(v); ok {
+		settings.Alerts = p.Site.Added.Settings.Alerts // The form has no field for them.
 		switch _, err := v.service.Configure(v.ctx, p.Site.Key, settings); {
 		case err == nil:
 			return v.redirect(p.Site.after("settings", saved))

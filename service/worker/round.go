@@ -24,7 +24,7 @@ const (
 	batchSize = 2000
 )
 
-// roundArgs is one round of queueing the sites that are due.
+// roundArgs is one round of queueing the sites and the alerts that are due.
 type roundArgs struct{}
 
 func (roundArgs) Kind() string { return roundQueue }
@@ -42,7 +42,7 @@ func round(ctx context.Context, svc schedule, job *river.Job[roundArgs]) error {
 		return err
 	}
 	// AttemptedAt is on the same clock as the other jobs' start times, and precedes the call of Due.
-	return errors.Join(enqueue(ctx, svc, client, *job.AttemptedAt), sweep(ctx, client))
+	return errors.Join(enqueue(ctx, svc, client, *job.AttemptedAt), enqueueAlerts(ctx, svc, client), sweep(ctx, client))
 }
 
 func enqueue(ctx context.Context, svc schedule, client *river.Client[pgx.Tx], now time.Time) error {
@@ -69,7 +69,7 @@ func enqueue(ctx context.Context, svc schedule, client *river.Client[pgx.Tx], no
 // have gathered behind this one. River would keep the first for a day and the second for a week, and its
 // settings for that are the host's.
 func sweep(ctx context.Context, client *river.Client[pgx.Tx]) error {
-	spent := river.NewJobDeleteManyParams().Kinds(roundQueue, QueueCrawl).First(batchSize).
+	spent := river.NewJobDeleteManyParams().Kinds(roundQueue, QueueCrawl, alertsQueue).First(batchSize).
 		Where("(state = 'completed' OR finalized_at < now() - interval '1 hour' OR state = 'available' AND kind = '" + roundQueue + "')")
 	for {
 		deleted, err := client.JobDeleteMany(ctx, spent)

@@ -21,7 +21,7 @@ import (
 )
 
 // QueueCrawl is the name of the queue, and the kind, of the jobs that crawl. Pause it to begin no more
-// slices. The jobs that schedule and that recheck proofs have queues of their own, so that they wait for no crawl.
+// slices. The jobs that schedule, deliver alerts and recheck proofs have queues of their own, so that they wait for no crawl.
 const QueueCrawl = "sitewalk_crawl"
 
 // schedule is what workers call of a [service.Service].
@@ -29,6 +29,8 @@ type schedule interface {
 	Due(ctx context.Context) ([]service.Ticket, error)
 	Work(ctx context.Context, ticket service.Ticket) (next *service.Ticket, err error)
 	RecheckProofs(ctx context.Context) error
+	AlertsDue(ctx context.Context) (bool, error)
+	DeliverAlerts(ctx context.Context) error
 }
 
 // Config sets up a worker. Every field is optional.
@@ -94,6 +96,7 @@ func register(client *river.Config, svc schedule, config Config) error {
 		river.AddWorkerSafely(client.Workers, &jobWorker[crawlArgs]{svc: svc, work: crawl, timeout: config.Timeout}),
 		river.AddWorkerSafely(client.Workers, &jobWorker[roundArgs]{svc: svc, work: round, timeout: roundTimeout}),
 		river.AddWorkerSafely(client.Workers, &jobWorker[proofsArgs]{svc: svc, work: recheck, timeout: proofsPeriod}),
+		river.AddWorkerSafely(client.Workers, &jobWorker[alertsArgs]{svc: svc, work: deliverAlerts, timeout: alertsTimeout}),
 	); err != nil {
 		return fmt.Errorf("adding sitewalk's workers: %w", err)
 	}
@@ -103,6 +106,7 @@ func register(client *river.Config, svc schedule, config Config) error {
 	client.Queues[QueueCrawl] = river.QueueConfig{MaxWorkers: config.Concurrency}
 	client.Queues[roundQueue] = river.QueueConfig{MaxWorkers: 1}
 	client.Queues[proofsQueue] = river.QueueConfig{MaxWorkers: 1}
+	client.Queues[alertsQueue] = river.QueueConfig{MaxWorkers: alertRounds}
 	if !client.LeaderElectionDisabled {
 		client.PeriodicJobs = append(client.PeriodicJobs, every(config.Interval, roundArgs{}), every(proofsOffered, proofsArgs{}))
 	}

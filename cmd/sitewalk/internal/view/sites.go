@@ -40,7 +40,7 @@ func Settings(settings service.Settings) string {
 	if len(options.Check) > 0 {
 		text += ", checking " + listing.CheckNames(options.Check)
 	}
-	return text
+	return text + alertKinds(settings.Alerts)
 }
 
 // SiteRow has the pages and problem of the job under way, or else of the last.

@@ -12,12 +12,13 @@ import (
 	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 )
 
-// isEdited reports whether the site changed a page's title, or a block that is main content in either version. The Markdown
-// can differ without that: when a verdict on a block moves, an id is generated anew, or the text is cut at another place.
-func isEdited(was, is *Version) bool {
+// isEdited reports whether the site changed a page's title or its main content.
+func isEdited(was, is *Version) bool { return was.Row.Title != is.Row.Title || isMainEdited(was, is) }
+
+// isMainEdited reports whether the site changed a block that is main content in either version. The Markdown can differ
+// without that: when a verdict on a block moves, an id is generated anew, or the text is cut at another place.
+func isMainEdited(was, is *Version) bool {
 	switch {
-	case was.Row.Title != is.Row.Title:
-		return true
 	case was.Content.Markdown == is.Content.Markdown && was.Content.Title == is.Content.Title:
 		return false
 	case was.Guessed || is.Guessed:

@@ -35,8 +35,8 @@ type GateVerdict struct {
 // passes over the crawls that failed such a gate for something new, unless they were accepted by [sitewalk.Accept].
 // So a second try fails as the first did.
 func (a *Auditor) AuditAtGate(ctx context.Context, crawl, baseline *archive.Crawl, gate Gate) (*Result, GateVerdict, error) {
-	if !gate.FailOn.Valid() {
-		return nil, GateVerdict{}, fmt.Errorf("%w gate: FailOn %q is not error, warning or notice", sitewalk.ErrInvalid, gate.FailOn)
+	if err := gate.check(); err != nil {
+		return nil, GateVerdict{}, err
 	}
 	crawl, err := assessed.Crawl(ctx, a.store, crawl)
 	if err != nil {
@@ -56,16 +56,10 @@ func (a *Auditor) AuditAtGate(ctx context.Context, crawl, baseline *archive.Craw
 	if err != nil {
 		return nil, GateVerdict{}, err
 	}
-	report, err := assessed.Report(ctx, a.store, crawl)
+	verdict, err := gate.Verdict(ctx, a.store, crawl, result)
 	if err != nil {
 		return nil, GateVerdict{}, err
 	}
-	matched, fresh := result.Count(gate.FailOn)
-	if gate.OnlyNew {
-		matched = fresh
-	}
-	verdict := GateVerdict{Matched: matched, Unknown: cmp.Or(report.CannotJudge(&crawl.Crawl), missingCheck(crawl, result))}
-	verdict.Passed = verdict.Matched == 0 && verdict.Unknown == ""
 	failedFor := gate.worstNew(result)
 	if earlier := Severity(failures[crawl.ID].Severity); failedFor == "" && !earlier.AtLeast(gate.FailOn) {
 		failedFor = earlier // That was at a stricter gate.
@@ -74,6 +68,36 @@ func (a *Auditor) AuditAtGate(ctx context.Context, crawl, baseline *archive.Craw
 		failedFor = Error
 	}
 	return result, verdict, a.noteFailure(ctx, crawl, failedFor)
+}
+
+func (g Gate) check() error {
+	if !g.FailOn.Valid() {
+		return fmt.Errorf("%w gate: FailOn %q is not error, warning or notice", sitewalk.ErrInvalid, g.FailOn)
+	}
+	return nil
+}
+
+// Verdict holds a crawl's audit to the gate, with the baseline that the audit has. It records nothing.
+func (g Gate) Verdict(ctx context.Context, store storage.Storage, crawl *archive.Crawl, result *Result) (GateVerdict, error) {
+	if err := g.check(); err != nil {
+		return GateVerdict{}, err
+	}
+	report, err := assessed.Report(ctx, store, crawl)
+	if err != nil {
+		return GateVerdict{}, err
+	}
+	matched, fresh := result.Count(g.FailOn)
+	if g.OnlyNew {
+		matched = fresh
+	}
+	unknown := cmp.Or(report.CannotJudge(&crawl.Crawl), missingCheck(crawl, result))
+	return GateVerdict{Passed: matched == 0 && unknown == "", Matched: matched, Unknown: unknown}, nil
+}
+
+// Matches reports whether one of a result's findings fails the gate.
+func (g Gate) Matches(result *Result, finding Finding) bool {
+	isNew := finding.New || finding.MaybeNew || result.Baseline == 0
+	return !finding.Waived && finding.Severity.AtLeast(g.FailOn) && (isNew || !g.OnlyNew)
 }
 
 // missingCheck returns how a crawl lacks a check that it started, or that one of the caller's own rules needs, or "".

@@ -83,7 +83,7 @@ var packages = []string{
 	module, module + "/audit", module + "/audit/audittest", module + "/audit/report", module + "/audit/vitals",
 	module + "/inventory", module + "/inventory/agent", module + "/inventory/embed", module + "/verify", module + "/segment",
 	module + "/inventory/extract",
-	module + "/service", module + "/service/dashboard", module + "/service/worker",
+	module + "/service", module + "/service/alert", module + "/service/dashboard", module + "/service/worker",
 	module + "/storage", module + "/storage/archive", module + "/storage/memory", module + "/storage/postgres",
 	module + "/storage/sqlite", module + "/storage/storagetest",
 }

@@ -125,11 +125,11 @@ func grepPage(result source.Result[GrepPage]) GrepPage {
 
 func grep(sought *pattern.Pattern, html []byte) GrepPage {
 	page := GrepPage{Verdict: GrepMissing}
-	for start, end := range sought.All(html) {
+	for match := range sought.All(html) {
 		if page.Matches == 0 {
 			page.Verdict = GrepFound
-			page.Line = 1 + bytes.Count(html[:start], []byte("\n"))
-			page.Excerpt = matchInLine(html, start, end)
+			page.Line = 1 + bytes.Count(html[:match[0]], []byte("\n"))
+			page.Excerpt = matchInLine(html, match[0], match[1])
 		}
 		page.Matches++
 	}

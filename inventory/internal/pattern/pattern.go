@@ -71,16 +71,13 @@ func reverse(tree *syntax.Regexp) {
 // MatchesEmpty reports whether it matches a text that has nothing in it.
 func (p *Pattern) MatchesEmpty() bool { return p.anywhere.Match(nil) }
 
-// All yields the start and the end of the matches that [regexp.Regexp.FindAllIndex] finds in valid UTF-8.
-func (p *Pattern) All(text []byte) iter.Seq2[int, int] {
-	return func(yield func(start, end int) bool) {
+// All yields the matches that [regexp.Regexp.FindAllSubmatchIndex] finds in valid UTF-8: the start and the end of each,
+// and then those of its groups.
+func (p *Pattern) All(text []byte) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
 		starts, ok := p.starts(text)
 		if !ok {
-			for _, match := range p.anywhere.FindAllIndex(text, -1) {
-				if !yield(match[0], match[1]) {
-					return
-				}
-			}
+			slices.Values(p.anywhere.FindAllSubmatchIndex(text, -1))(yield)
 			return
 		}
 		last := -1 // where the last match ended
@@ -89,11 +86,11 @@ func (p *Pattern) All(text []byte) iter.Seq2[int, int] {
 				continue
 			}
 			// An empty match does not count right after another.
-			if end := p.endOf(text, start); end > last {
-				if !yield(start, end) {
+			if match := p.matchAt(text, start); match != nil && match[1] > last {
+				last = match[1]
+				if !yield(match) {
 					return
 				}
-				last = end
 			}
 		}
 	}
@@ -113,17 +110,20 @@ func (p *Pattern) starts(text []byte) (offsets, bool) {
 	return starts, ok
 }
 
-// endOf returns the end of the match that starts at an offset, or -1.
-func (p *Pattern) endOf(text []byte, start int) int {
-	anchored := p.atStart
-	if start > 0 {
-		_, size := utf8.DecodeLastRune(text[:start])
-		anchored, start = p.afterRune, start-size
+// matchAt returns the match that starts at an offset, or nil.
+func (p *Pattern) matchAt(text []byte, start int) []int {
+	if start == 0 {
+		return p.atStart.FindSubmatchIndex(text)
 	}
-	if match := anchored.FindIndex(text[start:]); match != nil {
-		return start + match[1]
+	_, size := utf8.DecodeLastRune(text[:start])
+	from := start - size
+	match := p.afterRune.FindSubmatchIndex(text[from:])
+	for i, offset := range match {
+		if offset >= 0 {
+			match[i] = max(start, from+offset) // The character before is no part of it.
+		}
 	}
-	return -1
+	return match
 }
 
 // offsets is a set of places in a text, with a bit for each.

@@ -25,11 +25,8 @@ func checkAgainstRegexp(t *testing.T, expr string, texts ...string) *Pattern {
 		t.Fatalf("%q: %v", expr, err)
 	}
 	for _, text := range texts {
-		var got []int
-		for start, end := range p.All([]byte(text)) {
-			got = append(got, start, end)
-		}
-		if want := slices.Concat(reference.FindAllStringIndex(text, -1)...); !slices.Equal(got, want) {
+		got := slices.Concat(slices.Collect(p.All([]byte(text)))...)
+		if want := slices.Concat(reference.FindAllStringSubmatchIndex(text, -1)...); !slices.Equal(got, want) {
 			t.Fatalf("%q in %.200q: got %v, want %v", expr, text, got, want)
 		}
 	}

@@ -21,7 +21,7 @@ import (
 
 func (a *app) grepCommand() *cobra.Command {
 	var query inventory.GrepQuery
-	var tally view.GrepTally
+	var tally inventory.GrepTally
 	command := newCommand("grep PATTERN", "List the pages whose HTML has a pattern, or lacks it",
 		"grep 'G-[A-Z0-9]+'", "grep 'gtag|GTM-' --missing", "grep -iF 'gtag(' --template post --json", "grep -- --brand-color")
 	command.Long = "Search the HTML that a crawl kept, as the server sent it. PATTERN is a regular expression,\n" +
@@ -52,7 +52,7 @@ func (a *app) grepCommand() *cobra.Command {
 }
 
 // listedOf tallies all the pages, and yields those to print.
-func listedOf(pages iter.Seq2[inventory.GrepPage, error], tally *view.GrepTally, limit int) iter.Seq2[inventory.GrepPage, error] {
+func listedOf(pages iter.Seq2[inventory.GrepPage, error], tally *inventory.GrepTally, limit int) iter.Seq2[inventory.GrepPage, error] {
 	return func(yield func(inventory.GrepPage, error) bool) {
 		for page, err := range pages {
 			wanted := err != nil || tally.Add(page) && (limit == sitewalk.NoLimit || tally.Listed <= limit)
@@ -64,7 +64,7 @@ func listedOf(pages iter.Seq2[inventory.GrepPage, error], tally *view.GrepTally,
 }
 
 // printGrep writes the pages, and what was left out. JSON is a bare list, so then that goes to standard error.
-func (a *app) printGrep(crawl *archive.Crawl, pages iter.Seq2[inventory.GrepPage, error], tally *view.GrepTally) error {
+func (a *app) printGrep(crawl *archive.Crawl, pages iter.Seq2[inventory.GrepPage, error], tally *inventory.GrepTally) error {
 	out, to := view.NewSheet(crawl.Home), a.stdout
 	var err error
 	if a.json {

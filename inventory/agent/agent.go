@@ -20,6 +20,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/source"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/within"
 	"github.com/sitewalk-go/sitewalk/segment"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -116,6 +117,9 @@ func (t *Tools) sanitize(ctx context.Context, err error) error {
 	}
 	if missing, ok := errors.AsType[*within.SectionError](err); ok {
 		return &publicError{text: missing.Error() + ". find looks for words anywhere in the page.", cause: missing}
+	}
+	if lost, ok := errors.AsType[source.NotKeptError](err); ok {
+		return &publicError{text: abridge(lost.Error()) + ".", cause: lost}
 	}
 	if unknown, ok := errors.AsType[*segment.UnknownError](err); ok {
 		return &publicError{text: abridge(unknown.Error()) + ".", cause: unknown}

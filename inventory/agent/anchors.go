@@ -26,7 +26,7 @@ type AnchorsInput struct {
 	// Part is anchors by default with a URL and no Kind, and otherwise problems.
 	Part AnchorsPart `json:"part,omitempty" jsonschema:"problems lists what is wrong, and anchors what links call each page."`
 
-	Kind inventory.AnchorProblemKind `json:"kind,omitempty" jsonschema:"Only this problem. only_generic: no link to a page describes it. generic: such as click here. ambiguous: one text leads to several pages."`
+	Kind inventory.AnchorProblemKind `json:"kind,omitempty" jsonschema:"only_generic: no link to a page describes it. generic: such as click here. ambiguous: one text leads to several pages."`
 
 	Selection
 	Window

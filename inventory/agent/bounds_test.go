@@ -71,6 +71,8 @@ func TestNoResultIsLargeWhateverTheSite(t *testing.T) {
 		{"get_site_facts", `{"kind":"email"}`}, {"get_changes", `{}`},
 		{"get_changes", `{"entry":1}`}, {"get_changes", `{"entry":1,"part":"links"}`},
 		{"get_findings", `{}`}, {"get_findings", `{"id":"link.broken"}`}, {"get_findings", page},
+		{"search_page_source", `{"pattern":"<h1>.*"}`}, {"get_page_detail", `{"url":"/","part":"html"}`},
+		{"extract_values", `{"expr":"a::outer-html","all":true}`}, {"extract_values", `{"expr":"title","history":true}`},
 	} {
 		c := call{Tool: row[0], Arguments: row[1]}
 		for _, c := range []call{c, with(c, `"limit":1000000`), with(c, `"limit":1000000,"offset":1`)} {
@@ -165,6 +167,7 @@ func TestPagingGivesEachToolsWholeList(t *testing.T) {
 		{"find_orphan_pages", `{}`, "pages"}, {"audit_anchor_text", `{}`, "problems"}, {"suggest_internal_links", `{}`, "suggestions"},
 		{"get_topical_map", `{}`, "topics"}, {"get_site_facts", `{}`, "facts"},
 		{"get_changes", `{}`, "entries"}, {"get_findings", `{}`, "causes"},
+		{"search_page_source", `{"pattern":"flour"}`, "pages"}, {"extract_values", `{"expr":"h1"}`, "values"},
 	} {
 		list := func(limit int) (items []any) {
 			for offset := 0.0; len(items) < 100; {

@@ -25,12 +25,12 @@ type ChangesInput struct {
 	// Before is by default the last earlier crawl that had the same options.
 	Before int64 `json:"before,omitempty" jsonschema:"The crawl to compare with."`
 
-	Kinds []inventory.ChangeKind `json:"kinds,omitempty" jsonschema:"Only entries of these kinds."`
+	Kinds []inventory.ChangeKind `json:"kinds,omitempty" jsonschema:"Only these."`
 	URL   string                 `json:"url,omitempty" jsonschema:"Only entries that name this URL or path."`
 
 	Entry int `json:"entry,omitempty" jsonschema:"An entry's number, to list all of its pages or links."`
 
-	Part ChangePart `json:"part,omitempty" jsonschema:"Which of an entry's lists to page through. Default: pages."`
+	Part ChangePart `json:"part,omitempty" jsonschema:"Which list of the entry. Default: pages."`
 	Selection
 	Window
 }

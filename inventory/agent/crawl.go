@@ -24,7 +24,7 @@ type Selection struct {
 	// Site is a key, a host or a URL. Default: the only site, or the one that a full URL among the arguments is on.
 	Site string `json:"site,omitempty" jsonschema:"Host, if several."`
 	// Crawl is its number. Default: the latest that finished, and kept text if any did.
-	Crawl int64 `json:"crawl,omitempty" jsonschema:"Default: the latest."`
+	Crawl int64 `json:"crawl,omitempty" jsonschema:"Default: latest."`
 }
 
 // Provenance says which crawl a result is from.

@@ -23,9 +23,10 @@ type PagePart string
 const (
 	PageText     PagePart = "text"
 	PageHeadings PagePart = "headings"
+	PageHTML     PagePart = "html"
 )
 
-var pageParts = []PagePart{PageText, PageHeadings}
+var pageParts = []PagePart{PageText, PageHeadings, PageHTML}
 
 const (
 	defaultTextBytes = 4000
@@ -35,8 +36,8 @@ const (
 // DetailInput is the arguments of get_page_detail.
 type DetailInput struct {
 	URL     string   `json:"url" jsonschema:"URL or path. A #fragment acts as section."`
-	Section string   `json:"section,omitempty" jsonschema:"An anchor or a heading: read only that, with its subsections."`
-	Find    string   `json:"find,omitempty" jsonschema:"Words: list the passages that have them, in place of the text."`
+	Section string   `json:"section,omitempty" jsonschema:"An anchor or a heading: read only that."`
+	Find    string   `json:"find,omitempty" jsonschema:"Words: list only the passages that have them."`
 	Part    PagePart `json:"part,omitempty" jsonschema:"headings lists the outline, with anchors."`
 
 	WholeText bool `json:"whole_text,omitempty" jsonschema:"Plain text with menus and footers too."`
@@ -44,12 +45,12 @@ type DetailInput struct {
 	Selection
 
 	Limit  int `json:"limit,omitempty" jsonschema:"Bytes of text (4000, up to 20000), or items."`
-	Offset int `json:"offset,omitempty" jsonschema:"The last next_offset."`
+	Offset int `json:"offset,omitempty" jsonschema:"From next_offset."`
 }
 
-// DetailResult is what a crawl knows of a URL. Its Text is Markdown, unless the whole text was asked for, and its Headings
-// are the first ten of that text, at offset 0. If they are what is paged through, they are all those of the page or the section.
-// So that nothing is sent twice, Markdown, Outline and Passages are empty.
+// DetailResult is what a crawl knows of a URL. Its Text is Markdown, unless the whole text or the HTML was asked for.
+// Its Headings are the first ten of that text, at offset 0. If they are what is paged through, they are all those of the page
+// or the section. So that nothing is sent twice, Markdown, Outline and Passages are empty.
 type DetailResult struct {
 	Provenance
 	Paging
@@ -79,8 +80,14 @@ func (t *Tools) GetPageDetail(ctx context.Context, in DetailInput) (*DetailResul
 	if in.Find = strings.TrimSpace(in.Find); in.Find != "" && in.Part == PageHeadings {
 		return nil, invalidf("find cannot go with the part headings.")
 	}
+	if in.Part == PageHTML && (in.Find != "" || in.Section != "" || in.WholeText) {
+		return nil, invalidf("find, section and whole_text cannot go with the part html. extract_values reads a part of the source.")
+	}
 	w := Window{Limit: in.Limit, Offset: in.Offset}
 	return ask(ctx, t, question{in.Selection, w, in.URL}, func(crawl *archive.Crawl) (*DetailResult, error) {
+		if in.Part == PageHTML {
+			return t.pageSource(ctx, crawl, in.URL, w)
+		}
 		detail, err := t.detail(ctx, crawl, in)
 		if err != nil {
 			return nil, err
@@ -98,10 +105,29 @@ func (t *Tools) GetPageDetail(ctx context.Context, in DetailInput) (*DetailResul
 		if in.WholeText {
 			text = detail.Text
 		}
-		*out = shrink(*out, headBudget)
-		out.Text, out.Paging = excerpt(text, w, largestBudget-sizeOf(out))
-		return out, nil
+		return out.withText(text, w), nil
 	})
+}
+
+// pageSource describes a page, with its HTML for its text.
+func (t *Tools) pageSource(ctx context.Context, crawl *archive.Crawl, url string, w Window) (*DetailResult, error) {
+	page, err := t.inv.HTML(ctx, crawl, url)
+	if err != nil {
+		return nil, err
+	}
+	detail, err := t.inv.Detail(ctx, crawl, url, inventory.DetailOptions{})
+	if err != nil {
+		return nil, err
+	}
+	detail.TextCut, detail.TextLeftOut = false, 0 // HTML is kept whole.
+	return detailHead(crawl, detail).withText(page.HTML, w), nil
+}
+
+// withText bounds a result, and then gives it a window on a text.
+func (out *DetailResult) withText(text string, w Window) *DetailResult {
+	*out = shrink(*out, headBudget)
+	out.Text, out.Paging = excerpt(text, w, largestBudget-sizeOf(out))
+	return out
 }
 
 // detail takes a URL's fragment for a section if nothing else is asked. As in a browser, one that leads nowhere is no error.

@@ -6,8 +6,8 @@ import (
 
 // Filter is the arguments that narrow a question to a part of the site.
 type Filter struct {
-	Template string `json:"template,omitempty" jsonschema:"Name, from the inventory."`
-	Segment  string `json:"segment,omitempty" jsonschema:"Name, from the inventory."`
+	Template string `json:"template,omitempty" jsonschema:"From the inventory."`
+	Segment  string `json:"segment,omitempty" jsonschema:"From the inventory."`
 }
 
 func (f Filter) names() segment.Filter { return segment.Filter(f) }

@@ -17,9 +17,9 @@ var severities = []audit.Severity{audit.Error, audit.Warning, audit.Notice}
 
 // FindingsInput is the arguments of get_findings.
 type FindingsInput struct {
-	ID string `json:"id,omitempty" jsonschema:"The id of a cause, a rule (such as link.broken) or a finding, to list its findings."`
+	ID string `json:"id,omitempty" jsonschema:"Of a cause, a finding or a rule, such as link.broken."`
 
-	URL string `json:"url,omitempty" jsonschema:"A URL or path: list the findings at it or about it."`
+	URL string `json:"url,omitempty" jsonschema:"URL or path that findings are at or about."`
 
 	Severity audit.Severity `json:"severity,omitempty" jsonschema:"Default: all."`
 	Filter

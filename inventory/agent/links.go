@@ -164,7 +164,7 @@ var orphanKinds = []OrphanKind{OrphanUnlinked, OrphanUnreachable, OrphanNotIndex
 
 // OrphansInput is the arguments of find_orphan_pages.
 type OrphansInput struct {
-	Kind OrphanKind `json:"kind,omitempty" jsonschema:"orphan: no page links to it. unreachable: only pages that are cut off too do. not_indexable: either, but kept out of search, so likely on purpose."`
+	Kind OrphanKind `json:"kind,omitempty" jsonschema:"orphan: no page links to it. unreachable: only cut-off pages do. not_indexable: either, but kept out of search, likely on purpose."`
 
 	Selection
 	Window
@@ -218,7 +218,7 @@ func (t *Tools) FindOrphanPages(ctx context.Context, in OrphansInput) (*OrphansR
 // SuggestInput is the arguments of suggest_internal_links.
 type SuggestInput struct {
 	URL  string `json:"url,omitempty" jsonschema:"Only links to this URL or path."`
-	From string `json:"from,omitempty" jsonschema:"Only links to add on the page at this URL or path."`
+	From string `json:"from,omitempty" jsonschema:"Only links to add on this page."`
 	Selection
 	Window
 }

@@ -31,7 +31,7 @@ const (
 // Window chooses a page of a list. The default limit is 10, or 20 for small items and 5 for passages.
 type Window struct {
 	Limit  int `json:"limit,omitempty" jsonschema:"Up to 100."`
-	Offset int `json:"offset,omitempty" jsonschema:"The last next_offset."`
+	Offset int `json:"offset,omitempty" jsonschema:"From next_offset."`
 }
 
 // Paging says which part of the whole list a result has.

@@ -62,7 +62,7 @@ func TestTheListOfToolsIsSmall(t *testing.T) {
 	must(t, err)
 	sent, err := json.Marshal(listed)
 	must(t, err)
-	if len(listed.Tools) != len(agenttest.Calls) || len(sent) > 14_000 {
+	if len(listed.Tools) != len(agenttest.Calls) || len(sent) > 15_500 {
 		t.Errorf("%d tools take %d bytes", len(listed.Tools), len(sent))
 	}
 }

@@ -210,7 +210,11 @@ func TestResultsStateWhatACrawlLacks(t *testing.T) {
 			if strings.Contains(c.Arguments, "url") {
 				c.Arguments = `{"url":"/"}`
 			}
-			c.Check(t, session, origin, false)
+			lacksHTML := options.Keep == sitewalk.KeepMinimal && (c.Tool == "search_page_source" || c.Tool == "extract_values")
+			if lacksHTML {
+				c.Want = []string{"was not kept: it is a site read"}
+			}
+			c.Check(t, session, origin, lacksHTML)
 		}
 	}
 }

@@ -11,10 +11,10 @@ import (
 
 // TopicsInput is the arguments of get_topical_map.
 type TopicsInput struct {
-	Topic int    `json:"topic,omitempty" jsonschema:"A topic's id, to list its pages. Each crawl numbers its topics afresh."`
-	URL   string `json:"url,omitempty" jsonschema:"A page's URL or path, to list the pages of its topic."`
+	Topic int    `json:"topic,omitempty" jsonschema:"A topic's id in this crawl."`
+	URL   string `json:"url,omitempty" jsonschema:"A page, for its topic."`
 
-	UnlinkedOnly bool `json:"unlinked_only,omitempty" jsonschema:"Only the pages that no related page links to, or the topics that have some."`
+	UnlinkedOnly bool `json:"unlinked_only,omitempty" jsonschema:"Only pages that no related page links to, or topics with some."`
 
 	Selection
 	Window

@@ -108,6 +108,10 @@ var Calls = []Call{
 		`"before":{*"crawl":1,`, `"kind":"orphaned"*"url":"/baking/sourdough-starter"`, `"before":"Rye Bread","after":"Dark Rye Bread"`,
 	}},
 	{"get_findings", `{}`, []string{`"causes":[*"rule":"link.broken"*/old-shop*"example":"/","fix":"Correct or remove`}},
+	{"search_page_source", `{"pattern":"mailto:"}`, []string{
+		`"total":1,"searched":16,"pages":[{"url":"/contact","verdict":"found","matches":1,"line":1,"excerpt":"*mailto:hello@`,
+	}},
+	{"extract_values", `{"expr":"h1"}`, []string{`"total":16,"values":[{"url":"/","field":"value","matches":["Green Kitchen"],"count":1}`}},
 }
 
 // Connect opens a client's session until the test ends.

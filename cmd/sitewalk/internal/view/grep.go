@@ -8,43 +8,8 @@ import (
 	"github.com/sitewalk-go/sitewalk/inventory"
 )
 
-// namedUnread is how many of the pages without HTML are named.
-const namedUnread = 10
-
-// GrepTally sorts the pages of a search of the source into those to list and the rest.
-type GrepTally struct {
-	// Missing lists the pages that lack the pattern, and WithUtility utility pages too.
-	Missing, WithUtility bool
-	// Listed counts the pages to list.
-	Listed int
-
-	searched, utility, unread int
-	firstUnread               []inventory.GrepPage
-}
-
-// Add counts a page, and reports whether it is one to list.
-func (t *GrepTally) Add(page inventory.GrepPage) bool {
-	isAnswer := page.Verdict == inventory.GrepFound && !t.Missing || page.Verdict == inventory.GrepMissing && t.Missing
-	switch {
-	case page.Family != "" && !t.WithUtility:
-		if isAnswer {
-			t.utility++
-		}
-		return false
-	case page.Verdict == inventory.GrepUnread:
-		if t.unread++; t.unread <= namedUnread {
-			t.firstUnread = append(t.firstUnread, page)
-		}
-		return false
-	case isAnswer:
-		t.Listed++
-	}
-	t.searched++
-	return isAnswer
-}
-
 // Grep writes pages, and then the tally that they have left.
-func (s *Sheet) Grep(pages iter.Seq2[inventory.GrepPage, error], tally *GrepTally) error {
+func (s *Sheet) Grep(pages iter.Seq2[inventory.GrepPage, error], tally *inventory.GrepTally) error {
 	shown := 0
 	for page, err := range pages {
 		if err != nil {
@@ -68,22 +33,22 @@ func (s *Sheet) Grep(pages iter.Seq2[inventory.GrepPage, error], tally *GrepTall
 	if tally.Missing {
 		verdict = "Missing from"
 	}
-	s.Line("%s %s of %s searched.", verdict, textutil.Number(tally.Listed), textutil.Plural(tally.searched, "page"))
+	s.Line("%s %s of %s searched.", verdict, textutil.Number(tally.Listed), textutil.Plural(tally.Searched, "page"))
 	return nil
 }
 
 // GrepGaps writes what a search of the source left out.
-func (s *Sheet) GrepGaps(tally *GrepTally) {
-	if tally.utility > 0 {
-		s.Line("--utility adds %s, such as login and edit forms.", textutil.Plural(tally.utility, "utility page"))
+func (s *Sheet) GrepGaps(tally *inventory.GrepTally) {
+	if tally.Utility > 0 {
+		s.Line("--utility adds %s, such as login and edit forms.", textutil.Plural(tally.Utility, "utility page"))
 	}
-	if tally.unread > 0 {
-		s.Line("No HTML was kept for %s, which may have it or lack it:", textutil.Plural(tally.unread, "page"))
+	if tally.Unread > 0 {
+		s.Line("No HTML was kept for %s, which may have it or lack it:", textutil.Plural(tally.Unread, "page"))
 	}
-	for _, page := range tally.firstUnread {
+	for _, page := range tally.FirstUnread {
 		s.Row("  "+s.short(page.URL), page.Reason)
 	}
-	if rest := tally.unread - len(tally.firstUnread); rest > 0 {
+	if rest := tally.Unread - len(tally.FirstUnread); rest > 0 {
 		s.Line("  and %s more", textutil.Number(rest))
 	}
 }

@@ -45,12 +45,13 @@ var comparisons = []comparison{
 	{"duplicates", (*bench).compareDuplicates},
 	{"fleet", (*bench).compareWithPoliteness},
 	{"checks", (*bench).compareChecks},
+	{"source", (*bench).compareSourceReads},
 }
 
 func main() {
 	log.SetFlags(0)
 	rounds := flag.Int("rounds", 3, "how often to run each job")
-	only := flag.String("only", "", "run just these of site, scale, graph, duplicates, fleet and checks")
+	only := flag.String("only", "", "run just these of site, scale, graph, duplicates, fleet, checks and source")
 	child := flag.String("child", "", "do one job in this process; for the command's own use")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)

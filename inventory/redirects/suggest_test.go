@@ -266,3 +266,13 @@ func TestSuggestAgainstAnotherSite(t *testing.T) {
 		t.Errorf("a first crawl gave %v", err)
 	}
 }
+
+func TestCrawlsWithoutTextAreMatchedByHash(t *testing.T) {
+	store, post, minimal := memory.New(), article("Descaling", prose(1, 200)), sitewalk.Options{Keep: sitewalk.KeepMinimal}
+	crawlSite(t, store, shop, withHome(testsite.Routes{"/a": post, "/dropped": article("Dropped", prose(2, 200))}), minimal)
+	plan := planOf(t, store, crawlSite(t, store, shop, withHome(testsite.Routes{"/b": post}), minimal), redirects.SuggestOptions{})
+	wantTargets(t, plan, map[string]string{"/a": "/b", "/dropped": ""})
+	if len(plan.Caveats) == 0 {
+		t.Error("nothing says that the crawls kept no text")
+	}
+}

@@ -60,7 +60,7 @@ func hostPattern(host string) string {
 	return `(?:www\.)?` + verbatimPattern(host)
 }
 
-const apachePreamble = "# Put this before any other rewrite rules, in the old URLs' virtual host or its top .htaccess file.\nRewriteEngine On\n"
+const apachePreamble = "# Put this before other rewrite rules, in the old URLs' virtual host or top .htaccess file.\nRewriteEngine On\n"
 
 func apacheRule(r rule) (lines []string, fault string) {
 	pattern := requestPattern(urls.RequestURI(r.From))

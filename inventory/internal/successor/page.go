@@ -119,7 +119,9 @@ func (p *Page) keys() []uint32 {
 }
 
 // livedWith reports whether some crawl had both pages, so that neither is just a later address of the other.
-func (p *Page) livedWith(other *Page) bool { return p.Newest <= other.Oldest && other.Newest <= p.Oldest }
+func (p *Page) livedWith(other *Page) bool {
+	return p.Newest <= other.Oldest && other.Newest <= p.Oldest
+}
 
 const (
 	sketchSize = 256

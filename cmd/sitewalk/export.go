@@ -27,27 +27,38 @@ func (a *app) exportCommand() *cobra.Command {
 	var query archive.CrawlQuery
 	var since int64
 	var filter segment.Filter
+	var flags auditFlags
 	const tables = "pages, links, assets, outside, findings, content or passages"
 	command := newCommand("export pages|links|assets|outside|findings|content|passages",
-		"Write a table of a crawl as JSON Lines, CSV or xlsx",
+		"Write a table of a crawl as JSON Lines, CSV or xlsx, or findings for a pipeline",
 		"export findings --format xlsx > findings.xlsx", "export links --site example.com --crawl 2", "export content --since 1",
-		"export assets --format csv > assets.csv")
+		"export assets --format csv > assets.csv", "export findings --format junit --fail-on error > sitewalk.xml",
+		"export findings --format markdown --fail-on error --only-new > comment.md")
 	command.Args = oneArgument(tables)
 	command.ValidArgs = []string{"pages", "links", "assets", "outside", "findings", "content", "passages"}
 	command.Flags().Func("since", "write only the content or passages that differ from those of this `CRAWL`", setCount(&since))
-	command.Flags().StringVar((*string)(&format), "format", string(export.JSONLines), "the `format`: jsonl, csv or xlsx")
+	command.Flags().StringVar((*string)(&format), "format", string(export.JSONLines),
+		"the `format`: jsonl, csv or xlsx, or for findings also junit or markdown")
+	flags.addExportGate(command)
 	addFilter(command, &filter)
 	command.PreRunE = func(_ *cobra.Command, args []string) error {
 		query.OrFailed = args[0] == "findings"
 		query.WithText = args[0] == "content" || args[0] == "passages"
 		query.Unsound = since != 0
+		query.Newest = isForPipeline(format) // An older crawl must not pass in the newest one's place.
 		switch file, isFile := a.stdout.(*os.File); {
 		case !slices.Contains(command.ValidArgs, args[0]):
 			return usagef("export takes %s, not %q", tables, args[0])
 		case since != 0 && !query.WithText:
 			return usagef(`--since is for content and passages; "sitewalk changes" compares the rest`)
-		case !format.Valid():
-			return usagef("--format takes jsonl, csv or xlsx, not %q", format)
+		case isForPipeline(format) && args[0] != "findings":
+			return usagef("--format %s is for findings", format)
+		case !isForPipeline(format) && !format.Valid():
+			return usagef("--format takes jsonl, csv or xlsx, or for findings also junit or markdown, not %q", format)
+		case !isForPipeline(format) && flags.gate != audit.Gate{}:
+			return usagef("--fail-on and --only-new are for --format junit and markdown")
+		case flags.gate.OnlyNew && flags.gate.FailOn == "":
+			return usagef("--only-new needs --fail-on")
 		case a.json && format != export.JSONLines:
 			return usagef("--json contradicts --format %s", format)
 		case isFile && format == export.XLSX && term.IsTerminal(int(file.Fd())):
@@ -56,6 +67,9 @@ func (a *app) exportCommand() *cobra.Command {
 		return nil
 	}
 	return a.onCrawl(command, &query, func(ctx context.Context, on subject) error {
+		if isForPipeline(format) {
+			return a.exportForPipeline(ctx, on, format, filter, flags)
+		}
 		if on.arg == "findings" {
 			return a.exportFindings(ctx, on, format, filter)
 		}

@@ -134,7 +134,8 @@ func (a *app) addCommands(root *cobra.Command) {
 		a.embedCommand(), a.changesCommand(), a.suggestCommand(), a.topicsCommand(),
 		a.factsCommand(), a.pagesCommand(), a.pageCommand(), a.linksCommand(), a.orphansCommand(), a.anchorsCommand(),
 		a.markdownCommand(), a.mcpCommand())
-	group("Working from stored crawls:", a.extractCommand(), a.fieldCommand(), a.grepCommand(), a.redirectsCommand())
+	group("Working from stored crawls:", a.extractCommand(), a.fieldCommand(), a.grepCommand(), a.redirectsCommand(),
+		a.sitemapCommand(), a.llmsCommand())
 	group("Reading for a site's owner:", a.domainCommand(), a.checkCommand(), a.checksCommand(), a.readCommand(), a.summaryCommand(),
 		a.probeCommand(), a.optOutCommand(), a.policyCommand())
 	group("Running a service:", a.serveCommand(), a.siteCommand(), a.workerCommand(), a.alertsCommand())

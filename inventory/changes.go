@@ -10,6 +10,7 @@ import (
 	"github.com/sitewalk-go/sitewalk"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/assessed"
 	"github.com/sitewalk-go/sitewalk/internal/lookup/locate"
+	"github.com/sitewalk-go/sitewalk/inventory/extract"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/changes"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -30,19 +31,23 @@ func (inv *Inventory) Changes(ctx context.Context, before, after *archive.Crawl)
 	if err != nil {
 		return nil, err
 	}
+	fields, err := extract.Kept(ctx, inv.store, after.Site)
+	if err != nil {
+		return nil, err
+	}
 	last, err := later.lastChanges.Update(ctx, func(last *keptChanges) (*keptChanges, error) {
-		if last != nil && sameCrawl(&last.since, before) {
+		if last != nil && sameCrawl(&last.since, before) && slices.Equal(last.fields, fields) {
 			return last, nil
 		}
 		earlier, err := inv.openBefore(ctx, before, later.Crawl)
 		if err != nil {
 			return nil, err
 		}
-		result, err := compareSnapshots(ctx, earlier.Snapshot, later.Snapshot)
+		result, err := compareSnapshots(ctx, earlier.Snapshot, later.Snapshot, fields)
 		if err != nil {
 			return nil, fmt.Errorf("comparing crawls %d and %d: %w", before.ID, after.ID, err)
 		}
-		return &keptChanges{*result, before.Crawl}, nil
+		return &keptChanges{*result, before.Crawl, fields}, nil
 	})
 	if err != nil {
 		return nil, err
@@ -68,7 +73,8 @@ func (inv *Inventory) crawlBefore(ctx context.Context, before, after *archive.Cr
 // keptChanges is a crawl's last comparison, so that paging through it does not repeat the work.
 type keptChanges struct {
 	Changes
-	since storage.Crawl
+	since  storage.Crawl
+	fields []extract.Field
 }
 
 func (k *keptChanges) clone() *Changes {
@@ -94,7 +100,7 @@ type comparison struct {
 	entries []rankedChange
 }
 
-func compareSnapshots(ctx context.Context, before, after *snapshot.Snapshot) (_ *Changes, err error) {
+func compareSnapshots(ctx context.Context, before, after *snapshot.Snapshot, fields []extract.Field) (_ *Changes, err error) {
 	c := &comparison{replaced: changes.PageSet{}, slid: changes.PageSet{}}
 	if c.Comparison, err = changes.Compare(ctx, before, after); err != nil {
 		return nil, err
@@ -103,6 +109,10 @@ func compareSnapshots(ctx context.Context, before, after *snapshot.Snapshot) (_ 
 		return nil, err
 	}
 	if err := c.noteReferences(ctx, before, after); err != nil {
+		return nil, err
+	}
+	uncompared, err := c.noteExtracted(ctx, before, after, fields)
+	if err != nil {
 		return nil, err
 	}
 	c.noteURLs()
@@ -121,6 +131,7 @@ func compareSnapshots(ctx context.Context, before, after *snapshot.Snapshot) (_ 
 	result := c.result()
 	result.Caveats, err = c.Caveats(ctx)
 	result.Caveats = append(result.Caveats, checkCaveats(&before.Crawl.Crawl, &after.Crawl.Crawl)...)
+	result.Caveats = append(result.Caveats, uncompared...)
 	return result, err
 }
 
@@ -171,6 +182,8 @@ type Change struct {
 	// Reason is why.
 	Doubted ChangeKind `json:"doubted,omitempty"`
 	Reason  string     `json:"reason,omitempty"`
+	// Field is the name of the site's field that an entry of [ChangeField] is about, or one that doubts it.
+	Field string `json:"field,omitempty"`
 	// PageCount and LinkCount are the lengths of Pages and Links. They stay so where a reader lists only the first.
 	PageCount int `json:"page_count"`
 	LinkCount int `json:"link_count,omitempty"`
@@ -234,6 +247,7 @@ const (
 	ChangeLanguage       ChangeKind = "language"
 	ChangeSchemaTypes    ChangeKind = "schema_types"
 	ChangeStructuredData ChangeKind = "structured_data" // values, such as a price, in types that both crawls found
+	ChangeField          ChangeKind = "field"           // the value of a field that the site keeps; see [extract.Keep]
 	ChangeSitemap        ChangeKind = "sitemap"         // a page joined or left one, or a sitemap itself came or went
 	ChangeText           ChangeKind = "text"
 	ChangeListing        ChangeKind = "listing" // items slid from one numbered page of a listing to another
@@ -252,7 +266,7 @@ func ChangeKinds() []ChangeKind {
 	return []ChangeKind{
 		ChangeAdded, ChangeRemoved, ChangeMoved, ChangeOrphaned, ChangeUnreachable, ChangeStatus, ChangeIndexability,
 		ChangeCanonical, ChangeRobots, ChangeTitle, ChangeDescription, ChangeH1, ChangeLanguage, ChangeSchemaTypes,
-		ChangeStructuredData, ChangeSitemap, ChangeText, ChangeListing, ChangeLinkGained, ChangeLinkLost, ChangeLinkRel,
+		ChangeStructuredData, ChangeField, ChangeSitemap, ChangeText, ChangeListing, ChangeLinkGained, ChangeLinkLost, ChangeLinkRel,
 		ChangeAsset, ChangeOutside, ChangeDepth, ChangeLinkScore, ChangeUnknown,
 	}
 }

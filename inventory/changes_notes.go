@@ -55,6 +55,8 @@ type changeHead struct {
 	says, reason string
 	// noun is what its subjects are counted as, if not as pages.
 	noun string
+	// field is as in [Change].
+	field string
 }
 
 // changeNote is one change to one page.
@@ -146,7 +148,7 @@ func compareSubjects(a, b changeSubject) int {
 func (c *comparison) addEntry(head changeHead, subjects []changeSubject, links []ChangedLink) {
 	slices.SortStableFunc(subjects, compareSubjects)
 	entry := rankedChange{tier: head.tier, Change: Change{
-		Kind: head.kind, Doubted: head.doubted, Reason: head.reason, Summary: c.summary(head, subjects),
+		Kind: head.kind, Doubted: head.doubted, Reason: head.reason, Field: head.field, Summary: c.summary(head, subjects),
 		PageCount: len(subjects), Pages: make([]ChangedPage, len(subjects)), LinkCount: len(links), Links: links,
 	}}
 	for i, subject := range subjects {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
+	"github.com/sitewalk-go/sitewalk/internal/urls"
 	"github.com/sitewalk-go/sitewalk/inventory/redirects"
 	"github.com/sitewalk-go/sitewalk/storage/archive"
 )
@@ -40,9 +41,9 @@ func (a *app) redirectsSuggestCommand() *cobra.Command {
 		return err
 	}
 	return a.onCrawl(command, &archive.CrawlQuery{WithText: true, Unsound: true}, func(ctx context.Context, on subject) (err error) {
-		if options.Against != "" {
-			if options.Against, err = archive.New(on.store).FindSite(ctx, archive.SiteQuery{Name: options.Against}); err != nil {
-				return hint(err, "crawls")
+		if name := options.Against; name != "" {
+			if options.Against, err = archive.New(on.store).FindSite(ctx, archive.SiteQuery{Name: name}); err != nil {
+				return hint(fmt.Errorf("--against %s: %w", urls.Redact(name), err), "crawls")
 			}
 		}
 		plan, err := redirects.Suggest(ctx, on.store, on.crawl, options)

@@ -143,6 +143,9 @@ func (p *pastCrawls) noteAnswers(s *snapshot.Snapshot, age int) {
 		// That a page was there once says nothing of today, and the redirects of a site go with it.
 		outdated := age > 0 && (answer.fate == fateLive || answer.fate == fateUnknown || answer.fate == fateRedirected && p.isReplaced(s))
 		if known := p.answers[address].fate; !outdated && known <= fateUnknown && answer.fate > known {
+			if age > 0 {
+				answer.text += fmt.Sprintf(", as of crawl %d", s.Crawl.ID)
+			}
 			p.answers[address] = answer
 		}
 	}
@@ -180,7 +183,7 @@ func (p *pastCrawls) notePages(ctx context.Context, s *snapshot.Snapshot, age in
 	for i, profile := range profiles {
 		row := missing[i]
 		profile.URL, profile.Newest = p.site.live(row.URL), age
-		page := &oldPage{Page: profile, answer: p.answerFor(s, comparison, row), isHome: isHomepage(s, row)}
+		page := &oldPage{Page: profile, answer: p.answerFor(s, comparison, row), isHome: showsHomepage(s, row)}
 		page.movedTo = p.movedTo(comparison, row)
 		switch page.answer.fate {
 		case fateUnknown:

@@ -104,10 +104,10 @@ func (n *newSite) isTarget(url string) bool { return n.canBeTarget(n.pages[addre
 // isHome reports whether a URL has the homepage, or a copy of it.
 func (n *newSite) isHome(url string) bool {
 	page := n.pages[addressOf(url)]
-	return page != nil && isHomepage(n.Snapshot, page)
+	return page != nil && showsHomepage(n.Snapshot, page)
 }
 
-func isHomepage(s *snapshot.Snapshot, page *model.Row) bool {
+func showsHomepage(s *snapshot.Snapshot, page *model.Row) bool {
 	return s.IsHome(page) || page.WordCount >= pagekind.ShellWords && !s.Minimal && s.IsHome(s.Original(page))
 }
 
@@ -124,7 +124,7 @@ func (n *newSite) canBeTarget(page *model.Row) bool {
 // readTargets profiles the pages that may be proposed. oldest has the age of the oldest crawl with a page at each address.
 func (n *newSite) readTargets(ctx context.Context, oldest map[string]int) ([]*successor.Page, error) {
 	rows := model.Filter(n.Content, func(page *model.Row) bool {
-		return n.pages[addressOf(n.live(page.URL))] == page && n.canBeTarget(page) && !isHomepage(n.Snapshot, page)
+		return n.pages[addressOf(n.live(page.URL))] == page && n.canBeTarget(page) && !showsHomepage(n.Snapshot, page)
 	})
 	profiles, err := successor.Read(ctx, n.Snapshot, rows, n.root)
 	var targets []*successor.Page

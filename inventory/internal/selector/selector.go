@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"iter"
 	"regexp"
+	"regexp/syntax"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -14,6 +16,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/sitewalk-go/sitewalk/internal/parse"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/pattern"
 )
 
 // Selector yields what an expression matches in a page. It is safe for concurrent use.
@@ -91,19 +94,14 @@ func (s Selector) Find(ctx context.Context, page *Page, all bool) (matches []str
 
 // Regex compiles a regular expression over a page's source. A match is its first group that took part, or all of it if it has none.
 func Regex(expr string) (Selector, error) {
-	pattern, err := regexp.Compile(expr)
+	sought, err := pattern.Compile(expr, syntax.Perl)
 	if err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}
 	return func(page *Page, _ *budget) iter.Seq[string] {
 		return func(yield func(string) bool) {
-			// Most callers stop at the first, and so spare the search of the rest.
-			first := pattern.FindSubmatch(page.source)
-			if first == nil || !yield(captured(first)) {
-				return
-			}
-			for _, match := range pattern.FindAllSubmatch(page.source, -1)[1:] {
-				if !yield(captured(match)) {
+			for match := range sought.All(page.source) {
+				if !yield(captured(page.source, match)) {
 					return
 				}
 			}
@@ -111,13 +109,13 @@ func Regex(expr string) (Selector, error) {
 	}, nil
 }
 
-func captured(match [][]byte) string {
-	for _, group := range match[1:] {
-		if group != nil {
-			return string(group)
+func captured(source []byte, match []int) string {
+	for group := range slices.Chunk(match[2:], 2) {
+		if group[0] >= 0 {
+			return string(source[group[0]:group[1]])
 		}
 	}
-	return string(match[0])
+	return string(source[match[0]:match[1]])
 }
 
 // masked returns an expression with each byte of its strings and escapes as "_", so that what is left is syntax.

@@ -11,6 +11,7 @@ import (
 	"github.com/sitewalk-go/sitewalk/internal/search/titles"
 	"github.com/sitewalk-go/sitewalk/internal/textutil"
 	"github.com/sitewalk-go/sitewalk/internal/urls"
+	"github.com/sitewalk-go/sitewalk/inventory/internal/lists"
 	"github.com/sitewalk-go/sitewalk/inventory/internal/snapshot"
 )
 
@@ -52,7 +53,7 @@ func (d *describer) site(ctx context.Context) (name, description string, err err
 	err = d.VisitOwn(ctx, []*model.Row{d.front}, model.Details, func(page *model.LaidOut, template *model.Boilerplate) {
 		name = cmp.Or(meta(page, "og:site_name"), d.sharedName(), d.front.Title, d.front.H1, urls.Host(d.front.URL))
 		description = cmp.Or(d.front.Description, meta(page, "og:description"), d.tagline(name))
-		if description == "" && !d.front.IsListPage() {
+		if description == "" && !listsOthers(d.front) {
 			description = opening(page, template)
 		}
 	})
@@ -61,12 +62,25 @@ func (d *describer) site(ctx context.Context) (name, description string, err err
 
 // sharedName returns what most titles begin or end with, and for choice what the front page's has too.
 func (d *describer) sharedName() string {
-	names := d.titles.Names()
+	names := lists.Map(d.titles.Names(), withoutStrayBracket)
 	slices.SortStableFunc(names, func(a, b string) int { return len(a) - len(b) })
 	if i := slices.IndexFunc(names, func(name string) bool { return strings.Contains(d.front.Title, name) }); i >= 0 {
 		return names[i]
 	}
 	return cmp.Or(names...)
+}
+
+// withoutStrayBracket mends a name that was cut from a title such as "Page (Site)".
+func withoutStrayBracket(name string) string {
+	if strings.ContainsAny(name, "([（【") {
+		return name
+	}
+	return strings.TrimRight(name, ")]）】")
+}
+
+// listsOthers reports whether a page's text is mostly that of other pages, as is a blog's front page's.
+func listsOthers(page *model.Row) bool {
+	return page.IsListPage() || page.Skeleton != nil && page.Skeleton.Teasers > 1 && page.Skeleton.Listed > page.Skeleton.Prose
 }
 
 // tagline returns what the front page's title says beside the site's name, if that is more than a label such as "Home".
@@ -93,13 +107,13 @@ func (d *describer) title(page *model.Row) string {
 	return shorten(cmp.Or(d.titles.Own(page.Title), page.H1, page.Title, urls.Unescape(urls.RequestURI(page.URL))), maxTitleBytes)
 }
 
-// note passes over a description that many pages have, and the text of a listing, which is that of other pages.
+// note passes over a description that is only a label or that many pages have, and over the text of a listing.
 func (d *describer) note(page *model.LaidOut, template *model.Boilerplate) string {
-	const manyPages = 3
+	const manyPages, minWords = 3, 3
 	switch row := page.Row; {
-	case row.Description != "" && d.described[row.Description] < manyPages && row.Description != row.Title:
+	case textutil.Count(row.Description) >= minWords && d.described[row.Description] < manyPages && row.Description != row.Title:
 		return shorten(row.Description, maxNoteBytes)
-	case row.Graph.Archive:
+	case listsOthers(row):
 		return ""
 	}
 	return shorten(opening(page, template), maxNoteBytes)

@@ -56,7 +56,7 @@ func (d *describer) rank() (pages, optional []*model.Row) {
 	represented := map[int]bool{d.front.Graph.DuplicateGroup: true}
 	for _, page := range snapshot.BestLinkedFirst(d.pages) {
 		duplicates := page.Graph.DuplicateGroup
-		if page == d.front || duplicates != 0 && represented[duplicates] || isLesserListing(page) {
+		if page == d.front || duplicates != 0 && represented[duplicates] || addsNothing(page) {
 			continue
 		}
 		represented[duplicates] = true
@@ -70,9 +70,9 @@ func (d *describer) rank() (pages, optional []*model.Row) {
 	return pages, optional
 }
 
-// isLesserListing is true of a later page of a list, and of an archive that is thin or whose entries share no subject.
-func isLesserListing(page *model.Row) bool {
-	return !pagekind.Competes(page.Page) || page.Graph.Template == "date-archive" || page.Graph.Template == "author-archive"
+// addsNothing is true of a later page of a list, an archive that is thin or whose entries share no subject, and a file's frame.
+func addsNothing(page *model.Row) bool {
+	return !pagekind.Competes(page.Page) || slices.Contains([]string{"date-archive", "author-archive", "attachment"}, page.Graph.Template)
 }
 
 // divide puts each page in the innermost section around it. The groups are in the order of their best pages.
@@ -115,8 +115,10 @@ func (d *describer) sectionName(section inventory.Fact) string {
 	if isYear(name) {
 		return datedSection
 	}
-	first, size := utf8.DecodeRuneInString(name)
-	name = shorten(cmp.Or(d.titles.Own(section.Label), string(unicode.ToTitle(first))+name[size:]), maxTitleBytes)
+	if first, size := utf8.DecodeRuneInString(name); !strings.Contains(name, ".") { // One with a dot is an identifier.
+		name = string(unicode.ToTitle(first)) + name[size:]
+	}
+	name = shorten(cmp.Or(d.titles.Own(section.Label), name), maxTitleBytes)
 	if strings.EqualFold(name, optionalSection) {
 		return name + " pages"
 	}

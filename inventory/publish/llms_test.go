@@ -51,6 +51,19 @@ func TestLLMsTxtSharesItsLimitAmongSections(t *testing.T) {
 	}
 }
 
+func TestLLMsTxtFindsANameInBrackets(t *testing.T) {
+	routes := testsite.Routes{}
+	for _, path := range []string{"/", "/a", "/b"} {
+		routes[path] = testsite.HTML("<title>Page " + path + " (Acme 17)</title>" + menu("/a", "/b") + prose(path))
+	}
+	store := memory.New()
+	file, err := publish.NewLLMsTxt(t.Context(), store, crawl(t, store, sitewalk.Options{}, routes), publish.LLMsOptions{})
+	must(t, err)
+	if file.Name != "Acme 17" {
+		t.Errorf("the name is %q", file.Name)
+	}
+}
+
 func TestLLMsTxtKeepsTextAsText(t *testing.T) {
 	file := &publish.LLMsTxt{Name: "C #", Description: "1. a\n\n## b", Sections: []publish.Section{{Name: "<b>", Links: []publish.Link{
 		{URL: origin + "/a_(b)?c&copy;", Title: "x](y) \\", Note: "![i](j) *k* _l_ snake_case &amp; R&D `m`"},

@@ -13,7 +13,9 @@ func TestFilesToPublishAndForPipelines(t *testing.T) {
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `<!doctype html><title>Acme</title><a href="/a">A</a> <a href="/gone">B</a>`)
 	})
-	mux.HandleFunc("/a", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `<!doctype html><title>Anvils</title><p>Heavy.`) })
+	mux.HandleFunc("/a", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `<!doctype html><title>Anvils</title><p>Heavy.`)
+	})
 	url := serve(t, mux)
 	succeed(t, "crawl --max-pages 1 "+url)
 	succeed(t, "crawl "+url)

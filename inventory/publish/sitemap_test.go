@@ -130,7 +130,9 @@ func TestSitemapSplitsAtTheLimits(t *testing.T) {
 	}
 }
 
-func TestSitemapRefusesACrawlThatMissedPages(t *testing.T) { synctest.Test(t, refuseCrawlsThatMissedPages) }
+func TestSitemapRefusesACrawlThatMissedPages(t *testing.T) {
+	synctest.Test(t, refuseCrawlsThatMissedPages)
+}
 
 func refuseCrawlsThatMissedPages(t *testing.T) {
 	routes := testsite.Routes{"/": page("Home", "", menu("/a", "/b")), "/a": page("A", "", prose("a")), "/b": page("B", "", prose("b"))}

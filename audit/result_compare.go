@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sitewalk-go/sitewalk/audit/internal/engine"
 	"github.com/sitewalk-go/sitewalk/internal/fetch"
 	"github.com/sitewalk-go/sitewalk/internal/model/assess"
 	"github.com/sitewalk-go/sitewalk/storage"
@@ -35,6 +36,8 @@ func recovery(now, then *judge) string {
 		later := now.Record(r.URL)
 		var recovered bool
 		switch {
+		case (r.Utility() || engine.PassedOver(r) || engine.PassedOver(later)) && (!later.OK() || later.Utility()):
+			// Each crawl reads another sample of these.
 		case later == nil || fetch.MeansGone(later.Status):
 			recovered = assess.IsTransientFailure(r.Page) // Whatever links it had went with it.
 		case r.OK():

@@ -159,7 +159,8 @@ func (o overruns) add(url string, values []Value) error {
 		}
 		o[value.Field]++
 		if o[value.Field] == maxOverruns {
-			return fmt.Errorf("%w field %q: %w on %d pages, such as %s", sitewalk.ErrInvalid, value.Field, selector.ErrTooCostly, maxOverruns, url)
+			return fmt.Errorf("%w field %q: %w on %d pages, such as %s",
+				sitewalk.ErrInvalid, value.Field, selector.ErrTooCostly, maxOverruns, url)
 		}
 	}
 	return nil

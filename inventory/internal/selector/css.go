@@ -223,7 +223,8 @@ func checkNesting(mask string) error {
 	for _, at := range pseudoClass.FindAllStringIndex(mask, -1) {
 		end := max(closing(mask, at[1]-1), at[1])
 		if len(search.FindAllString(mask[at[0]:end], -1)) > maxSearches {
-			return fmt.Errorf("%s) is too costly: it may hold %d of :has, ~ and descendant combinators in all", mask[at[0]:at[1]], maxSearches)
+			return fmt.Errorf("%s) is too costly: it may hold %d of :has, ~ and descendant combinators in all",
+				mask[at[0]:at[1]], maxSearches)
 		}
 	}
 	return nil

@@ -37,6 +37,8 @@ type siteClient struct {
 	queued func(context.Context) ([]storage.QueuedURL, error)
 	// once is true if no request is ever repeated.
 	once bool
+	// sendRobots, if set, makes the requests for robots.txt files and for what they redirect to.
+	sendRobots func(context.Context, fetch.Request) (*fetch.Response, error)
 
 	mu    sync.Mutex
 	hosts map[string]*host

@@ -131,6 +131,9 @@ func (c *robotsCache) load(ctx context.Context, policy *robotsPolicy) error {
 		if c.isSiteRead() && !c.scope.HasHost(hop.URL) {
 			return &fetch.Response{Failure: fetch.Failf(storage.ReasonOutOfScope, "it redirects outside the site")}, nil
 		}
+		if c.sendRobots != nil {
+			return c.sendRobots(ctx, hop)
+		}
 		if forbidden, err := c.unauthorized(ctx, hop.URL); forbidden != nil || err != nil {
 			return &fetch.Response{Failure: forbidden}, err
 		}

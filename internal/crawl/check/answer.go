@@ -73,6 +73,8 @@ type Answer struct {
 	outside bool
 	// Doubt is set if the crawler's own network may be to blame for the failure.
 	Doubt *Doubt
+	// Final is true if the request has had all the tries that it is worth.
+	Final bool
 
 	location                 *urls.Target
 	cookies                  *fetch.Cookies // those that it set

@@ -51,6 +51,8 @@ func (c *Chain) Take(answer *Answer) {
 	switch {
 	case answer.location != nil:
 		c.follow(answer)
+	case answer.Final:
+		c.answer = answer
 	case answer.HostDown && c.overdue && !c.hop.Insist:
 		c.hop.Insist = true
 	case answer.mayDislikeRange() && c.hop.isRanged():

@@ -7,5 +7,5 @@ func (a *app) redirectsCommand() *cobra.Command {
 		"redirects suggest > redirects.csv",
 		"redirects suggest --format nginx > redirects.conf",
 		"redirects check redirects.csv")
-	return withSubcommands(command, a.redirectsSuggestCommand())
+	return withSubcommands(command, a.redirectsSuggestCommand(), a.redirectsCheckCommand())
 }

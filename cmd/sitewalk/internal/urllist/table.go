@@ -38,7 +38,9 @@ func (r row) isComment() bool {
 	if !strings.HasPrefix(first, "#") {
 		return false
 	}
-	isOfTable := func(cell string) bool { return isURL(cell) || headingRank(cell) >= 0 }
+	isOfTable := func(cell string) bool {
+		return isWhole(cell) || headingRank(cell) >= 0 || readHeading(cell).side != neither
+	}
 	return strings.ContainsAny(first, " :") || strings.HasPrefix(first, "#/") || !slices.ContainsFunc(r.cells[1:], isOfTable)
 }
 

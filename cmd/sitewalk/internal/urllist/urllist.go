@@ -1,4 +1,4 @@
-// Package urllist reads the URLs out of a file: a plain list, CSV or TSV, an Excel workbook or JSON Lines.
+// Package urllist reads the URLs, or the old and new URLs, out of a file: a plain list, CSV or TSV, a workbook or JSON Lines.
 package urllist
 
 import (
@@ -37,23 +37,34 @@ func Read(file []byte) (List, error) {
 }
 
 func read(file []byte) (List, error) {
-	if bytes.HasPrefix(file, []byte("PK\x03\x04")) {
+	if isWorkbook(file) {
 		return readWorkbook(file)
 	}
+	text, err := decode(file)
+	if err != nil {
+		return List{}, err
+	}
+	if strings.HasPrefix(text, `{"`) {
+		return readJSONLines(text)
+	}
+	return readText(text)
+}
+
+func isWorkbook(file []byte) bool { return bytes.HasPrefix(file, []byte("PK\x03\x04")) }
+
+// decode returns a file's text, with a line feed for each line end.
+func decode(file []byte) (string, error) {
 	if bytes.HasPrefix(file, []byte("\xd0\xcf\x11\xe0")) {
-		return List{}, errors.New("it is an xls workbook, or has a password; save it as xlsx or CSV")
+		return "", errors.New("it is an xls workbook, or has a password; save it as xlsx or CSV")
 	}
 	file, _ = textutil.DecodeBOM(file)
 	// Files that were joined have a byte order mark in the middle.
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", textutil.BOM, "").Replace(string(file))
 	text = strings.TrimRight(text, "\x00\x1a")
 	if strings.Contains(text, "\x00") {
-		return List{}, errors.New("it has NUL bytes, so it is not text in UTF-8; save it in that encoding")
+		return "", errors.New("it has NUL bytes, so it is not text in UTF-8; save it in that encoding")
 	}
-	if strings.HasPrefix(text, `{"`) {
-		return readJSONLines(text)
-	}
-	return readText(text)
+	return text, nil
 }
 
 func readJSONLines(text string) (List, error) {
@@ -93,6 +104,7 @@ func readWorkbook(file []byte) (List, error) {
 	if err != nil {
 		return List{}, err
 	}
+	sheets = slices.DeleteFunc(sheets, func(s sheet) bool { return len(s.columns) == 0 })
 	if slices.ContainsFunc(sheets, func(s sheet) bool { return s.named }) {
 		sheets = slices.DeleteFunc(sheets, func(s sheet) bool { return !s.named })
 	}
@@ -118,7 +130,7 @@ type sheet struct {
 	table
 }
 
-// readSheets returns the visible sheets that have URLs.
+// readSheets returns the visible sheets.
 func readSheets(file []byte) (sheets []sheet, err error) {
 	book, err := excelize.OpenReader(bytes.NewReader(file), excelize.Options{UnzipSizeLimit: maxUnpacked})
 	if err != nil {
@@ -140,9 +152,7 @@ func readSheets(file []byte) (sheets []sheet, err error) {
 		for i, cells := range grid {
 			rows[i] = row{number: i + 1, cells: cells}
 		}
-		if t := newTable(rows); len(t.columns) > 0 {
-			sheets = append(sheets, sheet{name, t})
-		}
+		sheets = append(sheets, sheet{name, newTable(rows)})
 	}
 	return sheets, nil
 }

@@ -51,7 +51,8 @@ func (t *Tools) AddTo(server *mcp.Server) {
 		"Full-text search of a crawled site. Each hit is a whole passage (snippet), with its headings and link. "+
 			"Best for names, identifiers and exact phrases."+advice)
 	add(server, t, t.SemanticSearch, "semantic_search", "Search by meaning",
-		"Finds the passages that answer a question, even in other words. Lists the nearest even if none is relevant. The first call may be slow.")
+		"Finds the passages that answer a question, even in other words. Lists the nearest even if none is relevant. "+
+			"The first call may be slow.")
 	add(server, t, t.FindSimilarPages, "find_similar_pages", "Similar pages",
 		"Finds the pages most like one: related reading, overlap, or pages that compete with it.")
 	add(server, t, t.GetPageDetail, "get_page_detail", "Read a page",
